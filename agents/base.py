@@ -1,0 +1,96 @@
+"""An agent does one job in one `run()`. Timing, retries, cost, storage and cards come from around it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from agents.meeting import Meeting
+from agents.records import Ask, Note, Person, Record, Saved
+from agents.transcript import Transcript
+
+Tier = Literal["deep", "standard", "quick"]
+
+In = TypeVar("In")
+Out = TypeVar("Out", bound=Record)
+Draft = TypeVar("Draft", bound=Record)
+NoteOut = TypeVar("NoteOut", bound=Note)
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class Failure(Exception):
+    """A step could not do its job. The message is shown beside Retry: the cause, then what to do."""
+
+
+class NeedsModel(Failure):
+    """There is no API key, and the agent has no rules to fall back on."""
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What a person wrote on sending a step round again, and the question it answers, if any."""
+
+    text: str
+    question: str | None = None
+
+
+class Context(Protocol):
+    """All that an agent can reach. It is read-only, and bound to one step of one project."""
+
+    @property
+    def meeting(self) -> Meeting: ...
+
+    @property
+    def transcript(self) -> Transcript: ...
+
+    @property
+    def glossary(self) -> Mapping[str, str]:
+        """The project's terms, each with its meaning."""
+
+    @property
+    def remarks(self) -> Sequence[Remark]:
+        """From every attempt at this step, oldest first."""
+
+    @property
+    def reviewed(self) -> Sequence[Record]:
+        """Records of this agent's kinds that people have decided, edited or added: a Redo leaves them be."""
+
+    @property
+    def task(self) -> Any:
+        """In a step per task, this step's task."""
+
+    @property
+    def blockers(self) -> Sequence[Saved[Record]]:
+        """In a fix round, what there is to fix."""
+
+    def person(self, name: str) -> Person:
+        """With a Slack user only if the name matches exactly one, or someone chose one for it before."""
+
+    def ask(self, reply: type[Reply], **material: object) -> Reply:
+        """Fill in this agent's prompt and get a validated reply from its tier, or raise Failure."""
+
+
+class Agent(ABC, Generic[In, Out]):
+    name: ClassVar[str]
+    group: ClassVar[str]
+    title: ClassVar[str]
+    """What people call its step: "Minutes"."""
+    produces: ClassVar[tuple[type[Record], ...]]
+    tier: ClassVar[Tier | None] = None
+    """None for plain code. A model agent's prompt is `prompts/<group>/<name>.md`."""
+
+    @abstractmethod
+    def run(self, subject: In, ctx: Context) -> Sequence[Out] | Ask: ...
+
+    def run_offline(self, subject: In, ctx: Context) -> Sequence[Out] | Ask:
+        """Stands in for a model agent's `run` when there is no key. Its results are labelled offline."""
+        raise NeedsModel("It needs Claude, and ANTHROPIC_API_KEY is not set.")
+
+
+class Checker(Agent[Sequence[Saved[Draft]], NoteOut]):
+    """Writes a note on each undecided draft of the kinds it checks. Their cards open once it has settled."""
+
+    checks: ClassVar[tuple[type[Record], ...]]
+    """Run alone on pasted text, it gets each line as an Item of the first of these kinds."""

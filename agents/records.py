@@ -1,0 +1,125 @@
+"""What agents return. A kind of record is a subclass with a `card()`; storage and Slack come for free."""
+
+import datetime as dt
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from pydantic import BaseModel
+
+from agents.transcript import Evidence
+
+
+def digest(value: object) -> str:
+    """A short hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+class Ref(BaseModel, frozen=True):
+    """One revision of one record."""
+
+    id: str
+    hash: str
+
+
+class Person(BaseModel, frozen=True):
+    """Someone as the meeting named them, and their Slack user if that is known for certain."""
+
+    name: str
+    user: str | None = None
+
+
+@dataclass(frozen=True)
+class Editable:
+    """Puts a field in the Edit modal: `Annotated[str, Editable("Statement")]`.
+
+    The field may be a str, a Literal, a date or a Person, each with or without None.
+    """
+
+    label: str
+    multiline: bool = False
+
+
+@dataclass(frozen=True)
+class Card:
+    """How a record reads, in plain text. Its id, quotes, warnings and buttons are added around it."""
+
+    text: str
+    labels: tuple[str, ...] = ()
+    facts: tuple[tuple[str, str | Person], ...] = ()
+    points: tuple[str, ...] = ()
+
+
+class Record(BaseModel, frozen=True, extra="forbid"):
+    kind: ClassVar[str]
+    """The stored name, in the singular and in the users' words."""
+    prefix: ClassVar[str]
+    """Ids are the prefix and a number: REQ-007."""
+    plural: ClassVar[str]
+
+    key: str | None = None
+    """When a step runs again, a record with the same key is a new revision of the earlier one."""
+    evidence: tuple[Evidence, ...] = ()
+    """Best first."""
+    built_on: tuple[Ref, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Reasons for a closer look. Any warning keeps a card out of "Approve the rest"."""
+    set_aside: str | None = None
+    """Why this gets no card unless a person restores it."""
+
+    def card(self) -> Card:
+        raise NotImplementedError
+
+    @property
+    def hash(self) -> str:
+        # Without defaults, so that a field added later leaves stored hashes true.
+        return digest(self.model_dump(mode="json", exclude_defaults=True, exclude={"key"}))
+
+    @property
+    def blocks(self) -> bool:
+        """Whether a fix loop must deal with this before its route goes on."""
+        return False
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        """This record with a person's changes to its editable fields, validated."""
+        return self.model_validate(dict(self) | changes)
+
+    def dated(self, day: dt.date) -> Self:
+        """This record, given that a person has confirmed its meeting was held on that day."""
+        return self
+
+
+class Note(Record, frozen=True):
+    """A checker's word on one revision of a draft. Its `warnings` and `set_aside` apply to that draft."""
+
+    prefix = "NOTE"
+    plural = "Notes"
+
+    about: Ref
+
+    @property
+    def finding(self) -> str:
+        """A word or two, counted in the checker's row: "agreed", "P1"."""
+        raise NotImplementedError
+
+    def applies_to(self, draft: Record) -> bool:
+        """False once a person has overruled the note in the draft itself."""
+        return True
+
+
+class Ask(BaseModel, frozen=True):
+    """Returned in place of records: the step waits, and runs again with the answer in its remarks."""
+
+    question: str
+
+
+R_co = TypeVar("R_co", bound=Record, covariant=True)
+
+
+@dataclass(frozen=True)
+class Saved(Generic[R_co]):
+    """A stored record, with the reference by which a note or a later record points at it."""
+
+    ref: Ref
+    record: R_co

@@ -1,0 +1,1 @@
+"""From a meeting to minutes, requirements, decisions and actions."""

@@ -1,0 +1,1 @@
+"""One Markdown template per model agent, at `<group>/<agent>.md`."""
