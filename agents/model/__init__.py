@@ -1,1 +1,9 @@
 """The one door to Claude."""
+
+from agents.model.backoff import Backoff
+from agents.model.claude import DEFAULT_MODELS, Claude
+from agents.model.meter import Meter, Usage
+from agents.model.prices import has_price
+from agents.model.prompt import Prompt
+
+__all__ = ["DEFAULT_MODELS", "Backoff", "Claude", "Meter", "Prompt", "Usage", "has_price"]

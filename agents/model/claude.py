@@ -1,0 +1,126 @@
+"""The structured call: a prompt and its material go in, and a validated reply or a Failure comes out.
+
+The SDK takes a second or more to import, so it is loaded by making a Claude, which offline commands never do.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal, cast
+
+from pydantic import BaseModel
+
+from agents.base import Failure, Reply, Tier
+from agents.model.backoff import Backoff
+from agents.model.meter import Meter
+from agents.model.prompt import Prompt
+from agents.model.replies import Invalid, require_finished, validated
+
+if TYPE_CHECKING:
+    from anthropic.types import Message, MessageParam, OutputConfigParam
+
+    from agents.model.sender import Request
+
+DEFAULT_MODELS: Mapping[Tier, str] = {
+    "deep": "claude-opus-5-6",
+    "standard": "claude-sonnet-5-6",
+    "quick": "claude-haiku-5-5",
+}
+EFFORT: Mapping[Tier, Literal["low", "medium", "high"]] = {
+    "deep": "high",
+    "standard": "medium",
+    "quick": "low",
+}
+MAX_TOKENS: Mapping[Tier, int] = {"deep": 64_000, "standard": 48_000, "quick": 32_000}
+"""Thinking counts too. 150 items from a two-hour meeting take about 15,000, and the rest is room to think."""
+WITHOUT_EFFORT = "claude-haiku-4"
+
+REPAIR = "That reply could not be used:\n{problems}\nSend the whole reply again, corrected, as JSON alone."
+
+
+class Claude:
+    """One serves every thread: all that belongs to a call is in its arguments."""
+
+    def __init__(
+        self,
+        api_key: str,
+        base_url: str,
+        models: Mapping[Tier, str],
+        *,
+        backoff: Backoff | None = None,
+        timeout: float = 300,
+    ) -> None:
+        """`timeout` is the longest silence in seconds, not the longest reply."""
+        from agents.model.sender import Sender
+
+        self._sender = Sender(api_key, base_url, backoff or Backoff(), timeout)
+        self._models = dict(models)
+
+    def ask(
+        self, tier: Tier, prompt: Prompt, material: Mapping[str, object], reply: type[Reply], meter: Meter
+    ) -> Reply:
+        schema = _schema(reply)
+        request = self._request(tier, *prompt.render(material), schema)
+        key = hashlib.sha256(json.dumps(request).encode()).hexdigest()
+        if recalled := meter.recall(key):
+            with suppress(Invalid):
+                return validated(recalled, reply, schema)
+
+        sealed_tokens = 0
+        for _ in ("first try", "repair"):
+            message = self._sender.send(request, meter, sealed_tokens)
+            require_finished(message.stop_reason)
+            try:
+                result = validated(_text(message), reply, schema)
+            except Invalid as problems:
+                request["messages"] += _repair_turns(message, problems)
+                sealed_tokens = message.usage.output_tokens
+            else:
+                meter.remember(key, _text(message))
+                return result
+        raise Failure("Claude's reply was not in the required form, even after a correction. Retry.")
+
+    def check(self) -> None:
+        """Proves, at no cost, that the key works and that each model exists, or raises Failure."""
+        for model in dict.fromkeys(self._models.values()):
+            self._sender.check(model)
+
+    def _request(self, tier: Tier, brief: str, material: str, schema: dict[str, object]) -> Request:
+        model = self._models[tier]
+        output: OutputConfigParam = {"format": {"type": "json_schema", "schema": schema}}
+        if not model.startswith(WITHOUT_EFFORT):
+            output["effort"] = EFFORT[tier]
+        return {
+            "model": model,
+            "max_tokens": MAX_TOKENS[tier],
+            "system": [{"type": "text", "text": brief}] if brief else [],
+            "messages": [{"role": "user", "content": material}],
+            "output_config": output,
+        }
+
+
+def _schema(reply: type[BaseModel]) -> dict[str, object]:
+    from anthropic import transform_schema
+
+    return transform_schema(reply)
+
+
+def _text(message: Message) -> str:
+    return "".join(block.text for block in message.content if block.type == "text")
+
+
+def _repair_turns(message: Message, problems: Invalid) -> list[MessageParam]:
+    """Claude's turn goes back as it came, thinking included: newer models reject an edited history."""
+    complaint: MessageParam = {"role": "user", "content": REPAIR.format(problems=problems)}
+    if not _text(message).strip():
+        # The API takes no blank turn.
+        return [complaint]
+    blocks = [
+        block.to_dict(exclude_none=True)
+        for block in message.content
+        if block.type != "text" or block.text.strip()
+    ]
+    return [cast("MessageParam", {"role": "assistant", "content": blocks}), complaint]
