@@ -1,0 +1,94 @@
+"""A second reading of each draft beside the lines it cites."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from agents.base import Checker, Context
+from agents.meeting import Item
+from agents.records import Card, Note, Ref, Saved
+from agents.requirements.claims import clipped
+from agents.requirements.excerpts import excerpts
+from agents.requirements.material import background, in_order, listed, numbered
+from agents.requirements.minutes import Action, Decision
+from agents.requirements.requirement_extractor import Requirement
+
+SHARE = 0.45
+"""Of the transcript. The two drafters have each read all of it, and the whole route is held to 3.2 times."""
+
+Verdict = Literal["agreed", "only proposed", "unsupported", "dropped later", "already done", "housekeeping"]
+
+
+class Support(Note, frozen=True):
+    kind = "support"
+
+    verdict: Verdict | Literal["repeat", "not checked"]
+    reason: str = ""
+
+    @property
+    def finding(self) -> str:
+        return self.verdict
+
+    def card(self) -> Card:
+        # Any other verdict is already on the draft's card, as a warning or as why it was set aside.
+        return Card(_explained(self.verdict, self.reason), labels=("agreed",) * (self.verdict == "agreed"))
+
+
+class Judgement(BaseModel):
+    draft: int
+    reason: str
+    verdict: Verdict
+    repeats: int = Field(description="The number of a better draft of the same point, or 0.")
+
+
+class EvidenceReply(BaseModel):
+    judgements: list[Judgement]
+
+
+class EvidenceChecker(Checker[Item, Support]):
+    name = "evidence_checker"
+    group = "requirements"
+    title = "Evidence"
+    produces = (Support,)
+    checks = (Requirement, Decision, Action)
+    tier = "standard"
+
+    def run(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Support]:
+        drafts = in_order(subject)
+        lines = excerpts(ctx.transcript, [draft.record for draft in drafts], SHARE)
+        reply = ctx.ask(EvidenceReply, transcript=numbered(lines), drafts=listed(drafts), **background(ctx))
+        refs = {number: draft.ref for number, draft in enumerate(drafts, 1)}
+        # If a draft is judged twice, the doubt stands.
+        ranked = sorted(reply.judgements, key=lambda judgement: judgement.verdict != "agreed")
+        judged = {judgement.draft: judgement for judgement in ranked if judgement.draft in refs}
+        notes = {number: _note(ref, judged.get(number)) for number, ref in refs.items()}
+        for number, judgement in sorted(judged.items(), reverse=True):
+            # Only in favour of a draft that keeps its card, so that two cannot cancel each other.
+            better = notes.get(judgement.repeats) if judgement.repeats != number else None
+            if better and not better.set_aside and not notes[number].set_aside:
+                reason = f"Makes the same point as {better.about.id}."
+                notes[number] = Support(about=refs[number], verdict="repeat", reason=reason, set_aside=reason)
+        return list(notes.values())
+
+
+def _note(about: Ref, judgement: Judgement | None) -> Support:
+    if judgement is None:
+        warning = "Not checked: the evidence check skipped it."
+        return Support(about=about, verdict="not checked", warnings=(warning,))
+    verdict, reason = judgement.verdict, clipped(judgement.reason)
+    explained = _explained(verdict, reason)
+    return Support(
+        about=about,
+        verdict=verdict,
+        reason=reason,
+        warnings=(explained,) if verdict == "only proposed" else (),
+        set_aside=None if verdict in ("agreed", "only proposed") else explained,
+    )
+
+
+def _explained(verdict: str, reason: str) -> str:
+    return f"{verdict.capitalize()}. {reason}".strip()
+
+
+evidence_checker = EvidenceChecker()

@@ -1,0 +1,94 @@
+"""How much each requirement matters, going by what was said of it."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from agents.base import Checker, Context
+from agents.records import Card, Note, Record, Ref, Saved
+from agents.requirements import wording
+from agents.requirements.claims import clipped
+from agents.requirements.excerpts import excerpts
+from agents.requirements.material import background, in_order, listed, numbered
+from agents.requirements.requirement_extractor import Level, Requirement
+
+SHARE = 0.08
+
+_URGENT = (
+    r"(a )?(release |launch )?blocker|show-?stopper|critical|urgent|non-negotiable|(top|highest) priority|p0"
+    r"|must-have|required by law|legal requirement"
+)
+RULES: tuple[tuple[Level, str], ...] = (
+    ("P2", rf"(not|never|no longer|\w+n't) (\w+ ){{0,2}}({_URGENT}|a priority|essential)"),
+    ("P0", rf"{_URGENT}|(can't|cannot|won't) (ship|launch|release|go live) (\w+ )?(without|until|unless)"),
+    ("P2", r"nice[- ]to[- ]have|low(er|est)? priority|p2|eventually|if (we have|there's|there is) time"),
+)
+
+
+class Priority(Note, frozen=True):
+    kind = "priority"
+
+    level: Level | None
+    """None if the model skipped the draft."""
+    reason: str = ""
+
+    @property
+    def finding(self) -> str:
+        return self.level or "not checked"
+
+    def card(self) -> Card:
+        if self.level is None:
+            return Card("No priority was given.")
+        facts = ((f"Why {self.level}", self.reason),) if self.reason else ()
+        return Card(f"Priority {self.level}", labels=(self.level,), facts=facts)
+
+    def applies_to(self, draft: Record) -> bool:
+        return not (isinstance(draft, Requirement) and draft.priority)
+
+
+class Ranking(BaseModel):
+    draft: int
+    reason: str
+    level: Level
+
+
+class PriorityReply(BaseModel):
+    rankings: list[Ranking]
+
+
+class PriorityClassifier(Checker[Requirement, Priority]):
+    name = "priority_classifier"
+    group = "requirements"
+    title = "Priority"
+    produces = (Priority,)
+    checks = (Requirement,)
+    tier = "quick"
+
+    def run(self, subject: Sequence[Saved[Requirement]], ctx: Context) -> Sequence[Priority]:
+        drafts = in_order(subject)
+        lines = excerpts(ctx.transcript, [draft.record for draft in drafts], SHARE)
+        reply = ctx.ask(PriorityReply, transcript=numbered(lines), drafts=listed(drafts), **background(ctx))
+        given = {ranking.draft: (ranking.level, clipped(ranking.reason)) for ranking in reply.rankings}
+        return [_note(draft.ref, *given.get(number, (None, ""))) for number, draft in enumerate(drafts, 1)]
+
+    def run_offline(self, subject: Sequence[Saved[Requirement]], ctx: Context) -> Sequence[Priority]:
+        return [_note(draft.ref, *_by_wording(draft.record)) for draft in subject]
+
+
+def _by_wording(requirement: Requirement) -> tuple[Level, str]:
+    said = " ".join(evidence.quote for evidence in requirement.evidence) or requirement.text
+    for level, pattern in RULES:
+        if words := wording.says(pattern, said):
+            return level, f"Someone said “{words}”."
+    return "P1", "The quote calls it neither urgent nor optional."
+
+
+def _note(about: Ref, level: Level | None, reason: str) -> Priority:
+    warnings = {
+        "P0": ("P0 goes ahead of all other work, so it needs an approval of its own.",),
+        None: ("Not checked: the priority check skipped it.",),
+    }
+    return Priority(about=about, level=level, reason=reason, warnings=warnings.get(level, ()))
+
+
+priority_classifier = PriorityClassifier()

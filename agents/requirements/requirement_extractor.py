@@ -1,0 +1,73 @@
+"""What a meeting said the product must do or be."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import BaseModel
+
+from agents.base import Agent, Context
+from agents.meeting import Item, Meeting
+from agents.records import Card, Editable
+from agents.requirements import wording
+from agents.requirements.claims import Claim, grounded
+from agents.requirements.material import background, numbered
+
+RequirementType = Literal["functional", "non-functional", "constraint", "goal"]
+Level = Literal["P0", "P1", "P2"]
+
+
+class Requirement(Item, frozen=True):
+    kind = "requirement"
+    prefix = "REQ"
+    plural = "Requirements"
+
+    type: Annotated[RequirementType, Editable("Type")] = "functional"
+    priority: Annotated[Level | None, Editable("Priority")] = None
+    """Set only by a person, to overrule the classifier."""
+
+    def card(self) -> Card:
+        return Card(self.text, labels=(self.type, self.priority) if self.priority else (self.type,))
+
+
+class RequirementClaim(Claim):
+    type: RequirementType
+
+
+class RequirementsReply(BaseModel):
+    requirements: list[RequirementClaim]
+
+
+class RequirementExtractor(Agent[Meeting, Requirement]):
+    name = "requirement_extractor"
+    group = "requirements"
+    title = "Requirements"
+    produces = (Requirement,)
+    tier = "standard"
+
+    def run(self, subject: Meeting, ctx: Context) -> Sequence[Requirement]:
+        reply = ctx.ask(RequirementsReply, transcript=numbered(ctx.transcript.lines), **background(ctx))
+        return [
+            Requirement(**grounded(claim, ctx.transcript), type=claim.type) for claim in reply.requirements
+        ]
+
+    def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Requirement]:
+        return [
+            Requirement(text=found.text, evidence=found.evidence, type=_type(found.text))
+            for found in wording.find(ctx.transcript)
+            if found.kind == "requirement"
+        ]
+
+
+def _type(text: str) -> RequirementType:
+    if wording.says(r"goal|aim|objective|target", text):
+        return "goal"
+    if wording.says(r"budget|costs?|prices?|licen[cs]e|legal\w*|law|compl(y|ian\w+)|contract|only", text):
+        return "constraint"
+    qualities = (
+        r"(milli)?seconds?|latency|fast\w*|uptime|availab\w+|secur\w+|encrypt\w+|reliab\w+|accessib\w+|easy"
+        r"|simple|friendly|scal\w+|compatib\w+"
+    )
+    return "non-functional" if wording.says(qualities, text) else "functional"
+
+
+requirement_extractor = RequirementExtractor()
