@@ -1,0 +1,30 @@
+"""A file's bytes become a transcript, or a refusal that names the cause."""
+
+from agents.transcript import Transcript
+from bot.transcripts import heading
+from bot.transcripts.files import MAX_BYTES, rows_of
+from bot.transcripts.layouts import recognise
+from bot.transcripts.lines import lines_of
+from bot.transcripts.refusals import NotATranscript, Unreadable
+
+__all__ = ["MAX_BYTES", "MAX_WORDS", "NotATranscript", "Unreadable", "read"]
+
+MAX_WORDS = 200_000
+
+
+def read(data: bytes, asked: bool = False) -> Transcript:
+    """Read any known layout. When a person `asked` for this very file, notes and prose count as speech."""
+    reading = recognise(rows_of(data), asked)
+    if sum(len(turn.text.split()) for turn in reading.turns) > MAX_WORDS:
+        raise Unreadable(f"This transcript has over {MAX_WORDS:,} words. Split it and send each part.")
+    lines = lines_of(reading.turns)
+    if not lines:
+        raise Unreadable(
+            "This transcript has no speech in it. Check that transcription was on, and export it again."
+        )
+    return Transcript(
+        format=reading.format,
+        lines=lines,
+        title=heading.title(reading.header),
+        date=heading.date(reading.header),
+    )

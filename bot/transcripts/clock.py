@@ -1,0 +1,37 @@
+"""Times, as the tools write them."""
+
+import re
+from collections.abc import Sequence
+
+from bot.transcripts.turns import Turn
+
+TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
+
+_STAMP = re.compile(r"(?:(-?\d{1,4}):)?(-?\d{1,4}):(-?\d{1,2})(?:[.,](-?\d{1,9}))?")
+_DAY = 24 * 3600
+
+
+def seconds(stamp: str | None) -> float | None:
+    match = _STAMP.fullmatch(stamp or "")
+    if not match:
+        return None
+    if "-" in match[0]:  # Teams, for words begun before the recording.
+        return 0.0
+    hours, minutes, whole, fraction = match.groups("")
+    if len(hours) == 1 and not fraction.startswith("0"):  # Old Teams pads nothing: 0:0:9.40 is 9.040 s.
+        fraction = fraction.zfill(3)
+    return round(int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{whole}.{fraction}"), 3)
+
+
+def count_from_first(turns: Sequence[Turn]) -> None:
+    """Times of day become offsets from the first entry, the only start that such a file gives."""
+    first = next((turn.start for turn in turns if turn.start is not None), 0)
+    for turn in turns:
+        if turn.start is not None:
+            offset = turn.start - first
+            turn.start = max(offset, 0) if offset > -3600 else offset % _DAY
+
+
+def is_time_of_day(turns: Sequence[Turn]) -> bool:
+    """Nobody waits four hours to say the first word."""
+    return next((turn.start for turn in turns if turn.start is not None), 0) >= 4 * 3600

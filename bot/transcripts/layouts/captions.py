@@ -1,0 +1,106 @@
+"""WebVTT and SRT, as Zoom, Teams, Webex, Meet and Whisper write them. Each names speakers its own way."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from bot.transcripts import names
+from bot.transcripts.layouts import cues
+from bot.transcripts.lines import ends_sentence
+from bot.transcripts.turns import Reading, Turn
+
+_VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?(?:\s([^<>]{0,200}))?>")
+# Only the tags that captions use, so that `<!channel>` and `a < b` stay as they were said.
+_TAG = re.compile(
+    r"</?(?:[vcibu]|ruby|rt|lang|font)(?:\.[\w.-]{1,80})?>"
+    r"|<(?:lang|font) [^<>]{1,80}>|<\d[\d:.]{6,12}>|\{\\an\d\}"
+)
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_COMMENT = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\n")
+_BRACKETED = re.compile(r"\((.{1,80})\)")
+
+
+def read(rows: Sequence[str]) -> Reading | None:
+    signed = rows[0].lstrip().startswith("WEBVTT")
+    if not signed and not any("->" in row for row in rows[:12]):
+        return None
+    header, blocks = cues.split(rows)
+    above = [row for row in header if row]
+    if not signed and not (blocks and len(above) <= min(len(blocks), 5) and _is_prose(above)):
+        return None
+    for cue in blocks:
+        cue.rows = _spoken(cue.rows)
+    _unroll(blocks)
+    turns = [turn for cue in blocks for turn in _voices(cue)]
+    if not any(turn.speaker for turn in turns):
+        turns = _named_in_text(turns)
+    vtt = signed or "WEBVTT" in above or not any(cue.id for cue in blocks)
+    return Reading("webvtt" if vtt else "srt", turns)
+
+
+def _is_prose(rows: list[str]) -> bool:
+    """A title may stand above the cues. Code or a manual that quotes some may not."""
+    return not any(mark in row for row in rows for mark in ("```", '"""', "'''", "=", "`"))
+
+
+def _spoken(rows: list[str]) -> list[str]:
+    """A cue's text. Of what strays below it, only what is plainly speech."""
+    blocks = [block for block in "\n".join(rows).strip().split("\n\n") if not _COMMENT.match(block)]
+    strays = [block for block in blocks[1:] if ends_sentence(block) or "</v>" in block or _VOICE.match(block)]
+    return "\n".join(blocks[:1] + strays).splitlines()
+
+
+def _unroll(blocks: list[cues.Cue]) -> None:
+    """Rolling captions show each row twice: as the last of one cue and the first of the next."""
+    shown = [(cue, [_untagged(row).strip() for row in cue.rows]) for cue in blocks if cue.rows]
+    repeats = [cue for (_, before), (cue, now) in pairwise(shown) if before[-1] == now[0] != ""]
+    rolled = [cue for cue in repeats if len(cue.rows) > 1]
+    if rolled and len(repeats) >= len(shown) / 2 and not any(_VOICE.match(cue.rows[0]) for cue in rolled):
+        for cue in repeats:
+            del cue.rows[0]
+
+
+def _voices(cue: cues.Cue) -> Iterator[Turn]:
+    teams, webex = cues.TEAMS_ID.fullmatch(cue.id), cues.WEBEX_ID.fullmatch(cue.id)
+    untagged, *tagged = _VOICE.split("\n".join(cue.rows))
+    for voice, text in [
+        (webex[1] if webex else None, untagged),
+        *zip(tagged[::2], tagged[1::2], strict=True),
+    ]:
+        if said := _untagged(text).strip():
+            speaker = _untagged(voice) if voice else None
+            yield Turn(speaker, said.splitlines(), cue.start, cue.end, utterance=teams[1] if teams else None)
+
+
+def _untagged(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", text))
+
+
+def _named_in_text(turns: list[Turn]) -> list[Turn]:
+    """Names count only where the file uses them throughout, or one returns: a stray "Look: ..." is speech."""
+    labels = [label[0] for turn in turns if (label := _label(turn.rows[0]))]
+    throughout = len(labels) >= len(turns) / 2
+    later = [label[0] for turn in turns for row in turn.rows[1:] if (label := _label(row))]
+    speakers = names.speakers_among(labels, by_machine=throughout)
+    if not throughout and len(labels) - len(set(labels)) < max(len(turns) / 10, 1):
+        return turns
+    if later:
+        speakers |= names.speakers_among(label for label in later if len(label.split()) > 1)
+    named = []
+    for turn in turns:
+        named.append(replace(turn, rows=[]))
+        for row in turn.rows:
+            label = _label(row)
+            if label and label[0] in speakers:
+                named.append(replace(turn, speaker=label[0], rows=[]))
+                row = label[1]
+            named[-1].rows.append(row)
+    return named
+
+
+def _label(row: str) -> tuple[str, str] | None:
+    if alone := _BRACKETED.fullmatch(row):
+        return (alone[1], "") if not alone[1].islower() else None
+    return names.split_label(row.removeprefix(">> ").removeprefix("- "))

@@ -1,0 +1,68 @@
+"""New Teams and Otter: a row with a name and a time, then the words."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.transcripts import clock, markup, names
+from bot.transcripts.turns import Reading, Turn
+
+_HEAD = re.compile(rf"(?:(?P<name>\S.{{0,80}}?)(?P<gap>\s{{1,8}}))?(?P<time>{clock.TIME})")
+_TEAMS_NOTICE = re.compile(r".{1,80} (?:started|stopped) transcription")
+_OTTER_NOTICE = re.compile(r"Transcribed by (?:https://)?otter\.ai/?")
+_UNKNOWN = ("Unknown Speaker", "Unknown", "Unidentified Speaker")
+
+
+def read(rows: Sequence[str]) -> Reading | None:
+    bare = [markup.bare(row) for row in rows]
+    heads = _heads(bare)
+    teams, otter = (any(map(notice.fullmatch, bare)) for notice in (_TEAMS_NOTICE, _OTTER_NOTICE))
+    certain = (teams or otter) and not any(row.startswith("```") for row in rows)
+    named = sum(bool(head["name"]) for head in heads.values())
+    labelled = sum(
+        bool((label := names.split_label(row)) and names.looks_like_name(label[0])) for row in bare
+    )
+    if labelled > named and labelled * 2 >= len(heads):
+        return None
+    if not heads:
+        return Reading("teams", []) if certain and len(rows) < 12 else None
+    turns: list[Turn] = []
+    speaking = False
+    for at, row in enumerate(rows):
+        if head := heads.get(at):
+            name = None if head["name"] in _UNKNOWN else head["name"]
+            turns.append(Turn(name, start=clock.seconds(head["time"])))
+            speaking = True
+        elif markup.is_rule(row) or markup.is_summary_heading(row):
+            speaking = False
+        elif speaking and row and not markup.is_heading(row) and not _is_notice(bare[at]):
+            turns[-1].rows.append(row)
+    if clock.is_time_of_day(turns):
+        clock.count_from_first(turns)
+    teams = teams or any(head["gap"] == "   " for head in heads.values())
+    return Reading("teams" if teams else "otter", turns, rows[: min(heads)], certain)
+
+
+def _is_notice(row: str) -> bool:
+    return bool(_TEAMS_NOTICE.fullmatch(row) or _OTTER_NOTICE.fullmatch(row))
+
+
+def _heads(rows: Sequence[str]) -> dict[int, re.Match[str]]:
+    """The tools leave a wide gap before the time. After one space, "Until 10:30" may be speech or a date."""
+    found = {at: head for at, row in enumerate(rows) if row[-1:].isdigit() and (head := _HEAD.fullmatch(row))}
+    found = {
+        at: head for at, head in found.items() if not re.search(r"\b20\d\d\b|: |:$|,$", head["name"] or "")
+    }
+    wide = {head["name"] for head in found.values() if head["name"] and head["gap"] != " "}
+    narrow = Counter(head["name"] for head in found.values() if head["gap"] == " ")
+    return {
+        at: head
+        for at, head in found.items()
+        if head["name"] in wide
+        or (not head["name"] and (at == 0 or not rows[at - 1] or not wide))
+        or (
+            head["name"]
+            and names.looks_like_name(head["name"])
+            and (not wide or not rows[at - 1] or narrow[head["name"]] > 1)
+        )
+    }

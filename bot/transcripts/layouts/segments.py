@@ -1,0 +1,109 @@
+"""Whisper and Fireflies: a list of segments, as JSON or as a table."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from bot.transcripts import clock
+from bot.transcripts.refusals import NotATranscript, Unreadable
+from bot.transcripts.turns import Reading, Turn
+
+_JSON = re.compile(r"\s*(?:\{\s*[\"}]|\[\s*[{\[\"\]])")
+_KNOWN = re.compile(r"\"(?:segments|sentences|transcription)\":\s*\[|\"speaker_name\":")
+_WHISPER_COLUMNS = {"start", "end", "text"}
+_FIREFLIES_COLUMNS = {"sentence", "starttime", "speakername"}
+_NUMBER = re.compile(r"\d{1,9}(?:\.\d{1,20})?(?:e-\d\d?)?")
+
+
+def read(rows: Sequence[str]) -> Reading | None:
+    return _from_json("\n".join(rows)) if _JSON.match("".join(rows[:2])) else _from_table(rows)
+
+
+def _from_json(text: str) -> Reading:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if _KNOWN.search(text) and re.search(r"\"(?:start|startTime|start_time|offsets)\":", text):
+            raise Unreadable("This JSON transcript is cut short or damaged. Export it again.") from error
+        raise NotATranscript.but("JSON data") from error
+    for wrapper in ("data", "transcript"):  # The Fireflies API.
+        document = _fields(document).get(wrapper, document)
+    top = _fields(document)
+    listed = next((top[key] for key in ("segments", "sentences", "transcription") if key in top), document)
+    segments = [_fields(segment) for segment in listed] if isinstance(listed, list) else []
+    if not all(map(_is_segment, segments)) or not (segments or {"text", "segments"} <= top.keys()):
+        raise NotATranscript.but("JSON data")
+    title = [f"Title: {_text(top['title'])}"] if "title" in top else []
+    return _reading(segments, unit=1, header=title)
+
+
+def _from_table(rows: Sequence[str]) -> Reading | None:
+    for at, row in enumerate(rows[:5]):
+        for delimiter in "\t,;":
+            columns = [_key(column) for column in row[:300].split(delimiter)]
+            if set(columns) - {"speaker", ""} == _WHISPER_COLUMNS or set(columns) >= _FIREFLIES_COLUMNS:
+                return _table(rows[at + 1 :], columns, delimiter)
+    return None
+
+
+def _table(rows: Sequence[str], columns: list[str], delimiter: str) -> Reading | None:
+    # Whisper quotes nothing, so a quotation mark in its text is only text.
+    unquoted = delimiter == "\t" and not any(row.startswith('"') for row in rows[:1])
+    cells = (row.split("\t", len(columns) - 1) for row in rows)
+    try:
+        table = list(cells if unquoted else csv.reader((f"{row}\n" for row in rows), delimiter=delimiter))
+    except csv.Error as error:
+        raise Unreadable("This table has a quotation mark that never closes. Export it again.") from error
+    segments = [
+        dict(zip(columns, row, strict=False)) for row in table if any(row) and list(map(_key, row)) != columns
+    ]
+    starts = [segment.get("start", segment.get("starttime")) for segment in segments]
+    if sum(_seconds(start, 1) is None for start in starts) > len(starts) / 2:
+        return None
+    in_milliseconds = "start" in columns and not any("." in (start or "") for start in starts)
+    return _reading(segments, unit=0.001 if in_milliseconds else 1)
+
+
+def _reading(segments: Iterable[Mapping[str, object]], unit: float, header: Sequence[str] = ()) -> Reading:
+    turns, tool = [], "whisper"
+    for segment in segments:
+        offsets = _fields(segment.get("offsets"))  # whisper.cpp
+        start, end = (
+            _seconds(offsets.get(bound), 0.001)
+            if offsets
+            else _seconds(segment.get(key, segment.get(f"{key}time")), unit)
+            for key, bound in (("start", "from"), ("end", "to"))
+        )
+        speaker = _text(segment.get("speakername") or segment.get("speaker"))
+        turns.append(Turn(speaker or None, [_text(segment.get("sentence", segment.get("text")))], start, end))
+        if "speakername" in segment:
+            tool = "fireflies"
+    return Reading(tool, turns, header)
+
+
+def _is_segment(segment: Mapping[str, object]) -> bool:
+    """Annotations and calendars have a start and a text too, and a label or a title beside them."""
+    said = "sentence" in segment or "text" in segment
+    timed = "offsets" in segment or ("starttime" in segment and "speakername" in segment)
+    return said and (
+        timed or (_seconds(segment.get("start"), 1) is not None and not {"label", "title"} & segment.keys())
+    )
+
+
+def _fields(value: object) -> dict[str, object]:
+    return {_key(key): field for key, field in value.items()} if isinstance(value, dict) else {}
+
+
+def _key(name: str) -> str:
+    return name.strip(' "').replace("_", "").replace(" ", "").lower()
+
+
+def _text(value: object) -> str:
+    """JSON can spell what no database stores: NUL, and half of a surrogate pair."""
+    return re.sub(r"[\0-\x08\x0e-\x1b\ud800-\udfff]", "", value) if isinstance(value, str) else ""
+
+
+def _seconds(value: object, unit: float) -> float | None:
+    written = str(value).strip() if isinstance(value, str | int | float) else ""
+    return round(float(written) * unit, 3) if _NUMBER.fullmatch(written) else clock.seconds(written)

@@ -1,0 +1,64 @@
+"""Zoom's chat, from the cloud or saved on a laptop."""
+
+import re
+from collections.abc import Sequence
+
+from bot.transcripts import clock, names
+from bot.transcripts.turns import Kind, Reading, Turn
+
+_TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<time>\d\d?:\d\d:\d\d)"
+_SAVED = re.compile(rf"{_TIME}\s{{1,8}}From\s{{1,4}}(?P<who>.{{1,200}}?) ?:(?:\s|$)")
+_CLOUD = re.compile(rf"{_TIME}(?:\t| {{2,8}})(?P<who>[^\t]{{1,200}}?):(?:\s|$)")
+_TO = re.compile(r" [Tt]o ")
+_PRIVATE = re.compile(r"\((?:privately|private|direct message)\)", re.I)
+_REACTION = re.compile(
+    r"Reacted to .{1,2000} with \S{1,20}|Removed an? \S{1,20} reaction from .{1,2000}", re.S
+)
+_QUOTE = re.compile(r"Replying to [\"“].{0,2000}?[\"”]:?(?:\n|$)", re.S)
+
+
+def read(rows: Sequence[str]) -> Reading | None:
+    first = next((at for at, row in enumerate(rows[:6]) if _head(row)), None)
+    if first is None or any("```" in row for row in rows[:first]):
+        return None
+    messages: list[Turn] = []
+    for row in rows[first:]:
+        if head := _head(row):
+            messages.append(Turn(head["who"], start=clock.seconds(head["time"]), kind=Kind.MESSAGE))
+            row = row[head.end() :]
+        messages[-1].rows.append(row.strip())
+    saved = _SAVED.match(rows[first])
+    people = sum(_is_person(message.speaker or "") for message in messages)
+    if not saved and people < len(messages) / 2:
+        return None
+    if saved or clock.is_time_of_day(messages):
+        clock.count_from_first(messages)
+    for message in messages:
+        message.speaker = _public_sender(message.speaker or "", addressed=bool(saved))
+        message.rows = [_own_words(message.text.strip())]
+    header = [*rows[:first], (saved and saved["date"]) or ""]
+    return Reading("zoom-chat", [message for message in messages if message.speaker], header)
+
+
+def _head(row: str) -> re.Match[str] | None:
+    return _SAVED.match(row) or _CLOUD.match(row)
+
+
+def _is_person(label: str) -> bool:
+    return names.could_be_name(label) and not label.islower() and not names.is_heading(label.split()[0])
+
+
+def _public_sender(who: str, addressed: bool) -> str | None:
+    """None for a message that only some of the meeting could see."""
+    if _PRIVATE.search(who):
+        return None
+    *sender, recipient = _TO.split(who)
+    if not (sender and addressed):
+        return who
+    return " to ".join(sender) if recipient.strip().startswith("Everyone") else None
+
+
+def _own_words(message: str) -> str:
+    if _REACTION.fullmatch(message):
+        return ""
+    return message[quote.end() :] if (quote := _QUOTE.match(message)) else message

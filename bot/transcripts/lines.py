@@ -1,0 +1,129 @@
+"""Turns are cut into sentences, and sentences that were split between turns are put back together."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from agents.transcript import Line
+from bot.transcripts.turns import Kind, Turn
+
+MAX_SECONDS = 30
+MAX_CHARACTERS = 400
+
+_PAUSE = 5  # Seconds of silence that end a sentence.
+_BREATH = 1  # A speaker who resumes within this many seconds was talked over, and never stopped.
+_FEW_WORDS = 3
+
+_STOP = re.compile(r"[.?!。？！؟।][\"'”’)\]」]{0,3}$")
+_NO_STOP = re.compile(r"\W{0,2}(?:mrs?|ms|dr|prof|vs|approx|cf|e\.g|i\.e|(?-i:[A-HJ-Z]))\.|.*\.\.", re.I)
+# A word and the space after it. Chinese and Japanese have no spaces, so their stops end a word too.
+_WORD = re.compile(rf"[^\s。？！]{{1,{MAX_CHARACTERS}}}[。？！」]{{0,3}}\s*|[。？！]\s*")
+
+
+@dataclass(slots=True)
+class _Piece:
+    turn: Turn
+    text: str
+    start: float | None
+    end: float | None
+
+
+def lines_of(turns: Sequence[Turn]) -> tuple[Line, ...]:
+    names = _spellings(turns)
+    pieces: list[_Piece] = []
+    latest: dict[str | None, int] = {}
+    for turn in turns:
+        speaker = names.get(turn.speaker)
+        for place, piece in enumerate(_cut(turn)):
+            at = latest.get(speaker)
+            if place == 0 and at is not None and _continues(pieces[at], piece, pieces[at + 1 : at + 4]):
+                pieces[at] = _Piece(turn, f"{pieces[at].text} {piece.text}", pieces[at].start, piece.end)
+            else:
+                latest[speaker] = len(pieces)
+                pieces.append(piece)
+    return tuple(
+        Line(n=n, speaker=names.get(piece.turn.speaker), start=piece.start, end=piece.end, text=piece.text)
+        for n, piece in enumerate(pieces, 1)
+    )
+
+
+def ends_sentence(text: str) -> bool:
+    word = text[-20:].rstrip().rpartition(" ")[2]
+    return bool(_STOP.search(word)) and not _NO_STOP.fullmatch(word)
+
+
+def _spellings(turns: Sequence[Turn]) -> dict[str | None, str]:
+    """Labels that differ only in case or spacing are one person, spelled the commonest way."""
+    counts = Counter(turn.speaker for turn in turns if turn.speaker and turn.speaker.strip())
+    usual: dict[str, str] = {}
+    names: dict[str | None, str] = {}
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        name = " ".join(label.split())
+        names[label] = usual.setdefault(name.casefold(), name)
+    return names
+
+
+def _cut(turn: Turn) -> Iterator[_Piece]:
+    """Sentences share their turn's span by their length. With no end to it, each has the turn's start."""
+    words: list[str] = _WORD.findall(turn.text)
+    if not words:
+        return
+    offsets = [0, *accumulate(map(len, words))]
+    start, end, limit = turn.start, turn.end, float(MAX_CHARACTERS)
+    pace = (end - start) / offsets[-1] if start is not None and end is not None and end >= start else None
+    if pace:
+        limit = min(limit, max(MAX_SECONDS / pace, 60))
+    for first, last in _spans(words, offsets, limit, rows_are_whole=turn.kind is Kind.MESSAGE):
+        text = " ".join("".join(words[first:last]).split())
+        if start is None or pace is None:
+            yield _Piece(turn, text, start, None)
+        else:
+            yield _Piece(turn, text, *(round(start + pace * offsets[at], 3) for at in (first, last)))
+
+
+def _spans(
+    words: list[str], offsets: list[int], limit: float, rows_are_whole: bool
+) -> Iterator[tuple[int, int]]:
+    """A sentence each. A very short one ("Okay.") stays with the next; a long one is cut, best at a comma."""
+    first = comma = 0
+    for at, word in enumerate(words):
+        while at > first and offsets[at + 1] - offsets[first] > limit:
+            cut = comma if comma > (first + at) / 2 else at
+            yield first, cut
+            first = cut
+        last = word.rstrip()[-1]
+        if last in ",;:…，、":
+            comma = at + 1
+        stops = not last.isalnum() and ends_sentence(word) and (at - first >= _FEW_WORDS or last in "。？！")
+        if stops or (rows_are_whole and "\n" in word):
+            yield first, at + 1
+            first = at + 1
+    if first < len(words):
+        yield first, len(words)
+
+
+def _continues(before: _Piece, after: _Piece, between: list[_Piece]) -> bool:
+    """Whether `after` finishes the sentence that the same speaker left open in `before`."""
+    kind, known = after.turn.kind, after.turn.speaker is not None
+    if kind is Kind.MESSAGE or ends_sentence(before.text):
+        return False
+    if len(before.text) + len(after.text) >= MAX_CHARACTERS:
+        return False
+    if before.start is not None and not 0 <= (after.end or after.start or 0) - before.start <= MAX_SECONDS:
+        return False
+    if after.turn.utterance and after.turn.utterance == before.turn.utterance:
+        return True
+    if not known and (between or after.turn.utterance):
+        return False
+    mid_sentence = after.text[0].islower()
+    if before.text.endswith(("…", "...")) and not mid_sentence:
+        return False
+    brief = len(between) < 3 and all(len(piece.text.split()) <= _FEW_WORDS for piece in between)
+    if before.end is not None and after.start is not None:
+        gap = after.start - before.end
+        return gap <= _BREATH and brief and mid_sentence if between else gap <= _PAUSE
+    if kind is Kind.TYPED:
+        return not between and (before.text.endswith(",") or (mid_sentence and not before.text.islower()))
+    return brief and mid_sentence

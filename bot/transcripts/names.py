@@ -1,0 +1,74 @@
+"""Telling a speaker's name from the other things that stand before a colon."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+_HEADINGS = re.compile(
+    r"(?:(?:meeting|next|key|open|start|end|due|action) )?(?:"
+    r"date(?:/time| and time)?|time|duration|when|where|location|venue|place|title|subject|topic|meeting"
+    r"|agenda|project|organi[sz]ation|sprint|room|language|tag"
+    r"|attendee|participant|present|absent|invited|apologie|regret|scribe|minute|recording|transcript|link"
+    r"|note|nb|ps|summary|overview|detail|keyword|action|item|decision|step|point|question|answer|takeaway|todo"
+    r"|tl;?dr|status|owner|deadline|due|priority|goal|purpose|background|context|problem|solution|reason|result"
+    r"|outcome|option|pro|con|risk|issue|example|update|reminder|important|tip|first|second|third|finally|also"
+    r"|name|description|version|author|type|id|url|path|usage|licen[cs]e|source|input|output|expected|actual"
+    r"|from|to|cc|bcc|sent|re|fwd|e-?mail|phone|address|added|changed|fix|fixed|removed|feat|chore|deprecated"
+    r"|trace|debug|info|notice|warn|warning|\w*error|\w*exception|fatal|critical|traceback|caused by|hint"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|yesterday|https?"
+    r")s?(?: \d+)?|(?-i:[A-Z]+-\d+)|v?\d[\d./-]{0,9}",
+    re.I,
+)
+_PARTICLES = re.compile(r"al|bin|d[aeiou]s?|de[lnr]|el|l[ae]|te[nr]|v[ao]n|y|zu|i(?:Phone|Pad)|and|of")
+_GRAMMAR = re.compile(
+    r"(?<!\S)(?:the|this|that|it|is|are|was|we|you|to|for|at|in|on|about|have|said|says|thing|things|like)(?!\S)"
+)
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [|@/–—-] .*")
+_NEVER = re.compile(r"[=;{}<>`?!\t\\]|://|^[-+*•#/|\"“]|^\d+[.)] ")
+
+
+def is_heading(label: str) -> bool:
+    return len(label) < 40 and bool(_HEADINGS.fullmatch(label.strip()))
+
+
+@lru_cache(maxsize=1024)
+def could_be_name(label: str) -> bool:
+    """Enough where the layout leaves little doubt that a name stands here."""
+    name = _ASIDE.sub("", label).strip() or label
+    return (
+        len(name.split()) <= 7
+        and any(map(str.isalnum, label))
+        and not (_NEVER.search(name) or is_heading(name))
+    )
+
+
+@lru_cache(maxsize=1024)
+def looks_like_name(label: str) -> bool:
+    """`Ana Ruiz`, `Ruiz, Ana (she/her)` and `bo` do. `One thing` and `Next up` don't."""
+    words = _ASIDE.sub("", label).split()
+    if not could_be_name(label) or len(words) > 5:
+        return False
+    return len(words) < 2 or all(not word[0].islower() or _PARTICLES.fullmatch(word) for word in words)
+
+
+def speakers_among(labels: Iterable[str], by_machine: bool = False) -> set[str]:
+    """A label that is odd for a name (`bo lind`) counts if it comes back, or if a tool wrote it."""
+    return {
+        label
+        for label, count in Counter(labels).items()
+        if looks_like_name(label)
+        or (could_be_name(label) and (by_machine or count > 1) and not _GRAMMAR.search(_ASIDE.sub("", label)))
+    }
+
+
+_LABEL = re.compile(
+    r"(?:\[(?P<bracketed>[^\[\]]{1,80})\]|(?P<bare>(?:\([^()]{0,40}\)|[^:：(]){1,80}?)) ?"
+    r"(?::(?:\s+|$|(?=[A-Z][a-z' ]))|：)"
+)
+
+
+def split_label(row: str) -> tuple[str, str] | None:
+    """`Ana: Yes` and `[Ana]: Yes` as ("Ana", "Yes"), whether or not the label is a name."""
+    match = _LABEL.match(row) if ":" in row or "：" in row else None
+    return ((match["bracketed"] or match["bare"]).strip(), row[match.end() :]) if match else None

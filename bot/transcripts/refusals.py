@@ -1,0 +1,15 @@
+"""The two ways in which a file is turned down."""
+
+
+class Unreadable(Exception):
+    """The message is one line for a user: the cause, and what to do."""
+
+
+class NotATranscript(Unreadable):
+    """The file is something else, so an ordinary upload of it deserves no reply."""
+
+    @classmethod
+    def but(cls, what: str) -> "NotATranscript":
+        return cls(
+            f"This looks like {what}, not a transcript. Send the meeting's .vtt, .srt, .txt or .docx export."
+        )

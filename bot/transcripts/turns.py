@@ -1,0 +1,39 @@
+"""What every layout's reader returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    """How a turn came to end, which says whether its last sentence may go on in a later turn."""
+
+    CAPTION = auto()  # Cut by a machine, anywhere.
+    TYPED = auto()  # Mostly whole, though often with no full stop.
+    MESSAGE = auto()  # Always whole.
+
+
+@dataclass(slots=True)
+class Turn:
+    """A cue, a message or a paragraph of one speaker."""
+
+    speaker: str | None
+    rows: list[str] = field(default_factory=list)
+    start: float | None = None
+    end: float | None = None
+    kind: Kind = Kind.CAPTION
+    utterance: str | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.rows)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """`header` is the rows above the speech. `certain` is false where other files can share the layout."""
+
+    format: str
+    turns: Sequence[Turn]
+    header: Sequence[str] = ()
+    certain: bool = True
