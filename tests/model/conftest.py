@@ -1,0 +1,15 @@
+import pytest
+
+from evals.messages_api import MessagesApi
+from tests.model.door import GOOD, Door
+
+
+@pytest.fixture
+def api():
+    with MessagesApi(lambda request: GOOD) as api:
+        yield api
+
+
+@pytest.fixture
+def door(api):
+    return Door(api.url)

@@ -1,0 +1,65 @@
+"""What the door's tests share: a reply type, a prompt, and a meter that keeps a record."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from agents.model import DEFAULT_MODELS, Backoff, Claude, Prompt
+
+KEY = "dummy-key-123"
+SAID = "We will ship the quince importer."
+PROMPT = Prompt("List what was decided.\n<!-- material -->\n{{ transcript }}\n")
+
+
+class Item(BaseModel):
+    text: str
+    priority: Literal["P0", "P1"]
+    line: int = Field(ge=1)
+
+
+class Items(BaseModel):
+    items: list[Item]
+
+
+GOOD = {"items": [{"text": "Ship the importer", "priority": "P1", "line": 1}]}
+BAD = {"items": [{"text": SAID, "priority": "P1", "line": 0}]}
+
+
+class RecordingMeter:
+    def __init__(self):
+        self.replies = {}
+        self.reserved = []
+        self.settled = []
+
+    def recall(self, key):
+        return self.replies.get(key)
+
+    def remember(self, key, reply):
+        self.replies[key] = reply
+
+    def reserve(self, model, usd):
+        assert len(self.settled) == len(self.reserved), "the attempt before was not settled"
+        self.reserved.append(usd)
+        return len(self.reserved)
+
+    def settle(self, reservation, usage):
+        assert reservation == len(self.reserved) == len(self.settled) + 1
+        self.settled.append(usage)
+
+
+class Door:
+    """A Claude whose pauses are noted and not taken."""
+
+    def __init__(self, url, *, key=KEY, models=DEFAULT_MODELS, **options):
+        self.waits = []
+        self.meter = RecordingMeter()
+        self.claude = Claude(key, url, models, backoff=Backoff(sleep=self.waits.append), **options)
+
+    def ask(self, transcript=SAID, *, tier="standard", prompt=PROMPT, reply=Items):
+        return self.claude.ask(tier, prompt, {"transcript": transcript}, reply, self.meter)
+
+
+def in_turn(*answers):
+    """Gives each answer once, and the last one from then on."""
+    left = list(answers)
+    return lambda request: left.pop(0) if len(left) > 1 else left[0]

@@ -1,0 +1,240 @@
+import socket
+import threading
+import time
+from email.utils import formatdate
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from agents.base import Failure
+from agents.model import DEFAULT_MODELS, Usage
+from evals.messages_api import Drop, HttpError, MessagesApi, StreamError
+from tests.model.door import BAD, GOOD, KEY, SAID, Door, Items, in_turn
+
+FREE = Usage(0, 0, 0, 0, 0)
+UNKNOWN = None
+
+
+@pytest.fixture
+def nobody():
+    """The address of a port that is ours, with nothing listening."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def impostor():
+    """A server that is not the API, and gives every request its `page`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["content-length"]))
+            self.wfile.write(server.page)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("trouble", "cost"),
+    [
+        *((HttpError(status), FREE) for status in (408, 409, 429, 500, 503, 529)),
+        (HttpError(502), UNKNOWN),
+        (HttpError(504), UNKNOWN),
+        (StreamError("overloaded_error"), UNKNOWN),
+        (StreamError("api_error"), UNKNOWN),
+        (Drop(), UNKNOWN),
+        (Drop(midway=True), UNKNOWN),
+        (Drop(midway=True, cleanly=True), UNKNOWN),
+    ],
+    ids=repr,
+)
+def test_passing_trouble_is_tried_again_and_every_send_is_reserved_and_settled(api, door, trouble, cost):
+    api.answer = in_turn(trouble, GOOD)
+    assert door.ask() == Items(**GOOD)
+    assert len(api.requests) == len(door.meter.reserved) == 2
+    assert door.meter.settled[0] == cost
+    assert len(door.waits) == 1
+
+
+@pytest.mark.parametrize(
+    ("trouble", "told"),
+    [(HttpError(529), "overloaded"), (StreamError(), "overloaded"), (Drop(), "broke off")],
+    ids=repr,
+)
+def test_lasting_trouble_ends_after_four_sends_and_three_growing_pauses(api, door, trouble, told):
+    api.answer = in_turn(trouble)
+    with pytest.raises(Failure, match=told):
+        door.ask()
+    assert len(api.requests) == len(door.meter.settled) == 4
+    assert [least <= wait <= least * 1.25 for least, wait in zip((2, 4, 8), door.waits, strict=True)] == [
+        True
+    ] * 3
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "code", "told"),
+    [
+        (400, "", None, "error 400, request req_standin"),
+        (400, "prompt is too long", None, "shorter parts"),
+        (400, "Your credit balance is too low", None, "no credit"),
+        (401, "", None, "ANTHROPIC_API_KEY"),
+        (402, "", None, "no credit"),
+        (403, "", None, "may not use claude-sonnet-5-6"),
+        (404, "", None, "countersign.toml"),
+        (413, "", None, "shorter parts"),
+        (429, "", "enforced_spend_limit_reached", "no credit"),
+    ],
+)
+def test_what_waiting_cannot_mend_fails_at_once_in_one_line_of_our_own(api, door, status, said, code, told):
+    api.answer = in_turn(HttpError(status, message=f"{said}\n{KEY} {SAID}", code=code))
+    with pytest.raises(Failure, match=told) as raised:
+        door.ask()
+    assert (len(api.requests), door.waits, door.meter.settled) == (1, [], [FREE])
+    assert not [secret for secret in (KEY, "quince", "\n") if secret in str(raised.value)]
+
+
+def test_a_request_rejected_in_mid_stream_is_not_sent_again(api, door):
+    api.answer = in_turn(StreamError("invalid_request_error"))
+    with pytest.raises(Failure, match="rejected the request"):
+        door.ask()
+    assert door.meter.settled == [UNKNOWN]
+
+
+@pytest.mark.parametrize(
+    ("header", "least"), [("30", 30), ("0", 2), ("-5", 2), ("soon", 2), ("nan", 2), ("inf", 2)]
+)
+def test_retry_after_is_obeyed_when_it_makes_sense(api, door, header, least):
+    api.answer = in_turn(HttpError(429, {"retry-after": header}), GOOD)
+    door.ask()
+    [wait] = door.waits
+    assert least <= wait <= least * 1.25
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_a_long_retry_after_fails_and_says_when_to_come_back(api, door, as_date):
+    header = formatdate(time.time() + 600, usegmt=True) if as_date else "600"
+    api.answer = in_turn(HttpError(429, {"retry-after": header}))
+    with pytest.raises(Failure, match=r"rate limit\. Retry in 10 minutes\."):
+        door.ask()
+    assert (len(api.requests), door.waits) == (1, [])
+
+
+def test_silence_times_out_with_the_cost_unknown(api):
+    api.first_token_seconds = 5
+    door = Door(api.url, timeout=0.05)
+    with pytest.raises(Failure, match="too long"):
+        door.ask()
+    assert door.meter.settled == [UNKNOWN] * 4
+
+
+def test_a_call_that_never_connects_costs_nothing(nobody):
+    door = Door(nobody)
+    with pytest.raises(Failure, match="could not be reached"):
+        door.ask()
+    assert door.meter.settled == [FREE] * 4
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        b"HTTP/1.0 200 OK\r\ncontent-type: text/html\r\n\r\n<h1>Sign in</h1>",
+        b'HTTP/1.0 200 OK\r\ncontent-type: text/event-stream\r\n\r\nevent: message_start\ndata: {"ty\n\n',
+        b"HTTP/1.0 200 OK\r\ncontent-type: application/json\r\n\r\n{}",
+        b"HTTP/1.0 503 Unavailable\r\ncontent-type: text/html\r\n\r\n<h1>No upstream</h1>",
+    ],
+    ids=["login page", "garbled stream", "other JSON", "gateway"],
+)
+def test_an_answer_from_something_else_is_a_failure_and_not_a_crash(impostor, page):
+    impostor.page = page
+    door = Door(impostor.url)
+    with pytest.raises(Failure):
+        door.ask()
+    assert door.meter.settled == [UNKNOWN] * 4
+    with pytest.raises(Failure):
+        door.claude.check()
+
+
+@pytest.mark.parametrize("before", [(), (HttpError(529),), (BAD,)], ids=["first", "retry", "repair"])
+def test_nothing_is_sent_after_a_refused_reservation(api, door, before):
+    refusal = ConnectionError("The meter's own, though it looks like the network's.")
+    grant = door.meter.reserve
+
+    def reserve(model, usd):
+        if len(door.meter.reserved) == len(before):
+            raise refusal
+        return grant(model, usd)
+
+    door.meter.reserve = reserve
+    api.answer = in_turn(*before, GOOD)
+    with pytest.raises(ConnectionError) as raised:
+        door.ask()
+    assert raised.value is refusal
+    assert len(api.requests) == len(door.meter.settled) == len(before)
+
+
+def test_a_redirect_is_not_followed(api, door):
+    with MessagesApi(in_turn(GOOD)) as elsewhere:
+        api.answer = in_turn(HttpError(307, {"location": f"{elsewhere.url}/v1/messages"}))
+        with pytest.raises(Failure, match="ANTHROPIC_BASE_URL"):
+            door.ask()
+    assert (len(api.requests), elsewhere.requests) == (1, [])
+
+
+def test_inherited_variables_change_neither_the_address_nor_the_headers(api, monkeypatch, tmp_path):
+    Door(api.url).ask()
+    with MessagesApi(in_turn(GOOD)) as elsewhere:
+        inherited = {
+            "BASE_URL": elsewhere.url,
+            "API_KEY": "inherited",
+            "AUTH_TOKEN": "inherited",
+            "PROFILE": "inherited",
+            "CONFIG_DIR": str(tmp_path),
+            "CUSTOM_HEADERS": "Authorization: Bearer inherited\nanthropic-beta: inherited",
+        }
+        for name, value in inherited.items():
+            monkeypatch.setenv(f"ANTHROPIC_{name}", value)
+        Door(api.url).ask()
+    clean, tainted = api.requests
+    assert tainted == clean
+    assert tainted.headers["authorization"] == f"Bearer {KEY}"
+    assert elsewhere.requests == []
+
+
+def test_space_pasted_around_the_key_is_dropped(api):
+    Door(api.url, key=f" {KEY}\n").ask()
+    assert api.requests[0].headers["authorization"] == f"Bearer {KEY}"
+
+
+@pytest.mark.parametrize("key", ["", f"“{KEY}”", f"{KEY}\n{KEY}"])
+def test_a_mangled_key_is_named_and_not_shown(api, key):
+    with pytest.raises(Failure, match="ANTHROPIC_API_KEY") as raised:
+        Door(api.url, key=key)
+    assert KEY not in str(raised.value)
+
+
+def test_a_mangled_address_is_named():
+    with pytest.raises(Failure, match="ANTHROPIC_BASE_URL"):
+        Door("http://127.0.0.1:port")
+
+
+def test_check_asks_for_no_message_and_names_a_model_that_is_gone(api, door):
+    door.claude.check()
+    with pytest.raises(Failure, match="no model claude-sonnet-4-5"):
+        Door(api.url, models={**DEFAULT_MODELS, "quick": "claude-sonnet-4-5"}).claude.check()
+    assert api.requests == []
+
+
+def test_check_names_a_rejected_key(impostor):
+    impostor.page = b"HTTP/1.0 401 Unauthorized\r\n\r\n"
+    with pytest.raises(Failure, match="Set ANTHROPIC_API_KEY"):
+        Door(impostor.url).claude.check()
+
+
+def test_check_names_an_address_that_does_not_answer(nobody):
+    with pytest.raises(Failure, match="ANTHROPIC_BASE_URL"):
+        Door(nobody).claude.check()
