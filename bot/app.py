@@ -1,0 +1,138 @@
+"""The only wiring: settings in, a running bot out."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from slack_bolt import App
+from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_sdk.errors import SlackApiError
+
+from bot import web
+from bot.engine.core import Engine, claude_for
+from bot.engine.durable import DurableQueue
+from bot.routes import ROUTING
+from bot.routing import Routing
+from bot.settings import BadSettings, Settings
+from bot.slack import clicks, commands, events, submissions
+from bot.slack.api import Api, Declined
+from bot.slack.desk import Desk, SlackAudience
+from bot.slack.intake import Intake
+from bot.slack.manifest import EVENTS_PATH
+from bot.slack.painter import Painter
+from bot.slack.roster import Roster
+from bot.store.database import Database
+
+log = logging.getLogger(__name__)
+
+LISTENERS = 32
+SWEEP_SECONDS = 60
+
+
+@contextmanager
+def running(
+    settings: Settings, routing: Routing = ROUTING, host: str = "127.0.0.1", port: int = 3000
+) -> Iterator[str]:
+    """Runs the bot in threads of its own, and says where it listens. The address is for HTTP only."""
+    api = _api(settings)
+    try:
+        me = api.call("auth.test")
+    except Declined as refusal:
+        raise BadSettings(
+            f"Slack refused SLACK_BOT_TOKEN ({refusal.code}). Run countersign doctor."
+        ) from None
+    except OSError as error:
+        raise BadSettings(f"Can't reach Slack at {settings.slack_api_url}: {error}") from None
+
+    with ExitStack() as stack:
+        database = stack.enter_context(closing(Database(settings.bot_database)))
+        stack.enter_context(alone(database.file))
+        queue, painter = DurableQueue(database.url), Painter(api)
+        roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"))
+        engine = Engine(
+            database, routing, settings, claude_for(settings), queue, SlackAudience(painter, roster)
+        )
+        desk = Desk(engine, api, roster, painter)
+        intake = Intake(desk)
+        bolt = _bolt(settings, desk, intake)
+
+        stack.enter_context(painter.running(engine))
+        stack.enter_context(queue.running(engine))
+        stack.enter_context(_every(SWEEP_SECONDS, partial(queue.sweep, engine)))
+        stack.enter_context(intake.running())
+        if settings.slack_app_token:
+            stack.enter_context(_socket_mode(bolt, settings.slack_app_token.get_secret_value()))
+            yield "Socket Mode"
+        else:
+            yield stack.enter_context(web.listening(bolt, EVENTS_PATH, host, port))
+
+
+def _api(settings: Settings) -> Api:
+    if not settings.slack_bot_token:
+        raise BadSettings("SLACK_BOT_TOKEN is not set. To try the bot with no Slack, run countersign demo.")
+    if not (settings.slack_app_token or settings.slack_signing_secret):
+        raise BadSettings("Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.")
+    return Api(settings.slack_bot_token.get_secret_value(), settings.slack_api_url)
+
+
+def _bolt(settings: Settings, desk: Desk, intake: Intake) -> App:
+    secret = settings.slack_signing_secret
+    bolt = App(
+        client=desk.api.client,
+        signing_secret=secret.get_secret_value() if secret else "",
+        request_verification_enabled=not settings.slack_app_token,
+        # By default Bolt acknowledges first, and a crash then loses the event.
+        process_before_response=True,
+    )
+    events.listen(bolt, desk, intake)
+    for listeners in (clicks, submissions, commands):
+        listeners.listen(bolt, desk)
+    return bolt
+
+
+@contextmanager
+def alone(path: Path) -> Iterator[None]:
+    """A second process would take the first one's steps for abandoned, and run them again."""
+    try:
+        lock = FileLock(f"{path}.lock", blocking=False).acquire()
+    except Timeout:
+        raise BadSettings(f"Another Countersign is already running on {path}.") from None
+    with lock:
+        yield
+
+
+@contextmanager
+def _socket_mode(bolt: App, token: str) -> Iterator[None]:
+    handler = SocketModeHandler(bolt, token, concurrency=LISTENERS)
+    with closing(handler):
+        try:
+            handler.client.connect()
+        except SlackApiError as error:
+            code = error.response["error"]
+            raise BadSettings(f"Slack refused SLACK_APP_TOKEN ({code}). Run countersign doctor.") from None
+        yield
+
+
+@contextmanager
+def _every(seconds: float, chore: Callable[[], None]) -> Iterator[None]:
+    closed = threading.Event()
+
+    def repeat() -> None:
+        while not closed.is_set():
+            try:
+                chore()
+            except Exception:
+                log.exception("A sweep failed")
+            closed.wait(seconds)
+
+    thread = threading.Thread(target=repeat, name="sweep")
+    thread.start()
+    try:
+        yield
+    finally:
+        closed.set()
+        thread.join()

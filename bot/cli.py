@@ -1,0 +1,225 @@
+"""The `countersign` command. Results go to standard output; progress and faults to standard error.
+
+Commands import what they need when they run, so that `read` does not wait for Slack's or SQL's libraries.
+"""
+
+import json
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from agents.transcript import Transcript
+from bot import transcripts
+from bot.text import printable, spoken
+
+if TYPE_CHECKING:
+    from bot.routing import AnyAgent
+    from bot.settings import Settings
+
+cli = typer.Typer(help="Agents draft, people countersign.", add_completion=False, no_args_is_help=True)
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Comment = Annotated[
+    str, typer.Option(help="Context for the agents, like an upload's comment. May give the date.")
+]
+ProjectName = Annotated[str | None, typer.Option(help="Use this project's glossary, from countersign.toml.")]
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    cli()
+
+
+@cli.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Where to listen, in HTTP mode.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 3000,
+) -> None:
+    """Run the bot in Slack."""
+    from bot import app
+
+    with _configured() as settings:
+        _until_stopped(app.running(settings, host=host, port=port), "Countersign is listening: {}", settings)
+
+
+@cli.command()
+def demo(port: Annotated[int, typer.Option(min=0, max=65535)] = 8765) -> None:
+    """Run the same bot against a local workspace, in your browser."""
+    from bot import demo
+
+    with _configured() as settings:
+        _until_stopped(demo.running(settings, port), "Open {} in your browser.", settings)
+
+
+@cli.command()
+def manifest(
+    url: Annotated[str | None, typer.Option(help="The bot's public https address, for HTTP mode.")] = None,
+) -> None:
+    """Print the Slack app manifest."""
+    from bot.slack.manifest import manifest
+
+    if url and not url.startswith("https://"):
+        _fail("Slack needs an address that starts with https://.")
+    print(json.dumps(manifest(url), indent=2))
+
+
+@cli.command()
+def doctor() -> None:
+    """Check every token, scope and setting, and say how to fix what is wrong."""
+    from bot.doctor import examine
+
+    with _configured() as settings:
+        states = []
+        for finding in examine(settings):
+            print(printable(f"{finding.state:<5} {finding.subject}: {finding.says}"), flush=True)
+            states.append(finding.state)
+    raise typer.Exit("fail" in states)
+
+
+@cli.command()
+def read(file: Path, as_json: Json = False) -> None:
+    """Show a transcript as the agents will see it."""
+    transcript = _load(file) or _exit()
+    if as_json:
+        print(json.dumps({"speakers": transcript.speakers, **transcript.model_dump(mode="json")}))
+        return
+    _say(f"{transcript.format}: {len(transcript.lines)} lines, {len(transcript.speakers)} speakers")
+    print("\n".join(map(spoken, transcript.lines)))
+
+
+@cli.command()
+def process(
+    files: list[Path],
+    as_json: Json = False,
+    out: Annotated[Path | None, typer.Option(help="Also write Markdown and JSON for each file here.")] = None,
+    comment: Comment = "",
+    project: ProjectName = None,
+) -> None:
+    """Draft minutes, requirements, decisions and actions, with no Slack."""
+    with _configured() as settings:
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
+        done = [_work(settings, file, None, as_json, out, comment, project) for file in files]
+    raise typer.Exit(not all(done))
+
+
+@cli.command()
+def run(
+    agent: str,
+    file: Annotated[Path, typer.Argument(help="A transcript, or - for standard input.")] = Path("-"),
+    as_json: Json = False,
+    comment: Comment = "",
+    project: ProjectName = None,
+) -> None:
+    """Run one agent alone. A checker takes each line of the text as a draft."""
+    from bot.routes import ROUTING
+
+    if agent not in ROUTING.agents:
+        _fail(f"There is no agent called {agent}. There are: {', '.join(ROUTING.agents)}.")
+    with _configured() as settings:
+        done = _work(settings, file, ROUTING.agents[agent], as_json, None, comment, project)
+    raise typer.Exit(not done)
+
+
+@cli.command()
+def agents(as_json: Json = False) -> None:
+    """List the agents, what sets each off, and what it produces."""
+    from rich.console import Console
+    from rich.table import Table
+
+    from bot.routes import ROUTING
+
+    rows = [
+        (agent.name, agent.group, ROUTING.triggers(agent), [kind.kind for kind in agent.produces], agent.tier)
+        for agent in ROUTING.agents.values()
+    ]
+    columns = ("name", "group", "triggers", "produces", "tier")
+    if as_json:
+        print(json.dumps([dict(zip(columns, row, strict=True)) for row in rows]))
+        return
+    table = Table(*columns, box=None)
+    for name, group, triggers, produces, tier in rows:
+        table.add_row(name, group, ", ".join(triggers), ", ".join(produces), tier or "code")
+    Console().print(table)
+
+
+def _work(
+    settings: "Settings",
+    file: Path,
+    only: "AnyAgent | None",
+    as_json: bool,
+    out: Path | None,
+    comment: str,
+    project: str | None,
+) -> bool:
+    from bot import report, terminal
+
+    if project and project not in settings.config.projects:
+        _fail(f"countersign.toml has no project called {project}.")
+    if not (transcript := _load(file)):
+        return False
+    channel = settings.config.projects[project].channels[0] if project else terminal.CHANNEL
+    name = "standard input" if file == Path("-") else str(file)
+    result = terminal.work(
+        transcript, name, settings, comment, channel, only, lambda s: _say(f"{name}: {s}…")
+    )
+    for failure in result.failures:
+        _say(f"countersign: {name}: {failure}")
+    print(result.model_dump_json() if as_json else report.as_text(result) + "\n", flush=True)
+    if out:
+        _say(f"Wrote {report.save(result, out)}")
+    return not result.failures
+
+
+def _load(file: Path) -> Transcript | None:
+    try:
+        with sys.stdin.buffer if file == Path("-") else file.open("rb") as source:
+            return transcripts.read(source.read(transcripts.MAX_BYTES + 1), asked=True)
+    except (OSError, transcripts.Unreadable) as fault:
+        _say(f"countersign: {file}: {fault.strerror if isinstance(fault, OSError) else fault}")
+        return None
+
+
+@contextmanager
+def _configured() -> Iterator["Settings"]:
+    """The settings. Any fault of the set-up ends the command with one line."""
+    from bot.settings import BadSettings, Settings
+    from bot.store.database import BadDatabase
+
+    try:
+        yield Settings.load()
+    except BrokenPipeError:
+        raise
+    except (BadSettings, BadDatabase, OSError) as fault:
+        _fail(str(fault))
+
+
+def _until_stopped(service: AbstractContextManager[str], announcement: str, settings: "Settings") -> None:
+    stop = threading.Event()
+    with service as address:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        if not settings.anthropic_api_key:
+            _say("ANTHROPIC_API_KEY is not set, so drafts will come from plain rules, marked offline.")
+        print(announcement.format(address), flush=True)
+        stop.wait()
+
+
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def _fail(cause: str) -> NoReturn:
+    _say(f"countersign: {cause}")
+    _exit()
+
+
+def _exit() -> NoReturn:
+    raise typer.Exit(1)

@@ -1,0 +1,112 @@
+"""Checks each token, scope and setting against the service that it is for, and says how to fix what fails."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from agents.base import Failure
+from bot.engine.core import claude_for
+from bot.settings import BadSettings, Settings
+from bot.slack.api import Api, Declined
+from bot.slack.manifest import SCOPES
+from bot.store.database import BadDatabase, Database
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    state: Literal["ok", "note", "fail"]
+    says: str
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    yield _check("Database", partial(_database, settings))
+    yield (bot := _check("SLACK_BOT_TOKEN", partial(_bot_token, settings)))
+    if bot.state == "ok":
+        yield _check("Slack scopes", partial(_scopes, settings))
+        for name, project in settings.config.projects.items():
+            for channel in project.channels:
+                yield _check(f"Project {name}", partial(_channel, settings, channel))
+            for user in project.approvers:
+                yield _check(f"Project {name}", partial(_approver, settings, user))
+    if settings.slack_signing_secret and not settings.slack_app_token:
+        yield Finding("SLACK_SIGNING_SECRET", "note", "Set, so the bot uses HTTP. Only Slack can test it.")
+    else:
+        yield _check("SLACK_APP_TOKEN", partial(_app_token, settings))
+    if claude := claude_for(settings):
+        yield _check("ANTHROPIC_API_KEY", lambda: claude.check() or ", ".join(settings.models.values()))
+    else:
+        yield Finding(
+            "ANTHROPIC_API_KEY", "note", "Not set, so drafts come from plain rules, marked offline."
+        )
+
+
+def _check(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, "ok", check())
+    except (Failure, BadSettings, BadDatabase) as fault:
+        return Finding(subject, "fail", str(fault))
+    except Exception as error:
+        return Finding(subject, "fail", f"No usable answer ({error}). Check the network and SLACK_API_URL.")
+
+
+def _database(settings: Settings) -> str:
+    database = Database(settings.bot_database)
+    database.close()
+    return str(database.file)
+
+
+def _api(settings: Settings) -> Api:
+    token = settings.slack_bot_token
+    return Api(token.get_secret_value() if token else "", settings.slack_api_url)
+
+
+def _bot_token(settings: Settings) -> str:
+    fix = "Copy the Bot User OAuth Token (xoxb-…) from the app's Install App page."
+    if not settings.slack_bot_token:
+        raise Failure(f"Not set. {fix}")
+    try:
+        me = _api(settings).call("auth.test")
+    except Declined as refusal:
+        raise Failure(f"Slack says {refusal.code}. {fix}") from None
+    if not me.get("bot_id"):
+        raise Failure(f"This is not a bot's token. {fix}")
+    return f"@{me['user']} in {me['team']}"
+
+
+def _scopes(settings: Settings) -> str:
+    headers = {name.lower(): value for name, value in _api(settings).client.auth_test().headers.items()}
+    granted = {scope.strip() for scope in headers.get("x-oauth-scopes", "").split(",")}
+    if missing := [f"{scope} (to {why})" for scope, why in SCOPES.items() if scope not in granted]:
+        raise Failure(f"Add {', '.join(missing)} under OAuth & Permissions, then reinstall the app.")
+    return f"all {len(SCOPES)} granted"
+
+
+def _app_token(settings: Settings) -> str:
+    fix = "Make one (xapp-…) with connections:write under Basic Information, App-Level Tokens."
+    if not settings.slack_app_token:
+        raise Failure(f"Not set. {fix}")
+    try:
+        _api(settings).call("apps.connections.open", app_token=settings.slack_app_token.get_secret_value())
+    except Declined as refusal:
+        raise Failure(f"Slack says {refusal.code}. {fix}") from None
+    return "Socket Mode is on"
+
+
+def _channel(settings: Settings, channel: str) -> str:
+    fix = "Check the id, and type /invite @Countersign there."
+    try:
+        info = _api(settings).call("conversations.info", channel=channel)["channel"]
+    except Declined as refusal:
+        raise Failure(f"For {channel}, Slack says {refusal.code}. {fix}") from None
+    if not info.get("is_member"):
+        raise Failure(f"The bot is not in #{info['name']}. {fix}")
+    return f"#{info['name']}"
+
+
+def _approver(settings: Settings, user: str) -> str:
+    try:
+        return f"approver @{_api(settings).call('users.info', user=user)['user']['name']}"
+    except Declined as refusal:
+        raise Failure(f"For approver {user}, Slack says {refusal.code}. Check the member id.") from None

@@ -1,0 +1,133 @@
+"""Runs one step: read its input in one transaction, work outside any, save its result in another."""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import partial
+
+from sqlalchemy import update
+
+from agents.base import Checker, Failure, NeedsModel
+from agents.records import Ask, Ref, Saved
+from bot.engine.budget import OverBudget
+from bot.engine.context import StepContext
+from bot.engine.core import Engine
+from bot.engine.ledger import Errand, Ledger, Unsure
+from bot.engine.results import Outcome, save
+from bot.engine.run import UNDECIDED, Run
+from bot.engine.sheets import checks
+from bot.engine.walk import WRITE
+from bot.store.tables import CallRow, StepRow
+
+log = logging.getLogger(__name__)
+
+STARTS = 3
+
+Job = Callable[[], Outcome]
+
+
+def advance(engine: Engine, step_id: int) -> None:
+    """Safe to call again, after a crash or once the step is over."""
+    with engine.database.read() as session:
+        run_id = session.get_one(StepRow, step_id).run_id
+    with engine.change(run_id) as run:
+        step = run.attempts[step_id]
+        if step.state not in ("queued", "running"):
+            return
+        step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
+        # Calls that a crash left in flight may have been billed in full.
+        run.session.execute(update(CallRow).filter_by(step_id=step_id).values(settled=True))
+        job = _prepare(engine, run, step)
+    finish(engine, step, _try(job, step))
+
+
+def finish(engine: Engine, step: StepRow, outcome: Outcome) -> None:
+    with engine.change(step.run_id) as run:
+        step = run.attempts[step.id]
+        # If it was cancelled, redone or forgotten meanwhile, its result is no longer wanted.
+        if step.state in ("queued", "running"):
+            save(run, step, outcome)
+
+
+def _try(job: Job, step: StepRow) -> Outcome:
+    try:
+        return job()
+    except OverBudget as stop:
+        return Outcome("held", str(stop))
+    except Unsure as stop:
+        return Outcome("unsure", str(stop))
+    except Failure as failure:
+        return Outcome("failed", str(failure))
+    except Exception as error:
+        log.exception("Step %s (%s) raised", step.id, step.name)
+        return Outcome("failed", f"An internal error ({type(error).__name__}). The log has the details.")
+
+
+def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
+    leg, agent = run.legs[step.leg_id], run.agent(step)
+    subject = run.saved(run.records[leg.subject])
+    derived = leg is not run.first_leg
+    if step.starts > STARTS:
+        return partial(Outcome, "failed", f"The bot stopped {STARTS} times while running this.")
+    if derived and not run.stands(Ref(id=leg.subject, hash=leg.subject_hash)):
+        return partial(Outcome, "skipped", f"{leg.subject} was withdrawn or revised first.")
+    if leg.trigger == WRITE:
+        return _writing(engine, run, step)
+    if agent is None:
+        return partial(Outcome, "failed", f"There is no longer an agent called {step.agent}.")
+
+    drafts = [
+        Saved(Ref(id=row.name, hash=row.checked_as), run.read(row))
+        for row in run.records.values()
+        if row.leg_id == leg.id and row.state in UNDECIDED and checks(agent, run.read(row))
+        if not run.read(row).set_aside or run.spoken_for(row)
+    ]
+    checker = isinstance(agent, Checker)
+    if checker and not drafts:
+        return partial(Outcome, "done")
+    context = StepContext(engine, run, step, agent)
+    offline = agent.tier is not None and engine.claude is None
+
+    def job() -> Outcome:
+        try:
+            result = (agent.run_offline if offline else agent.run)(
+                drafts if checker else subject.record, context
+            )
+        except NeedsModel as refusal:
+            return Outcome("skipped" if checker else "failed", str(refusal))
+        if isinstance(result, Ask):
+            return Outcome("asking", result.question)
+        if strays := [record for record in result if not isinstance(record, agent.produces)]:
+            raise TypeError(f"{agent.name} does not declare that it produces {type(strays[0]).__name__}")
+        return Outcome("done", None, tuple(result), subject.ref, offline, context.prompt_hash)
+
+    return job
+
+
+def _writing(engine: Engine, run: Run, step: StepRow) -> Job:
+    effect = run.saved(run.records[run.legs[step.leg_id].subject])
+    write, ledger = run.routing.writes[type(effect.record)], Ledger(engine.database)
+
+    def confirm() -> None:
+        """The ledger may have waited since the step began."""
+        with engine.view(step.run_id) as now:
+            if now.attempts[step.id].state != "running" or not now.stands(effect.ref):
+                raise Failure(f"{effect.ref.id} was withdrawn or revised first.")
+
+    def send(marker: str) -> str:
+        confirm()
+        return write.apply(effect.record, marker)
+
+    def job() -> Outcome:
+        # The key leaves out the attempt and the revision, so that a second run updates and never creates.
+        key, find = f"write {effect.ref.id}", partial(write.find, effect.record)
+        errand = Errand(key, send, find, write.timeout, write.conclusive, step.run_id, effect.ref.hash)
+        intent = ledger.create(errand, insist=step.afresh and step.starts == 1)
+        if intent.receipt and intent.content != effect.ref.hash:
+            confirm()
+            ledger.updated(intent, None)
+            write.update(effect.record, intent.receipt)
+            ledger.updated(intent, effect.ref.hash)
+        return Outcome("done", intent.receipt)
+
+    return job

@@ -1,0 +1,103 @@
+"""How people change what was drafted: edit it, restore it, add what was missed, or correct the date."""
+
+import datetime as dt
+from typing import Any
+
+from agents.meeting import Item
+from agents.records import Editable, Person, Record
+from bot.engine.core import Engine
+from bot.engine.decide import Outdated, Seen, as_seen, existing
+from bot.engine.run import Refused, Run
+from bot.engine.sheets import Sheets
+from bot.routing import agents_in
+from bot.store import owners, records
+from bot.store.tables import RecordRow
+
+
+class NotSaid(Refused):
+    """The words given as evidence are not in the transcript."""
+
+
+def editable(kind: type[Record]) -> dict[str, Editable]:
+    fields = kind.model_fields.items()
+    return {name: mark for name, field in fields for mark in field.metadata if isinstance(mark, Editable)}
+
+
+def addable(run: Run) -> list[type[Item]]:
+    agents = agents_in(run.routing.route(run.first_leg.trigger))
+    return [kind for agent in agents for kind in agent.produces if issubclass(kind, Item)]
+
+
+def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: str) -> None:
+    """A new revision, which needs an approval of its own. Raises ValidationError on a bad value."""
+    with engine.change(run_id) as run:
+        sheet = as_seen(_unforgotten(run), Sheets(run), seen)
+        row = sheet.row
+        if row.state not in ("open", "approved"):
+            raise Outdated(row.name)
+        changes = {name: changes[name] for name in editable(type(sheet.record)) if name in changes}
+        if all(value == getattr(sheet.record, name) for name, value in changes.items()):
+            return
+        records.revise(run.session, row, sheet.record.edited(changes), by)
+        row.state, row.author = "open", by
+        for name, value in changes.items():
+            was = getattr(sheet.record, name)
+            # The same name with another user says whom that name means.
+            if (
+                isinstance(value, Person)
+                and isinstance(was, Person)
+                and was != value
+                and was.name == value.name
+            ):
+                owners.remember(run.session, run.row, value)
+        run.log(by, "edited", f"{row.name} to {row.hash}")
+
+
+def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
+    with engine.change(run_id) as run:
+        row = existing(run, name)
+        if row.state == "aside":
+            row.restored = True
+            run.log(by, "restored", name)
+
+
+def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -> str:
+    """Add a missed item, as a draft like any other. `said` are words of the transcript that support it."""
+    with engine.view(run_id) as run:
+        transcript = _unforgotten(run).transcript()
+    evidence = transcript.cite(transcript.find(said)) if transcript else ()
+    if said.strip() and not evidence:
+        raise NotSaid("I can't find those words in the transcript. Try fewer, exactly as it has them.")
+    with engine.change(run_id) as run:
+        item = {known.kind: known for known in addable(_unforgotten(run))}[kind]
+        warnings = () if evidence else ("No words from the meeting were given for this.",)
+        record = item(text=text, evidence=evidence, warnings=warnings)
+        twin = next((row for row in run.records.values() if row.author and row.hash == record.hash), None)
+        if twin and twin.kind == kind:
+            raise Refused(f"That has already been added, as {twin.name}.")
+        row = run.add(record, RecordRow(leg_id=run.first_leg.id, state="checking", author=by, offline=False))
+        run.log(by, "added", row.name)
+    return row.name
+
+
+def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
+    """Resolve "by Friday" again. An approved record whose dates move needs a new approval."""
+    with engine.change(run_id) as run:
+        for row in _unforgotten(run).records.values():
+            before = run.read(row)
+            after = before.dated(day)
+            moved = any(getattr(before, name) != getattr(after, name) for name in editable(type(before)))
+            if row.state == "approved" and not moved:
+                continue
+            # The checks were about the words, which have not changed.
+            checked_as = row.checked_as
+            if records.revise(run.session, row, after, by):
+                row.checked_as = checked_as
+                row.state = "open" if row.state == "approved" else row.state
+        run.log(by, "dated", run.subject.name)
+
+
+def _unforgotten(run: Run) -> Run:
+    if run.row.state == "forgotten":
+        raise Refused("That meeting has been forgotten.")
+    return run

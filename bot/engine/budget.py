@@ -1,0 +1,99 @@
+"""Counts what model calls cost, holds them to the budgets, and keeps their replies for reuse."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy.orm import Session
+
+from agents.base import Failure
+from agents.model import Usage
+from agents.records import digest
+from bot.engine.core import Engine
+from bot.store.tables import CallRow, ReplyRow, RunRow, StepRow
+
+DAY = 86_400
+LONGEST_CALL = 1800
+"""Seconds. A call that has not settled by then never will, and its reservation is its cost."""
+
+
+class OverBudget(Exception):
+    """The run's budget is spent, and a person may grant it another."""
+
+
+def spent(session: Session, *where: ColumnElement[bool]) -> float:
+    return session.scalar(select(func.sum(CallRow.usd)).where(*where)) or 0.0
+
+
+def midnight() -> float:
+    """The day's budget turns over at midnight UTC."""
+    return time.time() // DAY * DAY
+
+
+@dataclass(frozen=True)
+class StepMeter:
+    engine: Engine
+    step: StepRow
+    channel: str
+
+    def recall(self, key: str) -> str | None:
+        query = select(ReplyRow).filter_by(request=self._in_project(key)).order_by(ReplyRow.id.desc())
+        if self.step.afresh:
+            # Only this very attempt's, from before a crash.
+            query = query.filter_by(step_id=self.step.id)
+        with self.engine.database.read() as session:
+            reply = session.scalar(query.limit(1))
+        if reply and reply.run_id != self.step.run_id:
+            self.remember(key, reply.body)
+        return reply.body if reply else None
+
+    def remember(self, key: str, reply: str) -> None:
+        step = self.step
+        with self.engine.database.write() as session:
+            if session.get_one(RunRow, step.run_id).state != "forgotten":
+                request = self._in_project(key)
+                session.add(ReplyRow(run_id=step.run_id, step_id=step.id, request=request, body=reply))
+
+    def reserve(self, model: str, usd: float) -> int:
+        while True:
+            with self.engine.database.write() as session:
+                if session.get_one(StepRow, self.step.id).state != "running":
+                    raise Failure("It was stopped.")
+                if self._fits(session, usd):
+                    call = CallRow(run_id=self.step.run_id, step_id=self.step.id, model=model, usd=usd)
+                    session.add(call)
+                    session.flush()
+                    return call.id
+            time.sleep(0.25)
+
+    def settle(self, reservation: int, usage: Usage | None) -> None:
+        settled = update(CallRow).filter_by(id=reservation).values(settled=True)
+        if usage:
+            read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+            settled = settled.values(usd=usage.usd, input_tokens=read, output_tokens=usage.output_tokens)
+        with self.engine.database.write() as session:
+            session.execute(settled)
+
+    def _fits(self, session: Session, usd: float) -> bool:
+        """False if only calls in flight stand in the way: most of what they reserved will come back."""
+        budgets = self.engine.settings.config.budgets
+        run = session.get_one(RunRow, self.step.run_id)
+        in_run, today = CallRow.run_id == run.id, CallRow.at >= midnight()
+        final = CallRow.settled | (CallRow.at < time.time() - LONGEST_CALL)
+        run_limit = run.budget_from + budgets.run_usd
+        cost = f"The next call could cost ${usd:.2f}"
+        if usd > budgets.run_usd:
+            raise Failure(f"{cost}, more than a run's ${budgets.run_usd:.2f}. Raise budgets.run_usd.")
+        if spent(session, today, final) + usd > budgets.day_usd:
+            raise Failure(
+                f"{cost}, more than is left of today's ${budgets.day_usd:.2f}. "
+                "Retry after midnight UTC, or raise budgets.day_usd."
+            )
+        if spent(session, in_run, final) + usd > run_limit:
+            raise OverBudget(f"{cost}, more than is left of this run's ${budgets.run_usd:.2f}.")
+        return spent(session, in_run) + usd <= run_limit and spent(session, today) + usd <= budgets.day_usd
+
+    def _in_project(self, key: str) -> str:
+        projects = self.engine.settings.config.projects
+        project = next((name for name in projects if self.channel in projects[name].channels), None)
+        return digest([project, None if project else self.channel, key])

@@ -1,0 +1,117 @@
+"""What a person can do to a run as a whole: start it, send a step round again, cancel, resume, forget."""
+
+from collections.abc import Sequence
+
+from agents.base import Checker
+from agents.meeting import MAX_STATEMENT, Item, Meeting
+from agents.records import Record
+from agents.transcript import Transcript
+from bot.engine.budget import spent
+from bot.engine.core import Engine
+from bot.engine.results import retire
+from bot.engine.run import BUSY, Refused, Run
+from bot.engine.walk import Slot, attempt, pull
+from bot.routing import AnyAgent, alone, name_of
+from bot.store import forget as store_forget
+from bot.store import records
+from bot.store.tables import CallRow, RecordRow, RunRow, StepRow, TranscriptRow
+
+
+def start(
+    engine: Engine,
+    row: RunRow,
+    subject: Record,
+    transcript: Transcript | None = None,
+    only: AnyAgent | None = None,
+) -> int:
+    """Set off the subject's route, or `only` that agent."""
+    with engine.change(row) as run:
+        if transcript:
+            run.session.add(TranscriptRow(run_id=row.id, body=transcript.model_dump_json()))
+        saved = run.add(subject, RecordRow(state="given", offline=False))
+        leg = pull(run, alone(only) if only else name_of(type(subject)), saved)
+        if isinstance(only, Checker) and transcript:
+            for draft in _as_drafts(only.checks[0], transcript):
+                run.add(
+                    draft, RecordRow(leg_id=leg.id, state="checking", author=row.started_by, offline=False)
+                )
+        run.log(row.started_by, "started", saved.name)
+    return row.id
+
+
+def _as_drafts(kind: type[Record], transcript: Transcript) -> Sequence[Record]:
+    if not issubclass(kind, Item):
+        raise Refused(f"That agent checks {kind.plural.lower()}, which can't be made from text.")
+    return [
+        kind(text=line.text[:MAX_STATEMENT], evidence=transcript.cite([line.n])) for line in transcript.lines
+    ]
+
+
+def again(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", insist: bool = False) -> None:
+    """Retry, Redo, Continue, or the answer to a question: a new attempt that sees every earlier note.
+
+    `insist` sends an outside write although the last may have arrived.
+    """
+    with engine.change(run_id) as run:
+        step = run.attempts[step_id]
+        if run.row.state != "active":
+            raise Refused(f"This run is {run.row.state}.")
+        if step.state == "replaced" or step.state in BUSY:
+            raise Refused("That step has already been sent round again.")
+        if step.state == "asking" and not note.strip():
+            raise Refused("That step is waiting for an answer.")
+        if step.state == "held":
+            run.row.budget_from = spent(run.session, CallRow.run_id == run_id, CallRow.settled.is_(True))
+        afresh = step.state not in ("held", "asking") if step.agent else insist
+        question = step.says if step.state == "asking" else None
+        for later in run.steps(run.legs[step.leg_id]):
+            if later.position > step.position:
+                later.state = "replaced"
+                retire(run, run.made_by(later.leg_id, later.name))
+        new = _repeat(run, step)
+        new.asked_by, new.remark, new.question, new.afresh = by, note.strip() or None, question, afresh
+        run.log(by, "again", f"{new.name}, attempt {new.attempt}")
+
+
+def cancel(engine: Engine, run_id: int, by: str) -> None:
+    with engine.change(run_id) as run:
+        busy = [step for step in run.steps() if step.state in BUSY]
+        if run.row.state != "active" or not busy:
+            raise Refused("Nothing is running here any more.")
+        run.row.state, run.row.stopped_by = "cancelled", by
+        for step in busy:
+            step.state = "paused"
+        run.log(by, "cancelled", run.subject.name)
+
+
+def resume(engine: Engine, run_id: int, by: str) -> None:
+    """Go on after Cancel, or let an outsider's upload start."""
+    with engine.change(run_id) as run:
+        if run.row.state not in ("waiting", "cancelled"):
+            raise Refused(f"This run is already {run.row.state}.")
+        run.row.state, run.row.stopped_by = "active", None
+        for step in run.steps():
+            if step.state == "paused":
+                _repeat(run, step).afresh = step.afresh and step.agent is not None
+        run.log(by, "resumed", run.subject.name)
+
+
+def forget(engine: Engine, run_id: int, by: str) -> int:
+    """Returns how many approved records stay."""
+    with engine.change(run_id) as run:
+        if run.row.state == "forgotten":
+            raise Refused(f"{run.subject.name} has already been forgotten.")
+        if isinstance(meeting := run.read(run.subject), Meeting):
+            blank = Meeting(title="Forgotten meeting", date=meeting.date, date_assumed=meeting.date_assumed)
+            records.revise(run.session, run.subject, blank, by)
+        kept = store_forget.erase(run.session, run.row, run.subject)
+        run.row.stopped_by = by
+        run.log(by, "forgot", run.subject.name)
+    engine.database.scrub()
+    return kept
+
+
+def _repeat(run: Run, step: StepRow) -> StepRow:
+    step.state = "replaced"
+    slot = Slot(step.name, run.agent(step), step.task, tuple(step.fixes))
+    return attempt(run, run.legs[step.leg_id], step.position, slot)

@@ -1,0 +1,112 @@
+"""Approve, Reject and Reopen. One `decide()` serves every card, and a click counts only on what it showed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.engine.core import Engine
+from bot.engine.run import Refused, Run
+from bot.engine.sheets import Sheet, Sheets
+from bot.engine.walk import pull
+from bot.routing import Approved, name_of
+from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
+
+FROM: dict[Verdict, tuple[RecordState, ...]] = {
+    "approved": ("open",),
+    "rejected": ("open", "approved"),
+    "reopened": ("rejected",),
+}
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A card as it was when someone clicked it."""
+
+    name: str
+    shown: str
+
+
+class Outdated(Refused):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} has changed since that card was drawn, so nothing was done.")
+        self.name = name
+
+
+class Beaten(Refused):
+    """Someone, perhaps the same person, had already decided on the very same card."""
+
+    def __init__(self, name: str, review: ReviewRow) -> None:
+        super().__init__(f"{name} had just been {review.verdict}.")
+        self.name, self.by, self.verdict = name, review.by, review.verdict
+
+
+def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, reason: str = "") -> None:
+    with engine.change(run_id) as run:
+        _decide(run, as_seen(run, Sheets(run), seen), verdict, by, reason)
+
+
+def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str) -> list[Refused]:
+    """Approve those of the cards that are as drawn and have no warning. Returns why any were not."""
+    passed_over: list[Refused] = []
+    with engine.change(run_id) as run:
+        sheets = Sheets(run)
+        for seen in cards:
+            try:
+                sheet = as_seen(run, sheets, seen)
+                if sheet.warnings:
+                    raise Refused(f"{seen.name} has a warning, so it needs a click of its own.")
+                _decide(run, sheet, "approved", by, "")
+            except Refused as refusal:
+                passed_over.append(refusal)
+    return passed_over
+
+
+def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> None:
+    """Reject acts at once, so its reason comes afterwards, as a review of its own."""
+    with engine.change(run_id) as run:
+        sheet = as_seen(run, Sheets(run), seen)
+        if sheet.row.state != "rejected":
+            raise Outdated(seen.name)
+        _review(run, sheet, "rejected", by, reason)
+
+
+def as_seen(run: Run, sheets: Sheets, seen: Seen) -> Sheet:
+    row = existing(run, seen.name)
+    sheet = sheets.of(row)
+    if sheet.shown == seen.shown:
+        return sheet
+    if row.reviews and row.reviews[-1].shown == seen.shown and row.reviews[-1].hash == row.hash:
+        raise Beaten(row.name, row.reviews[-1])
+    raise Outdated(row.name)
+
+
+def existing(run: Run, name: str) -> RecordRow:
+    if name not in run.records:
+        raise Refused(f"{name} was erased with its meeting.")
+    if run.records[name].state == "retired":
+        raise Refused(f"{name} was dropped when its step was redone.")
+    return run.records[name]
+
+
+def _decide(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> None:
+    row = sheet.row
+    if row.state not in FROM[verdict]:
+        raise Refused(f"{row.name} is {row.state}, so it can't be {verdict} now.")
+    if verdict == "approved" and (source := run.stale(row)):
+        raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
+    if verdict == "reopened" and run.row.state == "forgotten":
+        raise Refused(f"The meeting that {row.name} came from has been forgotten.")
+    _review(run, sheet, verdict, by, reason)
+    row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
+    trigger = name_of(Approved(type(sheet.record)))
+    if verdict == "approved" and run.routing.route(trigger) and not run.manual:
+        pull(run, trigger, row)
+
+
+def _review(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> None:
+    row = sheet.row
+    review = ReviewRow(
+        hash=row.hash, shown=sheet.shown, notes=list(sheet.notes), warnings=list(sheet.warnings)
+    )
+    review.verdict, review.by, review.reason = verdict, by, reason.strip() or None
+    row.reviews.append(review)
+    run.log(by, verdict, f"{row.name} at {row.hash}")

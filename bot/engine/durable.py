@@ -1,0 +1,83 @@
+"""The only file that knows DBOS. A workflow is one step's id, and nothing waits in it for a person.
+
+Results live in our tables under the step's name, so DBOS never replays one route's history into another's.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from bot.engine.advance import advance, finish
+from bot.engine.core import Engine
+from bot.engine.results import Outcome
+from bot.store.tables import StepRow
+
+log = logging.getLogger(__name__)
+
+# DBOS strands the workflows of any other version. The workflow's body never changes, so neither does this.
+VERSION = "1"
+QUEUE = "steps"
+SLOTS = 48
+ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+
+
+class DurableQueue:
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._client = DBOSClient(system_database_url=url, serializer=DBOSPortableJSONSerializer(), lazy=True)
+
+    def put(self, session: Session, step: int) -> None:
+        options = EnqueueOptions(
+            workflow_name="advance", queue_name=QUEUE, workflow_id=f"step-{step}", app_version=VERSION
+        )
+        self._client.enqueue_in_transaction(session, options, step)
+
+    def wake(self) -> None:
+        DBOS.wake_queue(QUEUE)
+
+    @contextmanager
+    def running(self, engine: Engine) -> Iterator[None]:
+        """Work through the queue, starting with whatever the last process left unfinished."""
+        DBOS(
+            config={
+                "name": "countersign",
+                "system_database_url": self._url,
+                "application_version": VERSION,
+                "serializer": DBOSPortableJSONSerializer(),
+                "log_level": "WARNING",
+            }
+        )
+
+        @DBOS.step(name="advance_step")
+        def step(step_id: int) -> None:
+            advance(engine, step_id)
+
+        @DBOS.workflow(name="advance")
+        def workflow(step_id: int) -> None:
+            step(step_id)
+
+        DBOS.launch()
+        try:
+            DBOS.register_queue(QUEUE, worker_concurrency=SLOTS)
+            yield
+        finally:
+            DBOS.destroy(destroy_registry=True)
+            self._client.destroy()
+
+    def sweep(self, engine: Engine) -> None:
+        """Show Retry on any step whose workflow ended without it, then drop the ended workflows."""
+        ended = [
+            w.workflow_id for w in DBOS.list_workflows(status=ENDED, load_input=False, load_output=False)
+        ]
+        with engine.database.read() as session:
+            busy = session.scalars(select(StepRow).where(StepRow.state.in_(["queued", "running"]))).all()
+        for step in busy:
+            if f"step-{step.id}" in ended:
+                log.error("Step %s (%s) ended without saving a result", step.id, step.name)
+                finish(engine, step, Outcome("failed", "Its result could not be saved. The log says why."))
+        if ended:
+            DBOS.delete_workflows(ended)

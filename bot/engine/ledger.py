@@ -1,0 +1,100 @@
+"""All that is created outside is created here, so that a crash or a lost answer makes no second copy."""
+
+import logging
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlalchemy import delete, update
+
+from agents.base import Failure
+from bot.store.database import Database
+from bot.store.tables import IntentRow
+
+log = logging.getLogger(__name__)
+
+SENDS = 3
+
+
+class Unsure(Exception):
+    """It may or may not have been created, and only a person can settle that."""
+
+
+@dataclass(frozen=True)
+class Errand:
+    """`send` and `find` take the marker and give the receipt. `send` raises Failure if it surely failed."""
+
+    key: str
+    send: Callable[[str], str]
+    find: Callable[[str], str | None]
+    timeout: float
+    conclusive: bool
+    run: int | None = None
+    content: str | None = None
+
+
+@dataclass(frozen=True)
+class Ledger:
+    database: Database
+
+    def create(self, errand: Errand, insist: bool = False) -> IntentRow:
+        """The intent with its receipt, from now or earlier. `insist` is a person's word to send again."""
+        for _ in range(SENDS):
+            intent, mine = self._claim(errand)
+            if mine:
+                try:
+                    return self._settle(intent, errand.send(intent.marker))
+                except Failure:
+                    self.release(intent)
+                    raise
+                except Exception as error:
+                    log.warning("No answer on %s (%s). Looking for it.", errand.key, type(error).__name__)
+                    intent.claimed_at = time.time()
+            if self.look(intent, errand.find, errand.timeout):
+                return intent
+            if not (errand.conclusive or (insist and not mine)):
+                raise Unsure("The request got no answer, and I can't tell whether it took effect.")
+            self.release(intent)
+        raise Failure(f"{SENDS} requests got no answer, and none took effect.")
+
+    def look(self, intent: IntentRow, find: Callable[[str], str | None], timeout: float) -> str | None:
+        """The receipt of an intent, searching for its marker if the outcome is unknown."""
+        receipt = intent.receipt or find(intent.marker)
+        if not receipt and (wait := intent.claimed_at + timeout - time.time()) > 0:
+            time.sleep(wait)
+            receipt = find(intent.marker)
+        if receipt and not intent.receipt:
+            self._settle(intent, receipt)
+        return receipt
+
+    def updated(self, intent: IntentRow, content: str | None) -> None:
+        with self.database.write() as session:
+            session.execute(update(IntentRow).filter_by(key=intent.key).values(content=content))
+
+    def release(self, intent: IntentRow) -> None:
+        """It doesn't exist outside, so the next attempt may create it."""
+        with self.database.write() as session:
+            mine = {"key": intent.key, "marker": intent.marker, "receipt": intent.receipt}
+            session.execute(delete(IntentRow).filter_by(**mine))
+
+    def _claim(self, errand: Errand) -> tuple[IntentRow, bool]:
+        with self.database.write() as session:
+            if earlier := session.get(IntentRow, errand.key):
+                return earlier, False
+            intent = IntentRow(
+                key=errand.key,
+                run_id=errand.run,
+                marker=f"{int(time.time())}-{uuid.uuid4().hex}",
+                claimed_at=time.time(),
+                receipt=None,
+                content=errand.content,
+            )
+            session.add(intent)
+            return intent, True
+
+    def _settle(self, intent: IntentRow, receipt: str) -> IntentRow:
+        intent.receipt = receipt
+        with self.database.write() as session:
+            session.execute(update(IntentRow).filter_by(key=intent.key).values(receipt=receipt))
+        return intent

@@ -1,0 +1,81 @@
+"""Saves what a step returned, keeping ids steady and people's work untouched across attempts."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from agents.meeting import Meeting
+from agents.records import Note, Record, Ref
+from bot.engine.run import UNDECIDED, Check, Run
+from bot.store import records
+from bot.store.tables import RecordRow, RevisionRow, StepRow, StepState
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: StepState
+    says: str | None = None
+    records: tuple[Record, ...] = ()
+    subject: Ref | None = None
+    """The revision that the agent was given."""
+    offline: bool = False
+    prompt: str | None = None
+
+
+def save(run: Run, step: StepRow, outcome: Outcome) -> None:
+    step.state, step.says, step.prompt = outcome.state, outcome.says, outcome.prompt
+    step.finished_at = time.time()
+    run.log(step.agent or "ledger", outcome.state, f"{step.name}, attempt {step.attempt}")
+    if outcome.state != "done":
+        return
+    notes = [record for record in outcome.records if isinstance(record, Note)]
+    drafts = [_in_context(run, step, outcome, r) for r in outcome.records if not isinstance(r, Note)]
+    for note in notes:
+        run.add(note, RecordRow(leg_id=step.leg_id, step_id=step.id, state="given", offline=outcome.offline))
+    if notes:
+        findings = tuple(sorted(Counter(note.finding for note in notes).items()))
+        drafts.append(Check(findings=findings, attempt=step.attempt))
+    _replace_drafts(run, step, drafts, outcome.offline)
+
+
+def retire(run: Run, rows: Sequence[RecordRow]) -> None:
+    for row in rows:
+        if row.state in UNDECIDED and not run.spoken_for(row):
+            row.state = "retired"
+
+
+def _in_context(run: Run, step: StepRow, outcome: Outcome, record: Record) -> Record:
+    if step.leg_id != run.first_leg.id:
+        sources = tuple(dict.fromkeys((outcome.subject, *record.built_on)))
+        return record.model_copy(update={"built_on": sources})
+    subject = run.saved(run.subject)
+    if isinstance(subject.record, Meeting) and subject.ref != outcome.subject:
+        # Someone picked the date while the agent was at work.
+        return record.dated(subject.record.date)
+    return record
+
+
+def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: bool) -> None:
+    earlier = {row.id: row for row in run.made_by(step.leg_id, step.name) if row.state != "given"}
+    history = run.session.scalars(select(RevisionRow).where(RevisionRow.record_id.in_(earlier)))
+    known = {
+        (earlier[past.record_id].kind, past.body["key"] or past.hash): earlier[past.record_id]
+        for past in history
+    }
+    people_have = {
+        (row.kind, run.read(row).card().text)
+        for row in run.records.values()
+        if row.id in earlier or (row.leg_id == step.leg_id and row.step_id is None)
+        if row.kind != Check.kind and run.spoken_for(row)
+    }
+    retire(run, list(earlier.values()))
+    for identity, draft in {(draft.kind, draft.key or draft.hash): draft for draft in drafts}.items():
+        row = known.get(identity)
+        if (row and run.spoken_for(row)) or (draft.kind, draft.card().text) in people_have:
+            continue
+        row = row or run.add(draft, RecordRow(leg_id=step.leg_id, state="checking", offline=offline))
+        records.revise(run.session, row, draft, author=None)
+        row.state, row.step_id, row.offline, row.author = "checking", step.id, offline, None

@@ -1,0 +1,130 @@
+"""A run's rows, loaded together, with the questions that the rest of the engine asks of them."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agents.records import Card, Record, Ref, Saved
+from agents.transcript import Transcript
+from bot.routing import AnyAgent, Routing, alone
+from bot.store import records
+from bot.store.tables import AuditRow, LegRow, RecordRow, RunRow, StepRow, TranscriptRow
+
+BUSY = ("queued", "running", "paused")
+STOPPED = ("failed", "asking", "held", "unsure")
+UNDECIDED = ("checking", "aside", "open")
+DECIDED = ("approved", "rejected")
+
+Part = TypeVar("Part", LegRow, StepRow, RecordRow)
+
+
+class Refused(Exception):
+    """What a person asked for can't be done. The message tells them why, and nothing has changed."""
+
+
+class Check(Record, frozen=True):
+    """A checker's result as a whole, so that it can be reviewed. Rejecting it withdraws its notes."""
+
+    kind = "check"
+    prefix = "CHK"
+    plural = "Checks"
+
+    findings: tuple[tuple[str, int], ...]
+    attempt: int
+
+    def card(self) -> Card:
+        return Card(", ".join(f"{finding}: {count}" for finding, count in self.findings) or "no findings")
+
+
+class Run:
+    def __init__(self, session: Session, routing: Routing, row: RunRow) -> None:
+        self.session, self.routing, self.row = session, routing, row
+        self.legs: dict[int, LegRow] = {leg.id: leg for leg in self._all(LegRow)}
+        self.attempts: dict[int, StepRow] = {step.id: step for step in self._all(StepRow)}
+        self.records: dict[str, RecordRow] = {record.name: record for record in self._all(RecordRow)}
+        self.new_steps: list[StepRow] = []
+        self._parsed: dict[tuple[str, str], Record] = {}
+
+    def _all(self, table: type[Part]) -> Sequence[Part]:
+        query = select(table).filter_by(run_id=self.row.id).order_by(table.id)
+        return self.session.scalars(query).unique().all()
+
+    @property
+    def first_leg(self) -> LegRow:
+        return next(iter(self.legs.values()))
+
+    @property
+    def subject(self) -> RecordRow:
+        return self.records[self.first_leg.subject]
+
+    @property
+    def manual(self) -> bool:
+        return self.first_leg.trigger in map(alone, self.routing.agents.values())
+
+    def transcript(self) -> Transcript | None:
+        row = self.session.get(TranscriptRow, self.row.id)
+        return Transcript.model_validate_json(row.body) if row else None
+
+    def steps(self, leg: LegRow | None = None) -> list[StepRow]:
+        """The latest attempt at each step, in the route's order."""
+        live = [step for step in self.attempts.values() if step.state != "replaced"]
+        order = {(step.leg_id, step.name): step.id for step in reversed(self.attempts.values())}
+        return sorted(
+            (step for step in live if leg is None or step.leg_id == leg.id),
+            key=lambda step: (step.leg_id, step.position, order[step.leg_id, step.name]),
+        )
+
+    def attempts_at(self, leg_id: int, name: str) -> list[StepRow]:
+        return [step for step in self.attempts.values() if (step.leg_id, step.name) == (leg_id, name)]
+
+    def agent(self, step: StepRow) -> AnyAgent | None:
+        return self.routing.agents.get(step.agent or "")
+
+    def title(self, step: StepRow) -> str:
+        """What people call a step: "Minutes", "Build (task 2)", "Review (round 3)"."""
+        agent = self.agent(step)
+        if agent is None:
+            return step.agent or f"Writing {self.legs[step.leg_id].subject}"
+        detail = f"fix {step.name.split()[-1]}" if step.fixes else step.name.removeprefix(agent.name).strip()
+        return f"{agent.title} ({detail})" if detail else agent.title
+
+    def made_by(self, leg_id: int, name: str) -> list[RecordRow]:
+        """The records of every attempt at a step."""
+        steps = {step.id for step in self.attempts_at(leg_id, name)}
+        return [row for row in self.records.values() if row.step_id in steps]
+
+    def read(self, row: RecordRow) -> Record:
+        if (row.name, row.hash) not in self._parsed:
+            kind = Check if row.kind == Check.kind else self.routing.kinds[row.kind]
+            self._parsed[row.name, row.hash] = kind.model_validate(row.body)
+        return self._parsed[row.name, row.hash]
+
+    def saved(self, row: RecordRow) -> Saved[Record]:
+        return Saved(Ref(id=row.name, hash=row.hash), self.read(row))
+
+    def stale(self, row: RecordRow) -> str | None:
+        """The id of something that this was built on, and that has since been withdrawn or revised."""
+        return next((ref.id for ref in self.read(row).built_on if not self.stands(ref)), None)
+
+    def stands(self, ref: Ref) -> bool:
+        """Whether this revision is still one to build on, or to write outside."""
+        row = self.records.get(ref.id) or self.session.scalar(select(RecordRow).filter_by(name=ref.id))
+        if row is None or row.hash != ref.hash:
+            return False
+        cleared = row.state in ("given", "approved") or (row.state == "open" and not row.gate)
+        return cleared and not self.stale(row)
+
+    def spoken_for(self, row: RecordRow) -> bool:
+        """Whether a person has decided, edited, added or restored it, so that a Redo must leave it be."""
+        return (row.state in DECIDED or bool(row.author) or row.restored) and not self.stale(row)
+
+    def add(self, record: Record, row: RecordRow) -> RecordRow:
+        row.run_id = self.row.id
+        records.insert(self.session, row, record)
+        self.records[row.name] = row
+        return row
+
+    def log(self, actor: str, action: str, subject: str) -> None:
+        self.session.add(AuditRow(run_id=self.row.id, actor=actor, action=action, subject=subject))

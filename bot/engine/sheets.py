@@ -1,0 +1,102 @@
+"""A record as a reviewer sees it: one revision, its notes and its warnings, under one hash."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from agents.base import Checker
+from agents.records import Card, Note, Record, digest
+from bot.engine.run import DECIDED, Check, Run
+from bot.routing import AnyAgent
+from bot.store.tables import RecordRow, ReviewRow
+
+OFFLINE = "Offline: from plain rules, not from Claude."
+
+
+@dataclass(frozen=True)
+class Sheet:
+    row: RecordRow
+    record: Record
+    notes: dict[int, Note]
+    """By row id."""
+    warnings: tuple[str, ...]
+    set_aside: str | None
+
+    @property
+    def card(self) -> Card:
+        """The record's card, with its notes' labels and facts."""
+        cards = [self.record.card(), *(note.card() for note in self.notes.values())]
+        labels = tuple(label for card in cards for label in card.labels)
+        return replace(cards[0], labels=labels, facts=tuple(fact for card in cards for fact in card.facts))
+
+    @property
+    def review(self) -> ReviewRow | None:
+        return self.row.reviews[-1] if self.row.state in DECIDED else None
+
+    @property
+    def shown(self) -> str:
+        """What a button carries. Anything that could change a person's mind changes this."""
+        row = self.row
+        return digest([row.name, row.hash, sorted(self.notes), self.warnings, row.state, len(row.reviews)])
+
+
+def checks(agent: AnyAgent | None, record: Record) -> bool:
+    return isinstance(agent, Checker) and isinstance(record, agent.checks)
+
+
+class Sheets:
+    """Make a new one after changing the run."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._steps = run.steps()
+        self._rows = {row.id: row for row in run.records.values()}
+        self._withdrawn = {
+            row.step_id for row in self._rows.values() if row.kind == Check.kind and row.state == "rejected"
+        }
+        self._latest_notes: defaultdict[str, dict[str, RecordRow]] = defaultdict(dict)
+        for row in self._rows.values():
+            if row.step_id and isinstance(note := run.read(row), Note):
+                self._latest_notes[note.about.id][run.attempts[row.step_id].agent or ""] = row
+
+    def all(self) -> list[Sheet]:
+        return [self.of(row) for row in self._rows.values() if row.state not in ("given", "retired")]
+
+    def of(self, row: RecordRow) -> Sheet:
+        sheet = self._as_decided(row) if row.state in DECIDED else self._undecided(row)
+        if source := self._run.stale(row):
+            stale = f"Stale: {source}, which this was built on, has been withdrawn or revised."
+            return replace(sheet, warnings=tuple(dict.fromkeys((stale, *sheet.warnings))))
+        return sheet
+
+    def _as_decided(self, row: RecordRow) -> Sheet:
+        review = row.reviews[-1]
+        notes = {number: self._note(self._rows[number]) for number in review.notes}
+        return Sheet(row, self._run.read(row), notes, tuple(review.warnings), None)
+
+    def _undecided(self, row: RecordRow) -> Sheet:
+        record = self._run.read(row)
+        written = {
+            agent: note
+            for agent, note in self._latest_notes[row.name].items()
+            if note.step_id not in self._withdrawn
+        }
+        rows = [note for _, note in sorted(written.items()) if self._note(note).applies_to(record)]
+        notes = {note.id: self._note(note) for note in rows}
+        offline = row.offline or any(self._rows[number].offline for number in notes)
+        warnings = [OFFLINE] * offline + [w for source in (record, *notes.values()) for w in source.warnings]
+        if any(note.about.hash != row.checked_as for note in notes.values()):
+            warnings.append("Edited since it was checked.")
+        agents = [self._run.agent(step) for step in self._steps if step.leg_id == row.leg_id]
+        missing = {a.title: None for a in agents if a and checks(a, record) and a.name not in written}
+        if missing:
+            warnings.append(f"Not checked: {', '.join(missing)}.")
+        reason = next((source.set_aside for source in (record, *notes.values()) if source.set_aside), None)
+        if reason and (row.restored or row.author):
+            warnings.append(f"A check would set this aside: {reason}")
+            reason = None
+        return Sheet(row, record, notes, tuple(dict.fromkeys(warnings)), reason)
+
+    def _note(self, row: RecordRow) -> Note:
+        note = self._run.read(row)
+        assert isinstance(note, Note)
+        return note

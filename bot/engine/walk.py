@@ -1,0 +1,167 @@
+"""Works out, from a run's rows and its routes alone, which cards open and which steps start."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from agents.base import Checker
+from agents.records import Record
+from bot.engine.run import BUSY, UNDECIDED, Run
+from bot.engine.sheets import Sheets, checks
+from bot.routing import AnyAgent, Each, Fix, Route, agents_in, side_by_side
+from bot.store.tables import LegRow, RecordRow, StepRow
+
+WRITE = "write"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A place in a route, which one attempt after another may fill."""
+
+    name: str
+    agent: AnyAgent | None
+    task: int | None = None
+    fixes: tuple[str, ...] = ()
+    held: str | None = None
+
+
+def proceed(run: Run) -> None:
+    if run.row.state == "forgotten":
+        return
+    _open_cards(run)
+    if not run.manual:
+        for row in list(run.records.values()):
+            if type(run.read(row)) in run.routing.writes and run.stands(run.saved(row).ref):
+                pull(run, WRITE, row)
+    for leg in run.legs.values():
+        if not leg.finished:
+            _walk(run, leg)
+
+
+def pull(run: Run, trigger: str, subject: RecordRow) -> LegRow:
+    """Set a route off for a record, once per revision."""
+    leg = next(
+        (leg for leg in run.legs.values() if (leg.trigger, leg.subject) == (trigger, subject.name)), None
+    )
+    if leg is None:
+        leg = LegRow(run_id=run.row.id, trigger=trigger, subject=subject.name, subject_hash=subject.hash)
+        run.session.add(leg)
+        run.session.flush()
+        run.legs[leg.id] = leg
+    for step in run.steps(leg):
+        if leg.subject_hash != subject.hash or step.state == "skipped":
+            step.state, leg.finished = "replaced", False
+    leg.subject_hash = subject.hash
+    return leg
+
+
+def attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
+    step = StepRow(
+        run_id=run.row.id,
+        leg_id=leg.id,
+        name=slot.name,
+        attempt=len(run.attempts_at(leg.id, slot.name)) + 1,
+        position=position,
+        agent=slot.agent.name if slot.agent else None,
+        task=slot.task,
+        fixes=list(slot.fixes),
+        state="held" if slot.held else "queued" if run.row.state == "active" else "paused",
+        says=slot.held,
+        afresh=False,
+    )
+    run.session.add(step)
+    run.session.flush()
+    run.attempts[step.id] = step
+    run.new_steps.append(step)
+    leg.finished = False
+    return step
+
+
+def blockers(run: Run, leg_id: int, names: list[str]) -> list[RecordRow]:
+    rows = [row for name in names for row in run.made_by(leg_id, name)]
+    return [row for row in rows if row.state not in ("rejected", "retired") and run.read(row).blocks]
+
+
+def _open_cards(run: Run) -> None:
+    unsettled = {leg.id: _unsettled_checkers(run, leg) for leg in run.legs.values()}
+    places = count(1 + max((row.place or 0 for row in run.records.values()), default=0))
+    sheets = Sheets(run)
+    for row in run.records.values():
+        if row.state not in UNDECIDED or row.leg_id is None:
+            continue
+        sheet = sheets.of(row)
+        if any(checks(checker, sheet.record) for checker in unsettled[row.leg_id]):
+            row.state = "checking"
+            continue
+        row.state = "aside" if sheet.set_aside else "open"
+        gate = run.routing.gates.get(type(sheet.record))
+        # Once a gate, always a gate: an edit that clears a warning is no approval.
+        row.gate = row.gate or bool(gate and gate(sheet.warnings))
+        if row.state == "open" and row.place is None:
+            row.place = next(places)
+
+
+def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:
+    if leg.finished:
+        return []
+    states = {step.agent: step.state for step in run.steps(leg)}
+    checkers = [agent for agent in agents_in(run.routing.route(leg.trigger)) if isinstance(agent, Checker)]
+    return [checker for checker in checkers if states.get(checker.name, "queued") in BUSY]
+
+
+def _walk(run: Run, leg: LegRow) -> None:
+    steps = {step.name: step for step in run.steps(leg)}
+
+    def needs_fixing(fixer: Slot) -> bool:
+        # A fix that has begun stays in the route, whatever becomes of its blockers.
+        if (begun := steps.get(fixer.name)) and begun.state != "held":
+            return True
+        found = bool(blockers(run, leg.id, list(fixer.fixes)))
+        if begun and not found:
+            begun.state = "replaced"
+        return found
+
+    route, subject = run.routing.route(leg.trigger), run.read(run.records[leg.subject])
+    waves = iter([[Slot(WRITE, None)]]) if leg.trigger == WRITE else _waves(route, subject, needs_fixing)
+    stopped = False
+    for position, wave in enumerate(waves):
+        # Whatever was drafted before a stop is still checked, so that its cards can open.
+        slots = [slot for slot in wave if not stopped or isinstance(slot.agent, Checker)]
+        current = [steps.get(slot.name) or attempt(run, leg, position, slot) for slot in slots]
+        if any(step.state in BUSY for step in current):
+            return
+        stopped = stopped or not all(_passed(run, step) for step in current)
+    leg.finished = not stopped
+
+
+def _passed(run: Run, step: StepRow) -> bool:
+    """A check that could not be made is a warning on the cards, and holds nothing up."""
+    excused = isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped")
+    return step.state == "done" or excused
+
+
+def _waves(route: Route, subject: Record, needs_fixing: Callable[[Slot], bool]) -> Iterator[list[Slot]]:
+    """The groups of steps that run side by side. Lazy, because each may depend on how the last went."""
+    for part in route:
+        if isinstance(part, Each):
+            for task in range(len(getattr(subject, part.field))):
+                yield [Slot(f"{part.agent.name} task {task + 1}", part.agent, task=task)]
+        elif isinstance(part, Fix):
+            yield from _rounds(part, needs_fixing)
+        else:
+            yield [Slot(agent.name, agent) for agent in side_by_side(part)]
+
+
+def _rounds(fix: Fix, needs_fixing: Callable[[Slot], bool]) -> Iterator[list[Slot]]:
+    for number in count(1):
+        for stage in fix.checks:
+            wave = [Slot(f"{agent.name} round {number}", agent) for agent in side_by_side(stage)]
+            yield wave
+            held = f"There are still blockers after {number - 1} fix rounds." if number > fix.rounds else None
+            found_by = tuple(slot.name for slot in wave)
+            fixer = Slot(f"{fix.by.name} after {found_by[0]}", fix.by, fixes=found_by, held=held)
+            if needs_fixing(fixer):
+                yield [fixer]
+                break
+        else:
+            return

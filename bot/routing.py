@@ -1,0 +1,131 @@
+"""The words in which `routes.py` is written, and what follows from its tables."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+from agents.base import Agent, Checker
+from agents.records import Record
+
+AnyAgent = Agent[Any, Any]
+Stage = AnyAgent | tuple[AnyAgent, ...]
+"""A tuple runs side by side."""
+
+
+@dataclass(frozen=True)
+class Approved:
+    """The trigger that a person's approval of a record of this kind pulls."""
+
+    kind: type[Record]
+
+
+@dataclass(frozen=True)
+class Each:
+    """One step per element of this field of the route's subject, in order."""
+
+    agent: AnyAgent
+    field: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Runs `checks` in order. Blockers go to `by`, and all run again. After `rounds`, a person decides."""
+
+    checks: Sequence[Stage]
+    by: AnyAgent
+    rounds: int
+
+
+Trigger = type[Record] | Approved
+Route = Sequence[Stage | Each | Fix]
+Gate = Callable[[Sequence[str]], bool]
+"""Whether a record with these warnings must wait for a person. If not, its review is a flag."""
+
+
+def always(warnings: Sequence[str]) -> bool:
+    return True
+
+
+def if_warned(warnings: Sequence[str]) -> bool:
+    return bool(warnings)
+
+
+class Write(Protocol):
+    """How one kind of record is created outside. Receipts are whatever finds it again, such as a URL."""
+
+    action: str
+    """What approving does, as the card says it: "creates a Jira issue"."""
+    timeout: float
+    """Seconds after which a request that got no answer can no longer take effect."""
+    conclusive: bool
+    """Whether `find` coming back empty proves that nothing was created."""
+
+    def apply(self, record: Any, marker: str) -> str:
+        """Create it, carrying the marker. Raise Failure only if it surely was not created."""
+
+    def find(self, record: Any, marker: str) -> str | None: ...
+
+    def update(self, record: Any, receipt: str) -> None: ...
+
+
+def name_of(trigger: Trigger) -> str:
+    return f"approved {trigger.kind.kind}" if isinstance(trigger, Approved) else trigger.kind
+
+
+def alone(agent: AnyAgent) -> str:
+    """The trigger of a manual run."""
+    return f"alone {agent.name}"
+
+
+def side_by_side(stage: Stage) -> tuple[AnyAgent, ...]:
+    return stage if isinstance(stage, tuple) else (stage,)
+
+
+def stages(route: Route) -> Iterator[tuple[AnyAgent, ...]]:
+    for part in route:
+        if isinstance(part, Fix):
+            yield from stages([*part.checks, part.by])
+        else:
+            yield side_by_side(part.agent if isinstance(part, Each) else part)
+
+
+def agents_in(route: Route) -> list[AnyAgent]:
+    return list(dict.fromkeys(agent for stage in stages(route) for agent in stage))
+
+
+@dataclass(frozen=True)
+class Routing:
+    routes: Mapping[Trigger, Route]
+    gates: Mapping[type[Record], Gate]
+    writes: Mapping[type[Record], Write] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for trigger, route in self.routes.items():
+            gated = False
+            for stage in stages(route):
+                if gated and not all(isinstance(agent, Checker) for agent in stage):
+                    raise ValueError(f"A gate ends its route, but {name_of(trigger)} goes on after one.")
+                gated |= any(kind in self.gates for agent in stage for kind in agent.produces)
+
+    @cached_property
+    def agents(self) -> dict[str, AnyAgent]:
+        return {agent.name: agent for route in self.routes.values() for agent in agents_in(route)}
+
+    @cached_property
+    def kinds(self) -> dict[str, type[Record]]:
+        subjects = [trigger for trigger in self.routes if not isinstance(trigger, Approved)]
+        products = [kind for agent in self.agents.values() for kind in agent.produces]
+        return {kind.kind: kind for kind in (*subjects, *products)}
+
+    @cached_property
+    def _by_name(self) -> dict[str, Route]:
+        manual = {alone(agent): [agent] for agent in self.agents.values()}
+        return {**manual, **{name_of(trigger): route for trigger, route in self.routes.items()}}
+
+    def route(self, trigger: str) -> Route:
+        """Empty for an unknown trigger, which therefore runs nothing."""
+        return self._by_name.get(trigger, ())
+
+    def triggers(self, agent: AnyAgent) -> list[str]:
+        return [name_of(trigger) for trigger, route in self.routes.items() if agent in agents_in(route)]

@@ -1,0 +1,130 @@
+"""Secrets come from the environment or `.env`; projects, models and budgets from `countersign.toml`."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings
+
+from agents.base import Tier
+from agents.model import DEFAULT_MODELS, has_price
+
+CONFIG_FILE = Path("countersign.toml")
+
+
+class BadSettings(Exception):
+    """Says in one line which setting is wrong, and how."""
+
+
+def _slack_id(initials: str, where: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(f"[{initials}][A-Z0-9]+", value):
+            raise ValueError(f"{value!r} is not a Slack id; copy it from {where}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _priced(model: str) -> str:
+    if not has_price(model):
+        raise ValueError(f"no price is known for {model!r}, so no budget could be kept")
+    return model
+
+
+def _sqlite(url: str) -> str:
+    if not url.startswith("sqlite:///") or url.endswith(("///", ":memory:")):
+        raise ValueError("must name an SQLite file, as in sqlite:////var/lib/countersign/bot.db")
+    return url
+
+
+class Project(BaseModel, frozen=True, extra="forbid"):
+    # Ids, because anyone can give a channel a name that another has just given up.
+    channels: tuple[Annotated[str, _slack_id("CG", "the foot of the channel's About tab")], ...] = Field(
+        min_length=1
+    )
+    approvers: tuple[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], ...] = ()
+    glossary: dict[str, str] = {}
+
+
+class Budgets(BaseModel, frozen=True, extra="forbid"):
+    run_usd: float = Field(5, gt=0)
+    day_usd: float = Field(50, gt=0)
+
+
+class Config(BaseModel, frozen=True, extra="forbid"):
+    projects: dict[str, Project] = {}
+    models: dict[Tier, Annotated[str, AfterValidator(_priced)]] = {}
+    budgets: Budgets = Budgets()
+
+    @model_validator(mode="after")
+    def _one_project_per_channel(self) -> Self:
+        channels = [channel for project in self.projects.values() for channel in set(project.channels)]
+        if twice := [channel for channel in channels if channels.count(channel) > 1]:
+            raise ValueError(f"channel {twice[0]} is in two projects")
+        return self
+
+
+class Environment(BaseSettings, env_ignore_empty=True, env_file_encoding="utf-8-sig", extra="ignore"):
+    slack_bot_token: SecretStr | None = None
+    slack_app_token: SecretStr | None = None
+    slack_signing_secret: SecretStr | None = None
+    slack_api_url: str = "https://slack.com/api/"
+    anthropic_api_key: SecretStr | None = None
+    anthropic_base_url: str = "https://api.anthropic.com"
+    countersign_home: Path = Path("~/.countersign")
+    database_url: str | None = None
+
+
+class Settings(BaseModel, frozen=True):
+    home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+    slack_api_url: Annotated[str, AfterValidator(lambda url: url.rstrip("/") + "/")]
+    anthropic_base_url: str
+    slack_bot_token: SecretStr | None = None
+    slack_app_token: SecretStr | None = None
+    slack_signing_secret: SecretStr | None = None
+    anthropic_api_key: SecretStr | None = None
+    database_url: str | None = None
+    config: Config = Config()
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            environment = dict(Environment(_env_file=".env"))
+        except UnicodeDecodeError:
+            raise BadSettings(".env is not UTF-8. Save it as UTF-8.") from None
+        return cls(home=environment.pop("countersign_home"), config=_config(), **environment)
+
+    @property
+    def models(self) -> dict[Tier, str]:
+        return {**DEFAULT_MODELS, **self.config.models}
+
+    @property
+    def bot_database(self) -> str:
+        try:
+            return _sqlite(self.database_url or f"sqlite:///{self.home / 'bot.db'}")
+        except ValueError as error:
+            raise BadSettings(f"DATABASE_URL {error}.") from None
+
+    def project(self, channel: str) -> Project:
+        """A channel that no project names is a project of its own."""
+        named = (project for project in self.config.projects.values() if channel in project.channels)
+        return next(named, None) or Project.model_construct(channels=(channel,))
+
+
+def _config() -> Config:
+    if not CONFIG_FILE.exists():
+        return Config()
+    try:
+        return Config.model_validate(tomllib.loads(CONFIG_FILE.read_text("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise BadSettings(f"{CONFIG_FILE} is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadSettings(f"{CONFIG_FILE} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(str(part) for part in first["loc"] if part != "[key]")
+        cause = "unknown key" if first["type"] == "extra_forbidden" else first["msg"]
+        parts = (str(CONFIG_FILE), key, cause.removeprefix("Value error, "))
+        raise BadSettings(": ".join(filter(None, parts))) from None

@@ -1,0 +1,126 @@
+"""Slack's Web API, with its errors sorted by what they tell us, and Retry-After obeyed."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+
+from agents.base import Failure
+from bot.engine.ledger import Errand
+from bot.slack.blocks import Message
+
+TIMEOUT = 10
+MARKER = "countersign_message"
+MAY_HAVE_ACTED = {"internal_error", "fatal_error", "request_timeout", "service_unavailable"}
+
+
+class Declined(Failure):
+    """Slack said no, so nothing happened."""
+
+    def __init__(self, method: str, code: str) -> None:
+        super().__init__(f"Slack answered {method} with {code}.")
+        self.code = code
+
+
+class Wait(Failure):
+    """Nothing happened, and nothing will for this long."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__("Slack is limiting how fast I may call it. Try again in a minute.")
+        self.seconds = seconds
+
+
+class Api:
+    def __init__(self, token: str, url: str) -> None:
+        # The SDK would send a post again after a dropped connection, and so post it twice.
+        self.client = WebClient(token, url, timeout=TIMEOUT, retry_handlers=[])
+        self._closed_until: dict[tuple[str, str | None], float] = {}
+
+    def call(self, method: str, **arguments: Any) -> dict[str, Any]:
+        """Any error but Declined and Wait leaves the outcome unknown."""
+        limit = (method, arguments["channel"] if method == "chat.postMessage" else None)
+        if (wait := self._closed_until.get(limit, 0) - time.monotonic()) > 0:
+            raise Wait(wait)
+        try:
+            answer: dict[str, Any] = getattr(self.client, method.replace(".", "_"))(**arguments).data
+        except SlackApiError as error:
+            response = error.response
+            if response.status_code == 429:
+                wait = float({name.lower(): v for name, v in response.headers.items()}.get("retry-after", 1))
+                self._closed_until[limit] = time.monotonic() + wait
+                raise Wait(wait) from None
+            if response.status_code >= 500 or response["error"] in MAY_HAVE_ACTED:
+                raise
+            raise Declined(method, response["error"]) from None
+        return answer
+
+    def each(self, method: str, field: str, **arguments: Any) -> Iterator[Any]:
+        cursor = None
+        while True:
+            page = self.call(method, limit=999, cursor=cursor, **arguments)
+            yield from page[field]
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return
+
+    def posting(
+        self, key: str, channel: str, thread: str | None, message: Message, run: int | None = None
+    ) -> Errand:
+        """For the ledger. The receipt is the message's timestamp."""
+
+        def send(marker: str) -> str:
+            answer = self.call(
+                "chat.postMessage",
+                channel=channel,
+                thread_ts=thread,
+                text=message.text,
+                blocks=message.blocks,
+                parse="none",
+                unfurl_links=False,
+                unfurl_media=False,
+                metadata={"event_type": MARKER, "event_payload": {"marker": marker}},
+            )
+            return str(answer["ts"])
+
+        return Errand(key, send, partial(self.find, channel, thread), TIMEOUT, True, run, message.hash)
+
+    def find(self, channel: str, thread: str | None, marker: str) -> str | None:
+        """Markers begin with the time at which they were made, which bounds the search."""
+        where = {"channel": channel, "oldest": str(int(marker.split("-")[0]) - 300)} | (
+            {"ts": thread} if thread else {}
+        )
+        method = "conversations.replies" if thread else "conversations.history"
+        for message in self.each(method, "messages", include_all_metadata=True, **where):
+            if message.get("metadata", {}).get("event_payload", {}).get("marker") == marker:
+                return str(message["ts"])
+        return None
+
+    def whisper(self, channel: str, thread: str | None, user: str, message: Message) -> None:
+        fields = {"text": message.text, "blocks": message.blocks}
+        self.call("chat.postEphemeral", channel=channel, thread_ts=thread, user=user, **fields)
+
+    def permalink(self, channel: str, ts: str) -> str:
+        return str(self.call("chat.getPermalink", channel=channel, message_ts=ts)["permalink"])
+
+    def hosts(self, url: str) -> bool:
+        """Whether the bot's token may go to this address. A linked file's can be anyone's."""
+        target, api = urlsplit(url), urlsplit(self.client.base_url)
+        if (target.scheme, target.netloc) == (api.scheme, api.netloc):
+            return True
+        return target.scheme == "https" and target.netloc == f"files.{api.netloc}"
+
+    def download(self, url: str, limit: int) -> bytes:
+        """Stops once past the limit."""
+        data = bytearray()
+        headers = {"Authorization": f"Bearer {self.client.token}"}
+        with httpx2.stream("GET", url, headers=headers, timeout=TIMEOUT, follow_redirects=True) as response:
+            response.raise_for_status()
+            for chunk in response.iter_bytes():
+                data += chunk
+                if len(data) > limit:
+                    break
+        return bytes(data)

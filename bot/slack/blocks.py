@@ -1,0 +1,127 @@
+"""Block Kit, as far as we use it. Outside text goes only into elements that Slack shows literally."""
+
+import html
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from agents.records import digest
+
+Block = dict[str, Any]
+
+DIVIDER: Block = {"type": "divider"}
+
+
+@dataclass(frozen=True)
+class Message:
+    summary: str
+    """Plain text, for notifications."""
+    blocks: Sequence[Block]
+
+    @property
+    def text(self) -> str:
+        return escape(clip(self.summary, 300))
+
+    @property
+    def hash(self) -> str:
+        return digest([self.summary, self.blocks])
+
+
+def escape(text: str) -> str:
+    return html.escape(text, quote=False)
+
+
+def unescape(text: str) -> str:
+    """Undoes Slack's three escapes, and no others."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def size(blocks: Sequence[Block]) -> int:
+    return len(json.dumps(blocks, ensure_ascii=False))
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def plain(text: str) -> Block:
+    return {"type": "plain_text", "text": text, "emoji": False}
+
+
+def ours(mrkdwn: str) -> Block:
+    """Markup, for words that we wrote ourselves."""
+    return {"type": "mrkdwn", "text": mrkdwn, "verbatim": True}
+
+
+def words(text: str, style: Literal["bold", "italic"] | None = None) -> Block:
+    return {"type": "text", "text": text} | ({"style": {style: True}} if style else {})
+
+
+def user(user_id: str) -> Block:
+    return {"type": "user", "user_id": user_id}
+
+
+def link(url: str, label: str) -> Block:
+    return {"type": "link", "url": url, "text": label}
+
+
+def paragraph(*runs: Block) -> Block:
+    return {"type": "rich_text_section", "elements": [run for run in runs if run.get("text") != ""]}
+
+
+def quote(*runs: Block) -> Block:
+    return paragraph(*runs) | {"type": "rich_text_quote"}
+
+
+def bullets(items: Sequence[Block]) -> Block:
+    return {"type": "rich_text_list", "style": "bullet", "elements": list(items)}
+
+
+def rich(*parts: Block) -> Block:
+    return {"type": "rich_text", "elements": list(parts)}
+
+
+def header(text: str) -> Block:
+    return {"type": "header", "text": plain(text)}
+
+
+def section(text: Block, accessory: Block | None = None) -> Block:
+    return {"type": "section", "text": text} | ({"accessory": accessory} if accessory else {})
+
+
+def context(*texts: Block) -> Block:
+    return {"type": "context", "elements": list(texts)}
+
+
+def actions(*controls: Block) -> list[Block]:
+    """No block at all without controls, as Slack refuses an empty one."""
+    return [{"type": "actions", "elements": list(controls)}] if controls else []
+
+
+def button(
+    label: str,
+    action: str,
+    *value: object,
+    style: Literal["primary", "danger"] | None = None,
+    confirm: str | None = None,
+) -> Block:
+    """The value starts with the id of the run that the button acts on."""
+    control: Block = {
+        "type": "button",
+        "text": plain(label),
+        "action_id": action,
+        "value": " ".join(map(str, value)),
+    }
+    if confirm:
+        texts = {"title": "Are you sure?", "text": confirm, "confirm": label, "deny": "Go back"}
+        control["confirm"] = {part: plain(text) for part, text in texts.items()}
+    return control | ({"style": style} if style else {})
+
+
+def notice(text: str) -> Message:
+    return Message(text, [section(plain(clip(text, 3000)))])

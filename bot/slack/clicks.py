@@ -1,0 +1,178 @@
+"""Listeners for buttons and pickers. Every click gets an answer: a changed message, a modal, or a reason."""
+
+import datetime as dt
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from slack_bolt import Ack, App, Respond
+
+from agents.base import Failure
+from bot.engine import amend, control
+from bot.engine.decide import Beaten, Outdated, Seen, approve_the_rest, as_seen, decide, existing
+from bot.engine.run import Refused, Run
+from bot.engine.sheets import Sheet, Sheets
+from bot.slack import blocks as b
+from bot.slack import cards, modals
+from bot.slack.blocks import Block, Message
+from bot.slack.desk import Desk
+from bot.store.tables import RunRow, Verdict
+
+log = logging.getLogger(__name__)
+
+Tell = Callable[[str | Message], None]
+
+PAST: dict[Verdict, str] = {"approved": "Approve", "rejected": "Reject", "reopened": "Reopen"}
+
+
+@contextmanager
+def answering(respond: Callable[..., object], thread: str | None = None) -> Iterator[Tell]:
+    """Gives a way to tell one person something, and tells them of whatever goes wrong."""
+
+    def tell(what: str | Message) -> None:
+        message = b.notice(what) if isinstance(what, str) else what
+        privately = {"response_type": "ephemeral", "replace_original": False, "thread_ts": thread}
+        respond(text=message.text, blocks=message.blocks, **privately)
+
+    try:
+        yield tell
+    except Exception as error:
+        tell(explanation(error))
+
+
+def explanation(error: Exception) -> str:
+    if isinstance(error, Refused | Failure):
+        return str(error)
+    log.error("Could not serve a request from Slack", exc_info=error)
+    return "Something went wrong on my side. Try again; the bot's log has the details."
+
+
+@dataclass(frozen=True)
+class Click:
+    desk: Desk
+    user: str
+    run: RunRow
+    value: list[str]
+    """What the control carries after the run's id."""
+    body: dict[str, Any]
+    tell: Tell
+
+    @property
+    def seen(self) -> Seen:
+        return Seen(*self.value)
+
+    def open(self, view: Callable[[Run], Block]) -> None:
+        with self.desk.engine.view(self.run.id) as run:
+            drawn = view(run)
+        self.desk.api.call("views.open", trigger_id=self.body["trigger_id"], view=drawn)
+
+    def sheet(self, run: Run) -> Sheet:
+        return as_seen(run, Sheets(run), self.seen)
+
+
+def listen(app: App, desk: Desk) -> None:
+    def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any], respond: Respond) -> None:
+        run_id, *value = (action.get("value") or action["block_id"]).split()
+        user, message, name = body["user"]["id"], body.get("message", {}), action["action_id"]
+        reply = partial(_in_modal, desk, body["view"]["id"]) if "view" in body else respond
+        with answering(reply, message.get("thread_ts")) as tell:
+            run = desk.run(int(run_id))
+            if name not in READING:
+                desk.roster.require_approver(user, run.channel)
+            click = Click(desk, user, run, value, body, tell)
+            try:
+                (READING | ACTING)[name](click)
+            except (Beaten, Outdated) as refusal:
+                _tell_what_stands(click, refusal, name)
+            finally:
+                desk.painter.answer(run.id, message.get("ts"))
+        ack()
+
+    for name in READING | ACTING:
+        app.action(name)(on_click)
+
+
+def _in_modal(desk: Desk, view_id: str, blocks: list[Block], **_: object) -> None:
+    """A click inside a modal has no response URL."""
+    desk.api.call("views.update", view_id=view_id, view=modals.modal("Countersign", blocks))
+
+
+def _tell_what_stands(click: Click, refusal: Beaten | Outdated, action: str) -> None:
+    if isinstance(refusal, Outdated):
+        with click.desk.engine.view(click.run.id) as run:
+            current = cards.card(run, Sheets(run).of(existing(run, refusal.name)))
+        lead = b.section(b.plain(f"{refusal} This is how it stands now:"))
+        click.tell(Message(str(refusal), [lead, *(block for block in current if block["type"] != "actions")]))
+        return
+    button = PAST[refusal.verdict]
+    if refusal.by == click.user and button.lower() == action:
+        return  # A double click, which the redrawn card answers.
+    outcome = f"{refusal.name} was {refusal.verdict} by <@{refusal.by}> just before your click. That stands."
+    click.tell(Message(str(refusal), [b.section(b.ours(outcome))]))
+    if refusal.by != click.user and action in ("approve", "reject", "reopen"):
+        late = f"<@{click.user}> pressed {action.title()} on {refusal.name} too late: your {button} stands."
+        message = Message(f"Your {button} on {refusal.name} stands.", [b.section(b.ours(late))])
+        click.desk.api.whisper(click.run.channel, click.body["message"].get("thread_ts"), refusal.by, message)
+
+
+def _decide(verdict: Verdict, click: Click) -> None:
+    decide(click.desk.engine, click.run.id, click.seen, verdict, click.user)
+
+
+def _approve_the_rest(click: Click) -> None:
+    seen = [Seen(*pair) for pair in zip(click.value[::2], click.value[1::2], strict=True)]
+    refusals = approve_the_rest(click.desk.engine, click.run.id, seen, click.user)
+    repeats = [r for r in refusals if isinstance(r, Beaten) and (r.by, r.verdict) == (click.user, "approved")]
+    if news := [str(refusal) for refusal in refusals if refusal not in repeats]:
+        click.tell(f"I approved {len(seen) - len(news)} of {len(seen)}. {' '.join(news)}")
+
+
+def _again(insist: bool, click: Click) -> None:
+    control.again(click.desk.engine, click.run.id, int(click.value[0]), click.user, insist=insist)
+
+
+def _date(click: Click) -> None:
+    if not (picked := click.body["actions"][0]["selected_date"]):
+        raise Refused("A meeting needs a date, so I have kept the one it had.")
+    amend.set_date(click.desk.engine, click.run.id, dt.date.fromisoformat(picked), click.user)
+
+
+def _restore(click: Click) -> None:
+    amend.restore(click.desk.engine, click.run.id, click.value[0], click.user)
+    with click.desk.engine.view(click.run.id) as run:
+        view = modals.set_aside(run)
+    click.desk.api.call("views.update", view_id=click.body["view"]["id"], view=view)
+
+
+def _forget(click: Click) -> None:
+    click.tell(click.desk.forget(click.run, click.user))
+
+
+Handler = Callable[[Click], None]
+
+# Open to whoever can see the message, or, for forget, guarded by a rule of its own.
+READING: dict[str, Handler] = {
+    "context": lambda c: c.open(lambda run: modals.context(run, Sheets(run).of(existing(run, c.value[0])))),
+    "aside": lambda c: c.open(modals.set_aside),
+    "forget": _forget,
+}
+ACTING: dict[str, Handler] = {
+    "approve": partial(_decide, "approved"),
+    "reject": partial(_decide, "rejected"),
+    "reopen": partial(_decide, "reopened"),
+    "rest": _approve_the_rest,
+    "again": partial(_again, False),
+    "insist": partial(_again, True),
+    "date": _date,
+    "restore": _restore,
+    "cancel": lambda c: control.cancel(c.desk.engine, c.run.id, c.user),
+    "resume": lambda c: control.resume(c.desk.engine, c.run.id, c.user),
+    "edit": lambda c: c.open(lambda run: modals.edit(c.sheet(run))),
+    "explain": lambda c: c.open(lambda run: modals.reason(c.sheet(run))),
+    "add": lambda c: c.open(lambda run: modals.add(run, c.value[0] if c.value else None)),
+    "redo": lambda c: c.open(lambda run: modals.redo(run, int(c.value[0]) if c.value else None)),
+    "answer": lambda c: c.open(lambda run: modals.answer(run, int(c.value[0]))),
+}

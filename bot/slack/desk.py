@@ -1,0 +1,65 @@
+"""What every listener has to hand."""
+
+from dataclasses import dataclass
+
+from bot.engine import control
+from bot.engine.core import Engine
+from bot.engine.run import Refused
+from bot.slack.api import Api, Declined
+from bot.slack.blocks import counted
+from bot.slack.painter import Painter, key_of
+from bot.slack.roster import Roster
+from bot.slack.thread import STATUS
+from bot.store.tables import IntentRow, RunRow
+
+
+@dataclass(frozen=True)
+class SlackAudience:
+    painter: Painter
+    roster: Roster
+
+    def show(self, run: int) -> None:
+        self.painter.show(run)
+
+    def user_named(self, channel: str, name: str) -> str | None:
+        return self.roster.user_named(channel, name)
+
+
+@dataclass(frozen=True)
+class Desk:
+    engine: Engine
+    api: Api
+    roster: Roster
+    painter: Painter
+
+    def link_to(self, run: RunRow) -> str | None:
+        """To the run's status message, or to its upload while that is still to be posted."""
+        with self.engine.database.read() as session:
+            status = session.get(IntentRow, key_of(run.id, STATUS))
+        ts = (status and status.receipt) or run.thread
+        return self.api.permalink(run.channel, ts) if ts else None
+
+    def require_presence(self, channel: str) -> None:
+        """Commands and shortcuts also arrive from channels that the bot is not in."""
+        try:
+            present = self.api.call("conversations.info", channel=channel)["channel"].get("is_member")
+        except Declined:
+            present = False
+        if not present:
+            raise Refused("That needs a channel that I am in. Add me to one with /invite @Countersign.")
+
+    def run(self, run_id: int) -> RunRow:
+        with self.engine.database.read() as session:
+            row = session.get(RunRow, run_id)
+        if row is None:
+            raise Refused("I have no record of that run. It may belong to an earlier database.")
+        return row
+
+    def forget(self, run: RunRow, user: str) -> str:
+        if user != run.started_by and not self.roster.may_approve(user, run.channel):
+            raise Refused("Only its uploader, or someone who may approve here, can have a meeting forgotten.")
+        kept = counted(
+            control.forget(self.engine, run.id, user), "approved record stays", "approved records stay"
+        )
+        upload = " The file is still in Slack until its uploader deletes it." if run.file else ""
+        return f"Its transcript and drafts are erased. {kept}.{upload}"

@@ -1,0 +1,73 @@
+"""Listeners for events and the message shortcut. Each stores what it must before Slack gets its answer."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from slack_bolt import Ack, App, BoltContext, Respond
+
+from bot.slack.blocks import unescape
+from bot.slack.clicks import answering
+from bot.slack.desk import Desk
+from bot.slack.intake import Deletion, Intake, Invitation, Upload, deletion_key
+from bot.slack.overview import home
+
+SHORTCUT = "read_transcript"
+
+Payload = dict[str, Any]
+
+
+def listen(app: App, desk: Desk, intake: Intake) -> None:
+    @app.event("message")
+    def message(event: Payload) -> None:
+        # The file_shared event that comes with it has neither the thread nor the comment.
+        for upload in _uploads(event["channel"], event):
+            intake.store(f"upload {upload.channel} {upload.file}", upload)
+
+    @app.event("file_deleted")
+    def file_deleted(event: Payload) -> None:
+        intake.store(deletion_key(event["file_id"]), Deletion(file=event["file_id"]))
+
+    @app.event(re.compile("member_(joined|left)_channel"))
+    def membership(event: Payload, context: BoltContext) -> None:
+        desk.roster.channels.drop(event["channel"])
+        if event["type"] == "member_joined_channel" and event["user"] == context.bot_user_id:
+            intake.store(f"invited {event['channel']}", Invitation(channel=event["channel"]))
+
+    @app.event("user_change")
+    def user_change(event: Payload) -> None:
+        desk.roster.users.drop(event["user"]["id"])
+
+    @app.event("app_home_opened")
+    def home_opened(event: Payload) -> None:
+        if event.get("tab") == "home":
+            desk.api.call("views.publish", user_id=event["user"], view=home(desk, event["user"]))
+
+    @app.event(re.compile(""))
+    def any_other() -> None:
+        """Slack sends an unacknowledged event again, and in the end stops sending any."""
+
+    @app.message_shortcut(SHORTCUT)
+    def shortcut(ack: Ack, body: Payload, respond: Respond) -> None:
+        channel, user = body["channel"]["id"], body["user"]["id"]
+        with answering(respond, body["message"].get("thread_ts")) as tell:
+            desk.require_presence(channel)
+            uploads = list(_uploads(channel, body["message"]))
+            for upload in uploads:
+                key = f"asked {body['trigger_id']} {upload.file}"
+                intake.store(key, upload.model_copy(update={"asked_by": user}))
+            if not uploads:
+                tell("That message has no file. To try pasted text, use /countersign run.")
+        ack()
+
+
+def _uploads(channel: str, message: Payload) -> Iterator[Upload]:
+    for file in message.get("files", ()):
+        yield Upload(
+            channel=channel,
+            ts=message["ts"],
+            thread=message.get("thread_ts") or message["ts"],
+            file=file["id"],
+            by=message.get("user") or message["bot_id"],
+            comment=unescape(message.get("text") or ""),
+        )

@@ -1,0 +1,31 @@
+"""What the bot says about itself."""
+
+from bot.slack import blocks as b
+from bot.slack.blocks import Block, Message
+
+HOW = (
+    "*Drop a meeting transcript in a channel that I am in.* I draft its minutes, requirements, decisions and "
+    "actions in a thread, each with the words it came from. Nothing counts until one of you approves it."
+)
+COMMANDS = (
+    "`/countersign status`  this channel's meetings, and what they wait for\n"
+    "`/countersign run`  try one agent alone, on text that you paste\n"
+    "`/countersign forget`  erase a meeting's transcript and drafts\n"
+    "If I passed over a file, choose *Read as a transcript* in its message's menu."
+)
+
+
+def greeting(offline: bool) -> Message:
+    more = b.context(b.ours("I leave other files alone. `/countersign help` says more."))
+    return Message("Drop a meeting transcript here.", [b.section(b.ours(HOW)), _privacy(offline), more])
+
+
+def manual(offline: bool) -> Message:
+    blocks = [b.section(b.ours(HOW)), b.section(b.ours(COMMANDS)), _privacy(offline)]
+    return Message("How to use Countersign", blocks)
+
+
+def _privacy(offline: bool) -> Block:
+    if offline:
+        return b.context(b.plain("I have no Anthropic key, so I use plain rules, which miss a lot."))
+    return b.context(b.plain("Transcripts dropped here are sent to Anthropic's Claude."))

@@ -1,0 +1,204 @@
+"""Deals with stored events: reads uploads and starts their runs, forgets deleted files, greets channels."""
+
+import datetime as dt
+import logging
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import PurePath
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+from sqlalchemy.exc import IntegrityError
+
+from agents.base import Failure
+from agents.meeting import describe
+from agents.records import digest
+from agents.transcript import Transcript
+from bot import transcripts
+from bot.engine import control
+from bot.engine.ledger import Ledger
+from bot.engine.run import Refused
+from bot.slack import blocks as b
+from bot.slack.api import Declined, Wait
+from bot.slack.desk import Desk
+from bot.slack.guide import greeting
+from bot.store import runs
+from bot.store.inbox import Inbox
+from bot.store.tables import InboxRow, RunRow
+
+log = logging.getLogger(__name__)
+
+WORKERS = 4
+TRIES = 8
+CAPTIONS = {".vtt", ".srt", ".sbv"}
+DOCUMENTS = {".txt", ".docx", ".md"}
+
+
+class Upload(BaseModel):
+    event: Literal["upload"] = "upload"
+    channel: str
+    ts: str
+    thread: str
+    file: str
+    by: str
+    comment: str
+    asked_by: str | None = None
+    """Who used the message shortcut, if that is how it came."""
+
+
+class Deletion(BaseModel):
+    event: Literal["deletion"] = "deletion"
+    file: str
+
+
+class Invitation(BaseModel):
+    event: Literal["invitation"] = "invitation"
+    channel: str
+
+
+Event = Upload | Deletion | Invitation
+
+
+def deletion_key(file: str) -> str:
+    return f"deleted {file}"
+
+
+class Intake:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._engine = desk, desk.engine
+        self._inbox = Inbox(desk.engine.database)
+        self._events: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+        self._arrived, self._closing = threading.Event(), threading.Event()
+        self._busy: set[str] = set()
+        self._taking = threading.Lock()
+
+    def store(self, key: str, event: Event) -> None:
+        """Only the first event with a key counts."""
+        self._inbox.put(key, event.model_dump_json())
+        self._arrived.set()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        dispatcher = threading.Thread(target=self._dispatch, name="intake")
+        dispatcher.start()
+        try:
+            yield
+        finally:
+            self._closing.set()
+            self._arrived.set()
+            dispatcher.join()
+
+    def _dispatch(self) -> None:
+        with ThreadPoolExecutor(WORKERS, "intake") as pool:
+            while not self._closing.is_set():
+                self._arrived.clear()
+                with self._taking:
+                    for row in self._inbox.due(WORKERS) if len(self._busy) < WORKERS else []:
+                        if row.key not in self._busy:
+                            self._busy.add(row.key)
+                            pool.submit(self._try, row)
+                self._arrived.wait(1)
+
+    def _try(self, row: InboxRow) -> None:
+        try:
+            self._handle(row.key, self._events.validate_json(row.body or ""), last_try=row.tries + 1 >= TRIES)
+            self._inbox.done(row)
+        except Wait as wait:
+            self._inbox.postpone(row, wait.seconds, failed=False)
+        except Exception as error:
+            log.error("Could not handle %s (try %s of %s): %r", row.key, row.tries + 1, TRIES, error)
+            if row.tries + 1 < TRIES:
+                self._inbox.postpone(row, 2**row.tries, failed=True)
+            else:
+                self._inbox.done(row)
+        finally:
+            with self._taking:
+                self._busy.discard(row.key)
+            self._arrived.set()
+
+    def _handle(self, key: str, event: Event, last_try: bool) -> None:
+        match event:
+            case Invitation():
+                self._post(key, event.channel, None, greeting(offline=self._engine.claude is None))
+            case Deletion():
+                self._forget(event.file)
+            case Upload():
+                try:
+                    self._upload(key, event)
+                except Exception as error:
+                    if last_try and not isinstance(error, Wait):
+                        cause = str(error) if isinstance(error, Failure) else "Slack did not hand it over."
+                        self._tell(
+                            key, event, b.notice(f"I couldn't fetch this file. {cause} Upload it again.")
+                        )
+                    raise
+
+    def _forget(self, file: str) -> None:
+        with self._engine.database.read() as session:
+            affected = runs.of_file(session, file)
+        for run in affected:
+            with suppress(Refused):
+                control.forget(self._engine, run, "file deleted")
+
+    def _upload(self, key: str, upload: Upload) -> None:
+        name = ""
+        try:
+            file = self._desk.api.call("files.info", file=upload.file)["file"]
+            name = file.get("name") or ""
+            transcript = self._read(file, asked=bool(upload.asked_by))
+        except Declined as refusal:
+            if refusal.code == "missing_scope":
+                self._tell(key, upload, b.notice("I can't open files: the app needs the files:read scope."))
+            elif refusal.code not in ("file_not_found", "file_deleted"):
+                raise
+        except transcripts.Unreadable as why:
+            if upload.asked_by or _meant_as_transcript(name, why):
+                self._tell(key, upload, b.notice(f"I can't read {name}. {why}"))
+        else:
+            self._start(key, upload, name, transcript)
+
+    def _read(self, file: dict[str, Any], asked: bool) -> Transcript:
+        api, url = self._desk.api, file.get("url_private_download") or file.get("url_private") or ""
+        if file.get("mimetype", "").startswith(("image/", "audio/", "video/")):
+            raise transcripts.NotATranscript("It is a picture or a recording. Upload the transcript itself.")
+        if not api.hosts(url):
+            raise transcripts.NotATranscript("It is kept outside Slack. Download it, and upload that copy.")
+        return transcripts.read(api.download(url, transcripts.MAX_BYTES), asked=asked)
+
+    def _start(self, key: str, upload: Upload, name: str, transcript: Transcript) -> None:
+        roster, channel = self._desk.roster, upload.channel
+        content = digest([(line.speaker, line.text) for line in transcript.lines])
+        allowed = roster.may_approve(upload.asked_by or upload.by, channel)
+        uploaded = dt.datetime.fromtimestamp(float(upload.ts), roster.users.get(upload.by).zone).date()
+        row = RunRow(origin=key, channel=channel, thread=upload.thread, file=upload.file, content=content)
+        row.started_by, row.state = upload.by, "active" if allowed else "waiting"
+        if self._inbox.has(deletion_key(upload.file)):
+            return
+        try:
+            control.start(self._engine, row, describe(transcript, name, upload.comment, uploaded), transcript)
+        except IntegrityError:
+            with self._engine.database.read() as session:
+                earlier = runs.with_content(session, channel, content)
+            if earlier and earlier.origin != key and (url := self._desk.link_to(earlier)):
+                text = "I have read this transcript before: "
+                blocks = [b.rich(b.paragraph(b.words(text), b.link(url, "open its thread"), b.words(".")))]
+                self._tell(key, upload, b.Message(f"{text}see its thread.", blocks))
+        # Its deletion may have been dealt with just before the run existed.
+        if self._inbox.has(deletion_key(upload.file)):
+            self._forget(upload.file)
+
+    def _tell(self, key: str, upload: Upload, message: b.Message) -> None:
+        self._post(key, upload.channel, upload.thread, message)
+
+    def _post(self, key: str, channel: str, thread: str | None, message: b.Message) -> None:
+        Ledger(self._engine.database).create(self._desk.api.posting(f"reply {key}", channel, thread, message))
+
+
+def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
+    """Whether a refusal would help. Any other file is none of our business."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix in CAPTIONS or (suffix in DOCUMENTS and "transcript" in name.lower()):
+        return True
+    return suffix in DOCUMENTS and not isinstance(why, transcripts.NotATranscript)

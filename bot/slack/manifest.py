@@ -1,0 +1,62 @@
+"""The Slack app: all that the bot asks for, and why."""
+
+from typing import Any
+
+from bot.slack.commands import COMMAND
+from bot.slack.events import SHORTCUT
+
+EVENTS_PATH = "/slack/events"
+
+SCOPES = {
+    "channels:history": "see uploads in public channels, and find its own posts",
+    "channels:read": "know who is in a public channel",
+    "chat:write": "post and update cards",
+    "commands": "offer its command and shortcut",
+    "files:read": "download transcripts",
+    "groups:history": "see uploads in private channels, and find its own posts",
+    "groups:read": "know who is in a private channel",
+    "users:read": "tell members from guests, and match owners by name",
+}
+EVENTS = (
+    "app_home_opened",
+    "file_deleted",
+    "member_joined_channel",
+    "member_left_channel",
+    "message.channels",
+    "message.groups",
+    "user_change",
+)
+
+
+def manifest(url: str | None = None) -> dict[str, Any]:
+    """For Socket Mode, or for HTTP at this public address."""
+    endpoint = url and url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
+    request = {"request_url": endpoint} if endpoint else {}
+    command = {
+        "command": COMMAND,
+        "description": "Meetings, their cards and their agents",
+        "usage_hint": "help | status | run | forget",
+        "should_escape": False,
+    }
+    shortcut = {
+        "name": "Read as a transcript",
+        "type": "message",
+        "callback_id": SHORTCUT,
+        "description": "Draft minutes and cards from this file",
+    }
+    return {
+        "display_information": {"name": "Countersign", "description": "Agents draft, people countersign."},
+        "features": {
+            "app_home": {"home_tab_enabled": True, "messages_tab_enabled": False},
+            "bot_user": {"display_name": "Countersign", "always_online": False},
+            "shortcuts": [shortcut],
+            "slash_commands": [command | ({"url": endpoint} if endpoint else {})],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "event_subscriptions": {"bot_events": list(EVENTS), **request},
+            "interactivity": {"is_enabled": True, **request},
+            "socket_mode_enabled": not endpoint,
+            "token_rotation_enabled": False,
+        },
+    }

@@ -1,0 +1,131 @@
+"""Every modal. One that can be submitted carries its button's value in its private metadata."""
+
+from collections.abc import Iterable, Sequence
+
+from agents.meeting import MAX_STATEMENT
+from bot.engine.amend import addable
+from bot.engine.run import Refused, Run
+from bot.engine.sheets import Sheet, Sheets
+from bot.routing import AnyAgent
+from bot.slack import blocks as b
+from bot.slack import cards
+from bot.slack.blocks import Block
+from bot.slack.forms import edit_fields, field, menu, text_box
+from bot.slack.status import redoable
+
+AROUND = 5
+ASIDE_SHOWN = 30
+
+
+def modal(title: str, blocks: Iterable[Block]) -> Block:
+    return {
+        "type": "modal",
+        "title": b.plain(b.clip(title, 24)),
+        "close": b.plain("Close"),
+        "blocks": list(blocks),
+    }
+
+
+def form(title: str, submit: str, callback: str, value: Sequence[object], blocks: Iterable[Block]) -> Block:
+    metadata = " ".join(map(str, value))
+    controls = {"submit": b.plain(submit), "close": b.plain("Cancel")}
+    return modal(title, blocks) | controls | {"callback_id": callback, "private_metadata": metadata}
+
+
+def edit(sheet: Sheet) -> Block:
+    row = sheet.row
+    note = b.context(b.plain("Saving makes a new revision, which then needs approving."))
+    return form(
+        f"Edit {row.name}",
+        "Save",
+        "edit",
+        (row.run_id, row.name, sheet.shown),
+        [*edit_fields(sheet.record), note],
+    )
+
+
+def reason(sheet: Sheet) -> Block:
+    row, box = sheet.row, field("reason", "Why was it rejected?", text_box(multiline=True, limit=300))
+    return form(f"Reason for {row.name}", "Save", "explain", (row.run_id, row.name, sheet.shown), [box])
+
+
+def context(run: Run, sheet: Sheet) -> Block:
+    transcript = run.transcript()
+    if transcript is None:
+        raise Refused("The transcript has been erased. The card's quotes are all that is left.")
+    cited = [evidence.line for evidence in sheet.record.evidence[:8]]
+    passages: list[list[Block]] = []
+    last = -1
+    for line in transcript.around(cited, AROUND, AROUND):
+        if line.n != last + 1:
+            passages.append([])
+        last, source = line.n, b.words(cards.attribution(line.speaker, line.start, line.n) + "  ", "italic")
+        quoted = line.n in cited
+        passages[-1].append(
+            (b.quote if quoted else b.paragraph)(source, b.words(line.text, "bold" if quoted else None))
+        )
+    statement = b.section(b.plain(b.clip(sheet.card.text, 3000)))
+    return modal(
+        f"Context of {sheet.row.name}", [statement, *(x for p in passages for x in (b.DIVIDER, b.rich(*p)))]
+    )
+
+
+def set_aside(run: Run) -> Block:
+    sheets = [sheet for sheet in Sheets(run).all() if sheet.row.state == "aside"]
+    blocks = []
+    for sheet in sheets[:ASIDE_SHOWN]:
+        restore = b.button("Restore", "restore", run.row.id, sheet.row.name)
+        blocks += [
+            cards.body(run, sheet),
+            b.section(b.plain(f"Set aside: {sheet.set_aside}"), restore),
+            b.DIVIDER,
+        ]
+    if (more := len(sheets) - ASIDE_SHOWN) > 0:
+        blocks.append(b.context(b.plain(f"{more} more will show as these are restored.")))
+    return modal("Set aside", blocks or [b.section(b.plain("Nothing is set aside now."))])
+
+
+def add(run: Run, kind: str | None) -> Block:
+    kinds = {known.kind: known.kind.capitalize() for known in addable(run)}
+    hint = "A few words, exactly as the transcript has them. They become the card's quote."
+    blocks = [
+        field("kind", "Kind", menu(kinds, kind)),
+        field("text", "Statement", text_box(multiline=True, limit=MAX_STATEMENT)),
+        field("said", "Words that were said", text_box(limit=300), optional=True, hint=hint),
+    ]
+    return form("Add a missed item", "Add", "add", (run.row.id,), blocks)
+
+
+def redo(run: Run, step_id: int | None) -> Block:
+    steps = redoable(run)[-100:]
+    if not steps:
+        raise Refused("No step here has finished yet.")
+    # The button may be from an earlier attempt at the same step.
+    meant = run.attempts.get(step_id or 0)
+    initial = next((s.id for s in steps if meant and (s.leg_id, s.name) == (meant.leg_id, meant.name)), None)
+    blocks = [
+        field("step", "Step", menu({str(step.id): run.title(step) for step in steps}, str(initial))),
+        field("note", "What should change?", text_box(multiline=True, limit=1000), optional=True),
+        b.context(b.plain("Its undecided cards are drafted again. What you have decided or edited stays.")),
+    ]
+    return form("Redo a step", "Redo", "redo", (run.row.id,), blocks)
+
+
+def answer(run: Run, step_id: int) -> Block:
+    step = run.attempts[step_id]
+    if step.state != "asking":
+        raise Refused("That question is no longer open.")
+    question = b.section(b.plain(b.clip(step.says or "", 3000)))
+    box = field("note", "Your answer", text_box(multiline=True))
+    return form("Answer", "Send", "answer", (run.row.id, step_id), [question, box])
+
+
+def trial(channel: str, agents: Iterable[AnyAgent], chosen: str | None) -> Block:
+    options = {agent.name: f"{agent.title} ({agent.name})" for agent in agents}
+    hint = "A few lines of a meeting, such as “Ana: The export must finish within a minute.”"
+    blocks = [
+        field("agent", "Agent", menu(options, chosen)),
+        field("text", "Text", text_box(multiline=True), hint=hint),
+        b.context(b.plain("Only this agent runs. Its result is posted in the channel.")),
+    ]
+    return form("Try one agent", "Run", "trial", (channel,), blocks)

@@ -1,0 +1,41 @@
+"""Lists of runs, for `/countersign status` and Home. They show only channels that the reader is in."""
+
+from collections.abc import Collection
+
+from bot.engine.sheets import Sheets
+from bot.slack import blocks as b
+from bot.slack.blocks import Block
+from bot.slack.desk import Desk
+from bot.slack.guide import manual
+from bot.slack.status import lead
+from bot.store import runs
+
+SHOWN = 5
+
+
+def recent_runs(desk: Desk, channels: Collection[str]) -> list[Block]:
+    with desk.engine.database.read() as session:
+        recent = runs.recent(session, channels, SHOWN)
+    blocks = []
+    for run_id in recent:
+        with desk.engine.view(run_id) as run:
+            title = f"{run.subject.name}  ·  {b.clip(run.read(run.subject).card().text, 200)}"
+            headline = lead(run, Sheets(run).all())
+        url = desk.link_to(run.row)
+        blocks.append(
+            b.rich(b.paragraph(b.link(url, title) if url else b.words(title), b.words(f"\n{headline}")))
+        )
+    return blocks or [b.section(b.plain("No meetings yet. Drop a transcript to start."))]
+
+
+def home(desk: Desk, user: str) -> Block:
+    joined = desk.api.each(
+        "users.conversations", "channels", user=user, types="public_channel,private_channel"
+    )
+    blocks = [
+        b.header("Recent meetings in your channels"),
+        *recent_runs(desk, [channel["id"] for channel in joined]),
+        b.header("How it works"),
+        *manual(offline=desk.engine.claude is None).blocks,
+    ]
+    return {"type": "home", "blocks": blocks}

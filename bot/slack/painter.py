@@ -1,0 +1,216 @@
+"""Makes each run's messages in Slack match its rows.
+
+A message has one writer at a time, which draws the latest state, so changes merge and none is undone.
+"""
+
+import logging
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from weakref import WeakValueDictionary
+
+from sqlalchemy import select, update
+
+from bot.engine.core import Engine
+from bot.engine.ledger import Ledger
+from bot.slack.api import TIMEOUT, Api, Declined, Wait
+from bot.slack.blocks import Message
+from bot.slack.thread import STATUS, Part, thread
+from bot.store import runs
+from bot.store.tables import IntentRow, RunRow
+
+log = logging.getLogger(__name__)
+
+UNASKED_UPDATES = 30
+"""Slack allows 50 updates a minute. Progress waits once this many are used; the rest are kept for clicks."""
+GATHER = 0.1
+"""Seconds for which changes collect before they are drawn."""
+
+
+@dataclass(frozen=True)
+class _Picture:
+    run: RunRow
+    parts: dict[str, Part]
+    drawn: dict[str, IntentRow]
+
+
+def key_of(run: int, part: str) -> str:
+    """A message's key in the ledger."""
+    return f"slack {run} {part}"
+
+
+class Painter:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._changed = threading.Condition()
+        self._due: dict[int, float] = {}
+        self._busy: set[int] = set()
+        self._clicked: set[str] = set()
+        self._failures: Counter[int] = Counter()
+        self._updates: deque[float] = deque(maxlen=UNASKED_UPDATES)
+        self._writers: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._answers = ThreadPoolExecutor(16, "answer")
+        self._open = True
+
+    @contextmanager
+    def running(self, engine: Engine) -> Iterator[None]:
+        self._engine, self._ledger = engine, Ledger(engine.database)
+        with engine.database.read() as session:
+            for run in runs.undrawn(session):
+                self.show(run)
+        dispatcher = threading.Thread(target=self._dispatch, name="painter")
+        dispatcher.start()
+        try:
+            with self._answers:
+                yield
+        finally:
+            with self._changed:
+                self._open = False
+                self._changed.notify()
+            dispatcher.join()
+
+    def show(self, run: int, after: float = GATHER) -> None:
+        with self._changed:
+            due = time.monotonic() + after
+            self._due[run] = min(due, self._due.get(run, due))
+            self._changed.notify()
+
+    def answer(self, run: int, clicked: str | None = None) -> None:
+        """Someone has just acted: redraw the run's cards, and the message they clicked, ahead of all else."""
+        self._answers.submit(self._answer, run, clicked)
+
+    def _answer(self, run: int, clicked: str | None) -> None:
+        try:
+            picture = self._picture(run)
+            for name, intent in sorted(picture.drawn.items(), key=lambda item: item[1].receipt != clicked):
+                part, wanted = picture.parts.get(name), name != STATUS or intent.receipt == clicked
+                if wanted and intent.receipt and part and part.message.hash != intent.content:
+                    self._clicked.add(intent.key)
+                    with suppress(Wait):
+                        picture = self._draw(picture, name)
+        except Exception:
+            log.exception("Could not redraw run %s after a click", run)
+        # Whatever is left, or has failed, is the ordinary round's to do.
+        self.show(run)
+
+    def _dispatch(self) -> None:
+        with ThreadPoolExecutor(32, "paint") as pool, self._changed:  # In this order: workers need the lock.
+            while self._open:
+                waiting = {
+                    run: due - time.monotonic() for run, due in self._due.items() if run not in self._busy
+                }
+                for run in [run for run, wait in waiting.items() if wait <= 0]:
+                    del self._due[run], waiting[run]
+                    self._busy.add(run)
+                    pool.submit(self._round, run)
+                self._changed.wait(min(waiting.values(), default=None))
+
+    def _round(self, run: int) -> None:
+        try:
+            wait = self._paint(run)
+            del self._failures[run]
+        except Exception as error:
+            self._failures[run] += 1
+            wait = min(2 ** (self._failures[run] - 1), 3600)
+            log.error("Could not draw run %s, and will try again in %s s: %r", run, wait, error)
+        with self._changed:
+            self._busy.discard(run)
+            self._changed.notify()
+        if wait is not None:
+            self.show(run, wait)
+
+    def _paint(self, run: int) -> float | None:
+        """Returns how long to wait before finishing the job, if it isn't finished."""
+        first = picture = self._picture(run)
+        waits: list[float] = []
+        declined: Declined | None = None
+        for name in first.parts | first.drawn:
+            try:
+                picture = self._draw(picture, name)
+            except Wait as wait:
+                waits.append(wait.seconds)
+                if name not in first.drawn:
+                    break  # Later posts must not overtake this one.
+            except Declined as refusal:
+                if name == STATUS and name not in first.drawn:
+                    raise
+                declined = refusal  # One message that Slack won't take holds up no other.
+        if waits:
+            return min(waits)
+        if declined:
+            raise declined
+        with self._engine.database.write() as session:
+            session.execute(update(RunRow).filter_by(id=run, version=first.run.version).values(undrawn=False))
+        return None
+
+    def _picture(self, run_id: int) -> _Picture:
+        prefix = key_of(run_id, "")
+        with self._engine.view(run_id) as run:
+            intents = run.session.scalars(select(IntentRow).filter_by(run_id=run_id))
+            drawn = {i.key.removeprefix(prefix): i for i in intents if i.key.startswith(prefix)}
+            return _Picture(run.row, thread(run), drawn)
+
+    def _draw(self, picture: _Picture, name: str) -> _Picture:
+        """Post, update or delete one message. Returns the picture, taken again if the run has moved on."""
+        run, key = picture.run, key_of(picture.run.id, name)
+        with self._changed:
+            writer = self._writers.setdefault(key, threading.Lock())
+        with writer:
+            with self._engine.database.read() as session:
+                intent = session.get(IntentRow, key)
+                version = session.scalar(select(RunRow.version).filter_by(id=run.id))
+                head = (
+                    None if run.thread or name == STATUS else session.get(IntentRow, key_of(run.id, STATUS))
+                )
+            if version != run.version:
+                picture = self._picture(run.id)
+            part, parent = picture.parts.get(name), head.receipt if head else run.thread
+            if intent and not self._ledger.look(
+                intent, partial(self._api.find, run.channel, parent), TIMEOUT
+            ):
+                self._ledger.release(intent)
+                intent = None
+            if part and part.ready and not intent:
+                self._ledger.create(self._api.posting(key, run.channel, parent, part.message, run.id))
+            elif part and intent and intent.content != part.message.hash:
+                self._update(picture.run, intent, part.message)
+            elif intent and not part:
+                self._delete(run, intent)
+            self._clicked.discard(key)
+        return picture
+
+    def _update(self, run: RunRow, intent: IntentRow, message: Message) -> None:
+        with self._changed:
+            urgent = intent.key in self._clicked or run.state == "forgotten"
+            wait = self._updates[0] + 60 - time.monotonic() if len(self._updates) == UNASKED_UPDATES else 0
+            if wait > 0 and not urgent:
+                raise Wait(wait)
+            self._updates.append(time.monotonic())
+        try:
+            content = {"text": message.text, "blocks": message.blocks, "parse": "none"}
+            self._api.call("chat.update", channel=run.channel, ts=intent.receipt, **content)
+        except Declined as refusal:
+            if refusal.code != "message_not_found":
+                raise
+            # Someone deleted it, but its cards still need deciding.
+            self._ledger.release(intent)
+            raise Wait(0) from None
+        except Wait:
+            raise
+        except Exception:
+            self._ledger.updated(intent, None)
+            raise
+        self._ledger.updated(intent, message.hash)
+
+    def _delete(self, run: RunRow, intent: IntentRow) -> None:
+        try:
+            self._api.call("chat.delete", channel=run.channel, ts=intent.receipt)
+        except Declined as refusal:
+            if refusal.code != "message_not_found":
+                raise
+        self._ledger.release(intent)

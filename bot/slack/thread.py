@@ -1,0 +1,155 @@
+"""A run's whole thread, as a function of its rows: the messages that should be there, in order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from agents.base import Checker
+from agents.meeting import Item
+from agents.records import Record
+from bot.engine.amend import addable
+from bot.engine.run import STOPPED, Check, Run
+from bot.engine.sheets import Sheet, Sheets
+from bot.slack import blocks as b
+from bot.slack.blocks import Block, Message
+from bot.slack.cards import body, card
+from bot.slack.status import status
+from bot.store.tables import LegRow, StepRow
+
+STATUS = "status"
+
+# Slack allows 50 blocks and about 13,000 characters. A card's buttons and footnote are counted at their
+# largest, so that a click never pushes a card onto another page.
+CARDS_PER_PAGE = 10
+PAGE_SIZE = 11_000
+CONTROLS_SIZE = 1_000
+
+
+@dataclass(frozen=True)
+class Part:
+    message: Message
+    ready: bool = True
+    """If not, it is kept up to date but not yet posted."""
+
+
+def thread(run: Run) -> dict[str, Part]:
+    sheets = Sheets(run).all()
+    cards = sorted(
+        (s for s in sheets if s.row.place and s.row.state != "aside" and not isinstance(s.record, Check)),
+        key=lambda sheet: sheet.row.place or 0,
+    )
+    kinds = [kind for kind in run.routing.kinds.values() if any(type(s.record) is kind for s in cards)]
+    # What is about the whole meeting comes first, then the checks, then what needs a decision.
+    items = sorted((k for k in kinds if issubclass(k, Item)), key=lambda kind: kind not in run.routing.gates)
+    parts = {STATUS: Part(status(run, sheets))}
+    for kind in kinds:
+        if kind not in items:
+            parts.update(_pages(run, kind, cards))
+    for leg in run.legs.values():
+        parts.update(_checks(run, leg, sheets))
+    for kind in items:
+        parts.update(_pages(run, kind, cards))
+    parts.update(_stops(run))
+    return parts
+
+
+def _working(run: Run, leg_id: int | None) -> bool:
+    return any(step.leg_id == leg_id and step.state in ("queued", "running") for step in run.steps())
+
+
+def _pages(run: Run, kind: type[Record], cards: Sequence[Sheet]) -> Iterator[tuple[str, Part]]:
+    pages: list[list[Sheet]] = []
+    room = 0
+    for sheet in cards:
+        if type(sheet.record) is kind:
+            needs = b.size([body(run, sheet)]) + CONTROLS_SIZE
+            if not pages or needs > room or len(pages[-1]) == CARDS_PER_PAGE:
+                pages.append([])
+                room = PAGE_SIZE
+            pages[-1].append(sheet)
+            room -= needs
+    for number, page in enumerate(pages, 1):
+        title = kind.plural if len(pages) == 1 else f"{kind.plural} ({number} of {len(pages)})"
+        blocks = [b.header(title)]
+        for sheet in page:
+            blocks += [*card(run, sheet), b.DIVIDER]
+        footer = b.actions(*_footer(run, kind, page, last=number == len(pages)))
+        message = Message(title, [*blocks, *footer] if footer else blocks[:-1])
+        ready = not (issubclass(kind, Item) and _working(run, page[0].row.leg_id))
+        yield f"{kind.kind} {number}", Part(message, ready)
+
+
+def _footer(run: Run, kind: type[Record], page: Sequence[Sheet], last: bool) -> Iterator[Block]:
+    clean = [sheet for sheet in page if sheet.row.state == "open" and not sheet.warnings]
+    if clean and len(page) > 1:
+        seen = (f"{sheet.row.name} {sheet.shown}" for sheet in clean)
+        yield b.button(f"Approve the rest ({len(clean)} with no warning)", "rest", run.row.id, *seen)
+    if last and run.row.state == "active":
+        if kind in addable(run):
+            yield b.button(f"Add a missed {kind.kind}", "add", run.row.id, kind.kind)
+        if step := next((sheet.row.step_id for sheet in reversed(page) if sheet.row.step_id), None):
+            yield b.button("Redo", "redo", run.row.id, step)
+
+
+def _checks(run: Run, leg: LegRow, sheets: Sequence[Sheet]) -> Iterator[tuple[str, Part]]:
+    results = {sheet.row.step_id: sheet for sheet in sheets if isinstance(sheet.record, Check)}
+    blocks: list[Block] = []
+    for step in run.steps(leg):
+        if step.id in results:
+            blocks += card(run, results[step.id])
+        elif isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped"):
+            blocks += _trouble(run, step)
+    if aside := [
+        sheet.row.name for sheet in sheets if sheet.row.leg_id == leg.id and sheet.row.state == "aside"
+    ]:
+        line = b.plain(b.clip(f"{b.counted(len(aside), 'draft')} set aside: {', '.join(aside)}", 300))
+        blocks.append(b.section(line, b.button("Open", "aside", run.row.id)))
+    working = _working(run, leg.id)
+    if working and not blocks:
+        blocks.append(b.context(b.plain("⏳ The checks are waiting or running.")))
+    if blocks:
+        message = Message("Checks", [b.header("Checks"), *blocks])
+        yield f"checks {leg.id}", Part(message, ready=not working)
+
+
+def _stops(run: Run) -> Iterator[tuple[str, Part]]:
+    """A step that needs a person gets a message of its own, since an edited one notifies nobody."""
+    for step in run.attempts.values():
+        if step.state in STOPPED and not (step.state == "failed" and isinstance(run.agent(step), Checker)):
+            yield f"stop {step.leg_id} {step.name} {step.attempt}", Part(_stop(run, step))
+        if step.question and step.remark and step.asked_by:
+            asked = b.paragraph(b.words(f"{run.title(step)} asked: ", "bold"), b.words(step.question))
+            answer = b.quote(b.user(step.asked_by), b.words(f": {step.remark}"))
+            message = Message(f"{run.title(step)} has its answer.", [b.rich(asked, answer)])
+            yield f"stop {step.leg_id} {step.name} {step.attempt - 1}", Part(message)
+
+
+def _stop(run: Run, step: StepRow) -> Message:
+    return Message(f"{_headline(run, step)} {step.says}", _trouble(run, step))
+
+
+def _headline(run: Run, step: StepRow) -> str:
+    return {
+        "skipped": "{}: not checked.",
+        "failed": "❌ {} failed.",
+        "asking": "❓ {} has a question.",
+        "held": "⏸️ {} is waiting for your go-ahead.",
+        "unsure": "❓ {}: check whether it arrived.",
+    }[step.state].format(run.title(step))
+
+
+def _trouble(run: Run, step: StepRow) -> list[Block]:
+    text = b.rich(
+        b.paragraph(b.words(_headline(run, step), "bold"), b.words(f"\n{b.clip(step.says or '', 2500)}"))
+    )
+    target = (run.row.id, step.id)
+    twice = "If the first request did arrive, this makes a second copy."
+    buttons = {
+        "failed": [b.button("Retry", "again", *target, style="primary")],
+        "asking": [b.button("Answer", "answer", *target, style="primary")],
+        "held": [b.button("Continue", "again", *target, style="primary")],
+        "unsure": [
+            b.button("Look again", "again", *target),
+            b.button("Send it", "insist", *target, confirm=twice),
+        ],
+    }
+    return [text, *b.actions(*buttons.get(step.state, []))]

@@ -1,0 +1,1 @@
+"""The database is the state: its tables, and the queries that need no routing table."""

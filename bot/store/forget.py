@@ -1,0 +1,27 @@
+"""Erases a run's transcript and all that was derived from it. Approved records stay, with their notes."""
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from bot.store.tables import OwnerRow, RecordRow, ReplyRow, RevisionRow, RunRow, StepRow, TranscriptRow
+
+
+def erase(session: Session, run: RunRow, subject: RecordRow) -> int:
+    """Returns how many records stay. So does the subject's row, to say where they came from."""
+    rows = session.scalars(select(RecordRow).filter_by(run_id=run.id)).unique().all()
+    approved = [row for row in rows if row.state == "approved" and row.kind != "check"]
+    keep = {subject.id}.union(*({row.id, *row.reviews[-1].notes} for row in approved))
+    for row in rows:
+        if row.id in keep:
+            del row.reviews[:-1]
+            session.execute(
+                delete(RevisionRow).filter_by(record_id=row.id).where(RevisionRow.hash != row.hash)
+            )
+        else:
+            session.delete(row)
+    for table in (TranscriptRow, ReplyRow, OwnerRow):
+        session.execute(delete(table).filter_by(run_id=run.id))
+    wordless = update(StepRow).values(state="replaced", says=None, remark=None, question=None)
+    session.execute(wordless.filter_by(run_id=run.id))
+    run.state, run.origin, run.content, run.file = "forgotten", None, None, None
+    return len(approved)

@@ -1,0 +1,48 @@
+"""Events wait here between their acknowledgement and their handling, so that a crash loses none."""
+
+import threading
+import time
+
+from sqlalchemy import select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from bot.store.database import Database
+from bot.store.tables import InboxRow
+
+
+class Inbox:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._arrived: dict[str, str] = {}
+        self._storing = threading.Lock()
+
+    def put(self, key: str, body: str) -> None:
+        """Returns once the event is stored. Those that arrive together share a commit."""
+        self._arrived.setdefault(key, body)
+        with self._storing:
+            batch = self._arrived.copy()
+            if key not in batch:
+                return
+            rows = [{"key": name, "body": text, "due": time.time()} for name, text in batch.items()]
+            with self._database.write() as session:
+                session.connection().execute(insert(InboxRow).on_conflict_do_nothing(), rows)
+            for stored in batch:
+                del self._arrived[stored]
+
+    def has(self, key: str) -> bool:
+        with self._database.read() as session:
+            return session.get(InboxRow, key) is not None
+
+    def due(self, limit: int) -> list[InboxRow]:
+        query = select(InboxRow).where(InboxRow.due <= time.time()).order_by(InboxRow.due).limit(limit)
+        with self._database.read() as session:
+            return list(session.scalars(query))
+
+    def postpone(self, row: InboxRow, seconds: float, failed: bool) -> None:
+        later = update(InboxRow).values(due=time.time() + seconds, tries=row.tries + failed)
+        with self._database.write() as session:
+            session.execute(later.filter_by(key=row.key))
+
+    def done(self, row: InboxRow) -> None:
+        with self._database.write() as session:
+            session.execute(update(InboxRow).filter_by(key=row.key).values(due=None, body=None))

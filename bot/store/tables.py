@@ -1,0 +1,264 @@
+"""Every table. Times are seconds since the epoch; users and channels are Slack ids."""
+
+import time
+from typing import Annotated, Any, ClassVar, Literal
+
+from sqlalchemy import JSON, Double, ForeignKey, MetaData, String, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+RunState = Literal["active", "waiting", "cancelled", "forgotten"]
+StepState = Literal[
+    "queued", "running", "paused", "done", "skipped", "failed", "asking", "held", "unsure", "replaced"
+]
+RecordState = Literal["given", "checking", "aside", "open", "approved", "rejected", "retired"]
+Verdict = Literal["approved", "rejected", "reopened"]
+
+Id = Annotated[int, mapped_column(primary_key=True)]
+Now = Annotated[float, mapped_column(default=time.time)]
+RunId = Annotated[int, mapped_column(ForeignKey("runs.id"), index=True)]
+RecordId = Annotated[int, mapped_column(ForeignKey("records.id", ondelete="CASCADE"), index=True)]
+
+# Buttons carry row ids, so the id of an erased row must never be given to another.
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class Row(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        float: Double,
+        dict[str, Any]: JSON,
+        list[int]: JSON,
+        list[str]: JSON,
+        **dict.fromkeys((RunState, StepState, RecordState, Verdict), String),
+    }
+
+
+class RunRow(Row):
+    """What one upload or command set off."""
+
+    __tablename__ = "runs"
+    __table_args__ = (UniqueConstraint("channel", "content"), NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    origin: Mapped[str | None] = mapped_column(unique=True)
+    """The delivery that started it, so that a second copy starts nothing."""
+    channel: Mapped[str]
+    thread: Mapped[str | None]
+    """None if the run's own status message heads its thread."""
+    file: Mapped[str | None] = mapped_column(index=True)
+    content: Mapped[str | None]
+    """A hash of the uploaded words."""
+    started_by: Mapped[str]
+    started_at: Mapped[Now]
+    state: Mapped[RunState]
+    stopped_by: Mapped[str | None]
+    budget_from: Mapped[float] = mapped_column(default=0)
+    """Dollars spent when a person last pressed Continue."""
+    version: Mapped[int] = mapped_column(default=0)
+    undrawn: Mapped[bool] = mapped_column(default=True, index=True)
+
+
+class TranscriptRow(Row):
+    __tablename__ = "transcripts"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), primary_key=True)
+    body: Mapped[str]
+
+
+class LegRow(Row):
+    """One trigger's route, walked for one subject. A run has a leg for its start, and one per approval."""
+
+    __tablename__ = "legs"
+    __table_args__ = (UniqueConstraint("subject", "trigger"), NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    run_id: Mapped[RunId]
+    trigger: Mapped[str]
+    subject: Mapped[str]
+    subject_hash: Mapped[str]
+    finished: Mapped[bool] = mapped_column(default=False)
+    """Agents that a later release adds to the route leave a finished leg alone."""
+
+
+class StepRow(Row):
+    """One attempt. Steps are matched to their route by name, so a route may change while runs are open."""
+
+    __tablename__ = "steps"
+    __table_args__ = (UniqueConstraint("leg_id", "name", "attempt"), NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    run_id: Mapped[RunId]
+    leg_id: Mapped[int] = mapped_column(ForeignKey("legs.id"))
+    name: Mapped[str]
+    attempt: Mapped[int]
+    position: Mapped[int]
+    agent: Mapped[str | None]
+    """None for an outside write."""
+    task: Mapped[int | None]
+    fixes: Mapped[list[str]]
+    """The steps whose blockers this one deals with."""
+    state: Mapped[StepState] = mapped_column(index=True)
+    says: Mapped[str | None]
+    """Why it stopped, the question it asks, or the receipt of its write."""
+    asked_by: Mapped[str | None]
+    remark: Mapped[str | None]
+    question: Mapped[str | None]
+    """What the remark answers."""
+    afresh: Mapped[bool]
+    """Reuse no saved reply; for a write, send although an earlier attempt may have arrived."""
+    starts: Mapped[int] = mapped_column(default=0)
+    prompt: Mapped[str | None]
+    started_at: Mapped[float | None]
+    finished_at: Mapped[float | None]
+
+
+class ReviewRow(Row):
+    """One person's decision on one revision, with the notes and warnings that they were shown."""
+
+    __tablename__ = "reviews"
+
+    id: Mapped[Id]
+    record_id: Mapped[RecordId]
+    hash: Mapped[str]
+    shown: Mapped[str]
+    notes: Mapped[list[int]]
+    warnings: Mapped[list[str]]
+    verdict: Mapped[Verdict]
+    reason: Mapped[str | None]
+    by: Mapped[str]
+    at: Mapped[Now]
+
+
+class RecordRow(Row):
+    """A record of any kind, at its latest revision."""
+
+    __tablename__ = "records"
+    __table_args__ = (NEVER_REUSE_IDS,)
+
+    id: Mapped[Id]
+    name: Mapped[str] = mapped_column(unique=True)
+    """REQ-007."""
+    kind: Mapped[str]
+    run_id: Mapped[RunId]
+    leg_id: Mapped[int | None] = mapped_column(ForeignKey("legs.id"))
+    step_id: Mapped[int | None] = mapped_column(ForeignKey("steps.id"))
+    state: Mapped[RecordState]
+    """Subjects and notes are "given": they have no review of their own."""
+    gate: Mapped[bool] = mapped_column(default=False)
+    restored: Mapped[bool] = mapped_column(default=False)
+    place: Mapped[int | None]
+    """Its place among the run's cards, from when it first opened."""
+    body: Mapped[dict[str, Any]]
+    hash: Mapped[str]
+    checked_as: Mapped[str]
+    """The hash that a note must be about. It differs from `hash` once the meeting's date is corrected."""
+    author: Mapped[str | None]
+    """Whoever added or last edited it, if not an agent."""
+    offline: Mapped[bool]
+    reviews: Mapped[list[ReviewRow]] = relationship(
+        order_by=ReviewRow.id, lazy="joined", cascade="all, delete-orphan"
+    )
+
+
+class RevisionRow(Row):
+    __tablename__ = "revisions"
+
+    id: Mapped[Id]
+    record_id: Mapped[RecordId]
+    hash: Mapped[str]
+    body: Mapped[dict[str, Any]]
+    author: Mapped[str | None]
+    at: Mapped[Now]
+
+
+class CounterRow(Row):
+    __tablename__ = "counters"
+
+    prefix: Mapped[str] = mapped_column(primary_key=True)
+    last: Mapped[int]
+
+
+class IntentRow(Row):
+    """The ledger: one row for each thing created outside, written before it is sent."""
+
+    __tablename__ = "intents"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"), index=True)
+    marker: Mapped[str]
+    claimed_at: Mapped[float]
+    receipt: Mapped[str | None]
+    """None while the outcome is unknown."""
+    content: Mapped[str | None]
+    """A hash of what it holds now."""
+
+
+class CallRow(Row):
+    """One request to a model. Until it settles, `usd` is the most that it can cost."""
+
+    __tablename__ = "calls"
+
+    id: Mapped[Id]
+    run_id: Mapped[RunId]
+    step_id: Mapped[int] = mapped_column(ForeignKey("steps.id"), index=True)
+    model: Mapped[str]
+    at: Mapped[Now] = mapped_column(index=True)
+    settled: Mapped[bool] = mapped_column(default=False)
+    usd: Mapped[float]
+    input_tokens: Mapped[int | None]
+    output_tokens: Mapped[int | None]
+
+
+class ReplyRow(Row):
+    """A validated model reply. Each run that uses one has its own copy, which is erased with it."""
+
+    __tablename__ = "replies"
+
+    id: Mapped[Id]
+    run_id: Mapped[RunId]
+    step_id: Mapped[int] = mapped_column(ForeignKey("steps.id"))
+    request: Mapped[str] = mapped_column(index=True)
+    body: Mapped[str]
+
+
+class OwnerRow(Row):
+    """Whom someone in this channel said that a spoken name means."""
+
+    __tablename__ = "owners"
+
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    user: Mapped[str]
+    run_id: Mapped[RunId]
+
+
+class InboxRow(Row):
+    """An event, stored before it is acknowledged. The key outlives the body, and stops later copies."""
+
+    __tablename__ = "inbox"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    body: Mapped[str | None]
+    due: Mapped[float | None] = mapped_column(index=True)
+    """None once it has been dealt with."""
+    tries: Mapped[int] = mapped_column(default=0)
+
+
+class AuditRow(Row):
+    """Who did what, and when. It holds no meeting text, so it outlasts `forget`."""
+
+    __tablename__ = "audit"
+
+    id: Mapped[Id]
+    at: Mapped[Now]
+    run_id: Mapped[RunId]
+    actor: Mapped[str]
+    action: Mapped[str]
+    subject: Mapped[str]

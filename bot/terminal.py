@@ -1,0 +1,151 @@
+"""Runs a route with no Slack, up to its gates, on a database of its own in the data folder."""
+
+import datetime as dt
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlalchemy.orm import Session
+
+from agents.meeting import Item, describe
+from agents.records import Person
+from agents.transcript import Evidence, Transcript
+from bot import transcripts
+from bot.engine import control
+from bot.engine.advance import advance
+from bot.engine.budget import spent
+from bot.engine.core import Engine, claude_for
+from bot.engine.run import STOPPED, Check, Run
+from bot.engine.sheets import Sheet, Sheets
+from bot.routes import ROUTING
+from bot.routing import AnyAgent, Routing
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.store.tables import CallRow, RunRow
+
+CHANNEL = "terminal"
+
+
+class Entry(BaseModel):
+    id: str
+    kind: str
+    text: str
+    owner: str | None
+    due: dt.date | None
+    evidence: tuple[Evidence, ...]
+    labels: list[str]
+    facts: list[tuple[str, str]]
+    points: tuple[str, ...]
+    warnings: tuple[str, ...]
+    reason: str | None
+    """Why it was set aside."""
+
+
+class Processed(BaseModel):
+    file: str
+    mode: Literal["model", "offline"]
+    title: str
+    date: dt.date
+    date_assumed: bool
+    overview: list[Entry]
+    """Results that are about the whole meeting, such as its minutes."""
+    items: list[Entry]
+    set_aside: list[Entry]
+    failures: list[str]
+    cost_usd: float
+
+
+class Terminal:
+    """The engine's queue and audience when nobody is listening but the caller."""
+
+    def put(self, session: Session, step: int) -> None:
+        """The row is enough: `drain` finds it."""
+
+    def wake(self) -> None:
+        pass
+
+    def show(self, run: int) -> None:
+        pass
+
+    def user_named(self, channel: str, name: str) -> str | None:
+        return None
+
+
+@contextmanager
+def engine_for(settings: Settings, routing: Routing = ROUTING) -> Iterator[Engine]:
+    with closing(Database(f"sqlite:///{settings.home / 'terminal.db'}")) as database:
+        yield Engine(database, routing, settings, claude_for(settings), Terminal(), Terminal())
+
+
+def drain(engine: Engine, run_id: int, progress: Callable[[str], None] = lambda _: None) -> None:
+    """Advance a run's steps, a stage at a time, until only people can take it further."""
+    with ThreadPoolExecutor() as pool:
+        while True:
+            with engine.view(run_id) as run:
+                steps = {step.id: run.title(step) for step in run.steps() if step.state == "queued"}
+            if not steps:
+                return
+            progress(", ".join(steps.values()))
+            list(pool.map(partial(advance, engine), steps))
+
+
+def process(path: Path, settings: Settings) -> Processed:
+    return work(transcripts.read(path.read_bytes(), asked=True), str(path), settings)
+
+
+def work(
+    transcript: Transcript,
+    name: str,
+    settings: Settings,
+    comment: str = "",
+    channel: str = CHANNEL,
+    only: AnyAgent | None = None,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Processed:
+    meeting = describe(transcript, Path(name).name, comment, dt.datetime.now().astimezone().date())
+    with engine_for(settings) as engine:
+        row = RunRow(channel=channel, started_by="terminal", state="active")
+        run_id = control.start(engine, row, meeting, transcript, only)
+        drain(engine, run_id, progress)
+        with engine.view(run_id) as run:
+            sheets = [sheet for sheet in Sheets(run).all() if not isinstance(sheet.record, Check)]
+            shown = [sheet for sheet in sheets if not sheet.set_aside]
+            return Processed(
+                file=name,
+                mode="model" if engine.claude else "offline",
+                title=meeting.title,
+                date=meeting.date,
+                date_assumed=meeting.date_assumed,
+                overview=[_entry(sheet) for sheet in shown if not isinstance(sheet.record, Item)],
+                items=[_entry(sheet) for sheet in shown if isinstance(sheet.record, Item)],
+                set_aside=[_entry(sheet) for sheet in sheets if sheet.set_aside],
+                failures=_failures(run),
+                cost_usd=round(spent(run.session, CallRow.run_id == run_id), 6),
+            )
+
+
+def _failures(run: Run) -> list[str]:
+    # In a whole route a refusing checker is a warning on each item. Alone, it is the failure of the command.
+    states = (*STOPPED, "skipped") if run.manual else STOPPED
+    return [f"{run.title(step)}: {step.says}" for step in run.steps() if step.state in states]
+
+
+def _entry(sheet: Sheet) -> Entry:
+    card, owner = sheet.card, getattr(sheet.record, "owner", None)
+    return Entry(
+        id=sheet.row.name,
+        kind=sheet.record.kind,
+        text=card.text,
+        owner=owner.name if owner else None,
+        due=getattr(sheet.record, "due", None),
+        evidence=sheet.record.evidence,
+        labels=list(card.labels),
+        facts=[(label, value.name if isinstance(value, Person) else value) for label, value in card.facts],
+        points=card.points,
+        warnings=sheet.warnings,
+        reason=sheet.set_aside,
+    )
