@@ -1,0 +1,169 @@
+"""How well the items drawn from a meeting match what a person noted of it.
+
+An item is compared with a label by when it was said, not by its words. Labels are one person's summary and a
+point is often made twice, so both recall and precision undercount: use them to compare.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import BaseModel, ValidationError
+
+from bot.settings import Settings
+from bot.terminal import Entry, process
+
+CITATIONS = 3
+SPREAD = 60
+LONGEST = 30
+TOLERANCE = 5
+"""These three are in seconds."""
+
+LABELLED_AS = {"requirement": "decision", "decision": "decision", "action": "action"}
+
+
+class Unscorable(Exception):
+    """Says in one line why no honest score can be given."""
+
+
+class Span(BaseModel, frozen=True):
+    start: float
+    end: float
+
+
+class Label(BaseModel, frozen=True):
+    text: str
+    evidence: tuple[Span, ...]
+
+
+class Labels(BaseModel, frozen=True):
+    decisions: tuple[Label, ...]
+    actions: tuple[Label, ...]
+    small_talk: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True)
+class Score:
+    pairs: tuple[tuple[Entry, Label], ...] = ()
+    extra: tuple[Entry, ...] = ()
+    missed: tuple[Label, ...] = ()
+    small_talk: tuple[Entry, ...] = ()
+    cost_usd: float = 0
+
+    @property
+    def items(self) -> int:
+        return len(self.pairs) + len(self.extra)
+
+    @property
+    def labels(self) -> int:
+        return len(self.pairs) + len(self.missed)
+
+    @property
+    def recall(self) -> float:
+        return len(self.pairs) / (self.labels or 1)
+
+    @property
+    def precision(self) -> float:
+        return len(self.pairs) / (self.items or 1)
+
+    @property
+    def f1(self) -> float:
+        return 2 * len(self.pairs) / (self.items + self.labels or 1)
+
+    def __add__(self, other: "Score") -> "Score":
+        return Score(
+            self.pairs + other.pairs,
+            self.extra + other.extra,
+            self.missed + other.missed,
+            self.small_talk + other.small_talk,
+            self.cost_usd + other.cost_usd,
+        )
+
+
+def meetings(folder: Path, only: str = "*") -> dict[str, tuple[Path, Labels]]:
+    """Each NAME.labels.json with the transcript beside it. All are read before any money is spent."""
+    found = {}
+    for path in sorted(folder.glob("*.labels.json")):
+        name = path.name.removesuffix(".labels.json")
+        if not Path(name).match(only):
+            continue
+        transcripts = [other for other in folder.iterdir() if other.stem == name]
+        if len(transcripts) != 1:
+            raise Unscorable(f"{path.name} needs one transcript beside it, such as {name}.vtt.")
+        try:
+            found[name] = transcripts[0], Labels.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise Unscorable(": ".join((path.name, *map(str, first["loc"]), first["msg"]))) from None
+    if not found:
+        raise Unscorable(f"{folder} has no labelled meeting that matches {only}.labels.json.")
+    return found
+
+
+def measure(transcript: Path, labels: Labels, settings: Settings) -> Score:
+    """Runs the product's own route, in a scratch folder so that nothing is reused or left behind."""
+    with TemporaryDirectory() as home:
+        result = process(transcript, settings.model_copy(update={"home": Path(home)}))
+    if result.failures:
+        raise Unscorable(f"{transcript.name}: {result.failures[0]}")
+    if any(cited.start is None for item in result.items for cited in item.evidence):
+        raise Unscorable(f"{transcript.name} has no times, and items are paired with labels by time.")
+    return score(result.items, labels) + Score(cost_usd=result.cost_usd)
+
+
+def score(entries: Iterable[Entry], labels: Labels) -> Score:
+    items = [entry for entry in entries if entry.kind in LABELLED_AS]
+    total = Score(small_talk=tuple(item for item in items if _inside(passage(item), labels.small_talk)))
+    for kind, noted in (("decision", labels.decisions), ("action", labels.actions)):
+        drawn = [item for item in items if LABELLED_AS[item.kind] == kind]
+        total += _paired(drawn, [label for label in noted if label.evidence])
+    return total
+
+
+def passage(item: Entry) -> list[Span]:
+    spans = [
+        Span(start=cited.start, end=min(cited.end or cited.start, cited.start + LONGEST))
+        for cited in item.evidence[:CITATIONS]
+        if cited.start is not None
+    ]
+    return [span for span in spans if abs(span.start - spans[0].start) <= SPREAD]
+
+
+def _paired(items: Sequence[Entry], labels: Sequence[Label]) -> Score:
+    """As many one-to-one pairs as there can be, found by augmenting paths."""
+    near = [[n for n, label in enumerate(labels) if _near(passage(item), label)] for item in items]
+    item_of: dict[int, int] = {}
+
+    def place(item: int, tried: set[int]) -> bool:
+        for label in near[item]:
+            if label not in tried:
+                tried.add(label)
+                if label not in item_of or place(item_of[label], tried):
+                    item_of[label] = item
+                    return True
+        return False
+
+    extra = tuple(item for n, item in enumerate(items) if not place(n, set()))
+    return Score(
+        pairs=tuple((items[item], labels[label]) for label, item in sorted(item_of.items())),
+        extra=extra,
+        missed=tuple(label for n, label in enumerate(labels) if n not in item_of),
+    )
+
+
+def _near(spans: Sequence[Span], label: Label) -> bool:
+    return any(max(a.start - b.end, b.start - a.end) <= TOLERANCE for a in spans for b in label.evidence)
+
+
+def _inside(spans: Sequence[Span], stretches: Sequence[Span]) -> bool:
+    def covered(span: Span) -> bool:
+        reached = span.start
+        for stretch in sorted(stretches, key=lambda stretch: stretch.start):
+            if stretch.start <= reached <= stretch.end:
+                if span.end <= stretch.end:
+                    return True
+                reached = stretch.end
+        return False
+
+    return bool(spans) and all(map(covered, spans))
