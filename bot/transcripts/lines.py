@@ -118,12 +118,13 @@ def _continues(before: _Piece, after: _Piece, between: list[_Piece]) -> bool:
     if not known and (between or after.turn.utterance):
         return False
     mid_sentence = after.text[0].islower()
-    if before.text.endswith(("…", "...")) and not mid_sentence:
-        return False
+    trails_off = before.text.endswith(("…", "...")) and not mid_sentence
     brief = len(between) < 3 and all(len(piece.text.split()) <= _FEW_WORDS for piece in between)
     if before.end is not None and after.start is not None:
         gap = after.start - before.end
-        return gap <= _BREATH and brief and mid_sentence if between else gap <= _PAUSE
+        if between:
+            return gap <= _BREATH and brief and mid_sentence
+        return gap <= (_BREATH if trails_off else _PAUSE)
     if kind is Kind.TYPED:
         return not between and (before.text.endswith(",") or (mid_sentence and not before.text.islower()))
     return brief and mid_sentence

@@ -3,15 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from bot.transcripts import markup, names
 from bot.transcripts.lines import ends_sentence
 from bot.transcripts.turns import Reading
 
-_TALK = re.compile(
-    r"[?？¿]|\b(?:I|[Ww]e|[Yy]ou|[Ll]et['’]?s|[Mm]y|me|[Oo]ur|us)\b|(?i:(?:^|[.,] )"
-    r"(?:i|yes|yeah|yep|no[,.]|ok|okay|agreed|sure|right|fine|thanks|hi|hello|hey|sorry|sounds|um|uh|so|well)(?!\w))"
+# Words that one person says to another, then words that a document may use as well.
+_REPLY = re.compile(
+    r"[?？](?!\S)|\bI(?:['’]\w| [a-z])|(?i:(?:^|[.,] )(?:i |i['’]|no[,.]|(?:yes|yeah|yep|ok|okay|agreed?|sure|right"
+    r"|fine|great|thanks?|hi|hello|hey|sorry|sounds|will do|um|uh|let['’]?s|ja|nein|oui|sí|sim)(?![\w-])))"
 )
+_TALK = re.compile(
+    rf"{_REPLY.pattern}|(?i:\b(?:we|you|my|me|our|should|must|needs?|ich|wir|je|nous|yo|vamos|noi|wij)\b)"
+)
+_DIARISED = re.compile(r"speaker[ _]?\w{1,2}", re.I)
 _NOT_PEOPLE = re.compile(
     r"q|a|user|assistant|system|human|ai|bot|server|client|worker|kernel|database|app|api|request|response"
     r"|.*[a-z](?:\[\d+\]|[._]\w+_\w+)",
@@ -58,25 +64,28 @@ def other_kind(rows: Sequence[str]) -> str | None:
 
 
 def is_conversation(reading: Reading, rows: Sequence[str]) -> bool:
-    """People take turns, and they talk like people. The words looked for are English; the shapes are not."""
-    turns = [turn for turn in reading.turns if turn.speaker and turn.text]
+    """People take turns, and they talk like people. The fewer the turns, the plainer that has to be."""
+    turns = [turn for turn in reading.turns if turn.speaker and any(turn.rows)]
     counts = Counter(turn.speaker or "" for turn in turns)
-    if len(turns) < 2 or any(row.startswith("```") for row in rows):
+    filled = sum(map(bool, rows))
+    if not turns or sum(len(turn.rows) for turn in turns) < filled * 0.2 or markup.has_code_block(rows):
         return False
+    if all(map(_DIARISED.fullmatch, counts)):
+        return True
     if sum(count for name, count in counts.items() if _NOT_PEOPLE.fullmatch(name)) > len(turns) * 0.7:
         return False
-    talk = sum(bool(_TALK.search(turn.text[:300])) for turn in turns) / len(turns)
+    openings = [next(filter(None, turn.rows))[:300] for turn in turns]
+    talk = sum(bool(_TALK.search(opening)) for opening in openings) / len(turns)
+    answered = any(map(_REPLY.search, openings))
     sentences = sum(ends_sentence(turn.text) for turn in turns) / len(turns)
     capitals = sum(count for name, count in counts.items() if not name[0].islower()) >= len(turns) / 2
-    share = sum(len(turn.rows) for turn in turns) / sum(map(bool, rows))
-    rows_per_turn = sum(map(bool, rows)) / len(turns)
-    if len(turns) >= max(2 * len(counts), 6) and len(counts) > 1:
-        return share >= 0.3 and rows_per_turn <= 25 and (talk >= 0.25 or (capitals and sentences >= 0.7))
-    if share < 0.3 or rows_per_turn > 6:
-        return False
-    if len(turns) > len(counts) > 1:
-        return talk >= 0.3 or (capitals and sentences == 1)
-    return capitals and talk >= 0.5
+    comes_back = len([name for name, _ in groupby(turn.speaker for turn in turns)]) - len(counts)
+    dense = filled <= 3 * len(turns) + 6
+    if comes_back >= max(len(counts), 3) and talk >= 0.4 and answered:
+        return filled <= 25 * len(turns)
+    if comes_back:
+        return dense and (talk >= 0.3 or (talk >= 0.1 and capitals and sentences >= 0.7))
+    return dense and len(turns) > 1 and capitals and talk >= 0.5 and answered
 
 
 def _kind_of_row(row: str) -> str | None:

@@ -1,6 +1,7 @@
 """The Markdown that exports and editors put around speech."""
 
 import re
+from collections.abc import Iterable
 
 _HEADING = re.compile(r" {0,3}#{1,6} +")
 _RULE = re.compile(r" *(?:[-_*=~ ]{2,}|```\w*)")
@@ -25,6 +26,11 @@ def is_rule(row: str) -> bool:
 
 def is_bullet(row: str) -> bool:
     return bool(_BULLET.match(row))
+
+
+def has_code_block(rows: Iterable[str]) -> bool:
+    """A manual may quote a transcript, but no export holds a code block."""
+    return any(row.startswith("```") for row in rows)
 
 
 def is_summary_heading(row: str) -> bool:

@@ -25,7 +25,7 @@ _GRAMMAR = re.compile(
     r"(?<!\S)(?:the|this|that|it|is|are|was|we|you|to|for|at|in|on|about|have|said|says|thing|things|like)(?!\S)"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [|@/–—-] .*")
-_NEVER = re.compile(r"[=;{}<>`?!\t\\]|://|^[-+*•#/|\"“]|^\d+[.)] ")
+_NEVER = re.compile(r"[=;{}<>`?!\t\\]|://|^[-+*•#/|\"“]|^\d+[.)] | \d+\.\d")
 
 
 def is_heading(label: str) -> bool:

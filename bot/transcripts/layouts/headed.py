@@ -17,7 +17,7 @@ def read(rows: Sequence[str]) -> Reading | None:
     bare = [markup.bare(row) for row in rows]
     heads = _heads(bare)
     teams, otter = (any(map(notice.fullmatch, bare)) for notice in (_TEAMS_NOTICE, _OTTER_NOTICE))
-    certain = (teams or otter) and not any(row.startswith("```") for row in rows)
+    certain = (teams or otter) and not markup.has_code_block(rows)
     named = sum(bool(head["name"]) for head in heads.values())
     labelled = sum(
         bool((label := names.split_label(row)) and names.looks_like_name(label[0])) for row in bare

@@ -24,7 +24,7 @@ def read(rows: Sequence[str]) -> Reading | None:
     signed = (
         gemini or any(map(_NOTICE.fullmatch, bare)) or (_TITLE.fullmatch(bare[0]) and "Attendees" in bare[:4])
     )
-    if not signed or any(row.startswith("```") for row in rows):
+    if not signed or markup.has_code_block(rows):
         return None
     opening = next((at for at, row in enumerate(bare) if _TRANSCRIPT.fullmatch(row)), None)
     marker = next((at for at, row in enumerate(bare) if _MARKER.fullmatch(row)), None)

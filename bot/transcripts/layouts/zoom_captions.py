@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.transcripts import clock, names
+from bot.transcripts import clock, markup, names
 from bot.transcripts.turns import Reading, Turn
 
 _HEAD = re.compile(r"\s*\[(.{0,100})\] +(\d\d?:\d\d:\d\d)")
@@ -11,7 +11,7 @@ _HEAD = re.compile(r"\s*\[(.{0,100})\] +(\d\d?:\d\d:\d\d)")
 
 def read(rows: Sequence[str]) -> Reading | None:
     first = next((at for at, row in enumerate(rows[:6]) if _HEAD.fullmatch(row)), None)
-    if first is None or any("```" in row for row in rows[:first]):
+    if first is None or markup.has_code_block(rows[:first]):
         return None
     turns: list[Turn] = []
     for row in rows[first:]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.transcripts import clock, names
+from bot.transcripts import clock, markup, names
 from bot.transcripts.turns import Kind, Reading, Turn
 
 _TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<time>\d\d?:\d\d:\d\d)"
@@ -19,7 +19,7 @@ _QUOTE = re.compile(r"Replying to [\"“].{0,2000}?[\"”]:?(?:\n|$)", re.S)
 
 def read(rows: Sequence[str]) -> Reading | None:
     first = next((at for at, row in enumerate(rows[:6]) if _head(row)), None)
-    if first is None or any("```" in row for row in rows[:first]):
+    if first is None or markup.has_code_block(rows[:first]):
         return None
     messages: list[Turn] = []
     for row in rows[first:]:
