@@ -34,6 +34,8 @@ ProjectName = Annotated[str | None, typer.Option(help="Use this project's glossa
 
 def main() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    # It logs each fault that it raises, and we report those ourselves.
+    logging.getLogger("slack_sdk.web").setLevel(logging.CRITICAL)
     cli()
 
 

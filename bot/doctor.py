@@ -34,8 +34,8 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield Finding("SLACK_SIGNING_SECRET", "note", "Set, so the bot uses HTTP. Only Slack can test it.")
     else:
         yield _check("SLACK_APP_TOKEN", partial(_app_token, settings))
-    if claude := claude_for(settings):
-        yield _check("ANTHROPIC_API_KEY", lambda: claude.check() or ", ".join(settings.models.values()))
+    if settings.anthropic_api_key:
+        yield _check("ANTHROPIC_API_KEY", partial(_claude, settings))
     else:
         yield Finding(
             "ANTHROPIC_API_KEY", "note", "Not set, so drafts come from plain rules, marked offline."
@@ -55,6 +55,12 @@ def _database(settings: Settings) -> str:
     database = Database(settings.bot_database)
     database.close()
     return str(database.file)
+
+
+def _claude(settings: Settings) -> str:
+    if claude := claude_for(settings):
+        claude.check()
+    return ", ".join(settings.models.values())
 
 
 def _api(settings: Settings) -> Api:

@@ -2,11 +2,16 @@ import os
 import shutil
 from pathlib import Path
 
+import hypothesis
 import pytest
-from hypothesis import settings
 
-settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("quick")
+from bot.settings import Settings
+from evals.messages_api import MessagesApi
+from tests.meeting import Script
+from tests.toys import Journal
+
+hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis.settings.load_profile("quick")
 
 INHERITED = ("ANTHROPIC_", "SLACK_", "GITHUB_", "JIRA_", "COUNTERSIGN_", "DATABASE_URL", "DBOS")
 for name in list(os.environ):
@@ -30,3 +35,30 @@ def chromium():
             return path
     missing = pytest.fail if os.environ.get("CI") else pytest.skip
     return missing("needs Chromium on PATH: apt-get install chromium")
+
+
+@pytest.fixture
+def script():
+    return Script()
+
+
+@pytest.fixture
+def claude(script):
+    with MessagesApi(script) as api:
+        yield api
+
+
+@pytest.fixture
+def settings(tmp_path, claude):
+    """With a key. Slack's address is a closed loopback port until a test gives it a workspace."""
+    return Settings(
+        home=tmp_path / "home",
+        slack_api_url="http://127.0.0.1:9/api/",
+        anthropic_base_url=claude.url,
+        anthropic_api_key="sk-ant-dummy",
+    )
+
+
+@pytest.fixture
+def journal(tmp_path):
+    return Journal(tmp_path / "journal")

@@ -7,11 +7,12 @@ from typing import Protocol
 
 from sqlalchemy.orm import Session
 
+from agents.base import Failure
 from agents.model import Claude
 from bot.engine.run import Run
 from bot.engine.walk import proceed
 from bot.routing import Routing
-from bot.settings import Settings
+from bot.settings import BadSettings, Settings
 from bot.store.database import Database
 from bot.store.tables import RunRow
 
@@ -71,5 +72,9 @@ class Engine:
 
 def claude_for(settings: Settings) -> Claude | None:
     """None with no key, which is what offline means."""
-    key = settings.anthropic_api_key
-    return Claude(key.get_secret_value(), settings.anthropic_base_url, settings.models) if key else None
+    if not (key := settings.anthropic_api_key):
+        return None
+    try:
+        return Claude(key.get_secret_value(), settings.anthropic_base_url, settings.models)
+    except Failure as fault:
+        raise BadSettings(str(fault)) from None

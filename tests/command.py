@@ -1,0 +1,25 @@
+"""The installed `countersign` command, in a folder and an environment of its own."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+SCRIPT = str(Path(sys.executable).with_name("countersign"))
+CLOSED = "http://127.0.0.1:9"
+
+
+def environment(folder, **variables):
+    loopback = {"SLACK_API_URL": f"{CLOSED}/api/", "ANTHROPIC_BASE_URL": CLOSED}
+    return {"HOME": str(folder), "COUNTERSIGN_HOME": str(folder / "home"), **loopback, **variables}
+
+
+def countersign(folder, *arguments, stdin="", **variables):
+    return subprocess.run(
+        [SCRIPT, *map(str, arguments)],
+        cwd=folder,
+        env=environment(folder, **variables),
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=90,
+    )

@@ -1,0 +1,89 @@
+"""Works the engine as the terminal does, and reads a run the way its thread would show it."""
+
+import datetime as dt
+from contextlib import contextmanager
+
+from sqlalchemy import select
+
+from agents.meeting import describe
+from bot import terminal, transcripts
+from bot.engine import amend, control
+from bot.engine.advance import advance
+from bot.engine.decide import Seen, decide
+from bot.engine.sheets import Sheets
+from bot.routes import ROUTING
+from bot.store.tables import RunRow
+from tests.meeting import SPEECH, vtt
+
+WEDNESDAY = dt.date(2026, 3, 4)
+
+
+@contextmanager
+def driving(settings, routing=ROUTING):
+    with terminal.engine_for(settings, routing) as engine:
+        yield lambda **how: Driver(engine, **how)
+
+
+class Driver:
+    def __init__(self, engine, comment="", speech=SPEECH, channel="C1", only=None, go=True):
+        self.engine = engine
+        transcript = transcripts.read(vtt(speech))
+        meeting = describe(transcript, "sync.vtt", comment, WEDNESDAY)
+        row = RunRow(channel=channel, started_by="ana", state="active")
+        self.id = control.start(engine, row, meeting, transcript, only and engine.routing.agents[only])
+        if go:
+            self.drain()
+
+    def drain(self):
+        terminal.drain(self.engine, self.id)
+
+    def advance(self, name):
+        advance(self.engine, self.step(name).id)
+
+    @property
+    def steps(self):
+        with self.engine.view(self.id) as run:
+            return {step.name: step.state for step in run.steps()}
+
+    def step(self, name):
+        with self.engine.view(self.id) as run:
+            return next(step for step in run.steps() if step.name == name)
+
+    @property
+    def sheets(self):
+        with self.engine.view(self.id) as run:
+            return Sheets(run).all()
+
+    def sheet(self, which):
+        """By id or by statement."""
+        (sheet,) = [sheet for sheet in self.sheets if which in (sheet.row.name, sheet.card.text)]
+        return sheet
+
+    def texts(self, kind, state="open"):
+        return [s.card.text for s in self.sheets if (s.row.kind, s.row.state) == (kind, state)]
+
+    def seen(self, which):
+        sheet = self.sheet(which)
+        return Seen(sheet.row.name, sheet.shown)
+
+    def check(self, agent):
+        """The id of a checker's own card."""
+        step = self.step(agent)
+        return next(sheet.row.name for sheet in self.sheets if sheet.row.step_id == step.id)
+
+    def decide(self, which, verdict, by="ana", go=True):
+        decide(self.engine, self.id, which if isinstance(which, Seen) else self.seen(which), verdict, by)
+        if go:
+            self.drain()
+
+    def edit(self, which, **changes):
+        amend.edit(self.engine, self.id, self.seen(which), changes, "ana")
+        self.drain()
+
+    def again(self, name, note="", **how):
+        control.again(self.engine, self.id, self.step(name).id, "ana", note, **how)
+        self.drain()
+
+    def rows(self, table):
+        with self.engine.database.read() as session:
+            return session.scalars(select(table)).unique().all()

@@ -1,0 +1,72 @@
+"""Forgetting leaves nothing of a meeting on disk but what was approved."""
+
+import pytest
+
+from bot.engine import amend, control
+from bot.engine.decide import explain
+from bot.engine.run import Refused
+from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY
+
+
+def on_disk(settings):
+    return b"".join(path.read_bytes() for path in settings.home.iterdir()).decode("latin-1")
+
+
+def test_only_approved_records_and_their_quotes_stay(upload, settings):
+    run = upload(comment="Recorded in the aquarium")
+    run.edit(TIMELY, text="An interim wording about walruses.")
+    run.edit("REQ-001", text="Exports take a minute at most.")
+    run.decide("REQ-001", "approved")
+    run.decide(POSTGRES, "rejected")
+    explain(run.engine, run.id, run.seen(POSTGRES), "Too much tapioca", "ana")
+    run.again("minutes", "Mind the marzipan")
+    private = [
+        "zeppelin",
+        "kaleidoscope",
+        "aquarium",
+        "walruses",
+        "Postgres",
+        "tapioca",
+        "marzipan",
+        "Friday",
+    ]
+    assert all(word in on_disk(settings) for word in private)
+
+    assert control.forget(run.engine, run.id, "ana") == 1
+    assert [word for word in private if word in on_disk(settings)] == []
+    (kept,) = run.sheets
+    assert (kept.card.text, kept.review.by) == ("Exports take a minute at most.", "ana")
+    assert kept.record.evidence[0].quote == SPEECH[2][1]
+
+
+def test_a_reply_in_flight_is_not_saved(upload, script, settings, claude):
+    run = upload(go=False)
+    script.first["MinutesReply"] = [lambda: control.forget(run.engine, run.id, "ana") or None]
+    run.advance("minutes")
+    run.drain()
+    assert len(claude.requests) == 1
+    assert "Postgres" not in on_disk(settings)
+
+
+def test_saved_replies_go_and_ids_are_not_reused(upload, claude):
+    first = upload()
+    control.forget(first.engine, first.id, "ana")
+    assert upload().sheet(TIMELY).row.name == "REQ-005"
+    assert len(claude.requests) == 8
+
+
+def test_nothing_can_be_done_to_a_forgotten_meeting(upload):
+    run = upload()
+    erased, step = run.seen(AUDITED), run.step("minutes").id
+    run.decide(TIMELY, "approved")
+    control.forget(run.engine, run.id, "ana")
+    for attempt in (
+        lambda: run.decide(erased, "approved"),
+        lambda: run.edit(TIMELY, text="Changed."),
+        lambda: amend.add(run.engine, run.id, "action", "New.", "", "ana"),
+        lambda: control.again(run.engine, run.id, step, "ana"),
+        lambda: control.resume(run.engine, run.id, "ana"),
+        lambda: control.forget(run.engine, run.id, "ana"),
+    ):
+        with pytest.raises(Refused):
+            attempt()

@@ -1,0 +1,73 @@
+"""Outside writes happen once, whatever becomes of the request or its answer."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from bot.engine.ledger import Errand, Ledger
+
+
+@pytest.fixture
+def run(toys):
+    return toys(comment="clear")
+
+
+def test_a_lost_answer_is_settled_by_finding_the_marker(run, post, journal):
+    post.faults = ["lose answer"]
+    run.decide("PLAN-001", "approved")
+    assert (run.steps["write"], journal.entries.count("post")) == ("done", 1)
+
+
+def test_an_empty_search_that_proves_nothing_asks_a_person(run, post, journal):
+    post.faults = ["lose request"]
+    run.decide("PLAN-001", "approved")
+    run.again("write")
+    assert (run.steps["write"], journal.entries.count("post")) == ("unsure", 1)
+    run.again("write", insist=True)
+    assert (run.steps["write"], journal.outside) == ("done", ["Paint it"])
+
+
+def test_a_persons_word_covers_one_more_request_only(run, post, journal):
+    post.faults = ["lose request", "lose request"]
+    run.decide("PLAN-001", "approved")
+    run.again("write", insist=True)
+    assert (run.steps["write"], journal.entries.count("post")) == ("unsure", 2)
+
+
+def test_an_empty_search_that_is_conclusive_permits_a_resend(run, post, journal):
+    post.faults, post.conclusive = ["lose request"], True
+    run.decide("PLAN-001", "approved")
+    assert (run.steps["write"], journal.outside) == ("done", ["Paint it"])
+
+
+def test_a_refusal_is_shown_and_retry_sends_again(run, post, journal):
+    post.faults = ["refuse"]
+    run.decide("PLAN-001", "approved")
+    assert (run.step("write").says, journal.outside) == ("The post office is shut.", [])
+    run.again("write")
+    assert journal.outside == ["Paint it"]
+
+
+def test_a_new_revision_updates_what_was_written_and_creates_nothing(run, journal):
+    run.decide("PLAN-001", "approved")
+    run.edit("PAR-001", text="Paint it twice")
+    assert (journal.outside, journal.entries.count("post")) == (["Paint it twice"], 1)
+
+
+def test_nothing_stale_is_written(toys, journal):
+    run = toys(comment="clear risky")
+    run.decide("PLAN-001", "approved")
+    run.decide("PAR-001", "approved", go=False)
+    run.decide("PLAN-001", "rejected")
+    assert (run.steps["write"], journal.outside) == ("skipped", [])
+
+
+def test_of_many_attempts_at_once_only_one_sends(run):
+    sent = []
+    errand = Errand(
+        "key", lambda marker: sent.append(marker) or "receipt", lambda _: sent and "receipt", 1, False
+    )
+    with ThreadPoolExecutor(8) as pool:
+        intents = list(pool.map(Ledger(run.engine.database).create, [errand] * 8))
+    assert len(sent) == 1
+    assert {intent.receipt for intent in intents} == {"receipt"}

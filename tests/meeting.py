@@ -1,0 +1,88 @@
+"""A made-up meeting, and model-written replies to each agent's request about it."""
+
+import re
+
+SPEECH = [
+    ("Ana Ruiz", "Morning, did everyone survive the weekend?"),
+    ("Bo Lind", "Barely, the zeppelin museum was packed."),
+    ("Ana Ruiz", "The export must finish within 60 seconds."),
+    ("Bo Lind", "Agreed."),
+    ("Ana Ruiz", "Every export has to be written to the audit log."),
+    ("Bo Lind", "And exports must be encrypted, or we cannot ship."),
+    ("Ana Ruiz", "We have decided to use Postgres for the queue."),
+    ("Bo Lind", "I will write the migration by Friday."),
+    ("Ana Ruiz", "Maybe we could offer a kaleidoscope theme too."),
+    ("Bo Lind", "No, let's drop that."),
+    ("Ana Ruiz", "Who pays for the storage is still open."),
+]
+
+TIMELY = "The export must finish within 60 seconds."
+AUDITED = "Every export is written to the audit log."
+ENCRYPTED = "Exports must be encrypted."
+THEME = "Offer a kaleidoscope theme."
+POSTGRES = "Use Postgres for the queue."
+MIGRATION = "Write the migration."
+
+
+def vtt(speech=SPEECH):
+    cues = (
+        f"{n}\n00:{n:02}:00.000 --> 00:{n:02}:05.000\n{speaker}: {text}\n"
+        for n, (speaker, text) in enumerate(speech, 1)
+    )
+    return ("WEBVTT\n\n" + "\n".join(cues)).encode()
+
+
+def claim(text, *lines, **more):
+    return {"text": text, "lines": list(lines), "later": [], "unclear": "", **more}
+
+
+def drafts_in(request):
+    return {int(n): text for n, text in re.findall(r"(?m)^Draft (\d+) \(.*?\): (.*)$", request.user)}
+
+
+class Script:
+    """Answers the Messages stand-in. A test may replace a reply, or queue faults to come before it."""
+
+    def __init__(self):
+        self.requirements = [
+            claim(TIMELY, 3, 4, type="non-functional"),
+            claim(AUDITED, 5, type="functional"),
+            claim(ENCRYPTED, 6, type="constraint"),
+            claim(THEME, 9, type="functional"),
+        ]
+        self.minutes = {
+            "summary": "The team settled how exports work.",
+            "points": ["Exports are timed, logged and encrypted."],
+            "decisions": [claim(POSTGRES, 7, architectural=True)],
+            "actions": [claim(MIGRATION, 8, owner="Bo Lind", due="by Friday")],
+            "questions": [claim("Who pays for the storage?", 11)],
+        }
+        self.first = {}
+
+    def __call__(self, request):
+        if queued := self.first.get(request.title):
+            fault = queued.pop(0)
+            if (answer := fault() if callable(fault) else fault) is not None:
+                return answer
+        return self.reply(request)
+
+    def reply(self, request):
+        if request.title == "MinutesReply":
+            return self.minutes
+        if request.title == "RequirementsReply":
+            return {"requirements": self.requirements}
+        drafts = drafts_in(request)
+        if request.title == "PriorityReply":
+            levels = {n: "P0" if "encrypted" in text else "P1" for n, text in drafts.items()}
+            return {
+                "rankings": [
+                    {"draft": n, "level": level, "reason": "As said."} for n, level in levels.items()
+                ]
+            }
+        verdicts = {n: "dropped later" if "kaleidoscope" in text else "agreed" for n, text in drafts.items()}
+        return {
+            "judgements": [
+                {"draft": n, "verdict": v, "reason": "See the lines.", "repeats": 0}
+                for n, v in verdicts.items()
+            ]
+        }

@@ -1,0 +1,57 @@
+import sqlite3
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from bot.store.database import BadDatabase, Database
+from bot.store.inbox import Inbox
+from bot.store.tables import Row
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database(f"sqlite:///{tmp_path}/100% new/bot.db")) as database:
+        yield database
+
+
+def test_the_migrations_make_exactly_the_tables_that_the_code_expects(database):
+    with database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
+
+
+def test_only_its_owner_can_read_the_database(database):
+    assert {stat.S_IMODE(path.stat().st_mode) for path in database.file.parent.iterdir()} == {0o600}
+
+
+def test_a_newer_releases_database_is_refused(database):
+    with closing(sqlite3.connect(database.file)) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(BadDatabase, match="newer Countersign"):
+        Database(database.url)
+
+
+def test_a_file_that_is_no_database_is_refused_and_left_as_it_was(tmp_path):
+    (file := tmp_path / "notes.db").write_text("My notes. " * 100)
+    with pytest.raises(BadDatabase, match="not a database"):
+        Database(f"sqlite:///{file}")
+    assert file.read_text() == "My notes. " * 100
+
+
+def test_each_event_is_stored_by_the_time_put_returns_and_only_once(database):
+    inbox = Inbox(database)
+
+    def put(n):
+        inbox.put(f"event {n % 50}", "{}")
+        return inbox.has(f"event {n % 50}")
+
+    with ThreadPoolExecutor(16) as pool:
+        assert all(pool.map(put, range(200)))
+    rows = inbox.due(1000)
+    assert len(rows) == 50
+    inbox.done(rows[0])
+    inbox.put(rows[0].key, "{}")
+    assert len(inbox.due(1000)) == 49
