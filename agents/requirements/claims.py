@@ -88,6 +88,11 @@ def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript
     return speakers[0] if parts and len(speakers) == 1 and bearers == speakers else " ".join(parts) or None
 
 
+def name_words(speaker: str) -> set[str]:
+    """Without what people add to a display name: "Ana Ruiz (Billing)", "Bo | Acme"."""
+    return set(_words(re.split(r"(?<=\w)\s*[(|\[]", speaker)[0]))
+
+
 def deadline_said(words: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
     """The words, if they are in or near the cited lines."""
     speech = _words(" ".join(line.text for line in _near(evidence, transcript)))

@@ -11,9 +11,11 @@ from agents.transcript import Line
 
 Drafted = TypeVar("Drafted", bound=Item)
 
+SECTIONS = "transcript|drafts|comment|glossary|reviewed|notes"
+
 
 def flat(text: str) -> str:
-    text = re.sub(r"<(?= ?[/!])", "‹", " ".join(text.split()))
+    text = re.sub(rf"(?i)<(?= ?(?:[/!]|(?:{SECTIONS})\b))", "‹", " ".join(text.split()))
     return re.sub(r"(?<!\S)\[(\d+)\]", r"(\1)", text)
 
 

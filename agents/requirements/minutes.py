@@ -14,9 +14,12 @@ from agents.requirements import wording
 from agents.requirements.claims import Claim, clipped, deadline_said, grounded, owner_said, unsaid_numbers
 from agents.requirements.material import background, numbered
 from agents.requirements.numbers import in_digits
+from agents.requirements.speech import says
 
 MAX_POINTS = 6
 MAX_POINT = 300
+
+_ARCHITECTURE = r"architecture|database|schema|protocol|framework|queue|service|storage|api"
 
 
 class Minutes(Record, frozen=True):
@@ -122,16 +125,13 @@ class MinuteTaker(Agent[Meeting, Record]):
         records: list[Record] = [Minutes(summary=summary, speakers=tuple(ctx.transcript.speakers))]
         for found in wording.find(ctx.transcript):
             if found.kind == "decision":
-                architectural = wording.is_architectural(found.text)
-                records.append(
-                    Decision(text=found.text, evidence=found.evidence, architectural=architectural)
-                )
+                architectural = bool(says(_ARCHITECTURE, found.fields["text"]))
+                records.append(Decision(**found.fields, architectural=architectural))
             elif found.kind == "action":
                 owner = ctx.person(found.owner) if found.owner else None
-                action = Action(text=found.text, evidence=found.evidence, owner=owner, due_said=found.due)
-                records.append(action.dated(subject.date))
+                records.append(Action(**found.fields, owner=owner, due_said=found.due).dated(subject.date))
             elif found.kind == "question":
-                records.append(Question(text=found.text, evidence=found.evidence))
+                records.append(Question(**found.fields))
         return records
 
 

@@ -6,11 +6,11 @@ from pydantic import BaseModel
 
 from agents.base import Checker, Context
 from agents.records import Card, Note, Record, Ref, Saved
-from agents.requirements import wording
 from agents.requirements.claims import clipped
 from agents.requirements.excerpts import excerpts
 from agents.requirements.material import background, in_order, listed, numbered
 from agents.requirements.requirement_extractor import Level, Requirement
+from agents.requirements.speech import says
 
 SHARE = 0.08
 
@@ -78,7 +78,7 @@ class PriorityClassifier(Checker[Requirement, Priority]):
 def _by_wording(requirement: Requirement) -> tuple[Level, str]:
     said = " ".join(evidence.quote for evidence in requirement.evidence) or requirement.text
     for level, pattern in RULES:
-        if words := wording.says(pattern, said):
+        if words := says(pattern, said):
             return level, f"Someone said “{words}”."
     return "P1", "The quote calls it neither urgent nor optional."
 

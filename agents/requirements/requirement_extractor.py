@@ -11,6 +11,7 @@ from agents.records import Card, Editable
 from agents.requirements import wording
 from agents.requirements.claims import Claim, grounded
 from agents.requirements.material import background, numbered
+from agents.requirements.speech import says
 
 RequirementType = Literal["functional", "non-functional", "constraint", "goal"]
 Level = Literal["P0", "P1", "P2"]
@@ -52,22 +53,22 @@ class RequirementExtractor(Agent[Meeting, Requirement]):
 
     def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Requirement]:
         return [
-            Requirement(text=found.text, evidence=found.evidence, type=_type(found.text))
+            Requirement(**found.fields, type=_type(found.fields["text"]))
             for found in wording.find(ctx.transcript)
             if found.kind == "requirement"
         ]
 
 
 def _type(text: str) -> RequirementType:
-    if wording.says(r"goal|aim|objective|target", text):
+    if says(r"goal|aim|objective|target", text):
         return "goal"
-    if wording.says(r"budget|costs?|prices?|licen[cs]e|legal\w*|law|compl(y|ian\w+)|contract|only", text):
+    if says(r"budget|costs?|prices?|licen[cs]e|legal\w*|law|compl(y|ian\w+)|contract|only", text):
         return "constraint"
     qualities = (
         r"(milli)?seconds?|latency|fast\w*|uptime|availab\w+|secur\w+|encrypt\w+|reliab\w+|accessib\w+|easy"
         r"|simple|friendly|scal\w+|compatib\w+"
     )
-    return "non-functional" if wording.says(qualities, text) else "functional"
+    return "non-functional" if says(qualities, text) else "functional"
 
 
 requirement_extractor = RequirementExtractor()
