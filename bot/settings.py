@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agents.base import Tier
 from agents.model import DEFAULT_MODELS, has_price
@@ -66,15 +66,25 @@ class Config(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
-class Environment(BaseSettings, env_ignore_empty=True, env_file_encoding="utf-8-sig", extra="ignore"):
+class Environment(BaseSettings, use_attribute_docstrings=True):
+    model_config = SettingsConfigDict(env_ignore_empty=True, env_file_encoding="utf-8-sig", extra="ignore")
+
     slack_bot_token: SecretStr | None = None
+    """The bot's token, xoxb-…"""
     slack_app_token: SecretStr | None = None
+    """An app-level token, xapp-…, for Socket Mode."""
     slack_signing_secret: SecretStr | None = None
+    """For HTTP mode, which is used when there is no app token."""
     slack_api_url: str = "https://slack.com/api/"
+    """Where Slack's Web API is."""
     anthropic_api_key: SecretStr | None = None
+    """Without it, drafts come from plain rules and are marked offline."""
     anthropic_base_url: str = "https://api.anthropic.com"
+    """Where the Messages API is."""
     countersign_home: Path = Path("~/.countersign")
+    """The data folder."""
     database_url: str | None = None
+    """An SQLite file for `serve`, if not bot.db in the data folder."""
 
 
 class Settings(BaseModel, frozen=True):

@@ -53,7 +53,7 @@ def submitted(view: Mapping[str, Any]) -> Values:
     values: Values = {}
     for name, block in view["state"]["values"].items():
         state = block["value"]
-        option = state.get("selected_option") or next(iter(state.get("selected_options") or ()), {})
+        option = state.get("selected_option") or (state.get("selected_options") or [{}])[0]
         given = (
             state.get("value")
             or state.get("selected_date")
@@ -98,7 +98,7 @@ def edit_fields(record: Record) -> Iterator[Block]:
 
 
 def _person_fields(name: str, label: str, person: Person | None) -> Iterator[Block]:
-    yield field(name, label, text_box(person and person.name, limit=200), optional=True)
+    yield field(name, label, text_box(person.name if person else None, limit=200), optional=True)
     picker = {"type": "users_select", "initial_user": person and person.user}
     yield field(f"{name}.user", f"{label} in Slack", picker, optional=True)
     if person:

@@ -31,7 +31,7 @@ class Row(DeclarativeBase):
             "pk": "pk_%(table_name)s",
         }
     )
-    type_annotation_map: ClassVar = {
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
         float: Double,
         dict[str, Any]: JSON,
         list[int]: JSON,
