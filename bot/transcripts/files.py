@@ -20,6 +20,7 @@ _SIGNATURES = {
 }
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1b\x7f]")
 _INVISIBLE = re.compile(r"[\0-\x08\x0e-\x1b\x7f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
+_FENCED = re.compile(r"```\w{0,10}\n([^`]*)\n```")
 _PAGE = re.compile(r"\s*<(?:!doctype html|html)", re.I)
 _SLACK_LOGIN = re.compile(r"slack-edge\.com|<title>[^<]{0,100}\bSlack\b|sign in to [^<]{0,100}slack", re.I)
 
@@ -39,6 +40,8 @@ def rows_of(data: bytes) -> list[str]:
         )
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ").replace("\r\r\n", "\n")
     text = "\n".join(map(str.rstrip, text.splitlines())).strip("\n")
+    if pasted := _FENCED.fullmatch(text):
+        text = pasted[1].strip("\n")
     if not text:
         raise Unreadable("This file is empty. Export the transcript again.")
     return re.sub(r"\n{3,}", "\n\n", text).split("\n")

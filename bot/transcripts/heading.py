@@ -28,7 +28,7 @@ _DATES = [
 ]
 _DATE_FIELD = re.compile(r"(?:meeting )?(?:date.{0,9}|when|time)", re.I)
 _TITLE_FIELD = re.compile(r"(?:meeting )?(?:title|subject|topic)|meeting", re.I)
-_TOOL_SUFFIX = re.compile(r"(?:-\d{8}_\d{6})?-Meeting (?:Recording|Transcript)$|(?: [-–]|:) Transcript$")
+_TOOL_SUFFIX = re.compile(r"(?:-\d{8}(?:_\d{6})?)?-Meeting (?:Recording|Transcript)$|(?: [-–]|:) Transcript$")
 
 
 def title(header: Sequence[str]) -> str | None:
@@ -36,7 +36,10 @@ def title(header: Sequence[str]) -> str | None:
     stated = [
         field[1] for field in map(names.split_label, rows) if field and _TITLE_FIELD.fullmatch(field[0])
     ]
-    opening = [row for row in rows[:1] if not (ends_sentence(row) or names.is_heading(row.partition(":")[0]))]
+    undated = [row for row in rows[:2] if not any(match.start() == 0 for match in _dates_in(row))]
+    opening = [
+        row for row in undated[:1] if not (ends_sentence(row) or names.is_heading(row.partition(":")[0]))
+    ]
     for row in stated + opening:
         dated = [match.start() for match in _dates_in(row)]
         if name := _TOOL_SUFFIX.sub("", row[: min(dated, default=None)]).strip():

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from agents.transcript import Line
+from bot.transcripts import names
 from bot.transcripts.turns import Kind, Turn
 
 MAX_SECONDS = 30
@@ -31,11 +32,11 @@ class _Piece:
 
 
 def lines_of(turns: Sequence[Turn]) -> tuple[Line, ...]:
-    names = _spellings(turns)
+    spelled = _spellings(turns)
     pieces: list[_Piece] = []
     latest: dict[str | None, int] = {}
     for turn in turns:
-        speaker = names.get(turn.speaker)
+        speaker = spelled.get(turn.speaker)
         for place, piece in enumerate(_cut(turn)):
             at = latest.get(speaker)
             if place == 0 and at is not None and _continues(pieces[at], piece, pieces[at + 1 : at + 4]):
@@ -44,7 +45,7 @@ def lines_of(turns: Sequence[Turn]) -> tuple[Line, ...]:
                 latest[speaker] = len(pieces)
                 pieces.append(piece)
     return tuple(
-        Line(n=n, speaker=names.get(piece.turn.speaker), start=piece.start, end=piece.end, text=piece.text)
+        Line(n=n, speaker=spelled.get(piece.turn.speaker), start=piece.start, end=piece.end, text=piece.text)
         for n, piece in enumerate(pieces, 1)
     )
 
@@ -56,13 +57,13 @@ def ends_sentence(text: str) -> bool:
 
 def _spellings(turns: Sequence[Turn]) -> dict[str | None, str]:
     """Labels that differ only in case or spacing are one person, spelled the commonest way."""
-    counts = Counter(turn.speaker for turn in turns if turn.speaker and turn.speaker.strip())
+    counts = Counter(turn.speaker for turn in turns if turn.speaker and not names.is_unknown(turn.speaker))
     usual: dict[str, str] = {}
-    names: dict[str | None, str] = {}
-    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+    spelled: dict[str | None, str] = {}
+    for label in sorted(counts, key=lambda label: (-counts[label], label.isupper(), label)):
         name = " ".join(label.split())
-        names[label] = usual.setdefault(name.casefold(), name)
-    return names
+        spelled[label] = usual.setdefault(name.casefold(), name)
+    return spelled
 
 
 def _cut(turn: Turn) -> Iterator[_Piece]:
@@ -106,7 +107,7 @@ def _spans(
 
 def _continues(before: _Piece, after: _Piece, between: list[_Piece]) -> bool:
     """Whether `after` finishes the sentence that the same speaker left open in `before`."""
-    kind, known = after.turn.kind, after.turn.speaker is not None
+    kind, known = after.turn.kind, not names.is_unknown(after.turn.speaker or "")
     if kind is Kind.MESSAGE or ends_sentence(before.text):
         return False
     if len(before.text) + len(after.text) >= MAX_CHARACTERS:

@@ -1,19 +1,14 @@
 """The Markdown that exports and editors put around speech."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 _HEADING = re.compile(r" {0,3}#{1,6} +")
-_RULE = re.compile(r" *(?:[-_*=~ ]{2,}|```\w*)")
+_RULE = re.compile(r"[-_*=~ ]{2,}| *```\w*")
 _BULLET = re.compile(r" *(?:[-+*•]|\d{1,2}[.)]) +")
 _PICTURE = re.compile(r"!\[[^\[\]]{0,200}\](?:\([^()]*\)|\[\w{1,20}\]) *")
 _ANCHOR = re.compile(r" \{#[^{}]{1,80}\}$")
 _ESCAPE = re.compile(r"\\([-\[\]().!#*_+<>&=~`])")
-_SUMMARY = re.compile(
-    r"(?:(?:ai|meeting|suggested|key|quick) )?"
-    r"(?:summary|summary keywords|overview|details|recap|outline|action items|next steps|takeaways):?",
-    re.I,
-)
 
 
 def is_heading(row: str) -> bool:
@@ -33,8 +28,17 @@ def has_code_block(rows: Iterable[str]) -> bool:
     return any(row.startswith("```") for row in rows)
 
 
-def is_summary_heading(row: str) -> bool:
-    return len(row) < 60 and bool(_SUMMARY.fullmatch(bare(row)))
+def outside_code(rows: Iterable[str]) -> Iterator[str]:
+    """The rows, with those of a code block blanked."""
+    inside = False
+    for row in rows:
+        inside ^= row.startswith("```") and row.count("```") == 1
+        yield "" if inside else row
+
+
+def opens_quotation(rows: Iterable[str]) -> bool:
+    """Whether what follows these rows is a sample inside a manual or a program."""
+    return any(mark in row for row in rows for mark in ("```", '"""', "'''"))
 
 
 def without_bullet(row: str) -> str:

@@ -6,23 +6,24 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _HEADINGS = re.compile(
-    r"(?:(?:meeting|next|key|open|start|end|due|action) )?(?:"
+    r"(?:(?:ai|meeting|next|key|open|start|end|due|action) )?(?:"
     r"date(?:/time| and time)?|time|duration|when|where|location|venue|place|title|subject|topic|meeting"
     r"|agenda|project|organi[sz]ation|sprint|room|language|tag"
     r"|attendee|participant|present|absent|invited|apologie|regret|scribe|minute|recording|transcript|link"
-    r"|note|nb|ps|summary|overview|detail|keyword|action|item|decision|step|point|question|answer|takeaway|todo"
+    r"|note|nb|ps|summary|recap|overview|detail|keyword|action|item|decision|step|point|question|answer|takeaway|todo"
     r"|tl;?dr|status|owner|deadline|due|priority|goal|purpose|background|context|problem|solution|reason|result"
     r"|outcome|option|pro|con|risk|issue|example|update|reminder|important|tip|first|second|third|finally|also"
     r"|name|description|version|author|type|id|url|path|usage|licen[cs]e|source|input|output|expected|actual"
     r"|from|to|cc|bcc|sent|re|fwd|e-?mail|phone|address|added|changed|fix|fixed|removed|feat|chore|deprecated"
     r"|trace|debug|info|notice|warn|warning|\w*error|\w*exception|fatal|critical|traceback|caused by|hint"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|yesterday|https?"
-    r")s?(?: \d+)?|(?-i:[A-Z]+-\d+)|v?\d[\d./-]{0,9}",
+    r")s?(?: \d+)?|(?-i:[A-Z]+(?:-\d+)+)|v?\d[\d./-]{0,9}",
     re.I,
 )
+_UNKNOWN = re.compile(r"(?:unknown|unidentified)(?: speaker)?|", re.I)
 _PARTICLES = re.compile(r"al|bin|d[aeiou]s?|de[lnr]|el|l[ae]|te[nr]|v[ao]n|y|zu|i(?:Phone|Pad)|and|of")
 _GRAMMAR = re.compile(
-    r"(?<!\S)(?:the|this|that|it|is|are|was|we|you|to|for|at|in|on|about|have|said|says|thing|things|like)(?!\S)"
+    r"(?<!\S)(?:the|this|that|it|is|are|was|we|you|to|for|at|in|on|about|have|said|says|thing|things|like|up)(?!\S)"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [|@/–—-] .*")
 _NEVER = re.compile(r"[=;{}<>`?!\t\\]|://|^[-+*•#/|\"“]|^\d+[.)] | \d+\.\d")
@@ -52,13 +53,23 @@ def looks_like_name(label: str) -> bool:
     return len(words) < 2 or all(not word[0].islower() or _PARTICLES.fullmatch(word) for word in words)
 
 
+def is_unknown(label: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(label.strip()))
+
+
 def speakers_among(labels: Iterable[str], by_machine: bool = False) -> set[str]:
-    """A label that is odd for a name (`bo lind`) counts if it comes back, or if a tool wrote it."""
+    """An odd name (`bo lind`) counts if it comes back, a tool wrote it, or nobody's has a capital."""
+    counts = Counter(labels)
+    uncapitalised = all(label.islower() for label in counts if could_be_name(label))
     return {
         label
-        for label, count in Counter(labels).items()
+        for label, count in counts.items()
         if looks_like_name(label)
-        or (could_be_name(label) and (by_machine or count > 1) and not _GRAMMAR.search(_ASIDE.sub("", label)))
+        or (
+            could_be_name(label)
+            and (by_machine or count > 1 or (uncapitalised and len(label.split()) == 2))
+            and not _GRAMMAR.search(_ASIDE.sub("", label))
+        )
     }
 
 

@@ -1,8 +1,8 @@
 """One reader per layout. Each returns None for a file that is not its own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from bot.transcripts import lookalikes
+from bot.transcripts import lookalikes, talk
 from bot.transcripts.layouts import (
     captions,
     headed,
@@ -17,19 +17,29 @@ from bot.transcripts.layouts import (
 from bot.transcripts.refusals import NotATranscript
 from bot.transcripts.turns import Reading
 
-# Nothing else is written like these, so they may hold anything: a log pasted in a chat is still a chat.
+# Little else is written like these, so they may hold anything: a log pasted in a chat is still a chat.
 _EXACT = (zoom_chat.read, zoom_captions.read, sbv.read, segments.read, teams_old.read, captions.read)
 _LOOSE = (meet.read, headed.read, plain.read)
 
 
 def recognise(rows: Sequence[str], asked: bool) -> Reading:
-    if reading := next(filter(None, (read(rows) for read in _EXACT)), None):
+    if reading := _first(_EXACT, rows):
+        if not (asked or reading.certain or talk.is_speech(reading.turns)):
+            raise NotATranscript.but("a log or a table")
         return reading
     if what := lookalikes.other_kind(rows):
         raise NotATranscript.but(what)
-    reading = next(filter(None, (read(rows) for read in _LOOSE)), None)
-    if reading and (asked or reading.certain or lookalikes.is_conversation(reading, rows)):
-        return reading
     if asked:
-        return plain.prose(rows)
+        return _first(_LOOSE, rows) or plain.prose(rows)
+    if lookalikes.is_email(rows):
+        raise NotATranscript.but("an email")
+    reading = _first(_LOOSE, rows)
+    if reading and (reading.certain or talk.is_conversation(reading.turns, rows)):
+        return reading
     raise NotATranscript.but("an ordinary document")
+
+
+def _first(
+    readers: Sequence[Callable[[Sequence[str]], Reading | None]], rows: Sequence[str]
+) -> Reading | None:
+    return next(filter(None, (read(rows) for read in readers)), None)

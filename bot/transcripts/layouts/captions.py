@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from bot.transcripts import names
+from bot.transcripts import markup, names
 from bot.transcripts.layouts import cues
 from bot.transcripts.lines import ends_sentence
 from bot.transcripts.turns import Reading, Turn
@@ -19,6 +19,8 @@ _TAG = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _COMMENT = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\n")
+_FIELD = re.compile(r"(?:NOTE )?(?:meeting )?(?:date|title|topic):", re.I)
+_SOUND = re.compile(r"\b(?:laugh|chuckl|cough|sigh|music|applause|silence|noise|inaudible|crosstalk)", re.I)
 _BRACKETED = re.compile(r"\((.{1,80})\)")
 
 
@@ -28,7 +30,9 @@ def read(rows: Sequence[str]) -> Reading | None:
         return None
     header, blocks = cues.split(rows)
     above = [row for row in header if row]
-    if not signed and not (blocks and len(above) <= min(len(blocks), 5) and _is_prose(above)):
+    if not signed and not (
+        blocks and len(above) <= min(len(blocks), 5) and _is_title([*above, blocks[0].id])
+    ):
         return None
     for cue in blocks:
         cue.rows = _spoken(cue.rows)
@@ -37,12 +41,19 @@ def read(rows: Sequence[str]) -> Reading | None:
     if not any(turn.speaker for turn in turns):
         turns = _named_in_text(turns)
     vtt = signed or "WEBVTT" in above or not any(cue.id for cue in blocks)
-    return Reading("webvtt" if vtt else "srt", turns)
+    return Reading("webvtt" if vtt else "srt", turns, _stated(above))
 
 
-def _is_prose(rows: list[str]) -> bool:
+def _stated(header: list[str]) -> list[str]:
+    """The title beside WEBVTT, and fields such as a date. Styles and comments are not the meeting's."""
+    title = [row.removeprefix("WEBVTT").strip(" \t-") for row in header[:1] if row.startswith("WEBVTT")]
+    fields = [row.removeprefix("NOTE ") for row in header if _FIELD.match(row)]
+    return title + fields
+
+
+def _is_title(rows: list[str]) -> bool:
     """A title may stand above the cues. Code or a manual that quotes some may not."""
-    return not any(mark in row for row in rows for mark in ("```", '"""', "'''", "=", "`"))
+    return not markup.opens_quotation(rows) and not any("=" in row or "`" in row for row in rows)
 
 
 def _spoken(rows: list[str]) -> list[str]:
@@ -102,5 +113,6 @@ def _named_in_text(turns: list[Turn]) -> list[Turn]:
 
 def _label(row: str) -> tuple[str, str] | None:
     if alone := _BRACKETED.fullmatch(row):
-        return (alone[1], "") if not alone[1].islower() else None
+        is_sound = _SOUND.search(alone[1]) or (alone[1].islower() and " " in alone[1])
+        return None if is_sound else (alone[1], "")
     return names.split_label(row.removeprefix(">> ").removeprefix("- "))

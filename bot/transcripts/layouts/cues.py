@@ -37,7 +37,8 @@ def split(rows: Sequence[str]) -> tuple[list[str], list[Cue]]:
 
 def _take_id(body: list[str], previous: str) -> str:
     """An id stands alone just above its timing. Where blank rows were lost or added, its shape tells."""
-    if body[-2:-1] == [""] and body[-1]:
+    only_text = len(body) == 2 and not previous and not body[-1].isdecimal()
+    if body[-2:-1] == [""] and body[-1] and not only_text:
         return body.pop()
     if body[-1:] == [""]:
         body.pop()

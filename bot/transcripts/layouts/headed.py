@@ -4,19 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.transcripts import clock, markup, names
+from bot.transcripts import clock, markup, names, summaries
 from bot.transcripts.turns import Reading, Turn
 
 _HEAD = re.compile(rf"(?:(?P<name>\S.{{0,80}}?)(?P<gap>\s{{1,8}}))?(?P<time>{clock.TIME})")
-_TEAMS_NOTICE = re.compile(r".{1,80} (?:started|stopped) transcription")
+_TEAMS_NOTICE = re.compile(r"(.{1,80}) (?:started|stopped) transcription")
+_TEAMS_TITLE = re.compile(r".{1,200}-Meeting (?:Recording|Transcript)")
 _OTTER_NOTICE = re.compile(r"Transcribed by (?:https://)?otter\.ai/?")
-_UNKNOWN = ("Unknown Speaker", "Unknown", "Unidentified Speaker")
 
 
 def read(rows: Sequence[str]) -> Reading | None:
     bare = [markup.bare(row) for row in rows]
     heads = _heads(bare)
-    teams, otter = (any(map(notice.fullmatch, bare)) for notice in (_TEAMS_NOTICE, _OTTER_NOTICE))
+    speakers = {head["name"] for head in heads.values()}
+    notices = {at for at, row in enumerate(bare) if _is_notice(row, speakers)}
+    otter = any(_OTTER_NOTICE.fullmatch(bare[at]) for at in notices)
+    teams = bool(_TEAMS_TITLE.fullmatch(bare[0]) or (notices and not otter))
     certain = (teams or otter) and not markup.has_code_block(rows)
     named = sum(bool(head["name"]) for head in heads.values())
     labelled = sum(
@@ -30,12 +33,11 @@ def read(rows: Sequence[str]) -> Reading | None:
     speaking = False
     for at, row in enumerate(rows):
         if head := heads.get(at):
-            name = None if head["name"] in _UNKNOWN else head["name"]
-            turns.append(Turn(name, start=clock.seconds(head["time"])))
+            turns.append(Turn(head["name"], start=clock.seconds(head["time"])))
             speaking = True
-        elif markup.is_rule(row) or markup.is_summary_heading(row):
+        elif markup.is_rule(row) or summaries.opens(rows, at):
             speaking = False
-        elif speaking and row and not markup.is_heading(row) and not _is_notice(bare[at]):
+        elif speaking and row and not markup.is_heading(row) and at not in notices:
             turns[-1].rows.append(row)
     if clock.is_time_of_day(turns):
         clock.count_from_first(turns)
@@ -43,8 +45,10 @@ def read(rows: Sequence[str]) -> Reading | None:
     return Reading("teams" if teams else "otter", turns, rows[: min(heads)], certain)
 
 
-def _is_notice(row: str) -> bool:
-    return bool(_TEAMS_NOTICE.fullmatch(row) or _OTTER_NOTICE.fullmatch(row))
+def _is_notice(row: str, speakers: set[str]) -> bool:
+    if teams := _TEAMS_NOTICE.fullmatch(row):
+        return teams[1] in speakers or teams[1].islower() or names.looks_like_name(teams[1])
+    return bool(_OTTER_NOTICE.fullmatch(row))
 
 
 def _heads(rows: Sequence[str]) -> dict[int, re.Match[str]]:

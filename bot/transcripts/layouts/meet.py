@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.transcripts import clock, markup
+from bot.transcripts import clock, markup, summaries
 from bot.transcripts.layouts import plain
 from bot.transcripts.refusals import Unreadable
 from bot.transcripts.turns import Kind, Reading
@@ -28,9 +28,9 @@ def read(rows: Sequence[str]) -> Reading | None:
         return None
     opening = next((at for at, row in enumerate(bare) if _TRANSCRIPT.fullmatch(row)), None)
     marker = next((at for at, row in enumerate(bare) if _MARKER.fullmatch(row)), None)
-    summary = next((at for at, row in enumerate(rows) if markup.is_summary_heading(row)), None)
-    if summary is not None and (gemini or summary < (marker or opening or 0)):
-        gemini, start = True, marker or opening
+    summary = next((at for at in range(len(rows)) if summaries.opens(rows, at)), None)
+    if gemini or (summary is not None and summary < (marker or opening or 0)):
+        gemini, start = True, _below_notes(bare) if marker is None else marker
         if start is None:
             raise Unreadable("These are Gemini's notes, with no speech. Download the Transcript tab as well.")
     elif opening is not None:
@@ -43,3 +43,9 @@ def read(rows: Sequence[str]) -> Reading | None:
     above, turns = plain.turns_of(body, Kind.CAPTION)
     header = [row for row, text in zip(rows[:start], bare, strict=False) if not _NOTES.fullmatch(text)]
     return Reading("gemini" if gemini else "meet", turns, header + above)
+
+
+def _below_notes(rows: Sequence[str]) -> int | None:
+    """Above the summary, "Transcript" is only the name of an attachment."""
+    notes = max((at for at, row in enumerate(rows) if summaries.is_heading(row)), default=0)
+    return next((at for at in range(notes, len(rows)) if _TRANSCRIPT.fullmatch(rows[at])), None)

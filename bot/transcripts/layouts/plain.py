@@ -3,74 +3,56 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from bot.transcripts import clock, markup, names
+from bot.transcripts import clock, labels, markup, names, summaries
+from bot.transcripts.labels import Label
 from bot.transcripts.lines import ends_sentence
 from bot.transcripts.turns import Kind, Reading, Turn
 
-_TIME = rf"[\[(]?(?P<time>{clock.TIME})(?P<of_day> ?[AaPp][Mm]\b)?(?: ?(?:-->|-|–) ?{clock.TIME})?[\])]?"
-_MARKER = re.compile(_TIME)
-_TIME_FIRST = re.compile(rf"{_TIME}\s+(?:[-–] )?")
-_TIME_AFTER = re.compile(rf"(?P<name>[^:]{{1,80}}?) {_TIME}:\s*")
-_BOLD = re.compile(rf"\*\*(?P<name>[^*]{{1,80}}?)(?P<colon>:)? ?\*\*(?: ?{_TIME})?(?P<late_colon>:)?\s*")
 _ROLE = re.compile(r"moderator|host|chair|facilitator|organi[sz]er|client|customer|team", re.I)
 
 
-class _Label(NamedTuple):
-    name: str
-    text: str
-    start: float | None = None
-
-
 def read(rows: Sequence[str]) -> Reading | None:
-    header, turns = turns_of(rows, Kind.TYPED)
+    start = summaries.end_of_opening(rows)
+    header, turns = turns_of(rows[start:], Kind.TYPED)
     if not any(turn.speaker for turn in turns):
         return None
     if clock.is_time_of_day(turns):
         clock.count_from_first(turns)
-    return Reading("plain", turns, header, certain=False)
+    return Reading("plain", turns, [*rows[:start], *header], certain=False)
 
 
 def prose(rows: Sequence[str]) -> Reading:
     said = (markup.bare(row) if markup.is_heading(row) else row for row in rows if not markup.is_rule(row))
-    paragraphs = "\n".join("\n" * markup.is_bullet(row) + markup.without_bullet(row) for row in said).split(
-        "\n\n"
-    )
-    return Reading("prose", [Turn(None, [text], kind=Kind.TYPED) for text in paragraphs], certain=False)
+    text = "\n".join("\n" * markup.is_bullet(row) + markup.without_bullet(row) for row in said)
+    return Reading("prose", [Turn(None, [part], kind=Kind.TYPED) for part in text.split("\n\n")])
 
 
 def turns_of(rows: Sequence[str], kind: Kind) -> tuple[list[str], list[Turn]]:
     """The header and the turns. A row with no name continues the turn, until a heading ends it."""
-    labels = [_label(row) for row in rows]
-    speakers = names.speakers_among(
-        (label.name for label in labels if label), by_machine=kind is Kind.CAPTION
-    )
-    first = _first_turn(rows, labels, speakers)
+    speakers = labels.speakers_of(rows, by_machine=kind is Kind.CAPTION)
+    first = _first_turn(rows, speakers)
     header: list[str] = []
     turns: list[Turn] = []
     turn: Turn | None = None
     marker: float | None = None
     summary = False
-    for at, (row, label) in enumerate(zip(rows, labels, strict=True)):
+    for at, (row, speaker) in enumerate(zip(rows, speakers, strict=True)):
         if not row:
             continue
-        apart = at == 0 or not rows[at - 1]
-        if time := _MARKER.fullmatch(markup.bare(row)):
-            marker, summary = _seconds(time), False
-        elif at >= first and label and label.name in speakers and not (summary and _lists(rows, at)):
-            turn, summary = (
-                Turn(label.name, [label.text], marker if label.start is None else label.start, kind=kind),
-                False,
-            )
+        if time := labels.MARKER.fullmatch(markup.bare(row)):
+            marker, summary = labels.seconds(time), False
+        elif at >= first and speaker and not (summary and _is_listed(rows, at)):
+            start = marker if speaker.start is None else speaker.start
+            turn, summary = Turn(speaker.name, [speaker.text], start, kind=kind), False
             turns.append(turn)
-        elif markup.is_summary_heading(row) or markup.is_heading(row) or markup.is_rule(row):
-            turn, summary = None, markup.is_summary_heading(row)
+        elif summaries.opens(rows, at) or markup.is_heading(row) or markup.is_rule(row):
+            turn, summary = None, summaries.opens(rows, at)
             header += [row] * (at < first)
-        elif at < first and (summary or kind is Kind.CAPTION or not _is_speech(row, label)):
+        elif at < first and (summary or kind is Kind.CAPTION or not _is_speech(row)):
             header.append(row)
         elif not summary:
-            if turn is None or (apart and label and names.is_heading(label.name)):
+            if turn is None or _may_be_another_voice(rows, at):
                 turn = Turn(None, start=marker, kind=kind)
                 turns.append(turn)
             elif markup.is_bullet(row):
@@ -80,46 +62,46 @@ def turns_of(rows: Sequence[str], kind: Kind) -> tuple[list[str], list[Turn]]:
     return header, turns
 
 
-def _label(row: str) -> _Label | None:
-    row, start = row.strip(), None
-    if time := _TIME_FIRST.match(row):
-        row, start = row[time.end() :], _seconds(time)
-    if bold := _BOLD.match(row):
-        if bold["colon"] or bold["late_colon"] or bold["time"] or bold.end() == len(row):
-            return _Label(bold["name"].strip(), row[bold.end() :], _seconds(bold) if bold["time"] else start)
-    elif timed := _TIME_AFTER.match(row):
-        return _Label(timed["name"].strip(), row[timed.end() :], _seconds(timed))
-    elif label := names.split_label(row):
-        return _Label(*label, start)
-    return None
-
-
-def _seconds(time: re.Match[str]) -> float | None:
-    return None if time["of_day"] else clock.seconds(time["time"])
-
-
-def _first_turn(rows: Sequence[str], labels: Sequence[_Label | None], speakers: set[str]) -> int:
+def _first_turn(rows: Sequence[str], speakers: Sequence[Label | None]) -> int:
     """Passes over a title or a field that only looks like a turn: "Apollo: kick-off", "Host: Ana"."""
-    counts = Counter(label.name for label in labels if label)
+    counts = Counter(speaker.name for speaker in speakers if speaker)
     first = None
-    for at, label in enumerate(labels):
-        if label and label.name in speakers:
-            if counts[label.name] > 1 or _is_speech(label.text, None):
+    for at, speaker in enumerate(speakers):
+        if speaker:
+            if counts[speaker.name] > 1 or _is_sentence(speaker.text):
                 return at if first is None else first
-            is_title = at == 0 and rows[1:2] == [""] and rows[3:4] not in ([""], []) and label.text.istitle()
-            if first is None and not is_title and not _ROLE.fullmatch(label.name):
+            is_title = at == 0 and rows[1:2] == [""] and any(rows[3:4]) and speaker.text.istitle()
+            if first is None and not is_title and not _ROLE.fullmatch(speaker.name):
                 first = at
-        elif label and names.is_heading(label.name) and not _is_speech(label.text, None):
+        elif (field := _field(rows[at])) and not _is_sentence(field.text):
             first = None
     return len(rows) if first is None else first
 
 
-def _is_speech(row: str, label: _Label | None) -> bool:
-    if markup.is_bullet(row) or (label and names.is_heading(label.name)):
+def _field(row: str) -> Label | None:
+    label = labels.label_of(row)
+    return label if label and names.is_heading(label.name) else None
+
+
+def _is_speech(row: str) -> bool:
+    return _is_sentence(row) and not markup.is_bullet(row) and not _field(row)
+
+
+def _is_sentence(text: str) -> bool:
+    return ends_sentence(text) or len(text.split(maxsplit=12)) > 12
+
+
+def _may_be_another_voice(rows: Sequence[str], at: int) -> bool:
+    """`Tech lead: Fine.` may be a person or an aside. Either way, the last speaker gets no credit for it."""
+    label = labels.label_of(rows[at])
+    if label is None or markup.is_bullet(rows[at]):
         return False
-    return ends_sentence(row) or len(row.split(maxsplit=12)) > 12
+    if names.is_heading(label.name):
+        return not rows[at - 1]
+    finished = not rows[at - 1] or ends_sentence(rows[at - 1])
+    return finished and len(label.name.split()) <= 3 and label.text[:1].isupper()
 
 
-def _lists(rows: Sequence[str], at: int) -> bool:
+def _is_listed(rows: Sequence[str], at: int) -> bool:
     """Under "Action items", `Bo: send the schema` is a list entry, until a blank row ends the list."""
-    return bool(rows[at - 1]) or markup.is_summary_heading(rows[at - 2])
+    return bool(rows[at - 1]) or markup.is_bullet(rows[at]) or summaries.is_heading(rows[at - 2])

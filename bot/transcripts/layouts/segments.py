@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from bot.transcripts import clock
 from bot.transcripts.refusals import NotATranscript, Unreadable
@@ -13,6 +14,7 @@ _JSON = re.compile(r"\s*(?:\{\s*[\"}]|\[\s*[{\[\"\]])")
 _KNOWN = re.compile(r"\"(?:segments|sentences|transcription)\":\s*\[|\"speaker_name\":")
 _WHISPER_COLUMNS = {"start", "end", "text"}
 _FIREFLIES_COLUMNS = {"sentence", "starttime", "speakername"}
+_STATED = {"title": "Title", "datestring": "Date", "date": "Date"}
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d{1,20})?(?:e-\d\d?)?")
 
 
@@ -34,8 +36,8 @@ def _from_json(text: str) -> Reading:
     segments = [_fields(segment) for segment in listed] if isinstance(listed, list) else []
     if not all(map(_is_segment, segments)) or not (segments or {"text", "segments"} <= top.keys()):
         raise NotATranscript.but("JSON data")
-    title = [f"Title: {_text(top['title'])}"] if "title" in top else []
-    return _reading(segments, unit=1, header=title)
+    header = [f"{name}: {_text(top[key])}" for key, name in _STATED.items() if key in top]
+    return replace(_reading(segments, unit=1), header=header, certain="language" in top)
 
 
 def _from_table(rows: Sequence[str]) -> Reading | None:
@@ -65,7 +67,7 @@ def _table(rows: Sequence[str], columns: list[str], delimiter: str) -> Reading |
     return _reading(segments, unit=0.001 if in_milliseconds else 1)
 
 
-def _reading(segments: Iterable[Mapping[str, object]], unit: float, header: Sequence[str] = ()) -> Reading:
+def _reading(segments: Iterable[Mapping[str, object]], unit: float) -> Reading:
     turns, tool = [], "whisper"
     for segment in segments:
         offsets = _fields(segment.get("offsets"))  # whisper.cpp
@@ -79,7 +81,7 @@ def _reading(segments: Iterable[Mapping[str, object]], unit: float, header: Sequ
         turns.append(Turn(speaker or None, [_text(segment.get("sentence", segment.get("text")))], start, end))
         if "speakername" in segment:
             tool = "fireflies"
-    return Reading(tool, turns, header)
+    return Reading(tool, turns, certain=False)
 
 
 def _is_segment(segment: Mapping[str, object]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.transcripts import names
+from bot.transcripts import markup, names
 from bot.transcripts.layouts import cues
 from bot.transcripts.lines import ends_sentence
 from bot.transcripts.turns import Reading, Turn
@@ -16,6 +16,9 @@ def read(rows: Sequence[str]) -> Reading | None:
     labels = [body[0] for body in bodies if len(body) > 1 and _is_name(body[0])]
     if len(labels) * 6 < sum(map(bool, rows)) or any(cue.id.isdecimal() for cue in blocks):
         return None
+    above = [row for row in (*header, blocks[0].id) if row]
+    if markup.opens_quotation(above):
+        return None
     speakers = set(labels)
     turns = [
         Turn(body[0], body[1:], cue.start, cue.end)
@@ -25,7 +28,6 @@ def read(rows: Sequence[str]) -> Reading | None:
         if body
     ]
     # A copy often starts just below the first timing row.
-    above = [row for row in (*header, blocks[0].id) if row]
     if len(above) > 1 and above[-2] in speakers:
         turns.insert(0, Turn(above[-2], above[-1:]))
     return Reading("teams-old", turns)

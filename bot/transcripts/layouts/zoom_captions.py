@@ -11,7 +11,7 @@ _HEAD = re.compile(r"\s*\[(.{0,100})\] +(\d\d?:\d\d:\d\d)")
 
 def read(rows: Sequence[str]) -> Reading | None:
     first = next((at for at, row in enumerate(rows[:6]) if _HEAD.fullmatch(row)), None)
-    if first is None or markup.has_code_block(rows[:first]):
+    if first is None or markup.opens_quotation(rows[:first]):
         return None
     turns: list[Turn] = []
     for row in rows[first:]:
@@ -22,4 +22,4 @@ def read(rows: Sequence[str]) -> Reading | None:
     if sum(names.is_heading(turn.speaker or "") for turn in turns) > len(turns) / 2:
         return None
     clock.count_from_first(turns)
-    return Reading("zoom-captions", turns, rows[:first])
+    return Reading("zoom-captions", turns, rows[:first], certain=False)

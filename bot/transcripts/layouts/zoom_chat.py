@@ -14,12 +14,12 @@ _PRIVATE = re.compile(r"\((?:privately|private|direct message)\)", re.I)
 _REACTION = re.compile(
     r"Reacted to .{1,2000} with \S{1,20}|Removed an? \S{1,20} reaction from .{1,2000}", re.S
 )
-_QUOTE = re.compile(r"Replying to [\"“].{0,2000}?[\"”]:?(?:\n|$)", re.S)
+_QUOTE = re.compile(r"Replying to [\"“].{0,2000}?[\"”](?::?(?:\n|$)|: )", re.S)
 
 
 def read(rows: Sequence[str]) -> Reading | None:
     first = next((at for at, row in enumerate(rows[:6]) if _head(row)), None)
-    if first is None or markup.has_code_block(rows[:first]):
+    if first is None or markup.opens_quotation(rows[:first]):
         return None
     messages: list[Turn] = []
     for row in rows[first:]:
@@ -28,8 +28,8 @@ def read(rows: Sequence[str]) -> Reading | None:
             row = row[head.end() :]
         messages[-1].rows.append(row.strip())
     saved = _SAVED.match(rows[first])
-    people = sum(_is_person(message.speaker or "") for message in messages)
-    if not saved and people < len(messages) / 2:
+    certain = bool(saved) or any(_own_words(message.text) != message.text for message in messages)
+    if not certain and sum(_is_person(message.speaker or "") for message in messages) < len(messages) / 2:
         return None
     if saved or clock.is_time_of_day(messages):
         clock.count_from_first(messages)
@@ -37,7 +37,7 @@ def read(rows: Sequence[str]) -> Reading | None:
         message.speaker = _public_sender(message.speaker or "", addressed=bool(saved))
         message.rows = [_own_words(message.text.strip())]
     header = [*rows[:first], (saved and saved["date"]) or ""]
-    return Reading("zoom-chat", [message for message in messages if message.speaker], header)
+    return Reading("zoom-chat", [message for message in messages if message.speaker], header, certain)
 
 
 def _head(row: str) -> re.Match[str] | None:
@@ -45,7 +45,7 @@ def _head(row: str) -> re.Match[str] | None:
 
 
 def _is_person(label: str) -> bool:
-    return names.could_be_name(label) and not label.islower() and not names.is_heading(label.split()[0])
+    return names.could_be_name(label) and not names.is_heading(label.split()[0])
 
 
 def _public_sender(who: str, addressed: bool) -> str | None:
