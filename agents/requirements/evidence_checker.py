@@ -14,8 +14,9 @@ from agents.requirements.material import background, in_order, listed, numbered
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
 
-SHARE = 0.45
+SHARE = 0.54
 """Of the transcript. The two drafters have each read all of it, and the whole route is held to 3.2 times."""
+LEAST = 10_000
 
 Verdict = Literal["agreed", "only proposed", "unsupported", "dropped later", "already done", "housekeeping"]
 
@@ -56,7 +57,7 @@ class EvidenceChecker(Checker[Item, Support]):
 
     def run(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Support]:
         drafts = in_order(subject)
-        lines = excerpts(ctx.transcript, [draft.record for draft in drafts], SHARE)
+        lines = excerpts(ctx.transcript, drafts, SHARE, LEAST)
         reply = ctx.ask(EvidenceReply, transcript=numbered(lines), drafts=listed(drafts), **background(ctx))
         refs = {number: draft.ref for number, draft in enumerate(drafts, 1)}
         # If a draft is judged twice, the doubt stands.

@@ -5,28 +5,31 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from agents.meeting import Item
-from agents.requirements.material import numbered
+from agents.records import Saved
+from agents.requirements.material import listed, numbered
 from agents.transcript import Line, Transcript
 
 REACH = 15
 ECHOES = 2
 RARE = 12
 """A word on more lines than this says little about which point is being discussed."""
-SMALL = 8000
-"""In characters: an excerpt this short is too cheap to be worth cutting."""
 
 
-def excerpts(transcript: Transcript, drafts: Sequence[Item], share: float) -> list[Line]:
-    """Every draft's best lines and their replies, then more around them until the share is used."""
+def excerpts(transcript: Transcript, drafts: Sequence[Saved[Item]], share: float, least: int) -> list[Line]:
+    """Every draft's best lines and their replies, then more around them until the share is used.
+
+    The drafts count towards the share. A short meeting gets `least` characters, being too cheap to cut.
+    """
     lines = transcript.lines
-    room = max(SMALL, share * len(numbered(lines)))
-    cited = [[evidence.line for evidence in draft.evidence] for draft in drafts]
+    room = max(least, share * len(numbered(lines)) - len(listed(drafts)))
+    items = [draft.record for draft in drafts]
+    cited = [[evidence.line for evidence in item.evidence] for item in items]
     best = [n for numbers in cited for n in numbers[:3]]
     first = [n for numbers in cited for n in numbers[:1]]
     chosen = {line.n: line for line in (*transcript.around(best, 0, 0), *transcript.around(first, 0, 1))}
     room -= len(numbered(chosen.values()))
     every = [n for numbers in cited for n in numbers]
-    for n in _outwards(every, _echoes(transcript, drafts)):
+    for n in _outwards(every, _echoes(transcript, items)):
         if n not in chosen and 1 <= n <= len(lines):
             room -= len(numbered([lines[n - 1]]))
             if room < 0:

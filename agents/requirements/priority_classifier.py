@@ -12,7 +12,8 @@ from agents.requirements.material import background, in_order, listed, numbered
 from agents.requirements.requirement_extractor import Level, Requirement
 from agents.requirements.speech import says
 
-SHARE = 0.08
+SHARE = 0.12
+LEAST = 3000
 
 _URGENT = (
     r"(a )?(release |launch )?blocker|show-?stopper|critical|urgent|non-negotiable|(top|highest) priority|p0"
@@ -66,7 +67,7 @@ class PriorityClassifier(Checker[Requirement, Priority]):
 
     def run(self, subject: Sequence[Saved[Requirement]], ctx: Context) -> Sequence[Priority]:
         drafts = in_order(subject)
-        lines = excerpts(ctx.transcript, [draft.record for draft in drafts], SHARE)
+        lines = excerpts(ctx.transcript, drafts, SHARE, LEAST)
         reply = ctx.ask(PriorityReply, transcript=numbered(lines), drafts=listed(drafts), **background(ctx))
         given = {ranking.draft: (ranking.level, clipped(ranking.reason)) for ranking in reply.rankings}
         return [_note(draft.ref, *given.get(number, (None, ""))) for number, draft in enumerate(drafts, 1)]
