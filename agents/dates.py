@@ -67,10 +67,12 @@ def deadline(words: str, held: dt.date) -> dt.date | None:
     Any number in the words must be in digits.
     """
     said = words.casefold()
+    if re.search(r"\bday after tomorrow\W*$", said):
+        return held + dt.timedelta(2)
     if re.search(r"\b(after|since|from|last|past|or|not|(days?|weeks?) before)\b", said):
         return None
     if dates := list(written(said)):
-        return dates[0].nearest(held, ahead=True) if len(dates) == 1 else None
+        return _on_its_weekday(dates[0].nearest(held, ahead=True), said) if len(dates) == 1 else None
     if re.search(r"\b(by|before|until|till) (this|next) week$", said.rstrip(".!")):
         return None
     bare = " ".join(re.findall(r"\w+", re.sub(_PADDING, " ", said)))
@@ -126,11 +128,15 @@ def _period_end(bare: str, held: dt.date) -> dt.date | None:
 
 
 def _day_of_month(bare: str, held: dt.date) -> dt.date | None:
-    if not (match := re.fullmatch(rf"({WEEKDAY})? ?(\d\d?)(?:st|nd|rd|th)", bare)):
+    if not (match := re.fullmatch(rf"{WEEKDAY}? ?(\d\d?)(?:st|nd|rd|th)", bare)):
         return None
-    month = held if int(match[2]) >= held.day else _month_end(held) + dt.timedelta(1)
-    date = _date(month.year, month.month, int(match[2]))
-    return date if date and match[1] in (None, WEEKDAYS[date.weekday()]) else None
+    month = held if int(match[1]) >= held.day else _month_end(held) + dt.timedelta(1)
+    return _on_its_weekday(_date(month.year, month.month, int(match[1])), bare)
+
+
+def _on_its_weekday(date: dt.date | None, said: str) -> dt.date | None:
+    """If the weekday and the date disagree, one of them was misspoken."""
+    return date if date and set(re.findall(WEEKDAY, said)) <= {WEEKDAYS[date.weekday()]} else None
 
 
 def _readings(match: re.Match[str]) -> frozenset[tuple[int, int]]:

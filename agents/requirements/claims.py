@@ -77,9 +77,9 @@ def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript
     if len(took_it := [speaker for speaker in speakers if speaker in volunteers]) == 1:
         return took_it[0]
     speech = " ".join(line.text for line in _near(evidence, transcript))
-    if _within(wanted, _words(speech)):
+    # A lone word is matched with its capital, or "someone will" would name Will.
+    if _within(wanted, _words(speech)) and (len(wanted) > 1 or name.split()[-1] in speech):
         return clipped(name)
-    # Matched with its capital, or "someone will" would name Will.
     parts = [part for part in re.findall(r"\w{2,}", name) if re.search(rf"\b{part}\b", speech)]
     parts = [part for part in parts if part[0].isupper()]
     bearers = [

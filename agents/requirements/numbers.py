@@ -40,7 +40,7 @@ class Number:
 def in_digits(text: str) -> str:
     """ "The twenty first" becomes "The 21th": enough for reading dates, and not for showing."""
     for number in reversed(_numbers(text)):
-        if number.words[0].isalpha():
+        if number.words[0].isalpha() and not text[number.end :].startswith(" thing"):
             ordinal = re.split("[- ]", number.words.casefold())[-1] in ORDINALS
             text = f"{text[: number.start]}{number.value}{'th' * ordinal}{text[number.end :]}"
     return text
@@ -48,7 +48,7 @@ def in_digits(text: str) -> str:
 
 def unsaid(statement: str, speech: str) -> list[str]:
     """The numbers in a statement that no reading of the speech gives."""
-    heard = _readings(re.sub(r"(?i)\b(um|uh|er),? ", "", speech))
+    heard = _readings(re.sub(r"(?i),? \b(um|uh|er)\b,?", "", speech))
     # These words seldom count anything: "one of the", "the first screen", "per second", "zero downtime".
     claims = (n for n in _numbers(statement) if n.value and n.words.casefold() not in ("one", *ORDINALS))
     return list(dict.fromkeys(number.words for number in claims if number.value not in heard))

@@ -51,8 +51,8 @@ DEADLINE = (
     rf"(?:by|before|until|no later than) (?:the )?(?:end of (?:the )?)?(?:this |next )?"
     rf"(?:(?:{WEEKDAY},? )?(?:{MONTH} \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)? (?:of )?{MONTH})"
     rf"|{WEEKDAY}(?: next week)?|day|week|month|today|tomorrow|tonight)"
-    rf"|(?:on|this|next) {WEEKDAY}|(?:this|next) week|this (?:afternoon|evening)"
-    r"|(?:today|tomorrow|tonight)(?!')"
+    rf"|(?:on|this|next) {WEEKDAY}(?: next week)?|(?:this|next) week|this (?:afternoon|evening)"
+    r"|the day after tomorrow|(?<!after )(?<!not )(?:today|tomorrow|tonight)(?!')"
 )
 
 _QUESTIONS = (
@@ -99,7 +99,7 @@ RULES = (*_QUESTIONS, *_DECISIONS, *_ACTIONS, *_REQUIREMENTS)
 HEDGE = (
     r"maybe|perhaps|possibl[ey]|probably|might|could|would|\w+'d|whether|unless|suppose|wonder\w*|assum\w+"
     r"|guess|hope\w*|i think|i thought|i feel|not sure|don't (?:know|think)|for example|let's say|whatever"
-    r"|nothing|nobody|if|when|how|why|what|once|says?|said|\w+n't(?= $)"
+    r"|nothing|nobody|if|when|how|why|what|once|says?|said|(?:which|\w+n't)(?= $)"
 )
 SECOND_THOUGHT = r"or something|or whatever|i guess|not sure|(?:i|we) don't know|just kidding"
 POINTER = r"it|this|that|these|those|them"
