@@ -1,0 +1,124 @@
+"""The addresses that the bot talks to: the Web API, downloads, response URLs and the socket."""
+
+import asyncio
+from collections.abc import Callable
+
+from fastapi import APIRouter, Request, Response, WebSocket
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+
+from bot.local import admission, methods, replies
+from bot.local.happenings import CONTENTS
+from bot.local.installation import APP_TOKEN, BOT_TOKEN
+from bot.local.methods.directory import readable
+from bot.local.refusals import Refusal
+from bot.local.things import Json
+from bot.local.workspace import Workspace
+
+LOGIN_PAGE = (
+    '<!DOCTYPE html>\n<html lang="en-US"><head><meta charset="utf-8"><title>Slack</title></head>\n'
+    "<body><h1>Sign in to your workspace</h1><p>You need to sign in to see this page.</p></body></html>\n"
+)
+
+
+def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRouter:
+    router, team, traffic = APIRouter(), workspace.team, workspace.traffic
+
+    async def answer(
+        request: Request,
+        name: str,
+        params: Json,
+        act: Callable[[], Response],
+        refuse: Callable[[Refusal], Response],
+    ) -> Response:
+        """Does what was asked, unless the pace or a planned fault gets in the way, and records it."""
+        fault = traffic.fault(name, params)
+        await asyncio.sleep(traffic.pace.latency * traffic.pace.scale)
+        outcome, response = fault.how if fault else "ok", Response()
+        details: tuple[str, ...] = ()
+        try:
+            if not fault or fault.how == "drop_after":
+                response = act()
+            elif fault.how == "429":
+                outcome, wait = "ratelimited", {"Retry-After": f"{fault.retry_after:g}"}
+                response = JSONResponse({"ok": False, "error": outcome}, 429, wait)
+            elif fault.how.isdecimal():
+                response = PlainTextResponse("Server error", int(fault.how))
+            elif fault.how != "drop_before":
+                raise Refusal(fault.how)
+        except Refusal as refusal:
+            outcome, details, response = refusal.code, refusal.details, refuse(refusal)
+        traffic.record(name, params, outcome, details)
+        if fault and fault.how in ("drop_before", "drop_after"):
+            hang_up(request)
+        return response
+
+    def api_reply(body: Json) -> Response:
+        return JSONResponse(body, headers={"x-oauth-scopes": ",".join(sorted(team.scopes))})
+
+    def api_refusal(refusal: Refusal) -> Response:
+        details = {"response_metadata": {"messages": refusal.details}} if refusal.details else {}
+        return api_reply({"ok": False, "error": refusal.code} | details)
+
+    @router.api_route("/api/{name}", methods=["GET", "POST"])
+    async def web_api(request: Request, name: str) -> Response:
+        try:
+            arguments = await _arguments(request)
+        except Refusal as refusal:
+            return api_refusal(refusal)
+        in_body = arguments.pop("token", None)
+
+        def act() -> Response:
+            return api_reply({"ok": True} | methods.call(team, name, _bearer(request) or in_body, arguments))
+
+        return await answer(request, name, arguments, act, api_refusal)
+
+    @router.get("/files/{file}/{name:path}")
+    async def download(request: Request, file: str) -> Response:
+        def act() -> Response:
+            if _bearer(request) != BOT_TOKEN or "files:read" not in team.scopes:
+                raise Refusal("login_page")
+            data = team.storage.read(CONTENTS, readable(team, file).id)
+            return Response(data, media_type="application/octet-stream")
+
+        def refuse(refusal: Refusal) -> Response:
+            return HTMLResponse(LOGIN_PAGE) if refusal.code == "login_page" else _plain_refusal(refusal)
+
+        return await answer(request, "download", {"file": file}, act, refuse)
+
+    @router.post("/respond/{key}")
+    async def response_url(request: Request, key: str) -> Response:
+        try:
+            body = await _arguments(request)
+        except Refusal as refusal:
+            return _plain_refusal(refusal)
+
+        def act() -> Response:
+            with team.lock:
+                replies.respond(team, key, body)
+            return PlainTextResponse("ok")
+
+        return await answer(request, "response_url", body, act, _plain_refusal)
+
+    @router.websocket("/link")
+    async def socket_mode(socket: WebSocket, ticket: str = "") -> None:
+        await (workspace.courier.attend(socket) if ticket == APP_TOKEN else socket.close())
+
+    return router
+
+
+def _plain_refusal(refusal: Refusal) -> Response:
+    gone = refusal.code in ("expired_url", "used_url", "file_not_found", "file_deleted")
+    return PlainTextResponse(refusal.code, 404 if gone else 400)
+
+
+def _bearer(request: Request) -> str:
+    return request.headers.get("authorization", "").removeprefix("Bearer").strip()
+
+
+async def _arguments(request: Request) -> Json:
+    if not request.headers.get("content-type", "").startswith("application/json"):
+        return {**request.query_params, **await request.form()}
+    body = admission.decoded((await request.body()).decode(errors="replace") or "{}", "invalid_json")
+    if not isinstance(body, dict):
+        raise Refusal("json_not_object")
+    return {**request.query_params, **body}

@@ -1,0 +1,212 @@
+"""Carries events and interactions to the bot, by Socket Mode or signed HTTP, and waits for its answer."""
+
+import asyncio
+import hashlib
+import hmac
+import json
+import time
+import uuid
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import httpx2
+from fastapi import WebSocket, WebSocketDisconnect
+
+from bot.local import wire
+from bot.local.installation import APP_ID, BOT_NAME, SIGNING_SECRET
+from bot.local.team import Team
+from bot.local.things import Event, Json
+
+T = TypeVar("T")
+
+ACK_SECONDS = 3
+RETRY_SECONDS = (0, 60, 300)
+KNOCK_SECONDS = 0.25
+"""How often an HTTP address is tried while nothing listens at it."""
+
+
+class Unanswered(Exception):
+    """Its text is for the person who was waiting."""
+
+
+class NoBot(Unanswered):
+    def __init__(self) -> None:
+        super().__init__(f"{BOT_NAME} is not connected, so nothing happened. Try again once it is running.")
+
+
+class NoAck(Unanswered):
+    def __init__(self) -> None:
+        super().__init__(f"{BOT_NAME} did not respond within {ACK_SECONDS} seconds. Please try again.")
+
+
+@dataclass(frozen=True)
+class Ack:
+    kind: str
+    """The type of the event or the interaction, or "command"."""
+    latency: float
+    """In seconds. Infinite if none came in time."""
+    payload: Json
+    retry: int
+
+
+class Courier:
+    def __init__(self, team: Team) -> None:
+        self._team = team
+        self.acks: list[Ack] = []
+        self.events: list[Event] = []
+        self.url: str | None = None
+        self._sockets: dict[WebSocket, dict[str, asyncio.Future[Json]]] = {}
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def connected(self) -> bool:
+        return bool(self.url or self._sockets)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        loop, self._arrival = asyncio.get_running_loop(), asyncio.Event()
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
+        # Plain HTTP on loopback: no proxy applies, and no certificates need loading.
+        async with httpx2.AsyncClient(trust_env=False, verify=False, limits=limits) as self._http:
+            with self._team.lock:
+                self._loop = loop
+                self._team.dispatch = lambda event: loop.call_soon_threadsafe(self._start, event)
+                for event in self._team.outbox:
+                    self._start(event)
+            try:
+                yield
+            finally:
+                with self._team.lock:
+                    self._loop = self._team.dispatch = None
+                for task in self._tasks:
+                    task.cancel()
+                await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def deliver_to(self, url: str | None) -> None:
+        self.url = url
+        if self._loop:
+            self._loop.call_soon_threadsafe(self._bot_arrived)
+
+    def ask(self, kind: str, payload: Json) -> Json:
+        """Sends a command or an interaction, once, and gives what came with the acknowledgement."""
+        return self._wait_for(self._send(kind, payload))
+
+    def repeat(self, event: Event) -> None:
+        self._wait_for(self._send("events_api", wire.event(event), retry=1))
+
+    async def attend(self, socket: WebSocket) -> None:
+        """Serves one Socket Mode connection until it ends."""
+        await socket.accept()
+        await socket.send_json({"type": "hello", "num_connections": 1, "connection_info": {"app_id": APP_ID}})
+        waiting = self._sockets[socket] = {}
+        self._bot_arrived()
+        try:
+            async for ack in socket.iter_json():
+                if (answer := waiting.get(ack.get("envelope_id"))) and not answer.done():
+                    answer.set_result(ack.get("payload") or {})
+        finally:
+            del self._sockets[socket]
+            self._team.storage.notify()
+            for answer in waiting.values():
+                if not answer.done():
+                    answer.set_exception(NoAck())
+
+    def _wait_for(self, sending: Coroutine[Any, Any, T]) -> T:
+        if not self._loop:
+            sending.close()
+            raise NoBot
+        return asyncio.run_coroutine_threadsafe(sending, self._loop).result()
+
+    def _bot_arrived(self) -> None:
+        self._arrival.set()
+        self._arrival = asyncio.Event()
+        self._team.storage.notify()
+
+    def _start(self, event: Event) -> None:
+        self.events.append(event)
+        task = asyncio.create_task(self._insist(event))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _insist(self, event: Event) -> None:
+        """Slack's schedule of retries, except that a bot that connects has no need to wait for the next."""
+        while True:
+            arrival, retry, pause = self._arrival, event.attempts, None
+            try:
+                await self._send("events_api", wire.event(event), retry)
+                break
+            except NoBot:
+                event = event.model_copy(update={"attempts": retry or 1})
+                pause = KNOCK_SECONDS if self.url else None
+            except NoAck:
+                if retry == len(RETRY_SECONDS):
+                    break
+                event, pause = self._team.outbox.put(event, attempts=retry + 1), RETRY_SECONDS[retry]
+            with suppress(TimeoutError):
+                await asyncio.wait_for(arrival.wait(), pause)
+        self._team.outbox.drop(event.id)
+
+    async def _send(self, kind: str, payload: Json, retry: int = 0) -> Json:
+        name, began = payload.get("event", payload).get("type", "command"), time.monotonic()
+        try:
+            async with asyncio.timeout(ACK_SECONDS):
+                if self.url:
+                    answer = await self._by_http(self.url, kind, payload, retry)
+                else:
+                    answer = await self._by_socket(kind, payload, retry)
+        except (TimeoutError, NoAck):
+            self.acks.append(Ack(name, float("inf"), payload, retry))
+            raise NoAck from None
+        self.acks.append(Ack(name, time.monotonic() - began, payload, retry))
+        return answer
+
+    async def _by_socket(self, kind: str, payload: Json, retry: int) -> Json:
+        if not self._sockets:
+            raise NoBot
+        socket, waiting = next(reversed(self._sockets.items()))
+        key, is_event = str(uuid.uuid4()), kind == "events_api"
+        envelope = {
+            "envelope_id": key,
+            "type": kind,
+            "payload": payload,
+            "accepts_response_payload": not is_event,
+        }
+        if is_event:
+            envelope |= {"retry_attempt": retry, "retry_reason": "timeout" if retry else ""}
+        waiting[key] = asyncio.get_running_loop().create_future()
+        try:
+            await socket.send_text(json.dumps(envelope))
+            return await waiting[key]
+        except (WebSocketDisconnect, RuntimeError):  # Starlette's two words for a socket that has closed.
+            raise NoAck from None
+        finally:
+            del waiting[key]
+
+    async def _by_http(self, url: str, kind: str, payload: Json, retry: int) -> Json:
+        if kind == "events_api":
+            body, form = json.dumps(payload), "json"
+        else:
+            fields = payload if kind == "slash_commands" else {"payload": json.dumps(payload)}
+            body, form = urlencode(fields), "x-www-form-urlencoded"
+        headers = {"Content-Type": f"application/{form}"} | _signature(body)
+        if retry:
+            headers |= {"X-Slack-Retry-Num": str(retry), "X-Slack-Retry-Reason": "http_timeout"}
+        try:
+            response = (await self._http.post(url, content=body, headers=headers)).raise_for_status()
+        except httpx2.ConnectError:
+            raise NoBot from None
+        except httpx2.HTTPError:
+            raise NoAck from None
+        if response.headers.get("content-type", "").startswith("application/json"):
+            return dict(response.json())
+        return {"text": response.text} if response.text else {}
+
+
+def _signature(body: str) -> dict[str, str]:
+    now = str(int(time.time()))
+    digest = hmac.new(SIGNING_SECRET.encode(), f"v0:{now}:{body}".encode(), hashlib.sha256).hexdigest()
+    return {"X-Slack-Request-Timestamp": now, "X-Slack-Signature": f"v0={digest}"}

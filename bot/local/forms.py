@@ -1,0 +1,88 @@
+"""What a person enters in a control, as Slack reports it, and the checks that its client makes first."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from bot.local.refusals import Impossible
+from bot.local.things import Json
+
+
+def inputs(blocks: Sequence[Json]) -> list[Json]:
+    return [block for block in blocks if block["type"] == "input"]
+
+
+def label(block: Json) -> str:
+    return str(block["label"]["text"])
+
+
+def initial(control: Json) -> Any:
+    match control["type"]:
+        case "static_select":
+            return control.get("initial_option", {}).get("value")
+        case "checkboxes":
+            return [option["value"] for option in control.get("initial_options", ())]
+    return control.get("initial_value") or control.get("initial_date") or control.get("initial_user")
+
+
+def state(control: Json, entry: Any) -> Json:
+    """An option goes by its value or its label, a user by id or as an actor, and True ticks every box."""
+    reported: Json
+    match control["type"]:
+        case "button":
+            reported = {key: control[key] for key in ("text", "value", "style") if key in control}
+        case "static_select":
+            reported = {"selected_option": _option(control, entry) if entry else None}
+        case "checkboxes":
+            ticked = control["options"] if entry is True else [_option(control, one) for one in entry or ()]
+            reported = {"selected_options": ticked}
+        case "users_select":
+            reported = {"selected_user": getattr(entry, "id", entry) or None}
+        case "datepicker":
+            reported = {"selected_date": _day(entry) if entry else None}
+        case _:
+            text = str(entry or "")
+            reported = {"value": (text if control.get("multiline") else text.replace("\n", " ")) or None}
+    return {"type": control["type"]} | reported
+
+
+def fill(blocks: Sequence[Json], entries: Mapping[str, Any]) -> tuple[Json, dict[str, str]]:
+    """A view's values, and what is wrong with them by block id. Entries go by label or by block id."""
+    unused, values, faults = dict(entries), {}, {}
+    for block in inputs(blocks):
+        control = block["element"]
+        entry = unused.pop(label(block) if label(block) in unused else block["block_id"], initial(control))
+        values[block["block_id"]] = {control["action_id"]: state(control, entry)}
+        if fault := _fault(block, entry):
+            faults[block["block_id"]] = fault
+    if unused:
+        raise Impossible(f"There is no field {list(unused)}, only {[label(one) for one in inputs(blocks)]}.")
+    return values, faults
+
+
+def _fault(block: Json, entry: Any) -> str | None:
+    control = block["element"]
+    if not entry:
+        return None if block.get("optional") else "Please complete this required field."
+    if control["type"] == "plain_text_input":
+        shortest, longest = control.get("min_length", 0), control.get("max_length", 3000)
+        if len(str(entry)) > longest:
+            return f"Enter at most {longest:,} characters. This has {len(str(entry)):,}."
+        if len(str(entry)) < shortest:
+            return f"Enter at least {shortest:,} characters."
+    return None
+
+
+def _option(control: Json, wanted: object) -> Json:
+    options: list[Json] = control["options"]
+    by_label = {option["text"]["text"]: option for option in options}
+    if found := (by_label | {option["value"]: option for option in options}).get(str(wanted)):
+        return found
+    raise Impossible(f"There is no option “{wanted}”, only {list(by_label)}.")
+
+
+def _day(entry: object) -> str:
+    try:
+        return dt.date.fromisoformat(str(entry)).isoformat()
+    except ValueError:
+        raise Impossible(f"“{entry}” is not a date.") from None

@@ -1,0 +1,107 @@
+"""Changes to channels, whoever makes them, each with the events that Slack raises for it."""
+
+from typing import Any
+
+from bot.local import wire
+from bot.local.installation import BOT_USER, SYSTEM_USER
+from bot.local.team import Team
+from bot.local.things import Channel, File, Json, Post, new_id
+
+CONTENTS = "contents"
+
+
+def post(team: Team, channel: str, user: str, **content: Any) -> Post:
+    with team.lock:
+        new = team.posts.put(Post(id=team.next_ts(), channel=channel, user=user, **content))
+        _announce_message(team, new, wire.message(team, new))
+    return new
+
+
+def revise(team: Team, old: Post, **changes: Any) -> Post:
+    with team.lock:
+        before = wire.message(team, old)
+        new = team.posts.put(old, **changes)
+        change = {
+            "subtype": "message_changed",
+            "message": wire.message(team, new),
+            "previous_message": before,
+        }
+        _announce_message(team, new, change | {"hidden": True, "ts": team.next_ts()})
+    return new
+
+
+def remove(team: Team, old: Post) -> None:
+    with team.lock:
+        if team.history(old.channel, old.id):
+            remains: Json = {
+                "text": "This message was deleted.",
+                "blocks": [],
+                "file": None,
+                "metadata": None,
+            }
+            revise(team, old, user=SYSTEM_USER, subtype="tombstone", **remains)
+            return
+        team.posts.drop(old.id)
+        change = {
+            "subtype": "message_deleted",
+            "deleted_ts": old.id,
+            "previous_message": wire.message(team, old),
+        }
+        _announce_message(team, old, change | {"hidden": True, "ts": team.next_ts()})
+
+
+def share(team: Team, channel: str, user: str, name: str, data: bytes, **content: Any) -> Post:
+    with team.lock:
+        file = File(id=new_id("F"), name=name, size=len(data), user=user, channel=channel, ts=team.next_ts())
+        team.storage.write(CONTENTS, file.id, data)
+        team.files.put(file)
+        new = post(team, channel, user, subtype="file_share", file=file.id, **content)
+        shared = {"file_id": file.id, "file": {"id": file.id}, "user_id": user, "channel_id": channel}
+        _announce(team, channel, {"type": "file_shared"} | shared)
+    return new
+
+
+def erase(team: Team, file: File) -> None:
+    with team.lock:
+        team.files.put(file, deleted=True)
+        _announce(
+            team, file.channel, {"type": "file_deleted", "file_id": file.id, "channel_ids": [file.channel]}
+        )
+        team.storage.erase(CONTENTS, file.id)
+        for carrier in team.posts:
+            if carrier.file == file.id:
+                revise(team, carrier)
+
+
+def join(team: Team, channel: str, user: str) -> None:
+    with team.lock:
+        room = team.channels[channel]
+        if user not in room.members:
+            team.channels.put(room, members=(*room.members, user))
+            _announce(team, channel, _membership(team, "member_joined_channel", room, user))
+
+
+def leave(team: Team, channel: str, user: str) -> None:
+    with team.lock:
+        room = team.channels[channel]
+        if user in room.members:
+            team.channels.put(room, members=tuple(member for member in room.members if member != user))
+            _announce(team, channel, _membership(team, "member_left_channel", room, user))
+
+
+def _membership(team: Team, kind: str, room: Channel, user: str) -> Json:
+    where = {"channel": room.id, "channel_type": "G" if room.private else "C"}
+    return {"type": kind, "user": user, "team": wire.team_of(team.users[user])} | where
+
+
+def _announce_message(team: Team, about: Post, body: Json) -> None:
+    if not about.only_for:
+        kind = "group" if team.channels[about.channel].private else "channel"
+        _announce(
+            team, about.channel, body | {"type": "message", "channel": about.channel, "channel_type": kind}
+        )
+
+
+def _announce(team: Team, channel: str, body: Json) -> None:
+    if BOT_USER in team.channels[channel].members:
+        team.announce(body)

@@ -1,0 +1,21 @@
+"""The app as it is installed here: what its manifest would have told Slack. The secrets guard nothing."""
+
+TEAM_ID, TEAM_NAME, TEAM_DOMAIN = "T0LOCAL", "Local workspace", "local"
+OTHER_TEAM_ID = "T0OUTSIDE"
+APP_ID, BOT_ID, BOT_USER, BOT_NAME = "A0LOCAL", "B0LOCAL", "U0BOT", "Countersign"
+SYSTEM_USER = "USLACKBOT"
+
+BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-local", "xapp-local", "local-signing-secret"
+
+SCOPES = (
+    "channels:history",
+    "channels:read",
+    "chat:write",
+    "commands",
+    "files:read",
+    "groups:history",
+    "groups:read",
+    "users:read",
+)
+COMMANDS = {"/countersign": "help | status | run | forget"}
+SHORTCUTS = {"read_transcript": "Read as a transcript"}

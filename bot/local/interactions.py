@@ -1,0 +1,112 @@
+"""What Slack sends for a command, a shortcut, a control or a modal, and what it does with the answer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bot.local import admission, forms, mrkdwn, replies, wire
+from bot.local.courier import Courier, Unanswered
+from bot.local.installation import APP_ID, BOT_NAME, TEAM_DOMAIN, TEAM_ID
+from bot.local.refusals import Refusal
+from bot.local.team import Team
+from bot.local.things import Json, Pane, Post
+
+
+class Unusable(Unanswered):
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(" ".join((f"{BOT_NAME}'s answer was refused: {refusal.code}.", *refusal.details)))
+
+
+class Interactions:
+    """One person's. Each waits for the bot's acknowledgement, and raises Unanswered without one."""
+
+    def __init__(self, team: Team, courier: Courier, user: str) -> None:
+        self._team, self._courier, self._user = team, courier, team.users[user]
+
+    def command(self, channel: str, name: str, text: str) -> None:
+        team, user = self._team, self._user
+        payload = {
+            "command": name,
+            "text": mrkdwn.escape(text),
+            "team_id": TEAM_ID,
+            "team_domain": TEAM_DOMAIN,
+            "api_app_id": APP_ID,
+            "channel_id": channel,
+            "channel_name": team.name_of(channel),
+            "user_id": user.id,
+            "user_name": user.handle,
+            "is_enterprise_install": "false",
+            "trigger_id": replies.new_trigger(team, user.id),
+            "response_url": replies.new_url(team, user.id, channel),
+        }
+        answer = self._courier.ask("slash_commands", payload)
+        if answer.get("text") or answer.get("blocks"):
+            try:
+                replies.say(team, user.id, channel, answer)
+            except Refusal as refusal:
+                raise Unusable(refusal) from None
+
+    def shortcut(self, post: Post, callback_id: str) -> None:
+        details = {"callback_id": callback_id, "message_ts": post.id, "action_ts": self._team.next_ts()}
+        self._ask("message_action", details | self._about(post, replaceable=False))
+
+    def operate(self, place: Post | Pane, block: Json, control: Json, entry: Any) -> None:
+        ids = {"block_id": block["block_id"], "action_id": control["action_id"]}
+        action = forms.state(control, entry) | ids | {"action_ts": self._team.next_ts()}
+        if isinstance(place, Pane):
+            where = {"container": {"type": "view", "view_id": place.id}, "view": wire.view(place)}
+        else:
+            container = {
+                "message_ts": place.id,
+                "channel_id": place.channel,
+                "is_ephemeral": bool(place.only_for),
+            }
+            thread = {"thread_ts": place.thread} if place.thread else {}
+            where = {"container": {"type": "message"} | container | thread} | self._about(
+                place, replaceable=True
+            )
+        self._ask("block_actions", where | {"actions": [action]})
+
+    def submit(self, modal: Pane, entries: Mapping[str, Any]) -> dict[str, str]:
+        """Gives what is wrong, by block id. With nothing wrong, the modal has closed or moved on."""
+        values, faults = forms.fill(modal.view["blocks"], entries)
+        if faults:
+            return faults
+        answer = self._ask("view_submission", {"view": wire.view(modal, values), "response_urls": []})
+        try:
+            match answer:
+                case {"response_action": "errors", "errors": dict(errors)} if errors.keys() & values.keys():
+                    return {block: str(error) for block, error in errors.items() if block in values}
+                case {"response_action": "update", "view": view}:
+                    self._team.show(modal.user, admission.view(view, "modal"), modal.id)
+                case _ if not answer or answer.get("response_action") == "clear":
+                    self._team.panes.drop(modal.id)
+                case _:
+                    raise Refusal("invalid_response_action")
+        except Refusal as refusal:
+            raise Unusable(refusal) from None
+        return {}
+
+    def _about(self, post: Post, replaceable: bool) -> Json:
+        """Slack keeps no copy of an ephemeral message, so it can't send one."""
+        team, source = self._team, post.id if replaceable else None
+        return {
+            "channel": {"id": post.channel, "name": team.name_of(post.channel)},
+            "response_url": replies.new_url(team, self._user.id, post.channel, source),
+        } | ({} if post.only_for else {"message": wire.message(team, post)})
+
+    def _ask(self, kind: str, details: Json) -> Json:
+        user = self._user
+        sender = {
+            "type": kind,
+            "api_app_id": APP_ID,
+            "team": {"id": TEAM_ID, "domain": TEAM_DOMAIN},
+            "user": {
+                "id": user.id,
+                "username": user.handle,
+                "name": user.handle,
+                "team_id": wire.team_of(user),
+            },
+            "is_enterprise_install": False,
+            "trigger_id": replies.new_trigger(self._team, user.id),
+        }
+        return self._courier.ask("interactive", sender | details)

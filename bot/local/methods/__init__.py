@@ -1,0 +1,56 @@
+"""The Web API. A method is a function of the team and its arguments, with a line in this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.local.installation import APP_TOKEN, BOT_TOKEN
+from bot.local.methods import chat, conversations, directory, views
+from bot.local.refusals import Refusal
+from bot.local.team import Team
+from bot.local.things import Json
+
+
+@dataclass(frozen=True)
+class Method:
+    run: Callable[[Team, Json], Json]
+    scope: str | None = None
+    needs: tuple[str, ...] = ()
+    token: str = BOT_TOKEN
+
+
+METHODS = {
+    "apps.connections.open": Method(directory.open_connection, token=APP_TOKEN),
+    "auth.test": Method(directory.identity),
+    "chat.delete": Method(chat.delete, "chat:write", ("channel", "ts")),
+    "chat.getPermalink": Method(chat.permalink, None, ("channel", "message_ts")),
+    "chat.postEphemeral": Method(chat.post_ephemeral, "chat:write", ("channel", "user")),
+    "chat.postMessage": Method(chat.post, "chat:write", ("channel",)),
+    "chat.update": Method(chat.update, "chat:write", ("channel", "ts")),
+    # The scope that these need depends on the kind of channel.
+    "conversations.history": Method(conversations.history, None, ("channel",)),
+    "conversations.info": Method(conversations.info, None, ("channel",)),
+    "conversations.members": Method(conversations.members, None, ("channel",)),
+    "conversations.replies": Method(conversations.replies, None, ("channel", "ts")),
+    "users.conversations": Method(conversations.of_user),
+    "files.info": Method(directory.file, "files:read", ("file",)),
+    "users.info": Method(directory.user, "users:read", ("user",)),
+    "users.list": Method(directory.users, "users:read"),
+    "views.open": Method(views.open_modal, None, ("trigger_id", "view")),
+    "views.publish": Method(views.publish, None, ("user_id", "view")),
+    "views.update": Method(views.update, None, ("view_id", "view")),
+}
+
+
+def call(team: Team, name: str, token: str | None, arguments: Json) -> Json:
+    if not (method := METHODS.get(name)):
+        raise Refusal("unknown_method")
+    if not token:
+        raise Refusal("not_authed")
+    if token != method.token:
+        raise Refusal("not_allowed_token_type" if token in (BOT_TOKEN, APP_TOKEN) else "invalid_auth")
+    if method.scope and method.scope not in team.scopes:
+        raise Refusal("missing_scope")
+    if missing := [field for field in method.needs if not arguments.get(field)]:
+        raise Refusal("invalid_arguments", *(f"[ERROR] missing required field: {field}" for field in missing))
+    with team.lock:
+        return method.run(team, arguments)

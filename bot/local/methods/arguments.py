@@ -1,0 +1,45 @@
+"""Arguments that many methods take."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from bot.local.installation import BOT_USER
+from bot.local.refusals import Refusal
+from bot.local.team import Team
+from bot.local.things import Channel, Json
+
+T = TypeVar("T")
+
+LARGEST_PAGE = 200
+"""Slack may send fewer than the limit that was asked for."""
+
+
+def flag(arguments: Json, name: str) -> bool:
+    return arguments.get(name) in (True, "1", "true")
+
+
+def visible_channel(team: Team, arguments: Json) -> Channel:
+    channel = team.channels.get(str(arguments["channel"]))
+    if not (channel and team.sees(BOT_USER, channel)):
+        raise Refusal("channel_not_found")
+    return channel
+
+
+def joined_channel(team: Team, arguments: Json) -> Channel:
+    channel = visible_channel(team, arguments)
+    if BOT_USER not in channel.members:
+        raise Refusal("not_in_channel")
+    return channel
+
+
+def page(items: Sequence[T], arguments: Json) -> tuple[Sequence[T], Json]:
+    """One page, and the fields that say where the next begins."""
+    cursor, limit = str(arguments.get("cursor") or "at0").removeprefix("at"), str(arguments.get("limit") or 0)
+    if not cursor.isdecimal():
+        raise Refusal("invalid_cursor")
+    if not limit.isdecimal() or int(limit) > 1000:
+        raise Refusal("invalid_limit")
+    end = int(cursor) + min(int(limit) or 100, LARGEST_PAGE)
+    more = end < len(items)
+    onward = {"has_more": more, "response_metadata": {"next_cursor": f"at{end}" if more else ""}}
+    return items[int(cursor) : end], onward

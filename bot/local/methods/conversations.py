@@ -1,0 +1,72 @@
+"""The methods that read channels."""
+
+from collections.abc import Sequence
+
+from bot.local import wire
+from bot.local.installation import BOT_USER
+from bot.local.methods.arguments import flag, joined_channel, page, visible_channel
+from bot.local.refusals import Refusal
+from bot.local.team import Team
+from bot.local.things import Channel, Json, Post
+
+
+def info(team: Team, arguments: Json) -> Json:
+    return {"channel": wire.channel(_permitted(team, visible_channel(team, arguments), "read"))}
+
+
+def members(team: Team, arguments: Json) -> Json:
+    some, onward = page(_permitted(team, visible_channel(team, arguments), "read").members, arguments)
+    return {"members": some} | onward
+
+
+def history(team: Team, arguments: Json) -> Json:
+    channel = _permitted(team, joined_channel(team, arguments), "history")
+    return _listed(team, _between(team.history(channel.id), arguments)[::-1], arguments)
+
+
+def replies(team: Team, arguments: Json) -> Json:
+    channel = _permitted(team, joined_channel(team, arguments), "history")
+    if not (parent := team.post_in(channel.id, str(arguments["ts"]))):
+        raise Refusal("thread_not_found")
+    return _listed(team, [parent, *_between(team.history(channel.id, parent.id), arguments)], arguments)
+
+
+def of_user(team: Team, arguments: Json) -> Json:
+    user, kinds = str(arguments.get("user") or BOT_USER), str(arguments.get("types") or "public_channel")
+    if not team.users.get(user):
+        raise Refusal("user_not_found")
+    joined = [
+        _permitted(team, channel, "read")
+        for channel in team.channels
+        if user in channel.members
+        and team.sees(BOT_USER, channel)
+        and ("private_channel" if channel.private else "public_channel") in kinds
+    ]
+    some, onward = page(joined, arguments)
+    return {"channels": [wire.channel(channel) for channel in some]} | onward
+
+
+def _permitted(team: Team, channel: Channel, access: str) -> Channel:
+    if f"{'groups' if channel.private else 'channels'}:{access}" not in team.scopes:
+        raise Refusal("missing_scope")
+    return channel
+
+
+def _between(posts: Sequence[Post], arguments: Json) -> list[Post]:
+    oldest, latest = _moment(arguments, "oldest", "0"), _moment(arguments, "latest", "inf")
+    ends = (oldest, latest) if flag(arguments, "inclusive") else ()
+    return [post for post in posts if oldest < float(post.id) < latest or float(post.id) in ends]
+
+
+def _moment(arguments: Json, name: str, default: str) -> float:
+    try:
+        return float(str(arguments.get(name) or default))
+    except ValueError:
+        raise Refusal(f"invalid_ts_{name}") from None
+
+
+def _listed(team: Team, posts: Sequence[Post], arguments: Json) -> Json:
+    some, onward = page(posts, arguments)
+    return {
+        "messages": [wire.message(team, p, flag(arguments, "include_all_metadata")) for p in some]
+    } | onward

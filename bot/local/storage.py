@@ -1,0 +1,90 @@
+"""Tables that are read from memory and written through to SQLite, so that a killed process loses nothing."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from bot.local.things import Thing
+
+T = TypeVar("T", bound=Thing)
+
+SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
+CREATE TABLE IF NOT EXISTS things (kind TEXT, id TEXT, body BLOB, PRIMARY KEY (kind, id));
+"""
+
+
+class Storage:
+    def __init__(self, folder: Path | None) -> None:
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        place = folder / "workspace.sqlite" if folder else ":memory:"
+        self._database = sqlite3.connect(place, isolation_level=None, check_same_thread=False)
+        self._database.executescript(SCHEMA)
+        self.lock = threading.RLock()
+        self.watchers: set[Callable[[], object]] = set()
+
+    def __del__(self) -> None:
+        self._database.close()
+
+    def read(self, kind: str, key: str) -> bytes:
+        return self._run("SELECT body FROM things WHERE kind = ? AND id = ?", kind, key)[0]
+
+    def read_all(self, kind: str) -> list[bytes]:
+        return self._run("SELECT body FROM things WHERE kind = ? ORDER BY rowid", kind)
+
+    def write(self, kind: str, key: str, body: bytes) -> None:
+        upsert = (
+            "INSERT INTO things VALUES (?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET body = excluded.body"
+        )
+        self._run(upsert, kind, key, body)
+        self.notify()
+
+    def erase(self, kind: str, key: str) -> None:
+        self._run("DELETE FROM things WHERE kind = ? AND id = ?", kind, key)
+        self.notify()
+
+    def _run(self, statement: str, *values: str | bytes) -> list[bytes]:
+        with self.lock:
+            return [body for (body,) in self._database.execute(statement, values)]
+
+    def notify(self) -> None:
+        for watcher in list(self.watchers):
+            watcher()
+
+
+class Table(Generic[T]):
+    """Keeps things in the order in which they were first put."""
+
+    def __init__(self, storage: Storage, kind: type[T]) -> None:
+        self._storage, self._kind = storage, kind.__name__
+        self._things = {
+            thing.id: thing for thing in map(kind.model_validate_json, storage.read_all(self._kind))
+        }
+
+    def __iter__(self) -> Iterator[T]:
+        with self._storage.lock:
+            return iter(list(self._things.values()))
+
+    def __getitem__(self, key: str) -> T:
+        return self._things[key]
+
+    def get(self, key: str | None) -> T | None:
+        return self._things.get(key or "")
+
+    def put(self, thing: T, **changes: object) -> T:
+        thing = thing.model_copy(update=changes)
+        body = thing.model_dump_json().encode()
+        with self._storage.lock:
+            self._things[thing.id] = thing
+            self._storage.write(self._kind, thing.id, body)
+        return thing
+
+    def drop(self, key: str) -> None:
+        with self._storage.lock:
+            self._things.pop(key, None)
+            self._storage.erase(self._kind, key)

@@ -1,0 +1,82 @@
+"""What a workspace holds. A change makes a new object, so an old one is a true snapshot."""
+
+import secrets
+from typing import Any
+
+from pydantic import BaseModel
+
+Json = dict[str, Any]
+
+
+def new_id(prefix: str) -> str:
+    return prefix + secrets.token_hex(5).upper()
+
+
+class Thing(BaseModel, frozen=True):
+    id: str
+
+
+class User(Thing, frozen=True):
+    name: str
+    guest: bool = False
+    outsider: bool = False
+    bot: bool = False
+    tz_offset: int = 0
+
+    @property
+    def handle(self) -> str:
+        return ".".join(self.name.lower().split())
+
+
+class Channel(Thing, frozen=True):
+    name: str
+    private: bool = False
+    shared: bool = False
+    members: tuple[str, ...] = ()
+
+
+class Post(Thing, frozen=True):
+    """A message. Its id is its timestamp, which here is unique across channels."""
+
+    channel: str
+    user: str
+    text: str = ""
+    blocks: list[Json] = []
+    thread: str | None = None
+    subtype: str | None = None
+    file: str | None = None
+    metadata: Json | None = None
+    only_for: str | None = None
+
+
+class File(Thing, frozen=True):
+    name: str
+    size: int
+    user: str
+    channel: str
+    ts: str
+    deleted: bool = False
+
+
+class Pane(Thing, frozen=True):
+    """A modal or a Home tab. A person has at most one of each."""
+
+    user: str
+    view: Json
+    hash: str
+
+
+class Event(Thing, frozen=True):
+    body: Json
+    time: int
+    attempts: int = 0
+
+
+class ReplyAddress(Thing, frozen=True):
+    """What stands behind a response_url."""
+
+    user: str
+    channel: str
+    source: str | None
+    expires: float
+    uses_left: int

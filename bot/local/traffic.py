@@ -1,0 +1,66 @@
+"""The bot's calls: the record of them, the pace that they are held to, and the faults planned for them."""
+
+import math
+import time
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+from bot.local.things import Json
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Slack's own is about Pace(0.05, 1, 50)."""
+
+    latency: float = 0
+    posts_per_second: float | None = None
+    updates_per_minute: int | None = None
+    scale: float = 1
+    """How long a second lasts: 0.1 runs all three, and Retry-After, ten times as fast."""
+
+
+@dataclass(frozen=True)
+class Call:
+    method: str
+    params: Json
+    time: float
+    """On the monotonic clock, when it was answered."""
+    outcome: str
+    """Either "ok", an error code, or the fault that was planned for it."""
+    details: tuple[str, ...]
+    """For a refusal, where the fault lay."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    how: str
+    retry_after: float = 1
+
+
+class Traffic:
+    def __init__(self, pace: Pace) -> None:
+        self.pace = pace
+        self.calls: list[Call] = []
+        self.planned: defaultdict[str, deque[Fault]] = defaultdict(deque)
+        self._admitted: defaultdict[str, deque[float]] = defaultdict(deque)
+
+    def record(self, method: str, params: Json, outcome: str, details: tuple[str, ...]) -> None:
+        self.calls.append(Call(method, params, time.monotonic(), outcome, details))
+
+    def fault(self, method: str, params: Json) -> Fault | None:
+        if self.planned.get(method):
+            return self.planned[method].popleft()
+        if method == "chat.postMessage" and self.pace.posts_per_second:
+            return self._limit(f"posts in {params.get('channel')}", 1, 1 / self.pace.posts_per_second)
+        if method == "chat.update" and self.pace.updates_per_minute:
+            return self._limit("updates", self.pace.updates_per_minute, 60)
+        return None
+
+    def _limit(self, what: str, allowed: int, seconds: float) -> Fault | None:
+        now, admitted = time.monotonic() / self.pace.scale, self._admitted[what]
+        while admitted and admitted[0] <= now - seconds:
+            admitted.popleft()
+        if len(admitted) >= allowed:
+            return Fault("429", math.ceil(admitted[0] + seconds - now) * self.pace.scale)
+        admitted.append(now)
+        return None

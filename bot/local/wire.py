@@ -1,0 +1,107 @@
+"""The workspace's things, in the shapes that Slack sends."""
+
+import mimetypes
+from pathlib import PurePath
+from urllib.parse import quote
+
+from bot.local.installation import APP_ID, BOT_ID, BOT_USER, OTHER_TEAM_ID, TEAM_ID
+from bot.local.team import Team
+from bot.local.things import Channel, Event, File, Json, Pane, Post, User
+
+
+def team_of(person: User) -> str:
+    return OTHER_TEAM_ID if person.outsider else TEAM_ID
+
+
+def user(person: User) -> Json:
+    return {
+        "id": person.id,
+        "team_id": team_of(person),
+        "name": person.handle,
+        "real_name": person.name,
+        "deleted": False,
+        "is_bot": person.bot,
+        "is_restricted": person.guest,
+        "is_ultra_restricted": False,
+        "tz_offset": person.tz_offset,
+        "profile": {"real_name": person.name, "display_name": ""},
+    }
+
+
+def channel(room: Channel) -> Json:
+    return {
+        "id": room.id,
+        "name": room.name,
+        "is_channel": True,
+        "is_archived": False,
+        "is_private": room.private,
+        "is_shared": room.shared,
+        "is_ext_shared": room.shared,
+        "is_member": BOT_USER in room.members,
+    }
+
+
+def file(team: Team, upload: File) -> Json:
+    address = f"{team.url}files/{upload.id}/{quote(upload.name, safe='')}"
+    return {
+        "id": upload.id,
+        "name": upload.name,
+        "title": upload.name,
+        "mimetype": mimetypes.guess_type(upload.name)[0] or "application/octet-stream",
+        "filetype": PurePath(upload.name).suffix.lstrip(".").lower(),
+        "size": upload.size,
+        "user": upload.user,
+        "created": int(float(upload.ts)),
+        "mode": "hosted",
+        "is_external": False,
+        "file_access": "visible",
+        "url_private": address,
+        "url_private_download": address,
+    }
+
+
+def message(team: Team, post: Post, metadata: bool = True) -> Json:
+    replies = [] if post.thread else team.history(post.channel, post.id)
+    author = team.users[post.user]
+    sometimes = {
+        "subtype": post.subtype,
+        "blocks": post.blocks,
+        "thread_ts": post.id if replies else post.thread,
+        "reply_count": len(replies),
+        "files": post.file and [_attached(team, team.files[post.file])],
+        "bot_id": author.bot and (BOT_ID if author.id == BOT_USER else f"B{author.id[1:]}"),
+        "app_id": author.id == BOT_USER and APP_ID,
+        "metadata": post.metadata
+        if metadata
+        else post.metadata and {"event_type": post.metadata["event_type"]},
+    }
+    always = {"type": "message", "ts": post.id, "user": post.user, "text": post.text, "team": team_of(author)}
+    return always | {name: value for name, value in sometimes.items() if value}
+
+
+def _attached(team: Team, upload: File) -> Json:
+    if upload.deleted:
+        return {"id": upload.id, "mode": "tombstone"}
+    if team.channels[upload.channel].shared:
+        return {"id": upload.id, "mode": "file_access", "file_access": "check_file_info"}
+    return file(team, upload)
+
+
+def view(pane: Pane, values: Json | None = None) -> Json:
+    identity = {"id": pane.id, "root_view_id": pane.id, "hash": pane.hash, "state": {"values": values or {}}}
+    owner = {"team_id": TEAM_ID, "app_id": APP_ID, "bot_id": BOT_ID}
+    return {"callback_id": "", "private_metadata": ""} | pane.view | identity | owner
+
+
+def event(raised: Event) -> Json:
+    return {
+        "type": "event_callback",
+        "team_id": TEAM_ID,
+        "api_app_id": APP_ID,
+        "event_id": raised.id,
+        "event_time": raised.time,
+        "event": raised.body,
+        "authorizations": [
+            {"team_id": TEAM_ID, "user_id": BOT_USER, "is_bot": True, "is_enterprise_install": False}
+        ],
+    }

@@ -1,0 +1,174 @@
+"""The workspace as a whole: set it up, look at it, and make it misbehave."""
+
+import textwrap
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Self, TypeVar
+from urllib.parse import urlsplit
+
+from bot.local.actor import Actor, Where, id_of
+from bot.local.courier import Ack, Courier
+from bot.local.guard import LOOPBACK
+from bot.local.installation import APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET
+from bot.local.methods import METHODS
+from bot.local.refusals import Impossible
+from bot.local.snapshots import Message, View
+from bot.local.team import Team
+from bot.local.things import Channel, Event, Json, User, new_id
+from bot.local.traffic import Call, Fault, Pace, Traffic
+
+T = TypeVar("T")
+
+UNLIMITED = Pace()
+
+
+class Workspace:
+    bot_token, app_token, signing_secret, bot_user = BOT_TOKEN, APP_TOKEN, SIGNING_SECRET, BOT_USER
+
+    def __init__(self, folder: Path | str | None = None, pace: Pace = UNLIMITED) -> None:
+        """With a folder, it carries on from what was there."""
+        self.team = Team(Path(folder) if folder else None)
+        self.courier, self.traffic = Courier(self.team), Traffic(pace)
+
+    @classmethod
+    def seeded(cls, folder: Path | str | None = None) -> Self:
+        """With the made-up people of the sample meeting."""
+        workspace = cls(folder)
+        if not workspace.team.people():
+            names = ("Ada Example", "Bo Sample", "Cleo Mockford")
+            staff = [workspace.add_user(name) for name in names]
+            guest = workspace.add_user("Gus Placeholder", guest=True)
+            product = workspace.add_channel("product", members=[*staff, guest], bot=False)
+            workspace.add_channel("general", members=staff, bot=False)
+            leads = workspace.add_channel("leads", private=True, members=staff[:2], bot=False)
+            staff[0].invite_bot(product)
+            staff[0].invite_bot(leads)
+        return workspace
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.traffic.calls
+
+    @property
+    def acks(self) -> list[Ack]:
+        return self.courier.acks
+
+    @property
+    def scopes(self) -> set[str]:
+        """What the bot was granted. Discard one, and its calls get missing_scope."""
+        return self.team.scopes
+
+    @property
+    def connected(self) -> bool:
+        return self.courier.connected
+
+    @property
+    def unacknowledged(self) -> list[Json]:
+        return [event.body for event in self.team.outbox]
+
+    def add_user(
+        self, name: str, guest: bool = False, outsider: bool = False, bot: bool = False, tz_offset: int = 0
+    ) -> Actor:
+        user = User(id=new_id("U"), name=name, guest=guest, outsider=outsider, bot=bot, tz_offset=tz_offset)
+        return self.user(self.team.users.put(user).id)
+
+    def add_channel(
+        self,
+        name: str,
+        private: bool = False,
+        shared: bool = False,
+        members: Iterable[Actor] = (),
+        bot: bool = True,
+    ) -> Channel:
+        """Raises no events: its members, and the bot, have always been there."""
+        ids = (*(member.id for member in members), *([BOT_USER] if bot else []))
+        return self.team.channels.put(
+            Channel(id=new_id("C"), name=name, private=private, shared=shared, members=ids)
+        )
+
+    def user(self, name_or_id: str) -> Actor:
+        for person in self.team.people():
+            if name_or_id in (person.id, person.name):
+                return Actor(self.team, self.courier, person.id)
+        raise Impossible(f"There is nobody called {name_or_id}.")
+
+    def channel(self, name: str) -> Channel:
+        for channel in self.team.channels:
+            if channel.name == name:
+                return channel
+        raise Impossible(f"There is no channel called {name}.")
+
+    def messages(self, channel: Where) -> list[Message]:
+        """Oldest first, without replies or ephemeral messages."""
+        return [Message(self.team.name_of, post) for post in self.team.history(id_of(channel))]
+
+    def thread(self, channel: Where, ts: str) -> list[Message]:
+        """The replies to a message, oldest first, without the message itself."""
+        return [Message(self.team.name_of, post) for post in self.team.history(id_of(channel), ts)]
+
+    def wait(self, predicate: Callable[[], T | None], timeout: float = 10) -> T:
+        __tracebackhide__ = True
+        deadline = time.monotonic() + timeout
+        while not (value := predicate()):
+            if time.monotonic() > deadline:
+                raise AssertionError(f"Still not so after {timeout} s. The workspace:\n{self.dump()}")
+            time.sleep(0.02)
+        return value
+
+    def deliver_to(self, url: str | None) -> None:
+        """Switches to signed HTTP, or with None back to Socket Mode."""
+        if url and not (urlsplit(url).scheme == "http" and urlsplit(url).hostname in LOOPBACK):
+            raise ValueError(f"The local workspace delivers only to http://127.0.0.1, not to {url}.")
+        self.courier.deliver_to(url)
+
+    def redeliver(self, what: Message | str | None = None) -> int:
+        """Repeats the events of one message, of one type, or all. Gives their number once acknowledged."""
+        self.wait(lambda: not self.unacknowledged)
+        events = [event for event in self.courier.events if what is None or _concerns(event, what)]
+        if not events:
+            raise Impossible(f"There has been no event for {what}.")
+        for event in events:
+            self.courier.repeat(event)
+        return len(events)
+
+    def fail(self, method: str, how: str | int, times: int = 1, retry_after: float = 1) -> None:
+        """Makes the next calls of a method, "download" or "response_url" fail, after any already planned.
+
+        How: an error code, 429, 500, "drop_before" or "drop_after" its effect, or "login_page".
+        """
+        if method not in (*METHODS, "download", "response_url"):
+            raise ValueError(f"There is no method {method}.")
+        fault = Fault("429" if how == "ratelimited" else str(how), retry_after)
+        self.traffic.planned[method].extend([fault] * times)
+
+    def recover(self) -> None:
+        """Calls off the faults that have not happened yet."""
+        self.traffic.planned.clear()
+
+    def dump(self) -> str:
+        return "\n".join(self._dump())
+
+    def _dump(self) -> Iterator[str]:
+        team = self.team
+        for channel in team.channels:
+            yield f"#{channel.name}"
+            posts = [post for post in team.posts if post.channel == channel.id]
+            for post in sorted(posts, key=lambda post: (post.thread or post.id, post.id)):
+                file = f" [{team.files[post.file].name}]" if post.file else ""
+                reader = f" (only for {team.name_of(post.only_for)})" if post.only_for else ""
+                words = textwrap.indent(Message(team.name_of, post).words, "  | ")
+                entry = f"{post.id} {team.name_of(post.user)}{file}{reader}\n{words}"
+                yield textwrap.indent(entry.rstrip(), "      " if post.thread else "  ")
+        for pane in team.panes:
+            yield f"{team.name_of(pane.user)} sees {View(team.name_of, pane)}"
+        yield f"Connected: {self.connected}. Unacked: {[event['type'] for event in self.unacknowledged]}"
+        yield f"Last calls: {[call.method for call in self.calls[-10:]]}"
+        for call in [call for call in self.calls if call.outcome != "ok"][-10:]:
+            yield " ".join((f"Failed: {call.method}: {call.outcome}", *call.details))
+
+
+def _concerns(event: Event, what: Message | str) -> bool:
+    if isinstance(what, str):
+        return bool(event.body["type"] == what)
+    return event.body.get("ts") == what.ts or event.body.get("file_id", "") == what.file

@@ -1,0 +1,42 @@
+import pytest
+from slack_sdk import WebClient
+
+from bot.local import Workspace, serve
+from tests.local.parrot import Parrot
+
+
+@pytest.fixture
+def workspace():
+    return Workspace()
+
+
+@pytest.fixture
+def server(workspace):
+    with serve(workspace) as server:
+        yield server
+
+
+@pytest.fixture
+def client(workspace, server):
+    return WebClient(workspace.bot_token, server.api_url, retry_handlers=[])
+
+
+@pytest.fixture
+def ana(workspace):
+    return workspace.add_user("Ana")
+
+
+@pytest.fixture
+def ben(workspace):
+    return workspace.add_user("Ben")
+
+
+@pytest.fixture
+def channel(workspace, ana, ben):
+    return workspace.add_channel("team", members=[ana, ben])
+
+
+@pytest.fixture
+def parrot(workspace, server):
+    with Parrot(workspace, server).on_socket() as parrot:
+        yield parrot
