@@ -5,18 +5,16 @@ from bot.transcripts import heading
 from bot.transcripts.files import MAX_BYTES, rows_of
 from bot.transcripts.layouts import recognise
 from bot.transcripts.lines import lines_of
-from bot.transcripts.refusals import NotATranscript, Unreadable
+from bot.transcripts.refusals import MAX_WORDS, TOO_LONG, NotATranscript, Unreadable
 
 __all__ = ["MAX_BYTES", "MAX_WORDS", "NotATranscript", "Unreadable", "read"]
-
-MAX_WORDS = 200_000
 
 
 def read(data: bytes, asked: bool = False) -> Transcript:
     """Read any known layout. When a person `asked` for this very file, notes and prose count as speech."""
     reading = recognise(rows_of(data), asked)
     if sum(len(turn.text.split()) for turn in reading.turns) > MAX_WORDS:
-        raise Unreadable(f"This transcript has over {MAX_WORDS:,} words. Split it and send each part.")
+        raise Unreadable(TOO_LONG)
     lines = lines_of(reading.turns)
     if not lines:
         raise Unreadable(

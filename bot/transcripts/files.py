@@ -21,6 +21,7 @@ _SIGNATURES = {
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1b\x7f]")
 _INVISIBLE = re.compile(r"[\0-\x08\x0e-\x1b\x7f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _FENCED = re.compile(r"```\w{0,10}\n([^`]*)\n```")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _PAGE = re.compile(r"\s*<(?:!doctype html|html)", re.I)
 _SLACK_LOGIN = re.compile(r"slack-edge\.com|<title>[^<]{0,100}\bSlack\b|sign in to [^<]{0,100}slack", re.I)
 
@@ -53,7 +54,7 @@ def _decode(data: bytes) -> str:
         raise NotATranscript(
             "This is binary, or text in an unknown encoding. Save the transcript as UTF-8 text."
         )
-    text = str(match)
+    text = _COLOUR.sub("", str(match))
     opening = text[:10_000]
     if len(_CONTROL.findall(opening)) > len(opening) / 20:
         raise NotATranscript.but("a binary file")

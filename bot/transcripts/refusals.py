@@ -1,5 +1,8 @@
 """The two ways in which a file is turned down."""
 
+MAX_WORDS = 200_000
+TOO_LONG = f"This transcript has over {MAX_WORDS:,} words. Split it and send each part."
+
 
 class Unreadable(Exception):
     """The message is one line for a user: the cause, and what to do."""

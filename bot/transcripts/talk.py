@@ -18,6 +18,7 @@ _TALK = re.compile(
     rf"{_REPLY.pattern}|(?i:\b(?:we|you|my|me|our|should|must|needs?|ich|wir|je|nous|yo|vamos|noi|wij"
     r"|(?:mon|tues|wednes|thurs|fri)day|today|tomorrow|next week)\b)"
 )
+_FORM_VALUE = re.compile(r"(?:yes|no|ok)\.?(?: [-(].*)?", re.I)
 _DIARISED = re.compile(r"speaker[ _]?\w{1,2}", re.I)
 # Labels that may be a speaker's in a known layout, but are more often a program's or a section's.
 _THINGS = re.compile(
@@ -48,6 +49,8 @@ def is_conversation(turns: Sequence[Turn], rows: Sequence[str]) -> bool:
     if not turns or sum(len(turn.rows) for turn in turns) < filled * 0.2 or _mostly_things(turns):
         return False
     openings = [next(filter(None, turn.rows))[:300] for turn in turns]
+    if sum(bool(_FORM_VALUE.fullmatch(opening)) for opening in openings) > len(turns) / 2:
+        return False
     talk = sum(map(is_talk, openings)) / len(turns)
     answered = any(map(_REPLY.search, openings))
     comes_back = len(list(groupby(speakers))) - len(set(speakers))

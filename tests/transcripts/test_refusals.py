@@ -43,6 +43,7 @@ LOOKALIKES = {
     "changelog": "".join(
         f"- CVE-2026-{n}: Fixed a leak.\n- d/rules: Tidied.\n- d/{n}: Added.\n" for n in range(4)
     ),
+    "form": "Binary compatible: Yes.\nSource compatible: Yes.\nSemantic compatible: No.\n" * 3,
     "scenarios": "Scenario: I log in\nGiven: I have an account\nThen: I see my page\n" * 2,
     "agenda": "Offsite\n\nWelcome  9:00\nBadges\n\nKeynote  10:00\nWhere next?\n\nLunch  12:00\nWe eat out.",
     "log like a chat": "10:00:01\tPayments:\tcharged card 4\n10:00:02\tMailer:\tsent receipt 4",
@@ -108,6 +109,13 @@ def test_a_faulty_transcript_is_refused_aloud_with_its_cause(cause):
     with pytest.raises(Unreadable, match=cause) as refusal:
         read(FAULTS[cause]())
     assert not isinstance(refusal.value, NotATranscript)
+
+
+def test_a_huge_file_is_refused_as_too_long_only_if_it_is_a_transcript():
+    with pytest.raises(Unreadable, match="over 200,000 words"):
+        read(LAYOUTS["plain"](MEETING).encode() * 15_000)
+    with pytest.raises(NotATranscript):
+        read(b"This is one sentence of a long book.\n" * 60_000)
 
 
 def test_a_transcript_of_exactly_200_000_words_is_read():

@@ -14,6 +14,7 @@ SAVED = {
     "no final newline": lambda text: text.rstrip().encode(),
     "blank rows around": lambda text: f"\n\n{text}\n\n".encode(),
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
+    "coloured by a terminal": lambda text: f"\x1b[32m{text}\x1b[0m".encode(),
     "in a code block": lambda text: f"```\n{text}\n```\n".encode(),
 }
 
@@ -64,6 +65,21 @@ def test_how_a_name_was_typed_makes_no_difference(style):
 def test_wrapped_rows_read_like_whole_ones(width):
     meeting = [*MEETING, (ANA, "I have to say just one more thing: send me all the details by Friday.")]
     assert said("\n".join(textwrap.fill(f"{name}: {text}", width) for name, text in meeting)) == meeting
+
+
+def test_an_indented_chat_keeps_its_private_messages_private():
+    source = "14:04:10 From Ana to Everyone:\n\tHello.\n 14:04:12 From Bo to Ana(Direct Message):\n\tI quit."
+    assert said(source) == [("Ana", "Hello.")]
+
+
+@pytest.mark.parametrize("times", ["2000\t4000", "2000.0\t4000.0", "2\t4", "2.0\t4.0"])
+def test_a_table_may_count_in_seconds_or_milliseconds(times):
+    [line] = read(f"start\tend\ttext\n{times}\tWe need it.".encode()).lines
+    assert (line.start, line.end) == (2, 4)
+
+
+def test_a_segment_with_no_time_keeps_its_words():
+    assert said(LAYOUTS["whisper json"](MEETING).replace('"start": 20.0', '"start": null')) == MEETING
 
 
 def test_a_wrapped_row_that_opens_with_a_colon_makes_no_speaker():

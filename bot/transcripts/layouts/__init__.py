@@ -14,7 +14,7 @@ from bot.transcripts.layouts import (
     zoom_captions,
     zoom_chat,
 )
-from bot.transcripts.refusals import NotATranscript
+from bot.transcripts.refusals import MAX_WORDS, TOO_LONG, NotATranscript, Unreadable
 from bot.transcripts.turns import Reading
 
 # Little else is written like these, so they may hold anything: a log pasted in a chat is still a chat.
@@ -27,6 +27,14 @@ def recognise(rows: Sequence[str], asked: bool) -> Reading:
         if not (asked or reading.certain or talk.is_speech(reading.turns)):
             raise NotATranscript.but("a log or a table")
         return reading
+    # Far past the limit even without its names and times. The opening says which refusal is due.
+    if len(rows) + sum(len(row.split()) for row in rows) > 2 * MAX_WORDS:
+        _loosely([row[:2000] for row in rows[:2000]], asked)
+        raise Unreadable(TOO_LONG)
+    return _loosely(rows, asked)
+
+
+def _loosely(rows: Sequence[str], asked: bool) -> Reading:
     if what := lookalikes.other_kind(rows):
         raise NotATranscript.but(what)
     if asked:

@@ -34,7 +34,8 @@ def _from_json(text: str) -> Reading:
     top = _fields(document)
     listed = next((top[key] for key in ("segments", "sentences", "transcription") if key in top), document)
     segments = [_fields(segment) for segment in listed] if isinstance(listed, list) else []
-    if not all(map(_is_segment, segments)) or not (segments or {"text", "segments"} <= top.keys()):
+    silent = not segments and {"text", "segments"} <= top.keys()
+    if not silent and sum(map(_is_segment, segments)) <= len(segments) / 2:
         raise NotATranscript.but("JSON data")
     header = [f"{name}: {_text(top[key])}" for key, name in _STATED.items() if key in top]
     return replace(_reading(segments, unit=1), header=header, certain="language" in top)
@@ -63,7 +64,9 @@ def _table(rows: Sequence[str], columns: list[str], delimiter: str) -> Reading |
     starts = [segment.get("start", segment.get("starttime")) for segment in segments]
     if sum(_seconds(start, 1) is None for start in starts) > len(starts) / 2:
         return None
-    in_milliseconds = "start" in columns and not any("." in (start or "") for start in starts)
+    # Whisper writes milliseconds and its relatives seconds. No segment lasts a hundred seconds.
+    lengths = [(_seconds(row.get("end"), 1) or 0) - (_seconds(row.get("start"), 1) or 0) for row in segments]
+    in_milliseconds = sum(length > 100 for length in lengths) > len(lengths) / 2
     return _reading(segments, unit=0.001 if in_milliseconds else 1)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from bot.transcripts import clock, markup, names
 from bot.transcripts.turns import Kind, Reading, Turn
 
-_TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<time>\d\d?:\d\d:\d\d)"
+_TIME = r" {0,8}(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<time>\d\d?:\d\d:\d\d)"
 _SAVED = re.compile(rf"{_TIME}\s{{1,8}}From\s{{1,4}}(?P<who>.{{1,200}}?) ?:(?:\s|$)")
-_CLOUD = re.compile(rf"{_TIME}(?:\t| {{2,8}})(?P<who>[^\t]{{1,200}}?):(?:\s|$)")
+_CLOUD = re.compile(rf"{_TIME}(?: ?\t ?| {{2,8}})(?P<who>[^\t]{{1,200}}?):(?:\s|$)")
 _TO = re.compile(r" [Tt]o ")
 _PRIVATE = re.compile(r"\((?:privately|private|direct message)\)", re.I)
 _REACTION = re.compile(
