@@ -88,7 +88,7 @@ class Actor:
             happenings.remove(self._team, post)
 
     def command(self, channel: Where, line: str) -> str | None:
-        name, *rest = line.split(maxsplit=1)
+        name, *rest = line.split(maxsplit=1) or ["/"]
         where, text = self._visible(channel), "".join(rest).strip()
         built_in = {"/invite": self.invite_bot, "/remove": self.remove_bot}
         if name in COMMANDS:

@@ -1,8 +1,9 @@
 """Takes in what the bot wants shown: refuses it as Slack would, or gives it the ids that Slack would."""
 
 import copy
+import hashlib
 import json
-import secrets
+from collections import Counter
 
 from pydantic import ValidationError
 
@@ -71,9 +72,12 @@ def _size(value: object) -> int:
 
 
 def _identified(blocks: list[Json]) -> list[Json]:
-    blocks = copy.deepcopy(blocks)
+    """Ids come from content, so a block that an update leaves alone is still the same to the page."""
+    blocks, seen = copy.deepcopy(blocks), Counter[str]()
     for block in blocks:
-        block.setdefault("block_id", secrets.token_urlsafe(4))
-        for control in controls(block):
-            control.setdefault("action_id", secrets.token_urlsafe(4))
+        digest = hashlib.sha256(json.dumps(block).encode()).hexdigest()[:8]
+        seen[digest] += 1
+        block.setdefault("block_id", f"b{digest}.{seen[digest]}")
+        for index, control in enumerate(controls(block)):
+            control.setdefault("action_id", f"a{digest}.{index}")
     return blocks

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import uvicorn
 from fastapi import FastAPI, Request
 
-from bot.local import bot_routes
+from bot.local import bot_routes, page_routes
 from bot.local.guard import guarded
+from bot.local.refusals import Impossible
 from bot.local.workspace import Workspace
 
 HOST = "127.0.0.1"
@@ -37,6 +38,8 @@ def serve(workspace: Workspace, port: int = 0) -> Iterator[Server]:
 
     app = FastAPI(openapi_url=None, lifespan=lambda _: workspace.courier.running())
     app.include_router(bot_routes.routes(workspace, hang_up))
+    app.include_router(page_routes.routes(workspace))
+    app.add_exception_handler(Impossible, page_routes.explain)
     config = uvicorn.Config(
         guarded(app),
         log_config=None,

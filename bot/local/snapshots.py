@@ -48,6 +48,18 @@ class Surface(ABC):
                     return block, found
         raise Impossible(f"There is no {what}{f' near “{near}”' if near else ''} in:\n{self.words}")
 
+    def control(self, block_id: str, action_id: str, value: str | None) -> tuple[Json, Json]:
+        """The very control that the page drew, and its block."""
+        for block in self.blocks:
+            for control in controls(block):
+                if (block["block_id"], control["action_id"], control.get("value")) == (
+                    block_id,
+                    action_id,
+                    value,
+                ):
+                    return block, control
+        raise Impossible("That has just changed. Have another look.")
+
     def _cards_with(self, text: str) -> list[list[Json]]:
         cards = [card for card in self._cards() if text in reading.words(card, self.names)]
         if not cards:

@@ -3,6 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -26,7 +27,7 @@ class Storage:
         self._database = sqlite3.connect(place, isolation_level=None, check_same_thread=False)
         self._database.executescript(SCHEMA)
         self.lock = threading.RLock()
-        self.watchers: set[Callable[[], object]] = set()
+        self._watchers: set[Callable[[], object]] = set()
 
     def __del__(self) -> None:
         self._database.close()
@@ -52,9 +53,20 @@ class Storage:
         with self.lock:
             return [body for (body,) in self._database.execute(statement, values)]
 
+    @contextmanager
+    def watched(self, watcher: Callable[[], object]) -> Iterator[None]:
+        with self.lock:
+            self._watchers.add(watcher)
+        try:
+            yield
+        finally:
+            with self.lock:
+                self._watchers.remove(watcher)
+
     def notify(self) -> None:
-        for watcher in list(self.watchers):
-            watcher()
+        with self.lock:
+            for watcher in self._watchers:
+                watcher()
 
 
 class Table(Generic[T]):

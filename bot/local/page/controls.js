@@ -1,0 +1,81 @@
+// Block Kit's interactive elements. Each gives its element, and a way to read what was entered.
+
+import { h } from "./dom.js";
+import { confirmed } from "./notices.js";
+import { link, text } from "./text.js";
+import { act, state } from "./workspace.js";
+
+const valued = (element) => ({ element, read: () => element.value });
+
+function menu(control, options, initial) {
+  const blank = h("option", { value: "" }, control.placeholder?.text ?? "Choose…");
+  const choices = options.map(([value, label]) => h("option", { value, selected: value === initial }, label));
+  return valued(h("select", {}, blank, choices));
+}
+
+const CONTROLS = {
+  button: (control) => ({
+    element: h(`button.${control.style ?? "plain"}`, { type: "button" }, control.text.text),
+    read: () => null,
+  }),
+  static_select: (control) =>
+    menu(control, control.options.map((one) => [one.value, one.text.text]), control.initial_option?.value),
+  users_select: (control) => menu(control, state.people.map((one) => [one.id, one.name]), control.initial_user),
+  datepicker: (control) => valued(h("input", { type: "date", value: control.initial_date ?? "" })),
+  plain_text_input(control) {
+    const content = { value: control.initial_value ?? "", placeholder: control.placeholder?.text ?? "" };
+    return valued(control.multiline ? h("textarea", { rows: 4, ...content }) : h("input", content));
+  },
+  checkboxes(control) {
+    const ticked = (control.initial_options ?? []).map((one) => one.value);
+    const box = ({ value }) => h("input", { type: "checkbox", value, checked: ticked.includes(value) });
+    const boxes = control.options.map((one) => h("label", {}, box(one), text(one.text)));
+    const element = h("div.boxes", { role: "group" }, boxes);
+    return { element, read: () => [...element.querySelectorAll(":checked")].map((one) => one.value) };
+  },
+};
+
+/** For a form, which is read when it is submitted. */
+export const field = (control) => CONTROLS[control.type](control);
+
+/** For anywhere else, where using it tells the bot at once. `on` is the id of the message or the view. */
+export function live(control, block, on) {
+  const { element, read } = field(control);
+  async function send() {
+    if (control.confirm && !(await confirmed(question(control)))) return;
+    if (control.url) link(control.url, "").click();
+    element.ariaBusy = "true";
+    await act("operate", { on, block: block.block_id, action: control.action_id, value: control.value, entry: read() });
+    element.ariaBusy = null;
+  }
+  if (control.type === "button") {
+    // The second half of a double click could land on whatever has taken the button's place.
+    element.onclick = (event) => event.detail < 2 && send();
+    return element;
+  }
+  element.ariaLabel = control.placeholder?.text ?? (control.type === "datepicker" ? "Date" : "Choice");
+  if (control.type === "datepicker") onceSettled(element, send);
+  else element.onchange = send;
+  return element;
+}
+
+/** A date that is being typed is a different valid date after every key. */
+function onceSettled(input, send) {
+  let typing = false;
+  let sent = input.value;
+  function settle() {
+    typing = false;
+    if (input.value === sent) return;
+    sent = input.value;
+    send();
+  }
+  input.onkeydown = (event) => (event.key === "Enter" ? settle() : (typing = true));
+  input.onpointerdown = () => (typing = false);
+  input.onchange = () => typing || settle();
+  input.onblur = settle;
+}
+
+function question({ confirm, style }) {
+  const answers = { yes: confirm.confirm.text, no: confirm.deny.text, style: confirm.style ?? style ?? "primary" };
+  return { title: confirm.title.text, text: text(confirm.text), ...answers };
+}

@@ -1,0 +1,104 @@
+// Draws the page from the workspace and the address, and wires its fixed controls.
+
+import { drawBlocks } from "./blocks.js";
+import { Composer } from "./composer.js";
+import { byId, counted, h } from "./dom.js";
+import { Feed } from "./feed.js";
+import { drawModal } from "./modal.js";
+import { go, here } from "./place.js";
+import { drawSidebar, showSidebar } from "./sidebar.js";
+import { act, connect, state } from "./workspace.js";
+
+const channelFeed = new Feed({ fromEnd: true });
+const threadFeed = new Feed({ fromEnd: false });
+const channelComposer = new Composer(byId("channel"));
+const threadComposer = new Composer(byId("thread"));
+const homeBlocks = h("div.blocks");
+
+let homeOpenedBy = null;
+
+const currentChannel = () => state.channels.find(({ id }) => id === here().channel) ?? state.channels[0];
+
+function draw() {
+  const channel = here().channel === "home" ? null : currentChannel();
+  const posts = [...state.posts.values()].filter((post) => post.channel === channel?.id);
+  byId("home").hidden = Boolean(channel);
+  byId("channel").hidden = !channel;
+  drawSidebar(channel?.id ?? "home");
+  drawThread(channel, posts);
+  if (channel) drawChannel(channel, posts);
+  else drawHome();
+  drawModal();
+}
+
+function drawChannel(channel, posts) {
+  const hasBot = channel.members.includes(state.app.user);
+  const replies = new Map();
+  for (const { thread, only_for } of posts) if (!only_for) replies.set(thread, (replies.get(thread) ?? 0) + 1);
+  homeOpenedBy = null;
+  byId("title").textContent = `# ${channel.name}`;
+  byId("subtitle").textContent = `${channel.private ? "Private, " : ""}${counted(channel.members.length, "member")}`;
+  byId("sample").hidden = byId("trial").hidden = !hasBot;
+  byId("invite").hidden = hasBot;
+  channelComposer.draw({ channel: channel.id }, `Message #${channel.name}`);
+  channelFeed.draw(channel.id, posts.filter((post) => !post.thread), replies);
+}
+
+function drawThread(channel, posts) {
+  const { thread } = here();
+  const shown = posts.filter((post) => thread && (post.id === thread || post.thread === thread));
+  byId("thread").hidden = !shown.length;
+  threadFeed.draw(shown[0]?.id, shown);
+  if (!shown.length) return;
+  byId("thread-place").textContent = `# ${channel.name}`;
+  threadComposer.draw({ channel: channel.id, thread }, "Reply");
+}
+
+function drawHome() {
+  byId("title").textContent = state.app.name;
+  byId("subtitle").textContent = "Home";
+  drawBlocks(homeBlocks, state.home?.blocks ?? [], state.home?.id);
+  if (homeOpenedBy !== state.me) act("open-home");
+  homeOpenedBy = state.me;
+}
+
+function closeThread() {
+  go({ channel: currentChannel().id });
+}
+
+const command = (text) => act("command", { channel: currentChannel().id, text });
+
+byId("channel").prepend(channelFeed.element);
+byId("channel").append(channelComposer.element);
+byId("thread").append(threadFeed.element, threadComposer.element);
+byId("home").append(homeBlocks);
+
+byId("me").onchange = ({ target }) => connect(draw, target.value);
+byId("menu").onclick = () => showSidebar(true);
+byId("main").onpointerdown = () => showSidebar(false);
+byId("sidebar").onkeydown = ({ key }) => key === "Escape" && showSidebar(false);
+byId("close-thread").onclick = closeThread;
+byId("thread").onkeydown = ({ key }) => {
+  if (key === "Escape" && !document.querySelector(".menu:popover-open")) closeThread();
+};
+byId("trial").onclick = () => command("/countersign run");
+byId("invite").onclick = () => command(`/invite @${state.app.name}`);
+byId("sample").onclick = async () => {
+  const channel = currentChannel().id;
+  const answer = await act("sample", { channel });
+  if (answer) go({ channel, thread: answer.ts });
+};
+
+// A file dropped beside its target would otherwise replace the page.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
+addEventListener("hashchange", () => {
+  if (!state.me) return;
+  const leavingThread = byId("thread").contains(document.activeElement);
+  draw();
+  if (!byId("thread").hidden) byId("close-thread").focus();
+  else if (leavingThread) channelComposer.focus();
+});
+
+connect(draw);

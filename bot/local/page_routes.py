@@ -1,0 +1,174 @@
+"""The addresses that the page talks to: its files, its live updates, and what a person does in it."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from importlib import resources
+from pathlib import PurePath
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import (
+    APIRouter,
+    Body,
+    Depends,
+    Form,
+    Request,
+    Response,
+    UploadFile,
+    WebSocket,
+    WebSocketDisconnect,
+)
+from fastapi.responses import JSONResponse, RedirectResponse
+
+from bot.local.actor import Actor
+from bot.local.refusals import Impossible
+from bot.local.scene import Scene
+from bot.local.snapshots import Message, View
+from bot.local.things import Json
+from bot.local.workspace import Workspace
+
+MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+SAMPLE = "invoice-export-planning.vtt"
+MAX_UPLOAD_MB = 100
+GATHER_SECONDS = 0.03
+
+Text = Annotated[str, Body(embed=True)]
+MaybeText = Annotated[str | None, Body(embed=True)]
+
+
+def routes(workspace: Workspace) -> APIRouter:
+    router = APIRouter()
+    for part in (_files(), _live(workspace), _acts(workspace)):
+        router.include_router(part)
+    return router
+
+
+def explain(_: Request, error: Exception) -> Response:
+    return JSONResponse({"error": str(error)}, 409)
+
+
+def _files() -> APIRouter:
+    router = APIRouter()
+    files = {file.name: file for file in (resources.files("bot.local") / "page").iterdir()}
+
+    @router.get("/")
+    def index() -> Response:
+        return static("index.html")
+
+    @router.get("/static/{name}")
+    def static(name: str) -> Response:
+        if name not in files:
+            return Response(status_code=404)
+        return Response(files[name].read_bytes(), media_type=MEDIA.get(PurePath(name).suffix))
+
+    @router.get("/archives/{channel}/p{digits}")
+    def permalink(channel: str, digits: str, thread_ts: str = "") -> Response:
+        thread = thread_ts or f"{digits[:-6]}.{digits[-6:]}"
+        return RedirectResponse(f"/#{urlencode({'channel': channel, 'thread': thread})}")
+
+    return router
+
+
+def _live(workspace: Workspace) -> APIRouter:
+    router = APIRouter()
+
+    async def keep_current(socket: WebSocket, scene: Scene, changed: asyncio.Event) -> None:
+        with suppress(WebSocketDisconnect):
+            while True:
+                changed.clear()
+                await socket.send_json(scene.changes())
+                await changed.wait()
+                await asyncio.sleep(GATHER_SECONDS)
+
+    @router.websocket("/live")
+    async def live(socket: WebSocket, user: str = "") -> None:
+        await socket.accept()
+        changed = asyncio.Event()
+        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
+        with workspace.team.storage.watched(wake):
+            sending = asyncio.create_task(keep_current(socket, Scene(workspace, user), changed))
+            try:
+                await socket.receive()  # The page sends nothing, so this is its goodbye.
+            finally:
+                sending.cancel()
+
+    return router
+
+
+def _acts(workspace: Workspace) -> APIRouter:
+    router, team = APIRouter(prefix="/as/{user}"), workspace.team
+
+    def actor(user: str) -> Actor:
+        return workspace.user(user)
+
+    Me = Annotated[Actor, Depends(actor)]
+
+    def message(ts: str) -> Message:
+        if post := team.posts.get(ts):
+            return Message(team.name_of, post)
+        raise Impossible("That message is no longer there.")
+
+    @router.post("/say")
+    def say(me: Me, channel: Text, text: Text, thread: MaybeText = None) -> Json:
+        return {"ts": me.say(channel, text, thread).ts}
+
+    @router.post("/upload")
+    def upload(
+        me: Me,
+        file: UploadFile,
+        channel: Annotated[str, Form()],
+        text: Annotated[str, Form()] = "",
+        thread: Annotated[str, Form()] = "",
+    ) -> Json:
+        if (file.size or 0) > MAX_UPLOAD_MB * 1_000_000:
+            raise Impossible(f"The local workspace takes files of up to {MAX_UPLOAD_MB} MB.")
+        return {"ts": me.upload(channel, file.filename or "untitled", file.file.read(), text, thread).ts}
+
+    @router.post("/sample")
+    def sample(me: Me, channel: Text) -> Json:
+        data = (resources.files("bot.local") / "sample" / SAMPLE).read_bytes()
+        return {"ts": me.upload(channel, SAMPLE, data, "Here is the transcript of our planning call.").ts}
+
+    @router.post("/command")
+    def command(me: Me, channel: Text, text: Text) -> Json:
+        return {"error": me.command(channel, text)}
+
+    @router.post("/shortcut")
+    def shortcut(me: Me, ts: Text, callback: Text) -> Json:
+        return {"error": me.shortcut(message(ts), callback)}
+
+    @router.post("/operate")
+    def operate(
+        me: Me,
+        on: Text,
+        block: Text,
+        action: Text,
+        value: MaybeText = None,
+        entry: Annotated[Any, Body()] = None,
+    ) -> Json:
+        pane = team.panes.get(on)
+        surface = View(team.name_of, pane) if pane else message(on)
+        return {"error": me.operate(surface, *surface.control(block, action, value), entry)}
+
+    @router.post("/submit")
+    def submit(me: Me, entries: Annotated[Json, Body(embed=True)]) -> Json:
+        return {"faults": me.send_form(entries)}
+
+    @router.post("/close-modal")
+    def close_modal(me: Me) -> None:
+        me.close_modal()
+
+    @router.post("/open-home")
+    def open_home(me: Me) -> None:
+        me.open_home()
+
+    @router.post("/delete-file")
+    def delete_file(me: Me, ts: Text) -> None:
+        me.delete_file(message(ts))
+
+    @router.post("/delete-message")
+    def delete_message(me: Me, ts: Text) -> None:
+        me.delete_message(message(ts))
+
+    return router
