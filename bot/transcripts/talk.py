@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from bot.transcripts import markup
+from bot.transcripts import markup, names
 from bot.transcripts.lines import ends_sentence
 from bot.transcripts.turns import Turn
 
@@ -18,7 +18,6 @@ _TALK = re.compile(
     rf"{_REPLY.pattern}|(?i:\b(?:we|you|my|me|our|should|must|needs?|ich|wir|je|nous|yo|vamos|noi|wij"
     r"|(?:mon|tues|wednes|thurs|fri)day|today|tomorrow|next week)\b)"
 )
-_FORM_VALUE = re.compile(r"(?:yes|no|ok)\.?(?: [-(].*)?", re.I)
 _DIARISED = re.compile(r"speaker[ _]?\w{1,2}", re.I)
 # Labels that may be a speaker's in a known layout, but are more often a program's or a section's.
 _THINGS = re.compile(
@@ -43,14 +42,12 @@ def is_speech(turns: Sequence[Turn]) -> bool:
 
 def is_conversation(turns: Sequence[Turn], rows: Sequence[str]) -> bool:
     """People take turns, and they talk like people. The fewer the turns, the plainer that has to be."""
-    turns = [turn for turn in turns if turn.speaker and any(turn.rows)]
+    turns = [turn for turn in turns if turn.speaker and any(turn.rows) and not _is_form_field(turn)]
     speakers = [turn.speaker or "" for turn in turns]
     filled = sum(map(bool, rows))
     if not turns or sum(len(turn.rows) for turn in turns) < filled * 0.2 or _mostly_things(turns):
         return False
     openings = [next(filter(None, turn.rows))[:300] for turn in turns]
-    if sum(bool(_FORM_VALUE.fullmatch(opening)) for opening in openings) > len(turns) / 2:
-        return False
     talk = sum(map(is_talk, openings)) / len(turns)
     answered = any(map(_REPLY.search, openings))
     comes_back = len(list(groupby(speakers))) - len(set(speakers))
@@ -74,6 +71,12 @@ def _mostly_things(turns: Sequence[Turn]) -> bool:
     things = [turn.speaker for turn in turns if turn.speaker and _THINGS.fullmatch(turn.speaker)]
     lettered = {"A", "B"} <= {turn.speaker for turn in turns}
     return len(things) > len(turns) * 0.6 and not lettered
+
+
+def _is_form_field(turn: Turn) -> bool:
+    """`Binary compatible: Yes` answers nobody."""
+    label = turn.speaker or ""
+    return turn.rows[0].startswith(("Yes", "No")) and not (label.islower() or names.looks_like_name(label))
 
 
 def _is_sentence(turn: Turn) -> bool:
