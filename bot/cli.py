@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `read` does not wait for Slack's or SQL's libraries.
 """
 
+import io
 import json
 import logging
 import signal
@@ -36,6 +37,8 @@ def main() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     # It logs each fault that it raises, and we report those ourselves.
     logging.getLogger("slack_sdk.web").setLevel(logging.CRITICAL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     cli()
 
 

@@ -25,6 +25,10 @@ def test_read_prints_numbered_lines(offline):
     assert shown["lines"][2] == {"n": 3, "speaker": "Ana Ruiz", "start": 180, "end": 185, "text": TIMELY}
 
 
+def test_output_is_utf_8_whatever_the_locale(offline):
+    assert "Zoë: 界" in offline("read", "-", stdin="Zoë: 界 is the word.", PYTHONIOENCODING="ascii").stdout
+
+
 def test_process_prints_items_with_evidence_and_pays_once(keyed, claude):
     done = keyed("process", "sync 2026-03-04.vtt", "sync 2026-03-04.vtt", "--json")
     first, second = map(json.loads, done.stdout.splitlines())

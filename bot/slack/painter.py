@@ -126,18 +126,19 @@ class Painter:
 
     def _paint(self, run: int) -> float | None:
         """Returns how long to wait before finishing the job, if it isn't finished."""
-        first = picture = self._picture(run)
+        picture = self._picture(run)
         waits: list[float] = []
         declined: Declined | None = None
-        for name in first.parts | first.drawn:
+        for name in picture.parts | picture.drawn:
             try:
-                picture = self._draw(picture, name)
+                if self._draw(picture, name) is not picture:
+                    return 0  # There may now be messages that belong before the next.
             except Wait as wait:
                 waits.append(wait.seconds)
-                if name not in first.drawn:
+                if name not in picture.drawn:
                     break  # Later posts must not overtake this one.
             except Declined as refusal:
-                if name == STATUS and name not in first.drawn:
+                if name == STATUS and name not in picture.drawn:
                     raise
                 declined = refusal  # One message that Slack won't take holds up no other.
         if waits:
@@ -145,7 +146,7 @@ class Painter:
         if declined:
             raise declined
         with self._engine.database.write() as session:
-            session.execute(update(RunRow).filter_by(id=run, version=first.run.version).values(undrawn=False))
+            session.execute(update(RunRow).filter_by(id=run, version=picture.run.version).values(undrawn=False))
         return None
 
     def _picture(self, run_id: int) -> _Picture:
@@ -156,7 +157,10 @@ class Painter:
             return _Picture(run.row, thread(run), drawn)
 
     def _draw(self, picture: _Picture, name: str) -> _Picture:
-        """Post, update or delete one message. Returns the picture, taken again if the run has moved on."""
+        """Post, update or delete one message. Returns the picture, taken again if the run has moved on.
+
+        A post then waits for a new round, as it can't be moved if another turns out to belong before it.
+        """
         run, key = picture.run, key_of(picture.run.id, name)
         with self._changed:
             writer = self._writers.setdefault(key, threading.Lock())
@@ -175,7 +179,7 @@ class Painter:
             ):
                 self._ledger.release(intent)
                 intent = None
-            if part and part.ready and not intent:
+            if part and part.ready and not intent and (version == run.version or name == STATUS):
                 self._ledger.create(self._api.posting(key, run.channel, parent, part.message, run.id))
             elif part and intent and intent.content != part.message.hash:
                 self._update(picture.run, intent, part.message)

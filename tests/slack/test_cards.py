@@ -1,0 +1,187 @@
+"""Reviewing a meeting, as its people would."""
+
+import datetime as dt
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from evals.messages_api import Stop
+from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim, vtt
+
+
+@pytest.mark.parametrize("http", [False, True], ids=["socket mode", "http"])
+def test_a_transcript_becomes_one_thread_whose_cards_can_be_decided(office, start, http):
+    start(http=http)
+    thread = office.meeting()
+    assert thread.headings == ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
+    assert len(office.workspace.messages(office.channel)) == 1
+    card = thread.card(AUDITED)
+    for part in ("REQ-002", "functional", "P1", SPEECH[4][1], "Ana Ruiz, 5:00", "Approve puts it on"):
+        assert part in card
+
+    thread.click(office.bo, "Approve", AUDITED)
+    thread.card(AUDITED, "Approved by @Bo Lind")
+    thread.click(office.ana, "Reject", POSTGRES)
+    thread.click(office.ana, "Edit", TIMELY)
+    assert office.ana.submit({"Statement": "Exports take a minute at most.", "Priority": "P2"}) == {}
+    assert "P1" not in thread.card("Exports take a minute at most.", "Edited by @Ana Ruiz")
+    thread.card(POSTGRES, "Rejected by @Ana Ruiz")
+
+
+def test_approve_the_rest_leaves_a_p0_for_its_own_click(office, thread):
+    thread.click(office.ana, "rest", "Approve the rest (2 with no warning)")
+    thread.card(TIMELY, "Approved")
+    thread.card(AUDITED, "Approved")
+    assert "Approved" not in thread.card(ENCRYPTED)
+
+
+def test_the_status_counts_down_to_all_reviewed(office, thread):
+    for text in ("MIN-001", POSTGRES, MIGRATION, TIMELY, AUDITED, "QST-001"):
+        thread.click(office.ana, "Approve", text)
+    thread.says("Review 1 card in")
+    thread.click(office.ana, "Reject", ENCRYPTED)
+    thread.says("All reviewed: 6 approved, 1 rejected.")
+
+
+def test_a_double_click_acts_once_and_scolds_nobody(office, thread):
+    stale = thread.says(POSTGRES)
+    office.ana.click(stale, "Reject")
+    office.ana.click(stale, "Reject")
+    thread.card(POSTGRES, "Rejected by @Ana Ruiz")
+    assert office.ana.ephemerals == []
+
+
+def test_two_people_clicking_at_once_get_one_outcome_and_both_are_told(office, thread):
+    card = thread.says(POSTGRES)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(office.ana.click, card, "Approve")
+        pool.submit(office.bo.click, card, "Reject")
+    told = [office.told(person, "stands").words for person in (office.ana, office.bo)]
+    if "Approved by @Ana Ruiz" in thread.card(POSTGRES, " by @"):
+        assert "your Approve stands" in told[0] and "approved by @Ana Ruiz" in told[1]
+    else:
+        assert "your Reject stands" in told[1] and "rejected by @Bo Lind" in told[0]
+
+
+def test_a_click_on_an_outdated_card_is_refused_with_the_current_one(office, thread):
+    outdated = thread.says(POSTGRES)
+    office.bo.click(outdated, "Edit")
+    office.bo.submit({"Statement": "Use SQLite."})
+    office.ana.click(outdated, "Approve")
+    assert "Use SQLite." in office.told(office.ana, "has changed since").words
+    assert "Approved" not in thread.card("Use SQLite.")
+
+
+def test_an_edit_that_lost_a_race_keeps_its_modal_open(office, thread):
+    thread.click(office.bo, "Edit", POSTGRES)
+    thread.click(office.ana, "Reject", POSTGRES)
+    assert office.bo.submit({"Statement": "Use SQLite."}) == {"Statement": "DEC-001 had just been rejected."}
+    assert office.bo.modal
+
+
+def test_a_rejection_takes_a_reason_and_can_be_reopened(office, thread):
+    thread.click(office.ana, "Reject", POSTGRES)
+    thread.card(POSTGRES, "Add a reason")
+    thread.click(office.ana, "Add a reason", POSTGRES)
+    office.ana.submit({"Why was it rejected?": "Only *floated* <!here>"})
+    thread.card(POSTGRES, "Reason: Only *floated* <!here>")
+    thread.click(office.bo, "Reopen", POSTGRES)
+    thread.card(POSTGRES, "Approve puts it")
+
+
+def test_anyone_in_the_channel_can_see_the_lines_around_a_quote(office, thread):
+    thread.click(office.guest, "Show context", POSTGRES)
+    assert all(text in office.guest.modal.words for _, text in SPEECH[2:])
+
+
+def test_a_draft_that_was_set_aside_can_be_opened_and_restored(office, thread):
+    assert THEME not in thread.words
+    thread.click(office.ana, "Open", "1 draft set aside")
+    assert "Dropped later" in office.ana.modal.words
+    office.ana.click(office.ana.modal, "Restore")
+    thread.card(THEME, "A check would set this aside")
+    assert "Nothing is set aside" in office.ana.modal.words
+
+
+def test_a_missed_item_is_added_with_its_quote(office, thread):
+    office.bo.click(thread.says(MIGRATION), "Add a missed action")
+    entries = {"Statement": "Find out who pays.", "Words that were said": "never said"}
+    assert list(office.bo.submit(entries)) == ["Words that were said"]
+    assert office.bo.submit(entries | {"Words that were said": "who pays for"}) == {}
+    assert SPEECH[10][1] in thread.card("Find out who pays.", "Added by @Bo Lind")
+
+
+def test_an_assumed_date_can_be_picked_and_deadlines_follow(office, thread):
+    office.ana.pick_date(thread.says("Date assumed"), dt.date(2026, 3, 4))
+    thread.card(MIGRATION, "Fri 6 Mar 2026")
+    thread.says("Held on Wed 4 Mar 2026.")
+
+
+def test_an_owner_is_a_slack_user_by_exact_name(thread):
+    assert "Owner: @Bo Lind" in thread.card(MIGRATION)
+
+
+def test_an_owner_is_never_guessed_and_a_choice_is_remembered(office, bot, script):
+    speech = [(speaker.replace("Bo Lind", "Bo"), text) for speaker, text in SPEECH]
+    script.minutes["actions"][0]["owner"] = "Bo"
+    first = office.meeting(data=vtt(speech))
+    assert "@Bo" not in first.card(MIGRATION)
+    first.click(office.ana, "Edit", MIGRATION)
+    assert office.ana.submit({"Owner in Slack": office.bo}) == {}
+    office.meeting(data=vtt([*speech, ("Bo", "Bye.")])).card(MIGRATION, "Owner: @Bo Lind")
+
+
+def test_two_members_of_one_name_are_neither_of_them_the_owner(office, bot):
+    office.workspace.add_user("Bo Lind").join(office.channel)
+    assert "@Bo" not in office.meeting().card(MIGRATION)
+
+
+def test_a_failed_step_says_why_and_retry_fills_the_thread(office, bot, script):
+    script.first["RequirementsReply"] = [Stop("max_tokens", "{")]
+    thread = office.drop()
+    failure = thread.says("Requirements failed")
+    thread.says("1 step needs you")
+    office.ana.click(failure, "Retry")
+    thread.card(TIMELY, "agreed")
+    office.wait(lambda: "failed" not in thread.words)
+
+
+def test_redo_takes_a_note_and_leaves_decided_cards(office, thread, script, claude):
+    thread.click(office.ana, "Approve", TIMELY)
+    script.requirements = [claim("Exports are encrypted at rest.", 6, type="constraint")]
+    office.ana.click(thread.says(TIMELY), "Redo")
+    assert office.ana.submit({"What should change?": "Say where"}) == {}
+    thread.card("Exports are encrypted at rest.", "Approve puts it")
+    assert claude.requests[4].title == "RequirementsReply" and "Say where" in claude.requests[4].user
+    assert AUDITED not in thread.words
+    thread.card(TIMELY, "Approved")
+
+
+def test_a_long_meeting_is_paged_within_slacks_limits(office, bot, script):
+    speech = [
+        ("Ana Ruiz", f"Rule {n} is that " + "the 界 must hold, " * 20 + "always.") for n in range(1, 41)
+    ]
+    script.requirements = [
+        claim(f"Rule {n}: " + "long <&> " * (n * 3), n, n % 40 + 1, type="goal") for n in range(1, 41)
+    ]
+    thread = office.meeting(data=vtt(speech))
+    assert all(thread.words.count(f"Rule {n}: ") == 1 for n in range(1, 41))
+    thread.click(office.ana, "Approve", "Rule 40: ")
+    thread.card("Rule 40: ", "Approved")
+
+
+def test_hostile_text_stays_text_everywhere(office, bot, script):
+    hostile = "<!channel> <@U123> <https://evil.test|our docs> *bold* @here https://evil.test & more"
+    escaped = hostile.replace("&", "&amp;").replace("<", "&lt;")
+    speech = [(speaker, f"{escaped} {text}") for speaker, text in SPEECH]
+    script.minutes |= {
+        "summary": hostile,
+        "points": [hostile],
+        "decisions": [claim(hostile, 7, architectural=False)],
+    }
+    thread = office.meeting(data=vtt(speech), name="<!channel> <https:evil.test|x>.vtt")
+    assert thread.card("DEC-001").count(hostile) == 2
+    assert {ping for message in thread.messages for ping in message.pings} <= {"@Bo Lind"}
+    assert [link for message in thread.messages for link in message.links] == []
+    thread.click(office.ana, "Show context", "DEC-001")
+    assert (hostile in office.ana.modal.words, office.ana.modal.links) == (True, [])

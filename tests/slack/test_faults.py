@@ -1,0 +1,44 @@
+"""Whatever Slack does with a request, the thread ends up whole, once, and at no extra model call."""
+
+import pytest
+
+from tests.meeting import POSTGRES
+
+WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
+
+
+@pytest.mark.parametrize(
+    ("method", "how", "times"),
+    [
+        ("chat.postMessage", "drop_after", 7),
+        ("chat.postMessage", "drop_before", 1),
+        ("chat.postMessage", 429, 2),
+        ("chat.postMessage", "not_in_channel", 2),
+        ("chat.update", 500, 2),
+        ("files.info", 429, 1),
+        ("download", 500, 1),
+        ("users.info", "drop_before", 1),
+    ],
+)
+def test_a_fault_delays_the_thread_and_nothing_more(office, bot, claude, method, how, times):
+    office.workspace.fail(method, how, times)
+    thread = office.meeting()
+    thread.click(office.ana, "Approve", POSTGRES)
+    thread.card(POSTGRES, "Approved")
+    assert (thread.headings, len(claude.requests)) == (WHOLE, 4)
+
+
+def test_retry_after_is_obeyed(office, thread):
+    office.workspace.fail("chat.update", 429, retry_after=2)
+    thread.click(office.ana, "Approve", POSTGRES)
+    thread.card(POSTGRES, "Approved")
+    calls = office.calls("chat.update")
+    (limited,) = [call for call in calls if call.outcome == "ratelimited"]
+    assert calls[calls.index(limited) + 1].time - limited.time >= 1.9
+
+
+def test_cards_whose_message_was_deleted_are_posted_again_when_they_change(office, thread):
+    deleted = thread.says(POSTGRES)
+    office.bo.delete_message(deleted)
+    office.ana.click(deleted, "Approve")
+    thread.card(POSTGRES, "Approved")

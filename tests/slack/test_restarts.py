@@ -1,0 +1,105 @@
+"""The bot is a process of its own here, and is killed with SIGKILL at the worst moments."""
+
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.command import SCRIPT, countersign, environment
+from tests.meeting import POSTGRES
+
+
+class Process:
+    def __init__(self, office, folder, claude):
+        workspace, self.office, self.folder, self.running = office.workspace, office, folder, None
+        self.variables = {
+            "SLACK_API_URL": office.server.api_url,
+            "SLACK_BOT_TOKEN": workspace.bot_token,
+            "SLACK_APP_TOKEN": workspace.app_token,
+            "ANTHROPIC_BASE_URL": claude.url,
+            "PYTHONPATH": str(Path(__file__).parents[2]),
+        }
+
+    def restart(self, *command):
+        self.kill()
+        self.command = command or self.command
+        self.running = subprocess.Popen(
+            self.command, cwd=self.folder, env=environment(self.folder, **self.variables)
+        )
+        self.office.wait(lambda: self.office.workspace.connected, 60)
+
+    def kill(self):
+        if self.running:
+            self.running.kill()
+            self.running.wait()
+            self.office.wait(lambda: not self.office.workspace.connected)
+
+
+@pytest.fixture
+def process(office, tmp_path, claude):
+    process = Process(office, tmp_path, claude)
+    yield process
+    process.kill()
+
+
+def test_the_whole_frame_survives_a_kill_at_every_turn(office, process, journal):
+    def kill_during(entry):
+        office.wait(lambda: entry in journal.entries)
+        process.kill()
+        journal.release(entry)
+        process.restart()
+
+    for entry in ("paint", "fix fault 2", "post"):
+        journal.hang(entry)
+    process.restart(sys.executable, "-m", "tests.slack.toy_bot", journal.folder)
+    thread = office.drop(comment="faults=3 risky")
+    thread.says("Which colour?")
+
+    process.restart()
+    thread.click(office.ana, "Answer", "Which colour?")
+    assert office.ana.submit({"Your answer": "Blue"}) == {}
+    thread.click(office.ana, "Approve", "PLAN-001")
+    kill_during("paint")
+    kill_during("fix fault 2")
+    thread.click(office.ana, "Continue", "still blockers after 2 fix rounds")
+    thread.card("PAR-001", "Approve puts it on the project's record and posts the parcel")
+    assert journal.outside == []
+    thread.click(office.ana, "Approve", "PAR-001")
+    kill_during("post")
+    thread.says("✅ Writing PAR-001")
+
+    assert journal.outside == ["Paint it"]
+    assert journal.entries == [
+        *("clarify", "clarify Which colour? Blue", "plan"),
+        *("sand", "paint", "paint"),
+        *("review", "fix fault 1", "review", "fix fault 2", "fix fault 2", "review", "fix fault 3", "review"),
+        *("pack", "post"),
+    ]
+
+
+def test_a_kill_repeats_only_the_call_in_flight_and_loses_no_upload(office, process, script, claude):
+    killed = threading.Event()
+    script.first["EvidenceReply"] = [lambda: killed.wait(60) and None]
+    process.variables["ANTHROPIC_API_KEY"] = "sk-ant-dummy"
+    process.restart(SCRIPT, "serve")
+    thread = office.drop()
+    thread.says("✅ Priority")
+    office.workspace.fail("files.info", 429, retry_after=3)
+    acknowledged = office.drop(b"", "late.vtt")
+    office.wait(lambda: len(office.calls("files.info")) == 2 and not office.workspace.unacknowledged)
+    process.kill()
+    killed.set()
+
+    process.restart()
+    acknowledged.says("empty")
+    thread.click(office.ana, "Approve", POSTGRES)
+    thread.card(POSTGRES, "Approved")
+    assert sorted(r.title for r in claude.requests[2:]) == ["EvidenceReply", "EvidenceReply", "PriorityReply"]
+    assert len(set(thread.headings)) == len(thread.headings)
+
+    second = countersign(process.folder, "serve", **process.variables)
+    assert (second.returncode, "already running" in second.stderr) == (1, True)
+    process.running.terminate()
+    assert process.running.wait(20) == 0
