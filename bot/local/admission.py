@@ -73,7 +73,7 @@ def _size(value: object) -> int:
 
 def _identified(blocks: list[Json]) -> list[Json]:
     """Ids come from content, so a block that an update leaves alone is still the same to the page."""
-    blocks, seen = copy.deepcopy(blocks), Counter[str]()
+    blocks, seen = [copy.deepcopy(block) for block in blocks], Counter[str]()
     for block in blocks:
         digest = hashlib.sha256(json.dumps(block).encode()).hexdigest()[:8]
         seen[digest] += 1

@@ -27,6 +27,9 @@ class Team:
         self.url = ""
         self.dispatch: Callable[[Event], object] | None = None
         self._last_tick = max((int(post.id.replace(".", "")) for post in self.posts), default=0)
+        for address in self.reply_addresses:
+            if address.expires < time.time():
+                self.reply_addresses.drop(address.id)
         self.users.put(User(id=BOT_USER, name=BOT_NAME, bot=True))
         self.users.put(User(id=SYSTEM_USER, name="Workspace"))
 

@@ -37,8 +37,9 @@ class Workspace:
         workspace = cls(folder)
         if not workspace.team.people():
             names = ("Ada Example", "Bo Sample", "Cleo Mockford")
-            staff = [workspace.add_user(name) for name in names]
-            guest = workspace.add_user("Gus Placeholder", guest=True)
+            offset = time.localtime().tm_gmtoff
+            staff = [workspace.add_user(name, tz_offset=offset) for name in names]
+            guest = workspace.add_user("Gus Placeholder", guest=True, tz_offset=offset)
             product = workspace.add_channel("product", members=[*staff, guest], bot=False)
             workspace.add_channel("general", members=staff, bot=False)
             leads = workspace.add_channel("leads", private=True, members=staff[:2], bot=False)

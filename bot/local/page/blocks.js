@@ -11,7 +11,12 @@ const BLOCKS = {
   divider: () => h("hr"),
   rich_text: text,
   context: (block) => h("div.context", {}, block.elements.map(text)),
-  actions: (block, on) => h("div.actions", {}, block.elements.map((control) => live(control, block, on))),
+  actions: (block, on) =>
+    h(
+      "div.actions",
+      {},
+      block.elements.map((control) => live(control, block, on)),
+    ),
   section(block, on) {
     const columns = block.fields && h("div.columns", {}, block.fields.map(text));
     const accessory = block.accessory && live(block.accessory, block, on);
@@ -33,7 +38,12 @@ const BLOCKS = {
 const identity = (block) => (block.type === "input" ? [block.block_id, block.element.action_id] : block);
 
 export function drawBlocks(parent, blocks, on) {
-  reconcile(parent, blocks, (block) => byContent([on, identity(block)]), (block) => BLOCKS[block.type](block, on));
+  reconcile(
+    parent,
+    blocks,
+    (block) => byContent([on, identity(block)]),
+    (block) => BLOCKS[block.type](block, on),
+  );
 }
 
 export const fieldsIn = (parent) => [...parent.children].flatMap((child) => fields.get(child) ?? []);

@@ -23,7 +23,11 @@ export class Composer {
     h(
       "div.entry",
       {},
-      h("button.icon", { type: "button", ariaLabel: "Attach a file", onclick: () => this.#chooser.click() }, "+"),
+      h(
+        "button.icon",
+        { type: "button", ariaLabel: "Attach a file", onclick: () => this.#chooser.click() },
+        "+",
+      ),
       this.#box,
       h("button.send", {}, "Send"),
     ),
@@ -46,7 +50,9 @@ export class Composer {
       this.#attach(this.#chooser.files);
       this.#chooser.value = "";
     };
-    zone.ondragover = (event) => zone.classList.toggle("dropping", event.dataTransfer.types.includes("Files"));
+    zone.ondragover = (event) => {
+      zone.classList.toggle("dropping", event.dataTransfer.types.includes("Files"));
+    };
     zone.ondragleave = () => zone.classList.remove("dropping");
     zone.ondrop = (event) => {
       zone.classList.remove("dropping");
@@ -78,7 +84,12 @@ export class Composer {
     const { text, files } = this.#draft;
     if (this.#box.value !== text) this.#box.value = text;
     this.#box.placeholder = files.length ? "Add a comment if you like, then press Enter" : this.#prompt;
-    reconcile(this.#chips, files, (file) => file, (file) => this.#chip(file));
+    reconcile(
+      this.#chips,
+      files,
+      (file) => file,
+      (file) => this.#chip(file),
+    );
     reconcile(this.#hints, this.#place.thread ? [] : commandsLike(text), byContent, ([name, usage]) =>
       h("p", {}, h("strong", {}, name), ` ${usage}`),
     );

@@ -19,8 +19,17 @@ const CONTROLS = {
     read: () => null,
   }),
   static_select: (control) =>
-    menu(control, control.options.map((one) => [one.value, one.text.text]), control.initial_option?.value),
-  users_select: (control) => menu(control, state.people.map((one) => [one.id, one.name]), control.initial_user),
+    menu(
+      control,
+      control.options.map((one) => [one.value, one.text.text]),
+      control.initial_option?.value,
+    ),
+  users_select: (control) =>
+    menu(
+      control,
+      state.people.map((one) => [one.id, one.name]),
+      control.initial_user,
+    ),
   datepicker: (control) => valued(h("input", { type: "date", value: control.initial_date ?? "" })),
   plain_text_input(control) {
     const content = { value: control.initial_value ?? "", placeholder: control.placeholder?.text ?? "" };
@@ -45,12 +54,18 @@ export function live(control, block, on) {
     if (control.confirm && !(await confirmed(question(control)))) return;
     if (control.url) link(control.url, "").click();
     element.ariaBusy = "true";
-    await act("operate", { on, block: block.block_id, action: control.action_id, value: control.value, entry: read() });
+    await act("operate", {
+      on,
+      block: block.block_id,
+      action: control.action_id,
+      value: control.value,
+      entry: read(),
+    });
     element.ariaBusy = null;
   }
   if (control.type === "button") {
     // The second half of a double click could land on whatever has taken the button's place.
-    element.onclick = (event) => event.detail < 2 && send();
+    element.addEventListener("click", (event) => event.detail < 2 && send());
     return element;
   }
   element.ariaLabel = control.placeholder?.text ?? (control.type === "datepicker" ? "Date" : "Choice");
@@ -69,13 +84,17 @@ function onceSettled(input, send) {
     sent = input.value;
     send();
   }
-  input.onkeydown = (event) => (event.key === "Enter" ? settle() : (typing = true));
-  input.onpointerdown = () => (typing = false);
-  input.onchange = () => typing || settle();
-  input.onblur = settle;
+  input.addEventListener("keydown", (event) => (event.key === "Enter" ? settle() : (typing = true)));
+  input.addEventListener("pointerdown", () => (typing = false));
+  input.addEventListener("change", () => typing || settle());
+  input.addEventListener("blur", settle);
 }
 
 function question({ confirm, style }) {
-  const answers = { yes: confirm.confirm.text, no: confirm.deny.text, style: confirm.style ?? style ?? "primary" };
+  const answers = {
+    yes: confirm.confirm.text,
+    no: confirm.deny.text,
+    style: confirm.style ?? style ?? "primary",
+  };
   return { title: confirm.title.text, text: text(confirm.text), ...answers };
 }

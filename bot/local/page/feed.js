@@ -8,9 +8,11 @@ const MARGIN_PX = 40;
 
 export class Feed {
   #list = h("div.messages");
-  #scroller = h("div.scroller", { tabIndex: 0, role: "log", ariaLabel: "Messages" }, this.#list);
+  #scroller = h("div.scroller", { tabIndex: 0, role: "log", ariaLabel: "Messages" });
   #pointer = h("button.pointer", { hidden: true, onclick: () => this.#unseen.scrollIntoView() });
   #fromEnd;
+  #following = false;
+  #lastTop = 0;
   #unseen;
   #shown;
   #known = new Set();
@@ -19,14 +21,14 @@ export class Feed {
   element = h("div.feed", {}, this.#scroller, this.#pointer);
 
   /** A channel is read from its end, and a thread from its start. */
-  constructor({ fromEnd }) {
+  constructor({ fromEnd, preface = "" }) {
+    this.#scroller.append(preface, this.#list);
     this.#fromEnd = fromEnd;
-    this.#scroller.onscroll = () => this.#point();
+    this.#scroller.onscroll = () => this.#scrolled();
+    new ResizeObserver(() => this.#following && this.#toEnd()).observe(this.#scroller);
   }
 
   draw(key, posts, replies = new Map()) {
-    const scroller = this.#scroller;
-    const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < MARGIN_PX;
     const elements = reconcile(this.#list, posts, (post) => `${post.id} ${post.user}`, buildMessage);
     posts.forEach((post, index) => this.#update(elements[index], post, replies.get(post.id)));
     const news = posts.filter((post) => !this.#known.has(post.id));
@@ -35,9 +37,10 @@ export class Feed {
     if (key !== this.#shown) {
       this.#shown = key;
       this.#unseen = null;
-      scroller.scrollTop = this.#fromEnd ? scroller.scrollHeight : 0;
-    } else if ((atEnd && this.#fromEnd) || news.some((post) => post.user === state.me)) {
-      scroller.scrollTop = scroller.scrollHeight;
+      if (this.#fromEnd) this.#toEnd();
+      else this.#scroller.scrollTop = 0;
+    } else if (this.#following || news.some((post) => post.user === state.me)) {
+      this.#toEnd();
     } else if (news.length) {
       const whisper = news.find((post) => post.only_for);
       if (whisper || !this.#unseen) {
@@ -52,6 +55,21 @@ export class Feed {
     const last = this.#drawn.get(element);
     if (last?.post !== post || last.replies !== replies) updateMessage(element, post, replies);
     this.#drawn.set(element, { post, replies });
+  }
+
+  #toEnd() {
+    this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    this.#lastTop = this.#scroller.scrollTop;
+    this.#following = this.#fromEnd;
+  }
+
+  /** Only scrolling back stops a channel from following: a pane that shrinks also moves its end away. */
+  #scrolled() {
+    const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
+    if (scrollHeight - scrollTop - clientHeight < MARGIN_PX) this.#following = this.#fromEnd;
+    else if (scrollTop < this.#lastTop) this.#following = false;
+    this.#lastTop = scrollTop;
+    this.#point();
   }
 
   #point() {

@@ -7,9 +7,9 @@ import { Feed } from "./feed.js";
 import { drawModal } from "./modal.js";
 import { go, here } from "./place.js";
 import { drawSidebar, showSidebar } from "./sidebar.js";
-import { act, connect, state } from "./workspace.js";
+import { act, connect, nameOf, state } from "./workspace.js";
 
-const channelFeed = new Feed({ fromEnd: true });
+const channelFeed = new Feed({ fromEnd: true, preface: byId("preface") });
 const threadFeed = new Feed({ fromEnd: false });
 const channelComposer = new Composer(byId("channel"));
 const threadComposer = new Composer(byId("thread"));
@@ -34,14 +34,30 @@ function draw() {
 function drawChannel(channel, posts) {
   const hasBot = channel.members.includes(state.app.user);
   const replies = new Map();
-  for (const { thread, only_for } of posts) if (!only_for) replies.set(thread, (replies.get(thread) ?? 0) + 1);
+  for (const { thread, only_for } of posts)
+    if (!only_for) replies.set(thread, (replies.get(thread) ?? 0) + 1);
   homeOpenedBy = null;
   byId("title").textContent = `# ${channel.name}`;
-  byId("subtitle").textContent = `${channel.private ? "Private, " : ""}${counted(channel.members.length, "member")}`;
+  byId("subtitle").textContent =
+    `${channel.private ? "Private, " : ""}${counted(channel.members.length, "member")}`;
+  drawPreface(channel, hasBot);
   byId("sample").hidden = byId("trial").hidden = !hasBot;
   byId("invite").hidden = hasBot;
   channelComposer.draw({ channel: channel.id }, `Message #${channel.name}`);
-  channelFeed.draw(channel.id, posts.filter((post) => !post.thread), replies);
+  channelFeed.draw(
+    channel.id,
+    posts.filter((post) => !post.thread),
+    replies,
+  );
+}
+
+function drawPreface(channel, hasBot) {
+  const members = new Intl.ListFormat("en-GB").format(channel.members.map(nameOf));
+  byId("preface-title").textContent = `This is the start of #${channel.name}`;
+  byId("preface-people").textContent = members && `With ${members}.`;
+  byId("preface-hint").textContent = hasBot
+    ? "Drag a transcript onto this page, attach one with +, or start with the sample meeting."
+    : `${state.app.name} is not here, so it sees nothing that is said or dropped.`;
 }
 
 function drawThread(channel, posts) {
@@ -76,7 +92,9 @@ byId("home").append(homeBlocks);
 byId("me").onchange = ({ target }) => connect(draw, target.value);
 byId("menu").onclick = () => showSidebar(true);
 byId("main").onpointerdown = () => showSidebar(false);
-byId("sidebar").onkeydown = ({ key }) => key === "Escape" && showSidebar(false);
+byId("sidebar").onkeydown = ({ key }) => {
+  if (key === "Escape") showSidebar(false);
+};
 byId("close-thread").onclick = closeThread;
 byId("thread").onkeydown = ({ key }) => {
   if (key === "Escape" && !document.querySelector(".menu:popover-open")) closeThread();

@@ -23,14 +23,22 @@ export function buildMessage(post) {
     ? h("button.icon", { ariaLabel: "Dismiss", onclick: () => act("delete-message", { ts: post.id }) }, "✕")
     : menu(post.id);
   const content = h("div.content", {}, byline, h("div.blocks"), h("div.extras"));
-  return h(post.only_for ? "article.ephemeral" : "article", {}, avatar(post.user), content, h("div.corner", {}, corner));
+  return h(
+    post.only_for ? "article.ephemeral" : "article",
+    {},
+    avatar(post.user),
+    content,
+    h("div.corner", {}, corner),
+  );
 }
 
 export function updateMessage(element, post, replies) {
   drawBlocks(element.querySelector(".blocks"), post.blocks, post.id);
   const extras = [post.file && { file: post.file }, replies && { replies }].filter(Boolean);
   reconcile(element.querySelector(".extras"), extras, byContent, ({ file }) =>
-    file ? attachment(file) : h("a.replies", { href: addressOf(threadOf(post)) }, counted(replies, "reply", "replies")),
+    file
+      ? attachment(file)
+      : h("a.replies", { href: addressOf(threadOf(post)) }, counted(replies, "reply", "replies")),
   );
 }
 
@@ -38,7 +46,9 @@ const threadOf = (post) => ({ channel: post.channel, thread: post.thread ?? post
 
 function avatar(user) {
   if (user === state.app.user) return h("img.avatar", { src: "/static/icon.svg", alt: "" });
-  const initials = nameOf(user).split(" ", 2).map(([letter]) => letter);
+  const initials = nameOf(user)
+    .split(" ", 2)
+    .map(([letter]) => letter);
   const tint = (state.people.findIndex(({ id }) => id === user) + 1) % TINTS;
   return h(`div.avatar.tint-${tint}`, { ariaHidden: "true" }, initials);
 }
@@ -47,7 +57,12 @@ function attachment({ name, size, deleted }) {
   if (deleted) return h("div.file.deleted", {}, "This file was deleted.");
   const weight = size < 1e6 ? `${Math.ceil(size / 1e3)} kB` : `${(size / 1e6).toFixed(1)} MB`;
   const kind = name.match(/\.(\w{1,4})$/)?.[1] ?? "file";
-  return h("div.file", {}, h("span.kind", {}, kind), h("div", {}, h("strong", {}, name), h("small", {}, weight)));
+  return h(
+    "div.file",
+    {},
+    h("span.kind", {}, kind),
+    h("div", {}, h("strong", {}, name), h("small", {}, weight)),
+  );
 }
 
 function menu(ts) {
@@ -55,10 +70,13 @@ function menu(ts) {
   const opener = h("button.icon", { ariaLabel: "Message actions", popoverTargetElement: list }, "⋯");
   list.addEventListener("beforetoggle", ({ newState }) => {
     if (newState !== "open") return;
-    list.replaceChildren(...choices(state.posts.get(ts)).map(([label, onclick]) => h("button", { onclick }, label)));
+    list.replaceChildren(
+      ...choices(state.posts.get(ts)).map(([label, onclick]) => h("button", { onclick }, label)),
+    );
     const { top, bottom, right } = opener.getBoundingClientRect();
-    const side = bottom < innerHeight / 2 ? `${bottom}px ${innerWidth - right}px auto` : `auto ${innerWidth - right}px ${innerHeight - top}px`;
-    list.style.inset = `${side} auto`;
+    const [above, below] =
+      bottom < innerHeight / 2 ? [`${bottom}px`, "auto"] : ["auto", `${innerHeight - top}px`];
+    list.style.inset = `${above} ${innerWidth - right}px ${below} auto`;
   });
   return [opener, list];
 }
@@ -71,7 +89,11 @@ function choices(post) {
     ...shortcuts.map(([callback, label]) => [label, () => act("shortcut", { ts, callback })]),
   ];
   if (post.file?.user === state.me && !post.file.deleted) {
-    const question = { title: "Delete this file?", text: `${post.file.name} will be gone for good.`, yes: "Delete" };
+    const question = {
+      title: "Delete this file?",
+      text: `${post.file.name} will be gone for good.`,
+      yes: "Delete",
+    };
     list.push(["Delete file", async () => (await confirmed(question)) && act("delete-file", { ts })]);
   }
   return list;

@@ -35,7 +35,9 @@ dialog.querySelector("form").onsubmit = async (event) => {
   if (submit.hidden || submit.ariaBusy) return;
   const fields = fieldsIn(body);
   submit.ariaBusy = "true";
-  const answer = await act("submit", { entries: Object.fromEntries(fields.map(({ id, read }) => [id, read()])) });
+  const answer = await act("submit", {
+    entries: Object.fromEntries(fields.map(({ id, read }) => [id, read()])),
+  });
   submit.ariaBusy = null;
   const faults = new Map(Object.entries(answer?.faults ?? {}));
   byId("modal-fault").textContent = faults.get("") ?? "";

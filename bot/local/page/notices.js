@@ -9,11 +9,13 @@ let timer;
 export function toast(text) {
   const element = byId("toast");
   element.textContent = text;
-  element.togglePopover(false); // Showing it anew puts it above a modal that has opened since.
+  hideToast(); // Showing it anew puts it above a modal that has opened since.
   element.togglePopover(true);
   clearTimeout(timer);
-  timer = setTimeout(() => element.togglePopover(false), TOAST_MS);
+  timer = setTimeout(hideToast, TOAST_MS);
 }
+
+export const hideToast = () => byId("toast").togglePopover(false);
 
 export function confirmed({ title, text, yes, no = "Cancel", style = "danger" }) {
   const buttons = [h("button", { autofocus: true }, no), h(`button.${style}.solid`, { value: "yes" }, yes)];

@@ -14,7 +14,9 @@ export function drawSidebar(current) {
   reconcile(byId("places"), rows, byContent, row).forEach((element, index) => {
     element.ariaCurrent = rows[index].id === current ? "page" : null;
   });
-  reconcile(byId("me"), state.people, byContent, (person) => h("option", { value: person.id }, titled(person)));
+  reconcile(byId("me"), state.people, byContent, (person) =>
+    h("option", { value: person.id }, titled(person)),
+  );
   byId("me").value = state.me;
 }
 

@@ -20,12 +20,20 @@ const PARTS = {
   rich_text_quote: (part) => h("blockquote", {}, part.elements.map(styled)),
   rich_text_preformatted: (part) => h("pre", {}, part.elements.map(styled)),
   rich_text_list: (part) =>
-    h(part.style === "ordered" ? "ol" : "ul", {}, part.elements.map((item) => h("li", {}, item.elements.map(styled)))),
+    h(
+      part.style === "ordered" ? "ol" : "ul",
+      {},
+      part.elements.map((item) => h("li", {}, item.elements.map(styled))),
+    ),
 };
 
 export function text(object) {
   if (object.type === "plain_text") return h("div.text", {}, object.text);
-  return h("div.text", {}, object.elements.map((part) => PARTS[part.type](part)));
+  return h(
+    "div.text",
+    {},
+    object.elements.map((part) => PARTS[part.type](part)),
+  );
 }
 
 export function link(address, label) {

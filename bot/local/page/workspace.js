@@ -1,7 +1,7 @@
 // The page's copy of the workspace, kept current over a socket, and the way to act in it.
 
 import { byId } from "./dom.js";
-import { toast } from "./notices.js";
+import { hideToast, toast } from "./notices.js";
 
 const RECONNECT_MS = 500;
 
@@ -23,6 +23,7 @@ export function connect(draw, user = sessionStorage.getItem("user") ?? "") {
     for (const id of gone) posts.delete(id);
     Object.assign(state, rest, { posts });
     sessionStorage.setItem("user", state.me);
+    if (!byId("outage").hidden) hideToast();
     byId("outage").hidden = true;
     draw();
   };

@@ -1,0 +1,121 @@
+"""Events reach the bot in the end; clicks either reach it or say that they did not."""
+
+import signal
+import socket
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+
+from bot.local import Workspace, courier, serve
+from tests.local.parrot import CARDS, Parrot
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(courier, "ACK_SECONDS", 0.3)
+
+
+def retries(parrot):
+    return [request.headers.get("x-slack-retry-num", ["0"])[0] for request in parrot.requests]
+
+
+def test_an_event_waits_for_a_bot_to_connect_and_comes_as_a_retry(workspace, server, channel, ana):
+    ana.say(channel, "early")
+    assert "not connected" in ana.command(channel, "/countersign")
+    assert "not connected" in ana.ephemerals[0].words
+    with Parrot(workspace, server).on_socket() as parrot:
+        workspace.wait(lambda: not workspace.unacknowledged)
+    assert (parrot.heard("message")[0]["event"]["text"], retries(parrot)) == ("early", ["1"])
+
+
+def test_an_event_waits_for_a_bot_to_listen_at_its_address(workspace, server, channel, ana):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        port = reserved.getsockname()[1]
+        workspace.deliver_to(f"http://127.0.0.1:{port}/slack/events")
+        ana.say(channel, "early")
+        assert "not connected" in ana.command(channel, "/countersign")
+    with Parrot(workspace, server).on_http(port) as parrot:
+        workspace.wait(lambda: parrot.heard("message"))
+    assert retries(parrot) == ["1"]
+
+
+def test_an_unacknowledged_event_returns_at_once_and_then_to_the_next_bot(
+    workspace, server, parrot, channel, ana, impatient
+):
+    parrot.deaf = True
+    ana.say(channel, "hello")
+    workspace.wait(lambda: len(workspace.acks) == 2)
+    assert (retries(parrot), workspace.acks[0].latency) == (["0", "1"], float("inf"))
+    with Parrot(workspace, server).on_socket() as successor:
+        workspace.wait(lambda: not workspace.unacknowledged)
+    assert successor.heard("message")[0]["event_id"] == parrot.heard("message")[0]["event_id"]
+
+
+def test_an_event_is_given_up_after_three_retries(workspace, parrot, channel, ana, impatient, monkeypatch):
+    monkeypatch.setattr(courier, "RETRY_SECONDS", (0, 0, 0))
+    parrot.deaf = True
+    ana.say(channel, "hello")
+    workspace.wait(lambda: not workspace.unacknowledged)
+    assert [ack.retry for ack in workspace.acks] == [0, 1, 2, 3]
+
+
+def test_an_unacknowledged_form_stays_open_and_is_not_sent_again(parrot, channel, ana, request):
+    ana.command(channel, "/countersign run")
+    request.getfixturevalue("impatient")
+    parrot.deaf = True
+    assert "did not respond" in ana.submit()[""]
+    assert ana.modal
+    assert len(parrot.heard("view_submission")) == 1
+
+
+def test_redelivery_repeats_one_uploads_events_with_their_ids(workspace, parrot, channel, ana):
+    ana.say(channel, "unrelated")
+    assert workspace.redeliver(ana.upload(channel, "a.vtt", b"a")) == 2
+    first, again = parrot.heard("file_shared")
+    assert first == again
+
+
+def test_a_burst_is_acknowledged_once_each(workspace, parrot, channel, ana):
+    for n in range(200):
+        ana.say(channel, str(n))
+    workspace.wait(lambda: not workspace.unacknowledged)
+    assert sorted(int(ack.payload["event"]["text"]) for ack in workspace.acks) == list(range(200))
+
+
+def test_messages_files_buttons_and_undelivered_events_survive_a_kill(tmp_path):
+    script = f"""
+import os, signal
+from slack_sdk import WebClient
+from bot.local import Workspace, serve
+workspace = Workspace.seeded({str(tmp_path)!r})
+product = workspace.channel("product")
+with serve(workspace) as server:
+    workspace.user("Bo Sample").upload(product, "a.vtt", b"WEBVTT")
+    client = WebClient(workspace.bot_token, server.api_url)
+    client.chat_postMessage(channel=product.id, text="-", blocks={CARDS})
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    workspace = Workspace.seeded(tmp_path)
+    product = workspace.channel("product")
+    upload, cards = workspace.messages(product)
+    with serve(workspace) as server, Parrot(workspace, server).on_socket() as parrot:
+        workspace.wait(lambda: workspace.thread(product, upload.ts))
+        assert parrot.client.files_info(file=upload.file)["file"]["size"] == 6
+        workspace.user("Ada Example").click(cards, "Approve")
+    assert "REQ-1 approved by @Ada Example" in workspace.messages(product)[1].words
+    assert len(workspace.team.people()) == 4
+
+
+def test_a_taken_port_is_an_error(server):
+    with pytest.raises(OSError, match="in use"), serve(Workspace(), urlsplit(server.url).port):
+        pass
+
+
+def test_a_wait_that_fails_shows_the_workspace(workspace, channel, ana):
+    ana.say(channel, "the last words")
+    with pytest.raises(AssertionError, match=r"(?s)#team.*Ana.*the last words"):
+        workspace.wait(lambda: False, timeout=0)
