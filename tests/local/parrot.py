@@ -108,6 +108,9 @@ class Parrot:
         app = self.app
 
         class Handler(BaseHTTPRequestHandler):
+            def log_message(self, *_):
+                pass
+
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["content-length"])).decode()
                 answer = app.dispatch(BoltRequest(body=body, headers=dict(self.headers)))
