@@ -8,6 +8,7 @@ import typer
 from bot.settings import BadSettings, Settings
 from bot.transcripts import Unreadable
 from evals.extraction import Score, Unscorable, measure, meetings
+from evals.speed.measures import MEASURES
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -53,6 +54,19 @@ def extraction(
         total += score
     typer.echo(f"{'Total':<{width}}{_figures(total)}")
     typer.echo(f"Claude, ${total.cost_usd:.2f}" if live else "Offline rules")
+
+
+@app.command()
+def speed(
+    names: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(MEASURES)}.")] = None,
+) -> None:
+    """Measure speed against stand-ins that keep Slack's and Claude's pace. All of it takes six minutes."""
+    if unknown := [name for name in names or () if name not in MEASURES]:
+        _stop(f"There is no measure called {unknown[0]}. There are: {', '.join(MEASURES)}.")
+    typer.echo("| Measure | Result | Target | Met |\n|-|-|-|-|")
+    for name in names or MEASURES:
+        for row in MEASURES[name]():
+            typer.echo(f"| {row.measure} | {row.figures} | {row.target} | {'yes' if row.met else 'no'} |")
 
 
 def _figures(score: Score) -> str:

@@ -1,0 +1,135 @@
+"""Each measure starts its own rig, and gives a row for every target that it bears on."""
+
+import math
+import time
+import timeit
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from slack_sdk import WebClient
+
+from agents.requirements.material import numbered
+from bot import transcripts
+from bot.local import Message
+from bot.slack.blocks import actions, button
+from evals.speed.meeting import Model, transcript
+from evals.speed.rig import BARE_BOLT, PATIENCE, SLACK, Rig, rigged
+
+MEETINGS = 20
+WAVES = 3
+CLICKS_A_WAVE = 16
+EVENTS = 200
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    figures: str
+    target: str
+    met: bool
+
+
+def upload() -> Iterator[Row]:
+    data, model = transcript(0), Model()
+    with rigged(model) as rig:
+        first, seconds = _to_last_card(rig, data)
+        # The status and the minutes are posted while the model works. The rest wait for the checks.
+        posts = len(rig.replies(first)) - 2
+        calls, tokens = len(rig.claude.requests), sum(r.input_tokens for r in rig.claude.requests)
+        again = rig.upload(data, first.channel)
+        rig.workspace.wait(lambda: rig.replies(again))
+        more = len(rig.claude.requests) - calls
+    with rigged(Model(one_at_a_time=True)) as rig:
+        _, in_turn = _to_last_card(rig, data)
+
+    took = model.seconds
+    chain = max(took["MinutesReply"], took["RequirementsReply"]) + max(
+        took["EvidenceReply"], took["PriorityReply"]
+    )
+    chain += posts - 1 + SLACK.latency
+    own = len(numbered(transcripts.read(data).lines)) / 4
+    yield _at_most("Upload to last card, against its longest chain", seconds, chain, "{:.1f} s", 1.1)
+    figures = f"{in_turn:.1f} s / {seconds:.1f} s = {in_turn / seconds:.2f}x"
+    yield Row(
+        "The same agents one at a time, against that", figures, "at least 1.5x", in_turn >= 1.5 * seconds
+    )
+    yield _at_most("Input tokens, against the numbered transcript's", tokens, own, "{:,.0f}", 3.2)
+    yield Row("The same file again", f"{more} model calls", "none", more == 0)
+
+
+def click() -> Iterator[Row]:
+    with rigged(Model(), BARE_BOLT) as rig:
+        client, channel = WebClient(rig.workspace.bot_token, rig.api_url), rig.channel()
+        client.chat_postMessage(channel=channel, text="Card", blocks=actions(button("Approve", "approve", 1)))
+        (card,) = rig.workspace.messages(channel)
+        bare = [_click(rig, card) for _ in range(WAVES * CLICKS_A_WAVE)]
+
+    ours: list[float] = []
+    with rigged(Model()) as rig:
+        reviewed = [rig.upload(transcript(-1 - wave)) for wave in range(WAVES)]
+        rig.workspace.wait(lambda: all(map(rig.finished, reviewed)), PATIENCE)
+        for wave, meeting in enumerate(reviewed):
+            files, began = [transcript(wave * MEETINGS + n) for n in range(MEETINGS)], time.monotonic()
+            running = [rig.upload(data) for data in files]
+            for _ in range(CLICKS_A_WAVE):
+                ours.append(_click(rig, next(m for m in rig.replies(meeting) if "Approve" in m.buttons)))
+                time.sleep(1.8)
+            rig.workspace.wait(partial(_all_finished, rig, running), PATIENCE)
+            # Slack's limit on updates would hold back any bot that was clicked much faster.
+            time.sleep(max(0, began + 60 - time.monotonic()) * (wave + 1 < WAVES))
+    measure = f"Click to updated card, p95 while {MEETINGS} meetings run, against bare Bolt"
+    yield _at_most(measure, _percentile(ours, 95) * 1000, _percentile(bare, 95) * 1000, "{:.0f} ms", 2.5)
+
+
+def burst() -> Iterator[Row]:
+    with rigged(Model()) as rig:
+        # An upload is two events.
+        files = {rig.channel(): transcript(n) for n in range(EVENTS // 2)}
+        uploads = [rig.upload(data, channel) for channel, data in files.items()]
+        time.sleep(3)
+        with suppress(AssertionError):
+            rig.workspace.wait(lambda: all(map(rig.replies, uploads)), PATIENCE)
+        lost = sum(not rig.replies(upload) for upload in uploads)
+        p99 = _percentile([ack.latency for ack in rig.workspace.acks[:EVENTS]], 99)
+    measure, figures = (
+        f"Acknowledgement, p99 in a burst of {EVENTS} events",
+        f"{p99 * 1000:.0f} ms, {lost} lost",
+    )
+    yield Row(measure, figures, "at most 300 ms, none lost", p99 <= 0.3 and not lost)
+
+
+def read() -> Iterator[Row]:
+    def fastest(hours: int) -> float:
+        return min(timeit.repeat(partial(transcripts.read, transcript(0, hours)), number=1, repeat=7)) * 1000
+
+    yield _at_most("Reading ten hours, against one", fastest(10), fastest(1), "{:.0f} ms", 12)
+
+
+MEASURES: dict[str, Callable[[], Iterator[Row]]] = {m.__name__: m for m in (upload, click, burst, read)}
+
+
+def _to_last_card(rig: Rig, data: bytes) -> tuple[Message, float]:
+    began, upload = time.monotonic(), rig.upload(data)
+    rig.workspace.wait(lambda: rig.finished(upload), PATIENCE)
+    return upload, rig.times("chat.postMessage")[-1] - began
+
+
+def _all_finished(rig: Rig, uploads: Sequence[Message]) -> bool:
+    return all(map(rig.finished, uploads))
+
+
+def _click(rig: Rig, card: Message) -> float:
+    before, began = len(rig.times("chat.update", ts=card.ts)), time.monotonic()
+    rig.person.click(card, "Approve")
+    return rig.workspace.wait(lambda: rig.times("chat.update", ts=card.ts)[before:], PATIENCE)[0] - began
+
+
+def _percentile(values: Sequence[float], percent: int) -> float:
+    return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
+
+
+def _at_most(measure: str, ours: float, baseline: float, unit: str, limit: float) -> Row:
+    figures = f"{unit.format(ours)} / {unit.format(baseline)} = {ours / baseline:.2f}x"
+    return Row(measure, figures, f"at most {limit}x", ours <= limit * baseline)

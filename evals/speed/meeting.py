@@ -1,0 +1,78 @@
+"""A synthetic meeting, and a model that answers with replies of a realistic size after a realistic delay."""
+
+import json
+import random
+import re
+import threading
+import time
+from contextlib import nullcontext
+
+from bot.text import clock
+from evals.messages_api import Json, Request
+
+FIRST_TOKEN_SECONDS = 1
+TOKENS_PER_SECOND = 60
+
+LINES_AN_HOUR = 720
+SPEAKERS = ("Ada Example", "Bo Sample", "Cleo Mockford", "Dev Standin")
+VOCABULARY = (
+    "we should the export it that is to and a of you think queue release so then before migration for client "
+    "review not this with schema but can test error maybe really need on customer change what have deploy"
+)
+REQUIREMENTS, DECISIONS, ACTIONS, QUESTIONS = 8, 6, 6, 2
+
+
+def transcript(seed: int, hours: float = 1) -> bytes:
+    """WebVTT, at about 150 words a minute."""
+    chance, cues = random.Random(seed), ["WEBVTT"]
+    for n in range(int(LINES_AN_HOUR * hours)):
+        times = " --> ".join(f"{clock(second):0>5}.000" for second in (n * 5, n * 5 + 4))
+        cues.append(f"{times}\n{chance.choice(SPEAKERS)}: {_sentence(chance, chance.randint(3, 22))}")
+    return "\n\n".join(cues).encode()
+
+
+class Model:
+    def __init__(self, one_at_a_time: bool = False) -> None:
+        self.seconds: dict[str, float] = {}
+        """What the latest reply of each kind took."""
+        self._turn = threading.Lock() if one_at_a_time else nullcontext()
+
+    def __call__(self, request: Request) -> str:
+        reply = json.dumps(_reply(request))
+        self.seconds[request.title] = seconds = FIRST_TOKEN_SECONDS + len(reply) / 4 / TOKENS_PER_SECOND
+        with self._turn:
+            time.sleep(seconds)
+        return reply
+
+
+def _reply(request: Request) -> Json:
+    chance = random.Random(request.title)
+    lines = len(re.findall(r"(?m)^\[\d+\] ", request.user))
+    drafts = [{"draft": int(n), "reason": ""} for n in re.findall(r"(?m)^Draft (\d+) ", request.user)]
+
+    def claims(count: int, **fields: object) -> list[Json]:
+        return [
+            {"lines": [n, n + 1, n + 2], "later": [lines], "text": _sentence(chance, 24), "unclear": ""}
+            | fields
+            for n in (chance.randint(1, lines - 2) for _ in range(count))
+        ]
+
+    match request.title:
+        case "MinutesReply":
+            return {
+                "decisions": claims(DECISIONS, architectural=False),
+                "actions": claims(ACTIONS, owner=SPEAKERS[0], due=""),
+                "questions": claims(QUESTIONS),
+                "summary": _sentence(chance, 70),
+                "points": [_sentence(chance, 28) for _ in range(5)],
+            }
+        case "RequirementsReply":
+            return {"requirements": claims(REQUIREMENTS, type="functional")}
+        case "EvidenceReply":
+            return {"judgements": [draft | {"verdict": "agreed", "repeats": 0} for draft in drafts]}
+        case _:
+            return {"rankings": [draft | {"level": "P1"} for draft in drafts]}
+
+
+def _sentence(chance: random.Random, words: int) -> str:
+    return " ".join(chance.choices(VOCABULARY.split(), k=words)).capitalize() + "."

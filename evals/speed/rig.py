@@ -1,0 +1,66 @@
+"""A bot in a process of its own, between a workspace and a model that keep Slack's and Claude's pace."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.local import Actor, Message, Pace, Workspace, serve
+from evals.messages_api import MessagesApi
+from evals.speed.meeting import SPEAKERS, Model
+
+SLACK = Pace(latency=0.05, posts_per_second=1, updates_per_minute=50)
+COUNTERSIGN = (str(Path(sys.executable).with_name("countersign")), "serve")
+BARE_BOLT = (sys.executable, str(Path(__file__).with_name("bare_bolt.py")))
+PATIENCE = 300
+
+
+@dataclass(frozen=True)
+class Rig:
+    workspace: Workspace
+    claude: MessagesApi
+    person: Actor
+    api_url: str
+
+    def channel(self) -> str:
+        return self.workspace.add_channel(f"room-{time.monotonic_ns()}", members=[self.person]).id
+
+    def upload(self, data: bytes, channel: str | None = None) -> Message:
+        return self.person.upload(channel or self.channel(), "meeting.vtt", data)
+
+    def replies(self, upload: Message) -> list[Message]:
+        return self.workspace.thread(upload.channel, upload.ts)
+
+    def finished(self, upload: Message) -> bool:
+        return any(message.text == "Open questions" for message in self.replies(upload))
+
+    def times(self, method: str, **params: str) -> list[float]:
+        """When each such call took effect."""
+        calls = (call for call in self.workspace.calls if (call.method, call.outcome) == (method, "ok"))
+        return [call.time for call in calls if params.items() <= call.params.items()]
+
+
+@contextmanager
+def rigged(model: Model, command: Sequence[str] = COUNTERSIGN) -> Iterator[Rig]:
+    workspace = Workspace(pace=SLACK)
+    with TemporaryDirectory() as folder, serve(workspace) as server, MessagesApi(model) as claude:
+        # Reservations of many meetings at once would otherwise queue behind the day's budget.
+        Path(folder, "countersign.toml").write_text("[budgets]\nday_usd = 1000\n")
+        environment = {
+            "COUNTERSIGN_HOME": folder,
+            "SLACK_API_URL": server.api_url,
+            "SLACK_BOT_TOKEN": workspace.bot_token,
+            "SLACK_APP_TOKEN": workspace.app_token,
+            "ANTHROPIC_BASE_URL": claude.url,
+            "ANTHROPIC_API_KEY": "dummy",
+        }
+        with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as bot:
+            try:
+                workspace.wait(lambda: workspace.connected, PATIENCE)
+                yield Rig(workspace, claude, workspace.add_user(SPEAKERS[0]), server.api_url)
+            finally:
+                bot.kill()
