@@ -1,6 +1,7 @@
 """The only wiring: settings in, a running bot out."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -80,6 +81,9 @@ def _api(settings: Settings) -> Api:
 
 
 def _bolt(settings: Settings, desk: Desk, intake: Intake) -> App:
+    # Bolt would find these for itself: it warns of the first, and the second switches it to OAuth.
+    for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID"):
+        os.environ.pop(name, None)
     secret = settings.slack_signing_secret
     bolt = App(
         client=desk.api.client,

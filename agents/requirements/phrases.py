@@ -34,6 +34,7 @@ _WORK = (
     r"|publish|schedule|book|contact|ping|tag|mark|document|implement|deploy|migrate|benchmark|submit"
     r"|(?:open|create|raise|add) (?:an?|the) (?:\w+ )?(?:issue|ticket|pr|pull request|bug|test|doc\w*))"
 )
+_BEHAVE = r"(?:support|work|run|load|stay|keep|return|handle|show|finish|respond|record|log|store|accept)"
 _CHOOSE = r"(?:go (?:with|for)|stick (?:with|to)|settle (?:on|for)|switch to|adopt|drop|scrap|postpone)"
 _WILL_NOT = r"(?:(?:'re| are) not going to| won't| will not)"
 _NUMBER = rf"(?:\d+|{'|'.join(word for word in CARDINALS if word != 'one')})"
@@ -43,7 +44,7 @@ _AMOUNT = rf"(?:[$€£]\d+|{_NUMBER} (?:\w+ ){{0,3}}(?:euros?|dollars?|pounds?|
 # The word before a verb. People and bare pronouns make chores, or statements that mean nothing alone.
 _THING = (
     r"(?!(?:i|we|you|he|she|they|it|this|that|these|those|there|which|what|who|\w+body|\w*one|and|or|so|but"
-    r"|then|just|also|still|not|to|do|will|would|\w+'\w+|\w+ly)\b)[\w-]{2,}"
+    r"|then|just|also|still|not|to|do|will|would|should|\w+'\w+|\w+ly)\b)[\w-]{2,}"
 )
 _YOU = r"(?:you(?: two| both| all| guys)?|every(?:one|body))"
 
@@ -72,6 +73,7 @@ _DECISIONS = (
 _ACTIONS = (
     Rule("action", rf"(?P<speaker>i){WILL}{_SETS_OUT} {_WORK}"),
     Rule("action", rf"(?P<speaker>i){WILL} (?:do|have|get|finish)(?= (?:\w+ ){{1,5}}(?:{DEADLINE}))"),
+    Rule("action", rf"(?P<speaker>i){WILL} (?!be\b|not\b)\w+(?= (?:[\w-]+ ){{2,10}}(?=by )(?:{DEADLINE}))"),
     Rule("action", rf"(?P<speaker>i) (?:have|need) to {_WORK}(?= (?:the|that|an?) \w)"),
     Rule("action", rf"let (?P<speaker>me){_SETS_OUT} {_ERRAND}"),
     Rule("action", rf"(?:i (?:think|guess),? )?(?P<speaker>i) can{_JUST} {_WORK}", needs_assent=True),
@@ -84,7 +86,7 @@ _ACTIONS = (
 )
 _REQUIREMENTS = (
     Rule("requirement", rf"{_THING} (?:must|shall(?! (?:i|we)\b)|(?:has|have|needs?) to (?:be|have))"),
-    Rule("requirement", rf"{_THING} (?:has|needs) to (?:support|work|run|load|stay|keep|return|handle|show)"),
+    Rule("requirement", rf"{_THING} (?:has|needs) to {_BEHAVE}"),
     Rule("requirement", rf"{_THING} should (?:only|always|never|stay|remain|be able to)"),
     Rule("requirement", r"(?:users?|customers?|admins?) (?:have|need) to"),
     Rule("requirement", r"(?:requirement|goal|aim|objective) is (?:that|to)"),

@@ -81,7 +81,7 @@ def _by_wording(requirement: Requirement) -> tuple[Level, str]:
     for level, pattern in RULES:
         if words := says(pattern, said):
             return level, f"Someone said “{words}”."
-    return "P1", "The quote calls it neither urgent nor optional."
+    return "P1", ""
 
 
 def _note(about: Ref, level: Level | None, reason: str) -> Priority:

@@ -146,7 +146,9 @@ class Painter:
         if declined:
             raise declined
         with self._engine.database.write() as session:
-            session.execute(update(RunRow).filter_by(id=run, version=picture.run.version).values(undrawn=False))
+            session.execute(
+                update(RunRow).filter_by(id=run, version=picture.run.version).values(undrawn=False)
+            )
         return None
 
     def _picture(self, run_id: int) -> _Picture:

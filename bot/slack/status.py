@@ -65,9 +65,7 @@ def _working(run: Run) -> bool:
 def _date(run: Run, meeting: Meeting) -> Block:
     text = f"Held on {day(meeting.date)}."
     if meeting.date_assumed:
-        text = (
-            f"Date assumed: {day(meeting.date)}, the upload day. Pick the real one: deadlines count from it."
-        )
+        text = f"Date assumed: {day(meeting.date)}. Pick the day it was held: deadlines count from it."
     picker = {"type": "datepicker", "action_id": "date", "initial_date": meeting.date.isoformat()}
     # A picker has no value of its own to carry the run's id.
     return b.section(b.plain(text), picker) | {"block_id": str(run.row.id)}
