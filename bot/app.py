@@ -111,7 +111,8 @@ def alone(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _socket_mode(bolt: App, token: str) -> Iterator[None]:
-    handler = SocketModeHandler(bolt, token, concurrency=LISTENERS)
+    # The SDK reads 1 KB at a time by default, and recurses for each until a read ends with a message.
+    handler = SocketModeHandler(bolt, token, concurrency=LISTENERS, receive_buffer_size=2**17)
     with closing(handler):
         try:
             handler.client.connect()

@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `read` does not wait for Slack's or SQL's libraries.
 """
 
+import gc
 import io
 import json
 import logging
@@ -209,12 +210,20 @@ def _configured() -> Iterator["Settings"]:
 def _until_stopped(service: AbstractContextManager[str], announcement: str, settings: "Settings") -> None:
     stop = threading.Event()
     with service as address:
+        _favour_clicks()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         if not settings.anthropic_api_key:
             _say("ANTHROPIC_API_KEY is not set, so drafts will come from plain rules, marked offline.")
         print(announcement.format(address), flush=True)
         stop.wait()
+
+
+def _favour_clicks() -> None:
+    # A click gives up the interpreter at each query, and a busy thread then keeps it for this long.
+    sys.setswitchinterval(0.0005)
+    # A full collection would otherwise stop every thread while it walks the libraries' many classes.
+    gc.freeze()
 
 
 def _say(line: str) -> None:

@@ -15,6 +15,7 @@ from bot.engine.advance import advance, finish
 from bot.engine.core import Engine
 from bot.engine.results import Outcome
 from bot.store.tables import StepRow
+from bot.store.turns import giving_way
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +55,8 @@ class DurableQueue:
 
         @DBOS.step(name="advance_step")
         def step(step_id: int) -> None:
-            advance(engine, step_id)
+            with giving_way():
+                advance(engine, step_id)
 
         @DBOS.workflow(name="advance")
         def workflow(step_id: int) -> None:

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
+from starlette.requests import ClientDisconnect
 
 from bot.local import bot_routes, page_routes
 from bot.local.guard import guarded
@@ -37,6 +38,8 @@ def serve(workspace: Workspace, port: int = 0) -> Iterator[Server]:
                 connection.transport.abort()
 
     app = FastAPI(openapi_url=None, lifespan=lambda _: workspace.courier.running())
+    # The bot was killed in the middle of a request.
+    app.add_exception_handler(ClientDisconnect, lambda *_: Response(status_code=400))
     app.include_router(bot_routes.routes(workspace, hang_up))
     app.include_router(page_routes.routes(workspace))
     app.add_exception_handler(Impossible, page_routes.explain)

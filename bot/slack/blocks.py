@@ -4,6 +4,7 @@ import html
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from agents.records import digest
@@ -23,7 +24,7 @@ class Message:
     def text(self) -> str:
         return escape(clip(self.summary, 300))
 
-    @property
+    @cached_property
     def hash(self) -> str:
         return digest([self.summary, self.blocks])
 

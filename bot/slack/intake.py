@@ -27,6 +27,7 @@ from bot.slack.guide import greeting
 from bot.store import runs
 from bot.store.inbox import Inbox
 from bot.store.tables import InboxRow, RunRow
+from bot.store.turns import giving_way
 
 log = logging.getLogger(__name__)
 
@@ -101,6 +102,7 @@ class Intake:
                             pool.submit(self._try, row)
                 self._arrived.wait(1)
 
+    @giving_way()
     def _try(self, row: InboxRow) -> None:
         try:
             self._handle(row.key, self._events.validate_json(row.body or ""), last_try=row.tries + 1 >= TRIES)

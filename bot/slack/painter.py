@@ -23,6 +23,7 @@ from bot.slack.blocks import Message
 from bot.slack.thread import STATUS, Part, thread
 from bot.store import runs
 from bot.store.tables import IntentRow, RunRow
+from bot.store.turns import giving_way
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,15 @@ class _Picture:
     run: RunRow
     parts: dict[str, Part]
     drawn: dict[str, IntentRow]
+
+    def outdated(self) -> list[str]:
+        """The messages to post, update or delete, in order."""
+        right = {
+            name
+            for name, intent in self.drawn.items()
+            if intent.receipt and name in self.parts and self.parts[name].message.hash == intent.content
+        }
+        return [name for name in self.parts | self.drawn if name not in right]
 
 
 def key_of(run: int, part: str) -> str:
@@ -54,6 +64,8 @@ class Painter:
         self._failures: Counter[int] = Counter()
         self._updates: deque[float] = deque(maxlen=UNASKED_UPDATES)
         self._writers: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        # A rate limit that ends wakes every waiting run at once, and they would crowd a click off the CPU.
+        self._one_round_at_a_time = threading.Lock()
         self._answers = ThreadPoolExecutor(16, "answer")
         self._open = True
 
@@ -87,9 +99,9 @@ class Painter:
     def _answer(self, run: int, clicked: str | None) -> None:
         try:
             picture = self._picture(run)
-            for name, intent in sorted(picture.drawn.items(), key=lambda item: item[1].receipt != clicked):
-                part, wanted = picture.parts.get(name), name != STATUS or intent.receipt == clicked
-                if wanted and intent.receipt and part and part.message.hash != intent.content:
+            posted = {name: picture.drawn[name] for name in picture.outdated() if name in picture.drawn}
+            for name, intent in sorted(posted.items(), key=lambda item: item[1].receipt != clicked):
+                if intent.receipt and name in picture.parts and (name != STATUS or intent.receipt == clicked):
                     self._clicked.add(intent.key)
                     with suppress(Wait):
                         picture = self._draw(picture, name)
@@ -110,6 +122,7 @@ class Painter:
                     pool.submit(self._round, run)
                 self._changed.wait(min(waiting.values(), default=None))
 
+    @giving_way()
     def _round(self, run: int) -> None:
         try:
             wait = self._paint(run)
@@ -126,10 +139,12 @@ class Painter:
 
     def _paint(self, run: int) -> float | None:
         """Returns how long to wait before finishing the job, if it isn't finished."""
-        picture = self._picture(run)
+        with self._one_round_at_a_time:
+            picture = self._picture(run)
+            outdated = picture.outdated()
         waits: list[float] = []
         declined: Declined | None = None
-        for name in picture.parts | picture.drawn:
+        for name in outdated:
             try:
                 if self._draw(picture, name) is not picture:
                     return 0  # There may now be messages that belong before the next.

@@ -1,7 +1,6 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
 import sqlite3
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import resources
@@ -14,6 +13,8 @@ from sqlalchemy import create_engine, event
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
+from bot.store.turns import Turns
+
 
 class BadDatabase(Exception):
     """Says in one line why the database can't be used."""
@@ -24,8 +25,7 @@ class Database:
         self.url = url
         self.engine = create_engine(url, pool_size=16, max_overflow=-1, connect_args={"timeout": 30})
         self.file = Path(self.engine.url.database or "")
-        # SQLite's waiting writers poll, with growing sleeps. Ours queue here, and wake at once.
-        self._writer = threading.Lock()
+        self._turns = Turns()
         event.listen(self.engine, "connect", _configure)
         try:
             self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -46,13 +46,13 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """Never hold this across a network call."""
-        with self._writer, Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with self._turns.take(), Session(self.engine, expire_on_commit=False) as session, session.begin():
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
 
     def scrub(self) -> None:
         """Empty the write-ahead log, where deleted text would otherwise linger."""
-        with self._writer, self.engine.connect() as connection:
+        with self._turns.take(), self.engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:

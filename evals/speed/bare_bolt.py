@@ -10,7 +10,7 @@ from slack_sdk import WebClient
 
 
 def main() -> None:
-    client = WebClient(os.environ["SLACK_BOT_TOKEN"], os.environ["SLACK_API_URL"])
+    client = WebClient(os.environ.pop("SLACK_BOT_TOKEN"), os.environ["SLACK_API_URL"])
     app = App(client=client)
 
     @app.action("approve")

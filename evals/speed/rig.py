@@ -1,5 +1,6 @@
 """A bot in a process of its own, between a workspace and a model that keep Slack's and Claude's pace."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -46,6 +47,9 @@ class Rig:
 
 @contextmanager
 def rigged(model: Model, command: Sequence[str] = COUNTERSIGN) -> Iterator[Rig]:
+    # The stand-ins share this process, and must not add their own pauses to the bot's time.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()
     workspace = Workspace(pace=SLACK)
     with TemporaryDirectory() as folder, serve(workspace) as server, MessagesApi(model) as claude:
         # Reservations of many meetings at once would otherwise queue behind the day's budget.

@@ -1,0 +1,72 @@
+"""`countersign demo` in real Chromium, killed with SIGKILL half-way through a review."""
+
+import socket
+import subprocess
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.command import SCRIPT, environment
+
+
+@pytest.fixture
+def restart(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    running = []
+
+    def kill():
+        for process in running:
+            process.kill()
+            process.communicate()
+        running.clear()
+
+    def restart():
+        kill()
+        # It must use neither of these.
+        variables = environment(tmp_path, SLACK_BOT_TOKEN="xoxb-other", DATABASE_URL="sqlite:///other.db")
+        command = [SCRIPT, "demo", "--port", str(port)]
+        running.append(
+            subprocess.Popen(command, cwd=tmp_path, env=variables, stdout=subprocess.PIPE, text=True)
+        )
+        return running[0].stdout.readline().split()[1]
+
+    yield restart
+    kill()
+    assert not (tmp_path / "other.db").exists()
+
+
+@pytest.mark.parametrize("source", ["the sample", "a Zoom export"])
+def test_a_review_goes_on_after_the_demo_is_killed(restart, chromium, source, request):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        expect.set_options(timeout=30_000)
+        thread = page.locator("#thread")
+
+        def press(name, within=thread):
+            within.get_by_role("button", name=name, exact=True).last.click()
+
+        if source == "the sample":
+            page.goto(restart())
+            press("Drop the sample meeting", page)
+        else:
+            export = request.getfixturevalue("corpus") / "transcripts/zoom-vtt/eth-rpc-standards-028.vtt"
+            page.goto(restart())
+            expect(page.locator("#title")).to_have_text("# product")
+            page.locator("input[type=file]").first.set_input_files(export)
+            page.get_by_label("Message #product", exact=True).press("Enter")
+        expect(thread).to_contain_text("QST-001" if source != "the sample" else "REQ-001")
+
+        press("Edit")
+        page.get_by_role("dialog").get_by_label("Statement").fill("Reworded <b>by hand</b>.")
+        press("Save", page)
+        expect(thread).to_contain_text("Reworded <b>by hand</b>.")
+        press("Approve")
+        expect(thread.get_by_text("Approved by")).to_have_count(1)
+        press("Reject")
+        expect(thread.get_by_text("Rejected by")).to_have_count(1)
+
+        restart()
+        page.reload()
+        press("Approve")
+        expect(thread.get_by_text("Approved by")).to_have_count(2)
