@@ -91,6 +91,8 @@ def _bolt(settings: Settings, desk: Desk, intake: Intake) -> App:
         request_verification_enabled=not settings.slack_app_token,
         # By default Bolt acknowledges first, and a crash then loses the event.
         process_before_response=True,
+        # It would hide from us that one of our messages was deleted.
+        ignoring_self_events_enabled=False,
     )
     events.listen(bolt, desk, intake)
     for listeners in (clicks, submissions, commands):

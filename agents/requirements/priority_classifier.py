@@ -9,7 +9,7 @@ from agents.records import Card, Note, Record, Ref, Saved
 from agents.requirements.claims import clipped
 from agents.requirements.excerpts import excerpts
 from agents.requirements.material import background, in_order, listed, numbered
-from agents.requirements.requirement_extractor import Level, Requirement
+from agents.requirements.requirement_extractor import P0, Level, Requirement
 from agents.requirements.speech import says
 
 SHARE = 0.12
@@ -86,7 +86,7 @@ def _by_wording(requirement: Requirement) -> tuple[Level, str]:
 
 def _note(about: Ref, level: Level | None, reason: str) -> Priority:
     warnings = {
-        "P0": ("P0 goes ahead of all other work, so it needs an approval of its own.",),
+        "P0": (P0,),
         None: ("Not checked: the priority check skipped it.",),
     }
     return Priority(about=about, level=level, reason=reason, warnings=warnings.get(level, ()))

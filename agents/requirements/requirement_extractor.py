@@ -1,7 +1,7 @@
 """What a meeting said the product must do or be."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -16,6 +16,8 @@ from agents.requirements.speech import says
 RequirementType = Literal["functional", "non-functional", "constraint", "goal"]
 Level = Literal["P0", "P1", "P2"]
 
+P0 = "P0 goes ahead of all other work, so it needs an approval of its own."
+
 
 class Requirement(Item, frozen=True):
     kind = "requirement"
@@ -28,6 +30,12 @@ class Requirement(Item, frozen=True):
 
     def card(self) -> Card:
         return Card(self.text, labels=(self.type, self.priority) if self.priority else (self.type,))
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        requirement = super().edited(changes)
+        others = tuple(warning for warning in requirement.warnings if warning != P0)
+        warnings = (*others, P0) if requirement.priority == "P0" else others
+        return requirement.model_copy(update={"warnings": warnings})
 
 
 class RequirementClaim(Claim):

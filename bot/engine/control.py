@@ -62,7 +62,8 @@ def again(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", in
             raise Refused("That step is waiting for an answer.")
         if step.state == "held":
             run.row.budget_from = spent(run.session, CallRow.run_id == run_id, CallRow.settled.is_(True))
-        afresh = step.state not in ("held", "asking") if step.agent else insist
+        # Continue and an answer go on with the same attempt, in effect, and so reuse what it could.
+        afresh = (step.afresh or step.state not in ("held", "asking")) if step.agent else insist
         question = step.says if step.state == "asking" else None
         for later in run.steps(run.legs[step.leg_id]):
             if later.position > step.position:

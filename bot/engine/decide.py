@@ -8,6 +8,7 @@ from bot.engine.run import Refused, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.engine.walk import pull
 from bot.routing import Approved, name_of
+from bot.store import forget
 from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
 
 FROM: dict[Verdict, tuple[RecordState, ...]] = {
@@ -42,6 +43,11 @@ class Beaten(Refused):
 def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, reason: str = "") -> None:
     with engine.change(run_id) as run:
         _decide(run, as_seen(run, Sheets(run), seen), verdict, by, reason)
+        if forgotten := run.row.state == "forgotten":
+            # Only its approval had kept it.
+            forget.erase(run.session, run.row, run.subject)
+    if forgotten:
+        engine.database.scrub()
 
 
 def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str) -> list[Refused]:
@@ -61,12 +67,20 @@ def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str
 
 
 def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> None:
-    """Reject acts at once, so its reason comes afterwards, as a review of its own."""
+    """Reject acts at once, so its reason comes afterwards."""
     with engine.change(run_id) as run:
         sheet = as_seen(run, Sheets(run), seen)
-        if sheet.row.state != "rejected":
-            raise Outdated(seen.name)
-        _review(run, sheet, "rejected", by, reason)
+        own_rejection(sheet, by).reason = reason.strip() or None
+        run.log(by, "explained", seen.name)
+
+
+def own_rejection(sheet: Sheet, by: str) -> ReviewRow:
+    review = sheet.review
+    if not review or review.verdict != "rejected":
+        raise Outdated(sheet.row.name)
+    if review.by != by:
+        raise Refused(f"Only whoever rejected {sheet.row.name} can give the reason.")
+    return review
 
 
 def as_seen(run: Run, sheets: Sheets, seen: Seen) -> Sheet:
@@ -93,8 +107,6 @@ def _decide(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> N
         raise Refused(f"{row.name} is {row.state}, so it can't be {verdict} now.")
     if verdict == "approved" and (source := run.stale(row)):
         raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
-    if verdict == "reopened" and run.row.state == "forgotten":
-        raise Refused(f"The meeting that {row.name} came from has been forgotten.")
     _review(run, sheet, verdict, by, reason)
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
     trigger = name_of(Approved(type(sheet.record)))

@@ -74,7 +74,10 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
     retire(run, list(earlier.values()))
     for identity, draft in {(draft.kind, draft.key or draft.hash): draft for draft in drafts}.items():
         row = known.get(identity)
-        if (row and run.spoken_for(row)) or (draft.kind, draft.card().text) in people_have:
+        if row and row.state == "rejected" and draft.key and draft.hash != row.hash:
+            # There is only one of these, such as the minutes, and rejecting it is why the step was redone.
+            row.restored = False
+        elif (row and run.spoken_for(row)) or (draft.kind, draft.card().text) in people_have:
             continue
         row = row or run.add(draft, RecordRow(leg_id=step.leg_id, state="checking", offline=offline))
         records.revise(run.session, row, draft, author=None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from agents.base import Checker
 from agents.records import Card, Note, Record, digest
-from bot.engine.run import DECIDED, Check, Run
+from bot.engine.run import DECIDED, STOPPED, Check, Run
 from bot.routing import AnyAgent
 from bot.store.tables import RecordRow, ReviewRow
 
@@ -86,8 +86,12 @@ class Sheets:
         warnings = [OFFLINE] * offline + [w for source in (record, *notes.values()) for w in source.warnings]
         if any(note.about.hash != row.checked_as for note in notes.values()):
             warnings.append("Edited since it was checked.")
-        agents = [self._run.agent(step) for step in self._steps if step.leg_id == row.leg_id]
-        missing = {a.title: None for a in agents if a and checks(a, record) and a.name not in written}
+        missing = {
+            agent.title: None
+            for step in self._steps
+            if step.leg_id == row.leg_id and (agent := self._run.agent(step)) and checks(agent, record)
+            if agent.name not in written or step.state in STOPPED
+        }
         if missing:
             warnings.append(f"Not checked: {', '.join(missing)}.")
         reason = next((source.set_aside for source in (record, *notes.values()) if source.set_aside), None)

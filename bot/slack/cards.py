@@ -58,6 +58,8 @@ def _buttons(run: Run, sheet: Sheet) -> list[Block]:
         buttons = [approve, *edit, b.button("Reject", "reject", *seen, style="danger")]
     elif row.state == "approved":
         warning = f"{row.name} will count as rejected, and whatever was built on it will be stale."
+        if not remembered:
+            warning = f"{row.name} will be erased for good, as its meeting has been forgotten."
         buttons = [*edit, b.button("Withdraw", "reject", *seen, confirm=warning)]
     elif sheet.review and remembered:
         reason = [] if sheet.review.reason else [b.button("Add a reason", "explain", *seen)]
@@ -76,6 +78,8 @@ def _footnote(run: Run, sheet: Sheet) -> Block:
         outcome = "✅ *Approved*" if row.state == "approved" else "🚫 *Rejected*"
         reason = [b.plain(f"Reason: {review.reason}")] if review.reason else []
         return b.context(b.ours(f"{outcome} by <@{review.by}>."), *reason, *texts)
+    if row.reviews and row.reviews[-1].verdict == "approved":
+        texts.append(b.ours(f"It has changed since <@{row.reviews[-1].by}> approved it."))
     if row.state == "checking":
         return b.context(b.plain("⏳ Being checked again."), *texts)
     return b.context(b.plain(_consequences(run, sheet)), *texts)

@@ -171,7 +171,7 @@ ACTING: dict[str, Handler] = {
     "cancel": lambda c: control.cancel(c.desk.engine, c.run.id, c.user),
     "resume": lambda c: control.resume(c.desk.engine, c.run.id, c.user),
     "edit": lambda c: c.open(lambda run: modals.edit(c.sheet(run))),
-    "explain": lambda c: c.open(lambda run: modals.reason(c.sheet(run))),
+    "explain": lambda c: c.open(lambda run: modals.reason(c.sheet(run), c.user)),
     "add": lambda c: c.open(lambda run: modals.add(run, c.value[0] if c.value else None)),
     "redo": lambda c: c.open(lambda run: modals.redo(run, int(c.value[0]) if c.value else None)),
     "answer": lambda c: c.open(lambda run: modals.answer(run, int(c.value[0]))),

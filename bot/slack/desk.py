@@ -1,5 +1,6 @@
 """What every listener has to hand."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.engine import control
@@ -33,11 +34,13 @@ class Desk:
     painter: Painter
 
     def link_to(self, run: RunRow) -> str | None:
-        """To the run's status message, or to its upload while that is still to be posted."""
+        """To the run's status message, or to its upload if that is deleted or still to be posted."""
         with self.engine.database.read() as session:
             status = session.get(IntentRow, key_of(run.id, STATUS))
-        ts = (status and status.receipt) or run.thread
-        return self.api.permalink(run.channel, ts) if ts else None
+        for ts in filter(None, (status.receipt if status else None, run.thread)):
+            with suppress(Declined):
+                return self.api.permalink(run.channel, ts)
+        return None
 
     def require_presence(self, channel: str) -> None:
         """Commands and shortcuts also arrive from channels that the bot is not in."""

@@ -9,7 +9,7 @@ from slack_bolt import Ack, App, BoltContext, Respond
 from bot.slack.blocks import unescape
 from bot.slack.clicks import answering
 from bot.slack.desk import Desk
-from bot.slack.intake import Deletion, Intake, Invitation, Upload, deletion_key
+from bot.slack.intake import Deletion, Intake, Invitation, LostCards, Upload, deletion_key
 from bot.slack.overview import home
 
 SHORTCUT = "read_transcript"
@@ -19,10 +19,15 @@ Payload = dict[str, Any]
 
 def listen(app: App, desk: Desk, intake: Intake) -> None:
     @app.event("message")
-    def message(event: Payload) -> None:
+    def message(event: Payload, context: BoltContext) -> None:
+        if event.get("user") == context.bot_user_id:
+            return
         # The file_shared event that comes with it has neither the thread nor the comment.
         for upload in _uploads(event["channel"], event):
             intake.store(f"upload {upload.channel} {upload.file}", upload)
+        if event.get("subtype") == "message_deleted" and _has_open_cards(event.get("previous_message", {})):
+            lost = LostCards(channel=event["channel"], ts=event["deleted_ts"])
+            intake.store(f"lost {lost.channel} {lost.ts}", lost)
 
     @app.event("file_deleted")
     def file_deleted(event: Payload) -> None:
@@ -59,6 +64,11 @@ def listen(app: App, desk: Desk, intake: Intake) -> None:
             if not uploads:
                 tell("That message has no file. To try pasted text, use /countersign run.")
         ack()
+
+
+def _has_open_cards(message: Payload) -> bool:
+    controls = (control for block in message.get("blocks", ()) for control in block.get("elements", ()))
+    return any(control.get("action_id") == "approve" for control in controls)
 
 
 def _uploads(channel: str, message: Payload) -> Iterator[Upload]:

@@ -54,12 +54,20 @@ class Deletion(BaseModel):
     file: str
 
 
+class LostCards(BaseModel):
+    """Someone deleted a message whose cards were still to be decided."""
+
+    event: Literal["lost cards"] = "lost cards"
+    channel: str
+    ts: str
+
+
 class Invitation(BaseModel):
     event: Literal["invitation"] = "invitation"
     channel: str
 
 
-Event = Upload | Deletion | Invitation
+Event = Upload | Deletion | LostCards | Invitation
 
 
 def deletion_key(file: str) -> str:
@@ -126,6 +134,8 @@ class Intake:
                 self._post(key, event.channel, None, greeting(offline=self._engine.claude is None))
             case Deletion():
                 self._forget(event.file)
+            case LostCards():
+                self._desk.painter.post_again(event.channel, event.ts)
             case Upload():
                 try:
                     self._upload(key, event)
@@ -155,6 +165,8 @@ class Intake:
                 self._tell(key, upload, b.notice("I can't open files: the app needs the files:read scope."))
             elif refusal.code not in ("file_not_found", "file_deleted"):
                 raise
+            elif upload.asked_by:
+                self._tell(key, upload, b.notice("Slack no longer has that file. Upload it again."))
         except transcripts.Unreadable as why:
             if upload.asked_by or _meant_as_transcript(name, why):
                 self._tell(key, upload, b.notice(f"I can't read {name}. {why}"))
@@ -183,10 +195,8 @@ class Intake:
         except IntegrityError:
             with self._engine.database.read() as session:
                 earlier = runs.with_content(session, channel, content)
-            if earlier and earlier.origin != key and (url := self._desk.link_to(earlier)):
-                text = "I have read this transcript before: "
-                blocks = [b.rich(b.paragraph(b.words(text), b.link(url, "open its thread"), b.words(".")))]
-                self._tell(key, upload, b.Message(f"{text}see its thread.", blocks))
+            if earlier and earlier.origin != key:
+                self._tell(key, upload, _read_before(self._desk.link_to(earlier)))
         # Its deletion may have been dealt with just before the run existed.
         if self._inbox.has(deletion_key(upload.file)):
             self._forget(upload.file)
@@ -196,6 +206,14 @@ class Intake:
 
     def _post(self, key: str, channel: str, thread: str | None, message: b.Message) -> None:
         Ledger(self._engine.database).create(self._desk.api.posting(f"reply {key}", channel, thread, message))
+
+
+def _read_before(url: str | None) -> b.Message:
+    text = "I have read this transcript before"
+    if url is None:
+        return b.notice(f"{text}, but its thread is gone. Use /countersign forget, then upload it again.")
+    link = b.paragraph(b.words(f"{text}: "), b.link(url, "open its thread"), b.words("."))
+    return b.Message(f"{text}.", [b.rich(link)])
 
 
 def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:

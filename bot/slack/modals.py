@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from agents.meeting import MAX_STATEMENT
 from bot.engine.amend import addable
+from bot.engine.decide import own_rejection
 from bot.engine.run import Refused, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.routing import AnyAgent
@@ -44,7 +45,8 @@ def edit(sheet: Sheet) -> Block:
     )
 
 
-def reason(sheet: Sheet) -> Block:
+def reason(sheet: Sheet, user: str) -> Block:
+    own_rejection(sheet, user)
     row, box = sheet.row, field("reason", "Why was it rejected?", text_box(multiline=True, limit=300))
     return form(f"Reason for {row.name}", "Save", "explain", (row.run_id, row.name, sheet.shown), [box])
 

@@ -96,6 +96,15 @@ class Painter:
         """Someone has just acted: redraw the run's cards, and the message they clicked, ahead of all else."""
         self._answers.submit(self._answer, run, clicked)
 
+    def post_again(self, channel: str, ts: str) -> None:
+        with self._engine.database.read() as session:
+            intent = session.scalar(
+                select(IntentRow).filter_by(receipt=ts).join(RunRow).filter_by(channel=channel)
+            )
+        if intent and intent.run_id:
+            self._ledger.release(intent)
+            self.show(intent.run_id)
+
     def _answer(self, run: int, clicked: str | None) -> None:
         try:
             picture = self._picture(run)

@@ -52,6 +52,12 @@ def thread(run: Run) -> dict[str, Part]:
     return parts
 
 
+def _heading(run: Run, title: str) -> list[Block]:
+    """It names the run, as two uploads can share a thread."""
+    subject = f"{run.subject.name}  ·  {b.clip(run.read(run.subject).card().text, 80)}"
+    return [b.header(title), b.context(b.plain(subject))]
+
+
 def _working(run: Run, leg_id: int | None) -> bool:
     return any(step.leg_id == leg_id and step.state in ("queued", "running") for step in run.steps())
 
@@ -69,7 +75,7 @@ def _pages(run: Run, kind: type[Record], cards: Sequence[Sheet]) -> Iterator[tup
             room -= needs
     for number, page in enumerate(pages, 1):
         title = kind.plural if len(pages) == 1 else f"{kind.plural} ({number} of {len(pages)})"
-        blocks = [b.header(title)]
+        blocks = _heading(run, title)
         for sheet in page:
             blocks += [*card(run, sheet), b.DIVIDER]
         footer = b.actions(*_footer(run, kind, page, last=number == len(pages)))
@@ -107,7 +113,7 @@ def _checks(run: Run, leg: LegRow, sheets: Sequence[Sheet]) -> Iterator[tuple[st
     if working and not blocks:
         blocks.append(b.context(b.plain("⏳ The checks are waiting or running.")))
     if blocks:
-        message = Message("Checks", [b.header("Checks"), *blocks])
+        message = Message("Checks", [*_heading(run, "Checks"), *blocks])
         yield f"checks {leg.id}", Part(message, ready=not working)
 
 

@@ -9,6 +9,13 @@ from bot.store.tables import OwnerRow, RecordRow, ReplyRow, RevisionRow, RunRow,
 def erase(session: Session, run: RunRow, subject: RecordRow) -> int:
     """Returns how many records stay. So does the subject's row, to say where they came from."""
     rows = session.scalars(select(RecordRow).filter_by(run_id=run.id)).unique().all()
+    for row in rows:
+        if (
+            row.state in ("open", "checking", "aside")
+            and row.reviews
+            and row.reviews[-1].verdict == "approved"
+        ):
+            _back_to_approved(session, row)
     approved = [row for row in rows if row.state == "approved" and row.kind != "check"]
     keep = {subject.id}.union(*({row.id, *row.reviews[-1].notes} for row in approved))
     for row in rows:
@@ -25,3 +32,10 @@ def erase(session: Session, run: RunRow, subject: RecordRow) -> int:
     session.execute(wordless.filter_by(run_id=run.id))
     run.state, run.origin, run.content, run.file = "forgotten", None, None, None
     return len(approved)
+
+
+def _back_to_approved(session: Session, row: RecordRow) -> None:
+    """A later edit is a draft and goes, but it must not take what was approved with it."""
+    revisions = select(RevisionRow).filter_by(record_id=row.id, hash=row.reviews[-1].hash)
+    revision = session.scalars(revisions.limit(1)).one()
+    row.state, row.body, row.hash, row.author = "approved", revision.body, revision.hash, revision.author

@@ -2,7 +2,7 @@
 
 import re
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from agents.records import Person
@@ -14,7 +14,9 @@ _PLACEHOLDER = re.compile(r"(speaker|participant|guest|unknown|unidentified)([\W
 
 def remember(session: Session, run: RunRow, person: Person) -> None:
     name = person.name.casefold()
-    if person.user and not _PLACEHOLDER.fullmatch(name):
+    if not person.user:
+        session.execute(delete(OwnerRow).filter_by(channel=run.channel, name=name))
+    elif not _PLACEHOLDER.fullmatch(name):
         session.merge(OwnerRow(channel=run.channel, name=name, user=person.user, run_id=run.id))
 
 

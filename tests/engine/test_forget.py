@@ -39,6 +39,23 @@ def test_only_approved_records_and_their_quotes_stay(upload, settings):
     assert kept.record.evidence[0].quote == SPEECH[2][1]
 
 
+def test_an_approved_revision_outlasts_an_edit_that_nobody_approved(upload, settings):
+    run = upload()
+    run.decide(POSTGRES, "approved")
+    run.edit(POSTGRES, text="Use a walrus.")
+    assert control.forget(run.engine, run.id, "ana") == 1
+    assert run.texts("decision", "approved") == [POSTGRES]
+    assert "walrus" not in on_disk(settings)
+
+
+def test_withdrawing_what_was_kept_erases_it(upload, settings):
+    run = upload()
+    run.decide(POSTGRES, "approved")
+    control.forget(run.engine, run.id, "ana")
+    run.decide(POSTGRES, "rejected")
+    assert (run.sheets, "Postgres" in on_disk(settings)) == ([], False)
+
+
 def test_a_reply_in_flight_is_not_saved(upload, script, settings, claude):
     run = upload(go=False)
     script.first["MinutesReply"] = [lambda: control.forget(run.engine, run.id, "ana") or None]

@@ -108,6 +108,30 @@ def test_a_failed_check_is_a_warning_until_a_retry_makes_it(upload, script):
     assert run.texts("requirement", "aside") == [THEME]
 
 
+def test_a_second_check_that_fails_is_a_warning_too(upload, script):
+    run = upload()
+    script.first["EvidenceReply"] = [Stop("refusal")]
+    run.again("evidence_checker", "Too lenient")
+    assert run.sheet(TIMELY).warnings == ("Not checked: Evidence.",)
+
+
+def test_a_p0_set_by_a_person_needs_its_own_click_however_often_it_is_checked(upload):
+    run = upload()
+    run.edit(TIMELY, priority="P0")
+    run.again("minutes")
+    assert approve_the_rest(run.engine, run.id, [run.seen(TIMELY)], "bo")
+    run.edit(TIMELY, priority="P2")
+    assert run.sheet(TIMELY).record.warnings == ()
+
+
+def test_rejected_minutes_can_be_redone(upload, script):
+    run = upload()
+    run.decide("MIN-001", "rejected")
+    script.minutes["summary"] = "Better."
+    run.again("minutes", "The summary is wrong")
+    assert run.texts("minutes") == ["Better."]
+
+
 def test_a_failed_drafter_is_never_nothing_found_and_holds_up_no_other(upload, script):
     script.first["RequirementsReply"] = [HttpError(401)]
     run = upload()
@@ -187,6 +211,8 @@ def test_an_owner_chosen_once_is_remembered_in_that_channel_only(upload):
     upload().edit(MIGRATION, owner=Person(name="Bo Lind", user="UBO"))
     assert upload().sheet(MIGRATION).record.owner.user == "UBO"
     assert upload(channel="C2").sheet(MIGRATION).record.owner.user is None
+    upload().edit(MIGRATION, owner=Person(name="Bo Lind"))
+    assert upload().sheet(MIGRATION).record.owner.user is None
 
 
 def test_with_no_key_every_card_says_offline_and_no_model_is_called(settings, claude):
@@ -201,6 +227,8 @@ def test_with_no_key_every_card_says_offline_and_no_model_is_called(settings, cl
 def test_the_audit_log_says_who_did_what_and_quotes_nobody(upload):
     run = upload()
     run.decide(POSTGRES, "rejected", by="bo")
+    with pytest.raises(Refused, match="Only whoever rejected"):
+        explain(run.engine, run.id, run.seen(POSTGRES), "Words in Bo's mouth", "ana")
     explain(run.engine, run.id, run.seen(POSTGRES), "Postgres was a joke", "bo")
     assert run.sheet(POSTGRES).review.reason == "Postgres was a joke"
     log = [(row.actor, row.action, row.subject) for row in run.rows(AuditRow)]

@@ -68,6 +68,14 @@ def test_a_call_that_could_pass_the_runs_budget_waits_for_a_person(upload, claud
     assert run.steps["minutes"] == "done"
 
 
+def test_a_redo_that_waited_for_the_budget_still_asks_again(upload, claude):
+    run = upload()
+    spend(run, 4.9)
+    run.again("evidence_checker")
+    run.again("evidence_checker")
+    assert (run.steps["evidence_checker"], len(claude.requests)) == ("done", 5)
+
+
 def test_the_days_budget_counts_every_run_and_no_click_lifts_it(upload, claude):
     spend(upload(go=False), 49.9)
     run = upload()

@@ -37,8 +37,13 @@ def test_retry_after_is_obeyed(office, thread):
     assert calls[calls.index(limited) + 1].time - limited.time >= 1.9
 
 
-def test_cards_whose_message_was_deleted_are_posted_again_when_they_change(office, thread):
-    deleted = thread.says(POSTGRES)
-    office.bo.delete_message(deleted)
-    office.ana.click(deleted, "Approve")
+def test_open_cards_whose_message_is_deleted_are_posted_again(office, thread):
+    office.bo.delete_message(thread.says(POSTGRES))
+    thread.click(office.ana, "Approve", POSTGRES)
     thread.card(POSTGRES, "Approved")
+
+
+def test_a_deleted_status_message_breaks_no_link_to_its_meeting(office, thread):
+    office.bo.delete_message(thread.messages[0])
+    assert "MTG-001" in office.ana.open_home().words
+    assert office.drop().says("read this transcript before").links

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from tests.meeting import TIMELY, vtt
+from tests.meeting import SPEECH, TIMELY, vtt
 
 LOG = "".join(f"2026-03-04 10:00:{n:02} INFO worker: job {n} finished in 3 ms\n" for n in range(30))
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4
@@ -56,6 +56,11 @@ def test_an_upload_in_a_thread_is_answered_in_that_thread(office, bot):
     assert len(office.workspace.messages(office.channel)) == 1
 
 
+def test_two_meetings_in_one_thread_are_named_on_every_message(office, thread):
+    office.drop(vtt([*SPEECH, ("Bo Lind", "Bye.")]), "retro.vtt", thread=thread.ts).says("QST-002")
+    assert all(("MTG-001" in m.words) != ("MTG-002" in m.words) for m in thread.messages if m.blocks)
+
+
 def test_the_comment_dates_the_meeting_and_reaches_the_agents(office, bot, claude):
     office.meeting(comment="Sync from 2026-03-04, R&D <team>").says("Held on Wed 4 Mar 2026")
     assert "R&D <team>" in claude.requests[0].user
@@ -65,12 +70,13 @@ def test_other_files_are_left_alone_until_someone_asks(office, bot, claude):
     files = {
         "app.log": LOG,
         "log.txt": LOG,
+        "big.txt": LOG * 8000,
         "a.py": "import os\n\ndef f(x: int):\n    return x\n",
         "a.png": PNG,
     }
     others = [office.drop(data, name) for name, data in files.items()]
     office.drop(b"", "last.vtt").says("empty")
-    assert ([other.messages for other in others], claude.requests) == ([[]] * 4, [])
+    assert ([other.messages for other in others], claude.requests) == ([[]] * len(files), [])
     office.bo.shortcut(others[-1].upload, "read_transcript")
     others[-1].says("I can't read a.png. It is a picture")
 
