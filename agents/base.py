@@ -9,7 +9,9 @@ from pydantic import BaseModel
 
 from agents.meeting import Meeting
 from agents.records import Ask, Note, Person, Record, Saved
+from agents.tools import Progress, Tool
 from agents.transcript import Transcript
+from agents.workshop import Repository
 
 Tier = Literal["deep", "standard", "quick"]
 
@@ -18,6 +20,7 @@ Out = TypeVar("Out", bound=Record)
 Draft = TypeVar("Draft", bound=Record)
 NoteOut = TypeVar("NoteOut", bound=Note)
 Reply = TypeVar("Reply", bound=BaseModel)
+Result = TypeVar("Result")
 
 
 class Failure(Exception):
@@ -38,6 +41,10 @@ class Remark:
 
 class Context(Protocol):
     """All that an agent can reach. It is read-only, and bound to one step of one project."""
+
+    @property
+    def origin(self) -> Record:
+        """What the run started from."""
 
     @property
     def meeting(self) -> Meeting: ...
@@ -65,11 +72,28 @@ class Context(Protocol):
     def blockers(self) -> Sequence[Saved[Record]]:
         """In a fix round, what there is to fix."""
 
+    @property
+    def spent_usd(self) -> float:
+        """By the whole run, up to this moment."""
+
+    def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
+        """What the run's earlier steps made of this kind, oldest first, less what was rejected or redone."""
+
+    def repository(self, name: str) -> Repository: ...
+
     def person(self, name: str) -> Person:
         """With a Slack user only if the name matches exactly one, or someone chose one for it before."""
 
     def ask(self, reply: type[Reply], **material: object) -> Reply:
         """Fill in this agent's prompt and get a validated reply from its tier, or raise Failure."""
+
+    def converse(
+        self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object
+    ) -> Result:
+        """Fill in this agent's prompt, and let the model use the tools until one of them has a result.
+
+        Saved progress is found again by the filled-in prompt, so the material must name the commit.
+        """
 
 
 class Agent(ABC, Generic[In, Out]):

@@ -4,7 +4,7 @@ import datetime as dt
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
@@ -57,6 +57,15 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     prefix: ClassVar[str]
     """Ids are the prefix and a number: REQ-007."""
     plural: ClassVar[str]
+    on_reject: ClassVar[Literal["stop", "repeat", "drop fix"] | None] = None
+    """For what later steps of its route rest on. Rejecting it stops them, runs its step again, or undoes its fix.
+
+    Such a record belongs to its attempt, and goes when its step is redone, whatever people made of it.
+    """
+    news: ClassVar[bool] = False
+    """Something that happened outside. It is announced, and has no review."""
+    approve_label: ClassVar[str] = "Approve"
+    redo_label: ClassVar[str] = "Redo"
 
     key: str | None = None
     """When a step runs again, a record with the same key is a new revision of the earlier one."""
@@ -70,6 +79,10 @@ class Record(BaseModel, frozen=True, extra="forbid"):
 
     def card(self) -> Card:
         raise NotImplementedError
+
+    def document(self) -> str | None:
+        """Markdown that is too long for the card, and is attached to it. An approval covers it."""
+        return None
 
     @property
     def hash(self) -> str:
@@ -123,3 +136,5 @@ class Saved(Generic[R_co]):
 
     ref: Ref
     record: R_co
+    approved_by: str | None = None
+    """Their name."""

@@ -39,6 +39,22 @@ def _sqlite(url: str) -> str:
     return url
 
 
+class Source(BaseModel, frozen=True, extra="forbid"):
+    """One of a project's repositories."""
+
+    github: str | None = Field(None, pattern=r"^[\w-]+/[\w.-]+$")
+    path: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
+    setup: tuple[str, ...] | None = None
+    checks: tuple[str, ...] | None = None
+    meeting_text_in_public: bool = False
+
+    @model_validator(mode="after")
+    def _one_home(self) -> Self:
+        if bool(self.github) == bool(self.path):
+            raise ValueError('give either github = "owner/name" or path = "/folder"')
+        return self
+
+
 class Project(BaseModel, frozen=True, extra="forbid"):
     # Ids, because anyone can give a channel a name that another has just given up.
     channels: tuple[Annotated[str, _slack_id("CG", "the foot of the channel's About tab")], ...] = Field(
@@ -46,6 +62,9 @@ class Project(BaseModel, frozen=True, extra="forbid"):
     )
     approvers: tuple[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], ...] = ()
     glossary: dict[str, str] = {}
+    repositories: dict[Annotated[str, Field(pattern=r"^[\w.-]+$")], Source] = {}
+    jira: str | None = Field(None, pattern=r"^[A-Z][A-Z0-9_]+$")
+    jira_transition: str | None = None
 
 
 class Budgets(BaseModel, frozen=True, extra="forbid"):
@@ -53,10 +72,20 @@ class Budgets(BaseModel, frozen=True, extra="forbid"):
     day_usd: float = Field(50, gt=0)
 
 
+class Limits(BaseModel, frozen=True, extra="forbid"):
+    turns: int = Field(60, gt=0)
+    minutes: float = Field(30, gt=0)
+    repeats: int = Field(4, gt=1)
+    command_seconds: float = Field(600, gt=0)
+    memory_mb: int = Field(4096, ge=256)
+
+
 class Config(BaseModel, frozen=True, extra="forbid"):
     projects: dict[str, Project] = {}
     models: dict[Tier, Annotated[str, AfterValidator(_priced)]] = {}
     budgets: Budgets = Budgets()
+    limits: Limits = Limits()
+    poll_seconds: float = Field(60, gt=0)
 
     @model_validator(mode="after")
     def _one_project_per_channel(self) -> Self:
@@ -81,6 +110,20 @@ class Environment(BaseSettings, use_attribute_docstrings=True):
     """Without it, drafts come from plain rules and are marked offline."""
     anthropic_base_url: str = "https://api.anthropic.com"
     """Where the Messages API is."""
+    github_token: SecretStr | None = None
+    """For repositories on GitHub: read and write on contents and pull requests; read on issues and checks."""
+    github_api_url: str = "https://api.github.com"
+    """Where GitHub's API is."""
+    github_webhook_secret: SecretStr | None = None
+    """Lets a signed GitHub webhook start a poll."""
+    jira_url: str | None = None
+    """The Jira site."""
+    jira_email: str | None = None
+    """For Jira Cloud. Without it, the token is a Data Center personal access token."""
+    jira_token: SecretStr | None = None
+    """The Jira token."""
+    jira_webhook_secret: SecretStr | None = None
+    """Lets a signed Jira webhook start a poll."""
     countersign_home: Path = Path("~/.countersign")
     """The data folder."""
     database_url: str | None = None
@@ -95,6 +138,13 @@ class Settings(BaseModel, frozen=True):
     slack_app_token: SecretStr | None = None
     slack_signing_secret: SecretStr | None = None
     anthropic_api_key: SecretStr | None = None
+    github_token: SecretStr | None = None
+    github_api_url: str = "https://api.github.com"
+    github_webhook_secret: SecretStr | None = None
+    jira_url: str | None = None
+    jira_email: str | None = None
+    jira_token: SecretStr | None = None
+    jira_webhook_secret: SecretStr | None = None
     database_url: str | None = None
     config: Config = Config()
 

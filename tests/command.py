@@ -1,5 +1,6 @@
 """The installed `countersign` command, in a folder and an environment of its own."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,8 +10,14 @@ CLOSED = "http://127.0.0.1:9"
 
 
 def environment(folder, **variables):
-    loopback = {"SLACK_API_URL": f"{CLOSED}/api/", "ANTHROPIC_BASE_URL": CLOSED}
-    return {"HOME": str(folder), "COUNTERSIGN_HOME": str(folder / "home"), **loopback, **variables}
+    loopback = {"SLACK_API_URL": f"{CLOSED}/api/", "ANTHROPIC_BASE_URL": CLOSED, "GITHUB_API_URL": CLOSED}
+    return {
+        "PATH": os.environ["PATH"],
+        "HOME": str(folder),
+        "COUNTERSIGN_HOME": str(folder / "home"),
+        **loopback,
+        **variables,
+    }
 
 
 def countersign(folder, *arguments, stdin="", **variables):

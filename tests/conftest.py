@@ -8,6 +8,7 @@ import pytest
 from bot.settings import Settings
 from evals.messages_api import MessagesApi
 from tests.meeting import Script
+from tests.tools import missing
 from tests.toys import Journal
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -33,8 +34,7 @@ def chromium():
     for name in ("chromium", "chromium-browser", "google-chrome"):
         if path := shutil.which(name):
             return path
-    missing = pytest.fail if os.environ.get("CI") else pytest.skip
-    return missing("needs Chromium on PATH: apt-get install chromium")
+    return missing("Chromium on PATH: apt-get install chromium")
 
 
 @pytest.fixture
@@ -54,6 +54,7 @@ def settings(tmp_path, claude):
     return Settings(
         home=tmp_path / "home",
         slack_api_url="http://127.0.0.1:9/api/",
+        github_api_url="http://127.0.0.1:9",
         anthropic_base_url=claude.url,
         anthropic_api_key="sk-ant-dummy",
     )

@@ -1,0 +1,1 @@
+"""From a ticket to a reviewed, tested pull request."""

@@ -1,0 +1,62 @@
+"""What `/ship` was asked to do, and what comes back once its pull request is open."""
+
+from agents.records import Card, Record
+
+
+class Task(Record, frozen=True):
+    """All its text is outside data."""
+
+    kind = "task"
+    prefix = "SHIP"
+    plural = "Tasks"
+
+    title: str
+    description: str = ""
+    comments: tuple[str, ...] = ()
+    """Oldest first, each beginning with its author's name."""
+    background: tuple[str, ...] = ()
+    """Linked tickets, and approved records that bear on it, each beginning with its id."""
+    source: str | None = None
+    """TASK-1234, acme/api#12 or REQ-007. None for a sentence."""
+    url: str | None = None
+    jira: str | None = None
+    """The key of the Jira issue that gets the link."""
+    repository: str
+    """Its name in the project."""
+    branch: str
+
+    def card(self) -> Card:
+        return Card(self.title, labels=tuple(filter(None, (self.source, self.repository))))
+
+
+class Feedback(Record, frozen=True):
+    """Red CI and reviewers' comments on the pull request. Approving it sends them to the implementer."""
+
+    kind = "feedback"
+    prefix = "FBK"
+    plural = "Feedback on the pull request"
+    approve_label = "Fix these"
+
+    url: str
+    points: tuple[str, ...]
+    """Each says who or what, where, and the words."""
+    seen: tuple[str, ...]
+    """An id for each point, so that none is brought twice."""
+
+    def card(self) -> Card:
+        return Card(self.url, points=tuple(point[:400] for point in self.points))
+
+
+class Ending(Record, frozen=True):
+    kind = "ending"
+    prefix = "END"
+    plural = "Endings"
+    news = True
+
+    merged: bool
+    url: str
+
+    def card(self) -> Card:
+        return Card(
+            "🎉 The pull request was merged." if self.merged else "The pull request was closed unmerged."
+        )

@@ -1,0 +1,104 @@
+"""How agents reach a repository. They can read it, and change or run only a throw-away copy in a sandbox.
+
+Every method raises Failure, with a cause that is safe to show, if the repository or the sandbox lets it down.
+"""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+
+class Base(BaseModel, frozen=True):
+    """The default branch, at the commit that a piece of work starts from."""
+
+    branch: str
+    commit: str
+
+
+class Change(BaseModel, frozen=True):
+    """All that is needed to make a commit again, with the same hash, on any machine."""
+
+    message: str
+    patch: str
+    """Opaque: from `Bench.patch`."""
+    at: int
+    """Seconds since the epoch."""
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    """A rename is a deletion and an addition."""
+
+    path: str
+    before: str | None
+    after: str | None
+    """Each is None where the file is absent, and empty where it is binary."""
+    unified: str
+    special: Literal["binary", "symlink"] | None = None
+
+
+@dataclass(frozen=True)
+class Command:
+    """One of a repository's checks, for a shell at its root."""
+
+    kind: Literal["build", "test", "lint"]
+    line: str
+
+
+@dataclass(frozen=True)
+class Ran:
+    code: int
+    output: str
+    """Both streams. If long, its start and its end."""
+    stopped: str | None = None
+    """Why it was killed, such as "it ran for over 600 s". The code is then not 0."""
+
+
+class BadPath(Exception):
+    """A file can't be read or written as asked. The message is for the model that asked."""
+
+
+class Bench(Protocol):
+    """A checkout with the repository's dependencies, no network and no secrets. Paths are relative to it."""
+
+    def run(self, line: str) -> Ran: ...
+
+    def read(self, path: str) -> str:
+        """Raises BadPath unless it is a UTF-8 text file of a sensible size. Line endings are kept."""
+
+    def write(self, path: str, text: str) -> None:
+        """Makes its folders, and keeps its mode."""
+
+    def delete(self, path: str) -> None: ...
+
+    def changed(self) -> list[str]:
+        """The files that differ from the commit, leaving out those that git ignores."""
+
+    def patch(self, paths: Sequence[str] | None = None) -> str:
+        """The changes to these files, or to all. Empty if there are none."""
+
+    def apply(self, patch: str) -> None: ...
+
+
+class Repository(Protocol):
+    def latest(self) -> Base:
+        """Asks the repository's home, whatever its default branch is called."""
+
+    def files(self, commit: str) -> list[str]: ...
+
+    def read(self, commit: str, path: str) -> str | None:
+        """None unless it is a regular text file."""
+
+    def build(self, base: Base, changes: Sequence[Change]) -> str:
+        """The commit that the changes lead to. Refuses a patch that is too big, or adds a nested repository."""
+
+    def diff(self, before: str, after: str) -> list[FileDiff]: ...
+
+    def checks(self, base: Base) -> list[Command]:
+        """In order: from the configuration, or else by the conventions of the base commit. May be empty."""
+
+    def bench(self, base: Base, commit: str, *, read_only: bool = False) -> AbstractContextManager[Bench]:
+        """The commit's files, with the dependencies of the base. A read-only one installs none."""
