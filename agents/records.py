@@ -58,7 +58,7 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     """Ids are the prefix and a number: REQ-007."""
     plural: ClassVar[str]
     on_reject: ClassVar[Literal["stop", "repeat", "drop fix"] | None] = None
-    """For what later steps of its route rest on. Rejecting it stops them, runs its step again, or undoes its fix.
+    """For what later steps rest on. Rejecting it stops them, runs its step again, or undoes its fix.
 
     Such a record belongs to its attempt, and goes when its step is redone, whatever people made of it.
     """

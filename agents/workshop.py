@@ -93,7 +93,7 @@ class Repository(Protocol):
         """None unless it is a regular text file."""
 
     def build(self, base: Base, changes: Sequence[Change]) -> str:
-        """The commit that the changes lead to. Refuses a patch that is too big, or adds a nested repository."""
+        """The commit that the changes lead to. Refuses a patch that is huge or adds a nested repository."""
 
     def diff(self, before: str, after: str) -> list[FileDiff]: ...
 
