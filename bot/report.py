@@ -1,10 +1,10 @@
 """Writes a processed meeting out for people: as plain text, or as Markdown."""
 
-import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from agents.markdown import literal
 from agents.transcript import Evidence
 from bot.routes import ROUTING
 from bot.terminal import Entry, Processed
@@ -38,26 +38,18 @@ def as_text(result: Processed) -> str:
 
 
 def as_markdown(result: Processed) -> str:
-    lines = [f"# {_literal(result.title)}", "", _about(result)]
+    lines = [f"# {literal(result.title)}", "", _about(result)]
     for failure in result.failures:
-        lines += ["", f"**Failed:** {_literal(failure)}"]
+        lines += ["", f"**Failed:** {literal(failure)}"]
     for title, entries in _sections(result):
         lines += ["", f"## {title}"]
         for entry in entries:
-            lines += ["", f"### {_literal(_heading(entry))}", "", _literal(entry.text)]
+            lines += ["", f"### {literal(_heading(entry))}", "", literal(entry.text)]
             if details := [*entry.points, *_details(entry)]:
-                lines += ["", *(f"- {_literal(detail)}" for detail in details)]
+                lines += ["", *(f"- {literal(detail)}" for detail in details)]
             for evidence in entry.evidence:
-                lines += ["", f"> {_literal(_quote(evidence))}"]
+                lines += ["", f"> {literal(_quote(evidence))}"]
     return "\n".join(lines) + "\n"
-
-
-def _literal(text: str) -> str:
-    """One line that Markdown shows as it is."""
-    text = re.sub(
-        r"[\\`*_\[\]<>&|~$#@]|^[-+=]|:(?=//)|(?<=www)\.", r"\\\g<0>", " ".join(printable(text).split())
-    )
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
 
 
 def _about(result: Processed) -> str:

@@ -1,0 +1,22 @@
+"""Outside text, written so that Markdown and GitHub show it as it is."""
+
+import re
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#@]|^[-+=]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+_REFERENCE = re.compile(r"@(?=\S)|#(?=\d)|\bGH-(?=\d)|/(?=(?:issues|pull)/\d)|:(?=[a-z+][\w+-]*:)", re.I)
+
+
+def literal(text: str) -> str:
+    """One line, with no live markup, link, mention or issue reference, and so no closing keyword."""
+    line = " ".join(_CONTROLS.sub(" ", text).split())
+    # GitHub looks for references after the backslashes have gone, so only a zero-width space breaks one.
+    line = _REFERENCE.sub("\\g<0>\u200b", line)
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line))
+
+
+def fenced(text: str) -> str:
+    """A code block that nothing in the text can close. It must start a line, unindented."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    lines = _CONTROLS.sub(" ", re.sub(r"\r\n?", "\n", text)).strip("\n")
+    return f"{fence}\n{lines}\n{fence}"

@@ -1,0 +1,120 @@
+"""Reads what test runners, compilers and linters print: which failures it names, and whether tests ran."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from agents.workshop import Ran
+
+EXCERPT = 1200
+
+_PYTEST = re.compile(r"^(?:FAILED|ERROR|SUBFAIL\S*) ([^\s\[:]+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - .*)?$", re.M)
+_PYTEST_TOTALS = re.compile(r"^[= ]*((?:\d+ [a-z ]+, )*\d+ [a-z ]+) in [\d.]+s\b", re.M)
+_UNITTEST = re.compile(r"^(?:FAIL|ERROR): (\w+ \([\w.]+\).*)$", re.M)
+_TAP = re.compile(r"^ *not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)$", re.M)
+_NODE_SPEC = re.compile(r"^ *✖ (.+) \([\d.]+ms\)$", re.M)
+_VITEST = re.compile(r"^ FAIL +(\S+ [>\[] .+)$", re.M)
+_RECAP = re.compile(r"^(?:✖ failing tests:|Summary of all failing tests)$", re.M)
+
+_WITH_COLUMN = re.compile(r"^(?:vet: )?(?:\./)?([^\s:(]+\.\w+)(?::\d+:\d+|\(\d+,\d+\)):? (.+)$", re.M)
+_WITH_LINE = re.compile(r"^(?:\./)?([^\s:]+\.\w+):\d+: (.+)$", re.M)
+_WITH_ARROW = re.compile(r"^(\S.*)\n *--> (\S+?):\d+:\d+$", re.M)
+
+_NO_TESTS = re.compile(
+    r"^[= ]*no tests ran in|\[no test files\]|\[no tests to run\]|^[#ℹ] pass 0$|^Ran 0 tests"
+    r"|^No tests found|^No test files found|^Error: no test specified"
+    r"|^[= ]*(?:\d+ (?:skipped|deselected|warnings?),? )+in [\d.]+s"
+    r"|^Tests: +(?:\d+ (?:skipped|todo), )+\d+ total",
+    re.M,
+)
+_SOME_TESTS = re.compile(
+    r"\b[1-9]\d* (?:passed|failed|passing|failing)\b|^ok +\t(?!.*\[no tests to run\])|^FAIL\b"
+    r"|^[#ℹ] (?:pass|fail) [1-9]|^Ran [1-9]",
+    re.M,
+)
+_GIVES_UP = re.compile(r"^(?:No tests found|No test files found|Error: no test specified)", re.M)
+_VARIES = re.compile(
+    r"\b\d+(?:\.\d+)? ?(?:[nµm]?s|seconds?)\b|(?<=duration_ms):? [\d.]+|0x[0-9a-f]+|/tmp/\S+"
+    r"|\d{4}-\d\d-\d\d[T ][\d:_.]+|(?<=\w):\d+(?::\d+)*|(?<=line )\d+"
+)
+_TELLING = re.compile(r"^(?:=+ (?:FAILURES|ERRORS) =|\s*--- FAIL|panic: |\s*not ok |\s*● |✖ failing)", re.M)
+
+
+def plain(output: str) -> str:
+    return re.sub(r"\x1b\[[\d;?]*[A-Za-z]|\r", "", output)
+
+
+def found_no_tests(ran: Ran) -> bool:
+    output = plain(ran.output)
+    if ran.stopped or (ran.code not in (0, 5) and not _GIVES_UP.search(output)):
+        return False
+    # Very quiet, pytest says it by its exit code alone.
+    said = _NO_TESTS.search(output) or (ran.code == 5 and not output.strip())
+    return bool(said) and not _SOME_TESTS.search(output)
+
+
+def failures(output: str) -> frozenset[str]:
+    """Names that stay the same when lines move. Empty unless they account for every failure reported."""
+    text = _RECAP.split(plain(output))[0]
+    by_pytest = _PYTEST.findall(text)
+    totals = " ".join(_PYTEST_TOTALS.findall(text))
+    if len(by_pytest) < sum(map(int, re.findall(r"(\d+) (?:failed|error)", totals))):
+        return frozenset()
+    names = [*by_pytest, *_go(text), *_jest(text)]
+    names += [name for runner in (_UNITTEST, _TAP, _NODE_SPEC, _VITEST) for name in runner.findall(text)]
+    # A traceback has lines of the looser shape too, and they differ when the same test fails in a new place.
+    located = _WITH_COLUMN.findall(text) + ([] if names else _WITH_LINE.findall(text))
+    located += [(path, message) for message, path in _WITH_ARROW.findall(text)]
+    names += [f"{path}: {normalised(message)}" for path, message in (*located, *_eslint(text))]
+    # The same complaint once more in the same file is a new failure.
+    return frozenset(
+        name if nth == 1 else f"{name} ({nth})"
+        for name, times in Counter(names).items()
+        for nth in range(1, times + 1)
+    )
+
+
+def normalised(output: str) -> str:
+    """Without the times, addresses and line numbers that differ between two runs of the same failure."""
+    return " ".join(_VARIES.sub("", plain(output)).split())
+
+
+def excerpt(output: str, about: frozenset[str] = frozenset()) -> str:
+    """From where the output first tells of one of these failures, or of any, and then its end."""
+    text = plain(output).strip()
+    if len(text) <= EXCERPT:
+        return text
+    first = told.start() if (told := _TELLING.search(text)) else 0
+    places = [text.find(re.split(r"::|: ", name)[-1], first) for name in about]
+    place = min((place for place in places if place >= 0), default=first)
+    text = text[text.rfind("\n", 0, place) + 1 :]
+    return text if len(text) <= EXCERPT else f"{text[: EXCERPT * 2 // 3]}\n…\n{text[3 - EXCERPT // 3 :]}"
+
+
+def _go(text: str) -> Iterator[str]:
+    """A package is named only after its tests."""
+    found: list[str] = []
+    for line in text.splitlines():
+        if test := re.match(r"\s*--- FAIL: (\S+)|(panic: .*|fatal error: .*)", line):
+            found.append(test[1] or normalised(test[2]))
+        elif package := re.match(r"FAIL\t(\S+)( \[.*\])?", line):
+            yield from [f"{package[1]}: {name}" for name in found] or [f"{package[1]}{package[2] or ''}"]
+            found = []
+
+
+def _jest(text: str) -> Iterator[str]:
+    path = None
+    for line in text.splitlines():
+        if suite := re.match(r" ?(?:FAIL|PASS) +(.+?)(?: \([\d.]+ ?m?s\))?$", line):
+            path = suite[1]
+        elif path and (test := re.match(r"  ● (?!Console$)(.+)", line)):
+            yield f"{path}: {test[1]}"
+
+
+def _eslint(text: str) -> Iterator[tuple[str, str]]:
+    path = ""
+    for line in text.splitlines():
+        if problem := re.match(r" +\d+:\d+ +((?:error|warning) .+)", line):
+            yield path, problem[1]
+        elif line.strip():
+            path = line
