@@ -79,6 +79,9 @@ class Context(Protocol):
     def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
         """What the run's earlier steps made of this kind, oldest first, less what was rejected or redone."""
 
+    def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
+        """What people have rejected of this kind, at any time in the run."""
+
     def repository(self, name: str) -> Repository: ...
 
     def person(self, name: str) -> Person:

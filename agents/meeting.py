@@ -46,6 +46,9 @@ class Meeting(Record, frozen=True):
     def dated(self, day: dt.date) -> Self:
         return self.model_copy(update={"date": day, "date_assumed": False})
 
+    def forgotten(self) -> Self:
+        return type(self)(title="Forgotten meeting", date=self.date, date_assumed=self.date_assumed)
+
 
 class Item(Record, frozen=True):
     """One statement from a meeting. People can add a missed one, so `text` is its only required field."""

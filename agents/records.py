@@ -49,6 +49,8 @@ class Card:
     labels: tuple[str, ...] = ()
     facts: tuple[tuple[str, str | Person], ...] = ()
     points: tuple[str, ...] = ()
+    code: str = ""
+    """Shown in a fixed-width font, such as a failing test's output."""
 
 
 class Record(BaseModel, frozen=True, extra="forbid"):
@@ -100,6 +102,10 @@ class Record(BaseModel, frozen=True, extra="forbid"):
 
     def dated(self, day: dt.date) -> Self:
         """This record, given that a person has confirmed its meeting was held on that day."""
+        return self
+
+    def forgotten(self) -> Self:
+        """What is left of a run's subject once the run is erased."""
         return self
 
 

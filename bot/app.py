@@ -16,17 +16,20 @@ from slack_sdk.errors import SlackApiError
 from bot import web
 from bot.engine.core import Engine, claude_for
 from bot.engine.durable import DurableQueue
+from bot.poll import poll
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.settings import BadSettings, Settings
 from bot.slack import clicks, commands, events, submissions
 from bot.slack.api import Api, Declined
+from bot.slack.arrivals import Arrivals
 from bot.slack.desk import Desk, SlackAudience
 from bot.slack.intake import Intake
 from bot.slack.manifest import EVENTS_PATH
 from bot.slack.painter import Painter
 from bot.slack.roster import Roster
 from bot.store.database import Database
+from bot.store.inbox import Inbox
 
 log = logging.getLogger(__name__)
 
@@ -57,19 +60,21 @@ def running(
         engine = Engine(
             database, routing, settings, claude_for(settings), queue, SlackAudience(painter, roster)
         )
-        desk = Desk(engine, api, roster, painter)
-        intake = Intake(desk)
-        bolt = _bolt(settings, desk, intake)
+        desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)))
+        bolt = _bolt(settings, desk)
 
         stack.enter_context(painter.running(engine))
         stack.enter_context(queue.running(engine))
         stack.enter_context(_every(SWEEP_SECONDS, partial(queue.sweep, engine)))
-        stack.enter_context(intake.running())
+        stack.enter_context(Intake(desk).running())
+        poll_now = stack.enter_context(_every(settings.config.poll_seconds, partial(poll, engine)))
+        site = web.site(None if settings.slack_app_token else bolt, EVENTS_PATH, settings, poll_now)
+        address = stack.enter_context(web.listening(site, host, port)) if site.routes else None
         if settings.slack_app_token:
             stack.enter_context(_socket_mode(bolt, settings.slack_app_token.get_secret_value()))
-            yield "Socket Mode"
+            yield f"Socket Mode, and webhooks at {address}" if address else "Socket Mode"
         else:
-            yield stack.enter_context(web.listening(bolt, EVENTS_PATH, host, port))
+            yield f"{address}{EVENTS_PATH}"
 
 
 def _api(settings: Settings) -> Api:
@@ -80,7 +85,7 @@ def _api(settings: Settings) -> Api:
     return Api(settings.slack_bot_token.get_secret_value(), settings.slack_api_url)
 
 
-def _bolt(settings: Settings, desk: Desk, intake: Intake) -> App:
+def _bolt(settings: Settings, desk: Desk) -> App:
     # Bolt would find these for itself: it warns of the first, and the second switches it to OAuth.
     for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID"):
         os.environ.pop(name, None)
@@ -94,8 +99,7 @@ def _bolt(settings: Settings, desk: Desk, intake: Intake) -> App:
         # It would hide from us that one of our messages was deleted.
         ignoring_self_events_enabled=False,
     )
-    events.listen(bolt, desk, intake)
-    for listeners in (clicks, submissions, commands):
+    for listeners in (events, clicks, submissions, commands):
         listeners.listen(bolt, desk)
     return bolt
 
@@ -125,21 +129,24 @@ def _socket_mode(bolt: App, token: str) -> Iterator[None]:
 
 
 @contextmanager
-def _every(seconds: float, chore: Callable[[], None]) -> Iterator[None]:
-    closed = threading.Event()
+def _every(seconds: float, chore: Callable[[], None]) -> Iterator[Callable[[], None]]:
+    """Gives a way to have it done now."""
+    closed, due = threading.Event(), threading.Event()
 
     def repeat() -> None:
         while not closed.is_set():
             try:
                 chore()
             except Exception:
-                log.exception("A sweep failed")
-            closed.wait(seconds)
+                log.exception("A chore failed")
+            due.wait(seconds)
+            due.clear()
 
-    thread = threading.Thread(target=repeat, name="sweep")
+    thread = threading.Thread(target=repeat, name="chore")
     thread.start()
     try:
-        yield
+        yield due.set
     finally:
         closed.set()
+        due.set()
         thread.join()

@@ -117,19 +117,35 @@ def process(
 
 
 @cli.command()
+def ship(
+    task: Annotated[str, typer.Argument(help="A Jira key, or a sentence.")],
+    repo: Annotated[Path, typer.Option(help="The git repository that gets the branch.")] = Path(),
+) -> None:
+    """Plan, write, review and test a change, asking at each gate. The result is a new branch."""
+    _ship(task, repo, None)
+
+
+@cli.command()
 def run(
     agent: str,
     file: Annotated[Path, typer.Argument(help="A transcript, or - for standard input.")] = Path("-"),
     as_json: Json = False,
     comment: Comment = "",
     project: ProjectName = None,
+    repo: Annotated[Path, typer.Option(help="The repository, for the planner.")] = Path(),
 ) -> None:
-    """Run one agent alone. A checker takes each line of the text as a draft."""
+    """Run one agent alone. A checker takes each line as a draft; clarifier and planner take a task."""
+    from agents.ship.task import Task
     from bot.routes import ROUTING
 
     if agent not in ROUTING.agents:
         _fail(f"There is no agent called {agent}. There are: {', '.join(ROUTING.agents)}.")
+    if not (subject := ROUTING.starts_from(ROUTING.agents[agent])):
+        _fail(f"{agent} works on an approved plan, so it runs only as part of countersign ship.")
     with _configured() as settings:
+        if subject is Task:
+            text = sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()
+            _ship(text.decode("utf-8-sig", "replace"), repo, ROUTING.agents[agent])
         done = _work(settings, file, ROUTING.agents[agent], as_json, None, comment, project)
     raise typer.Exit(not done)
 
@@ -154,6 +170,19 @@ def agents(as_json: Json = False) -> None:
     for name, group, triggers, produces, tier in rows:
         table.add_row(name, group, ", ".join(triggers), ", ".join(produces), tier or "code")
     Console().print(table)
+
+
+def _ship(words: str, repo: Path, only: "AnyAgent | None") -> NoReturn:
+    from agents.base import Failure
+    from bot import dialogue
+    from bot.engine.run import Refused
+
+    with _configured() as settings:
+        try:
+            dialogue.ship(settings, words, repo, only)
+        except (Refused, Failure) as refusal:
+            _fail(str(refusal))
+    raise typer.Exit
 
 
 def _work(

@@ -6,7 +6,9 @@ from functools import partial
 from typing import Literal
 
 from agents.base import Failure
+from bot import sandbox
 from bot.engine.core import claude_for
+from bot.services.outside import Outside
 from bot.settings import BadSettings, Settings
 from bot.slack.api import Api, Declined
 from bot.slack.manifest import SCOPES
@@ -40,6 +42,32 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield Finding(
             "ANTHROPIC_API_KEY", "note", "Not set, so drafts come from plain rules, marked offline."
         )
+    yield from _shipping(settings)
+
+
+def _shipping(settings: Settings) -> Iterator[Finding]:
+    projects = settings.config.projects
+    if any(project.repositories for project in projects.values()):
+        yield _check("Sandbox", lambda: sandbox.self_test() or "bubblewrap passes its self-test")
+    for name, project in projects.items():
+        outside = Outside(settings, project)
+        for repository in project.repositories:
+            yield _check(f"Repository {repository}", partial(_repository, outside, repository))
+        if project.jira:
+            yield _check(f"Jira of {name}", partial(_jira, outside, project.jira))
+
+
+def _repository(outside: Outside, name: str) -> str:
+    if (github := outside.github(name)) and not github.about().can_push:
+        raise Failure("GITHUB_TOKEN may not push to it. Give it write access to contents and pull requests.")
+    repository = outside.repository(name)
+    base = repository.latest()
+    checks = "; ".join(check.line for check in repository.checks(base))
+    return f"{base.branch}, checked by {checks or 'nothing, so changes will be marked not tested'}"
+
+
+def _jira(outside: Outside, key: str) -> str:
+    return outside.jira().check(key)
 
 
 def _check(subject: str, check: Callable[[], str]) -> Finding:
@@ -48,7 +76,7 @@ def _check(subject: str, check: Callable[[], str]) -> Finding:
     except (Failure, BadSettings, BadDatabase) as fault:
         return Finding(subject, "fail", str(fault))
     except Exception as error:
-        return Finding(subject, "fail", f"No usable answer ({error}). Check the network and SLACK_API_URL.")
+        return Finding(subject, "fail", f"No usable answer ({error}). Check the network and its address.")
 
 
 def _database(settings: Settings) -> str:

@@ -1,12 +1,15 @@
 """The words in which `routes.py` is written, and what follows from its tables."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from agents.base import Agent, Checker
 from agents.records import Record
+
+if TYPE_CHECKING:
+    from bot.services.outside import Outside
 
 AnyAgent = Agent[Any, Any]
 Stage = AnyAgent | tuple[AnyAgent, ...]
@@ -61,12 +64,12 @@ class Write(Protocol):
     conclusive: bool
     """Whether `find` coming back empty proves that nothing was created."""
 
-    def apply(self, record: Any, marker: str) -> str:
+    def apply(self, outside: "Outside", record: Any, marker: str) -> str:
         """Create it, carrying the marker. Raise Failure only if it surely was not created."""
 
-    def find(self, record: Any, marker: str) -> str | None: ...
+    def find(self, outside: "Outside", record: Any, marker: str) -> str | None: ...
 
-    def update(self, record: Any, receipt: str) -> None: ...
+    def update(self, outside: "Outside", record: Any, receipt: str) -> None: ...
 
 
 def name_of(trigger: Trigger) -> str:
@@ -99,6 +102,10 @@ class Routing:
     routes: Mapping[Trigger, Route]
     gates: Mapping[type[Record], Gate]
     writes: Mapping[type[Record], Write] = field(default_factory=dict)
+    news: Collection[type[Record]] = ()
+    """Kinds that come from outside, and set nothing off."""
+    long: Collection[type[Record]] = ()
+    """Subjects whose runs take long. They have workers of their own, and can be steered from their thread."""
 
     def __post_init__(self) -> None:
         for trigger, route in self.routes.items():
@@ -116,7 +123,7 @@ class Routing:
     def kinds(self) -> dict[str, type[Record]]:
         subjects = [trigger for trigger in self.routes if not isinstance(trigger, Approved)]
         products = [kind for agent in self.agents.values() for kind in agent.produces]
-        return {kind.kind: kind for kind in (*subjects, *products)}
+        return {kind.kind: kind for kind in (*subjects, *products, *self.gates, *self.news)}
 
     @cached_property
     def _by_name(self) -> dict[str, Route]:
@@ -126,6 +133,11 @@ class Routing:
     def route(self, trigger: str) -> Route:
         """Empty for an unknown trigger, which therefore runs nothing."""
         return self._by_name.get(trigger, ())
+
+    def starts_from(self, agent: AnyAgent) -> type[Record] | None:
+        """The subject on which it can run alone. None if it only ever follows an approval."""
+        routes = (trigger for trigger, route in self.routes.items() if agent in agents_in(route))
+        return next((trigger for trigger in routes if not isinstance(trigger, Approved)), None)
 
     def triggers(self, agent: AnyAgent) -> list[str]:
         return [name_of(trigger) for trigger, route in self.routes.items() if agent in agents_in(route)]

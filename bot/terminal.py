@@ -62,7 +62,7 @@ class Processed(BaseModel):
 class Terminal:
     """The engine's queue and audience when nobody is listening but the caller."""
 
-    def put(self, session: Session, step: int) -> None:
+    def put(self, session: Session, step: int, long: bool) -> None:
         """The row is enough: `drain` finds it."""
 
     def wake(self) -> None:
@@ -73,6 +73,9 @@ class Terminal:
 
     def user_named(self, channel: str, name: str) -> str | None:
         return None
+
+    def name_of(self, user: str) -> str:
+        return "the person at the terminal"
 
 
 @contextmanager
@@ -86,11 +89,16 @@ def drain(engine: Engine, run_id: int, progress: Callable[[str], None] = lambda 
     with ThreadPoolExecutor() as pool:
         while True:
             with engine.view(run_id) as run:
-                steps = {step.id: run.title(step) for step in run.steps() if step.state == "queued"}
+                # One that is running was cut short with an earlier process.
+                steps = {s.id: run.title(s) for s in run.steps() if s.state in ("queued", "running")}
             if not steps:
                 return
             progress(", ".join(steps.values()))
-            list(pool.map(partial(advance, engine), steps))
+            try:
+                list(pool.map(partial(advance, engine), steps))
+            except KeyboardInterrupt:
+                control.cancel(engine, run_id, CHANNEL)
+                raise
 
 
 def process(path: Path, settings: Settings) -> Processed:

@@ -1,8 +1,9 @@
-"""The HTTP side of the bot, for workspaces that can't use Socket Mode."""
+"""The HTTP side of the bot: Slack's requests where Socket Mode can't be used, and webhooks."""
 
+import hmac
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 import uvicorn
@@ -11,25 +12,64 @@ from fastapi.concurrency import run_in_threadpool
 from slack_bolt import App
 from slack_bolt.adapter.starlette.handler import to_bolt_request, to_starlette_response
 
+from bot.settings import Settings
 
-@contextmanager
-def listening(bolt: App, path: str, host: str, port: int) -> Iterator[str]:
-    """Gives the address that it listens on."""
+LARGEST_WEBHOOK = 25 * 1024 * 1024
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+def site(bolt: App | None, slack_path: str, settings: Settings, poll_now: Callable[[], None]) -> FastAPI:
+    """With no routes if nothing needs one."""
     web = FastAPI(openapi_url=None)
+    if bolt:
+        web.post(slack_path)(_slack(bolt))
+    for path, header, secret in (
+        ("/github/events", "x-hub-signature-256", settings.github_webhook_secret),
+        ("/jira/events", "x-hub-signature", settings.jira_webhook_secret),
+    ):
+        if secret:
+            web.post(path)(_webhook(header, secret.get_secret_value(), poll_now))
+    return web
 
-    @web.post(path)
+
+def _slack(bolt: App) -> Endpoint:
     async def from_slack(request: Request) -> Response:
         # Bolt's own adapter would run our listeners on the event loop, one at a time.
         answer = await run_in_threadpool(bolt.dispatch, to_bolt_request(request, await request.body()))
         response: Response = to_starlette_response(answer)
         return response
 
+    return from_slack
+
+
+def _webhook(header: str, secret: str, poll_now: Callable[[], None]) -> Endpoint:
+    async def knock(request: Request) -> Response:
+        """The body is never believed, or even kept: the poll asks for itself."""
+        signature, size = hmac.new(secret.encode(), digestmod="sha256"), 0
+        async for chunk in request.stream():
+            if (size := size + len(chunk)) > LARGEST_WEBHOOK:
+                return Response(status_code=413)
+            signature.update(chunk)
+        if not hmac.compare_digest(
+            request.headers.get(header, "").encode(), f"sha256={signature.hexdigest()}".encode()
+        ):
+            return Response(status_code=401)
+        poll_now()
+        return Response(status_code=202)
+
+    return knock
+
+
+@contextmanager
+def listening(web: FastAPI, host: str, port: int) -> Iterator[str]:
+    """Gives the address that it listens on."""
     with socket.create_server((host, port)) as listener:
         server = uvicorn.Server(uvicorn.Config(web, log_config=None, access_log=False))
         thread = threading.Thread(target=server.run, args=([listener],), name="web")
         thread.start()
         try:
-            yield f"http://{host}:{listener.getsockname()[1]}{path}"
+            yield f"http://{host}:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
             thread.join()

@@ -15,10 +15,9 @@ def test_the_reference_is_current():
     assert (ROOT / "docs" / "reference.md").read_text("utf-8") == page() + "\n", "Run make docs."
 
 
-def test_the_sample_configuration_is_valid():
-    (sample,) = re.findall(
-        r"```toml\n(.*?)```", (ROOT / "docs" / "configuration.md").read_text("utf-8"), re.S
-    )
+@pytest.mark.parametrize("name", ["configuration.md", "shipping.md"])
+def test_the_sample_configuration_is_valid(name):
+    (sample,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / name).read_text("utf-8"), re.S)
     assert Config.model_validate(tomllib.loads(sample)).projects
 
 

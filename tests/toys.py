@@ -79,7 +79,7 @@ class Post:
     def __init__(self, journal):
         self.journal, self.faults = journal, []
 
-    def apply(self, record, marker):
+    def apply(self, outside, record, marker):
         fault = self.faults.pop(0) if self.faults else None
         if fault == "refuse":
             raise Failure("The post office is shut.")
@@ -90,10 +90,10 @@ class Post:
             raise TimeoutError
         return marker
 
-    def find(self, record, marker):
+    def find(self, outside, record, marker):
         return marker if (self.journal.folder / "outside" / marker).exists() else None
 
-    def update(self, record, receipt):
+    def update(self, outside, record, receipt):
         (self.journal.folder / "outside" / receipt).write_text(record.text)
 
 

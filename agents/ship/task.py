@@ -1,5 +1,7 @@
 """What `/ship` was asked to do, and what comes back once its pull request is open."""
 
+from typing import Self
+
 from agents.records import Card, Record
 
 
@@ -27,6 +29,9 @@ class Task(Record, frozen=True):
 
     def card(self) -> Card:
         return Card(self.title, labels=tuple(filter(None, (self.source, self.repository))))
+
+    def forgotten(self) -> Self:
+        return type(self)(title="Forgotten task", repository=self.repository, branch="")
 
 
 class Feedback(Record, frozen=True):

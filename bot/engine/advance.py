@@ -9,6 +9,7 @@ from sqlalchemy import update
 
 from agents.base import Checker, Failure, NeedsModel
 from agents.records import Ask, Ref, Saved
+from agents.tools import LimitReached
 from bot.engine.budget import OverBudget
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
@@ -52,7 +53,7 @@ def finish(engine: Engine, step: StepRow, outcome: Outcome) -> None:
 def _try(job: Job, step: StepRow) -> Outcome:
     try:
         return job()
-    except OverBudget as stop:
+    except (OverBudget, LimitReached) as stop:
         return Outcome("held", str(stop))
     except Unsure as stop:
         return Outcome("unsure", str(stop))
@@ -87,6 +88,9 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
         return partial(Outcome, "done")
     context = StepContext(engine, run, step, agent)
     offline = agent.tier is not None and engine.claude is None
+    # Each rests on the one before it, so the last is enough.
+    footing = [run.saved(row).ref for row in run.before(step) if run.read(row).on_reject == "stop"][-1:]
+    rests_on = (*([subject.ref] if derived else subject.record.built_on), *footing)
 
     def job() -> Outcome:
         try:
@@ -99,7 +103,7 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
             return Outcome("asking", result.question)
         if strays := [record for record in result if not isinstance(record, agent.produces)]:
             raise TypeError(f"{agent.name} does not declare that it produces {type(strays[0]).__name__}")
-        return Outcome("done", None, tuple(result), subject.ref, offline, context.prompt_hash)
+        return Outcome("done", None, tuple(result), subject.ref, offline, context.prompt_hash, rests_on)
 
     return job
 
@@ -107,6 +111,7 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
 def _writing(engine: Engine, run: Run, step: StepRow) -> Job:
     effect = run.saved(run.records[run.legs[step.leg_id].subject])
     write, ledger = run.routing.writes[type(effect.record)], Ledger(engine.database)
+    outside = engine.outside(run.row.channel)
 
     def confirm() -> None:
         """The ledger may have waited since the step began."""
@@ -116,17 +121,17 @@ def _writing(engine: Engine, run: Run, step: StepRow) -> Job:
 
     def send(marker: str) -> str:
         confirm()
-        return write.apply(effect.record, marker)
+        return write.apply(outside, effect.record, marker)
 
     def job() -> Outcome:
         # The key leaves out the attempt and the revision, so that a second run updates and never creates.
-        key, find = f"write {effect.ref.id}", partial(write.find, effect.record)
+        key, find = f"write {effect.ref.id}", partial(write.find, outside, effect.record)
         errand = Errand(key, send, find, write.timeout, write.conclusive, step.run_id, effect.ref.hash)
         intent = ledger.create(errand, insist=step.afresh and step.starts == 1)
         if intent.receipt and intent.content != effect.ref.hash:
             confirm()
             ledger.updated(intent, None)
-            write.update(effect.record, intent.receipt)
+            write.update(outside, effect.record, intent.receipt)
             ledger.updated(intent, effect.ref.hash)
         return Outcome("done", intent.receipt)
 

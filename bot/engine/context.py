@@ -1,28 +1,31 @@
 """What an agent can reach during one step. All of it is read before the agent starts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agents.base import Failure, Remark, Reply
+from agents.base import Draft, Failure, Remark, Reply, Result, Tier
 from agents.meeting import Meeting
-from agents.model import Prompt
-from agents.records import Person
+from agents.model import Claude, LoopLimits, Prompt
+from agents.records import Person, Saved
+from agents.tools import Progress, Tool
 from agents.transcript import Transcript
-from bot.engine.budget import StepMeter
+from agents.workshop import Repository
+from bot.engine.budget import StepMeter, spent
 from bot.engine.core import Engine
+from bot.engine.notebook import StepNotebook
 from bot.engine.run import Run
 from bot.engine.walk import blockers
 from bot.routing import AnyAgent, Each
 from bot.store import owners
-from bot.store.tables import StepRow
+from bot.store.tables import CallRow, StepRow
 
 
 class StepContext:
     def __init__(self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> None:
         leg = run.legs[step.leg_id]
         self._engine, self._step, self._agent, self._channel = engine, step, agent, run.row.channel
-        self._origin, self._transcript = run.read(run.subject), run.transcript()
-        self.glossary: Mapping[str, str] = engine.settings.project(self._channel).glossary
+        self.origin, self._transcript = run.read(run.subject), run.transcript()
+        self.glossary: Mapping[str, str] = run.project.glossary
         self.remarks = [
             Remark(earlier.remark, earlier.question)
             for earlier in run.attempts_at(leg.id, step.name)
@@ -34,6 +37,16 @@ class StepContext:
             if row.leg_id == leg.id and isinstance(run.read(row), agent.produces) and run.spoken_for(row)
         ]
         self.blockers = [run.saved(row) for row in blockers(run, leg.id, step.fixes)]
+        self._so_far = [
+            (run.saved(row), row.reviews[-1].by if row.state == "approved" else None)
+            for row in run.before(step)
+        ]
+        self._rejected = [
+            run.saved(row)
+            for row in run.records.values()
+            if row.reviews and row.reviews[-1].verdict == "rejected"
+        ]
+        self._notebook = StepNotebook(engine.database, step)
         self.task: Any = None
         for part in run.routing.route(leg.trigger):
             if isinstance(part, Each) and part.agent is agent and step.task is not None:
@@ -42,9 +55,9 @@ class StepContext:
 
     @property
     def meeting(self) -> Meeting:
-        if not isinstance(self._origin, Meeting):
+        if not isinstance(self.origin, Meeting):
             raise Failure("It needs a meeting, and this run did not start from one.")
-        return self._origin
+        return self.origin
 
     @property
     def transcript(self) -> Transcript:
@@ -57,10 +70,39 @@ class StepContext:
             chosen = owners.recall(session, self._channel, name)
         return Person(name=name, user=chosen or self._engine.audience.user_named(self._channel, name))
 
+    @property
+    def spent_usd(self) -> float:
+        with self._engine.database.read() as session:
+            return spent(session, CallRow.run_id == self._step.run_id)
+
+    def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
+        return [
+            Saved(saved.ref, saved.record, approver and self._engine.audience.name_of(approver))
+            for saved, approver in self._so_far
+            if isinstance(saved.record, kind)
+        ]
+
+    def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
+        return [Saved(saved.ref, saved.record) for saved in self._rejected if isinstance(saved.record, kind)]
+
+    def repository(self, name: str) -> Repository:
+        return self._engine.outside(self._channel).repository(name, self._notebook.alive)
+
     def ask(self, reply: type[Reply], **material: object) -> Reply:
+        claude, tier, prompt, meter = self._door()
+        return claude.ask(tier, prompt, material, reply, meter)
+
+    def converse(
+        self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object
+    ) -> Result:
+        claude, tier, prompt, meter = self._door()
+        limits = self._engine.settings.config.limits
+        loop = LoopLimits(limits.turns, limits.minutes, limits.repeats)
+        return claude.converse(tier, prompt, material, tools, meter, self._notebook, loop, progress)
+
+    def _door(self) -> tuple[Claude, Tier, Prompt, StepMeter]:
         claude, agent = self._engine.claude, self._agent
         assert claude and agent.tier, "only a model agent's run() may ask"
         prompt = Prompt.load(agent.group, agent.name)
         self.prompt_hash = prompt.hash
-        meter = StepMeter(self._engine, self._step, self._channel)
-        return claude.ask(agent.tier, prompt, material, reply, meter)
+        return claude, agent.tier, prompt, StepMeter(self._engine, self._step, self._channel)

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
 from agents.base import Checker
-from agents.meeting import MAX_STATEMENT, Item, Meeting
+from agents.meeting import MAX_STATEMENT, Item
 from agents.records import Record
 from agents.transcript import Transcript
 from bot.engine.budget import spent
 from bot.engine.core import Engine
-from bot.engine.results import retire
+from bot.engine.results import retire, rewind
 from bot.engine.run import BUSY, Refused, Run
 from bot.engine.walk import Slot, attempt, pull
 from bot.routing import AnyAgent, alone, name_of
 from bot.store import forget as store_forget
 from bot.store import records
-from bot.store.tables import CallRow, RecordRow, RunRow, StepRow, TranscriptRow
+from bot.store.tables import CallRow, RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
 
 
 def start(
@@ -53,31 +55,60 @@ def again(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", in
     `insist` sends an outside write although the last may have arrived.
     """
     with engine.change(run_id) as run:
+        repeat(run, run.attempts[step_id], by, note, insist)
+
+
+def repeat(run: Run, step: StepRow, by: str, note: str = "", insist: bool = False) -> None:
+    made = run.made_by(step.leg_id, step.name)
+    if run.row.state != "active":
+        raise Refused(f"This run is {run.row.state}.")
+    if step.state == "replaced" or step.state in BUSY:
+        raise Refused("That step has already been sent round again.")
+    if step.state == "asking" and not note.strip():
+        raise Refused("That step is waiting for an answer.")
+    if final := next(
+        (r for r in made if r.gate and run.read(r).key and r.state == "approved" and run.spoken_for(r)), None
+    ):
+        raise Refused(f"{final.name} is approved, and work may rest on it. Withdraw it first.")
+    if step.state == "held":
+        run.row.budget_from = spent(run.session, CallRow.run_id == run.row.id, CallRow.settled.is_(True))
+    # Continue and an answer go on with the same attempt, in effect, and so reuse what it could.
+    afresh = (step.afresh or step.state not in ("held", "asking")) if step.agent else insist
+    question = step.says if step.state == "asking" else None
+    rewind(run, step)
+    retire(run, [row for row in made if run.read(row).on_reject])
+    new = _next_attempt(run, step)
+    new.asked_by, new.remark, new.question, new.afresh = by, note.strip() or None, question, afresh
+    run.log(by, "again", f"{new.name}, attempt {new.attempt}")
+
+
+def waive(engine: Engine, run_id: int, step_id: int, by: str) -> None:
+    """End a fix loop at its cap, with the blockers still standing."""
+    with engine.change(run_id) as run:
         step = run.attempts[step_id]
-        if run.row.state != "active":
-            raise Refused(f"This run is {run.row.state}.")
-        if step.state == "replaced" or step.state in BUSY:
-            raise Refused("That step has already been sent round again.")
-        if step.state == "asking" and not note.strip():
-            raise Refused("That step is waiting for an answer.")
-        if step.state == "held":
-            run.row.budget_from = spent(run.session, CallRow.run_id == run_id, CallRow.settled.is_(True))
-        # Continue and an answer go on with the same attempt, in effect, and so reuse what it could.
-        afresh = (step.afresh or step.state not in ("held", "asking")) if step.agent else insist
-        question = step.says if step.state == "asking" else None
-        for later in run.steps(run.legs[step.leg_id]):
-            if later.position > step.position:
-                later.state = "replaced"
-                retire(run, run.made_by(later.leg_id, later.name))
-        new = _repeat(run, step)
-        new.asked_by, new.remark, new.question, new.afresh = by, note.strip() or None, question, afresh
-        run.log(by, "again", f"{new.name}, attempt {new.attempt}")
+        if step.state != "held" or not step.fixes:
+            raise Refused("That step is no longer waiting.")
+        step.state = "waived"
+        run.log(by, "waived", step.name)
+
+
+def reply(engine: Engine, run_id: int, origin: str, text: str, by: str) -> bool:
+    """Words in a run's thread answer its question, or else steer its tool loops. True if they answered."""
+    with engine.change(run_id) as run:
+        if asking := next((step for step in run.steps() if step.state == "asking"), None):
+            repeat(run, asking, by, text)
+        elif run.row.state != "forgotten" and not run.session.scalar(
+            select(SteerRow).filter_by(run_id=run_id, origin=origin)
+        ):
+            run.session.add(SteerRow(run_id=run_id, origin=origin, by=by, text=text))
+            run.log(by, "steered", run.subject.name)
+    return asking is not None
 
 
 def cancel(engine: Engine, run_id: int, by: str) -> None:
     with engine.change(run_id) as run:
         busy = [step for step in run.steps() if step.state in BUSY]
-        if run.row.state != "active" or not busy:
+        if run.row.state != "active" or not (busy or (run.long and run.unfinished)):
             raise Refused("Nothing is running here any more.")
         run.row.state, run.row.stopped_by = "cancelled", by
         for step in busy:
@@ -93,7 +124,7 @@ def resume(engine: Engine, run_id: int, by: str) -> None:
         run.row.state, run.row.stopped_by = "active", None
         for step in run.steps():
             if step.state == "paused":
-                _repeat(run, step).afresh = step.afresh and step.agent is not None
+                _next_attempt(run, step).afresh = step.afresh and step.agent is not None
         run.log(by, "resumed", run.subject.name)
 
 
@@ -102,9 +133,7 @@ def forget(engine: Engine, run_id: int, by: str) -> int:
     with engine.change(run_id) as run:
         if run.row.state == "forgotten":
             raise Refused(f"{run.subject.name} has already been forgotten.")
-        if isinstance(meeting := run.read(run.subject), Meeting):
-            blank = Meeting(title="Forgotten meeting", date=meeting.date, date_assumed=meeting.date_assumed)
-            records.revise(run.session, run.subject, blank, by)
+        records.revise(run.session, run.subject, run.read(run.subject).forgotten(), by)
         kept = store_forget.erase(run.session, run.row, run.subject)
         run.row.stopped_by = by
         run.log(by, "forgot", run.subject.name)
@@ -112,7 +141,7 @@ def forget(engine: Engine, run_id: int, by: str) -> int:
     return kept
 
 
-def _repeat(run: Run, step: StepRow) -> StepRow:
+def _next_attempt(run: Run, step: StepRow) -> StepRow:
     step.state = "replaced"
     slot = Slot(step.name, run.agent(step), step.task, tuple(step.fixes))
     return attempt(run, run.legs[step.leg_id], step.position, slot)

@@ -12,13 +12,14 @@ from agents.model import Claude
 from bot.engine.run import Run
 from bot.engine.walk import proceed
 from bot.routing import Routing
+from bot.services.outside import Outside
 from bot.settings import BadSettings, Settings
 from bot.store.database import Database
 from bot.store.tables import RunRow
 
 
 class Queue(Protocol):
-    def put(self, session: Session, step: int) -> None:
+    def put(self, session: Session, step: int, long: bool) -> None:
         """See that `advance` is called for this step, if and only if the session commits."""
 
     def wake(self) -> None: ...
@@ -33,6 +34,8 @@ class Audience(Protocol):
     def user_named(self, channel: str, name: str) -> str | None:
         """The one member of the channel with exactly this name, if there is one."""
 
+    def name_of(self, user: str) -> str: ...
+
 
 @dataclass(frozen=True)
 class Engine:
@@ -46,7 +49,7 @@ class Engine:
     @contextmanager
     def view(self, run_id: int) -> Iterator[Run]:
         with self.database.read() as session:
-            yield Run(session, self.routing, session.get_one(RunRow, run_id))
+            yield self._load(session, session.get_one(RunRow, run_id))
 
     @contextmanager
     def change(self, target: int | RunRow) -> Iterator[Run]:
@@ -58,16 +61,22 @@ class Engine:
             else:
                 session.add(target)
                 session.flush()
-            run = Run(session, self.routing, target)
+            run = self._load(session, target)
             yield run
             proceed(run)
             session.flush()
             queued = [step.id for step in run.new_steps if step.state == "queued"]
             for step in queued:
-                self.queue.put(session, step)
+                self.queue.put(session, step, run.long)
         if queued:
             self.queue.wake()
         self.audience.show(target.id)
+
+    def outside(self, channel: str) -> Outside:
+        return Outside(self.settings, self.settings.project(channel))
+
+    def _load(self, session: Session, row: RunRow) -> Run:
+        return Run(session, self.routing, self.settings.project(row.channel), row)
 
 
 def claude_for(settings: Settings) -> Claude | None:

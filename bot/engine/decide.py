@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.engine.control import repeat
 from bot.engine.core import Engine
-from bot.engine.run import Refused, Run
+from bot.engine.results import rewind
+from bot.engine.run import BUSY, STOPPED, Refused, Run
 from bot.engine.sheets import Sheet, Sheets
-from bot.engine.walk import pull
+from bot.engine.walk import WRITE, pull
 from bot.routing import Approved, name_of
 from bot.store import forget
 from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
@@ -107,11 +109,37 @@ def _decide(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> N
         raise Refused(f"{row.name} is {row.state}, so it can't be {verdict} now.")
     if verdict == "approved" and (source := run.stale(row)):
         raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
+    if verdict == "approved" and row.gate and sheet.record.key and _being_redone(run, row):
+        raise Refused(f"{row.name} is being redone, so wait for its next revision.")
     _review(run, sheet, verdict, by, reason)
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
     trigger = name_of(Approved(type(sheet.record)))
     if verdict == "approved" and run.routing.route(trigger) and not run.manual:
         pull(run, trigger, row)
+    if verdict == "rejected" and run.row.state != "forgotten":
+        _take_back(run, row, by)
+
+
+def _being_redone(run: Run, row: RecordRow) -> bool:
+    made_in = run.attempts.get(row.step_id or 0)
+    return bool(made_in and run.attempts_at(made_in.leg_id, made_in.name)[-1].state in (*BUSY, "asking"))
+
+
+def _take_back(run: Run, row: RecordRow, by: str) -> None:
+    """Stop, or undo, whatever a record that is now rejected had led to."""
+    step, how = run.attempts.get(row.step_id or 0), run.read(row).on_reject
+    if step and step.state == "done" and how == "repeat":
+        repeat(run, step, by)
+    elif step and how == "drop fix" and run.read(row).blocks:
+        rewind(run, step)
+    elif step and how == "stop":
+        for later in run.steps(run.legs[step.leg_id]):
+            if later.position > step.position and later.state in BUSY + STOPPED:
+                later.state = "replaced"
+    for leg in run.legs.values():
+        for busy in run.steps(leg) if leg.subject == row.name and leg.trigger != WRITE else ():
+            if busy.state in BUSY + STOPPED:
+                busy.state, busy.says = "skipped", f"{row.name} was withdrawn."
 
 
 def _review(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> None:

@@ -21,8 +21,7 @@ log = logging.getLogger(__name__)
 
 # DBOS strands the workflows of any other version. The workflow's body never changes, so neither does this.
 VERSION = "1"
-QUEUE = "steps"
-SLOTS = 48
+SLOTS = {"steps": 48, "long steps": 8}
 ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
@@ -31,14 +30,16 @@ class DurableQueue:
         self._url = url
         self._client = DBOSClient(system_database_url=url, serializer=DBOSPortableJSONSerializer(), lazy=True)
 
-    def put(self, session: Session, step: int) -> None:
+    def put(self, session: Session, step: int, long: bool) -> None:
+        queue = "long steps" if long else "steps"
         options = EnqueueOptions(
-            workflow_name="advance", queue_name=QUEUE, workflow_id=f"step-{step}", app_version=VERSION
+            workflow_name="advance", queue_name=queue, workflow_id=f"step-{step}", app_version=VERSION
         )
         self._client.enqueue_in_transaction(session, options, step)
 
     def wake(self) -> None:
-        DBOS.wake_queue(QUEUE)
+        for queue in SLOTS:
+            DBOS.wake_queue(queue)
 
     @contextmanager
     def running(self, engine: Engine) -> Iterator[None]:
@@ -64,7 +65,8 @@ class DurableQueue:
 
         DBOS.launch()
         try:
-            DBOS.register_queue(QUEUE, worker_concurrency=SLOTS)
+            for queue, slots in SLOTS.items():
+                DBOS.register_queue(queue, worker_concurrency=slots)
             yield
         finally:
             DBOS.destroy(destroy_registry=True)

@@ -23,6 +23,7 @@ class Outcome:
     """The revision that the agent was given."""
     offline: bool = False
     prompt: str | None = None
+    rests_on: tuple[Ref, ...] = ()
 
 
 def save(run: Run, step: StepRow, outcome: Outcome) -> None:
@@ -43,13 +44,22 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
 
 def retire(run: Run, rows: Sequence[RecordRow]) -> None:
     for row in rows:
-        if row.state in UNDECIDED and not run.spoken_for(row):
+        if run.read(row).on_reject or (row.state in UNDECIDED and not run.spoken_for(row)):
             row.state = "retired"
 
 
+def rewind(run: Run, step: StepRow) -> None:
+    """Take back every later step of its leg, which the route then starts anew."""
+    leg = run.legs[step.leg_id]
+    leg.finished = False
+    for later in run.steps(leg):
+        if later.position > step.position:
+            later.state = "replaced"
+            retire(run, run.made_by(later.leg_id, later.name))
+
+
 def _in_context(run: Run, step: StepRow, outcome: Outcome, record: Record) -> Record:
-    if step.leg_id != run.first_leg.id:
-        sources = tuple(dict.fromkeys((outcome.subject, *record.built_on)))
+    if sources := tuple(dict.fromkeys((*outcome.rests_on, *record.built_on))):
         return record.model_copy(update={"built_on": sources})
     subject = run.saved(run.subject)
     if isinstance(subject.record, Meeting) and subject.ref != outcome.subject:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from agents.records import Card, Record, Ref, Saved
 from agents.transcript import Transcript
 from bot.routing import AnyAgent, Routing, alone
+from bot.settings import Project
 from bot.store import records
 from bot.store.tables import AuditRow, LegRow, RecordRow, RunRow, StepRow, TranscriptRow
 
@@ -38,9 +39,14 @@ class Check(Record, frozen=True):
         return Card(", ".join(f"{finding}: {count}" for finding, count in self.findings) or "no findings")
 
 
+def title_of(agent: AnyAgent, step: str, fixing: bool) -> str:
+    detail = f"fix {step.split()[-1]}" if fixing else step.removeprefix(agent.name).strip()
+    return f"{agent.title} ({detail})" if detail else agent.title
+
+
 class Run:
-    def __init__(self, session: Session, routing: Routing, row: RunRow) -> None:
-        self.session, self.routing, self.row = session, routing, row
+    def __init__(self, session: Session, routing: Routing, project: Project, row: RunRow) -> None:
+        self.session, self.routing, self.project, self.row = session, routing, project, row
         self.legs: dict[int, LegRow] = {leg.id: leg for leg in self._all(LegRow)}
         self.attempts: dict[int, StepRow] = {step.id: step for step in self._all(StepRow)}
         self.records: dict[str, RecordRow] = {record.name: record for record in self._all(RecordRow)}
@@ -62,6 +68,21 @@ class Run:
     @property
     def manual(self) -> bool:
         return self.first_leg.trigger in map(alone, self.routing.agents.values())
+
+    @property
+    def long(self) -> bool:
+        return self.routing.kinds[self.subject.kind] in self.routing.long
+
+    @property
+    def waits_at(self) -> list[RecordRow]:
+        """Its open gates."""
+        return [
+            row for row in self.records.values() if row.state == "open" and row.gate and not self.stale(row)
+        ]
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(self.waits_at) or any(step.state in BUSY + STOPPED for step in self.steps())
 
     def transcript(self) -> Transcript | None:
         row = self.session.get(TranscriptRow, self.row.id)
@@ -87,13 +108,20 @@ class Run:
         agent = self.agent(step)
         if agent is None:
             return step.agent or f"Writing {self.legs[step.leg_id].subject}"
-        detail = f"fix {step.name.split()[-1]}" if step.fixes else step.name.removeprefix(agent.name).strip()
-        return f"{agent.title} ({detail})" if detail else agent.title
+        return title_of(agent, step.name, bool(step.fixes))
 
     def made_by(self, leg_id: int, name: str) -> list[RecordRow]:
         """The records of every attempt at a step."""
         steps = {step.id for step in self.attempts_at(leg_id, name)}
         return [row for row in self.records.values() if row.step_id in steps]
+
+    def before(self, step: StepRow) -> list[RecordRow]:
+        """What stands of the run's work, in order, as this step finds it."""
+        earlier = [s.id for s in self.steps() if (s.leg_id, s.position) < (step.leg_id, step.position)]
+        rows = [row for row in self.records.values() if row.state not in ("rejected", "retired")]
+        lasting = [row for row in rows if not self.read(row).on_reject]
+        in_turn = [row for s in earlier for row in rows if row.step_id == s and self.read(row).on_reject]
+        return [row for row in lasting + in_turn if not self.stale(row)]
 
     def read(self, row: RecordRow) -> Record:
         if (row.name, row.hash) not in self._parsed:
@@ -118,7 +146,8 @@ class Run:
 
     def spoken_for(self, row: RecordRow) -> bool:
         """Whether a person has decided, edited, added or restored it, so that a Redo must leave it be."""
-        return (row.state in DECIDED or bool(row.author) or row.restored) and not self.stale(row)
+        touched = row.state in DECIDED or bool(row.author) or row.restored
+        return touched and not self.read(row).on_reject and not self.stale(row)
 
     def add(self, record: Record, row: RecordRow) -> RecordRow:
         row.run_id = self.row.id

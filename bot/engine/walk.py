@@ -115,7 +115,7 @@ def _walk(run: Run, leg: LegRow) -> None:
     def needs_fixing(fixer: Slot) -> bool:
         # A fix that has begun stays in the route, whatever becomes of its blockers.
         if (begun := steps.get(fixer.name)) and begun.state != "held":
-            return True
+            return begun.state != "waived"
         found = bool(blockers(run, leg.id, list(fixer.fixes)))
         if begun and not found:
             begun.state = "replaced"
@@ -137,7 +137,23 @@ def _walk(run: Run, leg: LegRow) -> None:
 def _passed(run: Run, step: StepRow) -> bool:
     """A check that could not be made is a warning on the cards, and holds nothing up."""
     excused = isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped")
-    return step.state == "done" or excused
+    return (step.state == "done" or excused) and not undermined(run, step)
+
+
+def undermined(run: Run, step: StepRow) -> RecordRow | None:
+    """A rejected result of this step that the rest of its route would rest on."""
+    rejected = (row for row in run.records.values() if row.step_id == step.id and row.state == "rejected")
+    return next((row for row in rejected if run.read(row).on_reject == "stop"), None)
+
+
+def upcoming(run: Run, leg: LegRow) -> list[Slot]:
+    """The steps that are still to start, if nothing more needs fixing."""
+    if leg.finished:
+        return []
+    begun = {step.name: step.state for step in run.steps(leg)}
+    route, subject = run.routing.route(leg.trigger), run.read(run.records[leg.subject])
+    waves = _waves(route, subject, lambda fixer: begun.get(fixer.name, "waived") != "waived")
+    return [slot for wave in waves for slot in wave if slot.name not in begun]
 
 
 def _waves(route: Route, subject: Record, needs_fixing: Callable[[Slot], bool]) -> Iterator[list[Slot]]:

@@ -79,6 +79,10 @@ def quote(*runs: Block) -> Block:
     return paragraph(*runs) | {"type": "rich_text_quote"}
 
 
+def code(text: str) -> Block:
+    return paragraph(words(text)) | {"type": "rich_text_preformatted"}
+
+
 def bullets(items: Sequence[Block]) -> Block:
     return {"type": "rich_text_list", "style": "bullet", "elements": list(items)}
 

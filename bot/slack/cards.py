@@ -1,6 +1,7 @@
 """The one renderer of cards, for every kind of record."""
 
 from agents.records import Person
+from agents.requirements.requirement_extractor import Requirement
 from agents.transcript import Evidence
 from bot.engine.amend import editable
 from bot.engine.run import Check, Run
@@ -11,6 +12,12 @@ from bot.slack.blocks import Block
 from bot.text import clock
 
 QUOTES = 3
+REJECTING = {
+    None: "withdraws it",
+    "stop": "stops all that rests on it",
+    "repeat": "runs its step again",
+    "drop fix": "drops its fix",
+}
 
 
 def card(run: Run, sheet: Sheet) -> list[Block]:
@@ -28,6 +35,8 @@ def body(run: Run, sheet: Sheet) -> Block:
     if face.points:
         parts.append(b.bullets([b.paragraph(b.words(point)) for point in face.points if point]))
     parts += [b.paragraph(b.words(f"{label}: ", "bold"), _fact(value)) for label, value in face.facts]
+    if face.code.strip():
+        parts.append(b.code(b.clip(face.code, 2500)))
     parts += [_quote(evidence) for evidence in sheet.record.evidence[:QUOTES]]
     parts += [b.paragraph(b.words(f"⚠️ {warning}", "italic")) for warning in sheet.warnings]
     return b.rich(*parts)
@@ -54,18 +63,23 @@ def _buttons(run: Run, sheet: Sheet) -> list[Block]:
     remembered = run.row.state != "forgotten"
     edit = [b.button("Edit", "edit", *seen)] if remembered and editable(type(sheet.record)) else []
     if row.state == "open":
-        approve = b.button("Approve", "approve", *seen, style="primary")
+        approve = b.button(sheet.record.approve_label, "approve", *seen, style="primary")
         buttons = [approve, *edit, b.button("Reject", "reject", *seen, style="danger")]
     elif row.state == "approved":
         warning = f"{row.name} will count as rejected, and whatever was built on it will be stale."
         if not remembered:
             warning = f"{row.name} will be erased for good, as its meeting has been forgotten."
         buttons = [*edit, b.button("Withdraw", "reject", *seen, confirm=warning)]
+        if isinstance(sheet.record, Requirement) and run.project.repositories:
+            cost = f"Planning {row.name} costs money. No code is written until the plan is approved."
+            buttons.append(b.button("Ship", "ship", row.run_id, row.name, confirm=cost))
     elif sheet.review and remembered:
         reason = [] if sheet.review.reason else [b.button("Add a reason", "explain", *seen)]
         buttons = [*reason, b.button("Reopen", "reopen", *seen)]
     if remembered and sheet.record.evidence:
         buttons.append(b.button("Show context", "context", row.run_id, row.name))
+    if sheet.record.document():
+        buttons.append(b.button("Read it all", "document", row.run_id, row.name))
     if isinstance(sheet.record, Check):
         buttons.append(b.button("Redo", "redo", row.run_id, row.step_id))
     return buttons
@@ -89,10 +103,17 @@ def _consequences(run: Run, sheet: Sheet) -> str:
     kind, gate = type(sheet.record), sheet.row.gate
     if kind is Check:
         return "Approve countersigns this check. Reject takes its notes off the undecided cards."
-    effects = ["puts it on the project's record" if gate else "countersigns it"]
+    effects = []
     if not run.manual:
         if gate and kind in run.routing.writes:
             effects.append(run.routing.writes[kind].action)
         if following := agents_in(run.routing.route(name_of(Approved(kind)))):
             effects.append(f"starts {', '.join(agent.title for agent in following)}")
-    return f"Approve {' and '.join(effects)}. Reject {'drops' if gate else 'withdraws'} it."
+    if not (effects and run.long):
+        effects.insert(0, "puts it on the project's record" if gate else "countersigns it")
+    reject = "drops it" if gate else REJECTING[kind.on_reject]
+    if kind in run.routing.writes and not gate:
+        reject = "withdraws it here, and undoes nothing outside"
+    elif kind.on_reject == "drop fix" and not sheet.record.blocks:
+        reject = REJECTING[None]
+    return f"{kind.approve_label} {' and '.join(effects)}. Reject {reject}."

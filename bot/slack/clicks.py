@@ -16,7 +16,7 @@ from bot.engine.decide import Beaten, Outdated, Seen, approve_the_rest, as_seen,
 from bot.engine.run import Refused, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.slack import blocks as b
-from bot.slack import cards, modals
+from bot.slack import cards, modals, shipping
 from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
 from bot.store.tables import RunRow, Verdict
@@ -147,6 +147,11 @@ def _restore(click: Click) -> None:
     click.desk.api.call("views.update", view_id=click.body["view"]["id"], view=view)
 
 
+def _ship(click: Click) -> None:
+    shipping.request(click.desk, click.body["trigger_id"], click.run.channel, click.user, click.value[0])
+    click.tell(f"{click.value[0]} gets a thread of its own in this channel.")
+
+
 def _forget(click: Click) -> None:
     click.tell(click.desk.forget(click.run, click.user))
 
@@ -156,6 +161,7 @@ Handler = Callable[[Click], None]
 # Open to whoever can see the message, or, for forget, guarded by a rule of its own.
 READING: dict[str, Handler] = {
     "context": lambda c: c.open(lambda run: modals.context(run, Sheets(run).of(existing(run, c.value[0])))),
+    "document": lambda c: c.open(lambda run: modals.document(Sheets(run).of(existing(run, c.value[0])))),
     "aside": lambda c: c.open(modals.set_aside),
     "forget": _forget,
 }
@@ -168,6 +174,8 @@ ACTING: dict[str, Handler] = {
     "insist": partial(_again, True),
     "date": _date,
     "restore": _restore,
+    "ship": _ship,
+    "waive": lambda c: control.waive(c.desk.engine, c.run.id, int(c.value[0]), c.user),
     "cancel": lambda c: control.cancel(c.desk.engine, c.run.id, c.user),
     "resume": lambda c: control.resume(c.desk.engine, c.run.id, c.user),
     "edit": lambda c: c.open(lambda run: modals.edit(c.sheet(run))),

@@ -8,12 +8,13 @@ from slack_bolt import Ack, App
 from sqlalchemy.exc import IntegrityError
 
 from agents.meeting import describe
+from agents.ship.task import Task
 from bot import transcripts
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.routing import AnyAgent
 from bot.slack import blocks as b
-from bot.slack import modals
+from bot.slack import modals, shipping
 from bot.slack.blocks import Message
 from bot.slack.clicks import explanation
 from bot.slack.desk import Desk
@@ -34,6 +35,18 @@ def listen(app: App, desk: Desk) -> None:
             reply = b.notice(explanation(error))
         ack(text=reply.text, blocks=reply.blocks) if reply else ack()
 
+    @app.command(shipping.COMMAND)
+    def on_ship(ack: Ack, command: dict[str, Any]) -> None:
+        channel, user = command["channel_id"], command["user_id"]
+        try:
+            _may_run(desk, channel, user)
+            shipping.request(desk, command["trigger_id"], channel, user, b.unescape(command.get("text", "")))
+        except Exception as error:
+            refusal = b.notice(explanation(error))
+            ack(text=refusal.text, blocks=refusal.blocks)
+        else:
+            ack()
+
 
 def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
     channel, user, trigger = command["channel_id"], command["user_id"], command["trigger_id"]
@@ -42,7 +55,7 @@ def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
         case "help", _:
             return manual(offline=desk.engine.claude is None)
         case "status", _:
-            return Message("This channel's meetings", recent_runs(desk, [channel]))
+            return Message("This channel's runs", recent_runs(desk, [channel]))
         case "forget", []:
             return _forgettable(desk, channel)
         case "forget", [name]:
@@ -58,7 +71,10 @@ def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
         case "run", _:
             chosen = _agent(desk, rest[0]).name if rest else None
             _may_run(desk, channel, user)
-            view = modals.trial(channel, desk.engine.routing.agents.values(), chosen)
+            routing = desk.engine.routing
+            view = modals.trial(
+                channel, [a for a in routing.agents.values() if routing.starts_from(a)], chosen
+            )
             desk.api.call("views.open", trigger_id=trigger, view=view)
         case _:
             raise Refused(f"I don't know “{verb}”. I know help, status, run and forget.")
@@ -68,6 +84,9 @@ def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
 def try_agent(desk: Desk, origin: str, channel: str, user: str, name: str, text: str) -> None:
     agent = _agent(desk, name)
     _may_run(desk, channel, user)
+    if desk.engine.routing.starts_from(agent) is Task:
+        shipping.request(desk, origin, channel, user, text, only=agent.name)
+        return
     try:
         transcript = transcripts.read(text.encode(), asked=True)
     except transcripts.Unreadable as why:
@@ -83,6 +102,8 @@ def _agent(desk: Desk, name: str) -> AnyAgent:
     agents = desk.engine.routing.agents
     if name.lower() not in agents:
         raise Refused(f"There is no agent called “{name}”. There are: {', '.join(agents)}.")
+    if not desk.engine.routing.starts_from(agents[name.lower()]):
+        raise Refused(f"{name} works on an approved plan, so it runs only as part of /ship.")
     return agents[name.lower()]
 
 

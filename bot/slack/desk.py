@@ -7,6 +7,7 @@ from bot.engine import control
 from bot.engine.core import Engine
 from bot.engine.run import Refused
 from bot.slack.api import Api, Declined
+from bot.slack.arrivals import Arrivals
 from bot.slack.blocks import counted
 from bot.slack.painter import Painter, key_of
 from bot.slack.roster import Roster
@@ -25,6 +26,9 @@ class SlackAudience:
     def user_named(self, channel: str, name: str) -> str | None:
         return self.roster.user_named(channel, name)
 
+    def name_of(self, user: str) -> str:
+        return next(iter(self.roster.users.get(user).names), user)
+
 
 @dataclass(frozen=True)
 class Desk:
@@ -32,6 +36,7 @@ class Desk:
     api: Api
     roster: Roster
     painter: Painter
+    arrivals: Arrivals
 
     def link_to(self, run: RunRow) -> str | None:
         """To the run's status message, or to its upload if that is deleted or still to be posted."""

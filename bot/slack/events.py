@@ -6,38 +6,41 @@ from typing import Any
 
 from slack_bolt import Ack, App, BoltContext, Respond
 
+from bot.slack.arrivals import Deletion, Invitation, LostCards, ThreadReply, Upload, deletion_key
 from bot.slack.blocks import unescape
 from bot.slack.clicks import answering
 from bot.slack.desk import Desk
-from bot.slack.intake import Deletion, Intake, Invitation, LostCards, Upload, deletion_key
 from bot.slack.overview import home
+from bot.store import runs
 
 SHORTCUT = "read_transcript"
 
 Payload = dict[str, Any]
 
 
-def listen(app: App, desk: Desk, intake: Intake) -> None:
+def listen(app: App, desk: Desk) -> None:
     @app.event("message")
     def message(event: Payload, context: BoltContext) -> None:
         if event.get("user") == context.bot_user_id:
             return
         # The file_shared event that comes with it has neither the thread nor the comment.
         for upload in _uploads(event["channel"], event):
-            intake.store(f"upload {upload.channel} {upload.file}", upload)
+            desk.arrivals.store(f"upload {upload.channel} {upload.file}", upload)
+        if reply := _reply(desk, event):
+            desk.arrivals.store(f"reply {reply.channel} {event['ts']}", reply)
         if event.get("subtype") == "message_deleted" and _has_open_cards(event.get("previous_message", {})):
             lost = LostCards(channel=event["channel"], ts=event["deleted_ts"])
-            intake.store(f"lost {lost.channel} {lost.ts}", lost)
+            desk.arrivals.store(f"lost {lost.channel} {lost.ts}", lost)
 
     @app.event("file_deleted")
     def file_deleted(event: Payload) -> None:
-        intake.store(deletion_key(event["file_id"]), Deletion(file=event["file_id"]))
+        desk.arrivals.store(deletion_key(event["file_id"]), Deletion(file=event["file_id"]))
 
     @app.event(re.compile("member_(joined|left)_channel"))
     def membership(event: Payload, context: BoltContext) -> None:
         desk.roster.channels.drop(event["channel"])
         if event["type"] == "member_joined_channel" and event["user"] == context.bot_user_id:
-            intake.store(f"invited {event['channel']}", Invitation(channel=event["channel"]))
+            desk.arrivals.store(f"invited {event['channel']}", Invitation(channel=event["channel"]))
 
     @app.event("user_change")
     def user_change(event: Payload) -> None:
@@ -60,10 +63,25 @@ def listen(app: App, desk: Desk, intake: Intake) -> None:
             uploads = list(_uploads(channel, body["message"]))
             for upload in uploads:
                 key = f"asked {body['trigger_id']} {upload.file}"
-                intake.store(key, upload.model_copy(update={"asked_by": user}))
+                desk.arrivals.store(key, upload.model_copy(update={"asked_by": user}))
             if not uploads:
                 tell("That message has no file. To try pasted text, use /countersign run.")
         ack()
+
+
+def _reply(desk: Desk, message: Payload) -> ThreadReply | None:
+    """Words under one of the bot's own threads. No other conversation is stored."""
+    spoken = message.get("subtype") in (None, "thread_broadcast") and not message.get("bot_id")
+    if not (spoken and message.get("thread_ts") and message.get("text", "").strip()):
+        return None
+    channel, thread = message["channel"], message["thread_ts"]
+    with desk.engine.database.read() as session:
+        run = runs.headed_by(session, channel, thread)
+    if run is None:
+        return None
+    return ThreadReply(
+        run=run.id, channel=channel, thread=thread, by=message["user"], text=unescape(message["text"])
+    )
 
 
 def _has_open_cards(message: Payload) -> bool:

@@ -8,6 +8,7 @@ HOW = (
     "actions in a thread, each with the words it came from. Nothing counts until one of you approves it."
 )
 COMMANDS = (
+    "`/ship TASK-1234`  plan, write, review and test a change, and open its pull request\n"
     "`/countersign status`  this channel's meetings, and what they wait for\n"
     "`/countersign run`  try one agent alone, on text that you paste\n"
     "`/countersign forget`  erase a meeting's transcript and drafts\n"

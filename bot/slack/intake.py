@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 from sqlalchemy.exc import IntegrityError
 
 from agents.base import Failure
@@ -21,11 +21,21 @@ from bot.engine import control
 from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
 from bot.slack import blocks as b
+from bot.slack import shipping
 from bot.slack.api import Declined, Wait
+from bot.slack.arrivals import (
+    Deletion,
+    Event,
+    Invitation,
+    LostCards,
+    ShipRequest,
+    ThreadReply,
+    Upload,
+    deletion_key,
+)
 from bot.slack.desk import Desk
 from bot.slack.guide import greeting
 from bot.store import runs
-from bot.store.inbox import Inbox
 from bot.store.tables import InboxRow, RunRow
 from bot.store.turns import giving_way
 
@@ -37,56 +47,14 @@ CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
 
 
-class Upload(BaseModel):
-    event: Literal["upload"] = "upload"
-    channel: str
-    ts: str
-    thread: str
-    file: str
-    by: str
-    comment: str
-    asked_by: str | None = None
-    """Who used the message shortcut, if that is how it came."""
-
-
-class Deletion(BaseModel):
-    event: Literal["deletion"] = "deletion"
-    file: str
-
-
-class LostCards(BaseModel):
-    """Someone deleted a message whose cards were still to be decided."""
-
-    event: Literal["lost cards"] = "lost cards"
-    channel: str
-    ts: str
-
-
-class Invitation(BaseModel):
-    event: Literal["invitation"] = "invitation"
-    channel: str
-
-
-Event = Upload | Deletion | LostCards | Invitation
-
-
-def deletion_key(file: str) -> str:
-    return f"deleted {file}"
-
-
 class Intake:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._engine = desk, desk.engine
-        self._inbox = Inbox(desk.engine.database)
+        self._inbox = desk.arrivals.inbox
         self._events: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
-        self._arrived, self._closing = threading.Event(), threading.Event()
+        self._arrived, self._closing = desk.arrivals.bell, threading.Event()
         self._busy: set[str] = set()
         self._taking = threading.Lock()
-
-    def store(self, key: str, event: Event) -> None:
-        """Only the first event with a key counts."""
-        self._inbox.put(key, event.model_dump_json())
-        self._arrived.set()
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -136,6 +104,10 @@ class Intake:
                 self._forget(event.file)
             case LostCards():
                 self._desk.painter.post_again(event.channel, event.ts)
+            case ShipRequest():
+                shipping.start(self._desk, key, event)
+            case ThreadReply():
+                shipping.hear(self._desk, key, event)
             case Upload():
                 try:
                     self._upload(key, event)

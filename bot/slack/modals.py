@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agents.meeting import MAX_STATEMENT
+from agents.records import Record
 from bot.engine.amend import addable
 from bot.engine.decide import own_rejection
 from bot.engine.run import Refused, Run
@@ -16,6 +17,7 @@ from bot.slack.status import redoable
 
 AROUND = 5
 ASIDE_SHOWN = 30
+DOCUMENT_PIECES = 40
 
 
 def modal(title: str, blocks: Iterable[Block]) -> Block:
@@ -72,6 +74,13 @@ def context(run: Run, sheet: Sheet) -> Block:
     )
 
 
+def document(sheet: Sheet) -> Block:
+    text = sheet.record.document() or ""
+    pieces = [text[start : start + 2900] for start in range(0, len(text), 2900)]
+    more = [b.context(b.plain("The rest is in the attached file."))] * (len(pieces) > DOCUMENT_PIECES)
+    return modal(sheet.row.name, [*(b.rich(b.code(piece)) for piece in pieces[:DOCUMENT_PIECES]), *more])
+
+
 def set_aside(run: Run) -> Block:
     sheets = [sheet for sheet in Sheets(run).all() if sheet.row.state == "aside"]
     blocks = []
@@ -105,6 +114,10 @@ def redo(run: Run, step_id: int | None) -> Block:
     # The button may be from an earlier attempt at the same step.
     meant = run.attempts.get(step_id or 0)
     initial = next((s.id for s in steps if meant and (s.leg_id, s.name) == (meant.leg_id, meant.name)), None)
+    kinds = agent.produces if meant and (agent := run.agent(meant)) else ()
+    if initial and kinds and kinds[0].redo_label != Record.redo_label:
+        note = field("note", "What should change?", text_box(multiline=True))
+        return form(kinds[0].redo_label, "Send", "redo", (run.row.id, initial), [note])
     blocks = [
         field("step", "Step", menu({str(step.id): run.title(step) for step in steps}, str(initial))),
         field("note", "What should change?", text_box(multiline=True, limit=1000), optional=True),

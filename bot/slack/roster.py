@@ -65,6 +65,13 @@ class Roster:
             who = "this project's approvers" if listed else "full members of this channel"
             raise Refused(f"Only {who} can do that.")
 
+    def readable_in(self, channel: str) -> tuple[str, ...]:
+        """The channels whose approved records may be shown here. With guests or outsiders, only its own."""
+        insiders = {member.id for member in self._everyone.get("") if member.full or not member.person}
+        return (
+            self._settings.project(channel).channels if self.channels.get(channel) <= insiders else (channel,)
+        )
+
     def user_named(self, channel: str, name: str) -> str | None:
         try:
             members = self.channels.get(channel)

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from agents.meeting import Meeting
 from bot.engine.amend import addable
 from bot.engine.budget import spent
+from bot.engine.checklist import checklist
 from bot.engine.run import STOPPED, Check, Run
 from bot.engine.sheets import Sheet
+from bot.engine.walk import undermined
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.store.tables import CallRow, StepRow
 from bot.text import day
 
-STEPS_SHOWN = 20
-MARKS = {"queued": "⏳", "running": "⏳", "paused": "⏸️", "done": "✅", "skipped": "➖", "failed": "❌"}
+STEPS_SHOWN = 25
 
 
 def status(run: Run, sheets: Sequence[Sheet]) -> Message:
@@ -26,11 +27,14 @@ def status(run: Run, sheets: Sequence[Sheet]) -> Message:
     blocks = [b.rich(b.paragraph(b.words(headline, "bold"), b.words(f"\n{about}")))]
     if isinstance(subject, Meeting):
         blocks.append(_date(run, subject))
-    steps = [_progress(run, step) for step in run.steps()[-STEPS_SHOWN:]]
-    if not _working(run) and (cost := spent(run.session, CallRow.run_id == run.row.id)):
+    steps = list(checklist(run))[-STEPS_SHOWN:]
+    settled = CallRow.run_id == run.row.id, CallRow.settled.is_(True)
+    if (run.long or not _working(run)) and (cost := spent(run.session, *settled)):
         steps.append(f"Cost: ${max(cost, 0.01):.2f}")
     if steps:
-        blocks.append(b.context(b.plain("    ".join(steps))))
+        blocks.append(
+            b.section(b.plain("\n".join(steps))) if run.long else b.context(b.plain("    ".join(steps)))
+        )
     return Message(f"{headline} {about}", [*blocks, *b.actions(*_buttons(run))])
 
 
@@ -42,11 +46,13 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
     match run.row.state:
         case "forgotten":
             kept = b.counted(states["approved"], "approved record stays", "approved records stay")
-            return f"🗑️ {run.subject.name} is forgotten: its transcript and drafts are erased. {kept}."
+            return f"🗑️ {run.subject.name} is forgotten: its words and drafts are erased. {kept}."
         case "waiting":
             return "✋ Press Start to have this read. Its uploader can't start a run here."
         case "cancelled":
             return "⏸️ Cancelled. Nothing more runs unless someone presses Resume."
+    if run.long:
+        return _lead_of_task(run)
     if stopped:
         return f"❗ {b.counted(stopped, 'step needs', 'steps need')} you: see below."
     if _working(run):
@@ -56,6 +62,25 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
     if states["approved"] or states["rejected"]:
         return f"✅ All reviewed: {states['approved']} approved, {states['rejected']} rejected."
     return "Nothing to review: no cards came of this."
+
+
+def _lead_of_task(run: Run) -> str:
+    """Its flags hold nothing up, so they are not what the reader must do."""
+    if news := [run.read(row) for row in run.records.values() if run.read(row).news]:
+        return news[-1].card().text
+    if stopped := [run.title(step) for step in run.steps() if step.state in STOPPED]:
+        return f"❗ {stopped[0]} needs you: see the thread."
+    if _working(run):
+        return "⏳ Working on it. Reply in the thread to steer."
+    if rejected := next(filter(None, (undermined(run, step) for step in run.steps())), None):
+        return f"🚫 Stopped, as {rejected.name} was rejected. Redo its step, or reopen it."
+    if run.waits_at:
+        return f"👉 Review {run.waits_at[0].name} in the thread. Nothing goes on until it is approved."
+    if any(row.gate and row.state == "rejected" and run.read(row).key for row in run.records.values()):
+        return "🚫 The plan was rejected, so nothing more is written."
+    if any(step.agent is None and step.state == "done" for step in run.steps()):
+        return "✅ Ready for a person to review: see the end of the thread."
+    return "Finished, with nothing to push."
 
 
 def _working(run: Run) -> bool:
@@ -71,28 +96,16 @@ def _date(run: Run, meeting: Meeting) -> Block:
     return b.section(b.plain(text), picker) | {"block_id": str(run.row.id)}
 
 
-def _progress(run: Run, step: StepRow) -> str:
-    made = [row for row in run.made_by(step.leg_id, step.name) if row.state != "retired"]
-    detail = ""
-    if step.state == "skipped":
-        detail = ": not run"
-    elif step.state == "done" and step.says:
-        detail = f": {b.clip(step.says, 60)}"
-    elif step.state == "done" and not made:
-        detail = ": none"
-    elif step.state == "done" and any(row.offline for row in made):
-        detail = " (offline)"
-    return f"{MARKS.get(step.state, '❓')} {run.title(step)}{detail}"
-
-
 def _buttons(run: Run) -> list[Block]:
     if run.row.state != "active":
         label = "Start" if run.row.state == "waiting" else "Resume"
         return [b.button(label, "resume", run.row.id, style="primary")]
+    cancel = b.button("Cancel", "cancel", run.row.id)
     if _working(run):
-        return [b.button("Cancel", "cancel", run.row.id)]
+        return [cancel]
     add = [b.button("Add a missed item", "add", run.row.id)] if addable(run) else []
-    return [*add, *([b.button("Redo a step", "redo", run.row.id)] if redoable(run) else [])]
+    redo = [b.button("Redo a step", "redo", run.row.id)] if redoable(run) else []
+    return [*add, *redo, *([cancel] if run.long and run.unfinished else [])]
 
 
 def redoable(run: Run) -> list[StepRow]:

@@ -10,6 +10,7 @@ from bot.engine.amend import addable
 from bot.engine.run import STOPPED, Check, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.slack import blocks as b
+from bot.slack.attachments import Attachment
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import body, card
 from bot.slack.status import status
@@ -26,7 +27,7 @@ CONTROLS_SIZE = 1_000
 
 @dataclass(frozen=True)
 class Part:
-    message: Message
+    message: Message | Attachment
     ready: bool = True
     """If not, it is kept up to date but not yet posted."""
 
@@ -49,6 +50,7 @@ def thread(run: Run) -> dict[str, Part]:
     for kind in items:
         parts.update(_pages(run, kind, cards))
     parts.update(_stops(run))
+    parts.update(_news(run))
     return parts
 
 
@@ -82,6 +84,12 @@ def _pages(run: Run, kind: type[Record], cards: Sequence[Sheet]) -> Iterator[tup
         message = Message(title, [*blocks, *footer] if footer else blocks[:-1])
         ready = not (issubclass(kind, Item) and _working(run, page[0].row.leg_id))
         yield f"{kind.kind} {number}", Part(message, ready)
+        for sheet in page:
+            if document := sheet.record.document():
+                yield (
+                    f"file {sheet.row.name} {sheet.row.hash}",
+                    Part(Attachment(f"{sheet.row.name}.md", document)),
+                )
 
 
 def _footer(run: Run, kind: type[Record], page: Sequence[Sheet], last: bool) -> Iterator[Block]:
@@ -92,8 +100,9 @@ def _footer(run: Run, kind: type[Record], page: Sequence[Sheet], last: bool) -> 
     if last and run.row.state == "active":
         if kind in addable(run):
             yield b.button(f"Add a missed {kind.kind}", "add", run.row.id, kind.kind)
-        if step := next((sheet.row.step_id for sheet in reversed(page) if sheet.row.step_id), None):
-            yield b.button("Redo", "redo", run.row.id, step)
+        step = next((sheet.row.step_id for sheet in reversed(page) if sheet.row.step_id), None)
+        if step and not (page[0].record.key and page[0].row.gate and page[0].row.state == "approved"):
+            yield b.button(kind.redo_label, "redo", run.row.id, step)
 
 
 def _checks(run: Run, leg: LegRow, sheets: Sequence[Sheet]) -> Iterator[tuple[str, Part]]:
@@ -129,6 +138,26 @@ def _stops(run: Run) -> Iterator[tuple[str, Part]]:
             yield f"stop {step.leg_id} {step.name} {step.attempt - 1}", Part(message)
 
 
+def _news(run: Run) -> Iterator[tuple[str, Part]]:
+    """What was written outside, and what became of it there."""
+    for step in run.steps():
+        if step.agent is None and step.state == "done" and step.says:
+            name = run.legs[step.leg_id].subject
+            where = (
+                b.link(step.says, step.says)
+                if step.says.startswith(("https://", "http://"))
+                else b.words(step.says)
+            )
+            lead = b.words(f"👉 {name} is ready for a person to review: ", "bold")
+            yield (
+                f"written {name}",
+                Part(Message(f"{name} is ready: {step.says}", [b.rich(b.paragraph(lead, where))])),
+            )
+    for row in run.records.values():
+        if run.read(row).news and row.state == "given":
+            yield f"news {row.name}", Part(b.notice(run.read(row).card().text))
+
+
 def _stop(run: Run, step: StepRow) -> Message:
     return Message(f"{_headline(run, step)} {step.says}", _trouble(run, step))
 
@@ -144,9 +173,9 @@ def _headline(run: Run, step: StepRow) -> str:
 
 
 def _trouble(run: Run, step: StepRow) -> list[Block]:
-    text = b.rich(
-        b.paragraph(b.words(_headline(run, step), "bold"), b.words(f"\n{b.clip(step.says or '', 2500)}"))
-    )
+    hint = "\nReply in this thread, or press Answer." if step.state == "asking" and not run.row.thread else ""
+    says = b.words(f"\n{b.clip(step.says or '', 3500)}")
+    text = b.rich(b.paragraph(b.words(_headline(run, step), "bold"), says, b.words(hint, "italic")))
     target = (run.row.id, step.id)
     twice = "If the first request did arrive, this makes a second copy."
     buttons = {
@@ -158,4 +187,9 @@ def _trouble(run: Run, step: StepRow) -> list[Block]:
             b.button("Send it", "insist", *target, confirm=twice),
         ],
     }
+    if step.agent and run.long:
+        buttons["failed"].append(b.button("Retry with a note", "redo", *target))
+    if step.fixes:
+        unfixed = "Nothing more is fixed. The pull request will list what stands, and wait for your approval."
+        buttons["held"].append(b.button("Hand it over as it is", "waive", *target, confirm=unfixed))
     return [text, *b.actions(*buttons.get(step.state, []))]

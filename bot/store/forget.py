@@ -3,7 +3,17 @@
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.store.tables import OwnerRow, RecordRow, ReplyRow, RevisionRow, RunRow, StepRow, TranscriptRow
+from bot.store.tables import (
+    NotebookRow,
+    OwnerRow,
+    RecordRow,
+    ReplyRow,
+    RevisionRow,
+    RunRow,
+    SteerRow,
+    StepRow,
+    TranscriptRow,
+)
 
 
 def erase(session: Session, run: RunRow, subject: RecordRow) -> int:
@@ -26,7 +36,7 @@ def erase(session: Session, run: RunRow, subject: RecordRow) -> int:
             )
         else:
             session.delete(row)
-    for table in (TranscriptRow, ReplyRow, OwnerRow):
+    for table in (TranscriptRow, ReplyRow, NotebookRow, SteerRow, OwnerRow):
         session.execute(delete(table).filter_by(run_id=run.id))
     wordless = update(StepRow).values(state="replaced", says=None, remark=None, question=None)
     session.execute(wordless.filter_by(run_id=run.id))

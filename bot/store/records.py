@@ -1,9 +1,12 @@
 """Records keep their id for good, and every revision they have had."""
 
+from collections.abc import Collection
+
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agents.records import Record
-from bot.store.tables import CounterRow, RecordRow, RevisionRow
+from bot.store.tables import CounterRow, RecordRow, RevisionRow, RunRow
 
 
 def insert(session: Session, row: RecordRow, record: Record) -> RecordRow:
@@ -25,6 +28,11 @@ def revise(session: Session, row: RecordRow, record: Record, author: str | None)
     _fill(row, record)
     session.add(RevisionRow(record_id=row.id, hash=row.hash, body=row.body, author=author))
     return True
+
+
+def approved(session: Session, channels: Collection[str], kinds: Collection[str]) -> list[RecordRow]:
+    query = select(RecordRow).filter_by(state="approved").where(RecordRow.kind.in_(kinds))
+    return list(session.scalars(query.join(RunRow).where(RunRow.channel.in_(channels))).unique())
 
 
 def _fill(row: RecordRow, record: Record) -> None:

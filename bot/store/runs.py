@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from bot.store.tables import RecordRow, RunRow
+from bot.store.tables import IntentRow, RecordRow, RunRow
 
 
 def recent(session: Session, channels: Collection[str], limit: int) -> list[int]:
@@ -30,3 +30,17 @@ def with_content(session: Session, channel: str, content: str) -> RunRow | None:
 
 def undrawn(session: Session) -> list[int]:
     return list(session.scalars(select(RunRow.id).filter_by(undrawn=True)))
+
+
+def headed_by(session: Session, channel: str, ts: str) -> RunRow | None:
+    """The run whose own message heads this thread."""
+    return session.scalar(
+        select(RunRow).filter_by(channel=channel, thread=None).join(IntentRow).filter_by(receipt=ts)
+    )
+
+
+def between(session: Session, opening: str, closing: str) -> list[int]:
+    """Runs that have a record of the first kind, and none yet of the second."""
+    closed = select(RecordRow.run_id).filter_by(kind=closing)
+    opened = select(RecordRow.run_id).filter_by(kind=opening).where(RecordRow.run_id.not_in(closed))
+    return list(session.scalars(opened.distinct()))

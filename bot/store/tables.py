@@ -8,7 +8,17 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 RunState = Literal["active", "waiting", "cancelled", "forgotten"]
 StepState = Literal[
-    "queued", "running", "paused", "done", "skipped", "failed", "asking", "held", "unsure", "replaced"
+    "queued",
+    "running",
+    "paused",
+    "done",
+    "skipped",
+    "failed",
+    "asking",
+    "held",
+    "waived",
+    "unsure",
+    "replaced",
 ]
 RecordState = Literal["given", "checking", "aside", "open", "approved", "rejected", "retired"]
 Verdict = Literal["approved", "rejected", "reopened"]
@@ -54,7 +64,7 @@ class RunRow(Row):
     """None if the run's own status message heads its thread."""
     file: Mapped[str | None] = mapped_column(index=True)
     content: Mapped[str | None]
-    """A hash of the uploaded words."""
+    """A hash of the uploaded words, or of the task while it is under way."""
     started_by: Mapped[str]
     started_at: Mapped[Now]
     state: Mapped[RunState]
@@ -145,7 +155,7 @@ class RecordRow(Row):
     id: Mapped[Id]
     name: Mapped[str] = mapped_column(unique=True)
     """REQ-007."""
-    kind: Mapped[str]
+    kind: Mapped[str] = mapped_column(index=True)
     run_id: Mapped[RunId]
     leg_id: Mapped[int | None] = mapped_column(ForeignKey("legs.id"))
     step_id: Mapped[int | None] = mapped_column(ForeignKey("steps.id"))
@@ -194,7 +204,7 @@ class IntentRow(Row):
     run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"), index=True)
     marker: Mapped[str]
     claimed_at: Mapped[float]
-    receipt: Mapped[str | None]
+    receipt: Mapped[str | None] = mapped_column(index=True)
     """None while the outcome is unknown."""
     content: Mapped[str | None]
     """A hash of what it holds now."""
@@ -226,6 +236,29 @@ class ReplyRow(Row):
     step_id: Mapped[int] = mapped_column(ForeignKey("steps.id"))
     request: Mapped[str] = mapped_column(index=True)
     body: Mapped[str]
+
+
+class NotebookRow(Row):
+    """A tool loop's conversation and files so far, from which a later attempt carries on."""
+
+    __tablename__ = "notebooks"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    body: Mapped[str]
+
+
+class SteerRow(Row):
+    """What an approver wrote in a run's thread, for its tool loops."""
+
+    __tablename__ = "steering"
+    __table_args__ = (UniqueConstraint("run_id", "origin"),)
+
+    id: Mapped[Id]
+    run_id: Mapped[RunId]
+    origin: Mapped[str]
+    by: Mapped[str]
+    text: Mapped[str]
 
 
 class OwnerRow(Row):

@@ -68,6 +68,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_intents_run_id")),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_intents")),
     )
+    op.create_index(op.f("ix_intents_receipt"), "intents", ["receipt"], unique=False)
     op.create_index(op.f("ix_intents_run_id"), "intents", ["run_id"], unique=False)
     op.create_table(
         "legs",
@@ -171,6 +172,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_records_name")),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_records_kind"), "records", ["kind"], unique=False)
     op.create_index(op.f("ix_records_run_id"), "records", ["run_id"], unique=False)
     op.create_table(
         "replies",
@@ -217,3 +219,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
     )
     op.create_index(op.f("ix_revisions_record_id"), "revisions", ["record_id"], unique=False)
+    op.create_table(
+        "notebooks",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_notebooks_run_id")),
+        sa.PrimaryKeyConstraint("run_id", "key", name=op.f("pk_notebooks")),
+    )
+    op.create_table(
+        "steering",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("by", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_steering_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_steering")),
+        sa.UniqueConstraint("run_id", "origin", name=op.f("uq_steering_run_id_origin")),
+    )
+    op.create_index(op.f("ix_steering_run_id"), "steering", ["run_id"], unique=False)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from contextlib import contextmanager
+from functools import partial
 
 from sqlalchemy import select
 
@@ -21,16 +22,21 @@ WEDNESDAY = dt.date(2026, 3, 4)
 @contextmanager
 def driving(settings, routing=ROUTING):
     with terminal.engine_for(settings, routing) as engine:
-        yield lambda **how: Driver(engine, **how)
+        yield partial(upload, engine)
+
+
+def upload(engine, comment="", speech=SPEECH, channel="C1", only=None, go=True):
+    transcript = transcripts.read(vtt(speech))
+    meeting = describe(transcript, "sync.vtt", comment, WEDNESDAY)
+    row = RunRow(channel=channel, started_by="ana", state="active")
+    return Driver(
+        engine, control.start(engine, row, meeting, transcript, only and engine.routing.agents[only]), go
+    )
 
 
 class Driver:
-    def __init__(self, engine, comment="", speech=SPEECH, channel="C1", only=None, go=True):
-        self.engine = engine
-        transcript = transcripts.read(vtt(speech))
-        meeting = describe(transcript, "sync.vtt", comment, WEDNESDAY)
-        row = RunRow(channel=channel, started_by="ana", state="active")
-        self.id = control.start(engine, row, meeting, transcript, only and engine.routing.agents[only])
+    def __init__(self, engine, run_id, go=True):
+        self.engine, self.id = engine, run_id
         if go:
             self.drain()
 

@@ -1,0 +1,57 @@
+"""A run's steps, a short line each: those that have begun, then those to come."""
+
+from collections.abc import Iterator
+
+from bot.engine.run import Run, title_of
+from bot.engine.walk import upcoming
+from bot.routing import Each
+from bot.store.tables import LegRow, StepRow
+
+MARKS = {
+    "queued": "⏳",
+    "running": "⏳",
+    "paused": "⏸️",
+    "done": "✅",
+    "skipped": "➖",
+    "waived": "➖",
+    "failed": "❌",
+}
+TO_COME = "⬜"
+
+
+def checklist(run: Run) -> Iterator[str]:
+    for leg in run.legs.values():
+        for step in run.steps(leg):
+            yield f"{_mark(run, step)} {run.title(step)}{_topic(run, leg, step.task)}{_outcome(run, step)}"
+        for slot in upcoming(run, leg):
+            if slot.agent:
+                title = title_of(slot.agent, slot.name, bool(slot.fixes))
+                yield f"{TO_COME} {title}{_topic(run, leg, slot.task)}"
+
+
+def _mark(run: Run, step: StepRow) -> str:
+    """A step that ran well but found something in the way must not look like a pass."""
+    made = [
+        run.read(row)
+        for row in run.records.values()
+        if row.step_id == step.id and row.state in ("open", "approved")
+    ]
+    if step.state == "done" and run.long and any(record.blocks or record.warnings for record in made):
+        return "❌" if any(record.blocks for record in made) else "⚠️"
+    return MARKS.get(step.state, "❓")
+
+
+def _topic(run: Run, leg: LegRow, task: int | None) -> str:
+    each = next((part for part in run.routing.route(leg.trigger) if isinstance(part, Each)), None)
+    tasks = getattr(run.read(run.records[leg.subject]), each.field) if each else ()
+    title = getattr(tasks[task], "title", None) if task is not None and task < len(tasks) else None
+    return f": {' '.join(title.split())[:60]}" if title else ""
+
+
+def _outcome(run: Run, step: StepRow) -> str:
+    made = [row for row in run.made_by(step.leg_id, step.name) if row.state != "retired"]
+    if step.state in ("skipped", "waived"):
+        return ": not run"
+    if step.state == "done" and step.agent and not made:
+        return " (no change)" if step.task is not None or step.fixes else ": none"
+    return " (offline)" if step.state == "done" and any(row.offline for row in made) else ""

@@ -1,0 +1,122 @@
+"""A task's run from outside: starting it once, and bringing back what becomes of its pull request."""
+
+from sqlalchemy import select, update
+from sqlalchemy.exc import IntegrityError
+
+from agents.records import digest
+from agents.ship.pull_request import PullRequest
+from agents.ship.task import Ending, Feedback, Task
+from bot import sandbox
+from bot.engine import control
+from bot.engine.core import Engine
+from bot.engine.run import BUSY, STOPPED, Refused, Run
+from bot.engine.walk import WRITE
+from bot.routing import AnyAgent
+from bot.services.github import Remark
+from bot.store import records
+from bot.store.tables import RecordRow, RunRow
+
+MOST_POINTS = 12
+
+
+def require_key(engine: Engine) -> None:
+    if engine.claude is None:
+        raise Refused("Shipping needs Claude, and ANTHROPIC_API_KEY is not set.")
+
+
+def require_means(engine: Engine) -> None:
+    require_key(engine)
+    sandbox.self_test()
+
+
+def ship(engine: Engine, row: RunRow, task: Task, only: AnyAgent | None = None) -> RunRow:
+    """Starts the task in this row, unless it is already under way. Gives the run that has it."""
+    what = task.source or " ".join(task.description.casefold().split())
+    row.content = None if only else digest([task.repository, what])
+    while True:
+        with engine.database.read() as session:
+            ours = RunRow.channel.in_(engine.settings.project(row.channel).channels)
+            same = (RunRow.origin == row.origin) if row.origin else RunRow.id.is_(None)
+            if again := session.scalar(select(RunRow).where(same)):
+                return again
+            earlier = session.scalar(select(RunRow.id).where(ours, RunRow.content == (row.content or "")))
+        if earlier:
+            with engine.view(earlier) as run:
+                if run.row.state == "active" and (run.unfinished or open_pull(run)):
+                    return run.row
+            with engine.database.write() as session:
+                session.execute(update(RunRow).filter_by(id=earlier).values(content=None))
+        try:
+            control.start(engine, row, task, only=only)
+        except IntegrityError:
+            continue  # Someone else asked for it at the same moment.
+        return row
+
+
+def open_pull(run: Run) -> RecordRow | None:
+    """The latest pull request that was sent to GitHub, until it is merged or closed."""
+    sent = [run.records.get(leg.subject) for leg in run.legs.values() if leg.trigger == WRITE]
+    pulls = [row for row in sent if row and row.kind == PullRequest.kind]
+    source = run.project.repositories.get(pulls[-1].body["repository"]) if pulls else None
+    ended = any(row.kind == Ending.kind for row in run.records.values())
+    return pulls[-1] if source and source.github and not ended and run.row.state != "forgotten" else None
+
+
+def look_in(engine: Engine, run_id: int) -> None:
+    """Ask GitHub about a run's pull request."""
+    with engine.view(run_id) as run:
+        if not (row := open_pull(run)):
+            return
+        record, channel = PullRequest.model_validate(row.body), run.row.channel
+        quiet = run.row.state == "active" and not any(step.state in BUSY for step in run.steps())
+        heard = _heard(run)
+    github = engine.outside(channel).github(record.repository)
+    if not (github and (pull := github.find_pull(record.branch))):
+        return
+    if pull.state != "open":
+        _end(engine, run_id, Ending(merged=pull.state == "merged", url=pull.url))
+    elif quiet and (new := [remark for remark in github.remarks(pull) if remark.id not in heard]):
+        _offer(engine, run_id, pull.url, new)
+
+
+def _feedback(run: Run) -> list[tuple[RecordRow, Feedback]]:
+    return [(row, record) for row in run.records.values() if isinstance(record := run.read(row), Feedback)]
+
+
+def _heard(run: Run) -> set[str]:
+    return {remark for _, feedback in _feedback(run) for remark in feedback.seen}
+
+
+def _offer(engine: Engine, run_id: int, url: str, remarks: list[Remark]) -> None:
+    """One card at a time, which grows until it is decided, so that two fixes never race for the branch."""
+    with engine.change(run_id) as run:
+        fixing = [leg for leg in run.legs.values() if leg.trigger != WRITE]
+        at_work = any(step.state in BUSY + STOPPED for leg in fixing for step in run.steps(leg))
+        if at_work or not open_pull(run) or any(row.kind != Feedback.kind for row in run.waits_at):
+            return
+        row, so_far = next(((r, f) for r, f in _feedback(run) if r.state == "open"), (None, None))
+        so_far = so_far or Feedback(url=url, points=(), seen=())
+        new = [remark for remark in remarks if remark.id not in _heard(run)][
+            : MOST_POINTS - len(so_far.points)
+        ]
+        points, seen = (*so_far.points, *(r.text for r in new)), (*so_far.seen, *(r.id for r in new))
+        feedback = Feedback(url=url, points=points, seen=seen)
+        if row:
+            records.revise(run.session, row, feedback, author=None)
+        elif new:
+            run.add(feedback, RecordRow(leg_id=run.first_leg.id, state="checking", offline=False))
+
+
+def _end(engine: Engine, run_id: int, ending: Ending) -> None:
+    with engine.change(run_id) as run:
+        if not open_pull(run):
+            return
+        for row in run.waits_at:
+            row.state = "retired"
+        for step in run.steps():
+            if step.state in BUSY + STOPPED:
+                step.state, step.says = "skipped", "The pull request is no longer open."
+        for leg in run.legs.values():
+            leg.finished = True
+        run.add(ending, RecordRow(state="given", offline=False))
+        run.log("github", "merged" if ending.merged else "closed", run.subject.name)

@@ -1,0 +1,54 @@
+"""Pushes a finished branch, opens its pull request, and tells Jira.
+
+The branch's name is unique to its run and serves as the marker. Each part looks before it acts, so that
+doing it all again completes an attempt that was cut short, or brings the pull request up to date.
+"""
+
+from agents.base import Failure
+from agents.ship.pull_request import PullRequest
+from bot.services.github import TIMEOUT
+from bot.services.outside import Outside
+
+LABEL = "needs-human-review"
+
+
+class Delivery:
+    action = "pushes the branch, with a draft pull request if the repository is on GitHub"
+    timeout = float(TIMEOUT)
+    conclusive = True
+
+    def apply(self, outside: Outside, record: PullRequest, marker: str) -> str:
+        repository, github = outside.repository(record.repository), outside.github(record.repository)
+        pull = github.find_pull(record.branch) if github else None
+        if pull and pull.state != "open":
+            raise Failure(f"The pull request has been {pull.state}, so nothing was pushed.")
+        repository.mirror.push(repository.build(record.base, record.changes), record.branch, record.base)
+        if github is None:
+            return f"branch {record.branch}"
+        if pull:
+            github.edit_pull(pull.number, record.title, record.body)
+        else:
+            pull = github.open_pull(record.branch, record.base.branch, record.title, record.body)
+        try:
+            github.label(pull.number, LABEL)
+            if record.jira:
+                _tell_jira(outside, record.jira, pull.url, record.title)
+        except Failure as failure:
+            raise Failure(f"The pull request is open at {pull.url}. {failure}") from None
+        return pull.url
+
+    def find(self, outside: Outside, record: PullRequest, marker: str) -> str | None:
+        repository, github = outside.repository(record.repository), outside.github(record.repository)
+        pushed = repository.mirror.remote_head(record.branch) == repository.build(record.base, record.changes)
+        arrived = pushed and (github is None or github.find_pull(record.branch))
+        return self.apply(outside, record, marker) if arrived else None
+
+    def update(self, outside: Outside, record: PullRequest, receipt: str) -> None:
+        self.apply(outside, record, record.branch)
+
+
+def _tell_jira(outside: Outside, key: str, url: str, title: str) -> None:
+    jira = outside.jira()
+    jira.link(key, url, title)
+    if outside.project.jira_transition:
+        jira.transition(key, outside.project.jira_transition)

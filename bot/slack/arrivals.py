@@ -1,0 +1,72 @@
+"""What is stored before Slack gets its answer, and dealt with afterwards."""
+
+import threading
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bot.store.inbox import Inbox
+
+
+class Upload(BaseModel):
+    event: Literal["upload"] = "upload"
+    channel: str
+    ts: str
+    thread: str
+    file: str
+    by: str
+    comment: str
+    asked_by: str | None = None
+    """Who used the message shortcut, if that is how it came."""
+
+
+class Deletion(BaseModel):
+    event: Literal["deletion"] = "deletion"
+    file: str
+
+
+class LostCards(BaseModel):
+    """Someone deleted a message whose cards were still to be decided."""
+
+    event: Literal["lost cards"] = "lost cards"
+    channel: str
+    ts: str
+
+
+class Invitation(BaseModel):
+    event: Literal["invitation"] = "invitation"
+    channel: str
+
+
+class ShipRequest(BaseModel):
+    event: Literal["ship"] = "ship"
+    channel: str
+    by: str
+    words: str
+    only: str | None = None
+
+
+class ThreadReply(BaseModel):
+    event: Literal["reply"] = "reply"
+    run: int
+    channel: str
+    thread: str
+    by: str
+    text: str
+
+
+Event = Upload | Deletion | LostCards | Invitation | ShipRequest | ThreadReply
+
+
+def deletion_key(file: str) -> str:
+    return f"deleted {file}"
+
+
+class Arrivals:
+    def __init__(self, inbox: Inbox) -> None:
+        self.inbox, self.bell = inbox, threading.Event()
+
+    def store(self, key: str, event: Event) -> None:
+        """Only the first event with a key counts."""
+        self.inbox.put(key, event.model_dump_json())
+        self.bell.set()

@@ -1,0 +1,63 @@
+"""`/ship` in Slack: asking for it, starting its run, and hearing the replies in its thread."""
+
+from agents.base import Failure
+from bot.engine import control, shipping
+from bot.engine.run import Refused
+from bot.engine.tasks import USAGE, task_from
+from bot.slack import blocks as b
+from bot.slack.api import Wait
+from bot.slack.arrivals import ShipRequest, ThreadReply
+from bot.slack.desk import Desk
+from bot.store.tables import RunRow
+
+COMMAND = "/ship"
+
+
+def request(desk: Desk, origin: str, channel: str, user: str, words: str, only: str | None = None) -> None:
+    """Refuses what it can at once. Jira and GitHub may take longer than Slack waits."""
+    shipping.require_key(desk.engine)
+    if not words.strip():
+        raise Refused(USAGE)
+    desk.arrivals.store(f"ship {origin}", ShipRequest(channel=channel, by=user, words=words, only=only))
+
+
+def start(desk: Desk, key: str, asked: ShipRequest) -> None:
+    engine, row = desk.engine, RunRow(origin=key, channel=asked.channel, started_by=asked.by, state="active")
+    try:
+        shipping.require_means(engine)
+        task = task_from(engine, asked.channel, asked.words, desk.roster.readable_in(asked.channel))
+    except Wait:
+        raise
+    except (Refused, Failure) as refusal:
+        # Slack doesn't keep what was typed in a command.
+        answer = b.notice(f"{refusal}\nYou asked for: {asked.words}")
+    else:
+        run = shipping.ship(engine, row, task, engine.routing.agents.get(asked.only or ""))
+        if run.origin == key:
+            return
+        text, url = "That is already under way", desk.link_to(run)
+        link = [b.words(": "), b.link(url, "open its thread")] if url else []
+        answer = b.Message(f"{text}.", [b.rich(b.paragraph(b.words(text), *link, b.words(".")))])
+    desk.api.whisper(asked.channel, None, asked.by, answer)
+
+
+def hear(desk: Desk, key: str, reply: ThreadReply) -> None:
+    with desk.engine.view(reply.run) as run:
+        if not (
+            run.unfinished
+            and run.row.state == "active"
+            and (run.long or any(s.state == "asking" for s in run.steps()))
+        ):
+            return
+        gate = run.waits_at[0].name if run.waits_at else None
+    if not desk.roster.may_approve(reply.by, reply.channel):
+        answer = "The agents did not see that: only someone who may approve here can steer them."
+    elif control.reply(desk.engine, reply.run, key, reply.text, reply.by):
+        return
+    elif gate:
+        answer = (
+            f"The agents will see that when they next work. To approve or change {gate}, use its buttons."
+        )
+    else:
+        answer = "The agents will see that on their next turn."
+    desk.api.whisper(reply.channel, reply.thread, reply.by, b.notice(answer))
