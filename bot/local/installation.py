@@ -13,9 +13,13 @@ SCOPES = (
     "chat:write",
     "commands",
     "files:read",
+    "files:write",
     "groups:history",
     "groups:read",
     "users:read",
 )
-COMMANDS = {"/countersign": "help | status | run | forget"}
+COMMANDS = {
+    "/countersign": "help | status | run | forget",
+    "/ship": "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
+}
 SHORTCUTS = {"read_transcript": "Read as a transcript"}

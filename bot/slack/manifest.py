@@ -6,16 +6,22 @@ from bot.slack.commands import COMMAND
 from bot.slack.events import SHORTCUT
 
 EVENTS_PATH = "/slack/events"
+SHIP = "/ship"
 
 SCOPES = {
     "channels:history": "see uploads in public channels, and find its own posts",
     "channels:read": "know who is in a public channel",
     "chat:write": "post and update cards",
-    "commands": "offer its command and shortcut",
+    "commands": "offer its commands and shortcut",
     "files:read": "download transcripts",
+    "files:write": "attach a whole plan to its thread",
     "groups:history": "see uploads in private channels, and find its own posts",
     "groups:read": "know who is in a private channel",
     "users:read": "tell members from guests, and match owners by name",
+}
+COMMANDS = {
+    COMMAND: ("Meetings, their cards and their agents", "help | status | run | forget"),
+    SHIP: ("Plan, write, review and test a change", "TASK-1234 | owner/repo#12 | REQ-007 | a sentence"),
 }
 EVENTS = (
     "app_home_opened",
@@ -32,12 +38,11 @@ def manifest(url: str | None = None) -> dict[str, Any]:
     """For Socket Mode, or for HTTP at this public address."""
     endpoint = url and url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     request = {"request_url": endpoint} if endpoint else {}
-    command = {
-        "command": COMMAND,
-        "description": "Meetings, their cards and their agents",
-        "usage_hint": "help | status | run | forget",
-        "should_escape": False,
-    }
+    commands = [
+        {"command": name, "description": description, "usage_hint": usage, "should_escape": False}
+        | ({"url": endpoint} if endpoint else {})
+        for name, (description, usage) in COMMANDS.items()
+    ]
     shortcut = {
         "name": "Read as a transcript",
         "type": "message",
@@ -50,7 +55,7 @@ def manifest(url: str | None = None) -> dict[str, Any]:
             "app_home": {"home_tab_enabled": True, "messages_tab_enabled": False},
             "bot_user": {"display_name": "Countersign", "always_online": False},
             "shortcuts": [shortcut],
-            "slash_commands": [command | ({"url": endpoint} if endpoint else {})],
+            "slash_commands": commands,
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {
