@@ -2,8 +2,20 @@
 
 from agents.model.backoff import Backoff
 from agents.model.claude import DEFAULT_MODELS, Claude
+from agents.model.limits import LoopLimits
 from agents.model.meter import Meter, Usage
+from agents.model.notebook import Notebook
 from agents.model.prices import has_price
 from agents.model.prompt import Prompt
 
-__all__ = ["DEFAULT_MODELS", "Backoff", "Claude", "Meter", "Prompt", "Usage", "has_price"]
+__all__ = [
+    "DEFAULT_MODELS",
+    "Backoff",
+    "Claude",
+    "LoopLimits",
+    "Meter",
+    "Notebook",
+    "Prompt",
+    "Usage",
+    "has_price",
+]

@@ -1,4 +1,4 @@
-"""The structured call: a prompt and its material go in, and a validated reply or a Failure comes out.
+"""A prompt and its material go in, and a validated reply, a tool's result or a Failure comes out.
 
 The SDK takes a second or more to import, so it is loaded by making a Claude, which offline commands never do.
 """
@@ -7,17 +7,20 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, cast
 
 from pydantic import BaseModel
 
-from agents.base import Failure, Reply, Tier
+from agents.base import Failure, Reply, Result, Tier
 from agents.model.backoff import Backoff
+from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
+from agents.model.notebook import Notebook
 from agents.model.prompt import Prompt
-from agents.model.replies import Invalid, require_finished, validated
+from agents.model.replies import Invalid, as_it_came, require_finished, validated
+from agents.tools import Progress, Tool
 
 if TYPE_CHECKING:
     from anthropic.types import Message, MessageParam, OutputConfigParam
@@ -62,16 +65,21 @@ class Claude:
     def ask(
         self, tier: Tier, prompt: Prompt, material: Mapping[str, object], reply: type[Reply], meter: Meter
     ) -> Reply:
+        from agents.model.sender import most_tokens
+
         schema = _schema(reply)
-        request = self._request(tier, *prompt.render(material), schema)
+        request = self._request(
+            tier, *prompt.render(material), {"format": {"type": "json_schema", "schema": schema}}
+        )
         key = hashlib.sha256(json.dumps(request).encode()).hexdigest()
         if recalled := meter.recall(key):
             with suppress(Invalid):
                 return validated(recalled, reply, schema)
 
+        # Earlier thinking is billed in full, but sent as a summary.
         sealed_tokens = 0
         for _ in ("first try", "repair"):
-            message = self._sender.send(request, meter, sealed_tokens)
+            message = self._sender.send(request, meter, most_tokens(request) + sealed_tokens)
             require_finished(message.stop_reason)
             try:
                 result = validated(_text(message), reply, schema)
@@ -83,16 +91,32 @@ class Claude:
                 return result
         raise Failure("Claude's reply was not in the required form, even after a correction. Retry.")
 
+    def converse(
+        self,
+        tier: Tier,
+        prompt: Prompt,
+        material: Mapping[str, object],
+        tools: Sequence[Tool[Result]],
+        meter: Meter,
+        notebook: Notebook,
+        limits: LoopLimits,
+        progress: Progress | None = None,
+    ) -> Result:
+        """Lets Claude use the tools until one has a result, from wherever the notebook says it had got to."""
+        from agents.model.loop import Loop
+
+        first = self._request(tier, *prompt.render(material), {})
+        return Loop(self._sender, first, tools, meter, notebook, limits, progress).run()
+
     def check(self) -> None:
         """Proves, at no cost, that the key works and that each model exists, or raises Failure."""
         for model in dict.fromkeys(self._models.values()):
             self._sender.check(model)
 
-    def _request(self, tier: Tier, brief: str, material: str, schema: dict[str, object]) -> Request:
+    def _request(self, tier: Tier, brief: str, material: str, output: OutputConfigParam) -> Request:
         model = self._models[tier]
-        output: OutputConfigParam = {"format": {"type": "json_schema", "schema": schema}}
         if not model.startswith(WITHOUT_EFFORT):
-            output["effort"] = EFFORT[tier]
+            output = {**output, "effort": EFFORT[tier]}
         return {
             "model": model,
             "max_tokens": MAX_TOKENS[tier],
@@ -113,14 +137,8 @@ def _text(message: Message) -> str:
 
 
 def _repair_turns(message: Message, problems: Invalid) -> list[MessageParam]:
-    """Claude's turn goes back as it came, thinking included: newer models reject an edited history."""
     complaint: MessageParam = {"role": "user", "content": REPAIR.format(problems=problems)}
     if not _text(message).strip():
         # The API takes no blank turn.
         return [complaint]
-    blocks = [
-        block.to_dict(exclude_none=True)
-        for block in message.content
-        if block.type != "text" or block.text.strip()
-    ]
-    return [cast("MessageParam", {"role": "assistant", "content": blocks}), complaint]
+    return [cast("MessageParam", {"role": "assistant", "content": as_it_came(message)}), complaint]

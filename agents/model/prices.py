@@ -24,11 +24,12 @@ def priced(model: str, input_tokens: int, output_tokens: int, cache_read: int, c
     return Usage(input_tokens, output_tokens, cache_read, cache_write, float(price.total_price))
 
 
-def greatest_cost(model: str, input_tokens: int, output_tokens: int) -> float:
-    """For a request that marks nothing for caching: a cache write costs more than plain input."""
+def greatest_cost(model: str, input_tokens: int, output_tokens: int, caching: bool = False) -> float:
+    """With `caching`, all the input may have to be written to the cache, which costs more than reading it."""
     # Input that overflows the context window is refused, free of charge.
     window = _price(model, 0, 0).model.context_window or input_tokens
-    return float(_price(model, min(input_tokens, window), output_tokens).total_price)
+    read = min(input_tokens, window)
+    return float(_price(model, read, output_tokens, cache_write=read if caching else 0).total_price)
 
 
 def _price(

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue, ValidationError
 
 from agents.base import Failure, Reply
+
+if TYPE_CHECKING:
+    from anthropic.types import Message
 
 Schema = Mapping[str, Any]
 
@@ -30,6 +33,15 @@ def require_finished(stop_reason: str | None) -> None:
     if stop_reason != "end_turn":
         unexpected = f"Claude stopped before it had answered ({stop_reason}). Retry."
         raise Failure(UNFINISHED.get(str(stop_reason), unexpected))
+
+
+def as_it_came(message: "Message") -> list[dict[str, Any]]:
+    """Claude's turn, to be sent back with its thinking: newer models reject an edited history."""
+    return [
+        block.to_dict(exclude_none=True)
+        for block in message.content
+        if block.type != "text" or block.text.strip()
+    ]
 
 
 def validated(text: str, reply: type[Reply], schema: Schema) -> Reply:

@@ -2,20 +2,22 @@
 
 import json
 import re
-from typing import TypedDict
+from functools import partial
+from typing import NotRequired, TypedDict
 
 import anthropic
 import httpx2
-from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam
+from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam, ToolParam
 
 from agents.base import Failure
 from agents.model.backoff import Backoff
 from agents.model.meter import UNBILLED, Meter, Usage
 from agents.model.prices import greatest_cost, priced
 from agents.model.setbacks import Setback, broken_off, setback_from
+from agents.model.stopping import Alive, Line, require_alive, while_alive
 
 PREAMBLE_TOKENS = 2_000
-"""Room for the instructions that the API adds, and bills, when a request has a schema."""
+"""Room for the instructions that the API adds, and bills, when a request has a schema or tools."""
 
 
 class Request(TypedDict):
@@ -24,6 +26,12 @@ class Request(TypedDict):
     system: list[TextBlockParam]
     messages: list[MessageParam]
     output_config: OutputConfigParam
+    tools: NotRequired[list[ToolParam]]
+
+
+def most_tokens(part_of_request: object) -> int:
+    # No token is shorter than a byte.
+    return len(json.dumps(part_of_request, ensure_ascii=False).encode()) + PREAMBLE_TOKENS
 
 
 class Sender:
@@ -46,20 +54,20 @@ class Sender:
         # The SDK has no switch for ANTHROPIC_CUSTOM_HEADERS, which can replace the key and the host.
         self._client._custom_headers = {}
 
-    def send(self, request: Request, meter: Meter, sealed_tokens: int = 0) -> Message:
-        """`sealed_tokens` bounds earlier turns' thinking, which is billed in full but sent as a summary."""
-        # No token is shorter than a byte.
-        size = len(json.dumps(request, ensure_ascii=False).encode()) + PREAMBLE_TOKENS + sealed_tokens
-        usd = greatest_cost(request["model"], size, request["max_tokens"])
+    def send(self, request: Request, meter: Meter, size: int, alive: Alive = lambda: True) -> Message:
+        """`size` is the most tokens that the request can have."""
+        # Only a tool loop marks its requests for caching.
+        usd = greatest_cost(request["model"], size, request["max_tokens"], caching="tools" in request)
         attempt = 1
         while True:
             try:
-                return self._attempt(request, meter, usd)
+                return self._attempt(request, meter, usd, alive)
             except Setback as setback:
                 worth_waiting = setback.passing and setback.retry_after <= self._backoff.longest_retry_after
                 if not worth_waiting or attempt >= self._backoff.attempts:
-                    raise Failure(str(setback)) from setback.__cause__
-                self._backoff.wait(attempt, setback.retry_after)
+                    raise setback.failure(str(setback)) from setback.__cause__
+                while_alive(partial(self._backoff.wait, attempt, setback.retry_after), alive)
+                require_alive(alive)
                 attempt += 1
 
     def check(self, model: str) -> None:
@@ -73,11 +81,12 @@ class Sender:
         if not getattr(count, "input_tokens", None):
             raise Failure("What answers at ANTHROPIC_BASE_URL is not Anthropic's API. Correct the address.")
 
-    def _attempt(self, request: Request, meter: Meter, usd: float) -> Message:
+    def _attempt(self, request: Request, meter: Meter, usd: float, alive: Alive) -> Message:
         reservation = meter.reserve(request["model"], usd)
         usage: Usage | None = None
+        line = Line()
         try:
-            message = self._stream(request)
+            message = while_alive(partial(self._stream, request, line), alive)
             used = message.usage
             cached = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
             usage = priced(request["model"], used.input_tokens, used.output_tokens, *cached)
@@ -86,16 +95,19 @@ class Sender:
             usage = None if setback.maybe_billed else UNBILLED
             raise
         finally:
+            line.hang_up()
             meter.settle(reservation, usage)
 
-    def _stream(self, request: Request) -> Message:
+    def _stream(self, request: Request, line: Line) -> Message:
         try:
             with self._client.messages.stream(**request) as stream:
+                line.hold(stream.response)
                 # The SDK's own `get_final_message` takes a stream that ends early for a whole one.
                 finished = [event.message for event in stream if event.type == "message_stop"]
         except (anthropic.APIConnectionError, anthropic.APIStatusError) as error:
             raise setback_from(error, request["model"]) from error
-        except json.JSONDecodeError:
+        except ValueError:
+            # An event, or a call's arguments, was not JSON.
             raise broken_off() from None
         if not finished:
             raise broken_off()

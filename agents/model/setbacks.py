@@ -8,9 +8,15 @@ from email.utils import mktime_tz, parsedate_tz
 import anthropic
 import httpx2
 
+from agents.base import Failure
+
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol)
 STATUS_IN_STREAM = {"invalid_request_error": 400, "rate_limit_error": 429, "overloaded_error": 529}
 """An error inside a stream arrives under status 200, and has only its type to tell it by."""
+
+
+class TooLong(Failure):
+    """The request is more than the model can read."""
 
 
 @dataclass
@@ -22,6 +28,7 @@ class Setback(Exception):
     passing: bool
     maybe_billed: bool
     retry_after: float = 0
+    failure: type[Failure] = Failure
 
     def __str__(self) -> str:
         if not self.retry_after:
@@ -60,7 +67,10 @@ def _from_status(error: anthropic.APIStatusError, model: str) -> Setback:
     gave_up = status in (502, 504) or (status >= 500 and error.type is None)
     cause, fix = _explained(status, model, error.request_id)
     retry_after = _retry_after(error.response.headers.get("retry-after", "")) if passing else 0
-    return Setback(cause, fix, passing, maybe_billed=in_stream or gave_up, retry_after=retry_after)
+    failure = TooLong if status == 413 else Failure
+    return Setback(
+        cause, fix, passing, maybe_billed=in_stream or gave_up, retry_after=retry_after, failure=failure
+    )
 
 
 def _explained(status: int, model: str, request_id: str | None) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 import pytest
 
 from evals.messages_api import MessagesApi
+from tests.model.bench import Bench
 from tests.model.door import GOOD, Door
 
 
@@ -13,3 +14,8 @@ def api():
 @pytest.fixture
 def door(api):
     return Door(api.url)
+
+
+@pytest.fixture
+def bench(door):
+    return Bench(door)

@@ -1,0 +1,52 @@
+"""The turns of a tool loop. They are only ever added to: newer models reject an edited history."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, cast
+
+from anthropic.types import Message, MessageParam
+from pydantic import BaseModel
+
+from agents.model.replies import as_it_came
+from agents.model.sender import most_tokens
+
+Block = dict[str, Any]
+
+
+class Turn(BaseModel):
+    role: Literal["user", "assistant"]
+    content: list[Block]
+
+
+class Conversation(BaseModel):
+    """It always ends with a user turn, which Claude has yet to answer."""
+
+    turns: list[Turn]
+    counted_tokens: int = 0
+    """The API's own count of all before that last turn."""
+    steering_delivered: int = 0
+    progress: str | None = None
+
+    def say(self, text: str) -> None:
+        self.turns[-1].content.append({"type": "text", "text": text})
+
+    def add(self, reply: Message, results: Sequence[Block]) -> None:
+        self.turns.append(Turn(role="assistant", content=as_it_came(reply)))
+        self.turns.append(Turn(role="user", content=list(results)))
+        used = reply.usage
+        cached = (used.cache_read_input_tokens or 0) + (used.cache_creation_input_tokens or 0)
+        self.counted_tokens = used.input_tokens + cached + used.output_tokens
+
+    def messages(self) -> list[MessageParam]:
+        """The last turn is marked to be written to the cache, and the user turn before it to be read.
+
+        The API looks only 20 blocks back from a mark, and one turn of many calls can be longer.
+        """
+        messages = [turn.model_dump() for turn in self.turns]
+        for message in messages[::-2][:2]:
+            message["content"][-1]["cache_control"] = {"type": "ephemeral"}
+        return cast("list[MessageParam]", messages)
+
+    def most_tokens(self, opening: object) -> int:
+        """`opening` is what a request holds besides the turns. After the first reply it has been counted."""
+        last = self.turns[-1].content
+        return self.counted_tokens + most_tokens(last if self.counted_tokens else [opening, last])
