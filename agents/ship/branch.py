@@ -1,13 +1,15 @@
 """The work so far. It lives in records, from which any worker can rebuild the branch."""
 
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from typing import Self
 
 from agents.base import Context, Failure
 from agents.records import Card, Record
+from agents.requirements.claims import clipped
 from agents.ship.plan import Plan
 from agents.ship.task import Task
-from agents.workshop import Change, FileDiff, Repository
+from agents.workshop import Bench, Change, FileDiff, Repository
 
 
 class Commit(Record, frozen=True):
@@ -20,11 +22,20 @@ class Commit(Record, frozen=True):
     files: tuple[str, ...]
     tested: str
     """What ran before it was made, and how that went."""
+    note: str = ""
+    """What the implementer wants a reader to know."""
+    left_out: tuple[str, ...] = ()
+    """Files that changed along the way, and that the implementer did not name."""
 
     def card(self) -> Card:
-        return Card(
-            self.change.message, facts=(("Files", ", ".join(self.files)[:600]), ("Tests", self.tested))
-        )
+        facts = {
+            "Files": ", ".join(self.files),
+            "Left out": ", ".join(self.left_out),
+            "Tests": self.tested,
+            "Implementer's note": self.note,
+        }
+        shown = tuple((label, clipped(value, 500)) for label, value in facts.items() if value)
+        return Card(self.change.message, facts=shown)
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,14 @@ class Branch:
         plan, repository = plans[-1].record, ctx.repository(task.repository)
         changes = tuple(commit.record.change for commit in ctx.so_far(Commit))
         return cls(task, plan, repository, changes, repository.build(plan.base, changes))
+
+    def plus(self, change: Change) -> Self:
+        changes = (*self.changes, change)
+        return replace(self, changes=changes, head=self.repository.build(self.plan.base, changes))
+
+    def bench(self) -> AbstractContextManager[Bench]:
+        """A fresh checkout of its head."""
+        return self.repository.bench(self.plan.base, self.head)
 
     def diff(self) -> list[FileDiff]:
         return self.repository.diff(self.plan.base.commit, self.head)

@@ -1,0 +1,49 @@
+"""Whether a task says enough to be planned. It asks one question at most, ever."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from agents.base import Agent, Context, Remark
+from agents.records import Ask, Card, Record
+from agents.requirements.claims import clipped
+from agents.ship.material import notes, ticket
+from agents.ship.task import Task
+
+
+class Understanding(Record, frozen=True):
+    kind = "understanding"
+    prefix = "UND"
+    plural = "The task, as understood"
+    on_reject = "stop"
+
+    text: str
+    remarks: tuple[Remark, ...] = ()
+    """What people told the clarifier, in their own words, for the planner to read."""
+
+    def card(self) -> Card:
+        return Card(self.text)
+
+
+class ClarifierReply(BaseModel):
+    understood: str
+    question: str
+
+
+class Clarifier(Agent[Task, Understanding]):
+    name = "clarifier"
+    group = "ship"
+    title = "Clarify"
+    produces = (Understanding,)
+    tier = "quick"
+
+    def run(self, subject: Task, ctx: Context) -> Sequence[Understanding] | Ask:
+        answered = any(remark.question for remark in ctx.remarks)
+        reply = ctx.ask(ClarifierReply, notes=notes(ctx.remarks), answered=answered, **ticket(subject))
+        if reply.question.strip() and not answered:
+            return Ask(question=clipped(reply.question, 600))
+        text = clipped(reply.understood.strip() or subject.title, 600)
+        return [Understanding(text=text, remarks=tuple(ctx.remarks))]
+
+
+clarifier = Clarifier()

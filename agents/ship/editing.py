@@ -1,0 +1,98 @@
+"""Tools with which a model changes a checkout and runs commands in it."""
+
+from functools import partial
+from typing import Never
+
+from pydantic import BaseModel
+
+from agents.exploring import telling_the_model
+from agents.ship.material import abridged
+from agents.tools import Misuse, Tool, tool
+from agents.workshop import BadPath, Bench, Ran
+
+OUTPUT_SHOWN = 8000
+
+
+class WriteFile(BaseModel):
+    """Create a file, with its folders, or replace all of one."""
+
+    path: str
+    text: str
+
+
+class EditFile(BaseModel):
+    """Replace one passage of a file. `old` must occur once, with its indentation and no line numbers."""
+
+    path: str
+    old: str
+    new: str
+
+
+class DeleteFile(BaseModel):
+    """Delete a file."""
+
+    path: str
+
+
+class Run(BaseModel):
+    """Run a shell command at the repository's root. There is no network, and nothing outlives the command."""
+
+    command: str
+
+
+def edit_tools(bench: Bench) -> list[Tool[Never]]:
+    return [
+        tool("write_file", WriteFile, partial(_write, bench)),
+        tool("edit_file", EditFile, partial(_edit, bench)),
+        tool("delete_file", DeleteFile, partial(_delete, bench)),
+        tool("run", Run, partial(_run, bench)),
+    ]
+
+
+def report(ran: Ran) -> str:
+    ending = f"It was stopped, as {ran.stopped}." if ran.stopped else f"Exit code {ran.code}."
+    return f"{ending}\n{abridged(ran.output, OUTPUT_SHOWN)}".strip()
+
+
+def _write(bench: Bench, call: WriteFile) -> str:
+    try:
+        replaced = bench.read(call.path)
+    except BadPath:
+        replaced = ""
+    with telling_the_model():
+        bench.write(call.path, _with_endings_of(replaced, call.text))
+    return f"Wrote {call.path}."
+
+
+def _edit(bench: Bench, call: EditFile) -> str:
+    if not call.old:
+        raise Misuse("`old` is empty. To add text, quote a line beside it; to make a file, use write_file.")
+    with telling_the_model():
+        text = bench.read(call.path)
+        old = _with_endings_of(text, call.old)
+        old = old if old in text else call.old
+        if old not in text:
+            raise Misuse(f"`old` is not in {call.path}. Read the file again, and copy the passage exactly.")
+        if text.find(old) != text.rfind(old):
+            raise Misuse(f"`old` is in {call.path} more than once. Quote more of the lines around it.")
+        bench.write(call.path, text.replace(old, _with_endings_of(text, call.new)))
+    return f"Edited {call.path}."
+
+
+def _delete(bench: Bench, call: DeleteFile) -> str:
+    with telling_the_model():
+        bench.delete(call.path)
+    return f"Deleted {call.path}."
+
+
+def _run(bench: Bench, call: Run) -> str:
+    if not call.command.strip() or "\0" in call.command:
+        raise Misuse("The command is empty, or holds a NUL character.")
+    return report(bench.run(call.command))
+
+
+def _with_endings_of(file: str, text: str) -> str:
+    """A model is not shown line endings, and must not make a diff of every line by changing them."""
+    if 2 * file.count("\r\n") > file.count("\n"):
+        return text.replace("\r\n", "\n").replace("\n", "\r\n")
+    return text

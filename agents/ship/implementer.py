@@ -1,0 +1,220 @@
+"""Makes one commit: a task of the approved plan, or a fix. Code, not the model, says if it may be made."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Never
+
+from pydantic import BaseModel
+
+from agents.base import Agent, Context
+from agents.exploring import read_tools
+from agents.markdown import fenced
+from agents.records import Card
+from agents.requirements.claims import clipped
+from agents.ship.branch import Branch, Commit
+from agents.ship.checks import Verdict, run_checks
+from agents.ship.editing import edit_tools
+from agents.ship.material import house_rules, notes, quoted
+from agents.ship.plan import Plan
+from agents.ship.steps import Steps
+from agents.ship.task import Feedback
+from agents.tools import Finished, Halt, Misuse, Tool, tool
+from agents.workshop import Bench, Change
+
+FIX_SUBJECT = "fix(review): resolve review blockers"
+BEFORE_A_COMMIT = ("build", "test")
+
+
+class RunStep(BaseModel):
+    """Run the command of a step of the task, as the plan wrote it. An unexpected result ends the task."""
+
+    step: int
+
+
+class Stop(BaseModel, use_attribute_docstrings=True):
+    """Commit nothing, and hand the work back to a person."""
+
+    cause: str
+    """What you expected, what you found, and what they need to decide, in two or three sentences."""
+
+
+class Finish(BaseModel, use_attribute_docstrings=True):
+    """Commit these files, if the build and the tests pass with them. A new failure ends the task."""
+
+    files: list[str]
+    """Each file that you meant to create, change or delete. Empty if nothing needed changing."""
+    note: str = ""
+    """Anything that you did otherwise than you were asked, or left undone, and why. Usually empty."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """One commit in the making."""
+
+    branch: Branch
+    bench: Bench
+    steps: Steps | None
+    """None for a fix."""
+
+    def tools(self) -> list[Tool[Sequence[Commit]]]:
+        # A fix is offered run_step too: the same tools for every commit let them share one cached prefix.
+        return [
+            *read_tools(self.bench),
+            *edit_tools(self.bench),
+            tool("run_step", RunStep, self._run_step),
+            tool("stop", Stop, self._stop),
+            tool("finish", Finish, self._finish),
+        ]
+
+    def save(self) -> str:
+        done, last_seen = (self.steps.done, self.steps.last_seen) if self.steps else (0, "")
+        return json.dumps([self.bench.patch(), done, last_seen])
+
+    def restore(self, saved: str) -> None:
+        patch, done, last_seen = json.loads(saved)
+        if patch:
+            self.bench.apply(patch)
+        if self.steps:
+            self.steps.done, self.steps.last_seen = done, last_seen
+
+    def _run_step(self, call: RunStep) -> str:
+        if not self.steps:
+            raise Misuse("A fix has no steps. Use run.")
+        return self.steps.run(call.step, self.bench)
+
+    def _stop(self, call: Stop) -> Never:
+        if not call.cause.strip():
+            raise Misuse("Say why you are stopping.")
+        raise self._halt(f"The implementer says: {clipped(call.cause, 1000)}")
+
+    def _finish(self, call: Finish) -> Finished[Sequence[Commit]]:
+        files, changed = {str(PurePosixPath(path)) for path in call.files}, set(self.bench.changed())
+        self._require_ready(files, changed)
+        if not files:
+            return Finished([])
+        message = self.steps.task.commit if self.steps else FIX_SUBJECT
+        change = Change(message=message, patch=self.bench.patch(sorted(files)), at=int(time.time()))
+        commit = Commit(
+            change=change,
+            files=tuple(sorted(files)),
+            tested=self._tested(change).summary,
+            note=clipped(call.note, 500),
+            left_out=tuple(sorted(changed - files))[:20],
+            warnings=self._warnings(files),
+        )
+        return Finished([commit])
+
+    def _require_ready(self, files: set[str], changed: set[str]) -> None:
+        if self.steps and self.steps.left:
+            raise Misuse(
+                f"These steps have not been run: {', '.join(map(str, self.steps.left))}. Use run_step."
+            )
+        if unchanged := files - changed:
+            raise Misuse(
+                f"These are unchanged, or ignored by git: {_listed(unchanged)}. "
+                f"The changed files are: {_listed(changed) or 'none'}."
+            )
+        if forgotten := (self._planned() & changed) - files:
+            raise Misuse(f"The task's commit also needs these, which you changed: {_listed(forgotten)}.")
+
+    def _tested(self, change: Change) -> Verdict:
+        """On a fresh checkout of the commit itself, where nothing left lying on the bench can help."""
+        after = self.branch.plus(change)
+        with after.bench() as bench:
+            verdict = run_checks(after, bench, BEFORE_A_COMMIT)
+            if verdict.state == "failed" and not self._inherited(verdict):
+                raise self._halt(f"{verdict.summary}\n\n{verdict.excerpt}")
+            if self.steps:
+                self.steps.confirm(change.patch, bench)
+        return verdict
+
+    def _inherited(self, verdict: Verdict) -> bool:
+        """A fix may leave the branch's own failures for the tester to find, and for the next round."""
+        if self.steps:
+            return False
+        with self.branch.bench() as bench:
+            return verdict.failures <= run_checks(self.branch, bench, BEFORE_A_COMMIT).failures
+
+    def _warnings(self, files: set[str]) -> tuple[str, ...]:
+        if not self.steps:
+            return ()
+        warnings = [
+            f"Step {n} was not run, as a person's note said to skip it: "
+            + clipped(self.steps.task.steps[n - 1].command, 120)
+            for n in self.steps.waived
+        ]
+        if untouched := self._planned() - files:
+            warnings.append(
+                f"The plan names files that this commit leaves as they were: {_listed(untouched)}."
+            )
+        return tuple(warnings)
+
+    def _halt(self, cause: str) -> Halt:
+        name = self.steps.name if self.steps else "The fix"
+        return Halt(f"{name} stopped, and nothing was committed. {cause}".strip())
+
+    def _planned(self) -> set[str]:
+        return {file.path for file in self.steps.task.files} if self.steps else set()
+
+
+class Implementer(Agent[Plan | Feedback, Commit]):
+    name = "implementer"
+    group = "ship"
+    title = "Implement"
+    produces = (Commit,)
+    tier = "standard"
+
+    def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Commit]:
+        branch = Branch.so_far(ctx)
+        if ctx.task:
+            number = branch.plan.tasks.index(ctx.task) + 1
+            steps = Steps(ctx.task, number, ctx.remarks)
+            assignment = _task(branch.plan, number, steps)
+        elif blockers := _blockers(subject, ctx):
+            steps, assignment = None, {"task": None, "blockers": [quoted(text, 6000) for text in blockers]}
+        else:
+            return []
+        with branch.bench() as bench:
+            work = Work(branch, bench, steps)
+            return ctx.converse(
+                work.tools(),
+                work,
+                commit=branch.head,
+                notes=notes(ctx.remarks),
+                **house_rules(branch.repository, branch.plan.base),
+                **assignment,
+            )
+
+
+def _task(plan: Plan, number: int, steps: Steps) -> dict[str, object]:
+    outline = "\n".join(f"Task {n}: {task.title}" for n, task in enumerate(plan.tasks, 1))
+    return {
+        "plan": fenced(f"{plan.overview(str)}\n\n{outline}"),
+        "number": number,
+        "task": fenced(steps.task.markdown(number, str)),
+        "due": steps.due,
+        "waived": steps.waived,
+    }
+
+
+def _blockers(subject: Plan | Feedback, ctx: Context) -> Sequence[str]:
+    if ctx.blockers:
+        return [_in_words(saved.record.card()) for saved in ctx.blockers]
+    # A round whose blockers have all been rejected must not start on the feedback a second time.
+    answered = any(ref.hash == subject.hash for saved in ctx.so_far(Commit) for ref in saved.record.built_on)
+    return subject.points if isinstance(subject, Feedback) and not answered else ()
+
+
+def _in_words(card: Card) -> str:
+    facts = (f"{label}: {value}" for label, value in card.facts)
+    return "\n".join(filter(None, (", ".join(card.labels), card.text, *card.points, *facts, card.code)))
+
+
+def _listed(paths: set[str]) -> str:
+    return clipped(", ".join(sorted(paths)), 600)
+
+
+implementer = Implementer()
