@@ -7,12 +7,15 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#@]|^[-+=]|:(?=//)|(?<=www)\.", re.IGNORE
 _REFERENCE = re.compile(r"@(?=\S)|#(?=\d)|\bGH-(?=\d)|/(?=(?:issues|pull)/\d)|:(?=[a-z+][\w+-]*:)", re.I)
 
 
+def unlinked(text: str) -> str:
+    """One line with no mention or issue reference, and so no closing keyword. For a title, which is plain."""
+    # GitHub looks for references after any backslashes have gone, so only a zero-width space breaks one.
+    return _REFERENCE.sub("\\g<0>\u200b", " ".join(_CONTROLS.sub(" ", text).split()))
+
+
 def literal(text: str) -> str:
-    """One line, with no live markup, link, mention or issue reference, and so no closing keyword."""
-    line = " ".join(_CONTROLS.sub(" ", text).split())
-    # GitHub looks for references after the backslashes have gone, so only a zero-width space breaks one.
-    line = _REFERENCE.sub("\\g<0>\u200b", line)
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line))
+    """One line with no live markup, link, image, HTML, mention or issue reference."""
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", unlinked(text)))
 
 
 def fenced(text: str) -> str:

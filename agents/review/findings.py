@@ -4,6 +4,9 @@ from typing import Literal
 
 from agents.records import Card, Record
 
+SURE = 0.8
+"""The least confidence at which a finding is kept."""
+
 
 class Review(Record, frozen=True):
     kind = "review"
@@ -15,9 +18,13 @@ class Review(Record, frozen=True):
     summary: str
     blockers: int
     nits: int
+    doubtful: int = 0
+    """How many findings were dropped for low confidence."""
 
     def card(self) -> Card:
-        return Card(self.summary)
+        facts = (("Dropped", f"{self.doubtful} under confidence {SURE}"),) if self.doubtful else ()
+        labels = (self.commit[:7], f"blockers: {self.blockers}", f"nits: {self.nits}")
+        return Card(self.summary, labels=labels, facts=facts)
 
 
 class Finding(Record, frozen=True):
@@ -31,10 +38,17 @@ class Finding(Record, frozen=True):
     line: int
     text: str
     confidence: float
+    commit: str = ""
+    """The one that was reviewed."""
 
     @property
     def blocks(self) -> bool:
         return self.severity == "blocker"
+
+    @property
+    def point(self) -> tuple[str, str]:
+        """What it says, which stays the same when its line moves."""
+        return self.path, self.text.casefold()
 
     def card(self) -> Card:
         return Card(

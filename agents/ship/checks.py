@@ -7,6 +7,8 @@ from functools import cache
 from typing import Literal
 
 from agents.records import digest
+from agents.requirements.claims import clipped
+from agents.review.credentials import masked
 from agents.ship import output
 from agents.ship.branch import Branch
 from agents.workshop import Bench, Command, Ran
@@ -44,8 +46,8 @@ class Verdict:
         telling = [o for o in self.outcomes if o.state == self.state]
         if not telling:
             return "Not tested: the repository has no test command."
-        said = "; ".join(f"{_short(o.command.line, 80)} {o.says}" for o in telling)
-        return _short(f"{self.state.capitalize()}: {said}.", 500)
+        said = "; ".join(f"{clipped(o.command.line, 80)} {o.says}" for o in telling)
+        return clipped(masked(f"{self.state.capitalize()}: {said}."), 500)
 
     @property
     def excerpt(self) -> str:
@@ -86,7 +88,7 @@ def judge(command: Command, ran: Ran, on_base: Callable[[str], Ran]) -> Outcome:
     if not new:
         return Outcome(command, "failed before", "fails on the base commit too", output.excerpt(ran.output))
     names = sorted(new & output.failures(ran.output))
-    listed = ", ".join(_short(name, 120) for name in names[:NAMED])
+    listed = ", ".join(clipped(name, 120) for name in names[:NAMED])
     more = f" and {len(names) - NAMED} more" * (len(names) > NAMED)
     says = f"failed on {listed}{more}" if names else f"ended with exit code {ran.code}"
     return Outcome(command, "failed", says, output.excerpt(ran.output, new), new)
@@ -101,8 +103,3 @@ def _new_failures(command: Command, ran: Ran, before: Ran) -> frozenset[str]:
         return unnamed
     same = named or output.normalised(ran.output) == output.normalised(before.output)
     return frozenset() if same else unnamed
-
-
-def _short(text: str, limit: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from agents.review.credentials import masked
 from agents.workshop import Ran
 
 EXCERPT = 1200
@@ -81,7 +82,7 @@ def normalised(output: str) -> str:
 
 def excerpt(output: str, about: frozenset[str] = frozenset()) -> str:
     """From where the output first tells of one of these failures, or of any, and then its end."""
-    text = plain(output).strip()
+    text = masked(plain(output)).strip()
     if len(text) <= EXCERPT:
         return text
     first = told.start() if (told := _TELLING.search(text)) else 0

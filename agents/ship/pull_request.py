@@ -1,6 +1,7 @@
 """The branch and the pull request, as they will be written outside."""
 
 from agents.records import Card, Record
+from agents.requirements.claims import clipped
 from agents.workshop import Base, Change
 
 
@@ -18,6 +19,31 @@ class PullRequest(Record, frozen=True):
     body: str
     """Markdown, in which outside text is already made literal."""
     jira: str | None = None
+    files: tuple[str, ...] = ()
+    tested: str = ""
+    checked: tuple[str, ...] = ()
+    """The checks of its diff that raised no warning, a line each."""
 
     def card(self) -> Card:
-        return Card(self.title)
+        facts = (
+            ("Branch", f"{self.branch}, into {self.base.branch}"),
+            (f"Files ({len(self.files)})", clipped(", ".join(self.files), 400)),
+            ("Tests", clipped(self.tested, 300)),
+        )
+        shown = tuple(fact for fact in facts if fact[1])
+        return Card(self.title, labels=(self.repository,), facts=shown, points=self.checked)
+
+    def document(self) -> str:
+        return self.body
+
+
+class NothingToOpen(Record, frozen=True):
+    kind = "empty branch"
+    prefix = "NIL"
+    plural = "Nothing to open"
+    on_reject = "stop"
+
+    base: Base
+
+    def card(self) -> Card:
+        return Card(f"The work changes nothing in {self.base.branch}, so there is no pull request to open.")

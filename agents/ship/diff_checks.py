@@ -1,0 +1,125 @@
+"""What code can tell about a branch, which a person must see before it is pushed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from agents.base import Failure
+from agents.requirements.claims import clipped
+from agents.review.credentials import masked, secrets_in
+from agents.review.suites import belongs_to_tests
+from agents.review.weakening import adds_tests, changes_configuration, lost_tests
+from agents.ship.branch import Branch
+from agents.ship.checks import run_checks
+from agents.ship.plan import Plan
+from agents.workshop import BadPath, FileDiff
+
+
+@dataclass(frozen=True)
+class DiffCheck:
+    title: str
+    found: tuple[str, ...] = ()
+    """What needs a person's click."""
+    excused: tuple[str, ...] = ()
+    """What would, had the approved plan not named it."""
+    clean: str = "none"
+
+    def line(self, limit: int) -> str:
+        parts = [_listed(self.found, limit)] if self.found else []
+        if self.excused:
+            parts.append(f"as planned, {_listed(self.excused, limit // 2)}")
+        return masked(f"{self.title}: {'; '.join(parts) or self.clean}.")
+
+
+def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
+    plan, history = branch.plan, _history(branch)
+    return [
+        _sorted_out(
+            "Tests deleted, skipped or emptied",
+            ((str(loss), any(map(loss.is_called, plan.drops_tests))) for loss in lost_tests(diff)),
+        ),
+        _sorted_out(
+            "Changes to test or CI configuration",
+            ((file.path, file.path in plan.paths) for file in diff if changes_configuration(file)),
+        ),
+        _new_tests(branch, diff),
+        DiffCheck("Files outside the plan", tuple(file.path for file in diff if file.path not in plan.paths)),
+        _sorted_out(
+            "Symlinks and binaries",
+            ((f"{f.path} ({f.special})", False) for f in history if f.special and f.after is not None),
+        ),
+        _secrets(branch, history),
+    ]
+
+
+def _history(branch: Branch) -> list[FileDiff]:
+    """Commit by commit, since a push publishes what a later commit took out again."""
+    base, repository = branch.plan.base, branch.repository
+    commits = [repository.build(base, branch.changes[:count]) for count in range(1, len(branch.changes))]
+    steps = pairwise([base.commit, *commits, branch.head])
+    return [file for before, after in steps for file in repository.diff(before, after)]
+
+
+def _secrets(branch: Branch, history: Sequence[FileDiff]) -> DiffCheck:
+    texts = [(file.path, file.before or "", file.after or "") for file in history]
+    texts += [("a commit message", "", change.message) for change in branch.changes]
+    planned = _wording(branch.plan)
+    return _sorted_out(
+        "Secrets",
+        (
+            (f"{kind} in {place}", secret in planned)
+            for place, before, after in texts
+            for secret, kind in secrets_in(after).items()
+            if secret not in before
+        ),
+    )
+
+
+def _wording(plan: Plan) -> str:
+    steps = [step for task in plan.tasks for step in task.steps]
+    parts = [part for step in steps for part in (step.text, step.code, step.command, step.output)]
+    return "\n".join([plan.goal, plan.architecture, plan.stack, *parts])
+
+
+def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
+    title, base = "New tests", branch.plan.base
+    if not adds_tests(diff):
+        return DiffCheck(title)
+    if branch.plan.tests_pass_before:
+        return DiffCheck(title, excused=("they need not fail on the base commit",))
+    tests = [file for file in diff if belongs_to_tests(file.path)]
+    if any(file.special and file.after is not None for file in tests):
+        return DiffCheck(title, ("not tried on the base commit, as they come with a binary or a symlink",))
+    with branch.repository.bench(base, base.commit) as bench:
+        try:
+            for file in sorted(tests, key=lambda file: file.after is not None):
+                if file.after is None:
+                    bench.delete(file.path)
+                else:
+                    bench.write(file.path, file.after)
+        except BadPath as error:
+            raise Failure(f"The new tests could not be tried on the base commit. {error}") from None
+        verdict = run_checks(branch, bench, kinds=("test",))
+    if verdict.state == "failed":
+        return DiffCheck(title, clean="the base commit fails them, as it should")
+    if verdict.state == "not tested":
+        return DiffCheck(title, ("no test command runs them",))
+    return DiffCheck(
+        title, ("they do not fail on the base commit, so they do not show that the change works",)
+    )
+
+
+def _sorted_out(title: str, items: Iterable[tuple[str, bool]]) -> DiffCheck:
+    """Each item comes with whether the plan named it."""
+    unique = dict.fromkeys(items)
+    found = tuple(text for text, planned in unique if not planned)
+    return DiffCheck(title, found, tuple(text for text, planned in unique if planned))
+
+
+def _listed(items: Sequence[str], limit: int) -> str:
+    shown = [clipped(items[0], limit)]
+    for item in items[1:]:
+        if len(", ".join([*shown, item])) > limit:
+            return f"{', '.join(shown)} and {len(items) - len(shown)} more"
+        shown.append(item)
+    return ", ".join(shown)

@@ -1,0 +1,88 @@
+"""Puts the pull request together from the run's records, which must vouch for this very commit."""
+
+from collections.abc import Iterable, Sequence
+
+from agents.base import Agent, Context, Failure
+from agents.review.findings import Finding, Review
+from agents.ship.branch import Branch
+from agents.ship.description import Description
+from agents.ship.diff_checks import check_diff
+from agents.ship.plan import Plan
+from agents.ship.pull_request import NothingToOpen, PullRequest
+from agents.ship.task import Feedback
+from agents.ship.tester import CheckResult
+
+ON_THE_CARD = 200
+IN_THE_BODY = 900
+
+
+class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
+    name = "pr_writer"
+    group = "ship"
+    title = "Pull request"
+    produces = (PullRequest, NothingToOpen)
+
+    def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[PullRequest | NothingToOpen]:
+        branch = Branch.so_far(ctx)
+        if not (diff := branch.diff()):
+            return [NothingToOpen(base=branch.plan.base)]
+        review, tested = _review_of(branch.head, ctx), _tests_of(branch.head, ctx)
+        checks = check_diff(branch, diff)
+        warned, clean = [c for c in checks if c.found], [c for c in checks if not c.found]
+        doubts = (*tested.warnings, *review.warnings)
+        findings = [saved.record for saved in ctx.so_far(Finding)]
+        rejected = _once(saved.record for saved in ctx.rejected(Finding))
+        overruled = {finding.point for finding in rejected}
+        description = Description(
+            task=branch.task,
+            plan=branch.plan,
+            approved_by=ctx.so_far(Plan)[-1].approved_by,
+            review=review,
+            fixed=_once(each for each in findings if each.blocks and each.point not in overruled),
+            rejected=rejected,
+            nits=_once(each for each in findings if not each.blocks),
+            tested=tested,
+            warnings=(*(check.line(IN_THE_BODY) for check in warned), *doubts),
+            checked=[check.line(IN_THE_BODY) for check in clean],
+            spent_usd=ctx.spent_usd,
+        )
+        pull_request = PullRequest(
+            repository=branch.task.repository,
+            branch=branch.task.branch,
+            base=branch.plan.base,
+            changes=branch.changes,
+            title=description.title(),
+            body=description.body(),
+            jira=branch.task.jira,
+            files=tuple(file.path for file in diff),
+            tested=tested.summary,
+            checked=tuple(check.line(ON_THE_CARD) for check in clean),
+            warnings=(*(check.line(ON_THE_CARD) for check in warned), *doubts),
+        )
+        return [pull_request]
+
+
+def _review_of(head: str, ctx: Context) -> Review:
+    reviews = [saved.record for saved in ctx.so_far(Review) if saved.record.commit == head]
+    if not reviews:
+        raise Failure(f"Commit {head[:7]} has not been reviewed. Redo the review.")
+    standing = [s.ref.id for s in ctx.so_far(Finding) if s.record.blocks and s.record.commit == head]
+    if standing:
+        raise Failure(f"Blockers still stand: {', '.join(standing)}. Redo the fix, or reject them.")
+    return reviews[-1]
+
+
+def _tests_of(head: str, ctx: Context) -> CheckResult:
+    results = [saved.record for saved in ctx.so_far(CheckResult) if saved.record.commit == head]
+    if not results:
+        raise Failure(f"Commit {head[:7]} has not been tested. Redo the tests.")
+    if results[-1].blocks:
+        raise Failure(f"Commit {head[:7]} fails its checks. Redo the fix, or the tests.")
+    return results[-1]
+
+
+def _once(findings: Iterable[Finding]) -> list[Finding]:
+    return list({finding.point: finding for finding in findings}.values())
+
+
+pr_writer = PrWriter()
