@@ -13,7 +13,7 @@ from bot.local.interactions import Interactions
 from bot.local.refusals import Impossible
 from bot.local.snapshots import Message, View
 from bot.local.team import Team
-from bot.local.things import Channel, Json
+from bot.local.things import Channel, Json, new_id
 
 Where = Channel | str
 
@@ -70,8 +70,15 @@ class Actor:
     ) -> Message:
         content = {"text": mrkdwn.escape(comment), "thread": self._root(channel, thread)}
         raw = data.encode() if isinstance(data, str) else data
-        post = happenings.share(self._team, self._enter(channel), self.id, name, raw, **content)
-        return Message(self._team.name_of, post)
+        file = happenings.keep(self._team, new_id("F"), self._enter(channel), self.id, name, raw)
+        return Message(self._team.name_of, happenings.share(self._team, file, **content))
+
+    def open_file(self, message: Message) -> bytes:
+        self._require_sight(message)
+        with self._team.lock:
+            if not (file := self._team.files.get(message.file)) or file.deleted:
+                raise Impossible("That message has no file.")
+            return self._team.storage.read(happenings.CONTENTS, file.id)
 
     def delete_file(self, upload: Message | str) -> None:
         file = self._team.files.get(upload if isinstance(upload, str) else upload.file)

@@ -1,4 +1,4 @@
-"""The addresses that the bot talks to: the Web API, downloads, response URLs and the socket."""
+"""The addresses that the bot talks to: the Web API, files, response URLs and the socket."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from bot.local import admission, methods, replies
 from bot.local.happenings import CONTENTS
 from bot.local.installation import APP_TOKEN, BOT_TOKEN
-from bot.local.methods.directory import readable
+from bot.local.methods.files import readable, receive
 from bot.local.refusals import Refusal
 from bot.local.things import Json
 from bot.local.workspace import Workspace
@@ -84,6 +84,17 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
             return HTMLResponse(LOGIN_PAGE) if refusal.code == "login_page" else _plain_refusal(refusal)
 
         return await answer(request, "download", {"file": file}, act, refuse)
+
+    @router.post("/upload/{file}")
+    async def upload(request: Request, file: str) -> Response:
+        data = await request.body()
+
+        def act() -> Response:
+            with team.lock:
+                receive(team, file, data)
+            return PlainTextResponse(f"OK - {len(data)}")
+
+        return await answer(request, "upload", {"file": file, "token": _bearer(request)}, act, _plain_refusal)
 
     @router.post("/respond/{key}")
     async def response_url(request: Request, key: str) -> Response:

@@ -5,7 +5,7 @@ from typing import Any
 from bot.local import wire
 from bot.local.installation import BOT_USER, SYSTEM_USER
 from bot.local.team import Team
-from bot.local.things import Channel, File, Json, Post, new_id
+from bot.local.things import Channel, File, Json, Post
 
 CONTENTS = "contents"
 
@@ -50,14 +50,23 @@ def remove(team: Team, old: Post) -> None:
         _announce_message(team, old, change | {"hidden": True, "ts": team.next_ts()})
 
 
-def share(team: Team, channel: str, user: str, name: str, data: bytes, **content: Any) -> Post:
+def keep(team: Team, file_id: str, channel: str, user: str, name: str, data: bytes) -> File:
+    team.storage.write(CONTENTS, file_id, data)
+    return team.files.put(
+        File(id=file_id, name=name, size=len(data), user=user, channel=channel, ts=team.next_ts())
+    )
+
+
+def share(team: Team, file: File, **content: Any) -> Post:
     with team.lock:
-        file = File(id=new_id("F"), name=name, size=len(data), user=user, channel=channel, ts=team.next_ts())
-        team.storage.write(CONTENTS, file.id, data)
-        team.files.put(file)
-        new = post(team, channel, user, subtype="file_share", file=file.id, **content)
-        shared = {"file_id": file.id, "file": {"id": file.id}, "user_id": user, "channel_id": channel}
-        _announce(team, channel, {"type": "file_shared"} | shared)
+        new = post(team, file.channel, file.user, subtype="file_share", file=file.id, **content)
+        shared = {
+            "file_id": file.id,
+            "file": {"id": file.id},
+            "user_id": file.user,
+            "channel_id": file.channel,
+        }
+        _announce(team, file.channel, {"type": "file_shared"} | shared)
     return new
 
 

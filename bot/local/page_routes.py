@@ -19,7 +19,7 @@ from fastapi import (
     WebSocket,
     WebSocketDisconnect,
 )
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
 
 from bot.local.actor import Actor
 from bot.local.refusals import Impossible
@@ -129,6 +129,11 @@ def _acts(workspace: Workspace) -> APIRouter:
     def sample(me: Me, channel: Text) -> Json:
         data = (resources.files("bot.local") / "sample" / SAMPLE).read_bytes()
         return {"ts": me.upload(channel, SAMPLE, data, "Here is the transcript of our planning call.").ts}
+
+    @router.get("/file/{ts}")
+    def open_file(me: Me, ts: str) -> Response:
+        """Always as plain text, so that no file can act as a page of this site."""
+        return PlainTextResponse(me.open_file(message(ts)))
 
     @router.post("/command")
     def command(me: Me, channel: Text, text: Text) -> Json:

@@ -25,6 +25,7 @@ class Scene:
             return {
                 "me": self._user,
                 "app": {"user": BOT_USER, "name": BOT_NAME, "commands": COMMANDS, "shortcuts": SHORTCUTS},
+                "sample_change": self._workspace.sample_change,
                 "connected": self._workspace.connected,
                 "names": {user.id: user.name for user in team.users}
                 | {c.id: c.name for c in channels.values()},

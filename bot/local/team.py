@@ -3,11 +3,21 @@
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from bot.local.installation import BOT_NAME, BOT_USER, SCOPES, SYSTEM_USER
 from bot.local.storage import Storage, Table
 from bot.local.things import Channel, Event, File, Json, Pane, Post, ReplyAddress, User, new_id
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """An upload of the bot's that is not yet complete."""
+
+    name: str
+    length: int
+    data: bytes = b""
 
 
 class Team:
@@ -23,6 +33,8 @@ class Team:
         self.outbox = Table(self.storage, Event)
         self.triggers: dict[str, tuple[str | None, float]] = {}
         """Whose each trigger id is, until it is used, and when it was made."""
+        self.tickets: dict[str, Ticket] = {}
+        self.share_seconds = 0.1
         self.scopes = set(SCOPES)
         self.url = ""
         self.dispatch: Callable[[Event], object] | None = None

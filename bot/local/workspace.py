@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from bot.local.actor import Actor, Where, id_of
 from bot.local.courier import Ack, Courier
 from bot.local.guard import LOOPBACK
+from bot.local.happenings import CONTENTS
 from bot.local.installation import APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET
 from bot.local.methods import METHODS
 from bot.local.refusals import Impossible
@@ -30,6 +31,8 @@ class Workspace:
         """With a folder, it carries on from what was there."""
         self.team = Team(Path(folder) if folder else None)
         self.courier, self.traffic = Courier(self.team), Traffic(pace)
+        self.sample_change: str | None = None
+        """A command for the page to offer."""
 
     @classmethod
     def seeded(cls, folder: Path | str | None = None) -> Self:
@@ -108,6 +111,16 @@ class Workspace:
         """The replies to a message, oldest first, without the message itself."""
         return [Message(self.team.name_of, post) for post in self.team.history(id_of(channel), ts)]
 
+    def attachments(self, channel: Where, ts: str) -> list[tuple[str, str]]:
+        """The name and text of each file that the bot has in a thread, oldest first."""
+        with self.team.lock:
+            files = (self.team.files.get(post.file) for post in self.team.history(id_of(channel), ts))
+            return [
+                (file.name, self.team.storage.read(CONTENTS, file.id).decode())
+                for file in files
+                if file and file.user == BOT_USER and not file.deleted
+            ]
+
     def wait(self, predicate: Callable[[], T | None], timeout: float = 10) -> T:
         __tracebackhide__ = True
         deadline = time.monotonic() + timeout
@@ -134,14 +147,18 @@ class Workspace:
         return len(events)
 
     def fail(self, method: str, how: str | int, times: int = 1, retry_after: float = 1) -> None:
-        """Makes the next calls of a method, "download" or "response_url" fail, after any already planned.
+        """Makes the next calls of a method, "upload", "download" or "response_url" fail, after any planned.
 
         How: an error code, 429, 500, "drop_before" or "drop_after" its effect, or "login_page".
         """
-        if method not in (*METHODS, "download", "response_url"):
+        if method not in (*METHODS, "upload", "download", "response_url"):
             raise ValueError(f"There is no method {method}.")
         fault = Fault("429" if how == "ratelimited" else str(how), retry_after)
         self.traffic.planned[method].extend([fault] * times)
+
+    def delay_shares(self, seconds: float) -> None:
+        """How long after its upload a file of the bot's appears in the channel."""
+        self.team.share_seconds = seconds
 
     def recover(self) -> None:
         """Calls off the faults that have not happened yet."""

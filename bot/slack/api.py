@@ -35,6 +35,11 @@ class Wait(Failure):
         self.seconds = seconds
 
 
+def captioned(message: dict[str, Any], marker: str) -> bool:
+    """A file takes no metadata, so its marker is the id of a block in its message."""
+    return any(block.get("block_id") == marker for block in message.get("blocks", ()))
+
+
 class Api:
     def __init__(self, token: str, url: str) -> None:
         # The SDK would send a post again after a dropped connection, and so post it twice.
@@ -89,15 +94,28 @@ class Api:
         return Errand(key, send, partial(self.find, channel, thread), TIMEOUT, True, run, message.hash)
 
     def find(self, channel: str, thread: str | None, marker: str) -> str | None:
-        """Markers begin with the time at which they were made, which bounds the search."""
+        """The timestamp of the message with this marker, or the id of the file."""
+        for message in self.since(channel, thread, marker):
+            if message.get("metadata", {}).get("event_payload", {}).get("marker") == marker:
+                return str(message["ts"])
+            if message.get("files") and captioned(message, marker):
+                return str(message["files"][0]["id"])
+        return None
+
+    def since(self, channel: str, thread: str | None, marker: str) -> Iterator[Any]:
+        """The messages that may have this marker, which begins with the time at which it was made."""
         where = {"channel": channel, "oldest": str(int(marker.split("-")[0]) - 300)} | (
             {"ts": thread} if thread else {}
         )
         method = "conversations.replies" if thread else "conversations.history"
-        for message in self.each(method, "messages", include_all_metadata=True, **where):
-            if message.get("metadata", {}).get("event_payload", {}).get("marker") == marker:
-                return str(message["ts"])
-        return None
+        return self.each(method, "messages", include_all_metadata=True, **where)
+
+    def delete(self, channel: str, ts: str | None) -> None:
+        try:
+            self.call("chat.delete", channel=channel, ts=ts)
+        except Declined as refusal:
+            if refusal.code != "message_not_found":
+                raise
 
     def whisper(self, channel: str, thread: str | None, user: str, message: Message) -> None:
         fields = {"text": message.text, "blocks": message.blocks}
@@ -112,6 +130,12 @@ class Api:
         if (target.scheme, target.netloc) == (api.scheme, api.netloc):
             return True
         return target.scheme == "https" and target.netloc == f"files.{api.netloc}"
+
+    def upload(self, url: str, data: bytes) -> None:
+        """The address is permission enough, so the token stays here."""
+        if not self.hosts(url):
+            raise Failure("The address for the upload is not Slack's.")
+        httpx2.post(url, content=data, timeout=TIMEOUT).raise_for_status()
 
     def download(self, url: str, limit: int) -> bytes:
         """Stops once past the limit."""

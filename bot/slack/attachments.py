@@ -1,8 +1,21 @@
-"""Files that the bot attaches to a thread."""
+"""Files that the bot attaches to a thread. Each is uploaded once, and never updated."""
 
+import logging
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from agents.base import Failure
 from agents.records import digest
+from bot.engine.ledger import Errand, Ledger
+from bot.slack import blocks as b
+from bot.slack.api import TIMEOUT, Api, Declined, Wait, captioned
+from bot.store.tables import IntentRow, RunRow
+
+log = logging.getLogger(__name__)
+
+TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -13,3 +26,77 @@ class Attachment:
     @property
     def hash(self) -> str:
         return digest([self.name, self.text])
+
+
+class Unattached(Exception):
+    """The file is not there, and is worth another try."""
+
+
+def is_file(intent: IntentRow) -> bool:
+    """A file's receipt is its id, where a message's is its timestamp."""
+    return (intent.receipt or "").startswith("F")
+
+
+class Attacher:
+    def __init__(self, api: Api, ledger: Ledger) -> None:
+        self._api, self._ledger = api, ledger
+        self._failures: Counter[str] = Counter()
+
+    def attach(self, key: str, run: RunRow, thread: str | None, attachment: Attachment) -> None:
+        """Gives up after a few tries, until the bot restarts: the card can show the same text."""
+        if self._failures[key] >= TRIES:
+            return
+        staged: list[str] = []
+
+        def send(marker: str) -> str:
+            # Slack shares a file in its own time, so one that was not found may yet appear.
+            for earlier in staged:
+                self._erase(earlier)
+            staged.append(self._stage(attachment))
+            caption = b.rich(b.paragraph(b.words("The whole text:"))) | {"block_id": marker}
+            self._api.call(
+                "files.completeUploadExternal",
+                files=[{"id": staged[-1], "title": attachment.name}],
+                channel_id=run.channel,
+                thread_ts=thread,
+                blocks=[caption],
+            )
+            return staged[-1]
+
+        find = partial(self._api.find, run.channel, thread)
+        try:
+            self._ledger.create(Errand(key, send, find, TIMEOUT, True, run.id, attachment.hash))
+        except Wait:
+            raise
+        except Failure as failure:
+            self._failures[key] += 1
+            if self._failures[key] < TRIES:
+                raise Unattached(str(failure)) from None
+            log.warning("Gave up attaching %s. %s", attachment.name, failure)
+
+    def detach(self, intent: IntentRow, run: RunRow, thread: str | None) -> None:
+        """Its message goes too, or it would stay to say that a file was deleted."""
+        self._erase(str(intent.receipt))
+        with suppress(Declined):
+            for message in list(self._api.since(run.channel, thread, intent.marker)):
+                if captioned(message, intent.marker):
+                    self._api.delete(run.channel, message["ts"])
+
+    def _stage(self, attachment: Attachment) -> str:
+        """Gives the file's id. Nobody can see it yet, so any fault here is a sure failure."""
+        data = attachment.text.encode()
+        try:
+            ticket = self._api.call("files.getUploadURLExternal", filename=attachment.name, length=len(data))
+            self._api.upload(ticket["upload_url"], data)
+        except Failure:
+            raise
+        except Exception as error:
+            raise Failure(f"The upload to Slack failed ({type(error).__name__}).") from None
+        return str(ticket["file_id"])
+
+    def _erase(self, file: str) -> None:
+        try:
+            self._api.call("files.delete", file=file)
+        except Declined as refusal:
+            if refusal.code not in ("file_not_found", "file_deleted"):
+                raise

@@ -19,6 +19,7 @@ from sqlalchemy import select, update
 from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
 from bot.slack.api import TIMEOUT, Api, Declined, Wait
+from bot.slack.attachments import Attacher, Attachment, Unattached, is_file
 from bot.slack.blocks import Message
 from bot.slack.thread import STATUS, Part, thread
 from bot.store import runs
@@ -44,7 +45,9 @@ class _Picture:
         right = {
             name
             for name, intent in self.drawn.items()
-            if intent.receipt and name in self.parts and self.parts[name].message.hash == intent.content
+            if intent.receipt
+            and name in self.parts
+            and (is_file(intent) or self.parts[name].message.hash == intent.content)
         }
         return [name for name in self.parts | self.drawn if name not in right]
 
@@ -72,6 +75,7 @@ class Painter:
     @contextmanager
     def running(self, engine: Engine) -> Iterator[None]:
         self._engine, self._ledger = engine, Ledger(engine.database)
+        self._attacher = Attacher(self._api, self._ledger)
         with engine.database.read() as session:
             for run in runs.undrawn(session):
                 self.show(run)
@@ -152,7 +156,7 @@ class Painter:
             picture = self._picture(run)
             outdated = picture.outdated()
         waits: list[float] = []
-        declined: Declined | None = None
+        declined: Declined | Unattached | None = None
         for name in outdated:
             try:
                 if self._draw(picture, name) is not picture:
@@ -161,7 +165,7 @@ class Painter:
                 waits.append(wait.seconds)
                 if name not in picture.drawn:
                     break  # Later posts must not overtake this one.
-            except Declined as refusal:
+            except (Declined, Unattached) as refusal:
                 if name == STATUS and name not in picture.drawn:
                     raise
                 declined = refusal  # One message that Slack won't take holds up no other.
@@ -206,13 +210,21 @@ class Painter:
                 self._ledger.release(intent)
                 intent = None
             if part and part.ready and not intent and (version == run.version or name == STATUS):
-                self._ledger.create(self._api.posting(key, run.channel, parent, part.message, run.id))
-            elif part and intent and intent.content != part.message.hash:
+                self._post(key, run, parent, part.message)
+            elif (
+                part and intent and isinstance(part.message, Message) and intent.content != part.message.hash
+            ):
                 self._update(picture.run, intent, part.message)
             elif intent and not part:
-                self._delete(run, intent)
+                self._delete(run, parent, intent)
             self._clicked.discard(key)
         return picture
+
+    def _post(self, key: str, run: RunRow, parent: str | None, message: Message | Attachment) -> None:
+        if isinstance(message, Attachment):
+            self._attacher.attach(key, run, parent, message)
+        else:
+            self._ledger.create(self._api.posting(key, run.channel, parent, message, run.id))
 
     def _update(self, run: RunRow, intent: IntentRow, message: Message) -> None:
         with self._changed:
@@ -237,10 +249,9 @@ class Painter:
             raise
         self._ledger.updated(intent, message.hash)
 
-    def _delete(self, run: RunRow, intent: IntentRow) -> None:
-        try:
-            self._api.call("chat.delete", channel=run.channel, ts=intent.receipt)
-        except Declined as refusal:
-            if refusal.code != "message_not_found":
-                raise
+    def _delete(self, run: RunRow, parent: str | None, intent: IntentRow) -> None:
+        if is_file(intent):
+            self._attacher.detach(intent, run, parent)
+        else:
+            self._api.delete(run.channel, intent.receipt)
         self._ledger.release(intent)

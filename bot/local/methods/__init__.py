@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.local.installation import APP_TOKEN, BOT_TOKEN
-from bot.local.methods import chat, conversations, directory, views
+from bot.local.methods import chat, conversations, directory, files, views
 from bot.local.refusals import Refusal
 from bot.local.team import Team
 from bot.local.things import Json
@@ -32,7 +32,10 @@ METHODS = {
     "conversations.members": Method(conversations.members, None, ("channel",)),
     "conversations.replies": Method(conversations.replies, None, ("channel", "ts")),
     "users.conversations": Method(conversations.of_user),
-    "files.info": Method(directory.file, "files:read", ("file",)),
+    "files.completeUploadExternal": Method(files.complete, "files:write", ("files", "channel_id")),
+    "files.delete": Method(files.delete, "files:write", ("file",)),
+    "files.getUploadURLExternal": Method(files.upload_address, "files:write", ("filename", "length")),
+    "files.info": Method(files.info, "files:read", ("file",)),
     "users.info": Method(directory.user, "users:read", ("user",)),
     "users.list": Method(directory.users, "users:read"),
     "views.open": Method(views.open_modal, None, ("trigger_id", "view")),

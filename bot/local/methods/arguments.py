@@ -32,6 +32,14 @@ def joined_channel(team: Team, arguments: Json) -> Channel:
     return channel
 
 
+def thread_root(team: Team, channel: Channel, arguments: Json) -> str | None:
+    if not arguments.get("thread_ts"):
+        return None
+    if parent := team.post_in(channel.id, str(arguments["thread_ts"])):
+        return parent.thread or parent.id
+    raise Refusal("thread_not_found")
+
+
 def page(items: Sequence[T], arguments: Json) -> tuple[Sequence[T], Json]:
     """One page, and the fields that say where the next begins."""
     cursor, limit = str(arguments.get("cursor") or "at0").removeprefix("at"), str(arguments.get("limit") or 0)

@@ -2,15 +2,15 @@
 
 from bot.local import admission, happenings, wire
 from bot.local.installation import BOT_USER
-from bot.local.methods.arguments import joined_channel, visible_channel
+from bot.local.methods.arguments import joined_channel, thread_root, visible_channel
 from bot.local.refusals import Refusal
 from bot.local.team import Team
-from bot.local.things import Channel, Json, Post
+from bot.local.things import Json, Post
 
 
 def post(team: Team, arguments: Json) -> Json:
     channel = joined_channel(team, arguments)
-    content = admission.content(arguments) | {"thread": _thread(team, channel, arguments)}
+    content = admission.content(arguments) | {"thread": thread_root(team, channel, arguments)}
     metadata, warning = _metadata(arguments)
     new = happenings.post(team, channel.id, BOT_USER, metadata=metadata, **content)
     return {"channel": channel.id, "ts": new.id, "message": wire.message(team, new)} | warning
@@ -20,7 +20,7 @@ def post_ephemeral(team: Team, arguments: Json) -> Json:
     channel = joined_channel(team, arguments)
     if arguments["user"] not in channel.members:
         raise Refusal("user_not_in_channel")
-    content = admission.content(arguments) | {"thread": _thread(team, channel, arguments)}
+    content = admission.content(arguments) | {"thread": thread_root(team, channel, arguments)}
     return {
         "message_ts": happenings.post(team, channel.id, BOT_USER, only_for=arguments["user"], **content).id
     }
@@ -64,14 +64,6 @@ def _own(team: Team, arguments: Json, otherwise: str) -> Post:
     if found.user != BOT_USER:
         raise Refusal(otherwise)
     return found
-
-
-def _thread(team: Team, channel: Channel, arguments: Json) -> str | None:
-    if not arguments.get("thread_ts"):
-        return None
-    if parent := team.post_in(channel.id, str(arguments["thread_ts"])):
-        return parent.thread or parent.id
-    raise Refusal("thread_not_found")
 
 
 def _metadata(arguments: Json) -> tuple[Json | None, Json]:

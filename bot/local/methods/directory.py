@@ -1,11 +1,11 @@
-"""The methods that look things up: the bot itself, its socket, users and files."""
+"""The methods that look things up: the bot itself, its socket and users."""
 
 from bot.local import wire
 from bot.local.installation import APP_TOKEN, BOT_ID, BOT_USER, TEAM_ID, TEAM_NAME
 from bot.local.methods.arguments import page
 from bot.local.refusals import Refusal
 from bot.local.team import Team
-from bot.local.things import File, Json
+from bot.local.things import Json
 
 
 def identity(team: Team, _: Json) -> Json:
@@ -26,16 +26,3 @@ def user(team: Team, arguments: Json) -> Json:
 def users(team: Team, arguments: Json) -> Json:
     some, onward = page([person for person in team.users if not person.outsider], arguments)
     return {"members": [wire.user(person) for person in some]} | onward
-
-
-def file(team: Team, arguments: Json) -> Json:
-    return {"file": wire.file(team, readable(team, str(arguments["file"])))}
-
-
-def readable(team: Team, file_id: str) -> File:
-    found = team.files.get(file_id)
-    if not found or BOT_USER not in team.channels[found.channel].members:
-        raise Refusal("file_not_found")
-    if found.deleted:
-        raise Refusal("file_deleted")
-    return found
