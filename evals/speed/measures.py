@@ -5,7 +5,6 @@ import time
 import timeit
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from slack_sdk import WebClient
@@ -15,20 +14,14 @@ from bot import transcripts
 from bot.local import Message
 from bot.slack.blocks import actions, button
 from evals.speed.meeting import Model, transcript
+from evals.speed.prefix import prefix
 from evals.speed.rig import BARE_BOLT, PATIENCE, SLACK, Rig, rigged
+from evals.speed.row import Row
 
 MEETINGS = 20
 WAVES = 3
 CLICKS_A_WAVE = 16
 EVENTS = 200
-
-
-@dataclass(frozen=True)
-class Row:
-    measure: str
-    figures: str
-    target: str
-    met: bool
 
 
 def upload() -> Iterator[Row]:
@@ -107,7 +100,9 @@ def read() -> Iterator[Row]:
     yield _at_most("Reading ten hours, against one", fastest(10), fastest(1), "{:.0f} ms", 12)
 
 
-MEASURES: dict[str, Callable[[], Iterator[Row]]] = {m.__name__: m for m in (upload, click, burst, read)}
+MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
+    m.__name__: m for m in (upload, click, burst, read, prefix)
+}
 
 
 def _to_last_card(rig: Rig, data: bytes) -> tuple[Message, float]:

@@ -4,6 +4,9 @@ from hypothesis import strategies as st
 
 from agents.model import DEFAULT_MODELS, has_price
 from agents.model.prices import greatest_cost, priced
+from evals.messages_api import Calls
+from evals.speed.prefix import prefix
+from tests.model.bench import FINISH, read
 from tests.model.door import BAD, GOOD, in_turn
 
 
@@ -68,3 +71,36 @@ def test_a_one_hour_meetings_four_calls_reserve_under_half_a_runs_budget(door):
 def test_two_readers_of_the_longest_transcript_fit_one_runs_budget(door):
     door.ask(meeting(200_000))
     assert 2 * door.meter.reserved[0] < 5
+
+
+def test_a_twenty_turn_loop_meets_its_target_for_the_cache():
+    [row] = prefix()
+    assert row.met, row.figures
+
+
+def test_each_turn_reads_all_of_the_request_before_it_from_the_cache(api, bench):
+    bench.base["a"] = "word" * 1_000
+    many = Calls(*(("write", {"path": str(n), "text": ""}) for n in range(30)))
+    api.answer = in_turn(read("a"), many, read("b"), FINISH)
+    bench.converse("task" * 1_000)
+    read_back = [usage.cache_read_tokens for usage in bench.door.meter.settled]
+    assert read_back == [0, *(request.input_tokens for request in api.requests[:-1])]
+
+
+def test_a_turn_reserves_for_the_counted_history_and_the_new_bytes_all_written_to_the_cache(api, bench):
+    bench.base = {str(n): "会" * 10_000 for n in range(20)}
+    api.answer = in_turn(*map(read, bench.base), FINISH)
+    bench.converse()
+    meter, before, last = bench.door.meter, api.requests[-2], api.requests[-1]
+    most_tokens = before.input_tokens + meter.settled[-2].output_tokens + 30_000
+    worst = (most_tokens * 2.5 + last.body["max_tokens"] * 10) / 1e6
+    assert worst <= meter.reserved[-1] <= worst + 0.01
+    assert all(usage.usd <= usd for usage, usd in zip(meter.settled, meter.reserved, strict=True))
+
+
+def test_the_first_turn_reserves_for_its_tools_and_its_material(api, bench):
+    api.answer = in_turn(FINISH)
+    bench.converse("会" * 10_000)
+    [request] = api.requests
+    most_tokens = 30_000 + len(str(request.body["tools"])) + len(request.system)
+    assert bench.door.meter.reserved[0] >= (most_tokens * 2.5 + request.body["max_tokens"] * 10) / 1e6

@@ -1,5 +1,6 @@
 """The stand-in is only worth testing against if it refuses what the API refuses."""
 
+import itertools
 import json
 import socket
 import struct
@@ -10,12 +11,16 @@ import anthropic
 import httpx2
 import pytest
 
-from evals.messages_api import MessagesApi
+from evals.messages_api import Calls, MessagesApi
 from tests.model.door import GOOD, KEY, Door, Items, in_turn
 
 HEADERS = {"authorization": f"Bearer {KEY}", "anthropic-version": "2026-10-21"}
 HELLO = {"role": "user", "content": "Hello"}
 BODY = {"model": "claude-sonnet-5-6", "max_tokens": 100, "stream": True, "messages": [HELLO]}
+TOOL = {"name": "read", "input_schema": {"type": "object", "additionalProperties": False}}
+CALL = {"type": "tool_use", "id": "toolu_1", "name": "read", "input": {}}
+RESULT = {"type": "tool_result", "tool_use_id": "toolu_1", "content": "alpha"}
+TEXT = {"type": "text", "text": "Hello"}
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +32,20 @@ def http():
 def shaped(properties, **more):
     schema = {"type": "object", "properties": properties, "additionalProperties": False, **more}
     return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
+
+def talk(*turns):
+    roles = itertools.cycle(["assistant", "user"])
+    return {"tools": [TOOL], "messages": [HELLO, *({"role": next(roles), "content": turn} for turn in turns)]}
+
+
+def strict(count, properties):
+    schema = TOOL["input_schema"] | {"properties": properties}
+    return {"tools": [{"name": f"tool{n}", "input_schema": schema, "strict": True} for n in range(count)]}
+
+
+def marked(text):
+    return {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}
 
 
 def streamed(api, **changes):
@@ -62,6 +81,23 @@ def streamed(api, **changes):
         ),
         (shaped({str(n): {"type": "string"} for n in range(25)}), 400, "optional"),
         (shaped({str(n): {"type": ["string", "null"]} for n in range(17)}), 400, "union"),
+        (talk([CALL]), 400, "no tool_result"),
+        (talk([CALL], [TEXT]), 400, "no tool_result"),
+        (talk([CALL], [TEXT, RESULT]), 400, "must come first"),
+        (talk([TEXT], [RESULT]), 400, "unknown id"),
+        (talk([CALL], [RESULT, RESULT]), 400, "single result"),
+        (talk([CALL], [RESULT], [CALL], [RESULT]), 400, "unique"),
+        (talk([CALL], [RESULT | {"content": "", "is_error": True}]), 400, "cannot be empty"),
+        (talk([CALL | {"input": "{}"}], [RESULT]), 400, "must be an object"),
+        (talk([TEXT], [CALL]), 400, "wrong role"),
+        ({"tools": [TOOL, TOOL]}, 400, "unique"),
+        ({"tools": [TOOL | {"name": "read file"}]}, 400, "name"),
+        ({"tools": [TOOL | {"parameters": {}}]}, 400, "parameters"),
+        ({"tools": [TOOL | {"input_schema": {"type": "array"}}]}, 400, "must be an object"),
+        (strict(21, {}), 400, "more than 20"),
+        (strict(1, {"a": {"type": "integer", "minimum": 1}}), 400, "minimum"),
+        (strict(5, {str(n): {"type": "string"} for n in range(5)}), 400, "optional"),
+        ({"system": [marked("Hello")] * 5}, 400, "at most 4"),
     ],
 )
 def test_it_refuses(api, http, change, status, said):
@@ -81,6 +117,48 @@ def test_it_refuses_an_edited_history(api):
     assert streamed(api, messages=[HELLO, reply, HELLO]).stop_reason == "end_turn"
     with pytest.raises(anthropic.BadRequestError, match="edited"):
         streamed(api, messages=[{"role": "user", "content": "Goodbye"}, reply, HELLO])
+
+
+def test_it_refuses_a_history_whose_tools_or_results_were_edited(api):
+    api.answer = in_turn(Calls(("read", {})))
+    call = streamed(api, tools=[TOOL]).content
+    result = RESULT | {"tool_use_id": call[-1].id}
+    again = streamed(api, **talk(call, [result])).content
+    last = [RESULT | {"tool_use_id": again[-1].id}]
+    assert streamed(api, **talk(call, [result], again, last)).stop_reason == "tool_use"
+    with pytest.raises(anthropic.BadRequestError, match="edited"):
+        streamed(api, **talk(call, [result | {"content": "(removed)"}], again, last))
+    with pytest.raises(anthropic.BadRequestError, match="edited"):
+        streamed(api, **talk(call, [result]) | {"tools": [TOOL | {"description": "New"}]})
+
+
+@pytest.mark.parametrize(
+    ("change", "read", "written"),
+    [
+        ({}, 1_000, 0),
+        ({"system": [{"type": "text", "text": "word" * 1_000}, marked("more")]}, 1_000, 1),
+        ({"system": [{"type": "text", "text": "word" * 1_000}]}, 0, 0),
+        (
+            {
+                "system": [{"type": "text", "text": text} for text in ["word" * 1_000, *["more"] * 20]]
+                + [marked("more")]
+            },
+            0,
+            1_021,
+        ),
+        ({"system": [marked("Word" + "word" * 999)]}, 0, 1_000),
+        ({"system": [marked("word" * 500)]}, 0, 0),
+        ({"model": "claude-opus-5-6"}, 0, 1_000),
+        ({"model": "claude-haiku-4-5"}, 0, 0),
+    ],
+    ids=["same", "longer", "unmarked", "too far back", "edited", "too short", "other model", "its minimum"],
+)
+def test_it_caches_an_exact_marked_prefix(api, change, read, written):
+    first = {"system": [marked("word" * 1_000)]}
+    streamed(api, **first)
+    usage = streamed(api, **first | change).usage
+    assert (usage.cache_read_input_tokens, usage.cache_creation_input_tokens) == (read, written)
+    assert usage.input_tokens + read + written == api.requests[-1].input_tokens
 
 
 def test_it_thinks_first_and_counts_four_characters_to_a_token(api):

@@ -1,0 +1,89 @@
+"""How much of a tool loop's input the cache can serve, as Claude reads its way through our own source."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+import agents
+from agents.model import DEFAULT_MODELS, Claude, LoopLimits, Prompt, Usage
+from agents.tools import Finished, tool
+from evals.messages_api import Calls, MessagesApi, Request
+from evals.speed.row import Row
+
+TURNS = 20
+TARGET = 0.85
+SOURCE = Path(agents.__file__).parent
+PROMPT = Prompt("Read what you need, then finish.\n<!-- material -->\n{{ files | join('\\n') }}")
+"""Far shorter than an agent's, which is the harder case: a prompt repeats in every turn."""
+
+
+class Read(BaseModel):
+    """Read a file."""
+
+    path: str
+
+
+class Finish(BaseModel):
+    """End the work."""
+
+
+class Bill:
+    """A meter that allows everything."""
+
+    def __init__(self) -> None:
+        self.turns: list[Usage] = []
+
+    def recall(self, key: str) -> None: ...
+
+    def remember(self, key: str, reply: str) -> None: ...
+
+    def reserve(self, model: str, usd: float) -> int:
+        return len(self.turns)
+
+    def settle(self, reservation: int, usage: Usage | None) -> None:
+        assert usage, "the stand-in always answers"
+        self.turns.append(usage)
+
+
+class Unattended:
+    """A notebook that keeps nothing, and hears from nobody."""
+
+    def load(self, key: str) -> None: ...
+
+    def save(self, key: str, body: str) -> None: ...
+
+    def discard(self, key: str) -> None: ...
+
+    def steering(self) -> Sequence[str]:
+        return ()
+
+    def alive(self) -> bool:
+        return True
+
+
+def prefix() -> Iterator[Row]:
+    files = sorted(str(path.relative_to(SOURCE)) for path in SOURCE.rglob("*.py"))
+    chance, bill = random.Random(0), Bill()
+
+    def answer(request: Request) -> Calls:
+        if request.turn == TURNS - 1:
+            return Calls(("finish", {}))
+        return Calls(*(("read", {"path": path}) for path in chance.sample(files, chance.randint(1, 3))))
+
+    tools = [
+        tool("read", Read, lambda read: (SOURCE / read.path).read_text("utf-8")),
+        tool("finish", Finish, Finished),
+    ]
+    with MessagesApi(answer) as api:
+        claude, limits = Claude("any-key", api.url, DEFAULT_MODELS), LoopLimits(TURNS, 5, TURNS)
+        claude.converse("standard", PROMPT, {"files": files}, tools, bill, Unattended(), limits)
+    repeated = sum(turn.cache_read_tokens for turn in bill.turns)
+    total = sum(request.input_tokens for request in api.requests)
+    yield Row(
+        f"Share of a tool loop's input that repeats a marked prefix, over {len(api.requests)} turns",
+        f"{repeated:,} / {total:,} = {repeated / total:.1%}",
+        f"at least {TARGET:.0%}",
+        repeated >= TARGET * total,
+    )
