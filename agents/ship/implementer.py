@@ -14,6 +14,7 @@ from agents.exploring import read_tools
 from agents.markdown import fenced
 from agents.records import Card
 from agents.requirements.claims import clipped
+from agents.review.credentials import masked
 from agents.ship.branch import Branch, Commit
 from agents.ship.checks import Verdict, run_checks
 from agents.ship.editing import edit_tools
@@ -101,7 +102,7 @@ class Work:
             change=change,
             files=tuple(sorted(files)),
             tested=self._tested(change).summary,
-            note=clipped(call.note, 500),
+            note=clipped(masked(call.note), 500),
             left_out=tuple(sorted(changed - files))[:20],
             warnings=self._warnings(files),
         )
@@ -154,7 +155,7 @@ class Work:
 
     def _halt(self, cause: str) -> Halt:
         name = self.steps.name if self.steps else "The fix"
-        return Halt(f"{name} stopped, and nothing was committed. {cause}".strip())
+        return Halt(f"{name} stopped, and nothing was committed. {masked(cause)}".strip())
 
     def _planned(self) -> set[str]:
         return {file.path for file in self.steps.task.files} if self.steps else set()

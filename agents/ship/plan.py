@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from agents.markdown import fenced, literal
 from agents.records import Card, Record
 from agents.requirements.claims import clipped
-from agents.workshop import Base
+from agents.review.weakening import changes_configuration
+from agents.workshop import Base, FileDiff
 
 TASKS_SHOWN = 8
 Prose = Callable[[str], str]
@@ -99,15 +100,16 @@ class Plan(Record, frozen=True):
             points[TASKS_SHOWN - 1 :] = [f"and {len(points) - TASKS_SHOWN + 1} more tasks"]
         untested = [f"task {n}" for n, task in enumerate(self.tasks, 1) if task.untested]
         facts = {
-            "Files": _as_many_as_fit(self._files(), 550),
-            "Assumes": _as_many_as_fit(self.assumptions, 300, " · "),
+            "Files": _as_many_as_fit(self._files(), 480),
+            "Assumes": _as_many_as_fit(self.assumptions, 250, " · "),
             "Removes or skips tests": _as_many_as_fit(self.drops_tests, 220),
+            "Changes test or CI configuration": _as_many_as_fit(self._configuration(), 150),
             "New tests": "are meant to pass before the change too" if self.tests_pass_before else "",
             "No failing test first": _as_many_as_fit(untested, 50),
             "Spent so far": f"${self.spent_usd:.2f}",
         }
         return Card(
-            clipped(self.goal, 350),
+            clipped(self.goal, 300),
             labels=(f"from {clipped(self.base.branch, 40)} at {self.base.commit[:7]}",),
             facts=tuple((label, value) for label, value in facts.items() if value),
             points=tuple(points),
@@ -137,6 +139,11 @@ class Plan(Record, frozen=True):
             if rows:
                 parts += [f"**{heading}:**", "\n".join(f"- {prose(row)}" for row in rows)]
         return "\n\n".join(parts)
+
+    def _configuration(self) -> list[str]:
+        steps = [step for task in self.tasks for step in task.steps]
+        written = {path: "\n".join(step.code for step in steps if step.path == path) for path in self.paths}
+        return [path for path, code in written.items() if changes_configuration(FileDiff(path, "", code, ""))]
 
     def _files(self) -> list[str]:
         marks = {"create": " (new)", "delete": " (deleted)"}

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from agents.base import Remark
 from agents.records import digest
 from agents.requirements.claims import clipped
+from agents.review.credentials import masked
 from agents.ship import output
 from agents.ship.editing import report
 from agents.ship.plan import PlannedTask, Step
@@ -65,7 +66,7 @@ class Steps:
             raise Halt(
                 f"{self.name} stopped at step {number}: {clipped(step.command, 200)} {cause}{where}. "
                 f"Nothing was committed. If the step is wrong, retry with the note “skip step {number}”."
-                f"\n\n{output.excerpt(ran.output)}".strip()
+                f"\n\n{output.excerpt(masked(ran.output))}".strip()
             )
         return ran
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from agents.requirements.claims import clipped
+from agents.review.suites import belongs_to_tests
 from agents.ship import placeholders
 from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.workshop import Repository
@@ -16,10 +17,6 @@ MEANT_EMPTY = ("__init__.py", "py.typed", ".gitkeep")
 
 _CODE = re.compile(
     r"\.(?:py|go|[cm]?[jt]sx?|vue|svelte|rs|java|kt|scala|rb|php|cs|swift|exs?|c|cc|cpp|h|hpp)$"
-)
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|specs?|testdata)/|(?:^|/)(?:test[_.-]|tests\.|conftest\.)[^/]*$"
-    r"|(?:[_.-](?:test|spec)|Tests?|Spec)\.\w+$"
 )
 
 
@@ -110,7 +107,7 @@ def _order_faults(task: PlannedTask, tests_pass_before: bool) -> Iterator[str]:
     if expected[-1:] == ["fail"]:
         yield "Its last command fails. A task must leave the checks passing, so it needs the code too."
     written = [(n, step.path) for n, step in enumerate(task.steps, 1) if step.code.strip()]
-    tests = [n for n, path in written if _TEST.search(path)]
+    tests = [n for n, path in written if belongs_to_tests(path)]
     code = [n for n, path in written if _CODE.search(path) and n not in tests]
     failing = [n for n, step in enumerate(task.steps, 1) if step.expect == "fail"]
     if not code or tests_pass_before:
