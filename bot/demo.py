@@ -6,23 +6,33 @@ from contextlib import contextmanager
 from pydantic import SecretStr
 
 from bot import app
-from bot.local import Workspace, serve
-from bot.settings import Settings
+from bot.local import Workspace, sample_repository, serve
+from bot.settings import Project, Settings, Source
 
 
 @contextmanager
 def running(settings: Settings, port: int) -> Iterator[str]:
-    """Gives the page's address. Real Slack tokens and the real database are never used."""
+    """Gives the page's address. The user's projects, database and tokens are never used, but for Claude's."""
     home = settings.home / "demo"
     with app.alone(home / "workspace"):
         workspace = Workspace.seeded(home / "workspace")
+        projects = {}
+        if settings.anthropic_api_key:
+            sample_repository.create(home / "invoices")
+            workspace.sample_change = sample_repository.CHANGE
+            projects["sample"] = Project(
+                channels=tuple(channel.id for channel in workspace.team.channels),
+                repositories={"invoices": Source(path=home / "invoices")},
+            )
         with serve(workspace, port) as server:
-            local = {
-                "home": home,
-                "database_url": None,
-                "slack_api_url": server.api_url,
-                "slack_bot_token": SecretStr(workspace.bot_token),
-                "slack_app_token": SecretStr(workspace.app_token),
-            }
-            with app.running(settings.model_copy(update=local)):
+            local = Settings(
+                home=home,
+                slack_api_url=server.api_url,
+                slack_bot_token=SecretStr(workspace.bot_token),
+                slack_app_token=SecretStr(workspace.app_token),
+                anthropic_base_url=settings.anthropic_base_url,
+                anthropic_api_key=settings.anthropic_api_key,
+                config=settings.config.model_copy(update={"projects": projects}),
+            )
+            with app.running(local):
                 yield server.url

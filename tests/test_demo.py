@@ -1,11 +1,13 @@
-"""`countersign demo` in real Chromium, killed with SIGKILL half-way through a review."""
+"""`countersign demo` in real Chromium."""
 
 import socket
 import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from bot.local import sample_repository
 from tests.command import SCRIPT, environment
 
 
@@ -21,10 +23,12 @@ def restart(tmp_path):
             process.communicate()
         running.clear()
 
-    def restart():
+    def restart(**more):
         kill()
         # It must use neither of these.
-        variables = environment(tmp_path, SLACK_BOT_TOKEN="xoxb-other", DATABASE_URL="sqlite:///other.db")
+        variables = environment(
+            tmp_path, SLACK_BOT_TOKEN="xoxb-other", DATABASE_URL="sqlite:///other.db", **more
+        )
         command = [SCRIPT, "demo", "--port", str(port)]
         running.append(
             subprocess.Popen(command, cwd=tmp_path, env=variables, stdout=subprocess.PIPE, text=True)
@@ -57,6 +61,8 @@ def test_a_review_goes_on_after_the_demo_is_killed(restart, chromium, source, re
             page.get_by_label("Message #product", exact=True).press("Enter")
         expect(thread).to_contain_text("QST-001" if source != "the sample" else "REQ-001")
 
+        expect(page.locator("#ship")).to_be_hidden()
+
         press("Edit")
         page.get_by_role("dialog").get_by_label("Statement").fill("Reworded <b>by hand</b>.")
         press("Save", page)
@@ -70,3 +76,20 @@ def test_a_review_goes_on_after_the_demo_is_killed(restart, chromium, source, re
         page.reload()
         press("Approve")
         expect(thread.get_by_text("Approved by")).to_have_count(2)
+
+
+def test_the_sample_repository_is_made_once_and_its_tests_pass(tmp_path):
+    folder = tmp_path / "invoices"
+
+    def run(*command):
+        options = {"cwd": folder, "env": environment(tmp_path), "capture_output": True, "text": True}
+        return subprocess.run(command, check=True, **options).stdout
+
+    (tmp_path / "invoices.draft/left by a crash").mkdir(parents=True)
+    sample_repository.create(folder)
+    assert "4 passed" in run(sys.executable, "-m", "pytest")
+    assert run("git", "status", "--short", "--branch") == "## main\n"
+    assert {"AGENTS.md", ".gitignore", "invoices/export.py"} <= set(run("git", "ls-files").split())
+    run("git", "branch", "shipped")
+    sample_repository.create(folder)
+    assert "shipped" in run("git", "branch")

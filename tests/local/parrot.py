@@ -84,6 +84,7 @@ class Parrot:
         self.app.action(re.compile(""))(self._on_action)
         self.app.view("edit")(self._on_submit)
         self.app.command("/countersign")(self._on_command)
+        self.app.command("/ship")(lambda ack: ack())
         self.app.message_shortcut("read_transcript")(self._on_shortcut)
 
     def heard(self, kind):

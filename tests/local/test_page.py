@@ -231,3 +231,43 @@ def test_the_page_reconnects_after_a_restart_and_loses_no_draft(tab, tmp_path):
         expect(tab.locator("#outage")).to_be_hidden()
         press(tab, "Send")
         expect(tab.locator("article")).to_have_text([re.compile("not connected"), re.compile("Still there")])
+
+
+def test_an_attached_file_opens_as_plain_text(page, client, product):
+    text = "<h1>Café</h1>"
+    client.files_upload_v2(filename="plan.html", content=text, channel=product.id)
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="plan.html").click()
+    expect(opened.value.locator("body")).to_have_text(text)
+
+
+def test_the_sample_change_is_offered_only_if_there_is_one_and_is_not_sent_unasked(workspace, page, parrot):
+    expect(page.locator("#ship")).to_be_hidden()
+    workspace.sample_change = "/ship Mend it"
+    page.reload()
+    press(page, "Ship a sample change")
+    expect(page.get_by_label("Message #product")).to_have_value("/ship Mend it")
+    expect(page.get_by_label("Message #product")).to_be_focused()
+    assert parrot.heard("command") == []
+
+
+@pytest.mark.parametrize("refused", [False, True])
+def test_the_thread_that_ship_starts_opens_for_whoever_typed_it(workspace, page, client, product, refused):
+    write(page, "/ship Mend it")
+    workspace.wait(lambda: any(ack.payload.get("command") == "/ship" for ack in workspace.acks))
+    workspace.user("Bo Sample").say(product, "Meanwhile")
+    if refused:
+        client.chat_postEphemeral(channel=product.id, user=workspace.user("Ada Example").id, text="No")
+    client.chat_postMessage(channel=product.id, text="Working on it")
+    expect(page.locator("#channel")).to_contain_text("Working on it")
+    expect(page.locator("#thread article")).to_have_text([] if refused else [re.compile("Working on it")])
+    assert ("thread=" in page.url) is not refused
+
+
+def test_replies_in_a_row_name_their_author_once(workspace, page, thread, client, product):
+    ts = workspace.messages(product)[0].ts
+    workspace.user("Bo Sample").say(product, "Wait", ts)
+    for text in ("One", "Two"):
+        client.chat_postMessage(channel=product.id, thread_ts=ts, text=text)
+    expect(thread.locator("article", has_text="Two").locator(".avatar")).to_be_hidden()
+    expect(thread.locator("article", has_text="One").locator(".avatar")).to_be_visible()

@@ -1,5 +1,6 @@
 // Where a person writes a message or a command, and attaches or drops files.
 
+import { awaitAnswer } from "./answer.js";
 import { byContent, h, reconcile } from "./dom.js";
 import { toast } from "./notices.js";
 import { go } from "./place.js";
@@ -74,6 +75,11 @@ export class Composer {
     this.#box.focus();
   }
 
+  suggest(text) {
+    this.#change({ text });
+    this.focus();
+  }
+
   #attach(files) {
     this.#change({ files: [...this.#draft.files, ...files] });
     this.focus();
@@ -121,7 +127,9 @@ function commandsLike(text) {
 
 async function sendText(place, text) {
   if (!text.startsWith("/")) return act("say", { ...place, text });
-  return place.thread ? toast("Slash commands don't work in threads.") : act("command", { ...place, text });
+  if (place.thread) return toast("Slash commands don't work in threads.");
+  if (/^\/ship\s/.test(text)) awaitAnswer(place.channel);
+  return act("command", { ...place, text });
 }
 
 async function upload(place, file, text) {

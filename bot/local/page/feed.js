@@ -5,6 +5,13 @@ import { buildMessage, updateMessage } from "./message.js";
 import { state } from "./workspace.js";
 
 const MARGIN_PX = 40;
+const PAUSE_SECONDS = 300;
+
+const continues = (last, post) =>
+  Boolean(last?.thread) &&
+  last.user === post.user &&
+  !(last.only_for || post.only_for) &&
+  post.id - last.id < PAUSE_SECONDS;
 
 export class Feed {
   #list = h("div.messages");
@@ -30,7 +37,10 @@ export class Feed {
 
   draw(key, posts, replies = new Map()) {
     const elements = reconcile(this.#list, posts, (post) => `${post.id} ${post.user}`, buildMessage);
-    posts.forEach((post, index) => this.#update(elements[index], post, replies.get(post.id)));
+    posts.forEach((post, index) => {
+      this.#update(elements[index], post, replies.get(post.id));
+      elements[index].classList.toggle("continued", continues(posts[index - 1], post));
+    });
     const news = posts.filter((post) => !this.#known.has(post.id));
     this.#known = new Set(posts.map((post) => post.id));
 

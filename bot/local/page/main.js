@@ -1,5 +1,6 @@
 // Draws the page from the workspace and the address, and wires its fixed controls.
 
+import { followAnswer } from "./answer.js";
 import { drawBlocks } from "./blocks.js";
 import { Composer } from "./composer.js";
 import { byId, counted, h } from "./dom.js";
@@ -29,6 +30,7 @@ function draw() {
   if (channel) drawChannel(channel, posts);
   else drawHome();
   drawModal();
+  followAnswer();
 }
 
 function drawChannel(channel, posts) {
@@ -42,6 +44,7 @@ function drawChannel(channel, posts) {
     `${channel.private ? "Private, " : ""}${counted(channel.members.length, "member")}`;
   drawPreface(channel, hasBot);
   byId("sample").hidden = byId("trial").hidden = !hasBot;
+  byId("ship").hidden = !(hasBot && state.sample_change);
   byId("invite").hidden = hasBot;
   channelComposer.draw({ channel: channel.id }, `Message #${channel.name}`);
   channelFeed.draw(
@@ -100,6 +103,7 @@ byId("thread").onkeydown = ({ key }) => {
   if (key === "Escape" && !document.querySelector(".menu:popover-open")) closeThread();
 };
 byId("trial").onclick = () => command("/countersign run");
+byId("ship").onclick = () => channelComposer.suggest(state.sample_change);
 byId("invite").onclick = () => command(`/invite @${state.app.name}`);
 byId("sample").onclick = async () => {
   const channel = currentChannel().id;

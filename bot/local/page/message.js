@@ -34,10 +34,10 @@ export function buildMessage(post) {
 
 export function updateMessage(element, post, replies) {
   drawBlocks(element.querySelector(".blocks"), post.blocks, post.id);
-  const extras = [post.file && { file: post.file }, replies && { replies }].filter(Boolean);
+  const extras = [post.file && { file: post.file, reader: state.me }, replies && { replies }].filter(Boolean);
   reconcile(element.querySelector(".extras"), extras, byContent, ({ file }) =>
     file
-      ? attachment(file)
+      ? attachment(file, post.id)
       : h("a.replies", { href: addressOf(threadOf(post)) }, counted(replies, "reply", "replies")),
   );
 }
@@ -53,13 +53,13 @@ function avatar(user) {
   return h(`div.avatar.tint-${tint}`, { ariaHidden: "true" }, initials);
 }
 
-function attachment({ name, size, deleted }) {
+function attachment({ name, size, deleted }, ts) {
   if (deleted) return h("div.file.deleted", {}, "This file was deleted.");
   const weight = size < 1e6 ? `${Math.ceil(size / 1e3)} kB` : `${(size / 1e6).toFixed(1)} MB`;
   const kind = name.match(/\.(\w{1,4})$/)?.[1] ?? "file";
   return h(
-    "div.file",
-    {},
+    "a.file",
+    { href: `/as/${state.me}/file/${ts}`, target: "_blank", title: "Open as plain text" },
     h("span.kind", {}, kind),
     h("div", {}, h("strong", {}, name), h("small", {}, weight)),
   );
