@@ -3,12 +3,15 @@
 import re
 
 _NAME = r"(?i:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)"
-_RANDOM = r"(?=[\w+/=.!@#%^&*-]*\d)(?=[\w+/=.!@#%^&*-]*[A-Za-z])(?P<secret>[\w+/=.!@#%^&*-]{16,})"
+_SIGN = r"[\w+/=.!@#%^&*-]"
+# Bounded, or one minified line would take minutes.
+_RANDOM = rf"(?={_SIGN}{{0,40}}\d)(?={_SIGN}{{0,40}}[A-Za-z])(?P<secret>{_SIGN}{{16,200}}+)"
+_KEY_BODY = r"(?=[^-]{0,40}(?:[A-Za-z0-9+/]{32}|Proc-Type))(?P<secret>(?:[^-]|-(?!----)){40,8000}+)"
 
 KINDS = {
     kind: re.compile(pattern, re.MULTILINE)
     for kind, pattern in {
-        "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?P<secret>(?:[^-]|-(?!----)){40,}+)",
+        "a private key": rf"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----{_KEY_BODY}",
         "an AWS access key": r"\b(?P<secret>A[KS]IA[0-9A-Z]{16})\b",
         "a GitHub token": r"\b(?P<secret>gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,})",
         "a GitLab token": r"\b(?P<secret>glpat-[\w-]{20,})",

@@ -56,8 +56,10 @@ def cases(path: str, source: str) -> dict[str, Case] | None:
 
 
 _PYTHON_SKIP = re.compile(
-    r"\b(?:skip|skip[iI]f|skipUnless|skipTest|SkipTest|xfail|expectedFailure|importorskip|__test__|fixture)\b"
-    r"|parametrize\(.*, (?:\[\]|\(\))[,)]"
+    r"(?:\b(?:pytest|mark|unittest)\.|^ *)(?:skip(?:[iI]f|Unless)?|xfail|expectedFailure|importorskip)"
+    r"(?:[(\],)]|$)|\b(?:[sS]kipTest|__test__)\b"
+    r"|parametrize\(.*, (?:\[\]|\(\))[,)]",
+    re.MULTILINE,
 )
 _PYTHON_CHECK = re.compile(r"assert|raises|warns|\bfail|expect|check|verify", re.IGNORECASE)
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -66,7 +68,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 def _python(path: str, body: list[ast.stmt], owner: str, inherited: frozenset[str]) -> Iterator[Case]:
     around = inherited | _python_skips([n for n in body if not isinstance(n, _Function | ast.ClassDef)])
     for node in body:
-        if isinstance(node, ast.ClassDef) and ("Test" in node.name or node.bases):
+        if isinstance(node, ast.ClassDef) and (node.name.startswith("Test") or node.bases):
             skips = around | _python_skips([*node.decorator_list])
             yield from _python(path, node.body, f"{owner}{node.name}::", skips)
         elif isinstance(node, _Function) and node.name.startswith("test"):
@@ -87,7 +89,7 @@ def _python_skips(nodes: list[ast.AST]) -> frozenset[str]:
     for node in nodes:
         if not isinstance(node, ast.Import | ast.ImportFrom):
             code = ast.unparse(node)
-            if _PYTHON_SKIP.search(re.sub(r"""'[^'\n]*'|"[^"\n]*"|\.skip\(\d|\bskip=""", "", code)):
+            if _PYTHON_SKIP.search(re.sub(r"""(['"]).*?\1""", "", code)):
                 found.add(code)
     return frozenset(found)
 
@@ -116,7 +118,6 @@ _NOT_CODE = re.compile(
     re.DOTALL,
 )
 _GO_TEST = re.compile(r"^func (?:\(.*?\) )?((?:Test|Fuzz)(?![a-z])\w*|Example\w*)\((\w*).*?\{", re.MULTILINE)
-_GO_SKIP = re.compile(r"(?:\bif [^\n]*\{\s*)?\b\w+(?:\.T\(\))?\.Skip(?:f|Now)?\(")
 _JS_TEST = re.compile(r"(?<![\w.$])(?:t\.)?([xf]?)(it|test|describe|suite)((?:\.\w+)*)(?=\s*[(`])")
 _JS_SKIP = re.compile(r"\.(?:skip|todo|failing|fails|skipIf|runIf)\b|\b(?:skip|todo)\s*:(?!\s*false)[^,}]*")
 _JS_CHECK = re.compile(
@@ -130,13 +131,14 @@ def _go(path: str, source: str) -> Iterator[Case]:
     tags = frozenset(re.findall(r"^// ?(?:go:build|\+build) .*\S", source, re.MULTILINE))
     for test in _GO_TEST.finditer(code):
         end = _closing(code, test.end() - 1)
-        live, text, t = _before_return(code[test.end() : end]), source[test.end() : end], test[2]
-        check = rf"\.(?:Errorf?|Fatalf?)\((?!\))|\.Fail|\b(?:assert|require)\.|\bpanic\(|\({t or 't'}[,)]"
+        live, text, t = _before_return(code[test.end() : end]), source[test.end() : end], test[2] or "t"
+        check = rf"\.(?:Errorf?|Fatalf?)\((?!\))|\.Fail|\b(?:assert|require)\.|\bpanic\(|\({t}[,)]"
+        skip = rf"(?:\bif [^\n]*\{{\s*)?\b(?:{t}|T\(\))\.Skip(?:f|Now)?\("
         yield Case(
             path,
             test[1],
             body=" ".join(text.split()),
-            skips=tags | {" ".join(skip.split()) for skip in _GO_SKIP.findall(live)},
+            skips=tags | {" ".join(found.split()) for found in re.findall(skip, live)},
             acts=bool(live.strip()),
             asserts=bool(re.search(check, live)) or "// Output:" in text,
         )

@@ -15,6 +15,7 @@ _UNITTEST = re.compile(r"^(?:FAIL|ERROR): (\w+ \([\w.]+\).*)$", re.M)
 _TAP = re.compile(r"^ *not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)$", re.M)
 _NODE_SPEC = re.compile(r"^ *✖ (.+) \([\d.]+ms\)$", re.M)
 _VITEST = re.compile(r"^ FAIL +(\S+ [>\[] .+)$", re.M)
+_GAP = re.compile(r"^\[\d+ bytes left out\]$", re.M)
 _RECAP = re.compile(r"^(?:✖ failing tests:|Summary of all failing tests)$", re.M)
 
 _WITH_COLUMN = re.compile(r"^(?:vet: )?(?:\./)?([^\s:(]+\.\w+)(?::\d+:\d+|\(\d+,\d+\)):? (.+)$", re.M)
@@ -59,6 +60,8 @@ def failures(output: str) -> frozenset[str]:
     text = _RECAP.split(plain(output))[0]
     by_pytest = _PYTEST.findall(text)
     totals = " ".join(_PYTEST_TOTALS.findall(text))
+    if _GAP.search(text) and not totals:
+        return frozenset()
     if len(by_pytest) < sum(map(int, re.findall(r"(\d+) (?:failed|error)", totals))):
         return frozenset()
     names = [*by_pytest, *_go(text), *_jest(text)]
