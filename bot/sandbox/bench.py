@@ -1,0 +1,122 @@
+"""The Bench of agents.workshop. Even a file is read in the sandbox, where no link leads to the host."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from agents.base import Failure
+from agents.workshop import BadPath, Ran
+from bot.sandbox import shell
+from bot.sandbox.box import Box, places
+from bot.sandbox.checkout import Checkout, Origin, shown
+from bot.sandbox.dependencies import Dependencies
+from bot.sandbox.folders import scratch
+
+LARGEST_FILE = 2_000_000
+PATCH_ENCODING = "latin-1"
+"""A patch is bytes in no one encoding, and this maps any bytes to text and back."""
+
+_REFUSED = 3
+_PRELUDE = f"""
+refuse() {{ echo "$1" >&2; exit {_REFUSED}; }}
+inside() {{
+    case "$(realpath -m -- "$1")/" in /bench/.git/*) ;; /bench/*) return ;; esac
+    refuse "it leads outside the repository"
+}}
+"""
+_READ = f"""
+inside "$1"
+test -e "$1" || refuse "there is no such file"
+test -f "$1" || refuse "it is not a regular file"
+head -c {LARGEST_FILE + 1} "$1" || exit {_REFUSED}
+"""
+_WRITE = f"""
+inside "$1"
+test -f "$1" || ! test -e "$1" || refuse "it is not a regular file"
+mkdir -p "${{1%/*}}" && cat >"$1" || exit {_REFUSED}
+"""
+_DELETE = f"""
+inside "${{1%/*}}"
+test -e "$1" || test -L "$1" || refuse "there is no such file"
+rm "$1" || exit {_REFUSED}
+"""
+
+
+@dataclass(frozen=True)
+class SandboxBench:
+    checkout: Checkout
+    workplace: Box
+    """For command lines. Its /tmp lasts as long as the bench."""
+    read_only: bool
+
+    def run(self, line: str) -> Ran:
+        # A planner's search is brief, and should not wait behind other runs' tests.
+        with nullcontext() if self.read_only else shell.slot(self.workplace.alive):
+            return shell.run(self.workplace, line)
+
+    def read(self, path: str) -> str:
+        data = self._on_file("read", _READ, path)
+        if len(data) > LARGEST_FILE:
+            raise BadPath(f"Can't read {path}: it is over {LARGEST_FILE:,} bytes.")
+        if b"\0" in data:
+            raise BadPath(f"Can't read {path}: it is binary.")
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            raise BadPath(f"Can't read {path}: it is not UTF-8 text.") from None
+
+    def write(self, path: str, text: str) -> None:
+        data = text.encode(errors="replace")
+        if len(data) > LARGEST_FILE:
+            raise BadPath(f"Can't write {path}: it would be over {LARGEST_FILE:,} bytes.")
+        self._on_file("write", _WRITE, path, data)
+
+    def delete(self, path: str) -> None:
+        self._on_file("delete", _DELETE, path)
+
+    def changed(self) -> list[str]:
+        return [shown(path) for path in self.checkout.changed()]
+
+    def patch(self, paths: Sequence[str] | None = None) -> str:
+        changed = self.checkout.changed()
+        if paths is not None:
+            named = set(map(PurePosixPath, paths))
+            changed = [path for path in changed if PurePosixPath(shown(path)) in named]
+        return self.checkout.patch(changed).decode(PATCH_ENCODING) if changed else ""
+
+    def apply(self, patch: str) -> None:
+        if patch:
+            self.checkout.apply(patch.encode(PATCH_ENCODING))
+
+    def _on_file(self, verb: str, script: str, path: str, data: bytes = b"") -> bytes:
+        place = PurePosixPath(path)
+        if place.is_absolute() or not place.parts or ".." in place.parts or "\0" in path or len(path) > 4096:
+            raise BadPath("Give a file's path inside the repository, relative to its root.")
+        if ".git" in (part.lower() for part in place.parts):
+            raise BadPath(f"Can't {verb} {path}: .git belongs to git.")
+        ended = self.checkout.box.run(_PRELUDE + script, f"./{place}".encode(errors="replace"), stdin=data)
+        if ended.code == _REFUSED:
+            raise BadPath(f"Can't {verb} {path}: {ended.cause.rpartition(': ')[2]}.")
+        if ended.code:
+            raise Failure(f"The sandbox could not {verb} a file: {ended.cause}")
+        return ended.out
+
+
+@contextmanager
+def open_bench(
+    commit: str, origin: Origin, box: Box, dependencies: Dependencies | None
+) -> Iterator[SandboxBench]:
+    """Without dependencies it is read-only."""
+    with scratch(box.home / "benches") as folder:
+        if dependencies:
+            box = replace(box, readable={"/deps": dependencies.folder})
+            checkout = Checkout.of(commit, origin, box, folder, dependencies.ignored)
+            writable = {**checkout.box.writable, **places(folder, "tmp", "cache")}
+            workplace = replace(checkout.box, writable=writable, environment=dependencies.environment)
+            dependencies.furnish(workplace)
+        else:
+            box = Checkout.of(commit, origin, box, folder).box
+            workplace = replace(box, readable={**box.readable, **box.writable}, writable={})
+            checkout = Checkout(workplace)
+        yield SandboxBench(checkout, workplace, read_only=not dependencies)

@@ -1,0 +1,26 @@
+"""A Go module at the repository's root."""
+
+import re
+
+from agents.workshop import Command
+from bot.sandbox.conventions.recipe import Recipe, Step, Tree
+
+_VET = "go vet ./..."
+_TEST = "go test -race -short -count=1 -timeout 120s ./..."
+_COMPILE_ONLY = f"{_VET}; go test -race -count=1 -exec true ./..."
+
+
+def checks(tree: Tree) -> list[Command]:
+    if "go.mod" not in tree.blobs:
+        return []
+    lint = [Command("lint", "golangci-lint run")] if tree.matching(r"\.golangci\.(ya?ml|toml|json)") else []
+    return [Command("build", _VET), Command("test", _TEST), *lint]
+
+
+def recipe(tree: Tree) -> Recipe:
+    """Also fills the build cache, so that each bench need not compile the standard library again."""
+    if "go.mod" not in tree.blobs:
+        return Recipe()
+    downloads = re.search(r"^require\b", tree.text("go.mod"), re.M) and "vendor/modules.txt" not in tree.blobs
+    first = Step("go mod download", online=True) if downloads else Step("go version")
+    return Recipe((first, Step(_COMPILE_ONLY, optional=True)), tree.hashes(r"(.*/)?go\.(mod|sum|work)"))

@@ -1,0 +1,40 @@
+"""Runs a repository's or a model's command line, a few at a time."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agents.base import Failure
+from agents.workshop import Ran
+from bot.sandbox.box import Box
+from bot.sandbox.watch import TICK, Alive, carry_on
+
+KEPT = 200_000
+LONGEST_LINE = 100_000
+
+_SLOTS = threading.BoundedSemaphore(max(2, (os.cpu_count() or 1) // 2))
+
+
+@contextmanager
+def slot(alive: Alive) -> Iterator[None]:
+    while not _SLOTS.acquire(timeout=TICK):
+        carry_on(alive)
+    try:
+        yield
+    finally:
+        _SLOTS.release()
+
+
+def run(box: Box, line: str) -> Ran:
+    script = line.encode(errors="replace")
+    if b"\0" in script or len(script) > LONGEST_LINE:
+        return Ran(2, f"A command must be under {LONGEST_LINE} bytes, with no NUL character.")
+    ended = box.run('exec bash -c "$1" 2>&1', script)
+    # The command's two streams are one, so the other is bubblewrap's. Its trouble is no verdict on a test.
+    if ended.code and ended.err.startswith(b"bwrap:") and not ended.out:
+        raise Failure(f"The sandbox could not start: {ended.cause}")
+    out = ended.out
+    if len(out) > KEPT:
+        out = b"%b\n[%d bytes left out]\n%b" % (out[: KEPT // 2], len(out) - KEPT, out[-KEPT // 2 :])
+    return Ran(ended.code, out.decode(errors="replace"), ended.stopped)

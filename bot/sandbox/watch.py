@@ -1,0 +1,101 @@
+"""Sees a process to its end, or ends it and all that it started."""
+
+import os
+import selectors
+import signal
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import Popen
+from typing import IO
+
+from agents.base import Failure
+
+Alive = Callable[[], bool]
+
+TICK = 0.2
+MB = 2**20
+OUTPUT_MB = 64
+
+
+@dataclass(frozen=True)
+class Ended:
+    code: int
+    out: bytes
+    err: bytes
+    stopped: str | None
+
+    @property
+    def cause(self) -> str:
+        return self.stopped or " ".join(self.err.decode(errors="replace").split())[-600:]
+
+
+def carry_on(alive: Alive) -> None:
+    if not alive():
+        raise Failure("It was cancelled.")
+
+
+@contextmanager
+def fed(data: bytes) -> Iterator[IO[bytes]]:
+    """Standard input as a file, since a pipe would block on a process that does not read."""
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        yield file
+
+
+def watch(
+    process: Popen[bytes],
+    seconds: float,
+    alive: Alive,
+    excess: Callable[[int], str | None] = lambda pid: None,
+) -> Ended:
+    """The process must lead its own session. `excess` may give a further reason to stop it."""
+    out, err, stopped = bytearray(), bytearray(), None
+    started = looked = time.monotonic()
+    with process, selectors.DefaultSelector() as pipes:
+        assert process.stdout and process.stderr
+        pipes.register(process.stdout, selectors.EVENT_READ, out)
+        pipes.register(process.stderr, selectors.EVENT_READ, err)
+        try:
+            while not stopped and (pipes.get_map() or process.poll() is None):
+                for pipe, _ in pipes.select(TICK / 2 if pipes.get_map() else 0.001):
+                    if chunk := os.read(pipe.fd, MB):
+                        pipe.data.extend(chunk)
+                    else:
+                        pipes.unregister(pipe.fd)
+                if len(out) + len(err) > OUTPUT_MB * MB:
+                    stopped = f"it printed over {OUTPUT_MB} MB"
+                elif (now := time.monotonic()) - looked >= TICK:
+                    looked = now
+                    carry_on(alive)
+                    late = now - started > seconds
+                    stopped = f"it ran for over {seconds:g} s" if late else excess(process.pid)
+        finally:
+            if process.returncode is None:
+                _kill(process.pid)
+    return Ended(128 + signal.SIGKILL if stopped else process.returncode, bytes(out), bytes(err), stopped)
+
+
+def family(pid: int) -> dict[int, int]:
+    """A process and its descendants, each with its resident bytes."""
+    children, resident = defaultdict(list), {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):
+            fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
+            resident[int(folder.name)] = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+            children[int(fields[1])].append(int(folder.name))
+    members = [pid]
+    for member in members:
+        members += children.pop(member, [])
+    return {member: resident.get(member, 0) for member in members}
+
+
+def _kill(pid: int) -> None:
+    for member in [*family(pid), -pid]:
+        with suppress(ProcessLookupError):
+            os.kill(member, signal.SIGKILL)

@@ -1,0 +1,226 @@
+"""The bot's own bare copy of a repository. It is a cache: whatever is missing is fetched or built again."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from agents.base import Failure
+from agents.workshop import Base, Change, FileDiff
+from bot.sandbox.bench import PATCH_ENCODING
+from bot.sandbox.checkout import Origin, shown
+from bot.sandbox.folders import locked
+from bot.sandbox.watch import MB, Alive
+from bot.services.git_process import GitProcess
+
+NAME, EMAIL = "Countersign", "countersign@localhost"
+PATCH_MB = 5
+FILES_MB = 20
+USUAL_DEFAULTS = ("main", "master", "trunk", "develop", "default")
+
+_LINK, _NESTED = "120000", "160000"
+# Configuration from the environment does not reach the other side of a local push.
+_QUIET_RECEIVER = (
+    "git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.denyCurrentBranch=refuse "
+    "-c receive.autogc=false receive-pack"
+)
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    """A local path, or an http(s) address."""
+    token: str | None = field(default=None, repr=False)
+
+    @property
+    def local(self) -> bool:
+        return not self.url.startswith(("http://", "https://"))
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    blob: str
+    size: int
+
+
+class Mirror:
+    def __init__(self, folder: Path, remote: Remote, alive: Alive = lambda: True) -> None:
+        self._folder, self._remote, self._alive = folder.absolute(), remote, alive
+        self._url = str(Path(remote.url).absolute()) if remote.local else remote.url
+        self._git = GitProcess(self._folder, alive, remote.token)
+
+    def latest(self) -> Base:
+        branch, ref = self._default()
+        return Base(branch=branch, commit=self._fetch(ref))
+
+    def remote_head(self, branch: str) -> str | None:
+        return self._remote_refs(f"refs/heads/{branch}").get(f"refs/heads/{branch}")
+
+    def entries(self, commit: str) -> dict[str, Entry]:
+        self._have(commit)
+        rows = (row.split(b"\t", 1) for row in self._git.output("ls-tree", "-rlz", commit).split(b"\0")[:-1])
+        entries = {}
+        for about, path in rows:
+            mode, _, blob, size = about.decode().split()
+            entries[shown(path)] = Entry(mode, blob, 0 if mode == _NESTED else int(size))
+        return entries
+
+    def text(self, entry: Entry) -> str | None:
+        """None if it is binary or huge. A link's text is its target."""
+        if entry.mode == _NESTED or entry.size > FILES_MB * MB:
+            return None
+        data = self._git.output("cat-file", "blob", entry.blob)
+        return None if b"\0" in data else data.decode(errors="replace")
+
+    def diff(self, before: str, after: str) -> list[FileDiff]:
+        old, new = self.entries(before), self.entries(after)
+        paths = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
+        return [self._file_diff(before, after, path, old.get(path), new.get(path)) for path in paths]
+
+    def origin(self, commit: str) -> Origin:
+        self._have(commit)
+        tags = self._git.output("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+        return Origin(self._folder / "objects", tags, self._folder / "shallow")
+
+    def build(self, base: Base, changes: Sequence[Change]) -> str:
+        self._have(base.commit)
+        head = base.commit
+        with TemporaryDirectory() as folder:
+            index = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self._git.output("read-tree", head, env=index)
+            for change in changes:
+                head = self._commit(head, change, index)
+        if changes:
+            self._inspect(self.entries(base.commit), self.entries(head))
+        return head
+
+    def push(self, commit: str, branch: str, base: Base) -> None:
+        ref = f"refs/heads/{branch}"
+        if branch.casefold() in (base.branch.casefold(), self._default()[0].casefold()):
+            raise Failure(f"{branch} is the default branch, and nothing is ever pushed to it.")
+        if self._git.run("check-ref-format", ref).code or branch == "HEAD":
+            raise Failure(f"{branch!r} can't be a branch's name.")
+        self._have(commit)
+        if (there := self.remote_head(branch)) == commit:
+            return
+        if there and not self._ours(there := self._fetch(ref), base):
+            raise Failure(f"Nothing was pushed, because someone else has pushed to {branch}.")
+        receiver = [f"--receive-pack={_QUIET_RECEIVER}"] if self._remote.local else []
+        lease = f"--force-with-lease={ref}:{there or ''}"
+        ended = self._git.run("push", "--quiet", lease, *receiver, self._url, f"{commit}:{ref}")
+        if b"(stale info)" in ended.err:
+            raise Failure(f"Nothing was pushed, because someone else has pushed to {branch}.")
+        if b"currently checked out" in ended.err:
+            raise Failure(f"Nothing was pushed, because {branch} is checked out. Switch to another branch.")
+        if ended.code:
+            raise Failure(f"git push failed: {ended.cause}")
+
+    def _default(self) -> tuple[str, str]:
+        """The branch's name, and the ref to fetch."""
+        refs = self._remote_refs("HEAD", "refs/heads/*", "refs/remotes/origin/*")
+        head = [refs["->HEAD"].removeprefix("refs/heads/")] if "->HEAD" in refs else []
+        names = [*head, *USUAL_DEFAULTS]
+        if self._remote.local and Path(self._url, ".git").exists():
+            # Here HEAD is only whatever someone happens to be working on.
+            upstream = refs.get("->refs/remotes/origin/HEAD", "").removeprefix("refs/remotes/origin/")
+            names = [upstream, *USUAL_DEFAULTS, *head]
+        for name in names:
+            for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}"):
+                if ref in refs:
+                    return name, ref
+        raise Failure("The repository has no default branch with a commit on it.")
+
+    def _remote_refs(self, *patterns: str) -> dict[str, str]:
+        """Each ref's commit, and under "->" and its name, a symbolic ref's target."""
+        self._create()
+        ended = self._git.run("ls-remote", "--symref", self._url, *patterns)
+        if b"terminal prompts disabled" in ended.err:
+            raise Failure("The repository refused the token. Check GITHUB_TOKEN and its access to contents.")
+        if ended.code:
+            raise Failure(f"The repository could not be read: {ended.cause}")
+        rows = re.findall(r"^(ref: )?(\S+)\t(\S+)$", ended.out.decode(errors="replace"), re.M)
+        return {f"->{ref}" if symbolic else ref: value for symbolic, value, ref in rows}
+
+    def _create(self) -> None:
+        if not (self._folder / "ready").exists():
+            with self._locked():
+                self._git.output("init", "--quiet", "--bare", "--template=")
+                (self._folder / "ready").touch()
+
+    def _fetch(self, source: str) -> str:
+        # One flat ref for each source, so that branches `a` and `a/b` can't collide.
+        ref = f"refs/fetched/{source.replace('/', '%')}"
+        with self._locked():
+            self._git.output("fetch", "--quiet", "--update-shallow", self._url, f"+{source}:{ref}")
+            return self._git.text("rev-parse", ref)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with locked(self._folder, self._alive):
+            # A git that was killed leaves these, and the next would refuse to go on.
+            for stale in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
+                stale.unlink(missing_ok=True)
+            yield
+
+    def _have(self, commit: str) -> None:
+        if not re.fullmatch("[0-9a-f]{40}", commit):
+            raise Failure(f"{commit[:50]!r} is not a commit's hash.")
+        if self._lacks(commit):
+            self.latest()
+            if self._lacks(commit):
+                self._fetch(commit)
+
+    def _lacks(self, commit: str) -> bool:
+        return bool(self._git.run("cat-file", "-e", f"{commit}^{{commit}}").code)
+
+    def _ours(self, commit: str, base: Base) -> bool:
+        people = self._git.text("log", "--format=%ae%n%ce", f"{base.commit}..{commit}")
+        return set(people.splitlines()) <= {EMAIL}
+
+    def _commit(self, parent: str, change: Change, index: dict[str, str]) -> str:
+        if len(change.patch) > PATCH_MB * MB:
+            raise Failure(f"The change is too large: its patch is over {PATCH_MB} MB.")
+        if change.patch:
+            patch = change.patch.encode(PATCH_ENCODING)
+            # Binary files are compressed, so a small patch can stand for more than there is memory for.
+            if sum(map(int, re.findall(rb"^(?:literal|delta) (\d{1,20})$", patch, re.M))) > 2 * FILES_MB * MB:
+                raise Failure(f"The change is too large: its files come to over {FILES_MB} MB.")
+            # git itself refuses paths that lead into .git, out of the tree or through a link.
+            self._git.output("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
+        person = {"NAME": NAME, "EMAIL": EMAIL, "DATE": f"@{change.at} +0000"}
+        people = {f"GIT_{role}_{key}": person[key] for role in ("AUTHOR", "COMMITTER") for key in person}
+        message = f"{change.message.strip()}\n".encode(errors="replace")
+        tree = self._git.text("write-tree", env=index)
+        return self._git.text("commit-tree", "-p", parent, tree, stdin=message, env=people)
+
+    def _inspect(self, old: dict[str, Entry], new: dict[str, Entry]) -> None:
+        changed = {path: entry for path, entry in new.items() if old.get(path) != entry}
+        if sum(entry.size for entry in changed.values()) > FILES_MB * MB:
+            raise Failure(f"The change is too large: its files come to over {FILES_MB} MB.")
+        for path, entry in changed.items():
+            if entry.mode == _NESTED:
+                raise Failure(f"The change puts a nested repository at {path}, which is not allowed.")
+            if entry.mode == _LINK and _leaves(path, self.text(entry) or "/"):
+                raise Failure(f"The change makes {path} a link that may lead outside the repository's files.")
+
+    def _file_diff(self, before: str, after: str, path: str, *sides: Entry | None) -> FileDiff:
+        texts = [self.text(side) if side else None for side in sides]
+        binary = any(side and text is None for side, text in zip(sides, texts, strict=True))
+        link = any(side and side.mode == _LINK for side in sides)
+        old, new = ((text or "") if side else None for side, text in zip(sides, texts, strict=True))
+        unified = self._git.output(
+            "diff-tree", "-p", "--no-renames", before, after, "--", f":(literal){path}"
+        )
+        text = unified.decode(errors="replace")
+        return FileDiff(path, old, new, text, "symlink" if link else "binary" if binary else None)
+
+
+def _leaves(link: str, target: str) -> bool:
+    """A `..` after a name is refused too: that name might itself be a link."""
+    parts = posixpath.normpath(posixpath.join(posixpath.dirname(link), target)).lower().split("/")
+    descent = re.sub(r"^(?:\.\.?(?:/|$))*", "", target).split("/")
+    return parts[0] in ("", "..") or ".git" in parts or ".." in descent
