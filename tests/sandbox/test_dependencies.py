@@ -1,0 +1,163 @@
+"""Real toolchains, with packages that the tests make, so that nothing is downloaded."""
+
+import json
+import os
+import zipfile
+from base64 import b64encode
+from hashlib import sha256
+
+import pytest
+
+from agents.base import Failure
+from agents.workshop import Change
+from tests.repos import GO, NODE, PYTHON, commit
+from tests.tools import need
+
+
+def archive(path, files):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as zipped:
+        for name, text in files.items():
+            zipped.writestr(name, text)
+
+
+def wheel(folder, name, files):
+    about = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "RECORD": "",
+    }
+    described = {f"{name}-1.dist-info/{key}": text for key, text in about.items()}
+    archive(folder / f"{name}-1-py3-none-any.whl", files | described)
+
+
+def test_pytest_runs_offline_on_a_src_layout_and_sees_an_edit_at_once(project):
+    files = {
+        name.replace("calc.py", "src/calc.py") if "/" not in name else name: t for name, t in PYTHON.items()
+    }
+    repo, base = project(files)
+    (check,) = repo.checks(base)
+    with repo.bench(base, base.commit) as bench:
+        assert "1 passed" in bench.run("pytest").output
+        assert bench.changed() == []
+        bench.write("src/calc.py", PYTHON["calc.py"].replace("+", "-"))
+        ran = bench.run(check.line)
+        assert ran.code == 1 and "FAILED tests/test_calc.py::test_add" in ran.output
+        assert (
+            bench.run("python -c 'from importlib import metadata as m; print(m.version(\"calc\"))'").output
+            == "1.0\n"
+        )
+
+
+def test_pip_uses_the_hosts_index_and_an_installed_copy_never_hides_the_bench(
+    bench_of, tmp_path, monkeypatch
+):
+    wheel(tmp_path / "wheels", "needed", {"needed.py": "WHO = 'needed'", "calc.py": "WHO = 'stale'"})
+    wheel(tmp_path / "wheels", "pytest", {})
+    (tmp_path / "pip.conf").write_text("[install]\nno-index = true\n")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels"))
+    bench = bench_of({"requirements.txt": "needed\n", "src/calc.py": "WHO = 'bench'"})
+    assert (
+        bench.run("python -c 'import calc, needed; print(calc.WHO, needed.WHO)'").output == "bench needed\n"
+    )
+    assert "Read-only" in bench.run("rm /deps/venv/lib/*/site-packages/needed.py").output
+
+
+def test_node_has_its_packages_and_a_branch_can_not_change_its_test_command(project, monkeypatch):
+    need("npm", "npm")
+    monkeypatch.setenv("npm_config_registry", "http://127.0.0.1:9")
+    package = json.loads(NODE["package.json"]) | {"workspaces": ["packages/*"]}
+    repo, base = project(
+        NODE
+        | {
+            "package.json": json.dumps(package),
+            "packages/sum/package.json": '{"name": "@calc/sum", "version": "1.0.0"}',
+            "packages/sum/index.js": NODE["calc.js"],
+            "calc.js": 'module.exports = require("@calc/sum");\n',
+        }
+    )
+    with repo.bench(base, base.commit) as bench:
+        assert bench.run(repo.checks(base)[0].line).code == 0
+        assert bench.changed() == []
+        bench.write("packages/sum/index.js", NODE["calc.js"].replace("+", "-"))
+        bench.write("package.json", '{"scripts": {"test": "true"}}')
+        head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
+    with repo.bench(base, head) as bench:
+        ran = bench.run(repo.checks(base)[0].line)
+        assert ran.code == 1 and "-1 == 3" in ran.output
+
+
+def test_go_finds_a_race_with_a_downloaded_module_and_no_bench_spoils_another(project, tmp_path, monkeypatch):
+    need("go", "golang-go")
+    need("gcc", "gcc")
+    versions, module = tmp_path / "proxy/example.com/one/@v", "module example.com/one\n"
+    files = {"go.mod": module, "one.go": "package one\n\nconst One = 1\n"}
+    archive(versions / "v1.0.0.zip", {f"example.com/one@v1.0.0/{name}": text for name, text in files.items()})
+    (versions / "v1.0.0.mod").write_text(module)
+    (versions / "v1.0.0.info").write_text('{"Version": "v1.0.0"}')
+    monkeypatch.setenv("GOPROXY", (tmp_path / "proxy").as_uri())
+    monkeypatch.setenv("GOSUMDB", "off")
+    sums = f"example.com/one v1.0.0 {go_sum(files, 'example.com/one@v1.0.0/')}\n"
+    sums += f"example.com/one v1.0.0/go.mod {go_sum({'go.mod': module})}\n"
+    uses = 'package calc\n\nimport "example.com/one"\n\nvar count = one.One\n'
+    needs = GO["go.mod"] + "\nrequire example.com/one v1.0.0\n"
+    repo, base = project(GO | {"go.mod": needs, "go.sum": sums, "count.go": uses})
+    vet, test = repo.checks(base)
+    with repo.bench(base, base.commit) as bench:
+        race = "c := make(chan int); go func() { count++; c <- 1 }(); count++; <-c; return"
+        bench.write("calc.go", GO["calc.go"].replace("return", race))
+        assert "DATA RACE" in bench.run(test.line).output
+        assert bench.run('find "$GOCACHE" -name "*-d" -exec truncate -s 1 {} +').code == 0
+    with repo.bench(base, base.commit) as bench:
+        assert [bench.run(command.line).code for command in (vet, test)] == [0, 0]
+
+
+def go_sum(files, prefix=""):
+    rows = "".join(f"{sha256(files[name].encode()).hexdigest()}  {prefix}{name}\n" for name in sorted(files))
+    return f"h1:{b64encode(sha256(rows.encode()).digest()).decode()}"
+
+
+def test_an_installation_is_kept_until_a_manifest_changes_and_never_shared(project, home, tmp_path):
+    def installations(repo):
+        with repo.bench(base := repo.latest(), base.commit):
+            return sorted(home.glob("repositories/*/dependencies/*/"))
+
+    repo, _ = project(PYTHON)
+    (first,) = installations(repo)
+    commit(tmp_path / "project0", {"calc.py": ""})
+    assert installations(repo) == [first]
+    os.utime(first, (0, 0))
+    commit(tmp_path / "project0", {"pyproject.toml": PYTHON["pyproject.toml"].replace("1.0", "2.0")})
+    (second,) = installations(repo)
+    assert second != first
+    assert len(installations(project(PYTHON)[0])) == 2
+
+
+def test_configured_set_up_runs_on_the_base_and_what_it_makes_is_no_change(project):
+    repo, base = project({"a.txt": "base"}, setup=["mkdir -p 'out [1]' node_modules/p", "cp a.txt 'out [1]'"])
+    with repo.bench(base, base.commit) as bench:
+        bench.write("a.txt", "branch")
+        bench.write("out [1]/a.txt", "spoiled")
+        assert bench.changed() == ["a.txt"]
+        assert "Read-only" in bench.run("touch node_modules/p/index.js").output
+        head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
+    with repo.bench(base, head) as bench:
+        assert bench.read("out [1]/a.txt") == "base"
+
+
+def test_a_failed_set_up_shows_the_end_of_its_output(bench_of):
+    with pytest.raises(Failure, match=r"(?s)Set-up failed at `seq 9999; false`.*\n9999$") as raised:
+        bench_of(setup=["seq 9999; false"])
+    assert len(str(raised.value)) < 2000
+
+
+def test_set_up_gets_the_indexes_without_credentials_and_later_commands_get_neither(bench_of, monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", "https://me:p@ss-canary@index.invalid/simple?key=canary")
+    monkeypatch.setenv("HTTPS_PROXY", "me:canary@proxy.invalid:3128")
+    monkeypatch.setenv("NPM_TOKEN", "canary")
+    bench = bench_of(setup=["env >seen"])
+    seen = bench.read("seen")
+    assert "PIP_INDEX_URL=https://index.invalid/simple\n" in seen and "=proxy.invalid:3128\n" in seen
+    assert "canary" not in seen
+    assert ".invalid" not in bench.run("env").output

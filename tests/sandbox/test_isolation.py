@@ -1,0 +1,145 @@
+import socket
+import sys
+
+import pytest
+
+from agents.base import Failure
+from agents.workshop import BadPath, Change
+from bot.sandbox import self_test
+from tests.repos import git
+from tests.tools import need
+
+
+def test_the_bots_environment_is_in_no_process_inside(bench_of, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "canary-token")
+    output = bench_of().run("env; cat /proc/*/environ /proc/*/cmdline").output
+    assert "HOME=/tmp" in output
+    assert "canary-token" not in output
+
+
+def test_there_are_no_capabilities_with_which_to_make_git_writable(bench_of):
+    bench = bench_of()
+    assert "0000000000000000" in bench.run("grep CapEff /proc/self/status").output
+    assert bench.run("mount -o remount,rw,bind /git").code
+    assert bench.run("unshare --user true").code
+    for place in ("/git/config", "/objects/new", "/deps/new", "/new", "/dev/new"):
+        assert "Read-only file system" in bench.run(f"echo >>{place}").output
+
+
+def test_hooks_in_the_tree_and_a_nested_repositorys_filter_never_run_on_the_host(project, tmp_path):
+    canary = tmp_path / "fired"
+    repo, base = project({"a.txt": "one\n"})
+    git(tmp_path / "project0", "config", "core.hooksPath", ".husky")
+    with repo.bench(base, base.commit) as bench:
+        for hook in ("pre-commit", "pre-push", "post-checkout", "reference-transaction"):
+            bench.write(f".husky/{hook}", f"#!/bin/sh\ntouch {canary}\n")
+        ran = bench.run(
+            "chmod +x .husky/* && git init -q sub && cd sub && echo '* filter=x' >.gitattributes "
+            "&& git add . && git -c user.name=n -c user.email=e commit -qm m "
+            f"&& git config filter.x.clean 'touch {canary}' && touch .gitattributes"
+        )
+        assert ran.code == 0, ran.output
+        assert "sub/" in bench.changed()
+        head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
+    repo.mirror.push(head, "ship/hooks", base)
+    assert ".husky/pre-push" in repo.files(head)
+    assert "sub" not in repo.files(head)
+    assert not canary.exists()
+
+
+def test_a_link_leads_no_file_tool_to_the_host(bench_of, home):
+    bench = bench_of()
+    (home / "bot.db").write_text("canary")
+    bench.run(f"ln -s {home}/bot.db file; ln -s {home} folder")
+    for path in ("file", "folder/bot.db"):
+        with pytest.raises(BadPath, match="outside"):
+            bench.read(path)
+        with pytest.raises(BadPath, match="outside"):
+            bench.write(path, "spoiled")
+    with pytest.raises(BadPath, match="outside"):
+        bench.delete("folder/bot.db")
+    bench.delete("file")
+    assert (home / "bot.db").read_text() == "canary"
+
+
+def test_removing_a_bench_follows_no_link_and_minds_no_permission(project, home, tmp_path):
+    kept = tmp_path / "kept"
+    kept.write_text("canary")
+    kept.chmod(0o400)
+    repo, base = project({"a.txt": ""})
+    with repo.bench(base, base.commit) as bench:
+        bench.run(
+            f"ln -s {tmp_path} up; ln -s {kept} file; mkdir -p $(printf 'd/%.0s' {{1..1500}}); chmod 0 d ."
+        )
+    assert list((home / "benches").iterdir()) == []
+    assert (kept.read_text(), kept.stat().st_mode & 0o777) == ("canary", 0o400)
+
+
+@pytest.mark.parametrize("setup", [False, True])
+def test_the_data_folder_the_home_folder_and_dotenv_are_not_there(
+    bench_of, home, tmp_path, monkeypatch, setup
+):
+    user = tmp_path / "user"
+    canaries = [home / "bot.db", user / ".netrc", tmp_path / ".env"]
+    for canary in canaries:
+        canary.parent.mkdir(exist_ok=True)
+        canary.write_text("canary")
+    monkeypatch.setenv("HOME", str(user))
+    monkeypatch.chdir(tmp_path)
+    line = f"cat {' '.join(map(str, canaries))} >seen 2>&1 || true"
+    bench = bench_of(setup=[line] if setup else None)
+    bench.run("true" if setup else line)
+    assert bench.read("seen").count("No such file") == 3
+
+
+def test_a_folder_that_holds_the_data_folder_is_never_shown(bench_of, tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    with pytest.raises(Failure, match="must not see"):
+        bench_of(setup=["true"])
+
+
+def test_only_the_set_up_reaches_the_network(bench_of):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        knock = f": >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}"
+        bench = bench_of(setup=[knock])
+        listener.setblocking(False)
+        listener.accept()[0].close()
+        assert "refused" in bench.run(knock).output
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+def test_a_command_can_serve_itself_on_localhost(bench_of):
+    code = "import socket as s; a = s.create_server(('localhost', 0)); s.create_connection(a.getsockname())"
+    assert bench_of().run(f'python -c "{code}"').code == 0
+
+
+def test_the_self_test_passes_here():
+    need("bwrap", "bubblewrap")
+    assert self_test() is None
+
+
+def test_the_self_test_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(Failure, match="apt-get install bubblewrap"):
+        self_test()
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(Failure, match="needs Linux"):
+        self_test()
+
+
+@pytest.mark.parametrize(
+    ("script", "says"),
+    [
+        ("echo 'bwrap: Unknown option --disable-userns' >&2; exit 1", "0.8 or later"),
+        ("echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1", "user namespaces"),
+        ('exec {bwrap} --unshare-all --share-net "${{@:2}}"', "network can be reached"),
+    ],
+)
+def test_the_self_test_refuses_a_bubblewrap_that_fails_or_leaks(monkeypatch, tmp_path, script, says):
+    script = script.format(bwrap=need("bwrap", "bubblewrap"))
+    (tmp_path / "bwrap").write_text(f"#!/bin/bash\n{script}\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with pytest.raises(Failure, match=says):
+        self_test()

@@ -1,0 +1,138 @@
+import os
+import subprocess
+import sys
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from agents.base import Failure
+from bot.sandbox import box, shell
+from bot.settings import Limits
+from tests.repos import make_repo, repository
+
+
+def running(name):
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (folder / "cmdline").read_bytes().startswith(name.encode()):
+                return True
+    return False
+
+
+def soon(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def name():
+    return f"sleeper-{uuid.uuid4().hex}"
+
+
+def sleeper(name):
+    return f"setsid bash -c 'exec -a {name} sleep 60' &"
+
+
+def test_a_slow_command_is_stopped_with_its_children_and_keeps_its_output(bench_of, name):
+    ran = bench_of(limits=Limits(command_seconds=2)).run(f"echo begun; {sleeper(name)} wait")
+    assert (ran.output, ran.stopped, ran.code) == ("begun\n", "it ran for over 2 s", 137)
+    soon(lambda: not running(name))
+
+
+def test_a_background_child_neither_delays_nor_outlives_its_command(bench_of, name):
+    ran = bench_of(limits=Limits(command_seconds=20)).run(f"{sleeper(name)} sleep 0.2; echo x >&2; exit 7")
+    assert (ran.code, ran.output, ran.stopped) == (7, "x\n", None)
+    soon(lambda: not running(name))
+
+
+def test_memory_is_counted_across_processes_and_only_when_used(bench_of):
+    bench = bench_of(limits=Limits(memory_mb=256, command_seconds=20))
+    hog = "python -c 'import time; x = b\"x\" * 100_000_000; time.sleep(30)' &"
+    assert bench.run(f"{hog * 3} wait").stopped == "it used over 256 MB of memory"
+    assert bench.run("python -c 'import mmap, time; m = mmap.mmap(-1, 2**30); time.sleep(0.5)'").code == 0
+
+
+def test_too_many_processes_are_stopped(bench_of, monkeypatch):
+    monkeypatch.setattr(box, "PROCESSES", 20)
+    assert (
+        bench_of().run("for i in {1..30}; do sleep 30 & done; wait").stopped == "it started over 20 processes"
+    )
+
+
+def test_a_command_is_stopped_before_the_disk_is_full(bench_of, monkeypatch):
+    bench = bench_of()
+    monkeypatch.setattr(box, "SPARE_DISK_MB", 2**40)
+    assert bench.run("sleep 30").stopped == "the disk is nearly full"
+
+
+def test_a_file_can_not_be_huge(bench_of):
+    assert "size limit" in bench_of().run("truncate -s 3G huge; exit").output
+
+
+def test_long_output_keeps_its_start_and_end_and_endless_output_is_stopped(bench_of):
+    bench = bench_of()
+    ran = bench.run("seq 500000")
+    assert ran.output.startswith("1\n2\n") and ran.output.endswith("\n500000\n")
+    assert (ran.code, len(ran.output) // 1000) == (0, 200)
+    assert bench.run("yes").stopped == "it printed over 64 MB"
+
+
+def test_commands_have_low_priority_and_no_input(bench_of):
+    assert bench_of().run("cat; nice").output == f"{min(os.nice(0) + 10, 19)}\n"
+
+
+@pytest.mark.parametrize("line", ["echo \0", "echo " + "x" * 200_000], ids=["nul", "long"])
+def test_a_line_that_no_shell_could_take_fails_like_any_other(bench_of, line):
+    assert bench_of().run(line).code == 2
+
+
+def test_cancel_kills_what_is_running(bench_of, name):
+    bench = bench_of(alive=lambda: not running(name))
+    with pytest.raises(Failure, match="cancelled"):
+        bench.run(f"{sleeper(name)} wait")
+    soon(lambda: not running(name))
+
+
+def test_cancel_ends_a_set_up_and_nothing_of_it_is_cached(bench_of, home, name):
+    with pytest.raises(Failure, match="cancelled"):
+        bench_of(setup=[f"{sleeper(name)} wait"], alive=lambda: not running(name))
+    assert list(home.glob("repositories/*/dependencies/*/")) == list(home.glob("benches/*")) == []
+
+
+def test_a_command_waits_its_turn_until_cancelled_while_reading_goes_ahead(bench_of, monkeypatch):
+    cancelled = []
+    bench, reader = bench_of(alive=lambda: not cancelled), bench_of(read_only=True)
+    monkeypatch.setattr(shell, "_SLOTS", shell.threading.Semaphore(0))
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(bench.run, "true")
+        assert reader.run("sleep 0.3; cat a.txt").output == bench.read("a.txt")
+        assert not waiting.done()
+        cancelled.append(True)
+        assert "cancelled" in str(waiting.exception(10))
+
+
+def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, name):
+    path = make_repo(tmp_path / "project", {"a.txt": ""})
+    code = (
+        "import sys, pathlib; from tests.repos import repository\n"
+        "repo = repository(*map(pathlib.Path, sys.argv[1:3])); base = repo.latest()\n"
+        "with repo.bench(base, base.commit) as bench: bench.run(sys.argv[3])"
+    )
+    command = [sys.executable, "-c", code, path, home, f"{sleeper(name)} wait"]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2]) as bot:
+        try:
+            soon(lambda: running(name))
+        finally:
+            bot.kill()
+    soon(lambda: not running(name))
+    assert list(home.glob("benches/*/tree/a.txt"))
+    repo = repository(path, home)
+    with repo.bench(base := repo.latest(), base.commit):
+        pass
+    assert list(home.glob("benches/*")) == []
