@@ -25,8 +25,9 @@ def abridged(text: str, limit: int) -> str:
 
 def ticket(task: Task) -> dict[str, object]:
     """What `ticket.md` needs."""
+    titled = task.description.startswith(task.title)
     return {
-        "ticket": quoted(f"{task.title}\n\n{task.description}", 30_000),
+        "ticket": quoted(task.description if titled else f"{task.title}\n\n{task.description}", 30_000),
         "comments": [quoted(comment, 3000) for comment in task.comments[-COMMENTS_SHOWN:]],
         "older_comments": len(task.comments[:-COMMENTS_SHOWN]),
         "background": [quoted(record, 4000) for record in task.background],

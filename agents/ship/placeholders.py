@@ -12,13 +12,13 @@ _IN_PROSE = re.compile(
     rf"(?<![\w.])(?<![Tt]he )(?<!\b[Aa] ){_LATER}(?!\.\w)|(?<!\S){_DOTS}(?!\S)|{_LIKE_ANOTHER}"
     r"|(?i:\bto be (?:decided|determined)\b|\b(?:implement|fill in) later\b)"
 )
-_ALONE = re.compile(rf"\s*(?:{_DOTS}|{_LATER}.*)\s*")
+_ALONE = re.compile(rf"\s*(?:{_DOTS}|{_LATER}(?::.*)?)\s*")
 _IN_COMMAND = re.compile(rf"(?<!\S){_DOTS}(?!\S)|^\s*{_LATER}|(?<!\S)<[a-z][\w -]*\w>(?!\S)")
 _IN_CODE = re.compile(
     rf"(?:(?<!\S)(?:#|//|--)|/\*|<!--)\s*(?:{_LATER}|{_DOTS}|{_LIKE_ANOTHER}"
     r"|(?i:(?:the )?rest of (?:the )?(?:code|file|function|class|method|tests)\b(?: (?:is|stays))?"
     r"(?: unchanged| the same| here)?\W*$|(?:your |existing )?(?:code|implementation) (?:goes )?here\W*$))"
-    rf"|^\s*(?:TODO|TBD|FIXME)(?::|\s*$)|^\s*{_LIKE_ANOTHER}"
+    rf"|^\s*{_LATER}:?(?: [A-Za-z]+)*\.?\s*$|^\s*{_LIKE_ANOTHER}"
 )
 _EMPTY_BODY = re.compile(rf"^\s*(?:(?:async )?def .*:\s*)?{_DOTS}\s*$|\{{\s*{_DOTS}\s*\}}")
 _NEEDS_NO_BODY = re.compile(r"\bProtocol\b|@(?:\w+\.)?(?:overload|abstractmethod)\b")
@@ -42,14 +42,14 @@ def in_output(text: str) -> str | None:
 
 def in_code(code: str, path: str, existing: str) -> str | None:
     """A line that the file has already is only being quoted."""
+    if _ALONE.fullmatch(code):
+        return code.strip()
     if path.endswith(_DOCUMENTS):
-        return in_output(code)
+        return None
     known = {line.strip() for line in existing.splitlines()}
     dots_are_code = path.endswith((".pyi", ".yml", ".yaml")) or _NEEDS_NO_BODY.search(code)
     for line in _LONG_STRING.sub("''", code).splitlines():
         bare = _QUOTED.sub("''", line)
-        if line.strip() == code.strip() and _ALONE.fullmatch(line):
-            return line.strip()
         put_off = _IN_CODE.search(bare) or (_EMPTY_BODY.search(bare) and not dots_are_code)
         if put_off and line.strip() not in known:
             return line.strip()
