@@ -1,0 +1,49 @@
+"""What the two trackers share: the ticket that they give, and how they are addressed."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from agents.base import Failure
+
+
+@dataclass(frozen=True)
+class Ticket:
+    key: str
+    url: str
+    title: str
+    description: str
+    comments: tuple[str, ...]
+    """Oldest first, as "Author: text"."""
+    linked: tuple[str, ...]
+    """A line for each linked issue, parent and subtask."""
+
+
+class Unconfirmed(Exception):
+    """A write was sent, and may or may not have been carried out."""
+
+
+def address(url: str, setting: str) -> str:
+    """Without a final slash. A bad one is not repeated in the error, as it may hold a password."""
+    url = url.strip().rstrip("/")
+    if not re.fullmatch(r"https?://[\w.-]+(:\d{1,5})?(/[\w./~-]*)?", url):
+        raise Failure(f"{setting} must be a plain address that begins with https://, with no password in it.")
+    return url
+
+
+def host(url: str) -> str:
+    return urlsplit(url).netloc.lower()
+
+
+def credential(token: str, setting: str) -> str:
+    """Checked here because `requests` quotes a header that it cannot send."""
+    if not re.fullmatch(r"[!-~]+", token.strip()):
+        raise Failure(f"{setting} is empty, or has a space or a stray character in it. Copy it again.")
+    return token.strip()
+
+
+def quoted(reason: str, *secrets: str) -> str:
+    """A service's own words, fit to be shown: a gateway's error may repeat the request's headers."""
+    for secret in secrets:
+        reason = reason.replace(secret, "[token]")
+    return " ".join(reason.split())[:300].rstrip(".")
