@@ -7,8 +7,22 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from bot.local import sample_repository
+from bot.local import Workspace, sample_repository
 from tests.command import SCRIPT, environment
+from tests.ship.sketches import Crew, files, plan, runs, task, writes
+from tests.tools import need
+
+ACCENTS = """from datetime import date
+from decimal import Decimal
+
+from invoices.export import export
+from invoices.invoice import Invoice
+
+
+def test_accents_survive():
+    data = export([Invoice("A-1", "João", date(2030, 3, 1), Decimal(1))])
+    assert "João" in data.decode("utf-8-sig")
+"""
 
 
 @pytest.fixture
@@ -93,3 +107,69 @@ def test_the_sample_repository_is_made_once_and_its_tests_pass(tmp_path):
     run("git", "branch", "shipped")
     sample_repository.create(folder)
     assert "shipped" in run("git", "branch")
+
+
+def script_the_sample_change(claude):
+    test, code, command = (
+        "tests/test_accents.py",
+        "invoices/export.py",
+        "python -m pytest tests/test_accents.py",
+    )
+    old, new = 'encode("ascii", "replace")', 'encode("utf-8-sig")'
+    steps = [
+        writes(test, ACCENTS),
+        runs("fail", command, "1 failed"),
+        writes(code, new),
+        runs("pass", command, "1 passed"),
+    ]
+    change = task(
+        title="Write UTF-8",
+        files=files(create=[test], modify=[code]),
+        steps=steps,
+        commit="fix(export): keep accents",
+    )
+    claude.answer = crew = Crew()
+    crew.will(
+        "planner",
+        [
+            (
+                "submit_plan",
+                plan(change, goal="Accents survive.", architecture="One call changes.", stack="Python."),
+            )
+        ],
+    )
+    crew.will(
+        "implementer",
+        [
+            ("write_file", {"path": test, "text": ACCENTS}),
+            ("run_step", {"step": 2}),
+            ("edit_file", {"path": code, "old": old, "new": new}),
+            ("run_step", {"step": 4}),
+            ("finish", {"files": [test, code]}),
+        ],
+    )
+
+
+def test_the_sample_change_becomes_a_branch_of_the_sample_repository(restart, chromium, claude, tmp_path):
+    need("bwrap", "bubblewrap")
+    script_the_sample_change(claude)
+    # The user's own project is ignored, even if it names the demo's channel.
+    channel = Workspace.seeded(tmp_path / "home/demo/workspace").channel("product").id
+    (tmp_path / "countersign.toml").write_text(
+        f'[projects.mine]\nchannels = ["{channel}"]\nrepositories.app.path = "mine"\n'
+    )
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        expect.set_options(timeout=60_000)
+        page.goto(restart(ANTHROPIC_API_KEY="sk-ant-dummy", ANTHROPIC_BASE_URL=claude.url))
+        page.get_by_role("button", name="Ship a sample change").click()
+        page.keyboard.press("Enter")
+        thread = page.locator("#thread")
+        with page.expect_popup() as opened:
+            thread.get_by_role("link", name="PLAN-001.md").click()
+        expect(opened.value.locator("body")).to_contain_text("def test_accents_survive")
+        thread.get_by_role("button", name="Approve", exact=True).last.click()
+        expect(thread).to_contain_text("is ready for a person to review")
+    log = ["git", "log", "--format=%s", "--branches=countersign/*", "^main"]
+    shipped = subprocess.check_output(log, cwd=tmp_path / "home/demo/invoices", text=True)
+    assert shipped == "fix(export): keep accents\n"

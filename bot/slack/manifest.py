@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from bot.slack.commands import COMMAND
+from bot.slack import commands, shipping
 from bot.slack.events import SHORTCUT
 
 EVENTS_PATH = "/slack/events"
-SHIP = "/ship"
 
 SCOPES = {
     "channels:history": "see uploads in public channels, and find its own posts",
@@ -20,8 +19,11 @@ SCOPES = {
     "users:read": "tell members from guests, and match owners by name",
 }
 COMMANDS = {
-    COMMAND: ("Meetings, their cards and their agents", "help | status | run | forget"),
-    SHIP: ("Plan, write, review and test a change", "TASK-1234 | owner/repo#12 | REQ-007 | a sentence"),
+    commands.COMMAND: ("Meetings, their cards and their agents", "help | status | run | forget"),
+    shipping.COMMAND: (
+        "Plan, write, review and test a change",
+        "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
+    ),
 }
 EVENTS = (
     "app_home_opened",
@@ -38,7 +40,7 @@ def manifest(url: str | None = None) -> dict[str, Any]:
     """For Socket Mode, or for HTTP at this public address."""
     endpoint = url and url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     request = {"request_url": endpoint} if endpoint else {}
-    commands = [
+    slash_commands = [
         {"command": name, "description": description, "usage_hint": usage, "should_escape": False}
         | ({"url": endpoint} if endpoint else {})
         for name, (description, usage) in COMMANDS.items()
@@ -55,7 +57,7 @@ def manifest(url: str | None = None) -> dict[str, Any]:
             "app_home": {"home_tab_enabled": True, "messages_tab_enabled": False},
             "bot_user": {"display_name": "Countersign", "always_online": False},
             "shortcuts": [shortcut],
-            "slash_commands": commands,
+            "slash_commands": slash_commands,
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {
