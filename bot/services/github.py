@@ -257,6 +257,8 @@ class GitHub:
     def _requester(self) -> "Requester":
         from github import Auth, Github
 
+        # At DEBUG it logs whole replies: private text, and any header that a gateway repeats.
+        logging.getLogger("github.Requester").setLevel(logging.INFO)
         return Github(
             auth=Auth.Token(self._token),
             base_url=self._api_url,

@@ -13,6 +13,7 @@ from bot.services.tickets import Ticket, Unconfirmed, address, credential, host,
 
 if TYPE_CHECKING:
     from jira import JIRA, JIRAError
+    from requests import Response
 
 TIMEOUT = 15
 
@@ -47,12 +48,13 @@ class Jira:
     def ticket(self, key: str) -> Ticket:
         issue = self._issue(key, "summary,description,comment,issuelinks,parent,subtasks")
         key, fields = issue["key"], issue["fields"]
+        comments = self._comments(key, fields["comment"]) if fields.get("comment") else []
         return Ticket(
             key=key,
             url=f"{self._url}/browse/{key}",
             title=fields["summary"],
             description=fields.get("description") or "",
-            comments=tuple(_comment(one) for one in self._comments(key, fields.get("comment"))),
+            comments=tuple(_comment(one) for one in comments),
             linked=tuple(_linked(relation, other, _project(key)) for relation, other in _relatives(fields)),
         )
 
@@ -62,7 +64,7 @@ class Jira:
         link = {"globalId": url, "object": {"url": url, "title": title[:255]}}
         with self._client(f"add a link to {key}", writing=True) as jira:
             # `add_remote_link` would first ask for the application links, which only administrators may see.
-            jira._session.post(jira._get_url(f"issue/{key}/remotelink"), data=json.dumps(link)).json()
+            jira._session.post(jira._get_url(f"issue/{key}/remotelink"), data=json.dumps(link))
 
     def transition(self, key: str, name: str) -> None:
         """`name` is a transition's or a status's. Only a status can be recognised once the issue is there."""
@@ -106,10 +108,10 @@ class Jira:
             raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Ship it from there.")
         return issue
 
-    def _comments(self, key: str, included: Json | None) -> list[Json]:
+    def _comments(self, key: str, included: Json) -> list[Json]:
         """An issue comes with only some of its comments, if it has many."""
-        if not included or len(included["comments"]) >= included["total"]:
-            return included["comments"] if included else []
+        if len(included["comments"]) >= included["total"]:
+            return list(included["comments"])
         comments: list[Json] = []
         with self._client(f"show the comments on {key}") as jira:
             while len(comments) < included["total"] and (
@@ -133,6 +135,7 @@ class Jira:
         )
         # A redirect would turn a POST into a GET that seems to succeed, and would bring in ~/.netrc.
         jira._session.max_redirects = 0
+        jira._session.hooks["response"].append(_insist_on_json)
         unanswered = Unconfirmed if writing else Failure
         try:
             with closing(jira):
@@ -162,6 +165,12 @@ class Jira:
             return "no reason given"
         basic = base64.b64encode(f"{self._email}:{self._token}".encode()).decode()
         return quoted(error.text, basic, self._token)
+
+
+def _insist_on_json(response: "Response", **_: object) -> None:
+    """A sign-in page can come with status 200, and the library would log all of it."""
+    if response.status_code in (200, 201):
+        response.json()
 
 
 def _project(key: str) -> str:

@@ -1,0 +1,377 @@
+"""A stand-in for GitHub on loopback, with real git behind it, which refuses what the real one refuses.
+
+    with GitHubStandIn() as hub:
+        hub.add_repo("acme/api", path_of_a_bare_repository)
+        GitHub(hub.url, hub.token, "acme/api").open_pull("topic", "main", "Title", "Body")
+        hub.merge(hub.pulls[0].number)
+
+Issues and pull requests share one series of numbers, across all its repositories.
+"""
+
+import base64
+import hashlib
+import json
+import os
+import subprocess
+from dataclasses import dataclass, field
+from email.parser import BytesHeaderParser
+from itertools import count
+from pathlib import Path
+from urllib.parse import urlencode
+
+from tests.services.loopback import Loopback, Response, route
+
+REPO = "/repos/([^/]+/[^/]+)"
+MAX_BODY = 65_536
+MAX_TITLE = 256
+GIT_ENVIRONMENT = {
+    "PATH": os.environ["PATH"],
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    **{f"GIT_{role}_NAME": "GitHub" for role in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{role}_EMAIL": "noreply@example.com" for role in ("AUTHOR", "COMMITTER")},
+}
+
+
+@dataclass
+class Repo:
+    name: str
+    path: Path
+    private: bool
+    drafts: bool = True
+    can_push: bool = True
+    can_read_checks: bool = True
+    check_runs: list = field(default_factory=list)
+    statuses: dict = field(default_factory=dict)
+
+    def git(self, *arguments):
+        command = ["git", "-C", self.path, *arguments]
+        return subprocess.run(
+            command, env=GIT_ENVIRONMENT, capture_output=True, text=True, check=True
+        ).stdout.strip()
+
+    def tip(self, branch):
+        """None if there is no such branch."""
+        lines = self.git(
+            "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads"
+        ).splitlines()
+        return dict(line.split() for line in lines).get(branch)
+
+
+@dataclass
+class Issue:
+    repo: Repo
+    number: int
+    title: str
+    body: str | None
+    state: str = "open"
+    labels: list = field(default_factory=list)
+    comments: list = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Pull(Issue):
+    """Its state may also be "merged"."""
+
+    head: str
+    base: str
+    draft: bool
+    head_repo: str | None
+    """Another name for a fork, and None for a deleted one."""
+    last_sha: str
+    reviews: list = field(default_factory=list)
+    review_comments: list = field(default_factory=list)
+
+    @property
+    def sha(self):
+        if self.state == "open":
+            self.last_sha = self.repo.tip(self.head) or self.last_sha
+        return self.last_sha
+
+
+class GitHubStandIn(Loopback):
+    def __init__(self):
+        super().__init__()
+        self.token = "dummy-github-token"
+        self.repos = {}
+        self.issues = {}
+        """By number, with the pull requests."""
+        self._ids = count(1001)
+
+    @property
+    def pulls(self):
+        return [one for one in list(self.issues.values()) if isinstance(one, Pull)]
+
+    def add_repo(self, name, path, private=True, **limits):
+        """`path` is a bare repository. Limits: `drafts`, `can_push` or `can_read_checks` = False."""
+        repo = self.repos[name.lower()] = Repo(name, Path(path), private, **limits)
+        assert repo.git("rev-parse", "--is-bare-repository") == "true", f"{path} is not bare"
+        return repo
+
+    def add_issue(self, repo, title, body=None, comments=()):
+        """A comment is (author, text)."""
+        issue = Issue(self._repo(repo), len(self.issues) + 1, title, body)
+        self.issues[issue.number] = issue
+        for author, text in comments:
+            self.comment(issue.number, text, author)
+        return issue
+
+    def comment(self, number, text, author="reviewer", association="MEMBER"):
+        """An author whose name ends in [bot] is one."""
+        self.issues[number].comments.append(self._said(text, author, association))
+
+    def review_comment(
+        self, number, text, path, line, author="reviewer", association="MEMBER", outdated=False
+    ):
+        """As on GitHub, it comes inside a review with no words of its own."""
+        place = {"path": path, "line": None if outdated else line, "original_line": line}
+        self.review(number, "", "COMMENTED", author, association)
+        self.issues[number].review_comments.append(self._said(text, author, association) | place)
+
+    def review(self, number, text, state="CHANGES_REQUESTED", author="reviewer", association="MEMBER"):
+        self.issues[number].reviews.append(self._said(text, author, association) | {"state": state})
+
+    def fail_check(self, number, name="tests", summary=None, annotations=(), conclusion="failure"):
+        """On the pull request's present head. An annotation is (path, line, message), and perhaps a level."""
+        pull = self.issues[number]
+        run = {"id": next(self._ids), "name": name, "head_sha": pull.sha, "conclusion": conclusion}
+        output = {"title": None, "summary": summary, "annotations_count": len(annotations)}
+        pull.repo.check_runs.append((run | {"output": output}, [_annotation(*one) for one in annotations]))
+
+    def set_status(self, number, context, state, description=None):
+        pull = self.issues[number]
+        status = {"id": next(self._ids), "context": context, "state": state, "description": description}
+        pull.repo.statuses.setdefault(pull.sha, {})[context] = status
+
+    def merge(self, number):
+        with self._lock:
+            pull = self.issues[number]
+            assert pull.state == "open", f"it is {pull.state}"
+            git, base = pull.repo.git, f"refs/heads/{pull.base}"
+            tree = git("merge-tree", "--write-tree", base, pull.sha)
+            git(
+                "update-ref",
+                base,
+                git("commit-tree", tree, "-p", base, "-p", pull.sha, "-m", f"Merge #{number}"),
+            )
+            pull.state, pull.draft = "merged", False
+
+    def close(self, number):
+        with self._lock:
+            issue = self.issues[number]
+            if isinstance(issue, Pull):
+                issue.last_sha = issue.sha
+            issue.state = "closed"
+
+    def _said(self, text, author, association):
+        user = author and {"login": author, "type": "Bot" if author.endswith("[bot]") else "User"}
+        return {"id": next(self._ids), "body": text, "user": user, "author_association": association}
+
+    def _error(self, status, message):
+        return Response(status, {"message": message, "status": str(status)})
+
+    def _admit(self, request):
+        if request.route == "git":
+            return
+        if not request.headers["User-Agent"]:
+            raise self._error(403, "Request forbidden by administrative rules.")
+        if request.headers["Authorization"] not in (f"token {self.token}", f"Bearer {self.token}"):
+            raise self._error(401, "Bad credentials")
+
+    def _finish(self, request, response):
+        if request.method != "GET" or request.route == "git":
+            return response
+        etag = f'W/"{hashlib.sha256(json.dumps(response.body).encode()).hexdigest()}"'
+        if request.headers["If-None-Match"] == etag:
+            return Response(304, headers={"ETag": etag})
+        return Response(response.status, response.body, {**response.headers, "ETag": etag})
+
+    def _repo(self, name, may=None):
+        if (repo := self.repos.get(name.lower())) is None:
+            raise self._error(404, "Not Found")
+        if may and not getattr(repo, may):
+            raise self._error(403, "Resource not accessible by personal access token")
+        return repo
+
+    def _find(self, name, number, kind=Issue, may=None):
+        repo, issue = self._repo(name, may), self.issues.get(int(number))
+        if not isinstance(issue, kind) or issue.repo is not repo:
+            raise self._error(404, "Not Found")
+        return issue
+
+    def _page(self, request, items, within=None):
+        size, page = min(int(request.query.get("per_page", 30)), 100), int(request.query.get("page", 1))
+        shown = items[(page - 1) * size : page * size]
+        following = f"{self.url}{request.path}?{urlencode(request.query | {'page': page + 1})}"
+        link = {"Link": f'<{following}>; rel="next"'} if page * size < len(items) else {}
+        return Response(200, {"total_count": len(items), within: shown} if within else shown, link)
+
+    @route("GET", REPO)
+    def _about(self, request, name):
+        repo = self._repo(name)
+        return {
+            "full_name": repo.name,
+            "private": repo.private,
+            "archived": False,
+            "default_branch": repo.git("symbolic-ref", "--short", "HEAD"),
+            "html_url": f"{self.url}/{repo.name}",
+            "clone_url": f"{self.url}/{repo.name}.git",
+            "permissions": {"pull": True, "push": repo.can_push},
+        }
+
+    @route("GET", REPO + r"/issues/(\d+)")
+    def _issue(self, request, name, number):
+        issue = self._find(name, number)
+        return self._shown(issue) | ({"pull_request": {}} if isinstance(issue, Pull) else {})
+
+    @route("GET", REPO + r"/issues/(\d+)/comments")
+    def _comments(self, request, name, number):
+        return self._page(request, self._find(name, number).comments)
+
+    @route("POST", REPO + r"/issues/(\d+)/labels")
+    def _label(self, request, name, number):
+        labels = self._find(name, number, may="can_push").labels
+        labels += [label for label in request.json["labels"] if label not in labels]
+        return [{"name": label} for label in labels]
+
+    @route("GET", REPO + "/pulls")
+    def _list_pulls(self, request, name):
+        repo, state = self._repo(name), request.query.get("state", "open")
+        pulls = [self._shown_pull(pull) for pull in reversed(self.pulls) if pull.repo is repo]
+        # GitHub ignores a head that does not name its owner.
+        if ":" in (head := request.query.get("head", "")):
+            pulls = [pull for pull in pulls if pull["head"]["label"].lower() == head.lower()]
+        return self._page(request, [pull for pull in pulls if state in ("all", pull["state"])])
+
+    @route("POST", REPO + "/pulls")
+    def _open_pull(self, request, name):
+        repo, fields = self._repo(name, "can_push"), request.json
+        head, base, draft = fields["head"], fields["base"], fields.get("draft", False)
+        _check_words(fields.get("title"), fields.get("body"))
+        for side in ("base", "head"):
+            if not repo.tip(fields[side]):
+                raise _invalid(field=side, code="invalid")
+        if draft and not repo.drafts:
+            raise self._error(422, "Draft pull requests are not supported in this repository.")
+        this = (repo.name, head, base, "open")
+        if any((pull.head_repo, pull.head, pull.base, pull.state) == this for pull in self.pulls):
+            raise _invalid(message=f"A pull request already exists for {repo.name.split('/')[0]}:{head}.")
+        if repo.git("rev-list", "--count", f"{repo.tip(base)}..{repo.tip(head)}") == "0":
+            raise _invalid(message=f"No commits between {base} and {head}")
+        number = len(self.issues) + 1
+        branch = {"head": head, "base": base, "head_repo": repo.name, "last_sha": repo.tip(head)}
+        self.issues[number] = Pull(repo, number, fields["title"], fields.get("body"), draft=draft, **branch)
+        return Response(201, self._shown_pull(self.issues[number]))
+
+    @route("GET", REPO + r"/pulls/(\d+)")
+    def _pull(self, request, name, number):
+        return self._shown_pull(self._find(name, number, Pull))
+
+    @route("PATCH", REPO + r"/pulls/(\d+)")
+    def _edit_pull(self, request, name, number):
+        pull = self._find(name, number, Pull, "can_push")
+        title, body = request.json.get("title", pull.title), request.json.get("body", pull.body)
+        _check_words(title, body)
+        pull.title, pull.body = title, body
+        return self._shown_pull(pull)
+
+    @route("GET", REPO + r"/pulls/(\d+)/reviews")
+    def _reviews(self, request, name, number):
+        return self._page(request, self._find(name, number, Pull).reviews)
+
+    @route("GET", REPO + r"/pulls/(\d+)/comments")
+    def _review_comments(self, request, name, number):
+        return self._page(request, self._find(name, number, Pull).review_comments)
+
+    @route("GET", REPO + "/commits/([0-9a-f]{40})/check-runs")
+    def _check_runs(self, request, name, sha):
+        runs = self._repo(name, "can_read_checks").check_runs
+        latest = {run["name"]: run for run, _ in runs if run["head_sha"] == sha}
+        return self._page(request, list(latest.values()), "check_runs")
+
+    @route("GET", REPO + r"/check-runs/(\d+)/annotations")
+    def _annotations(self, request, name, wanted):
+        for run, annotations in self._repo(name, "can_read_checks").check_runs:
+            if run["id"] == int(wanted):
+                return self._page(request, annotations)
+        raise self._error(404, "Not Found")
+
+    @route("GET", REPO + "/commits/([0-9a-f]{40})/status")
+    def _statuses(self, request, name, sha):
+        return self._page(request, list(self._repo(name).statuses.get(sha, {}).values()), "statuses")
+
+    @route("GET POST", r"/([^/]+/[^/]+)\.git(/info/refs|/git-upload-pack|/git-receive-pack)")
+    def _git(self, request, name, service):
+        repo, given = self.repos.get(name.lower()), request.headers["Authorization"]
+        pushing = "git-receive-pack" in (service[1:], request.query.get("service"))
+        if given or pushing or repo is None or repo.private:
+            scheme, _, secret = (given or "").partition(" ")
+            expected = base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
+            if (scheme.lower(), secret) != ("basic", expected):
+                raise Response(
+                    401, b"Invalid username or token.", {"WWW-Authenticate": 'Basic realm="GitHub"'}
+                )
+        if repo is None:
+            raise Response(404, b"Repository not found.", {"Content-Type": "text/plain"})
+        if pushing and not repo.can_push:
+            raise Response(403, b"Write access to repository not granted.", {"Content-Type": "text/plain"})
+        return _http_backend(repo, service, request)
+
+    def _shown(self, issue):
+        kind = "pull" if isinstance(issue, Pull) else "issues"
+        return {
+            "number": issue.number,
+            "title": issue.title,
+            "body": issue.body or None,
+            "state": "open" if issue.state == "open" else "closed",
+            "labels": [{"name": label} for label in issue.labels],
+            "html_url": f"{self.url}/{issue.repo.name}/{kind}/{issue.number}",
+            "repository_url": f"{self.url}/repos/{issue.repo.name}",
+        }
+
+    def _shown_pull(self, pull):
+        label = f"{(pull.head_repo or pull.repo.name).split('/')[0]}:{pull.head}"
+        source = pull.head_repo and {"full_name": pull.head_repo}
+        return self._shown(pull) | {
+            "draft": pull.draft,
+            "merged_at": "2026-01-01T00:00:00Z" if pull.state == "merged" else None,
+            "head": {"label": label, "ref": pull.head, "sha": pull.sha, "repo": source},
+            "base": {"ref": pull.base},
+        }
+
+
+def _invalid(**error):
+    return Response(422, {"message": "Validation Failed", "errors": [{"code": "custom", **error}]})
+
+
+def _check_words(title, body):
+    if not title:
+        raise _invalid(field="title", code="missing_field")
+    for name, text, limit in (("title", title, MAX_TITLE), ("body", body or "", MAX_BODY)):
+        if len(text) > limit:
+            raise _invalid(field=name, message=f"{name} is too long (maximum is {limit} characters)")
+
+
+def _annotation(path, line, message, level="failure"):
+    return {"path": path, "start_line": line, "message": message, "annotation_level": level}
+
+
+def _http_backend(repo, service, request):
+    cgi = {
+        "GIT_PROJECT_ROOT": str(repo.path),
+        "GIT_HTTP_EXPORT_ALL": "1",
+        "REMOTE_USER": "x-access-token",
+        "REQUEST_METHOD": request.method,
+        "PATH_INFO": service,
+        "QUERY_STRING": urlencode(request.query),
+        "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+        "CONTENT_LENGTH": str(len(request.body)),
+        "HTTP_CONTENT_ENCODING": request.headers.get("Content-Encoding", ""),
+        "HTTP_GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
+    }
+    done = subprocess.run(
+        ["git", "http-backend"], input=request.body, env=GIT_ENVIRONMENT | cgi, capture_output=True
+    )
+    head, _, body = done.stdout.partition(b"\r\n\r\n")
+    headers = dict(BytesHeaderParser().parsebytes(head))
+    return Response(int(headers.pop("Status", "200")[:3]), body, headers)
