@@ -3,7 +3,8 @@
 import re
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#@]|^[-+=]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+# An underscore inside a word marks nothing up, and file names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 _REFERENCE = re.compile(r"@(?=\S)|#(?=\d)|\bGH-(?=\d)|/(?=(?:issues|pull)/\d)|:(?=[a-z+][\w+-]*:)", re.I)
 
 

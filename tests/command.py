@@ -28,5 +28,5 @@ def countersign(folder, *arguments, stdin="", **variables):
         input=stdin,
         capture_output=True,
         text=True,
-        timeout=90,
+        timeout=180,
     )

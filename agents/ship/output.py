@@ -9,7 +9,7 @@ from agents.workshop import Ran
 
 EXCERPT = 1200
 
-_PYTEST = re.compile(r"^(?:FAILED|ERROR|SUBFAIL\S*) ([^\s\[:]+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - .*)?$", re.M)
+_PYTEST = re.compile(r"^(?:FAILED|ERROR|SUBFAIL\S*) ([^\s\[:(]+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - .*)?$", re.M)
 _PYTEST_TOTALS = re.compile(r"^[= ]*((?:\d+ [a-z ]+, )*\d+ [a-z ]+) in [\d.]+s\b", re.M)
 _UNITTEST = re.compile(r"^(?:FAIL|ERROR): (\w+ \([\w.]+\).*)$", re.M)
 _TAP = re.compile(r"^ *not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)$", re.M)

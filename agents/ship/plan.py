@@ -26,13 +26,13 @@ class Step(BaseModel, frozen=True, use_attribute_docstrings=True):
     """What to do, in a sentence."""
     path: str = ""
     """The one file that this step changes, if any."""
-    code: str
+    code: str = ""
     """The code to put in that file, or empty."""
-    command: str
+    command: str = ""
     """A shell command to run at the repository's root once the code is in, or empty."""
-    expect: Literal["pass", "fail", "nothing to run"]
+    expect: Literal["pass", "fail", "nothing to run"] = "nothing to run"
     """Whether the command exits with 0."""
-    output: str
+    output: str = ""
     """The telling part of what the command prints, or "no output". Empty if there is no command."""
 
     def markdown(self, number: int, prose: Prose) -> Iterator[str]:
@@ -54,7 +54,7 @@ class PlannedTask(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Every file that its commit holds."""
     steps: tuple[Step, ...]
     commit: str
-    """The commit's subject: type(scope): subject."""
+    """The commit's subject: type(scope): subject, with a type such as feat, fix, refactor, test or docs."""
     untested: str = ""
     """Only if it changes code that no test could fail for first: the reason."""
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
+from agents.requirements.claims import clipped
 from agents.review.findings import Finding, Review
-from agents.ship.branch import Branch
+from agents.ship.branch import Branch, Commit
 from agents.ship.description import Description
 from agents.ship.diff_checks import check_diff
 from agents.ship.plan import Plan
@@ -29,16 +30,24 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
         review, tested = _review_of(branch.head, ctx), _tests_of(branch.head, ctx)
         checks = check_diff(branch, diff)
         warned, clean = [c for c in checks if c.found], [c for c in checks if not c.found]
-        doubts = (*tested.warnings, *review.warnings)
         findings = [saved.record for saved in ctx.so_far(Finding)]
+        # These stand only if a person ended the fix rounds.
+        standing = [each for each in findings if each.blocks and each.commit == branch.head]
+        doubts = (
+            *([f"It fails its checks. {tested.summary}"] if tested.blocks else []),
+            *(f"Blockers still stand: {one.path}:{one.line}: {clipped(one.text, 300)}" for one in standing),
+            *tested.warnings,
+            *review.warnings,
+            *(warning for commit in ctx.so_far(Commit) for warning in commit.record.warnings),
+        )
         rejected = _once(saved.record for saved in ctx.rejected(Finding))
-        overruled = {finding.point for finding in rejected}
+        unfixed = {finding.point for finding in (*rejected, *standing)}
         description = Description(
             task=branch.task,
             plan=branch.plan,
             approved_by=ctx.so_far(Plan)[-1].approved_by,
             review=review,
-            fixed=_once(each for each in findings if each.blocks and each.point not in overruled),
+            fixed=_once(each for each in findings if each.blocks and each.point not in unfixed),
             rejected=rejected,
             nits=_once(each for each in findings if not each.blocks),
             tested=tested,
@@ -66,9 +75,6 @@ def _review_of(head: str, ctx: Context) -> Review:
     reviews = [saved.record for saved in ctx.so_far(Review) if saved.record.commit == head]
     if not reviews:
         raise Failure(f"Commit {head[:7]} has not been reviewed. Redo the review.")
-    standing = [s.ref.id for s in ctx.so_far(Finding) if s.record.blocks and s.record.commit == head]
-    if standing:
-        raise Failure(f"Blockers still stand: {', '.join(standing)}. Redo the fix, or reject them.")
     return reviews[-1]
 
 
@@ -76,8 +82,6 @@ def _tests_of(head: str, ctx: Context) -> CheckResult:
     results = [saved.record for saved in ctx.so_far(CheckResult) if saved.record.commit == head]
     if not results:
         raise Failure(f"Commit {head[:7]} has not been tested. Redo the tests.")
-    if results[-1].blocks:
-        raise Failure(f"Commit {head[:7]} fails its checks. Redo the fix, or the tests.")
     return results[-1]
 
 

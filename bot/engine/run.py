@@ -41,7 +41,7 @@ class Check(Record, frozen=True):
 
 def title_of(agent: AnyAgent, step: str, fixing: bool) -> str:
     detail = f"fix {step.split()[-1]}" if fixing else step.removeprefix(agent.name).strip()
-    return f"{agent.title} ({detail})" if detail else agent.title
+    return f"{agent.title} ({detail})" if detail not in ("", "round 1") else agent.title
 
 
 class Run:
@@ -107,7 +107,7 @@ class Run:
         """What people call a step: "Minutes", "Build (task 2)", "Review (round 3)"."""
         agent = self.agent(step)
         if agent is None:
-            return step.agent or f"Writing {self.legs[step.leg_id].subject}"
+            return step.agent or f"Sending {self.legs[step.leg_id].subject}"
         return title_of(agent, step.name, bool(step.fixes))
 
     def made_by(self, leg_id: int, name: str) -> list[RecordRow]:

@@ -51,6 +51,10 @@ def pull(run: Run, trigger: str, subject: RecordRow) -> LegRow:
     for step in run.steps(leg):
         if leg.subject_hash != subject.hash or step.state == "skipped":
             step.state, leg.finished = "replaced", False
+    if leg.subject_hash != subject.hash:
+        for step in run.attempts.values():
+            if step.leg_id == leg.id:
+                step.remark = None  # It was about another revision.
     leg.subject_hash = subject.hash
     return leg
 

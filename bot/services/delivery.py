@@ -24,7 +24,7 @@ class Delivery:
             raise Failure(f"The pull request has been {pull.state}, so nothing was pushed.")
         repository.mirror.push(repository.build(record.base, record.changes), record.branch, record.base)
         if github is None:
-            return f"branch {record.branch}"
+            return f"branch {record.branch} in {outside.source(record.repository).path}"
         if pull:
             github.edit_pull(pull.number, record.title, record.body)
         else:

@@ -63,8 +63,11 @@ def _buttons(run: Run, sheet: Sheet) -> list[Block]:
     remembered = run.row.state != "forgotten"
     edit = [b.button("Edit", "edit", *seen)] if remembered and editable(type(sheet.record)) else []
     if row.state == "open":
-        approve = b.button(sheet.record.approve_label, "approve", *seen, style="primary")
-        buttons = [approve, *edit, b.button("Reject", "reject", *seen, style="danger")]
+        # Colour marks what waits for a person. A flag holds nothing up.
+        approve = b.button(
+            sheet.record.approve_label, "approve", *seen, style="primary" if row.gate else None
+        )
+        buttons = [approve, *edit, b.button("Reject", "reject", *seen, style="danger" if row.gate else None)]
     elif row.state == "approved":
         warning = f"{row.name} will count as rejected, and whatever was built on it will be stale."
         if not remembered:

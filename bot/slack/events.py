@@ -6,6 +6,7 @@ from typing import Any
 
 from slack_bolt import Ack, App, BoltContext, Respond
 
+from bot.engine.run import Refused
 from bot.slack.arrivals import Deletion, Invitation, LostCards, ThreadReply, Upload, deletion_key
 from bot.slack.blocks import unescape
 from bot.slack.clicks import answering
@@ -56,10 +57,12 @@ def listen(app: App, desk: Desk) -> None:
         """Slack sends an unacknowledged event again, and in the end stops sending any."""
 
     @app.message_shortcut(SHORTCUT)
-    def shortcut(ack: Ack, body: Payload, respond: Respond) -> None:
+    def shortcut(ack: Ack, body: Payload, respond: Respond, context: BoltContext) -> None:
         channel, user = body["channel"]["id"], body["user"]["id"]
         with answering(respond, body["message"].get("thread_ts")) as tell:
             desk.require_presence(channel)
+            if body["message"].get("files") and body["message"].get("user") == context.bot_user_id:
+                raise Refused("I wrote that file, so it is not a transcript.")
             uploads = list(_uploads(channel, body["message"]))
             for upload in uploads:
                 key = f"asked {body['trigger_id']} {upload.file}"

@@ -17,7 +17,11 @@ COMMANDS = (
 
 
 def greeting(offline: bool) -> Message:
-    more = b.context(b.ours("I leave other files alone. `/countersign help` says more."))
+    more = b.context(
+        b.ours(
+            "I leave other files alone. `/ship` turns a ticket into a pull request, and `/countersign help` says more."
+        )
+    )
     return Message("Drop a meeting transcript here.", [b.section(b.ours(HOW)), _privacy(offline), more])
 
 

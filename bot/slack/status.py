@@ -25,6 +25,8 @@ def status(run: Run, sheets: Sequence[Sheet]) -> Message:
     if run.row.state == "forgotten":
         return Message(headline, [b.section(b.plain(headline))])
     blocks = [b.rich(b.paragraph(b.words(headline, "bold"), b.words(f"\n{about}")))]
+    if not run.row.thread:
+        blocks.append(b.context(b.ours(f"Asked for by <@{run.row.started_by}>.")))
     if isinstance(subject, Meeting):
         blocks.append(_date(run, subject))
     steps = list(checklist(run))[-STEPS_SHOWN:]

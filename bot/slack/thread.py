@@ -57,7 +57,7 @@ def thread(run: Run) -> dict[str, Part]:
 def _heading(run: Run, title: str) -> list[Block]:
     """It names the run, as two uploads can share a thread."""
     subject = f"{run.subject.name}  ·  {b.clip(run.read(run.subject).card().text, 80)}"
-    return [b.header(title), b.context(b.plain(subject))]
+    return [b.header(title), b.context(b.plain(subject))] if run.row.thread else [b.header(title)]
 
 
 def _working(run: Run, leg_id: int | None) -> bool:
@@ -174,8 +174,9 @@ def _headline(run: Run, step: StepRow) -> str:
 
 def _trouble(run: Run, step: StepRow) -> list[Block]:
     hint = "\nReply in this thread, or press Answer." if step.state == "asking" and not run.row.thread else ""
-    says = b.words(f"\n{b.clip(step.says or '', 3500)}")
-    text = b.rich(b.paragraph(b.words(_headline(run, step), "bold"), says, b.words(hint, "italic")))
+    cause, _, output = b.clip(step.says or "", 3500).partition("\n\n")
+    lead = b.paragraph(b.words(_headline(run, step), "bold"), b.words(f"\n{cause}"), b.words(hint, "italic"))
+    text = b.rich(lead, *([b.code(output)] if output.strip() else []))
     target = (run.row.id, step.id)
     twice = "If the first request did arrive, this makes a second copy."
     buttons = {

@@ -46,7 +46,7 @@ def test_work_that_cancels_out_opens_nothing(tmp_path):
     assert isinstance(run.run(pr_writer), NothingToOpen)
 
 
-def test_it_refuses_unless_this_very_commit_was_reviewed_and_tested_with_no_blocker(tmp_path):
+def test_it_refuses_unless_this_very_commit_was_reviewed_and_tested_and_warns_of_what_stands(tmp_path):
     def refused(cause):
         with pytest.raises(Failure, match=cause):
             run.run(pr_writer)
@@ -56,9 +56,11 @@ def test_it_refuses_unless_this_very_commit_was_reviewed_and_tested_with_no_bloc
     run.review()
     refused("has not been tested")
     run.run(tester)
-    refused("fails its checks")
+    assert any("It fails its checks" in warning for warning in run.run(pr_writer).warnings)
     run.commit(DOUBLE).checked().records.append(finding(run, "Loses data."))
-    refused("Blockers still stand: FND-001")
+    pull = run.run(pr_writer)
+    assert any("Blockers still stand" in warning and "Loses data." in warning for warning in pull.warnings)
+    assert "Blockers fixed" not in pull.body
 
 
 def test_untested_work_and_a_partial_review_make_it_a_gate(tmp_path):

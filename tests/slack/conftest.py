@@ -5,7 +5,11 @@ from pydantic import SecretStr
 
 from bot import app
 from bot.local import serve
+from tests.ship.sketches import Crew
 from tests.slack.office import Office
+from tests.slack.process import Process
+from tests.slack.shipping import PYTHON
+from tests.tools import need
 
 
 @pytest.fixture
@@ -47,3 +51,20 @@ def bot(start):
 @pytest.fixture
 def thread(office, bot):
     return office.meeting()
+
+
+@pytest.fixture
+def process(office, tmp_path, claude):
+    process = Process(office, tmp_path, claude)
+    yield process
+    process.kill()
+
+
+@pytest.fixture
+def crew(claude):
+    """Scripted to ship the Python job, unless a test says otherwise."""
+    need("bwrap", "bubblewrap")
+    claude.answer = crew = Crew()
+    crew.will("planner", PYTHON.plan())
+    crew.will("implementer", PYTHON.red, PYTHON.green())
+    return crew

@@ -95,7 +95,6 @@ def test_the_whole_text_follows_its_card_once_and_is_not_read_back(office, resta
     assert [call.params["file"] for call in office.calls("download")] == [thread.upload.file]
 
 
-@pytest.mark.xfail(strict=True, reason="the shortcut does not yet look at whose message it is")
 def test_the_shortcut_does_not_read_the_bots_own_file(office):
     thread = drawn(office)
     office.ana.shortcut(carriers(thread)[0], "read_transcript")

@@ -1,49 +1,10 @@
 """The bot is a process of its own here, and is killed with SIGKILL at the worst moments."""
 
-import subprocess
 import sys
 import threading
-from pathlib import Path
 
-import pytest
-
-from tests.command import SCRIPT, countersign, environment
+from tests.command import SCRIPT, countersign
 from tests.meeting import POSTGRES
-
-
-class Process:
-    def __init__(self, office, folder, claude):
-        workspace, self.office, self.folder, self.running = office.workspace, office, folder, None
-        self.variables = {
-            "SLACK_API_URL": office.server.api_url,
-            "SLACK_BOT_TOKEN": workspace.bot_token,
-            "SLACK_APP_TOKEN": workspace.app_token,
-            "SLACK_CLIENT_ID": "not.used",
-            "SLACK_CLIENT_SECRET": "not-used",
-            "ANTHROPIC_BASE_URL": claude.url,
-            "PYTHONPATH": str(Path(__file__).parents[2]),
-        }
-
-    def restart(self, *command):
-        self.kill()
-        self.command = command or self.command
-        self.running = subprocess.Popen(
-            self.command, cwd=self.folder, env=environment(self.folder, **self.variables)
-        )
-        self.office.wait(lambda: self.office.workspace.connected, 60)
-
-    def kill(self):
-        if self.running:
-            self.running.kill()
-            self.running.wait()
-            self.office.wait(lambda: not self.office.workspace.connected)
-
-
-@pytest.fixture
-def process(office, tmp_path, claude):
-    process = Process(office, tmp_path, claude)
-    yield process
-    process.kill()
 
 
 def test_the_whole_frame_survives_a_kill_at_every_turn(office, process, journal):
@@ -70,7 +31,7 @@ def test_the_whole_frame_survives_a_kill_at_every_turn(office, process, journal)
     assert journal.outside == []
     thread.click(office.ana, "Approve", "PAR-001")
     kill_during("post")
-    thread.says("✅ Writing PAR-001")
+    thread.says("✅ Sending PAR-001")
 
     assert journal.outside == ["Paint it"]
     assert journal.entries == [

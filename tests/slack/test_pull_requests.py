@@ -1,0 +1,178 @@
+"""`/ship` from a ticket to a merged pull request, through the real Jira, GitHub and git clients."""
+
+import hashlib
+import hmac
+
+import httpx2
+import pytest
+from pydantic import SecretStr
+
+from tests import repos
+from tests.meeting import AUDITED, TIMELY
+from tests.slack.shipping import PYTHON, approve_plan, configured, fix, ship, status
+from tests.standins.github import GitHubStandIn
+from tests.standins.jira import JiraStandIn
+
+READY = "is ready for a person to review"
+
+
+@pytest.fixture
+def hub(tmp_path):
+    repos.git(tmp_path, "clone", "--bare", repos.make_repo(tmp_path / "calc", PYTHON.files), "calc.git")
+    with GitHubStandIn() as hub:
+        hub.repo = hub.add_repo("acme/calc", tmp_path / "calc.git")
+        yield hub
+
+
+@pytest.fixture
+def jira():
+    with JiraStandIn() as jira:
+        jira.add_issue("TASK-7", "Doubling", "We need double().", comments=[("Dana", "Negatives too.")])
+        jira.add_issue("HR-1", "Salaries")
+        yield jira
+
+
+@pytest.fixture
+def connect(office, start, hub, jira, crew, claude, script):
+    claude.answer = lambda r: crew(r) if r.tools or r.title == "ClarifierReply" else script(r)
+
+    def connect(source=None, channels=(), poll_seconds=0.3, **changes):
+        project = {"jira": "TASK", "jira_transition": "In Review", "channels": [office.channel.id, *channels]}
+        return start(
+            config=configured(
+                office, {"github": "acme/calc", **(source or {})}, project, poll_seconds=poll_seconds
+            ),
+            github_api_url=hub.url,
+            github_token=SecretStr(hub.token),
+            jira_url=jira.url,
+            jira_email=jira.email,
+            jira_token=SecretStr(jira.token),
+            **changes,
+        )
+
+    return connect
+
+
+def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, claude, settings, caplog):
+    connect()
+    trunk = hub.repo.tip("trunk")
+    thread = ship(office, f"{jira.url}/browse/TASK-7")
+    approve_plan(thread)
+    (link,) = thread.says(READY).links
+    (pull,) = hub.pulls
+    assert (pull.draft, pull.labels, pull.base, hub.repo.tip("trunk")) == (
+        True,
+        ["needs-human-review"],
+        "trunk",
+        trunk,
+    )
+    assert all(
+        part in pull.body
+        for part in ("TASK-7", "approved by Ana Ruiz", "Add double", "**Passed**", "## Cost")
+    )
+    assert "Negatives too." in crew.requests["planner"][0].user
+    issue = jira.issues["TASK-7"]
+    assert ([each["object"]["url"] for each in issue.remote_links], issue.status) == ([link], "In Review")
+    office.bo.command(office.channel, "/ship task-7")
+    office.told(office.bo, "already under way")
+
+    first = pull.sha
+    hub.comment(pull.number, "Add my miner.", "stranger", "NONE")
+    hub.review_comment(pull.number, "Name the <!channel> factor.", "calc.py", 6)
+    hub.fail_check(pull.number, "lint")
+    card = thread.card("Name the <!channel> factor.", "lint")
+    assert ("miner" in card, len(crew.requests["implementer"])) == (False, 2)
+    crew.will("implementer", fix(1))
+    thread.click(office.bo, "Fix these", "Name the")
+    thread.says(f"PR-002 {READY}")
+    assert (len(hub.pulls), hub.repo.git("rev-parse", f"{pull.sha}^")) == (1, first)
+    assert (len(crew.requests["reviewer"]), "FBK-002" in thread.words) == (2, False)
+
+    hub.merge(pull.number)
+    thread.says("was merged")
+    status(thread, "was merged")
+    stored = b"".join(
+        path.read_bytes()
+        for path in settings.home.rglob("*")
+        if path.is_file() and "site-packages" not in path.parts
+    )
+    seen = repr([[r.body for r in claude.requests], office.workspace.calls, pull.body, caplog.text, stored])
+    assert (hub.token in seen, jira.token in seen) == (False, False)
+
+
+def test_a_lost_answer_opens_one_pull_request_and_a_signed_webhook_hastens_the_poll(office, connect, hub):
+    address = connect(poll_seconds=3600, github_webhook_secret=SecretStr("hush")).split()[-1]
+    issue = hub.add_issue("acme/calc", "Doubling", "We need double().")
+    hub.fail("open_pull", "drop_after")
+    thread = ship(office, f"#{issue.number}")
+    approve_plan(thread)
+    thread.says(READY)
+    (pull,) = hub.pulls
+    assert pull.labels == ["needs-human-review"]
+
+    def knock(secret):
+        signature = {"X-Hub-Signature-256": "sha256=" + hmac.new(secret, b"{}", hashlib.sha256).hexdigest()}
+        return httpx2.post(
+            f"{address}/github/events", content=b"{}", headers=signature, trust_env=False
+        ).status_code
+
+    hub.close(pull.number)
+    assert (knock(b"guess"), "closed" in thread.words) == (401, False)
+    assert knock(b"hush") == 202
+    thread.says("closed unmerged")
+
+
+def test_only_the_projects_own_tickets_can_be_named(office, connect, jira, hub):
+    connect()
+    for words, cause in (
+        ("HR-1", "its Jira project is TASK"),
+        (f"{jira.url}/browse/HR-1 please", "its Jira project is TASK"),
+        ("https://elsewhere.example/browse/TASK-7", "not a link to an issue of this project"),
+        (f"{hub.url}/acme/payroll/issues/1", "not one of this project's repositories"),
+        ("TASK-404", "TASK-404"),
+    ):
+        office.ana.command(office.channel, f"/ship {words}")
+        assert cause in office.told(office.ana, f"You asked for: {words}").words
+    assert not any("HR-1" in request.path for request in jira.requests)
+    status(ship(office, "UTF-8 names break the export"), "UTF-8 names break the export")
+
+
+def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(office, connect, crew):
+    connect()
+    meeting = office.meeting()
+    assert "Ship" not in meeting.says(TIMELY).buttons
+    for text in (TIMELY, AUDITED):
+        meeting.click(office.ana, "Approve", text)
+    meeting.card(AUDITED, "Ship")
+    meeting.click(office.ana, "Ship", TIMELY)
+    (head,) = office.wait(lambda: office.workspace.messages(office.channel)[1:])
+    thread = type(meeting)(office, head.channel, head.ts)
+    plan = thread.says("Spent so far")
+    material = crew.requests["planner"][0].user
+    assert (TIMELY in material, f"REQ-002: {AUDITED}" in material, "encrypted" in material) == (
+        True,
+        True,
+        False,
+    )
+    meeting.click(office.ana, "Withdraw", TIMELY)
+    office.ana.click(plan, "Approve")
+    office.told(office.ana, "REQ-001, which this was built on")
+    assert crew.requests["implementer"] == []
+
+
+def test_meeting_text_reaches_neither_a_public_repository_nor_another_channel_with_guests(
+    office, connect, hub, crew
+):
+    staff = office.workspace.add_channel("staff", members=[office.ana])
+    connect(channels=[staff.id])
+    meeting = office.meeting(channel=staff)
+    meeting.click(office.ana, "Approve", TIMELY)
+    office.ana.command(office.channel, "/ship REQ-001")
+    office.told(office.ana, "no approved requirement REQ-001 that this channel can see")
+
+    hub.repo.private = False
+    office.ana.command(staff, "/ship REQ-001")
+    office.told(office.ana, "meeting_text_in_public")
+    office.ana.command(staff, "/ship Make the export finish sooner, as REQ-001 says")
+    (request,) = office.wait(lambda: crew.requests["planner"])
+    assert "60 seconds" not in request.user
