@@ -26,6 +26,7 @@ _ENVIRONMENT = {
     "GOMODCACHE": "/deps/go/modules",
     "GOTOOLCHAIN": "local",
     "CC": "gcc",
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
     "npm_config_update_notifier": "false",
 }
 _INSTALLING = {"GOCACHE": "/deps/go/cache", "GOBIN": "/deps/bin", "PIP_NO_CACHE_DIR": "1"}

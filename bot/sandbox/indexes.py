@@ -38,7 +38,10 @@ def settings() -> dict[str, str]:
 def local_paths(found: Mapping[str, str]) -> list[Path]:
     """Certificates, and indexes that are folders."""
     words = (word.removeprefix("file://") for value in found.values() for word in re.split(r"[\s,|]+", value))
-    return [Path(word) for word in words if word.startswith("/")]
+    paths = [Path(word) for word in words if word.startswith("/")]
+    # A Python mirror's `simple` folder holds only links to the archives beside it.
+    mirrors = [path.parent for path in paths if path.name == "simple"]
+    return paths + [mirror / name for mirror in mirrors for name in ("files", "packages")]
 
 
 def _pip() -> dict[str, str]:

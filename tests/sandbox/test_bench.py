@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -135,3 +136,11 @@ def test_benches_at_once_share_one_set_up_and_nothing_else(project):
     assert changed == (["x"], ["y"], ["z"])
     assert notes == ("note-x\n", "note-y\n", "note-z\n")
     assert len(set(stamps)) == 1
+
+
+def test_a_sandbox_that_can_not_start_is_a_failure_and_no_verdict(bench_of, home):
+    bench = bench_of()
+    assert bench.run("echo 'bwrap: only pretending' >&2; false").code == 1
+    shutil.rmtree(home / "repositories")
+    with pytest.raises(Failure, match="could not start"):
+        bench.run("true")

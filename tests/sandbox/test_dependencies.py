@@ -52,9 +52,15 @@ def test_pytest_runs_offline_on_a_src_layout_and_sees_an_edit_at_once(project):
 def test_pip_uses_the_hosts_index_and_an_installed_copy_never_hides_the_bench(
     bench_of, tmp_path, monkeypatch
 ):
-    wheel(tmp_path / "wheels", "needed", {"needed.py": "WHO = 'needed'", "calc.py": "WHO = 'stale'"})
+    wheel(tmp_path / "mirror/packages", "needed", {"needed.py": "WHO = 'needed'", "calc.py": "WHO = 'stale'"})
     wheel(tmp_path / "wheels", "pytest", {})
-    (tmp_path / "pip.conf").write_text("[install]\nno-index = true\n")
+    page = tmp_path / "mirror/simple/needed/index.html"
+    page.parent.mkdir(parents=True)
+    page.write_text('<!DOCTYPE html><a href="../../packages/needed-1-py3-none-any.whl">needed</a>')
+    index = page.parents[1].as_uri()
+    (tmp_path / "pip.conf").write_text(f"[install]\nindex-url = {index}\nextra-index-url =\nconstraint =\n")
+    for name in ("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels"))
     bench = bench_of({"requirements.txt": "needed\n", "src/calc.py": "WHO = 'bench'"})
