@@ -48,13 +48,18 @@ def examine(settings: Settings) -> Iterator[Finding]:
 def _shipping(settings: Settings) -> Iterator[Finding]:
     projects = settings.config.projects
     if any(project.repositories for project in projects.values()):
-        yield _check("Sandbox", lambda: sandbox.self_test() or "bubblewrap passes its self-test")
+        yield _check("Sandbox", _sandbox)
     for name, project in projects.items():
         outside = Outside(settings, project)
         for repository in project.repositories:
             yield _check(f"Repository {repository}", partial(_repository, outside, repository))
         if project.jira:
             yield _check(f"Jira of {name}", partial(_jira, outside, project.jira))
+
+
+def _sandbox() -> str:
+    sandbox.self_test()
+    return "bubblewrap passes its self-test"
 
 
 def _repository(outside: Outside, name: str) -> str:

@@ -30,7 +30,7 @@ BEFORE_A_COMMIT = ("build", "test")
 
 
 class RunStep(BaseModel):
-    """Run the command of a step of the task, as the plan wrote it. An unexpected result ends the task."""
+    """Run a step's command, as the plan wrote it. An unexpected exit code ends the task."""
 
     step: int
 

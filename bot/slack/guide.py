@@ -18,9 +18,7 @@ COMMANDS = (
 
 def greeting(offline: bool) -> Message:
     more = b.context(
-        b.ours(
-            "I leave other files alone. `/ship` turns a ticket into a pull request, and `/countersign help` says more."
-        )
+        b.ours("I leave other files alone. `/ship` makes pull requests, and `/countersign help` says more.")
     )
     return Message("Drop a meeting transcript here.", [b.section(b.ours(HOW)), _privacy(offline), more])
 

@@ -3,6 +3,8 @@ from pydantic import SecretStr
 
 from bot.doctor import examine
 from bot.settings import Config
+from tests.repos import PYTHON, make_repo
+from tests.tools import need
 
 
 @pytest.fixture
@@ -37,6 +39,16 @@ def test_a_missing_scope_is_named_with_its_use(failures, office):
 def test_a_projects_channel_needs_the_bot_in_it(failures, office):
     room = office.workspace.add_channel("lonely", bot=False)
     assert "not in #lonely" in failures({"projects": {"app": {"channels": [room.id]}}})["Project app"]
+
+
+def test_a_repository_and_jira_are_checked_with_the_sandbox(failures, office, tmp_path):
+    need("bwrap", "bubblewrap")
+    repositories = {"here": {"path": make_repo(tmp_path / "here", PYTHON)}, "there": {"github": "acme/api"}}
+    found = failures(
+        {"projects": {"app": {"channels": [office.channel.id], "repositories": repositories, "jira": "TASK"}}}
+    )
+    assert list(found) == ["Repository there", "Jira of app"]
+    assert "GITHUB_TOKEN" in found["Repository there"] and "JIRA_URL" in found["Jira of app"]
 
 
 def test_a_mangled_key_is_a_finding_and_no_crash(failures):
