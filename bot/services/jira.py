@@ -46,15 +46,14 @@ class Jira:
         return next((key.upper() for key in named if _KEY.fullmatch(key)), None)
 
     def ticket(self, key: str) -> Ticket:
-        issue = self._issue(key, "summary,description,comment,issuelinks,parent,subtasks")
+        issue = self._issue(key, "summary,description,issuelinks,parent,subtasks")
         key, fields = issue["key"], issue["fields"]
-        comments = self._comments(key, fields["comment"]) if fields.get("comment") else []
         return Ticket(
             key=key,
             url=f"{self._url}/browse/{key}",
             title=fields["summary"],
             description=fields.get("description") or "",
-            comments=tuple(_comment(one) for one in comments),
+            comments=tuple(_comment(one) for one in self._comments(key)),
             linked=tuple(_linked(relation, other, _project(key)) for relation, other in _relatives(fields)),
         )
 
@@ -108,17 +107,17 @@ class Jira:
             raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Ship it from there.")
         return issue
 
-    def _comments(self, key: str, included: Json) -> list[Json]:
-        """An issue comes with only some of its comments, if it has many."""
-        if len(included["comments"]) >= included["total"]:
-            return list(included["comments"])
+    def _comments(self, key: str) -> list[Json]:
+        """The issue's own comment field can be cut short, or absent."""
         comments: list[Json] = []
         with self._client(f"show the comments on {key}") as jira:
-            while len(comments) < included["total"] and (
-                page := jira.comments(key, start_at=len(comments), max_results=100, order_by="created")
-            ):
-                comments += [comment.raw for comment in page]
-        return comments
+            while True:
+                # `JIRA.comments` drops the total.
+                query = {"startAt": len(comments), "maxResults": 100, "orderBy": "created"}
+                page = jira._get_json(f"issue/{key}/comment", query)
+                comments += page["comments"]
+                if not page["comments"] or len(comments) >= page["total"]:
+                    return comments
 
     @contextmanager
     def _client(self, purpose: str, writing: bool = False) -> Iterator["JIRA"]:

@@ -7,11 +7,11 @@ from bot.services.tickets import Ticket
 PULL = "https://github.example/acme/api/pull/7"
 
 
-def test_a_bare_ticket_takes_one_request(site, jira):
+def test_a_bare_ticket_takes_two_requests(site, jira):
     assert jira.ticket("task-1") == Ticket(
         "TASK-1", f"{site.url}/browse/TASK-1", "Export invoices", "", (), ()
     )
-    assert len(site.requests) == 1
+    assert len(site.requests) == 2
 
 
 @pytest.mark.parametrize("total", [1, 50, 51, 130])
