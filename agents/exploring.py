@@ -26,7 +26,7 @@ class ListFiles(BaseModel):
 
 
 class ReadFile(BaseModel):
-    """Read a text file, or some of its lines. Each line is shown after its number and a tab."""
+    """Read a text file, or some of its lines, each after its number and a tab. A long one comes in parts."""
 
     path: str = Field(description="Relative to the repository's root.")
     first: int = Field(1, description="The first line to show, counting from 1.")

@@ -24,3 +24,14 @@ def fenced(text: str) -> str:
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     lines = _CONTROLS.sub(" ", re.sub(r"\r\n?", "\n", text)).strip("\n")
     return f"{fence}\n{lines}\n{fence}"
+
+
+def with_code(text: str) -> str:
+    """As `literal`, but `code` stays code, in which nothing is live and nothing needs escaping."""
+    pieces = re.split(r"((?<!`)`[^`]+`(?!`))", " ".join(_CONTROLS.sub(" ", text).split()))
+    return "".join(
+        piece
+        if n % 2
+        else " " * piece.startswith(" ") + literal(piece) + " " * (piece != " " and piece.endswith(" "))
+        for n, piece in enumerate(pieces)
+    )

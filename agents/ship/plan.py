@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from agents.markdown import fenced, literal
+from agents.markdown import fenced, with_code
 from agents.records import Card, Record
 from agents.requirements.claims import clipped
 from agents.review.weakening import changes_configuration
@@ -36,7 +36,8 @@ class Step(BaseModel, frozen=True, use_attribute_docstrings=True):
     """The telling part of what the command prints, or "no output". Empty if there is no command."""
 
     def markdown(self, number: int, prose: Prose) -> Iterator[str]:
-        yield f"- [ ] **Step {number}:** {prose(self.text)}" + (f" ({prose(self.path)})" if self.path else "")
+        text = f"{self.text} (`{self.path}`)" if self.path else self.text
+        yield f"- [ ] **Step {number}:** {prose(text)}"
         if self.code:
             yield fenced(self.code)
         if self.command:
@@ -58,10 +59,10 @@ class PlannedTask(BaseModel, frozen=True, use_attribute_docstrings=True):
     untested: str = ""
     """Only if it changes code that no test could fail for first: the reason."""
 
-    def markdown(self, number: int, prose: Prose = literal) -> str:
+    def markdown(self, number: int, prose: Prose) -> str:
         parts = [
             f"## Task {number}: {prose(self.title)}",
-            "\n".join(f"- {file.change.capitalize()} {prose(file.path)}" for file in self.files),
+            "\n".join(f"- {file.change.capitalize()} {prose(f'`{file.path}`')}" for file in self.files),
             self.untested and f"**No failing test comes first:** {prose(self.untested)}",
             "### Steps",
             *(part for n, step in enumerate(self.steps, 1) for part in step.markdown(n, prose)),
@@ -117,7 +118,7 @@ class Plan(Record, frozen=True):
 
     def document(self) -> str:
         """The whole plan, in Markdown."""
-        return self.markdown(literal)
+        return self.markdown(with_code)
 
     def markdown(self, prose: Prose) -> str:
         tasks = (task.markdown(number, prose) for number, task in enumerate(self.tasks, 1))

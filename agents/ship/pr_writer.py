@@ -62,7 +62,8 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             changes=branch.changes,
             title=description.title(),
             body=description.body(),
-            jira=branch.task.jira,
+            # Jira has been told by the time there is feedback, and people may have moved the ticket since.
+            jira=branch.task.jira if isinstance(subject, Plan) else None,
             files=tuple(file.path for file in diff),
             tested=tested.summary,
             checked=tuple(check.line(ON_THE_CARD) for check in clean),

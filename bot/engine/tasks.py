@@ -68,7 +68,7 @@ def task_from(engine: Engine, channel: str, words: str, readable: Collection[str
 
     related = [] if public else _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
     return Task(
-        title=" ".join(ticket.title.split())[:MAX_TITLE],
+        title=" ".join(ticket.title.split())[:MAX_TITLE].rstrip(),
         description=ticket.description,
         comments=(*ticket.comments, *([f"Whoever asked for this: {note}"] if note else [])),
         background=(

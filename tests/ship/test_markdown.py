@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agents.markdown import fenced, literal
+from agents.markdown import fenced, literal, with_code
 
 PIECES = [
     "@ana",
@@ -49,3 +49,15 @@ def test_nothing_gets_out_of_a_fence(text):
     tokens = markdown.parse(f"{fenced(text)}\nAfter")
     assert [token.type for token in tokens] == ["fence", "paragraph_open", "inline", "paragraph_close"]
     assert tokens[0].content.split() == text.split()
+
+
+@given(texts.filter(str.strip))
+@example("Edit `__init__.py`, then `a` `<b>` and \\`@ana`")
+def test_only_code_stays_markup_in_a_plan(text):
+    opening, inline, _ = markdown.parse(with_code(text))
+    assert {opening.type, *(child.type for child in inline.children)} <= {
+        "paragraph_open",
+        "text",
+        "code_inline",
+    }
+    assert not any(re.search(r"@\w|#\d", child.content) for child in inline.children if child.type == "text")

@@ -76,7 +76,7 @@ def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, 
     office.bo.command(office.channel, "/ship task-7")
     office.told(office.bo, "already under way")
 
-    first = pull.sha
+    first, issue.status = pull.sha, "In Progress"
     hub.comment(pull.number, "Add my miner.", "stranger", "NONE")
     hub.review_comment(pull.number, "Name the <!channel> factor.", "calc.py", 6)
     hub.fail_check(pull.number, "lint")
@@ -87,6 +87,7 @@ def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, 
     thread.says(f"PR-002 {READY}")
     assert (len(hub.pulls), hub.repo.git("rev-parse", f"{pull.sha}^")) == (1, first)
     assert (len(crew.requests["reviewer"]), "FBK-002" in thread.words) == (2, False)
+    assert issue.status == "In Progress"
 
     hub.merge(pull.number)
     thread.says("was merged")
