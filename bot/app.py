@@ -72,6 +72,8 @@ def running(
         address = stack.enter_context(web.listening(site, host, port)) if site.routes else None
         if settings.slack_app_token:
             stack.enter_context(_socket_mode(bolt, settings.slack_app_token.get_secret_value()))
+        stack.callback(engine.closing.set)
+        if settings.slack_app_token:
             yield f"Socket Mode, and webhooks at {address}" if address else "Socket Mode"
         else:
             yield f"{address}{EVENTS_PATH}"

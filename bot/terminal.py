@@ -97,7 +97,7 @@ def drain(engine: Engine, run_id: int, progress: Callable[[str], None] = lambda 
             try:
                 list(pool.map(partial(advance, engine), steps))
             except KeyboardInterrupt:
-                control.cancel(engine, run_id, CHANNEL)
+                engine.closing.set()
                 raise
 
 

@@ -38,6 +38,18 @@ class Commit(Record, frozen=True):
         return Card(self.change.message, facts=shown)
 
 
+class NoCommit(Record, frozen=True):
+    """The implementer finished without changing anything. Its warning goes on to the pull request."""
+
+    kind = "no commit"
+    prefix = "UNC"
+    plural = "Left as it was"
+    on_reject = "repeat"
+
+    def card(self) -> Card:
+        return Card("No commit was made.")
+
+
 @dataclass(frozen=True)
 class Branch:
     task: Task

@@ -15,7 +15,7 @@ from agents.markdown import fenced
 from agents.records import Card
 from agents.requirements.claims import clipped
 from agents.review.credentials import masked
-from agents.ship.branch import Branch, Commit
+from agents.ship.branch import Branch, Commit, NoCommit
 from agents.ship.checks import Verdict, run_checks
 from agents.ship.editing import edit_tools
 from agents.ship.material import house_rules, notes, quoted
@@ -60,7 +60,7 @@ class Work:
     steps: Steps | None
     """None for a fix."""
 
-    def tools(self) -> list[Tool[Sequence[Commit]]]:
+    def tools(self) -> list[Tool[Sequence[Commit | NoCommit]]]:
         # A fix is offered run_step too: the same tools for every commit let them share one cached prefix.
         return [
             *read_tools(self.bench),
@@ -91,11 +91,14 @@ class Work:
             raise Misuse("Say why you are stopping.")
         raise self._halt(f"The implementer says: {clipped(call.cause, 1000)}")
 
-    def _finish(self, call: Finish) -> Finished[Sequence[Commit]]:
+    def _finish(self, call: Finish) -> Finished[Sequence[Commit | NoCommit]]:
         files, changed = {str(PurePosixPath(path)) for path in call.files}, set(self.bench.changed())
         self._require_ready(files, changed)
         if not files:
-            return Finished([])
+            why = clipped(masked(call.note), 500) or "It gave no reason."
+            return Finished(
+                [NoCommit(warnings=(f"{self._name} changed nothing. The implementer says: {why}",))]
+            )
         message = self.steps.task.commit if self.steps else FIX_SUBJECT
         change = Change(message=message, patch=self.bench.patch(sorted(files)), at=int(time.time()))
         commit = Commit(
@@ -153,22 +156,25 @@ class Work:
             )
         return tuple(warnings)
 
+    @property
+    def _name(self) -> str:
+        return self.steps.name if self.steps else "The fix"
+
     def _halt(self, cause: str) -> Halt:
-        name = self.steps.name if self.steps else "The fix"
-        return Halt(f"{name} stopped, and nothing was committed. {masked(cause)}".strip())
+        return Halt(f"{self._name} stopped, and nothing was committed. {masked(cause)}".strip())
 
     def _planned(self) -> set[str]:
         return {file.path for file in self.steps.task.files} if self.steps else set()
 
 
-class Implementer(Agent[Plan | Feedback, Commit]):
+class Implementer(Agent[Plan | Feedback, Commit | NoCommit]):
     name = "implementer"
     group = "ship"
     title = "Implement"
-    produces = (Commit,)
+    produces = (Commit, NoCommit)
     tier = "standard"
 
-    def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Commit]:
+    def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Commit | NoCommit]:
         branch = Branch.so_far(ctx)
         if ctx.task:
             number = branch.plan.tasks.index(ctx.task) + 1

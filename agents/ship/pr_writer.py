@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from agents.base import Agent, Context, Failure
 from agents.requirements.claims import clipped
 from agents.review.findings import Finding, Review
-from agents.ship.branch import Branch, Commit
+from agents.ship.branch import Branch, Commit, NoCommit
 from agents.ship.description import Description
 from agents.ship.diff_checks import check_diff
 from agents.ship.plan import Plan
@@ -39,6 +39,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             *tested.warnings,
             *review.warnings,
             *(warning for commit in ctx.so_far(Commit) for warning in commit.record.warnings),
+            *(warning for undone in ctx.so_far(NoCommit) for warning in undone.record.warnings),
         )
         rejected = _once(saved.record for saved in ctx.rejected(Finding))
         unfixed = {finding.point for finding in (*rejected, *standing)}
@@ -64,6 +65,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             body=description.body(),
             # Jira has been told by the time there is feedback, and people may have moved the ticket since.
             jira=branch.task.jira if isinstance(subject, Plan) else None,
+            from_meetings=branch.task.from_meetings,
             files=tuple(file.path for file in diff),
             tested=tested.summary,
             checked=tuple(check.line(ON_THE_CARD) for check in clean),

@@ -19,6 +19,7 @@ class PullRequest(Record, frozen=True):
     body: str
     """Markdown, in which outside text is already made literal."""
     jira: str | None = None
+    from_meetings: bool = False
     files: tuple[str, ...] = ()
     tested: str = ""
     checked: tuple[str, ...] = ()

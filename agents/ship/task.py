@@ -23,6 +23,8 @@ class Task(Record, frozen=True):
     url: str | None = None
     jira: str | None = None
     """The key of the Jira issue that gets the link."""
+    from_meetings: bool = False
+    """Whether any of this came from an approved record, and so must not become public unasked."""
     repository: str
     """Its name in the project."""
     branch: str

@@ -14,6 +14,7 @@ from bot.engine.budget import OverBudget
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
 from bot.engine.ledger import Errand, Ledger, Unsure
+from bot.engine.notebook import StepNotebook
 from bot.engine.results import Outcome, save
 from bot.engine.run import UNDECIDED, Run
 from bot.engine.sheets import checks
@@ -29,6 +30,8 @@ Job = Callable[[], Outcome]
 
 def advance(engine: Engine, step_id: int) -> None:
     """Safe to call again, after a crash or once the step is over."""
+    if engine.closing.is_set():
+        return
     with engine.database.read() as session:
         run_id = session.get_one(StepRow, step_id).run_id
     with engine.change(run_id) as run:
@@ -39,14 +42,15 @@ def advance(engine: Engine, step_id: int) -> None:
         # Calls that a crash left in flight may have been billed in full.
         run.session.execute(update(CallRow).filter_by(step_id=step_id).values(settled=True))
         job = _prepare(engine, run, step)
-    finish(engine, step, _try(job, step))
-
-
-def finish(engine: Engine, step: StepRow, outcome: Outcome) -> None:
-    with engine.change(step.run_id) as run:
-        step = run.attempts[step.id]
-        # If it was cancelled, redone or forgotten meanwhile, its result is no longer wanted.
-        if step.state in ("queued", "running"):
+    outcome = _try(job, step)
+    with engine.change(run_id) as run:
+        step = run.attempts[step_id]
+        if step.state != "running":
+            return  # It was cancelled, redone or forgotten meanwhile, so its result is no longer wanted.
+        if engine.closing.is_set():
+            # The signal that stops the bot may have killed a test too, which is no verdict on the test.
+            step.state, step.starts = "queued", step.starts - 1
+        else:
             save(run, step, outcome)
 
 
@@ -70,7 +74,7 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
     derived = leg is not run.first_leg
     if step.starts > STARTS:
         return partial(Outcome, "failed", f"The bot stopped {STARTS} times while running this.")
-    if derived and not run.stands(Ref(id=leg.subject, hash=leg.subject_hash)):
+    if not run.footed(leg):
         return partial(Outcome, "skipped", f"{leg.subject} was withdrawn or revised first.")
     if leg.trigger == WRITE:
         return _writing(engine, run, step)
@@ -111,7 +115,7 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
 def _writing(engine: Engine, run: Run, step: StepRow) -> Job:
     effect = run.saved(run.records[run.legs[step.leg_id].subject])
     write, ledger = run.routing.writes[type(effect.record)], Ledger(engine.database)
-    outside = engine.outside(run.row.channel)
+    outside = engine.outside(run.row.channel, StepNotebook(engine, step).alive)
 
     def confirm() -> None:
         """The ledger may have waited since the step began."""

@@ -46,7 +46,7 @@ class StepContext:
             for row in run.records.values()
             if row.reviews and row.reviews[-1].verdict == "rejected"
         ]
-        self._notebook = StepNotebook(engine.database, step)
+        self._notebook = StepNotebook(engine, step)
         self.task: Any = None
         for part in run.routing.route(leg.trigger):
             if isinstance(part, Each) and part.agent is agent and step.task is not None:
@@ -86,7 +86,7 @@ class StepContext:
         return [Saved(saved.ref, saved.record) for saved in self._rejected if isinstance(saved.record, kind)]
 
     def repository(self, name: str) -> Repository:
-        return self._engine.outside(self._channel).repository(name, self._notebook.alive)
+        return self._engine.outside(self._channel, self._notebook.alive).repository(name)
 
     def ask(self, reply: type[Reply], **material: object) -> Reply:
         claude, tier, prompt, meter = self._door()

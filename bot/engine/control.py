@@ -12,7 +12,7 @@ from bot.engine.budget import spent
 from bot.engine.core import Engine
 from bot.engine.results import retire, rewind
 from bot.engine.run import BUSY, Refused, Run
-from bot.engine.walk import Slot, attempt, pull
+from bot.engine.walk import Slot, attempt, pull, require_latest
 from bot.routing import AnyAgent, alone, name_of
 from bot.store import forget as store_forget
 from bot.store import records
@@ -66,10 +66,7 @@ def repeat(run: Run, step: StepRow, by: str, note: str = "", insist: bool = Fals
         raise Refused("That step has already been sent round again.")
     if step.state == "asking" and not note.strip():
         raise Refused("That step is waiting for an answer.")
-    if final := next(
-        (r for r in made if r.gate and run.read(r).key and r.state == "approved" and run.spoken_for(r)), None
-    ):
-        raise Refused(f"{final.name} is approved, and work may rest on it. Withdraw it first.")
+    require_latest(run, step)
     if step.state == "held":
         run.row.budget_from = spent(run.session, CallRow.run_id == run.row.id, CallRow.settled.is_(True))
     # Continue and an answer go on with the same attempt, in effect, and so reuse what it could.
@@ -95,7 +92,8 @@ def waive(engine: Engine, run_id: int, step_id: int, by: str) -> None:
 def reply(engine: Engine, run_id: int, origin: str, text: str, by: str) -> bool:
     """Words in a run's thread answer its question, or else steer its tool loops. True if they answered."""
     with engine.change(run_id) as run:
-        if asking := next((step for step in run.steps() if step.state == "asking"), None):
+        asking = next((s for s in run.steps() if s.state == "asking" and run.row.state == "active"), None)
+        if asking:
             repeat(run, asking, by, text)
         elif run.row.state != "forgotten" and not run.session.scalar(
             select(SteerRow).filter_by(run_id=run_id, origin=origin)
@@ -121,6 +119,8 @@ def resume(engine: Engine, run_id: int, by: str) -> None:
     with engine.change(run_id) as run:
         if run.row.state not in ("waiting", "cancelled"):
             raise Refused(f"This run is already {run.row.state}.")
+        if run.long and not (run.manual or run.row.content):
+            raise Refused("This task has been started again since, in another thread.")
         run.row.state, run.row.stopped_by = "active", None
         for step in run.steps():
             if step.state == "paused":

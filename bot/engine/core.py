@@ -1,8 +1,9 @@
 """What the engine is made of, and the one transaction in which a run changes."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from sqlalchemy.orm import Session
@@ -45,6 +46,8 @@ class Engine:
     claude: Claude | None
     queue: Queue
     audience: Audience
+    closing: threading.Event = field(default_factory=threading.Event)
+    """Once set, running steps stop, and are left for the next start."""
 
     @contextmanager
     def view(self, run_id: int) -> Iterator[Run]:
@@ -72,8 +75,8 @@ class Engine:
             self.queue.wake()
         self.audience.show(target.id)
 
-    def outside(self, channel: str) -> Outside:
-        return Outside(self.settings, self.settings.project(channel))
+    def outside(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Outside:
+        return Outside(self.settings, self.settings.project(channel), alive)
 
     def _load(self, session: Session, row: RunRow) -> Run:
         return Run(session, self.routing, self.settings.project(row.channel), row)

@@ -8,7 +8,7 @@ from bot.engine.core import Engine
 from bot.engine.results import rewind
 from bot.engine.run import BUSY, STOPPED, Refused, Run
 from bot.engine.sheets import Sheet, Sheets
-from bot.engine.walk import WRITE, pull
+from bot.engine.walk import pull, require_calm, require_latest
 from bot.routing import Approved, name_of
 from bot.store import forget
 from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
@@ -115,7 +115,11 @@ def _decide(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> N
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
     trigger = name_of(Approved(type(sheet.record)))
     if verdict == "approved" and run.routing.route(trigger) and not run.manual:
+        require_calm(run, row)
         pull(run, trigger, row)
+    if verdict == "reopened" and sheet.record.blocks and row.step_id:
+        require_latest(run, run.attempts[row.step_id])
+        rewind(run, run.attempts[row.step_id])
     if verdict == "rejected" and run.row.state != "forgotten":
         _take_back(run, row, by)
 
@@ -131,15 +135,12 @@ def _take_back(run: Run, row: RecordRow, by: str) -> None:
     if step and step.state == "done" and how == "repeat":
         repeat(run, step, by)
     elif step and how == "drop fix" and run.read(row).blocks:
+        require_latest(run, step)
         rewind(run, step)
     elif step and how == "stop":
         for later in run.steps(run.legs[step.leg_id]):
             if later.position > step.position and later.state in BUSY + STOPPED:
                 later.state = "replaced"
-    for leg in run.legs.values():
-        for busy in run.steps(leg) if leg.subject == row.name and leg.trigger != WRITE else ():
-            if busy.state in BUSY + STOPPED:
-                busy.state, busy.says = "skipped", f"{row.name} was withdrawn."
 
 
 def _review(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> None:

@@ -3,7 +3,6 @@
 Results live in our tables under the step's name, so DBOS never replays one route's history into another's.
 """
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,13 +10,10 @@ from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from bot.engine.advance import advance, finish
+from bot.engine.advance import advance
 from bot.engine.core import Engine
-from bot.engine.results import Outcome
 from bot.store.tables import StepRow
 from bot.store.turns import giving_way
-
-log = logging.getLogger(__name__)
 
 # DBOS strands the workflows of any other version. The workflow's body never changes, so neither does this.
 VERSION = "1"
@@ -69,19 +65,21 @@ class DurableQueue:
                 DBOS.register_queue(queue, worker_concurrency=slots)
             yield
         finally:
-            DBOS.destroy(destroy_registry=True)
+            DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=5)
             self._client.destroy()
 
     def sweep(self, engine: Engine) -> None:
-        """Show Retry on any step whose workflow ended without it, then drop the ended workflows."""
-        ended = [
-            w.workflow_id for w in DBOS.list_workflows(status=ENDED, load_input=False, load_output=False)
-        ]
+        """Drop the workflows that have ended, and queue again any step that one of them left undone."""
         with engine.database.read() as session:
             busy = session.scalars(select(StepRow).where(StepRow.state.in_(["queued", "running"]))).all()
-        for step in busy:
-            if f"step-{step.id}" in ended:
-                log.error("Step %s (%s) ended without saving a result", step.id, step.name)
-                finish(engine, step, Outcome("failed", "Its result could not be saved. The log says why."))
-        if ended:
+        workflows = DBOS.list_workflows(load_input=False, load_output=False)
+        if ended := [workflow.workflow_id for workflow in workflows if workflow.status in ENDED]:
             DBOS.delete_workflows(ended)
+        going = {workflow.workflow_id for workflow in workflows}.difference(ended)
+        for step in busy:
+            if f"step-{step.id}" not in going:
+                with engine.view(step.run_id) as run:
+                    long = run.long
+                with engine.database.write() as session:
+                    self.put(session, step.id, long)
+                self.wake()

@@ -5,34 +5,35 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, select
 
-from bot.store.database import Database
+from bot.engine.core import Engine
 from bot.store.tables import NotebookRow, RunRow, SteerRow, StepRow
 
 
 @dataclass(frozen=True)
 class StepNotebook:
-    database: Database
+    engine: Engine
     step: StepRow
 
     def load(self, key: str) -> str | None:
-        with self.database.read() as session:
+        with self.engine.database.read() as session:
             return session.scalar(select(NotebookRow.body).filter_by(run_id=self.step.run_id, key=key))
 
     def save(self, key: str, body: str) -> None:
-        with self.database.write() as session:
+        with self.engine.database.write() as session:
             if session.get_one(RunRow, self.step.run_id).state != "forgotten":
                 session.merge(NotebookRow(run_id=self.step.run_id, key=key, body=body))
 
     def discard(self, key: str) -> None:
-        with self.database.write() as session:
+        with self.engine.database.write() as session:
             session.execute(delete(NotebookRow).filter_by(run_id=self.step.run_id, key=key))
 
     def steering(self) -> Sequence[str]:
-        with self.database.read() as session:
+        with self.engine.database.read() as session:
             return session.scalars(
                 select(SteerRow.text).filter_by(run_id=self.step.run_id).order_by(SteerRow.id)
             ).all()
 
     def alive(self) -> bool:
-        with self.database.read() as session:
-            return session.scalar(select(StepRow.state).filter_by(id=self.step.id)) == "running"
+        with self.engine.database.read() as session:
+            state = session.scalar(select(StepRow.state).filter_by(id=self.step.id))
+        return state == "running" and not self.engine.closing.is_set()

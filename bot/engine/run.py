@@ -84,6 +84,15 @@ class Run:
     def unfinished(self) -> bool:
         return bool(self.waits_at) or any(step.state in BUSY + STOPPED for step in self.steps())
 
+    @property
+    def ended(self) -> bool:
+        """Whether news from outside has closed it."""
+        return any(self.read(row).news for row in self.records.values())
+
+    def footed(self, leg: LegRow) -> bool:
+        """Whether the revision that set this leg off still stands."""
+        return leg is self.first_leg or self.stands(Ref(id=leg.subject, hash=leg.subject_hash))
+
     def transcript(self) -> Transcript | None:
         row = self.session.get(TranscriptRow, self.row.id)
         return Transcript.model_validate_json(row.body) if row else None

@@ -58,8 +58,7 @@ def open_pull(run: Run) -> RecordRow | None:
     sent = [run.records.get(leg.subject) for leg in run.legs.values() if leg.trigger == WRITE]
     pulls = [row for row in sent if row and row.kind == PullRequest.kind]
     source = run.project.repositories.get(pulls[-1].body["repository"]) if pulls else None
-    ended = any(row.kind == Ending.kind for row in run.records.values())
-    return pulls[-1] if source and source.github and not ended and run.row.state != "forgotten" else None
+    return pulls[-1] if source and source.github and not run.ended and run.row.state != "forgotten" else None
 
 
 def look_in(engine: Engine, run_id: int) -> None:
@@ -90,8 +89,7 @@ def _heard(run: Run) -> set[str]:
 def _offer(engine: Engine, run_id: int, url: str, remarks: list[Remark]) -> None:
     """One card at a time, which grows until it is decided, so that two fixes never race for the branch."""
     with engine.change(run_id) as run:
-        fixing = [leg for leg in run.legs.values() if leg.trigger != WRITE]
-        at_work = any(step.state in BUSY + STOPPED for leg in fixing for step in run.steps(leg))
+        at_work = any(step.state in BUSY + STOPPED for step in run.steps())
         if at_work or not open_pull(run) or any(row.kind != Feedback.kind for row in run.waits_at):
             return
         row, so_far = next(((r, f) for r, f in _feedback(run) if r.state == "open"), (None, None))
@@ -117,6 +115,6 @@ def _end(engine: Engine, run_id: int, ending: Ending) -> None:
             if step.state in BUSY + STOPPED:
                 step.state, step.says = "skipped", "The pull request is no longer open."
         for leg in run.legs.values():
-            leg.finished = True
+            leg.finished = True  # So that the checklist promises nothing more.
         run.add(ending, RecordRow(state="given", offline=False))
         run.log("github", "merged" if ending.merged else "closed", run.subject.name)

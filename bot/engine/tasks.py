@@ -38,50 +38,48 @@ def task_from(engine: Engine, channel: str, words: str, readable: Collection[str
     """`readable` are the channels whose approved records may be shown in this one."""
     outside = engine.outside(channel)
     repository, words = _repository(outside, words.strip())
-    first, note = [*words.split(maxsplit=1), ""][:2]
-    first = first.strip("<>").partition("|")[0].rstrip(".,:")
-    github = outside.github(repository)
-    public = bool(
-        github and not github.about().private and not outside.source(repository).meeting_text_in_public
-    )
+    first, note = _split(words)
+    public = not outside.takes_meeting_text(repository)
     with engine.database.read() as session:
         known = [_Known.of(row) for row in records.approved(session, readable, ("requirement", "decision"))]
 
     built_on: tuple[Ref, ...] = ()
-    jira = _jira_key(outside, first, alone=not note)
-    if jira:
+    if jira := _jira_key(outside, first, alone=not note):
         ticket = outside.jira().ticket(jira)
     elif issue := _ISSUE.fullmatch(first):
-        if github is None:
+        if not (github := outside.github(repository)):
             raise Refused(f"{repository} is not on GitHub, so it has no issues.")
         ticket = github.ticket(int(issue[2] or issue[4]))
     elif re.fullmatch(r"(?i)REQ-\d+", first):
         requirement = _requirement(first, known, public)
-        ticket, built_on = (
-            Ticket(requirement.ref.id, "", requirement.text, requirement.text, (), ()),
-            (requirement.ref,),
-        )
+        ticket = Ticket(requirement.ref.id, "", requirement.text, requirement.text, (), ())
+        built_on = (requirement.ref,)
     elif not note and re.match("https?://", first):
         raise Refused("That is not a link to an issue of this project's Jira or GitHub.")
     else:
         ticket, note = Ticket("", "", words.splitlines()[0], words, (), ()), ""
 
     related = [] if public else _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
+    background = [f"{one.ref.id}: {one.text}" for one in related if one.ref not in built_on]
     return Task(
         title=" ".join(ticket.title.split())[:MAX_TITLE].rstrip(),
         description=ticket.description,
         comments=(*ticket.comments, *([f"Whoever asked for this: {note}"] if note else [])),
-        background=(
-            *ticket.linked,
-            *(f"{one.ref.id}: {one.text}" for one in related if one.ref not in built_on),
-        ),
+        background=(*ticket.linked, *background),
         source=ticket.key or None,
         url=ticket.url or None,
         jira=jira,
+        from_meetings=bool(background or built_on),
         repository=repository,
         branch=_branch(f"{jira or ''} {ticket.title}"),
         built_on=built_on,
     )
+
+
+def _split(words: str) -> tuple[str, str]:
+    """The first word, without Slack's brackets round a link or any punctuation after it, and the rest."""
+    first, rest = [*words.split(maxsplit=1), "", ""][:2]
+    return first.strip("<>").partition("|")[0].rstrip(".,:"), rest
 
 
 def _repository(outside: Outside, words: str) -> tuple[str, str]:
@@ -89,23 +87,22 @@ def _repository(outside: Outside, words: str) -> tuple[str, str]:
     repositories = outside.project.repositories
     if not repositories:
         raise Refused("This channel's project has no repository. Add one in countersign.toml.")
-    first, rest = [*words.split(maxsplit=1), "", ""][:2]
-    if not first:
+    if not words:
         raise Refused(USAGE)
-    if (issue := _ISSUE.fullmatch(first.strip("<>").partition("|")[0].rstrip(".,:"))) and (
-        named := issue[1] or issue[3]
-    ):
+    name, rest = _split(words)
+    # With only one to choose from, "api should answer 404" is a sentence.
+    ticket_follows = any(
+        pattern.match(_split(rest)[0]) for pattern in (_KEY, _ISSUE, re.compile("https?://"))
+    )
+    named = name in repositories and bool(rest) and (ticket_follows or len(repositories) > 1)
+    words = rest if named else words
+    if (issue := _ISSUE.fullmatch(_split(words)[0])) and (home := issue[1] or issue[3]):
         for name, source in repositories.items():
-            if (source.github or "").lower() == named.lower():
+            if (source.github or "").lower() == home.lower():
                 return name, words
-        raise Refused(f"{named} is not one of this project's repositories.")
-    if len(repositories) == 1:
-        return next(iter(repositories)), words
-    if rest and first.rstrip(":") in repositories:
-        name = first.rstrip(":")
-        if _ISSUE.fullmatch(rest.split()[0]) and not rest.startswith("#"):
-            return _repository(outside, rest)
-        return name, rest
+        raise Refused(f"{home} is not one of this project's repositories.")
+    if named or len(repositories) == 1:
+        return name if named else next(iter(repositories)), words
     raise Refused(f"Begin with the repository's name, which is one of: {', '.join(repositories)}.")
 
 

@@ -6,7 +6,7 @@ from itertools import count
 
 from agents.base import Checker
 from agents.records import Record
-from bot.engine.run import BUSY, UNDECIDED, Run
+from bot.engine.run import BUSY, STOPPED, UNDECIDED, Refused, Run
 from bot.engine.sheets import Sheets, checks
 from bot.routing import AnyAgent, Each, Fix, Route, agents_in, side_by_side
 from bot.store.tables import LegRow, RecordRow, StepRow
@@ -29,6 +29,8 @@ def proceed(run: Run) -> None:
     if run.row.state == "forgotten":
         return
     _open_cards(run)
+    if run.ended:
+        return
     if not run.manual:
         for row in list(run.records.values()):
             if type(run.read(row)) in run.routing.writes and run.stands(run.saved(row).ref):
@@ -48,13 +50,12 @@ def pull(run: Run, trigger: str, subject: RecordRow) -> LegRow:
         run.session.add(leg)
         run.session.flush()
         run.legs[leg.id] = leg
-    for step in run.steps(leg):
-        if leg.subject_hash != subject.hash or step.state == "skipped":
-            step.state, leg.finished = "replaced", False
     if leg.subject_hash != subject.hash:
+        leg.finished = False
         for step in run.attempts.values():
             if step.leg_id == leg.id:
-                step.remark = None  # It was about another revision.
+                # Its work, and any note on it, were about another revision.
+                step.state, step.remark = "replaced", None
     leg.subject_hash = subject.hash
     return leg
 
@@ -114,6 +115,14 @@ def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:
 
 
 def _walk(run: Run, leg: LegRow) -> None:
+    footed = run.footed(leg)
+    for step in run.steps(leg):
+        if not footed and step.state in (*BUSY, "failed", "asking", "held"):
+            step.state, step.says = "skipped", f"{leg.subject} was withdrawn or revised first."
+        elif footed and step.state == "skipped" and not isinstance(run.agent(step), Checker):
+            step.state = "replaced"
+    if not footed:
+        return
     steps = {step.name: step for step in run.steps(leg)}
 
     def needs_fixing(fixer: Slot) -> bool:
@@ -150,9 +159,29 @@ def undermined(run: Run, step: StepRow) -> RecordRow | None:
     return next((row for row in rejected if run.read(row).on_reject == "stop"), None)
 
 
+def require_latest(run: Run, step: StepRow) -> None:
+    """A branch is built leg upon leg, so only its newest leg can be taken back."""
+    if run.ended:
+        raise Refused("This run is over.")
+    later = (leg for leg in run.legs.values() if leg.id > step.leg_id and leg.trigger != WRITE)
+    if run.long and step.agent and (leg := next((leg for leg in later if run.footed(leg)), None)):
+        raise Refused(f"{leg.subject} has been approved since, and rests on this. Withdraw that first.")
+
+
+def require_calm(run: Run, row: RecordRow) -> None:
+    """More work on a branch can start only from work that is whole."""
+    for step in run.steps() if run.long else ():
+        if step.leg_id == row.leg_id or run.legs[step.leg_id].subject == row.name:
+            continue
+        if rejected := undermined(run, step):
+            raise Refused(f"{rejected.name} was rejected. Redo its step, or reopen it, first.")
+        if step.state in BUSY + STOPPED:
+            raise Refused(f"{run.title(step)} has to finish first.")
+
+
 def upcoming(run: Run, leg: LegRow) -> list[Slot]:
     """The steps that are still to start, if nothing more needs fixing."""
-    if leg.finished:
+    if leg.finished or not run.footed(leg):
         return []
     begun = {step.name: step.state for step in run.steps(leg)}
     route, subject = run.routing.route(leg.trigger), run.read(run.records[leg.subject])

@@ -4,12 +4,15 @@ The branch's name is unique to its run and serves as the marker. Each part looks
 doing it all again completes an attempt that was cut short, or brings the pull request up to date.
 """
 
+import re
+
 from agents.base import Failure
 from agents.ship.pull_request import PullRequest
 from bot.services.github import TIMEOUT
 from bot.services.outside import Outside
 
 LABEL = "needs-human-review"
+BEGIN, END = "<!-- Countersign rewrites this part. -->", "<!-- End of Countersign's part. -->"
 
 
 class Delivery:
@@ -22,13 +25,22 @@ class Delivery:
         pull = github.find_pull(record.branch) if github else None
         if pull and pull.state != "open":
             raise Failure(f"The pull request has been {pull.state}, so nothing was pushed.")
-        repository.mirror.push(repository.build(record.base, record.changes), record.branch, record.base)
+        if record.from_meetings and not outside.takes_meeting_text(record.repository):
+            raise Failure(
+                "The repository has become public, and this work draws on meetings. Nothing was pushed."
+            )
+        head = repository.build(record.base, record.changes)
+        _require_wanted(outside)
+        repository.mirror.push(head, record.branch, record.base)
         if github is None:
             return f"branch {record.branch} in {outside.source(record.repository).path}"
-        if pull:
-            github.edit_pull(pull.number, record.title, record.body)
-        else:
-            pull = github.open_pull(record.branch, record.base.branch, record.title, record.body)
+        body = f"{BEGIN}\n{record.body}\n{END}"
+        if pull is None:
+            _require_wanted(outside)
+            pull = github.open_pull(record.branch, record.base.branch, record.title, body)
+        elif ours := re.search(f"(?s){BEGIN}.*{END}", pull.body):
+            # The title, and whatever people wrote around our part, are theirs.
+            github.edit_pull(pull.number, pull.body.replace(ours[0], body))
         try:
             github.label(pull.number, LABEL)
             if record.jira:
@@ -45,6 +57,11 @@ class Delivery:
 
     def update(self, outside: Outside, record: PullRequest, receipt: str) -> None:
         self.apply(outside, record, record.branch)
+
+
+def _require_wanted(outside: Outside) -> None:
+    if not outside.alive():
+        raise Failure("It was stopped.")
 
 
 def _tell_jira(outside: Outside, key: str, url: str, title: str) -> None:

@@ -135,8 +135,8 @@ class GitHub:
                 return existing
             raise
 
-    def edit_pull(self, number: int, title: str, body: str) -> None:
-        self._send("PATCH", f"/pulls/{number}", f"edit {self._repo}#{number}", {"title": title, "body": body})
+    def edit_pull(self, number: int, body: str) -> None:
+        self._send("PATCH", f"/pulls/{number}", f"edit {self._repo}#{number}", {"body": body})
 
     def label(self, number: int, name: str) -> None:
         self._send("POST", f"/issues/{number}/labels", f"label {self._repo}#{number}", {"labels": [name]})

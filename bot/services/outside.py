@@ -15,6 +15,8 @@ from bot.settings import Project, Settings, Source
 class Outside:
     settings: Settings
     project: Project
+    alive: Callable[[], bool] = lambda: True
+    """Whether the work is still wanted."""
 
     def source(self, name: str) -> Source:
         if name not in self.project.repositories:
@@ -26,10 +28,16 @@ class Outside:
         repo = self.source(name).github
         return GitHub(self.settings.github_api_url, self._github_token, repo) if repo else None
 
-    def repository(self, name: str, alive: Callable[[], bool] = lambda: True) -> SandboxedRepository:
+    def takes_meeting_text(self, name: str) -> bool:
+        github = self.github(name)
+        return not github or self.source(name).meeting_text_in_public or github.about().private
+
+    def repository(self, name: str) -> SandboxedRepository:
         source, github = self.source(name), self.github(name)
         remote = Remote(github.about().clone_url, self._github_token) if github else Remote(str(source.path))
-        return SandboxedRepository(self.settings.home, remote, source, self.settings.config.limits, alive)
+        return SandboxedRepository(
+            self.settings.home, remote, source, self.settings.config.limits, self.alive
+        )
 
     def jira(self) -> Jira:
         settings = self.settings

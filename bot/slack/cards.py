@@ -12,6 +12,7 @@ from bot.slack.blocks import Block
 from bot.text import clock
 
 QUOTES = 3
+SHIP_BUTTONS = 3
 REJECTING = {
     None: "withdraws it",
     "stop": "stops all that rests on it",
@@ -75,7 +76,9 @@ def _buttons(run: Run, sheet: Sheet) -> list[Block]:
         buttons = [*edit, b.button("Withdraw", "reject", *seen, confirm=warning)]
         if isinstance(sheet.record, Requirement) and run.project.repositories:
             cost = f"Planning {row.name} costs money. No code is written until the plan is approved."
-            buttons.append(b.button("Ship", "ship", row.run_id, row.name, confirm=cost))
+            for name in list(run.project.repositories)[:SHIP_BUTTONS]:
+                label = b.clip(f"Ship to {name}", 30) if len(run.project.repositories) > 1 else "Ship"
+                buttons.append(b.button(label, f"ship {name}", row.run_id, name, row.name, confirm=cost))
     elif sheet.review and remembered:
         reason = [] if sheet.review.reason else [b.button("Add a reason", "explain", *seen)]
         buttons = [*reason, b.button("Reopen", "reopen", *seen)]

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -76,7 +77,7 @@ class Click:
 def listen(app: App, desk: Desk) -> None:
     def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any], respond: Respond) -> None:
         run_id, *value = (action.get("value") or action["block_id"]).split()
-        user, message, name = body["user"]["id"], body.get("message", {}), action["action_id"]
+        user, message, name = body["user"]["id"], body.get("message", {}), action["action_id"].split()[0]
         reply = partial(_in_modal, desk, body["view"]["id"]) if "view" in body else respond
         with answering(reply, message.get("thread_ts")) as tell:
             run = desk.run(int(run_id))
@@ -92,7 +93,8 @@ def listen(app: App, desk: Desk) -> None:
         ack()
 
     for name in READING | ACTING:
-        app.action(name)(on_click)
+        # Ids must differ within a row of buttons, so one may have more after its first word.
+        app.action(re.compile(f"^{name}( |$)"))(on_click)
 
 
 def _in_modal(desk: Desk, view_id: str, blocks: list[Block], **_: object) -> None:
@@ -148,8 +150,10 @@ def _restore(click: Click) -> None:
 
 
 def _ship(click: Click) -> None:
-    shipping.request(click.desk, click.body["trigger_id"], click.run.channel, click.user, click.value[0])
-    click.tell(f"{click.value[0]} gets a thread of its own in this channel.")
+    shipping.request(
+        click.desk, click.body["trigger_id"], click.run.channel, click.user, " ".join(click.value)
+    )
+    click.tell(f"{click.value[1]} gets a thread of its own in this channel.")
 
 
 def _forget(click: Click) -> None:

@@ -45,7 +45,7 @@ def hear(desk: Desk, key: str, reply: ThreadReply) -> None:
     with desk.engine.view(reply.run) as run:
         if not (
             run.unfinished
-            and run.row.state == "active"
+            and run.row.state != "forgotten"
             and (run.long or any(s.state == "asking" for s in run.steps()))
         ):
             return

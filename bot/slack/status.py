@@ -80,6 +80,8 @@ def _lead_of_task(run: Run) -> str:
         return f"👉 Review {run.waits_at[0].name} in the thread. Nothing goes on until it is approved."
     if any(row.gate and row.state == "rejected" and run.read(row).key for row in run.records.values()):
         return "🚫 The plan was rejected, so nothing more is written."
+    if source := run.stale(run.subject):
+        return f"🚫 Stopped, as {source} was withdrawn or revised. Ship it again once it is approved."
     if any(step.agent is None and step.state == "done" for step in run.steps()):
         return "✅ Ready for a person to review: see the end of the thread."
     return "Finished, with nothing to push."

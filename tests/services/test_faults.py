@@ -27,7 +27,7 @@ WRITES = {
     "jira add_link": lambda jira: jira.link("TASK-1", PULL, "Title"),
     "jira transition": lambda jira: jira.transition("TASK-1", "In Review"),
     "github open_pull": lambda github: github.open_pull("topic", "main", "Title", "Body"),
-    "github edit_pull": lambda github: github.edit_pull(1, "Title", "Body"),
+    "github edit_pull": lambda github: github.edit_pull(1, "Body"),
     "github label": lambda github: github.label(1, "needs-human-review"),
 }
 CALLS = READS | WRITES

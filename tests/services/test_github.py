@@ -139,11 +139,11 @@ def test_a_forks_branch_of_the_same_name_is_not_ours(hub, github, pull, fork):
 def test_editing_and_labelling_can_be_repeated_without_waiting(hub, github, pull):
     began = time.monotonic()
     for _ in range(4):
-        github.edit_pull(1, "Néw", "Words")
+        github.edit_pull(1, "Wörds")
         github.label(1, "needs-human-review")
     assert time.monotonic() - began < 4, "PyGithub's own pauses would take 7 s"
-    assert (hub.pulls[0].title, hub.pulls[0].labels) == ("Néw", ["needs-human-review"])
-    assert github.pull(1).body == "Words"
+    assert hub.pulls[0].labels == ["needs-human-review"]
+    assert github.pull(1).body == "Wörds"
 
 
 def test_a_merge_is_seen(hub, repo, github, pull):

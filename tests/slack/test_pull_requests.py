@@ -83,11 +83,20 @@ def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, 
     card = thread.card("Name the <!channel> factor.", "lint")
     assert ("miner" in card, len(crew.requests["implementer"])) == (False, 2)
     crew.will("implementer", fix(1))
+    pull.title, pull.body = "A person's title", f"A person's words.\n{pull.body}"
+    thread.click(office.ana, "Reject", "COM-001")
+    thread.click(office.bo, "Fix these", "Name the")
+    office.told(office.bo, "COM-001 was rejected")
+    thread.card("COM-001", "Reopen")
+    thread.click(office.ana, "Reopen", "COM-001")
     thread.click(office.bo, "Fix these", "Name the")
     thread.says(f"PR-002 {READY}")
     assert (len(hub.pulls), hub.repo.git("rev-parse", f"{pull.sha}^")) == (1, first)
     assert (len(crew.requests["reviewer"]), "FBK-002" in thread.words) == (2, False)
-    assert issue.status == "In Progress"
+    assert (issue.status, pull.title) == ("In Progress", "A person's title")
+    assert pull.body.startswith("A person's words.") and pull.sha[:7] in pull.body
+    thread.click(office.ana, "Reject", "TST-001")
+    office.told(office.ana, "FBK-001 has been approved since")
 
     hub.merge(pull.number)
     thread.says("was merged")
@@ -105,7 +114,7 @@ def test_a_lost_answer_opens_one_pull_request_and_a_signed_webhook_hastens_the_p
     address = connect(poll_seconds=3600, github_webhook_secret=SecretStr("hush")).split()[-1]
     issue = hub.add_issue("acme/calc", "Doubling", "We need double().")
     hub.fail("open_pull", "drop_after")
-    thread = ship(office, f"#{issue.number}")
+    thread = ship(office, f"calc #{issue.number}")
     approve_plan(thread)
     thread.says(READY)
     (pull,) = hub.pulls
@@ -158,6 +167,7 @@ def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(offic
     meeting.click(office.ana, "Withdraw", TIMELY)
     office.ana.click(plan, "Approve")
     office.told(office.ana, "REQ-001, which this was built on")
+    status(thread, "Stopped, as REQ-001 was withdrawn")
     assert crew.requests["implementer"] == []
 
 
@@ -177,3 +187,14 @@ def test_meeting_text_reaches_neither_a_public_repository_nor_another_channel_wi
     office.ana.command(staff, "/ship Make the export finish sooner, as REQ-001 says")
     (request,) = office.wait(lambda: crew.requests["planner"])
     assert "60 seconds" not in request.user
+
+
+def test_a_repository_that_has_become_public_gets_no_meeting_text(office, connect, hub):
+    connect()
+    office.meeting().click(office.ana, "Approve", TIMELY)
+    thread = ship(office, "REQ-001")
+    thread.says("Spent so far")
+    hub.repo.private = False
+    approve_plan(thread)
+    thread.says("has become public")
+    assert (hub.pulls, hub.repo.git("branch", "--format=%(refname:short)")) == ([], "trunk")

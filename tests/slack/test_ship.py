@@ -1,5 +1,6 @@
 """`/ship` into a local repository, with real git, the real sandbox and a scripted model."""
 
+import signal
 import threading
 from pathlib import Path
 
@@ -169,8 +170,11 @@ def test_cancel_kills_the_command_and_resume_keeps_the_work(office, bot, crew, f
     office.wait(napping)
     office.bo.click(status(thread, "Working on it"), "Cancel")
     office.wait(lambda: not napping(), 5)
+    office.bo.say(office.channel, "No more naps", thread.ts)
+    office.told(office.bo, "next turn")
     office.bo.click(status(thread, "Cancelled"), "Resume")
     thread.says(READY)
+    assert "No more naps" in crew.requests["implementer"][-1].user
     assert (subjects(folder), len(crew.requests["implementer"])) == ([FEATURE], 3)
 
 
@@ -208,7 +212,8 @@ def test_a_limit_keeps_the_work_and_offers_continue(office, start, crew, claude,
     assert (subjects(folder), len(crew.requests["implementer"])) == ([FEATURE], 2)
 
 
-def test_a_kill_in_the_middle_of_a_task_loses_nothing_and_disk_is_only_a_cache(office, process, crew, folder):
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=["kill", "term"])
+def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(office, process, crew, folder, stop):
     nap = "sleep 876.543"
     crew.replies["implementer"].insert(1, [("run", {"command": nap})])
     toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.path = "{folder}"\n'
@@ -218,7 +223,8 @@ def test_a_kill_in_the_middle_of_a_task_loses_nothing_and_disk_is_only_a_cache(o
     thread = ship(office)
     approve_plan(thread)
     office.wait(lambda: len(crew.requests["implementer"]) == 2)
-    process.kill()
+    process.running.send_signal(stop)
+    process.running.wait(20)
     for cache in (process.folder / "home").iterdir():
         if cache.is_dir():
             cache.rename(process.folder / f"lost {cache.name}")
@@ -240,6 +246,8 @@ def test_a_second_ship_points_to_the_first_until_that_is_over(office, bot, crew)
     office.ana.click(status(first, "Review PLAN-001"), "Cancel")
     crew.will("planner", PYTHON.plan())
     ship(office).says("PLAN-002")
+    office.ana.click(status(first, "Cancelled"), "Resume")
+    office.told(office.ana, "started again since")
 
 
 def test_what_cannot_be_shipped_is_refused_with_the_cause(office, start, folder, claude):

@@ -1,0 +1,54 @@
+"""People change their minds in the middle of a ship, and nothing is pushed that they would not expect."""
+
+import pytest
+
+from tests import repos
+from tests.ship.shipyard import shipyard
+from tests.ship.sketches import Crew
+from tests.slack.shipping import PYTHON, blocker, branches, fix, subjects
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return repos.make_repo(tmp_path / "calc", PYTHON.files)
+
+
+@pytest.fixture
+def crew(claude):
+    claude.answer = crew = Crew()
+    crew.will("planner", PYTHON.plan())
+    crew.will("implementer", PYTHON.red, PYTHON.green())
+    return crew
+
+
+@pytest.fixture
+def run(settings, folder, crew):
+    with shipyard(settings, folder) as ship:
+        yield ship()
+
+
+def test_work_goes_on_once_what_it_rests_on_is_reopened(run, folder):
+    run.decide("PLAN-001", "approved", go=False)
+    run.decide("UND-001", "rejected")
+    assert run.steps["implementer task 1"] == "skipped"
+    run.decide("UND-001", "reopened")
+    assert len(subjects(folder)) == 1
+
+
+def test_a_blocker_that_is_reopened_is_fixed_after_all(run, crew, folder):
+    crew.will("reviewer", blocker("It overflows."))
+    crew.will("implementer", fix(1))
+    run.decide("PLAN-001", "approved", go=False)
+    for step in ("implementer task 1", "reviewer round 1"):
+        run.advance(step)
+    run.decide("FND-001", "rejected", go=False)
+    run.decide("FND-001", "reopened")
+    assert len(subjects(folder)) == 2
+
+
+def test_a_fix_that_changes_nothing_is_a_warning_on_the_pull_request(run, crew, folder):
+    crew.will("reviewer", blocker("It overflows."))
+    crew.will("implementer", [("finish", {"files": [], "note": "I could not."})])
+    run.decide("PLAN-001", "approved")
+    assert run.sheet("PR-001").warnings == ("The fix changed nothing. The implementer says: I could not.",)
+    assert branches(folder) == []
