@@ -2,6 +2,8 @@
 
 import re
 
+from agents.workshop import FileDiff
+
 _NAME = r"(?i:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)"
 _SIGN = r"[\w+/=.!@#%^&*-]"
 # Bounded, or one minified line would take minutes.
@@ -44,3 +46,14 @@ def masked(text: str) -> str:
     for secret in sorted(secrets_in(text), key=len, reverse=True):
         text = text.replace(secret, "[secret]")
     return text
+
+
+def masked_diff(file: FileDiff) -> str:
+    """Secrets are looked for in the whole files, as a diff may show only some lines of a key."""
+    secrets = (secret for text in (file.before, file.after) for secret in secrets_in(text or ""))
+    shown = file.unified
+    for line in sorted(
+        {line.strip() for secret in secrets for line in secret.splitlines()}, key=len, reverse=True
+    ):
+        shown = shown.replace(line, "[secret]") if len(line) > 3 else shown
+    return shown

@@ -46,7 +46,7 @@ class Verdict:
         telling = [o for o in self.outcomes if o.state == self.state]
         if not telling:
             return "Not tested: the repository has no test command."
-        said = "; ".join(f"{clipped(o.command.line, 80)} {o.says}" for o in telling)
+        said = "; ".join(f"{clipped(o.command.line, 80)} {o.says}".removesuffix(" passed") for o in telling)
         return clipped(masked(f"{self.state.capitalize()}: {said}."), 500)
 
     @property

@@ -25,7 +25,7 @@ def abridged(text: str, limit: int) -> str:
 
 def ticket(task: Task) -> dict[str, object]:
     """What `ticket.md` needs."""
-    titled = " ".join(task.description.split()).startswith(task.title.strip())
+    titled = " ".join(task.description.split()).startswith(task.title.removesuffix("…"))
     return {
         "ticket": quoted(task.description if titled else f"{task.title}\n\n{task.description}", 30_000),
         "comments": [quoted(comment, 3000) for comment in task.comments[-COMMENTS_SHOWN:]],

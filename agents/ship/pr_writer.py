@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
 from agents.requirements.claims import clipped
+from agents.review.credentials import masked_diff
 from agents.review.findings import Finding, Review
 from agents.ship.branch import Branch, Commit, NoCommit
 from agents.ship.description import Description
 from agents.ship.diff_checks import check_diff
+from agents.ship.material import abridged
 from agents.ship.plan import Plan
 from agents.ship.pull_request import NothingToOpen, PullRequest
 from agents.ship.task import Feedback
@@ -15,6 +17,7 @@ from agents.ship.tester import CheckResult
 
 ON_THE_CARD = 200
 IN_THE_BODY = 900
+DIFF_SHOWN = 200_000
 
 
 class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
@@ -68,6 +71,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             from_meetings=branch.task.from_meetings,
             files=tuple(file.path for file in diff),
             tested=tested.summary,
+            diff=abridged("\n".join(map(masked_diff, diff)), DIFF_SHOWN),
             checked=tuple(check.line(ON_THE_CARD) for check in clean),
             warnings=(*(check.line(ON_THE_CARD) for check in warned), *doubts),
         )

@@ -1,5 +1,6 @@
 """The branch and the pull request, as they will be written outside."""
 
+from agents.markdown import fenced
 from agents.records import Card, Record
 from agents.requirements.claims import clipped
 from agents.workshop import Base, Change
@@ -24,6 +25,8 @@ class PullRequest(Record, frozen=True):
     tested: str = ""
     checked: tuple[str, ...] = ()
     """The checks of its diff that raised no warning, a line each."""
+    diff: str = ""
+    """For whoever decides on the push, with any secret masked. It is not part of the body."""
 
     def card(self) -> Card:
         facts = (
@@ -35,7 +38,7 @@ class PullRequest(Record, frozen=True):
         return Card(self.title, labels=(self.repository,), facts=shown, points=self.checked)
 
     def document(self) -> str:
-        return self.body
+        return f"{self.body}\n## Diff\n\n{fenced(self.diff)}\n"
 
 
 class NothingToOpen(Record, frozen=True):

@@ -45,7 +45,7 @@ def _topic(run: Run, leg: LegRow, task: int | None) -> str:
     each = next((part for part in run.routing.route(leg.trigger) if isinstance(part, Each)), None)
     tasks = getattr(run.read(run.records[leg.subject]), each.field) if each else ()
     title = getattr(tasks[task], "title", None) if task is not None and task < len(tasks) else None
-    return f": {' '.join(title.split())[:60]}" if title else ""
+    return f": {' '.join(title.split())[:60]}" if isinstance(title, str) else ""
 
 
 def _outcome(run: Run, step: StepRow) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from agents.meeting import MAX_TITLE
 from agents.records import Ref
+from agents.requirements.claims import clipped
 from agents.ship.task import Task
 from bot.engine.core import Engine
 from bot.engine.run import Refused
@@ -62,7 +63,7 @@ def task_from(engine: Engine, channel: str, words: str, readable: Collection[str
     related = [] if public else _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
     background = [f"{one.ref.id}: {one.text}" for one in related if one.ref not in built_on]
     return Task(
-        title=" ".join(ticket.title.split())[:MAX_TITLE].rstrip(),
+        title=clipped(ticket.title, MAX_TITLE),
         description=ticket.description,
         comments=(*ticket.comments, *([f"Whoever asked for this: {note}"] if note else [])),
         background=(*ticket.linked, *background),

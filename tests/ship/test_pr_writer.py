@@ -101,3 +101,11 @@ def test_a_huge_change_fits_github_and_its_card_and_keeps_its_ending(tmp_path):
     assert "more left out for length" in pull.body
     assert pull.body.endswith("$1.23 in model calls.\n")
     assert len(str(pull.card()) + "".join(pull.warnings)) <= 2500
+
+
+def test_the_attached_diff_shows_no_key_even_one_that_is_removed(tmp_path):
+    line = "MIIEowIBAAKCAQEA0Z3VS5JJcds3xfn" * 2
+    key = f"-----BEGIN RSA PRIVATE KEY-----\n{line}\n{line[::-1]}\n-----END RSA PRIVATE KEY-----\n"
+    run = underway(tmp_path, {"key.pem": key}, paths=["key.pem"]).commit({"key.pem": "Gone.\n"})
+    document = run.checked().run(pr_writer).document()
+    assert ("+Gone." in document, line in document, line[::-1] in document) == (True, False, False)

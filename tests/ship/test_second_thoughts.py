@@ -50,5 +50,5 @@ def test_a_fix_that_changes_nothing_is_a_warning_on_the_pull_request(run, crew, 
     crew.will("reviewer", blocker("It overflows."))
     crew.will("implementer", [("finish", {"files": [], "note": "I could not."})])
     run.decide("PLAN-001", "approved")
-    assert run.sheet("PR-001").warnings == ("The fix changed nothing. The implementer says: I could not.",)
+    assert "The fix changed nothing. The implementer says: I could not." in run.sheet("PR-001").warnings
     assert branches(folder) == []

@@ -145,6 +145,8 @@ def test_a_deleted_test_waits_for_a_click_and_a_rejected_commit_stops_the_push(o
     thread = ship(office)
     approve_plan(thread)
     assert "test_add" in thread.card("PR-001", "⚠️")
+    thread.click(office.bo, "Read it all", "PR-001")
+    assert "-def test_add():" in office.bo.modal.words
     thread.click(office.ana, "Reject", FEATURE)
     thread.card("PR-001", "Stale")
     thread.click(office.ana, "Approve", "PR-001")
