@@ -62,7 +62,7 @@ class Sheets:
         return [self.of(row) for row in self._rows.values() if row.state not in ("given", "retired")]
 
     def of(self, row: RecordRow) -> Sheet:
-        sheet = self._as_decided(row) if row.state in DECIDED else self._undecided(row)
+        sheet = self._as_decided(row) if row.state in DECIDED else self.undecided(row)
         if source := self._run.stale(row):
             stale = f"Stale: {source}, which this was built on, has been withdrawn or revised."
             return replace(sheet, warnings=tuple(dict.fromkeys((stale, *sheet.warnings))))
@@ -73,7 +73,8 @@ class Sheets:
         notes = {number: self._note(self._rows[number]) for number in review.notes}
         return Sheet(row, self._run.read(row), notes, tuple(review.warnings), None)
 
-    def _undecided(self, row: RecordRow) -> Sheet:
+    def undecided(self, row: RecordRow) -> Sheet:
+        """On its own merits, whatever has become of what it was built on."""
         record = self._run.read(row)
         written = {
             agent: note

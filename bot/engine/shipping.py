@@ -83,25 +83,28 @@ def _feedback(run: Run) -> list[tuple[RecordRow, Feedback]]:
 
 
 def _heard(run: Run) -> set[str]:
-    return {remark for _, feedback in _feedback(run) for remark in feedback.seen}
+    """A card that went stale undecided can't be acted on, so its points are brought again."""
+    usable = (feedback for row, feedback in _feedback(run) if row.state != "open" or not run.stale(row))
+    return {remark for feedback in usable for remark in feedback.seen}
 
 
 def _offer(engine: Engine, run_id: int, url: str, remarks: list[Remark]) -> None:
     """One card at a time, which grows until it is decided, so that two fixes never race for the branch."""
     with engine.change(run_id) as run:
-        at_work = any(step.state in BUSY + STOPPED for step in run.steps())
-        if at_work or not open_pull(run) or any(row.kind != Feedback.kind for row in run.waits_at):
+        pull, at_work = open_pull(run), any(step.state in BUSY + STOPPED for step in run.steps())
+        if at_work or any(row.kind != Feedback.kind for row in run.waits_at):
             return
-        row, so_far = next(((r, f) for r, f in _feedback(run) if r.state == "open"), (None, None))
-        so_far = so_far or Feedback(url=url, points=(), seen=())
-        new = [remark for remark in remarks if remark.id not in _heard(run)][
-            : MOST_POINTS - len(so_far.points)
-        ]
-        points, seen = (*so_far.points, *(r.text for r in new)), (*so_far.seen, *(r.id for r in new))
-        feedback = Feedback(url=url, points=points, seen=seen)
+        if not (pull and run.stands(about := run.saved(pull).ref)):
+            return
+        row, card = next(((r, f) for r, f in _feedback(run) if r.state == "open"), (None, None))
+        points = dict(zip(card.seen, card.points, strict=True)) if row and card and not run.stale(row) else {}
+        heard = _heard(run)
+        points |= {remark.id: remark.text for remark in remarks if remark.id not in heard}
+        seen = tuple(points)[:MOST_POINTS]
+        feedback = Feedback(url=url, points=tuple(points[one] for one in seen), seen=seen, built_on=(about,))
         if row:
             records.revise(run.session, row, feedback, author=None)
-        elif new:
+        elif seen:
             run.add(feedback, RecordRow(leg_id=run.first_leg.id, state="checking", offline=False))
 
 

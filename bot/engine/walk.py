@@ -94,7 +94,7 @@ def _open_cards(run: Run) -> None:
     for row in run.records.values():
         if row.state not in UNDECIDED or row.leg_id is None:
             continue
-        sheet = sheets.of(row)
+        sheet = sheets.undecided(row)
         if any(checks(checker, sheet.record) for checker in unsettled[row.leg_id]):
             row.state = "checking"
             continue
@@ -169,12 +169,10 @@ def require_latest(run: Run, step: StepRow) -> None:
 
 
 def require_calm(run: Run, row: RecordRow) -> None:
-    """More work on a branch can start only from work that is whole."""
+    """More work on a branch can start only once the last is over."""
     for step in run.steps() if run.long else ():
         if step.leg_id == row.leg_id or run.legs[step.leg_id].subject == row.name:
             continue
-        if rejected := undermined(run, step):
-            raise Refused(f"{rejected.name} was rejected. Redo its step, or reopen it, first.")
         if step.state in BUSY + STOPPED:
             raise Refused(f"{run.title(step)} has to finish first.")
 

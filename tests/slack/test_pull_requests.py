@@ -85,10 +85,12 @@ def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, 
     crew.will("implementer", fix(1))
     pull.title, pull.body = "A person's title", f"A person's words.\n{pull.body}"
     thread.click(office.ana, "Reject", "feat(calc)")
+    thread.card("Name the", "Stale")
     thread.click(office.bo, "Fix these", "Name the")
-    office.told(office.bo, "COM-001 was rejected")
+    office.told(office.bo, "withdrawn or revised")
     thread.card("feat(calc)", "Reopen")
     thread.click(office.ana, "Reopen", "feat(calc)")
+    office.wait(lambda: "Stale" not in thread.words)
     thread.click(office.bo, "Fix these", "Name the")
     thread.says(f"PR-002 {READY}")
     assert (len(hub.pulls), hub.repo.git("rev-parse", f"{pull.sha}^")) == (1, first)
@@ -198,3 +200,19 @@ def test_a_repository_that_has_become_public_gets_no_meeting_text(office, connec
     approve_plan(thread)
     thread.says("has become public")
     assert (hub.pulls, hub.repo.git("branch", "--format=%(refname:short)")) == ([], "trunk")
+
+
+def test_rejecting_a_commit_while_feedback_is_being_fixed_pushes_nothing(office, connect, hub, crew):
+    connect()
+    thread = ship(office, "TASK-7")
+    approve_plan(thread)
+    thread.says(READY)
+    (pull,) = hub.pulls
+    pushed = pull.sha
+    hub.comment(pull.number, "Name the factor.")
+    crew.will("implementer", [("run", {"command": "sleep 60"})])
+    thread.click(office.bo, "Fix these", "Name the")
+    office.wait(lambda: len(crew.requests["implementer"]) == 3)
+    thread.click(office.ana, "Reject", "feat(calc)")
+    status(thread, "Stopped, as COM-001 was rejected")
+    assert (pull.sha, len(crew.requests["reviewer"])) == (pushed, 1)
