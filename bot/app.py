@@ -41,7 +41,7 @@ SWEEP_SECONDS = 60
 def running(
     settings: Settings, routing: Routing = ROUTING, host: str = "127.0.0.1", port: int = 3000
 ) -> Iterator[str]:
-    """Runs the bot in threads of its own, and says where it listens. The address is for HTTP only."""
+    """Runs the bot in threads, and says where it listens. The address is for HTTP and webhooks."""
     api = _api(settings)
     try:
         me = api.call("auth.test")
@@ -72,11 +72,11 @@ def running(
         address = stack.enter_context(web.listening(site, host, port)) if site.routes else None
         if settings.slack_app_token:
             stack.enter_context(_socket_mode(bolt, settings.slack_app_token.get_secret_value()))
-        stack.callback(engine.closing.set)
-        if settings.slack_app_token:
-            yield f"Socket Mode, and webhooks at {address}" if address else "Socket Mode"
+            where = f"Socket Mode, and webhooks at {address}" if address else "Socket Mode"
         else:
-            yield f"{address}{EVENTS_PATH}"
+            where = f"{address}{EVENTS_PATH}"
+        stack.callback(engine.closing.set)
+        yield where
 
 
 def _api(settings: Settings) -> Api:

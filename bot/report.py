@@ -5,10 +5,11 @@ from itertools import count
 from pathlib import Path
 
 from agents.markdown import literal
+from agents.text import day
 from agents.transcript import Evidence
 from bot.routes import ROUTING
 from bot.terminal import Entry, Processed
-from bot.text import clock, day, printable
+from bot.text import clock, printable
 
 
 def save(result: Processed, folder: Path) -> Path:

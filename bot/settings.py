@@ -95,8 +95,8 @@ class Config(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
-class Environment(BaseSettings, use_attribute_docstrings=True):
-    model_config = SettingsConfigDict(env_ignore_empty=True, env_file_encoding="utf-8-sig", extra="ignore")
+class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
+    """Those that Settings takes over from the environment as they are."""
 
     slack_bot_token: SecretStr | None = None
     """The bot's token, xoxb-…"""
@@ -124,28 +124,28 @@ class Environment(BaseSettings, use_attribute_docstrings=True):
     """The Jira token."""
     jira_webhook_secret: SecretStr | None = None
     """Lets a signed Jira webhook start a poll."""
-    countersign_home: Path = Path("~/.countersign")
-    """The data folder."""
     database_url: str | None = None
     """An SQLite file for `serve`, if not bot.db in the data folder."""
 
 
-class Settings(BaseModel, frozen=True):
+class Environment(BaseSettings, _Variables):
+    model_config = SettingsConfigDict(
+        frozen=True,
+        use_attribute_docstrings=True,
+        env_ignore_empty=True,
+        env_file_encoding="utf-8-sig",
+        extra="ignore",
+    )
+
+    countersign_home: Path = Path("~/.countersign")
+    """The data folder."""
+
+
+class Settings(_Variables, frozen=True):
     home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+    # With no defaults here, nothing reaches Slack or Anthropic unless it is told where they are.
     slack_api_url: Annotated[str, AfterValidator(lambda url: url.rstrip("/") + "/")]
     anthropic_base_url: str
-    slack_bot_token: SecretStr | None = None
-    slack_app_token: SecretStr | None = None
-    slack_signing_secret: SecretStr | None = None
-    anthropic_api_key: SecretStr | None = None
-    github_token: SecretStr | None = None
-    github_api_url: str = "https://api.github.com"
-    github_webhook_secret: SecretStr | None = None
-    jira_url: str | None = None
-    jira_email: str | None = None
-    jira_token: SecretStr | None = None
-    jira_webhook_secret: SecretStr | None = None
-    database_url: str | None = None
     config: Config = Config()
 
     @classmethod

@@ -19,7 +19,7 @@ from bot.engine import control
 from bot.engine.advance import advance
 from bot.engine.budget import spent
 from bot.engine.core import Engine, claude_for
-from bot.engine.run import STOPPED, Check, Run
+from bot.engine.run import STOPPED, WORKING, Check, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.routes import ROUTING
 from bot.routing import AnyAgent, Routing
@@ -90,7 +90,7 @@ def drain(engine: Engine, run_id: int, progress: Callable[[str], None] = lambda 
         while True:
             with engine.view(run_id) as run:
                 # One that is running was cut short with an earlier process.
-                steps = {s.id: run.title(s) for s in run.steps() if s.state in ("queued", "running")}
+                steps = {s.id: run.title(s) for s in run.steps() if s.state in WORKING}
             if not steps:
                 return
             progress(", ".join(steps.values()))

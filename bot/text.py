@@ -1,6 +1,5 @@
-"""Times, days and lines as people read them."""
+"""Times and lines as people read them."""
 
-import datetime as dt
 import re
 
 from agents.transcript import Line
@@ -10,10 +9,6 @@ def clock(seconds: float) -> str:
     """4:05, or 1:04:05."""
     minutes, second = divmod(int(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
-
-
-def day(date: dt.date) -> str:
-    return f"{date:%a} {date.day} {date:%b %Y}"
 
 
 def spoken(line: Line) -> str:

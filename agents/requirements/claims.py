@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from agents.meeting import MAX_STATEMENT
 from agents.requirements.numbers import unsaid
+from agents.text import clipped
 from agents.transcript import Evidence, Line, Transcript
 
 NEAR = 3
-MAX_REASON = 200
 
 VOLUNTEERS = re.compile(
     r"\b(i['’]ll|i will|i can|i could|i['’]d|i would|i['’]m|i am|i (?:have|need|want|plan) to|i should|i must"
@@ -100,11 +100,6 @@ def deadline_said(words: str, evidence: tuple[Evidence, ...], transcript: Transc
         return clipped(words)
     bare = re.sub(r"(?i)^\W*(by|on|due) ", "", words)
     return clipped(bare) if _within(_words(bare), speech) else None
-
-
-def clipped(text: str, limit: int = MAX_REASON) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def _near(evidence: tuple[Evidence, ...], transcript: Transcript) -> list[Line]:

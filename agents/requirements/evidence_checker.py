@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 from agents.base import Checker, Context
 from agents.meeting import Item
 from agents.records import Card, Note, Ref, Saved
-from agents.requirements.claims import clipped
 from agents.requirements.excerpts import excerpts
 from agents.requirements.material import background, in_order, listed, numbered
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
+from agents.text import clipped
 
 SHARE = 0.54
 """Of the transcript. The two drafters have each read all of it, and the whole route is held to 3.2 times."""

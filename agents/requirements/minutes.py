@@ -11,10 +11,11 @@ from agents.dates import deadline
 from agents.meeting import MAX_STATEMENT, Item, Meeting
 from agents.records import Card, Editable, Person, Record
 from agents.requirements import wording
-from agents.requirements.claims import Claim, clipped, deadline_said, grounded, owner_said, unsaid_numbers
+from agents.requirements.claims import Claim, deadline_said, grounded, owner_said, unsaid_numbers
 from agents.requirements.material import background, numbered
 from agents.requirements.numbers import in_digits
 from agents.requirements.speech import says
+from agents.text import clipped, day
 
 MAX_POINTS = 6
 MAX_POINT = 300
@@ -59,9 +60,9 @@ class Action(Item, frozen=True):
     """The deadline in the meeting's words, until a person sets the date themselves."""
 
     def card(self) -> Card:
-        day = f"{self.due:%a} {self.due.day} {self.due:%b %Y}" if self.due else None
+        date = day(self.due) if self.due else None
         said = f"“{self.due_said}”" if self.due_said else None
-        due = f"{day} ({said})" if day and said else day or said
+        due = f"{date} ({said})" if date and said else date or said
         owner = ("Owner", self.owner or "nobody named")
         return Card(self.text, facts=(owner, ("Due", due)) if due else (owner,))
 

@@ -6,11 +6,11 @@ from pydantic import BaseModel
 
 from agents.base import Checker, Context
 from agents.records import Card, Note, Record, Ref, Saved
-from agents.requirements.claims import clipped
 from agents.requirements.excerpts import excerpts
 from agents.requirements.material import background, in_order, listed, numbered
 from agents.requirements.requirement_extractor import P0, Level, Requirement
 from agents.requirements.speech import says
+from agents.text import clipped
 
 SHARE = 0.12
 LEAST = 3000

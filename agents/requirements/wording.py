@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from agents.meeting import MAX_STATEMENT
 from agents.requirements import phrases
-from agents.requirements.claims import Grounded, clipped, name_words
+from agents.requirements.claims import Grounded, name_words
 from agents.requirements.phrases import Kind, Rule
 from agents.requirements.speech import says, search, sentences, substance
+from agents.text import clipped
 from agents.transcript import Line, Transcript
 
 REPLY_WITHIN = 2

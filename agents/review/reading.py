@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 
 from agents.base import Context
 from agents.exploring import ReadFile, read_tools
-from agents.requirements.claims import clipped
 from agents.review.credentials import masked
 from agents.review.findings import SURE, Finding, Review
 from agents.review.listing import lines_of, listing
+from agents.text import clipped
 from agents.tools import Finished, Misuse, Tool, tool
 from agents.workshop import BadPath, Bench, FileDiff
 

@@ -6,9 +6,9 @@ from typing import Self
 
 from agents.base import Context, Failure
 from agents.records import Card, Record
-from agents.requirements.claims import clipped
 from agents.ship.plan import Plan
 from agents.ship.task import Task
+from agents.text import clipped
 from agents.workshop import Bench, Change, FileDiff, Repository
 
 

@@ -7,10 +7,10 @@ from functools import cache
 from typing import Literal
 
 from agents.records import digest
-from agents.requirements.claims import clipped
 from agents.review.credentials import masked
 from agents.ship import output
 from agents.ship.branch import Branch
+from agents.text import clipped
 from agents.workshop import Bench, Command, Ran
 
 State = Literal["passed", "failed", "failed before", "not tested"]

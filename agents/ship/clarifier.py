@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from agents.base import Agent, Context, Remark
 from agents.records import Ask, Card, Record
-from agents.requirements.claims import clipped
 from agents.ship.material import notes, ticket
 from agents.ship.task import Task
+from agents.text import clipped
 
 
 class Understanding(Record, frozen=True):

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from agents.markdown import fenced, literal, unlinked
-from agents.requirements.claims import clipped
 from agents.review.credentials import masked
 from agents.review.findings import Finding, Review
 from agents.ship.plan import Plan
 from agents.ship.task import Task
 from agents.ship.tester import CheckResult
+from agents.text import clipped
 
 MAX_TITLE = 200
 QUOTATION = 30

@@ -13,7 +13,6 @@ from agents.base import Agent, Context
 from agents.exploring import read_tools
 from agents.markdown import fenced
 from agents.records import Card
-from agents.requirements.claims import clipped
 from agents.review.credentials import masked
 from agents.ship.branch import Branch, Commit, NoCommit
 from agents.ship.checks import Verdict, run_checks
@@ -22,6 +21,7 @@ from agents.ship.material import house_rules, notes, quoted
 from agents.ship.plan import Plan
 from agents.ship.steps import Steps
 from agents.ship.task import Feedback
+from agents.text import clipped
 from agents.tools import Finished, Halt, Misuse, Tool, tool
 from agents.workshop import Bench, Change
 

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from agents.markdown import fenced, with_code
 from agents.records import Card, Record
-from agents.requirements.claims import clipped
 from agents.review.weakening import changes_configuration
+from agents.text import clipped
 from agents.workshop import Base, FileDiff
 
 TASKS_SHOWN = 8

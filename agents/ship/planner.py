@@ -10,12 +10,12 @@ from agents.base import Agent, Context
 from agents.exploring import read_tools
 from agents.markdown import fenced
 from agents.records import Ask
-from agents.requirements.claims import clipped
 from agents.ship.clarifier import Understanding
 from agents.ship.material import house_rules, notes, ticket
 from agents.ship.plan import Plan, PlannedTask
 from agents.ship.task import Task
 from agents.ship.vetting import faults
+from agents.text import clipped
 from agents.tools import Finished, Misuse, tool
 from agents.workshop import Base, Repository
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
-from agents.requirements.claims import clipped
 from agents.review.credentials import masked_diff
 from agents.review.findings import Finding, Review
 from agents.ship.branch import Branch, Commit, NoCommit
@@ -14,6 +13,7 @@ from agents.ship.plan import Plan
 from agents.ship.pull_request import NothingToOpen, PullRequest
 from agents.ship.task import Feedback
 from agents.ship.tester import CheckResult
+from agents.text import clipped
 
 ON_THE_CARD = 200
 IN_THE_BODY = 900

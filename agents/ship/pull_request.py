@@ -2,7 +2,7 @@
 
 from agents.markdown import fenced
 from agents.records import Card, Record
-from agents.requirements.claims import clipped
+from agents.text import clipped
 from agents.workshop import Base, Change
 
 

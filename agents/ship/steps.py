@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from agents.base import Remark
 from agents.records import digest
-from agents.requirements.claims import clipped
 from agents.review.credentials import masked
 from agents.ship import output
 from agents.ship.editing import report
 from agents.ship.plan import PlannedTask, Step
+from agents.text import clipped
 from agents.tools import Halt, Misuse
 from agents.workshop import Bench, Ran
 

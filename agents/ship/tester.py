@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from agents.base import Agent, Context
 from agents.records import Card, Record
-from agents.requirements.claims import clipped
 from agents.review.credentials import masked
 from agents.ship.branch import Branch
 from agents.ship.checks import State, run_checks
 from agents.ship.plan import Plan
 from agents.ship.task import Feedback
+from agents.text import clipped
 
 
 class CheckResult(Record, frozen=True):

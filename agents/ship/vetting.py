@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from agents.requirements.claims import clipped
 from agents.review.suites import belongs_to_tests
 from agents.ship import placeholders
 from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
+from agents.text import clipped
 from agents.workshop import Repository
 
 TYPES = ("feat", "fix", "refactor", "perf", "test", "docs", "build", "ci", "chore", "style", "revert")

@@ -16,7 +16,7 @@ from bot.engine.core import Engine
 from bot.engine.ledger import Errand, Ledger, Unsure
 from bot.engine.notebook import StepNotebook
 from bot.engine.results import Outcome, save
-from bot.engine.run import UNDECIDED, Run
+from bot.engine.run import UNDECIDED, WORKING, Run
 from bot.engine.sheets import checks
 from bot.engine.walk import WRITE
 from bot.store.tables import CallRow, StepRow
@@ -36,7 +36,7 @@ def advance(engine: Engine, step_id: int) -> None:
         run_id = session.get_one(StepRow, step_id).run_id
     with engine.change(run_id) as run:
         step = run.attempts[step_id]
-        if step.state not in ("queued", "running"):
+        if step.state not in WORKING:
             return
         step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
         # Calls that a crash left in flight may have been billed in full.

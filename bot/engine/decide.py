@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.engine.control import repeat
 from bot.engine.core import Engine
 from bot.engine.results import rewind
-from bot.engine.run import BUSY, STOPPED, Refused, Run
+from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.engine.walk import pull, require_calm, require_latest
 from bot.routing import Approved, name_of
@@ -42,9 +42,9 @@ class Beaten(Refused):
         self.name, self.by, self.verdict = name, review.by, review.verdict
 
 
-def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, reason: str = "") -> None:
+def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str) -> None:
     with engine.change(run_id) as run:
-        _decide(run, as_seen(run, Sheets(run), seen), verdict, by, reason)
+        _decide(run, as_seen(run, Sheets(run), seen), verdict, by)
         if forgotten := run.row.state == "forgotten":
             # Only its approval had kept it.
             forget.erase(run.session, run.row, run.subject)
@@ -62,7 +62,7 @@ def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str
                 sheet = as_seen(run, sheets, seen)
                 if sheet.warnings:
                     raise Refused(f"{seen.name} has a warning, so it needs a click of its own.")
-                _decide(run, sheet, "approved", by, "")
+                _decide(run, sheet, "approved", by)
             except Refused as refusal:
                 passed_over.append(refusal)
     return passed_over
@@ -103,7 +103,7 @@ def existing(run: Run, name: str) -> RecordRow:
     return run.records[name]
 
 
-def _decide(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> None:
+def _decide(run: Run, sheet: Sheet, verdict: Verdict, by: str) -> None:
     row = sheet.row
     if row.state not in FROM[verdict]:
         raise Refused(f"{row.name} is {row.state}, so it can't be {verdict} now.")
@@ -111,7 +111,7 @@ def _decide(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> N
         raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
     if verdict == "approved" and row.gate and sheet.record.key and _being_redone(run, row):
         raise Refused(f"{row.name} is being redone, so wait for its next revision.")
-    _review(run, sheet, verdict, by, reason)
+    _review(run, sheet, verdict, by)
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
     trigger = name_of(Approved(type(sheet.record)))
     if verdict == "approved" and run.routing.route(trigger) and not run.manual:
@@ -139,15 +139,15 @@ def _take_back(run: Run, row: RecordRow, by: str) -> None:
         rewind(run, step)
     elif step and how == "stop":
         for later in run.steps(run.legs[step.leg_id]):
-            if later.position > step.position and later.state in BUSY + STOPPED:
+            if later.position > step.position and later.state in UNFINISHED:
                 later.state = "replaced"
 
 
-def _review(run: Run, sheet: Sheet, verdict: Verdict, by: str, reason: str) -> None:
+def _review(run: Run, sheet: Sheet, verdict: Verdict, by: str) -> None:
     row = sheet.row
     review = ReviewRow(
         hash=row.hash, shown=sheet.shown, notes=list(sheet.notes), warnings=list(sheet.warnings)
     )
-    review.verdict, review.by, review.reason = verdict, by, reason.strip() or None
+    review.verdict, review.by = verdict, by
     row.reviews.append(review)
     run.log(by, verdict, f"{row.name} at {row.hash}")

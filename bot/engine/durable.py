@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from bot.engine.advance import advance
 from bot.engine.core import Engine
+from bot.engine.run import WORKING
 from bot.store.tables import StepRow
 from bot.store.turns import giving_way
 
@@ -71,7 +72,7 @@ class DurableQueue:
     def sweep(self, engine: Engine) -> None:
         """Drop the workflows that have ended, and queue again any step that one of them left undone."""
         with engine.database.read() as session:
-            busy = session.scalars(select(StepRow).where(StepRow.state.in_(["queued", "running"]))).all()
+            busy = session.scalars(select(StepRow).where(StepRow.state.in_(WORKING))).all()
         workflows = DBOS.list_workflows(load_input=False, load_output=False)
         if ended := [workflow.workflow_id for workflow in workflows if workflow.status in ENDED]:
             DBOS.delete_workflows(ended)

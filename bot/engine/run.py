@@ -13,8 +13,10 @@ from bot.settings import Project
 from bot.store import records
 from bot.store.tables import AuditRow, LegRow, RecordRow, RunRow, StepRow, TranscriptRow
 
-BUSY = ("queued", "running", "paused")
+WORKING = ("queued", "running")
+BUSY = (*WORKING, "paused")
 STOPPED = ("failed", "asking", "held", "unsure")
+UNFINISHED = (*BUSY, *STOPPED)
 UNDECIDED = ("checking", "aside", "open")
 DECIDED = ("approved", "rejected")
 
@@ -82,12 +84,15 @@ class Run:
 
     @property
     def unfinished(self) -> bool:
-        return bool(self.waits_at) or any(step.state in BUSY + STOPPED for step in self.steps())
+        return bool(self.waits_at) or any(step.state in UNFINISHED for step in self.steps())
 
     @property
     def ended(self) -> bool:
         """Whether news from outside has closed it."""
         return any(self.read(row).news for row in self.records.values())
+
+    def working(self, leg_id: int | None = None) -> bool:
+        return any(step.state in WORKING and leg_id in (None, step.leg_id) for step in self.steps())
 
     def footed(self, leg: LegRow) -> bool:
         """Whether the revision that set this leg off still stands."""

@@ -9,7 +9,7 @@ from agents.ship.task import Ending, Feedback, Task
 from bot import sandbox
 from bot.engine import control
 from bot.engine.core import Engine
-from bot.engine.run import BUSY, STOPPED, Refused, Run
+from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.walk import WRITE
 from bot.routing import AnyAgent
 from bot.services.github import Remark
@@ -36,8 +36,7 @@ def ship(engine: Engine, row: RunRow, task: Task, only: AnyAgent | None = None) 
     while True:
         with engine.database.read() as session:
             ours = RunRow.channel.in_(engine.settings.project(row.channel).channels)
-            same = (RunRow.origin == row.origin) if row.origin else RunRow.id.is_(None)
-            if again := session.scalar(select(RunRow).where(same)):
+            if row.origin and (again := session.scalar(select(RunRow).filter_by(origin=row.origin))):
                 return again
             earlier = session.scalar(select(RunRow.id).where(ours, RunRow.content == (row.content or "")))
         if earlier:
@@ -91,7 +90,7 @@ def _heard(run: Run) -> set[str]:
 def _offer(engine: Engine, run_id: int, url: str, remarks: list[Remark]) -> None:
     """One card at a time, which grows until it is decided, so that two fixes never race for the branch."""
     with engine.change(run_id) as run:
-        pull, at_work = open_pull(run), any(step.state in BUSY + STOPPED for step in run.steps())
+        pull, at_work = open_pull(run), any(step.state in UNFINISHED for step in run.steps())
         if at_work or any(row.kind != Feedback.kind for row in run.waits_at):
             return
         if not (pull and run.stands(about := run.saved(pull).ref)):
@@ -115,7 +114,7 @@ def _end(engine: Engine, run_id: int, ending: Ending) -> None:
         for row in run.waits_at:
             row.state = "retired"
         for step in run.steps():
-            if step.state in BUSY + STOPPED:
+            if step.state in UNFINISHED:
                 step.state, step.says = "skipped", "The pull request is no longer open."
         for leg in run.legs.values():
             leg.finished = True  # So that the checklist promises nothing more.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from agents.meeting import MAX_TITLE
 from agents.records import Ref
-from agents.requirements.claims import clipped
 from agents.ship.task import Task
+from agents.text import clipped
 from bot.engine.core import Engine
 from bot.engine.run import Refused
 from bot.services.outside import Outside

@@ -6,7 +6,7 @@ from itertools import count
 
 from agents.base import Checker
 from agents.records import Record
-from bot.engine.run import BUSY, STOPPED, UNDECIDED, Refused, Run
+from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Refused, Run
 from bot.engine.sheets import Sheets, checks
 from bot.routing import AnyAgent, Each, Fix, Route, agents_in, side_by_side
 from bot.store.tables import LegRow, RecordRow, StepRow
@@ -173,7 +173,7 @@ def require_calm(run: Run, row: RecordRow) -> None:
     for step in run.steps() if run.long else ():
         if step.leg_id == row.leg_id or run.legs[step.leg_id].subject == row.name:
             continue
-        if step.state in BUSY + STOPPED:
+        if step.state in UNFINISHED:
             raise Refused(f"{run.title(step)} has to finish first.")
 
 

@@ -7,6 +7,7 @@ doing it all again completes an attempt that was cut short, or brings the pull r
 import re
 
 from agents.base import Failure
+from agents.model.stopping import require_alive
 from agents.ship.pull_request import PullRequest
 from bot.services.github import TIMEOUT
 from bot.services.outside import Outside
@@ -30,13 +31,13 @@ class Delivery:
                 "The repository has become public, and this work draws on meetings. Nothing was pushed."
             )
         head = repository.build(record.base, record.changes)
-        _require_wanted(outside)
+        require_alive(outside.alive)
         repository.mirror.push(head, record.branch, record.base)
         if github is None:
             return f"branch {record.branch} in {outside.source(record.repository).path}"
         body = f"{BEGIN}\n{record.body}\n{END}"
         if pull is None:
-            _require_wanted(outside)
+            require_alive(outside.alive)
             pull = github.open_pull(record.branch, record.base.branch, record.title, body)
         elif ours := re.search(f"(?s){BEGIN}.*{END}", pull.body):
             # The title, and whatever people wrote around our part, are theirs.
@@ -57,11 +58,6 @@ class Delivery:
 
     def update(self, outside: Outside, record: PullRequest, receipt: str) -> None:
         self.apply(outside, record, record.branch)
-
-
-def _require_wanted(outside: Outside) -> None:
-    if not outside.alive():
-        raise Failure("It was stopped.")
 
 
 def _tell_jira(outside: Outside, key: str, url: str, title: str) -> None:

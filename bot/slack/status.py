@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agents.meeting import Meeting
+from agents.text import day
 from bot.engine.amend import addable
 from bot.engine.budget import spent
 from bot.engine.checklist import checklist
@@ -13,7 +14,6 @@ from bot.engine.walk import undermined
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.store.tables import CallRow, StepRow
-from bot.text import day
 
 STEPS_SHOWN = 25
 
@@ -31,7 +31,7 @@ def status(run: Run, sheets: Sequence[Sheet]) -> Message:
         blocks.append(_date(run, subject))
     steps = list(checklist(run))[-STEPS_SHOWN:]
     settled = CallRow.run_id == run.row.id, CallRow.settled.is_(True)
-    if (run.long or not _working(run)) and (cost := spent(run.session, *settled)):
+    if (run.long or not run.working()) and (cost := spent(run.session, *settled)):
         steps.append(f"Cost: ${max(cost, 0.01):.2f}")
     if steps:
         blocks.append(
@@ -57,7 +57,7 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
         return _lead_of_task(run)
     if stopped:
         return f"❗ {b.counted(stopped, 'step needs', 'steps need')} you: see below."
-    if _working(run):
+    if run.working():
         return "⏳ Working on it. Cards will appear in this thread."
     if states["open"]:
         return f"👉 Review {b.counted(states['open'], 'card')} in this thread."
@@ -72,7 +72,7 @@ def _lead_of_task(run: Run) -> str:
         return news[-1].card().text
     if stopped := [run.title(step) for step in run.steps() if step.state in STOPPED]:
         return f"❗ {stopped[0]} needs you: see the thread."
-    if _working(run):
+    if run.working():
         return "⏳ Working on it. Reply in the thread to steer."
     if rejected := next(filter(None, (undermined(run, step) for step in run.steps())), None):
         return f"🚫 Stopped, as {rejected.name} was rejected. Redo its step, or reopen it."
@@ -85,10 +85,6 @@ def _lead_of_task(run: Run) -> str:
     if any(step.agent is None and step.state == "done" for step in run.steps()):
         return "✅ Ready for a person to review: see the end of the thread."
     return "Finished, with nothing to push."
-
-
-def _working(run: Run) -> bool:
-    return any(step.state in ("queued", "running") for step in run.steps())
 
 
 def _date(run: Run, meeting: Meeting) -> Block:
@@ -105,7 +101,7 @@ def _buttons(run: Run) -> list[Block]:
         label = "Start" if run.row.state == "waiting" else "Resume"
         return [b.button(label, "resume", run.row.id, style="primary")]
     cancel = b.button("Cancel", "cancel", run.row.id)
-    if _working(run):
+    if run.working():
         return [cancel]
     add = [b.button("Add a missed item", "add", run.row.id)] if addable(run) else []
     redo = [b.button("Redo a step", "redo", run.row.id)] if redoable(run) else []

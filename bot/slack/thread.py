@@ -60,10 +60,6 @@ def _heading(run: Run, title: str) -> list[Block]:
     return [b.header(title), b.context(b.plain(subject))] if run.row.thread else [b.header(title)]
 
 
-def _working(run: Run, leg_id: int | None) -> bool:
-    return any(step.leg_id == leg_id and step.state in ("queued", "running") for step in run.steps())
-
-
 def _pages(run: Run, kind: type[Record], cards: Sequence[Sheet]) -> Iterator[tuple[str, Part]]:
     pages: list[list[Sheet]] = []
     room = 0
@@ -82,7 +78,7 @@ def _pages(run: Run, kind: type[Record], cards: Sequence[Sheet]) -> Iterator[tup
             blocks += [*card(run, sheet), b.DIVIDER]
         footer = b.actions(*_footer(run, kind, page, last=number == len(pages)))
         message = Message(title, [*blocks, *footer] if footer else blocks[:-1])
-        ready = not (issubclass(kind, Item) and _working(run, page[0].row.leg_id))
+        ready = not (issubclass(kind, Item) and run.working(page[0].row.leg_id))
         yield f"{kind.kind} {number}", Part(message, ready)
         for sheet in page:
             if document := sheet.record.document():
@@ -118,7 +114,7 @@ def _checks(run: Run, leg: LegRow, sheets: Sequence[Sheet]) -> Iterator[tuple[st
     ]:
         line = b.plain(b.clip(f"{b.counted(len(aside), 'draft')} set aside: {', '.join(aside)}", 300))
         blocks.append(b.section(line, b.button("Open", "aside", run.row.id)))
-    working = _working(run, leg.id)
+    working = run.working(leg.id)
     if working and not blocks:
         blocks.append(b.context(b.plain("⏳ The checks are waiting or running.")))
     if blocks:
