@@ -111,11 +111,13 @@ def _decide(run: Run, sheet: Sheet, verdict: Verdict, by: str) -> None:
         raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
     if verdict == "approved" and row.gate and sheet.record.key and _being_redone(run, row):
         raise Refused(f"{row.name} is being redone, so wait for its next revision.")
+    trigger = name_of(Approved(type(sheet.record)))
+    # "Approve the rest" commits after a refusal, so each refusal of an approval must come before any change.
+    if sets_off := verdict == "approved" and run.routing.route(trigger) and not run.manual:
+        require_calm(run, row)
     _review(run, sheet, verdict, by)
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
-    trigger = name_of(Approved(type(sheet.record)))
-    if verdict == "approved" and run.routing.route(trigger) and not run.manual:
-        require_calm(run, row)
+    if sets_off:
         pull(run, trigger, row)
     if verdict == "reopened" and sheet.record.blocks and row.step_id:
         require_latest(run, run.attempts[row.step_id])

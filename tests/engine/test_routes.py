@@ -6,8 +6,9 @@ import pytest
 
 from agents.meeting import Meeting
 from bot.engine import control
+from bot.engine.decide import approve_the_rest
 from bot.engine.run import Refused
-from bot.routing import Routing, always
+from bot.routing import Approved, Routing, always
 from bot.store.tables import RunRow
 from tests.engine.driver import driving
 from tests.toys import Commit, Plan, Toy, agent
@@ -190,3 +191,16 @@ def test_a_release_that_changes_the_route_keeps_open_gates_and_reruns_nothing(se
         run.engine = upload(go=False).engine
         run.decide("PLAN-001", "approved")
     assert journal.entries == ["clarify", "plan", "sand", "paint", "review", "pack", "post"]
+
+
+def test_a_card_that_approve_the_rest_passes_over_stays_open(settings):
+    plans = [Plan(text=text, tasks=()) for text in ("First", "Second")]
+    routes = {
+        Meeting: [agent("planner", (Plan,), lambda *_: plans)],
+        Approved(Plan): [agent("builder", (), None)],
+    }
+    with driving(settings, Routing(routes, {Plan: always}, long=[Meeting])) as upload:
+        run = upload()
+        run.decide("First", "approved", go=False)
+        (refusal,) = approve_the_rest(run.engine, run.id, [run.seen("Second")], "ana")
+        assert (str(refusal), run.texts("plan")) == ("Builder has to finish first.", ["Second"])
