@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 from pydantic import BaseModel
 
 from agents.archive import Archive
+from agents.cases import Cases
 from agents.knowledge.search import Search
 from agents.meeting import Meeting
 from agents.memory import Memory, Origin
@@ -79,6 +80,9 @@ class Context(Protocol):
 
     @property
     def search(self) -> Search: ...
+
+    @property
+    def cases(self) -> Cases: ...
 
     @property
     def meeting(self) -> Meeting: ...
@@ -166,6 +170,8 @@ class Agent(ABC, Generic[In, Out]):
     produces: ClassVar[tuple[type[Record], ...]]
     tier: ClassVar[Tier | None] = None
     """None for plain code. A model agent's prompt is `prompts/<group>/<name>.md`."""
+    reply: ClassVar[type[BaseModel]]
+    """What a model agent's prompt must yield: its reply, or the tool that hands in its work."""
     optional: ClassVar[bool] = False
     """With no key it is passed over, where another agent would fail."""
     without_key: ClassVar[str] = "plain rules"

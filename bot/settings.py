@@ -47,6 +47,8 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     setup: tuple[str, ...] | None = None
     checks: tuple[str, ...] | None = None
     meeting_text_in_public: bool = False
+    review_pull_requests: bool = False
+    prompts: str | None = Field(None, pattern=r"^\.?\w[\w.-]*(/\w[\w.-]*)*$")
 
     @model_validator(mode="after")
     def _one_home(self) -> Self:

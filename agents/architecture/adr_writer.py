@@ -46,6 +46,7 @@ class AdrWriter(Agent[Decision, Adr]):
     title = "ADR"
     produces = (Adr,)
     tier = "deep"
+    reply = AdrReply
     optional = True
 
     def takes(self, subject: Decision, has: Means) -> bool:

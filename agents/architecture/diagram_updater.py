@@ -100,6 +100,7 @@ class DiagramUpdater(Agent[Adr, DiagramChange]):
     title = "Diagram"
     produces = (DiagramChange,)
     tier = "standard"
+    reply = DiagramReply
     optional = True
 
     def takes(self, subject: Adr, has: Means) -> bool:

@@ -60,6 +60,7 @@ class DriftDetector(Checker[Item, Drift]):
     produces = (Drift,)
     checks = (Requirement, Decision)
     tier = "standard"
+    reply = DriftReply
 
     def takes(self, subject: Sequence[Saved[Item]], has: Means) -> bool:
         return has.repository

@@ -57,6 +57,7 @@ class CommitmentTracker(Agent[Meeting, Closure]):
     title = "Follow-ups"
     produces = (Closure,)
     tier = "standard"
+    reply = ClosuresReply
     optional = True
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Closure]:

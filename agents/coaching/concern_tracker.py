@@ -35,6 +35,7 @@ class ConcernTracker(Agent[Meeting, Concern]):
     title = "Concerns"
     produces = (Concern,)
     tier = "standard"
+    reply = ConcernsReply
     optional = True
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Concern]:

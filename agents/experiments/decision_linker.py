@@ -28,6 +28,7 @@ class DecisionLinker(Agent[Meeting, Passage]):
     title = "Open decisions"
     produces = (Passage,)
     tier = "standard"
+    reply = PassagesReply
     optional = True
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Passage]:

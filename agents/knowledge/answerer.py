@@ -85,6 +85,7 @@ class Answerer(Agent[Inquiry, Answer]):
     title = "Answer"
     produces = (Answer,)
     tier = "standard"
+    reply = AnswerReply
     without_key = "search hits"
 
     def run(self, subject: Inquiry, ctx: Context) -> Sequence[Answer]:

@@ -6,7 +6,7 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from agents.base import Agent, Context, NothingToDo
-from agents.bulletin import Bulletin, Period, led, section
+from agents.bulletin import Bulletin, LeadReply, Period, led, section
 from agents.coaching.commitment_tracker import Closure
 from agents.coaching.concerns import Raising, histories, once_a_meeting, quote
 from agents.experiments import standing
@@ -47,6 +47,7 @@ class Briefer(Agent[BriefingTime, Briefing]):
     title = "Briefing"
     produces = (Briefing,)
     tier = "quick"
+    reply = LeadReply
     without_key = "the facts alone"
 
     def run(self, subject: BriefingTime, ctx: Context) -> Sequence[Briefing]:

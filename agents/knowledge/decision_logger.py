@@ -39,6 +39,7 @@ class DecisionLogger(Agent[Discussion, Decision]):
     title = "Decision"
     produces = (Decision,)
     tier = "standard"
+    reply = ThreadReply
 
     def run(self, subject: Discussion, ctx: Context) -> Sequence[Decision]:
         thread, chosen = ctx.transcript, ", ".join(map(str, subject.chosen))

@@ -3,51 +3,59 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import resources
 from typing import Self
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined, meta
+from jinja2 import FunctionLoader, StrictUndefined, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 DIVIDER = re.compile(r"^[ \t]*<!-- material -->[ \t\r]*$", re.MULTILINE)
 
+Read = Callable[[str], str]
+"""Gives the text at a path such as `review/reviewer.md`."""
+
+
+def packaged(path: str) -> str:
+    return resources.files("prompts").joinpath(path).read_text("utf-8-sig")
+
 
 class Prompt:
+    includes: dict[str, str]
+    """The text of each file that it includes, by path."""
+    variables: frozenset[str]
     hash: str
     """Changes with the source, or with any file that it includes."""
 
     @classmethod
-    def load(cls, group: str, name: str) -> Self:
-        return cls(_read(f"{group}/{name}.md"))
+    def load(cls, group: str, name: str, read: Read = packaged) -> Self:
+        return cls(read(f"{group}/{name}.md"), read)
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, read: Read = packaged) -> None:
         # Split first and render after, so that nothing said in a meeting can move the divider.
         parts = DIVIDER.split(source)
         if len(parts) != 2:
             raise ValueError(f"A prompt needs one line `<!-- material -->`, and this has {len(parts) - 1}.")
-        jinja = Environment(
-            loader=FunctionLoader(_read),
+        self.source, self.includes = source, {}
+        # A project's own template is tried out before anyone has approved it.
+        jinja = ImmutableSandboxedEnvironment(
+            loader=FunctionLoader(self.includes.get),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
             autoescape=False,
         )
+        trees = [jinja.parse(source)]
+        for tree in trees:
+            for path in filter(None, meta.find_referenced_templates(tree)):
+                if path not in self.includes:
+                    self.includes[path] = read(path)
+                    trees.append(jinja.parse(self.includes[path]))
         self._brief, self._material = map(jinja.from_string, parts)
-        self.hash = hashlib.sha256(json.dumps(_with_includes(jinja, source)).encode()).hexdigest()
+        self.variables = frozenset().union(*map(meta.find_undeclared_variables, trees))
+        self.hash = hashlib.sha256(json.dumps([source, *self.includes.values()]).encode()).hexdigest()
 
     def render(self, material: Mapping[str, object]) -> tuple[str, str]:
         """The system brief and the user message."""
         return self._brief.render(material).strip(), self._material.render(material).strip()
-
-
-def _read(path: str) -> str:
-    return resources.files("prompts").joinpath(path).read_text("utf-8-sig")
-
-
-def _with_includes(jinja: Environment, source: str) -> list[str]:
-    sources = [source]
-    for text in sources:
-        included = map(_read, filter(None, meta.find_referenced_templates(jinja.parse(text))))
-        sources.extend(new for new in included if new not in sources)
-    return sources

@@ -7,7 +7,7 @@ from typing import Literal
 
 from agents.architecture.adr import Adr
 from agents.base import Agent, Context, NothingToDo
-from agents.bulletin import MOST, Bulletin, Period, led, section
+from agents.bulletin import MOST, Bulletin, LeadReply, Period, led, section
 from agents.memory import REPLACING
 from agents.project import facts
 from agents.project.work import AnyEntry
@@ -43,6 +43,7 @@ class DigestWriter(Agent[DigestTime, Digest]):
     title = "Digest"
     produces = (Digest,)
     tier = "quick"
+    reply = LeadReply
     without_key = "the facts alone"
 
     def run(self, subject: DigestTime, ctx: Context) -> Sequence[Digest]:

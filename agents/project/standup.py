@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, NothingToDo
-from agents.bulletin import Bulletin, led
+from agents.bulletin import Bulletin, LeadReply, led
 from agents.records import Card, Occasion, Record, Section
 from agents.text import clipped, counted, day
 
@@ -102,6 +102,7 @@ class StandupWriter(Agent[RollCall, Summary]):
     title = "Stand-up"
     produces = (Summary,)
     tier = "quick"
+    reply = LeadReply
     without_key = "the answers alone"
 
     def run(self, subject: RollCall, ctx: Context) -> Sequence[Summary]:

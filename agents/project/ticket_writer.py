@@ -46,6 +46,7 @@ class TicketWriter(Agent[Item, Ticket]):
     title = "Ticket"
     produces = (Ticket,)
     tier = "quick"
+    reply = TicketReply
 
     def takes(self, subject: Item, has: Means) -> bool:
         return has.tracker and _nature(subject) in TYPES

@@ -79,6 +79,7 @@ class DuplicateFinder(Checker[Item, Comparison]):
     produces = (Comparison,)
     checks = (Requirement, Decision, Action)
     tier = "standard"
+    reply = ComparisonReply
 
     def run(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Comparison]:
         nearest = _candidates(subject, ctx, CANDIDATES)

@@ -54,6 +54,7 @@ class EvidenceChecker(Checker[Item, Support]):
     produces = (Support,)
     checks = (Requirement, Decision, Action)
     tier = "standard"
+    reply = EvidenceReply
 
     def run(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Support]:
         drafts = in_order(subject)

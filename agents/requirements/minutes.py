@@ -110,6 +110,7 @@ class MinuteTaker(Agent[Meeting, Record]):
     title = "Minutes"
     produces = (Minutes, Decision, Action, Question)
     tier = "standard"
+    reply = MinutesReply
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Record]:
         transcript = ctx.transcript

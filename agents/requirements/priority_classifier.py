@@ -71,6 +71,7 @@ class PriorityClassifier(Checker[Requirement, Priority]):
     produces = (Priority,)
     checks = (Requirement,)
     tier = "quick"
+    reply = PriorityReply
 
     def run(self, subject: Sequence[Saved[Requirement]], ctx: Context) -> Sequence[Priority]:
         drafts = in_order(subject)

@@ -52,6 +52,7 @@ class RequirementExtractor(Agent[Meeting, Requirement]):
     title = "Requirements"
     produces = (Requirement,)
     tier = "standard"
+    reply = RequirementsReply
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Requirement]:
         reply = ctx.ask(RequirementsReply, transcript=numbered(ctx.transcript.lines), **background(ctx))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agents.base import Agent, Context
 from agents.review.findings import Finding, Review
-from agents.review.reading import Proposal, review
+from agents.review.reading import Proposal, SubmitReview, review
 from agents.ship.branch import Branch
 from agents.ship.plan import Plan
 from agents.ship.task import Feedback
@@ -16,6 +16,7 @@ class Reviewer(Agent[Plan | Feedback, Review | Finding]):
     title = "Review"
     produces = (Review, Finding)
     tier = "standard"
+    reply = SubmitReview
 
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Review | Finding]:
         branch = Branch.so_far(ctx)

@@ -36,6 +36,7 @@ class Clarifier(Agent[Task, Understanding]):
     title = "Clarify"
     produces = (Understanding,)
     tier = "quick"
+    reply = ClarifierReply
 
     def run(self, subject: Task, ctx: Context) -> Sequence[Understanding] | Ask:
         answered = any(remark.question for remark in ctx.remarks)

@@ -173,6 +173,7 @@ class Implementer(Agent[Plan | Feedback, Commit | NoCommit]):
     title = "Implement"
     produces = (Commit, NoCommit)
     tier = "standard"
+    reply = Finish
 
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Commit | NoCommit]:
         branch = Branch.so_far(ctx)

@@ -58,6 +58,7 @@ class Planner(Agent[Task, Plan]):
     title = "Plan"
     produces = (Plan,)
     tier = "deep"
+    reply = SubmitPlan
 
     def run(self, subject: Task, ctx: Context) -> Sequence[Plan] | Ask:
         repository = ctx.repository(subject.repository)

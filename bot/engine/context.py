@@ -13,6 +13,7 @@ from agents.tracker import Tracker
 from agents.transcript import Transcript
 from agents.workshop import Repository
 from bot.engine.budget import StepMeter, spent
+from bot.engine.cases import ProjectCases
 from bot.engine.core import Engine
 from bot.engine.entries import origin_of
 from bot.engine.memory import ProjectMemory
@@ -67,6 +68,7 @@ class StepContext:
         self.memory = ProjectMemory(engine, self._channel, run.row, self._notebook.alive)
         self.outlook = ChannelOutlook(engine, self._channel, self.memory)
         self.search = ChannelSearch(engine, self._channel, self.memory)
+        self.cases = ProjectCases(engine, self._channel)
         self.has, self.repositories = run.project.has, list(run.project.repositories)
         self._run, self._outside = run.row, engine.outside(self._channel, self._notebook.alive)
 

@@ -209,6 +209,30 @@ class RevisionRow(Row):
     at: Mapped[Now]
 
 
+class CaseRow(Row):
+    """What a person made of an agent's draft. Forgetting its meeting erases only the words."""
+
+    __tablename__ = "cases"
+    __table_args__ = (Index(None, "channel", "agent", "at"),)
+
+    id: Mapped[Id]
+    run_id: Mapped[RunId]
+    channel: Mapped[str]
+    record: Mapped[str] = mapped_column(index=True)
+    kind: Mapped[str]
+    step_id: Mapped[int | None]
+    agent: Mapped[str]
+    prompt: Mapped[str | None]
+    outcome: Mapped[str]
+    drafted: Mapped[dict[str, Any] | None]
+    kept: Mapped[dict[str, Any] | None]
+    reason: Mapped[str | None]
+    seconds: Mapped[float | None]
+    """From its card opening to this."""
+    by: Mapped[str]
+    at: Mapped[Now]
+
+
 class LinkRow(Row):
     """Reads as a sentence: REQ-020 supersedes REQ-003."""
 

@@ -88,6 +88,29 @@ def upgrade() -> None:
     op.create_index(op.f("ix_audit_at"), "audit", ["at"], unique=False)
     op.create_index(op.f("ix_audit_run_id"), "audit", ["run_id"], unique=False)
     op.create_table(
+        "cases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("channel", sa.String(), nullable=False),
+        sa.Column("record", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("step_id", sa.Integer(), nullable=True),
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column("prompt", sa.String(), nullable=True),
+        sa.Column("outcome", sa.String(), nullable=False),
+        sa.Column("drafted", sa.JSON(), nullable=True),
+        sa.Column("kept", sa.JSON(), nullable=True),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("seconds", sa.Double(), nullable=True),
+        sa.Column("by", sa.String(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_cases_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_cases")),
+    )
+    op.create_index(op.f("ix_cases_channel_agent_at"), "cases", ["channel", "agent", "at"], unique=False)
+    op.create_index(op.f("ix_cases_record"), "cases", ["record"], unique=False)
+    op.create_index(op.f("ix_cases_run_id"), "cases", ["run_id"], unique=False)
+    op.create_table(
         "indexed",
         sa.Column("run_id", sa.Integer(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
