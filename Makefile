@@ -26,6 +26,7 @@ tools:
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/python -m evals conventions
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -1,20 +1,17 @@
-"""`python -m evals`."""
+"""`python -m evals`.
 
-from collections import Counter
-from collections.abc import Iterator
+Each command imports what it needs when it runs, as `conventions` must be quick, and must work on code that
+is too broken to import.
+"""
+
+import gc
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from agents.records import Mention
-from agents.text import day
-from bot.settings import BadSettings, Settings
-from bot.text import printable
-from bot.transcripts import Unreadable
-from evals.extraction import Score, Unscorable, measure, meetings
-from evals.series import Held, hold
-from evals.speed.measures import MEASURES
+if TYPE_CHECKING:
+    from bot.settings import Settings
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -27,6 +24,26 @@ def main() -> None:
 
 
 @app.command()
+def conventions(
+    root: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, show_default=False, help="This checkout, if none.")
+    ] = Path(__file__).parents[1],
+) -> None:
+    """Check the agents, prompts, routes and outside writes against our conventions, without running them."""
+    from evals.conventions import check
+
+    # Searching the trees for garbage, as they are built and again on exit, would double the time.
+    gc.disable()
+    violations = check(root)
+    gc.freeze()
+    gc.enable()
+    if violations:
+        typer.echo("\n".join(map(str, violations)))
+        raise typer.Exit(1)
+    typer.echo("The conventions hold.")
+
+
+@app.command()
 def extraction(
     folder: Annotated[
         Path, typer.Argument(exists=True, file_okay=False, help="Transcripts, each with a NAME.labels.json.")
@@ -36,28 +53,14 @@ def extraction(
     misses: Annotated[bool, typer.Option("--misses", help="List what found no partner.")] = False,
 ) -> None:
     """Score the requirements, decisions and actions drawn from labelled meetings."""
+    from evals.extraction import Unscorable, meetings, table
+
     settings = _settings(live)
     try:
-        labelled = meetings(folder, only or "*")
+        for line in table(meetings(folder, only or "*"), settings, misses):
+            typer.echo(line)
     except Unscorable as error:
         _stop(str(error))
-
-    width = max(map(len, (*labelled, "Meeting")))
-    typer.echo(f"{'Meeting':<{width}}  Items  Labels  Pairs  Recall  Precision    F1  Small talk")
-    total = Score()
-    for name, (transcript, labels) in labelled.items():
-        try:
-            score = measure(transcript, labels, settings)
-        except Unreadable as error:
-            _stop(f"{transcript.name}: {error}")
-        except Unscorable as error:
-            _stop(str(error))
-        typer.echo(f"{name:<{width}}{_figures(score)}")
-        if misses:
-            _list_misses(score)
-        total += score
-    typer.echo(f"{'Total':<{width}}{_figures(total)}")
-    typer.echo(f"Claude, ${total.cost_usd:.2f}" if live else "Offline rules")
 
 
 @app.command()
@@ -66,27 +69,24 @@ def series(
     live: Live = False,
 ) -> None:
     """Hold meetings a week apart, approving every card, and list what each repeats, changes and closes."""
-    settings = _settings(live)
-    counts: Counter[str] = Counter()
-    cost = 0.0
+    from bot.settings import BadSettings
+    from evals.extraction import Unscorable
+    from evals.series import report
+
     try:
-        for meeting in hold(files, settings):
-            typer.echo("\n".join(map(printable, _account(meeting))))
-            counts.update(draft.verdict for draft in meeting.drafts)
-            counts.update(closure.outcome for _, closure in meeting.closures)
-            cost += meeting.cost_usd
+        for line in report(files, _settings(live)):
+            typer.echo(line)
     except (BadSettings, Unscorable) as error:
         _stop(str(error))
-    for verdict, count in counts.most_common():
-        typer.echo(f"{count:4}  {verdict}")
-    typer.echo(f"Claude, ${cost:.2f}" if live else "Offline rules")
 
 
 @app.command()
 def speed(
-    names: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(MEASURES)}.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Only these, such as click or burst.")] = None,
 ) -> None:
     """Measure speed against stand-ins that keep Slack's and Claude's pace. All of it takes ten minutes."""
+    from evals.speed.measures import MEASURES
+
     if unknown := [name for name in names or () if name not in MEASURES]:
         _stop(f"There is no measure called {unknown[0]}. There are: {', '.join(MEASURES)}.")
     typer.echo("| Measure | Result | Target | Met |\n|-|-|-|-|")
@@ -96,7 +96,9 @@ def speed(
             typer.echo(f"| {row.measure} | {row.figures} | {row.target} | {met} |")
 
 
-def _settings(live: bool) -> Settings:
+def _settings(live: bool) -> "Settings":
+    from bot.settings import BadSettings, Settings
+
     try:
         settings = Settings.load()
     except BadSettings as error:
@@ -104,36 +106,6 @@ def _settings(live: bool) -> Settings:
     if live and not settings.anthropic_api_key:
         _stop("--live needs ANTHROPIC_API_KEY.")
     return settings if live else settings.model_copy(update={"anthropic_api_key": None})
-
-
-def _account(meeting: Held) -> Iterator[str]:
-    yield f"{meeting.name}, {day(meeting.date)}"
-    for draft in meeting.drafts:
-        yield f"  {draft.id} [{draft.verdict}] {draft.text}"
-        yield from map(_mention, draft.mentions)
-    for name, closure in meeting.closures:
-        yield f"  {name} [{closure.outcome}] {closure.text}"
-        yield from map(_mention, closure.mentions)
-        yield from (f"      > {said.speaker or '?'}: {said.quote}" for said in closure.evidence)
-    yield ""
-
-
-def _mention(mention: Mention) -> str:
-    return f"      {mention.relation} {mention.ref.id}: {mention.text}"
-
-
-def _figures(score: Score) -> str:
-    counts = f"{score.items:7}{score.labels:8}{len(score.pairs):7}"
-    return f"{counts}{score.recall:8.2f}{score.precision:11.2f}{score.f1:6.2f}{len(score.small_talk):12}"
-
-
-def _list_misses(score: Score) -> None:
-    for label in score.missed:
-        typer.echo(f"  missed at {label.evidence[0].start:.0f} s: {label.text}")
-    for heading, items in (("unpaired", score.extra), ("small talk", score.small_talk)):
-        for item in items:
-            when = f" at {item.evidence[0].start:.0f} s" if item.evidence else ""
-            typer.echo(f"  {heading} {item.kind}{when}: {item.text}")
 
 
 def _stop(cause: str) -> NoReturn:

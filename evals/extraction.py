@@ -4,7 +4,7 @@ An item is compared with a label by when it was said, not by its words. Labels a
 point is often made twice, so both recall and precision undercount: use them to compare.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from bot.settings import Settings
 from bot.terminal import Entry, process
+from bot.transcripts import Unreadable
 
 CITATIONS = 3
 SPREAD = 60
@@ -79,6 +80,28 @@ class Score:
             self.small_talk + other.small_talk,
             self.cost_usd + other.cost_usd,
         )
+
+
+def table(labelled: Mapping[str, tuple[Path, Labels]], settings: Settings, misses: bool) -> Iterator[str]:
+    """A line as soon as each meeting is scored."""
+    width = max(map(len, (*labelled, "Meeting")))
+    yield f"{'Meeting':<{width}}  Items  Labels  Pairs  Recall  Precision    F1  Small talk"
+    total = Score()
+    for name, (transcript, labels) in labelled.items():
+        try:
+            scored = measure(transcript, labels, settings)
+        except Unreadable as error:
+            raise Unscorable(f"{transcript.name}: {error}") from None
+        yield f"{name:<{width}}{_figures(scored)}"
+        if misses:
+            yield from _misses(scored)
+        total += scored
+    yield f"{'Total':<{width}}{_figures(total)}"
+    yield answered_by(settings, total.cost_usd)
+
+
+def answered_by(settings: Settings, cost_usd: float) -> str:
+    return f"Claude, ${cost_usd:.2f}" if settings.anthropic_api_key else "Offline rules"
 
 
 def meetings(folder: Path, only: str = "*") -> dict[str, tuple[Path, Labels]]:
@@ -167,3 +190,17 @@ def _inside(spans: Sequence[Span], stretches: Sequence[Span]) -> bool:
         return False
 
     return bool(spans) and all(map(covered, spans))
+
+
+def _figures(score: Score) -> str:
+    counts = f"{score.items:7}{score.labels:8}{len(score.pairs):7}"
+    return f"{counts}{score.recall:8.2f}{score.precision:11.2f}{score.f1:6.2f}{len(score.small_talk):12}"
+
+
+def _misses(score: Score) -> Iterator[str]:
+    for label in score.missed:
+        yield f"  missed at {label.evidence[0].start:.0f} s: {label.text}"
+    for heading, items in (("unpaired", score.extra), ("small talk", score.small_talk)):
+        for item in items:
+            when = f" at {item.evidence[0].start:.0f} s" if item.evidence else ""
+            yield f"  {heading} {item.kind}{when}: {item.text}"

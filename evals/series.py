@@ -1,6 +1,7 @@
 """What memory makes of a series of meetings, each approved in full before the next is held."""
 
 import datetime as dt
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from agents.coaching.commitment_tracker import Closure
 from agents.meeting import Item, Meeting, describe
 from agents.records import Mention
 from agents.requirements.duplicate_finder import Comparison, duplicate_finder
+from agents.text import day
 from agents.transcript import Transcript
 from bot import terminal, transcripts
 from bot.engine import control
@@ -23,7 +25,8 @@ from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.settings import Settings
 from bot.store.tables import CallRow, RunRow
-from evals.extraction import Unscorable
+from bot.text import printable
+from evals.extraction import Unscorable, answered_by
 
 FIRST_DAY = dt.date(2026, 1, 5)
 UNCOMPARED = "nothing to compare"
@@ -47,13 +50,27 @@ class Held:
     cost_usd: float
 
 
+def report(files: Sequence[Path], settings: Settings) -> Iterator[str]:
+    """Each meeting's lines as soon as it has been held, then how often each verdict came."""
+    counts: Counter[str] = Counter()
+    cost = 0.0
+    for meeting in hold(files, settings):
+        yield from map(printable, _account(meeting))
+        counts.update(draft.verdict for draft in meeting.drafts)
+        counts.update(closure.outcome for _, closure in meeting.closures)
+        cost += meeting.cost_usd
+    for verdict, count in counts.most_common():
+        yield f"{count:4}  {verdict}"
+    yield answered_by(settings, cost)
+
+
 def hold(files: Sequence[Path], settings: Settings) -> Iterator[Held]:
     """A week apart, in the order given. All are read before any money is spent."""
     read = [_read(file) for file in files]
     with _scratch_engine(settings) as engine:
         for week, (file, transcript) in enumerate(zip(files, read, strict=True)):
-            day = FIRST_DAY + dt.timedelta(weeks=week)
-            meeting = describe(transcript, file.name, "", day).dated(day)
+            date = FIRST_DAY + dt.timedelta(weeks=week)
+            meeting = describe(transcript, file.name, "", date).dated(date)
             row = RunRow(channel=terminal.CHANNEL, started_by="terminal", state="active")
             run_id = control.start(engine, row, meeting, transcript)
             terminal.drain(engine, run_id)
@@ -67,7 +84,7 @@ def hold(files: Sequence[Path], settings: Settings) -> Iterator[Held]:
             for card in cards:
                 if isinstance(card.record, Item | Closure):
                     _approve(engine, run_id, card.row.name)
-            yield Held(file.name, day, drafts, closures, cost)
+            yield Held(file.name, date, drafts, closures, cost)
 
 
 def _read(file: Path) -> Transcript:
@@ -99,3 +116,19 @@ def _approve(engine: Engine, run_id: int, name: str) -> None:
     with engine.view(run_id) as run:
         seen = Seen(name, Sheets(run).of(run.records[name]).shown)
     decide(engine, run_id, seen, "approved", "terminal")
+
+
+def _account(meeting: Held) -> Iterator[str]:
+    yield f"{meeting.name}, {day(meeting.date)}"
+    for draft in meeting.drafts:
+        yield f"  {draft.id} [{draft.verdict}] {draft.text}"
+        yield from map(_mention, draft.mentions)
+    for name, closure in meeting.closures:
+        yield f"  {name} [{closure.outcome}] {closure.text}"
+        yield from map(_mention, closure.mentions)
+        yield from (f"      > {said.speaker or '?'}: {said.quote}" for said in closure.evidence)
+    yield ""
+
+
+def _mention(mention: Mention) -> str:
+    return f"      {mention.relation} {mention.ref.id}: {mention.text}"

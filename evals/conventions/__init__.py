@@ -1,0 +1,36 @@
+"""Holds a checkout to our conventions. It reads syntax trees, and imports none of the code that it checks."""
+
+from pathlib import Path
+
+from evals.conventions import asking, declarations, ledger, loops, prompts
+from evals.conventions.code import Code
+from evals.conventions.roster import roster_of
+from evals.conventions.scopes import read
+from evals.conventions.table import table_of
+from evals.conventions.violation import Violation
+
+__all__ = ["Violation", "check"]
+
+
+def check(root: Path) -> list[Violation]:
+    return sorted(set(_violations(root)))
+
+
+def _violations(root: Path) -> list[Violation]:
+    index = read(root, ("agents", "bot", "evals"))
+    if index.unparsed:
+        return index.unparsed  # Whatever such a file defines would be reported as missing.
+    code = Code(index)
+    table = table_of(code)
+    roster = roster_of(code, table)
+    if not (table.routes and roster.agents):
+        return [*table.violations, *roster.violations]
+    return [
+        *table.violations,
+        *roster.violations,
+        *declarations.check(code, roster.agents, table),
+        *prompts.check(code, roster.agents, root / "prompts"),
+        *asking.check(code, roster.agents),
+        *loops.check(code, roster.agents, table),
+        *ledger.check(code, table),
+    ]
