@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 
 from evals.conventions.code import Code
-from evals.conventions.scopes import Scope, Site
+from evals.conventions.scopes import Function, Scope, Site
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__call__", "__enter__", "__exit__")
 _COMMONPLACE = frozenset(name for kind in (dict, list, set, str) for name in dir(kind))
@@ -69,6 +69,21 @@ def handed_over(code: Code, site: Site | None) -> Iterator[Site]:
             for binding in site.scope.bindings.get(name, ()):
                 if (source := getattr(binding, "site", None)) and site.node not in ast.walk(source.node):
                     yield from handed_over(code, source)
+
+
+def passed_as(code: Code, site: Site | None, seen: tuple[Site, ...] = ()) -> Iterator[Site]:
+    """The expression, or for a function's parameter, what each of its callers gives."""
+    if site is None or site in seen:
+        return
+    function, name = site.scope, getattr(site.node, "id", None)
+    taken = function.node.args if isinstance(function.node, Function) else None
+    names = [one.arg for one in (*taken.posonlyargs, *taken.args, *taken.kwonlyargs)] if taken else []
+    if name is None or name not in names:
+        yield site
+        return
+    position = names.index(name) - (names[0] in ("self", "cls"))
+    for use in _references(code, function, lambda use: use.node in code.index.calls):
+        yield from passed_as(code, code.index.calls[use.node].argument(position, name), (*seen, site))
 
 
 def _times_read(code: Code, name: str, scope: Scope) -> int:

@@ -298,13 +298,19 @@ def test_it_may_call_that_reply_something_else(tree, asking):
     tree.holds()
 
 
+def test_a_reply_that_is_passed_on_counts_where_it_is_chosen(tree):
+    tree.change(SPOTTER, "ctx.ask(Risks)", "asked(ctx, Other)")
+    tree.add(SPOTTER, "def asked(ctx: Context, form):\n    return ctx.ask(form)")
+    tree.breaks("reply", SPOTTER, "asked(ctx, Other)", "ask for Risks")
+
+
 def test_in_a_tool_loop_the_reply_is_the_tool_that_hands_in_the_work(tree):
-    tree.change(SPOTTER, "ctx.ask(Risks)", "ctx.converse(tools())")
+    tree.change(SPOTTER, "ctx.ask(Risks)", "ctx.converse(tools(Risks))")
     tree.add(
         SPOTTER,
         """
         from agents.tools import tool
-        def tools(): return [tool("read", Other, read), tool("submit", Risks, submit)]
+        def tools(form): return [tool("read", Other, read), tool("submit", form, submit)]
         def read(call) -> str: ...
         def submit(call) -> Finished[Risks]: ...
         """,
