@@ -2,7 +2,7 @@
 
 from agents.model.backoff import Backoff
 from agents.model.claude import DEFAULT_MODELS, Claude
-from agents.model.limits import LoopLimits
+from agents.model.limits import GaveUp, LoopLimits
 from agents.model.meter import Meter, Usage
 from agents.model.notebook import Notebook
 from agents.model.prices import has_price
@@ -12,6 +12,7 @@ __all__ = [
     "DEFAULT_MODELS",
     "Backoff",
     "Claude",
+    "GaveUp",
     "LoopLimits",
     "Meter",
     "Notebook",

@@ -5,7 +5,12 @@ from collections import Counter
 from collections.abc import Hashable, Set
 from dataclasses import dataclass
 
+from agents.base import Failure
 from agents.tools import LimitReached
+
+
+class GaveUp(Failure):
+    """The calls went through, and it was the model that did not finish the work."""
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Generic
 
 from anthropic.types import Message, ToolUseBlock
 
-from agents.base import Failure, Result
+from agents.base import Result
 from agents.model.conversation import Block, Conversation, Turn
-from agents.model.limits import LoopLimits, Tally
+from agents.model.limits import GaveUp, LoopLimits, Tally
 from agents.model.meter import Meter
 from agents.model.notebook import Notebook
 from agents.model.sender import Request, Sender
@@ -94,7 +94,7 @@ class Loop(Generic[Result]):
                 pass
         except Halt as halt:
             self._discard()
-            raise Failure(str(halt)) from halt
+            raise GaveUp(str(halt)) from halt
         self._discard()
         return finished.result
 
@@ -161,7 +161,7 @@ class Loop(Generic[Result]):
         self._save()
         self._wasted += 1
         if self._wasted == WASTED_TURNS_IN_A_ROW:
-            raise Failure(failure)
+            raise GaveUp(failure)
 
     def _new_steering(self) -> Sequence[str]:
         return self._notebook.steering()[self._conversation.steering_delivered :]
