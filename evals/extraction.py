@@ -26,6 +26,10 @@ LABELLED_AS = {"requirement": "decision", "decision": "decision", "action": "act
 class Unscorable(Exception):
     """Says in one line why no honest score can be given."""
 
+    def __init__(self, cause: str, cost_usd: float = 0) -> None:
+        super().__init__(cause)
+        self.cost_usd = cost_usd
+
 
 class Span(BaseModel, frozen=True):
     start: float
@@ -106,9 +110,10 @@ def measure(transcript: Path, labels: Labels, settings: Settings) -> Score:
     with TemporaryDirectory() as home:
         result = process(transcript, settings.model_copy(update={"home": Path(home)}))
     if result.failures:
-        raise Unscorable(f"{transcript.name}: {result.failures[0]}")
+        raise Unscorable(f"{transcript.name}: {result.failures[0]}", result.cost_usd)
     if any(cited.start is None for item in result.items for cited in item.evidence):
-        raise Unscorable(f"{transcript.name} has no times, and items are paired with labels by time.")
+        cause = f"{transcript.name} has no times, and items are paired with labels by time."
+        raise Unscorable(cause, result.cost_usd)
     return score(result.items, labels) + Score(cost_usd=result.cost_usd)
 
 
