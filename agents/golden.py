@@ -8,6 +8,8 @@ from collections.abc import Iterator
 import yaml
 from pydantic import BaseModel, JsonValue, TypeAdapter
 
+from agents.exercise import Exercise
+
 
 class Expectation(BaseModel, frozen=True, extra="forbid"):
     """How many of the values at a place in the reply are like a pattern: at least one, unless it says."""
@@ -28,8 +30,10 @@ class Expectation(BaseModel, frozen=True, extra="forbid"):
 
 class Golden(BaseModel, frozen=True, extra="forbid"):
     name: str
-    material: dict[str, JsonValue]
+    material: dict[str, JsonValue] = {}
     """The prompt's variables."""
+    exercise: Exercise | None = None
+    """In place of material, for an agent with tools. The reply is then its records by kind, or `question`."""
     expect: tuple[Expectation, ...]
 
     def misses(self, reply: BaseModel) -> tuple[str, ...]:
