@@ -1,11 +1,59 @@
 """Tries one wording of a prompt on one golden case."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
+from pydantic import BaseModel
+
+from agents.base import Context, Failure
+from agents.exercise import Exercise
 from agents.golden import Golden, Trial
-from agents.model import Claude, Meter, Prompt
+from agents.model import Claude, GaveUp, LoopLimits, Meter, Prompt
+from agents.records import Ask, Record
+from agents.review.findings import Finding, Review
+from agents.review.reading import Proposal, review
+from agents.ship.branch import Commit
+from agents.ship.plan import Plan
+from agents.ship.task import Feedback, Task
+from agents.text import clipped
+from agents.tools import LimitReached, Progress, Tool
+from bot.engine.golden_context import ExerciseContext, Forgetful
+from bot.engine.golden_repository import Laid, laid_out
 from bot.routing import AnyAgent
 from bot.settings import Settings
+
+
+class Made(BaseModel, frozen=True):
+    """What an exercise's expectations are held against: the agent's records by kind, or its question."""
+
+    review: list[Review]
+    finding: list[Finding]
+    plan: list[Plan]
+    commit: list[Commit]
+    question: list[str]
+
+
+def form_of(agent: AnyAgent, case: Golden) -> type[BaseModel]:
+    """That of the reply which the case's expectations speak of."""
+    return Made if case.exercise else agent.reply
+
+
+@dataclass(frozen=True)
+class Done:
+    """What an agent made of an exercise."""
+
+    records: Sequence[Record] = ()
+    question: str | None = None
+    gave_up: str | None = None
+    """Why it did not finish."""
+    failed_checks: tuple[str, ...] = ()
+
+    @property
+    def reply(self) -> Made:
+        kinds = {kind: [one for one in self.records if one.kind == kind] for kind in Made.model_fields}
+        return Made.model_validate(kinds | {"question": [self.question] if self.question else []})
 
 
 @dataclass(frozen=True)
@@ -13,9 +61,72 @@ class Examiner:
     settings: Settings
     claude: Claude
     meter: Meter
+    alive: Callable[[], bool] = lambda: True
+    """Once it is false, an exercise ends with Failure."""
 
     def try_out(self, agent: AnyAgent, prompt: Prompt, case: Golden) -> Trial:
-        """A call that fails raises Failure, as it says nothing of the prompt."""
+        """A call or a sandbox that fails raises Failure, as it says nothing of the prompt."""
         assert agent.tier
-        reply = self.claude.ask(agent.tier, prompt, case.material, agent.reply, self.meter)
-        return Trial(case=case.name, misses=case.misses(reply))
+        if not case.exercise:
+            reply = self.claude.ask(agent.tier, prompt, case.material, agent.reply, self.meter)
+            return Trial(case=case.name, misses=case.misses(reply))
+        done = self.work(agent, prompt, case.exercise)
+        misses = (done.gave_up,) if done.gave_up else (*case.misses(done.reply), *done.failed_checks)
+        return Trial(case=case.name, misses=misses)
+
+    def work(self, agent: AnyAgent, prompt: Prompt, exercise: Exercise) -> Done:
+        """Runs the agent's own code, with its tools, in the sandbox."""
+        if not (agent.tier and (job := _JOBS.get(agent.name))):
+            raise Failure(f"{agent.name} takes no exercise. Give its case the prompt's material.")
+        tier, notebook, limits = agent.tier, Forgetful(self.alive), self.settings.config.limits
+        # How long the API takes says nothing of a prompt. The turns and the meter bound the work.
+        loop = LoopLimits(limits.turns, math.inf, limits.repeats)
+
+        def door(material: dict[str, object], tools: Sequence[Tool[Any]], progress: Progress | None) -> Any:
+            return self.claude.converse(tier, prompt, material, tools, self.meter, notebook, loop, progress)
+
+        title, _, description = exercise.task.strip().partition("\n")
+        task = Task(title=title, description=description.strip(), repository="project", branch="work")
+        with laid_out(exercise, self.settings, self.alive) as laid:
+            try:
+                return job(agent, exercise, laid, ExerciseContext(task, laid.repository, door))
+            except (GaveUp, LimitReached) as cause:
+                return Done(gave_up=f"it finishes ({clipped(str(cause), 300)})")
+
+
+def _review(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
+    if not laid.changes:
+        raise Failure("The reviewer's exercise needs a change.")
+    head = laid.repository.build(laid.base, laid.changes)
+    proposal = Proposal(head, laid.repository.diff(laid.base.commit, head), exercise.task.strip())
+    with laid.repository.bench(laid.base, head, read_only=True) as bench:
+        return Done(review(proposal, bench, cast("Context", ctx)))
+
+
+def _plan(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
+    result = agent.run(ctx.origin, cast("Context", ctx))
+    return Done(question=result.question) if isinstance(result, Ask) else Done(result)
+
+
+def _implement(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
+    if bool(exercise.plan) == bool(exercise.blockers):
+        raise Failure("The implementer's exercise needs either a plan or blockers.")
+    plan = Plan(
+        base=laid.base,
+        goal=exercise.task.strip(),
+        architecture="As the task sets out.",
+        stack="What the repository already uses.",
+        tasks=(exercise.plan,) if exercise.plan else (),
+    )
+    earlier = [Commit(change=change, files=tuple(exercise.change), tested="") for change in laid.changes]
+    subject = plan if exercise.plan else Feedback(url="", points=exercise.blockers, seen=())
+    records = agent.run(subject, cast("Context", replace(ctx, made=[plan, *earlier], task=exercise.plan)))
+    assert not isinstance(records, Ask)
+    changes = [*laid.changes, *(record.change for record in records if isinstance(record, Commit))]
+    with laid.repository.bench(laid.base, laid.repository.build(laid.base, changes)) as bench:
+        return Done(
+            records, failed_checks=tuple(c.that for c in exercise.afterwards if bench.run(c.run).code)
+        )
+
+
+_JOBS = {"reviewer": _review, "planner": _plan, "implementer": _implement}
