@@ -1,0 +1,27 @@
+"""What a case is likely to cost. The prices are real; the lengths of replies and of loops are guesses."""
+
+from agents.exercise import Exercise
+from agents.model import Prompt
+from agents.model.prices import priced
+from bot.routing import AnyAgent
+from bot.settings import Settings
+
+CHARACTERS_A_TOKEN = 3
+SCHEMA_TOKENS = 1500
+"""Or the tools' definitions."""
+REPLY_TOKENS = 2000
+"""With its thinking."""
+MEETING_REPLY_TOKENS = 5000
+
+
+def call(settings: Settings, agent: AnyAgent, prompt: Prompt, characters: int, reply: int) -> float:
+    assert agent.tier
+    characters += len(prompt.source) + sum(map(len, prompt.includes.values()))
+    read = SCHEMA_TOKENS + characters // CHARACTERS_A_TOKEN
+    return priced(settings.models[agent.tier], read, reply, 0, 0).usd
+
+
+def loop(settings: Settings, agent: AnyAgent, prompt: Prompt, exercise: Exercise) -> float:
+    """As if nothing were cached."""
+    turns = 6 if exercise.plan or exercise.blockers else 3
+    return turns * call(settings, agent, prompt, len(exercise.model_dump_json()), REPLY_TOKENS)
