@@ -82,6 +82,26 @@ def series(
     typer.echo(f"Claude, ${cost:.2f}" if live else "Offline rules")
 
 
+@app.command("live")
+def live_tier(
+    only: Annotated[list[str] | None, typer.Option(help="Any of extraction,golden,review.")] = None,
+    meetings: Annotated[Path | None, typer.Option(help="Transcripts, each with a NAME.labels.json.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="How many cases run side by side.")] = 4,
+    max_usd: Annotated[float, typer.Option(min=0, help="No call starts that could go over this.")] = 20,
+    yes: Annotated[bool, typer.Option("--yes", help="Spend without asking.")] = False,
+    baseline: Annotated[Path | None, typer.Option(help="If not evals/live/baseline.json.")] = None,
+    save_baseline: Annotated[bool, typer.Option("--save-baseline", help="Keep these results.")] = False,
+    answered_by: Annotated[str, typer.Option(help="Who or what answered, for the baseline.")] = "",
+) -> None:
+    """Try Claude on labelled meetings, golden cases and planted bugs, and compare with the baseline."""
+    from evals.live.command import BASELINE, Options, run
+
+    options = Options(
+        baseline or BASELINE, only or (), meetings, jobs, max_usd, yes, save_baseline, answered_by
+    )
+    raise typer.Exit(0 if run(options) else 1)
+
+
 @app.command()
 def speed(
     names: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(MEASURES)}.")] = None,
