@@ -239,7 +239,6 @@ class Tier:
             "project/digest.cases.yaml": json.dumps(
                 [{"name": "lateness", "material": {"facts": "Two missed Friday."}, "expect": expect}]
             ),
-            "review/reviewer.md": packaged("review/reviewer.md"),
         }
         (folder / "diffs").mkdir()
         for name in (BUGGY, CLEAN):
@@ -253,6 +252,8 @@ class Tier:
         return reviewed(*[reported(*DIFFS[BUGGY].places[0], "It is not UTC.")] * self.finds)
 
     def read(self, path):
+        if not path.startswith("project/"):
+            return packaged(path)
         if path not in self.files:
             raise FileNotFoundError(path)
         return self.files[path]
