@@ -17,6 +17,8 @@ from pydantic.fields import FieldInfo
 Forms = list[Any]
 """The types that a value at one place in a reply can have, with lists and unions taken apart."""
 
+from agents.exercise import Exercise
+
 
 class Expectation(BaseModel, frozen=True, extra="forbid"):
     """How many of the values at a place in the reply are like a pattern: at least one, unless it says."""
@@ -64,8 +66,10 @@ class Expectation(BaseModel, frozen=True, extra="forbid"):
 
 class Golden(BaseModel, frozen=True, extra="forbid"):
     name: str
-    material: dict[str, JsonValue]
+    material: dict[str, JsonValue] = {}
     """The prompt's variables."""
+    exercise: Exercise | None = None
+    """In place of material, for an agent with tools. The reply is then its records by kind, or `question`."""
     expect: tuple[Expectation, ...]
 
     def misses(self, reply: BaseModel) -> tuple[str, ...]:
