@@ -7,15 +7,16 @@ a dozen seconds in retries on a hub that is not there.
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 from agents.base import Failure
 from agents.text import clipped
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
+    from numpy.typing import NDArray
 
 WEIGHTS = ("onnx/model.onnx", "model.onnx")
 TOKENIZER = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
@@ -23,7 +24,7 @@ HUB_SECONDS = 10
 REST_SECONDS = 600
 
 _loading = threading.Lock()
-_loaded: dict[str, "TextEmbedding"] = {}
+_loaded: dict[str, "Embedder"] = {}
 _missed_at: dict[str, float] = {}
 
 
@@ -31,7 +32,16 @@ class NoHub(Failure):
     """The setting may be right, but the model is not in the cache and can't be downloaded now."""
 
 
-def load(model: str) -> "TextEmbedding":
+class Embedder(Protocol):
+    def embed(self, documents: Sequence[str], /) -> Iterable["NDArray[Any]"]: ...
+
+
+def provide(model: str, embedder: Embedder) -> None:
+    """From now on this name stands for the embedder, and nothing is loaded for it."""
+    _loaded[model] = embedder
+
+
+def load(model: str) -> Embedder:
     """Once in a process. A failure is not remembered, so the next call tries again."""
     with _loading:
         if model not in _loaded:
