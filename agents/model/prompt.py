@@ -15,6 +15,8 @@ DIVIDER = re.compile(r"^[ \t]*<!-- material -->[ \t\r]*$", re.MULTILINE)
 Read = Callable[[str], str]
 """Gives the text at a path such as `review/reviewer.md`."""
 
+_last_loaded: dict[tuple[str, str], "Prompt"] = {}
+
 
 def packaged(path: str) -> str:
     return resources.files("prompts").joinpath(path).read_text("utf-8-sig")
@@ -29,7 +31,16 @@ class Prompt:
 
     @classmethod
     def load(cls, group: str, name: str, read: Read = packaged) -> Self:
-        return cls(read(f"{group}/{name}.md"), read)
+        """Compiling takes longer than the rest of a step, so it is done again only if a text has changed."""
+        source, last = read(f"{group}/{name}.md"), _last_loaded.get((group, name))
+        if (
+            isinstance(last, cls)
+            and last.source == source
+            and all(read(path) == text for path, text in last.includes.items())
+        ):
+            return last
+        prompt = _last_loaded[group, name] = cls(source, read)
+        return prompt
 
     def __init__(self, source: str, read: Read = packaged) -> None:
         # Split first and render after, so that nothing said in a meeting can move the divider.

@@ -54,3 +54,12 @@ def test_included_files_are_rendered_and_count_towards_the_hash(folder):
     assert before.render({"name": "Claude"}) == ("Dear Claude\nBrief", "Material")
     (folder / "inner.md").write_text("Hello\n")
     assert Prompt.load("group", "agent").hash != before.hash
+
+
+def test_loading_again_notices_a_change_to_the_prompt_or_to_what_it_includes():
+    texts = {"a/b.md": "{% include 'part.md' %}\n<!-- material -->\nfirst", "part.md": "old"}
+    assert Prompt.load("a", "b", texts.__getitem__).render({}) == ("old", "first")
+    texts["part.md"] = "new"
+    assert Prompt.load("a", "b", texts.__getitem__).render({}) == ("new", "first")
+    texts["a/b.md"] = texts["a/b.md"].replace("first", "second")
+    assert Prompt.load("a", "b", texts.__getitem__).render({}) == ("new", "second")
