@@ -1,10 +1,10 @@
 """A run's rows, loaded together, with the questions that the rest of the engine asks of them."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from agents.records import Card, Record, Ref, Saved
@@ -52,6 +52,12 @@ def title_of(agent: AnyAgent, step: str, fixing: bool) -> str:
     return f"{agent.title} ({detail})" if detail not in ("", "round 1") else agent.title
 
 
+@cache
+def _parts(table: type[Part]) -> Select[Part]:
+    """Made once: every transaction loads a run, and building a query takes longer than running it."""
+    return select(table).filter_by(run_id=bindparam("run")).order_by(table.id)
+
+
 class Run:
     def __init__(self, session: Session, routing: Routing, project: Project, row: RunRow) -> None:
         self.session, self.routing, self.project, self.row = session, routing, project, row
@@ -68,7 +74,7 @@ class Run:
         self.attempts: dict[int, StepRow] = {step.id: step for step in self._all(StepRow)}
         self.records: dict[str, RecordRow] = {record.name: record for record in self._all(RecordRow)}
         self.web = Web(self.session)
-        self.web.take(self.records.values(), select(RecordRow.name).filter_by(run_id=self.row.id))
+        self.web.take_run(self.records.values(), self.row.id)
         self._parsed: dict[tuple[str, str], Record] = {}
 
     def relinked(self, *names: str) -> None:
@@ -91,8 +97,7 @@ class Run:
         return {place.name: place for place in self.session.scalars(query)}
 
     def _all(self, table: type[Part]) -> Sequence[Part]:
-        query = select(table).filter_by(run_id=self.row.id).order_by(table.id)
-        return self.session.scalars(query).unique().all()
+        return self.session.scalars(_parts(table), {"run": self.row.id}).unique().all()
 
     @property
     def first_leg(self) -> LegRow:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import Select, delete, select, union
+from sqlalchemy import Select, bindparam, delete, select, union
 from sqlalchemy.orm import Session
 
 from agents.memory import REPLACING
@@ -49,6 +49,14 @@ def was_approved(row: RecordRow) -> bool:
     return row.state != "retired" and bool(row.reviews) and row.reviews[-1].verdict == "approved"
 
 
+def _links_of(names: Select[str]) -> Select[LinkRow]:
+    ends = LinkRow.source.in_(names) | LinkRow.target.in_(names)
+    return select(LinkRow).where(ends, LinkRow.relation.not_in(COPIES))
+
+
+_LINKS_OF_A_RUN = _links_of(select(RecordRow.name).filter_by(run_id=bindparam("run")))
+
+
 class Web:
     """Records and their links, each read once in a transaction."""
 
@@ -59,9 +67,14 @@ class Web:
 
     def take(self, rows: Iterable[RecordRow], names: Select[str]) -> None:
         """Read the links of many at once. `names` selects the same rows."""
+        self._keep(rows, self._session.scalars(_links_of(names)))
+
+    def take_run(self, rows: Iterable[RecordRow], run: int) -> None:
+        self._keep(rows, self._session.scalars(_LINKS_OF_A_RUN, {"run": run}))
+
+    def _keep(self, rows: Iterable[RecordRow], links: Iterable[LinkRow]) -> None:
         found = defaultdict(list)
-        ends = LinkRow.source.in_(names) | LinkRow.target.in_(names)
-        for link in self._session.scalars(select(LinkRow).where(ends, LinkRow.relation.not_in(COPIES))):
+        for link in links:
             found[link.source].append(link)
             found[link.target].append(link)
         for row in rows:
