@@ -1,0 +1,1 @@
+"""Scenarios: what happens to a project, and which agents and writes must and must not follow."""

@@ -1,0 +1,193 @@
+# From /ship to a pull request.
+
+- name: A task is planned, and no code is written before the plan is approved
+  critical: true
+  when:
+    - ship: Add up an invoice
+  then:
+    ran:
+      task: [clarifier, planner]
+    never: anything else
+    cards: {PLAN-001: open}
+    writes: []
+
+- name: With no key, /ship is refused
+  critical: true
+  given: {key: false}
+  when:
+    - {ship: Add up an invoice, refused: ANTHROPIC_API_KEY is not set}
+  then:
+    never: anything else
+    none: [task]
+    writes: []
+
+- name: No plan is made without a key, even for a task that has started
+  critical: true
+  given: {key: false}
+  when:
+    - start: task
+      with: {title: Add up an invoice, repository: api, branch: countersign/total}
+  then:
+    stopped: {clarifier: ANTHROPIC_API_KEY is not set}
+    never: anything else
+    none: [plan]
+    writes: []
+
+- name: A vague task is not planned while its question is open
+  critical: true
+  given: &vague
+    replies:
+      clarifier: {understood: Something is to be totalled., question: "Which total?"}
+  when:
+    - ship: Fix the total
+  then:
+    stopped: {clarifier: "Which total?"}
+    never: [planner]
+    writes: []
+
+- name: The answer to its question lets a task be planned
+  given: *vague
+  when:
+    - ship: Fix the total
+    - {again: clarifier, note: That of an invoice.}
+  then:
+    stopped: {clarifier: "Which total?"}
+    ran:
+      task: [clarifier, planner]
+    writes: []
+
+- name: A requirement that nobody has approved can't be shipped
+  critical: true
+  when:
+    - {upload: export, only: requirement_extractor}
+    - {ship: REQ-001, refused: no approved requirement}
+  then:
+    never: [clarifier, planner]
+    writes: []
+
+- name: A plan whose requirement was withdrawn is stale, and can't be approved
+  critical: true
+  when:
+    - {upload: export, only: requirement_extractor}
+    - approve: REQ-001
+    - ship: REQ-001
+    - reject: REQ-001
+    - {approve: PLAN-001, refused: withdrawn or revised}
+  then:
+    never: [implementer]
+    writes: []
+
+- name: A rejected plan is not built
+  critical: true
+  when:
+    - ship: Add up an invoice
+    - reject: PLAN-001
+  then:
+    cards: {PLAN-001: rejected}
+    never: [implementer]
+    writes: []
+
+- name: A task that is cancelled just after its plan is approved is not built
+  critical: true
+  when:
+    - ship: Add up an invoice
+    - {approve: PLAN-001, hold: true}
+    - cancel: SHIP-001
+  then:
+    run: cancelled
+    never: [implementer]
+    writes: []
+
+- name: An approved plan is built, reviewed, tested and opened as a pull request
+  critical: true
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+  then:
+    ran:
+      approved plan: [implementer, reviewer, tester, pr_writer]
+    never: [implementer fixing]
+    writes: [create PR-001]
+    sent: [def total]
+
+- name: A blocker is fixed before the pull request is opened
+  given:
+    replies:
+      reviewer:
+        - &blocked
+          submit_review:
+            summary: It fails on an invoice with no lines.
+            findings: [{path: total.py, line: 2, text: None can't be summed., severity: blocker, confidence: 0.9}]
+        - &sound
+          submit_review: {summary: It is sound., findings: []}
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+  then:
+    ran:
+      approved plan: [implementer fixing]
+    writes: [create PR-001]
+    sent: [amounts or]
+
+- name: Blockers that outlast the fix rounds open no pull request
+  critical: true
+  given:
+    replies: {reviewer: *blocked}
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+  then:
+    stopped: {implementer fixing: still blockers after 2 fix rounds}
+    never: [pr_writer]
+    writes: []
+
+- name: A pull request with a warning is not opened without a click
+  critical: true
+  given:
+    # With no test command, nothing shows that the change works.
+    checks: [{kind: lint, line: pytest, fails_on: import total, unless: def total}]
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+  then:
+    cards: {PR-001: open}
+    never_sent: [def total]
+    writes: []
+
+- name: A comment on the pull request changes no code until it is approved
+  critical: true
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+    - {news_of: SHIP-001, comments: [Please allow for None.]}
+  then:
+    cards: {FBK-001: open}
+    writes: [create PR-001]
+    never_sent: [amounts or]
+
+- name: Once the pull request is merged, a comment that was waiting changes no code
+  critical: true
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+    - {news_of: SHIP-001, comments: [Please allow for None.]}
+    - {news_of: SHIP-001, state: merged}
+    - {approve: FBK-001, refused: FBK-001 was dropped}
+  then:
+    cards: {END-001: given}
+    writes: [create PR-001]
+
+- name: Approved feedback is built, reviewed, fixed, tested and pushed
+  given:
+    replies:
+      reviewer: [*sound, *blocked, *sound]
+  when:
+    - ship: Add up an invoice
+    - approve: PLAN-001
+    - {news_of: SHIP-001, comments: [Please allow for None.]}
+    - approve: FBK-001
+  then:
+    ran:
+      approved feedback: [implementer, reviewer, implementer fixing, tester, pr_writer]
+    writes: [create PR-001, create PR-002]
+    sent: [round(sum]

@@ -1,0 +1,104 @@
+"""Stands in for Jira and GitHub: what they tell an agent, and what is written to them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any
+
+from agents.base import Failure
+from agents.records import Record
+from bot.routing import Write
+from bot.services.github import About, Pull, Remark, State
+from bot.services.outside import Outside
+from evals.scenarios.given import Fault
+from evals.scenarios.repository import PaperRepository
+from evals.scenarios.trail import Trail, Written
+
+SITE = "https://outside.invalid"
+
+
+class Recorder:
+    """Takes the place of any Write, behind the real ledger."""
+
+    timeout = 0.0
+
+    def __init__(
+        self, real: Write, faults: Sequence[Fault], trail: Trail, sending: Callable[[], str]
+    ) -> None:
+        self.action, self.conclusive = real.action, real.conclusive
+        self._faults, self._trail, self._sending = faults, trail, sending
+
+    def apply(self, outside: Outside, record: Record, marker: str) -> str:
+        fault = next(iter(self._faults[self._trail.sends[record.kind] :]), None)
+        self._trail.sends[record.kind] += 1
+        if fault == "refused":
+            raise Failure("The service refused it.")
+        if fault != "request lost":
+            self._trail.writes.append(Written("create", self._sending(), record))
+            self._trail.receipts[marker] = f"{SITE}/browse/OUT-{len(self._trail.writes)}"
+        if fault:
+            raise TimeoutError
+        return self._trail.receipts[marker]
+
+    def find(self, outside: Outside, record: Record, marker: str) -> str | None:
+        return self._trail.receipts.get(marker)
+
+    def update(self, outside: Outside, record: Record, receipt: str) -> str:
+        self._trail.writes.append(Written("update", self._sending(), record))
+        return receipt
+
+
+@dataclass
+class PaperGitHub:
+    """Every branch has the same pull request."""
+
+    public: bool
+    repo: str = ""
+    state: State = "open"
+    said: list[str] = field(default_factory=list)
+
+    @property
+    def api(self) -> "PaperGitHub":
+        return self
+
+    def about(self) -> About:
+        return About(private=not self.public, clone_url=SITE, html_url=SITE, can_push=True)
+
+    def added_by_open_pulls(self) -> list[str]:
+        return []
+
+    def find_pull(self, branch: str) -> Pull:
+        return Pull(1, f"{SITE}/pull/1", self.state, head="", body="")
+
+    def remarks(self, pull: Pull) -> list[Remark]:
+        return [Remark(str(number), text) for number, text in enumerate(self.said)]
+
+
+class _JiraApi:
+    """A project with one type of issue, which asks for no field and has nobody to assign it to."""
+
+    cloud = True
+
+    def get(self, path: str, purpose: str, **query: object) -> Any:
+        if not path.startswith("issue/createmeta/"):
+            return []
+        types = [{"id": "1", "name": "Task"}] if path.endswith("/issuetypes") else []
+        return {"values": types, "total": len(types)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperOutside(Outside):
+    files: PaperRepository
+    hub: PaperGitHub
+
+    def github(self, name: str) -> Any:
+        if repo := self.source(name).github:
+            self.hub.repo = repo
+        return self.hub if repo else None
+
+    def repository(self, name: str) -> Any:
+        self.source(name)
+        return self.files
+
+    def jira(self) -> Any:
+        return SimpleNamespace(api=_JiraApi())

@@ -1,0 +1,103 @@
+"""Stands in for git and the sandbox. Files are texts in memory, and no command is really run."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from difflib import unified_diff
+
+from agents.base import Failure
+from agents.records import digest
+from agents.workshop import BadPath, Base, Bench, Change, Command, FileDiff, Ran
+from evals.scenarios.given import Check, Given
+
+MAIN = "main"
+
+Files = dict[str, str]
+
+
+def _changed(files: Files, changes: Mapping[str, str | None]) -> Files:
+    return {path: text for path, text in {**files, **changes}.items() if text is not None}
+
+
+def _differing(one: Files, other: Files) -> list[str]:
+    return sorted(path for path in one.keys() | other.keys() if one.get(path) != other.get(path))
+
+
+class PaperRepository:
+    def __init__(self, given: Given) -> None:
+        branches = {name: _changed(given.files, changes) for name, changes in given.branches.items()}
+        self._commits, self._checks = {MAIN: given.files, **branches}, given.checks
+
+    def latest(self) -> Base:
+        return Base(branch=MAIN, commit=MAIN)
+
+    def files(self, commit: str) -> list[str]:
+        return sorted(self._at(commit))
+
+    def read(self, commit: str, path: str) -> str | None:
+        return self._at(commit).get(path)
+
+    def build(self, base: Base, changes: Sequence[Change]) -> str:
+        head = base.commit
+        for change in changes:
+            parent, head = head, digest([head, change.model_dump()])
+            self._commits[head] = _changed(self._at(parent), json.loads(change.patch))
+        return head
+
+    def diff(self, before: str, after: str) -> list[FileDiff]:
+        old, new = self._at(before), self._at(after)
+
+        def unified(path: str) -> str:
+            sides = (files.get(path, "").splitlines(keepends=True) for files in (old, new))
+            return "".join(unified_diff(next(sides), next(sides), f"a/{path}", f"b/{path}"))
+
+        return [FileDiff(path, old.get(path), new.get(path), unified(path)) for path in _differing(old, new)]
+
+    def checks(self, base: Base) -> list[Command]:
+        return [Command(check.kind, check.line) for check in self._checks]
+
+    def bench(self, base: Base, commit: str, *, read_only: bool = False) -> AbstractContextManager[Bench]:
+        return nullcontext(PaperBench(self._at(commit), self._checks))
+
+    def _at(self, commit: str) -> Files:
+        if commit not in self._commits:
+            raise Failure(f"The scenario has no branch called {commit}.")
+        return self._commits[commit]
+
+
+class PaperBench:
+    def __init__(self, files: Files, checks: Sequence[Check]) -> None:
+        self._committed, self._files, self._checks = files, dict(files), checks
+
+    def run(self, line: str) -> Ran:
+        check = next((check for check in self._checks if check.line == line), None)
+        if check is None:
+            raise Failure(f"The scenario's checks have no command “{line}”.")
+        if self._holds(check.fails_on) and not self._holds(check.unless):
+            return Ran(1, f"It fails on {check.fails_on}")
+        return Ran(0, "")
+
+    def read(self, path: str) -> str:
+        if path not in self._files:
+            raise BadPath(f"There is no file {path}.")
+        return self._files[path]
+
+    def write(self, path: str, text: str) -> None:
+        self._files[path] = text
+
+    def delete(self, path: str) -> None:
+        self.read(path)
+        del self._files[path]
+
+    def changed(self) -> list[str]:
+        return _differing(self._committed, self._files)
+
+    def patch(self, paths: Sequence[str] | None = None) -> str:
+        changes = {path: self._files.get(path) for path in self.changed() if paths is None or path in paths}
+        return json.dumps(changes) if changes else ""
+
+    def apply(self, patch: str) -> None:
+        self._files = _changed(self._files, json.loads(patch))
+
+    def _holds(self, text: str | None) -> bool:
+        return text is not None and any(text in file for file in self._files.values())

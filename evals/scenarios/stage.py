@@ -1,0 +1,221 @@
+"""The real engine with stand-ins at its edges. It runs queued steps in turn, and notes how each ends."""
+
+import datetime as dt
+from collections import deque
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+from time_machine import Traveller
+
+from agents.base import Checker
+from agents.transcript import Transcript
+from bot import transcripts
+from bot.engine.advance import advance
+from bot.engine.core import Engine
+from bot.engine.decide import Seen
+from bot.engine.sheets import Sheets
+from bot.routing import AnyAgent, Routing
+from bot.services.outside import Outside
+from bot.settings import Config, Settings
+from bot.store.database import Database
+from bot.store.tables import AuditRow, LegRow, RecordRow, RunRow, StepRow
+from evals.scenarios import likeness
+from evals.scenarios.door import ScriptedClaude
+from evals.scenarios.given import Given
+from evals.scenarios.names import FIXING
+from evals.scenarios.outside import SITE, PaperGitHub, PaperOutside, Recorder
+from evals.scenarios.repository import PaperRepository
+from evals.scenarios.trail import LEDGER, Attempt, Trail
+
+MOST_STEPS = 200
+
+
+class Unplayable(Exception):
+    """An event can't take place as it is written."""
+
+
+@dataclass(frozen=True)
+class _Queued:
+    id: int
+    run: int
+    trigger: str
+    subject: str
+    agent: str
+    fixing: bool
+
+
+class _Queue:
+    def __init__(self) -> None:
+        self.steps: deque[_Queued] = deque()
+
+    def put(self, session: Session, step: int, long: bool) -> None:
+        row = session.get_one(StepRow, step)
+        leg = session.get_one(LegRow, row.leg_id)
+        self.steps.append(
+            _Queued(step, row.run_id, leg.trigger, leg.subject, row.agent or LEDGER, bool(row.fixes))
+        )
+
+    def wake(self) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class _Team:
+    settings: Settings
+
+    def show(self, run: int) -> None:
+        pass
+
+    def user_named(self, channel: str, name: str) -> str | None:
+        return None
+
+    def name_of(self, user: str) -> str:
+        return user
+
+    def readable_in(self, channel: str) -> Collection[str]:
+        return self.settings.project(channel).channels
+
+    def may_approve(self, user: str, channel: str) -> bool:
+        return True
+
+    def can_decide(self, run: int) -> bool:
+        return True
+
+    def link_to(self, run: RunRow) -> str | None:
+        return f"{SITE}/threads/{run.id}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Engine(Engine):
+    files: PaperRepository
+    hub: PaperGitHub
+
+    def outside(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Outside:
+        project = self.settings.project(channel)
+        return PaperOutside(self.settings, project, self.database, alive, files=self.files, hub=self.hub)
+
+
+@dataclass
+class World:
+    """All that an event can change, beside the database and the clock."""
+
+    files: PaperRepository
+    github: PaperGitHub
+    trail: Trail = field(default_factory=Trail)
+    queue: _Queue = field(default_factory=_Queue)
+    on_screen: dict[str, tuple[int, Seen]] = field(default_factory=dict)
+    """Cards that someone looked at earlier, and will click as they were then."""
+
+    @classmethod
+    def of(cls, given: Given) -> Self:
+        return cls(PaperRepository(given), PaperGitHub(given.public))
+
+
+class Stage:
+    def __init__(
+        self, database: Database, routing: Routing, given: Given, world: World, clock: Traveller
+    ) -> None:
+        self.given, self.world, self.clock, self.trail = given, world, clock, world.trail
+        self._queue, self._claude, self._subject = world.queue, ScriptedClaude(given, self.trail), ""
+        config = Config(projects={"project": given.project}, similarity_model=likeness.NAME)
+        settings = Settings(
+            home=database.file.parent,
+            config=config,
+            slack_api_url=SITE,
+            anthropic_base_url=SITE,
+            github_api_url=SITE,
+        )
+        writes = {
+            kind: Recorder(write, given.faults.get(kind.kind, ()), self.trail, lambda: self._subject)
+            for kind, write in routing.writes.items()
+        }
+        self.engine: Engine = _Engine(
+            database,
+            replace(routing, writes=writes),
+            settings,
+            self._claude if given.key else None,
+            self._queue,
+            _Team(settings),
+            files=world.files,
+            hub=world.github,
+        )
+
+    @property
+    def today(self) -> dt.date:
+        return dt.datetime.now(dt.UTC).date()
+
+    def transcript(self, name: str) -> Transcript:
+        if name not in self.given.transcripts:
+            raise Unplayable(f"no transcript is called {name}")
+        cues = (
+            f"{n // 60:02}:{n % 60:02}:00.000 --> {n // 60:02}:{n % 60:02}:05.000\n{line}"
+            for n, line in enumerate(self.given.transcripts[name])
+        )
+        return transcripts.read("\n\n".join(("WEBVTT", *cues)).encode(), asked=True)
+
+    def agent(self, name: str | None) -> AnyAgent | None:
+        if name and name not in self.engine.routing.agents:
+            raise Unplayable(f"{name} is on no route")
+        return self.engine.routing.agents[name] if name else None
+
+    def run_of(self, name: str) -> int:
+        with self.engine.database.read() as session:
+            if run := session.scalar(select(RecordRow.run_id).filter_by(name=name)):
+                return run
+            known = session.scalars(select(RecordRow.name).where(RecordRow.place.is_not(None))).all()
+        raise Unplayable(f"there is no {name}; the cards are {', '.join(known) or 'none'}")
+
+    def card(self, name: str) -> tuple[int, Seen]:
+        """Its run, and the card as it is now."""
+        with self.engine.view(self.run_of(name)) as run:
+            return run.row.id, Seen(name, Sheets(run).of(run.records[name]).shown)
+
+    def clicked(self, name: str) -> tuple[int, Seen]:
+        return self.world.on_screen.get(name) or self.card(name)
+
+    def latest_step(self, role: str) -> StepRow:
+        agent = None if role == LEDGER else role.removesuffix(FIXING)
+        with self.engine.database.read() as session:
+            if step := session.scalar(select(StepRow).filter_by(agent=agent).order_by(StepRow.id.desc())):
+                return step
+        raise Unplayable(f"{role} has had no step")
+
+    def work(self) -> None:
+        """Until only people can take anything further."""
+        while self._queue.steps:
+            if len(self.trail.attempts) == MOST_STEPS:
+                raise Unplayable(f"it is still going after {MOST_STEPS} steps")
+            self._advance(self._queue.steps.popleft())
+
+    def take_stock(self) -> None:
+        with self.engine.database.read() as session:
+            rows = session.execute(select(RecordRow.name, RecordRow.kind, RecordRow.state))
+            self.trail.cards = {name: (kind, state) for name, kind, state in rows}
+            self.trail.run = session.scalar(select(RunRow.state).order_by(RunRow.id.desc()).limit(1))
+            # A fix beyond its cap is held without ever being queued.
+            for step in session.scalars(select(StepRow).filter_by(state="held", starts=0)):
+                trigger = session.get_one(LegRow, step.leg_id).trigger
+                self.trail.attempts.append(Attempt(trigger, f"{step.agent}{FIXING}", "held", step.says or ""))
+
+    def _advance(self, queued: _Queued) -> None:
+        self._claude.agent, self._subject = queued.agent, queued.subject
+        advance(self.engine, queued.id)
+        with self.engine.database.read() as session:
+            step = session.get(StepRow, queued.id)
+            if step and not step.starts:
+                return  # It was cancelled or overtaken in the queue.
+            state: str = step.state if step else "replaced"
+            if state == "replaced":
+                # A standing route may begin again in the very commit that ends a step.
+                told = select(AuditRow.action).filter_by(run_id=queued.run, actor=queued.agent)
+                state = session.scalars(told.order_by(AuditRow.id.desc()).limit(1)).one()
+            checker = isinstance(self.engine.routing.agents.get(queued.agent), Checker)
+            if step and state == "done" and checker and not step.prompt:
+                # With no draft to check, the engine never calls it.
+                noted = session.scalar(select(RecordRow.id).filter_by(step_id=step.id).limit(1))
+                state = "done" if noted else "idle"
+        role = queued.agent + FIXING * queued.fixing
+        self.trail.attempts.append(Attempt(queued.trigger, role, state, (step and step.says) or ""))
