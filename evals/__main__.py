@@ -96,6 +96,19 @@ def speed(
             typer.echo(f"| {row.measure} | {row.figures} | {row.target} | {met} |")
 
 
+@app.command()
+def scenarios(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(exists=True, file_okay=False, help="YAML files, if not the project's own."),
+    ] = None,
+) -> None:
+    """Play scenarios on the real engine, offline, and check which agents ran and what was written."""
+    from evals.scenarios import report
+
+    raise typer.Exit(0 if report.main(folder, typer.echo) else 1)
+
+
 def _settings(live: bool) -> Settings:
     try:
         settings = Settings.load()
