@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
@@ -18,6 +18,9 @@ from agents.tools import Progress, Tool
 from agents.tracker import Tracker
 from agents.transcript import Transcript
 from agents.workshop import Repository
+
+if TYPE_CHECKING:
+    from agents.wordings import Wordings
 
 Tier = Literal["deep", "standard", "quick"]
 
@@ -83,6 +86,9 @@ class Context(Protocol):
 
     @property
     def cases(self) -> Cases: ...
+
+    @property
+    def wordings(self) -> "Wordings": ...
 
     @property
     def meeting(self) -> Meeting: ...

@@ -13,9 +13,13 @@ N = TypeVar("N", bound=Note)
 REPLACING = ("revises", "supersedes")
 IN_GIT = "git:"
 """Begins the name of someone who acted by merging a change, where others have a Slack id."""
+AT_TERMINAL = "terminal:"
 
 
 def named_in_git(actor: str) -> str | None:
+    """Or at the command line. None for someone in Slack."""
+    if actor.startswith(AT_TERMINAL):
+        return f"{actor.removeprefix(AT_TERMINAL)} (at the command line)"
     return f"{actor.removeprefix(IN_GIT)} (in git)" if actor.startswith(IN_GIT) else None
 
 

@@ -23,7 +23,7 @@ from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.schedule import Timekeeper
 from bot.settings import BadSettings, Settings
-from bot.slack import asking, clicks, commands, events, experiments, rhythm, submissions
+from bot.slack import asking, clicks, commands, events, experiments, prompts, rhythm, submissions
 from bot.slack.api import Api, Declined
 from bot.slack.arrivals import Arrivals
 from bot.slack.desk import Desk, SlackAudience
@@ -41,6 +41,7 @@ log = logging.getLogger(__name__)
 LISTENERS = 32
 SWEEP_SECONDS = 60
 SCHEDULE_SECONDS = 20
+REDRAW_SECONDS = 2
 
 
 @contextmanager
@@ -64,11 +65,12 @@ def running(
         queue, painter = DurableQueue(database.url), Painter(api, settings.slack_updates_per_minute)
         roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"))
         audience = SlackAudience(painter, roster, api, database)
-        engine = Engine(database, routing, settings, claude_for(settings), queue, audience)
+        engine = Engine(database, routing, settings, claude_for(settings), queue, audience, pins_prompts=True)
         desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)))
         bolt = _bolt(settings, desk)
 
         stack.enter_context(painter.running(engine))
+        stack.enter_context(every(REDRAW_SECONDS, painter.catch_up))
         stack.enter_context(closing(desk.easel))
         stack.enter_context(queue.running(engine))
         stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
@@ -118,7 +120,7 @@ def _bolt(settings: Settings, desk: Desk) -> App:
         ignoring_self_events_enabled=False,
     )
     # The first listener that matches is the only one, and `events` ends with one for any event.
-    for listeners in (clicks, submissions, commands, rhythm, standups, asking, experiments, events):
+    for listeners in (clicks, submissions, prompts, commands, rhythm, standups, asking, experiments, events):
         listeners.listen(bolt, desk)
     return bolt
 

@@ -9,6 +9,7 @@ from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending
 from bot.engine import board, indexing, merged, progress
 from bot.engine.core import Engine
+from bot.engine.prompts import watch
 from bot.engine.shipping import look_in
 from bot.store import runs
 from bot.store.turns import giving_way
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 @giving_way()
 def poll(engine: Engine) -> None:
+    watch.keep_up(engine)
     # The reports come after the others, as they show what those found.
     for chore in (_pull_requests, merged.take_in, progress.catch_up, board.keep_up, indexing.keep_up):
         if not engine.closing.is_set():

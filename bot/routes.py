@@ -29,6 +29,8 @@ from agents.requirements.minutes import Action, Decision, minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement, requirement_extractor
 from agents.requirements.stale_detector import stale_detector
+from agents.review.prompt_change import PromptChange
+from agents.review.prompt_regression import prompt_regression
 from agents.review.reviewer import reviewer
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
@@ -38,6 +40,7 @@ from agents.ship.pr_writer import pr_writer
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending, Feedback, Task
 from agents.ship.tester import tester
+from agents.wordings import PromptEdit, PromptNotice
 from bot.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing, always, if_warned
 from bot.services.delivery import Delivery
 from bot.services.filing import Filing
@@ -72,6 +75,7 @@ ROUTING = Routing(
         AlertCheck: [alerts],
         BriefingTime: [briefing],
         Inquiry: [answerer],
+        PromptEdit: [prompt_regression],
         Opening: [],
         Results: [evidence_collector],
         Changed(Opening): [evidence_collector, (readiness_detector, publisher)],
@@ -88,11 +92,12 @@ ROUTING = Routing(
         Ticket: always,
         Adr: always,
         DiagramChange: always,
+        PromptChange: always,
         Plan: always,
         PullRequest: if_warned,
         Feedback: always,
     },
     writes={Ticket: Filing(), Publication: Publishing(), DiagramChange: Redrawing(), PullRequest: Delivery()},
-    news=[Ending],
+    news=[Ending, PromptNotice],
     long=[Task],
 )

@@ -70,11 +70,18 @@ class Project(BaseModel, frozen=True, extra="forbid"):
     accounts: dict[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], str] = {}
     publish_to: str | None = None
     records_folder: str = Field("docs/records", pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")
+    prompts: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
 
     @property
     def has(self) -> Means:
         on_github = any(source.github for source in self.repositories.values())
         return Means(repository=bool(self.repositories), tracker=bool(self.jira) or on_github)
+
+    @model_validator(mode="after")
+    def _one_folder_of_prompts(self) -> Self:
+        if bool(self.prompts) + sum(bool(source.prompts) for source in self.repositories.values()) > 1:
+            raise ValueError("give prompts once: on the project, or on one of its repositories")
+        return self
 
     @model_validator(mode="after")
     def _publishes_to_its_own(self) -> Self:

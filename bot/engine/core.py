@@ -64,6 +64,8 @@ class Engine:
     """Once set, running steps stop, and are left for the next start."""
     shelf: Sequence[Entry[Record]] = ()
     """Approved records that are only files, for a terminal to compare a meeting with."""
+    pins_prompts: bool = False
+    """Whether agents use their project's approved wording. A terminal has nobody to approve one."""
 
     @contextmanager
     def view(self, run_id: int) -> Iterator[Run]:

@@ -8,6 +8,7 @@ from agents.memory import named_in_git
 from agents.project.ticket import Ticket
 from agents.records import Cite, Fact, Person, Record, Section
 from agents.requirements.requirement_extractor import Requirement
+from agents.review.prompt_change import PromptChange
 from agents.text import clock, day
 from agents.transcript import Evidence
 from bot.engine.amend import editable
@@ -119,6 +120,10 @@ def buttons_of(run: Run, sheet: Sheet) -> list[Block]:
         warning = f"{row.name} will count as rejected, and whatever was built on it will be stale."
         if isinstance(sheet.record, Ticket) and (place := run.places.get(row.name)):
             warning += f" {place.key} itself stays as it is."
+        if isinstance(sheet.record, PromptChange) and not sheet.record.in_pull:
+            warning = (
+                f"{row.name} will count as rejected. Where it is in force, the wording before comes back."
+            )
         if not remembered:
             warning = f"{row.name} will be erased for good, as its meeting has been forgotten."
         buttons = [*edit, b.button("Withdraw", "reject", *seen, confirm=warning)]
@@ -137,6 +142,8 @@ def buttons_of(run: Run, sheet: Sheet) -> list[Block]:
         buttons.append(b.button("Redo", "redo", row.run_id, row.step_id))
     if isinstance(sheet.record, Bulletin) and sheet.record.lead_failure and row.state == "open":
         buttons.append(b.button("Retry", "again", row.run_id, row.step_id))
+    if isinstance(sheet.record, PromptChange) and sheet.record.untried and row.state == "open":
+        buttons.append(b.button("Compare", "again", row.run_id, row.step_id))
     return buttons
 
 
@@ -199,6 +206,8 @@ def _consequences(run: Run, sheet: Sheet) -> str:
     kind, gate = type(sheet.record), sheet.row.gate
     if kind is Check:
         return "Approve countersigns this check. Reject takes its notes off the undecided cards."
+    if kind is PromptChange:
+        return f"Approve {sheet.card.does}. Reject drops it."
     if kind.standing:
         return "It is kept up to date. Approve countersigns it as it is now. Reject stops the updates."
     if instead := next(filter(None, (tie.instead for tie in sheet.ties)), None):

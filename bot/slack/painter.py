@@ -75,9 +75,7 @@ class Painter:
     def running(self, engine: Engine) -> Iterator[None]:
         self._engine, self._ledger = engine, Ledger(engine.database)
         self._attacher = Attacher(self._api, self._ledger)
-        with engine.database.read() as session:
-            for run in runs.undrawn(session):
-                self.show(run)
+        self.catch_up()
         dispatcher = threading.Thread(target=self._dispatch, name="painter")
         dispatcher.start()
         try:
@@ -88,6 +86,15 @@ class Painter:
                 self._open = False
                 self._changed.notify()
             dispatcher.join()
+
+    def catch_up(self) -> None:
+        """With what another process has changed. A run that is waiting out a fault goes on waiting."""
+        with self._engine.database.read() as session:
+            undrawn = runs.undrawn(session)
+        with self._changed:
+            for run in undrawn:
+                if run not in self._due and run not in self._busy and run not in self._failures:
+                    self.show(run)
 
     def show(self, run: int, after: float = GATHER) -> None:
         with self._changed:

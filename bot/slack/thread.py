@@ -9,6 +9,7 @@ from agents.knowledge.publisher import Publication
 from agents.meeting import Item
 from agents.project.standup import RollCall
 from agents.records import Record
+from agents.review.prompt_change import PromptChange
 from agents.text import counted
 from bot.engine.amend import addable
 from bot.engine.run import STOPPED, WORKING, Check, Run
@@ -79,10 +80,11 @@ def _bare(run: Run, cards: Sequence[Sheet]) -> dict[str, Part]:
     for page in _paged(run, cards):
         face, blocks = page[0].card, [block for sheet in page for block in (*card(run, sheet), b.DIVIDER)]
         parts.append(Part(Message(face.title or face.text, blocks[:-1])))
-    parts += [part for _, part in _stops(run)]
+    parts += [part for _, part in (*_stops(run), *_news(run))]
     if not parts and run.working():
         parts.append(Part(b.notice("⏳ Working on it."), ready=False))
-    return {f"page {number}" if number else STATUS: part for number, part in enumerate(parts)}
+    named = {f"page {number}" if number else STATUS: part for number, part in enumerate(parts)}
+    return named | dict(_files([sheet for sheet in cards if isinstance(sheet.record, PromptChange)]))
 
 
 def _heading(run: Run, title: str) -> list[Block]:
@@ -115,12 +117,16 @@ def _pages(run: Run, kind: type[Record], cards: Sequence[Sheet]) -> Iterator[tup
         message = Message(title, [*blocks, *footer] if footer else blocks[:-1])
         ready = not (issubclass(kind, Item) and run.working(page[0].row.leg_id))
         yield f"{kind.kind} {number}", Part(message, ready)
-        for sheet in page:
-            if not kind.standing and (document := sheet.record.document()):
-                yield (
-                    f"file {sheet.row.name} {sheet.row.hash}",
-                    Part(Attachment(f"{sheet.row.name}.md", document)),
-                )
+        yield from _files(page)
+
+
+def _files(cards: Sequence[Sheet]) -> Iterator[tuple[str, Part]]:
+    for sheet in cards:
+        if not sheet.record.standing and (document := sheet.record.document()):
+            yield (
+                f"file {sheet.row.name} {sheet.row.hash}",
+                Part(Attachment(f"{sheet.row.name}.md", document)),
+            )
 
 
 def _footer(run: Run, kind: type[Record], page: Sequence[Sheet], last: bool) -> Iterator[Block]:

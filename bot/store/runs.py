@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
-from bot.store.tables import IntentRow, RecordRow, RunRow
+from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow
 
 BOARD = "board "
 """Begins the origin of a run that holds a project's reports, and that nobody counts as a meeting."""
@@ -38,6 +38,7 @@ def changes(session: Session, channels: Collection[str]) -> dict[str, int]:
 def first_starters(session: Session, but: Collection[str]) -> dict[str, str]:
     """For each other channel that has a meeting, a task or any gate, who started the first."""
     counts = _IS_WORK | exists().where(RecordRow.run_id == RunRow.id, RecordRow.gate)
+    counts &= RunRow.started_by != UNASKED
     first = select(func.min(RunRow.id)).where(RunRow.channel.not_in(but), counts).group_by(RunRow.channel)
     return dict(session.execute(select(RunRow.channel, RunRow.started_by).where(RunRow.id.in_(first))).all())
 

@@ -233,6 +233,42 @@ class CaseRow(Row):
     at: Mapped[Now]
 
 
+class PromptRow(Row):
+    """One wording of one agent's prompt, whole, for the project that the channel is in."""
+
+    __tablename__ = "prompts"
+    __table_args__ = (Index(None, "channel", "agent"),)
+
+    id: Mapped[Id]
+    channel: Mapped[str]
+    agent: Mapped[str]
+    contract: Mapped[str]
+    """A hash of the variables and the schema that it was written for."""
+    hash: Mapped[str]
+    files: Mapped[dict[str, Any]]
+    """Its text, and then that of each file it includes, by path."""
+    own: Mapped[list[str]]
+    """Which of those were the project's."""
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"), index=True)
+    """The run whose card decides on it. None for the packaged text as first used, which needs no card."""
+    cases: Mapped[str | None]
+    """The project's golden cases for it."""
+    pin: Mapped[str | None] = mapped_column(unique=True)
+    """Set where `run_id` is not, so that a second pinning collides."""
+    ousted: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """The files that it took over from, when an upgrade changed the contract."""
+    untold: Mapped[bool] = mapped_column(default=False)
+
+
+class PromptFaultRow(Row):
+    """What is wrong with a project's overrides, for as long as it is, so that it is said once."""
+
+    __tablename__ = "prompt_faults"
+
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    cause: Mapped[str] = mapped_column(primary_key=True)
+
+
 class LinkRow(Row):
     """Reads as a sentence: REQ-020 supersedes REQ-003."""
 

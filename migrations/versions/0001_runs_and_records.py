@@ -38,6 +38,12 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_inbox_due"), "inbox", ["due"], unique=False)
     op.create_table(
+        "prompt_faults",
+        sa.Column("channel", sa.String(), nullable=False),
+        sa.Column("cause", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("channel", "cause", name=op.f("pk_prompt_faults")),
+    )
+    op.create_table(
         "runs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("origin", sa.String(), nullable=True),
@@ -212,6 +218,26 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_passages_model"), "passages", ["model"], unique=False)
+    op.create_table(
+        "prompts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("channel", sa.String(), nullable=False),
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column("contract", sa.String(), nullable=False),
+        sa.Column("hash", sa.String(), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("own", sa.JSON(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("cases", sa.String(), nullable=True),
+        sa.Column("pin", sa.String(), nullable=True),
+        sa.Column("ousted", sa.JSON(), nullable=False),
+        sa.Column("untold", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_prompts_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_prompts")),
+        sa.UniqueConstraint("pin", name=op.f("uq_prompts_pin")),
+    )
+    op.create_index(op.f("ix_prompts_channel_agent"), "prompts", ["channel", "agent"], unique=False)
+    op.create_index(op.f("ix_prompts_run_id"), "prompts", ["run_id"], unique=False)
     op.create_table(
         "proposals",
         sa.Column("archive", sa.String(), nullable=False),
