@@ -3,14 +3,18 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Mapping, MutableMapping
 from importlib import resources
-from typing import Self
+from typing import Any, Self
 
-from jinja2 import FunctionLoader, StrictUndefined, meta
+from jinja2 import BaseLoader, Environment, StrictUndefined, Template, TemplateRuntimeError, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 DIVIDER = re.compile(r"^[ \t]*<!-- material -->[ \t\r]*$", re.MULTILINE)
+MOST_CHARACTERS = 20_000_000
+"""Several times what any model can read."""
+MOST_SECONDS = 5
 
 Read = Callable[[str], str]
 """Gives the text at a path such as `review/reviewer.md`."""
@@ -24,6 +28,8 @@ class Prompt:
     includes: dict[str, str]
     """The text of each file that it includes, by path."""
     variables: frozenset[str]
+    fields: frozenset[str]
+    """What it reads of its variables: `path`, for `file.path`."""
     hash: str
     """Changes with the source, or with any file that it includes."""
 
@@ -39,7 +45,7 @@ class Prompt:
         self.source, self.includes = source, {}
         # A project's own template is tried out before anyone has approved it.
         jinja = ImmutableSandboxedEnvironment(
-            loader=FunctionLoader(self.includes.get),
+            loader=_Includes(self.includes),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -52,10 +58,48 @@ class Prompt:
                 if path not in self.includes:
                     self.includes[path] = read(path)
                     trees.append(jinja.parse(self.includes[path]))
-        self._brief, self._material = map(jinja.from_string, parts)
+        self._brief, self._material = (_stoppable(jinja, part) for part in parts)
         self.variables = frozenset().union(*map(meta.find_undeclared_variables, trees))
+        self.fields = frozenset(
+            one.attr for tree in trees for one in tree.find_all(nodes.Getattr) if one.node != _LOOP
+        )
         self.hash = hashlib.sha256(json.dumps([source, *self.includes.values()]).encode()).hexdigest()
 
     def render(self, material: Mapping[str, object]) -> tuple[str, str]:
-        """The system brief and the user message."""
-        return self._brief.render(material).strip(), self._material.render(material).strip()
+        """The system brief and the user message. Raises TemplateError if it can't be filled in."""
+        return _filled(self._brief, material), _filled(self._material, material)
+
+
+_LOOP = nodes.Name("loop", "load")
+
+
+class _Includes(BaseLoader):
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._texts = texts
+
+    def load(
+        self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None
+    ) -> Template:
+        return _stoppable(environment, self._texts[name])
+
+
+def _stoppable(jinja: Environment, text: str) -> Template:
+    """Each turn of a loop writes something, if only nothing, so that `_filled` gets to look at the time."""
+    tree = jinja.parse(text)
+    for loop in list(tree.find_all(nodes.For)):
+        loop.body.insert(0, nodes.Output([nodes.TemplateData("")], lineno=loop.lineno))
+    tree.set_environment(jinja)
+    return jinja.from_string(tree)
+
+
+def _filled(template: Template, material: Mapping[str, object]) -> str:
+    pieces, size, deadline = [], 0, time.thread_time() + MOST_SECONDS
+    try:
+        for piece in template.generate(material):
+            pieces.append(piece)
+            size += len(piece)
+            if size > MOST_CHARACTERS or time.thread_time() > deadline:
+                raise TemplateRuntimeError("its loops go on for too long")
+    except (TypeError, ValueError, AttributeError) as error:
+        raise TemplateRuntimeError(str(error)) from error
+    return "".join(pieces).strip()

@@ -1,13 +1,17 @@
 """What an agent can reach during one step. All of it is read before the agent starts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
+
+from jinja2 import TemplateError
 
 from agents.archive import Archive
 from agents.base import Draft, Failure, Remark, Reply, Result, Tier
 from agents.meeting import Meeting
-from agents.model import Claude, LoopLimits, Prompt
+from agents.model import Claude, LoopLimits, Meter, Prompt
 from agents.records import Person, Record, Ref, Saved
+from agents.text import clipped
 from agents.tools import Progress, Tool
 from agents.tracker import Tracker
 from agents.transcript import Transcript
@@ -19,6 +23,8 @@ from bot.engine.entries import origin_of
 from bot.engine.memory import ProjectMemory
 from bot.engine.notebook import StepNotebook
 from bot.engine.outlook import ChannelOutlook
+from bot.engine.prompts.trials import StepWordings
+from bot.engine.prompts.versions import prompt_for
 from bot.engine.run import Run
 from bot.engine.search import ChannelSearch
 from bot.engine.walk import blockers
@@ -69,6 +75,8 @@ class StepContext:
         self.outlook = ChannelOutlook(engine, self._channel, self.memory)
         self.search = ChannelSearch(engine, self._channel, self.memory)
         self.cases = ProjectCases(engine, self._channel)
+        self.wordings = StepWordings(engine, step, self._channel, Rehearsal)
+        self._prompt: Prompt | None = None
         self.has, self.repositories = run.project.has, list(run.project.repositories)
         self._run, self._outside = run.row, engine.outside(self._channel, self._notebook.alive)
 
@@ -125,20 +133,44 @@ class StepContext:
         return self._engine.audience.link_to(self._run)
 
     def ask(self, reply: type[Reply], **material: object) -> Reply:
-        claude, tier, prompt, meter = self._door()
-        return claude.ask(tier, prompt, material, reply, meter)
+        with self._door() as (claude, tier, prompt, meter):
+            return claude.ask(tier, prompt, material, reply, meter)
 
     def converse(
         self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object
     ) -> Result:
-        claude, tier, prompt, meter = self._door()
         limits = self._engine.settings.config.limits
         loop = LoopLimits(limits.turns, limits.minutes, limits.repeats)
-        return claude.converse(tier, prompt, material, tools, meter, self._notebook, loop, progress)
+        with self._door() as (claude, tier, prompt, meter):
+            return claude.converse(tier, prompt, material, tools, meter, self._notebook, loop, progress)
 
-    def _door(self) -> tuple[Claude, Tier, Prompt, StepMeter]:
+    @contextmanager
+    def _door(self) -> Iterator[tuple[Claude, Tier, Prompt, Meter]]:
         claude, agent = self._engine.claude, self._agent
         assert claude and agent.tier, "only a model agent's run() may ask"
-        prompt = Prompt.load(agent.group, agent.name)
+        # One wording serves the whole step, whatever is approved meanwhile.
+        prompt = self._prompt = self._prompt or prompt_for(self._engine, self._channel, agent)
         self.prompt_hash, self.model = prompt.hash, self._engine.settings.models[agent.tier]
-        return claude, agent.tier, prompt, StepMeter(self._engine, self._step, self._channel)
+        try:
+            yield claude, agent.tier, prompt, StepMeter(self._engine, self._step, self._channel)
+        except TemplateError as error:
+            raise Failure(
+                f"Its prompt could not be filled in: {clipped(str(error))}. "
+                "If that is an override, roll it back with /countersign prompts, and Retry."
+            ) from error
+
+
+class Rehearsal(StepContext):
+    """A past meeting as an agent first found it: with nothing that people have said or decided since."""
+
+    def __init__(
+        self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent, prompt: Prompt, meter: Meter
+    ) -> None:
+        super().__init__(engine, run, step, agent)
+        self.remarks, self.reviewed, self.set_aside, self._rejected, self._so_far = [], [], [], [], []
+        self._wording, self._meter = prompt, meter
+
+    @contextmanager
+    def _door(self) -> Iterator[tuple[Claude, Tier, Prompt, Meter]]:
+        assert self._engine.claude and self._agent.tier
+        yield self._engine.claude, self._agent.tier, self._wording, self._meter
