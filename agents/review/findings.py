@@ -20,6 +20,8 @@ class Review(Record, frozen=True):
     nits: int
     doubtful: int = 0
     """How many findings were dropped for low confidence."""
+    meets: Literal["yes", "partly", "no", "unknown"] | None = None
+    meets_because: str = ""
 
     def card(self) -> Card:
         facts = (("Dropped", f"{self.doubtful} under confidence {SURE}"),) if self.doubtful else ()
