@@ -11,6 +11,9 @@ from agents.project.ticket import Ticket
 from agents.project.work import AnyEntry, Work, on_record, titled, with_status
 from agents.records import Record
 from agents.requirements.requirement_extractor import Requirement
+from agents.review.asked import look_up
+from agents.review.pull import Pull
+from agents.review.trace import Trace
 from agents.text import clipped
 
 
@@ -19,13 +22,17 @@ class Matrix(Report, frozen=True):
     plural = "Traceability"
 
 
-class Traceability(Agent[Board, Matrix]):
+class Traceability(Agent[Board | Pull, Matrix | Trace]):
     name = "traceability"
     group = "architecture"
     title = "Traceability"
-    produces = (Matrix,)
+    produces = (Matrix, Trace)
 
-    def run(self, subject: Board, ctx: Context) -> Sequence[Matrix]:
+    def run(self, subject: Board | Pull, ctx: Context) -> Sequence[Matrix | Trace]:
+        if isinstance(subject, Pull):
+            if (asked := look_up(subject, ctx)).failure:
+                raise asked.failure
+            return [Trace.of(subject, asked)]
         work = on_record(ctx.memory)
         found = [gap for gap in gaps(work, ctx.has, utc_today()) if gap.lack is not Lack.QUIET]
         rows = _rows(work, found)

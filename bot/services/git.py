@@ -86,6 +86,14 @@ class Mirror:
         """The commit at which a branch was seen, or wherever the branch is once it has been fetched."""
         return self._fetch(f"refs/heads/{branch}") if self._lacks(commit) else commit
 
+    def fetch_pull(self, number: int, commit: str) -> None:
+        """A pull request's commit, which may be on no branch here. A later push to it is not fetched."""
+        ref = f"refs/pull/{number}/head"
+        self._create()
+        if self._lacks(commit) and self._remote_refs(ref).get(ref) == commit:
+            self._fetch(ref)
+        self._have(commit)
+
     def fork(self, one: str, other: str) -> str:
         """The last commit that the two have in common."""
         self._have(one)

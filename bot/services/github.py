@@ -1,13 +1,16 @@
 """One repository on GitHub: its issues, its pull requests, and what CI and reviewers say of them."""
 
+import datetime as dt
 import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
+from urllib.parse import quote
 
 from agents.base import Failure
+from agents.tracker import Issue
 from bot.services.github_api import PAGE, GitHubApi
 from bot.services.github_api import TIMEOUT as TIMEOUT
 from bot.services.tickets import Json, Refusal, Ticket, host
@@ -43,6 +46,26 @@ class Pull:
 
 
 @dataclass(frozen=True)
+class Proposed:
+    """Anyone's pull request, with what it takes to review it."""
+
+    number: int
+    url: str
+    state: State
+    draft: bool
+    title: str
+    description: str
+    author: str
+    branch: str
+    head: str
+    into: str
+    fork: bool
+    stranger: bool
+    """Anyone can open a pull request between two branches of a public repository."""
+    updated_at: float
+
+
+@dataclass(frozen=True)
 class Remark:
     id: str
     text: str
@@ -72,6 +95,71 @@ class GitHub:
         comments = self.api.all(f"/issues/{number}/comments", f"show the comments on {key}")
         said = tuple(f"{_author(comment)}: {comment['body']}" for comment in comments)
         return Ticket(key, issue["html_url"], issue["title"], issue["body"] or "", said, ())
+
+    def issue(self, number: int) -> Issue | None:
+        """Without its comments, which anyone may have written. None if it has moved, or is no issue."""
+        key = f"{self._repo}#{number}"
+        issue = self.api.get(f"/issues/{number}", f"show {key}").data
+        if "pull_request" in issue or not self.api.holds(issue):
+            return None
+        return Issue(key, issue["html_url"], issue["title"], issue["body"] or "")
+
+    def open_pulls(self) -> list[Proposed]:
+        pulls = self.api.all("/pulls", f"list the pull requests of {self._repo}", state="open")
+        return list(map(self._proposed, pulls))
+
+    def proposed(self, number: int) -> Proposed:
+        return self._proposed(self.api.get(f"/pulls/{number}", f"show {self._repo}#{number}").data)
+
+    def merge_base(self, branch: str, commit: str) -> str:
+        """It asks for the second page, as only a comparison's first has the changed files' text."""
+        path, purpose = f"/compare/{quote(branch)}...{commit}", f"compare {commit[:7]} with {branch}"
+        return str(self.api.get(path, purpose, per_page=1, page=2).data["merge_base_commit"]["sha"])
+
+    def comment(self, number: int, body: str) -> str:
+        """Gives its address, which ends with its id."""
+        path, purpose = f"/issues/{number}/comments", f"comment on {self._repo}#{number}"
+        return str(self.api.send("POST", path, purpose, {"body": body}).data["html_url"])
+
+    def find_comment(self, number: int, beginning: str) -> str | None:
+        """The first that was posted so. Someone who copies it can only do so later, or by an edit."""
+        comments = self.api.all(f"/issues/{number}/comments", f"show the comments on {self._repo}#{number}")
+        unedited = (one for one in comments if one["created_at"] == one["updated_at"])
+        return next((one["html_url"] for one in unedited if (one["body"] or "").startswith(beginning)), None)
+
+    def comment_text(self, comment: int) -> str | None:
+        """None if it can't be found."""
+        try:
+            found = self.api.get(f"/issues/comments/{comment}", f"show a comment in {self._repo}").data
+        except Refusal as refusal:
+            if refusal.status != 404:
+                raise
+            return None
+        return str(found["body"] or "")
+
+    def edit_comment(self, comment: int, body: str) -> None:
+        self.api.send(
+            "PATCH", f"/issues/comments/{comment}", f"edit a comment in {self._repo}", {"body": body}
+        )
+
+    def _proposed(self, pull: Json) -> Proposed:
+        installed = pull["user"] and pull["user"]["type"] == "Bot"
+        trusted = pull["base"]["repo"]["private"] or installed or pull["author_association"] in _TEAM
+        return Proposed(
+            number=pull["number"],
+            url=pull["html_url"],
+            state=_pull(pull).state,
+            draft=pull.get("draft", False),
+            title=pull["title"],
+            description=pull["body"] or "",
+            author=_author(pull),
+            branch=pull["head"]["ref"],
+            head=pull["head"]["sha"],
+            into=pull["base"]["ref"],
+            fork=not self._is_this(pull["head"]["repo"]),
+            stranger=not trusted,
+            updated_at=dt.datetime.fromisoformat(pull["updated_at"]).timestamp(),
+        )
 
     def find_pull(self, branch: str) -> Pull | None:
         """The open one, or else the newest. A fork's branch of the same name does not count."""

@@ -87,12 +87,14 @@ class Pull(Issue):
     head_repo: str | None
     """Another name for a fork, and None for a deleted one."""
     last_sha: str
+    author: str = "owner"
+    association: str = "OWNER"
     reviews: list = field(default_factory=list)
     review_comments: list = field(default_factory=list)
 
     @property
     def sha(self):
-        if self.state == "open":
+        if self.state == "open" and self.head_repo == self.repo.name:
             self.last_sha = self.repo.tip(self.head) or self.last_sha
         return self.last_sha
 
@@ -123,6 +125,32 @@ class GitHubStandIn(Loopback):
         for author, text in comments:
             self.comment(issue.number, text, author)
         return issue
+
+    def propose(self, repo, clone, title, body=None, fork=None, base=None, draft=False, **who):
+        """A person's pull request, of the branch that their clone is on. `who` is author and association."""
+        home = self._repo(repo)
+        branch = {"head": _git_in(clone, "branch", "--show-current"), "head_repo": fork or home.name}
+        base = base or home.git("symbolic-ref", "--short", "HEAD")
+        who = ({"author": fork.split("/")[0], "association": "NONE"} if fork else {}) | who
+        with self._lock:
+            number = len(self.issues) + 1
+            pull = Pull(home, number, title, body, base=base, draft=draft, last_sha="", **branch, **who)
+            self._take_push(pull, clone)
+            self.issues[number] = pull
+        return pull
+
+    def push(self, number, clone):
+        """With force. A fork's commits are on none of the repository's branches."""
+        with self._lock:
+            self._take_push(self.issues[number], clone)
+
+    def _take_push(self, pull, clone):
+        refs = [
+            f"refs/pull/{pull.number}/head",
+            *[f"refs/heads/{pull.head}"] * (pull.head_repo == pull.repo.name),
+        ]
+        pull.repo.git("fetch", "--quiet", clone, *(f"+refs/heads/{pull.head}:{ref}" for ref in refs))
+        pull.last_sha, pull.updated = pull.repo.git("rev-parse", refs[0]), time.time()
 
     def comment(self, number, text, author="reviewer", association="MEMBER"):
         """An author whose name ends in [bot] is one."""
@@ -181,7 +209,8 @@ class GitHubStandIn(Loopback):
 
     def _said(self, text, author, association):
         user = author and {"login": author, "type": "Bot" if author.endswith("[bot]") else "User"}
-        return {"id": next(self._ids), "body": text, "user": user, "author_association": association}
+        times = dict.fromkeys(("created_at", "updated_at"), _stamp(time.time()))
+        return {"id": next(self._ids), "body": text, "user": user, "author_association": association} | times
 
     def _error(self, status, message):
         return Response(status, {"message": message, "status": str(status)})
@@ -279,7 +308,45 @@ class GitHubStandIn(Loopback):
 
     @route("GET", REPO + r"/issues/(\d+)/comments")
     def _comments(self, request, name, number):
-        return self._page(request, self._find(name, number).comments)
+        issue = self._find(name, number)
+        return self._page(request, [self._shown_comment(issue, one) for one in issue.comments])
+
+    @route("POST", REPO + r"/issues/(\d+)/comments")
+    def _add_comment(self, request, name, number):
+        issue = self._find(name, number)
+        _check_comment(request.json)
+        self.comment(issue.number, request.json["body"], "owner", "OWNER")
+        return Response(201, self._shown_comment(issue, issue.comments[-1]))
+
+    @route("GET", REPO + r"/issues/comments/(\d+)")
+    def _one_comment(self, request, name, wanted):
+        return self._shown_comment(*self._find_comment(name, wanted))
+
+    @route("PATCH", REPO + r"/issues/comments/(\d+)")
+    def _edit_comment(self, request, name, wanted):
+        issue, comment = self._find_comment(name, wanted)
+        _check_comment(request.json)
+        comment.update(body=request.json["body"], updated_at=_stamp(time.time()))
+        return self._shown_comment(issue, comment)
+
+    def _find_comment(self, name, wanted):
+        repo = self._repo(name)
+        for issue in self.issues.values():
+            for comment in issue.comments:
+                if issue.repo is repo and comment["id"] == int(wanted):
+                    return issue, comment
+        raise self._error(404, "Not Found")
+
+    def _shown_comment(self, issue, comment):
+        return comment | {"html_url": f"{self._shown(issue)['html_url']}#issuecomment-{comment['id']}"}
+
+    @route("GET", REPO + r"/compare/(.+)\.\.\.(.+)")
+    def _compare(self, request, name, base, head):
+        """Without its commits and files."""
+        try:
+            return {"merge_base_commit": {"sha": self._repo(name).git("merge-base", base, head)}}
+        except subprocess.CalledProcessError:
+            raise self._error(404, f"No common ancestor between {base} and {head}.") from None
 
     @route("POST", REPO + r"/issues/(\d+)/labels")
     def _label(self, request, name, number):
@@ -404,7 +471,10 @@ class GitHubStandIn(Loopback):
             "draft": pull.draft,
             "merged_at": "2026-01-01T00:00:00Z" if pull.state == "merged" else None,
             "head": {"label": label, "ref": pull.head, "sha": pull.sha, "repo": source},
-            "base": {"ref": pull.base},
+            "base": {"ref": pull.base, "repo": {"full_name": pull.repo.name, "private": pull.repo.private}},
+            "user": {"login": pull.author, "type": "Bot" if pull.author.endswith("[bot]") else "User"},
+            "author_association": pull.association,
+            "updated_at": _stamp(pull.updated),
         }
 
 
@@ -418,6 +488,20 @@ def _check_words(title, body):
     for name, text, limit in (("title", title, MAX_TITLE), ("body", body or "", MAX_BODY)):
         if len(text) > limit:
             raise _invalid(field=name, message=f"{name} is too long (maximum is {limit} characters)")
+
+
+def _check_comment(fields):
+    if not fields.get("body", "").strip():
+        raise _invalid(field="body", code="missing_field")
+    _check_words("A comment has no title", fields["body"])
+
+
+def _stamp(moment):
+    return f"{dt.datetime.fromtimestamp(moment, dt.UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def _git_in(folder, *arguments):
+    return Repo("", folder, private=True).git(*arguments)
 
 
 def _check_assignees(repo, fields):

@@ -1,0 +1,132 @@
+"""Works a pull request's verdict out of its run's rows, so that a failure or a click shows in it too."""
+
+from sqlalchemy import delete, select
+
+from agents.review.findings import Finding, Review
+from agents.review.pull import Pull
+from agents.review.trace import Trace
+from agents.review.verdict import Aside, Outcome, Part, Point, Verdict
+from agents.text import clipped
+from bot.engine.named_issues import meant, was_filed
+from bot.engine.run import BUSY, Check, Run
+from bot.services.tickets import home_of
+from bot.store import records
+from bot.store.tables import RecordRow, RevisionRow, StepRow
+
+READ_ONLY_CODE = ("reviewer", "test_reviewer", "doc_checker", "drift_detector")
+"""Besides the repository, these are given only what its pull request names. Others may read meetings."""
+OUTCOMES: dict[str, Outcome] = {"done": "checked", "idle": "nothing to check", "failed": "failed"}
+
+
+def pull_of(run: Run) -> Pull | None:
+    return subject if isinstance(subject := run.read(run.subject), Pull) else None
+
+
+def settled(run: Run) -> bool:
+    """Whether every agent has had its turn at the present commit."""
+    steps = run.steps(run.first_leg)
+    return bool(steps) and not any(step.state in BUSY for step in steps)
+
+
+def stored(run: Run) -> RecordRow | None:
+    return next((row for row in run.records.values() if row.kind == Verdict.kind), None)
+
+
+def keep_up(run: Run, pull: Pull) -> None:
+    """Until the new commit's is ready, the last verdict is stale, and so is not written."""
+    source = run.project.repositories.get(pull.repository)
+    if not (source and source.github and settled(run)):
+        return
+    verdict = verdict_of(run, pull)
+    if not (row := stored(run)):
+        run.add(verdict, RecordRow(leg_id=run.first_leg.id, state="given", offline=False))
+    elif row.hash != verdict.hash:
+        run.session.execute(delete(RevisionRow).filter_by(record_id=row.id))
+        records.revise(run.session, row, verdict, author=None)
+
+
+def cards_of(run: Run, step: StepRow) -> list[RecordRow]:
+    rows = run.made_by(step.leg_id, step.name)
+    return [row for row in rows if row.state in ("open", "approved", "rejected") and row.kind != Check.kind]
+
+
+def verdict_of(run: Run, pull: Pull) -> Verdict:
+    steps = run.steps(run.first_leg)
+    standing = [
+        (row, run.read(row)) for step in steps for row in cards_of(run, step) if row.state != "rejected"
+    ]
+    judged = next((record for _, record in standing if isinstance(record, Review) and record.meets), None)
+    row, trace = next(((row, one) for row, one in standing if isinstance(one, Trace)), (None, Trace()))
+    changed = run.stale(row) if row else None
+    return Verdict(
+        repository=pull.repository,
+        number=pull.number,
+        title=pull.title,
+        commit=pull.head,
+        parts=tuple(_part(run, step) for step in steps),
+        ticket=trace.ticket,
+        meets=judged.meets if judged and not changed else None,
+        meets_because=judged.meets_because if judged and not changed else "",
+        chain=trace.chain,
+        words="" if changed else trace.words,
+        gaps=(
+            *trace.warnings,
+            *([f"{changed} has been withdrawn or revised since this review."] if changed else []),
+        ),
+        serves=trace.serves,
+        told=_told(run, pull),
+        built_on=(run.saved(run.subject).ref,),
+    )
+
+
+def _part(run: Run, step: StepRow) -> Part:
+    rows = [(row, run.read(row)) for row in cards_of(run, step)]
+    kept = [(row, record) for row, record in rows if row.state != "rejected"]
+    reviews = [record for _, record in kept if isinstance(record, Review)]
+    outcome = OUTCOMES.get(step.state, "not checked")
+    if outcome == "checked" and rows and all(record.quiet for _, record in rows):
+        outcome = "nothing to check"
+    return Part(
+        title=run.title(step),
+        outcome="code checks only"
+        if outcome == "checked" and any(row.offline for row, _ in rows)
+        else outcome,
+        cause=clipped(step.says or "", 300),
+        summary=" ".join(review.summary for review in reviews),
+        left_out=tuple(warning for review in reviews for warning in review.warnings),
+        points=tuple(
+            Point(id=row.name, blocks=one.blocks, where=f"{one.path}:{one.line}", text=one.text)
+            for row, one in kept
+            if isinstance(one, Finding)
+        ),
+        asides=tuple(
+            _aside(run, row)
+            for row, record in rows
+            if not isinstance(record, Review | Finding | Trace) and (row.gate or row.state != "rejected")
+        ),
+        reads_records=step.agent not in READ_ONLY_CODE,
+    )
+
+
+def _aside(run: Run, row: RecordRow) -> Aside:
+    undecided = "waits for approval" if row.gate else "not reviewed"
+    standing = undecided if row.state == "open" else row.state
+    return Aside.model_validate({"id": row.name, "text": run.read(row).card().text, "standing": standing})
+
+
+def _told(run: Run, pull: Pull) -> bool:
+    """Once told, always: a rejected finding is shown to the agents at every later push."""
+    if (row := stored(run)) and row.body["told"]:
+        return True
+    past = run.session.scalars(select(RevisionRow.body).filter_by(record_id=run.subject.id))
+    names = {name for body in past for name in Pull.model_validate(body).names}
+    home = (
+        run.project.repositories[pull.repository].github
+        if pull.repository in run.project.repositories
+        else None
+    )
+    private = (
+        home_of(key) != home or was_filed(run.session, key)
+        for key in meant(run.project, names, pull.repository)
+    )
+    return any(step.remark for step in run.attempts.values()) or any(private)

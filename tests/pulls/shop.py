@@ -1,0 +1,114 @@
+"""A repository on the stand-in GitHub, the people who push to it, and a model-written reviewer."""
+
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy import select
+
+from agents.architecture.traceability import traceability
+from agents.review.pull import Pull
+from agents.review.reviewer import reviewer
+from bot.engine import pulls
+from bot.slack.thread import thread
+from bot.store.tables import PullRow
+from bot.terminal import Terminal
+from evals.messages_api import Calls
+from tests import repos
+from tests.engine.driver import Driver
+from tests.tickets import team
+
+DOUBLE = repos.PYTHON["calc.py"] + "\n\ndef double(a):\n    return a + 2\n"
+WRONG = "It adds two, where it should multiply."
+
+
+def finding(text=WRONG, line=6, severity="blocker", path="calc.py"):
+    return {"path": path, "line": line, "text": text, "severity": severity, "confidence": 0.9}
+
+
+def routing(*more):
+    base = team.routing()
+    return replace(base, routes={**base.routes, Pull: [(reviewer, traceability, *more)]})
+
+
+class Reviewing(team.Wording):
+    """`turns` come first, and then the review is handed in."""
+
+    def __init__(self):
+        super().__init__()
+        self.findings, self.summary, self.turns, self.reviews = [], "It adds double.", [], []
+
+    def reply(self, request):
+        if "submit_review" not in request.tools:
+            return super().reply(request)
+        self.reviews.append(request)
+        turn = self.turns.pop(0) if self.turns else None
+        turn = turn() if callable(turn) else turn
+        usual = {
+            "findings": self.findings,
+            "summary": self.summary,
+            "meets": "yes",
+            "meets_because": "It does.",
+        }
+        return Calls(("submit_review", usual)) if turn is None else turn
+
+
+@dataclass
+class Channels(Terminal):
+    with_guests: set = field(default_factory=set)
+
+    def readable_in(self, channel):
+        return (channel,) if channel in self.with_guests else ("C1", "C2")
+
+    def show(self, run):
+        pass
+
+
+class Coder:
+    def __init__(self, hub, clone):
+        self.hub, self.clone = hub, clone
+
+    def opens(self, title="Add double", body=None, branch=None, files=None, **how):
+        repos.git(self.clone, "checkout", "--quiet", "-B", branch or f"topic{len(self.hub.issues)}", "trunk")
+        repos.commit(self.clone, files or {"calc.py": DOUBLE}, title)
+        return self.hub.propose("acme/calc", self.clone, title, body, **how)
+
+    def pushes(self, pull, files=None):
+        repos.git(self.clone, "checkout", "--quiet", pull.head)
+        repos.commit(self.clone, files or {"notes.txt": pull.sha})
+        self.hub.push(pull.number, self.clone)
+
+
+class Shop(team.Team):
+    def polls(self, go=True):
+        pulls.catch_up(self.engine)
+        for run in self.runs.values() if go else ():
+            run.drain()
+
+    @property
+    def runs(self):
+        """By the pull request's number."""
+        with self.engine.database.read() as session:
+            rows = session.scalars(select(PullRow).where(PullRow.run_id.is_not(None))).all()
+        return {row.number: Reviewed(self.engine, row.run_id, go=False) for row in rows}
+
+
+class Reviewed(Driver):
+    @property
+    def row(self):
+        with self.engine.view(self.id) as run:
+            return run.row
+
+    @property
+    def subject(self):
+        with self.engine.view(self.id) as run:
+            return run.read(run.subject)
+
+    @property
+    def messages(self):
+        with self.engine.view(self.id) as run:
+            return {name: part.message for name, part in thread(run).items() if part.ready}
+
+
+def said(pull):
+    """The words of its only comment."""
+    (comment,) = pull.comments
+    return comment["body"]

@@ -1,0 +1,49 @@
+from pydantic import SecretStr
+
+from tests.pulls.shop import WRONG, finding, said
+from tests.slack.office import Thread
+from tests.slack.shipping import configured, status
+
+
+def test_a_forks_pull_request_from_the_first_click_to_its_merge(office, start, hub, coder, script):
+    source = {"github": "acme/calc", "review_pull_requests": True}
+    config = configured(office, source, poll_seconds=0.3)
+    start(config=config, github_api_url=hub.url, github_token=SecretStr(hub.token))
+    script.findings = [finding()]
+    pull = coder.opens("Add <!channel> double", fork="mallory/calc")
+    (head,) = office.wait(lambda: office.workspace.messages(office.channel))
+    thread = Thread(office, head.channel, head.ts)
+    office.guest.click(status(thread, "Press Start"), "Start")
+    office.told(office.guest, "Only full members")
+    office.ana.click(status(thread, "Press Start"), "Start")
+    status(thread, "❌ 1 blocker.")
+    status(thread, "The comment on GitHub")
+    thread.card(WRONG, "takes it off the comment")
+    thread.click(office.ana, "Reject", WRONG)
+    status(thread, "No blockers")
+    office.wait(lambda: WRONG not in said(pull))
+
+    before = [message.ts for message in thread.messages]
+    script.summary = "It is the second commit."
+    coder.pushes(pull)
+    office.bo.click(status(thread, f"Press Start to have commit {pull.sha[:7]}"), "Start")
+    thread.says("It is the second commit.")
+    office.wait(lambda: "second commit" in said(pull))
+    assert ([message.ts for message in thread.messages], WRONG in thread.words) == (before, False)
+
+    for words, answer in {
+        "status": "No blockers",
+        "why #1": "reviewed pull request",
+        "review calc#1": "calc#1 has its thread",
+        "review 99": "GitHub refused to show acme/calc#99",
+        "run reviewer some text": "Name a pull request",
+        "run traceability #1": "Traceability is reading calc#1",
+    }.items():
+        office.ana.command(office.channel, f"/countersign {words}")
+        office.told(office.ana, answer)
+    office.guest.command(office.channel, "/countersign review 1")
+    office.wait(lambda: len(office.guest.ephemerals) == 2)
+    office.wait(lambda: any("One agent alone" in m.words for m in office.workspace.messages(office.channel)))
+    hub.merge(pull.number)
+    status(thread, "was merged")
+    assert (len(script.reviews), len(hub.sent("add_comment"))) == (2, 1)
