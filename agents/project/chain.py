@@ -11,11 +11,13 @@ from agents.architecture.diagram_updater import DiagramChange
 from agents.base import Means
 from agents.experiments.records import OpenDecision, Opening
 from agents.meeting import Item, Meeting
-from agents.memory import REPLACING, Memory
+from agents.memory import REPLACING, Entry, Memory
 from agents.project.gaps import Gap, gaps, utc_today
 from agents.project.ticket import Ticket
 from agents.project.work import BUILT_ON, AnyEntry, Work
 from agents.requirements.minutes import Decision
+from agents.review.pull import Pull
+from agents.review.verdict import Verdict
 from agents.ship.plan import Plan
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Task
@@ -66,6 +68,12 @@ class _Walk:
         subject = self._get([entry.origin.id])
         if entry.id != entry.origin.id and subject and isinstance(subject[0].record, Task):
             parents = subject
+        elif isinstance(entry.record, Verdict):
+            parents = self._get(list(entry.record.serves[:1]))
+        elif subject and isinstance(subject[0].record, Pull):
+            parents = self._get(
+                [name for one in self._verdicts(subject[0]) for name in one.record.serves[:1]]
+            )
         elif entry.record.standing:
             parents = subject  # A publication is of its whole meeting.
         else:
@@ -99,7 +107,13 @@ class _Walk:
             return [*self._get(entry.sources("closes")), *waiting]
         built = self._get(entry.sources(BUILT_ON))
         stages = (one for kind in STAGES for one in built if isinstance(one.record, kind))
-        return [*self._get(entry.sources("repeats")), *stages, *self._get(entry.sources("closes"))]
+        reviewed = (
+            one for one in self._memory.drawing_on(entry.id, Verdict) if one.record.serves[0] == entry.id
+        )
+        return [*self._get(entry.sources("repeats")), *stages, *reviewed, *self._get(entry.sources("closes"))]
+
+    def _verdicts(self, pull: AnyEntry) -> list[Entry[Verdict]]:
+        return Work(self._run(pull)).all(Verdict)
 
     def _delivery(self, task: AnyEntry) -> list[AnyEntry]:
         """Its plan, and the latest record of its pull request. Commits and findings only if asked for."""

@@ -10,6 +10,7 @@ from agents.project.ticket import Ticket
 from agents.records import Record
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
+from agents.review.verdict import Verdict
 from agents.ship.plan import Plan
 from agents.ship.pull_request import PullRequest
 from agents.text import clipped
@@ -30,6 +31,10 @@ class Work:
         self._of_origin: defaultdict[str, list[AnyEntry]] = defaultdict(list)
         for entry in self._entries.values():
             self._of_origin[entry.origin.id].append(entry)
+        self._reviewed: defaultdict[str, list[AnyEntry]] = defaultdict(list)
+        for verdict in self.all(Verdict):
+            for served in verdict.record.serves:
+                self._reviewed[served].append(verdict)
 
     def all(self, *kinds: type[R]) -> list[Entry[R]]:
         return _only(self._entries.values(), *kinds)
@@ -57,9 +62,9 @@ class Work:
     def plans(self, entry: AnyEntry) -> list[Entry[Plan]]:
         return [plan for plan in self._shipped(entry, Plan) if plan.state == "approved"]
 
-    def pulls(self, entry: AnyEntry) -> list[Entry[PullRequest]]:
-        """Those that are open or merged."""
-        sent = self._shipped(entry, PullRequest)
+    def pulls(self, entry: AnyEntry) -> list[AnyEntry]:
+        """Those that are open or merged: the bot's own, and people's that it has reviewed."""
+        sent: list[AnyEntry] = [*self._shipped(entry, PullRequest), *self._reviewed.get(entry.id, ())]
         return [pull for pull in sent if pull.placed and pull.placed.status != "closed"]
 
     def _shipped(self, entry: AnyEntry, kind: type[R]) -> list[Entry[R]]:
@@ -74,7 +79,8 @@ class Work:
 def on_record(memory: Memory) -> Work:
     """It holds no drafts, so it may be shown to the whole project."""
     kinds: list[type[Record]] = [Requirement, Decision, Action, Adr, Ticket, Plan]
-    return Work([*memory.approved(*kinds), *memory.placed(Ticket), *memory.placed(PullRequest)])
+    placed: list[type[Record]] = [Ticket, PullRequest, Verdict]
+    return Work([*memory.approved(*kinds), *memory.placed(*placed)])
 
 
 def done(entry: AnyEntry) -> bool:

@@ -9,12 +9,12 @@ from bot.slack.desk import Desk
 from bot.slack.status import lead
 from bot.store import runs
 
-SHOWN = 5
+SHOWN, PULLS = 5, 3
 
 
 def recent_runs(desk: Desk, channels: Collection[str]) -> list[Block]:
     with desk.engine.database.read() as session:
-        recent = runs.recent(session, channels, SHOWN)
+        recent = runs.recent(session, channels, SHOWN) + runs.recent(session, channels, PULLS, pulls=True)
     blocks = []
     for run_id in recent:
         with desk.engine.view(run_id) as run:
