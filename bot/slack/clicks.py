@@ -244,7 +244,7 @@ ACTING: dict[str, Handler] = {
     "ask": _ask_for,
     "waive": lambda c: control.waive(c.desk.engine, c.run.id, int(c.value[0]), c.user),
     "cancel": lambda c: control.cancel(c.desk.engine, c.run.id, c.user),
-    "resume": lambda c: control.resume(c.desk.engine, c.run.id, c.user),
+    "resume": lambda c: control.resume(c.desk.engine, c.run.id, c.user, *c.value),
     "edit": lambda c: c.open(lambda run: modals.edit(c.sheet(run))),
     "explain": lambda c: c.open(lambda run: modals.reason(c.sheet(run), c.user)),
     "add": lambda c: c.open(lambda run: modals.add(run, c.value[0] if c.value else None)),

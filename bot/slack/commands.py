@@ -19,7 +19,7 @@ from bot.engine import control
 from bot.engine.rhythm import BRIEFING, DIGEST
 from bot.engine.run import Refused
 from bot.routing import AnyAgent, agents_in
-from bot.slack import asking, experiments, modals, rhythm, shipping, why
+from bot.slack import asking, experiments, modals, pulls, rhythm, shipping, why
 from bot.slack import blocks as b
 from bot.slack.answering import answering, explanation
 from bot.slack.blocks import Message
@@ -34,6 +34,8 @@ FROM_TEXT = (Meeting, Discussion, Task)
 
 
 def listen(app: App, desk: Desk) -> None:
+    pulls.listen(app, desk, COMMAND)
+
     def traces(command: dict[str, Any]) -> bool:
         return _traced(desk, command) is not None
 

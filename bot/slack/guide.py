@@ -18,6 +18,7 @@ COMMANDS = (
     "`/countersign why REQ-007`  trace a record, ticket, ADR or pull request to what was said\n"
     "`/countersign why`  the project's gaps, and its reports\n"
     "`/countersign experiment`  open a decision that waits for results, or see how they stand\n"
+    "`/countersign review #12`  review a pull request that I passed over, such as an old one or a draft\n"
     "`/countersign run`  try one agent alone, on text that you paste\n"
     "`/countersign forget`  erase a meeting's transcript and drafts\n"
     "If I passed over a file, choose *Read as a transcript* in its message's menu.\n"

@@ -6,6 +6,7 @@ from typing import get_args
 
 from agents.meeting import Meeting, MeetingType
 from agents.requirements.requirement_extractor import Requirement
+from agents.review.pull import Pull
 from agents.text import counted, day
 from bot.engine.amend import addable, has_type
 from bot.engine.budget import spent
@@ -14,6 +15,7 @@ from bot.engine.run import STOPPED, Check, Run
 from bot.engine.sheets import Sheet
 from bot.engine.walk import undermined
 from bot.slack import blocks as b
+from bot.slack import pull_messages
 from bot.slack.blocks import Block, Message
 from bot.slack.forms import menu
 from bot.store.tables import CallRow, StepRow
@@ -27,6 +29,8 @@ def status(run: Run, sheets: Sequence[Sheet]) -> Message:
     about = "  ·  ".join((run.subject.name, b.clip(face.text, 200), *face.labels))
     if run.row.state == "forgotten":
         return Message(headline, [b.section(b.plain(headline))])
+    if isinstance(subject, Pull):
+        return pull_messages.head(run, subject, headline, _buttons(run))
     if subject.standing:
         return Message(face.text, [b.rich(b.paragraph(b.words(face.text, "bold")), *map(_line, face.points))])
     blocks = [b.rich(b.paragraph(b.words(headline, "bold"), b.words(f"\n{about}")))]
@@ -55,6 +59,8 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
     # A stale card can't be approved, so it is nothing to review.
     states = Counter(row.state for row in cards if row.state != "open" or not run.stale(row))
     stopped = sum(step.state in STOPPED for step in run.steps())
+    if isinstance(pull := run.read(run.subject), Pull) and run.row.state != "forgotten":
+        return pull_messages.lead(run, pull)
     match run.row.state:
         case "forgotten":
             kept = counted(states["approved"], "approved record stays", "approved records stay")
@@ -116,10 +122,16 @@ def _type(run: Run, meeting: Meeting) -> Block:
     }
 
 
+def start_button(run: Run) -> Block:
+    """On a pull request it covers only the commit that was shown."""
+    shown = [run.subject.hash] if run.subject.kind == Pull.kind else []
+    label = "Start" if run.row.state == "waiting" else "Resume"
+    return b.button(label, "resume", run.row.id, *shown, style="primary")
+
+
 def _buttons(run: Run) -> list[Block]:
     if run.row.state != "active":
-        label = "Start" if run.row.state == "waiting" else "Resume"
-        return [b.button(label, "resume", run.row.id, style="primary")]
+        return [start_button(run)]
     cancel = b.button("Cancel", "cancel", run.row.id)
     if run.working():
         return [cancel]

@@ -10,12 +10,13 @@ from agents.meeting import Item
 from agents.project.standup import RollCall
 from agents.records import Record
 from agents.text import counted
+from bot.engine import verdicts
 from bot.engine.amend import addable
 from bot.engine.run import STOPPED, WORKING, Check, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.routing import agents_in
 from bot.slack import blocks as b
-from bot.slack import decision_messages
+from bot.slack import decision_messages, pull_messages
 from bot.slack.attachments import Attachment
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import body, card
@@ -51,6 +52,8 @@ def thread(run: Run) -> dict[str, Part]:
     if isinstance(run.read(run.subject), Opening) and (head := decision_messages.decision(run)):
         outcomes = {APART + name: Part(message) for name, message in decision_messages.outcomes(run)}
         return {STATUS: Part(head), **outcomes, **dict([*_pages(run, Publication, cards), *_stops(run)])}
+    if verdicts.pull_of(run) and run.row.state != "forgotten":
+        return _of_pull(run, sheets, cards)
     if run.row.occasion:
         return _bare(run, cards)
     kinds = [kind for kind in run.routing.kinds.values() if any(type(s.record) is kind for s in cards)]
@@ -83,6 +86,21 @@ def _bare(run: Run, cards: Sequence[Sheet]) -> dict[str, Part]:
     if not parts and run.working():
         parts.append(Part(b.notice("⏳ Working on it."), ready=False))
     return {f"page {number}" if number else STATUS: part for number, part in enumerate(parts)}
+
+
+def _of_pull(run: Run, sheets: Sequence[Sheet], cards: Sequence[Sheet]) -> dict[str, Part]:
+    """Nothing is posted until there is something to act on. Later pushes redraw the same messages."""
+    ready = not run.ended and (verdicts.settled(run) or run.row.state != "active")
+    order = [row for step in run.steps(run.first_leg) for row in verdicts.cards_of(run, step)]
+    pages = _paged(run, sorted((s for s in cards if s.row in order), key=lambda s: order.index(s.row))) or [
+        []
+    ]
+    parts = {STATUS: Part(status(run, sheets), ready)}
+    for number, page in enumerate(pages, 1):
+        parts[f"cards {number}"] = Part(
+            pull_messages.page(run, page, number, len(pages)), ready and bool(page)
+        )
+    return parts
 
 
 def _heading(run: Run, title: str) -> list[Block]:

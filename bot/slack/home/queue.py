@@ -12,7 +12,7 @@ from bot.engine.sheets import Sheets
 from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.blocks import Block
-from bot.slack.status import lead
+from bot.slack.status import lead, start_button
 from bot.slack.thread import trouble
 
 THREADS = 10
@@ -73,8 +73,7 @@ def _items(engine: Engine, run_id: int) -> list[list[Block]]:
 
 def _waiting_in(run: Run) -> Iterator[list[Block]]:
     if run.row.state == "waiting":
-        start = b.button("Start", "resume", run.row.id, style="primary")
-        yield [b.section(b.plain(lead(run, ())), start)]
+        yield [b.section(b.plain(lead(run, ())), start_button(run))]
     yield from (trouble(run, step) for step in agenda.stopped_steps(run))
     sheets, gates = Sheets(run), (row for row in run.records.values() if row.waits_since)
     for row in sorted(gates, key=lambda row: (row.waits_since, row.place)):
