@@ -15,7 +15,7 @@ from agents.memory import Memory, Origin
 from agents.outlook import Outlook
 from agents.records import Ask, Note, Person, Record, Ref, Saved
 from agents.tools import Progress, Tool
-from agents.tracker import Tracker
+from agents.tracker import Issues, Tracker
 from agents.transcript import Transcript
 from agents.workshop import Repository
 
@@ -141,6 +141,9 @@ class Context(Protocol):
 
     def tracker(self) -> Tracker | None:
         """Where the project's tickets go, if anywhere."""
+
+    @property
+    def issues(self) -> Issues: ...
 
     def archive(self) -> Archive:
         """Where the project's records go."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol, Self
 
 from pydantic import BaseModel, model_validator
@@ -69,6 +70,22 @@ class Form(BaseModel, frozen=True):
     """Those that are required and have no default, and any of priority, assignee and due date."""
     labelled: bool = True
     """Whether a new issue can be given labels."""
+
+
+@dataclass(frozen=True)
+class Issue:
+    key: str
+    url: str
+    title: str
+    description: str
+
+
+class Issues(Protocol):
+    def key_of(self, name: str, repository: str) -> str | None:
+        """TASK-12 or acme/api#7, if the name is of this project's. #7 is of that repository."""
+
+    def read(self, key: str) -> Issue | None:
+        """As it now stands. None if there is none that this channel may see."""
 
 
 class Tracker(Protocol):

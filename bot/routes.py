@@ -29,7 +29,9 @@ from agents.requirements.minutes import Action, Decision, minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement, requirement_extractor
 from agents.requirements.stale_detector import stale_detector
+from agents.review.pull import Pull
 from agents.review.reviewer import reviewer
+from agents.review.verdict import Verdict
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
 from agents.ship.plan import Plan
@@ -39,6 +41,7 @@ from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending, Feedback, Task
 from agents.ship.tester import tester
 from bot.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing, always, if_warned
+from bot.services.commenting import Commenting
 from bot.services.delivery import Delivery
 from bot.services.filing import Filing
 from bot.services.publishing import Publishing
@@ -78,6 +81,7 @@ ROUTING = Routing(
         Task: [clarifier, planner],
         Approved(Plan): [Each(implementer, "tasks"), FIX, pr_writer],
         Approved(Feedback): [implementer, FIX, pr_writer],
+        Pull: [(reviewer, traceability)],
     },
     gates={
         Requirement: always,
@@ -92,7 +96,13 @@ ROUTING = Routing(
         PullRequest: if_warned,
         Feedback: always,
     },
-    writes={Ticket: Filing(), Publication: Publishing(), DiagramChange: Redrawing(), PullRequest: Delivery()},
+    writes={
+        Ticket: Filing(),
+        Publication: Publishing(),
+        DiagramChange: Redrawing(),
+        PullRequest: Delivery(),
+        Verdict: Commenting(),
+    },
     news=[Ending],
     long=[Task],
 )

@@ -162,7 +162,7 @@ class Routing:
     def kinds(self) -> dict[str, type[Record]]:
         subjects = filter(None, map(_begins_with, self.routes))
         products = [kind for agent in self.agents.values() for kind in agent.produces]
-        return {kind.kind: kind for kind in (*subjects, *products, *self.gates, *self.news)}
+        return {kind.kind: kind for kind in (*subjects, *products, *self.gates, *self.writes, *self.news)}
 
     @cached_property
     def _by_name(self) -> dict[str, Route]:

@@ -10,6 +10,7 @@ from sqlalchemy import update
 from agents.base import Checker, Failure, NeedsModel, NothingToDo
 from agents.memory import Making
 from agents.records import Ask, Ref, Saved
+from agents.review.pull import Pull
 from agents.tools import LimitReached
 from bot.engine.budget import OverBudget
 from bot.engine.context import StepContext
@@ -20,6 +21,7 @@ from bot.engine.results import Outcome, save
 from bot.engine.run import UNDECIDED, WORKING, Run
 from bot.engine.sheets import checks
 from bot.engine.walk import WRITE, overtaken
+from bot.services.tickets import Gone
 from bot.store.tables import CallRow, IntentRow, StepRow
 
 log = logging.getLogger(__name__)
@@ -111,7 +113,8 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
                 drafts if checker else subject.record, context
             )
         except NeedsModel as refusal:
-            return Outcome("skipped" if checker else "declined" if agent.optional else "failed", str(refusal))
+            optional = agent.optional or isinstance(subject.record, Pull)
+            return Outcome("skipped" if checker else "declined" if optional else "failed", str(refusal))
         except NothingToDo as why:
             return Outcome("idle", str(why) or None)
         if isinstance(result, Ask):
@@ -152,7 +155,11 @@ def _writing(engine: Engine, run: Run, step: StepRow) -> Job:
         if intent.receipt and intent.content != effect.ref.hash:
             confirm()
             ledger.updated(intent, None)
-            intent.receipt = write.update(outside, effect.record, intent.receipt)
+            try:
+                intent.receipt = write.update(outside, effect.record, intent.receipt)
+            except Gone:
+                ledger.release(intent)
+                return job()
             ledger.updated(intent, effect.ref.hash, intent.receipt)
         return Outcome("done", intent.receipt)
 

@@ -8,6 +8,7 @@ from agents.base import Draft, Failure, Remark, Reply, Result, Tier
 from agents.meeting import Meeting
 from agents.model import Claude, LoopLimits, Prompt
 from agents.records import Person, Record, Ref, Saved
+from agents.review.pull import Pull
 from agents.tools import Progress, Tool
 from agents.tracker import Tracker
 from agents.transcript import Transcript
@@ -17,6 +18,7 @@ from bot.engine.cases import ProjectCases
 from bot.engine.core import Engine
 from bot.engine.entries import origin_of
 from bot.engine.memory import ProjectMemory
+from bot.engine.named_issues import ProjectIssues
 from bot.engine.notebook import StepNotebook
 from bot.engine.outlook import ChannelOutlook
 from bot.engine.run import Run
@@ -71,6 +73,7 @@ class StepContext:
         self.cases = ProjectCases(engine, self._channel)
         self.has, self.repositories = run.project.has, list(run.project.repositories)
         self._run, self._outside = run.row, engine.outside(self._channel, self._notebook.alive)
+        self.issues = ProjectIssues(self._outside, self.memory)
 
     @property
     def meeting(self) -> Meeting:
@@ -110,7 +113,10 @@ class StepContext:
         return [self._engine.routing.kinds[kind].model_validate(body) for kind, body in past]
 
     def repository(self, name: str) -> Repository:
-        return self._outside.repository(name)
+        repository = self._outside.repository(name)
+        if isinstance(self.origin, Pull) and self.origin.repository == name:
+            repository.mirror.fetch_pull(self.origin.number, self.origin.head)
+        return repository
 
     def takes_meeting_text(self, repository: str) -> bool:
         return self._outside.takes_meeting_text(repository)

@@ -1,7 +1,7 @@
 """What a person can do to a run as a whole: start it, send a step round again, cancel, resume, forget."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import select
 
@@ -28,8 +28,9 @@ def start(
     subject: Record,
     transcript: Transcript | None = None,
     only: AnyAgent | None = None,
+    also: Callable[[Run], None] = lambda _: None,
 ) -> int:
-    """Set off the subject's route, or `only` that agent."""
+    """Set off the subject's route, or `only` that agent. `also` is done in the same commit."""
     row.held = subject.date if isinstance(subject, Meeting) else dt.datetime.now(dt.UTC).date()
     row.occasion = isinstance(subject, Occasion)
     with engine.change(row) as run:
@@ -42,6 +43,7 @@ def start(
                 run.add(
                     draft, RecordRow(leg_id=leg.id, state="checking", author=row.started_by, offline=False)
                 )
+        also(run)
         run.log(row.started_by, "started", saved.name)
     return row.id
 
@@ -122,11 +124,13 @@ def cancel(engine: Engine, run_id: int, by: str) -> None:
         run.log(by, "cancelled", run.subject.name)
 
 
-def resume(engine: Engine, run_id: int, by: str) -> None:
-    """Go on after Cancel, or let an outsider's upload start."""
+def resume(engine: Engine, run_id: int, by: str, shown: str | None = None) -> None:
+    """Go on after Cancel, or let an outsider's upload start. `shown` is the hash of the subject they saw."""
     with engine.change(run_id) as run:
         if run.row.state not in ("waiting", "cancelled"):
             raise Refused(f"This run is already {run.row.state}.")
+        if shown and shown != run.subject.hash:
+            raise Refused(f"{run.subject.name} has changed since that was drawn. Look at it again first.")
         if run.long and not (run.manual or run.row.content):
             raise Refused("This task has been started again since, in another thread.")
         run.row.state, run.row.stopped_by = "active", None

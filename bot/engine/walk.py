@@ -7,7 +7,7 @@ from itertools import count
 
 from agents.base import Checker
 from agents.records import Record, digest
-from bot.engine import evidence, issues
+from bot.engine import evidence, issues, verdicts
 from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Check, Refused, Run
 from bot.engine.sheets import Sheets, checks
 from bot.routing import AnyAgent, Each, Fix, Route, agents_in, side_by_side
@@ -42,6 +42,10 @@ def proceed(run: Run) -> None:
         evidence.pass_on(run)
         evidence.keep_grounds(run)
         _follow(run)
+        if run.row.state != "forgotten" and (reviewed := verdicts.pull_of(run)):
+            if not run.first_leg.finished:
+                _walk(run, run.first_leg)  # First, as a verdict must not leave out a step that is to start.
+            verdicts.keep_up(run, reviewed)
         for row in list(run.records.values()):
             if type(run.read(row)) in run.routing.writes and run.stands(run.saved(row).ref):
                 _write(run, row)

@@ -30,6 +30,10 @@ class Unconfirmed(Exception):
     """A write was sent, and may or may not have been carried out."""
 
 
+class Gone(Exception):
+    """What was to be updated has surely been deleted, and is to be created again."""
+
+
 class Refusal(Failure):
     """The service answered, and did nothing."""
 

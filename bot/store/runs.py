@@ -9,13 +9,18 @@ from bot.store.tables import IntentRow, RecordRow, RunRow
 
 BOARD = "board "
 """Begins the origin of a run that holds a project's reports, and that nobody counts as a meeting."""
+PULL = "pull "
+"""Begins the origin of a run that reviews someone's pull request."""
 
+_IS_PULL = func.coalesce(RunRow.origin, "").startswith(PULL)
 _IS_BOARD = func.coalesce(RunRow.origin, "").startswith(BOARD)
 _IS_WORK = ~_IS_BOARD & ~RunRow.occasion
 
 
-def recent(session: Session, channels: Collection[str], limit: int) -> list[int]:
+def recent(session: Session, channels: Collection[str], limit: int, pulls: bool = False) -> list[int]:
+    """Pull requests are listed apart, or they would crowd out the meetings."""
     live = select(RunRow.id).where(RunRow.channel.in_(channels), RunRow.state != "forgotten", _IS_WORK)
+    live = live.where(_IS_PULL if pulls else ~_IS_PULL)
     return list(session.scalars(live.order_by(RunRow.id.desc()).limit(limit)))
 
 
@@ -39,6 +44,7 @@ def first_starters(session: Session, but: Collection[str]) -> dict[str, str]:
     """For each other channel that has a meeting, a task or any gate, who started the first."""
     counts = _IS_WORK | exists().where(RecordRow.run_id == RunRow.id, RecordRow.gate)
     first = select(func.min(RunRow.id)).where(RunRow.channel.not_in(but), counts).group_by(RunRow.channel)
+    first = first.where(~_IS_PULL)  # No person started it, so there is nobody's time zone to go by.
     return dict(session.execute(select(RunRow.channel, RunRow.started_by).where(RunRow.id.in_(first))).all())
 
 

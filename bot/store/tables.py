@@ -311,6 +311,33 @@ class ProposalRow(Row):
     """Open, merged or closed."""
 
 
+class WatchRow(Row):
+    """A repository whose pull requests have been looked over, for this channel's project."""
+
+    __tablename__ = "watches"
+
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    repo: Mapped[str] = mapped_column(primary_key=True)
+    """acme/api, in lower case."""
+
+
+class PullRow(Row):
+    """Someone's pull request, as it was last seen."""
+
+    __tablename__ = "pulls"
+
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    repo: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"))
+    """None if it was passed over as old."""
+    gist: Mapped[str]
+    """A hash of all that its review depends on."""
+    open: Mapped[bool]
+    put_off: Mapped[bool] = mapped_column(default=False)
+    """Its review starts once the pushes have stopped, and others have made room."""
+
+
 class VectorRow(Row):
     """A record's meaning, as the similarity model has it."""
 

@@ -75,6 +75,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("channel", name=op.f("pk_standups")),
     )
     op.create_table(
+        "watches",
+        sa.Column("channel", sa.String(), nullable=False),
+        sa.Column("repo", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("channel", "repo", name=op.f("pk_watches")),
+    )
+    op.create_table(
         "audit",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
@@ -221,6 +227,18 @@ def upgrade() -> None:
         sa.Column("state", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_proposals_run_id")),
         sa.PrimaryKeyConstraint("archive", "run_id", name=op.f("pk_proposals")),
+    )
+    op.create_table(
+        "pulls",
+        sa.Column("channel", sa.String(), nullable=False),
+        sa.Column("repo", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("gist", sa.String(), nullable=False),
+        sa.Column("open", sa.Boolean(), nullable=False),
+        sa.Column("put_off", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_pulls_run_id")),
+        sa.PrimaryKeyConstraint("channel", "repo", "number", name=op.f("pk_pulls")),
     )
     op.create_table(
         "steering",
