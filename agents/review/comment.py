@@ -55,7 +55,7 @@ def _part(part: Part, shown: bool, public: bool) -> Iterator[str]:
     # A cause may name a host, a budget or a model's own words.
     said = ("" if public else part.cause, part.summary if shown else "")
     yield " ".join(filter(None, (f"- **{_text(part.title)}:** {part.tally}.", *map(_prose, said))))
-    if not (public and part.reads_records):
+    if shown or part.warns_by_code:
         yield from (f"  - ⚠️ {_text(warning)}" for warning in part.left_out)
     if shown:
         yield from (f"  - {aside.id} ({aside.standing}): {_text(aside.text)}" for aside in part.asides)

@@ -48,6 +48,8 @@ class Part(BaseModel, frozen=True):
     asides: tuple[Aside, ...] = ()
     reads_records: bool = True
     """Whether the agent is given the project's records even when the pull request names none."""
+    warns_by_code: bool = False
+    """Whether `left_out` surely holds none of a model's words."""
 
     @property
     def whole(self) -> bool:

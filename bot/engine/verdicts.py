@@ -34,6 +34,7 @@ def stored(run: Run) -> RecordRow | None:
 
 def keep_up(run: Run, pull: Pull) -> None:
     """Until the new commit's is ready, the last verdict is stale, and so is not written."""
+    _carry_over(run)
     source = run.project.repositories.get(pull.repository)
     if not (source and source.github and settled(run)):
         return
@@ -43,6 +44,14 @@ def keep_up(run: Run, pull: Pull) -> None:
     elif row.hash != verdict.hash:
         run.session.execute(delete(RevisionRow).filter_by(record_id=row.id))
         records.revise(run.session, row, verdict, author=None)
+
+
+def _carry_over(run: Run) -> None:
+    """A card that comes back unchanged after a push is not decided twice."""
+    for row in run.records.values():
+        last = row.reviews[-1] if row.state == "open" and row.reviews else None
+        if last and last.hash == row.hash and last.verdict != "reopened" and not run.read(row).on_reject:
+            row.state, row.waits_since = last.verdict, None
 
 
 def cards_of(run: Run, step: StepRow) -> list[RecordRow]:
@@ -105,6 +114,7 @@ def _part(run: Run, step: StepRow) -> Part:
             if not isinstance(record, Review | Finding | Trace) and (row.gate or row.state != "rejected")
         ),
         reads_records=step.agent not in READ_ONLY_CODE,
+        warns_by_code=step.agent == "reviewer",
     )
 
 

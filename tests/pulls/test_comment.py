@@ -52,6 +52,12 @@ def test_outside_text_stays_text():
     assert not re.search(r"[<\[@]|://|www\.|#\d|\n# ", unescaped)
 
 
+def test_in_public_a_warning_that_a_model_may_have_worded_is_only_counted():
+    parts = part(left_out=("Not read: big.txt",), warns_by_code=True), part(left_out=("The zeppelin doc.",))
+    body = comment(verdict(*parts, told=True), public=True)
+    assert (body.count("some left out"), "big.txt" in body, "zeppelin" in body) == (2, True, False)
+
+
 def test_a_long_review_fits_with_its_blockers_first_and_says_what_is_cut():
     nits = [point("語*" * 600, blocks=False)] * 100
     body = comment(verdict(part(*nits), part(point("The one that matters."))), public=False)
@@ -86,6 +92,7 @@ def test_a_deleted_comment_stays_away_until_there_is_news(shop, coder, hub):
         assert pull.sha[:7] in said(pull)
 
 
+@pytest.mark.long
 def test_a_comment_that_fails_says_so_in_slack_and_lost_access_is_no_deletion(shop, coder, hub):
     pull = coder.opens()
     shop.polls()

@@ -101,6 +101,7 @@ def test_turning_it_on_reviews_only_the_latest_few(shop_with, coder, hub):
     assert old.comments and recent[0].comments
 
 
+@pytest.mark.long
 def test_turning_it_on_again_passes_over_what_was_opened_meanwhile(shop, shop_with, coder):
     shop_with({"review_pull_requests": False}).polls()
     coder.opens().updated -= 30 * 86_400
@@ -108,6 +109,7 @@ def test_turning_it_on_again_passes_over_what_was_opened_meanwhile(shop, shop_wi
     assert shop.runs == {}
 
 
+@pytest.mark.long
 def test_only_a_few_are_reviewed_at_once_and_none_is_lost(shop, coder, hub):
     copies(hub, coder.opens(), 4)
     shop.polls(go=False)
@@ -160,6 +162,7 @@ def test_closing_ends_it_and_reopening_goes_on_in_the_same_run(shop, coder, hub)
     assert [one.route for one in hub.requests] == ["list_pulls"]
 
 
+@pytest.mark.long
 def test_a_forgotten_review_is_not_begun_again(shop, coder):
     pull = coder.opens()
     shop.polls()

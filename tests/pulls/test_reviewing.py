@@ -117,6 +117,7 @@ def test_a_failure_is_shown_as_one_until_a_retry_mends_it(shop, coder, script):
     assert "failed" not in said(pull) and "✅ No blockers." in said(pull)
 
 
+@pytest.mark.long
 def test_what_was_left_out_is_said(shop, coder):
     pull = coder.opens(files={"data.txt": "a line of data\n" * 15_000})
     shop.polls()
@@ -126,6 +127,8 @@ def test_what_was_left_out_is_said(shop, coder):
 class Trial(Record, frozen=True):
     kind, prefix, plural = "trial", "TRY", "Trials"
 
+    wording: str
+
     def card(self):
         return Card("The new prompt does worse on the zeppelin meeting.")
 
@@ -134,7 +137,7 @@ class Trier(Agent):
     name, group, title, produces = "trier", "review", "Prompts", (Trial,)
 
     def run(self, subject, ctx):
-        return [Trial()]
+        return [Trial(wording=subject.title)]
 
 
 def test_a_gate_holds_up_no_comment_and_is_listed_in_it(shop_with, coder, hub):
@@ -148,7 +151,11 @@ def test_a_gate_holds_up_no_comment_and_is_listed_in_it(shop_with, coder, hub):
     assert "TRY-001 approved" in said(pull) and "zeppelin" not in said(pull)
     coder.pushes(pull)
     shop.polls()
-    assert "TRY-001 waits for approval" in said(pull)
+    assert "TRY-001 approved" in said(pull) and pull.sha[:7] in said(pull)
+    pull.title = "Another wording"
+    coder.pushes(pull)
+    shop.polls()
+    assert "TRY-002 waits for approval" in said(pull) and "TRY-001" not in said(pull)
     hub.merge(pull.number)
     shop.polls()
     assert shop.runs[1].texts("trial") == []

@@ -78,6 +78,7 @@ def test_a_requirement_that_is_withdrawn_and_then_forgotten_leaves_the_comment(s
     assert not any(SECRET in words for words in (*bodies, said(pull)))
 
 
+@pytest.mark.long
 def test_each_gap_is_named(shop, coder, site):
     site.add_issue("HR-1", "Salaries")
     changed, withdrawn = shop.files(), shop.files(requirement("Exports are logged."))
@@ -97,6 +98,7 @@ def test_each_gap_is_named(shop, coder, site):
         assert gap in said(pull) and "Salaries" not in said(pull)
 
 
+@pytest.mark.long
 def test_naming_a_ticket_afterwards_reviews_it_again_and_a_tracker_that_is_down_is_a_failure(
     shop, coder, hub
 ):
