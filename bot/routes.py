@@ -31,7 +31,9 @@ from agents.requirements.requirement_extractor import Requirement, requirement_e
 from agents.requirements.stale_detector import stale_detector
 from agents.review.prompt_change import PromptChange
 from agents.review.prompt_regression import prompt_regression
+from agents.review.pull import Pull
 from agents.review.reviewer import reviewer
+from agents.review.verdict import Verdict
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
 from agents.ship.plan import Plan
@@ -42,6 +44,7 @@ from agents.ship.task import Ending, Feedback, Task
 from agents.ship.tester import tester
 from agents.wordings import PromptEdit, PromptNotice
 from bot.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing, always, if_warned
+from bot.services.commenting import Commenting
 from bot.services.delivery import Delivery
 from bot.services.filing import Filing
 from bot.services.publishing import Publishing
@@ -82,6 +85,7 @@ ROUTING = Routing(
         Task: [clarifier, planner],
         Approved(Plan): [Each(implementer, "tasks"), FIX, pr_writer],
         Approved(Feedback): [implementer, FIX, pr_writer],
+        Pull: [(reviewer, traceability)],
     },
     gates={
         Requirement: always,
@@ -97,7 +101,13 @@ ROUTING = Routing(
         PullRequest: if_warned,
         Feedback: always,
     },
-    writes={Ticket: Filing(), Publication: Publishing(), DiagramChange: Redrawing(), PullRequest: Delivery()},
+    writes={
+        Ticket: Filing(),
+        Publication: Publishing(),
+        DiagramChange: Redrawing(),
+        PullRequest: Delivery(),
+        Verdict: Commenting(),
+    },
     news=[Ending, PromptNotice],
     long=[Task],
 )
