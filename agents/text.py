@@ -13,6 +13,11 @@ def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
+def short(hash: str) -> str:
+    """A commit, or a version of a prompt."""
+    return hash[:8]
+
+
 def lasting(seconds: float) -> str:
     hours = int(seconds // 3600)
     return (

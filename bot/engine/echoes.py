@@ -30,12 +30,12 @@ def erase(run: Run, erased: Collection[str]) -> None:
 
 def less_erased(run: Run, record: Record) -> Record:
     """A meeting may have been forgotten while an agent was reading it."""
-    if not (erased := [name for name in record.draws_on if _is_erased(run, name)]):
+    if not (erased := [name for name in record.draws_on if is_erased(run, name)]):
         return record
     run.session.execute(delete(ReplyRow).filter_by(run_id=run.row.id))
     return record.without(erased)
 
 
-def _is_erased(run: Run, name: str) -> bool:
+def is_erased(run: Run, name: str) -> bool:
     row = run.web.row(name)
     return not row or (row.state == "given" and run.session.get_one(RunRow, row.run_id).state == "forgotten")

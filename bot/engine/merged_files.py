@@ -11,6 +11,7 @@ from agents.knowledge.page_reader import Page, Unreadable, fields_of, wording
 from agents.memory import IN_GIT
 from agents.records import Mention, Record
 from agents.text import clipped
+from bot.engine import verdicts
 from bot.engine.decide import set_off
 from bot.engine.run import Run
 from bot.engine.sheets import Sheets
@@ -97,8 +98,10 @@ def _take_edit(run: Run, page_row: PageRow, copy: Copy, by: str) -> None:
         # The file no longer says what is on record, so that has to be offered again.
         page_row.offered = None
     else:
+        before = row.body
         records.revise(run.session, row, edited, by)
         row.author, notes = by, list(Sheets(run).undecided(row).notes)
+        verdicts.edited(run, row, before, by)
         row.reviews.append(
             ReviewRow(hash=row.hash, shown=copy.blob, notes=notes, warnings=[], verdict="approved", by=by)
         )

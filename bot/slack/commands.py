@@ -25,7 +25,7 @@ from bot.slack.answering import answering, explanation
 from bot.slack.blocks import Message
 from bot.slack.desk import Desk
 from bot.slack.guide import manual
-from bot.slack.overview import recent_runs
+from bot.slack.overview import overview
 from bot.store import runs
 from bot.store.tables import RecordRow, RunRow
 
@@ -83,7 +83,7 @@ def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
         case "help", _:
             return manual(offline=desk.engine.claude is None)
         case "status", _:
-            return Message("This channel's runs", recent_runs(desk, [channel]))
+            return overview(desk, channel, user)
         case "schedule", _:
             desk.require_runner(channel, user)
             desk.api.call("views.open", trigger_id=trigger, view=rhythm.form(desk, channel, user))

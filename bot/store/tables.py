@@ -213,7 +213,20 @@ class CaseRow(Row):
     """What a person made of an agent's draft. Forgetting its meeting erases only the words."""
 
     __tablename__ = "cases"
-    __table_args__ = (Index(None, "channel", "agent", "at"),)
+    # The figures are read from this index alone.
+    __table_args__ = (
+        Index(
+            "ix_cases_figures",
+            "stands",
+            "agent",
+            "prompt",
+            "offline",
+            "seconds",
+            "outcome",
+            "channel",
+            "step_id",
+        ),
+    )
 
     id: Mapped[Id]
     run_id: Mapped[RunId]
@@ -223,12 +236,18 @@ class CaseRow(Row):
     step_id: Mapped[int | None]
     agent: Mapped[str]
     prompt: Mapped[str | None]
+    offline: Mapped[bool] = mapped_column(default=False)
+    meeting: Mapped[str | None]
     outcome: Mapped[str]
+    """As `Case.outcome`, or "reopened"."""
+    stands: Mapped[bool] = mapped_column(default=True)
+    """Whether it is the last word on its draft, and a word on the agent. No other is counted."""
+    erased: Mapped[bool] = mapped_column(default=False)
     drafted: Mapped[dict[str, Any] | None]
     kept: Mapped[dict[str, Any] | None]
     reason: Mapped[str | None]
     seconds: Mapped[float | None]
-    """From its card opening to this."""
+    """From its card opening to the first word on that draft."""
     by: Mapped[str]
     at: Mapped[Now]
 
@@ -309,6 +328,20 @@ class ProposalRow(Row):
     """The commit last pushed."""
     state: Mapped[str]
     """Open, merged or closed."""
+
+
+class RedCheckRow(Row):
+    """A check that has failed on a default branch, and has not passed since."""
+
+    __tablename__ = "red_checks"
+
+    watched: Mapped[str] = mapped_column(primary_key=True)
+    """The project and the repository."""
+    name: Mapped[str] = mapped_column(primary_key=True)
+    origin: Mapped[str]
+    """Of the run that triages it, which the checks of one breakage share."""
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"))
+    """None until that has started."""
 
 
 class VectorRow(Row):

@@ -97,7 +97,11 @@ def upgrade() -> None:
         sa.Column("step_id", sa.Integer(), nullable=True),
         sa.Column("agent", sa.String(), nullable=False),
         sa.Column("prompt", sa.String(), nullable=True),
+        sa.Column("offline", sa.Boolean(), nullable=False),
+        sa.Column("meeting", sa.String(), nullable=True),
         sa.Column("outcome", sa.String(), nullable=False),
+        sa.Column("stands", sa.Boolean(), nullable=False),
+        sa.Column("erased", sa.Boolean(), nullable=False),
         sa.Column("drafted", sa.JSON(), nullable=True),
         sa.Column("kept", sa.JSON(), nullable=True),
         sa.Column("reason", sa.String(), nullable=True),
@@ -107,7 +111,12 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_cases_run_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_cases")),
     )
-    op.create_index(op.f("ix_cases_channel_agent_at"), "cases", ["channel", "agent", "at"], unique=False)
+    op.create_index(
+        "ix_cases_figures",
+        "cases",
+        ["stands", "agent", "prompt", "offline", "seconds", "outcome", "channel", "step_id"],
+        unique=False,
+    )
     op.create_index(op.f("ix_cases_record"), "cases", ["record"], unique=False)
     op.create_index(op.f("ix_cases_run_id"), "cases", ["run_id"], unique=False)
     op.create_table(
@@ -221,6 +230,15 @@ def upgrade() -> None:
         sa.Column("state", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_proposals_run_id")),
         sa.PrimaryKeyConstraint("archive", "run_id", name=op.f("pk_proposals")),
+    )
+    op.create_table(
+        "red_checks",
+        sa.Column("watched", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_red_checks_run_id")),
+        sa.PrimaryKeyConstraint("watched", "name", name=op.f("pk_red_checks")),
     )
     op.create_table(
         "steering",
