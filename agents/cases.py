@@ -27,8 +27,13 @@ class Case:
     """As the person left it, unless they rejected it."""
     reason: str | None
     at: float
+    meeting: str | None = None
+    """MTG-001, if it came of one. Whatever repeats the case's words draws on that."""
 
 
 class Cases(Protocol):
     def latest(self, limit: int, agent: str | None = None) -> Sequence[Case]:
-        """The project's, newest first: the last word on each record, unless its meeting is forgotten."""
+        """The project's, newest first: the last word on each draft, unless its words have been erased."""
+
+    def corrections(self, limit: int) -> Sequence[Case]:
+        """Those of them in which a model got one of this channel's meetings wrong."""

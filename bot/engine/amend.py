@@ -5,7 +5,7 @@ from typing import Any
 
 from agents.meeting import Item, Meeting, MeetingType
 from agents.records import Editable, Person, Record
-from bot.engine import ties
+from bot.engine import ties, verdicts
 from bot.engine.core import Engine
 from bot.engine.decide import Outdated, Seen, as_seen, existing
 from bot.engine.reroute import reroute
@@ -42,8 +42,10 @@ def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: s
         changes = {name: changes[name] for name in editable(type(sheet.record)) if name in changes}
         if all(value == getattr(sheet.record, name) for name, value in changes.items()):
             return
+        before = row.body
         records.revise(run.session, row, sheet.record.edited(changes), by)
         row.state, row.author = "open", by
+        verdicts.edited(run, row, before, by)
         for name, value in changes.items():
             was = getattr(sheet.record, name)
             # The same name with another user says whom that name means.
@@ -61,6 +63,7 @@ def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
     with engine.change(run_id) as run:
         row = existing(run, name)
         if row.state == "aside":
+            verdicts.restored(run, row, by)
             row.restored = True
             run.log(by, "restored", name)
 
@@ -83,6 +86,7 @@ def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -
         if twin and twin.kind == kind:
             raise Refused(f"That has already been added, as {twin.name}.")
         row = run.add(record, RecordRow(leg_id=run.first_leg.id, state="checking", author=by, offline=False))
+        verdicts.added(run, row, by)
         run.log(by, "added", row.name)
     return row.name
 
@@ -102,6 +106,7 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
                 row.checked_as = checked_as
                 row.state = "open" if row.state == "approved" else row.state
         ties.redate(run, day)
+        verdicts.redated(run, day)
         run.log(by, "dated", run.subject.name)
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, select
 
 from agents.cases import Case, Outcome
 from agents.records import Record
 from bot.engine.core import Engine
-from bot.store.tables import CaseRow, RunRow
+from bot.engine.run import Check
+from bot.store.tables import CaseRow
 
 
 @dataclass(frozen=True)
@@ -18,19 +19,25 @@ class ProjectCases:
     channel: str
 
     def latest(self, limit: int, agent: str | None = None) -> Sequence[Case]:
-        channels, kinds = self.engine.settings.project(self.channel).channels, self.engine.routing.kinds
-        last = select(func.max(CaseRow.id)).where(CaseRow.channel.in_(channels)).group_by(CaseRow.record)
-        query = select(CaseRow).where(CaseRow.id.in_(last), CaseRow.kind.in_(kinds))
-        query = (query.filter_by(agent=agent) if agent else query).join(RunRow)
+        channels = self.engine.settings.project(self.channel).channels
+        return self._find(limit, CaseRow.channel.in_(channels), *([CaseRow.agent == agent] if agent else []))
+
+    def corrections(self, limit: int) -> Sequence[Case]:
+        by_a_model = CaseRow.prompt.is_not(None), CaseRow.meeting.is_not(None)
+        return self._find(limit, CaseRow.channel == self.channel, CaseRow.outcome != "approved", *by_a_model)
+
+    @property
+    def _kinds(self) -> dict[str, type[Record]]:
+        return {**self.engine.routing.kinds, Check.kind: Check}
+
+    def _find(self, limit: int, *where: ColumnElement[bool]) -> list[Case]:
+        query = select(CaseRow).where(CaseRow.stands, ~CaseRow.erased, CaseRow.kind.in_(self._kinds), *where)
         with self.engine.database.read() as session:
-            rows = session.scalars(
-                query.where(RunRow.state != "forgotten").order_by(CaseRow.id.desc()).limit(limit)
-            )
-            return [self._case(row) for row in rows]
+            return list(map(self._case, session.scalars(query.order_by(CaseRow.id.desc()).limit(limit))))
 
     def _case(self, row: CaseRow) -> Case:
         def read(body: dict[str, Any] | None) -> Record | None:
-            return self.engine.routing.kinds[row.kind].model_validate(body) if body else None
+            return self._kinds[row.kind].model_validate(body) if body else None
 
         return Case(
             id=row.record,
@@ -44,4 +51,5 @@ class ProjectCases:
             kept=read(row.kept),
             reason=row.reason,
             at=row.at,
+            meeting=row.meeting,
         )

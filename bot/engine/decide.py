@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.engine import issues, ties
+from bot.engine import issues, ties, verdicts
 from bot.engine.control import erase, repeat
 from bot.engine.core import Engine
 from bot.engine.results import rewind
@@ -73,7 +73,9 @@ def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> No
     """Reject acts at once, so its reason comes afterwards."""
     with engine.change(run_id) as run:
         sheet = as_seen(run, Sheets(run), seen)
-        own_rejection(sheet, by).reason = reason.strip() or None
+        rejection = own_rejection(sheet, by)
+        rejection.reason = reason.strip() or None
+        verdicts.explained(run, sheet.row, rejection.reason)
         run.log(by, "explained", seen.name)
 
 
@@ -188,4 +190,5 @@ def _review(run: Run, sheet: Sheet, verdict: Verdict, by: str) -> None:
     review = ReviewRow(hash=row.hash, shown=sheet.shown, notes=list(sheet.notes), warnings=warnings)
     review.verdict, review.by = verdict, by
     row.reviews.append(review)
+    verdicts.ruled(run, row, verdict, by)
     run.log(by, verdict, f"{row.name} at {row.hash}")

@@ -1,15 +1,36 @@
-"""The latest runs, for `/countersign status`."""
+"""`/countersign status`: the latest runs, and how the agents have fared in review."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
+from sqlalchemy.orm import Session
+
+from agents.text import counted, lasting, short
 from bot.engine.sheets import Sheets
 from bot.slack import blocks as b
-from bot.slack.blocks import Block
+from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
+from bot.slack.home.sight import sight_of
 from bot.slack.status import lead
-from bot.store import runs
+from bot.store import figures, runs
+from bot.store.figures import Version
 
 SHOWN = 5
+VERSIONS = 3
+SIZE = 11_000
+"""Of the whole answer. Slack refuses a message of about 13,000 characters."""
+LEGEND = (
+    "By prompt version, the latest first: drafts reviewed, the share approved untouched, the median time to "
+    "review, and the cost. A card that nobody clicked is not counted."
+)
+
+
+def overview(desk: Desk, channel: str, user: str) -> Message:
+    blocks, channels = recent_runs(desk, [channel]), {channel}
+    if others := set(desk.engine.settings.project(channel).channels) - channels:
+        channels |= others.intersection(sight_of(desk, user).joined)
+    with desk.engine.database.read() as session:
+        blocks += fared(session, channels, SIZE - b.size(blocks))
+    return Message("This channel's runs, and how the agents have fared", blocks)
 
 
 def recent_runs(desk: Desk, channels: Collection[str]) -> list[Block]:
@@ -25,3 +46,59 @@ def recent_runs(desk: Desk, channels: Collection[str]) -> list[Block]:
             b.rich(b.paragraph(b.link(url, title) if url else b.words(title), b.words(f"\n{headline}")))
         )
     return blocks or [b.section(b.plain("No meetings yet. Drop a transcript to start."))]
+
+
+def fared(session: Session, channels: Collection[str], room: int) -> list[Block]:
+    """The most reviewed agents first, as many as there is room for."""
+    agents = sorted(
+        figures.by_agent(session, channels).values(),
+        key=lambda versions: (-sum(one.reviewed for one in versions), versions[0].agent),
+    )
+    if not agents:
+        return []
+    where = "this channel" if len(channels) == 1 else f"your {len(channels)} channels of this project"
+    parts = [b.paragraph(b.words(f"The agents in {where}", "bold"))]
+    legend = b.context(b.plain(LEGEND))
+    for number, versions in enumerate(agents):
+        part = _agent(session, channels, versions)
+        if b.size([*parts, part, legend]) > room:
+            parts.append(b.paragraph(b.words(f"and {counted(len(agents) - number, 'more agent')}", "italic")))
+            break
+        parts.append(part)
+    return [b.DIVIDER, b.rich(*parts), legend]
+
+
+def _agent(session: Session, channels: Collection[str], versions: Sequence[Version]) -> Block:
+    listed = [one for one in versions if one.prompt or one.outcomes]
+    lines = [_version(one, figures.median_seconds(session, channels, one)) for one in listed[:VERSIONS]]
+    if older := listed[VERSIONS:]:
+        reviewed = sum(one.reviewed for one in older)
+        lines.append(f"and {counted(len(older), 'older version')}, with {reviewed:,} reviewed")
+    usd = sum(one.usd for one in versions)
+    total = f" · {_dollars(usd)} in all" if usd and not (len(versions) == 1 and versions[0].prompt) else ""
+    return b.paragraph(b.words(versions[0].agent, "bold"), b.words("\n".join((total, *lines))))
+
+
+def _version(version: Version, seconds: float | None) -> str:
+    facts = [f"{version.reviewed:,} reviewed" if version.reviewed else "none reviewed"]
+    if version.reviewed:
+        # Rounded down, so that 100% means every one.
+        facts.append(f"{100 * version.outcomes['approved'] // version.reviewed}% untouched")
+    if seconds is not None:
+        facts.append(_time(seconds))
+    if version.prompt:
+        facts.append(_dollars(version.usd))
+    for outcome, words in (("added", "missed"), ("restored", "wrongly set aside")):
+        facts += [f"{count:,} {words}"] if (count := version.outcomes[outcome]) else []
+    name = "offline" if version.offline else short(version.prompt) if version.prompt else "no prompt"
+    return f"{name}: {' · '.join(facts)}"
+
+
+def _time(seconds: float) -> str:
+    if seconds < 60:
+        return f"{int(seconds)} s"
+    return f"{int(seconds // 60)} min" if seconds < 2 * 3600 else lasting(seconds)
+
+
+def _dollars(usd: float) -> str:
+    return f"${max(usd, 0.01) if usd else 0:,.2f}"

@@ -6,8 +6,10 @@ from typing import Any
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.store.links import INDEXES, MENTIONS
+from agents.review.report import Report
+from bot.store.links import COPIES, DRAWS_ON, INDEXES, MENTIONS
 from bot.store.tables import (
+    CaseRow,
     IndexedRow,
     LinkRow,
     NotebookRow,
@@ -33,6 +35,8 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
     Records of the `derived` kinds go even if approved.
     """
     rows = session.scalars(select(RecordRow).filter_by(run_id=run.id)).unique().all()
+    _erase_cases(session, run, [row.name for row in rows])
+    _erase_reports(session, subject)
     for row in rows:
         if (
             row.state in ("open", "checking", "aside")
@@ -60,6 +64,20 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
     session.execute(wordless.filter_by(run_id=run.id))
     run.state, run.origin, run.content, run.file = "forgotten", None, None, None
     return len(approved)
+
+
+def _erase_cases(session: Session, run: RunRow, names: Collection[str]) -> None:
+    """Its own, and those that quote it. They are still counted."""
+    quoting = select(LinkRow.source).where(LinkRow.relation.in_(COPIES), LinkRow.target.in_(names))
+    wordless = update(CaseRow).values(drafted=None, kept=None, reason=None, erased=True)
+    session.execute(wordless.where((CaseRow.run_id == run.id) | CaseRow.record.in_(quoting)))
+
+
+def _erase_reports(session: Session, subject: RecordRow) -> None:
+    """A complaint about one of its cards is likely to quote the card."""
+    drawing = select(LinkRow.source).filter_by(relation=DRAWS_ON, target=subject.name)
+    about_it = select(RecordRow.run_id).where(RecordRow.name.in_(drawing), RecordRow.kind == Report.kind)
+    session.execute(delete(TranscriptRow).where(TranscriptRow.run_id.in_(about_it)))
 
 
 def _unquote(session: Session, kept: dict[str, str | None]) -> None:
