@@ -1,7 +1,7 @@
 """A ticket, as it will be filed."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, StringConstraints
 
@@ -21,6 +21,8 @@ class Ticket(Record, frozen=True):
     prefix = "TKT"
     plural = "Tickets"
     approve_label = "File"
+    tags: ClassVar[tuple[str, ...]] = ()
+    """Labels for its issue."""
 
     key: str | None = "ticket"
     title: Annotated[
@@ -54,6 +56,20 @@ class Ticket(Record, frozen=True):
     def form(self) -> Form:
         chosen = (form for form in self.forms if form.type and self.type and form.type.id == self.type.value)
         return next(chosen, self.forms[0] if self.forms else Form())
+
+    @property
+    def headings(self) -> tuple[str, str]:
+        """In its description: of the statement, and of the quotes."""
+        return self.source, "What was said"
+
+    @property
+    def details(self) -> Sequence[tuple[str, str]]:
+        """What else its description says, each after a label of ours."""
+        return ()
+
+    @property
+    def links(self) -> Sequence[tuple[str, str]]:
+        return [("The thread in Slack", self.thread)] if self.thread else []
 
     def card(self) -> Card:
         filled = [(one, one.shown) for one in self.fields if one.shown]

@@ -11,6 +11,7 @@ TYPES = {
     "functional requirement": ("story", "user story", "new feature", "feature", "requirement", "task"),
     "non-functional requirement": ("task", "improvement", "requirement", "story", "user story"),
     "action": ("task",),
+    "bug": ("bug", "defect", "task"),
 }
 LAST_RESORTS = ("epic", "initiative", "bug", "incident")
 SCALES = (

@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from agents.memory import Placed
 from agents.project.ticket import Ticket
+from agents.review.bug import Bug
 from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
 from bot.engine.results import Outcome, save
@@ -23,6 +24,7 @@ from bot.store.tables import IntentRow, PlaceRow, RecordRow, RunRow, StepRow
 
 log = logging.getLogger(__name__)
 
+FILED = (Ticket.kind, Bug.kind)
 LOOK_FOR = 30 * 24 * 3600
 """Seconds for which an unanswered create is looked for."""
 
@@ -49,7 +51,7 @@ def _in_doubt(engine: Engine) -> list[tuple[IntentRow, str, int]]:
     query = (
         select(IntentRow, RecordRow.name, RecordRow.run_id)
         .join(RecordRow, IntentRow.key == IntentRow.of("") + RecordRow.name)
-        .where(RecordRow.kind == Ticket.kind, RecordRow.name.not_in(select(PlaceRow.name)))
+        .where(RecordRow.kind.in_(FILED), RecordRow.name.not_in(select(PlaceRow.name)))
         .where(IntentRow.claimed_at > time.time() - LOOK_FOR)
     )
     with engine.database.read() as session:
@@ -90,7 +92,7 @@ def _filed(engine: Engine) -> dict[tuple[str, str], list[tuple[int, PlaceRow]]]:
         select(PlaceRow, RunRow.id, RunRow.channel)
         .join(RecordRow, RecordRow.name == PlaceRow.name)
         .join(RunRow, RunRow.id == RecordRow.run_id)
-        .where(RecordRow.kind == Ticket.kind)
+        .where(RecordRow.kind.in_(FILED))
         .order_by(RecordRow.id)
     )
     filed = defaultdict(list)

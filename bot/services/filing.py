@@ -58,9 +58,9 @@ def _arrived_since(outside: Outside, ticket: Ticket) -> str | None:
 
     Its card warned of the doubt, so once the search has had time, approving it is the word to go ahead.
     """
-    if not (ticket.mentions and outside.database):
+    earlier = next((one.ref.id for one in ticket.mentions if one.relation == "revises"), None)
+    if not (earlier and outside.database):
         return None
-    earlier = ticket.mentions[0].ref.id
     with outside.database.read() as session:
         if not (sent := session.get(IntentRow, IntentRow.of(earlier))):
             return None

@@ -32,7 +32,7 @@ class GitHubTracker:
         fields = {
             "title": summary(unlinked(ticket.title)),
             "body": f"{MARKDOWN.part(ticket)}\n{_comment(marker)}",
-            "labels": [LABEL],
+            "labels": [LABEL, *ticket.tags],
             "assignees": [assignee] if assignee else [],
         }
         return str(

@@ -51,7 +51,7 @@ class JiraTracker:
     def create(self, ticket: Ticket, marker: str) -> str:
         fields = {
             "project": {"key": self.home},
-            **({"labels": [_label(marker)]} if ticket.form.labelled else {}),
+            **({"labels": [_label(marker), *ticket.tags]} if ticket.form.labelled else {}),
             **self._fields(ticket, [field for field, value in values(ticket).items() if value]),
             "description": WIKI.part(ticket),
         }

@@ -40,25 +40,24 @@ class Markup:
 
     def part(self, ticket: Ticket) -> str:
         about = ", ".join(filter(None, (ticket.nature, ticket.level)))
+        lead, quotes = map(self.bold.format, ticket.headings)
         # Each line begins with something of ours, so that no text can pass for the closing line.
         paragraphs = [
             self.aside.format(f"{BEGIN}."),
-            f"{self.bold.format(ticket.source)} ({about}): {self.literal(ticket.statement)}",
+            f"{lead} ({about}): {self.literal(ticket.statement)}",
+            *(f"{self.bold.format(label)}: {self.literal(text)}" for label, text in ticket.details),
         ]
         if ticket.criteria:
             paragraphs.append(self.bold.format("Acceptance criteria"))
             paragraphs.append("\n".join(self.bullet + self.literal(one) for one in ticket.criteria))
         if ticket.evidence:
-            paragraphs.append(self.bold.format("What was said"))
+            paragraphs.append(quotes)
         for one in ticket.evidence:
             when = f"line {one.line}" if one.start is None else clock(one.start)
             paragraphs.append(
                 self.quote + self.literal(f"“{one.quote}” — {one.speaker or 'Unknown speaker'}, {when}")
             )
-        if ticket.thread:
-            paragraphs.append(
-                self.link.format(text="The thread in Slack", url=quote(ticket.thread, ":/?&=%"))
-            )
+        paragraphs += (self.link.format(text=text, url=quote(url, ":/?&=%")) for text, url in ticket.links)
         stamp = "-".join(_stamp(field, value) for field, value in values(ticket).items())
         return "\n\n".join([*paragraphs, self.aside.format(f"{END} ({stamp}).")])
 

@@ -1,0 +1,125 @@
+"""Report a bug, in a message's menu. On one of the bot's own messages, it first asks what is wrong."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from slack_bolt import Ack, App, BoltContext, Respond
+
+from agents.review.credentials import masked
+from bot.engine import reports
+from bot.engine.run import Refused
+from bot.slack import blocks as b
+from bot.slack import modals
+from bot.slack.answering import Submission, answering, on_submit
+from bot.slack.api import Declined
+from bot.slack.arrivals import BugReport
+from bot.slack.blocks import Block
+from bot.slack.desk import Desk
+from bot.slack.discussions import as_read, as_transcript
+from bot.slack.forms import NONE, Invalid, field, menu, text_box
+from bot.store.tables import RunRow
+from bot.transcripts.turns import Kind, Turn
+
+SHORTCUT = "report_bug"
+TYPED = "typed"
+"""Stands for a message's time, for what was typed into the form."""
+MESSAGES = 100
+
+Payload = dict[str, Any]
+
+
+def listen(app: App, desk: Desk) -> None:
+    @app.message_shortcut(SHORTCUT)
+    def shortcut(ack: Ack, body: Payload, respond: Respond, context: BoltContext) -> None:
+        channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
+        thread, me = message.get("thread_ts") or message["ts"], context.bot_user_id or ""
+        with answering(respond, message.get("thread_ts")) as tell:
+            desk.require_runner(channel, user)
+            if message.get("user") == me or not _words(message).strip():
+                view = _form((channel, thread, message["ts"], me), _cards(desk, channel, thread, message))
+                desk.api.call("views.open", trigger_id=body["trigger_id"], view=view)
+            else:
+                asked = BugReport(channel=channel, thread=thread, ts=message["ts"], by=user, bot=me)
+                desk.arrivals.store(f"bug {body['trigger_id']}", asked)
+                tell("I am reading it. The result will appear in its thread.")
+        ack()
+
+    def submitted(form: Submission) -> None:
+        channel, thread, ts, me, *only = form.value
+        desk.require_runner(channel, form.user)
+        if not (words := form.values["text"]):
+            raise Invalid("text", "Say what is wrong.")
+        card = next((one for one in (*only, form.values.get("card")) if one != NONE), None)
+        asked = BugReport(channel=channel, thread=thread, ts=ts, by=form.user, bot=me, words=words, card=card)
+        desk.arrivals.store(f"bug {form.view}", asked)
+
+    on_submit(app, SHORTCUT, submitted)
+
+
+def _form(where: Sequence[str], cards: dict[str, str]) -> Block:
+    blocks = [field("text", "What is wrong?", text_box(multiline=True), hint="And what did you expect?")]
+    if len(cards) > 1:
+        blocks.insert(
+            0, field("card", "Which card?", menu({**cards, NONE: "None of these, or one is missing"}))
+        )
+    blocks.append(b.context(b.plain("The result will appear in the thread, and may quote what you write.")))
+    return modals.form(
+        "Report a bug", "Report", SHORTCUT, (*where, *(cards if len(cards) == 1 else ())), blocks
+    )
+
+
+def _cards(desk: Desk, channel: str, thread: str, message: Payload) -> dict[str, str]:
+    """Those on the message, by id. Each has a button that names it."""
+    if not (about := reports.run_at(desk.engine, channel, thread, message["ts"])):
+        return {}
+    controls = (control for block in message.get("blocks", ()) for control in block.get("elements", ()))
+    words = (word for control in controls for word in control.get("value", "").split())
+    with desk.engine.view(about) as run:
+        return {w: f"{w}  {run.read(run.records[w]).card().text}" for w in words if w in run.records}
+
+
+def start(desk: Desk, key: str, asked: BugReport) -> None:
+    try:
+        _start(desk, key, asked)
+    except (Refused, Declined) as refusal:
+        typed = f"\nYou wrote: {asked.words}" if asked.words else ""
+        desk.api.whisper(asked.channel, None, asked.by, b.notice(f"No bug was drafted. {refusal}{typed}"))
+
+
+def _start(desk: Desk, key: str, asked: BugReport) -> None:
+    replies = desk.api.each("conversations.replies", "messages", channel=asked.channel, ts=asked.thread)
+    # Another bot's alert is as good a report as a person's. Our own cards are read from their rows.
+    messages = {one["ts"]: one for one in replies if one.get("user") != asked.bot and _words(one)}
+    wanted = {asked.thread, asked.ts, *list(messages)[-MESSAGES:]}
+    turns = {
+        ts: _turn(_author(desk, message), as_read(desk, _words(message)))
+        for ts, message in messages.items()
+        if ts in wanted
+    }
+    if asked.words:
+        turns[TYPED] = _turn(desk.engine.audience.name_of(asked.by), asked.words)
+    transcript, chosen = as_transcript(turns, TYPED if asked.words else asked.ts)
+    if not chosen:
+        raise Refused("That message is gone, or has no words in it.")
+    row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, started_by=asked.by, state="active")
+    about = reports.run_at(desk.engine, asked.channel, asked.thread, asked.ts)
+    reports.start(desk.engine, row, transcript, chosen, about, asked.card)
+
+
+def _words(message: Payload) -> str:
+    attached = (one.get("text") or one.get("fallback") for one in message.get("attachments", ()))
+    return (
+        ""
+        if message.get("subtype") == "tombstone"
+        else "\n".join(filter(None, (message.get("text"), *attached)))
+    )
+
+
+def _author(desk: Desk, message: Payload) -> str:
+    if user := message.get("user"):
+        return desk.engine.audience.name_of(user)
+    return str(message.get("username") or message.get("bot_profile", {}).get("name") or "An app")
+
+
+def _turn(speaker: str, words: str) -> Turn:
+    return Turn(speaker, masked(words).splitlines(), kind=Kind.MESSAGE)

@@ -1,0 +1,41 @@
+from tests.meeting import AUDITED, TIMELY, triage
+from tests.slack.conftest import office, start  # noqa: F401
+from tests.slack.office import Thread
+from tests.tickets.team import connected
+
+TITLE = triage()["title"]
+
+
+def test_reports_on_a_message_and_on_a_card(office, start, settings, site, script, claude):  # noqa: F811
+    ready = connected(settings, {"app": {"channels": [office.channel.id], "jira": "TASK"}}, site)
+    start(**{name: getattr(ready, name) for name in ("config", "jira_url", "jira_email", "jira_token")})
+    root = office.bo.say(office.channel, "The export has 99 of 100 rows, with key sk-ant-" + "x1" * 12)
+    office.guest.shortcut(root, "report_bug")
+    office.told(office.guest, "Only full members")
+    office.ana.shortcut(root, "report_bug")
+    office.told(office.ana, "I am reading it")
+    talk = Thread(office, root.channel, root.ts)
+    assert "with key [secret]” — Bo Lind" in talk.card(TITLE, "File creates an issue in TASK")
+    talk.click(office.ana, "Edit", TITLE)
+    assert office.ana.submit({"Root cause": "data", "Why that cause": ""}) == {}
+    talk.card(TITLE, "Root cause: data")
+    talk.click(office.ana, "File", TITLE)
+    talk.card(TITLE, "📍 TASK-")
+    office.bo.shortcut(root, "report_bug")
+    office.told(office.bo, "has been reported before")
+    assert (len(talk.messages), len(site.issues), len(claude.requests)) == (1, 1, 1)
+    office.ana.command(office.channel, "/countersign why BUG-001")
+    assert TITLE in office.told(office.ana, "Why TASK-1").words
+
+    thread = office.meeting()
+    script.first["TriageReply"] = [triage(nature="drafting mistake", happened="It took a joke in earnest.")]
+    office.ana.shortcut(thread.says(AUDITED), "report_bug")
+    assert office.ana.submit({"Which card?": f"REQ-002  {AUDITED}", "What is wrong?": "A joke!"}) == {}
+    card = thread.card("It took a joke", "One-off, no ticket")
+    assert "1 meeting (MTG-001)" in card and "“A joke!” — Ana Ruiz" in card
+    assert "it is about REQ-002" in claude.requests[-1].user
+
+    office.bo.shortcut(office.bo.say(office.channel, "The time limit is wrong too", thread.ts), "report_bug")
+    thread.card(TITLE)
+    assert f"REQ-001, by requirement_extractor: “{TIMELY}”" in claude.requests[-1].user
+    assert len(site.issues) == 1

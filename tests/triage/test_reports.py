@@ -1,0 +1,149 @@
+import re
+from itertools import count
+
+import pytest
+
+from agents.golden import parse
+from agents.model import Prompt
+from agents.model.prompt import packaged
+from agents.review.bug import Bug, OneOff, UnfiledBug
+from agents.transcript import Line, Transcript
+from bot.engine import control, progress, reports
+from bot.engine.decide import explain
+from bot.store.tables import RunRow
+from tests.engine.driver import Driver, upload
+from tests.meeting import AUDITED, SPEECH, TIMELY, triage
+from tests.standins.jira_screens import Field
+
+EXTRACTOR = "requirement_extractor"
+ON_GITHUB = {"repositories": {"api": {"github": "acme/api"}}}
+numbers = count()
+
+
+@pytest.fixture
+def report(script):
+    def report(engine, words="Exports lose a row.", about=None, **reply):
+        script.first["TriageReply"] = [triage(**reply)]
+        line = Line(n=1, speaker="Bo", start=None, end=None, text=f"{words} ({next(numbers)})")
+        row = RunRow(channel="C1", thread="1.0", started_by="ana", state="active")
+        transcript = Transcript(format="slack", lines=(line,))
+        return Driver(engine, reports.start(engine, row, transcript, [1], about and about.id))
+
+    return report
+
+
+@pytest.fixture
+def complain(report):
+    """The model takes every correction that it is shown for the same mistake."""
+    mistake = {"nature": "drafting mistake", "agent": EXTRACTOR, "same": list(range(-1, 20))}
+    return lambda engine, about, **reply: report(engine, "A joke, quokka.", about, **mistake | reply)
+
+
+def meeting(engine, channel="C1"):
+    return upload(engine, speech=[("Ana Ruiz", f"Hello {next(numbers)}."), *SPEECH[1:]], channel=channel)
+
+
+def result(run):
+    (sheet,) = run.sheets
+    return sheet.record
+
+
+def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_with, site, report):
+    site.add_field(Field("customfield_1", "Build", "number", required=True), ["Bug"])
+    engine = engine_with({"jira": "TASK"}, site)
+    run = report(engine, "Exports lose a row {code} [~admin]", lines=[7, 1])
+    assert "TASK requires: Build" in run.sheet("BUG-001").warnings[0] and not site.issues
+    fields = [one.set_to("12") if one.label == "Build" else one for one in result(run).fields]
+    run.edit("BUG-001", level="P0", fields=tuple(fields))
+    assert {("Priority", "Highest"), ("Build", "12")} <= set(result(run).card().facts)
+    run.decide("BUG-001", "approved")
+    (issue,) = site.issues.values()
+    assert (issue.type, issue.summary, "bug" in issue.fields["labels"]) == ("Bug", triage()["title"], True)
+    assert "*Root cause*: code. The loop" in issue.description and "{code}" not in issue.description
+
+    progress.catch_up(engine)
+    again = report(engine, duplicates=[1, 9], title="A row is missing")
+    assert re.search(rf"duplicate of BUG-001 \({issue.key}, \w", " ".join(again.sheet("BUG-002").warnings))
+    again.edit("BUG-002", fields=tuple(fields))
+    again.decide("BUG-002", "approved")
+    run.edit("BUG-001", cause="data")
+    run.decide("BUG-001", "approved")
+    assert [one.summary for one in site.issues.values()] == [triage()["title"], "A row is missing"]
+    assert "*Root cause*: data" in issue.description
+
+
+@pytest.mark.parametrize(("project", "why"), [({}, "no tracker"), (ON_GITHUB, "are public")])
+def test_with_nowhere_to_file_it_a_bug_is_still_a_record(engine_with, hub, report, project, why):
+    hub.repos["acme/api"].private = False
+    run = report(engine_with(project, hub=hub))
+    run.decide("BUG-001", "approved")
+    assert isinstance(result(run), UnfiledBug) and why in result(run).unfiled
+    assert run.steps == {"defect_triager": "done"} and not hub.issues
+
+
+def test_with_no_key_it_refuses(engine_with, report):
+    run = report(engine_with(anthropic_api_key=None))
+    assert run.sheets == [] and "ANTHROPIC_API_KEY" in run.step("defect_triager").says
+
+
+def test_the_same_mistake_is_a_bug_in_the_third_meeting_and_not_before(engine_with, hub, complain, claude):
+    engine = engine_with(ON_GITHUB, hub=hub)
+    first = meeting(engine)
+    first.decide(TIMELY, "rejected")
+    explain(engine, first.id, first.seen(TIMELY), "A wombat joke.", "ana")
+    first.edit(AUDITED, text="Log it.")
+    for nature in ("drafting mistake", "drafting mistake", "defect"):
+        run = complain(engine, first, nature=nature, cause="prompt")
+        assert (result(run).card().title, result(run).meetings) == ("One-off, no ticket", ("MTG-001",))
+    run.decide(run.sheets[0].row.name, "approved")
+
+    elsewhere = meeting(engine, "C2")
+    elsewhere.decide(TIMELY, "rejected")
+    explain(engine, elsewhere.id, elsewhere.seen(TIMELY), "A narwhal joke.", "ana")
+    second, third = meeting(engine), meeting(engine)
+    second.decide(second.check("priority_classifier"), "rejected")
+    assert result(complain(engine, third)).meetings == ("MTG-001", "MTG-004")
+    run = complain(engine, second)
+    assert not any("narwhal" in request.user for request in claude.requests) and not hub.issues
+
+    bug, version = result(run), Prompt.load("requirements", EXTRACTOR).hash[:8]
+    assert isinstance(bug, Bug) and f"the prompt of {EXTRACTOR}, version {version}" in str(bug.card().facts)
+    assert [one.meeting for one in bug.sightings] == ["MTG-001", "MTG-004", "MTG-003"]
+    run.decide("BUG-001", "approved")
+    (issue,) = hub.issues.values()
+    assert issue.labels == ["countersign", "bug"]
+    assert first.sheet("Log it.").row.name in issue.body and "ONE-004" in issue.body
+
+
+def test_a_rejected_report_does_not_count_and_forgetting_reaches_the_rest(engine_with, complain):
+    engine = engine_with()
+    first, second, third = meeting(engine), meeting(engine), meeting(engine)
+    complain(engine, first, happened="It drafted a wombat.")
+    mistaken = complain(engine, second)
+    mistaken.decide("ONE-002", "rejected")
+    assert isinstance(result(complain(engine, third)), OneOff)
+    run = complain(engine, second, title="Wombat jokes become requirements")
+    assert "wombat" in str(result(run).sightings)
+
+    control.forget(engine, first.id, "ana")
+    assert b"wombat" not in engine.database.file.read_bytes().lower()
+    for one in (second, third):
+        control.forget(engine, one.id, "ana")
+    assert not re.search(rb"quokka|audit log", engine.database.file.read_bytes())
+
+
+def test_among_many_bugs_an_old_one_is_found_by_its_meaning(engine_with, report, claude):
+    engine = engine_with()
+    report(engine, title="The password reset email never arrives")
+    for n in range(13):
+        report(engine, title=f"Invoice total {n} is rounded wrongly", lines=[])
+        assert claude.requests[-1].user.count("Ticket ") <= 13
+    report(engine, "I get no mail when I ask for a new password.")
+    assert "Ticket 1: (bug) The password reset" in claude.requests[-1].user
+
+
+def test_the_golden_cases_fill_in_the_prompt():
+    prompt = Prompt.load("review", "defect_triager")
+    for case in parse(packaged("review/defect_triager.cases.yaml")):
+        assert case.material.keys() == prompt.variables
+        assert case.material["transcript"] in prompt.render(case.material)[1]
