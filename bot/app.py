@@ -23,7 +23,7 @@ from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.schedule import Timekeeper
 from bot.settings import BadSettings, Settings
-from bot.slack import asking, clicks, commands, events, experiments, rhythm, submissions
+from bot.slack import asking, clicks, commands, events, experiments, reporting, rhythm, submissions
 from bot.slack.api import Api, Declined
 from bot.slack.arrivals import Arrivals
 from bot.slack.desk import Desk, SlackAudience
@@ -118,7 +118,17 @@ def _bolt(settings: Settings, desk: Desk) -> App:
         ignoring_self_events_enabled=False,
     )
     # The first listener that matches is the only one, and `events` ends with one for any event.
-    for listeners in (clicks, submissions, commands, rhythm, standups, asking, experiments, events):
+    for listeners in (
+        clicks,
+        submissions,
+        commands,
+        rhythm,
+        standups,
+        asking,
+        experiments,
+        reporting,
+        events,
+    ):
         listeners.listen(bolt, desk)
     return bolt
 

@@ -7,7 +7,7 @@ import logging
 
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending
-from bot.engine import board, indexing, merged, progress
+from bot.engine import board, builds, indexing, merged, progress
 from bot.engine.core import Engine
 from bot.engine.shipping import look_in
 from bot.store import runs
@@ -19,7 +19,14 @@ log = logging.getLogger(__name__)
 @giving_way()
 def poll(engine: Engine) -> None:
     # The reports come after the others, as they show what those found.
-    for chore in (_pull_requests, merged.take_in, progress.catch_up, board.keep_up, indexing.keep_up):
+    for chore in (
+        _pull_requests,
+        builds.watch,
+        merged.take_in,
+        progress.catch_up,
+        board.keep_up,
+        indexing.keep_up,
+    ):
         if not engine.closing.is_set():
             chore(engine)
 

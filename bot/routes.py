@@ -29,6 +29,9 @@ from agents.requirements.minutes import Action, Decision, minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement, requirement_extractor
 from agents.requirements.stale_detector import stale_detector
+from agents.review.bug import Bug, UnfiledBug
+from agents.review.defect_triager import defect_triager
+from agents.review.report import Breakage, Report
 from agents.review.reviewer import reviewer
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
@@ -72,6 +75,8 @@ ROUTING = Routing(
         AlertCheck: [alerts],
         BriefingTime: [briefing],
         Inquiry: [answerer],
+        Report: [defect_triager],
+        Breakage: [defect_triager],
         Opening: [],
         Results: [evidence_collector],
         Changed(Opening): [evidence_collector, (readiness_detector, publisher)],
@@ -86,13 +91,21 @@ ROUTING = Routing(
         Closure: always,
         OpenDecision: always,
         Ticket: always,
+        Bug: always,
+        UnfiledBug: always,
         Adr: always,
         DiagramChange: always,
         Plan: always,
         PullRequest: if_warned,
         Feedback: always,
     },
-    writes={Ticket: Filing(), Publication: Publishing(), DiagramChange: Redrawing(), PullRequest: Delivery()},
+    writes={
+        Ticket: Filing(),
+        Bug: Filing(),
+        Publication: Publishing(),
+        DiagramChange: Redrawing(),
+        PullRequest: Delivery(),
+    },
     news=[Ending],
     long=[Task],
 )

@@ -46,6 +46,7 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     path: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
     setup: tuple[str, ...] | None = None
     checks: tuple[str, ...] | None = None
+    triage_red_ci: bool = False
     meeting_text_in_public: bool = False
     review_pull_requests: bool = False
     prompts: str | None = Field(None, pattern=r"^\.?\w[\w.-]*(/\w[\w.-]*)*$")
@@ -54,6 +55,8 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     def _one_home(self) -> Self:
         if bool(self.github) == bool(self.path):
             raise ValueError('give either github = "owner/name" or path = "/folder"')
+        if self.triage_red_ci and not self.github:
+            raise ValueError("triage_red_ci needs a repository on GitHub")
         return self
 
 

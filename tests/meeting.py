@@ -36,6 +36,22 @@ def claim(text, *lines, **more):
     return {"text": text, "lines": list(lines), "later": [], "unclear": "", **more}
 
 
+def triage(**changes):
+    return {
+        "nature": "defect",
+        "title": "Exports lose their last row",
+        "happened": "An export of 100 invoices had 99 rows.",
+        "lines": [1],
+        "priority": "P1",
+        "stage": "production",
+        "cause": "code",
+        "reasoning": "The loop stops one short.",
+        "agent": "",
+        "same": [],
+        "duplicates": [],
+    } | changes
+
+
 def drafts_in(request):
     return {int(n): text for n, text in re.findall(r"(?m)^Draft (\d+) \(.*?\): (.*)$", request.user)}
 
@@ -82,6 +98,8 @@ class Script:
         if request.title == "TicketReply":
             statement = re.search(r"(?m)^The approved .*?: (.*)$", request.user)[1]
             return {"title": statement.rstrip("."), "criteria": [statement]}
+        if request.title == "TriageReply":
+            return triage()
         if request.title == "AdrReply":
             parts = ("context", "drivers", "options", "reasons", "consequences")
             return {"title": "Postgres for the queue"} | {name: [] for name in parts}

@@ -11,7 +11,7 @@ from agents.transcript import Line
 
 Drafted = TypeVar("Drafted", bound=Item)
 
-SECTIONS = "transcript|drafts|facts|comment|glossary|reviewed|notes"
+SECTIONS = "transcript|drafts|facts|comment|glossary|reviewed|notes|cards|corrections|tickets"
 
 
 def flat(text: str) -> str:

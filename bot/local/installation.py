@@ -29,5 +29,6 @@ COMMANDS = {
 SHORTCUTS = {
     "read_transcript": "Read as a transcript",
     "log_decision": "Log a decision",
+    "report_bug": "Report a bug",
     "attach_results": "Attach as results",
 }

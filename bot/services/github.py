@@ -3,11 +3,13 @@
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
+from urllib.parse import quote
 
 from agents.base import Failure
+from agents.review.credentials import masked
 from bot.services.github_api import PAGE, GitHubApi
 from bot.services.github_api import TIMEOUT as TIMEOUT
 from bot.services.tickets import Json, Refusal, Ticket, host
@@ -46,6 +48,22 @@ class Pull:
 class Remark:
     id: str
     text: str
+    source: str = field(default="", compare=False)
+    """The name of a check or a status."""
+
+
+@dataclass(frozen=True)
+class Build:
+    """What CI says of the head of the default branch, by the names of its checks and statuses."""
+
+    branch: str
+    commit: str
+    message: str
+    url: str
+    red: dict[str, int]
+    """With the id of each result."""
+    pending: frozenset[str]
+    green: frozenset[str]
 
 
 class GitHub:
@@ -128,6 +146,26 @@ class GitHub:
         """What is red on its head, then what the repository's own people have written."""
         return [*self._failed_checks(pull.head), *self._failed_statuses(pull.head), *self._comments(pull)]
 
+    def build(self) -> Build:
+        branch = self.api.get("", f"show {self._repo}").data["default_branch"]
+        head = self.api.get(f"/branches/{quote(branch)}", f"show {branch} of {self._repo}").data["commit"]
+        at = f"/commits/{head['sha']}"
+        results = [
+            (one["name"], one["conclusion"] or "pending", one["id"])
+            for one in self._results(f"{at}/check-runs", "check_runs")
+        ]
+        results += [(s["context"], s["state"], s["id"]) for s in self._results(f"{at}/status", "statuses")]
+        red = {name: id for name, state, id in results if state in _RED}
+        pending = frozenset(name for name, state, _ in results if state == "pending")
+        # Two workflows may each have a job of one name.
+        green = frozenset(name for name, state, _ in results if state == "success").difference(red, pending)
+        message = _clip(head["commit"]["message"], ANNOTATION_CHARACTERS).partition("\n")[0]
+        return Build(branch, head["sha"], message, head["html_url"], red, pending, green)
+
+    def failures(self, sha: str) -> list[tuple[str, str]]:
+        """What each red check and status says, after its name."""
+        return [(one.source, one.text) for one in (*self._failed_checks(sha), *self._failed_statuses(sha))]
+
     def _failed_checks(self, sha: str) -> Iterator[Remark]:
         for run in self._results(f"/commits/{sha}/check-runs", "check_runs"):
             if run["conclusion"] in _RED:
@@ -135,7 +173,7 @@ class GitHub:
                 summary = "\n".join(filter(None, (output["title"], output["summary"])))
                 lines = [f'Check "{run["name"]}": {run["conclusion"]}', _clip(summary, SUMMARY_CHARACTERS)]
                 lines += self._annotations(run["id"]) if output["annotations_count"] else []
-                yield Remark(f"check:{sha}:{run['id']}", "\n".join(filter(None, lines)))
+                yield Remark(f"check:{sha}:{run['id']}", "\n".join(filter(None, lines)), run["name"])
 
     def _annotations(self, run: int) -> list[str]:
         notes = self.api.get(
@@ -151,7 +189,8 @@ class GitHub:
         for status in self._results(f"/commits/{sha}/status", "statuses"):
             if status["state"] in _RED:
                 text = f'Status "{status["context"]}": {status["state"]}\n{status["description"] or ""}'
-                yield Remark(f"status:{sha}:{status['context']}", _clip(text, SUMMARY_CHARACTERS))
+                name = status["context"]
+                yield Remark(f"status:{sha}:{name}", _clip(text, SUMMARY_CHARACTERS), name)
 
     def _results(self, path: str, kind: str) -> list[Json]:
         """Nothing, for a token that may not read this kind."""
@@ -202,7 +241,8 @@ def _from_team(comment: Json) -> bool:
 
 
 def _clip(text: str, limit: int) -> str:
-    text = text.strip()
+    # First, as half a secret would not be recognised.
+    text = masked(text).strip()
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 

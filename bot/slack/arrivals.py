@@ -63,6 +63,19 @@ class DecisionRequest(BaseModel):
     by: str
 
 
+class BugReport(BaseModel):
+    event: Literal["bug"] = "bug"
+    channel: str
+    thread: str
+    ts: str
+    by: str
+    bot: str
+    """Our own user."""
+    words: str | None = None
+    """What they typed into the form, if they were shown it."""
+    card: str | None = None
+
+
 class Replan(BaseModel):
     event: Literal["replan"] = "replan"
     run: int
@@ -132,6 +145,7 @@ Event = (
     | ShipRequest
     | Replan
     | DecisionRequest
+    | BugReport
     | ThreadReply
     | Due
     | TurnChanged

@@ -36,21 +36,17 @@ def _start(desk: Desk, key: str, asked: DecisionRequest) -> None:
     replies = desk.api.each("conversations.replies", "messages", channel=asked.channel, ts=asked.thread)
     # Each page begins with the thread's first message.
     messages = {message["ts"]: message for message in replies if _written_by_a_person(message)}
-    lines: list[Line] = []
-    chosen: tuple[int, ...] = ()
-    for ts, message in messages.items():
-        turn = Turn(
+    turns = {
+        ts: Turn(
             desk.engine.audience.name_of(message["user"]),
             as_read(desk, message["text"]).splitlines(),
             kind=Kind.MESSAGE,
         )
-        first = len(lines) + 1
-        lines += [line.model_copy(update={"n": n}) for n, line in enumerate(lines_of([turn]), first)]
-        if ts == asked.ts:
-            chosen = tuple(range(first, len(lines) + 1))
-    if not lines:
+        for ts, message in messages.items()
+    }
+    transcript, chosen = as_transcript(turns, asked.ts)
+    if not (lines := transcript.lines):
         raise Refused("No person has written anything in that thread.")
-    transcript = Transcript(format="slack", lines=tuple(lines))
     discussion = Discussion(
         # Not its first words: an approval publishes the title to the whole project.
         title="Slack thread",
@@ -70,6 +66,18 @@ def _start(desk: Desk, key: str, asked: DecisionRequest) -> None:
             earlier = runs.with_content(session, asked.channel, content)
         if earlier and earlier.origin != key:
             raise Refused("I have read that thread before, and nobody has written in it since.") from None
+
+
+def as_transcript(turns: dict[str, Turn], picked: str) -> tuple[Transcript, tuple[int, ...]]:
+    """From messages by their times. With it come the lines of the one that was picked."""
+    lines: list[Line] = []
+    chosen: tuple[int, ...] = ()
+    for ts, turn in turns.items():
+        first = len(lines) + 1
+        lines += [line.model_copy(update={"n": n}) for n, line in enumerate(lines_of([turn]), first)]
+        if ts == picked:
+            chosen = tuple(range(first, len(lines) + 1))
+    return Transcript(format="slack", lines=tuple(lines)), chosen
 
 
 def _written_by_a_person(message: Payload) -> bool:

@@ -14,7 +14,7 @@ COMMANDS = (
     "`/countersign digest`  what waits on whom, and what has changed; add `weekly` for the week\n"
     "`/countersign brief`  what was promised, delivered and still open; add `coach` or `client`\n"
     "`/countersign schedule`  when digests, alerts and briefings come\n"
-    "`/countersign status`  this channel's meetings, and what they wait for\n"
+    "`/countersign status`  this channel's meetings, what they wait for, and how the agents fare\n"
     "`/countersign why REQ-007`  trace a record, ticket, ADR or pull request to what was said\n"
     "`/countersign why`  the project's gaps, and its reports\n"
     "`/countersign experiment`  open a decision that waits for results, or see how they stand\n"
@@ -22,6 +22,7 @@ COMMANDS = (
     "`/countersign forget`  erase a meeting's transcript and drafts\n"
     "If I passed over a file, choose *Read as a transcript* in its message's menu.\n"
     "To put what a thread decided on record, choose *Log a decision* in the same menu.\n"
+    "If something is broken, or a card is wrong, choose *Report a bug* there.\n"
     "To check a CSV or JSON file against the open decisions, choose *Attach as results* there."
 )
 

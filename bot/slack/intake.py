@@ -21,11 +21,12 @@ from bot import transcripts
 from bot.engine import control
 from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
-from bot.slack import asking, discussions, experiments, rhythm, shipping
+from bot.slack import asking, discussions, experiments, reporting, rhythm, shipping
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Wait
 from bot.slack.arrivals import (
     Asking,
+    BugReport,
     DecisionRequest,
     Deletion,
     Departure,
@@ -126,6 +127,8 @@ class Intake:
                 shipping.start(self._desk, key, event)
             case DecisionRequest():
                 discussions.start(self._desk, key, event)
+            case BugReport():
+                reporting.start(self._desk, key, event)
             case TurnChanged():
                 calling.redraw(self._desk, event)
             case Due() if event.job in calling.JOBS:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.slack import commands, discussions, events, shipping
+from bot.slack import commands, discussions, events, reporting, shipping
 
 EVENTS_PATH = "/slack/events"
 
@@ -34,6 +34,7 @@ COMMANDS = {
 SHORTCUTS = {
     events.SHORTCUT: ("Read as a transcript", "Draft minutes and cards from this file"),
     discussions.SHORTCUT: ("Log a decision", "Turn this thread into a decision card"),
+    reporting.SHORTCUT: ("Report a bug", "Draft a bug from this message and its thread"),
     "attach_results": ("Attach as results", "Check this CSV or JSON file against the open decisions"),
 }
 EVENTS = (

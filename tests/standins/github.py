@@ -151,6 +151,18 @@ class GitHubStandIn(Loopback):
         status = {"id": next(self._ids), "context": context, "state": state, "description": description}
         pull.repo.statuses.setdefault(pull.sha, {})[context] = status
 
+    def report(self, repo, name, result, summary=None, annotations=(), status=False):
+        """A check, or a commit status, on the default branch's head. A check with no result is under way."""
+        repo, id = self._repo(repo), next(self._ids)
+        sha = repo.git("rev-parse", "HEAD")
+        if status:
+            said = {"id": id, "context": name, "state": result, "description": summary}
+            repo.statuses.setdefault(sha, {})[name] = said
+        else:
+            output = {"title": None, "summary": summary, "annotations_count": len(annotations)}
+            run = {"id": id, "name": name, "head_sha": sha, "conclusion": result, "output": output}
+            repo.check_runs.append((run, [_annotation(*one) for one in annotations]))
+
     def merge(self, number):
         with self._lock:
             pull = self.issues[number]
@@ -346,6 +358,17 @@ class GitHubStandIn(Loopback):
     @route("GET", REPO + r"/pulls/(\d+)/comments")
     def _review_comments(self, request, name, number):
         return self._page(request, self._find(name, number, Pull).review_comments)
+
+    @route("GET", REPO + "/branches/(.+)")
+    def _branch(self, request, name, branch):
+        repo = self._repo(name)
+        if not (sha := repo.tip(branch)):
+            raise self._error(404, "Branch not found")
+        said, url = (
+            {"message": repo.git("log", "-1", "--format=%B", sha)},
+            f"{self.url}/{repo.name}/commit/{sha}",
+        )
+        return {"name": branch, "commit": {"sha": sha, "commit": said, "html_url": url}}
 
     @route("GET", REPO + "/commits/([0-9a-f]{40})/check-runs")
     def _check_runs(self, request, name, sha):
