@@ -14,10 +14,10 @@ import yaml
 from pydantic import BaseModel, JsonValue, TypeAdapter
 from pydantic.fields import FieldInfo
 
+from agents.exercise import Exercise
+
 Forms = list[Any]
 """The types that a value at one place in a reply can have, with lists and unions taken apart."""
-
-from agents.exercise import Exercise
 
 
 class Expectation(BaseModel, frozen=True, extra="forbid"):

@@ -29,9 +29,12 @@ from agents.requirements.minutes import Action, Decision, minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement, requirement_extractor
 from agents.requirements.stale_detector import stale_detector
+from agents.review.bug import Bug, UnfiledBug
+from agents.review.defect_triager import defect_triager
 from agents.review.prompt_change import PromptChange
 from agents.review.prompt_regression import prompt_regression
 from agents.review.pull import Pull
+from agents.review.report import Breakage, Report
 from agents.review.reviewer import reviewer
 from agents.review.verdict import Verdict
 from agents.ship.clarifier import clarifier
@@ -79,6 +82,8 @@ ROUTING = Routing(
         BriefingTime: [briefing],
         Inquiry: [answerer],
         PromptEdit: [prompt_regression],
+        Report: [defect_triager],
+        Breakage: [defect_triager],
         Opening: [],
         Results: [evidence_collector],
         Changed(Opening): [evidence_collector, (readiness_detector, publisher)],
@@ -94,6 +99,8 @@ ROUTING = Routing(
         Closure: always,
         OpenDecision: always,
         Ticket: always,
+        Bug: always,
+        UnfiledBug: always,
         Adr: always,
         DiagramChange: always,
         PromptChange: always,
@@ -103,6 +110,7 @@ ROUTING = Routing(
     },
     writes={
         Ticket: Filing(),
+        Bug: Filing(),
         Publication: Publishing(),
         DiagramChange: Redrawing(),
         PullRequest: Delivery(),
