@@ -120,6 +120,9 @@ class Context(Protocol):
     def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
         """What people have rejected of this kind, at any time in the run."""
 
+    def last_made(self, kind: type[Draft]) -> Sequence[Draft]:
+        """What this agent made of this kind when it last had a result in the run, less what was rejected."""
+
     @property
     def set_aside(self) -> Sequence[Record]:
         """The run's drafts that a check has set aside, and that nobody has restored."""

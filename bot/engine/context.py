@@ -55,6 +55,14 @@ class StepContext:
             for row in run.records.values()
             if row.reviews and row.reviews[-1].verdict == "rejected"
         ]
+        own = [
+            row
+            for row in run.records.values()
+            if row.step_id and run.attempts[row.step_id].agent == agent.name
+        ]
+        last = max((row.step_id or 0 for row in own), default=0)
+        overruled = {saved.ref.id for saved in self._rejected}
+        self._last_made = [run.read(row) for row in own if row.step_id == last and row.name not in overruled]
         self.set_aside = [run.read(row) for row in run.records.values() if row.state == "aside"]
         self._notebook = StepNotebook(engine, step)
         self.task: Any = None
@@ -103,6 +111,9 @@ class StepContext:
 
     def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
         return [Saved(saved.ref, saved.record) for saved in self._rejected if isinstance(saved.record, kind)]
+
+    def last_made(self, kind: type[Draft]) -> Sequence[Draft]:
+        return [record for record in self._last_made if isinstance(record, kind)]
 
     def earlier(self, ref: Ref) -> Sequence[Record]:
         with self._engine.database.read() as session:
