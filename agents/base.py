@@ -13,7 +13,7 @@ from agents.knowledge.search import Search
 from agents.meeting import Meeting
 from agents.memory import Memory, Origin
 from agents.outlook import Outlook
-from agents.records import Ask, Note, Person, Record, Ref, Saved
+from agents.records import Ask, Person, Record, Ref, Saved
 from agents.tools import Progress, Tool
 from agents.tracker import Tracker
 from agents.transcript import Transcript
@@ -24,7 +24,6 @@ Tier = Literal["deep", "standard", "quick"]
 In = TypeVar("In")
 Out = TypeVar("Out", bound=Record)
 Draft = TypeVar("Draft", bound=Record)
-NoteOut = TypeVar("NoteOut", bound=Note)
 Reply = TypeVar("Reply", bound=BaseModel)
 Result = TypeVar("Result")
 
@@ -192,8 +191,10 @@ class Agent(ABC, Generic[In, Out]):
         raise NeedsModel("It needs Claude, and ANTHROPIC_API_KEY is not set.")
 
 
-class Checker(Agent[Sequence[Saved[Draft]], NoteOut]):
+class Checker(Agent[Sequence[Saved[Draft]], Out]):
     """Writes a note on each undecided draft of the kinds it checks. Their cards open once it has settled."""
 
     checks: ClassVar[tuple[type[Record], ...]]
     """Run alone on pasted text, it gets each line as an Item of the first of these kinds."""
+    also_reads: ClassVar[tuple[type[Record], ...]] = ()
+    """On a route that one of these sets off, it is given that in place of drafts, as any other agent is."""

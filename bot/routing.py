@@ -161,7 +161,9 @@ class Routing:
     @cached_property
     def kinds(self) -> dict[str, type[Record]]:
         subjects = filter(None, map(_begins_with, self.routes))
-        products = [kind for agent in self.agents.values() for kind in agent.produces]
+        # A thread shows kinds in this order, which a checker with a second job must not disturb.
+        makers = sorted(self.agents.values(), key=lambda agent: isinstance(agent, Checker))
+        products = [kind for agent in makers for kind in agent.produces]
         return {kind.kind: kind for kind in (*subjects, *products, *self.gates, *self.news)}
 
     @cached_property

@@ -94,7 +94,7 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
         if row.leg_id == leg.id and row.state in UNDECIDED and checks(agent, run.read(row))
         if not run.read(row).set_aside or run.spoken_for(row)
     ]
-    checker = isinstance(agent, Checker)
+    checker = isinstance(agent, Checker) and not isinstance(subject.record, agent.also_reads)
     if checker and not drafts:
         return partial(Outcome, "done")
     if not agent.takes(drafts if checker else subject.record, run.project.has):
