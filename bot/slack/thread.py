@@ -137,7 +137,10 @@ def _footer(run: Run, kind: type[Record], page: Sequence[Sheet], last: bool) -> 
             yield b.button(f"Add a missed {kind.kind}", "add", run.row.id, kind.kind)
         step = next((sheet.row.step_id for sheet in reversed(page) if sheet.row.step_id), None)
         settled = page[0].record.key and page[0].row.gate and page[0].row.state == "approved"
-        if step and not (settled or run.dropped(run.attempts[step])):
+        makers = {run.attempts[sheet.row.step_id].agent for sheet in page if sheet.row.step_id}
+        if kind.on_reject and len(makers) > 1:
+            yield b.button("Redo a step", "redo", run.row.id)
+        elif step and not (settled or run.dropped(run.attempts[step])):
             yield b.button(kind.redo_label, "redo", run.row.id, step)
 
 
