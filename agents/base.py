@@ -20,6 +20,7 @@ from agents.transcript import Transcript
 from agents.workshop import Repository
 
 Tier = Literal["deep", "standard", "quick"]
+NO_KEY = "It needs Claude, and ANTHROPIC_API_KEY is not set."
 
 In = TypeVar("In")
 Out = TypeVar("Out", bound=Record)
@@ -188,7 +189,7 @@ class Agent(ABC, Generic[In, Out]):
 
     def run_offline(self, subject: In, ctx: Context) -> Sequence[Out] | Ask:
         """Stands in for a model agent's `run` when there is no key. Its results are labelled offline."""
-        raise NeedsModel("It needs Claude, and ANTHROPIC_API_KEY is not set.")
+        raise NeedsModel(NO_KEY)
 
 
 class Checker(Agent[Sequence[Saved[Draft]], Out]):
