@@ -65,6 +65,12 @@ def is_mermaid_file(path: str) -> bool:
     return file.suffix in (".mmd", ".mermaid") and _is_own(file)
 
 
+def is_own_prose(path: str) -> bool:
+    """Not a dependency's, and not a test's data."""
+    file = PurePosixPath(path.lower())
+    return (file.suffix in _PROSE or file.name in ("readme", "readme.txt")) and _is_own(file)
+
+
 def _adr_folder_of(path: str) -> str | None:
     file = PurePosixPath(path)
     # Published decisions, such as decisions/DEC-001.md, don't make their folder one of ADRs.

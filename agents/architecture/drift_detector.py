@@ -1,22 +1,32 @@
-"""Checks drafts against the repository's ADRs and architecture document."""
+"""Checks drafts, or a pull request, against the repository's ADRs and architecture document."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from agents.architecture.changed_lines import ChangedLines
 from agents.architecture.passages import Passages
-from agents.architecture.reading import Document, documents_in_force
-from agents.base import Checker, Context, Failure, Means, NothingToDo
+from agents.architecture.reading import Document, documents_in_force, documents_of
+from agents.base import NO_KEY, Checker, Context, Failure, Means, NeedsModel, NothingToDo
 from agents.meeting import Item
-from agents.records import Ask, Card, Note, Saved
+from agents.records import Card, Note, Saved
 from agents.requirements.material import flat, in_order
 from agents.requirements.minutes import Decision
 from agents.requirements.requirement_extractor import Requirement
-from agents.text import clipped
+from agents.review.credentials import masked
+from agents.review.findings import Finding, Review
+from agents.review.listing import left_out, listing, named
+from agents.review.proposal import Proposal, nothing_to_check, proposal_of
+from agents.review.pull import Pull
+from agents.review.repeats import concluded
+from agents.text import clipped, counted
 
 QUOTES = 3
 CONFLICTS = 3
+NO_DOCUMENTS = "There are no ADRs in force, and no architecture document."
+
+Drafts = Sequence[Saved[Item]]
 
 
 class Drift(Note, frozen=True):
@@ -42,6 +52,7 @@ class Conflict(BaseModel):
     document: int
     lines: list[int] = Field(description="The line or adjacent lines of that document that state its side.")
     reason: str
+    row: int = Field(0, description="Only for a pull request: the row of its diff that conflicts.")
 
 
 class Comparison(BaseModel):
@@ -53,49 +64,116 @@ class DriftReply(BaseModel):
     comparisons: list[Comparison]
 
 
-class DriftDetector(Checker[Item, Drift]):
+class DriftDetector(Checker[Item, Drift | Review | Finding]):
     name = "drift_detector"
     group = "architecture"
     title = "Architecture"
-    produces = (Drift,)
+    produces = (Drift, Review, Finding)
     checks = (Requirement, Decision)
+    also_reads = (Pull,)
+    optional = True
+    without_key = "not checked"
     tier = "standard"
     reply = DriftReply
 
-    def takes(self, subject: Sequence[Saved[Item]], has: Means) -> bool:
+    def takes(self, subject: Drafts | Pull, has: Means) -> bool:
         return has.repository
 
-    def run(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Drift]:
-        drafts, documents = dict(enumerate(in_order(subject), 1)), _documents(ctx)
-        listed = [_listed(number, draft.record) for number, draft in drafts.items()]
-        passages = Passages(documents, about=[draft.record.text for draft in drafts.values()])
-        unread = _unread(documents, passages)
-        if not passages:
-            raise Failure(unread)
-        reply = ctx.ask(
-            DriftReply,
-            documents=str(passages),
-            drafts="\n".join(listed),
-            glossary=[flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())],
-            remarks=[flat(remark.text) for remark in ctx.remarks],
-        )
-        if any(one.conflicts and one.draft not in drafts for one in reply.comparisons):
-            raise Failure("Claude reported a conflict in a draft that does not exist.")
-        return [
-            _note(draft, [one for one in reply.comparisons if one.draft == number], passages, unread)
-            for number, draft in drafts.items()
-        ]
+    def run(self, subject: Drafts | Pull, ctx: Context) -> Sequence[Drift | Review | Finding]:
+        return _check_pull(subject, ctx) if isinstance(subject, Pull) else _check_drafts(subject, ctx)
 
-    def run_offline(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Drift] | Ask:
-        _documents(ctx)
-        return super().run_offline(subject, ctx)
+    def run_offline(self, subject: Drafts | Pull, ctx: Context) -> Sequence[Drift | Review | Finding]:
+        if not isinstance(subject, Pull):
+            _documents(ctx)
+        elif idle := _idle(proposal_of(subject, ctx), _on_base(subject, ctx)):
+            return idle
+        raise NeedsModel(NO_KEY)
+
+
+def _check_drafts(subject: Drafts, ctx: Context) -> list[Drift]:
+    drafts, documents = dict(enumerate(in_order(subject), 1)), _documents(ctx)
+    passages = Passages(documents, about=[draft.record.text for draft in drafts.values()])
+    unread = _unread(documents, passages)
+    comparisons = _compare([_listed(n, draft.record) for n, draft in drafts.items()], passages, unread, ctx)
+    return [
+        _note(draft, [one for one in comparisons if one.draft == number], passages, unread)
+        for number, draft in drafts.items()
+    ]
+
+
+def _check_pull(pull: Pull, ctx: Context) -> list[Review | Finding]:
+    proposal, documents = proposal_of(pull, ctx), _on_base(pull, ctx)
+    if idle := _idle(proposal, documents):
+        return idle
+    files = listing(proposal.diff)
+    passages = Passages(documents, about=[f"{file.path}\n{file.diff}" for file in files])
+    unread, rows = _unread(documents, passages), ChangedLines(proposal, files)
+    if not (comparisons := _compare([rows.as_draft(ctx)], passages, unread, ctx)):
+        raise Failure("Claude's reply left the pull request out. Retry.")
+    conflicts = [conflict for one in comparisons for conflict in one.conflicts]
+    changed = {file.path for file in proposal.diff}
+    edited = [document.name for document in documents if document.name in changed]
+    summary = f"Compared with {counted(len(documents), 'document')} on {pull.base.branch}."
+    if edited:
+        summary += f" It changes {named(edited)}, and was held to the wording from before that."
+    warnings = [*left_out("The architecture check", proposal.diff, files), unread]
+    found = []
+    for conflict in conflicts:
+        quote = passages.quote(conflict.document, conflict.lines, about=conflict.reason)
+        if finding := quote and rows.finding(conflict.row, quote, conflict.reason):
+            found.append(finding)
+        else:
+            warnings.append(_uncited(masked(conflict.reason)))
+    verdict = Review(
+        by="architecture",
+        commit=pull.head,
+        summary=summary,
+        blockers=0,
+        nits=0,
+        warnings=tuple(dict.fromkeys(filter(None, warnings))),
+    )
+    return concluded(verdict, found, proposal, ctx)
+
+
+def _compare(drafts: Sequence[str], passages: Passages, unread: str, ctx: Context) -> list[Comparison]:
+    if not passages:
+        raise Failure(unread)
+    reply = ctx.ask(
+        DriftReply,
+        documents=str(passages),
+        drafts="\n".join(drafts),
+        glossary=[flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())],
+        remarks=[flat(remark.text) for remark in ctx.remarks],
+    )
+    comparisons = [one for one in reply.comparisons if 1 <= one.draft <= len(drafts)]
+    if any(one.conflicts for one in reply.comparisons if one not in comparisons):
+        raise Failure("Claude reported a conflict in a draft that does not exist.")
+    return comparisons
 
 
 def _documents(ctx: Context) -> list[Document]:
-    documents = [one for one in documents_in_force(ctx) if one.lines is None or "".join(one.lines).strip()]
-    if not documents:
-        raise NothingToDo("There are no ADRs in force, and no architecture document.")
+    if not (documents := _not_blank(documents_in_force(ctx))):
+        raise NothingToDo(NO_DOCUMENTS)
     return documents
+
+
+def _on_base(pull: Pull, ctx: Context) -> list[Document]:
+    """Only its own repository's, as they are quoted to whoever can read the pull request."""
+    return _not_blank(documents_of(pull.repository, ctx, pull.base.commit))
+
+
+def _not_blank(documents: Sequence[Document]) -> list[Document]:
+    return [one for one in documents if one.lines is None or "".join(one.lines).strip()]
+
+
+def _idle(proposal: Proposal, documents: Sequence[Document]) -> list[Review | Finding]:
+    if documents and proposal.diff:
+        return []
+    return nothing_to_check("architecture", proposal, "It changes nothing." if documents else NO_DOCUMENTS)
+
+
+def _uncited(reason: str) -> str:
+    return f"May conflict with the architecture, but the lines cited do not exist. {clipped(reason)}".strip()
 
 
 def _listed(number: int, draft: Item) -> str:
@@ -130,7 +208,7 @@ def _warning(draft: Item, conflict: Conflict, passages: Passages) -> str:
     reason = clipped(conflict.reason)
     quote = passages.quote(conflict.document, conflict.lines, about=f"{draft.text} {reason}")
     if quote is None:
-        return f"May conflict with the architecture, but the lines cited do not exist. {reason}".strip()
+        return _uncited(reason)
     theirs = f"Conflicts with {quote.document}, line {quote.line}: “{quote.words}”"
     return f"{theirs} This says: “{clipped(draft.text)}” {reason}".strip()
 

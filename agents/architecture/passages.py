@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agents.architecture.reading import Document
 from agents.architecture.relevance import closest_first
+from agents.records import digest
 from agents.requirements.material import flat
 from agents.text import clipped
 
@@ -20,6 +21,8 @@ class Quote:
     document: str
     line: int
     words: str
+    marks: tuple[str, ...]
+    """A hash of each line that was cited, which stays the same when the line moves."""
 
 
 class Passages:
@@ -64,7 +67,8 @@ class Passages:
             # Many editors keep a whole paragraph on one line.
             sentences = re.split(r"(?<=[.!?])\s+", words)
             words = sentences[closest_first(sentences, [about])[0]]
-        return Quote(document.name, first, clipped(words, QUOTE))
+        marks = tuple(digest([document.name, rows[n].split()]) for n in range(first, last + 1))
+        return Quote(document.name, first, clipped(words, QUOTE), marks)
 
 
 def _cut(document: Document) -> Iterator[dict[int, str]]:

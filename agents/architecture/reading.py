@@ -37,22 +37,28 @@ class Document:
 
 
 def documents_in_force(ctx: Context) -> list[Document]:
+    return [
+        Document(f"{name}: {one.name}", one.lines) if len(ctx.repositories) > 1 else one
+        for name in ctx.repositories
+        for one in documents_of(name, ctx)
+    ]
+
+
+def documents_of(name: str, ctx: Context, commit: str | None = None) -> list[Document]:
+    """Those of one repository, by path, as they are at that commit or else on its default branch."""
     standing = {entry.id for entry in ctx.memory.approved(Adr) if entry.current and not entry.stale}
+    try:
+        repository = ctx.repository(name)
+        commit = commit or repository.latest().commit
+        paths = [path for path in repository.files(commit) if is_adr(path) or is_architecture_document(path)]
+        texts = {path: repository.read(commit, path) for path in paths}
+    except Failure as failure:
+        raise Failure(f"The documents of {name} could not be read. {failure}") from None
     documents = []
-    for name in ctx.repositories:
-        try:
-            repository = ctx.repository(name)
-            commit = repository.latest().commit
-            paths = [
-                path for path in repository.files(commit) if is_adr(path) or is_architecture_document(path)
-            ]
-            texts = {path: repository.read(commit, path) for path in paths}
-        except Failure as failure:
-            raise Failure(f"The documents of {name} could not be read. {failure}") from None
-        for path, text in texts.items():
-            lines = None if text is None else tuple(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")))
-            if lines is None or not is_adr(path) or _in_force("\n".join(lines), standing):
-                documents.append(Document(f"{name}: {path}" if len(ctx.repositories) > 1 else path, lines))
+    for path, text in texts.items():
+        lines = None if text is None else tuple(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")))
+        if lines is None or not is_adr(path) or _in_force("\n".join(lines), standing):
+            documents.append(Document(path, lines))
     return documents
 
 

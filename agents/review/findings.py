@@ -7,6 +7,10 @@ from agents.records import Card, Record
 SURE = 0.8
 """The least confidence at which a finding is kept."""
 
+By = Literal["reviewer", "tests", "docs", "architecture"]
+Meets = Literal["yes", "partly", "no", "unknown"]
+Severity = Literal["blocker", "nit"]
+
 
 class Review(Record, frozen=True):
     kind = "review"
@@ -20,11 +24,27 @@ class Review(Record, frozen=True):
     nits: int
     doubtful: int = 0
     """How many findings were dropped for low confidence."""
+    overruled: int = 0
+    """How many were dropped for repeating one that a person had rejected."""
+    by: By = "reviewer"
+    meets: Literal["yes", "partly", "no", "unknown"] | None = None
+    """Whether the change does what its ticket asks. None if it has no ticket."""
+    meets_because: str = ""
+    idle: bool = False
+    """There was nothing to check. It is still a result, so that earlier commits' findings are withdrawn."""
+
+    @property
+    def quiet(self) -> bool:
+        return self.idle
 
     def card(self) -> Card:
-        facts = (("Dropped", f"{self.doubtful} under confidence {SURE}"),) if self.doubtful else ()
-        labels = (self.commit[:7], f"blockers: {self.blockers}", f"nits: {self.nits}")
-        return Card(self.summary, labels=labels, facts=facts)
+        dropped = {f"under confidence {SURE}": self.doubtful, "rejected before": self.overruled}
+        facts = {
+            "Meets its ticket": self.meets and f"{self.meets.capitalize()}. {self.meets_because}".strip(),
+            "Dropped": ", ".join(f"{count} {why}" for why, count in dropped.items() if count),
+        }
+        labels = (self.by, self.commit[:7], f"blockers: {self.blockers}", f"nits: {self.nits}")
+        return Card(self.summary, labels=labels, facts=tuple((k, said) for k, said in facts.items() if said))
 
 
 class Finding(Record, frozen=True):
@@ -33,13 +53,20 @@ class Finding(Record, frozen=True):
     plural = "Findings"
     on_reject = "drop fix"
 
-    severity: Literal["blocker", "nit"]
+    severity: Severity
     path: str
     line: int
     text: str
-    confidence: float
+    confidence: float | None = None
+    """Only where a model gave one."""
     commit: str = ""
     """The one that was reviewed."""
+    by: By = "reviewer"
+    anchor: str = ""
+    around: tuple[str, ...] = ()
+    """Hashes of its line and of those near it, by which its place is known once the numbers have moved."""
+    grounds: tuple[str, ...] = ()
+    """What it rests on, where code knows: one of code's own checks, or the lines of a document."""
 
     @property
     def blocks(self) -> bool:
@@ -51,6 +78,5 @@ class Finding(Record, frozen=True):
         return self.path, self.text.casefold()
 
     def card(self) -> Card:
-        return Card(
-            self.text, labels=(self.severity, f"{self.path}:{self.line}", f"confidence {self.confidence:g}")
-        )
+        sure = () if self.confidence is None else (f"confidence {self.confidence:g}",)
+        return Card(self.text, labels=(self.by, self.severity, f"{self.path}:{self.line}", *sure))

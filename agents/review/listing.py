@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
+from agents.review.languages import is_code
+from agents.text import clipped
 from agents.workshop import FileDiff
 
 DIFF_ROOM = 160_000
 FILES_ROOM = 120_000
 AROUND = 40
+MOST_FILES = 200
+NAMES_ROOM = 400
 
 _HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
@@ -29,7 +34,15 @@ def lines_of(text: str) -> list[str]:
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
+def latest_text(file: FileDiff) -> str:
+    """That which a finding's line is a line of."""
+    return (file.before if file.after is None else file.after) or ""
+
+
 def listing(diff: Sequence[FileDiff]) -> list[Listed]:
+    """Of too many files, code comes first."""
+    kept = {file.path for file in sorted(diff, key=lambda file: not is_code(file))[:MOST_FILES]}
+    diff = [file for file in diff if file.path in kept]
     changes = ["\n".join(_numbered_diff(file.unified)) for file in diff]
     whole = [_numbered_file(file) for file in diff]
     listed = []
@@ -40,6 +53,20 @@ def listing(diff: Sequence[FileDiff]) -> list[Listed]:
         seen = len(change) <= diff_room and (file.special != "binary" or file.after is None)
         listed.append(Listed(file.path, _change(file), _cut(change, diff_room), fitting, seen))
     return listed
+
+
+def left_out(reader: str, diff: Sequence[FileDiff], files: Sequence[Listed]) -> tuple[str, ...]:
+    """The warning, if the listing holds less than the diff."""
+    seen = {file.path for file in files if file.seen}
+    unseen = [file.path for file in diff if file.path not in seen]
+    return (f"{reader} did not see all of the changes to: {named(unseen)}.",) if unseen else ()
+
+
+def named(paths: Sequence[str]) -> str:
+    ends = accumulate(len(path) + 2 for path in paths)
+    shown = max(sum(end <= NAMES_ROOM for end in ends), 1)
+    more = f" and {len(paths) - shown} more" if paths[shown:] else ""
+    return clipped(", ".join(paths[:shown]), NAMES_ROOM) + more
 
 
 def _change(file: FileDiff) -> str:

@@ -3,47 +3,51 @@
 import json
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Literal, Never
+from typing import Never, TypeVar
 
 from pydantic import BaseModel, Field
 
 from agents.base import Context
 from agents.exploring import ReadFile, read_tools
 from agents.review.credentials import masked
-from agents.review.findings import SURE, Finding, Review
-from agents.review.listing import lines_of, listing
+from agents.review.findings import SURE, By, Finding, Meets, Review, Severity
+from agents.review.listing import Listed, latest_text, left_out, lines_of, listing
+from agents.review.proposal import MAX_INTENT
+from agents.review.proposal import Proposal as Proposal
+from agents.review.repeats import concluded, heard, placed
+from agents.ship.material import quoted
 from agents.text import clipped
 from agents.tools import Finished, Misuse, Tool, tool
-from agents.workshop import BadPath, Bench, FileDiff
+from agents.workshop import BadPath, Bench
 
 CALLERS = 3
 MAX_TEXT = 1200
-MAX_INTENT = 12_000
-
-
-@dataclass(frozen=True)
-class Proposal:
-    commit: str
-    diff: Sequence[FileDiff]
-    intent: str
-    """What the change is meant to do."""
 
 
 class Reported(BaseModel):
     path: str = Field(description="Relative to the repository's root.")
     line: int = Field(description="In the file as it now is. For a deleted file, 1.")
     text: str = Field(description="What goes wrong and when, then the fix.")
-    severity: Literal["blocker", "nit"]
+    severity: Severity
     confidence: float = Field(description="From 0 to 1: how likely it is that this is real.")
 
 
-class SubmitReview(BaseModel):
+class Submission(BaseModel):
+    findings: list[Reported]
+    summary: str
+
+
+Form = TypeVar("Form", bound=Submission)
+
+
+class SubmitReview(Submission):
     """Hand in the review, which ends your work. With nothing to report, give an empty list."""
 
-    findings: list[Reported]
     summary: str = Field(description="One or two sentences: what the change does, and whether it is sound.")
+    meets: Meets | None = Field(None, description="Only if there is a ticket: whether the change does it.")
+    meets_because: str = Field("", description="With `meets`, one sentence: what does it, or is missing.")
 
 
 class Callers:
@@ -76,40 +80,72 @@ class Callers:
 def review(proposal: Proposal, bench: Bench, ctx: Context) -> list[Review | Finding]:
     """The review, then its findings, blockers first."""
     files = listing(proposal.diff)
-    rejected = [saved.record for saved in ctx.rejected(Finding)]
-    noted = [saved.record for saved in ctx.so_far(Finding) if not saved.record.blocks]
-    callers = Callers({file.path for file in files})
-    tools: list[Tool[SubmitReview]] = [
-        replace(each, use=partial(callers.read, each)) if each.arguments is ReadFile else each
-        for each in read_tools(bench)
-    ]
-    tools.append(tool("submit_review", SubmitReview, partial(_submit, proposal, bench)))
-    reply = ctx.converse(
-        tools,
-        callers,
-        commit=proposal.commit,
-        intent=proposal.intent[:MAX_INTENT],
-        files=files,
-        rejected=rejected,
-        noted=noted,
-        remarks=[remark.text for remark in ctx.remarks],
-    )
-    sure = [_finding(each, proposal.commit) for each in reply.findings if each.confidence >= SURE]
-    findings = _unheard(sure, rejected, noted)
-    blockers = sum(finding.blocks for finding in findings)
-    unseen = clipped(", ".join(file.path for file in files if not file.seen), 400)
+    asked = proposal.asked and quoted(proposal.asked, MAX_INTENT)
+    reply = explore("submit_review", SubmitReview, proposal, files, bench, ctx, asked=asked)
+    found = sure_of(reply, "reviewer", proposal, bench)
     verdict = Review(
         commit=proposal.commit,
         summary=clipped(masked(reply.summary), MAX_TEXT),
-        blockers=blockers,
-        nits=len(findings) - blockers,
-        doubtful=len(reply.findings) - len(sure),
-        warnings=(f"The reviewer did not see all of the changes to: {unseen}.",) if unseen else (),
+        blockers=0,
+        nits=0,
+        doubtful=len(reply.findings) - len(found),
+        meets=(reply.meets or "unknown") if asked else None,
+        meets_because=clipped(masked(reply.meets_because), MAX_TEXT) if asked else "",
+        warnings=left_out("The reviewer", proposal.diff, files),
     )
-    return [verdict, *findings]
+    return concluded(verdict, found, proposal, ctx)
 
 
-def _submit(proposal: Proposal, bench: Bench, call: SubmitReview) -> Finished[SubmitReview]:
+def explore(
+    hand_in: str,
+    form: type[Form],
+    proposal: Proposal,
+    files: Sequence[Listed],
+    bench: Bench,
+    ctx: Context,
+    **material: object,
+) -> Form:
+    """Lets the model read the change and look around, until it hands in findings at places that exist."""
+    callers = Callers({file.path for file in proposal.diff})
+    tools: list[Tool[Form]] = [
+        replace(each, use=partial(callers.read, each)) if each.arguments is ReadFile else each
+        for each in read_tools(bench)
+    ]
+
+    def submit(call: Form) -> Finished[Form]:
+        _vet(call, proposal, bench)
+        return Finished(call)
+
+    return ctx.converse(
+        [*tools, tool(hand_in, form, submit)],
+        callers,
+        commit=proposal.commit,
+        intent=quoted(proposal.intent, MAX_INTENT),
+        files=files,
+        **heard(proposal, ctx),
+        **material,
+    )
+
+
+def sure_of(reply: Submission, by: By, proposal: Proposal, bench: Bench) -> list[Finding]:
+    return [
+        placed(
+            Finding(
+                by=by,
+                severity=each.severity,
+                path=posixpath.normpath(each.path),
+                line=each.line,
+                text=clipped(masked(each.text), MAX_TEXT),
+                confidence=each.confidence,
+            ),
+            _text_at(each.path, proposal, bench),
+        )
+        for each in reply.findings
+        if each.confidence >= SURE
+    ]
+
+
+def _vet(call: Submission, proposal: Proposal, bench: Bench) -> None:
     faults = [
         f"Finding {number}: {fault}"
         for number, reported in enumerate(call.findings, 1)
@@ -119,7 +155,6 @@ def _submit(proposal: Proposal, bench: Bench, call: SubmitReview) -> Finished[Su
         faults.append("The summary is empty.")
     if faults:
         raise Misuse("\n".join([*faults, "Correct this, and submit the whole review again."]))
-    return Finished(call)
 
 
 def _fault(reported: Reported, proposal: Proposal, bench: Bench) -> str | None:
@@ -129,31 +164,15 @@ def _fault(reported: Reported, proposal: Proposal, bench: Bench) -> str | None:
         return None
     if not reported.text.strip():
         return "it has no text."
+    try:
+        last = max(len(lines_of(_text_at(reported.path, proposal, bench))), 1)
+    except BadPath as error:
+        return str(error)
     path = posixpath.normpath(reported.path)
-    if changed := next((file for file in proposal.diff if file.path == path), None):
-        text = changed.before if changed.after is None else changed.after
-    else:
-        try:
-            text = bench.read(path)
-        except BadPath as error:
-            return str(error)
-    last = max(len(lines_of(text or "")), 1)
     return None if 1 <= reported.line <= last else f"{path} has no line {reported.line}: its last is {last}."
 
 
-def _finding(reported: Reported, commit: str) -> Finding:
-    return Finding(
-        commit=commit,
-        severity=reported.severity,
-        path=posixpath.normpath(reported.path),
-        line=reported.line,
-        text=clipped(masked(reported.text), MAX_TEXT),
-        confidence=reported.confidence,
-    )
-
-
-def _unheard(findings: list[Finding], rejected: list[Finding], noted: list[Finding]) -> list[Finding]:
-    """A nit that was noted before may still come back as a blocker."""
-    settled, known = {finding.point for finding in rejected}, {finding.point for finding in noted}
-    new = [f for f in findings if f.point not in settled and (f.blocks or f.point not in known)]
-    return sorted(dict.fromkeys(new), key=lambda finding: (not finding.blocks, finding.path, finding.line))
+def _text_at(path: str, proposal: Proposal, bench: Bench) -> str:
+    path = posixpath.normpath(path)
+    changed = next((file for file in proposal.diff if file.path == path), None)
+    return latest_text(changed) if changed else bench.read(path)

@@ -1,16 +1,17 @@
-"""Reads the branch with no memory of how it was written."""
+"""Reads a branch or a pull request with no memory of how it was written."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agents.base import Agent, Context
+from agents.review.asked import asked_of
 from agents.review.findings import Finding, Review
-from agents.review.reading import Proposal, SubmitReview, review
-from agents.ship.branch import Branch
-from agents.ship.plan import Plan
-from agents.ship.task import Feedback
+from agents.review.proposal import Subject, checkout, proposal_of
+from agents.review.pull import Pull
+from agents.review.reading import SubmitReview, review
 
 
-class Reviewer(Agent[Plan | Feedback, Review | Finding]):
+class Reviewer(Agent[Subject, Review | Finding]):
     name = "reviewer"
     group = "review"
     title = "Review"
@@ -18,23 +19,14 @@ class Reviewer(Agent[Plan | Feedback, Review | Finding]):
     tier = "standard"
     reply = SubmitReview
 
-    def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Review | Finding]:
-        branch = Branch.so_far(ctx)
-        if not (diff := branch.diff()):
-            return [Review(commit=branch.head, summary="The branch changes nothing.", blockers=0, nits=0)]
-        with branch.repository.bench(branch.plan.base, branch.head, read_only=True) as bench:
-            return review(Proposal(branch.head, diff, _intent(branch, subject)), bench, ctx)
-
-
-def _intent(branch: Branch, subject: Plan | Feedback) -> str:
-    asked = subject.points if isinstance(subject, Feedback) else ()
-    parts = [
-        f"Task: {branch.task.title}",
-        f"Goal of the approved plan: {branch.plan.goal}",
-        *(f"Asked for since, on the pull request: {point}" for point in asked),
-        branch.task.description,
-    ]
-    return "\n\n".join(filter(None, parts))
+    def run(self, subject: Subject, ctx: Context) -> Sequence[Review | Finding]:
+        proposal = proposal_of(subject, ctx)
+        if not proposal.diff:
+            return [Review(commit=proposal.commit, summary="The branch changes nothing.", blockers=0, nits=0)]
+        if isinstance(subject, Pull):
+            proposal = replace(proposal, asked=asked_of(subject, ctx))
+        with checkout(subject, proposal, ctx) as bench:
+            return review(proposal, bench, ctx)
 
 
 reviewer = Reviewer()

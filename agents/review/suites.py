@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:test_[^/]*\.py|tests?\.py|[^/]*[._-](?:test|spec)\.\w+|test(?:-[^/]*)?\.[cm]?[jt]s"
@@ -23,6 +23,7 @@ class Case:
     """Whatever may keep it from running, or its failure from counting."""
     acts: bool
     asserts: bool
+    line: int = field(compare=False)
 
     @property
     def short_name(self) -> str:
@@ -81,6 +82,7 @@ def _python(path: str, body: list[ast.stmt], owner: str, inherited: frozenset[st
                 skips=around | _python_skips([*node.decorator_list, *node.body]),
                 acts=bool(live),
                 asserts=any(_is_check(part) for statement in live for part in ast.walk(statement)),
+                line=node.lineno,
             )
 
 
@@ -141,6 +143,7 @@ def _go(path: str, source: str) -> Iterator[Case]:
             skips=tags | {" ".join(found.split()) for found in re.findall(skip, live)},
             acts=bool(live.strip()),
             asserts=bool(re.search(check, live)) or "// Output:" in text,
+            line=source.count("\n", 0, test.start()) + 1,
         )
 
 
@@ -178,6 +181,7 @@ def _javascript(path: str, source: str) -> Iterator[Case]:
                 skips=skips,
                 acts=bool(re.search(r"\w", live)),
                 asserts=bool(_JS_CHECK.search(live)),
+                line=source.count("\n", 0, call.start()) + 1,
             )
 
 

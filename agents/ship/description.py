@@ -31,6 +31,7 @@ class Description:
     warnings: Sequence[str]
     checked: Sequence[str]
     spent_usd: float
+    of_tests: Review | None = None
 
     def title(self) -> str:
         return unlinked(clipped(self._public(self.plan.goal), MAX_TITLE))
@@ -40,8 +41,8 @@ class Description:
         sections = [
             ("", list(self._opening()), 6_000),
             ("## Warnings", [f"- ⚠️ {self._text(warning)}" for warning in self.warnings], 12_000),
-            ("## Plan", list(self._plan()), 18_000),
-            ("## Review", [self._text(self.review.summary)], 3_000),
+            ("## Plan", list(self._plan()), 16_000),
+            ("## Review", list(self._reviews()), 5_000),
             ("### Blockers fixed", self._findings(self.fixed), 5_000),
             ("### Findings that a person rejected", self._findings(self.rejected), 4_000),
             ("### Nits", self._findings(self.nits), 4_000),
@@ -69,6 +70,11 @@ class Description:
             files = ", ".join(f"{file.path} ({file.change})" for file in task.files)
             yield f"{number}. {self._text(f'{task.title}: {files}')}"
             yield from (f"{' ' * len(f'{number}. ')}- {self._text(step.text, 300)}" for step in task.steps)
+
+    def _reviews(self) -> Iterator[str]:
+        yield self._text(self.review.summary)
+        if self.of_tests:
+            yield f"\nOf its tests: {self._text(self.of_tests.summary, 600)}"
 
     def _findings(self, findings: Sequence[Finding]) -> list[str]:
         return [f"- {self._text(f'{each.path}:{each.line}: {each.text}')}" for each in findings]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
 from agents.review.credentials import masked_diff
-from agents.review.findings import Finding, Review
+from agents.review.findings import By, Finding, Review
 from agents.ship.branch import Branch, Commit, NoCommit
 from agents.ship.description import Description
 from agents.ship.diff_checks import check_diff
@@ -31,6 +31,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
         if not (diff := branch.diff()):
             return [NothingToOpen(base=branch.plan.base)]
         review, tested = _review_of(branch.head, ctx), _tests_of(branch.head, ctx)
+        of_tests = _latest(branch.head, "tests", ctx)
         checks = check_diff(branch, diff)
         warned, clean = [c for c in checks if c.found], [c for c in checks if not c.found]
         findings = [saved.record for saved in ctx.so_far(Finding)]
@@ -40,7 +41,8 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             *([f"It fails its checks. {tested.summary}"] if tested.blocks else []),
             *(f"Blockers still stand: {one.path}:{one.line}: {clipped(one.text, 300)}" for one in standing),
             *tested.warnings,
-            *review.warnings,
+            # Whatever was too large for the review of the tests was too large for the reviewer.
+            *(review.warnings or (of_tests.warnings if of_tests else ())),
             *(warning for commit in ctx.so_far(Commit) for warning in commit.record.warnings),
             *(warning for undone in ctx.so_far(NoCommit) for warning in undone.record.warnings),
         )
@@ -51,6 +53,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             plan=branch.plan,
             approved_by=ctx.so_far(Plan)[-1].approved_by,
             review=review,
+            of_tests=of_tests,
             fixed=_once(each for each in findings if each.blocks and each.point not in unfixed),
             rejected=rejected,
             nits=_once(each for each in findings if not each.blocks),
@@ -79,10 +82,14 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
 
 
 def _review_of(head: str, ctx: Context) -> Review:
-    reviews = [saved.record for saved in ctx.so_far(Review) if saved.record.commit == head]
-    if not reviews:
+    if not (review := _latest(head, "reviewer", ctx)):
         raise Failure(f"Commit {head[:7]} has not been reviewed. Redo the review.")
-    return reviews[-1]
+    return review
+
+
+def _latest(head: str, by: By, ctx: Context) -> Review | None:
+    reviews = (saved.record for saved in reversed(ctx.so_far(Review)))
+    return next((one for one in reviews if (one.commit, one.by) == (head, by) and not one.idle), None)
 
 
 def _tests_of(head: str, ctx: Context) -> CheckResult:

@@ -1,0 +1,77 @@
+"""A pull request as a draft: its diff with every row numbered, so that a removed line can be cited too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agents.architecture.passages import QUOTE, Quote
+from agents.base import Context
+from agents.requirements.material import flat
+from agents.review.credentials import masked, secrets_in
+from agents.review.findings import Finding
+from agents.review.listing import Listed, latest_text, lines_of
+from agents.review.proposal import Proposal
+from agents.review.repeats import placed, still_open
+from agents.text import clipped
+from agents.workshop import FileDiff
+
+_VERBS = {"+": "adds", "-": "removes"}
+
+
+@dataclass(frozen=True)
+class _Row:
+    file: FileDiff
+    line: int
+    """For a removed one, the line above it."""
+    text: str
+
+
+class ChangedLines:
+    def __init__(self, proposal: Proposal, files: Sequence[Listed]) -> None:
+        self._proposal = proposal
+        self._rows: dict[int, _Row] = {}
+        self._shown: list[str] = []
+        diffs = {file.path: file for file in proposal.diff}
+        for file in files:
+            self._shown.append(f"File {flat(file.path)} ({file.change})")
+            line = 1
+            for row in lines_of(file.diff):
+                number, tab, text = row.partition("\t")
+                if not tab or not (number.isdigit() or not number):
+                    self._shown.append(flat(row))
+                    continue
+                line = int(number or line)
+                self._rows[len(self._rows) + 1] = _Row(diffs[file.path], line, text)
+                self._shown.append(f"[{len(self._rows)}] {text[:1]} {flat(text[1:])}")
+
+    def as_draft(self, ctx: Context) -> str:
+        rejected = [saved.record for saved in ctx.rejected(Finding) if saved.record.by == "architecture"]
+        heard = (
+            f"{label}: {flat(one.path)}: {flat(one.text)}"
+            for label, findings in (("Rejected", rejected), ("Open", still_open(self._proposal)))
+            for one in findings
+        )
+        return "\n".join(
+            [f"Draft 1 (pull request): {flat(clipped(self._proposal.intent, 600))}", *self._shown, *heard]
+        )
+
+    def finding(self, number: int, theirs: Quote, reason: str) -> Finding | None:
+        """None if there is no such row."""
+        if not (row := self._rows.get(number)):
+            return None
+        words = row.text[1:].strip()
+        # The whole files are searched, as one line of a key does not look like one.
+        secrets = secrets_in(f"{row.file.before or ''}\n{row.file.after or ''}")
+        ours = "[secret]" if any(words in one for one in secrets if "\n" in one) else masked(words)
+        text = (
+            f"Conflicts with {theirs.document}, line {theirs.line}: “{masked(theirs.words)}” "
+            f"This {_VERBS.get(row.text[:1], 'has')}: “{clipped(ours, QUOTE)}” {clipped(masked(reason), 400)}"
+        )
+        finding = Finding(
+            by="architecture",
+            severity="blocker",
+            path=row.file.path,
+            line=row.line,
+            text=text.strip(),
+            grounds=theirs.marks,
+        )
+        return placed(finding, latest_text(row.file))

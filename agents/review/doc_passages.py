@@ -1,0 +1,109 @@
+"""Finds the passages of a repository's docs that speak of what a change touches."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from posixpath import basename, dirname
+
+from agents.architecture.documents import is_adr, is_own_prose
+from agents.architecture.reading import Document
+from agents.review.listing import lines_of
+from agents.workshop import FileDiff
+
+LOOSE = 30
+"""The most passages that are shown only for sharing plain words with the change."""
+LONG = 20
+"""Lines. Of a longer table or listing, only the part around a match is shown."""
+
+_HISTORY = re.compile(
+    r"(?i)(?:^|/)(?:change(?:log|s)|history|news|release[-_ ]?notes|releases|licen[cs]e|_?posts|blog)[./]"
+    r"|(?:^|/)(?:dec|req|mtg|adr)-\d"
+)
+_TOKEN = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]+|\w+(?:[./-]\w+)*")
+_COMPOUND = re.compile(r"^--|[a-z][A-Z]|[A-Za-z][_./]\w|^[A-Z]{4,}$")
+_DEFINITION = re.compile(r"\b(?:def|class|func|function|fn|type|struct|interface|enum) (?:\(.*?\) )?(\w+)")
+_KEYWORD = re.compile(
+    r"self|this|true|false|none|null|return|import|from|const|class|func(?:tion)?|else|elif|with|async|await"
+    r"|raise|throw|while|that|when|then|have|will|type|string|print|default|export|and|for|not|def|var|let|the"
+)
+
+
+def is_doc(path: str) -> bool:
+    """Prose that should tell the present. A changelog or a decision record tells the past."""
+    return is_own_prose(path) and not is_adr(path) and not _HISTORY.search(path)
+
+
+def nearest_first(paths: Sequence[str], diff: Sequence[FileDiff]) -> list[str]:
+    """Those beside or above a changed file, then the shallowest."""
+    changed = [file.path for file in diff]
+
+    def is_over(path: str) -> bool:
+        return any(f"/{one}".startswith(f"/{dirname(path)}".rstrip("/") + "/") for one in changed)
+
+    return sorted(paths, key=lambda path: (not is_over(path), path.count("/"), path))
+
+
+def candidates(docs: Mapping[str, str], diff: Sequence[FileDiff]) -> list[Document]:
+    """Each doc that has such passages, with every other line blank."""
+    names = {name for file in diff for name in _names(file)}
+    words = _words(" ".join(names))
+    lines = {path: lines_of(text) for path, text in docs.items()}
+    firm, loose = [], []
+    for path, rows in lines.items():
+        for heading, span, fenced in _paragraphs(rows):
+            text = "\n".join(rows[n] for n in span)
+            as_code = set(_tokens(text if fenced else " ".join(re.findall(r"`+([^`]+)`", text))))
+            if any(
+                token in as_code or _COMPOUND.search(token) for token in names.intersection(_tokens(text))
+            ):
+                firm.append((path, [*heading, *span]))
+            elif len(shared := words & _words(text)) > 1 and not all(word.isdigit() for word in shared):
+                loose.append((-len(shared) / (len(_words(text)) + 10), path, [*heading, *span]))
+    shown: dict[str, set[int]] = {}
+    for path, numbers in [*firm, *(one[1:] for one in sorted(loose)[:LOOSE])]:
+        shown.setdefault(path, set()).update(numbers)
+    return [
+        Document(path, tuple(row if n in kept else "" for n, row in enumerate(lines[path])))
+        for path, kept in shown.items()
+    ]
+
+
+def _names(file: FileDiff) -> Iterator[str]:
+    """Those on its changed lines, and what holds each: the definition, the setting or the line above."""
+    yield from (file.path, basename(file.path))
+    holder = above = ""
+    for row in lines_of(file.unified[file.unified.find("\n@@") + 1 :]):
+        if defined := _DEFINITION.search(row):
+            holder = defined[1]
+        if row.startswith(("+", "-")):
+            tokens = _tokens(f"{holder} {above} {row[1:]}")
+            yield from (one for one in tokens if not _KEYWORD.fullmatch(one.lower()))
+        above = row if row.startswith(" ") else ""
+
+
+def _tokens(text: str) -> Iterator[str]:
+    """`client.fetch_all` is also `client` and `fetch_all`."""
+    for token in _TOKEN.findall(text):
+        yield from (one for one in {token, *re.split(r"[./]", token)} if len(one) > 2 or one.isdigit())
+
+
+def _words(text: str) -> set[str]:
+    parts = re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}|[A-Z]{4,}|\d+", text)
+    return {part.lower().removesuffix("s")[:6] for part in parts if not _KEYWORD.fullmatch(part.lower())}
+
+
+def _paragraphs(rows: Sequence[str]) -> Iterator[tuple[list[int], list[int], bool]]:
+    """The indexes of its heading and of its own lines, and whether it has code in it."""
+    heading: list[int] = []
+    fences = 0
+    for filled, group in groupby(range(len(rows)), key=lambda n: bool(rows[n].strip())):
+        span = list(group)
+        if not filled:
+            continue
+        marks = sum(rows[n].lstrip().startswith(("```", "~~~")) for n in span)
+        fenced = bool(marks or fences % 2 or rows[span[0]].startswith(("    ", "\t")))
+        fences += marks
+        if not fenced and rows[span[0]].startswith(("#", "= ", "== ")):
+            heading = span[:1]
+        for start in range(0, len(span), LONG):
+            yield [*heading, span[0]], span[start : start + LONG], fenced

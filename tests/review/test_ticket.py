@@ -1,0 +1,42 @@
+"""Whether a change meets its ticket. The replies are model-written."""
+
+from dataclasses import replace
+
+from agents.review.proposal import proposal_of
+from agents.review.pull import Pull
+from agents.review.reading import review
+from agents.review.reviewer import Reviewer
+from bot import terminal
+from bot.routing import Routing
+from evals.messages_api import Calls
+from tests.architecture.studio import with_repositories
+from tests.repos import make_repo
+from tests.review.desk import CHANGE, FILES, Desk
+
+
+class Briefed(Reviewer):
+    """Takes the ticket's words from the description, as this project has no tracker."""
+
+    def run(self, subject, ctx):
+        proposal = replace(proposal_of(subject, ctx), asked=subject.description)
+        with ctx.repository("api").bench(subject.base, subject.head, read_only=True) as bench:
+            return review(proposal, bench, ctx)
+
+
+def test_the_verdict_on_a_ticket_is_shown_and_silence_is_not_a_yes(settings, claude, tmp_path):
+    folder = make_repo(tmp_path / "api", FILES)
+    said = {"meets": "partly", "meets_because": "Nothing waits between tries."}
+    replies = iter([said, {}, said])
+    claude.answer = lambda _: Calls(("submit_review", {"findings": [], "summary": "Sound.", **next(replies)}))
+    project = with_repositories(settings, api={"path": folder})
+    with terminal.engine_for(project, Routing({Pull: [Briefed()]}, gates={})) as engine:
+        facts = [
+            Desk(engine, folder).open(CHANGE, ticket).review("reviewer").card.facts
+            for ticket in ("Try five times, with pauses.", "Try five times.", "")
+        ]
+    assert facts == [
+        (("Meets its ticket", "Partly. Nothing waits between tries."),),
+        (("Meets its ticket", "Unknown."),),
+        (),
+    ]
+    assert ["<ticket>" in request.user for request in claude.requests] == [True, True, False]
