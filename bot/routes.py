@@ -30,6 +30,7 @@ from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement, requirement_extractor
 from agents.requirements.stale_detector import stale_detector
 from agents.review.reviewer import reviewer
+from agents.review.reviewer_of_tests import test_reviewer
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
 from agents.ship.plan import Plan
@@ -44,7 +45,7 @@ from bot.services.filing import Filing
 from bot.services.publishing import Publishing
 from bot.services.redrawing import Redrawing
 
-FIX = Fix([reviewer, tester], by=implementer, rounds=2)
+FIX = Fix([(reviewer, test_reviewer), tester], by=implementer, rounds=2)
 
 ROUTING = Routing(
     routes={

@@ -85,6 +85,8 @@ class Script:
         if request.title == "AdrReply":
             parts = ("context", "drivers", "options", "reasons", "consequences")
             return {"title": "Postgres for the queue"} | {name: [] for name in parts}
+        if request.title == "DocsReply":
+            return {"outdated": []}
         if request.title == "DiagramReply":
             return {"changes": []}
         drafts = drafts_in(request)

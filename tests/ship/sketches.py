@@ -71,7 +71,13 @@ class Crew:
     """Each agent's replies, in order. A turn of a tool loop is a list of calls."""
 
     def __init__(self):
-        self.replies = {"clarifier": [], "planner": [], "implementer": [], "reviewer": []}
+        self.replies = {
+            "clarifier": [],
+            "planner": [],
+            "implementer": [],
+            "reviewer": [],
+            "test_reviewer": [],
+        }
         self.requests = {agent: [] for agent in self.replies}
 
     def will(self, agent, *replies):
@@ -79,6 +85,7 @@ class Crew:
 
     def __call__(self, request):
         owners = {"submit_plan": "planner", "finish": "implementer", "submit_review": "reviewer"}
+        owners["submit_test_review"] = "test_reviewer"
         agent = next((owners[name] for name in request.tools if name in owners), "clarifier")
         self.requests[agent].append(request)
         reply = self.replies[agent].pop(0) if self.replies[agent] else self._usual(agent)
@@ -96,6 +103,7 @@ class Crew:
             "planner": [("submit_plan", plan())],
             "implementer": [("stop", {"cause": "The script has run out."})],
             "reviewer": [("submit_review", {"findings": [], "summary": "It is sound."})],
+            "test_reviewer": [("submit_test_review", {"findings": [], "summary": "The tests reach it."})],
         }[agent]
 
 

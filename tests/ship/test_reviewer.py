@@ -125,11 +125,15 @@ def test_an_empty_diff_passes_with_no_model_call_and_opens_nothing(implemented):
 
 
 def test_a_diff_that_was_not_all_seen_makes_the_pull_request_a_gate(implemented):
-    run, _ = implemented([document("NOTES.md")], [writes_document("NOTES.md", "Totals are sums.\n" * 9000)])
+    run, crew = implemented(
+        [document("NOTES.md")], [writes_document("NOTES.md", "Totals are sums.\n" * 9000)]
+    )
     run.drain()
     pull = run.sheet("PR-001")
     assert pull.row.gate
     assert pull.warnings == ("The reviewer did not see all of the changes to: NOTES.md.",)
+    assert crew.requests["test_reviewer"] == []
+    assert "Of its tests" not in pull.record.body
 
 
 def test_a_huge_file_crowds_out_no_other_and_is_shown_around_its_change(tmp_path):
@@ -142,3 +146,20 @@ def test_a_huge_file_crowds_out_no_other_and_is_shown_around_its_change(tmp_path
     assert lock.diff.endswith("[The rest is not shown.]")
     assert "19970\tline 19970" in edited.text
     assert small.diff.endswith("2\t+c")
+
+
+@pytest.mark.long
+def test_a_blocker_in_the_tests_is_fixed_and_the_pull_request_has_both_reviews(implemented):
+    run, crew = implemented()
+    weak = found("It passes with max as well.", path="test_total.py", line=7)
+    nit = found("No test of an empty list.", "nit")
+    again = found("An empty list is never tested.", "nit")
+    reviews = ({"findings": some, "summary": "They reach the total."} for some in ([weak, nit], [again]))
+    crew.will("test_reviewer", *([("submit_test_review", review)] for review in reviews))
+    crew.will("implementer", writes_document("test_total.py", TEST_TOTAL.replace("[2, 3]", "[1, 1, 3]")))
+    run.drain()
+    assert "It passes with max as well." in crew.requests["implementer"][-1].user
+    assert [(f.by, f.text) for f in records(run, "finding")] == [("tests", f["text"]) for f in (weak, nit)]
+    (pull,) = records(run, "pull request")
+    assert "## Review\n\nIt is sound.\n\nOf its tests: They reach the total." in pull.body
+    assert "Blockers fixed\n\n- test_total.py:7: It passes with max" in pull.body.replace("\\", "")
