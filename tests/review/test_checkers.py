@@ -50,7 +50,7 @@ def test_each_says_its_piece_and_what_is_rejected_stays_away_after_a_push(desk, 
     )
     assert {name: finding.line for name, finding in pull.findings.items()} == {nit: 5}
     assert [pull.review(by).record.overruled for by in CHECKERS] == [1, 1, 1, 1]
-    assert "<rejected>\n- jobs.py:7: database is never imported." in panel.asked["reviewer"][1]
+    assert "- jobs.py:7: database is never imported." in panel.asked["reviewer"][1].split("<rejected>")[1]
     assert "<open>\n- jobs.py:3: Five is a bare number." in panel.asked["reviewer"][1]
     assert "Rejected: jobs.py: Conflicts with" in panel.asked["architecture"][1]
 

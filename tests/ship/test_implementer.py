@@ -262,6 +262,7 @@ def blocked(run, crew):
     crew.will("reviewer", [("submit_review", {"findings": findings, "summary": "One fault."})])
     works(run, crew, BY_THE_BOOK)
     run.advance("reviewer round 1")
+    run.advance("test_reviewer round 1")
 
 
 MENDED = [edit("invoice.py", "sum(prices)", "sum(filter(None, prices))"), finish("invoice.py")]
