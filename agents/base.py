@@ -13,7 +13,7 @@ from agents.knowledge.search import Search
 from agents.meeting import Meeting
 from agents.memory import Memory, Origin
 from agents.outlook import Outlook
-from agents.records import Ask, Note, Person, Record, Ref, Saved
+from agents.records import Ask, Person, Record, Ref, Saved
 from agents.tools import Progress, Tool
 from agents.tracker import Issues, Tracker
 from agents.transcript import Transcript
@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from agents.wordings import Wordings
 
 Tier = Literal["deep", "standard", "quick"]
+NO_KEY = "It needs Claude, and ANTHROPIC_API_KEY is not set."
 
 In = TypeVar("In")
 Out = TypeVar("Out", bound=Record)
 Draft = TypeVar("Draft", bound=Record)
-NoteOut = TypeVar("NoteOut", bound=Note)
 Reply = TypeVar("Reply", bound=BaseModel)
 Result = TypeVar("Result")
 
@@ -126,6 +126,9 @@ class Context(Protocol):
     def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
         """What people have rejected of this kind, at any time in the run."""
 
+    def last_made(self, kind: type[Draft]) -> Sequence[Draft]:
+        """What this agent made of this kind when it last had a result in the run, less what was rejected."""
+
     @property
     def set_aside(self) -> Sequence[Record]:
         """The run's drafts that a check has set aside, and that nobody has restored."""
@@ -195,11 +198,13 @@ class Agent(ABC, Generic[In, Out]):
 
     def run_offline(self, subject: In, ctx: Context) -> Sequence[Out] | Ask:
         """Stands in for a model agent's `run` when there is no key. Its results are labelled offline."""
-        raise NeedsModel("It needs Claude, and ANTHROPIC_API_KEY is not set.")
+        raise NeedsModel(NO_KEY)
 
 
-class Checker(Agent[Sequence[Saved[Draft]], NoteOut]):
+class Checker(Agent[Sequence[Saved[Draft]], Out]):
     """Writes a note on each undecided draft of the kinds it checks. Their cards open once it has settled."""
 
     checks: ClassVar[tuple[type[Record], ...]]
     """Run alone on pasted text, it gets each line as an Item of the first of these kinds."""
+    also_reads: ClassVar[tuple[type[Record], ...]] = ()
+    """On a route that one of these sets off, it is given that in place of drafts, as any other agent is."""

@@ -31,11 +31,13 @@ from agents.requirements.requirement_extractor import Requirement, requirement_e
 from agents.requirements.stale_detector import stale_detector
 from agents.review.bug import Bug, UnfiledBug
 from agents.review.defect_triager import defect_triager
+from agents.review.doc_checker import doc_checker
 from agents.review.prompt_change import PromptChange
 from agents.review.prompt_regression import prompt_regression
 from agents.review.pull import Pull
 from agents.review.report import Breakage, Report
 from agents.review.reviewer import reviewer
+from agents.review.reviewer_of_tests import test_reviewer
 from agents.review.verdict import Verdict
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
@@ -53,7 +55,7 @@ from bot.services.filing import Filing
 from bot.services.publishing import Publishing
 from bot.services.redrawing import Redrawing
 
-FIX = Fix([reviewer, tester], by=implementer, rounds=2)
+FIX = Fix([(reviewer, test_reviewer), tester], by=implementer, rounds=2)
 
 ROUTING = Routing(
     routes={
@@ -90,7 +92,7 @@ ROUTING = Routing(
         Task: [clarifier, planner],
         Approved(Plan): [Each(implementer, "tasks"), FIX, pr_writer],
         Approved(Feedback): [implementer, FIX, pr_writer],
-        Pull: [(reviewer, traceability)],
+        Pull: [(reviewer, test_reviewer, doc_checker, drift_detector, traceability, prompt_regression)],
     },
     gates={
         Requirement: always,

@@ -161,7 +161,8 @@ class _Comparison:
 
 def _unfilled(wording: Wording, case: Golden) -> str | None:
     try:
-        wording.prompt.render(case.material)
+        if not case.exercise:
+            wording.prompt.render(case.material)
     except TemplateError as error:
         return str(error)
     return None

@@ -92,7 +92,8 @@ class StepWordings:
         def examine() -> str:
             assert self.engine.claude
             meter = StepMeter(self.engine, self.step, self.channel)
-            examiner = Examiner(self.engine.settings, self.engine.claude, meter)
+            alive = StepNotebook(self.engine, self.step).alive
+            examiner = Examiner(self.engine.settings, self.engine.claude, meter, alive)
             return examiner.try_out(self.engine.routing.agents[agent], wording.prompt, case).model_dump_json()
 
         return Trial.model_validate_json(
