@@ -13,7 +13,6 @@ from agents.golden import Golden, Trial
 from agents.model import Claude, GaveUp, LoopLimits, Meter, Prompt
 from agents.records import Ask, Record
 from agents.review.findings import Finding, Review
-from agents.review.reading import Proposal, review
 from agents.ship.branch import Commit
 from agents.ship.plan import Plan
 from agents.ship.task import Feedback, Task
@@ -96,11 +95,11 @@ class Examiner:
 
 def _review(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
     if not laid.changes:
-        raise Failure("The reviewer's exercise needs a change.")
-    head = laid.repository.build(laid.base, laid.changes)
-    proposal = Proposal(head, laid.repository.diff(laid.base.commit, head), exercise.task.strip())
-    with laid.repository.bench(laid.base, head, read_only=True) as bench:
-        return Done(review(proposal, bench, cast("Context", ctx)))
+        raise Failure("A reviewer's exercise needs a change.")
+    plan, commits = _branch(exercise, laid, ctx.origin.title)
+    records = agent.run(plan, cast("Context", replace(ctx, made=[plan, *commits])))
+    assert not isinstance(records, Ask)
+    return Done(records)
 
 
 def _plan(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
@@ -111,14 +110,7 @@ def _plan(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext)
 def _implement(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
     if bool(exercise.plan) == bool(exercise.blockers):
         raise Failure("The implementer's exercise needs either a plan or blockers.")
-    plan = Plan(
-        base=laid.base,
-        goal=exercise.task.strip(),
-        architecture="As the task sets out.",
-        stack="What the repository already uses.",
-        tasks=(exercise.plan,) if exercise.plan else (),
-    )
-    earlier = [Commit(change=change, files=tuple(exercise.change), tested="") for change in laid.changes]
+    plan, earlier = _branch(exercise, laid, exercise.task.strip())
     subject = plan if exercise.plan else Feedback(url="", points=exercise.blockers, seen=())
     records = agent.run(subject, cast("Context", replace(ctx, made=[plan, *earlier], task=exercise.plan)))
     assert not isinstance(records, Ask)
@@ -129,4 +121,15 @@ def _implement(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseCon
         )
 
 
-_JOBS = {"reviewer": _review, "planner": _plan, "implementer": _implement}
+def _branch(exercise: Exercise, laid: Laid, goal: str) -> tuple[Plan, list[Commit]]:
+    plan = Plan(
+        base=laid.base,
+        goal=goal,
+        architecture="As the task sets out.",
+        stack="What the repository already uses.",
+        tasks=(exercise.plan,) if exercise.plan else (),
+    )
+    return plan, [Commit(change=change, files=tuple(exercise.change), tested="") for change in laid.changes]
+
+
+_JOBS = {"reviewer": _review, "test_reviewer": _review, "planner": _plan, "implementer": _implement}

@@ -1,4 +1,4 @@
-"""The part of a Context that the reviewer, planner and implementer use, with no run behind it."""
+"""The part of a Context that the agents with tools use, with no run behind it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -51,6 +51,9 @@ class ExerciseContext:
         return [Saved(Ref(id=one.prefix, hash=one.hash), one) for one in self.made if isinstance(one, kind)]
 
     def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
+        return ()
+
+    def last_made(self, kind: type[Draft]) -> Sequence[Draft]:
         return ()
 
     def repository(self, name: str) -> Repository:
