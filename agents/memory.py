@@ -16,8 +16,8 @@ IN_GIT = "git:"
 AT_TERMINAL = "terminal:"
 
 
-def named_in_git(actor: str) -> str | None:
-    """Or at the command line. None for someone in Slack."""
+def named_outside_slack(actor: str) -> str | None:
+    """What to call someone who acted in git or at the command line. None for someone in Slack."""
     if actor.startswith(AT_TERMINAL):
         return f"{actor.removeprefix(AT_TERMINAL)} (at the command line)"
     return f"{actor.removeprefix(IN_GIT)} (in git)" if actor.startswith(IN_GIT) else None

@@ -12,7 +12,7 @@ from agents.knowledge.omissions import Correction, without
 from agents.knowledge.page_reader import KINDS
 from agents.knowledge.pages import DEPRECATED, render
 from agents.meeting import Item, Meeting
-from agents.memory import Entry, Memory, named_in_git
+from agents.memory import Entry, Memory, named_outside_slack
 from agents.records import Card, Record
 from agents.requirements.minutes import Action, Decision, Minutes
 from agents.requirements.requirement_extractor import Requirement
@@ -163,7 +163,7 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
         e for e in entries if isinstance(e.record, Item) or (isinstance(e.record, Closure) and e.making.agent)
     ]
     kept, aside = [one for one in items if one.state == "approved"], ctx.set_aside
-    if named_in_git(entry.making.editor or ""):
+    if named_outside_slack(entry.making.editor or ""):
         # These words are people's own, and already in git.
         dropped, aside = [one for one in items if one.state == "withdrawn"], ()
     elif ctx.meeting == ctx.meeting.forgotten():
@@ -173,7 +173,7 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
         undecided = [one for one in items if one.state == "draft" and isinstance(one.record, _GATED)]
         dropped = [*undecided, *(one for one in items if one.state in ("rejected", "withdrawn"))]
     # An edit that came back from git as a draft was never part of the meeting.
-    said = [one for one in dropped if one.making.agent or not named_in_git(one.making.editor or "")]
+    said = [one for one in dropped if one.making.agent or not named_outside_slack(one.making.editor or "")]
     unedited = {one.id: ctx.earlier(one.ref) if one.making.editor else () for one in (*said, *kept)}
     unapproved = [*aside, *(record for one in said for record in (one.record, *unedited[one.id]))]
     corrections = [Correction(_said(was), _said(one.record)) for one in kept for was in unedited[one.id]]

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 from agents.base import Checker
 from agents.bulletin import Bulletin
 from agents.meeting import Meeting
-from agents.memory import Entry, Origin, R, named_in_git
+from agents.memory import Entry, Origin, R, named_outside_slack
 from agents.model.stopping import require_alive
 from agents.records import Record
 from bot.engine.core import Engine
@@ -103,7 +103,7 @@ class ProjectMemory:
         return [[(among[position], score) for position, score in best] for best in ranked]
 
     def name_of(self, user: str) -> str:
-        return named_in_git(user) or self._engine.audience.name_of(user)
+        return named_outside_slack(user) or self._engine.audience.name_of(user)
 
     def find(self, *where: ColumnElement[bool]) -> list[Entry[Record]]:
         # As an expression, or SQLite starts from the channel's index and visits every run for one record.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from agents.memory import named_in_git
+from agents.memory import named_outside_slack
 from agents.records import digest
 
 Block = dict[str, Any]
@@ -66,7 +66,7 @@ def user(user_id: str) -> Block:
 
 def person(actor: str) -> Block:
     """Someone in Slack, or someone who acted in git."""
-    return words(name) if (name := named_in_git(actor)) else user(actor)
+    return words(name) if (name := named_outside_slack(actor)) else user(actor)
 
 
 def link(url: str, label: str) -> Block:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agents.bulletin import Bulletin
 from agents.meeting import Item
-from agents.memory import named_in_git
+from agents.memory import named_outside_slack
 from agents.project.ticket import Ticket
 from agents.records import Cite, Fact, Person, Record, Section
 from agents.requirements.requirement_extractor import Requirement
@@ -180,7 +180,7 @@ def _next_steps(run: Run, sheet: Sheet) -> Iterator[Block]:
 
 def _by(done: str, actor: str) -> Block:
     """`done` is our own markup."""
-    name = named_in_git(actor)
+    name = named_outside_slack(actor)
     return b.plain(f"{done.replace('*', '')} by {name}.") if name else b.ours(f"{done} by <@{actor}>.")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from slack_bolt import Ack, App, Respond
 
-from agents.memory import named_in_git
+from agents.memory import named_outside_slack
 from agents.records import Ref
 from bot.engine import amend, closing, control
 from bot.engine.decide import Beaten, Outdated, Seen, approve_the_rest, as_seen, ask_for, decide, existing
@@ -138,7 +138,7 @@ def _tell_what_stands(click: Click, refusal: Beaten | Outdated, action: str) -> 
     button = PAST[refusal.verdict]
     if refusal.by == click.user and button.lower() == action.replace("apart", "approve"):
         return  # A double click, which the redrawn card answers.
-    if name := named_in_git(refusal.by):
+    if name := named_outside_slack(refusal.by):
         click.tell(f"{refusal.name} was {refusal.verdict} by {name} just before your click. That stands.")
         return
     outcome = f"{refusal.name} was {refusal.verdict} by <@{refusal.by}> just before your click. That stands."
