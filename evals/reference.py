@@ -44,7 +44,7 @@ def page() -> str:
 
 def _no_key(agent: AnyAgent) -> str:
     if agent.tier is None:
-        return "the same"
+        return "the same" if agent.without_key == Agent.without_key else agent.without_key
     if type(agent).run_offline is not Agent.run_offline:
         return agent.without_key
     return "not checked" if isinstance(agent, Checker) else "refuses"
