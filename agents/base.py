@@ -40,6 +40,10 @@ class NeedsModel(Failure):
     """There is no API key, and the agent has no rules to fall back on."""
 
 
+class Unworkable(Failure):
+    """It failed for what it was given, or for what this machine lacks, so Retry alone may never help."""
+
+
 class NothingToDo(Exception):
     """There is nothing for this agent to work on, such as no diagram. Its step is then not shown at all."""
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from pydantic import BaseModel
 
-from agents.base import Failure, Reply, Result, Tier
+from agents.base import Reply, Result, Tier, Unworkable
 from agents.model.backoff import Backoff
 from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
@@ -89,7 +89,7 @@ class Claude:
             else:
                 meter.remember(key, _text(message))
                 return result
-        raise Failure("Claude's reply was not in the required form, even after a correction. Retry.")
+        raise Unworkable("Claude's reply was not in the required form, even after a correction. Retry.")
 
     def converse(
         self,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue, ValidationError
 
-from agents.base import Failure, Reply
+from agents.base import Reply, Unworkable
 
 if TYPE_CHECKING:
     from anthropic.types import Message
@@ -32,7 +32,7 @@ def require_finished(stop_reason: str | None) -> None:
     """An unfinished reply can still be valid JSON, so this comes before `validated`."""
     if stop_reason != "end_turn":
         unexpected = f"Claude stopped before it had answered ({stop_reason}). Retry."
-        raise Failure(UNFINISHED.get(str(stop_reason), unexpected))
+        raise Unworkable(UNFINISHED.get(str(stop_reason), unexpected))
 
 
 def as_it_came(message: "Message") -> list[dict[str, Any]]:

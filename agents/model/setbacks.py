@@ -8,14 +8,14 @@ from email.utils import mktime_tz, parsedate_tz
 import anthropic
 import httpx2
 
-from agents.base import Failure
+from agents.base import Failure, Unworkable
 
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol)
 STATUS_IN_STREAM = {"invalid_request_error": 400, "rate_limit_error": 429, "overloaded_error": 529}
 """An error inside a stream arrives under status 200, and has only its type to tell it by."""
 
 
-class TooLong(Failure):
+class TooLong(Unworkable):
     """The request is more than the model can read."""
 
 
