@@ -69,6 +69,8 @@ class Pair:
     old: Wording
     new: Wording
     cases: Sequence[Golden]
+    cases_fault: str | None
+    """Why the project's own are not among them."""
 
 
 class Wordings(Protocol):
@@ -84,7 +86,8 @@ class Wordings(Protocol):
     def of_pull(self, pull: Pull) -> tuple[Sequence[Pair], Sequence[str]]:
         """What it would change, against the wordings in force, and what it would break."""
 
-    def try_out(self, agent: str, wording: Wording, case: Golden) -> Trial: ...
+    def try_out(self, agent: str, wording: Wording, case: Golden) -> Trial:
+        """Raises Unworkable if that can't be done here, as does `replay`."""
 
     def can_replay(self, agent: str) -> bool: ...
 

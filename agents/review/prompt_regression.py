@@ -1,10 +1,12 @@
 """Holds a prompt's new wording against the one in force: on its golden cases, and on past reviews."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
 
 from jinja2 import TemplateError
 
-from agents.base import Agent, Context, NothingToDo
+from agents.base import Agent, Context, NothingToDo, Unworkable
 from agents.cases import Case
 from agents.golden import Golden
 from agents.meeting import Item
@@ -19,6 +21,8 @@ from agents.review.prompt_change import (
 from agents.review.pull import Pull
 from agents.text import clipped, counted
 from agents.wordings import Pair, PromptEdit, Wording
+
+Tried = TypeVar("Tried")
 
 MEETINGS = 3
 CASES_READ = 500
@@ -72,7 +76,7 @@ class PromptRegression(Agent[PromptEdit | Pull, PromptChange | BrokenPrompt]):
             "results": results,
             "findings": findings,
             "warnings": (*findings[:FINDINGS_ON_CARD], *filter(None, [caveat])),
-            "untried": caveat in (NOT_YET, CUT_SHORT),
+            "untried": caveat in (NOT_YET, CUT_SHORT) or comparison.left_out,
             "in_pull": isinstance(subject, Pull),
         }
         return [proposing(pairs, _cause(subject, pairs)).model_copy(update=found)]
@@ -89,30 +93,53 @@ class _Comparison:
     def __init__(self, ctx: Context) -> None:
         self._ctx, self._wordings, self._spent_before = ctx, ctx.wordings, ctx.spent_usd
         self.findings: list[str] = []
-        self.cut_short = False
+        self.cut_short = self.left_out = False
+        self._obstacles: dict[str, list[str]] = {}
 
     def inspect(self, pair: Pair) -> None:
         """What can be told with no model."""
         agent = pair.change.agent
         if unused := sorted(pair.old.prompt.variables - pair.new.prompt.variables):
             self._find(f"{agent} would no longer be shown: {', '.join(unused)}.")
+        if pair.cases_fault:
+            self._find(f"{agent}: the project's own golden cases were left out: {pair.cases_fault}")
         for case in pair.cases:
             if (fault := _unfilled(pair.new, case)) and not _unfilled(pair.old, case):
                 raise _Unfit(f"{agent} can't be filled in for the golden case “{case.name}”: {fault}.")
 
     def compare(self, pair: Pair) -> Result:
-        return Result(agent=pair.change.agent, lines=(self._golden(pair), *self._past(pair)))
+        agent, self._obstacles = pair.change.agent, {}
+        lines = (self._golden(pair), *self._past(pair))
+        for cause, left_out in self._obstacles.items():
+            self.left_out = True
+            self._find(f"{agent} could not be tried {cause} Not compared: {', '.join(left_out)}.")
+        return Result(agent=agent, lines=lines)
+
+    def _both(self, pair: Pair, what: str, run: Callable[[str, Wording], Tried]) -> list[Tried] | None:
+        """What may never succeed is a warning, or a bad wording could bar the way to its own repair."""
+        agent, tried = pair.change.agent, []
+        for side, wording in (("old", pair.old), ("new", pair.new)):
+            try:
+                tried.append(run(agent, wording))
+            except (TemplateError, Unworkable) as error:
+                # Jinja's own message may quote a meeting.
+                unfilled = isinstance(error, TemplateError)
+                if unfilled and tried:
+                    raise _Unfit(f"{agent} can't be filled in for {what}.") from None
+                cause = "It can't be filled in." if unfilled else error
+                self._obstacles.setdefault(f"with the {side} wording. {cause}", []).append(what)
+                return None
+        return tried
 
     def _golden(self, pair: Pair) -> str:
         agent, trials = pair.change.agent, []
         for case in pair.cases:
             if not self._affordable():
                 break
-            try:
-                old, new = (self._wordings.try_out(agent, side, case) for side in (pair.old, pair.new))
-            except TemplateError as error:
-                self._find(f"{agent}: the golden case “{case.name}” could not be run: {error}.")
+            what = f"the golden case “{case.name}”"
+            if not (both := self._both(pair, what, partial(self._wordings.try_out, case=case))):
                 continue
+            old, new = both
             trials.append((not old.misses, not new.misses))
             if worse := [miss for miss in new.misses if miss not in old.misses]:
                 self._find(f"Regression: on “{case.name}”, {agent} now misses: {'; '.join(worse)}")
@@ -126,21 +153,18 @@ class _Comparison:
         if not self._wordings.can_replay(agent):
             return [f"Past reviews: {agent} can't be replayed, as it works from more than a transcript"]
         meetings: dict[int, list[Case]] = {}
+        # A record that was redone has a case for each draft.
+        last: dict[str, Case] = {}
         for case in self._ctx.cases.latest(CASES_READ, agent):
-            if isinstance(case.drafted or case.kept, Item):
+            if isinstance(case.drafted or case.kept, Item) and last.setdefault(case.id, case) is case:
                 meetings.setdefault(case.run, []).append(case)
         replayed: list[Case] = []
         old: set[str] = set()
         new: set[str] = set()
         for cases in list(meetings.values())[:MEETINGS]:
-            if self._affordable():
-                old |= self._wordings.replay(agent, pair.old, cases)
-                try:
-                    new |= self._wordings.replay(agent, pair.new, cases)
-                except TemplateError:
-                    # Jinja's own message may quote the meeting.
-                    raise _Unfit(f"{agent} can't be filled in for the meeting of {cases[0].id}.") from None
-                replayed += cases
+            what, replay = f"the meeting of {cases[0].id}", partial(self._wordings.replay, cases=cases)
+            if self._affordable() and (both := self._both(pair, what, replay)):
+                old, new, replayed = old | both[0], new | both[1], [*replayed, *cases]
         if not replayed:
             return ["Past reviews: not run" if meetings else "Past reviews: there are none yet"]
         lines = [f"Past reviews: {counted(len({case.run for case in replayed}), 'meeting')} run again"]

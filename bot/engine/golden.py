@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
+from jinja2 import TemplateError
 from pydantic import BaseModel
 
 from agents.base import Context, Failure
@@ -21,6 +22,7 @@ from agents.text import clipped
 from agents.tools import LimitReached, Progress, Tool
 from bot.engine.golden_context import ExerciseContext, Forgetful
 from bot.engine.golden_repository import Laid, laid_out
+from bot.engine.prompts.versions import as_packaged
 from bot.routing import AnyAgent
 from bot.settings import Settings
 
@@ -38,6 +40,31 @@ class Made(BaseModel, frozen=True):
 def form_of(agent: AnyAgent, case: Golden) -> type[BaseModel]:
     """That of the reply which the case's expectations speak of."""
     return Made if case.exercise else agent.reply
+
+
+def faults_of(agent: AnyAgent, case: Golden) -> tuple[str, ...]:
+    """Why the case could say nothing of any wording. It takes no model to tell."""
+    if case.exercise:
+        fault = _unsuited(agent, case.exercise)
+    elif agent.name in _JOBS:
+        fault = f"{agent.name} works with tools, so its case needs an exercise."
+    else:
+        try:
+            as_packaged(agent).prompt.render(case.material)
+            fault = None
+        except TemplateError as error:
+            fault = f"its material does not fill the prompt in: {error}."
+    return (f"“{case.name}”: {fault}",) if fault else case.faults(form_of(agent, case))
+
+
+def _unsuited(agent: AnyAgent, exercise: Exercise) -> str | None:
+    if not (job := _JOBS.get(agent.name)):
+        return f"{agent.name} takes no exercise. Give its case the prompt's material."
+    if job is _review and all(exercise.files.get(path) == text for path, text in exercise.change.items()):
+        return "The reviewer's exercise needs a change."
+    if job is _implement and bool(exercise.plan) == bool(exercise.blockers):
+        return "The implementer's exercise needs either a plan or blockers."
+    return None
 
 
 @dataclass(frozen=True)
@@ -76,8 +103,10 @@ class Examiner:
 
     def work(self, agent: AnyAgent, prompt: Prompt, exercise: Exercise) -> Done:
         """Runs the agent's own code, with its tools, in the sandbox."""
-        if not (agent.tier and (job := _JOBS.get(agent.name))):
-            raise Failure(f"{agent.name} takes no exercise. Give its case the prompt's material.")
+        if fault := _unsuited(agent, exercise):
+            raise Failure(fault)
+        assert agent.tier
+        job = _JOBS[agent.name]
         tier, notebook, limits = agent.tier, Forgetful(self.alive), self.settings.config.limits
         # How long the API takes says nothing of a prompt. The turns and the meter bound the work.
         loop = LoopLimits(limits.turns, math.inf, limits.repeats)
@@ -95,8 +124,6 @@ class Examiner:
 
 
 def _review(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
-    if not laid.changes:
-        raise Failure("The reviewer's exercise needs a change.")
     head = laid.repository.build(laid.base, laid.changes)
     proposal = Proposal(head, laid.repository.diff(laid.base.commit, head), exercise.task.strip())
     with laid.repository.bench(laid.base, head, read_only=True) as bench:
@@ -109,8 +136,6 @@ def _plan(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext)
 
 
 def _implement(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
-    if bool(exercise.plan) == bool(exercise.blockers):
-        raise Failure("The implementer's exercise needs either a plan or blockers.")
     plan = Plan(
         base=laid.base,
         goal=exercise.task.strip(),

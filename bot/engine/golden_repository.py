@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from agents.base import Unworkable
 from agents.exercise import Exercise
 from agents.workshop import Base, Bench, Change, Ran
+from bot.sandbox import conventions
 from bot.sandbox.bench import PATCH_ENCODING, SandboxBench
 from bot.sandbox.folders import scratch
 from bot.sandbox.watch import Alive
@@ -32,6 +34,9 @@ class _SteadyBench(SandboxBench):
 class _SteadyRepository(SandboxedRepository):
     @contextmanager
     def bench(self, base: Base, commit: str, *, read_only: bool = False) -> Iterator[Bench]:
+        # Installing runs the repository's own code with the network, and nobody has approved an exercise.
+        if not read_only and any(step.online for step in conventions.recipe(self._tree(base), None).steps):
+            raise Unworkable("Its files need packages to be installed, and an exercise has no network.")
         with super().bench(base, commit, read_only=read_only) as bench:
             assert isinstance(bench, SandboxBench)
             yield _SteadyBench(bench.checkout, bench.workplace, bench.read_only)

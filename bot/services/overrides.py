@@ -44,7 +44,9 @@ class Overrides:
         if "\0" in text:
             self.faults[path] = "it is not UTF-8. Save it as UTF-8."
         else:
-            self.texts[path] = text.replace("\r\n", "\n").replace("\r", "\n")
+            text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip()
+            # Without its last newline, an included file would run into the line after it.
+            self.texts[path] = text and f"{text}\n"
 
 
 def of_project(outside: Outside) -> Overrides:

@@ -7,12 +7,11 @@ from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
 from agents.golden import Golden, parse
 from agents.model.prompt import Prompt, packaged
+from bot.engine.golden import faults_of, form_of
+from bot.engine.prompts.versions import prompted
 from bot.routes import ROUTING
 
-WITH_TOOLS = ("reviewer", "planner", "implementer")
-ONE_CALL = [agent for agent in ROUTING.agents.values() if agent.tier and agent.name not in WITH_TOOLS]
-
-each_agent = pytest.mark.parametrize("agent", ONE_CALL, ids=lambda agent: agent.name)
+each_agent = pytest.mark.parametrize("agent", prompted(ROUTING).values(), ids=lambda agent: agent.name)
 
 
 class Point(BaseModel):
@@ -139,6 +138,8 @@ def test_every_cases_file_is_a_model_agents():
 def test_a_case_gives_exactly_the_prompts_variables_and_its_text_reaches_the_model(agent):
     prompt = Prompt.load(agent.group, agent.name)
     for case in cases_of(agent):
+        if case.exercise:
+            continue
         assert set(case.material) == prompt.variables, case.name
         _, message = prompt.render(case.material)
         texts = [value for value in case.material.values() if isinstance(value, str)]
@@ -152,10 +153,10 @@ def test_an_agent_has_several_cases_each_with_a_name_of_its_own(agent):
 
 
 @each_agent
-def test_what_the_cases_expect_fits_the_agents_reply(agent):
-    assert [fault for case in cases_of(agent) for fault in case.faults(agent.reply)] == []
+def test_the_cases_fit_the_agent_and_its_reply(agent):
+    assert [fault for case in cases_of(agent) for fault in faults_of(agent, case)] == []
 
 
 @each_agent
 def test_an_empty_reply_fails_some_case(agent):
-    assert any(case.misses(emptiest(agent.reply)) for case in cases_of(agent))
+    assert any(case.misses(emptiest(form_of(agent, case))) for case in cases_of(agent))

@@ -5,19 +5,29 @@ from dataclasses import replace
 import pytest
 
 from agents.model.prompt import packaged
-from agents.requirements.requirement_extractor import Requirement
 from agents.review.prompt_regression import prompt_regression
 from agents.review.pull import Pull
 from agents.workshop import Base
 from bot import terminal
-from bot.engine import control
+from bot.engine import amend, control
 from bot.routes import ROUTING
 from bot.store.tables import CallRow, CaseRow, NotebookRow, RecordRow, ReplyRow, RunRow
-from evals.messages_api import HttpError
+from evals.messages_api import HttpError, Stop
 from tests import repos
 from tests.engine.driver import Driver
 from tests.meeting import AUDITED, ENCRYPTED, THEME, TIMELY, claim
-from tests.prompts.studio import AGENT, CASES, CASES_PATH, PATH, Studio, card, configured, rule, worded
+from tests.prompts.studio import (
+    AGENT,
+    CASES,
+    CASES_PATH,
+    PATH,
+    Studio,
+    card,
+    configured,
+    notice,
+    rule,
+    worded,
+)
 
 STEP = "prompt_regression"
 MISSED = "The queue runs on Postgres."
@@ -31,34 +41,18 @@ def wordings(claude, script):
         claim(THEME, 9, type="functional"),
         claim(MISSED, 7, type="constraint"),
     ]
-    script.requirements.pop()
     claude.answer = lambda r: {"requirements": terse} if r.system.startswith("Be terse.") else script(r)
 
 
 def reviewed(studio, channel):
     run = studio.meeting(channel)
+    run.decide(TIMELY, "approved")
+    run.edit(AUDITED, text="Exports are audited.")
+    run.decide("Exports are audited.", "approved")
     run.decide(ENCRYPTED, "rejected")
-    with run.engine.view(run.id) as rows:
-        cite = rows.transcript().cite
-    drafts = [
-        ("REQ-101", "approved", TIMELY, 3),
-        ("REQ-102", "edited", AUDITED, 5),
-        ("REQ-103", "rejected", THEME, 9),
-        ("REQ-104", "added", MISSED, 7),
-    ]
-    with run.engine.database.write() as session:
-        session.query(CaseRow).delete()
-        for name, outcome, text, line in drafts:
-            body = Requirement(text=text, evidence=cite([line])).model_dump(mode="json")
-            row = CaseRow(
-                run_id=run.id, channel=channel, record=name, kind="requirement", agent=AGENT, by="ana"
-            )
-            row.outcome = outcome
-            row.drafted, row.kept = (
-                None if outcome == "added" else body,
-                None if outcome == "rejected" else body,
-            )
-            session.add(row)
+    run.decide(THEME, "rejected")
+    amend.add(run.engine, run.id, "requirement", MISSED, "use Postgres for the queue", "ana")
+    run.drain()
     return run
 
 
@@ -72,16 +66,17 @@ def test_a_golden_case_that_only_the_new_wording_fails_is_a_warning(studio, clau
     assert not any("Regression" in warning for warning in card(studio.edit("Be kind.")).warnings)
 
 
-def test_past_reviews_are_counted_and_their_words_go_nowhere(studio, claude):
+def test_past_reviews_are_counted_and_their_words_go_nowhere(studio, claude, script):
     meeting = reviewed(studio, "C2")
+    script.requirements.pop()
     before, calls = [row.name for row in meeting.rows(RecordRow)], len(claude.requests)
     run = studio.edit("Be terse.")
     for line in (
         "Approved items still drafted: 2 → 1 of 2",
-        "Rejected items that come back: 0 → 1 of 1",
+        "Rejected items that come back: 1 → 1 of 2",
         "Added items now found: 0 → 1 of 1",
-        "no longer drafts what people approved: REQ-101.",
-        "brings back what people rejected: REQ-103.",
+        f"no longer drafts what people approved: {meeting.sheet(TIMELY).row.name}.",
+        f"brings back what people rejected: {meeting.sheet(THEME).row.name}.",
     ):
         assert line in card(run).record.report
     replays = [request for request in claude.requests[calls:] if "zeppelin" in request.user]
@@ -91,6 +86,44 @@ def test_past_reviews_are_counted_and_their_words_go_nowhere(studio, claude):
     assert not any(words in body for words in (TIMELY, MISSED, "kaleidoscope") for body in kept)
     golden_calls = len(claude.requests) - calls - len(replays)
     assert len([row for row in run.rows(ReplyRow) if row.run_id == run.id]) == golden_calls
+
+
+def test_only_the_last_word_on_a_redone_item_counts(studio):
+    meeting = studio.meeting(only=None)
+    name = meeting.sheet(AUDITED).row.name
+    meeting.decide(name, "approved")
+    meeting.decide(meeting.check("priority_classifier"), "approved")
+    with studio.engine.database.write() as session:
+        first = session.query(CaseRow).filter_by(record=name).one()
+        fields = ("run_id", "channel", "record", "kind", "agent", "drafted", "by")
+        session.add(CaseRow(outcome="rejected", **{field: getattr(first, field) for field in fields}))
+    report = card(studio.edit("Be kind.")).record.report
+    assert "Rejected items that come back: 1 → 1 of 1" in report and "Approved items" not in report
+
+
+def test_a_forgotten_meeting_is_not_replayed(studio):
+    control.forget(studio.engine, reviewed(studio, "C1").id, "ana")
+    assert "Past reviews: there are none yet" in card(studio.edit("Be terse.")).record.report
+
+
+@pytest.mark.parametrize("answer", [Stop("max_tokens"), {"requirements": 3}], ids=["cut off", "malformed"])
+def test_a_wording_in_force_that_gets_no_usable_reply_can_still_be_replaced(studio, claude, script, answer):
+    reviewed(studio, "C1")
+    claude.answer = lambda request: script(request) if request.system.startswith("Be brief.") else answer
+    run = studio.edit("Be brief.")
+    assert "Past reviews: not run" in card(run).record.report and card(run).record.untried
+    assert all("with the old wording" in finding for finding in card(run).record.findings)
+    rule(run, "approved")
+    assert studio.brief() == "Be brief."
+
+
+def test_misspelt_cases_cost_nothing_and_the_card_says_that_they_were_left_out(studio, claude):
+    studio.write(CASES_PATH, CASES.replace("requirements.text", "requirements.txt"))
+    studio.write(PATH, worded("Be kind."))
+    told, run = studio.poll()
+    assert "has no `txt`" in notice(told)
+    assert any("own golden cases were left out" in warning for warning in card(run).warnings)
+    assert claude.requests and not any("a minute at most" in request.user for request in claude.requests)
 
 
 def test_another_projects_reviews_are_not_replayed(studio):
@@ -200,3 +233,23 @@ def test_only_the_text_approved_on_a_pull_request_goes_in_unasked(repo):
     repos.commit(repo.folder, {f"ai/{PATH}": worded("Be terse!")})
     (run,) = repo.poll()
     assert card(run).row.state == "open" and not repo.brief().startswith("Be terse")
+
+
+def test_a_text_once_rolled_back_goes_in_when_a_later_pull_request_has_it_approved(repo):
+    def land(words):
+        rule(repo.propose({f"ai/{PATH}": worded(words)}), "approved")
+        repo.merge()
+        return repo.poll()
+
+    rule(*land("Be terse."), "rejected")
+    repos.commit(repo.folder, {f"ai/{PATH}": packaged(PATH)})
+    assert repo.poll() == []
+    (again,) = land("Be terse.")
+    assert repo.brief() == "Be terse."
+
+    rule(again, "rejected")
+    rule(again, "reopened")
+    for text in (packaged(PATH), worded("Be terse.")):
+        repos.commit(repo.folder, {f"ai/{PATH}": text})
+        repo.poll()
+    assert repo.brief() != "Be terse."

@@ -12,7 +12,7 @@ from bot.engine.prompts.versions import as_packaged, prompted
 from bot.engine.prompts.wanted import misfits, want
 from bot.routes import ROUTING
 from bot.services.overrides import Overrides, in_folder
-from tests.prompts.studio import AGENT, CASES_PATH, PATH, configured, worded, write
+from tests.prompts.studio import AGENT, CASES, CASES_PATH, PATH, configured, worded, write
 
 EXTRACTOR = ROUTING.agents[AGENT]
 BROKEN = {
@@ -59,6 +59,13 @@ def test_every_packaged_prompt_can_be_the_start_of_an_override(agent):
 def test_a_copy_saved_on_windows_is_no_new_version(folder):
     write(folder, PATH, packaged(PATH).replace("\n", "\r\n").encode("utf-8-sig"))
     assert want(EXTRACTOR, in_folder(folder)).wording.prompt.hash == as_packaged(EXTRACTOR).prompt.hash
+
+
+@pytest.mark.parametrize("end", ["", "\n\n\n", "\n  "])
+def test_how_an_editor_ends_a_file_makes_no_new_version_and_joins_no_lines(folder, end):
+    for path, text in as_packaged(EXTRACTOR).files.items():
+        write(folder, path, text.rstrip() + end)
+    assert want(EXTRACTOR, in_folder(folder)).wording.files == as_packaged(EXTRACTOR).files
 
 
 def test_an_override_may_include_a_file_of_its_own(folder):
@@ -114,12 +121,30 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" f
         ("- name: [", "not valid YAML"),
         ("- {name: a, material: {}}", "case 1: expect"),
         (ALIASES, "too large"),
+        (CASES.replace("requirements.text", "requirements.txt"), "`requirements` has no `txt`"),
+        (CASES.replace("transcript:", "transcipt:"), "'transcript' is undefined"),
+        (CASES * 2, "two cases are called “a time limit”"),
+        ("- {name: a, exercise: {task: Go, files: {}}, expect: [{that: b}]}", "takes no exercise"),
     ],
-    ids=["syntax", "field", "aliases"],
+    ids=["syntax", "field", "aliases", "place", "variable", "twice", "exercise"],
 )
 def test_golden_cases_that_cannot_be_read_are_pointed_out(text, cause):
     (fault,) = misfits(ROUTING, Overrides({CASES_PATH: text}))
     assert fault.startswith(CASES_PATH) and cause in fault
+
+
+@pytest.mark.parametrize(
+    ("path", "case", "cause"),
+    [
+        ("review/reviewer", "exercise: {task: Go, files: {a: b}, change: {a: b}}", "needs a change"),
+        ("ship/implementer", "exercise: {task: Go, files: {}}", "either a plan or blockers"),
+        ("ship/planner", "material: {}", "needs an exercise"),
+    ],
+)
+def test_a_case_that_an_agent_with_tools_cannot_work_on_is_pointed_out(path, case, cause):
+    text = f"- {{name: a, {case}, expect: [{{that: b}}]}}"
+    (fault,) = misfits(ROUTING, Overrides({f"{path}.cases.yaml": text}))
+    assert cause in fault
 
 
 def test_filling_in_is_stopped_when_it_runs_away():

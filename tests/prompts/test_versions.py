@@ -31,6 +31,7 @@ def upgrade_schema(studio):
         trigger: route for trigger, route in ROUTING.routes.items() if trigger.__class__ is type(Meeting)
     }
     routes[Meeting] = [extractor(requirements=(list[RequirementClaim], ...), mood=(str, ""))]
+    studio.claude.answer = lambda request: {"requirements": [], "mood": "calm"}
     studio.engine = replace(studio.engine, routing=replace(ROUTING, routes=routes))
 
 
@@ -105,6 +106,35 @@ def test_a_rejected_text_is_not_asked_about_again_but_can_be_reopened(studio):
     assert studio.poll() == []
     rule(run, "approved")
     assert studio.brief() == "Be terse."
+
+
+def test_a_rejection_lapses_once_another_wording_has_been_approved(keyless):
+    rule(keyless.edit("Be terse."), "approved")
+    (keyless.folder / PATH).unlink()
+    rule(*keyless.poll(), "rejected")
+    rule(keyless.edit("Be kind."), "approved")
+    (keyless.folder / PATH).unlink()
+    (removal,) = keyless.poll()
+    assert "-Be kind." in card(removal).card.code
+
+
+def test_a_diff_against_a_wording_that_was_rolled_back_cannot_be_approved(keyless):
+    rule(first := keyless.edit("Be rude."), "approved")
+    second = keyless.edit("Be rude.\n\nAnd terse.")
+    assert "+Be rude." not in card(second).card.code
+    rule(first, "rejected")
+    with pytest.raises(Refused, match="no longer in force"):
+        rule(second, "approved")
+    (whole,) = keyless.poll()
+    assert "+Be rude." in card(whole).card.code
+
+
+def test_a_card_from_before_a_new_schema_cannot_be_approved(keyless):
+    run = keyless.edit("Be terse.")
+    upgrade_schema(keyless)
+    run.engine = keyless.engine
+    with pytest.raises(Refused, match="no longer in force"):
+        rule(run, "approved")
 
 
 def test_a_removal_is_asked_about_and_an_unreadable_folder_is_not_one(studio):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from agents.base import Checker, Context, Failure
+from agents.base import Checker, Context, Failure, Unworkable
 from agents.cases import Case
 from agents.golden import Golden, Trial
 from agents.meeting import Item, Meeting
@@ -15,6 +15,7 @@ from agents.records import Ask, digest
 from agents.review.pull import Pull
 from agents.review.redrafts import redrafted
 from agents.wordings import Pair, PromptEdit, Wording
+from bot import sandbox
 from bot.engine.budget import StepMeter
 from bot.engine.core import Engine
 from bot.engine.golden import Examiner
@@ -37,6 +38,13 @@ class _Forgetful(StepMeter):
 
     def remember(self, key: str, reply: str) -> None:
         pass
+
+
+def _require_sandbox() -> None:
+    try:
+        sandbox.self_test()
+    except Failure as failure:
+        raise Unworkable(str(failure)) from None
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,8 @@ class StepWordings:
     def try_out(self, agent: str, wording: Wording, case: Golden) -> Trial:
         def examine() -> str:
             assert self.engine.claude
+            if case.exercise:
+                _require_sandbox()
             meter = StepMeter(self.engine, self.step, self.channel)
             alive = StepNotebook(self.engine, self.step).alive
             examiner = Examiner(self.engine.settings, self.engine.claude, meter, alive)

@@ -16,6 +16,7 @@ from agents.records import digest
 from agents.review.prompt_change import PromptChange
 from agents.wordings import Wording
 from bot.engine.core import Engine
+from bot.engine.run import Refused, Run
 from bot.routing import AnyAgent, Routing
 from bot.settings import Project
 from bot.store.tables import PromptRow, RecordRow, ReviewRow
@@ -75,6 +76,18 @@ def in_force(session: Session, project: Project, agent: str, contract: str) -> P
     )
     pinned = its.filter_by(run_id=None).order_by(PromptRow.id)
     return session.scalar(approved.limit(1)) or session.scalar(pinned.limit(1))
+
+
+def require_same_footing(run: Run, name: str, card: PromptChange) -> None:
+    """After a rollback or an upgrade its diff is no longer all that an approval would change."""
+    for change in () if card.in_pull else card.changes:
+        agent = prompted(run.routing).get(change.agent)
+        row = in_force(run.session, run.project, change.agent, contract_of(agent)) if agent else None
+        if not row or (row.hash, row.contract) != (change.old, change.contract):
+            raise Refused(
+                f"{name} is compared with a wording of {change.agent} that is no longer in force. "
+                "If the edit still applies, the bot's next poll makes a new card."
+            )
 
 
 def current(engine: Engine, channel: str, agent: AnyAgent) -> PromptRow:

@@ -1,7 +1,9 @@
 """The wordings that a project's overrides ask for, laid over the packaged prompts."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import PurePosixPath
 
 import yaml
@@ -14,6 +16,7 @@ from agents.model.prompt import packaged
 from agents.records import digest
 from agents.text import clipped
 from agents.wordings import Pair, Rewording, Wording
+from bot.engine.golden import faults_of
 from bot.engine.prompts.versions import as_packaged, contract_of, path_of, prompted, whole
 from bot.routing import AnyAgent, Routing
 from bot.services.overrides import Overrides
@@ -64,10 +67,11 @@ def pair_of(agent: AnyAgent, old: Wording, new: Wording, own_cases: str | None) 
         contract=contract_of(agent),
         cases=digest(own_cases),
     )
+    own, fault = _cases(agent, own_cases)
+    names = {case.name for case in own}
+    rest = [case for case in _parsed(_packaged(cases_path(agent)))[0] if case.name not in names]
     # The project's come first, as an unasked comparison may not get to them all.
-    cases = {case.name: case for case in _parsed(own_cases)[0]}
-    rest = [case for case in _parsed(_packaged(cases_path(agent)))[0] if case.name not in cases]
-    return Pair(change, old, new, [*cases.values(), *rest])
+    return Pair(change, old, new, [*own, *rest], fault)
 
 
 def cases_path(agent: AnyAgent) -> str:
@@ -77,11 +81,11 @@ def cases_path(agent: AnyAgent) -> str:
 def misfits(routing: Routing, overrides: Overrides) -> list[str]:
     """What is wrong with files that no prompt reads: golden cases, and those that are misnamed."""
     agents = prompted(routing).values()
-    cases = [cases_path(agent) for agent in agents]
+    cases = {cases_path(agent): agent for agent in agents}
     faults = [
         overrides.fault(path) or f"{path}: {fault}"
-        for path in cases
-        if (fault := _parsed(overrides.texts.get(path))[1]) or path in overrides.faults
+        for path, agent in cases.items()
+        if (fault := _cases(agent, overrides.texts.get(path))[1]) or path in overrides.faults
     ]
     known = {*cases, *(path for agent in agents for path in as_packaged(agent).files)}
     stems = {_stem(path) for path in known}
@@ -106,8 +110,17 @@ def _packaged(path: str) -> str | None:
 
 
 @lru_cache(256)
+def _cases(agent: AnyAgent, text: str | None) -> tuple[list[Golden], str | None]:
+    """A project's cases, or why there are none."""
+    cases, fault = _parsed(text)
+    names = Counter(case.name for case in cases)
+    twice = (f"two cases are called “{name}”." for name, times in names.items() if times > 1)
+    fault = fault or next(chain(twice, *(faults_of(agent, case) for case in cases)), None)
+    return ([], clipped(fault, 350)) if fault else (cases, None)
+
+
+@lru_cache(256)
 def _parsed(text: str | None) -> tuple[list[Golden], str | None]:
-    """The cases, or why there are none."""
     try:
         if not (text and (data := yaml.safe_load(text))):
             return [], None

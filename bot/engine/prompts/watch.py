@@ -96,13 +96,8 @@ class _Look:
                 return
         if not differences:
             return
-        cards = self._decided()
-        rejected = {
-            (change.agent, change.new)
-            for row, card in cards
-            if row.state == "rejected" and not card.in_pull
-            for change in card.changes
-        }
+        cards = self._cards()
+        rejected = _rejected(cards)
         unasked = [one for name, one in differences.items() if (name, one.pair.change.new) not in rejected]
         for row, card in cards:
             if card.in_pull and row.state == "approved" and all(c.approved_as != row.name for _, c in cards):
@@ -115,8 +110,8 @@ class _Look:
             with self._proposing(edit):
                 pass
 
-    def _decided(self) -> list[tuple[RecordRow, PromptChange]]:
-        query = select(RecordRow).filter_by(kind=PromptChange.kind).where(RecordRow.state.in_(DECIDED))
+    def _cards(self) -> list[tuple[RecordRow, PromptChange]]:
+        query = select(RecordRow).filter_by(kind=PromptChange.kind).where(RecordRow.reviews.any())
         query = query.join(RunRow).where(RunRow.channel.in_(self._project.channels))
         with self._engine.database.read() as session:
             return [(row, PromptChange.model_validate(row.body)) for row in session.scalars(query).unique()]
@@ -232,6 +227,19 @@ def _difference(wanted: Want, force: PromptRow, found: Overrides) -> _Difference
     pair = pair_of(wanted.agent, wording_of(wanted.agent, force), wanted.wording, cases)
     causes = frozenset(changed_files(pair)).intersection({*wanted.own, *force.own})
     return _Difference(pair, list(wanted.own), cases, causes or frozenset([UPGRADE]))
+
+
+def _rejected(cards: Sequence[tuple[RecordRow, PromptChange]]) -> set[tuple[str, str]]:
+    """By agent and hash. A rejection holds until that text is approved, or another is put into force."""
+    texts: set[tuple[str, str]] = set()
+    for row, card in sorted(cards, key=lambda one: one[0].reviews[-1].id):
+        its = {(change.agent, change.new) for change in card.changes}
+        if row.state == "approved":
+            moved_on = () if card.in_pull else [agent for agent, _ in its]
+            texts = {(agent, hash) for agent, hash in texts - its if agent not in moved_on}
+        elif row.state == "rejected" and not card.in_pull:
+            texts |= its
+    return texts
 
 
 def _text_of(difference: _Difference) -> tuple[str, str, str]:
