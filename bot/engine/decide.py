@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agents.review.prompt_change import PromptChange
 from bot.engine import casebook, issues, ties
 from bot.engine.control import erase, repeat
 from bot.engine.core import Engine
+from bot.engine.prompts.versions import require_same_footing
 from bot.engine.results import rewind
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.sheets import Sheet, Sheets
@@ -114,6 +116,8 @@ def rule_on(run: Run, sheet: Sheet, verdict: Verdict, by: str, as_new: bool = Fa
         raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
     if verdict == "approved" and row.gate and sheet.record.key and _being_redone(run, row):
         raise Refused(f"{row.name} is being redone, so wait for its next revision.")
+    if verdict == "approved" and isinstance(sheet.record, PromptChange):
+        require_same_footing(run, row.name, sheet.record)
     # "Approve the rest" commits after a refusal, so each refusal of an approval must come before any change.
     if verdict == "approved" and run.routing.route(name_of(Approved(type(sheet.record)))):
         require_calm(run, row)
