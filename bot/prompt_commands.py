@@ -115,6 +115,7 @@ def rollback(name: Name, project: Project = None) -> None:
     from bot.engine.prompts.standing import standing
 
     with _engine() as engine:
+        _require_known(engine, name)
         approvals = {
             one.approval.run.id: one.approval
             for home in _projects(engine, project).values()
@@ -160,16 +161,31 @@ def _decide(engine: "Engine", edit: "Proposal", verdict: "Verdict") -> None:
 def _waiting(engine: "Engine", project: str | None, name: str) -> "Proposal":
     from bot.engine.prompts.standing import waiting
 
+    _require_known(engine, name)
     edits = [
         edit
         for home in _projects(engine, project).values()
         for edit in waiting(engine, engine.settings.project(home))
         if name in edit.agents or (edit.sheet and edit.seen.name == name.upper())
     ]
-    edit = _only(edits, f"No edit of {name} is waiting. The bot notices one at its next poll.")
+    edit = _only(
+        edits,
+        f"No edit of {name} is waiting. A running bot notices one at its next poll, "
+        "unless that text was rejected: Reopen on its card then offers it again.",
+    )
     if not edit.sheet:
         raise _failed(f"The edit of {name} {edit.status}")
     return edit
+
+
+def _require_known(engine: "Engine", name: str) -> None:
+    from agents.model.dialect import perhaps
+    from agents.review.prompt_change import PromptChange
+    from bot.engine.prompts.versions import prompted
+
+    agents = prompted(engine.routing)
+    if name not in agents and not name.upper().startswith(f"{PromptChange.prefix}-"):
+        raise _failed(f"There is no prompt called {name}.{perhaps(name, agents)}")
 
 
 def _only(edits: list["Proposal"], if_none: str) -> "Proposal":

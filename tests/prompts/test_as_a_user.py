@@ -79,6 +79,7 @@ def test_a_prompt_is_edited_approved_and_rolled_back(office, start, folder, prom
     assert "is rejected" in prompts("reject", AGENT, "--project", "shop").stdout
     assert "PRM-001 is withdrawn" in prompts("rollback", AGENT).stdout and source() == "packaged"
     assert "none to roll back" in prompts("rollback", AGENT).stderr
+    assert "Did you mean minutes?" in prompts("rollback", "minuts").stderr
     assert "no project called mall" in prompts("list", "--project", "mall").stderr
     start(config=Settings.load().config, anthropic_api_key=None)
     says("PRM-001", "Rejected by")
