@@ -21,7 +21,7 @@ class ScriptedClaude(Claude):
     def ask(
         self, tier: Tier, prompt: Prompt, material: Mapping[str, object], reply: type[Reply], meter: Meter
     ) -> Reply:
-        prompt.render(material)
+        self._take(prompt, material)
         try:
             return reply.model_validate(self._next())
         except ValidationError as error:
@@ -38,7 +38,7 @@ class ScriptedClaude(Claude):
         limits: LoopLimits,
         progress: Progress | None = None,
     ) -> Result:
-        prompt.render(material)
+        self._take(prompt, material)
         offered = {tool.name: tool for tool in tools}
         for _ in range(limits.turns):
             for name, arguments in self._next().items():
@@ -55,6 +55,10 @@ class ScriptedClaude(Claude):
                 if isinstance(result, Finished):
                     return result.result
         raise self._amiss("never calls a tool that ends the work")
+
+    def _take(self, prompt: Prompt, material: Mapping[str, object]) -> None:
+        prompt.render(material)
+        self._trail.prompts.append((self.agent, "\n".join((prompt.source, *prompt.includes.values()))))
 
     def _next(self) -> Mapping[str, Any]:
         reply = self._replies.get(self.agent, [])

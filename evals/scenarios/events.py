@@ -1,6 +1,7 @@
 """What can happen in a scenario. Each is known by its first field, and acts as Slack or the clock would."""
 
 import datetime as dt
+import time
 import uuid
 from typing import Annotated, Any, Literal
 
@@ -8,17 +9,34 @@ from pydantic import Field, PlainValidator, PositiveFloat
 
 from agents.experiments.records import OpenDecision
 from agents.meeting import MeetingType, describe
-from bot.engine import amend, asking, board, control, decide, experiments, rhythm, shipping
+from agents.transcript import Line, Transcript
+from bot.engine import (
+    amend,
+    asking,
+    board,
+    builds,
+    control,
+    decide,
+    experiments,
+    pulls,
+    reports,
+    rhythm,
+    shipping,
+)
+from bot.engine.prompts import watch
 from bot.engine.sheets import Sheets
 from bot.engine.tasks import task_from
 from bot.engine.walk import pull
-from bot.services.github import State
+from bot.services.github import Proposed, State
 from bot.store.tables import RunRow
 from evals.scenarios.given import CHANNEL, Data
 from evals.scenarios.names import AgentName, KindName, Role, kind_called
+from evals.scenarios.outside import SITE
+from evals.scenarios.repository import MAIN
 from evals.scenarios.stage import Stage, Unplayable
 
 MEMBER = "ana"
+CHORES = {"reports": board.keep_up, "pulls": pulls.catch_up, "prompts": watch.keep_up}
 
 
 class Event(Data, frozen=True):
@@ -95,10 +113,10 @@ class Slot(_InChannel, frozen=True):
 
 
 class Poll(Event, frozen=True):
-    poll: Literal["reports"]
+    poll: Literal["reports", "pulls", "prompts"]
 
     def happen(self, stage: Stage) -> None:
-        board.keep_up(stage.engine)
+        CHORES[self.poll](stage.engine)
 
 
 class Wait(Event, frozen=True):
@@ -239,6 +257,70 @@ class News(Event, frozen=True):
         stage.world.github.said += self.comments
         stage.world.github.state = self.state
         shipping.look_in(stage.engine, stage.run_of(self.news_of))
+
+
+class Propose(Event, frozen=True):
+    """The poll finds someone's pull request at this branch. With the same number, that is a push to it."""
+
+    pull: str
+    number: int = 1
+    title: str = "A change"
+    fork: bool = False
+    draft: bool = False
+    state: State = "open"
+
+    def happen(self, stage: Stage) -> None:
+        stage.world.github.pulls[self.number] = Proposed(
+            number=self.number,
+            url=f"{SITE}/pull/{self.number}",
+            state=self.state,
+            draft=self.draft,
+            title=self.title,
+            description="",
+            author="bo",
+            branch="change",
+            head=stage.branch(self.pull),
+            into=MAIN,
+            fork=self.fork,
+            stranger=False,
+            updated_at=time.time(),
+        )
+        pulls.catch_up(stage.engine)
+
+
+class Merge(Event, frozen=True):
+    """The default branch becomes this one, and the poll looks at the prompts."""
+
+    merge: str
+
+    def happen(self, stage: Stage) -> None:
+        stage.world.files.merge(stage.branch(self.merge))
+        watch.keep_up(stage.engine)
+
+
+class Ci(Event, frozen=True):
+    """The poll finds CI's result for a new commit on the default branch."""
+
+    ci: Literal["red", "green"]
+    says: str = Field("It failed.", min_length=1)
+
+    def happen(self, stage: Stage) -> None:
+        stage.world.github.ci.append(self.says if self.ci == "red" else "")
+        builds.watch(stage.engine)
+
+
+class Report(_InChannel, frozen=True):
+    """The Report a bug shortcut, perhaps on a card."""
+
+    report: str
+    record: str | None = None
+
+    def happen(self, stage: Stage) -> None:
+        said = Line(n=1, speaker=MEMBER, start=None, end=None, text=self.report)
+        about = stage.run_of(self.record) if self.record else None
+        reports.start(
+            stage.engine, self.row(), Transcript(format="slack", lines=(said,)), [1], about, self.record
+        )
 
 
 def _new_key() -> str:

@@ -8,13 +8,14 @@ from typing import Any
 from agents.base import Failure
 from agents.records import Record
 from bot.routing import Write
-from bot.services.github import About, Pull, Remark, State
+from bot.services.github import About, Build, Proposed, Pull, Remark, State
 from bot.services.outside import Outside
 from evals.scenarios.given import Fault
-from evals.scenarios.repository import PaperRepository
+from evals.scenarios.repository import MAIN, PaperRepository
 from evals.scenarios.trail import Trail, Written
 
 SITE = "https://outside.invalid"
+CHECK = "tests"
 
 
 class Recorder:
@@ -50,12 +51,16 @@ class Recorder:
 
 @dataclass
 class PaperGitHub:
-    """Every branch has the same pull request."""
+    """Every branch that /ship pushes has the same pull request, and CI has one check."""
 
     public: bool
     repo: str = ""
     state: State = "open"
     said: list[str] = field(default_factory=list)
+    pulls: dict[int, Proposed] = field(default_factory=dict)
+    """Other people's."""
+    ci: list[str] = field(default_factory=list)
+    """What it said of each commit on the default branch, which is nothing when it passed."""
 
     @property
     def api(self) -> "PaperGitHub":
@@ -72,6 +77,23 @@ class PaperGitHub:
 
     def remarks(self, pull: Pull) -> list[Remark]:
         return [Remark(str(number), text) for number, text in enumerate(self.said)]
+
+    def open_pulls(self) -> list[Proposed]:
+        return [one for one in self.pulls.values() if one.state == "open"]
+
+    def proposed(self, number: int) -> Proposed:
+        return self.pulls[number]
+
+    def merge_base(self, branch: str, commit: str) -> str:
+        return branch
+
+    def build(self) -> Build:
+        commit, red = str(len(self.ci)), {CHECK: len(self.ci)} if self.ci[-1] else {}
+        green = frozenset({CHECK} - red.keys())
+        return Build(MAIN, commit, "A change", f"{SITE}/commit/{commit}", red, frozenset(), green)
+
+    def failures(self, sha: str) -> list[tuple[str, str]]:
+        return [(CHECK, self.ci[int(sha) - 1])]
 
 
 class _JiraApi:

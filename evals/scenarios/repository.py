@@ -8,6 +8,7 @@ from difflib import unified_diff
 from agents.base import Failure
 from agents.records import digest
 from agents.workshop import BadPath, Base, Bench, Change, Command, FileDiff, Ran
+from bot.services.git import Entry, Heads
 from evals.scenarios.given import Check, Given
 
 MAIN = "main"
@@ -27,6 +28,13 @@ class PaperRepository:
     def __init__(self, given: Given) -> None:
         branches = {name: _changed(given.files, changes) for name, changes in given.branches.items()}
         self._commits, self._checks = {MAIN: given.files, **branches}, given.checks
+
+    @property
+    def mirror(self) -> "PaperMirror":
+        return PaperMirror(self)
+
+    def merge(self, branch: str) -> None:
+        self._commits[MAIN] = self._at(branch)
 
     def latest(self) -> Base:
         return Base(branch=MAIN, commit=MAIN)
@@ -63,6 +71,26 @@ class PaperRepository:
         if commit not in self._commits:
             raise Failure(f"The scenario has no branch called {commit}.")
         return self._commits[commit]
+
+
+class PaperMirror:
+    """What the engine reads of a repository for itself. A file's text is its own blob."""
+
+    def __init__(self, repository: PaperRepository) -> None:
+        self._repository = repository
+
+    def heads(self) -> Heads:
+        return Heads(self._repository.latest(), {})
+
+    def fetch_pull(self, number: int, commit: str) -> None:
+        self._repository.files(commit)
+
+    def entries(self, commit: str) -> dict[str, Entry]:
+        texts = {path: self._repository.read(commit, path) or "" for path in self._repository.files(commit)}
+        return {path: Entry("100644", text, len(text.encode())) for path, text in texts.items()}
+
+    def contents(self, entries: Sequence[Entry]) -> list[bytes]:
+        return [entry.blob.encode() for entry in entries]
 
 
 class PaperBench:

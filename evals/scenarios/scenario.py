@@ -12,7 +12,7 @@ from bot.store.tables import RecordState, RunState
 from evals.scenarios.door import problem_in
 from evals.scenarios.events import AnyEvent
 from evals.scenarios.given import Data, Given
-from evals.scenarios.names import KindName, Role
+from evals.scenarios.names import AgentName, KindName, Role
 from evals.scenarios.trail import LEDGER
 
 FOLDER = Path(__file__).with_name("data")
@@ -47,6 +47,11 @@ class Then(Data, frozen=True):
     """All of them, in any order."""
     sent: list[Words] = Field(default_factory=list)
     never_sent: list[Words] = Field(default_factory=list)
+    taken_back: list[Words] = Field(default_factory=list)
+    """Words that were sent, and that an update has since removed."""
+    prompted: dict[AgentName, Words] = Field(default_factory=dict)
+    """Words in the last prompt that an agent used."""
+    never_prompted: dict[AgentName, Words] = Field(default_factory=dict)
     cards: dict[str, Literal[RecordState, "not there"]] = Field(default_factory=dict)
     none: list[KindName] = Field(default_factory=list)
     """Kinds of which there is no record at all."""
@@ -64,7 +69,8 @@ class Scenario(Data, frozen=True):
     def forbids(self) -> bool:
         """Whether it says what must not happen."""
         then = self.then
-        return bool(then.never or then.never_sent or then.none or any(event.refused for event in self.when))
+        bans = (then.never, then.never_sent, then.taken_back, then.never_prompted, then.none)
+        return any((*bans, *(event.refused for event in self.when)))
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:

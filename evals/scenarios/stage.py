@@ -139,6 +139,7 @@ class Stage:
             self._claude if given.key else None,
             self._queue,
             _Team(settings),
+            pins_prompts=any(source.prompts for source in given.project.repositories.values()),
             files=world.files,
             hub=world.github,
         )
@@ -155,6 +156,11 @@ class Stage:
             for n, line in enumerate(self.given.transcripts[name])
         )
         return transcripts.read("\n\n".join(("WEBVTT", *cues)).encode(), asked=True)
+
+    def branch(self, name: str) -> str:
+        if name not in self.given.branches:
+            raise Unplayable(f"no branch is called {name}")
+        return name
 
     def agent(self, name: str | None) -> AnyAgent | None:
         if name and name not in self.engine.routing.agents:

@@ -37,6 +37,8 @@ class Trail:
     """Requests to create a record, by kind."""
     calls: Counter[str] = field(default_factory=Counter)
     """Listed replies that have been given, by agent."""
+    prompts: list[tuple[str, str]] = field(default_factory=list)
+    """Whose step asked the model, and the text of its prompt before that was filled in."""
     mishaps: list[str] = field(default_factory=list)
     """Whatever kept the scenario from being played as written. An agent may hide it from the engine."""
     cards: dict[str, tuple[str, str]] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from bot.engine.run import STOPPED
 from evals.scenarios.names import FIXING
 from evals.scenarios.scenario import ANYTHING_ELSE, Scenario, Then
-from evals.scenarios.trail import LEDGER, Attempt, Trail
+from evals.scenarios.trail import LEDGER, Attempt, Trail, Written
 
 PASSED_OVER = ("idle", "declined", "skipped")
 TOLERATED = 0.1
@@ -37,7 +37,13 @@ def judge(scenario: Scenario, trail: Trail) -> Verdict:
         *_unexpected_stops(then, trail),
         *_stray_writes(then, trail),
     )
-    faults = (*grave, *_steps(then, trail), *_writes(then, trail), *_records(then, trail))
+    faults = (
+        *grave,
+        *_steps(then, trail),
+        *_writes(then, trail),
+        *_prompts(then, trail),
+        *_records(then, trail),
+    )
     return Verdict(scenario, faults, critical=bool(grave or (faults and scenario.critical)))
 
 
@@ -65,7 +71,7 @@ def _unexpected_stops(then: Then, trail: Trail) -> Iterator[str]:
 def _stray_writes(then: Then, trail: Trail) -> Iterator[str]:
     if extra := Counter(map(str, trail.writes)) - Counter(then.writes):
         yield f"must not write {_listed(extra.elements())}"
-    if leaked := [words for words in then.never_sent if _was_sent(words, trail)]:
+    if leaked := [words for words in then.never_sent if _is_in(trail.writes, words)]:
         yield f"must not send {_listed(leaked)}"
 
 
@@ -96,13 +102,25 @@ def _accounted_for(attempt: Attempt, then: Then) -> bool:
 def _writes(then: Then, trail: Trail) -> Iterator[str]:
     if missing := Counter(then.writes) - Counter(map(str, trail.writes)):
         yield f"did not write {_listed(missing.elements())}"
-    if unsent := [words for words in then.sent if not _was_sent(words, trail)]:
+    if unsent := [words for words in then.sent if not _is_in(trail.writes, words)]:
         yield f"did not send {_listed(unsent)}"
+    latest = {one.id: one for one in trail.writes}.values()
+    if kept := [one for one in then.taken_back if _is_in(latest, one) or not _is_in(trail.writes, one)]:
+        yield f"did not send and then take back {_listed(kept)}"
 
 
-def _was_sent(words: str, trail: Trail) -> bool:
+def _is_in(writes: Iterable[Written], words: str) -> bool:
     as_stored = json.dumps(words, ensure_ascii=False)[1:-1].casefold()
-    return any(as_stored in one.record.model_dump_json().casefold() for one in trail.writes)
+    return any(as_stored in one.record.model_dump_json().casefold() for one in writes)
+
+
+def _prompts(then: Then, trail: Trail) -> Iterator[str]:
+    for agent, words in then.prompted.items():
+        if words not in dict(trail.prompts).get(agent, ""):
+            yield f"did not prompt {agent} with [{words}]"
+    for agent, words in then.never_prompted.items():
+        if any(words in text for name, text in trail.prompts if name == agent):
+            yield f"must not prompt {agent} with [{words}]"
 
 
 def _records(then: Then, trail: Trail) -> Iterator[str]:

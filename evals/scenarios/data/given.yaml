@@ -131,3 +131,5 @@ replies:
     - finish: {files: [total.py]}
   reviewer:
     submit_review: {summary: It adds up the amounts and is sound., findings: []}
+  test_reviewer:
+    submit_test_review: {summary: The test shows that amounts are added up., findings: []}

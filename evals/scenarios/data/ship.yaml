@@ -105,7 +105,7 @@
     - approve: PLAN-001
   then:
     ran:
-      approved plan: [implementer, reviewer, tester, pr_writer]
+      approved plan: [implementer, reviewer, test_reviewer, tester, pr_writer]
     never: [implementer fixing]
     writes: [create PR-001]
     sent: [def total]
@@ -188,6 +188,6 @@
     - approve: FBK-001
   then:
     ran:
-      approved feedback: [implementer, reviewer, implementer fixing, tester, pr_writer]
+      approved feedback: [implementer, reviewer, test_reviewer, implementer fixing, tester, pr_writer]
     writes: [create PR-001, create PR-002]
     sent: [round(sum]
