@@ -45,9 +45,10 @@ def advance(engine: Engine, step_id: int) -> None:
         step = run.attempts[step_id]
         if step.state not in WORKING:
             return
+        if step.started_at:
+            # Calls that a crash left in flight may have been billed in full.
+            run.session.execute(update(CallRow).filter_by(step_id=step_id).values(settled=True))
         step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
-        # Calls that a crash left in flight may have been billed in full.
-        run.session.execute(update(CallRow).filter_by(step_id=step_id).values(settled=True))
         job = _prepare(engine, run, step)
     outcome = _try(job, step)
     with engine.change(run_id) as run:

@@ -99,9 +99,10 @@ class Engine:
         return Outside(self.settings, self.settings.project(channel), self.database, alive)
 
     def _lock(self, session: Session, run_id: int) -> Run:
-        row = session.get_one(RunRow, run_id, with_for_update=True)
-        row.version, row.undrawn = row.version + 1, True
-        return self._load(session, row)
+        run = self._load(session, session.get_one(RunRow, run_id, with_for_update=True))
+        # After loading, whose first query would otherwise flush this on its own.
+        run.row.version, run.row.undrawn = run.row.version + 1, True
+        return run
 
     def _proceed(self, run: Run) -> Run:
         proceed(run)
