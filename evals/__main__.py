@@ -124,6 +124,7 @@ def scenarios(
     ] = None,
 ) -> None:
     """Play scenarios on the real engine, offline, and check which agents ran and what was written."""
+    gc.disable()  # Until it has all been imported.
     from evals.scenarios import report
 
     raise typer.Exit(0 if report.main(folder, typer.echo) else 1)
