@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,8 +11,11 @@ from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.text import printable
 from evals.scenarios.scenario import FOLDER, BadScenarios, load
-from evals.scenarios.theatre import theatre
+from evals.scenarios.troupe import play_all
 from evals.scenarios.verdict import passed
+
+MOST_PROCESSES = 4
+"""Each compiles the statements and prompts again, so more would gain little."""
 
 
 def main(folder: Path | None, say: Callable[[str], None]) -> bool:
@@ -21,24 +25,26 @@ def main(folder: Path | None, say: Callable[[str], None]) -> bool:
     # Collections would spend a tenth of the time walking the libraries' classes.
     gc.freeze()
     gc.set_threshold(50_000)
-    return report(folder, say)
+    gc.enable()
+    return report(folder, say, processes=min(os.cpu_count() or 1, MOST_PROCESSES))
 
 
-def report(folder: Path | None, say: Callable[[str], None], routing: Routing = ROUTING) -> bool:
+def report(
+    folder: Path | None, say: Callable[[str], None], routing: Routing = ROUTING, processes: int = 1
+) -> bool:
     """Whether the run passes."""
-    began, verdicts = time.perf_counter(), []
+    began = time.perf_counter()
     try:
         scenarios = load(folder or FOLDER)
     except BadScenarios as cause:
         say(printable(str(cause)))
         return False
-    with theatre() as house:
-        for scenario in scenarios:
-            verdicts.append(verdict := house.play(scenario, routing))
-            mark = "CRITICAL" if verdict.critical else "failed" if verdict.faults else "ok"
-            say(printable(f"{mark:<9}{scenario.name}"))
-            for fault in verdict.faults:
-                say(printable(f"{'':<11}{fault}"))
+    verdicts = play_all(scenarios, routing, processes)
+    for verdict in verdicts:
+        mark = "CRITICAL" if verdict.critical else "failed" if verdict.faults else "ok"
+        say(printable(f"{mark:<9}{verdict.scenario.name}"))
+        for fault in verdict.faults:
+            say(printable(f"{'':<11}{fault}"))
     failed, critical = sum(bool(one.faults) for one in verdicts), sum(one.critical for one in verdicts)
     say(
         f"{'Passed' if passed(verdicts) else 'Failed'}: {len(verdicts) - failed} of {len(verdicts)} ok, "

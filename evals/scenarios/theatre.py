@@ -27,6 +27,7 @@ from bot.store.database import Database
 from evals.scenarios import likeness
 from evals.scenarios.door import problem_in
 from evals.scenarios.events import Event
+from evals.scenarios.given import Given
 from evals.scenarios.scenario import Scenario
 from evals.scenarios.stage import Stage, Unplayable, World
 from evals.scenarios.verdict import Verdict, judge
@@ -42,8 +43,24 @@ class _Moment:
     rows: sqlite3.Connection
     world: World
     at: float
-    after: dict[str, "_Moment"] = field(default_factory=dict)
+    given: Given
+    after: dict[str, list["_Moment"]] = field(default_factory=dict)
     """By the event that came next."""
+
+    def following(self, event: Event, given: Given) -> "_Moment | None":
+        return next((one for one in self.after.get(repr(event), ()) if one.fits(given)), None)
+
+    def fits(self, given: Given) -> bool:
+        """A reply or a fault that nothing has met yet can't have made a difference."""
+        ours, trail = self.given, self.world.trail
+        return all(ours.replies.get(agent) == given.replies.get(agent) for agent, _ in trail.prompts) and all(
+            ours.faults.get(kind) == given.faults.get(kind) for kind in trail.sends
+        )
+
+
+def setting(given: Given) -> str:
+    """Scenarios with different settings have no moment in common."""
+    return given.model_dump_json(exclude={"replies", "faults"})
 
 
 class Theatre:
@@ -57,10 +74,10 @@ class Theatre:
         if routing is not self._routing:
             self._routing, self._openings = routing, {}
         given, events = scenario.given, list(enumerate(scenario.when, 1))
-        opening = _Moment(self._empty, World.of(given), OPENING.timestamp())
-        moment = self._openings.setdefault(repr(given), opening)
-        while events and repr(events[0]) in moment.after:
-            moment = moment.after[repr(events.pop(0))]
+        opening = _Moment(self._empty, World.of(given), OPENING.timestamp(), given)
+        moment = self._openings.setdefault(setting(given), opening)
+        while events and (known := moment.following(events[0][1], given)):
+            moment, events = known, events[1:]
         self._restore(moment.rows)
         with time_machine.travel(moment.at) as clock:
             stage = Stage(self._database, routing, given, deepcopy(moment.world), clock)
@@ -68,8 +85,9 @@ class Theatre:
                 if mishap := _try(event, stage):
                     stage.trail.mishaps.append(f"event {number}: {mishap}")
                     break
-                reached = _Moment(self._saved(), deepcopy(stage.world), time.time())
-                moment = moment.after.setdefault(repr((number, event)), reached)
+                reached = _Moment(self._saved(), deepcopy(stage.world), time.time(), given)
+                moment.after.setdefault(repr(event), []).append(reached)
+                moment = reached
             stage.take_stock()
         return judge(scenario, stage.trail)
 

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from agents.requirements.requirement_extractor import Requirement
 from bot.routes import ROUTING
-from bot.routing import Approved, Each, Fix, name_of, side_by_side
+from bot.routing import Each, Fix, name_of, side_by_side
 from evals.scenarios.report import report
 from evals.scenarios.scenario import FOLDER, SHARED, load
 from evals.scenarios.theatre import theatre
@@ -82,19 +81,33 @@ def test_there_are_forty_and_a_third_say_what_must_not_happen(scenarios):
     assert 3 * sum(one.forbids for one in scenarios) >= len(scenarios)
 
 
+def test_every_place_in_every_route_is_expected_by_a_scenario(scenarios):
+    places = [
+        (name_of(trigger), role) for trigger, route in ROUTING.routes.items() for role, _ in cuts(route)
+    ]
+    expected = {(name, role) for one in scenarios for name, roles in one.then.ran.items() for role in roles}
+    assert [place for place in places if place not in expected] == [], f"Add a scenario to {FOLDER}."
+    assert len(set(places)) == len(places), (
+        "An agent's second place in a route would hide the loss of its first."
+    )
+
+
 @pytest.mark.parametrize(
-    ("trigger", "role", "route"),
+    ("name", "role"),
     [
-        pytest.param(trigger, role, cut, id=f"{name_of(trigger)}: {role}")
-        for trigger, route in ROUTING.routes.items()
-        for role, cut in cuts(route)
+        ("red build", "defect_triager"),
+        ("pull request to review", "doc_checker"),
+        ("approved plan", "implementer"),
+        ("approved plan", "test_reviewer"),
+        ("approved plan", "implementer fixing"),
     ],
+    ids=["alone", "side by side", "for each task", "as a check", "as the fixer"],
 )
-def test_taking_an_agent_out_of_one_route_is_a_lost_capability(house, scenarios, trigger, role, route):
-    name = name_of(trigger)
+def test_taking_an_agent_out_of_a_route_is_a_lost_capability(house, scenarios, name, role):
+    (trigger,) = [one for one in ROUTING.routes if name_of(one) == name]
     expecting = [one for one in scenarios if role in one.then.ran.get(name, ())]
-    assert expecting, f"No scenario expects {role} on “{name}”. Add one to {FOLDER}."
-    verdict = house.play(min(expecting, key=lambda one: len(one.when)), rerouted({trigger: route}))
+    without = rerouted({trigger: dict(cuts(ROUTING.routes[trigger]))[role]})
+    verdict = house.play(min(expecting, key=lambda one: len(one.when)), without)
     (lost,) = [one for one in verdict.faults if f"] on “{name}”" in one]
     assert role in lost.removeprefix("lost capability: missing [").partition("]")[0].split(", ")
     assert lost.startswith("lost capability: missing [")
@@ -125,6 +138,19 @@ def test_an_agent_that_has_crept_into_a_route_is_caught(play):
     assert verdict.critical
 
 
+def test_words_that_are_still_in_a_comment_have_not_been_taken_back(house, scenarios):
+    (scenario,) = [one for one in scenarios if one.name == "A rejected finding is taken out of the comment"]
+    unrejected = scenario.model_copy(update={"when": scenario.when[:1]})
+    assert "did not send and then take back" in "\n".join(house.play(unrejected, ROUTING).faults)
+
+
+def test_a_bug_that_no_longer_waits_for_approval_is_caught(play):
+    gates = {kind: gate for kind, gate in ROUTING.gates.items() if kind.kind != "bug"}
+    assert (
+        "must not write [create BUG-001]" in play("A report is drafted", replace(ROUTING, gates=gates)).faults
+    )
+
+
 def test_the_rules_that_ignore_small_talk_are_the_real_ones(house, scenarios):
     (scenario,) = [one for one in scenarios if one.name == "Small talk yields no requirement"]
     talk = [*scenario.given.transcripts["small talk"], "Bo Lind: The export must be encrypted."]
@@ -134,11 +160,10 @@ def test_the_rules_that_ignore_small_talk_are_the_real_ones(house, scenarios):
     )
 
 
-def test_a_scenario_is_judged_alike_whatever_was_played_before_it(house, scenarios, play):
-    play("An approved ticket is filed", ROUTING)
-    assert play("A rejected requirement", ROUTING).faults == ()
-    assert play("An approved ticket is filed", ROUTING).faults == ()
-    assert play("An approved requirement is published", rerouted({Approved(Requirement): []})).critical
+def test_a_scenario_is_judged_alike_whatever_was_played_before_it(house, tmp_path):
+    down = trial("Down", given={"replies": {"minutes": "It is down."}})
+    sound, failing = load(written(tmp_path, trial(), down))
+    assert [house.play(one, ROUTING).critical for one in (sound, failing, sound)] == [False, True, False]
 
 
 QUIET = {"ran": {}, "run": "active", "never": ["ticket_writer"]}
@@ -168,6 +193,10 @@ PULL = {"repository": "api", "number": 1, "url": "u", "title": "t", "description
         (trial(stopped={"minutes": "down"}), "expected [minutes] to stop"),
         (trial(passed_over=["minutes"]), "expected [minutes] to be passed over"),
         (trial(writes=["create TKT-001"]), "did not write [create TKT-001]"),
+        (trial(taken_back=["Postgres"]), "did not send and then take back [Postgres]"),
+        (trial(prompted={"minutes": "Ahoy"}), "did not prompt minutes with [Ahoy]"),
+        (trial(never_prompted={"minutes": "transcript"}), "must not prompt minutes with [transcript]"),
+        (trial(when=[{"pull": "nothing"}], **QUIET), "no branch is called nothing"),
         (trial(sent=["Postgres"]), "did not send [Postgres]"),
         (trial(cards={"DEC-001": "approved"}), "expected DEC-001 to be approved, and it is open"),
         (trial(run="cancelled"), "expected the run to be cancelled"),
@@ -222,7 +251,9 @@ def test_a_folder_that_cant_be_used_fails_in_one_line(tmp_path, text, cause):
 
 
 def test_the_command_says_what_was_lost_and_exits_with_one(tmp_path):
-    folder = written(tmp_path, trial(), trial("Too hopeful", ran={"alone minutes": ["minutes", "digest"]}))
+    # It begins differently, so that there is work for a second process.
+    hopeful = trial("Too hopeful", [UPLOAD | {"comment": "Hi"}], ran={"alone minutes": ["minutes", "digest"]})
+    folder = written(tmp_path, trial(), hopeful)
     command = [sys.executable, "-m", "evals", "scenarios", folder]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], env={}, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
