@@ -33,6 +33,9 @@ def cuts(route):
             yield role, [*route[:at], *parts, *route[at + 1 :]]
 
 
+PLACES = [(name_of(trigger), role) for trigger, route in ROUTING.routes.items() for role, _ in cuts(route)]
+
+
 def rerouted(changes):
     return replace(ROUTING, routes={**ROUTING.routes, **changes})
 
@@ -81,31 +84,15 @@ def test_there_are_forty_and_a_third_say_what_must_not_happen(scenarios):
     assert 3 * sum(one.forbids for one in scenarios) >= len(scenarios)
 
 
-def test_every_place_in_every_route_is_expected_by_a_scenario(scenarios):
-    places = [
-        (name_of(trigger), role) for trigger, route in ROUTING.routes.items() for role, _ in cuts(route)
-    ]
-    expected = {(name, role) for one in scenarios for name, roles in one.then.ran.items() for role in roles}
-    assert [place for place in places if place not in expected] == [], f"Add a scenario to {FOLDER}."
-    assert len(set(places)) == len(places), (
-        "An agent's second place in a route would hide the loss of its first."
-    )
+def test_no_agent_has_a_second_place_in_a_route_which_would_hide_the_loss_of_its_first():
+    assert len(set(PLACES)) == len(PLACES)
 
 
-@pytest.mark.parametrize(
-    ("name", "role"),
-    [
-        ("red build", "defect_triager"),
-        ("pull request to review", "doc_checker"),
-        ("approved plan", "implementer"),
-        ("approved plan", "test_reviewer"),
-        ("approved plan", "implementer fixing"),
-    ],
-    ids=["alone", "side by side", "for each task", "as a check", "as the fixer"],
-)
-def test_taking_an_agent_out_of_a_route_is_a_lost_capability(house, scenarios, name, role):
+@pytest.mark.parametrize(("name", "role"), PLACES)
+def test_taking_any_agent_out_of_any_route_is_a_lost_capability(house, scenarios, name, role):
     (trigger,) = [one for one in ROUTING.routes if name_of(one) == name]
     expecting = [one for one in scenarios if role in one.then.ran.get(name, ())]
+    assert expecting, f"Add a scenario to {FOLDER}."
     without = rerouted({trigger: dict(cuts(ROUTING.routes[trigger]))[role]})
     verdict = house.play(min(expecting, key=lambda one: len(one.when)), without)
     (lost,) = [one for one in verdict.faults if f"] on “{name}”" in one]
