@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
-from agents.review.report import Report
-from bot.store.links import COPIES, DRAWS_ON, INDEXES, MENTIONS
+from bot.store.links import COPIES, INDEXES, MENTIONS
 from bot.store.tables import (
     CaseRow,
     IndexedRow,
@@ -35,8 +34,7 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
     Records of the `derived` kinds go even if approved.
     """
     rows = session.scalars(select(RecordRow).filter_by(run_id=run.id)).unique().all()
-    _erase_cases(session, run, [row.name for row in rows])
-    _erase_reports(session, subject)
+    _erase_cases(session, [row.name for row in rows], CaseRow.run_id == run.id)
     for row in rows:
         if (
             row.state in ("open", "checking", "aside")
@@ -66,18 +64,29 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
     return len(approved)
 
 
-def _erase_cases(session: Session, run: RunRow, names: Collection[str]) -> None:
-    """Its own, and those that quote it. They are still counted."""
+def erase_copies(session: Session, rows: Collection[RecordRow], retitled: Collection[str]) -> None:
+    """These records of other runs have lost words, which go from wherever else they were kept."""
+    names = [row.name for row in rows]
+    _erase_cases(session, names, CaseRow.record.in_(names))
+    _unquote(session, dict.fromkeys(retitled))
+    for review in (review for row in rows for review in row.reviews):
+        review.reason = None
+    session.execute(delete(VectorRow).where(VectorRow.name.in_(names)))
+    session.execute(delete(PassageRow).where(PassageRow.record.in_(names)))
+    session.execute(delete(IndexedRow).where(IndexedRow.run_id.in_({row.run_id for row in rows})))
+
+
+def erase_report(session: Session, run_id: int) -> None:
+    """A complaint about a card is likely to quote the card."""
+    session.execute(delete(TranscriptRow).filter_by(run_id=run_id))
+    session.execute(update(StepRow).filter_by(run_id=run_id).values(remark=None))
+
+
+def _erase_cases(session: Session, names: Collection[str], own: ColumnElement[bool]) -> None:
+    """Their own, and those that quote them. They are still counted."""
     quoting = select(LinkRow.source).where(LinkRow.relation.in_(COPIES), LinkRow.target.in_(names))
     wordless = update(CaseRow).values(drafted=None, kept=None, reason=None, erased=True)
-    session.execute(wordless.where((CaseRow.run_id == run.id) | CaseRow.record.in_(quoting)))
-
-
-def _erase_reports(session: Session, subject: RecordRow) -> None:
-    """A complaint about one of its cards is likely to quote the card."""
-    drawing = select(LinkRow.source).filter_by(relation=DRAWS_ON, target=subject.name)
-    about_it = select(RecordRow.run_id).where(RecordRow.name.in_(drawing), RecordRow.kind == Report.kind)
-    session.execute(delete(TranscriptRow).where(TranscriptRow.run_id.in_(about_it)))
+    session.execute(wordless.where(own | CaseRow.record.in_(quoting)))
 
 
 def _unquote(session: Session, kept: dict[str, str | None]) -> None:
