@@ -79,6 +79,7 @@ def _news(time: DigestTime, ctx: Context) -> tuple[Section, ...]:
         *section("Decisions", _changed(time, ctx, Decision, Adr), change),
         *section("Requirements", _changed(time, ctx, Requirement), change),
         *section("Tickets", facts.tickets_moved(span, ctx), placed),
+        *section("Bugs", facts.bugs_moved(span, ctx), placed),
         *section("Pull requests", facts.pulls_moved(span, ctx), placed),
         *section("Actions due", by_date, partial(facts.promised, today=time.today, ctx=ctx), due.total),
     )

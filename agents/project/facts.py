@@ -10,6 +10,7 @@ from agents.project.ticket import Ticket
 from agents.project.work import AnyEntry, Work
 from agents.records import Fact, Person, joined
 from agents.requirements.minutes import Action
+from agents.review.bug import Bug, UnfiledBug
 from agents.ship.pull_request import PullRequest
 from agents.text import clipped, counted, day, lasting
 
@@ -50,10 +51,16 @@ def tickets_moved(span: Span, ctx: Context) -> list[Entry[Ticket]]:
     return list({one.placed.key: one for one in ctx.outlook.moved(span, Ticket) if one.placed}.values())
 
 
+def bugs_moved(span: Span, ctx: Context) -> list[AnyEntry]:
+    """Those that are only on record count when they are approved."""
+    kept = (one for one in ctx.outlook.decided(span, UnfiledBug) if one.state == "approved")
+    return [*ctx.outlook.moved(span, Bug), *kept]
+
+
 def pulls_moved(span: Span, ctx: Context) -> list[Entry[PullRequest]]:
     return Work(ctx.outlook.moved(span, PullRequest)).all(PullRequest)
 
 
 def placed(entry: AnyEntry, ctx: Context) -> Fact:
     fresh = "filed" if isinstance(entry.record, Ticket) else "opened"
-    return stated(entry, ctx, (entry.placed and entry.placed.status) or fresh)
+    return stated(entry, ctx, (entry.placed.status or fresh) if entry.placed else "")

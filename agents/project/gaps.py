@@ -13,6 +13,7 @@ from agents.project.work import AnyEntry, Work, abandoned, done, known_as
 from agents.records import Record
 from agents.requirements.minutes import Decision
 from agents.requirements.requirement_extractor import Requirement
+from agents.review.bug import Bug, UnfiledBug
 from agents.ship.pull_request import PullRequest
 from agents.text import day
 
@@ -122,6 +123,8 @@ def _of_decision(work: Work, entry: AnyEntry) -> Iterator[Gap]:
 
 
 def _of_ticket(work: Work, ticket: AnyEntry, has: Means) -> Iterator[Gap]:
+    if isinstance(ticket.record, UnfiledBug) or (isinstance(ticket.record, Bug) and abandoned(ticket)):
+        return  # It has nowhere to go, or has been dropped and leaves no requirement behind.
     if not ticket.placed:
         stage = "drafted" if ticket.state == "draft" else "approved"
         yield _gap(Lack.UNFILED, ticket, f"is {stage}, and not filed")

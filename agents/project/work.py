@@ -10,6 +10,7 @@ from agents.project.ticket import Ticket
 from agents.records import Record
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
+from agents.review.bug import Bug
 from agents.review.verdict import Verdict
 from agents.ship.plan import Plan
 from agents.ship.pull_request import PullRequest
@@ -78,8 +79,8 @@ class Work:
 
 def on_record(memory: Memory) -> Work:
     """It holds no drafts, so it may be shown to the whole project."""
-    kinds: list[type[Record]] = [Requirement, Decision, Action, Adr, Ticket, Plan]
-    placed: list[type[Record]] = [Ticket, PullRequest, Verdict]
+    kinds: list[type[Record]] = [Requirement, Decision, Action, Adr, Ticket, Bug, Plan]
+    placed: list[type[Record]] = [Ticket, Bug, PullRequest, Verdict]
     return Work([*memory.approved(*kinds), *memory.placed(*placed)])
 
 

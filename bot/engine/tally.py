@@ -11,6 +11,7 @@ from agents.memory import REPLACING, Placed
 from agents.project.ticket import Ticket
 from agents.requirements.minutes import Action, Decision, Question
 from agents.requirements.requirement_extractor import Requirement
+from agents.review.bug import Bug
 from agents.ship.pull_request import PullRequest
 from agents.tracker import dropped
 from bot.engine.outlook import held_in, unsettled
@@ -23,11 +24,12 @@ TITLES = {
     Action.kind: "Actions",
     Question.kind: "Questions",
     Ticket.kind: "Tickets",
+    Bug.kind: "Bugs",
     PullRequest.kind: "Pull requests",
 }
 STATUSES = ("to review", "open", "approved", "done", "answered", "merged", "dropped", "replaced", "rejected")
 SETTLED = {Action.kind: "done", Question.kind: "answered"}
-PLACED = (Ticket.kind, PullRequest.kind)
+PLACED = (Ticket.kind, Bug.kind, PullRequest.kind)
 
 
 def tally(session: Session, joined: Collection[str], readable: Collection[str]) -> dict[str, dict[str, int]]:
@@ -92,4 +94,4 @@ def _outside(session: Session, readable: Collection[str]) -> Iterator[tuple[str,
         if dropped(Placed("", status=status)) or (kind, status) == (PullRequest.kind, "closed"):
             yield kind, "dropped", count
         else:
-            yield kind, ("done" if kind == Ticket.kind else "merged") if done else "open", count
+            yield kind, ("merged" if kind == PullRequest.kind else "done") if done else "open", count

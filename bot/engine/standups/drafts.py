@@ -14,6 +14,7 @@ from agents.outlook import DAY, Span
 from agents.project.ticket import Ticket
 from agents.project.work import AnyEntry, abandoned, done, known_as
 from agents.requirements.minutes import Action
+from agents.review.bug import Bug
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Task
 from agents.text import clipped
@@ -86,7 +87,9 @@ def _filed(user: str) -> Select[str]:
         select(LinkRow.target).where(built, LinkRow.source.in_(_shipped(user, Task.kind))),
         _shipped(user, PullRequest.kind),
     )
-    return select(row.name).where(row.name.in_(names), row.kind.in_((Ticket.kind, PullRequest.kind)))
+    return select(row.name).where(
+        row.name.in_(names), row.kind.in_((Ticket.kind, Bug.kind, PullRequest.kind))
+    )
 
 
 def _closed(user: str, span: Span) -> Select[str]:
