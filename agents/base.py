@@ -148,8 +148,8 @@ class Context(Protocol):
     def takes_meeting_text(self, repository: str) -> bool:
         """False for a public one, unless the project has allowed it."""
 
-    def tracker(self) -> Tracker | None:
-        """Where the project's tickets go, if anywhere."""
+    def tracker(self, home: str | None = None) -> Tracker | None:
+        """Where the project's tickets go, if anywhere. Or its tracker at `home`, even if that is public."""
 
     @property
     def issues(self) -> Issues: ...

@@ -58,6 +58,11 @@ class Ticket(Record, frozen=True):
         return next(chosen, self.forms[0] if self.forms else Form())
 
     @property
+    def confidential(self) -> bool:
+        """Whether it may repeat what was said in a meeting or in Slack."""
+        return True
+
+    @property
     def headings(self) -> tuple[str, str]:
         """In its description: of the statement, and of the quotes."""
         return self.source, "What was said"

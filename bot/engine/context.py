@@ -32,7 +32,7 @@ from bot.engine.search import ChannelSearch
 from bot.engine.walk import blockers
 from bot.routing import AnyAgent, Each
 from bot.services.archive import archive_of
-from bot.services.trackers import tracker_of
+from bot.services.trackers import tracker_at, tracker_of
 from bot.store import owners, records
 from bot.store.tables import CallRow, StepRow
 
@@ -140,8 +140,8 @@ class StepContext:
     def takes_meeting_text(self, repository: str) -> bool:
         return self._outside.takes_meeting_text(repository)
 
-    def tracker(self) -> Tracker | None:
-        return tracker_of(self._outside)
+    def tracker(self, home: str | None = None) -> Tracker | None:
+        return tracker_at(self._outside, home) if home else tracker_of(self._outside)
 
     def archive(self) -> Archive:
         return archive_of(self._outside)

@@ -25,7 +25,7 @@ class Filing:
     def apply(self, outside: Outside, record: Ticket, marker: str) -> str:
         if key := record.updates or _arrived_since(outside, record):
             return _update(outside, record, key)
-        return tracker_at(outside, record.home, writing=True).create(record, marker)
+        return tracker_at(outside, record.home, writing=record.confidential).create(record, marker)
 
     def find(self, outside: Outside, record: Ticket, marker: str) -> str | None:
         return tracker_at(outside, record.home).find(marker)
@@ -37,7 +37,7 @@ class Filing:
 def _update(outside: Outside, ticket: Ticket, key: str) -> str:
     if home_of(key).lower() != ticket.home.lower():
         raise Failure(f"It is {key}, and this project's tickets now go to {ticket.home}. Change it by hand.")
-    tracker = tracker_at(outside, ticket.home, writing=True)
+    tracker = tracker_at(outside, ticket.home, writing=ticket.confidential)
     _forget_content(outside, key)
     try:
         return tracker.update(key, ticket)

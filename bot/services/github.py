@@ -10,7 +10,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from agents.base import Failure
-from agents.review.credentials import masked
+from agents.review.output import readable
 from agents.tracker import Issue
 from bot.services.github_api import PAGE, GitHubApi
 from bot.services.github_api import TIMEOUT as TIMEOUT
@@ -236,18 +236,32 @@ class GitHub:
     def build(self) -> Build:
         branch = self.api.get("", f"show {self._repo}").data["default_branch"]
         head = self.api.get(f"/branches/{quote(branch)}", f"show {branch} of {self._repo}").data["commit"]
-        at = f"/commits/{head['sha']}"
-        results = [
-            (one["name"], one["conclusion"] or "pending", one["id"])
-            for one in self._results(f"{at}/check-runs", "check_runs")
-        ]
-        results += [(s["context"], s["state"], s["id"]) for s in self._results(f"{at}/status", "statuses")]
+        results = self._outcomes(head["sha"])
         red = {name: id for name, state, id in results if state in _RED}
         pending = frozenset(name for name, state, _ in results if state == "pending")
         # Two workflows may each have a job of one name.
         green = frozenset(name for name, state, _ in results if state == "success").difference(red, pending)
         message = _clip(head["commit"]["message"], ANNOTATION_CHARACTERS).partition("\n")[0]
         return Build(branch, head["sha"], message, head["html_url"], red, pending, green)
+
+    def passed(self, sha: str) -> set[str]:
+        """The checks and statuses that are green on a commit. None are, on one that is gone."""
+        try:
+            results = self._outcomes(sha)
+        except Refusal as refusal:
+            if refusal.status != 422:
+                raise
+            return set()
+        others = {name for name, state, _ in results if state != "success"}
+        return {name for name, _, _ in results} - others
+
+    def _outcomes(self, sha: str) -> list[tuple[str, str, int]]:
+        runs = self._results(f"/commits/{sha}/check-runs", "check_runs")
+        statuses = self._results(f"/commits/{sha}/status", "statuses")
+        return [
+            *((readable(one["name"]), one["conclusion"] or "pending", one["id"]) for one in runs),
+            *((readable(one["context"]), one["state"], one["id"]) for one in statuses),
+        ]
 
     def failures(self, sha: str) -> list[tuple[str, str]]:
         """What each red check and status says, after its name."""
@@ -258,9 +272,10 @@ class GitHub:
             if run["conclusion"] in _RED:
                 output = run["output"]
                 summary = "\n".join(filter(None, (output["title"], output["summary"])))
-                lines = [f'Check "{run["name"]}": {run["conclusion"]}', _clip(summary, SUMMARY_CHARACTERS)]
+                name = readable(run["name"])
+                lines = [f'Check "{name}": {run["conclusion"]}', _clip(summary, SUMMARY_CHARACTERS)]
                 lines += self._annotations(run["id"]) if output["annotations_count"] else []
-                yield Remark(f"check:{sha}:{run['id']}", "\n".join(filter(None, lines)), run["name"])
+                yield Remark(f"check:{sha}:{run['id']}", "\n".join(filter(None, lines)), name)
 
     def _annotations(self, run: int) -> list[str]:
         notes = self.api.get(
@@ -277,7 +292,7 @@ class GitHub:
             if status["state"] in _RED:
                 text = f'Status "{status["context"]}": {status["state"]}\n{status["description"] or ""}'
                 name = status["context"]
-                yield Remark(f"status:{sha}:{name}", _clip(text, SUMMARY_CHARACTERS), name)
+                yield Remark(f"status:{sha}:{name}", _clip(text, SUMMARY_CHARACTERS), readable(name))
 
     def _results(self, path: str, kind: str) -> list[Json]:
         """Nothing, for a token that may not read this kind."""
@@ -329,7 +344,7 @@ def _from_team(comment: Json) -> bool:
 
 def _clip(text: str, limit: int) -> str:
     # First, as half a secret would not be recognised.
-    text = masked(text).strip()
+    text = readable(text).strip()
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
