@@ -18,6 +18,7 @@ MEETINGS = 3
 """In how many an agent must make the same mistake for it to be a bug."""
 MAX_REASONING = 500
 ERASED = "(erased with its meeting)"
+GREEN = "CI is green again"
 
 Stage = Literal["requirements", "design", "code review", "testing", "CI", "production", "draft review"]
 Cause = Literal[
@@ -67,6 +68,12 @@ class Bug(Ticket, frozen=True):
     green_at: str | None = None
     sources: tuple[str, ...] = ()
     """As `Scene.sources`."""
+    public: bool = False
+    """It is for a public repository, and was drafted from nothing but that repository's CI."""
+
+    @property
+    def confidential(self) -> bool:
+        return not self.public
 
     @property
     def diagnosis(self) -> list[tuple[str, str]]:
@@ -103,7 +110,7 @@ class Bug(Ticket, frozen=True):
             labels=(self.type.shown or "bug" if self.type else "bug", self.level),
             sections=tuple(sections),
             facts=(("What happened", self.statement), *self.diagnosis, *fields),
-            does=ticket.does,
+            does=f"{ticket.does}, which is public" if self.public else ticket.does,
         )
 
     def edited(self, changes: dict[str, Any]) -> Self:
@@ -115,10 +122,12 @@ class Bug(Ticket, frozen=True):
         picked = [one for one in bug.fields if one.id == PRIORITY and one not in self.fields]
         return moved.filled_in(bug.fields, over=(moved if picked else bug).form.fields)
 
-    def passing(self, commit: str) -> Self:
-        """CI is green again. Only a person can say whether that was a fix or luck."""
-        warning = f"CI is green again, at {short(commit)}. Reject this unless its cause still needs fixing."
-        return self.model_copy(update={"green_at": commit, "warnings": (*self.warnings, warning)})
+    def passing(self, commit: str | None) -> Self:
+        """CI is green again, or with None no longer. Only a person can say whether it was a fix or luck."""
+        warnings = [one for one in self.warnings if not one.startswith(GREEN)]
+        if commit:
+            warnings.append(f"{GREEN}, at {short(commit)}. Reject this unless its cause still needs fixing.")
+        return self.model_copy(update={"green_at": commit, "warnings": tuple(warnings)})
 
     @property
     def draws_on(self) -> Collection[str]:

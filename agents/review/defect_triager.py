@@ -17,6 +17,7 @@ from agents.review import sightings
 from agents.review.bug import MAX_REASONING, MEETINGS, Bug, Cause, OneOff, Sighting, Stage, UnfiledBug
 from agents.review.report import Breakage, Report, Scene
 from agents.text import clipped
+from agents.tracker import Tracker
 
 T = TypeVar("T")
 
@@ -57,7 +58,12 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
     def run(self, subject: Report | Breakage, ctx: Context) -> Sequence[Bug | OneOff]:
         report = subject if isinstance(subject, Report) else None
         scene, known = (report.scene, sightings.known(ctx)) if report else (None, [])
-        candidates, doubts = _candidates(ctx, report.chosen if report else ())
+        tracker, public = ctx.tracker(), None
+        # The model is then told nothing that is not in that repository. A note came from Slack.
+        if isinstance(subject, Breakage) and not (tracker or ctx.remarks):
+            tracker, public = ctx.tracker(subject.repository), subject.repository
+        candidates, doubts = _candidates(ctx, report.chosen if report else (), public)
+        glossary = [] if public else sorted(ctx.glossary.items())
         reply = ctx.ask(
             TriageReply,
             transcript=numbered(ctx.transcript.lines),
@@ -70,7 +76,7 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
             picked=(scene and scene.picked) or "",
             corrections=[flat(f"Correction {n} ({o.agent}): {o.text}") for n, o in enumerate(known, 1)],
             earlier=[flat(f"Ticket {n}: {_described(o.record)}") for n, o in enumerate(candidates, 1)],
-            glossary=[flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())],
+            glossary=[flat(f"{term}: {meaning}") for term, meaning in glossary],
             remarks=[flat(remark.text) for remark in ctx.remarks],
         )
         if not (title := clipped(reply.title, MAX_TITLE)):
@@ -89,13 +95,13 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
         )
         if isinstance(subject, Breakage):
             commit = Cite(id=subject.commit, label=subject.card().text, url=subject.url)
-            bug = bug.model_copy(update={"stage": "CI", "commit": commit})
+            bug = bug.model_copy(update={"stage": "CI", "commit": commit, "public": bool(public)})
             bug = bug.passing(subject.green_at) if subject.green_at else bug
         elif isinstance(weighed := _weighed(bug, reply, scene, _picked(reply.same, known)), OneOff):
             return [weighed]
         else:
             bug = weighed
-        return [_for_tracker(_beside(bug, _picked(reply.duplicates, candidates)[:DUPLICATES]), ctx)]
+        return [_for_tracker(_beside(bug, _picked(reply.duplicates, candidates)[:DUPLICATES]), tracker, ctx)]
 
     def run_offline(self, subject: Report | Breakage, ctx: Context) -> Sequence[Bug | OneOff]:
         # Nobody asked for this run, so its refusal has to say what it was about.
@@ -135,11 +141,15 @@ def _picked(numbers: Sequence[int], among: Sequence[T]) -> list[T]:
     return [among[n - 1] for n in sorted(set(numbers)) if 1 <= n <= len(among)]
 
 
-def _candidates(ctx: Context, chosen: Sequence[int]) -> tuple[list[Entry[Ticket]], tuple[str, ...]]:
+def _candidates(
+    ctx: Context, chosen: Sequence[int], public: str | None
+) -> tuple[list[Entry[Ticket]], tuple[str, ...]]:
     """Earlier bugs and tickets for the model to compare it with, and a warning if they are a poor choice."""
     waiting: Sequence[Entry[Ticket]] = ctx.memory.pending(Bug, UnfiledBug)
     found = {one.id: one for one in (*waiting, *ctx.memory.approved(Ticket, Bug, UnfiledBug))}
     earlier = [one for one in found.values() if one.current and one.origin != ctx.here]
+    if public:
+        earlier = [one for one in earlier if one.record.home == public and not one.record.confidential]
     earlier.sort(key=lambda one: -one.origin.run)
     if len(earlier) <= CANDIDATES:
         return earlier, ()
@@ -174,8 +184,8 @@ def _beside(bug: Bug, twins: Sequence[Entry[Ticket]]) -> Bug:
     )
 
 
-def _for_tracker(bug: Bug, ctx: Context) -> Bug:
-    if not (tracker := ctx.tracker()):
+def _for_tracker(bug: Bug, tracker: Tracker | None, ctx: Context) -> Bug:
+    if not tracker:
         return UnfiledBug(**dict(bug), unfiled=PUBLIC if ctx.has.tracker else NO_TRACKER)
     forms = tuple(proposed(form, bug.level, None, None) for form in tracker.forms())
     where = {"type": type_for(bug.nature, forms), "forms": forms, "home": tracker.home}

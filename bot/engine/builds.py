@@ -15,11 +15,11 @@ from agents.records import digest
 from agents.review.bug import Bug
 from agents.review.report import Breakage
 from agents.transcript import Line, Transcript
-from bot.engine import board, control
+from bot.engine import control
 from bot.engine.core import Engine
 from bot.services.github import Build, GitHub
 from bot.settings import Project
-from bot.store import records
+from bot.store import records, runs
 from bot.store.tables import UNASKED, RedCheckRow, RunRow
 
 log = logging.getLogger(__name__)
@@ -40,10 +40,11 @@ def watch(engine: Engine) -> None:
 def _look(engine: Engine, project: Project, watched: str, github: GitHub) -> None:
     build = github.build()
     if new := build.red.keys() - {one.name for one in _known(engine, watched)}:
-        _note(engine, watched, build, sorted(new))
+        _note(engine, watched, github, build, new)
     known = _known(engine, watched)
     for origin in {one.origin for one in known if one.run_id is None and one.name in build.red}:
-        _start(engine, project, origin, github, build)
+        ours = {one.name for one in known if one.origin == origin}
+        _start(engine, project, origin, ours, github, build)
     for origin in {one.origin for one in known if one.name in build.green}:
         _mend(engine, [one for one in _known(engine, watched) if one.origin == origin], build)
 
@@ -55,19 +56,37 @@ def _known(engine: Engine, watched: str) -> Sequence[RedCheckRow]:
         ).all()
 
 
-def _note(engine: Engine, watched: str, build: Build, names: Sequence[str]) -> None:
-    """While a breakage is still to be seen on the branch, whatever else fails is part of it."""
-    lasting = (one for one in _known(engine, watched) if one.name in (*build.red, *build.pending))
-    origin, run_id = f"red {digest([watched, build.commit, min(map(build.red.__getitem__, names))])}", None
-    if earlier := next(lasting, None):
-        origin, run_id = earlier.origin, earlier.run_id
+def _note(engine: Engine, watched: str, github: GitHub, build: Build, names: set[str]) -> None:
+    """A failure is part of a breakage that is still red, unless its check passed when that began."""
+    known, rows = _known(engine, watched), []
+    for one in {one.origin: one for one in known if one.name in build.red}.values():
+        joining = names - _passed_at_start(engine, github, one)
+        rows += [RedCheckRow(watched=watched, name=n, origin=one.origin, run_id=one.run_id) for n in joining]
+        names = names - joining
+    for one in {one.origin: one for one in known if one.name in build.pending}.values():
+        # Whether the others are part of it, or came with its fix, is known once it has run.
+        names = names and names & _passed_at_start(engine, github, one)
+    if names:
+        origin = f"red {digest([watched, build.commit, min(map(build.red.__getitem__, names))])}"
+        rows += [RedCheckRow(watched=watched, name=name, origin=origin) for name in names]
     with suppress(IntegrityError), engine.database.write() as session:  # Another worker saw it too.
-        session.add_all(RedCheckRow(watched=watched, name=n, origin=origin, run_id=run_id) for n in names)
+        session.add_all(rows)
 
 
-def _start(engine: Engine, project: Project, origin: str, github: GitHub, build: Build) -> None:
+def _passed_at_start(engine: Engine, github: GitHub, check: RedCheckRow) -> set[str]:
+    if not check.run_id:
+        return set()
+    with engine.view(check.run_id) as run:
+        subject = run.read(run.subject)
+    return github.passed(subject.commit) if isinstance(subject, Breakage) else set()
+
+
+def _start(
+    engine: Engine, project: Project, origin: str, checks: set[str], github: GitHub, build: Build
+) -> None:
     said = [("commit", build.message)]
-    said += [(name, row) for name, text in github.failures(build.commit) for row in text.splitlines()]
+    failures = (one for one in github.failures(build.commit) if one[0] in checks)
+    said += [(name, row) for name, text in failures for row in text.splitlines()]
     lines = (
         Line(n=n, speaker=name, start=None, end=None, text=row.strip())
         for n, (name, row) in enumerate([one for one in said if one[1].strip()][:LINES], 1)
@@ -76,19 +95,25 @@ def _start(engine: Engine, project: Project, origin: str, github: GitHub, build:
     row = RunRow(origin=origin, channel=_channel(engine, project), started_by=UNASKED, state="active")
     with suppress(IntegrityError):
         control.start(engine, row, subject, Transcript(format="ci", lines=tuple(lines)))
+    with engine.database.read() as session:
+        started = session.scalars(select(RunRow.id).filter_by(origin=origin)).one()
+    # A force push can bring back the very failure that was said to be over.
+    _tell(engine, started, None)
     with engine.database.write() as session:
-        started = select(RunRow.id).filter_by(origin=origin).scalar_subquery()
         session.execute(update(RedCheckRow).filter_by(origin=origin).values(run_id=started))
 
 
 def _channel(engine: Engine, project: Project) -> str:
-    """Where its reports are, unless guests would read CI's output there and need not."""
-    usual = board.home_of(engine, project.channels[0]) or project.channels[0]
-    for channel in (usual, *project.channels):
+    """The first that the bot works in, unless guests would read CI's output there and need not."""
+    with engine.database.read() as session:
+        used = runs.changes(session, project.channels)
+    sees_all = {}
+    for channel in sorted(project.channels, key=lambda one: one not in used):
         with suppress(Failure):  # The bot is not in it.
-            if set(project.channels) <= set(engine.audience.readable_in(channel)):
-                return channel
-    return usual
+            sees_all[channel] = set(project.channels) <= set(engine.audience.readable_in(channel))
+    if not sees_all:
+        raise Failure("Slack shows none of its project's channels.")
+    return max(sees_all, key=sees_all.__getitem__)
 
 
 def _mend(engine: Engine, checks: Sequence[RedCheckRow], build: Build) -> None:
@@ -105,16 +130,20 @@ def _mend(engine: Engine, checks: Sequence[RedCheckRow], build: Build) -> None:
             session.execute(delete(RedCheckRow).filter_by(origin=one.origin, name=one.name))
 
 
-def _tell(engine: Engine, run_id: int, commit: str) -> bool:
-    """Put it on the card, unless that has been decided. False while the card is still being drafted."""
+def _tell(engine: Engine, run_id: int, commit: str | None) -> bool:
+    """Put where it is green on the card, unless that is decided. False while it is still being drafted."""
     with engine.change(run_id) as run:
         subject = run.read(run.subject)
         if any(step.state == "running" for step in run.steps()):
             return False
-        if isinstance(subject, Breakage) and not subject.green_at and run.row.state != "forgotten":
+        if (
+            isinstance(subject, Breakage)
+            and bool(subject.green_at) != bool(commit)
+            and run.row.state != "forgotten"
+        ):
             records.revise(run.session, run.subject, subject.model_copy(update={"green_at": commit}), None)
             for row in run.records.values():
                 if row.state == "open" and isinstance(bug := run.read(row), Bug):
                     records.revise(run.session, row, bug.passing(commit), row.author)
-            run.log("ci", "green", f"{run.subject.name} at {commit}")
+            run.log("ci", "green" if commit else "red", f"{run.subject.name} at {commit or subject.commit}")
     return True

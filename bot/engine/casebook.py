@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import select
 
 from agents.meeting import Meeting
+from agents.review.findings import Finding
 from bot.engine.run import Run, kind_of
 from bot.engine.sheets import Sheets
 from bot.store.tables import CaseRow, RecordRow, StepRow, Verdict
@@ -24,7 +25,8 @@ def edited(run: Run, row: RecordRow, before: dict[str, Any], by: str) -> None:
 
 
 def explained(run: Run, row: RecordRow, reason: str | None) -> None:
-    if (case := _last(_history(run, row), row)) and not case.erased:
+    rejections = (case for case in reversed(_history(run, row)) if case.outcome == "rejected")
+    if (case := next(rejections, None)) and not case.erased:
         case.reason = reason
 
 
@@ -76,11 +78,20 @@ def _follow(run: Run, row: RecordRow, action: str, by: str, before: dict[str, An
     # To reject one's own addition says nothing of the agent.
     case.stands = action != "reopened" and not (action == "rejected" and "added" in done)
     for earlier in history:
-        if earlier in own:
+        if earlier in own or _came_back(run, row, step, earlier):
             earlier.stands = False
         elif earlier.outcome == "restored":
             earlier.stands = action != "rejected"  # If so, the check was right after all.
     _keep(run, row, step, case)
+
+
+def _came_back(run: Run, row: RecordRow, step: StepRow, case: CaseRow) -> bool:
+    """Whether it was of this same draft, which a later step has made again, as after a push."""
+    if not case.drafted or case.outcome in MISSES or (case.agent, case.prompt) != (step.agent, step.prompt):
+        return False
+    then, now = kind_of(run.routing, row).model_validate(case.drafted), run.read(row)
+    # A finding keeps its key for as long as it holds, while its line and its commit move.
+    return then == now or isinstance(now, Finding)
 
 
 def _history(run: Run, row: RecordRow) -> Sequence[CaseRow]:

@@ -45,8 +45,8 @@ def start(
         with engine.view(about) as run:
             scene = _scene(run, picked)
     said = [(line.speaker, line.text) for line in transcript.lines]
-    # Under a meeting, each message may be a complaint of its own.
-    row.content = digest([Report.kind, row.thread, said, about and [about, picked, list(chosen)]])
+    # Each message of a thread may be a complaint of its own.
+    row.content = digest([Report.kind, row.thread, said, about, picked, list(chosen)])
     try:
         return control.start(engine, row, Report(chosen=tuple(chosen), scene=scene), transcript)
     except IntegrityError:

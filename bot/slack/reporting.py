@@ -5,7 +5,7 @@ from typing import Any
 
 from slack_bolt import Ack, App, BoltContext, Respond
 
-from agents.review.credentials import masked
+from agents.review.output import readable
 from bot.engine import reports
 from bot.engine.run import Refused
 from bot.slack import blocks as b
@@ -17,6 +17,7 @@ from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.discussions import as_read, as_transcript
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
+from bot.slack.message_words import words_of
 from bot.store.tables import RunRow
 from bot.transcripts.turns import Kind, Turn
 
@@ -35,7 +36,7 @@ def listen(app: App, desk: Desk) -> None:
         thread, me = message.get("thread_ts") or message["ts"], context.bot_user_id or ""
         with answering(respond, message.get("thread_ts")) as tell:
             desk.require_runner(channel, user)
-            if message.get("user") == me or not _words(message).strip():
+            if message.get("user") == me or not words_of(message).strip():
                 view = _form((channel, thread, message["ts"], me), _cards(desk, channel, thread, message))
                 desk.api.call("views.open", trigger_id=body["trigger_id"], view=view)
             else:
@@ -89,10 +90,10 @@ def start(desk: Desk, key: str, asked: BugReport) -> None:
 def _start(desk: Desk, key: str, asked: BugReport) -> None:
     replies = desk.api.each("conversations.replies", "messages", channel=asked.channel, ts=asked.thread)
     # Another bot's alert is as good a report as a person's. Our own cards are read from their rows.
-    messages = {one["ts"]: one for one in replies if one.get("user") != asked.bot and _words(one)}
+    messages = {one["ts"]: one for one in replies if one.get("user") != asked.bot and words_of(one)}
     wanted = {asked.thread, asked.ts, *list(messages)[-MESSAGES:]}
     turns = {
-        ts: _turn(_author(desk, message), as_read(desk, _words(message)))
+        ts: _turn(_author(desk, message), as_read(desk, words_of(message)))
         for ts, message in messages.items()
         if ts in wanted
     }
@@ -106,15 +107,6 @@ def _start(desk: Desk, key: str, asked: BugReport) -> None:
     reports.start(desk.engine, row, transcript, chosen, about, asked.card)
 
 
-def _words(message: Payload) -> str:
-    attached = (one.get("text") or one.get("fallback") for one in message.get("attachments", ()))
-    return (
-        ""
-        if message.get("subtype") == "tombstone"
-        else "\n".join(filter(None, (message.get("text"), *attached)))
-    )
-
-
 def _author(desk: Desk, message: Payload) -> str:
     if user := message.get("user"):
         return desk.engine.audience.name_of(user)
@@ -122,4 +114,4 @@ def _author(desk: Desk, message: Payload) -> str:
 
 
 def _turn(speaker: str, words: str) -> Turn:
-    return Turn(speaker, masked(words).splitlines(), kind=Kind.MESSAGE)
+    return Turn(speaker, readable(words).splitlines(), kind=Kind.MESSAGE)

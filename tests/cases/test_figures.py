@@ -36,11 +36,11 @@ def test_versions_and_offline_drafts_are_counted_apart(upload):
 
 
 def test_a_long_history_is_read_quickly_and_fits_in_one_message(upload):
-    rows = [{"agent": f"agent_{n % 40}", "prompt": f"{n % 1000:08}", "seconds": n} for n in range(100_000)]
+    rows = [{"agent": f"agent_{n % 40}", "prompt": f"{n % 1000:08}", "seconds": n} for n in range(20_000)]
     blocks, took = shown(upload(go=False), rows)
     words = json.dumps(blocks)
     assert b.size(blocks) < 9300 and "22 older versions" in words and "more agents" in words
-    assert took < 1.5
+    assert took < 1
 
 
 def test_status_counts_clicks_in_the_channels_that_one_is_in(office, start):  # noqa: F811

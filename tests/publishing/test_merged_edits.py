@@ -2,7 +2,7 @@ import pytest
 
 from agents.knowledge.page_reader import parse
 from bot.services.git_process import GitProcess
-from bot.store.tables import RevisionRow, RunRow
+from bot.store.tables import CaseRow, RevisionRow, RunRow
 from tests.meeting import AUDITED, POSTGRES, TIMELY
 from tests.publishing.projects import ADR1, DEC1, MIN1, REQ1, REQ2, publication
 from tests.repos import git
@@ -46,6 +46,9 @@ def test_edits_in_the_pull_request_and_after_it_become_approved_revisions(local,
         False,
     )
     assert meeting.sheet("REQ-001").card.labels == ("functional", "P1")
+    (case,) = [row for row in meeting.rows(CaseRow) if row.stands]
+    assert (case.outcome, case.by, case.drafted["text"]) == ("edited", "git:Owner", TIMELY)
+    assert case.kept["text"] == entry.record.text
     for old, new in (("45 seconds.", "60 seconds."), ("priority: P1", "priority: P2")):
         repository.edit(REQ1, old, new)
         local.poll()

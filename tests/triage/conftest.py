@@ -1,9 +1,15 @@
 from contextlib import ExitStack
+from itertools import count
 
 import pytest
 
+from agents.transcript import Line, Transcript
 from bot import terminal
+from bot.engine import reports
 from bot.routes import ROUTING
+from bot.store.tables import RunRow
+from tests.engine.driver import Driver
+from tests.meeting import triage
 from tests.services.conftest import hub  # noqa: F401
 from tests.tickets.conftest import site  # noqa: F401
 from tests.tickets.team import connected
@@ -17,3 +23,17 @@ def engine_with(settings):
 
     with ExitStack() as stack:
         yield engine_with
+
+
+@pytest.fixture
+def report(script):
+    numbers = count()
+
+    def report(engine, words="Exports lose a row.", about=None, **reply):
+        script.first["TriageReply"] = [triage(**reply)]
+        line = Line(n=1, speaker="Bo", start=None, end=None, text=f"{words} ({next(numbers)})")
+        row = RunRow(channel="C1", thread="1.0", started_by="ana", state="active")
+        transcript = Transcript(format="slack", lines=(line,))
+        return Driver(engine, reports.start(engine, row, transcript, [1], about and about.id))
+
+    return report

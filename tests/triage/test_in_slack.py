@@ -1,3 +1,4 @@
+from bot.slack.message_words import words_of
 from tests.meeting import AUDITED, TIMELY, triage
 from tests.slack.conftest import office, start  # noqa: F401
 from tests.slack.office import Thread
@@ -9,13 +10,16 @@ TITLE = triage()["title"]
 def test_reports_on_a_message_and_on_a_card(office, start, settings, site, script, claude):  # noqa: F811
     ready = connected(settings, {"app": {"channels": [office.channel.id], "jira": "TASK"}}, site)
     start(**{name: getattr(ready, name) for name in ("config", "jira_url", "jira_email", "jira_token")})
-    root = office.bo.say(office.channel, "The export has 99 of 100 rows, with key sk-ant-" + "x1" * 12)
+    monitor = office.workspace.add_user("Monitor", bot=True)
+    members = (*office.channel.members, monitor.id)
+    office.workspace.team.channels.put(office.channel.model_copy(update={"members": members}))
+    root = monitor.say(office.channel, "The export has 99 of 100 rows, with key sk-ant-" + "x1" * 12)
     office.guest.shortcut(root, "report_bug")
     office.told(office.guest, "Only full members")
     office.ana.shortcut(root, "report_bug")
     office.told(office.ana, "I am reading it")
     talk = Thread(office, root.channel, root.ts)
-    assert "with key [secret]” — Bo Lind" in talk.card(TITLE, "File creates an issue in TASK")
+    assert "with key [secret]” — Monitor" in talk.card(TITLE, "File creates an issue in TASK")
     talk.click(office.ana, "Edit", TITLE)
     assert office.ana.submit({"Root cause": "data", "Why that cause": ""}) == {}
     talk.card(TITLE, "Root cause: data")
@@ -39,3 +43,23 @@ def test_reports_on_a_message_and_on_a_card(office, start, settings, site, scrip
     thread.card(TITLE)
     assert f"REQ-001, by requirement_extractor: “{TIMELY}”" in claude.requests[-1].user
     assert len(site.issues) == 1
+
+
+def test_an_alert_is_read_wherever_its_app_has_put_the_words():
+    def said(text):
+        return {"type": "mrkdwn", "text": text}
+
+    blocks = [
+        {"type": "section", "text": said("KeyError: 'id'"), "fields": [said("Env: prod")]},
+        {"type": "context", "elements": [said("Seen 40 times")]},
+        {"type": "actions", "elements": [{"type": "button", "text": said("Resolve")}]},
+    ]
+    attached = {"title": "Disk is full", "fields": [{"title": "Host", "value": "db1"}], "fallback": "Alert"}
+    alert = {
+        "bot_id": "B1",
+        "text": "New issue",
+        "blocks": blocks,
+        "attachments": [attached, {"fallback": "Down"}],
+    }
+    lines = ["New issue", "KeyError: 'id'", "Env: prod", "Seen 40 times", "Disk is full", "Host: db1", "Down"]
+    assert words_of(alert).splitlines() == lines

@@ -1,12 +1,20 @@
+from dataclasses import replace
+
 import pytest
 
+from agents.base import Failure
+from agents.review.bug import UnfiledBug
+from agents.review.output import readable
 from bot.engine import builds, control
 from bot.engine.decide import Outdated
-from bot.store.tables import RunRow
-from tests.engine.driver import Driver
+from bot.store.tables import UNASKED, RunRow
+from bot.terminal import Terminal
+from tests.engine.driver import Driver, upload
 from tests.meeting import triage
+from tests.services.loopback import Response
 
 TOKEN = "ghp_" + "a1B2" * 9
+WATCHED = {"repositories": {"api": {"github": "acme/api", "triage_red_ci": True}}}
 
 
 class Branch:
@@ -24,14 +32,13 @@ class Branch:
             self.hub.report("acme/api", name, result)
         builds.watch(self.engine)
         with self.engine.database.read() as session:
-            ids = [row.id for row in session.query(RunRow)]
+            ids = [row.id for row in session.query(RunRow).filter_by(started_by=UNASKED)]
         return [Driver(self.engine, id, go) for id in ids]
 
 
 @pytest.fixture
 def main(engine_with, hub):
-    watched = {"repositories": {"api": {"github": "acme/api", "triage_red_ci": True}}}
-    return Branch(engine_with(watched, hub=hub), hub)
+    return Branch(engine_with(WATCHED, hub=hub), hub)
 
 
 def test_nothing_is_asked_of_a_repository_that_has_not_turned_it_on(engine_with, hub):
@@ -61,11 +68,12 @@ def test_one_breakage_is_one_draft_however_long_it_lasts(main, hub):
 def test_red_ci_is_always_a_bug_and_its_secrets_go_nowhere(main, hub, script, claude):
     script.first["TriageReply"] = [triage(nature="no defect", lines=[3, 4])]
     cut_in_half = ("api.py", 3, f"{'x' * 270} {TOKEN}")
-    hub.report("acme/api", "tests", "failure", f"Login failed with {TOKEN}, ask @root", [cut_in_half])
+    said = f"Login failed with \x1b[31m{TOKEN}\x1b[0m, ask @root"
+    hub.report("acme/api", f"tests ({TOKEN})", "failure", said, [cut_in_half])
     (run,) = main.ci()
     assert not hub.issues
     run.decide("BUG-001", "approved")
-    main.push(tests="success")
+    main.push(**{f"tests ({TOKEN})": "success"})
     (issue,) = hub.issues.values()
     assert "Login failed with \\[secret\\]" in issue.body and "/commit/" in issue.body
     assert "**Stage found**: CI" in issue.body and "@root" not in issue.body
@@ -84,4 +92,72 @@ def test_going_green_before_a_click_is_put_on_the_card(main, hub, drafted):
     if drafted:
         with pytest.raises(Outdated):
             run.decide(seen, "approved")
+        hub.repos["acme/api"].git("update-ref", "HEAD", "HEAD^")  # A force push takes the fix away.
+        assert len(main.ci()) == 1 and run.sheet("BUG-001").warnings == ()
     assert not hub.issues
+
+
+def test_one_breakage_does_not_hide_another(main):
+    main.ci(go=False, coverage="failure", tests="success")
+    assert len(main.push(coverage="failure", tests="failure")) == 2
+    main.push(coverage="success", tests="failure")
+    assert len(main.push(tests=None, lint="failure")) == 2
+    assert len(main.ci(tests="success")) == 3
+
+
+def test_an_outage_only_delays_the_draft(main, hub):
+    hub.fail("annotations", Response(422, {"message": "No."}))
+    hub.report("acme/api", "tests", "failure", "It broke.", [("api.py", 3, "Here.")])
+    assert [len(main.ci(go=False)) for _ in range(3)] == [0, 1, 1]
+
+
+class WithGuests(Terminal):
+    """The bot has been removed from C1, and C2 has guests."""
+
+    def readable_in(self, channel):
+        if channel == "C1":
+            raise Failure("channel_not_found")
+        return ("C2",) if channel == "C2" else ("C1", "C2", "C3")
+
+
+@pytest.mark.parametrize("channels", [["C1", "C2", "C3"], ["C1", "C2"]])
+def test_the_card_goes_where_the_bot_is_and_guests_are_not(engine_with, hub, channels):
+    engine = engine_with(WATCHED | {"channels": channels}, hub=hub)
+    upload(engine, go=False)
+    (run,) = Branch(replace(engine, audience=WithGuests()), hub).ci(go=False, tests="failure")
+    assert run.rows(RunRow)[-1].channel == channels[-1]
+
+
+def test_a_public_repository_takes_a_bug_that_came_only_of_its_own_ci(engine_with, hub, report, claude):
+    hub.repos["acme/api"].private = False
+    main = Branch(engine_with(WATCHED | {"glossary": {"Okapi": "a client"}}, hub=hub), hub)
+    report(main.engine, title="The Okapi export fails").decide("BUG-001", "approved")
+    (run,) = main.ci(tests="failure", lint="success")
+    assert "public" in run.sheet("BUG-002").card.does
+    run.decide("BUG-002", "approved")
+    (issue,) = hub.issues.values()
+    assert "Okapi" not in claude.requests[-1].user + issue.body
+
+    _, second = main.push(lint="failure")
+    assert "Ticket 1: (bug) Exports lose" in claude.requests[-1].user
+    second.again("defect_triager", "It is what Okapi told us of.")
+    assert isinstance(second.sheets[-1].record, UnfiledBug) and len(second.sheets) == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "> Authorization: Bearer {}",
+        "curl -H 'authorization: Basic {}' -v",
+        "env DB_PASSWORD={} ./migrate failed",
+        "GET https://ci.example/a?access_token={}&page=2 gave 401",
+        "deploy --api-key {} exited with 1",
+    ],
+)
+def test_a_secret_in_the_middle_of_a_logged_line_is_masked(line):
+    assert readable(line.format("k9Xq2mPz7Lw4Rt8v")) == line.format("[secret]")
+
+
+def test_ordinary_output_is_left_alone():
+    text = "FAILED tests/test_token.py::test_expiry_in_3600 - token: expected 2, password=None at 9f2c41ab"
+    assert readable(text) == text

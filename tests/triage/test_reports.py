@@ -1,4 +1,5 @@
 import re
+import time
 from itertools import count
 
 import pytest
@@ -6,10 +7,15 @@ import pytest
 from agents.golden import parse
 from agents.model import Prompt
 from agents.model.prompt import packaged
+from agents.project.chain import trace
+from agents.project.digest import DigestTime
+from agents.project.work import on_record
 from agents.review.bug import Bug, OneOff, UnfiledBug
 from agents.transcript import Line, Transcript
-from bot.engine import control, progress, reports
+from bot.engine import control, indexing, progress, reports
 from bot.engine.decide import explain
+from bot.engine.memory import ProjectMemory
+from bot.engine.tally import tally
 from bot.store.tables import RunRow
 from tests.engine.driver import Driver, upload
 from tests.meeting import AUDITED, SPEECH, TIMELY, triage
@@ -21,18 +27,6 @@ numbers = count()
 
 
 @pytest.fixture
-def report(script):
-    def report(engine, words="Exports lose a row.", about=None, **reply):
-        script.first["TriageReply"] = [triage(**reply)]
-        line = Line(n=1, speaker="Bo", start=None, end=None, text=f"{words} ({next(numbers)})")
-        row = RunRow(channel="C1", thread="1.0", started_by="ana", state="active")
-        transcript = Transcript(format="slack", lines=(line,))
-        return Driver(engine, reports.start(engine, row, transcript, [1], about and about.id))
-
-    return report
-
-
-@pytest.fixture
 def complain(report):
     """The model takes every correction that it is shown for the same mistake."""
     mistake = {"nature": "drafting mistake", "agent": EXTRACTOR, "same": list(range(-1, 20))}
@@ -41,6 +35,13 @@ def complain(report):
 
 def meeting(engine, channel="C1"):
     return upload(engine, speech=[("Ana Ruiz", f"Hello {next(numbers)}."), *SPEECH[1:]], channel=channel)
+
+
+def digest(engine):
+    period = DigestTime(since=0, until=time.time(), zone="UTC", frequency="daily", asked=True)
+    return Driver(
+        engine, control.start(engine, RunRow(channel="C1", started_by="ana", state="active"), period)
+    )
 
 
 def result(run):
@@ -71,6 +72,11 @@ def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_wi
     assert [one.summary for one in site.issues.values()] == [triage()["title"], "A row is missing"]
     assert "*Root cause*: data" in issue.description
 
+    assert re.search(rf"Bugs:\n- {issue.key} .*Exports lose", result(digest(engine)).as_text())
+    with engine.database.read() as session:
+        assert tally(session, ["C1"], ["C1"]) == {"Bugs": {"open": 2}}
+    assert len(on_record(ProjectMemory(engine, "C1")).all(Bug)) == 2
+
 
 @pytest.mark.parametrize(("project", "why"), [({}, "no tracker"), (ON_GITHUB, "are public")])
 def test_with_nowhere_to_file_it_a_bug_is_still_a_record(engine_with, hub, report, project, why):
@@ -79,6 +85,8 @@ def test_with_nowhere_to_file_it_a_bug_is_still_a_record(engine_with, hub, repor
     run.decide("BUG-001", "approved")
     assert isinstance(result(run), UnfiledBug) and why in result(run).unfiled
     assert run.steps == {"defect_triager": "done"} and not hub.issues
+    memory = ProjectMemory(run.engine, "C1")
+    assert trace(memory, memory.entry("BUG-001")).gaps(run.engine.settings.project("C1").has) == []
 
 
 def test_with_no_key_it_refuses(engine_with, report):
@@ -130,6 +138,39 @@ def test_a_rejected_report_does_not_count_and_forgetting_reaches_the_rest(engine
     for one in (second, third):
         control.forget(engine, one.id, "ana")
     assert not re.search(rb"quokka|audit log", engine.database.file.read_bytes())
+
+
+def test_forgetting_reaches_all_that_repeats_a_bug(engine_with, hub, report, script):
+    engine = engine_with(ON_GITHUB, hub=hub)
+    first = meeting(engine)
+    run = report(engine, about=first)
+    script.first["TriageReply"] = [triage(title="The wombat export fails")]
+    run.again("defect_triager", "Say that it is the wombat.")
+    run.decide("BUG-001", "approved")
+    twin = report(engine, duplicates=[1])
+    twin.decide("BUG-002", "approved")
+    other = report(engine, about=first, nature="no defect")
+    other.decide("ONE-001", "rejected")
+    explain(engine, other.id, other.seen("ONE-001"), "The wombat is a defect.", "ana")
+    bulletin = digest(engine)
+    assert "wombat" in result(bulletin).as_text()
+    report(engine, "It names the wombat.", bulletin)
+    indexing.index_terms(engine, lambda: True)
+
+    control.forget(engine, first.id, "ana")
+    assert re.findall(rb".{0,60}wombat.{0,30}", engine.database.file.read_bytes().lower()) == []
+    assert result(twin).title == triage()["title"]
+
+
+def test_two_messages_of_one_thread_may_be_two_bugs(engine_with):
+    lines = tuple(Line(n=n, speaker="Bo", start=None, end=None, text=f"Fault {n}.") for n in (1, 2))
+
+    def reported(origin, line):
+        row = RunRow(origin=origin, channel="C1", thread="1.0", started_by="ana", state="active")
+        return reports.start(engine, row, Transcript(format="slack", lines=lines), [line])
+
+    engine = engine_with()
+    assert [reported("a", 1), reported("b", 2), reported("b", 2)] == [1, 2, None]
 
 
 def test_among_many_bugs_an_old_one_is_found_by_its_meaning(engine_with, report, claude):
