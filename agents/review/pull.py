@@ -25,6 +25,9 @@ class Pull(Record, frozen=True):
     kind = "pull request to review"
     prefix = "PUL"
     plural = "Pull requests to review"
+    does_without_key = True
+    changes_outside = True
+    dropping = "takes it off the comment, for this push and later ones"
 
     repository: str
     """Its name in the project."""
@@ -39,6 +42,8 @@ class Pull(Record, frozen=True):
     branch: str = ""
     from_outside: bool = False
     """From a fork, or opened by a stranger. Each of its commits waits for a member's click."""
+    noted: bool = False
+    """Whether an agent was given a person's note at an earlier commit. What it then found may quote that."""
 
     def card(self) -> Card:
         return Card(f"{self.repository}#{self.number}: {self.title}")

@@ -10,7 +10,6 @@ from sqlalchemy import update
 from agents.base import Checker, Failure, NeedsModel, NothingToDo
 from agents.memory import Making
 from agents.records import Ask, Ref, Saved
-from agents.review.pull import Pull
 from agents.tools import LimitReached
 from bot.engine.budget import OverBudget
 from bot.engine.context import StepContext
@@ -113,7 +112,7 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
                 drafts if checker else subject.record, context
             )
         except NeedsModel as refusal:
-            optional = agent.optional or isinstance(subject.record, Pull)
+            optional = agent.optional or subject.record.does_without_key
             return Outcome("skipped" if checker else "declined" if optional else "failed", str(refusal))
         except NothingToDo as why:
             return Outcome("idle", str(why) or None)

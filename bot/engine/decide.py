@@ -102,7 +102,8 @@ def existing(run: Run, name: str) -> RecordRow:
     if name not in run.records:
         raise Refused(f"{name} was erased with its meeting.")
     if run.records[name].state == "retired":
-        raise Refused(f"{name} was dropped when its step was redone.")
+        moved = f", or {run.subject.name} has changed since" * run.read(run.subject).changes_outside
+        raise Refused(f"{name} was dropped when its step was redone{moved}.")
     return run.records[name]
 
 

@@ -9,7 +9,6 @@ from agents.project.ticket import Ticket
 from agents.records import Cite, Fact, Person, Record, Section
 from agents.requirements.requirement_extractor import Requirement
 from agents.review.prompt_change import PromptChange
-from agents.review.pull import Pull
 from agents.text import clock, day
 from agents.transcript import Evidence
 from bot.engine.amend import editable
@@ -228,8 +227,8 @@ def _consequences(run: Run, sheet: Sheet) -> str:
     reject = "drops it" if gate else REJECTING[kind.on_reject]
     if kind in run.routing.writes and not gate:
         reject = "withdraws it here, and undoes nothing outside"
-    elif run.subject.kind == Pull.kind and kind.on_reject == "drop fix" and not run.manual:
-        reject = "takes it off the comment, for this push and later ones"
+    elif kind.on_reject == "drop fix" and not run.manual and (dropping := run.read(run.subject).dropping):
+        reject = dropping
     elif kind.on_reject == "drop fix" and not sheet.record.blocks:
         reject = REJECTING[None]
     button = _approve_label(run, sheet)
