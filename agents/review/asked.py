@@ -32,16 +32,20 @@ class Asked:
     failure: Failure | None = None
     """Why the tracker could not be read."""
 
+    @property
+    def words(self) -> str:
+        """The ticket's and the requirement's, for a reviewer. Empty if there are none."""
+        parts = []
+        if (now := self.successor or self.source) and now.state == "approved":
+            late = f", which has replaced {self.source.id}" if self.successor and self.source else ""
+            parts.append(f"The approved {now.record.kind} {now.id}{late}: {now.record.card().text}")
+        if issue := self.issue:
+            parts.append(f"Ticket {issue.key}: {issue.title}\n{issue.description[:MAX_WORDS]}".strip())
+        return "\n\n".join(parts)
+
 
 def asked_of(pull: Pull, ctx: Context) -> str:
-    """The ticket's and the requirement's words, for a reviewer. Empty if there are none."""
-    asked, parts = look_up(pull, ctx), []
-    if (now := asked.successor or asked.source) and now.state == "approved":
-        late = f", which has replaced {asked.source.id}" if asked.successor and asked.source else ""
-        parts.append(f"The approved {now.record.kind} {now.id}{late}: {now.record.card().text}")
-    if issue := asked.issue:
-        parts.append(f"Ticket {issue.key}: {issue.title}\n{issue.description[:MAX_WORDS]}".strip())
-    return "\n\n".join(parts)
+    return look_up(pull, ctx).words
 
 
 def look_up(pull: Pull, ctx: Context) -> Asked:

@@ -23,7 +23,7 @@ def comment(verdict: Verdict, public: bool) -> str:
     def shown(part: Part) -> bool:
         return not (public and (verdict.told or part.reads_records))
 
-    opening = [f"### {_text(verdict.headline)}", "", f"At commit {verdict.commit[:7]}.", ""]
+    opening = [f"### {_text(verdict.headline)}", "", f"At commit {verdict.commit[:7]}, and no later one.", ""]
     if ticket := list(_ticket(verdict, public)):
         opening += [*ticket, ""]
     opening += [line for part in verdict.parts for line in _part(part, shown(part), public)]
@@ -57,12 +57,13 @@ def _part(part: Part, shown: bool, public: bool) -> Iterator[str]:
     yield " ".join(filter(None, (f"- **{_text(part.title)}:** {part.tally}.", *map(_prose, said))))
     if shown or part.warns_by_code:
         yield from (f"  - ⚠️ {_text(warning)}" for warning in part.left_out)
-    if shown:
-        yield from (f"  - {aside.id} ({aside.standing}): {_text(aside.text)}" for aside in part.asides)
+    for aside in part.asides if shown else ():
+        yield f"  - {aside.id} ({aside.standing}): {_text(aside.text)}"
+        yield from (f"    - {_text(detail)}" for detail in aside.details)
 
 
 def _point(point: Point, part: Part, shown: bool) -> str:
-    where = f" at {_text(point.where)}" if shown or not part.reads_records else ""
+    where = f" at {_text(point.where)}" if point.where and (shown or not part.reads_records) else ""
     said = f": {_prose(point.text)}" if shown else ""
     return f"- **{'Blocker' if point.blocks else 'Nit'}**{where} ({_text(part.title)}, {point.id}){said}"
 

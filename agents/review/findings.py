@@ -27,9 +27,11 @@ class Review(Record, frozen=True):
     overruled: int = 0
     """How many were dropped for repeating one that a person had rejected."""
     by: By = "reviewer"
-    meets: Literal["yes", "partly", "no", "unknown"] | None = None
+    meets: Meets | None = None
     """Whether the change does what its ticket asks. None if it has no ticket."""
     meets_because: str = ""
+    against: str = ""
+    """A hash of the words that `meets` was judged by."""
     idle: bool = False
     """There was nothing to check. It is still a result, so that earlier commits' findings are withdrawn."""
 

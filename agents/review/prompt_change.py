@@ -98,6 +98,10 @@ class BrokenPrompt(Record, frozen=True):
 
     causes: tuple[str, ...]
 
+    @property
+    def blocks(self) -> bool:
+        return True
+
     def card(self) -> Card:
         causes = "\n".join(clipped(cause, 400) for cause in self.causes[:10])
         return Card(causes, title="Fix this prompt edit, which can't go into force")

@@ -56,6 +56,8 @@ class PromptRegression(Agent[PromptEdit | Pull, PromptChange | BrokenPrompt]):
             return [BrokenPrompt(causes=tuple(faults))]
         if not pairs:
             raise NothingToDo
+        if isinstance(subject, Pull) and not wordings.asked and (known := _compared(pairs, ctx)):
+            return [known]
         # An upgrade reaches every project at once, and nobody in them has asked for it.
         costly = len(pairs) > UNASKED_PROMPTS or (isinstance(subject, PromptEdit) and subject.upgrade)
         held_back = NO_KEY if not wordings.has_model else NOT_YET if costly and not wordings.asked else None
@@ -76,6 +78,13 @@ class PromptRegression(Agent[PromptEdit | Pull, PromptChange | BrokenPrompt]):
             "in_pull": isinstance(subject, Pull),
         }
         return [proposing(pairs, _cause(subject, pairs)).model_copy(update=found)]
+
+
+def _compared(pairs: Sequence[Pair], ctx: Context) -> PromptChange | None:
+    """A push that leaves the wordings alone must not cost them their results, nor a person's decision."""
+    changes = tuple(pair.change for pair in pairs)
+    earlier = [*ctx.last_made(PromptChange), *(saved.record for saved in ctx.rejected(PromptChange))]
+    return next((one for one in earlier if one.changes == changes and one.results), None)
 
 
 def _cause(subject: PromptEdit | Pull, pairs: Sequence[Pair]) -> str:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from agents.base import Context
 from agents.exploring import ReadFile, read_tools
+from agents.records import digest
 from agents.review.credentials import masked
 from agents.review.findings import SURE, By, Finding, Meets, Review, Severity
 from agents.review.listing import Listed, latest_text, left_out, lines_of, listing
@@ -91,6 +92,7 @@ def review(proposal: Proposal, bench: Bench, ctx: Context) -> list[Review | Find
         doubtful=len(reply.findings) - len(found),
         meets=(reply.meets or "unknown") if asked else None,
         meets_because=clipped(masked(reply.meets_because), MAX_TEXT) if asked else "",
+        against=digest(proposal.asked) if asked else "",
         warnings=left_out("The reviewer", proposal.diff, files),
     )
     return concluded(verdict, found, proposal, ctx)

@@ -50,7 +50,12 @@ def concluded(
     # What stands is matched too, so that rejecting one finding does not silence another on its line.
     twins = _paired(found, [*rejected, *noted, *proposal.earlier])
     settled = {one.point for one in rejected}
-    unsettled = [one for one in found if twins.get(one) not in rejected and one.point not in settled]
+    unsettled = [
+        one
+        for one in found
+        if twins.get(one) not in rejected
+        if one.point not in settled or twins.get(one) in proposal.earlier
+    ]
     kept = [
         one.model_copy(update={"commit": proposal.commit, "key": _key(one, twins.get(one), proposal)})
         for one in sorted(unsettled, key=lambda one: (not one.blocks, one.path, one.line))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Self
 
 from agents.memory import REPLACING
-from agents.records import Card, Record
+from agents.records import Card, Record, digest
 from agents.review.asked import Asked
 from agents.review.pull import Pull
 from agents.text import clipped
@@ -25,6 +25,10 @@ class Trace(Record, frozen=True):
     """The requirement's, or else the ticket's title."""
     serves: tuple[str, ...] = ()
     """The ids of the ticket's record and of the requirement, the nearer first."""
+    against: str = ""
+    """A hash of the words that a reviewer would now be given."""
+    lapsed: bool = False
+    """Whether the ticket or its requirement no longer stands as it was written."""
 
     @classmethod
     def of(cls, pull: Pull, asked: Asked) -> Self:
@@ -39,7 +43,9 @@ class Trace(Record, frozen=True):
             ),
             serves=tuple(one.id for one in (asked.ticket, source) if one),
             built_on=(source.ref,) if source and standing and not source.stale else (),
-            warnings=tuple(_gaps(asked)),
+            against=digest(asked.words),
+            lapsed=any(_lapses(asked)),
+            warnings=(*_gaps(asked), *_lapses(asked)),
         )
 
     @property
@@ -55,7 +61,7 @@ class Trace(Record, frozen=True):
 
 
 def _gaps(asked: Asked) -> Iterator[str]:
-    issue, ticket, source = asked.issue, asked.ticket, asked.source
+    issue, source = asked.issue, asked.source
     if not (issue or source):
         named = ", ".join(asked.unknown[:3])
         yield (
@@ -65,7 +71,11 @@ def _gaps(asked: Asked) -> Iterator[str]:
         )
     elif issue and not source:
         yield f"{issue.key} leads to no approved requirement that I can see."
-    elif source and source.state == "withdrawn":
+
+
+def _lapses(asked: Asked) -> Iterator[str]:
+    issue, ticket, source = asked.issue, asked.ticket, asked.source
+    if source and source.state == "withdrawn":
         yield f"{source.id} has been withdrawn."
     elif source and source.sources(*REPLACING):
         yield f"{source.id} has been replaced{f' by {asked.successor.id}' if asked.successor else ''}."

@@ -6,9 +6,9 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from agents.records import Card, Record
+from agents.review.findings import Meets
 from agents.text import counted
 
-Meets = Literal["yes", "partly", "no", "unknown"]
 Outcome = Literal["checked", "code checks only", "nothing to check", "not checked", "failed"]
 
 MEETS: dict[Meets | None, str] = {
@@ -33,6 +33,8 @@ class Aside(BaseModel, frozen=True):
     id: str
     text: str
     standing: Literal["waits for approval", "approved", "rejected", "not reviewed"]
+    details: tuple[str, ...] = ()
+    """Its figures and its warnings."""
 
 
 class Part(BaseModel, frozen=True):
@@ -82,6 +84,8 @@ class Verdict(Record, frozen=True):
     words: str = ""
     """What the ticket or its requirement asks for."""
     gaps: tuple[str, ...] = ()
+    lapsed: bool = False
+    """Whether the ticket or its requirement no longer stands as it was written."""
     serves: tuple[str, ...] = ()
     told: bool = True
     """Whether its agents may ever have been given words that are not in the repository."""
@@ -106,12 +110,13 @@ class Verdict(Record, frozen=True):
             found = "No code was checked."
         else:
             found = "Not checked." + (f" Code checks found {_counts(self.points)}." if self.points else "")
-        doubt = not (read and whole) or waiting or (self.ticket and self.meets != "yes")
+        doubt = not (read and whole) or waiting or self.lapsed or (self.ticket and self.meets != "yes")
         sentences = [
             "❌" if blocked or refused or self.meets == "no" else "⚠️" if doubt else "✅",
             found,
             *["Not everything was checked."] * (blocked and not whole),
             MEETS[self.meets].format(self.ticket or "its ticket") if self.ticket or self.meets else "",
+            "What was asked for has changed." if self.lapsed else "",
             f"To approve: {', '.join(waiting)}." if waiting else "",
             f"Rejected: {', '.join(refused)}." if refused else "",
         ]

@@ -286,7 +286,9 @@ def _follow(watched: Watched, row: PullRow, one: Proposed) -> None:
 
 def _start_over(run: Run, subject: Pull) -> None:
     """What was found in the last commit goes, and so does whatever is still at work on it."""
-    records.revise(run.session, run.subject, subject, author=None)
+    records.revise(
+        run.session, run.subject, subject.model_copy(update={"noted": verdicts.was_noted(run)}), None
+    )
     leg = set_off(run, run.first_leg.trigger, run.subject)
     for step in run.steps(leg):
         step.state = "replaced"
@@ -318,6 +320,8 @@ def _look_for_end(watched: Watched, row: PullRow) -> None:
 def _end(run: Run, ending: Ending) -> None:
     if not verdicts.settled(run) or run.unfinished:
         run.first_leg.subject_hash = ""  # It was cut short, and starts over if it is reopened.
+    for row in verdicts.outgoing(run) if ending.merged else ():
+        verdicts.decide_as_before(run, row)  # A prompt's approval is of its text, in whichever commit.
     for row in run.waits_at:
         row.state = "retired"
     for step in run.steps():

@@ -2,6 +2,7 @@
 
 from sqlalchemy import delete, select
 
+from agents.records import Record, spelled
 from agents.review.findings import Finding, Review
 from agents.review.pull import Pull
 from agents.review.trace import Trace
@@ -19,7 +20,9 @@ OUTCOMES: dict[str, Outcome] = {"done": "checked", "idle": "nothing to check", "
 
 
 def pull_of(run: Run) -> Pull | None:
-    return subject if isinstance(subject := run.read(run.subject), Pull) else None
+    """The pull request that the run follows, unless it has been forgotten."""
+    subject = run.read(run.subject)
+    return subject if isinstance(subject, Pull) and run.row.state != "forgotten" else None
 
 
 def settled(run: Run) -> bool:
@@ -49,9 +52,26 @@ def keep_up(run: Run, pull: Pull) -> None:
 def _carry_over(run: Run) -> None:
     """A card that comes back unchanged after a push is not decided twice."""
     for row in run.records.values():
-        last = row.reviews[-1] if row.state == "open" and row.reviews else None
-        if last and last.hash == row.hash and last.verdict != "reopened" and not run.read(row).on_reject:
-            row.state, row.waits_since = last.verdict, None
+        if row.state == "open":
+            decide_as_before(run, row)
+
+
+def decide_as_before(run: Run, row: RecordRow) -> None:
+    last = row.reviews[-1] if row.reviews else None
+    if last and last.hash == row.hash and last.verdict != "reopened" and not run.read(row).on_reject:
+        row.state, row.waits_since = last.verdict, None
+
+
+def outgoing(run: Run) -> list[RecordRow]:
+    """The last cards of the agents that have yet to finish with the present commit."""
+    finished = {step.name for step in run.steps(run.first_leg) if step.state in ("done", "idle")}
+    made = [(run.attempts[row.step_id], row) for row in run.records.values() if row.step_id]
+    last = {step.name: step for step, _ in sorted(made, key=lambda pair: pair[0].id)}
+    return [
+        row
+        for step, row in made
+        if row.state == "retired" and step is last[step.name] and step.name not in finished
+    ]
 
 
 def cards_of(run: Run, step: StepRow) -> list[RecordRow]:
@@ -61,12 +81,17 @@ def cards_of(run: Run, step: StepRow) -> list[RecordRow]:
 
 def verdict_of(run: Run, pull: Pull) -> Verdict:
     steps = run.steps(run.first_leg)
-    standing = [
-        (row, run.read(row)) for step in steps for row in cards_of(run, step) if row.state != "rejected"
-    ]
-    judged = next((record for _, record in standing if isinstance(record, Review) and record.meets), None)
-    row, trace = next(((row, one) for row, one in standing if isinstance(one, Trace)), (None, Trace()))
+    cards = [(row, run.read(row)) for step in steps for row in cards_of(run, step)]
+    reviews = (one for row, one in cards if isinstance(one, Review) and row.state != "rejected")
+    judged = next((one for one in reviews if one.meets), None)
+    row, trace = next(((row, one) for row, one in cards if isinstance(one, Trace)), (None, Trace()))
     changed = run.stale(row) if row else None
+    # Either agent can be redone alone, and so see a later requirement than the other did.
+    if changed or (judged and row and judged.against != trace.against):
+        judged = None
+    lapsed = trace.lapsed or bool(changed)
+    if row and row.state == "rejected":
+        trace = Trace()
     return Verdict(
         repository=pull.repository,
         number=pull.number,
@@ -74,14 +99,15 @@ def verdict_of(run: Run, pull: Pull) -> Verdict:
         commit=pull.head,
         parts=tuple(_part(run, step) for step in steps),
         ticket=trace.ticket,
-        meets=judged.meets if judged and not changed else None,
-        meets_because=judged.meets_because if judged and not changed else "",
+        meets=judged.meets if judged else None,
+        meets_because=judged.meets_because if judged else "",
         chain=trace.chain,
         words="" if changed else trace.words,
         gaps=(
             *trace.warnings,
             *([f"{changed} has been withdrawn or revised since this review."] if changed else []),
         ),
+        lapsed=lapsed,
         serves=trace.serves,
         told=_told(run, pull),
         built_on=(run.saved(run.subject).ref,),
@@ -103,25 +129,30 @@ def _part(run: Run, step: StepRow) -> Part:
         cause=clipped(step.says or "", 300),
         summary=" ".join(review.summary for review in reviews),
         left_out=tuple(warning for review in reviews for warning in review.warnings),
-        points=tuple(
-            Point(id=row.name, blocks=one.blocks, where=f"{one.path}:{one.line}", text=one.text)
-            for row, one in kept
-            if isinstance(one, Finding)
-        ),
+        points=tuple(_point(row, one) for row, one in kept if isinstance(one, Finding) or one.blocks),
         asides=tuple(
             _aside(run, row)
             for row, record in rows
-            if not isinstance(record, Review | Finding | Trace) and (row.gate or row.state != "rejected")
+            if not (isinstance(record, Review | Finding | Trace) or record.blocks)
+            if row.gate or row.state != "rejected"
         ),
         reads_records=step.agent not in READ_ONLY_CODE,
         warns_by_code=step.agent == "reviewer",
     )
 
 
+def _point(row: RecordRow, record: Record) -> Point:
+    where = f"{record.path}:{record.line}" if isinstance(record, Finding) else ""
+    return Point(id=row.name, blocks=record.blocks, where=where, text=record.card().text)
+
+
 def _aside(run: Run, row: RecordRow) -> Aside:
     undecided = "waits for approval" if row.gate else "not reviewed"
     standing = undecided if row.state == "open" else row.state
-    return Aside.model_validate({"id": row.name, "text": run.read(row).card().text, "standing": standing})
+    face = (record := run.read(row)).card()
+    figures = (f"{section.title}: {spelled(fact)}" for section in face.sections for fact in section.facts)
+    details = (*figures, *(f"⚠️ {warning}" for warning in record.warnings))
+    return Aside.model_validate({"id": row.name, "text": face.text, "standing": standing, "details": details})
 
 
 def _told(run: Run, pull: Pull) -> bool:
@@ -139,4 +170,8 @@ def _told(run: Run, pull: Pull) -> bool:
         home_of(key) != home or was_filed(run.session, key)
         for key in meant(run.project, names, pull.repository)
     )
-    return any(step.remark for step in run.attempts.values()) or any(private)
+    return was_noted(run) or any(private)
+
+
+def was_noted(run: Run) -> bool:
+    return run.subject.body["noted"] or any(step.remark for step in run.attempts.values())

@@ -58,7 +58,11 @@ def page(run: Run, sheets: Sequence[Sheet], number: int, of: int) -> Message:
         ]
     if not sheets:
         over = run.ended or verdicts.settled(run)
-        blocks.append(b.context(b.plain(f"No cards for the latest commit{'' if over else ' yet'}.")))
+        blocks.append(
+            b.context(
+                b.plain(f"No {'more ' * (number > 1)}cards for the latest commit{'' if over else ' yet'}.")
+            )
+        )
     return Message(title, blocks)
 
 

@@ -24,9 +24,10 @@ def finding(text=WRONG, line=6, severity="blocker", path="calc.py"):
     return {"path": path, "line": line, "text": text, "severity": severity, "confidence": 0.9}
 
 
-def routing(*more):
+def routing(agents=(reviewer, traceability)):
+    """Most tests need only these two, and each other agent would add to their time."""
     base = team.routing()
-    return replace(base, routes={**base.routes, Pull: [(reviewer, traceability, *more)]})
+    return replace(base, routes={**base.routes, Pull: [tuple(agents)]})
 
 
 class Reviewing(team.Wording):
@@ -37,6 +38,8 @@ class Reviewing(team.Wording):
         self.findings, self.summary, self.turns, self.reviews = [], "It adds double.", [], []
 
     def reply(self, request):
+        if "submit_test_review" in request.tools:
+            return Calls(("submit_test_review", {"findings": [], "summary": "The tests will do."}))
         if "submit_review" not in request.tools:
             return super().reply(request)
         self.reviews.append(request)
@@ -103,9 +106,14 @@ class Reviewed(Driver):
             return run.read(run.subject)
 
     @property
-    def messages(self):
+    def parts(self):
+        """A message that has been posted is deleted once it is not among these."""
         with self.engine.view(self.id) as run:
-            return {name: part.message for name, part in thread(run).items() if part.ready}
+            return thread(run)
+
+    @property
+    def messages(self):
+        return {name: part.message for name, part in self.parts.items() if part.ready}
 
 
 def said(pull):

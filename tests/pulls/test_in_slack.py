@@ -1,5 +1,7 @@
+import pytest
 from pydantic import SecretStr
 
+from tests.prompts.studio import PATH, worded
 from tests.pulls.shop import WRONG, finding, said
 from tests.slack.office import Thread
 from tests.slack.shipping import configured, status
@@ -47,3 +49,22 @@ def test_a_forks_pull_request_from_the_first_click_to_its_merge(office, start, h
     hub.merge(pull.number)
     status(thread, "was merged")
     assert (len(script.reviews), len(hub.sent("add_comment"))) == (2, 1)
+
+
+@pytest.mark.long
+def test_a_long_prompt_edit_is_approved_in_the_thread_and_a_push_posts_nothing(office, start, hub, coder):
+    source = {"github": "acme/calc", "review_pull_requests": True, "prompts": "ai"}
+    config = configured(office, source, poll_seconds=0.3)
+    start(config=config, github_api_url=hub.url, github_token=SecretStr(hub.token), anthropic_api_key=None)
+    pull = coder.opens(files={f"ai/{PATH}": worded("Be terse, <!channel>.\n" * 40)})
+    (head,) = office.wait(lambda: office.workspace.messages(office.channel))
+    thread = Thread(office, head.channel, head.ts)
+    status(thread, "To approve: PRM-001.")
+    office.wait(lambda: any(message.file for message in thread.messages))
+    thread.click(office.ana, "Approve", "Review a new wording")
+    office.wait(lambda: pull.comments and "PRM-001 approved" in said(pull))
+    before = [message.ts for message in thread.messages]
+    coder.pushes(pull)
+    office.wait(lambda: pull.sha[:7] in said(pull))
+    status(thread, "PRM-001 approved")
+    assert [message.ts for message in thread.messages] == before

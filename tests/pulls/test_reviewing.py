@@ -1,14 +1,12 @@
 """One pull request, through its pushes, with the real reviewer in its sandbox."""
 
-from dataclasses import replace
-
 import pytest
 
-from agents.base import Agent
-from agents.records import Card, Record
+from agents.review.pull import Pull
 from bot.engine import control
 from bot.engine.run import Refused
-from bot.routing import always
+from bot.routes import ROUTING
+from bot.routing import agents_in
 from evals.messages_api import Calls, HttpError
 from tests import repos
 from tests.pulls.shop import DOUBLE, WRONG, finding, routing, said
@@ -124,38 +122,51 @@ def test_what_was_left_out_is_said(shop, coder):
     assert all(words in said(pull) for words in ("No blockers in what was checked", "left out", "data.txt"))
 
 
-class Trial(Record, frozen=True):
-    kind, prefix, plural = "trial", "TRY", "Trials"
-
-    wording: str
-
-    def card(self):
-        return Card("The new prompt does worse on the zeppelin meeting.")
-
-
-class Trier(Agent):
-    name, group, title, produces = "trier", "review", "Prompts", (Trial,)
-
-    def run(self, subject, ctx):
-        return [Trial(wording=subject.title)]
-
-
-def test_a_gate_holds_up_no_comment_and_is_listed_in_it(shop_with, coder, hub):
-    routes = routing(Trier())
-    shop = shop_with(routes=replace(routes, gates={**routes.gates, Trial: always}), anthropic_api_key=None)
-    pull = coder.opens()
+def test_all_six_agents_share_one_comment_and_the_idle_have_no_card(shop_with, coder, script):
+    shop = shop_with(routes=routing(agents_in(ROUTING.route(Pull.kind))))
+    pull = coder.opens(files={"calc.py": DOUBLE, "test_double.py": "def test_double():\n    assert True\n"})
     shop.polls()
-    assert "TRY-001 (waits for approval): The new prompt does worse" in said(pull)
-    hub.repo.private = False
-    shop.runs[1].decide("TRY-001", "approved")
-    assert "TRY-001 approved" in said(pull) and "zeppelin" not in said(pull)
+    cards = str(shop.runs[1].messages["cards 1"].blocks)
+    assert "❌ 1 blocker." in said(pull) and "test_double.py:1 (Test review" in said(pull)
+    for idle in ("Docs", "Architecture", "Prompt comparison"):
+        assert f"**{idle}:** nothing to check." in said(pull) and idle not in cards
+    assert "asserts only what is true" in cards and "confidence None" not in cards
+
+
+def test_rejecting_a_finding_leaves_the_same_words_at_another_place(shop, coder, script):
+    twice = DOUBLE + "\n\n" * 4 + "def twice(b):\n    return 2 + b\n"
+    pull, script.findings = coder.opens(files={"calc.py": twice}), [finding(), finding(line=16)]
+    shop.polls()
+    shop.runs[1].decide("FND-001", "rejected")
     coder.pushes(pull)
     shop.polls()
-    assert "TRY-001 approved" in said(pull) and pull.sha[:7] in said(pull)
-    pull.title = "Another wording"
+    assert ("calc.py:6" in said(pull), "calc.py:16 (Review, FND-002)" in said(pull)) == (False, True)
+
+
+def test_a_push_takes_down_no_page_of_cards_only_to_post_it_again(shop, coder, script):
+    pull, script.findings = coder.opens(), [finding(f"Fault {n}.") for n in range(10)]
+    shop.polls()
+    run = shop.runs[1]
+    posted = list(run.messages)
+    seen = run.seen("FND-001")
+    coder.pushes(pull)
+    shop.polls(go=False)
+    with pytest.raises(Refused, match="PUL-001 has changed since"):
+        run.decide(seen, "rejected")
+    assert "cards 2" in posted and set(posted) <= set(run.parts) and "Fault" not in str(run.parts)
+    script.findings = []
+    run.drain()
+    assert list(run.parts) == ["status", "cards 1"]
+
+
+def test_what_a_note_led_to_stays_out_of_public_though_a_push_overtakes_it(shop, coder, script, hub):
+    pull, hub.repo.private = coder.opens(), False
+    shop.polls()
+    run, script.findings = shop.runs[1], [finding("The zeppelin deal forbids it.")]
+    control.again(shop.engine, run.id, run.step("traceability").id, "ana")
+    control.again(shop.engine, run.id, run.step("reviewer").id, "ana", "Mind the zeppelin deal.")
+    run.advance("reviewer")
     coder.pushes(pull)
     shop.polls()
-    assert "TRY-002 waits for approval" in said(pull) and "TRY-001" not in said(pull)
-    hub.merge(pull.number)
-    shop.polls()
-    assert shop.runs[1].texts("trial") == []
+    assert "zeppelin" in script.reviews[-1].user
+    assert "1 blocker" in said(pull) and "zeppelin" not in said(pull)

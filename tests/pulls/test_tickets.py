@@ -141,3 +141,28 @@ def test_in_public_nothing_written_after_reading_a_meeting_is_posted(shop_with, 
     coder.pushes(told)
     shop_with({"meeting_text_in_public": True}, site).polls()
     assert "zeppelin minute" in said(told)
+
+
+def test_meeting_a_ticket_is_no_all_clear_once_its_requirement_has_moved_on(shop_with, site, coder, script):
+    shop = shop_with(site=site)
+    case = shop.files()
+    key = case.place.key
+    pull = coder.opens(key)
+    shop.polls()
+    assert f"The approved requirement REQ-001: {TIMELY}" in script.reviews[0].user
+    assert "✅ No blockers. It meets" in said(pull) and "It does." in said(pull)
+
+    case.revise(text="Exports take a second.")
+    run = shop.runs[1]
+    run.decide("TRC-001", "rejected")
+    assert "It meets" not in said(pull)
+    run.decide("TRC-001", "reopened")
+    run.again("traceability")
+    assert f"Whether it meets {key} was not checked" in said(pull)
+    run.again("reviewer")
+    assert "Exports take a second." in script.reviews[-1].user and f"It meets {key}" in said(pull)
+
+    case.decide("REQ-001", "rejected")
+    coder.pushes(pull)
+    shop.polls()
+    assert "REQ-001 has been withdrawn" in said(pull) and "✅" not in said(pull)
