@@ -42,7 +42,7 @@ def proceed(run: Run) -> None:
         evidence.pass_on(run)
         evidence.keep_grounds(run)
         _follow(run)
-        if run.row.state != "forgotten" and (reviewed := verdicts.pull_of(run)):
+        if reviewed := verdicts.pull_of(run):
             if not run.first_leg.finished:
                 _walk(run, run.first_leg)  # First, as a verdict must not leave out a step that is to start.
             verdicts.keep_up(run, reviewed)

@@ -6,8 +6,8 @@ from typing import get_args
 
 from agents.meeting import Meeting, MeetingType
 from agents.requirements.requirement_extractor import Requirement
-from agents.review.pull import Pull
 from agents.text import counted, day
+from bot.engine import verdicts
 from bot.engine.amend import addable, has_type
 from bot.engine.budget import spent
 from bot.engine.checklist import checklist
@@ -29,8 +29,8 @@ def status(run: Run, sheets: Sequence[Sheet]) -> Message:
     about = "  ·  ".join((run.subject.name, b.clip(face.text, 200), *face.labels))
     if run.row.state == "forgotten":
         return Message(headline, [b.section(b.plain(headline))])
-    if isinstance(subject, Pull):
-        return pull_messages.head(run, subject, headline, _buttons(run))
+    if pull := verdicts.pull_of(run):
+        return pull_messages.head(run, pull, headline, _buttons(run))
     if subject.standing:
         return Message(face.text, [b.rich(b.paragraph(b.words(face.text, "bold")), *map(_line, face.points))])
     blocks = [b.rich(b.paragraph(b.words(headline, "bold"), b.words(f"\n{about}")))]
@@ -59,7 +59,7 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
     # A stale card can't be approved, so it is nothing to review.
     states = Counter(row.state for row in cards if row.state != "open" or not run.stale(row))
     stopped = sum(step.state in STOPPED for step in run.steps())
-    if isinstance(pull := run.read(run.subject), Pull) and run.row.state != "forgotten":
+    if pull := verdicts.pull_of(run):
         return pull_messages.lead(run, pull)
     match run.row.state:
         case "forgotten":
@@ -123,8 +123,7 @@ def _type(run: Run, meeting: Meeting) -> Block:
 
 
 def start_button(run: Run) -> Block:
-    """On a pull request it covers only the commit that was shown."""
-    shown = [run.subject.hash] if run.subject.kind == Pull.kind else []
+    shown = [run.subject.hash] if run.read(run.subject).changes_outside else []
     label = "Start" if run.row.state == "waiting" else "Resume"
     return b.button(label, "resume", run.row.id, *shown, style="primary")
 

@@ -53,7 +53,7 @@ def thread(run: Run) -> dict[str, Part]:
     if isinstance(run.read(run.subject), Opening) and (head := decision_messages.decision(run)):
         outcomes = {APART + name: Part(message) for name, message in decision_messages.outcomes(run)}
         return {STATUS: Part(head), **outcomes, **dict([*_pages(run, Publication, cards), *_stops(run)])}
-    if verdicts.pull_of(run) and run.row.state != "forgotten":
+    if verdicts.pull_of(run):
         return _of_pull(run, sheets, cards)
     if run.row.occasion:
         return _bare(run, cards)
@@ -93,15 +93,20 @@ def _bare(run: Run, cards: Sequence[Sheet]) -> dict[str, Part]:
 def _of_pull(run: Run, sheets: Sequence[Sheet], cards: Sequence[Sheet]) -> dict[str, Part]:
     """Nothing is posted until there is something to act on. Later pushes redraw the same messages."""
     ready = not run.ended and (verdicts.settled(run) or run.row.state != "active")
-    order = [row for step in run.steps(run.first_leg) for row in verdicts.cards_of(run, step)]
-    pages = _paged(run, sorted((s for s in cards if s.row in order), key=lambda s: order.index(s.row))) or [
-        []
-    ]
+    by_name = {sheet.row.name: sheet for sheet in cards}
+    rows = (row for step in run.steps(run.first_leg) for row in verdicts.cards_of(run, step))
+    shown = [by_name[row.name] for row in rows if row.name in by_name]
+    # The last commit's pages and files keep their places, or each push would delete them and post them anew.
+    leaving = () if run.ended or verdicts.settled(run) else verdicts.outgoing(run)
+    awaited = [sheet for sheet in map(Sheets(run).of, leaving) if not sheet.record.quiet]
+    pages = _paged(run, shown)
+    pages += [[]] * (max(len(_paged(run, [*shown, *awaited])), 1) - len(pages))
     parts = {STATUS: Part(status(run, sheets), ready)}
     for number, page in enumerate(pages, 1):
-        parts[f"cards {number}"] = Part(
-            pull_messages.page(run, page, number, len(pages)), ready and bool(page)
-        )
+        message = pull_messages.page(run, page, number, len(pages))
+        parts[f"cards {number}"] = Part(message, ready and bool(page))
+    parts.update((name, Part(file.message, ready=False)) for name, file in _files(awaited))
+    parts.update((name, Part(file.message, ready)) for name, file in _files(shown))
     return parts
 
 
