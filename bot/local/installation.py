@@ -22,7 +22,7 @@ SCOPES = (
     "users:read",
 )
 COMMANDS = {
-    "/countersign": "help | status | why | ask | digest | brief | schedule | experiment | run | forget",
+    "/countersign": "help | status | why | ask | digest | schedule | review | prompts | run | forget",
     "/ship": "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
     "/standup": "join | leave | skip | away | back | status | settings",
 }

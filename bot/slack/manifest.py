@@ -23,7 +23,7 @@ SCOPES = {
 COMMANDS = {
     commands.COMMAND: (
         "Meetings, their cards and their agents",
-        "help | status | why | ask | digest | brief | schedule | experiment | prompts | run | forget",
+        "help | status | why | ask | digest | schedule | review | prompts | run | forget",
     ),
     "/standup": ("This channel's stand-up", "join | leave | skip | away | back | status | settings"),
     shipping.COMMAND: (

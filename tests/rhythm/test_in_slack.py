@@ -38,7 +38,7 @@ def test_a_schedule_is_set_in_a_modal_and_kept_in_its_own_time_zone(clock, offic
     office.bo.click(weekly, "Reject")
     assert TIMELY not in office.wait(lambda: posted(office, "Rejected by @Bo Lind"))[0].words
     office.bo.command(office.channel, "/countersign status")
-    assert "digest" not in office.told(office.bo, "MTG-001").words.lower()
+    assert "OCC-" not in office.told(office.bo, "MTG-001").words
 
 
 def test_a_digest_on_demand_is_for_members_and_with_no_key_has_the_facts_alone(office, start):
