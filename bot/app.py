@@ -6,9 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from pathlib import Path
 
-from filelock import FileLock, Timeout
 from slack_bolt import App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_sdk.errors import SlackApiError
@@ -33,13 +31,14 @@ from bot.slack.painter import Painter
 from bot.slack.roster import Roster
 from bot.slack.standups import calling
 from bot.slack.standups import listeners as standups
+from bot.store.crew import Crew
 from bot.store.database import Database
 from bot.store.inbox import Inbox
 
 log = logging.getLogger(__name__)
 
 LISTENERS = 32
-SWEEP_SECONDS = 60
+SWEEP_SECONDS = 5
 SCHEDULE_SECONDS = 20
 REDRAW_SECONDS = 2
 
@@ -61,9 +60,10 @@ def running(
 
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.bot_database)))
-        stack.enter_context(alone(database.file))
-        queue, painter = DurableQueue(database.url), Painter(api, settings.slack_updates_per_minute)
-        roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"))
+        crew = stack.enter_context(database.join(_cut_off))
+        queue = DurableQueue(database.url, crew)
+        painter = Painter(api, settings.slack_updates_per_minute, crew)
+        roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"), crew)
         audience = SlackAudience(painter, roster, api, database)
         engine = Engine(database, routing, settings, claude_for(settings), queue, audience, pins_prompts=True)
         desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)))
@@ -74,11 +74,13 @@ def running(
         stack.enter_context(closing(desk.easel))
         stack.enter_context(queue.running(engine))
         stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
-        stack.enter_context(Intake(desk).running())
+        stack.enter_context(Intake(desk, crew).running())
         timekeeper = Timekeeper(partial(jobs, desk), desk.arrivals.enqueue)
         stack.enter_context(timekeeper.running())
         stack.enter_context(every(min(settings.config.poll_seconds, SCHEDULE_SECONDS), timekeeper.follow))
-        poll_now = stack.enter_context(every(settings.config.poll_seconds, partial(poll, engine)))
+        hasten = stack.enter_context(every(settings.config.poll_seconds, partial(_poll, engine, crew)))
+        crew.hear("poll", lambda _: hasten())
+        poll_now = partial(crew.tell, "poll")
         take_results = partial(experiments.from_webhook, desk)
         site = web.site(
             None if settings.slack_app_token else bolt, EVENTS_PATH, settings, poll_now, take_results
@@ -136,15 +138,15 @@ def _bolt(settings: Settings, desk: Desk) -> App:
     return bolt
 
 
-@contextmanager
-def alone(path: Path) -> Iterator[None]:
-    """A second process would take the first one's steps for abandoned, and run them again."""
-    try:
-        lock = FileLock(f"{path}.lock", blocking=False).acquire()
-    except Timeout:
-        raise BadSettings(f"Another Countersign is already running on {path}.") from None
-    with lock:
-        yield
+def _cut_off() -> None:
+    """At once, with no cleaning up: other workers are already taking this one's steps over."""
+    log.critical("Lost the connection to the database. Start this worker again.")
+    os._exit(os.EX_TEMPFAIL)
+
+
+def _poll(engine: Engine, crew: Crew) -> None:
+    if crew.leads("poll"):
+        poll(engine)
 
 
 @contextmanager

@@ -256,7 +256,7 @@ def _load(file: Path) -> Transcript | None:
 def _configured() -> Iterator["Settings"]:
     """The settings. Any fault of the set-up ends the command with one line."""
     from bot.settings import BadSettings, Settings
-    from bot.store.database import BadDatabase
+    from bot.store.backend import BadDatabase
 
     try:
         yield Settings.load()

@@ -14,7 +14,8 @@ from bot.settings import BadSettings, Settings
 from bot.slack.api import Api, Declined
 from bot.slack.manifest import SCOPES
 from bot.store import embedding
-from bot.store.database import BadDatabase, Database
+from bot.store.backend import BadDatabase
+from bot.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _check(subject: str, check: Callable[[], str]) -> Finding:
 def _database(settings: Settings) -> str:
     database = Database(settings.bot_database)
     database.close()
-    return str(database.file)
+    return database.name
 
 
 def _claude(settings: Settings) -> str:

@@ -213,7 +213,7 @@ def _engine() -> Iterator["Engine"]:
     """One that runs no step. A running bot sees from the rows that a card needs redrawing."""
     from bot.engine.run import Refused
     from bot.settings import BadSettings, Settings
-    from bot.store.database import BadDatabase
+    from bot.store.backend import BadDatabase
     from bot.terminal import engine_for
 
     try:

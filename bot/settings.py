@@ -33,9 +33,14 @@ def _priced(model: str) -> str:
     return model
 
 
-def _sqlite(url: str) -> str:
+def database_url(url: str, given_as: str = "DATABASE_URL") -> str:
+    if on_server := re.fullmatch(r"postgres(?:ql)?(?:\+psycopg)?://([^/]*/[^/?]+.*)", url):
+        return f"postgresql://{on_server[1]}"
     if not url.startswith("sqlite:///") or url.endswith(("///", ":memory:")):
-        raise ValueError("must name an SQLite file, as in sqlite:////var/lib/countersign/bot.db")
+        raise BadSettings(
+            f"{given_as} must name an SQLite file or a PostgreSQL database, as in "
+            "sqlite:////var/lib/countersign/bot.db or postgresql://user:password@host/countersign."
+        )
     return url
 
 
@@ -113,6 +118,7 @@ class Config(BaseModel, frozen=True, extra="forbid"):
     models: dict[Tier, Annotated[str, AfterValidator(_priced)]] = {}
     budgets: Budgets = Budgets()
     limits: Limits = Limits()
+    slots: int = Field(48, gt=0)
     poll_seconds: float = Field(60, gt=0)
     similarity_model: str = Field("Xenova/all-MiniLM-L6-v2", min_length=1)
 
@@ -158,7 +164,7 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     results_webhook_secret: SecretStr | None = None
     """Lets a signed webhook attach experiments' results to open decisions."""
     database_url: str | None = None
-    """An SQLite file for `serve`, if not bot.db in the data folder."""
+    """For `serve`: PostgreSQL, which several workers can share, or an SQLite file other than bot.db."""
 
 
 class Environment(BaseSettings, _Variables):
@@ -198,10 +204,7 @@ class Settings(_Variables, frozen=True):
 
     @property
     def bot_database(self) -> str:
-        try:
-            return _sqlite(self.database_url or f"sqlite:///{self.home / 'bot.db'}")
-        except ValueError as error:
-            raise BadSettings(f"DATABASE_URL {error}.") from None
+        return database_url(self.database_url or f"sqlite:///{self.home / 'bot.db'}")
 
     def project(self, channel: str) -> Project:
         """A channel that no project names is a project of its own."""

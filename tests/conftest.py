@@ -23,6 +23,13 @@ for name in list(os.environ):
         del os.environ[name]
 
 
+pytest_plugins = ["tests.postgres"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Use PostgreSQL in place of SQLite.")
+
+
 def pytest_collection_finish():
     thrift.share_compiled_statements()
     thrift.collect_less()
@@ -32,7 +39,7 @@ def pytest_collection_finish():
 def migrated(tmp_path_factory):
     """An empty database, as copying one is much quicker than migrating."""
     with closing(Database(f"sqlite:///{tmp_path_factory.mktemp('empty')}/empty.db")) as database:
-        return database.file
+        return Path(database.name)
 
 
 @pytest.fixture(scope="session")
@@ -64,13 +71,20 @@ def claude(script):
 
 
 @pytest.fixture
-def settings(tmp_path, claude, migrated):
+def database_url(request):
+    """None for SQLite in the data folder. `--postgres` gives each test a database on a server."""
+    return request.getfixturevalue("postgres_url") if request.config.getoption("postgres") else None
+
+
+@pytest.fixture
+def settings(tmp_path, claude, migrated, database_url):
     """With a key. Slack's address is a closed loopback port until a test gives it a workspace."""
     (tmp_path / "home").mkdir(exist_ok=True)
     for name in ("bot.db", "terminal.db"):
         shutil.copy(migrated, tmp_path / "home" / name)
     return Settings(
         home=tmp_path / "home",
+        database_url=database_url,
         slack_api_url="http://127.0.0.1:9/api/",
         slack_updates_per_minute=10_000,
         github_api_url="http://127.0.0.1:9",

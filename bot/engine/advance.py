@@ -49,11 +49,11 @@ def advance(engine: Engine, step_id: int) -> None:
             run.session.execute(update(CallRow).filter_by(step_id=step_id).values(settled=True))
         step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
         job = _prepare(engine, run, step)
-    outcome = _try(job, step)
+    outcome, begun = _try(job, step), step.started_at
     with engine.change(run_id) as run:
         step = run.attempts[step_id]
-        if step.state != "running":
-            return  # It was cancelled, redone or forgotten meanwhile, so its result is no longer wanted.
+        if step.state != "running" or step.started_at != begun:
+            return  # It was cancelled, redone, forgotten or taken over, so its result is no longer wanted.
         if engine.closing.is_set():
             # The signal that stops the bot may have killed a test too, which is no verdict on the test.
             step.state, step.starts = "queued", step.starts - 1

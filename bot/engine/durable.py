@@ -3,6 +3,7 @@
 Results live in our tables under the step's name, so DBOS never replays one route's history into another's.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,30 +14,31 @@ from sqlalchemy.orm import Session
 from bot.engine.advance import advance
 from bot.engine.core import Engine
 from bot.engine.run import WORKING
+from bot.store.crew import Crew
 from bot.store.tables import StepRow
 from bot.store.turns import giving_way
 
 # DBOS strands the workflows of any other version. The workflow's body never changes, so neither does this.
 VERSION = "1"
-SLOTS = {"steps": 48, "long steps": 8}
+STEPS, LONG_STEPS = "steps", "long steps"
+LONG_SLOTS = 8
 ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 class DurableQueue:
-    def __init__(self, url: str) -> None:
-        self._url = url
+    def __init__(self, url: str, crew: Crew) -> None:
+        self._url, self._crew = url, crew
         self._client = DBOSClient(system_database_url=url, serializer=DBOSPortableJSONSerializer(), lazy=True)
 
     def put(self, session: Session, step: int, long: bool) -> None:
-        queue = "long steps" if long else "steps"
+        queue = LONG_STEPS if long else STEPS
         options = EnqueueOptions(
             workflow_name="advance", queue_name=queue, workflow_id=f"step-{step}", app_version=VERSION
         )
         self._client.enqueue_in_transaction(session, options, step)
 
     def wake(self) -> None:
-        for queue in SLOTS:
-            DBOS.wake_queue(queue)
+        self._crew.tell("steps")
 
     @contextmanager
     def running(self, engine: Engine) -> Iterator[None]:
@@ -47,6 +49,8 @@ class DurableQueue:
                 "system_database_url": self._url,
                 "application_version": VERSION,
                 "serializer": DBOSPortableJSONSerializer(),
+                "executor_id": self._crew.me,
+                "sys_db_pool_size": 6,
                 "log_level": "WARNING",
             }
         )
@@ -60,23 +64,43 @@ class DurableQueue:
         def workflow(step_id: int) -> None:
             step(step_id)
 
-        DBOS.launch()
+        queues = {STEPS: engine.settings.config.slots, LONG_STEPS: LONG_SLOTS}
+        launched = threading.Event()
+
+        def look_now(_: str) -> None:
+            for queue in queues if launched.is_set() else ():
+                DBOS.wake_queue(queue)
+
+        self._crew.hear("steps", look_now)
         try:
-            for queue, slots in SLOTS.items():
-                DBOS.register_queue(queue, worker_concurrency=slots)
+            with self._crew.holding("launch"):
+                DBOS.launch()
+                for queue, slots in queues.items():
+                    DBOS.register_queue(queue, worker_concurrency=slots)
+            launched.set()
             yield
         finally:
+            launched.clear()
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=5)
             self._client.destroy()
 
     def sweep(self, engine: Engine) -> None:
-        """Drop the workflows that have ended, and queue again any step that one of them left undone."""
-        with engine.database.read() as session:
-            busy = session.scalars(select(StepRow).where(StepRow.state.in_(WORKING))).all()
+        """Take over from dead workers, drop ended workflows, and queue what those left undone."""
+        with self._crew.trying("sweep") as mine:
+            if mine:
+                self._sweep(engine)
+
+    def _sweep(self, engine: Engine) -> None:
         workflows = DBOS.list_workflows(load_input=False, load_output=False)
+        owners = {one.executor_id for one in workflows if one.status == "PENDING" and one.executor_id}
+        if dead := [worker for worker in owners if not self._crew.is_alive(worker)]:
+            DBOS.recover_workflows(dead)
+            self.wake()
         if ended := [workflow.workflow_id for workflow in workflows if workflow.status in ENDED]:
             DBOS.delete_workflows(ended)
         going = {workflow.workflow_id for workflow in workflows}.difference(ended)
+        with engine.database.read() as session:
+            busy = session.scalars(select(StepRow).where(StepRow.state.in_(WORKING))).all()
         for step in busy:
             if f"step-{step.id}" not in going:
                 with engine.view(step.run_id) as run:

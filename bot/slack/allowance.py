@@ -5,6 +5,7 @@ import time
 from collections import deque
 
 from bot.slack.api import Wait
+from bot.store.crew import Crew
 
 FOR_CARDS = 0.8
 FOR_PROGRESS = 0.6
@@ -14,10 +15,10 @@ PACE = 3
 
 
 class Allowance:
-    """Each `take` counts one update, or raises Wait."""
+    """Each `take` counts one update, or raises Wait. Workers have equal shares."""
 
-    def __init__(self, per_minute: int) -> None:
-        self._lock, self._per_minute = threading.RLock(), per_minute
+    def __init__(self, per_minute: int, crew: Crew) -> None:
+        self._lock, self._per_minute, self._crew = threading.RLock(), per_minute, crew
         self._taken: deque[float] = deque(maxlen=per_minute)
         self._progress_at = -float(PACE)
 
@@ -36,7 +37,7 @@ class Allowance:
             self._progress_at = time.monotonic()
 
     def _until_under(self, share: float) -> float:
-        limit = round(share * self._per_minute)
+        limit = max(1, round(share * self._per_minute / self._crew.size))
         return self._taken[-limit] + 60 - time.monotonic() if len(self._taken) >= limit else 0
 
     def _take_after(self, wait: float) -> None:

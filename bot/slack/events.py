@@ -49,7 +49,7 @@ def listen(app: App, desk: Desk) -> None:
 
     @app.event(re.compile("member_(joined|left)_channel"))
     def membership(event: Payload, body: Payload, context: BoltContext) -> None:
-        desk.roster.channels.drop(event["channel"])
+        desk.roster.members_changed(event["channel"])
         if event["type"] == "member_joined_channel" and event["user"] == context.bot_user_id:
             desk.arrivals.store(f"invited {event['channel']}", Invitation(channel=event["channel"]))
         if event["type"] == "member_left_channel":
@@ -57,7 +57,7 @@ def listen(app: App, desk: Desk) -> None:
 
     @app.event("user_change")
     def user_change(event: Payload) -> None:
-        desk.roster.users.drop(event["user"]["id"])
+        desk.roster.user_changed(event["user"]["id"])
 
     @app.event("app_home_opened")
     def home_opened(event: Payload) -> None:

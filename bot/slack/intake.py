@@ -47,6 +47,7 @@ from bot.slack.guide import greeting
 from bot.slack.home import view as home
 from bot.slack.standups import calling
 from bot.store import runs
+from bot.store.crew import Crew
 from bot.store.tables import InboxRow, RunRow
 from bot.store.turns import giving_way
 
@@ -60,13 +61,12 @@ DOCUMENTS = {".txt", ".docx", ".md"}
 
 
 class Intake:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._engine = desk, desk.engine
+    def __init__(self, desk: Desk, crew: Crew) -> None:
+        self._desk, self._engine, self._crew = desk, desk.engine, crew
         self._inbox = desk.arrivals.inbox
         self._events: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
         self._arrived, self._closing = desk.arrivals.bell, threading.Event()
         self._busy: set[str] = set()
-        self._taking = threading.Lock()
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -83,14 +83,29 @@ class Intake:
         with ThreadPoolExecutor(WORKERS, "intake") as pool:
             while not self._closing.is_set():
                 self._arrived.clear()
-                with self._taking:
-                    for row in self._inbox.due(WORKERS) if len(self._busy) < WORKERS else []:
-                        if row.key not in self._busy:
-                            self._busy.add(row.key)
-                            pool.submit(self._try, row)
+                try:
+                    for key in self._inbox.due(WORKERS * self._crew.size) if self._has_room() else []:
+                        if self._has_room() and self._crew.take(f"event {key}"):
+                            self._busy.add(key)
+                            pool.submit(self._take, key)
+                except Exception:
+                    log.exception("Could not read the inbox")
                 self._arrived.wait(1)
 
+    def _has_room(self) -> bool:
+        return len(self._busy) < WORKERS
+
     @giving_way()
+    def _take(self, key: str) -> None:
+        try:
+            # Another thread may have finished it between the listing and the lock.
+            if row := self._inbox.still_due(key):
+                self._try(row)
+        finally:
+            self._busy.discard(key)
+            self._crew.release(f"event {key}")
+            self._arrived.set()
+
     def _try(self, row: InboxRow) -> None:
         last_try = row.tries + 1 >= TRIES
         try:
@@ -108,10 +123,6 @@ class Intake:
                 self._inbox.done(row)
             else:
                 self._inbox.postpone(row, min(2**row.tries, LONGEST_PAUSE), failed=True)
-        finally:
-            with self._taking:
-                self._busy.discard(row.key)
-            self._arrived.set()
 
     def _handle(self, key: str, event: Event, last_try: bool) -> None:
         match event:

@@ -12,7 +12,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from weakref import WeakValueDictionary
 
 from sqlalchemy import select, update
 
@@ -24,6 +23,7 @@ from bot.slack.attachments import Attacher, Attachment, Unattached, is_file
 from bot.slack.blocks import Message
 from bot.slack.thread import APART, STATUS, Part, thread
 from bot.store import runs
+from bot.store.crew import Crew
 from bot.store.tables import IntentRow, RunRow
 from bot.store.turns import giving_way
 
@@ -57,15 +57,14 @@ def key_of(run: int, part: str) -> str:
 
 
 class Painter:
-    def __init__(self, api: Api, updates_per_minute: int) -> None:
-        self._api = api
+    def __init__(self, api: Api, updates_per_minute: int, crew: Crew) -> None:
+        self._api, self._crew = api, crew
         self._changed = threading.Condition()
         self._due: dict[int, float] = {}
         self._busy: set[int] = set()
         self._clicked: set[str] = set()
         self._failures: Counter[int] = Counter()
-        self._allowance = Allowance(updates_per_minute)
-        self._writers: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._allowance = Allowance(updates_per_minute, crew)
         # A rate limit that ends wakes every waiting run at once, and they would crowd a click off the CPU.
         self._one_round_at_a_time = threading.Lock()
         self._answers = ThreadPoolExecutor(16, "answer")
@@ -144,7 +143,9 @@ class Painter:
     @giving_way()
     def _round(self, run: int) -> None:
         try:
-            wait = self._paint(run)
+            with self._crew.trying(f"paint {run}") as mine:
+                # If not, the worker that is at it goes round again, or `catch_up` finds the run undrawn.
+                wait = self._paint(run) if mine else None
             del self._failures[run]
         except Exception as error:
             self._failures[run] += 1
@@ -179,11 +180,9 @@ class Painter:
             return min(waits)
         if declined:
             raise declined
+        drawn = update(RunRow).filter_by(id=run, version=picture.run.version).values(undrawn=False)
         with self._engine.database.write() as session:
-            session.execute(
-                update(RunRow).filter_by(id=run, version=picture.run.version).values(undrawn=False)
-            )
-        return None
+            return None if session.scalar(drawn.returning(RunRow.id)) else GATHER
 
     def _picture(self, run_id: int) -> _Picture:
         prefix = key_of(run_id, "")
@@ -198,9 +197,7 @@ class Painter:
         A post then waits for a new round, as it can't be moved if another turns out to belong before it.
         """
         run, key = picture.run, key_of(picture.run.id, name)
-        with self._changed:
-            writer = self._writers.setdefault(key, threading.Lock())
-        with writer:
+        with self._crew.holding(key):
             with self._engine.database.read() as session:
                 intent = session.get(IntentRow, key)
                 version = session.scalar(select(RunRow.version).filter_by(id=run.id))

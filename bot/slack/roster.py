@@ -11,6 +11,7 @@ from bot.engine.run import Refused
 from bot.engine.timetable import UTC, zone_named
 from bot.settings import Settings
 from bot.slack.api import Api, Declined
+from bot.store.crew import Crew
 
 log = logging.getLogger(__name__)
 
@@ -49,11 +50,21 @@ class _Copies(Generic[T]):
 
 
 class Roster:
-    def __init__(self, api: Api, settings: Settings, team: str, enterprise: str | None) -> None:
+    def __init__(self, api: Api, settings: Settings, team: str, enterprise: str | None, crew: Crew) -> None:
         self._api, self._settings, self._team, self._enterprise = api, settings, team, enterprise
         self.users = _Copies(self._look_up)
         self.channels = _Copies(lambda c: set(api.each("conversations.members", "members", channel=c)))
-        self._everyone = _Copies(self._list)
+        self._everyone, self._crew = _Copies(self._list), crew
+        crew.hear("members", self.channels.drop)
+        crew.hear("user", self.users.drop)
+        crew.hear("user", lambda _: self._everyone.drop(""))
+
+    def members_changed(self, channel: str) -> None:
+        """Slack tells only one worker."""
+        self._crew.tell("members", channel)
+
+    def user_changed(self, user: str) -> None:
+        self._crew.tell("user", user)
 
     def may_approve(self, user: str, channel: str) -> bool:
         if approvers := self._settings.project(channel).approvers:

@@ -1,59 +1,60 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import resources
-from pathlib import Path
+from importlib import import_module, resources
+from typing import TYPE_CHECKING
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import create_engine, event
+from sqlalchemy import make_url
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
+from bot.store.backend import Backend, BadDatabase
+from bot.store.sqlite import Sqlite
+from bot.store.tables import Row
 from bot.store.turns import Turns
 
-
-class BadDatabase(Exception):
-    """Says in one line why the database can't be used."""
+if TYPE_CHECKING:
+    from sqlalchemy.dialects.sqlite import Insert
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        self.url = url
-        self.engine = create_engine(url, pool_size=16, max_overflow=-1, connect_args={"timeout": 30})
-        self.file = Path(self.engine.url.database or "")
-        self._turns = Turns()
-        event.listen(self.engine, "connect", _configure)
+        self.url, self._backend, self._turns = url, _backend(url), Turns()
+        self.engine, self.name, self.join = self._backend.engine, self._backend.name, self._backend.join
         try:
-            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.file.touch(mode=0o600)
+            self._backend.create()
             self._migrate()
         except CommandError:
-            raise BadDatabase(f"{self.file} was written by a newer Countersign. Upgrade this one.") from None
+            raise BadDatabase(f"{self.name} was written by a newer Countersign. Upgrade this one.") from None
         except (OSError, DatabaseError) as error:
-            raise BadDatabase(f"Can't open {self.file}: {getattr(error, 'orig', error)}") from None
+            cause = str(getattr(error, "orig", error)).splitlines()[0]
+            raise BadDatabase(f"Can't open {self.name}: {cause}") from None
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent snapshot, which holds up no writer."""
-        with Session(self.engine, autoflush=False) as session:
-            session.connection().exec_driver_sql("BEGIN")
+        with self._backend.reading() as connection, Session(connection, autoflush=False) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """Never hold this across a network call."""
+        """There is one at a time, among all workers. Never hold it across a network call."""
         with self._turns.take(), Session(self.engine, expire_on_commit=False) as session, session.begin():
-            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            self._backend.begin_writing(session.connection())
             yield session
 
+    def insert_new(self, table: type[Row]) -> "Insert":
+        """An INSERT that passes over the rows which are there already."""
+        insert: Insert = import_module(f"sqlalchemy.dialects.{self.engine.name}").insert(table)
+        return insert.on_conflict_do_nothing()
+
     def scrub(self) -> None:
-        """Empty the write-ahead log, where deleted text would otherwise linger."""
-        with self._turns.take(), self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._turns.take():
+            self._backend.scrub()
 
     def close(self) -> None:
         self.engine.dispose()
@@ -66,7 +67,9 @@ class Database:
             command.upgrade(config, "head")
 
 
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def _backend(url: str) -> Backend:
+    if url.startswith("sqlite"):
+        return Sqlite(make_url(url))
+    from bot.store.postgres import Postgres  # Its driver is slow to load.
+
+    return Postgres(make_url(url))

@@ -4,7 +4,6 @@ import threading
 import time
 
 from sqlalchemy import select, update
-from sqlalchemy.dialects.sqlite import insert
 
 from bot.store.database import Database
 from bot.store.tables import InboxRow
@@ -25,7 +24,7 @@ class Inbox:
                 return
             rows = [{"key": name, "body": text, "due": time.time()} for name, text in batch.items()]
             with self._database.write() as session:
-                session.connection().execute(insert(InboxRow).on_conflict_do_nothing(), rows)
+                session.connection().execute(self._database.insert_new(InboxRow), rows)
             for stored in batch:
                 del self._arrived[stored]
 
@@ -33,10 +32,14 @@ class Inbox:
         with self._database.read() as session:
             return session.get(InboxRow, key) is not None
 
-    def due(self, limit: int) -> list[InboxRow]:
-        query = select(InboxRow).where(InboxRow.due <= time.time()).order_by(InboxRow.due).limit(limit)
+    def due(self, limit: int) -> list[str]:
+        query = select(InboxRow.key).where(InboxRow.due <= time.time()).order_by(InboxRow.due).limit(limit)
         with self._database.read() as session:
             return list(session.scalars(query))
+
+    def still_due(self, key: str) -> InboxRow | None:
+        with self._database.read() as session:
+            return session.scalar(select(InboxRow).filter_by(key=key).where(InboxRow.due <= time.time()))
 
     def postpone(self, row: InboxRow, seconds: float, failed: bool) -> None:
         later = update(InboxRow).values(due=time.time() + seconds, tries=row.tries + failed)

@@ -4,6 +4,7 @@ import datetime as dt
 from collections import deque
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Self
 
 from sqlalchemy import select
@@ -122,7 +123,7 @@ class Stage:
         self._queue, self._claude, self._subject = world.queue, ScriptedClaude(given, self.trail), ""
         config = Config(projects={"project": given.project}, similarity_model=likeness.NAME)
         settings = Settings(
-            home=database.file.parent,
+            home=Path(database.name).parent,
             config=config,
             slack_api_url=SITE,
             anthropic_base_url=SITE,

@@ -1,4 +1,5 @@
 import datetime as dt
+from pathlib import Path
 
 import pytest
 
@@ -131,4 +132,4 @@ def test_forgetting_erases_the_words_of_its_cases_and_of_those_that_quote_it(upl
     assert [row.record for row in first.rows(CaseRow) if row.drafted or row.kept or row.reason] == [
         second.sheet(ENCRYPTED).row.name
     ]
-    assert b"zeppelin reason" not in first.engine.database.file.read_bytes()
+    assert b"zeppelin reason" not in Path(first.engine.database.name).read_bytes()

@@ -21,7 +21,7 @@ WEDNESDAY = dt.date(2026, 3, 4)
 
 @contextmanager
 def driving(settings, routing=ROUTING):
-    with terminal.engine_for(settings, routing) as engine:
+    with terminal.engine_for(settings, routing, settings.database_url) as engine:
         yield partial(upload, engine)
 
 

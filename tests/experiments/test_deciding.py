@@ -1,3 +1,4 @@
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -147,7 +148,7 @@ def test_forgotten_results_no_longer_count(lab):
     assert "zeppelin" in lab.shows()
     control.forget(lab.engine, lab.run_of("RES-001").id, "ana")
     lab.settle()
-    assert b"zeppelin" not in lab.engine.database.file.read_bytes()
+    assert b"zeppelin" not in Path(lab.engine.database.name).read_bytes()
     assert "No results yet" in lab.shows()
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -60,7 +61,7 @@ def test_a_passage_is_quoted_on_its_decision_until_it_is_rejected_or_forgotten(l
 
     control.forget(lab.engine, meeting.id, "ana")
     assert "marzipan" not in lab.shows()
-    assert b"marzipan" not in lab.engine.database.file.read_bytes()
+    assert b"marzipan" not in Path(lab.engine.database.name).read_bytes()
     lab.settle()
     assert "small-3 meets every criterion" in lab.shows()
 

@@ -13,6 +13,7 @@ from bot.slack.arrivals import Arrivals
 from bot.slack.desk import Desk
 from bot.slack.painter import Painter
 from bot.slack.roster import Roster
+from bot.store.crew import Crew
 from bot.store.inbox import Inbox
 
 
@@ -26,8 +27,8 @@ def second_scheduler(office, settings):
     """As another worker would run it, on the same database."""
     api = Api(office.workspace.bot_token, office.server.api_url)
     with terminal.engine_for(settings, url=settings.bot_database) as engine:
-        roster = Roster(api, settings, api.call("auth.test")["team_id"], None)
-        desk = Desk(engine, api, roster, Painter(api, 50), Arrivals(Inbox(engine.database)))
+        roster = Roster(api, settings, api.call("auth.test")["team_id"], None, Crew())
+        desk = Desk(engine, api, roster, Painter(api, 50, Crew()), Arrivals(Inbox(engine.database)))
         timekeeper = Timekeeper(partial(app.jobs, desk), desk.arrivals.enqueue)
         with timekeeper.running(), app.every(0.3, timekeeper.follow):
             yield

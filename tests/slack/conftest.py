@@ -60,8 +60,9 @@ def thread(office, bot):
 
 
 @pytest.fixture
-def process(office, tmp_path, claude):
+def process(office, tmp_path, claude, database_url):
     process = Process(office, tmp_path, claude)
+    process.variables["DATABASE_URL"] = database_url or ""
     yield process
     process.kill()
 

@@ -6,6 +6,7 @@ import pytest
 
 from bot.slack import allowance
 from bot.slack.api import Wait
+from bot.store.crew import Crew
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def until_refused(take):
 
 
 def test_progress_slows_down_before_it_stops_and_leaves_room_for_cards_and_clicks(clock):
-    share = allowance.Allowance(50)
+    share = allowance.Allowance(50, Crew())
     assert until_refused(share.take_for_progress) == (15, 3)
     for _ in range(15):
         clock.now += 3

@@ -2,12 +2,14 @@ import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from bot.store.database import BadDatabase, Database
+from bot.store.backend import BadDatabase
+from bot.store.database import Database
 from bot.store.inbox import Inbox
 from bot.store.tables import Row
 
@@ -24,11 +26,11 @@ def test_the_migrations_make_exactly_the_tables_that_the_code_expects(database):
 
 
 def test_only_its_owner_can_read_the_database(database):
-    assert {stat.S_IMODE(path.stat().st_mode) for path in database.file.parent.iterdir()} == {0o600}
+    assert {stat.S_IMODE(path.stat().st_mode) for path in Path(database.name).parent.iterdir()} == {0o600}
 
 
 def test_a_newer_releases_database_is_refused(database):
-    with closing(sqlite3.connect(database.file)) as connection, connection:
+    with closing(sqlite3.connect(Path(database.name))) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(BadDatabase, match="newer Countersign"):
         Database(database.url)
@@ -52,6 +54,6 @@ def test_each_event_is_stored_by_the_time_put_returns_and_only_once(database):
         assert all(pool.map(put, range(200)))
     rows = inbox.due(1000)
     assert len(rows) == 50
-    inbox.done(rows[0])
-    inbox.put(rows[0].key, "{}")
+    inbox.done(inbox.still_due(rows[0]))
+    inbox.put(rows[0], "{}")
     assert len(inbox.due(1000)) == 49

@@ -1,0 +1,55 @@
+"""A database in a file, for one worker."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, create_engine, event
+
+from bot.store.backend import BadDatabase
+from bot.store.crew import Crew
+
+
+class Sqlite:
+    def __init__(self, url: URL) -> None:
+        self.engine = create_engine(url, pool_size=16, max_overflow=-1, connect_args={"timeout": 30})
+        self.name = url.database or ""
+        event.listen(self.engine, "connect", _configure)
+
+    def create(self) -> None:
+        file = Path(self.name)
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.touch(mode=0o600)
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    def begin_writing(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def scrub(self) -> None:
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def join(self, on_lost: Callable[[], None]) -> Iterator[Crew]:
+        """A second process would take the first one's steps for abandoned, and run them again."""
+        try:
+            lock = FileLock(f"{self.name}.lock", blocking=False).acquire()
+        except Timeout:
+            raise BadDatabase(
+                f"Another Countersign is already running on {self.name}. Several workers need PostgreSQL."
+            ) from None
+        with lock:
+            yield Crew()
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None
+    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
