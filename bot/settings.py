@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -113,11 +113,17 @@ class Limits(BaseModel, frozen=True, extra="forbid"):
     memory_mb: int = Field(4096, ge=256)
 
 
+class Sandbox(BaseModel, frozen=True, extra="forbid"):
+    backend: Literal["auto", "bubblewrap", "podman", "docker"] = "auto"
+    image: str = Field("countersign-sandbox", pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:/@-]*$")
+
+
 class Config(BaseModel, frozen=True, extra="forbid"):
     projects: dict[str, Project] = {}
     models: dict[Tier, Annotated[str, AfterValidator(_priced)]] = {}
     budgets: Budgets = Budgets()
     limits: Limits = Limits()
+    sandbox: Sandbox = Sandbox()
     slots: int = Field(48, gt=0)
     poll_seconds: float = Field(60, gt=0)
     similarity_model: str = Field("Xenova/all-MiniLM-L6-v2", min_length=1)
