@@ -1,37 +1,22 @@
-"""Runs one shell script in bubblewrap. Nothing of the host is there unless it is asked for."""
+"""Runs one shell script in a sandbox. Nothing of the host is there unless it is asked for."""
 
+import os
 import shutil
-import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from agents.base import Failure
-from bot.sandbox.toolchains import toolchains
-from bot.sandbox.watch import MB, Alive, Ended, carry_on, family, fed, watch
+from bot.sandbox.watch import MB, Alive, Ended, carry_on
 from bot.settings import Limits
 
 PATH = "/tools:/usr/local/bin:/usr/bin:/bin"
-PROCESSES = 512
 THREADS = 8192
 FILE_MB = 2048
 SPARE_DISK_MB = 256
+ENGINE_SOCKETS = ("/run/docker.sock", "/var/run/docker.sock", "/run/podman/podman.sock")
 
-_ISOLATION = """--unshare-all --unshare-user --disable-userns --cap-drop ALL --uid 1000 --gid 1000
-    --hostname bench --die-with-parent --new-session --clearenv --proc /proc --dev /dev"""
-# Not all of /usr: applications and their settings live in /usr/src and /usr/local/etc.
-_SYSTEM = [
-    *(
-        Path(prefix, part)
-        for prefix in ("/usr", "/usr/local", "/")
-        for part in ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
-    ),
-    *map(
-        Path, ("/etc/alternatives", "/etc/ld.so.cache", "/etc/protocols", "/etc/services", "/etc/mime.types")
-    ),
-    *map(Path, ("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates")),
-]
-_NAME_SERVICE = [Path("/etc/resolv.conf"), Path("/etc/hosts")]
 _ENVIRONMENT = {"PATH": PATH, "HOME": "/tmp", "USER": "bench", "LANG": "C.UTF-8", "CI": "true"}
 # A new session is a scheduling group of its own, which `nice` alone does not lower.
 _RESTRAINT = f"""
@@ -39,6 +24,22 @@ _RESTRAINT = f"""
 ulimit -c 0 -f {FILE_MB * 1024} 2>/dev/null
 exec nice -n 10 bash -c "$0" bash "$@"
 """
+
+
+class Backend(Protocol):
+    """What keeps a command in. Its `str` names it to a person."""
+
+    @property
+    def probe(self) -> str:
+        """Canaries of its own: a script that prints a line for each promise that is not kept."""
+
+    def toolchains(self) -> str:
+        """Changes whenever what was installed with its programs may no longer fit them."""
+
+    def run(self, box: "Box", command: Sequence[str | bytes], stdin: bytes) -> Ended: ...
+
+    def fix(self, cause: str) -> str:
+        """What a person can do when it fails its self-test in this way."""
 
 
 def places(folder: Path, *names: str) -> dict[str, Path]:
@@ -50,6 +51,7 @@ def places(folder: Path, *names: str) -> dict[str, Path]:
 
 @dataclass(frozen=True)
 class Box:
+    backend: Backend
     home: Path
     """The data folder."""
     limits: Limits
@@ -64,65 +66,42 @@ class Box:
 
     def run(self, script: str, *arguments: str | bytes, stdin: bytes = b"") -> Ended:
         carry_on(self.alive)
-        if not (bwrap := shutil.which("bwrap")):
-            raise Failure("The sandbox needs bubblewrap. Install it: apt-get install bubblewrap")
-        command = [bwrap, *self._options(), "--", "bash", "-c", _RESTRAINT, script, *arguments]
-        with fed(stdin) as source:
-            # bubblewrap's own environment can be read inside, at /proc/1/environ.
-            process = subprocess.Popen(
-                command,
-                env={},
-                cwd="/",
-                stdin=source,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-            )
-        return watch(process, self.limits.command_seconds, self.alive, self._excess)
+        return self.backend.run(self, ["bash", "-c", _RESTRAINT, script, *arguments], stdin)
 
-    def _options(self) -> Iterator[str]:
-        yield from _ISOLATION.split()
-        for place in ("/tmp", "/dev/shm"):
-            yield from ("--size", str(self.limits.memory_mb * MB // 4), "--tmpfs", place)
-        for place, folder in self.writable.items():
-            # With a toolchain under /tmp, a link left there could redirect the next command's mounts.
-            if not any(path.is_relative_to(place) for path in (*toolchains().paths, *self.borrowed)):
-                yield from ("--bind", str(folder), place)
-        for name in ("passwd", "group", "hosts"):
-            yield from ("--ro-bind", str(Path(__file__).with_name("etc") / name), f"/etc/{name}")
-        yield from self._host()
-        for name, program in toolchains().programs.items():
-            yield from ("--symlink", str(program), f"/tools/{name}")
-        for place, folder in self.readable.items():
-            yield from ("--ro-bind", str(folder), place)
-        for name, value in {**_ENVIRONMENT, **self.environment}.items():
-            yield from ("--setenv", name, value)
-        yield from ("--remount-ro", "/dev", "--remount-ro", "/")
-        yield from ("--chdir", "/bench" if "/bench" in {*self.readable, *self.writable} else "/")
-        if self.network:
-            yield "--share-net"
+    @property
+    def variables(self) -> dict[str, str]:
+        return {**_ENVIRONMENT, **self.environment}
 
-    def _host(self) -> Iterator[str]:
-        private = [path.resolve() for path in (self.home, Path.home(), Path(".env"))]
+    @property
+    def start(self) -> str:
+        return "/bench" if "/bench" in {*self.readable, *self.writable} else "/"
+
+    @property
+    def tmpfs_bytes(self) -> int:
+        return self.limits.memory_mb * MB // 4
+
+    def showable(self, paths: Iterable[Path]) -> list[Path]:
+        """Of these parts of the host, the outermost files and folders. NO_PROXY often names a socket."""
+        runtime = os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
+        sockets = (*ENGINE_SOCKETS, f"{runtime}/docker.sock", f"{runtime}/podman/podman.sock")
+        private = [Path(os.path.realpath(path)) for path in (self.home, Path.home(), ".env", *sockets)]
         shown: list[Path] = []
-        for path in (*_SYSTEM, *toolchains().paths, *self.borrowed, *(_NAME_SERVICE if self.network else ())):
-            if not path.exists() or any(path.is_relative_to(other) for other in shown):
+        for path in paths:
+            if not (path.is_file() or path.is_dir()) or any(path.is_relative_to(other) for other in shown):
                 continue
             if inside := [secret for secret in private if secret.is_relative_to(path.resolve())]:
                 raise Failure(f"The sandbox needs {path}, but must not see {inside[0]}. Move one of them.")
             shown.append(path)
-            if path in _SYSTEM and path.is_symlink() and path.is_dir():
-                yield from ("--symlink", str(path.resolve()), str(path))
-            else:
-                yield from ("--ro-bind", str(path), str(path))
+        return shown
 
-    def _excess(self, pid: int) -> str | None:
-        """Memory is measured, since an rlimit would count the terabytes that Node and Go merely reserve."""
-        processes = family(pid)
-        if len(processes) > PROCESSES:
-            return f"it started over {PROCESSES} processes"
-        if sum(processes.values()) > self.limits.memory_mb * MB:
-            return f"it used over {self.limits.memory_mb} MB of memory"
-        if self.writable and shutil.disk_usage(self.home).free < SPARE_DISK_MB * MB:
-            return "the disk is nearly full"
-        return None
+    def writable_beside(self, shown: Sequence[Path]) -> dict[str, Path]:
+        """With a toolchain under /tmp, a link left there could redirect the next command's mounts."""
+        return {
+            place: folder
+            for place, folder in self.writable.items()
+            if not any(path.is_relative_to(place) for path in shown)
+        }
+
+    def crowding(self) -> str | None:
+        full = self.writable and shutil.disk_usage(self.home).free < SPARE_DISK_MB * MB
+        return "the disk is nearly full" if full else None

@@ -1,46 +1,56 @@
-"""Shows that the sandbox starts, and that it keeps out what it should."""
+"""Shows that a sandbox starts, and that it keeps out what it should."""
 
 import socket
-import sys
-import tempfile
 from pathlib import Path
 
 from agents.base import Failure
-from bot.sandbox.box import Box
+from bot.sandbox.box import ENGINE_SOCKETS, Backend, Box, places
+from bot.sandbox.folders import scratch
 from bot.settings import Limits
 
-_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_PROBE = """
+_NO_GIT, _NO_FILES = 3, 4
+_PROBE = f"""
 test -e "$1" && echo "a file of the host can be seen"
 : >"/dev/tcp/127.0.0.1/$2" && echo "the host's network can be reached"
+grep -v ' lo$' /proc/net/if_inet6 | grep -q . || tail -n +2 /proc/net/route | grep -qv '^lo' &&
+    echo "it has a network"
 grep -q . /proc/1/environ && echo "the launcher's environment can be read"
-grep -q '^CapEff:.*[1-9a-f]' /proc/self/status && echo "capabilities are kept"
+grep -Eq '^Cap(Eff|Bnd):.*[1-9a-f]' /proc/self/status && echo "capabilities are kept"
+grep -q '^NoNewPrivs:.*1' /proc/self/status || echo "privileges can be gained"
+test $EUID = 0 && echo "it runs as root"
+grep -Eq '^[^ ]+ / [^ ]+ ro[, ]' /proc/self/mounts || echo "its root is not read-only"
 : >/canary/written && echo "a read-only folder can be written"
-command -v git >/dev/null || exit 3
+for path in {" ".join(ENGINE_SOCKETS)}; do test -S $path && echo "the engine's socket is at $path"; done
+command -v git >/dev/null || exit {_NO_GIT}
+cat /canary/song - >/bench/echo || exit {_NO_FILES}
 """
 
 
-def self_test() -> None:
-    """Raises Failure, with the fix, unless it is safe to run a model's code here."""
-    if sys.platform != "linux":
-        raise Failure("The sandbox needs Linux. Run the bot on a Linux machine, or in a virtual one.")
-    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener:
-        home = Path(folder)
-        (home / "canary").mkdir()
-        box = Box(home, Limits(command_seconds=30), lambda: True, readable={"/canary": home / "canary"})
-        ended = box.run(_PROBE, str(home / "canary"), str(listener.getsockname()[1]))
+def examine(backend: Backend, home: Path) -> None:
+    """Raises Failure, with the fix, unless it is safe to run a model's code in it."""
+    if fault := _fault(backend, home):
+        raise Failure(f"{backend} {fault}. {backend.fix(fault)}")
+
+
+def _fault(backend: Backend, home: Path) -> str | None:
+    """In the data folder, which an engine in a virtual machine may not be able to see."""
+    with scratch(home / "benches") as folder, socket.create_server(("127.0.0.1", 0)) as listener:
+        readable, writable = places(folder, "canary"), places(folder, "bench")
+        (song := folder / "canary/song").write_text("from a file, ")
+        # Open to all, so that only the mount can be what forbids a write.
+        song.parent.chmod(song.parent.stat().st_mode | 0o222)
+        box = Box(backend, home, Limits(command_seconds=60), lambda: True, readable, writable)
+        try:
+            port = str(listener.getsockname()[1])
+            ended = box.run(backend.probe + _PROBE, str(song), port, stdin=b"from a pipe")
+        except Failure as failure:
+            return f"could not start ({str(failure).removeprefix('The sandbox could not start: ')})"
+        echo = folder / "bench/echo"
+        heard = echo.is_file() and echo.read_text() == "from a file, from a pipe"
     if ended.out:
-        leaks = ", and ".join(ended.out.decode().splitlines())
-        raise Failure(f"The sandbox is not tight: {leaks}. Install your distribution's own bubblewrap.")
-    if ended.code == 3:
-        raise Failure("The sandbox needs git. Install it: apt-get install git")
-    if ended.code:
-        raise Failure(f"The sandbox could not start ({ended.cause}). {_fix(ended.cause)}")
-
-
-def _fix(cause: str) -> str:
-    if "Unknown option" in cause:
-        return "Install bubblewrap 0.8 or later."
-    if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
-        return "Ubuntu's AppArmor forbids it user namespaces. Give bwrap the profile in docs/sandbox.md."
-    return "It needs user namespaces, which a container or a sysctl may forbid. See docs/sandbox.md."
+        return f"is not tight: {', and '.join(ended.out.decode(errors='replace').splitlines())}"
+    if ended.code == _NO_GIT:
+        return "has no git"
+    if ended.code not in (0, _NO_FILES):
+        return f"could not start ({ended.cause})"
+    return None if heard else f"can't read and write the files in {home}"

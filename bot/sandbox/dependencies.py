@@ -14,7 +14,6 @@ from bot.sandbox.box import PATH, Box, places
 from bot.sandbox.checkout import Checkout, Origin, shown
 from bot.sandbox.conventions.recipe import Recipe
 from bot.sandbox.folders import locked, scratch
-from bot.sandbox.toolchains import toolchains
 
 UNUSED_DAYS = 14
 
@@ -80,8 +79,7 @@ class Dependencies:
 
 def installed(recipe: Recipe, commit: str, origin: Origin, box: Box, cache: Path) -> Dependencies:
     """`cache` belongs to one repository."""
-    programs = [(str(path), path.stat().st_mtime) for path in toolchains().programs.values() if path.exists()]
-    entry = cache / hashlib.sha256(repr((recipe, programs)).encode()).hexdigest()[:20]
+    entry = cache / hashlib.sha256(repr((recipe, box.backend.toolchains())).encode()).hexdigest()[:20]
     with locked(entry, box.alive):
         if not entry.exists():
             with scratch(box.home / "benches") as folder:

@@ -46,7 +46,8 @@ def local_paths(found: Mapping[str, str]) -> list[Path]:
 
 def _pip() -> dict[str, str]:
     user = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "pip/pip.conf")
-    files = ["/etc/xdg/pip/pip.conf", "/etc/pip.conf", "~/.pip/pip.conf", str(user)]
+    mac = "/Library/Application Support/pip/pip.conf"
+    files = ["/etc/xdg/pip/pip.conf", "/etc/pip.conf", mac, "~/.pip/pip.conf", f"~{mac}", str(user)]
     config = configparser.RawConfigParser()
     with suppress(configparser.Error):
         config.read([Path(file).expanduser() for file in [*files, os.environ.get("PIP_CONFIG_FILE", "")]])

@@ -53,8 +53,10 @@ def watch(
     seconds: float,
     alive: Alive,
     excess: Callable[[int], str | None] = lambda pid: None,
+    stop: Callable[[Popen[bytes]], None] = lambda process: None,
 ) -> Ended:
-    """The process must lead its own session. `excess` may give a further reason to stop it."""
+    """The process must lead its own session. `excess` may give a further reason to stop it, and `stop`
+    ends whatever killing it would not."""
     out, err, stopped = bytearray(), bytearray(), None
     started = looked = time.monotonic()
     with process, selectors.DefaultSelector() as pipes:
@@ -77,12 +79,14 @@ def watch(
                     stopped = f"it ran for over {seconds:g} s" if late else excess(process.pid)
         finally:
             if process.returncode is None:
+                stop(process)
+            if process.returncode is None:
                 _kill(process.pid)
     return Ended(128 + signal.SIGKILL if stopped else process.returncode, bytes(out), bytes(err), stopped)
 
 
 def family(pid: int) -> dict[int, int]:
-    """A process and its descendants, each with its resident bytes."""
+    """A process and its descendants, each with its resident bytes. Without Linux's /proc, only itself."""
     children, resident = defaultdict(list), {}
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, IndexError):
@@ -97,5 +101,6 @@ def family(pid: int) -> dict[int, int]:
 
 def _kill(pid: int) -> None:
     for member in [*family(pid), -pid]:
-        with suppress(ProcessLookupError):
+        # macOS refuses a signal to a group that has only zombies left.
+        with suppress(ProcessLookupError, PermissionError):
             os.kill(member, signal.SIGKILL)

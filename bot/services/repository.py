@@ -9,21 +9,22 @@ from agents.workshop import Base, Bench, Change, Command, FileDiff
 from bot.sandbox import conventions
 from bot.sandbox.bench import open_bench
 from bot.sandbox.box import Box
+from bot.sandbox.choice import chosen
 from bot.sandbox.conventions.recipe import Tree
 from bot.sandbox.dependencies import installed
 from bot.sandbox.watch import Alive
 from bot.services.git import Entry, Mirror, Remote
-from bot.settings import Limits, Source
+from bot.settings import Config, Source
 
 
 class SandboxedRepository:
     def __init__(
-        self, home: Path, remote: Remote, source: Source, limits: Limits, alive: Alive = lambda: True
+        self, home: Path, remote: Remote, source: Source, config: Config, alive: Alive = lambda: True
     ) -> None:
         """Once `alive` is false, whatever is running is killed, and Failure is raised."""
         self._folder = home.absolute() / "repositories" / hashlib.sha256(remote.url.encode()).hexdigest()[:20]
         self._source = source
-        self._box = Box(home.absolute(), limits, alive)
+        self._home, self._config, self._alive = home.absolute(), config, alive
         self.mirror = Mirror(self._folder / "mirror.git", remote, alive)
 
     def latest(self) -> Base:
@@ -48,11 +49,12 @@ class SandboxedRepository:
 
     @contextmanager
     def bench(self, base: Base, commit: str, *, read_only: bool = False) -> Iterator[Bench]:
+        box = Box(chosen(self._config.sandbox, self._home), self._home, self._config.limits, self._alive)
         origin, dependencies = self.mirror.origin(commit), None
         if not read_only:
             recipe = conventions.recipe(self._tree(base), self._source.setup)
-            dependencies = installed(recipe, base.commit, origin, self._box, self._folder / "dependencies")
-        with open_bench(commit, origin, self._box, dependencies) as bench:
+            dependencies = installed(recipe, base.commit, origin, box, self._folder / "dependencies")
+        with open_bench(commit, origin, box, dependencies) as bench:
             yield bench
 
     def _tree(self, base: Base) -> Tree:

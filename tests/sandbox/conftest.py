@@ -3,7 +3,26 @@ from contextlib import ExitStack
 
 import pytest
 
+from bot.settings import Sandbox
 from tests.repos import make_repo, repository
+from tests.sandbox.engines import real_engine
+from tests.tools import need
+
+IN_EACH_SANDBOX = {"test_bench", "test_dependencies", "test_isolation", "test_limits"}
+
+
+def pytest_generate_tests(metafunc):
+    if "sandbox" in metafunc.fixturenames and metafunc.definition.path.stem in IN_EACH_SANDBOX:
+        kinds = ["bubblewrap", pytest.param("container", marks=pytest.mark.long)]
+        metafunc.parametrize("sandbox", kinds, indirect=True)
+
+
+@pytest.fixture
+def sandbox(request, monkeypatch):
+    if getattr(request, "param", None) == "container":
+        return real_engine(monkeypatch)
+    need("bwrap", "bubblewrap")
+    return Sandbox(backend="bubblewrap")
 
 
 @pytest.fixture
@@ -12,12 +31,13 @@ def home(tmp_path):
 
 
 @pytest.fixture
-def project(tmp_path, home):
+def project(tmp_path, home, sandbox):
     """Makes a repository of these files, and returns it with its base."""
     numbers = itertools.count()
 
     def make(files, **options):
-        repo = repository(make_repo(tmp_path / f"project{next(numbers)}", files), home, **options)
+        path = make_repo(tmp_path / f"project{next(numbers)}", files)
+        repo = repository(path, home, sandbox=sandbox, **options)
         return repo, repo.latest()
 
     return make

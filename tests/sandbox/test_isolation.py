@@ -1,11 +1,11 @@
 import socket
-import sys
 
 import pytest
 
 from agents.base import Failure
 from agents.workshop import BadPath, Change
 from bot.sandbox import self_test
+from bot.settings import Sandbox
 from tests.repos import git
 from tests.tools import need
 
@@ -17,13 +17,18 @@ def test_the_bots_environment_is_in_no_process_inside(bench_of, monkeypatch):
     assert "canary-token" not in output
 
 
-def test_there_are_no_capabilities_with_which_to_make_git_writable(bench_of):
+def test_there_are_no_capabilities_with_which_to_make_git_writable(bench_of, sandbox):
     bench = bench_of()
     assert "0000000000000000" in bench.run("grep CapEff /proc/self/status").output
     assert bench.run("mount -o remount,rw,bind /git").code
-    assert bench.run("unshare --user true").code
-    for place in ("/git/config", "/objects/new", "/deps/new", "/new", "/dev/new"):
+    # Podman allows a user namespace, in which the kernel keeps each mount as it was.
+    inner = (
+        "true" if sandbox.backend == "bubblewrap" else "--map-root-user --mount mount -o remount,rw,bind /git"
+    )
+    assert bench.run(f"unshare --user {inner}").code
+    for place in ("/git/config", "/objects/new", "/deps/new", "/new"):
         assert "Read-only file system" in bench.run(f"echo >>{place}").output
+    assert bench.run("echo >>/dev/new").code
 
 
 def test_hooks_in_the_tree_and_a_nested_repositorys_filter_never_run_on_the_host(project, tmp_path):
@@ -114,18 +119,14 @@ def test_a_command_can_serve_itself_on_localhost(bench_of):
     assert bench_of().run(f'python -c "{code}"').code == 0
 
 
-def test_the_self_test_passes_here():
-    need("bwrap", "bubblewrap")
-    assert self_test() is None
+def test_the_self_test_passes_here(sandbox, home):
+    assert str(self_test(sandbox, home)).startswith(sandbox.backend)
 
 
 def test_the_self_test_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Failure, match="apt-get install bubblewrap"):
-        self_test()
-    monkeypatch.setattr(sys, "platform", "darwin")
-    with pytest.raises(Failure, match="needs Linux"):
-        self_test()
+        self_test(Sandbox(), tmp_path / "home")
 
 
 @pytest.mark.parametrize(
@@ -142,4 +143,4 @@ def test_the_self_test_refuses_a_bubblewrap_that_fails_or_leaks(monkeypatch, tmp
     (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     with pytest.raises(Failure, match=says):
-        self_test()
+        self_test(Sandbox(backend="bubblewrap"), tmp_path / "home")

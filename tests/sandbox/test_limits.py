@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from agents.base import Failure
-from bot.sandbox import box, shell
+from bot.sandbox import box, bubblewrap, shell
 from bot.settings import Limits
 from tests.repos import make_repo, repository
 
@@ -39,9 +39,10 @@ def sleeper(name):
     return f"setsid bash -c 'exec -a {name} sleep 60' &"
 
 
-def test_a_slow_command_is_stopped_with_its_children_and_keeps_its_output(bench_of, name):
-    ran = bench_of(limits=Limits(command_seconds=2)).run(f"echo begun; {sleeper(name)} wait")
-    assert (ran.output, ran.stopped, ran.code) == ("begun\n", "it ran for over 2 s", 137)
+def test_a_slow_command_is_stopped_with_its_children_and_keeps_its_output(bench_of, name, sandbox):
+    seconds = 2 if sandbox.backend == "bubblewrap" else 10
+    ran = bench_of(limits=Limits(command_seconds=seconds)).run(f"echo begun; {sleeper(name)} wait")
+    assert (ran.output, ran.stopped, ran.code) == ("begun\n", f"it ran for over {seconds} s", 137)
     soon(lambda: not running(name))
 
 
@@ -54,12 +55,14 @@ def test_a_background_child_neither_delays_nor_outlives_its_command(bench_of, na
 def test_memory_is_counted_across_processes_and_only_when_used(bench_of):
     bench = bench_of(limits=Limits(memory_mb=256, command_seconds=20))
     hog = "python -c 'import time; x = b\"x\" * 100_000_000; time.sleep(30)' &"
-    assert bench.run(f"{hog * 3} wait").stopped == "it used over 256 MB of memory"
+    assert bench.run(f"{hog * 3} wait -n").stopped == "it used over 256 MB of memory"
     assert bench.run("python -c 'import mmap, time; m = mmap.mmap(-1, 2**30); time.sleep(0.5)'").code == 0
 
 
-def test_too_many_processes_are_stopped(bench_of, monkeypatch):
-    monkeypatch.setattr(box, "PROCESSES", 20)
+def test_too_many_processes_are_stopped(bench_of, sandbox, monkeypatch):
+    if sandbox.backend != "bubblewrap":
+        pytest.skip("a container's limit is the kernel's, and has a test of its own")
+    monkeypatch.setattr(bubblewrap, "PROCESSES", 20)
     assert (
         bench_of().run("for i in {1..30}; do sleep 30 & done; wait").stopped == "it started over 20 processes"
     )
@@ -117,11 +120,11 @@ def test_a_command_waits_its_turn_until_cancelled_while_reading_goes_ahead(bench
         assert "cancelled" in str(waiting.exception(10))
 
 
-def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, name):
+def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, name, sandbox):
     path = make_repo(tmp_path / "project", {"a.txt": ""})
     code = (
-        "import sys, pathlib; from tests.repos import repository\n"
-        "repo = repository(*map(pathlib.Path, sys.argv[1:3])); base = repo.latest()\n"
+        "import sys, pathlib; from tests.repos import Sandbox, repository\n"
+        f"repo = repository(*map(pathlib.Path, sys.argv[1:3]), sandbox={sandbox!r}); base = repo.latest()\n"
         "with repo.bench(base, base.commit) as bench: bench.run(sys.argv[3])"
     )
     command = [sys.executable, "-c", code, path, home, f"{sleeper(name)} wait"]
@@ -132,7 +135,7 @@ def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, 
             bot.kill()
     soon(lambda: not running(name))
     assert list(home.glob("benches/*/tree/a.txt"))
-    repo = repository(path, home)
+    repo = repository(path, home, sandbox=sandbox)
     with repo.bench(base := repo.latest(), base.commit):
         pass
     assert list(home.glob("benches/*")) == []

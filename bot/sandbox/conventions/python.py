@@ -16,7 +16,7 @@ _GENERATED = (r".*\.egg-info", r".*version\w*\.py", r".*\.so")
 _PYTEST = ("pytest", "pluggy", "iniconfig", "packaging", "pygments")
 
 _SITE = "cd /deps/venv/lib/python*/site-packages"
-_VENV = '"$(realpath /tools/python3)" -m venv /deps/venv'
+_VENV = '"$(realpath "$(command -v python3)")" -m venv /deps/venv'
 # After the standard library, but ahead of any installed copy of the project.
 _BENCH_FIRST = (
     "import sys; at = [p.endswith('site-packages') for p in sys.path].index(True); "

@@ -1,0 +1,111 @@
+"""The sandbox of first choice: Linux's namespaces around the host's own programs."""
+
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from bot.sandbox.box import Box
+from bot.sandbox.toolchains import toolchains
+from bot.sandbox.watch import MB, Ended, family, fed, watch
+
+PROCESSES = 512
+
+_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_ISOLATION = """--unshare-all --unshare-user --disable-userns --cap-drop ALL --uid 1000 --gid 1000
+    --hostname bench --die-with-parent --new-session --clearenv --proc /proc --dev /dev"""
+# Not all of /usr: applications and their settings live in /usr/src and /usr/local/etc.
+_SYSTEM = [
+    *(
+        Path(prefix, part)
+        for prefix in ("/usr", "/usr/local", "/")
+        for part in ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
+    ),
+    *map(
+        Path, ("/etc/alternatives", "/etc/ld.so.cache", "/etc/protocols", "/etc/services", "/etc/mime.types")
+    ),
+    *map(Path, ("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates")),
+]
+_NAME_SERVICE = [Path("/etc/resolv.conf"), Path("/etc/hosts")]
+
+
+@dataclass(frozen=True)
+class Bubblewrap:
+    program: str
+    probe = ""
+
+    @classmethod
+    def find(cls) -> Self | None:
+        return cls(program) if (program := shutil.which("bwrap")) else None
+
+    def __str__(self) -> str:
+        return "bubblewrap"
+
+    def toolchains(self) -> str:
+        programs = toolchains().programs.values()
+        return repr([(str(path), path.stat().st_mtime) for path in programs if path.exists()])
+
+    def run(self, box: Box, command: Sequence[str | bytes], stdin: bytes) -> Ended:
+        with fed(stdin) as source:
+            # bubblewrap's own environment can be read inside, at /proc/1/environ.
+            process = subprocess.Popen(
+                [self.program, *_options(box), "--", *command],
+                env={},
+                cwd="/",
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        return watch(process, box.limits.command_seconds, box.alive, partial(_excess, box))
+
+    def fix(self, cause: str) -> str:
+        if "no git" in cause:
+            return "Install it: apt-get install git"
+        if "not tight" in cause:
+            return "Install your distribution's own bubblewrap."
+        if "Unknown option" in cause:
+            return "Install bubblewrap 0.8 or later."
+        if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
+            return "Ubuntu's AppArmor forbids it user namespaces. Give bwrap the profile in docs/sandbox.md."
+        return "It needs user namespaces, which a container or a sysctl may forbid. See docs/sandbox.md."
+
+
+def _options(box: Box) -> Iterator[str]:
+    yield from _ISOLATION.split()
+    for place in ("/tmp", "/dev/shm"):
+        yield from ("--size", str(box.tmpfs_bytes), "--tmpfs", place)
+    shown = box.showable(
+        (*_SYSTEM, *toolchains().paths, *box.borrowed, *(_NAME_SERVICE if box.network else ()))
+    )
+    for place, folder in box.writable_beside(shown).items():
+        yield from ("--bind", str(folder), place)
+    for name in ("passwd", "group", "hosts"):
+        yield from ("--ro-bind", str(Path(__file__).with_name("etc") / name), f"/etc/{name}")
+    for path in shown:
+        if path in _SYSTEM and path.is_symlink() and path.is_dir():
+            yield from ("--symlink", str(path.resolve()), str(path))
+        else:
+            yield from ("--ro-bind", str(path), str(path))
+    for name, program in toolchains().programs.items():
+        yield from ("--symlink", str(program), f"/tools/{name}")
+    for place, folder in box.readable.items():
+        yield from ("--ro-bind", str(folder), place)
+    for name, value in box.variables.items():
+        yield from ("--setenv", name, value)
+    yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", box.start)
+    if box.network:
+        yield "--share-net"
+
+
+def _excess(box: Box, pid: int) -> str | None:
+    """Memory is measured, since an rlimit would count the terabytes that Node and Go merely reserve."""
+    processes = family(pid)
+    if len(processes) > PROCESSES:
+        return f"it started over {PROCESSES} processes"
+    if sum(processes.values()) > box.limits.memory_mb * MB:
+        return f"it used over {box.limits.memory_mb} MB of memory"
+    return box.crowding()

@@ -1,0 +1,84 @@
+"""A real container engine for the `long` tests, and a pretended one for the others."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from agents.base import Failure
+from bot.sandbox.container import Container
+from bot.settings import Sandbox
+
+REAL = Sandbox(
+    backend=os.environ.get("SANDBOX_ENGINE", "podman"), image=os.environ.get("SANDBOX_IMAGE", Sandbox().image)
+)
+
+
+@cache
+def _lacking():
+    try:
+        return None if Container.find(REAL.backend, REAL.image) else f"needs {REAL.backend} on PATH"
+    except Failure as failure:
+        return str(failure)
+
+
+def real_engine(monkeypatch):
+    if reason := _lacking():
+        pytest.skip(f"{reason} (see Testing in docs/sandbox.md)")
+    # So that the engine still finds its images in a test that moves the home folder.
+    folders = {"XDG_DATA_HOME": ".local/share", "XDG_CONFIG_HOME": ".config", "DOCKER_CONFIG": ".docker"}
+    for name, usual in folders.items():
+        monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / usual)))
+    return REAL
+
+
+# Unless told otherwise, it answers the self-test as a tight container would.
+_PRETENDER = """#!/bin/bash
+PATH=/usr/bin:/bin
+cd "$0.d"
+printf '%s\\0' "$@" >"$1.arguments"
+env >"$1.environment"
+echo "$1" >>calls
+case $1 in
+    info | image) cat "$1.json" ;;
+    run) . ./run.sh ;;
+    rm) test -e pid && kill "$(<pid)" ;;
+esac
+"""
+STARTS = "echo 'countersign: started' >&2\n"
+_TIGHT = """
+for option; do
+    [[ $option =~ source=(.*)'","target=/bench"'$ ]] &&
+        printf 'from a file, %s' "$(cat)" >"${BASH_REMATCH[1]}/echo"
+done
+true
+"""
+
+
+class Pretender:
+    def __init__(self, folder, name):
+        self.folder = folder / f"{name}.d"
+        self.folder.mkdir(parents=True)
+        (folder / name).write_text(_PRETENDER)
+        (folder / name).chmod(0o755)
+        self.answers(info={"host": {}} if name == "podman" else {}, image=[{"Id": "sha256:1"}])
+        self.runs(STARTS + _TIGHT)
+
+    def answers(self, **answers):
+        """None is a refusal."""
+        for question, answer in answers.items():
+            (file := self.folder / f"{question}.json").write_text(json.dumps(answer))
+            if answer is None:
+                file.unlink()
+
+    def runs(self, script):
+        (self.folder / "run.sh").write_text(script)
+
+    def arguments(self, verb):
+        return (self.folder / f"{verb}.arguments").read_text().split("\0")[:-1]
+
+    @property
+    def calls(self):
+        return (self.folder / "calls").read_text().split() if (self.folder / "calls").exists() else []

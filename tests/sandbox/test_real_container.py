@@ -1,0 +1,104 @@
+"""What only a container has. The other files' tests run in one too."""
+
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from agents.base import Failure
+from bot.sandbox import self_test
+from bot.sandbox.box import Box
+from bot.sandbox.container import Container
+from bot.settings import Limits
+from tests.command import countersign
+from tests.repos import make_repo
+from tests.sandbox.engines import real_engine
+from tests.ship.sketches import Crew
+from tests.slack.shipping import PYTHON, subjects
+
+pytestmark = pytest.mark.long
+
+
+@pytest.fixture
+def sandbox(monkeypatch):
+    return real_engine(monkeypatch)
+
+
+@pytest.fixture
+def backend(sandbox):
+    return Container.find(sandbox.backend, sandbox.image)
+
+
+def test_any_bytes_go_in_and_come_out_whole(backend, home):
+    data = b"\x10\x11" + random.Random(1).randbytes(5_000_000)
+    assert Box(backend, home, Limits(), lambda: True).run("cat", stdin=data).out == data
+
+
+def test_the_limits_are_hard_and_are_named(backend, home):
+    box = Box(backend, home, Limits(memory_mb=256), lambda: True)
+    ended = box.run("python3 -c 'x = b\"x\" * 400_000_000; print(1)'")
+    assert (ended.out, ended.stopped) == (b"", "it used over 256 MB of memory")
+    threads = "[t.Thread(target=time.sleep, args=[60], daemon=True).start() for _ in range(2100)]"
+    ended = box.run(f"python3 -c 'import time, threading as t; {threads}'")
+    assert ended.stopped == "it started over 2048 processes and threads"
+
+
+@pytest.mark.parametrize("moment", [1, 2, 6])
+def test_cancel_leaves_no_container_however_early(backend, home, moment):
+    def containers():
+        listing = [backend.engine.program, "ps", "--all", "--quiet", "--filter", "name=countersign-"]
+        return set(subprocess.check_output(listing).split())
+
+    before, looks = containers(), iter([True] * moment)
+    with pytest.raises(Failure, match="cancelled"):
+        Box(backend, home, Limits(), lambda: next(looks, False)).run("sleep 60")
+    assert containers() <= before
+
+
+@pytest.mark.parametrize(
+    ("dropped", "says"),
+    [
+        ("--cap-drop=*", "capabilities are kept"),
+        ("--security-opt=no-new*", "privileges can be gained"),
+        ("--read-only", "root is not read-only"),
+        ("--user*", "runs as root"),
+        ("--memory*", "memory has no limit"),
+    ],
+)
+def test_the_self_test_refuses_an_engine_that_ignores_an_option(
+    sandbox, home, tmp_path, monkeypatch, dropped, says
+):
+    (wrapper := tmp_path / sandbox.backend).write_text(
+        f'#!/bin/bash\nfor a; do [[ $a == {dropped} ]] || kept+=("$a"); done\n'
+        f'exec {shutil.which(sandbox.backend)} "${{kept[@]}}"\n'
+    )
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with pytest.raises(Failure, match=says):
+        self_test(sandbox, home)
+
+
+def test_a_task_is_shipped_with_pytest_run_in_the_container(sandbox, backend, tmp_path, claude):
+    folder = make_repo(tmp_path / "my calc", PYTHON.files)
+    (tmp_path / "countersign.toml").write_text(
+        f'[sandbox]\nbackend = "{sandbox.backend}"\nimage = "{sandbox.image}"\n'
+    )
+    claude.answer = crew = Crew()
+    crew.will("planner", PYTHON.plan())
+    crew.will("implementer", PYTHON.red, PYTHON.green())
+    (tmp_path / "bwrap").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    variables = backend.engine.environment | {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "HOME": str(tmp_path),
+        "PYTHONPATH": str(Path(__file__).parents[2]),
+        "COUNTERSIGN_HOME": str(tmp_path / "data, a:b"),
+        "ANTHROPIC_API_KEY": "sk-ant-dummy",
+        "ANTHROPIC_BASE_URL": claude.url,
+    }
+    done = countersign(tmp_path, "ship", "Add double.", "--repo", folder, stdin="y\n", **variables)
+    assert (done.returncode, subjects(folder)) == (0, ["feat(calc): add double"]), done.stderr
+    assert "passed" in done.stdout + done.stderr
