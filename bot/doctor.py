@@ -53,7 +53,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
 def _shipping(settings: Settings) -> Iterator[Finding]:
     projects = settings.config.projects
     if any(project.repositories for project in projects.values()):
-        yield _check("Sandbox", _sandbox)
+        yield _check("Sandbox", partial(_sandbox, settings))
     for name, project in projects.items():
         outside = Outside(settings, project)
         for repository in project.repositories:
@@ -68,9 +68,8 @@ def _git() -> str:
     return path
 
 
-def _sandbox() -> str:
-    sandbox.self_test()
-    return "bubblewrap passes its self-test"
+def _sandbox(settings: Settings) -> str:
+    return f"{sandbox.self_test(settings.config.sandbox, settings.home)} passes its self-test"
 
 
 def _repository(outside: Outside, name: str) -> str:

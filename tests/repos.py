@@ -5,7 +5,7 @@ import subprocess
 
 from bot.services.git import Remote
 from bot.services.repository import SandboxedRepository
-from bot.settings import Limits, Source
+from bot.settings import Config, Limits, Sandbox, Source
 from tests.tools import need
 
 PYTHON = {
@@ -64,9 +64,9 @@ def make_repo(folder, files, default_branch="trunk"):
     return folder
 
 
-def repository(path, home, limits=None, alive=lambda: True, **source):
+def repository(path, home, limits=None, alive=lambda: True, sandbox=None, **source):
     """`source` takes `setup` and `checks`."""
-    need("bwrap", "bubblewrap")
-    return SandboxedRepository(
-        home, Remote(str(path)), Source(path=path, **source), limits or Limits(), alive
-    )
+    if not sandbox:
+        need("bwrap", "bubblewrap")
+    config = Config(limits=limits or Limits(), sandbox=sandbox or Sandbox(backend="bubblewrap"))
+    return SandboxedRepository(home, Remote(str(path)), Source(path=path, **source), config, alive)

@@ -61,7 +61,7 @@ def laid_out(exercise: Exercise, settings: Settings, alive: Alive) -> Iterator[L
         patch = git.output("diff-tree", "--patch", "--binary", "--no-renames", "main", "work")
         change = Change(message="Work so far", patch=patch.decode(PATCH_ENCODING), at=WHEN)
         remote, source = Remote(str(git.folder)), Source(path=git.folder)
-        repository = _SteadyRepository(home, remote, source, settings.config.limits, alive)
+        repository = _SteadyRepository(home, remote, source, settings.config, alive)
         yield Laid(repository, repository.latest(), (change,) if patch else ())
 
 

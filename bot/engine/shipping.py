@@ -26,7 +26,7 @@ def require_key(engine: Engine) -> None:
 
 def require_means(engine: Engine) -> None:
     require_key(engine)
-    sandbox.self_test()
+    sandbox.self_test(engine.settings.config.sandbox, engine.settings.home)
 
 
 def ship(engine: Engine, row: RunRow, task: Task, only: AnyAgent | None = None) -> RunRow:

@@ -38,9 +38,7 @@ class Outside:
     def repository(self, name: str) -> SandboxedRepository:
         source, github = self.source(name), self.github(name)
         remote = Remote(github.about().clone_url, self._github_token) if github else Remote(str(source.path))
-        return SandboxedRepository(
-            self.settings.home, remote, source, self.settings.config.limits, self.alive
-        )
+        return SandboxedRepository(self.settings.home, remote, source, self.settings.config, self.alive)
 
     def jira(self) -> Jira:
         settings = self.settings

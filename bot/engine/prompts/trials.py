@@ -25,6 +25,7 @@ from bot.engine.prompts.wanted import cases_path, misfits, pair_of, want
 from bot.engine.run import Run
 from bot.routing import AnyAgent
 from bot.services import overrides
+from bot.settings import Settings
 from bot.store.tables import PromptRow, StepRow
 
 Rehearse = Callable[[Engine, Run, StepRow, AnyAgent, Prompt, Meter], Context]
@@ -40,9 +41,9 @@ class _Forgetful(StepMeter):
         pass
 
 
-def _require_sandbox() -> None:
+def _require_sandbox(settings: Settings) -> None:
     try:
-        sandbox.self_test()
+        sandbox.self_test(settings.config.sandbox, settings.home)
     except Failure as failure:
         raise Unworkable(str(failure)) from None
 
@@ -100,7 +101,7 @@ class StepWordings:
         def examine() -> str:
             assert self.engine.claude
             if case.exercise:
-                _require_sandbox()
+                _require_sandbox(self.engine.settings)
             meter = StepMeter(self.engine, self.step, self.channel)
             alive = StepNotebook(self.engine, self.step).alive
             examiner = Examiner(self.engine.settings, self.engine.claude, meter, alive)
