@@ -12,7 +12,7 @@ from agents.base import Failure
 SECONDS = 30
 
 # What a client needs to find its engine and its own settings. None of it reaches a container.
-_INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK")
+_INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "DBUS_SESSION_BUS_ADDRESS")
 _FAMILIES = ("XDG_", "DOCKER_", "CONTAINER_", "CONTAINERS_", "PODMAN_")
 # A container may not exist yet when it is first removed, so this goes on until its client has ended.
 _UNDERTAKER = """

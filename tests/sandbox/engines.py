@@ -28,8 +28,11 @@ def real_engine(monkeypatch):
     if reason := _lacking():
         pytest.skip(f"{reason} (see Testing in docs/sandbox.md)")
     # So that the engine still finds its images in a test that moves the home folder.
-    folders = {"XDG_DATA_HOME": ".local/share", "XDG_CONFIG_HOME": ".config", "DOCKER_CONFIG": ".docker"}
-    for name, usual in folders.items():
+    folders = {
+        "podman": {"XDG_DATA_HOME": ".local/share", "XDG_CONFIG_HOME": ".config"},
+        "docker": {"DOCKER_CONFIG": ".docker"},
+    }
+    for name, usual in folders[REAL.backend].items():
         monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / usual)))
     return REAL
 

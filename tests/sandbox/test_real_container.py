@@ -48,14 +48,17 @@ def test_the_limits_are_hard_and_are_named(backend, home):
 
 @pytest.mark.parametrize("moment", [1, 2, 6])
 def test_cancel_leaves_no_container_however_early(backend, home, moment):
-    def containers():
-        listing = [backend.engine.program, "ps", "--all", "--quiet", "--filter", "name=countersign-"]
-        return set(subprocess.check_output(listing).split())
+    names, looks = set(), iter([True] * moment)
 
-    before, looks = containers(), iter([True] * moment)
+    def alive():
+        names.update(f"countersign-{folder.name}" for folder in home.glob("benches/*/"))
+        return next(looks, False)
+
     with pytest.raises(Failure, match="cancelled"):
-        Box(backend, home, Limits(), lambda: next(looks, False)).run("sleep 60")
-    assert containers() <= before
+        Box(backend, home, Limits(), alive).run("sleep 60")
+    (name,) = names
+    listing = [backend.engine.program, "ps", "--all", "--format", "{{.Names}}"]
+    assert name not in subprocess.check_output(listing, text=True)
 
 
 @pytest.mark.parametrize(
@@ -100,5 +103,6 @@ def test_a_task_is_shipped_with_pytest_run_in_the_container(sandbox, backend, tm
         "ANTHROPIC_BASE_URL": claude.url,
     }
     done = countersign(tmp_path, "ship", "Add double.", "--repo", folder, stdin="y\n", **variables)
-    assert (done.returncode, subjects(folder)) == (0, ["feat(calc): add double"]), done.stderr
-    assert "passed" in done.stdout + done.stderr
+    assert done.returncode == 0, done.stderr
+    assert subjects(folder) == ["feat(calc): add double"]
+    assert "python -m pytest -rfE --tb=short: passed" in done.stdout
