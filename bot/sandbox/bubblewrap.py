@@ -1,5 +1,6 @@
 """The sandbox of first choice: Linux's namespaces around the host's own programs."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,8 @@ _SYSTEM = [
     *map(Path, ("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates")),
 ]
 _NAME_SERVICE = [Path("/etc/resolv.conf"), Path("/etc/hosts")]
+# bubblewrap arms --die-with-parent only once it is running. This pipe closes whenever the bot ends.
+_LIFELINE = '( {{ read -ru {0}; kill -KILL 0; }} >/dev/null 2>&1 & ); exec "$@" {0}<&-'
 
 
 @dataclass(frozen=True)
@@ -49,18 +52,29 @@ class Bubblewrap:
         return repr([(str(path), path.stat().st_mtime) for path in programs if path.exists()])
 
     def run(self, box: Box, command: Sequence[str | bytes], stdin: bytes) -> Ended:
-        with fed(stdin) as source:
+        theirs, ours = os.pipe()
+        with os.fdopen(theirs), os.fdopen(ours, "w"), fed(stdin) as source:
             # bubblewrap's own environment can be read inside, at /proc/1/environ.
             process = subprocess.Popen(
-                [self.program, *_options(box), "--", *command],
+                [
+                    self.program,
+                    *_options(box),
+                    "--",
+                    "bash",
+                    "-c",
+                    _LIFELINE.format(theirs),
+                    "bash",
+                    *command,
+                ],
                 env={},
                 cwd="/",
                 stdin=source,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
+                pass_fds=[theirs],
             )
-        return watch(process, box.limits.command_seconds, box.alive, partial(_excess, box))
+            return watch(process, box.limits.command_seconds, box.alive, partial(_excess, box))
 
     def fix(self, cause: str) -> str:
         if "no git" in cause:
