@@ -27,6 +27,9 @@ class Backend(Protocol):
     def begin_writing(self, connection: Connection) -> None:
         """Waits until it is the only writer."""
 
+    def migrating(self) -> AbstractContextManager[Connection]:
+        """One transaction as the only writer, in which tables may be changed too."""
+
     def scrub(self) -> None:
         """Overwrite deleted text where it would otherwise linger."""
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module, resources
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import make_url
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
+from bot.store import schema
 from bot.store.backend import Backend, BadDatabase
 from bot.store.sqlite import Sqlite
 from bot.store.tables import Row
@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        self.url, self._backend, self._turns = url, _backend(url), Turns()
+    def __init__(self, url: str, migrations: Path = schema.MIGRATIONS) -> None:
+        self.url, self._backend, self._turns = url, backend_for(url), Turns()
         self.engine, self.name, self.join = self._backend.engine, self._backend.name, self._backend.join
         try:
             self._backend.create()
-            self._migrate()
+            with self._backend.migrating() as connection:
+                schema.upgrade(connection, migrations=migrations)
         except CommandError:
             raise BadDatabase(f"{self.name} was written by a newer Countersign. Upgrade this one.") from None
         except (OSError, DatabaseError) as error:
@@ -59,15 +60,8 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-    def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", str(resources.files("migrations")).replace("%", "%%"))
-        with self.write() as session:
-            config.attributes["connection"] = session.connection()
-            command.upgrade(config, "head")
 
-
-def _backend(url: str) -> Backend:
+def backend_for(url: str) -> Backend:
     if url.startswith("sqlite"):
         return Sqlite(make_url(url))
     from bot.store.postgres import Postgres  # Its driver is slow to load.

@@ -49,6 +49,12 @@ class Postgres:
             f"set_config('idle_in_transaction_session_timeout', '{SILENCE}s', true)"
         )
 
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        with self.engine.begin() as connection:
+            self.begin_writing(connection)
+            yield connection
+
     def scrub(self) -> None:
         """That is the server's vacuum's to do."""
 

@@ -32,6 +32,20 @@ class Sqlite:
     def begin_writing(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        """SQLite alters a table by dropping it for a copy, which would delete the rows that refer to it."""
+        with self.engine.begin() as connection:
+            connection.detach()
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            self.begin_writing(connection)
+            yield connection
+            changed = connection.exec_driver_sql("SELECT total_changes()").scalar()
+            if changed and (orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first()):
+                raise BadDatabase(
+                    f"{self.name} is left as it was: rows of {orphan[0]} would refer to nothing."
+                )
+
     def scrub(self) -> None:
         with self.engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

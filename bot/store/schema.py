@@ -1,0 +1,43 @@
+"""The schema's versions: which one a database is at, what it has, and the way to a later one."""
+
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, MetaData, NullPool, Table, create_engine
+
+MIGRATIONS = Path(str(resources.files("migrations")))
+
+
+def config(connection: Connection | None, migrations: Path = MIGRATIONS) -> Config:
+    made = Config(attributes={"connection": connection})
+    made.set_main_option("script_location", str(migrations).replace("%", "%%"))
+    return made
+
+
+def upgrade(connection: Connection, to: str = "head", migrations: Path = MIGRATIONS) -> None:
+    """Within the caller's transaction."""
+    command.upgrade(config(connection, migrations), to)
+
+
+def version_of(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+@cache
+def versions() -> list[str]:
+    """The latest first."""
+    return [script.revision for script in ScriptDirectory.from_config(config(None)).walk_revisions()]
+
+
+@cache
+def tables_at(version: str) -> list[Table]:
+    """Each comes after those that it refers to. The models can't say, as they know only the latest."""
+    with create_engine("sqlite://", poolclass=NullPool).connect() as scratch:
+        upgrade(scratch, version)
+        (found := MetaData()).reflect(scratch, only=lambda name, _: name != "alembic_version")
+    return found.sorted_tables
