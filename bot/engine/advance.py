@@ -16,7 +16,7 @@ from bot.engine.context import StepContext
 from bot.engine.core import Engine
 from bot.engine.ledger import Errand, Ledger, Unsure
 from bot.engine.notebook import StepNotebook
-from bot.engine.results import Outcome, save
+from bot.engine.results import Outcome, log_outcome, save
 from bot.engine.run import UNDECIDED, WORKING, Run
 from bot.engine.sheets import checks
 from bot.engine.walk import WRITE, overtaken
@@ -53,6 +53,8 @@ def advance(engine: Engine, step_id: int) -> None:
     with engine.change(run_id) as run:
         step = run.attempts[step_id]
         if step.state != "running" or step.started_at != begun:
+            if step.agent is None and outcome.state in ("done", "unsure"):
+                log_outcome(run, step, outcome)  # What was sent stays sent.
             return  # It was cancelled, redone, forgotten or taken over, so its result is no longer wanted.
         if engine.closing.is_set():
             # The signal that stops the bot may have killed a test too, which is no verdict on the test.

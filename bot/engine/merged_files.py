@@ -102,6 +102,7 @@ def _take_edit(run: Run, page_row: PageRow, copy: Copy, by: str) -> None:
         records.revise(run.session, row, edited, by)
         row.author, notes = by, list(Sheets(run).undecided(row).notes)
         casebook.edited(run, row, before, by)
+        run.log(by, "edited", f"{row.name} to {row.hash}")
         row.reviews.append(
             ReviewRow(hash=row.hash, shown=copy.blob, notes=notes, warnings=[], verdict="approved", by=by)
         )

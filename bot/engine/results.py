@@ -31,7 +31,7 @@ class Outcome:
 def save(run: Run, step: StepRow, outcome: Outcome) -> None:
     step.state, step.says, step.finished_at = outcome.state, outcome.says, time.time()
     step.prompt, step.model, offline = outcome.making.prompt, outcome.making.model, outcome.making.offline
-    run.log(step.agent or "ledger", outcome.state, f"{step.name}, attempt {step.attempt}")
+    log_outcome(run, step, outcome)
     if outcome.state != "done":
         return
     if step.agent is None and (receipt := outcome.says):
@@ -51,6 +51,13 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
             _keep_up(run, step, draft, offline)
     if not any(draft.standing for draft in drafts):
         _replace_drafts(run, step, drafts, offline)
+
+
+def log_outcome(run: Run, step: StepRow, outcome: Outcome) -> None:
+    """Of a receipt only the key, as a branch's name is made of its task's words."""
+    key = key_of(outcome.says or "") if step.agent is None and outcome.state == "done" else None
+    about = run.legs[step.leg_id].subject + (f" as {key}" if key else "")
+    run.log(step.agent or "ledger", outcome.state, f"{about}: {step.name}, attempt {step.attempt}")
 
 
 def retire(run: Run, rows: Sequence[RecordRow]) -> None:

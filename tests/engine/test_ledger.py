@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from bot.engine import control
 from bot.engine.ledger import Errand, Ledger
+from bot.store.tables import AuditRow
 
 
 @pytest.fixture
@@ -52,6 +54,15 @@ def test_a_new_revision_updates_what_was_written_and_creates_nothing(run, journa
     run.decide("PLAN-001", "approved")
     run.edit("PAR-001", text="Paint it twice")
     assert (journal.outside, journal.entries.count("post")) == (["Paint it twice"], 1)
+
+
+def test_a_write_that_arrives_although_its_run_is_cancelled_is_in_the_audit_log(run, post):
+    send = post.apply
+    post.apply = lambda *what: control.cancel(run.engine, run.id, "bo") or send(*what)
+    run.decide("PLAN-001", "approved")
+    last = run.rows(AuditRow)[-1]
+    assert (last.actor, last.action, last.subject) == ("ledger", "done", "PAR-001: write, attempt 1")
+    assert run.steps["write"] == "paused"
 
 
 def test_nothing_stale_is_written(toys, journal):
