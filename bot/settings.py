@@ -35,6 +35,11 @@ def _priced(model: str) -> str:
 
 def database_url(url: str, given_as: str = "DATABASE_URL") -> str:
     if on_server := re.fullmatch(r"postgres(?:ql)?(?:\+psycopg)?://([^/]*/[^/?]+.*)", url):
+        # Either would be taken for part of the host, and so be printed.
+        if re.match(r"[^:/]*:[^@]*@[^?]*@", on_server[1]):
+            raise BadSettings(f"{given_as} has an @ in its password. Write it as %40.")
+        if not re.match(r"([^:/]*(:[^@]*)?@)?(\[[^/]*]|[^:/]*)(:\d+)?/", on_server[1]):
+            raise BadSettings(f"{given_as} has a port that is not a number.")
         return f"postgresql://{on_server[1]}"
     if not url.startswith("sqlite:///") or url.endswith(("///", ":memory:")):
         raise BadSettings(
