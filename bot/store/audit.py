@@ -1,0 +1,62 @@
+"""The audit log, as it is exported."""
+
+import csv
+import datetime as dt
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TextIO
+
+from sqlalchemy import Connection, select
+
+from bot.store.tables import AuditRow, RunRow
+
+_RECORD = re.compile(r"\b[A-Z]+-\d{3,}\b")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# Where the decimal mark is a comma, a spreadsheet starts a cell at each semicolon.
+_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@])')
+
+
+class Entry(NamedTuple):
+    id: int
+    time: str
+    run: int
+    channel: str
+    actor: str
+    action: str
+    record: str | None
+    detail: str
+
+
+def entries(connection: Connection, first: dt.date | None, last: dt.date | None) -> Iterator[Entry]:
+    """In the order in which they were written. Both days are included, and are UTC's."""
+    columns = (AuditRow.id, AuditRow.at, RunRow.id, RunRow.channel, AuditRow.actor, AuditRow.action)
+    query = select(*columns, AuditRow.subject).join_from(AuditRow, RunRow).order_by(AuditRow.id)
+    if first:
+        query = query.where(AuditRow.at >= _midnight(first))
+    if last:
+        query = query.where(AuditRow.at < _midnight(last) + 86_400)
+    with connection.execute(query.execution_options(yield_per=1000)) as rows:
+        for number, at, run, channel, actor, action, subject in rows:
+            time = f"{dt.datetime.fromtimestamp(at, dt.UTC):%Y-%m-%dT%H:%M:%SZ}"
+            record = _RECORD.search(subject)
+            yield Entry(number, time, run, channel, actor, action, record[0] if record else None, subject)
+
+
+def write_csv(found: Iterable[Entry], out: TextIO) -> None:
+    """A git author's name and a ticket's status are outside text, which a spreadsheet must not run."""
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(Entry._fields)
+    writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in one] for one in found)
+
+
+def write_json(found: Iterable[Entry], out: TextIO) -> None:
+    out.writelines(f"{json.dumps(one._asdict())}\n" for one in found)
+
+
+def _inert(cell: str) -> str:
+    return _FORMULA.sub("'", _CONTROL.sub(" ", cell))
+
+
+def _midnight(day: dt.date) -> float:
+    return dt.datetime.combine(day, dt.time(), dt.UTC).timestamp()

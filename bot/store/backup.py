@@ -1,0 +1,83 @@
+"""A backup of either database is one SQLite file, which `serve` can open and `copy-to` can put back."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
+
+from sqlalchemy import Connection, NullPool, create_engine
+
+from bot.store.backend import BadDatabase
+from bot.store.snapshot import Snapshot, explaining, snapshot
+from bot.store.transfer import give_ids_after, last_id, transfer
+
+ON_BUTTONS = ("runs", "steps", "blockers")
+GAP = 1_000_000
+"""More ids than are given between a backup and its restoring."""
+
+
+def back_up(url: str, file: Path) -> str:
+    """Returns the database's name."""
+    _require_vacant(file)
+    with (
+        snapshot(url) as source,
+        explaining(f"No backup was written to {file}"),
+        TemporaryDirectory(prefix=".unfinished-backup-", dir=file.parent) as folder,
+    ):
+        (draft := Path(folder, "backup")).touch(mode=0o600)
+        _write(source, draft)
+        _publish(draft, file)
+    return source.name
+
+
+def _write(source: Snapshot, draft: Path) -> None:
+    if same_kind := source.connection.dialect.name == "sqlite":
+        with closing(sqlite3.connect(draft)) as copy:
+            cast("sqlite3.Connection", source.connection.connection.driver_connection).backup(copy)
+            copy.execute("PRAGMA journal_mode=DELETE")
+    engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(draft), poolclass=NullPool)
+    with engine.begin() as connection:
+        if not same_kind:
+            transfer(source, connection, draft.name)
+        if (verdict := connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()) != "ok":
+            raise BadDatabase(f"{source.name} is damaged, so no backup was kept: {verdict.splitlines()[-1]}")
+        _allow_for_what_follows(connection)
+
+
+def _allow_for_what_follows(connection: Connection) -> None:
+    """Slack will have moved on by the time this is restored.
+
+    A later button must not act on whatever is next given its id, and a card that waits here may have lost
+    its buttons there.
+    """
+    for name in ON_BUTTONS:
+        give_ids_after(connection, name, last_id(connection, name) + GAP)
+    connection.exec_driver_sql("UPDATE intents SET content = NULL WHERE key LIKE 'slack %'")
+    connection.exec_driver_sql(
+        "UPDATE runs SET undrawn = true WHERE state IN ('waiting', 'cancelled') OR id IN ("
+        "SELECT run_id FROM records WHERE waits_since IS NOT NULL UNION "
+        "SELECT run_id FROM steps WHERE state IN ('failed', 'asking', 'held', 'unsure'))"
+    )
+
+
+def _publish(draft: Path, file: Path) -> None:
+    """SQLite's commit has put the draft on the disk."""
+    try:
+        file.hardlink_to(draft)  # Unlike a rename, it replaces nothing that has appeared meanwhile.
+    except OSError:
+        _require_vacant(file)
+        draft.rename(file)  # Not every file system has links.
+    folder = os.open(file.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def _require_vacant(file: Path) -> None:
+    if file.is_dir():
+        raise BadDatabase(f"{file} is a folder. Name a new file, such as {file / 'countersign.db'}.")
+    if os.path.lexists(file):
+        raise BadDatabase(f"{file} already exists, and a backup replaces nothing. Name a new file.")
