@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from agents.transcript import Transcript
-from bot import prompt_commands, transcripts
+from bot import data_commands, prompt_commands, transcripts
 from bot.text import printable, spoken
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 cli = typer.Typer(help="Agents draft, people countersign.", add_completion=False, no_args_is_help=True)
 cli.add_typer(prompt_commands.cli, name="prompts")
+cli.add_typer(data_commands.cli)
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Comment = Annotated[

@@ -29,3 +29,10 @@ def postgres_template(postgres_server):
 def postgres_url(postgres_server, postgres_template):
     with postgres_server.database(like=postgres_template) as name:
         yield postgres_server.url(name)
+
+
+@pytest.fixture
+def bare_postgres_url(postgres_server):
+    """With no tables yet."""
+    with postgres_server.database() as name:
+        yield postgres_server.url(name)
