@@ -5,24 +5,16 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
 from bot.store.inbox import Inbox
-from bot.store.tables import Row
 
 
 @pytest.fixture
 def database(tmp_path):
     with closing(Database(f"sqlite:///{tmp_path}/100% new/bot.db")) as database:
         yield database
-
-
-def test_the_migrations_make_exactly_the_tables_that_the_code_expects(database):
-    with database.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
 
 
 def test_only_its_owner_can_read_the_database(database):

@@ -1,0 +1,61 @@
+"""A team's threads, across a move to PostgreSQL and the restoring of a backup."""
+
+import threading
+
+import pytest
+
+from bot.store.backup import back_up
+from bot.store.moving import copy_to
+from tests.meeting import AUDITED, SPEECH, TIMELY, vtt
+
+LONGER = vtt([*SPEECH, ("Bo Lind", "Bye.")])
+
+
+@pytest.fixture
+def database_url():
+    """Each begins on SQLite, even with --postgres."""
+
+
+def test_after_a_copy_old_cards_work_unfinished_steps_go_on_and_nothing_is_posted_again(
+    office, start, script, settings, bare_postgres_url
+):
+    start()
+    thread = office.meeting()
+    reached, release = threading.Event(), threading.Event()
+    script.first["MinutesReply"] = [lambda: reached.set() or (release.wait(60) and None)]
+    unfinished = office.drop(LONGER)
+    assert reached.wait(60)
+    threading.Timer(1, release.set).start()
+    start.stop()
+    before = [message.ts for message in thread.messages]
+    assert "Open questions" not in unfinished.words
+
+    copy_to(settings.home / "bot.db", bare_postgres_url)
+    start(database_url=bare_postgres_url)
+    thread.click(office.bo, "Approve", AUDITED)
+    thread.card(AUDITED, "Approved")
+    unfinished.says("Open questions")
+    unfinished.says("👉 Review")
+    assert [message.ts for message in thread.messages] == before
+    assert len(unfinished.messages) == len(before)
+
+
+@pytest.mark.long
+def test_a_restored_backup_asks_again_for_what_was_decided_since_and_refuses_later_cards(
+    office, start, settings, tmp_path
+):
+    start()
+    thread = office.meeting()
+    back_up(settings.bot_database, tmp_path / "backup.db")
+    thread.click(office.ana, "Reject", TIMELY)
+    thread.card(TIMELY, "Rejected")
+    later = office.meeting(data=LONGER)
+    start.stop()
+
+    start(database_url=f"sqlite:///{tmp_path}/backup.db")
+    office.wait(lambda: "Rejected" not in thread.card(TIMELY))
+    thread.click(office.ana, "Approve", TIMELY)
+    thread.card(TIMELY, "Approved")
+    office.drop(LONGER).says("Open questions")
+    later.click(office.bo, "Reject", AUDITED)
+    office.told(office.bo, "It may belong to an earlier database")

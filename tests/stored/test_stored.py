@@ -1,0 +1,238 @@
+"""Whatever an earlier version wrote opens whole, on both databases. Mend a failure with a migration."""
+
+import datetime as dt
+import sqlite3
+from contextlib import closing
+from types import SimpleNamespace
+from typing import Annotated
+
+import pytest
+import time_machine
+from pydantic import Field, TypeAdapter, ValidationError
+from slack_bolt import App, BoltRequest
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk import WebClient
+from sqlalchemy import column, func, select, table
+
+from agents.records import Ref
+from bot.engine import rhythm
+from bot.engine.decide import Seen, as_seen
+from bot.engine.ledger import has_arrived
+from bot.engine.run import WORKING, kind_of
+from bot.engine.sheets import Sheets
+from bot.engine.standups.routine import Routine
+from bot.routes import ROUTING
+from bot.routing import Approved, name_of
+from bot.slack import clicks
+from bot.slack.arrivals import Event
+from bot.slack.desk import Desk
+from bot.slack.standups import listeners as standups
+from bot.slack.thread import thread
+from bot.store import embedding, schema
+from bot.store.backup import back_up
+from bot.store.database import Database
+from bot.store.forget import ERASED
+from bot.store.moving import copy_to
+from bot.store.tables import (
+    AuditRow,
+    BlockerRow,
+    InboxRow,
+    IntentRow,
+    LegRow,
+    RecordRow,
+    RevisionRow,
+    RunRow,
+    StepRow,
+)
+from bot.store.transfer import last_id
+from evals.scenarios import likeness
+from evals.scenarios.given import CHANNEL
+from evals.scenarios.stage import Stage, World
+from tests.command import CLOSED
+from tests.stored.shelf import STORED
+from tests.stored.write import story
+
+
+@pytest.fixture(params=STORED, ids=lambda stored: stored.name)
+def stored(request):
+    return request.param
+
+
+@pytest.fixture
+def original(stored, tmp_path):
+    return stored.unpack(tmp_path / "original.db")
+
+
+@pytest.fixture(params=["SQLite", "PostgreSQL"])
+def stage(request, stored, original, tmp_path):
+    """This version on the stored database, an hour after its last entry."""
+    if request.param == "SQLite":
+        url = f"sqlite:///{stored.unpack(tmp_path / 'bot.db')}"
+    else:
+        copy_to(original, url := request.getfixturevalue("bare_postgres_url"))
+    embedding.provide(likeness.NAME, likeness.SharedWords())
+    given, _ = story()
+    with closing(Database(url)) as database:
+        (then,) = rows(database, func.max(AuditRow.at))
+        with time_machine.travel(dt.datetime.fromtimestamp(then + 3600, dt.UTC)) as clock:
+            yield Stage(database, ROUTING, given, World.of(given), clock)
+
+
+def rows(database, what, *where):
+    with database.read() as session:
+        return session.scalars(select(what).where(*where)).unique().all()
+
+
+def require_true_hashes(database):
+    records = {row.id: row for row in rows(database, RecordRow)}
+    for row, one in [
+        *((row, row) for row in records.values()),
+        *((records[one.record_id], one) for one in rows(database, RevisionRow)),
+    ]:
+        record = kind_of(ROUTING, row).model_validate(one.body)
+        # Forgetting a meeting takes its words out of other records, and leaves their hashes.
+        if all(mention.text != ERASED for mention in record.mentions):
+            assert record.hash == one.hash, f"{row.name} no longer has the hash that was stored"
+
+
+def require_every_row(original, database):
+    with closing(sqlite3.connect(original)) as old, database.read() as session:
+        for one in schema.tables_at(old.execute("SELECT * FROM alembic_version").fetchone()[0]):
+            names = [key.name for key in one.primary_key] + ["hash"] * ("hash" in one.c)
+            keys = select(*map(column, names)).select_from(table(one.name))
+            before = {tuple(map(str, row)) for row in old.execute(str(keys))}
+            assert before, f"{one.name} was stored empty"
+            assert before <= {tuple(map(str, row)) for row in session.execute(keys)}, one.name
+        for name, last in old.execute("SELECT * FROM sqlite_sequence"):
+            assert last_id(session.connection(), name) >= last, f"{name} would give an id again"
+
+
+def test_it_opens_whole(stage, original):
+    engine, database = stage.engine, stage.engine.database
+    require_every_row(original, database)
+    require_true_hashes(database)
+    posted = set(rows(database, IntentRow.key, IntentRow.key.startswith("slack ")))
+    drawn = set()
+    for number in rows(database, RunRow.id):
+        with engine.view(number) as run:
+            run.transcript()
+            drawn |= {f"slack {number} {name}" for name in thread(run)}
+    assert posted
+    assert posted <= drawn, "Messages that are in Slack would be deleted."
+    events = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+    assert [events.validate_json(body) for body in rows(database, InboxRow.body, InboxRow.due > 0)]
+    assert rhythm.schedule_of(engine, CHANNEL)
+    assert Routine.of(engine, CHANNEL)
+
+
+class Slack:
+    """Delivers a click to the real listeners, and keeps what they say and show."""
+
+    def __init__(self, engine):
+        self.told, self.views = [], []
+        roster = SimpleNamespace(
+            require_approver=lambda *_: None,
+            may_approve=lambda *_: True,
+            users={"U1": SimpleNamespace(names=("Ana Ruiz",), id="U1")},
+        )
+        api = SimpleNamespace(call=lambda method, view, **_: self.views.append(view))
+        desk = Desk(engine, api, roster, SimpleNamespace(answer=lambda *_: None), None)
+        self.app = App(
+            client=WebClient(base_url=CLOSED),
+            authorize=lambda: AuthorizeResult(enterprise_id=None, team_id="T1", bot_token="xoxb-dummy"),
+            request_verification_enabled=False,
+            process_before_response=True,
+        )
+
+        @self.app.use
+        def listen_in(context, next):
+            context["respond"] = lambda text, **_: self.told.append(text)
+            next()
+
+        clicks.listen(self.app, desk)
+        standups.listen(self.app, desk)
+
+    def press(self, button):
+        body = {"type": "block_actions", "team": {"id": "T1"}, "user": {"id": "U1"}, "trigger_id": "1"}
+        answer = self.app.dispatch(BoltRequest(body=body | {"actions": [button]}, mode="socket_mode"))
+        assert (answer.status, self.told) == (200, []), button
+
+
+def test_its_buttons_still_work_and_its_runs_go_on(stage, stored):
+    engine, database, slack = stage.engine, stage.engine.database, Slack(stage.engine)
+    known = {*clicks.READING, *clicks.OWNING, *clicks.ACTING, "standup"}
+    assert {button["action_id"].split()[0] for button in stored.buttons()} <= known
+
+    cards = {tuple(one["value"].split()) for one in stored.buttons("approve", "reject", "reopen", "edit")}
+    for number in {card[0] for card in cards}:
+        with engine.view(int(number)) as run:
+            sheets = Sheets(run)
+            assert all(as_seen(run, sheets, Seen(*card[1:])) for card in cards if card[0] == number)
+
+    modals = [stored.buttons(name)[0] for name in ("context", "document", "edit", "redo", "answer", "add")]
+    for button in modals:
+        slack.press(button)
+    assert len(slack.views) == len(modals)
+
+    unfinished = rows(database, StepRow, StepRow.state.in_(WORKING))
+    gates = {row.name: row for row in rows(database, RecordRow, RecordRow.waits_since > 0)}
+    for button in stored.buttons("approve"):
+        if button["value"].split()[1] in gates:
+            slack.press(button)
+    assert set(rows(database, RecordRow.state, RecordRow.name.in_(gates))) == {"approved"}
+    begun = rows(database, StepRow.leg_id, StepRow.state == "queued")
+    set_off = {(leg.subject, leg.trigger) for leg in rows(database, LegRow, LegRow.id.in_(begun))}
+    routes = {(name, name_of(Approved(kind_of(ROUTING, row)))) for name, row in gates.items()}
+    assert {route for route in routes if ROUTING.route(route[1])} <= set_off != set()
+
+    (failed,) = rows(database, StepRow, StepRow.state == "failed")
+    (retry,) = [one for one in stored.buttons("again") if one["value"] == f"{failed.run_id} {failed.id}"]
+    slack.press(retry)
+    slack.press(next(one for one in stored.buttons("standup") if one["action_id"] == "standup clear"))
+    assert rows(database, BlockerRow.cleared_by) == ["Ana Ruiz"]
+
+    with database.read() as session:
+        for step in unfinished:
+            engine.queue.put(session, step.id, long=False)
+    stage.work()
+    assert [one for one in stage.trail.attempts if "internal error" in one.says] == []
+    assert set(rows(database, StepRow.state, StepRow.id.in_([step.id for step in unfinished]))) <= {
+        "done",
+        "idle",
+    }
+    (half_done,) = rows(
+        database, RecordRow, RecordRow.run_id == failed.run_id, RecordRow.kind == "pull request"
+    )
+    effects = [half_done, *(row for row in gates.values() if kind_of(ROUTING, row) in ROUTING.writes)]
+    with database.read() as session:
+        assert [
+            row.name for row in effects if not has_arrived(session, Ref(id=row.name, hash=row.hash))
+        ] == []
+
+
+def test_this_version_can_back_it_up_before_upgrading_it(original, tmp_path):
+    back_up(f"sqlite:///{original}", tmp_path / "backup.db")
+    with closing(Database(f"sqlite:///{tmp_path}/backup.db")) as database:
+        require_every_row(original, database)
+
+
+@pytest.mark.parametrize(
+    ("now", "then", "fault"),
+    [
+        ("'requirement',", "'need',", KeyError),
+        ('"architectural":', '"structural":', ValidationError),
+        ('"speaker": "Ana Ruiz"', '"speaker": "ana ruiz"', AssertionError),
+    ],
+    ids=["a kind is renamed", "a field is renamed", "a hash comes out differently"],
+)
+def test_it_would_be_noticed_if(now, then, fault, tmp_path):
+    file = STORED[0].unpack(tmp_path / "bot.db", lambda sql: sql.replace(now, then))
+    with closing(Database(f"sqlite:///{file}")) as database, pytest.raises(fault):
+        require_true_hashes(database)
+
+
+def test_a_lost_row_would_be_noticed(tmp_path):
+    original = STORED[0].unpack(tmp_path / "original.db")
+    file = STORED[0].unpack(tmp_path / "bot.db", lambda sql: f"{sql}DELETE FROM reviews WHERE id = 1;")
+    with closing(Database(f"sqlite:///{file}")) as database, pytest.raises(AssertionError, match="reviews"):
+        require_every_row(original, database)

@@ -1,0 +1,175 @@
+"""`python -m tests.stored.write VERSION` stores a database. A released one is never rewritten."""
+
+import datetime as dt
+import json
+import sqlite3
+import sys
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import time_machine
+import yaml
+from sqlalchemy import func, select
+
+from agents.model.meter import Usage
+from agents.records import Person
+from bot.engine import control, indexing, rhythm
+from bot.engine.budget import StepMeter
+from bot.engine.ledger import Errand, Ledger
+from bot.engine.notebook import StepNotebook
+from bot.engine.standups import people, summaries, turns
+from bot.engine.standups.routine import Routine
+from bot.routes import ROUTING
+from bot.slack.arrivals import Arrivals, Invitation, ShipRequest
+from bot.slack.blocks import Message
+from bot.slack.painter import key_of
+from bot.slack.thread import thread
+from bot.store import embedding, owners
+from bot.store.database import Database
+from bot.store.inbox import Inbox
+from bot.store.tables import PageRow, ProposalRow, RecordRow, Row, RunRow, StepRow
+from evals.scenarios import likeness, scenario
+from evals.scenarios.events import AnyEvent
+from evals.scenarios.given import CHANNEL, Data, Given
+from evals.scenarios.repository import PaperRepository
+from evals.scenarios.stage import Stage, World
+from evals.scenarios.theatre import OPENING
+from tests.stored.shelf import Stored
+
+
+class Act(Data, frozen=True):
+    given: Given = Given()
+    when: list[AnyEvent]
+
+
+def story():
+    """What is given throughout, and the acts."""
+    acts = [Act.model_validate(one) for one in _read(Path(__file__).with_name("story.yaml"))]
+    return Given.model_validate(_read(scenario.FOLDER / scenario.SHARED)).overlaid(acts[0].given), acts
+
+
+def _read(path):
+    return yaml.safe_load(path.read_text("utf-8"))
+
+
+def write(stored):
+    embedding.provide(likeness.NAME, likeness.SharedWords())
+    with (
+        TemporaryDirectory() as home,
+        closing(Database(f"sqlite:///{home}/bot.db")) as database,
+        time_machine.travel(OPENING) as clock,
+    ):
+        given, (*acts, last) = story()
+        world = World.of(given)
+        for act in acts:
+            its = given.overlaid(act.given)
+            scene = replace(world, files=PaperRepository(its)) if act.given.checks else world
+            stage = _play(act, Stage(database, ROUTING, its, scene, clock))
+        _keep_a_routine(stage)
+        stage = _play(last, Stage(database, ROUTING, given.overlaid(last.given), world, clock))
+        _be_at_work(stage)
+        buttons = _post(stage.engine)
+        _require_everything(database)
+        with closing(sqlite3.connect(database.name)) as connection:
+            stored.dump.write_text("\n".join(connection.iterdump()) + "\n", "utf-8")
+    lines = (json.dumps(button, ensure_ascii=False) + "\n" for button in buttons)
+    stored.button_file.write_text("".join(lines), "utf-8")
+
+
+def _play(act, stage):
+    stage.trail.calls.clear()
+    stage.trail.attempts.clear()
+    stage.world.github.said.clear()
+    for event in act.when:
+        event.happen(stage)
+        if not event.hold:
+            stage.work()
+    assert not stage.trail.mishaps, stage.trail.mishaps
+    return stage
+
+
+def _keep_a_routine(stage):
+    engine, routine = stage.engine, Routine(zone="Europe/Madrid")
+    rhythm.set_schedule(engine, CHANNEL, rhythm.Schedule(zone=routine.zone))
+    routine.save(engine, CHANNEL)
+    bo = people.join(engine, CHANNEL, "U2", "Bo Lind", "Europe/Stockholm")
+    ana = people.join(engine, CHANNEL, "U1", "Ana Ruiz", routine.zone)
+    people.set_away(engine, ana, None, stage.today + dt.timedelta(7))
+    turns.submit(engine, routine, bo, stage.today, {"next": "The export.", "blocked": "Staging is down."})
+    summaries.close(engine, routine, CHANNEL, stage.today)
+    stage.work()
+    indexing.keep_up(engine)
+
+
+def _be_at_work(stage):
+    """What the stand-ins for Claude, git and Slack leave out. The bot stopped in mid-step."""
+    engine, database = stage.engine, stage.engine.database
+    with database.write() as session:
+        step = session.scalars(select(StepRow).filter_by(state="queued").order_by(StepRow.id)).first()
+        step.state, step.starts, step.started_at = "running", 1, time.time()
+        owners.remember(session, session.get_one(RunRow, 1), Person(name="Bo Lind", user="U2"))
+        page = session.scalars(select(PageRow)).first()
+        session.add(ProposalRow(archive=page.archive, run_id=page.run_id, branch="records", state="merged"))
+    meter = StepMeter(engine, step, CHANNEL)
+    meter.settle(meter.reserve("claude-sonnet-4-5", 0.25), Usage(1200, 300, 0, 0, 0.0081))
+    meter.reserve("claude-sonnet-4-5", 0.25)
+    meter.remember("a request", '{"requirements": []}')
+    StepNotebook(engine, stage.latest_step("reviewer")).save("an earlier loop", "{}")
+    control.reply(engine, stage.run_of("PLAN-006"), "a reply", "Keep it short.", "ana")
+    arrivals = Arrivals(Inbox(database))
+    arrivals.store("invited", Invitation(channel=CHANNEL))
+    arrivals.inbox.done(arrivals.inbox.still_due("invited"))
+    arrivals.store("ship", ShipRequest(channel=CHANNEL, by="ana", words="Round an invoice"))
+
+
+def _post(engine):
+    """Puts each message in the ledger, and gives the buttons of them all."""
+    with engine.database.read() as session:
+        runs = session.scalars(select(RunRow.id).order_by(RunRow.id)).all()
+    buttons = []
+    for number in runs:
+        with engine.view(number) as run:
+            parts = {name: part.message for name, part in thread(run).items() if part.ready}
+        for place, (name, message) in enumerate(parts.items()):
+            if isinstance(message, Message):
+                ts = f"{int(time.time()) + number}.{place:06}"
+                errand = Errand(key_of(number, name), lambda _, ts=ts: ts, lambda _: None, 0, True)
+                Ledger(engine.database).create(replace(errand, run=number, content=message.hash))
+                buttons += _buttons_in(list(message.blocks))
+        with engine.database.write() as session:
+            session.get_one(RunRow, number).undrawn = False
+    return buttons
+
+
+def _buttons_in(node):
+    if isinstance(node, dict) and node.get("type") == "button" and "value" in node:
+        return [{"label": node["text"]["text"], "action_id": node["action_id"], "value": node["value"]}]
+    inside = node.values() if isinstance(node, dict) else node if isinstance(node, list | tuple) else ()
+    return [button for child in inside for button in _buttons_in(child)]
+
+
+def _require_everything(database):
+    """So that a new table, kind or gate has to be given a part in the story."""
+    with database.read() as session:
+        count = select(func.count())
+        empty = [
+            name for name, one in Row.metadata.tables.items() if not session.scalar(count.select_from(one))
+        ]
+        kinds = set(session.scalars(select(RecordRow.kind)))
+        gates = set(session.scalars(select(RecordRow.kind).where(RecordRow.waits_since.is_not(None))))
+        states = set(session.scalars(select(StepRow.state)))
+    lacking = {
+        "rows in": empty,
+        "records of": ROUTING.kinds.keys() - kinds,
+        "open gates of": {kind.kind for kind in ROUTING.gates} - gates,
+        "steps that are": {"queued", "running", "failed", "asking"} - states,
+    }
+    if gaps := [f"{what} {', '.join(sorted(names))}" for what, names in lacking.items() if names]:
+        sys.exit(f"The story leaves no {'; no '.join(gaps)}.")
+
+
+if __name__ == "__main__":
+    write(Stored(sys.argv[1])) if len(sys.argv) == 2 else sys.exit("Usage: python -m tests.stored.write NAME")
