@@ -5,7 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import JSON, Connection, Row, Table, Text, cast, column, func, insert, select, table, text
+from sqlalchemy import (
+    JSON,
+    Connection,
+    Integer,
+    Row,
+    Table,
+    Text,
+    cast,
+    column,
+    func,
+    insert,
+    select,
+    table,
+    text,
+)
 
 from bot.store import schema
 from bot.store.backend import BadDatabase
@@ -53,7 +67,7 @@ def last_id(connection: Connection, name: str) -> int:
         "sqlite": "SELECT seq FROM sqlite_sequence WHERE name = :name",
         "postgresql": "SELECT pg_sequence_last_value(pg_get_serial_sequence(:name, 'id'))",
     }[connection.dialect.name]
-    present = select(func.max(column("id"))).select_from(table(name))
+    present = select(func.max(column("id", Integer))).select_from(table(name))
     return max(connection.scalar(text(ever), {"name": name}) or 0, connection.scalar(present) or 0)
 
 

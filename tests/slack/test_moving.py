@@ -8,6 +8,8 @@ from bot.store.backup import back_up
 from bot.store.moving import copy_to
 from tests.meeting import AUDITED, SPEECH, TIMELY, vtt
 
+pytestmark = pytest.mark.long
+
 LONGER = vtt([*SPEECH, ("Bo Lind", "Bye.")])
 
 
@@ -17,7 +19,7 @@ def database_url():
 
 
 def test_after_a_copy_old_cards_work_unfinished_steps_go_on_and_nothing_is_posted_again(
-    office, start, script, settings, bare_postgres_url
+    bare_postgres_url, office, start, script, settings
 ):
     start()
     thread = office.meeting()
@@ -40,7 +42,6 @@ def test_after_a_copy_old_cards_work_unfinished_steps_go_on_and_nothing_is_poste
     assert len(unfinished.messages) == len(before)
 
 
-@pytest.mark.long
 def test_a_restored_backup_asks_again_for_what_was_decided_since_and_refuses_later_cards(
     office, start, settings, tmp_path
 ):
