@@ -3,18 +3,15 @@
 A webhook only makes this happen sooner.
 """
 
-import logging
-
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending
 from bot.engine import board, builds, indexing, merged, progress, pulls
+from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.prompts import watch
 from bot.engine.shipping import look_in
 from bot.store import runs
 from bot.store.turns import giving_way
-
-log = logging.getLogger(__name__)
 
 
 @giving_way()
@@ -38,7 +35,5 @@ def _pull_requests(engine: Engine) -> None:
     with engine.database.read() as session:
         waiting = runs.between(session, PullRequest.kind, Ending.kind)
     for run in waiting:
-        try:
+        with checking(f"the pull request of run {run}"):
             look_in(engine, run)
-        except Exception as error:
-            log.warning("Could not check the pull request of run %s: %s", run, error)

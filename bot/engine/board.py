@@ -1,9 +1,8 @@
 """The one run per project that holds its standing reports: when it is made, and when it is renewed."""
 
-import logging
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 
 from sqlalchemy import delete, select, union
 from sqlalchemy.exc import IntegrityError
@@ -17,6 +16,7 @@ from agents.records import digest
 from agents.requirements.requirement_extractor import Requirement
 from agents.ship.task import Task
 from bot.engine import control
+from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.memory import ProjectMemory
 from bot.engine.run import Run, kind_of
@@ -34,8 +34,6 @@ from bot.store.tables import (
     StepRow,
 )
 
-log = logging.getLogger(__name__)
-
 CHEAP = 2
 """Seconds. Reports that take no longer are renewed after every change."""
 REST = 10
@@ -48,11 +46,11 @@ def keep_up(engine: Engine) -> None:
     with engine.database.read() as session:
         boards = runs.boards(session)
     for board in boards:
-        with _alone(board.channel):
+        with checking(f"the reports of {board.channel}"):
             refresh(engine, board)
     served = {engine.settings.project(board.channel).channels for board in boards}
     for channel, *_ in {engine.settings.project(one).channels for one in _promising(engine)} - served:
-        with _alone(channel):
+        with checking(f"the reports of {channel}"):
             if (home := home_of(engine, channel)) and _has_news(engine, home):
                 make(engine, home, UNASKED)
 
@@ -122,15 +120,6 @@ def _to_blank(engine: Engine, session: Session, stopped: Sequence[str]) -> bool:
     rows = session.scalars(select(RecordRow).where(RecordRow.name.in_(stopped))).unique()
     kinds = ((row, kind_of(engine.routing, row)) for row in rows)
     return any(issubclass(kind, Report) and row.hash != kind.stopped().hash for row, kind in kinds)
-
-
-@contextmanager
-def _alone(channel: str) -> Iterator[None]:
-    """One project's trouble holds up no other's reports."""
-    try:
-        yield
-    except Exception as error:
-        log.warning("Could not keep up the reports of %s: %s", channel, error)
 
 
 def _face(engine: Engine, channel: str) -> Board:

@@ -3,7 +3,6 @@
 A check that is pending, cancelled, skipped or absent therefore neither begins one nor ends one.
 """
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -16,13 +15,12 @@ from agents.review.bug import Bug
 from agents.review.report import Breakage
 from agents.transcript import Line, Transcript
 from bot.engine import control
+from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.services.github import Build, GitHub
 from bot.settings import Project
 from bot.store import records, runs
 from bot.store.tables import UNASKED, RedCheckRow, RunRow
-
-log = logging.getLogger(__name__)
 
 LINES = 200
 
@@ -30,11 +28,9 @@ LINES = 200
 def watch(engine: Engine) -> None:
     for title, project in engine.settings.config.projects.items():
         for name, source in project.repositories.items():
-            try:
+            with checking(f"the CI of {source.github}"):
                 if source.triage_red_ci and (github := engine.outside(project.channels[0]).github(name)):
                     _look(engine, project, f"{title} {github.api.repo.lower()}", github)
-            except Exception as error:
-                log.warning("Could not check the CI of %s: %s", source.github, error)
 
 
 def _look(engine: Engine, project: Project, watched: str, github: GitHub) -> None:

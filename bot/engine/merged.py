@@ -1,6 +1,5 @@
 """Brings back what people have merged in the repository that their project publishes to."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,6 +7,7 @@ from sqlalchemy import func, select
 
 from agents.knowledge.publisher import Publication, publisher
 from bot.engine.advance import STARTS
+from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.merged_files import Arrival, take
 from bot.engine.run import Run
@@ -19,16 +19,12 @@ from bot.services.proposing import state_of
 from bot.store import pages, records
 from bot.store.tables import PageRow, PlaceRow, ProposalRow, RecordRow, StepRow
 
-log = logging.getLogger(__name__)
-
 
 def take_in(engine: Engine) -> None:
     for name, project in engine.settings.config.projects.items():
-        try:
-            if project.publish_to:
+        if project.publish_to:
+            with checking(f"the records of {name} in git"):
                 _look(engine, TeamArchive(engine.outside(project.channels[0]), project.publish_to))
-        except Exception as error:
-            log.warning("Could not check the records of %s in git: %s", name, error)
     _try_again(engine)
 
 

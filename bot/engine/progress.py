@@ -1,10 +1,7 @@
 """Asks the trackers what has become of each filed ticket, and of each whose filing got no answer."""
 
-import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from sqlalchemy import select
@@ -12,6 +9,7 @@ from sqlalchemy import select
 from agents.memory import Placed
 from agents.project.ticket import Ticket
 from agents.review.bug import Bug
+from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
 from bot.engine.results import Outcome, save
@@ -22,8 +20,6 @@ from bot.services.trackers import tracker_at
 from bot.store import records
 from bot.store.tables import IntentRow, PlaceRow, RecordRow, RunRow, StepRow
 
-log = logging.getLogger(__name__)
-
 FILED = (Ticket.kind, Bug.kind)
 LOOK_FOR = 30 * 24 * 3600
 """Seconds for which an unanswered create is looked for."""
@@ -31,19 +27,11 @@ LOOK_FOR = 30 * 24 * 3600
 
 def catch_up(engine: Engine) -> None:
     for intent, name, run_id in _in_doubt(engine):
-        with _apart(name):
+        with checking(name):
             _look_again(engine, intent, name, run_id)
     for (channel, home), filed in _filed(engine).items():
-        with _apart(f"the tickets in {home}"):
+        with checking(f"the tickets in {home}"):
             _bring_up_to_date(engine, channel, home, filed)
-
-
-@contextmanager
-def _apart(what: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        log.warning("Could not check %s: %s", what, error)
 
 
 def _in_doubt(engine: Engine) -> list[tuple[IntentRow, str, int]]:

@@ -1,6 +1,5 @@
 """Finds the pull requests to review. Each is one run, which follows it through its pushes to its end."""
 
-import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +14,7 @@ from agents.review.pull import Pull, names_in
 from agents.ship.task import Ending
 from agents.workshop import Base
 from bot.engine import control, verdicts
+from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.named_issues import meant
 from bot.engine.run import UNFINISHED, WORKING, Refused, Run
@@ -25,8 +25,6 @@ from bot.services.numbering import OUR_BRANCHES
 from bot.settings import Project
 from bot.store import records, runs
 from bot.store.tables import UNASKED, PullRow, RecordRow, RunRow, StepRow, WatchRow
-
-log = logging.getLogger(__name__)
 
 OURS = (OUR_BRANCHES, "countersign-inbox/")
 AT_ONCE = 3
@@ -130,7 +128,7 @@ def catch_up(engine: Engine) -> None:
         engine, but=[(channel, repo) for project, _, repo in wanted for channel in project.channels]
     )
     for project, name, repo in wanted:
-        with _apart(f"the pull requests of {repo}"):
+        with _checking(f"the pull requests of {repo}"):
             _look_over(Watched.of(engine, project, name))
 
 
@@ -164,13 +162,9 @@ def _open(watched: Watched, number: int) -> Proposed:
 
 
 @contextmanager
-def _apart(what: str) -> Iterator[None]:
-    try:
+def _checking(what: str) -> Iterator[None]:
+    with checking(what), suppress(IntegrityError):  # Another worker has just done the same.
         yield
-    except IntegrityError:
-        pass  # Another worker has just done the same.
-    except Exception as error:
-        log.warning("Could not check %s: %s", what, error)
 
 
 def _stop_watching(engine: Engine, but: list[tuple[str, str]]) -> None:
@@ -196,12 +190,12 @@ def _look_over(watched: Watched) -> None:
     _pass_over_the_old(watched, ready)
     rows = watched.rows()
     for number in rows.keys() - listed.keys():
-        with _apart(f"{watched.repo}#{number}"):
+        with _checking(f"{watched.repo}#{number}"):
             _look_for_end(watched, rows[number])
     for one in ready:
         if watched.engine.closing.is_set():
             return
-        with _apart(f"{watched.repo}#{one.number}"):
+        with _checking(f"{watched.repo}#{one.number}"):
             row = rows.get(one.number) or watched.row(one.number)
             if row and row.run_id:
                 _follow(watched, row, one)

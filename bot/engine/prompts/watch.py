@@ -14,6 +14,7 @@ from agents.records import Record
 from agents.review.prompt_change import PromptChange, changed_files, proposing
 from agents.text import clipped
 from agents.wordings import Pair, PromptEdit, PromptNotice
+from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.decide import rule_on
 from bot.engine.prompts.standing import homes, waiting
@@ -46,11 +47,9 @@ class _Difference:
 
 def keep_up(engine: Engine) -> None:
     for home in homes(engine) if PromptEdit.kind in engine.routing.kinds else ():
-        try:
-            with suppress(IntegrityError):  # Another worker has just done the same.
-                _Look(engine, home).take()
-        except Exception as error:
-            log.warning("Could not check the prompts of %s: %r", home, error)
+        # Another worker may have just done the same.
+        with checking(f"the prompts of {home}"), suppress(IntegrityError):
+            _Look(engine, home).take()
 
 
 class _Look:
