@@ -1,9 +1,6 @@
 """Starts the run that answers a question."""
 
-from contextlib import suppress
-
 from sqlalchemy import select
-from sqlalchemy.exc import IntegrityError
 
 from agents.knowledge.answerer import Inquiry
 from agents.meeting import Meeting
@@ -20,9 +17,7 @@ def start(engine: Engine, key: str, channel: str, thread: str | None, by: str, q
     follows = _above(engine, channel, thread) if thread else ()
     inquiry = Inquiry(question=question, by=None if thread else by, follows=follows)
     row = RunRow(origin=key, channel=channel, thread=thread, started_by=by, state="active")
-    with suppress(IntegrityError):
-        return control.start(engine, row, inquiry)
-    return None
+    return control.start_once(engine, row, inquiry)
 
 
 def _above(engine: Engine, channel: str, thread: str) -> tuple[str, ...]:

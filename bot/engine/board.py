@@ -2,10 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from sqlalchemy import delete, select, union
-from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from agents.project.board import Board, Report
@@ -77,10 +75,9 @@ def home_of(engine: Engine, channel: str, present: bool = False) -> str | None:
 
 def make(engine: Engine, home: str, by: str) -> RunRow:
     origin = runs.BOARD + " ".join(sorted(engine.settings.project(home).channels))
-    with suppress(IntegrityError):  # The poll and a person made it at the same moment.
-        control.start(
-            engine, RunRow(origin=origin, channel=home, started_by=by, state="active"), _face(engine, home)
-        )
+    control.start_once(
+        engine, RunRow(origin=origin, channel=home, started_by=by, state="active"), _face(engine, home)
+    )
     board = find(engine, home)
     assert board
     refresh(engine, board)

@@ -89,8 +89,7 @@ def _start(
     )
     subject = Breakage(repository=github.api.repo, branch=build.branch, commit=build.commit, url=build.url)
     row = RunRow(origin=origin, channel=_channel(engine, project), started_by=UNASKED, state="active")
-    with suppress(IntegrityError):
-        control.start(engine, row, subject, Transcript(format="ci", lines=tuple(lines)))
+    control.start_once(engine, row, subject, Transcript(format="ci", lines=tuple(lines)))
     with engine.database.read() as session:
         started = session.scalars(select(RunRow.id).filter_by(origin=origin)).one()
     # A force push can bring back the very failure that was said to be over.

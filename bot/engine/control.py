@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Sequence
 
 from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
 
 from agents.base import Checker
 from agents.meeting import MAX_STATEMENT, Item, Meeting
@@ -18,7 +19,7 @@ from bot.engine.standups import rolls
 from bot.engine.walk import Slot, attempt, pull, require_latest
 from bot.routing import AnyAgent, alone
 from bot.store import forget as store_forget
-from bot.store import records
+from bot.store import records, runs
 from bot.store.tables import CallRow, RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
 
 
@@ -46,6 +47,28 @@ def start(
         also(run)
         run.log(row.started_by, "started", saved.name)
     return row.id
+
+
+def start_once(
+    engine: Engine,
+    row: RunRow,
+    subject: Record,
+    transcript: Transcript | None = None,
+    only: AnyAgent | None = None,
+    also: Callable[[Run], None] = lambda _: None,
+) -> int | None:
+    """None if a run has that origin or content already: Slack said it twice, or another worker was first."""
+    try:
+        return start(engine, row, subject, transcript, only, also)
+    except IntegrityError:
+        return None
+
+
+def started_before(engine: Engine, row: RunRow) -> RunRow | None:
+    """After a start that did nothing: the run with the same content, if another request began it."""
+    with engine.database.read() as session:
+        earlier = runs.with_content(session, row.channel, row.content or "")
+    return earlier if earlier and earlier.origin != row.origin else None
 
 
 def _as_drafts(kind: type[Record], transcript: Transcript) -> Sequence[Record]:

@@ -94,8 +94,4 @@ def matched(
 def attach(engine: Engine, row: RunRow, found: Results) -> bool:
     """False if a run has that origin or content already."""
     row.state = "active"
-    try:
-        control.start(engine, row, found)
-    except IntegrityError:
-        return False
-    return True
+    return control.start_once(engine, row, found) is not None

@@ -150,8 +150,7 @@ def ask_for(engine: Engine, channel: str, name: str, number: int, by: str) -> Ru
 def try_alone(engine: Engine, row: RunRow, name: str, number: int, agent: AnyAgent) -> None:
     """One agent, in a thread of its own. Nothing is written on GitHub."""
     watched = Watched.of(engine, engine.settings.project(row.channel), name)
-    with suppress(IntegrityError):  # Slack delivered it twice.
-        control.start(engine, row, watched.subject(_open(watched, number)), only=agent)
+    control.start_once(engine, row, watched.subject(_open(watched, number)), only=agent)
 
 
 def _open(watched: Watched, number: int) -> Proposed:
@@ -246,8 +245,7 @@ def _begin(watched: Watched, one: Proposed, by: str) -> None:
         }
         run.session.merge(PullRow(**key, run_id=run.row.id, gist=watched.gist(one), open=True))
 
-    with suppress(IntegrityError):
-        control.start(watched.engine, row, subject, also=note)
+    control.start_once(watched.engine, row, subject, also=note)
 
 
 def _follow(watched: Watched, row: PullRow, one: Proposed) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from sqlalchemy import select
-from sqlalchemy.exc import IntegrityError
 
 from agents.meeting import Meeting
 from agents.records import digest
@@ -16,7 +15,6 @@ from bot.engine import control, echoes
 from bot.engine.core import Engine
 from bot.engine.run import STOPPED, Refused, Run
 from bot.engine.sheets import Sheet, Sheets
-from bot.store import runs
 from bot.store.tables import IntentRow, RunRow
 
 CARDS = 80
@@ -47,16 +45,10 @@ def start(
     said = [(line.speaker, line.text) for line in transcript.lines]
     # Each message of a thread may be a complaint of its own.
     row.content = digest([Report.kind, row.thread, said, about, picked, list(chosen)])
-    try:
-        return control.start(engine, row, Report(chosen=tuple(chosen), scene=scene), transcript)
-    except IntegrityError:
-        with engine.database.read() as session:
-            earlier = runs.with_content(session, row.channel, row.content)
-        if earlier and earlier.origin != row.origin:
-            raise Refused(
-                "That has been reported before, and nobody has written in the thread since."
-            ) from None
-        return None
+    started = control.start_once(engine, row, Report(chosen=tuple(chosen), scene=scene), transcript)
+    if not started and control.started_before(engine, row):
+        raise Refused("That has been reported before, and nobody has written in the thread since.")
+    return started
 
 
 def _scene(run: Run, picked: str | None) -> Scene:

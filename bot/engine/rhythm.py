@@ -3,12 +3,10 @@
 import datetime as dt
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import exists, select
-from sqlalchemy.exc import IntegrityError
 
 from agents.bulletin import Period
 from agents.knowledge.briefing import BriefingTime
@@ -106,5 +104,4 @@ def start(engine: Engine, key: str, channel: str, job: str, about: str, zone: st
     else:
         # Two checks can't follow the same one, so no two cover the same moment.
         subject, row.content = AlertCheck(since=since, **period), f"alerts after {since}"
-    with suppress(IntegrityError):
-        control.start(engine, row, subject)
+    control.start_once(engine, row, subject)

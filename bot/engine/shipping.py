@@ -1,7 +1,6 @@
 """A task's run from outside: starting it once, and bringing back what becomes of its pull request."""
 
 from sqlalchemy import select, update
-from sqlalchemy.exc import IntegrityError
 
 from agents.records import digest
 from agents.ship.pull_request import PullRequest
@@ -45,11 +44,9 @@ def ship(engine: Engine, row: RunRow, task: Task, only: AnyAgent | None = None) 
                     return run.row
             with engine.database.write() as session:
                 session.execute(update(RunRow).filter_by(id=earlier).values(content=None))
-        try:
-            control.start(engine, row, task, only=only)
-        except IntegrityError:
-            continue  # Someone else asked for it at the same moment.
-        return row
+        # If not, someone else asked for it at the same moment.
+        if control.start_once(engine, row, task, only=only):
+            return row
 
 
 def open_pull(run: Run) -> RecordRow | None:

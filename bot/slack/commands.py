@@ -1,12 +1,10 @@
 """The `/countersign` command. Its answers are seen only by whoever typed it."""
 
 import datetime as dt
-from contextlib import suppress
 from typing import Any
 
 from slack_bolt import Ack, App, Respond
 from sqlalchemy import select
-from sqlalchemy.exc import IntegrityError
 
 from agents.experiments.records import OpenDecision, Opening
 from agents.knowledge.answerer import answerer
@@ -146,8 +144,7 @@ def try_agent(desk: Desk, origin: str, channel: str, user: str, name: str, text:
     if kind is Discussion:
         meeting = Discussion(**dict(meeting), chosen=tuple(line.n for line in transcript.lines))
     row = RunRow(origin=f"trial {origin}", channel=channel, started_by=user, state="active")
-    with suppress(IntegrityError):  # Slack delivered it twice.
-        control.start(desk.engine, row, meeting, transcript, only=agent)
+    control.start_once(desk.engine, row, meeting, transcript, only=agent)
 
 
 def _agent(desk: Desk, name: str) -> AnyAgent:

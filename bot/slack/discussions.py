@@ -4,8 +4,6 @@ import datetime as dt
 import re
 from typing import Any
 
-from sqlalchemy.exc import IntegrityError
-
 from agents.knowledge.decision_logger import Discussion
 from agents.records import digest
 from agents.transcript import Line, Transcript
@@ -15,7 +13,6 @@ from bot.slack import blocks as b
 from bot.slack.api import Declined
 from bot.slack.arrivals import DecisionRequest
 from bot.slack.desk import Desk
-from bot.store import runs
 from bot.store.tables import RunRow
 from bot.transcripts.lines import lines_of
 from bot.transcripts.turns import Kind, Turn
@@ -59,13 +56,9 @@ def _start(desk: Desk, key: str, asked: DecisionRequest) -> None:
     content = digest([asked.thread, [(line.speaker, line.text) for line in lines]])
     row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, content=content)
     row.started_by, row.state = asked.by, "active"
-    try:
-        control.start(desk.engine, row, discussion, transcript)
-    except IntegrityError:
-        with desk.engine.database.read() as session:
-            earlier = runs.with_content(session, asked.channel, content)
-        if earlier and earlier.origin != key:
-            raise Refused("I have read that thread before, and nobody has written in it since.") from None
+    started = control.start_once(desk.engine, row, discussion, transcript)
+    if not started and control.started_before(desk.engine, row):
+        raise Refused("I have read that thread before, and nobody has written in it since.")
 
 
 def as_transcript(turns: dict[str, Turn], picked: str) -> tuple[Transcript, tuple[int, ...]]:

@@ -11,7 +11,6 @@ from pathlib import PurePath
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
-from sqlalchemy.exc import IntegrityError
 
 from agents.base import Failure
 from agents.meeting import describe
@@ -220,13 +219,10 @@ class Intake:
         row.started_by, row.state = upload.by, "active" if allowed else "waiting"
         if self._inbox.has(deletion_key(upload.file)):
             return
-        try:
-            control.start(self._engine, row, describe(transcript, name, upload.comment, uploaded), transcript)
-        except IntegrityError:
-            with self._engine.database.read() as session:
-                earlier = runs.with_content(session, channel, content)
-            if earlier and earlier.origin != key:
-                self._tell(key, upload, _read_before(self._desk.link_to(earlier)))
+        meeting = describe(transcript, name, upload.comment, uploaded)
+        started = control.start_once(self._engine, row, meeting, transcript)
+        if not started and (earlier := control.started_before(self._engine, row)):
+            self._tell(key, upload, _read_before(self._desk.link_to(earlier)))
         # Its deletion may have been dealt with just before the run existed.
         if self._inbox.has(deletion_key(upload.file)):
             self._forget(upload.file)

@@ -2,9 +2,7 @@
 
 import datetime as dt
 import time
-from contextlib import suppress
 
-from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from bot.engine import control
@@ -26,8 +24,7 @@ def close(engine: Engine, routine: Routine, channel: str, day: dt.date) -> None:
     if roll and roll.worth_posting and (attended or roll.answers):
         row = RunRow(origin=standups.origin(channel, day), channel=channel, state="active")
         row.started_by, row.started_at = UNASKED, now
-        with suppress(IntegrityError):  # The cut-off and a late answer came at the same moment.
-            control.start(engine, row, roll)
+        control.start_once(engine, row, roll)
     rolls.refresh(engine, channel, day)
 
 
