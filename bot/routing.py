@@ -115,9 +115,12 @@ def _begins_with(trigger: Trigger) -> type[Record] | None:
     return trigger.kind if isinstance(trigger, OfType) else trigger if isinstance(trigger, type) else None
 
 
+ALONE = "alone "
+
+
 def alone(agent: AnyAgent) -> str:
     """The trigger of a manual run."""
-    return f"alone {agent.name}"
+    return ALONE + agent.name
 
 
 def side_by_side(stage: Stage) -> tuple[AnyAgent, ...]:

@@ -19,12 +19,16 @@ from agents.records import Record
 from bot.engine.core import Engine
 from bot.engine.entries import entries
 from bot.engine.run import WORKING
+from bot.routing import ALONE
 from bot.store import similarity
 from bot.store.links import DRAWS_ON
 from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, RunRow, StepRow
 
 PATIENCE = 300
 """Seconds for which a meeting waits for an earlier one. After that, the earlier one does the comparing."""
+
+IS_TRIAL = LegRow.trigger.startswith(ALONE)
+"""One agent was run by hand."""
 
 
 class ProjectMemory:
@@ -52,7 +56,7 @@ class ProjectMemory:
         if this:
             self._wait_for_earlier(this)
             others += [RunRow.id != this.id, _before(this) | RunRow.id.in_(self._checked_before(this))]
-        trials = select(LegRow.run_id).where(LegRow.trigger.startswith("alone "))
+        trials = select(LegRow.run_id).where(IS_TRIAL)
         undecided = RecordRow.state.in_(("open", "checking"))
         found: Sequence[Entry[Any]] = self.find(_of(kinds), undecided, RunRow.id.not_in(trials), *others)
         drafts = (one for one in found if one.state == "draft" and not one.record.set_aside)
@@ -79,7 +83,7 @@ class ProjectMemory:
 
     def drawing_on(self, id: str, kind: type[R]) -> Sequence[Entry[R]]:
         drawing = RecordRow.name.in_(select(LinkRow.source).filter_by(relation=DRAWS_ON, target=id))
-        trial = select(LegRow.id).where(LegRow.id == RecordRow.leg_id, LegRow.trigger.startswith("alone "))
+        trial = select(LegRow.id).where(LegRow.id == RecordRow.leg_id, IS_TRIAL)
         found: Sequence[Entry[Any]] = self.find(_of([kind]), drawing, ~trial.exists())
         return found
 

@@ -20,7 +20,7 @@ from agents.text import clipped
 from bot.engine.budget import spent
 from bot.engine.core import Engine
 from bot.engine.entries import origin_of
-from bot.engine.memory import ProjectMemory
+from bot.engine.memory import IS_TRIAL, ProjectMemory
 from bot.engine.run import STOPPED
 from bot.engine.sheets import Sheets
 from bot.routing import Routing
@@ -88,7 +88,7 @@ class ChannelOutlook:
             .where(RunRow.channel == self._channel, RunRow.state != "waiting")
             .join(LegRow)
             .join(RecordRow, RecordRow.name == LegRow.subject)
-            .where(RecordRow.kind == Meeting.kind, ~LegRow.trigger.startswith("alone "))
+            .where(RecordRow.kind == Meeting.kind, ~IS_TRIAL)
             .group_by(RunRow.id, LegRow.subject)
             .order_by(RunRow.held.desc(), RunRow.id.desc())
         )
