@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from agents.base import Context, Failure
+from agents.base import Agent, Context, Failure
 from agents.outlook import Span
 from agents.records import Card, Cite, Fact, Occasion, Record, Section, spelled
 from agents.requirements.material import flat
@@ -93,6 +93,7 @@ class LeadReply(BaseModel):
 
 
 T = TypeVar("T")
+P = TypeVar("P", bound=Period)
 B = TypeVar("B", bound=Bulletin)
 
 
@@ -100,6 +101,17 @@ def section(title: str, about: Sequence[T], fact: Callable[[T], Fact], total: in
     """Empty with nothing to say. Only what is kept becomes a fact, as each link is a call to Slack."""
     facts = tuple(map(fact, about[:MOST]))
     return (Section(title=title, facts=facts, more=max(total, len(about)) - len(facts)),) if facts else ()
+
+
+class BulletinWriter(Agent[P, B]):
+    """`run_offline` gathers the facts, and a model only leads them."""
+
+    tier = "quick"
+    reply = LeadReply
+    without_key = "the facts alone"
+
+    def run(self, subject: P, ctx: Context) -> Sequence[B]:
+        return [led(one, ctx) if one.sections else one for one in self.run_offline(subject, ctx)]
 
 
 def led(bulletin: B, ctx: Context) -> B:

@@ -5,8 +5,8 @@ from collections.abc import Container, Sequence
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from agents.base import Agent, Context, NothingToDo
-from agents.bulletin import Bulletin, LeadReply, Period, led, section
+from agents.base import Context, NothingToDo
+from agents.bulletin import Bulletin, BulletinWriter, Period, section
 from agents.coaching.commitment_tracker import Closure
 from agents.coaching.concerns import Raising, histories, once_a_meeting, quote
 from agents.experiments import standing
@@ -41,17 +41,11 @@ class Briefing(Bulletin, frozen=True):
     plural = "Briefings"
 
 
-class Briefer(Agent[BriefingTime, Briefing]):
+class Briefer(BulletinWriter[BriefingTime, Briefing]):
     name = "briefing"
     group = "knowledge"
     title = "Briefing"
     produces = (Briefing,)
-    tier = "quick"
-    reply = LeadReply
-    without_key = "the facts alone"
-
-    def run(self, subject: BriefingTime, ctx: Context) -> Sequence[Briefing]:
-        return [led(one, ctx) if one.sections else one for one in self.run_offline(subject, ctx)]
 
     def run_offline(self, subject: BriefingTime, ctx: Context) -> Sequence[Briefing]:
         title = f"📌 Briefing for the {subject.type} meeting, {day(subject.today)}"

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Literal
 
 from agents.architecture.adr import Adr
-from agents.base import Agent, Context, NothingToDo
-from agents.bulletin import MOST, Bulletin, LeadReply, Period, led, section
+from agents.base import Context, NothingToDo
+from agents.bulletin import MOST, Bulletin, BulletinWriter, Period, section
 from agents.memory import REPLACING
 from agents.project import facts
 from agents.project.work import AnyEntry
@@ -37,17 +37,11 @@ class Digest(Bulletin, frozen=True):
     plural = "Digests"
 
 
-class DigestWriter(Agent[DigestTime, Digest]):
+class DigestWriter(BulletinWriter[DigestTime, Digest]):
     name = "digest"
     group = "project"
     title = "Digest"
     produces = (Digest,)
-    tier = "quick"
-    reply = LeadReply
-    without_key = "the facts alone"
-
-    def run(self, subject: DigestTime, ctx: Context) -> Sequence[Digest]:
-        return [led(digest, ctx) if digest.sections else digest for digest in self.run_offline(subject, ctx)]
 
     def run_offline(self, subject: DigestTime, ctx: Context) -> Sequence[Digest]:
         title = f"📰 {subject.frequency.capitalize()} digest, {day(subject.today)}"
