@@ -3,7 +3,6 @@
 import datetime as dt
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import exists, select
@@ -84,24 +83,33 @@ def start(engine: Engine, key: str, channel: str, job: str, about: str, zone: st
     # A digest that someone asks for takes nothing away from the next one. An alert is said only once.
     series = f"{job} {about} "
     origin = f"asked {key}" if asked and job != ALERTS else f"{series}{key}"
-    earlier = select(RunRow).filter_by(channel=channel).where(RunRow.origin.startswith(series))
-    if job == DIGEST:
-        # One that failed has told nobody its news.
-        earlier = earlier.where(~exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(STOPPED)))
-    with engine.database.read() as session:
-        previous = session.scalar(earlier.order_by(RunRow.id.desc()).limit(1))
-    since = previous.started_at if previous else 0
     row = RunRow(origin=origin, channel=channel, started_by=by, started_at=now, state="active")
-    period: dict[str, Any] = {"until": now, "zone": zone, "asked": asked}
+    # A digest that failed has told nobody its news.
+    previous = _last_start(engine, channel, series, unless_stopped=job == DIGEST)
+    period = {"since": previous or 0, "until": now, "zone": zone, "asked": asked}
     subject: Period
     if job == DIGEST:
-        usual = now - COVERS[about]
-        since = max(since, now - LONGEST_COVER) if previous else usual if asked else now - FIRST_COVER
-        since = min(since, usual) if asked else since
-        subject = DigestTime.model_validate({"since": since, "frequency": about, **period})
+        since = _digest_since(previous, now, COVERS[about], asked)
+        subject = DigestTime.model_validate(dict(period, since=since, frequency=about))
     elif job == BRIEFING:
-        subject = BriefingTime.model_validate({"since": since, "type": about, **period})
+        subject = BriefingTime.model_validate(dict(period, type=about))
     else:
         # Two checks can't follow the same one, so no two cover the same moment.
-        subject, row.content = AlertCheck(since=since, **period), f"alerts after {since}"
+        subject, row.content = AlertCheck.model_validate(period), f"alerts after {previous or 0}"
     control.start_once(engine, row, subject)
+
+
+def _last_start(engine: Engine, channel: str, series: str, unless_stopped: bool) -> float | None:
+    earlier = select(RunRow.started_at).filter_by(channel=channel).where(RunRow.origin.startswith(series))
+    if unless_stopped:
+        earlier = earlier.where(~exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(STOPPED)))
+    with engine.database.read() as session:
+        return session.scalar(earlier.order_by(RunRow.id.desc()).limit(1))
+
+
+def _digest_since(previous: float | None, now: float, usual: float, asked: bool) -> float:
+    """One that is asked for covers at least its usual time."""
+    if previous is None:
+        return now - (usual if asked else FIRST_COVER)
+    since = max(previous, now - LONGEST_COVER)
+    return min(since, now - usual) if asked else since
