@@ -16,7 +16,7 @@ from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending, Task
 from bot.engine.budget import midnight, spent
 from bot.engine.entries import origin_of
-from bot.engine.outlook import held_in, recent, stops, unsettled
+from bot.engine.outlook import held_in, recent, still_open, stops
 from bot.engine.run import BUSY, Run
 from bot.routing import Routing
 from bot.store.tables import CallRow, LegRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
@@ -34,9 +34,8 @@ class Promise:
 def open_actions(session: Session, user: str, channels: Collection[str], limit: int) -> Some[Promise]:
     """The soonest due first, then the oldest."""
     due = func.coalesce(RecordRow.body["due"].as_string(), dt.date.max.isoformat())
-    query = select(RecordRow.id).filter_by(kind=Action.kind, state="approved").where(*unsettled())
-    theirs = query.where(RecordRow.body["owner", "user"].as_string() == user)
-    ids = session.scalars(theirs.join(RunRow).where(held_in(channels)).order_by(due, RecordRow.id)).all()
+    theirs = still_open(Action, user).join(RunRow).where(held_in(channels))
+    ids = session.scalars(theirs.order_by(due, RecordRow.id)).all()
     rows = (session.get_one(RecordRow, number) for number in ids[:limit])
     return Some([Promise(row, Action.model_validate(row.body)) for row in rows], len(ids))
 

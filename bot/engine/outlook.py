@@ -71,11 +71,9 @@ class ChannelOutlook:
         among: Sequence[Origin] | None = None,
         own: bool = False,
     ) -> Some[Entry[R]]:
-        query = select(RecordRow.id).filter_by(kind=kind.kind, state="approved").where(*unsettled())
+        query = still_open(kind, owner)
         if due:
             query = query.where(RecordRow.body["due"].as_string().between(*map(dt.date.isoformat, due)))
-        if owner:
-            query = query.where(RecordRow.body["owner", "user"].as_string() == owner)
         if among is not None:
             query = query.where(RecordRow.run_id.in_([origin.run for origin in among]))
         with self._engine.database.read() as session:
@@ -187,6 +185,12 @@ def _within(moment: InstrumentedAttribute[Any], span: Span) -> ColumnElement[boo
 
 def recent(moment: ColumnElement[Any] | InstrumentedAttribute[Any]) -> ColumnElement[bool]:
     return moment > time.time() - GIVEN_UP
+
+
+def still_open(kind: type[Record], owner: str | None = None) -> Select[int]:
+    """The row ids of those that are approved and current, and neither closed nor done in a tracker."""
+    query = select(RecordRow.id).filter_by(kind=kind.kind, state="approved").where(*unsettled())
+    return query.where(RecordRow.body["owner", "user"].as_string() == owner) if owner else query
 
 
 def unsettled() -> list[ColumnElement[bool]]:
