@@ -40,6 +40,8 @@ class Origin:
     title: str
     date: dt.date
     run: int
+    channel: str | None = None
+    """None for a record that is only a file."""
 
 
 @dataclass(frozen=True)

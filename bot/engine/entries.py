@@ -23,7 +23,7 @@ def origin_of(run: RunRow, name: str, subject: Record) -> Origin:
     title = subject.card().text
     if isinstance(subject, Opening) and (session := object_session(run)):
         name, title = _question(session, run) or (name, title)
-    return Origin(name, title, run.held, run.id)
+    return Origin(name, title, run.held, run.id, run.channel)
 
 
 def _question(session: Session, run: RunRow) -> tuple[str, str] | None:

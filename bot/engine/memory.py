@@ -88,8 +88,7 @@ class ProjectMemory:
         return found
 
     def is_own(self, origin: Origin) -> bool:
-        with self._engine.database.read() as session:
-            return session.get_one(RunRow, origin.run).channel == self._channel
+        return origin.channel == self._channel
 
     def placed(self, *kinds: type[R]) -> Sequence[Entry[R]]:
         found: Sequence[Entry[Any]] = self.find(_of(kinds), RecordRow.name.in_(select(PlaceRow.name)))
