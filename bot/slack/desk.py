@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from agents.text import counted
 from bot.engine import control
 from bot.engine.core import Engine
+from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
 from bot.slack.api import Api, Declined
 from bot.slack.arrivals import Arrivals
+from bot.slack.blocks import Message
 from bot.slack.home.easel import Easel
 from bot.slack.painter import Painter, key_of
 from bot.slack.roster import Roster
@@ -64,6 +66,10 @@ class Desk:
 
     def link_to(self, run: RunRow) -> str | None:
         return self.engine.audience.link_to(run)
+
+    def reply(self, key: str, channel: str, thread: str | None, message: Message) -> None:
+        """Answers the event with this key, once however often it is tried."""
+        Ledger(self.engine.database).create(self.api.posting(f"reply {key}", channel, thread, message))
 
     def require_presence(self, channel: str) -> None:
         """Commands and shortcuts also arrive from channels that the bot is not in."""

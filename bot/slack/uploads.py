@@ -1,0 +1,123 @@
+"""Reads an uploaded transcript and starts its run, and forgets the runs of a deleted file."""
+
+import datetime as dt
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Any
+
+from agents.base import Failure
+from agents.meeting import describe
+from agents.records import digest
+from agents.transcript import Transcript
+from bot import transcripts
+from bot.engine import control
+from bot.engine.run import Refused
+from bot.slack import blocks as b
+from bot.slack.api import Declined, Wait
+from bot.slack.arrivals import (
+    Upload,
+    deletion_key,
+)
+from bot.slack.desk import Desk
+from bot.store import runs
+from bot.store.tables import RunRow
+
+CAPTIONS = {".vtt", ".srt", ".sbv"}
+DOCUMENTS = {".txt", ".docx", ".md"}
+
+
+def on_file(desk: Desk, key: str, upload: Upload, last_try: bool) -> None:
+    try:
+        _upload(desk, key, upload)
+    except Exception as error:
+        if last_try and not isinstance(error, Wait):
+            cause = str(error) if isinstance(error, Failure) else "Slack did not hand it over."
+            _tell(desk, key, upload, b.notice(f"I couldn't fetch this file. {cause} Upload it again."))
+        raise
+
+
+def forget(desk: Desk, file: str) -> None:
+    with desk.engine.database.read() as session:
+        affected = runs.of_file(session, file)
+    for run in affected:
+        with suppress(Refused):
+            control.forget(desk.engine, run, "file deleted")
+
+
+def _upload(desk: Desk, key: str, upload: Upload) -> None:
+    name = ""
+    try:
+        file = desk.api.call("files.info", file=upload.file)["file"]
+        name = file.get("name") or ""
+        transcript = _read(desk, file, asked=bool(upload.asked_by))
+    except Declined as refusal:
+        if refusal.code == "missing_scope":
+            _tell(desk, key, upload, b.notice("I can't open files: the app needs the files:read scope."))
+        elif refusal.code not in ("file_not_found", "file_deleted"):
+            raise
+        elif upload.asked_by:
+            _tell(desk, key, upload, b.notice("Slack no longer has that file. Upload it again."))
+    except transcripts.Unreadable as why:
+        if upload.asked_by or _meant_as_transcript(name, why):
+            _tell(desk, key, upload, b.notice(f"I can't read {name}. {why}"))
+    else:
+        _start(desk, key, upload, name, transcript)
+
+
+def is_transcript(desk: Desk, file_id: str) -> bool:
+    """If so, the words that came with it are its comment, and the upload gets the answer."""
+    try:
+        file = desk.api.call("files.info", file=file_id)["file"]
+        _read(desk, file, asked=False)
+    except Declined as refusal:
+        return refusal.code == "missing_scope"
+    except transcripts.Unreadable as why:
+        return _meant_as_transcript(file.get("name") or "", why)
+    return True
+
+
+def _read(desk: Desk, file: dict[str, Any], asked: bool) -> Transcript:
+    api, url = desk.api, file.get("url_private_download") or file.get("url_private") or ""
+    if file.get("mimetype", "").startswith(("image/", "audio/", "video/")):
+        raise transcripts.NotATranscript("It is a picture or a recording. Upload the transcript itself.")
+    if not api.hosts(url):
+        raise transcripts.NotATranscript("It is kept outside Slack. Download it, and upload that copy.")
+    return transcripts.read(api.download(url, transcripts.MAX_BYTES), asked=asked)
+
+
+def _start(desk: Desk, key: str, upload: Upload, name: str, transcript: Transcript) -> None:
+    roster, channel = desk.roster, upload.channel
+    content = digest([(line.speaker, line.text) for line in transcript.lines])
+    allowed = roster.may_approve(upload.asked_by or upload.by, channel)
+    uploaded = dt.datetime.fromtimestamp(float(upload.ts), roster.users.get(upload.by).zone).date()
+    row = RunRow(origin=key, channel=channel, thread=upload.thread, file=upload.file, content=content)
+    row.started_by, row.state = upload.by, "active" if allowed else "waiting"
+    if desk.arrivals.inbox.has(deletion_key(upload.file)):
+        return
+    meeting = describe(transcript, name, upload.comment, uploaded)
+    started = control.start_once(desk.engine, row, meeting, transcript)
+    if not started and (earlier := control.started_before(desk.engine, row)):
+        _tell(desk, key, upload, _read_before(desk.link_to(earlier)))
+    # Its deletion may have been dealt with just before the run existed.
+    if desk.arrivals.inbox.has(deletion_key(upload.file)):
+        forget(desk, upload.file)
+
+
+def _tell(desk: Desk, key: str, upload: Upload, message: b.Message) -> None:
+    desk.reply(key, upload.channel, upload.thread, message)
+
+
+def _read_before(url: str | None) -> b.Message:
+    text = "I have read this transcript before"
+    if url is None:
+        return b.notice(f"{text}, but its thread is gone. Use /countersign forget, then upload it again.")
+    link = b.paragraph(b.words(f"{text}: "), b.link(url, "open its thread"), b.words("."))
+    return b.Message(f"{text}.", [b.rich(link)])
+
+
+def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
+    """Whether a refusal would help. Any other file is none of our business."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix in CAPTIONS or (suffix in DOCUMENTS and "transcript" in name.lower()):
+        return True
+    return suffix in DOCUMENTS and not isinstance(why, transcripts.NotATranscript)
