@@ -1,19 +1,30 @@
 """An open decision in Slack: its card with how it stands, and a message of its own for each outcome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agents.experiments.records import OpenDecision, Progress
+from agents.experiments.records import OpenDecision, Opening, Progress
+from agents.knowledge.publisher import Publication
 from agents.requirements.minutes import Decision
 from bot.engine.run import Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import card, line
+from bot.slack.parts import APART, STATUS, Part, pages_of
+from bot.slack.stops import stops
 from bot.store.links import was_approved
 
 
-def decision(run: Run) -> Message | None:
+def thread(run: Run, cards: Sequence[Sheet]) -> dict[str, Part] | None:
+    """None unless the run holds an open decision."""
+    if not (isinstance(run.read(run.subject), Opening) and (head := _decision(run))):
+        return None
+    outcomes = {APART + name: Part(message) for name, message in _outcomes(run)}
+    return {STATUS: Part(head), **outcomes, **dict([*pages_of(run, Publication, cards), *stops(run)])}
+
+
+def _decision(run: Run) -> Message | None:
     sheets = Sheets(run).all()
     own = next((sheet for sheet in sheets if isinstance(sheet.record, OpenDecision)), None)
     if own is None:
@@ -26,7 +37,7 @@ def decision(run: Run) -> Message | None:
     return Message(f"{own.row.name}: {own.card.text}", [*card(run, own), *progress])
 
 
-def outcomes(run: Run) -> Iterator[tuple[str, Message]]:
+def _outcomes(run: Run) -> Iterator[tuple[str, Message]]:
     for sheet in Sheets(run).all():
         if isinstance(sheet.record, Decision):
             lead = _lead(run, sheet)

@@ -14,8 +14,8 @@ from bot.slack.arrivals import Arrivals
 from bot.slack.blocks import Message
 from bot.slack.home.easel import Easel
 from bot.slack.painter import Painter, key_of
+from bot.slack.parts import STATUS
 from bot.slack.roster import Roster
-from bot.slack.thread import STATUS
 from bot.store.database import Database
 from bot.store.tables import IntentRow, RunRow
 

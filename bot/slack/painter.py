@@ -21,7 +21,8 @@ from bot.slack.allowance import Allowance
 from bot.slack.api import TIMEOUT, Api, Declined, Wait
 from bot.slack.attachments import Attacher, Attachment, Unattached, is_file
 from bot.slack.blocks import Message
-from bot.slack.thread import APART, STATUS, Part, thread
+from bot.slack.parts import APART, STATUS, Part
+from bot.slack.thread import thread
 from bot.store import runs
 from bot.store.crew import Crew
 from bot.store.tables import IntentRow, RunRow

@@ -7,7 +7,8 @@ from agents.requirements.minutes import Action
 from bot.engine import control
 from bot.engine.memory import ProjectMemory
 from bot.slack import blocks as b
-from bot.slack.thread import STATUS, thread
+from bot.slack.parts import STATUS
+from bot.slack.thread import thread
 from evals.messages_api import HttpError
 from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, MIGRATE, POSTGRES, REDIS
 from tests.rhythm.team import said

@@ -13,7 +13,7 @@ from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.blocks import Block
 from bot.slack.status import lead, start_button
-from bot.slack.thread import trouble
+from bot.slack.stops import trouble
 
 THREADS = 10
 """Named, with or without their cards."""

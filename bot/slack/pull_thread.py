@@ -1,0 +1,30 @@
+"""A pull request's thread, which keeps its messages from one push to the next."""
+
+from collections.abc import Sequence
+
+from bot.engine import verdicts
+from bot.engine.run import Run
+from bot.engine.sheets import Sheet, Sheets
+from bot.slack import pull_messages
+from bot.slack.parts import STATUS, Part, files, paged
+from bot.slack.status import status
+
+
+def thread(run: Run, sheets: Sequence[Sheet], cards: Sequence[Sheet]) -> dict[str, Part]:
+    """Nothing is posted until there is something to act on. Later pushes redraw the same messages."""
+    ready = not run.ended and (verdicts.settled(run) or run.row.state != "active")
+    by_name = {sheet.row.name: sheet for sheet in cards}
+    rows = (row for step in run.steps(run.first_leg) for row in verdicts.cards_of(run, step))
+    shown = [by_name[row.name] for row in rows if row.name in by_name]
+    # The last commit's pages and files keep their places, or each push would delete them and post them anew.
+    leaving = () if run.ended or verdicts.settled(run) else verdicts.outgoing(run)
+    awaited = [sheet for sheet in map(Sheets(run).of, leaving) if not sheet.record.quiet]
+    pages = paged(run, shown)
+    pages += [[]] * (max(len(paged(run, [*shown, *awaited])), 1) - len(pages))
+    parts = {STATUS: Part(status(run, sheets), ready)}
+    for number, page in enumerate(pages, 1):
+        message = pull_messages.page(run, page, number, len(pages))
+        parts[f"cards {number}"] = Part(message, ready and bool(page))
+    parts.update((name, Part(file.message, ready=False)) for name, file in files(awaited))
+    parts.update((name, Part(file.message, ready)) for name, file in files(shown))
+    return parts

@@ -1,0 +1,67 @@
+"""A step that has failed, asks something or waits for a go-ahead, with the buttons that move it on."""
+
+from collections.abc import Iterator
+
+from agents.base import Checker
+from bot.engine.run import STOPPED, WORKING, Run
+from bot.slack import blocks as b
+from bot.slack.blocks import Block, Message
+from bot.slack.parts import Part
+from bot.store.tables import StepRow
+
+
+def stops(run: Run) -> Iterator[tuple[str, Part]]:
+    """A step that needs a person gets a message of its own, since an edited one notifies nobody."""
+    for step in run.attempts.values():
+        if run.follows(run.legs[step.leg_id]) and step.says and step.state in ("failed", *WORKING):
+            # The poll keeps trying these, and one message lasts until an attempt succeeds.
+            yield f"stop {step.leg_id} {step.name}", Part(_stop(run, step))
+        elif step.state in STOPPED and not (step.state == "failed" and isinstance(run.agent(step), Checker)):
+            yield f"stop {step.leg_id} {step.name} {step.attempt}", Part(_stop(run, step))
+        if step.question and step.remark and step.asked_by:
+            asked = b.paragraph(b.words(f"{run.title(step)} asked: ", "bold"), b.words(step.question))
+            answer = b.quote(b.user(step.asked_by), b.words(f": {step.remark}"))
+            message = Message(f"{run.title(step)} has its answer.", [b.rich(asked, answer)])
+            yield f"stop {step.leg_id} {step.name} {step.attempt - 1}", Part(message)
+
+
+def _stop(run: Run, step: StepRow) -> Message:
+    return Message(f"{_headline(run, step)} {step.says}", trouble(run, step))
+
+
+def _headline(run: Run, step: StepRow) -> str:
+    return {
+        "skipped": "{}: not checked.",
+        "failed": "❌ {} failed.",
+        "asking": "❓ {} has a question.",
+        "held": "⏸️ {} is waiting for your go-ahead.",
+        "unsure": "❓ {}: check whether it arrived.",
+    }[_shown_as(step)].format(run.title(step))
+
+
+def _shown_as(step: StepRow) -> str:
+    return "failed" if step.state in WORKING else step.state
+
+
+def trouble(run: Run, step: StepRow) -> list[Block]:
+    hint = "\nReply in this thread, or press Answer." if step.state == "asking" and not run.row.thread else ""
+    cause, _, output = b.clip(step.says or "", 3500).partition("\n\n")
+    lead = b.paragraph(b.words(_headline(run, step), "bold"), b.words(f"\n{cause}"), b.words(hint, "italic"))
+    text = b.rich(lead, *([b.code(output)] if output.strip() else []))
+    target = (run.row.id, step.id)
+    twice = "If the first request did arrive, this makes a second copy."
+    buttons = {
+        "failed": [b.button("Retry", "again", *target, style="primary")],
+        "asking": [b.button("Answer", "answer", *target, style="primary")],
+        "held": [b.button("Continue", "again", *target, style="primary")],
+        "unsure": [
+            b.button("Look again", "again", *target),
+            b.button("Send it", "insist", *target, confirm=twice),
+        ],
+    }
+    if step.agent and run.long:
+        buttons["failed"].append(b.button("Retry with a note", "redo", *target))
+    if step.fixes:
+        unfixed = "Nothing more is fixed. The pull request will list what stands, and wait for your approval."
+        buttons["held"].append(b.button("Hand it over as it is", "waive", *target, confirm=unfixed))
+    return [text, *b.actions(*buttons.get(_shown_as(step), []))]
