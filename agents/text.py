@@ -5,7 +5,10 @@ import datetime as dt
 
 def clipped(text: str, limit: int = 200) -> str:
     """On one line."""
-    text = " ".join(text.split())
+    return cut(" ".join(text.split()), limit)
+
+
+def cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 

@@ -17,7 +17,8 @@ from agents.transcript import Line, Transcript
 from bot.engine import control
 from bot.engine.chores import checking
 from bot.engine.core import Engine
-from bot.services.github import Build, GitHub
+from bot.services.github import GitHub
+from bot.services.github_checks import Build
 from bot.settings import Project
 from bot.store import records, runs
 from bot.store.tables import UNASKED, RedCheckRow, RunRow
@@ -34,7 +35,7 @@ def watch(engine: Engine) -> None:
 
 
 def _look(engine: Engine, project: Project, watched: str, github: GitHub) -> None:
-    build = github.build()
+    build = github.checks.build()
     if new := build.red.keys() - {one.name for one in _known(engine, watched)}:
         _note(engine, watched, github, build, new)
     known = _known(engine, watched)
@@ -74,15 +75,15 @@ def _passed_at_start(engine: Engine, github: GitHub, check: RedCheckRow) -> set[
         return set()
     with engine.view(check.run_id) as run:
         subject = run.read(run.subject)
-    return github.passed(subject.commit) if isinstance(subject, Breakage) else set()
+    return github.checks.passed(subject.commit) if isinstance(subject, Breakage) else set()
 
 
 def _start(
     engine: Engine, project: Project, origin: str, checks: set[str], github: GitHub, build: Build
 ) -> None:
     said = [("commit", build.message)]
-    failures = (one for one in github.failures(build.commit) if one[0] in checks)
-    said += [(name, row) for name, text in failures for row in text.splitlines()]
+    failures = (one for one in github.checks.failures(build.commit) if one.name in checks)
+    said += [(one.name, row) for one in failures for row in one.text.splitlines()]
     lines = (
         Line(n=n, speaker=name, start=None, end=None, text=row.strip())
         for n, (name, row) in enumerate([one for one in said if one[1].strip()][:LINES], 1)

@@ -1,31 +1,22 @@
 """One repository on GitHub: its issues, its pull requests, and what CI and reviewers say of them."""
 
 import datetime as dt
-import logging
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote
 
 from agents.base import Failure
-from agents.review.output import readable
 from agents.tracker import Issue
-from bot.services.github_api import PAGE, GitHubApi
 from bot.services.github_api import TIMEOUT as TIMEOUT
+from bot.services.github_api import GitHubApi
+from bot.services.github_checks import Checks
 from bot.services.tickets import Json, Refusal, Ticket, host
-
-SUMMARY_CHARACTERS = 1500
-ANNOTATIONS = 10
-ANNOTATION_CHARACTERS = 300
 
 State = Literal["open", "merged", "closed"]
 
 _TEAM = ("OWNER", "MEMBER", "COLLABORATOR")
-_RED = ("failure", "error", "timed_out", "startup_failure")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -70,27 +61,12 @@ class Proposed:
 class Remark:
     id: str
     text: str
-    source: str = field(default="", compare=False)
-    """The name of a check or a status."""
-
-
-@dataclass(frozen=True)
-class Build:
-    """What CI says of the head of the default branch, by the names of its checks and statuses."""
-
-    branch: str
-    commit: str
-    message: str
-    url: str
-    red: dict[str, int]
-    """With the id of each result."""
-    pending: frozenset[str]
-    green: frozenset[str]
 
 
 class GitHub:
     def __init__(self, api_url: str, token: str, repo: str) -> None:
         self.api = GitHubApi(api_url, token, repo)
+        self.checks = Checks(self.api)
         self._repo = repo
 
     def about(self) -> About:
@@ -231,78 +207,8 @@ class GitHub:
 
     def remarks(self, pull: Pull) -> list[Remark]:
         """What is red on its head, then what the repository's own people have written."""
-        return [*self._failed_checks(pull.head), *self._failed_statuses(pull.head), *self._comments(pull)]
-
-    def build(self) -> Build:
-        branch = self.api.get("", f"show {self._repo}").data["default_branch"]
-        head = self.api.get(f"/branches/{quote(branch)}", f"show {branch} of {self._repo}").data["commit"]
-        results = self._outcomes(head["sha"])
-        red = {name: id for name, state, id in results if state in _RED}
-        pending = frozenset(name for name, state, _ in results if state == "pending")
-        # Two workflows may each have a job of one name.
-        green = frozenset(name for name, state, _ in results if state == "success").difference(red, pending)
-        message = _clip(head["commit"]["message"], ANNOTATION_CHARACTERS).partition("\n")[0]
-        return Build(branch, head["sha"], message, head["html_url"], red, pending, green)
-
-    def passed(self, sha: str) -> set[str]:
-        """The checks and statuses that are green on a commit. None are, on one that is gone."""
-        try:
-            results = self._outcomes(sha)
-        except Refusal as refusal:
-            if refusal.status != 422:
-                raise
-            return set()
-        others = {name for name, state, _ in results if state != "success"}
-        return {name for name, _, _ in results} - others
-
-    def _outcomes(self, sha: str) -> list[tuple[str, str, int]]:
-        runs = self._results(f"/commits/{sha}/check-runs", "check_runs")
-        statuses = self._results(f"/commits/{sha}/status", "statuses")
-        return [
-            *((readable(one["name"]), one["conclusion"] or "pending", one["id"]) for one in runs),
-            *((readable(one["context"]), one["state"], one["id"]) for one in statuses),
-        ]
-
-    def failures(self, sha: str) -> list[tuple[str, str]]:
-        """What each red check and status says, after its name."""
-        return [(one.source, one.text) for one in (*self._failed_checks(sha), *self._failed_statuses(sha))]
-
-    def _failed_checks(self, sha: str) -> Iterator[Remark]:
-        for run in self._results(f"/commits/{sha}/check-runs", "check_runs"):
-            if run["conclusion"] in _RED:
-                output = run["output"]
-                summary = "\n".join(filter(None, (output["title"], output["summary"])))
-                name = readable(run["name"])
-                lines = [f'Check "{name}": {run["conclusion"]}', _clip(summary, SUMMARY_CHARACTERS)]
-                lines += self._annotations(run["id"]) if output["annotations_count"] else []
-                yield Remark(f"check:{sha}:{run['id']}", "\n".join(filter(None, lines)), name)
-
-    def _annotations(self, run: int) -> list[str]:
-        notes = self.api.get(
-            f"/check-runs/{run}/annotations", "show a check's annotations", per_page=PAGE
-        ).data
-        failures_first = sorted(notes, key=lambda note: note["annotation_level"] != "failure")
-        return [
-            _clip(f"{note['path']}:{note['start_line']}: {note['message']}", ANNOTATION_CHARACTERS)
-            for note in failures_first[:ANNOTATIONS]
-        ]
-
-    def _failed_statuses(self, sha: str) -> Iterator[Remark]:
-        for status in self._results(f"/commits/{sha}/status", "statuses"):
-            if status["state"] in _RED:
-                text = f'Status "{status["context"]}": {status["state"]}\n{status["description"] or ""}'
-                name = status["context"]
-                yield Remark(f"status:{sha}:{name}", _clip(text, SUMMARY_CHARACTERS), readable(name))
-
-    def _results(self, path: str, kind: str) -> list[Json]:
-        """Nothing, for a token that may not read this kind."""
-        try:
-            return self.api.all(path, f"show the CI results of {self._repo}", within=kind)
-        except Refusal as refusal:
-            if refusal.status not in (403, 404):
-                raise
-            _warn_once(self._repo, kind)
-            return []
+        red = [Remark(one.id, one.text) for one in self.checks.failures(pull.head)]
+        return [*red, *self._comments(pull)]
 
     def _comments(self, pull: Pull) -> Iterator[Remark]:
         def written(path: str) -> Iterator[Json]:
@@ -340,16 +246,3 @@ def _author(comment: Json) -> str:
 def _from_team(comment: Json) -> bool:
     person = comment["user"] and comment["user"]["type"] != "Bot"
     return bool(person and comment["author_association"] in _TEAM and (comment["body"] or "").strip())
-
-
-def _clip(text: str, limit: int) -> str:
-    # First, as half a secret would not be recognised.
-    text = readable(text).strip()
-    return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
-@cache
-def _warn_once(repo: str, kind: str) -> None:
-    log.warning(
-        "GITHUB_TOKEN may not read the %s of %s, so red ones go unseen.", kind.replace("_", " "), repo
-    )

@@ -8,7 +8,8 @@ from typing import Any
 from agents.base import Failure
 from agents.records import Record
 from bot.routing import Write
-from bot.services.github import About, Build, Proposed, Pull, Remark, State
+from bot.services.github import About, Proposed, Pull, Remark, State
+from bot.services.github_checks import Build, Red
 from bot.services.outside import Outside
 from evals.scenarios.given import Fault
 from evals.scenarios.repository import MAIN, PaperRepository
@@ -66,6 +67,10 @@ class PaperGitHub:
     def api(self) -> "PaperGitHub":
         return self
 
+    @property
+    def checks(self) -> "PaperGitHub":
+        return self
+
     def about(self) -> About:
         return About(private=not self.public, clone_url=SITE, html_url=SITE, can_push=True)
 
@@ -92,8 +97,8 @@ class PaperGitHub:
         green = frozenset({CHECK} - red.keys())
         return Build(MAIN, commit, "A change", f"{SITE}/commit/{commit}", red, frozenset(), green)
 
-    def failures(self, sha: str) -> list[tuple[str, str]]:
-        return [(CHECK, self.ci[int(sha) - 1])]
+    def failures(self, sha: str) -> list[Red]:
+        return [Red(sha, self.ci[int(sha) - 1], CHECK)]
 
 
 class _JiraApi:
