@@ -4,16 +4,12 @@ The branch's name is unique to its run and serves as the marker. Each part looks
 doing it all again completes an attempt that was cut short, or brings the pull request up to date.
 """
 
-import re
-
 from agents.base import Failure
 from agents.model.stopping import require_alive
 from agents.ship.pull_request import PullRequest
 from bot.services.github import TIMEOUT
+from bot.services.our_pulls import BEGIN, END, LABEL, already_open, rewrite
 from bot.services.outside import Outside
-
-LABEL = "needs-human-review"
-BEGIN, END = "<!-- Countersign rewrites this part. -->", "<!-- End of Countersign's part. -->"
 
 
 class Delivery:
@@ -39,15 +35,12 @@ class Delivery:
         if pull is None:
             require_alive(outside.alive)
             pull = github.open_pull(record.branch, record.base.branch, record.title, body)
-        elif ours := re.search(f"(?s){BEGIN}.*{END}", pull.body):
-            # The title, and whatever people wrote around our part, are theirs.
-            github.edit_pull(pull.number, pull.body.replace(ours[0], body))
-        try:
+        else:
+            rewrite(github, pull, body)
+        with already_open(pull):
             github.label(pull.number, LABEL)
             if record.jira:
                 _tell_jira(outside, record.jira, pull.url, record.title)
-        except Failure as failure:
-            raise Failure(f"The pull request is open at {pull.url}. {failure}") from None
         return pull.url
 
     def find(self, outside: Outside, record: PullRequest, marker: str) -> str | None:

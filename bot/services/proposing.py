@@ -3,7 +3,6 @@
 Each part looks before it acts, so that doing it all again completes an attempt that was cut short.
 """
 
-import re
 import uuid
 from collections.abc import Sequence
 
@@ -16,9 +15,9 @@ from bot.services import copies
 from bot.services.archive import TeamArchive, commit_message
 from bot.services.branch_update import Update, offered_by
 from bot.services.copies import Wish
-from bot.services.delivery import BEGIN, END, LABEL
 from bot.services.github import GitHub, Pull
 from bot.services.numbering import OUR_BRANCHES
+from bot.services.our_pulls import BEGIN, END, LABEL, already_open, rewrite
 from bot.store import pages
 from bot.store.tables import ProposalRow
 
@@ -129,16 +128,13 @@ def _present(
     if pull is None and offering:
         title = f"Records of {publication.meeting}, {day(publication.date)}"
         pull = github.open_pull(proposal.branch, archive.base.branch, title, body, draft=False)
-    elif pull and (ours := re.search(f"(?s){BEGIN}.*{END}", pull.body)) and ours[0] != body:
-        # The title, and whatever people wrote around our part, are theirs.
-        github.edit_pull(pull.number, pull.body.replace(ours[0], body))
+    elif pull:
+        rewrite(github, pull, body)
     if pull and not offering:
         github.close_pull(pull.number)
     elif pull and proposal.head is None:
-        try:
+        with already_open(pull):
             github.label(pull.number, LABEL)
-        except Failure as failure:
-            raise Failure(f"The pull request is open at {pull.url}. {failure}") from None
     return pull
 
 

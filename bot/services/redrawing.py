@@ -4,16 +4,14 @@ The branch's name serves as the marker. Each part looks before it acts, so that 
 completes an attempt that was cut short, or brings the pull request up to date.
 """
 
-import re
-
 from agents.architecture.diagram_updater import DiagramChange
 from agents.base import Failure
 from agents.markdown import literal, unlinked
 from agents.model.stopping import require_alive
 from agents.text import clipped
 from agents.workshop import Base
-from bot.services.delivery import BEGIN, END, LABEL
 from bot.services.github import TIMEOUT, GitHub, Pull
+from bot.services.our_pulls import BEGIN, END, LABEL, already_open, rewrite
 from bot.services.outside import Outside
 from bot.services.repository import SandboxedRepository
 from bot.services.tickets import Unconfirmed
@@ -82,13 +80,10 @@ def _propose(github: GitHub, pull: Pull | None, branch: str, base: Base, record:
     if pull is None or pull.state == "merged":
         title = clipped(unlinked(f"Redraw the diagram for {record.adr}: {record.title}"))
         pull = github.open_pull(branch, base.branch, title, body, draft=False)
-    elif (ours := re.search(f"(?s){BEGIN}.*{END}", pull.body)) and ours[0] != body:
-        # The title, and whatever people wrote around our part, are theirs.
-        github.edit_pull(pull.number, pull.body.replace(ours[0], body))
-    try:
+    else:
+        rewrite(github, pull, body)
+    with already_open(pull):
         github.label(pull.number, LABEL)
-    except Failure as failure:
-        raise Failure(f"The pull request is open at {pull.url}. {failure}") from None
     return pull.url
 
 

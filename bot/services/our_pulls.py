@@ -1,0 +1,26 @@
+"""Each pull request that the bot opens has a label, and a part of its body that the bot rewrites."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agents.base import Failure
+from bot.services.github import GitHub, Pull
+
+LABEL = "needs-human-review"
+BEGIN, END = "<!-- Countersign rewrites this part. -->", "<!-- End of Countersign's part. -->"
+
+
+def rewrite(github: GitHub, pull: Pull, part: str) -> None:
+    """The title, and whatever people wrote around our part, are theirs."""
+    if (ours := re.search(f"(?s){BEGIN}.*{END}", pull.body)) and ours[0] != part:
+        github.edit_pull(pull.number, pull.body.replace(ours[0], part))
+
+
+@contextmanager
+def already_open(pull: Pull) -> Iterator[None]:
+    """A failure from here on says where the pull request is."""
+    try:
+        yield
+    except Failure as failure:
+        raise Failure(f"The pull request is open at {pull.url}. {failure}") from None
