@@ -16,6 +16,11 @@ def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
+def dollars(usd: float) -> str:
+    """Whatever was spent shows as at least a cent."""
+    return f"${max(usd, 0.01) if usd else 0:,.2f}"
+
+
 def short(hash: str) -> str:
     """A commit, or a version of a prompt."""
     return hash[:8]

@@ -14,7 +14,7 @@ from agents.project.work import AnyEntry
 from agents.records import Fact, Record, Section
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
-from agents.text import counted, day
+from agents.text import counted, day, dollars
 
 Frequency = Literal["daily", "weekly"]
 
@@ -57,7 +57,7 @@ class DigestWriter(BulletinWriter[DigestTime, Digest]):
         backlog = [f"{counted(old, 'action')}, by over {LONG_OVERDUE.days} days"] * bool(old)
         news += section("Long overdue", backlog, lambda text: (text,))
         usd = ctx.outlook.spent_usd(subject.span)
-        spend = section("Spend", [f"${max(usd, 0.01):.2f} since {since}"] * (usd > 0), lambda text: (text,))
+        spend = section("Spend", [f"{dollars(usd)} since {since}"] * (usd > 0), lambda text: (text,))
         return [Digest(title=title, sections=news + spend)]
 
 

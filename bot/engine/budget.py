@@ -25,6 +25,11 @@ def spent(session: Session, *where: ColumnElement[bool]) -> float:
     return session.scalar(select(func.sum(CallRow.usd)).where(*where)) or 0.0
 
 
+def cost_of(session: Session, run: int) -> float:
+    """Of the calls that have settled."""
+    return spent(session, CallRow.run_id == run, CallRow.settled.is_(True))
+
+
 def midnight() -> float:
     """The day's budget turns over at midnight UTC."""
     return time.time() // DAY * DAY

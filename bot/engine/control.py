@@ -11,7 +11,7 @@ from agents.meeting import MAX_STATEMENT, Item, Meeting
 from agents.records import Occasion, Record
 from agents.transcript import Transcript
 from bot.engine import echoes
-from bot.engine.budget import spent
+from bot.engine.budget import cost_of
 from bot.engine.core import Engine
 from bot.engine.results import retire, rewind
 from bot.engine.run import BUSY, Check, Refused, Run
@@ -20,7 +20,7 @@ from bot.engine.walk import Slot, attempt, pull, require_latest
 from bot.routing import AnyAgent, alone
 from bot.store import forget as store_forget
 from bot.store import records, runs
-from bot.store.tables import CallRow, RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
+from bot.store.tables import RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
 
 
 def start(
@@ -100,7 +100,7 @@ def repeat(run: Run, step: StepRow, by: str, note: str = "", insist: bool = Fals
         raise Refused("That step is waiting for an answer.")
     require_latest(run, step)
     if step.state == "held":
-        run.row.budget_from = spent(run.session, CallRow.run_id == run.row.id, CallRow.settled.is_(True))
+        run.row.budget_from = cost_of(run.session, run.row.id)
     # Continue and an answer go on with the same attempt, in effect, and so reuse what it could.
     afresh = (step.afresh or step.state not in ("held", "asking")) if step.agent else insist
     question = step.says if step.state == "asking" else None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy.orm import Session
 
-from agents.text import counted, lasting, short
+from agents.text import counted, dollars, lasting, short
 from bot.engine.sheets import Sheets
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
@@ -75,7 +75,7 @@ def _agent(session: Session, channels: Collection[str], versions: Sequence[Versi
         reviewed = sum(one.reviewed for one in older)
         lines.append(f"and {counted(len(older), 'older version')}, with {reviewed:,} reviewed")
     usd = sum(one.usd for one in versions)
-    total = f" · {_dollars(usd)} in all" if usd and not (len(versions) == 1 and versions[0].prompt) else ""
+    total = f" · {dollars(usd)} in all" if usd and not (len(versions) == 1 and versions[0].prompt) else ""
     return b.paragraph(b.words(versions[0].agent, "bold"), b.words("\n".join((total, *lines))))
 
 
@@ -87,7 +87,7 @@ def _version(version: Version, seconds: float | None) -> str:
     if seconds is not None:
         facts.append(_time(seconds))
     if version.prompt:
-        facts.append(_dollars(version.usd))
+        facts.append(dollars(version.usd))
     for outcome, words in (("added", "missed"), ("restored", "wrongly set aside")):
         facts += [f"{count:,} {words}"] if (count := version.outcomes[outcome]) else []
     name = "offline" if version.offline else short(version.prompt) if version.prompt else "no prompt"
@@ -98,7 +98,3 @@ def _time(seconds: float) -> str:
     if seconds < 60:
         return f"{int(seconds)} s"
     return f"{int(seconds // 60)} min" if seconds < 2 * 3600 else lasting(seconds)
-
-
-def _dollars(usd: float) -> str:
-    return f"${max(usd, 0.01) if usd else 0:,.2f}"

@@ -5,14 +5,14 @@ from itertools import groupby
 
 from agents.review.pull import Pull
 from agents.review.verdict import Verdict
+from agents.text import dollars
 from bot.engine import verdicts
-from bot.engine.budget import spent
+from bot.engine.budget import cost_of
 from bot.engine.run import STOPPED, Run
 from bot.engine.sheets import Sheet
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import body, card
-from bot.store.tables import CallRow
 
 
 def lead(run: Run, pull: Pull) -> str:
@@ -36,10 +36,8 @@ def head(run: Run, pull: Pull, headline: str, buttons: Sequence[Block]) -> Messa
     stored, facts = verdicts.stored(run), [run.subject.name]
     if stored and (place := run.places.get(stored.name)) and place.url:
         parts.append(b.paragraph(b.link(place.url, "The comment on GitHub")))
-    if not run.working() and (
-        cost := spent(run.session, CallRow.run_id == run.row.id, CallRow.settled.is_(True))
-    ):
-        facts.append(f"Cost so far: ${max(cost, 0.01):.2f}")
+    if not run.working() and (cost := cost_of(run.session, run.row.id)):
+        facts.append(f"Cost so far: {dollars(cost)}")
     if run.manual:
         facts.append("One agent alone: nothing is written on GitHub")
     controls = () if run.ended else buttons

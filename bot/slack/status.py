@@ -6,10 +6,10 @@ from typing import get_args
 
 from agents.meeting import Meeting, MeetingType
 from agents.requirements.requirement_extractor import Requirement
-from agents.text import counted, day
+from agents.text import counted, day, dollars
 from bot.engine import verdicts
 from bot.engine.amend import addable, has_type
-from bot.engine.budget import spent
+from bot.engine.budget import cost_of
 from bot.engine.checklist import checklist
 from bot.engine.run import STOPPED, Check, Run
 from bot.engine.sheets import Sheet
@@ -18,7 +18,7 @@ from bot.slack import blocks as b
 from bot.slack import pull_messages
 from bot.slack.blocks import Block, Message
 from bot.slack.forms import menu
-from bot.store.tables import CallRow, StepRow
+from bot.store.tables import StepRow
 
 STEPS_SHOWN = 25
 
@@ -39,9 +39,8 @@ def status(run: Run, sheets: Sequence[Sheet]) -> Message:
     if isinstance(subject, Meeting):
         blocks += [_date(run, subject), *([_type(run, subject)] if has_type(run) else [])]
     steps = list(checklist(run))[-STEPS_SHOWN:]
-    settled = CallRow.run_id == run.row.id, CallRow.settled.is_(True)
-    if (run.long or not run.working()) and (cost := spent(run.session, *settled)):
-        steps.append(f"Cost: ${max(cost, 0.01):.2f}")
+    if (run.long or not run.working()) and (cost := cost_of(run.session, run.row.id)):
+        steps.append(f"Cost: {dollars(cost)}")
     if steps:
         blocks.append(
             b.section(b.plain("\n".join(steps))) if run.long else b.context(b.plain("    ".join(steps)))

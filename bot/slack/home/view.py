@@ -11,7 +11,7 @@ from functools import partial
 from sqlalchemy import select
 
 from agents.outlook import Some
-from agents.text import clipped, counted, day
+from agents.text import clipped, counted, day, dollars
 from bot.engine import agenda
 from bot.engine.agenda import Promise
 from bot.engine.outlook import waits
@@ -181,7 +181,7 @@ def _projects(desk: Desk, sight: Sight) -> Iterator[Block]:
                 )
                 for title, counts in tally(session, share.joined, share.readable).items()
             ]
-            spend = f"  ·  {_dollars(agenda.spent_today(session, share.readable))} today"
+            spend = f"  ·  {dollars(agenda.spent_today(session, share.readable))} today"
             name = b.paragraph(b.words(share.title, "bold"), b.words(spend))
             yield b.rich(name, b.bullets(lines or [b.paragraph(b.words("No records yet."))]))
         usd = agenda.spent_today(session, sight.readable)
@@ -189,11 +189,7 @@ def _projects(desk: Desk, sight: Sight) -> Iterator[Block]:
         yield b.context(b.plain(clipped(f"Not shown: {', '.join(share.title for share in more)}", 1000)))
     budget = desk.engine.settings.config.budgets.day_usd
     yield b.header("Spend")
-    yield b.section(b.plain(f"{_dollars(usd)} of today's {_dollars(budget)} ({usd / budget:.0%})"))
+    yield b.section(b.plain(f"{dollars(usd)} of today's {dollars(budget)} ({usd / budget:.0%})"))
     yield b.context(
         b.plain("That is for what you see here. All projects share the budget, which resets at 00:00 UTC.")
     )
-
-
-def _dollars(usd: float) -> str:
-    return f"${max(usd, 0.01) if usd else 0:,.2f}"
