@@ -11,7 +11,7 @@ from agents.architecture.reading import Document, documents_in_force, documents_
 from agents.base import NO_KEY, Checker, Context, Failure, Means, NeedsModel, NothingToDo
 from agents.meeting import Item
 from agents.records import Card, Note, Saved
-from agents.requirements.material import flat, in_order
+from agents.requirements.material import flat, glossary, in_order
 from agents.requirements.minutes import Decision
 from agents.requirements.requirement_extractor import Requirement
 from agents.review.credentials import masked
@@ -142,7 +142,7 @@ def _compare(drafts: Sequence[str], passages: Passages, unread: str, ctx: Contex
         DriftReply,
         documents=str(passages),
         drafts="\n".join(drafts),
-        glossary=[flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())],
+        glossary=glossary(ctx),
         remarks=[flat(remark.text) for remark in ctx.remarks],
     )
     comparisons = [one for one in reply.comparisons if 1 <= one.draft <= len(drafts)]

@@ -14,7 +14,7 @@ from agents.knowledge.search import Found, own
 from agents.knowledge.sources import SAID, OnRecord, Source, Sources, Spoken
 from agents.project.work import known_as
 from agents.records import Card, Fact, Occasion, Person, Section, joined
-from agents.requirements.material import flat
+from agents.requirements.material import flat, glossary
 from agents.requirements.minutes import Minutes
 from agents.requirements.numbers import unsaid
 from agents.text import clipped, clock, counted, day
@@ -100,7 +100,7 @@ class Answerer(Agent[Inquiry, Answer]):
             earlier=[flat(question) for question in earlier],
             meetings=meetings,
             today=day(ctx.here.date),
-            glossary=[flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())],
+            glossary=glossary(ctx),
             **sources.numbered(),
         )
         offered = [(one.text, sources.cited(one.sources)[:CITED]) for one in reply.statements]

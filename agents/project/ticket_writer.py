@@ -13,7 +13,7 @@ from agents.project.ticket_fields import TYPES, proposed, type_for
 from agents.project.ticket_history import inherited, latest, ticket_of
 from agents.records import Record
 from agents.requirements.claims import unsaid_numbers
-from agents.requirements.material import flat, numbered
+from agents.requirements.material import flat, glossary, numbered
 from agents.requirements.minutes import Action
 from agents.requirements.priority_classifier import Priority
 from agents.requirements.requirement_extractor import Requirement
@@ -125,7 +125,7 @@ def _ask(item: Item, source: Entry[Record], ctx: Context) -> Words:
         nature=_nature(item),
         statement=flat(item.text),
         transcript=numbered(lines),
-        glossary=[flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())],
+        glossary=glossary(ctx),
         remarks=[flat(remark.text) for remark in ctx.remarks],
     )
     title = clipped(reply.title, MAX_TITLE) or _plain(item).title

@@ -30,11 +30,15 @@ def numbered(lines: Iterable[Line]) -> str:
     return "\n".join(rows)
 
 
+def glossary(ctx: Context) -> list[str]:
+    return [flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())]
+
+
 def background(ctx: Context) -> dict[str, object]:
     """What `background.md` needs. It leaves out ids, file names and dates, which would defeat reuse."""
     return {
         "comment": flat(ctx.meeting.comment),
-        "glossary": [flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())],
+        "glossary": glossary(ctx),
         "remarks": [flat(remark.text) for remark in ctx.remarks],
         "reviewed": sorted(flat(f"{r.kind}: {r.text}") for r in ctx.reviewed if isinstance(r, Item)),
     }
