@@ -9,6 +9,7 @@ from typing import Never
 
 from pydantic import BaseModel, Field
 
+from agents.text import lines_of
 from agents.tools import Misuse, Tool, tool
 from agents.workshop import BadPath, Bench
 
@@ -68,8 +69,7 @@ def _read_file(bench: Bench, call: ReadFile) -> str:
         text = bench.read(call.path)
     if not text:
         return "The file is empty."
-    # Not splitlines(), which also breaks at form feeds and so would disagree with search and with git.
-    lines = [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
+    lines = lines_of(text)
     first, last = max(call.first, 1), min(call.last if call.last > 0 else len(lines), len(lines))
     if first > last:
         raise Misuse(f"There are no such lines: {call.path} has {len(lines)}.")

@@ -8,10 +8,10 @@ from agents.base import Context
 from agents.requirements.material import flat
 from agents.review.credentials import masked, secrets_in
 from agents.review.findings import Finding
-from agents.review.listing import Listed, latest_text, lines_of
+from agents.review.listing import Listed, latest_text
 from agents.review.proposal import Proposal
 from agents.review.repeats import placed, still_open
-from agents.text import clipped
+from agents.text import clipped, lines_of
 from agents.workshop import FileDiff
 
 _VERBS = {"+": "adds", "-": "removes"}

@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 
 from agents.architecture.documents import is_adr, is_own_prose
 from agents.architecture.reading import Document
-from agents.review.listing import lines_of
+from agents.text import lines_of
 from agents.workshop import FileDiff
 
 LOOSE = 30

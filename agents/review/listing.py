@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from agents.review.languages import is_code
-from agents.text import clipped
+from agents.text import clipped, lines_of
 from agents.workshop import FileDiff
 
 DIFF_ROOM = 160_000
@@ -27,11 +27,6 @@ class Listed:
     """The file as it now is, or the parts around its changes. Empty if the diff is all of it."""
     seen: bool
     """Whether all of its diff is here."""
-
-
-def lines_of(text: str) -> list[str]:
-    """As git counts them, which splitlines() does not."""
-    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
 def latest_text(file: FileDiff) -> str:

@@ -14,12 +14,12 @@ from agents.exploring import ReadFile, read_tools
 from agents.records import digest
 from agents.review.credentials import masked
 from agents.review.findings import SURE, By, Finding, Meets, Review, Severity
-from agents.review.listing import Listed, latest_text, left_out, lines_of, listing
+from agents.review.listing import Listed, latest_text, left_out, listing
 from agents.review.proposal import MAX_INTENT
 from agents.review.proposal import Proposal as Proposal
 from agents.review.repeats import concluded, heard, placed
 from agents.ship.material import quoted
-from agents.text import clipped
+from agents.text import clipped, lines_of
 from agents.tools import Finished, Misuse, Tool, tool
 from agents.workshop import BadPath, Bench
 

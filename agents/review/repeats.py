@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from agents.base import Context
 from agents.records import digest
 from agents.review.findings import Finding, Review
-from agents.review.listing import lines_of
 from agents.review.proposal import Proposal
+from agents.text import lines_of
 
 NEAR = 3
 """Lines on each side."""

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from agents.exercise import Exercise
 from agents.review.findings import Finding
-from agents.review.listing import lines_of
+from agents.text import lines_of
 
 FOLDER = Path(__file__).with_name("diffs")
 NEAR = 3
