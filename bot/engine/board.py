@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select, union
+from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
 from agents.project.board import Board, Report
@@ -27,7 +27,6 @@ from bot.store.tables import (
     PlaceRow,
     RecordRow,
     ReviewRow,
-    RevisionRow,
     RunRow,
     StepRow,
 )
@@ -127,9 +126,8 @@ def _face(engine: Engine, channel: str) -> Board:
 def _blank(run: Run, row: RecordRow) -> None:
     """A report that is no longer updated would go on showing what has been withdrawn, and to new guests."""
     report = run.read(row)
-    if row.state == "rejected" and isinstance(report, Report) and report.hash != report.stopped().hash:
-        run.session.execute(delete(RevisionRow).filter_by(record_id=row.id))
-        records.revise(run.session, row, report.stopped(), author=None)
+    if row.state == "rejected" and isinstance(report, Report):
+        records.overwrite(run.session, row, report.stopped())
 
 
 def _promising(engine: Engine) -> list[str]:

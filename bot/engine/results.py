@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from agents.meeting import Meeting
 from agents.memory import Making
@@ -85,8 +85,7 @@ def _keep_up(run: Run, step: StepRow, draft: Record, offline: bool) -> None:
     row = row or run.add(draft, RecordRow(leg_id=step.leg_id, state="checking", offline=offline))
     row.step_id, row.offline = step.id, offline
     if row.state != "rejected" and row.hash != draft.hash:
-        run.session.execute(delete(RevisionRow).filter_by(record_id=row.id))
-        records.revise(run.session, row, draft, author=None)
+        records.overwrite(run.session, row, draft)
         row.state = "checking"
 
 

@@ -1,6 +1,6 @@
 """Works a pull request's verdict out of its run's rows, so that a failure or a click shows in it too."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from agents.records import Record, spelled
 from agents.review.findings import Finding, Review
@@ -44,9 +44,8 @@ def keep_up(run: Run, pull: Pull) -> None:
     verdict = verdict_of(run, pull)
     if not (row := stored(run)):
         run.add(verdict, RecordRow(leg_id=run.first_leg.id, state="given", offline=False))
-    elif row.hash != verdict.hash:
-        run.session.execute(delete(RevisionRow).filter_by(record_id=row.id))
-        records.revise(run.session, row, verdict, author=None)
+    else:
+        records.overwrite(run.session, row, verdict)
 
 
 def _carry_over(run: Run) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from agents.records import Record, Ref
@@ -31,6 +31,13 @@ def revise(session: Session, row: RecordRow, record: Record, author: str | None)
     session.add(RevisionRow(record_id=row.id, hash=row.hash, body=row.body, author=author))
     links.index(session, row, record, again=True)
     return True
+
+
+def overwrite(session: Session, row: RecordRow, record: Record) -> None:
+    """For what code can work out again at any time, of which only the latest revision is kept."""
+    if record.hash != row.hash:
+        session.execute(delete(RevisionRow).filter_by(record_id=row.id))
+        revise(session, row, record, author=None)
 
 
 def revision(session: Session, row: RecordRow, hash: str) -> RevisionRow | None:
