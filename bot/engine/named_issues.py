@@ -4,16 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
 from agents.memory import Memory
 from agents.review.asked import OWN
 from agents.tracker import Issue
 from bot.services.outside import Outside
 from bot.services.tickets import Refusal, home_of
 from bot.settings import Project
-from bot.store.tables import PlaceRow
+from bot.store.records import was_filed
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,3 @@ def meant(project: Project, names: Iterable[str], repository: str) -> list[str]:
         for name in names
     )
     return list(filter(None, keys))
-
-
-def was_filed(session: Session, key: str) -> bool:
-    return session.scalar(select(PlaceRow.name).filter_by(lookup=key.lower()).limit(1)) is not None

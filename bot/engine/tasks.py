@@ -4,8 +4,6 @@ import re
 import secrets
 from collections.abc import Sequence
 
-from sqlalchemy import select
-
 from agents.meeting import MAX_TITLE, Item
 from agents.memory import REPLACING, Entry, Memory, Placed
 from agents.project.ticket import Ticket as Filed
@@ -21,7 +19,7 @@ from bot.engine.memory import ProjectMemory
 from bot.engine.run import Refused
 from bot.services.outside import Outside
 from bot.services.tickets import Ticket
-from bot.store.tables import PlaceRow
+from bot.store.records import was_filed
 
 USAGE = "Name a ticket, a GitHub issue or a requirement, or write a sentence: /ship TASK-1234"
 ASKER = "Whoever asked for this: "
@@ -159,7 +157,7 @@ def _filed(ticket: Entry[Record]) -> Placed:
 def _filed_anywhere(engine: Engine, key: str) -> bool:
     """It then holds a meeting's words, even if this channel may not see which."""
     with engine.database.read() as session:
-        return session.scalar(select(PlaceRow.name).filter_by(lookup=key.lower()).limit(1)) is not None
+        return was_filed(session, key)
 
 
 def _doubt(engine: Engine, source: Entry[Record]) -> str | None:

@@ -8,7 +8,7 @@ from agents.review.pull import Pull
 from agents.review.trace import Trace
 from agents.review.verdict import Aside, Outcome, Part, Point, Verdict
 from agents.text import clipped
-from bot.engine.named_issues import meant, was_filed
+from bot.engine.named_issues import meant
 from bot.engine.run import BUSY, Check, Run
 from bot.services.tickets import home_of
 from bot.store import records
@@ -166,7 +166,7 @@ def _told(run: Run, pull: Pull) -> bool:
         else None
     )
     private = (
-        home_of(key) != home or was_filed(run.session, key)
+        home_of(key) != home or records.was_filed(run.session, key)
         for key in meant(run.project, names, pull.repository)
     )
     return was_noted(run) or any(private)

@@ -59,6 +59,10 @@ def place(session: Session, name: str, key: str, url: str | None) -> None:
         session.merge(PlaceRow(name=name, key=key, lookup=key.lower(), url=url, status=None, done=False))
 
 
+def was_filed(session: Session, key: str) -> bool:
+    return session.scalar(select(PlaceRow.name).filter_by(lookup=key.lower()).limit(1)) is not None
+
+
 def _fill(row: RecordRow, record: Record) -> None:
     row.body = record.model_dump(mode="json")
     row.hash = row.checked_as = record.hash
