@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
+from agents.outlook import DAY
 from agents.project.board import Board, Report
 from agents.project.gaps import QUIET_DAYS, Lack, gaps, utc_today
 from agents.project.ticket import Ticket
@@ -135,7 +136,7 @@ def _promising(engine: Engine) -> list[str]:
     home = select(RunRow.channel).join(RecordRow)
     filed = home.filter_by(kind=Ticket.kind).join(PlaceRow)
     shipped = home.filter_by(kind=Task.kind).join(LinkRow).filter_by(relation=BUILT_ON)
-    long_ago = time.time() - (QUIET_DAYS - 1) * 86_400
+    long_ago = time.time() - (QUIET_DAYS - 1) * DAY
     aged = home.filter_by(kind=Requirement.kind).join(ReviewRow).where(ReviewRow.at < long_ago)
     with engine.database.read() as session:
         return list(session.scalars(union(filed, shipped, aged)))

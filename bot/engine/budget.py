@@ -8,11 +8,11 @@ from sqlalchemy.orm import Session
 
 from agents.base import Failure
 from agents.model import Usage
+from agents.outlook import DAY
 from agents.records import digest
 from bot.engine.core import Engine
 from bot.store.tables import AuditRow, CallRow, ReplyRow, RunRow, StepRow
 
-DAY = 86_400
 LONGEST_CALL = 1800
 """Seconds. A call that has not settled by then never will, and its reservation is its cost."""
 

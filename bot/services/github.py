@@ -23,7 +23,6 @@ _TEAM = ("OWNER", "MEMBER", "COLLABORATOR")
 class About:
     private: bool
     clone_url: str
-    html_url: str
     can_push: bool
 
 
@@ -76,7 +75,7 @@ class GitHub:
         if not may_have_token(self.api.url, repo["clone_url"]):
             raise Failure(f"GitHub says to clone {self._repo} from another host. Check GITHUB_API_URL.")
         can_push = repo.get("permissions", {}).get("push", False) and not repo.get("archived")
-        return About(repo["private"], repo["clone_url"], repo["html_url"], can_push)
+        return About(repo["private"], repo["clone_url"], can_push)
 
     def ticket(self, number: int) -> Ticket:
         key = f"{self._repo}#{number}"

@@ -18,6 +18,8 @@ TIMEOUT = 10
 MARKER = "countersign_message"
 MAY_HAVE_ACTED = {"internal_error", "fatal_error", "request_timeout", "service_unavailable"}
 
+Payload = dict[str, Any]
+
 
 class Declined(Failure):
     """Slack said no, so nothing happened."""

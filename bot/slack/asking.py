@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from typing import Any
 
 from slack_bolt import App, BoltContext
 
@@ -10,7 +9,7 @@ from agents.knowledge.answerer import MAX_QUESTION
 from bot.engine import asking
 from bot.engine.run import Refused
 from bot.slack import blocks as b
-from bot.slack.api import Declined
+from bot.slack.api import Declined, Payload
 from bot.slack.arrivals import Asking
 from bot.slack.blocks import Message
 from bot.slack.desk import Desk
@@ -21,8 +20,6 @@ from bot.store import runs
 USAGE = "Put your question after it, as in: /countersign ask How long do we keep logs?"
 GREETING = r"(?i)\W*(help|hi|hello|hey)?\W*"
 THANKS = r"(?i)\W*(thanks|thank you|thx|cheers)\W*"
-
-Payload = dict[str, Any]
 
 
 def listen(app: App, desk: Desk) -> None:

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-from typing import Any
 
 from agents.knowledge.decision_logger import Discussion
 from agents.records import digest
@@ -10,7 +9,7 @@ from agents.transcript import Line, Transcript
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.slack import blocks as b
-from bot.slack.api import Declined
+from bot.slack.api import Declined, Payload
 from bot.slack.arrivals import DecisionRequest
 from bot.slack.desk import Desk
 from bot.store.tables import RunRow
@@ -18,8 +17,6 @@ from bot.transcripts.lines import lines_of
 from bot.transcripts.turns import Kind, Turn
 
 SHORTCUT = "log_decision"
-
-Payload = dict[str, Any]
 
 
 def start(desk: Desk, key: str, asked: DecisionRequest) -> None:

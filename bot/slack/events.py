@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from slack_bolt import Ack, App, BoltContext, Respond
 
 from bot.engine.run import Refused
 from bot.slack import asking, discussions
 from bot.slack.answering import answering
+from bot.slack.api import Payload
 from bot.slack.arrivals import (
     DecisionRequest,
     Deletion,
@@ -22,11 +22,10 @@ from bot.slack.arrivals import (
 from bot.slack.blocks import unescape
 from bot.slack.desk import Desk
 from bot.slack.home import view as home
+from bot.slack.message_words import controls_of
 from bot.store import runs
 
 SHORTCUT = "read_transcript"
-
-Payload = dict[str, Any]
 
 
 def listen(app: App, desk: Desk) -> None:
@@ -111,8 +110,7 @@ def _reply(desk: Desk, message: Payload) -> ThreadReply | None:
 
 
 def _has_open_cards(message: Payload) -> bool:
-    controls = (control for block in message.get("blocks", ()) for control in block.get("elements", ()))
-    return any(control.get("action_id") == "approve" for control in controls)
+    return any(control.get("action_id") == "approve" for control in controls_of(message))
 
 
 def _uploads(channel: str, message: Payload) -> Iterator[Upload]:

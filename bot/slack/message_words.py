@@ -1,9 +1,12 @@
 """All that a message says. An app's alert often has little or nothing in its `text`."""
 
 from collections.abc import Iterator
-from typing import Any
 
-Payload = dict[str, Any]
+from bot.slack.api import Payload
+
+
+def controls_of(message: Payload) -> Iterator[Payload]:
+    return (control for block in message.get("blocks", ()) for control in block.get("elements", ()))
 
 
 def words_of(message: Payload) -> str:

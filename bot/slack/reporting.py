@@ -1,7 +1,6 @@
 """Report a bug, in a message's menu. On one of the bot's own messages, it first asks what is wrong."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from slack_bolt import Ack, App, BoltContext, Respond
 
@@ -11,13 +10,13 @@ from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import modals
 from bot.slack.answering import Submission, answering, on_submit
-from bot.slack.api import Declined
+from bot.slack.api import Declined, Payload
 from bot.slack.arrivals import BugReport
 from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.discussions import as_read, as_transcript
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
-from bot.slack.message_words import words_of
+from bot.slack.message_words import controls_of, words_of
 from bot.store.tables import RunRow
 from bot.transcripts.turns import Kind, Turn
 
@@ -25,8 +24,6 @@ SHORTCUT = "report_bug"
 TYPED = "typed"
 """Stands for a message's time, for what was typed into the form."""
 MESSAGES = 100
-
-Payload = dict[str, Any]
 
 
 def listen(app: App, desk: Desk) -> None:
@@ -73,8 +70,7 @@ def _cards(desk: Desk, channel: str, thread: str, message: Payload) -> dict[str,
     """Those on the message, by id. Each has a button that names it."""
     if not (about := reports.run_at(desk.engine, channel, thread, message["ts"])):
         return {}
-    controls = (control for block in message.get("blocks", ()) for control in block.get("elements", ()))
-    words = (word for control in controls for word in control.get("value", "").split())
+    words = (word for control in controls_of(message) for word in control.get("value", "").split())
     with desk.engine.view(about) as run:
         return {w: f"{w}  {run.read(run.records[w]).card().text}" for w in words if w in run.records}
 

@@ -72,7 +72,7 @@ class PaperGitHub:
         return self
 
     def about(self) -> About:
-        return About(private=not self.public, clone_url=SITE, html_url=SITE, can_push=True)
+        return About(private=not self.public, clone_url=SITE, can_push=True)
 
     def added_by_open_pulls(self) -> list[str]:
         return []

@@ -24,7 +24,7 @@ def texts(github, pull):
 
 
 def test_about_says_where_to_clone_and_what_the_token_may_do(hub, repo, github):
-    assert github.about() == About(True, f"{hub.url}/acme/api.git", f"{hub.url}/acme/api", True)
+    assert github.about() == About(True, f"{hub.url}/acme/api.git", True)
     repo.private = repo.can_push = False
     about = GitHub(f"{hub.url}/", f" {hub.token}\n", "ACME/Api").about()
     assert (about.private, about.can_push) == (False, False)
