@@ -9,6 +9,7 @@ from agents.knowledge.answerer import MAX_QUESTION
 from bot.engine import asking
 from bot.engine.run import Refused
 from bot.slack import blocks as b
+from bot.slack import uploads
 from bot.slack.api import Declined, Payload
 from bot.slack.arrivals import Asking
 from bot.slack.blocks import Message
@@ -36,6 +37,8 @@ def listen(app: App, desk: Desk) -> None:
             thread=event.get("thread_ts"),
             files=tuple(file["id"] for file in event.get("files", ())),
         )
+        # The message's own event may come later, and the question waits to hear what its files are.
+        uploads.store(desk, asked.channel, event)
         desk.arrivals.store(f"mention {asked.channel} {asked.ts}", asked)
 
 
@@ -71,6 +74,8 @@ def request(desk: Desk, command: Payload, after: int) -> Message:
 
 
 def start(desk: Desk, key: str, asked: Asking) -> None:
+    if any(uploads.has_answer(desk, asked.channel, file) for file in asked.files):
+        return  # The words were a transcript's comment.
     question = " ".join(as_read(desk, asked.words).split())
     if asked.ts and re.fullmatch(GREETING, question):
         _whisper(desk, asked, manual(offline=desk.engine.claude is None))

@@ -69,7 +69,7 @@ class Desk:
 
     def reply(self, key: str, channel: str, thread: str | None, message: Message) -> None:
         """Answers the event with this key, once however often it is tried."""
-        Ledger(self.engine.database).create(self.api.posting(f"reply {key}", channel, thread, message))
+        Ledger(self.engine.database).create(self.api.posting(reply_key(key), channel, thread, message))
 
     def require_presence(self, channel: str) -> None:
         """Commands and shortcuts also arrive from channels that the bot is not in."""
@@ -101,3 +101,7 @@ class Desk:
         )
         upload = " The file is still in Slack until its uploader deletes it." if run.file else ""
         return f"Its transcript and drafts are erased. {kept}.{upload}"
+
+
+def reply_key(event: str) -> str:
+    return f"reply {event}"

@@ -1,12 +1,11 @@
 """Listeners for events and the message shortcut. Each stores what it must before Slack gets its answer."""
 
 import re
-from collections.abc import Iterator
 
 from slack_bolt import Ack, App, BoltContext, Respond
 
 from bot.engine.run import Refused
-from bot.slack import asking, discussions
+from bot.slack import asking, discussions, uploads
 from bot.slack.answering import answering
 from bot.slack.api import Payload
 from bot.slack.arrivals import (
@@ -16,7 +15,6 @@ from bot.slack.arrivals import (
     Invitation,
     LostCards,
     ThreadReply,
-    Upload,
     deletion_key,
 )
 from bot.slack.blocks import unescape
@@ -34,8 +32,7 @@ def listen(app: App, desk: Desk) -> None:
         if event.get("user") == context.bot_user_id:
             return
         # The file_shared event that comes with it has neither the thread nor the comment.
-        for upload in _uploads(event["channel"], event):
-            desk.arrivals.store(f"upload {upload.channel} {upload.file}", upload)
+        uploads.store(desk, event["channel"], event)
         if (reply := _reply(desk, event)) and not asking.is_question(desk, event, context.bot_user_id):
             desk.arrivals.store(f"reply {reply.channel} {event['ts']}", reply)
         if event.get("subtype") == "message_deleted" and _has_open_cards(event.get("previous_message", {})):
@@ -74,11 +71,11 @@ def listen(app: App, desk: Desk) -> None:
             desk.require_presence(channel)
             if body["message"].get("files") and body["message"].get("user") == context.bot_user_id:
                 raise Refused("I wrote that file, so it is not a transcript.")
-            uploads = list(_uploads(channel, body["message"]))
-            for upload in uploads:
+            shared = list(uploads.shared_in(channel, body["message"]))
+            for upload in shared:
                 key = f"asked {body['trigger_id']} {upload.file}"
                 desk.arrivals.store(key, upload.model_copy(update={"asked_by": user}))
-            if not uploads:
+            if not shared:
                 tell("That message has no file. To try pasted text, use /countersign run.")
         ack()
 
@@ -111,15 +108,3 @@ def _reply(desk: Desk, message: Payload) -> ThreadReply | None:
 
 def _has_open_cards(message: Payload) -> bool:
     return any(control.get("action_id") == "approve" for control in controls_of(message))
-
-
-def _uploads(channel: str, message: Payload) -> Iterator[Upload]:
-    for file in message.get("files", ()):
-        yield Upload(
-            channel=channel,
-            ts=message["ts"],
-            thread=message.get("thread_ts") or message["ts"],
-            file=file["id"],
-            by=message.get("user") or message["bot_id"],
-            comment=unescape(message.get("text") or ""),
-        )

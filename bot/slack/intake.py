@@ -129,8 +129,7 @@ class Intake:
             case Due() if event.job in calling.JOBS:
                 calling.on_time(self._desk, event)
             case Asking():
-                if not any(uploads.is_transcript(self._desk, file) for file in event.files):
-                    asking.start(self._desk, key, event)
+                asking.start(self._desk, key, event)
             case Due():
                 rhythm.on_time(self._desk, key, event)
             case ResultsFile():

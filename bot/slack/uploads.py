@@ -1,9 +1,11 @@
 """Reads an uploaded transcript and starts its run, and forgets the runs of a deleted file."""
 
 import datetime as dt
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePath
-from typing import Any
+
+from sqlalchemy import select
 
 from agents.base import Failure
 from agents.meeting import describe
@@ -13,17 +15,50 @@ from bot import transcripts
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.slack import blocks as b
-from bot.slack.api import Declined, Wait
+from bot.slack.api import Declined, Payload, Wait
 from bot.slack.arrivals import (
     Upload,
     deletion_key,
 )
-from bot.slack.desk import Desk
+from bot.slack.desk import Desk, reply_key
 from bot.store import runs
-from bot.store.tables import RunRow
+from bot.store.tables import IntentRow, RunRow
 
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
+READING = 0.2
+"""Seconds, at least, between looks at whether a file has been read."""
+
+
+def shared_in(channel: str, message: Payload) -> Iterator[Upload]:
+    for file in message.get("files", ()):
+        yield Upload(
+            channel=channel,
+            ts=message["ts"],
+            thread=message.get("thread_ts") or message["ts"],
+            file=file["id"],
+            by=message.get("user") or message["bot_id"],
+            comment=b.unescape(message.get("text") or ""),
+        )
+
+
+def store(desk: Desk, channel: str, message: Payload) -> None:
+    for upload in shared_in(channel, message):
+        desk.arrivals.store(_key(channel, upload.file), upload)
+
+
+def has_answer(desk: Desk, channel: str, file: str) -> bool:
+    """Whether it was taken for a transcript, and so got a run or a refusal. Waits until it has been read."""
+    key = _key(channel, file)
+    if desk.arrivals.inbox.is_waiting(key):
+        raise Wait(READING)
+    with desk.engine.database.read() as session:
+        started = session.scalar(select(RunRow.id).filter_by(origin=key))
+        return bool(started or session.get(IntentRow, reply_key(key)))
+
+
+def _key(channel: str, file: str) -> str:
+    return f"upload {channel} {file}"
 
 
 def on_file(desk: Desk, key: str, upload: Upload, last_try: bool) -> None:
@@ -64,19 +99,7 @@ def _upload(desk: Desk, key: str, upload: Upload) -> None:
         _start(desk, key, upload, name, transcript)
 
 
-def is_transcript(desk: Desk, file_id: str) -> bool:
-    """If so, the words that came with it are its comment, and the upload gets the answer."""
-    try:
-        file = desk.api.call("files.info", file=file_id)["file"]
-        _read(desk, file, asked=False)
-    except Declined as refusal:
-        return refusal.code == "missing_scope"
-    except transcripts.Unreadable as why:
-        return _meant_as_transcript(file.get("name") or "", why)
-    return True
-
-
-def _read(desk: Desk, file: dict[str, Any], asked: bool) -> Transcript:
+def _read(desk: Desk, file: Payload, asked: bool) -> Transcript:
     api, url = desk.api, file.get("url_private_download") or file.get("url_private") or ""
     if file.get("mimetype", "").startswith(("image/", "audio/", "video/")):
         raise transcripts.NotATranscript("It is a picture or a recording. Upload the transcript itself.")

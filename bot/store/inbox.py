@@ -32,6 +32,11 @@ class Inbox:
         with self._database.read() as session:
             return session.get(InboxRow, key) is not None
 
+    def is_waiting(self, key: str) -> bool:
+        """Stored, and not yet dealt with."""
+        with self._database.read() as session:
+            return session.scalar(select(InboxRow.due).filter_by(key=key)) is not None
+
     def due(self, limit: int) -> list[str]:
         query = select(InboxRow.key).where(InboxRow.due <= time.time()).order_by(InboxRow.due).limit(limit)
         with self._database.read() as session:

@@ -81,6 +81,18 @@ def test_who_may_ask_and_what_is_no_question(office, start, claude):
     assert (len(office.calls("chat.postMessage")), claude.requests) == (1, [])
 
 
+def test_a_file_that_comes_with_a_mention_is_fetched_once_and_answered_once(office, start):
+    channel, workspace = office.channel, office.workspace
+    start(anthropic_api_key=None)
+    comment = f"@Countersign {HOW_FAST}"
+    broken = under(office, office.ana.upload(channel, "call.vtt", b"WEBVTT\n", comment=comment))
+    other = under(office, office.ana.upload(channel, "sizes.csv", b"a,b\n1,2\n", comment=comment))
+    broken.says("I can't read call.vtt")
+    other.says(HOW_FAST)
+    assert [len(one.messages) for one in (broken, other)] == [1, 1]
+    assert [call.method for call in workspace.calls].count("download") == 2
+
+
 def test_under_a_ship_a_mention_either_steers_or_asks(office, start, crew, tmp_path):  # noqa: F811
     start(config=configured(office, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)}))
     thread = ship(office)
