@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from typing import Self, TypeVar
 from zoneinfo import ZoneInfo
@@ -104,14 +105,16 @@ def section(title: str, about: Sequence[T], fact: Callable[[T], Fact], total: in
 
 
 class BulletinWriter(Agent[P, B]):
-    """`run_offline` gathers the facts, and a model only leads them."""
-
     tier = "quick"
     reply = LeadReply
     without_key = "the facts alone"
 
     def run(self, subject: P, ctx: Context) -> Sequence[B]:
         return [led(one, ctx) if one.sections else one for one in self.run_offline(subject, ctx)]
+
+    @abstractmethod
+    def run_offline(self, subject: P, ctx: Context) -> Sequence[B]:
+        """The facts, which are the same with a key and without."""
 
 
 def led(bulletin: B, ctx: Context) -> B:
