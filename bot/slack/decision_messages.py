@@ -18,13 +18,13 @@ from bot.store.links import was_approved
 
 def thread(run: Run, cards: Sequence[Sheet]) -> dict[str, Part] | None:
     """None unless the run holds an open decision."""
-    if not (isinstance(run.read(run.subject), Opening) and (head := _decision(run))):
+    if not (isinstance(run.read(run.subject), Opening) and (head := decision(run))):
         return None
     outcomes = {APART + name: Part(message) for name, message in _outcomes(run)}
     return {STATUS: Part(head), **outcomes, **dict([*pages_of(run, Publication, cards), *stops(run)])}
 
 
-def _decision(run: Run) -> Message | None:
+def decision(run: Run) -> Message | None:
     sheets = Sheets(run).all()
     own = next((sheet for sheet in sheets if isinstance(sheet.record, OpenDecision)), None)
     if own is None:
