@@ -5,12 +5,25 @@ import datetime as dt
 
 def clipped(text: str, limit: int = 200) -> str:
     """On one line."""
-    text = " ".join(text.split())
+    return cut(" ".join(text.split()), limit)
+
+
+def cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def lines_of(text: str) -> list[str]:
+    """As git counts them, which splitlines() does not."""
+    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def dollars(usd: float) -> str:
+    """Whatever was spent shows as at least a cent."""
+    return f"${max(usd, 0.01) if usd else 0:,.2f}"
 
 
 def short(hash: str) -> str:

@@ -6,15 +6,15 @@ from functools import partial
 from typing import Literal
 
 from agents.architecture.adr import Adr
-from agents.base import Agent, Context, NothingToDo
-from agents.bulletin import MOST, Bulletin, LeadReply, Period, led, section
+from agents.base import Context, NothingToDo
+from agents.bulletin import MOST, Bulletin, BulletinWriter, Period, section
 from agents.memory import REPLACING
 from agents.project import facts
 from agents.project.work import AnyEntry
 from agents.records import Fact, Record, Section
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
-from agents.text import counted, day
+from agents.text import counted, day, dollars
 
 Frequency = Literal["daily", "weekly"]
 
@@ -37,17 +37,11 @@ class Digest(Bulletin, frozen=True):
     plural = "Digests"
 
 
-class DigestWriter(Agent[DigestTime, Digest]):
+class DigestWriter(BulletinWriter[DigestTime, Digest]):
     name = "digest"
     group = "project"
     title = "Digest"
     produces = (Digest,)
-    tier = "quick"
-    reply = LeadReply
-    without_key = "the facts alone"
-
-    def run(self, subject: DigestTime, ctx: Context) -> Sequence[Digest]:
-        return [led(digest, ctx) if digest.sections else digest for digest in self.run_offline(subject, ctx)]
 
     def run_offline(self, subject: DigestTime, ctx: Context) -> Sequence[Digest]:
         title = f"📰 {subject.frequency.capitalize()} digest, {day(subject.today)}"
@@ -63,7 +57,7 @@ class DigestWriter(Agent[DigestTime, Digest]):
         backlog = [f"{counted(old, 'action')}, by over {LONG_OVERDUE.days} days"] * bool(old)
         news += section("Long overdue", backlog, lambda text: (text,))
         usd = ctx.outlook.spent_usd(subject.span)
-        spend = section("Spend", [f"${max(usd, 0.01):.2f} since {since}"] * (usd > 0), lambda text: (text,))
+        spend = section("Spend", [f"{dollars(usd)} since {since}"] * (usd > 0), lambda text: (text,))
         return [Digest(title=title, sections=news + spend)]
 
 

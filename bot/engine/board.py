@@ -1,14 +1,12 @@
 """The one run per project that holds its standing reports: when it is made, and when it is renewed."""
 
-import logging
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 
-from sqlalchemy import delete, select, union
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
+from agents.outlook import DAY
 from agents.project.board import Board, Report
 from agents.project.gaps import QUIET_DAYS, Lack, gaps, utc_today
 from agents.project.ticket import Ticket
@@ -17,6 +15,7 @@ from agents.records import digest
 from agents.requirements.requirement_extractor import Requirement
 from agents.ship.task import Task
 from bot.engine import control
+from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.memory import ProjectMemory
 from bot.engine.run import Run, kind_of
@@ -29,12 +28,9 @@ from bot.store.tables import (
     PlaceRow,
     RecordRow,
     ReviewRow,
-    RevisionRow,
     RunRow,
     StepRow,
 )
-
-log = logging.getLogger(__name__)
 
 CHEAP = 2
 """Seconds. Reports that take no longer are renewed after every change."""
@@ -48,11 +44,11 @@ def keep_up(engine: Engine) -> None:
     with engine.database.read() as session:
         boards = runs.boards(session)
     for board in boards:
-        with _alone(board.channel):
+        with checking(f"the reports of {board.channel}"):
             refresh(engine, board)
     served = {engine.settings.project(board.channel).channels for board in boards}
     for channel, *_ in {engine.settings.project(one).channels for one in _promising(engine)} - served:
-        with _alone(channel):
+        with checking(f"the reports of {channel}"):
             if (home := home_of(engine, channel)) and _has_news(engine, home):
                 make(engine, home, UNASKED)
 
@@ -79,10 +75,9 @@ def home_of(engine: Engine, channel: str, present: bool = False) -> str | None:
 
 def make(engine: Engine, home: str, by: str) -> RunRow:
     origin = runs.BOARD + " ".join(sorted(engine.settings.project(home).channels))
-    with suppress(IntegrityError):  # The poll and a person made it at the same moment.
-        control.start(
-            engine, RunRow(origin=origin, channel=home, started_by=by, state="active"), _face(engine, home)
-        )
+    control.start_once(
+        engine, RunRow(origin=origin, channel=home, started_by=by, state="active"), _face(engine, home)
+    )
     board = find(engine, home)
     assert board
     refresh(engine, board)
@@ -124,15 +119,6 @@ def _to_blank(engine: Engine, session: Session, stopped: Sequence[str]) -> bool:
     return any(issubclass(kind, Report) and row.hash != kind.stopped().hash for row, kind in kinds)
 
 
-@contextmanager
-def _alone(channel: str) -> Iterator[None]:
-    """One project's trouble holds up no other's reports."""
-    try:
-        yield
-    except Exception as error:
-        log.warning("Could not keep up the reports of %s: %s", channel, error)
-
-
 def _face(engine: Engine, channel: str) -> Board:
     hidden = set(engine.settings.project(channel).channels) - set(engine.audience.readable_in(channel))
     return Board(own_only=bool(hidden))
@@ -141,9 +127,8 @@ def _face(engine: Engine, channel: str) -> Board:
 def _blank(run: Run, row: RecordRow) -> None:
     """A report that is no longer updated would go on showing what has been withdrawn, and to new guests."""
     report = run.read(row)
-    if row.state == "rejected" and isinstance(report, Report) and report.hash != report.stopped().hash:
-        run.session.execute(delete(RevisionRow).filter_by(record_id=row.id))
-        records.revise(run.session, row, report.stopped(), author=None)
+    if row.state == "rejected" and isinstance(report, Report):
+        records.overwrite(run.session, row, report.stopped())
 
 
 def _promising(engine: Engine) -> list[str]:
@@ -151,7 +136,7 @@ def _promising(engine: Engine) -> list[str]:
     home = select(RunRow.channel).join(RecordRow)
     filed = home.filter_by(kind=Ticket.kind).join(PlaceRow)
     shipped = home.filter_by(kind=Task.kind).join(LinkRow).filter_by(relation=BUILT_ON)
-    long_ago = time.time() - (QUIET_DAYS - 1) * 86_400
+    long_ago = time.time() - (QUIET_DAYS - 1) * DAY
     aged = home.filter_by(kind=Requirement.kind).join(ReviewRow).where(ReviewRow.at < long_ago)
     with engine.database.read() as session:
         return list(session.scalars(union(filed, shipped, aged)))

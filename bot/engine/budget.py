@@ -8,11 +8,11 @@ from sqlalchemy.orm import Session
 
 from agents.base import Failure
 from agents.model import Usage
+from agents.outlook import DAY
 from agents.records import digest
 from bot.engine.core import Engine
 from bot.store.tables import AuditRow, CallRow, ReplyRow, RunRow, StepRow
 
-DAY = 86_400
 LONGEST_CALL = 1800
 """Seconds. A call that has not settled by then never will, and its reservation is its cost."""
 
@@ -23,6 +23,11 @@ class OverBudget(Exception):
 
 def spent(session: Session, *where: ColumnElement[bool]) -> float:
     return session.scalar(select(func.sum(CallRow.usd)).where(*where)) or 0.0
+
+
+def cost_of(session: Session, run: int) -> float:
+    """Of the calls that have settled."""
+    return spent(session, CallRow.run_id == run, CallRow.settled.is_(True))
 
 
 def midnight() -> float:

@@ -3,7 +3,6 @@
 A check that is pending, cancelled, skipped or absent therefore neither begins one nor ends one.
 """
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -16,13 +15,13 @@ from agents.review.bug import Bug
 from agents.review.report import Breakage
 from agents.transcript import Line, Transcript
 from bot.engine import control
+from bot.engine.chores import checking
 from bot.engine.core import Engine
-from bot.services.github import Build, GitHub
+from bot.services.github import GitHub
+from bot.services.github_checks import Build
 from bot.settings import Project
 from bot.store import records, runs
 from bot.store.tables import UNASKED, RedCheckRow, RunRow
-
-log = logging.getLogger(__name__)
 
 LINES = 200
 
@@ -30,15 +29,13 @@ LINES = 200
 def watch(engine: Engine) -> None:
     for title, project in engine.settings.config.projects.items():
         for name, source in project.repositories.items():
-            try:
+            with checking(f"the CI of {source.github}"):
                 if source.triage_red_ci and (github := engine.outside(project.channels[0]).github(name)):
                     _look(engine, project, f"{title} {github.api.repo.lower()}", github)
-            except Exception as error:
-                log.warning("Could not check the CI of %s: %s", source.github, error)
 
 
 def _look(engine: Engine, project: Project, watched: str, github: GitHub) -> None:
-    build = github.build()
+    build = github.checks.build()
     if new := build.red.keys() - {one.name for one in _known(engine, watched)}:
         _note(engine, watched, github, build, new)
     known = _known(engine, watched)
@@ -78,23 +75,22 @@ def _passed_at_start(engine: Engine, github: GitHub, check: RedCheckRow) -> set[
         return set()
     with engine.view(check.run_id) as run:
         subject = run.read(run.subject)
-    return github.passed(subject.commit) if isinstance(subject, Breakage) else set()
+    return github.checks.passed(subject.commit) if isinstance(subject, Breakage) else set()
 
 
 def _start(
     engine: Engine, project: Project, origin: str, checks: set[str], github: GitHub, build: Build
 ) -> None:
     said = [("commit", build.message)]
-    failures = (one for one in github.failures(build.commit) if one[0] in checks)
-    said += [(name, row) for name, text in failures for row in text.splitlines()]
+    failures = (one for one in github.checks.failures(build.commit) if one.name in checks)
+    said += [(one.name, row) for one in failures for row in one.text.splitlines()]
     lines = (
         Line(n=n, speaker=name, start=None, end=None, text=row.strip())
         for n, (name, row) in enumerate([one for one in said if one[1].strip()][:LINES], 1)
     )
     subject = Breakage(repository=github.api.repo, branch=build.branch, commit=build.commit, url=build.url)
     row = RunRow(origin=origin, channel=_channel(engine, project), started_by=UNASKED, state="active")
-    with suppress(IntegrityError):
-        control.start(engine, row, subject, Transcript(format="ci", lines=tuple(lines)))
+    control.start_once(engine, row, subject, Transcript(format="ci", lines=tuple(lines)))
     with engine.database.read() as session:
         started = session.scalars(select(RunRow.id).filter_by(origin=origin)).one()
     # A force push can bring back the very failure that was said to be over.

@@ -4,13 +4,14 @@ import datetime as dt
 from collections.abc import Callable, Sequence
 
 from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
 
 from agents.base import Checker
 from agents.meeting import MAX_STATEMENT, Item, Meeting
 from agents.records import Occasion, Record
 from agents.transcript import Transcript
 from bot.engine import echoes
-from bot.engine.budget import spent
+from bot.engine.budget import cost_of
 from bot.engine.core import Engine
 from bot.engine.results import retire, rewind
 from bot.engine.run import BUSY, Check, Refused, Run
@@ -18,8 +19,8 @@ from bot.engine.standups import rolls
 from bot.engine.walk import Slot, attempt, pull, require_latest
 from bot.routing import AnyAgent, alone
 from bot.store import forget as store_forget
-from bot.store import records
-from bot.store.tables import CallRow, RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
+from bot.store import records, runs
+from bot.store.tables import RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
 
 
 def start(
@@ -46,6 +47,28 @@ def start(
         also(run)
         run.log(row.started_by, "started", saved.name)
     return row.id
+
+
+def start_once(
+    engine: Engine,
+    row: RunRow,
+    subject: Record,
+    transcript: Transcript | None = None,
+    only: AnyAgent | None = None,
+    also: Callable[[Run], None] = lambda _: None,
+) -> int | None:
+    """None if a run has that origin or content already: Slack said it twice, or another worker was first."""
+    try:
+        return start(engine, row, subject, transcript, only, also)
+    except IntegrityError:
+        return None
+
+
+def started_before(engine: Engine, row: RunRow) -> RunRow | None:
+    """After a start that did nothing: the run with the same content, if another request began it."""
+    with engine.database.read() as session:
+        earlier = runs.with_content(session, row.channel, row.content or "")
+    return earlier if earlier and earlier.origin != row.origin else None
 
 
 def _as_drafts(kind: type[Record], transcript: Transcript) -> Sequence[Record]:
@@ -77,7 +100,7 @@ def repeat(run: Run, step: StepRow, by: str, note: str = "", insist: bool = Fals
         raise Refused("That step is waiting for an answer.")
     require_latest(run, step)
     if step.state == "held":
-        run.row.budget_from = spent(run.session, CallRow.run_id == run.row.id, CallRow.settled.is_(True))
+        run.row.budget_from = cost_of(run.session, run.row.id)
     # Continue and an answer go on with the same attempt, in effect, and so reuse what it could.
     afresh = (step.afresh or step.state not in ("held", "asking")) if step.agent else insist
     question = step.says if step.state == "asking" else None

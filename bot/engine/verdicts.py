@@ -1,6 +1,6 @@
 """Works a pull request's verdict out of its run's rows, so that a failure or a click shows in it too."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from agents.records import Record, spelled
 from agents.review.findings import Finding, Review
@@ -8,7 +8,7 @@ from agents.review.pull import Pull
 from agents.review.trace import Trace
 from agents.review.verdict import Aside, Outcome, Part, Point, Verdict
 from agents.text import clipped
-from bot.engine.named_issues import meant, was_filed
+from bot.engine.named_issues import meant
 from bot.engine.run import BUSY, Check, Run
 from bot.services.tickets import home_of
 from bot.store import records
@@ -44,9 +44,8 @@ def keep_up(run: Run, pull: Pull) -> None:
     verdict = verdict_of(run, pull)
     if not (row := stored(run)):
         run.add(verdict, RecordRow(leg_id=run.first_leg.id, state="given", offline=False))
-    elif row.hash != verdict.hash:
-        run.session.execute(delete(RevisionRow).filter_by(record_id=row.id))
-        records.revise(run.session, row, verdict, author=None)
+    else:
+        records.overwrite(run.session, row, verdict)
 
 
 def _carry_over(run: Run) -> None:
@@ -167,7 +166,7 @@ def _told(run: Run, pull: Pull) -> bool:
         else None
     )
     private = (
-        home_of(key) != home or was_filed(run.session, key)
+        home_of(key) != home or records.was_filed(run.session, key)
         for key in meant(run.project, names, pull.repository)
     )
     return was_noted(run) or any(private)

@@ -2,9 +2,6 @@
 
 import datetime as dt
 import re
-from typing import Any
-
-from sqlalchemy.exc import IntegrityError
 
 from agents.knowledge.decision_logger import Discussion
 from agents.records import digest
@@ -12,17 +9,14 @@ from agents.transcript import Line, Transcript
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.slack import blocks as b
-from bot.slack.api import Declined
+from bot.slack.api import Declined, Payload
 from bot.slack.arrivals import DecisionRequest
 from bot.slack.desk import Desk
-from bot.store import runs
 from bot.store.tables import RunRow
 from bot.transcripts.lines import lines_of
 from bot.transcripts.turns import Kind, Turn
 
 SHORTCUT = "log_decision"
-
-Payload = dict[str, Any]
 
 
 def start(desk: Desk, key: str, asked: DecisionRequest) -> None:
@@ -59,13 +53,9 @@ def _start(desk: Desk, key: str, asked: DecisionRequest) -> None:
     content = digest([asked.thread, [(line.speaker, line.text) for line in lines]])
     row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, content=content)
     row.started_by, row.state = asked.by, "active"
-    try:
-        control.start(desk.engine, row, discussion, transcript)
-    except IntegrityError:
-        with desk.engine.database.read() as session:
-            earlier = runs.with_content(session, asked.channel, content)
-        if earlier and earlier.origin != key:
-            raise Refused("I have read that thread before, and nobody has written in it since.") from None
+    started = control.start_once(desk.engine, row, discussion, transcript)
+    if not started and control.started_before(desk.engine, row):
+        raise Refused("I have read that thread before, and nobody has written in it since.")
 
 
 def as_transcript(turns: dict[str, Turn], picked: str) -> tuple[Transcript, tuple[int, ...]]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from agents.records import Record, Ref
@@ -33,6 +33,13 @@ def revise(session: Session, row: RecordRow, record: Record, author: str | None)
     return True
 
 
+def overwrite(session: Session, row: RecordRow, record: Record) -> None:
+    """For what code can work out again at any time, of which only the latest revision is kept."""
+    if record.hash != row.hash:
+        session.execute(delete(RevisionRow).filter_by(record_id=row.id))
+        revise(session, row, record, author=None)
+
+
 def revision(session: Session, row: RecordRow, hash: str) -> RevisionRow | None:
     return session.scalar(select(RevisionRow).filter_by(record_id=row.id, hash=hash).limit(1))
 
@@ -50,6 +57,10 @@ def place(session: Session, name: str, key: str, url: str | None) -> None:
     row = session.get(PlaceRow, name)
     if row is None or (row.key, row.url) != (key, url):
         session.merge(PlaceRow(name=name, key=key, lookup=key.lower(), url=url, status=None, done=False))
+
+
+def was_filed(session: Session, key: str) -> bool:
+    return session.scalar(select(PlaceRow.name).filter_by(lookup=key.lower()).limit(1)) is not None
 
 
 def _fill(row: RecordRow, record: Record) -> None:
