@@ -1,0 +1,107 @@
+"""Writes the log: one JSON object a line, or text for a person."""
+
+import datetime as dt
+import json
+import logging
+import sys
+import threading
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import MappingProxyType
+from typing import Any
+
+from bot.logs.discretion import is_ours, message_of, traceback_of
+
+log = logging.getLogger(__name__)
+
+FIELDS = ("run", "step", "agent", "outcome", "seconds")
+"""What `about`, or a call's `extra`, may add to a line."""
+SHORTEST_SECRET = 6
+"""Hiding a shorter one would garble ordinary words, and so give it away."""
+
+_about: ContextVar[Mapping[str, object]] = ContextVar("about", default=MappingProxyType({}))
+
+
+@contextmanager
+def about(**fields: object) -> Iterator[None]:
+    """Puts these on every line that this thread writes meanwhile, a library's included."""
+    token = _about.set({**_about.get(), **fields})
+    try:
+        yield
+    finally:
+        _about.reset(token)
+
+
+def begin() -> None:
+    """Before any library is loaded, as some set up handlers of their own. Only warnings are shown."""
+    logging.setLoggerClass(_Funnel)
+    logging.captureWarnings(True)
+    # A line that could not be written would be printed raw, with its arguments.
+    logging.raiseExceptions = False
+    # It logs each fault that it raises, and we report those ourselves.
+    logging.getLogger("slack_sdk.web").setLevel(logging.CRITICAL)
+    _write(Lines(as_json=False))
+
+
+def for_service(form: str, level: str, secrets: Collection[str]) -> None:
+    """`level` is for our own lines. A library's are shown from warnings up."""
+    _write(Lines(form == "json" or (form == "auto" and not sys.stderr.isatty()), secrets))
+    logging.getLogger("bot").setLevel(level.upper())
+    sys.excepthook = lambda _, error, __: _uncaught(error)
+    threading.excepthook = lambda raised: _uncaught(raised.exc_value)
+    sys.unraisablehook = lambda raised: _uncaught(raised.exc_value)
+
+
+def name_worker(worker: str) -> None:
+    for handler in logging.root.handlers:
+        if isinstance(handler.formatter, Lines):
+            handler.formatter.worker = worker
+
+
+class Lines(logging.Formatter):
+    def __init__(self, as_json: bool, secrets: Collection[str] = ()) -> None:
+        super().__init__()
+        self.worker: str | None = None
+        self._as_json = as_json
+        self._secrets = sorted((one for one in secrets if len(one) >= SHORTEST_SECRET), key=len, reverse=True)
+
+    def format(self, record: logging.LogRecord) -> str:
+        time = dt.datetime.fromtimestamp(record.created, dt.UTC).isoformat(timespec="milliseconds")
+        message = self._hidden(message_of(record))
+        error = record.exc_info[1] if record.exc_info else None
+        trace = self._hidden(traceback_of(error)) if error else None
+        given = {**_about.get(), **(vars(record) if is_ours(record) else {})}
+        fields = _present({"worker": self.worker, **{name: given.get(name) for name in FIELDS}})
+        if self._as_json:
+            head = {"time": time, "level": record.levelname.lower(), "logger": record.name}
+            return json.dumps(_present({**head, "message": message, **fields, "traceback": trace}))
+        tail = "".join(f" {name}={value}" for name, value in fields.items())
+        return "\n".join(filter(None, (f"{time} {record.levelname} {record.name}: {message}{tail}", trace)))
+
+    def _hidden(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[secret]")
+        return text
+
+
+class _Funnel(logging.Logger):
+    """DBOS, PyGithub and Hugging Face each add a handler, which would write a line as it is."""
+
+    def callHandlers(self, record: logging.LogRecord) -> None:
+        if is_ours(record) or record.levelno >= logging.WARNING:
+            logging.root.callHandlers(record)
+
+
+def _write(lines: Lines) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(lines)
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+
+
+def _uncaught(error: BaseException | None) -> None:
+    log.critical("Nothing caught this, in thread %s", threading.current_thread().name, exc_info=error)
+
+
+def _present(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
