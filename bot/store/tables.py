@@ -630,6 +630,7 @@ class InboxRow(Row):
     due: Mapped[float | None] = mapped_column(index=True)
     """None once it has been dealt with."""
     tries: Mapped[int] = mapped_column(default=0)
+    at: Mapped[Now]
 
 
 class AuditRow(Row):
@@ -639,7 +640,8 @@ class AuditRow(Row):
 
     id: Mapped[Id]
     at: Mapped[Now] = mapped_column(index=True)
-    run_id: Mapped[RunId]
+    run_id: Mapped[int] = mapped_column(index=True)
+    """No foreign key: the run of a check that said nothing is cleaned up, and this stays."""
     actor: Mapped[str]
     action: Mapped[str]
     subject: Mapped[str]
