@@ -3,9 +3,18 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
+from urllib.parse import parse_qs, unquote
 
-from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agents.base import Means, Tier
@@ -35,6 +44,9 @@ def _priced(model: str) -> str:
 
 def database_url(url: str, given_as: str = "DATABASE_URL") -> str:
     if on_server := re.fullmatch(r"postgres(?:ql)?(?:\+psycopg)?://([^/]*/[^/?]+.*)", url):
+        if on_server[1].partition("?")[0].count("@") > 1:
+            # The rest of the password would be taken for the host, which messages name.
+            raise BadSettings(f"{given_as} has an @ in its password. Write it as %40.")
         return f"postgresql://{on_server[1]}"
     if not url.startswith("sqlite:///") or url.endswith(("///", ":memory:")):
         raise BadSettings(
@@ -165,6 +177,12 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Lets a signed webhook attach experiments' results to open decisions."""
     database_url: str | None = None
     """For `serve`: PostgreSQL, which several workers can share, or an SQLite file other than bot.db."""
+    countersign_log_format: Annotated[Literal["auto", "json", "text"], BeforeValidator(str.lower)] = "auto"
+    """For `serve`: json or text. By default, text on a terminal and JSON elsewhere."""
+    countersign_log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)
+    ] = "info"
+    """For `serve`: debug, info, warning or error."""
 
 
 class Environment(BaseSettings, _Variables):
@@ -205,6 +223,14 @@ class Settings(_Variables, frozen=True):
     @property
     def bot_database(self) -> str:
         return database_url(self.database_url or f"sqlite:///{self.home / 'bot.db'}")
+
+    @property
+    def secrets(self) -> list[str]:
+        """For the log to hide."""
+        url = self.database_url or ""
+        passwords = re.findall(r"://[^:/]*:(.*)@", url) + parse_qs(url.partition("?")[2]).get("password", [])
+        given = [value.get_secret_value().strip() for _, value in self if isinstance(value, SecretStr)]
+        return [*given, *passwords, *map(unquote, passwords)]
 
     def project(self, channel: str) -> Project:
         """A channel that no project names is a project of its own."""
