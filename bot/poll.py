@@ -30,7 +30,7 @@ def poll(engine: Engine) -> None:
         board.keep_up,
         indexing.keep_up,
     ):
-        if not engine.closing.is_set():
+        if not engine.winding_down:
             chore(engine)
 
 
@@ -41,4 +41,4 @@ def _pull_requests(engine: Engine) -> None:
         try:
             look_in(engine, run)
         except Exception as error:
-            log.warning("Could not check the pull request of run %s: %s", run, error)
+            log.warning("Could not check the pull request of run %s: %s", run, error, extra={"run": run})

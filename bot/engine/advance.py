@@ -11,7 +11,8 @@ from agents.base import Checker, Failure, NeedsModel, NothingToDo
 from agents.memory import Making
 from agents.records import Ask, Ref, Saved
 from agents.tools import LimitReached
-from bot.engine.budget import OverBudget
+from bot import logs
+from bot.engine.budget import Draining, OverBudget
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
 from bot.engine.ledger import Errand, Ledger, Unsure
@@ -36,7 +37,7 @@ class _Overtaken(Failure):
 
 def advance(engine: Engine, step_id: int) -> None:
     """Safe to call again, after a crash or once the step is over."""
-    if engine.closing.is_set():
+    if engine.winding_down:
         return
     with engine.database.read() as session:
         run_id = session.get_one(StepRow, step_id).run_id
@@ -49,16 +50,26 @@ def advance(engine: Engine, step_id: int) -> None:
             run.session.execute(update(CallRow).filter_by(step_id=step_id).values(settled=True))
         step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
         job = _prepare(engine, run, step)
-    outcome, begun = _try(job, step), step.started_at
-    with engine.change(run_id) as run:
-        step = run.attempts[step_id]
-        if step.state != "running" or step.started_at != begun:
-            return  # It was cancelled, redone, forgotten or taken over, so its result is no longer wanted.
-        if engine.closing.is_set():
-            # The signal that stops the bot may have killed a test too, which is no verdict on the test.
+    agent, clock = step.agent or WRITE, time.monotonic()
+    with logs.about(run=run_id, step=step_id, agent=agent):
+        log.info("Step started")
+        ending = _finish(engine, step, _try(job, step))
+        seconds = time.monotonic() - clock
+        log.info("Step ended", extra={"outcome": ending, "seconds": round(seconds, 3)})
+    engine.monitor.step_ended(agent, ending, seconds)
+
+
+def _finish(engine: Engine, begun: StepRow, outcome: Outcome) -> str:
+    with engine.change(begun.run_id) as run:
+        step = run.attempts[begun.id]
+        if step.state != "running" or step.started_at != begun.started_at:
+            return "unwanted"  # It was cancelled, redone, forgotten or taken over.
+        # The signal that stops the bot may have killed a test too, which is no verdict on the test.
+        if engine.closing.is_set() or (engine.draining.is_set() and outcome.state == "failed"):
             step.state, step.starts = "queued", step.starts - 1
-        else:
-            save(run, step, outcome)
+            return "handed_back"
+        save(run, step, outcome)
+        return outcome.state
 
 
 def _try(job: Job, step: StepRow) -> Outcome:
@@ -70,7 +81,10 @@ def _try(job: Job, step: StepRow) -> Outcome:
         return Outcome("unsure", str(stop))
     except _Overtaken as stop:
         return Outcome("skipped", str(stop))
+    except Draining:
+        return Outcome("failed")
     except Failure as failure:
+        log.info("Step could not go on: %s", failure)
         return Outcome("failed", str(failure))
     except Exception as error:
         log.exception("Step %s (%s) raised", step.id, step.name)

@@ -1,5 +1,6 @@
 """Counts what model calls cost, holds them to the budgets, and keeps their replies for reuse."""
 
+import logging
 import time
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from agents.records import digest
 from bot.engine.core import Engine
 from bot.store.tables import AuditRow, CallRow, ReplyRow, RunRow, StepRow
 
+log = logging.getLogger(__name__)
+
 DAY = 86_400
 LONGEST_CALL = 1800
 """Seconds. A call that has not settled by then never will, and its reservation is its cost."""
@@ -19,6 +22,10 @@ LONGEST_CALL = 1800
 
 class OverBudget(Exception):
     """The run's budget is spent, and a person may grant it another."""
+
+
+class Draining(Exception):
+    """This worker is stopping, and might miss the reply. Not a Failure, which some agents make do with."""
 
 
 def spent(session: Session, *where: ColumnElement[bool]) -> float:
@@ -58,6 +65,8 @@ class StepMeter:
 
     def reserve(self, model: str, usd: float) -> int:
         while True:
+            if self.engine.draining.is_set():
+                raise Draining
             with self.engine.database.write() as session:
                 if session.get_one(StepRow, self.step.id).state != "running":
                     raise Failure("It was stopped.")
@@ -74,7 +83,9 @@ class StepMeter:
             read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
             settled = settled.values(usd=usage.usd, input_tokens=read, output_tokens=usage.output_tokens)
         with self.engine.database.write() as session:
-            session.execute(settled)
+            call = session.execute(settled.returning(CallRow.model, CallRow.usd)).one()
+        log.debug("Called %s, for $%.4f", call.model, call.usd)
+        self.engine.monitor.call_ended(self.step.agent or "", call.model, call.usd, usage)
 
     def _fits(self, session: Session, usd: float) -> bool:
         """False if only calls in flight stand in the way: most of what they reserved will come back."""

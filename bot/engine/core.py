@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from agents.base import Failure
 from agents.memory import Entry
-from agents.model import Claude
+from agents.model import Claude, Usage
 from agents.records import Record
 from bot.engine.run import Run
 from bot.engine.walk import proceed
@@ -52,6 +52,16 @@ class Audience(Protocol):
     def link_to(self, run: RunRow) -> str | None: ...
 
 
+class Monitor:
+    """Is told what this process has done. This one keeps nothing."""
+
+    def step_ended(self, agent: str, outcome: str, seconds: float) -> None:
+        pass
+
+    def call_ended(self, agent: str, model: str, usd: float, usage: Usage | None) -> None:
+        pass
+
+
 @dataclass(frozen=True)
 class Engine:
     database: Database
@@ -66,6 +76,13 @@ class Engine:
     """Approved records that are only files, for a terminal to compare a meeting with."""
     pins_prompts: bool = False
     """Whether agents use their project's approved wording. A terminal has nobody to approve one."""
+    draining: threading.Event = field(default_factory=threading.Event)
+    """Once set, no step and no model call begins. Those under way may finish, until `closing`."""
+    monitor: Monitor = field(default_factory=Monitor)
+
+    @property
+    def winding_down(self) -> bool:
+        return self.draining.is_set() or self.closing.is_set()
 
     @contextmanager
     def view(self, run_id: int) -> Iterator[Run]:

@@ -41,7 +41,7 @@ class DurableQueue:
         self._crew.tell("steps")
 
     @contextmanager
-    def running(self, engine: Engine) -> Iterator[None]:
+    def running(self, engine: Engine, patience: int = 5) -> Iterator[None]:
         """Work through the queue, starting with whatever the last process left unfinished."""
         DBOS(
             config={
@@ -81,7 +81,7 @@ class DurableQueue:
             yield
         finally:
             launched.clear()
-            DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=5)
+            DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
             self._client.destroy()
 
     def sweep(self, engine: Engine) -> None:

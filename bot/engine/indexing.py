@@ -43,7 +43,7 @@ def keep_up(engine: Engine) -> None:
 
 def within(engine: Engine, seconds: float) -> Callable[[], bool]:
     end = time.monotonic() + seconds
-    return lambda: time.monotonic() < end and not engine.closing.is_set()
+    return lambda: time.monotonic() < end and not engine.winding_down
 
 
 def index_terms(engine: Engine, go_on: Callable[[], bool], channels: Collection[str] | None = None) -> bool:
@@ -58,7 +58,7 @@ def index_terms(engine: Engine, go_on: Callable[[], bool], channels: Collection[
             # Once more, as a run that is at work may change between the reading and the writing.
             whole &= _index(engine, run, go_on) or _index(engine, run, go_on)
         except Exception as error:  # One run's trouble keeps no other out of the index.
-            log.warning("Could not index run %s: %s", run, type(error).__name__)
+            log.warning("Could not index run %s: %s", run, type(error).__name__, extra={"run": run})
             whole = False
     return whole
 

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from agents.base import Failure
 from agents.records import Ref
+from bot import logs
 from bot.store.database import Database
 from bot.store.tables import IntentRow
 
@@ -57,7 +58,8 @@ class Ledger:
                     self.release(intent)
                     raise
                 except Exception as error:
-                    log.warning("No answer on %s (%s). Looking for it.", errand.key, type(error).__name__)
+                    with logs.about(run=errand.run):
+                        log.warning("No answer on %s (%s). Looking for it.", errand.key, type(error).__name__)
                     intent.claimed_at = time.time()
             if self.look(intent, errand.find, errand.timeout):
                 return intent
@@ -80,12 +82,19 @@ class Ledger:
         values = {"content": content} | ({"receipt": receipt} if receipt else {})
         with self.database.write() as session:
             session.execute(update(IntentRow).filter_by(key=intent.key).values(values))
+        if content:
+            log.info("Updated %s", intent.key, extra={"run": intent.run_id})
 
     def release(self, intent: IntentRow) -> None:
         """It doesn't exist outside, so the next attempt may create it."""
         with self.database.write() as session:
             mine = {"key": intent.key, "marker": intent.marker, "receipt": intent.receipt}
             session.execute(delete(IntentRow).filter_by(**mine))
+        log.info(
+            "No longer outside: %s" if intent.receipt else "Not sent: %s",
+            intent.key,
+            extra={"run": intent.run_id},
+        )
 
     def _claim(self, errand: Errand) -> tuple[IntentRow, bool]:
         with self.database.write() as session:
@@ -106,4 +115,5 @@ class Ledger:
         intent.receipt = receipt
         with self.database.write() as session:
             session.execute(update(IntentRow).filter_by(key=intent.key).values(receipt=receipt))
+        log.info("Created %s", intent.key, extra={"run": intent.run_id})
         return intent

@@ -49,7 +49,7 @@ def take(run: Run, archive: str, arrival: Arrival) -> None:
             _take_edit(run, row, copy, IN_GIT + clipped(printable(arrival.author or "someone"), 60))
     except Unreadable as cause:
         row.trouble = str(cause)
-        log.warning("%s was not taken in, as %s.", copy.path, cause)
+        log.warning("%s was not taken in, as %s.", row.name, cause, extra={"run": row.run_id})
     else:
         if row.stamp != copy.page.stamp and _is_outdated(run, copy.page):
             row.offered = None

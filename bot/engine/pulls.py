@@ -199,7 +199,7 @@ def _look_over(watched: Watched) -> None:
         with _apart(f"{watched.repo}#{number}"):
             _look_for_end(watched, rows[number])
     for one in ready:
-        if watched.engine.closing.is_set():
+        if watched.engine.winding_down:
             return
         with _apart(f"{watched.repo}#{one.number}"):
             row = rows.get(one.number) or watched.row(one.number)

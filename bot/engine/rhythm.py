@@ -80,11 +80,16 @@ def jobs(engine: Engine) -> Iterator[Job]:
             yield Job(name, row.channel, times, schedule.zone, grace, row.set_at, about)
 
 
+def series_of(job: str, about: str) -> str:
+    """Begins the origin of each run that covers the time since the one before it."""
+    return f"{job} {about} "
+
+
 def start(engine: Engine, key: str, channel: str, job: str, about: str, zone: str, by: str = UNASKED) -> None:
     """`key` names the slot or the request, and a second start with it does nothing."""
     asked, now = by != UNASKED, time.time()
     # A digest that someone asks for takes nothing away from the next one. An alert is said only once.
-    series = f"{job} {about} "
+    series = series_of(job, about)
     origin = f"asked {key}" if asked and job != ALERTS else f"{series}{key}"
     earlier = select(RunRow).filter_by(channel=channel).where(RunRow.origin.startswith(series))
     if job == DIGEST:

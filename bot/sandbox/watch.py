@@ -78,6 +78,9 @@ def watch(
         finally:
             if process.returncode is None:
                 _kill(process.pid)
+    if process.returncode == -signal.SIGTERM:
+        # A supervisor may signal every process of the service, which is no verdict on the command.
+        raise Failure("It was stopped from outside.")
     return Ended(128 + signal.SIGKILL if stopped else process.returncode, bytes(out), bytes(err), stopped)
 
 

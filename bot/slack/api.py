@@ -1,6 +1,7 @@
 """Slack's Web API, with its errors sorted by what they tell us, and Retry-After obeyed."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -45,6 +46,7 @@ class Api:
         # The SDK would send a post again after a dropped connection, and so post it twice.
         self.client = WebClient(token, url, timeout=TIMEOUT, retry_handlers=[])
         self._closed_until: dict[tuple[str, str | None], float] = {}
+        self.rate_limits: Counter[str] = Counter()
 
     def call(self, method: str, **arguments: Any) -> dict[str, Any]:
         """Any error but Declined and Wait leaves the outcome unknown."""
@@ -56,6 +58,7 @@ class Api:
         except SlackApiError as error:
             response = error.response
             if response.status_code == 429:
+                self.rate_limits[method] += 1
                 wait = float({name.lower(): v for name, v in response.headers.items()}.get("retry-after", 1))
                 self._closed_until[limit] = time.monotonic() + wait
                 raise Wait(wait) from None

@@ -72,7 +72,7 @@ class Attacher:
             self._failures[key] += 1
             if self._failures[key] < TRIES:
                 raise Unattached(str(failure)) from None
-            log.warning("Gave up attaching %s. %s", attachment.name, failure)
+            log.warning("Gave up attaching %s. %s", attachment.name, failure, extra={"run": run.id})
 
     def detach(self, intent: IntentRow, run: RunRow, thread: str | None) -> None:
         """Its message goes too, or it would stay to say that a file was deleted."""

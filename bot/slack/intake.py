@@ -81,7 +81,7 @@ class Intake:
 
     def _dispatch(self) -> None:
         with ThreadPoolExecutor(WORKERS, "intake") as pool:
-            while not self._closing.is_set():
+            while not (self._closing.is_set() or self._engine.winding_down):
                 self._arrived.clear()
                 try:
                     for key in self._inbox.due(WORKERS * self._crew.size) if self._has_room() else []:

@@ -95,6 +95,15 @@ class Painter:
                 if run not in self._due and run not in self._busy and run not in self._failures:
                     self.show(run)
 
+    def finish(self, seconds: float) -> None:
+        """Waits for what can be drawn in this time. The rest stays undrawn, for whoever comes next."""
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            with self._changed:
+                if not self._busy and all(due > end for due in self._due.values()):
+                    return
+            time.sleep(GATHER / 4)
+
     def show(self, run: int, after: float = GATHER) -> None:
         with self._changed:
             due = time.monotonic() + after
@@ -124,7 +133,7 @@ class Painter:
                     with suppress(Wait):
                         picture = self._draw(picture, name)
         except Exception:
-            log.exception("Could not redraw run %s after a click", run)
+            log.exception("Could not redraw run %s after a click", run, extra={"run": run})
         # Whatever is left, or has failed, is the ordinary round's to do.
         self.show(run)
 
@@ -150,12 +159,14 @@ class Painter:
         except Exception as error:
             self._failures[run] += 1
             wait = min(2 ** (self._failures[run] - 1), 3600)
-            log.error("Could not draw run %s, and will try again in %s s: %r", run, wait, error)
+            log.error(
+                "Could not draw run %s, and will try again in %s s: %r", run, wait, error, extra={"run": run}
+            )
         with self._changed:
             self._busy.discard(run)
             self._changed.notify()
-        if wait is not None:
-            self.show(run, wait)
+            if wait is not None:
+                self.show(run, wait)
 
     def _paint(self, run: int) -> float | None:
         """Returns how long to wait before finishing the job, if it isn't finished."""

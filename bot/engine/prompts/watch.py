@@ -211,7 +211,7 @@ class _Look:
         if any(fault.startswith(UNREADABLE) for fault in self._said):
             return
         fault = f"{UNREADABLE} {clipped(str(failure), 300)}"
-        log.warning("%s: %s", self._home, fault)
+        log.warning("%s: %s %s", self._home, UNREADABLE, failure)
         if self._project.prompts:
             self._tell_of_faults([*self._said, fault])
             return
