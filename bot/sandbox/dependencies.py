@@ -3,8 +3,6 @@
 import hashlib
 import json
 import re
-import time
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from bot.sandbox import indexes, shell
 from bot.sandbox.box import PATH, Box, places
 from bot.sandbox.checkout import Checkout, Origin, shown
 from bot.sandbox.conventions.recipe import Recipe
-from bot.sandbox.folders import locked, scratch
+from bot.sandbox.folders import locked, move_unused, scratch
 from bot.sandbox.toolchains import toolchains
 
 UNUSED_DAYS = 14
@@ -85,7 +83,7 @@ def installed(recipe: Recipe, commit: str, origin: Origin, box: Box, cache: Path
     with locked(entry, box.alive):
         if not entry.exists():
             with scratch(box.home / "benches") as folder:
-                _move_unused(cache, folder)
+                move_unused(cache, UNUSED_DAYS, folder)
                 _install(recipe, Checkout.of(commit, origin, box, folder), folder).rename(entry)
         entry.touch()
     return Dependencies(entry / "deps", json.loads((entry / "made.json").read_text()))
@@ -114,11 +112,3 @@ def _online(box: Box) -> Box:
     settings = indexes.settings()
     environment = _ENVIRONMENT | _INSTALLING | settings
     return replace(box, network=True, environment=environment, borrowed=indexes.local_paths(settings))
-
-
-def _move_unused(cache: Path, doomed: Path) -> None:
-    """Moved, not removed in place, so that no entry is ever seen half gone."""
-    for entry in cache.glob("*/"):
-        with suppress(FileNotFoundError):
-            if time.time() - entry.stat().st_mtime > UNUSED_DAYS * 86400:
-                entry.rename(doomed / entry.name)

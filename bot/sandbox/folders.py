@@ -1,6 +1,8 @@
 """Locks and throw-away folders, safe among many threads and processes."""
 
+import os
 import subprocess
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -40,6 +42,24 @@ def scratch(parent: Path) -> Iterator[Path]:
             yield folder
         finally:
             remove(folder)
+
+
+def mark_used(folder: Path) -> None:
+    """Once this returns, `move_unused` has either taken the folder or will leave it."""
+    if folder.exists():
+        with FileLock(_lock_file(folder)), suppress(FileNotFoundError):
+            os.utime(folder)
+
+
+def move_unused(parent: Path, days: float, doomed: Path) -> int:
+    """Moved, not removed in place, so that no folder is ever seen half gone."""
+    moved = 0
+    for folder in parent.glob("*/"):
+        with suppress(Timeout, FileNotFoundError), FileLock(_lock_file(folder), timeout=0):
+            if time.time() - folder.stat().st_mtime > days * 86400:
+                folder.rename(doomed / uuid.uuid4().hex)
+                moved += 1
+    return moved
 
 
 def remove(folder: Path) -> None:

@@ -10,10 +10,26 @@ from bot.sandbox import conventions
 from bot.sandbox.bench import open_bench
 from bot.sandbox.box import Box
 from bot.sandbox.conventions.recipe import Tree
-from bot.sandbox.dependencies import installed
+from bot.sandbox.dependencies import UNUSED_DAYS, installed
+from bot.sandbox.folders import mark_used, move_unused, scratch
 from bot.sandbox.watch import Alive
 from bot.services.git import Entry, Mirror, Remote
 from bot.settings import Limits, Source
+
+MIRROR_DAYS = 30
+
+
+def drop_unused(home: Path) -> int:
+    """Removes the benches that killed processes left, and caches. Gives the number of those caches."""
+    benches, repositories = home / "benches", home / "repositories"
+    if not (benches.exists() or repositories.exists()):
+        return 0
+    with scratch(benches) as doomed:
+        if any(bench != doomed for bench in benches.glob("*/")):
+            return 0  # It is in use, and there is no telling which caches it reads.
+        moved = move_unused(repositories, MIRROR_DAYS, doomed)
+        caches = repositories.glob("*/dependencies")
+        return moved + sum(move_unused(cache, UNUSED_DAYS, doomed) for cache in caches)
 
 
 class SandboxedRepository:
@@ -22,6 +38,7 @@ class SandboxedRepository:
     ) -> None:
         """Once `alive` is false, whatever is running is killed, and Failure is raised."""
         self._folder = home.absolute() / "repositories" / hashlib.sha256(remote.url.encode()).hexdigest()[:20]
+        mark_used(self._folder)
         self._source = source
         self._box = Box(home.absolute(), limits, alive)
         self.mirror = Mirror(self._folder / "mirror.git", remote, alive)
