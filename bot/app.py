@@ -12,10 +12,13 @@ from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 
-from bot import web
+from bot import logs, web
+from bot.cleaning import clean_up
 from bot.engine.core import Engine, claude_for
-from bot.engine.durable import DurableQueue
+from bot.engine.durable import LONG_STEPS, STEPS, DurableQueue
 from bot.engine.timetable import Job
+from bot.health import Health
+from bot.metrics import Metrics
 from bot.poll import poll
 from bot.routes import ROUTING
 from bot.routing import Routing
@@ -41,13 +44,27 @@ LISTENERS = 32
 SWEEP_SECONDS = 5
 SCHEDULE_SECONDS = 20
 REDRAW_SECONDS = 2
+CLEAN_SECONDS = 3600
+HAND_OVER_SECONDS = 0.5
+HALT_SECONDS = 3
+"""For a step to notice that its time is up."""
+DRAW_SECONDS = 3
+VITAL = ("painter", "intake", f"queue-worker-{STEPS}", f"queue-worker-{LONG_STEPS}")
 
 
 @contextmanager
 def running(
-    settings: Settings, routing: Routing = ROUTING, host: str = "127.0.0.1", port: int = 3000
+    settings: Settings,
+    routing: Routing = ROUTING,
+    host: str = "127.0.0.1",
+    port: int | None = 0,
+    grace: int = 0,
+    before_work: Callable[[], None] = lambda: None,
 ) -> Iterator[str]:
-    """Runs the bot in threads, and says where it listens. The address is for HTTP and webhooks."""
+    """Runs the bot in threads, and says where it listens. On leaving, steps get `grace` seconds to finish.
+
+    With no `port`, it is the usual one, or any that is free if nothing is sent to it.
+    """
     api = _api(settings)
     try:
         me = api.call("auth.test")
@@ -61,38 +78,72 @@ def running(
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.bot_database)))
         crew = stack.enter_context(database.join(_cut_off))
+        logs.name_worker(crew.me)
+        listener = stack.enter_context(web.bound(host, port, needed=web.receives(settings)))
         queue = DurableQueue(database.url, crew)
         painter = Painter(api, settings.slack_updates_per_minute, crew)
         roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"), crew)
         audience = SlackAudience(painter, roster, api, database)
-        engine = Engine(database, routing, settings, claude_for(settings), queue, audience, pins_prompts=True)
+        metrics = Metrics(database, crew, routing.agents, api.rate_limits)
+        claude = claude_for(settings)
+        engine = Engine(
+            database, routing, settings, claude, queue, audience, pins_prompts=True, monitor=metrics
+        )
         desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)))
         bolt = _bolt(settings, desk)
+        health = Health(database, engine.draining, VITAL)
+        poll_now, take_results = partial(crew.tell, "poll"), partial(experiments.from_webhook, desk)
+        site = web.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
 
+        # These stop from the last to the first.
+        before_work()
+        stack.callback(log.info, "Stopped")
+        address = stack.enter_context(web.listening(site, listener))
         stack.enter_context(painter.running(engine))
+        stack.callback(painter.finish, min(grace, DRAW_SECONDS))
         stack.enter_context(every(REDRAW_SECONDS, painter.catch_up))
         stack.enter_context(closing(desk.easel))
-        stack.enter_context(queue.running(engine))
-        stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
-        stack.enter_context(Intake(desk, crew).running())
+        # They need the queue to begin, but it must not go on taking steps while they end.
+        chores = stack.enter_context(ExitStack())
+        leaving = stack.enter_context(ExitStack())
+        stack.enter_context(queue.running(engine, grace + HALT_SECONDS))
+        sweep_now = stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
+        crew.hear("handed back", lambda _: sweep_now())
+        chores.enter_context(Intake(desk, crew).running())
         timekeeper = Timekeeper(partial(jobs, desk), desk.arrivals.enqueue)
-        stack.enter_context(timekeeper.running())
-        stack.enter_context(every(min(settings.config.poll_seconds, SCHEDULE_SECONDS), timekeeper.follow))
-        hasten = stack.enter_context(every(settings.config.poll_seconds, partial(_poll, engine, crew)))
+        chores.enter_context(timekeeper.running())
+        chores.enter_context(every(min(settings.config.poll_seconds, SCHEDULE_SECONDS), timekeeper.follow))
+        hasten = chores.enter_context(every(settings.config.poll_seconds, partial(_poll, engine, crew)))
         crew.hear("poll", lambda _: hasten())
-        poll_now = partial(crew.tell, "poll")
-        take_results = partial(experiments.from_webhook, desk)
-        site = web.site(
-            None if settings.slack_app_token else bolt, EVENTS_PATH, settings, poll_now, take_results
-        )
-        address = stack.enter_context(web.listening(site, host, port)) if site.routes else None
-        if settings.slack_app_token:
-            stack.enter_context(_socket_mode(bolt, settings.slack_app_token.get_secret_value()))
-            where = f"Socket Mode, and webhooks at {address}" if address else "Socket Mode"
-        else:
-            where = f"{address}{EVENTS_PATH}"
-        stack.callback(engine.closing.set)
-        yield where
+        chores.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, crew)))
+        try:
+            if token := settings.slack_app_token:
+                client = stack.enter_context(_socket_mode(bolt, token.get_secret_value()))
+                health.connected = client.is_connected
+            health.started = True
+            log.info("Started, with /healthz and /metrics at %s", address)
+            if web.receives(settings):
+                log.info("Have a proxy forward only %s", ", ".join(web.event_paths(site)))
+            yield f"Socket Mode, and HTTP at {address}" if token else f"{address}{EVENTS_PATH}"
+        finally:
+            leaving.enter_context(_draining(engine, crew, grace))
+
+
+@contextmanager
+def _draining(engine: Engine, crew: Crew, grace: int) -> Iterator[None]:
+    """While the queue ends. The other workers are told to look for what this one hands back."""
+    log.info("Stopping. Steps have %s s to finish.", grace)
+    engine.draining.set()
+    deadline = threading.Timer(grace, engine.closing.set)
+    deadline.start()
+    hand_over = partial(crew.tell, "handed back")
+    try:
+        with every(HAND_OVER_SECONDS, hand_over):
+            yield
+    finally:
+        deadline.cancel()
+        engine.closing.set()
+    hand_over()
 
 
 def jobs(desk: Desk) -> list[Job]:
@@ -150,7 +201,7 @@ def _poll(engine: Engine, crew: Crew) -> None:
 
 
 @contextmanager
-def _socket_mode(bolt: App, token: str) -> Iterator[None]:
+def _socket_mode(bolt: App, token: str) -> Iterator[SocketModeClient]:
     # The SDK reads 1 KB at a time by default, and recurses for each until a read ends with a message.
     handler = SocketModeHandler(bolt, token, concurrency=LISTENERS, receive_buffer_size=2**17)
     with closing(handler):
@@ -160,7 +211,7 @@ def _socket_mode(bolt: App, token: str) -> Iterator[None]:
             code = error.response["error"]
             raise BadSettings(f"Slack refused SLACK_APP_TOKEN ({code}). Run countersign doctor.") from None
         try:
-            yield
+            yield handler.client
         finally:
             _wake(handler.client)
 

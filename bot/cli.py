@@ -8,24 +8,27 @@ import io
 import json
 import logging
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from agents.transcript import Transcript
-from bot import prompt_commands, transcripts
+from bot import logs, prompt_commands, transcripts
+from bot.signals import Signals
 from bot.text import printable, spoken
 
 if TYPE_CHECKING:
     from bot.routing import AnyAgent
     from bot.settings import Settings
     from bot.terminal import Processed
+
+log = logging.getLogger(__name__)
+
+OFFLINE = "ANTHROPIC_API_KEY is not set, so drafts will come from plain rules, marked offline."
 
 cli = typer.Typer(help="Agents draft, people countersign.", add_completion=False, no_args_is_help=True)
 cli.add_typer(prompt_commands.cli, name="prompts")
@@ -40,9 +43,7 @@ ProjectName = Annotated[str | None, typer.Option(help="Use this project's glossa
 def main() -> None:
     # At the default, collections take a fifth of the time that the libraries need to load.
     gc.set_threshold(20_000)
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    # It logs each fault that it raises, and we report those ourselves.
-    logging.getLogger("slack_sdk.web").setLevel(logging.CRITICAL)
+    logs.begin()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     cli()
@@ -50,23 +51,40 @@ def main() -> None:
 
 @cli.command()
 def serve(
-    host: Annotated[str, typer.Option(help="Where to listen, in HTTP mode.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 3000,
+    host: Annotated[
+        str, typer.Option(help="Where to listen for health checks, metrics, webhooks and HTTP mode.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="0 picks a free one.", show_default="3000")
+    ] = None,
+    stop_seconds: Annotated[
+        int, typer.Option(min=0, max=3600, help="How long running steps get to finish after SIGTERM.")
+    ] = 20,
 ) -> None:
     """Run the bot in Slack."""
-    from bot import app
-
+    signals = Signals(stop_seconds)
     with _configured() as settings:
-        _until_stopped(app.running(settings, host=host, port=port), "Countersign is listening: {}", settings)
+        logs.for_service(settings.countersign_log_format, settings.countersign_log_level, settings.secrets)
+        from bot import app
+
+        bot = app.running(settings, host=host, port=port, grace=stop_seconds, before_work=signals.work_begins)
+        with bot as where:
+            if not settings.anthropic_api_key:
+                log.warning(OFFLINE)
+            _until_stopped(signals, f"Countersign is listening: {where}")
 
 
 @cli.command()
 def demo(port: Annotated[int, typer.Option(min=0, max=65535)] = 8765) -> None:
     """Run the same bot against a local workspace, in your browser."""
+    signals = Signals(0)
     from bot import demo
 
-    with _configured() as settings:
-        _until_stopped(demo.running(settings, port), "Open {} in your browser.", settings)
+    signals.work_begins()
+    with _configured() as settings, demo.running(settings, port) as address:
+        if not settings.anthropic_api_key:
+            _say(OFFLINE)
+        _until_stopped(signals, f"Open {address} in your browser.")
 
 
 @cli.command()
@@ -266,16 +284,10 @@ def _configured() -> Iterator["Settings"]:
         _fail(str(fault))
 
 
-def _until_stopped(service: AbstractContextManager[str], announcement: str, settings: "Settings") -> None:
-    stop = threading.Event()
-    with service as address:
-        _favour_clicks()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
-        if not settings.anthropic_api_key:
-            _say("ANTHROPIC_API_KEY is not set, so drafts will come from plain rules, marked offline.")
-        print(announcement.format(address), flush=True)
-        stop.wait()
+def _until_stopped(signals: Signals, announcement: str) -> None:
+    _favour_clicks()
+    print(announcement, flush=True)
+    signals.asked.wait()
 
 
 def _favour_clicks() -> None:
