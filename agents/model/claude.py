@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, cast
 
@@ -63,7 +63,13 @@ class Claude:
         self._models = dict(models)
 
     def ask(
-        self, tier: Tier, prompt: Prompt, material: Mapping[str, object], reply: type[Reply], meter: Meter
+        self,
+        tier: Tier,
+        prompt: Prompt,
+        material: Mapping[str, object],
+        reply: type[Reply],
+        meter: Meter,
+        alive: Callable[[], bool] = lambda: True,
     ) -> Reply:
         from agents.model.sender import most_tokens
 
@@ -79,7 +85,7 @@ class Claude:
         # Earlier thinking is billed in full, but sent as a summary.
         sealed_tokens = 0
         for _ in ("first try", "repair"):
-            message = self._sender.send(request, meter, most_tokens(request) + sealed_tokens)
+            message = self._sender.send(request, meter, most_tokens(request) + sealed_tokens, alive)
             require_finished(message.stop_reason)
             try:
                 result = validated(_text(message), reply, schema)

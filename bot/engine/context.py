@@ -151,7 +151,8 @@ class StepContext:
 
     def ask(self, reply: type[Reply], **material: object) -> Reply:
         with self._door() as (claude, tier, prompt, meter):
-            return claude.ask(tier, prompt, material, reply, meter)
+            # A cancelled step still hears its reply out, which is paid for and which Resume can use.
+            return claude.ask(tier, prompt, material, reply, meter, lambda: not self._engine.closing.is_set())
 
     def converse(
         self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object
