@@ -110,7 +110,7 @@ def test_no_handler_warning_or_crash_goes_round_the_log(tmp_path):
 
 
 def test_a_worker_logs_each_step_and_write_and_nothing_said_while_things_fail(
-    office, worker, script, tmp_path, migrated
+    office, worker, script, tmp_path
 ):
     script.first["PriorityReply"] = [HttpError(400, message=SAID)]
     script.first["MinutesReply"] = [{"summary": [SAID]}]

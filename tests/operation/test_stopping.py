@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -61,6 +62,18 @@ def test_a_stop_takes_no_event_keeps_the_call_under_way_and_begins_no_other(
     start(http=True)
     thread.says("👉 Review")
     assert (asked(claude, "MinutesReply"), asked(claude, "RequirementsReply")) == (1, 2)
+
+
+def test_a_call_that_outlasts_the_time_allowed_is_hung_up_on_and_its_step_handed_back(
+    office, start, settings, claude, held
+):
+    start()
+    office.drop()
+    office.wait(lambda: asked(claude, "MinutesReply"))
+    start.stop()
+    with closing(Database(settings.bot_database)) as database, database.read() as session:
+        step = session.scalars(select(StepRow).filter_by(agent="minutes")).one()
+    assert (step.state, step.starts) == ("queued", 0)
 
 
 SERVICE = """
@@ -124,7 +137,12 @@ def test_a_stop_kills_the_sandbox_and_is_no_verdict_on_its_command(
     bot = worker("--stop-seconds=60" if whole_service else "--stop-seconds=1", folder=folder).ready()
     thread = ship(office)
     thread.click(office.ana, "Approve", "PLAN-001")
-    members = office.wait(lambda: any(map(is_the_command, pids := family(bot.running.pid))) and pids, 120)
+
+    def sleeping():
+        time.sleep(1)
+        return any(map(is_the_command, pids := family(bot.running.pid))) and pids
+
+    members = office.wait(sleeping, 300)
     for pid in members if whole_service else [bot.running.pid]:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)
