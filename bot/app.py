@@ -218,6 +218,7 @@ def _socket_mode(bolt: App, token: str) -> Iterator[SocketModeClient]:
 
 def _wake(client: SocketModeClient) -> None:
     """Closing would wait up to six seconds for the client's threads, which block while they listen."""
+    client.logger = logging.Logger("closing", logging.CRITICAL)  # It takes its own closing for an error.
     client.closed = client.current_session_state.terminated = True
     client.message_queue.put("")
     with suppress(OSError):

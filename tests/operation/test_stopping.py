@@ -12,7 +12,8 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import select
 
-from bot.sandbox.watch import family
+from agents.base import Failure
+from bot.sandbox.watch import family, watch
 from bot.slack.manifest import EVENTS_PATH
 from bot.store.database import Database
 from bot.store.tables import StepRow
@@ -74,6 +75,14 @@ def test_a_call_that_outlasts_the_time_allowed_is_hung_up_on_and_its_step_handed
     with closing(Database(settings.bot_database)) as database, database.read() as session:
         step = session.scalars(select(StepRow).filter_by(agent="minutes")).one()
     assert (step.state, step.starts) == ("queued", 0)
+
+
+def test_a_command_that_a_supervisor_ends_has_no_exit_code_to_judge():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    command = subprocess.Popen(["sleep", "60"], start_new_session=True, **pipes)
+    command.terminate()
+    with pytest.raises(Failure, match="stopped from outside"):
+        watch(command, 60, lambda: True)
 
 
 SERVICE = """
