@@ -27,7 +27,7 @@ def poll(engine: Engine) -> None:
         board.keep_up,
         indexing.keep_up,
     ):
-        if not engine.closing.is_set():
+        if not engine.winding_down:
             chore(engine)
 
 

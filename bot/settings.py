@@ -4,8 +4,17 @@ import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import parse_qs, unquote
 
-from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agents.base import Means, Tier
@@ -176,6 +185,12 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Lets a signed webhook attach experiments' results to open decisions."""
     database_url: str | None = None
     """For `serve`: PostgreSQL, which several workers can share, or an SQLite file other than bot.db."""
+    countersign_log_format: Annotated[Literal["auto", "json", "text"], BeforeValidator(str.lower)] = "auto"
+    """For `serve`: json or text. By default, text on a terminal and JSON elsewhere."""
+    countersign_log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)
+    ] = "info"
+    """For `serve`: debug, info, warning or error."""
 
 
 class Environment(BaseSettings, _Variables):
@@ -216,6 +231,14 @@ class Settings(_Variables, frozen=True):
     @property
     def bot_database(self) -> str:
         return database_url(self.database_url or f"sqlite:///{self.home / 'bot.db'}")
+
+    @property
+    def secrets(self) -> list[str]:
+        """For the log to hide."""
+        url = self.database_url or ""
+        passwords = re.findall(r"://[^:/]*:(.*)@", url) + parse_qs(url.partition("?")[2]).get("password", [])
+        given = [value.get_secret_value().strip() for _, value in self if isinstance(value, SecretStr)]
+        return [*given, *passwords, *map(unquote, passwords)]
 
     def project(self, channel: str) -> Project:
         """A channel that no project names is a project of its own."""
