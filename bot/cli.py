@@ -9,15 +9,15 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from agents.transcript import Transcript
-from bot import data_commands, logs, prompt_commands, transcripts
+from bot import logs, transcripts
+from bot.commands import data, prompts
+from bot.commands.faults import configured, fail, say
 from bot.signals import Signals
 from bot.text import printable, spoken
 
@@ -31,8 +31,8 @@ log = logging.getLogger(__name__)
 OFFLINE = "ANTHROPIC_API_KEY is not set, so drafts will come from plain rules, marked offline."
 
 cli = typer.Typer(help="Agents draft, people countersign.", add_completion=False, no_args_is_help=True)
-cli.add_typer(prompt_commands.cli, name="prompts")
-cli.add_typer(data_commands.cli)
+cli.add_typer(prompts.cli, name="prompts")
+cli.add_typer(data.cli)
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Comment = Annotated[
@@ -64,7 +64,7 @@ def serve(
 ) -> None:
     """Run the bot in Slack."""
     signals = Signals(stop_seconds)
-    with _configured() as settings:
+    with configured() as settings:
         logs.for_service(settings.countersign_log_format, settings.countersign_log_level, settings.secrets)
         from bot import app
 
@@ -82,9 +82,9 @@ def demo(port: Annotated[int, typer.Option(min=0, max=65535)] = 8765) -> None:
     from bot import demo
 
     signals.work_begins()
-    with _configured() as settings, demo.running(settings, port) as address:
+    with configured() as settings, demo.running(settings, port) as address:
         if not settings.anthropic_api_key:
-            _say(OFFLINE)
+            say(OFFLINE)
         _until_stopped(signals, f"Open {address} in your browser.")
 
 
@@ -96,7 +96,7 @@ def manifest(
     from bot.slack.manifest import manifest
 
     if url and not url.startswith("https://"):
-        _fail("Slack needs an address that starts with https://.")
+        fail("Slack needs an address that starts with https://.")
     print(json.dumps(manifest(url), indent=2))
 
 
@@ -105,7 +105,7 @@ def doctor() -> None:
     """Check every token, scope and setting, and say how to fix what is wrong."""
     from bot.doctor import examine
 
-    with _configured() as settings:
+    with configured() as settings:
         states = []
         for finding in examine(settings):
             print(printable(f"{finding.state:<5} {finding.subject}: {finding.says}"), flush=True)
@@ -120,11 +120,11 @@ def rebuild() -> None:
     from bot.engine.rebuild import rebuild
     from bot.terminal import engine_for
 
-    with _configured() as settings, engine_for(settings, url=settings.bot_database) as engine:
+    with configured() as settings, engine_for(settings, url=settings.bot_database) as engine:
         try:
             written = rebuild(engine)
         except Failure as failure:
-            _fail(str(failure))
+            fail(str(failure))
     for folder, files in written.items():
         print(f"{folder}: {files} file{'s' * (files != 1)}")
     if not written:
@@ -138,7 +138,7 @@ def read(file: Path, as_json: Json = False) -> None:
     if as_json:
         print(json.dumps({"speakers": transcript.speakers, **transcript.model_dump(mode="json")}))
         return
-    _say(f"{transcript.format}: {len(transcript.lines)} lines, {len(transcript.speakers)} speakers")
+    say(f"{transcript.format}: {len(transcript.lines)} lines, {len(transcript.speakers)} speakers")
     print("\n".join(map(spoken, transcript.lines)))
 
 
@@ -159,9 +159,9 @@ def process(
     from bot.inbox.batch import Batch
 
     if only_new and not out:
-        _fail("--only-new needs --out.")
-    with _configured() as settings:
-        batch = Batch(settings, _channel(settings, project), out, _say)
+        fail("--only-new needs --out.")
+    with configured() as settings:
+        batch = Batch(settings, _channel(settings, project), out, say)
         read = [(_name(file), transcript) for file in files if (transcript := _load(file))]
         done = [_show(result, as_json) for result in batch.process(read, comment, only_new)]
     raise typer.Exit(len(read) < len(files) or not all(done))
@@ -192,16 +192,16 @@ def run(
     from bot.routes import ROUTING
 
     if not (only := ROUTING.agents.get(agent)):
-        _fail(f"There is no agent called {agent}. There are: {', '.join(ROUTING.agents)}.")
+        fail(f"There is no agent called {agent}. There are: {', '.join(ROUTING.agents)}.")
     if (subject := ROUTING.starts_from(only)) not in (Meeting, Task):
         triggers = "; ".join(ROUTING.triggers(only))
-        _fail(f"{agent} can't run alone on a transcript or a task. It is set off by: {triggers}.")
-    with _configured() as settings:
+        fail(f"{agent} can't run alone on a transcript or a task. It is set off by: {triggers}.")
+    with configured() as settings:
         if subject is Task:
             text = sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()
             _ship(text.decode("utf-8-sig", "replace"), repo, only)
         channel, transcript = _channel(settings, project), _load(file) or _exit()
-        done = _show(terminal.work(transcript, _name(file), settings, comment, channel, only, _say), as_json)
+        done = _show(terminal.work(transcript, _name(file), settings, comment, channel, only, say), as_json)
     raise typer.Exit(not done)
 
 
@@ -232,11 +232,11 @@ def _ship(words: str, repo: Path, only: "AnyAgent | None") -> NoReturn:
     from bot import dialogue
     from bot.engine.run import Refused
 
-    with _configured() as settings:
+    with configured() as settings:
         try:
             dialogue.ship(settings, words, repo, only)
         except (Refused, Failure) as refusal:
-            _fail(str(refusal))
+            fail(str(refusal))
     raise typer.Exit
 
 
@@ -244,7 +244,7 @@ def _channel(settings: "Settings", project: str | None) -> str:
     from bot.terminal import CHANNEL
 
     if project and project not in settings.config.projects:
-        _fail(f"countersign.toml has no project called {project}.")
+        fail(f"countersign.toml has no project called {project}.")
     return settings.config.projects[project].channels[0] if project else CHANNEL
 
 
@@ -253,7 +253,7 @@ def _show(result: "Processed", as_json: bool) -> bool:
     from bot.report import as_text
 
     for failure in result.failures:
-        _say(f"countersign: {result.file}: {failure}")
+        say(f"countersign: {result.file}: {failure}")
     print(result.model_dump_json() if as_json else as_text(result) + "\n", flush=True)
     return not result.failures
 
@@ -267,22 +267,8 @@ def _load(file: Path) -> Transcript | None:
         with sys.stdin.buffer if file == Path("-") else file.open("rb") as source:
             return transcripts.read(source.read(transcripts.MAX_BYTES + 1), asked=True)
     except (OSError, transcripts.Unreadable) as fault:
-        _say(f"countersign: {file}: {fault.strerror if isinstance(fault, OSError) else fault}")
+        say(f"countersign: {file}: {fault.strerror if isinstance(fault, OSError) else fault}")
         return None
-
-
-@contextmanager
-def _configured() -> Iterator["Settings"]:
-    """The settings. Any fault of the set-up ends the command with one line."""
-    from bot.settings import BadSettings, Settings
-    from bot.store.backend import BadDatabase
-
-    try:
-        yield Settings.load()
-    except BrokenPipeError:
-        raise
-    except (BadSettings, BadDatabase, OSError) as fault:
-        _fail(str(fault))
 
 
 def _until_stopped(signals: Signals, announcement: str) -> None:
@@ -296,15 +282,6 @@ def _favour_clicks() -> None:
     sys.setswitchinterval(0.0005)
     # A full collection would otherwise stop every thread while it walks the libraries' many classes.
     gc.freeze()
-
-
-def _say(line: str) -> None:
-    print(printable(line), file=sys.stderr, flush=True)
-
-
-def _fail(cause: str) -> NoReturn:
-    _say(f"countersign: {cause}")
-    _exit()
 
 
 def _exit() -> NoReturn:

@@ -21,7 +21,8 @@ class Entry(NamedTuple):
     id: int
     time: str
     run: int
-    channel: str
+    channel: str | None
+    """None if its run said nothing, and has been cleaned up."""
     actor: str
     action: str
     record: str | None
@@ -30,8 +31,9 @@ class Entry(NamedTuple):
 
 def entries(connection: Connection, first: dt.date | None, last: dt.date | None) -> Iterator[Entry]:
     """In the order in which they were written. Both days are included, and are UTC's."""
-    columns = (AuditRow.id, AuditRow.at, RunRow.id, RunRow.channel, AuditRow.actor, AuditRow.action)
-    query = select(*columns, AuditRow.subject).join_from(AuditRow, RunRow).order_by(AuditRow.id)
+    columns = (AuditRow.id, AuditRow.at, AuditRow.run_id, RunRow.channel, AuditRow.actor, AuditRow.action)
+    query = select(*columns, AuditRow.subject).order_by(AuditRow.id)
+    query = query.outerjoin_from(AuditRow, RunRow, RunRow.id == AuditRow.run_id)
     if first:
         query = query.where(AuditRow.at >= _midnight(first))
     if last:

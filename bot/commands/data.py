@@ -6,10 +6,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.commands.faults import configured, fail
 from bot.text import printable
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def backup(file: Annotated[Path, typer.Argument(help="A new file. It will be an 
     """Back up the bot's database, SQLite or PostgreSQL, whether or not the bot is running."""
     from bot.store.backup import back_up
 
-    with _configured() as settings:
+    with _interruptible() as settings:
         name = back_up(settings.bot_database, file)
     print(printable(f"Backed up {name} to {file} ({file.stat().st_size / 1e6:,.1f} MB)."))
 
@@ -42,12 +43,12 @@ def copy_to(
     from bot.store.database import backend_for
     from bot.store.snapshot import file_of
 
-    with _configured() as settings:
+    with _interruptible() as settings:
         if not url.startswith("postgres"):
-            _fail("URL must name a PostgreSQL database, as in postgresql://user@host/countersign.")
+            fail("URL must name a PostgreSQL database, as in postgresql://user@host/countersign.")
         url = database_url(url, "URL")
         if not (file := file or file_of(settings.bot_database)):
-            _fail("DATABASE_URL already names PostgreSQL. Say which SQLite file to copy, with --from FILE.")
+            fail("DATABASE_URL already names PostgreSQL. Say which SQLite file to copy, with --from FILE.")
         rows = moving.copy_to(file, url)
     held = f"{counted(rows['runs'], 'run')}, {counted(rows['records'], 'record')}"
     print(
@@ -69,9 +70,9 @@ def audit(
 
     first, last = _day("--since", since), _day("--until", until)
     if first and last and first > last:
-        _fail(f"--since {first} is after --until {last}.")
+        fail(f"--since {first} is after --until {last}.")
     with (
-        _configured() as settings,
+        _interruptible() as settings,
         snapshot(settings.bot_database) as source,
         explaining("The export is incomplete"),
     ):
@@ -83,26 +84,15 @@ def _day(option: str, given: str | None) -> dt.date | None:
     try:
         return None if given is None else dt.date.fromisoformat(given)
     except ValueError:
-        _fail(f"{option} takes a date such as 2026-03-04, and “{given}” is not one.")
+        fail(f"{option} takes a date such as 2026-03-04, and “{given}” is not one.")
 
 
 @contextmanager
-def _configured() -> Iterator["Settings"]:
-    from bot.settings import BadSettings, Settings
-    from bot.store.backend import BadDatabase
-
-    # Told to stop, it clears up as it does after Ctrl-C.
+def _interruptible() -> Iterator["Settings"]:
+    """Told to stop, it clears up as it does after Ctrl-C."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        yield Settings.load()
-    except BrokenPipeError:
-        raise
-    except (BadSettings, BadDatabase, OSError) as fault:
-        _fail(str(fault))
+        with configured() as settings:
+            yield settings
     finally:
         signal.signal(signal.SIGTERM, before)
-
-
-def _fail(cause: str) -> NoReturn:
-    print(printable(f"countersign: {cause}"), file=sys.stderr)
-    raise typer.Exit(1)

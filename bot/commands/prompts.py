@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.commands.faults import configured, fail
 from bot.text import printable
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def show(
     agents = prompted(ROUTING)
     files = {name: text for agent in agents.values() for name, text in as_packaged(agent).files.items()}
     if (name := path_of(agents[path]) if path in agents else path) not in files:
-        raise _failed(f"There is no prompt called {path}. There are: {', '.join(agents)}.")
+        fail(f"There is no prompt called {path}. There are: {', '.join(agents)}.")
     print(name, file=sys.stderr)
     print(files[name], end="")
 
@@ -140,9 +141,7 @@ def _settle(name: str, version: str | None, project: str | None, verdict: "Verdi
         if version is not None and not (
             len(version) >= SHORT and version_of(edit.edit.changes).startswith(version)
         ):
-            raise _failed(
-                f"{version} is not the version that waits. See it with: countersign prompts diff {name}"
-            )
+            fail(f"{version} is not the version that waits. See it with: countersign prompts diff {name}")
         _decide(engine, edit, verdict)
     _print(f"{edit.seen.name}: {edit.version} {outcome} {', '.join(edit.agents)}.")
 
@@ -174,7 +173,7 @@ def _waiting(engine: "Engine", project: str | None, name: str) -> "Proposal":
         "unless that text was rejected: Reopen on its card then offers it again.",
     )
     if not edit.sheet:
-        raise _failed(f"The edit of {name} {edit.status}")
+        fail(f"The edit of {name} {edit.status}")
     return edit
 
 
@@ -185,12 +184,12 @@ def _require_known(engine: "Engine", name: str) -> None:
 
     agents = prompted(engine.routing)
     if name not in agents and not name.upper().startswith(f"{PromptChange.prefix}-"):
-        raise _failed(f"There is no prompt called {name}.{perhaps(name, agents)}")
+        fail(f"There is no prompt called {name}.{perhaps(name, agents)}")
 
 
 def _only(edits: list["Proposal"], if_none: str) -> "Proposal":
     if len(edits) != 1:
-        raise _failed("Several projects have one. Choose with --project." if edits else if_none)
+        fail("Several projects have one. Choose with --project." if edits else if_none)
     return edits[0]
 
 
@@ -204,7 +203,7 @@ def _projects(engine: "Engine", chosen: str | None) -> dict[str, str]:
         return projects
     its = engine.settings.project(projects.get(chosen, chosen)).channels[0]
     if its not in projects.values():
-        raise _failed(f"There is no project called {chosen}. There are: {', '.join(projects) or 'none'}.")
+        fail(f"There is no project called {chosen}. There are: {', '.join(projects) or 'none'}.")
     return {names.get(its, its): its}
 
 
@@ -212,22 +211,16 @@ def _projects(engine: "Engine", chosen: str | None) -> dict[str, str]:
 def _engine() -> Iterator["Engine"]:
     """One that runs no step. A running bot sees from the rows that a card needs redrawing."""
     from bot.engine.run import Refused
-    from bot.settings import BadSettings, Settings
-    from bot.store.backend import BadDatabase
     from bot.terminal import engine_for
 
-    try:
-        settings = Settings.load().model_copy(update={"anthropic_api_key": None})
-        with engine_for(settings, url=settings.bot_database) as engine:
-            yield engine
-    except (BadSettings, BadDatabase, Refused) as fault:
-        raise _failed(str(fault)) from None
+    with configured() as settings:
+        offline = settings.model_copy(update={"anthropic_api_key": None})
+        try:
+            with engine_for(offline, url=settings.bot_database) as engine:
+                yield engine
+        except Refused as refusal:
+            fail(str(refusal))
 
 
 def _print(*texts: str) -> None:
     print("\n".join(printable(line) for text in texts for line in text.split("\n")))
-
-
-def _failed(cause: str) -> typer.Exit:
-    print(printable(f"countersign: {cause}"), file=sys.stderr)
-    return typer.Exit(1)

@@ -1,0 +1,1 @@
+"""The groups of commands that `cli.py` takes in."""
