@@ -15,6 +15,8 @@ import psycopg
 
 HASTE = ("fsync=off", "full_page_writes=off")
 """A commit then outlasts a crash of the server, though not one of the machine."""
+_ENGLISH = ("--encoding=UTF8", "--locale-provider=icu", "--icu-locale=en")
+"""Most servers sort as a dictionary does, and SQLite doesn't."""
 
 
 def programs() -> Path | None:
@@ -67,9 +69,10 @@ def server(*options: str) -> Iterator[Server]:
     with TemporaryDirectory(prefix="postgres-") as folder:
         if owner := _owner():
             shutil.chown(folder, owner)
+        # The port is held meanwhile, as servers may be starting side by side.
         with socket.create_server(("127.0.0.1", 0)) as spare:
             started = Server(Path(folder), spare.getsockname()[1], options)
-        started.run("initdb", "--no-sync", "--auth=trust", "-U", "countersign", "-E", "UTF8", "data")
+            started.run("initdb", "--no-sync", "--auth=trust", "-U", "countersign", *_ENGLISH, "data")
         started.start()
         try:
             yield started

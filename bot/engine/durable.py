@@ -3,6 +3,7 @@
 Results live in our tables under the step's name, so DBOS never replays one route's history into another's.
 """
 
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +15,11 @@ from sqlalchemy.orm import Session
 from bot.engine.advance import advance
 from bot.engine.core import Engine
 from bot.engine.run import WORKING
-from bot.store.crew import Crew
+from bot.store.crew import SILENCE, Crew
 from bot.store.tables import StepRow
 from bot.store.turns import giving_way
+
+log = logging.getLogger(__name__)
 
 # DBOS strands the workflows of any other version. The workflow's body never changes, so neither does this.
 VERSION = "1"
@@ -51,6 +54,7 @@ class DurableQueue:
                 "serializer": DBOSPortableJSONSerializer(),
                 "executor_id": self._crew.me,
                 "sys_db_pool_size": 6,
+                "sys_db_idle_transaction_timeout_sec": SILENCE,
                 "log_level": "WARNING",
             }
         )
@@ -94,6 +98,7 @@ class DurableQueue:
         workflows = DBOS.list_workflows(load_input=False, load_output=False)
         owners = {one.executor_id for one in workflows if one.status == "PENDING" and one.executor_id}
         if dead := [worker for worker in owners if not self._crew.is_alive(worker)]:
+            log.warning("Taking over the steps of %s", ", ".join(dead))
             DBOS.recover_workflows(dead)
             self.wake()
         if ended := [workflow.workflow_id for workflow in workflows if workflow.status in ENDED]:

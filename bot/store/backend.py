@@ -30,5 +30,11 @@ class Backend(Protocol):
     def scrub(self) -> None:
         """Overwrite deleted text where it would otherwise linger."""
 
+    def workers(self) -> int:
+        """How many are running."""
+
+    def examine(self) -> str:
+        """For `doctor`. Raises BadDatabase if a worker could not use it."""
+
     def join(self, on_lost: Callable[[], None]) -> AbstractContextManager[Crew]:
         """As a worker. `on_lost` must end the process, as the others are taking its work over."""

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 ASK_AGAIN = 0.02
 """Seconds. Only a thread of this process can say when it has let go."""
+SILENCE = 30
+"""Seconds after which the server takes a frozen or unreachable worker for dead."""
 
 
 class Crew:
@@ -14,11 +16,13 @@ class Crew:
 
     me = "local"
     size = 1
+    shared = False
+    """Whether others may have worked on this database, each with a disk of its own."""
 
     def __init__(self) -> None:
         self._held: set[str] = set()
         self._released = threading.Condition()
-        self._listeners: defaultdict[str, list[Callable[[str], None]]] = defaultdict(list)
+        self._listeners: defaultdict[str, list[Callable[[str], object]]] = defaultdict(list)
 
     def take(self, name: str) -> bool:
         """False if any thread of any worker has it. A worker that dies lets go."""
@@ -31,8 +35,8 @@ class Crew:
     def release(self, name: str) -> None:
         with self._released:
             self._held.remove(name)
-            self._yield(name)
             self._released.notify_all()
+            self._yield(name)
 
     @contextmanager
     def trying(self, name: str) -> Iterator[bool]:
@@ -60,7 +64,7 @@ class Crew:
     def is_alive(self, worker: str) -> bool:
         return worker == self.me
 
-    def hear(self, topic: str, listener: Callable[[str], None]) -> None:
+    def hear(self, topic: str, listener: Callable[[str], object]) -> None:
         """The listener must be quick."""
         self._listeners[topic].append(listener)
 

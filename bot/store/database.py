@@ -1,15 +1,17 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module, resources
 from typing import TYPE_CHECKING
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from sqlalchemy import make_url
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlalchemy.orm import Session
 
 from bot.store.backend import Backend, BadDatabase
@@ -25,6 +27,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self.url, self._backend, self._turns = url, _backend(url), Turns()
         self.engine, self.name, self.join = self._backend.engine, self._backend.name, self._backend.join
+        self.examine = self._backend.examine
         try:
             self._backend.create()
             self._migrate()
@@ -64,6 +67,16 @@ class Database:
         config.set_main_option("script_location", str(resources.files("migrations")).replace("%", "%%"))
         with self.write() as session:
             config.attributes["connection"] = session.connection()
+            scripts = ScriptDirectory.from_config(config)
+            current = MigrationContext.configure(session.connection()).get_current_revision()
+            if current == scripts.get_current_head():
+                return
+            scripts.get_revisions(current)  # It fails on a later release's.
+            if self._backend.workers():
+                raise BadDatabase(
+                    f"This release must upgrade {self.name}, which an earlier one is serving. "
+                    "Stop every worker first."
+                )
             command.upgrade(config, "head")
 
 
@@ -72,4 +85,11 @@ def _backend(url: str) -> Backend:
         return Sqlite(make_url(url))
     from bot.store.postgres import Postgres  # Its driver is slow to load.
 
-    return Postgres(make_url(url))
+    # The parser's own message may quote the password, and so would a host that is really its second half.
+    with suppress(ArgumentError, ValueError):
+        if "@" not in f"{(parts := make_url(url)).host}{parts.database}":
+            return Postgres(parts)
+    raise BadDatabase(
+        "That is no address like postgresql://user:password@host:5432/countersign. "
+        "In a password, write @ as %40."
+    )

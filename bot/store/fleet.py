@@ -6,81 +6,91 @@ import socket
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, LiteralString
 
 import psycopg
 
-from bot.store.crew import Crew
+from bot.store.crew import SILENCE, Crew
 
 log = logging.getLogger(__name__)
 
 HEARTBEAT = 1
-SILENCE = 30
-"""Seconds after which the server takes a frozen or unreachable worker for dead."""
 CHANNEL = "countersign"
 _ROLL = 0x63_73
 """Every worker holds a shared lock on this, so that they can be counted."""
+IS_GONE: LiteralString = "pg_try_advisory_xact_lock_shared(hashtextextended('worker ' || %s, 0))"
+"""Whether the worker of this name has let go of it. Those who ask don't hinder one another."""
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 
+def count(connection: Connection) -> int:
+    rows = connection.execute(
+        "SELECT count(*) FROM pg_locks JOIN pg_database ON oid = database WHERE locktype = 'advisory' "
+        "AND datname = current_database() AND objsubid = 2 AND classid = %s",
+        [_ROLL],
+    )
+    return int(next(rows)[0])
+
+
 class Fleet(Crew):
+    shared = True
+
     def __init__(self, locks: Connection, on_lost: Callable[[], None]) -> None:
         super().__init__()
         self.me = f"{socket.gethostname()}-{uuid.uuid4().hex[:8]}"
-        self._locks, self._on_lost = locks, on_lost
+        self._locks, self._on_lost, self._leaving = locks, on_lost, threading.Event()
         self._ask("SELECT set_config('idle_session_timeout', %s, false)", f"{SILENCE}s")
         self._ask("SELECT pg_advisory_lock_shared(%s, 0)", _ROLL)
         self.take(f"worker {self.me}")
 
     def is_alive(self, worker: str) -> bool:
-        with self.trying(f"worker {worker}") as vacant:
-            return not vacant
+        return worker == self.me or not self._ask(f"SELECT {IS_GONE}", worker)
 
     def tell(self, topic: str, detail: str = "") -> None:
         super().tell(topic, detail)
         self._ask("SELECT pg_notify(%s, %s)", CHANNEL, json.dumps([self.me, topic, detail]))
 
+    def lose(self) -> None:
+        """Once it has left, a thread that is still finishing finds its connections closed, as is right."""
+        if not self._leaving.is_set():
+            self._on_lost()
+
     @contextmanager
     def listening(self, news: Connection) -> Iterator[None]:
         news.execute(f"LISTEN {CHANNEL}")
-        self._count()
-        leaving = threading.Event()
-        thread = threading.Thread(target=self._listen, args=(news, leaving), name="fleet")
+        self.size = count(news)
+        thread = threading.Thread(target=self._listen, args=(news,), name="fleet")
         thread.start()
         try:
             yield
         finally:
-            leaving.set()
-            self.tell("leaving")
+            self._leaving.set()
+            with suppress(psycopg.Error):
+                self.tell("leaving")
             thread.join()
 
-    def _listen(self, news: Connection, leaving: threading.Event) -> None:
+    def _listen(self, news: Connection) -> None:
+        """Both connections beat, as either could be dropped in silence."""
         try:
-            while not leaving.is_set():
+            while not self._leaving.is_set():
                 for notice in news.notifies(timeout=HEARTBEAT):
-                    if leaving.is_set():
+                    if self._leaving.is_set():
                         return
-                    self._pass_on(*json.loads(notice.payload))
-                self._count()
+                    self._pass_on(notice.payload)
+                self._locks.execute("SELECT")
+                self.size = max(1, count(news))
         except psycopg.Error:
-            self._on_lost()
+            self.lose()
 
-    def _pass_on(self, sender: str, topic: str, detail: str) -> None:
+    def _pass_on(self, notice: str) -> None:
         try:
+            sender, topic, detail = json.loads(notice)
             if sender != self.me:
                 self._heard(topic, detail)
         except Exception:
-            log.exception("Could not act on %s from %s", topic, sender)
-
-    def _count(self) -> None:
-        """It is the heartbeat too."""
-        self.size = self._ask(
-            "SELECT count(*) FROM pg_locks JOIN pg_database ON oid = database WHERE locktype = 'advisory' "
-            "AND datname = current_database() AND objsubid = 2 AND classid = %s",
-            _ROLL,
-        )
+            log.exception("Could not act on %s", notice)
 
     def _claim(self, name: str) -> bool:
         return bool(self._ask("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", name))
@@ -92,5 +102,5 @@ class Fleet(Crew):
         try:
             return next(self._locks.execute(query, values))[0]
         except psycopg.Error:
-            self._on_lost()
+            self.lose()
             raise

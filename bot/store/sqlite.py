@@ -14,7 +14,9 @@ from bot.store.crew import Crew
 
 class Sqlite:
     def __init__(self, url: URL) -> None:
-        self.engine = create_engine(url, pool_size=16, max_overflow=-1, connect_args={"timeout": 30})
+        self.engine = create_engine(
+            url, pool_size=16, max_overflow=-1, hide_parameters=True, connect_args={"timeout": 30}
+        )
         self.name = url.database or ""
         event.listen(self.engine, "connect", _configure)
 
@@ -35,6 +37,18 @@ class Sqlite:
     def scrub(self) -> None:
         with self.engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def workers(self) -> int:
+        if not Path(f"{self.name}.lock").exists():
+            return 0
+        try:
+            with self.join(lambda: None):
+                return 0
+        except BadDatabase:
+            return 1
+
+    def examine(self) -> str:
+        return self.name
 
     @contextmanager
     def join(self, on_lost: Callable[[], None]) -> Iterator[Crew]:
