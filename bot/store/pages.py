@@ -52,8 +52,17 @@ def settle(session: Session, proposal: ProposalRow, **values: object) -> None:
     session.execute(update(ProposalRow).filter_by(**this).values(values))
 
 
-def publications(session: Session, channels: Collection[str]) -> list[Publication]:
+def editions(session: Session, channels: Collection[str]) -> dict[int, str]:
+    """The hash of each run's publication."""
+    query = select(RecordRow.run_id, RecordRow.hash).filter_by(kind=Publication.kind).join(RunRow)
+    return dict(session.execute(query.where(RunRow.channel.in_(channels))).all())
+
+
+def publications(
+    session: Session, channels: Collection[str], runs: Collection[int] | None = None
+) -> list[Publication]:
     query = select(RecordRow.body).filter_by(kind=Publication.kind).join(RunRow)
+    query = query if runs is None else query.where(RunRow.id.in_(runs))
     bodies = session.scalars(query.where(RunRow.channel.in_(channels)).order_by(RunRow.id))
     return [Publication.model_validate(body) for body in bodies]
 
