@@ -13,6 +13,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 
 from bot import web
+from bot.engine import peers, rebuild
 from bot.engine.core import Engine, claude_for
 from bot.engine.durable import DurableQueue
 from bot.engine.timetable import Job
@@ -25,6 +26,7 @@ from bot.slack import asking, clicks, commands, events, experiments, prompts, re
 from bot.slack.api import Api, Declined
 from bot.slack.arrivals import Arrivals
 from bot.slack.desk import Desk, SlackAudience
+from bot.slack.home.easel import Easel
 from bot.slack.intake import Intake
 from bot.slack.manifest import EVENTS_PATH
 from bot.slack.painter import Painter
@@ -66,7 +68,7 @@ def running(
         roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"), crew)
         audience = SlackAudience(painter, roster, api, database)
         engine = Engine(database, routing, settings, claude_for(settings), queue, audience, pins_prompts=True)
-        desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)))
+        desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)), Easel(crew))
         bolt = _bolt(settings, desk)
 
         stack.enter_context(painter.running(engine))
@@ -74,6 +76,9 @@ def running(
         stack.enter_context(closing(desk.easel))
         stack.enter_context(queue.running(engine))
         stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
+        if crew.shared:
+            peers.compare(crew, settings)
+            stack.enter_context(every(SWEEP_SECONDS, partial(rebuild.catch_up, engine)))
         stack.enter_context(Intake(desk, crew).running())
         timekeeper = Timekeeper(partial(jobs, desk), desk.arrivals.enqueue)
         stack.enter_context(timekeeper.running())

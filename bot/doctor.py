@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -98,9 +99,8 @@ def _check(subject: str, check: Callable[[], str]) -> Finding:
 
 
 def _database(settings: Settings) -> str:
-    database = Database(settings.bot_database)
-    database.close()
-    return database.name
+    with closing(Database(settings.bot_database)) as database:
+        return database.examine()
 
 
 def _claude(settings: Settings) -> str:

@@ -163,7 +163,7 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Lets a signed Jira webhook start a poll."""
     results_webhook_secret: SecretStr | None = None
     """Lets a signed webhook attach experiments' results to open decisions."""
-    database_url: str | None = None
+    database_url: str | None = Field(None, repr=False)
     """For `serve`: PostgreSQL, which several workers can share, or an SQLite file other than bot.db."""
 
 

@@ -92,9 +92,8 @@ def _keep_up(run: Run, step: StepRow, draft: Record, offline: bool) -> None:
 
 def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: bool) -> None:
     earlier = {row.id: row for row in run.made_by(step.leg_id, step.name) if row.state != "given"}
-    history = (
-        run.session.scalars(select(RevisionRow).where(RevisionRow.record_id.in_(earlier))) if earlier else ()
-    )
+    revisions = select(RevisionRow).where(RevisionRow.record_id.in_(earlier))
+    history = run.session.scalars(revisions.order_by(RevisionRow.id)) if earlier else ()
     known = {
         (earlier[past.record_id].kind, past.body["key"] or past.hash): earlier[past.record_id]
         for past in history

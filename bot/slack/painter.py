@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 
 GATHER = 0.1
 """Seconds for which changes collect before they are drawn."""
+ELSEWHERE = 0.5
 
 
 @dataclass(frozen=True)
@@ -144,8 +145,8 @@ class Painter:
     def _round(self, run: int) -> None:
         try:
             with self._crew.trying(f"paint {run}") as mine:
-                # If not, the worker that is at it goes round again, or `catch_up` finds the run undrawn.
-                wait = self._paint(run) if mine else None
+                # The worker that is at it may have looked before this change.
+                wait = self._paint(run) if mine else ELSEWHERE
             del self._failures[run]
         except Exception as error:
             self._failures[run] += 1

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -34,11 +35,15 @@ class _Copies(Generic[T]):
     def __init__(self, fetch: Callable[[str], T]) -> None:
         self._fetch = fetch
         self._copies: dict[str, tuple[float, T]] = {}
+        self._drops: Counter[str] = Counter()
 
     def get(self, key: str) -> T:
         taken, value = self._copies.get(key, (0, None))
         if value is None or time.monotonic() - taken > FRESH:
+            drops = self._drops[key]
             value = self.put(key, self._fetch(key))
+            if drops != self._drops[key]:  # Slack may have answered before the change.
+                self._copies.pop(key, None)
         return value
 
     def put(self, key: str, value: T) -> T:
@@ -46,6 +51,7 @@ class _Copies(Generic[T]):
         return value
 
     def drop(self, key: str) -> None:
+        self._drops[key] += 1
         self._copies.pop(key, None)
 
 

@@ -110,5 +110,5 @@ def _unquote(session: Session, kept: dict[str, str | None]) -> None:
 def _back_to_approved(session: Session, row: RecordRow) -> None:
     """A later edit is a draft and goes, but it must not take what was approved with it."""
     revisions = select(RevisionRow).filter_by(record_id=row.id, hash=row.reviews[-1].hash)
-    revision = session.scalars(revisions.limit(1)).one()
+    revision = session.scalars(revisions.order_by(RevisionRow.id).limit(1)).one()
     row.state, row.body, row.hash, row.author = "approved", revision.body, revision.hash, revision.author

@@ -96,7 +96,7 @@ class Web:
         if name not in self._links:
             ends = (LinkRow.source == name) | (LinkRow.target == name)
             query = select(LinkRow).where(ends, LinkRow.relation.not_in(COPIES))
-            self._links[name] = list(self._session.scalars(query))
+            self._links[name] = list(self._session.scalars(query.order_by(*LinkRow.__table__.primary_key)))
         return self._links[name]
 
     def replacement(self, name: str) -> LinkRow | None:

@@ -34,7 +34,8 @@ def revise(session: Session, row: RecordRow, record: Record, author: str | None)
 
 
 def revision(session: Session, row: RecordRow, hash: str) -> RevisionRow | None:
-    return session.scalar(select(RevisionRow).filter_by(record_id=row.id, hash=hash).limit(1))
+    query = select(RevisionRow).filter_by(record_id=row.id, hash=hash)
+    return session.scalar(query.order_by(RevisionRow.id).limit(1))
 
 
 def before(session: Session, run: int, ref: Ref) -> list[tuple[str, dict[str, Any]]]:
@@ -42,7 +43,7 @@ def before(session: Session, run: int, ref: Ref) -> list[tuple[str, dict[str, An
     its = (RecordRow.run_id == run, RecordRow.name == ref.id, RevisionRow.record_id == RecordRow.id)
     this = session.scalar(select(func.max(RevisionRow.id)).where(*its, RevisionRow.hash == ref.hash))
     past = select(RecordRow.kind, RevisionRow.body).where(*its, RevisionRow.id < (this or 0))
-    return [(kind, body) for kind, body in session.execute(past)]
+    return [(kind, body) for kind, body in session.execute(past.order_by(RevisionRow.id))]
 
 
 def place(session: Session, name: str, key: str, url: str | None) -> None:

@@ -42,7 +42,9 @@ def turn(session: Session, person: ParticipantRow, day: dt.date) -> TurnRow:
 def turns(session: Session, channel: str, first: dt.date, last: dt.date) -> list[TurnRow]:
     """In the order of their answers, and then of their names."""
     query = select(TurnRow).filter_by(channel=channel).where(TurnRow.day.between(first, last))
-    return list(session.scalars(query.order_by(TurnRow.answered_at, TurnRow.name, TurnRow.user)))
+    return list(
+        session.scalars(query.order_by(TurnRow.answered_at.nulls_first(), TurnRow.name, TurnRow.user))
+    )
 
 
 def last_answered(session: Session, channel: str, user: str, before: dt.date) -> TurnRow | None:

@@ -76,7 +76,7 @@ def standing(engine: Engine, channel: str) -> Standing:
             (agent, in_force(session, project, name, contract_of(agent)))
             for name, agent in prompted(engine.routing).items()
         ]
-        faults = session.scalars(select(PromptFaultRow.cause).filter_by(channel=project.channels[0])).all()
+        faults = sorted(session.scalars(select(PromptFaultRow.cause).filter_by(channel=project.channels[0])))
     forces = []
     for agent, row in rows:
         packaged = as_packaged(agent).prompt.hash

@@ -112,7 +112,7 @@ class _Look:
 
     def _cards(self) -> list[tuple[RecordRow, PromptChange]]:
         query = select(RecordRow).filter_by(kind=PromptChange.kind).where(RecordRow.reviews.any())
-        query = query.join(RunRow).where(RunRow.channel.in_(self._project.channels))
+        query = query.join(RunRow).where(RunRow.channel.in_(self._project.channels)).order_by(RecordRow.id)
         with self._engine.database.read() as session:
             return [(row, PromptChange.model_validate(row.body)) for row in session.scalars(query).unique()]
 
@@ -196,6 +196,7 @@ class _Look:
             run.session.execute(update(PromptRow).where(PromptRow.id.in_(ids)).values(untold=False))
 
     def _tell_of_faults(self, faults: Sequence[str]) -> None:
+        faults = [clipped(fault, 600) for fault in faults]  # They are keys, and PostgreSQL's are short.
         if fixed := self._said.difference(faults):
             with self._engine.database.write() as session:
                 ours = delete(PromptFaultRow).filter_by(channel=self._home)

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from agents.base import Failure
+from bot.store.crew import Crew
 from bot.store.tables import RunRow
 
 LANES = 4
@@ -14,14 +15,15 @@ LINKS_LAST = 600
 
 
 class Easel:
-    def __init__(self) -> None:
+    def __init__(self, crew: Crew | None = None) -> None:
+        self._crew = crew or Crew()
         self._lanes = [ThreadPoolExecutor(1, "home") for _ in range(LANES)]
         self._fetchers = ThreadPoolExecutor(16, "link")
         self._links: dict[int, tuple[float, str]] = {}
 
     def submit(self, user: str, draw: Callable[[], None]) -> Future[None]:
-        """A person's drawings are made in turn, so that an older one never lands last."""
-        return self._lanes[hash(user) % LANES].submit(draw)
+        """A person's drawings are made in turn, among all workers, so that an older one never lands last."""
+        return self._lanes[hash(user) % LANES].submit(self._crew.holding(f"home {user}")(draw))
 
     def links(self, runs: Iterable[RunRow], link_to: Callable[[RunRow], str | None]) -> dict[int, str]:
         now = time.monotonic()
