@@ -30,6 +30,17 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Use PostgreSQL in place of SQLite.")
 
 
+def pytest_generate_tests(metafunc):
+    both = metafunc.definition.get_closest_marker("both_databases")
+    if both and "database_url" in metafunc.fixturenames and not metafunc.config.getoption("postgres"):
+        metafunc.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("sqlite") and item.config.getoption("postgres"):
+        pytest.skip("is about SQLite itself")
+
+
 def pytest_collection_finish():
     thrift.share_compiled_statements()
     thrift.collect_less()
@@ -72,8 +83,9 @@ def claude(script):
 
 @pytest.fixture
 def database_url(request):
-    """None for SQLite in the data folder. `--postgres` gives each test a database on a server."""
-    return request.getfixturevalue("postgres_url") if request.config.getoption("postgres") else None
+    """None for SQLite in the data folder. `--postgres` or `both_databases` gives a database on a server."""
+    on_server = request.config.getoption("postgres") or getattr(request, "param", None) == "postgres"
+    return request.getfixturevalue("postgres_url") if on_server else None
 
 
 @pytest.fixture

@@ -3,14 +3,16 @@
 import gc
 
 from sqlalchemy import Engine, event
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 
 
 def share_compiled_statements():
     """SQLAlchemy keeps them by engine and by dialect object, and each test has new ones."""
     compiled = {}
-    SQLiteDialect_pysqlite.__eq__ = lambda one, other: type(one) is type(other)
-    SQLiteDialect_pysqlite.__hash__ = lambda one: hash(type(one))
+    for dialect in (SQLiteDialect_pysqlite, PGDialect_psycopg):
+        dialect.__eq__ = lambda one, other: type(one) is type(other)
+        dialect.__hash__ = lambda one: hash(type(one))
     event.listen(Engine, "engine_connect", lambda opened: opened.execution_options(compiled_cache=compiled))
 
 

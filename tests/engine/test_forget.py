@@ -5,15 +5,18 @@ import pytest
 from bot.engine import amend, control
 from bot.engine.decide import explain
 from bot.engine.run import Refused
+from tests.databases import stored
 from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY
 
-
-def on_disk(settings):
-    files = (path for path in settings.home.rglob("*") if path.is_file())
-    return b"".join(path.read_bytes() for path in files).decode("latin-1")
+pytestmark = pytest.mark.both_databases
 
 
-def test_only_approved_records_and_their_quotes_stay(upload, settings):
+def on_disk(run):
+    files = (path for path in run.engine.settings.home.rglob("*") if path.is_file())
+    return b"".join([stored(run.engine.database), *(path.read_bytes() for path in files)]).decode("latin-1")
+
+
+def test_only_approved_records_and_their_quotes_stay(upload):
     run = upload(comment="Recorded in the aquarium")
     run.edit(TIMELY, text="An interim wording about walruses.")
     run.edit("REQ-001", text="Exports take a minute at most.")
@@ -31,40 +34,40 @@ def test_only_approved_records_and_their_quotes_stay(upload, settings):
         "marzipan",
         "Friday",
     ]
-    assert all(word in on_disk(settings) for word in private)
+    assert all(word in on_disk(run) for word in private)
 
     assert control.forget(run.engine, run.id, "ana") == 1
-    assert [word for word in private if word in on_disk(settings)] == []
+    assert [word for word in private if word in on_disk(run)] == []
     (kept,) = run.sheets
     assert (kept.card.text, kept.review.by) == ("Exports take a minute at most.", "ana")
     assert kept.record.evidence[0].quote == SPEECH[2][1]
 
 
-def test_an_approved_revision_outlasts_an_edit_that_nobody_approved(upload, settings):
+def test_an_approved_revision_outlasts_an_edit_that_nobody_approved(upload):
     run = upload()
     run.decide(POSTGRES, "approved")
     run.edit(POSTGRES, text="Use a walrus.")
     assert control.forget(run.engine, run.id, "ana") == 1
     assert run.texts("decision", "approved") == [POSTGRES]
-    assert "walrus" not in on_disk(settings)
+    assert "walrus" not in on_disk(run)
 
 
-def test_withdrawing_what_was_kept_erases_it(upload, settings):
+def test_withdrawing_what_was_kept_erases_it(upload):
     run = upload()
     run.decide(POSTGRES, "approved")
     control.forget(run.engine, run.id, "ana")
     run.decide(POSTGRES, "rejected")
     cards = [sheet for sheet in run.sheets if not sheet.record.quiet]
-    assert (cards, "Postgres" in on_disk(settings)) == ([], False)
+    assert (cards, "Postgres" in on_disk(run)) == ([], False)
 
 
-def test_a_reply_in_flight_is_not_saved(upload, script, settings, claude):
+def test_a_reply_in_flight_is_not_saved(upload, script, claude):
     run = upload(go=False)
     script.first["MinutesReply"] = [lambda: control.forget(run.engine, run.id, "ana") or None]
     run.advance("minutes")
     run.drain()
     assert len(claude.requests) == 1
-    assert "Postgres" not in on_disk(settings)
+    assert "Postgres" not in on_disk(run)
 
 
 def test_saved_replies_go_and_ids_are_not_reused(upload, claude):

@@ -6,6 +6,8 @@ import pytest
 
 from bot.engine.ledger import Errand, Ledger
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def run(toys):

@@ -16,6 +16,8 @@ from evals.messages_api import HttpError, Stop
 from tests.engine.driver import driving
 from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
 
+pytestmark = pytest.mark.both_databases
+
 
 def test_cards_open_only_once_their_checks_have_settled(upload):
     run = upload(go=False)

@@ -13,6 +13,8 @@ from bot.store.tables import RunRow
 from tests.engine.driver import driving
 from tests.toys import Commit, Plan, Toy, agent
 
+pytestmark = pytest.mark.both_databases
+
 
 def test_a_question_holds_its_route_until_it_is_answered(toys, journal):
     run = toys()

@@ -8,6 +8,8 @@ from evals.messages_api import Stop
 from tests.engine.driver import driving
 from tests.meeting import TIMELY
 
+pytestmark = pytest.mark.both_databases
+
 
 def configured(settings, **config):
     return driving(settings.model_copy(update={"config": Config.model_validate(config)}))

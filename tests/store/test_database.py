@@ -1,4 +1,3 @@
-import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -7,6 +6,7 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import text
 
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
@@ -15,27 +15,31 @@ from bot.store.tables import Row
 
 
 @pytest.fixture
-def database(tmp_path):
-    with closing(Database(f"sqlite:///{tmp_path}/100% new/bot.db")) as database:
+def database(tmp_path, database_url):
+    with closing(Database(database_url or f"sqlite:///{tmp_path}/100% new/bot.db")) as database:
         yield database
 
 
+@pytest.mark.both_databases
 def test_the_migrations_make_exactly_the_tables_that_the_code_expects(database):
     with database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
 
 
+@pytest.mark.sqlite
 def test_only_its_owner_can_read_the_database(database):
     assert {stat.S_IMODE(path.stat().st_mode) for path in Path(database.name).parent.iterdir()} == {0o600}
 
 
+@pytest.mark.both_databases
 def test_a_newer_releases_database_is_refused(database):
-    with closing(sqlite3.connect(Path(database.name))) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with database.write() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(BadDatabase, match="newer Countersign"):
         Database(database.url)
 
 
+@pytest.mark.sqlite
 def test_a_file_that_is_no_database_is_refused_and_left_as_it_was(tmp_path):
     (file := tmp_path / "notes.db").write_text("My notes. " * 100)
     with pytest.raises(BadDatabase, match="not a database"):
@@ -43,6 +47,7 @@ def test_a_file_that_is_no_database_is_refused_and_left_as_it_was(tmp_path):
     assert file.read_text() == "My notes. " * 100
 
 
+@pytest.mark.both_databases
 def test_each_event_is_stored_by_the_time_put_returns_and_only_once(database):
     inbox = Inbox(database)
 

@@ -1,0 +1,22 @@
+"""Whichever database a test has been given."""
+
+from pathlib import Path
+
+from sqlalchemy import select
+
+from bot import terminal
+from bot.routes import ROUTING
+from bot.store.tables import Row
+
+
+def engine_for(settings, routing=ROUTING):
+    return terminal.engine_for(settings, routing, settings.database_url)
+
+
+def stored(database):
+    """Every byte of an SQLite file, or every row on a server, whose files are its vacuum's to clear."""
+    if database.engine.name == "sqlite":
+        file = Path(database.name)
+        return b"".join(path.read_bytes() for path in sorted(file.parent.glob(f"{file.name}*")))
+    with database.read() as session:
+        return repr([session.execute(select(table)).all() for table in Row.metadata.sorted_tables]).encode()

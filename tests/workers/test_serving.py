@@ -1,0 +1,166 @@
+"""Real `countersign serve` processes on one PostgreSQL database. Slack's events go to each in turn."""
+
+import signal
+import threading
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from bot.store.crew import SILENCE
+from bot.store.database import Database
+from tests.command import countersign
+from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY, vtt
+from tests.slack.shipping import approve_plan, ship
+from tests.tracing.history import History
+from tests.workers.worker import Worker
+
+
+class Stall:
+    """Holds the model's answer to the first request of a kind, which is then `reply`."""
+
+    def __init__(self, claude, is_it, reply):
+        self._answer, self._is_it, self._reply = claude.answer, is_it, reply
+        self.request, self.over, claude.answer = None, threading.Event(), self
+
+    def __call__(self, request):
+        if self.request or not self._is_it(request):
+            return self._answer(request)
+        self.request = request
+        self.over.wait(300)
+        return self._reply
+
+    def among(self, office, workers):
+        """The worker that waits for it, and then the others."""
+        office.wait(lambda: self.request, 180)
+        return sorted(workers, key=lambda worker: worker.key != self.request.headers["x-api-key"])
+
+
+def meeting(office, number):
+    return office.drop(vtt([*SPEECH, ("Bo Lind", f"That was meeting {number}.")]), f"sync {number}.vtt")
+
+
+def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(office, hire, hub, crew, claude):
+    stall = Stall(claude, lambda request: "finish" in request.tools and request.turn == 1, "Too late.")
+    toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.github = "acme/calc"\n'
+    workers = hire(2, toml, GITHUB_API_URL=hub.url, GITHUB_TOKEN=hub.token)
+    thread = ship(office)
+    approve_plan(thread)
+    killed, survivor = stall.among(office, workers)
+    killed.process.kill()
+    stall.over.set()
+
+    office.wait(lambda: "is ready for a person to review" in thread.words, 180)
+    (pull,) = hub.pulls
+    assert hub.repo.git("diff", "--name-only", "trunk", pull.sha).split() == [
+        "calc.py",
+        "tests/test_double.py",
+    ]
+    asked = [request.headers["x-api-key"] for request in crew.requests["implementer"]]
+    assert (len(crew.requests["planner"]), asked) == (1, [killed.key, survivor.key])
+    assert len(set(thread.headings)) == len(thread.headings)
+
+
+@pytest.mark.long
+def test_workers_share_the_work_post_nothing_twice_and_agree_on_every_card(office, hire, claude):
+    workers = hire(2, "slots = 2")
+    threads = [meeting(office, number) for number in range(4)]
+    for thread in threads:
+        office.wait(
+            lambda thread=thread: "👉 Review" in thread.words and "Open questions" in thread.words, 180
+        )
+    office.workspace.redeliver()
+    assert {request.headers["x-api-key"] for request in claude.requests} == {one.key for one in workers}
+    assert Counter(request.title for request in claude.requests)["MinutesReply"] == len(threads)
+
+    # These are cards of one message, and each click goes to another worker than the last.
+    first = threads[0]
+    first.click(office.ana, "Approve", TIMELY)
+    first.click(office.bo, "Approve", AUDITED)
+    first.card(TIMELY, "Approved by @Ana Ruiz")
+    first.click(office.bo, "Withdraw", TIMELY)
+    first.card(AUDITED, "Approved by @Bo Lind")
+    first.card(TIMELY, "by @Bo Lind")
+
+    def files(worker):
+        return [path.read_text() for path in worker.home.glob("records/*/requirements/*.md")]
+
+    office.wait(lambda: all([AUDITED in text for text in files(worker)] == [True] for worker in workers))
+    assert "Approved" not in first.card(TIMELY)
+    assert [len(set(thread.headings)) for thread in threads] == [len(thread.headings) for thread in threads]
+
+
+@pytest.mark.long
+def test_a_killed_workers_steps_and_stored_events_are_taken_over(office, hire, claude):
+    stall = Stall(claude, lambda request: request.title == "EvidenceReply", "Too late.")
+    (first,) = hire(1)
+    begun = office.drop()
+    begun.says("✅ Priority")
+    office.workspace.fail("files.info", 429, times=1000, retry_after=1)
+    stored = office.drop(b"", "late.vtt")
+    office.wait(lambda: not office.workspace.unacknowledged)
+    hire(1)
+    assert [request.title for request in claude.requests].count("EvidenceReply") == 1
+    first.process.kill()
+    stall.over.set()
+    office.workspace.recover()
+
+    stored.says("empty")
+    begun.click(office.ana, "Approve", POSTGRES)
+    begun.card("DEC-001  ·", "Approved")
+    once = dict.fromkeys(("MinutesReply", "RequirementsReply", "PriorityReply"), 1)
+    assert (
+        Counter(request.title for request in claude.requests).items() >= (once | {"EvidenceReply": 2}).items()
+    )
+    assert (len(stored.messages), len(set(begun.headings))) == (1, len(begun.headings))
+
+
+@pytest.mark.long
+def test_a_worker_that_thaws_after_its_step_was_taken_over_only_exits(office, hire, claude, script):
+    outdated = script.minutes | {"summary": "What the frozen worker heard."}
+    stall = Stall(claude, lambda request: request.title == "MinutesReply", outdated)
+    workers = hire(2)
+    thread = office.drop()
+    frozen, other = stall.among(office, workers)
+    frozen.process.send_signal(signal.SIGSTOP)
+    stall.over.set()
+    office.wait(lambda: "👉 Review" in thread.words and "Open questions" in thread.words, 4 * SILENCE)
+
+    frozen.process.send_signal(signal.SIGCONT)
+    assert (frozen.process.wait(30), other.process.poll()) == (75, None)
+    office.wait(lambda: office.workspace.courier.sockets == 1)
+    thread.click(office.ana, "Approve", POSTGRES)
+    thread.card("DEC-001  ·", "Approved")
+    assert (script.minutes["summary"] in thread.words, "frozen" in thread.words) == (True, False)
+    assert len(set(thread.headings)) == len(thread.headings)
+
+
+@pytest.mark.long
+def test_a_guest_who_joins_is_known_to_every_worker(office, hire, postgres_url):
+    team = office.workspace.add_channel("team", members=[office.ana])
+    with closing(Database(postgres_url)) as database:
+        past = History(database, office.channel.id, office.bo.id)
+        past.requirement(past.meeting(), "Zeppelins must be counted.")
+    hire(2, f'[projects.app]\nchannels = ["{office.channel.id}", "{team.id}"]\n')
+
+    def each_tells():
+        before = len(office.ana.ephemerals)
+        for _ in range(2):
+            assert office.ana.command(team, "/countersign why REQ-001") is None
+        office.wait(lambda: len(office.ana.ephemerals) == before + 2)
+        return ["Zeppelins" in answer.words for answer in office.ana.ephemerals[before:]]
+
+    assert each_tells() == [True, True]
+    office.guest.join(team)
+    office.wait(lambda: not office.workspace.unacknowledged)
+    assert each_tells() == [False, False]
+
+
+@pytest.mark.long
+def test_on_sqlite_a_second_worker_is_refused(office, claude, tmp_path):
+    with Worker(office, tmp_path / "only", claude).serving("") as first:
+        office.wait(lambda: office.workspace.connected, 120)
+        second = countersign(first.folder, "serve", **first.variables)
+        assert (second.returncode, first.process.poll(), office.workspace.courier.sockets) == (1, None, 1)
+    (line,) = second.stderr.splitlines()
+    assert "already running" in line and "Several workers need PostgreSQL" in line
