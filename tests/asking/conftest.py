@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from agents.knowledge.answerer import Inquiry
-from bot import terminal
 from bot.routes import ROUTING
 from bot.settings import Config
 from tests.asking.questions import Answering
+from tests.databases import engine_for
 from tests.memory.conftest import model_folder  # noqa: F401
 from tests.memory.meetings import MEETINGS_ONLY, Audience, Recall, Team
 from tests.slack.conftest import bot, office, start, thread  # noqa: F401
@@ -22,7 +22,7 @@ def recall():
 @pytest.fixture
 def team(settings, claude, recall):
     claude.answer = Answering(recall)
-    with terminal.engine_for(settings, WITH_ANSWERS) as engine:
+    with engine_for(settings, WITH_ANSWERS) as engine:
         yield Team(replace(engine, audience=Audience()), claude)
 
 

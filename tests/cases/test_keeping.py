@@ -1,5 +1,4 @@
 import datetime as dt
-from pathlib import Path
 
 import pytest
 
@@ -11,6 +10,7 @@ from bot.engine.decide import Outdated, approve_the_rest, explain
 from bot.settings import Config
 from bot.store import figures
 from bot.store.tables import CaseRow
+from tests.databases import stored
 from tests.engine.driver import driving
 from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
 
@@ -132,4 +132,4 @@ def test_forgetting_erases_the_words_of_its_cases_and_of_those_that_quote_it(upl
     assert [row.record for row in first.rows(CaseRow) if row.drafted or row.kept or row.reason] == [
         second.sheet(ENCRYPTED).row.name
     ]
-    assert b"zeppelin reason" not in Path(first.engine.database.name).read_bytes()
+    assert b"zeppelin reason" not in stored(first.engine.database)

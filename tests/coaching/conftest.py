@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from bot import terminal
 from tests.coaching.sessions import QUICK, Coaching, Team
+from tests.databases import engine_for
 from tests.memory.meetings import Audience
 from tests.rhythm.conftest import clock  # noqa: F401
 from tests.slack.conftest import office, start  # noqa: F401
@@ -20,7 +20,7 @@ def team_with(settings, claude):
     with ExitStack() as stack:
 
         def team_with(routing=QUICK, **changes):
-            engine = stack.enter_context(terminal.engine_for(settings.model_copy(update=changes), routing))
+            engine = stack.enter_context(engine_for(settings.model_copy(update=changes), routing))
             return Team(replace(engine, audience=Audience()), claude)
 
         yield team_with

@@ -1,4 +1,3 @@
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +10,7 @@ from bot.engine import control
 from bot.engine.outlook import ChannelOutlook
 from bot.engine.run import Refused
 from bot.slack import decision_messages
+from tests.databases import stored
 from tests.experiments.lab import GOOD, HEADER
 
 
@@ -148,7 +148,7 @@ def test_forgotten_results_no_longer_count(lab):
     assert "zeppelin" in lab.shows()
     control.forget(lab.engine, lab.run_of("RES-001").id, "ana")
     lab.settle()
-    assert b"zeppelin" not in Path(lab.engine.database.name).read_bytes()
+    assert b"zeppelin" not in stored(lab.engine.database)
     assert "No results yet" in lab.shows()
 
 

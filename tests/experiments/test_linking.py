@@ -1,10 +1,10 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from agents.experiments.standing import standings
 from bot.engine import control
+from tests.databases import stored
 from tests.experiments.lab import GOOD, QUESTION, Lab
 from tests.meeting import claim
 
@@ -61,7 +61,7 @@ def test_a_passage_is_quoted_on_its_decision_until_it_is_rejected_or_forgotten(l
 
     control.forget(lab.engine, meeting.id, "ana")
     assert "marzipan" not in lab.shows()
-    assert b"marzipan" not in Path(lab.engine.database.name).read_bytes()
+    assert b"marzipan" not in stored(lab.engine.database)
     lab.settle()
     assert "small-3 meets every criterion" in lab.shows()
 

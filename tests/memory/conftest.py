@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from bot import terminal
 from bot.settings import Config
 from bot.store import embedding
+from tests.databases import engine_for
 from tests.memory.meetings import MEETINGS_ONLY, Audience, Recall, Team
 from tests.tools import missing
 
@@ -30,9 +30,7 @@ def team_with(settings, claude):
 
         def team_with(model=None, **changes):
             changes |= {"config": Config(similarity_model=str(model))} if model else {}
-            engine = stack.enter_context(
-                terminal.engine_for(settings.model_copy(update=changes), MEETINGS_ONLY)
-            )
+            engine = stack.enter_context(engine_for(settings.model_copy(update=changes), MEETINGS_ONLY))
             return Team(replace(engine, audience=Audience()), claude)
 
         yield team_with

@@ -1,6 +1,6 @@
 import pytest
 
-from bot import terminal
+from tests.databases import engine_for
 from tests.prompts.studio import Studio, configured
 from tests.slack.conftest import office, start
 
@@ -15,12 +15,12 @@ def folder(tmp_path):
 
 @pytest.fixture
 def studio(settings, folder, claude):
-    with terminal.engine_for(configured(settings, prompts=folder)) as engine:
+    with engine_for(configured(settings, prompts=folder)) as engine:
         yield Studio(engine, folder, claude)
 
 
 @pytest.fixture
 def keyless(settings, folder, claude):
     settings = configured(settings, prompts=folder).model_copy(update={"anthropic_api_key": None})
-    with terminal.engine_for(settings) as engine:
+    with engine_for(settings) as engine:
         yield Studio(engine, folder, claude)

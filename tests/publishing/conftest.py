@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import pytest
 from pydantic import SecretStr
 
-from bot import terminal
 from bot.settings import Config
+from tests.databases import engine_for
 from tests.publishing.projects import Team, WithAdrs, routing, show
 from tests.repos import commit, git, make_repo
 from tests.standins.github import GitHubStandIn
@@ -21,7 +21,7 @@ def team_with(settings, script):
 
         def team_with(projects=None, **changes):
             changed = settings.model_copy(update={"config": Config(projects=projects or {}), **changes})
-            return Team(stack.enter_context(terminal.engine_for(changed, routing())), script)
+            return Team(stack.enter_context(engine_for(changed, routing())), script)
 
         yield team_with
 

@@ -48,7 +48,7 @@ def shop_with(settings, hub):  # noqa: F811
         writes = {
             kind: Impatient() if isinstance(how, Commenting) else how for kind, how in routes.writes.items()
         }
-        url = f"sqlite:///{settings.home / 'terminal.db'}"
+        url = settings.database_url or f"sqlite:///{settings.home / 'terminal.db'}"
         engine = terminal.engine_for(ready.model_copy(update=changes), replace(routes, writes=writes), url)
         return Shop(replace(stack.enter_context(engine), audience=Channels()))
 

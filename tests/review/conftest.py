@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from bot import terminal
 from tests.architecture.studio import keyless, with_repositories
+from tests.databases import engine_for
 from tests.repos import make_repo
 from tests.review.desk import FILES, Desk, Panel, routing
 from tests.tools import need
@@ -24,6 +24,6 @@ def desk(settings, panel, tmp_path):
         def seat(*names, files=FILES, key=True):
             folder = make_repo(tmp_path / "api", files)
             project = with_repositories(settings if key else keyless(settings), api={"path": folder})
-            return Desk(stack.enter_context(terminal.engine_for(project, routing(*names))), folder)
+            return Desk(stack.enter_context(engine_for(project, routing(*names))), folder)
 
         yield seat

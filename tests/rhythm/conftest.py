@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 import time_machine
 
-from bot import terminal
 from bot.settings import Config
+from tests.databases import engine_for
 from tests.memory.meetings import Recall
 from tests.rhythm.clock import Clock
 from tests.rhythm.team import ROUTES, Audience, Rhythm
@@ -23,6 +23,6 @@ def clock():
 def team(clock, settings, claude):
     claude.answer = Recall()
     config = Config(projects={"app": {"channels": ["C1", "C2"]}})
-    with terminal.engine_for(settings.model_copy(update={"config": config}), ROUTES) as engine:
+    with engine_for(settings.model_copy(update={"config": config}), ROUTES) as engine:
         audience = Audience()
         yield Rhythm(replace(engine, audience=audience, queue=audience), claude)

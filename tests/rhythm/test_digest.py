@@ -9,6 +9,7 @@ from bot.engine.memory import ProjectMemory
 from bot.slack import blocks as b
 from bot.slack.thread import STATUS, thread
 from evals.messages_api import HttpError
+from tests.databases import stored
 from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, MIGRATE, POSTGRES, REDIS
 from tests.rhythm.team import said
 from tests.tracing.history import History
@@ -109,15 +110,15 @@ def test_a_failed_lead_is_shown_with_retry_and_holds_up_no_fact(team):
     assert said(run).startswith("Start at the top.")
 
 
-def test_forgetting_a_meeting_reaches_the_digests_that_named_it(team, settings):
+def test_forgetting_a_meeting_reaches_the_digests_that_named_it(team):
     meeting = team.meets(LOGS, EMAIL).approve(LOGS)
     team.claude.answer.first["LeadReply"] = [{"lead": "The walrus meeting waits."}]
     run = team.run("digest", "daily")
     control.forget(team.engine, meeting.id, "ana")
     assert ("Sync" in said(run), LOGS in said(run)) == (False, True)
     meeting.decide(LOGS, "rejected")
-    stored = b"".join(path.read_bytes() for path in settings.home.glob("terminal.db*"))
-    assert [words for words in (b"walrus", b"Sync", LOGS.encode()) if words in stored] == []
+    left = stored(team.engine.database)
+    assert [words for words in (b"walrus", b"Sync", LOGS.encode()) if words in left] == []
 
 
 def test_a_busy_day_fits_in_one_message_and_the_rest_can_be_read(team):

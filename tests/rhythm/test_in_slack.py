@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 from bot.slack.intake import TRIES
 from tests.meeting import TIMELY
 from tests.rhythm.clock import quick
@@ -9,6 +11,7 @@ def posted(office, words):
     return [message for message in office.workspace.messages(office.channel) if words in message.words]
 
 
+@pytest.mark.both_databases
 def test_a_schedule_is_set_in_a_modal_and_kept_in_its_own_time_zone(clock, office, start):
     start(config=quick())
     office.guest.command(office.channel, "/countersign schedule")

@@ -1,5 +1,7 @@
 """From what was said to what was merged, and back, with nothing of ours replaced."""
 
+import pytest
+
 from tests.meeting import POSTGRES, TIMELY, vtt
 from tests.memory.meetings import LOGS, LOGS_AGAIN, MIGRATE, REDIS, Recall
 from tests.slack.office import Thread, in_order
@@ -14,6 +16,7 @@ def why(office, words):
     return office.wait(lambda: office.bo.ephemerals[before:])[0].words
 
 
+@pytest.mark.both_databases
 def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(office, connect, hub, jira):
     connect(more={"publish_to": "calc"})
     trunk, before = hub.repo.tip("trunk"), set(jira.issues)

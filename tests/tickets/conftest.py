@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from bot import terminal
 from bot.services.filing import Filing
+from tests.databases import engine_for
 from tests.services.conftest import hub  # noqa: F401
 from tests.standins.jira import JiraStandIn
 from tests.tickets.team import Team, Wording, connected, routing
@@ -31,7 +31,7 @@ def team_with(settings):
         projects = {"app": {"channels": ["C1"], **project}, **(others or {})}
         keyless = {"anthropic_api_key": None} if offline else {}
         ready = connected(settings, projects, site, hub).model_copy(update=keyless)
-        return Team(stack.enter_context(terminal.engine_for(ready, routing())))
+        return Team(stack.enter_context(engine_for(ready, routing())))
 
     with ExitStack() as stack:
         yield team_with

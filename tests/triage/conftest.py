@@ -4,10 +4,10 @@ from itertools import count
 import pytest
 
 from agents.transcript import Line, Transcript
-from bot import terminal
 from bot.engine import reports
 from bot.routes import ROUTING
 from bot.store.tables import RunRow
+from tests.databases import engine_for
 from tests.engine.driver import Driver
 from tests.meeting import triage
 from tests.services.conftest import hub  # noqa: F401
@@ -19,7 +19,7 @@ from tests.tickets.team import connected
 def engine_with(settings):
     def engine_with(project=(), site=None, hub=None, **changes):  # noqa: F811
         ready = connected(settings, {"app": {"channels": ["C1", "C2"], **dict(project)}}, site, hub)
-        return stack.enter_context(terminal.engine_for(ready.model_copy(update=changes), ROUTING))
+        return stack.enter_context(engine_for(ready.model_copy(update=changes), ROUTING))
 
     with ExitStack() as stack:
         yield engine_with

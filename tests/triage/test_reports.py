@@ -1,7 +1,6 @@
 import re
 import time
 from itertools import count
-from pathlib import Path
 
 import pytest
 
@@ -18,6 +17,7 @@ from bot.engine.decide import explain
 from bot.engine.memory import ProjectMemory
 from bot.engine.tally import tally
 from bot.store.tables import RunRow
+from tests.databases import stored
 from tests.engine.driver import Driver, upload
 from tests.meeting import AUDITED, SPEECH, TIMELY, triage
 from tests.standins.jira_screens import Field
@@ -135,10 +135,10 @@ def test_a_rejected_report_does_not_count_and_forgetting_reaches_the_rest(engine
     assert "wombat" in str(result(run).sightings)
 
     control.forget(engine, first.id, "ana")
-    assert b"wombat" not in Path(engine.database.name).read_bytes().lower()
+    assert b"wombat" not in stored(engine.database).lower()
     for one in (second, third):
         control.forget(engine, one.id, "ana")
-    assert not re.search(rb"quokka|audit log", Path(engine.database.name).read_bytes())
+    assert not re.search(rb"quokka|audit log", stored(engine.database))
 
 
 def test_forgetting_reaches_all_that_repeats_a_bug(engine_with, hub, report, script):
@@ -159,7 +159,7 @@ def test_forgetting_reaches_all_that_repeats_a_bug(engine_with, hub, report, scr
     indexing.index_terms(engine, lambda: True)
 
     control.forget(engine, first.id, "ana")
-    assert re.findall(rb".{0,60}wombat.{0,30}", Path(engine.database.name).read_bytes().lower()) == []
+    assert re.findall(rb".{0,60}wombat.{0,30}", stored(engine.database).lower()) == []
     assert result(twin).title == triage()["title"]
 
 
