@@ -19,4 +19,5 @@ def stored(database):
         file = Path(database.name)
         return b"".join(path.read_bytes() for path in sorted(file.parent.glob(f"{file.name}*")))
     with database.read() as session:
-        return repr([session.execute(select(table)).all() for table in Row.metadata.sorted_tables]).encode()
+        rows = (row for table in Row.metadata.sorted_tables for row in session.execute(select(table)))
+        return "\n".join(str(value) for row in rows for value in row).encode()

@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from sqlalchemy import event, func, select, update
 
 from agents.records import Person
@@ -32,6 +33,7 @@ def test_each_record_is_counted_once_under_its_status(database, past):
         }
 
 
+@pytest.mark.sqlite
 def test_no_query_of_homes_scans_the_records(engine, database):
     history.write(database, 2_000, "C1", "1.1", [Person(name="Ana", user="ana")])
     asked = []

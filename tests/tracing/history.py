@@ -2,6 +2,7 @@
 
 import datetime as dt
 import time
+from itertools import count
 
 from sqlalchemy import select, update
 
@@ -22,6 +23,7 @@ from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, Ru
 
 BASE = Base(branch="main", commit="0" * 40)
 JIRA, GITHUB = "https://jira.example/browse", "https://github.example"
+_ATTEMPTS = count(1)
 
 
 def configured(*channels, jira="TASK", repositories=("api",), **config):
@@ -80,7 +82,7 @@ class History:
         with self.database.write() as session:
             run = self._row(session, beside).run_id
             leg = session.scalar(select(LegRow.id).filter_by(run_id=run))
-            step = StepRow(run_id=run, leg_id=leg, name=record.hash, attempt=time.monotonic_ns(), position=0)
+            step = StepRow(run_id=run, leg_id=leg, name=record.hash, attempt=next(_ATTEMPTS), position=0)
             step.agent, step.fixes, step.state, step.afresh = agent, [], "replaced", False
             if not offline and agent != "pr_writer":
                 step.prompt, step.model = "5eed1234abcd", "claude-sonnet"

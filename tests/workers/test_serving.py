@@ -16,6 +16,10 @@ from tests.tracing.history import History
 from tests.workers.worker import Worker
 
 
+def key_of(request):
+    return request.headers["authorization"].removeprefix("Bearer ")
+
+
 class Stall:
     """Holds the model's answer to the first request of a kind, which is then `reply`."""
 
@@ -33,7 +37,7 @@ class Stall:
     def among(self, office, workers):
         """The worker that waits for it, and then the others."""
         office.wait(lambda: self.request, 180)
-        return sorted(workers, key=lambda worker: worker.key != self.request.headers["x-api-key"])
+        return sorted(workers, key=lambda worker: worker.key != key_of(self.request))
 
 
 def meeting(office, number):
@@ -56,7 +60,7 @@ def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(offi
         "calc.py",
         "tests/test_double.py",
     ]
-    asked = [request.headers["x-api-key"] for request in crew.requests["implementer"]]
+    asked = [key_of(request) for request in crew.requests["implementer"]]
     assert (len(crew.requests["planner"]), asked) == (1, [killed.key, survivor.key])
     assert len(set(thread.headings)) == len(thread.headings)
 
@@ -70,7 +74,7 @@ def test_workers_share_the_work_post_nothing_twice_and_agree_on_every_card(offic
             lambda thread=thread: "👉 Review" in thread.words and "Open questions" in thread.words, 180
         )
     office.workspace.redeliver()
-    assert {request.headers["x-api-key"] for request in claude.requests} == {one.key for one in workers}
+    assert {key_of(request) for request in claude.requests} == {one.key for one in workers}
     assert Counter(request.title for request in claude.requests)["MinutesReply"] == len(threads)
 
     # These are cards of one message, and each click goes to another worker than the last.
