@@ -49,6 +49,7 @@ def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(offi
     toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.github = "acme/calc"\n'
     workers = hire(2, toml, GITHUB_API_URL=hub.url, GITHUB_TOKEN=hub.token)
     thread = ship(office)
+    office.wait(lambda: "Spent so far" in thread.words, 180)
     approve_plan(thread)
     killed, survivor = stall.among(office, workers)
     killed.process.kill()
