@@ -92,4 +92,4 @@ class Driver:
 
     def rows(self, table):
         with self.engine.database.read() as session:
-            return session.scalars(select(table)).unique().all()
+            return session.scalars(select(table).order_by(*table.__table__.primary_key)).unique().all()
