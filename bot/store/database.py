@@ -71,7 +71,7 @@ class Database:
             current = MigrationContext.configure(session.connection()).get_current_revision()
             if current == scripts.get_current_head():
                 return
-            scripts.get_revisions(current)  # It fails on a later release's.
+            scripts.get_revisions(current or ())  # It fails on a later release's.
             if self._backend.workers():
                 raise BadDatabase(
                     f"This release must upgrade {self.name}, which an earlier one is serving. "

@@ -63,7 +63,10 @@ def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(offi
     ]
     asked = [key_of(request) for request in crew.requests["implementer"]]
     assert (len(crew.requests["planner"]), asked) == (1, [killed.key, survivor.key])
-    assert len(set(thread.headings)) == len(thread.headings)
+    # Every file has the same caption.
+    files = [name for name, _ in office.workspace.attachments(thread.channel, thread.ts)]
+    posted = [*files, *(heading for heading in thread.headings if heading != "The whole text:")]
+    assert len(set(posted)) == len(posted)
 
 
 @pytest.mark.long
@@ -109,6 +112,7 @@ def test_a_killed_workers_steps_and_stored_events_are_taken_over(office, hire, c
     first.process.kill()
     stall.over.set()
     office.workspace.recover()
+    office.wait(lambda: office.workspace.courier.sockets == 1)
 
     stored.says("empty")
     begun.click(office.ana, "Approve", POSTGRES)
