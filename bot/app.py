@@ -14,6 +14,7 @@ from slack_sdk.socket_mode import SocketModeClient
 
 from bot import logs, web
 from bot.cleaning import clean_up
+from bot.engine import peers, rebuild
 from bot.engine.core import Engine, claude_for
 from bot.engine.durable import LONG_STEPS, STEPS, DurableQueue
 from bot.engine.timetable import Job
@@ -28,6 +29,7 @@ from bot.slack import asking, clicks, commands, events, experiments, prompts, re
 from bot.slack.api import Api, Declined
 from bot.slack.arrivals import Arrivals
 from bot.slack.desk import Desk, SlackAudience
+from bot.slack.home.easel import Easel
 from bot.slack.intake import Intake
 from bot.slack.manifest import EVENTS_PATH
 from bot.slack.painter import Painter
@@ -89,7 +91,7 @@ def running(
         engine = Engine(
             database, routing, settings, claude, queue, audience, pins_prompts=True, monitor=metrics
         )
-        desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)))
+        desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)), Easel(crew))
         bolt = _bolt(settings, desk)
         health = Health(database, engine.draining, VITAL)
         poll_now, take_results = partial(crew.tell, "poll"), partial(experiments.from_webhook, desk)
@@ -109,6 +111,9 @@ def running(
         stack.enter_context(queue.running(engine, grace + HALT_SECONDS))
         sweep_now = stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
         crew.hear("handed back", lambda _: sweep_now())
+        if crew.shared:
+            peers.compare(crew, settings)
+            chores.enter_context(every(SWEEP_SECONDS, partial(rebuild.catch_up, engine)))
         chores.enter_context(Intake(desk, crew).running())
         timekeeper = Timekeeper(partial(jobs, desk), desk.arrivals.enqueue)
         chores.enter_context(timekeeper.running())

@@ -1,14 +1,14 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alembic.util import CommandError
 from sqlalchemy import make_url
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlalchemy.orm import Session
 
 from bot.store import schema
@@ -25,10 +25,10 @@ class Database:
     def __init__(self, url: str, migrations: Path = schema.MIGRATIONS) -> None:
         self.url, self._backend, self._turns = url, backend_for(url), Turns()
         self.engine, self.name, self.join = self._backend.engine, self._backend.name, self._backend.join
+        self.examine = self._backend.examine
         try:
             self._backend.create()
-            with self._backend.migrating() as connection:
-                schema.upgrade(connection, migrations=migrations)
+            self._migrate(migrations)
         except CommandError:
             raise BadDatabase(f"{self.name} was written by a newer Countersign. Upgrade this one.") from None
         except (OSError, DatabaseError) as error:
@@ -60,10 +60,28 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
+    def _migrate(self, migrations: Path) -> None:
+        with self._backend.migrating() as connection:
+            if not schema.is_behind(connection, migrations):
+                return
+            if self._backend.workers():
+                raise BadDatabase(
+                    f"This release must upgrade {self.name}, which an earlier one is serving. "
+                    "Stop every worker first."
+                )
+            schema.upgrade(connection, migrations=migrations)
+
 
 def backend_for(url: str) -> Backend:
     if url.startswith("sqlite"):
         return Sqlite(make_url(url))
     from bot.store.postgres import Postgres  # Its driver is slow to load.
 
-    return Postgres(make_url(url))
+    # The parser's own message may quote the password, and so would a host that is really its second half.
+    with suppress(ArgumentError, ValueError):
+        if "@" not in f"{(parts := make_url(url)).host}{parts.database}":
+            return Postgres(parts)
+    raise BadDatabase(
+        "That is no address like postgresql://user:password@host:5432/countersign. "
+        "In a password, write @ as %40."
+    )

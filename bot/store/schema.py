@@ -28,6 +28,13 @@ def version_of(connection: Connection) -> str | None:
     return MigrationContext.configure(connection).get_current_revision()
 
 
+def is_behind(connection: Connection, migrations: Path) -> bool:
+    """Raises CommandError if a later release wrote it."""
+    scripts, current = ScriptDirectory.from_config(config(None, migrations)), version_of(connection)
+    scripts.get_revisions(current or ())
+    return current != scripts.get_current_head()
+
+
 @cache
 def versions() -> list[str]:
     """The latest first."""

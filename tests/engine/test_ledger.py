@@ -8,6 +8,8 @@ from bot.engine import control
 from bot.engine.ledger import Errand, Ledger
 from bot.store.tables import AuditRow
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def run(toys):
