@@ -26,6 +26,7 @@ def main() -> None:
         pass
 
     SocketModeHandler(app, os.environ["SLACK_APP_TOKEN"]).client.connect()
+    print("Connected", flush=True)
     threading.Event().wait()
 
 

@@ -1,6 +1,7 @@
 """A project's synthetic past, written straight into its database. Only its length varies."""
 
 import datetime as dt
+import math
 import random
 import time
 from collections import Counter, defaultdict
@@ -58,15 +59,24 @@ AGENTS = ("minutes", "requirement_extractor", "commitment_tracker", "evidence_ch
 def write(database: Database, records: int, channel: str, thread: str, people: Sequence[Person]) -> str:
     """Gives the id of a recent requirement that has a ticket. All runs share one thread, to link to."""
     past = _Past(channel, thread, people)
+    unclosed = RECENT * (ACTIONS + QUESTIONS)
+    _write(database, past, round((records + unclosed) / PER_MEETING), UNREVIEWED)
+    return past.traced
+
+
+def write_unreviewed(database: Database, gates: int, channel: str, thread: str, uploader: Person) -> None:
+    meetings = math.ceil(gates / (REQUIREMENTS + DECISIONS + ACTIONS))
+    _write(database, _Past(channel, thread, [uploader]), meetings, unreviewed=meetings)
+
+
+def _write(database: Database, past: "_Past", meetings: int, unreviewed: int) -> None:
     with database.write() as session:
-        unclosed = RECENT * (ACTIONS + QUESTIONS)
-        for age in range(round((records + unclosed) / PER_MEETING), 0, -1):
-            past.meeting(age)
+        for age in range(meetings, 0, -1):
+            past.meeting(age, reviewed=age > unreviewed)
             if age % 100 == 1:
                 for table in filter(past.rows.get, TABLES):
                     session.connection().execute(insert(table), past.rows.pop(table))
         session.add_all(CounterRow(prefix=prefix, last=last) for prefix, last in past.names.items())
-    return past.traced
 
 
 class _Past:
@@ -79,14 +89,14 @@ class _Past:
         self.names: Counter[str] = Counter()
         self.traced = ""
 
-    def meeting(self, age: int) -> None:
+    def meeting(self, age: int, reviewed: bool) -> None:
         chance = self._chance = random.Random(age)
         self._at = self._now - (age - 1) * BETWEEN - 60
         self._day = dt.datetime.fromtimestamp(self._at, dt.UTC).date()
-        self._reviewed = age > UNREVIEWED
+        self._reviewed = reviewed
         self._begin(Meeting(title=sentence(chance, 3), date=self._day, speakers=SPEAKERS))
         self._add(Minutes(summary=sentence(chance, 70)), "open")
-        if age > RECENT:
+        if reviewed and age > RECENT:
             self._close()
         for number in range(REQUIREMENTS):
             requirement = self._gate(Requirement(type="functional", **self._said()), reject=number == 7)

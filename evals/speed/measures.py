@@ -13,11 +13,13 @@ from agents.requirements.material import numbered
 from bot import transcripts
 from bot.local import Message
 from bot.slack.blocks import actions, button
+from evals.speed.idle import idle
 from evals.speed.meeting import Model, transcript
 from evals.speed.prefix import prefix
 from evals.speed.rig import BARE_BOLT, PATIENCE, SLACK, Rig, rigged
 from evals.speed.row import Row, at_most
 from evals.speed.scale import scale
+from evals.speed.workers import workers
 
 MEETINGS = 20
 WAVES = 3
@@ -63,14 +65,14 @@ def click() -> Iterator[Row]:
     ours: list[float] = []
     with rigged(Model()) as rig:
         reviewed = [rig.upload(transcript(-1 - wave)) for wave in range(WAVES)]
-        rig.workspace.wait(lambda: all(map(rig.finished, reviewed)), PATIENCE)
+        rig.all_finished(reviewed)
         for wave, meeting in enumerate(reviewed):
             files, began = [transcript(wave * MEETINGS + n) for n in range(MEETINGS)], time.monotonic()
             running = [rig.upload(data) for data in files]
             for _ in range(CLICKS_A_WAVE):
                 ours.append(_click(rig, next(m for m in rig.replies(meeting) if "Approve" in m.buttons)))
                 time.sleep(1.8)
-            rig.workspace.wait(partial(_all_finished, rig, running), PATIENCE)
+            rig.all_finished(running)
             # Slack's limit on updates would hold back any bot that was clicked much faster.
             time.sleep(max(0, began + 60 - time.monotonic()) * (wave + 1 < WAVES))
     measure = f"Click to updated card, p95 while {MEETINGS} meetings run, against bare Bolt"
@@ -102,7 +104,7 @@ def read() -> Iterator[Row]:
 
 
 MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
-    m.__name__: m for m in (upload, click, burst, read, prefix, scale)
+    m.__name__: m for m in (upload, click, burst, read, prefix, scale, idle, workers)
 }
 
 
@@ -110,10 +112,6 @@ def _to_last_card(rig: Rig, data: bytes) -> tuple[Message, float]:
     began, upload = time.monotonic(), rig.upload(data)
     rig.workspace.wait(lambda: rig.finished(upload), PATIENCE)
     return upload, rig.times("chat.postMessage")[-1] - began
-
-
-def _all_finished(rig: Rig, uploads: Sequence[Message]) -> bool:
-    return all(map(rig.finished, uploads))
 
 
 def _click(rig: Rig, card: Message) -> float:

@@ -32,7 +32,8 @@ def transcript(seed: int, hours: float = 1) -> bytes:
 
 
 class Model:
-    def __init__(self, one_at_a_time: bool = False) -> None:
+    def __init__(self, one_at_a_time: bool = False, scale: float = 1) -> None:
+        self._scale = scale
         self.seconds: dict[str, float] = {}
         """What the latest reply of each kind took."""
         self._turn = threading.Lock() if one_at_a_time else nullcontext()
@@ -41,7 +42,7 @@ class Model:
         reply = json.dumps(_reply(request))
         self.seconds[request.title] = seconds = FIRST_TOKEN_SECONDS + len(reply) / 4 / TOKENS_PER_SECOND
         with self._turn:
-            time.sleep(seconds)
+            time.sleep(seconds * self._scale)
         return reply
 
 

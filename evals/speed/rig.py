@@ -1,13 +1,15 @@
 """A bot in a process of its own, between a workspace and a model that keep Slack's and Claude's pace."""
 
 import gc
+import resource
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 from tempfile import TemporaryDirectory
 
 from huggingface_hub.constants import HF_HUB_CACHE
@@ -30,6 +32,7 @@ class Rig:
     claude: MessagesApi
     person: Actor
     api_url: str
+    pids: Sequence[int]
 
     def channel(self) -> str:
         return self.workspace.add_channel(f"room-{time.monotonic_ns()}", members=[self.person]).id
@@ -43,6 +46,24 @@ class Rig:
     def finished(self, upload: Message) -> bool:
         return any(message.text == "Open questions" for message in self.replies(upload))
 
+    def all_finished(self, uploads: Sequence[Message]) -> None:
+        """Waits for that. It looks only now and then, as a look at every call would slow the stand-in."""
+        give_up = time.monotonic() + PATIENCE + 10 * len(uploads)
+        for upload in uploads:
+            while not self.finished(upload):
+                if time.monotonic() > give_up:
+                    raise TimeoutError("A meeting's cards were never posted.")
+                time.sleep(0.2)
+
+    def cpu_seconds(self) -> float:
+        """Of the bot's processes so far. Linux has a clock for each."""
+        return sum(time.clock_gettime(~pid << 3 | 2) for pid in self.pids)
+
+    def megabytes(self) -> float:
+        """Resident."""
+        pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in self.pids)
+        return pages * resource.getpagesize() / 1e6
+
     def times(self, method: str, **params: str) -> list[float]:
         """When each such call took effect."""
         calls = (call for call in self.workspace.calls if (call.method, call.outcome) == (method, "ok"))
@@ -55,6 +76,9 @@ def rigged(
     command: Sequence[str] = COUNTERSIGN,
     workspace: Workspace | None = None,
     home: Path | None = None,
+    config: str = "",
+    database: str | None = None,
+    workers: int = 1,
 ) -> Iterator[Rig]:
     """With no model, the bot is offline. `workspace` and `home` are for a bot that has a past."""
     # The stand-ins share this process, and must not add their own pauses to the bot's time.
@@ -62,23 +86,29 @@ def rigged(
     gc.freeze()
     workspace = workspace or Workspace(pace=SLACK)
     person = workspace.user(SPEAKERS[0]) if home else workspace.add_user(SPEAKERS[0])
-    with TemporaryDirectory() as folder, serve(workspace) as server, MessagesApi(model or Model()) as claude:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        server = stack.enter_context(serve(workspace))
+        claude = stack.enter_context(MessagesApi(model or Model()))
         # Reservations of many meetings at once would otherwise queue behind the day's budget.
-        Path(folder, "countersign.toml").write_text("[budgets]\nday_usd = 1000\n")
+        (folder / "countersign.toml").write_text(f"{config}\n[budgets]\nday_usd = 1000\n")
         environment = {
             "PYTHONPATH": str(CHECKOUT),
             "HF_HUB_CACHE": HF_HUB_CACHE,
             "HF_HUB_OFFLINE": "1",
-            "COUNTERSIGN_HOME": str(home or folder),
             "SLACK_API_URL": server.api_url,
             "SLACK_BOT_TOKEN": workspace.bot_token,
             "SLACK_APP_TOKEN": workspace.app_token,
             "ANTHROPIC_BASE_URL": claude.url,
             "ANTHROPIC_API_KEY": "dummy" if model else "",
-        }
-        with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as bot:
-            try:
-                workspace.wait(lambda: workspace.connected, PATIENCE)
-                yield Rig(workspace, claude, person, server.api_url)
-            finally:
-                bot.kill()
+        } | ({"DATABASE_URL": database} if database else {})
+        bots = []
+        for number in range(workers):
+            own = environment | {"COUNTERSIGN_HOME": str(home or folder / f"worker-{number}")}
+            bots.append(stack.enter_context(subprocess.Popen(command, cwd=folder, env=own, stdout=PIPE)))
+            stack.callback(bots[-1].kill)
+        # Each prints a line once it is connected.
+        if not all(bot.stdout and bot.stdout.readline() for bot in bots):
+            raise ChildProcessError("The bot stopped before it had connected.")
+        workspace.wait(lambda: workspace.connected, PATIENCE)
+        yield Rig(workspace, claude, person, server.api_url, [bot.pid for bot in bots])

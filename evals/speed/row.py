@@ -1,6 +1,6 @@
 """What a measure reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -17,3 +17,7 @@ def at_most(measure: str, ours: float, baseline: float, unit: str, limit: float 
     if limit is None:
         return Row(measure, figures, "none", None)
     return Row(measure, figures, f"at most {limit}x", ours <= limit * baseline)
+
+
+def at_least(measure: str, baseline: float, ours: float, unit: str, gain: float) -> Row:
+    return replace(at_most(measure, baseline, ours, unit, None), target=f"at least {gain}x", met=baseline >= gain * ours)

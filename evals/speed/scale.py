@@ -95,7 +95,7 @@ def _project(stack: ExitStack, size: int) -> tuple[Project, float]:
     database = stack.enter_context(closing(Database(f"sqlite:///{folder / 'bot.db'}")))
     owners = [Person(name=name, user=one.id) for name, one in zip(SPEAKERS, people, strict=True)]
     traced = history.write(database, size, channel, thread, owners)
-    _index(folder)
+    index(folder)
     rig = stack.enter_context(rigged(None, workspace=workspace, home=folder))
     give_up = time.monotonic() + REPORTS_PATIENCE
     while not _reported(workspace, database):
@@ -107,7 +107,7 @@ def _project(stack: ExitStack, size: int) -> tuple[Project, float]:
     return Project(rig, channel, traced), took or 0
 
 
-def _index(folder: Path) -> None:
+def index(folder: Path) -> None:
     """With random vectors, which cost a search as much as real ones and take no time to make."""
     closed = "http://127.0.0.1:9"
     settings, random = Settings(home=folder, slack_api_url=closed, anthropic_base_url=closed), default_rng(0)

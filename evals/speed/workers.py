@@ -1,0 +1,39 @@
+"""Many meetings at once on PostgreSQL: three workers against one."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.local import Workspace
+from evals import postgres
+from evals.speed.meeting import Model, transcript
+from evals.speed.rig import SLACK, rigged
+from evals.speed.row import Row, at_least
+
+MEETINGS = 100
+WORKERS = 3
+SLOTS = 4
+"""So few that they are the limit, and not the two cores that all the workers and the server share."""
+SCALE = 0.2
+"""Of all Slack's and the model's delays."""
+
+
+def workers() -> Iterator[Row]:
+    with postgres.server() as server:
+        one, several = (_seconds(server, count) for count in (1, WORKERS))
+    measure = f"{MEETINGS} meetings on one PostgreSQL worker, against {WORKERS}, with {SLOTS} slots each"
+    yield at_least(measure, one, several, "{:.0f} s", 2.5)
+
+
+def _seconds(server: postgres.Server, count: int) -> float:
+    """From the first upload to the last card."""
+    workspace, model = Workspace(pace=replace(SLACK, scale=SCALE)), Model(scale=SCALE)
+    with (
+        server.database() as name,
+        rigged(
+            model, workspace=workspace, config=f"slots = {SLOTS}", database=server.url(name), workers=count
+        ) as rig,
+    ):
+        files, began = {rig.channel(): transcript(n) for n in range(MEETINGS)}, time.monotonic()
+        rig.all_finished([rig.upload(data, channel) for channel, data in files.items()])
+        return rig.times("chat.postMessage")[-1] - began
