@@ -15,7 +15,10 @@ SECTIONS = "transcript|drafts|facts|comment|glossary|reviewed|notes|cards|correc
 
 
 def flat(text: str) -> str:
-    text = re.sub(rf"(?i)<(?= ?(?:[/!]|(?:{SECTIONS})\b))", "‹", " ".join(text.split()))
+    text = " ".join(text.split())
+    if "<" not in text and "[" not in text:
+        return text
+    text = re.sub(rf"(?i)<(?= ?(?:[/!]|(?:{SECTIONS})\b))", "‹", text)
     return re.sub(r"(?<!\S)\[(\d+)\]", r"(\1)", text)
 
 

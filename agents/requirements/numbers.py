@@ -48,9 +48,9 @@ def in_digits(text: str) -> str:
 
 def unsaid(statement: str, speech: str) -> list[str]:
     """The numbers in a statement that no reading of the speech gives."""
-    heard = _readings(re.sub(r"(?i),? \b(um|uh|er)\b,?", "", speech))
     # These words seldom count anything: "one of the", "the first screen", "per second", "zero downtime".
-    claims = (n for n in _numbers(statement) if n.value and n.words.casefold() not in ("one", *ORDINALS))
+    claims = [n for n in _numbers(statement) if n.value and n.words.casefold() not in ("one", *ORDINALS)]
+    heard = _readings(re.sub(r"(?i),? \b(um|uh|er)\b,?", "", speech)) if claims else ()
     return list(dict.fromkeys(number.words for number in claims if number.value not in heard))
 
 

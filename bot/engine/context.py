@@ -41,7 +41,7 @@ class StepContext:
     def __init__(self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> None:
         leg = run.legs[step.leg_id]
         self._engine, self._step, self._agent, self._channel = engine, step, agent, run.row.channel
-        self.origin, self._transcript = run.read(run.subject), run.transcript()
+        self.origin, self._transcript = run.read(run.subject), run.transcript_for_later()
         self.glossary: Mapping[str, str] = run.project.glossary
         self.remarks = [
             Remark(earlier.remark, earlier.question)
@@ -99,9 +99,9 @@ class StepContext:
 
     @property
     def transcript(self) -> Transcript:
-        if self._transcript is None:
+        if (transcript := self._transcript()) is None:
             raise Failure("It needs a transcript, and this run has none.")
-        return self._transcript
+        return transcript
 
     def person(self, name: str) -> Person:
         with self._engine.database.read() as session:

@@ -41,9 +41,9 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
     notes = [record for record in outcome.records if isinstance(record, Note)]
     drafts = [_in_context(run, step, outcome, r) for r in outcome.records if not isinstance(r, Note)]
     drafts = [echoes.less_erased(run, draft) for draft in drafts]
-    for note in notes:
-        run.add(note, RecordRow(leg_id=step.leg_id, step_id=step.id, state="given", offline=offline))
     if notes:
+        made = {"leg_id": step.leg_id, "step_id": step.id, "offline": offline}
+        run.add_all([(note, RecordRow(state="given", **made)) for note in notes])
         findings = tuple(sorted(Counter(note.finding for note in notes).items()))
         drafts.append(Check(findings=findings, attempt=step.attempt))
     for draft in drafts:
@@ -106,6 +106,7 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
         if row.kind != Check.kind and run.spoken_for(row)
     }
     retire(run, list(earlier.values()))
+    new = []
     for identity, draft in {(draft.kind, draft.key or draft.hash): draft for draft in drafts}.items():
         row = known.get(identity)
         if row and row.state == "rejected" and draft.key and draft.hash != row.hash:
@@ -113,6 +114,9 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
             row.restored = False
         elif (row and run.spoken_for(row)) or (draft.kind, draft.card().text) in people_have:
             continue
-        row = row or run.add(draft, RecordRow(leg_id=step.leg_id, state="checking", offline=offline))
-        records.revise(run.session, row, draft, author=None)
+        if row:
+            records.revise(run.session, row, draft, author=None)
+        else:
+            new.append((draft, row := RecordRow(leg_id=step.leg_id)))
         row.state, row.step_id, row.offline, row.author = "checking", step.id, offline, None
+    run.add_all(new)

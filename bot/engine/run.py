@@ -1,7 +1,7 @@
 """A run's rows, loaded together, with the questions that the rest of the engine asks of them."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from typing import TypeVar
 
 from sqlalchemy import Select, bindparam, select
@@ -154,8 +154,12 @@ class Run:
         return not (row.leg_id and self.read(row).standing) or self.legs[row.leg_id].finished
 
     def transcript(self) -> Transcript | None:
+        return self.transcript_for_later()()
+
+    def transcript_for_later(self) -> Callable[[], Transcript | None]:
+        """Read now, and parsed when it is first wanted, outside the transaction."""
         row = self.session.get(TranscriptRow, self.row.id)
-        return Transcript.model_validate_json(row.body) if row else None
+        return cache(partial(Transcript.model_validate_json, row.body)) if row else lambda: None
 
     def steps(self, leg: LegRow | None = None) -> list[StepRow]:
         """The latest attempt at each step, in the route's order."""
@@ -200,9 +204,10 @@ class Run:
         return [row for row in lasting + in_turn if not self.stale(row)]
 
     def read(self, row: RecordRow) -> Record:
-        if (row.name, row.hash) not in self._parsed:
-            self._parsed[row.name, row.hash] = kind_of(self.routing, row).model_validate(row.body)
-        return self._parsed[row.name, row.hash]
+        revision = row.name, row.hash
+        if (record := self._parsed.get(revision)) is None:
+            record = self._parsed[revision] = kind_of(self.routing, row).model_validate(row.body)
+        return record
 
     def saved(self, row: RecordRow) -> Saved[Record]:
         return Saved(Ref(id=row.name, hash=row.hash), self.read(row))
@@ -220,11 +225,16 @@ class Run:
         return touched and not self.read(row).on_reject and not self.stale(row)
 
     def add(self, record: Record, row: RecordRow) -> RecordRow:
-        row.run_id = self.row.id
-        records.insert(self.session, row, record)
-        self.records[row.name] = row
-        self.web.add(row)
+        self.add_all([(record, row)])
         return row
+
+    def add_all(self, new: Sequence[tuple[Record, RecordRow]]) -> None:
+        for _, row in new:
+            row.run_id = self.row.id
+        records.insert_all(self.session, new)
+        for _, row in new:
+            self.records[row.name] = row
+            self.web.add(row)
 
     def log(self, actor: str, action: str, subject: str) -> None:
         self.session.add(AuditRow(run_id=self.row.id, actor=actor, action=action, subject=subject))

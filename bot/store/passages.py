@@ -12,7 +12,7 @@ from agents.records import digest
 from bot.store.database import Database
 from bot.store.tables import IndexedRow, PassageRow, RunRow, TermRow
 
-BATCH = 50
+BATCH = 20
 """Passages in one write, so that a click never waits long."""
 
 Embed = Callable[[Sequence[str]], Sequence[bytes]]

@@ -1,5 +1,6 @@
 """Records keep their id for good, and every revision they have had."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import func, select
@@ -11,16 +12,26 @@ from bot.store.tables import CounterRow, PlaceRow, RecordRow, RevisionRow
 
 
 def insert(session: Session, row: RecordRow, record: Record) -> RecordRow:
-    counter = session.get(CounterRow, record.prefix, with_for_update=True)
-    counter = counter or CounterRow(prefix=record.prefix, last=0)
-    counter.last += 1
-    row.name, row.kind, row.reviews = f"{record.prefix}-{counter.last:03}", record.kind, []
-    _fill(row, record)
-    session.add_all([counter, row])
-    session.flush()
-    session.add(RevisionRow(record_id=row.id, hash=row.hash, body=row.body, author=row.author))
-    links.index(session, row, record, again=False)
+    insert_all(session, [(record, row)])
     return row
+
+
+def insert_all(session: Session, new: Sequence[tuple[Record, RecordRow]]) -> None:
+    """In one flush, as every other writer waits meanwhile."""
+    counters = {
+        prefix: session.get(CounterRow, prefix) or CounterRow(prefix=prefix, last=0)
+        for prefix in {record.prefix for record, _ in new}
+    }
+    for record, row in new:
+        counter = counters[record.prefix]
+        counter.last += 1
+        row.name, row.kind, row.reviews = f"{record.prefix}-{counter.last:03}", record.kind, []
+        _fill(row, record)
+        session.add_all([counter, row])
+    session.flush()
+    for record, row in new:
+        session.add(RevisionRow(record_id=row.id, hash=row.hash, body=row.body, author=row.author))
+        links.index(session, row, record, again=False)
 
 
 def revise(session: Session, row: RecordRow, record: Record, author: str | None) -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache, lru_cache
 
 from pydantic import JsonValue
-from sqlalchemy import func, select
+from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -67,15 +67,23 @@ def _compiled(agent: AnyAgent, files: tuple[tuple[str, str], ...]) -> Wording:
 
 
 def in_force(session: Session, project: Project, agent: str, contract: str) -> PromptRow | None:
-    its = select(PromptRow).filter_by(agent=agent, contract=contract)
-    its = its.where(PromptRow.channel.in_(project.channels))
+    which = {"agent": agent, "contract": contract, "channels": project.channels}
+    approved, pinned = _wordings()
+    return session.scalar(approved, which) or session.scalar(pinned, which)
+
+
+@cache
+def _wordings() -> tuple[Select[PromptRow], Select[PromptRow]]:
+    """Made once: each poll asks for every agent of every project."""
+    its = select(PromptRow).filter_by(agent=bindparam("agent"), contract=bindparam("contract"))
+    its = its.where(PromptRow.channel.in_(bindparam("channels", expanding=True)))
     approved = (
         its.join(RecordRow, RecordRow.run_id == PromptRow.run_id)
         .filter_by(kind=PromptChange.kind, state="approved")
         .order_by(select(func.max(ReviewRow.id)).filter_by(record_id=RecordRow.id).scalar_subquery().desc())
     )
     pinned = its.filter_by(run_id=None).order_by(PromptRow.id)
-    return session.scalar(approved.limit(1)) or session.scalar(pinned.limit(1))
+    return approved.limit(1), pinned.limit(1)
 
 
 def require_same_footing(run: Run, name: str, card: PromptChange) -> None:
