@@ -22,6 +22,7 @@ from bot.store.turns import giving_way
 VERSION = "1"
 STEPS, LONG_STEPS = "steps", "long steps"
 LONG_SLOTS = 8
+FREED = 0.05
 ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
@@ -63,6 +64,8 @@ class DurableQueue:
         @DBOS.workflow(name="advance")
         def workflow(step_id: int) -> None:
             step(step_id)
+            # DBOS frees the slot just after this returns, and would leave it empty until its next poll.
+            threading.Timer(FREED, look_now, [""]).start()
 
         queues = {STEPS: engine.settings.config.slots, LONG_STEPS: LONG_SLOTS}
         launched = threading.Event()
