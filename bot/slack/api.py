@@ -15,6 +15,8 @@ from bot.engine.ledger import Errand
 from bot.slack.blocks import Message
 
 TIMEOUT = 10
+BETWEEN_POSTS = 1
+"""Seconds. Slack allows a burst, so posts are spaced only from its first refusal until the next lull."""
 MARKER = "countersign_message"
 MAY_HAVE_ACTED = {"internal_error", "fatal_error", "request_timeout", "service_unavailable"}
 
@@ -45,12 +47,19 @@ class Api:
         # The SDK would send a post again after a dropped connection, and so post it twice.
         self.client = WebClient(token, url, timeout=TIMEOUT, retry_handlers=[])
         self._closed_until: dict[tuple[str, str | None], float] = {}
+        self._pauses: dict[tuple[str, str | None], float] = {}
+
+    def until_open(self, method: str, channel: str | None = None) -> float:
+        """Seconds until a limit lets this be called. Posts are limited by channel."""
+        return self._closed_until.get((method, channel), 0) - time.monotonic()
 
     def call(self, method: str, **arguments: Any) -> dict[str, Any]:
         """Any error but Declined and Wait leaves the outcome unknown."""
         limit = (method, arguments["channel"] if method == "chat.postMessage" else None)
-        if (wait := self._closed_until.get(limit, 0) - time.monotonic()) > 0:
+        if (wait := self.until_open(*limit)) > 0:
             raise Wait(wait)
+        if -wait > self._pauses.get(limit, 0):
+            self._pauses.pop(limit, None)
         try:
             answer: dict[str, Any] = getattr(self.client, method.replace(".", "_"))(**arguments).data
         except SlackApiError as error:
@@ -58,10 +67,14 @@ class Api:
             if response.status_code == 429:
                 wait = float({name.lower(): v for name, v in response.headers.items()}.get("retry-after", 1))
                 self._closed_until[limit] = time.monotonic() + wait
+                if method == "chat.postMessage":
+                    self._pauses[limit] = min(wait, BETWEEN_POSTS)
                 raise Wait(wait) from None
             if response.status_code >= 500 or response["error"] in MAY_HAVE_ACTED:
                 raise
             raise Declined(method, response["error"]) from None
+        if pause := self._pauses.get(limit):
+            self._closed_until[limit] = max(self._closed_until[limit], time.monotonic() + pause)
         return answer
 
     def each(self, method: str, field: str, **arguments: Any) -> Iterator[Any]:
