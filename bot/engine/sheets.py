@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 
 from agents.base import Checker
 from agents.records import Card, Note, Record, digest
@@ -24,7 +25,7 @@ class Sheet:
     set_aside: str | None
     ties: tuple[Tie, ...]
 
-    @property
+    @cached_property
     def card(self) -> Card:
         """The record's card, with its notes' labels and facts."""
         cards = [self.record.card(), *(note.card() for note in self.notes.values())]

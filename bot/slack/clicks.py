@@ -24,6 +24,7 @@ from bot.slack.desk import Desk
 from bot.slack.home import view as home
 from bot.slack.home.sight import require_member, require_reader
 from bot.store.tables import RunRow, Verdict
+from bot.store.turns import hurrying
 
 PAST: dict[Verdict, str] = {"approved": "Approve", "rejected": "Reject", "reopened": "Reopen"}
 VERDICTS = ("approve", "apart", "reject", "reopen", "explain")
@@ -102,6 +103,7 @@ def _click(desk: Desk, body: dict[str, Any], action: dict[str, Any], tell: Tell)
     return click, action["action_id"].split()[0]
 
 
+@hurrying()
 def _serve(click: Click, name: str) -> None:
     if name in ACTING:
         click.desk.roster.require_approver(click.user, click.run.channel)

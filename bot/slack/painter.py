@@ -9,11 +9,12 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sqlalchemy import select, update
+from sqlalchemy.orm import Session
 
 from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
@@ -25,7 +26,7 @@ from bot.slack.thread import APART, STATUS, Part, thread
 from bot.store import runs
 from bot.store.crew import Crew
 from bot.store.tables import IntentRow, RunRow
-from bot.store.turns import giving_way
+from bot.store.turns import giving_way, hurrying
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +57,11 @@ def key_of(run: int, part: str) -> str:
     return f"slack {run} {part}"
 
 
+def _drawn(session: Session, run: int) -> dict[str, IntentRow]:
+    prefix, intents = key_of(run, ""), session.scalars(select(IntentRow).filter_by(run_id=run))
+    return {intent.key.removeprefix(prefix): intent for intent in intents if intent.key.startswith(prefix)}
+
+
 class Painter:
     def __init__(self, api: Api, updates_per_minute: int, crew: Crew) -> None:
         self._api, self._crew = api, crew
@@ -63,6 +69,7 @@ class Painter:
         self._due: dict[int, float] = {}
         self._busy: set[int] = set()
         self._clicked: set[str] = set()
+        self._unfinished: dict[int, _Picture] = {}
         self._failures: Counter[int] = Counter()
         self._allowance = Allowance(updates_per_minute, crew)
         # A rate limit that ends wakes every waiting run at once, and they would crowd a click off the CPU.
@@ -103,7 +110,14 @@ class Painter:
 
     def answer(self, run: int, clicked: str | None = None) -> None:
         """Someone has just acted: redraw the run's cards, and the message they clicked, ahead of all else."""
-        self._answers.submit(self._answer, run, clicked)
+        # Begun here, so that the background does not stir between the click and its answer.
+        hurry = ExitStack()
+        hurry.enter_context(hurrying())
+        try:
+            self._answers.submit(self._answer, run, clicked, hurry)
+        except RuntimeError:  # The bot is stopping.
+            hurry.close()
+            raise
 
     def post_again(self, channel: str, ts: str) -> None:
         with self._engine.database.read() as session:
@@ -114,7 +128,7 @@ class Painter:
             self._ledger.release(intent)
             self.show(intent.run_id)
 
-    def _answer(self, run: int, clicked: str | None) -> None:
+    def _answer(self, run: int, clicked: str | None, hurry: ExitStack) -> None:
         try:
             picture = self._picture(run)
             posted = {name: picture.drawn[name] for name in picture.outdated() if name in picture.drawn}
@@ -123,8 +137,11 @@ class Painter:
                     self._clicked.add(intent.key)
                     with suppress(Wait):
                         picture = self._draw(picture, name)
+                    hurry.close()
+            self._unfinished[run] = picture
         except Exception:
             log.exception("Could not redraw run %s after a click", run)
+        hurry.close()
         # Whatever is left, or has failed, is the ordinary round's to do.
         self.show(run)
 
@@ -142,10 +159,11 @@ class Painter:
 
     @giving_way()
     def _round(self, run: int) -> None:
+        last = self._unfinished.pop(run, None)
         try:
             with self._crew.trying(f"paint {run}") as mine:
                 # If not, the worker that is at it goes round again, or `catch_up` finds the run undrawn.
-                wait = self._paint(run) if mine else None
+                wait = self._paint(run, last) if mine else None
             del self._failures[run]
         except Exception as error:
             self._failures[run] += 1
@@ -157,16 +175,21 @@ class Painter:
         if wait is not None:
             self.show(run, wait)
 
-    def _paint(self, run: int) -> float | None:
+    def _paint(self, run: int, last: _Picture | None) -> float | None:
         """Returns how long to wait before finishing the job, if it isn't finished."""
         with self._one_round_at_a_time:
-            picture = self._picture(run)
+            picture = (last and self._resumed(last)) or self._picture(run)
             outdated = picture.outdated()
         waits: list[float] = []
         declined: Declined | Unattached | None = None
         for name in outdated:
             try:
-                if self._draw(picture, name) is not picture:
+                if name not in picture.drawn and not picture.parts[name].ready:
+                    continue
+                if name not in picture.drawn and (closed := self._until_post(picture)) > 0:
+                    raise Wait(closed)
+                if (newer := self._draw(picture, name)) is not picture:
+                    self._unfinished[run] = newer
                     return 0  # There may now be messages that belong before the next.
             except Wait as wait:
                 waits.append(wait.seconds)
@@ -177,6 +200,7 @@ class Painter:
                     raise
                 declined = refusal  # One message that Slack won't take holds up no other.
         if waits:
+            self._unfinished[run] = picture
             return min(waits)
         if declined:
             raise declined
@@ -185,11 +209,18 @@ class Painter:
             return None if session.scalar(drawn.returning(RunRow.id)) else GATHER
 
     def _picture(self, run_id: int) -> _Picture:
-        prefix = key_of(run_id, "")
         with self._engine.view(run_id) as run:
-            intents = run.session.scalars(select(IntentRow).filter_by(run_id=run_id))
-            drawn = {i.key.removeprefix(prefix): i for i in intents if i.key.startswith(prefix)}
-            return _Picture(run.row, thread(run), drawn)
+            return _Picture(run.row, thread(run), _drawn(run.session, run_id))
+
+    def _resumed(self, last: _Picture) -> _Picture | None:
+        """None if the run has moved on. A thread takes a round for each post, and drawing it is the cost."""
+        with self._engine.database.read() as session:
+            if session.scalar(select(RunRow.version).filter_by(id=last.run.id)) != last.run.version:
+                return None
+            return replace(last, drawn=_drawn(session, last.run.id))
+
+    def _until_post(self, picture: _Picture) -> float:
+        return self._api.until_open("chat.postMessage", picture.run.channel)
 
     def _draw(self, picture: _Picture, name: str) -> _Picture:
         """Post, update or delete one message. Returns the picture, taken again if the run has moved on.

@@ -1,4 +1,4 @@
-"""Who writes next. SQLite's waiting writers poll, with growing sleeps; ours queue here, people first."""
+"""Who goes next, people first: at writing, where SQLite's own waiters would poll, and at the interpreter."""
 
 import threading
 import time
@@ -7,9 +7,31 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 HUSH = 0.05
-"""Seconds for which the background stands still after a click is saved, while its card is redrawn."""
+"""Seconds for which the background writes nothing after a person's write, as more tend to follow."""
+HURRY = 0.15
+"""Seconds. The background waits no longer for a click, which may itself be waiting for Slack or for a lock."""
 
 _giving_way = ContextVar("giving_way", default=False)
+_hurried: set[threading.Event] = set()
+
+
+@contextmanager
+def hurrying() -> Iterator[None]:
+    """For what a person is waiting on. Each of its queries hands the interpreter to any busy thread."""
+    _hurried.add(over := threading.Event())
+    try:
+        yield
+    finally:
+        _hurried.remove(over)
+        over.set()
+
+
+def give_way() -> None:
+    """In the background, stands still while anything is in a hurry."""
+    give_up = time.monotonic() + HURRY
+    while _giving_way.get() and (ahead := _hurried.copy()):
+        if not ahead.pop().wait(give_up - time.monotonic()):
+            return
 
 
 @contextmanager
@@ -32,6 +54,7 @@ class Turns:
         if _giving_way.get():
             with self._background:
                 time.sleep(max(0, self._hushed_until - time.monotonic()))
+                give_way()
                 with self._writer:
                     yield
         else:
