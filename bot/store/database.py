@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from bot.store.backend import Backend, BadDatabase
 from bot.store.sqlite import Sqlite
 from bot.store.tables import Row
-from bot.store.turns import Turns
+from bot.store.turns import Turns, give_way
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.sqlite import Insert
@@ -37,6 +37,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent snapshot, which holds up no writer."""
+        give_way()
         with self._backend.reading() as connection, Session(connection, autoflush=False) as session:
             yield session
 
