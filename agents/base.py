@@ -188,6 +188,8 @@ class Agent(ABC, Generic[In, Out]):
     """None for plain code. A model agent's prompt is `prompts/<group>/<name>.md`."""
     reply: ClassVar[type[BaseModel]]
     """What a model agent's prompt must yield: its reply, or the tool that hands in its work."""
+    opening: ClassVar[type[BaseModel] | None] = None
+    """The first fields of `reply`, if they hold all that checkers read. Checks then overlap with the rest."""
     optional: ClassVar[bool] = False
     """With no key it is passed over, where another agent would fail."""
     without_key: ClassVar[str] = "plain rules"
@@ -199,6 +201,10 @@ class Agent(ABC, Generic[In, Out]):
 
     @abstractmethod
     def run(self, subject: In, ctx: Context) -> Sequence[Out] | Ask: ...
+
+    def drafts(self, subject: In, opening: Any, ctx: Context) -> Sequence[Out]:
+        """What `run` will make of its reply's opening."""
+        raise NotImplementedError
 
     def run_offline(self, subject: In, ctx: Context) -> Sequence[Out] | Ask:
         """Stands in for a model agent's `run` when there is no key. Its results are labelled offline."""

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from anthropic.types import Message, MessageParam, OutputConfigParam
 
     from agents.model.sender import Request
+    from agents.model.stopping import Watch
 
 DEFAULT_MODELS: Mapping[Tier, str] = {
     "deep": "claude-opus-5-6",
@@ -63,7 +64,13 @@ class Claude:
         self._models = dict(models)
 
     def ask(
-        self, tier: Tier, prompt: Prompt, material: Mapping[str, object], reply: type[Reply], meter: Meter
+        self,
+        tier: Tier,
+        prompt: Prompt,
+        material: Mapping[str, object],
+        reply: type[Reply],
+        meter: Meter,
+        watch: Watch | None = None,
     ) -> Reply:
         from agents.model.sender import most_tokens
 
@@ -79,7 +86,7 @@ class Claude:
         # Earlier thinking is billed in full, but sent as a summary.
         sealed_tokens = 0
         for _ in ("first try", "repair"):
-            message = self._sender.send(request, meter, most_tokens(request) + sealed_tokens)
+            message = self._sender.send(request, meter, most_tokens(request) + sealed_tokens, watch=watch)
             require_finished(message.stop_reason)
             try:
                 result = validated(_text(message), reply, schema)

@@ -14,7 +14,7 @@ from agents.model.backoff import Backoff
 from agents.model.meter import UNBILLED, Meter, Usage
 from agents.model.prices import greatest_cost, priced
 from agents.model.setbacks import Setback, broken_off, setback_from
-from agents.model.stopping import Alive, Line, require_alive, while_alive
+from agents.model.stopping import Alive, Line, Watch, require_alive, while_alive
 
 PREAMBLE_TOKENS = 2_000
 """Room for the instructions that the API adds, and bills, when a request has a schema or tools."""
@@ -54,14 +54,21 @@ class Sender:
         # The SDK has no switch for ANTHROPIC_CUSTOM_HEADERS, which can replace the key and the host.
         self._client._custom_headers = {}
 
-    def send(self, request: Request, meter: Meter, size: int, alive: Alive = lambda: True) -> Message:
+    def send(
+        self,
+        request: Request,
+        meter: Meter,
+        size: int,
+        alive: Alive = lambda: True,
+        watch: Watch | None = None,
+    ) -> Message:
         """`size` is the most tokens that the request can have."""
         # Only a tool loop marks its requests for caching.
         usd = greatest_cost(request["model"], size, request["max_tokens"], caching="tools" in request)
         attempt = 1
         while True:
             try:
-                return self._attempt(request, meter, usd, alive)
+                return self._attempt(request, meter, usd, alive, watch)
             except Setback as setback:
                 worth_waiting = setback.passing and setback.retry_after <= self._backoff.longest_retry_after
                 if not worth_waiting or attempt >= self._backoff.attempts:
@@ -81,12 +88,20 @@ class Sender:
         if not getattr(count, "input_tokens", None):
             raise Failure("What answers at ANTHROPIC_BASE_URL is not Anthropic's API. Correct the address.")
 
-    def _attempt(self, request: Request, meter: Meter, usd: float, alive: Alive) -> Message:
+    def _attempt(
+        self, request: Request, meter: Meter, usd: float, alive: Alive, watch: Watch | None
+    ) -> Message:
         reservation = meter.reserve(request["model"], usd)
         usage: Usage | None = None
         line = Line()
+
+        def look() -> bool:
+            if watch and line.text:
+                watch(line.text)
+            return alive()
+
         try:
-            message = while_alive(partial(self._stream, request, line), alive)
+            message = while_alive(partial(self._stream, request, line), look)
             used = message.usage
             cached = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
             usage = priced(request["model"], used.input_tokens, used.output_tokens, *cached)
@@ -103,7 +118,12 @@ class Sender:
             with self._client.messages.stream(**request) as stream:
                 line.hold(stream.response)
                 # The SDK's own `get_final_message` takes a stream that ends early for a whole one.
-                finished = [event.message for event in stream if event.type == "message_stop"]
+                finished = []
+                for event in stream:
+                    if event.type == "text":
+                        line.text = event.snapshot
+                    elif event.type == "message_stop":
+                        finished.append(event.message)
         except (anthropic.APIConnectionError, anthropic.APIStatusError) as error:
             raise setback_from(error, request["model"]) from error
         except ValueError:

@@ -13,6 +13,8 @@ from agents.base import Failure
 
 Value = TypeVar("Value")
 Alive = Callable[[], bool]
+Watch = Callable[[str], None]
+"""Is given the text of a reply so far, every so often."""
 
 SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -44,6 +46,7 @@ class Line:
     def __init__(self) -> None:
         self._response: httpx2.Response | None = None
         self._hung_up = False
+        self.text = ""
 
     def hold(self, response: httpx2.Response) -> None:
         self._response = response

@@ -96,9 +96,12 @@ class ActionClaim(Claim):
     due: str = Field(description="The deadline, word for word. Empty if none was said.")
 
 
-class MinutesReply(BaseModel):
+class Outcomes(BaseModel):
     decisions: list[DecisionClaim]
     actions: list[ActionClaim]
+
+
+class MinutesReply(Outcomes):
     questions: list[Claim]
     summary: str
     points: list[str]
@@ -110,16 +113,24 @@ class MinuteTaker(Agent[Meeting, Record]):
     title = "Minutes"
     produces = (Minutes, Decision, Action, Question)
     tier = "standard"
-    reply = MinutesReply
+    reply, opening = MinutesReply, Outcomes
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Record]:
         transcript = ctx.transcript
         reply = ctx.ask(MinutesReply, transcript=numbered(transcript.lines), **background(ctx))
         return [
             _minutes(reply, ctx),
-            *(Decision(**grounded(c, transcript), architectural=c.architectural) for c in reply.decisions),
-            *(_action(claim, ctx).dated(subject.date) for claim in reply.actions),
+            *self.drafts(subject, reply, ctx),
             *(Question(**grounded(claim, transcript)) for claim in reply.questions),
+        ]
+
+    def drafts(self, subject: Meeting, opening: Outcomes, ctx: Context) -> Sequence[Record]:
+        return [
+            *(
+                Decision(**grounded(c, ctx.transcript), architectural=c.architectural)
+                for c in opening.decisions
+            ),
+            *(_action(claim, ctx).dated(subject.date) for claim in opening.actions),
         ]
 
     def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Record]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from pydantic import BaseModel
 from sqlalchemy import update
 
 from agents.base import Checker, Failure, NeedsModel, NothingToDo
@@ -14,12 +15,14 @@ from agents.tools import LimitReached
 from bot.engine.budget import OverBudget
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
+from bot.engine.head_start import HeadStart
 from bot.engine.ledger import Errand, Ledger, Unsure
 from bot.engine.notebook import StepNotebook
 from bot.engine.results import Outcome, save
 from bot.engine.run import UNDECIDED, WORKING, Run
 from bot.engine.sheets import checks
 from bot.engine.walk import WRITE, overtaken
+from bot.routing import agents_in
 from bot.services.tickets import Gone
 from bot.store.tables import CallRow, IntentRow, StepRow
 
@@ -106,6 +109,14 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
     # Each rests on the one before it, so the last is enough.
     footing = [run.saved(row).ref for row in run.before(step) if run.read(row).on_reject == "stop"][-1:]
     rests_on = (*([subject.ref] if derived else subject.record.built_on), *footing)
+
+    def early(opening: BaseModel) -> Outcome:
+        records = tuple(agent.drafts(subject.record, opening, context))
+        return Outcome("running", records=records, subject=subject.ref, rests_on=rests_on)
+
+    checked = any(isinstance(one, Checker) for one in agents_in(run.routing.route(leg.trigger)))
+    if agent.opening and checked and not run.made_by(leg.id, step.name):
+        context.watch = HeadStart(engine, step, agent.opening, early)
 
     def job() -> Outcome:
         try:

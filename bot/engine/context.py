@@ -10,6 +10,7 @@ from agents.archive import Archive
 from agents.base import Draft, Failure, Remark, Reply, Result, Tier
 from agents.meeting import Meeting
 from agents.model import Claude, LoopLimits, Meter, Prompt
+from agents.model.stopping import Watch
 from agents.records import Person, Record, Ref, Saved
 from agents.review.pull import Pull
 from agents.text import clipped
@@ -79,6 +80,7 @@ class StepContext:
                 self.task = getattr(run.read(run.records[leg.subject]), part.field)[step.task]
         self.prompt_hash: str | None = None
         self.model: str | None = None
+        self.watch: Watch | None = None
         self.here = origin_of(run.row, run.subject.name, self.origin)
         self.source = run.saved(run.records[leg.subject]).ref
         self.memory = ProjectMemory(engine, self._channel, run.row, self._notebook.alive)
@@ -151,7 +153,7 @@ class StepContext:
 
     def ask(self, reply: type[Reply], **material: object) -> Reply:
         with self._door() as (claude, tier, prompt, meter):
-            return claude.ask(tier, prompt, material, reply, meter)
+            return claude.ask(tier, prompt, material, reply, meter, self.watch)
 
     def converse(
         self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object

@@ -12,6 +12,8 @@ from agents.memory import Making
 from agents.records import Note, Record, Ref
 from bot.engine import echoes
 from bot.engine.run import UNDECIDED, Check, Run
+from bot.engine.sheets import checks
+from bot.routing import agents_in
 from bot.services.tickets import key_of
 from bot.store import records
 from bot.store.tables import RecordRow, RevisionRow, StepRow, StepState
@@ -28,7 +30,29 @@ class Outcome:
     rests_on: tuple[Ref, ...] = ()
 
 
+def hand_in(run: Run, step: StepRow, outcome: Outcome) -> None:
+    """Drafts from the opening of a reply. They can be checked, but get no card until `save` confirms them."""
+    drafts = [echoes.less_erased(run, _in_context(run, step, outcome, one)) for one in outcome.records]
+    _replace_drafts(run, step, drafts, offline=False)
+
+
 def save(run: Run, step: StepRow, outcome: Outcome) -> None:
+    early = run.handed_in(step)
+    checked = {(row.name, row.hash) for row in early}
+    retire(run, early)
+    _save(run, step, outcome)
+    if early and checked != _to_check(run, step):
+        # The reply failed, or was written anew, so the checks were of other drafts.
+        rewind(run, step)
+
+
+def _to_check(run: Run, step: StepRow) -> set[tuple[str, str]]:
+    route = agents_in(run.routing.route(run.legs[step.leg_id].trigger))
+    rows = (row for row in run.made_by(step.leg_id, step.name) if row.state != "retired")
+    return {(row.name, row.hash) for row in rows if any(checks(agent, run.read(row)) for agent in route)}
+
+
+def _save(run: Run, step: StepRow, outcome: Outcome) -> None:
     step.state, step.says, step.finished_at = outcome.state, outcome.says, time.time()
     step.prompt, step.model, offline = outcome.making.prompt, outcome.making.model, outcome.making.offline
     run.log(step.agent or "ledger", outcome.state, f"{step.name}, attempt {step.attempt}")

@@ -195,6 +195,13 @@ class Run:
         steps = {step.id for step in self.attempts_at(leg_id, name)}
         return [row for row in self.records.values() if row.step_id in steps]
 
+    def handed_in(self, step: StepRow) -> list[RecordRow]:
+        """Its drafts that came early, from a reply that has not ended."""
+        if not ((agent := self.agent(step)) and agent.opening):
+            return []
+        unended = {one.id for one in self.attempts_at(step.leg_id, step.name) if not one.finished_at}
+        return [row for row in self.records.values() if row.step_id in unended and row.state != "retired"]
+
     def before(self, step: StepRow) -> list[RecordRow]:
         """What stands of the run's work, in order, as this step finds it."""
         earlier = [s.id for s in self.steps() if (s.leg_id, s.position) < (step.leg_id, step.position)]

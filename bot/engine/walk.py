@@ -185,7 +185,9 @@ def _time_gates(run: Run) -> None:
 def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:
     if leg.finished:
         return []
-    states = {step.agent: step.state for step in run.steps(leg)}
+    steps = run.steps(leg)
+    # Until early drafts are confirmed, every check may have to be made again.
+    states = {} if any(map(run.handed_in, steps)) else {step.agent: step.state for step in steps}
     checkers = [agent for agent in agents_in(run.routing.route(leg.trigger)) if isinstance(agent, Checker)]
     return [checker for checker in checkers if states.get(checker.name, "queued") in BUSY]
 
@@ -219,7 +221,7 @@ def _walk(run: Run, leg: LegRow) -> None:
         # Whatever was drafted before a stop is still checked, so that its cards can open.
         slots = [slot for slot in wave if not stopped or isinstance(slot.agent, Checker)]
         current = [steps.get(slot.name) or attempt(run, leg, position, slot) for slot in slots]
-        if any(step.state in BUSY for step in current):
+        if any(step.state in BUSY and not run.handed_in(step) for step in current):
             return
         stopped = stopped or not all(_passed(run, step) for step in current)
     leg.finished = not stopped

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 HUSH = 0.05
 """Seconds for which the background writes nothing after a person's write, as more tend to follow."""
 HURRY = 0.15
-"""Seconds. The background waits no longer for a click, which may itself be waiting for Slack or for a lock."""
+"""Seconds. The background waits no longer for a click, which may be waiting for Slack or a lock."""
 
 _giving_way = ContextVar("giving_way", default=False)
 _hurried: set[threading.Event] = set()
