@@ -31,8 +31,8 @@ def upload() -> Iterator[Row]:
     data, model = transcript(0), Model()
     with rigged(model) as rig:
         first, seconds = _to_last_card(rig, data)
-        # The status and the minutes are posted while the model works. The rest wait for the checks.
-        posts = len(rig.replies(first)) - 2
+        # The status is posted while the model works.
+        posts = len(rig.replies(first)) - 1
         calls, tokens = len(rig.claude.requests), sum(r.input_tokens for r in rig.claude.requests)
         again = rig.upload(data, first.channel)
         rig.workspace.wait(lambda: rig.replies(again))
@@ -41,10 +41,11 @@ def upload() -> Iterator[Row]:
         _, in_turn = _to_last_card(rig, data)
 
     took = model.seconds
-    chain = max(took["MinutesReply"], took["RequirementsReply"]) + max(
+    checked = max(model.drafted, took["RequirementsReply"]) + max(
         took["EvidenceReply"], took["PriorityReply"]
     )
-    chain += posts - 1 + SLACK.latency
+    # The minutes are the first post, and the others wait for the checks too. Each takes a second's turn.
+    chain = max(took["MinutesReply"] + 1, checked) + posts - 2 + SLACK.latency
     own = len(numbered(transcripts.read(data).lines)) / 4
     yield at_most("Upload to last card, against its longest chain", seconds, chain, "{:.1f} s", 1.1)
     figures = f"{in_turn:.1f} s / {seconds:.1f} s = {in_turn / seconds:.2f}x"

@@ -1,14 +1,14 @@
-"""A synthetic meeting, and a model that answers with replies of a realistic size after a realistic delay."""
+"""A synthetic meeting, and a model that streams replies of a realistic size at a realistic pace."""
 
 import json
 import random
 import re
 import threading
 import time
-from contextlib import nullcontext
 
 from agents.text import clock
-from evals.messages_api import Json, Request
+from evals.messages_api import Json, MessagesApi, Request
+from evals.messages_api.answers import THINKING
 
 FIRST_TOKEN_SECONDS = 1
 TOKENS_PER_SECOND = 60
@@ -33,17 +33,34 @@ def transcript(seed: int, hours: float = 1) -> bytes:
 
 class Model:
     def __init__(self, one_at_a_time: bool = False, scale: float = 1) -> None:
-        self._scale = scale
         self.seconds: dict[str, float] = {}
         """What the latest reply of each kind took."""
-        self._turn = threading.Lock() if one_at_a_time else nullcontext()
+        self.drafted = 0.0
+        """How far into the latest minutes their decisions and actions were whole."""
+        self._one_at_a_time, self._scale = one_at_a_time, scale
+        self._free_at, self._lock = 0.0, threading.Lock()
+
+    def serving(self) -> MessagesApi:
+        # The stand-in's few words of thinking count as part of the first second.
+        first = FIRST_TOKEN_SECONDS - len(THINKING) / 4 / TOKENS_PER_SECOND
+        return MessagesApi(
+            self, first_token_seconds=first * self._scale, tokens_per_second=TOKENS_PER_SECOND / self._scale
+        )
 
     def __call__(self, request: Request) -> str:
         reply = json.dumps(_reply(request))
-        self.seconds[request.title] = seconds = FIRST_TOKEN_SECONDS + len(reply) / 4 / TOKENS_PER_SECOND
-        with self._turn:
-            time.sleep(seconds * self._scale)
+        self.seconds[request.title] = seconds = self._seconds(reply)
+        if request.title == "MinutesReply":
+            self.drafted = self._seconds(reply.partition('"questions"')[0])
+        if self._one_at_a_time:
+            with self._lock:
+                begins = max(self._free_at, time.monotonic())
+                self._free_at = begins + seconds
+            time.sleep(max(0, begins - time.monotonic()))
         return reply
+
+    def _seconds(self, text: str) -> float:
+        return (FIRST_TOKEN_SECONDS + len(text) / 4 / TOKENS_PER_SECOND) * self._scale
 
 
 def _reply(request: Request) -> Json:

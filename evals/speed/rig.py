@@ -89,7 +89,7 @@ def rigged(
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         server = stack.enter_context(serve(workspace))
-        claude = stack.enter_context(MessagesApi(model or Model()))
+        claude = stack.enter_context((model or Model()).serving())
         # Reservations of many meetings at once would otherwise queue behind the day's budget.
         (folder / "countersign.toml").write_text(f"{config}\n[budgets]\nday_usd = 1000\n")
         environment = {

@@ -20,4 +20,6 @@ def at_most(measure: str, ours: float, baseline: float, unit: str, limit: float 
 
 
 def at_least(measure: str, baseline: float, ours: float, unit: str, gain: float) -> Row:
-    return replace(at_most(measure, baseline, ours, unit, None), target=f"at least {gain}x", met=baseline >= gain * ours)
+    return replace(
+        at_most(measure, baseline, ours, unit, None), target=f"at least {gain}x", met=baseline >= gain * ours
+    )
