@@ -1,5 +1,7 @@
 """Whatever Slack does with a request, the thread ends up whole, once, and at no extra model call."""
 
+from itertools import pairwise
+
 import pytest
 
 from tests.meeting import MIGRATION, POSTGRES
@@ -12,7 +14,6 @@ WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open ques
     [
         ("chat.postMessage", "drop_after", 7),
         ("chat.postMessage", "drop_before", 1),
-        ("chat.postMessage", 429, 2),
         ("chat.postMessage", "not_in_channel", 2),
         ("chat.update", 500, 2),
         ("files.info", 429, 1),
@@ -26,6 +27,13 @@ def test_a_fault_delays_the_thread_and_nothing_more(office, bot, claude, method,
     thread.click(office.ana, "Approve", POSTGRES)
     thread.card("DEC-001  ·", "Approved")
     assert (thread.headings, len(claude.requests)) == (WHOLE, 4)
+
+
+def test_posts_are_spaced_out_once_slack_has_refused_one(office, bot):
+    office.workspace.fail("chat.postMessage", 429, 2, retry_after=0.3)
+    assert office.meeting().headings == WHOLE
+    times = [call.time for call in office.calls("chat.postMessage")]
+    assert min(later - earlier for earlier, later in pairwise(times)) >= 0.29
 
 
 def test_retry_after_is_obeyed(office, thread):
