@@ -1,6 +1,6 @@
 """Reads records with all that is known of them, in the same few queries for one as for thousands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, select
@@ -68,12 +68,20 @@ def _revised(row: RecordRow, approval: ReviewRow) -> bool:
     return any(review.verdict == "approved" and review.hash != approval.hash for review in row.reviews)
 
 
+def _batches(ids: Sequence[int | str]) -> Iterator[Sequence[int | str]]:
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+
+
 class _Reader:
     def __init__(
         self, session: Session, routing: Routing, rows: list[RecordRow], where: Sequence[ColumnElement[bool]]
     ) -> None:
         self._session, self._routing, self._web = session, routing, Web(session)
         self._web.take(rows, select(RecordRow.name).join(RunRow).where(*where).correlate(None))
+        sources = {ref["id"] for row in rows for ref in row.body["built_on"]} - {row.name for row in rows}
+        for names in _batches(sorted(sources)):
+            theirs = RecordRow.name.in_(names)
+            self._web.take(self._rows(theirs), select(RecordRow.name).where(theirs))
         notes = [number for row in rows if (review := _approval(row)) for number in review.notes]
         self._notes = {row.id: row for row in self._among(RecordRow.id, notes)}
         runs = list({row.run_id for row in rows})
@@ -83,9 +91,10 @@ class _Reader:
         self._origins: dict[int, Origin] = {}
 
     def _among(self, column: Any, ids: list[int], *where: ColumnElement[bool]) -> list[RecordRow]:
-        batches = (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-        queries = (select(RecordRow).where(column.in_(batch), *where) for batch in batches)
-        return [row for query in queries for row in self._session.scalars(query).unique()]
+        return [row for batch in _batches(ids) for row in self._rows(column.in_(batch), *where)]
+
+    def _rows(self, *where: ColumnElement[bool]) -> Sequence[RecordRow]:
+        return self._session.scalars(select(RecordRow).where(*where)).unique().all()
 
     def _read(self, row: RecordRow, body: dict[str, Any]) -> Record:
         return kind_of(self._routing, row).model_validate(body)

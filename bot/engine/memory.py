@@ -5,7 +5,7 @@ An unapproved record is its own channel's alone. An approved one is seen whereve
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
@@ -19,7 +19,8 @@ from agents.records import Record
 from bot.engine.core import Engine
 from bot.engine.entries import entries
 from bot.engine.run import WORKING
-from bot.store import similarity
+from bot.engine.sharing import shared
+from bot.store import runs, similarity
 from bot.store.links import DRAWS_ON
 from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, RunRow, StepRow
 
@@ -42,7 +43,7 @@ class ProjectMemory:
         return self._engine.audience.readable_in(self._channel)
 
     def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        found = self.find(_of(kinds), RecordRow.reviews.any(verdict="approved"))
+        found = self._all("approved", kinds, RecordRow.reviews.any(verdict="approved"))
         known: list[Entry[Any]] = [*self._engine.shelf, *found]
         return [entry for entry in known if entry.state == "approved" and isinstance(entry.record, kinds)]
 
@@ -59,8 +60,8 @@ class ProjectMemory:
         return [draft for draft in drafts if self._engine.audience.can_decide(draft.origin.run)]
 
     def unrejected(self, kind: type[R], among: Sequence[Origin]) -> Sequence[Entry[R]]:
-        runs = RecordRow.run_id.in_([origin.run for origin in among])
-        found: Sequence[Entry[Any]] = self.find(_of([kind]), runs)
+        theirs = RecordRow.run_id.in_([origin.run for origin in among])
+        found: Sequence[Entry[Any]] = self.find(_of([kind]), theirs)
         live = self._engine.audience.can_decide
         return [
             one for one in found if one.state == "approved" or (one.state == "draft" and live(one.origin.run))
@@ -88,7 +89,7 @@ class ProjectMemory:
             return session.get_one(RunRow, origin.run).channel == self._channel
 
     def placed(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        found: Sequence[Entry[Any]] = self.find(_of(kinds), RecordRow.name.in_(select(PlaceRow.name)))
+        found: Sequence[Entry[Any]] = self._all("placed", kinds, RecordRow.name.in_(select(PlaceRow.name)))
         return found
 
     def placed_as(self, key: str) -> Sequence[Entry[Record]]:
@@ -114,6 +115,17 @@ class ProjectMemory:
         where += (RecordRow.kind.not_in(bulletins) | (RunRow.channel == self._channel),)
         with self._engine.database.read() as session:
             return entries(session, self._engine.routing, self._channel, where)
+
+    def _all(
+        self, which: str, kinds: Sequence[type[Record]], where: ColumnElement[bool]
+    ) -> Sequence[Entry[Record]]:
+        """A board's reports each ask for the whole project, at the same moment, and so share one read."""
+        read, database = partial(self.find, _of(kinds), where), self._engine.database
+        if not (self._run and (self._run.origin or "").startswith(runs.BOARD)):
+            return read()
+        with database.read() as session:
+            changes = runs.all_changes(session)
+        return shared((database, self._channel, tuple(self.readable), changes, which, tuple(kinds)), read)
 
     def _steps_of(self, checking: bool) -> ColumnElement[bool]:
         agents = self._engine.routing.agents

@@ -40,6 +40,11 @@ def changes(session: Session, channels: Collection[str]) -> dict[str, int]:
     return dict(session.execute(count.where(RunRow.channel.in_(channels), _IS_WORK)).all())
 
 
+def all_changes(session: Session) -> int:
+    """Grows whenever any run but a board starts or changes."""
+    return session.scalar(select(func.sum(RunRow.version + 1)).where(~_IS_BOARD)) or 0
+
+
 def first_starters(session: Session, but: Collection[str]) -> dict[str, str]:
     """For each other channel that has a meeting, a task or any gate, who started the first."""
     counts = _IS_WORK | exists().where(RecordRow.run_id == RunRow.id, RecordRow.gate)

@@ -4,8 +4,11 @@ import time
 
 from sqlalchemy import event, func, select, update
 
+from agents.project.ticket import Ticket
+from agents.project.work import on_record
 from agents.records import Person
 from bot.engine import agenda, board
+from bot.engine.memory import ProjectMemory
 from bot.engine.outlook import waits
 from bot.engine.tally import tally
 from bot.store.tables import RecordRow, StepRow
@@ -50,6 +53,14 @@ def test_no_query_of_homes_scans_the_records(engine, database):
             row[3] for sql, values in list(asked) for row in explain(f"EXPLAIN QUERY PLAN {sql}", values)
         ]
     assert [step for step in steps if step.startswith(("SCAN records", "SCAN reviews", "SCAN calls"))] == []
+
+
+def test_the_reports_read_takes_no_query_for_each_record(engine, database):
+    history.write(database, 1_000, "C1", "1.1", [Person(name="Ana", user="ana")])
+    asked = []
+    event.listen(database.engine, "before_cursor_execute", lambda *call: asked.append(call[2]))
+    assert len(on_record(ProjectMemory(engine, "C1")).all(Ticket)) > 50
+    assert len(asked) < 20
 
 
 def test_costly_reports_rest_unless_they_show_what_they_must_not(engine, past):
