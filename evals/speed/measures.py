@@ -17,7 +17,7 @@ from evals.speed.idle import idle
 from evals.speed.meeting import Model, transcript
 from evals.speed.prefix import prefix
 from evals.speed.rig import BARE_BOLT, PATIENCE, SLACK, Rig, rigged
-from evals.speed.row import Row, at_most
+from evals.speed.row import Row, at_least, at_most
 from evals.speed.scale import scale
 from evals.speed.workers import workers
 
@@ -29,16 +29,18 @@ EVENTS = 200
 
 def upload() -> Iterator[Row]:
     data, model = transcript(0), Model()
-    with rigged(model) as rig:
-        first, seconds = _to_last_card(rig, data)
+    with rigged(model) as rig, rigged(Model(one_at_a_time=True)) as slow:
+        began, first = time.monotonic(), rig.upload(data)
+        # Both mostly wait, so they can overlap once the first has asked the model.
+        time.sleep(3)
+        began_slow, second = time.monotonic(), slow.upload(data)
+        seconds, in_turn = rig.last_card([first]) - began, slow.last_card([second]) - began_slow
         # The status is posted while the model works.
         posts = len(rig.replies(first)) - 1
         calls, tokens = len(rig.claude.requests), sum(r.input_tokens for r in rig.claude.requests)
         again = rig.upload(data, first.channel)
         rig.workspace.wait(lambda: rig.replies(again))
         more = len(rig.claude.requests) - calls
-    with rigged(Model(one_at_a_time=True)) as rig:
-        _, in_turn = _to_last_card(rig, data)
 
     took = model.seconds
     checked = max(model.drafted, took["RequirementsReply"]) + max(
@@ -48,10 +50,7 @@ def upload() -> Iterator[Row]:
     chain = max(took["MinutesReply"] + 1, checked) + posts - 2 + SLACK.latency
     own = len(numbered(transcripts.read(data).lines)) / 4
     yield at_most("Upload to last card, against its longest chain", seconds, chain, "{:.1f} s", 1.1)
-    figures = f"{in_turn:.1f} s / {seconds:.1f} s = {in_turn / seconds:.2f}x"
-    yield Row(
-        "The same agents one at a time, against that", figures, "at least 1.5x", in_turn >= 1.5 * seconds
-    )
+    yield at_least("The same agents one at a time, against that", in_turn, seconds, "{:.1f} s", 1.5)
     yield at_most("Input tokens, against the numbered transcript's", tokens, own, "{:,.0f}", 3.2)
     yield Row("The same file again", f"{more} model calls", "none", more == 0)
 
@@ -66,14 +65,14 @@ def click() -> Iterator[Row]:
     ours: list[float] = []
     with rigged(Model()) as rig:
         reviewed = [rig.upload(transcript(-1 - wave)) for wave in range(WAVES)]
-        rig.all_finished(reviewed)
+        rig.last_card(reviewed)
         for wave, meeting in enumerate(reviewed):
             files, began = [transcript(wave * MEETINGS + n) for n in range(MEETINGS)], time.monotonic()
             running = [rig.upload(data) for data in files]
             for _ in range(CLICKS_A_WAVE):
                 ours.append(_click(rig, next(m for m in rig.replies(meeting) if "Approve" in m.buttons)))
                 time.sleep(1.8)
-            rig.all_finished(running)
+            rig.last_card(running)
             # Slack's limit on updates would hold back any bot that was clicked much faster.
             time.sleep(max(0, began + 60 - time.monotonic()) * (wave + 1 < WAVES))
     measure = f"Click to updated card, p95 while {MEETINGS} meetings run, against bare Bolt"
@@ -107,12 +106,6 @@ def read() -> Iterator[Row]:
 MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
     m.__name__: m for m in (upload, click, burst, read, prefix, scale, idle, workers)
 }
-
-
-def _to_last_card(rig: Rig, data: bytes) -> tuple[Message, float]:
-    began, upload = time.monotonic(), rig.upload(data)
-    rig.workspace.wait(lambda: rig.finished(upload), PATIENCE)
-    return upload, rig.times("chat.postMessage")[-1] - began
 
 
 def _click(rig: Rig, card: Message) -> float:

@@ -46,14 +46,15 @@ class Rig:
     def finished(self, upload: Message) -> bool:
         return any(message.text == "Open questions" for message in self.replies(upload))
 
-    def all_finished(self, uploads: Sequence[Message]) -> None:
-        """Waits for that. It looks only now and then, as a look at every call would slow the stand-in."""
+    def last_card(self, uploads: Sequence[Message]) -> float:
+        """When it was posted. This looks only now and then, or it would slow the stand-in."""
         give_up = time.monotonic() + PATIENCE + 10 * len(uploads)
         for upload in uploads:
             while not self.finished(upload):
                 if time.monotonic() > give_up:
                     raise TimeoutError("A meeting's cards were never posted.")
                 time.sleep(0.2)
+        return self.times("chat.postMessage")[-1]
 
     def cpu_seconds(self) -> float:
         """Of the bot's processes so far. Linux has a clock for each."""

@@ -14,7 +14,7 @@ MEETINGS = 100
 WORKERS = 3
 SLOTS = 4
 """So few that they are the limit, and not the two cores that all the workers and the server share."""
-SCALE = 0.2
+SCALE = 0.25
 """Of all Slack's and the model's delays."""
 
 
@@ -35,5 +35,4 @@ def _seconds(server: postgres.Server, count: int) -> float:
         ) as rig,
     ):
         files, began = {rig.channel(): transcript(n) for n in range(MEETINGS)}, time.monotonic()
-        rig.all_finished([rig.upload(data, channel) for channel, data in files.items()])
-        return rig.times("chat.postMessage")[-1] - began
+        return rig.last_card([rig.upload(data, channel) for channel, data in files.items()]) - began
