@@ -26,7 +26,7 @@ from bot.slack.thread import APART, STATUS, Part, thread
 from bot.store import runs
 from bot.store.crew import Crew
 from bot.store.tables import IntentRow, RunRow
-from bot.store.turns import giving_way, hurrying
+from bot.store.turns import give_way, giving_way, hurrying, in_the_way
 
 log = logging.getLogger(__name__)
 
@@ -228,7 +228,8 @@ class Painter:
         A post then waits for a new round, as it can't be moved if another turns out to belong before it.
         """
         run, key = picture.run, key_of(picture.run.id, name)
-        with self._crew.holding(key):
+        give_way()
+        with self._crew.holding(key), in_the_way():
             with self._engine.database.read() as session:
                 intent = session.get(IntentRow, key)
                 version = session.scalar(select(RunRow.version).filter_by(id=run.id))

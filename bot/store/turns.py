@@ -12,6 +12,7 @@ HURRY = 0.15
 """Seconds. The background waits no longer for a click, which may be waiting for Slack or a lock."""
 
 _giving_way = ContextVar("giving_way", default=False)
+_in_the_way = ContextVar("in_the_way", default=False)
 _hurried: set[threading.Event] = set()
 
 
@@ -29,9 +30,19 @@ def hurrying() -> Iterator[None]:
 def give_way() -> None:
     """In the background, stands still while anything is in a hurry."""
     give_up = time.monotonic() + HURRY
-    while _giving_way.get() and (ahead := _hurried.copy()):
+    while _giving_way.get() and not _in_the_way.get() and (ahead := _hurried.copy()):
         if not ahead.pop().wait(give_up - time.monotonic()):
             return
+
+
+@contextmanager
+def in_the_way() -> Iterator[None]:
+    """For holding what a click may need. To stand still then would only hold the click up."""
+    token = _in_the_way.set(True)
+    try:
+        yield
+    finally:
+        _in_the_way.reset(token)
 
 
 @contextmanager
@@ -55,7 +66,7 @@ class Turns:
             with self._background:
                 time.sleep(max(0, self._hushed_until - time.monotonic()))
                 give_way()
-                with self._writer:
+                with self._writer, in_the_way():
                     yield
         else:
             with self._writer:

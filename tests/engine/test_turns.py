@@ -17,5 +17,7 @@ def test_only_the_background_waits_for_a_hurry_and_not_for_ever(upload):
         assert min(seconds_to_read() for _ in range(5)) < HURRY
         with giving_way():
             assert seconds_to_read() >= HURRY
+            with database.write():
+                assert min(seconds_to_read() for _ in range(5)) < HURRY
     with giving_way():
         assert min(seconds_to_read() for _ in range(5)) < HURRY
