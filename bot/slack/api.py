@@ -46,17 +46,20 @@ class Api:
     def __init__(self, token: str, url: str) -> None:
         # The SDK would send a post again after a dropped connection, and so post it twice.
         self.client = WebClient(token, url, timeout=TIMEOUT, retry_handlers=[])
-        self._closed_until: dict[tuple[str, str | None], float] = {}
-        self._pauses: dict[tuple[str, str | None], float] = {}
+        self._closed_until: dict[str, float] = {}
+        """By method, or for posts by channel."""
+        self._pauses: dict[str, float] = {}
 
-    def until_open(self, method: str, channel: str | None = None) -> float:
-        """Seconds until a limit lets this be called. Posts are limited by channel."""
-        return self._closed_until.get((method, channel), 0) - time.monotonic()
+    def require_turn_to_post(self, channel: str) -> None:
+        """Raises the Wait that a post would, before anything is claimed for it."""
+        if (wait := self._closed_until.get(channel, 0) - time.monotonic()) > 0:
+            raise Wait(wait)
 
     def call(self, method: str, **arguments: Any) -> dict[str, Any]:
         """Any error but Declined and Wait leaves the outcome unknown."""
-        limit = (method, arguments["channel"] if method == "chat.postMessage" else None)
-        if (wait := self.until_open(*limit)) > 0:
+        posts = method == "chat.postMessage"
+        limit = arguments["channel"] if posts else method
+        if (wait := self._closed_until.get(limit, 0) - time.monotonic()) > 0:
             raise Wait(wait)
         if -wait > self._pauses.get(limit, 0):
             self._pauses.pop(limit, None)
@@ -67,7 +70,7 @@ class Api:
             if response.status_code == 429:
                 wait = float({name.lower(): v for name, v in response.headers.items()}.get("retry-after", 1))
                 self._closed_until[limit] = time.monotonic() + wait
-                if method == "chat.postMessage":
+                if posts:
                     self._pauses[limit] = min(wait, BETWEEN_POSTS)
                 raise Wait(wait) from None
             if response.status_code >= 500 or response["error"] in MAY_HAVE_ACTED:

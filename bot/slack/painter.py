@@ -184,10 +184,10 @@ class Painter:
         declined: Declined | Unattached | None = None
         for name in outdated:
             try:
-                if name not in picture.drawn and not picture.parts[name].ready:
-                    continue
-                if name not in picture.drawn and (closed := self._until_post(picture)) > 0:
-                    raise Wait(closed)
+                if name not in picture.drawn:
+                    if not picture.parts[name].ready:
+                        continue
+                    self._api.require_turn_to_post(picture.run.channel)
                 if (newer := self._draw(picture, name)) is not picture:
                     self._unfinished[run] = newer
                     return 0  # There may now be messages that belong before the next.
@@ -218,9 +218,6 @@ class Painter:
             if session.scalar(select(RunRow.version).filter_by(id=last.run.id)) != last.run.version:
                 return None
             return replace(last, drawn=_drawn(session, last.run.id))
-
-    def _until_post(self, picture: _Picture) -> float:
-        return self._api.until_open("chat.postMessage", picture.run.channel)
 
     def _draw(self, picture: _Picture, name: str) -> _Picture:
         """Post, update or delete one message. Returns the picture, taken again if the run has moved on.

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from agents.base import Failure, Reply, Result, Tier
 from agents.model import Claude, LoopLimits, Meter, Notebook, Prompt
+from agents.model.stopping import Watch
 from agents.tools import Finished, Halt, Misuse, Progress, Tool
 from evals.scenarios.given import Given
 from evals.scenarios.trail import Trail
@@ -19,7 +20,13 @@ class ScriptedClaude(Claude):
         """Whose step is running."""
 
     def ask(
-        self, tier: Tier, prompt: Prompt, material: Mapping[str, object], reply: type[Reply], meter: Meter
+        self,
+        tier: Tier,
+        prompt: Prompt,
+        material: Mapping[str, object],
+        reply: type[Reply],
+        meter: Meter,
+        watch: Watch | None = None,
     ) -> Reply:
         self._take(prompt, material)
         try:
