@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from anthropic.types import Message, MessageParam, OutputConfigParam
 
     from agents.model.sender import Request
+    from agents.model.stopping import Watch
 
 DEFAULT_MODELS: Mapping[Tier, str] = {
     "deep": "claude-opus-5-6",
@@ -70,6 +71,7 @@ class Claude:
         reply: type[Reply],
         meter: Meter,
         alive: Callable[[], bool] = lambda: True,
+        watch: Watch | None = None,
     ) -> Reply:
         from agents.model.sender import most_tokens
 
@@ -85,7 +87,9 @@ class Claude:
         # Earlier thinking is billed in full, but sent as a summary.
         sealed_tokens = 0
         for _ in ("first try", "repair"):
-            message = self._sender.send(request, meter, most_tokens(request) + sealed_tokens, alive)
+            message = self._sender.send(
+                request, meter, most_tokens(request) + sealed_tokens, alive, watch=watch
+            )
             require_finished(message.stop_reason)
             try:
                 result = validated(_text(message), reply, schema)

@@ -10,6 +10,7 @@ from agents.archive import Archive
 from agents.base import Draft, Failure, Remark, Reply, Result, Tier
 from agents.meeting import Meeting
 from agents.model import Claude, LoopLimits, Meter, Prompt
+from agents.model.stopping import Watch
 from agents.records import Person, Record, Ref, Saved
 from agents.review.pull import Pull
 from agents.text import clipped
@@ -41,7 +42,7 @@ class StepContext:
     def __init__(self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> None:
         leg = run.legs[step.leg_id]
         self._engine, self._step, self._agent, self._channel = engine, step, agent, run.row.channel
-        self.origin, self._transcript = run.read(run.subject), run.transcript()
+        self.origin, self._transcript = run.read(run.subject), run.transcript_for_later()
         self.glossary: Mapping[str, str] = run.project.glossary
         self.remarks = [
             Remark(earlier.remark, earlier.question)
@@ -79,6 +80,7 @@ class StepContext:
                 self.task = getattr(run.read(run.records[leg.subject]), part.field)[step.task]
         self.prompt_hash: str | None = None
         self.model: str | None = None
+        self.watch: Watch | None = None
         self.here = origin_of(run.row, run.subject.name, self.origin)
         self.source = run.saved(run.records[leg.subject]).ref
         self.memory = ProjectMemory(engine, self._channel, run.row, self._notebook.alive)
@@ -99,9 +101,9 @@ class StepContext:
 
     @property
     def transcript(self) -> Transcript:
-        if self._transcript is None:
+        if (transcript := self._transcript()) is None:
             raise Failure("It needs a transcript, and this run has none.")
-        return self._transcript
+        return transcript
 
     def person(self, name: str) -> Person:
         with self._engine.database.read() as session:
@@ -152,7 +154,9 @@ class StepContext:
     def ask(self, reply: type[Reply], **material: object) -> Reply:
         with self._door() as (claude, tier, prompt, meter):
             # A cancelled step still hears its reply out, which is paid for and which Resume can use.
-            return claude.ask(tier, prompt, material, reply, meter, lambda: not self._engine.closing.is_set())
+            return claude.ask(
+                tier, prompt, material, reply, meter, lambda: not self._engine.closing.is_set(), self.watch
+            )
 
     def converse(
         self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object

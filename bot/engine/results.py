@@ -12,6 +12,8 @@ from agents.memory import Making
 from agents.records import Note, Record, Ref
 from bot.engine import echoes
 from bot.engine.run import UNDECIDED, Check, Run
+from bot.engine.sheets import checks
+from bot.routing import agents_in
 from bot.services.tickets import key_of
 from bot.store import records
 from bot.store.tables import RecordRow, RevisionRow, StepRow, StepState
@@ -28,7 +30,29 @@ class Outcome:
     rests_on: tuple[Ref, ...] = ()
 
 
+def hand_in(run: Run, step: StepRow, outcome: Outcome) -> None:
+    """Drafts from the opening of a reply. They can be checked, but get no card until `save` confirms them."""
+    drafts = [echoes.less_erased(run, _in_context(run, step, outcome, one)) for one in outcome.records]
+    _replace_drafts(run, step, drafts, offline=False)
+
+
 def save(run: Run, step: StepRow, outcome: Outcome) -> None:
+    early = run.handed_in(step)
+    checked = {(row.name, row.hash) for row in early}
+    retire(run, early)
+    _save(run, step, outcome)
+    if early and checked != _to_check(run, step):
+        # The reply failed, or was written anew, so the checks were of other drafts.
+        rewind(run, step)
+
+
+def _to_check(run: Run, step: StepRow) -> set[tuple[str, str]]:
+    route = agents_in(run.routing.route(run.legs[step.leg_id].trigger))
+    rows = (row for row in run.made_by(step.leg_id, step.name) if row.state != "retired")
+    return {(row.name, row.hash) for row in rows if any(checks(agent, run.read(row)) for agent in route)}
+
+
+def _save(run: Run, step: StepRow, outcome: Outcome) -> None:
     step.state, step.says, step.finished_at = outcome.state, outcome.says, time.time()
     step.prompt, step.model, offline = outcome.making.prompt, outcome.making.model, outcome.making.offline
     log_outcome(run, step, outcome)
@@ -41,9 +65,9 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
     notes = [record for record in outcome.records if isinstance(record, Note)]
     drafts = [_in_context(run, step, outcome, r) for r in outcome.records if not isinstance(r, Note)]
     drafts = [echoes.less_erased(run, draft) for draft in drafts]
-    for note in notes:
-        run.add(note, RecordRow(leg_id=step.leg_id, step_id=step.id, state="given", offline=offline))
     if notes:
+        made = {"leg_id": step.leg_id, "step_id": step.id, "offline": offline}
+        run.add_all([(note, RecordRow(state="given", **made)) for note in notes])
         findings = tuple(sorted(Counter(note.finding for note in notes).items()))
         drafts.append(Check(findings=findings, attempt=step.attempt))
     for draft in drafts:
@@ -111,6 +135,7 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
         if row.kind != Check.kind and run.spoken_for(row)
     }
     retire(run, list(earlier.values()))
+    new = []
     for identity, draft in {(draft.kind, draft.key or draft.hash): draft for draft in drafts}.items():
         row = known.get(identity)
         if row and row.state == "rejected" and draft.key and draft.hash != row.hash:
@@ -118,6 +143,9 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
             row.restored = False
         elif (row and run.spoken_for(row)) or (draft.kind, draft.card().text) in people_have:
             continue
-        row = row or run.add(draft, RecordRow(leg_id=step.leg_id, state="checking", offline=offline))
-        records.revise(run.session, row, draft, author=None)
+        if row:
+            records.revise(run.session, row, draft, author=None)
+        else:
+            new.append((draft, row := RecordRow(leg_id=step.leg_id)))
         row.state, row.step_id, row.offline, row.author = "checking", step.id, offline, None
+    run.add_all(new)

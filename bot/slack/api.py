@@ -16,6 +16,8 @@ from bot.engine.ledger import Errand
 from bot.slack.blocks import Message
 
 TIMEOUT = 10
+BETWEEN_POSTS = 1
+"""Seconds. Slack allows a burst, so posts are spaced only from its first refusal until the next lull."""
 MARKER = "countersign_message"
 MAY_HAVE_ACTED = {"internal_error", "fatal_error", "request_timeout", "service_unavailable"}
 
@@ -47,14 +49,24 @@ class Api:
     def __init__(self, token: str, url: str) -> None:
         # The SDK would send a post again after a dropped connection, and so post it twice.
         self.client = WebClient(token, url, timeout=TIMEOUT, retry_handlers=[])
-        self._closed_until: dict[tuple[str, str | None], float] = {}
+        self._closed_until: dict[str, float] = {}
+        """By method, or for posts by channel."""
+        self._pauses: dict[str, float] = {}
         self.rate_limits: Counter[str] = Counter()
+
+    def require_turn_to_post(self, channel: str) -> None:
+        """Raises the Wait that a post would, before anything is claimed for it."""
+        if (wait := self._closed_until.get(channel, 0) - time.monotonic()) > 0:
+            raise Wait(wait)
 
     def call(self, method: str, **arguments: Any) -> dict[str, Any]:
         """Any error but Declined and Wait leaves the outcome unknown."""
-        limit = (method, arguments["channel"] if method == "chat.postMessage" else None)
+        posts = method == "chat.postMessage"
+        limit = arguments["channel"] if posts else method
         if (wait := self._closed_until.get(limit, 0) - time.monotonic()) > 0:
             raise Wait(wait)
+        if -wait > self._pauses.get(limit, 0):
+            self._pauses.pop(limit, None)
         try:
             answer: dict[str, Any] = getattr(self.client, method.replace(".", "_"))(**arguments).data
         except SlackApiError as error:
@@ -63,10 +75,14 @@ class Api:
                 self.rate_limits[method] += 1
                 wait = float({name.lower(): v for name, v in response.headers.items()}.get("retry-after", 1))
                 self._closed_until[limit] = time.monotonic() + wait
+                if posts:
+                    self._pauses[limit] = min(wait, BETWEEN_POSTS)
                 raise Wait(wait) from None
             if response.status_code >= 500 or response["error"] in MAY_HAVE_ACTED:
                 raise
             raise Declined(method, response["error"]) from None
+        if pause := self._pauses.get(limit):
+            self._closed_until[limit] = max(self._closed_until[limit], time.monotonic() + pause)
         return answer
 
     def each(self, method: str, field: str, **arguments: Any) -> Iterator[Any]:

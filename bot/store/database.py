@@ -15,7 +15,7 @@ from bot.store import schema
 from bot.store.backend import Backend, BadDatabase
 from bot.store.sqlite import Sqlite
 from bot.store.tables import Row
-from bot.store.turns import Turns
+from bot.store.turns import Turns, give_way
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.sqlite import Insert
@@ -38,6 +38,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent snapshot, which holds up no writer."""
+        give_way()
         with self._backend.reading() as connection, Session(connection, autoflush=False) as session:
             yield session
 

@@ -12,7 +12,6 @@ WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open ques
     [
         ("chat.postMessage", "drop_after", 7),
         ("chat.postMessage", "drop_before", 1),
-        ("chat.postMessage", 429, 2),
         ("chat.postMessage", "not_in_channel", 2),
         ("chat.update", 500, 2),
         ("files.info", 429, 1),
@@ -26,6 +25,11 @@ def test_a_fault_delays_the_thread_and_nothing_more(office, bot, claude, method,
     thread.click(office.ana, "Approve", POSTGRES)
     thread.card("DEC-001  ·", "Approved")
     assert (thread.headings, len(claude.requests)) == (WHOLE, 4)
+
+
+def test_refused_posts_keep_their_order(office, bot):
+    office.workspace.fail("chat.postMessage", 429, 2, retry_after=0.2)
+    assert office.meeting().headings == WHOLE
 
 
 def test_retry_after_is_obeyed(office, thread):
