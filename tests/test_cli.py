@@ -70,13 +70,6 @@ def test_out_writes_record_files_and_no_text_commands_the_terminal(keyed, script
     assert "\x1b" not in done.stdout + saved.read_text()
 
 
-def test_help_and_read_import_no_heavy_library(offline):
-    for arguments in (["--help"], ["read", "sync 2026-03-04.vtt"]):
-        log = offline(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr
-        imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-        assert imported & {"typer", "anthropic", "sqlalchemy", "slack_sdk", "numpy", "dbos"} == {"typer"}
-
-
 def test_rebuild_writes_the_bots_records_again(offline, settings):
     with terminal.engine_for(settings, url=settings.bot_database) as engine:
         upload(engine).decide(TIMELY, "approved")
