@@ -1,11 +1,11 @@
 """From bytes to rows of text."""
 
 import re
-import unicodedata
 
 import charset_normalizer
 
 from bot.transcripts import word
+from bot.transcripts.characters import visible
 from bot.transcripts.refusals import NotATranscript, Unreadable
 
 MAX_BYTES = 10 * 1024 * 1024
@@ -19,7 +19,6 @@ _SIGNATURES = {
     rb"\x1f\x8b|7z\xbc\xaf|\xfd7zXZ": "an archive",
 }
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1b\x7f]")
-_INVISIBLE = re.compile(r"[\0-\x08\x0e-\x1b\x7f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _FENCED = re.compile(r"```\w{0,10}\n([^`]*)\n```")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _PAGE = re.compile(r"\s*<(?:!doctype html|html)", re.I)
@@ -39,7 +38,7 @@ def rows_of(data: bytes) -> list[str]:
             "Slack sent its login page instead of the file. The app needs the files:read scope: add it "
             "and reinstall the app."
         )
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ").replace("\r\r\n", "\n")
+    text = visible(text).replace("\r\r\n", "\n")
     text = "\n".join(map(str.rstrip, text.splitlines())).strip("\n")
     if pasted := _FENCED.fullmatch(text):
         text = pasted[1].strip("\n")

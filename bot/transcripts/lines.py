@@ -12,6 +12,8 @@ from bot.transcripts.turns import Kind, Turn
 
 MAX_SECONDS = 30
 MAX_CHARACTERS = 400
+MAX_NAME = 200
+"""Each line repeats its speaker's name, so a huge one would multiply the file's size."""
 
 _PAUSE = 5  # Seconds of silence that end a sentence.
 _BREATH = 1  # A speaker who resumes within this many seconds was talked over, and never stopped.
@@ -20,7 +22,7 @@ _FEW_WORDS = 3
 _STOP = re.compile(r"[.?!。？！؟।][\"'”’)\]」]{0,3}$")
 _NO_STOP = re.compile(r"\W{0,2}(?:mrs?|ms|dr|prof|vs|approx|cf|e\.g|i\.e|(?-i:[A-HJ-Z]))\.|.*\.\.", re.I)
 # A word and the space after it. Chinese and Japanese have no spaces, so their stops end a word too.
-_WORD = re.compile(rf"[^\s。？！]{{1,{MAX_CHARACTERS}}}[。？！」]{{0,3}}\s*|[。？！]\s*")
+_WORD = re.compile(rf"[^\s。？！]{{1,{MAX_CHARACTERS - 3}}}[。？！」]{{0,3}}\s*|[。？！]\s*")
 
 
 @dataclass(slots=True)
@@ -61,7 +63,7 @@ def _spellings(turns: Sequence[Turn]) -> dict[str | None, str]:
     usual: dict[str, str] = {}
     spelled: dict[str | None, str] = {}
     for label in sorted(counts, key=lambda label: (-counts[label], label.isupper(), label)):
-        name = " ".join(label.split())
+        name = " ".join(label.split())[:MAX_NAME].rstrip()
         spelled[label] = usual.setdefault(name.casefold(), name)
     return spelled
 

@@ -17,7 +17,7 @@ _ROWS = {
         r"|Traceback \(|\s+File \"|\s+at \S+ ?\(|[\w.]+(?:Error|Exception)\b|npm (?:ERR|WARN)"
     ),
     "source code": re.compile(
-        r"\s*(?:(?:def|class|fn|func|function|const|let|var|public|private|if|for|while|with|elif) "
+        r"\s*+(?:(?:def|class|fn|func|function|const|let|var|public|private|if|for|while|with|elif) "
         r"[^(={]*[(={].*[:{;)]$"
         r"|(?:import|package|use|return) [\w.:\"]+;?$|from \S+ import |class \w+:"
         r"|#include|#!/|//|/\*|@\w+[.(]"

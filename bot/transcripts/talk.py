@@ -22,7 +22,8 @@ _DIARISED = re.compile(r"speaker[ _]?\w{1,2}", re.I)
 # Labels that may be a speaker's in a known layout, but are more often a program's or a section's.
 _THINGS = re.compile(
     r"q|a|user|assistant|system|human|ai|bot|server|client|kernel|database|db|app|api|web|request|response"
-    r"|(?:main|pool|thread|worker|scheduler|job|node)[-_ \d]{0,12}|.*[a-z](?:\[\d+\]|[._]\w+_\w+)"
+    r"|(?:main|pool|thread|worker|scheduler|job|node)[-_ \d]{0,12}"
+    r"|.{0,80}[a-z](?:\[\d+\]|[._]\w[^\W_]*+_\w++)"
     r"|make|gcc|npm|pip|git|install|setup|run|build|test|deploy|help|confirm|cancel|success|failure"
     r"|scenario|feature|given|then|and|but|good|bad|try|keep|start|stop|before|after|why|what|how|who"
     r"|welcome|keynote|lunch|break|\w{4,}(?:tion|sion|ment|ness|ity|ance|ency)s?",

@@ -10,6 +10,7 @@ from bot.transcripts.refusals import NotATranscript, Unreadable
 MAX_UNPACKED = 50 * 1024 * 1024
 
 _DAMAGED = "This .docx is damaged. Download it again, or save it from Word as plain text."
+_MARKS = {"Heading": "# ", "Title": "# ", "ListBullet": "- ", "ListNumber": "- "}
 _PARTS = ("p", "pStyle", "numPr", "t", "br", "cr", "tab", "noBreakHyphen")
 
 
@@ -43,20 +44,25 @@ def _pieces(xml: bytes) -> Iterator[str]:
     from docx.oxml.parser import parse_xml  # Slow to import, and most uploads are text.
 
     for element in parse_xml(xml).iter(*(f"{{*}}{name}" for name in _PARTS)):
-        match element.tag.rpartition("}")[2]:
+        match _name(element.tag):
             case "t":
                 yield element.text or ""
             case "p" | "br" | "cr":
                 yield "\n"
-            case "tab" if element.getparent().tag.endswith("}r"):
+            case "tab" if _name(element.getparent().tag) == "r":
                 yield "\t"
             case "noBreakHyphen":
                 yield "-"
             case "numPr":
                 yield "- "
-            case "pStyle" if any(style.startswith(("Heading", "Title")) for style in element.values()):
-                yield "# "
-            case "pStyle" if any(
-                style.startswith(("ListBullet", "ListNumber")) for style in element.values()
-            ):
-                yield "- "
+            case "pStyle":
+                # By its name, as lxml lists an element's attributes in quadratic time.
+                style = element.get(f"{element.tag.removesuffix('pStyle')}val", "")
+                yield next((mark for kind, mark in _MARKS.items() if style.startswith(kind)), "")
+
+
+def _name(tag: str) -> str:
+    """Every element's tag repeats its namespace, so a huge one would multiply the work."""
+    if len(tag) > 200:
+        raise Unreadable(_DAMAGED)
+    return tag.rpartition("}")[2]

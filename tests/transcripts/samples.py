@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 
 import docx
 
@@ -32,6 +33,14 @@ def word_file(paragraphs):
 def saved(document):
     file = io.BytesIO()
     document.save(file)
+    return file.getvalue()
+
+
+def archive(parts):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, content in parts.items():
+            packed.writestr(name, content)
     return file.getvalue()
 
 

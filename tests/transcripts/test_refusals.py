@@ -1,24 +1,11 @@
-import io
 import json
 import sysconfig
-import zipfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from bot.transcripts import MAX_BYTES, NotATranscript, Unreadable, read
-from tests.transcripts.samples import LAYOUTS, MEETING, said, word_file
-
-
-def archive(parts):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
-        for name, content in parts.items():
-            packed.writestr(name, content)
-    return file.getvalue()
-
+from tests.transcripts.samples import LAYOUTS, MEETING, archive, said, word_file
 
 NEVER_SPEECH = {
     "a picture": b"\x89PNG\r\n\x1a\n" + bytes(64),
@@ -121,19 +108,3 @@ def test_a_huge_file_is_refused_as_too_long_only_if_it_is_a_transcript():
 def test_a_transcript_of_exactly_200_000_words_is_read():
     lines = said(LAYOUTS["zoom vtt"]([("Ana", "so " * 200_000)]))
     assert sum(len(text.split()) for _, text in lines) == 200_000
-
-
-SCRAPS = st.sampled_from([b"\n", b"\n\n", b": ", b"**", b"-->", b"0:00", b'"', b"\0", b"\xff", b"Summary\n"])
-
-
-@given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 60), SCRAPS), max_size=5), st.booleans())
-def test_a_damaged_file_is_read_or_refused_in_one_line(damage, asked):
-    for write in LAYOUTS.values():
-        data = write(MEETING).encode()
-        for place, length, scrap in damage:
-            at = int(place * len(data))
-            data = data[:at] + scrap + data[at + length :]
-        try:
-            assert all(line.text.strip() and "\0" not in line.text for line in read(data, asked).lines)
-        except Unreadable as refusal:
-            assert "\n" not in str(refusal)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from bot.transcripts import markup, names
+from bot.transcripts.characters import visible
 from bot.transcripts.layouts import cues
 from bot.transcripts.lines import ends_sentence
 from bot.transcripts.turns import Reading, Turn
@@ -86,7 +87,7 @@ def _voices(cue: cues.Cue) -> Iterator[Turn]:
 
 
 def _untagged(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", text))
+    return visible(_ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", text)))
 
 
 def _named_in_text(turns: list[Turn]) -> list[Turn]:

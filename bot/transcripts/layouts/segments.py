@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from bot.transcripts import clock
+from bot.transcripts.characters import visible
 from bot.transcripts.refusals import NotATranscript, Unreadable
 from bot.transcripts.turns import Reading, Turn
 
@@ -105,8 +106,7 @@ def _key(name: str) -> str:
 
 
 def _text(value: object) -> str:
-    """JSON can spell what no database stores: NUL, and half of a surrogate pair."""
-    return re.sub(r"[\0-\x08\x0e-\x1b\ud800-\udfff]", "", value) if isinstance(value, str) else ""
+    return visible(value) if isinstance(value, str) else ""
 
 
 def _seconds(value: object, unit: float) -> float | None:

@@ -1,0 +1,18 @@
+"""Text as people see it: nothing hidden, and one spelling for each accented letter."""
+
+import re
+import unicodedata
+
+_INVISIBLE = re.compile(
+    r"[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+# Normalising sorts a letter's accents in quadratic time, so it gets a stretch that ends with a word.
+_STRETCH = re.compile(r".{1,200}\S{0,100}\W{0,30}", re.S)
+
+
+def visible(text: str) -> str:
+    """Also for what has been unescaped, as JSON and HTML can spell any character."""
+    text = _INVISIBLE.sub("", text)
+    if text.isascii():
+        return text
+    return _STRETCH.sub(lambda stretch: unicodedata.normalize("NFC", stretch[0]), text).replace("\xa0", " ")
