@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 AnyAgent = Agent[Any, Any]
 Stage = AnyAgent | tuple[AnyAgent, ...]
 """A tuple runs side by side."""
+ALONE = "alone "
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def _begins_with(trigger: Trigger) -> type[Record] | None:
 
 def alone(agent: AnyAgent) -> str:
     """The trigger of a manual run."""
-    return f"alone {agent.name}"
+    return ALONE + agent.name
 
 
 def side_by_side(stage: Stage) -> tuple[AnyAgent, ...]:

@@ -86,7 +86,8 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
     if not run.footed(leg):
         return partial(Outcome, "skipped", overtaken(run, leg))
     if leg.trigger == WRITE:
-        return _writing(engine, run, step)
+        written = type(subject.record) in run.routing.writes
+        return _writing(engine, run, step) if written else partial(Outcome, "idle")
     if agent is None:
         return partial(Outcome, "failed", f"There is no longer an agent called {step.agent}.")
 

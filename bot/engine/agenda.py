@@ -16,6 +16,7 @@ from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending, Task
 from bot.engine.budget import midnight, spent
 from bot.engine.entries import origin_of
+from bot.engine.former import former
 from bot.engine.outlook import held_in, recent, stops, unsettled
 from bot.engine.run import BUSY, Run
 from bot.routing import Routing
@@ -89,4 +90,5 @@ def origin(session: Session, routing: Routing, run: int) -> Origin:
     """Without loading the rest of the run."""
     name = session.scalar(select(LegRow.subject).filter_by(run_id=run).order_by(LegRow.id).limit(1))
     kind, body = session.execute(select(RecordRow.kind, RecordRow.body).filter_by(name=name)).one()
-    return origin_of(session.get_one(RunRow, run), str(name), routing.kinds[kind].model_validate(body))
+    subject = routing.kinds.get(kind) or former(kind, note=False)
+    return origin_of(session.get_one(RunRow, run), str(name), subject.model_validate(body))

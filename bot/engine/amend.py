@@ -98,7 +98,7 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
             before = run.read(row)
             after = before.dated(day)
             moved = any(getattr(before, name) != getattr(after, name) for name in editable(type(before)))
-            if row.state == "approved" and not moved:
+            if after == before or (row.state == "approved" and not moved):
                 continue
             # The checks were about the words, which have not changed.
             checked_as = row.checked_as

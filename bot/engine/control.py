@@ -13,7 +13,7 @@ from bot.engine import echoes
 from bot.engine.budget import spent
 from bot.engine.core import Engine
 from bot.engine.results import retire, rewind
-from bot.engine.run import BUSY, Check, Refused, Run
+from bot.engine.run import BUSY, STOPPED, Check, Refused, Run
 from bot.engine.standups import rolls
 from bot.engine.walk import Slot, attempt, pull, require_latest
 from bot.routing import AnyAgent, alone
@@ -71,6 +71,8 @@ def repeat(run: Run, step: StepRow, by: str, note: str = "", insist: bool = Fals
         raise Refused(f"This run is {run.row.state}.")
     if run.dropped(step):
         raise Refused(f"{run.title(step)} is no longer one of this run's steps. Change its kind back first.")
+    if run.orphaned(step) and step.state not in STOPPED:
+        raise Refused(f"This version of Countersign no longer has a step called {step.agent}.")
     if step.state == "replaced" or step.state in BUSY:
         raise Refused("That step has already been sent round again.")
     if step.state == "asking" and not note.strip():
@@ -169,4 +171,6 @@ def erase(run: Run) -> int:
 def _next_attempt(run: Run, step: StepRow) -> StepRow:
     step.state = "replaced"
     slot = Slot(step.name, run.agent(step), step.task, tuple(step.fixes))
-    return attempt(run, run.legs[step.leg_id], step.position, slot)
+    new = attempt(run, run.legs[step.leg_id], step.position, slot)
+    new.agent = step.agent  # Even if it is gone, or the step would pass for a write.
+    return new

@@ -12,6 +12,7 @@ from agents.base import Failure
 from agents.memory import Entry
 from agents.model import Claude
 from agents.records import Record
+from bot.engine.renames import follow_renames
 from bot.engine.run import Run
 from bot.engine.walk import proceed
 from bot.routing import Routing
@@ -102,6 +103,7 @@ class Engine:
         run = self._load(session, session.get_one(RunRow, run_id, with_for_update=True))
         # After loading, whose first query would otherwise flush this on its own.
         run.row.version, run.row.undrawn = run.row.version + 1, True
+        follow_renames(run)
         return run
 
     def _proceed(self, run: Run) -> Run:

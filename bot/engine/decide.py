@@ -12,7 +12,7 @@ from bot.engine.results import rewind
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.engine.walk import leg_of, pull, renew, require_calm, require_latest
-from bot.routing import Approved, name_of
+from bot.routing import Approved, Asked, name_of
 from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
 
 FROM: dict[Verdict, tuple[RecordState, ...]] = {
@@ -150,11 +150,13 @@ def set_off(run: Run, row: RecordRow) -> None:
             pull(run, trigger, row)
 
 
-def ask_for(engine: Engine, run_id: int, seen: Seen, button: int, by: str) -> None:
+def ask_for(engine: Engine, run_id: int, seen: Seen, button: str, by: str) -> None:
     """Press one of an approved record's own buttons, such as Make ticket."""
     with engine.change(run_id) as run:
         sheet = as_seen(run, Sheets(run), seen)
-        trigger = run.routing.buttons(sheet.record)[button]
+        trigger = Asked(type(sheet.record), button)
+        if trigger not in run.routing.routes:
+            raise Refused(f"{button} is no longer offered.")
         if run.row.state != "active":
             raise Refused(f"This run is {run.row.state}.")
         if not run.stands(run.saved(sheet.row).ref):

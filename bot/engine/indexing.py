@@ -17,6 +17,7 @@ from agents.transcript import Line, Transcript
 from bot.engine.core import Engine
 from bot.engine.entries import entries
 from bot.engine.run import kind_of
+from bot.routing import ALONE
 from bot.store import embedding, passages, similarity
 from bot.store.passages import Embed, Text
 from bot.store.tables import LegRow, RecordRow, RunRow, TranscriptRow
@@ -105,7 +106,7 @@ def _spoken(engine: Engine, session: Session, run: RunRow) -> Sequence[Line]:
         session.execute(legs.where(LegRow.run_id == run.id).order_by(LegRow.id)).unique().all()[0]
     )
     kind = kind_of(engine.routing, subject)
-    if trigger.startswith("alone ") or not issubclass(kind, Meeting) or issubclass(kind, Discussion):
+    if trigger.startswith(ALONE) or not issubclass(kind, Meeting) or issubclass(kind, Discussion):
         return ()
     return Transcript.model_validate_json(row.body).lines
 

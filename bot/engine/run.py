@@ -7,9 +7,10 @@ from typing import TypeVar
 from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session
 
-from agents.records import Card, Record, Ref, Saved
+from agents.records import Card, Note, Record, Ref, Saved
 from agents.transcript import Transcript
-from bot.routing import AnyAgent, Routing, agents_in, alone
+from bot.engine.former import former
+from bot.routing import ALONE, AnyAgent, Routing, agents_in
 from bot.settings import Project
 from bot.store import records
 from bot.store.links import Web
@@ -44,7 +45,9 @@ class Check(Record, frozen=True):
 
 
 def kind_of(routing: Routing, row: RecordRow) -> type[Record]:
-    return Check if row.kind == Check.kind else routing.kinds[row.kind]
+    if row.kind == Check.kind:
+        return Check
+    return routing.kinds.get(row.kind) or former(row.kind, note=row.name.startswith(f"{Note.prefix}-"))
 
 
 def title_of(agent: AnyAgent, step: str, fixing: bool) -> str:
@@ -109,11 +112,11 @@ class Run:
 
     @property
     def manual(self) -> bool:
-        return self.first_leg.trigger in map(alone, self.routing.agents.values())
+        return self.first_leg.trigger.startswith(ALONE)
 
     @property
     def long(self) -> bool:
-        return self.routing.kinds[self.subject.kind] in self.routing.long
+        return kind_of(self.routing, self.subject) in self.routing.long
 
     @property
     def waits_at(self) -> list[RecordRow]:
@@ -171,6 +174,10 @@ class Run:
 
     def agent(self, step: StepRow) -> AnyAgent | None:
         return self.routing.agents.get(step.agent or "")
+
+    def orphaned(self, step: StepRow) -> bool:
+        """Whether its agent belonged to an earlier release."""
+        return step.agent is not None and step.agent not in self.routing.agents
 
     def dropped(self, step: StepRow) -> bool:
         """Whether it is left over from another route, which the meeting took before its type was changed."""

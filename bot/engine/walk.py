@@ -195,7 +195,9 @@ def _walk(run: Run, leg: LegRow) -> None:
     for step in run.steps(leg):
         if leg.trigger == WRITE and step.state == "running":
             return  # It looks for itself before it sends, and what it has sent must be recorded.
-        if not footed and step.state in (*BUSY, "failed", "asking", "held"):
+        if run.orphaned(step) and step.state in UNFINISHED:
+            step.state = "replaced"
+        elif not footed and step.state in (*BUSY, "failed", "asking", "held"):
             step.state, step.says = "skipped", overtaken(run, leg)
         elif footed and step.state == "skipped" and not isinstance(run.agent(step), Checker):
             step.state = "replaced"
@@ -219,6 +221,8 @@ def _walk(run: Run, leg: LegRow) -> None:
         # Whatever was drafted before a stop is still checked, so that its cards can open.
         slots = [slot for slot in wave if not stopped or isinstance(slot.agent, Checker)]
         current = [steps.get(slot.name) or attempt(run, leg, position, slot) for slot in slots]
+        for step in current:
+            step.position = position  # A release may have moved it.
         if any(step.state in BUSY for step in current):
             return
         stopped = stopped or not all(_passed(run, step) for step in current)

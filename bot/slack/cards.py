@@ -169,7 +169,7 @@ def _next_steps(run: Run, sheet: Sheet) -> Iterator[Block]:
         served = leg and any(step.state not in ("idle", "declined") for step in run.steps(leg))
         wanted = any(agent.takes(record, run.project.has) for agent in agents_in(run.routing.routes[asked]))
         if run.row.state == "active" and wanted and not run.manual and not served:
-            yield b.button(asked.button, f"ask {number}", row.run_id, row.name, sheet.shown, number)
+            yield b.button(asked.button, f"ask {number}", row.run_id, row.name, sheet.shown, asked.button)
     if isinstance(record, Requirement) or (isinstance(record, Ticket) and row.name in run.places):
         cost = f"Planning {row.name} costs money. No code is written until the plan is approved."
         for name in list(run.project.repositories)[:SHIP_BUTTONS]:

@@ -199,9 +199,9 @@ def _replan(click: Click) -> None:
 
 
 def _ask_for(click: Click) -> None:
-    *seen, button = click.value
-    ask_for(click.desk.engine, click.run.id, Seen(*seen), int(button), click.user)
-    click.tell(f"Working on that for {seen[0]}. Its card will be in this thread.")
+    name, shown, *label = click.value
+    ask_for(click.desk.engine, click.run.id, Seen(name, shown), " ".join(label), click.user)
+    click.tell(f"Working on that for {name}. Its card will be in this thread.")
 
 
 def _forget(click: Click) -> None:

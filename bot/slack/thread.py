@@ -57,7 +57,8 @@ def thread(run: Run) -> dict[str, Part]:
         return _of_pull(run, sheets, cards)
     if run.row.occasion:
         return _bare(run, cards)
-    kinds = [kind for kind in run.routing.kinds.values() if any(type(s.record) is kind for s in cards)]
+    drawn = [type(sheet.record) for sheet in cards]
+    kinds = [kind for kind in dict.fromkeys((*run.routing.kinds.values(), *drawn)) if kind in drawn]
     # What is about the whole meeting comes first, then the checks, then what needs a decision.
     items = sorted((k for k in kinds if issubclass(k, Item)), key=lambda kind: kind not in run.routing.gates)
     parts = {STATUS: Part(status(run, sheets))}

@@ -211,7 +211,7 @@ class Press(Event, frozen=True):
             buttons = [one.button for one in run.routing.buttons(run.read(run.records[self.record]))]
         if self.press not in buttons:
             raise Unplayable(f"{self.record} has no button {self.press}")
-        decide.ask_for(stage.engine, run_id, seen, buttons.index(self.press), MEMBER)
+        decide.ask_for(stage.engine, run_id, seen, self.press, MEMBER)
 
 
 class Again(Event, frozen=True):

@@ -95,7 +95,7 @@ class Team:
         case = Case(self.engine, control.start(self.engine, row, meeting, transcript))
         case.decide(case.source, "approved")
         if isinstance(item, Action):
-            ask_for(self.engine, case.id, case.seen(case.source), 0, "ana")
+            ask_for(self.engine, case.id, case.seen(case.source), "Make ticket", "ana")
             case.drain()
         return case
 
