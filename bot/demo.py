@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
 from bot import app
 from bot.local import Workspace, sample_repository, serve
-from bot.settings import Project, Settings, Source
+from bot.settings import BadSettings, Project, Settings, Source
 
 UNPACED = 10_000
 """The local workspace takes updates as fast as they come."""
@@ -17,7 +18,11 @@ UNPACED = 10_000
 def running(settings: Settings, port: int) -> Iterator[str]:
     """Gives the page's address. The user's projects, database and tokens are never used, but for Claude's."""
     home = settings.home / "demo"
-    with app.alone(home / "workspace"):
+    try:
+        lock = FileLock(home / "workspace.lock", blocking=False).acquire()
+    except Timeout:
+        raise BadSettings(f"Another Countersign is already running on {home / 'workspace'}.") from None
+    with lock:
         workspace = Workspace.seeded(home / "workspace")
         projects = {}
         if settings.anthropic_api_key:
