@@ -253,6 +253,10 @@ class Reviewing(RuleBasedStateMachine):
     def edit(self, pick, state, text, settle):
         self.reword(self.pick(pick, state), text, settle)
 
+    @rule(pick=PICK, text=TEXT)
+    def edit_a_parcel_that_waits(self, pick, text):
+        self.reword(self.pick(pick, "open", kind=Parcel), text, settle=True)
+
     @rule(picks=st.lists(PICK, min_size=1, max_size=4), settle=SETTLE)
     def approve_the_rest(self, picks, settle):
         cards = {card.name: card for pick in picks if (card := self.pick(pick, "open"))}.values()
@@ -361,5 +365,4 @@ def test_nothing_passes_a_gate_without_a_standing_approval_of_that_revision(sett
     )
     with driving(settings, world.routing()) as upload:
         run_state_machine_as_test(partial(Reviewing, upload, world), settings=limits)
-    print(world.passed)
     assert set(world.passed) == {"given", "written from a gate", "written from a flag"}

@@ -60,10 +60,16 @@ def process(installed, folder, **variables):
 
 @contextmanager
 def demo(installed, folder, **variables):
-    options = {"cwd": folder, "env": environment(folder, **variables), "stdout": subprocess.PIPE, "text": True}
+    options = {
+        "cwd": folder,
+        "env": environment(folder, **variables),
+        "stdout": subprocess.PIPE,
+        "text": True,
+    }
     with subprocess.Popen([installed, "demo", "--port", "0"], **options) as running:
         try:
-            yield running.stdout.readline().split()[1].rstrip("/")
+            assert (said := running.stdout.readline()), "The demo did not start."
+            yield said.split()[1].rstrip("/")
         finally:
             running.terminate()
     assert running.returncode == 0
@@ -94,7 +100,10 @@ def test_the_demo_serves_its_page_and_drafts_the_sample_meeting(installed, folde
             while not (scene := json.loads(live.recv(120)))["connected"]:
                 pass
             (product,) = [channel["id"] for channel in scene["channels"] if channel["name"] == "product"]
-            body, headers = json.dumps({"channel": product}), {"Content-Type": "application/json", "Origin": url}
+            body, headers = (
+                json.dumps({"channel": product}),
+                {"Content-Type": "application/json", "Origin": url},
+            )
             urlopen(Request(f"{url}/as/{scene['me']}/sample", body.encode(), headers)).close()
             while "REQ-001" not in (shown := live.recv(120)):
                 pass

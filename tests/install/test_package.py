@@ -48,4 +48,6 @@ def test_every_library_that_is_imported_is_a_declared_dependency():
     declared = {canonicalize_name(Requirement(one).name) for one in PROJECT["dependencies"]}
     owners = packages_distributions()
     assert {"dbos", "docx"} <= libraries
-    assert {one for one in libraries if not declared & set(map(canonicalize_name, owners.get(one, ())))} == set()
+    assert {
+        one for one in libraries if not declared & set(map(canonicalize_name, owners.get(one, ())))
+    } == set()
