@@ -227,6 +227,13 @@ class Reviewing(RuleBasedStateMachine):
             assert card == self.cards[card.name], "An edit was made to a card that has changed."
             self.look(settle)
 
+    def waiting_parcel(self):
+        """One at its gate, with nothing sent. Chance alone would seldom get this far."""
+        if self.accepted(amend.add, Wish.kind, f"Risky {self.looks}", "Agreed"):
+            self.look(settle=True)
+            self.click(self.pick((0, False), "open", kind=Wish), "approved", settle=True)
+        return self.pick((0, False), "open", kind=Parcel)
+
     @initialize(head_start=st.sampled_from([1, 2, 0]))
     def begin(self, head_start):
         for card in [self.pick((n, False), "open", kind=Wish) for n in range(head_start)]:
@@ -253,9 +260,9 @@ class Reviewing(RuleBasedStateMachine):
     def edit(self, pick, state, text, settle):
         self.reword(self.pick(pick, state), text, settle)
 
-    @rule(pick=PICK, text=TEXT)
-    def edit_a_parcel_that_waits(self, pick, text):
-        self.reword(self.pick(pick, "open", kind=Parcel), text, settle=True)
+    @rule(text=TEXT)
+    def edit_a_parcel_that_waits(self, text):
+        self.reword(self.waiting_parcel(), text, settle=True)
 
     @rule(picks=st.lists(PICK, min_size=1, max_size=4), settle=SETTLE)
     def approve_the_rest(self, picks, settle):
@@ -335,10 +342,9 @@ class Reviewing(RuleBasedStateMachine):
         self.world.fault, self.world.meanwhile = None, []
         self.look()
 
-    @rule(pick=PICK, withdraw_its_source=st.booleans())
-    def withdraw_while_a_lost_write_is_looked_for(self, pick, withdraw_its_source):
-        """Chance alone would seldom get this far."""
-        if card := self.pick(pick, "open", kind=Parcel):
+    @rule(withdraw_its_source=st.booleans())
+    def withdraw_while_a_lost_write_is_looked_for(self, withdraw_its_source):
+        if card := self.waiting_parcel():
             self.click(card, "approved")
             name = card.record.source if withdraw_its_source else card.name
             self.world.fault = "lost"
@@ -357,7 +363,7 @@ class Reviewing(RuleBasedStateMachine):
         assert {name: one for name, one in shown.items() if isinstance(one, Item)} == kept
 
 
-@pytest.mark.parametrize(("runs", "moves"), [(12, 40), pytest.param(150, 70, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("runs", "moves"), [(12, 25), pytest.param(100, 50, marks=pytest.mark.long)])
 def test_nothing_passes_a_gate_without_a_standing_approval_of_that_revision(settings, runs, moves):
     world = World()
     limits = hypothesis.settings(

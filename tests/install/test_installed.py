@@ -68,7 +68,8 @@ def demo(installed, folder, **variables):
     }
     with subprocess.Popen([installed, "demo", "--port", "0"], **options) as running:
         try:
-            assert (said := running.stdout.readline()), "The demo did not start."
+            said = running.stdout.readline()
+            assert said, "The demo did not start."
             yield said.split()[1].rstrip("/")
         finally:
             running.terminate()
