@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 AnyAgent = Agent[Any, Any]
 Stage = AnyAgent | tuple[AnyAgent, ...]
 """A tuple runs side by side."""
+ALONE = "alone "
 
 
 @dataclass(frozen=True)
