@@ -66,6 +66,10 @@ class Courier:
     def connected(self) -> bool:
         return bool(self.url or self._sockets)
 
+    @property
+    def sockets(self) -> int:
+        return len(self._sockets)
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         loop, self._arrival = asyncio.get_running_loop(), asyncio.Event()
@@ -167,7 +171,10 @@ class Courier:
     async def _by_socket(self, kind: str, payload: Json, retry: int) -> Json:
         if not self._sockets:
             raise NoBot
-        socket, waiting = next(reversed(self._sockets.items()))
+        # Slack may pick any. The next time, this one is last in line.
+        socket = next(reversed(self._sockets))
+        waiting = self._sockets[socket]
+        self._sockets = {socket: waiting} | self._sockets
         key, is_event = str(uuid.uuid4()), kind == "events_api"
         envelope = {
             "envelope_id": key,

@@ -54,6 +54,16 @@ def test_an_unacknowledged_event_returns_at_once_and_then_to_the_next_bot(
     assert successor.heard("message")[0]["event_id"] == parrot.heard("message")[0]["event_id"]
 
 
+def test_each_event_goes_to_one_of_several_sockets(workspace, server, parrot, channel, ana):
+    with Parrot(workspace, server).on_socket() as other:
+        workspace.wait(lambda: workspace.courier.sockets == 2)
+        for word in "abcd":
+            ana.say(channel, word)
+        workspace.wait(lambda: not workspace.unacknowledged)
+    heard = [sorted(one["event"]["text"] for one in bot.heard("message")) for bot in (other, parrot)]
+    assert heard == [["a", "c"], ["b", "d"]]
+
+
 def test_an_event_is_given_up_after_three_retries(workspace, parrot, channel, ana, impatient, monkeypatch):
     monkeypatch.setattr(courier, "RETRY_SECONDS", (0, 0, 0))
     parrot.deaf = True
