@@ -80,6 +80,10 @@ class Loopback:
         assert not isinstance(how, str) or how in ("drop_before", "drop_after", "hang")
         self._faults[route].extend([how] * times)
 
+    def interpose(self, meddler):
+        """From now on `meddler(request, answer)` gives the response, or None. `answer()` does the work."""
+        self._server.answer = lambda request: meddler(request, lambda: self._answer(request))
+
     def sent(self, route):
         assert route in self._routes, f"the routes are {', '.join(self._routes)}"
         return [request for request in self.requests if request.route == route]
