@@ -113,6 +113,7 @@ def _bolt(settings: Settings, desk: Desk) -> App:
         os.environ.pop(name, None)
     secret = settings.slack_signing_secret
     bolt = App(
+        name="countersign",  # Or Bolt inspects the stack for one, which can take half a second.
         client=desk.api.client,
         signing_secret=secret.get_secret_value() if secret else "",
         request_verification_enabled=not settings.slack_app_token,
