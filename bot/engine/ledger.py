@@ -58,7 +58,7 @@ class Ledger:
                     raise
                 except Exception as error:
                     log.warning("No answer on %s (%s). Looking for it.", errand.key, type(error).__name__)
-                    intent.claimed_at = time.time()
+                    self._wait_from_now(intent)
             if self.look(intent, errand.find, errand.timeout):
                 return intent
             if not (errand.conclusive or (insist and not mine)):
@@ -68,9 +68,11 @@ class Ledger:
 
     def look(self, intent: IntentRow, find: Callable[[str], str | None], timeout: float) -> str | None:
         """The receipt of an intent, searching for its marker if the outcome is unknown."""
+        sure_at = intent.claimed_at + timeout
+        too_early = time.time() < sure_at
         receipt = intent.receipt or find(intent.marker)
-        if not receipt and (wait := intent.claimed_at + timeout - time.time()) > 0:
-            time.sleep(wait)
+        if not receipt and too_early:
+            time.sleep(max(0, sure_at - time.time()))
             receipt = find(intent.marker)
         if receipt and not intent.receipt:
             self._settle(intent, receipt)
@@ -101,6 +103,13 @@ class Ledger:
             )
             session.add(intent)
             return intent, True
+
+    def _wait_from_now(self, intent: IntentRow) -> None:
+        """It is saved because the search may fail, and be left to a later attempt."""
+        intent.claimed_at = time.time()
+        mine = update(IntentRow).filter_by(key=intent.key, marker=intent.marker)
+        with self.database.write() as session:
+            session.execute(mine.values(claimed_at=intent.claimed_at))
 
     def _settle(self, intent: IntentRow, receipt: str) -> IntentRow:
         intent.receipt = receipt

@@ -1,5 +1,6 @@
 """Outside writes happen once, whatever becomes of the request or its answer."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -71,3 +72,36 @@ def test_of_many_attempts_at_once_only_one_sends(run):
         intents = list(pool.map(Ledger(run.engine.database).create, [errand] * 8))
     assert len(sent) == 1
     assert {intent.receipt for intent in intents} == {"receipt"}
+
+
+def test_a_search_that_began_too_early_is_made_again_however_long_it_took(run):
+    arrivals = []
+
+    def send(marker):
+        arrivals.append(time.time() + 0.1)
+        raise TimeoutError
+
+    def find(marker):
+        receipt = "receipt" if arrivals[0] < time.time() else None
+        time.sleep(0.3)
+        return receipt
+
+    Ledger(run.engine.database).create(Errand("key", send, find, 0.2, True))
+    assert len(arrivals) == 1
+
+
+def test_the_wait_after_a_lost_answer_outlasts_the_attempt_that_began_it(run):
+    arrivals, ledger = [], Ledger(run.engine.database)
+
+    def send(marker):
+        time.sleep(0.3)
+        arrivals.append(time.time() + 0.25)
+        raise TimeoutError
+
+    def down(marker):
+        raise ConnectionError
+
+    with pytest.raises(ConnectionError):
+        ledger.create(Errand("key", send, down, 0.3, True))
+    ledger.create(Errand("key", send, lambda _: "receipt" if arrivals[0] < time.time() else None, 0.3, True))
+    assert len(arrivals) == 1
