@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 from slack_bolt import Ack, App
+from slack_sdk.webhook import WebhookResponse
 
 from agents.base import Failure
 from bot.engine.run import Refused
@@ -18,22 +19,24 @@ from bot.slack.forms import Values
 
 log = logging.getLogger(__name__)
 
-Tell = Callable[[str | Message], None]
+Tell = Callable[[str | Message], object]
 
 
 @contextmanager
 def answering(respond: Callable[..., object], thread: str | None = None) -> Iterator[Tell]:
     """Gives a way to tell one person something, and tells them of whatever goes wrong."""
 
-    def tell(what: str | Message) -> None:
+    def tell(what: str | Message) -> object:
         message = b.notice(what) if isinstance(what, str) else what
         privately = {"response_type": "ephemeral", "replace_original": False, "thread_ts": thread}
-        respond(text=message.text, blocks=message.blocks, **privately)
+        return respond(text=message.text, blocks=message.blocks, **privately)
 
     try:
         yield tell
     except Exception as error:
-        tell(explanation(error))
+        sent = tell(explanation(error))
+        if isinstance(sent, WebhookResponse) and sent.status_code != 200:
+            raise  # With no acknowledgement, Slack itself tells them that it did not work.
 
 
 def explanation(error: Exception) -> str:
