@@ -1,5 +1,6 @@
 """Runs one shell script in bubblewrap. Nothing of the host is there unless it is asked for."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,6 +40,8 @@ _RESTRAINT = f"""
 ulimit -c 0 -f {FILE_MB * 1024} 2>/dev/null
 exec nice -n 10 bash -c "$0" bash "$@"
 """
+# bubblewrap arms --die-with-parent only once it is running. This pipe closes whenever the bot ends.
+_LIFELINE = "( {{ read -ru {0}; kill -KILL 0; }} >/dev/null 2>&1 & ); exec {0}<&-"
 
 
 def places(folder: Path, *names: str) -> dict[str, Path]:
@@ -66,8 +69,10 @@ class Box:
         carry_on(self.alive)
         if not (bwrap := shutil.which("bwrap")):
             raise Failure("The sandbox needs bubblewrap. Install it: apt-get install bubblewrap")
-        command = [bwrap, *self._options(), "--", "bash", "-c", _RESTRAINT, script, *arguments]
-        with fed(stdin) as source:
+        theirs, ours = os.pipe()
+        with os.fdopen(theirs), os.fdopen(ours, "w"), fed(stdin) as source:
+            prelude = _LIFELINE.format(theirs) + _RESTRAINT
+            command = [bwrap, *self._options(), "--", "bash", "-c", prelude, script, *arguments]
             # bubblewrap's own environment can be read inside, at /proc/1/environ.
             process = subprocess.Popen(
                 command,
@@ -77,8 +82,9 @@ class Box:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
+                pass_fds=[theirs],
             )
-        return watch(process, self.limits.command_seconds, self.alive, self._excess)
+            return watch(process, self.limits.command_seconds, self.alive, self._excess)
 
     def _options(self) -> Iterator[str]:
         yield from _ISOLATION.split()

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -136,3 +137,18 @@ def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, 
     with repo.bench(base := repo.latest(), base.commit):
         pass
     assert list(home.glob("benches/*")) == []
+
+
+def test_a_command_does_not_outlive_a_bot_that_is_killed_as_the_sandbox_starts(tmp_path, name):
+    late, ended = tmp_path / "bwrap", tmp_path / "ended"
+    orphaned = f'(sleep 0.2; {shutil.which("bwrap")} "$@" >/dev/null 2>&1; : >{ended}) &'
+    late.write_text(f"#!/bin/bash\nkill -KILL $PPID\n{orphaned}\n")
+    late.chmod(0o755)
+    bot = (
+        "from pathlib import Path; from bot.sandbox.box import Box, Limits\n"
+        f"Box(Path({str(tmp_path)!r}), Limits(), lambda: True).run('exec -a {name} sleep 25')"
+    )
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": str(Path(__file__).parents[2])}
+    assert subprocess.run([sys.executable, "-c", bot], env=variables).returncode == -9
+    soon(ended.exists)
+    soon(lambda: not running(name))

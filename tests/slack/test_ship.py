@@ -2,7 +2,6 @@
 
 import signal
 import threading
-import time
 from pathlib import Path
 
 import pytest
@@ -233,7 +232,6 @@ def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(office, proce
     thread = ship(office)
     approve_plan(thread)
     office.wait(lambda: len(crew.requests["implementer"]) == 2)
-    time.sleep(1)  # Until bubblewrap has tied the command's life to the bot's.
     process.running.send_signal(stop)
     process.running.wait(20)
     for cache in (process.folder / "home").iterdir():
