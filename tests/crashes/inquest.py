@@ -1,0 +1,154 @@
+"""What must hold once the bot has been left in peace and people have pressed every button that waited."""
+
+import time
+import tomllib
+from collections import Counter
+from contextlib import closing, contextmanager
+
+from sqlalchemy import select
+
+from bot.engine.run import UNFINISHED, WORKING, Run
+from bot.local import reading
+from bot.local.admission import controls
+from bot.routes import ROUTING
+from bot.services.delivery import LABEL
+from bot.settings import Config
+from bot.slack.attachments import Attachment
+from bot.slack.painter import key_of
+from bot.slack.thread import thread
+from bot.store.database import Database
+from bot.store.tables import InboxRow, IntentRow, RecordRow, ReviewRow, RunRow, StepRow
+from tests.crashes import model
+
+
+class Inquest:
+    def __init__(self, world, people, database):
+        self._world, self._people, self._database = world, people, database
+        self._workspace = world.workspace
+
+    def settle(self, seconds, kinds=""):
+        """Lets people act until nothing more happens. Gives what was still going on if time ran out."""
+        deadline = time.monotonic() + seconds
+        while True:
+            busy = self._busy()
+            if not (self._people.attend(kinds) or busy):
+                return []
+            if time.monotonic() > deadline:
+                return [f"stuck: {one}" for one in busy or ["a button does nothing"]]
+            time.sleep(0.2)
+
+    def violations(self):
+        with self._database.read() as session:
+            found = [*self._approvals(session), *self._runs(session), *self._slack(session)]
+            return [*found, *self._tickets(), *self._pull_requests(session), *self._digests()]
+
+    def _busy(self):
+        events = [f"a {event['type']} event is not acknowledged" for event in self._workspace.unacknowledged]
+        # The poll finds these in its own time.
+        events += [f"#{pull.number} has no comment" for pull in self._people.pulls if not pull.comments]
+        with self._database.read() as session:
+            steps = session.scalars(select(StepRow).where(StepRow.state.in_(WORKING)))
+            inbox = session.scalars(select(InboxRow.key).where(InboxRow.due.is_not(None)))
+            return [
+                *events,
+                *(f"{step.name} of run {step.run_id} is {step.state}" for step in steps),
+                *(f"{key} is in the inbox" for key in inbox),
+                *(
+                    f"run {n} is not drawn"
+                    for n in session.scalars(select(RunRow.id).filter_by(undrawn=True))
+                ),
+            ]
+
+    def _approvals(self, session):
+        given = select(RecordRow.name, ReviewRow.shown).join(ReviewRow).filter_by(verdict="approved")
+        counted = Counter(map(tuple, session.execute(given)))
+        yield from (f"lost: the approval of {name}" for name, _ in self._people.approvals - set(counted))
+        yield from (f"duplicate: the approval of {name}" for (name, _), n in counted.items() if n > 1)
+
+    def _runs(self, session):
+        """People leave no button unpressed, so what still waits has none."""
+        for step in session.scalars(select(StepRow).where(StepRow.state.in_(UNFINISHED))):
+            yield f"silent: {step.name} of run {step.run_id} is {step.state} ({step.says})"
+        undecided = RecordRow.waits_since.is_not(None) | (RecordRow.state == "checking")
+        for row in session.scalars(select(RecordRow).where(undecided)).unique():
+            yield f"silent: {row.name} is {row.state}"
+
+    def _slack(self, session):
+        workspace = self._workspace
+        heads = [m for channel in (self._world.app, self._world.tools) for m in workspace.messages(channel)]
+        every = [m for head in heads for m in (head, *workspace.thread(head.channel, head.ts))]
+        posted = {m.file or m.ts: m for m in every if m.user == workspace.bot_user}
+        projects = self._projects()
+        for row in session.scalars(select(RunRow)).all():
+            for name, part in thread(Run(session, ROUTING, projects[row.channel], row)).items():
+                intent = session.get(IntentRow, key_of(row.id, name))
+                if not (message := intent and posted.pop(intent.receipt, None)):
+                    yield from [f"missing: message {name} of run {row.id}"] * part.ready
+                elif (shown := self._as_shown(message)) != (meant := self._as_meant(part.message)):
+                    yield f"outdated: message {name} of run {row.id} is {shown}, and should be {meant}"
+        yield from (f"duplicate: message {message}" for message in posted.values())
+
+    def _as_shown(self, message):
+        if message.file:
+            return self._world.office.ana.open_file(message).decode()
+        return self._as_meant(message)
+
+    def _as_meant(self, message):
+        if isinstance(message, Attachment):
+            return message.text
+        values = [control.get("value") for block in message.blocks for control in controls(block)]
+        return reading.words(message.blocks, self._workspace.team.name_of), values
+
+    def _projects(self):
+        config = Config.model_validate(tomllib.loads((self._world.folder / "countersign.toml").read_text()))
+        return {channel: project for project in config.projects.values() for channel in project.channels}
+
+    def _tickets(self):
+        for meeting in self._people.meetings.values():
+            yield from _one(
+                f"the ticket of meeting {meeting}", self._world.titled(model.requirement(meeting))
+            )
+
+    def _pull_requests(self, session):
+        hub, jira = self._world.hub, self._world.jira
+        ours = [pull for pull in hub.pulls if pull.repo.name == "acme/app"]
+        for key in self._people.ships:
+            pulls, issue = [pull.number for pull in ours if f"/browse/{key}" in pull.body], jira.issues[key]
+            yield from _one(f"the pull request of {key}", pulls)
+            yield from _one(f"the link on {key}", issue.remote_links)
+            yield from [f"missing: {key} is still {issue.status}"] * (issue.status != "In Review")
+        meetings = select(RecordRow).join(RunRow).filter_by(channel=self._world.app.id)
+        for meeting in session.scalars(meetings.where(RecordRow.kind == "meeting")).unique().all():
+            pulls = [pull for pull in ours if pull.title.startswith(f"Records of {meeting.name},")]
+            yield from _one(f"the pull request of {meeting.name}", [pull.number for pull in pulls])
+            approved = select(RecordRow.name).filter_by(run_id=meeting.run_id, state="approved")
+            for name in session.scalars(approved.where(RecordRow.kind.in_(("requirement", "minutes")))):
+                for pull in pulls:
+                    files = pull.repo.git("ls-tree", "-r", "--name-only", pull.head).split()
+                    yield from _one(f"the file of {name}", [path for path in files if name in path])
+                    yield from [f"missing: {name} in #{pull.number}"] * (name not in pull.body)
+        yield from (f"missing: the label of #{pull.number}" for pull in ours if pull.labels != [LABEL])
+        branches = hub.repos["acme/app"].git("branch", "--format=%(refname:short)").split()
+        yield from (f"duplicate: branch {b}" for b in {*branches} - {"trunk", *(p.head for p in ours)})
+        for pull in self._people.pulls:
+            yield from _one(f"the comment on #{pull.number}", [one["id"] for one in pull.comments])
+        for name, commit in self._world.trunks.items():
+            yield from [f"forbidden: a push to {name}'s trunk"] * (hub.repos[name].tip("trunk") != commit)
+
+    def _digests(self):
+        posted = sum(
+            "Weekly digest" in message.words for message in self._workspace.messages(self._world.app)
+        )
+        if posted < self._people.digests:
+            yield f"missing: {self._people.digests - posted} of the digests"
+
+
+def _one(what, found):
+    if len(found) != 1:
+        yield f"duplicate: {what}, {found}" if found else f"missing: {what}"
+
+
+@contextmanager
+def inquest(world, people, database_url):
+    with closing(Database(database_url)) as database:
+        yield Inquest(world, people, database)

@@ -1,0 +1,49 @@
+"""Model-written replies that depend on the request alone, so that any call can be made again."""
+
+import re
+
+from evals.messages_api import Calls
+from tests.meeting import Script, claim, vtt
+from tests.ship import sketches
+from tests.slack.shipping import write
+
+TURNS = (
+    [write("test_total.py", sketches.TEST_TOTAL), ("run_step", {"step": 2})],
+    [
+        write("invoice.py", sketches.FILES["invoice.py"] + sketches.TOTAL),
+        ("run_step", {"step": 4}),
+        ("finish", {"files": ["test_total.py", "invoice.py"]}),
+    ],
+)
+SOUND = {"findings": [], "summary": "It is sound."}
+ENDINGS = {"submit_plan": sketches.plan(), "submit_review": SOUND, "submit_test_review": SOUND}
+
+
+def requirement(meeting):
+    """It is its ticket's title too."""
+    return f"Export {meeting} must finish within 60 seconds"
+
+
+def transcript(meeting):
+    return vtt(
+        [
+            ("Ana Ruiz", f"Welcome to sync number {meeting}."),
+            ("Bo Lind", f"{requirement(meeting)}."),
+            ("Ana Ruiz", f"Agreed, and I will write migration {meeting}."),
+        ]
+    )
+
+
+def answer(request):
+    if "finish" in request.tools:
+        return Calls(*TURNS[min(request.turn, 1)])
+    if ending := next((name for name in request.tools if name in ENDINGS), None):
+        return Calls((ending, ENDINGS[ending]))
+    if request.title == "ClarifierReply":
+        return sketches.CLEAR
+    script = Script()
+    if meeting := re.search(r"Welcome to sync number (\d+)", request.user):
+        script.requirements = [claim(f"{requirement(meeting[1])}.", 2, 3, type="non-functional")]
+        action = claim(f"Write migration {meeting[1]}.", 3, owner="Ana Ruiz", due="")
+        script.minutes |= {"decisions": [], "actions": [action], "questions": []}
+    return script.reply(request)

@@ -1,0 +1,107 @@
+"""Ana approves and Bo asks for things. They go by what Slack and the trackers show, not by the database."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from bot.local.admission import controls
+from tests import repos
+from tests.crashes import model
+
+
+@dataclass
+class People:
+    world: object
+    meetings: dict = field(default_factory=dict)
+    """Each one's number, by its upload."""
+    ships: dict = field(default_factory=dict)
+    """For each Jira key, how many private answers Bo had before his last acknowledged `/ship`."""
+    pulls: list = field(default_factory=list)
+    digests: int = 0
+    """Those that the bot has promised."""
+    approvals: set = field(default_factory=set)
+    """The record and what was shown of it, for each click that was acknowledged and not refused."""
+    clicks: Counter = field(default_factory=Counter)
+    stops: Counter = field(default_factory=Counter)
+    """The failures and questions that Ana has dealt with."""
+
+    def __post_init__(self):
+        self._ana, self._bo, self._done = self.world.office.ana, self.world.office.bo, set()
+
+    def upload(self, channel):
+        number = len(self.meetings) + 1
+        self.meetings[self._bo.upload(channel, f"sync {number}.vtt", model.transcript(number)).ts] = number
+
+    def ship(self):
+        key = f"TASK-{1000 * (len(self.ships) + 1)}"
+        self.world.jira.add_issue(key, f"Total {key}", "Invoices need a total.")
+        self.ships[key] = None
+
+    def ask_for_a_digest(self):
+        """False if the bot did not promise one."""
+        before = len(self._bo.ephemerals)
+        self._bo.command(self.world.app, "/countersign digest weekly")
+        promised = any("in this channel in a moment" in one.words for one in self._bo.ephemerals[before:])
+        self.digests += promised
+        return promised
+
+    def propose(self):
+        clone, name = self.world.folder / "tools", f"change-{len(self.pulls)}"
+        repos.git(clone, "checkout", "--quiet", "-b", name, "trunk")
+        repos.commit(clone, {"extra.py": f"NAME = {name!r}\n"}, "Add a name")
+        self.pulls.append(self.world.hub.propose("acme/tools", clone, name))
+
+    def attend(self, kinds=""):
+        """Presses, twice, whatever waits: of gates, those whose ids begin so. True if anything did wait."""
+        waiting = [one for one in self._buttons() if self._wants(*one, kinds)]
+        for message, block, button in waiting:
+            for _ in range(2):
+                self._press(message, block, button)
+        return bool([key for key in self.ships if self._insist_on(key)] or waiting)
+
+    def _buttons(self):
+        workspace = self.world.workspace
+        for channel in (self.world.app, self.world.tools):
+            for head in workspace.messages(channel):
+                for message in (head, *workspace.thread(channel, head.ts)):
+                    yield from ((message, block, one) for block in message.blocks for one in controls(block))
+
+    def _wants(self, message, block, button, kinds):
+        action = button["action_id"]
+        if (action, button.get("value")) in self._done:
+            return False
+        if action == "approve":
+            name = button["value"].split()[1]
+            # The minutes are no gate, but approving them adds a file to the meeting's pull request.
+            return (button.get("style") == "primary" or name.startswith("MIN")) and name.startswith(kinds)
+        if action in ("again", "insist") and "Send it" in message.buttons:
+            arrived = self.world.titled(model.requirement(self.meetings[message.thread]))
+            return action == ("again" if arrived else "insist")
+        return action == "again"
+
+    def _press(self, message, block, button):
+        before, pressed = len(self._ana.ephemerals), (button["action_id"], button["value"])
+        if self._ana.operate(message, block, button):
+            self.clicks["unanswered"] += 1
+        elif len(self._ana.ephemerals) > before:
+            self.clicks["refused"] += 1
+        else:
+            self.clicks["acknowledged"] += 1
+            if button["action_id"] == "approve":
+                self.approvals.add(tuple(button["value"].split()[1:]))
+            elif pressed not in self._done:
+                cause = re.sub(r"\d+", "N", " ".join(message.text.split()))[:170]
+                self.stops[f"{button['text']['text']}: {cause}"] += 1
+            self._done.add(pressed)
+
+    def _insist_on(self, key):
+        """Bo asks again only if he was told that it had not worked."""
+        if any(f"Total {key}" in message.words for message in self.world.workspace.messages(self.world.app)):
+            return False
+        answers, before = self._bo.ephemerals, self.ships[key]
+        if before is not None and not any(f"You asked for: {key}" in one.words for one in answers[before:]):
+            return False
+        failed = self._bo.command(self.world.app, f"/ship {key}")
+        refused = any("You asked for" not in one.words for one in self._bo.ephemerals[len(answers) :])
+        self.ships[key] = None if failed or refused else len(answers)
+        return True

@@ -1,0 +1,149 @@
+"""Three workers on PostgreSQL, in use while they are killed and every service misbehaves.
+
+    python -m tests.crashes.storm --kills 200 --seed 1
+
+The seed fixes the dice but not the timing, so a run that finds something keeps its folder.
+"""
+
+import argparse
+import random
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from bot.local.courier import Unanswered
+from evals import postgres
+from tests.crashes.inquest import inquest
+from tests.crashes.people import People
+from tests.crashes.supervisor import supervised
+from tests.crashes.world import AFTER, BEFORE, Calm, World
+
+WORKERS = 3
+FAULTS = (BEFORE, AFTER, 429, 500, 503)
+# Of each service's reads and of its writes. One step may read dozens of times.
+CHANCES = {"Slack": (0.04, 0.1), "Anthropic": (0.15, 0), "Jira": (0.04, 0.3), "GitHub": (0.02, 0.2)}
+# After how many kills it is done again.
+MEETING, SHIP, DIGEST, PULL = 12, 40, 25, 100
+
+
+class Weather(Calm):
+    def __init__(self, seed):
+        self._dice, self.faults = random.Random(seed), Counter()
+
+    def fault_for(self, call):
+        if self._dice.random() >= CHANCES[call.service][call.writes]:
+            return None
+        # In turn, so that each service has every fault.
+        fault = FAULTS[
+            sum(n for (one, _), n in list(self.faults.items()) if one == call.service) % len(FAULTS)
+        ]
+        self.faults[call.service, fault] += 1
+        return fault
+
+
+def kill_at_random(supervisor, server, kills, dice):
+    """Most kills wait for their worker to be up, so that a slow machine gets as much done as a fast one."""
+    for number in range(kills):
+        if number == kills // 2:
+            server.stop()
+            time.sleep(3)
+            server.start()
+        worker, at_work = dice.choice(supervisor.workers), dice.random() < 0.9
+        _wait_for(lambda: worker.listening or not at_work)  # noqa: B023
+        time.sleep(dice.uniform(0, 1.6))
+        _wait_for(lambda: supervisor.kill(worker))  # noqa: B023
+
+
+def _wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("A worker does not start.")
+        time.sleep(0.05)
+
+
+def carry_on(world, people, kills, dice):
+    """One round of the team's work. Gives the number of events that Slack delivered again."""
+    if len(people.meetings) * MEETING <= kills:
+        people.upload(world.tools if len(people.meetings) % 3 == 2 else world.app)
+    if len(people.ships) * SHIP <= kills:
+        people.ship()
+    if people.digests * DIGEST <= kills:
+        people.ask_for_a_digest()
+    if len(people.pulls) * PULL <= kills:
+        people.propose()
+    if dice.random() < 0.1:
+        dice.choice((world.jira.lag, world.jira.index))()
+    people.attend()
+    uploads = [event for event in world.workspace.courier.events if event.body.get("files")]
+    with suppress(Unanswered):
+        world.workspace.courier.repeat(dice.choice(uploads or world.workspace.courier.events))
+        return 1
+    return 0
+
+
+def storm(folder, kills, seed, calm_seconds):
+    """Gives the violations."""
+    world, weather, dice, repeats = World(folder), Weather(seed), random.Random(seed), 0
+    people = People(world)
+    with (
+        postgres.server(*postgres.HASTE) as server,
+        world.serving(10, url := server.url("postgres")) as variables,
+        supervised(folder, variables, WORKERS, ledger_wait=2) as supervisor,
+    ):
+        _wait_for(lambda: all(worker.listening for worker in supervisor.workers))
+        world.meddler, began, told = weather, time.monotonic(), 0
+        with ThreadPoolExecutor(1) as pool:
+            killing = pool.submit(kill_at_random, supervisor, server, kills, random.Random(f"kills {seed}"))
+            while not killing.done():
+                repeats += carry_on(world, people, min(supervisor.kills, kills - 1), dice)
+                if supervisor.kills >= told + 20:
+                    told = supervisor.kills
+                    print(f"{told} kills in {time.monotonic() - began:.0f} s", file=sys.stderr)
+                time.sleep(0.7)
+            killing.result()
+        world.meddler, calmed = Calm(), time.monotonic()
+        world.jira.index()
+        with inquest(world, people, url) as inquiry:
+            found = inquiry.settle(calm_seconds) + inquiry.violations()
+        (folder / "slack.txt").write_text(world.workspace.dump())
+
+    print(f"Seed {seed}: {calmed - began:.0f} s of storm, then {time.monotonic() - calmed:.0f} s to settle.")
+    print(f"{supervisor.kills} kills, 1 database restart, {repeats} repeated deliveries.")
+    print(f"Workers that ended by themselves, by status: {dict(supervisor.exits)}")
+    for service in CHANCES:
+        print(f"{service}:", ", ".join(f"{weather.faults[service, fault]} × {fault}" for fault in FAULTS))
+    print(
+        f"{len(people.meetings)} meetings, {len(people.ships)} ships, {people.digests} digests, "
+        f"{len(people.pulls)} pull requests to review, {len(people.approvals)} approvals."
+    )
+    print(f"Clicks: {dict(people.clicks)}")
+    for stop, times in people.stops.most_common():
+        print(f"{times:4} × {stop}")
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--calm", type=float, default=600, help="the seconds that it may take to settle")
+    options = parser.parse_args()
+    if options.kills < 1:
+        parser.error("--kills must be at least 1")
+    folder = Path(tempfile.mkdtemp(prefix="storm-"))
+    print(f"The workers' logs are in {folder}/logs", file=sys.stderr)
+    if found := storm(folder, options.kills, options.seed, options.calm):
+        print(*found, f"{len(found)} violations. The logs and Slack's messages are in {folder}.", sep="\n")
+        sys.exit(1)
+    shutil.rmtree(folder, ignore_errors=True)
+    print("No violations.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,164 @@
+"""The real process is killed with SIGKILL as a write arrives, or between its effect and its answer."""
+
+import os
+import random
+import threading
+from collections import Counter, defaultdict
+
+import pytest
+
+from tests.crashes.inquest import inquest
+from tests.crashes.people import People
+from tests.crashes.supervisor import supervised
+from tests.crashes.world import AFTER, BEFORE, Calm, World
+from tests.slack.office import Thread
+from tests.tools import need
+
+SEED = int(os.environ.get("KILL_SEED", 1))
+PATIENCE = 600
+NO_GATE = ()
+# The least that watching must find, or the story has stopped exercising a route.
+WRITES = {
+    "meeting": {"chat.postMessage", "chat.update"},
+    "publish": {"git push", "POST pulls", "POST issues/N/labels", "PATCH pulls/N"},
+    "ticket": {"POST issue", "POST issues"},
+    "ship": {"files.completeUploadExternal", "git push", "POST pulls", "POST issue/N/transitions"},
+    "digest": {"chat.postMessage"},
+    "review": {"POST issues/N/comments"},
+}
+
+
+class Killer:
+    """`plan(route, call)` gives the moments at which to kill, one for each time that this write is sent."""
+
+    def __init__(self, supervisor, plan):
+        self.route, self.seen, self.killed = None, defaultdict(set), defaultdict(set)
+        self._supervisor, (self._worker,), self._plan = supervisor, supervisor.workers, plan
+        self._moments, self._lock, self._aimed = {}, threading.Lock(), False
+
+    def fault_for(self, call):
+        with self._lock:
+            if not call.writes:
+                return None
+            self.seen[self.route].add(call.verb)
+            if self._aimed or not self._worker.alive:
+                return None
+            if (self.route, call) not in self._moments:
+                self._moments[self.route, call] = list(self._plan(self.route, call))
+            moments = self._moments[self.route, call]
+            self._aimed = bool(moments)
+            return moments.pop(0) if moments else None
+
+    def losing(self, call):
+        with self._lock:
+            self._aimed = False
+            if self._supervisor.kill(self._worker):
+                self.killed[self.route].add(call.verb)
+
+
+class Outage:
+    """The bot is killed as an update with these words takes effect, and Slack then takes no more."""
+
+    def __init__(self, supervisor, words):
+        self._supervisor, self._words, self.begun = supervisor, words, False
+
+    def fault_for(self, call):
+        if call.verb != "chat.update":
+            return None
+        return 429 if self.begun else AFTER if self._words in call.target else None
+
+    def losing(self, call):
+        self.begun = self._supervisor.kill(*self._supervisor.workers)
+
+
+def change_of_mind(world, inquiry, supervisor):
+    """The status goes back to what the bot last knew it to say, which is not what Slack has."""
+    office, thread = (
+        world.office,
+        Thread(world.office, world.app.id, world.workspace.messages(world.app)[0].ts),
+    )
+
+    def presses(button):
+        cards = thread.says("ACT-001")
+        return button in cards.card("ACT-001") and office.ana.click(cards, button, "ACT-001") is None
+
+    meddler, world.meddler = world.meddler, Outage(supervisor, "Review 1 card")
+    office.wait(lambda: world.meddler.begun or presses("Reject"), PATIENCE)
+    office.wait(
+        lambda: world.meddler.begun and supervisor.workers[0].listening and presses("Reopen"), PATIENCE
+    )
+    world.meddler = Calm()
+    assert inquiry.settle(PATIENCE, NO_GATE) == []
+    thread.says("Review 2 cards")
+    world.meddler = meddler
+
+
+@pytest.fixture
+def live_through(tmp_path, database_url):
+    need("bwrap", "bubblewrap")
+    world, url = World(tmp_path), database_url or f"sqlite:///{tmp_path}/bot.db"
+    people = People(world)
+
+    def live_through(plan):
+        with (
+            world.serving(3, url) as variables,
+            inquest(world, people, url) as inquiry,
+            supervised(tmp_path, variables, size=1, ledger_wait=0.5) as supervisor,
+        ):
+            world.meddler = killer = Killer(supervisor, plan)
+
+            def through(route, kinds=NO_GATE):
+                killer.route = route
+                assert inquiry.settle(PATIENCE, kinds) == []
+
+            killer.route = "meeting"
+            people.upload(world.app)
+            through("meeting")
+            change_of_mind(world, inquiry, supervisor)
+            through("publish", "REQ")
+            through("publish", ("ACT", "MIN"))
+            through("ticket", "TKT")
+            people.upload(world.tools)
+            through("ticket", "")
+            people.ship()
+            through("ship", "")
+            killer.route = "digest"
+            world.office.wait(lambda: world.workspace.connected and people.ask_for_a_digest(), PATIENCE)
+            through("digest")
+            killer.route = "review"
+            people.propose()
+            through("review")
+
+            print(f"{supervisor.kills} kills at {dict(killer.killed)}", *people.stops.items(), sep="\n")
+            assert not (violations := inquiry.violations()), "\n".join(violations)
+            assert (len(people.approvals) > 0, supervisor.exits) == (True, {})
+            assert {
+                route: verbs - killer.seen[route]
+                for route, verbs in WRITES.items()
+                if verbs - killer.seen[route]
+            } == {}
+            return killer
+
+    return live_through
+
+
+def test_a_sample_of_kills_on_every_route_loses_nothing_and_repeats_nothing(live_through):
+    """Each kind of write gets one kill, and each route at least one."""
+    kinds, routes = Counter(), Counter()
+
+    def plan(route, call):
+        kinds[call.verb] += 1
+        routes[route] += 1
+        dice = random.Random(f"{SEED} {route} {call.verb} {kinds[call.verb]}")
+        wanted = 1 in (kinds[call.verb], routes[route]) or dice.random() < 0.02
+        return [dice.choice((BEFORE, AFTER))] * wanted
+
+    assert live_through(plan).killed.keys() == WRITES.keys()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("moments", [[BEFORE], [AFTER], [BEFORE, BEFORE, AFTER]], ids=" ".join)
+def test_a_kill_at_every_write_loses_nothing_and_repeats_nothing(live_through, moments):
+    """The third kill of a step makes it fail, and Retry must then find what the last start sent."""
+    killer = live_through(lambda route, call: moments)
+    assert all(verbs <= killer.killed[route] for route, verbs in WRITES.items())

@@ -1,0 +1,151 @@
+"""Slack, Anthropic, Jira and GitHub for two projects, with a meddler who sees every request to them."""
+
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from bot.local import serve
+from bot.local.traffic import Fault, Traffic
+from bot.local.workspace import UNLIMITED
+from evals.messages_api import Drop, HttpError, MessagesApi
+from evals.scenarios import likeness
+from tests import repos
+from tests.crashes import model
+from tests.services.loopback import Response
+from tests.ship import sketches
+from tests.slack.office import Office
+from tests.standins.github import GitHubStandIn
+from tests.standins.jira import JiraStandIn
+
+BEFORE, AFTER = "drop_before", "drop_after"
+"""The connection is lost before or after the request takes effect. A fault may also be a status."""
+
+# Whatever is not known to be a read is a write, so that a new kind is covered without being listed.
+SLACK_READS = (
+    *("auth.test", "apps.connections.open", "chat.getPermalink", "download", "files.info", "users."),
+    *("conversations.history", "conversations.info", "conversations.members", "conversations.replies"),
+)
+
+CONFIG = """
+poll_seconds = {poll_seconds}
+similarity_model = "{likeness}"
+budgets.day_usd = 10000
+
+[projects.app]
+channels = ["{app}"]
+jira = "TASK"
+jira_transition = "In Review"
+publish_to = "app"
+repositories.app = {{ github = "acme/app", setup = [], checks = ["{check}"] }}
+
+[projects.tools]
+channels = ["{tools}"]
+repositories.tools = {{ github = "acme/tools", review_pull_requests = true }}
+"""
+
+
+@dataclass(frozen=True)
+class Call:
+    service: str
+    verb: str
+    """Slack's method, or an HTTP method and a path."""
+    target: str
+    """Tells it from other calls with this verb, and is the same when it is made again."""
+    writes: bool
+
+
+class Calm:
+    """A meddler who does nothing."""
+
+    def fault_for(self, call):
+        return None
+
+    def losing(self, call):
+        """The connection is about to be lost."""
+
+
+class World:
+    def __init__(self, folder):
+        self.folder, self.meddler, self.office = folder, Calm(), Office()
+        self.workspace = self.office.workspace
+        self.app = self.office.channel
+        self.tools = self.workspace.add_channel("tools", members=[self.office.ana, self.office.bo])
+        self.workspace.traffic = _SlackTraffic(self)
+        self.hub, self.jira, self.claude = GitHubStandIn(), JiraStandIn(), MessagesApi(self._model)
+        self.trunks = {}
+        for name in ("app", "tools"):
+            # With this file it gets no virtual environment, which would take seconds to make.
+            clone = repos.make_repo(folder / name, sketches.FILES | {"package.json": "{}"})
+            repos.git(folder, "clone", "--bare", clone, f"{name}.git")
+            repo = self.hub.add_repo(f"acme/{name}", folder / f"{name}.git")
+            self.trunks[repo.name] = repo.tip("trunk")
+
+    @contextmanager
+    def serving(self, poll_seconds, database_url):
+        """Gives the bot's environment."""
+        channels = {"app": self.app.id, "tools": self.tools.id}
+        config = CONFIG.format(
+            poll_seconds=poll_seconds, likeness=likeness.NAME, check=sketches.UNITTEST, **channels
+        )
+        (self.folder / "countersign.toml").write_text(config)
+        with ExitStack() as stack:
+            slack = stack.enter_context(serve(self.workspace))
+            for standin in (self.hub, self.jira, self.claude):
+                stack.enter_context(standin)
+            self.hub.interpose(lambda *exchange: self._http("GitHub", *exchange))
+            self.jira.interpose(lambda *exchange: self._http("Jira", *exchange))
+            yield {
+                "DATABASE_URL": database_url,
+                "SLACK_API_URL": slack.api_url,
+                "SLACK_BOT_TOKEN": self.workspace.bot_token,
+                "SLACK_APP_TOKEN": self.workspace.app_token,
+                "SLACK_UPDATES_PER_MINUTE": "10000",
+                "ANTHROPIC_BASE_URL": self.claude.url,
+                "ANTHROPIC_API_KEY": "sk-ant-dummy",
+                "GITHUB_API_URL": self.hub.url,
+                "GITHUB_TOKEN": self.hub.token,
+                "JIRA_URL": self.jira.url,
+                "JIRA_EMAIL": self.jira.email,
+                "JIRA_TOKEN": self.jira.token,
+            }
+
+    def titled(self, title):
+        """The issues with this title, in either tracker."""
+        in_jira = [key for key, issue in list(self.jira.issues.items()) if issue.summary == title]
+        return in_jira + [f"#{n}" for n, issue in list(self.hub.issues.items()) if issue.title == title]
+
+    def _http(self, service, request, answer):
+        writes = request.method != "GET" and not request.path.endswith("/git-upload-pack")
+        path = "/".join("N" if part[-1:].isdigit() else part for part in request.path.split("/")[4:])
+        verb = "git push" if request.path.endswith("/git-receive-pack") else f"{request.method} {path}"
+        call, meddler = Call(service, verb, request.path, writes), self.meddler
+        fault = meddler.fault_for(call)
+        if isinstance(fault, int):
+            return Response(fault, {"message": "It was told to fail."}, {"Retry-After": "1"})
+        response = None if fault == BEFORE else answer()
+        return meddler.losing(call) if fault else response
+
+    def _model(self, request):
+        fault = self.meddler.fault_for(Call("Anthropic", "POST messages", request.title, False))
+        if isinstance(fault, int):
+            return HttpError(fault, {"retry-after": "1"})
+        return Drop(midway=fault == AFTER) if fault else model.answer(request)
+
+
+class _SlackTraffic(Traffic):
+    def __init__(self, world):
+        super().__init__(UNLIMITED)
+        self._world, self._doomed = world, {}
+
+    def fault(self, method, params):
+        target = " ".join(str(params.get(name)) for name in ("channel", "thread_ts", "ts", "text"))
+        call, meddler = Call("Slack", method, target, not method.startswith(SLACK_READS)), self._world.meddler
+        fault = meddler.fault_for(call)
+        if fault in (BEFORE, AFTER):
+            self._doomed[id(params)] = meddler, call
+        return Fault(str(fault)) if fault else None
+
+    def record(self, method, params, outcome, details):
+        super().record(method, params, outcome, details)
+        if doomed := self._doomed.pop(id(params), None):
+            meddler, call = doomed
+            meddler.losing(call)
