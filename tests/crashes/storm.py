@@ -8,12 +8,14 @@ The seed fixes the dice but not the timing, so a run that finds something keeps 
 import argparse
 import random
 import shutil
+import signal
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from bot.local.courier import Unanswered
@@ -46,17 +48,20 @@ class Weather(Calm):
         return fault
 
 
-def kill_at_random(supervisor, server, kills, dice):
+def kill_at_random(supervisor, server, kills, dice, over):
     """Most kills wait for their worker to be up, so that a slow machine gets as much done as a fast one."""
-    for number in range(kills):
-        if number == kills // 2:
+
+    def kill(worker, at_work):
+        _wait_for(lambda: over.is_set() or worker.listening or not at_work)
+        time.sleep(dice.uniform(0, 1.6))
+        _wait_for(lambda: over.is_set() or supervisor.kill(worker))
+
+    while supervisor.kills < kills and not over.is_set():
+        if supervisor.kills == kills // 2:
             server.stop()
             time.sleep(3)
             server.start()
-        worker, at_work = dice.choice(supervisor.workers), dice.random() < 0.9
-        _wait_for(lambda: worker.listening or not at_work)  # noqa: B023
-        time.sleep(dice.uniform(0, 1.6))
-        _wait_for(lambda: supervisor.kill(worker))  # noqa: B023
+        kill(dice.choice(supervisor.workers), dice.random() < 0.9)
 
 
 def _wait_for(condition):
@@ -90,7 +95,7 @@ def carry_on(world, people, kills, dice):
 def storm(folder, kills, seed, calm_seconds):
     """Gives the violations."""
     world, weather, dice, repeats = World(folder), Weather(seed), random.Random(seed), 0
-    people = People(world)
+    people, over = People(world), threading.Event()
     with (
         postgres.server(*postgres.HASTE) as server,
         world.serving(10, url := server.url("postgres")) as variables,
@@ -98,8 +103,11 @@ def storm(folder, kills, seed, calm_seconds):
     ):
         _wait_for(lambda: all(worker.listening for worker in supervisor.workers))
         world.meddler, began, told = weather, time.monotonic(), 0
-        with ThreadPoolExecutor(1) as pool:
-            killing = pool.submit(kill_at_random, supervisor, server, kills, random.Random(f"kills {seed}"))
+        with ThreadPoolExecutor(1) as pool, ExitStack() as stack:
+            stack.callback(over.set)
+            killing = pool.submit(
+                kill_at_random, supervisor, server, kills, random.Random(f"kills {seed}"), over
+            )
             while not killing.done():
                 repeats += carry_on(world, people, min(supervisor.kills, kills - 1), dice)
                 if supervisor.kills >= told + 20:
@@ -136,6 +144,7 @@ def main():
     options = parser.parse_args()
     if options.kills < 1:
         parser.error("--kills must be at least 1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or PostgreSQL would be left running.
     folder = Path(tempfile.mkdtemp(prefix="storm-"))
     print(f"The workers' logs are in {folder}/logs", file=sys.stderr)
     if found := storm(folder, options.kills, options.seed, options.calm):

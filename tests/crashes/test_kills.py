@@ -82,14 +82,14 @@ def change_of_mind(world, inquiry, supervisor):
         cards = thread.says("ACT-001")
         return button in cards.card("ACT-001") and office.ana.click(cards, button, "ACT-001") is None
 
-    meddler, world.meddler = world.meddler, Outage(supervisor, "Review 1 card")
+    meddler, world.meddler = world.meddler, Outage(supervisor, "Review 2 cards")
     office.wait(lambda: world.meddler.begun or presses("Reject"), PATIENCE)
     office.wait(
         lambda: world.meddler.begun and supervisor.workers[0].listening and presses("Reopen"), PATIENCE
     )
     world.meddler = Calm()
     assert inquiry.settle(PATIENCE, NO_GATE) == []
-    thread.says("Review 2 cards")
+    thread.says("Review 3 cards")
     world.meddler = meddler
 
 
