@@ -235,6 +235,7 @@ class Painter:
             self._allowance.take_for_progress()
         else:
             self._allowance.take_for_cards()
+        self._doubt(intent)
         try:
             content = {"text": message.text, "blocks": message.blocks, "parse": "none"}
             self._api.call("chat.update", channel=run.channel, ts=intent.receipt, **content)
@@ -244,16 +245,17 @@ class Painter:
             # Someone deleted it, but its cards still need deciding.
             self._ledger.release(intent)
             raise Wait(0) from None
-        except Wait:
-            raise
-        except Exception:
-            self._ledger.updated(intent, None)
-            raise
         self._ledger.updated(intent, message.hash)
 
     def _delete(self, run: RunRow, parent: str | None, intent: IntentRow) -> None:
+        self._doubt(intent)
         if is_file(intent):
             self._attacher.detach(intent, run, parent)
         else:
             self._api.delete(run.channel, intent.receipt)
         self._ledger.release(intent)
+
+    def _doubt(self, intent: IntentRow) -> None:
+        """Before a change: after a crash, a message that is to say what it said before must be drawn too."""
+        if intent.content:
+            self._ledger.updated(intent, None)
