@@ -143,15 +143,14 @@ def live_through(tmp_path, database_url):
 
 
 def test_a_sample_of_kills_on_every_route_loses_nothing_and_repeats_nothing(live_through):
-    """Each kind of write gets one kill, and each route at least one."""
-    kinds, routes = Counter(), Counter()
+    """The first of each write that a route is for, and a few others. KILL_SEED seeds the choice."""
+    counts = Counter()
 
     def plan(route, call):
-        kinds[call.verb] += 1
-        routes[route] += 1
-        dice = random.Random(f"{SEED} {route} {call.verb} {kinds[call.verb]}")
-        wanted = 1 in (kinds[call.verb], routes[route]) or dice.random() < 0.02
-        return [dice.choice((BEFORE, AFTER))] * wanted
+        counts[route, call.verb] += 1
+        dice = random.Random(f"{SEED} {route} {call.verb} {counts[route, call.verb]}")
+        first = counts[route, call.verb] == 1 and call.verb in WRITES[route]
+        return [dice.choice((BEFORE, AFTER))] * (first or dice.random() < 0.03)
 
     assert live_through(plan).killed.keys() == WRITES.keys()
 
