@@ -20,7 +20,7 @@ from bot.engine.results import Outcome, save
 from bot.engine.run import UNDECIDED, WORKING, Run
 from bot.engine.sheets import checks
 from bot.engine.walk import WRITE, overtaken
-from bot.services.tickets import Gone
+from bot.services.tickets import Gone, Unconfirmed
 from bot.store.tables import CallRow, IntentRow, StepRow
 
 log = logging.getLogger(__name__)
@@ -70,7 +70,7 @@ def _try(job: Job, step: StepRow) -> Outcome:
         return Outcome("unsure", str(stop))
     except _Overtaken as stop:
         return Outcome("skipped", str(stop))
-    except Failure as failure:
+    except (Failure, Unconfirmed) as failure:
         return Outcome("failed", str(failure))
     except Exception as error:
         log.exception("Step %s (%s) raised", step.id, step.name)

@@ -1,9 +1,12 @@
 """What every listener has to hand."""
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from slack_sdk.errors import SlackApiError
+
+from agents.base import Failure
 from agents.text import counted
 from bot.engine import control
 from bot.engine.core import Engine
@@ -16,6 +19,15 @@ from bot.slack.roster import Roster
 from bot.slack.thread import STATUS
 from bot.store.database import Database
 from bot.store.tables import IntentRow, RunRow
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """So that a step names Slack as the cause, and not an internal error."""
+    try:
+        yield
+    except (SlackApiError, OSError) as error:
+        raise Failure(f"No usable answer came from Slack ({type(error).__name__}). Try again.") from None
 
 
 @dataclass(frozen=True)
@@ -31,18 +43,22 @@ class SlackAudience:
     def user_named(self, channel: str, name: str) -> str | None:
         return self.roster.user_named(channel, name)
 
+    @_reading()
     def name_of(self, user: str) -> str:
         return next(iter(self.roster.users.get(user).names), user)
 
+    @_reading()
     def readable_in(self, channel: str) -> Collection[str]:
         return self.roster.readable_in(channel)
 
+    @_reading()
     def may_approve(self, user: str, channel: str) -> bool:
         return self.roster.may_approve(user, channel) and user in self.roster.channels.get(channel)
 
     def can_decide(self, run: int) -> bool:
         return True
 
+    @_reading()
     def link_to(self, run: RunRow) -> str | None:
         """To the run's status message, or to its upload if that is deleted or still to be posted."""
         with self.database.read() as session:

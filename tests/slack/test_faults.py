@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.meeting import MIGRATION, POSTGRES
+from tests.meeting import MIGRATION, POSTGRES, TIMELY
 
 WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
 
@@ -52,3 +52,11 @@ def test_a_deleted_status_message_breaks_no_link_to_its_meeting(office, thread):
 def test_a_click_that_did_not_count_is_not_acknowledged_unless_its_reason_arrives(office, thread):
     office.workspace.fail("response_url", 500)
     assert "did not respond" in office.guest.click(thread.says(MIGRATION), "Approve", MIGRATION)
+
+
+def test_a_step_that_slack_does_not_answer_says_so(office, connect):
+    connect(poll_seconds=60)
+    thread = office.meeting()
+    office.workspace.fail("chat.getPermalink", 500, times=20)
+    thread.click(office.ana, "Approve", TIMELY)
+    assert "Retry" in thread.says("No usable answer came from Slack").buttons
