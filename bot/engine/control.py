@@ -62,6 +62,8 @@ def again(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", in
     `insist` sends an outside write although the last may have arrived.
     """
     with engine.change(run_id) as run:
+        if step_id not in run.attempts:  # A standing route drops its old attempts.
+            raise Refused("That step has already been sent round again.")
         repeat(run, run.attempts[step_id], by, note, insist)
 
 

@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from bot.engine import control
 from bot.engine.ledger import Errand, Ledger
+from bot.engine.run import Refused
 
 
 @pytest.fixture
@@ -105,3 +107,8 @@ def test_the_wait_after_a_lost_answer_outlasts_the_attempt_that_began_it(run):
         ledger.create(Errand("key", send, down, 0.3, True))
     ledger.create(Errand("key", send, lambda _: "receipt" if arrivals[0] < time.time() else None, 0.3, True))
     assert len(arrivals) == 1
+
+
+def test_retry_on_an_attempt_that_is_no_longer_kept_is_refused(run):
+    with pytest.raises(Refused, match="already been sent round again"):
+        control.again(run.engine, run.step("planner").run_id, 999, "U1")
