@@ -101,7 +101,7 @@ def live_through(tmp_path, database_url):
 
     def live_through(plan):
         with (
-            world.serving(3, url) as variables,
+            world.serving(3600, url) as variables,
             inquest(world, people, url) as inquiry,
             supervised(tmp_path, variables, size=1, ledger_wait=0.5) as supervisor,
         ):
@@ -127,6 +127,7 @@ def live_through(tmp_path, database_url):
             through("digest")
             killer.route = "review"
             people.propose()
+            supervisor.kill(*supervisor.workers)  # It polls when it starts.
             through("review")
 
             print(f"{supervisor.kills} kills at {dict(killer.killed)}", *people.stops.items(), sep="\n")
