@@ -24,7 +24,7 @@ from bot.engine.run import UNDECIDED, WORKING, Run
 from bot.engine.sheets import checks
 from bot.engine.walk import WRITE, overtaken
 from bot.routing import agents_in
-from bot.services.tickets import Gone
+from bot.services.tickets import Gone, Unconfirmed
 from bot.store.tables import CallRow, IntentRow, StepRow
 
 log = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ def _try(job: Job, step: StepRow) -> Outcome:
         return Outcome("skipped", str(stop))
     except Draining:
         return Outcome("failed")
-    except Failure as failure:
+    except (Failure, Unconfirmed) as failure:
         log.info("Step could not go on: %s", failure)
         return Outcome("failed", str(failure))
     except Exception as error:
