@@ -26,6 +26,7 @@ class ScriptedClaude(Claude):
         material: Mapping[str, object],
         reply: type[Reply],
         meter: Meter,
+        alive: Callable[[], bool] = lambda: True,
         watch: Watch | None = None,
     ) -> Reply:
         self._take(prompt, material)
