@@ -26,7 +26,7 @@ from bot.routing import Routing
 from bot.schedule import Timekeeper
 from bot.settings import BadSettings, Settings
 from bot.slack import asking, clicks, commands, events, experiments, prompts, reporting, rhythm, submissions
-from bot.slack.api import Api, Declined
+from bot.slack.api import Api, Declined, Wait
 from bot.slack.arrivals import Arrivals
 from bot.slack.desk import Desk, SlackAudience
 from bot.slack.home.easel import Easel
@@ -76,6 +76,8 @@ def running(
         ) from None
     except OSError as error:
         raise BadSettings(f"Can't reach Slack at {settings.slack_api_url}: {error}") from None
+    except (SlackApiError, Wait):
+        raise BadSettings("Slack is failing, or is limiting requests. Start again in a minute.") from None
 
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.bot_database)))

@@ -74,8 +74,9 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     def _one_home(self) -> Self:
         if bool(self.github) == bool(self.path):
             raise ValueError('give either github = "owner/name" or path = "/folder"')
-        if self.triage_red_ci and not self.github:
-            raise ValueError("triage_red_ci needs a repository on GitHub")
+        for option in ("triage_red_ci", "review_pull_requests"):
+            if getattr(self, option) and not self.github:
+                raise ValueError(f"{option} needs a repository on GitHub")
         return self
 
 

@@ -101,6 +101,7 @@ class DiagramUpdater(Agent[Adr, DiagramChange]):
     produces = (DiagramChange,)
     tier = "standard"
     reply = DiagramReply
+    without_key = "refuses"
     optional = True
 
     def takes(self, subject: Adr, has: Means) -> bool:

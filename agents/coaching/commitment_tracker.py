@@ -58,6 +58,7 @@ class CommitmentTracker(Agent[Meeting, Closure]):
     produces = (Closure,)
     tier = "standard"
     reply = ClosuresReply
+    without_key = "refuses"
     optional = True
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Closure]:

@@ -29,6 +29,7 @@ class DecisionLinker(Agent[Meeting, Passage]):
     produces = (Passage,)
     tier = "standard"
     reply = PassagesReply
+    without_key = "refuses"
     optional = True
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Passage]:

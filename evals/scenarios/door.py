@@ -1,6 +1,6 @@
 """Stands in for Claude. Prompts are filled in, replies validated and tools run as they are with the API."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
