@@ -10,7 +10,7 @@ from agents.cases import Case
 from agents.golden import Golden, Trial
 from agents.model.prompt import Prompt
 from agents.records import Card, Occasion, digest
-from agents.review.pull import Pull
+from agents.review.pulls.pull import Pull
 
 SHORT = 8
 """Characters of a hash that people are shown."""

@@ -14,10 +14,11 @@ from slack_sdk.socket_mode import SocketModeClient
 
 from bot import logs, web
 from bot.cleaning import clean_up
-from bot.engine import peers, rebuild
+from bot.engine import peers
 from bot.engine.core import Engine, claude_for
 from bot.engine.durable import LONG_STEPS, STEPS, DurableQueue
-from bot.engine.timetable import Job
+from bot.engine.knowledge import rebuild
+from bot.engine.project.timetable import Job
 from bot.health import Health
 from bot.metrics import Metrics
 from bot.poll import poll

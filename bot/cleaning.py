@@ -7,7 +7,7 @@ from sqlalchemy import delete, exists, func, select
 
 from agents.outlook import DAY
 from bot.engine.core import Engine
-from bot.engine.rhythm import ALERTS, COVERS, DIGEST, series_of
+from bot.engine.project.rhythm import ALERTS, COVERS, DIGEST, series_of
 from bot.engine.run import STOPPED, UNFINISHED, WORKING
 from bot.services.repository import drop_unused
 from bot.store.crew import Crew

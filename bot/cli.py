@@ -117,7 +117,7 @@ def doctor() -> None:
 def rebuild() -> None:
     """Write the record repositories in the data folder again, from the database."""
     from agents.base import Failure
-    from bot.engine.rebuild import rebuild
+    from bot.engine.knowledge.rebuild import rebuild
     from bot.terminal import engine_for
 
     with configured() as settings, engine_for(settings, url=settings.bot_database) as engine:

@@ -8,12 +8,13 @@ from filelock import FileLock, Timeout
 
 from agents.records import Person
 from bot import terminal
-from bot.engine import control, shipping
+from bot.engine import control
 from bot.engine.core import Engine
 from bot.engine.decide import Seen, decide
 from bot.engine.run import STOPPED, Refused
 from bot.engine.sheets import Sheet, Sheets
-from bot.engine.tasks import task_from
+from bot.engine.ship import shipping
+from bot.engine.ship.tasks import task_from
 from bot.routing import AnyAgent
 from bot.settings import Project, Settings, Source
 from bot.store.tables import RunRow, StepRow

@@ -5,11 +5,13 @@ A webhook only makes this happen sooner.
 
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending
-from bot.engine import board, builds, indexing, merged, progress, pulls
 from bot.engine.chores import checking
 from bot.engine.core import Engine
+from bot.engine.knowledge import indexing, merged
+from bot.engine.project import board, progress
 from bot.engine.prompts import watch
-from bot.engine.shipping import look_in
+from bot.engine.review import builds, pulls
+from bot.engine.ship.shipping import look_in
 from bot.store import runs
 from bot.store.turns import giving_way
 

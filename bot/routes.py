@@ -29,16 +29,16 @@ from agents.requirements.minutes import Action, Decision, minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement, requirement_extractor
 from agents.requirements.stale_detector import stale_detector
-from agents.review.bug import Bug, UnfiledBug
-from agents.review.defect_triager import defect_triager
-from agents.review.doc_checker import doc_checker
-from agents.review.prompt_change import PromptChange
-from agents.review.prompt_regression import prompt_regression
-from agents.review.pull import Pull
-from agents.review.report import Breakage, Report
-from agents.review.reviewer import reviewer
-from agents.review.reviewer_of_tests import test_reviewer
-from agents.review.verdict import Verdict
+from agents.review.bugs.bug import Bug, UnfiledBug
+from agents.review.bugs.defect_triager import defect_triager
+from agents.review.bugs.report import Breakage, Report
+from agents.review.changes.doc_checker import doc_checker
+from agents.review.changes.reviewer import reviewer
+from agents.review.changes.reviewer_of_tests import test_reviewer
+from agents.review.prompts.prompt_change import PromptChange
+from agents.review.prompts.prompt_regression import prompt_regression
+from agents.review.pulls.pull import Pull
+from agents.review.pulls.verdict import Verdict
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
 from agents.ship.plan import Plan

@@ -14,7 +14,7 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.cron import CronTrigger
 
-from bot.engine.timetable import UTC, Job
+from bot.engine.project.timetable import UTC, Job
 from bot.store.turns import giving_way
 
 log = logging.getLogger(__name__)

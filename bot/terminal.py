@@ -21,9 +21,9 @@ from bot.engine import control
 from bot.engine.advance import advance
 from bot.engine.budget import spent
 from bot.engine.core import Engine, claude_for
+from bot.engine.knowledge.ties import Tie
 from bot.engine.run import STOPPED, WORKING, Check, Run
 from bot.engine.sheets import Sheet, Sheets
-from bot.engine.ties import Tie
 from bot.routes import ROUTING
 from bot.routing import AnyAgent, Routing
 from bot.settings import Settings

@@ -14,12 +14,12 @@ from agents.records import Card, Note, Saved
 from agents.requirements.material import flat, glossary, in_order
 from agents.requirements.minutes import Decision
 from agents.requirements.requirement_extractor import Requirement
+from agents.review.changes.findings import Finding, Review
+from agents.review.changes.listing import left_out, listing, named
+from agents.review.changes.proposal import Proposal, nothing_to_check, proposal_of
+from agents.review.changes.repeats import concluded
 from agents.review.credentials import masked
-from agents.review.findings import Finding, Review
-from agents.review.listing import left_out, listing, named
-from agents.review.proposal import Proposal, nothing_to_check, proposal_of
-from agents.review.pull import Pull
-from agents.review.repeats import concluded
+from agents.review.pulls.pull import Pull
 from agents.text import clipped, counted
 
 QUOTES = 3

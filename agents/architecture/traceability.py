@@ -11,9 +11,9 @@ from agents.project.ticket import Ticket
 from agents.project.work import AnyEntry, Work, on_record, titled, with_status
 from agents.records import Record
 from agents.requirements.requirement_extractor import Requirement
-from agents.review.asked import look_up
-from agents.review.pull import Pull
-from agents.review.trace import Trace
+from agents.review.pulls.asked import look_up
+from agents.review.pulls.pull import Pull
+from agents.review.pulls.trace import Trace
 from agents.text import clipped
 
 

@@ -6,6 +6,7 @@ from typing import Generic
 
 from anthropic.types import Message, ToolUseBlock
 
+from agents.alive import require_alive
 from agents.base import Result
 from agents.model.conversation import Block, Conversation, Turn
 from agents.model.limits import GaveUp, LoopLimits, Tally
@@ -13,7 +14,6 @@ from agents.model.meter import Meter
 from agents.model.notebook import Notebook
 from agents.model.sender import Request, Sender
 from agents.model.setbacks import TooLong
-from agents.model.stopping import require_alive
 from agents.model.toolbox import Output, Toolbox
 from agents.records import digest
 from agents.tools import Finished, Halt, Progress, Tool

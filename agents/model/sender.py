@@ -9,12 +9,13 @@ import anthropic
 import httpx2
 from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam, ToolParam
 
+from agents.alive import Alive, require_alive
 from agents.base import Failure
 from agents.model.backoff import Backoff
 from agents.model.meter import UNBILLED, Meter, Usage
 from agents.model.prices import greatest_cost, priced
 from agents.model.setbacks import Setback, broken_off, setback_from
-from agents.model.stopping import Alive, Line, Watch, require_alive, while_alive
+from agents.model.stopping import Line, Watch, while_alive
 
 PREAMBLE_TOKENS = 2_000
 """Room for the instructions that the API adds, and bills, when a request has a schema or tools."""

@@ -9,19 +9,13 @@ from typing import TypeVar
 
 import httpx2
 
-from agents.base import Failure
+from agents.alive import Alive, require_alive
 
 Value = TypeVar("Value")
-Alive = Callable[[], bool]
 Watch = Callable[[str], None]
 """Is given the text of a reply so far, every so often."""
 
 SECONDS_BETWEEN_LOOKS = 0.2
-
-
-def require_alive(alive: Alive) -> None:
-    if not alive():
-        raise Failure("It was stopped.")
 
 
 def while_alive(work: Callable[[], Value], alive: Alive) -> Value:

@@ -16,8 +16,8 @@ from agents.project.gaps import Gap, gaps, utc_today
 from agents.project.ticket import Ticket
 from agents.project.work import BUILT_ON, AnyEntry, Work
 from agents.requirements.minutes import Decision
-from agents.review.pull import Pull
-from agents.review.verdict import Verdict
+from agents.review.pulls.pull import Pull
+from agents.review.pulls.verdict import Verdict
 from agents.ship.plan import Plan
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Task

@@ -10,7 +10,7 @@ from agents.project.ticket import Ticket
 from agents.project.work import AnyEntry, Work
 from agents.records import Fact, Person, joined
 from agents.requirements.minutes import Action
-from agents.review.bug import Bug, UnfiledBug
+from agents.review.bugs.bug import Bug, UnfiledBug
 from agents.ship.pull_request import PullRequest
 from agents.text import clipped, counted, day, lasting
 

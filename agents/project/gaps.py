@@ -13,7 +13,7 @@ from agents.project.work import AnyEntry, Work, abandoned, done, known_as
 from agents.records import Record
 from agents.requirements.minutes import Decision
 from agents.requirements.requirement_extractor import Requirement
-from agents.review.bug import Bug, UnfiledBug
+from agents.review.bugs.bug import Bug, UnfiledBug
 from agents.ship.pull_request import PullRequest
 from agents.text import day
 

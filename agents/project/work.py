@@ -10,8 +10,8 @@ from agents.project.ticket import Ticket
 from agents.records import Record
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
-from agents.review.bug import Bug
-from agents.review.verdict import Verdict
+from agents.review.bugs.bug import Bug
+from agents.review.pulls.verdict import Verdict
 from agents.ship.plan import Plan
 from agents.ship.pull_request import PullRequest
 from agents.text import clipped

@@ -1,1 +1,1 @@
-"""Agents that read a change and run none of it."""
+"""Agents that judge changes, bug reports and prompts."""

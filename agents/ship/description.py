@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from agents.markdown import fenced, literal, unlinked
+from agents.review.changes.findings import Finding, Review
 from agents.review.credentials import masked
-from agents.review.findings import Finding, Review
 from agents.ship.plan import Plan
 from agents.ship.task import Task
 from agents.ship.tester import CheckResult

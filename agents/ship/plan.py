@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agents.markdown import fenced, with_code
 from agents.records import Card, Record
-from agents.review.weakening import changes_configuration
+from agents.review.changes.weakening import changes_configuration
 from agents.text import clipped
 from agents.workshop import Base, FileDiff
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from agents.review.suites import belongs_to_tests
+from agents.review.changes.suites import belongs_to_tests
 from agents.ship import placeholders
 from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.text import clipped

@@ -82,7 +82,7 @@ def show(
 @cli.command()
 def diff(name: Name, project: Project = None) -> None:
     """Show a waiting edit, and how it did against the wording in force."""
-    from agents.review.prompt_change import PromptChange
+    from agents.review.prompts.prompt_change import PromptChange
 
     with _engine() as engine:
         edit = _waiting(engine, project, name)
@@ -179,7 +179,7 @@ def _waiting(engine: "Engine", project: str | None, name: str) -> "Proposal":
 
 def _require_known(engine: "Engine", name: str) -> None:
     from agents.model.dialect import perhaps
-    from agents.review.prompt_change import PromptChange
+    from agents.review.prompts.prompt_change import PromptChange
     from bot.engine.prompts.versions import prompted
 
     agents = prompted(engine.routing)

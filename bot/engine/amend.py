@@ -5,9 +5,10 @@ from typing import Any
 
 from agents.meeting import Item, Meeting, MeetingType
 from agents.records import Editable, Person, Record
-from bot.engine import casebook, ties
 from bot.engine.core import Engine
 from bot.engine.decide import Outdated, Seen, as_seen, existing
+from bot.engine.knowledge import ties
+from bot.engine.prompts import casebook
 from bot.engine.reroute import reroute
 from bot.engine.run import Refused, Run
 from bot.engine.sheets import Sheets

@@ -12,24 +12,24 @@ from agents.meeting import Meeting
 from agents.model import Claude, LoopLimits, Meter, Prompt
 from agents.model.stopping import Watch
 from agents.records import Person, Record, Ref, Saved
-from agents.review.pull import Pull
+from agents.review.pulls.pull import Pull
 from agents.text import clipped
 from agents.tools import Progress, Tool
 from agents.tracker import Tracker
 from agents.transcript import Transcript
 from agents.workshop import Repository
 from bot.engine.budget import StepMeter, spent
-from bot.engine.cases import ProjectCases
 from bot.engine.core import Engine
-from bot.engine.entries import origin_of
-from bot.engine.memory import ProjectMemory
-from bot.engine.named_issues import ProjectIssues
+from bot.engine.knowledge.entries import origin_of
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.knowledge.search import ChannelSearch
 from bot.engine.notebook import StepNotebook
-from bot.engine.outlook import ChannelOutlook
+from bot.engine.project.outlook import ChannelOutlook
+from bot.engine.prompts.cases import ProjectCases
 from bot.engine.prompts.trials import StepWordings
 from bot.engine.prompts.versions import prompt_for
+from bot.engine.review.named_issues import ProjectIssues
 from bot.engine.run import Run
-from bot.engine.search import ChannelSearch
 from bot.engine.walk import blockers
 from bot.routing import AnyAgent, Each
 from bot.services.archive import archive_of

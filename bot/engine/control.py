@@ -10,9 +10,9 @@ from agents.base import Checker
 from agents.meeting import MAX_STATEMENT, Item, Meeting
 from agents.records import Occasion, Record
 from agents.transcript import Transcript
-from bot.engine import echoes
 from bot.engine.budget import cost_of
 from bot.engine.core import Engine
+from bot.engine.knowledge import echoes
 from bot.engine.results import retire, rewind
 from bot.engine.run import BUSY, STOPPED, Check, Refused, Run
 from bot.engine.standups import rolls

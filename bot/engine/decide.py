@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.review.prompt_change import PromptChange
-from bot.engine import casebook, issues, ties
+from agents.review.prompts.prompt_change import PromptChange
 from bot.engine.control import erase, repeat
 from bot.engine.core import Engine
+from bot.engine.knowledge import ties
+from bot.engine.project import issues
+from bot.engine.prompts import casebook
 from bot.engine.prompts.versions import require_same_footing
 from bot.engine.results import rewind
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from agents.meeting import Meeting
 from agents.memory import Making
 from agents.records import Note, Record, Ref
-from bot.engine import echoes
+from bot.engine.knowledge import echoes
 from bot.engine.run import UNDECIDED, Check, Run
 from bot.engine.sheets import checks
 from bot.routing import agents_in

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from agents.base import Checker
 from agents.records import Card, Note, Record, digest
-from bot.engine import issues, ties
+from bot.engine.knowledge import ties
+from bot.engine.knowledge.ties import Tie
+from bot.engine.project import issues
 from bot.engine.run import DECIDED, STOPPED, Check, Run
-from bot.engine.ties import Tie
 from bot.routing import AnyAgent
 from bot.store.tables import RecordRow, ReviewRow
 

@@ -7,7 +7,9 @@ from itertools import count
 
 from agents.base import Checker
 from agents.records import Record, digest
-from bot.engine import evidence, issues, verdicts
+from bot.engine.decisions import evidence
+from bot.engine.project import issues
+from bot.engine.review import verdicts
 from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Check, Refused, Run
 from bot.engine.sheets import Sheets, checks
 from bot.routing import AnyAgent, Each, Fix, Route, agents_in, side_by_side

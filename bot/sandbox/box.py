@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from agents.alive import Alive, require_alive
 from agents.base import Failure
-from bot.sandbox.watch import MB, Alive, Ended, carry_on
+from bot.sandbox.watch import MB, Ended
 from bot.settings import Limits
 
 PATH = "/tools:/usr/local/bin:/usr/bin:/bin"
@@ -65,7 +66,7 @@ class Box:
     network: bool = False
 
     def run(self, script: str, *arguments: str | bytes, stdin: bytes = b"") -> Ended:
-        carry_on(self.alive)
+        require_alive(self.alive)
         return self.backend.run(self, ["bash", "-c", _RESTRAINT, script, *arguments], stdin)
 
     @property

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from bot.sandbox.watch import TICK, Alive, carry_on
+from agents.alive import Alive, require_alive
+from bot.sandbox.watch import TICK
 
 
 @contextmanager
@@ -19,7 +20,7 @@ def locked(folder: Path, alive: Alive) -> Iterator[None]:
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(_lock_file(folder))
     while not lock.is_locked:
-        carry_on(alive)
+        require_alive(alive)
         with suppress(Timeout):
             lock.acquire(timeout=TICK)
     try:

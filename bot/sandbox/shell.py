@@ -5,10 +5,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from agents.alive import Alive, require_alive
 from agents.base import Failure
 from agents.workshop import Ran
 from bot.sandbox.box import Box
-from bot.sandbox.watch import TICK, Alive, carry_on
+from bot.sandbox.watch import TICK
 
 KEPT = 200_000
 LONGEST_LINE = 100_000
@@ -19,7 +20,7 @@ _SLOTS = threading.BoundedSemaphore(max(2, (os.cpu_count() or 1) // 2))
 @contextmanager
 def slot(alive: Alive) -> Iterator[None]:
     while not _SLOTS.acquire(timeout=TICK):
-        carry_on(alive)
+        require_alive(alive)
     try:
         yield
     finally:

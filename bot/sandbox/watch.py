@@ -13,9 +13,8 @@ from pathlib import Path
 from subprocess import Popen
 from typing import IO
 
+from agents.alive import Alive, require_alive
 from agents.base import Failure
-
-Alive = Callable[[], bool]
 
 TICK = 0.2
 MB = 2**20
@@ -32,11 +31,6 @@ class Ended:
     @property
     def cause(self) -> str:
         return self.stopped or " ".join(self.err.decode(errors="replace").split())[-600:]
-
-
-def carry_on(alive: Alive) -> None:
-    if not alive():
-        raise Failure("It was cancelled.")
 
 
 @contextmanager
@@ -74,7 +68,7 @@ def watch(
                     stopped = f"it printed over {OUTPUT_MB} MB"
                 elif (now := time.monotonic()) - looked >= TICK:
                     looked = now
-                    carry_on(alive)
+                    require_alive(alive)
                     late = now - started > seconds
                     stopped = f"it ran for over {seconds:g} s" if late else excess(process.pid)
         finally:

@@ -3,8 +3,8 @@
 import re
 
 from agents.base import Failure
-from agents.review.comment import comment
-from agents.review.verdict import Verdict
+from agents.review.pulls.comment import comment
+from agents.review.pulls.verdict import Verdict
 from bot.services.github import TIMEOUT, GitHub
 from bot.services.outside import Outside
 from bot.services.tickets import Gone, Unconfirmed

@@ -4,8 +4,8 @@ The branch's name is unique to its run and serves as the marker. Each part looks
 doing it all again completes an attempt that was cut short, or brings the pull request up to date.
 """
 
+from agents.alive import require_alive
 from agents.base import Failure
-from agents.model.stopping import require_alive
 from agents.ship.pull_request import PullRequest
 from bot.services.github import TIMEOUT
 from bot.services.our_pulls import BEGIN, END, LABEL, already_open, rewrite

@@ -11,12 +11,13 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from agents.alive import Alive
 from agents.base import Failure
 from agents.workshop import Base, Change, FileDiff
 from bot.sandbox.bench import PATCH_ENCODING
 from bot.sandbox.checkout import Origin, shown
 from bot.sandbox.folders import locked
-from bot.sandbox.watch import MB, Alive
+from bot.sandbox.watch import MB
 from bot.services.git_process import GitProcess
 
 NAME, EMAIL = "Countersign", "countersign@localhost"

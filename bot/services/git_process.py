@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from agents.alive import Alive, require_alive
 from agents.base import Failure
 from bot.sandbox.indexes import PROXIES
-from bot.sandbox.watch import Alive, Ended, carry_on, fed, watch
+from bot.sandbox.watch import Ended, fed, watch
 
 SECONDS = 600
 
@@ -53,7 +54,7 @@ class GitProcess:
         return self.output(*arguments, stdin=stdin, env=env).decode(errors="replace").strip()
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Ended:
-        carry_on(self.alive)
+        require_alive(self.alive)
         environment = {**_ENVIRONMENT, **self._config(), "GIT_DIR": str(self.folder), **(env or {})}
         # GitPython passes on the whole environment, and has no way to unset a variable.
         unset = [f"-u{name}" for name in os.environ if name not in environment and name not in _INHERITED]

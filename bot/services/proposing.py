@@ -6,10 +6,10 @@ Each part looks before it acts, so that doing it all again completes an attempt 
 import uuid
 from collections.abc import Sequence
 
+from agents.alive import require_alive
 from agents.base import Failure
 from agents.knowledge.publisher import Publication
 from agents.markdown import literal
-from agents.model.stopping import require_alive
 from agents.text import day
 from bot.services import copies
 from bot.services.archive import TeamArchive, commit_message

@@ -4,10 +4,10 @@ The branch's name serves as the marker. Each part looks before it acts, so that 
 completes an attempt that was cut short, or brings the pull request up to date.
 """
 
+from agents.alive import require_alive
 from agents.architecture.diagram_updater import DiagramChange
 from agents.base import Failure
 from agents.markdown import literal, unlinked
-from agents.model.stopping import require_alive
 from agents.text import clipped
 from agents.workshop import Base
 from bot.services.github import TIMEOUT, GitHub, Pull

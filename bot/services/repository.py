@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from agents.alive import Alive
 from agents.workshop import Base, Bench, Change, Command, FileDiff
 from bot.sandbox import conventions
 from bot.sandbox.bench import open_bench
@@ -13,7 +14,6 @@ from bot.sandbox.choice import chosen
 from bot.sandbox.conventions.recipe import Tree
 from bot.sandbox.dependencies import UNUSED_DAYS, installed
 from bot.sandbox.folders import mark_used, move_unused, scratch
-from bot.sandbox.watch import Alive
 from bot.services.git import Entry, Mirror, Remote
 from bot.settings import Config, Source
 

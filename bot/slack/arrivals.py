@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from bot.engine.timetable import Job
+from bot.engine.project.timetable import Job
 from bot.store.inbox import Inbox
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from slack_bolt import App, BoltContext
 
 from agents.knowledge.answerer import MAX_QUESTION
-from bot.engine import asking
+from bot.engine.knowledge import asking
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import uploads

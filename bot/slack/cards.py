@@ -8,14 +8,14 @@ from agents.memory import named_outside_slack
 from agents.project.ticket import Ticket
 from agents.records import Cite, Fact, Person, Record, Section
 from agents.requirements.requirement_extractor import Requirement
-from agents.review.prompt_change import PromptChange
+from agents.review.prompts.prompt_change import PromptChange
 from agents.text import clock, day
 from agents.transcript import Evidence
 from bot.engine.amend import editable
-from bot.engine.closing import closable
+from bot.engine.knowledge.ties import Tie
+from bot.engine.project.closing import closable
 from bot.engine.run import Check, Run
 from bot.engine.sheets import Sheet
-from bot.engine.ties import Tie
 from bot.engine.walk import leg_of
 from bot.routing import Approved, agents_in, name_of
 from bot.slack import blocks as b

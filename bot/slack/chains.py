@@ -15,7 +15,7 @@ from agents.records import Record
 from agents.requirements.minutes import Decision
 from agents.ship.task import Task
 from agents.text import clipped, day
-from bot.engine.ties import SETTLED
+from bot.engine.knowledge.ties import SETTLED
 from bot.slack import blocks as b
 from bot.slack.api import Wait
 from bot.slack.blocks import Block, Message

@@ -11,8 +11,9 @@ from slack_bolt import Ack, App, Respond
 
 from agents.memory import named_outside_slack
 from agents.records import Ref
-from bot.engine import amend, closing, control
+from bot.engine import amend, control
 from bot.engine.decide import Beaten, Outdated, Seen, approve_the_rest, as_seen, ask_for, decide, existing
+from bot.engine.project import closing
 from bot.engine.run import Refused, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.slack import blocks as b

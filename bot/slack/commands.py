@@ -14,7 +14,7 @@ from agents.project.board import Board
 from agents.ship.task import Task
 from bot import transcripts
 from bot.engine import control
-from bot.engine.rhythm import BRIEFING, DIGEST
+from bot.engine.project.rhythm import BRIEFING, DIGEST
 from bot.engine.run import Refused
 from bot.routing import AnyAgent, agents_in
 from bot.slack import asking, experiments, modals, pulls, rhythm, shipping, why

@@ -12,8 +12,8 @@ from agents.experiments.records import MAX_QUESTION, OpenDecision
 from agents.experiments.standing import standings
 from agents.text import clipped
 from bot import results
-from bot.engine import experiments
-from bot.engine.memory import ProjectMemory
+from bot.engine.decisions import experiments
+from bot.engine.knowledge.memory import ProjectMemory
 from bot.engine.run import Refused
 from bot.results import envelope
 from bot.slack import blocks as b

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from agents.review.pull import Pull
-from agents.review.verdict import Verdict
+from agents.review.pulls.pull import Pull
+from agents.review.pulls.verdict import Verdict
 from agents.text import dollars
-from bot.engine import verdicts
 from bot.engine.budget import cost_of
+from bot.engine.review import verdicts
 from bot.engine.run import STOPPED, Run
 from bot.engine.sheets import Sheet
 from bot.slack import blocks as b

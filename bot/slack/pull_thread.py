@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.engine import verdicts
+from bot.engine.review import verdicts
 from bot.engine.run import Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.slack import pull_messages

@@ -5,8 +5,8 @@ from typing import Any
 
 from slack_bolt import App, Respond
 
-from agents.review.pull import Pull
-from bot.engine import pulls
+from agents.review.pulls.pull import Pull
+from bot.engine.review import pulls
 from bot.engine.run import Refused
 from bot.routing import AnyAgent, Routing, agents_in
 from bot.services.tickets import key_of

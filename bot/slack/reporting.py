@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from slack_bolt import Ack, App, BoltContext, Respond
 
 from agents.review.output import readable
-from bot.engine import reports
+from bot.engine.review import reports
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import modals

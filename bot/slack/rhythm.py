@@ -13,10 +13,10 @@ from slack_bolt import App
 from agents.meeting import MeetingType
 from agents.meeting_type import type_called
 from agents.project.digest import Frequency
-from bot.engine import rhythm
-from bot.engine.rhythm import ALERTS, BRIEFING, DIGEST, Recurring, Schedule
+from bot.engine.project import rhythm
+from bot.engine.project.rhythm import ALERTS, BRIEFING, DIGEST, Recurring, Schedule
+from bot.engine.project.timetable import Job, Times
 from bot.engine.run import Refused
-from bot.engine.timetable import Job, Times
 from bot.slack import blocks as b
 from bot.slack import modals, timing
 from bot.slack.answering import Submission, on_submit

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
+from bot.engine.project.timetable import UTC, zone_named
 from bot.engine.run import Refused
-from bot.engine.timetable import UTC, zone_named
 from bot.settings import Settings
 from bot.slack.api import Api, Declined
 from bot.store.crew import Crew

@@ -1,9 +1,10 @@
 """`/ship` in Slack: asking for it, starting its run, and hearing the replies in its thread."""
 
 from agents.base import Failure
-from bot.engine import control, shipping, upstream
+from bot.engine import control
 from bot.engine.run import Refused
-from bot.engine.tasks import USAGE, task_from
+from bot.engine.ship import shipping, upstream
+from bot.engine.ship.tasks import USAGE, task_from
 from bot.slack import blocks as b
 from bot.slack.api import Wait
 from bot.slack.arrivals import Replan, ShipRequest, ThreadReply

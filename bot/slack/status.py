@@ -7,10 +7,10 @@ from typing import get_args
 from agents.meeting import Meeting, MeetingType
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import counted, day, dollars
-from bot.engine import verdicts
 from bot.engine.amend import addable, has_type
 from bot.engine.budget import cost_of
 from bot.engine.checklist import checklist
+from bot.engine.review import verdicts
 from bot.engine.run import STOPPED, Check, Run
 from bot.engine.sheets import Sheet
 from bot.engine.walk import undermined

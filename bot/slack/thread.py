@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from agents.base import Checker
 from agents.meeting import Item
 from agents.project.standup import RollCall
-from agents.review.prompt_change import PromptChange
+from agents.review.prompts.prompt_change import PromptChange
 from agents.text import counted
-from bot.engine import verdicts
+from bot.engine.review import verdicts
 from bot.engine.run import Check, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.routing import agents_in

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 
 from agents.dates import WEEKDAYS
-from bot.engine.timetable import DAYS, WORKING_DAYS, Day, Times, zone_named
+from bot.engine.project.timetable import DAYS, WORKING_DAYS, Day, Times, zone_named
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
 from bot.slack.forms import Invalid, Values, field, text_box

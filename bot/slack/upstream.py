@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from agents.project.ticket import Ticket
 from agents.records import Ref
-from bot.engine.issues import given_back
+from bot.engine.project.issues import given_back
 from bot.engine.run import Run
-from bot.engine.upstream import Cause, cause_of, replan_from
+from bot.engine.ship.upstream import Cause, cause_of, replan_from
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.store.links import was_approved

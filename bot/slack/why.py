@@ -8,8 +8,8 @@ from agents.project.gaps import gaps, tally, utc_today
 from agents.project.naming import named
 from agents.project.work import known_as, on_record
 from agents.text import clipped, counted
-from bot.engine import board
-from bot.engine.memory import ProjectMemory
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.project import board
 from bot.engine.run import Refused
 from bot.services.tickets import key_of
 from bot.slack import blocks as b

@@ -17,7 +17,7 @@ from agents.model import Claude
 from agents.model.prompt import Read, packaged
 from agents.text import clipped, counted
 from bot.engine.core import claude_for
-from bot.engine.golden import Examiner
+from bot.engine.prompts.golden import Examiner
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.settings import BadSettings, Settings

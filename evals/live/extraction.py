@@ -8,7 +8,7 @@ from agents.base import Failure
 from agents.meeting import Meeting
 from agents.model import Prompt
 from bot import transcripts
-from bot.engine.golden import Examiner
+from bot.engine.prompts.golden import Examiner
 from bot.routes import ROUTING
 from bot.routing import agents_in
 from bot.settings import Settings

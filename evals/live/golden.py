@@ -12,7 +12,7 @@ from agents.golden import Golden, parse
 from agents.model import Prompt
 from agents.model.prompt import Read
 from agents.text import clipped
-from bot.engine.golden import Examiner
+from bot.engine.prompts.golden import Examiner
 from bot.routing import AnyAgent, Routing
 from bot.settings import Settings
 from evals.live import estimate

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agents.model import Prompt
-from bot.engine.golden import Examiner
+from bot.engine.prompts.golden import Examiner
 from bot.routing import AnyAgent
 from evals.live.purse import Purse
 

@@ -10,22 +10,15 @@ from pydantic import Field, PlainValidator, PositiveFloat
 from agents.experiments.records import OpenDecision
 from agents.meeting import MeetingType, describe
 from agents.transcript import Line, Transcript
-from bot.engine import (
-    amend,
-    asking,
-    board,
-    builds,
-    control,
-    decide,
-    experiments,
-    pulls,
-    reports,
-    rhythm,
-    shipping,
-)
+from bot.engine import amend, control, decide
+from bot.engine.decisions import experiments
+from bot.engine.knowledge import asking
+from bot.engine.project import board, rhythm
 from bot.engine.prompts import watch
+from bot.engine.review import builds, pulls, reports
 from bot.engine.sheets import Sheets
-from bot.engine.tasks import task_from
+from bot.engine.ship import shipping
+from bot.engine.ship.tasks import task_from
 from bot.engine.walk import pull
 from bot.services.github import Proposed, State
 from bot.store.tables import RunRow

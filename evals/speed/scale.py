@@ -13,7 +13,7 @@ from sqlalchemy import func, select
 
 from agents.records import Person
 from bot import terminal
-from bot.engine import indexing
+from bot.engine.knowledge import indexing
 from bot.engine.run import WORKING
 from bot.local import Workspace
 from bot.settings import Settings

@@ -4,9 +4,9 @@ import re
 from uuid import uuid4
 
 from agents.bulletin import spelled
-from bot.engine import asking
-from bot.engine.memory import ProjectMemory
-from bot.engine.search import ChannelSearch
+from bot.engine.knowledge import asking
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.knowledge.search import ChannelSearch
 from tests.engine.driver import Driver
 
 

@@ -8,7 +8,8 @@ from sqlalchemy import event
 from agents.knowledge import terms
 from agents.meeting import describe
 from bot import terminal, transcripts
-from bot.engine import control, indexing
+from bot.engine import control
+from bot.engine.knowledge import indexing
 from bot.store import passages, records
 from bot.store.tables import PassageRow, RunRow, TermRow
 from tests.asking.questions import ask, find, spoken, texts

@@ -4,9 +4,9 @@ import pytest
 
 from agents.model import Prompt
 from bot.engine import amend, control
-from bot.engine.cases import ProjectCases
-from bot.engine.closing import mark_done
 from bot.engine.decide import Outdated, approve_the_rest, explain
+from bot.engine.project.closing import mark_done
+from bot.engine.prompts.cases import ProjectCases
 from bot.settings import Config
 from bot.store import figures
 from bot.store.tables import CaseRow

@@ -9,7 +9,8 @@ from sqlalchemy import func, select
 from agents.bulletin import spelled
 from agents.meeting import Meeting, describe
 from bot import transcripts
-from bot.engine import amend, control, rhythm
+from bot.engine import amend, control
+from bot.engine.project import rhythm
 from bot.routes import ROUTING
 from bot.routing import OfType, Routing
 from bot.store.tables import RunRow

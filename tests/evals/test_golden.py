@@ -7,7 +7,7 @@ from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
 from agents.golden import Golden, parse
 from agents.model.prompt import Prompt, packaged
-from bot.engine.golden import faults_of, form_of
+from bot.engine.prompts.golden import faults_of, form_of
 from bot.engine.prompts.versions import prompted
 from bot.routes import ROUTING
 

@@ -17,12 +17,12 @@ from agents.knowledge.answerer import Inquiry
 from agents.model import Prompt, Usage
 from agents.model.prompt import packaged
 from agents.project.digest import digest
-from agents.review.findings import Finding
-from agents.review.reviewer import reviewer
+from agents.review.changes.findings import Finding
+from agents.review.changes.reviewer import reviewer
 from agents.ship.implementer import implementer
 from agents.ship.planner import planner
 from bot.engine.core import claude_for
-from bot.engine.golden import Examiner
+from bot.engine.prompts.golden import Examiner
 from bot.routing import Routing
 from bot.settings import Config, Limits
 from evals.__main__ import app

@@ -5,9 +5,9 @@ from uuid import uuid4
 from sqlalchemy import select
 
 from agents.experiments.records import OpenDecision
-from bot.engine import experiments
 from bot.engine.advance import advance
-from bot.engine.memory import ProjectMemory
+from bot.engine.decisions import experiments
+from bot.engine.knowledge.memory import ProjectMemory
 from bot.slack.thread import thread
 from bot.store.tables import RecordRow, RunRow, StepRow
 from tests.engine.driver import Driver, upload

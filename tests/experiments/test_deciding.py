@@ -7,7 +7,7 @@ from agents.experiments.standing import as_section, standings
 from agents.project.chain import trace
 from agents.requirements.minutes import Decision
 from bot.engine import control
-from bot.engine.outlook import ChannelOutlook
+from bot.engine.project.outlook import ChannelOutlook
 from bot.engine.run import Refused
 from bot.slack import decision_messages
 from tests.databases import stored

@@ -8,10 +8,10 @@ from sqlalchemy import event, func, select, update
 from agents.project.ticket import Ticket
 from agents.project.work import on_record
 from agents.records import Person
-from bot.engine import agenda, board
-from bot.engine.memory import ProjectMemory
-from bot.engine.outlook import waits
-from bot.engine.tally import tally
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.project import agenda, board
+from bot.engine.project.outlook import waits
+from bot.engine.project.tally import tally
 from bot.store.tables import RecordRow, StepRow
 from evals.speed import history
 from tests.engine.driver import Driver

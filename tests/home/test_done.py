@@ -9,10 +9,11 @@ from agents.knowledge.publisher import Publication
 from agents.outlook import Span
 from agents.records import Person, Ref
 from agents.requirements.minutes import Action
-from bot.engine import closing, control
+from bot.engine import control
 from bot.engine.decide import Outdated
-from bot.engine.memory import ProjectMemory
-from bot.engine.outlook import ChannelOutlook
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.project import closing
+from bot.engine.project.outlook import ChannelOutlook
 from bot.engine.run import Refused
 from bot.inbox import shelf
 from tests.meeting import MIGRATION

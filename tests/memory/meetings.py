@@ -9,7 +9,7 @@ from agents.requirements.duplicate_finder import duplicate_finder
 from bot import terminal, transcripts
 from bot.engine import control
 from bot.engine.decide import decide
-from bot.engine.memory import ProjectMemory
+from bot.engine.knowledge.memory import ProjectMemory
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.store.tables import RunRow

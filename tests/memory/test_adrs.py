@@ -6,7 +6,7 @@ import pytest
 
 from agents.architecture.adr_writer import adr_writer
 from agents.requirements.minutes import Decision
-from bot.engine.memory import ProjectMemory
+from bot.engine.knowledge.memory import ProjectMemory
 from bot.routing import Approved
 from tests.memory.meetings import MEETINGS_ONLY, POSTGRES, REDIS
 

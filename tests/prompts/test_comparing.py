@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from agents.model.prompt import packaged
-from agents.review.prompt_regression import prompt_regression
-from agents.review.pull import Pull
+from agents.review.prompts.prompt_regression import prompt_regression
+from agents.review.pulls.pull import Pull
 from agents.workshop import Base
 from bot import terminal
 from bot.engine import amend, control

@@ -13,8 +13,8 @@ from agents.requirements.minutes import Decision, minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot import terminal
-from bot.engine.memory import ProjectMemory
-from bot.engine.merged import take_in
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.knowledge.merged import take_in
 from bot.routes import ROUTING
 from bot.routing import Approved, Changed
 from tests.engine.driver import upload

@@ -15,7 +15,7 @@ from agents.requirements.evidence_checker import evidence_checker
 from agents.requirements.minutes import Action, Minutes, minutes
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot.engine import amend, control
-from bot.engine.rebuild import rebuild
+from bot.engine.knowledge.rebuild import rebuild
 from bot.routing import Changed
 from bot.services.git_process import GitProcess
 from tests.engine.driver import upload

@@ -4,7 +4,7 @@ import pytest
 
 from agents.knowledge.page_reader import parse
 from bot.engine import control
-from bot.engine.merged import take_in
+from bot.engine.knowledge.merged import take_in
 from bot.services.numbering import Series
 from bot.slack.thread import thread
 from tests.meeting import AUDITED, ENCRYPTED, POSTGRES, TIMELY

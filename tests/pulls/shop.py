@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import select
 
 from agents.architecture.traceability import traceability
-from agents.review.pull import Pull
-from agents.review.reviewer import reviewer
-from bot.engine import pulls
+from agents.review.changes.reviewer import reviewer
+from agents.review.pulls.pull import Pull
+from bot.engine.review import pulls
 from bot.slack.thread import thread
 from bot.store.tables import PullRow
 from bot.terminal import Terminal

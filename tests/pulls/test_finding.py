@@ -2,8 +2,9 @@
 
 import pytest
 
-from bot.engine import control, pulls
-from bot.engine.outlook import waits
+from bot.engine import control
+from bot.engine.project.outlook import waits
+from bot.engine.review import pulls
 from bot.engine.run import Refused
 from bot.store import runs
 from tests.pulls.shop import said

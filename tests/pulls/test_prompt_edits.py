@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from agents.review.prompt_regression import NOT_YET, UNASKED_PROMPTS, prompt_regression
-from agents.review.pull import Pull
-from agents.review.reviewer import reviewer
+from agents.review.changes.reviewer import reviewer
+from agents.review.prompts.prompt_regression import NOT_YET, UNASKED_PROMPTS, prompt_regression
+from agents.review.pulls.pull import Pull
 from bot.engine import control
 from bot.engine.prompts import watch
 from bot.engine.prompts.standing import standing

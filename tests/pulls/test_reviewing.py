@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.review.pull import Pull
+from agents.review.pulls.pull import Pull
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.routes import ROUTING

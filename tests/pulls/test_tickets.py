@@ -6,9 +6,10 @@ from agents.project.chain import trace
 from agents.project.gaps import Lack, gaps, utc_today
 from agents.project.naming import named
 from agents.project.work import on_record
-from agents.review.pull import names_in
-from bot.engine import control, progress
-from bot.engine.memory import ProjectMemory
+from agents.review.pulls.pull import names_in
+from bot.engine import control
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.project import progress
 from bot.store.tables import RecordRow, RevisionRow
 from tests.meeting import TIMELY
 from tests.pulls.shop import finding, said

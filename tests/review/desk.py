@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from agents.architecture.drift_detector import drift_detector
-from agents.review.doc_checker import doc_checker
-from agents.review.pull import Pull
-from agents.review.reviewer import reviewer
-from agents.review.reviewer_of_tests import test_reviewer as of_tests
+from agents.review.changes.doc_checker import doc_checker
+from agents.review.changes.reviewer import reviewer
+from agents.review.changes.reviewer_of_tests import test_reviewer as of_tests
+from agents.review.pulls.pull import Pull
 from agents.workshop import Base
 from bot.engine import control, walk
 from bot.routing import Routing

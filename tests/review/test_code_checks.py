@@ -5,12 +5,12 @@ from textwrap import indent
 
 import pytest
 
-from agents.review.doc_passages import candidates, is_doc
-from agents.review.findings import Finding, Review
-from agents.review.hollow import hollow_tests, weakened_tests
-from agents.review.listing import MOST_FILES, left_out, listing
-from agents.review.proposal import Proposal
-from agents.review.repeats import concluded, placed
+from agents.review.changes.doc_passages import candidates, is_doc
+from agents.review.changes.findings import Finding, Review
+from agents.review.changes.hollow import hollow_tests, weakened_tests
+from agents.review.changes.listing import MOST_FILES, left_out, listing
+from agents.review.changes.proposal import Proposal
+from agents.review.changes.repeats import concluded, placed
 from agents.workshop import FileDiff
 from tests.ship.branches import Underway
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from agents.review.proposal import proposal_of
-from agents.review.pull import Pull
-from agents.review.reading import review
-from agents.review.reviewer import Reviewer
+from agents.review.changes.proposal import proposal_of
+from agents.review.changes.reading import review
+from agents.review.changes.reviewer import Reviewer
+from agents.review.pulls.pull import Pull
 from bot import terminal
 from bot.routing import Routing
 from evals.messages_api import Calls

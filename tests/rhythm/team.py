@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from agents.knowledge.briefing import BriefingTime
 from agents.project.alerts import AlertCheck
 from agents.project.digest import DigestTime
-from bot.engine import rhythm
+from bot.engine.project import rhythm
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.store.tables import UNASKED, RunRow

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from bot.engine.timetable import DAYS, WORKING_DAYS, Job, Times, zone_named
+from bot.engine.project.timetable import DAYS, WORKING_DAYS, Job, Times, zone_named
 from bot.schedule import Timekeeper
 
 HOUR = 3600

@@ -98,13 +98,13 @@ def test_a_line_that_no_shell_could_take_fails_like_any_other(bench_of, line):
 
 def test_cancel_kills_what_is_running(bench_of, name):
     bench = bench_of(alive=lambda: not running(name))
-    with pytest.raises(Failure, match="cancelled"):
+    with pytest.raises(Failure, match="was stopped"):
         bench.run(f"{sleeper(name)} wait")
     soon(lambda: not running(name))
 
 
 def test_cancel_ends_a_set_up_and_nothing_of_it_is_cached(bench_of, home, name):
-    with pytest.raises(Failure, match="cancelled"):
+    with pytest.raises(Failure, match="was stopped"):
         bench_of(setup=[f"{sleeper(name)} wait"], alive=lambda: not running(name))
     assert list(home.glob("repositories/*/dependencies/*/")) == list(home.glob("benches/*")) == []
 
@@ -118,7 +118,7 @@ def test_a_command_waits_its_turn_until_cancelled_while_reading_goes_ahead(bench
         assert reader.run("sleep 0.3; cat a.txt").output == bench.read("a.txt")
         assert not waiting.done()
         cancelled.append(True)
-        assert "cancelled" in str(waiting.exception(10))
+        assert "was stopped" in str(waiting.exception(10))
 
 
 def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, name, sandbox):

@@ -54,7 +54,7 @@ def test_cancel_leaves_no_container_however_early(backend, home, moment):
         names.update(f"countersign-{folder.name}" for folder in home.glob("benches/*/"))
         return next(looks, False)
 
-    with pytest.raises(Failure, match="cancelled"):
+    with pytest.raises(Failure, match="was stopped"):
         Box(backend, home, Limits(), alive).run("sleep 60")
     (name,) = names
     listing = [backend.engine.program, "ps", "--all", "--format", "{{.Names}}"]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from agents.records import Ref, Saved
-from agents.review.findings import Review
+from agents.review.changes.findings import Review
 from agents.ship.branch import Branch, Commit
 from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.ship.task import Task

@@ -10,8 +10,8 @@ The model is whatever `claude.answer` is set to.
 from contextlib import contextmanager
 
 from bot import terminal
-from bot.engine import shipping
-from bot.engine.tasks import task_from
+from bot.engine.ship import shipping
+from bot.engine.ship.tasks import task_from
 from bot.settings import Config
 from bot.store.tables import RunRow
 from tests.engine.driver import Driver

@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from agents.base import Failure
-from agents.review.findings import Finding
+from agents.review.changes.findings import Finding
 from agents.ship.pr_writer import pr_writer
 from agents.ship.pull_request import NothingToOpen
 from agents.ship.tester import tester

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.review.listing import DIFF_ROOM, FILES_ROOM, listing
+from agents.review.changes.listing import DIFF_ROOM, FILES_ROOM, listing
 from evals.messages_api import HttpError
 from tests.ship.branches import underway
 from tests.ship.sketches import FILES, TEST_TOTAL, TOTAL, crewed, document, plan

@@ -3,9 +3,9 @@
 import pytest
 
 from bot import terminal
-from bot.engine import shipping, upstream
 from bot.engine.run import Refused
-from bot.engine.tasks import task_from
+from bot.engine.ship import shipping, upstream
+from bot.engine.ship.tasks import task_from
 from bot.settings import Config
 from bot.slack.thread import thread
 from bot.store.tables import RunRow

@@ -3,7 +3,7 @@ import dataclasses
 import pytest
 
 from bot.engine import control
-from bot.engine.memory import ProjectMemory
+from bot.engine.knowledge.memory import ProjectMemory
 from bot.engine.run import Refused
 from bot.engine.standups import people, turns
 from bot.engine.standups.routine import Routine

@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agents.project.standup_words import away, back_on, is_blocker
+from bot.engine.project.timetable import DAYS, UTC, WORKING_DAYS, Times
 from bot.engine.standups import people, slots
 from bot.engine.standups.routine import Routine
-from bot.engine.timetable import DAYS, UTC, WORKING_DAYS, Times
 from bot.schedule import next_slot
 from tests.standups.team import MONDAY, TUESDAY, WEDNESDAY
 

@@ -15,9 +15,9 @@ from slack_sdk import WebClient
 from sqlalchemy import column, func, select, table
 
 from agents.records import Ref
-from bot.engine import rhythm
 from bot.engine.decide import Seen, as_seen
 from bot.engine.ledger import has_arrived
+from bot.engine.project import rhythm
 from bot.engine.run import WORKING, kind_of
 from bot.engine.sheets import Sheets
 from bot.engine.standups.routine import Routine

@@ -16,10 +16,12 @@ from sqlalchemy import func, select
 
 from agents.model.meter import Usage
 from agents.records import Person
-from bot.engine import control, indexing, rhythm
+from bot.engine import control
 from bot.engine.budget import StepMeter
+from bot.engine.knowledge import indexing
 from bot.engine.ledger import Errand, Ledger
 from bot.engine.notebook import StepNotebook
+from bot.engine.project import rhythm
 from bot.engine.standups import people, summaries, turns
 from bot.engine.standups.routine import Routine
 from bot.routes import ROUTING

@@ -14,9 +14,10 @@ from agents.requirements.minutes import Action
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement
 from agents.transcript import Evidence, Line, Transcript
-from bot.engine import control, progress
+from bot.engine import control
 from bot.engine.decide import ask_for
-from bot.engine.memory import ProjectMemory
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.project import progress
 from bot.engine.walk import WRITE
 from bot.local import forms as local_forms
 from bot.routes import ROUTING

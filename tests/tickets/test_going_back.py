@@ -9,7 +9,7 @@ from agents.project.ticket_history import holder
 from agents.project.work import on_record
 from bot.engine import amend
 from bot.engine.decide import decide
-from bot.engine.memory import ProjectMemory
+from bot.engine.knowledge.memory import ProjectMemory
 from bot.slack.upstream import notices
 from tests.meeting import TIMELY
 from tests.tickets.team import requirement

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from bot.engine.core import Engine
-from bot.engine.memory import ProjectMemory
+from bot.engine.knowledge.memory import ProjectMemory
 from bot.routes import ROUTING
 from bot.store.database import Database
 from bot.terminal import Terminal

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from agents.project.board import Report
-from bot.engine import board
+from bot.engine.project import board
 from bot.slack import blocks as b
 from bot.slack.thread import thread
 from bot.store import runs

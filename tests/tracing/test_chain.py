@@ -9,7 +9,7 @@ from agents.project.chain import trace
 from agents.project.naming import named
 from agents.requirements.minutes import Action
 from agents.ship.task import Feedback
-from bot.engine.memory import ProjectMemory
+from bot.engine.knowledge.memory import ProjectMemory
 
 REPOSITORIES = ["acme/api", "acme/web"]
 

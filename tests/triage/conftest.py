@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from agents.transcript import Line, Transcript
-from bot.engine import reports
+from bot.engine.review import reports
 from bot.routes import ROUTING
 from bot.store.tables import RunRow
 from tests.databases import engine_for

@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Failure
-from agents.review.bug import UnfiledBug
+from agents.review.bugs.bug import UnfiledBug
 from agents.review.output import readable
-from bot.engine import builds, control
+from bot.engine import control
 from bot.engine.decide import Outdated
+from bot.engine.review import builds
 from bot.store.tables import UNASKED, RunRow
 from bot.terminal import Terminal
 from tests.engine.driver import Driver, upload

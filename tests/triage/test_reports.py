@@ -10,12 +10,15 @@ from agents.model.prompt import packaged
 from agents.project.chain import trace
 from agents.project.digest import DigestTime
 from agents.project.work import on_record
-from agents.review.bug import Bug, OneOff, UnfiledBug
+from agents.review.bugs.bug import Bug, OneOff, UnfiledBug
 from agents.transcript import Line, Transcript
-from bot.engine import control, indexing, progress, reports
+from bot.engine import control
 from bot.engine.decide import explain
-from bot.engine.memory import ProjectMemory
-from bot.engine.tally import tally
+from bot.engine.knowledge import indexing
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.project import progress
+from bot.engine.project.tally import tally
+from bot.engine.review import reports
 from bot.store.tables import RunRow
 from tests.databases import stored
 from tests.engine.driver import Driver, upload

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agents.review.prompt_change import BrokenPrompt, PromptChange
+from agents.review.prompts.prompt_change import BrokenPrompt, PromptChange
 from agents.wordings import SHORT, PromptEdit, PromptNotice, version_of
 from bot.engine.core import Engine
 from bot.engine.decide import Seen

@@ -12,14 +12,14 @@ from agents.golden import Golden, Trial
 from agents.meeting import Item, Meeting
 from agents.model import Meter, Prompt
 from agents.records import Ask, digest
-from agents.review.pull import Pull
-from agents.review.redrafts import redrafted
+from agents.review.prompts.redrafts import redrafted
+from agents.review.pulls.pull import Pull
 from agents.wordings import Pair, PromptEdit, Wording
 from bot import sandbox
 from bot.engine.budget import StepMeter
 from bot.engine.core import Engine
-from bot.engine.golden import Examiner
 from bot.engine.notebook import StepNotebook
+from bot.engine.prompts.golden import Examiner
 from bot.engine.prompts.versions import as_packaged, contract_of, in_force, prompted, wording_of
 from bot.engine.prompts.wanted import cases_path, misfits, pair_of, want
 from bot.engine.run import Run

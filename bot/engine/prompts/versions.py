@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from agents.model import Prompt
 from agents.records import digest
-from agents.review.prompt_change import PromptChange
+from agents.review.prompts.prompt_change import PromptChange
 from agents.wordings import Wording
 from bot.engine.core import Engine
 from bot.engine.run import Refused, Run

@@ -16,7 +16,7 @@ from agents.model.prompt import packaged
 from agents.records import digest
 from agents.text import clipped
 from agents.wordings import Pair, Rewording, Wording
-from bot.engine.golden import faults_of
+from bot.engine.prompts.golden import faults_of
 from bot.engine.prompts.versions import as_packaged, contract_of, path_of, prompted, whole
 from bot.routing import AnyAgent, Routing
 from bot.services.overrides import Overrides

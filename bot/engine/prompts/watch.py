@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 
 from agents.base import Failure
 from agents.records import Record
-from agents.review.prompt_change import PromptChange, changed_files, proposing
+from agents.review.prompts.prompt_change import PromptChange, changed_files, proposing
 from agents.text import clipped
 from agents.wordings import Pair, PromptEdit, PromptNotice
 from bot.engine.chores import checking

@@ -14,14 +14,14 @@ from agents.outlook import DAY, Span
 from agents.project.ticket import Ticket
 from agents.project.work import AnyEntry, abandoned, done, known_as
 from agents.requirements.minutes import Action
-from agents.review.bug import Bug
+from agents.review.bugs.bug import Bug
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Task
 from agents.text import clipped
 from agents.text import day as named
 from bot.engine.core import Engine
-from bot.engine.memory import ProjectMemory
-from bot.engine.outlook import ChannelOutlook
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.project.outlook import ChannelOutlook
 from bot.engine.standups.routine import DONE, NEXT, WEEK, Routine
 from bot.store import standups
 from bot.store.links import BUILT_ON

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from bot.engine.core import Engine
-from bot.engine.timetable import DAYS, WORKING_DAYS, Times
+from bot.engine.project.timetable import DAYS, WORKING_DAYS, Times
 from bot.store.tables import ParticipantRow, StandupRow
 
 DONE, NEXT, BLOCKED = "done", "next", "blocked"

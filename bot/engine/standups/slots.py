@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from agents.outlook import DAY, HOUR
 from bot.engine.core import Engine
+from bot.engine.project.timetable import DAYS, UTC, Job, Times
 from bot.engine.standups.routine import WEEK, Routine
 from bot.engine.standups.turns import owed
-from bot.engine.timetable import DAYS, UTC, Job, Times
 from bot.store import standups
 
 ASK, NUDGE, CUTOFF = "standup ask", "standup nudge", "standup cut-off"

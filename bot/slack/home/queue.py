@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from agents.text import clipped, counted, lasting
-from bot.engine import agenda
 from bot.engine.core import Engine
+from bot.engine.project import agenda
 from bot.engine.run import Run
 from bot.engine.sheets import Sheets
 from bot.slack import blocks as b

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.engine import agenda
+from bot.engine.project import agenda
 from bot.engine.run import Refused
 from bot.slack.api import Declined
 from bot.slack.desk import Desk

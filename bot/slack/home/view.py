@@ -12,11 +12,11 @@ from sqlalchemy import select
 
 from agents.outlook import Some
 from agents.text import clipped, counted, day, dollars
-from bot.engine import agenda
-from bot.engine.agenda import Promise
-from bot.engine.outlook import waits
+from bot.engine.project import agenda
+from bot.engine.project.agenda import Promise
+from bot.engine.project.outlook import waits
+from bot.engine.project.tally import tally
 from bot.engine.sheets import Sheets
-from bot.engine.tally import tally
 from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.answering import explanation

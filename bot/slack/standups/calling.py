@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 
 from agents.text import day as named
 from bot.engine.ledger import Ledger
+from bot.engine.project.timetable import Job
 from bot.engine.run import Refused
 from bot.engine.standups import people, slots, summaries, turns
 from bot.engine.standups.routine import Routine
 from bot.engine.standups.slots import ASK, CUTOFF, NUDGE
-from bot.engine.timetable import Job
 from bot.slack import blocks as b
 from bot.slack.api import Declined
 from bot.slack.arrivals import Due, TurnChanged

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from bot.engine import rhythm
+from bot.engine.project import rhythm
 from bot.engine.standups.routine import BLOCKED, DONE, NEXT, Routine
 from bot.slack import blocks as b
 from bot.slack import modals, timing

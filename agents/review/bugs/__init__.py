@@ -1,0 +1,1 @@
+"""From a complaint, or red CI, to a bug."""

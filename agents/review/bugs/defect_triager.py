@@ -1,0 +1,195 @@
+"""Turns a complaint, or red CI, into a bug. A model diagnoses; code counts the meetings and decides."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel
+
+from agents.base import Agent, Context, Failure, NeedsModel
+from agents.meeting import MAX_STATEMENT
+from agents.memory import Entry
+from agents.project.ticket import MAX_TITLE, Ticket
+from agents.project.ticket_fields import proposed, type_for
+from agents.records import Cite
+from agents.requirements.material import flat, numbered
+from agents.requirements.requirement_extractor import Level
+from agents.review.bugs import sightings
+from agents.review.bugs.bug import MAX_REASONING, MEETINGS, Bug, Cause, OneOff, Sighting, Stage, UnfiledBug
+from agents.review.bugs.report import Breakage, Report, Scene
+from agents.text import clipped
+from agents.tracker import Tracker
+
+T = TypeVar("T")
+
+CANDIDATES = 12
+QUOTES = DUPLICATES = 3
+CITED = 5
+"""All that the ticket will say must fit on its card."""
+NO_TRACKER = "This project has no tracker, so the bug is kept on record here."
+PUBLIC = (
+    "This project's repositories on GitHub are public, and a bug may repeat what was said here. To file "
+    "bugs, give it a Jira project in countersign.toml, or set meeting_text_in_public for a repository."
+)
+
+
+class TriageReply(BaseModel):
+    nature: Literal["defect", "drafting mistake", "no defect"]
+    title: str
+    happened: str
+    lines: list[int]
+    priority: Level
+    stage: Stage
+    cause: Cause
+    reasoning: str
+    agent: str
+    same: list[int]
+    duplicates: list[int]
+
+
+class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
+    name = "defect_triager"
+    group = "review"
+    title = "Bug triage"
+    produces = (Bug, UnfiledBug, OneOff)
+    tier = "standard"
+    reply = TriageReply
+    without_key = "refuses"
+
+    def run(self, subject: Report | Breakage, ctx: Context) -> Sequence[Bug | OneOff]:
+        report = subject if isinstance(subject, Report) else None
+        scene, known = (report.scene, sightings.known(ctx)) if report else (None, [])
+        tracker, public = ctx.tracker(), None
+        # The model is then told nothing that is not in that repository. A note came from Slack.
+        if isinstance(subject, Breakage) and not (tracker or ctx.remarks):
+            tracker, public = ctx.tracker(subject.repository), subject.repository
+        candidates, doubts = _candidates(ctx, report.chosen if report else (), public)
+        glossary = [] if public else sorted(ctx.glossary.items())
+        reply = ctx.ask(
+            TriageReply,
+            transcript=numbered(ctx.transcript.lines),
+            build="" if report else flat(subject.card().text),
+            chosen=", ".join(map(str, report.chosen if report else ())),
+            agents=", ".join(sorted(scene.prompts)) if scene else "",
+            cards=[
+                flat(f"{o.id}, by {o.agent or 'a person'}: {o.text}") for o in (scene.shown if scene else ())
+            ],
+            picked=(scene and scene.picked) or "",
+            corrections=[flat(f"Correction {n} ({o.agent}): {o.text}") for n, o in enumerate(known, 1)],
+            earlier=[flat(f"Ticket {n}: {_described(o.record)}") for n, o in enumerate(candidates, 1)],
+            glossary=[flat(f"{term}: {meaning}") for term, meaning in glossary],
+            remarks=[flat(remark.text) for remark in ctx.remarks],
+        )
+        if not (title := clipped(reply.title, MAX_TITLE)):
+            raise Failure("The model's draft had no title.")
+        evidence = ctx.transcript.cite(reply.lines)[:QUOTES]
+        bug = Bug(
+            title=title,
+            statement=clipped(reply.happened, MAX_STATEMENT) or title,
+            level=reply.priority,
+            stage=reply.stage,
+            cause=reply.cause,
+            reasoning=clipped(reply.reasoning, MAX_REASONING) or None,
+            evidence=evidence,
+            warnings=(*doubts, *(() if evidence else ("It cites no line of what was reported.",))),
+            sources=scene.sources if scene else (),
+        )
+        if isinstance(subject, Breakage):
+            commit = Cite(id=subject.commit, label=subject.card().text, url=subject.url)
+            bug = bug.model_copy(update={"stage": "CI", "commit": commit, "public": bool(public)})
+            bug = bug.passing(subject.green_at) if subject.green_at else bug
+        elif isinstance(weighed := _weighed(bug, reply, scene, _picked(reply.same, known)), OneOff):
+            return [weighed]
+        else:
+            bug = weighed
+        return [_for_tracker(_beside(bug, _picked(reply.duplicates, candidates)[:DUPLICATES]), tracker, ctx)]
+
+    def run_offline(self, subject: Report | Breakage, ctx: Context) -> Sequence[Bug | OneOff]:
+        # Nobody asked for this run, so its refusal has to say what it was about.
+        about = f"CI is red on {subject.card().text}. " if isinstance(subject, Breakage) else ""
+        raise NeedsModel(f"{about}Drafting a bug needs Claude, and ANTHROPIC_API_KEY is not set.")
+
+
+def _weighed(bug: Bug, reply: TriageReply, scene: Scene | None, same: list[Sighting]) -> Bug | OneOff:
+    """An agent's mistake is a bug only once it is known in enough meetings, whatever a model calls it."""
+    agent = _blamed(reply.agent, scene, same)
+    one_off = OneOff(text=bug.statement, evidence=bug.evidence, sources=bug.sources)
+    if reply.nature == "no defect":
+        return one_off
+    if reply.nature == "defect" and not (reply.cause == "prompt" and agent):
+        return bug
+    this = None
+    if scene and scene.meeting and agent and (prompt := scene.prompts.get(agent)):
+        text = clipped(bug.statement, 2 * sightings.PART)
+        this = Sighting(id=scene.picked or "", meeting=scene.meeting, agent=agent, prompt=prompt, text=text)
+    seen = sightings.by_meeting(agent, [*same, *filter(None, [this])])
+    if len(seen) < MEETINGS:
+        meetings = tuple(sorted(one.meeting for one in seen))
+        return one_off.model_copy(update={"sighting": this, "meetings": meetings})
+    return bug.model_copy(
+        update={"cause": "prompt", "stage": "draft review", "sightings": tuple(seen[:CITED])}
+    )
+
+
+def _blamed(named: str, scene: Scene | None, same: Sequence[Sighting]) -> str | None:
+    if named in (*(scene.prompts if scene else ()), *(one.agent for one in same)):
+        return named
+    picked = (one.agent for one in scene.shown if one.id == scene.picked) if scene else ()
+    return next(iter(picked), None) or sightings.commonest(same)
+
+
+def _picked(numbers: Sequence[int], among: Sequence[T]) -> list[T]:
+    return [among[n - 1] for n in sorted(set(numbers)) if 1 <= n <= len(among)]
+
+
+def _candidates(
+    ctx: Context, chosen: Sequence[int], public: str | None
+) -> tuple[list[Entry[Ticket]], tuple[str, ...]]:
+    """Earlier bugs and tickets for the model to compare it with, and a warning if they are a poor choice."""
+    waiting: Sequence[Entry[Ticket]] = ctx.memory.pending(Bug, UnfiledBug)
+    found = {one.id: one for one in (*waiting, *ctx.memory.approved(Ticket, Bug, UnfiledBug))}
+    earlier = [one for one in found.values() if one.current and one.origin != ctx.here]
+    if public:
+        earlier = [one for one in earlier if one.record.home == public and not one.record.confidential]
+    earlier.sort(key=lambda one: -one.origin.run)
+    if len(earlier) <= CANDIDATES:
+        return earlier, ()
+    # A complaint about one card reads nothing like the bug that names the pattern.
+    latest = [one for one in earlier if isinstance(one.record, Bug)][: CANDIDATES // 2]
+    words = " ".join(line.text for line in (*ctx.transcript.around(chosen, 0, 0), *ctx.transcript.lines))
+    try:
+        (nearest,) = ctx.memory.nearest([words], earlier, CANDIDATES)
+    except Failure as failure:
+        return earlier[:CANDIDATES], (f"Only the latest {CANDIDATES} were checked for duplicates. {failure}",)
+    return list({one.id: one for one in (*(one for one, _ in nearest), *latest)}.values()), ()
+
+
+def _described(ticket: Ticket) -> str:
+    return f"({ticket.nature}) {ticket.title}. {clipped(ticket.statement, 300)}"
+
+
+def _beside(bug: Bug, twins: Sequence[Entry[Ticket]]) -> Bug:
+    """They are only named. Whether to file it anyway is for a person to say."""
+
+    def named(one: Entry[Ticket]) -> str:
+        where = one.placed and ", ".join(filter(None, (one.placed.key, one.placed.status)))
+        return f"{one.id} ({where})" if where else one.id
+
+    warning = f"It may be a duplicate of {', '.join(map(named, twins))}."
+    return bug.model_copy(
+        update={
+            "mentions": tuple(one.mention("resembles") for one in twins),
+            "duplicates": tuple(one.placed.key for one in twins if one.placed),
+            "warnings": (*bug.warnings, warning) if twins else bug.warnings,
+        }
+    )
+
+
+def _for_tracker(bug: Bug, tracker: Tracker | None, ctx: Context) -> Bug:
+    if not tracker:
+        return UnfiledBug(**dict(bug), unfiled=PUBLIC if ctx.has.tracker else NO_TRACKER)
+    forms = tuple(proposed(form, bug.level, None, None) for form in tracker.forms())
+    where = {"type": type_for(bug.nature, forms), "forms": forms, "home": tracker.home}
+    return bug.model_copy(update=where | {"thread": ctx.thread_url()}).filled_in()
+
+
+defect_triager = DefectTriager()

@@ -1,0 +1,66 @@
+"""The mistakes that agents are known to have made about meetings, and which of them add up to a bug."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from agents.base import Context
+from agents.cases import Case
+from agents.records import Record, spelled
+from agents.review.bugs.bug import OneOff, Sighting
+from agents.text import clipped
+
+CASES = 80
+REPORTS = 40
+PART = 200
+
+
+def known(ctx: Context) -> list[Sighting]:
+    """The latest first. Another channel's cases are unapproved words, so not even the model reads them."""
+    reports = {one.id: one for one in (*ctx.memory.pending(OneOff), *ctx.memory.approved(OneOff))}
+    reported = [
+        seen.model_copy(update={"id": one.id})
+        for one in sorted(reports.values(), key=lambda one: -one.origin.run)
+        if (seen := one.record.sighting) and one.origin != ctx.here
+    ]
+    corrected = [
+        Sighting(id=case.id, meeting=case.meeting, agent=case.agent, prompt=case.prompt, text=_told(case))
+        for case in ctx.cases.corrections(CASES)
+        if case.meeting and case.prompt
+    ]
+    return [*corrected, *reported[:REPORTS]]
+
+
+def commonest(sightings: Sequence[Sighting]) -> str | None:
+    return next((agent for agent, _ in Counter(one.agent for one in sightings).most_common(1)), None)
+
+
+def by_meeting(agent: str | None, sightings: Iterable[Sighting]) -> list[Sighting]:
+    """That agent's first in each meeting, as no meeting counts twice."""
+    first: dict[str, Sighting] = {}
+    for one in sightings:
+        if one.agent == agent:
+            first.setdefault(one.meeting, one)
+    return list(first.values())
+
+
+def worded(record: Record) -> str:
+    card = record.card()
+    facts = (f"{label}: {spelled((value,))}" for label, value in card.facts)
+    about = clipped("; ".join((*card.labels, *facts, *card.points)), PART)
+    return f"“{clipped(card.text, PART)}”" + (f" ({about})" if about else "")
+
+
+def source_of(record: Record) -> str:
+    return "".join(f", from “{clipped(one.quote, PART)}”" for one in record.evidence[:1])
+
+
+def _told(case: Case) -> str:
+    record = case.drafted or case.kept
+    assert record
+    did = {"added": "missed", "restored": "wrongly set aside"}.get(case.outcome, "drafted")
+    text = f"{did} the {record.kind} {worded(record)}{source_of(record)}"
+    if case.outcome == "edited" and case.kept:
+        text += f". Edited to {worded(case.kept)}"
+    elif case.outcome == "rejected":
+        text += f". Rejected: {clipped(case.reason, PART)}" if case.reason else ". Rejected"
+    return text

@@ -1,0 +1,1 @@
+"""Agents that read a change and run none of it."""

@@ -1,0 +1,120 @@
+"""Finds the docs that a pull request makes untrue."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel, Field
+
+from agents.architecture.documents import is_own_prose
+from agents.architecture.passages import Passages
+from agents.base import NO_KEY, Agent, Context, NeedsModel
+from agents.review.changes.doc_passages import candidates, is_doc, nearest_first
+from agents.review.changes.findings import Finding, Review
+from agents.review.changes.listing import left_out, listing, named
+from agents.review.changes.proposal import MAX_INTENT, Proposal, nothing_to_check, proposal_of
+from agents.review.changes.repeats import concluded, heard, placed
+from agents.review.changes.suites import belongs_to_tests
+from agents.review.credentials import masked
+from agents.review.pulls.pull import Pull
+from agents.ship.material import quoted
+from agents.text import clipped, counted
+
+MOST_DOCS = 300
+_LOCKS = (".lock", "-lock.json", "-lock.yaml", "go.sum")
+
+
+class Outdated(BaseModel):
+    document: int
+    lines: list[int] = Field(description="The line or adjacent lines of that document that are now untrue.")
+    reason: str = Field(description="One sentence: what the change makes true instead.")
+
+
+class DocsReply(BaseModel):
+    outdated: list[Outdated] = Field(description="The most misleading first. Usually empty.")
+
+
+class DocChecker(Agent[Pull, Review | Finding]):
+    name = "doc_checker"
+    group = "review"
+    title = "Docs"
+    produces = (Review, Finding)
+    tier = "quick"
+    reply = DocsReply
+    optional = True
+    without_key = "not checked"
+
+    def run(self, subject: Pull, ctx: Context) -> Sequence[Review | Finding]:
+        search = _Search(subject, ctx)
+        return search.judged(ctx) if search.passages else search.fruitless()
+
+    def run_offline(self, subject: Pull, ctx: Context) -> Sequence[Review | Finding]:
+        if (search := _Search(subject, ctx)).passages:
+            raise NeedsModel(NO_KEY)
+        return search.fruitless()
+
+
+class _Search:
+    """The docs are read as the pull request leaves them, so that one which it has mended is not reported."""
+
+    def __init__(self, pull: Pull, ctx: Context) -> None:
+        whole, repository = proposal_of(pull, ctx), ctx.repository(pull.repository)
+        diff = [
+            file
+            for file in whole.diff
+            if not (belongs_to_tests(file.path) or file.path.endswith(_LOCKS))
+            # A page or a picture matters only once it is gone, to whatever links to it.
+            if file.after is None or not (is_own_prose(file.path) or file.special)
+        ]
+        self.proposal: Proposal = replace(whole, diff=diff)
+        paths = nearest_first(list(filter(is_doc, repository.files(pull.head))), diff) if diff else []
+        texts = {path: repository.read(pull.head, path) for path in paths[:MOST_DOCS]}
+        self.docs = {path: text for path, text in texts.items() if text}
+        self.files = listing(diff)
+        self.candidates = candidates(self.docs, diff)
+        self.passages = Passages(self.candidates, about=[file.diff for file in self.files])
+        unread = [*self.passages.left_out, *paths[MOST_DOCS:]]
+        self.warnings = (
+            (f"Too much to read. Left out, wholly or in part: {named(unread)}.",) if unread else ()
+        )
+
+    def fruitless(self) -> list[Review | Finding]:
+        if self.warnings:
+            return [self._review("None of the docs that were read speaks of what it changes.", self.warnings)]
+        return nothing_to_check("docs", self.proposal, "No doc speaks of what it changes.")
+
+    def judged(self, ctx: Context) -> list[Review | Finding]:
+        said = heard(self.proposal, ctx)
+        reply = ctx.ask(
+            DocsReply,
+            commit=self.proposal.commit,
+            intent=quoted(self.proposal.intent, MAX_INTENT),
+            files=[replace(file, text="") for file in self.files],
+            documents=str(self.passages),
+            **said,
+        )
+        found = {}
+        warnings = [*left_out("The check of the docs", self.proposal.diff, self.files), *self.warnings]
+        for one in reply.outdated:
+            reason = clipped(masked(one.reason), 400)
+            if not (quote := self.passages.quote(one.document, one.lines, about=reason)):
+                warnings.append(f"A doc may be outdated, but the lines cited do not exist. {reason}")
+                continue
+            text = f"Outdated: “{masked(quote.words)}” {reason}"
+            finding = Finding(
+                by="docs",
+                severity="nit",
+                path=quote.document,
+                line=quote.line,
+                text=text,
+                grounds=quote.marks,
+            )
+            found[quote] = placed(finding, self.docs[quote.document])
+        summary = f"Read what {counted(len(self.candidates), 'doc says', 'docs say')} of what it changes."
+        return concluded(self._review(summary, warnings), list(found.values()), self.proposal, ctx)
+
+    def _review(self, summary: str, warnings: Sequence[str]) -> Review:
+        commit = self.proposal.commit
+        return Review(by="docs", commit=commit, summary=summary, blockers=0, nits=0, warnings=tuple(warnings))
+
+
+doc_checker = DocChecker()

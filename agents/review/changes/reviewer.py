@@ -1,0 +1,32 @@
+"""Reads a branch or a pull request with no memory of how it was written."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agents.base import Agent, Context
+from agents.review.changes.findings import Finding, Review
+from agents.review.changes.proposal import Subject, checkout, proposal_of
+from agents.review.changes.reading import SubmitReview, review
+from agents.review.pulls.asked import asked_of
+from agents.review.pulls.pull import Pull
+
+
+class Reviewer(Agent[Subject, Review | Finding]):
+    name = "reviewer"
+    group = "review"
+    title = "Review"
+    produces = (Review, Finding)
+    tier = "standard"
+    reply = SubmitReview
+
+    def run(self, subject: Subject, ctx: Context) -> Sequence[Review | Finding]:
+        proposal = proposal_of(subject, ctx)
+        if not proposal.diff:
+            return [Review(commit=proposal.commit, summary="The branch changes nothing.", blockers=0, nits=0)]
+        if isinstance(subject, Pull):
+            proposal = replace(proposal, asked=asked_of(subject, ctx))
+        with checkout(subject, proposal, ctx) as bench:
+            return review(proposal, bench, ctx)
+
+
+reviewer = Reviewer()

@@ -1,0 +1,107 @@
+"""Looks for tests that cannot fail, or that miss the change. Named so that no runner takes it for a test."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import Field
+
+from agents.base import Agent, Context
+from agents.review.changes.findings import Finding, Review
+from agents.review.changes.hollow import hollow_tests, weakened_tests
+from agents.review.changes.languages import is_code
+from agents.review.changes.listing import left_out, listing, named
+from agents.review.changes.proposal import Proposal, Subject, checkout, nothing_to_check, proposal_of
+from agents.review.changes.reading import MAX_TEXT, Submission, explore, sure_of
+from agents.review.changes.repeats import concluded
+from agents.review.changes.suites import belongs_to_tests, cases, is_test_file
+from agents.review.credentials import masked
+from agents.review.pulls.pull import Pull
+from agents.text import clipped
+
+MOST_BY_CODE = 10
+MOST_SHOWN = 50
+NO_CODE = "The change has no code in it."
+
+
+class SubmitTestReview(Submission):
+    """Hand in the review of the tests, which ends your work. With nothing to report, give an empty list."""
+
+    summary: str = Field(description="One sentence: what the tests show of the change, and what they don't.")
+
+
+class ReviewerOfTests(Agent[Subject, Review | Finding]):
+    name = "test_reviewer"
+    group = "review"
+    title = "Test review"
+    produces = (Review, Finding)
+    tier = "standard"
+    reply = SubmitTestReview
+    without_key = "code checks only"
+
+    def run(self, subject: Subject, ctx: Context) -> Sequence[Review | Finding]:
+        if not (proposal := _of_code(subject, ctx)).diff:
+            return nothing_to_check("tests", proposal, NO_CODE)
+        files = listing(proposal.diff)
+        caught = [*hollow_tests(proposal.diff), *weakened_tests(proposal.diff)]
+        with checkout(subject, proposal, ctx) as bench:
+            reply = explore(
+                "submit_test_review",
+                SubmitTestReview,
+                proposal,
+                files,
+                bench,
+                ctx,
+                caught=caught[:MOST_SHOWN],
+            )
+            sure = sure_of(reply, "tests", proposal, bench)
+        verdict = Review(
+            by="tests",
+            commit=proposal.commit,
+            summary=clipped(masked(reply.summary), MAX_TEXT),
+            blockers=0,
+            nits=0,
+            doubtful=len(reply.findings) - len(sure),
+            warnings=left_out("The review of the tests", proposal.diff, files),
+        )
+        places = {(one.path, one.line) for one in caught}
+        new = [one for one in sure if (one.path, one.line) not in places]
+        return _with_code_checks(verdict, new, subject, proposal, ctx)
+
+    def run_offline(self, subject: Subject, ctx: Context) -> Sequence[Review | Finding]:
+        if not (proposal := _of_code(subject, ctx)).diff:
+            return nothing_to_check("tests", proposal, NO_CODE)
+        tests = [file for file in proposal.diff if is_test_file(file.path) and file.after]
+        unread = [file.path for file in tests if cases(file.path, file.after or "") is None]
+        did = "Code looked for tests that cannot fail" if tests else "It adds or edits no test"
+        verdict = Review(
+            by="tests",
+            commit=proposal.commit,
+            summary=f"{did}. Whether the tests cover the change was not checked.",
+            blockers=0,
+            nits=0,
+            warnings=(f"Code could not read the tests in: {named(unread)}.",) if unread else (),
+        )
+        return _with_code_checks(verdict, [], subject, proposal, ctx)
+
+
+def _of_code(subject: Subject, ctx: Context) -> Proposal:
+    """The code and the tests' own data. Empty if there is no code."""
+    proposal = proposal_of(subject, ctx)
+    diff = [f for f in proposal.diff if is_code(f) or (belongs_to_tests(f.path) and not f.special)]
+    return replace(proposal, diff=diff if any(map(is_code, diff)) else [])
+
+
+def _with_code_checks(
+    verdict: Review, found: Sequence[Finding], subject: Subject, proposal: Proposal, ctx: Context
+) -> list[Review | Finding]:
+    # In /ship, the pull request's own card warns of weakened tests, and knows which the plan allowed.
+    weakened = weakened_tests(proposal.diff) if isinstance(subject, Pull) else []
+    caught = sorted([*hollow_tests(proposal.diff), *weakened], key=lambda one: not one.blocks)
+    if rest := caught[MOST_BY_CODE:]:
+        paths = named(list(dict.fromkeys(one.path for one in rest)))
+        more = f"Code found {len(rest)} more faults in tests than are listed, in: {paths}."
+        verdict = verdict.model_copy(update={"warnings": (*verdict.warnings, more)})
+    return concluded(verdict, [*caught[:MOST_BY_CODE], *found], proposal, ctx)
+
+
+test_reviewer = ReviewerOfTests()

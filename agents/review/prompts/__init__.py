@@ -1,0 +1,1 @@
+"""A prompt's new wording, held against the one in force."""

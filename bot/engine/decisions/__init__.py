@@ -1,0 +1,1 @@
+"""Open decisions, and the results that bear on them."""

@@ -1,0 +1,1 @@
+"""People's pull requests, red CI and reported bugs."""

@@ -1,0 +1,1 @@
+"""`/ship`, from the words after it to its pull request's end."""
