@@ -72,6 +72,8 @@ def _finish(engine: Engine, begun: StepRow, outcome: Outcome) -> str:
         # The signal that stops the bot may have killed a test too, which is no verdict on the test.
         if engine.closing.is_set() or (engine.draining.is_set() and outcome.state == "failed"):
             step.state, step.starts = "queued", step.starts - 1
+            # A person's word to send again covers one request, and that may have gone.
+            step.afresh = step.afresh and step.agent is not None
             return "handed_back"
         save(run, step, outcome)
         return outcome.state

@@ -1,10 +1,13 @@
 """Outside writes happen once, whatever becomes of the request or its answer."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Event
 
 import pytest
 
 from bot.engine import control
+from bot.engine.advance import advance
 from bot.engine.ledger import Errand, Ledger
 from bot.store.tables import AuditRow
 
@@ -35,6 +38,17 @@ def test_a_persons_word_covers_one_more_request_only(run, post, journal):
     post.faults = ["lose request", "lose request"]
     run.decide("PLAN-001", "approved")
     run.again("write", insist=True)
+    assert (run.steps["write"], journal.entries.count("post")) == ("unsure", 2)
+
+
+def test_a_persons_word_is_not_used_again_after_a_stop(run, post, journal):
+    post.faults = ["lose request", "lose request"]
+    run.decide("PLAN-001", "approved")
+    control.again(run.engine, run.id, run.step("write").id, "ana", insist=True)
+    stopping = replace(run.engine, closing=Event())
+    post.find = lambda *_: stopping.closing.set()
+    advance(stopping, run.step("write").id)
+    run.drain()
     assert (run.steps["write"], journal.entries.count("post")) == ("unsure", 2)
 
 
