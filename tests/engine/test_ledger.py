@@ -2,10 +2,13 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Event
 
 import pytest
 
 from bot.engine import control
+from bot.engine.advance import advance
 from bot.engine.ledger import Errand, Ledger
 from bot.engine.run import Refused
 from bot.store.tables import AuditRow
@@ -37,6 +40,17 @@ def test_a_persons_word_covers_one_more_request_only(run, post, journal):
     post.faults = ["lose request", "lose request"]
     run.decide("PLAN-001", "approved")
     run.again("write", insist=True)
+    assert (run.steps["write"], journal.entries.count("post")) == ("unsure", 2)
+
+
+def test_a_persons_word_is_not_used_again_after_a_stop(run, post, journal):
+    post.faults = ["lose request", "lose request"]
+    run.decide("PLAN-001", "approved")
+    control.again(run.engine, run.id, run.step("write").id, "ana", insist=True)
+    stopping = replace(run.engine, closing=Event())
+    post.find = lambda *_: stopping.closing.set()
+    advance(stopping, run.step("write").id)
+    run.drain()
     assert (run.steps["write"], journal.entries.count("post")) == ("unsure", 2)
 
 
