@@ -44,8 +44,6 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
     if early and checked != _to_check(run, step):
         # The reply failed, or was written anew, so the checks were of other drafts.
         rewind(run, step)
-        # Another meeting's card may name one of those, and has to be drawn again.
-        run.relinked(*(row.name for row in early if row.state == "retired"))
 
 
 def _to_check(run: Run, step: StepRow) -> set[tuple[str, str]]:

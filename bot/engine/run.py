@@ -70,6 +70,7 @@ class Run:
         self._relinked: set[str] = set()
         self.load()
         self._at_first = {row.name: (row.hash, row.state) for row in self.records.values() if row.place}
+        self._checking_at_first = [row.name for row in self.records.values() if row.state == "checking"]
         self._held_at_first = row.held
 
     def load(self) -> None:
@@ -90,9 +91,10 @@ class Run:
         """The records that have changed since it was loaded, in a way that another run may have to know."""
         now = {row.name: (row.hash, row.state) for row in self.records.values()}
         redated = self.row.held != self._held_at_first
-        return self._relinked | {
-            name for name, was in self._at_first.items() if redated or now.get(name) != was
-        }
+        changed = {name for name, was in self._at_first.items() if redated or now.get(name) != was}
+        # Another meeting's card may name a draft that never gets one of its own.
+        live = {row.name for row in self.records.values() if row.state not in ("aside", "retired")}
+        return self._relinked | changed | set(self._checking_at_first).difference(live)
 
     @cached_property
     def places(self) -> dict[str, PlaceRow]:

@@ -150,3 +150,23 @@ def test_forgetting_a_meeting_erases_its_drafts_from_the_other_meetings_cards(
     assert second.sheet("CLS-001").record.mentions[0].text == ERASED
     assert first.rows(VectorRow) == []
     assert not any(b"walrus" in file.read_bytes() for file in settings.home.iterdir())
+
+
+def test_a_card_is_drawn_again_when_the_draft_that_it_repeats_is_set_aside(team, script):
+    script.verdicts = {(LOGS_AGAIN, LOGS): "repeats"}
+    first = team.meets(LOGS, go=False)
+    for step in list(first.steps):
+        first.advance(step)
+    second = team.meets(LOGS_AGAIN)
+    assert second.ties(LOGS_AGAIN) == [("Repeats", LOGS)]
+
+    def version():
+        with team.engine.view(second.id) as run:
+            return run.row.version
+
+    drawn = version()
+    unsupported = {"draft": 1, "verdict": "unsupported", "reason": "Nobody said so.", "repeats": 0}
+    script.first["EvidenceReply"] = [{"judgements": [unsupported]}]
+    first.drain()
+    assert (first.sheet(LOGS).row.state, second.ties(LOGS_AGAIN)) == ("aside", [])
+    assert version() > drawn
