@@ -152,7 +152,7 @@ def test_forgetting_a_meeting_erases_its_drafts_from_the_other_meetings_cards(
     assert not any(b"walrus" in file.read_bytes() for file in settings.home.iterdir())
 
 
-def test_a_card_is_drawn_again_when_the_draft_that_it_repeats_is_set_aside(team, script):
+def test_a_card_is_drawn_again_when_the_draft_that_it_repeats_is_dropped_before_it_has_a_card(team, script):
     script.verdicts = {(LOGS_AGAIN, LOGS): "repeats"}
     first = team.meets(LOGS, go=False)
     for step in list(first.steps):
@@ -165,8 +165,7 @@ def test_a_card_is_drawn_again_when_the_draft_that_it_repeats_is_set_aside(team,
             return run.row.version
 
     drawn = version()
-    unsupported = {"draft": 1, "verdict": "unsupported", "reason": "Nobody said so.", "repeats": 0}
-    script.first["EvidenceReply"] = [{"judgements": [unsupported]}]
-    first.drain()
-    assert (first.sheet(LOGS).row.state, second.ties(LOGS_AGAIN)) == ("aside", [])
+    script.first["RequirementsReply"] = [{"requirements": []}]
+    first.again("requirement_extractor")
+    assert (first.texts("requirement"), second.ties(LOGS_AGAIN)) == ([], [])
     assert version() > drawn
