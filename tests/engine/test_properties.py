@@ -186,6 +186,7 @@ class Reviewing(RuleBasedStateMachine):
             if isinstance(record, Parcel):
                 world.names[record.kind, record.source] = name
                 world.warned |= {name} if record.warnings else set()
+        assert world.breaches == []
         if settle and self.waiting:
             advance(self.engine, self.waiting[0])
             self.look(settle)
@@ -363,7 +364,7 @@ class Reviewing(RuleBasedStateMachine):
         assert {name: one for name, one in shown.items() if isinstance(one, Item)} == kept
 
 
-@pytest.mark.parametrize(("runs", "moves"), [(12, 25), pytest.param(100, 50, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("runs", "moves"), [(6, 20), pytest.param(100, 50, marks=pytest.mark.long)])
 def test_nothing_passes_a_gate_without_a_standing_approval_of_that_revision(settings, runs, moves):
     world = World()
     limits = hypothesis.settings(
@@ -371,4 +372,29 @@ def test_nothing_passes_a_gate_without_a_standing_approval_of_that_revision(sett
     )
     with driving(settings, world.routing()) as upload:
         run_state_machine_as_test(partial(Reviewing, upload, world), settings=limits)
+    assert world.passed["given"]
+
+
+def test_nothing_passes_on_a_walk_through_what_a_few_random_moves_may_miss(settings):
+    world, newest = World(), (0, False)
+    with driving(settings, world.routing()) as upload:
+        people = Reviewing(upload, world)
+        first_drawn = people.pick((1, False), "open", kind=Wish)
+        for move in (
+            partial(people.reword, first_drawn, "Take 2"),
+            partial(people.click, first_drawn, "approved"),
+            partial(people.approve, [newest], settle=False),
+            partial(people.reject, newest, "approved", settle=True),
+            partial(people.reopen, newest, settle=True),
+            partial(people.approve_the_rest, [newest, (1, False)], settle=True),
+            partial(people.approve, [newest] * 4, settle=True),
+            partial(people.change_the_date, 1, settle=True),
+            partial(people.edit, (0, False), "approved", "Reworded", settle=True),
+            partial(people.edit_a_parcel_that_waits, "Reworded"),
+            partial(people.withdraw_while_a_lost_write_is_looked_for, withdraw_its_source=True),
+            people.forget,
+        ):
+            move()
+            people.only_what_is_approved_has_passed()
+            people.the_cards_agree_with_the_ledger()
     assert set(world.passed) == {"given", "written from a gate", "written from a flag"}
