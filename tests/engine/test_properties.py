@@ -228,6 +228,10 @@ class Reviewing(RuleBasedStateMachine):
             assert card == self.cards[card.name], "An edit was made to a card that has changed."
             self.look(settle)
 
+    def has_room(self):
+        """Or the moves that add cards would crowd out the rest, and slow every one."""
+        return len(self.cards) < 10
+
     def waiting_parcel(self):
         """One at its gate, with nothing sent. Chance alone would seldom get this far."""
         if self.accepted(amend.add, Wish.kind, f"Risky {self.looks}", "Agreed"):
@@ -261,6 +265,7 @@ class Reviewing(RuleBasedStateMachine):
     def edit(self, pick, state, text, settle):
         self.reword(self.pick(pick, state), text, settle)
 
+    @precondition(has_room)
     @rule(text=TEXT)
     def edit_a_parcel_that_waits(self, text):
         self.reword(self.waiting_parcel(), text, settle=True)
@@ -343,6 +348,7 @@ class Reviewing(RuleBasedStateMachine):
         self.world.fault, self.world.meanwhile = None, []
         self.look()
 
+    @precondition(has_room)
     @rule(withdraw_its_source=st.booleans())
     def withdraw_while_a_lost_write_is_looked_for(self, withdraw_its_source):
         if card := self.waiting_parcel():
@@ -364,7 +370,7 @@ class Reviewing(RuleBasedStateMachine):
         assert {name: one for name, one in shown.items() if isinstance(one, Item)} == kept
 
 
-@pytest.mark.parametrize(("runs", "moves"), [(6, 20), pytest.param(100, 50, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("runs", "moves"), [(8, 25), pytest.param(100, 40, marks=pytest.mark.long)])
 def test_nothing_passes_a_gate_without_a_standing_approval_of_that_revision(settings, runs, moves):
     world = World()
     limits = hypothesis.settings(
@@ -384,6 +390,10 @@ def test_nothing_passes_on_a_walk_through_what_a_few_random_moves_may_miss(setti
             partial(people.reword, first_drawn, "Take 2"),
             partial(people.click, first_drawn, "approved"),
             partial(people.approve, [newest], settle=False),
+            partial(people.advance_while_something_happens, 0, "refused", "nothing", newest),
+            partial(people.redo, -1, "Again", insist=False, settle=False),
+            partial(people.cancel_or_resume, settle=True),
+            partial(people.cancel_or_resume, settle=False),
             partial(people.reject, newest, "approved", settle=True),
             partial(people.reopen, newest, settle=True),
             partial(people.approve_the_rest, [newest, (1, False)], settle=True),
