@@ -54,7 +54,7 @@ def restart(tmp_path):
     assert not (tmp_path / "other.db").exists()
 
 
-@pytest.mark.parametrize("source", ["the sample", "a Zoom export"])
+@pytest.mark.parametrize("source", ["the sample", pytest.param("a Zoom export", marks=pytest.mark.long)])
 def test_a_review_goes_on_after_the_demo_is_killed(restart, chromium, source, request):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()

@@ -76,7 +76,7 @@ def watch(
                 stop(process)
             if process.returncode is None:
                 _kill(process.pid)
-    if process.returncode == -signal.SIGTERM:
+    if process.returncode == -signal.SIGTERM and not stopped:
         # A supervisor may signal every process of the service, which is no verdict on the command.
         raise Failure("It was stopped from outside.")
     return Ended(128 + signal.SIGKILL if stopped else process.returncode, bytes(out), bytes(err), stopped)

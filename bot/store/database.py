@@ -78,11 +78,7 @@ def backend_for(url: str) -> Backend:
         return Sqlite(make_url(url))
     from bot.store.postgres import Postgres  # Its driver is slow to load.
 
-    # The parser's own message may quote the password, and so would a host that is really its second half.
+    # The parser's own message may quote the password.
     with suppress(ArgumentError, ValueError):
-        if "@" not in f"{(parts := make_url(url)).host}{parts.database}":
-            return Postgres(parts)
-    raise BadDatabase(
-        "That is no address like postgresql://user:password@host:5432/countersign. "
-        "In a password, write @ as %40."
-    )
+        return Postgres(make_url(url))
+    raise BadDatabase("That is no address like postgresql://user:password@host:5432/countersign.")

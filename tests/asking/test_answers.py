@@ -159,5 +159,5 @@ def test_forgetting_a_meeting_erases_its_passages_and_the_answers_that_read_it(t
     team.claude.answer.fault = None
     assert [(one.answer.lead, one.answer.sections) for one in (uncited, under_way)] == [(ERASED, ())] * 2
     team.engine.database.scrub()
-    assert "zeppelin" not in on_disk(settings)
+    assert "zeppelin" not in on_disk(team)
     assert elsewhere.section("Answer") == ask(team, HOW_LONG, (LOGS, "REQ-001")).section("Answer")

@@ -60,5 +60,5 @@ def test_forgetting_erases_the_reply_of_an_answer_that_failed(team, settings):
     failed = ask(team, "Where do logs live?", ("In the zeppelin archive for 99 days.", aside))
     assert failed.steps == {"answerer": "failed"}
     control.forget(team.engine, held.id, "ana")
-    assert "zeppelin" not in on_disk(settings)
+    assert "zeppelin" not in on_disk(team)
     assert other.rows(ReplyRow)

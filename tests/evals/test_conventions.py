@@ -573,7 +573,7 @@ def test_slips_in_the_real_agents_and_table_are_caught(copy):
     copy.change(ROUTES, "[diagram_updater]", "[adr_writer]")
     copy.change(ROUTES, "Ticket: Filing(),", "")
     copy.change(ROUTES, "Bug: Filing(),", "")
-    copy.change("agents/project/digest.py", "reply = LeadReply", "reply = Digest")
+    copy.change("agents/bulletin.py", "reply = LeadReply", "reply = Bulletin")
     (copy.root / "prompts/project/lead.md").rename(copy.root / "prompts/project/led.md")
     assert {(one.file, one.rule) for one in check(copy.root)} >= {
         (ROUTES, "loop"),

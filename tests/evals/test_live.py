@@ -93,7 +93,7 @@ def test_a_failed_call_or_a_stop_is_no_verdict_on_the_prompt(try_out, claude, se
     claude.answer = lambda request: HttpError(401)
     with pytest.raises(Failure, match="rejected the API key"):
         try_out(reviewer, 2)
-    with pytest.raises(Failure, match="cancelled"):
+    with pytest.raises(Failure, match="stopped"):
         try_out(reviewer, 2, alive=lambda: False)
     assert list((settings.home / "benches").iterdir()) == []
 

@@ -85,6 +85,7 @@ def test_our_own_merge_and_a_formatters_make_no_revision(local, repository, merg
 
 
 @pytest.mark.parametrize("newer", ["approved", "waiting", "superseding"])
+@pytest.mark.long
 def test_an_edit_never_reverts_newer_work_and_comes_back_once(local, repository, meeting, newer):
     if newer == "superseding":
         local.meet([("Take all night.", "supersedes", "REQ-001")])
@@ -177,6 +178,7 @@ def test_an_adr_is_deprecated_once_its_decision_is_no_longer_architectural(local
     assert parse(repository.show(ADR1, repository.branches[0])).status == "deprecated"
 
 
+@pytest.mark.long
 def test_approving_an_outdated_edit_to_the_minutes_leaves_one_file_of_them(local, repository, merge):
     meeting = local.meet([TIMELY])
     local.approve("REQ-001", "MIN-001")
@@ -193,6 +195,7 @@ def test_approving_an_outdated_edit_to_the_minutes_leaves_one_file_of_them(local
     assert repository.changes(branch) == {MIN1: "M"}
 
 
+@pytest.mark.long
 def test_a_rewritten_file_keeps_the_keys_and_the_markup_that_people_added(local, repository, meeting):
     keys, typed = "owner: dana\nsprint: 7\ntags: [api, '2']\n", "**60** seconds. See [it](https://x.example)."
     repository.edit(REQ1, "status:", f"{keys}status:")

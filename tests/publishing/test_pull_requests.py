@@ -72,6 +72,7 @@ def test_a_public_repository_gets_nothing_and_a_lost_answer_makes_no_second_pull
     assert git(repository.path, "rev-list", "--count", f"trunk..{hub.pulls[0].head}") == "1"
 
 
+@pytest.mark.long
 def test_what_people_do_on_the_branch_is_kept(local, repository):
     meeting = local.meet([TIMELY, AUDITED, ENCRYPTED], [POSTGRES])
     local.approve("REQ-001", "REQ-002", "REQ-003")
@@ -154,6 +155,7 @@ def test_a_file_of_the_same_name_from_elsewhere_is_not_replaced(local, repositor
     assert repository.branches == []
 
 
+@pytest.mark.long
 def test_a_withdrawn_record_that_a_reopened_pull_request_brings_in_is_removed(on_github, hub, repository):
     meeting = on_github.meet([TIMELY, AUDITED])
     on_github.approve("REQ-001", "REQ-002")

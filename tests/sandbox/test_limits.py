@@ -149,7 +149,9 @@ def test_a_command_does_not_outlive_a_bot_that_is_killed_as_the_sandbox_starts(t
     late.chmod(0o755)
     bot = (
         "from pathlib import Path; from bot.sandbox.box import Box, Limits\n"
-        f"Box(Path({str(tmp_path)!r}), Limits(), lambda: True).run('exec -a {name} sleep 25')"
+        "from bot.sandbox.bubblewrap import Bubblewrap\n"
+        f"Box(Bubblewrap({str(late)!r}), Path({str(tmp_path)!r}), Limits(), lambda: True)"
+        f".run('exec -a {name} sleep 25')"
     )
     variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": str(Path(__file__).parents[2])}
     assert subprocess.run([sys.executable, "-c", bot], env=variables).returncode == -9

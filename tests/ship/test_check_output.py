@@ -99,6 +99,7 @@ def test_a_linter_is_held_to_its_new_complaints(outcome):
 
 
 @pytest.mark.parametrize("reporter", ["tap", "spec"])
+@pytest.mark.long
 def test_node_tests_are_told_apart_by_name(outcome, reporter):
     need("node", "nodejs")
     node = partial(outcome, f"node --test --test-reporter={reporter}")

@@ -114,6 +114,7 @@ def test_the_shortcut_does_not_read_the_bots_own_file(office):
         (COMPLETE, "drop_after"),
     ],
 )
+@pytest.mark.long
 def test_a_fault_delays_the_file_and_makes_no_second(office, method, how):
     office.workspace.delay_shares(0)
     office.workspace.fail(method, how)

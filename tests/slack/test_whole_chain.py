@@ -18,7 +18,7 @@ def why(office, words):
 
 @pytest.mark.both_databases
 def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(office, connect, hub, jira):
-    connect(more={"publish_to": "calc"})
+    connect(more={"publish_to": "calc"}, poll_seconds=1)
     trunk, before = hub.repo.tip("trunk"), set(jira.issues)
     meeting = office.meeting()
     assert (set(jira.issues), hub.pulls) == (before, [])

@@ -219,7 +219,7 @@ def test_this_version_can_back_it_up_before_upgrading_it(original, tmp_path):
 @pytest.mark.parametrize(
     ("now", "then", "fault"),
     [
-        ("'requirement',", "'need',", KeyError),
+        ("'requirement',", "'need',", AssertionError),
         ('"architectural":', '"structural":', ValidationError),
         ('"speaker": "Ana Ruiz"', '"speaker": "ana ruiz"', AssertionError),
     ],

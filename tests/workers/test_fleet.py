@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import select
 
 from bot.engine import peers
-from bot.settings import Config
+from bot.settings import BadSettings, Config
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
 from bot.store.tables import CounterRow
@@ -97,14 +97,14 @@ def test_workers_that_are_set_up_differently_both_say_so(pair, settings, caplog)
     [
         ("ana:hunter2@127.0.0.1:{port}/absent", "does not exist"),
         ("127.0.0.1:{port}/absent?password=hunter2", "does not exist"),
-        ("ana:my@hunter2@127.0.0.1:{port}/absent", "write @ as %40"),
-        ("ana:hunter2/absent", "no address like"),
+        ("ana:my@hunter2@127.0.0.1:{port}/absent", "Write it as %40"),
+        ("ana:hunter2/absent", "port that is not a number"),
     ],
 )
 def test_a_bad_address_is_refused_without_its_password(postgres_server, settings, address, cause):
     url = f"postgresql://{address.format(port=postgres_server.port)}"
     settings = type(settings)(**dict(settings) | {"database_url": url})
-    with pytest.raises(BadDatabase, match=cause) as refusal:
+    with pytest.raises((BadDatabase, BadSettings), match=cause) as refusal:
         Database(settings.bot_database)
     assert "hunter2" not in f"{refusal.value} {settings!r} {settings}"
 
