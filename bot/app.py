@@ -181,19 +181,9 @@ def _bolt(settings: Settings, desk: Desk) -> App:
         # It would hide from us that one of our messages was deleted.
         ignoring_self_events_enabled=False,
     )
-    # The first listener that matches is the only one, and `events` ends with one for any event.
-    for listeners in (
-        clicks,
-        submissions,
-        prompts,
-        commands,
-        rhythm,
-        standups,
-        asking,
-        experiments,
-        reporting,
-        events,
-    ):
+    # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
+    first = (asking, events, clicks)
+    for listeners in (*first, submissions, prompts, commands, rhythm, standups, experiments, reporting):
         listeners.listen(bolt, desk)
     return bolt
 
