@@ -112,6 +112,7 @@ def test_records_that_a_channel_may_not_see_are_in_no_chain(engine, past, shippe
         assert ids(stranger, words) == ids(with_guests, words) == []
 
 
+@pytest.mark.sqlite
 def test_a_chain_costs_the_database_no_more_as_the_project_grows(engine, memory, past, database, shipped):
     engine.audience.with_guests.add("C1")  # With one channel to read, its index looks best to SQLite.
     ticks = []
