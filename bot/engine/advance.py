@@ -23,7 +23,6 @@ from bot.engine.results import Outcome, log_outcome, save
 from bot.engine.run import UNDECIDED, WORKING, Run
 from bot.engine.sheets import checks
 from bot.engine.walk import WRITE, overtaken
-from bot.routing import agents_in
 from bot.services.tickets import Gone, Unconfirmed
 from bot.store.tables import CallRow, IntentRow, StepRow
 
@@ -133,8 +132,7 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
         records = tuple(agent.drafts(subject.record, opening, context))
         return Outcome("running", records=records, subject=subject.ref, rests_on=rests_on)
 
-    checked = any(isinstance(one, Checker) for one in agents_in(run.routing.route(leg.trigger)))
-    if agent.opening and checked and not run.made_by(leg.id, step.name):
+    if agent.opening and run.checkers(leg) and not run.made_by(leg.id, step.name):
         context.watch = HeadStart(engine, step, agent.opening, early)
 
     def job() -> Outcome:

@@ -13,7 +13,6 @@ from agents.records import Note, Record, Ref
 from bot.engine.knowledge import echoes
 from bot.engine.run import UNDECIDED, Check, Run
 from bot.engine.sheets import checks
-from bot.routing import agents_in
 from bot.services.tickets import key_of
 from bot.store import records
 from bot.store.tables import RecordRow, RevisionRow, StepRow, StepState
@@ -47,9 +46,9 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
 
 
 def _to_check(run: Run, step: StepRow) -> set[tuple[str, str]]:
-    route = agents_in(run.routing.route(run.legs[step.leg_id].trigger))
+    checkers = run.checkers(run.legs[step.leg_id])
     rows = (row for row in run.made_by(step.leg_id, step.name) if row.state != "retired")
-    return {(row.name, row.hash) for row in rows if any(checks(agent, run.read(row)) for agent in route)}
+    return {(row.name, row.hash) for row in rows if any(checks(agent, run.read(row)) for agent in checkers)}
 
 
 def _save(run: Run, step: StepRow, outcome: Outcome) -> None:

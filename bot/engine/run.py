@@ -7,6 +7,7 @@ from typing import TypeVar
 from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session
 
+from agents.base import Checker
 from agents.records import Card, Note, Record, Ref, Saved
 from agents.transcript import Transcript
 from bot.engine.former import former
@@ -184,6 +185,9 @@ class Run:
     def orphaned(self, step: StepRow) -> bool:
         """Whether its agent belonged to an earlier release."""
         return step.agent is not None and step.agent not in self.routing.agents
+
+    def checkers(self, leg: LegRow) -> list[AnyAgent]:
+        return [agent for agent in agents_in(self.routing.route(leg.trigger)) if isinstance(agent, Checker)]
 
     def dropped(self, step: StepRow) -> bool:
         """Whether it is left over from another route, which the meeting took before its type was changed."""

@@ -12,7 +12,7 @@ from bot.engine.project import issues
 from bot.engine.review import verdicts
 from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Check, Refused, Run
 from bot.engine.sheets import Sheets, checks
-from bot.routing import AnyAgent, Each, Fix, Route, agents_in, side_by_side
+from bot.routing import AnyAgent, Each, Fix, Route, side_by_side
 from bot.store.links import BUILT_ON
 from bot.store.tables import LegRow, RecordRow, StepRow
 
@@ -190,8 +190,7 @@ def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:
     steps = run.steps(leg)
     # Until early drafts are confirmed, every check may have to be made again.
     states = {} if any(map(run.handed_in, steps)) else {step.agent: step.state for step in steps}
-    checkers = [agent for agent in agents_in(run.routing.route(leg.trigger)) if isinstance(agent, Checker)]
-    return [checker for checker in checkers if states.get(checker.name, "queued") in BUSY]
+    return [checker for checker in run.checkers(leg) if states.get(checker.name, "queued") in BUSY]
 
 
 def _walk(run: Run, leg: LegRow) -> None:

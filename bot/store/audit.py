@@ -9,6 +9,7 @@ from typing import NamedTuple, TextIO
 
 from sqlalchemy import Connection, select
 
+from agents.outlook import DAY
 from bot.store.tables import AuditRow, RunRow
 
 _RECORD = re.compile(r"\b[A-Z]+-\d{3,}\b")
@@ -37,7 +38,7 @@ def entries(connection: Connection, first: dt.date | None, last: dt.date | None)
     if first:
         query = query.where(AuditRow.at >= _midnight(first))
     if last:
-        query = query.where(AuditRow.at < _midnight(last) + 86_400)
+        query = query.where(AuditRow.at < _midnight(last) + DAY)
     with connection.execute(query.execution_options(yield_per=1000)) as rows:
         for number, at, run, channel, actor, action, subject in rows:
             time = f"{dt.datetime.fromtimestamp(at, dt.UTC):%Y-%m-%dT%H:%M:%SZ}"
