@@ -4,13 +4,10 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 
-from slack_bolt import App
-from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_sdk.errors import SlackApiError
-from slack_sdk.socket_mode import SocketModeClient
 
 from bot import logs, web
 from bot.cleaning import clean_up
@@ -22,13 +19,15 @@ from bot.engine.project.timetable import Job
 from bot.health import Health
 from bot.metrics import Metrics
 from bot.poll import poll
+from bot.repeat import every
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.schedule import Timekeeper
 from bot.settings import BadSettings, Settings
-from bot.slack import asking, clicks, commands, events, experiments, prompts, reporting, rhythm, submissions
+from bot.slack import experiments, rhythm
 from bot.slack.api import Api, Declined, Wait
 from bot.slack.arrivals import Arrivals
+from bot.slack.connection import bolt_app, socket_mode
 from bot.slack.desk import Desk, SlackAudience
 from bot.slack.home.easel import Easel
 from bot.slack.intake import Intake
@@ -36,14 +35,12 @@ from bot.slack.manifest import EVENTS_PATH
 from bot.slack.painter import Painter
 from bot.slack.roster import Roster
 from bot.slack.standups import calling
-from bot.slack.standups import listeners as standups
 from bot.store.crew import Crew
 from bot.store.database import Database
 from bot.store.inbox import Inbox
 
 log = logging.getLogger(__name__)
 
-LISTENERS = 32
 SWEEP_SECONDS = 5
 SCHEDULE_SECONDS = 20
 REDRAW_SECONDS = 2
@@ -95,7 +92,7 @@ def running(
             database, routing, settings, claude, queue, audience, pins_prompts=True, monitor=metrics
         )
         desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)), Easel(crew))
-        bolt = _bolt(settings, desk)
+        bolt = bolt_app(settings, desk)
         health = Health(database, engine.draining, VITAL)
         poll_now, take_results = partial(crew.tell, "poll"), partial(experiments.from_webhook, desk)
         site = web.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
@@ -126,7 +123,7 @@ def running(
         chores.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, crew)))
         try:
             if token := settings.slack_app_token:
-                client = stack.enter_context(_socket_mode(bolt, token.get_secret_value()))
+                client = stack.enter_context(socket_mode(bolt, token.get_secret_value()))
                 health.connected = client.is_connected
             health.started = True
             log.info("Started, with /healthz and /metrics at %s", address)
@@ -166,28 +163,6 @@ def _api(settings: Settings) -> Api:
     return Api(settings.slack_bot_token.get_secret_value(), settings.slack_api_url)
 
 
-def _bolt(settings: Settings, desk: Desk) -> App:
-    # Bolt would find these for itself: it warns of the first, and the second switches it to OAuth.
-    for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID"):
-        os.environ.pop(name, None)
-    secret = settings.slack_signing_secret
-    bolt = App(
-        name="countersign",  # Or Bolt inspects the stack for one, which can take half a second.
-        client=desk.api.client,
-        signing_secret=secret.get_secret_value() if secret else "",
-        request_verification_enabled=not settings.slack_app_token,
-        # By default Bolt acknowledges first, and a crash then loses the event.
-        process_before_response=True,
-        # It would hide from us that one of our messages was deleted.
-        ignoring_self_events_enabled=False,
-    )
-    # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
-    first = (asking, events, clicks)
-    for listeners in (*first, submissions, prompts, commands, rhythm, standups, experiments, reporting):
-        listeners.listen(bolt, desk)
-    return bolt
-
-
 def _cut_off() -> None:
     """At once, with no cleaning up: other workers are already taking this one's steps over."""
     log.critical("Lost the connection to the database. Start this worker again.")
@@ -197,53 +172,3 @@ def _cut_off() -> None:
 def _poll(engine: Engine, crew: Crew) -> None:
     if crew.leads("poll"):
         poll(engine)
-
-
-@contextmanager
-def _socket_mode(bolt: App, token: str) -> Iterator[SocketModeClient]:
-    # The SDK reads 1 KB at a time by default, and recurses for each until a read ends with a message.
-    handler = SocketModeHandler(bolt, token, concurrency=LISTENERS, receive_buffer_size=2**17)
-    with closing(handler):
-        try:
-            handler.client.connect()
-        except SlackApiError as error:
-            code = error.response["error"]
-            raise BadSettings(f"Slack refused SLACK_APP_TOKEN ({code}). Run countersign doctor.") from None
-        try:
-            yield handler.client
-        finally:
-            _wake(handler.client)
-
-
-def _wake(client: SocketModeClient) -> None:
-    """Closing would wait up to six seconds for the client's threads, which block while they listen."""
-    client.logger = logging.Logger("closing", logging.CRITICAL)  # It takes its own closing for an error.
-    client.closed = client.current_session_state.terminated = True
-    client.message_queue.put("")
-    with suppress(OSError):
-        if client.current_session:
-            client.current_session.ping("closing")
-
-
-@contextmanager
-def every(seconds: float, chore: Callable[[], None]) -> Iterator[Callable[[], None]]:
-    """Gives a way to have it done now."""
-    closed, due = threading.Event(), threading.Event()
-
-    def repeat() -> None:
-        while not closed.is_set():
-            try:
-                chore()
-            except Exception:
-                log.exception("A chore failed")
-            due.wait(seconds)
-            due.clear()
-
-    thread = threading.Thread(target=repeat, name="chore")
-    thread.start()
-    try:
-        yield due.set
-    finally:
-        closed.set()
-        due.set()
-        thread.join()

@@ -5,6 +5,7 @@ import time
 
 from sqlalchemy import delete, exists, func, select
 
+from agents.hurry import giving_way
 from agents.outlook import DAY
 from bot.engine.core import Engine
 from bot.engine.project.rhythm import ALERTS, COVERS, DIGEST, series_of
@@ -25,7 +26,6 @@ from bot.store.tables import (
     RunRow,
     StepRow,
 )
-from bot.store.turns import giving_way
 
 log = logging.getLogger(__name__)
 

@@ -3,6 +3,7 @@
 A webhook only makes this happen sooner.
 """
 
+from agents.hurry import giving_way
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending
 from bot.engine.chores import checking
@@ -13,7 +14,6 @@ from bot.engine.prompts import watch
 from bot.engine.review import builds, pulls
 from bot.engine.ship.shipping import look_in
 from bot.store import runs
-from bot.store.turns import giving_way
 
 
 @giving_way()

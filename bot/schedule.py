@@ -14,8 +14,8 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.cron import CronTrigger
 
+from agents.hurry import giving_way
 from bot.engine.project.timetable import UTC, Job
-from bot.store.turns import giving_way
 
 log = logging.getLogger(__name__)
 

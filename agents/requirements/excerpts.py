@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from agents.hurry import politely
 from agents.meeting import Item
 from agents.records import Saved
 from agents.requirements.material import listed, numbered
@@ -50,7 +51,7 @@ def _outwards(cited: Sequence[int], echoes: Sequence[int]) -> Iterator[int]:
 def _echoes(transcript: Transcript, drafts: Sequence[Item]) -> list[int]:
     """Later lines that share rare words with a draft: where it may have been dropped unnoticed."""
     where: defaultdict[str, list[int]] = defaultdict(list)
-    for line in transcript.lines:
+    for line in politely(transcript.lines):
         for stem in _stems(line.text):
             where[stem].append(line.n)
     found = []

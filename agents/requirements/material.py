@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from agents.base import Context
+from agents.hurry import politely
 from agents.meeting import Item
 from agents.records import Saved
 from agents.transcript import Line
@@ -25,7 +26,7 @@ def flat(text: str) -> str:
 def numbered(lines: Iterable[Line]) -> str:
     """One row a line, and a row of dots wherever lines are left out."""
     rows, last = [], 0
-    for line in lines:
+    for line in politely(lines):
         if line.n != last + 1:
             rows.append("...")
         rows.append(f"[{line.n}] {flat(line.speaker or '?')}: {flat(line.text)}")

@@ -12,12 +12,13 @@ from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from agents.hurry import give_way, giving_way
 from bot.engine.advance import advance
 from bot.engine.core import Engine
 from bot.engine.run import WORKING
+from bot.repeat import every
 from bot.store.crew import SILENCE, Crew
 from bot.store.tables import StepRow
-from bot.store.turns import giving_way
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +61,14 @@ class DurableQueue:
             }
         )
 
+        queues = {STEPS: engine.settings.config.slots, LONG_STEPS: LONG_SLOTS}
+
+        @giving_way()
+        def look() -> None:
+            give_way()  # DBOS's own threads do not.
+            for queue in queues:
+                DBOS.wake_queue(queue)
+
         @DBOS.step(name="advance_step")
         def step(step_id: int) -> None:
             with giving_way():
@@ -69,30 +78,25 @@ class DurableQueue:
         def workflow(step_id: int) -> None:
             step(step_id)
             # DBOS frees the slot just after this returns, and would leave it empty until its next poll.
-            threading.Timer(FREED, look_now, [""]).start()
+            threading.Timer(FREED, self._crew.heard, ["steps", ""]).start()
 
-        queues = {STEPS: engine.settings.config.slots, LONG_STEPS: LONG_SLOTS}
-        launched = threading.Event()
-
-        def look_now(_: str) -> None:
-            for queue in queues if launched.is_set() else ():
-                DBOS.wake_queue(queue)
-
-        self._crew.hear("steps", look_now)
         try:
             with self._crew.holding("launch"):
                 DBOS.launch()
                 for queue, slots in queues.items():
                     DBOS.register_queue(queue, worker_concurrency=slots)
-            launched.set()
-            yield
+            with every(None, look) as look_now:
+                self._crew.hear("steps", lambda _: look_now())
+                look_now()
+                yield
         finally:
-            launched.clear()
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
             self._client.destroy()
 
+    @giving_way()
     def sweep(self, engine: Engine) -> None:
         """Take over from dead workers, drop ended workflows, and queue what those left undone."""
+        give_way()
         with self._crew.trying("sweep") as mine:
             if mine:
                 self._sweep(engine)

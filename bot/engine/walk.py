@@ -166,12 +166,12 @@ def _open_cards(run: Run) -> None:
             continue
         sheet = sheets.undecided(row)
         if any(checks(checker, sheet.record) for checker in unsettled[row.leg_id]):
-            row.state = "checking"
+            _set(row, state="checking")
             continue
-        row.state = "aside" if sheet.set_aside else "open"
         gate = run.routing.gates.get(type(sheet.record))
         # Once a gate, always a gate: an edit that clears a warning is no approval.
-        row.gate = row.gate or bool(gate and gate(sheet.warnings))
+        _set(row, gate=row.gate or bool(gate and gate(sheet.warnings)))
+        _set(row, state="aside" if sheet.set_aside else "open")
         if row.state == "open" and row.place is None:
             row.place = next(places)
 
@@ -181,7 +181,14 @@ def _time_gates(run: Run) -> None:
     dormant = run.manual or (run.long and run.row.state != "active")
     waiting = () if dormant else run.waits_at
     for row in run.records.values():
-        row.waits_since = (row.waits_since or time.time()) if row in waiting else None
+        _set(row, waits_since=(row.waits_since or time.time()) if row in waiting else None)
+
+
+def _set(row: RecordRow, **values: object) -> None:
+    """Only those that differ. The next flush examines every row that was assigned to, changed or not."""
+    for column, value in values.items():
+        if getattr(row, column) != value:
+            setattr(row, column, value)
 
 
 def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:

@@ -1,9 +1,10 @@
 """Slack's Web API, with its errors sorted by what they tell us, and Retry-After obeyed."""
 
+import ssl
 import time
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -45,10 +46,16 @@ def captioned(message: dict[str, Any], marker: str) -> bool:
     return any(block.get("block_id") == marker for block in message.get("blocks", ()))
 
 
+@cache
+def _tls() -> ssl.SSLContext:
+    """Or every request would load the certificate authorities again, which takes longer than a click."""
+    return ssl.create_default_context()
+
+
 class Api:
     def __init__(self, token: str, url: str) -> None:
         # The SDK would send a post again after a dropped connection, and so post it twice.
-        self.client = WebClient(token, url, timeout=TIMEOUT, retry_handlers=[])
+        self.client = WebClient(token, url, timeout=TIMEOUT, ssl=_tls(), retry_handlers=[])
         self._closed_until: dict[str, float] = {}
         """By method, or for posts by channel."""
         self._pauses: dict[str, float] = {}
@@ -156,13 +163,15 @@ class Api:
         """The address is permission enough, so the token stays here."""
         if not self.hosts(url):
             raise Failure("The address for the upload is not Slack's.")
-        httpx2.post(url, content=data, timeout=TIMEOUT).raise_for_status()
+        httpx2.post(url, content=data, timeout=TIMEOUT, verify=_tls()).raise_for_status()
 
     def download(self, url: str, limit: int) -> bytes:
         """Stops once past the limit."""
         data = bytearray()
         headers = {"Authorization": f"Bearer {self.client.token}"}
-        with httpx2.stream("GET", url, headers=headers, timeout=TIMEOUT, follow_redirects=True) as response:
+        with httpx2.stream(
+            "GET", url, headers=headers, timeout=TIMEOUT, verify=_tls(), follow_redirects=True
+        ) as response:
             response.raise_for_status()
             for chunk in response.iter_bytes():
                 data += chunk

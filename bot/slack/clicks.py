@@ -9,6 +9,7 @@ from typing import Any
 
 from slack_bolt import Ack, App, Respond
 
+from agents.hurry import hurrying
 from agents.memory import named_outside_slack
 from agents.records import Ref
 from bot.engine import amend, control
@@ -25,7 +26,6 @@ from bot.slack.desk import Desk
 from bot.slack.home import view as home
 from bot.slack.home.sight import require_member, require_reader
 from bot.store.tables import RunRow, Verdict
-from bot.store.turns import hurrying
 
 PAST: dict[Verdict, str] = {"approved": "Approve", "rejected": "Reject", "reopened": "Reopen"}
 VERDICTS = ("approve", "apart", "reject", "reopen", "explain")
@@ -76,17 +76,17 @@ def listen(app: App, desk: Desk) -> None:
             with answering(lambda blocks, **_: told.extend(blocks)) as tell:
                 click, name = _click(desk, body, action, tell)
                 (require_reader if name in OWNING else require_member)(desk, click.user, click.run.channel)
-                _serve(click, name)
+                with hurrying():
+                    _serve(click, name)
             home.show(desk, body["user"]["id"], home.Outcome(told) if told else _outcome(click, name))
         else:
             reply = partial(_in_modal, desk, body["view"]["id"]) if "view" in body else respond
-            with answering(reply, body.get("message", {}).get("thread_ts")) as tell:
+            with answering(reply, body.get("message", {}).get("thread_ts")) as tell, hurrying():
                 _serve(*_click(desk, body, action, tell))
         ack()
 
-    for name in READING | OWNING | ACTING:
-        # Ids must differ within a row of buttons, so one may have more after its first word.
-        app.action(re.compile(f"^{name}( |$)"))(on_click)
+    # Ids must differ within a row of buttons, so one may have more after its first word.
+    app.action(re.compile(f"^({'|'.join(READING | OWNING | ACTING)})( |$)"))(on_click)
 
     @app.action(home.REFRESH)
     def refresh(ack: Ack, body: dict[str, Any]) -> None:
@@ -104,7 +104,6 @@ def _click(desk: Desk, body: dict[str, Any], action: dict[str, Any], tell: Tell)
     return click, action["action_id"].split()[0]
 
 
-@hurrying()
 def _serve(click: Click, name: str) -> None:
     if name in ACTING:
         click.desk.roster.require_approver(click.user, click.run.channel)

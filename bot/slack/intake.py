@@ -10,6 +10,7 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
+from agents.hurry import giving_way
 from bot.slack import asking, discussions, experiments, reporting, rhythm, shipping, uploads
 from bot.slack.api import Wait
 from bot.slack.arrivals import (
@@ -35,7 +36,6 @@ from bot.slack.home import view as home
 from bot.slack.standups import calling
 from bot.store.crew import Crew
 from bot.store.tables import InboxRow
-from bot.store.turns import giving_way
 
 log = logging.getLogger(__name__)
 

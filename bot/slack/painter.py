@@ -7,7 +7,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from functools import partial
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from agents.hurry import give_way, giving_way, hurrying, in_the_way
 from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
 from bot.slack.allowance import Allowance
@@ -27,7 +28,6 @@ from bot.slack.thread import thread
 from bot.store import runs
 from bot.store.crew import Crew
 from bot.store.tables import IntentRow, RunRow
-from bot.store.turns import give_way, giving_way, hurrying, in_the_way
 
 log = logging.getLogger(__name__)
 
@@ -141,20 +141,34 @@ class Painter:
 
     def _answer(self, run: int, clicked: str | None, hurry: ExitStack) -> None:
         try:
+            if clicked and (glimpse := self._glimpse(run, clicked)):
+                self._redraw(glimpse, glimpse.drawn)
+                hurry.close()
             picture = self._picture(run)
-            posted = {name: picture.drawn[name] for name in picture.outdated() if name in picture.drawn}
-            for name, intent in sorted(posted.items(), key=lambda item: item[1].receipt != clicked):
-                if intent.receipt and name in picture.parts and (name != STATUS or intent.receipt == clicked):
-                    self._clicked.add(intent.key)
-                    with suppress(Wait):
-                        picture = self._draw(picture, name)
-                    hurry.close()
-            self._unfinished[run] = picture
+            self._unfinished[run] = self._redraw(picture, picture.drawn.keys() - {STATUS})
         except Exception:
             log.exception("Could not redraw run %s after a click", run, extra={"run": run})
         hurry.close()
         # Whatever is left, or has failed, is the ordinary round's to do.
         self.show(run)
+
+    def _glimpse(self, run_id: int, ts: str) -> _Picture | None:
+        """Of one message, which is quicker than of the whole thread."""
+        with self._engine.view(run_id) as run:
+            for name, intent in _drawn(run.session, run_id).items():
+                if intent.receipt == ts:
+                    return _Picture(run.row, thread(run, first=name), {name: intent})
+        return None
+
+    def _redraw(self, picture: _Picture, names: Collection[str]) -> _Picture:
+        """Those of these messages that are posted and outdated, out of the allowance that clicks have."""
+        posted = {name: intent.key for name, intent in picture.drawn.items() if intent.receipt}
+        for name in picture.outdated():
+            if name in names and name in posted and name in picture.parts:
+                self._clicked.add(posted[name])
+                with suppress(Wait):
+                    picture = self._draw(picture, name)
+        return picture
 
     def _dispatch(self) -> None:
         with ThreadPoolExecutor(32, "paint") as pool, self._changed:  # In this order: workers need the lock.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from agents.hurry import politely
 from agents.meeting import Item
 from agents.records import Record
 from bot.engine.amend import addable
@@ -40,7 +41,7 @@ def heading(run: Run, title: str) -> list[Block]:
 def paged(run: Run, cards: Sequence[Sheet]) -> list[list[Sheet]]:
     pages: list[list[Sheet]] = []
     room = 0
-    for sheet in cards:
+    for sheet in politely(cards):
         needs = b.size([body(run, sheet)]) + CONTROLS_SIZE
         if not pages or needs > room or len(pages[-1]) == CARDS_PER_PAGE:
             pages.append([])

@@ -70,9 +70,10 @@ class Crew:
 
     def tell(self, topic: str, detail: str = "") -> None:
         """This worker has heard it by the time this returns, and the others soon after."""
-        self._heard(topic, detail)
+        self.heard(topic, detail)
 
-    def _heard(self, topic: str, detail: str) -> None:
+    def heard(self, topic: str, detail: str) -> None:
+        """Tells this worker alone."""
         for listener in self._listeners[topic]:
             listener(detail)
 

@@ -11,11 +11,12 @@ from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlalchemy.orm import Session
 
+from agents.hurry import give_way
 from bot.store import schema
 from bot.store.backend import Backend, BadDatabase
 from bot.store.sqlite import Sqlite
 from bot.store.tables import Row
-from bot.store.turns import Turns, give_way
+from bot.store.turns import Turns
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.sqlite import Insert

@@ -88,7 +88,7 @@ class Fleet(Crew):
         try:
             sender, topic, detail = json.loads(notice)
             if sender != self.me:
-                self._heard(topic, detail)
+                self.heard(topic, detail)
         except Exception:
             log.exception("Could not act on %s", notice)
 

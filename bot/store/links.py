@@ -1,9 +1,10 @@
 """How records bear on one another, and so whether a revision is still one to build on."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
-from sqlalchemy import Select, bindparam, delete, select, union
+from sqlalchemy import BindParameter, Select, bindparam, delete, select, union
 from sqlalchemy.orm import Session
 
 from agents.memory import REPLACING
@@ -31,6 +32,12 @@ def index(session: Session, row: RecordRow, record: Record, again: bool) -> None
 
 def runs_affected(session: Session, names: Collection[str]) -> list[int]:
     """Those with a card that shows one of these records, or with anything that rests on one."""
+    return sorted(session.scalars(_runs_affected(), {"names": list(names)}))
+
+
+@cache
+def _runs_affected() -> Select[int]:
+    names: BindParameter[Sequence[str]] = bindparam("names", expanding=True)
     resting = select(RecordRow.name).where(RecordRow.name.in_(names)).cte(recursive=True)
     resting = resting.union(
         select(LinkRow.source).filter_by(relation=BUILT_ON).join(resting, LinkRow.target == resting.c.name)
@@ -40,8 +47,7 @@ def runs_affected(session: Session, names: Collection[str]) -> list[int]:
         select(LinkRow.source).where(LinkRow.target.in_(names), LinkRow.relation != DRAWS_ON),
         select(LinkRow.target).where(LinkRow.source.in_(names), LinkRow.relation.not_in(INDEXES)),
     )
-    runs = select(RecordRow.run_id).where(RecordRow.name.in_(affected)).distinct()
-    return sorted(session.scalars(runs))
+    return select(RecordRow.run_id).where(RecordRow.name.in_(affected)).distinct()
 
 
 def was_approved(row: RecordRow) -> bool:

@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.orm import Session
 
+from agents.hurry import politely
 from agents.knowledge import terms
 from agents.records import digest
 from bot.store.database import Database
@@ -31,6 +33,20 @@ class Text:
         return digest([self.meaning, self.exact, self.record, self.lines])
 
 
+@dataclass(frozen=True)
+class _Ready:
+    """A passage with its terms worked out, which is too slow to do while other writers wait."""
+
+    text: Text
+    folded: str
+    terms: list[int]
+
+    @classmethod
+    def of(cls, text: Text) -> Self:
+        folded = terms.folded(text.exact)
+        return cls(text, folded, [number_of(term) for term in terms.found_by(folded)])
+
+
 def number_of(term: str) -> int:
     """Terms are stored as numbers, which are short however long the term is."""
     return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
@@ -48,19 +64,23 @@ def replace(
     database: Database, run: int, version: int, texts: Sequence[Text], go_on: Callable[[], bool]
 ) -> bool:
     """Make these the run's passages. False if it was stopped, or the run has changed since they were read."""
-    wanted = {text.key: text for text in texts}
+    wanted = {text.key: text for text in politely(texts)}
     while go_on():
+        with database.read() as session:
+            there = _keys(session, run)
+        missing = [text for key, text in wanted.items() if key not in there]
+        new = [_Ready.of(text) for text in politely(missing[:BATCH])]
         with database.write() as session:
             row = session.get_one(RunRow, run, with_for_update=True)
             if row.version != version:
                 return False  # It may have been forgotten.
-            there = dict(session.execute(select(PassageRow.key, PassageRow.id).filter_by(run_id=run)).all())
+            if _keys(session, run) != there:
+                continue  # A question is indexing it too.
             old = [number for key, number in there.items() if key not in wanted]
-            new = [text for key, text in wanted.items() if key not in there]
             if old:
                 session.execute(delete(PassageRow).where(PassageRow.id.in_(old[:BATCH])))
-            _add(session, row, new[:BATCH])
-            if max(len(old), len(new)) <= BATCH:
+            _add(session, row, new)
+            if max(len(old), len(missing)) <= BATCH:
                 session.merge(IndexedRow(run_id=run, version=version))
                 return True
     return False
@@ -83,22 +103,26 @@ def embed(database: Database, model: str, texts: dict[int, str], vectors_of: Emb
             session.connection().execute(made)
 
 
-def _add(session: Session, run: RunRow, texts: Sequence[Text]) -> None:
+def _keys(session: Session, run: int) -> dict[str, int]:
+    return dict(session.execute(select(PassageRow.key, PassageRow.id).filter_by(run_id=run)).all())
+
+
+def _add(session: Session, run: RunRow, new: Sequence[_Ready]) -> None:
     rows = [
         PassageRow(
             run_id=run.id,
-            key=text.key,
+            key=one.text.key,
             channel=run.channel,
-            record=text.record,
-            first=text.lines[0],
-            last=text.lines[1],
-            text=text.meaning,
-            folded=terms.folded(text.exact),
+            record=one.text.record,
+            first=one.text.lines[0],
+            last=one.text.lines[1],
+            text=one.text.meaning,
+            folded=one.folded,
         )
-        for text in texts
+        for one in new
     ]
     session.add_all(rows)
     session.flush()
-    found = ((row.id, number_of(term)) for row in rows for term in terms.found_by(row.folded))
+    found = ((row.id, term) for row, one in zip(rows, new, strict=True) for term in one.terms)
     if postings := [{"passage_id": passage, "term": term} for passage, term in found]:
         session.connection().execute(insert(TermRow), postings)

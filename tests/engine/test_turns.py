@@ -2,7 +2,7 @@
 
 import time
 
-from bot.store.turns import HURRY, giving_way, hurrying
+from agents.hurry import HURRY, giving_way, hurrying
 
 
 def test_only_the_background_waits_for_a_hurry_and_not_for_ever(upload):

@@ -6,6 +6,7 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from bot import app, terminal
+from bot.repeat import every
 from bot.schedule import Timekeeper
 from bot.settings import Config
 from bot.slack.api import Api
@@ -30,7 +31,7 @@ def second_scheduler(office, settings):
         roster = Roster(api, settings, api.call("auth.test")["team_id"], None, Crew())
         desk = Desk(engine, api, roster, Painter(api, 50, Crew()), Arrivals(Inbox(engine.database)))
         timekeeper = Timekeeper(partial(app.jobs, desk), desk.arrivals.enqueue)
-        with timekeeper.running(), app.every(0.3, timekeeper.follow):
+        with timekeeper.running(), every(0.3, timekeeper.follow):
             yield
 
 

@@ -1,0 +1,68 @@
+"""People go first. All threads share one interpreter, so the background stands still for a click."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+
+HURRY = 0.25
+"""Seconds. The background waits no longer for a click, which may be waiting for Slack or a lock."""
+
+_giving_way = ContextVar("giving_way", default=False)
+_in_the_way = ContextVar("in_the_way", default=False)
+_hurried: set[threading.Event] = set()
+
+
+@contextmanager
+def hurrying() -> Iterator[None]:
+    """For what a person is waiting on. Each of its queries hands the interpreter to any busy thread."""
+    _hurried.add(over := threading.Event())
+    try:
+        yield
+    finally:
+        _hurried.remove(over)
+        over.set()
+
+
+def in_background() -> bool:
+    return _giving_way.get()
+
+
+def give_way() -> None:
+    """In the background, stands still while anything is in a hurry."""
+    give_up = time.monotonic() + HURRY
+    while _giving_way.get() and not _in_the_way.get() and (ahead := _hurried.copy()):
+        if not ahead.pop().wait(give_up - time.monotonic()):
+            return
+
+
+def politely(items: Iterable[T]) -> Iterator[T]:
+    """For a long loop that asks the database nothing, and so would never give way."""
+    for item in items:
+        if _hurried:
+            give_way()
+        yield item
+
+
+@contextmanager
+def in_the_way() -> Iterator[None]:
+    """For holding what a click may need. To stand still then would only hold the click up."""
+    token = _in_the_way.set(True)
+    try:
+        yield
+    finally:
+        _in_the_way.reset(token)
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """For work in the background. Its writes line up apart, so that a click waits for one of them at most."""
+    token = _giving_way.set(True)
+    try:
+        yield
+    finally:
+        _giving_way.reset(token)
