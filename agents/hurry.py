@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 HURRY = 0.25
 """Seconds. The background waits no longer for a click, which may be waiting for Slack or a lock."""
+ON_ITS_WAY = 0.03
+"""Seconds that a click may take from the socket to its listener."""
 
 _giving_way = ContextVar("giving_way", default=False)
 _in_the_way = ContextVar("in_the_way", default=False)
@@ -26,6 +28,18 @@ def hurrying() -> Iterator[None]:
     finally:
         _hurried.remove(over)
         over.set()
+
+
+def expect_hurry() -> None:
+    """Or the background would go on, and begin a write, until the click had reached its listener."""
+    over = threading.Event()
+    _hurried.add(over)
+
+    def end() -> None:
+        _hurried.remove(over)
+        over.set()
+
+    threading.Timer(ON_ITS_WAY, end).start()
 
 
 def in_background() -> bool:

@@ -282,6 +282,8 @@ def _favour_clicks() -> None:
     sys.setswitchinterval(0.0005)
     # A full collection would otherwise stop every thread while it walks the libraries' many classes.
     gc.freeze()
+    # Many short pauses, in place of the few long ones that suited loading.
+    gc.set_threshold(2_000, 5, 100)
 
 
 def _exit() -> NoReturn:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -21,6 +22,18 @@ from bot.settings import BadSettings, Settings
 from bot.store import links
 from bot.store.database import Database
 from bot.store.tables import RunRow
+
+_onlooker: ContextVar[Callable[[Run], None]] = ContextVar("onlooker", default=lambda _: None)
+
+
+@contextmanager
+def looking_on(look: Callable[[Run], None]) -> Iterator[None]:
+    """`look` is given each run that this thread changes, just before the commit, and so need not load it."""
+    token = _onlooker.set(look)
+    try:
+        yield
+    finally:
+        _onlooker.reset(token)
 
 
 class Queue(Protocol):
@@ -108,6 +121,7 @@ class Engine:
             affected = links.runs_affected(session, names) if (names := run.disturbed) else []
             others = sorted({*affected, *run.also_changed} - {run.row.id})
             changed += [self._proceed(self._lock(session, one)) for one in others]
+            _onlooker.get()(run)
         if any(one.new_steps for one in changed):
             self.queue.wake()
         for one in changed:

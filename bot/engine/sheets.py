@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 from agents.base import Checker
+from agents.hurry import politely
 from agents.records import Card, Note, Record, digest
 from bot.engine.knowledge import ties
 from bot.engine.knowledge.ties import Tie
@@ -66,8 +67,9 @@ class Sheets:
             if row.step_id and isinstance(note := run.read(row), Note):
                 self._latest_notes[note.about.id][run.attempts[row.step_id].agent or ""] = row
 
-    def all(self) -> list[Sheet]:
-        return [self.of(row) for row in self._rows.values() if row.state not in ("given", "retired")]
+    def all(self, kind: type[Record] | None = None) -> list[Sheet]:
+        rows = (row for row in self._rows.values() if kind is None or row.kind == kind.kind)
+        return [self.of(row) for row in politely(rows) if row.state not in ("given", "retired")]
 
     def of(self, row: RecordRow) -> Sheet:
         sheet = self._as_decided(row) if row.state in DECIDED else self.undecided(row)

@@ -107,12 +107,11 @@ def _click(desk: Desk, body: dict[str, Any], action: dict[str, Any], tell: Tell)
 def _serve(click: Click, name: str) -> None:
     if name in ACTING:
         click.desk.roster.require_approver(click.user, click.run.channel)
-    try:
-        (READING | OWNING | ACTING)[name](click)
-    except (Beaten, Outdated) as refusal:
-        _tell_what_stands(click, refusal, name)
-    finally:
-        click.desk.painter.answer(click.run.id, click.body.get("message", {}).get("ts"))
+    with click.desk.painter.answering(click.run.id, click.body.get("message", {}).get("ts")):
+        try:
+            (READING | OWNING | ACTING)[name](click)
+        except (Beaten, Outdated) as refusal:
+            _tell_what_stands(click, refusal, name)
 
 
 def _outcome(click: Click, name: str) -> home.Outcome | None:

@@ -10,6 +10,7 @@ from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 
+from agents.hurry import expect_hurry
 from bot.settings import BadSettings, Settings
 from bot.slack import asking, clicks, commands, events, experiments, prompts, reporting, rhythm, submissions
 from bot.slack.desk import Desk
@@ -44,6 +45,7 @@ def bolt_app(settings: Settings, desk: Desk) -> App:
 def socket_mode(bolt: App, token: str) -> Iterator[SocketModeClient]:
     # The SDK reads 1 KB at a time by default, and recurses for each until a read ends with a message.
     handler = SocketModeHandler(bolt, token, concurrency=LISTENERS, receive_buffer_size=2**17)
+    handler.client.on_message_listeners.append(_on_arrival)
     with closing(handler):
         try:
             handler.client.connect()
@@ -54,6 +56,11 @@ def socket_mode(bolt: App, token: str) -> Iterator[SocketModeClient]:
             yield handler.client
         finally:
             _wake(handler.client)
+
+
+def _on_arrival(envelope: str) -> None:
+    if '"block_actions"' in envelope:
+        expect_hurry()
 
 
 def _wake(client: SocketModeClient) -> None:

@@ -16,8 +16,9 @@ from bot.slack.api import Api, Declined
 from bot.slack.arrivals import Arrivals
 from bot.slack.blocks import Message
 from bot.slack.home.easel import Easel
-from bot.slack.painter import Painter, key_of
+from bot.slack.painter import Painter
 from bot.slack.parts import STATUS
+from bot.slack.picture import key_of
 from bot.slack.roster import Roster
 from bot.store.database import Database
 from bot.store.tables import IntentRow, RunRow

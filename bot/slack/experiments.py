@@ -24,8 +24,8 @@ from bot.slack.arrivals import ResultsFile, deletion_key
 from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
 from bot.slack.forms import field, text_box
-from bot.slack.painter import key_of
 from bot.slack.parts import STATUS
+from bot.slack.picture import key_of
 from bot.store.tables import UNASKED, IntentRow, RunRow
 
 SHORTCUT = "attach_results"

@@ -7,24 +7,24 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
 
 from agents.hurry import give_way, giving_way, hurrying, in_the_way
-from bot.engine.core import Engine
+from bot.engine.core import Engine, looking_on
 from bot.engine.ledger import Ledger
+from bot.engine.run import Run
 from bot.slack.allowance import Allowance
 from bot.slack.api import TIMEOUT, Api, Declined, Wait
 from bot.slack.attachments import Attacher, Attachment, Unattached, is_file
 from bot.slack.blocks import Message
-from bot.slack.parts import APART, STATUS, Part
-from bot.slack.thread import thread
+from bot.slack.parts import APART, STATUS
+from bot.slack.picture import Picture, drawn_of, key_of
 from bot.store import runs
 from bot.store.crew import Crew
 from bot.store.tables import IntentRow, RunRow
@@ -36,34 +36,6 @@ GATHER = 0.1
 ELSEWHERE = 0.5
 
 
-@dataclass(frozen=True)
-class _Picture:
-    run: RunRow
-    parts: dict[str, Part]
-    drawn: dict[str, IntentRow]
-
-    def outdated(self) -> list[str]:
-        """The messages to post, update or delete, in order."""
-        right = {
-            name
-            for name, intent in self.drawn.items()
-            if intent.receipt
-            and name in self.parts
-            and (is_file(intent) or self.parts[name].message.hash == intent.content)
-        }
-        return [name for name in self.parts | self.drawn if name not in right]
-
-
-def key_of(run: int, part: str) -> str:
-    """A message's key in the ledger."""
-    return f"slack {run} {part}"
-
-
-def _drawn(session: Session, run: int) -> dict[str, IntentRow]:
-    prefix, intents = key_of(run, ""), session.scalars(select(IntentRow).filter_by(run_id=run))
-    return {intent.key.removeprefix(prefix): intent for intent in intents if intent.key.startswith(prefix)}
-
-
 class Painter:
     def __init__(self, api: Api, updates_per_minute: int, crew: Crew) -> None:
         self._api, self._crew = api, crew
@@ -71,7 +43,7 @@ class Painter:
         self._due: dict[int, float] = {}
         self._busy: set[int] = set()
         self._clicked: set[str] = set()
-        self._unfinished: dict[int, _Picture] = {}
+        self._unfinished: dict[int, Picture] = {}
         self._failures: Counter[int] = Counter()
         self._allowance = Allowance(updates_per_minute, crew)
         # A rate limit that ends wakes every waiting run at once, and they would crowd a click off the CPU.
@@ -119,13 +91,31 @@ class Painter:
             self._due[run] = min(due, self._due.get(run, due))
             self._changed.notify()
 
-    def answer(self, run: int, clicked: str | None = None) -> None:
+    @contextmanager
+    def answering(self, run_id: int, clicked: str | None) -> Iterator[None]:
+        """Around what a click does. The message that was clicked is drawn in the click's own transaction."""
+        glimpse = committed = None
+
+        def look(run: Run) -> None:
+            nonlocal glimpse
+            # The click counts even if it can't be drawn. The next try will log why.
+            with suppress(Exception):
+                glimpse = Picture.of_one(run, clicked) if clicked and run.row.id == run_id else None
+
+        try:
+            with looking_on(look):
+                yield
+            committed = glimpse
+        finally:
+            self.answer(run_id, clicked, committed)
+
+    def answer(self, run: int, clicked: str | None = None, glimpse: Picture | None = None) -> None:
         """Someone has just acted: redraw the run's cards, and the message they clicked, ahead of all else."""
         # Begun here, so that the background does not stir between the click and its answer.
         hurry = ExitStack()
         hurry.enter_context(hurrying())
         try:
-            self._answers.submit(self._answer, run, clicked, hurry)
+            self._answers.submit(self._answer, run, clicked, glimpse, hurry)
         except RuntimeError:  # The bot is stopping.
             hurry.close()
             raise
@@ -139,35 +129,25 @@ class Painter:
             self._ledger.release(intent)
             self.show(intent.run_id)
 
-    def _answer(self, run: int, clicked: str | None, hurry: ExitStack) -> None:
+    def _answer(self, run: int, clicked: str | None, glimpse: Picture | None, hurry: ExitStack) -> None:
         try:
-            if clicked and (glimpse := self._glimpse(run, clicked)):
-                self._redraw(glimpse, glimpse.drawn)
-                hurry.close()
-            picture = self._picture(run)
-            self._unfinished[run] = self._redraw(picture, picture.drawn.keys() - {STATUS})
+            if glimpse:
+                self._redraw(glimpse, clicked, hurry)
+            self._unfinished[run] = self._redraw(self._picture(run), clicked, hurry)
         except Exception:
             log.exception("Could not redraw run %s after a click", run, extra={"run": run})
         hurry.close()
         # Whatever is left, or has failed, is the ordinary round's to do.
         self.show(run)
 
-    def _glimpse(self, run_id: int, ts: str) -> _Picture | None:
-        """Of one message, which is quicker than of the whole thread."""
-        with self._engine.view(run_id) as run:
-            for name, intent in _drawn(run.session, run_id).items():
-                if intent.receipt == ts:
-                    return _Picture(run.row, thread(run, first=name), {name: intent})
-        return None
-
-    def _redraw(self, picture: _Picture, names: Collection[str]) -> _Picture:
-        """Those of these messages that are posted and outdated, out of the allowance that clicks have."""
-        posted = {name: intent.key for name, intent in picture.drawn.items() if intent.receipt}
-        for name in picture.outdated():
-            if name in names and name in posted and name in picture.parts:
-                self._clicked.add(posted[name])
+    def _redraw(self, picture: Picture, clicked: str | None, hurry: ExitStack) -> Picture:
+        posted = {name: picture.drawn[name] for name in picture.outdated() if name in picture.drawn}
+        for name, intent in sorted(posted.items(), key=lambda item: item[1].receipt != clicked):
+            if intent.receipt and name in picture.parts and (name != STATUS or intent.receipt == clicked):
+                self._clicked.add(intent.key)
                 with suppress(Wait):
                     picture = self._draw(picture, name)
+                hurry.close()
         return picture
 
     def _dispatch(self) -> None:
@@ -202,7 +182,7 @@ class Painter:
             if wait is not None:
                 self.show(run, wait)
 
-    def _paint(self, run: int, last: _Picture | None) -> float | None:
+    def _paint(self, run: int, last: Picture | None) -> float | None:
         """Returns how long to wait before finishing the job, if it isn't finished."""
         with self._one_round_at_a_time:
             picture = (last and self._resumed(last)) or self._picture(run)
@@ -235,18 +215,18 @@ class Painter:
         with self._engine.database.write() as session:
             return None if session.scalar(drawn.returning(RunRow.id)) else GATHER
 
-    def _picture(self, run_id: int) -> _Picture:
+    def _picture(self, run_id: int) -> Picture:
         with self._engine.view(run_id) as run:
-            return _Picture(run.row, thread(run), _drawn(run.session, run_id))
+            return Picture.of(run)
 
-    def _resumed(self, last: _Picture) -> _Picture | None:
+    def _resumed(self, last: Picture) -> Picture | None:
         """None if the run has moved on. A thread takes a round for each post, and drawing it is the cost."""
         with self._engine.database.read() as session:
             if session.scalar(select(RunRow.version).filter_by(id=last.run.id)) != last.run.version:
                 return None
-            return replace(last, drawn=_drawn(session, last.run.id))
+            return replace(last, drawn=drawn_of(session, last.run.id))
 
-    def _draw(self, picture: _Picture, name: str) -> _Picture:
+    def _draw(self, picture: Picture, name: str) -> Picture:
         """Post, update or delete one message. Returns the picture, taken again if the run has moved on.
 
         A post then waits for a new round, as it can't be moved if another turns out to belong before it.

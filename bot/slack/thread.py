@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from agents.base import Checker
-from agents.hurry import politely
 from agents.meeting import Item
 from agents.project.standup import RollCall
 from agents.review.prompts.prompt_change import PromptChange
@@ -24,27 +23,28 @@ from bot.slack.upstream import notices
 from bot.store.tables import LegRow
 
 
-def thread(run: Run, first: str | None = None) -> dict[str, Part]:
-    """If `first` is a page of cards, the rest may be left out, as someone is waiting for that one."""
-    sheets = [sheet for sheet in politely(Sheets(run).all()) if not sheet.record.quiet]
-    cards = sorted(
-        (s for s in sheets if s.row.place and s.row.state != "aside" and not isinstance(s.record, Check)),
-        key=lambda sheet: sheet.row.place or 0,
-    )
+def thread(run: Run) -> dict[str, Part]:
+    sheets = [sheet for sheet in Sheets(run).all() if not sheet.record.quiet]
+    cards = _cards(sheets)
     if decision := decision_messages.thread(run, cards):
         return decision
     if verdicts.pull_of(run):
         return pull_thread.thread(run, sheets, cards)
-    if run.row.occasion:
-        return _bare(run, cards)
-    if first and first in (pages := _pages_like(run, first, cards)):
-        return pages
-    return _with_status(run, sheets, cards)
+    return _bare(run, cards) if run.row.occasion else _with_status(run, sheets, cards)
 
 
-def _pages_like(run: Run, name: str, cards: Sequence[Sheet]) -> dict[str, Part]:
-    kinds = {type(sheet.record) for sheet in cards if sheet.record.kind == name.rpartition(" ")[0]}
-    return {name: part for kind in kinds for name, part in pages_of(run, kind, cards)}
+def posted_part(run: Run, name: str) -> Part | None:
+    """One message that the thread has had. Most clicks are on a meeting's items, which need no other."""
+    kind = run.routing.kinds.get(name.rpartition(" ")[0])
+    if kind and issubclass(kind, Item):
+        return dict(pages_of(run, kind, _cards(Sheets(run).all(kind)))).get(name)
+    return thread(run).get(name)
+
+
+def _cards(sheets: Sequence[Sheet]) -> list[Sheet]:
+    placed = (sheet for sheet in sheets if sheet.row.place and sheet.row.state != "aside")
+    cards = (sheet for sheet in placed if not (sheet.record.quiet or isinstance(sheet.record, Check)))
+    return sorted(cards, key=lambda sheet: sheet.row.place or 0)
 
 
 def _with_status(run: Run, sheets: Sequence[Sheet], cards: Sequence[Sheet]) -> dict[str, Part]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
+from agents.hurry import politely
 from agents.records import digest
 from bot.store import embedding
 from bot.store.database import Database
@@ -66,7 +67,9 @@ def _embedded(model: str, texts: Sequence[str]) -> dict[str, bytes]:
     """At unit length, so that a dot product is a cosine."""
     from numpy.linalg import norm
 
-    vectors = zip(texts, embedding.load(model).embed(texts), strict=True)
+    embedder = embedding.load(model)
+    # One at a time is as quick on one core, and can stand still for a click.
+    vectors = ((text, vector) for text in politely(texts) for vector in embedder.embed([text]))
     return {text: (vector / (norm(vector) or 1)).astype("<f4").tobytes() for text, vector in vectors}
 
 

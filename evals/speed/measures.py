@@ -109,9 +109,9 @@ MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
 
 
 def _click(rig: Rig, card: Message) -> float:
-    before, began = len(rig.times("chat.update", ts=card.ts)), time.monotonic()
+    before, began = len(rig.workspace.calls), time.monotonic()
     rig.person.click(card, "Approve")
-    return rig.workspace.wait(lambda: rig.times("chat.update", ts=card.ts)[before:], PATIENCE)[0] - began
+    return rig.workspace.wait(lambda: rig.times("chat.update", before, ts=card.ts), PATIENCE)[0] - began
 
 
 def _percentile(values: Sequence[float], percent: int) -> float:

@@ -65,9 +65,11 @@ class Rig:
         pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in self.pids)
         return pages * resource.getpagesize() / 1e6
 
-    def times(self, method: str, **params: str) -> list[float]:
-        """When each such call took effect."""
-        calls = (call for call in self.workspace.calls if (call.method, call.outcome) == (method, "ok"))
+    def times(self, method: str, skip: int = 0, **params: str) -> list[float]:
+        """When each such call took effect, but for the first `skip` calls of any kind."""
+        calls = (
+            call for call in self.workspace.calls[skip:] if (call.method, call.outcome) == (method, "ok")
+        )
         return [call.time for call in calls if params.items() <= call.params.items()]
 
 

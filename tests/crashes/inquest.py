@@ -14,7 +14,7 @@ from bot.routes import ROUTING
 from bot.services.delivery import LABEL
 from bot.settings import Config
 from bot.slack.attachments import Attachment
-from bot.slack.painter import key_of
+from bot.slack.picture import key_of
 from bot.slack.thread import thread
 from bot.store.database import Database
 from bot.store.tables import InboxRow, IntentRow, RecordRow, ReviewRow, RunRow, StepRow

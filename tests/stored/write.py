@@ -27,7 +27,7 @@ from bot.engine.standups.routine import Routine
 from bot.routes import ROUTING
 from bot.slack.arrivals import Arrivals, Invitation, ShipRequest
 from bot.slack.blocks import Message
-from bot.slack.painter import key_of
+from bot.slack.picture import key_of
 from bot.slack.thread import thread
 from bot.store import embedding, owners
 from bot.store.database import Database
