@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 
-from slack_sdk.errors import SlackApiError
-
 from bot import logs, web
 from bot.cleaning import clean_up
 from bot.engine import peers
@@ -25,9 +23,9 @@ from bot.routing import Routing
 from bot.schedule import Timekeeper
 from bot.settings import BadSettings, Settings
 from bot.slack import experiments, rhythm
-from bot.slack.api import Api, Declined, Wait
+from bot.slack.api import Api
 from bot.slack.arrivals import Arrivals
-from bot.slack.connection import bolt_app, socket_mode
+from bot.slack.connection import bolt_app, introduce, socket_mode
 from bot.slack.desk import Desk, SlackAudience
 from bot.slack.home.easel import Easel
 from bot.slack.intake import Intake
@@ -66,16 +64,7 @@ def running(
     With no `port`, it is the usual one, or any that is free if nothing is sent to it.
     """
     api = _api(settings)
-    try:
-        me = api.call("auth.test")
-    except Declined as refusal:
-        raise BadSettings(
-            f"Slack refused SLACK_BOT_TOKEN ({refusal.code}). Run countersign doctor."
-        ) from None
-    except OSError as error:
-        raise BadSettings(f"Can't reach Slack at {settings.slack_api_url}: {error}") from None
-    except (SlackApiError, Wait):
-        raise BadSettings("Slack is failing, or is limiting requests. Start again in a minute.") from None
+    me = introduce(api)
 
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.bot_database)))
@@ -92,7 +81,7 @@ def running(
             database, routing, settings, claude, queue, audience, pins_prompts=True, monitor=metrics
         )
         desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)), Easel(crew))
-        bolt = bolt_app(settings, desk)
+        bolt = bolt_app(settings, desk, me)
         health = Health(database, engine.draining, VITAL)
         poll_now, take_results = partial(crew.tell, "poll"), partial(experiments.from_webhook, desk)
         site = web.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)

@@ -283,7 +283,7 @@ def _favour_clicks() -> None:
     # A full collection would otherwise stop every thread while it walks the libraries' many classes.
     gc.freeze()
     # Many short pauses, in place of the few long ones that suited loading.
-    gc.set_threshold(2_000, 5, 100)
+    gc.set_threshold(2_000, 5, 200)
 
 
 def _exit() -> NoReturn:

@@ -7,26 +7,50 @@ from contextlib import closing, contextmanager, suppress
 
 from slack_bolt import App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 
 from agents.hurry import expect_hurry
 from bot.settings import BadSettings, Settings
 from bot.slack import asking, clicks, commands, events, experiments, prompts, reporting, rhythm, submissions
+from bot.slack.api import MAY_HAVE_ACTED, TIMEOUT, Api, Declined, Payload, Wait
 from bot.slack.desk import Desk
 from bot.slack.standups import listeners as standups
 
 LISTENERS = 32
+FAILING = "Slack is failing, or is limiting requests. Start again in a minute."
 
 
-def bolt_app(settings: Settings, desk: Desk) -> App:
+def introduce(api: Api) -> Payload:
+    """What Slack says of the bot and its workspace."""
+    try:
+        return api.call("auth.test")
+    except Declined as refusal:
+        raise BadSettings(
+            f"Slack refused SLACK_BOT_TOKEN ({refusal.code}). Run countersign doctor."
+        ) from None
+    except OSError as error:
+        raise BadSettings(f"Can't reach Slack at {api.client.base_url}: {error}") from None
+    except (SlackApiError, Wait):
+        raise BadSettings(FAILING) from None
+
+
+def bolt_app(settings: Settings, desk: Desk, me: Payload) -> App:
+    """Without `me`, Bolt would ask again, and take any failure for a bad token."""
     # Bolt would find these for itself: it warns of the first, and the second switches it to OAuth.
     for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID"):
         os.environ.pop(name, None)
     secret = settings.slack_signing_secret
+    bot = AuthorizeResult(
+        enterprise_id=me.get("enterprise_id"), team_id=me["team_id"], bot_user_id=me["user_id"]
+    )
     bolt = App(
         name="countersign",  # Or Bolt inspects the stack for one, which can take half a second.
-        client=desk.api.client,
+        # With no token, as all else goes through the Api. It only opens the socket.
+        client=WebClient(base_url=settings.slack_api_url, timeout=TIMEOUT, retry_handlers=[]),
+        authorize=lambda: bot,
         signing_secret=secret.get_secret_value() if secret else "",
         request_verification_enabled=not settings.slack_app_token,
         # By default Bolt acknowledges first, and a crash then loses the event.
@@ -49,8 +73,11 @@ def socket_mode(bolt: App, token: str) -> Iterator[SocketModeClient]:
     with closing(handler):
         try:
             handler.client.connect()
+        except OSError as error:
+            raise BadSettings(f"Can't reach Slack's socket: {error}") from None
         except SlackApiError as error:
-            code = error.response["error"]
+            if error.response.status_code >= 500 or (code := error.response["error"]) in MAY_HAVE_ACTED:
+                raise BadSettings(FAILING) from None
             raise BadSettings(f"Slack refused SLACK_APP_TOKEN ({code}). Run countersign doctor.") from None
         try:
             yield handler.client

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from agents.base import Checker
-from agents.meeting import Item
+from agents.meeting import Item, Meeting
 from agents.project.standup import RollCall
 from agents.review.prompts.prompt_change import PromptChange
 from agents.text import counted
@@ -34,9 +34,9 @@ def thread(run: Run) -> dict[str, Part]:
 
 
 def posted_part(run: Run, name: str) -> Part | None:
-    """One message that the thread has had. Most clicks are on a meeting's items, which need no other."""
+    """One message that the thread has had. Most clicks are on a page of cards, which needs no other."""
     kind = run.routing.kinds.get(name.rpartition(" ")[0])
-    if kind and issubclass(kind, Item):
+    if kind and isinstance(run.read(run.subject), Meeting):
         return dict(pages_of(run, kind, _cards(Sheets(run).all(kind)))).get(name)
     return thread(run).get(name)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import sqlalchemy
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
@@ -29,8 +30,11 @@ def insert_all(session: Session, new: Sequence[tuple[Record, RecordRow]]) -> Non
         _fill(row, record)
         session.add_all([counter, row])
     session.flush()
+    if firsts := [
+        {"record_id": row.id, "hash": row.hash, "body": row.body, "author": row.author} for _, row in new
+    ]:
+        session.connection().execute(sqlalchemy.insert(RevisionRow), firsts)
     for record, row in new:
-        session.add(RevisionRow(record_id=row.id, hash=row.hash, body=row.body, author=row.author))
         links.index(session, row, record, again=False)
 
 

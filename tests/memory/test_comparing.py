@@ -4,6 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 from agents.requirements.duplicate_finder import CANDIDATES, NO_VERDICT, SKIPPED
+from bot.engine import control
 from tests.memory.meetings import (
     EMAIL,
     LOGS,
@@ -168,3 +169,13 @@ def test_meetings_that_arrive_together_are_compared_in_date_order(team, script):
     for week in weeks:
         held[week].approve(texts[week])
     assert team.on_record == [texts[2]]
+
+
+def test_a_meeting_that_was_held_up_is_compared_with_one_that_overtook_it(team, script):
+    script.verdicts = {(POSTGRES, REDIS): "contradicts", (REDIS, POSTGRES): "contradicts"}
+    first = team.meets(POSTGRES, week=0, go=False)
+    control.cancel(team.engine, first.id, "ana")
+    assert team.meets(REDIS, week=1).ties(REDIS) == []
+    control.resume(team.engine, first.id, "ana")
+    first.drain()
+    assert first.ties(POSTGRES) == [("Contradicted by", REDIS)]

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from bot.slack.picture import Picture
+from bot.store.tables import AuditRow
 from evals.messages_api import Stop
 from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim, vtt
 
@@ -26,6 +28,40 @@ def test_a_transcript_becomes_one_thread_whose_cards_can_be_decided(office, star
     assert office.ana.submit({"Statement": "Exports take a minute at most.", "Priority": "P2"}) == {}
     assert "P1" not in thread.card("Exports take a minute at most.", "Edited by @Ana Ruiz")
     thread.card(POSTGRES, "Rejected by @Ana Ruiz")
+
+
+def test_a_click_draws_its_message_once_and_just_as_a_later_look_would(office, thread):
+    page = thread.says(TIMELY).ts
+    clicks = [("Reject", "Rejected"), ("Reopen", "Approve puts it on"), ("Approve", "Approved")]
+    for button, outcome in clicks:
+        thread.click(office.ana, button, TIMELY)
+        thread.card(TIMELY, outcome)
+    thread.says("Review 7 cards in")
+    assert sum(call.params["ts"] == page for call in office.calls("chat.update")) == len(clicks)
+
+
+def test_a_click_counts_and_is_shown_even_if_its_quick_drawing_fails(office, thread, monkeypatch):
+    monkeypatch.setattr("bot.slack.picture.posted_part", lambda run, name: 1 / 0)
+    thread.click(office.ana, "Approve", TIMELY)
+    thread.card(TIMELY, "Approved by @Ana Ruiz")
+    assert office.ana.ephemerals == []
+
+
+def test_a_click_whose_commit_fails_is_not_shown(office, thread, monkeypatch):
+    of_one = Picture.of_one
+
+    def then_spoil(run, ts):
+        picture = of_one(run, ts)
+        run.session.add(AuditRow(run_id=run.row.id))  # It lacks an actor.
+        return picture
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Picture, "of_one", then_spoil)
+        thread.click(office.ana, "Approve", TIMELY)
+    office.told(office.ana, "Something went wrong")
+    thread.click(office.ana, "Reject", TIMELY)
+    thread.card(TIMELY, "Rejected")
+    assert not any("Approved by" in str(call.params) for call in office.calls("chat.update"))
 
 
 def test_approve_the_rest_leaves_a_p0_for_its_own_click(office, thread):

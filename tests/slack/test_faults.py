@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.settings import BadSettings
 from tests.meeting import MIGRATION, POSTGRES, TIMELY
 
 WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
@@ -64,3 +65,14 @@ def test_a_step_that_slack_does_not_answer_says_so(office, connect):
     office.workspace.fail("chat.getPermalink", 500, times=20)
     thread.click(office.ana, "Approve", TIMELY)
     assert "Retry" in thread.says("No usable answer came from Slack").buttons
+
+
+@pytest.mark.parametrize("method", ["auth.test", "apps.connections.open"])
+def test_an_outage_at_the_start_is_not_blamed_on_a_token(office, start, method):
+    office.workspace.fail(method, 500)
+    with pytest.raises(BadSettings, match="Slack is failing"):
+        start()
+    office.workspace.fail(method, "invalid_auth")
+    with pytest.raises(BadSettings, match=r"refused SLACK_\w+_TOKEN \(invalid_auth\)"):
+        start()
+    assert len(office.calls("auth.test")) == 2

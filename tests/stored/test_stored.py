@@ -2,7 +2,7 @@
 
 import datetime as dt
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
 from types import SimpleNamespace
 from typing import Annotated
 
@@ -136,7 +136,8 @@ class Slack:
             users={"U1": SimpleNamespace(names=("Ana Ruiz",), id="U1")},
         )
         api = SimpleNamespace(call=lambda method, view, **_: self.views.append(view))
-        desk = Desk(engine, api, roster, SimpleNamespace(answer=lambda *_: None), None)
+        painter = SimpleNamespace(answer=lambda *_: None, answering=lambda *_: nullcontext())
+        desk = Desk(engine, api, roster, painter, None)
         self.app = App(
             client=WebClient(base_url=CLOSED),
             authorize=lambda: AuthorizeResult(enterprise_id=None, team_id="T1", bot_token="xoxb-dummy"),

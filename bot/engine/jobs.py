@@ -1,0 +1,121 @@
+"""The work of a step: an agent's, or a write outside. Each is made in a transaction, and done after it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import BaseModel
+
+from agents.base import Checker, Failure, NeedsModel, NothingToDo
+from agents.memory import Making
+from agents.records import Ask, Record, Ref, Saved
+from bot.engine.context import StepContext
+from bot.engine.core import Engine
+from bot.engine.head_start import HeadStart
+from bot.engine.ledger import Errand, Ledger
+from bot.engine.notebook import StepNotebook
+from bot.engine.results import Outcome
+from bot.engine.run import UNDECIDED, Run
+from bot.engine.sheets import checks
+from bot.routing import AnyAgent
+from bot.services.tickets import Gone
+from bot.store.tables import IntentRow, StepRow
+
+Job = Callable[[], Outcome]
+
+
+class Overtaken(Failure):
+    """What was to be written no longer stands. If it comes to stand again, so does its write."""
+
+
+def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
+    leg = run.legs[step.leg_id]
+    subject = run.saved(run.records[leg.subject])
+    checker = isinstance(agent, Checker) and not isinstance(subject.record, agent.also_reads)
+    given = _to_check(run, step, agent) if checker else subject.record
+    if checker and not given:
+        return partial(Outcome, "done")
+    if not agent.takes(given, run.project.has):
+        return partial(Outcome, "idle")
+    context, rests_on = StepContext(engine, run, step, agent), _rests_on(run, step, subject)
+    offline = agent.tier is not None and engine.claude is None
+
+    def early(opening: BaseModel) -> Outcome:
+        records = tuple(agent.drafts(subject.record, opening, context))
+        return Outcome("running", records=records, subject=subject.ref, rests_on=rests_on)
+
+    if agent.opening and run.checkers(leg) and not run.made_by(leg.id, step.name):
+        context.watch = HeadStart(engine, step, agent.opening, early)
+
+    def job() -> Outcome:
+        try:
+            result = (agent.run_offline if offline else agent.run)(given, context)
+        except NeedsModel as refusal:
+            optional = agent.optional or subject.record.does_without_key
+            return Outcome("skipped" if checker else "declined" if optional else "failed", str(refusal))
+        except NothingToDo as why:
+            return Outcome("idle", str(why) or None)
+        if isinstance(result, Ask):
+            return Outcome("asking", result.question)
+        if strays := [record for record in result if not isinstance(record, agent.produces)]:
+            raise TypeError(f"{agent.name} does not declare that it produces {type(strays[0]).__name__}")
+        made = Making(agent.name, context.prompt_hash, context.model, offline)
+        return Outcome("done", None, tuple(result), subject.ref, made, rests_on)
+
+    return job
+
+
+def _to_check(run: Run, step: StepRow, checker: AnyAgent) -> list[Saved[Record]]:
+    return [
+        Saved(Ref(id=row.name, hash=row.checked_as), run.read(row))
+        for row in run.records.values()
+        if row.leg_id == step.leg_id and row.state in UNDECIDED and checks(checker, run.read(row))
+        if not run.read(row).set_aside or run.spoken_for(row)
+    ]
+
+
+def _rests_on(run: Run, step: StepRow, subject: Saved[Record]) -> tuple[Ref, ...]:
+    sources = subject.record.built_on if step.leg_id == run.first_leg.id else (subject.ref,)
+    footing = [run.saved(row).ref for row in run.before(step) if run.read(row).on_reject == "stop"]
+    # Each rests on the one before it, so the last is enough.
+    return (*sources, *footing[-1:])
+
+
+def writing(engine: Engine, run: Run, step: StepRow) -> Job:
+    effect = run.saved(run.records[run.legs[step.leg_id].subject])
+    if type(effect.record) not in run.routing.writes:
+        return partial(Outcome, "idle")
+    write, ledger = run.routing.writes[type(effect.record)], Ledger(engine.database)
+    outside = engine.outside(run.row.channel, StepNotebook(engine, step).alive)
+
+    def confirm() -> None:
+        """The ledger may have waited since the step began."""
+        with engine.view(step.run_id) as now:
+            wanted = now.attempts[step.id].state == "running" and now.footed(now.legs[step.leg_id])
+            if not (wanted and now.stands(effect.ref)):
+                raise Overtaken(f"{effect.ref.id} was withdrawn or revised first.")
+
+    def send(marker: str) -> str:
+        confirm()
+        return write.apply(outside, effect.record, marker)
+
+    def find(marker: str) -> str | None:
+        if effect.record.standing:
+            confirm()  # It is looked for by writing it again.
+        return write.find(outside, effect.record, marker)
+
+    def job() -> Outcome:
+        key = IntentRow.of(effect.ref.id)
+        errand = Errand(key, send, find, write.timeout, write.conclusive, step.run_id, effect.ref.hash)
+        intent = ledger.create(errand, insist=step.afresh and step.starts == 1)
+        if intent.receipt and intent.content != effect.ref.hash:
+            confirm()
+            ledger.updated(intent, None)
+            try:
+                intent.receipt = write.update(outside, effect.record, intent.receipt)
+            except Gone:
+                ledger.release(intent)
+                return job()
+            ledger.updated(intent, effect.ref.hash, intent.receipt)
+        return Outcome("done", intent.receipt)
+
+    return job

@@ -1,0 +1,118 @@
+"""What was drafted, what people decided on it, and how records bear on one another."""
+
+from typing import Any, cast
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from agents.memory import Link
+from bot.store.tables.base import (
+    NEVER_REUSE_IDS,
+    Id,
+    Now,
+    RecordId,
+    RecordName,
+    RecordState,
+    Row,
+    RunId,
+    Verdict,
+)
+
+
+class ReviewRow(Row):
+    """One person's decision on one revision, with the notes and warnings that they were shown."""
+
+    __tablename__ = "reviews"
+
+    id: Mapped[Id]
+    record_id: Mapped[RecordId]
+    hash: Mapped[str]
+    shown: Mapped[str]
+    notes: Mapped[list[int]]
+    warnings: Mapped[list[str]]
+    verdict: Mapped[Verdict]
+    reason: Mapped[str | None]
+    by: Mapped[str]
+    at: Mapped[Now] = mapped_column(index=True)
+
+
+class RecordRow(Row):
+    """A record of any kind, at its latest revision."""
+
+    __tablename__ = "records"
+    __table_args__ = (Index(None, "kind", "state", "run_id", "name"), NEVER_REUSE_IDS)
+
+    id: Mapped[Id]
+    name: Mapped[str] = mapped_column(unique=True)
+    """REQ-007."""
+    kind: Mapped[str]
+    run_id: Mapped[RunId]
+    leg_id: Mapped[int | None] = mapped_column(ForeignKey("legs.id"))
+    step_id: Mapped[int | None] = mapped_column(ForeignKey("steps.id"))
+    state: Mapped[RecordState]
+    """Subjects and notes are "given": they have no review of their own."""
+    gate: Mapped[bool] = mapped_column(default=False)
+    waits_since: Mapped[float | None] = mapped_column(index=True)
+    """Set while it is an open gate that a person could approve."""
+    restored: Mapped[bool] = mapped_column(default=False)
+    place: Mapped[int | None]
+    """Its place among the run's cards, from when it first opened."""
+    body: Mapped[dict[str, Any]]
+    hash: Mapped[str]
+    checked_as: Mapped[str]
+    """The hash that a note must be about. It differs from `hash` once the meeting's date is corrected."""
+    author: Mapped[str | None]
+    """Whoever added or last edited it, if not an agent."""
+    offline: Mapped[bool]
+    reviews: Mapped[list[ReviewRow]] = relationship(
+        order_by=ReviewRow.id, lazy="joined", cascade="all, delete-orphan"
+    )
+
+
+class RevisionRow(Row):
+    __tablename__ = "revisions"
+
+    id: Mapped[Id]
+    record_id: Mapped[RecordId]
+    hash: Mapped[str]
+    body: Mapped[dict[str, Any]]
+    author: Mapped[str | None]
+    at: Mapped[Now]
+
+
+class LinkRow(Row):
+    """Reads as a sentence: REQ-020 supersedes REQ-003."""
+
+    __tablename__ = "links"
+    __table_args__ = (Index(None, "target", "relation", "live", "source"),)
+
+    source: Mapped[RecordName]
+    relation: Mapped[str] = mapped_column(primary_key=True)
+    target: Mapped[str] = mapped_column(primary_key=True)
+    live: Mapped[bool]
+    """False until its source is approved, and again once that is withdrawn."""
+
+    @property
+    def plain(self) -> Link:
+        return Link(self.source, cast(Any, self.relation), self.target)
+
+    def other_than(self, name: str) -> str:
+        return self.target if name == self.source else self.source
+
+
+class CounterRow(Row):
+    __tablename__ = "counters"
+
+    prefix: Mapped[str] = mapped_column(primary_key=True)
+    last: Mapped[int]
+
+
+class OwnerRow(Row):
+    """Whom someone in this channel said that a spoken name means."""
+
+    __tablename__ = "owners"
+
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    user: Mapped[str]
+    run_id: Mapped[RunId]
