@@ -1,6 +1,7 @@
 """Makes each run's messages in Slack match its rows.
 
 A message has one writer at a time, which draws the latest state, so changes merge and none is undone.
+Workers share the runs out, or each would draw every change only to find that another had sent it.
 """
 
 import logging
@@ -34,6 +35,8 @@ log = logging.getLogger(__name__)
 GATHER = 0.1
 """Seconds for which changes collect before they are drawn."""
 ELSEWHERE = 0.5
+LEFT_TO_OTHERS = 60
+"""Seconds after which a change in another worker's share is anyone's to draw, in case that one can't."""
 
 
 class Painter:
@@ -42,6 +45,7 @@ class Painter:
         self._changed = threading.Condition()
         self._due: dict[int, float] = {}
         self._busy: set[int] = set()
+        self._noticed: dict[tuple[int, int], float] = {}
         self._clicked: set[str] = set()
         self._unfinished: dict[int, Picture] = {}
         self._failures: Counter[int] = Counter()
@@ -50,6 +54,7 @@ class Painter:
         self._one_round_at_a_time = threading.Lock()
         self._answers = ThreadPoolExecutor(16, "answer")
         self._open = True
+        crew.hear("changed", self._hear_of)
 
     @contextmanager
     def running(self, engine: Engine) -> Iterator[None]:
@@ -70,11 +75,13 @@ class Painter:
     def catch_up(self) -> None:
         """With what another process has changed. A run that is waiting out a fault goes on waiting."""
         with self._engine.database.read() as session:
-            undrawn = runs.undrawn(session)
+            undrawn, now = runs.undrawn(session), time.monotonic()
         with self._changed:
-            for run in undrawn:
-                if run not in self._due and run not in self._busy and run not in self._failures:
-                    self.show(run)
+            self._noticed = {change: self._noticed.get(change, now) for change in undrawn.items()}
+            for (run, _), since in self._noticed.items():
+                attended = run in self._due or run in self._busy or run in self._failures
+                if not attended and (self._crew.has_share(run) or now - since > LEFT_TO_OTHERS):
+                    self._come_back(run)
 
     def finish(self, seconds: float) -> None:
         """Waits for what can be drawn in this time. The rest stays undrawn, for whoever comes next."""
@@ -85,11 +92,11 @@ class Painter:
                     return
             time.sleep(GATHER / 4)
 
-    def show(self, run: int, after: float = GATHER) -> None:
-        with self._changed:
-            due = time.monotonic() + after
-            self._due[run] = min(due, self._due.get(run, due))
-            self._changed.notify()
+    def show(self, run: int) -> None:
+        if self._crew.has_share(run):
+            self._come_back(run)
+        else:
+            self._crew.tell("changed", str(run))
 
     @contextmanager
     def answering(self, run_id: int, clicked: str | None) -> Iterator[None]:
@@ -127,13 +134,15 @@ class Painter:
             )
         if intent and intent.run_id:
             self._ledger.release(intent)
-            self.show(intent.run_id)
+            self._come_back(intent.run_id)
 
     def _answer(self, run: int, clicked: str | None, glimpse: Picture | None, hurry: ExitStack) -> None:
         try:
             if glimpse:
                 self._redraw(glimpse, clicked, hurry)
-            self._unfinished[run] = self._redraw(self._picture(run), clicked, hurry)
+            picture = self._redraw(self._picture(run), clicked, hurry)
+            if self._crew.has_share(run):
+                self._unfinished[run] = picture
         except Exception:
             log.exception("Could not redraw run %s after a click", run, extra={"run": run})
         hurry.close()
@@ -149,6 +158,16 @@ class Painter:
                     picture = self._draw(picture, name)
                 hurry.close()
         return picture
+
+    def _come_back(self, run: int, after: float = GATHER) -> None:
+        with self._changed:
+            due = time.monotonic() + after
+            self._due[run] = min(due, self._due.get(run, due))
+            self._changed.notify()
+
+    def _hear_of(self, run: str) -> None:
+        if self._crew.has_share(int(run)):
+            self._come_back(int(run))
 
     def _dispatch(self) -> None:
         with ThreadPoolExecutor(32, "paint") as pool, self._changed:  # In this order: workers need the lock.
@@ -180,7 +199,7 @@ class Painter:
             self._busy.discard(run)
             self._changed.notify()
             if wait is not None:
-                self.show(run, wait)
+                self._come_back(run, wait)
 
     def _paint(self, run: int, last: Picture | None) -> float | None:
         """Returns how long to wait before finishing the job, if it isn't finished."""

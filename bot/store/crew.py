@@ -15,7 +15,7 @@ class Crew:
     """A crew of one. `Fleet` adds the other processes."""
 
     me = "local"
-    size = 1
+    size, rank = 1, 0
     shared = False
     """Whether others may have worked on this database, each with a disk of its own."""
 
@@ -60,6 +60,10 @@ class Crew:
     def leads(self, name: str) -> bool:
         """Whoever asks first keeps the job for as long as they live."""
         return name in self._held or self.take(name)
+
+    def has_share(self, number: int) -> bool:
+        """True for one worker, but for a moment after another has come or gone."""
+        return number % self.size == self.rank
 
     def is_alive(self, worker: str) -> bool:
         return worker == self.me

@@ -26,12 +26,17 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 
 def count(connection: Connection) -> int:
+    return len(_roll(connection))
+
+
+def _roll(connection: Connection) -> list[int]:
+    """The server's process for each worker's locks."""
     rows = connection.execute(
-        "SELECT count(*) FROM pg_locks JOIN pg_database ON oid = database WHERE locktype = 'advisory' "
-        "AND datname = current_database() AND objsubid = 2 AND classid = %s",
+        "SELECT pid FROM pg_locks JOIN pg_database ON oid = database WHERE locktype = 'advisory' "
+        "AND datname = current_database() AND objsubid = 2 AND classid = %s ORDER BY pid",
         [_ROLL],
     )
-    return int(next(rows)[0])
+    return [pid for (pid,) in rows]
 
 
 class Fleet(Crew):
@@ -42,6 +47,7 @@ class Fleet(Crew):
         self.me = f"{socket.gethostname()}-{uuid.uuid4().hex[:8]}"
         self._locks, self._on_lost, self._leaving = locks, on_lost, threading.Event()
         self._ask("SELECT set_config('idle_session_timeout', %s, false)", f"{SILENCE}s")
+        self._pid = self._ask("SELECT pg_backend_pid()")
         self._ask("SELECT pg_advisory_lock_shared(%s, 0)", _ROLL)
         self.take(f"worker {self.me}")
 
@@ -60,7 +66,7 @@ class Fleet(Crew):
     @contextmanager
     def listening(self, news: Connection) -> Iterator[None]:
         news.execute(f"LISTEN {CHANNEL}")
-        self.size = count(news)
+        self._call_roll(news)
         thread = threading.Thread(target=self._listen, args=(news,), name="fleet")
         thread.start()
         try:
@@ -80,9 +86,13 @@ class Fleet(Crew):
                         return
                     self._pass_on(notice.payload)
                 self._locks.execute("SELECT")
-                self.size = max(1, count(news))
+                self._call_roll(news)
         except psycopg.Error:
             self.lose()
+
+    def _call_roll(self, news: Connection) -> None:
+        others = [pid for pid in _roll(news) if pid != self._pid]
+        self.size, self.rank = len(others) + 1, sum(pid < self._pid for pid in others)
 
     def _pass_on(self, notice: str) -> None:
         try:

@@ -62,8 +62,9 @@ def with_content(session: Session, channel: str, content: str) -> RunRow | None:
     return session.scalar(select(RunRow).filter_by(channel=channel, content=content))
 
 
-def undrawn(session: Session) -> list[int]:
-    return list(session.scalars(select(RunRow.id).filter_by(undrawn=True)))
+def undrawn(session: Session) -> dict[int, int]:
+    """With their versions."""
+    return dict(session.execute(select(RunRow.id, RunRow.version).filter_by(undrawn=True)).all())
 
 
 def headed_by(session: Session, channel: str, ts: str) -> RunRow | None:

@@ -13,9 +13,8 @@ from evals.speed.row import Row, at_least
 MEETINGS = 100
 WORKERS = 3
 SLOTS = 4
-"""So few that they are the limit, and not the two cores that all the workers and the server share."""
-SCALE = 0.25
-"""Of all Slack's and the model's delays."""
+SCALE = 0.5
+"""Of all Slack's and the model's delays. With less, or more slots, two cores would be the limit."""
 
 
 def workers() -> Iterator[Row]:

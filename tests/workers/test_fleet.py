@@ -1,6 +1,7 @@
 """Two workers' shares of one PostgreSQL database, in one process."""
 
 import threading
+import time
 from contextlib import ExitStack, closing
 from queue import Queue
 
@@ -49,6 +50,21 @@ def test_a_lock_has_one_holder_and_news_reaches_each_worker_once(pair):
     other.tell("weather", "sun")
     assert [queue.get(timeout=30) for queue in heard.values()] == ["sun", "sun"]
     assert "workers running: 2" in pair[0].database.examine()
+
+
+def test_each_run_is_in_the_share_of_one_worker_and_a_leavers_passes_on(postgres_url):
+    def await_one_share_each(*crews):
+        give_up = time.monotonic() + 30
+        while any(sum(crew.has_share(run) for crew in crews) != 1 for run in range(12)):
+            assert time.monotonic() < give_up
+            time.sleep(0.05)
+
+    with ExitStack() as staying:
+        with ExitStack() as leaving:
+            first, second = Member(leaving, postgres_url).crew, Member(staying, postgres_url).crew
+            await_one_share_each(first, second)
+            assert first.has_share(1) != first.has_share(2)
+        await_one_share_each(second)
 
 
 def test_a_worker_that_the_server_has_given_up_can_write_nothing(pair, postgres_url):
