@@ -11,6 +11,7 @@ from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockP
 
 from agents.alive import Alive, require_alive
 from agents.base import Failure
+from agents.hurry import politely
 from agents.model.backoff import Backoff
 from agents.model.meter import UNBILLED, Meter, Usage
 from agents.model.prices import greatest_cost, priced
@@ -120,7 +121,7 @@ class Sender:
                 line.hold(stream.response)
                 # The SDK's own `get_final_message` takes a stream that ends early for a whole one.
                 finished = []
-                for event in stream:
+                for event in politely(stream):
                     if event.type == "text":
                         line.text = event.snapshot
                     elif event.type == "message_stop":

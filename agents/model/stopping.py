@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from contextvars import copy_context
 from typing import TypeVar
 
 import httpx2
@@ -28,7 +29,7 @@ def while_alive(work: Callable[[], Value], alive: Alive) -> Value:
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     while not wait([outcome], SECONDS_BETWEEN_LOOKS).done:
         require_alive(alive)
     return outcome.result()

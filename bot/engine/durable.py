@@ -73,6 +73,7 @@ class DurableQueue:
         def step(step_id: int) -> None:
             with giving_way():
                 advance(engine, step_id)
+                give_way()  # DBOS's bookkeeping comes next, and takes no turn to write.
 
         @DBOS.workflow(name="advance")
         def workflow(step_id: int) -> None:

@@ -228,7 +228,7 @@ def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(office, proce
     toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.path = "{folder}"\n'
     (process.folder / "countersign.toml").write_text(toml)
     process.variables["ANTHROPIC_API_KEY"] = "sk-ant-dummy"
-    process.restart(SCRIPT, "serve")
+    process.restart(SCRIPT, "serve", "--stop-seconds", "1")
     thread = ship(office)
     approve_plan(thread)
     office.wait(lambda: len(crew.requests["implementer"]) == 2)
