@@ -3,43 +3,39 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
 
 HURRY = 0.25
-"""Seconds. The background waits no longer for a click, which may be waiting for Slack or a lock."""
+"""Seconds. The background waits no longer for a click, which may be waiting for Slack, or for it."""
 ON_ITS_WAY = 0.03
 """Seconds that a click may take from the socket to its listener."""
 
 _giving_way = ContextVar("giving_way", default=False)
 _in_the_way = ContextVar("in_the_way", default=False)
-_hurried: set[threading.Event] = set()
+_hurried: dict[threading.Event, float] = {}
+"""Each is set when its hurry is over, and has the time at which the background stops waiting for that."""
 
 
 @contextmanager
 def hurrying() -> Iterator[None]:
     """For what a person is waiting on. Each of its queries hands the interpreter to any busy thread."""
-    _hurried.add(over := threading.Event())
+    _hurried[over := threading.Event()] = time.monotonic() + HURRY
     try:
         yield
     finally:
-        _hurried.remove(over)
+        del _hurried[over]
         over.set()
 
 
 def expect_hurry() -> None:
     """Or the background would go on, and begin a write, until the click had reached its listener."""
-    over = threading.Event()
-    _hurried.add(over)
-
-    def end() -> None:
-        _hurried.remove(over)
-        over.set()
-
-    threading.Timer(ON_ITS_WAY, end).start()
+    hurry = ExitStack()
+    hurry.enter_context(hurrying())
+    threading.Timer(ON_ITS_WAY, hurry.close).start()
 
 
 def in_background() -> bool:
@@ -48,10 +44,15 @@ def in_background() -> bool:
 
 def give_way() -> None:
     """In the background, stands still while anything is in a hurry."""
+    if not _giving_way.get() or _in_the_way.get():
+        return
     give_up = time.monotonic() + HURRY
-    while _giving_way.get() and not _in_the_way.get() and (ahead := _hurried.copy()):
-        if not ahead.pop().wait(give_up - time.monotonic()):
+    while (now := time.monotonic()) < give_up:
+        ahead = [(over, end) for over, end in _hurried.copy().items() if end > now]
+        if not ahead:
             return
+        over, end = ahead[0]
+        over.wait(min(end, give_up) - now)
 
 
 def politely(items: Iterable[T]) -> Iterator[T]:

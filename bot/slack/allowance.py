@@ -15,16 +15,16 @@ PACE = 3
 
 
 class Allowance:
-    """Each `take` counts one update, or raises Wait. Workers have equal shares."""
+    """Each `take` counts one update, or raises Wait. Workers count one another's too."""
 
     def __init__(self, per_minute: int, crew: Crew) -> None:
-        self._lock, self._per_minute, self._crew = threading.RLock(), per_minute, crew
+        self._lock, self._per_minute, self._crew = threading.Lock(), per_minute, crew
         self._taken: deque[float] = deque(maxlen=per_minute)
         self._progress_at = -float(PACE)
+        crew.hear("update", lambda _: self._taken.append(time.monotonic()))
 
     def take(self) -> None:
-        with self._lock:
-            self._taken.append(time.monotonic())
+        self._crew.tell("update")
 
     def take_for_cards(self) -> None:
         with self._lock:
@@ -37,7 +37,7 @@ class Allowance:
             self._progress_at = time.monotonic()
 
     def _until_under(self, share: float) -> float:
-        limit = max(1, round(share * self._per_minute / self._crew.size))
+        limit = max(1, round(share * self._per_minute))
         return self._taken[-limit] + 60 - time.monotonic() if len(self._taken) >= limit else 0
 
     def _take_after(self, wait: float) -> None:

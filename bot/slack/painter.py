@@ -15,6 +15,7 @@ from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import select, update
+from sqlalchemy.exc import DBAPIError
 
 from agents.hurry import give_way, giving_way, hurrying, in_the_way
 from bot.engine.core import Engine, looking_on
@@ -72,7 +73,7 @@ class Painter:
                 self._changed.notify()
             dispatcher.join()
 
-    def catch_up(self) -> None:
+    def catch_up(self, left_to_others: float = LEFT_TO_OTHERS) -> None:
         """With what another process has changed. A run that is waiting out a fault goes on waiting."""
         with self._engine.database.read() as session:
             undrawn, now = runs.undrawn(session), time.monotonic()
@@ -80,12 +81,14 @@ class Painter:
             self._noticed = {change: self._noticed.get(change, now) for change in undrawn.items()}
             for (run, _), since in self._noticed.items():
                 attended = run in self._due or run in self._busy or run in self._failures
-                if not attended and (self._crew.has_share(run) or now - since > LEFT_TO_OTHERS):
+                if not attended and (self._crew.has_share(run) or now - since >= left_to_others):
                     self._come_back(run)
 
     def finish(self, seconds: float) -> None:
         """Waits for what can be drawn in this time. The rest stays undrawn, for whoever comes next."""
         end = time.monotonic() + seconds
+        if seconds and self._crew.shared:
+            self.catch_up(left_to_others=0)  # They may be stopping too.
         while time.monotonic() < end:
             with self._changed:
                 if not self._busy and all(due > end for due in self._due.values()):
@@ -105,9 +108,12 @@ class Painter:
 
         def look(run: Run) -> None:
             nonlocal glimpse
-            # The click counts even if it can't be drawn. The next try will log why.
-            with suppress(Exception):
+            try:
                 glimpse = Picture.of_one(run, clicked) if clicked and run.row.id == run_id else None
+            except DBAPIError:
+                raise  # PostgreSQL would turn the commit into a rollback, and say nothing.
+            except Exception:
+                glimpse = None  # The click counts even if it can't be drawn. The next try will log why.
 
         try:
             with looking_on(look):

@@ -37,3 +37,11 @@ def test_progress_slows_down_before_it_stops_and_leaves_room_for_cards_and_click
     assert until_refused(share.take) is None
     clock.now += 60
     assert until_refused(share.take_for_progress)[0] == 15
+
+
+def test_one_worker_may_use_it_all_and_the_others_then_wait(clock):
+    crew = Crew()
+    crew.size = 2
+    busy, other = allowance.Allowance(50, crew), allowance.Allowance(50, crew)
+    assert until_refused(busy.take_for_cards) == (40, 60)
+    assert until_refused(other.take_for_cards) == (0, 60)

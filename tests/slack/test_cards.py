@@ -4,6 +4,7 @@ import datetime as dt
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy
 
 from bot.slack.picture import Picture
 from bot.store.tables import AuditRow
@@ -45,6 +46,14 @@ def test_a_click_counts_and_is_shown_even_if_its_quick_drawing_fails(office, thr
     thread.click(office.ana, "Approve", TIMELY)
     thread.card(TIMELY, "Approved by @Ana Ruiz")
     assert office.ana.ephemerals == []
+
+
+@pytest.mark.both_databases
+def test_a_query_that_fails_while_a_click_is_drawn_is_not_passed_over(office, thread, monkeypatch):
+    nonsense = sqlalchemy.text("SELECT nothing FROM nowhere")
+    monkeypatch.setattr("bot.slack.picture.posted_part", lambda run, name: run.session.execute(nonsense))
+    thread.click(office.ana, "Approve", TIMELY)
+    office.told(office.ana, "Something went wrong")
 
 
 def test_a_click_whose_commit_fails_is_not_shown(office, thread, monkeypatch):

@@ -56,8 +56,7 @@ class ProjectMemory:
         others = [RunRow.channel == self._channel, RunRow.state != "waiting"]
         if this:
             self._wait_for_earlier(this)
-            blind = RunRow.id.in_(self._checked_before(this)) | RunRow.id.in_(self._overtook(this))
-            others += [RunRow.id != this.id, _before(this) | blind]
+            others += [RunRow.id != this.id, _before(this) | RunRow.id.in_(self._checked_before(this))]
         trials = select(LegRow.run_id).where(IS_TRIAL)
         undecided = RecordRow.state.in_(("open", "checking"))
         found: Sequence[Entry[Any]] = self.find(_of(kinds), undecided, RunRow.id.not_in(trials), *others)
@@ -136,18 +135,12 @@ class ProjectMemory:
         return StepRow.agent.in_([name for name in agents if isinstance(agents[name], Checker) == checking])
 
     def _checked_before(self, this: RunRow) -> Select[int]:
-        """Runs whose checks can't have seen this one's drafts."""
-        blind = (StepRow.started_at < this.started_at) | (StepRow.started_at < time.time() - PATIENCE)
+        """Runs whose checks may not have seen this one's drafts, as when it was resumed or retried."""
+        drafting = (StepRow.run_id == this.id) & self._steps_of(checking=False)
+        began = select(func.coalesce(func.max(StepRow.started_at), this.started_at)).where(drafting)
+        blind = StepRow.started_at < began.correlate(None).scalar_subquery()
+        blind |= StepRow.started_at < time.time() - PATIENCE
         return select(StepRow.run_id).where(self._steps_of(checking=True), blind)
-
-    def _overtook(self, this: RunRow) -> Select[int]:
-        """Runs whose checks were all over before this one was drafted, as when it was resumed or retried."""
-        last_ended = func.max(func.coalesce(StepRow.finished_at, time.time()))
-        live = StepRow.state != "replaced"
-        ours = select(last_ended).filter_by(run_id=this.id).where(self._steps_of(checking=False), live)
-        here = StepRow.run_id.in_(select(RunRow.id).filter_by(channel=self._channel).correlate(None))
-        checks = select(StepRow.run_id).where(self._steps_of(checking=True), live, here)
-        return checks.group_by(StepRow.run_id).having(last_ended < ours.correlate(None).scalar_subquery())
 
     def _wait_for_earlier(self, this: RunRow) -> None:
         self._wait_for(self._steps_of(checking=False), _before(this))
