@@ -46,6 +46,7 @@ def test_the_whole_frame_survives_a_kill_at_every_turn(office, process, journal)
     ]
 
 
+@pytest.mark.sqlite
 def test_a_kill_repeats_only_the_call_in_flight_and_loses_no_upload(office, process, script, claude):
     killed = threading.Event()
     script.first["EvidenceReply"] = [lambda: killed.wait(60) and None]
