@@ -131,3 +131,30 @@ def test_an_answer_says_if_some_is_not_yet_indexed(team):
     assert not find(team, "logs", "C3").behind
     team.engine.closing.clear()
     assert not find(team, "logs").behind
+
+
+def changing(team, monkeypatch, run_id, times):
+    """The run changes so many times between the index's reading of it and its writing."""
+    write, left = passages.replace, iter(range(times))
+
+    def overtaken(database, run, *rest):
+        if run == run_id and next(left, None) is not None:
+            with team.engine.change(run):
+                pass
+        return write(database, run, *rest)
+
+    monkeypatch.setattr(passages, "replace", overtaken)
+
+
+def test_a_meeting_that_is_still_at_work_is_searched(team, monkeypatch):
+    changing(team, monkeypatch, team.agrees(LOGS).id, times=5)
+    found = find(team, "logs")
+    assert (texts(found), spoken(found), found.behind) == ([LOGS], {LOGS}, False)
+
+
+def test_a_run_that_never_stands_still_keeps_no_other_out_of_the_index(team, monkeypatch):
+    earlier = team.agrees(EMAIL)
+    changing(team, monkeypatch, team.agrees(LOGS).id, times=100)
+    turns = iter(range(20))
+    assert not indexing.index_terms(team.engine, lambda: next(turns, None) is not None)
+    assert {row.record for row in earlier.rows(PassageRow)} == {None, "REQ-001"}

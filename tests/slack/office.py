@@ -7,7 +7,7 @@ from tests.meeting import vtt
 def in_order(words, *parts):
     __tracebackhide__ = True
     for part in parts:
-        assert part in words
+        assert part in words, f"{part!r} is not in {words!r}"
         words = words.partition(part)[2]
 
 

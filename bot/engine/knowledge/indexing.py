@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
@@ -50,18 +51,17 @@ def within(engine: Engine, seconds: float) -> Callable[[], bool]:
 def index_terms(engine: Engine, go_on: Callable[[], bool], channels: Collection[str] | None = None) -> bool:
     """False if some are left."""
     with engine.database.read() as session:
-        changed = passages.changed_runs(session, channels)
+        left = deque(passages.changed_runs(session, channels))
     whole = True
-    for run in changed:
-        if not go_on():
-            return False
+    while left and go_on():
+        run = left.popleft()
         try:
-            # Once more, as a run that is at work may change between the reading and the writing.
-            whole &= _index(engine, run, go_on) or _index(engine, run, go_on)
+            if not _index(engine, run, go_on):
+                left.append(run)  # One that is at work may change between the reading and the writing.
         except Exception as error:  # One run's trouble keeps no other out of the index.
             log.warning("Could not index run %s: %s", run, type(error).__name__, extra={"run": run})
             whole = False
-    return whole
+    return whole and not left
 
 
 def index_meanings(
