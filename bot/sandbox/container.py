@@ -108,7 +108,7 @@ class Container:
             name = f"countersign-{etc.name}"
             options = [f"--name={name}", *(["--interactive"] if stdin else []), *self._options(box, etc)]
             line = [self.engine.program, "run", *options, self.image_id, *self._first(box), *command]
-            ended = self._see_through(name, line, box, stdin)
+            ended = self._see_through(name, line, box, stdin, etc)
         return self._verdict(ended, box)
 
     def fix(self, cause: str) -> str:
@@ -120,11 +120,15 @@ class Container:
             return "Take what loosens it out of the engine's own configuration."
         return "Run the bot as an ordinary user, and share the data folder with it. See docs/sandbox.md."
 
-    def _see_through(self, name: str, line: Sequence[str | bytes], box: Box, stdin: bytes) -> Ended:
+    def _see_through(
+        self, name: str, line: Sequence[str | bytes], box: Box, stdin: bytes, folder: Path
+    ) -> Ended:
+        """The client runs in `folder`, where Podman leaves a file named `oom` if memory runs out."""
         with closing(Undertaker(self.engine, name)) as undertaker, fed(stdin) as source:
             try:
                 client = subprocess.Popen(
                     line,
+                    cwd=folder,
                     env=self.engine.environment,
                     stdin=source,
                     stdout=subprocess.PIPE,

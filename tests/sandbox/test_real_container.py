@@ -37,10 +37,12 @@ def test_any_bytes_go_in_and_come_out_whole(backend, home):
     assert Box(backend, home, Limits(), lambda: True).run("cat", stdin=data).out == data
 
 
-def test_the_limits_are_hard_and_are_named(backend, home):
+def test_the_limits_are_hard_and_are_named(backend, home, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(started_in := tmp_path_factory.mktemp("started-in"))
     box = Box(backend, home, Limits(memory_mb=256), lambda: True)
     ended = box.run("python3 -c 'x = b\"x\" * 400_000_000; print(1)'")
     assert (ended.out, ended.stopped) == (b"", "it used over 256 MB of memory")
+    assert list(started_in.iterdir()) == []
     threads = "[t.Thread(target=time.sleep, args=[60], daemon=True).start() for _ in range(2100)]"
     ended = box.run(f"python3 -c 'import time, threading as t; {threads}'")
     assert ended.stopped == "it started over 2048 processes and threads"
