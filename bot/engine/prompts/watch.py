@@ -25,7 +25,7 @@ from bot.engine.sheets import Sheets
 from bot.engine.walk import pull
 from bot.services import overrides
 from bot.services.overrides import Overrides
-from bot.store.tables import UNASKED, PromptFaultRow, PromptRow, RecordRow, RunRow
+from bot.store.tables import UNASKED, PromptFaultRow, PromptRow, RecordRow, ReviewRow, RunRow
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +57,10 @@ class _Look:
         self._engine, self._home, self._project = engine, home, engine.settings.project(home)
         self._ours = PromptRow.channel.in_(self._project.channels)
         self._agents = prompted(engine.routing)
+        # Read before all else, so that two workers who start from the same state collide on it.
+        self._last, self._decisions = self._history()
         with engine.database.read() as session:
             self._used = set(session.scalars(select(PromptRow.agent).where(self._ours)))
-            # Read before all else, so that two workers who start from the same state collide on it.
-            self._last = session.scalar(select(func.max(PromptRow.run_id)).where(self._ours))
             self._said = set(session.scalars(select(PromptFaultRow.cause).filter_by(channel=home)))
 
     def take(self) -> None:
@@ -87,15 +87,15 @@ class _Look:
         self._ask({one.pair.change.agent: one for one in differences if one})
 
     def _ask(self, differences: dict[str, _Difference]) -> None:
+        proposals, cards = waiting(self._engine, self._project), self._cards() if differences else []
+        if (proposals or differences) and self._history() != (self._last, self._decisions):
+            return  # What it has read may not fit together. The next look starts afresh.
         wanted = [one.pair.change for one in differences.values()]
-        for proposal in waiting(self._engine, self._project):
+        for proposal in proposals:
             if all(change in wanted for change in proposal.edit.changes):
                 differences = {name: one for name, one in differences.items() if name not in proposal.agents}
             elif not self._outdate(proposal.run.id):
                 return
-        if not differences:
-            return
-        cards = self._cards()
         rejected = _rejected(cards)
         unasked = [one for name, one in differences.items() if (name, one.pair.change.new) not in rejected]
         for row, card in cards:
@@ -108,6 +108,14 @@ class _Look:
         for edit in edits if len(edits) <= MOST_CARDS else [unasked]:
             with self._proposing(edit):
                 pass
+
+    def _history(self) -> tuple[int | None, int]:
+        """The last run that proposed an edit, and how many times people have decided on one."""
+        last = select(func.max(PromptRow.run_id)).where(self._ours)
+        decisions = select(func.count(ReviewRow.id)).join(RecordRow).filter_by(kind=PromptChange.kind)
+        decisions = decisions.join(RunRow).where(RunRow.channel.in_(self._project.channels))
+        with self._engine.database.read() as session:
+            return session.scalar(last), session.scalars(decisions).one()
 
     def _cards(self) -> list[tuple[RecordRow, PromptChange]]:
         query = select(RecordRow).filter_by(kind=PromptChange.kind).where(RecordRow.reviews.any())
