@@ -20,6 +20,7 @@ from bot.store import runs
 def poll(engine: Engine) -> None:
     # The reports come after the others, as they show what those found.
     for chore in (
+        _erasures,
         watch.keep_up,
         _pull_requests,
         pulls.catch_up,
@@ -31,6 +32,11 @@ def poll(engine: Engine) -> None:
     ):
         if not engine.winding_down:
             chore(engine)
+
+
+def _erasures(engine: Engine) -> None:
+    with checking("that forgotten text is overwritten"):
+        engine.database.finish_scrubbing()
 
 
 def _pull_requests(engine: Engine) -> None:

@@ -30,8 +30,8 @@ class Backend(Protocol):
     def migrating(self) -> AbstractContextManager[Connection]:
         """One transaction as the only writer, in which tables may be changed too."""
 
-    def scrub(self) -> None:
-        """Overwrite deleted text where it would otherwise linger."""
+    def scrub(self) -> bool:
+        """Overwrite deleted text where it would otherwise linger. False if a reader still needs it."""
 
     def workers(self) -> int:
         """How many are running."""

@@ -27,6 +27,7 @@ class Database:
         self.url, self._backend, self._turns = url, backend_for(url), Turns()
         self.engine, self.name, self.join = self._backend.engine, self._backend.name, self._backend.join
         self.examine = self._backend.examine
+        self._scrubbed = False  # The last process may have died with one to do.
         try:
             self._backend.create()
             self._migrate(migrations)
@@ -57,7 +58,12 @@ class Database:
 
     def scrub(self) -> None:
         with self._turns.take():
-            self._backend.scrub()
+            self._scrubbed = self._backend.scrub()
+
+    def finish_scrubbing(self) -> None:
+        """For when a long read, such as a backup, was in the way."""
+        if not self._scrubbed:
+            self.scrub()
 
     def close(self) -> None:
         self.engine.dispose()

@@ -88,8 +88,8 @@ class Postgres:
             self.begin_writing(connection)
             yield connection
 
-    def scrub(self) -> None:
-        """That is the server's vacuum's to do."""
+    def scrub(self) -> bool:
+        return True  # That is the server's vacuum's to do.
 
     def workers(self) -> int:
         with self._connect() as connection:

@@ -11,6 +11,9 @@ from sqlalchemy import URL, Connection, create_engine, event
 from bot.store.backend import BadDatabase
 from bot.store.crew import Crew
 
+SCRUB_WAIT_MS = 3000
+"""For readers to finish. Nobody can write meanwhile."""
+
 
 class Sqlite:
     def __init__(self, url: URL) -> None:
@@ -48,9 +51,11 @@ class Sqlite:
                     f"{self.name} is left as it was: rows of {orphan[0]} would refer to nothing."
                 )
 
-    def scrub(self) -> None:
+    def scrub(self) -> bool:
         with self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            connection.detach()
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={SCRUB_WAIT_MS}")
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
 
     def workers(self) -> int:
         if not Path(f"{self.name}.lock").exists():

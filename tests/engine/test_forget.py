@@ -1,11 +1,16 @@
 """Forgetting leaves nothing of a meeting on disk but what was approved."""
 
+import time
+
 import pytest
+from sqlalchemy import select
 
 from bot.engine import amend, control
 from bot.engine.decide import explain
 from bot.engine.run import Refused
-from tests.databases import stored
+from bot.poll import poll
+from bot.store.tables import RunRow
+from tests.databases import engine_for, stored
 from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY
 
 pytestmark = pytest.mark.both_databases
@@ -41,6 +46,27 @@ def test_only_approved_records_and_their_quotes_stay(upload):
     (kept,) = run.sheets
     assert (kept.card.text, kept.review.by) == ("Exports take a minute at most.", "ana")
     assert kept.record.evidence[0].quote == SPEECH[2][1]
+
+
+def test_a_long_read_holds_up_only_the_overwriting_which_a_poll_finishes(upload):
+    run = upload()
+    poll(run.engine)
+    with run.engine.database.read() as backup:
+        backup.scalar(select(RunRow.id))
+        began = time.monotonic()
+        control.forget(run.engine, run.id, "ana")
+        assert time.monotonic() - began < 20
+    poll(run.engine)
+    assert "zeppelin" not in on_disk(run)
+
+
+def test_the_next_start_finishes_the_overwriting_that_a_crash_cut_off(upload, monkeypatch):
+    run = upload()
+    monkeypatch.setattr(run.engine.database, "scrub", lambda: None)
+    control.forget(run.engine, run.id, "ana")
+    with engine_for(run.engine.settings) as restarted:
+        poll(restarted)
+        assert "zeppelin" not in on_disk(run)
 
 
 def test_an_approved_revision_outlasts_an_edit_that_nobody_approved(upload):
