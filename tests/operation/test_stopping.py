@@ -15,6 +15,7 @@ from sqlalchemy import select
 from agents.base import Failure
 from bot.sandbox.watch import family, watch
 from bot.slack.manifest import EVENTS_PATH
+from bot.store.crew import Crew
 from bot.store.database import Database
 from bot.store.tables import StepRow
 from tests import repos
@@ -75,6 +76,26 @@ def test_a_call_that_outlasts_the_time_allowed_is_hung_up_on_and_its_step_handed
     with closing(Database(settings.bot_database)) as database, database.read() as session:
         step = session.scalars(select(StepRow).filter_by(agent="minutes")).one()
     assert (step.state, step.starts) == ("queued", 0)
+
+
+def test_a_worker_that_stops_first_draws_what_it_had_left_to_others(
+    office, settings, postgres_url, monkeypatch
+):
+    monkeypatch.setattr(Crew, "has_share", lambda crew, number: False)
+    workspace, secret = office.workspace, SecretStr(office.workspace.signing_secret)
+    changes = {"database_url": postgres_url, "slack_signing_secret": secret}
+    with running(settings, office.server, workspace, 60, **changes) as events:
+        workspace.deliver_to(events)
+        thread = office.drop()
+        with closing(Database(postgres_url)) as database:
+
+            def is_drafted():
+                with database.read() as session:
+                    return session.scalar(select(StepRow.id).filter_by(agent="minutes", state="done"))
+
+            office.wait(is_drafted)
+        assert "Minutes" not in thread.words
+    assert "✅ Minutes" in thread.words
 
 
 def test_a_command_that_a_supervisor_ends_has_no_exit_code_to_judge():
