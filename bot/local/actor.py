@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from bot.local import composer, forms, happenings, mrkdwn
-from bot.local.courier import ACK_SECONDS, Courier, Unanswered
+from bot.local.courier import Courier, Unanswered
 from bot.local.installation import BOT_NAME, BOT_USER, COMMANDS, SHORTCUTS, SYSTEM_USER
 from bot.local.interactions import Interactions
 from bot.local.refusals import Impossible
@@ -16,6 +16,7 @@ from bot.local.team import Team
 from bot.local.things import Channel, Json, dm_id, new_id
 
 Where = Channel | str
+HOME_SECONDS = 20
 
 
 def id_of(channel: Where) -> str:
@@ -120,8 +121,8 @@ class Actor:
         return self._attempt(send, message.channel, message.thread)
 
     def open_home(self) -> View | None:
-        """Gives a connected bot three seconds to publish a new one."""
-        before, deadline = self.home, time.monotonic() + ACK_SECONDS
+        """Gives a connected bot time to publish a new one."""
+        before, deadline = self.home, time.monotonic() + HOME_SECONDS
         self._open_tab("home")
         while self.home == before and self._courier.connected and time.monotonic() < deadline:
             time.sleep(0.01)

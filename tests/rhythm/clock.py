@@ -1,9 +1,11 @@
 """The wall clock of the whole process, for the bot and the workspace alike."""
 
 import datetime as dt
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from zoneinfo import ZoneInfo
+
+from sqlalchemy import select
 
 from bot import app, terminal
 from bot.repeat import every
@@ -15,7 +17,9 @@ from bot.slack.desk import Desk
 from bot.slack.painter import Painter
 from bot.slack.roster import Roster
 from bot.store.crew import Crew
+from bot.store.database import Database
 from bot.store.inbox import Inbox
+from bot.store.tables import InboxRow
 
 
 def quick(**config):
@@ -33,6 +37,17 @@ def second_scheduler(office, settings):
         timekeeper = Timekeeper(partial(app.jobs, desk), desk.arrivals.enqueue)
         with timekeeper.running(), every(0.3, timekeeper.follow):
             yield
+
+
+def let_finish(office, settings):
+    """Before a jump. The bot notes when it asked only after asking, and times its reminder from that."""
+    with closing(Database(settings.bot_database)) as database:
+
+        def is_idle():
+            with database.read() as session:
+                return not session.scalar(select(InboxRow.key).where(InboxRow.due.is_not(None)))
+
+        office.wait(is_idle)
 
 
 class Clock:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from bot.engine.standups.routine import Routine
 from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, TIMELY, vtt
-from tests.rhythm.clock import quick, second_scheduler
+from tests.rhythm.clock import let_finish, quick, second_scheduler
 
 DONE = Routine(zone="UTC").questions["done"]
 SECRET = "Dana is leaving us."
@@ -95,6 +95,7 @@ def test_each_message_comes_exactly_once_and_no_draft_leaves_its_channel(
                 clock.to(f"2026-03-{moment}")
             expected.update(due)
             office.wait(lambda: heard() >= expected, 20)
+            let_finish(office, settings)
             assert heard() == expected, moment
             if "Ana ask" in due:
                 ana.click(ana.dms[-1], "Answer")

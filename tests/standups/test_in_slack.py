@@ -4,7 +4,7 @@ from agents.records import Person
 from agents.requirements.minutes import Action
 from bot.engine.standups.routine import Routine
 from bot.store.database import Database
-from tests.rhythm.clock import quick, second_scheduler
+from tests.rhythm.clock import let_finish, quick, second_scheduler
 from tests.slack.office import in_order
 from tests.tracing.history import History
 
@@ -55,6 +55,7 @@ def test_two_days_in_two_zones_with_a_restart_and_two_schedulers(office, start, 
         clock.to("2026-03-02 09:00")
         asked = dm(office, ana, "Answer the stand-up of Mon 2 Mar 2026 in #product")
         dm(office, bo, "Answer the stand-up"), dm(office, gil, "Answer the stand-up")
+        let_finish(office, settings)
         office.workspace.fail("conversations.info", 500, times=50)
         ana.click(asked, "Answer")
         assert form(office, ana)[NEXT] == "• ACT-001 Write the migration."
