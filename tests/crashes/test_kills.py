@@ -34,26 +34,28 @@ class Killer:
     def __init__(self, supervisor, plan):
         self.route, self.seen, self.killed = None, defaultdict(set), defaultdict(set)
         self._supervisor, (self._worker,), self._plan = supervisor, supervisor.workers, plan
-        self._moments, self._lock, self._aimed = {}, threading.Lock(), False
+        self._moments, self._lock, self._aimed_at = {}, threading.Lock(), None
 
     def fault_for(self, call):
         with self._lock:
             if not call.writes:
                 return None
             self.seen[self.route].add(call.verb)
-            if self._aimed or not self._worker.alive:
-                return None
             if (self.route, call) not in self._moments:
                 self._moments[self.route, call] = list(self._plan(self.route, call))
-            moments = self._moments[self.route, call]
-            self._aimed = bool(moments)
-            return moments.pop(0) if moments else None
+            if not (moments := self._moments[self.route, call]):
+                return None
+            if self._aimed_at or not self._worker.alive:
+                return BEFORE  # Another kill is under way. It keeps its own for when it is sent again.
+            self._aimed_at = call
+            return moments.pop(0)
 
     def losing(self, call):
         with self._lock:
-            self._aimed = False
-            if self._supervisor.kill(self._worker):
-                self.killed[self.route].add(call.verb)
+            if call is self._aimed_at:
+                self._aimed_at = None
+                if self._supervisor.kill(self._worker):
+                    self.killed[self.route].add(call.verb)
 
 
 class Outage:
@@ -161,4 +163,4 @@ def test_a_sample_of_kills_on_every_route_loses_nothing_and_repeats_nothing(live
 def test_a_kill_at_every_write_loses_nothing_and_repeats_nothing(live_through, moments):
     """The third kill of a step makes it fail, and Retry must then find what the last start sent."""
     killer = live_through(lambda route, call: moments)
-    assert all(verbs <= killer.killed[route] for route, verbs in WRITES.items())
+    assert [(route, verb) for route in WRITES for verb in WRITES[route] - killer.killed[route]] == []
