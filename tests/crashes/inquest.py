@@ -37,7 +37,20 @@ class Inquest:
                 return [f"stuck: {one}" for one in busy or ["a button does nothing"]]
             time.sleep(0.2)
 
-    def violations(self):
+    def violations(self, seconds=60):
+        """A poll can begin more work at any time, so it waits for a reading that nothing has disturbed."""
+        deadline = time.monotonic() + seconds
+        while True:
+            versions, busy, found = self._versions(), self._busy(), self._examine()
+            if (not busy and versions == self._versions()) or time.monotonic() > deadline:
+                return found
+            time.sleep(0.2)
+
+    def _versions(self):
+        with self._database.read() as session:
+            return set(session.execute(select(RunRow.id, RunRow.version)))
+
+    def _examine(self):
         with self._database.read() as session:
             found = [*self._approvals(session), *self._runs(session), *self._slack(session)]
             return [*found, *self._tickets(), *self._pull_requests(session), *self._digests()]
