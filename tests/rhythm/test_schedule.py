@@ -38,8 +38,10 @@ class Keeper:
         """A job of our own, due last, tells when the scheduler has dealt with the others."""
         self.timekeeper.follow()
         done = threading.Event()
-        self.timekeeper._scheduler.add_job(done.set, misfire_grace_time=None)
+        last = self.timekeeper._scheduler.add_job(done.set, misfire_grace_time=None)
         assert done.wait(20)
+        # This waits until the scheduler has removed the job, which it cannot do once it is stopping.
+        assert self.timekeeper._scheduler.get_job(last.id) is None
 
     @property
     def slots(self):
