@@ -36,6 +36,18 @@ class Failure(Exception):
     """A step could not do its job. The message is shown beside Retry: the cause, then what to do."""
 
 
+class Unavailable(Failure):
+    """A service has a fault that should pass by itself, so the step waits and is tried again.
+
+    The message is one sentence that gives the cause and asks for nothing: "Jira could not be reached."
+    """
+
+    def __init__(self, cause: str, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+        """Seconds, if the service has said how long to wait."""
+
+
 class NeedsModel(Failure):
     """There is no API key, and the agent has no rules to fall back on."""
 

@@ -36,6 +36,12 @@ def _slack_id(initials: str, where: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _host(host: str) -> str:
+    if not re.fullmatch(r"([a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+])(:\d{1,5})?", host.lower()):
+        raise ValueError(f'{host!r} is not a host; write it as "github.com" or "mirror.internal:8080"')
+    return host.lower()
+
+
 def _priced(model: str) -> str:
     if not has_price(model):
         raise ValueError(f"no price is known for {model!r}, so no budget could be kept")
@@ -64,6 +70,7 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     github: str | None = Field(None, pattern=r"^[\w-]+/[\w.-]+$")
     path: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
     setup: tuple[str, ...] | None = None
+    setup_hosts: tuple[Annotated[str, AfterValidator(_host)], ...] = ()
     checks: tuple[str, ...] | None = None
     triage_red_ci: bool = False
     meeting_text_in_public: bool = False
@@ -85,6 +92,7 @@ class Project(BaseModel, frozen=True, extra="forbid"):
     channels: tuple[Annotated[str, _slack_id("CG", "the foot of the channel's About tab")], ...] = Field(
         min_length=1
     )
+    share_private: tuple[str, ...] = ()
     approvers: tuple[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], ...] = ()
     glossary: dict[str, str] = {}
     repositories: dict[Annotated[str, Field(pattern=r"^[\w.-]+$")], Source] = {}
@@ -104,6 +112,12 @@ class Project(BaseModel, frozen=True, extra="forbid"):
     def _one_folder_of_prompts(self) -> Self:
         if bool(self.prompts) + sum(bool(source.prompts) for source in self.repositories.values()) > 1:
             raise ValueError("give prompts once: on the project, or on one of its repositories")
+        return self
+
+    @model_validator(mode="after")
+    def _shares_its_own(self) -> Self:
+        if others := [channel for channel in self.share_private if channel not in self.channels]:
+            raise ValueError(f"share_private must name ids from its channels, and {others[0]!r} is not one")
         return self
 
     @model_validator(mode="after")
@@ -166,6 +180,8 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """How often Slack lets the app update messages. The last fifth is kept for clicks."""
     anthropic_api_key: SecretStr | None = None
     """Without it, drafts come from plain rules and are marked offline."""
+    anthropic_workspace_id: str | None = None
+    """For a key that is not tied to one workspace: the workspace to use, wrkspc_…"""
     anthropic_base_url: str = "https://api.anthropic.com"
     """Where the Messages API is."""
     github_token: SecretStr | None = None

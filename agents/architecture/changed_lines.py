@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from agents.architecture.passages import QUOTE, Quote
 from agents.base import Context
+from agents.credentials import masked, secrets_in
 from agents.requirements.material import flat
 from agents.review.changes.findings import Finding
 from agents.review.changes.listing import Listed, latest_text
 from agents.review.changes.proposal import Proposal
 from agents.review.changes.repeats import placed, still_open
-from agents.review.credentials import masked, secrets_in
 from agents.text import clipped, lines_of
 from agents.workshop import FileDiff
 

@@ -9,6 +9,7 @@ from agents.architecture.changed_lines import ChangedLines
 from agents.architecture.passages import Passages
 from agents.architecture.reading import Document, documents_in_force, documents_of
 from agents.base import NO_KEY, Checker, Context, Failure, Means, NeedsModel, NothingToDo
+from agents.credentials import masked
 from agents.meeting import Item
 from agents.records import Card, Note, Saved
 from agents.requirements.material import flat, glossary, in_order
@@ -18,7 +19,6 @@ from agents.review.changes.findings import Finding, Review
 from agents.review.changes.listing import left_out, listing, named
 from agents.review.changes.proposal import Proposal, nothing_to_check, proposal_of
 from agents.review.changes.repeats import concluded
-from agents.review.credentials import masked
 from agents.review.pulls.pull import Pull
 from agents.text import clipped, counted
 

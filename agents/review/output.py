@@ -5,7 +5,7 @@ It masks more freely than a review of code may, as a false alarm costs only one 
 
 import re
 
-from agents.review.credentials import masked
+from agents.credentials import masked
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NAME = r"(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from agents.credentials import masked
 from agents.records import digest
-from agents.review.credentials import masked
 from agents.ship import output
 from agents.ship.branch import Branch
 from agents.text import clipped

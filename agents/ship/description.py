@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from agents.credentials import masked
 from agents.markdown import fenced, literal, unlinked
 from agents.review.changes.findings import Finding, Review
-from agents.review.credentials import masked
 from agents.ship.plan import Plan
 from agents.ship.task import Task
 from agents.ship.tester import CheckResult

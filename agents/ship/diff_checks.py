@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from agents.base import Failure
+from agents.credentials import masked, secrets_in
 from agents.review.changes.suites import belongs_to_tests
 from agents.review.changes.weakening import adds_tests, changes_configuration, lost_tests
-from agents.review.credentials import masked, secrets_in
 from agents.ship.branch import Branch
 from agents.ship.checks import run_checks
 from agents.ship.plan import Plan

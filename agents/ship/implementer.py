@@ -10,10 +10,10 @@ from typing import Never
 from pydantic import BaseModel
 
 from agents.base import Agent, Context
+from agents.credentials import masked
 from agents.exploring import read_tools
 from agents.markdown import fenced
 from agents.records import Card
-from agents.review.credentials import masked
 from agents.ship.branch import Branch, Commit, NoCommit
 from agents.ship.checks import Verdict, run_checks
 from agents.ship.editing import edit_tools

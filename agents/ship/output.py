@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from agents.review.credentials import masked
+from agents.credentials import masked
 from agents.workshop import Ran
 
 EXCERPT = 1200

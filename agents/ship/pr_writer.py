@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
+from agents.credentials import masked_diff
 from agents.review.changes.findings import By, Finding, Review
-from agents.review.credentials import masked_diff
 from agents.ship.branch import Branch, Commit, NoCommit
 from agents.ship.description import Description
 from agents.ship.diff_checks import check_diff

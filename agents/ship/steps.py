@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from agents.base import Remark
+from agents.credentials import masked
 from agents.records import digest
-from agents.review.credentials import masked
 from agents.ship import output
 from agents.ship.editing import report
 from agents.ship.plan import PlannedTask, Step

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from agents.base import Agent, Context
+from agents.credentials import masked
 from agents.records import Card, Record
-from agents.review.credentials import masked
 from agents.ship.branch import Branch
 from agents.ship.checks import State, run_checks
 from agents.ship.plan import Plan

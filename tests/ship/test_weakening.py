@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from agents.credentials import masked, secrets_in
 from agents.review.changes.weakening import adds_tests, changes_configuration, lost_tests
-from agents.review.credentials import masked, secrets_in
 from agents.workshop import FileDiff
 
 PYTHON = """import pytest

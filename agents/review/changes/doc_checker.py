@@ -8,13 +8,13 @@ from pydantic import BaseModel, Field
 from agents.architecture.documents import is_own_prose
 from agents.architecture.passages import Passages
 from agents.base import NO_KEY, Agent, Context, NeedsModel
+from agents.credentials import masked
 from agents.review.changes.doc_passages import candidates, is_doc, nearest_first
 from agents.review.changes.findings import Finding, Review
 from agents.review.changes.listing import left_out, listing, named
 from agents.review.changes.proposal import MAX_INTENT, Proposal, nothing_to_check, proposal_of
 from agents.review.changes.repeats import concluded, heard, placed
 from agents.review.changes.suites import belongs_to_tests
-from agents.review.credentials import masked
 from agents.review.pulls.pull import Pull
 from agents.ship.material import quoted
 from agents.text import clipped, counted

@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from agents.credentials import masked
 from agents.review.changes.findings import Finding, Severity
 from agents.review.changes.listing import latest_text, named
 from agents.review.changes.repeats import placed
 from agents.review.changes.suites import Case, cases, is_test_file
 from agents.review.changes.tautologies import Flaw, python_flaws
 from agents.review.changes.weakening import lost_tests
-from agents.review.credentials import masked
 from agents.text import clipped
 from agents.workshop import FileDiff
 

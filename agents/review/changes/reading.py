@@ -10,6 +10,7 @@ from typing import Never, TypeVar
 from pydantic import BaseModel, Field
 
 from agents.base import Context
+from agents.credentials import masked
 from agents.exploring import ReadFile, read_tools
 from agents.records import digest
 from agents.review.changes.findings import SURE, By, Finding, Meets, Review, Severity
@@ -17,7 +18,6 @@ from agents.review.changes.listing import Listed, latest_text, left_out, listing
 from agents.review.changes.proposal import MAX_INTENT
 from agents.review.changes.proposal import Proposal as Proposal
 from agents.review.changes.repeats import concluded, heard, placed
-from agents.review.credentials import masked
 from agents.ship.material import quoted
 from agents.text import clipped, lines_of
 from agents.tools import Finished, Misuse, Tool, tool

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pydantic import Field
 
 from agents.base import Agent, Context
+from agents.credentials import masked
 from agents.review.changes.findings import Finding, Review
 from agents.review.changes.hollow import hollow_tests, weakened_tests
 from agents.review.changes.languages import is_code
@@ -14,7 +15,6 @@ from agents.review.changes.proposal import Proposal, Subject, checkout, nothing_
 from agents.review.changes.reading import MAX_TEXT, Submission, explore, sure_of
 from agents.review.changes.repeats import concluded
 from agents.review.changes.suites import belongs_to_tests, cases, is_test_file
-from agents.review.credentials import masked
 from agents.review.pulls.pull import Pull
 from agents.text import clipped
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
+from agents.credentials import masked
 from agents.markdown import literal, with_code
-from agents.review.credentials import masked
 from agents.review.pulls.verdict import Part, Point, Verdict
 from agents.text import clipped, counted
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
+from agents.credentials import masked
 from agents.meeting import Meeting
 from agents.records import digest
 from agents.review.bugs.report import Report, Scene, Shown
 from agents.review.bugs.sightings import source_of, worded
-from agents.review.credentials import masked
 from agents.text import clipped
 from agents.transcript import Transcript
 from bot.engine import control
