@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -75,9 +76,12 @@ class Dependencies:
             raise Failure(f"The sandbox could not lay out the dependencies: {ended.cause}")
 
 
-def installed(recipe: Recipe, commit: str, origin: Origin, box: Box, cache: Path) -> Dependencies:
-    """`cache` belongs to one repository."""
-    entry = cache / hashlib.sha256(repr((recipe, box.backend.toolchains())).encode()).hexdigest()[:20]
+def installed(
+    recipe: Recipe, commit: str, origin: Origin, box: Box, cache: Path, hosts: Sequence[str] = ()
+) -> Dependencies:
+    """`cache` and `hosts`, its `setup_hosts`, belong to one repository."""
+    key = repr((recipe, box.backend.toolchains(), sorted(hosts)))
+    entry = cache / hashlib.sha256(key.encode()).hexdigest()[:20]
     with locked(entry, box.alive):
         if not entry.exists():
             with scratch(box.home / "benches") as folder:
