@@ -57,14 +57,18 @@ def controls(block: Json) -> list[Json]:
     return [block[place] for place in ("accessory", "element") if place in block]
 
 
-def _check(shape: type[blockkit.Strict], given: Json, code: str) -> None:
+def faults(shape: type[blockkit.Strict], given: Json) -> list[tuple[str, str]]:
+    """Each with a JSON pointer to its place, and what is wrong there."""
     try:
         shape.model_validate(given)
     except ValidationError as error:
-        faults = (
-            f"[ERROR] {e['msg']} [json-pointer:/{'/'.join(map(str, e['loc']))}]" for e in error.errors()
-        )
-        raise Refusal(code, *faults) from None
+        return [(f"/{'/'.join(map(str, one['loc']))}", one["msg"]) for one in error.errors()]
+    return []
+
+
+def _check(shape: type[blockkit.Strict], given: Json, code: str) -> None:
+    if found := faults(shape, given):
+        raise Refusal(code, *(f"[ERROR] {why} [json-pointer:{where}]" for where, why in found))
 
 
 def _size(value: object) -> int:

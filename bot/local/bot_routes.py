@@ -57,7 +57,7 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
 
     def api_refusal(refusal: Refusal) -> Response:
         details = {"response_metadata": {"messages": refusal.details}} if refusal.details else {}
-        return api_reply({"ok": False, "error": refusal.code} | details)
+        return api_reply({"ok": False, "error": refusal.code} | details | refusal.fields)
 
     @router.api_route("/api/{name}", methods=["GET", "POST"])
     async def web_api(request: Request, name: str) -> Response:
@@ -75,7 +75,7 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
     @router.get("/files/{file}/{name:path}")
     async def download(request: Request, file: str) -> Response:
         def act() -> Response:
-            if _bearer(request) != BOT_TOKEN or "files:read" not in team.scopes:
+            if _bearer(request) != BOT_TOKEN or team.token_revoked or "files:read" not in team.scopes:
                 raise Refusal("login_page")
             data = team.storage.read(CONTENTS, readable(team, file).id)
             return Response(data, media_type="application/octet-stream")
@@ -112,7 +112,8 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
 
     @router.websocket("/link")
     async def socket_mode(socket: WebSocket, ticket: str = "") -> None:
-        await (workspace.courier.attend(socket) if ticket == APP_TOKEN else socket.close())
+        welcome = ticket == APP_TOKEN and not workspace.courier.refusing
+        await (workspace.courier.attend(socket) if welcome else socket.close())
 
     return router
 

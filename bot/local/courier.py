@@ -58,6 +58,8 @@ class Courier:
         self.acks: list[Ack] = []
         self.events: list[Event] = []
         self.url: str | None = None
+        self.refusing = False
+        """Whether new sockets are turned away."""
         self._sockets: dict[WebSocket, dict[str, asyncio.Future[Json]]] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -94,6 +96,15 @@ class Courier:
         self.url = url
         if self._loop:
             self._loop.call_soon_threadsafe(self._bot_arrived)
+
+    def drop_sockets(self) -> None:
+        async def close() -> None:
+            for socket in list(self._sockets):
+                with suppress(WebSocketDisconnect, RuntimeError):
+                    await socket.close()
+
+        self.refusing = True
+        self._wait_for(close())
 
     def ask(self, kind: str, payload: Json) -> Json:
         """Sends a command or an interaction, once, and gives what came with the acknowledgement."""

@@ -4,9 +4,9 @@
 class Refusal(Exception):
     """To the bot, with one of Slack's error codes."""
 
-    def __init__(self, code: str, *details: str) -> None:
+    def __init__(self, code: str, *details: str, **fields: object) -> None:
         super().__init__(code, *details)
-        self.code, self.details = code, details
+        self.code, self.details, self.fields = code, details, fields
 
 
 class Impossible(Exception):

@@ -36,6 +36,7 @@ class Team:
         self.tickets: dict[str, Ticket] = {}
         self.share_seconds = 0.1
         self.scopes = set(SCOPES)
+        self.token_revoked = False
         self.url = ""
         self.dispatch: Callable[[Event], object] | None = None
         self._last_tick = max((int(post.id.replace(".", "")) for post in self.posts), default=0)

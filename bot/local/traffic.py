@@ -7,16 +7,26 @@ from dataclasses import dataclass
 
 from bot.local.things import Json
 
+PER_MINUTE = {
+    **dict.fromkeys(("users.conversations", "users.list"), 20),
+    **dict.fromkeys(("conversations.history", "conversations.info", "conversations.replies"), 50),
+    **dict.fromkeys(("chat.postEphemeral", "conversations.members", "files.info", "users.info"), 100),
+    **dict.fromkeys(("views.open", "views.publish", "views.update"), 100),
+}
+"""Slack's Tiers 2, 3 and 4."""
+
 
 @dataclass(frozen=True)
 class Pace:
-    """Slack's own is about Pace(0.05, 1, 50)."""
+    """Slack's own is about Pace(0.05, 1, 50, tiers=True)."""
 
     latency: float = 0
     posts_per_second: float | None = None
     updates_per_minute: int | None = None
     scale: float = 1
-    """How long a second lasts: 0.1 runs all three, and Retry-After, ten times as fast."""
+    """How long a second lasts: 0.1 runs every limit, and Retry-After, ten times as fast."""
+    tiers: bool = False
+    """Whether the methods in PER_MINUTE are held to it."""
 
 
 @dataclass(frozen=True)
@@ -42,18 +52,24 @@ class Traffic:
         self.pace = pace
         self.calls: list[Call] = []
         self.planned: defaultdict[str, deque[Fault]] = defaultdict(deque)
+        self.outage: Fault | None = None
+        """What every call meets."""
         self._admitted: defaultdict[str, deque[float]] = defaultdict(deque)
 
     def record(self, method: str, params: Json, outcome: str, details: tuple[str, ...]) -> None:
         self.calls.append(Call(method, params, time.monotonic(), outcome, details))
 
     def fault(self, method: str, params: Json) -> Fault | None:
+        if self.outage:
+            return self.outage
         if self.planned.get(method):
             return self.planned[method].popleft()
         if method == "chat.postMessage" and self.pace.posts_per_second:
             return self._limit(f"posts in {params.get('channel')}", 1, 1 / self.pace.posts_per_second)
         if method == "chat.update" and self.pace.updates_per_minute:
             return self._limit("updates", self.pace.updates_per_minute, 60)
+        if self.pace.tiers and method in PER_MINUTE:
+            return self._limit(method, PER_MINUTE[method], 60)
         return None
 
     def _limit(self, what: str, allowed: int, seconds: float) -> Fault | None:

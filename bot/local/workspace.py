@@ -166,9 +166,24 @@ class Workspace:
         """How long after its upload a file of the bot's appears in the channel."""
         self.team.share_seconds = seconds
 
+    def take_api_down(self, how: str | int = 503) -> None:
+        """Every call, download and upload fails until `recover`. Events are still delivered."""
+        self.traffic.outage = Fault(str(how))
+
+    def drop_sockets(self) -> None:
+        """Closes the bot's sockets, and turns new ones away until `recover`."""
+        self.courier.drop_sockets()
+        self.wait(lambda: not self.courier.sockets)
+
+    def revoke_token(self) -> None:
+        """The bot's token gets token_revoked until `recover`."""
+        self.team.token_revoked = True
+
     def recover(self) -> None:
-        """Calls off the faults that have not happened yet."""
+        """Ends those three, and calls off the faults that have not happened yet."""
         self.traffic.planned.clear()
+        self.traffic.outage = None
+        self.courier.refusing = self.team.token_revoked = False
 
     def dump(self) -> str:
         return "\n".join(self._dump())

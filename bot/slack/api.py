@@ -1,26 +1,35 @@
 """Slack's Web API, with its errors sorted by what they tell us, and Retry-After obeyed."""
 
+import logging
+import re
 import ssl
 import time
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
+from http.client import HTTPException
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
+from slack_sdk.web import SlackResponse
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from bot.engine.ledger import Errand
 from bot.slack.blocks import Message
+
+log = logging.getLogger(__name__)
 
 TIMEOUT = 10
 BETWEEN_POSTS = 1
 """Seconds. Slack allows a burst, so posts are spaced only from its first refusal until the next lull."""
 MARKER = "countersign_message"
 MAY_HAVE_ACTED = {"internal_error", "fatal_error", "request_timeout", "service_unavailable"}
+BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+TOKEN_CHECKS = {"auth.test", "apps.connections.open"}
+"""Their callers ask whether a token is good. Any other call waits for a token that is."""
 
 Payload = dict[str, Any]
 
@@ -28,22 +37,40 @@ Payload = dict[str, Any]
 class Declined(Failure):
     """Slack said no, so nothing happened."""
 
-    def __init__(self, method: str, code: str) -> None:
-        super().__init__(f"Slack answered {method} with {code}.")
-        self.code = code
+    def __init__(self, method: str, code: str, pointers: tuple[str, ...] = ()) -> None:
+        where = f" at {', '.join(pointers)}" if pointers else ""
+        super().__init__(f"Slack answered {method} with {code}{where}.")
+        self.code, self.pointers = code, pointers
+        """Which parts of the request were wrong, such as /blocks/2/text."""
 
 
-class Wait(Failure):
+class Wait(Unavailable):
     """Nothing happened, and nothing will for this long."""
 
     def __init__(self, seconds: float) -> None:
-        super().__init__("Slack is limiting how fast I may call it. Try again in a minute.")
+        super().__init__("Slack is limiting how fast I may call it.", seconds)
         self.seconds = seconds
 
 
 def captioned(message: dict[str, Any], marker: str) -> bool:
     """A file takes no metadata, so its marker is the id of a block in its message."""
     return any(block.get("block_id") == marker for block in message.get("blocks", ()))
+
+
+def _pointers(response: SlackResponse) -> tuple[str, ...]:
+    """Slack's own sentences are left out, as they may quote what was sent."""
+    messages = (response["response_metadata"] or {}).get("messages", ())
+    found = [pointer for one in messages for pointer in re.findall(r"\[json-pointer:(/[\w/]*)\]$", one)]
+    found += [
+        one["pointer"] for one in response["errors"] or () if isinstance(one, dict) and "pointer" in one
+    ]
+    return tuple(dict.fromkeys(found))
+
+
+def _code(response: SlackResponse) -> str | None:
+    """None if this is not Slack's refusal: it has failed, or a proxy has answered in its place."""
+    code = str(response["error"]) if isinstance(response.data, dict) and response.status_code < 500 else ""
+    return code if re.fullmatch(r"[a-z0-9_]+", code) and code not in MAY_HAVE_ACTED else None
 
 
 @cache
@@ -60,6 +87,11 @@ class Api:
         """By method, or for posts by channel."""
         self._pauses: dict[str, float] = {}
         self.rate_limits: Counter[str] = Counter()
+        self._trouble: str | None = None
+
+    def trouble(self) -> str | None:
+        """What the latest call found wrong with the Web API or the token, in one sentence."""
+        return self._trouble
 
     def require_turn_to_post(self, channel: str) -> None:
         """Raises the Wait that a post would, before anything is claimed for it."""
@@ -67,7 +99,7 @@ class Api:
             raise Wait(wait)
 
     def call(self, method: str, **arguments: Any) -> dict[str, Any]:
-        """Any error but Declined and Wait leaves the outcome unknown."""
+        """Any error that is no Failure leaves the outcome unknown."""
         posts = method == "chat.postMessage"
         limit = arguments["channel"] if posts else method
         if (wait := self._closed_until.get(limit, 0) - time.monotonic()) > 0:
@@ -85,12 +117,26 @@ class Api:
                 if posts:
                     self._pauses[limit] = min(wait, BETWEEN_POSTS)
                 raise Wait(wait) from None
-            if response.status_code >= 500 or response["error"] in MAY_HAVE_ACTED:
+            if not (code := _code(response)):
+                self._trouble = "Slack's API is failing."
                 raise
-            raise Declined(method, response["error"]) from None
+            raise self._refusal(method, code, _pointers(response)) from None
+        except (OSError, HTTPException):
+            self._trouble = "Slack's API can't be reached."
+            raise
+        self._trouble = None
         if pause := self._pauses.get(limit):
             self._closed_until[limit] = max(self._closed_until[limit], time.monotonic() + pause)
         return answer
+
+    def _refusal(self, method: str, code: str, pointers: tuple[str, ...]) -> Failure:
+        if pointers:
+            log.warning("Slack answered %s with %s at %s", method, code, ", ".join(pointers))
+        trouble = f"Slack refuses the bot's token ({code})." if code in BAD_TOKEN else None
+        self._trouble = trouble
+        if trouble and method not in TOKEN_CHECKS:
+            return Unavailable(trouble)
+        return Declined(method, code, pointers)
 
     def each(self, method: str, field: str, **arguments: Any) -> Iterator[Any]:
         cursor = None
