@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agents.architecture.adr import Adr
 from agents.architecture.documents import is_adr, is_architecture_document
-from agents.base import Context, Failure
+from agents.base import Context, Failure, Unavailable
 
 _OUR_ID = re.compile(rf"\A---\s*\n(?:(?!---).*\n)*?id: *['\"]?({Adr.prefix}-[\w-]+)")
 _STATUS = re.compile(
@@ -52,6 +52,8 @@ def documents_of(name: str, ctx: Context, commit: str | None = None) -> list[Doc
         commit = commit or repository.latest().commit
         paths = [path for path in repository.files(commit) if is_adr(path) or is_architecture_document(path)]
         texts = {path: repository.read(commit, path) for path in paths}
+    except Unavailable:
+        raise
     except Failure as failure:
         raise Failure(f"The documents of {name} could not be read. {failure}") from None
     documents = []

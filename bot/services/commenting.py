@@ -6,8 +6,9 @@ from agents.base import Failure
 from agents.review.pulls.comment import comment
 from agents.review.pulls.verdict import Verdict
 from bot.services.github import TIMEOUT, GitHub
+from bot.services.outages import repeatable
 from bot.services.outside import Outside
-from bot.services.tickets import Gone, Unconfirmed
+from bot.services.tickets import Gone
 
 MARKER = "<!-- countersign review {} -->\n"
 
@@ -29,10 +30,8 @@ class Commenting:
             github.pull(record.number)  # A token that has lost its access finds no comment either.
             raise Gone
         marker = re.match(MARKER.format(r"[\w-]+"), there)
-        try:
+        with repeatable():
             github.edit_comment(comment_id, (marker[0] if marker else "") + _body(outside, record))
-        except Unconfirmed as doubt:
-            raise Failure(str(doubt)) from None  # Editing it again does no harm.
         return receipt
 
 

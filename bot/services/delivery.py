@@ -9,6 +9,7 @@ from agents.base import Failure
 from agents.ship.pull_request import PullRequest
 from bot.services.github import TIMEOUT
 from bot.services.our_pulls import BEGIN, END, LABEL, already_open, rewrite
+from bot.services.outages import repeatable
 from bot.services.outside import Outside
 
 
@@ -47,10 +48,11 @@ class Delivery:
         repository, github = outside.repository(record.repository), outside.github(record.repository)
         pushed = repository.mirror.remote_head(record.branch) == repository.build(record.base, record.changes)
         arrived = pushed and (github is None or github.find_pull(record.branch))
-        return self.apply(outside, record, marker) if arrived else None
+        return self.update(outside, record, marker) if arrived else None
 
     def update(self, outside: Outside, record: PullRequest, receipt: str) -> str:
-        return self.apply(outside, record, record.branch)
+        with repeatable():
+            return self.apply(outside, record, record.branch)
 
 
 def _tell_jira(outside: Outside, key: str, url: str, title: str) -> None:

@@ -1,15 +1,15 @@
 """Files a ticket, once."""
 
-import math
 import time
 
 from sqlalchemy import select, update
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.project.ticket import Ticket
 from bot.services.jira_api import TIMEOUT
+from bot.services.outages import repeatable
 from bot.services.outside import Outside
-from bot.services.tickets import PATIENCE, Unconfirmed, home_of, key_of
+from bot.services.tickets import home_of, key_of
 from bot.services.trackers import tracker_at
 from bot.store.tables import IntentRow, PlaceRow
 
@@ -18,14 +18,17 @@ SEARCH_LAG = 15 * 60
 
 class Filing:
     action = "files it"
-    timeout = float(TIMEOUT + PATIENCE)
+    timeout = float(2 * TIMEOUT)
     # Jira's search can lag by minutes, and GitHub may yet carry out a request that it failed to answer.
     conclusive = False
 
     def apply(self, outside: Outside, record: Ticket, marker: str) -> str:
         if key := record.updates or _arrived_since(outside, record):
             return _update(outside, record, key)
-        return tracker_at(outside, record.home, writing=record.confidential).create(record, marker)
+        tracker = tracker_at(outside, record.home, writing=record.confidential)
+        # A read that meets an outage can simply wait. The create would be left in doubt, for a person.
+        tracker.reach()
+        return tracker.create(record, marker)
 
     def find(self, outside: Outside, record: Ticket, marker: str) -> str | None:
         return tracker_at(outside, record.home).find(marker)
@@ -39,10 +42,8 @@ def _update(outside: Outside, ticket: Ticket, key: str) -> str:
         raise Failure(f"It is {key}, and this project's tickets now go to {ticket.home}. Change it by hand.")
     tracker = tracker_at(outside, ticket.home, writing=ticket.confidential)
     _forget_content(outside, key)
-    try:
+    with repeatable():
         return tracker.update(key, ticket)
-    except Unconfirmed as silence:
-        raise Failure(f"{silence} It is safe to retry.") from None
 
 
 def _forget_content(outside: Outside, key: str) -> None:
@@ -66,9 +67,6 @@ def _arrived_since(outside: Outside, ticket: Ticket) -> str | None:
             return None
     if receipt := sent.receipt or tracker_at(outside, ticket.home).find(sent.marker):
         return key_of(receipt)
-    if (left := sent.claimed_at + SEARCH_LAG - time.time()) > 0:
-        raise Failure(
-            f"{earlier} got no answer and may yet show up in {ticket.home}, so nothing was sent. "
-            f"Retry updates its issue once it does, or creates one after {math.ceil(left / 60)} more minutes."
-        )
+    if time.time() < sent.claimed_at + SEARCH_LAG:
+        raise Unavailable(f"{earlier} got no answer and may yet show up in {ticket.home}.")
     return None

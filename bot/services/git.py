@@ -18,7 +18,7 @@ from bot.sandbox.bench import PATCH_ENCODING
 from bot.sandbox.checkout import Origin, shown
 from bot.sandbox.folders import locked
 from bot.sandbox.watch import MB
-from bot.services.git_process import GitProcess
+from bot.services.git_process import GitProcess, failure
 
 NAME, EMAIL = "Countersign", "countersign@localhost"
 PATCH_MB = 5
@@ -189,7 +189,7 @@ class Mirror:
         if b"currently checked out" in ended.err:
             raise Failure(f"Nothing was pushed, because {branch} is checked out. Switch to another branch.")
         if ended.code:
-            raise Failure(f"git push failed: {ended.cause}")
+            raise failure("git push failed", ended)
 
     def _entries(self, commit: str) -> Mapping[str, Entry]:
         self._have(commit)
@@ -224,7 +224,7 @@ class Mirror:
         if b"terminal prompts disabled" in ended.err:
             raise Failure("The repository refused the token. Check GITHUB_TOKEN and its access to contents.")
         if ended.code:
-            raise Failure(f"The repository could not be read: {ended.cause}")
+            raise failure("The repository could not be read", ended)
         rows = re.findall(r"^(ref: )?(\S+)\t(\S+)$", ended.out.decode(errors="replace"), re.M)
         return {f"->{ref}" if symbolic else ref: value for symbolic, value, ref in rows}
 

@@ -2,15 +2,17 @@
 
 import base64
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from agents.alive import Alive, require_alive
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from bot.sandbox.indexes import PROXIES
 from bot.sandbox.watch import Ended, fed, watch
+from bot.services.outages import is_passing
 
 SECONDS = 600
 
@@ -35,6 +37,21 @@ _CONFIG = {
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "60",
 }
+_STATUS = re.compile(rb"(?:returned error:|RPC failed; HTTP) (\d{3})")
+# How git reports any failure of curl, a transfer that broke off, and a fault of GitHub's during a push.
+_TRANSPORT = re.compile(
+    rb"unable to access 'http|RPC failed|early EOF|unexpected disconnect|expected flush after"
+    rb"|\[remote (?:failure|rejected)\].*\((?:Internal Server Error|remote failed to report status)\)"
+)
+
+
+def failure(what: str, ended: Ended) -> Failure:
+    """Unavailable if the remote could not be reached, broke off, or had a fault of its own."""
+    if status := _STATUS.search(ended.err):
+        passing = is_passing(int(status[1]))
+    else:
+        passing = bool(_TRANSPORT.search(ended.err)) and b"certificate" not in ended.err
+    return (Unavailable if passing else Failure)(f"{what}: {ended.cause}")
 
 
 @dataclass(frozen=True)
@@ -47,7 +64,7 @@ class GitProcess:
     def output(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         ended = self.run(*arguments, stdin=stdin, env=env)
         if ended.code:
-            raise Failure(f"git {arguments[0]} failed: {ended.cause}")
+            raise failure(f"git {arguments[0]} failed", ended)
         return ended.out
 
     def text(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:

@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from agents.base import Failure
-from bot.services.tickets import Json, Patience, Refusal, Unconfirmed, address, credential, host, quoted
+from bot.services.outages import Patience, is_passing, no_answer, passing_fault, retry_after
+from bot.services.tickets import Json, Refusal, address, credential, host, quoted
 
 if TYPE_CHECKING:
     from github.Requester import Requester
@@ -18,13 +20,14 @@ if TYPE_CHECKING:
 TIMEOUT = 15
 PAGE = 100
 REMEMBERED_REPLIES = 500
+UNSTATED_WAIT = 60
+"""Seconds that GitHub asks for after a rate limit that names no time."""
 
 _MOVED = "Check GITHUB_API_URL, and the repository's name in countersign.toml."
 _ADVICE = {
     401: "Check GITHUB_TOKEN, which may have expired.",
     403: "Give GITHUB_TOKEN read and write access to contents, issues and pull requests.",
     404: "Check the name and number, and that GITHUB_TOKEN has access to the repository.",
-    429: "Try again once the rate limit has reset.",
 }
 
 
@@ -77,7 +80,7 @@ class GitHubApi:
     ) -> Reply:
         from requests import RequestException
 
-        unanswered = Failure if verb == "GET" else Unconfirmed
+        writing = verb != "GET"
         redirected = Failure(f"GitHub redirected a request to {purpose}. {_MOVED}")
         condition = {"If-None-Match": known.etag} if known and known.etag else {}
         try:
@@ -86,20 +89,23 @@ class GitHubApi:
         except RuntimeError:  # PyGithub's way of declining a redirect to another host.
             raise redirected from None
         except (RequestException, ValueError) as error:
-            raise unanswered(
-                f"No usable answer came from {host(self.url)} when asked to {purpose} "
-                f"({type(error).__name__}). Check GITHUB_API_URL and the network."
-            ) from None
+            raise no_answer(host(self.url), "GITHUB_API_URL", purpose, error, writing) from None
         if status < 300:
             return Reply(data, headers.get("etag"), 'rel="next"' in headers.get("link", ""))
         if status == 304 and known:
             return known
         if status < 400:
             raise redirected
-        said = f"({status}): {quoted(_reason(text), self._token)}"
-        if status >= 500:
-            raise unanswered(f"GitHub failed to {purpose} {said}. Try again later.")
-        status = 429 if "rate limit" in said.lower() else status
+        reason = quoted(_reason(text), self._token)
+        said = f"({status}): {reason or 'no reason given'}"
+        if (wait := _rate_limit(status, headers, text)) is not None:
+            raise passing_fault("GitHub", purpose, 429, said, writing, wait)
+        if is_passing(status):
+            wait = retry_after(headers.get("retry-after")) or 0
+            raise passing_fault("GitHub", purpose, status, said, writing, wait)
+        if status == 404 and not reason:
+            # It is not GitHub's word that there is no such thing, so it must not pass for a Refusal.
+            raise Failure(f"{host(self.url)} did not answer as GitHub when asked to {purpose}. {_MOVED}")
         advice = _ADVICE.get(status, "Put that right on GitHub, then retry.")
         raise Refusal(f"GitHub refused to {purpose} {said}. {advice}", status)
 
@@ -111,7 +117,7 @@ class GitHubApi:
                 status, headers, text = self._requester.requestJson(
                     verb, f"/repos/{self.repo}{path}", headers=dict(sent), input=body
                 )
-            if not (status in (403, 429) and patience.wait(headers.get("retry-after"))):
+            if not patience.wait(_rate_limit(status, headers, text)):
                 return status, headers, text
 
     @cached_property
@@ -130,12 +136,26 @@ class GitHubApi:
         ).requester
 
 
+def _rate_limit(status: int, headers: Json, text: str) -> float | None:
+    """The seconds to wait, if a rate limit turned the request away."""
+    if status not in (403, 422, 429):
+        return None
+    if (asked := retry_after(headers.get("retry-after"))) is not None:
+        return asked
+    reset = headers.get("x-ratelimit-reset", "")
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        return max(int(reset) - time.time(), 0) + 1
+    reason = _reason(text).lower()
+    limited = status == 429 or "rate limit" in reason or "submitted too quickly" in reason
+    return UNSTATED_WAIT if limited else None
+
+
 def _reason(text: str) -> str:
     try:
         refusal = json.loads(text)
         reasons = [refusal["message"], *map(_detail, refusal.get("errors", ()))]
     except (ValueError, KeyError, TypeError):
-        return "no reason given"
+        return ""
     return ": ".join(reasons)
 
 

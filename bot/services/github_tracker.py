@@ -27,6 +27,9 @@ class GitHubTracker:
     def account(self, user: str, name: str) -> str | None:
         return self._accounts.get(user)
 
+    def reach(self) -> None:
+        self._api.get("", f"show {self.home}")
+
     def create(self, ticket: Ticket, marker: str) -> str:
         assignee = values(ticket)[ASSIGNEE]
         fields = {

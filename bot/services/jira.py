@@ -44,7 +44,6 @@ class Jira:
         """Jira keeps one link for each globalId, so linking again only brings the title up to date."""
         key = self._issue(key, "status")["key"]
         link = {"globalId": url, "object": {"url": url, "title": title[:255]}}
-        # `add_remote_link` would first ask for the application links, which only administrators may see.
         self.api.send("POST", f"issue/{key}/remotelink", f"add a link to {key}", link)
 
     def transition(self, key: str, name: str) -> None:
@@ -53,8 +52,7 @@ class Jira:
         key, status = issue["key"], issue["fields"]["status"]["name"]
         if status.casefold() == wanted:
             return
-        with self.api.client(f"list the transitions of {key}") as jira:
-            offered = jira.transitions(key)
+        offered = self.api.get(f"issue/{key}/transitions", f"list the transitions of {key}")["transitions"]
         matches = [one for one in offered if one["name"].casefold() == wanted]
         matches += [one for one in offered if one["to"]["name"].casefold() == wanted]
         if not matches:
@@ -64,15 +62,14 @@ class Jira:
                 "Move the issue by hand, or set jira_transition in countersign.toml to a status."
             )
         if matches[0]["to"]["name"] != status:
-            with self.api.client(f"move {key} to {matches[0]['to']['name']}", writing=True) as jira:
-                jira.transition_issue(key, matches[0]["id"])
+            purpose, move = f"move {key} to {matches[0]['to']['name']}", {"id": matches[0]["id"]}
+            self.api.send("POST", f"issue/{key}/transitions", purpose, {"transition": move})
 
     def check(self, project: str) -> str:
-        with self.api.client("say whose token this is") as jira:
-            account = jira.myself()["displayName"]
-        with self.api.client(f"show project {project}") as jira:
-            name = jira.project(project).raw["name"]
-            rights = jira.my_permissions(projectKey=project, permissions=",".join(_NEEDED | _WANTED))
+        account = self.api.get("myself", "say whose token this is")["displayName"]
+        purpose, asked = f"show project {project}", ",".join(_NEEDED | _WANTED)
+        name = self.api.get(f"project/{project}", purpose)["name"]
+        rights = self.api.get("mypermissions", purpose, projectKey=project, permissions=asked)
         granted = {right for right, answer in rights["permissions"].items() if answer["havePermission"]}
         if lacking := [title for right, title in _NEEDED.items() if right not in granted]:
             raise Failure(
@@ -85,8 +82,7 @@ class Jira:
     def _issue(self, key: str, fields: str) -> Json:
         if not _KEY.fullmatch(key):
             raise Failure(f"{key!r} is not a Jira key, such as TASK-1234.")
-        with self.api.client(f"show {key}") as jira:
-            issue: Json = jira.issue(key, fields=fields).raw
+        issue: Json = self.api.get(f"issue/{key}", f"show {key}", fields=fields)
         # Jira answers for a moved issue's old key as if nothing had happened.
         if home_of(issue["key"]) != home_of(key):
             raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Ship it from there.")
@@ -95,14 +91,12 @@ class Jira:
     def _comments(self, key: str) -> list[Json]:
         """The issue's own comment field can be cut short, or absent."""
         comments: list[Json] = []
-        with self.api.client(f"show the comments on {key}") as jira:
-            while True:
-                # `JIRA.comments` drops the total.
-                query = {"startAt": len(comments), "maxResults": 100, "orderBy": "created"}
-                page = jira._get_json(f"issue/{key}/comment", query)
-                comments += page["comments"]
-                if not page["comments"] or len(comments) >= page["total"]:
-                    return comments
+        path, purpose = f"issue/{key}/comment", f"show the comments on {key}"
+        while True:
+            page = self.api.get(path, purpose, startAt=len(comments), maxResults=100, orderBy="created")
+            comments += page["comments"]
+            if not page["comments"] or len(comments) >= page["total"]:
+                return comments
 
 
 def _comment(comment: Json) -> str:

@@ -48,6 +48,9 @@ class JiraTracker:
     def account(self, user: str, name: str) -> str | None:
         return self._accounts.get(user) or self._named(name)
 
+    def reach(self) -> None:
+        self._api.get(f"project/{self.home}", f"show project {self.home}")
+
     def create(self, ticket: Ticket, marker: str) -> str:
         fields = {
             "project": {"key": self.home},
@@ -143,7 +146,7 @@ class JiraTracker:
         try:
             users = self._api.get("user/assignable/search", f"list the people in {self.home}", **query)
         except Refusal as refusal:
-            if refusal.status in (401, 429):
+            if refusal.status == 401:
                 raise
             return None  # The token's account may not browse users.
         exact = [one for one in users if one["displayName"].casefold().split() == name.casefold().split()]

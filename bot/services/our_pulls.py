@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from bot.services.github import GitHub, Pull
 
 LABEL = "needs-human-review"
@@ -22,5 +22,7 @@ def already_open(pull: Pull) -> Iterator[None]:
     """A failure from here on says where the pull request is."""
     try:
         yield
+    except Unavailable as outage:
+        raise Unavailable(f"The pull request is open at {pull.url}. {outage}", outage.retry_after) from None
     except Failure as failure:
         raise Failure(f"The pull request is open at {pull.url}. {failure}") from None

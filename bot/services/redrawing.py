@@ -12,9 +12,9 @@ from agents.text import clipped
 from agents.workshop import Base
 from bot.services.github import TIMEOUT, GitHub, Pull
 from bot.services.our_pulls import BEGIN, END, LABEL, already_open, rewrite
+from bot.services.outages import repeatable
 from bot.services.outside import Outside
 from bot.services.repository import SandboxedRepository
-from bot.services.tickets import Unconfirmed
 
 
 class Redrawing:
@@ -48,13 +48,11 @@ class Redrawing:
             arrived = bool(github.find_pull(record.branch))
         else:
             arrived = bool(outside.repository(record.repository).mirror.remote_head(record.branch))
-        return self.apply(outside, record, marker) if arrived else None
+        return self.update(outside, record, marker) if arrived else None
 
     def update(self, outside: Outside, record: DiagramChange, receipt: str) -> str:
-        try:
+        with repeatable():
             return self.apply(outside, record, record.branch)
-        except Unconfirmed as doubt:
-            raise Failure(f"{doubt} It is safe to retry.") from None
 
 
 def _latest(github: GitHub | None, first: str) -> tuple[str, Pull | None]:

@@ -1,15 +1,11 @@
 """What the two trackers share: the ticket that they give, and how they are addressed."""
 
 import re
-import time
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from agents.base import Failure
-
-PATIENCE = 15
-"""Seconds for which one request waits on rate limits, in all."""
 
 Json = dict[str, Any]
 
@@ -35,24 +31,11 @@ class Gone(Exception):
 
 
 class Refusal(Failure):
-    """The service answered, and did nothing."""
+    """The service answered, did nothing, and would answer the same again."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
-
-
-class Patience:
-    def __init__(self) -> None:
-        self._left = PATIENCE
-
-    def wait(self, retry_after: str | None) -> bool:
-        """False, at once, if the wait is unknown or too long."""
-        if not (retry_after or "").isdecimal() or (seconds := int(retry_after or 0)) > self._left:
-            return False
-        self._left -= max(seconds, 1)
-        time.sleep(seconds)
-        return True
 
 
 def address(url: str, setting: str) -> str:

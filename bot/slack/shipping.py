@@ -1,6 +1,6 @@
 """`/ship` in Slack: asking for it, starting its run, and hearing the replies in its thread."""
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.engine.ship import shipping, upstream
@@ -27,7 +27,7 @@ def start(desk: Desk, key: str, asked: ShipRequest) -> None:
     try:
         shipping.require_means(engine)
         task = task_from(engine, asked.channel, asked.words)
-    except Wait:
+    except (Wait, Unavailable):
         raise
     except (Refused, Failure) as refusal:
         # Slack doesn't keep what was typed in a command.
@@ -46,7 +46,7 @@ def plan_again(desk: Desk, asked: Replan) -> None:
     run = desk.run(asked.run)
     try:
         upstream.replan(desk.engine, run.id, asked.by)
-    except Wait:
+    except (Wait, Unavailable):
         raise
     except (Refused, Failure) as refusal:
         desk.api.whisper(run.channel, asked.thread, asked.by, b.notice(str(refusal)))

@@ -2,7 +2,7 @@ import pytest
 from pydantic import SecretStr
 
 from agents.architecture.diagram_updater import DiagramChange
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from bot.services.outside import Outside
 from bot.services.redrawing import Redrawing
 from tests.architecture.studio import AFTER, BEFORE, PAGE, approved_adr, with_repositories
@@ -95,7 +95,7 @@ def test_an_open_pull_request_is_updated_around_what_people_wrote(outside, hub, 
     (pull,) = hub.pulls
     pull.body += "\nLooks right to me."
     hub.fail("edit_pull", "drop_before")
-    with pytest.raises(Failure, match="safe to retry"):
+    with pytest.raises(Unavailable):
         update(outside, **AGAIN)
     assert update(outside, **AGAIN) == url
     assert "Adds mail." in pull.body and pull.body.endswith("Looks right to me.")

@@ -4,15 +4,16 @@ import base64
 import logging
 import subprocess
 import sys
+import time
 import traceback
 from dataclasses import dataclass
 
 import pytest
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from bot.services.github import GitHub
 from bot.services.jira import Jira
-from bot.services.tickets import Unconfirmed
+from bot.services.tickets import Refusal, Unconfirmed
 from tests.services.loopback import Loopback, Response
 from tests.standins.jira import JiraStandIn
 
@@ -77,8 +78,44 @@ def test_an_unanswered_write_is_sent_once_and_is_not_called_a_failure(call, faul
 
 @each(READS)
 @pytest.mark.parametrize("fault", UNANSWERED)
-def test_an_unanswered_read_is_a_failure(call, fault, caplog):
-    assert "<html>" not in str(call.meets(fault, Failure)) + caplog.text
+def test_an_unanswered_read_is_a_passing_fault_but_a_sign_in_page_is_not(call, fault, caplog):
+    error = call.meets(fault, Failure)
+    assert isinstance(error, Unavailable) == (fault is not SIGN_IN_PAGE)
+    assert "<html>" not in str(error) + caplog.text
+
+
+@each(CALLS)
+def test_a_request_that_could_not_connect_is_a_passing_fault_even_if_it_is_a_write(call):
+    call.server.__exit__()
+    with pytest.raises(Unavailable, match="could not be reached"):
+        CALLS[call.name](call.client)
+
+
+@each(CALLS)
+def test_a_rate_limit_is_a_passing_fault_with_the_wait_that_was_asked_for(call):
+    assert call.meets(Response(429, headers={"Retry-After": "10"}), Unavailable).retry_after == 10
+
+
+@each(["github about", "github open_pull"])
+@pytest.mark.parametrize("kind", ["hourly", "secondary", "creation"])
+def test_githubs_other_rate_limits_say_how_long_to_wait(call, kind):
+    spent = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(int(time.time()) + 900)}
+    fault, wait = {
+        "hourly": (Response(403, {"message": "API rate limit exceeded"}, spent), 900),
+        "secondary": (Response(403, {"message": "You have exceeded a secondary rate limit."}), 60),
+        "creation": (Response(422, {"message": "Failed", "errors": ["was submitted too quickly"]}), 60),
+    }[kind]
+    assert call.meets(fault, Unavailable).retry_after == pytest.approx(wait, rel=0.1)
+
+
+@each(READS)
+def test_a_proxys_404_is_not_taken_for_the_services_word_that_nothing_is_there(call):
+    assert not isinstance(call.meets(Response(404, b"404 page not found"), Failure), Refusal)
+
+
+@each(["jira issue"])
+def test_jira_clouds_404_for_a_site_that_is_down_is_a_passing_fault(call):
+    call.meets(Response(404, {"errorMessage": "Site temporarily unavailable"}), Unavailable)
 
 
 @each(CALLS)
@@ -87,11 +124,11 @@ def test_silence_ends_at_the_timeout(call, monkeypatch):
         monkeypatch.setattr(f"bot.services.{service}_api.TIMEOUT", 1)
     if isinstance(call.client, GitHub):
         call.client = GitHub(call.server.url, call.server.token, "acme/api")
-    assert "Timeout" in str(call.meets("hang", Unconfirmed if call.name in WRITES else Failure))
+    assert "Timeout" in str(call.meets("hang", Unconfirmed if call.name in WRITES else Unavailable))
 
 
 @each(CALLS)
-@pytest.mark.parametrize(("status", "advice"), [(401, "_TOKEN"), (422, "retry"), (429, "Try again")])
+@pytest.mark.parametrize(("status", "advice"), [(401, "_TOKEN"), (422, "retry")])
 def test_a_refusal_gives_the_reason_and_what_to_do(call, status, advice):
     reason, _, rest = str(call.meets(status, Failure)).partition("told to fail. ")
     assert str(status) in reason

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from bot.services.github import About, GitHub, Pull, may_have_token
 from bot.services.tickets import Ticket
 from tests.services.loopback import Response
@@ -237,7 +237,7 @@ def test_a_token_that_may_not_read_checks_still_gets_the_rest(hub, repo, github,
 @pytest.mark.parametrize("fault", [502, Response(403, {"message": "API rate limit exceeded for user."})])
 def test_checks_that_could_not_be_fetched_are_not_taken_for_green(hub, github, pull, fault):
     hub.fail("check_runs", fault)
-    with pytest.raises(Failure, match="Try again"):
+    with pytest.raises(Unavailable):
         github.remarks(pull)
 
 

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from bot.engine.walk import WRITE
-from bot.services.tickets import PATIENCE
+from bot.services.outages import PATIENCE
 from tests.standins.jira_screens import Field
 from tests.tickets.team import action, requirement
 
@@ -25,7 +25,7 @@ def test_a_short_rate_limit_is_waited_out_and_a_long_one_offers_retry(team, site
     case = team.approves(requirement())
     site.limit("create", PATIENCE + 1)
     case.file()
-    assert case.sending.state == "failed" and "Try again in a minute" in case.sending.says
+    assert case.sending.state == "failed" and "limiting requests" in case.sending.says
     site.limit("create", 1)
     began = time.monotonic()
     case.again(WRITE)

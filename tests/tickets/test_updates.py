@@ -53,7 +53,7 @@ def test_an_unanswered_update_offers_retry(team, site):
     case = team.approves(requirement(SOONER), revising=[team.files()])
     site.fail("edit", "drop_after")
     case.file()
-    assert case.sending.state == "failed" and "safe to retry" in case.sending.says
+    assert case.sending.state == "failed" and "No usable answer" in case.sending.says
     case.again(WRITE)
     assert (case.place.key, site.issues["TASK-1"].description.count("Acceptance")) == ("TASK-1", 1)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from agents.base import Context, Failure
+from agents.base import Context, Failure, Unavailable
 from agents.meeting import Item
 from agents.memory import REPLACING, Entry, Memory
 from agents.project.ticket import Ticket
@@ -70,6 +70,8 @@ def _with_ticket(asked: Asked, key: str, ctx: Context) -> Asked:
     ticket, issue = holder(filed) if filed else None, None
     try:
         issue = ctx.issues.read(key)
+    except Unavailable:
+        raise  # A review without the ticket could pass a change that does not meet it.
     except Failure as failure:
         if not ticket:
             return replace(asked, failure=failure)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from sqlalchemy import delete, select, update
 from sqlalchemy.exc import IntegrityError
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.records import digest
 from agents.review.bugs.bug import Bug
 from agents.review.bugs.report import Breakage
@@ -105,8 +105,12 @@ def _channel(engine: Engine, project: Project) -> str:
         used = runs.changes(session, project.channels)
     sees_all = {}
     for channel in sorted(project.channels, key=lambda one: one not in used):
-        with suppress(Failure):  # The bot is not in it.
+        try:
             sees_all[channel] = set(project.channels) <= set(engine.audience.readable_in(channel))
+        except Unavailable:
+            raise  # Or an outage would choose a channel with guests.
+        except Failure:
+            continue  # The bot is not in it.
     if not sees_all:
         raise Failure("Slack shows none of its project's channels.")
     return max(sees_all, key=sees_all.__getitem__)
