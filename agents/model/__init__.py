@@ -1,6 +1,5 @@
 """The one door to Claude."""
 
-from agents.model.backoff import Backoff
 from agents.model.claude import DEFAULT_MODELS, Claude
 from agents.model.limits import GaveUp, LoopLimits
 from agents.model.meter import Meter, Usage
@@ -10,7 +9,6 @@ from agents.model.prompt import Prompt
 
 __all__ = [
     "DEFAULT_MODELS",
-    "Backoff",
     "Claude",
     "GaveUp",
     "LoopLimits",

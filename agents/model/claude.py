@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Literal, cast
 from pydantic import BaseModel
 
 from agents.base import Reply, Result, Tier, Unworkable
-from agents.model.backoff import Backoff
 from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
 from agents.model.notebook import Notebook
@@ -54,13 +53,14 @@ class Claude:
         base_url: str,
         models: Mapping[Tier, str],
         *,
-        backoff: Backoff | None = None,
+        workspace_id: str | None = None,
+        retry_pause: float = 1,
         timeout: float = 300,
     ) -> None:
         """`timeout` is the longest silence in seconds, not the longest reply."""
         from agents.model.sender import Sender
 
-        self._sender = Sender(api_key, base_url, backoff or Backoff(), timeout)
+        self._sender = Sender(api_key, base_url, workspace_id, retry_pause, timeout)
         self._models = dict(models)
 
     def ask(

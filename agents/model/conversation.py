@@ -6,6 +6,7 @@ from typing import Any, Literal, cast
 from anthropic.types import Message, MessageParam
 from pydantic import BaseModel
 
+from agents.model.limits import Used
 from agents.model.replies import as_it_came
 from agents.model.sender import most_tokens
 
@@ -25,6 +26,8 @@ class Conversation(BaseModel):
     """The API's own count of all before that last turn."""
     steering_delivered: int = 0
     progress: str | None = None
+    used: Used | None = None
+    """Of the limits, when an outage interrupted the work. It neither uses them up nor renews them."""
 
     def say(self, text: str) -> None:
         self.turns[-1].content.append({"type": "text", "text": text})

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Hashable, Set
 from dataclasses import dataclass
 
+from pydantic import BaseModel
+
 from agents.base import Failure
 from agents.tools import LimitReached
 
@@ -21,25 +23,32 @@ class LoopLimits:
     """Of one call with one result, while nothing new is tried: a build may well pass after every edit."""
 
 
-class Tally:
-    """What has been used of the limits since this sitting began."""
+class Used(BaseModel):
+    turns: int = 0
+    seconds: float = 0
 
-    def __init__(self, limits: LoopLimits) -> None:
+
+class Tally:
+    """What has been used of the limits since the work began, or since a person last let it go on."""
+
+    def __init__(self, limits: LoopLimits, used: Used) -> None:
         self._limits = limits
-        self._deadline = time.monotonic() + limits.minutes * 60
-        self._turns = 0
+        self._began = time.monotonic() - used.seconds
+        self._turns = used.turns
         self._seen: set[Hashable] = set()
         self._repeats: Counter[Hashable] = Counter()
 
-    def begin_turn(self) -> None:
-        limits = self._limits
+    def begin_turn(self) -> Used:
+        """Returns what was used before this turn."""
+        limits, used = self._limits, Used(turns=self._turns, seconds=time.monotonic() - self._began)
         if self._most_repeats >= limits.repeats:
             raise LimitReached(f"Claude made the same call {limits.repeats} times, with the same result.")
         if self._turns >= limits.turns:
             raise LimitReached(f"Claude has not finished after {_counted(limits.turns, 'turn')}.")
-        if time.monotonic() >= self._deadline:
+        if used.seconds >= limits.minutes * 60:
             raise LimitReached(f"Claude has not finished after {_counted(limits.minutes, 'minute')}.")
         self._turns += 1
+        return used
 
     def count(self, calls: Set[Hashable]) -> bool:
         """Takes a turn's calls, each with its result. True if one has just come within one of the limit."""

@@ -7,9 +7,9 @@ from typing import Generic
 from anthropic.types import Message, ToolUseBlock
 
 from agents.alive import require_alive
-from agents.base import Result
+from agents.base import Result, Unavailable
 from agents.model.conversation import Block, Conversation, Turn
-from agents.model.limits import GaveUp, LoopLimits, Tally
+from agents.model.limits import GaveUp, LoopLimits, Tally, Used
 from agents.model.meter import Meter
 from agents.model.notebook import Notebook
 from agents.model.sender import Request, Sender
@@ -70,7 +70,8 @@ class Loop(Generic[Result]):
     ) -> None:
         self._sender, self._meter, self._notebook, self._progress = sender, meter, notebook, progress
         self._toolbox = Toolbox(tools)
-        self._tally = Tally(limits)
+        self._limits = limits
+        self._tally = Tally(limits, Used())
         self._wasted = 0
         self._key = digest([first, self._toolbox.definitions])
         # Being a hash of the material, the tag cannot have been written into it.
@@ -100,9 +101,14 @@ class Loop(Generic[Result]):
 
     def _turn(self) -> Finished[Result] | None:
         require_alive(self._notebook.alive)
-        self._tally.begin_turn()
+        used = self._tally.begin_turn()
         self._deliver_steering()
-        reply = self._send()
+        try:
+            reply = self._send()
+        except Unavailable:
+            self._conversation.used = used
+            self._save()
+            raise
         calls = [block for block in reply.content if block.type == "tool_use"]
         match reply.stop_reason:
             case "refusal":
@@ -176,6 +182,9 @@ class Loop(Generic[Result]):
             self._conversation = Conversation.model_validate_json(saved)
             if self._progress and self._conversation.progress is not None:
                 self._progress.restore(self._conversation.progress)
+            if used := self._conversation.used:
+                self._tally, self._conversation.used = Tally(self._limits, used), None
+                self._save()
 
     def _save(self) -> None:
         """A stop kills what is running, so what a tool reports after one is neither kept nor acted on."""

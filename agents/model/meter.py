@@ -26,7 +26,7 @@ class Meter(Protocol):
     def reserve(self, model: str, usd: float) -> int:
         """Called before every attempt, with the most that it can cost. May wait, or raise to forbid it."""
 
-    def settle(self, reservation: int, usage: Usage | None) -> None:
-        """None means that the outcome is unknown, and the reservation stands as the cost."""
+    def settle(self, reservation: int, usage: Usage) -> None:
+        """Called after every attempt, with what it cost, however it ended."""
 
     def remember(self, key: str, reply: str) -> None: ...

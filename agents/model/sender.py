@@ -1,7 +1,8 @@
-"""Gets one message from the API: reserve, stream, settle, and back off if that did not work."""
+"""Gets one message from the API: reserve, stream, settle, and try once more after a passing fault."""
 
 import json
 import re
+import time
 from functools import partial
 from typing import NotRequired, TypedDict
 
@@ -10,11 +11,11 @@ import httpx2
 from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam, ToolParam
 
 from agents.alive import Alive, require_alive
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.hurry import politely
-from agents.model.backoff import Backoff
-from agents.model.meter import UNBILLED, Meter, Usage
-from agents.model.prices import greatest_cost, priced
+from agents.model.meter import Meter
+from agents.model.prices import greatest_cost
+from agents.model.reception import Reception
 from agents.model.setbacks import Setback, broken_off, setback_from
 from agents.model.stopping import Line, Watch, while_alive
 
@@ -37,10 +38,16 @@ def most_tokens(part_of_request: object) -> int:
 
 
 class Sender:
-    def __init__(self, api_key: str, base_url: str, backoff: Backoff, timeout: float) -> None:
+    def __init__(
+        self, api_key: str, base_url: str, workspace_id: str | None, retry_pause: float, timeout: float
+    ) -> None:
         if not re.fullmatch("[!-~]+", api_key.strip()):
             raise Failure("ANTHROPIC_API_KEY is empty or holds a character that no key has. Copy it again.")
-        self._backoff = backoff
+        workspace_id = (workspace_id or "").strip()
+        if not re.fullmatch("[!-~]*", workspace_id):
+            raise Failure("ANTHROPIC_WORKSPACE_ID holds a character that no id has. Copy it again.")
+        self._workspace = workspace_id or anthropic.omit
+        self._retry_pause = retry_pause
         try:
             self._client = anthropic.Anthropic(
                 api_key=api_key.strip(),
@@ -64,26 +71,32 @@ class Sender:
         alive: Alive = lambda: True,
         watch: Watch | None = None,
     ) -> Message:
-        """`size` is the most tokens that the request can have."""
+        """`size` is the most tokens that the request can have.
+
+        The step holds a slot meanwhile, so any longer wait is left to whoever catches Unavailable.
+        """
         # Only a tool loop marks its requests for caching.
         usd = greatest_cost(request["model"], size, request["max_tokens"], caching="tools" in request)
-        attempt = 1
-        while True:
-            try:
-                return self._attempt(request, meter, usd, alive, watch)
-            except Setback as setback:
-                worth_waiting = setback.passing and setback.retry_after <= self._backoff.longest_retry_after
-                if not worth_waiting or attempt >= self._backoff.attempts:
-                    raise setback.failure(str(setback)) from setback.__cause__
-                while_alive(partial(self._backoff.wait, attempt, setback.retry_after), alive)
-                require_alive(alive)
-                attempt += 1
+        attempt = partial(self._attempt, request, meter, usd, alive, watch)
+        try:
+            return attempt()
+        except Unavailable as fault:
+            if fault.retry_after > self._retry_pause or isinstance(
+                fault.__cause__, anthropic.APITimeoutError
+            ):
+                raise
+        time.sleep(self._retry_pause)
+        require_alive(alive)
+        return attempt()
 
     def check(self, model: str) -> None:
         """Counting tokens is free, and needs both a working key and a model that is in service."""
         try:
             count = self._client.messages.count_tokens(
-                model=model, messages=[{"role": "user", "content": "Hello"}], timeout=20
+                model=model,
+                messages=[{"role": "user", "content": "Hello"}],
+                workspace_id=self._workspace,
+                timeout=20,
             )
         except (anthropic.APIConnectionError, anthropic.APIStatusError) as error:
             raise Failure(str(setback_from(error, model))) from error
@@ -94,43 +107,32 @@ class Sender:
         self, request: Request, meter: Meter, usd: float, alive: Alive, watch: Watch | None
     ) -> Message:
         reservation = meter.reserve(request["model"], usd)
-        usage: Usage | None = None
-        line = Line()
+        line, reception = Line(), Reception(request["model"])
 
         def look() -> bool:
-            if watch and line.text:
-                watch(line.text)
+            if watch and reception.text:
+                watch(reception.text)
             return alive()
 
         try:
-            message = while_alive(partial(self._stream, request, line), look)
-            used = message.usage
-            cached = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
-            usage = priced(request["model"], used.input_tokens, used.output_tokens, *cached)
-            return message
+            return while_alive(partial(self._stream, request, line, reception), look)
         except Setback as setback:
-            usage = None if setback.maybe_billed else UNBILLED
-            raise
+            raise setback.failure() from setback.__cause__
         finally:
             line.hang_up()
-            meter.settle(reservation, usage)
+            meter.settle(reservation, reception.usage())
 
-    def _stream(self, request: Request, line: Line) -> Message:
+    def _stream(self, request: Request, line: Line, reception: Reception) -> Message:
         try:
-            with self._client.messages.stream(**request) as stream:
+            with self._client.messages.stream(**request, workspace_id=self._workspace) as stream:
                 line.hold(stream.response)
-                # The SDK's own `get_final_message` takes a stream that ends early for a whole one.
-                finished = []
                 for event in politely(stream):
-                    if event.type == "text":
-                        line.text = event.snapshot
-                    elif event.type == "message_stop":
-                        finished.append(event.message)
+                    reception.add(event)
         except (anthropic.APIConnectionError, anthropic.APIStatusError) as error:
             raise setback_from(error, request["model"]) from error
         except ValueError:
             # An event, or a call's arguments, was not JSON.
             raise broken_off() from None
-        if not finished:
+        if not reception.message:
             raise broken_off()
-        return finished[0]
+        return reception.message

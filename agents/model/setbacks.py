@@ -1,4 +1,4 @@
-"""What each way of getting no reply means: for the person waiting, for the bill, and for trying again."""
+"""Turns each way of getting no reply into a message for people, and says whether it should pass by itself."""
 
 import math
 import time
@@ -8,11 +8,23 @@ from email.utils import mktime_tz, parsedate_tz
 import anthropic
 import httpx2
 
-from agents.base import Failure, Unworkable
+from agents.base import Failure, Unavailable, Unworkable
 
-NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol)
-STATUS_IN_STREAM = {"invalid_request_error": 400, "rate_limit_error": 429, "overloaded_error": 529}
+NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
+STATUS_IN_STREAM = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+    "overloaded_error": 529,
+}
 """An error inside a stream arrives under status 200, and has only its type to tell it by."""
+WORKSPACE_HEADER = "anthropic-workspace-id"
+CHECK_NETWORK = "Check the bot's network and ANTHROPIC_BASE_URL"
+TRY_LATER = "Try again in a few minutes"
 
 
 class TooLong(Unworkable):
@@ -25,86 +37,102 @@ class Setback(Exception):
 
     cause: str
     fix: str
-    passing: bool
-    maybe_billed: bool
+    kind: type[Failure] = Failure
     retry_after: float = 0
-    failure: type[Failure] = Failure
 
     def __str__(self) -> str:
-        if not self.retry_after:
-            return f"{self.cause}. {self.fix}."
-        minutes = math.ceil(self.retry_after / 60)
-        return f"{self.cause}. Retry in {'a minute' if minutes == 1 else f'{minutes} minutes'}."
+        return f"{self.cause}. {self.fix}."
+
+    def failure(self) -> Failure:
+        if self.kind is Unavailable:
+            return Unavailable(f"{self.cause}.", self.retry_after)
+        return self.kind(str(self))
 
 
 def broken_off() -> Setback:
-    fix = "Retry, and if it happens again, check the bot's network and ANTHROPIC_BASE_URL"
-    return Setback("The connection to Claude broke off", fix, passing=True, maybe_billed=True)
+    return Setback("The connection to Claude broke off", CHECK_NETWORK, Unavailable)
 
 
 def setback_from(error: anthropic.APIConnectionError | anthropic.APIStatusError, model: str) -> Setback:
     if isinstance(error, anthropic.APIStatusError):
-        return _from_status(error, model)
+        return _from_wording(error, model) or _from_status(error, model)
+    if isinstance(error.__cause__, httpx2.UnsupportedProtocol):
+        return Setback("ANTHROPIC_BASE_URL does not begin with https://", "Correct it, or leave it unset")
     if isinstance(error.__cause__, NEVER_SENT):
-        fix = "Check the bot's network and ANTHROPIC_BASE_URL, then retry"
-        return Setback("Claude could not be reached", fix, passing=True, maybe_billed=False)
+        return Setback("Claude could not be reached", CHECK_NETWORK, Unavailable)
     if isinstance(error, anthropic.APITimeoutError):
-        return Setback("Claude took too long to answer", "Retry", passing=True, maybe_billed=True)
+        return Setback("Claude took too long to answer", TRY_LATER, Unavailable)
     return broken_off()
+
+
+def _from_wording(error: anthropic.APIStatusError, model: str) -> Setback | None:
+    """Refusals with no status of their own. Should the wording change, they get their status's message."""
+    if error.status_code >= 500:
+        return None
+    said = f"{error.error_code} {error.api_message}".lower()
+    if "spend_limit_reached" in said or "credit balance" in said:
+        return _explained(402, model, error)
+    if "prompt is too long" in said:
+        return _explained(413, model, error)
+    if "api usage limits" in said:
+        return Setback(
+            "The Anthropic account or workspace has reached the spend limit that was set for it",
+            "Raise the limit in the Console, then retry",
+        )
+    if WORKSPACE_HEADER in said:
+        return Setback(
+            "Anthropic needs to be told which of the API key's workspaces to use",
+            "Set ANTHROPIC_WORKSPACE_ID to its id (wrkspc_...), or use a key made for one workspace, "
+            "and restart the bot",
+        )
+    if "retention" in said:
+        return Setback(
+            f"{model} needs 30-day data retention, which the Anthropic account has not enabled",
+            "Enable it in the Console, or name another model under [models] in countersign.toml, "
+            "such as claude-opus-5-5",
+        )
+    return None
 
 
 def _from_status(error: anthropic.APIStatusError, model: str) -> Setback:
     in_stream = error.response.is_success
     status = STATUS_IN_STREAM.get(str(error.type), 500) if in_stream else error.status_code
-    # These have no status of their own. Should the wording change, they get their status's message.
-    said = f"{error.error_code} {error.api_message}"
-    if "spend_limit_reached" in said or "credit balance" in said:
-        status = 402
-    elif "prompt is too long" in said:
-        status = 413
-    passing = status in (408, 409, 429) or status >= 500
-    # A gateway can give up on a call that Anthropic goes on to answer.
-    gave_up = status in (502, 504) or (status >= 500 and error.type is None)
-    cause, fix = _explained(status, model, error.request_id)
-    retry_after = _retry_after(error.response.headers.get("retry-after", "")) if passing else 0
-    failure = TooLong if status == 413 else Failure
-    return Setback(
-        cause, fix, passing, maybe_billed=in_stream or gave_up, retry_after=retry_after, failure=failure
-    )
+    return _explained(status, model, error)
 
 
-def _explained(status: int, model: str, request_id: str | None) -> tuple[str, str]:
-    reference = f"error {status}, request {request_id}" if request_id else f"error {status}"
+def _explained(status: int, model: str, error: anthropic.APIStatusError) -> Setback:
+    reference = f"error {status}, request {error.request_id}" if error.request_id else f"error {status}"
+    wait = _retry_after(error.response.headers.get("retry-after", ""))
     match status:
         case 401:
-            return (
-                "Anthropic rejected the API key",
-                "Set ANTHROPIC_API_KEY to a working key and restart the bot",
-            )
+            fix = "Set ANTHROPIC_API_KEY to a working key and restart the bot"
+            return Setback("Anthropic rejected the API key", fix)
         case 402:
-            return (
-                "The Anthropic account has no credit or spending left",
-                "Raise it in the Console, then retry",
-            )
+            fix = "Raise it in the Console, then retry"
+            return Setback("The Anthropic account has no credit or spending left", fix)
         case 403:
-            return f"The API key may not use {model}", "Check the key's workspace in the Anthropic Console"
-        case 404:
-            return (
-                f"The API knows no model {model}",
-                "Check [models] in countersign.toml, and ANTHROPIC_BASE_URL",
+            fix = (
+                "Check the key's workspace in the Anthropic Console, and ANTHROPIC_WORKSPACE_ID if it is set"
             )
+            return Setback(f"The API key may not use {model}", fix)
+        case 404:
+            fix = "Check [models] in countersign.toml, and ANTHROPIC_BASE_URL"
+            return Setback(f"The API knows no model {model}", fix)
         case 413:
-            return f"The material is too long for {model}", "Send it in shorter parts"
+            return Setback(f"The material is too long for {model}", "Send it in shorter parts", TooLong)
         case 429:
-            return "The Anthropic account is over its rate limit", "Retry in a few minutes"
+            return Setback("The Anthropic account is over its rate limit", TRY_LATER, Unavailable, wait)
         case 529:
-            return "Claude is overloaded", "Retry in a few minutes"
+            return Setback("Claude is overloaded", TRY_LATER, Unavailable, wait)
         case _ if status in (408, 409) or status >= 500:
-            return f"Anthropic's API failed ({reference})", "Retry in a few minutes"
+            # With no request id, so that the message in Slack stays the same from try to try.
+            return Setback(f"Anthropic's API failed (error {status})", TRY_LATER, Unavailable, wait)
         case _ if status < 400:
-            return f"The API's address redirects elsewhere ({reference})", "Correct ANTHROPIC_BASE_URL"
+            fix = "Correct ANTHROPIC_BASE_URL"
+            return Setback(f"The API's address redirects elsewhere ({reference})", fix)
         case _:
-            return f"Anthropic rejected the request ({reference})", "Tell whoever runs the bot"
+            fix = "Ask whoever runs the bot to run countersign doctor"
+            return Setback(f"Anthropic rejected the request ({reference})", fix)
 
 
 def _retry_after(header: str) -> float:

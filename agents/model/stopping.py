@@ -41,7 +41,6 @@ class Line:
     def __init__(self) -> None:
         self._response: httpx2.Response | None = None
         self._hung_up = False
-        self.text = ""
 
     def hold(self, response: httpx2.Response) -> None:
         self._response = response

@@ -82,11 +82,12 @@ class StepMeter:
                     return call.id
             time.sleep(0.25)
 
-    def settle(self, reservation: int, usage: Usage | None) -> None:
-        settled = update(CallRow).filter_by(id=reservation).values(settled=True)
-        if usage:
-            read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
-            settled = settled.values(usd=usage.usd, input_tokens=read, output_tokens=usage.output_tokens)
+    def settle(self, reservation: int, usage: Usage) -> None:
+        read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+        settled = update(CallRow).filter_by(id=reservation)
+        settled = settled.values(
+            settled=True, usd=usage.usd, input_tokens=read, output_tokens=usage.output_tokens
+        )
         with self.engine.database.write() as session:
             call = session.execute(settled.returning(CallRow.model, CallRow.usd)).one()
         log.debug("Called %s, for $%.4f", call.model, call.usd)

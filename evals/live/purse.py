@@ -40,8 +40,8 @@ class Purse:
             raise Failure(f"{cost}, more than is left of ${self._cap:.2f}. Raise --max-usd.")
         return reservation
 
-    def settle(self, reservation: int, usage: Usage | None) -> None:
-        self.pay(reservation, usage.usd if usage else None)
+    def settle(self, reservation: int, usage: Usage) -> None:
+        self.pay(reservation, usage.usd)
 
     def hold(self, usd: float) -> tuple[int, float]:
         """This much, or all that is left. Waits for the calls in flight, as most of theirs comes back."""

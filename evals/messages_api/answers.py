@@ -35,9 +35,13 @@ class HttpError(Exception):
 
 @dataclass(frozen=True)
 class StreamError:
-    """An error event, after the reply has begun."""
+    """An error event under status 200."""
 
     type: str = "overloaded_error"
+    begun: bool = True
+    """If not, the error is the first event, with no `message_start` before it."""
+    text: str = ""
+    """What is written before it."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,9 @@ class Stream:
 
     def events(self, answer: Calls | Stop | StreamError | Drop, usage: Json) -> Iterator[Json]:
         request = self._request
+        if isinstance(answer, StreamError) and not answer.begun:
+            yield _error(answer)
+            return
         message: Json = {"id": "msg_standin", "type": "message", "role": "assistant", "model": request.model}
         message |= {"content": [], "stop_reason": None, "stop_sequence": None}
         yield {"type": "message_start", "message": message | {"usage": usage | {"output_tokens": 1}}}
@@ -31,10 +34,9 @@ class Stream:
         thinking = chain(self._deltas("thinking_delta", "thinking", THINKING), [seal])
         yield from _block(0, {"type": "thinking", "thinking": "", "signature": ""}, thinking)
         if isinstance(answer, StreamError):
-            yield {
-                "type": "error",
-                "error": {"type": answer.type, "message": "The stand-in was told to fail."},
-            }
+            for empty, deltas in self._content(Stop("", answer.text)):
+                yield from _block(1, empty, deltas)
+            yield _error(answer)
         if isinstance(answer, Calls | Stop):
             for index, (empty, deltas) in enumerate(self._content(answer), start=1):
                 if not self._cut_off:
@@ -75,6 +77,10 @@ class Stream:
 
 def as_json(value: Mapping[str, object] | BaseModel) -> str:
     return value.model_dump_json() if isinstance(value, BaseModel) else json.dumps(value, ensure_ascii=False)
+
+
+def _error(answer: StreamError) -> Json:
+    return {"type": "error", "error": {"type": answer.type, "message": "The stand-in was told to fail."}}
 
 
 def _block(index: int, empty: Json, deltas: Iterator[Json]) -> Iterator[Json]:

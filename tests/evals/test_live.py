@@ -220,7 +220,7 @@ def test_the_cap_waits_for_calls_in_flight_and_counts_those_that_broke_off():
     purse = Purse(1)
     first = purse.reserve("model", 0.7)
     threading.Timer(0.05, purse.settle, (first, Usage(1, 1, 0, 0, 0.1))).start()
-    purse.settle(purse.reserve("model", 0.7), None)
+    purse.pay(purse.reserve("model", 0.7), None)
     assert (purse.spent, purse.unknown) == (0.1, 0.7)
     with pytest.raises(Failure, match="Raise --max-usd"):
         purse.reserve("model", 0.3)

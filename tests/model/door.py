@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from agents.model import DEFAULT_MODELS, Backoff, Claude, Prompt
+from agents.model import DEFAULT_MODELS, Claude, Prompt
 
 KEY = "dummy-key-123"
 SAID = "We will ship the quince importer."
@@ -48,12 +48,11 @@ class RecordingMeter:
 
 
 class Door:
-    """A Claude whose pauses are noted and not taken."""
+    """A Claude that tries again with no pause."""
 
     def __init__(self, url, *, key=KEY, models=DEFAULT_MODELS, **options):
-        self.waits = []
         self.meter = RecordingMeter()
-        self.claude = Claude(key, url, models, backoff=Backoff(sleep=self.waits.append), **options)
+        self.claude = Claude(key, url, models, **{"retry_pause": 0, **options})
 
     def ask(self, transcript=SAID, *, tier="standard", prompt=PROMPT, reply=Items):
         return self.claude.ask(tier, prompt, {"transcript": transcript}, reply, self.meter)

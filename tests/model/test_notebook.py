@@ -7,12 +7,11 @@ import time
 
 import pytest
 
-from agents.base import Failure
-from agents.model import DEFAULT_MODELS, Backoff, Claude
+from agents.base import Failure, Unavailable
 from agents.tools import LimitReached
 from evals.messages_api import Calls, HttpError, Stop
 from tests.model.bench import FINISH, Bench, last_words, read, write
-from tests.model.door import KEY, Door, in_turn
+from tests.model.door import Door, in_turn
 
 GIVE_UP = Calls(("give_up", {"cause": "The plan is wrong."}))
 
@@ -151,15 +150,44 @@ def seconds_to_stop(bench):
     return time.monotonic() - began
 
 
-def test_a_stop_ends_a_pause(api, bench):
-    def pause(seconds):
+def test_nothing_is_tried_again_after_a_stop(api, bench):
+    def answer(request):
         bench.notebook.wanted = False
-        time.sleep(seconds)
+        return HttpError(529)
 
-    bench.door.claude = Claude(KEY, api.url, DEFAULT_MODELS, backoff=Backoff(sleep=pause))
-    api.answer = in_turn(HttpError(429, {"retry-after": "30"}))
+    api.answer = answer
     assert seconds_to_stop(bench) < 5
     assert len(api.requests) == 1
+
+
+def test_after_an_outage_the_work_goes_on_from_its_last_turn(api, bench):
+    api.answer = in_turn(write("c", "gamma"), HttpError(529), HttpError(529), read("c"), FINISH)
+    with pytest.raises(Unavailable):
+        bench.converse()
+    bench.converse()
+    assert api.requests[3].body == api.requests[1].body
+    assert api.requests[4].results[0].text == "gamma"
+
+
+def test_outages_neither_use_up_the_turns_nor_renew_them_and_a_person_does(api, bench):
+    outage = [HttpError(429, {"retry-after": "30"})] * 2
+    api.answer = in_turn(write("c"), *outage, write("d"), write("e"), write("f"), write("g"), FINISH)
+    for _ in outage:
+        with pytest.raises(Unavailable):
+            bench.converse(turns=3)
+    with pytest.raises(LimitReached):
+        bench.converse(turns=3)
+    assert [call.path for call in bench.used] == ["c", "d", "e"]
+    assert bench.converse(turns=3).summary == "Done"
+
+
+def test_the_time_of_a_call_that_met_an_outage_is_not_counted(api, bench):
+    api.answer, bench.door = in_turn(FINISH), Door(api.url, timeout=0.7)
+    api.first_token_seconds = 5
+    with pytest.raises(Unavailable):
+        bench.converse(minutes=0.01)
+    api.first_token_seconds, bench.door = 0, Door(api.url)
+    assert bench.converse(minutes=0.01).summary == "Done"
 
 
 def test_a_stop_ends_a_reply_that_is_flowing(api, bench):
@@ -169,7 +197,8 @@ def test_a_stop_ends_a_reply_that_is_flowing(api, bench):
 
     api.answer, api.tokens_per_second = answer, 1_000
     assert seconds_to_stop(bench) < 5
-    assert bench.door.meter.settled == [None]
+    (usage,), (reserved,) = bench.door.meter.settled, bench.door.meter.reserved
+    assert usage.usd < reserved / 10
 
 
 @pytest.mark.parametrize("begun", [True, False], ids=["in mid-stream", "before the response"])

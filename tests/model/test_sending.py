@@ -6,13 +6,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.model import DEFAULT_MODELS, Usage
 from evals.messages_api import Drop, HttpError, MessagesApi, StreamError
 from tests.model.door import BAD, GOOD, KEY, SAID, Door, Items, in_turn
 
 FREE = Usage(0, 0, 0, 0, 0)
-UNKNOWN = None
 
 
 @pytest.fixture
@@ -39,41 +38,49 @@ def impostor():
         server.shutdown()
 
 
-@pytest.mark.parametrize(
-    ("trouble", "cost"),
-    [
-        *((HttpError(status), FREE) for status in (408, 409, 429, 500, 503, 529)),
-        (HttpError(502), UNKNOWN),
-        (HttpError(504), UNKNOWN),
-        (StreamError("overloaded_error"), UNKNOWN),
-        (StreamError("api_error"), UNKNOWN),
-        (Drop(), UNKNOWN),
-        (Drop(midway=True), UNKNOWN),
-        (Drop(midway=True, cleanly=True), UNKNOWN),
-    ],
-    ids=repr,
-)
-def test_passing_trouble_is_tried_again_and_every_send_is_reserved_and_settled(api, door, trouble, cost):
+BEFORE_THE_START = [
+    *(HttpError(status) for status in (408, 409, 429, 500, 502, 503, 504, 529)),
+    StreamError("overloaded_error", begun=False),
+    StreamError("api_error", begun=False),
+    Drop(),
+]
+AFTER_THE_START = [
+    StreamError(),
+    StreamError("api_error"),
+    Drop(midway=True),
+    Drop(midway=True, cleanly=True),
+]
+
+
+@pytest.mark.parametrize("trouble", BEFORE_THE_START + AFTER_THE_START, ids=repr)
+def test_passing_trouble_is_tried_once_more_and_every_send_is_reserved_and_settled(api, door, trouble):
     api.answer = in_turn(trouble, GOOD)
     assert door.ask() == Items(**GOOD)
-    assert len(api.requests) == len(door.meter.reserved) == 2
-    assert door.meter.settled[0] == cost
-    assert len(door.waits) == 1
+    assert len(api.requests) == len(door.meter.reserved) == len(door.meter.settled) == 2
 
 
-@pytest.mark.parametrize(
-    ("trouble", "told"),
-    [(HttpError(529), "overloaded"), (StreamError(), "overloaded"), (Drop(), "broke off")],
-    ids=repr,
-)
-def test_lasting_trouble_ends_after_four_sends_and_three_growing_pauses(api, door, trouble, told):
+@pytest.mark.parametrize("trouble", BEFORE_THE_START, ids=repr)
+def test_an_outage_before_the_reply_starts_costs_nothing_and_asks_nothing_of_people(api, door, trouble):
     api.answer = in_turn(trouble)
-    with pytest.raises(Failure, match=told):
+    with pytest.raises(Unavailable, match=r"^[^.]+\.$"):
         door.ask()
-    assert len(api.requests) == len(door.meter.settled) == 4
-    assert [least <= wait <= least * 1.25 for least, wait in zip((2, 4, 8), door.waits, strict=True)] == [
-        True
-    ] * 3
+    assert door.meter.settled == [FREE] * 2
+
+
+@pytest.mark.parametrize("trouble", AFTER_THE_START, ids=repr)
+def test_an_outage_after_the_reply_starts_costs_its_input(api, door, trouble):
+    api.answer = in_turn(trouble)
+    with pytest.raises(Unavailable):
+        door.ask(SAID * 100)
+    for request, usage in zip(api.requests, door.meter.settled, strict=True):
+        assert (usage.input_tokens, usage.output_tokens < 10) == (request.input_tokens, True)
+        assert usage.usd == pytest.approx((usage.input_tokens * 2 + usage.output_tokens * 10) / 1e6)
+
+
+def test_what_was_written_before_an_outage_is_booked_too(api, door):
+    api.answer = in_turn(StreamError(text="word" * 3_000), GOOD)
+    door.ask()
+    assert 3_000 <= door.meter.settled[0].output_tokens < 4_500
 
 
 @pytest.mark.parametrize(
@@ -82,6 +89,10 @@ def test_lasting_trouble_ends_after_four_sends_and_three_growing_pauses(api, doo
         (400, "", None, "error 400, request req_standin"),
         (400, "prompt is too long", None, "shorter parts"),
         (400, "Your credit balance is too low", None, "no credit"),
+        (400, "You have reached your specified API usage limits.", None, "spend limit"),
+        (400, "You have reached your specified workspace API usage limits.", None, "spend limit"),
+        (400, "anthropic-workspace-id is required", None, "ANTHROPIC_WORKSPACE_ID"),
+        (400, "This model requires data retention to be enabled.", None, "30-day data retention"),
         (401, "", None, "ANTHROPIC_API_KEY"),
         (402, "", None, "no credit"),
         (403, "", None, "may not use claude-sonnet-5-6"),
@@ -94,7 +105,8 @@ def test_what_waiting_cannot_mend_fails_at_once_in_one_line_of_our_own(api, door
     api.answer = in_turn(HttpError(status, message=f"{said}\n{KEY} {SAID}", code=code))
     with pytest.raises(Failure, match=told) as raised:
         door.ask()
-    assert (len(api.requests), door.waits, door.meter.settled) == (1, [], [FREE])
+    assert (len(api.requests), door.meter.settled) == (1, [FREE])
+    assert not isinstance(raised.value, Unavailable)
     assert not [secret for secret in (KEY, "quince", "\n") if secret in str(raised.value)]
 
 
@@ -102,41 +114,45 @@ def test_a_request_rejected_in_mid_stream_is_not_sent_again(api, door):
     api.answer = in_turn(StreamError("invalid_request_error"))
     with pytest.raises(Failure, match="rejected the request"):
         door.ask()
-    assert door.meter.settled == [UNKNOWN]
+    assert len(api.requests) == 1
 
 
-@pytest.mark.parametrize(
-    ("header", "least"), [("30", 30), ("0", 2), ("-5", 2), ("soon", 2), ("nan", 2), ("inf", 2)]
-)
-def test_retry_after_is_obeyed_when_it_makes_sense(api, door, header, least):
-    api.answer = in_turn(HttpError(429, {"retry-after": header}), GOOD)
-    door.ask()
-    [wait] = door.waits
-    assert least <= wait <= least * 1.25
+@pytest.mark.parametrize("header", ["0", "-5", "soon", "nan", "inf"])
+def test_a_retry_after_that_makes_no_sense_is_ignored(api, door, header):
+    api.answer = in_turn(HttpError(429, {"retry-after": header}))
+    with pytest.raises(Unavailable) as raised:
+        door.ask()
+    assert raised.value.retry_after == 0
 
 
 @pytest.mark.parametrize("as_date", [False, True])
-def test_a_long_retry_after_fails_and_says_when_to_come_back(api, door, as_date):
-    header = formatdate(time.time() + 600, usegmt=True) if as_date else "600"
+def test_a_retry_after_is_passed_on_and_not_slept_out(api, door, as_date):
+    header = formatdate(time.time() + 30, usegmt=True) if as_date else "30"
     api.answer = in_turn(HttpError(429, {"retry-after": header}))
-    with pytest.raises(Failure, match=r"rate limit\. Retry in 10 minutes\."):
+    with pytest.raises(Unavailable, match=r"rate limit\.$") as raised:
         door.ask()
-    assert (len(api.requests), door.waits) == (1, [])
+    assert (len(api.requests), raised.value.retry_after) == (1, pytest.approx(30, abs=5))
 
 
-def test_silence_times_out_with_the_cost_unknown(api):
+def test_silence_times_out_once_and_costs_the_input(api):
     api.first_token_seconds = 5
-    door = Door(api.url, timeout=0.05)
-    with pytest.raises(Failure, match="too long"):
+    door = Door(api.url, timeout=0.5)
+    with pytest.raises(Unavailable, match="too long"):
         door.ask()
-    assert door.meter.settled == [UNKNOWN] * 4
+    assert [usage.input_tokens for usage in door.meter.settled] == [api.requests[0].input_tokens]
 
 
 def test_a_call_that_never_connects_costs_nothing(nobody):
     door = Door(nobody)
-    with pytest.raises(Failure, match="could not be reached"):
+    with pytest.raises(Unavailable, match="could not be reached"):
         door.ask()
-    assert door.meter.settled == [FREE] * 4
+    assert door.meter.settled == [FREE] * 2
+
+
+def test_an_address_with_no_scheme_is_not_waited_for():
+    with pytest.raises(Failure, match="ANTHROPIC_BASE_URL") as raised:
+        Door("127.0.0.1").ask()
+    assert not isinstance(raised.value, Unavailable)
 
 
 @pytest.mark.parametrize(
@@ -154,7 +170,7 @@ def test_an_answer_from_something_else_is_a_failure_and_not_a_crash(impostor, pa
     door = Door(impostor.url)
     with pytest.raises(Failure):
         door.ask()
-    assert door.meter.settled == [UNKNOWN] * 4
+    assert door.meter.settled == [FREE] * 2
     with pytest.raises(Failure):
         door.claude.check()
 
