@@ -1,59 +1,349 @@
-"""Recognises secrets in text, by the shapes that their issuers give them."""
+"""Finds credentials in code, speech and chat, by their issuers' shapes and the words that introduce them."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
 
-from agents.workshop import FileDiff
+if TYPE_CHECKING:
+    from agents.workshop import FileDiff
 
-_NAME = r"(?i:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)"
-_SIGN = r"[\w+/=.!@#%^&*-]"
-# Bounded, or one minified line would take minutes.
-_RANDOM = rf"(?={_SIGN}{{0,40}}\d)(?={_SIGN}{{0,40}}[A-Za-z])(?P<secret>{_SIGN}{{16,200}}+)"
-_KEY_BODY = r"(?=[^-]{0,40}(?:[A-Za-z0-9+/]{32}|Proc-Type))(?P<secret>(?:[^-]|-(?!----)){40,8000}+)"
+MASK = "[secret]"
 
-KINDS = {
-    kind: re.compile(pattern, re.MULTILINE)
-    for kind, pattern in {
-        "a private key": rf"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----{_KEY_BODY}",
-        "an AWS access key": r"\b(?P<secret>A[KS]IA[0-9A-Z]{16})\b",
-        "a GitHub token": r"\b(?P<secret>gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,})",
-        "a GitLab token": r"\b(?P<secret>glpat-[\w-]{20,})",
-        "a Slack token": r"\b(?P<secret>(?:xox[abeprs]|xapp)-\d[\w-]{15,})",
-        "a Slack webhook": r"hooks\.slack\.com/services/(?P<secret>T\w+/B\w+/\w{20,})",
-        "an Anthropic key": r"\b(?P<secret>sk-ant-[\w-]{20,})",
-        "an OpenAI key": r"\b(?P<secret>sk-(?:proj-[\w-]{40,}|[A-Za-z0-9]{40,}))",
-        "a Stripe key": r"\b(?P<secret>[sr]k_live_\w{20,})",
-        "a Google API key": r"\b(?P<secret>AIza[\w-]{35})",
-        "an Atlassian token": r"\b(?P<secret>ATATT[\w=-]{40,})",
-        "a package registry token": r"\b(?P<secret>npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40,})",
-        "a signed web token": r"(?<![\w-])(?P<secret>eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})",
-        "a password in a URL": r"://[^\s/:@]*:(?!pass(?:word)?@)(?P<secret>[^\s/@$<{%*][^\s/@]{5,})@\w",
-        "a password or token": rf"""{_NAME}["']?(?:: *\w+)? *(?::=|[:=]) *["'`]{_RANDOM}["'`]""",
-        "a password or token in a setting": rf"{_NAME}(?:=|: +)(?!\w+\.){_RANDOM}\r?$",
-    }.items()
+
+class _Secret(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+@dataclass(frozen=True)
+class _Token:
+    """A credential that begins with one of its issuer's prefixes."""
+
+    kind: str
+    prefixes: str
+    length: int
+    """The fewest characters after the prefix."""
+    body: str = r"[A-Za-z0-9_-]"
+    fixed: bool = False
+    """Whether it is whole once it has that many."""
+
+
+_ALPHANUMERIC = "[A-Za-z0-9]"
+_AWS_ID = "an AWS access key"
+_TOKENS = (
+    _Token(_AWS_ID, "AKIA ASIA", 16, "[A-Z0-9]", fixed=True),
+    _Token("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", 36, _ALPHANUMERIC, fixed=True),
+    _Token("a GitHub token", "github_pat_", 40, "[A-Za-z0-9_]"),
+    _Token("a GitLab token", "glpat-", 20),
+    _Token("a Slack token", "xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp-", 16),
+    _Token("an Anthropic key", "sk-ant-", 20),
+    _Token("an OpenAI key", "sk-proj- sk-svcacct-", 40),
+    _Token("an OpenAI key", "sk-", 40, _ALPHANUMERIC),
+    _Token("a Stripe key", "sk_live_ rk_live_", 20, "[A-Za-z0-9_]"),
+    _Token("a Google API key", "AIza", 35, fixed=True),
+    _Token("an Atlassian token", "ATATT", 40, "[A-Za-z0-9_=-]"),
+    _Token("a package registry token", "npm_", 36, _ALPHANUMERIC, fixed=True),
+    _Token("a package registry token", "pypi-AgE", 40),
+)
+_BY_PREFIX = {
+    re.sub("[_-]", "", prefix).lower(): (token, re.compile(rf"(\s{{0,2}})({token.body}*)"))
+    for token in _TOKENS
+    for prefix in token.prefixes.split()
 }
+# A caption may end anywhere, and a title made of a file's name has spaces for its _ and -.
+_PREFIX = re.compile(
+    "|".join(
+        r"\s?".join("[_ -]" if letter in "_-" else letter for letter in prefix)
+        for prefix in sorted((p for one in _TOKENS for p in one.prefixes.split()), key=len, reverse=True)
+    )
+)
+_FRAGMENT = 6
+"""The fewest characters after a prefix that are worth masking when the rest is missing."""
+_PIECES = 12
+_RANDOM = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\d{6}")
+_WORDS = re.compile(r"(?:[a-z]+\d{0,3}[_.-])+[a-z]+\d{0,3}|[a-z]+(?:[A-Z][a-z]{2,}\d{0,3})+(?:V\d)?")
+
+# Every repeat is bounded or possessive, or one minified line would take minutes.
+_PASSWORD = r"(?i:pass(?:w(?:or)?d|phrase|code))"
+_NAME = rf"(?:{_PASSWORD}|(?i:secret|token|(?:api|access|secret|private)[_ -]?key))"
+_SIGN = r"[\w+/=.!@#%^&*-]"
+_MIXED = rf"(?={_SIGN}{{0,40}}\d)(?={_SIGN}{{0,40}}[A-Za-z])"
+_LONG = rf"{_MIXED}(?P<secret>{_SIGN}{{16,200}}+)"
+_IS = (
+    r"(?:\s(?:for|to|of|on)(?:\s[\w.'’@-]{1,40}){1,5}?)?"
+    r"(?:['’]s|\s(?:is|was)(?:\s(?:now|still|just|set\sto|changed\sto))?)[:,]?\s{1,3}"
+)
+_MAILTO = r"<mailto:[^\s<>|]{1,200}\|[^\s<>|]{1,200}>"
+"""Slack makes a link of whatever looks like an address."""
+_VALUE = (
+    rf"""[`*“‘"']?(?P<secret>(?![$%{{\[/~]|<(?!mailto:))(?:{_MAILTO}|[^\s"'`“”‘’()\[\]{{}}<>,|\\]){{6,200}}+)"""
+    r"(?![(\[])"
+)
+_CODE_FOLLOWS = r"""(?!["'`]\s{0,9}[,;)}\]])"""
+_NOT_A_PASSWORD = re.compile(
+    r"(?i:(?:sha|md|base|argon|pbkdf|utf|aes|rsa|oauth|rfc|iso|fido|u?int|bytes|0x)-?\d.*"
+    r"|\d+\+?(?:-[a-z-]+|chars?|bits?|days?)|\d{4}-\d\d-\d\d|\w+://.*|(?:\w+_)?password\d?)"
+    r"|[A-Z]+-\d+|[a-z]+\d?(?:_[a-z]+\d?)+|[a-z_]+(?:\.[a-z_]+\d?)+"
+)
+_BASE64 = "[A-Za-z0-9+/]"
+_PRIVATE_KEY = re.compile(
+    rf"BEGIN\s[A-Z\s]{{0,30}}PRIVATE\sKEY[A-Z\s]{{0,10}}-----(?=[^-]{{0,40}}(?:{_BASE64}{{32}}|Proc-Type))\s*+"
+    r"(?P<secret>(?:[^-]|-(?!----|…)){40,8000}(?<!\s)(?=\s*-----END)"
+    rf"|(?:[^-]|-(?=Type|Info|\d|CBC)){{0,90}}?{_BASE64}{{32}}(?:(?:\s|\\n){{0,9}}[A-Za-z0-9+/=]{{16,}}+|{_BASE64})*+=*)"
+)
+_IN_URL = re.compile(
+    r"""://(?P<user>[^\s/:@"<>|]{0,100}+(?:\s[\w-]{1,40})??):(?!//|\d{1,5}[^\w@!-])"""
+    rf"""(?:(?P<linked>[^\s/@<]{{0,40}}{_MAILTO})"""
+    r"""|\s?(?P<secret>(?![$%][{(A-Za-z]|[{*]|\[secret\])[^\s"`<>|]{1,200}?(?:\s[^\s"`<>|/:]{1,100}?)??)"""
+    r"""(?:\s?@\s?(?P<host>[\w\[][\w.-]{0,200}+)(?![^\s/"<>|,]{0,99}@)|(?=@?…)))"""
+)
+_AWS_SECRET = re.compile(
+    rf"(?<!{_BASE64})(?={_BASE64}{{40}}|\S{{1,39}}\s\S)(?:{_BASE64}\s?){{39}}{_BASE64}(?!{_BASE64})"
+)
+_AWS_WORDS = re.compile(r"(?i)secret[\s_-]?(?:access[\s_-]?)?key|aws[\s_-]secret")
+_NEAR = 300
+"""Characters between an AWS key's id, or its name, and its secret."""
+
+
+@dataclass(frozen=True)
+class _Rule:
+    kind: str
+    cues: tuple[str, ...]
+    """The pattern is tried only on text that has one of these, in any case."""
+    pattern: re.Pattern[str]
+
+
+_NAMES = ("passw", "passph", "passc", "secret", "token", "key")
+_SHAPES = (
+    _Rule("a private key", ("-----",), _PRIVATE_KEY),
+    _Rule(
+        "a Slack webhook",
+        ("hooks.slack",),
+        re.compile(r"hooks\.slack\.com/services/(?P<secret>T\w+/B\w+/(?:\w{20,}|\w+(?=…)))"),
+    ),
+    _Rule(
+        "a signed web token",
+        ("eyj",),
+        re.compile(r"(?<![\w-])(?P<secret>eyJ[\w-]{10,}+\.\s?eyJ[\w-]{10,}+\.\s?(?:[\w-]{20,}|[\w-]+(?=…)))"),
+    ),
+    _Rule(
+        "a password or token",
+        _NAMES,
+        re.compile(rf"""{_NAME}["']?(?:: *\w+)? *(?::=|[:=]) *["'`]{_LONG}["'`]"""),
+    ),
+    _Rule(
+        "a password or token in a setting",
+        _NAMES,
+        re.compile(rf"{_NAME}(?:=|: +)(?!\w+\.){_LONG}\r?$", re.MULTILINE),
+    ),
+)
+_NAMED_TOKEN = re.compile(
+    rf"(?:{_NAME}(?:{_IS}|=|:\s{{1,3}})|Bearer\s|Authorization:\s(?:Basic|[Tt]oken)\s)[`*“\"']?(?!0x|\w+\.[a-z_]+\b)"
+    r"(?P<secret>[A-Za-z0-9][\w+/=.~-]{15,2000}+)(?![(\[])"
+)
+_NAMED_PASSWORD = re.compile(
+    rf"""(?:{_PASSWORD}|\b(?i:pwd?))(?:{_IS}{_VALUE.replace("<secret>", "<said>")}"""
+    rf"""|(?:(?<=[A-Z])=|=(?!["'])|\*?:\*?\s{{1,3}}|\s=\s(?=[^\s"']{{0,40}}[!@#$])){_VALUE}{_CODE_FOLLOWS})"""
+)
+_QUOTED_PASSWORD = re.compile(rf"""{_PASSWORD}{_IS}["“`](?P<secret>[^\n"”`\[{{$%]{{12,100}})["”`]""")
+
+
+def masked(text: str) -> str:
+    """Masking it again changes nothing."""
+    secrets = _find(text)
+    return _replaced(text, [(one.start, one.end) for one in secrets]) if secrets else text
 
 
 def secrets_in(text: str) -> dict[str, str]:
     """Each secret, with the most particular kind that fits it."""
     found: dict[str, str] = {}
-    for kind, pattern in KINDS.items():
-        for match in pattern.finditer(text):
-            found.setdefault(match["secret"].strip(), kind)
+    for one in _find(text):
+        found.setdefault(text[one.start : one.end], one.kind)
     return found
 
 
-def masked(text: str) -> str:
-    for secret in sorted(secrets_in(text), key=len, reverse=True):
-        text = text.replace(secret, "[secret]")
-    return text
+def kinds_in(text: str) -> list[str]:
+    return list(dict.fromkeys(one.kind for one in _find(text)))
 
 
-def masked_diff(file: FileDiff) -> str:
+def masked_lines(lines: Sequence[str]) -> tuple[list[str], list[tuple[int, str]]]:
+    """Masks lines that a secret may run across. Also gives each secret's kind, by its first line's index."""
+    if not (secrets := _find("\n".join(lines))):
+        return list(lines), []
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    spans: dict[int, list[tuple[int, int]]] = {}
+    for one in secrets:
+        for n in range(bisect_right(starts, one.start) - 1, bisect_right(starts, one.end - 1)):
+            spans.setdefault(n, []).append((max(one.start - starts[n], 0), one.end - starts[n]))
+    return (
+        [_replaced(line, spans[n]) if line and n in spans else line for n, line in enumerate(lines)],
+        [(bisect_right(starts, one.start) - 1, one.kind) for one in secrets],
+    )
+
+
+def masked_diff(file: "FileDiff") -> str:
     """Secrets are looked for in the whole files, as a diff may show only some lines of a key."""
     secrets = (secret for text in (file.before, file.after) for secret in secrets_in(text or ""))
-    shown = file.unified
+    shown = masked(file.unified)
     for line in sorted(
         {line.strip() for secret in secrets for line in secret.splitlines()}, key=len, reverse=True
     ):
-        shown = shown.replace(line, "[secret]") if len(line) > 3 else shown
+        shown = shown.replace(line, MASK) if len(line) > 5 else shown
     return shown
+
+
+def _replaced(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    starts, ends = [start for start, _ in spans], [end for _, end in spans]
+    return MASK.join(text[end:start] for end, start in zip([0, *ends], [*starts, None], strict=True))
+
+
+def _find(text: str) -> list[_Secret]:
+    """In order, and none overlapping."""
+    if len(text) < 10:
+        return []
+    lower = text.lower()
+    found = list(_tokens(text))
+    if "secret" in lower or found:
+        found += _aws_secrets(text, [one for one in found if one.kind == _AWS_ID])
+    if "://" in text:
+        found += _url_passwords(text)
+    cues = {cue for cue in _CUES if cue in lower}
+    for rule in _SHAPES if cues else ():
+        if not cues.isdisjoint(rule.cues):
+            found += (_Secret(*match.span("secret"), rule.kind) for match in rule.pattern.finditer(text))
+    if cues:
+        found += _named(text, cues)
+    return _merged([*found, *_repeats(text, found)]) if found else []
+
+
+_CUES = {*(cue for rule in _SHAPES for cue in rule.cues), "pw", "bearer", "authorization"}
+
+
+def _tokens(text: str) -> Iterator[_Secret]:
+    end = 0
+    for prefix in _PREFIX.finditer(text):
+        start = prefix.start()
+        before = text[max(start - 3, 0) : start]
+        # A letter may end an escape, as in \n or %20.
+        inside_word = before[-1:].isalnum() and before.isascii() and not re.search(r"\\\w$|%\w\w$", before)
+        if start >= end and not inside_word and (token := _token_at(text, prefix)):
+            end = token.end
+            yield token
+
+
+def _token_at(text: str, prefix: re.Match[str]) -> _Secret | None:
+    """Takes the pieces after a prefix for as long as they are not words."""
+    token, piece_at = _BY_PREFIX[re.sub(r"[\s_-]", "", prefix[0]).lower()]
+    body, end, pieces = "", prefix.end(), 0
+    while pieces < _PIECES and not (token.fixed and len(body) >= token.length):
+        match = piece_at.match(text, end)
+        if not (match and (piece := match[2])):
+            break
+        if match[1]:
+            completes = token.fixed and _pieces_complete(text, end, token.length - len(body), piece_at)
+            names_something = text[match.end() : match.end() + 1] in ("=", "(") or _WORDS.fullmatch(piece)
+            if not (completes or (_RANDOM.search(piece) and not names_something)):
+                break
+        body, end, pieces = body + piece, match.end(), pieces + 1
+    if text[end : end + 1].isalnum() and text[end].isascii():
+        return None
+    whole, random = len(body) >= token.length, bool(_RANDOM.search(body)) and not _WORDS.fullmatch(body)
+    if whole and pieces == 1 and text[prefix.start() : end].split()[1:] == []:
+        fits = not (token.kind == "a Slack token" and not body[0].isdigit())
+    elif whole:
+        fits = random or prefix[0] == "AKIA"
+    else:
+        cut_short = text[end : end + 1] == "…"
+        fits = len(body) >= _FRAGMENT and (
+            (random and prefix[0] != "sk-" and " " not in prefix[0]) or cut_short
+        )
+        fits = fits and (cut_short or len(body) >= 2 * _FRAGMENT or end == len(text))
+    return _Secret(prefix.start(), end, token.kind) if fits else None
+
+
+def _pieces_complete(text: str, at: int, missing: int, piece_at: re.Pattern[str]) -> bool:
+    """Whether the next piece or two have exactly the characters that are missing."""
+    for _ in range(2):
+        if not (match := piece_at.match(text, at)) or not match[2]:
+            return False
+        at, missing = match.end(), missing - len(match[2])
+        if missing == 0:
+            return not text[at : at + 1].isalnum()
+    return False
+
+
+def _aws_secrets(text: str, ids: Sequence[_Secret]) -> Iterator[_Secret]:
+    """One has no prefix, so it is known by its length and by what it stands beside."""
+    anchors = [*((one.start, one.end) for one in ids), *(one.span() for one in _AWS_WORDS.finditer(text))]
+    reached = 0
+    for start, end in sorted(anchors):
+        at, reached = max(start - _NEAR, reached - 41, 0), end + _NEAR
+        while match := _AWS_SECRET.search(text, at, reached + 42):
+            pieces, at = match[0].split(), match.start() + 1
+            key = "".join(pieces)
+            changes = len(re.findall(r"[a-z][A-Z0-9]|[A-Z]\d|[A-Z]{2}[a-z]|\d[A-Za-z]", key))
+            is_id = any(one.start < match.end() and match.start() < one.end for one in ids)
+            is_hash = re.fullmatch("[0-9a-fA-F]+", key)
+            if len(pieces) <= 2 and changes >= 4 and key.lower() != key and not (is_id or is_hash):
+                at = match.end()
+                yield _Secret(*match.span(), "an AWS secret key")
+
+
+def _url_passwords(text: str) -> Iterator[_Secret]:
+    for match in _IN_URL.finditer(text):
+        user, password = match["user"], match["secret"]
+        if match["linked"]:
+            yield _Secret(*match.span("linked"), "a password in a URL")
+            continue
+        broken = len(match[0].split()) - 1
+        example = password in ("pass", "password") or (
+            len(password) < 6 and (password == user or match["host"] in ("localhost", "127.0.0.1"))
+        )
+        cut_port = not match["host"] and (password.isdigit() or "." in user)
+        if not (example or cut_port or broken > ("." not in user)):
+            yield _Secret(*match.span("secret"), "a password in a URL")
+
+
+def _named(text: str, cues: set[str]) -> Iterator[_Secret]:
+    """What follows "the password is", "token:" and the like, if it could not be an ordinary word."""
+    if not cues.isdisjoint((*_NAMES, "bearer", "authorization")):
+        for match in _NAMED_TOKEN.finditer(text):
+            value, start = match["secret"].rstrip("."), match.start("secret")
+            if len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 3 and not _WORDS.fullmatch(value):
+                yield _Secret(start, start + len(value), "a password or token")
+    if cues.isdisjoint(("passw", "passph", "passc", "pw")):
+        return
+    for match in _NAMED_PASSWORD.finditer(text):
+        group = "said" if match["said"] else "secret"
+        value, start = match[group].rstrip(".?:;*…"), match.start(group)
+        unusual = re.search(r"\d|\w[!@#$%^&*]+\w", value) or re.fullmatch(r"(?:[a-z]{4,}-){3,}[a-z]+", value)
+        if len(value) >= 6 and unusual and not _NOT_A_PASSWORD.fullmatch(value):
+            yield _Secret(start, start + len(value), "a password")
+    yield from (_Secret(*match.span("secret"), "a password") for match in _QUOTED_PASSWORD.finditer(text))
+
+
+def _repeats(text: str, found: Sequence[_Secret]) -> Iterator[_Secret]:
+    """The same secrets where nothing introduces them. One that may be a word counts only as in its URL."""
+    kinds = {text[one.start : one.end]: one.kind for one in reversed(found)}
+    for secret, kind in kinds.items():
+        distinct = len(secret) >= 16 or (len(secret) >= 6 and not secret.isalpha())
+        wanted, margin = (secret, 0) if distinct else (f":{secret}@", 1)
+        at = text.find(wanted)
+        while at >= 0:
+            yield _Secret(at + margin, at + len(wanted) - margin, kind)
+            at = text.find(wanted, at + len(wanted))
+
+
+def _merged(found: Sequence[_Secret]) -> list[_Secret]:
+    """Of two that begin together, the one that was found first gives the kind."""
+    merged: list[_Secret] = []
+    for one in sorted(found, key=lambda one: one.start):
+        if merged and one.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(one.end, merged[-1].end))
+        else:
+            merged.append(one)
+    return merged

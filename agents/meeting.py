@@ -6,11 +6,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import StringConstraints
 
+from agents.credentials import kinds_in, masked
 from agents.dates import WEEKDAY, WEEKDAYS, Written, written
 from agents.meeting_type import MeetingType as MeetingType
 from agents.meeting_type import type_of
 from agents.records import Card, Editable, Record
-from agents.transcript import Transcript
+from agents.transcript import Masked, Transcript
 
 MAX_STATEMENT = 1000
 MAX_TITLE = 120
@@ -39,6 +40,8 @@ class Meeting(Record, frozen=True):
     comment: str = ""
     speakers: tuple[str, ...] = ()
     minutes_long: int | None = None
+    masked: tuple[Masked, ...] = ()
+    """In its file's name and its comment. The transcript lists its own."""
 
     def card(self) -> Card:
         length = (f"{self.minutes_long} min",) if self.minutes_long else ()
@@ -70,6 +73,9 @@ class Item(Record, frozen=True):
 
 
 def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.date) -> Meeting:
+    given = {"the file's name": filename, "the comment": comment}
+    found = [Masked(kind=kind, where=where) for where, text in given.items() for kind in kinds_in(text)]
+    filename, comment = masked(filename), masked(comment)
     day = transcript.date or _day_in_name(filename, uploaded) or _day_in_comment(comment, uploaded)
     starts = [line.start for line in transcript.lines if line.start is not None]
     ends = [line.end or line.start or 0 for line in transcript.lines]
@@ -81,6 +87,7 @@ def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.d
         comment=comment,
         speakers=tuple(transcript.speakers),
         minutes_long=round((max(ends) - min(starts)) / 60) or None if starts else None,
+        masked=tuple(found),
     )
 
 

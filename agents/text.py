@@ -2,6 +2,8 @@
 
 import datetime as dt
 
+from agents.credentials import masked
+
 
 def clipped(text: str, limit: int = 200) -> str:
     """On one line."""
@@ -9,6 +11,8 @@ def clipped(text: str, limit: int = 200) -> str:
 
 
 def cut(text: str, limit: int) -> str:
+    """Credentials are masked before a cut, after which they could not be recognised."""
+    text = text if len(text) <= limit else masked(text)
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 

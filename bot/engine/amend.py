@@ -21,6 +21,17 @@ class NotSaid(Refused):
     """The words given as evidence are not in the transcript."""
 
 
+YEARS_BACK, YEARS_AHEAD = 30, 10
+
+
+def require_plausible(day: dt.date) -> None:
+    """Slack's picker takes a typed year as it is, so 26 is the year 0026."""
+    year = dt.datetime.now(dt.UTC).year
+    first, last = year - YEARS_BACK, year + YEARS_AHEAD
+    if not first <= day.year <= last:
+        raise Refused(f"That date is in the year {day.year:04}. Pick one between {first} and {last}.")
+
+
 def editable(kind: type[Record]) -> dict[str, Editable]:
     fields = kind.model_fields.items()
     return {name: mark for name, field in fields for mark in field.metadata if isinstance(mark, Editable)}
@@ -94,6 +105,7 @@ def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -
 
 def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
     """Resolve "by Friday" again. An approved record whose dates move needs a new approval."""
+    require_plausible(day)
     with engine.change(run_id) as run:
         for row in _unforgotten(run).records.values():
             before = run.read(row)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from agents.base import Failure
+from agents.credentials import masked
 from agents.records import digest
 from bot.engine.ledger import Errand, Ledger
 from bot.slack import blocks as b
@@ -84,7 +85,7 @@ class Attacher:
 
     def _stage(self, attachment: Attachment) -> str:
         """Gives the file's id. Nobody can see it yet, so any fault here is a sure failure."""
-        data = attachment.text.encode()
+        data = masked(attachment.text).encode()
         try:
             ticket = self._api.call("files.getUploadURLExternal", filename=attachment.name, length=len(data))
             self._api.upload(ticket["upload_url"], data)

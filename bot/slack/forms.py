@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
+from pydantic import ValidationError
+
+from agents.credentials import masked
 from agents.records import Person, Record
 from agents.tracker import Choice
-from bot.engine.amend import editable
+from bot.engine.amend import editable, require_plausible
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
@@ -47,7 +50,7 @@ def text_box(initial: str | None = None, multiline: bool = False, limit: int = B
     return {
         "type": "plain_text_input",
         "multiline": multiline,
-        "initial_value": initial or None,
+        "initial_value": masked(initial) if initial else None,
         "max_length": limit,
     }
 
@@ -79,6 +82,44 @@ def submitted(view: Mapping[str, Any]) -> Values:
         )
         values[name] = (given or "").strip() or None
     return values
+
+
+def require_plausible_dates(view: Mapping[str, Any]) -> None:
+    for name, block in view["state"]["values"].items():
+        if picked := block["value"].get("selected_date"):
+            try:
+                require_plausible(dt.date.fromisoformat(picked))
+            except ValueError:
+                raise Invalid(name, "That is not a date. Pick one from the calendar.") from None
+            except Refused as why:
+                raise Invalid(name, str(why)) from None
+
+
+def explained(error: ValidationError, values: Values, usual: str) -> dict[str, str]:
+    """What is wrong in plain words, by the field to show it under. `usual` takes what belongs to none."""
+    said: dict[str, str] = {}
+    for fault in error.errors():
+        name = str(fault["loc"][0]) if fault["loc"] else usual
+        said.setdefault(name if name in values else usual, _in_plain_words(fault))
+    return said
+
+
+def _in_plain_words(fault: Mapping[str, Any]) -> str:
+    limits, given = fault.get("ctx", {}), fault["input"]
+    # A location that ends in a number is one line of a box that takes several.
+    line = fault["loc"][-1] if fault["loc"] else None
+    what = f"Line {line + 1}" if isinstance(line, int) else "This"
+    match fault["type"]:
+        case "criterion" | "choice":  # Our own words.
+            return f"{fault['msg'].removesuffix('.')}."
+        case "string_too_long":
+            return f"{what} may have {limits['max_length']:,} characters, and it has {len(given):,}."
+        case "too_long":
+            return f"This may have {limits['max_length']:,} lines, and it has {len(given):,}."
+        case kind if kind == "missing" or not given:
+            return f"{what} can't be left empty."
+        case _:
+            return f"{what} isn't something I can use here. Check it, and try again."
 
 
 @dataclass(frozen=True)
