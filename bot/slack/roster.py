@@ -1,76 +1,65 @@
-"""Who is who: who may approve, and which member a spoken name means."""
+"""Who is who and who is where: who may approve, which member a spoken name means, and what is private."""
 
 import logging
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
-from zoneinfo import ZoneInfo
 
-from bot.engine.project.timetable import UTC, zone_named
 from bot.engine.run import Refused
 from bot.settings import Settings
-from bot.slack.api import Api, Declined
+from bot.slack.api import Api, Declined, Wait
+from bot.slack.copies import Copies
+from bot.slack.directory import Directory
+from bot.slack.directory import Member as Member
+from bot.slack.tier_two import TierTwo
 from bot.store.crew import Crew
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
-FRESH = 300
-"""Seconds. Slack's events end a copy's life sooner; this covers the ones that were missed."""
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    private: bool
+    open: bool
+    """False if it is archived, or if Slack does not show it to the bot."""
 
 
 @dataclass(frozen=True)
-class Member:
-    id: str
-    names: tuple[str, ...] = ()
-    person: bool = False
-    full: bool = False
-    zone: ZoneInfo = UTC
+class _Joined:
+    """One user's channels."""
 
-
-class _Copies(Generic[T]):
-    def __init__(self, fetch: Callable[[str], T]) -> None:
-        self._fetch = fetch
-        self._copies: dict[str, tuple[float, T]] = {}
-        self._drops: Counter[str] = Counter()
-
-    def get(self, key: str) -> T:
-        taken, value = self._copies.get(key, (0, None))
-        if value is None or time.monotonic() - taken > FRESH:
-            drops = self._drops[key]
-            value = self.put(key, self._fetch(key))
-            if drops != self._drops[key]:  # Slack may have answered before the change.
-                self._copies.pop(key, None)
-        return value
-
-    def put(self, key: str, value: T) -> T:
-        self._copies[key] = (time.monotonic(), value)
-        return value
-
-    def drop(self, key: str) -> None:
-        self._drops[key] += 1
-        self._copies.pop(key, None)
+    asked: float
+    names: dict[str, str]
 
 
 class Roster:
     def __init__(self, api: Api, settings: Settings, team: str, enterprise: str | None, crew: Crew) -> None:
-        self._api, self._settings, self._team, self._enterprise = api, settings, team, enterprise
-        self.users = _Copies(self._look_up)
-        self.channels = _Copies(lambda c: set(api.each("conversations.members", "members", channel=c)))
-        self._everyone, self._crew = _Copies(self._list), crew
+        self._api, self._settings, self._crew, self._tier_two = api, settings, crew, TierTwo(api, crew)
+        self._directory = Directory(api, self._tier_two, team, enterprise)
+        self.users = self._directory.users
+        self.channels = Copies(lambda c: set(api.each("conversations.members", "members", channel=c)))
+        self._about, self._joined = Copies(self._describe), Copies(self._list_channels)
         crew.hear("members", self.channels.drop)
+        crew.hear("members", self._about.drop)
         crew.hear("user", self.users.drop)
-        crew.hear("user", lambda _: self._everyone.drop(""))
 
     def members_changed(self, channel: str) -> None:
         """Slack tells only one worker."""
         self._crew.tell("members", channel)
 
+    def privacy_changed(self, channel: str) -> None:
+        """The poll redraws what the project's other channels show."""
+        self.members_changed(channel)
+        self._crew.tell("poll")
+
     def user_changed(self, user: str) -> None:
         self._crew.tell("user", user)
+
+    def events_missed(self) -> None:
+        """Any copy may be out of date."""
+        for copies in (self._directory, self.channels, self._about, self._joined):
+            copies.clear()
 
     def may_approve(self, user: str, channel: str) -> bool:
         if approvers := self._settings.project(channel).approvers:
@@ -84,16 +73,43 @@ class Roster:
             raise Refused(f"Only {who} can do that.")
 
     def readable_in(self, channel: str) -> tuple[str, ...]:
-        """The channels whose approved records may be shown here. With guests or outsiders, only its own."""
+        """The project's channels, or only this one if it has guests or outsiders."""
         if len(channels := self._settings.project(channel).channels) == 1:
             return channels
-        insiders = {member.id for member in self._everyone.get("") if member.full or not member.person}
-        return channels if self.channels.get(channel) <= insiders else (channel,)
+        members = self._directory.members(self.channels.get(channel))
+        return channels if all(member.insider for member in members) else (channel,)
+
+    def is_private(self, channel: str, afresh: bool = False) -> bool:
+        if afresh:
+            self._about.drop(channel)
+        return self._about.get(channel).private
+
+    def is_member(self, user: str, channel: str) -> bool:
+        try:
+            return user in self.channels.get(channel)
+        except Declined as refusal:
+            if refusal.code != "channel_not_found":
+                raise
+            return False
+
+    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
+        """The names, by id, of those of these channels that the user is in."""
+        try:
+            joined = self._joined.get(user)
+            names, doubtful = joined.names, self.channels.dropped_since(joined.asked)
+        except Wait:
+            names, doubtful = {}, set(among)  # A channel's members come under a wider limit.
+        found = {channel: names[channel] for channel in among if channel in names and channel not in doubtful}
+        for channel in doubtful.intersection(among):
+            if self.is_member(user, channel) and (about := self._about.get(channel)).open:
+                found[channel] = about.name
+        return found
 
     def user_named(self, channel: str, name: str) -> str | None:
         try:
-            members = self.channels.get(channel)
-            people = [member for member in self._everyone.get("") if member.id in members and member.person]
+            people = [one for one in self._directory.members(self.channels.get(channel)) if one.person]
+        except Wait:
+            raise
         except Exception as error:
             # The card then shows the name as it was spoken, which is no reason to lose the minutes.
             log.warning("Could not list the members of %s: %s", channel, error)
@@ -101,26 +117,27 @@ class Roster:
         matches = [one.id for one in people if name.casefold() in (known.casefold() for known in one.names)]
         return matches[0] if len(matches) == 1 else None
 
-    def _look_up(self, user: str) -> Member:
+    def _describe(self, channel: str) -> Channel:
         try:
-            return self._member(self._api.call("users.info", user=user)["user"])
+            about = self._api.call("conversations.info", channel=channel)["channel"]
+        except Declined as refusal:
+            if refusal.code != "channel_not_found":
+                raise
+            # That is all that Slack says of a private channel which the bot is not in.
+            return Channel(channel, private=True, open=False)
+        private = about.get("is_private") is not False
+        return Channel(about.get("name", channel), private, open=not about.get("is_archived"))
+
+    def _list_channels(self, user: str) -> _Joined:
+        which = {"user": user, "types": "public_channel,private_channel", "exclude_archived": True}
+        joined, cursor = _Joined(time.monotonic(), {}), None
+        try:
+            while True:
+                page, cursor = self._tier_two.page("users.conversations", cursor, **which)
+                joined.names.update((one["id"], one["name"]) for one in page["channels"])
+                if not cursor:
+                    return joined
         except Declined as refusal:
             if refusal.code not in ("user_not_found", "user_not_visible"):
                 raise
-            return Member(user)
-
-    def _list(self, _: str) -> list[Member]:
-        members = [self._member(user) for user in self._api.each("users.list", "members")]
-        return [self.users.put(member.id, member) for member in members]
-
-    def _member(self, user: dict[str, Any]) -> Member:
-        profile = user.get("profile", {})
-        names = (profile.get("real_name") or user.get("real_name"), profile.get("display_name"))
-        person = not (user.get("is_bot") or user.get("deleted") or user["id"] == "USLACKBOT")
-        employer = user.get("enterprise_user", {}).get("enterprise_id")
-        colleague = user.get("team_id") == self._team or bool(employer and employer == self._enterprise)
-        limited = any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
-        zone = zone_named(user.get("tz") or "") or UTC
-        return Member(
-            user["id"], tuple(filter(None, names)), person, person and colleague and not limited, zone
-        )
+            return joined

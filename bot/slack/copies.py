@@ -1,0 +1,43 @@
+"""Keeps Slack's answers for a while, by key."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+FRESH = 300
+"""Seconds. Slack's events end a copy's life sooner; this covers the ones that were missed."""
+
+
+class Copies(Generic[T]):
+    def __init__(self, fetch: Callable[[str], T]) -> None:
+        self._fetch = fetch
+        self._copies: dict[str, tuple[float, T]] = {}
+        self._dropped: dict[str, float] = {}
+        self._cleared = -math.inf
+
+    def get(self, key: str) -> T:
+        if (value := self.known(key)) is None:
+            asked = time.monotonic()
+            self.put(key, value := self._fetch(key), asked)
+        return value
+
+    def known(self, key: str, seconds: float = FRESH) -> T | None:
+        """Without asking Slack. An answer from before the key was dropped may predate the change."""
+        asked, value = self._copies.get(key, (-math.inf, None))
+        oldest = max(time.monotonic() - seconds, self._dropped.get(key, -math.inf), self._cleared)
+        return value if asked > oldest else None
+
+    def put(self, key: str, value: T, asked: float) -> None:
+        self._copies[key] = (asked, value)
+
+    def drop(self, key: str) -> None:
+        self._dropped[key] = time.monotonic()
+
+    def clear(self) -> None:
+        self._cleared = time.monotonic()
+
+    def dropped_since(self, moment: float) -> set[str]:
+        return {key for key, at in self._dropped.copy().items() if at >= moment}
