@@ -79,6 +79,9 @@ class _Team:
     def readable_in(self, channel: str) -> Collection[str]:
         return self.settings.project(channel).channels
 
+    def is_private(self, channel: str, afresh: bool) -> bool | None:
+        return None
+
     def may_approve(self, user: str, channel: str) -> bool:
         return True
 

@@ -69,7 +69,9 @@ def test_a_meeting_is_reviewed_and_its_action_done_from_home(office, thread):
     assert "Your actions (1)" in top(office, bo, "Done is taken back from ACT-001").words
     assert "CLS-002" not in thread.words
 
-    office.workspace.fail("users.conversations", 500)
+    office.workspace.add_user("Cy").join(office.channel)
+    office.wait(lambda: not office.workspace.unacknowledged)
+    office.workspace.fail("conversations.info", 500)
     press(ana, "Approve", POSTGRES)
     in_order(top(office, ana, "could not draw Home").words, "Your click was saved", "could not")
     press(ana, "Refresh", None)

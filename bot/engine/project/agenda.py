@@ -76,10 +76,6 @@ def ships(session: Session, routing: Routing, channels: Collection[str]) -> list
     return list(session.scalars(query.order_by(RunRow.id.desc())))
 
 
-def in_use(session: Session, channels: Collection[str]) -> set[str]:
-    return set(session.scalars(select(RunRow.channel).where(RunRow.channel.in_(channels)).distinct()))
-
-
 def spent_today(session: Session, channels: Collection[str]) -> float:
     ours = exists().where(RunRow.id == CallRow.run_id, held_in(channels))
     return spent(session, CallRow.at >= midnight(), CallRow.settled.is_(True), ours)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from bot.engine.project import agenda
+from sqlalchemy import select
+
 from bot.engine.run import Refused
-from bot.slack.api import Declined
 from bot.slack.desk import Desk
+from bot.store.tables import RunRow
 
 GONE = "That is from a channel that you are no longer in, so nothing was done."
 
@@ -35,11 +36,12 @@ class Sight:
 
 
 def sight_of(desk: Desk, user: str) -> Sight:
-    settings, names = desk.engine.settings, _channels_of(desk, user)
+    settings = desk.engine.settings
+    with desk.engine.database.read() as session:
+        used = set(session.scalars(select(RunRow.channel).distinct()))
+    names = desk.roster.channels_of(user, {one for its in used for one in settings.project(its).channels})
     projects = {settings.project(channel).channels: f"#{name}" for channel, name in sorted(names.items())}
     projects |= {p.channels: name for name, p in settings.config.projects.items() if p.channels in projects}
-    with desk.engine.database.read() as session:
-        used = agenda.in_use(session, [channel for channels in projects for channel in channels])
     shares = []
     for channels, title in projects.items():
         joined = tuple(channel for channel in channels if channel in names)
@@ -62,16 +64,6 @@ def require_reader(desk: Desk, user: str, channel: str) -> None:
         raise Refused(GONE)
 
 
-def _channels_of(desk: Desk, user: str) -> dict[str, str]:
-    which = {"user": user, "types": "public_channel,private_channel", "exclude_archived": True}
-    try:
-        return {one["id"]: one["name"] for one in desk.api.each("users.conversations", "channels", **which)}
-    except Declined as refusal:
-        if refusal.code not in ("user_not_found", "user_not_visible"):
-            raise
-        return {}
-
-
 def _readable_in(desk: Desk, user: str, channel: str) -> tuple[str, ...]:
     # The roster's copy of the channel may be from before this guest came.
     alone = len(desk.engine.settings.project(channel).channels) == 1 or not desk.roster.users.get(user).full
@@ -81,9 +73,4 @@ def _readable_in(desk: Desk, user: str, channel: str) -> tuple[str, ...]:
 def _is_member(desk: Desk, user: str, channel: str) -> bool:
     """Asked afresh, as the event of their leaving may be late."""
     desk.roster.channels.drop(channel)
-    try:
-        return user in desk.roster.channels.get(channel)
-    except Declined as refusal:
-        if refusal.code != "channel_not_found":
-            raise
-        return False
+    return desk.roster.is_member(user, channel)
