@@ -202,6 +202,8 @@ class Agent(ABC, Generic[In, Out]):
     """What a model agent's prompt must yield: its reply, or the tool that hands in its work."""
     opening: ClassVar[type[BaseModel] | None] = None
     """The first fields of `reply`, if they hold all that checkers read. Checks then overlap with the rest."""
+    facts_first: ClassVar[bool] = False
+    """What `run_offline` gives is shown at once. `complete` then adds the model's part, in place of `run`."""
     optional: ClassVar[bool] = False
     """With no key it is passed over, where another agent would fail."""
     without_key: ClassVar[str] = "plain rules"
@@ -216,6 +218,10 @@ class Agent(ABC, Generic[In, Out]):
 
     def drafts(self, subject: In, opening: Any, ctx: Context) -> Sequence[Out]:
         """What `run` will make of its reply's opening."""
+        raise NotImplementedError
+
+    def complete(self, facts: Sequence[Out], ctx: Context) -> Sequence[Out]:
+        """Adds what needs a model to the results of `run_offline`."""
         raise NotImplementedError
 
     def run_offline(self, subject: In, ctx: Context) -> Sequence[Out] | Ask:

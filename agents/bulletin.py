@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from agents.base import Agent, Context, Failure
+from agents.base import Agent, Context, Failure, Unavailable
 from agents.outlook import Span
 from agents.records import Card, Cite, Fact, Occasion, Record, Section, spelled
 from agents.requirements.material import flat
@@ -107,10 +107,14 @@ def section(title: str, about: Sequence[T], fact: Callable[[T], Fact], total: in
 class BulletinWriter(Agent[P, B]):
     tier = "quick"
     reply = LeadReply
+    facts_first = True
     without_key = "the facts alone"
 
     def run(self, subject: P, ctx: Context) -> Sequence[B]:
-        return [led(one, ctx) if one.sections else one for one in self.run_offline(subject, ctx)]
+        return self.complete(self.run_offline(subject, ctx), ctx)
+
+    def complete(self, facts: Sequence[B], ctx: Context) -> Sequence[B]:
+        return [led(one, ctx) if one.sections else one for one in facts]
 
     @abstractmethod
     def run_offline(self, subject: P, ctx: Context) -> Sequence[B]:
@@ -122,6 +126,8 @@ def led(bulletin: B, ctx: Context) -> B:
     facts = "\n".join(map(flat, bulletin.as_text().splitlines()))
     try:
         lead = clipped(ctx.ask(LeadReply, facts=facts).lead, MAX_LEAD)
+    except Unavailable:
+        raise  # The facts are out already, so the lead can wait.
     except Failure as failure:
         return bulletin.model_copy(update={"lead_failure": str(failure)})
     ids = r"\b[A-Z][A-Z0-9]+-\d+\b"

@@ -4,14 +4,14 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 
 from bot import logs, web
 from bot.cleaning import clean_up
 from bot.engine import peers
 from bot.engine.core import Engine, claude_for
-from bot.engine.durable import LONG_STEPS, STEPS, DurableQueue
+from bot.engine.durable import DurableQueue
 from bot.engine.knowledge import rebuild
 from bot.engine.project.timetable import Job
 from bot.health import Health
@@ -25,7 +25,7 @@ from bot.settings import BadSettings, Settings
 from bot.slack import experiments, rhythm
 from bot.slack.api import Api
 from bot.slack.arrivals import Arrivals
-from bot.slack.connection import bolt_app, introduce, socket_mode
+from bot.slack.connection import bolt_app, socket_mode
 from bot.slack.desk import Desk, SlackAudience
 from bot.slack.home.easel import Easel
 from bot.slack.intake import Intake
@@ -33,6 +33,7 @@ from bot.slack.manifest import EVENTS_PATH
 from bot.slack.painter import Painter
 from bot.slack.roster import Roster
 from bot.slack.standups import calling
+from bot.slack.startup import introduce_when_up, socket_when_up
 from bot.store.crew import Crew
 from bot.store.database import Database
 from bot.store.inbox import Inbox
@@ -47,7 +48,7 @@ HAND_OVER_SECONDS = 0.5
 HALT_SECONDS = 3
 """For a step to notice that its time is up."""
 DRAW_SECONDS = 3
-VITAL = ("painter", "intake", f"queue-worker-{STEPS}", f"queue-worker-{LONG_STEPS}")
+VITAL = ("painter", "intake")
 
 
 @contextmanager
@@ -64,13 +65,13 @@ def running(
     With no `port`, it is the usual one, or any that is free if nothing is sent to it.
     """
     api = _api(settings)
-    me = introduce(api)
 
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.bot_database)))
         crew = stack.enter_context(database.join(_cut_off))
         logs.name_worker(crew.me)
         listener = stack.enter_context(web.bound(host, port, needed=web.receives(settings)))
+        me = introduce_when_up(api, partial(web.waiting, listener))
         queue = DurableQueue(database.url, crew)
         painter = Painter(api, settings.slack_updates_per_minute, crew)
         roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"), crew)
@@ -82,7 +83,7 @@ def running(
         )
         desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)), Easel(crew))
         bolt = bolt_app(settings, desk, me)
-        health = Health(database, engine.draining, VITAL)
+        health = Health(database, settings.home, engine.draining, VITAL, queue.trouble, partial(_ask, api))
         poll_now, take_results = partial(crew.tell, "poll"), partial(experiments.from_webhook, desk)
         site = web.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
 
@@ -112,8 +113,8 @@ def running(
         chores.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, crew)))
         try:
             if token := settings.slack_app_token:
-                client = stack.enter_context(socket_mode(bolt, token.get_secret_value()))
-                health.connected = client.is_connected
+                opening = partial(socket_mode, bolt, token.get_secret_value())
+                health.connected = stack.enter_context(socket_when_up(opening))
             health.started = True
             log.info("Started, with /healthz and /metrics at %s", address)
             if web.receives(settings):
@@ -150,6 +151,13 @@ def _api(settings: Settings) -> Api:
     if not (settings.slack_app_token or settings.slack_signing_secret):
         raise BadSettings("Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.")
     return Api(settings.slack_bot_token.get_secret_value(), settings.slack_api_url)
+
+
+def _ask(api: Api) -> str | None:
+    """What is wrong with Slack now. An idle bot makes no other call that would find out."""
+    with suppress(Exception):
+        api.call("auth.test")
+    return api.trouble()
 
 
 def _cut_off() -> None:

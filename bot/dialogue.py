@@ -27,7 +27,10 @@ def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = N
     """Raises Refused unless it ends well. The same words again take up a run that was left waiting."""
     folder = folder.resolve()
     channel = f"terminal {folder}"
-    with terminal.engine_for(_with_project(settings, channel, folder)) as engine, ExitStack() as stack:
+    with (
+        terminal.engine_for(_with_project(settings, channel, folder), patience=terminal.PATIENCE) as engine,
+        ExitStack() as stack,
+    ):
         shipping.require_means(engine)
         task = task_from(engine, channel, words)
         engine.outside(channel).repository(task.repository).latest()

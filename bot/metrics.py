@@ -14,7 +14,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from agents.model import Usage
 from bot.engine.core import Monitor
-from bot.engine.run import UNFINISHED
+from bot.engine.run import UNFINISHED, WORKING
 from bot.engine.walk import WRITE
 from bot.store.crew import Crew
 from bot.store.database import Database
@@ -83,6 +83,8 @@ class Metrics(Monitor):
             writes = session.scalars(select(count).where(unsure)).one()
             by_state = select(StepRow.state, count).where(StepRow.state.in_(UNFINISHED))
             steps = dict(session.execute(by_state.group_by(StepRow.state)).all())
+            waits = StepRow.state.in_(WORKING) & StepRow.waiting_since.is_not(None)
+            waiting = session.scalars(select(count).where(waits)).one()
             by_verdict = select(*(count.filter(ReviewRow.verdict == verdict) for verdict in VERDICTS))
             reviews = dict(zip(VERDICTS, session.execute(by_verdict).one(), strict=True))
         yield _gauge("open_gates", "Cards that wait for a person.", gates)
@@ -90,6 +92,7 @@ class Metrics(Monitor):
         yield _gauge("inbox_events", "Events that are stored and not yet dealt with.", events)
         yield _gauge("undrawn_runs", "Runs whose messages in Slack are behind.", undrawn)
         yield _gauge("unsure_writes", "Outside writes that have had no answer for a minute.", writes)
+        yield _gauge("waiting_steps", "Steps that wait for a failing service.", waiting)
         states = dict.fromkeys(UNFINISHED, 0) | {str(state): n for state, n in steps.items()}
         yield _gauges("unfinished_steps", "The queue, and the steps that have stopped.", "state", states)
         yield _gauges("reviews", "People's decisions on record.", "verdict", reviews)

@@ -185,17 +185,21 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     anthropic_base_url: str = "https://api.anthropic.com"
     """Where the Messages API is."""
     github_token: SecretStr | None = None
-    """For repositories on GitHub: read and write on contents, issues and pull requests; read on checks."""
+    """For repositories on GitHub. Classic: the repo scope, and workflow to let /ship edit workflows.
+    Fine-grained: read and write on Contents, Issues and Pull requests, read on Actions and Commit statuses,
+    and optionally write on Workflows."""
     github_api_url: str = "https://api.github.com"
     """Where GitHub's API is."""
     github_webhook_secret: SecretStr | None = None
     """Lets a signed GitHub webhook start a poll."""
     jira_url: str | None = None
-    """The Jira site."""
+    """The Jira site, as people open it."""
     jira_email: str | None = None
     """For Jira Cloud. Without it, the token is a Data Center personal access token."""
     jira_token: SecretStr | None = None
-    """The Jira token."""
+    """The Jira token. A scoped one needs read:jira-work, write:jira-work and read:jira-user."""
+    jira_gateway_url: str | None = None
+    """Where a scoped token is used. For a site on atlassian.net it is https://api.atlassian.com."""
     jira_webhook_secret: SecretStr | None = None
     """Lets a signed Jira webhook start a poll."""
     results_webhook_secret: SecretStr | None = None

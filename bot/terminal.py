@@ -1,6 +1,7 @@
 """Runs a route with no Slack, up to its gates, on a database of its own in the data folder."""
 
 import datetime as dt
+import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -12,10 +13,11 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
+from agents.credentials import masked
 from agents.meeting import Item, Meeting, MeetingType, describe
 from agents.memory import REPLACING
 from agents.records import Person
-from agents.transcript import Evidence, Transcript
+from agents.transcript import Evidence, Masked, Transcript
 from bot import transcripts
 from bot.engine import control
 from bot.engine.advance import advance
@@ -31,6 +33,8 @@ from bot.store.database import Database
 from bot.store.tables import CallRow, RunRow
 
 CHANNEL = "terminal"
+PATIENCE = 20
+"""Seconds for which a command that runs steps waits for a failing service."""
 
 
 class Relation(BaseModel):
@@ -82,6 +86,8 @@ class Processed(BaseModel):
     set_aside: list[Entry]
     failures: list[str]
     cost_usd: float
+    masked: list[Masked] = []
+    """The credentials that were found, which their owners should rotate."""
     saved: Saved | None = None
 
 
@@ -133,9 +139,13 @@ class Terminal:
 
 
 @contextmanager
-def engine_for(settings: Settings, routing: Routing = ROUTING, url: str | None = None) -> Iterator[Engine]:
+def engine_for(
+    settings: Settings, routing: Routing = ROUTING, url: str | None = None, patience: float = 0
+) -> Iterator[Engine]:
     with closing(Database(url or f"sqlite:///{settings.home / 'terminal.db'}")) as database:
-        yield Engine(database, routing, settings, claude_for(settings), Terminal(), Terminal())
+        yield Engine(
+            database, routing, settings, claude_for(settings), Terminal(), Terminal(), patience=patience
+        )
 
 
 def drain(engine: Engine, run_id: int, progress: Callable[[str], None] = lambda _: None) -> None:
@@ -144,12 +154,15 @@ def drain(engine: Engine, run_id: int, progress: Callable[[str], None] = lambda 
         while True:
             with engine.view(run_id) as run:
                 # One that is running was cut short with an earlier process.
-                steps = {s.id: run.title(s) for s in run.steps() if s.state in WORKING}
+                steps = [step for step in run.steps() if step.state in WORKING]
+                titles = [run.title(s) + (f" ({s.says})" if s.waiting and s.says else "") for s in steps]
             if not steps:
                 return
-            progress(", ".join(steps.values()))
+            progress(", ".join(titles))
             try:
-                list(pool.map(partial(advance, engine), steps))
+                now = max(time.time(), min(step.retry_at or 0 for step in steps))
+                time.sleep(max(0, now - time.time()))
+                list(pool.map(partial(advance, engine), [s.id for s in steps if (s.retry_at or 0) <= now]))
             except KeyboardInterrupt:
                 engine.closing.set()
                 raise
@@ -168,7 +181,7 @@ def work(
     only: AnyAgent | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Processed:
-    with engine_for(settings) as engine:
+    with engine_for(settings, patience=PATIENCE) as engine:
         meeting = meeting_in(transcript, name, comment)
         return draft(engine, meeting, transcript, name, channel, only, progress).result
 
@@ -186,6 +199,7 @@ def draft(
     only: AnyAgent | None,
     progress: Callable[[str], None],
 ) -> Drafted:
+    name = masked(name)
     row = RunRow(channel=channel, started_by="terminal", state="active")
     run_id = control.start(engine, row, meeting, transcript, only)
     drain(engine, run_id, lambda steps: progress(f"{name}: {steps}…"))
@@ -206,6 +220,7 @@ def draft(
             overview=list(map(_entry, overview)),
             items=list(map(_entry, items)),
             set_aside=[_entry(sheet) for sheet in sheets if sheet.set_aside],
+            masked=[*meeting.masked, *(transcript.masked or ())],
             failures=_failures(run),
             cost_usd=round(spent(run.session, CallRow.run_id == run_id), 6),
         )
@@ -240,4 +255,4 @@ def _relation(tie: Tie) -> Relation:
     relation: str = tie.link.relation
     if relation in REPLACING and not tie.outgoing:
         relation = f"{relation.removesuffix('s')}d by"
-    return Relation(relation=relation, id=tie.other, date=tie.held, text=tie.text)
+    return Relation(relation=relation, id=tie.other, date=tie.held, text=tie.text and masked(tie.text))

@@ -7,7 +7,7 @@ import re
 import socket
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -21,7 +21,7 @@ from slack_sdk.signature import SignatureVerifier
 from starlette.requests import ClientDisconnect
 
 from bot.engine.run import Refused
-from bot.health import Health
+from bot.health import Health, Report
 from bot.metrics import Metrics
 from bot.results.files import MAX_BYTES, TOO_LARGE
 from bot.settings import BadSettings, Settings
@@ -53,12 +53,7 @@ def site(
     poll_now: Callable[[], None],
     take_results: TakeResults,
 ) -> FastAPI:
-    web = FastAPI(openapi_url=None)
-
-    @web.get("/healthz")
-    def healthz() -> Response:
-        troubles = health.troubles()
-        return JSONResponse({"ok": not troubles, "troubles": troubles}, 503 if troubles else 200)
+    web = _with_health(health.report)
 
     @web.get("/metrics")
     def scrape() -> Response:
@@ -75,6 +70,24 @@ def site(
     if secret := settings.results_webhook_secret:
         web.post("/results")(_door(health, _results(secret.get_secret_value(), take_results)))
     return web
+
+
+def _with_health(report: Callable[[], Report]) -> FastAPI:
+    web = FastAPI(openapi_url=None)
+
+    @web.get("/healthz")
+    def healthz() -> Response:
+        """A supervisor restarts on 503, so that is only for the worker's own troubles."""
+        found = report()
+        troubles = [*found.own, *found.outside]
+        return JSONResponse({"ok": not troubles, "troubles": troubles}, 503 if found.own else 200)
+
+    return web
+
+
+def waiting(listener: socket.socket, cause: str) -> AbstractContextManager[str]:
+    """Serves /healthz alone, while the start waits for another service."""
+    return listening(_with_health(lambda: Report(outside=[cause])), listener.dup())
 
 
 def receives(settings: Settings) -> bool:

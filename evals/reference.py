@@ -27,7 +27,11 @@ def page() -> str:
         if kind not in ROUTING.routes and not issubclass(kind, Note)
     ]
     variables = [
-        (f"`{name.upper()}`", f"`{field.default}`" if field.default else "", field.description or "")
+        (
+            f"`{name.upper()}`",
+            f"`{field.default}`" if field.default else "",
+            " ".join((field.description or "").split()),
+        )
         for name, field in Environment.model_fields.items()
     ]
     sections = [

@@ -1,27 +1,35 @@
 """Runs one step: read its input in one transaction, work outside any, save its result in another."""
 
 import logging
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
-from sqlalchemy import update
+from sqlalchemy import func, update
+from sqlalchemy.exc import OperationalError
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.tools import LimitReached
 from bot import logs
+from bot.engine import outages
 from bot.engine.budget import Draining, OverBudget
 from bot.engine.core import Engine
 from bot.engine.jobs import Job, Overtaken, drafting, writing
 from bot.engine.ledger import Unsure
-from bot.engine.results import Outcome, log_outcome, save
+from bot.engine.results import Outcome, log_outcome, save, take_back_early_drafts
 from bot.engine.run import WORKING, Run
 from bot.engine.walk import WRITE, overtaken
 from bot.services.tickets import Unconfirmed
+from bot.store import disk
 from bot.store.tables import CallRow, StepRow
 
 log = logging.getLogger(__name__)
 
 STARTS = 3
+GOING_AGAIN = 15
+"""Seconds after which a try that has not failed is no longer shown as waiting."""
 
 
 def advance(engine: Engine, step_id: int) -> None:
@@ -35,14 +43,19 @@ def advance(engine: Engine, step_id: int) -> None:
         if step.state not in WORKING:
             return
         if step.started_at:
-            # Calls that a crash left in flight may have been billed in full.
-            run.session.execute(update(CallRow).filter_by(step_id=step_id).values(settled=True))
+            abandoned = update(CallRow).filter_by(step_id=step_id, settled=False)
+            run.session.execute(abandoned.values(settled=True, usd=func.coalesce(CallRow.usd_so_far, 0)))
         step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
         job = _prepare(engine, run, step)
     agent, clock = step.agent or WRITE, time.monotonic()
     with logs.about(run=run_id, step=step_id, agent=agent):
         log.info("Step started")
-        ending = _finish(engine, step, _try(job, step))
+        with _dropping_old_cause(engine, step):
+            outcome = _try(job, step)
+        if (step.agent or outcome.state != "done") and disk.is_full(engine.settings.home):
+            # Git or a test may have failed for that alone. The model's replies are kept for the next try.
+            outcome = Outcome("queued", disk.FULL)
+        ending = disk.until_stored(partial(_finish, engine, step, outcome), engine.closing)
         seconds = time.monotonic() - clock
         log.info("Step ended", extra={"outcome": ending, "seconds": round(seconds, 3)})
     engine.monitor.step_ended(agent, ending, seconds)
@@ -57,13 +70,42 @@ def _finish(engine: Engine, begun: StepRow, outcome: Outcome) -> str:
             return "unwanted"  # It was cancelled, redone, forgotten or taken over.
         # The signal that stops the bot may have killed a test too, which is no verdict on the test.
         doubtful = engine.closing.is_set() or (engine.draining.is_set() and outcome.state == "failed")
-        if doubtful or outcome.state == "queued":
-            step.state, step.starts = "queued", step.starts - 1
-            # A person's word to send again covers one request, and that may have gone.
-            step.afresh = step.afresh and step.agent is not None
+        if doubtful or outcome == Outcome("queued"):
+            _requeue(step)
             return "handed_back"
+        if outcome.state == "queued":
+            if outages.postpone(step, outcome, engine.patience):
+                take_back_early_drafts(run, step)
+                _requeue(step)
+                return "waiting"
+            outcome = outages.given_up(outcome)
         save(run, step, outcome)
         return outcome.state
+
+
+def _requeue(step: StepRow) -> None:
+    step.state, step.starts = "queued", step.starts - 1
+    # A person's word to send again covers one request, and that may have gone.
+    step.afresh = step.afresh and step.agent is not None
+
+
+@contextmanager
+def _dropping_old_cause(engine: Engine, begun: StepRow) -> Iterator[None]:
+    """Stops showing why a step waited, once its new try has got going. A tool loop can take half an hour."""
+
+    def drop() -> None:
+        with suppress(OperationalError), engine.change(begun.run_id) as run:
+            step = run.attempts[begun.id]
+            if (step.state, step.started_at) == ("running", begun.started_at):
+                step.says = None
+
+    timer = threading.Timer(GOING_AGAIN, drop)
+    if begun.waiting:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def _try(job: Job, step: StepRow) -> Outcome:
@@ -77,10 +119,17 @@ def _try(job: Job, step: StepRow) -> Outcome:
         return Outcome("skipped", str(stop))
     except Draining:
         return Outcome("queued")
-    except (Failure, Unconfirmed) as failure:
+    except Unavailable as fault:
+        log.info("Step met a passing fault: %s", fault)
+        return Outcome("queued", str(fault), retry_after=fault.retry_after)
+    except Unconfirmed as fault:  # Outside the ledger's `send`, a request is safe to repeat.
+        return Outcome("queued", str(fault))
+    except Failure as failure:
         log.info("Step could not go on: %s", failure)
         return Outcome("failed", str(failure))
     except Exception as error:
+        if cause := disk.fault_in(error):
+            return Outcome("queued", cause)
         log.exception("Step %s (%s) raised", step.id, step.name)
         return Outcome("failed", f"An internal error ({type(error).__name__}). The log has the details.")
 

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from agents.base import Failure
 from agents.memory import Entry
 from agents.model import Claude, Usage
+from agents.outlook import DAY
 from agents.records import Record
 from bot.engine.renames import follow_renames
 from bot.engine.run import Run
@@ -93,6 +94,8 @@ class Engine:
     draining: threading.Event = field(default_factory=threading.Event)
     """Once set, no step and no model call begins. Those under way may finish, until `closing`."""
     monitor: Monitor = field(default_factory=Monitor)
+    patience: float = DAY
+    """Seconds for which a step waits for a failing service before it fails."""
 
     @property
     def winding_down(self) -> bool:
@@ -154,6 +157,7 @@ def claude_for(settings: Settings) -> Claude | None:
     if not (key := settings.anthropic_api_key):
         return None
     try:
-        return Claude(key.get_secret_value(), settings.anthropic_base_url, settings.models)
+        url, workspace = settings.anthropic_base_url, settings.anthropic_workspace_id
+        return Claude(key.get_secret_value(), url, settings.models, workspace_id=workspace)
     except Failure as fault:
         raise BadSettings(str(fault)) from None

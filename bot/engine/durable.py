@@ -5,11 +5,12 @@ Results live in our tables under the step's name, so DBOS never replays one rout
 
 import logging
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
-from sqlalchemy import select
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from agents.hurry import give_way, giving_way
@@ -27,6 +28,8 @@ VERSION = "1"
 STEPS, LONG_STEPS = "steps", "long steps"
 LONG_SLOTS = 8
 FREED = 0.05
+STALLED = 120
+"""Seconds for which queued steps may lie beside free slots before that counts as a fault."""
 ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
@@ -34,6 +37,16 @@ class DurableQueue:
     def __init__(self, url: str, crew: Crew) -> None:
         self._url, self._crew = url, crew
         self._client = DBOSClient(system_database_url=url, serializer=DBOSPortableJSONSerializer(), lazy=True)
+        self._at_work: set[int] = set()
+        self._suspects: set[str] = set()
+        self._untaken_since: float | None = None
+
+    def trouble(self) -> str | None:
+        """Says so if this worker has stopped taking steps from the queue."""
+        since = self._untaken_since
+        return (
+            "Steps are queued, and none is started." if since and time.monotonic() - since > STALLED else None
+        )
 
     def put(self, session: Session, step: int, long: bool) -> None:
         queue = LONG_STEPS if long else STEPS
@@ -71,9 +84,16 @@ class DurableQueue:
 
         @DBOS.step(name="advance_step")
         def step(step_id: int) -> None:
-            with giving_way():
-                advance(engine, step_id)
-                give_way()  # DBOS's bookkeeping comes next, and takes no turn to write.
+            if step_id in self._at_work:
+                return
+            self._at_work.add(step_id)
+            self._untaken_since = None
+            try:
+                with giving_way():
+                    advance(engine, step_id)
+                    give_way()  # DBOS's bookkeeping comes next, and takes no turn to write.
+            finally:
+                self._at_work.discard(step_id)
 
         @DBOS.workflow(name="advance")
         def workflow(step_id: int) -> None:
@@ -96,7 +116,7 @@ class DurableQueue:
 
     @giving_way()
     def sweep(self, engine: Engine) -> None:
-        """Take over from dead workers, drop ended workflows, and queue what those left undone."""
+        """Take over from dead workers, drop ended workflows, and queue each unfinished step that is due."""
         give_way()
         with self._crew.trying("sweep") as mine:
             if mine:
@@ -109,11 +129,14 @@ class DurableQueue:
             log.warning("Taking over the steps of %s", ", ".join(dead))
             DBOS.recover_workflows(dead)
             self.wake()
-        if ended := [workflow.workflow_id for workflow in workflows if workflow.status in ENDED]:
+        untaken = not self._at_work and any(one.status == "ENQUEUED" for one in workflows)
+        self._untaken_since = (self._untaken_since or time.monotonic()) if untaken else None
+        if ended := [*(one.workflow_id for one in workflows if one.status in ENDED), *self._lost(workflows)]:
             DBOS.delete_workflows(ended)
         going = {workflow.workflow_id for workflow in workflows}.difference(ended)
         with engine.database.read() as session:
-            busy = session.scalars(select(StepRow).where(StepRow.state.in_(WORKING))).all()
+            due = func.coalesce(StepRow.retry_at, 0) <= time.time()
+            busy = session.scalars(select(StepRow).where(StepRow.state.in_(WORKING), due)).all()
         for step in busy:
             if f"step-{step.id}" not in going:
                 with engine.view(step.run_id) as run:
@@ -121,3 +144,13 @@ class DurableQueue:
                 with engine.database.write() as session:
                     self.put(session, step.id, long)
                 self.wake()
+
+    def _lost(self, workflows: Sequence[WorkflowStatus]) -> set[str]:
+        """This worker's workflows that no thread has been running at two sweeps in a row.
+
+        DBOS leaves one pending if it can't record its end, as on a full disk, until the next start.
+        """
+        ours = {w.workflow_id for w in workflows if (w.status, w.executor_id) == ("PENDING", self._crew.me)}
+        idle = ours - {f"step-{step}" for step in list(self._at_work)}
+        lost, self._suspects = idle & self._suspects, idle - self._suspects
+        return lost

@@ -38,6 +38,4 @@ class HeadStart:
 
     def _hand_in(self, outcome: Outcome) -> None:
         with self._engine.change(self._step.run_id) as run:
-            step = run.attempts[self._step.id]
-            if (step.state, step.started_at) == ("running", self._step.started_at):
-                hand_in(run, step, outcome)
+            hand_in(run, self._step, outcome)

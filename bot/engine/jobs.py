@@ -1,6 +1,6 @@
 """The work of a step: an agent's, or a write outside. Each is made in a transaction, and done after it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from pydantic import BaseModel
@@ -13,7 +13,7 @@ from bot.engine.core import Engine
 from bot.engine.head_start import HeadStart
 from bot.engine.ledger import Errand, Ledger
 from bot.engine.notebook import StepNotebook
-from bot.engine.results import Outcome
+from bot.engine.results import Outcome, hand_in
 from bot.engine.run import UNDECIDED, Run
 from bot.engine.sheets import checks
 from bot.routing import AnyAgent
@@ -46,9 +46,19 @@ def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
     if agent.opening and run.checkers(leg) and not run.made_by(leg.id, step.name):
         context.watch = HeadStart(engine, step, agent.opening, early)
 
+    def work() -> Sequence[Record] | Ask:
+        if not (offline or agent.facts_first):
+            return agent.run(given, context)
+        facts = agent.run_offline(given, context)
+        if offline or isinstance(facts, Ask):
+            return facts
+        with engine.change(step.run_id) as now:
+            hand_in(now, step, Outcome("running", None, tuple(facts), subject.ref, rests_on=rests_on))
+        return agent.complete(facts, context)
+
     def job() -> Outcome:
         try:
-            result = (agent.run_offline if offline else agent.run)(given, context)
+            result = work()
         except NeedsModel as refusal:
             optional = agent.optional or subject.record.does_without_key
             return Outcome("skipped" if checker else "declined" if optional else "failed", str(refusal))

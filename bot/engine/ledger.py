@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.records import Ref
 from bot import logs
 from bot.store.database import Database
@@ -66,7 +66,7 @@ class Ledger:
             if not (errand.conclusive or (insist and not mine)):
                 raise Unsure("The request got no answer, and I can't tell whether it took effect.")
             self.release(intent)
-        raise Failure(f"{SENDS} requests got no answer, and none took effect.")
+        raise Unavailable(f"{SENDS} requests got no answer, and none took effect.")
 
     def look(self, intent: IntentRow, find: Callable[[str], str | None], timeout: float) -> str | None:
         """The receipt of an intent, searching for its marker if the outcome is unknown."""

@@ -27,12 +27,18 @@ class Outcome:
     """The revision that the agent was given."""
     making: Making = field(default_factory=Making)
     rests_on: tuple[Ref, ...] = ()
+    retry_after: float = 0
+    """Seconds that a failing service has asked for. The state is then "queued", and `says` is the cause."""
 
 
 def hand_in(run: Run, step: StepRow, outcome: Outcome) -> None:
-    """Drafts from the opening of a reply. They can be checked, but get no card until `save` confirms them."""
-    drafts = [echoes.less_erased(run, _in_context(run, step, outcome, one)) for one in outcome.records]
-    _replace_drafts(run, step, drafts, offline=False)
+    """Stores drafts while their step still runs.
+
+    Those from the opening of a reply can be checked, but get no card until `save` confirms them.
+    """
+    if run.attempts[step.id].state == "running" and run.attempts[step.id].started_at == step.started_at:
+        drafts = [echoes.less_erased(run, _in_context(run, step, outcome, one)) for one in outcome.records]
+        _replace_drafts(run, step, drafts, offline=False)
 
 
 def save(run: Run, step: StepRow, outcome: Outcome) -> None:
@@ -42,6 +48,13 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
     _save(run, step, outcome)
     if early and checked != _to_check(run, step):
         # The reply failed, or was written anew, so the checks were of other drafts.
+        rewind(run, step)
+
+
+def take_back_early_drafts(run: Run, step: StepRow) -> None:
+    """Drops what came from a reply that broke off, with the checks that began on it."""
+    if early := run.handed_in(step):
+        retire(run, early)
         rewind(run, step)
 
 

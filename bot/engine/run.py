@@ -138,8 +138,13 @@ class Run:
         return any(self.read(row).news for row in self.records.values())
 
     def working(self, leg_id: int | None = None) -> bool:
-        steps = (step for step in self.attempts.values() if step.state in WORKING)
+        """Whether there is a step to wait for before showing what there is."""
+        steps = (s for s in self.attempts.values() if s.state in WORKING and not self.late_check(s))
         return any(leg_id in (None, s.leg_id) and not self.in_background(self.legs[s.leg_id]) for s in steps)
+
+    def late_check(self, step: StepRow) -> bool:
+        """Whether it is a check that an outage has delayed. Cards then open, saying that it is missing."""
+        return step.delayed and isinstance(self.agent(step), Checker)
 
     def follows(self, leg: LegRow) -> bool:
         return leg.trigger in self.routing.followers(self.read(self.subject))

@@ -196,8 +196,9 @@ def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:
         return []
     steps = run.steps(leg)
     # Until early drafts are confirmed, every check may have to be made again.
-    states = {} if any(map(run.handed_in, steps)) else {step.agent: step.state for step in steps}
-    return [checker for checker in run.checkers(leg) if states.get(checker.name, "queued") in BUSY]
+    over = () if any(map(run.handed_in, steps)) else steps
+    settled = {step.agent: step.state not in BUSY or run.late_check(step) for step in over}
+    return [checker for checker in run.checkers(leg) if not settled.get(checker.name)]
 
 
 def _walk(run: Run, leg: LegRow) -> None:

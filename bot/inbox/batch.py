@@ -44,7 +44,7 @@ class Batch:
         for one in sorted(given, key=lambda one: one.meeting.date):
             firsts.setdefault(one.words, one)
         waiting, done = iter(firsts.values()), dict[str, Processed]()
-        with terminal.engine_for(self._settings) as engine:
+        with terminal.engine_for(self._settings, patience=terminal.PATIENCE) as engine:
             engine = replace(self._shelved(engine), audience=self._audience)
             for one in given:
                 while one.words not in done:

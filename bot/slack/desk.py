@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from http.client import HTTPException
 
 from slack_sdk.errors import SlackApiError
 
-from agents.base import Failure
+from agents.base import Unavailable
 from agents.text import counted
 from bot.engine import control
 from bot.engine.core import Engine
@@ -26,11 +27,11 @@ from bot.store.tables import IntentRow, RunRow
 
 @contextmanager
 def _reading() -> Iterator[None]:
-    """So that a step names Slack as the cause, and not an internal error."""
+    """Makes a step wait for Slack, where it would fail with an internal error."""
     try:
         yield
-    except (SlackApiError, OSError) as error:
-        raise Failure(f"No usable answer came from Slack ({type(error).__name__}). Try again.") from None
+    except (SlackApiError, OSError, HTTPException):
+        raise Unavailable("No usable answer came from Slack.") from None
 
 
 @dataclass(frozen=True)

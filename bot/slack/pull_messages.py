@@ -11,6 +11,7 @@ from bot.engine.review import verdicts
 from bot.engine.run import STOPPED, Run
 from bot.engine.sheets import Sheet
 from bot.slack import blocks as b
+from bot.slack import waiting
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import body, card
 
@@ -41,7 +42,13 @@ def head(run: Run, pull: Pull, headline: str, buttons: Sequence[Block]) -> Messa
     if run.manual:
         facts.append("One agent alone: nothing is written on GitHub")
     controls = () if run.ended else buttons
-    blocks = [b.rich(*parts), *_stops(run), b.context(b.plain("  ·  ".join(facts))), *b.actions(*controls)]
+    blocks = [
+        b.rich(*parts),
+        *_stops(run),
+        *waiting.notes(run),
+        b.context(b.plain("  ·  ".join(facts))),
+        *b.actions(*controls),
+    ]
     return Message(f"{headline} {title}", blocks)
 
 

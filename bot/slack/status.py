@@ -11,16 +11,17 @@ from bot.engine.amend import addable, has_type
 from bot.engine.budget import cost_of
 from bot.engine.checklist import checklist
 from bot.engine.review import verdicts
-from bot.engine.run import STOPPED, Check, Run
+from bot.engine.run import STOPPED, WORKING, Check, Run
 from bot.engine.sheets import Sheet
 from bot.engine.walk import undermined
 from bot.slack import blocks as b
-from bot.slack import pull_messages
+from bot.slack import pull_messages, waiting
 from bot.slack.blocks import Block, Message
 from bot.slack.forms import menu
 from bot.store.tables import StepRow
 
 STEPS_SHOWN = 25
+WAITING = "⏳ Waiting for an outage to pass. It will go on by itself."
 
 
 def status(run: Run, sheets: Sequence[Sheet]) -> Message:
@@ -45,7 +46,7 @@ def status(run: Run, sheets: Sequence[Sheet]) -> Message:
         blocks.append(
             b.section(b.plain("\n".join(steps))) if run.long else b.context(b.plain("    ".join(steps)))
         )
-    return Message(f"{headline} {about}", [*blocks, *b.actions(*_buttons(run))])
+    return Message(f"{headline} {about}", [*blocks, *waiting.notes(run), *b.actions(*_buttons(run))])
 
 
 def _line(text: str) -> Block:
@@ -72,6 +73,8 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
         return _lead_of_task(run)
     if stopped:
         return f"❗ {counted(stopped, 'step needs', 'steps need')} you: see below."
+    if _all_wait(run):
+        return WAITING
     if run.working():
         return "⏳ Working on it. Cards will appear in this thread."
     if states["open"]:
@@ -79,6 +82,13 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
     if states["approved"] or states["rejected"]:
         return f"✅ All reviewed: {states['approved']} approved, {states['rejected']} rejected."
     return "Nothing to review: no cards came of this."
+
+
+def _all_wait(run: Run) -> bool:
+    """Whether a meeting's or a task's own work has come to a stop at a failing service."""
+    steps = [step for step in run.steps() if step.state in WORKING]
+    own = run.working() if run.long else run.working(run.first_leg.id)
+    return own and all(step.waiting and step.says for step in steps)
 
 
 def _lead_of_task(run: Run) -> str:
@@ -89,6 +99,8 @@ def _lead_of_task(run: Run) -> str:
         return f"⏸️ On hold, as {source} is no longer as it was. See the thread."
     if stopped := [run.title(step) for step in run.steps() if step.state in STOPPED]:
         return f"❗ {stopped[0]} needs you: see the thread."
+    if _all_wait(run):
+        return WAITING
     if run.working():
         return "⏳ Working on it. Reply in the thread to steer."
     if rejected := next(filter(None, (undermined(run, step) for step in run.steps())), None):

@@ -13,7 +13,8 @@ from bot.store.tables import StepRow
 def stops(run: Run) -> Iterator[tuple[str, Part]]:
     """A step that needs a person gets a message of its own, since an edited one notifies nobody."""
     for step in run.attempts.values():
-        if run.follows(run.legs[step.leg_id]) and step.says and step.state in ("failed", *WORKING):
+        failing = step.says and step.state in ("failed", *WORKING) and not step.waiting
+        if failing and run.follows(run.legs[step.leg_id]):
             # The poll keeps trying these, and one message lasts until an attempt succeeds.
             yield f"stop {step.leg_id} {step.name}", Part(_stop(run, step))
         elif step.state in STOPPED and not (step.state == "failed" and isinstance(run.agent(step), Checker)):

@@ -12,10 +12,11 @@ from bot.engine.run import Check, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.routing import agents_in
 from bot.slack import blocks as b
-from bot.slack import decision_messages, pull_thread
+from bot.slack import decision_messages, pull_thread, waiting
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import card
-from bot.slack.parts import STATUS, Part, files, heading, paged, pages_of
+from bot.slack.masked_notice import masked_notice
+from bot.slack.parts import APART, STATUS, Part, files, heading, paged, pages_of
 from bot.slack.standups import summary
 from bot.slack.status import status
 from bot.slack.stops import stops, trouble
@@ -52,7 +53,7 @@ def _with_status(run: Run, sheets: Sequence[Sheet], cards: Sequence[Sheet]) -> d
     kinds = [kind for kind in dict.fromkeys((*run.routing.kinds.values(), *drawn)) if kind in drawn]
     # What is about the whole meeting comes first, then the checks, then what needs a decision.
     items = sorted((k for k in kinds if issubclass(k, Item)), key=lambda kind: kind not in run.routing.gates)
-    parts = {STATUS: Part(status(run, sheets))}
+    parts = {STATUS: Part(status(run, sheets)), **dict(masked_notice(run))}
     for kind in kinds:
         if kind not in items:
             parts.update(pages_of(run, kind, cards))
@@ -76,10 +77,17 @@ def _bare(run: Run, cards: Sequence[Sheet]) -> dict[str, Part]:
         face, blocks = page[0].card, [block for sheet in page for block in (*card(run, sheet), b.DIVIDER)]
         parts.append(Part(Message(face.title or face.text, blocks[:-1])))
     parts += [part for _, part in (*stops(run), *_news(run))]
-    if not parts and run.working():
+    notice = {}
+    if parts and isinstance(first := parts[0].message, Message):
+        parts[0] = Part(Message(first.text, [*first.blocks, *waiting.notes(run)]))
+    elif run.working():
         parts.append(Part(b.notice("⏳ Working on it."), ready=False))
-    named = {f"page {number}" if number else STATUS: part for number, part in enumerate(parts)}
-    return named | dict(files([sheet for sheet in cards if isinstance(sheet.record, PromptChange)]))
+        if run.row.by_a_person and (causes := waiting.causes(run)):
+            # A message of its own, so that the result is a new one and notifies whoever asked.
+            notice[f"{APART}waiting"] = Part(b.notice(causes[0]))
+    named = {f"page {number}" if number else STATUS: part for number, part in enumerate(parts)} | notice
+    attached = files([sheet for sheet in cards if isinstance(sheet.record, PromptChange)])
+    return named | dict(masked_notice(run) if named else ()) | dict(attached)
 
 
 def _checks(run: Run, leg: LegRow, sheets: Sequence[Sheet]) -> Iterator[tuple[str, Part]]:

@@ -50,33 +50,34 @@ def test_a_scrape_counts_the_work_and_names_nobody(office, start, script, claude
     assert [one for one in (office.ana.id, office.channel.id, "Ana", "Postgres") if one in text] == []
 
 
-def test_health_fails_once_slacks_socket_is_gone(settings):
+def test_health_says_when_slacks_socket_is_gone(settings):
     workspace = Workspace()
     with ExitStack() as bot:
         with serve(workspace) as server:
             where = running(settings, server, workspace, slack_app_token=SecretStr(workspace.app_token))
             address = bot.enter_context(where).split()[-1]
             workspace.wait(lambda: not troubles(address), 60)
-        workspace.wait(lambda: troubles(address) == ["The socket to Slack is not connected."], 60)
+        workspace.wait(lambda: "The socket to Slack is not connected." in troubles(address), 60)
+        assert http.get(f"{address}/healthz").status_code == 200
 
 
 def test_health_names_a_dead_thread_and_a_database_that_takes_no_write(tmp_path, settings):
     file, stopping, over = settings.home / "bot.db", threading.Event(), threading.Event()
     with closing(Database(f"sqlite:///{file}")) as database, closing(sqlite3.connect(file)) as other:
-        health = Health(database, stopping, ["painter"])
-        assert health.troubles() == ["It is starting."]
+        health = Health(database, settings.home, stopping, ["painter"], lambda: None, lambda: None)
+        assert health.report().own == ["It is starting."]
         health.started, painter = True, threading.Thread(target=over.wait, name="painter", daemon=True)
         painter.start()
         other.execute("BEGIN IMMEDIATE")
-        assert health.troubles() == ["The database has taken no write for 3 s."]
+        assert health.report().own == ["The database has taken no write for 3 s."]
         other.rollback()
-        while health.troubles():
+        while health.report().own:
             time.sleep(0.05)
         over.set()
         painter.join()
-        assert health.troubles() == ["The painter thread is not running."]
+        assert health.report().own == ["The painter thread is not running."]
         stopping.set()
-        assert health.troubles() == ["It is stopping."]
+        assert health.report().own == ["It is stopping."]
 
 
 def test_size_and_signature_are_checked_before_a_body_is_looked_at(office, start, caplog):

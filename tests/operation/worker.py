@@ -18,10 +18,14 @@ def running(settings, server, workspace, grace=0, **changes):
     return app.running(settings.model_copy(update=changes), grace=grace)
 
 
-def troubles(address):
+def health(address):
     answer = http.get(f"{address}/healthz")
-    assert answer.status_code == (503 if answer.json()["troubles"] else 200)
-    return answer.json()["troubles"]
+    assert answer.json()["ok"] == (not answer.json()["troubles"])
+    return answer.status_code, answer.json()["troubles"]
+
+
+def troubles(address):
+    return health(address)[1]
 
 
 def figure(address, name, **labels):

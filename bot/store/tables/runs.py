@@ -17,6 +17,8 @@ from bot.store.tables.base import (
 
 UNASKED = "countersign"
 """Who started a run that no person asked for."""
+DELAYED_AFTER = 60
+"""Seconds."""
 
 
 class RunRow(Row):
@@ -105,6 +107,19 @@ class StepRow(Row):
     model: Mapped[str | None]
     started_at: Mapped[float | None]
     finished_at: Mapped[float | None]
+    waiting_since: Mapped[float | None]
+    """When it first met a passing fault. It stays queued between tries, and `says` has the cause."""
+    retry_at: Mapped[float | None]
+
+    @property
+    def waiting(self) -> bool:
+        """Whether it is between tries at a failing service, or in one."""
+        return self.waiting_since is not None and self.state in ("queued", "running")
+
+    @property
+    def delayed(self) -> bool:
+        """Whether it has waited so long that people should get what there is without it."""
+        return self.waiting and (self.retry_at or 0) - (self.waiting_since or 0) > DELAYED_AFTER
 
 
 class CallRow(Row):
@@ -119,6 +134,8 @@ class CallRow(Row):
     at: Mapped[Now] = mapped_column(index=True)
     settled: Mapped[bool] = mapped_column(default=False)
     usd: Mapped[float]
+    usd_so_far: Mapped[float | None]
+    """What it was last known to have cost. If the bot stops before it settles, that is its cost."""
     input_tokens: Mapped[int | None]
     output_tokens: Mapped[int | None]
 
