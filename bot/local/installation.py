@@ -22,7 +22,9 @@ SCOPES = (
     "users:read",
 )
 COMMANDS = {
-    "/countersign": "help | status | why | ask | digest | schedule | review | prompts | run | forget",
+    "/countersign": (
+        "help | status | why | ask | digest | schedule | review | prompts | run | forget | ship | standup"
+    ),
     "/ship": "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
     "/standup": "join | leave | skip | away | back | status | settings",
 }

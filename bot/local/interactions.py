@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bot.local import admission, forms, mrkdwn, replies, wire
+from bot.local import admission, forms, replies, wire
 from bot.local.courier import Courier, Unanswered
 from bot.local.installation import APP_ID, BOT_NAME, TEAM_DOMAIN, TEAM_ID
 from bot.local.refusals import Refusal
@@ -26,7 +26,8 @@ class Interactions:
         team, user = self._team, self._user
         payload = {
             "command": name,
-            "text": mrkdwn.escape(text),
+            # The manifest turns escaping off, and Slack does not say that it escapes & < > even so.
+            "text": text,
             "team_id": TEAM_ID,
             "team_domain": TEAM_DOMAIN,
             "api_app_id": APP_ID,
@@ -60,10 +61,11 @@ class Interactions:
                 "channel_id": place.channel,
                 "is_ephemeral": bool(place.only_for),
             }
-            thread = {"thread_ts": place.thread} if place.thread else {}
-            where = {"container": {"type": "message"} | container | thread} | self._about(
-                place, replaceable=True
-            )
+            where = self._about(place, replaceable=True)
+            # A thread's first message has one too, though it is shown in the channel.
+            if thread := where.get("message", {}).get("thread_ts") or place.thread:
+                container["thread_ts"] = thread
+            where["container"] = {"type": "message"} | container
         self._ask("block_actions", where | {"actions": [action]})
 
     def submit(self, modal: Pane, entries: Mapping[str, Any]) -> dict[str, str]:

@@ -58,8 +58,8 @@ def respond(team: Team, key: str, answer: Json) -> None:
 
 
 def say(team: Team, user: str, channel: str, answer: Json) -> None:
-    """An answer reaches even a channel that the bot is not in."""
-    parent = team.post_in(channel, answer.get("thread_ts"))
+    """An answer reaches even a channel that the bot is not in. Only a public one can go in a thread."""
     reader = None if answer.get("response_type") == "in_channel" else user
+    parent = None if reader else team.post_in(channel, answer.get("thread_ts"))
     thread = parent and (parent.thread or parent.id)
     happenings.post(team, channel, BOT_USER, thread=thread, only_for=reader, **admission.content(answer))

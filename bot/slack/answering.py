@@ -1,19 +1,22 @@
 """Whatever a person sends gets an answer, even if serving it goes wrong."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
-from slack_bolt import Ack, App
+from slack_bolt import Ack, App, Respond
 from slack_sdk.webhook import WebhookResponse
 
 from agents.base import Failure
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import forms
+from bot.slack.api import Api, Payload
 from bot.slack.blocks import Message
 from bot.slack.forms import Values
 
@@ -39,6 +42,61 @@ def answering(respond: Callable[..., object], thread: str | None = None) -> Iter
             raise  # With no acknowledgement, Slack itself tells them that it did not work.
 
 
+@contextmanager
+def explaining(send: Callable[[Message], object]) -> Iterator[Tell]:
+    """Gives a way to tell one person something, and tells them of whatever goes wrong.
+
+    If that fails too, this raises. With no acknowledgement, Slack itself tells them that it did not work.
+    """
+
+    def tell(what: str | Message) -> object:
+        return send(b.notice(what) if isinstance(what, str) else what)
+
+    try:
+        yield tell
+    except Exception as error:
+        tell(explanation(error))
+
+
+def replying(api: Api, body: Payload) -> AbstractContextManager[Tell]:
+    """As `explaining`, to whoever sent this command, shortcut or click, in the place where they sent it."""
+    return explaining(partial(_reply, api, body))
+
+
+def thread_in_view(body: Payload) -> str | None:
+    """The thread in which a click or a shortcut was used. None for a message that the channel shows."""
+    message, container = body.get("message", {}), body.get("container", {})
+    thread: str | None = container.get("thread_ts") or message.get("thread_ts")
+    in_channel = thread == message.get("ts") or message.get("subtype") == "thread_broadcast"
+    return None if in_channel else thread
+
+
+def _reply(api: Api, body: Payload, message: Message) -> None:
+    """A response URL works where the bot is not, but is not promised a private reply in a thread."""
+    if thread := thread_in_view(body):
+        try:
+            api.whisper(body["channel"]["id"], thread, body["user"]["id"], message)
+            return
+        except Exception as error:
+            log.info("Could not reply in a thread, so the reply goes to its channel: %r", error)
+    respond = Respond(response_url=body["response_url"], ssl=api.client.ssl)
+    sent = respond(message.text, message.blocks, response_type="ephemeral", replace_original=False)
+    if sent.status_code != 200:
+        raise OSError(f"Slack answered a response URL with status {sent.status_code}.")
+
+
+def confirm(api: Api, channel: str, user: str, text: str) -> None:
+    """Tells someone that their form was saved, without keeping the form's acknowledgement waiting."""
+
+    def send() -> None:
+        try:
+            api.whisper(channel, None, user, b.notice(text))
+        except Exception as error:
+            log.warning("Could not confirm a saved form to %s: %r", user, error)
+
+    threading.Thread(target=send, name="confirm").start()
+
+
 def explanation(error: Exception) -> str:
     if isinstance(error, Refused | Failure):
         return str(error)
@@ -62,6 +120,7 @@ def on_submit(app: App, callback: str, handle: Callable[[Submission], None]) -> 
     def listener(ack: Ack, body: dict[str, Any], view: dict[str, Any]) -> None:
         values = forms.submitted(view)
         try:
+            forms.require_plausible_dates(view)
             handle(Submission(body["user"]["id"], view["id"], view["private_metadata"].split(), values))
         except Exception as error:
             ack(response_action="errors", errors=_errors(error, values))
@@ -73,6 +132,5 @@ def _errors(error: Exception, values: Values) -> dict[str, str]:
     """Slack shows an error only under a field."""
     usual = "text" if "text" in values else next(iter(values))
     if isinstance(error, ValidationError):
-        named = {str(e["loc"][0]) if e["loc"] else usual: e["msg"] for e in error.errors()}
-        return {name if name in values else usual: f"{text}." for name, text in named.items()}
+        return forms.explained(error, values, usual)
     return {error.field if isinstance(error, forms.Invalid) else usual: explanation(error)}

@@ -57,19 +57,17 @@ def is_question(desk: Desk, message: Payload, bot: str | None) -> bool:
         return not (run.long and run.unfinished)
 
 
-def request(desk: Desk, command: Payload, after: int) -> Message:
-    """The question is what comes `after` so many of the command's words."""
-    channel, user = command["channel_id"], command["user_id"]
-    words = "".join(command["text"].split(maxsplit=after)[after:])
-    if not words:
+def request(desk: Desk, trigger: str, channel: str, user: str, question: str) -> Message:
+    """For a command, whose question is plain text."""
+    if not question:
         raise Refused(USAGE)
     # Slack doesn't keep what was typed in a command.
-    typed = f"You asked: {b.unescape(words)}"
+    typed = f"You asked: {question}"
     try:
-        _require(desk, channel, user, b.unescape(words))
+        _require(desk, channel, user, question)
     except Refused as refusal:
         raise Refused(f"{refusal}\n{typed}") from None
-    desk.arrivals.store(f"ask {command['trigger_id']}", Asking(channel=channel, by=user, words=words))
+    desk.arrivals.store(f"ask {trigger}", Asking(channel=channel, by=user, words=b.escape(question)))
     return b.notice(f"The answer will be in this channel in a moment.\n{typed}")
 
 

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+from agents.credentials import masked
 from agents.memory import named_outside_slack
 from agents.records import digest
 
 Block = dict[str, Any]
 
 DIVIDER: Block = {"type": "divider"}
+TEXT = 3000
+"""The most characters that Slack lets a section hold."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ def unescape(text: str) -> str:
 
 
 def clip(text: str, limit: int) -> str:
+    """Credentials are masked before a cut, after which they could not be recognised."""
+    text = masked(text)
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
@@ -48,7 +53,7 @@ def size(blocks: Sequence[Block]) -> int:
 
 
 def plain(text: str) -> Block:
-    return {"type": "plain_text", "text": text, "emoji": False}
+    return {"type": "plain_text", "text": masked(text), "emoji": False}
 
 
 def ours(mrkdwn: str) -> Block:
@@ -57,7 +62,7 @@ def ours(mrkdwn: str) -> Block:
 
 
 def words(text: str, style: Literal["bold", "italic"] | None = None) -> Block:
-    return {"type": "text", "text": text} | ({"style": {style: True}} if style else {})
+    return {"type": "text", "text": masked(text)} | ({"style": {style: True}} if style else {})
 
 
 def user(user_id: str) -> Block:
@@ -70,7 +75,7 @@ def person(actor: str) -> Block:
 
 
 def link(url: str, label: str) -> Block:
-    return {"type": "link", "url": url, "text": label}
+    return {"type": "link", "url": masked(url), "text": masked(label)}
 
 
 def paragraph(*runs: Block) -> Block:
@@ -98,11 +103,21 @@ def header(text: str) -> Block:
 
 
 def section(text: Block, accessory: Block | None = None) -> Block:
-    return {"type": "section", "text": text} | ({"accessory": accessory} if accessory else {})
+    """Slack does not promise to keep line breaks in plain text, so several lines become rich text."""
+    if text["type"] == "plain_text" and "\n" in text["text"] and not accessory:
+        return rich(paragraph(words(text["text"])))
+    return {"type": "section", "text": _on_one_line(text)} | ({"accessory": accessory} if accessory else {})
 
 
 def context(*texts: Block) -> Block:
-    return {"type": "context", "elements": list(texts)}
+    return {"type": "context", "elements": list(map(_on_one_line, texts))}
+
+
+def _on_one_line(text: Block) -> Block:
+    """For where rich text can't go. A dot keeps the lines apart."""
+    if text["type"] != "plain_text" or "\n" not in text["text"]:
+        return text
+    return plain(clip(" · ".join(filter(None, text["text"].splitlines())) or " ", TEXT))
 
 
 def actions(*controls: Block) -> list[Block]:
@@ -131,4 +146,4 @@ def button(
 
 
 def notice(text: str) -> Message:
-    return Message(text, [section(plain(clip(text, 3000)))])
+    return Message(text, [section(plain(clip(text, TEXT)))])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from slack_bolt import Ack, App, Respond
+from slack_bolt import Ack, App
 
 from agents.hurry import hurrying
 from agents.memory import named_outside_slack
@@ -19,12 +19,13 @@ from bot.engine.run import Refused, Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.slack import blocks as b
 from bot.slack import cards, modals, shipping
-from bot.slack.answering import Tell, answering
+from bot.slack.answering import Tell, explaining, replying, thread_in_view
 from bot.slack.arrivals import Replan
 from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
 from bot.slack.home import view as home
 from bot.slack.home.sight import require_member, require_reader
+from bot.slack.opening import TITLE, open_modal
 from bot.store.tables import RunRow, Verdict
 
 PAST: dict[Verdict, str] = {"approved": "Approve", "rejected": "Reject", "reopened": "Reopen"}
@@ -58,35 +59,26 @@ class Click:
     def at_home(self) -> bool:
         return _at_home(self.body)
 
-    def open(self, view: Callable[[Run], Block]) -> None:
-        with self.desk.engine.view(self.run.id) as run:
-            drawn = view(run)
-        if self.at_home and "private_metadata" in drawn:
-            drawn["private_metadata"] = f"{home.MARK} {drawn['private_metadata']}"
-        self.desk.api.call("views.open", trigger_id=self.body["trigger_id"], view=drawn)
-
     def sheet(self, run: Run) -> Sheet:
         return as_seen(run, Sheets(run), self.seen)
 
 
 def listen(app: App, desk: Desk) -> None:
-    def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any], respond: Respond) -> None:
+    def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any]) -> None:
         if _at_home(body):
             told: list[Block] = []
-            with answering(lambda blocks, **_: told.extend(blocks)) as tell:
+            with explaining(lambda message: told.extend(message.blocks)) as tell, hurrying():
                 click, name = _click(desk, body, action, tell)
-                (require_reader if name in OWNING else require_member)(desk, click.user, click.run.channel)
-                with hurrying():
-                    _serve(click, name)
+                _serve(click, name)
             home.show(desk, body["user"]["id"], home.Outcome(told) if told else _outcome(click, name))
         else:
-            reply = partial(_in_modal, desk, body["view"]["id"]) if "view" in body else respond
-            with answering(reply, body.get("message", {}).get("thread_ts")) as tell, hurrying():
+            in_modal = explaining(partial(_in_modal, desk, body))
+            with in_modal if "view" in body else replying(desk.api, body) as tell, hurrying():
                 _serve(*_click(desk, body, action, tell))
         ack()
 
     # Ids must differ within a row of buttons, so one may have more after its first word.
-    app.action(re.compile(f"^({'|'.join(READING | OWNING | ACTING)})( |$)"))(on_click)
+    app.action(re.compile(f"^({'|'.join([*HANDLERS, *MODALS])})( |$)"))(on_click)
 
     @app.action(home.REFRESH)
     def refresh(ack: Ack, body: dict[str, Any]) -> None:
@@ -105,13 +97,32 @@ def _click(desk: Desk, body: dict[str, Any], action: dict[str, Any], tell: Tell)
 
 
 def _serve(click: Click, name: str) -> None:
-    if name in ACTING:
-        click.desk.roster.require_approver(click.user, click.run.channel)
+    if name not in MODALS:
+        _require_allowed(click, name)
     with click.desk.painter.answering(click.run.id, click.body.get("message", {}).get("ts")):
         try:
-            (READING | OWNING | ACTING)[name](click)
+            if name in MODALS:
+                open_modal(click.desk.api, click.body["trigger_id"], partial(_modal, click, name))
+            else:
+                HANDLERS[name](click)
         except (Beaten, Outdated) as refusal:
             _tell_what_stands(click, refusal, name)
+
+
+def _require_allowed(click: Click, name: str) -> None:
+    if click.at_home:
+        (require_reader if name in OWNING else require_member)(click.desk, click.user, click.run.channel)
+    if name in ACTING or name in FORMS:
+        click.desk.roster.require_approver(click.user, click.run.channel)
+
+
+def _modal(click: Click, name: str) -> Block:
+    _require_allowed(click, name)
+    with click.desk.engine.view(click.run.id) as run:
+        drawn = MODALS[name](click, run)
+    if click.at_home and "private_metadata" in drawn:
+        drawn["private_metadata"] = f"{home.MARK} {drawn['private_metadata']}"
+    return drawn
 
 
 def _outcome(click: Click, name: str) -> home.Outcome | None:
@@ -121,9 +132,9 @@ def _outcome(click: Click, name: str) -> home.Outcome | None:
     return home.Outcome(b.notice(OUTCOMES[name].format(*click.value)).blocks) if name in OUTCOMES else None
 
 
-def _in_modal(desk: Desk, view_id: str, blocks: list[Block], **_: object) -> None:
+def _in_modal(desk: Desk, body: dict[str, Any], message: Message) -> None:
     """A click inside a modal has no response URL."""
-    desk.api.call("views.update", view_id=view_id, view=modals.modal("Countersign", blocks))
+    desk.api.call("views.update", view_id=body["view"]["id"], view=modals.modal(TITLE, message.blocks))
 
 
 def _tell_what_stands(click: Click, refusal: Beaten | Outdated, action: str) -> None:
@@ -147,7 +158,7 @@ def _tell_what_stands(click: Click, refusal: Beaten | Outdated, action: str) -> 
     if refusal.by != click.user and action in ("approve", "reject", "reopen"):
         late = f"<@{click.user}> pressed {action.title()} on {refusal.name} too late: your {button} stands."
         message = Message(f"Your {button} on {refusal.name} stands.", [b.section(b.ours(late))])
-        thread = click.body.get("message", {}).get("thread_ts") or click.run.thread
+        thread = thread_in_view(click.body) if "message" in click.body else click.run.thread
         click.desk.api.whisper(click.run.channel, thread, refusal.by, message)
 
 
@@ -194,7 +205,7 @@ def _ship(click: Click) -> None:
 
 
 def _replan(click: Click) -> None:
-    asked = Replan(run=click.run.id, thread=click.body["message"].get("thread_ts"), by=click.user)
+    asked = Replan(run=click.run.id, thread=thread_in_view(click.body), by=click.user)
     click.desk.arrivals.store(f"replan {click.body['trigger_id']}", asked)
     click.tell("Reading the task again. Its new plan will wait here for approval.")
 
@@ -224,13 +235,8 @@ def _approves(click: Click) -> bool:
 
 Handler = Callable[[Click], None]
 
-# Open to whoever can see the message, or, for forget, guarded by a rule of its own.
-READING: dict[str, Handler] = {
-    "context": lambda c: c.open(lambda run: modals.context(run, Sheets(run).of(existing(run, c.value[0])))),
-    "document": lambda c: c.open(lambda run: modals.document(Sheets(run).of(existing(run, c.value[0])))),
-    "aside": lambda c: c.open(modals.set_aside),
-    "forget": _forget,
-}
+# Guarded by a rule of its own.
+FORGETTING: dict[str, Handler] = {"forget": _forget}
 # An action's owner need be no approver, and may know of it from another of the project's channels.
 OWNING: dict[str, Handler] = {"done": _done, "undo": _undo}
 ACTING: dict[str, Handler] = {
@@ -250,9 +256,22 @@ ACTING: dict[str, Handler] = {
     "waive": lambda c: control.waive(c.desk.engine, c.run.id, int(c.value[0]), c.user),
     "cancel": lambda c: control.cancel(c.desk.engine, c.run.id, c.user),
     "resume": lambda c: control.resume(c.desk.engine, c.run.id, c.user, *c.value),
-    "edit": lambda c: c.open(lambda run: modals.edit(c.sheet(run))),
-    "explain": lambda c: c.open(lambda run: modals.reason(c.sheet(run), c.user)),
-    "add": lambda c: c.open(lambda run: modals.add(run, c.value[0] if c.value else None)),
-    "redo": lambda c: c.open(lambda run: modals.redo(run, int(c.value[0]) if c.value else None)),
-    "answer": lambda c: c.open(lambda run: modals.answer(run, int(c.value[0]))),
 }
+HANDLERS = FORGETTING | OWNING | ACTING
+
+Modal = Callable[[Click, Run], Block]
+
+# Open to whoever can see the message.
+READING: dict[str, Modal] = {
+    "context": lambda c, run: modals.context(run, Sheets(run).of(existing(run, c.value[0]))),
+    "document": lambda c, run: modals.document(Sheets(run).of(existing(run, c.value[0]))),
+    "aside": lambda _, run: modals.set_aside(run),
+}
+FORMS: dict[str, Modal] = {
+    "edit": lambda c, run: modals.edit(c.sheet(run)),
+    "explain": lambda c, run: modals.reason(c.sheet(run), c.user),
+    "add": lambda c, run: modals.add(run, c.value[0] if c.value else None),
+    "redo": lambda c, run: modals.redo(run, int(c.value[0]) if c.value else None),
+    "answer": lambda c, run: modals.answer(run, int(c.value[0])),
+}
+MODALS = READING | FORMS

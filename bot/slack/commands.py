@@ -1,9 +1,14 @@
-"""The `/countersign` command. Its answers are seen only by whoever typed it."""
+"""The slash commands. Their answers are seen only by whoever typed them.
+
+Another app may own `/ship` or `/standup`, so `/countersign` does all that they do.
+"""
 
 import datetime as dt
+import re
+from functools import partial
 from typing import Any
 
-from slack_bolt import Ack, App, Respond
+from slack_bolt import Ack, App
 from sqlalchemy import select
 
 from agents.experiments.records import OpenDecision, Opening
@@ -17,13 +22,15 @@ from bot.engine import control
 from bot.engine.project.rhythm import BRIEFING, DIGEST
 from bot.engine.run import Refused
 from bot.routing import AnyAgent, agents_in
-from bot.slack import asking, experiments, modals, pulls, rhythm, shipping, why
+from bot.slack import asking, experiments, modals, prompts, pulls, rhythm, shipping, why
 from bot.slack import blocks as b
-from bot.slack.answering import answering, explanation
-from bot.slack.blocks import Message
+from bot.slack.answering import replying
+from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
 from bot.slack.guide import manual
+from bot.slack.opening import open_modal
 from bot.slack.overview import overview
+from bot.slack.standups import listeners as standups
 from bot.store import runs
 from bot.store.tables import RecordRow, RunRow
 
@@ -32,67 +39,52 @@ FROM_TEXT = (Meeting, Discussion, Task)
 
 
 def listen(app: App, desk: Desk) -> None:
-    pulls.listen(app, desk, COMMAND)
-
-    def traces(command: dict[str, Any]) -> bool:
-        return _traced(desk, command) is not None
-
-    def trace(command: dict[str, Any], respond: Respond) -> None:
-        channel, user, words = command["channel_id"], command["user_id"], _traced(desk, command)
-        with answering(respond) as tell:
-            desk.require_presence(channel)
-            tell(why.why(desk, channel, user, words) if words else why.overview(desk, channel, user))
-
-    # Acknowledged first, since the answer waits on Slack for links and members, and Slack gives only 3 s.
-    app.command(COMMAND, matchers=[traces])(ack=lambda ack: ack(), lazy=[trace])
-
-    @app.command(COMMAND)
+    @app.command(re.compile(f"^({COMMAND}|{shipping.COMMAND}|{standups.COMMAND})$"))
     def on_command(ack: Ack, command: dict[str, Any]) -> None:
-        try:
-            reply = _serve(desk, command)
-        except Exception as error:
-            reply = b.notice(explanation(error))
-        ack(text=reply.text, blocks=reply.blocks) if reply else ack()
-
-    @app.command(shipping.COMMAND)
-    def on_ship(ack: Ack, command: dict[str, Any]) -> None:
-        channel, user = command["channel_id"], command["user_id"]
-        try:
-            desk.require_runner(channel, user)
-            shipping.request(desk, command["trigger_id"], channel, user, b.unescape(command.get("text", "")))
-        except Exception as error:
-            refusal = b.notice(explanation(error))
-            ack(text=refusal.text, blocks=refusal.blocks)
-        else:
-            ack()
+        with replying(desk.api, command) as tell:
+            if reply := _serve(desk, command):
+                tell(reply)
+        ack()
 
 
-def _traced(desk: Desk, command: dict[str, Any]) -> str | None:
-    """What follows `why`, or None for any other request. Running a report is `why` with nothing after it."""
-    verb, *rest = b.unescape(command.get("text", "")).split() or ["help"]
-    reports = [agent.name for agent in agents_in(desk.engine.routing.route(Board.kind))]
-    if verb.lower() == "run" and rest and rest[0].lower() in reports:
-        return ""
-    return " ".join(rest) if verb.lower() == "why" else None
+def _words(command: dict[str, Any]) -> str:
+    """What was typed, as text and never as markup. `/ship X` is short for `/countersign ship X`."""
+    verb = "" if command["command"] == COMMAND else command["command"].removeprefix("/")
+    return f"{verb} {b.unescape(command.get('text', ''))}".strip() or "help"
 
 
 def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
     channel, user, trigger = command["channel_id"], command["user_id"], command["trigger_id"]
-    verb, *rest = b.unescape(command.get("text", "")).split(maxsplit=2) or ["help"]
+    typed = _words(command)
+    verb, *rest = typed.split(maxsplit=2)
+    after_verb = typed.removeprefix(verb).strip()
+    if wanted := pulls.request(desk.engine.routing, typed):
+        return pulls.serve(desk, command, *wanted)
     match verb.lower(), rest:
         case "help", _:
             return manual(offline=desk.engine.claude is None)
         case "status", _:
             return overview(desk, channel, user)
-        case "schedule", _:
+        case "ship", _:
             desk.require_runner(channel, user)
-            desk.api.call("views.open", trigger_id=trigger, view=rhythm.form(desk, channel, user))
+            shipping.request(desk, trigger, channel, user, after_verb)
+        case (("standup" | "stand-up"), _):
+            return standups.serve(desk, command, after_verb)
+        case "why", _:
+            return _why(desk, channel, user, " ".join(after_verb.split()))
+        case "run", [name, *_] if name.lower() in _reports(desk):
+            return _why(desk, channel, user, "")
+        case (("prompts" | "prompt"), _):
+            desk.require_runner(channel, user)
+            return prompts.listing(desk, channel)
+        case "schedule", _:
+            open_modal(desk.api, trigger, partial(rhythm.form, desk, channel, user))
         case "run", [name, *words] if name.lower() in rhythm.CHOICES:
             return rhythm.on_demand(desk, trigger, channel, user, name.lower(), " ".join(words))
         case "ask", _:
-            return asking.request(desk, command, after=1)
-        case "run", [name, *_] if name.lower() == answerer.name:
-            return asking.request(desk, command, after=2)
+            return asking.request(desk, trigger, channel, user, after_verb)
+        case "run", [name, *words] if name.lower() == answerer.name:
+            return asking.request(desk, trigger, channel, user, " ".join(words))
         case "digest", words:
             return rhythm.on_demand(desk, trigger, channel, user, DIGEST, " ".join(words))
         case (("brief" | "briefing"), words):
@@ -117,15 +109,26 @@ def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
         case "run", [agent, text]:
             try_agent(desk, trigger, channel, user, agent, text)
         case "run", _:
-            chosen = _agent(desk, rest[0]).name if rest else None
-            desk.require_runner(channel, user)
-            routing = desk.engine.routing
-            offered = [one for one in routing.agents.values() if routing.starts_from(one) in FROM_TEXT]
-            view = modals.trial(channel, offered, chosen)
-            desk.api.call("views.open", trigger_id=trigger, view=view)
+            open_modal(desk.api, trigger, partial(_trial, desk, channel, user, *rest))
         case _:
             raise Refused(f"I don't know “{verb}”. {COMMAND} help lists what I do know.")
     return None
+
+
+def _reports(desk: Desk) -> list[str]:
+    return [agent.name for agent in agents_in(desk.engine.routing.route(Board.kind))]
+
+
+def _why(desk: Desk, channel: str, user: str, words: str) -> Message:
+    desk.require_presence(channel)
+    return why.why(desk, channel, user, words) if words else why.overview(desk, channel, user)
+
+
+def _trial(desk: Desk, channel: str, user: str, name: str | None = None) -> Block:
+    chosen, routing = name and _agent(desk, name).name, desk.engine.routing
+    desk.require_runner(channel, user)
+    offered = [one for one in routing.agents.values() if routing.starts_from(one) in FROM_TEXT]
+    return modals.trial(channel, offered, chosen)
 
 
 def try_agent(desk: Desk, origin: str, channel: str, user: str, name: str, text: str) -> None:

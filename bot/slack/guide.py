@@ -22,6 +22,7 @@ COMMANDS = (
     "`/countersign review #12`  review a pull request that I passed over, such as an old one or a draft\n"
     "`/countersign run`  try one agent alone, on text that you paste\n"
     "`/countersign forget`  erase a meeting's transcript and drafts\n"
+    "If `/ship` or `/standup` is another app's here, type `/countersign ship` or `/countersign standup`.\n"
     "If I passed over a file, choose *Read as a transcript* in its message's menu.\n"
     "To put what a thread decided on record, choose *Log a decision* in the same menu.\n"
     "If something is broken, or a card is wrong, choose *Report a bug* there.\n"
@@ -31,7 +32,7 @@ COMMANDS = (
 
 def greeting(offline: bool) -> Message:
     more = b.context(
-        b.ours("I leave other files alone. `/ship` makes pull requests, and `/countersign help` says more.")
+        b.ours("I leave other files alone. I also make pull requests: `/countersign help` says how.")
     )
     return Message("Drop a meeting transcript here.", [b.section(b.ours(HOW)), _privacy(offline), more])
 

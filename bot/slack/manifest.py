@@ -1,5 +1,6 @@
 """The Slack app: all that the bot asks for, and why."""
 
+from collections.abc import Collection
 from typing import Any
 
 from bot.slack import commands, discussions, events, reporting, shipping
@@ -23,7 +24,7 @@ SCOPES = {
 COMMANDS = {
     commands.COMMAND: (
         "Meetings, their cards and their agents",
-        "help | status | why | ask | digest | schedule | review | prompts | run | forget",
+        "help | status | why | ask | digest | schedule | review | prompts | run | forget | ship | standup",
     ),
     "/standup": ("This channel's stand-up", "join | leave | skip | away | back | status | settings"),
     shipping.COMMAND: (
@@ -31,6 +32,7 @@ COMMANDS = {
         "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
     ),
 }
+SHORT_COMMANDS = [name for name in COMMANDS if name != commands.COMMAND]
 SHORTCUTS = {
     events.SHORTCUT: ("Read as a transcript", "Draft minutes and cards from this file"),
     discussions.SHORTCUT: ("Log a decision", "Turn this thread into a decision card"),
@@ -49,14 +51,21 @@ EVENTS = (
 )
 
 
-def manifest(url: str | None = None) -> dict[str, Any]:
-    """For Socket Mode, or for HTTP at this public address."""
+def manifest(url: str | None = None, without: Collection[str] = ()) -> dict[str, Any]:
+    """For Socket Mode, or for HTTP at this public address.
+
+    Slack gives a command to the app that was installed last, so `without` names those to leave to others.
+    """
+    left_out = {f"/{name.removeprefix('/')}" for name in without}
+    if unknown := sorted(left_out.difference(SHORT_COMMANDS)):
+        raise ValueError(f"Only {' and '.join(SHORT_COMMANDS)} can be left out, and not {unknown[0]}.")
     endpoint = url and url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     request = {"request_url": endpoint} if endpoint else {}
     slash_commands = [
         {"command": name, "description": description, "usage_hint": usage, "should_escape": False}
         | ({"url": endpoint} if endpoint else {})
         for name, (description, usage) in COMMANDS.items()
+        if name not in left_out
     ]
     shortcuts = [
         {"name": name, "type": "message", "callback_id": callback, "description": description}

@@ -9,9 +9,8 @@ from agents.wordings import SHORT
 from bot.engine.decide import Seen, decide
 from bot.engine.prompts.standing import InForce, Proposal, standing
 from bot.slack import blocks as b
-from bot.slack.answering import answering
+from bot.slack.answering import replying
 from bot.slack.blocks import Block, Message
-from bot.slack.commands import COMMAND
 from bot.slack.desk import Desk
 
 ROLL_BACK = "rollback"
@@ -20,20 +19,9 @@ SHOWN_APPROVED = 15
 
 
 def listen(app: App, desk: Desk) -> None:
-    def is_ours(command: dict[str, Any]) -> bool:
-        return command.get("text", "").lower().split()[:1] in (["prompts"], ["prompt"])
-
-    def on_command(command: dict[str, Any], respond: Respond) -> None:
-        with answering(respond) as tell:
-            desk.require_runner(command["channel_id"], command["user_id"])
-            tell(listing(desk, command["channel_id"]))
-
-    # Acknowledged first, since the answer waits on Slack for links.
-    app.command(COMMAND, matchers=[is_ours])(ack=lambda ack: ack(), lazy=[on_command])
-
     @app.action(ROLL_BACK)
     def on_roll_back(ack: Ack, body: dict[str, Any], action: dict[str, Any], respond: Respond) -> None:
-        with answering(respond):
+        with replying(desk.api, body):
             run_id, name, shown = action["value"].split()
             run, user = desk.run(int(run_id)), body["user"]["id"]
             desk.roster.require_approver(user, run.channel)
@@ -60,7 +48,7 @@ def listing(desk: Desk, channel: str) -> Message:
         if one.approval:
             approved.setdefault(one.approval.run.id, []).append(one)
     latest = [approved[run] for run in sorted(approved, reverse=True)[:SHOWN_APPROVED]]
-    blocks += map(_approved, latest)
+    blocks += (block for group in latest for block in _approved(group))
     if rest := [one for one in now.in_force if not any(one in group for group in latest)]:
         blocks.append(b.rich(b.bullets([b.paragraph(b.words(_named(one))) for one in rest])))
     return Message("This project's prompts", blocks)
@@ -82,7 +70,7 @@ def _waiting(desk: Desk, proposal: Proposal) -> Block:
     )
 
 
-def _approved(prompts: list[InForce]) -> Block:
+def _approved(prompts: list[InForce]) -> list[Block]:
     approval = prompts[0].approval
     assert approval
     seen = approval.seen
@@ -91,7 +79,8 @@ def _approved(prompts: list[InForce]) -> Block:
         300,
     )
     button = b.button("Roll back", ROLL_BACK, approval.run.id, seen.name, seen.shown, confirm=warning)
-    return b.section(b.plain("\n".join([*map(_named, prompts), f"Approved as {seen.name}"])), button)
+    names = b.section(b.plain("\n".join(map(_named, prompts))))
+    return [names, b.section(b.plain(f"Approved as {seen.name}"), button)]
 
 
 def _named(prompt: InForce) -> str:

@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from slack_bolt import App, Respond
-
 from agents.review.pulls.pull import Pull
 from bot.engine.review import pulls
 from bot.engine.run import Refused
@@ -12,7 +10,6 @@ from bot.routing import AnyAgent, Routing, agents_in
 from bot.services.tickets import key_of
 from bot.settings import Project
 from bot.slack import blocks as b
-from bot.slack.answering import answering
 from bot.slack.blocks import Message
 from bot.slack.desk import Desk
 from bot.store.tables import RunRow
@@ -20,21 +17,12 @@ from bot.store.tables import RunRow
 _NAMED = re.compile(r"(?:(?P<home>[\w./-]+)?#)?(?P<n>\d{1,9})")
 
 
-def listen(app: App, desk: Desk, name: str) -> None:
-    def matches(command: dict[str, Any]) -> bool:
-        return _request(desk.engine.routing, command) is not None
+def request(routing: Routing, typed: str) -> tuple[AnyAgent | None, str] | None:
+    """The agent, if only one is asked for, and the words that should name the pull request.
 
-    def serve(command: dict[str, Any], respond: Respond) -> None:
-        with answering(respond) as tell:
-            tell(_serve(desk, command))
-
-    # Acknowledged first, since the answer waits on GitHub.
-    app.command(name, matchers=[matches])(ack=lambda ack: ack(), lazy=[serve])
-
-
-def _request(routing: Routing, command: dict[str, Any]) -> tuple[AnyAgent | None, str] | None:
-    """The agent, if only one is asked for, and the words that should name the pull request."""
-    verb, *rest = b.unescape(command.get("text", "")).split() or ["help"]
+    None for a command that is about something else.
+    """
+    verb, *rest = typed.split()
     if verb.lower() == "review":
         return None, _key(" ".join(rest))
     agents = {agent.name: agent for agent in agents_in(routing.route(Pull.kind))}
@@ -49,9 +37,8 @@ def _key(words: str) -> str:
     return key_of(words) or words
 
 
-def _serve(desk: Desk, command: dict[str, Any]) -> Message:
+def serve(desk: Desk, command: dict[str, Any], agent: AnyAgent | None, words: str) -> Message:
     engine, channel, user = desk.engine, command["channel_id"], command["user_id"]
-    agent, words = _request(engine.routing, command) or (None, "")
     desk.require_runner(channel, user)
     name, number = _named(engine.settings.project(channel), words, command["command"], agent)
     if agent:

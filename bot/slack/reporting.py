@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from slack_bolt import Ack, App, BoltContext, Respond
+from slack_bolt import Ack, App, BoltContext
 
 from agents.review.output import readable
 from bot.engine.review import reports
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.answering import Submission, answering, on_submit
+from bot.slack.answering import Submission, on_submit, replying
 from bot.slack.api import Declined, Payload
 from bot.slack.arrivals import BugReport
 from bot.slack.blocks import Block
@@ -17,6 +17,7 @@ from bot.slack.desk import Desk
 from bot.slack.discussions import as_read, as_transcript
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
 from bot.slack.message_words import controls_of, words_of
+from bot.slack.opening import open_modal
 from bot.store.tables import RunRow
 from bot.transcripts.turns import Kind, Turn
 
@@ -28,15 +29,19 @@ MESSAGES = 100
 
 def listen(app: App, desk: Desk) -> None:
     @app.message_shortcut(SHORTCUT)
-    def shortcut(ack: Ack, body: Payload, respond: Respond, context: BoltContext) -> None:
+    def shortcut(ack: Ack, body: Payload, context: BoltContext) -> None:
         channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
         thread, me = message.get("thread_ts") or message["ts"], context.bot_user_id or ""
-        with answering(respond, message.get("thread_ts")) as tell:
+
+        def form() -> Block:
             desk.require_runner(channel, user)
+            return _form((channel, thread, message["ts"], me), _cards(desk, channel, thread, message))
+
+        with replying(desk.api, body) as tell:
             if message.get("user") == me or not words_of(message).strip():
-                view = _form((channel, thread, message["ts"], me), _cards(desk, channel, thread, message))
-                desk.api.call("views.open", trigger_id=body["trigger_id"], view=view)
+                open_modal(desk.api, body["trigger_id"], form)
             else:
+                desk.require_runner(channel, user)
                 asked = BugReport(channel=channel, thread=thread, ts=message["ts"], by=user, bot=me)
                 desk.arrivals.store(f"bug {body['trigger_id']}", asked)
                 tell("I am reading it. The result will appear in its thread.")

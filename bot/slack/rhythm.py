@@ -19,8 +19,7 @@ from bot.engine.project.timetable import Job, Times
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import modals, timing
-from bot.slack.answering import Submission, on_submit
-from bot.slack.api import Declined
+from bot.slack.answering import Submission, confirm, on_submit
 from bot.slack.arrivals import Due
 from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
@@ -67,6 +66,7 @@ def on_demand(desk: Desk, trigger: str, channel: str, user: str, job: str, words
 
 
 def form(desk: Desk, channel: str, user: str) -> Block:
+    desk.require_runner(channel, user)
     schedule = _schedule(desk, channel, user)
     off = "With no days, it is off."
     blocks = [
@@ -109,8 +109,7 @@ def _save(desk: Desk, form: Submission) -> None:
         meetings=tuple(meeting for meeting in meetings if meeting.days),
     )
     rhythm.set_schedule(desk.engine, channel, schedule)
-    with suppress(Declined):
-        desk.api.whisper(channel, None, form.user, b.notice(_summary(schedule)))
+    confirm(desk.api, channel, form.user, _summary(schedule))
 
 
 def _summary(schedule: Schedule) -> str:

@@ -45,9 +45,9 @@ def test_pickers_report_what_was_picked_and_the_answer_is_private(parrot, cards,
     ana.choose(cards, "New")
     date, sort = (body["actions"][0] for body in parrot.heard("block_actions"))
     assert (date["selected_date"], sort["selected_option"]["value"]) == ("2026-03-09", "new")
-    assert [(m.words, m.thread) for m in ana.ephemerals] == [
-        (f"Heard {a}", cards.thread) for a in ("date", "sort")
-    ]
+    # A response URL takes a thread only for a public reply.
+    assert cards.thread
+    assert [(m.words, m.thread) for m in ana.ephemerals] == [("Heard date", None), ("Heard sort", None)]
     assert ben.ephemerals == []
 
 

@@ -55,6 +55,7 @@ def test_a_deleted_status_message_breaks_no_link_to_its_meeting(office, thread):
 
 
 def test_a_click_that_did_not_count_is_not_acknowledged_unless_its_reason_arrives(office, thread):
+    office.workspace.fail("chat.postEphemeral", 500)
     office.workspace.fail("response_url", 500)
     assert "did not respond" in office.guest.click(thread.says(MIGRATION), "Approve", MIGRATION)
 

@@ -74,7 +74,7 @@ def test_two_days_in_two_zones_with_a_restart_and_two_schedulers(office, start, 
         start(config=quick(poll_seconds=1))
         assert summaries(office) == []
         clock.to("2026-03-02 11:00")
-        monday = summary(office, "Mon 2")
+        monday = summary(office, "Mon 2", "Claude's overview")
         in_order(monday.words, "Claude's overview", "No access to staging", "Fixed <!channel> *exports*.")
         in_order(monday.words, "No answer yet: Bo Lind", "Skipped: Gil Guest")
         assert monday.pings == [] and "cake" not in monday.words

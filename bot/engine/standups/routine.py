@@ -16,6 +16,8 @@ DONE, NEXT, BLOCKED = "done", "next", "blocked"
 """The questions whose answers code drafts or acts on. Any other is only asked."""
 
 WEEK = dt.timedelta(7)
+LONG_COMMAND = "/countersign standup"
+"""What messages name, since `/standup` may be another app's."""
 
 
 class Routine(BaseModel, frozen=True):

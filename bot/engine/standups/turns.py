@@ -9,7 +9,7 @@ from agents.text import day as named
 from bot.engine.core import Engine
 from bot.engine.run import Refused
 from bot.engine.standups import blockers, rolls, summaries
-from bot.engine.standups.routine import BLOCKED, WEEK, Routine
+from bot.engine.standups.routine import BLOCKED, LONG_COMMAND, WEEK, Routine
 from bot.store import standups
 from bot.store.tables import BlockerRow, ParticipantRow, TurnRow
 
@@ -60,7 +60,7 @@ def submit(
         texts = {key: UNPRINTABLE.sub("", typed.get(key) or "").strip() for key in turn.questions}
         answers = {key: text for key, text in texts.items() if text}
         if not (answers or cleared):
-            raise Refused("Answer at least one question. To pass, use Skip or /standup skip.")
+            raise Refused(f"Answer at least one question. To pass, use Skip or {LONG_COMMAND} skip.")
         earlier = standups.open_blockers(session, person, before=day)
         for blocker in earlier:
             if blocker.id in cleared:
@@ -114,4 +114,6 @@ def set_cleared(engine: Engine, blocker: BlockerRow, by: str | None, seen_on: dt
 
 def _require_recent(routine: Routine, day: dt.date) -> None:
     if day < routine.date_of(time.time()) - WEEK:
-        raise Refused(f"The stand-up of {named(day)} is over a week old. /standup opens the current one.")
+        raise Refused(
+            f"The stand-up of {named(day)} is over a week old. {LONG_COMMAND} opens the current one."
+        )

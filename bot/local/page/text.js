@@ -28,7 +28,8 @@ const PARTS = {
 };
 
 export function text(object) {
-  if (object.type === "plain_text") return h("div.text", {}, object.text);
+  // Slack does not say that every client keeps the line breaks of plain text.
+  if (object.type === "plain_text") return h("div.text", {}, object.text.replaceAll("\n", " "));
   return h(
     "div.text",
     {},

@@ -2,7 +2,7 @@
 
 from bot.engine.run import Refused
 from bot.engine.standups import people
-from bot.engine.standups.routine import Routine
+from bot.engine.standups.routine import LONG_COMMAND, Routine
 from bot.slack import blocks as b
 from bot.slack.desk import Desk
 from bot.slack.roster import Member
@@ -37,5 +37,5 @@ def require(desk: Desk, channel: str, user: str) -> tuple[Routine, ParticipantRo
     """By the roster's copies alone, so that a rate limit at the hour of asking refuses nobody's form."""
     routine, person = Routine.of(desk.engine, channel), people.find(desk.engine, channel, user)
     if not (routine and person and confirmed(desk, person)):
-        raise Refused("You are not in this stand-up. To join it, type /standup in its channel.")
+        raise Refused(f"You are not in this stand-up. To join it, type {LONG_COMMAND} in its channel.")
     return routine, person

@@ -4,7 +4,6 @@ import datetime as dt
 import logging
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from agents.text import clipped
 from agents.text import day as named
@@ -17,7 +16,7 @@ from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.forms import field, text_box
 from bot.slack.standups import attendance, calling
-from bot.store.tables import BlockerRow, ParticipantRow, TurnRow
+from bot.store.tables import BlockerRow, ParticipantRow
 
 log = logging.getLogger(__name__)
 
@@ -27,27 +26,6 @@ ANSWER = 2000
 CLEARED = "cleared"
 CHECKBOXES = 10
 """Slack's limit."""
-PATIENCE = 0.8
-"""Seconds for the draft, of the three that a trigger id lasts. A slower one fills in a form that is open."""
-
-
-def show(
-    desk: Desk, trigger: str, routine: Routine, person: ParticipantRow, day: dt.date, in_dm: bool
-) -> None:
-    turn = turns.begin(desk.engine, routine, person, day)
-    pool = ThreadPoolExecutor(1, "draft")
-    view = pool.submit(_drafted, desk, routine, person, turn, in_dm)
-    pool.shutdown(wait=False)
-    if wait([view], PATIENCE).done:
-        desk.api.call("views.open", trigger_id=trigger, view=view.result())
-        return
-    waiting = modals.modal(TITLE, [b.section(b.plain("⏳ Drafting your answers."))])
-    opened = desk.api.call("views.open", trigger_id=trigger, view=waiting)["view"]["id"]
-
-    def fill_in(ready: Future[Block]) -> None:
-        desk.api.call("views.update", view_id=opened, view=ready.result())
-
-    view.add_done_callback(fill_in)
 
 
 def save(desk: Desk, form: Submission) -> None:
@@ -67,7 +45,8 @@ def save(desk: Desk, form: Submission) -> None:
     )
 
 
-def _drafted(desk: Desk, routine: Routine, person: ParticipantRow, turn: TurnRow, in_dm: bool) -> Block:
+def drafted(desk: Desk, routine: Routine, person: ParticipantRow, day: dt.date, in_dm: bool) -> Block:
+    turn = turns.begin(desk.engine, routine, person, day)
     texts: Mapping[str, str] = turn.answers
     note = "Saving replaces your earlier answer."
     if turn.state != "answered":

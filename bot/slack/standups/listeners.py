@@ -6,16 +6,17 @@ import time
 from functools import partial
 from typing import Any
 
-from slack_bolt import Ack, App, Respond
+from slack_bolt import Ack, App
 
 from agents.text import clipped
 from agents.text import day as named
 from bot.engine.run import Refused
 from bot.engine.standups import people, turns
-from bot.engine.standups.routine import Routine
+from bot.engine.standups.routine import LONG_COMMAND, Routine
 from bot.slack import blocks as b
-from bot.slack.answering import answering, explanation, on_submit
+from bot.slack.answering import on_submit, replying
 from bot.slack.desk import Desk
+from bot.slack.opening import open_modal
 from bot.slack.standups import attendance, calling, form, membership, settings
 from bot.store.tables import ParticipantRow
 
@@ -36,56 +37,57 @@ def listen(app: App, desk: Desk) -> None:
     on_submit(app, settings.CALLBACK, partial(settings.save, desk))
     on_submit(app, membership.AWAY_CALLBACK, partial(membership.save_away, desk))
 
-    @app.command(COMMAND)
-    def on_command(ack: Ack, command: dict[str, Any]) -> None:
-        try:
-            reply = _serve(desk, command)
-        except Exception as error:
-            reply = explanation(error)
-        reply = b.notice(reply) if isinstance(reply, str) else reply
-        ack(text=reply.text, blocks=reply.blocks) if reply else ack()
-
     @app.action(re.compile("^standup "))
-    def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any], respond: Respond) -> None:
-        with answering(respond, body.get("message", {}).get("thread_ts")) as tell:
+    def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any]) -> None:
+        with replying(desk.api, body) as tell:
             if reply := _click(desk, body, action["action_id"].split()[1], action["value"].split()):
                 tell(reply)
         ack()
 
 
-def _serve(desk: Desk, command: dict[str, Any]) -> str | b.Message | None:
+def serve(desk: Desk, command: dict[str, Any], words: str) -> b.Message | None:
+    """Its answers name the command as it was typed, since `/standup` may be another app's."""
+    name = COMMAND if command["command"] == COMMAND else LONG_COMMAND
+    if words.lower().split()[:1] == ["help"]:
+        return b.Message("How to use stand-ups", [b.section(b.ours(HELP.replace(COMMAND, name)))])
+    try:
+        reply = _serve(desk, command, words)
+    except Refused as refusal:
+        reply = str(refusal)
+    return b.notice(reply.replace(LONG_COMMAND, name)) if reply else None
+
+
+def _serve(desk: Desk, command: dict[str, Any], words: str) -> str | None:
     channel, user, trigger = command["channel_id"], command["user_id"], command["trigger_id"]
-    verb, *rest = b.unescape(command.get("text", "")).split() or [""]
+    verb, *rest = words.split() or [""]
     match verb.lower():
         case "" if people.find(desk.engine, channel, user):
-            routine, person = attendance.require(desk, channel, user)
-            form.show(desk, trigger, routine, person, _today(routine, person), in_dm=False)
+            open_modal(desk.api, trigger, partial(_todays_form, desk, channel, user))
         case "" | "join":
             return membership.join(desk, channel, user)
         case "leave":
             return membership.leave(desk, channel, user)
         case "skip" if rest not in ([], ["today"]):
-            raise Refused(f"Skip is for today's stand-up. For longer, use {COMMAND} away until Monday.")
+            raise Refused(f"Skip is for today's stand-up. For longer, use {LONG_COMMAND} away until Monday.")
         case "skip":
             routine, person = attendance.require(desk, channel, user)
             _skip(desk, routine, person, day := _today(routine, person))
-            return f"You have skipped the stand-up of {named(day)}. To answer after all, type {COMMAND}."
+            return f"You have skipped the stand-up of {named(day)}. To answer after all, type {LONG_COMMAND}."
         case "away" if rest:
             return membership.go_away(desk, channel, user, " ".join(rest))
         case "away":
-            _ask_when_back(desk, trigger, channel, user)
+            open_modal(desk.api, trigger, partial(membership.away_form, desk, channel, user))
         case "back":
             return membership.come_back(desk, channel, user)
         case "status":
             return membership.status(desk, channel, user)
         case "settings":
-            desk.require_runner(channel, user)
-            desk.api.call("views.open", trigger_id=trigger, view=settings.form(desk, channel, user))
-        case "help":
-            return b.Message("How to use stand-ups", [b.section(b.ours(HELP))])
+            open_modal(desk.api, trigger, partial(settings.form, desk, channel, user))
         case _:
             unknown = f"I don't know “{clipped(verb, 40)}”, so nothing was posted."
-            raise Refused(f"{unknown} {COMMAND} alone opens the form, and {COMMAND} help lists the rest.")
+            raise Refused(
+                f"{unknown} {LONG_COMMAND} alone opens the form, and {LONG_COMMAND} help lists the rest."
+            )
     return None
 
 
@@ -96,11 +98,15 @@ def _click(desk: Desk, body: dict[str, Any], name: str, value: list[str]) -> str
     match name:
         case "answer":
             in_dm = body.get("channel", {}).get("id") != channel
-            form.show(desk, trigger, *attendance.require(desk, channel, user), day, in_dm)
+            open_modal(
+                desk.api,
+                trigger,
+                lambda: form.drafted(desk, *attendance.require(desk, channel, user), day, in_dm),
+            )
         case "skip":
             _skip(desk, *attendance.require(desk, channel, user), day)
         case "away":
-            _ask_when_back(desk, trigger, channel, user)
+            open_modal(desk.api, trigger, partial(membership.away_form, desk, channel, user))
         case "back":
             return membership.come_back(desk, channel, user)
         case "clear" | "unclear":
@@ -119,9 +125,9 @@ def _skip(desk: Desk, routine: Routine, person: ParticipantRow, day: dt.date) ->
     calling.changed(desk, person.channel, person.user, day)
 
 
-def _ask_when_back(desk: Desk, trigger: str, channel: str, user: str) -> None:
-    attendance.require(desk, channel, user)
-    desk.api.call("views.open", trigger_id=trigger, view=membership.away_form(channel))
+def _todays_form(desk: Desk, channel: str, user: str) -> b.Block:
+    routine, person = attendance.require(desk, channel, user)
+    return form.drafted(desk, routine, person, _today(routine, person), in_dm=False)
 
 
 def _clear(desk: Desk, user: str, blocker_id: int, day: dt.date, cleared: bool) -> None:

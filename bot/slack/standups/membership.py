@@ -2,7 +2,6 @@
 
 import datetime as dt
 import time
-from contextlib import suppress
 from zoneinfo import ZoneInfo
 
 from agents.project.standup_words import away, back_on
@@ -10,11 +9,10 @@ from agents.text import clipped
 from agents.text import day as named
 from bot.engine.run import Refused
 from bot.engine.standups import people, turns
-from bot.engine.standups.routine import WEEK, Routine
-from bot.slack import blocks as b
+from bot.engine.standups.routine import LONG_COMMAND, WEEK, Routine
 from bot.slack import modals
-from bot.slack.answering import Submission
-from bot.slack.api import Declined, Wait
+from bot.slack.answering import Submission, confirm
+from bot.slack.api import Declined
 from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.forms import field, text_box
@@ -35,7 +33,7 @@ def join(desk: Desk, channel: str, user: str) -> str:
     routine = Routine.of(desk.engine, channel)
     if routine is None and not desk.roster.may_approve(user, channel):
         raise Refused(
-            "This channel has no stand-up yet. Someone who may approve here starts one with /standup."
+            f"This channel has no stand-up yet. Someone who may approve here starts one with {LONG_COMMAND}."
         )
     try:
         desk.api.call("conversations.open", users=user)
@@ -46,7 +44,8 @@ def join(desk: Desk, channel: str, user: str) -> str:
     )
     if routine is None:
         lead = (
-            "You have started a stand-up here. Others join with /standup, and /standup settings changes it."
+            f"You have started a stand-up here. Others join with {LONG_COMMAND}, "
+            f"and {LONG_COMMAND} settings changes it."
         )
         routine = settings.usual(desk, channel, user)
         routine.save(desk.engine, channel, unless_set=True)
@@ -86,16 +85,19 @@ def come_back(desk: Desk, channel: str, user: str) -> str:
 def status(desk: Desk, channel: str, user: str) -> str:
     desk.require_presence(channel)
     if not (routine := Routine.of(desk.engine, channel)):
-        return "This channel has no stand-up yet. /standup starts one."
+        return f"This channel has no stand-up yet. {LONG_COMMAND} starts one."
     everyone = attendance.take(desk, channel)
     names = [f"{one.name} ({when})" if (when := _away(one)) else one.name for one in everyone]
-    mine = next((_next(desk, routine, one) for one in everyone if one.user == user), "/standup joins it.")
+    mine = next(
+        (_next(desk, routine, one) for one in everyone if one.user == user), f"{LONG_COMMAND} joins it."
+    )
     return "\n".join(
         filter(None, (settings.described(routine), mine, f"In it: {', '.join(names) or 'nobody'}"))
     )
 
 
-def away_form(channel: str) -> Block:
+def away_form(desk: Desk, channel: str, user: str) -> Block:
+    attendance.require(desk, channel, user)
     box = field("text", "When are you back?", text_box(limit=60), hint=f"Such as {DATES}.")
     return modals.form("Away", "Save", AWAY_CALLBACK, (channel,), [box])
 
@@ -108,9 +110,7 @@ def save_away(desk: Desk, form: Submission) -> None:
         raise Refused(
             f"I can't tell which day “{clipped(words, 60)}” is. Name the day you are back: {DATES}."
         )
-    note = _set_away(desk, routine, person, today, back)
-    with suppress(Declined, Wait):
-        desk.api.whisper(channel, None, form.user, b.notice(note))
+    confirm(desk.api, channel, form.user, _set_away(desk, routine, person, today, back))
 
 
 def _set_away(desk: Desk, routine: Routine, person: ParticipantRow, first: dt.date, back: dt.date) -> str:
@@ -124,7 +124,9 @@ def _set_away(desk: Desk, routine: Routine, person: ParticipantRow, first: dt.da
     _redraw(desk, person)
     lead = f"You are away from {named(first) if first > today else 'now'}, and back on {named(back)}."
     replaced = earlier and f"That replaces what you had set ({earlier})."
-    return " ".join(filter(None, (lead, replaced, _next(desk, routine, person), "/standup back ends it.")))
+    return " ".join(
+        filter(None, (lead, replaced, _next(desk, routine, person), f"{LONG_COMMAND} back ends it."))
+    )
 
 
 def _today(person: ParticipantRow) -> dt.date:

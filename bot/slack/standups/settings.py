@@ -1,13 +1,10 @@
 """The modal in which those who may approve set a stand-up's questions and times."""
 
-from contextlib import suppress
-
 from bot.engine.project import rhythm
-from bot.engine.standups.routine import BLOCKED, DONE, NEXT, Routine
+from bot.engine.standups.routine import BLOCKED, DONE, LONG_COMMAND, NEXT, Routine
 from bot.slack import blocks as b
 from bot.slack import modals, timing
-from bot.slack.answering import Submission
-from bot.slack.api import Declined, Wait
+from bot.slack.answering import Submission, confirm
 from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.forms import Invalid, Values, field, text_box
@@ -30,6 +27,7 @@ def usual(desk: Desk, channel: str, user: str) -> Routine:
 
 
 def form(desk: Desk, channel: str, user: str) -> Block:
+    desk.require_runner(channel, user)
     routine = Routine.of(desk.engine, channel) or usual(desk, channel, user)
     boxes = {
         key: field(key, label, text_box(routine.questions.get(key), limit=QUESTION), True, HINTS[key])
@@ -59,14 +57,13 @@ def save(desk: Desk, submission: Submission) -> None:
     fields = {"zone": zone, "cutoff": cutoff, "ask_at": values["ask"], "questions": _questions(values)}
     routine = Routine.model_validate(fields)
     routine.save(desk.engine, channel)
-    saved = f"Saved. {described(routine)} People join with /standup."
-    with suppress(Declined, Wait):
-        desk.api.whisper(channel, None, submission.user, b.notice(saved))
+    saved = f"Saved. {described(routine)} People join with {LONG_COMMAND}."
+    confirm(desk.api, channel, submission.user, saved)
 
 
 def described(routine: Routine) -> str:
     if not routine.cutoff.days:
-        return "The stand-up is off. /standup settings gives it days."
+        return f"The stand-up is off. {LONG_COMMAND} settings gives it days."
     eve = f" In {routine.zone}, that is on the working day before." * (routine.ask_at >= routine.cutoff.at)
     return (
         f"The summary is posted {timing.described(routine.cutoff)}, {routine.zone} time. "

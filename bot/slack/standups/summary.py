@@ -24,10 +24,10 @@ CONSEQUENCES = "Approve countersigns it as it is now. Reject withdraws any overv
 
 
 def pages(run: Run, roll: RollCall, cards: Sequence[Sheet]) -> list[Message]:
-    """None until the agent's first attempt is over, so that the lead arrives with it."""
+    """The summary's messages. They do not wait for the overview, which is added when it comes."""
     sheet, steps = next(iter(cards), None), run.attempts.values()
     working = any(step.state in WORKING for step in steps)
-    if run.row.state == "forgotten" or (working and not sheet and len(steps) == 1):
+    if run.row.state == "forgotten":
         return []
     first, *rest = _paged(list(_body(run.row.channel, roll)))
     head = [b.header(roll.title), b.context(b.plain(roll.tally)), *_lead(roll, sheet, working)]
