@@ -154,6 +154,7 @@ def process(
     ] = False,
     comment: Comment = "",
     project: ProjectName = None,
+    wait_seconds: Annotated[int, typer.Option(min=0, help="How long to wait for a service that is failing.")] = 20,
 ) -> None:
     """Draft minutes, requirements, decisions and actions, with no Slack."""
     from bot.inbox.batch import Batch
@@ -163,7 +164,7 @@ def process(
     with configured() as settings:
         batch = Batch(settings, _channel(settings, project), out, say)
         read = [(_name(file), transcript) for file in files if (transcript := _load(file))]
-        done = [_show(result, as_json) for result in batch.process(read, comment, only_new)]
+        done = [_show(result, as_json) for result in batch.process(read, comment, only_new, wait_seconds)]
     raise typer.Exit(len(read) < len(files) or not all(done))
 
 

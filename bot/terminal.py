@@ -123,6 +123,9 @@ class Terminal:
     def readable_in(self, channel: str) -> Collection[str]:
         return (channel,)
 
+    def is_private(self, channel: str, afresh: bool) -> bool | None:
+        return None
+
     def may_approve(self, user: str, channel: str) -> bool:
         return True
 

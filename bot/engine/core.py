@@ -56,7 +56,10 @@ class Audience(Protocol):
     def name_of(self, user: str) -> str: ...
 
     def readable_in(self, channel: str) -> Collection[str]:
-        """The channels whose approved records may be shown in this one."""
+        """The project's channels, or only this one if it has guests. Use `privacy.readable_in`."""
+
+    def is_private(self, channel: str, afresh: bool) -> bool | None:
+        """None if there is no Slack to ask. Use `privacy.is_private`."""
 
     def may_approve(self, user: str, channel: str) -> bool:
         """And is in the channel, to see what waits there."""

@@ -32,7 +32,7 @@ class Batch:
         self._audience, self._names = Terminal(), Names()
 
     def process(
-        self, named: Sequence[tuple[str, Transcript]], comment: str, only_new: bool
+        self, named: Sequence[tuple[str, Transcript]], comment: str, only_new: bool, patience: float = 0
     ) -> Iterator[Processed]:
         """Works in date order, and answers in the order given."""
         given = [_Given(n, t, terminal.meeting_in(t, n, comment), fingerprint(t)) for n, t in named]
@@ -44,7 +44,7 @@ class Batch:
         for one in sorted(given, key=lambda one: one.meeting.date):
             firsts.setdefault(one.words, one)
         waiting, done = iter(firsts.values()), dict[str, Processed]()
-        with terminal.engine_for(self._settings, patience=terminal.PATIENCE) as engine:
+        with terminal.engine_for(self._settings, patience=patience) as engine:
             engine = replace(self._shelved(engine), audience=self._audience)
             for one in given:
                 while one.words not in done:

@@ -56,6 +56,10 @@ class SlackAudience:
         return self.roster.readable_in(channel)
 
     @_reading()
+    def is_private(self, channel: str, afresh: bool) -> bool | None:
+        return self.roster.is_private(channel, afresh)
+
+    @_reading()
     def may_approve(self, user: str, channel: str) -> bool:
         return self.roster.may_approve(user, channel) and user in self.roster.channels.get(channel)
 
