@@ -91,13 +91,25 @@ def demo(port: Annotated[int, typer.Option(min=0, max=65535)] = 8765) -> None:
 @cli.command()
 def manifest(
     url: Annotated[str | None, typer.Option(help="The bot's public https address, for HTTP mode.")] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(help="Leave /ship or /standup to another app. Can be repeated.")
+    ] = None,
 ) -> None:
     """Print the Slack app manifest."""
-    from bot.slack.manifest import manifest
+    from bot.slack.manifest import SHORT_COMMANDS, manifest
 
     if url and not url.startswith("https://"):
         fail("Slack needs an address that starts with https://.")
-    print(json.dumps(manifest(url), indent=2))
+    try:
+        app = manifest(url, without or ())
+    except ValueError as error:
+        fail(str(error))
+    print(json.dumps(app, indent=2))
+    if taken := [one["command"] for one in app["features"]["slash_commands"] if one["command"] in SHORT_COMMANDS]:
+        say(
+            f"Installing this takes {' and '.join(taken)} from any app that has the same command. "
+            f"To leave one alone, add --without {taken[0]}."
+        )
 
 
 @cli.command()
