@@ -3,7 +3,7 @@
 Every method raises Failure, with a cause that is safe to show, if the repository or the sandbox lets it down.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -38,6 +38,20 @@ class FileDiff:
     """Each is None where the file is absent, and empty where it is binary."""
     unified: str
     special: Literal["binary", "symlink"] | None = None
+
+
+@dataclass(frozen=True)
+class DependencyChanges:
+    """How a branch's dependencies differ from the base commit's."""
+
+    files: tuple[FileDiff, ...] = ()
+    """The changed files that set-up reads: manifests, locks, and what they refer to."""
+    downloads: bool = False
+    """Whether set-up with them reaches a package index. If not, there is nothing to approve."""
+    unread: tuple[str, ...] = ()
+    """Changed manifests and locks that set-up does not read, so that no test can try them."""
+    stale_locks: tuple[str, ...] = ()
+    """Locks that stayed as they were, though their manifest asks for other packages."""
 
 
 @dataclass(frozen=True)
@@ -100,5 +114,15 @@ class Repository(Protocol):
     def checks(self, base: Base) -> list[Command]:
         """In order: from the configuration, or else by the conventions of the base commit. May be empty."""
 
-    def bench(self, base: Base, commit: str, *, read_only: bool = False) -> AbstractContextManager[Bench]:
-        """The commit's files, with the dependencies of the base. A read-only one installs none."""
+    def manifests(self, commit: str, paths: Iterable[str]) -> list[str]:
+        """Those of the paths that would bear on this commit's dependencies. They need not exist yet."""
+
+    def dependency_changes(self, base: Base, commit: str) -> DependencyChanges: ...
+
+    def bench(
+        self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
+    ) -> AbstractContextManager[Bench]:
+        """The commit's files, with the dependencies of the base. A read-only one installs none.
+
+        With `dependencies_of`, set-up also gets that commit's `dependency_changes`. Approve those first.
+        """

@@ -2,14 +2,16 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from agents.base import Context, Failure
 from agents.records import Card, Record
+from agents.ship import installs
 from agents.ship.plan import Plan
 from agents.ship.task import Task
 from agents.text import clipped
-from agents.workshop import Bench, Change, FileDiff, Repository
+from agents.workshop import Bench, Change, DependencyChanges, FileDiff, Repository
 
 
 class Commit(Record, frozen=True):
@@ -26,6 +28,8 @@ class Commit(Record, frozen=True):
     """What the implementer wants a reader to know."""
     left_out: tuple[str, ...] = ()
     """Files that changed along the way, and that the implementer did not name."""
+    allowed: tuple[str, ...] = ()
+    """The fingerprints of changes to the dependencies that a person approved while it was made."""
 
     def card(self) -> Card:
         facts = {
@@ -57,6 +61,8 @@ class Branch:
     repository: Repository
     changes: tuple[Change, ...]
     head: str
+    allowed: frozenset[str] = frozenset()
+    """As `Commit.allowed`, for all of them."""
 
     @classmethod
     def so_far(cls, ctx: Context) -> Self:
@@ -64,16 +70,29 @@ class Branch:
         if not (isinstance(task, Task) and plans):
             raise Failure("It needs an approved plan. Start with /ship.")
         plan, repository = plans[-1].record, ctx.repository(task.repository)
-        changes = tuple(commit.record.change for commit in ctx.so_far(Commit))
-        return cls(task, plan, repository, changes, repository.build(plan.base, changes))
+        commits = [saved.record for saved in ctx.so_far(Commit)]
+        changes = tuple(commit.change for commit in commits)
+        allowed = frozenset(fingerprint for commit in commits for fingerprint in commit.allowed)
+        return cls(task, plan, repository, changes, repository.build(plan.base, changes), allowed)
 
     def plus(self, change: Change) -> Self:
         changes = (*self.changes, change)
         return replace(self, changes=changes, head=self.repository.build(self.plan.base, changes))
 
+    @cached_property
+    def dependencies(self) -> DependencyChanges:
+        return self.repository.dependency_changes(self.plan.base, self.head)
+
+    @property
+    def unapproved(self) -> list[FileDiff]:
+        """The changes to its dependencies that nobody has agreed to install."""
+        changes = self.dependencies
+        return installs.unapproved(changes.files, self.plan, self.allowed) if changes.downloads else []
+
     def bench(self) -> AbstractContextManager[Bench]:
-        """A fresh checkout of its head."""
-        return self.repository.bench(self.plan.base, self.head)
+        """A fresh checkout of its head. It has the base commit's dependencies while any are `unapproved`."""
+        own = None if self.unapproved else self.head
+        return self.repository.bench(self.plan.base, self.head, dependencies_of=own)
 
     def diff(self) -> list[FileDiff]:
         return self.repository.diff(self.plan.base.commit, self.head)

@@ -81,6 +81,10 @@ class Description:
 
     def _tests(self) -> Iterator[str]:
         yield f"**{self.tested.state.capitalize()}** at {self.tested.commit[:7]}.\n"
+        if self.tested.state != "passed":
+            yield f"{self._text(self.tested.summary.partition(': ')[2])}\n"
+        if self.tested.installed:
+            yield f"With the dependencies of the branch's {self._text(', '.join(self.tested.installed))}.\n"
         yield from (f"- {self._text(line, 200)}: {state}" for line, state in self.tested.commands)
         if self.tested.excerpt:
             yield f"\n{fenced(self._public(self.tested.excerpt))}"

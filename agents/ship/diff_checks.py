@@ -9,7 +9,7 @@ from agents.credentials import masked, secrets_in
 from agents.review.changes.suites import belongs_to_tests
 from agents.review.changes.weakening import adds_tests, changes_configuration, lost_tests
 from agents.ship.branch import Branch
-from agents.ship.checks import run_checks
+from agents.ship.checks import check_tests
 from agents.ship.plan import Plan
 from agents.text import clipped
 from agents.workshop import BadPath, FileDiff
@@ -99,10 +99,12 @@ def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
                     bench.write(file.path, file.after)
         except BadPath as error:
             raise Failure(f"The new tests could not be tried on the base commit. {error}") from None
-        verdict = run_checks(branch, bench, kinds=("test",))
+        verdict = check_tests(branch, bench)
     if verdict.state == "failed":
         return DiffCheck(title, clean="the base commit fails them, as it should")
-    if verdict.state == "not tested":
+    if verdict.state == "could not run":
+        return DiffCheck(title, ("they could not be tried on the base commit, where the tests do not run",))
+    if all(outcome.state == "not tested" for outcome in verdict.outcomes):
         return DiffCheck(title, ("no test command runs them",))
     return DiffCheck(
         title, ("they do not fail on the base commit, so they do not show that the change works",)

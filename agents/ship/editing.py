@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from agents.exploring import telling_the_model
 from agents.ship.material import abridged
+from agents.ship.workbench import Workbench
 from agents.tools import Misuse, Tool, tool
 from agents.workshop import BadPath, Bench, Ran
 
@@ -40,7 +41,7 @@ class Run(BaseModel):
     command: str
 
 
-def edit_tools(bench: Bench) -> list[Tool[Never]]:
+def edit_tools(bench: Workbench) -> list[Tool[Never]]:
     return [
         tool("write_file", WriteFile, partial(_write, bench)),
         tool("edit_file", EditFile, partial(_edit, bench)),
@@ -85,10 +86,11 @@ def _delete(bench: Bench, call: DeleteFile) -> str:
     return f"Deleted {call.path}."
 
 
-def _run(bench: Bench, call: Run) -> str:
+def _run(bench: Workbench, call: Run) -> str:
     if not call.command.strip() or "\0" in call.command:
         raise Misuse("The command is empty, or holds a NUL character.")
-    return report(bench.run(call.command))
+    note = bench.try_to_install()
+    return f"{note}\n{report(bench.run(call.command))}".lstrip()
 
 
 def _with_endings_of(file: str, text: str) -> str:

@@ -3,7 +3,8 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Never
 
@@ -13,20 +14,21 @@ from agents.base import Agent, Context
 from agents.credentials import masked
 from agents.exploring import read_tools
 from agents.markdown import fenced
-from agents.records import Card
+from agents.records import Ask, Card
+from agents.ship import installs
 from agents.ship.branch import Branch, Commit, NoCommit
-from agents.ship.checks import Verdict, run_checks
+from agents.ship.checks import Verdict, check_branch
 from agents.ship.editing import edit_tools
 from agents.ship.material import house_rules, notes, quoted
 from agents.ship.plan import Plan
 from agents.ship.steps import Steps
 from agents.ship.task import Feedback
+from agents.ship.workbench import Workbench, approved_bench
 from agents.text import clipped
 from agents.tools import Finished, Halt, Misuse, Tool, tool
-from agents.workshop import Bench, Change
+from agents.workshop import Change
 
 FIX_SUBJECT = "fix(review): resolve review blockers"
-BEFORE_A_COMMIT = ("build", "test")
 
 
 class RunStep(BaseModel):
@@ -56,7 +58,7 @@ class Work:
     """One commit in the making."""
 
     branch: Branch
-    bench: Bench
+    bench: Workbench
     steps: Steps | None
     """None for a fix."""
 
@@ -84,7 +86,8 @@ class Work:
     def _run_step(self, call: RunStep) -> str:
         if not self.steps:
             raise Misuse("A fix has no steps. Use run.")
-        return self.steps.run(call.step, self.bench)
+        note = self.bench.install()
+        return f"{note}\n{self.steps.run(call.step, self.bench)}".lstrip()
 
     def _stop(self, call: Stop) -> Never:
         if not call.cause.strip():
@@ -107,6 +110,7 @@ class Work:
             tested=self._tested(change).summary,
             note=clipped(masked(call.note), 500),
             left_out=tuple(sorted(changed - files))[:20],
+            allowed=tuple(sorted(self.branch.allowed)),
             warnings=self._warnings(files),
         )
         return Finished([commit])
@@ -127,8 +131,8 @@ class Work:
     def _tested(self, change: Change) -> Verdict:
         """On a fresh checkout of the commit itself, where nothing left lying on the bench can help."""
         after = self.branch.plus(change)
-        with after.bench() as bench:
-            verdict = run_checks(after, bench, BEFORE_A_COMMIT)
+        with approved_bench(after, after.head) as bench:
+            verdict = check_branch(after, bench, final=False)
             if verdict.state == "failed" and not self._inherited(verdict):
                 raise self._halt(f"{verdict.summary}\n\n{verdict.excerpt}")
             if self.steps:
@@ -140,7 +144,7 @@ class Work:
         if self.steps:
             return False
         with self.branch.bench() as bench:
-            return verdict.failures <= run_checks(self.branch, bench, BEFORE_A_COMMIT).failures
+            return verdict.failures <= check_branch(self.branch, bench, final=False).failures
 
     def _warnings(self, files: set[str]) -> tuple[str, ...]:
         if not self.steps:
@@ -175,26 +179,26 @@ class Implementer(Agent[Plan | Feedback, Commit | NoCommit]):
     tier = "standard"
     reply = Finish
 
-    def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Commit | NoCommit]:
+    def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Commit | NoCommit] | Ask:
         branch = Branch.so_far(ctx)
+        branch = replace(branch, allowed=branch.allowed | installs.allowed_by(ctx.remarks))
+        # An approval must leave the prompt as it was, or the saved work would not be found again.
+        remarks = [remark for remark in ctx.remarks if not installs.approves(remark)]
         if ctx.task:
             number = branch.plan.tasks.index(ctx.task) + 1
-            steps = Steps(ctx.task, number, ctx.remarks)
+            steps = Steps(ctx.task, number, remarks)
             assignment = _task(branch.plan, number, steps)
         elif blockers := _blockers(subject, ctx):
             steps, assignment = None, {"task": None, "blockers": [quoted(text, 6000) for text in blockers]}
         else:
             return []
-        with branch.bench() as bench:
+        material = {"notes": notes(remarks), **house_rules(branch.repository, branch.plan.base), **assignment}
+        with closing(Workbench(branch)) as bench:
             work = Work(branch, bench, steps)
-            return ctx.converse(
-                work.tools(),
-                work,
-                commit=branch.head,
-                notes=notes(ctx.remarks),
-                **house_rules(branch.repository, branch.plan.base),
-                **assignment,
-            )
+            try:
+                return ctx.converse(work.tools(), work, commit=branch.head, **material)
+            except installs.NeedsApproval as question:
+                return Ask(question=str(question))
 
 
 def _task(plan: Plan, number: int, steps: Steps) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from agents.base import Remark
+from agents.credentials import masked
 from agents.markdown import fenced
 from agents.ship.task import Task
 from agents.workshop import Base, Repository
@@ -12,7 +13,8 @@ COMMENTS_SHOWN = 30
 
 
 def quoted(text: str, limit: int) -> str:
-    return fenced(abridged(text, limit))
+    """Masked before it is cut, as half a key would not be recognised."""
+    return fenced(abridged(masked(text), limit))
 
 
 def abridged(text: str, limit: int) -> str:
@@ -36,7 +38,8 @@ def ticket(task: Task) -> dict[str, object]:
 
 def notes(remarks: Iterable[Remark]) -> list[str]:
     """What `notes.md` needs."""
-    return [fenced(f"Asked: {r.question}\nAnswer: {r.text}" if r.question else r.text) for r in remarks]
+    texts = (f"Asked: {r.question}\nAnswer: {r.text}" if r.question else r.text for r in remarks)
+    return [fenced(masked(text)) for text in texts]
 
 
 def house_rules(repository: Repository, base: Base) -> dict[str, object]:

@@ -1,13 +1,13 @@
-"""Reads what test runners, compilers and linters print: which failures it names, and whether tests ran."""
+"""Reads what test runners, compilers and linters print: which failures it names, and where."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from agents.credentials import masked
-from agents.workshop import Ran
 
 EXCERPT = 1200
+PYTEST_GOES_ON = "--continue-on-collection-errors --maxfail=0"
 
 _PYTEST = re.compile(r"^(?:FAILED|ERROR|SUBFAIL\S*) ([^\s\[:(]+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - .*)?$", re.M)
 _PYTEST_TOTALS = re.compile(r"^[= ]*((?:\d+ [a-z ]+, )*\d+ [a-z ]+) in [\d.]+s\b", re.M)
@@ -22,19 +22,6 @@ _WITH_COLUMN = re.compile(r"^(?:vet: )?(?:\./)?([^\s:(]+\.\w+)(?::\d+:\d+|\(\d+,
 _WITH_LINE = re.compile(r"^(?:\./)?([^\s:]+\.\w+):\d+: (.+)$", re.M)
 _WITH_ARROW = re.compile(r"^(\S.*)\n *--> (\S+?):\d+:\d+$", re.M)
 
-_NO_TESTS = re.compile(
-    r"^[= ]*no tests ran in|\[no test files\]|\[no tests to run\]|^[#ℹ] pass 0$|^Ran 0 tests"
-    r"|^No tests found|^No test files found|^Error: no test specified"
-    r"|^[= ]*(?:\d+ (?:skipped|deselected|warnings?),? )+in [\d.]+s"
-    r"|^Tests: +(?:\d+ (?:skipped|todo), )+\d+ total",
-    re.M,
-)
-_SOME_TESTS = re.compile(
-    r"\b[1-9]\d* (?:passed|failed|passing|failing)\b|^ok +\t(?!.*\[no tests to run\])|^FAIL\b"
-    r"|^[#ℹ] (?:pass|fail) [1-9]|^Ran [1-9]",
-    re.M,
-)
-_GIVES_UP = re.compile(r"^(?:No tests found|No test files found|Error: no test specified)", re.M)
 _VARIES = re.compile(
     r"\b\d+(?:\.\d+)? ?(?:[nµm]?s|seconds?)\b|(?<=duration_ms):? [\d.]+|0x[0-9a-f]+|/tmp/\S+"
     r"|\d{4}-\d\d-\d\d[T ][\d:_.]+|(?<=\w):\d+(?::\d+)*|(?<=line )\d+"
@@ -46,13 +33,14 @@ def plain(output: str) -> str:
     return re.sub(r"\x1b\[[\d;?]*[A-Za-z]|\r", "", output)
 
 
-def found_no_tests(ran: Ran) -> bool:
-    output = plain(ran.output)
-    if ran.stopped or (ran.code not in (0, 5) and not _GIVES_UP.search(output)):
-        return False
-    # Very quiet, pytest says it by its exit code alone.
-    said = _NO_TESTS.search(output) or (ran.code == 5 and not output.strip())
-    return bool(said) and not _SOME_TESTS.search(output)
+def has_gap(output: str) -> bool:
+    """Whether the sandbox left out its middle."""
+    return bool(_GAP.search(output))
+
+
+def unchained(line: str) -> str:
+    """A command line whose later commands run even if an earlier one fails."""
+    return line.replace(" && ", " ; ")
 
 
 def failures(output: str) -> frozenset[str]:
@@ -60,7 +48,7 @@ def failures(output: str) -> frozenset[str]:
     text = _RECAP.split(plain(output))[0]
     by_pytest = _PYTEST.findall(text)
     totals = " ".join(_PYTEST_TOTALS.findall(text))
-    if _GAP.search(text) and not totals:
+    if has_gap(text) and not totals:
         return frozenset()
     if len(by_pytest) < sum(map(int, re.findall(r"(\d+) (?:failed|error)", totals))):
         return frozenset()

@@ -89,6 +89,8 @@ class Plan(Record, frozen=True):
     """The names of tests that it deletes, skips or empties."""
     tests_pass_before: bool = False
     """Whether its new tests are meant to pass on the base commit too, as for a refactoring."""
+    installs: tuple[str, ...] = ()
+    """The files from which it installs other dependencies, each with the lines that it writes there."""
     spent_usd: float = 0
 
     @property
@@ -102,6 +104,7 @@ class Plan(Record, frozen=True):
         untested = [f"task {n}" for n, task in enumerate(self.tasks, 1) if task.untested]
         facts = {
             "Files": _as_many_as_fit(self._files(), 480),
+            "Installs dependencies from": _as_many_as_fit(self.installs, 400, " · "),
             "Assumes": _as_many_as_fit(self.assumptions, 250, " · "),
             "Removes or skips tests": _as_many_as_fit(self.drops_tests, 220),
             "Changes test or CI configuration": _as_many_as_fit(self._configuration(), 150),

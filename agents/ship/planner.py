@@ -10,6 +10,7 @@ from agents.base import Agent, Context
 from agents.exploring import read_tools
 from agents.markdown import fenced
 from agents.records import Ask
+from agents.ship import installs
 from agents.ship.clarifier import Understanding
 from agents.ship.material import house_rules, notes, ticket
 from agents.ship.plan import Plan, PlannedTask
@@ -23,6 +24,10 @@ FILES_SHOWN = 400
 ADRS_SHOWN = 50
 FAULTS_SHOWN = 25
 QUESTIONS_ASKED = 5
+WORKFLOWS = (
+    "It edits .github/workflows. GitHub refuses that push unless the token has the `workflow` scope, or "
+    "write access to Workflows if it is fine-grained."
+)
 ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions|decision-records)/.*\.(?:md|rst|adoc|txt)$|(?:^|/)adr-?\d+")
 
 
@@ -115,7 +120,9 @@ def _submit(repository: Repository, base: Base, call: SubmitPlan) -> Finished[Pl
         raise Misuse(
             f"Nobody has seen this plan yet. Mend these, and submit the whole of it again:\n{listed}"
         )
-    return Finished(plan)
+    edits_workflows = any(path.startswith(".github/workflows/") for path in plan.paths)
+    noted = {"installs": installs.named_by(plan, repository), "warnings": (WORKFLOWS,) * edits_workflows}
+    return Finished(plan.model_copy(update=noted))
 
 
 def _asking(questions: Sequence[Question]) -> Ask:

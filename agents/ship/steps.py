@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from agents.base import Remark
 from agents.credentials import masked
 from agents.records import digest
-from agents.ship import output
+from agents.review.changes.suites import is_test_file
+from agents.ship import output, totals
+from agents.ship.checks import SHELL_COULD_NOT_START_IT
 from agents.ship.editing import report
 from agents.ship.plan import PlannedTask, Step
 from agents.text import clipped
 from agents.tools import Halt, Misuse
 from agents.workshop import Bench, Ran
 
-SHELL_COULD_NOT_START_IT = (126, 127)
 # Only as the start of a sentence, so that "don't skip step 2" and "why skip step 2?" waive nothing.
 WAIVER = re.compile(
     r"(?im)(?:^|[.;!] )[ \t\"'“`]*(?:please )?skip steps? "
@@ -62,7 +63,8 @@ class Steps:
     def _judged(self, number: int, bench: Bench, where: str) -> Ran:
         step = self.task.steps[number - 1]
         ran = bench.run(step.command)
-        if cause := _surprise(step, ran):
+        has_tests = any(is_test_file(file.path) and file.change != "delete" for file in self.task.files)
+        if cause := _surprise(step, ran, has_tests):
             raise Halt(
                 f"{self.name} stopped at step {number}: {clipped(step.command, 200)} {cause}{where}. "
                 f"Nothing was committed. If the step is wrong, retry with the note “skip step {number}”."
@@ -74,13 +76,13 @@ class Steps:
         return f"The next to run is step {self.left[0]}." if self.left else "No steps are left to run."
 
 
-def _surprise(step: Step, ran: Ran) -> str | None:
+def _surprise(step: Step, ran: Ran, has_tests: bool) -> str | None:
     if ran.stopped:
         return f"was stopped, as {ran.stopped}"
     if ran.code in SHELL_COULD_NOT_START_IT:
         return f"could not be run (exit code {ran.code})"
+    if totals.found_no_tests(ran) and (has_tests or step.expect == "fail"):
+        return f"should {step.expect}, and found no tests or skipped them all"
     if step.expect == "pass":
         return f"should pass, and failed with exit code {ran.code}" if ran.code else None
-    if output.found_no_tests(ran):
-        return "should fail, and found no tests"
     return None if ran.code else "should fail, and passed"

@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from agents.credentials import masked
 from agents.records import Card, Record
 
 
@@ -30,7 +31,7 @@ class Task(Record, frozen=True):
     branch: str
 
     def card(self) -> Card:
-        return Card(self.title, labels=tuple(filter(None, (self.source, self.repository))))
+        return Card(masked(self.title), labels=tuple(filter(None, (self.source, self.repository))))
 
     def forgotten(self) -> Self:
         return type(self)(title="Forgotten task", repository=self.repository, branch="")
@@ -51,7 +52,7 @@ class Feedback(Record, frozen=True):
     """An id for each point, so that none is brought twice."""
 
     def card(self) -> Card:
-        return Card(self.url, points=tuple(point[:400] for point in self.points))
+        return Card(self.url, points=tuple(masked(point)[:400] for point in self.points))
 
 
 class Ending(Record, frozen=True):

@@ -6,7 +6,7 @@ from agents.base import Agent, Context
 from agents.credentials import masked
 from agents.records import Card, Record
 from agents.ship.branch import Branch
-from agents.ship.checks import State, run_checks
+from agents.ship.checks import State, Verdict, check_branch
 from agents.ship.plan import Plan
 from agents.ship.task import Feedback
 from agents.text import clipped
@@ -24,6 +24,8 @@ class CheckResult(Record, frozen=True):
     commands: tuple[tuple[str, State], ...]
     """Each that ran, with its outcome."""
     excerpt: str = ""
+    installed: tuple[str, ...] = ()
+    """The branch's own files from which its dependencies were installed."""
 
     @property
     def blocks(self) -> bool:
@@ -31,18 +33,25 @@ class CheckResult(Record, frozen=True):
 
     def card(self) -> Card:
         width = 700 // max(len(self.commands), 1)
+        installed = clipped(", ".join(self.installed))
         return Card(
             "Every check passed." if self.state == "passed" else self.summary,
             labels=(self.commit[:7], self.state),
             points=tuple(f"{clipped(line, width)}: {state}" for line, state in self.commands),
+            facts=(("Installed from the branch", installed),) if installed else (),
             code=self.excerpt,
         )
 
 
 DOUBTS: dict[State, tuple[str, ...]] = {
     "not tested": ("No test ran, so nothing shows that the change works.",),
+    "could not run": (
+        "Some checks could not run, so a fault in the change would go unseen. To mend that, set the "
+        "repository's `setup` or `checks` in countersign.toml.",
+    ),
     "failed before": ("Some checks fail, as they do on the base commit. They could hide a new fault.",),
 }
+IN_PART = ("The tests that ran do not cover all of the change, so they do not show that it works.",)
 
 
 class Tester(Agent[Plan | Feedback, CheckResult]):
@@ -53,17 +62,29 @@ class Tester(Agent[Plan | Feedback, CheckResult]):
 
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[CheckResult]:
         branch = Branch.so_far(ctx)
-        with branch.repository.bench(branch.plan.base, branch.head) as bench:
-            verdict = run_checks(branch, bench)
+        with branch.bench() as bench:
+            verdict = check_branch(branch, bench, final=True)
+        changed = branch.dependencies
+        stale = (
+            f"{lock} was not updated with its manifest. Update it before merging, or an install from it "
+            "will fail or differ from what was tested."
+            for lock in changed.stale_locks
+        )
         result = CheckResult(
             commit=branch.head,
             state=verdict.state,
             summary=verdict.summary,
             commands=tuple((masked(o.command.line), o.state) for o in verdict.outcomes),
             excerpt=verdict.excerpt,
-            warnings=DOUBTS.get(verdict.state, ()),
+            installed=() if branch.unapproved else tuple(file.path for file in changed.files),
+            warnings=(*_doubts(verdict), *stale),
         )
         return [result]
+
+
+def _doubts(verdict: Verdict) -> tuple[str, ...]:
+    some_ran = any(one.command.kind == "test" and one.state != "not tested" for one in verdict.outcomes)
+    return IN_PART if verdict.state == "not tested" and some_ran else DOUBTS.get(verdict.state, ())
 
 
 tester = Tester()

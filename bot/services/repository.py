@@ -1,17 +1,19 @@
 """The Repository of agents.workshop: the mirror for reading and building, and the sandbox for all else."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from agents.alive import Alive
-from agents.workshop import Base, Bench, Change, Command, FileDiff
+from agents.workshop import Base, Bench, Change, Command, DependencyChanges, FileDiff
 from bot.sandbox import conventions
 from bot.sandbox.bench import open_bench
 from bot.sandbox.box import Box
 from bot.sandbox.choice import chosen
-from bot.sandbox.conventions.recipe import Tree
+from bot.sandbox.conventions.manifests import Changed, changed_manifests, is_manifest, read_by_setup
+from bot.sandbox.conventions.recipe import Recipe, Tree
 from bot.sandbox.dependencies import UNUSED_DAYS, installed
 from bot.sandbox.folders import mark_used, move_unused, scratch
 from bot.services.git import Entry, Mirror, Remote
@@ -61,23 +63,52 @@ class SandboxedRepository:
 
     def checks(self, base: Base) -> list[Command]:
         if self._source.checks is not None:
-            return [Command("test", line) for line in self._source.checks]
-        return conventions.checks(self._tree(base))
+            return [conventions.configured(line) for line in self._source.checks]
+        return conventions.checks(self._tree(base.commit))
+
+    def manifests(self, commit: str, paths: Iterable[str]) -> list[str]:
+        read = read_by_setup(self._tree(commit), self._source.setup)
+        return [path for path in paths if path in read or is_manifest(path)]
+
+    def dependency_changes(self, base: Base, commit: str) -> DependencyChanges:
+        changed = self._changed_manifests(base, commit)
+        if not changed.read:
+            return DependencyChanges(unread=changed.unread, stale_locks=changed.stale_locks)
+        files = tuple(file for file in self.diff(base.commit, commit) if file.path in changed.read)
+        downloads = any(step.online for step in self._setup(base, commit)[1].steps)
+        return DependencyChanges(files, downloads, changed.unread, changed.stale_locks)
 
     @contextmanager
-    def bench(self, base: Base, commit: str, *, read_only: bool = False) -> Iterator[Bench]:
+    def bench(
+        self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
+    ) -> Iterator[Bench]:
         box = Box(chosen(self._config.sandbox, self._home), self._home, self._config.limits, self._alive)
         origin, dependencies = self.mirror.origin(commit), None
         if not read_only:
-            recipe = conventions.recipe(self._tree(base), self._source.setup)
-            dependencies = installed(recipe, base.commit, origin, box, self._folder / "dependencies")
+            source, recipe = self._setup(base, dependencies_of or base.commit)
+            folder = self._folder / "dependencies"
+            dependencies = installed(recipe, source, origin, box, folder, self._source.setup_hosts)
         with open_bench(commit, origin, box, dependencies) as bench:
             yield bench
 
-    def _tree(self, base: Base) -> Tree:
-        entries = self.mirror.entries(base.commit)
+    def _setup(self, base: Base, commit: str) -> tuple[str, Recipe]:
+        """The commit to set up, and how. Of a branch it has only the files that bear on the dependencies.
+
+        Set-up can reach the package indexes, so none of the branch's other code may be there to run.
+        """
+        changed, source = self._changed_manifests(base, commit), base.commit
+        if changed.read:
+            files = {path: self.mirror.entries(commit).get(path) for path in changed.read}
+            source = self.mirror.commit_files(base.commit, files, "Take a branch's dependencies")
+        return source, conventions.recipe(self._tree(source), self._source.setup, changed.stale_locks)
+
+    def _changed_manifests(self, base: Base, commit: str) -> Changed:
+        return changed_manifests(self._tree(base.commit), self._tree(commit), self._source.setup)
+
+    def _tree(self, commit: str) -> Tree:
+        entries = self.mirror.entries(commit)
         blobs = {path: entry.blob for path, entry in entries.items()}
-        return Tree(blobs, lambda path: self._regular_text(entries[path]))
+        return Tree(blobs, cache(lambda path: self._regular_text(entries[path])))
 
     def _regular_text(self, entry: Entry | None) -> str | None:
         return self.mirror.text(entry) if entry and entry.mode.startswith("100") else None

@@ -1,13 +1,13 @@
 """Stands in for git and the sandbox. Files are texts in memory, and no command is really run."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from difflib import unified_diff
 
 from agents.base import Failure
 from agents.records import digest
-from agents.workshop import BadPath, Base, Bench, Change, Command, FileDiff, Ran
+from agents.workshop import BadPath, Base, Bench, Change, Command, DependencyChanges, FileDiff, Ran
 from bot.services.git import Entry, Heads
 from evals.scenarios.given import Check, Given
 
@@ -64,7 +64,16 @@ class PaperRepository:
     def checks(self, base: Base) -> list[Command]:
         return [Command(check.kind, check.line) for check in self._checks]
 
-    def bench(self, base: Base, commit: str, *, read_only: bool = False) -> AbstractContextManager[Bench]:
+    def manifests(self, commit: str, paths: Iterable[str]) -> list[str]:
+        """None, as nothing is ever installed here."""
+        return []
+
+    def dependency_changes(self, base: Base, commit: str) -> DependencyChanges:
+        return DependencyChanges()
+
+    def bench(
+        self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
+    ) -> AbstractContextManager[Bench]:
         return nullcontext(PaperBench(self._at(commit), self._checks))
 
     def _at(self, commit: str) -> Files:

@@ -68,7 +68,12 @@ def test_a_broken_manifest_is_named(name):
             ["-e '.[test]' pytest"],
         ),
         ({"pyproject.toml": '[dependency-groups]\ndev = [{include-group = "x"}]\nx = ["a"]'}, ["a pytest"]),
-        ({"pyproject.toml": BUILT + '[tool.poetry.group.dev.dependencies]\na = "^1"'}, ["a pytest"]),
+        ({"pyproject.toml": BUILT + '[tool.poetry.group.dev.dependencies]\na = "^1"'}, ["'a>=1,<2' pytest"]),
+        ({"pyproject.toml": '[tool.poetry.dependencies]\na = "~1.2.3"'}, ["'a>=1.2.3,<1.3' pytest"]),
+        ({"pyproject.toml": '[tool.poetry.dependencies]\na = {version = "^0.4"}'}, ["'a>=0.4,<0.5' pytest"]),
+        ({"pyproject.toml": '[tool.poetry.dependencies]\na = "1.2"\nb = "*"'}, ["a==1.2 b pytest"]),
+        ({"requirements.txt": "pytest>=7,<99"}, []),
+        ({"requirements.txt": "pytest==7.0.1"}, ["-r requirements.txt", "pytest"]),
         ({"package.json": '{"devDependencies": {"a": "1"}}'}, ["npm install --no-audit --no-fund"]),
         (
             {"package.json": '{"dependencies": {"a": "1"}}', "package-lock.json": ""},

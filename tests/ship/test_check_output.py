@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from agents.ship.checks import judge
-from agents.ship.output import EXCERPT, failures, found_no_tests
+from agents.ship.output import EXCERPT, failures
+from agents.ship.totals import found_no_tests
 from agents.workshop import Command, Ran
 from tests.tools import need
 
@@ -123,9 +124,10 @@ def test_jest_and_eslint_name_their_failures():
     assert found_no_tests(Ran(1, "No tests found, exiting with code 1\n"))
 
 
-def test_an_unknown_tool_failed_before_only_if_it_says_the_same(outcome):
+def test_an_unknown_tool_that_fails_as_before_is_not_known_to_have_run(outcome):
     unknown = partial(outcome, "cat said; exit 3", {"said": "2 wrong in 0.31s"})
-    assert unknown({"said": "2 wrong in 12.5s"}).state == "failed before"
+    assert unknown({"said": "2 wrong in 12.5s"}).state == "could not run"
+    assert unknown({"said": "2 wrong in 12.5s"}, kind="lint").state == "failed before"
     assert unknown({"said": "3 wrong in 0.31s"}).state == "failed"
 
 

@@ -34,7 +34,7 @@ def test_a_failure_that_the_base_has_is_reported_and_hides_no_new_one(tmp_path):
 def test_checks_go_on_after_an_old_failure_and_stop_at_a_new_one(tmp_path):
     checks = ["echo old; false", "! test -e new", "true"]
     result = underway(tmp_path, {"README": ""}, checks=checks).commit({"new": "x"}).run(tester)
-    assert result.commands == ((checks[0], "failed before"), (checks[1], "failed"))
+    assert result.commands == ((checks[0], "could not run"), (checks[1], "failed"))
 
 
 @pytest.mark.parametrize("checks", [None, ["python -m pytest"]])

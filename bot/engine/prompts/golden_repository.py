@@ -33,11 +33,14 @@ class _SteadyBench(SandboxBench):
 
 class _SteadyRepository(SandboxedRepository):
     @contextmanager
-    def bench(self, base: Base, commit: str, *, read_only: bool = False) -> Iterator[Bench]:
+    def bench(
+        self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
+    ) -> Iterator[Bench]:
         # Installing runs the repository's own code with the network, and nobody has approved an exercise.
-        if not read_only and any(step.online for step in conventions.recipe(self._tree(base), None).steps):
+        wanted = self._tree(dependencies_of or base.commit)
+        if not read_only and any(step.online for step in conventions.recipe(wanted, None).steps):
             raise Unworkable("Its files need packages to be installed, and an exercise has no network.")
-        with super().bench(base, commit, read_only=read_only) as bench:
+        with super().bench(base, commit, read_only=read_only, dependencies_of=dependencies_of) as bench:
             assert isinstance(bench, SandboxBench)
             yield _SteadyBench(bench.checkout, bench.workplace, bench.read_only)
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import select, update
 
+from agents.credentials import masked
 from agents.records import digest
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending, Feedback, Task
@@ -95,7 +96,7 @@ def _offer(engine: Engine, run_id: int, url: str, remarks: list[Remark]) -> None
         row, card = next(((r, f) for r, f in _feedback(run) if r.state == "open"), (None, None))
         points = dict(zip(card.seen, card.points, strict=True)) if row and card and not run.stale(row) else {}
         heard = _heard(run)
-        points |= {remark.id: remark.text for remark in remarks if remark.id not in heard}
+        points |= {remark.id: masked(remark.text) for remark in remarks if remark.id not in heard}
         seen = tuple(points)[:MOST_POINTS]
         feedback = Feedback(url=url, points=tuple(points[one] for one in seen), seen=seen, built_on=(about,))
         if row:

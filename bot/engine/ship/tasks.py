@@ -4,6 +4,7 @@ import re
 import secrets
 from collections.abc import Sequence
 
+from agents.credentials import masked
 from agents.meeting import MAX_TITLE, Item
 from agents.memory import REPLACING, Entry, Memory, Placed
 from agents.project.ticket import Ticket as Filed
@@ -31,7 +32,7 @@ _KEY = re.compile(r"([A-Za-z][A-Za-z0-9_]+)-(\d+)")
 
 def task_from(engine: Engine, channel: str, words: str) -> Task:
     outside, memory = engine.outside(channel), ProjectMemory(engine, channel)
-    repository, words = _repository(outside, words.strip())
+    repository, words = _repository(outside, masked(words).strip())
     first, note = _split(words)
     public = not outside.takes_meeting_text(repository)
 
@@ -66,17 +67,18 @@ def task_from(engine: Engine, channel: str, words: str) -> Task:
     known = [one for one in memory.approved(Requirement, Decision) if one.current and not one.edited]
     related = [] if public else _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
     background = [f"{one.id}: {one.record.text}" for one in related if not source or one.id != source.id]
+    title = masked(ticket.title)
     return Task(
-        title=clipped(ticket.title, MAX_TITLE),
-        description=ticket.description,
-        comments=(*ticket.comments, *([f"{ASKER}{note}"] if note else [])),
-        background=(*ticket.linked, *background),
+        title=clipped(title, MAX_TITLE),
+        description=masked(ticket.description),
+        comments=(*map(masked, ticket.comments), *([f"{ASKER}{note}"] if note else [])),
+        background=tuple(map(masked, (*ticket.linked, *background))),
         source=ticket.key or None,
         url=ticket.url or None,
         jira=jira,
         from_meetings=bool(background or source),
         repository=repository,
-        branch=_branch(f"{jira or ''} {ticket.title}"),
+        branch=_branch(f"{jira or ''} {title}"),
         built_on=(source.ref,) if source else (),
     )
 

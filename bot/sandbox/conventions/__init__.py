@@ -1,12 +1,14 @@
 """How a repository is set up and checked when its configuration does not say."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 from agents.workshop import Command
 from bot.sandbox.conventions import go, node, python
 from bot.sandbox.conventions.recipe import Recipe, Step, Tree
 
 _ORDER = ("build", "test", "lint")
+_LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet)\b")
 
 
 def checks(tree: Tree) -> list[Command]:
@@ -14,9 +16,15 @@ def checks(tree: Tree) -> list[Command]:
     return sorted(found, key=lambda command: _ORDER.index(command.kind))
 
 
-def recipe(tree: Tree, setup: Sequence[str] | None) -> Recipe:
+def configured(line: str) -> Command:
+    """A configured check counts as a test, unless it is one command that only names a linter."""
+    only_lints = _LINTER.search(line) and not re.search(r"test|[;&|\n]", line)
+    return Command("lint" if only_lints else "test", line)
+
+
+def recipe(tree: Tree, setup: Sequence[str] | None, stale_locks: Collection[str] = ()) -> Recipe:
     if setup is None:
-        return go.recipe(tree) + python.recipe(tree) + node.recipe(tree)
+        return go.recipe(tree) + python.recipe(tree) + node.recipe(tree, stale_locks)
     # There is no telling which files such commands read.
     own = Recipe(tuple(Step(line, online=True) for line in setup), tree.hashes("(?s).*"), kept=(".*",))
     return python.around(tree, own)

@@ -4,6 +4,7 @@ import re
 
 from agents.workshop import Command
 from bot.sandbox.conventions.recipe import Recipe, Step, Tree
+from bot.sandbox.conventions.references import named_paths
 
 _VET = "go vet ./..."
 _TEST = "go test -race -short -count=1 -timeout 120s ./..."
@@ -21,6 +22,16 @@ def recipe(tree: Tree) -> Recipe:
     """Also fills the build cache, so that each bench need not compile the standard library again."""
     if "go.mod" not in tree.blobs:
         return Recipe()
-    downloads = re.search(r"^require\b", tree.text("go.mod"), re.M) and "vendor/modules.txt" not in tree.blobs
+    requires = any(re.search(r"^require\b", tree.text(path), re.M) for path in reads(tree))
+    downloads = requires and "vendor/modules.txt" not in tree.blobs
     first = Step("go mod download", online=True) if downloads else Step("go version")
     return Recipe((first, Step(_COMPILE_ONLY, optional=True)), tree.hashes(r"(.*/)?go\.(mod|sum|work)"))
+
+
+def reads(tree: Tree) -> set[str]:
+    """The module's own files, and those of the folders that it replaces modules with or works beside."""
+    if "go.mod" not in tree.blobs:
+        return set()
+    folders = named_paths(f"{tree.text('go.mod')}\n{tree.text('go.work')}")
+    nested = {f"{folder}/{name}" for folder in folders for name in ("go.mod", "go.sum")}
+    return {"go.mod", "go.sum", "go.work", "go.work.sum", *nested} & tree.blobs.keys()

@@ -1,14 +1,21 @@
 """A package.json at the repository's root."""
 
 import json
+import posixpath
 import re
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatch
 from typing import Any
 
 from agents.base import Failure
 from agents.workshop import Command
 from bot.sandbox.conventions.recipe import Recipe, Step, Tree
+from bot.sandbox.conventions.references import named_paths, reachable
 
-_NEEDS = ("dependencies", "devDependencies", "optionalDependencies", "workspaces")
+INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepublish", "prepare")
+
+_LOCKS = ("package-lock.json", "npm-shrinkwrap.json")
+_NEEDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "workspaces")
 _MANIFESTS = r"(.*/)?package\.json|package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|\.npmrc|patches/.*"
 _CALL = re.compile(
     r"(?:^|(?<=[;&|(]))(?P<space> *)(?:npm|yarn|pnpm) (?:run(?:-script)? )?(?:(?:-s|--silent) )?"
@@ -26,20 +33,57 @@ def checks(tree: Tree) -> list[Command]:
     ]
 
 
-def recipe(tree: Tree) -> Recipe:
+def recipe(tree: Tree, stale_locks: Collection[str] = ()) -> Recipe:
+    """`npm ci` refuses a stale lock, where `npm install` keeps as much of it as still fits."""
     package = _package(tree)
     if not any(package.get(key) for key in _NEEDS):
         return Recipe()
-    verb = "ci" if tree.matching(r"package-lock\.json|npm-shrinkwrap\.json") else "install"
-    step = Step(f"npm {verb} --no-audit --no-fund", online=True)
-    return Recipe((step,), tree.hashes(_MANIFESTS), kept=("(.*/)?node_modules",))
+    locked = any(lock in tree.blobs and lock not in stale_locks for lock in _LOCKS)
+    step = Step(f"npm {'ci' if locked else 'install'} --no-audit --no-fund", online=True)
+    inputs = tuple(
+        f"{tree.blobs[path]} {path}" for path in sorted({*reads(tree), *tree.matching(_MANIFESTS)})
+    )
+    return Recipe((step,), inputs, kept=("(.*/)?node_modules",))
 
 
-def _package(tree: Tree) -> dict[str, Any]:
+def reads(tree: Tree) -> set[str]:
+    """The root's files, and those of its workspaces, its local packages and its install scripts."""
+    if "package.json" not in tree.blobs:
+        return set()
+    return reachable(tree, ["package.json", *_LOCKS, ".npmrc", *tree.matching("patches/.*")], referred)
+
+
+def referred(tree: Tree, path: str) -> Iterator[str]:
+    """The packages and files that installing one package.json also reads."""
+    if posixpath.basename(path) != "package.json":
+        return
+    package, folder = _package(tree, path), posixpath.dirname(path)
+    for pattern in _strings(package.get("workspaces")):
+        wanted = posixpath.normpath(posixpath.join(folder, pattern, "package.json"))
+        yield from (other for other in tree.matching(r".*/package\.json") if fnmatch(other, wanted))
+    versions = _strings([package.get(key) for key in (*_NEEDS, "overrides")])
+    scripts = _strings([package.get("scripts", {}).get(name) for name in INSTALL_SCRIPTS])
+    local = (version for version in versions if version.startswith(("file:", ".")) or version.endswith("gz"))
+    for named in named_paths(" ".join((*local, *scripts)), folder):
+        yield from (named, *(f"{named}/{name}" for name in ("package.json", *_LOCKS)))
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings(part)
+
+
+def _package(tree: Tree, path: str = "package.json") -> dict[str, Any]:
     try:
-        return dict(json.loads(tree.text("package.json") or "{}"))
+        package = dict(json.loads(tree.text(path) or "{}"))
+        return package | {"scripts": dict(package.get("scripts") or {})}
     except (ValueError, TypeError) as error:
-        raise Failure(f"The default branch's package.json is not valid: {error}") from None
+        if path != "package.json":
+            return {}  # It may be a fixture. If npm needs it, npm says what is wrong.
+        raise Failure(f"The repository's package.json is not valid: {error}") from None
 
 
 def _spelled_out(scripts: dict[str, str], name: str, arguments: str = "") -> str:

@@ -1,5 +1,7 @@
 """A Python project, in a virtual environment that imports the bench's own code first."""
 
+import operator
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -9,11 +11,15 @@ from pathlib import Path
 from agents.workshop import Command
 from bot.sandbox.conventions.python_project import PythonProject
 from bot.sandbox.conventions.recipe import Recipe, Step, Tree
+from bot.sandbox.conventions.references import named_paths, reachable
 
 _TESTS = r"(.*/)?(test_[^/]*|[^/]*_test)\.py"
 _MANIFESTS = r"(.*/)?(pyproject\.toml|setup\.(py|cfg))|.*(requirements|constraints).*\.(txt|in)"
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_COMPILED = r".*\.(c|cc|cpp|h|hpp|pyx|pxd|rs)|(.*/)?Cargo\.(toml|lock)"
 _GENERATED = (r".*\.egg-info", r".*version\w*\.py", r".*\.so")
 _PYTEST = ("pytest", "pluggy", "iniconfig", "packaging", "pygments")
+_SIGNS = {">=": operator.ge, ">": operator.gt, "==": operator.eq, "<": operator.lt, "<=": operator.le}
 
 _SITE = "cd /deps/venv/lib/python*/site-packages"
 _VENV = '"$(realpath "$(command -v python3)")" -m venv /deps/venv'
@@ -47,10 +53,41 @@ def recipe(tree: Tree) -> Recipe:
     if not _is_python(tree):
         return Recipe()
     project = PythonProject(tree)
-    if project.self_contained and (lend := _lend_pytest()):
+    if project.self_contained and (lend := _lend_pytest()) and _lent_pytest_fits(project):
         return Recipe((Step(f"{_VENV} --without-pip"), lend, *_describe(project), _bench_first()))
     installs = [Step(f"pip install --quiet {shlex.join(wanted)}", online=True) for wanted in _wanted(project)]
-    return Recipe((Step(_VENV), *installs, _bench_first()), tree.hashes(_MANIFESTS), _GENERATED)
+    inputs = tuple(
+        f"{tree.blobs[path]} {path}" for path in sorted({*reads(tree), *tree.matching(_MANIFESTS)})
+    )
+    return Recipe((Step(_VENV), *installs, _bench_first()), inputs, _GENERATED)
+
+
+def reads(tree: Tree) -> set[str]:
+    """The project's files and requirements, what they refer to, and the sources of its extensions."""
+    if not _is_python(tree):
+        return set()
+    project = PythonProject(tree)
+    built = [*_PROJECT_FILES, *tree.matching(_COMPILED)] if project.buildable else []
+    return reachable(tree, ["pyproject.toml", *project.requirement_files, *built], referred)
+
+
+def referred(tree: Tree, path: str) -> Iterator[str]:
+    """The lists that a file includes, and the local packages that it installs."""
+    text = tree.text(path) if path.endswith((".txt", ".in", *_PROJECT_FILES)) else ""
+    if path.endswith(_PROJECT_FILES):
+        named = named_paths(text, posixpath.dirname(path))
+        # Not README.txt and its like.
+        yield from (other for other in named if re.fullmatch(r"(.*/)?[a-z][^/]*\.(txt|in)", other))
+        return
+    for line in re.findall(r"^[^#\n]+", text, re.M):
+        if re.match(r"\s*(-[rc]|--requirement|--constraint)", line):
+            yield from named_paths(re.sub(r"^\s*-[rc]", "", line), posixpath.dirname(path))
+        elif re.search(r"/|\.(whl|gz|zip)\b", line):
+            # An editable package is imported from the bench. Any other is a copy, made at set-up.
+            editable = re.match(r"\s*(-e|--editable)", line)
+            for local in named_paths(line):
+                yield from (local, *(f"{local}/{name}" for name in _PROJECT_FILES))
+                yield from () if editable else tree.matching(f"{re.escape(local)}/.*")
 
 
 def around(tree: Tree, own: Recipe) -> Recipe:
@@ -85,6 +122,18 @@ def _describe(project: PythonProject) -> Iterator[Step]:
         folder = shlex.quote(f"{re.sub(r'[-_.]+', '_', name).lower()}-{version}.dist-info")
         fields = shlex.quote(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}")
         yield Step(f"{_SITE} && mkdir -p {folder} && echo {fields} >{folder}/METADATA")
+
+
+def _lent_pytest_fits(project: PythonProject) -> bool:
+    """Whether the bot's pytest is a version that the project allows."""
+    lent = _numbers(metadata.version("pytest"))
+    pins = re.findall(r"^\s*pytest\s*([<>=!~][^;#\n]*)", "\n".join(project.lines), re.M | re.I)
+    clauses = re.findall(r"([<>=!~]+)\s*([\w.*]+)", " ".join(pins))
+    return all(sign in _SIGNS and _SIGNS[sign](lent, _numbers(version)) for sign, version in clauses)
+
+
+def _numbers(version: str) -> list[int]:
+    return [*map(int, re.findall(r"\d+", version)), 0, 0][:3]
 
 
 def _lend_pytest() -> Step | None:

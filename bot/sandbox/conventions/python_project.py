@@ -28,7 +28,7 @@ class PythonProject:
         try:
             return tomllib.loads(self.tree.text("pyproject.toml"))
         except tomllib.TOMLDecodeError as error:
-            raise Failure(f"The default branch's pyproject.toml is not valid: {error}") from None
+            raise Failure(f"The repository's pyproject.toml is not valid: {error}") from None
 
     def table(self, *keys: str) -> dict[str, Any]:
         table = self._pyproject
@@ -59,13 +59,17 @@ class PythonProject:
         """Those that installing the project itself, with its extras, would not bring."""
         found = [line for group in GROUPS for line in self._group(group)]
         poetry = self.table("tool", "poetry")
-        found += [
-            name for group in GROUPS for name in self.table("tool", "poetry", "group", group, "dependencies")
-        ]
-        found += poetry.get("dev-dependencies", {})
+        tables = [self.table("tool", "poetry", "group", group, "dependencies") for group in GROUPS]
+        tables.append(poetry.get("dev-dependencies", {}))
         if not self.buildable:
-            found += [*self._own, *(name for name in poetry.get("dependencies", {}) if name != "python")]
-        return found
+            found += self._own
+            tables.append(poetry.get("dependencies", {}))
+        return found + [
+            name + _pip_versions(wanted)
+            for table in tables
+            for name, wanted in table.items()
+            if name != "python"
+        ]
 
     @property
     def extras(self) -> list[str]:
@@ -74,10 +78,15 @@ class PythonProject:
         return [name for name in GROUPS if name in declared or not self.table("project")]
 
     @cached_property
+    def lines(self) -> list[str]:
+        """Every requirement, wherever it is written."""
+        listed = [line for path in self.requirement_files for line in self.tree.text(path).splitlines()]
+        return [*self._own, *self.requirements, *listed]
+
+    @cached_property
     def named(self) -> set[str]:
         """The first word of each requirement."""
-        lines = [line for path in self.requirement_files for line in self.tree.text(path).splitlines()]
-        words = (re.match(r"\s*([\w./-]+)", line) for line in (*self._own, *self.requirements, *lines))
+        words = (re.match(r"\s*([\w./-]+)", line) for line in self.lines)
         return {word[1].lower() for word in words if word}
 
     @property
@@ -91,3 +100,21 @@ class PythonProject:
             yield from (
                 [entry] if isinstance(entry, str) else self._group(entry["include-group"], (*within, name))
             )
+
+
+def _pip_versions(wanted: object) -> str:
+    """One of Poetry's constraints as pip writes it. Empty for alternatives, which pip can't express."""
+    if isinstance(wanted, dict) and not wanted.keys() & {"python", "markers", "platform"}:
+        wanted = wanted.get("version")
+    if not isinstance(wanted, str) or "|" in wanted:
+        return ""
+    clauses = []
+    for sign, version in re.findall(r"([<>=!~^]*) *(\d[\w.*+-]*)", wanted):
+        if sign not in ("^", "~"):
+            clauses.append(f"{sign if sign.strip('=') else '=='}{version}")
+            continue
+        numbers = [int(number) for number in re.findall(r"(?:^|\.)(\d+)", version)]
+        last = len(numbers) - 1
+        fixed = min(1, last) if sign == "~" else next((at for at, n in enumerate(numbers) if n), last)
+        clauses += [f">={version}", "<" + ".".join(map(str, [*numbers[:fixed], numbers[fixed] + 1]))]
+    return ",".join(clauses)

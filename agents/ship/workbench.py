@@ -1,0 +1,98 @@
+"""The implementer's checkout, whose dependencies follow its manifests as they are edited."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from agents.base import Failure, Unavailable
+from agents.ship import installs
+from agents.ship.branch import Branch
+from agents.tools import Misuse
+from agents.workshop import Bench, Change, Ran
+
+REINSTALLED = "The changed dependencies were installed first, so files that git ignores are gone."
+NOT_INSTALLED = (
+    "This ran with the earlier dependencies, as the plan did not name your changes to them. If you keep "
+    "those changes, run_step or finish will ask a person to approve them."
+)
+
+
+class Workbench:
+    """A Bench that can be given other dependencies. Close it after use."""
+
+    def __init__(self, branch: Branch) -> None:
+        self._branch, self._open = branch, ExitStack()
+        self._bench = self._open.enter_context(branch.bench())
+        self._installed = () if branch.unapproved else branch.dependencies.files
+
+    def close(self) -> None:
+        self._open.close()
+
+    def install(self) -> str:
+        """Installs what its files now ask for, and says if it did. Raises NeedsApproval or Misuse."""
+        wanted = branch = self._branch
+        if (changed := self.changed()) and branch.repository.manifests(branch.head, changed):
+            with _as_misuse():
+                wanted = branch.plus(Change(message="Work so far", patch=self.patch(), at=0))
+        with _as_misuse():
+            if wanted.dependencies.files == self._installed:
+                return ""
+        with ExitStack() as fresh:
+            bench = fresh.enter_context(approved_bench(wanted, branch.head))
+            bench.apply(self.patch())
+            self.close()
+            self._bench, self._open = bench, fresh.pop_all()
+        self._installed = wanted.dependencies.files
+        return REINSTALLED
+
+    def try_to_install(self) -> str:
+        """For a command of the model's own, which decides nothing and so need not wait for a person."""
+        try:
+            return self.install()
+        except installs.NeedsApproval:
+            return NOT_INSTALLED
+        except Misuse as refusal:
+            return f"This ran with the earlier dependencies. {refusal}"
+
+    def run(self, line: str) -> Ran:
+        return self._bench.run(line)
+
+    def read(self, path: str) -> str:
+        return self._bench.read(path)
+
+    def write(self, path: str, text: str) -> None:
+        self._bench.write(path, text)
+
+    def delete(self, path: str) -> None:
+        self._bench.delete(path)
+
+    def changed(self) -> list[str]:
+        return self._bench.changed()
+
+    def patch(self, paths: Sequence[str] | None = None) -> str:
+        return self._bench.patch(paths)
+
+    def apply(self, patch: str) -> None:
+        self._bench.apply(patch)
+
+
+@contextmanager
+def approved_bench(branch: Branch, commit: str) -> Iterator[Bench]:
+    """A fresh checkout of the commit, with the branch's dependencies. Raises NeedsApproval or Misuse."""
+    with ExitStack() as stack:
+        with _as_misuse():
+            if branch.unapproved:
+                raise installs.NeedsApproval(installs.question(branch.unapproved))
+            bench = branch.repository.bench(branch.plan.base, commit, dependencies_of=branch.head)
+            opened = stack.enter_context(bench)
+        yield opened
+
+
+@contextmanager
+def _as_misuse() -> Iterator[None]:
+    """The model can often mend a manifest that does not install."""
+    try:
+        yield
+    except Unavailable:
+        raise
+    except Failure as failure:
+        raise Misuse(f"The changed dependencies could not be installed. {failure}") from None

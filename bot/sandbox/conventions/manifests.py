@@ -1,0 +1,132 @@
+"""Which of a branch's changes bear on its dependencies."""
+
+import configparser
+import json
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from bot.sandbox.conventions import go, node, python
+from bot.sandbox.conventions.recipe import Tree
+from bot.sandbox.conventions.references import named_paths, reachable
+
+_LOCKS = {
+    "package.json": ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"),
+    "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"),
+}
+_MANIFEST = re.compile(
+    r"(.*/)?(package(-lock)?\.json|npm-shrinkwrap\.json|\.npmrc|\.yarnrc(\.yml)?|pnpm-(lock|workspace)\.yaml"
+    r"|pyproject\.toml|setup\.(py|cfg)|Pipfile|pylock\.toml|environment\.ya?ml|go\.(mod|sum|work|work\.sum)"
+    r"|Cargo\.toml|Gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?|mix\.exs|[^/]+\.lockb?)"
+    r"|.*(requirements|constraints).*\.(txt|in)"
+)
+_SAMPLE = re.compile(r"(^|/)(_*fixtures_*|testdata|node_modules|vendor)/")
+_PACKAGE_KEYS = re.compile(r".*[dD]ependencies.*|overrides|resolutions|workspaces|pnpm|name|version|bin")
+_BUILD_TOOLS = re.compile(r"poetry.*|setuptools.*|hatch|flit|pdm|uv|maturin|scikit-build|meson-python")
+
+
+@dataclass(frozen=True)
+class Changed:
+    """As `DependencyChanges`, with paths in place of diffs."""
+
+    read: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    stale_locks: tuple[str, ...] = ()
+
+
+def is_manifest(path: str) -> bool:
+    """By its name alone. Locks count too."""
+    return bool(_MANIFEST.fullmatch(path)) and not _SAMPLE.search(path)
+
+
+def read_by_setup(tree: Tree, setup: Sequence[str] | None) -> set[str]:
+    if setup is None:
+        return go.reads(tree) | python.reads(tree) | node.reads(tree)
+    if not setup:
+        return set()
+    # Such commands may read any manifest, and do read the files that they name.
+    named = named_paths(re.sub(r"\bmake\b", "Makefile", "\n".join(setup)))
+    first = [*filter(is_manifest, tree.blobs), *named]
+    return reachable(tree, first, python.referred) | reachable(tree, first, node.referred)
+
+
+def changed_manifests(base: Tree, branch: Tree, setup: Sequence[str] | None) -> Changed:
+    differing = sorted({path for path, _ in base.blobs.items() ^ branch.blobs.items()})
+    if not differing:
+        return Changed()
+    inputs = read_by_setup(base, setup) | read_by_setup(branch, setup)
+    bearing = [
+        path
+        for path in differing
+        if (path in inputs or is_manifest(path)) and _for_setup(base, path) != _for_setup(branch, path)
+    ]
+    read = [path for path in bearing if path in inputs]
+    added = [path for path in differing if path not in base.blobs]
+    read += [new for path in read if is_manifest(path) for new in _newly_named(base, branch, path, added)]
+    return Changed(
+        tuple(sorted(set(read))),
+        tuple(path for path in bearing if path not in read),
+        tuple(sorted({lock for path in bearing for lock in _stale_locks(base, branch, path)})),
+    )
+
+
+def _newly_named(base: Tree, branch: Tree, manifest: str, added: Sequence[str]) -> Iterator[str]:
+    """The new files that a manifest has come to name, also by their folder or package. A build needs them."""
+    words = named_paths(branch.text(manifest)) - named_paths(base.text(manifest))
+    endings = tuple(f"/{form}" for word in words for form in (word, word.replace(".", "/")))
+    for path in added:
+        folders = (str(folder) for folder in PurePosixPath(path).parents[:-1])
+        named = (folder for folder in folders if f"/{folder}".endswith(endings))
+        if f"/{path}".endswith(endings) or any(not base.matching(f"{re.escape(f)}/.*") for f in named):
+            yield path
+
+
+def _stale_locks(base: Tree, branch: Tree, manifest: str) -> Iterator[str]:
+    """A workspace's lock lies in a folder above its members."""
+    locks = _LOCKS.get(posixpath.basename(manifest), ())
+    if not locks or _packages(_for_setup(base, manifest)) == _packages(_for_setup(branch, manifest)):
+        return
+    for folder in PurePosixPath(manifest).parents:
+        if found := [path for lock in locks if (path := str(folder / lock)) in branch.blobs]:
+            yield from (path for path in found if base.blobs.get(path) == branch.blobs[path])
+            return
+
+
+def _packages(table: object) -> list[object]:
+    """The parts of a manifest that a lock pins."""
+    found: list[object] = []
+    for key, value in sorted(table.items()) if isinstance(table, dict) else ():
+        found += [(key, value)] if re.search("[dD]ependenc|overrides|workspaces", key) else _packages(value)
+    return found
+
+
+def _for_setup(tree: Tree, path: str) -> object:
+    """The part of a file that set-up depends on. Some also hold the settings of linters and test runners."""
+    if path not in tree.blobs:
+        return None if posixpath.basename(path) == "package.json" else {}
+    try:
+        match posixpath.basename(path):
+            case "package.json":
+                package = json.loads(tree.text(path))
+                scripts = package.get("scripts") or {}
+                # An install script may call any of the others.
+                called = {"scripts": scripts} if scripts.keys() & set(node.INSTALL_SCRIPTS) else {}
+                return called | {key: part for key, part in package.items() if _PACKAGE_KEYS.fullmatch(key)}
+            case "pyproject.toml":
+                project = tomllib.loads(tree.text(path))
+                tools = project.pop("tool", {}).items()
+                return project | {
+                    f"tool.{name}": part for name, part in tools if _BUILD_TOOLS.fullmatch(name)
+                }
+            case "setup.cfg":
+                parser = configparser.RawConfigParser()
+                parser.read_string(tree.text(path))
+                return {
+                    name: dict(parser[name]) for name in parser if name.startswith(("metadata", "options"))
+                }
+    except (ValueError, AttributeError, configparser.Error):
+        pass
+    return tree.blobs[path]
