@@ -11,6 +11,7 @@ from bot.store.tables.outside import (
     RedCheckRow,
     WatchRow,
 )
+from bot.store.tables.privacy import HomeRow, PrivateChannelRow, SuspendedLinkRow
 from bot.store.tables.prompts import CaseRow, PromptFaultRow, PromptRow
 from bot.store.tables.records import CounterRow, LinkRow, OwnerRow, RecordRow, ReviewRow, RevisionRow
 from bot.store.tables.rhythm import BlockerRow, ParticipantRow, ScheduleRow, StandupRow, TurnRow
@@ -35,6 +36,7 @@ __all__ = [
     "CallRow",
     "CaseRow",
     "CounterRow",
+    "HomeRow",
     "InboxRow",
     "IndexedRow",
     "IntentRow",
@@ -46,6 +48,7 @@ __all__ = [
     "ParticipantRow",
     "PassageRow",
     "PlaceRow",
+    "PrivateChannelRow",
     "PromptFaultRow",
     "PromptRow",
     "ProposalRow",
@@ -64,6 +67,7 @@ __all__ = [
     "SteerRow",
     "StepRow",
     "StepState",
+    "SuspendedLinkRow",
     "TermRow",
     "TranscriptRow",
     "TurnRow",

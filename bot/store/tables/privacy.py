@@ -1,4 +1,4 @@
-"""The channels whose records stay in them, and the links that are set aside for that reason."""
+"""The channels whose records stay in them, the links that are suspended for that, and what Homes show."""
 
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -21,3 +21,14 @@ class SuspendedLinkRow(Row):
     source: Mapped[RecordName]
     relation: Mapped[str] = mapped_column(primary_key=True)
     target: Mapped[str] = mapped_column(primary_key=True)
+
+
+class HomeRow(Row):
+    """A run whose words are on someone's Home, which Slack keeps until it is drawn again."""
+
+    __tablename__ = "homes"
+
+    user: Mapped[str] = mapped_column(primary_key=True)
+    run_id: Mapped[int] = mapped_column(primary_key=True)
+    member: Mapped[bool]
+    """Whether they were in the run's channel."""
