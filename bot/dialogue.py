@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from agents.records import Person
+from agents.ship.installs import approval_of
 from bot import terminal
 from bot.engine import control
 from bot.engine.core import Engine
@@ -107,8 +108,12 @@ def _ask_about_step(engine: Engine, title: str, step: StepRow) -> None:
     print(_lines(f"{title}: {step.says}"), flush=True)
     left = f"{title} {'failed' if step.state == 'failed' else 'is waiting'}."
     if step.state == "asking":
-        if answer := _read("Your answer: ", left):
-            control.again(engine, step.run_id, step.id, PERSON, answer)
+        approval = approval_of(step.says or "")
+        if answer := _read(
+            "y to install, or say what to do instead: " if approval else "Your answer: ", left
+        ):
+            agreed = answer.lower() in ("y", "yes", "install", "approve")
+            control.again(engine, step.run_id, step.id, PERSON, approval if approval and agreed else answer)
         return
     hand_over = step.state == "held" and bool(step.fixes)
     word = "continue" if step.state == "held" else "retry"

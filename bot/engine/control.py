@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from agents.base import Checker
+from agents.credentials import masked
 from agents.meeting import MAX_STATEMENT, Item, Meeting
 from agents.records import Occasion, Record
 from agents.transcript import Transcript
@@ -111,7 +112,7 @@ def repeat(run: Run, step: StepRow, by: str, note: str = "", insist: bool = Fals
     rewind(run, step)
     retire(run, [row for row in made if run.read(row).on_reject])
     new = _next_attempt(run, step)
-    new.asked_by, new.remark, new.question, new.afresh = by, note.strip() or None, question, afresh
+    new.asked_by, new.remark, new.question, new.afresh = by, masked(note).strip() or None, question, afresh
     run.log(by, "again", f"{new.name}, attempt {new.attempt}")
 
 
@@ -134,7 +135,7 @@ def reply(engine: Engine, run_id: int, origin: str, text: str, by: str) -> bool:
         elif run.row.state != "forgotten" and not run.session.scalar(
             select(SteerRow).filter_by(run_id=run_id, origin=origin)
         ):
-            run.session.add(SteerRow(run_id=run_id, origin=origin, by=by, text=text))
+            run.session.add(SteerRow(run_id=run_id, origin=origin, by=by, text=masked(text)))
             run.log(by, "steered", run.subject.name)
     return asking is not None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agents.base import Checker
+from agents.ship.installs import approval_of
 from bot.engine.run import STOPPED, WORKING, Run
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
@@ -45,7 +46,9 @@ def _shown_as(step: StepRow) -> str:
 
 
 def trouble(run: Run, step: StepRow) -> list[Block]:
-    hint = "\nReply in this thread, or press Answer." if step.state == "asking" and not run.row.thread else ""
+    approval = approval_of(step.says or "") if step.state == "asking" else None
+    by_reply = step.state == "asking" and not (run.row.thread or approval)
+    hint = "\nReply in this thread, or press Answer." if by_reply else ""
     cause, _, output = b.clip(step.says or "", 3500).partition("\n\n")
     lead = b.paragraph(b.words(_headline(run, step), "bold"), b.words(f"\n{cause}"), b.words(hint, "italic"))
     text = b.rich(lead, *([b.code(output)] if output.strip() else []))
@@ -60,6 +63,9 @@ def trouble(run: Run, step: StepRow) -> list[Block]:
             b.button("Send it", "insist", *target, confirm=twice),
         ],
     }
+    if approval:
+        install = b.button("Install", "install", *target, approval, style="primary")
+        buttons["asking"] = [install, b.button("Say what to do instead", "answer", *target)]
     if step.agent and run.long:
         buttons["failed"].append(b.button("Retry with a note", "redo", *target))
     if step.fixes:
