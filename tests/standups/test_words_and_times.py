@@ -3,7 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from agents.project.standup_words import away, back_on, is_blocker
+from agents.project.away_dates import away, back_on
+from agents.project.standup_words import is_blocker
 from bot.engine.project.timetable import DAYS, UTC, WORKING_DAYS, Times
 from bot.engine.standups import people, slots
 from bot.engine.standups.routine import Routine
@@ -60,7 +61,7 @@ def test_the_days_named_are_the_days_away():
     assert {words: away(words, WEDNESDAY) for words in days} == {
         words: tuple(dt.date(2026, 3, day) for day in pair) for words, pair in days.items()
     }
-    unclear = ("soon", "from Monday", "Monday and Wednesday", "in two weeks", "9-13 March", "9 to 13 March")
+    unclear = ("soon", "from Monday", "Monday and Wednesday", "in two weeks")
     assert [words for words in unclear if away(words, WEDNESDAY)] == []
 
 

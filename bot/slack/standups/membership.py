@@ -4,7 +4,7 @@ import datetime as dt
 import time
 from zoneinfo import ZoneInfo
 
-from agents.project.standup_words import away, back_on
+from agents.project.away_dates import away, back_on
 from agents.text import clipped
 from agents.text import day as named
 from bot.engine.run import Refused
@@ -23,7 +23,7 @@ from bot.store.tables import ParticipantRow
 AWAY_CALLBACK = "standup away"
 LONGEST_AWAY = dt.timedelta(2 * 366)
 DATES = "Monday, 14 March, 2026-03-14 or in 2 weeks"
-DAYS_AWAY = "tomorrow, on Friday, next week, until Monday or from 9 March until 16 March"
+DAYS_AWAY = "tomorrow, on Friday, next week, until Monday or 9-13 March, and no other words"
 
 
 def join(desk: Desk, channel: str, user: str) -> str:
@@ -68,7 +68,9 @@ def leave(desk: Desk, channel: str, user: str) -> str:
 def go_away(desk: Desk, channel: str, user: str, words: str) -> str:
     routine, person = attendance.require(desk, channel, user)
     if not (days := away(words, _today(person))):
-        raise Refused(f"I can't tell which days “{clipped(words, 60)}” means. Try {DAYS_AWAY}.")
+        raise Refused(
+            f"I can't tell which days “{clipped(words, 60)}” means, so nothing is booked. Try {DAYS_AWAY}."
+        )
     return _set_away(desk, routine, person, *days)
 
 
@@ -106,11 +108,11 @@ def save_away(desk: Desk, form: Submission) -> None:
     (channel,) = form.value
     routine, person = attendance.require(desk, channel, form.user)
     words, today = form.values["text"] or "", _today(person)
-    if not (back := back_on(words, today)):
+    if not (days := (today, back) if (back := back_on(words, today)) else away(words, today)):
         raise Refused(
             f"I can't tell which day “{clipped(words, 60)}” is. Name the day you are back: {DATES}."
         )
-    confirm(desk.api, channel, form.user, _set_away(desk, routine, person, today, back))
+    confirm(desk.api, channel, form.user, _set_away(desk, routine, person, *days))
 
 
 def _set_away(desk: Desk, routine: Routine, person: ParticipantRow, first: dt.date, back: dt.date) -> str:
