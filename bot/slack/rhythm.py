@@ -18,7 +18,7 @@ from bot.engine.project.rhythm import ALERTS, BRIEFING, DIGEST, Recurring, Sched
 from bot.engine.project.timetable import Job, Times
 from bot.engine.run import Refused
 from bot.slack import blocks as b
-from bot.slack import modals, timing
+from bot.slack import modals, stored_zones, timing
 from bot.slack.answering import Submission, confirm, on_submit
 from bot.slack.arrivals import Due
 from bot.slack.blocks import Block, Message
@@ -39,6 +39,7 @@ def listen(app: App, desk: Desk) -> None:
 
 
 def jobs(desk: Desk) -> Iterator[Job]:
+    stored_zones.correct(desk)
     for channel, user in rhythm.unscheduled(desk.engine).items():
         try:
             rhythm.set_schedule(desk.engine, channel, _schedule(desk, channel, user), unless_set=True)

@@ -4,7 +4,8 @@ import datetime as dt
 from collections.abc import Sequence
 
 from agents.dates import WEEKDAYS
-from bot.engine.project.timetable import DAYS, WORKING_DAYS, Day, Times, zone_named
+from bot.engine.project import zones
+from bot.engine.project.timetable import DAYS, WORKING_DAYS, Day, Times
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
 from bot.slack.forms import Invalid, Values, field, text_box
@@ -18,11 +19,17 @@ def zone_field(zone: str) -> Block:
 
 
 def zone_in(values: Values) -> str:
-    if not (zone := zone_named(values["zone"] or "")):
-        raise Invalid(
-            "zone", "I don't know that zone. Name one as Europe/Lisbon or America/New_York are named."
-        )
-    return zone.key
+    typed = values["zone"] or ""
+    match zones.meanings(typed):
+        case [zone]:
+            return zone
+        case [] if zones.is_offset(typed):
+            why = "An offset does not say when your clocks change. Name a city, such as Lisbon or New York."
+        case []:
+            why = "I don't know that zone. Name one as Europe/Lisbon or America/New_York are named."
+        case several:
+            why = f"That could be {' or '.join(several)}, whose clocks differ. Name the one that you mean."
+    raise Invalid("zone", why)
 
 
 def time_field(name: str, label: str, at: dt.time | None, optional: bool = False) -> Block:

@@ -45,7 +45,7 @@ class Job:
 
 
 def zone_named(words: str) -> ZoneInfo | None:
-    """Europe/Lisbon in any case, or just Lisbon."""
+    """Europe/Lisbon in any case, or just Lisbon. For what a person types, see `zones.meanings`."""
     name = _zones().get("_".join(words.casefold().split()))
     return ZoneInfo(name) if name else None
 
