@@ -13,6 +13,8 @@ from agents.requirements.material import background, numbered
 from agents.requirements.minutes import Decision, DecisionClaim, decision_by_wording
 from agents.text import clipped
 
+THREAD = "slack"
+"""The format of a transcript that was read from a thread."""
 AS_WRITTEN = "No rule found a decision, so this is the chosen message as it was written. Edit it into one."
 
 
@@ -47,11 +49,19 @@ class DecisionLogger(Agent[Discussion, Decision]):
         return [Decision(**grounded(c, thread), architectural=c.architectural) for c in reply.decisions]
 
     def run_offline(self, subject: Discussion, ctx: Context) -> Sequence[Decision]:
-        found = [decision_by_wording(one) for one in wording.find(ctx.transcript) if one.kind == "decision"]
-        if found or not (evidence := ctx.transcript.cite(subject.chosen)):
+        """Rules can't tell which of a thread's messages won, so the person's choice of one stands."""
+        thread, chosen = ctx.transcript, subject.chosen
+        found = [decision_by_wording(one) for one in wording.find(thread) if one.kind == "decision"]
+        evidence = thread.cite(chosen)
+        if not evidence or (found and thread.format != THREAD):  # In pasted text, nothing was chosen.
             return found
+        inside = [one for one in found if any(line.line in chosen for line in one.evidence)]
+        later = [one for one in found if all(line.line > max(chosen) for line in one.evidence)]
+        warnings = [] if inside else [AS_WRITTEN]
+        warnings += [f"A later message may change this: “{clipped(one.text, 200)}”" for one in later[-1:]]
         text = clipped(" ".join(line.quote for line in evidence), MAX_STATEMENT)
-        return [Decision(text=text, evidence=evidence, warnings=(AS_WRITTEN,))]
+        architectural = any(one.architectural for one in inside)
+        return [Decision(text=text, evidence=evidence, architectural=architectural, warnings=tuple(warnings))]
 
 
 decision_logger = DecisionLogger()

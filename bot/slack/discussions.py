@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 
-from agents.knowledge.decision_logger import Discussion
+from agents.knowledge.decision_logger import THREAD, Discussion
 from agents.records import digest
 from agents.transcript import Line, Transcript
 from bot.engine import control
@@ -41,6 +41,8 @@ def _start(desk: Desk, key: str, asked: DecisionRequest) -> None:
     transcript, chosen = as_transcript(turns, asked.ts)
     if not (lines := transcript.lines):
         raise Refused("No person has written anything in that thread.")
+    if not chosen and desk.engine.claude is None:
+        raise Refused("With no Anthropic key I draft the chosen message, so choose one that a person wrote.")
     discussion = Discussion(
         # Not its first words: an approval publishes the title to the whole project.
         title="Slack thread",
@@ -50,12 +52,15 @@ def _start(desk: Desk, key: str, asked: DecisionRequest) -> None:
         speakers=tuple(transcript.speakers),
         chosen=chosen,
     )
-    content = digest([asked.thread, [(line.speaker, line.text) for line in lines]])
+    content = digest([asked.thread, asked.ts, [(line.speaker, line.text) for line in lines]])
     row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, content=content)
     row.started_by, row.state = asked.by, "active"
     started = control.start_once(desk.engine, row, discussion, transcript)
     if not started and control.started_before(desk.engine, row):
-        raise Refused("I have read that thread before, and nobody has written in it since.")
+        raise Refused(
+            "I have read that thread before for this message, and nobody has written in it since. "
+            "For another decision, choose the message that states it."
+        )
 
 
 def as_transcript(turns: dict[str, Turn], picked: str) -> tuple[Transcript, tuple[int, ...]]:
@@ -67,7 +72,7 @@ def as_transcript(turns: dict[str, Turn], picked: str) -> tuple[Transcript, tupl
         lines += [line.model_copy(update={"n": n}) for n, line in enumerate(lines_of([turn]), first)]
         if ts == picked:
             chosen = tuple(range(first, len(lines) + 1))
-    return Transcript(format="slack", lines=tuple(lines)), chosen
+    return Transcript(format=THREAD, lines=tuple(lines)), chosen
 
 
 def _written_by_a_person(message: Payload) -> bool:

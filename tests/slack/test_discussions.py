@@ -28,7 +28,7 @@ def test_a_thread_becomes_a_decision_card_that_quotes_its_messages(office, bot, 
     talk.click(office.bo, "Approve", CHOICE)
     talk.card(CHOICE, "Approved")
 
-    office.ana.shortcut(talk.messages[1], "log_decision")
+    office.ana.shortcut(talk.messages[0], "log_decision")
     office.told(office.ana, "I have read that thread before")
     assert [request.title for request in claude.requests].count("ThreadReply") == 1
 
@@ -45,6 +45,30 @@ def test_with_no_key_the_chosen_message_is_offered_as_it_was_written(office, sta
     card = talk.card("DEC-001")
     assert "DEC-001\nCold storage for 7 years, R&D says <today>" in card
     assert "Offline" in card and "No rule found a decision" in card
+
+
+def test_with_no_key_each_chosen_message_is_drafted_and_no_overruled_one(office, start):
+    start(anthropic_api_key=None)
+    overruled, outcome, second = (
+        "We decided to use MongoDB for the invoices.",
+        "No, that failed the audit. Postgres it is.",
+        "We have decided to keep the logs for 30 days.",
+    )
+    root = office.ana.say(office.channel, overruled)
+    chosen = [office.bo.say(office.channel, words, root.ts) for words in (outcome, second)]
+    talk = Thread(office, root.channel, root.ts)
+    office.ana.shortcut(chosen[0], "log_decision")
+    card = talk.card("DEC-001")
+    assert outcome in card and "MongoDB" not in card
+    office.ana.shortcut(chosen[1], "log_decision")
+    card = talk.card("DEC-002")
+    assert second in card and "No rule found" not in card and "A later message" not in card
+    assert "DEC-003" not in talk.words
+
+    office.ana.shortcut(talk.says("DEC-002"), "log_decision")
+    office.told(office.ana, "choose one that a person wrote")
+    office.ana.shortcut(root, "log_decision")
+    assert "A later message may change this" in talk.card("DEC-003")
 
 
 def test_another_channel_learns_the_decision_alone_and_only_while_it_stands(office, start, talk):
