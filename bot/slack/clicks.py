@@ -35,6 +35,7 @@ OUTCOMES = {
     "undo": "↩️ Done is taken back from {1}.",
     "again": "⏳ The step is running again.",
     "insist": "⏳ It is being sent.",
+    "install": "⏳ The dependencies are being installed.",
     "waive": "⏳ It is being handed over as it is.",
     "cancel": "⏸️ Cancelled. Resume is in its thread.",
     "resume": "⏳ Started.",
@@ -253,6 +254,9 @@ ACTING: dict[str, Handler] = {
     "ship": _ship,
     "replan": _replan,
     "ask": _ask_for,
+    "install": lambda c: control.again(
+        c.desk.engine, c.run.id, int(c.value[0]), c.user, " ".join(c.value[1:])
+    ),
     "waive": lambda c: control.waive(c.desk.engine, c.run.id, int(c.value[0]), c.user),
     "cancel": lambda c: control.cancel(c.desk.engine, c.run.id, c.user),
     "resume": lambda c: control.resume(c.desk.engine, c.run.id, c.user, *c.value),
