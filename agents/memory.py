@@ -96,10 +96,17 @@ class Entry(Generic[R_co]):
     """A later revision waits for approval."""
     stands_for: tuple[str, ...] = ()
     """Those that say the same, with any that was the record until it was withdrawn."""
+    done_on: dt.date | None = None
+    """For the card that pressing Done made."""
 
     @property
     def id(self) -> str:
         return self.ref.id
+
+    @property
+    def date(self) -> dt.date:
+        """When it was said, or when Done was pressed."""
+        return self.done_on or self.origin.date
 
     def targets(self, *relations: str) -> list[str]:
         return [one.target for one in self.links if one.source == self.id and one.relation in relations]
@@ -120,7 +127,7 @@ class Entry(Generic[R_co]):
         return next((note for note in self.notes if isinstance(note, kind)), None)
 
     def mention(self, relation: Relation) -> Mention:
-        return Mention(relation=relation, ref=self.ref, text=self.record.card().text, held=self.origin.date)
+        return Mention(relation=relation, ref=self.ref, text=self.record.card().text, held=self.date)
 
 
 class Memory(Protocol):

@@ -183,7 +183,7 @@ def _borne_out(text: str, cited: Sequence[Source]) -> bool:
     if any(phrase.strip(".,") not in known for phrase in terms.quoted(text)):
         return False
     # A meeting's date may be given as a date, but bears out no other figure.
-    for date in {source.origin.date for source in cited}:
+    for date in {source.date for source in cited}:
         month, nth = rf"{date:%b}[a-z]*\.?", rf"\b{date.day}(?:st|nd|rd|th)?\b"
         text = re.sub(rf"{date}|(?:{nth} (?:of )?{month}|{month} {nth})(?:,? {date.year})?", "", text)
     speakers = " · ".join(one.line.speaker or "" for one in cited if isinstance(one, Spoken))
@@ -229,7 +229,7 @@ def _standing(records: Sequence[OnRecord], lines: Sequence[Spoken]) -> str:
 
 
 def _quoted(source: Source, ctx: Context) -> Fact:
-    when = f", {day(source.origin.date)}{_aside(source.marks)}"
+    when = f", {day(source.date)}{_aside(source.marks)}"
     if isinstance(source, OnRecord):
         card = own(source.entry.record).card()
         return ctx.outlook.cite(source.entry), f"{when}: {clipped(card.text or card.title, MAX_QUOTE)}"

@@ -1,5 +1,6 @@
 """What a search found, numbered for a model to cite, each with how it stands now."""
 
+import datetime as dt
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -36,6 +37,10 @@ class OnRecord:
         return self.entry.origin
 
     @property
+    def date(self) -> dt.date:
+        return self.entry.date
+
+    @property
     def words(self) -> str:
         return wording(self.entry)
 
@@ -43,7 +48,8 @@ class OnRecord:
     def heading(self) -> str:
         names = " or ".join(dict.fromkeys((known_as(self.entry), self.entry.id)))
         approval = [f"approved by {self.approver}"] if self.approver else []
-        about = (self.entry.record.kind, f"{self.origin.id}, {day(self.origin.date)}", *approval, *self.marks)
+        when = f"done on {day(self.date)}" if self.entry.done_on else f"{self.origin.id}, {day(self.date)}"
+        about = (self.entry.record.kind, when, *approval, *self.marks)
         return f"{names} ({'; '.join(about)})"
 
 
@@ -58,6 +64,10 @@ class Spoken:
     """The approved ones that quote it."""
     likeness: float
     sequels: tuple[str, ...]
+
+    @property
+    def date(self) -> dt.date:
+        return self.origin.date
 
     @property
     def words(self) -> str:

@@ -134,4 +134,4 @@ class _Walk:
             if name not in self._read:
                 self._read[name] = self._memory.entry(name)
         found = (entry for name in names if (entry := self._read[name]))
-        return sorted(found, key=lambda entry: (entry.origin.date, entry.origin.run))
+        return sorted(found, key=lambda entry: (entry.date, entry.origin.run))

@@ -117,6 +117,9 @@ class _Drawing:
         return b.rich(*parts, *[b.paragraph(*_joined(facts))] * bool(facts))
 
     def _where(self, entry: AnyEntry) -> Iterator[Block]:
+        if entry.done_on:
+            yield b.words(f"Done on {day(entry.done_on)}.\n")
+            return
         origin = entry.origin
         if origin.run not in self._runs:
             run, url = self._desk.run(origin.run), None

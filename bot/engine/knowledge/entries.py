@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, object_session
 from agents.experiments.records import OpenDecision, Opening
 from agents.memory import Approval, Entry, Making, Origin, Placed
 from agents.records import Note, Record, Ref
+from bot.engine.project.done_day import done_day
 from bot.engine.run import Check, kind_of
 from bot.routing import Routing
 from bot.store import records
@@ -138,4 +139,5 @@ class _Reader:
             stale=stale.id if stale else None,
             edited=was_approved(row) and row.state != "approved",
             stands_for=tuple(sorted(link.source for link in repeats if link.target == row.name)),
+            done_on=done_day(self._session, row),
         )
