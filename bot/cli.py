@@ -105,7 +105,9 @@ def manifest(
     except ValueError as error:
         fail(str(error))
     print(json.dumps(app, indent=2))
-    if taken := [one["command"] for one in app["features"]["slash_commands"] if one["command"] in SHORT_COMMANDS]:
+    if taken := [
+        one["command"] for one in app["features"]["slash_commands"] if one["command"] in SHORT_COMMANDS
+    ]:
         say(
             f"Installing this takes {' and '.join(taken)} from any app that has the same command. "
             f"To leave one alone, add --without {taken[0]}."
@@ -166,7 +168,9 @@ def process(
     ] = False,
     comment: Comment = "",
     project: ProjectName = None,
-    wait_seconds: Annotated[int, typer.Option(min=0, help="How long to wait for a service that is failing.")] = 20,
+    wait_seconds: Annotated[
+        int, typer.Option(min=0, help="How long to wait for a service that is failing.")
+    ] = 20,
 ) -> None:
     """Draft minutes, requirements, decisions and actions, with no Slack."""
     from bot.inbox.batch import Batch
