@@ -154,8 +154,7 @@ _QUOTED_PASSWORD = re.compile(rf"""{_PASSWORD}{_IS}["“`](?P<secret>[^\n"”`\[
 
 def masked(text: str) -> str:
     """Masking it again changes nothing."""
-    secrets = _find(text)
-    return _replaced(text, [(one.start, one.end) for one in secrets]) if secrets else text
+    return _replaced(text, spans) if (spans := spans_in(text)) else text
 
 
 def secrets_in(text: str) -> dict[str, str]:
@@ -164,6 +163,11 @@ def secrets_in(text: str) -> dict[str, str]:
     for one in _find(text):
         found.setdefault(text[one.start : one.end], one.kind)
     return found
+
+
+def spans_in(text: str) -> list[tuple[int, int]]:
+    """Where each secret begins and ends, in order."""
+    return [(one.start, one.end) for one in _find(text)]
 
 
 def kinds_in(text: str) -> list[str]:

@@ -91,6 +91,15 @@ class Transcript(BaseModel, frozen=True):
         return []
 
 
+def masked_quotes(evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
+    """For those that an earlier release stored. They are read together, as a key may run over two."""
+    in_order = sorted(evidence, key=lambda one: one.line)
+    quotes, found = masked_lines([one.quote for one in in_order])
+    if not found:
+        return tuple(evidence)
+    return tuple(one.model_copy(update={"quote": quotes[in_order.index(one)]}) for one in evidence)
+
+
 def _masked_speech(lines: Sequence[Line]) -> tuple[tuple[Line, ...], list[Masked]]:
     """Each speaker's lines are searched as one text, as a key may run on past someone's interruption."""
     places: defaultdict[str | None, list[int]] = defaultdict(list)

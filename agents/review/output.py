@@ -16,6 +16,10 @@ _NAMED = re.compile(
 )
 
 
+def uncoloured(output: str) -> str:
+    return _COLOUR.sub("", output)
+
+
 def readable(output: str) -> str:
     # Colours go first, as a code such as `[31m` would pass for the start of the word after it.
-    return _NAMED.sub(r"\1[secret]", masked(_COLOUR.sub("", output)))
+    return _NAMED.sub(r"\1[secret]", masked(uncoloured(output)))

@@ -5,6 +5,7 @@ from typing import Any
 
 from agents.meeting import Item, Meeting, MeetingType
 from agents.records import Editable, Person, Record
+from agents.transcript import masked_quotes
 from bot.engine.core import Engine
 from bot.engine.decide import Outdated, Seen, as_seen, existing
 from bot.engine.knowledge import ties
@@ -43,7 +44,10 @@ def addable(run: Run) -> list[type[Item]]:
 
 
 def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: str) -> None:
-    """A new revision, which needs an approval of its own. Raises ValidationError on a bad value."""
+    """A new revision, which needs an approval of its own. Raises ValidationError on a bad value.
+
+    Besides its editable fields, `changes` may have `without_quotes`: the places of the quotes to remove.
+    """
     with engine.change(run_id) as run:
         sheet = as_seen(_unforgotten(run), Sheets(run), seen)
         row = sheet.row
@@ -51,11 +55,18 @@ def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: s
             raise Outdated(row.name)
         if (successor := run.web.successor(row.name)) != row.name:
             raise Refused(f"{successor} stands in the place of {row.name}. Edit that one.")
-        changes = {name: changes[name] for name in editable(type(sheet.record)) if name in changes}
-        if all(value == getattr(sheet.record, name) for name, value in changes.items()):
+        record, before = sheet.record, row.body
+        removed = changes.get("without_quotes", ())
+        kept = tuple(one for place, one in enumerate(record.evidence) if place not in removed)
+        changes = {name: changes[name] for name in editable(type(record)) if name in changes}
+        if any(value != getattr(record, name) for name, value in changes.items()):
+            record = record.edited(changes)
+        elif kept == record.evidence:
             return
-        before = row.body
-        records.revise(run.session, row, sheet.record.edited(changes), by)
+        if not records.revise(
+            run.session, row, record.model_copy(update={"evidence": masked_quotes(kept)}), by
+        ):
+            return
         row.state, row.author = "open", by
         casebook.edited(run, row, before, by)
         for name, value in changes.items():
@@ -117,7 +128,9 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
             checked_as = row.checked_as
             if records.revise(run.session, row, after, by):
                 row.checked_as = checked_as
-                row.state = "open" if row.state == "approved" else row.state
+                if row.state == "approved":
+                    # With an author, a Redo leaves it be.
+                    row.state, row.author = "open", row.author or by
         ties.redate(run, day)
         casebook.redated(run, day)
         run.log(by, "dated", run.subject.name)

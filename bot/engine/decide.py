@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agents.review.prompts.prompt_change import PromptChange
+from bot.engine import edits
 from bot.engine.control import erase, repeat
 from bot.engine.core import Engine
 from bot.engine.knowledge import ties
@@ -115,6 +116,11 @@ def rule_on(run: Run, sheet: Sheet, verdict: Verdict, by: str, as_new: bool = Fa
     row = sheet.row
     if row.state not in FROM[verdict]:
         raise Refused(f"{row.name} is {row.state}, so it can't be {verdict} now.")
+    if verdict == "rejected" and edits.is_pending(run, row):
+        run.log(by, "dropped", f"{row.name} at {row.hash}")
+        casebook.dropped(run, row, by)
+        edits.drop(run, row)
+        return
     if verdict == "approved" and (source := run.stale(row)):
         raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
     if verdict == "approved" and row.gate and sheet.record.key and _being_redone(run, row):

@@ -5,9 +5,12 @@ from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 from agents.base import Checker
+from agents.credentials import MASK, masked
 from agents.hurry import politely
+from agents.meeting import Item
 from agents.records import Card, Note, Record, digest
-from bot.engine.knowledge import ties
+from agents.transcript import masked_quotes
+from bot.engine.knowledge import private_mentions, ties
 from bot.engine.knowledge.ties import Tie
 from bot.engine.project import issues
 from bot.engine.run import DECIDED, STOPPED, Check, Run
@@ -15,6 +18,7 @@ from bot.routing import AnyAgent
 from bot.store.tables import RecordRow, ReviewRow
 
 OFFLINE = "Offline: from plain rules, not from Claude."
+MASKED = f"A credential in this was masked as {MASK}. Have it rotated, and check that this still makes sense."
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,14 @@ class Sheet:
         """What a button carries. Anything that could change a person's mind changes this."""
         row = self.row
         links = [astuple(tie.link) for tie in self.ties]
-        return digest(
-            [row.name, row.hash, sorted(self.notes), self.warnings, links, row.state, len(row.reviews)]
-        )
+        # That warning follows from the revision, and buttons that were drawn before it existed must work.
+        warnings = [one for one in self.warnings if one != MASKED]
+        return digest([row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews)])
+
+
+def _has_credential(record: Record) -> bool:
+    statement = [masked(record.text)] if isinstance(record, Item) else []
+    return any(MASK in text for text in (*statement, *(one.quote for one in masked_quotes(record.evidence))))
 
 
 def checks(agent: AnyAgent | None, record: Record) -> bool:
@@ -81,7 +90,9 @@ class Sheets:
     def _as_decided(self, row: RecordRow) -> Sheet:
         review = row.reviews[-1]
         notes = {number: self._note(self._rows[number]) for number in review.notes}
-        return Sheet(row, self._run.read(row), notes, tuple(review.warnings), None, ties.made(self._run, row))
+        record = self._run.read(row)
+        warnings = private_mentions.warnings(self._run, (record, *notes.values()), review.warnings)
+        return Sheet(row, record, notes, tuple(warnings), None, ties.made(self._run, row))
 
     def undecided(self, row: RecordRow) -> Sheet:
         """On its own merits, whatever has become of what it was built on."""
@@ -95,6 +106,7 @@ class Sheets:
         notes = {note.id: self._note(note) for note in rows}
         offline = row.offline or any(self._rows[number].offline for number in notes)
         warnings = [OFFLINE] * offline + [w for source in (record, *notes.values()) for w in source.warnings]
+        warnings += [MASKED] * _has_credential(record)
         if any(note.about.hash != row.checked_as for note in notes.values()):
             warnings.append("Edited since it was checked.")
         missing = {
@@ -109,7 +121,8 @@ class Sheets:
         if reason and (row.restored or row.author):
             warnings.append(f"A check would set this aside: {reason}")
             reason = None
-        mentions = [mention for source in (record, *notes.values()) for mention in source.mentions]
+        mentions = private_mentions.mentions(self._run, (record, *notes.values()))
+        warnings = private_mentions.warnings(self._run, (record, *notes.values()), warnings)
         tied = ties.proposed(self._run, row, mentions)
         warnings += [tie.warning for tie in tied if tie.warning] + issues.warnings(self._run, row)
         return Sheet(row, record, notes, tuple(dict.fromkeys(warnings)), reason, tied)

@@ -1,6 +1,7 @@
 """The one renderer of cards, for every kind of record."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from agents.bulletin import Bulletin
 from agents.meeting import Item
@@ -10,9 +11,10 @@ from agents.records import Cite, Fact, Person, Record, Section
 from agents.requirements.requirement_extractor import Requirement
 from agents.review.prompts.prompt_change import PromptChange
 from agents.text import clock, day
-from agents.transcript import Evidence
+from agents.transcript import Evidence, masked_quotes
+from bot.engine import edits
 from bot.engine.amend import editable
-from bot.engine.knowledge.ties import Tie
+from bot.engine.knowledge.ties import Tie, after_withdrawal, made
 from bot.engine.project.closing import closable
 from bot.engine.run import Check, Run
 from bot.engine.sheets import Sheet
@@ -20,12 +22,15 @@ from bot.engine.walk import leg_of
 from bot.routing import Approved, agents_in, name_of
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
+from bot.store import privacy
 from bot.store.links import was_approved
 from bot.store.tables import RecordRow
 
 QUOTES = 3
 TIES = 3
 SHIP_BUTTONS = 3
+CONFIRMATION = 300
+"""The most characters that Slack lets one have."""
 REJECTING = {
     None: "withdraws it",
     "stop": "stops all that rests on it",
@@ -55,7 +60,7 @@ def body(run: Run, sheet: Sheet) -> Block:
     parts += [b.paragraph(b.words(f"{label}: ", "bold"), _fact(value)) for label, value in face.facts]
     if face.code.strip():
         parts.append(b.code(b.clip(face.code, 2500)))
-    parts += [_quote(evidence) for evidence in sheet.record.evidence[:QUOTES]]
+    parts += [_quote(evidence) for evidence in masked_quotes(sheet.record.evidence)[:QUOTES]]
     parts += [part for tie in sheet.ties[:TIES] for part in _tie(tie)]
     if more := sheet.ties[TIES:]:
         parts.append(b.paragraph(b.words(b.clip(", ".join(f"{t.label} {t.other}" for t in more), 400))))
@@ -113,20 +118,13 @@ def buttons_of(run: Run, sheet: Sheet) -> list[Block]:
         approve = b.button(
             _approve_label(run, sheet), "approve", *seen, style="primary" if row.gate else None
         )
-        apart = [b.button("Approve as new", "apart", *seen)] if _may_stand_apart(sheet) else []
+        apart = [b.button("Approve as new", "apart", *seen)] if _may_stand_apart(run, sheet) else []
         reject = b.button("Reject", "reject", *seen, style="danger" if row.gate else None)
+        if _only_withdrawable(run, sheet):
+            reject = _withdraw_button(run, sheet)
         buttons = [approve, *apart, *edit, reject]
     elif row.state == "approved":
-        warning = f"{row.name} will count as rejected, and whatever was built on it will be stale."
-        if isinstance(sheet.record, Ticket) and (place := run.places.get(row.name)):
-            warning += f" {place.key} itself stays as it is."
-        if isinstance(sheet.record, PromptChange) and not sheet.record.in_pull:
-            warning = (
-                f"{row.name} will count as rejected. Where it is in force, the wording before comes back."
-            )
-        if not remembered:
-            warning = f"{row.name} will be erased for good, as its meeting has been forgotten."
-        buttons = [*edit, b.button("Withdraw", "reject", *seen, confirm=warning)]
+        buttons = [*edit, _withdraw_button(run, sheet)]
         if closable(run, row):
             buttons.insert(0, done_button(row))
         if current and not run.stale(row):
@@ -147,6 +145,24 @@ def buttons_of(run: Run, sheet: Sheet) -> list[Block]:
     return buttons
 
 
+def _only_withdrawable(run: Run, sheet: Sheet) -> bool:
+    """Whether it is an approved record whose card is open again, with no edit to drop."""
+    return edits.is_open_again(run, sheet.row) and not edits.is_pending(run, sheet.row)
+
+
+def _withdraw_button(run: Run, sheet: Sheet) -> Block:
+    row = sheet.row
+    warning = f"{row.name} will count as rejected, and whatever was built on it will be stale."
+    if isinstance(sheet.record, Ticket) and (place := run.places.get(row.name)):
+        warning += f" {place.key} itself stays as it is."
+    if isinstance(sheet.record, PromptChange) and not sheet.record.in_pull:
+        warning = f"{row.name} will count as rejected. Where it is in force, the wording before comes back."
+    if run.row.state == "forgotten":
+        warning = f"{row.name} will be erased for good, as its meeting has been forgotten."
+    warning = b.clip(" ".join((warning, *after_withdrawal(run, row))), CONFIRMATION)
+    return b.button("Withdraw", "reject", row.run_id, row.name, sheet.shown, confirm=warning)
+
+
 def done_button(action: RecordRow) -> Block:
     return b.button("Done", "done", action.run_id, action.name, action.hash)
 
@@ -158,8 +174,11 @@ def _approve_label(run: Run, sheet: Sheet) -> str:
     return sheet.card.button or sheet.record.approve_label
 
 
-def _may_stand_apart(sheet: Sheet) -> bool:
-    return isinstance(sheet.record, Item) and any(tie.binding for tie in sheet.ties)
+def _may_stand_apart(run: Run, sheet: Sheet) -> bool:
+    """Not for an edit, where it would bring back whatever the approved revision replaced."""
+    tied = isinstance(sheet.record, Item) and any(tie.binding for tie in sheet.ties)
+    replaced = any(tie.effect and tie.binding for tie in made(run, sheet.row))
+    return tied and not (replaced and edits.is_pending(run, sheet.row))
 
 
 def _next_steps(run: Run, sheet: Sheet) -> Iterator[Block]:
@@ -194,7 +213,7 @@ def _footnote(run: Run, sheet: Sheet) -> Block:
         since = (
             "It needs approving again. It was"
             if row.reviews[-1].hash == row.hash
-            else "It has changed since it was"
+            else "An edit waits for approval. It has changed since it was"
         )
         texts.append(_by(f"{since} approved", row.reviews[-1].by))
     if row.state == "checking":
@@ -210,9 +229,16 @@ def _consequences(run: Run, sheet: Sheet) -> str:
         return f"Approve {sheet.card.does}. Reject drops it."
     if kind.standing:
         return "It is kept up to date. Approve countersigns it as it is now. Reject stops the updates."
+    instead_of_reject = None
+    if edits.is_pending(run, sheet.row):
+        instead_of_reject = f"Reject drops only the edit, and {sheet.row.name} stays as it was approved."
+    elif _only_withdrawable(run, sheet):
+        instead_of_reject = "Withdraw takes its approval back."
     if instead := next(filter(None, (tie.instead for tie in sheet.ties)), None):
-        return f"Approve {instead}. Reject drops it."
+        return f"Approve {instead}. {instead_of_reject or 'Reject drops it.'}"
     effects = [tie.effect for tie in sheet.ties if tie.effect]
+    private = run.row.channel in privacy.private_channels(run.session)
+    has = replace(run.project.has, tracker=False) if private else run.project.has
     if not run.manual:
         if gate and kind in run.routing.writes:
             place = None if run.long else run.places.get(sheet.row.name)
@@ -220,10 +246,11 @@ def _consequences(run: Run, sheet: Sheet) -> str:
                 f"updates {place.key}" if place else sheet.card.does or run.routing.writes[kind].action
             )
         route = agents_in(run.routing.route(name_of(Approved(kind))))
-        if following := [agent for agent in route if agent.takes(sheet.record, run.project.has)]:
+        if following := [agent for agent in route if agent.takes(sheet.record, has)]:
             effects.append(f"starts {', '.join(agent.title for agent in following)}")
     if not (effects and (run.long or kind.approve_label != Record.approve_label)):
-        effects.insert(0, "puts it on the project's record" if gate else "countersigns it")
+        whose = "this private channel's" if private else "the project's"
+        effects.insert(0, f"puts it on {whose} record" if gate else "countersigns it")
     reject = "drops it" if gate else REJECTING[kind.on_reject]
     if kind in run.routing.writes and not gate:
         reject = "withdraws it here, and undoes nothing outside"
@@ -234,4 +261,5 @@ def _consequences(run: Run, sheet: Sheet) -> str:
     button = _approve_label(run, sheet)
     verb, does = button if run.long else button.split()[0], " and ".join(effects)
     # Not "Close closes".
-    return f"{'This' if does.startswith(verb.lower()) else verb} {does}. Reject {reject}."
+    approving = f"{'This' if does.startswith(verb.lower()) else verb} {does}."
+    return f"{approving} {instead_of_reject or f'Reject {reject}.'}"

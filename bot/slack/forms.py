@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from agents.credentials import masked
 from agents.records import Person, Record
 from agents.tracker import Choice
+from agents.transcript import masked_quotes
 from bot.engine.amend import editable, require_plausible
 from bot.engine.run import Refused
 from bot.slack import blocks as b
@@ -23,6 +24,9 @@ MENU = 100
 """The most options that Slack lets a menu have."""
 PIECE = 2500
 """What a longer text puts in each of its boxes, which leaves room to type."""
+CHECKBOXES = 10
+"""The most that Slack lets one field have."""
+QUOTES = "quotes"
 Values = dict[str, str | None]
 
 
@@ -168,6 +172,18 @@ def edit_fields(record: Record) -> Iterator[Block]:
             yield from _text_fields(name, mark.label, text, True, optional=True, hint="One per line.")
         else:
             yield from _text_fields(name, mark.label, value or "", mark.multiline, shape.optional)
+    yield from _quote_fields(record)
+
+
+def _quote_fields(record: Record) -> Iterator[Block]:
+    options = [
+        {"text": b.plain(b.clip(f"“{one.quote}”", 75)), "value": str(place)}
+        for place, one in enumerate(masked_quotes(record.evidence))
+    ]
+    for first in range(0, len(options), CHECKBOXES):
+        boxes = {"type": "checkboxes", "options": options[first : first + CHECKBOXES]}
+        label = "More quotes to remove" if first else "Quotes to remove"
+        yield field(f"{QUOTES}.{first}", label, boxes, optional=True)
 
 
 def _choices(name: str, value: Choice | tuple[Choice, ...] | None) -> dict[str, Choice]:
@@ -204,8 +220,8 @@ def _one_line(text: str) -> str:
 
 
 def _boxes(name: str, text: str) -> dict[str, str]:
-    """The text by the boxes that hold it, cut at the end of a line or a word. Joined, they are the text."""
-    pieces: list[str] = []
+    """The text by the boxes that hold it, cut at the end of a line or a word. Joined, they are all of it."""
+    text, pieces = masked(text), list[str]()
     while len(text) > (PIECE if pieces else BOX):
         cut = text.rfind("\n", 0, PIECE) + 1 or text.rfind(" ", 0, PIECE) + 1 or PIECE
         pieces.append(text[:cut])
@@ -261,7 +277,9 @@ def changes(record: Record, values: Values, roster: Roster, channel: str) -> dic
             was = getattr(record, name)
             typed = _typed(was or "", name, values)
             result[name] = was if typed is None else typed or (None if shape.optional else "")
-    return result
+    ticked = ",".join(value or "" for name, value in values.items() if name.startswith(f"{QUOTES}."))
+    removed = [int(place) for place in ticked.split(",") if place]
+    return result | ({"without_quotes": removed} if removed else {})
 
 
 def _typed(shown: str, field: str, values: Values) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from agents.credentials import masked
 from agents.meeting import MAX_STATEMENT
 from agents.records import Record
 from bot.engine.amend import addable
@@ -81,7 +82,7 @@ def context(run: Run, sheet: Sheet) -> Block:
 
 def document(sheet: Sheet) -> Block:
     # Each piece ends with a line, if one ends in its second half.
-    pieces = re.findall(r"(?s).{1,2900}\Z|.{1450,2900}\n|.{2900}", sheet.record.document() or "")
+    pieces = re.findall(r"(?s).{1,2900}\Z|.{1450,2900}\n|.{2900}", masked(sheet.record.document() or ""))
     more = [b.context(b.plain("The rest is in the attached file."))] * (len(pieces) > DOCUMENT_PIECES)
     return modal(sheet.row.name, [*(b.rich(b.code(piece)) for piece in pieces[:DOCUMENT_PIECES]), *more])
 

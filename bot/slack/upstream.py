@@ -62,7 +62,8 @@ def _concerned(run: Run, rows: list[RecordRow]) -> list[str]:
 def _for_a_meeting(run: Run, cause: Cause, rows: list[RecordRow]) -> str:
     if cause.waiting:
         return (
-            f"Approving {cause.name} again drafts these anew, and nothing else. Until then nothing is sent."
+            f"Approving {cause.name} again drafts these anew, and nothing else. Until then nothing is sent. "
+            "Rejecting its edit leaves them as they were."
         )
     returned = "".join(
         f" Leave {place.key} open: it goes back to {earlier}."

@@ -55,6 +55,19 @@ def overwrite(session: Session, row: RecordRow, record: Record) -> None:
         revise(session, row, record, author=None)
 
 
+def back_to_approved(session: Session, row: RecordRow) -> None:
+    """To the revision of its last review. Later ones stay in its history."""
+    approved = revision(session, row, row.reviews[-1].hash)
+    assert approved
+    row.state, row.body, row.author = "approved", approved.body, approved.author
+    row.hash = row.checked_as = approved.hash
+
+
+def latest_hash(session: Session, row: RecordRow) -> str | None:
+    query = select(RevisionRow.hash).filter_by(record_id=row.id)
+    return session.scalar(query.order_by(RevisionRow.id.desc()).limit(1))
+
+
 def revision(session: Session, row: RecordRow, hash: str) -> RevisionRow | None:
     query = select(RevisionRow).filter_by(record_id=row.id, hash=hash)
     return session.scalar(query.order_by(RevisionRow.id).limit(1))

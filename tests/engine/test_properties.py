@@ -181,6 +181,9 @@ class Reviewing(RuleBasedStateMachine):
             self.cards[name] = self.windows[seen] = card
             if world.approved.get(name, record) != record:
                 self.revised[name] = world.approved.pop(name)
+            if card.state == "approved" and self.revised.get(name) == record:
+                # Its later revision was dropped, by Reject or by a Redo.
+                world.approved[name] = self.revised.pop(name)
             if world.rejected.get(name, record) != record:
                 del world.rejected[name]
             if isinstance(record, Parcel):
@@ -219,9 +222,15 @@ class Reviewing(RuleBasedStateMachine):
             self.world.rejected[card.name] = card.record
 
     def click(self, card, verdict, settle=False):
-        if card and self.accepted(decide, card.seen, verdict):
+        if not (card and self.accepted(decide, card.seen, verdict)):
+            return
+        if verdict == "rejected" and (approved := self.revised.get(card.name)):
+            assert card == self.cards[card.name], "A click counted on a card that has changed."
+            self.look()
+            assert self.world.approved.get(card.name) == approved, "Reject took more than the edit."
+        else:
             self.enter(card, verdict)
-            self.look(settle)
+        self.look(settle)
 
     def reword(self, card, text, settle=False):
         if card and self.accepted(amend.edit, card.seen, {"text": text}):
@@ -264,6 +273,12 @@ class Reviewing(RuleBasedStateMachine):
     @rule(pick=PICK, state=st.sampled_from(["approved", "open"]), text=TEXT, settle=SETTLE)
     def edit(self, pick, state, text, settle):
         self.reword(self.pick(pick, state), text, settle)
+
+    @rule(pick=PICK, text=TEXT, settle=SETTLE)
+    def edit_and_think_better_of_it(self, pick, text, settle):
+        if card := self.pick(pick, "approved"):
+            self.reword(card, text, settle)
+            self.click(self.cards.get(card.name), "rejected", settle)
 
     @precondition(has_room)
     @rule(text=TEXT)
@@ -398,6 +413,7 @@ def test_nothing_passes_on_a_walk_through_what_a_few_random_moves_may_miss(setti
             partial(people.reopen, newest, settle=True),
             partial(people.approve_the_rest, [newest, (1, False)], settle=True),
             partial(people.approve, [newest] * 4, settle=True),
+            partial(people.edit_and_think_better_of_it, newest, "Second thoughts", settle=True),
             partial(people.change_the_date, 1, settle=True),
             partial(people.edit, (0, False), "approved", "Reworded", settle=True),
             partial(people.edit_a_parcel_that_waits, "Reworded"),

@@ -104,6 +104,29 @@ def withdraw(run: Run, row: RecordRow) -> None:
     _carry_down(run, kin)
 
 
+def after_withdrawal(run: Run, row: RecordRow) -> list[str]:
+    """What withdrawing it would do to other records, a sentence each."""
+    if repeats := _repeats(run, row):
+        return [f"{repeats[0].name} says the same, and becomes the record."]
+    own = [link for link in _links(run, row) if link.live and link.source == row.name]
+    said = [
+        f"{link.target} is open again." for link in own if link.relation == "closes" and _alone(run, link)
+    ]
+    # Whatever has replaced this one inherits what it replaced.
+    if not any(one.live and one.relation in REPLACING and one.target == row.name for one in _links(run, row)):
+        back = (link.target for link in own if link.relation in REPLACING and _alone(run, link))
+        said += [f"{name}, which it replaced, becomes current again." for name in back]
+    return said
+
+
+def _alone(run: Run, link: LinkRow) -> bool:
+    """Whether its target is on record, and nothing else has closed or replaced it."""
+    target = run.web.row(link.target)
+    others = (one for one in run.web.links(link.target) if one.live and one.source != link.source)
+    ended = any(one.target == link.target and one.relation in (*REPLACING, "closes") for one in others)
+    return bool(target and target.state not in ("rejected", "retired") and not ended)
+
+
 def redate(run: Run, day: dt.date) -> None:
     """Move the meeting, and turn round the links by which an earlier meeting would now win."""
     kin = _kin(run, run.records)

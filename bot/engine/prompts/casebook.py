@@ -11,6 +11,7 @@ from agents.meeting import Meeting
 from agents.review.changes.findings import Finding
 from bot.engine.run import Run, kind_of
 from bot.engine.sheets import Sheets
+from bot.store import records
 from bot.store.tables import CaseRow, RecordRow, StepRow, Verdict
 
 MISSES = ("added", "restored")
@@ -22,6 +23,22 @@ def ruled(run: Run, row: RecordRow, verdict: Verdict, by: str) -> None:
 
 def edited(run: Run, row: RecordRow, before: dict[str, Any], by: str) -> None:
     _follow(run, row, "edited", by, before)
+
+
+def dropped(run: Run, row: RecordRow, by: str) -> None:
+    """Call it before the record goes back. An edit that is dropped is no word on the agent's draft."""
+    if not row.author and row.hash != row.reviews[-1].hash:
+        ruled(run, row, "rejected", by)  # It was the agent's own redraft.
+        return
+    history, kind = _history(run, row), kind_of(run.routing, row)
+    approved = records.revision(run.session, row, row.reviews[-1].hash)
+    stood = approved and kind.model_validate(approved.body).dated(run.row.held)
+    for place, case in reversed(list(enumerate(history))):
+        if case.kept and kind.model_validate(case.kept).dated(run.row.held) == stood:
+            case.stands = True
+            for later in history[place + 1 :]:
+                run.session.delete(later)
+            return
 
 
 def explained(run: Run, row: RecordRow, reason: str | None) -> None:

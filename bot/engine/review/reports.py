@@ -9,6 +9,7 @@ from agents.meeting import Meeting
 from agents.records import digest
 from agents.review.bugs.report import Report, Scene, Shown
 from agents.review.bugs.sightings import source_of, worded
+from agents.review.output import readable
 from agents.text import clipped
 from agents.transcript import Transcript
 from bot.engine import control
@@ -39,7 +40,9 @@ def start(
     picked: str | None = None,
 ) -> int | None:
     """None if this very request has been served before."""
-    scene = None
+    # A report often holds a program's output, which is masked more freely than speech.
+    lines = tuple(line.model_copy(update={"text": readable(line.text)}) for line in transcript.lines)
+    transcript, scene = transcript.model_copy(update={"lines": lines}), None
     if about:
         with engine.view(about) as run:
             scene = _scene(run, picked)

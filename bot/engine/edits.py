@@ -1,0 +1,42 @@
+"""A new revision of an approved record waits beside the approved one, and can be dropped without harm."""
+
+from agents.project.ticket import Ticket
+from bot.engine.project import issues
+from bot.engine.run import UNDECIDED, Run
+from bot.store import links, records
+from bot.store.links import was_approved
+from bot.store.tables import RecordRow
+
+
+def is_open_again(run: Run, row: RecordRow) -> bool:
+    """Whether it is on record, and its card waits for another approval."""
+    if row.state not in UNDECIDED or not was_approved(row):
+        return False
+    # Code rewrites a standing record in place, and a branch's records are made again, never restored.
+    return not (run.long or run.read(row).standing or run.read(row).on_reject)
+
+
+def is_pending(run: Run, row: RecordRow) -> bool:
+    """Whether its card shows an edit, a moved date or a redraft, with an approved revision to go back to."""
+    if not is_open_again(run, row):
+        return False
+    if row.hash == row.reviews[-1].hash:
+        # Unless it was edited back, it is open because of something that happened to another record.
+        return not (run.web.replacement(row.name) or issues.overwritten(run, row))
+    approved = records.revision(run.session, row, row.reviews[-1].hash)
+    if approved and row.kind == Ticket.kind and not row.body["mentions"]:
+        # As it was approved, it would write to an issue that has gone back to an earlier ticket.
+        return all(run.web.may_replace(row.name, one["ref"]["id"]) for one in approved.body["mentions"])
+    return approved is not None
+
+
+def drop(run: Run, row: RecordRow) -> None:
+    """Its review and its links never changed, so all that was built on the approved revision stands again."""
+    records.back_to_approved(run.session, row)
+    links.index(run.session, row, run.read(row), again=True)
+    run.relinked(row.name)
+
+
+def was_dropped(run: Run, row: RecordRow) -> bool:
+    """Whether its latest revision is one that was dropped."""
+    return row.state == "approved" and records.latest_hash(run.session, row) != row.hash
