@@ -6,7 +6,7 @@
 ARG BASE=docker.io/library/debian:trixie-slim
 FROM ${BASE}
 
-# The compilers are for Go's race detector, and for Python's and Node's extensions.
+# The bot needs git and python3. The compilers are for Go's race detector, and for Python's and Node's extensions.
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         ca-certificates git netbase make gcc g++ libc6-dev \

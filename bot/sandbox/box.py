@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -51,6 +51,15 @@ def places(folder: Path, *names: str) -> dict[str, Path]:
 
 
 @dataclass(frozen=True)
+class Relay:
+    """A command's only way out: a program that runs it, and that talks to the bot's proxy over two pipes."""
+
+    command: Sequence[str]
+    stdin: int
+    stdout: int
+
+
+@dataclass(frozen=True)
 class Box:
     backend: Backend
     home: Path
@@ -63,11 +72,16 @@ class Box:
     environment: Mapping[str, str] = field(default_factory=dict)
     borrowed: Sequence[Path] = ()
     """More of the host to show, read-only and at the same place."""
-    network: bool = False
+    relay: Relay | None = None
 
     def run(self, script: str, *arguments: str | bytes, stdin: bytes = b"") -> Ended:
         require_alive(self.alive)
-        return self.backend.run(self, ["bash", "-c", _RESTRAINT, script, *arguments], stdin)
+        command = ["bash", "-c", _RESTRAINT, script, *arguments]
+        if not self.relay:
+            return self.backend.run(self, command, stdin)
+        ended = self.backend.run(self, [*self.relay.command, *command], b"")
+        # The relay has taken standard output, so all that the command printed is on standard error.
+        return ended if ended.err.startswith(b"bwrap:") else replace(ended, out=ended.err)
 
     @property
     def variables(self) -> dict[str, str]:
@@ -82,7 +96,7 @@ class Box:
         return self.limits.memory_mb * MB // 4
 
     def showable(self, paths: Iterable[Path]) -> list[Path]:
-        """Of these parts of the host, the outermost files and folders. NO_PROXY often names a socket."""
+        """Of these parts of the host, the outermost files and folders. Never a socket."""
         runtime = os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
         sockets = (*ENGINE_SOCKETS, f"{runtime}/docker.sock", f"{runtime}/podman/podman.sock")
         private = [Path(os.path.realpath(path)) for path in (self.home, Path.home(), ".env", *sockets)]

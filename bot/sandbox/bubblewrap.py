@@ -30,7 +30,6 @@ _SYSTEM = [
     ),
     *map(Path, ("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates")),
 ]
-_NAME_SERVICE = [Path("/etc/resolv.conf"), Path("/etc/hosts")]
 # bubblewrap arms --die-with-parent only once it is running. This pipe closes whenever the bot ends.
 _LIFELINE = '( {{ read -ru {0}; kill -KILL 0; }} >/dev/null 2>&1 & ); exec "$@" {0}<&-'
 
@@ -68,8 +67,8 @@ class Bubblewrap:
                 ],
                 env={},
                 cwd="/",
-                stdin=source,
-                stdout=subprocess.PIPE,
+                stdin=box.relay.stdin if box.relay else source,
+                stdout=box.relay.stdout if box.relay else subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
                 pass_fds=[theirs],
@@ -79,6 +78,8 @@ class Bubblewrap:
     def fix(self, cause: str) -> str:
         if "no git" in cause:
             return "Install it: apt-get install git"
+        if "proxy" in cause:
+            return "Put Python 3.8 or later on the bot's PATH, as python3."
         if "not tight" in cause:
             return "Install your distribution's own bubblewrap."
         if "Unknown option" in cause:
@@ -92,9 +93,7 @@ def _options(box: Box) -> Iterator[str]:
     yield from _ISOLATION.split()
     for place in ("/tmp", "/dev/shm"):
         yield from ("--size", str(box.tmpfs_bytes), "--tmpfs", place)
-    shown = box.showable(
-        (*_SYSTEM, *toolchains().paths, *box.borrowed, *(_NAME_SERVICE if box.network else ()))
-    )
+    shown = box.showable((*_SYSTEM, *toolchains().paths, *box.borrowed))
     for place, folder in box.writable_beside(shown).items():
         yield from ("--bind", str(folder), place)
     for name in ("passwd", "group", "hosts"):
@@ -111,8 +110,6 @@ def _options(box: Box) -> Iterator[str]:
     for name, value in box.variables.items():
         yield from ("--setenv", name, value)
     yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", box.start)
-    if box.network:
-        yield "--share-net"
 
 
 def _excess(box: Box, pid: int) -> str | None:

@@ -1,13 +1,17 @@
 """Shows that a sandbox starts, and that it keeps out what it should."""
 
+import selectors
 import socket
 from pathlib import Path
 
 from agents.base import Failure
+from bot.sandbox.allowed import Address, Allowed
 from bot.sandbox.box import ENGINE_SOCKETS, Backend, Box, places
 from bot.sandbox.folders import scratch
+from bot.sandbox.proxy import Proxy
 from bot.settings import Limits
 
+_LIMITS = Limits(command_seconds=60)
 _NO_GIT, _NO_FILES = 3, 4
 _PROBE = f"""
 test -e "$1" && echo "a file of the host can be seen"
@@ -24,11 +28,20 @@ for path in {" ".join(ENGINE_SOCKETS)}; do test -S $path && echo "the engine's s
 command -v git >/dev/null || exit {_NO_GIT}
 cat /canary/song - >/bench/echo || exit {_NO_FILES}
 """
+# Asks the proxy for an allowed port and for another, then tries the other without it.
+_SET_UP_PROBE = r"""
+for port; do
+    exec 3<>"/dev/tcp/127.0.0.1/${HTTP_PROXY##*:}"
+    printf 'CONNECT 127.0.0.1:%s HTTP/1.0\r\n\r\n' "$port" >&3
+    read -r _ status _ <&3 && echo "answer $status"
+done
+{ : >"/dev/tcp/127.0.0.1/$2"; } 2>/dev/null
+"""
 
 
 def examine(backend: Backend, home: Path) -> None:
     """Raises Failure, with the fix, unless it is safe to run a model's code in it."""
-    if fault := _fault(backend, home):
+    if fault := _fault(backend, home) or _set_up_fault(backend, home):
         raise Failure(f"{backend} {fault}. {backend.fix(fault)}")
 
 
@@ -39,12 +52,12 @@ def _fault(backend: Backend, home: Path) -> str | None:
         (song := folder / "canary/song").write_text("from a file, ")
         # Open to all, so that only the mount can be what forbids a write.
         song.parent.chmod(song.parent.stat().st_mode | 0o222)
-        box = Box(backend, home, Limits(command_seconds=60), lambda: True, readable, writable)
+        box = Box(backend, home, _LIMITS, lambda: True, readable, writable)
         try:
             port = str(listener.getsockname()[1])
             ended = box.run(backend.probe + _PROBE, str(song), port, stdin=b"from a pipe")
         except Failure as failure:
-            return f"could not start ({str(failure).removeprefix('The sandbox could not start: ')})"
+            return _not_started(failure)
         echo = folder / "bench/echo"
         heard = echo.is_file() and echo.read_text() == "from a file, from a pipe"
     if ended.out:
@@ -54,3 +67,25 @@ def _fault(backend: Backend, home: Path) -> str | None:
     if ended.code not in (0, _NO_FILES):
         return f"could not start ({ended.cause})"
     return None if heard else f"can't read and write the files in {home}"
+
+
+def _set_up_fault(backend: Backend, home: Path) -> str | None:
+    with socket.create_server(("127.0.0.1", 0)) as index, socket.create_server(("127.0.0.1", 0)) as other:
+        ports = [listener.getsockname()[1] for listener in (index, other)]
+        try:
+            with Proxy(Allowed({Address("127.0.0.1", ports[0])})).serving() as relay:
+                box = Box(backend, home, _LIMITS, lambda: True, relay=relay)
+                ended = box.run(_SET_UP_PROBE, *map(str, ports))
+        except Failure as failure:
+            return _not_started(failure)
+        with selectors.DefaultSelector() as selector:
+            selector.register(other, selectors.EVENT_READ)
+            if selector.select(0):
+                return "is not tight: set-up can reach a host that is not allowed"
+    if b"answer 200\nanswer 403\n" not in ended.out:
+        return f"can't connect set-up to the bot's proxy ({ended.cause})"
+    return None
+
+
+def _not_started(failure: Failure) -> str:
+    return f"could not start ({str(failure).removeprefix('The sandbox could not start: ')})"

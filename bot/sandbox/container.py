@@ -24,7 +24,8 @@ STAND_IN = 65532
 GRACE_SECONDS = 30
 
 _ISOLATION = """--rm --pull=never --cap-drop=ALL --security-opt=no-new-privileges --read-only --ipc=private
-    --hostname=bench --log-driver=none --no-healthcheck --stop-timeout=0 --entrypoint=/usr/bin/env"""
+    --network=none --hostname=bench --log-driver=none --no-healthcheck --stop-timeout=0
+    --entrypoint=/usr/bin/env"""
 # Podman would add writable folders and the host's proxies, and take Ctrl-P Ctrl-Q in a patch for itself.
 _PODMAN = "--read-only-tmpfs=false --http-proxy=false --detach-keys= --pid=private --systemd=false"
 _STARTED = b"countersign: started\n"
@@ -106,14 +107,15 @@ class Container:
         with scratch(box.home / "benches") as etc:
             _write_etc(etc)
             name = f"countersign-{etc.name}"
-            options = [f"--name={name}", *(["--interactive"] if stdin else []), *self._options(box, etc)]
+            interactive = ["--interactive"] if stdin or box.relay else []
+            options = [f"--name={name}", *interactive, *self._options(box, etc)]
             line = [self.engine.program, "run", *options, self.image_id, *self._first(box), *command]
             ended = self._see_through(name, line, box, stdin, etc)
         return self._verdict(ended, box)
 
     def fix(self, cause: str) -> str:
-        if "no git" in cause or "/usr/bin/env" in cause:
-            return "The image needs git, bash and GNU's coreutils. See deploy/sandbox.Dockerfile."
+        if "no git" in cause or "/usr/bin/env" in cause or "proxy" in cause:
+            return "The image needs git, bash, python3 and GNU's coreutils. See deploy/sandbox.Dockerfile."
         if "no limit" in cause:
             return "Give the engine cgroups v2, with memory and pids delegated. See docs/sandbox.md."
         if "not tight" in cause:
@@ -130,8 +132,8 @@ class Container:
                     line,
                     cwd=folder,
                     env=self.engine.environment,
-                    stdin=source,
-                    stdout=subprocess.PIPE,
+                    stdin=box.relay.stdin if box.relay else source,
+                    stdout=box.relay.stdout if box.relay else subprocess.PIPE,
                     stderr=subprocess.PIPE,
                     start_new_session=True,
                 )
@@ -155,7 +157,6 @@ class Container:
         # SELinux would refuse every mount, unless the host's own files were labelled anew.
         yield "--security-opt=label=disable"
         yield "--user={}:{}".format(*_user())
-        yield f"--network={'host' if box.network else 'none'}"
         yield from (f"--{limit}={box.limits.memory_mb}m" for limit in ("memory", "memory-swap"))
         yield from (f"--pids-limit={TASKS}", f"--shm-size={box.tmpfs_bytes}", f"--workdir={box.start}")
         shown = box.showable(box.borrowed)
@@ -163,7 +164,7 @@ class Container:
         if "/tmp" not in writable:
             yield f"--tmpfs=/tmp:rw,exec,nosuid,nodev,mode=1777,size={box.tmpfs_bytes}"
         yield from (_mount(folder, place) for place, folder in writable.items())
-        names = ("passwd", "group") if box.network else ("passwd", "group", "hosts")
+        names = ("passwd", "group", "hosts")
         readable = {f"/etc/{name}": etc / name for name in names} | {str(path): path for path in shown}
         yield from (_mount(path, place, "readonly") for place, path in {**readable, **box.readable}.items())
 

@@ -79,8 +79,7 @@ class Undertaker:
 
     def stop(self, client: subprocess.Popen[bytes]) -> None:
         # A client that is blocked on a full pipe would never end.
-        for pipe in (self._process.stdin, client.stdout, client.stderr):
-            assert pipe
+        for pipe in filter(None, (self._process.stdin, client.stdout, client.stderr)):
             pipe.close()
         with suppress(subprocess.TimeoutExpired):
             client.wait(SECONDS)

@@ -2,17 +2,24 @@
 
 import hashlib
 import json
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
+from agents.credentials import masked
+from agents.workshop import Ran
 from bot.sandbox import indexes, shell
+from bot.sandbox.allowed import Allowed
 from bot.sandbox.box import PATH, Box, places
 from bot.sandbox.checkout import Checkout, Origin, shown
-from bot.sandbox.conventions.recipe import Recipe
+from bot.sandbox.conventions.recipe import Recipe, Step
 from bot.sandbox.folders import locked, move_unused, scratch
+from bot.sandbox.proxy import Proxy
+
+log = logging.getLogger(__name__)
 
 UNUSED_DAYS = 14
 
@@ -28,6 +35,15 @@ _ENVIRONMENT = {
     "npm_config_update_notifier": "false",
 }
 _INSTALLING = {"GOCACHE": "/deps/go/cache", "GOBIN": "/deps/bin", "PIP_NO_CACHE_DIR": "1"}
+_ONLINE = {"NODE_USE_ENV_PROXY": "1"}
+# Or node-gyp would download the headers that came with Node.
+_OWN_NODE_HEADERS = (
+    'if _node=$(realpath -e "$(command -v node)" 2>/dev/null) && _node=${_node%/bin/*} && '
+    'test -e "$_node/include/node/common.gypi"; then export npm_config_nodedir=$_node; fi; '
+)
+# The proxy can't see a status inside TLS. These are pip's, npm's and Go's words for one.
+_INDEX_BUSY = re.compile(r"(?:too many |HTTP error |code E|reading https?://\S+: )(?:50[0234]|429)\b")
+_NO_NETWORK = re.compile(r"(?i)EAI_AGAIN|ENOTFOUND|ECONNREFUSED|unreachable|connection refused|resol(ve|ution)")
 _OFFLINE = {"GOCACHE": "/cache/go", "GOPROXY": "off", "PIP_NO_INDEX": "1", "npm_config_offline": "true"}
 # Packages are linked one by one: tools keep caches in node_modules, and workspaces' links are relative.
 # Go needs to write to its cache, so each bench has a copy and none can spoil another's.
@@ -86,23 +102,27 @@ def installed(
         if not entry.exists():
             with scratch(box.home / "benches") as folder:
                 move_unused(cache, UNUSED_DAYS, folder)
-                _install(recipe, Checkout.of(commit, origin, box, folder), folder).rename(entry)
+                _install(recipe, Checkout.of(commit, origin, box, folder), folder, hosts).rename(entry)
         entry.touch()
     return Dependencies(entry / "deps", json.loads((entry / "made.json").read_text()))
 
 
-def _install(recipe: Recipe, checkout: Checkout, folder: Path) -> Path:
+def _install(recipe: Recipe, checkout: Checkout, folder: Path, hosts: Sequence[str]) -> Path:
     entry = folder / "entry"
     writable = {**checkout.box.writable, **places(entry, "deps"), **places(folder, "tmp")}
     box = replace(checkout.box, writable=writable, environment=_ENVIRONMENT | _OFFLINE | _INSTALLING)
+    settings = indexes.settings() if any(step.online for step in recipe.steps) else {}
+    proxy = Proxy(Allowed.of(settings, hosts))
     for step in recipe.steps:
         with shell.slot(box.alive):
-            ran = shell.run(_online(box) if step.online else replace(box, borrowed=step.borrows), step.line)
+            if step.online:
+                ran = _run_online(box, step.line, settings, proxy)
+            else:
+                ran = shell.run(replace(box, borrowed=step.borrows), step.line)
         if ran.code and not step.optional:
-            raise Failure(
-                f"Set-up failed at `{step.line[:200]}`{f', as {ran.stopped}' if ran.stopped else ''}. "
-                f"Mend it, or set the repository's `setup` in countersign.toml.\n{ran.output[-1500:].strip()}"
-            )
+            raise _failure(step, ran, proxy)
+    if proxy.refused:
+        log.warning("Set-up succeeded without %s, which it may not reach.", ", ".join(proxy.refused))
     added = checkout.do("list what the set-up made", "git ls-files -z --others --directory").split(b"\0")[:-1]
     made = [path for name in added if recipe.keeps(path := shown(name).removesuffix("/"))]
     Checkout(box).do("keep what the set-up made", _KEEP, *made)
@@ -110,7 +130,33 @@ def _install(recipe: Recipe, checkout: Checkout, folder: Path) -> Path:
     return entry
 
 
-def _online(box: Box) -> Box:
-    settings = indexes.settings()
-    environment = _ENVIRONMENT | _INSTALLING | settings
-    return replace(box, network=True, environment=environment, borrowed=indexes.local_paths(settings))
+def _run_online(box: Box, line: str, settings: dict[str, str], proxy: Proxy) -> Ran:
+    environment = _ENVIRONMENT | _INSTALLING | _ONLINE | settings
+    with proxy.serving() as relay:
+        online = replace(box, relay=relay, environment=environment, borrowed=indexes.local_paths(settings))
+        return shell.run(online, _OWN_NODE_HEADERS + line)
+
+
+def _failure(step: Step, ran: Ran, proxy: Proxy) -> Failure:
+    """Unavailable if an index is down, and there is nothing for a person to mend."""
+    if step.online and not (proxy.refused or proxy.faults):
+        if proxy.down:
+            return Unavailable(f"Set-up could not reach {', '.join(proxy.down)}.")
+        if _INDEX_BUSY.search(ran.output[-3000:]):
+            return Unavailable("Set-up's package index is down or busy.")
+    advice = list(proxy.faults)
+    if proxy.refused:
+        advice.append(
+            f"It tried to reach {', '.join(proxy.refused)}, which set-up may not. If it should, add that to "
+            f"the repository's `setup_hosts` in countersign.toml, as in `{json.dumps(proxy.refused)}`."
+        )
+    elif step.online and _NO_NETWORK.search(ran.output):
+        advice.append(
+            "Set-up reaches only the package indexes and the repository's `setup_hosts`, and only through "
+            "the proxy in HTTPS_PROXY and HTTP_PROXY."
+        )
+    advice.append(f"{'Otherwise mend' if advice else 'Mend'} it, or set the repository's `setup` in countersign.toml.")
+    return Failure(
+        f"Set-up failed at `{masked(step.line)[:200]}`{f', as {ran.stopped}' if ran.stopped else ''}. "
+        f"{' '.join(advice)}\n{masked(ran.output)[-1500:].strip()}"
+    )

@@ -1,9 +1,10 @@
-"""The host's package indexes, proxies and certificate authorities, without their credentials."""
+"""The host's package indexes and certificate authorities, without their credentials."""
 
 import configparser
+import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,28 +12,50 @@ from bot.sandbox.toolchains import answer
 
 PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
 
-_INHERITED = (*PROXIES, "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
-_PIP = (
-    "index-url",
-    "extra-index-url",
-    "no-index",
-    "find-links",
-    "trusted-host",
-    "cert",
-    "proxy",
-    "constraint",
-)
-_NPM = ("registry", "cafile")
+_INHERITED = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+_PIP = ("index-url", "extra-index-url", "no-index", "find-links", "trusted-host", "cert", "constraint")
+_NPM = r"(@[\w.-]+:)?registry|cafile"
 _GO = ("GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY")
+# Where the public indexes keep their files, and their other names, which lock files record.
+_FILE_HOSTS = {
+    "pypi.org": ("files.pythonhosted.org", "pypi.python.org"),
+    "pypi.python.org": ("files.pythonhosted.org", "pypi.org"),
+    "test.pypi.org": ("test-files.pythonhosted.org",),
+    "registry.npmjs.org": ("registry.yarnpkg.com",),
+    "proxy.golang.org": ("storage.googleapis.com",),
+}
 
 
 def settings() -> dict[str, str]:
     """As environment variables."""
-    found = {name: os.environ.get(name, "") for name in _INHERITED} | _pip()
-    for name, value in re.findall(r"^(\w+)=(.*)$", answer("npm", "config", "get", *_NPM), re.M):
-        found[f"npm_config_{name}"] = "" if value == "null" else value
-    found |= dict(zip(_GO, answer("go", "env", *_GO).split("\n"), strict=False))
+    found = {name: os.environ.get(name, "") for name in _INHERITED} | _pip(_PIP) | _npm() | _go()
     return {name: _anonymous(value) for name, value in found.items() if value}
+
+
+def pip_urls(found: Mapping[str, str]) -> list[str]:
+    lists = ["PIP_FIND_LINKS", "PIP_CONSTRAINT"]
+    if found.get("PIP_NO_INDEX", "no").lower() in ("0", "n", "no", "f", "false", "off"):
+        lists += ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"]
+    found = {"PIP_INDEX_URL": "https://pypi.org", **found}
+    return _with_file_hosts(url for name in lists for url in found.get(name, "").split())
+
+
+def npm_urls(found: Mapping[str, str]) -> list[str]:
+    found = {"npm_config_registry": "https://registry.npmjs.org", **found}
+    return _with_file_hosts(url for name, url in found.items() if re.fullmatch("npm_.*registry", name))
+
+
+def go_urls(found: Mapping[str, str]) -> list[str]:
+    """`direct` stands for any host, so it allows none. GOSUMDB is `name+key`, and perhaps then a URL."""
+    proxies = re.split("[,|]", found.get("GOPROXY", "proxy.golang.org"))
+    checksums = [word.partition("+")[0] for word in found.get("GOSUMDB", "sum.golang.org").split()[-1:]]
+    places = [place.strip() for place in (*proxies, *checksums) if place.strip() not in ("direct", "off")]
+    return _with_file_hosts(place if "://" in place else f"https://{place}" for place in places)
+
+
+def pip_proxy() -> str:
+    """With its credentials, so it is for the bot alone."""
+    return _pip(["proxy"])["PIP_PROXY"]
 
 
 def local_paths(found: Mapping[str, str]) -> list[Path]:
@@ -44,7 +67,29 @@ def local_paths(found: Mapping[str, str]) -> list[Path]:
     return paths + [mirror / name for mirror in mirrors for name in ("files", "packages")]
 
 
-def _pip() -> dict[str, str]:
+def _with_file_hosts(urls: Iterable[str]) -> list[str]:
+    remote = [url for url in urls if re.match("(?i)https?://", url)]
+    hosts = [url.split("/")[2].lower() for url in remote]
+    return remote + [f"https://{other}" for host in hosts for other in _FILE_HOSTS.get(host, ())]
+
+
+def _npm() -> dict[str, str]:
+    """Where the sandbox is a container, the host may have the variables and no npm."""
+    given = {name.lower(): value for name, value in os.environ.items()}
+    config = {name[len("npm_config_") :]: given[name] for name in given if name.startswith("npm_config_")}
+    with suppress(ValueError):
+        config |= json.loads(answer("npm", "config", "list", "--json"))
+    return {f"npm_config_{name}": value for name, value in config.items() if re.fullmatch(_NPM, name)}
+
+
+def _go() -> dict[str, str]:
+    config = {name: os.environ.get(name, "") for name in _GO}
+    with suppress(ValueError):
+        config |= json.loads(answer("go", "env", "-json", *_GO))
+    return config
+
+
+def _pip(options: Iterable[str]) -> dict[str, str]:
     user = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "pip/pip.conf")
     mac = "/Library/Application Support/pip/pip.conf"
     files = ["/etc/xdg/pip/pip.conf", "/etc/pip.conf", mac, "~/.pip/pip.conf", f"~{mac}", str(user)]
@@ -52,7 +97,7 @@ def _pip() -> dict[str, str]:
     with suppress(configparser.Error):
         config.read([Path(file).expanduser() for file in [*files, os.environ.get("PIP_CONFIG_FILE", "")]])
     found = {}
-    for option in _PIP:
+    for option in options:
         name = f"PIP_{option.upper().replace('-', '_')}"
         configured = config.get("install", option, fallback=config.get("global", option, fallback=""))
         found[name] = os.environ.get(name, configured)

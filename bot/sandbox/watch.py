@@ -54,9 +54,9 @@ def watch(
     out, err, stopped = bytearray(), bytearray(), None
     started = looked = time.monotonic()
     with process, selectors.DefaultSelector() as pipes:
-        assert process.stdout and process.stderr
-        pipes.register(process.stdout, selectors.EVENT_READ, out)
-        pipes.register(process.stderr, selectors.EVENT_READ, err)
+        for stream, kept in ((process.stdout, out), (process.stderr, err)):
+            if stream:
+                pipes.register(stream, selectors.EVENT_READ, kept)
         try:
             while not stopped and (pipes.get_map() or process.poll() is None):
                 for pipe, _ in pipes.select(TICK / 2 if pipes.get_map() else 0.001):

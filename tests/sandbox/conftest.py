@@ -8,7 +8,7 @@ from tests.repos import make_repo, repository
 from tests.sandbox.engines import real_engine
 from tests.tools import need
 
-IN_EACH_SANDBOX = {"test_bench", "test_dependencies", "test_isolation", "test_limits"}
+IN_EACH_SANDBOX = {"test_bench", "test_dependencies", "test_isolation", "test_limits", "test_set_up_network"}
 
 
 def pytest_generate_tests(metafunc):

@@ -53,6 +53,7 @@ esac
 STARTS = "echo 'countersign: started' >&2\n"
 _TIGHT = """
 for option; do
+    [[ $option == *'answer $status'* ]] && printf 'answer %s\\n' 200 403 >&2
     [[ $option =~ source=(.*)'","target=/bench"'$ ]] &&
         printf 'from a file, %s' "$(cat)" >"${BASH_REMATCH[1]}/echo"
 done

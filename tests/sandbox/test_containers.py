@@ -111,10 +111,10 @@ def test_an_engine_that_does_not_share_the_data_folder_is_refused(docker, home):
 
 def test_a_new_image_is_tested_anew_and_shares_no_dependencies(podman, home):
     first = chosen(Sandbox(), home)
-    assert (chosen(Sandbox(), home), podman.calls.count("run")) == (first, 1)
+    assert (chosen(Sandbox(), home), podman.calls.count("run")) == (first, 2)
     podman.answers(image=[{"Id": "sha256:2"}])
     assert chosen(Sandbox(), home).toolchains() != first.toolchains()
-    assert podman.calls.count("run") == 2
+    assert podman.calls.count("run") == 4
 
 
 @pytest.mark.parametrize("image", ["--privileged", "a b", ""])

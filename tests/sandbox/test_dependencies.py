@@ -165,6 +165,6 @@ def test_set_up_gets_the_indexes_without_credentials_and_later_commands_get_neit
     monkeypatch.setenv("NPM_TOKEN", "canary")
     bench = bench_of(setup=["env >seen"])
     seen = bench.read("seen")
-    assert "PIP_INDEX_URL=https://index.invalid/simple\n" in seen and "=proxy.invalid:3128\n" in seen
+    assert "PIP_INDEX_URL=https://index.invalid/simple\n" in seen and "proxy.invalid" not in seen
     assert "canary" not in seen
     assert ".invalid" not in bench.run("env").output
