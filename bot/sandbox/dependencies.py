@@ -1,4 +1,4 @@
-"""Installs what the base commit needs, once, before any model's code exists. Benches get it read-only."""
+"""Installs what a commit needs, once. Benches get it read-only."""
 
 import hashlib
 import json
@@ -42,7 +42,8 @@ _OWN_NODE_HEADERS = (
     'test -e "$_node/include/node/common.gypi"; then export npm_config_nodedir=$_node; fi; '
 )
 # The proxy can't see a status inside TLS. These are pip's, npm's and Go's words for one.
-_INDEX_BUSY = re.compile(r"(?:too many |HTTP error |code E|reading https?://\S+: )(?:50[0234]|429)\b")
+_INDEX_BUSY = re.compile(r"(?:too many |HTTP error |code E|(?:reading|URL) https?://\S+: )(?:50[0234]|429)\b")
+_PIP_INDEX_ERRORS = "pip index versions -vv --retries 0 {} 2>&1 | grep 'Could not fetch URL http'"
 _NO_NETWORK = re.compile(r"(?i)EAI_AGAIN|ENOTFOUND|ECONNREFUSED|unreachable|connection refused|resol(ve|ution)")
 _OFFLINE = {"GOCACHE": "/cache/go", "GOPROXY": "off", "PIP_NO_INDEX": "1", "npm_config_offline": "true"}
 # Packages are linked one by one: tools keep caches in node_modules, and workspaces' links are relative.
@@ -134,7 +135,14 @@ def _run_online(box: Box, line: str, settings: dict[str, str], proxy: Proxy) -> 
     environment = _ENVIRONMENT | _INSTALLING | _ONLINE | settings
     with proxy.serving() as relay:
         online = replace(box, relay=relay, environment=environment, borrowed=indexes.local_paths(settings))
-        return shell.run(online, _OWN_NODE_HEADERS + line)
+        ran = shell.run(online, _OWN_NODE_HEADERS + line)
+    # pip says the same whether an index lacks the package or answers with an error, unless asked again.
+    missing = re.search(r"No matching distribution found for (\w[\w.-]*)", ran.output)
+    if ran.code and missing and not (proxy.down or proxy.refused):
+        with proxy.serving() as relay:
+            asked = shell.run(replace(online, relay=relay), _PIP_INDEX_ERRORS.format(missing[1]))
+        return replace(ran, output=ran.output + asked.output)
+    return ran
 
 
 def _failure(step: Step, ran: Ran, proxy: Proxy) -> Failure:

@@ -27,7 +27,7 @@ POSTINSTALL = """
 const get = (options) => new Promise((done) => require("http")
     .get(options, (response) => done(response.resume().statusCode == 200)).on("error", () => done(false)));
 const proxy = new URL(process.env.HTTP_PROXY);
-Promise.all([get("URL"), get({host: proxy.hostname, port: proxy.port, path: "URL"})])
+Promise.all([get("ADDRESS"), get({host: proxy.hostname, port: proxy.port, path: "ADDRESS"})])
     .then((answered) => process.exit(answered.includes(true) ? 0 : 1));
 """
 BUILD = """
@@ -35,7 +35,7 @@ import urllib.request, zipfile
 
 def build_wheel(folder, *_, **__):
     with zipfile.ZipFile(f"{folder}/built-1-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("built.py", urllib.request.urlopen("URL").read())
+        wheel.writestr("built.py", urllib.request.urlopen("ADDRESS").read())
         wheel.writestr("built-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: built\\nVersion: 1\\n")
         wheel.writestr("built-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
         wheel.writestr("built-1.dist-info/RECORD", "")
@@ -65,7 +65,7 @@ def no_indexes(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PIP_CONFIG_FILE", str(config))
     monkeypatch.setenv("PIP_INDEX_URL", (tmp_path / "none").as_uri())
-    monkeypatch.setenv("npm_config_registry", (tmp_path / "none").as_uri())
+    monkeypatch.setenv("npm_config_registry", "http://registry.invalid")
     monkeypatch.setenv("GOPROXY", "off")
     monkeypatch.setenv("GOSUMDB", "off")
 
@@ -102,7 +102,7 @@ def test_a_dependencys_postinstall_is_refused_until_its_host_is_named(
 ):
     need("npm", "npm")
     registry, other = site(), site({"/binary": b"1"})
-    script = POSTINSTALL.replace("URL", f"{other.url}/binary")
+    script = POSTINSTALL.replace("ADDRESS", f"{other.url}/binary")
     registry.publish_npm("@acme/native", {"postinstall": "node fetch.js"}, {"fetch.js": script})
     (npmrc := tmp_path / "npmrc").write_text(f"@acme:registry={registry.url}\n")
     monkeypatch.setenv("npm_config_userconfig", str(npmrc))
@@ -121,7 +121,7 @@ def test_a_dependencys_postinstall_is_refused_until_its_host_is_named(
 def test_a_pip_build_and_an_indexs_other_host_are_refused_until_named(bench_of, site, tmp_path, monkeypatch):
     other = site({"/source": b"WHO = 'fetched'"})
     backend = '[build-system]\nrequires = []\nbuild-backend = "build"\nbackend-path = ["."]\n'
-    sources = {"pyproject.toml": backend, "build.py": BUILD.replace("URL", f"{other.url}/source")}
+    sources = {"pyproject.toml": backend, "build.py": BUILD.replace("ADDRESS", f"{other.url}/source")}
     files = site({"/built-1.tar.gz": tarball("built-1", sources)})
     link = f'<!DOCTYPE html><a href="{files.url}/built-1.tar.gz">built</a>'
     index = site({"/simple/built/": link.encode()}, tls_in=tmp_path / "tls")
@@ -259,6 +259,30 @@ def test_an_index_that_is_down_is_a_passing_fault_and_a_missing_package_is_not(b
         assert not isinstance(raised.value, Unavailable) and "setup_hosts" not in str(raised.value)
     else:
         assert (raised.type, str(raised.value)) == (Unavailable, f"Set-up could not reach {address}.")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("status", [502, 503, 429, 404])
+@pytest.mark.parametrize("program", ["pip", "npm", "go"])
+def test_each_installer_tells_an_outage_behind_tls_from_a_missing_package(
+    bench_of, site, sandbox, tmp_path, monkeypatch, program, status
+):
+    if program != "pip" and bench_of().run(f"command -v {program}").code:
+        pytest.skip(f"needs {program} in the sandbox")
+    pages = ("/needed/", "/needed", "/example.com/needed/@v/v1.0.0.mod")
+    index = site(dict.fromkeys(pages, status), tls_in=tmp_path / "tls")
+    for name in ("PIP_INDEX_URL", "npm_config_registry", "GOPROXY"):
+        monkeypatch.setenv(name, index.url)
+    for name in ("PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"):
+        monkeypatch.setenv(name, str(index.certificate))
+    files, line = {
+        "pip": ({"requirements.txt": ""}, "pip install --quiet --retries 1 needed"),
+        "npm": ({"package.json": "{}"}, "npm install --fetch-retries 0 needed"),
+        "go": ({"go.mod": "module m\ngo 1.19\nrequire example.com/needed v1.0.0\n"}, "go mod download"),
+    }[program]
+    with pytest.raises(Failure) as raised:
+        bench_of(files, setup=[line])
+    assert index.requests and (raised.type is Unavailable) == (status != 404), raised.value
 
 
 def test_a_program_that_ignores_the_proxy_is_told_so_and_its_output_is_masked(bench_of, site):
