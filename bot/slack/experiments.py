@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from slack_bolt import Ack, App, Respond
+from slack_bolt import Ack, App
 
 from agents.base import Failure
 from agents.experiments.records import MAX_QUESTION, OpenDecision
@@ -18,12 +18,13 @@ from bot.engine.run import Refused
 from bot.results import envelope
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.answering import Submission, answering, on_submit
+from bot.slack.answering import Submission, on_submit, replying, thread_in_view
 from bot.slack.api import Declined, Wait
 from bot.slack.arrivals import ResultsFile, deletion_key
 from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
 from bot.slack.forms import field, text_box
+from bot.slack.opening import open_modal
 from bot.slack.parts import STATUS
 from bot.slack.picture import key_of
 from bot.store.tables import UNASKED, IntentRow, RunRow
@@ -36,9 +37,9 @@ def listen(app: App, desk: Desk) -> None:
     on_submit(app, "experiment", partial(_open, desk))
 
     @app.message_shortcut(SHORTCUT)
-    def shortcut(ack: Ack, body: dict[str, Any], respond: Respond) -> None:
+    def shortcut(ack: Ack, body: dict[str, Any]) -> None:
         channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
-        with answering(respond, message.get("thread_ts")):
+        with replying(desk.api, body):
             desk.require_runner(channel, user)
             if not message.get("files"):
                 raise Refused(
@@ -47,12 +48,16 @@ def listen(app: App, desk: Desk) -> None:
             thread = message.get("thread_ts") or message["ts"]
             for file in message["files"]:
                 asked = ResultsFile(channel=channel, thread=thread, file=file["id"], by=user)
-                asked.within = message.get("thread_ts")
+                asked.within = thread_in_view(body)
                 desk.arrivals.store(f"results {body['trigger_id']} {asked.file}", asked)
         ack()
 
 
 def on_command(desk: Desk, trigger: str, channel: str, user: str, question: str) -> Message | None:
+    return open_modal(desk.api, trigger, partial(_form, desk, channel, user, question))
+
+
+def _form(desk: Desk, channel: str, user: str, question: str) -> Block | Message:
     """Whoever can't open a decision still sees how they stand."""
     desk.require_presence(channel)
     listing = _listing(desk, channel)
@@ -67,9 +72,7 @@ def on_command(desk: Desk, trigger: str, channel: str, user: str, question: str)
         field("text", "Question", text_box(question[:MAX_QUESTION], limit=MAX_QUESTION)),
         field("criteria", "Criteria", text_box(multiline=True), hint=hint),
     ]
-    view = modals.form("Decide by experiment", "Open", "experiment", (channel,), blocks)
-    desk.api.call("views.open", trigger_id=trigger, view=view)
-    return None
+    return modals.form("Decide by experiment", "Open", "experiment", (channel,), blocks)
 
 
 def _listing(desk: Desk, channel: str) -> list[Block]:
