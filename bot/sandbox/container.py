@@ -176,9 +176,9 @@ class Container:
         return ["-i", "bash", "--norc", "-c", _FIRST, str(seconds), *map("=".join, variables.items())]
 
     def _verdict(self, ended: Ended, box: Box) -> Ended:
-        if ended.stopped:
-            return ended
         _, started, err = ended.err.partition(_STARTED)
+        if ended.stopped:
+            return replace(ended, err=err)
         if not started:
             raise Failure(f"The sandbox could not start: {ended.cause}")
         reasons = {

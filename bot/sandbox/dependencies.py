@@ -44,7 +44,9 @@ _OWN_NODE_HEADERS = (
 # The proxy can't see a status inside TLS. These are pip's, npm's and Go's words for one.
 _INDEX_BUSY = re.compile(r"(?:too many |HTTP error |code E|(?:reading|URL) https?://\S+: )(?:50[0234]|429)\b")
 _PIP_INDEX_ERRORS = "pip index versions -vv --retries 0 {} 2>&1 | grep 'Could not fetch URL http'"
-_NO_NETWORK = re.compile(r"(?i)EAI_AGAIN|ENOTFOUND|ECONNREFUSED|unreachable|connection refused|resol(ve|ution)")
+_NO_NETWORK = re.compile(
+    r"(?i)EAI_AGAIN|ENOTFOUND|ECONNREFUSED|unreachable|connection refused|resol(ve|ution)"
+)
 _OFFLINE = {"GOCACHE": "/cache/go", "GOPROXY": "off", "PIP_NO_INDEX": "1", "npm_config_offline": "true"}
 # Packages are linked one by one: tools keep caches in node_modules, and workspaces' links are relative.
 # Go needs to write to its cache, so each bench has a copy and none can spoil another's.
@@ -121,7 +123,7 @@ def _install(recipe: Recipe, checkout: Checkout, folder: Path, hosts: Sequence[s
             else:
                 ran = shell.run(replace(box, borrowed=step.borrows), step.line)
         if ran.code and not step.optional:
-            raise _failure(step, ran, proxy)
+            raise _failure(step, ran, proxy, settings)
     if proxy.refused:
         log.warning("Set-up succeeded without %s, which it may not reach.", ", ".join(proxy.refused))
     added = checkout.do("list what the set-up made", "git ls-files -z --others --directory").split(b"\0")[:-1]
@@ -145,7 +147,7 @@ def _run_online(box: Box, line: str, settings: dict[str, str], proxy: Proxy) -> 
     return ran
 
 
-def _failure(step: Step, ran: Ran, proxy: Proxy) -> Failure:
+def _failure(step: Step, ran: Ran, proxy: Proxy, settings: dict[str, str]) -> Failure:
     """Unavailable if an index is down, and there is nothing for a person to mend."""
     if step.online and not (proxy.refused or proxy.faults):
         if proxy.down:
@@ -153,6 +155,8 @@ def _failure(step: Step, ran: Ran, proxy: Proxy) -> Failure:
         if _INDEX_BUSY.search(ran.output[-3000:]):
             return Unavailable("Set-up's package index is down or busy.")
     advice = list(proxy.faults)
+    if step.online and any(indexes.NO_TOKEN in value for value in settings.values()):
+        advice.append("An index's address seems to hold a token, which set-up is not given.")
     if proxy.refused:
         advice.append(
             f"It tried to reach {', '.join(proxy.refused)}, which set-up may not. If it should, add that to "
@@ -163,7 +167,9 @@ def _failure(step: Step, ran: Ran, proxy: Proxy) -> Failure:
             "Set-up reaches only the package indexes and the repository's `setup_hosts`, and only through "
             "the proxy in HTTPS_PROXY and HTTP_PROXY."
         )
-    advice.append(f"{'Otherwise mend' if advice else 'Mend'} it, or set the repository's `setup` in countersign.toml.")
+    advice.append(
+        f"{'Otherwise mend' if advice else 'Mend'} it, or set the repository's `setup` in countersign.toml."
+    )
     return Failure(
         f"Set-up failed at `{masked(step.line)[:200]}`{f', as {ran.stopped}' if ran.stopped else ''}. "
         f"{' '.join(advice)}\n{masked(ran.output)[-1500:].strip()}"

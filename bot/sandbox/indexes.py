@@ -11,11 +11,17 @@ from pathlib import Path
 from bot.sandbox.toolchains import answer
 
 PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
+NO_TOKEN = "token-removed"
 
 _INHERITED = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 _PIP = ("index-url", "extra-index-url", "no-index", "find-links", "trusted-host", "cert", "constraint")
 _NPM = r"(@[\w.-]+:)?registry|cafile"
 _GO = ("GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY")
+# A segment of a path: after /auth/, hexadecimal, or of both cases and digits with no word in it.
+_TOKEN = re.compile(
+    r"(?:(?<=/auth/)[\w-]{16,}|(?<=/)[0-9a-f]{32,}"
+    r"|(?<=/)(?=[^/]*\d)(?=[^/]*[a-z])(?=[^/]*[A-Z])(?![^/]*[a-z]{7})[\w=-]{16,})(?![^/])"
+)
 # Where the public indexes keep their files, and their other names, which lock files record.
 _FILE_HOSTS = {
     "pypi.org": ("files.pythonhosted.org", "pypi.python.org"),
@@ -105,5 +111,8 @@ def _pip(options: Iterable[str]) -> dict[str, str]:
 
 
 def _anonymous(value: str) -> str:
-    """Drops each address's user, password and query."""
-    return re.sub(r"[^\s/]*@|\?[^\s,|]*", "", value) if not value.startswith("/") else value
+    """Drops each address's user, password and query, and any token in its path."""
+    if value.startswith("/"):
+        return value
+    value = re.sub(r"[^\s/]*@|\?[^\s,|]*", "", value)
+    return re.sub(r"(https?://[^\s/]+)([^\s,|]*)", lambda url: url[1] + _TOKEN.sub(NO_TOKEN, url[2]), value)

@@ -34,7 +34,9 @@ Headers = list[tuple[bytes, bytes]]
 class _Declined(Exception):
     def __init__(self, status: int, reason: str) -> None:
         # pip and Go show only the status line.
-        self.response = f"HTTP/1.1 {status} {reason}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".encode()
+        self.response = (
+            f"HTTP/1.1 {status} {reason}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".encode()
+        )
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,9 @@ class Proxy:
     async def _ask_for_tunnel(self, upstream: _Upstream, address: Address) -> None:
         headers = [(b"Host", address.authority.encode()), *(upstream.proxy_headers or ())]
         server = h11.Connection(h11.CLIENT)
-        await upstream.write(server.send(h11.Request(method="CONNECT", target=headers[0][1], headers=headers)))
+        await upstream.write(
+            server.send(h11.Request(method="CONNECT", target=headers[0][1], headers=headers))
+        )
         # A byte at a time, as what follows the answer belongs to the client.
         status = (await self._response(server, partial(upstream.reader.read, 1), address)).status_code
         if status >= 300:
@@ -162,7 +166,9 @@ class Proxy:
         async with self._connected(address, url.scheme, tls=url.scheme == "https") as upstream:
             if upstream.proxy_headers is not None:
                 target, headers = f"{url.scheme}://{host}{target}", headers + upstream.proxy_headers
-            await upstream.write(server.send(h11.Request(method=request.method, target=target, headers=headers)))
+            await upstream.write(
+                server.send(h11.Request(method=request.method, target=target, headers=headers))
+            )
             await _copy_body(client, connection.read, server, upstream.write)
             response = await self._response(server, upstream.read, address)
             status, headers = response.status_code, _end_to_end(response.headers)

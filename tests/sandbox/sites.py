@@ -51,7 +51,9 @@ class Site(ThreadingHTTPServer):
         key, certificate = folder / "key.pem", folder / "certificate.pem"
         options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
         files = ["-keyout", key, "-out", certificate, "-addext", "subjectAltName=DNS:localhost"]
-        subprocess.run([need("openssl", "openssl"), *options.split(), *files], check=True, capture_output=True)
+        subprocess.run(
+            [need("openssl", "openssl"), *options.split(), *files], check=True, capture_output=True
+        )
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate, key)
         self.socket = context.wrap_socket(self.socket, server_side=True)

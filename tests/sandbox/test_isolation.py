@@ -103,10 +103,11 @@ def test_a_folder_that_holds_the_data_folder_is_never_shown(bench_of, tmp_path, 
         bench_of(setup=["true"])
 
 
-def test_only_the_set_up_reaches_the_network(bench_of):
+def test_only_the_set_up_reaches_a_host_that_is_named(bench_of):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        knock = f": >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}"
-        bench = bench_of(setup=[knock])
+        port = listener.getsockname()[1]
+        knock = f"exec 3<>/dev/tcp/127.0.0.1/{port} && read -rt 1 <&3"
+        bench = bench_of(setup=[f"{knock}; true"], setup_hosts=[f"127.0.0.1:{port}"])
         listener.setblocking(False)
         listener.accept()[0].close()
         assert "refused" in bench.run(knock).output
@@ -140,6 +141,23 @@ def test_the_self_test_says_what_to_install(monkeypatch, tmp_path):
 def test_the_self_test_refuses_a_bubblewrap_that_fails_or_leaks(monkeypatch, tmp_path, script, says):
     script = script.format(bwrap=need("bwrap", "bubblewrap"))
     (tmp_path / "bwrap").write_text(f"#!/bin/bash\n{script}\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with pytest.raises(Failure, match=says):
+        self_test(Sandbox(backend="bubblewrap"), tmp_path / "home")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        ('--unshare-all --share-net "${@:2}"', "set-up can reach a host that is not allowed"),
+        ('"${@/#python3/python0}"', "can't connect set-up.*python0.*as python3"),
+    ],
+)
+def test_the_self_test_tries_set_up_too(monkeypatch, tmp_path, arguments, says):
+    bwrap = need("bwrap", "bubblewrap")
+    script = f'#!/bin/bash\n[[ $* == *HTTP_PROXY* ]] && set -- {arguments}\nexec -c {bwrap} "$@"\n'
+    (tmp_path / "bwrap").write_text(script)
     (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     with pytest.raises(Failure, match=says):

@@ -107,7 +107,9 @@ def test_a_dependencys_postinstall_is_refused_until_its_host_is_named(
     (npmrc := tmp_path / "npmrc").write_text(f"@acme:registry={registry.url}\n")
     monkeypatch.setenv("npm_config_userconfig", str(npmrc))
     repo, base = project({"package.json": json.dumps({"dependencies": {"@acme/native": "1"}})})
-    with pytest.raises(Failure, match=rf'tried to reach {other.address}.*`setup_hosts`.*\["{other.address}"]'):
+    with pytest.raises(
+        Failure, match=rf'tried to reach {other.address}.*`setup_hosts`.*\["{other.address}"]'
+    ):
         repo.bench(base, base.commit).__enter__()
     assert other.connections == 0
     repo = repository(tmp_path / "project0", home, sandbox=sandbox, setup_hosts=[other.address])
@@ -273,7 +275,7 @@ def test_each_installer_tells_an_outage_behind_tls_from_a_missing_package(
     index = site(dict.fromkeys(pages, status), tls_in=tmp_path / "tls")
     for name in ("PIP_INDEX_URL", "npm_config_registry", "GOPROXY"):
         monkeypatch.setenv(name, index.url)
-    for name in ("PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"):
+    for name in ("PIP_CERT", "REQUESTS_CA_BUNDLE", "npm_config_cafile", "SSL_CERT_FILE"):
         monkeypatch.setenv(name, str(index.certificate))
     files, line = {
         "pip": ({"requirements.txt": ""}, "pip install --quiet --retries 1 needed"),
@@ -314,7 +316,9 @@ PRIVATE = {"PIP_NO_INDEX": "1", "npm_config_registry": "file:///npm", "GOPROXY":
     ],
 )
 def test_a_configured_index_replaces_the_public_one(settings, hosts, expected):
-    assert Allowed.of(settings, hosts).addresses == {Address.of(f"https://{host}") for host in expected.split()}
+    assert Allowed.of(settings, hosts).addresses == {
+        Address.of(f"https://{host}") for host in expected.split()
+    }
 
 
 def test_pips_own_proxy_serves_its_indexes_and_no_proxy_is_obeyed(monkeypatch):
@@ -325,6 +329,22 @@ def test_pips_own_proxy_serves_its_indexes_and_no_proxy_is_obeyed(monkeypatch):
     hosts = ("pypi.org", "registry.npmjs.org", "npm.inside.test", "192.0.2.7", "localhost")
     proxies = [allowed.proxy_for(Address(host, 443), "https") for host in hosts]
     assert proxies == ["http://pip.test:1", "http://all.test:2", None, None, None]
+
+
+@pytest.mark.parametrize(
+    ("path", "passed"),
+    [
+        ("q7Xk2LmZp9Rt4VbN/acme/simple/", "token-removed/acme/simple/"),
+        ("F/acme/auth/0b1c2d3e-1111-2222-3333-444455556666/npm", "F/acme/auth/token-removed/npm"),
+        ("a1b2c3d4" * 4, "token-removed"),
+        ("api/pypi/AcmePython3Packages/simple", None),
+        ("repository/python-3-11-releases-2026/simple", None),
+    ],
+)
+def test_a_token_in_an_indexs_path_is_not_passed_on(monkeypatch, tmp_path, path, passed):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PIP_INDEX_URL", f"https://index.test/{path}")
+    assert indexes.settings()["PIP_INDEX_URL"] == f"https://index.test/{passed or path}"
 
 
 def test_the_variables_count_where_the_host_has_no_npm_or_go(monkeypatch, tmp_path):
