@@ -1,22 +1,36 @@
 """Checks each token, scope and setting against the service that it is for, and says how to fix what fails."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
-from agents.base import Failure
-from bot import sandbox
+from agents.base import Failure, Unavailable
+from bot import sandbox, terminal, transcripts
 from bot.engine.core import claude_for
+from bot.services import github_access
+from bot.services.jira_tracker import JiraTracker
 from bot.services.outside import Outside
-from bot.settings import BadSettings, Settings
+from bot.services.trackers import tracker_of
+from bot.settings import BadSettings, Config, Settings
 from bot.slack.api import Api, Declined
+from bot.slack.blocks import Message
 from bot.slack.manifest import SCOPES
+from bot.slack.thread import thread
 from bot.store import embedding
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
+
+SAMPLE = "invoice-export-planning.vtt"
+COMMANDS = (
+    "Slack won't say which app has them. If another answers /ship or /standup, use /countersign ship and "
+    "/countersign standup. To give one back, update the app from: countersign manifest --without /ship"
+)
 
 
 @dataclass(frozen=True)
@@ -26,11 +40,17 @@ class Finding:
     says: str
 
 
+class Untested(Exception):
+    """A check could not be made, which is no sign of a fault."""
+
+
 def examine(settings: Settings) -> Iterator[Finding]:
     yield _check("Database", partial(_database, settings))
     yield (bot := _check("SLACK_BOT_TOKEN", partial(_bot_token, settings)))
     if bot.state == "ok":
         yield _check("Slack scopes", partial(_scopes, settings))
+        yield _check("Slack cards", partial(_cards, settings))
+        yield Finding("Slack commands", "note", COMMANDS)
         for name, project in settings.config.projects.items():
             for channel in project.channels:
                 yield _check(f"Project {name}", partial(_channel, settings, channel))
@@ -58,9 +78,14 @@ def _shipping(settings: Settings) -> Iterator[Finding]:
     for name, project in projects.items():
         outside = Outside(settings, project)
         for repository in project.repositories:
-            yield _check(f"Repository {repository}", partial(_repository, outside, repository))
+            subject = f"Repository {repository}"
+            yield (found := _check(subject, partial(_repository, outside, repository)))
+            if found.state == "ok":
+                yield from _notes(subject, partial(_github_limits, outside, repository))
         if project.jira:
-            yield _check(f"Jira of {name}", partial(_jira, outside, project.jira))
+            yield (found := _check(f"Jira of {name}", partial(_jira, outside, project.jira)))
+            if found.state == "ok":
+                yield from _notes(found.subject, partial(_jira_limits, outside, project.jira))
 
 
 def _git() -> str:
@@ -75,9 +100,20 @@ def _sandbox(settings: Settings) -> str:
 
 def _repository(outside: Outside, name: str) -> str:
     if (github := outside.github(name)) and not github.about().can_push:
-        raise Failure("GITHUB_TOKEN may not push to it. Give it write access to contents and pull requests.")
+        raise Failure("It is archived, or GITHUB_TOKEN's account may not push to it. Give it write access.")
     repository = outside.repository(name)
+    if github:
+        repository.mirror.require_right_to_push()
     base = repository.latest()
+    if github:
+        tracker = tracker_of(outside)
+        github_access.require_permissions(
+            github.api, base.commit, bool(tracker and tracker.home == github.api.repo)
+        )
+    if outside.project.publish_to == name and not outside.takes_meeting_text(name):
+        raise Failure(
+            "It is public, so no records are published. Change publish_to, or set meeting_text_in_public."
+        )
     checks = "; ".join(check.line for check in repository.checks(base))
     return f"{base.branch}, checked by {checks or 'nothing, so changes will be marked not tested'}"
 
@@ -86,15 +122,47 @@ def _jira(outside: Outside, key: str) -> str:
     return outside.jira().check(key)
 
 
+def _github_limits(outside: Outside, name: str) -> Iterator[str]:
+    if github := outside.github(name):
+        yield from github_access.limits(github.api, outside.repository(name).latest().commit)
+        if not tracker_of(outside):
+            yield "It is public, so no tickets are filed there. Set jira, or meeting_text_in_public."
+
+
+def _jira_limits(outside: Outside, key: str) -> Iterator[str]:
+    forms = JiraTracker(outside.jira().api, key, outside.project.accounts).forms()
+    if unlabelled := [form.type.name for form in forms if form.type and not form.labelled]:
+        yield (
+            f"Add Labels to the create screen of {', '.join(unlabelled)}. "
+            "Without it, a person must settle any filing whose answer is lost."
+        )
+
+
+def _notes(subject: str, notes: Callable[[], Iterable[str]]) -> Iterator[Finding]:
+    try:
+        yield from (Finding(subject, "note", note) for note in notes())
+    except Exception as error:
+        yield _fault(subject, error)
+
+
 def _check(subject: str, check: Callable[[], str]) -> Finding:
     try:
         return Finding(subject, "ok", check())
-    except embedding.NoHub as fault:
-        return Finding(subject, "note", f"{fault} Until then, no draft is compared with earlier records.")
-    except (Failure, BadSettings, BadDatabase) as fault:
-        return Finding(subject, "fail", str(fault))
     except Exception as error:
-        return Finding(subject, "fail", f"No usable answer ({error}). Check the network and its address.")
+        return _fault(subject, error)
+
+
+def _fault(subject: str, error: Exception) -> Finding:
+    match error:
+        case embedding.NoHub():
+            return Finding(subject, "note", f"{error} Until then, no draft is compared with earlier records.")
+        case Untested():
+            return Finding(subject, "note", str(error))
+        case Unavailable():
+            return Finding(subject, "fail", f"{error} If that lasts, check the network and its address.")
+        case Failure() | BadSettings() | BadDatabase():
+            return Finding(subject, "fail", str(error))
+    return Finding(subject, "fail", f"No usable answer ({error}). Check the network and its address.")
 
 
 def _database(settings: Settings) -> str:
@@ -140,6 +208,36 @@ def _scopes(settings: Settings) -> str:
     return f"all {len(SCOPES)} granted"
 
 
+def _cards(settings: Settings) -> str:
+    api, messages = _api(settings), _sample_thread(settings)
+    for message in messages:
+        try:
+            api.call("blocks.validate", blocks=message.blocks)
+        except Declined as refusal:
+            if refusal.code != "invalid_blocks":
+                raise Untested(f"Not tested. {refusal}") from None
+            raise Failure(
+                f"{refusal} It would refuse messages like “{message.summary}”. Upgrade Countersign, "
+                "or report this line to its maintainers."
+            ) from None
+    return f"Slack accepts the {len(messages)} messages of a sample meeting"
+
+
+def _sample_thread(settings: Settings) -> list[Message]:
+    """Drafted by the offline rules in a folder of its own, so it costs nothing and leaves nothing."""
+    transcript = transcripts.read((files("bot") / "local" / "sample" / SAMPLE).read_bytes(), asked=True)
+    meeting = terminal.meeting_in(transcript, SAMPLE, "")
+    with TemporaryDirectory() as folder:
+        config = Config(similarity_model=settings.config.similarity_model)
+        apart = {"home": Path(folder), "anthropic_api_key": None, "config": config}
+        with terminal.engine_for(settings.model_copy(update=apart)) as engine:
+            drafted = terminal.draft(
+                engine, meeting, transcript, SAMPLE, terminal.CHANNEL, None, lambda _: None
+            )
+            with engine.view(drafted.run) as run:
+                return [part.message for part in thread(run).values() if isinstance(part.message, Message)]
+
+
 def _app_token(settings: Settings) -> str:
     fix = "Make one (xapp-…) with connections:write under Basic Information, App-Level Tokens."
     if not settings.slack_app_token:
@@ -157,6 +255,8 @@ def _channel(settings: Settings, channel: str) -> str:
         info = _api(settings).call("conversations.info", channel=channel)["channel"]
     except Declined as refusal:
         raise Failure(f"For {channel}, Slack says {refusal.code}. {fix}") from None
+    if info.get("is_archived"):
+        raise Failure(f"#{info['name']} is archived. Unarchive it, or take it out of countersign.toml.")
     if not info.get("is_member"):
         raise Failure(f"The bot is not in #{info['name']}. {fix}")
     return f"#{info['name']}"
@@ -164,6 +264,9 @@ def _channel(settings: Settings, channel: str) -> str:
 
 def _approver(settings: Settings, user: str) -> str:
     try:
-        return f"approver @{_api(settings).call('users.info', user=user)['user']['name']}"
+        info = _api(settings).call("users.info", user=user)["user"]
     except Declined as refusal:
         raise Failure(f"For approver {user}, Slack says {refusal.code}. Check the member id.") from None
+    if info.get("deleted") or info.get("is_bot"):
+        raise Failure(f"Approver @{info['name']} is deactivated, or is an app. Name a person in their place.")
+    return f"approver @{info['name']}"

@@ -17,8 +17,9 @@ from agents.workshop import Base, Change, FileDiff
 from bot.sandbox.bench import PATCH_ENCODING
 from bot.sandbox.checkout import Origin, shown
 from bot.sandbox.folders import locked
-from bot.sandbox.watch import MB
+from bot.sandbox.watch import MB, Ended
 from bot.services.git_process import GitProcess, failure
+from bot.services.masking import masked_plain
 
 NAME, EMAIL = "Countersign", "countersign@localhost"
 PATCH_MB = 5
@@ -188,8 +189,19 @@ class Mirror:
             raise Failure(f"Nothing was pushed, because someone else has pushed to {branch}.")
         if b"currently checked out" in ended.err:
             raise Failure(f"Nothing was pushed, because {branch} is checked out. Switch to another branch.")
-        if ended.code:
-            raise failure("git push failed", ended)
+        if re.search(rb"without `workflows?` (scope|permission)", ended.err):
+            raise Failure(
+                "Nothing was pushed, because GITHUB_TOKEN may not edit .github/workflows. Give it the "
+                "workflow scope, or Workflows: read and write if it is fine-grained, then retry."
+            )
+        _require_pushed(ended)
+
+    def require_right_to_push(self) -> None:
+        """Starts a push of nothing. The remote checks the token as soon as it is asked for one."""
+        self._create()
+        ended = self._git.run("push", "--dry-run", self._url, "refs/nothing/*:refs/nothing/*")
+        if b"No refs in common" not in ended.err:
+            _require_pushed(ended)
 
     def _entries(self, commit: str) -> Mapping[str, Entry]:
         self._have(commit)
@@ -287,7 +299,7 @@ class Mirror:
             self._git.output("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
         person = {"NAME": NAME, "EMAIL": EMAIL, "DATE": f"@{change.at} +0000"}
         people = {f"GIT_{role}_{key}": person[key] for role in ("AUTHOR", "COMMITTER") for key in person}
-        message = f"{change.message.strip()}\n".encode(errors="replace")
+        message = f"{masked_plain(change.message).strip()}\n".encode(errors="replace")
         tree = self._git.text("write-tree", env=index)
         parents = ["-p", parent, *(["-p", merging] if merging else [])]
         return self._git.text("commit-tree", *parents, tree, stdin=message, env=people)
@@ -312,6 +324,16 @@ class Mirror:
         )
         text = unified.decode(errors="replace")
         return FileDiff(path, old, new, text, "symlink" if link else "binary" if binary else None)
+
+
+def _require_pushed(ended: Ended) -> None:
+    if b"returned error: 403" in ended.err:
+        raise Failure(
+            "GITHUB_TOKEN may not push to the repository. Give its account write access, and the token "
+            f"the repo scope, or Contents: read and write if it is fine-grained. Git said: {ended.cause}"
+        )
+    if ended.code:
+        raise failure("git push failed", ended)
 
 
 def _leaves(link: str, target: str) -> bool:

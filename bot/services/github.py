@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Literal
 from urllib.parse import quote
 
@@ -24,6 +25,7 @@ class About:
     private: bool
     clone_url: str
     can_push: bool
+    """Whether the token's account may. The token itself may have less."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Pull:
     head: str
     """The commit."""
     body: str
+    """Not masked, as it is only for rewriting our part of it."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ class GitHub:
         self.api = GitHubApi(api_url, token, repo)
         self.checks = Checks(self.api)
         self._repo = repo
+        self._may_write = cache(self._ask_may_write)
 
     def about(self) -> About:
         repo = self.api.get("", f"show {self._repo}").data
@@ -115,7 +119,8 @@ class GitHub:
 
     def find_comment(self, number: int, beginning: str) -> str | None:
         """The first that was posted so. Someone who copies it can only do so later, or by an edit."""
-        comments = self.api.all(f"/issues/{number}/comments", f"show the comments on {self._repo}#{number}")
+        purpose = f"show the comments on {self._repo}#{number}"
+        comments = self.api.all(f"/issues/{number}/comments", purpose, verbatim=True)
         unedited = (one for one in comments if one["created_at"] == one["updated_at"])
         return next((one["html_url"] for one in unedited if (one["body"] or "").startswith(beginning)), None)
 
@@ -136,7 +141,10 @@ class GitHub:
 
     def _proposed(self, pull: Json) -> Proposed:
         installed = pull["user"] and pull["user"]["type"] == "Bot"
+        fork = not self._is_this(pull["head"]["repo"])
         trusted = pull["base"]["repo"]["private"] or installed or pull["author_association"] in _TEAM
+        # A fork's waits for Start whoever opened it, so GitHub is not asked about its author.
+        trusted = trusted or (not fork and pull["user"] and self._may_write(_author(pull)))
         return Proposed(
             number=pull["number"],
             url=pull["html_url"],
@@ -148,7 +156,7 @@ class GitHub:
             branch=pull["head"]["ref"],
             head=pull["head"]["sha"],
             into=pull["base"]["ref"],
-            fork=not self._is_this(pull["head"]["repo"]),
+            fork=fork,
             stranger=not trusted,
             updated_at=dt.datetime.fromisoformat(pull["updated_at"]).timestamp(),
         )
@@ -159,7 +167,7 @@ class GitHub:
         pulls = [
             _pull(one)
             for one in self.api.all(
-                "/pulls", f"list the pull requests of {self._repo}", head=head, state="all"
+                "/pulls", f"list the pull requests of {self._repo}", verbatim=True, head=head, state="all"
             )
             if one["head"]["ref"] == branch and self._is_this(one["head"]["repo"])
         ]
@@ -202,7 +210,7 @@ class GitHub:
         self.api.send("POST", f"/issues/{number}/labels", f"label {self._repo}#{number}", {"labels": [name]})
 
     def pull(self, number: int) -> Pull:
-        return _pull(self.api.get(f"/pulls/{number}", f"show {self._repo}#{number}").data)
+        return _pull(self.api.get(f"/pulls/{number}", f"show {self._repo}#{number}", verbatim=True).data)
 
     def remarks(self, pull: Pull) -> list[Remark]:
         """What is red on its head, then what the repository's own people have written."""
@@ -211,7 +219,8 @@ class GitHub:
 
     def _comments(self, pull: Pull) -> Iterator[Remark]:
         def written(path: str) -> Iterator[Json]:
-            return filter(_from_team, self.api.all(path, f"show the comments on {self._repo}#{pull.number}"))
+            found = self.api.all(path, f"show the comments on {self._repo}#{pull.number}")
+            return filter(self._from_team, found)
 
         for review in written(f"/pulls/{pull.number}/reviews"):
             if review["state"] in ("CHANGES_REQUESTED", "COMMENTED"):
@@ -222,6 +231,25 @@ class GitHub:
             yield Remark(f"line:{comment['id']}", f"{_author(comment)}, on {place}: {comment['body']}")
         for comment in written(f"/issues/{pull.number}/comments"):
             yield Remark(f"comment:{comment['id']}", f"{_author(comment)}: {comment['body']}")
+
+    def _from_team(self, comment: Json) -> bool:
+        """A token that may not list an organisation's members sees a private member as an outsider."""
+        if not (comment["user"] and comment["user"]["type"] != "Bot" and (comment["body"] or "").strip()):
+            return False
+        return comment["author_association"] in _TEAM or self._private or self._may_write(_author(comment))
+
+    @cached_property
+    def _private(self) -> bool:
+        return self.about().private
+
+    def _ask_may_write(self, login: str) -> bool:
+        path, purpose = f"/collaborators/{quote(login)}/permission", f"say who may write to {self._repo}"
+        try:
+            return self.api.get(path, purpose).data["permission"] in ("admin", "write")
+        except Refusal as refusal:
+            if refusal.status not in (403, 404):
+                raise
+            return False
 
     def _is_this(self, repo: Json | None) -> bool:
         return repo is not None and repo["full_name"].lower() == self._repo.lower()
@@ -240,8 +268,3 @@ def _pull(pull: Json) -> Pull:
 
 def _author(comment: Json) -> str:
     return str(comment["user"]["login"]) if comment["user"] else "ghost"
-
-
-def _from_team(comment: Json) -> bool:
-    person = comment["user"] and comment["user"]["type"] != "Bot"
-    return bool(person and comment["author_association"] in _TEAM and (comment["body"] or "").strip())

@@ -4,13 +4,14 @@ import json
 import logging
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from agents.base import Failure
+from bot.services.masking import incoming, outgoing
 from bot.services.outages import Patience, is_passing, no_answer, passing_fault, retry_after
 from bot.services.tickets import Json, Refusal, address, credential, host, quoted
 
@@ -26,7 +27,7 @@ UNSTATED_WAIT = 60
 _MOVED = "Check GITHUB_API_URL, and the repository's name in countersign.toml."
 _ADVICE = {
     401: "Check GITHUB_TOKEN, which may have expired.",
-    403: "Give GITHUB_TOKEN read and write access to contents, issues and pull requests.",
+    403: "Give GITHUB_TOKEN that permission. The doctor command says what it lacks.",
     404: "Check the name and number, and that GITHUB_TOKEN has access to the repository.",
 }
 
@@ -36,10 +37,12 @@ class Reply:
     data: Any
     etag: str | None
     has_next: bool
+    scopes: frozenset[str] | None = None
+    """Only a classic token has them."""
 
 
 # By URL. GitHub does not count "not modified" against the rate limit, so a quiet poll costs nothing.
-_remembered: dict[str, Reply] = {}
+_remembered: dict[tuple[str, bool], Reply] = {}
 
 
 class GitHubApi:
@@ -54,11 +57,13 @@ class GitHubApi:
         """GitHub answers for a transferred issue's old number with the issue in its new repository."""
         return bool(issue["repository_url"].lower().endswith(f"/repos/{self.repo.lower()}"))
 
-    def all(self, path: str, purpose: str, within: str | None = None, **query: object) -> list[Json]:
+    def all(
+        self, path: str, purpose: str, within: str | None = None, *, verbatim: bool = False, **query: object
+    ) -> list[Json]:
         """Pages are asked for by number, so that the token never goes where a link says."""
         found: list[Json] = []
         for page in count(1):
-            reply = self.get(path, purpose, **query, per_page=PAGE, page=page)
+            reply = self.get(path, purpose, verbatim=verbatim, **query, per_page=PAGE, page=page)
             items = reply.data[within] if within else reply.data
             found += items
             # A full page is "not modified" even when another has begun after it.
@@ -66,36 +71,59 @@ class GitHubApi:
                 break
         return found
 
-    def get(self, path: str, purpose: str, **query: object) -> Reply:
+    def get(self, path: str, purpose: str, *, verbatim: bool = False, **query: object) -> Reply:
+        """Credentials are masked, unless `verbatim`, for text that is only searched or written back."""
         path += f"?{urlencode(query)}" if query else ""
-        url = f"{self.url}/repos/{self.repo}{path}"
-        reply = self.send("GET", path, purpose, known=_remembered.get(url))
+        key = (f"{self.url}/repos/{self.repo}{path}", verbatim)
+        known = _remembered.get(key)
+        reply = self.send("GET", path, purpose, known=known)
+        if not (verbatim or reply is known):
+            reply = replace(reply, data=incoming(reply.data))
         if len(_remembered) >= REMEMBERED_REPLIES:
             _remembered.clear()
-        _remembered[url] = reply
+        _remembered[key] = reply
         return reply
 
     def send(
         self, verb: str, path: str, purpose: str, body: object = None, known: Reply | None = None
     ) -> Reply:
+        condition = {"If-None-Match": known.etag} if known and known.etag else {}
+        status, headers, text = self._request(verb, path, purpose, condition, outgoing(body))
+        if status == 304 and known:
+            return known
+        if status >= 300:
+            raise _redirected(purpose)
+        try:
+            data = json.loads(text)
+        except ValueError as error:
+            raise no_answer(host(self.url), "GITHUB_API_URL", purpose, error, verb != "GET") from None
+        listed = headers.get("x-oauth-scopes")
+        scopes = None if listed is None else frozenset(listed.replace(",", " ").split())
+        return Reply(data, headers.get("etag"), 'rel="next"' in headers.get("link", ""), scopes)
+
+    def location(self, path: str, purpose: str) -> str:
+        """Where GitHub says to download something from, for the next minute."""
+        status, headers, _ = self._request("GET", path, purpose, {}, None)
+        url: str = headers.get("location", "")
+        if status != 302 or not url.startswith(("https://", f"{self.url.partition(':')[0]}://")):
+            raise Failure(f"GitHub gave no address when asked to {purpose}.")
+        return url
+
+    def _request(
+        self, verb: str, path: str, purpose: str, sent: dict[str, str], body: object
+    ) -> tuple[int, Json, str]:
+        """Raises for any status from 400 up."""
         from requests import RequestException
 
         writing = verb != "GET"
-        redirected = Failure(f"GitHub redirected a request to {purpose}. {_MOVED}")
-        condition = {"If-None-Match": known.etag} if known and known.etag else {}
         try:
-            status, headers, text = self._exchange(verb, path, condition, body)
-            data = json.loads(text) if 200 <= status < 300 else None
+            status, headers, text = self._exchange(verb, path, sent, body)
         except RuntimeError:  # PyGithub's way of declining a redirect to another host.
-            raise redirected from None
-        except (RequestException, ValueError) as error:
+            raise _redirected(purpose) from None
+        except RequestException as error:
             raise no_answer(host(self.url), "GITHUB_API_URL", purpose, error, writing) from None
-        if status < 300:
-            return Reply(data, headers.get("etag"), 'rel="next"' in headers.get("link", ""))
-        if status == 304 and known:
-            return known
         if status < 400:
-            raise redirected
+            return status, headers, text
         reason = quoted(_reason(text), self._token)
         said = f"({status}): {reason or 'no reason given'}"
         if (wait := _rate_limit(status, headers, text)) is not None:
@@ -134,6 +162,10 @@ class GitHubApi:
             seconds_between_requests=None,
             seconds_between_writes=None,
         ).requester
+
+
+def _redirected(purpose: str) -> Failure:
+    return Failure(f"GitHub redirected a request to {purpose}. {_MOVED}")
 
 
 def _rate_limit(status: int, headers: Json, text: str) -> float | None:

@@ -1,23 +1,34 @@
-"""What CI says of a repository's commits, through GitHub's checks and statuses."""
+"""What CI says of a repository's commits, through GitHub's checks, or else its Actions jobs, and statuses."""
 
+import datetime as dt
 import logging
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 from urllib.parse import quote
 
+from agents.base import Failure, Unavailable
 from agents.review.output import readable
 from agents.text import cut
 from bot.services.github_api import PAGE, GitHubApi
+from bot.services.job_logs import end_of_log
 from bot.services.tickets import Json, Refusal
 
 SUMMARY_CHARACTERS = 1500
 ANNOTATIONS = 10
 ANNOTATION_CHARACTERS = 300
+WAIT_FOR_LOG = 15 * 60
+"""Seconds after a job's end. Logs are on another host, which a firewall may block for good."""
+REMEMBERED_LOGS = 200
 
 _RED = ("failure", "error", "timed_out", "startup_failure")
 
 log = logging.getLogger(__name__)
+
+# A finished job's never changes, and a red pull request is looked at in every poll.
+_logs: dict[tuple[str, str, int], str] = {}
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,7 @@ class Build:
 class Checks:
     def __init__(self, api: GitHubApi) -> None:
         self._api, self._repo = api, api.repo
+        self._purpose = f"show the CI results of {api.repo}"
 
     def build(self) -> Build:
         branch = self._api.get("", f"show {self._repo}").data["default_branch"]
@@ -70,8 +82,7 @@ class Checks:
         return {name for name, _, _ in results} - others
 
     def _outcomes(self, sha: str) -> list[tuple[str, str, int]]:
-        runs = self._results(f"/commits/{sha}/check-runs", "check_runs")
-        statuses = self._results(f"/commits/{sha}/status", "statuses")
+        runs, statuses = self._runs(sha), self._statuses(sha)
         return [
             *((readable(one["name"]), one["conclusion"] or "pending", one["id"]) for one in runs),
             *((readable(one["context"]), one["state"], one["id"]) for one in statuses),
@@ -81,14 +92,35 @@ class Checks:
         return [*self._failed_checks(sha), *self._failed_statuses(sha)]
 
     def _failed_checks(self, sha: str) -> Iterator[Red]:
-        for run in self._results(f"/commits/{sha}/check-runs", "check_runs"):
+        for run in self._runs(sha):
             if run["conclusion"] in _RED:
-                output = run["output"]
-                summary = "\n".join(filter(None, (output["title"], output["summary"])))
                 name = readable(run["name"])
-                lines = [f'Check "{name}": {run["conclusion"]}', _clip(summary, SUMMARY_CHARACTERS)]
-                lines += self._annotations(run["id"]) if output["annotations_count"] else []
+                lines = [f'Check "{name}": {run["conclusion"]}']
+                if output := run.get("output"):
+                    summary = "\n".join(filter(None, (output["title"], output["summary"])))
+                    lines.append(_clip(summary, SUMMARY_CHARACTERS))
+                    lines += self._annotations(run["id"]) if output["annotations_count"] else []
+                if "run_id" in run or (run.get("app") or {}).get("slug") == "github-actions":
+                    lines.append(self._log(run))
                 yield Red(f"check:{sha}:{run['id']}", "\n".join(filter(None, lines)), name)
+
+    def _log(self, job: Json) -> str:
+        """An ordinary step's check says only that it exited with 1."""
+        key = (self._api.url, self._repo, job["id"])
+        if (text := _logs.get(key)) is None:
+            try:
+                text = end_of_log(self._api, job["id"])
+            except Failure as failure:
+                ended = dt.datetime.fromisoformat(job["completed_at"]).timestamp()
+                if isinstance(failure, Unavailable) and time.time() < ended + WAIT_FOR_LOG:
+                    raise
+                text = f"Its log could not be read. {failure}"
+                if isinstance(failure, Refusal):
+                    return text  # The token may yet be given the permission.
+            if len(_logs) >= REMEMBERED_LOGS:
+                _logs.clear()
+            _logs[key] = text
+        return text
 
     def _annotations(self, run: int) -> list[str]:
         notes = self._api.get(
@@ -101,21 +133,38 @@ class Checks:
         ]
 
     def _failed_statuses(self, sha: str) -> Iterator[Red]:
-        for status in self._results(f"/commits/{sha}/status", "statuses"):
+        for status in self._statuses(sha):
             if status["state"] in _RED:
                 text = f'Status "{status["context"]}": {status["state"]}\n{status["description"] or ""}'
                 name = status["context"]
                 yield Red(f"status:{sha}:{name}", _clip(text, SUMMARY_CHARACTERS), readable(name))
 
-    def _results(self, path: str, kind: str) -> list[Json]:
-        """Nothing, for a token that may not read this kind."""
+    def _runs(self, sha: str) -> list[Json]:
+        """No fine-grained token may read a private repository's checks. A job has its check's id and name."""
+        if (checks := self._results(f"/commits/{sha}/check-runs", "check_runs")) is not None:
+            return checks
+        if (runs := self._results("/actions/runs", "workflow_runs", head_sha=sha)) is None:
+            _warn_once(self._repo, "checks", "Actions")
+        latest = {
+            (run["workflow_id"], run["event"]): run["id"] for run in sorted(runs or (), key=itemgetter("id"))
+        }
+        jobs = (self._api.all(f"/actions/runs/{id}/jobs", self._purpose, "jobs") for id in latest.values())
+        return [job for of_run in jobs for job in of_run]
+
+    def _statuses(self, sha: str) -> list[Json]:
+        if (statuses := self._results(f"/commits/{sha}/status", "statuses")) is None:
+            _warn_once(self._repo, "statuses", "Commit statuses")
+        return statuses or []
+
+    def _results(self, path: str, kind: str, head_sha: str | None = None) -> list[Json] | None:
+        """None for a token that may not read this kind."""
+        query: Json = {"head_sha": head_sha} if head_sha else {}
         try:
-            return self._api.all(path, f"show the CI results of {self._repo}", within=kind)
+            return self._api.all(path, self._purpose, kind, **query)
         except Refusal as refusal:
             if refusal.status not in (403, 404):
                 raise
-            _warn_once(self._repo, kind)
-            return []
+            return None
 
 
 def _clip(text: str, limit: int) -> str:
@@ -124,7 +173,10 @@ def _clip(text: str, limit: int) -> str:
 
 
 @cache
-def _warn_once(repo: str, kind: str) -> None:
+def _warn_once(repo: str, kind: str, permission: str) -> None:
     log.warning(
-        "GITHUB_TOKEN may not read the %s of %s, so red ones go unseen.", kind.replace("_", " "), repo
+        "GITHUB_TOKEN may not read the %s of %s, so red ones go unseen. Give it %s: read.",
+        kind,
+        repo,
+        permission,
     )

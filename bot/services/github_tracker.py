@@ -82,13 +82,14 @@ class GitHubTracker:
         return Placed(place.key, place.url, issue["state"], issue["state"] == "closed")
 
     def _issue(self, key: str) -> Json:
-        issue: Json = self._api.get(f"/issues/{key.rpartition('#')[2]}", f"show {key}").data
+        issue: Json = self._api.get(f"/issues/{key.rpartition('#')[2]}", f"show {key}", verbatim=True).data
         return issue
 
     def _issues(self, **query: str) -> list[Json]:
         """Oldest first, so that a new one changes only the last page."""
         purpose = f"list the issues of {self.home}"
-        found = self._api.all("/issues", purpose, None, state="all", sort="created", direction="asc", **query)
+        query |= {"state": "all", "sort": "created", "direction": "asc"}
+        found = self._api.all("/issues", purpose, None, verbatim=True, **query)
         return [one for one in found if not one.get("pull_request")]
 
 

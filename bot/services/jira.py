@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from urllib.parse import parse_qs, urlsplit
 
 from agents.base import Failure
-from bot.services.jira_api import ADVICE, JiraApi
-from bot.services.tickets import Json, Ticket, home_of
+from bot.services.jira_api import ADVICE, AT_GATEWAY, JiraApi
+from bot.services.tickets import Json, Refusal, Ticket, home_of
 
 _KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]+-[0-9]+")
 _NEEDED = {"CREATE_ISSUES": "Create Issues", "LINK_ISSUES": "Link Issues"}
@@ -14,15 +14,17 @@ _WANTED = {"EDIT_ISSUES": "edit", "TRANSITION_ISSUES": "transition"}
 
 
 class Jira:
-    def __init__(self, url: str, email: str | None, token: str) -> None:
-        self.api = JiraApi(url, email, token)
+    def __init__(self, url: str, email: str | None, token: str, gateway: str | None = None) -> None:
+        self.api = JiraApi(url, email, token, gateway)
 
     def key_in(self, text: str) -> str | None:
         """The key, if the text is one, or is a link to an issue on this site."""
         text = text.strip()
         if _KEY.fullmatch(text):
             return text.upper()
-        if not re.fullmatch(rf"(?i)https?://{re.escape(self.api.url.partition('://')[2])}/\S*", text):
+        # An earlier release gave links at the gateway, if that was JIRA_URL.
+        ours = self.api.api_url() if AT_GATEWAY.match(text) else self.api.site()
+        if not re.fullmatch(rf"(?i)https?://{re.escape(ours.partition('://')[2])}/\S*", text):
             return None
         link = urlsplit(text)
         named = parse_qs(link.query).get("selectedIssue", []) + re.findall(r"/browse/([^/]+)/?$", link.path)
@@ -33,7 +35,7 @@ class Jira:
         key, fields = issue["key"], issue["fields"]
         return Ticket(
             key=key,
-            url=f"{self.api.url}/browse/{key}",
+            url=f"{self.api.site()}/browse/{key}",
             title=fields["summary"],
             description=fields.get("description") or "",
             comments=tuple(_comment(one) for one in self._comments(key)),
@@ -75,9 +77,20 @@ class Jira:
             raise Failure(
                 f"{account} lacks the {' and '.join(lacking)} permission in {project}. {ADVICE[403]}"
             )
+        if AT_GATEWAY.fullmatch(self.api.api_url()):
+            self._require_scope_to_write()
+        self.api.site()
         barred = " or ".join(verb for right, verb in _WANTED.items() if right not in granted)
         limit = f", but may not {barred} issues" if barred else ""
         return f"{account} in {project} ({name}){limit}"
+
+    def _require_scope_to_write(self) -> None:
+        """The gateway checks the scope first, and Jira then refuses an empty issue as invalid."""
+        try:
+            self.api.send("POST", "issue", "create issues", {"fields": {}})
+        except Refusal as refusal:
+            if refusal.status != 400:
+                raise
 
     def _issue(self, key: str, fields: str) -> Json:
         if not _KEY.fullmatch(key):

@@ -6,12 +6,24 @@ the paths themselves.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from agents.base import Failure
 from agents.memory import Placed
 from agents.project.ticket import Ticket
-from agents.tracker import ASSIGNEE, DUE, MOVED, NOT_FOUND, PRIORITY, Choice, Form, Option, dropped
-from bot.services.jira_api import JiraApi
+from agents.tracker import (
+    ASSIGNEE,
+    DUE,
+    MOVED,
+    NOT_FOUND,
+    NOT_PLANNED,
+    PRIORITY,
+    Choice,
+    Form,
+    Option,
+    dropped,
+)
+from bot.services.jira_api import AT_GATEWAY, JiraApi
 from bot.services.ticket_text import WIKI, summary, values
 from bot.services.tickets import Json, Refusal, home_of
 
@@ -20,6 +32,9 @@ USERS = 1000
 
 _OURS = ("project", "issuetype", "summary", "description", "labels", "reporter")
 """Filled in by the create itself. The reporter is the token's account."""
+_STANDING = "status,resolution"
+_NOT_DONE = ("won't do", "won't fix", "duplicate", "cannot reproduce", "incomplete", "declined", "canceled")
+"""Jira's own names for an ending without the work. No field says so, and all are in the Done category."""
 _WRAPPED = {
     "group": "name",
     "issuelink": "key",
@@ -59,6 +74,7 @@ class JiraTracker:
             "description": WIKI.part(ticket),
         }
         purpose = f"create an issue in {self.home}"
+        self._api.site()  # A failure to find it afterwards would pass for a failure to create the issue.
         return self._url(self._api.send("POST", "issue", purpose, {"fields": fields}, _names(ticket))["key"])
 
     def find(self, marker: str) -> str | None:
@@ -67,7 +83,7 @@ class JiraTracker:
         return next((self._url(issue["key"]) for issue in found), None)
 
     def update(self, key: str, ticket: Ticket) -> str:
-        issue = self._api.get(f"issue/{key}", f"show {key}", fields="description")
+        issue = self._api.get(f"issue/{key}", f"show {key}", verbatim=True, fields="description")
         if home_of(issue["key"]) != self.home:
             raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Change it there.")
         before = issue["fields"].get("description") or ""
@@ -85,12 +101,16 @@ class JiraTracker:
             found = {issue["key"]: issue for issue in self._by_key([place.key for place in batch])}
             for place in batch:
                 if place.key in found or not dropped(place):
-                    yield self._seen(place, found.get(place.key))
+                    seen = self._seen(place, found.get(place.key))
+                    # An earlier release stored links at the gateway, which people can't open.
+                    yield (
+                        replace(seen, url=self._url(place.key)) if AT_GATEWAY.match(place.url or "") else seen
+                    )
 
     def _seen(self, place: Placed, issue: Json | None) -> Placed:
         """An issue that the search left out is too new for it, has moved, or is gone."""
         try:
-            issue = issue or self._api.get(f"issue/{place.key}", f"show {place.key}", fields="status")
+            issue = issue or self._api.get(f"issue/{place.key}", f"show {place.key}", fields=_STANDING)
         except Refusal as refusal:
             if refusal.status not in (403, 404):
                 raise
@@ -98,7 +118,11 @@ class JiraTracker:
         if issue["key"] != place.key:
             return Placed(place.key, place.url, f"{MOVED} {issue['key']}")
         status = issue["fields"]["status"]
-        return Placed(place.key, place.url, status["name"], status["statusCategory"]["key"] == "done")
+        over = status["statusCategory"]["key"] == "done"
+        endings = (status, issue["fields"].get("resolution") or status)
+        if over and any(one["name"].casefold() in _NOT_DONE for one in endings):
+            return Placed(place.key, place.url, NOT_PLANNED)
+        return Placed(place.key, place.url, status["name"], over)
 
     def _by_key(self, keys: list[str]) -> list[Json]:
         """Jira may refuse a whole query for a key that is gone, and then says which."""
@@ -118,7 +142,7 @@ class JiraTracker:
         place: Json = {}
         while True:
             page = self._api.get(
-                path, f"search {self.home}", jql=jql, fields="status", maxResults=PAGE, **place
+                path, f"search {self.home}", jql=jql, fields=_STANDING, maxResults=PAGE, **place
             )
             yield from page["issues"]
             seen += len(page["issues"])
@@ -142,7 +166,11 @@ class JiraTracker:
 
     def _named(self, name: str) -> str | None:
         """Jira's own search also matches the beginnings of names, and email addresses."""
-        query = {"project": self.home, "maxResults": USERS, "query" if self._api.cloud else "username": name}
+        query: Json = {
+            "project": self.home,
+            "maxResults": USERS,
+            "query" if self._api.cloud else "username": name,
+        }
         try:
             users = self._api.get("user/assignable/search", f"list the people in {self.home}", **query)
         except Refusal as refusal:
@@ -176,7 +204,7 @@ class JiraTracker:
         return [value] if choice.many else value
 
     def _url(self, key: str) -> str:
-        return f"{self._api.url}/browse/{key}"
+        return f"{self._api.site()}/browse/{key}"
 
 
 def _label(marker: str) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from agents.base import Failure, Unavailable
 from bot.services.github import GitHub, Pull
+from bot.services.masking import Spliced, masked_markup
 
 LABEL = "needs-human-review"
 BEGIN, END = "<!-- Countersign rewrites this part. -->", "<!-- End of Countersign's part. -->"
@@ -13,8 +14,9 @@ BEGIN, END = "<!-- Countersign rewrites this part. -->", "<!-- End of Countersig
 
 def rewrite(github: GitHub, pull: Pull, part: str) -> None:
     """The title, and whatever people wrote around our part, are theirs."""
+    part = masked_markup(part)
     if (ours := re.search(f"(?s){BEGIN}.*{END}", pull.body)) and ours[0] != part:
-        github.edit_pull(pull.number, pull.body.replace(ours[0], part))
+        github.edit_pull(pull.number, Spliced(pull.body.replace(ours[0], part)))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from agents.project.ticket import MAX_TITLE, Ticket
 from agents.records import digest
 from agents.text import clock
 from agents.tracker import ASSIGNEE, DUE
+from bot.services.masking import Spliced, masked_markup, masked_plain
 from bot.text import printable
 
 BEGIN, END = "Countersign rewrites the text from here to its closing line", "End of the text by Countersign"
@@ -61,12 +62,13 @@ class Markup:
         stamp = "-".join(_stamp(field, value) for field, value in values(ticket).items())
         return "\n\n".join([*paragraphs, self.aside.format(f"{END} ({stamp}).")])
 
-    def rewritten(self, description: str, ticket: Ticket) -> str:
+    def rewritten(self, description: str, ticket: Ticket) -> Spliced:
         """If either line round our part is gone, all the text is taken for people's, and ours follows it."""
         begin, end = self._line(rf"{BEGIN}\."), self._line(rf"{END} \(.*\)\.")
+        part = masked_markup(self.part(ticket))
         if ours := re.search(rf"(?m){begin}(?:(?!{begin})[\s\S])*?{end}", description):
-            return description[: ours.start()] + self.part(ticket) + description[ours.end() :]
-        return "\n\n".join(filter(None, (description.rstrip(), self.part(ticket))))
+            return Spliced(description[: ours.start()] + part + description[ours.end() :])
+        return Spliced("\n\n".join(filter(None, (description.rstrip(), part))))
 
     def changed(self, description: str, ticket: Ticket) -> dict[str, str | None]:
         """The values that differ from those last sent, which the closing line holds short hashes of.
@@ -98,8 +100,8 @@ def values(ticket: Ticket) -> dict[str, str | None]:
 
 
 def summary(title: str) -> str:
-    """One line. Jira counts as Java does, so an emoji is two characters."""
-    units = " ".join(printable(title).split()).encode("utf-16-le")
+    """One line. Jira counts as Java does, so an emoji is two characters. A mask can lengthen it."""
+    units = " ".join(printable(masked_plain(title)).split()).encode("utf-16-le")
     return units[: 2 * MAX_TITLE].decode("utf-16-le", "ignore")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from agents.base import Failure
+from agents.credentials import masked
 
 Json = dict[str, Any]
 
@@ -74,4 +75,4 @@ def quoted(reason: str, *secrets: str) -> str:
     """A service's own words, fit to be shown: a gateway's error may repeat the request's headers."""
     for secret in secrets:
         reason = reason.replace(secret, "[token]")
-    return " ".join(reason.split())[:300].rstrip(".")
+    return " ".join(masked(reason).split())[:300].rstrip(".")

@@ -1,12 +1,12 @@
 """`/ship` in Slack: asking for it, starting its run, and hearing the replies in its thread."""
 
 from agents.base import Failure, Unavailable
+from agents.credentials import MASK, masked
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.engine.ship import shipping, upstream
 from bot.engine.ship.tasks import USAGE, task_from
 from bot.slack import blocks as b
-from bot.slack.api import Wait
 from bot.slack.arrivals import Replan, ShipRequest, ThreadReply
 from bot.slack.desk import Desk
 from bot.store.tables import RunRow
@@ -19,7 +19,9 @@ def request(desk: Desk, origin: str, channel: str, user: str, words: str, only: 
     shipping.require_key(desk.engine)
     if not words.strip():
         raise Refused(USAGE)
-    desk.arrivals.store(f"ship {origin}", ShipRequest(channel=channel, by=user, words=words, only=only))
+    desk.arrivals.store(
+        f"ship {origin}", ShipRequest(channel=channel, by=user, words=masked(words), only=only)
+    )
 
 
 def start(desk: Desk, key: str, asked: ShipRequest) -> None:
@@ -27,13 +29,18 @@ def start(desk: Desk, key: str, asked: ShipRequest) -> None:
     try:
         shipping.require_means(engine)
         task = task_from(engine, asked.channel, asked.words)
-    except (Wait, Unavailable):
+        outside = engine.outside(asked.channel)
+        if outside.github(task.repository) and not asked.only:
+            # Or the refusal would come at the very end, once the work has been paid for.
+            outside.repository(task.repository).mirror.require_right_to_push()
+    except Unavailable:
         raise
     except (Refused, Failure) as refusal:
         # Slack doesn't keep what was typed in a command.
         answer = b.notice(f"{refusal}\nYou asked for: {asked.words}")
     else:
         run = shipping.ship(engine, row, task, engine.routing.agents.get(asked.only or ""))
+        _warn_if_masked(desk, asked.words, asked.channel, None, asked.by)
         if run.origin == key:
             return
         text, url = "That is already under way", desk.link_to(run)
@@ -46,7 +53,7 @@ def plan_again(desk: Desk, asked: Replan) -> None:
     run = desk.run(asked.run)
     try:
         upstream.replan(desk.engine, run.id, asked.by)
-    except (Wait, Unavailable):
+    except Unavailable:
         raise
     except (Refused, Failure) as refusal:
         desk.api.whisper(run.channel, asked.thread, asked.by, b.notice(str(refusal)))
@@ -61,9 +68,11 @@ def hear(desk: Desk, key: str, reply: ThreadReply) -> None:
         ):
             return
         gate = run.waits_at[0].name if run.waits_at else None
+    text = masked(reply.text)
+    _warn_if_masked(desk, text, reply.channel, reply.thread, reply.by)
     if not desk.roster.may_approve(reply.by, reply.channel):
         answer = "The agents did not see that: only someone who may approve here can steer them."
-    elif control.reply(desk.engine, reply.run, key, reply.text, reply.by):
+    elif control.reply(desk.engine, reply.run, key, text, reply.by):
         return
     elif gate:
         answer = (
@@ -72,3 +81,9 @@ def hear(desk: Desk, key: str, reply: ThreadReply) -> None:
     else:
         answer = "The agents will see that on their next turn."
     desk.api.whisper(reply.channel, reply.thread, reply.by, b.notice(answer))
+
+
+def _warn_if_masked(desk: Desk, text: str, channel: str, thread: str | None, user: str) -> None:
+    if MASK in text:
+        warning = f"🔑 Rotate the credential in what you wrote. The agents see only {MASK} in its place."
+        desk.api.whisper(channel, thread, user, b.notice(warning))

@@ -19,10 +19,18 @@ FIX = f"do it in a Write that is listed in {FILE}, or in the `send` of an Errand
 
 INBOUND = "bot.local.courier.Courier._by_http"
 """Here the stand-in Slack delivers an event to the bot, so this POST goes the other way."""
+PROBES = (
+    "bot.services.git.Mirror.require_right_to_push",
+    "bot.services.github_access._may_create",
+    "bot.services.jira.Jira._require_scope_to_write",
+)
+"""Each tries a token with a dry run or an empty request, which can create nothing."""
 
 
 def check(code: Code, table: Table) -> Iterator[Violation]:
-    found = [one for one in sends(code) if _in_product(one.site) and one.site.scope.path != INBOUND]
+    found = [
+        one for one in sends(code) if _in_product(one.site) and one.site.scope.path not in (INBOUND, *PROBES)
+    ]
     entrusted = set(_entrusted(code))
     senders = leading_to(
         code, (one.site.scope for one in found), lambda s: _in_product(s) and s not in entrusted

@@ -106,8 +106,9 @@ def test_naming_a_ticket_afterwards_reviews_it_again_and_a_tracker_that_is_down_
     issue, pull = hub.add_issue("acme/calc", "Doubling"), coder.opens()
     shop.polls()
     pull.body = f"Closes #{issue.number}"
-    hub.fail("issue", 500)
+    hub.fail("issue", 500, times=20)
     shop.polls()
+    hub.recover()
     assert "**Traceability:** failed." in said(pull) and "no ticket" not in said(pull)
     shop.runs[pull.number].again("traceability")
     assert "**Asks for:** Doubling" in said(pull)

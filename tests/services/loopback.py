@@ -80,6 +80,10 @@ class Loopback:
         assert not isinstance(how, str) or how in ("drop_before", "drop_after", "hang")
         self._faults[route].extend([how] * times)
 
+    def recover(self):
+        """Drops the faults that are still to come."""
+        self._faults.clear()
+
     def interpose(self, meddler):
         """From now on `meddler(request, answer)` gives the response, or None. `answer()` does the work."""
         self._server.answer = lambda request: meddler(request, lambda: self._answer(request))

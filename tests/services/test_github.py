@@ -188,7 +188,8 @@ def test_what_is_not_red_and_approvals_are_not_remarks(hub, github, pull):
 @pytest.mark.parametrize(
     "who", [("stranger", "NONE"), ("past", "CONTRIBUTOR"), ("lint[bot]", "MEMBER"), (None, "MEMBER")]
 )
-def test_strangers_and_bots_are_not_heard(hub, github, pull, who):
+def test_in_public_strangers_and_bots_are_not_heard(hub, repo, github, pull, who):
+    repo.private = False
     hub.comment(1, "Do this.", *who)
     hub.review(1, "Do this.", "CHANGES_REQUESTED", *who)
     hub.review_comment(1, "Do this.", "a.py", 1, *who)
@@ -226,12 +227,12 @@ def test_remarks_come_from_every_page(hub, github, pull):
 
 
 def test_a_token_that_may_not_read_checks_still_gets_the_rest(hub, repo, github, pull, caplog):
-    repo.can_read_checks = False
+    hub.fine_grained(actions=None)
     hub.fail_check(1)
     hub.set_status(1, "ci/build", "failure")
     hub.comment(1, "Hello")
     assert texts(github, pull) == texts(github, pull) == ['Status "ci/build": failure', "reviewer: Hello"]
-    assert caplog.text.count("may not read the check runs of acme/api") == 1
+    assert caplog.text.count("may not read the checks of acme/api") == 1
 
 
 @pytest.mark.parametrize("fault", [502, Response(403, {"message": "API rate limit exceeded for user."})])

@@ -1,24 +1,45 @@
+import re
+
 import pytest
 from pydantic import SecretStr
 
 from bot.doctor import examine
 from bot.settings import Config
 from tests.repos import PYTHON, make_repo
+from tests.services.conftest import hub  # noqa: F401
+from tests.standins.jira import SCOPES, JiraStandIn
 from tests.tools import need
 
 
 @pytest.fixture
-def failures(office, settings):
-    def failures(config=None, **secrets):
+def findings(office, settings):
+    def findings(config=None, urls=None, **secrets):
         tokens = {
             "slack_bot_token": office.workspace.bot_token,
             "slack_app_token": office.workspace.app_token,
         }
-        changes = {name: SecretStr(value) for name, value in (tokens | secrets).items()}
+        changes = {name: SecretStr(value) for name, value in (tokens | secrets).items()} | (urls or {})
         changes |= {"slack_api_url": office.server.api_url, "config": Config.model_validate(config or {})}
-        return {f.subject: f.says for f in examine(settings.model_copy(update=changes)) if f.state == "fail"}
+        return list(examine(settings.model_copy(update=changes)))
 
-    return failures
+    return findings
+
+
+@pytest.fixture
+def failures(findings):
+    return lambda *given, **secrets: {
+        f.subject: f.says for f in findings(*given, **secrets) if f.state == "fail"
+    }
+
+
+@pytest.fixture
+def of_github(findings, office, hub):  # noqa: F811
+    def of_github(**project):
+        project |= {"channels": [office.channel.id], "repositories": {"api": {"github": "acme/api"}}}
+        found = findings({"projects": {"app": project}}, {"github_api_url": hub.url}, github_token=hub.token)
+        return "\n".join(f"{f.state} {f.says}" for f in found if f.subject == "Repository api")
+
+    return of_github
 
 
 def test_a_good_set_up_passes_at_no_cost(failures, claude):
@@ -53,3 +74,54 @@ def test_a_repository_and_jira_are_checked_with_the_sandbox(failures, office, tm
 
 def test_a_mangled_key_is_a_finding_and_no_crash(failures):
     assert list(failures(anthropic_api_key="“sk-ant”")) == ["ANTHROPIC_API_KEY"]
+
+
+def test_slack_is_asked_whether_it_takes_a_real_threads_cards(findings, office):
+    def cards():
+        return next(f"{f.state} {f.says}" for f in findings() if f.subject == "Slack cards")
+
+    assert re.fullmatch(r"ok Slack accepts the ([3-9]|\d\d) messages.*", cards())
+    office.workspace.fail("blocks.validate", "invalid_blocks")
+    assert re.match(r"fail .*invalid_blocks.*Upgrade", cards())
+    office.workspace.traffic.calls.clear()  # Or the planned refusal would fail the fixture.
+    office.workspace.fail("blocks.validate", "unknown_method")
+    assert cards().startswith("note Not tested")
+
+
+def test_the_documented_tokens_pass_and_nothing_is_created(of_github, hub):  # noqa: F811
+    assert re.fullmatch(r"ok main.*", of_github())
+    hub.fine_grained()
+    assert re.fullmatch(
+        r"ok main.*\nnote .*can't read checks.*\nnote .*Workflows: read and write.", of_github()
+    )
+    assert not hub.issues
+
+
+def test_each_permission_that_a_token_lacks_is_named(of_github, hub):  # noqa: F811
+    hub.scopes.remove("workflow")
+    assert "note To let /ship edit .github/workflows, add the workflow scope" in of_github()
+    hub.fine_grained(contents="read")
+    assert re.match("fail .*Contents: read and write", of_github())
+    hub.fine_grained(issues="read", pulls="read", actions=None, statuses=None)
+    lacking = "Pull requests: read and write; Issues: read and write; Actions: read; Commit statuses: read"
+    assert f"fail GITHUB_TOKEN lacks {lacking}." in of_github()
+
+
+def test_a_repository_that_can_take_no_tickets_or_records_is_found(of_github, hub):  # noqa: F811
+    repo = hub.repos["acme/api"]
+    repo.has_issues = False
+    assert of_github().startswith("fail Its issues are turned off")
+    repo.private = False
+    assert "note It is public, so no tickets are filed" in of_github()
+    assert of_github(publish_to="api").startswith("fail It is public, so no records")
+
+
+def test_a_scoped_jira_token_is_tried_at_the_gateway_and_its_screens_are_read(findings, office):
+    with JiraStandIn() as site:
+        site.scopes = set(SCOPES)
+        site.remove_field("labels")
+        config = {"projects": {"app": {"channels": [office.channel.id], "jira": "TASK"}}}
+        urls = {"jira_url": site.url, "jira_email": site.email, "jira_gateway_url": site.origin}
+        found = [f for f in findings(config, urls, jira_token=site.token) if f.subject == "Jira of app"]
+    assert [f.state for f in found] == ["ok", "note"] and "Add Labels" in found[1].says
+    assert not site.issues

@@ -38,7 +38,7 @@ def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, 
     office.told(office.bo, "already under way")
 
     first, issue.status = pull.sha, "In Progress"
-    hub.comment(pull.number, "Add my miner.", "stranger", "NONE")
+    hub.comment(pull.number, "Add my miner.", "stranger[bot]", "NONE")
     hub.review_comment(pull.number, "Name the <!channel> factor.", "calc.py", 6)
     hub.fail_check(pull.number, "lint")
     card = thread.card("Name the <!channel> factor.", "lint")
@@ -180,3 +180,23 @@ def test_rejecting_a_commit_while_feedback_is_being_fixed_pushes_nothing(office,
     thread.click(office.ana, "Reject", "feat(calc)")
     status(thread, "Stopped, as COM-001 was rejected")
     assert (pull.sha, len(crew.requests["reviewer"])) == (pushed, 1)
+
+
+def test_a_token_that_may_not_push_is_refused_before_anything_is_spent(office, connect, hub, claude):
+    hub.fine_grained(contents="read")
+    connect()
+    office.ana.command(office.channel, "/ship TASK-7")
+    office.told(office.ana, "Contents: read and write")
+    assert not claude.requests
+
+
+@pytest.mark.long
+def test_a_task_outlasts_an_outage_and_a_typed_credential_is_masked(office, connect, jira, crew, claude):
+    token = "ghp_" + "a1B2" * 9
+    jira.fail("issue", 503, times=2)
+    connect()
+    thread = ship(office, f"TASK-7 Sign in with {token}")
+    office.told(office.ana, "Rotate the credential")
+    thread.card("Spent so far")
+    assert "Sign in with [secret]" in crew.requests["planner"][0].user
+    assert not any(token in request.user for request in claude.requests)

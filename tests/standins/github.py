@@ -5,7 +5,8 @@
         GitHub(hub.url, hub.token, "acme/api").open_pull("topic", "main", "Title", "Body")
         hub.merge(hub.pulls[0].number)
 
-Issues and pull requests share one series of numbers, across all its repositories.
+Issues and pull requests share one series of numbers, across all its repositories. The token is a classic
+one, with `scopes`, until `fine_grained()` is called.
 """
 
 import base64
@@ -14,6 +15,7 @@ import hashlib
 import json
 import os
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass, field
 from email.parser import BytesHeaderParser
@@ -33,6 +35,25 @@ GIT_ENVIRONMENT = {
     **{f"GIT_{role}_NAME": "GitHub" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "noreply@example.com" for role in ("AUTHOR", "COMMITTER")},
 }
+DOCUMENTED = {"contents": "write", "issues": "write", "pulls": "write", "actions": "read", "statuses": "read"}
+# What a fine-grained token needs for a route. There is no permission for checks that it could be given.
+NEEDS = {
+    "contents": "branch compare",
+    "issues": "issue list_issues create_issue edit_issue",
+    "pulls": "list_pulls open_pull pull edit_pull files reviews review_comments",
+    "issues pulls": "comments add_comment one_comment edit_comment label",
+    "actions": "workflow_runs jobs job_log",
+    "statuses": "statuses",
+    "checks": "check_runs annotations",
+}
+WORKFLOW_HOOK = """#!/bin/sh
+read old new ref
+file=$(git log --format= --name-only "$new" --not --all -- .github/workflows | head -1)
+[ -z "$file" ] && exit
+echo "refusing to allow a Personal Access Token to create or update workflow \\`$file\\` without \
+\\`workflow\\` scope"
+exit 1
+"""
 
 
 @dataclass
@@ -42,11 +63,15 @@ class Repo:
     private: bool
     drafts: bool = True
     can_push: bool = True
-    can_read_checks: bool = True
+    """The account's right, which is all that `permissions` tells of."""
+    writers: tuple = ()
+    """People with write access."""
     has_issues: bool = True
     assignable: tuple = ()
     check_runs: list = field(default_factory=list)
     statuses: dict = field(default_factory=dict)
+    logs: dict = field(default_factory=dict)
+    """By the id of a check that is an Actions job. None once it has expired."""
 
     def git(self, *arguments):
         command = ["git", "-C", self.path, *arguments]
@@ -106,7 +131,15 @@ class GitHubStandIn(Loopback):
         self.repos = {}
         self.issues = {}
         """By number, with the pull requests."""
+        self.scopes = {"repo", "workflow"}
+        self.grants = None
+        self.private_members = set()
+        """Members of the organisation who don't show it."""
         self._ids = count(1001)
+
+    def fine_grained(self, **changes):
+        """With the documented permissions, but for these: each "read", "write" or None."""
+        self.grants = DOCUMENTED | changes
 
     @property
     def pulls(self):
@@ -191,6 +224,29 @@ class GitHubStandIn(Loopback):
             run = {"id": id, "name": name, "head_sha": sha, "conclusion": result, "output": output}
             repo.check_runs.append((run, [_annotation(*one) for one in annotations]))
 
+    def job(self, repo, name, result, log="", sha=None, ago=0):
+        """An Actions job. As on GitHub, its check has no summary and tells only of the exit code."""
+        repo, id = self._repo(repo), next(self._ids)
+        exited = "Process completed with exit code 1."
+        notes = [_annotation(".github", 12, exited)] * (result == "failure")
+        run = {
+            "id": id,
+            "name": name,
+            "head_sha": sha or repo.git("rev-parse", "HEAD"),
+            "conclusion": result,
+            "completed_at": result and _stamp(time.time() - ago),
+            "app": {"slug": "github-actions"},
+            "output": {"title": None, "summary": None, "annotations_count": len(notes)},
+        }
+        lines = [
+            *("##[group]Run pytest", "pytest", "shell: /usr/bin/bash -e {0}", "env:", "  CI: true"),
+            *("##[endgroup]", *log.splitlines(), *[f"##[error]{exited}"] * len(notes), "Post job cleanup."),
+            *[f"[command]/usr/bin/git config --local --unset-all setting{n}" for n in range(60)],
+        ]
+        repo.check_runs.append((run, notes))
+        repo.logs[id] = "\ufeff" + "".join(f"2027-01-01T09:00:00.1234567Z {line}\n" for line in lines)
+        return id
+
     def merge(self, number):
         with self._lock:
             pull = self.issues[number]
@@ -228,16 +284,34 @@ class GitHubStandIn(Loopback):
         return Response(status, {"message": message, "status": str(status)})
 
     def _admit(self, request):
-        if request.route == "git":
+        if request.route in ("git", "stored_log"):
             return
         if not request.headers["User-Agent"]:
             raise self._error(403, "Request forbidden by administrative rules.")
         if request.headers["Authorization"] not in (f"token {self.token}", f"Bearer {self.token}"):
             raise self._error(401, "Bad credentials")
+        repo = self._repo("/".join(request.path.split("/")[2:4]))
+        kinds = next(
+            (kinds.split() for kinds, routes in NEEDS.items() if request.route in routes.split()), ()
+        )
+        if kinds and not any(self._may(repo, kind, request.method != "GET") for kind in kinds):
+            raise self._error(403, "Resource not accessible by personal access token")
+
+    def _may(self, repo, kind, writing):
+        if self.grants is None or not (writing or repo.private):
+            return True
+        return self.grants.get(kind) in (("write",) if writing else ("read", "write"))
+
+    def _associated(self, said):
+        """A fine-grained token can't see a private membership."""
+        hidden = self.grants is not None and (said["user"] or {}).get("login") in self.private_members
+        return said | ({"author_association": "CONTRIBUTOR"} if hidden else {})
 
     def _finish(self, request, response):
-        if request.method != "GET" or request.route == "git":
+        if request.method != "GET" or request.route in ("git", "job_log", "stored_log"):
             return response
+        if self.grants is None:
+            response.headers["X-OAuth-Scopes"] = ", ".join(sorted(self.scopes))
         etag = f'W/"{hashlib.sha256(json.dumps(response.body).encode()).hexdigest()}"'
         if request.headers["If-None-Match"] == etag:
             return Response(304, headers={"ETag": etag})
@@ -350,7 +424,9 @@ class GitHubStandIn(Loopback):
         raise self._error(404, "Not Found")
 
     def _shown_comment(self, issue, comment):
-        return comment | {"html_url": f"{self._shown(issue)['html_url']}#issuecomment-{comment['id']}"}
+        return self._associated(comment) | {
+            "html_url": f"{self._shown(issue)['html_url']}#issuecomment-{comment['id']}"
+        }
 
     @route("GET", REPO + r"/compare/(.+)\.\.\.(.+)")
     def _compare(self, request, name, base, head):
@@ -378,6 +454,8 @@ class GitHubStandIn(Loopback):
     @route("POST", REPO + "/pulls")
     def _open_pull(self, request, name):
         repo, fields = self._repo(name, "can_push"), request.json
+        if not {"head", "base"} <= fields.keys():
+            raise self._error(422, 'Invalid request.\n\n"base", "head" weren\'t supplied.')
         head, base, draft = fields["head"], fields["base"], fields.get("draft", False)
         _check_words(fields.get("title"), fields.get("body"))
         for side in ("base", "head"):
@@ -420,11 +498,55 @@ class GitHubStandIn(Loopback):
 
     @route("GET", REPO + r"/pulls/(\d+)/reviews")
     def _reviews(self, request, name, number):
-        return self._page(request, self._find(name, number, Pull).reviews)
+        return self._page(request, list(map(self._associated, self._find(name, number, Pull).reviews)))
 
     @route("GET", REPO + r"/pulls/(\d+)/comments")
     def _review_comments(self, request, name, number):
-        return self._page(request, self._find(name, number, Pull).review_comments)
+        return self._page(
+            request, list(map(self._associated, self._find(name, number, Pull).review_comments))
+        )
+
+    @route("GET", REPO + "/collaborators/([^/]+)/permission")
+    def _permission(self, request, name, login):
+        repo = self._repo(name)
+        if not repo.can_push:
+            raise self._error(403, "Must have push access to view collaborator permission.")
+        return {"permission": "write" if login in repo.writers else "none" if repo.private else "read"}
+
+    def _jobs_on(self, repo, sha):
+        """The latest attempt at each."""
+        jobs = (run for run, _ in repo.check_runs if run["id"] in repo.logs)
+        return list(
+            {(job["head_sha"], job["name"]): job for job in jobs if sha in (None, job["head_sha"])}.values()
+        )
+
+    @route("GET", REPO + "/actions/runs")
+    def _workflow_runs(self, request, name):
+        """Each job is a workflow of its own, whose run has the job's id with a 9 before it."""
+        jobs = self._jobs_on(self._repo(name), request.query.get("head_sha"))
+        runs = [{"id": int(f"9{job['id']}"), "workflow_id": n, "event": "push"} for n, job in enumerate(jobs)]
+        return self._page(request, runs[::-1], "workflow_runs")
+
+    @route("GET", REPO + r"/actions/runs/9(\d+)/jobs")
+    def _jobs(self, request, name, wanted):
+        (job,) = [one for one in self._jobs_on(self._repo(name), None) if one["id"] == int(wanted)]
+        shown = {field: value for field, value in job.items() if field not in ("app", "output")}
+        return self._page(request, [shown | {"run_id": int(f"9{wanted}")}], "jobs")
+
+    @route("GET", REPO + r"/actions/jobs/(\d+)/logs")
+    def _job_log(self, request, name, wanted):
+        if int(wanted) not in (logs := self._repo(name).logs):
+            raise self._error(404, "Not Found")
+        if logs[int(wanted)] is None:
+            raise self._error(410, "Server Error")
+        return Response(302, headers={"Location": f"{self.url}/storage/{name}/{wanted}?sig=signed"})
+
+    @route("GET", r"/storage/([^/]+/[^/]+)/(\d+)")
+    def _stored_log(self, request, name, wanted):
+        """On GitHub this is another company's host."""
+        if request.headers["Authorization"] or request.query.get("sig") != "signed":
+            raise Response(403, b"<Error><Code>AuthenticationFailed</Code></Error>")
+        return Response(200, self._repo(name).logs[int(wanted)].encode())
 
     @route("GET", REPO + "/branches/(.+)")
     def _branch(self, request, name, branch):
@@ -439,13 +561,13 @@ class GitHubStandIn(Loopback):
 
     @route("GET", REPO + "/commits/([0-9a-f]{40})/check-runs")
     def _check_runs(self, request, name, sha):
-        runs = self._repo(name, "can_read_checks").check_runs
+        runs = self._repo(name).check_runs
         latest = {run["name"]: run for run, _ in runs if run["head_sha"] == sha}
         return self._page(request, list(latest.values()), "check_runs")
 
     @route("GET", REPO + r"/check-runs/(\d+)/annotations")
     def _annotations(self, request, name, wanted):
-        for run, annotations in self._repo(name, "can_read_checks").check_runs:
+        for run, annotations in self._repo(name).check_runs:
             if run["id"] == int(wanted):
                 return self._page(request, annotations)
         raise self._error(404, "Not Found")
@@ -467,9 +589,14 @@ class GitHubStandIn(Loopback):
                 )
         if repo is None:
             raise Response(404, b"Repository not found.", {"Content-Type": "text/plain"})
-        if pushing and not repo.can_push:
+        if (pushing and not repo.can_push) or not self._may(repo, "contents", pushing):
             raise Response(403, b"Write access to repository not granted.", {"Content-Type": "text/plain"})
-        return _http_backend(repo, service, request)
+        workflows = "workflow" in self.scopes if self.grants is None else self._may(repo, "workflows", True)
+        with tempfile.TemporaryDirectory() as hooks:
+            Path(hooks, "pre-receive").write_text(WORKFLOW_HOOK)
+            Path(hooks, "pre-receive").chmod(0o700)
+            hooked = {"GIT_CONFIG_PARAMETERS": f"'core.hooksPath={hooks}'"}
+            return _http_backend(repo, service, request, {} if workflows else hooked)
 
     def _shown(self, issue):
         kind = "pull" if isinstance(issue, Pull) else "issues"
@@ -490,7 +617,7 @@ class GitHubStandIn(Loopback):
     def _shown_pull(self, pull):
         label = f"{(pull.head_repo or pull.repo.name).split('/')[0]}:{pull.head}"
         source = pull.head_repo and {"full_name": pull.head_repo}
-        return self._shown(pull) | {
+        shown = self._shown(pull) | {
             "draft": pull.draft,
             "merged_at": "2026-01-01T00:00:00Z" if pull.state == "merged" else None,
             "head": {"label": label, "ref": pull.head, "sha": pull.sha, "repo": source},
@@ -499,6 +626,7 @@ class GitHubStandIn(Loopback):
             "author_association": pull.association,
             "updated_at": _stamp(pull.updated),
         }
+        return self._associated(shown)
 
 
 def _invalid(**error):
@@ -537,8 +665,8 @@ def _annotation(path, line, message, level="failure"):
     return {"path": path, "start_line": line, "message": message, "annotation_level": level}
 
 
-def _http_backend(repo, service, request):
-    cgi = {
+def _http_backend(repo, service, request, environment):
+    cgi = environment | {
         "GIT_PROJECT_ROOT": str(repo.path),
         "GIT_HTTP_EXPORT_ALL": "1",
         "REMOTE_USER": "x-access-token",

@@ -5,13 +5,15 @@ with JiraStandIn() as site:
     Jira(site.url, site.email, site.token).ticket("TASK-1")
 
 Project TASK is always there. `screens` and `users` say what it offers, and after `lag()` its search is
-behind until `index()`. Data Center's is too, as a cluster's index can be.
+behind until `index()`. Data Center's is too, as a cluster's index can be. Once `scopes` is set, the
+token works only at `gateway_url`.
 """
 
 import base64
 import re
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 from tests.services.loopback import Loopback, Response, route
 from tests.standins.jira_screens import ALWAYS, usual_screens
@@ -20,9 +22,14 @@ API = "/rest/api/2"
 ISSUE = API + "/issue/([^/]+)"
 COMMENTS_A_PAGE = 50
 ISSUES_A_PAGE = 50
+_SITES = count()
+"""Each has its own token, as a port may be used again and the bot remembers where a token works."""
 METADATA_A_PAGE = 4
 """Jira may give fewer than were asked for."""
 RIGHTS = ("CREATE_ISSUES", "EDIT_ISSUES", "LINK_ISSUES", "TRANSITION_ISSUES")
+SCOPES = ("read:jira-work", "write:jira-work", "read:jira-user")
+CLOUD_ID = "11111111-2222-3333-4444-555555555555"
+GATEWAY = f"/ex/jira/{CLOUD_ID}"
 CATEGORIES = {"To Do": "new", "Done": "done", "Won't Do": "done"}
 LINK_TYPES = [("Blocks", "blocks", "is blocked by"), ("Relates", "relates to", "relates to")]
 
@@ -56,6 +63,7 @@ class Issue:
     remote_links: list = field(default_factory=list)
     """As they were posted: {"globalId", "object": {"url", "title"}}."""
     type: str = "Task"
+    resolution: str | None = None
     fields: dict = field(default_factory=dict)
     """The rest, by id, as a person would see them: {"priority": "High", "labels": ["a"]}."""
 
@@ -67,7 +75,8 @@ class JiraStandIn(Loopback):
         super().__init__("" if cloud else "/jira")
         self.cloud = cloud
         self.email = "bot@example.com" if cloud else None
-        self.token = "dummy-jira-token"
+        self.token = f"dummy-jira-token-{next(_SITES)}"
+        self.scopes = None
         self.issues = {}
         self.permissions = {*RIGHTS, "BROWSE_USERS"}
         self.screens = usual_screens()
@@ -75,6 +84,10 @@ class JiraStandIn(Loopback):
         """Those who can be assigned issues: from their account to their name."""
         self._indexed = None
         self._numbers = {}
+
+    @property
+    def gateway_url(self):
+        return self.origin + GATEWAY
 
     def add_field(self, field, types=None):
         for name in types or self.screens:
@@ -111,10 +124,27 @@ class JiraStandIn(Loopback):
     def _error(self, status, message, headers=None):
         return Response(status, {"errorMessages": [message], "errors": {}}, headers or {})
 
+    def _match(self, request):
+        return super()._match(replace(request, path=request.path.removeprefix(GATEWAY * self.cloud)))
+
     def _admit(self, request):
+        if request.route == "tenant":
+            return
         basic = base64.b64encode(f"{self.email}:{self.token}".encode()).decode()
-        if request.headers["Authorization"] != (f"Basic {basic}" if self.cloud else f"Bearer {self.token}"):
+        known = request.headers["Authorization"] == (
+            f"Basic {basic}" if self.cloud else f"Bearer {self.token}"
+        )
+        if request.path.startswith(GATEWAY):
+            about = "user" if request.route in ("myself", "assignable") else "work"
+            scope = f"{'read' if request.method == 'GET' else 'write'}:jira-{about}"
+            if not (known and scope in (self.scopes or SCOPES)):
+                raise Response(
+                    401, {"code": 401, "message": "Unauthorized" + "; scope does not match" * known}
+                )
+        elif not known or self.scopes:
             failed = {"X-Seraph-LoginReason": "AUTHENTICATED_FAILED"}
+            if self.cloud and request.route == "search":
+                raise Response(200, {"issues": [], "isLast": True}, failed)
             if self.cloud and request.route != "myself":
                 raise self._error(
                     404, "Issue does not exist or you do not have permission to see it.", failed
@@ -127,6 +157,16 @@ class JiraStandIn(Loopback):
         if key.upper() not in self.issues:
             raise self._error(404, "Issue does not exist or you do not have permission to see it.")
         return self.issues[key.upper()]
+
+    @route("GET", "/_edge/tenant_info")
+    def _tenant(self, request):
+        if not self.cloud:
+            raise Response(404, b"<html>Not found</html>")
+        return {"cloudId": CLOUD_ID}
+
+    @route("GET", API + "/serverInfo")
+    def _server_info(self, request):
+        return {"baseUrl": self.url, "deploymentType": "Cloud" if self.cloud else "Server"}
 
     @route("GET", API + "/myself")
     def _myself(self, request):
@@ -266,7 +306,7 @@ class JiraStandIn(Loopback):
             else:
                 raise self._error(400, f"Error in the JQL Query: {clause}")
         size = min(int(request.query.get("maxResults", ISSUES_A_PAGE)), ISSUES_A_PAGE)
-        return [_brief(issue) for issue in found[start : start + size]], len(found)
+        return [_asked_for(request, issue) for issue in found[start : start + size]], len(found)
 
     @route("GET", API + "/mypermissions")
     def _permissions(self, request):
@@ -280,7 +320,7 @@ class JiraStandIn(Loopback):
         issue = self._find(key)
         related = [(relation, _brief(self.issues[other])) for relation, other in issue.links]
         fields = {
-            **_brief(issue)["fields"],
+            **_asked_for(request, issue)["fields"],
             "description": issue.description,
             "comment": _comment_page(issue, 0, COMMENTS_A_PAGE),
             "subtasks": [other for relation, other in related if relation == "subtask"],
@@ -338,6 +378,13 @@ def _invalid(name, message):
 def _brief(issue):
     status = {"name": issue.status, "statusCategory": {"key": CATEGORIES.get(issue.status, "indeterminate")}}
     return {"key": issue.key, "fields": {"summary": issue.summary, "status": status}}
+
+
+def _asked_for(request, issue):
+    """Of the fields that a search can give."""
+    fields = _brief(issue)["fields"] | {"resolution": issue.resolution and {"name": issue.resolution}}
+    wanted = request.query.get("fields", ",".join(fields)).split(",")
+    return {"key": issue.key, "fields": {name: fields[name] for name in wanted if name in fields}}
 
 
 def _link(relation, other):

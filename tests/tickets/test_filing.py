@@ -1,9 +1,15 @@
 import time
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
+import time_machine
 
+from agents.outlook import DAY
 from bot.engine.walk import WRITE
 from bot.services.outages import PATIENCE
+from tests.services.loopback import Response
+from tests.standins.jira import SCOPES
 from tests.standins.jira_screens import Field
 from tests.tickets.team import action, requirement
 
@@ -21,16 +27,66 @@ def test_a_refusal_gives_jiras_reasons_field_by_field_and_retry_then_works(team,
     assert (case.sending.state, list(site.issues)) == ("done", ["TASK-1"])
 
 
-def test_a_short_rate_limit_is_waited_out_and_a_long_one_offers_retry(team, site):
+def test_a_short_rate_limit_is_waited_out_at_once(team, site):
     case = team.approves(requirement())
-    site.limit("create", PATIENCE + 1)
-    case.file()
-    assert case.sending.state == "failed" and "limiting requests" in case.sending.says
     site.limit("create", 1)
     began = time.monotonic()
-    case.again(WRITE)
+    case.file()
     assert time.monotonic() - began >= 1
-    assert ([one.status for one in site.sent("create")], list(site.issues)) == ([429, 429, 201], ["TASK-1"])
+    assert ([one.status for one in site.sent("create")], list(site.issues)) == ([429, 201], ["TASK-1"])
+
+
+def waiting(case):
+    """Approves its ticket, on an engine whose steps wait, and gives the write one try."""
+    case.engine = replace(case.engine, patience=DAY)
+    drain, case.drain = case.drain, lambda: None
+    case.file()
+    case.drain = drain
+    case.advance(WRITE)
+    assert case.sending.waiting
+    return case
+
+
+def after_the_wait(case):
+    with time_machine.travel(case.sending.retry_at + 1):
+        case.drain()
+    return case.sending.state
+
+
+def test_a_long_rate_limit_makes_the_step_wait_as_asked(team, site):
+    site.limit("create", 600)
+    case = waiting(team.approves(requirement()))
+    assert case.sending.retry_at - time.time() > 500
+    assert (after_the_wait(case), list(site.issues)) == ("done", ["TASK-1"])
+
+
+@pytest.mark.parametrize("where", ["team", "on_github"])
+def test_an_outage_leaves_no_create_in_doubt_and_needs_no_click(where, request, site, hub):
+    case, server = request.getfixturevalue(where).approves(requirement()), site if where == "team" else hub
+    server.interpose(lambda request, answer: Response(503))
+    waiting(case)
+    server.interpose(lambda request, answer: answer())
+    assert (after_the_wait(case), len(server.issues)) == ("done", 1)
+
+
+def test_a_create_whose_answer_an_outage_took_is_found_afterwards_and_not_sent_again(team, site):
+    site.fail("create", "drop_after")
+    site.fail("search", 503)
+    case = waiting(team.approves(requirement()))
+    assert (after_the_wait(case), len(site.sent("create"))) == ("done", 1)
+
+
+def test_a_scoped_token_files_with_links_to_the_site_and_mends_those_stored_at_the_gateway(team_with, site):
+    site.scopes = set(SCOPES)
+    at_gateway = SimpleNamespace(url=site.gateway_url, email=site.email, token=site.token)
+    team = team_with({"jira": "TASK"}, at_gateway)
+    case = team.files()
+    assert case.place.url == f"{site.url}/browse/TASK-1"
+    team.polls()
+    with team.engine.change(case.id) as run:
+        run.places["TKT-001"].url = f"{site.gateway_url}/browse/TASK-1"
+    team.polls()
+    assert case.place.url == f"{site.url}/browse/TASK-1"
 
 
 def test_a_rate_limit_that_never_ends_is_given_up_on(team, site):

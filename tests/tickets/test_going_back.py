@@ -152,9 +152,11 @@ def test_a_corrected_date_gives_the_issue_to_the_later_meeting(team, site, chang
     assert (issues(site), reported(team)) == ({"TASK-1": TIMELY}, [])
 
 
-def test_an_issue_whose_update_is_rejected_is_reported_as_still_open(team, site):
+def test_an_issue_whose_ticket_is_withdrawn_is_reported_as_still_open(team, site):
     case = team.files()
     case.fill_in({"Title": "Hurry"})
+    case.decide("TKT-001", "rejected")
+    assert reported(team) == []
     case.decide("TKT-001", "rejected")
     assert reported(team) == ["TASK-1 is still open, although TKT-001 has been rejected."]
     del site.issues["TASK-1"]

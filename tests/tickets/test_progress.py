@@ -14,7 +14,7 @@ def seen(*cases):
 def test_a_ticket_is_followed_to_done_and_back_and_a_quiet_poll_changes_nothing(team, site):
     first = team.files()
     second = team.files(requirement("Sooner."), revising=[first])
-    for status, done in (("In Progress", False), ("Won't Do", True), ("To Do", False)):
+    for status, done in (("In Progress", False), ("Done", True), ("To Do", False)):
         site.issues["TASK-1"].status = status
         team.polls()
         assert seen(first, second) == [(status, done)] * 2
@@ -73,3 +73,15 @@ def test_github_issues_are_closed_dropped_reopened_or_gone(on_github, hub):
     hub.requests.clear()
     on_github.polls()
     assert [request.status for request in hub.requests] == [304, 304]
+
+
+@pytest.mark.parametrize(("status", "resolution"), [("Won't Do", "Done"), ("Done", "Duplicate")])
+def test_an_issue_that_jira_closed_without_the_work_is_not_done(team, site, status, resolution):
+    case = team.files()
+    issue = site.issues["TASK-1"]
+    issue.status, issue.resolution = status, resolution
+    team.polls()
+    assert seen(case) == [("not planned", False)]
+    issue.status, issue.resolution = "Done", "Done"
+    team.polls()
+    assert seen(case) == [("Done", True)]

@@ -99,11 +99,11 @@ def _bring_up_to_date(engine: Engine, channel: str, home: str, filed: list[tuple
     seen = {place.key: place for place in tracker.progress(list(known.values()))}
     news: defaultdict[int, dict[str, Placed]] = defaultdict(dict)
     for run_id, row in filed:
-        if (now := seen.get(row.key)) and (now.status, now.done) != (row.status, row.done):
+        if (now := seen.get(row.key)) and now != Placed(row.key, row.url, row.status, row.done):
             news[run_id][row.name] = now
     for run_id, places in news.items():
         with engine.change(run_id) as run:
             for name, now in places.items():
                 if place := run.places.get(name):
-                    place.status, place.done = now.status, now.done
+                    place.url, place.status, place.done = now.url, now.status, now.done
                     run.log("tracker", "status", f"{name} as {now.key}: {now.status}")
