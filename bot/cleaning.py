@@ -11,6 +11,7 @@ from bot.engine.core import Engine
 from bot.engine.project.rhythm import ALERTS, COVERS, DIGEST, series_of
 from bot.engine.run import STOPPED, UNFINISHED, WORKING
 from bot.services.repository import drop_unused
+from bot.store import cursors
 from bot.store.crew import Crew
 from bot.store.tables import (
     UNASKED,
@@ -51,6 +52,9 @@ def _note(what: str, count: int) -> None:
 
 
 def _inbox_keys(engine: Engine, before: float) -> int:
+    """A message that catching up will read again keeps its key, however long the bot was off."""
+    unread = (cursors.unread_from(one) - DAY for one in cursors.by_channel(engine.database).values())
+    before = min([before, *unread])
     old = select(InboxRow.key).where(InboxRow.due.is_(None), InboxRow.at < before).limit(BATCH)
     removed = 0
     while not engine.winding_down:

@@ -238,7 +238,9 @@ class Actor:
 
     def _enter(self, channel: Where) -> str:
         """Writing in a public channel joins it."""
-        self.join(self._visible(channel))
+        if self._team.channels[self._visible(channel)].archived:
+            raise Impossible("That channel is archived.")
+        self.join(channel)
         return id_of(channel)
 
     def _require_sight(self, message: Message) -> None:

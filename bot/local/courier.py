@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import httpx2
 from fastapi import WebSocket, WebSocketDisconnect
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 ACK_SECONDS = 3
 RETRY_SECONDS = (0, 60, 300)
+"""The pause before each retry. After the last, the event is lost."""
 KNOCK_SECONDS = 0.25
 """How often an HTTP address is tried while nothing listens at it."""
 
@@ -82,7 +83,7 @@ class Courier:
                 self._loop = loop
                 self._team.dispatch = lambda event: loop.call_soon_threadsafe(self._start, event)
                 for event in self._team.outbox:
-                    self._start(event)
+                    self._start(event, early=True)
             try:
                 yield
             finally:
@@ -105,6 +106,17 @@ class Courier:
 
         self.refusing = True
         self._wait_for(close())
+
+    def lose_events(self) -> None:
+        async def give_up() -> None:
+            for task in (tasks := list(self._tasks)):
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+        owed = list(self._team.outbox)
+        self._wait_for(give_up())
+        for event in owed:
+            self._team.outbox.drop(event.id)
 
     def ask(self, kind: str, payload: Json) -> Json:
         """Sends a command or an interaction, once, and gives what came with the acknowledgement."""
@@ -141,29 +153,45 @@ class Courier:
         self._arrival = asyncio.Event()
         self._team.storage.notify()
 
-    def _start(self, event: Event) -> None:
+    def _start(self, event: Event, early: bool = False) -> None:
         self.events.append(event)
-        task = asyncio.create_task(self._insist(event))
+        task = asyncio.create_task(self._insist(event, early))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    async def _insist(self, event: Event) -> None:
-        """Slack's schedule of retries, except that a bot that connects has no need to wait for the next."""
-        while True:
-            arrival, retry, pause = self._arrival, event.attempts, None
+    async def _insist(self, event: Event, early: bool) -> None:
+        """Slack's schedule of retries, except that a bot that connects brings the next one forward.
+
+        For an `early` event, from before the workspace was served, the schedule begins with the first bot.
+        """
+        if early and not self.connected:
+            await self._arrival.wait()
+        last_chance = time.time() + sum(RETRY_SECONDS) + len(RETRY_SECONDS) * ACK_SECONDS + 1
+        # The wall clock counts too, so that a test can jump over the retries.
+        while time.time() <= last_chance:
+            arrival, retry = self._arrival, event.attempts
             try:
                 await self._send("events_api", wire.event(event), retry)
                 break
-            except NoBot:
-                event = event.model_copy(update={"attempts": retry or 1})
-                pause = KNOCK_SECONDS if self.url else None
-            except NoAck:
-                if retry == len(RETRY_SECONDS):
-                    break
-                event, pause = self._team.outbox.put(event, attempts=retry + 1), RETRY_SECONDS[retry]
+            except Unanswered as silence:
+                unheard = isinstance(silence, NoBot)
+            if retry == len(RETRY_SECONDS):
+                break
+            event = self._team.outbox.put(event, attempts=retry + 1)
             with suppress(TimeoutError):
-                await asyncio.wait_for(arrival.wait(), pause)
+                async with asyncio.timeout(RETRY_SECONDS[retry]):
+                    await (self._listening(arrival) if unheard and self.url else arrival.wait())
         self._team.outbox.drop(event.id)
+
+    async def _listening(self, arrival: asyncio.Event) -> None:
+        """Until something listens at the HTTP address, or there is another way to the bot."""
+        address = urlsplit(self.url or "")
+        while not arrival.is_set():
+            await asyncio.sleep(KNOCK_SECONDS)
+            with suppress(OSError):
+                _, connection = await asyncio.open_connection(address.hostname, address.port or 80)
+                connection.close()
+                return
 
     async def _send(self, kind: str, payload: Json, retry: int = 0) -> Json:
         name, began = payload.get("event", payload).get("type", "command"), time.monotonic()

@@ -5,7 +5,7 @@ from typing import Any
 from bot.local import wire
 from bot.local.installation import BOT_USER, SYSTEM_USER
 from bot.local.team import Team
-from bot.local.things import Channel, File, Json, Post
+from bot.local.things import Channel, File, Json, Notice, Post
 
 CONTENTS = "contents"
 
@@ -91,6 +91,8 @@ def join(team: Team, channel: str, user: str) -> None:
         if user not in room.members:
             team.channels.put(room, members=(*room.members, user))
             _announce(team, channel, _membership(team, "member_joined_channel", room, user))
+            if user == BOT_USER:
+                _note(team, channel, user, "channel_join", f"<@{user}> has joined the channel")
 
 
 def leave(team: Team, channel: str, user: str) -> None:
@@ -101,10 +103,22 @@ def leave(team: Team, channel: str, user: str) -> None:
             _announce(team, channel, _membership(team, "member_left_channel", room, user))
 
 
+def archive(team: Team, channel: str, user: str, archived: bool) -> None:
+    with team.lock:
+        team.channels.put(team.channels[channel], archived=archived)
+        verb = "archive" if archived else "unarchive"
+        _note(team, channel, user, f"channel_{verb}", f"<@{user}> {verb}d the channel")
+
+
 def deactivate(team: Team, user: str) -> None:
     with team.lock:
         gone = team.users.put(team.users[user], deactivated=True)
         team.announce({"type": "user_change", "user": wire.user(gone)})
+
+
+def _note(team: Team, channel: str, user: str, subtype: str, text: str) -> None:
+    new = team.notices.put(Notice(id=team.next_ts(), channel=channel, user=user, subtype=subtype, text=text))
+    _announce_message(team, new, wire.message(team, new))
 
 
 def _mentions_bot(team: Team, new: Post) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.local.installation import BOT_NAME, BOT_USER, SCOPES, SYSTEM_USER
 from bot.local.storage import Storage, Table
-from bot.local.things import Channel, Event, File, Json, Pane, Post, ReplyAddress, User, dm_id, new_id
+from bot.local.things import Channel, Event, File, Json, Notice, Pane, Post, ReplyAddress, User, dm_id, new_id
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Team:
         self.users = Table(self.storage, User)
         self.channels = Table(self.storage, Channel)
         self.posts = Table(self.storage, Post)
+        self.notices = Table(self.storage, Notice)
         self.files = Table(self.storage, File)
         self.panes = Table(self.storage, Pane)
         self.reply_addresses = Table(self.storage, ReplyAddress)

@@ -40,6 +40,7 @@ class Channel(Thing, frozen=True):
     direct: bool = False
     """Between its first member and the bot."""
     members: tuple[str, ...] = ()
+    archived: bool = False
 
 
 class Post(Thing, frozen=True):
@@ -54,6 +55,10 @@ class Post(Thing, frozen=True):
     file: str | None = None
     metadata: Json | None = None
     only_for: str | None = None
+
+
+class Notice(Post, frozen=True):
+    """A line of Slack's own in a channel's history, such as who has joined. The page does not show it."""
 
 
 class File(Thing, frozen=True):

@@ -10,6 +10,9 @@ from bot.local.installation import APP_ID, BOT_ID, BOT_USER, OTHER_TEAM_ID, TEAM
 from bot.local.team import Team
 from bot.local.things import Channel, Event, File, Json, Pane, Post, User
 
+CANVAS = {"mimetype": "application/vnd.slack-docs", "filetype": "quip", "mode": "quip"}
+"""Here a canvas is an upload whose name ends in .canvas."""
+
 
 def team_of(person: User) -> str:
     return OTHER_TEAM_ID if person.outsider else TEAM_ID
@@ -44,7 +47,7 @@ def channel(room: Channel) -> Json:
         "name": room.name,
         "is_channel": True,
         "is_im": False,
-        "is_archived": False,
+        "is_archived": room.archived,
         "is_private": room.private,
         "is_shared": room.shared,
         "is_ext_shared": room.shared,
@@ -68,7 +71,7 @@ def file(team: Team, upload: File) -> Json:
         "file_access": "visible",
         "url_private": address,
         "url_private_download": address,
-    }
+    } | (CANVAS if upload.name.endswith(".canvas") else {})
 
 
 def message(team: Team, post: Post, metadata: bool = True) -> Json:
@@ -79,6 +82,7 @@ def message(team: Team, post: Post, metadata: bool = True) -> Json:
         "blocks": post.blocks,
         "thread_ts": post.id if replies else post.thread,
         "reply_count": len(replies),
+        "latest_reply": replies and replies[-1].id,
         "files": post.file and [_attached(team, team.files[post.file])],
         "bot_id": author.bot and (BOT_ID if author.id == BOT_USER else f"B{author.id[1:]}"),
         "app_id": author.id == BOT_USER and APP_ID,

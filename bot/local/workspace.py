@@ -97,6 +97,10 @@ class Workspace:
             Channel(id=new_id("C"), name=name, private=private, shared=shared, members=ids)
         )
 
+    def archive(self, channel: Where, by: Actor, archived: bool = True) -> None:
+        """Or with `archived=False`, brings it back. The bot can't write in an archived channel."""
+        happenings.archive(self.team, id_of(channel), by.id, archived)
+
     def user(self, name_or_id: str) -> Actor:
         for person in self.team.people():
             if name_or_id in (person.id, person.name):
@@ -174,6 +178,10 @@ class Workspace:
         """Closes the bot's sockets, and turns new ones away until `recover`."""
         self.courier.drop_sockets()
         self.wait(lambda: not self.courier.sockets)
+
+    def lose_events(self) -> None:
+        """Gives up now on every event that is still owed, as Slack does after its last retry."""
+        self.courier.lose_events()
 
     def revoke_token(self) -> None:
         """The bot's token gets token_revoked until `recover`."""

@@ -6,6 +6,7 @@ import ssl
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from http.client import HTTPException
 from typing import Any
@@ -15,6 +16,7 @@ import httpx2
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web import SlackResponse
+from sqlalchemy.exc import OperationalError
 
 from agents.base import Failure, Unavailable
 from bot.engine.ledger import Errand
@@ -52,6 +54,11 @@ class Wait(Unavailable):
         self.seconds = seconds
 
 
+def is_passing(error: Exception) -> bool:
+    """Whether it is a fault of a service or of the disk, which should pass by itself."""
+    return isinstance(error, Unavailable | SlackApiError | OSError | HTTPException | OperationalError)
+
+
 def captioned(message: dict[str, Any], marker: str) -> bool:
     """A file takes no metadata, so its marker is the id of a block in its message."""
     return any(block.get("block_id") == marker for block in message.get("blocks", ()))
@@ -67,10 +74,23 @@ def _pointers(response: SlackResponse) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _code(response: SlackResponse) -> str | None:
-    """None if this is not Slack's refusal: it has failed, or a proxy has answered in its place."""
+def refusal_in(response: SlackResponse) -> str | None:
+    """Its error code. None if Slack has failed, or a proxy has answered in its place."""
     code = str(response["error"]) if isinstance(response.data, dict) and response.status_code < 500 else ""
     return code if re.fullmatch(r"[a-z0-9_]+", code) and code not in MAY_HAVE_ACTED else None
+
+
+@contextmanager
+def _transferring() -> Iterator[None]:
+    """Around a file's upload or download, either of which is safe to repeat."""
+    try:
+        yield
+    except httpx2.TransportError:
+        raise Unavailable("Slack's file server could not be reached.") from None
+    except httpx2.HTTPStatusError as error:
+        status = error.response.status_code
+        kind = Unavailable if status >= 500 or status in (408, 429) else Failure
+        raise kind(f"Slack's file server answered with error {status}.") from None
 
 
 @cache
@@ -117,7 +137,7 @@ class Api:
                 if posts:
                     self._pauses[limit] = min(wait, BETWEEN_POSTS)
                 raise Wait(wait) from None
-            if not (code := _code(response)):
+            if not (code := refusal_in(response)):
                 self._trouble = "Slack's API is failing."
                 raise
             raise self._refusal(method, code, _pointers(response)) from None
@@ -209,13 +229,14 @@ class Api:
         """The address is permission enough, so the token stays here."""
         if not self.hosts(url):
             raise Failure("The address for the upload is not Slack's.")
-        httpx2.post(url, content=data, timeout=TIMEOUT, verify=_tls()).raise_for_status()
+        with _transferring():
+            httpx2.post(url, content=data, timeout=TIMEOUT, verify=_tls()).raise_for_status()
 
     def download(self, url: str, limit: int) -> bytes:
         """Stops once past the limit."""
         data = bytearray()
         headers = {"Authorization": f"Bearer {self.client.token}"}
-        with httpx2.stream(
+        with _transferring(), httpx2.stream(
             "GET", url, headers=headers, timeout=TIMEOUT, verify=_tls(), follow_redirects=True
         ) as response:
             response.raise_for_status()

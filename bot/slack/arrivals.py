@@ -6,8 +6,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from agents.credentials import kinds_in, masked
 from bot.engine.project.timetable import Job
 from bot.store.inbox import Inbox
+
+TYPED = ("comment", "text", "words")
+"""The fields of events that hold what someone typed."""
 
 
 class Upload(BaseModel):
@@ -90,6 +94,8 @@ class ThreadReply(BaseModel):
     thread: str
     by: str
     text: str
+    """In Slack's markup."""
+    has_files: bool = False
 
 
 class Asking(BaseModel):
@@ -137,6 +143,16 @@ class TurnChanged(BaseModel):
     """To tell them in the channel."""
 
 
+class MaskedText(BaseModel):
+    """Someone typed a credential, and is to be told that it was masked."""
+
+    event: Literal["masked"] = "masked"
+    by: str
+    where: str
+    channel: str | None = None
+    kinds: list[str]
+
+
 Event = (
     Upload
     | Deletion
@@ -152,6 +168,7 @@ Event = (
     | Asking
     | Departure
     | ResultsFile
+    | MaskedText
 )
 
 
@@ -159,13 +176,30 @@ def deletion_key(file: str) -> str:
     return f"deleted {file}"
 
 
+def thread_reply_key(channel: str, ts: str) -> str:
+    return f"reply {channel} {ts}"
+
+
 class Arrivals:
     def __init__(self, inbox: Inbox) -> None:
         self.inbox, self.bell = inbox, threading.Event()
+        self.unstored = 0
+        """How many events could not be stored. Slack may give up on them before the database is back."""
 
     def store(self, key: str, event: Event) -> None:
-        """Only the first event with a key counts."""
-        self.inbox.put(key, event.model_dump_json())
+        """Only the first event with a key counts. Credentials in it are masked first."""
+        fields = dict(event)
+        typed = {name: fields[name] for name in TYPED if fields.get(name)}
+        if kinds := kinds_in("\n".join(typed.values())):
+            event = event.model_copy(update={name: masked(text) for name, text in typed.items()})
+            found = MaskedText(by=fields["by"], where="your message", channel=fields["channel"], kinds=kinds)
+            # One message can make several events, and its author is told once.
+            self.store(f"masked {fields['channel']} {fields.get('ts') or key}", found)
+        try:
+            self.inbox.put(key, event.model_dump_json())
+        except Exception:
+            self.unstored += 1
+            raise
         self.bell.set()
 
     def enqueue(self, job: Job, slot: dt.datetime) -> None:

@@ -1,9 +1,11 @@
 """How Slack reaches the listeners: Bolt's app, and the socket that feeds it."""
 
+import json
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from http.client import HTTPException
 
 from slack_bolt import App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
@@ -12,15 +14,16 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 
+from agents.base import Unavailable
 from agents.hurry import expect_hurry
 from bot.settings import BadSettings, Settings
-from bot.slack import asking, clicks, commands, events, experiments, prompts, reporting, rhythm, submissions
-from bot.slack.api import MAY_HAVE_ACTED, TIMEOUT, Api, Declined, Payload, Wait
+from bot.slack import asking, clicks, commands, credentials, events, experiments, prompts, reporting, rhythm, submissions
+from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
 from bot.slack.desk import Desk
 from bot.slack.standups import listeners as standups
 
 LISTENERS = 32
-FAILING = "Slack is failing, or is limiting requests. Start again in a minute."
+FAILING = "Slack is failing."
 
 
 def introduce(api: Api) -> Payload:
@@ -31,10 +34,10 @@ def introduce(api: Api) -> Payload:
         raise BadSettings(
             f"Slack refused SLACK_BOT_TOKEN ({refusal.code}). Run countersign doctor."
         ) from None
-    except OSError as error:
-        raise BadSettings(f"Can't reach Slack at {api.client.base_url}: {error}") from None
-    except (SlackApiError, Wait):
-        raise BadSettings(FAILING) from None
+    except (OSError, HTTPException) as error:
+        raise Unavailable(f"Can't reach Slack at {api.client.base_url}: {error}") from None
+    except SlackApiError:
+        raise Unavailable(FAILING) from None
 
 
 def bolt_app(settings: Settings, desk: Desk, me: Payload) -> App:
@@ -59,25 +62,33 @@ def bolt_app(settings: Settings, desk: Desk, me: Payload) -> App:
         ignoring_self_events_enabled=False,
     )
     # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
-    first = (asking, events, clicks)
+    first = (credentials, asking, events, clicks)
     for listeners in (*first, submissions, prompts, commands, rhythm, standups, experiments, reporting):
         listeners.listen(bolt, desk)
     return bolt
 
 
 @contextmanager
-def socket_mode(bolt: App, token: str) -> Iterator[SocketModeClient]:
+def socket_mode(bolt: App, token: str, on_connect: Callable[[], object] = lambda: None) -> Iterator[SocketModeClient]:
+    """`on_connect` is called at each of Slack's greetings, so after a reconnection too."""
+
+    def on_arrival(envelope: str) -> None:
+        if '"block_actions"' in envelope:
+            expect_hurry()
+        elif '"hello"' in envelope and json.loads(envelope).get("type") == "hello":
+            on_connect()
+
     # The SDK reads 1 KB at a time by default, and recurses for each until a read ends with a message.
     handler = SocketModeHandler(bolt, token, concurrency=LISTENERS, receive_buffer_size=2**17)
-    handler.client.on_message_listeners.append(_on_arrival)
+    handler.client.on_message_listeners.append(on_arrival)
     with closing(handler):
         try:
             handler.client.connect()
-        except OSError as error:
-            raise BadSettings(f"Can't reach Slack's socket: {error}") from None
+        except (OSError, HTTPException) as error:
+            raise Unavailable(f"Can't reach Slack's socket: {error}") from None
         except SlackApiError as error:
-            if error.response.status_code >= 500 or (code := error.response["error"]) in MAY_HAVE_ACTED:
-                raise BadSettings(FAILING) from None
+            if not (code := refusal_in(error.response)):
+                raise Unavailable(FAILING) from None
             raise BadSettings(f"Slack refused SLACK_APP_TOKEN ({code}). Run countersign doctor.") from None
         try:
             yield handler.client
@@ -85,16 +96,14 @@ def socket_mode(bolt: App, token: str) -> Iterator[SocketModeClient]:
             _wake(handler.client)
 
 
-def _on_arrival(envelope: str) -> None:
-    if '"block_actions"' in envelope:
-        expect_hurry()
-
-
 def _wake(client: SocketModeClient) -> None:
-    """Closing would wait up to six seconds for the client's threads, which block while they listen."""
+    """Closing would wait up to six seconds for the client's threads, which block while they listen.
+
+    The SDK documents no way round that. If a release drops these attributes, closing is only slower.
+    """
     client.logger = logging.Logger("closing", logging.CRITICAL)  # It takes its own closing for an error.
-    client.closed = client.current_session_state.terminated = True
-    client.message_queue.put("")
-    with suppress(OSError):
+    with suppress(AttributeError, OSError):
+        client.closed = client.current_session_state.terminated = True
+        client.enqueue_message("")
         if client.current_session:
             client.current_session.ping("closing")

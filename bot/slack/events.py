@@ -16,14 +16,15 @@ from bot.slack.arrivals import (
     LostCards,
     ThreadReply,
     deletion_key,
+    thread_reply_key,
 )
-from bot.slack.blocks import unescape
 from bot.slack.desk import Desk
 from bot.slack.home import view as home
 from bot.slack.message_words import controls_of
-from bot.store import runs
+from bot.store import cursors, runs
 
 SHORTCUT = "read_transcript"
+SPOKEN = (None, "thread_broadcast", "file_share", "me_message")
 
 
 def listen(app: App, desk: Desk) -> None:
@@ -34,7 +35,9 @@ def listen(app: App, desk: Desk) -> None:
         # The file_shared event that comes with it has neither the thread nor the comment.
         uploads.store(desk, event["channel"], event)
         if (reply := _reply(desk, event)) and not asking.is_question(desk, event, context.bot_user_id):
-            desk.arrivals.store(f"reply {reply.channel} {event['ts']}", reply)
+            desk.arrivals.store(thread_reply_key(reply.channel, event["ts"]), reply)
+        if event.get("subtype") in ("channel_unarchive", "group_unarchive"):
+            desk.painter.try_again()
         if event.get("subtype") == "message_deleted" and _has_open_cards(event.get("previous_message", {})):
             lost = LostCards(channel=event["channel"], ts=event["deleted_ts"])
             desk.arrivals.store(f"lost {lost.channel} {lost.ts}", lost)
@@ -47,7 +50,7 @@ def listen(app: App, desk: Desk) -> None:
     def membership(event: Payload, body: Payload, context: BoltContext) -> None:
         desk.roster.members_changed(event["channel"])
         if event["type"] == "member_joined_channel" and event["user"] == context.bot_user_id:
-            desk.arrivals.store(f"invited {event['channel']}", Invitation(channel=event["channel"]))
+            invited(desk, event["channel"], float(event.get("event_ts") or body["event_time"]))
         if event["type"] == "member_left_channel":
             desk.arrivals.store(f"left {body['event_id']}", Departure(user=event["user"]))
 
@@ -91,10 +94,21 @@ def listen(app: App, desk: Desk) -> None:
         ack()
 
 
+def invited(desk: Desk, channel: str, at: float) -> None:
+    """The bot has been added to a channel, perhaps not for the first time."""
+    desk.painter.try_again()
+    desk.arrivals.store(f"invited {channel}", Invitation(channel=channel))
+    cursors.note_joined(desk.engine.database, channel, at)
+
+
+def is_spoken(message: Payload) -> bool:
+    """Whether a person wrote it, and not Slack or an app."""
+    return message.get("subtype") in SPOKEN and "user" in message and not message.get("bot_id")
+
+
 def _reply(desk: Desk, message: Payload) -> ThreadReply | None:
     """Words under one of the bot's own threads. No other conversation is stored."""
-    spoken = message.get("subtype") in (None, "thread_broadcast") and not message.get("bot_id")
-    if not (spoken and message.get("thread_ts") and message.get("text", "").strip()):
+    if not (is_spoken(message) and message.get("thread_ts") and message.get("text", "").strip()):
         return None
     channel, thread = message["channel"], message["thread_ts"]
     with desk.engine.database.read() as session:
@@ -102,7 +116,7 @@ def _reply(desk: Desk, message: Payload) -> ThreadReply | None:
     if run is None or run.occasion:
         return None
     return ThreadReply(
-        run=run.id, channel=channel, thread=thread, by=message["user"], text=unescape(message["text"])
+        run=run.id, channel=channel, thread=thread, by=message["user"], text=message["text"], has_files=bool(message.get("files"))
     )
 
 

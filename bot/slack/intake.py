@@ -8,11 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Annotated
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, ValidationError
+from sqlalchemy.exc import DBAPIError
 
+from agents.base import Unavailable
 from agents.hurry import giving_way
-from bot.slack import asking, discussions, experiments, reporting, rhythm, shipping, uploads
-from bot.slack.api import Wait
+from agents.outlook import DAY
+from bot.slack import asking, credentials, discussions, experiments, given_up, reporting, rhythm, shipping, uploads
+from bot.slack.api import Wait, is_passing
 from bot.slack.arrivals import (
     Asking,
     BugReport,
@@ -23,12 +26,14 @@ from bot.slack.arrivals import (
     Event,
     Invitation,
     LostCards,
+    MaskedText,
     Replan,
     ResultsFile,
     ShipRequest,
     ThreadReply,
     TurnChanged,
     Upload,
+    thread_reply_key,
 )
 from bot.slack.desk import Desk
 from bot.slack.guide import greeting
@@ -41,7 +46,12 @@ log = logging.getLogger(__name__)
 
 WORKERS = 4
 TRIES = 8
+"""For a fault that is not known to pass."""
 LONGEST_PAUSE = 64
+KEPT = DAY
+"""For how long an event waits out a passing fault."""
+OUTAGE_PAUSE = 15
+IN_LINE = 0.2
 
 
 class Intake:
@@ -91,27 +101,67 @@ class Intake:
             self._arrived.set()
 
     def _try(self, row: InboxRow) -> None:
-        last_try = row.tries + 1 >= TRIES
+        pause, failed = None, False
         try:
-            event = self._events.validate_json(row.body or "")
+            pause, failed = self._attempt(row, self._events.validate_json(row.body or ""))
+        except ValidationError as error:
+            log.error("Could not read %s: %r", row.key, error)
+        # The event stays locked until this is written, or a full disk would have it handled again and again.
+        while True:
+            try:
+                return self._inbox.done(row) if pause is None else self._inbox.postpone(row, pause, failed)
+            except DBAPIError:
+                if self._closing.wait(1):
+                    return
+
+    def _attempt(self, row: InboxRow, event: Event) -> tuple[float | None, bool]:
+        """The pause before the next try, if there is to be one, and whether this one counts towards TRIES."""
+        try:
+            self._handle(row.key, event)
+            return None, False
+        except Wait as wait:
+            return wait.seconds, False
+        except Exception as error:
+            passing, age = is_passing(error), time.time() - row.at
+            log.error("Could not handle %s, stored %s s ago: %r", row.key, round(age), error)
             if isinstance(event, Due):
                 # Its key stops it from being enqueued again, so this is its only way through an outage.
-                last_try = time.time() > event.good_until
-            self._handle(row.key, event, last_try)
-            self._inbox.done(row)
-        except Wait as wait:
-            self._inbox.postpone(row, wait.seconds, failed=False)
-        except Exception as error:
-            log.error("Could not handle %s (try %s): %r", row.key, row.tries + 1, error)
-            if last_try:
-                self._inbox.done(row)
+                spent = time.time() > event.good_until
             else:
-                self._inbox.postpone(row, min(2**row.tries, LONGEST_PAUSE), failed=True)
+                spent = age > KEPT if passing else row.tries + 1 >= TRIES
+            # A deleted file's words must go, however long that takes.
+            if spent and not isinstance(event, Deletion) and self._give_up(row.key, event, error):
+                return None, False
+            if not passing:
+                return min(2**row.tries, LONGEST_PAUSE), True
+            asked_for = error.retry_after if isinstance(error, Unavailable) else 0
+            return max(1, min(age / 2, OUTAGE_PAUSE), asked_for), False
 
-    def _handle(self, key: str, event: Event, last_try: bool) -> None:
+    def _give_up(self, key: str, event: Event, cause: Exception) -> bool:
+        """False if the person can't be told yet. The event is then kept, and may still succeed."""
+        try:
+            given_up.tell(self._desk, key, event, cause)
+        except Exception as error:
+            if is_passing(error):
+                return False
+            log.error("Could not tell anyone about %s: %r", key, error)
+        log.error("Gave up on %s", key)
+        return True
+
+    def _hear(self, key: str, reply: ThreadReply) -> None:
+        """In the order in which they were written, since the first may answer a question."""
+        earlier = self._inbox.waiting_before(key, thread_reply_key(reply.channel, ""))
+        if any(ThreadReply.model_validate_json(body).run == reply.run for body in earlier):
+            raise Wait(IN_LINE)
+        text = discussions.as_read(self._desk, reply.text)
+        shipping.hear(self._desk, key, reply.model_copy(update={"text": text}))
+
+    def _handle(self, key: str, event: Event) -> None:
         match event:
             case Invitation():
                 self._desk.reply(key, event.channel, None, greeting(offline=self._engine.claude is None))
+            case MaskedText():
+                credentials.tell(self._desk, key, event)
             case Deletion():
                 uploads.forget(self._desk, event.file)
             case Departure():
@@ -133,10 +183,10 @@ class Intake:
             case Due():
                 rhythm.on_time(self._desk, key, event)
             case ResultsFile():
-                experiments.on_file(self._desk, key, event, last_try)
+                experiments.on_file(self._desk, key, event, False)
             case Replan():
                 shipping.plan_again(self._desk, event)
             case ThreadReply():
-                shipping.hear(self._desk, key, event)
+                self._hear(key, event)
             case Upload():
-                uploads.on_file(self._desk, key, event, last_try)
+                uploads.on_file(self._desk, key, event)

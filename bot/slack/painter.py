@@ -22,9 +22,9 @@ from bot.engine.core import Engine, looking_on
 from bot.engine.ledger import Ledger
 from bot.engine.run import Run
 from bot.slack.allowance import Allowance
-from bot.slack.api import TIMEOUT, Api, Declined, Wait
+from bot.slack.api import TIMEOUT, Api, Declined, Wait, is_passing
 from bot.slack.attachments import Attacher, Attachment, Unattached, is_file
-from bot.slack.blocks import Message
+from bot.slack.blocks import Message, clip
 from bot.slack.parts import APART, STATUS
 from bot.slack.picture import Picture, drawn_of, key_of
 from bot.store import runs
@@ -38,6 +38,18 @@ GATHER = 0.1
 ELSEWHERE = 0.5
 LEFT_TO_OTHERS = 60
 """Seconds after which a change in another worker's share is anyone's to draw, in case that one can't."""
+OUTAGE_PAUSE = 15
+LONGEST_PAUSE = 3600
+BAD_CONTENT = {
+    "invalid_arguments",
+    "invalid_blocks",
+    "invalid_blocks_format",
+    "msg_blocks_too_long",
+    "msg_too_long",
+}
+"""Slack will refuse the same message again."""
+REFUSED = "refused"
+"""In the ledger, in place of a hash: the message is a notice that Slack refused its content."""
 
 
 class Painter:
@@ -56,6 +68,7 @@ class Painter:
         self._answers = ThreadPoolExecutor(16, "answer")
         self._open = True
         crew.hear("changed", self._hear_of)
+        crew.hear("try again", lambda _: self._end_pauses())
 
     @contextmanager
     def running(self, engine: Engine) -> Iterator[None]:
@@ -83,6 +96,10 @@ class Painter:
                 attended = run in self._due or run in self._busy or run in self._failures
                 if not attended and (self._crew.has_share(run) or now - since >= left_to_others):
                     self._come_back(run)
+
+    def try_again(self) -> None:
+        """Has every worker draw now what it could not: Slack is back, or a channel is open again."""
+        self._crew.tell("try again")
 
     def finish(self, seconds: float) -> None:
         """Waits for what can be drawn in this time. The rest stays undrawn, for whoever comes next."""
@@ -175,6 +192,12 @@ class Painter:
         if self._crew.has_share(int(run)):
             self._come_back(int(run))
 
+    def _end_pauses(self) -> None:
+        with self._changed:
+            for run in {*self._failures.copy(), *self._busy}:
+                self._come_back(run)
+            self._failures.clear()
+
     def _dispatch(self) -> None:
         with ThreadPoolExecutor(32, "paint") as pool, self._changed:  # In this order: workers need the lock.
             while self._open:
@@ -196,8 +219,9 @@ class Painter:
                 wait = self._paint(run, last) if mine else ELSEWHERE
             del self._failures[run]
         except Exception as error:
-            self._failures[run] += 1
-            wait = min(2 ** (self._failures[run] - 1), 3600)
+            failures = self._failures[run]
+            self._failures[run] = failures + 1
+            wait = min(2**failures, OUTAGE_PAUSE if is_passing(error) else LONGEST_PAUSE)
             log.error(
                 "Could not draw run %s, and will try again in %s s: %r", run, wait, error, extra={"run": run}
             )
@@ -286,8 +310,14 @@ class Painter:
     def _post(self, key: str, run: RunRow, parent: str | None, message: Message | Attachment) -> None:
         if isinstance(message, Attachment):
             self._attacher.attach(key, run, parent, message)
-        else:
+            return
+        try:
             self._ledger.create(self._api.posting(key, run.channel, parent, message, run.id))
+        except Declined as refusal:
+            if refusal.code in BAD_CONTENT:
+                posting = self._api.posting(key, run.channel, parent, _refused(message, refusal), run.id)
+                self._ledger.create(replace(posting, content=REFUSED))
+            raise
 
     def _update(self, run: RunRow, intent: IntentRow, message: Message) -> None:
         if intent.key in self._clicked or run.state == "forgotten":
@@ -298,15 +328,22 @@ class Painter:
             self._allowance.take_for_cards()
         self._doubt(intent)
         try:
-            content = {"text": message.text, "blocks": message.blocks, "parse": "none"}
-            self._api.call("chat.update", channel=run.channel, ts=intent.receipt, **content)
+            self._edit(run, intent, message)
         except Declined as refusal:
+            if refusal.code in BAD_CONTENT:
+                if intent.content != REFUSED:
+                    self._edit(run, intent, _refused(message, refusal))
+                self._ledger.updated(intent, REFUSED)
             if refusal.code != "message_not_found":
                 raise
             # Someone deleted it, but its cards still need deciding.
             self._ledger.release(intent)
             raise Wait(0) from None
         self._ledger.updated(intent, message.hash)
+
+    def _edit(self, run: RunRow, intent: IntentRow, message: Message) -> None:
+        content = {"text": message.text, "blocks": message.blocks, "parse": "none"}
+        self._api.call("chat.update", channel=run.channel, ts=intent.receipt, **content)
 
     def _delete(self, run: RunRow, parent: str | None, intent: IntentRow) -> None:
         self._doubt(intent)
@@ -320,3 +357,13 @@ class Painter:
         """Before a change: after a crash, a message that is to say what it said before must be drawn too."""
         if intent.content:
             self._ledger.updated(intent, None)
+
+
+def _refused(message: Message, refusal: Declined) -> Message:
+    """With no blocks, so that Slack has nothing to refuse. The message itself is tried again later."""
+    return Message(
+        f"⚠️ Slack refused to show a message here ({refusal.code}): {clip(message.summary, 60)}\n"
+        "Nothing is lost, and cards that wait for a decision are also in Home. "
+        "Tell whoever runs the bot: its log has the details.",
+        [],
+    )

@@ -7,7 +7,6 @@ from pathlib import PurePath
 
 from sqlalchemy import select
 
-from agents.base import Failure
 from agents.meeting import describe
 from agents.records import digest
 from agents.transcript import Transcript
@@ -26,6 +25,7 @@ from bot.store.tables import IntentRow, RunRow
 
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
+CANVAS = "application/vnd.slack-docs"
 READING = 0.2
 """Seconds, at least, between looks at whether a file has been read."""
 
@@ -61,16 +61,6 @@ def _key(channel: str, file: str) -> str:
     return f"upload {channel} {file}"
 
 
-def on_file(desk: Desk, key: str, upload: Upload, last_try: bool) -> None:
-    try:
-        _upload(desk, key, upload)
-    except Exception as error:
-        if last_try and not isinstance(error, Wait):
-            cause = str(error) if isinstance(error, Failure) else "Slack did not hand it over."
-            _tell(desk, key, upload, b.notice(f"I couldn't fetch this file. {cause} Upload it again."))
-        raise
-
-
 def forget(desk: Desk, file: str) -> None:
     with desk.engine.database.read() as session:
         affected = runs.of_file(session, file)
@@ -79,7 +69,7 @@ def forget(desk: Desk, file: str) -> None:
             control.forget(desk.engine, run, "file deleted")
 
 
-def _upload(desk: Desk, key: str, upload: Upload) -> None:
+def on_file(desk: Desk, key: str, upload: Upload) -> None:
     name = ""
     try:
         file = desk.api.call("files.info", file=upload.file)["file"]
@@ -103,6 +93,11 @@ def _read(desk: Desk, file: Payload, asked: bool) -> Transcript:
     api, url = desk.api, file.get("url_private_download") or file.get("url_private") or ""
     if file.get("mimetype", "").startswith(("image/", "audio/", "video/")):
         raise transcripts.NotATranscript("It is a picture or a recording. Upload the transcript itself.")
+    if file.get("mimetype") == CANVAS:
+        raise transcripts.NotATranscript(
+            "It is a canvas, and I read only files. If it holds what people said, save that as a .txt file "
+            "and upload it. Slack does not let apps read a huddle's transcript."
+        )
     if not api.hosts(url):
         raise transcripts.NotATranscript("It is kept outside Slack. Download it, and upload that copy.")
     return transcripts.read(api.download(url, transcripts.MAX_BYTES), asked=asked)

@@ -12,17 +12,19 @@ from bot.store.tables import InboxRow
 class Inbox:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._arrived: dict[str, str] = {}
+        self._arrived: dict[object, tuple[str, str]] = {}
         self._storing = threading.Lock()
 
     def put(self, key: str, body: str) -> None:
         """Returns once the event is stored. Those that arrive together share a commit."""
-        self._arrived.setdefault(key, body)
+        self._arrived[mine := object()] = key, body
         with self._storing:
             batch = self._arrived.copy()
-            if key not in batch:
+            if mine not in batch:
                 return
-            rows = [{"key": name, "body": text, "due": time.time()} for name, text in batch.items()]
+            rows = [{"key": name, "body": text, "due": time.time()} for name, text in batch.values()]
+            # If this fails, its sender is told so, and the event must not be stored later after all.
+            del self._arrived[mine], batch[mine]
             with self._database.write() as session:
                 session.connection().execute(self._database.insert_new(InboxRow), rows)
             for stored in batch:
@@ -36,6 +38,17 @@ class Inbox:
         """Stored, and not yet dealt with."""
         with self._database.read() as session:
             return session.scalar(select(InboxRow.due).filter_by(key=key)) is not None
+
+    def waiting_before(self, key: str, prefix: str) -> list[str]:
+        """The bodies of the events that are still to be dealt with, and have lower keys with this prefix."""
+        query = select(InboxRow.key, InboxRow.body).where(InboxRow.due > 0, InboxRow.key.startswith(prefix))
+        with self._database.read() as session:
+            return [body for other, body in session.execute(query) if body and other < key]
+
+    def hasten(self) -> None:
+        """Ends every pause."""
+        with self._database.write() as session:
+            session.execute(update(InboxRow).where(InboxRow.due > time.time()).values(due=time.time()))
 
     def due(self, limit: int) -> list[str]:
         query = select(InboxRow.key).where(InboxRow.due <= time.time()).order_by(InboxRow.due).limit(limit)

@@ -1,4 +1,4 @@
-"""Events reach the bot in the end; clicks either reach it or say that they did not."""
+"""Events are retried as Slack retries them; clicks either reach it or say that they did not."""
 
 import signal
 import socket
@@ -27,7 +27,7 @@ def test_an_event_waits_for_a_bot_to_connect_and_comes_as_a_retry(workspace, ser
     assert "not connected" in ana.ephemerals[0].words
     with Parrot(workspace, server).on_socket() as parrot:
         workspace.wait(lambda: not workspace.unacknowledged)
-    assert (parrot.heard("message")[0]["event"]["text"], retries(parrot)) == ("early", ["1"])
+    assert (parrot.heard("message")[0]["event"]["text"], retries(parrot)) == ("early", ["2"])
 
 
 def test_an_event_waits_for_a_bot_to_listen_at_its_address(workspace, server, channel, ana):
@@ -39,7 +39,7 @@ def test_an_event_waits_for_a_bot_to_listen_at_its_address(workspace, server, ch
         assert "not connected" in ana.command(channel, "/countersign")
     with Parrot(workspace, server).on_http(port) as parrot:
         workspace.wait(lambda: parrot.heard("message"))
-    assert retries(parrot) == ["1"]
+    assert retries(parrot) == ["2"]
 
 
 def test_an_unacknowledged_event_returns_at_once_and_then_to_the_next_bot(
@@ -70,6 +70,19 @@ def test_an_event_is_given_up_after_three_retries(workspace, parrot, channel, an
     ana.say(channel, "hello")
     workspace.wait(lambda: not workspace.unacknowledged)
     assert [ack.retry for ack in workspace.acks] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("url", [None, "http://127.0.0.1:9/slack/events"])
+def test_an_event_is_given_up_when_no_bot_comes(workspace, server, channel, ana, monkeypatch, url):
+    monkeypatch.setattr(courier, "RETRY_SECONDS", (0, 0.01, 0.05))
+    workspace.deliver_to(url)
+    ana.say(channel, "lost")
+    workspace.wait(lambda: not workspace.unacknowledged)
+    workspace.deliver_to(None)
+    with Parrot(workspace, server).on_socket() as parrot:
+        ana.say(channel, "heard")
+        workspace.wait(lambda: not workspace.unacknowledged)
+    assert [one["event"]["text"] for one in parrot.heard("message")] == ["heard"]
 
 
 def test_an_unacknowledged_form_stays_open_and_is_not_sent_again(parrot, channel, ana, request):

@@ -32,6 +32,12 @@ def joined_channel(team: Team, arguments: Json) -> Channel:
     return channel
 
 
+def writable(channel: Channel) -> Channel:
+    if channel.archived:
+        raise Refusal("is_archived")
+    return channel
+
+
 def reachable(team: Team, user: str) -> str:
     """Someone to whom the bot may write directly."""
     if not (person := team.users.get(user)):

@@ -2,14 +2,14 @@
 
 from bot.local import admission, happenings, wire
 from bot.local.installation import BOT_USER
-from bot.local.methods.arguments import joined_channel, reachable, thread_root, visible_channel
+from bot.local.methods.arguments import joined_channel, reachable, thread_root, visible_channel, writable
 from bot.local.refusals import Refusal
 from bot.local.team import Team
 from bot.local.things import Channel, Json, Post
 
 
 def post(team: Team, arguments: Json) -> Json:
-    channel = _destination(team, arguments)
+    channel = writable(_destination(team, arguments))
     content = admission.content(arguments) | {"thread": thread_root(team, channel, arguments)}
     metadata, warning = _metadata(arguments)
     new = happenings.post(team, channel.id, BOT_USER, metadata=metadata, **content)
@@ -17,7 +17,7 @@ def post(team: Team, arguments: Json) -> Json:
 
 
 def post_ephemeral(team: Team, arguments: Json) -> Json:
-    channel = joined_channel(team, arguments)
+    channel = writable(joined_channel(team, arguments))
     if arguments["user"] not in channel.members:
         raise Refusal("user_not_in_channel")
     content = admission.content(arguments) | {"thread": thread_root(team, channel, arguments)}
@@ -28,6 +28,8 @@ def post_ephemeral(team: Team, arguments: Json) -> Json:
 
 def update(team: Team, arguments: Json) -> Json:
     old = _own(team, arguments, "cant_update_message")
+    if team.channels[old.channel].archived:
+        raise Refusal("is_inactive")
     metadata, warning = _metadata(arguments)
     new = happenings.revise(team, old, metadata=metadata or old.metadata, **admission.content(arguments))
     return {

@@ -32,7 +32,8 @@ def members(team: Team, arguments: Json) -> Json:
 
 def history(team: Team, arguments: Json) -> Json:
     channel = _permitted(team, joined_channel(team, arguments), "history")
-    return _listed(team, _between(team.history(channel.id), arguments)[::-1], arguments)
+    posts = [*team.history(channel.id), *(one for one in team.notices if one.channel == channel.id)]
+    return _listed(team, _between(sorted(posts, key=lambda post: post.id), arguments)[::-1], arguments)
 
 
 def replies(team: Team, arguments: Json) -> Json:
@@ -51,6 +52,7 @@ def of_user(team: Team, arguments: Json) -> Json:
         for channel in team.channels
         if user in channel.members
         and team.sees(BOT_USER, channel)
+        and not (channel.archived and flag(arguments, "exclude_archived"))
         and _kind(channel) in map(str.strip, kinds.split(","))
     ]
     some, onward = page(joined, arguments)

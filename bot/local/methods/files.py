@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.local import admission, happenings, wire
 from bot.local.installation import BOT_USER
-from bot.local.methods.arguments import joined_channel, thread_root
+from bot.local.methods.arguments import joined_channel, thread_root, writable
 from bot.local.refusals import Refusal
 from bot.local.team import Team, Ticket
 from bot.local.things import File, Json, new_id
@@ -49,7 +49,7 @@ def complete(team: Team, arguments: Json) -> Json:
             raise Refusal("invalid_arguments", "[ERROR] must hold one file's id [json-pointer:/files]")
     if not (ticket and ticket.data):
         raise Refusal("file_not_found")
-    channel = joined_channel(team, {"channel": arguments["channel_id"]})
+    channel = writable(joined_channel(team, {"channel": arguments["channel_id"]}))
     content = _caption(arguments) | {"thread": thread_root(team, channel, arguments)}
     del team.tickets[file_id]
     file = happenings.keep(team, file_id, channel.id, BOT_USER, ticket.name, ticket.data)

@@ -26,6 +26,32 @@ class InboxRow(Row):
     at: Mapped[Now]
 
 
+class CursorRow(Row):
+    """How far the bot has read a channel that it is in."""
+
+    __tablename__ = "cursors"
+
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    joined_at: Mapped[float]
+    """Nothing from before this is handled."""
+    read_to: Mapped[float]
+
+
+class CatchUpRow(Row):
+    """One row: how far the bot has caught up with the workspace as a whole."""
+
+    __tablename__ = "catch_up"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    began_at: Mapped[Now]
+    """When this database first served a release that catches up."""
+    tried_at: Mapped[float | None]
+    listed_at: Mapped[float | None]
+    """When every channel that the bot was in last had a cursor."""
+    checked_to: Mapped[int] = mapped_column(default=0)
+    """The run whose file was checked last, of the old ones that take turns."""
+
+
 class IntentRow(Row):
     """The ledger: one row for each thing created outside, written before it is sent."""
 

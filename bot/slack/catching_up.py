@@ -1,0 +1,143 @@
+"""When the bot catches up with Slack, which gives up on an event after about five minutes.
+
+It does so at each connection, after an outage of the Web API or the database, and every quarter of an hour,
+since nothing announces that a proxy in front of it was down. One worker does it for all.
+"""
+
+import logging
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from slack_bolt import App
+
+from agents.hurry import giving_way
+from bot.repeat import every
+from bot.slack.api import Payload, Wait
+from bot.slack.desk import Desk
+from bot.slack.missed import Missed
+from bot.store import cursors
+from bot.store.crew import Crew
+
+log = logging.getLogger(__name__)
+
+TICK = 2
+PERIOD = 15 * 60
+LONGEST_PAUSE = 15
+PER_MINUTE = {"users.conversations": 10, "conversations.history": 25, "conversations.replies": 25, "files.info": 50}
+"""Half of what Slack allows. The rest is for what people are waiting on."""
+
+
+class _Stopping(Exception):
+    pass
+
+
+class CatchUp:
+    def __init__(self, desk: Desk, crew: Crew, bolt: App, me: Payload) -> None:
+        self._desk, self._crew, self._database = desk, crew, desk.engine.database
+        self._missed = Missed(desk, bolt, me, self._call)
+        self._wanted, self._closing = threading.Event(), threading.Event()
+        self._calls: defaultdict[str, deque[float]] = defaultdict(deque)
+        self._down, self._unstored = False, 0
+        self._done: dict[str, float] = {}
+        """When each channel was read. A pass that is repeated for one's fault leaves the others out."""
+        self._next, self._failures = time.monotonic() + PERIOD, 0
+
+    @contextmanager
+    def running(self) -> Iterator[Callable[[], None]]:
+        """Gives what to call when a socket has connected."""
+        cursors.begin(self._database)
+        if not self._desk.engine.settings.slack_app_token:
+            self._wanted.set()
+        with every(TICK, self._watch), every(TICK, self._tick) as hasten:
+            self._crew.hear("catch up", lambda _: self._wanted.set())
+            self._crew.hear("catch up", lambda _: hasten())
+            try:
+                yield partial(self._crew.tell, "catch up")
+            finally:
+                self._closing.set()
+
+    def _watch(self) -> None:
+        """Looks for the end of an outage. One method that fails while auth.test works is not an outage."""
+        desk = self._desk
+        if self._down or desk.api.trouble():
+            was_down, self._down = self._down, not self._slack_answers()
+            if was_down and not self._down:
+                log.info("Slack's API is back")
+                self._crew.tell("catch up")
+                desk.painter.try_again()
+                desk.arrivals.inbox.hasten()
+                desk.arrivals.bell.set()
+        if (unstored := desk.arrivals.unstored) != self._unstored:
+            self._unstored = unstored
+            self._crew.tell("catch up")
+
+    def _slack_answers(self) -> bool:
+        try:
+            self._desk.api.call("auth.test")
+        except Exception:
+            return False
+        return True
+
+    @giving_way()
+    def _tick(self) -> None:
+        if not self._crew.leads("catch up"):
+            self._wanted.set()  # For when the leader goes, perhaps in the middle of a pass.
+            return
+        if self._wanted.is_set():
+            self._wanted.clear()
+            self._done, self._next, self._failures = {}, 0, 0
+        if self._down or time.monotonic() < self._next:
+            return
+        try:
+            self._catch_up()
+            self._done, self._failures, pause = {}, 0, PERIOD
+        except _Stopping:
+            return
+        except Exception as error:
+            self._failures += 1
+            pause = min(2**self._failures, LONGEST_PAUSE)
+            log.warning("Could not catch up with Slack, and will try again in %s s: %r", pause, error)
+        self._next = time.monotonic() + pause
+
+    def _catch_up(self) -> None:
+        """A channel that fails holds up no other."""
+        now, fault = time.time(), None
+        cursors.note_tried(self._database, now)  # While the database takes no writes, Slack is asked nothing.
+        channels = self._missed.channels()
+        cursors.drop_others(self._database, [channel["id"] for channel in channels], now)
+        jobs = {channel["id"]: partial(self._missed.read, channel, now) for channel in channels}
+        for name, job in (*jobs.items(), ("files", self._missed.check_files)):
+            if self._done.get(name, 0) < now - PERIOD:
+                try:
+                    job()
+                    self._done[name] = now
+                except _Stopping:
+                    raise
+                except Exception as error:
+                    if self._down:
+                        raise
+                    fault = error
+        if jobs.keys() <= cursors.by_channel(self._database).keys():
+            cursors.note_listed(self._database, now)
+        if fault:
+            raise fault
+        log.info("Caught up with Slack in %s channels", len(channels))
+
+    def _call(self, method: str, **arguments: Any) -> Payload:
+        """Waits for its turn, by our own count and then by Slack's."""
+        made = self._calls[method]
+        pause = made.popleft() + 60 - time.monotonic() if len(made) >= PER_MINUTE[method] else 0
+        try:
+            while not (self._closing.wait(max(pause, 0)) or self._desk.engine.winding_down):
+                try:
+                    return self._desk.api.call(method, **arguments)
+                except Wait as wait:
+                    pause = wait.seconds
+            raise _Stopping
+        finally:
+            made.append(time.monotonic())

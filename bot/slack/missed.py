@@ -1,0 +1,164 @@
+"""Finds in Slack what the bot has had no event for, and gives it to the listeners as Slack would have."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from slack_bolt import App, BoltRequest
+from sqlalchemy import exists, func, or_, select
+
+from agents.base import Unavailable
+from bot.engine.run import UNFINISHED
+from bot.slack import events
+from bot.slack.api import Declined, Payload
+from bot.slack.arrivals import thread_reply_key
+from bot.slack.desk import Desk
+from bot.slack.parts import STATUS
+from bot.slack.picture import key_of
+from bot.store import cursors, runs
+from bot.store.tables import IntentRow, RecordRow, RunRow, StepRow
+
+log = logging.getLogger(__name__)
+
+OLDER = 500
+"""Slack lists no reply among a channel's messages, so this many old ones are looked at for new replies."""
+PAGE = OLDER + 100
+OPEN_THREADS = 20
+"""Of the bot's own that are older still."""
+NEWEST_FILES, OLD_FILES = 20, 30
+"""Checked each time. The old ones take turns."""
+JOINED = ("channel_join", "group_join")
+
+
+class Missed:
+    """`call` is the Web API's, paced. What any method costs does not grow with the age of the project."""
+
+    def __init__(self, desk: Desk, bolt: App, me: Payload, call: Callable[..., Payload]) -> None:
+        self._desk, self._database, self._bolt, self._call = desk, desk.engine.database, bolt, call
+        self._team, self._bot = me["team_id"], me["user_id"]
+
+    def channels(self) -> list[Payload]:
+        kinds = "public_channel,private_channel"
+        return list(self._each("users.conversations", "channels", types=kinds))
+
+    def read(self, channel: Payload, now: float) -> None:
+        """Everything since the channel's cursor, which then moves to `now`."""
+        name, overall = channel["id"], cursors.overall(self._database)
+        if cursor := cursors.by_channel(self._database).get(name):
+            since = cursors.unread_from(cursor)
+        else:
+            since = max(overall.began_at, (overall.listed_at or 0) - cursors.OVERLAP)
+        history, whole = ([], True) if channel.get("is_archived") else self._history(name, since)
+        joins = (one for one in history if one.get("subtype") in JOINED and one.get("user") == self._bot)
+        if (joined := max((float(one["ts"]) for one in joins), default=0)) > since:
+            events.invited(self._desk, name, since := joined)
+        elif not cursor:
+            # A workspace can hide who joins. Only a channel of the first list is known to have had the bot.
+            cursors.note_joined(self._database, name, now if overall.listed_at else since)
+        # The event of an invitation may have come meanwhile.
+        since = max(since, cursors.by_channel(self._database)[name].joined_at)
+
+        threads = [one["ts"] for one in history if float(one.get("latest_reply", 0)) > since]
+        if not whole:
+            threads += [ts for ts in self._open_threads(name) if float(ts) < float(history[-1]["ts"])]
+        replies = [reply for thread in threads for reply in self._thread(name, thread, since)]
+        for ts, message in sorted({one["ts"]: one for one in (*history, *replies)}.items()):
+            self._notice_deletions(message)
+            if float(ts) > since:
+                self._deliver(name, message)
+        cursors.note_read(self._database, name, now)
+
+    def check_files(self) -> None:
+        kept = select(RunRow).where(RunRow.file.is_not(None), RunRow.state != "forgotten")
+        kept, turn = kept.order_by(RunRow.id.desc()), cursors.overall(self._database).checked_to
+        with self._database.read() as session:
+            newest = session.scalars(kept.limit(NEWEST_FILES)).all()
+            if not newest:
+                return
+            below = min(turn or newest[-1].id, newest[-1].id)
+            old = session.scalars(kept.where(RunRow.id < below).limit(OLD_FILES)).all()
+        for run in (*newest, *old):
+            self._check_file(run)
+        cursors.note_checked(self._database, old[-1].id if len(old) == OLD_FILES else 0)
+
+    def _check_file(self, run: RunRow) -> None:
+        try:
+            self._call("files.info", file=run.file)
+        except Declined as refusal:
+            if refusal.code == "file_deleted":
+                self._dispatch({"type": "file_deleted", "file_id": run.file})
+            elif refusal.code == "file_not_found" and run.thread:
+                # The bot may only have lost sight of it, and forgetting can't be undone.
+                for message in self._thread(run.channel, run.thread, 0):
+                    self._notice_deletions(message)
+
+    def _notice_deletions(self, message: Payload) -> None:
+        for file in message.get("files", ()):
+            if file.get("mode") == "tombstone":
+                with self._database.read() as session:
+                    kept = session.scalar(select(exists().where(RunRow.file == file["id"], RunRow.state != "forgotten")))
+                if kept:
+                    self._dispatch({"type": "file_deleted", "file_id": file["id"]})
+
+    def _history(self, channel: str, since: float) -> tuple[list[Payload], bool]:
+        """Newest first, and whether that is all there is."""
+        found: list[Payload] = []
+        older = 0
+        try:
+            for message in self._each("conversations.history", "messages", channel=channel):
+                found.append(message)
+                if (older := older + (float(message["ts"]) <= since)) == OLDER:
+                    return found, False
+        except Declined as refusal:
+            log.warning("Could not catch up on %s: %r", channel, refusal)
+        return found, True
+
+    def _thread(self, channel: str, ts: str, since: float) -> Iterator[Payload]:
+        with suppress(Declined):  # It has been deleted, or the bot has been removed.
+            yield from self._each("conversations.replies", "messages", channel=channel, ts=ts, oldest=f"{since:.6f}")
+
+    def _open_threads(self, channel: str) -> list[str]:
+        """Those of the bot's own in which a reply may still steer or answer."""
+        unfinished = or_(
+            exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(UNFINISHED)),
+            exists().where(RecordRow.run_id == RunRow.id, RecordRow.waits_since.is_not(None)),
+        )
+        headed = select(RunRow.id).filter_by(channel=channel, thread=None, occasion=False, state="active")
+        headed = headed.where(unfinished, ~func.coalesce(RunRow.origin, "").startswith(runs.PULL))
+        with self._database.read() as session:
+            found = session.scalars(headed.order_by(RunRow.id.desc()).limit(OPEN_THREADS)).all()
+            heads = select(IntentRow.receipt).where(IntentRow.key.in_([key_of(run, STATUS) for run in found]))
+            return [ts for ts in session.scalars(heads) if ts]
+
+    def _deliver(self, channel: str, message: Payload) -> None:
+        ts, inbox = message["ts"], self._desk.arrivals.inbox
+        event = message | {"type": "message", "channel": channel}
+        if event.get("thread_ts") == ts:
+            del event["thread_ts"]  # It had no thread when it was written.
+        mentions = events.is_spoken(event) and f"<@{self._bot}" in event.get("text", "")
+        if event.get("user") == self._bot or not (mentions or event.get("files") or event.get("thread_ts")):
+            return
+        # Whether a mention asks or steers depends on the moment, so it must not be judged a second time.
+        if inbox.has(thread_reply_key(channel, ts)) or inbox.has(f"mention {channel} {ts}"):
+            return
+        self._dispatch(event)
+        if mentions:
+            self._dispatch(event | {"type": "app_mention"})
+
+    def _dispatch(self, event: Payload) -> None:
+        body = {"type": "event_callback", "team_id": self._team, "event": event}
+        unstored = self._desk.arrivals.unstored
+        # This mode asks for no signature.
+        if self._bolt.dispatch(BoltRequest(body=body, mode="socket_mode")).status == 200:
+            return
+        if self._desk.arrivals.unstored != unstored:
+            raise Unavailable("The database took no write.")
+        log.error("Passed over a missed %s event that its listener failed on", event["type"])
+
+    def _each(self, method: str, field: str, **arguments: object) -> Iterator[Payload]:
+        cursor = None
+        while True:
+            page = self._call(method, limit=PAGE, cursor=cursor, **arguments)
+            yield from page[field]
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return

@@ -1,0 +1,226 @@
+"""What people did while Slack could not reach the bot is handled afterwards, once, and nothing older is."""
+
+import datetime as dt
+import logging
+from contextlib import closing
+
+import pytest
+import time_machine
+from sqlalchemy import delete, select
+
+from bot.local import Pace
+from bot.slack import missed
+from bot.store.database import Database
+from bot.store.tables import InboxRow, RunRow
+from bot.store.tables.outside import CatchUpRow, CursorRow
+from tests import repos
+from tests.slack.shipping import PYTHON, configured, ship
+
+
+@pytest.fixture
+def database(settings):
+    with closing(Database(settings.bot_database)) as database:
+        yield database
+
+
+@pytest.fixture
+def back(office, start, database, caplog):
+    """Starts the bot once Slack has given up on its events, and waits until it has dealt with what it missed."""
+    caplog.set_level(logging.INFO, "bot")
+
+    def is_idle():
+        with database.read() as session:
+            return not session.scalar(select(InboxRow.key).where(InboxRow.due > 0))
+
+    def back(**changes):
+        start.stop()
+        office.workspace.lose_events()
+        caplog.clear()
+        start(**changes)
+        office.wait(lambda: "Caught up" in caplog.text and is_idle())
+
+    return back
+
+
+def empty(office, **how):
+    """An upload that gets one answer, and takes no model."""
+    return office.drop(b"", "call.vtt", **how)
+
+
+def answers(*threads):
+    return [thread.words.count("I can't read") for thread in threads]
+
+
+@pytest.mark.parametrize("http", [False, True])
+def test_uploads_and_mentions_are_answered_once_in_channels_and_in_threads(office, start, back, http):
+    ana, channel = office.ana, office.channel
+    private = office.workspace.add_channel("leads", private=True, members=[ana])
+    older = ana.say(channel, "Transcripts go here")
+    back(http=http)
+    ana.say(channel, "@Countersign help")
+    office.wait(lambda: ana.ephemerals)
+    start.stop()
+
+    meeting = office.drop()
+    others = empty(office, thread=older.ts), empty(office, channel=private)
+    office.bo.say(channel, "@Countersign help", older.ts)
+    office.bo.say(channel, "Lunch, anyone?")
+    back(http=http)
+    meeting.says("👉 Review")
+    back(http=http)
+    assert (answers(*others), meeting.headings.count("Minutes")) == ([1, 1], 1)
+    assert (len(ana.ephemerals), [one.thread for one in office.bo.ephemerals]) == (1, [older.ts])
+
+
+def test_a_socket_that_comes_back_catches_up(office, back):
+    back()
+    office.workspace.drop_sockets()
+    upload = empty(office)
+    office.workspace.lose_events()
+    office.workspace.recover()
+    upload.says("empty")
+
+
+def test_the_end_of_an_outage_catches_up_with_no_new_connection(office, start, back):
+    back(http=True)
+    office.workspace.take_api_down()
+    stored = empty(office)
+    office.wait(lambda: any(call.outcome == "503" for call in office.calls("auth.test")))
+    office.workspace.deliver_to(None)
+    lost = empty(office)
+    office.workspace.lose_events()
+    office.workspace.recover()
+    office.wait(lambda: answers(stored, lost) == [1, 1], 20)
+
+
+def test_nothing_is_read_from_before_the_first_start_or_an_upgrade(office, start, back, database):
+    before = empty(office)
+    office.ana.say(office.channel, "@Countersign help")
+    back()
+    office.bo.say(office.channel, "@Countersign help")
+    office.wait(lambda: office.bo.ephemerals)
+    start.stop()
+    with database.write() as session:  # As an earlier release leaves it, a month after the mention.
+        for table in (CursorRow, CatchUpRow, InboxRow):
+            session.execute(delete(table))
+    back()
+    back()
+    assert (answers(before), office.ana.ephemerals, len(office.bo.ephemerals)) == ([0], [], 1)
+
+
+def test_a_missed_invitation_is_greeted_and_nothing_from_before_it_is_read(office, start, back):
+    room = office.workspace.add_channel("new", members=[office.ana], bot=False)
+    back()
+    start.stop()
+    before = empty(office, channel=room)
+    office.ana.invite_bot(room)
+    after = empty(office, channel=room)
+    back()
+    back()
+    greetings = [one for one in office.workspace.messages(room) if one.user == office.workspace.bot_user]
+    assert (answers(before, after), len(greetings)) == ([0, 1], 1)
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_nothing_is_read_from_a_time_when_the_bot_had_been_removed(office, start, back, running):
+    back()
+    if not running:
+        start.stop()
+    office.ana.remove_bot(office.channel)
+    without = empty(office)
+    office.ana.invite_bot(office.channel)
+    if running:
+        office.wait(lambda: not office.workspace.unacknowledged)
+        for notice in office.workspace.team.notices:  # A workspace can hide who joins.
+            office.workspace.team.notices.drop(notice.id)
+        start.stop()
+    after = empty(office)
+    back()
+    assert answers(without, after) == [0, 1]
+
+
+def test_after_six_weeks_off_nothing_is_lost_and_nothing_is_answered_again(office, start, back):
+    back(http=True)
+    office.bo.say(office.channel, "@Countersign help")
+    office.wait(lambda: office.bo.ephemerals)
+    start.stop()
+    upload = empty(office)
+    with time_machine.travel(dt.datetime.now(dt.UTC) + dt.timedelta(weeks=6)):
+        back()
+        start.stop()
+    assert (answers(upload), len(office.bo.ephemerals)) == ([1], 1)
+
+
+def chatter(office, messages):
+    for number in range(messages):
+        office.bo.say(office.channel, f"Message {number}")
+
+
+def test_replies_under_an_old_ship_are_heard_in_order_and_once(office, start, back, crew, tmp_path):
+    config = configured(office, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)})
+    crew.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
+    back(config=config)
+    thread = ship(office)
+    thread.says("Whole numbers only?")
+    start.stop()
+    chatter(office, missed.OLDER + 1)
+    with time_machine.travel(dt.datetime.now(dt.UTC) + dt.timedelta(hours=1)):
+        back(config=config)
+        start.stop()
+        office.ana.upload(office.channel, "shot.png", b"\x89PNG", "Any, says @Bo Lind", thread.ts)
+        office.bo.say(office.channel, "@Countersign keep it short", thread.ts)
+        back(config=config)
+        thread.says("PLAN-001")
+        back(config=config)
+        start.stop()
+    assert "Any, says @Bo Lind" in crew.requests["planner"][0].user
+    assert ["The agents will see that" in one.words for one in office.bo.ephemerals] == [True]
+
+
+def test_a_file_deleted_meanwhile_is_forgotten_but_not_one_that_is_out_of_sight(office, start, back, database):
+    room = office.workspace.add_channel("other", members=[office.ana])
+    back()
+    deleted, unseen = office.meeting(), office.meeting(channel=room)
+    start.stop()
+    office.ana.delete_file(deleted.upload)
+    office.ana.remove_bot(room)
+    back()
+    with database.read() as session:
+        states = dict(session.execute(select(RunRow.file, RunRow.state)).all())
+    assert (states[deleted.upload.file], states[unseen.upload.file]) == ("forgotten", "active")
+
+
+def test_an_old_project_costs_few_calls_and_its_old_files_take_turns(office, start, back, database):
+    uploads = [office.ana.upload(office.channel, f"{n}.png", b"-") for n in range(70)]
+    for upload in uploads:
+        office.bo.say(office.channel, "Thanks", upload.ts)
+    chatter(office, 2 * missed.OLDER)
+    with database.write() as session:
+        how = {"started_by": office.ana.id, "held": dt.date.today(), "state": "cancelled", "undrawn": False}
+        session.add_all(RunRow(channel=one.channel, thread=one.ts, file=one.file, **how) for one in uploads)
+    office.workspace.traffic.pace = Pace(tiers=True)
+    back()
+    reads = [len(office.calls(m)) for m in ("conversations.history", "conversations.replies", "files.info")]
+    assert reads == [3, 0, 50]
+    back()
+    assert {call.params["file"] for call in office.calls("files.info")} == {one.file for one in uploads}
+    assert {call.outcome for call in office.workspace.calls} == {"ok"}
+
+
+def test_a_rate_limit_or_a_failing_channel_only_delays_it(office, start, back):
+    room = office.workspace.add_channel("other", members=[office.ana])
+    back()
+    start.stop()
+    uploads = empty(office), empty(office, channel=room)
+    office.workspace.fail("conversations.history", 500)
+    office.workspace.fail("conversations.history", 429, retry_after=0.3)
+    back()
+    assert answers(*uploads) == [1, 1]
+
+
+def test_a_canvas_is_named_as_one_and_only_when_asked_for(office, bot):
+    notes = office.drop('<div class="quip-canvas-content"><h1>Huddle notes</h1></div>', "notes.canvas")
+    office.ana.shortcut(notes.upload, "read_transcript")
+    notes.says("It is a canvas")
+    empty(office).says("empty")
+    assert len(notes.messages) == 1
