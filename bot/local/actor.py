@@ -23,6 +23,10 @@ def id_of(channel: Where) -> str:
     return channel if isinstance(channel, str) else channel.id
 
 
+def _is_loading(modal: View | None) -> bool:
+    return bool(modal and "submit" not in modal.pane.view and modal.words.startswith("⏳"))
+
+
 class Actor:
     """Whatever goes straight to the bot waits for its acknowledgement, and gives the error shown, or None."""
 
@@ -62,6 +66,14 @@ class Actor:
 
     def remove_bot(self, channel: Where) -> None:
         happenings.leave(self._team, self._enter(channel), BOT_USER)
+
+    def convert(self, channel: Where, private: bool = True) -> None:
+        """Makes a channel private or public, as an administrator can."""
+        happenings.convert(self._team, self._enter(channel), self.id, private)
+
+    def archive(self, channel: Where, archived: bool = True) -> None:
+        """Or brings it back. Nobody can write in an archived channel."""
+        happenings.archive(self._team, self._not_direct(self._visible(channel)), self.id, archived)
 
     def say(self, channel: Where, text: str, thread: str | None = None) -> Message:
         if not text.strip():
@@ -196,6 +208,9 @@ class Actor:
 
     def _form(self) -> View:
         self._require_account()
+        deadline = time.monotonic() + HOME_SECONDS
+        while _is_loading(self.modal) and time.monotonic() < deadline:
+            time.sleep(0.01)
         if not (modal := self.modal) or "submit" not in modal.pane.view:
             raise Impossible(f"{self.name} has no form open.")
         return modal

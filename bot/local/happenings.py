@@ -110,6 +110,13 @@ def archive(team: Team, channel: str, user: str, archived: bool) -> None:
         _note(team, channel, user, f"channel_{verb}", f"<@{user}> {verb}d the channel")
 
 
+def convert(team: Team, channel: str, user: str, private: bool) -> None:
+    with team.lock:
+        team.channels.put(team.channels[channel], private=private)
+        kind = "private" if private else "public"
+        _note(team, channel, user, f"channel_convert_to_{kind}", f"made this channel {kind}")
+
+
 def deactivate(team: Team, user: str) -> None:
     with team.lock:
         gone = team.users.put(team.users[user], deactivated=True)

@@ -62,7 +62,11 @@ def label(run: Json, names: Names) -> str:
 
 def _lines(blocks: list[Json], names: Names) -> Iterator[str]:
     for node in _visible(blocks):
-        yield node.get("text") or "".join(label(run, names) for run in node["elements"])
+        if node.get("type") == "plain_text":
+            # No source says that every client keeps its line breaks.
+            yield node["text"].replace("\n", " ")
+        else:
+            yield node.get("text") or "".join(label(run, names) for run in node["elements"])
 
 
 def _visible(node: Any) -> Iterator[Json]:

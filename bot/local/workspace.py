@@ -97,10 +97,6 @@ class Workspace:
             Channel(id=new_id("C"), name=name, private=private, shared=shared, members=ids)
         )
 
-    def archive(self, channel: Where, by: Actor, archived: bool = True) -> None:
-        """Or with `archived=False`, brings it back. The bot can't write in an archived channel."""
-        happenings.archive(self.team, id_of(channel), by.id, archived)
-
     def user(self, name_or_id: str) -> Actor:
         for person in self.team.people():
             if name_or_id in (person.id, person.name):

@@ -69,7 +69,7 @@ class CatchUp:
             if was_down and not self._down:
                 log.info("Slack's API is back")
                 self._crew.tell("catch up")
-                desk.painter.try_again()
+                desk.painter.try_again()  # The worker that catches up may be busy.
                 desk.arrivals.inbox.hasten()
                 desk.arrivals.bell.set()
         if (unstored := desk.arrivals.unstored) != self._unstored:
@@ -91,6 +91,8 @@ class CatchUp:
         if self._wanted.is_set():
             self._wanted.clear()
             self._done, self._next, self._failures = {}, 0, 0
+            self._desk.roster.events_missed()
+            self._desk.painter.try_again()
         if self._down or time.monotonic() < self._next:
             return
         try:

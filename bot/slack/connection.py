@@ -18,6 +18,7 @@ from agents.base import Unavailable
 from agents.hurry import expect_hurry
 from bot.settings import BadSettings, Settings
 from bot.slack import asking, clicks, commands, credentials, events, experiments, prompts, reporting, rhythm, submissions
+from bot.slack.acknowledging import AcknowledgingApp
 from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
 from bot.slack.desk import Desk
 from bot.slack.standups import listeners as standups
@@ -49,7 +50,7 @@ def bolt_app(settings: Settings, desk: Desk, me: Payload) -> App:
     bot = AuthorizeResult(
         enterprise_id=me.get("enterprise_id"), team_id=me["team_id"], bot_user_id=me["user_id"]
     )
-    bolt = App(
+    bolt = AcknowledgingApp(
         name="countersign",  # Or Bolt inspects the stack for one, which can take half a second.
         # With no token, as all else goes through the Api. It only opens the socket.
         client=WebClient(base_url=settings.slack_api_url, timeout=TIMEOUT, retry_handlers=[]),

@@ -2,11 +2,11 @@
 
 import re
 
-from slack_bolt import Ack, App, BoltContext, Respond
+from slack_bolt import Ack, App, BoltContext
 
 from bot.engine.run import Refused
 from bot.slack import asking, discussions, uploads
-from bot.slack.answering import answering
+from bot.slack.answering import replying
 from bot.slack.api import Payload
 from bot.slack.arrivals import (
     DecisionRequest,
@@ -30,6 +30,8 @@ SPOKEN = (None, "thread_broadcast", "file_share", "me_message")
 def listen(app: App, desk: Desk) -> None:
     @app.event("message")
     def message(event: Payload, context: BoltContext) -> None:
+        if event.get("subtype") in ("channel_convert_to_private", "channel_convert_to_public"):
+            desk.roster.privacy_changed(event["channel"])
         if event.get("user") == context.bot_user_id:
             return
         # The file_shared event that comes with it has neither the thread nor the comment.
@@ -68,9 +70,9 @@ def listen(app: App, desk: Desk) -> None:
         """Slack sends an unacknowledged event again, and in the end stops sending any."""
 
     @app.message_shortcut(SHORTCUT)
-    def shortcut(ack: Ack, body: Payload, respond: Respond, context: BoltContext) -> None:
+    def shortcut(ack: Ack, body: Payload, context: BoltContext) -> None:
         channel, user = body["channel"]["id"], body["user"]["id"]
-        with answering(respond, body["message"].get("thread_ts")) as tell:
+        with replying(desk.api, body) as tell:
             desk.require_presence(channel)
             if body["message"].get("files") and body["message"].get("user") == context.bot_user_id:
                 raise Refused("I wrote that file, so it is not a transcript.")
@@ -83,9 +85,9 @@ def listen(app: App, desk: Desk) -> None:
         ack()
 
     @app.message_shortcut(discussions.SHORTCUT)
-    def log_decision(ack: Ack, body: Payload, respond: Respond) -> None:
+    def log_decision(ack: Ack, body: Payload) -> None:
         channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
-        with answering(respond, message.get("thread_ts")):
+        with replying(desk.api, body):
             desk.require_presence(channel)
             desk.roster.require_approver(user, channel)
             thread = message.get("thread_ts") or message["ts"]

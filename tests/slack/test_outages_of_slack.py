@@ -98,7 +98,7 @@ def test_a_thread_is_drawn_at_once_when_it_can_be_again(office, bot, script, cla
     workspace, ana, channel = office.workspace, office.ana, office.channel
     begin, end = {
         "removal": (lambda: ana.remove_bot(channel), lambda: ana.invite_bot(channel)),
-        "archiving": (lambda: workspace.archive(channel, ana), lambda: workspace.archive(channel, ana, False)),
+        "archiving": (lambda: ana.archive(channel), lambda: ana.archive(channel, False)),
         "outage": (workspace.take_api_down, workspace.recover),
     }[fault]
     begun = []
