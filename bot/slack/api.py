@@ -16,11 +16,11 @@ import httpx2
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web import SlackResponse
-from sqlalchemy.exc import OperationalError
 
 from agents.base import Failure, Unavailable
 from bot.engine.ledger import Errand
 from bot.slack.blocks import Message
+from bot.store.disk import fault_in
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class Wait(Unavailable):
 
 def is_passing(error: Exception) -> bool:
     """Whether it is a fault of a service or of the disk, which should pass by itself."""
-    return isinstance(error, Unavailable | SlackApiError | OSError | HTTPException | OperationalError)
+    return isinstance(error, Unavailable | SlackApiError | OSError | HTTPException) or bool(fault_in(error))
 
 
 def captioned(message: dict[str, Any], marker: str) -> bool:

@@ -54,6 +54,7 @@ class CatchUp:
         if not self._desk.engine.settings.slack_app_token:
             self._wanted.set()
         with every(TICK, self._watch), every(TICK, self._tick) as hasten:
+            self._crew.hear("catch up", lambda _: self._desk.roster.events_missed())
             self._crew.hear("catch up", lambda _: self._wanted.set())
             self._crew.hear("catch up", lambda _: hasten())
             try:
@@ -91,7 +92,6 @@ class CatchUp:
         if self._wanted.is_set():
             self._wanted.clear()
             self._done, self._next, self._failures = {}, 0, 0
-            self._desk.roster.events_missed()
             self._desk.painter.try_again()
         if self._down or time.monotonic() < self._next:
             return

@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
-from sqlalchemy.exc import DBAPIError
 
 from agents.base import Unavailable
 from agents.hurry import giving_way
@@ -40,6 +40,7 @@ from bot.slack.guide import greeting
 from bot.slack.home import view as home
 from bot.slack.standups import calling
 from bot.store.crew import Crew
+from bot.store.disk import until_stored
 from bot.store.tables import InboxRow
 
 log = logging.getLogger(__name__)
@@ -107,12 +108,10 @@ class Intake:
         except ValidationError as error:
             log.error("Could not read %s: %r", row.key, error)
         # The event stays locked until this is written, or a full disk would have it handled again and again.
-        while True:
-            try:
-                return self._inbox.done(row) if pause is None else self._inbox.postpone(row, pause, failed)
-            except DBAPIError:
-                if self._closing.wait(1):
-                    return
+        if pause is None:
+            until_stored(partial(self._inbox.done, row), self._closing)
+        else:
+            until_stored(partial(self._inbox.postpone, row, pause, failed), self._closing)
 
     def _attempt(self, row: InboxRow, event: Event) -> tuple[float | None, bool]:
         """The pause before the next try, if there is to be one, and whether this one counts towards TRIES."""
