@@ -236,9 +236,12 @@ class Api:
         """Stops once past the limit."""
         data = bytearray()
         headers = {"Authorization": f"Bearer {self.client.token}"}
-        with _transferring(), httpx2.stream(
-            "GET", url, headers=headers, timeout=TIMEOUT, verify=_tls(), follow_redirects=True
-        ) as response:
+        with (
+            _transferring(),
+            httpx2.stream(
+                "GET", url, headers=headers, timeout=TIMEOUT, verify=_tls(), follow_redirects=True
+            ) as response,
+        ):
             response.raise_for_status()
             for chunk in response.iter_bytes():
                 data += chunk

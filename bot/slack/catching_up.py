@@ -28,7 +28,12 @@ log = logging.getLogger(__name__)
 TICK = 2
 PERIOD = 15 * 60
 LONGEST_PAUSE = 15
-PER_MINUTE = {"users.conversations": 10, "conversations.history": 25, "conversations.replies": 25, "files.info": 50}
+PER_MINUTE = {
+    "users.conversations": 10,
+    "conversations.history": 25,
+    "conversations.replies": 25,
+    "files.info": 50,
+}
 """Half of what Slack allows. The rest is for what people are waiting on."""
 
 
@@ -112,8 +117,8 @@ class CatchUp:
         cursors.note_tried(self._database, now)  # While the database takes no writes, Slack is asked nothing.
         channels = self._missed.channels()
         cursors.drop_others(self._database, [channel["id"] for channel in channels], now)
-        jobs = {channel["id"]: partial(self._missed.read, channel, now) for channel in channels}
-        for name, job in (*jobs.items(), ("files", self._missed.check_files)):
+        jobs: dict[str, Callable[[], None]] = {channel["id"]: partial(self._missed.read, channel, now) for channel in channels}
+        for name, job in (jobs | {"files": self._missed.check_files}).items():
             if self._done.get(name, 0) < now - PERIOD:
                 try:
                     job()

@@ -17,7 +17,18 @@ from slack_sdk.socket_mode import SocketModeClient
 from agents.base import Unavailable
 from agents.hurry import expect_hurry
 from bot.settings import BadSettings, Settings
-from bot.slack import asking, clicks, commands, credentials, events, experiments, prompts, reporting, rhythm, submissions
+from bot.slack import (
+    asking,
+    clicks,
+    commands,
+    credentials,
+    events,
+    experiments,
+    prompts,
+    reporting,
+    rhythm,
+    submissions,
+)
 from bot.slack.acknowledging import AcknowledgingApp
 from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
 from bot.slack.desk import Desk
@@ -70,7 +81,9 @@ def bolt_app(settings: Settings, desk: Desk, me: Payload) -> App:
 
 
 @contextmanager
-def socket_mode(bolt: App, token: str, on_connect: Callable[[], object] = lambda: None) -> Iterator[SocketModeClient]:
+def socket_mode(
+    bolt: App, token: str, on_connect: Callable[[], object] = lambda: None
+) -> Iterator[SocketModeClient]:
     """`on_connect` is called at each of Slack's greetings, so after a reconnection too."""
 
     def on_arrival(envelope: str) -> None:

@@ -118,7 +118,12 @@ def _reply(desk: Desk, message: Payload) -> ThreadReply | None:
     if run is None or run.occasion:
         return None
     return ThreadReply(
-        run=run.id, channel=channel, thread=thread, by=message["user"], text=message["text"], has_files=bool(message.get("files"))
+        run=run.id,
+        channel=channel,
+        thread=thread,
+        by=message["user"],
+        text=message["text"],
+        has_files=bool(message.get("files")),
     )
 
 

@@ -14,7 +14,17 @@ from pydantic import Field, TypeAdapter, ValidationError
 from agents.base import Unavailable
 from agents.hurry import giving_way
 from agents.outlook import DAY
-from bot.slack import asking, credentials, discussions, experiments, given_up, reporting, rhythm, shipping, uploads
+from bot.slack import (
+    asking,
+    credentials,
+    discussions,
+    experiments,
+    given_up,
+    reporting,
+    rhythm,
+    shipping,
+    uploads,
+)
 from bot.slack.api import Wait, is_passing
 from bot.slack.arrivals import (
     Asking,

@@ -69,7 +69,7 @@ class Missed:
         cursors.note_read(self._database, name, now)
 
     def check_files(self) -> None:
-        kept = select(RunRow).where(RunRow.file.is_not(None), RunRow.state != "forgotten")
+        kept = select(RunRow).where(RunRow.file.is_not(None))
         kept, turn = kept.order_by(RunRow.id.desc()), cursors.overall(self._database).checked_to
         with self._database.read() as session:
             newest = session.scalars(kept.limit(NEWEST_FILES)).all()
@@ -96,7 +96,7 @@ class Missed:
         for file in message.get("files", ()):
             if file.get("mode") == "tombstone":
                 with self._database.read() as session:
-                    kept = session.scalar(select(exists().where(RunRow.file == file["id"], RunRow.state != "forgotten")))
+                    kept = runs.of_file(session, file["id"])
                 if kept:
                     self._dispatch({"type": "file_deleted", "file_id": file["id"]})
 
@@ -115,7 +115,9 @@ class Missed:
 
     def _thread(self, channel: str, ts: str, since: float) -> Iterator[Payload]:
         with suppress(Declined):  # It has been deleted, or the bot has been removed.
-            yield from self._each("conversations.replies", "messages", channel=channel, ts=ts, oldest=f"{since:.6f}")
+            yield from self._each(
+                "conversations.replies", "messages", channel=channel, ts=ts, oldest=f"{since:.6f}"
+            )
 
     def _open_threads(self, channel: str) -> list[str]:
         """Those of the bot's own in which a reply may still steer or answer."""

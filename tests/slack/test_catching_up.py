@@ -25,7 +25,7 @@ def database(settings):
 
 @pytest.fixture
 def back(office, start, database, caplog):
-    """Starts the bot once Slack has given up on its events, and waits until it has dealt with what it missed."""
+    """Starts the bot once Slack has given up on its events, and waits until it has caught up."""
     caplog.set_level(logging.INFO, "bot")
 
     def is_idle():
@@ -72,6 +72,7 @@ def test_uploads_and_mentions_are_answered_once_in_channels_and_in_threads(offic
     assert (len(ana.ephemerals), [one.thread for one in office.bo.ephemerals]) == (1, [older.ts])
 
 
+@pytest.mark.long
 def test_a_socket_that_comes_back_catches_up(office, back):
     back()
     office.workspace.drop_sockets()
@@ -156,6 +157,7 @@ def chatter(office, messages):
         office.bo.say(office.channel, f"Message {number}")
 
 
+@pytest.mark.long
 def test_replies_under_an_old_ship_are_heard_in_order_and_once(office, start, back, crew, tmp_path):
     config = configured(office, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)})
     crew.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
@@ -177,7 +179,9 @@ def test_replies_under_an_old_ship_are_heard_in_order_and_once(office, start, ba
     assert ["The agents will see that" in one.words for one in office.bo.ephemerals] == [True]
 
 
-def test_a_file_deleted_meanwhile_is_forgotten_but_not_one_that_is_out_of_sight(office, start, back, database):
+def test_a_file_deleted_meanwhile_is_forgotten_but_not_one_that_is_out_of_sight(
+    office, start, back, database
+):
     room = office.workspace.add_channel("other", members=[office.ana])
     back()
     deleted, unseen = office.meeting(), office.meeting(channel=room)
@@ -186,8 +190,8 @@ def test_a_file_deleted_meanwhile_is_forgotten_but_not_one_that_is_out_of_sight(
     office.ana.remove_bot(room)
     back()
     with database.read() as session:
-        states = dict(session.execute(select(RunRow.file, RunRow.state)).all())
-    assert (states[deleted.upload.file], states[unseen.upload.file]) == ("forgotten", "active")
+        states = dict(session.execute(select(RunRow.thread, RunRow.state)).all())
+    assert (states[deleted.ts], states[unseen.ts]) == ("forgotten", "active")
 
 
 def test_an_old_project_costs_few_calls_and_its_old_files_take_turns(office, start, back, database):
@@ -196,7 +200,7 @@ def test_an_old_project_costs_few_calls_and_its_old_files_take_turns(office, sta
         office.bo.say(office.channel, "Thanks", upload.ts)
     chatter(office, 2 * missed.OLDER)
     with database.write() as session:
-        how = {"started_by": office.ana.id, "held": dt.date.today(), "state": "cancelled", "undrawn": False}
+        how = {"started_by": office.ana.id, "held": dt.date(2026, 3, 4), "state": "cancelled", "undrawn": False}
         session.add_all(RunRow(channel=one.channel, thread=one.ts, file=one.file, **how) for one in uploads)
     office.workspace.traffic.pace = Pace(tiers=True)
     back()

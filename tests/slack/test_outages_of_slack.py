@@ -36,7 +36,14 @@ def try_now(database):
 
 
 @pytest.mark.parametrize(
-    ("method", "how"), [("files.info", 503), ("files.info", "token_revoked"), ("download", "drop_before")]
+    ("method", "how"),
+    [
+        ("files.info", 503),
+        *(
+            pytest.param(*fault, marks=pytest.mark.long)
+            for fault in [("files.info", "token_revoked"), ("download", "drop_before")]
+        ),
+    ],
 )
 def test_an_upload_outlasts_any_number_of_passing_faults(office, start, database, method, how):
     start(http=True)
@@ -66,6 +73,7 @@ def test_after_a_day_people_are_told_and_get_their_words_back(office, start):
     assert "You wrote: who pays for <storage>?" in told.words
 
 
+@pytest.mark.long
 def test_nothing_is_given_up_while_nobody_can_be_told(office, start, database):
     start(http=True)
     office.workspace.take_api_down()
@@ -127,7 +135,9 @@ def test_a_message_that_slack_refuses_leaves_a_plain_notice_until_it_is_taken(of
     thread.click(office.ana, "Approve", MIGRATION)
     thread.card(MIGRATION, "Approved")
     updates = [call.params for call in office.calls("chat.update") if call.params["ts"] == page.ts]
-    (notice,) = [one for one in updates if "Slack refused to show a message here (msg_too_long)" in one["text"]]
+    (notice,) = [
+        one for one in updates if "Slack refused to show a message here (msg_too_long)" in one["text"]
+    ]
     assert (notice["blocks"], thread.says(MIGRATION).ts) == ([], page.ts)
 
 
