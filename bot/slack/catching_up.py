@@ -117,7 +117,9 @@ class CatchUp:
         cursors.note_tried(self._database, now)  # While the database takes no writes, Slack is asked nothing.
         channels = self._missed.channels()
         cursors.drop_others(self._database, [channel["id"] for channel in channels], now)
-        jobs: dict[str, Callable[[], None]] = {channel["id"]: partial(self._missed.read, channel, now) for channel in channels}
+        jobs: dict[str, Callable[[], None]] = {
+            channel["id"]: partial(self._missed.read, channel, now) for channel in channels
+        }
         for name, job in (jobs | {"files": self._missed.check_files}).items():
             if self._done.get(name, 0) < now - PERIOD:
                 try:

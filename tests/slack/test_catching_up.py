@@ -200,7 +200,12 @@ def test_an_old_project_costs_few_calls_and_its_old_files_take_turns(office, sta
         office.bo.say(office.channel, "Thanks", upload.ts)
     chatter(office, 2 * missed.OLDER)
     with database.write() as session:
-        how = {"started_by": office.ana.id, "held": dt.date(2026, 3, 4), "state": "cancelled", "undrawn": False}
+        how = {
+            "started_by": office.ana.id,
+            "held": dt.date(2026, 3, 4),
+            "state": "cancelled",
+            "undrawn": False,
+        }
         session.add_all(RunRow(channel=one.channel, thread=one.ts, file=one.file, **how) for one in uploads)
     office.workspace.traffic.pace = Pace(tiers=True)
     back()
