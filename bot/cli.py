@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from agents.credentials import masked
 from agents.transcript import Transcript
 from bot import logs, transcripts
 from bot.commands import data, prompts
@@ -269,6 +270,8 @@ def _show(result: "Processed", as_json: bool) -> bool:
     """Whether every step did its job."""
     from bot.report import as_text
 
+    for credential in result.masked:
+        say(f"countersign: {result.file}: masked {credential}. Rotate it.")
     for failure in result.failures:
         say(f"countersign: {result.file}: {failure}")
     print(result.model_dump_json() if as_json else as_text(result) + "\n", flush=True)
@@ -276,7 +279,7 @@ def _show(result: "Processed", as_json: bool) -> bool:
 
 
 def _name(file: Path) -> str:
-    return "standard input" if file == Path("-") else os.fsencode(file).decode(errors="replace")
+    return "standard input" if file == Path("-") else masked(os.fsencode(file).decode(errors="replace"))
 
 
 def _load(file: Path) -> Transcript | None:
@@ -284,7 +287,7 @@ def _load(file: Path) -> Transcript | None:
         with sys.stdin.buffer if file == Path("-") else file.open("rb") as source:
             return transcripts.read(source.read(transcripts.MAX_BYTES + 1), asked=True)
     except (OSError, transcripts.Unreadable) as fault:
-        say(f"countersign: {file}: {fault.strerror if isinstance(fault, OSError) else fault}")
+        say(f"countersign: {_name(file)}: {fault.strerror if isinstance(fault, OSError) else fault}")
         return None
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from agents.credentials import kinds_in, masked
 from agents.records import Person
 from agents.ship.installs import approval_of
 from bot import terminal
@@ -33,7 +34,7 @@ def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = N
         ExitStack() as stack,
     ):
         shipping.require_means(engine)
-        task = task_from(engine, channel, words)
+        task = task_from(engine, channel, _masked(words))
         engine.outside(channel).repository(task.repository).latest()
         run_id = shipping.ship(
             engine, RunRow(channel=channel, started_by=PERSON, state="active"), task, only
@@ -132,7 +133,13 @@ def _read(question: str, left: str) -> str:
     if not (line := sys.stdin.readline()):
         print(file=sys.stderr)
         raise Refused(f"{left} Run the same command to take it up again.")
-    return line.strip()
+    return _masked(line.strip())
+
+
+def _masked(typed: str) -> str:
+    for kind in kinds_in(typed):
+        print(f"countersign: masked {kind}. Rotate it.", file=sys.stderr, flush=True)
+    return masked(typed)
 
 
 def _as_text(sheet: Sheet) -> str:

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from agents.meeting import Meeting
 from agents.memory import Making
 from agents.records import Note, Record, Ref
+from bot.engine import edits
 from bot.engine.knowledge import echoes
 from bot.engine.run import UNDECIDED, Check, Run
 from bot.engine.sheets import checks
@@ -99,7 +100,10 @@ def log_outcome(run: Run, step: StepRow, outcome: Outcome) -> None:
 def retire(run: Run, rows: Sequence[RecordRow]) -> None:
     for row in rows:
         if run.read(row).on_reject or (row.state in UNDECIDED and not run.spoken_for(row)):
-            row.state = "retired"
+            if edits.is_pending(run, row):
+                edits.drop(run, row)
+            elif not edits.is_open_again(run, row):
+                row.state = "retired"
 
 
 def rewind(run: Run, step: StepRow) -> None:
