@@ -25,6 +25,7 @@ from bot.settings import BadSettings, Settings
 from bot.slack import experiments, rhythm
 from bot.slack.api import Api
 from bot.slack.arrivals import Arrivals
+from bot.slack.catching_up import CatchUp
 from bot.slack.connection import bolt_app, socket_mode
 from bot.slack.desk import Desk, SlackAudience
 from bot.slack.home.easel import Easel
@@ -105,6 +106,7 @@ def running(
             peers.compare(crew, settings)
             chores.enter_context(every(SWEEP_SECONDS, partial(rebuild.catch_up, engine)))
         chores.enter_context(Intake(desk, crew).running())
+        catch_up = chores.enter_context(CatchUp(desk, crew, bolt, me).running())
         timekeeper = Timekeeper(partial(jobs, desk), desk.arrivals.enqueue)
         chores.enter_context(timekeeper.running())
         chores.enter_context(every(min(settings.config.poll_seconds, SCHEDULE_SECONDS), timekeeper.follow))
@@ -113,7 +115,7 @@ def running(
         chores.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, crew)))
         try:
             if token := settings.slack_app_token:
-                opening = partial(socket_mode, bolt, token.get_secret_value())
+                opening = partial(socket_mode, bolt, token.get_secret_value(), catch_up)
                 health.connected = stack.enter_context(socket_when_up(opening))
             health.started = True
             log.info("Started, with /healthz and /metrics at %s", address)

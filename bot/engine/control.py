@@ -129,12 +129,12 @@ def waive(engine: Engine, run_id: int, step_id: int, by: str) -> None:
 def reply(engine: Engine, run_id: int, origin: str, text: str, by: str) -> bool:
     """Words in a run's thread answer its question, or else steer its tool loops. True if they answered."""
     with engine.change(run_id) as run:
+        if run.session.scalar(select(SteerRow.id).filter_by(run_id=run_id, origin=origin)):
+            return False
         asking = next((s for s in run.steps() if s.state == "asking" and run.row.state == "active"), None)
         if asking:
             repeat(run, asking, by, text)
-        elif run.row.state != "forgotten" and not run.session.scalar(
-            select(SteerRow).filter_by(run_id=run_id, origin=origin)
-        ):
+        elif run.row.state != "forgotten":
             run.session.add(SteerRow(run_id=run_id, origin=origin, by=by, text=masked(text)))
             run.log(by, "steered", run.subject.name)
     return asking is not None
