@@ -9,6 +9,8 @@ from typing import Never
 
 from pydantic import BaseModel, Field
 
+from agents.credentials import MASK
+from agents.masked_file import MaskedFile
 from agents.text import lines_of
 from agents.tools import Misuse, Tool, tool
 from agents.workshop import BadPath, Bench
@@ -17,6 +19,10 @@ FILES_SHOWN = 200
 MATCHES_SHOWN = 60
 MATCH_WIDTH = 240
 PAGE = 20_000
+MASKED = (
+    f"[{MASK} stands for a credential. Keep it in that line when you change this file, and the real value "
+    "stays. It can't be copied to another file.]"
+)
 NOT_SOURCE = (".git", "node_modules", "__pycache__", ".venv")
 
 
@@ -69,7 +75,13 @@ def _read_file(bench: Bench, call: ReadFile) -> str:
         text = bench.read(call.path)
     if not text:
         return "The file is empty."
-    lines = lines_of(text)
+    # The whole file is masked, as a page may hold only some lines of a key.
+    shown = MaskedFile(text).shown
+    page = _page(lines_of(shown), call)
+    return f"{page}\n{MASKED}" if shown != text and MASK in page else page
+
+
+def _page(lines: list[str], call: ReadFile) -> str:
     first, last = max(call.first, 1), min(call.last if call.last > 0 else len(lines), len(lines))
     if first > last:
         raise Misuse(f"There are no such lines: {call.path} has {len(lines)}.")

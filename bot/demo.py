@@ -29,7 +29,7 @@ def running(settings: Settings, port: int) -> Iterator[str]:
             sample_repository.create(home / "invoices")
             workspace.sample_change = sample_repository.CHANGE
             projects["sample"] = Project(
-                channels=tuple(channel.id for channel in workspace.team.channels),
+                channels=tuple(channel.id for channel in workspace.team.channels if not channel.direct),
                 repositories={"invoices": Source(path=home / "invoices")},
             )
         with serve(workspace, port) as server:
@@ -41,6 +41,7 @@ def running(settings: Settings, port: int) -> Iterator[str]:
                 slack_updates_per_minute=UNPACED,
                 anthropic_base_url=settings.anthropic_base_url,
                 anthropic_api_key=settings.anthropic_api_key,
+                anthropic_workspace_id=settings.anthropic_workspace_id,
                 config=settings.config.model_copy(update={"projects": projects}),
             )
             with app.running(local):

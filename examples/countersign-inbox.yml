@@ -16,7 +16,7 @@ jobs:
   propose:
     if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 120
     permissions:
       contents: write
       pull-requests: write
@@ -87,6 +87,7 @@ jobs:
       - name: Draft the records
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          ANTHROPIC_WORKSPACE_ID: ${{ vars.ANTHROPIC_WORKSPACE_ID || secrets.ANTHROPIC_WORKSPACE_ID }}
           PROJECT: ${{ vars.COUNTERSIGN_PROJECT }}
         run: |
           mapfile -d '' files <"$RUNNER_TEMP/files"
@@ -95,6 +96,7 @@ jobs:
             echo "::warning::The secret ANTHROPIC_API_KEY is not set, so drafts come from plain rules."
           fi
           COUNTERSIGN_HOME=$RUNNER_TEMP/home "$RUNNER_TEMP/countersign/bin/countersign" process \
+            --wait-seconds=1800 \
             --json --only-new --out="$RECORDS" --project="$PROJECT" -- "${files[@]}" >"$RUNNER_TEMP/results"
 
       - name: Open a pull request for each meeting

@@ -45,7 +45,7 @@ def triage(**changes):
         "priority": "P1",
         "stage": "production",
         "cause": "code",
-        "reasoning": "The loop stops one short.",
+        "evidence": "The loop stops one short.",
         "agent": "",
         "same": [],
         "duplicates": [],

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from bot.local import Workspace, sample_repository
+from evals.messages_api import Account
 from tests.command import SCRIPT, environment
 from tests.ship.sketches import Crew, files, plan, runs, task, writes
 from tests.tools import need
@@ -90,6 +91,26 @@ def test_a_review_goes_on_after_the_demo_is_killed(restart, chromium, source, re
         page.reload()
         press("Approve")
         expect(thread.get_by_text("Approved by")).to_have_count(2)
+
+
+def test_with_a_key_it_starts_again_after_someone_has_opened_the_apps_tab(restart, chromium, claude):
+    claude.account = Account(key_spans_workspaces=True)
+    key = {"ANTHROPIC_API_KEY": "sk-ant-dummy", "ANTHROPIC_BASE_URL": claude.url}
+    key["ANTHROPIC_WORKSPACE_ID"] = claude.account.workspace
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        expect.set_options(timeout=30_000)
+        address = restart(**key)
+        page.goto(address)
+        page.locator("#places").get_by_role("link", name="Countersign").click()
+        expect(page.locator("#home")).to_contain_text("transcript")
+
+        assert restart(**key) == address
+        page.goto("about:blank")
+        page.goto(address)
+        page.get_by_role("button", name="Drop the sample meeting", exact=True).last.click()
+        expect(page.locator("#thread")).to_contain_text("REQ-001")
+    assert claude.requests
 
 
 def test_the_sample_repository_is_made_once_and_its_tests_pass(tmp_path):

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Literal, cast
 from pydantic import BaseModel
 
 from agents.base import Reply, Result, Tier, Unworkable
+from agents.credentials import masked
 from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
 from agents.model.notebook import Notebook
@@ -90,7 +91,7 @@ class Claude:
             message = self._sender.send(
                 request, meter, most_tokens(request) + sealed_tokens, alive, watch=watch
             )
-            require_finished(message.stop_reason)
+            require_finished(message)
             try:
                 result = validated(_text(message), reply, schema)
             except Invalid as problems:
@@ -119,12 +120,13 @@ class Claude:
         return Loop(self._sender, first, tools, meter, notebook, limits, progress).run()
 
     def check(self) -> None:
-        """Proves, at no cost, that the key works and that each model exists, or raises Failure."""
+        """Proves that each model answers this key, or raises Failure. It costs less than a cent."""
         for model in dict.fromkeys(self._models.values()):
             self._sender.check(model)
 
     def _request(self, tier: Tier, brief: str, material: str, output: OutputConfigParam) -> Request:
-        model = self._models[tier]
+        """Masked here, whatever was done on the way in: an earlier release stored text as it came."""
+        model, brief, material = self._models[tier], masked(brief), masked(material)
         if not model.startswith(WITHOUT_EFFORT):
             output = {**output, "effort": EFFORT[tier]}
         return {

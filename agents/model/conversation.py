@@ -6,6 +6,7 @@ from typing import Any, Literal, cast
 from anthropic.types import Message, MessageParam
 from pydantic import BaseModel
 
+from agents.credentials import masked
 from agents.model.limits import Used
 from agents.model.replies import as_it_came
 from agents.model.sender import most_tokens
@@ -28,6 +29,15 @@ class Conversation(BaseModel):
     progress: str | None = None
     used: Used | None = None
     """Of the limits, when an outage interrupted the work. It neither uses them up nor renews them."""
+    interrupted: dict[str, Any] | None = None
+    """A reply whose calls had to wait for a service or a person. They are made again, with no new request."""
+    is_masked: bool = False
+    """False in one that an earlier release saved."""
+
+    def holds_credentials(self) -> bool:
+        blocks = (block for turn in self.turns if turn.role == "user" for block in turn.content)
+        texts = (block.get("text") or block.get("content") or "" for block in blocks)
+        return not self.is_masked and any(masked(text) != text for text in texts)
 
     def say(self, text: str) -> None:
         self.turns[-1].content.append({"type": "text", "text": text})

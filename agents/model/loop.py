@@ -8,15 +8,17 @@ from anthropic.types import Message, ToolUseBlock
 
 from agents.alive import require_alive
 from agents.base import Result, Unavailable
+from agents.credentials import masked
 from agents.model.conversation import Block, Conversation, Turn
 from agents.model.limits import GaveUp, LoopLimits, Tally, Used
 from agents.model.meter import Meter
 from agents.model.notebook import Notebook
+from agents.model.replies import refusal
 from agents.model.sender import Request, Sender
 from agents.model.setbacks import TooLong
 from agents.model.toolbox import Output, Toolbox
 from agents.records import digest
-from agents.tools import Finished, Halt, Progress, Tool
+from agents.tools import Finished, Halt, LimitReached, Progress, Tool
 
 SUPERVISION = (
     "The people supervising this work may write to you while you are at it. Their words come between <{tag}> "
@@ -51,7 +53,6 @@ MALFORMED = (
 )
 WASTED_TURNS_IN_A_ROW = 3
 
-REFUSED = "Claude declined to go on, as harmless work on security can make it do. Retry to start afresh."
 FULL = "The work outgrew what Claude can hold in mind. Retry to start afresh, or split the task."
 
 
@@ -86,7 +87,7 @@ class Loop(Generic[Result]):
             "messages": [],
         }
         material = {"type": "text", "text": first["messages"][0]["content"]}
-        self._conversation = Conversation(turns=[Turn(role="user", content=[material])])
+        self._conversation = Conversation(turns=[Turn(role="user", content=[material])], is_masked=True)
 
     def run(self) -> Result:
         try:
@@ -102,17 +103,22 @@ class Loop(Generic[Result]):
     def _turn(self) -> Finished[Result] | None:
         require_alive(self._notebook.alive)
         used = self._tally.begin_turn()
-        self._deliver_steering()
+        interrupted, self._conversation.interrupted = self._conversation.interrupted, None
+        reply = Message.model_validate(interrupted) if interrupted else None
         try:
-            reply = self._send()
-        except Unavailable:
-            self._conversation.used = used
-            self._save()
+            reply = reply or self._send()
+            return self._act_on(reply)
+        except (Unavailable, LimitReached) as wait:
+            self._conversation.interrupted = reply.to_dict(mode="json") if reply else None
+            self._conversation.used = used if isinstance(wait, Unavailable) else None
+            self._store()
             raise
+
+    def _act_on(self, reply: Message) -> Finished[Result] | None:
         calls = [block for block in reply.content if block.type == "tool_use"]
         match reply.stop_reason:
             case "refusal":
-                raise Halt(REFUSED)
+                raise Halt(refusal(reply))
             case "model_context_window_exceeded":
                 raise Halt(FULL)
             case "tool_use" | "end_turn" if calls:
@@ -129,6 +135,7 @@ class Loop(Generic[Result]):
         return None
 
     def _send(self) -> Message:
+        self._deliver_steering()
         request: Request = {**self._opening, "messages": self._conversation.messages()}
         size = self._conversation.most_tokens(self._opening)
         try:
@@ -174,22 +181,30 @@ class Loop(Generic[Result]):
 
     def _deliver_steering(self) -> None:
         for text in self._new_steering():
-            self._conversation.say(STEERING.format(tag=self._tag, text=text))
+            self._conversation.say(STEERING.format(tag=self._tag, text=masked(text)))
             self._conversation.steering_delivered += 1
 
     def _resume(self) -> None:
-        if saved := self._notebook.load(self._key):
-            self._conversation = Conversation.model_validate_json(saved)
-            if self._progress and self._conversation.progress is not None:
-                self._progress.restore(self._conversation.progress)
-            if used := self._conversation.used:
-                self._tally, self._conversation.used = Tally(self._limits, used), None
-                self._save()
+        if not (saved := self._notebook.load(self._key)):
+            return
+        conversation = Conversation.model_validate_json(saved)
+        if conversation.holds_credentials():
+            return  # The API rejects an edited history, so the work starts again.
+        self._conversation, conversation.is_masked = conversation, True
+        if self._progress and conversation.progress is not None:
+            self._progress.restore(conversation.progress)
+        if conversation.used:
+            self._tally, conversation.used = Tally(self._limits, conversation.used), None
+            self._store()
 
     def _save(self) -> None:
         """A stop kills what is running, so what a tool reports after one is neither kept nor acted on."""
         require_alive(self._notebook.alive)
         self._conversation.progress = self._progress.save() if self._progress else None
+        self._store()
+
+    def _store(self) -> None:
+        """Keeps the conversation, with the tools' progress as it was after the last whole turn."""
         self._notebook.save(self._key, self._conversation.model_dump_json())
 
     def _discard(self) -> None:

@@ -12,6 +12,8 @@ class Usage:
     cache_read_tokens: int
     cache_write_tokens: int
     usd: float
+    whole: bool = False
+    """False if the reply never ended, and its output is an estimate."""
 
 
 UNBILLED = Usage(0, 0, 0, 0, 0.0)
@@ -25,6 +27,9 @@ class Meter(Protocol):
 
     def reserve(self, model: str, usd: float) -> int:
         """Called before every attempt, with the most that it can cost. May wait, or raise to forbid it."""
+
+    def note(self, reservation: int, usage: Usage) -> None:
+        """Called now and then while a reply arrives, with its cost so far, in case the process is killed."""
 
     def settle(self, reservation: int, usage: Usage) -> None:
         """Called after every attempt, with what it cost, however it ended."""

@@ -1,5 +1,7 @@
 """What has arrived of a streamed reply, and what that has cost."""
 
+from dataclasses import replace
+
 from anthropic.lib.streaming import ParsedMessageStreamEvent
 from anthropic.types import Message
 from anthropic.types import Usage as Counts
@@ -50,4 +52,4 @@ class Reception:
         else:
             return UNBILLED
         cached = counts.cache_read_input_tokens or 0, counts.cache_creation_input_tokens or 0
-        return priced(self._model, counts.input_tokens, written, *cached)
+        return replace(priced(self._model, counts.input_tokens, written, *cached), whole=bool(message))

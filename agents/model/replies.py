@@ -18,9 +18,13 @@ UNFINISHED = {
     "max_tokens": "Claude's reply was cut off at its length limit. "
     "Retry, and if it happens again, send the material in shorter parts.",
     "model_context_window_exceeded": "The material left Claude no room to reply. Send it in shorter parts.",
-    "refusal": "Claude declined to answer, as harmless talk of security or biology can make it do. "
-    "Retry, or send the material without that passage.",
     "schema_enforcement_failed": "Claude could not keep its reply in the required form. Retry.",
+}
+SENSITIVE_TOPICS = {
+    "cyber": "computer security",
+    "cryptanalysis": "cryptography",
+    "bio": "biology",
+    "frontier_llm": "AI research",
 }
 PROBLEMS_SHOWN = 20
 
@@ -29,11 +33,27 @@ class Invalid(Exception):
     """Lists a reply's faults for Claude to repair. It may quote a meeting, so it is for no other reader."""
 
 
-def require_finished(stop_reason: str | None) -> None:
+def require_finished(message: "Message") -> None:
     """An unfinished reply can still be valid JSON, so this comes before `validated`."""
-    if stop_reason != "end_turn":
-        unexpected = f"Claude stopped before it had answered ({stop_reason}). Retry."
-        raise Unworkable(UNFINISHED.get(str(stop_reason), unexpected))
+    if (reason := message.stop_reason) == "refusal":
+        raise Unworkable(refusal(message))
+    if reason != "end_turn":
+        unexpected = f"Claude stopped before it had answered ({reason}). Retry."
+        raise Unworkable(UNFINISHED.get(str(reason), unexpected))
+
+
+def refusal(message: "Message") -> str:
+    """Names the category. The API's explanation is left out, as it may quote the request."""
+    category = message.stop_details and message.stop_details.category
+    declined = f"Claude declined to answer ({category})" if category else "Claude declined to answer"
+    if category == "reasoning_extraction":
+        return (
+            f"{declined}, as it was asked to write out its own reasoning. Retrying alone will not help: "
+            "take that request out of the prompt, the note or the material."
+        )
+    topic = SENSITIVE_TOPICS.get(str(category))
+    why = f", as harmless work on {topic} can make it do" if topic else ""
+    return f"{declined}{why}. Retry, or leave out the passage that it may object to."
 
 
 def as_it_came(message: "Message") -> list[dict[str, Any]]:

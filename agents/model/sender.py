@@ -12,13 +12,18 @@ from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockP
 
 from agents.alive import Alive, require_alive
 from agents.base import Failure, Unavailable
+from agents.credentials import MASK, masked
 from agents.hurry import politely
 from agents.model.meter import Meter
 from agents.model.prices import greatest_cost
 from agents.model.reception import Reception
 from agents.model.setbacks import Setback, broken_off, setback_from
 from agents.model.stopping import Line, Watch, while_alive
+from agents.text import clipped
 
+CHECK_SECONDS = 30
+FIRST_NOTE, BETWEEN_NOTES = 1, 15
+"""Seconds, for telling the meter what a call has cost so far. Each time is a write to the database."""
 PREAMBLE_TOKENS = 2_000
 """Room for the instructions that the API adds, and bills, when a request has a schema or tools."""
 
@@ -90,41 +95,55 @@ class Sender:
         return attempt()
 
     def check(self, model: str) -> None:
-        """Counting tokens is free, and needs both a working key and a model that is in service."""
+        """Asks for one token, since counting tokens is free and may not meet a spend or retention rule."""
+        hello: Request = {
+            "model": model,
+            "max_tokens": 1,
+            "system": [],
+            "messages": [{"role": "user", "content": "Hello"}],
+            "output_config": {},
+        }
         try:
-            count = self._client.messages.count_tokens(
-                model=model,
-                messages=[{"role": "user", "content": "Hello"}],
-                workspace_id=self._workspace,
-                timeout=20,
-            )
-        except (anthropic.APIConnectionError, anthropic.APIStatusError) as error:
-            raise Failure(str(setback_from(error, model))) from error
-        if not getattr(count, "input_tokens", None):
-            raise Failure("What answers at ANTHROPIC_BASE_URL is not Anthropic's API. Correct the address.")
+            self._stream(self._client.with_options(timeout=CHECK_SECONDS), hello, Line(), Reception(model))
+        except Setback as setback:
+            raise Failure(f"{setback}{self._quoted(setback.__cause__)}") from setback.__cause__
+
+    def _quoted(self, error: BaseException | None) -> str:
+        """The API's own message, which is safe to show for a request that holds only "Hello"."""
+        if not (isinstance(error, anthropic.APIStatusError) and error.api_message):
+            return ""
+        said = masked(str(error.api_message).replace(str(self._client.api_key), MASK))
+        return f" The API says: {clipped(''.join(filter(str.isprintable, ' '.join(said.split()))), 400)}"
 
     def _attempt(
         self, request: Request, meter: Meter, usd: float, alive: Alive, watch: Watch | None
     ) -> Message:
         reservation = meter.reserve(request["model"], usd)
         line, reception = Line(), Reception(request["model"])
+        next_note = time.monotonic() + FIRST_NOTE
 
         def look() -> bool:
+            nonlocal next_note
+            if reception.begun and time.monotonic() >= next_note:
+                meter.note(reservation, reception.usage())
+                next_note = time.monotonic() + BETWEEN_NOTES
             if watch and reception.text:
                 watch(reception.text)
             return alive()
 
         try:
-            return while_alive(partial(self._stream, request, line, reception), look)
+            return while_alive(partial(self._stream, self._client, request, line, reception), look)
         except Setback as setback:
             raise setback.failure() from setback.__cause__
         finally:
             line.hang_up()
             meter.settle(reservation, reception.usage())
 
-    def _stream(self, request: Request, line: Line, reception: Reception) -> Message:
+    def _stream(
+        self, client: anthropic.Anthropic, request: Request, line: Line, reception: Reception
+    ) -> Message:
         try:
-            with self._client.messages.stream(**request, workspace_id=self._workspace) as stream:
+            with client.messages.stream(**request, workspace_id=self._workspace) as stream:
                 line.hold(stream.response)
                 for event in politely(stream):
                     reception.add(event)

@@ -131,7 +131,7 @@ def _explained(status: int, model: str, error: anthropic.APIStatusError) -> Setb
             fix = "Correct ANTHROPIC_BASE_URL"
             return Setback(f"The API's address redirects elsewhere ({reference})", fix)
         case _:
-            fix = "Ask whoever runs the bot to run countersign doctor"
+            fix = "Tell whoever runs the bot"
             return Setback(f"Anthropic rejected the request ({reference})", fix)
 
 

@@ -9,6 +9,7 @@ from anthropic import transform_schema
 from anthropic.types import ToolParam, ToolUseBlock
 
 from agents.base import Result
+from agents.credentials import masked
 from agents.model.replies import Invalid, validated
 from agents.tools import Finished, Misuse, Tool
 
@@ -50,7 +51,11 @@ def _definition(tool: Tool[Result]) -> ToolParam:
 
 
 def _fit(text: str) -> str:
-    """The API takes neither a blank error nor the surrogates that stand for a file name's stray bytes."""
+    """Masks a result, and then shortens it.
+
+    The API takes neither a blank error nor the surrogates that stand for a file name's stray bytes.
+    """
+    text = masked(text)
     if (excess := len(text) - LONGEST_RESULT) > 0:
         half = LONGEST_RESULT // 2
         text = f"{text[:half]}\n[{excess:,} characters left out. Ask for a smaller part.]\n{text[-half:]}"

@@ -2,9 +2,12 @@
 
 import logging
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from agents.base import Failure
@@ -12,12 +15,13 @@ from agents.model import Usage
 from agents.outlook import DAY
 from agents.records import digest
 from bot.engine.core import Engine
+from bot.store import disk
 from bot.store.tables import AuditRow, CallRow, ReplyRow, RunRow, StepRow
 
 log = logging.getLogger(__name__)
 
 LONGEST_CALL = 1800
-"""Seconds. A call that has not settled by then never will, and its reservation is its cost."""
+"""Seconds. A call that has not settled by then is taken to be abandoned."""
 
 
 class OverBudget(Exception):
@@ -35,6 +39,12 @@ def spent(session: Session, *where: ColumnElement[bool]) -> float:
 def cost_of(session: Session, run: int) -> float:
     """Of the calls that have settled."""
     return spent(session, CallRow.run_id == run, CallRow.settled.is_(True))
+
+
+def settle_abandoned(session: Session, *where: ColumnElement[bool]) -> None:
+    """Books calls that nobody will settle at what they were last known to have cost."""
+    unsettled = update(CallRow).filter_by(settled=False).where(*where)
+    session.execute(unsettled.values(settled=True, usd=func.coalesce(CallRow.usd_so_far, 0)))
 
 
 def midnight() -> float:
@@ -60,6 +70,9 @@ class StepMeter:
         return reply.body if reply else None
 
     def remember(self, key: str, reply: str) -> None:
+        disk.until_stored(partial(self._store_reply, key, reply), self.engine.closing)
+
+    def _store_reply(self, key: str, reply: str) -> None:
         step = self.step
         with self.engine.database.write() as session:
             # Its own meeting, or one that it has read, may have been forgotten while the call was out.
@@ -82,27 +95,38 @@ class StepMeter:
                     return call.id
             time.sleep(0.25)
 
+    def note(self, reservation: int, usage: Usage) -> None:
+        # A database that takes no writes is no reason to drop a reply that is being paid for.
+        with suppress(OperationalError), self.engine.database.write() as session:
+            session.execute(update(CallRow).filter_by(id=reservation).values(usd_so_far=usage.usd))
+
     def settle(self, reservation: int, usage: Usage) -> None:
         read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
-        settled = update(CallRow).filter_by(id=reservation)
-        settled = settled.values(
-            settled=True, usd=usage.usd, input_tokens=read, output_tokens=usage.output_tokens
-        )
-        with self.engine.database.write() as session:
-            call = session.execute(settled.returning(CallRow.model, CallRow.usd)).one()
-        log.debug("Called %s, for $%.4f", call.model, call.usd)
-        self.engine.monitor.call_ended(self.step.agent or "", call.model, call.usd, usage)
+        cost = {"usd": usage.usd, "input_tokens": read, "output_tokens": usage.output_tokens}
+        settled = update(CallRow).filter_by(id=reservation).values(settled=True, **cost)
+
+        def write() -> str:
+            with self.engine.database.write() as session:
+                return session.execute(settled.returning(CallRow.model)).scalar_one()
+
+        model = disk.until_stored(write, self.engine.closing)
+        log.debug("Called %s, for $%.4f", model, usage.usd)
+        self.engine.monitor.call_ended(self.step.agent or "", model, usage.usd, usage)
 
     def _fits(self, session: Session, usd: float) -> bool:
         """False if only calls in flight stand in the way: most of what they reserved will come back."""
         budgets = self.engine.settings.config.budgets
         run = session.get_one(RunRow, self.step.run_id)
         in_run, today = CallRow.run_id == run.id, CallRow.at >= midnight()
-        final = CallRow.settled | (CallRow.at < time.time() - LONGEST_CALL)
         run_limit = run.budget_from + budgets.run_usd
         cost = f"The next call could cost ${usd:.2f}"
         if usd > budgets.run_usd:
             raise Failure(f"{cost}, more than a run's ${budgets.run_usd:.2f}. Raise budgets.run_usd.")
+        if spent(session, in_run) + usd <= run_limit and spent(session, today) + usd <= budgets.day_usd:
+            return True
+        over = exists().where(StepRow.id == CallRow.step_id, StepRow.state != "running")
+        settle_abandoned(session, in_run | today, over | (CallRow.at < time.time() - LONGEST_CALL))
+        final = CallRow.settled.is_(True)
         if spent(session, today, final) + usd > budgets.day_usd:
             raise Failure(
                 f"{cost}, more than is left of today's ${budgets.day_usd:.2f}. "
@@ -110,7 +134,7 @@ class StepMeter:
             )
         if spent(session, in_run, final) + usd > run_limit:
             raise OverBudget(f"{cost}, more than is left of this run's ${budgets.run_usd:.2f}.")
-        return spent(session, in_run) + usd <= run_limit and spent(session, today) + usd <= budgets.day_usd
+        return False
 
     def _in_project(self, key: str) -> str:
         projects = self.engine.settings.config.projects

@@ -1,6 +1,7 @@
 """`python -m evals live`: estimate, ask, run, judge and compare."""
 
 import datetime as dt
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from tempfile import TemporaryDirectory
 import typer
 from pydantic import ValidationError
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.model import Claude
 from agents.model.prompt import Read, packaged
 from agents.text import clipped, counted
@@ -21,6 +22,7 @@ from bot.engine.prompts.golden import Examiner
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.settings import BadSettings, Settings
+from bot.terminal import PATIENCE
 from bot.text import printable
 from evals.live import baseline, extraction, golden, planted, review
 from evals.live.baseline import Results
@@ -149,15 +151,27 @@ def _carry_out(
                 done[key] = outcome
                 _say(f"[{len(done)}/{len(cases)}] {' / '.join(key)}: {outcome.state}", err=True)
     finally:
-        unsure = f", and up to ${purse.unknown:.2f} for calls that broke off" if purse.unknown else ""
+        unsure = f", and up to ${purse.unknown:.2f} for work that was cut short" if purse.unknown else ""
         _say(f"Cost: ${purse.spent:.2f}{unsure}.")
     return {name: {case.name: done[name, case.name] for case in part.cases} for name, part in parts.items()}
+
+
+def _run(case: Case, examiner: Examiner, purse: Purse) -> Outcome:
+    """Waits out a short outage, which would otherwise leave a whole part without a verdict."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            return case.run(examiner, purse)
+        except Unavailable as fault:
+            if time.monotonic() + (pause := max(fault.retry_after, 2)) > deadline:
+                raise
+            time.sleep(pause)
 
 
 def _attempt(examiner: Examiner, purse: Purse, named: tuple[str, Case]) -> tuple[tuple[str, str], Outcome]:
     name, case = named
     try:
-        outcome = case.run(examiner, purse)
+        outcome = _run(case, examiner, purse)
     except Failure as failure:
         outcome = Outcome(state="error", says=clipped(str(failure), 500))
     except Exception as fault:

@@ -18,11 +18,11 @@ class Purse:
         self._closed = False
         self._lost = 0.0
         self.spent = 0.0
-        """By the API's own count of tokens."""
+        """By the API's own count of tokens, but for the output of a call that broke off."""
 
     @property
     def unknown(self) -> float:
-        """The most that calls which broke off, or are still out, can have cost besides."""
+        """The most that calls which are still out, and cases that crashed, can have cost besides."""
         with self._changed:
             return self._lost + sum(self._held.values())
 
@@ -39,6 +39,9 @@ class Purse:
             cost = f"The next call could cost ${usd:.2f}"
             raise Failure(f"{cost}, more than is left of ${self._cap:.2f}. Raise --max-usd.")
         return reservation
+
+    def note(self, reservation: int, usage: Usage) -> None:
+        pass
 
     def settle(self, reservation: int, usage: Usage) -> None:
         self.pay(reservation, usage.usd)

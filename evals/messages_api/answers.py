@@ -23,6 +23,8 @@ class Stop:
 
     reason: str
     text: str = ""
+    category: str | None = None
+    """Of a refusal."""
 
 
 @dataclass

@@ -32,7 +32,7 @@ def parsed(raw: bytes, headers: Mapping[str, str]) -> Request:
     raise HttpError(400, message="The body is not a JSON object")
 
 
-def check(request: Request, *, counting: bool) -> None:
+def check(request: Request) -> None:
     body, headers = request.body, request.headers
     key = headers.get("authorization", "").removeprefix("Bearer").strip() or headers.get("x-api-key")
     _require(key, "An API key is required", 401)
@@ -51,11 +51,17 @@ def check(request: Request, *, counting: bool) -> None:
         _check_schemas(request)
     except (AttributeError, KeyError, TypeError) as error:
         raise HttpError(400, message=f"The request is malformed: {error!r}") from error
-    if not counting:
-        limit = body.get("max_tokens")
-        _require(isinstance(limit, int) and limit > 0, "max_tokens: a positive integer is required")
-        _require(body.get("stream"), "stream: the stand-in only streams")
-        _require(request.input_tokens <= CONTEXT_WINDOWS[request.model], "prompt is too long")
+    limit = body.get("max_tokens")
+    _require(isinstance(limit, int) and limit > 0, "max_tokens: a positive integer is required")
+    _require(body.get("stream"), "stream: the stand-in only streams")
+    _require(request.input_tokens <= CONTEXT_WINDOWS[request.model], "prompt is too long")
+
+
+def asks_for_reasoning(request: Request) -> bool:
+    """The API may refuse a schema with a field of that name. The stand-in always does."""
+    schemas = [request.schema, *(tool["input_schema"] for tool in request.body.get("tools", []))]
+    parts = (part for schema in schemas for part in (schema, *schema.get("$defs", {}).values()))
+    return any("reasoning" in part.get("properties", {}) for part in parts)
 
 
 def _check_turns(request: Request) -> None:

@@ -8,10 +8,11 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
 
+from evals.messages_api.account import Account
 from evals.messages_api.answers import Answer, Calls, Drop, HttpError, Stop, StreamError
 from evals.messages_api.cache import Cache
 from evals.messages_api.request import Json, Request
-from evals.messages_api.rules import check, parsed
+from evals.messages_api.rules import asks_for_reasoning, check, parsed
 from evals.messages_api.stream import Stream, as_json
 
 ERROR_TYPES = {
@@ -39,6 +40,7 @@ class MessagesApi:
         self.answer = answer
         self.first_token_seconds = first_token_seconds
         self.tokens_per_second = tokens_per_second
+        self.account = Account()
         self.requests: list[Request] = []
         """Every request for a message, refused or not, in order of arrival."""
         self._cache = Cache()
@@ -57,6 +59,10 @@ class MessagesApi:
             raise self._faults[0]
 
     def _answer_to(self, request: Request) -> Calls | Stop | StreamError | Drop:
+        if asks_for_reasoning(request):
+            return Stop("refusal", category="reasoning_extraction")
+        if request.body["max_tokens"] == 1:
+            return Stop("max_tokens")  # Thinking takes the one token, whatever the answer would be.
         try:
             answer = self.answer(request)
         except Exception as fault:
@@ -104,15 +110,12 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_json(error.status, {"type": "error", "error": body}, error.headers)
 
     def _serve(self, request: Request) -> None:
-        if self.path == "/v1/messages/count_tokens":
-            check(request, counting=True)
-            self._send_json(200, {"input_tokens": request.input_tokens}, {})
-            return
         if self.path != "/v1/messages":
             raise HttpError(404, message="Not found")
         api = self.server.api
         api.requests.append(request)
-        check(request, counting=False)
+        check(request)
+        api.account.admit(request)
         answer = api._answer_to(request)
         if isinstance(answer, Drop) and not answer.midway:
             return

@@ -46,6 +46,7 @@ class Stream:
                 "delta": {
                     "stop_reason": "max_tokens" if self._cut_off else answer.reason,
                     "stop_sequence": None,
+                    "stop_details": _details(answer),
                 },
                 "usage": {"output_tokens": tokens(self._written)},
             }
@@ -77,6 +78,11 @@ class Stream:
 
 def as_json(value: Mapping[str, object] | BaseModel) -> str:
     return value.model_dump_json() if isinstance(value, BaseModel) else json.dumps(value, ensure_ascii=False)
+
+
+def _details(answer: Calls | Stop) -> Json | None:
+    category = answer.category if isinstance(answer, Stop) else None
+    return {"type": "refusal", "category": category} if answer.reason == "refusal" else None
 
 
 def _error(answer: StreamError) -> Json:

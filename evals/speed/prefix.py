@@ -42,8 +42,9 @@ class Bill:
     def reserve(self, model: str, usd: float) -> int:
         return len(self.turns)
 
-    def settle(self, reservation: int, usage: Usage | None) -> None:
-        assert usage, "the stand-in always answers"
+    def note(self, reservation: int, usage: Usage) -> None: ...
+
+    def settle(self, reservation: int, usage: Usage) -> None:
         self.turns.append(usage)
 
 

@@ -1,10 +1,12 @@
 """Budgets hold whatever a call turns out to cost, and a reply is paid for once."""
 
 import pytest
+from sqlalchemy import update
 
+from bot.engine import control
 from bot.settings import Config
-from bot.store.tables import CallRow
-from evals.messages_api import Stop
+from bot.store.tables import CallRow, StepRow
+from evals.messages_api import HttpError, Stop, StreamError
 from tests.engine.driver import driving
 from tests.meeting import TIMELY
 
@@ -104,3 +106,41 @@ def test_calls_that_fit_the_budget_only_one_at_a_time_take_turns(settings, scrip
         run.drain()
         assert set(run.steps.values()) == {"done", "idle"}
     assert 0.48 < min(reserved) <= max(reserved) <= 0.7
+
+
+@pytest.mark.parametrize("fault", [HttpError(502), StreamError(begun=False)], ids=["gateway", "overload"])
+def test_an_outage_spends_nothing(upload, claude, fault):
+    claude.answer = lambda request: fault
+    calls = upload().rows(CallRow)
+    assert calls
+    assert {(call.settled, call.usd) for call in calls} == {(True, 0)}
+
+
+def left_by_a_crash(run, usd, so_far):
+    step = run.step("minutes").id
+    with run.engine.database.write() as session:
+        session.execute(update(StepRow).filter_by(id=step).values(state="running", started_at=1))
+        session.add(CallRow(run_id=run.id, step_id=step, model="lost", usd=usd, usd_so_far=so_far))
+
+
+@pytest.mark.parametrize("so_far", [None, 0.02])
+def test_a_call_cut_off_by_a_crash_costs_what_it_was_last_known_to(upload, so_far):
+    run = upload(go=False)
+    left_by_a_crash(run, 1.5, so_far)
+    run.drain()
+    assert [call.usd for call in run.rows(CallRow) if call.model == "lost"] == [so_far or 0]
+
+
+def test_a_reservation_that_nobody_will_settle_holds_up_no_other_run(upload):
+    cancelled = upload(channel="C2", go=False)
+    left_by_a_crash(cancelled, 49.9, 0.02)
+    control.cancel(cancelled.engine, cancelled.id, "ana")
+    assert upload().steps["minutes"] == "done"
+
+
+def test_what_a_call_has_cost_so_far_is_stored_while_it_is_in_flight(upload, claude):
+    claude.first_token_seconds = 2
+    run = upload(go=False)
+    run.advance("minutes")
+    (call,) = run.rows(CallRow)
+    assert call.input_tokens * 2 / 1e6 <= call.usd_so_far < call.usd

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from evals.messages_api import Account
 from tests.inbox.meetings import POSTGRES, SECOND
 from tests.inbox.runner import FILE, INSTALL, JOB, Team
 from tests.meeting import vtt
@@ -51,6 +52,8 @@ def test_a_push_gets_a_pull_request_for_each_meeting_whatever_its_files_are_call
     outside = tmp_path / "outside.vtt"
     outside.write_bytes(vtt([("Eve", "This must never be read.")]))
     team.settings["secrets.ANTHROPIC_API_KEY"] = "sk-ant-dummy"
+    claude.account = Account(key_spans_workspaces=True)
+    team.settings["vars.ANTHROPIC_WORKSPACE_ID"] = claude.account.workspace
     team.push(
         {"inbox/before.vtt": vtt(SECOND[:2]), "inbox/deleted.vtt": vtt(SECOND[1:]), ".gitignore": b"docs"}
     )

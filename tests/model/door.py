@@ -42,6 +42,9 @@ class RecordingMeter:
         self.reserved.append(usd)
         return len(self.reserved)
 
+    def note(self, reservation, usage):
+        pass
+
     def settle(self, reservation, usage):
         assert reservation == len(self.reserved) == len(self.settled) + 1
         self.settled.append(usage)

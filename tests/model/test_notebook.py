@@ -1,5 +1,6 @@
 """Keeping the loop's place, steering it and stopping it."""
 
+import json
 import re
 import socket
 import threading
@@ -223,3 +224,20 @@ def test_a_stop_hangs_up_on_a_silent_api(begun):
         assert seconds_to_stop(bench) < 5
         stopped.set()
         assert hung_up.wait(5)
+
+
+@pytest.mark.parametrize("wait", [Unavailable("The index is down."), LimitReached("Install it?")], ids=repr)
+def test_calls_that_had_to_wait_are_made_again_with_no_new_request(api, bench, wait):
+    def use(arguments):
+        if len(bench.used) == 3:
+            raise wait
+
+    bench.on_use = use
+    api.answer = in_turn(write("c"), Calls(*write("d").calls, *read("c").calls), FINISH)
+    with pytest.raises(type(wait)):
+        bench.converse()
+    (saved,) = bench.notebook.pages.values()
+    assert set(json.loads(json.loads(saved)["progress"])) == {"a", "b", "c"}
+    bench.converse()
+    assert [call.path for call in bench.used[:-1]] == ["c", "d", "c", "d", "c"]
+    assert [request.turn for request in api.requests] == [0, 1, 2]

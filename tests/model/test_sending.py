@@ -1,3 +1,4 @@
+import json
 import socket
 import threading
 import time
@@ -5,10 +6,11 @@ from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from pydantic import create_model
 
 from agents.base import Failure, Unavailable
 from agents.model import DEFAULT_MODELS, Usage
-from evals.messages_api import Drop, HttpError, MessagesApi, StreamError
+from evals.messages_api import Account, Drop, HttpError, MessagesApi, Stop, StreamError
 from tests.model.door import BAD, GOOD, KEY, SAID, Door, Items, in_turn
 
 FREE = Usage(0, 0, 0, 0, 0)
@@ -238,11 +240,65 @@ def test_a_mangled_address_is_named():
         Door("http://127.0.0.1:port")
 
 
-def test_check_asks_for_no_message_and_names_a_model_that_is_gone(api, door):
+def test_check_asks_each_model_for_one_token_and_names_one_that_is_gone(api, door):
     door.claude.check()
+    assert [(r.model, r.body["max_tokens"]) for r in api.requests] == [
+        (m, 1) for m in DEFAULT_MODELS.values()
+    ]
     with pytest.raises(Failure, match="no model claude-sonnet-4-5"):
         Door(api.url, models={**DEFAULT_MODELS, "quick": "claude-sonnet-4-5"}).claude.check()
-    assert api.requests == []
+
+
+@pytest.mark.parametrize(
+    ("account", "told"),
+    [
+        (Account(key_spans_workspaces=True), "Set ANTHROPIC_WORKSPACE_ID.* says: anthropic-workspace-id is"),
+        (Account(at_spend_limit=True), "Raise the limit.* says: You have reached"),
+        (Account(retains_data=False), "claude-opus-5-6 needs 30-day.* says: This model needs"),
+    ],
+)
+def test_check_finds_a_fault_of_the_account_with_its_fix_and_the_apis_words(api, door, account, told):
+    api.account = account
+    with pytest.raises(Failure, match=told):
+        door.claude.check()
+
+
+def test_check_quotes_an_unknown_refusal_without_the_key(impostor):
+    error = {"type": "invalid_request_error", "message": f"Region\x1b closed\nfor {KEY}."}
+    head = b"HTTP/1.0 400 Bad Request\r\ncontent-type: application/json\r\n\r\n"
+    impostor.page = head + json.dumps({"type": "error", "error": error}).encode()
+    with pytest.raises(Failure, match=r"The API says: Region closed for \[secret\]\.$"):
+        Door(impostor.url).claude.check()
+
+
+def test_a_key_that_spans_workspaces_works_once_one_is_named(api):
+    api.account = Account(key_spans_workspaces=True)
+    door = Door(api.url, workspace_id=f" {api.account.workspace}\n")
+    door.claude.check()
+    assert door.ask() == Items(**GOOD)
+    with pytest.raises(Failure, match="ANTHROPIC_WORKSPACE_ID"):
+        Door(api.url, workspace_id="wrkspc_other").ask()
+
+
+@pytest.mark.parametrize(
+    ("category", "told"),
+    [
+        ("cyber", r"\(cyber\), as harmless work on computer security"),
+        ("general_harms", r"\(general_harms\)\. Retry"),
+        ("reasoning_extraction", "Retrying alone will not help"),
+        (None, r"answer\. Retry"),
+    ],
+)
+def test_a_refusal_names_its_own_category(api, door, bench, category, told):
+    api.answer = in_turn(Stop("refusal", category=category))
+    for work in (door.ask, bench.converse):
+        with pytest.raises(Failure, match=told):
+            work()
+
+
+def test_a_reply_with_a_field_called_reasoning_is_refused(door):
+    with pytest.raises(Failure, match="reasoning_extraction"):
+        door.ask(reply=create_model("Verdict", reasoning=str))
 
 
 def test_check_names_a_rejected_key(impostor):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from agents.base import Agent, Context, Failure, NeedsModel
 from agents.meeting import MAX_STATEMENT
@@ -40,7 +40,8 @@ class TriageReply(BaseModel):
     priority: Level
     stage: Stage
     cause: Cause
-    reasoning: str
+    # The API may refuse a schema with a field called `reasoning`. Scenarios may still give that name.
+    evidence: str = Field(validation_alias=AliasChoices("evidence", "reasoning"))
     agent: str
     same: list[int]
     duplicates: list[int]
@@ -88,7 +89,7 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
             level=reply.priority,
             stage=reply.stage,
             cause=reply.cause,
-            reasoning=clipped(reply.reasoning, MAX_REASONING) or None,
+            reasoning=clipped(reply.evidence, MAX_REASONING) or None,
             evidence=evidence,
             warnings=(*doubts, *(() if evidence else ("It cites no line of what was reported.",))),
             sources=scene.sources if scene else (),
