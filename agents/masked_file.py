@@ -43,9 +43,8 @@ class MaskedFile:
                 after[line.strip()].append(number)
         pairs = [(numbers, before[shown]) for shown, numbers in after.items() if shown in before]
         changed = [number for shown in after if shown not in before for number in after[shown]]
-        if changed and (
-            gone := [values for shown in before if shown not in after for values in before[shown]]
-        ):
+        gone = [values for shown in before if shown not in after for values in before[shown]]
+        if changed and (gone := [values for values in gone if set(values) != {MASK}]):
             pairs.append((changed, gone))
             if len(changed) > 1 or lines[changed[0]].count(MASK) != len(gone[0]):
                 raise Misuse(AMBIGUOUS)

@@ -78,6 +78,10 @@ def test_an_edit_keeps_the_credentials_that_it_leaves_in(old, new, expected):
     assert MaskedFile(FILE).edited(old, new) == expected
 
 
+def test_code_that_only_looks_like_a_mask_can_be_rewritten_freely():
+    assert MaskedFile("a[secret]\nb[secret]").rewritten("c[secret]\nd[secret]") == "c[secret]\nd[secret]"
+
+
 def test_a_rewritten_file_gets_each_credential_back_wherever_its_line_has_gone():
     def reordered(text):
         first, *rest = text.split("\n")
