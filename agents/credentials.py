@@ -50,14 +50,14 @@ _TOKENS = (
     _Token("a package registry token", "pypi-AgE", 40),
 )
 _BY_PREFIX = {
-    re.sub("[_-]", "", prefix).lower(): (token, re.compile(rf"(\s{{0,2}})({token.body}*)"))
+    re.sub("[_-]", "", prefix).lower(): (token, re.compile(rf"(\s{{0,2}})((?:{token.body}|\\[_-])*)"))
     for token in _TOKENS
     for prefix in token.prefixes.split()
 }
-# A caption may end anywhere, and a title made of a file's name has spaces for its _ and -.
+# A caption may end anywhere. Markdown escapes _ and -, and a title made of a file's name has spaces for them.
 _PREFIX = re.compile(
     "|".join(
-        r"\s?".join("[_ -]" if letter in "_-" else letter for letter in prefix)
+        r"\s?".join(r"\\?[_ -]" if letter in "_-" else letter for letter in prefix)
         for prefix in sorted((p for one in _TOKENS for p in one.prefixes.split()), key=len, reverse=True)
     )
 )
@@ -80,26 +80,29 @@ _IS = (
 _MAILTO = r"<mailto:[^\s<>|]{1,200}\|[^\s<>|]{1,200}>"
 """Slack makes a link of whatever looks like an address."""
 _VALUE = (
-    rf"""[`*“‘"']?(?P<secret>(?![$%{{\[/~]|<(?!mailto:))(?:{_MAILTO}|[^\s"'`“”‘’()\[\]{{}}<>,|\\]){{6,200}}+)"""
+    rf"""[`*“‘"']?(?P<secret>(?![$%{{\[/~]|<(?!mailto:))(?:{_MAILTO}|[^\s"'`“”‘’()\[\]{{}}<>,|\\]){{1,200}}+)"""
     r"(?![(\[])"
 )
 _CODE_FOLLOWS = r"""(?!["'`]\s{0,9}[,;)}\]])"""
 _NOT_A_PASSWORD = re.compile(
     r"(?i:(?:sha|md|base|argon|pbkdf|utf|aes|rsa|oauth|rfc|iso|fido|u?int|bytes|0x)-?\d.*"
-    r"|\d+\+?(?:-[a-z-]+|chars?|bits?|days?)|\d{4}-\d\d-\d\d|\w+://.*|(?:\w+_)?password\d?)"
-    r"|[A-Z]+-\d+|[a-z]+\d?(?:_[a-z]+\d?)+|[a-z_]+(?:\.[a-z_]+\d?)+"
+    r"|\d+\+?(?:-[a-z-]+|chars?|bits?|days?)|\d{4}-\d\d-\d\d|\w+://.*|1password\b.*)|[A-Z]+-\d+"
 )
+_VARIABLE = re.compile(r"password\d|[a-z]+\d?(?:_[a-z]+\d?)+|[a-z_]+(?:\.[a-z_][a-z_\d]*)+")
 _BASE64 = "[A-Za-z0-9+/]"
 _PRIVATE_KEY = re.compile(
-    rf"BEGIN\s[A-Z\s]{{0,30}}PRIVATE\sKEY[A-Z\s]{{0,10}}-----(?=[^-]{{0,40}}(?:{_BASE64}{{32}}|Proc-Type))\s*+"
+    rf"BEGIN\s[A-Z\s]{{0,30}}PRIVATE\sKEY[A-Z\s]{{0,10}}-----(?=[^-]{{0,40}}(?:{_BASE64}{{32}}|{_BASE64}{{4}}…|Proc-Type))\s*+"
     r"(?P<secret>(?:[^-]|-(?!----|…)){40,8000}(?<!\s)(?=\s*-----END)"
-    rf"|(?:[^-]|-(?=Type|Info|\d|CBC)){{0,90}}?{_BASE64}{{32}}(?:(?:\s|\\n){{0,9}}[A-Za-z0-9+/=]{{16,}}+|{_BASE64})*+=*)"
+    rf"|(?:[^-]|-(?=Type|Info|\d|CBC)){{0,90}}?{_BASE64}{{32}}(?:(?:\s|\\n){{0,9}}[A-Za-z0-9+/=]{{16,}}+|{_BASE64})*+"
+    rf"(?:\s{_BASE64}+(?:=+|(?=…))|=*)|{_BASE64}+(?=…))"
 )
+_PLACEHOLDER = r"\$(?:[{(A-Z_]|[a-z_]+@)|%(?:[({]|s@|[A-Z_]+%)|[{*]|\[secret\]"
 _IN_URL = re.compile(
-    r"""://(?P<user>[^\s/:@"<>|]{0,100}+(?:\s[\w-]{1,40})??):(?!//|\d{1,5}[^\w@!-])"""
+    r""":\s?/\s?/\s?(?P<user>[^\s/:@"<>|]{0,100}+(?:\s[\w-]{0,40})??):(?!//|\d{1,5}[^\w@!-])"""
     rf"""(?:(?P<linked>[^\s/@<]{{0,40}}{_MAILTO})"""
-    r"""|\s?(?P<secret>(?![$%][{(A-Za-z]|[{*]|\[secret\])[^\s"`<>|]{1,200}?(?:\s[^\s"`<>|/:]{1,100}?)??)"""
-    r"""(?:\s?@\s?(?P<host>[\w\[][\w.-]{0,200}+)(?![^\s/"<>|,]{0,99}@)|(?=@?…)))"""
+    rf"""|\s?(?P<secret>(?!{_PLACEHOLDER})[^\s"`<>|]{{1,200}}?(?:\s[^\s"`<>|/:]{{1,100}}?)??)"""
+    r"""(?:\s?@\s?(?!\w{1,40}/[^\s/"<>|,]{1,40}@)"""
+    r"""(?P<host>[\w\[][\w.-]{0,200}+)(?![^\s/"<>|,]{0,99}@)|(?=@?…)))"""
 )
 _AWS_SECRET = re.compile(
     rf"(?<!{_BASE64})(?={_BASE64}{{40}}|\S{{1,39}}\s\S)(?:{_BASE64}\s?){{39}}{_BASE64}(?!{_BASE64})"
@@ -213,7 +216,7 @@ def _find(text: str) -> list[_Secret]:
     found = list(_tokens(text))
     if "secret" in lower or found:
         found += _aws_secrets(text, [one for one in found if one.kind == _AWS_ID])
-    if "://" in text:
+    if "/" in text and ("@" in text or "…" in text):
         found += _url_passwords(text)
     cues = {cue for cue in _CUES if cue in lower}
     for rule in _SHAPES if cues else ():
@@ -241,7 +244,7 @@ def _tokens(text: str) -> Iterator[_Secret]:
 
 def _token_at(text: str, prefix: re.Match[str]) -> _Secret | None:
     """Takes the pieces after a prefix for as long as they are not words."""
-    token, piece_at = _BY_PREFIX[re.sub(r"[\s_-]", "", prefix[0]).lower()]
+    token, piece_at = _BY_PREFIX[re.sub(r"[\s\\_-]", "", prefix[0]).lower()]
     body, end, pieces = "", prefix.end(), 0
     while pieces < _PIECES and not (token.fixed and len(body) >= token.length):
         match = piece_at.match(text, end)
@@ -276,7 +279,8 @@ def _pieces_complete(text: str, at: int, missing: int, piece_at: re.Pattern[str]
             return False
         at, missing = match.end(), missing - len(match[2])
         if missing == 0:
-            return not text[at : at + 1].isalnum()
+            is_a_word = len(match[2]) < _FRAGMENT + 2 and re.fullmatch("[A-Z]?[a-z]+", match[2])
+            return not (is_a_word or text[at : at + 1].isalnum())
     return False
 
 
@@ -285,12 +289,12 @@ def _aws_secrets(text: str, ids: Sequence[_Secret]) -> Iterator[_Secret]:
     anchors = [*((one.start, one.end) for one in ids), *(one.span() for one in _AWS_WORDS.finditer(text))]
     reached = 0
     for start, end in sorted(anchors):
-        at, reached = max(start - _NEAR, reached - 41, 0), end + _NEAR
-        while match := _AWS_SECRET.search(text, at, reached + 42):
+        at, reached = max(start - _NEAR, reached, 0), end + _NEAR
+        while (match := _AWS_SECRET.search(text, at, reached + 82)) and match.start() < reached:
             pieces, at = match[0].split(), match.start() + 1
             key = "".join(pieces)
             changes = len(re.findall(r"[a-z][A-Z0-9]|[A-Z]\d|[A-Z]{2}[a-z]|\d[A-Za-z]", key))
-            is_id = any(one.start < match.end() and match.start() < one.end for one in ids)
+            is_id = re.search("A[KS]IA[A-Z0-9]{16}", key)
             is_hash = re.fullmatch("[0-9a-fA-F]+", key)
             if len(pieces) <= 2 and changes >= 4 and key.lower() != key and not (is_id or is_hash):
                 at = match.end()
@@ -304,7 +308,7 @@ def _url_passwords(text: str) -> Iterator[_Secret]:
             yield _Secret(*match.span("linked"), "a password in a URL")
             continue
         broken = len(match[0].split()) - 1
-        example = password in ("pass", "password") or (
+        example = password.lower() in ("pass", "password") or (
             len(password) < 6 and (password == user or match["host"] in ("localhost", "127.0.0.1"))
         )
         cut_port = not match["host"] and (password.isdigit() or "." in user)
@@ -325,7 +329,8 @@ def _named(text: str, cues: set[str]) -> Iterator[_Secret]:
         group = "said" if match["said"] else "secret"
         value, start = match[group].rstrip(".?:;*…"), match.start(group)
         unusual = re.search(r"\d|\w[!@#$%^&*]+\w", value) or re.fullmatch(r"(?:[a-z]{4,}-){3,}[a-z]+", value)
-        if len(value) >= 6 and unusual and not _NOT_A_PASSWORD.fullmatch(value):
+        known = _NOT_A_PASSWORD.fullmatch(value) or (group == "secret" and _VARIABLE.fullmatch(value))
+        if len(value) >= 6 and unusual and not known:
             yield _Secret(start, start + len(value), "a password")
     yield from (_Secret(*match.span("secret"), "a password") for match in _QUOTED_PASSWORD.finditer(text))
 
