@@ -26,6 +26,7 @@ HOW = (
     "Read each statement against its quotes, and edit what is wrong. To drop a record, delete its file and "
     "its line in the minutes. To drop them all, close this pull request."
 )
+ROTATE = "**Rotate these credentials.** They are masked here, but the transcript's own file still has them."
 ROOM = 60_000
 """Characters of a pull request's body, of which GitHub takes 65,536."""
 
@@ -75,6 +76,8 @@ class Proposal:
         yield f"Drafted {how} from {literal(result.file)}. **Merging is the approval.**"
         yield ""
         yield HOW
+        if result.masked:
+            yield from ("", ROTATE, "", *(f"- {literal(str(one))}" for one in result.masked))
         if general := self._general + [ASSUMED] * result.date_assumed:
             yield from ("", *(f"- {literal(warning)}" for warning in general))
         for heading, doubtful in (("Look closely", True), ("No warnings of their own", False)):

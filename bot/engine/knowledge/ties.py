@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from agents.memory import REPLACING, Link
 from agents.records import Mention
 from agents.transcript import Evidence
+from bot.engine.project.done_day import done_day
 from bot.engine.run import Run
 from bot.store.links import BUILT_ON, INDEXES, was_approved
 from bot.store.tables import LinkRow, RecordRow, RunRow
@@ -252,7 +253,7 @@ def _stored(run: Run, row: RecordRow, link: LinkRow, settled: bool) -> Tie:
         link.plain,
         name,
         labels[link.target == row.name],
-        home.held,
+        (other and done_day(run.session, other)) or home.held,
         record.card().text if record else None,
         record.evidence[:1] if record and adds else (),
         None if settled else _conflict(row, link.plain),
