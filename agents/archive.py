@@ -37,6 +37,14 @@ class Archive(Protocol):
     def repository(self) -> str | None:
         """The name of the one that the project publishes to. None for the one in the data folder."""
 
+    @property
+    def private_to(self) -> str | None:
+        """The private channel whose records alone it holds."""
+
+    @property
+    def instead_of(self) -> str | None:
+        """The repository that the project publishes to, if these records are kept out of it."""
+
     def place(self, entries: Sequence[Entry[Record]]) -> dict[str, str]:
         """A path for each of one meeting's records, by id. An ADR is given its number. May raise Failure."""
 

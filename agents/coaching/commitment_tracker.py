@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, StringConstraints
 
+from agents.architecture.relevance import closest_first
 from agents.base import Agent, Context, NothingToDo
 from agents.meeting import MAX_STATEMENT, Item, Meeting
 from agents.memory import Entry
@@ -15,7 +16,7 @@ from agents.requirements.material import background, numbered
 from agents.requirements.minutes import Action, Question
 
 MOST = 100
-"""Open items in one request. Beyond that, the oldest are left out."""
+"""Open items in one request: beyond that, the latest half, and the rest that most resemble what was said."""
 
 
 class Closure(Record, frozen=True):
@@ -63,7 +64,7 @@ class CommitmentTracker(Agent[Meeting, Closure]):
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Closure]:
         still_open = _still_open(ctx)
-        items = still_open[-MOST:]
+        items = _likeliest(still_open, ctx)
         left_out = len(still_open) - len(items)
         reply = ctx.ask(
             ClosuresReply,
@@ -95,13 +96,24 @@ def _still_open(ctx: Context) -> list[Entry[Item]]:
     closures = [*ctx.reviewed, *(entry.record for entry in ctx.memory.pending(Closure))]
     offered = {closure.item for closure in closures if isinstance(closure, Closure)}
     items = [entry for entry in items if entry.origin.date <= ctx.here.date and entry.id not in offered]
+    # A private channel closes nothing of another's.
+    items = [entry for entry in items if ctx.memory.is_own(entry.origin) or not ctx.private]
     if not items:
         raise NothingToDo
     return items
 
 
+def _likeliest(items: list[Entry[Item]], ctx: Context) -> list[Entry[Item]]:
+    """In their order. However old an item is, a meeting that speaks of it can close it."""
+    if len(items) <= MOST:
+        return items
+    older, said = items[: -MOST // 2][::-1], " ".join(line.text for line in ctx.transcript.lines)
+    closest = closest_first([one.record.text for one in older], [said])[: MOST // 2]
+    return [*(older[position] for position in sorted(closest, reverse=True)), *items[-MOST // 2 :]]
+
+
 def _left_out(count: int) -> str:
-    return f"{count} open item{'s' * (count != 1)} older than the latest {MOST}"
+    return f"{count} open item{'s' * (count != 1)}, as only {MOST} are compared"
 
 
 commitment_tracker = CommitmentTracker()

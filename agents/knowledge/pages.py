@@ -4,11 +4,13 @@ import datetime as dt
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from urllib.parse import quote
 
 import yaml
 
 from agents.architecture.adr import NOT_DISCUSSED, Adr
+from agents.credentials import masked
 from agents.knowledge import prose
 from agents.knowledge.page_reader import (
     ADR_SECTIONS,
@@ -18,6 +20,7 @@ from agents.knowledge.page_reader import (
     POINTS,
     WARNINGS,
     fields_of,
+    parse,
     wording,
 )
 from agents.meeting import Item
@@ -27,7 +30,7 @@ from agents.requirements.minutes import Action, Decision, Minutes
 from agents.requirements.priority_classifier import Priority
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped, day
-from agents.transcript import Evidence
+from agents.transcript import Evidence, masked_quotes
 
 QUOTES = 3
 QUOTE_LENGTH = 300
@@ -54,6 +57,26 @@ def status_of(entry: Entry[Record]) -> str:
     return in_madr.get(entry.state, entry.state) if isinstance(entry.record, Adr) else entry.state
 
 
+def without_credentials(entry: Entry[Record]) -> Entry[Record]:
+    """An earlier release stored them. They go before the checksum is made, or masking would be an edit."""
+    fields = {name: _masked(value) for name, value in fields_of(entry.record).items()}
+    origin = replace(entry.origin, title=masked(entry.origin.title))
+    return replace(entry, record=entry.record.model_copy(update=fields), origin=origin)
+
+
+def masked_file(text: str) -> str:
+    """For one that an earlier release rendered."""
+    if (safe := masked(text)) == text:
+        return text
+    return re.sub(r"(?m)^checksum: .*", f"checksum: '{parse(safe).wording}'", safe, count=1)
+
+
+def _masked(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_masked, value))
+    return masked(value) if isinstance(value, str) else value
+
+
 def render(
     entry: Entry[Record],
     *,
@@ -65,6 +88,7 @@ def render(
     warnings: Sequence[str] = (),
 ) -> str:
     """`items` are for minutes to list. `paths` has this file's and those it may link to, by id."""
+    entry = without_credentials(entry)
     record, links = entry.record, _links(entry)
 
     def link(name: str) -> str:
@@ -77,7 +101,7 @@ def render(
         for heading in LISTS
     }
     sections = {
-        WARNINGS: prose.bullets(warnings),
+        WARNINGS: prose.bullets(list(map(masked, warnings))),
         POINTS: prose.bullets(record.points) if isinstance(record, Minutes) else "",
         **listed,
         EVIDENCE: "\n\n".join(_quotes(entry, repeats)),
@@ -159,22 +183,27 @@ def _item(entry: Entry[Record]) -> str:
     facts = [f"{label}: {value.name if isinstance(value, Person) else value}." for label, value in card.facts]
     facts += [f"Repeats {name}." for name in entry.targets("repeats")]
     facts += ["Done."] * (entry.closed and isinstance(entry.record, Action))
-    return prose.line(" ".join(" ".join((card.text, *facts)).split()))
+    return prose.line(" ".join(masked(" ".join((card.text, *facts))).split()))
 
 
 def _quotes(entry: Entry[Record], repeats: Sequence[Entry[Record]]) -> Iterator[str]:
-    evidence = entry.record.evidence
+    evidence = masked_quotes(entry.record.evidence)
     # There are at least as many lines as the last one cited, so this is at most half of what was said.
     most = min(QUOTES, max(1, max((one.line for one in evidence), default=0) // 2))
     if isinstance(entry.record, Decision):
-        yield from (f"> {prose.line(figure)}" for figure in entry.record.grounds)
+        yield from (f"> {prose.line(masked(figure))}" for figure in entry.record.grounds)
     yield from map(_quote, sorted(evidence[:most], key=lambda one: one.line))
     for repeat in repeats[-QUOTES:]:
         for one in repeat.record.evidence[:1]:
             yield _quote(one, f", in {repeat.origin.id} on {day(repeat.origin.date)}")
 
 
+def quoted(evidence: Evidence) -> str:
+    """How its line in a file begins."""
+    return "> " + prose.line(f"“{clipped(masked(evidence.quote), QUOTE_LENGTH)}”")
+
+
 def _quote(evidence: Evidence, where: str = "") -> str:
     when = f"line {evidence.line}" if evidence.start is None else dt.timedelta(seconds=int(evidence.start))
     who = clipped(evidence.speaker or "Unknown speaker", 60)
-    return "> " + prose.line(f"“{clipped(evidence.quote, QUOTE_LENGTH)}” — {who}, {when}{where}")
+    return f"{quoted(evidence)} {prose.line(f'— {who}, {when}{where}')}"

@@ -3,14 +3,16 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Self
 
 from agents.architecture.adr import Adr
 from agents.archive import Archive, Comparison, File
 from agents.base import Agent, Context, NothingToDo
 from agents.coaching.commitment_tracker import Closure
+from agents.credentials import masked
 from agents.knowledge.omissions import Correction, without
 from agents.knowledge.page_reader import KINDS
-from agents.knowledge.pages import DEPRECATED, render
+from agents.knowledge.pages import DEPRECATED, masked_file, render, without_credentials
 from agents.meeting import Item, Meeting
 from agents.memory import Entry, Memory, named_outside_slack
 from agents.records import Card, Record
@@ -39,12 +41,33 @@ class Publication(Record, frozen=True):
     repository: str | None = None
     comparison: Comparison | None = None
     thread: str | None = None
+    private_to: str | None = None
+    """The id of the private channel that they stay in."""
+    instead_of: str | None = None
+    """The repository that they would otherwise go to."""
+    is_masked: bool = False
+    """False if an earlier release stored it, with any credentials."""
 
     @property
     def quiet(self) -> bool:
-        return self.repository is None
+        return not (self.repository or self.instead_of)
+
+    def masked(self) -> Self:
+        if self.is_masked:
+            return self
+        files = (
+            one.model_copy(update={"text": masked_file(one.text), "headline": masked(one.headline)})
+            for one in self.files
+        )
+        return self.model_copy(update={"files": tuple(files)})
 
     def card(self) -> Card:
+        if self.instead_of:
+            return Card(
+                f"This channel is private, so its records do not go to {self.instead_of}. Any that went "
+                "there before stay, as does their pull request, and are no longer kept up to date. "
+                f"To publish them, add {self.private_to} to the project's share_private in countersign.toml."
+            )
         if not (self.comparison and self.comparison.to_merge):
             return Card(f"Nothing waits to be merged into {self.repository or 'the records'}.")
         headlines = {file.id: f": {file.headline}" for file in self.files}
@@ -76,6 +99,9 @@ class Publisher(Agent[Meeting, Publication]):
             repository=archive.repository,
             comparison=comparison,
             thread=ctx.thread_url() if comparison else None,
+            private_to=archive.private_to,
+            instead_of=archive.instead_of,
+            is_masked=True,
             warnings=comparison.troubles[:MOST_TROUBLES] if comparison else (),
         )
         return [publication]
@@ -94,7 +120,7 @@ def _files(
     if waiting and not any(isinstance(one.record, Minutes) and one.id in written for one in entries):
         minutes = None
     standing = [
-        _as_published(one, entries, ctx)
+        without_credentials(_as_published(one, entries, ctx))
         for one in entries
         if _has_a_file(one) and not one.stale and (one is minutes or not isinstance(one.record, Minutes))
     ]

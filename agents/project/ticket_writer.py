@@ -26,6 +26,10 @@ NOWHERE = (
     "This project's repositories on GitHub are public, and a ticket quotes the meeting. Give the project "
     "a Jira project in countersign.toml, or set meeting_text_in_public for a repository."
 )
+PRIVATE = (
+    "This channel is private, and a ticket would take its words elsewhere. To allow that, add the channel's "
+    "id to its project's share_private in countersign.toml."
+)
 
 
 class TicketReply(BaseModel):
@@ -68,7 +72,7 @@ def _draft(item: Item, ctx: Context, word: Callable[[Entry[Record]], Words]) -> 
         raise NothingToDo
     if tracker is None:
         # Whoever pressed Make ticket is owed the reason. An approved requirement only goes without.
-        raise (Failure if isinstance(item, Action) else NothingToDo)(NOWHERE)
+        raise (Failure if isinstance(item, Action) else NothingToDo)(PRIVATE if ctx.private else NOWHERE)
     ranked = source.note(Priority)
     level = item.priority or (ranked.level if ranked else None) if isinstance(item, Requirement) else None
     assignee, due = (_assignee(item, tracker, ctx), item.due) if isinstance(item, Action) else (None, None)

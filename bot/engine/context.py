@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from jinja2 import TemplateError
@@ -18,6 +19,7 @@ from agents.tools import Progress, Tool
 from agents.tracker import Tracker
 from agents.transcript import Transcript
 from agents.workshop import Repository
+from bot.engine import privacy
 from bot.engine.budget import StepMeter, spent
 from bot.engine.core import Engine
 from bot.engine.knowledge.entries import origin_of
@@ -83,10 +85,11 @@ class StepContext:
         self.watch: Watch | None = None
         self.here = origin_of(run.row, run.subject.name, self.origin)
         self.source = run.saved(run.records[leg.subject]).ref
-        self.memory = ProjectMemory(engine, self._channel, run.row, self._notebook.alive)
+        outward = isinstance(self.origin, Pull)  # Its review becomes a comment on it.
+        self.memory = ProjectMemory(engine, self._channel, run.row, self._notebook.alive, outward)
         self.outlook = ChannelOutlook(engine, self._channel, self.memory)
         self.search = ChannelSearch(engine, self._channel, self.memory)
-        self.cases = ProjectCases(engine, self._channel)
+        self.cases = ProjectCases(engine, self._channel, outward)
         self.wordings = StepWordings(engine, step, self._channel, Rehearsal)
         self._prompt: Prompt | None = None
         self.has, self.repositories = run.project.has, list(run.project.repositories)
@@ -104,6 +107,10 @@ class StepContext:
         if (transcript := self._transcript()) is None:
             raise Failure("It needs a transcript, and this run has none.")
         return transcript
+
+    @cached_property
+    def private(self) -> bool:
+        return privacy.is_private(self._engine, self._channel)
 
     def person(self, name: str) -> Person:
         with self._engine.database.read() as session:
@@ -140,13 +147,15 @@ class StepContext:
         return repository
 
     def takes_meeting_text(self, repository: str) -> bool:
-        return self._outside.takes_meeting_text(repository)
+        return not self.private and self._outside.takes_meeting_text(repository)
 
     def tracker(self, home: str | None = None) -> Tracker | None:
-        return tracker_at(self._outside, home) if home else tracker_of(self._outside)
+        if home:
+            return tracker_at(self._outside, home)
+        return None if self.private else tracker_of(self._outside)
 
     def archive(self) -> Archive:
-        return archive_of(self._outside)
+        return archive_of(self._outside, self._channel, self.private)
 
     def thread_url(self) -> str | None:
         return self._engine.audience.link_to(self._run)

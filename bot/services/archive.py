@@ -21,23 +21,48 @@ from bot.services.copies import Copy, Tree, Wish
 from bot.services.git import Heads, Mirror
 from bot.services.numbering import Series, proposed_in
 from bot.services.outside import Outside
-from bot.store import pages, records
+from bot.settings import Settings
+from bot.store import pages, privacy, records
 from bot.store.tables import PageRow, ProposalRow
 
 MOST_NAMED = 4
 
 
-def archive_of(outside: Outside) -> "OwnArchive | TeamArchive":
+def archive_of(outside: Outside, channel: str, private: bool) -> "OwnArchive | TeamArchive":
+    if private:
+        return OwnArchive(outside, channel)
     name = outside.project.publish_to
     return TeamArchive(outside, name) if name else OwnArchive(outside)
 
 
+def folder_key(settings: Settings, channel: str, private: bool) -> str:
+    """The path, within the data folder, of the repository for a channel's records."""
+    projects = settings.config.projects
+    name = next((name for name in projects if channel in projects[name].channels), None)
+    if not name or (private and len(projects[name].channels) > 1):
+        name = f"channel-{channel}"
+    safe = re.sub(r"[^\w-]", "-", name)[:60]
+    return f"records/{safe if safe == name else f'{safe}-{digest(name)[:6]}'}"
+
+
 class _Archive:
     repository: str | None
+    private_to: str | None = None
 
     def __init__(self, outside: Outside, key: str, folder: str) -> None:
         assert outside.database
         self.outside, self.database, self.key, self._folder = outside, outside.database, key, folder
+
+    @property
+    def instead_of(self) -> str | None:
+        return self.outside.project.publish_to if self.private_to else None
+
+    def channels(self, session: Session) -> tuple[str, ...]:
+        """Those whose records belong in it."""
+        if self.private_to:
+            return (self.private_to,)
+        private = privacy.private_channels(session)
+        return tuple(one for one in self.outside.project.channels if one not in private)
 
     def rows(self, run: int) -> Sequence[PageRow]:
         with self.database.read() as session:
@@ -66,7 +91,10 @@ class _Archive:
         self, session: Session, entry: Entry[Record], path: str | None, series: Series | None
     ) -> PageRow:
         row = session.get(PageRow, (self.key, entry.id))
-        row = row or PageRow(archive=self.key, name=entry.id, run_id=entry.origin.run)
+        if not row:
+            row = PageRow(archive=self.key, name=entry.id, run_id=entry.origin.run)
+            if self.private_to and (earlier := pages.numbered(session, entry.id, free_in=self.key)):
+                row.number, path = earlier.number, earlier.path  # It keeps the number that people know.
         if path is None and isinstance(entry.record, Adr):
             assert series
             row.number = 1 + max(
@@ -88,16 +116,13 @@ class _Archive:
 
 
 class OwnArchive(_Archive):
-    """The one in the data folder."""
+    """One in the data folder: the project's, or else that of a private channel."""
 
     repository = None
 
-    def __init__(self, outside: Outside) -> None:
-        projects = outside.settings.config.projects.items()
-        name = next((name for name, one in projects if one == outside.project), None)
-        name = name or f"channel-{outside.project.channels[0]}"
-        safe = re.sub(r"[^\w-]", "-", name)[:60]
-        super().__init__(outside, f"records/{safe if safe == name else f'{safe}-{digest(name)[:6]}'}", "")
+    def __init__(self, outside: Outside, private_to: str | None = None) -> None:
+        self.private_to, channel = private_to, private_to or outside.project.channels[0]
+        super().__init__(outside, folder_key(outside.settings, channel, bool(private_to)), "")
 
     def place(self, entries: Sequence[Entry[Record]]) -> dict[str, str]:
         adrs = {one.id: self.path_of(one) for one in entries if isinstance(one.record, Adr)}

@@ -4,10 +4,10 @@ from agents.base import Failure
 from agents.knowledge.publisher import Publication
 from bot.services.archive import OwnArchive, TeamArchive
 from bot.services.github import TIMEOUT
+from bot.services.outages import repeatable
 from bot.services.outside import Outside
 from bot.services.proposing import propose
 from bot.services.record_folder import RecordFolder
-from bot.services.tickets import Unconfirmed
 
 
 class Publishing:
@@ -17,18 +17,16 @@ class Publishing:
 
     def apply(self, outside: Outside, record: Publication, marker: str) -> str:
         if record.repository is None:
-            archive = OwnArchive(outside)
+            archive = OwnArchive(outside, record.private_to)
             RecordFolder(archive).publish(record)
             return f"{archive.key} in the data folder"
         if record.repository != outside.project.publish_to:
             raise Failure(f"The project no longer publishes to {record.repository}, so nothing was pushed.")
-        return propose(TeamArchive(outside, record.repository), record)
+        return propose(TeamArchive(outside, record.repository), record.masked())
 
     def find(self, outside: Outside, record: Publication, marker: str) -> str:
         return self.update(outside, record, marker)
 
     def update(self, outside: Outside, record: Publication, receipt: str) -> str:
-        try:
+        with repeatable():
             return self.apply(outside, record, receipt)
-        except Unconfirmed as doubt:
-            raise Failure(f"{doubt} It is safe to retry.") from None

@@ -8,6 +8,7 @@ from agents.project.gaps import gaps, tally, utc_today
 from agents.project.naming import named
 from agents.project.work import known_as, on_record
 from agents.text import clipped, counted
+from bot.engine import privacy
 from bot.engine.knowledge.memory import ProjectMemory
 from bot.engine.project import board
 from bot.engine.run import Refused
@@ -51,7 +52,7 @@ def _way_to_board(desk: Desk, channel: str, user: str) -> Block:
     engine = desk.engine
     run = board.find(engine, channel)
     home = run.channel if run else board.home_of(engine, channel, present=True)
-    if home is None or home not in engine.audience.readable_in(channel):
+    if home is None or home not in privacy.readable_in(engine, channel):
         return b.words("As this channel has guests, that counts only its own records, and it has no reports.")
     if run:
         board.refresh(engine, run)

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
+from bot.store import records
 from bot.store.links import COPIES, INDEXES, MENTIONS
 from bot.store.tables import (
     CaseRow,
@@ -41,7 +42,7 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
             and row.reviews
             and row.reviews[-1].verdict == "approved"
         ):
-            _back_to_approved(session, row)
+            records.back_to_approved(session, row)
     approved = [row for row in rows if row.state == "approved" and row.kind not in derived]
     keep = {subject.id}.union(*({row.id, *row.reviews[-1].notes} for row in approved))
     for row in rows:
@@ -105,10 +106,3 @@ def _unquote(session: Session, kept: dict[str, str | None]) -> None:
         row.body = without(row.body)
         for revision in session.scalars(select(RevisionRow).filter_by(record_id=row.id)):
             revision.body = without(revision.body)
-
-
-def _back_to_approved(session: Session, row: RecordRow) -> None:
-    """A later edit is a draft and goes, but it must not take what was approved with it."""
-    revisions = select(RevisionRow).filter_by(record_id=row.id, hash=row.reviews[-1].hash)
-    revision = session.scalars(revisions.order_by(RevisionRow.id).limit(1)).one()
-    row.state, row.body, row.hash, row.author = "approved", revision.body, revision.hash, revision.author

@@ -36,6 +36,13 @@ def highest_number(session: Session, archive: str, channels: Collection[str]) ->
     return session.scalar(select(func.max(PageRow.number)).join(RunRow).where(ours)) or 0
 
 
+def numbered(session: Session, name: str, free_in: str) -> PageRow | None:
+    """An ADR's latest place in any archive, if its number is not taken in the archive `free_in`."""
+    taken = select(PageRow.number).filter_by(archive=free_in).where(PageRow.number.is_not(None))
+    query = select(PageRow).filter_by(name=name).where(PageRow.number.not_in(taken.correlate(None)))
+    return session.scalar(query.where(PageRow.number.is_not(None)).order_by(PageRow.number.desc()).limit(1))
+
+
 def change(session: Session, row: PageRow, **values: object) -> None:
     """Only these columns, as the publisher and the poll each have their own."""
     session.execute(update(PageRow).filter_by(archive=row.archive, name=row.name).values(values))

@@ -105,7 +105,8 @@ def test_home_shows_and_does_only_what_a_persons_channels_could(office, start, d
         for channel, usd in ((leads, 1), (office.channel, 2), (other, 4)):
             step = session.scalar(select(StepRow).join(RunRow).filter_by(channel=channel.id))
             session.add(CallRow(run_id=step.run_id, step_id=step.id, model="m", usd=usd, settled=True))
-    start(config=configured(office.channel.id, leads.id, staff.id, shared.id, jira=None, repositories=()))
+    channels = [office.channel.id, leads.id, staff.id, shared.id]
+    start(config=Config(projects={"app": {"channels": channels, "share_private": [leads.id]}}))
 
     in_order(
         ana.open_home().words, "Zeppelin draft", "Running ships (1)", "acme/api#7", "$7.00 of today's $50"

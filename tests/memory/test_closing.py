@@ -94,13 +94,15 @@ def test_redo_leaves_a_decided_closure_alone(team, script, verdict):
     ]
 
 
-def test_the_oldest_of_too_many_are_left_out_and_the_card_says_so(team):
+def test_of_too_many_the_oldest_are_left_out_unless_the_meeting_speaks_of_them(team):
     team.meets("Which came first?")
     team.meets(*(f"What is in box {n}?" for n in range(MOST // 2)))
     team.meets(*(f"What is in bag {n}?" for n in range(MOST // 2 - 1)), WHO_PAYS)
     (closure,) = team.meets(FINANCE).closures
     assert len(offered(team)) == MOST and "Which came first?" not in offered(team)
-    assert closure.card.facts == (("Not looked for", f"1 open item older than the latest {MOST}"),)
+    assert closure.card.facts == (("Not looked for", f"1 open item, as only {MOST} are compared"),)
+    team.meets("So, the egg came first.")
+    assert "Which came first?" in offered(team)
 
 
 def test_with_no_key_it_declines_only_when_something_is_open(team_with):

@@ -1,6 +1,6 @@
 """The project's records as one channel may see them. Agents, reports and `why` all read through this.
 
-An unapproved record is its own channel's alone. An approved one is seen wherever the audience allows.
+An unapproved record is its own channel's alone. An approved one is seen wherever `privacy` allows.
 """
 
 import time
@@ -11,11 +11,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, func, select
 
 from agents.alive import require_alive
-from agents.base import Checker
+from agents.base import Checker, Unavailable
 from agents.bulletin import Bulletin
 from agents.meeting import Meeting
 from agents.memory import Entry, Origin, R, named_outside_slack
 from agents.records import Record
+from bot.engine import privacy
 from bot.engine.core import Engine
 from bot.engine.knowledge.entries import entries
 from bot.engine.run import WORKING
@@ -39,12 +40,18 @@ class ProjectMemory:
         channel: str,
         run: RunRow | None = None,
         alive: Callable[[], bool] = lambda: True,
+        outward: bool = False,
     ) -> None:
+        """`outward` is for work that goes to a repository: a private channel's own records are left out."""
+        self._outward = outward
         self._engine, self._channel, self._run, self._alive = engine, channel, run, alive
 
     @cached_property
     def readable(self) -> Collection[str]:
-        return self._engine.audience.readable_in(self._channel)
+        readable = privacy.readable_in(self._engine, self._channel)
+        if self._outward and privacy.is_private(self._engine, self._channel):
+            return [channel for channel in readable if channel != self._channel]
+        return readable
 
     def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
         found = self._all("approved", kinds, RecordRow.reviews.any(verdict="approved"))
@@ -148,7 +155,7 @@ class ProjectMemory:
     def _wait_for(self, *steps: ColumnElement[bool]) -> None:
         """Until none of these steps of the channel's meetings is at work."""
         drafting = (
-            select(StepRow.run_id)
+            select(StepRow)
             .where(StepRow.state.in_(WORKING), *steps)
             .join(LegRow)
             .where(LegRow.trigger.in_(self._engine.routing.beginnings(Meeting)))
@@ -159,8 +166,14 @@ class ProjectMemory:
         while time.monotonic() < give_up:
             require_alive(self._alive)
             with self._engine.database.read() as session:
-                if not any(map(self._engine.audience.can_decide, session.scalars(drafting))):
-                    return
+                earlier = [s for s in session.scalars(drafting) if self._engine.audience.can_decide(s.run_id)]
+            if not earlier:
+                return
+            for step in earlier:
+                if (
+                    step.state == "queued" and step.waiting and step.says
+                ):  # It holds no slot, so nor does this.
+                    raise Unavailable(step.says, retry_after=(step.retry_at or 0) - time.time())
             time.sleep(0.25)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 
 from agents.knowledge.publisher import Publication, publisher
+from bot.engine import privacy
 from bot.engine.advance import STARTS
 from bot.engine.chores import checking
 from bot.engine.core import Engine
@@ -45,10 +46,11 @@ def _try_again(engine: Engine) -> None:
 
 
 def _look(engine: Engine, archive: TeamArchive) -> None:
-    channels = archive.outside.project.channels
     with engine.database.read() as session:
         if not session.scalar(select(PageRow.name).filter_by(archive=archive.key).limit(1)):
             return
+    # Or whoever may merge could revise a private channel's record, through a file from before it was private.
+    channels = [one for one in archive.outside.project.channels if not privacy.is_private(engine, one)]
     head = archive.base.commit
     with engine.database.read() as session:
         unseen = pages.of_channels(session, archive.key, channels, PageRow.seen_at.is_distinct_from(head))

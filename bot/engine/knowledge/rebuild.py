@@ -4,12 +4,13 @@ import logging
 from pathlib import Path
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from agents.base import Failure
 from bot.engine.core import Engine
 from bot.services.archive import OwnArchive
 from bot.services.record_folder import RecordFolder
-from bot.store import pages
+from bot.store import pages, privacy
 from bot.store.tables import RunRow
 
 log = logging.getLogger(__name__)
@@ -18,28 +19,35 @@ log = logging.getLogger(__name__)
 def rebuild(engine: Engine) -> dict[Path, int]:
     """Gives each folder with the number of its files."""
     with engine.database.read() as session:
-        outsides = [engine.outside(channel) for channel in pages.publishing_channels(session)]
         wanted = [
-            outside
-            for outside in outsides
-            if any(one.repository is None for one in pages.publications(session, outside.project.channels))
+            RecordFolder(_archive(engine, session, channel))
+            for channel in pages.publishing_channels(session)
+            if any(one.repository is None for one in pages.publications(session, [channel]))
         ]
-    folders = {(folder := RecordFolder(OwnArchive(outside))).path: folder for outside in wanted}
-    return {path: folder.rebuild() for path, folder in folders.items()}
+    return {path: folder.rebuild() for path, folder in {one.path: one for one in wanted}.items()}
 
 
 def catch_up(engine: Engine) -> None:
     """Brings this worker's folders level with what any worker has published or forgotten."""
     with engine.database.read() as session:
         channels = session.scalars(select(RunRow.channel).distinct()).all()
+        archives = {channel: _archive(engine, session, channel) for channel in channels}
         publishing = pages.publishing_channels(session)
     folders = {}
-    for channel in channels:
-        folder = RecordFolder(OwnArchive(outside := engine.outside(channel)))
-        if folder.path.exists() or (channel in publishing and not outside.project.publish_to):
+    for channel, archive in archives.items():
+        folder, goes_here = (
+            RecordFolder(archive),
+            archive.private_to or not archive.outside.project.publish_to,
+        )
+        if folder.path.exists() or (channel in publishing and goes_here):
             folders[folder.path] = folder
     for folder in folders.values():
         try:
             folder.catch_up()
         except Failure as failure:
             log.error("%s", failure)
+
+
+def _archive(engine: Engine, session: Session, channel: str) -> OwnArchive:
+    private = channel in privacy.private_channels(session)
+    return OwnArchive(engine.outside(channel), channel if private else None)

@@ -1,4 +1,4 @@
-"""The one run per project that holds its standing reports: when it is made, and when it is renewed."""
+"""The run that holds a project's standing reports, or a private channel's: when it is made and renewed."""
 
 import time
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from agents.project.work import BUILT_ON, on_record
 from agents.records import digest
 from agents.requirements.requirement_extractor import Requirement
 from agents.ship.task import Task
-from bot.engine import control
+from bot.engine import control, privacy
 from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.knowledge.memory import ProjectMemory
@@ -46,16 +46,18 @@ def keep_up(engine: Engine) -> None:
     for board in boards:
         with checking(f"the reports of {board.channel}"):
             refresh(engine, board)
-    served = {engine.settings.project(board.channel).channels for board in boards}
-    for channel, *_ in {engine.settings.project(one).channels for one in _promising(engine)} - served:
+    served = {board.channel for board in boards}
+    for channel in _promising(engine):
         with checking(f"the reports of {channel}"):
-            if (home := home_of(engine, channel)) and _has_news(engine, home):
-                make(engine, home, UNASKED)
+            if served.isdisjoint(channels := _sharing(engine, channel)):
+                served.update(channels)
+                if (home := home_of(engine, channel)) and _has_news(engine, home):
+                    make(engine, home, UNASKED)
 
 
 def find(engine: Engine, channel: str) -> RunRow | None:
-    """The board of this channel's project."""
-    channels = engine.settings.project(channel).channels
+    """The board of this channel's project, or its own if it is private."""
+    channels = _sharing(engine, channel)
     with engine.database.read() as session:
         return next((board for board in runs.boards(session) if board.channel in channels), None)
 
@@ -65,16 +67,16 @@ def home_of(engine: Engine, channel: str, present: bool = False) -> str | None:
 
     `present` says that the bot is in this channel, even if it has no run there.
     """
-    channels = engine.settings.project(channel).channels
+    channels = _sharing(engine, channel)
     with engine.database.read() as session:
         used = runs.changes(session, channels)
     known = [one for one in channels if one in used or (present and one == channel)]
-    open_to_all = (one for one in known if set(channels) <= set(engine.audience.readable_in(one)))
+    open_to_all = (one for one in known if set(channels) <= set(privacy.readable_in(engine, one)))
     return next(open_to_all, None) or next(iter(known), None)
 
 
 def make(engine: Engine, home: str, by: str) -> RunRow:
-    origin = runs.BOARD + " ".join(sorted(engine.settings.project(home).channels))
+    origin = runs.BOARD + " ".join(sorted(_sharing(engine, home)))
     control.start_once(
         engine, RunRow(origin=origin, channel=home, started_by=by, state="active"), _face(engine, home)
     )
@@ -89,14 +91,15 @@ def refresh(engine: Engine, board: RunRow) -> None:
 
     Costly reports also rest between renewals, and the poll that follows the rest catches up.
     """
-    readable, face = engine.audience.readable_in(board.channel), _face(engine, board.channel)
+    readable, face = privacy.readable_in(engine, board.channel), _face(engine, board.channel)
+    sight = face.hash + digest(sorted(readable))
     has = engine.settings.project(board.channel).has
     with engine.database.read() as session:
         stopped = session.scalars(select(RecordRow.name).filter_by(run_id=board.id, state="rejected")).all()
         seen = session.scalar(select(LegRow.subject_hash).filter_by(run_id=board.id))
-        state = face.hash + digest([runs.changes(session, readable), repr(has), str(utc_today()), stopped])
-        # What a new guest may not see, or a person has stopped, can't wait.
-        urgent = not (seen and seen.startswith(face.hash)) or _to_blank(engine, session, stopped)
+        state = sight + digest([runs.changes(session, readable), repr(has), str(utc_today()), stopped])
+        # What the channel may no longer see, or a person has stopped, can't wait.
+        urgent = not (seen and seen.startswith(sight)) or _to_blank(engine, session, stopped)
         resting = _resting(session, board)
     if state != seen and (urgent or not resting):
         with engine.change(board.id) as run:
@@ -119,8 +122,14 @@ def _to_blank(engine: Engine, session: Session, stopped: Sequence[str]) -> bool:
     return any(issubclass(kind, Report) and row.hash != kind.stopped().hash for row, kind in kinds)
 
 
+def _sharing(engine: Engine, channel: str) -> tuple[str, ...]:
+    """The channels that have one board with this one."""
+    channels = privacy.open_to(engine, channel)
+    return (channel,) if len(channels) > 1 and privacy.is_private(engine, channel) else channels
+
+
 def _face(engine: Engine, channel: str) -> Board:
-    hidden = set(engine.settings.project(channel).channels) - set(engine.audience.readable_in(channel))
+    hidden = set(privacy.open_to(engine, channel)) - set(privacy.readable_in(engine, channel))
     return Board(own_only=bool(hidden))
 
 

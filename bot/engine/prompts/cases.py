@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, select
 
 from agents.cases import Case, Outcome
 from agents.records import Record
+from bot.engine import privacy
 from bot.engine.core import Engine
 from bot.engine.run import Check
 from bot.store.tables import CaseRow
@@ -17,9 +18,13 @@ from bot.store.tables import CaseRow
 class ProjectCases:
     engine: Engine
     channel: str
+    outward: bool = False
+    """As for `ProjectMemory`."""
 
     def latest(self, limit: int, agent: str | None = None) -> Sequence[Case]:
-        channels = self.engine.settings.project(self.channel).channels
+        channels = set(privacy.open_to(self.engine, self.channel))
+        if self.outward and privacy.is_private(self.engine, self.channel):
+            channels.discard(self.channel)
         return self._find(limit, CaseRow.channel.in_(channels), *([CaseRow.agent == agent] if agent else []))
 
     def corrections(self, limit: int) -> Sequence[Case]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from bot.engine import privacy
 from bot.engine.run import Refused
 from bot.slack.desk import Desk
 from bot.store.tables import RunRow
@@ -67,7 +68,7 @@ def require_reader(desk: Desk, user: str, channel: str) -> None:
 def _readable_in(desk: Desk, user: str, channel: str) -> tuple[str, ...]:
     # The roster's copy of the channel may be from before this guest came.
     alone = len(desk.engine.settings.project(channel).channels) == 1 or not desk.roster.users.get(user).full
-    return (channel,) if alone else desk.roster.readable_in(channel)
+    return (channel,) if alone else privacy.readable_in(desk.engine, channel)
 
 
 def _is_member(desk: Desk, user: str, channel: str) -> bool:

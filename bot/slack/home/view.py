@@ -12,6 +12,8 @@ from sqlalchemy import select
 
 from agents.outlook import Some
 from agents.text import clipped, counted, day, dollars
+from bot.engine import edits
+from bot.engine.chores import checking
 from bot.engine.project import agenda
 from bot.engine.project.agenda import Promise
 from bot.engine.project.outlook import waits
@@ -20,14 +22,15 @@ from bot.engine.sheets import Sheets
 from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.answering import explanation
-from bot.slack.api import Wait
+from bot.slack.api import Declined, Wait
 from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.guide import manual
-from bot.slack.home import queue
+from bot.slack.home import queue, shown
 from bot.slack.home.queue import linked
 from bot.slack.home.sight import Sight, sight_of
 from bot.slack.status import lead
+from bot.store.crew import Crew
 from bot.store.tables import RunRow
 
 log = logging.getLogger(__name__)
@@ -60,29 +63,44 @@ def after_leaving(desk: Desk, user: str) -> None:
         show(desk, user).result()
 
 
+def redraw_outdated(desk: Desk, crew: Crew) -> None:
+    """Slack would otherwise keep forgotten or private words, and show them when Home is next opened."""
+    for user in shown.outdated(desk.engine.database) if crew.leads("homes") else ():
+        if not desk.engine.winding_down:
+            with checking(f"the Home of {user}"):
+                show(desk, user).result()
+
+
 def _publish(desk: Desk, user: str, outcome: Outcome) -> None:
     try:
-        blocks = _draw(desk, user, outcome)
+        blocks, runs = _draw(desk, user, outcome)
     except Exception as error:
         failure = b.section(b.plain(f"❌ I could not draw Home. {explanation(error)}"), _refresh())
         saved = b.notice("Your click was saved.").blocks if outcome.decided else outcome.told
-        blocks = [*saved, failure]
+        blocks, runs = [*saved, failure], {}
+    with shown.publishing(desk.engine.database, user, runs):
+        _send(desk, user, blocks)
+
+
+def _send(desk: Desk, user: str, blocks: list[Block]) -> None:
     for tries_left in reversed(range(TRIES)):
         try:
             desk.api.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})
             return
         except Exception as error:
+            if isinstance(error, Declined) and error.code in ("user_not_found", "user_disabled"):
+                return  # Their Home has gone with their account.
             if not (tries_left and isinstance(error, Wait) and error.seconds <= LONGEST_WAIT):
                 log.error("Could not publish the Home of %s: %r", user, error)
                 raise
             time.sleep(error.seconds)
 
 
-def _draw(desk: Desk, user: str, outcome: Outcome) -> list[Block]:
+def _draw(desk: Desk, user: str, outcome: Outcome) -> tuple[list[Block], shown.Shown]:
     engine, sight = desk.engine, sight_of(desk, user)
     guide = [b.header("How it works"), *manual(offline=engine.claude is None).blocks]
     if not sight.shares:
-        return [*outcome.told, *guide]
+        return [*outcome.told, *guide], {}
     with engine.database.read() as session:
         waiting = [queue.Wait(*row) for row in session.execute(waits(engine.routing, sight.approves_in))]
         actions = agenda.open_actions(session, user, sight.readable, ACTIONS)
@@ -105,7 +123,8 @@ def _draw(desk: Desk, user: str, outcome: Outcome) -> list[Block]:
         *guide,
     ]
     review = queue.queue(engine, waiting, links, BLOCKS - len(top + below)) if sight.approves_in else []
-    return [*top, *review, *below]
+    kept = (run for run in runs if run.state != "forgotten" and run.channel in sight.readable)
+    return [*top, *review, *below], {run.id: run.channel in sight.joined for run in kept}
 
 
 def _refresh() -> Block:
@@ -120,13 +139,15 @@ def _decided(desk: Desk, sight: Sight, links: Mapping[int, str], run_id: int, na
         mark, state = {"approved": ("✅", "approved"), "rejected": ("🚫", "rejected")}.get(
             sheet.row.state, ("↩️", "open again")
         )
+        if dropped := edits.was_dropped(run, sheet.row):
+            mark, state = "↩️", "as it was approved, and its edit is dropped"
         line = b.paragraph(
             b.words(f"{mark} "),
             linked(name, links.get(run_id)),
             b.words(f" is {state}", "bold"),
             b.words(f": {clipped(sheet.card.text or sheet.card.title)}"),
         )
-        buttons = cards.buttons_of(run, sheet) if sheet.review else []
+        buttons = cards.buttons_of(run, sheet) if sheet.review and not dropped else []
     back = (one for one in buttons if one["action_id"] in ("reject", "reopen", "explain"))
     return [b.rich(line), *b.actions(*back)]
 

@@ -1,0 +1,139 @@
+"""The one check of where a channel's records may be shown or sent.
+
+A private channel's records stay in it, unless its project's `share_private` names it. Each function here may
+ask Slack, so none is for use within a write. If Slack can't say, it raises: nothing is taken to be public.
+"""
+
+import logging
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import select, union, update
+
+from agents.architecture.diagram_updater import DiagramChange
+from agents.base import Failure
+from agents.knowledge.publisher import Publication
+from agents.project.ticket import Ticket
+from agents.records import Record
+from agents.ship.task import Task
+from bot.engine.chores import checking
+from bot.engine.core import Engine
+from bot.routing import Changed, name_of
+from bot.store import privacy
+from bot.store.links import DRAWS_ON, INDEXES, MENTIONS
+from bot.store.tables import LegRow, LinkRow, RecordRow, RunRow
+
+log = logging.getLogger(__name__)
+
+
+def is_private(engine: Engine, channel: str, afresh: bool = False) -> bool:
+    """Whether its records stay in it. `afresh` trusts no earlier answer of Slack's."""
+    return bool(_private_among(engine, [channel], afresh))
+
+
+def readable_in(engine: Engine, channel: str) -> tuple[str, ...]:
+    """The channels whose approved records may be shown in this one."""
+    return _less_private(engine, channel, engine.audience.readable_in(channel))
+
+
+def open_to(engine: Engine, channel: str) -> tuple[str, ...]:
+    """The same, but for any guests that it has."""
+    return _less_private(engine, channel, engine.settings.project(channel).channels)
+
+
+def require_shared(engine: Engine, channel: str, afresh: bool = False) -> None:
+    if is_private(engine, channel, afresh):
+        raise Failure(
+            "That comes from a private channel, whose records stay in it, so nothing was sent. "
+            f"To share them, add {channel} to its project's share_private in countersign.toml."
+        )
+
+
+def require_may_send(engine: Engine, run_id: int, record: Record) -> None:
+    """Before a write to a repository or a tracker."""
+    with engine.view(run_id) as run:
+        subject, names = run.read(run.subject), {*record.draws_on}
+        if isinstance(subject, Task):
+            names |= {ref.id for ref in subject.built_on}
+            names |= {line.partition(":")[0] for line in subject.background}
+        homes = select(RunRow.channel).join(RecordRow).where(RecordRow.name.in_(names))
+        channels = {*run.session.scalars(homes), *[run.row.channel] * _has_own_words(record)}
+    for channel in sorted(channels):
+        require_shared(engine, channel, afresh=True)
+
+
+def before_deciding(engine: Engine, run_id: int) -> None:
+    """A card may have been drawn before the channel of a record that it names was known to be private."""
+    named = (
+        select(LinkRow.target).join(RecordRow).filter_by(run_id=run_id).where(LinkRow.relation == MENTIONS)
+    )
+    homes = select(RunRow.channel).join(RecordRow).where(RecordRow.name.in_(named.correlate(None)))
+    with engine.database.read() as session:
+        channels = set(session.scalars(union(homes, select(RunRow.channel).filter_by(id=run_id))))
+    if len(channels) > 1:
+        _private_among(engine, channels)
+
+
+def keep_up(engine: Engine) -> None:
+    """With channels that have been made private or public, and with changes to `share_private`."""
+    with engine.database.read() as session:
+        channels = session.scalars(select(RunRow.channel).distinct()).all()
+    for channel in channels:
+        with checking(f"whether {channel} is private"):
+            is_private(engine, channel)
+
+
+def _has_own_words(record: Record) -> bool:
+    if isinstance(record, Publication):
+        return record.repository is not None
+    return record.confidential if isinstance(record, Ticket) else isinstance(record, DiagramChange)
+
+
+def _less_private(engine: Engine, channel: str, channels: Collection[str]) -> tuple[str, ...]:
+    hidden = _private_among(engine, channels) - {channel} if len(channels) > 1 else ()
+    return tuple(one for one in channels if one not in hidden)
+
+
+def _private_among(engine: Engine, channels: Iterable[str], afresh: bool = False) -> set[str]:
+    with engine.database.read() as session:
+        known = privacy.private_channels(session)
+    found = set()
+    for channel in channels:
+        was = channel in known
+        private = _ask(engine, channel, was, afresh)
+        # Another worker may have had a later answer than this one's.
+        if private != was and (private := _ask(engine, channel, was, afresh=True)) != was:
+            _change(engine, channel, private)
+        if private:
+            found.add(channel)
+    return found
+
+
+def _ask(engine: Engine, channel: str, was: bool, afresh: bool) -> bool:
+    project = engine.settings.project(channel)
+    has_elsewhere = len(project.channels) > 1 or project.repositories or project.jira
+    if channel in project.share_private or not has_elsewhere:
+        return False
+    answer = engine.audience.is_private(channel, afresh)
+    return was if answer is None else answer
+
+
+def _change(engine: Engine, channel: str, private: bool) -> None:
+    """In one commit with every card, file and standing result that it changes."""
+    with engine.database.read() as session:
+        first = session.scalar(select(RunRow.id).filter_by(channel=channel).limit(1))
+    if first is None:
+        with engine.database.write() as session:
+            privacy.set_private(session, channel, private)
+        return
+    standing = LegRow.trigger.in_([name_of(one) for one in engine.routing.routes if isinstance(one, Changed)])
+    with engine.change(first) as run:
+        for link, source, target in privacy.set_private(run.session, channel, private):
+            run.also_changed |= {target} if link.relation == DRAWS_ON else {source, target}
+            if link.relation not in INDEXES:
+                run.relinked(link.source, link.target)
+        waiting = select(RecordRow.run_id).filter_by(state="open", gate=True)
+        own = RunRow.id.in_(union(waiting, select(LegRow.run_id).where(standing)))
+        run.also_changed.update(run.session.scalars(select(RunRow.id).filter_by(channel=channel).where(own)))
+        again = update(LegRow).where(standing, LegRow.run_id.in_(run.also_changed))
+        run.session.execute(again.values(subject_hash=""))
+    log.info("The records of %s %s", channel, "now stay in it, as it is private" if private else "are shared")

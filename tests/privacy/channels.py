@@ -1,0 +1,60 @@
+"""A project whose channels can be made private, worked through the engine."""
+
+from dataclasses import replace
+
+from agents.base import Unavailable
+from agents.knowledge.answerer import Inquiry
+from agents.meeting import Meeting
+from agents.project.board import Board
+from agents.project.digest import DigestTime
+from bot import terminal
+from bot.engine import privacy
+from bot.engine.knowledge.erasing import Eraser
+from bot.engine.knowledge.merged import take_in
+from bot.routes import ROUTING
+from bot.routing import Changed
+from bot.slack.thread import thread
+from tests.memory.meetings import MEETINGS_ONLY
+from tests.rhythm.team import Rhythm
+
+_WANTED = (Inquiry, DigestTime, Board, Changed(Meeting))
+ROUTES = replace(ROUTING, routes=MEETINGS_ONLY.routes | {one: ROUTING.routes[one] for one in _WANTED})
+
+
+class Slack(terminal.Terminal):
+    channels, down = ("C1", "C2"), False
+
+    def __init__(self, *private):
+        super().__init__()
+        self.private = set(private)
+
+    def readable_in(self, channel):
+        return self.channels
+
+    def is_private(self, channel, afresh):
+        if self.down:
+            raise Unavailable("Slack could not be reached.")
+        return channel in self.private
+
+
+class Team(Rhythm):
+    def makes_private(self, channel="C2"):
+        self.engine.audience.private.add(channel)
+        self.polls()
+
+    def polls(self):
+        privacy.keep_up(self.engine)
+        take_in(self.engine)
+        for meeting in self.held:
+            meeting.drain()
+        Eraser(self.engine).catch_up()
+
+
+def drawn(run):
+    """Every message of its thread, with its buttons."""
+    with run.engine.view(run.id) as loaded:
+        return str([part.message for part in thread(loaded).values()])
+
+
+def among(text, *words):
+    return [word for word in words if word in text]

@@ -1,0 +1,135 @@
+"""What other channels can read of a private one, and what its cards can do to theirs."""
+
+import pytest
+
+from agents.base import Unavailable
+from agents.requirements.minutes import Action, Decision
+from bot.engine import privacy
+from bot.engine.decide import Outdated
+from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.project import board
+from bot.engine.project.outlook import ChannelOutlook
+from bot.engine.prompts.cases import ProjectCases
+from tests.asking.questions import find, spoken, texts
+from tests.engine.driver import Driver
+from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
+from tests.privacy.channels import among, drawn
+
+MIGRATED = "So, the migration is written."
+
+
+def seen_in(team, channel):
+    """By every way of reading, as one text."""
+    memory, found = ProjectMemory(team.engine, channel), find(team, "Redis, Postgres or DEC-002?", channel)
+    reports = Driver(
+        team.engine, board.make(team.engine, board.home_of(team.engine, channel, True), "ana").id
+    )
+    entries = [memory.entry(name) for name in ("DEC-001", "DEC-002", "REQ-001", "REQ-002", "MTG-002")]
+    cases = ProjectCases(team.engine, channel).latest(50)
+    threads = [drawn(one) for one in team.held if memory.of_run(one.id)[:1] and is_in(one, channel)]
+    return str(
+        [entries, texts(found), spoken(found), team.digest(channel=channel), drawn(reports), cases, threads]
+    )
+
+
+def is_in(meeting, channel):
+    with meeting.engine.view(meeting.id) as run:
+        return run.row.channel == channel
+
+
+def test_a_private_channels_records_are_read_only_there_until_they_are_shared(team, team_with, script):
+    team.makes_private()
+    team.agrees(POSTGRES, LOGS)
+    team.agrees(REDIS, EMAIL, channel="C2")
+    private = ("Redis", "DEC-002", EMAIL, "REQ-002", "MTG-002")
+    assert among(seen_in(team, "C1"), POSTGRES, *private) == [POSTGRES]
+    assert among(seen_in(team, "C2"), POSTGRES, *private) == [POSTGRES, *private]
+    assert [board.find(team.engine, channel).channel for channel in ("C1", "C2")] == ["C1", "C2"]
+
+    script.verdicts["Use Kafka for the queue.", REDIS] = "changes"
+    assert team.meets("Use Kafka for the queue.").ties("DEC-003") == []
+    assert "Redis" not in team.asked("ComparisonReply")[-1].user
+
+    shared = team_with(share_private=["C2"])
+    assert among(seen_in(shared, "C1"), *private) == list(private)
+
+
+def test_a_private_card_shows_a_public_record_and_changes_nothing_of_it(team, script):
+    team.makes_private()
+    public = team.agrees(POSTGRES, LOGS, MIGRATE)
+    public.drain()
+    before = drawn(public)
+    script.verdicts |= {(REDIS, POSTGRES): "contradicts", (LOGS_AGAIN, LOGS): "repeats"}
+    script.settles[MIGRATE] = MIGRATED
+    private = team.meets(REDIS, LOGS_AGAIN, MIGRATED, channel="C2")
+    assert (private.ties(REDIS), private.closures) == ([("Similar to", POSTGRES)], [])
+    assert private.sheet(REDIS).warnings == (
+        "DEC-001 is another channel's, and stays as it is, because this one is private.",
+    )
+    assert "puts it on this private channel's record" in drawn(private)
+    private.approve(REDIS, LOGS_AGAIN)
+    team.polls()
+    assert (drawn(public), sorted(team.on_record)) == (before, sorted([POSTGRES, LOGS, MIGRATE]))
+
+
+@pytest.mark.both_databases
+def test_links_from_before_it_was_private_are_suspended_and_return_once_it_is_shared(team, team_with, script):
+    public = team.agrees(POSTGRES, LOGS, MIGRATE)
+    script.verdicts |= {(REDIS, POSTGRES): "contradicts", (LOGS_AGAIN, LOGS): "repeats"}
+    script.settles[MIGRATE] = MIGRATED
+    private = team.meets(REDIS, LOGS_AGAIN, MIGRATED, channel="C2").approve(REDIS, LOGS_AGAIN, "CLS-001")
+    team.polls()
+    hidden, before = ("DEC-002", "REQ-002", "CLS-001"), drawn(public)
+    assert among(before, *hidden) == list(hidden)
+
+    team.makes_private()
+    assert among(seen_in(team, "C1"), "Redis", "one week", *hidden) == []
+    assert sorted(team.on_record) == sorted([POSTGRES, LOGS, MIGRATE])
+    assert ChannelOutlook(team.engine, "C1", ProjectMemory(team.engine, "C1")).open(Action, 5).total == 1
+
+    shared = team_with(share_private=["C2"])
+    shared.polls()
+    assert (drawn(public), sorted(shared.on_record)) == (before, sorted([REDIS, LOGS]))
+
+    team_with().polls()
+    private.decide(REDIS, "rejected")
+    team_with(share_private=["C2"]).polls()
+    assert sorted(shared.on_record) == sorted([POSTGRES, LOGS])
+
+
+@pytest.mark.parametrize("verdict", ["changes", "conflicts in part"])
+def test_a_card_that_was_drawn_before_can_no_longer_name_or_replace_a_private_record(team, script, verdict):
+    team.agrees(REDIS, channel="C2")
+    script.verdicts[POSTGRES, REDIS] = verdict
+    public = team.meets(POSTGRES)
+    button = public.seen(POSTGRES)
+    assert among(drawn(public), "DEC-001", "Redis") == ["DEC-001", "Redis"]
+
+    team.engine.audience.private.add("C2")
+    privacy.before_deciding(team.engine, public.id)
+    with pytest.raises(Outdated):
+        public.decide(button, "approved")
+    assert among(drawn(public.approve(POSTGRES)), "DEC-001", "Redis") == []
+    assert [one.current for one in ProjectMemory(team.engine, "C2").approved(Decision)] == [True, True]
+
+
+def test_while_slack_cannot_say_nothing_is_read_and_nothing_is_opened(team):
+    team.agrees(REDIS, channel="C2")
+    slack = team.engine.audience
+    slack.down = True
+    with pytest.raises(Unavailable):
+        ProjectMemory(team.engine, "C1").entry("DEC-001")
+    slack.down = False
+    team.makes_private()
+    slack.down = True
+    privacy.keep_up(team.engine)
+    # As a command does, which has no Slack to ask.
+    slack.is_private = lambda channel, afresh: None
+    assert ProjectMemory(team.engine, "C1").entry("DEC-001") is None
+
+
+def test_a_worker_with_an_old_answer_does_not_open_a_channel_again(team):
+    team.agrees(REDIS, channel="C2")
+    team.makes_private()
+    team.engine.audience.is_private = lambda channel, afresh: afresh and channel == "C2"
+    assert ProjectMemory(team.engine, "C1").entry("DEC-001") is None

@@ -1,0 +1,73 @@
+"""Tickets, tasks and reviews take none of a private channel's words to a tracker or a repository."""
+
+from dataclasses import replace
+
+import pytest
+
+from agents.base import Failure
+from agents.ship.task import Task
+from bot.engine import control, privacy
+from bot.engine.ship.shipping import ship
+from bot.engine.ship.tasks import task_from
+from bot.routes import ROUTING
+from bot.store.tables import RunRow
+from tests.meeting import TIMELY
+from tests.privacy.channels import Slack, among
+from tests.pulls.conftest import coder, script, shop_with, site  # noqa: F401
+from tests.pulls.shop import routing, said
+from tests.slack.conftest import hub  # noqa: F401
+from tests.tickets.team import action, requirement
+
+
+@pytest.fixture
+def shop(shop_with, site):  # noqa: F811
+    routes = replace(ROUTING, routes={**routing().routes, Task: []})
+    shop = shop_with(site=site, routes=routes, anthropic_api_key=None)
+    slack, was = Slack(), shop.engine.audience
+    slack.link_to, slack.name_of = was.link_to, was.name_of
+    shop.engine, shop.private = replace(shop.engine, audience=slack), slack.private
+    return shop
+
+
+def test_no_ticket_is_drafted_and_one_that_waits_is_not_filed(shop, site):  # noqa: F811
+    waiting = shop.approves(requirement())
+    shop.private.add("C1")
+    waiting.file()
+    assert (waiting.sending.state, "add C1 to" in waiting.sending.says) == ("failed", True)
+    assert shop.approves(requirement("Exports are signed.")).steps["ticket_writer"] == "idle"
+    assert "This channel is private" in shop.approves(action()).step("ticket_writer").says
+    assert not site.issues
+
+
+def test_a_review_from_a_private_channel_quotes_only_shared_records(shop, coder):  # noqa: F811
+    key = shop.files().place.key
+    shop.approves(requirement("Exports are signed."), channel="C2")
+    shop.private.add("C1")
+    of_private, of_shared = coder.opens(f"{key}: export, for REQ-001"), coder.opens("Sign, for REQ-002")
+    shop.polls()
+    assert among(said(of_private), "can see", TIMELY.rstrip("."), "MTG-001") == ["can see"]
+    assert "Exports are signed" in said(of_shared)
+
+
+def test_a_task_draws_only_on_shared_records_and_one_from_before_is_not_pushed(shop):
+    shop.approves(requirement())
+    shop.approves(requirement("Each export is signed."), channel="C2")
+    words = "Make the export faster."
+    before = task_from(shop.engine, "C2", words)
+    assert len(before.background) == 2
+    run = control.start(shop.engine, RunRow(channel="C2", started_by="ana", state="active"), before)
+    privacy.require_may_send(shop.engine, run, before)
+
+    shop.private.add("C1")
+    with pytest.raises(Failure, match="private channel"):
+        privacy.require_may_send(shop.engine, run, before)
+    with pytest.raises(Failure, match="add C1 to"):
+        task_from(shop.engine, "C1", "REQ-001")
+    task = task_from(shop.engine, "C1", words)
+    assert (
+        task.background
+        == task_from(shop.engine, "C2", words).background
+        == ("REQ-002: Each export is signed.",)
+    )
+    rows = [RunRow(channel=channel, started_by="ana", state="active") for channel in ("C1", "C2")]
+    assert [ship(shop.engine, row, task).channel for row in rows] == ["C1", "C2"]

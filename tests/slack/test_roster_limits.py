@@ -1,0 +1,93 @@
+"""The roster stays within Slack's limits, in a small workspace and in one of tens of thousands."""
+
+import time
+from collections import Counter
+
+import pytest
+
+from bot.local.traffic import Pace
+from bot.settings import Config
+from bot.slack.api import Api, Wait
+from bot.slack.roster import Roster
+from bot.slack.tier_two import PER_MINUTE
+from bot.store.crew import Crew
+
+
+@pytest.fixture
+def roster_for(office, settings):
+    def roster_for(*channels, crew=None):
+        office.workspace.traffic.pace = Pace(tiers=True)
+        api = Api(office.workspace.bot_token, office.server.api_url)
+        config = Config(projects={"app": {"channels": [channel.id for channel in channels]}})
+        team = api.call("auth.test")["team_id"]
+        return Roster(api, settings.model_copy(update={"config": config}), team, None, crew or Crew())
+
+    return roster_for
+
+
+def calls(office):
+    assert "429" not in {call.outcome for call in office.workspace.calls}
+    return Counter(call.method for call in office.workspace.calls)
+
+
+def crowd(office, size):
+    return [office.workspace.add_user(f"Person {n}") for n in range(size)]
+
+
+def test_a_persons_channels_are_listed_once_and_then_follow_events(office, roster_for):
+    leads = office.workspace.add_channel("leads", private=True, members=[office.ana])
+    roster, both = roster_for(office.channel, leads), [office.channel.id, leads.id]
+    for _ in range(30):
+        assert roster.channels_of(office.ana.id, both) == {office.channel.id: "product", leads.id: "leads"}
+    office.ana.leave(leads)
+    roster.members_changed(leads.id)
+    assert list(roster.channels_of(office.ana.id, both)) == [office.channel.id]
+    assert calls(office)["users.conversations"] == 1
+
+
+def test_more_people_than_the_limit_get_their_channels_at_once_from_two_workers(office, roster_for):
+    people, crew = crowd(office, 60), Crew()
+    leads = office.workspace.add_channel("leads", private=True, members=people[::2])
+    rosters = [roster_for(office.channel, leads, crew=crew) for _ in range(2)]
+    found = [
+        rosters[n // 2 % 2].channels_of(one.id, [office.channel.id, leads.id]) for n, one in enumerate(people)
+    ]
+    assert (found, calls(office)["users.conversations"]) == ([{leads.id: "leads"}, {}] * 30, PER_MINUTE)
+
+
+def test_a_small_channel_in_a_large_workspace_needs_one_page_and_a_change_needs_none(office, roster_for):
+    last = crowd(office, 3000)[-1]
+    staff = office.workspace.add_channel("staff", members=[office.ana, last])
+    roster = roster_for(office.channel, staff)
+    assert roster.user_named(staff.id, "person 2999") == last.id
+    assert (len(roster.readable_in(staff.id)), len(roster.readable_in(office.channel.id))) == (2, 1)
+    office.workspace.deactivate(last)
+    roster.user_changed(last.id)
+    assert (roster.user_named(staff.id, "person 2999"), calls(office)["users.list"]) == (None, 1)
+
+
+def test_a_429_does_not_start_the_list_again_or_pass_for_no_match(office, roster_for):
+    people = crowd(office, 1500)
+    everyone = office.workspace.add_channel("everyone", members=people[-60:])
+    roster = roster_for(office.channel, everyone)
+    roster.readable_in(office.channel.id)
+    office.workspace.fail("users.list", 429, retry_after=0)
+    with pytest.raises(Wait):
+        roster.user_named(everyone.id, "Person 1499")
+    assert roster.user_named(everyone.id, "Person 1499") == people[-1].id
+    assert [call.params.get("cursor") for call in office.calls("users.list")].count(None) == 1
+
+
+@pytest.mark.long
+def test_a_large_channel_among_tens_of_thousands_is_read_within_the_limit(office, roster_for):
+    people = crowd(office, 20_000)
+    everyone = office.workspace.add_channel("everyone", members=people[::20])
+    roster, readable = roster_for(office.channel, everyone), None
+    while readable is None:
+        try:
+            readable = roster.readable_in(everyone.id)
+        except Wait as wait:
+            time.sleep(wait.seconds)
+    cursors = [call.params.get("cursor") for call in office.calls("users.list")]
+    assert (len(readable), len(set(cursors))) == (2, calls(office)["users.list"])
+    assert len(cursors) > PER_MINUTE
