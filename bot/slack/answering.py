@@ -10,9 +10,10 @@ from typing import Any
 
 from pydantic import ValidationError
 from slack_bolt import Ack, App, Respond
+from slack_sdk.errors import SlackApiError
 from slack_sdk.webhook import WebhookResponse
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import forms
@@ -98,8 +99,13 @@ def confirm(api: Api, channel: str, user: str, text: str) -> None:
 
 
 def explanation(error: Exception) -> str:
+    if isinstance(error, Unavailable):
+        return f"{error} Try again in a minute."
     if isinstance(error, Refused | Failure):
         return str(error)
+    if isinstance(error, SlackApiError):
+        log.warning("Slack failed while I served a request: %r", error)
+        return "No usable answer came from Slack. Try again in a minute."
     log.error("Could not serve a request from Slack", exc_info=error)
     return "Something went wrong on my side. Try again; the bot's log has the details."
 

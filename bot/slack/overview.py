@@ -36,15 +36,16 @@ def overview(desk: Desk, channel: str, user: str) -> Message:
 def recent_runs(desk: Desk, channels: Collection[str]) -> list[Block]:
     with desk.engine.database.read() as session:
         recent = runs.recent(session, channels, SHOWN) + runs.recent(session, channels, PULLS, pulls=True)
-    blocks = []
+    listed = []
     for run_id in recent:
         with desk.engine.view(run_id) as run:
             title = f"{run.subject.name}  ·  {b.clip(run.read(run.subject).card().text, 200)}"
-            headline = lead(run, Sheets(run).all())
-        url = desk.link_to(run.row)
-        blocks.append(
-            b.rich(b.paragraph(b.link(url, title) if url else b.words(title), b.words(f"\n{headline}")))
-        )
+            listed.append((run.row, title, lead(run, Sheets(run).all())))
+    links = desk.easel.links([row for row, *_ in listed], desk.link_to)
+    blocks = []
+    for row, title, headline in listed:
+        name = b.link(links[row.id], title) if row.id in links else b.words(title)
+        blocks.append(b.rich(b.paragraph(name, b.words(f"\n{headline}"))))
     return blocks or [b.section(b.plain("No meetings yet. Drop a transcript to start."))]
 
 

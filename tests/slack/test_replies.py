@@ -40,6 +40,15 @@ def test_a_question_keeps_its_signs_whether_or_not_slack_escapes_them(office, bo
         assert question in answers[0].words
 
 
+def test_a_fault_of_slacks_is_named_as_that_and_costs_the_status_only_its_links(office, thread):
+    office.workspace.fail("chat.getPermalink", 429, retry_after=30)
+    office.bo.command(office.channel, "/countersign status")
+    assert office.told(office.bo, "Review 7 cards").links == []
+    office.workspace.fail("conversations.info", 500, times=20)
+    office.bo.command(office.channel, "/countersign digest")
+    office.told(office.bo, "No usable answer came from Slack. Try again")
+
+
 def test_countersign_does_what_the_short_commands_do_and_names_itself(office, start):
     start(anthropic_api_key=None)
     ana, bo, channel = office.ana, office.bo, office.channel
