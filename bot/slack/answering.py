@@ -11,7 +11,6 @@ from typing import Any
 from pydantic import ValidationError
 from slack_bolt import Ack, App, Respond
 from slack_sdk.errors import SlackApiError
-from slack_sdk.webhook import WebhookResponse
 
 from agents.base import Failure, Unavailable
 from bot.engine.run import Refused
@@ -24,23 +23,6 @@ from bot.slack.forms import Values
 log = logging.getLogger(__name__)
 
 Tell = Callable[[str | Message], object]
-
-
-@contextmanager
-def answering(respond: Callable[..., object], thread: str | None = None) -> Iterator[Tell]:
-    """Gives a way to tell one person something, and tells them of whatever goes wrong."""
-
-    def tell(what: str | Message) -> object:
-        message = b.notice(what) if isinstance(what, str) else what
-        privately = {"response_type": "ephemeral", "replace_original": False, "thread_ts": thread}
-        return respond(text=message.text, blocks=message.blocks, **privately)
-
-    try:
-        yield tell
-    except Exception as error:
-        sent = tell(explanation(error))
-        if isinstance(sent, WebhookResponse) and sent.status_code != 200:
-            raise  # With no acknowledgement, Slack itself tells them that it did not work.
 
 
 @contextmanager

@@ -2,7 +2,9 @@
 
 import datetime as dt
 import re
+from collections.abc import Iterable
 
+from agents.credentials import kinds_in
 from agents.knowledge.decision_logger import THREAD, Discussion
 from agents.records import digest
 from agents.transcript import Line, Transcript
@@ -10,7 +12,7 @@ from bot.engine import control
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload
-from bot.slack.arrivals import DecisionRequest
+from bot.slack.arrivals import DecisionRequest, MaskedText
 from bot.slack.desk import Desk
 from bot.store.tables import RunRow
 from bot.transcripts.lines import lines_of
@@ -38,6 +40,7 @@ def _start(desk: Desk, key: str, asked: DecisionRequest) -> None:
         )
         for ts, message in messages.items()
     }
+    tell_authors_of_credentials(desk, asked.channel, messages.values(), but=asked.by)
     transcript, chosen = as_transcript(turns, asked.ts)
     if not (lines := transcript.lines):
         raise Refused("No person has written anything in that thread.")
@@ -61,6 +64,14 @@ def _start(desk: Desk, key: str, asked: DecisionRequest) -> None:
             "I have read that thread before for this message, and nobody has written in it since. "
             "For another decision, choose the message that states it."
         )
+
+
+def tell_authors_of_credentials(desk: Desk, channel: str, messages: Iterable[Payload], but: str) -> None:
+    """Once for each message. Whoever asked for the thread to be read is told in the thread."""
+    for message in filter(_written_by_a_person, messages):
+        if message["user"] != but and (kinds := kinds_in(as_read(desk, message["text"]))):
+            found = MaskedText(by=message["user"], where="your message", channel=channel, kinds=kinds)
+            desk.arrivals.store(f"masked {channel} {message['ts']}", found)
 
 
 def as_transcript(turns: dict[str, Turn], picked: str) -> tuple[Transcript, tuple[int, ...]]:

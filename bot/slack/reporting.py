@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slack_bolt import Ack, App, BoltContext
 
-from agents.review.output import readable
+from agents.review.output import uncoloured
 from bot.engine.review import reports
 from bot.engine.run import Refused
 from bot.slack import blocks as b
@@ -14,7 +14,7 @@ from bot.slack.api import Declined, Payload
 from bot.slack.arrivals import BugReport
 from bot.slack.blocks import Block
 from bot.slack.desk import Desk
-from bot.slack.discussions import as_read, as_transcript
+from bot.slack.discussions import as_read, as_transcript, tell_authors_of_credentials
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
 from bot.slack.message_words import controls_of, words_of
 from bot.slack.opening import open_modal
@@ -98,6 +98,7 @@ def _start(desk: Desk, key: str, asked: BugReport) -> None:
         for ts, message in messages.items()
         if ts in wanted
     }
+    tell_authors_of_credentials(desk, asked.channel, (messages[ts] for ts in turns), but=asked.by)
     if asked.words:
         turns[TYPED] = _turn(desk.engine.audience.name_of(asked.by), asked.words)
     transcript, chosen = as_transcript(turns, TYPED if asked.words else asked.ts)
@@ -115,4 +116,4 @@ def _author(desk: Desk, message: Payload) -> str:
 
 
 def _turn(speaker: str, words: str) -> Turn:
-    return Turn(speaker, readable(words).splitlines(), kind=Kind.MESSAGE)
+    return Turn(speaker, uncoloured(words).splitlines(), kind=Kind.MESSAGE)

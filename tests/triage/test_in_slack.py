@@ -27,7 +27,8 @@ def test_reports_on_a_message_and_on_a_card(office, start, settings, site, scrip
     talk.card(TITLE, "📍 TASK-")
     office.bo.shortcut(root, "report_bug")
     office.told(office.bo, "has been reported before")
-    assert (len(talk.messages), len(site.issues), len(claude.requests)) == (1, 1, 1)
+    talk.says("Rotate 1 credential")
+    assert (len(talk.messages), len(site.issues), len(claude.requests)) == (2, 1, 1)
     office.ana.command(office.channel, "/countersign why BUG-001")
     assert TITLE in office.told(office.ana, "Why TASK-1").words
 
