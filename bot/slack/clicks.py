@@ -12,7 +12,7 @@ from slack_bolt import Ack, App
 from agents.hurry import hurrying
 from agents.memory import named_outside_slack
 from agents.records import Ref
-from bot.engine import amend, control
+from bot.engine import amend, control, privacy
 from bot.engine.decide import Beaten, Outdated, Seen, approve_the_rest, as_seen, ask_for, decide, existing
 from bot.engine.project import closing
 from bot.engine.run import Refused, Run
@@ -100,6 +100,8 @@ def _click(desk: Desk, body: dict[str, Any], action: dict[str, Any], tell: Tell)
 def _serve(click: Click, name: str) -> None:
     if name not in MODALS:
         _require_allowed(click, name)
+    if name in ("approve", "apart", "rest"):
+        privacy.before_deciding(click.desk.engine, click.run.id)
     with click.desk.painter.answering(click.run.id, click.body.get("message", {}).get("ts")):
         try:
             if name in MODALS:

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from agents.review.pulls.pull import Pull
+from bot.engine import privacy
 from bot.engine.review import pulls
 from bot.engine.run import Refused
 from bot.routing import AnyAgent, Routing, agents_in
@@ -52,7 +53,7 @@ def serve(desk: Desk, command: dict[str, Any], agent: AnyAgent | None, words: st
         raise Refused(
             f"The review of {name}#{number} has been forgotten, so I leave that pull request alone."
         )
-    if run.channel in engine.audience.readable_in(channel) and (url := desk.link_to(run)):
+    if run.channel in privacy.readable_in(engine, channel) and (url := desk.link_to(run)):
         return Message(
             f"{name}#{number} has its thread.",
             [b.rich(b.paragraph(b.link(url, f"{name}#{number} has its thread.")))],

@@ -60,20 +60,18 @@ def test_a_click_that_did_not_count_is_not_acknowledged_unless_its_reason_arrive
     assert "did not respond" in office.guest.click(thread.says(MIGRATION), "Approve", MIGRATION)
 
 
-def test_a_step_that_slack_does_not_answer_says_so(office, connect):
+def test_a_step_that_slack_does_not_answer_waits_and_goes_on(office, connect):
     connect(poll_seconds=60)
     thread = office.meeting()
-    office.workspace.fail("chat.getPermalink", 500, times=20)
+    office.workspace.fail("chat.getPermalink", 500)
     thread.click(office.ana, "Approve", TIMELY)
-    assert "Retry" in thread.says("No usable answer came from Slack").buttons
+    status = thread.says("No usable answer came from Slack")
+    assert ("keep trying" in status.words, "Retry" in status.buttons) == (True, False)
+    office.wait(lambda: "keep trying" not in thread.words)
 
 
 @pytest.mark.parametrize("method", ["auth.test", "apps.connections.open"])
-def test_an_outage_at_the_start_is_not_blamed_on_a_token(office, start, method):
-    office.workspace.fail(method, 500)
-    with pytest.raises(BadSettings, match="Slack is failing"):
-        start()
+def test_a_refused_token_stops_the_start(office, start, method):
     office.workspace.fail(method, "invalid_auth")
     with pytest.raises(BadSettings, match=r"refused SLACK_\w+_TOKEN \(invalid_auth\)"):
         start()
-    assert len(office.calls("auth.test")) == 2

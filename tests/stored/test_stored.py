@@ -23,7 +23,7 @@ from bot.engine.sheets import Sheets
 from bot.engine.standups.routine import Routine
 from bot.routes import ROUTING
 from bot.routing import Approved, name_of
-from bot.slack import clicks
+from bot.slack import clicks, opening
 from bot.slack.arrivals import Event
 from bot.slack.desk import Desk
 from bot.slack.standups import listeners as standups
@@ -126,16 +126,16 @@ def test_it_opens_whole(stage, original):
 
 
 class Slack:
-    """Delivers a click to the real listeners, and keeps what they say and show."""
+    """Delivers a click to the real listeners, and keeps the modals that they show."""
 
     def __init__(self, engine):
-        self.told, self.views = [], []
+        self.views = {}
         roster = SimpleNamespace(
             require_approver=lambda *_: None,
             may_approve=lambda *_: True,
             users={"U1": SimpleNamespace(names=("Ana Ruiz",), id="U1")},
         )
-        api = SimpleNamespace(call=lambda method, view, **_: self.views.append(view))
+        api = SimpleNamespace(call=self.show)
         painter = SimpleNamespace(answer=lambda *_: None, answering=lambda *_: nullcontext())
         desk = Desk(engine, api, roster, painter, None)
         self.app = App(
@@ -144,24 +144,22 @@ class Slack:
             request_verification_enabled=False,
             process_before_response=True,
         )
-
-        @self.app.use
-        def listen_in(context, next):
-            context["respond"] = lambda text, **_: self.told.append(text)
-            next()
-
         clicks.listen(self.app, desk)
         standups.listen(self.app, desk)
+
+    def show(self, method, view, view_id=None, **_):
+        self.views[view_id := view_id or f"V{len(self.views)}"] = view
+        return {"view": {"id": view_id}}
 
     def press(self, button):
         body = {"type": "block_actions", "team": {"id": "T1"}, "user": {"id": "U1"}, "trigger_id": "1"}
         answer = self.app.dispatch(BoltRequest(body=body | {"actions": [button]}, mode="socket_mode"))
-        assert (answer.status, self.told) == (200, []), button
+        assert answer.status == 200, button  # With no response URL, a refusal is an error.
 
 
 def test_its_buttons_still_work_and_its_runs_go_on(stage, stored):
     engine, database, slack = stage.engine, stage.engine.database, Slack(stage.engine)
-    known = {*clicks.READING, *clicks.OWNING, *clicks.ACTING, "standup"}
+    known = {*clicks.HANDLERS, *clicks.MODALS, "standup"}
     assert {button["action_id"].split()[0] for button in stored.buttons()} <= known
 
     cards = {tuple(one["value"].split()) for one in stored.buttons("approve", "reject", "reopen", "edit")}
@@ -173,7 +171,7 @@ def test_its_buttons_still_work_and_its_runs_go_on(stage, stored):
     modals = [stored.buttons(name)[0] for name in ("context", "document", "edit", "redo", "answer", "add")]
     for button in modals:
         slack.press(button)
-    assert len(slack.views) == len(modals)
+    assert sum(view["title"]["text"] != opening.TITLE for view in slack.views.values()) == len(modals)
 
     unfinished = rows(database, StepRow, StepRow.state.in_(WORKING))
     gates = {row.name: row for row in rows(database, RecordRow, RecordRow.waits_since > 0)}

@@ -1,0 +1,16 @@
+import datetime as dt
+
+from agents.text import day
+from tests.meeting import MIGRATION
+
+
+def test_done_is_dated_today_on_its_actions_card_and_in_why(office, bot):
+    thread, ana = office.meeting(name="sync 2026-03-04.vtt"), office.ana
+    thread.click(ana, "Approve", MIGRATION)
+    thread.card(MIGRATION, "Approved")
+    thread.click(ana, "Done", MIGRATION)
+    today = day(dt.datetime.now(dt.UTC).date())
+    assert "4 Mar 2026" in thread.messages[0].words
+    assert f"Closed by CLS-001 ({today})" in thread.says("Closed by CLS-001").words
+    ana.command(office.channel, "/countersign why ACT-001")
+    assert f"Done on {today}" in office.told(ana, "Why ACT-001").words
