@@ -1,12 +1,14 @@
 """`/ship` in Slack: asking for it, starting its run, and hearing the replies in its thread."""
 
+from contextlib import suppress
+
 from agents.base import Failure, Unavailable
-from agents.credentials import MASK, masked
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.engine.ship import shipping, upstream
 from bot.engine.ship.tasks import USAGE, task_from
 from bot.slack import blocks as b
+from bot.slack.api import Declined
 from bot.slack.arrivals import Replan, ShipRequest, ThreadReply
 from bot.slack.desk import Desk
 from bot.store.tables import RunRow
@@ -20,7 +22,7 @@ def request(desk: Desk, origin: str, channel: str, user: str, words: str, only: 
     if not words.strip():
         raise Refused(USAGE)
     desk.arrivals.store(
-        f"ship {origin}", ShipRequest(channel=channel, by=user, words=masked(words), only=only)
+        f"ship {origin}", ShipRequest(channel=channel, by=user, words=words, only=only)
     )
 
 
@@ -40,7 +42,6 @@ def start(desk: Desk, key: str, asked: ShipRequest) -> None:
         answer = b.notice(f"{refusal}\nYou asked for: {asked.words}")
     else:
         run = shipping.ship(engine, row, task, engine.routing.agents.get(asked.only or ""))
-        _warn_if_masked(desk, asked.words, asked.channel, None, asked.by)
         if run.origin == key:
             return
         text, url = "That is already under way", desk.link_to(run)
@@ -68,22 +69,19 @@ def hear(desk: Desk, key: str, reply: ThreadReply) -> None:
         ):
             return
         gate = run.waits_at[0].name if run.waits_at else None
-    text = masked(reply.text)
-    _warn_if_masked(desk, text, reply.channel, reply.thread, reply.by)
+    unseen = " They can't open attachments, so paste what matters as text." if reply.has_files else ""
     if not desk.roster.may_approve(reply.by, reply.channel):
         answer = "The agents did not see that: only someone who may approve here can steer them."
-    elif control.reply(desk.engine, reply.run, key, text, reply.by):
-        return
+    elif control.reply(desk.engine, reply.run, key, reply.text, reply.by):
+        if not unseen:
+            return
+        answer = f"The agents have your answer.{unseen}"
     elif gate:
         answer = (
-            f"The agents will see that when they next work. To approve or change {gate}, use its buttons."
+            f"The agents will see that when they next work.{unseen} "
+            f"To approve or change {gate}, use its buttons."
         )
     else:
-        answer = "The agents will see that on their next turn."
-    desk.api.whisper(reply.channel, reply.thread, reply.by, b.notice(answer))
-
-
-def _warn_if_masked(desk: Desk, text: str, channel: str, thread: str | None, user: str) -> None:
-    if MASK in text:
-        warning = f"🔑 Rotate the credential in what you wrote. The agents see only {MASK} in its place."
-        desk.api.whisper(channel, thread, user, b.notice(warning))
+        answer = f"The agents will see that on their next turn.{unseen}"
+    with suppress(Declined):  # They have left the channel.
+        desk.api.whisper(reply.channel, reply.thread, reply.by, b.notice(answer))

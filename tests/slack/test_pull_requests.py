@@ -196,7 +196,6 @@ def test_a_task_outlasts_an_outage_and_a_typed_credential_is_masked(office, conn
     jira.fail("issue", 503, times=2)
     connect()
     thread = ship(office, f"TASK-7 Sign in with {token}")
-    office.told(office.ana, "Rotate the credential")
     thread.card("Spent so far")
     assert "Sign in with [secret]" in crew.requests["planner"][0].user
     assert not any(token in request.user for request in claude.requests)
