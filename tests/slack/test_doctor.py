@@ -5,6 +5,7 @@ from pydantic import SecretStr
 
 from bot.doctor import examine
 from bot.settings import Config
+from evals.messages_api import Account
 from tests.repos import PYTHON, make_repo
 from tests.services.conftest import hub  # noqa: F401
 from tests.standins.jira import SCOPES, JiraStandIn
@@ -42,8 +43,13 @@ def of_github(findings, office, hub):  # noqa: F811
     return of_github
 
 
-def test_a_good_set_up_passes_at_no_cost(failures, claude):
-    assert (failures(), claude.requests) == ({}, [])
+def test_a_good_set_up_passes_for_one_token_a_model(failures, claude):
+    assert (failures(), [request.body["max_tokens"] for request in claude.requests]) == ({}, [1, 1, 1])
+
+
+def test_a_fault_of_the_anthropic_account_is_named_in_the_apis_words(failures, claude):
+    claude.account = Account(at_spend_limit=True)
+    assert "You have reached your specified" in failures()["ANTHROPIC_API_KEY"]
 
 
 def test_swapped_tokens_are_each_named_with_where_to_find_the_right_one(failures, office):

@@ -1,0 +1,12 @@
+from tests.triage.test_red_ci import TOKEN, WATCHED, Branch
+
+
+def test_with_a_fine_grained_token_a_failed_job_is_triaged_from_its_log(engine_with, hub, claude):
+    main = Branch(engine_with(WATCHED, hub=hub), hub)
+    hub.fine_grained()
+    hub.job("acme/api", "tests", "failure", f"KeyError: 'currency', signed in with {TOKEN}")
+    (run,) = main.ci()
+    assert "KeyError: 'currency', signed in with [secret]" in claude.requests[0].user
+    hub.job("acme/api", "tests", "success")
+    main.ci()
+    assert "CI is green again" in run.sheet("BUG-001").warnings[0]
