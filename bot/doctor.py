@@ -40,8 +40,8 @@ class Finding:
     says: str
 
 
-class Untested(Exception):
-    """A check could not be made, which is no sign of a fault."""
+class Note(Exception):
+    """A check found no fault, but something that the operator should know."""
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
@@ -156,7 +156,7 @@ def _fault(subject: str, error: Exception) -> Finding:
     match error:
         case embedding.NoHub():
             return Finding(subject, "note", f"{error} Until then, no draft is compared with earlier records.")
-        case Untested():
+        case Note():
             return Finding(subject, "note", str(error))
         case Unavailable():
             return Finding(subject, "fail", f"{error} If that lasts, check the network and its address.")
@@ -215,7 +215,7 @@ def _cards(settings: Settings) -> str:
             api.call("blocks.validate", blocks=message.blocks)
         except Declined as refusal:
             if refusal.code != "invalid_blocks":
-                raise Untested(f"Not tested. {refusal}") from None
+                raise Note(f"Not tested. {refusal}") from None
             raise Failure(
                 f"{refusal} It would refuse messages like “{message.summary}”. Upgrade Countersign, "
                 "or report this line to its maintainers."
@@ -259,6 +259,14 @@ def _channel(settings: Settings, channel: str) -> str:
         raise Failure(f"#{info['name']} is archived. Unarchive it, or take it out of countersign.toml.")
     if not info.get("is_member"):
         raise Failure(f"The bot is not in #{info['name']}. {fix}")
+    project = settings.project(channel)
+    has_more = len(project.channels) > 1 or project.repositories or project.jira
+    if info.get("is_private") and has_more and channel not in project.share_private:
+        raise Note(
+            f"#{info['name']} is private, so its records stay in it: no other channel sees them, and they "
+            "get no ticket, pull request or file in a repository. "
+            f'To share them, add "{channel}" to share_private.'
+        )
     return f"#{info['name']}"
 
 

@@ -21,9 +21,7 @@ def request(desk: Desk, origin: str, channel: str, user: str, words: str, only: 
     shipping.require_key(desk.engine)
     if not words.strip():
         raise Refused(USAGE)
-    desk.arrivals.store(
-        f"ship {origin}", ShipRequest(channel=channel, by=user, words=words, only=only)
-    )
+    desk.arrivals.store(f"ship {origin}", ShipRequest(channel=channel, by=user, words=words, only=only))
 
 
 def start(desk: Desk, key: str, asked: ShipRequest) -> None:

@@ -131,3 +131,14 @@ def test_a_scoped_jira_token_is_tried_at_the_gateway_and_its_screens_are_read(fi
         found = [f for f in findings(config, urls, jira_token=site.token) if f.subject == "Jira of app"]
     assert [f.state for f in found] == ["ok", "note"] and "Add Labels" in found[1].says
     assert not site.issues
+
+
+def test_a_private_channel_that_is_not_shared_gets_a_note(findings, office):
+    room = office.workspace.add_channel("board", private=True)
+
+    def said(**shared):
+        found = findings({"projects": {"app": {"channels": [office.channel.id, room.id], **shared}}})
+        return [f"{f.state} {f.says}" for f in found if f.subject == "Project app"][1]
+
+    assert re.match(f'note #board is private.*add "{room.id}" to share_private', said())
+    assert said(share_private=[room.id]) == "ok #board"

@@ -14,7 +14,7 @@ from agents.records import digest
 from agents.review.bugs.bug import Bug
 from agents.review.bugs.report import Breakage
 from agents.transcript import Line, Transcript
-from bot.engine import control
+from bot.engine import control, privacy
 from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.services.github import GitHub
@@ -100,20 +100,21 @@ def _start(
 
 
 def _channel(engine: Engine, project: Project) -> str:
-    """The first that the bot works in, unless guests would read CI's output there and need not."""
+    """The first that the bot works in. It avoids guests, and then a private one, which can't file the bug."""
     with engine.database.read() as session:
         used = runs.changes(session, project.channels)
-    sees_all = {}
+    fitness = {}
     for channel in sorted(project.channels, key=lambda one: one not in used):
         try:
-            sees_all[channel] = set(project.channels) <= set(engine.audience.readable_in(channel))
+            no_guests = set(project.channels) <= set(engine.audience.readable_in(channel))
+            fitness[channel] = (no_guests, not privacy.is_private(engine, channel))
         except Unavailable:
             raise  # Or an outage would choose a channel with guests.
         except Failure:
             continue  # The bot is not in it.
-    if not sees_all:
+    if not fitness:
         raise Failure("Slack shows none of its project's channels.")
-    return max(sees_all, key=sees_all.__getitem__)
+    return max(fitness, key=fitness.__getitem__)
 
 
 def _mend(engine: Engine, checks: Sequence[RedCheckRow], build: Build) -> None:
