@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import NotRequired, TypedDict
 
@@ -19,9 +20,12 @@ from agents.model.prices import greatest_cost
 from agents.model.reception import Reception
 from agents.model.setbacks import Setback, broken_off, setback_from
 from agents.model.stopping import Line, Watch, while_alive
+from agents.records import digest
 from agents.text import clipped
 
 CHECK_SECONDS = 30
+LONGEST_PAUSE = 3600
+"""Seconds before a request that keeps being billed and then failing is sent again."""
 FIRST_NOTE, BETWEEN_NOTES = 1, 15
 """Seconds, for telling the meter what a call has cost so far. Each time is a write to the database."""
 PREAMBLE_TOKENS = 2_000
@@ -42,6 +46,15 @@ def most_tokens(part_of_request: object) -> int:
     return len(json.dumps(part_of_request, ensure_ascii=False).encode()) + PREAMBLE_TOKENS
 
 
+def _hello(model: str) -> Request:
+    turn: MessageParam = {"role": "user", "content": "Hello"}
+    return {"model": model, "max_tokens": 1, "system": [], "messages": [turn], "output_config": {}}
+
+
+class Interrupted(Unavailable):
+    """The reply had begun, so its input was billed."""
+
+
 class Sender:
     def __init__(
         self, api_key: str, base_url: str, workspace_id: str | None, retry_pause: float, timeout: float
@@ -53,6 +66,8 @@ class Sender:
             raise Failure("ANTHROPIC_WORKSPACE_ID holds a character that no id has. Copy it again.")
         self._workspace = workspace_id or anthropic.omit
         self._retry_pause = retry_pause
+        self._interruptions: dict[str, int] = {}
+        """By the hash of a request that has yet to be answered, how often it was billed and then failed."""
         try:
             self._client = anthropic.Anthropic(
                 api_key=api_key.strip(),
@@ -80,9 +95,30 @@ class Sender:
 
         The step holds a slot meanwhile, so any longer wait is left to whoever catches Unavailable.
         """
-        # Only a tool loop marks its requests for caching.
-        usd = greatest_cost(request["model"], size, request["max_tokens"], caching="tools" in request)
-        attempt = partial(self._attempt, request, meter, usd, alive, watch)
+        key = digest(request) if self._interruptions else None
+        if key in self._interruptions:
+            self._require_recovery(request["model"], meter, alive)
+        try:
+            message = self._try_twice(partial(self._attempt, request, meter, size, alive, watch), alive)
+        except Interrupted as fault:
+            key = digest(request)
+            times = self._interruptions[key] = self._interruptions.get(key, 0) + 1
+            fault.retry_after = max(fault.retry_after, min(4 ** (times - 1), LONGEST_PAUSE))
+            raise
+        self._interruptions.pop(key or "", None)
+        return message
+
+    def _require_recovery(self, model: str, meter: Meter, alive: Alive) -> None:
+        """Finds out for one token whether an outage is over, as each try of a whole request is billed."""
+        hello = _hello(model)
+        try:
+            self._attempt(hello, meter, most_tokens(hello), alive, None)
+        except Unavailable:
+            raise
+        except Failure:
+            pass  # The request itself will show whether that applies to it too.
+
+    def _try_twice(self, attempt: Callable[[], Message], alive: Alive) -> Message:
         try:
             return attempt()
         except Unavailable as fault:
@@ -96,15 +132,9 @@ class Sender:
 
     def check(self, model: str) -> None:
         """Asks for one token, since counting tokens is free and may not meet a spend or retention rule."""
-        hello: Request = {
-            "model": model,
-            "max_tokens": 1,
-            "system": [],
-            "messages": [{"role": "user", "content": "Hello"}],
-            "output_config": {},
-        }
+        client = self._client.with_options(timeout=CHECK_SECONDS)
         try:
-            self._stream(self._client.with_options(timeout=CHECK_SECONDS), hello, Line(), Reception(model))
+            self._stream(client, _hello(model), Line(), Reception(model))
         except Setback as setback:
             raise Failure(f"{setback}{self._quoted(setback.__cause__)}") from setback.__cause__
 
@@ -116,8 +146,10 @@ class Sender:
         return f" The API says: {clipped(''.join(filter(str.isprintable, ' '.join(said.split()))), 400)}"
 
     def _attempt(
-        self, request: Request, meter: Meter, usd: float, alive: Alive, watch: Watch | None
+        self, request: Request, meter: Meter, size: int, alive: Alive, watch: Watch | None
     ) -> Message:
+        # Only a tool loop marks its requests for caching.
+        usd = greatest_cost(request["model"], size, request["max_tokens"], caching="tools" in request)
         reservation = meter.reserve(request["model"], usd)
         line, reception = Line(), Reception(request["model"])
         next_note = time.monotonic() + FIRST_NOTE
@@ -134,7 +166,10 @@ class Sender:
         try:
             return while_alive(partial(self._stream, self._client, request, line, reception), look)
         except Setback as setback:
-            raise setback.failure() from setback.__cause__
+            failure = setback.failure()
+            if isinstance(failure, Unavailable) and reception.begun:
+                failure = Interrupted(str(failure), failure.retry_after)
+            raise failure from setback.__cause__
         finally:
             line.hang_up()
             meter.settle(reservation, reception.usage())

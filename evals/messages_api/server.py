@@ -61,11 +61,11 @@ class MessagesApi:
     def _answer_to(self, request: Request) -> Calls | Stop | StreamError | Drop:
         if asks_for_reasoning(request):
             return Stop("refusal", category="reasoning_extraction")
-        if request.body["max_tokens"] == 1:
-            return Stop("max_tokens")  # Thinking takes the one token, whatever the answer would be.
         try:
             answer = self.answer(request)
         except Exception as fault:
+            if request.body["max_tokens"] == 1:
+                return Stop("max_tokens")  # Thinking takes the one token, so it needs no answer.
             self._faults.append(fault)
             raise HttpError(400, message=f"The stand-in's answer raised {fault!r}") from fault
         match answer:

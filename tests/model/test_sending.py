@@ -79,6 +79,28 @@ def test_an_outage_after_the_reply_starts_costs_its_input(api, door, trouble):
         assert usage.usd == pytest.approx((usage.input_tokens * 2 + usage.output_tokens * 10) / 1e6)
 
 
+def test_a_long_outage_inside_streams_is_paid_for_once_and_then_tried_with_one_token(api, door):
+    api.answer = in_turn(StreamError())
+    for _ in range(20):
+        with pytest.raises(Unavailable) as raised:
+            door.ask(SAID * 1_000)
+        assert raised.value.retry_after <= 1
+    assert [request.body["max_tokens"] > 1 for request in api.requests] == [True] * 2 + [False] * 19
+    assert sum(usage.usd for usage in door.meter.settled) < 0.04
+    api.answer = in_turn(GOOD)
+    assert door.ask(SAID * 1_000) == Items(**GOOD)
+
+
+def test_a_request_that_breaks_off_while_small_ones_work_is_sent_ever_more_rarely(api, door):
+    api.answer = lambda request: Drop(midway=True) if request.schema else "Hi"
+    pauses = []
+    for _ in range(8):
+        with pytest.raises(Unavailable) as raised:
+            door.ask()
+        pauses.append(raised.value.retry_after)
+    assert pauses == [1, 4, 16, 64, 256, 1024, 3600, 3600]
+
+
 def test_what_was_written_before_an_outage_is_booked_too(api, door):
     api.answer = in_turn(StreamError(text="word" * 3_000), GOOD)
     door.ask()
