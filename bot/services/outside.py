@@ -44,7 +44,8 @@ class Outside:
         settings = self.settings
         if not (settings.jira_url and settings.jira_token):
             raise Failure("Jira needs JIRA_URL and JIRA_TOKEN, and JIRA_EMAIL too for Jira Cloud.")
-        return Jira(settings.jira_url, settings.jira_email, settings.jira_token.get_secret_value())
+        token = settings.jira_token.get_secret_value()
+        return Jira(settings.jira_url, settings.jira_email, token, settings.jira_gateway_url)
 
     @property
     def _github_token(self) -> str:

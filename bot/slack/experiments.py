@@ -7,7 +7,7 @@ from typing import Any
 
 from slack_bolt import Ack, App
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.experiments.records import MAX_QUESTION, OpenDecision
 from agents.experiments.standing import standings
 from agents.text import clipped
@@ -19,7 +19,7 @@ from bot.results import envelope
 from bot.slack import blocks as b
 from bot.slack import modals
 from bot.slack.answering import Submission, on_submit, replying, thread_in_view
-from bot.slack.api import Declined, Wait
+from bot.slack.api import Declined
 from bot.slack.arrivals import ResultsFile, deletion_key
 from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
@@ -96,22 +96,16 @@ def _open(desk: Desk, form: Submission) -> None:
     experiments.open_decision(desk.engine, f"experiment {form.view}", channel, form.user, decision)
 
 
-def on_file(desk: Desk, key: str, asked: ResultsFile, last_try: bool) -> None:
+def on_file(desk: Desk, key: str, asked: ResultsFile, last_try: bool = False) -> None:
     try:
         _attach(desk, key, asked)
-    except Wait:
+    except Unavailable:
         raise
-    except Exception as error:
-        named = isinstance(error, Refused | Failure)
-        if not (named or last_try):
-            raise
-        cause = str(error) if named else "I couldn't fetch or read the file. The bot's log has the details."
+    except (Refused, Failure) as refusal:
         with suppress(Declined):
             desk.api.whisper(
-                asked.channel, asked.within, asked.by, b.notice(f"Nothing was attached. {cause}")
+                asked.channel, asked.within, asked.by, b.notice(f"Nothing was attached. {refusal}")
             )
-        if not named:
-            raise
 
 
 def _attach(desk: Desk, key: str, asked: ResultsFile) -> None:
