@@ -127,8 +127,13 @@ def _past_old_failures(command: Command, run: Runner, on_base: Runner) -> Outcom
         line = f"export PYTEST_ADDOPTS='{output.PYTEST_GOES_ON}'\n{line}"
     if outcome.state not in ("failed before", "could not run") or line == command.line:
         return outcome
-    further = judge(replace(command, line=line), run(line), on_base)
+    further = judge(replace(command, line=line), _strict(run(line)), lambda line: _strict(on_base(line)))
     return replace(further, command=command) if further.state == "failed" else outcome
+
+
+def _strict(ran: Ran) -> Ran:
+    """A line whose commands are unchained has the exit code of the last alone."""
+    return replace(ran, code=1) if output.failures(ran.output) else ran
 
 
 def _newly_skipped(line: str, ran: Ran, on_base: Runner) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Decides whether a branch's dependencies may be installed: the plan named them, or a person allowed them."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -37,7 +38,9 @@ def named_by(plan: Plan, repository: Repository) -> tuple[str, ...]:
 
 def unapproved(files: Iterable[FileDiff], plan: Plan, allowed: Collection[str]) -> list[FileDiff]:
     """`allowed` holds the fingerprints that people have approved."""
-    return [file for file in files if not (_planned(file, plan) or fingerprint(file) in allowed)]
+    # A go.sum has only the checksums of what go.mod asks for, and no plan could spell those out.
+    choosing = (file for file in files if posixpath.basename(file.path) != "go.sum")
+    return [file for file in choosing if not (_planned(file, plan) or fingerprint(file) in allowed)]
 
 
 def fingerprint(file: FileDiff) -> str:
@@ -76,10 +79,9 @@ def allowed_by(remarks: Iterable[Remark]) -> set[str]:
 
 def _planned(file: FileDiff, plan: Plan) -> bool:
     """Whether the plan's steps for this file spell out all that it gains, and name all that it loses."""
-    tasks = plan.tasks
     if file.after is None:
-        return any((one.path, one.change) == (file.path, "delete") for task in tasks for one in task.files)
-    steps = [step for task in tasks for step in task.steps if step.path == file.path]
+        return any((one.path, one.change) == (file.path, "delete") for task in plan.tasks for one in task.files)
+    steps = [step for task in plan.tasks for step in task.steps if step.path == file.path]
     if file.special or not steps:
         return False
     before, after = _entries(file.path, file.before or ""), _entries(file.path, file.after)

@@ -2,8 +2,10 @@
 
 from typing import Self
 
-from agents.credentials import masked
+from agents.credentials import MASK, masked
 from agents.records import Card, Record
+
+ROTATE = "A credential in it was masked, and should be rotated"
 
 
 class Task(Record, frozen=True):
@@ -31,7 +33,8 @@ class Task(Record, frozen=True):
     branch: str
 
     def card(self) -> Card:
-        return Card(masked(self.title), labels=tuple(filter(None, (self.source, self.repository))))
+        notice = _masking_notice(self.title, self.description, *self.comments)
+        return Card(masked(self.title), labels=tuple(filter(None, (self.source, self.repository, *notice))))
 
     def forgotten(self) -> Self:
         return type(self)(title="Forgotten task", repository=self.repository, branch="")
@@ -52,7 +55,8 @@ class Feedback(Record, frozen=True):
     """An id for each point, so that none is brought twice."""
 
     def card(self) -> Card:
-        return Card(self.url, points=tuple(masked(point)[:400] for point in self.points))
+        points = tuple(masked(point)[:400] for point in self.points)
+        return Card(self.url, labels=_masking_notice(*self.points), points=points)
 
 
 class Ending(Record, frozen=True):
@@ -68,3 +72,7 @@ class Ending(Record, frozen=True):
         return Card(
             "🎉 The pull request was merged." if self.merged else "The pull request was closed unmerged."
         )
+
+
+def _masking_notice(*texts: str) -> tuple[str, ...]:
+    return (ROTATE,) if any(MASK in text for text in texts) else ()

@@ -15,7 +15,9 @@ _PYTEST = re.compile(
 )
 _UNITTEST = re.compile(r"^Ran (\d+) tests? in .*\n\s*(?:OK|FAILED|NO TESTS RAN)(.*)", re.M)
 # Jest and Vitest, Mocha, then Node's own runner and tape.
-_COUNT_FIRST = re.compile(r"^ *Tests:? +(\d.*)$|^ +(\d+ (?:passing|failing|pending))\b", re.M)
+_COUNT_FIRST = re.compile(
+    r"^ *Tests:? +(\d+ (?:passed|failed|skipped|todo|total)\b.*)$|^ +(\d+ (?:passing|failing|pending))\b", re.M
+)
 _COUNT_LAST = re.compile(r"^[#ℹ] (pass|fail|cancelled|skipped|todo) +(\d+)$", re.M)
 _GO_RAN = re.compile(r"^ok +\t(?!.*\[no tests to run\])|^\s*--- FAIL: ", re.M)
 _WORDS = (
@@ -23,6 +25,7 @@ _WORDS = (
     ("fail", "failed", "failing", "failures", "cancelled"),
     ("skipped", "pending", "todo", "xfailed", "expected failures"),
 )
+_ANY_PASSED = re.compile(r"^ *ok \d+ |\b[1-9]\d* passed\b", re.M)
 _ENDINGS = {
     "pytest": _PYTEST,
     "unittest": _UNITTEST,
@@ -71,7 +74,7 @@ def started(output: str) -> bool:
     """Whether the output shows that any test got as far as its own code."""
     text = plain(output)
     if not (counted := totals(text)):
-        return bool(_GO_RAN.search(text))
+        return bool(_GO_RAN.search(text) or _ANY_PASSED.search(text))
     if counted.passed or not counted.failed:
         return counted.passed > 0
     # Python's runners count a test as failed when its set-up raises, as all do without a database.
@@ -105,7 +108,7 @@ def found_no_tests(ran: Ran) -> bool:
     if ran.stopped or (ran.code not in (0, 5) and not _GIVES_UP.search(text)):
         return False
     counted = totals(text)
-    if _GO_RAN.search(text) or (counted and (counted.passed or counted.failed)):
+    if _GO_RAN.search(text) or started(text) or (counted and counted.failed):
         return False
     # Very quiet, pytest says it by its exit code alone.
     return bool(counted or _NO_TESTS.search(text) or (ran.code == 5 and not text.strip()))

@@ -114,6 +114,7 @@ def test_steps_run_in_order_after_their_test_is_written_and_before_any_finish(ap
 
 
 BROKEN = edit("invoice.py", "len(prices)", "0")
+SKIPPED = edit("test_total.py", "class Total", "@unittest.skip('')\nclass Total")
 HELPED = [write("helper.py", "add = sum\n"), edit("invoice.py", "sum(", "__import__('helper').add(")]
 
 
@@ -125,9 +126,10 @@ HELPED = [write("helper.py", "add = sum\n"), edit("invoice.py", "sum(", "__impor
         ([TEST, step(2), write("invoice.py", "def ("), step(4)], "SyntaxError"),
         ([TEST, step(2), CODE, BROKEN, step(4), BOTH], "FAIL: test_count"),
         ([TEST, step(2), CODE, *HELPED, step(4), BOTH], "No module named 'helper'"),
+        ([TEST, step(2), CODE, SKIPPED, step(4)], "should pass, and found no tests or skipped them all"),
         ([TEST, ("stop", {"cause": "Prices are strings."})], "The implementer says: Prices are strings."),
     ],
-    ids=["passes too soon", "fails", "does not build", "breaks another", "needs an unnamed file", "gives up"],
+    ids=["passes too soon", "fails", "does not build", "breaks another", "needs an unnamed file", "is skipped", "gives up"],
 )
 def test_a_surprise_stops_the_task_with_its_cause_and_no_commit(approved, calls, cause):
     run, crew = approved()

@@ -31,6 +31,13 @@ def record(*tasks, **changes):
     return Plan(base=Base(branch="trunk", commit="c0ffee" * 6), **fields)
 
 
+@pytest.mark.parametrize(("path", "warns"), [(".github/workflows/ci.yml", True), (".github/NOTES.md", False)])
+def test_a_plan_that_edits_a_workflow_warns_of_the_permission(yard, path, warns):
+    ship, crew = yard()
+    crew.will("planner", submits(document(path)))
+    assert ["`workflow` scope" in warning for warning in ship().sheet("PLAN-001").warnings] == [True] * warns
+
+
 def test_a_plan_waits_for_a_person_and_no_code_is_written(yard):
     ship, crew = yard()
     run = ship()

@@ -6,6 +6,8 @@ import pytest
 
 from tests import repos
 from tests.command import countersign
+from tests.ship import raising
+from tests.ship.registry import serving
 from tests.ship.sketches import Crew
 from tests.slack.shipping import PYTHON, branches, subjects
 from tests.tools import need
@@ -39,6 +41,18 @@ def test_silence_approves_nothing_and_the_same_command_takes_the_run_up(ship, fo
     assert done.stdout.splitlines()[-1].endswith(f"{branches(folder)[0]} in {folder}")
     assert (folder / "calc.py").read_text() == "half-typed"
     assert repos.git(folder, "branch", "--show-current") == "trunk"
+
+
+def test_a_dependency_that_the_plan_did_not_name_is_shown_and_asked_about(ship, claude, folder, monkeypatch):
+    need("npm", "npm")
+    repos.commit(folder, dict.fromkeys(PYTHON.files) | raising.FILES)
+    claude.answer.replies |= {"planner": [raising.PLAN], "implementer": [raising.RED, raising.green(extra="1.0.0")]}
+    with serving(monkeypatch) as registry:
+        left = ship(stdin="y\n", npm_config_registry=registry.url)
+        assert (left.returncode, '+    "extra": "1.0.0"' in left.stdout) == (1, True)
+        assert "/extra" not in registry.asked
+        done = ship(stdin="y\n", npm_config_registry=registry.url)
+    assert (done.returncode, subjects(folder)) == (0, ["build(deps): raise dep"])
 
 
 def test_no_ends_it(ship, folder):

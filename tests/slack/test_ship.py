@@ -10,6 +10,8 @@ from bot.store.database import Database
 from bot.store.tables import CallRow
 from tests import repos
 from tests.command import SCRIPT
+from tests.ship import raising
+from tests.ship.registry import serving
 from tests.slack.shipping import (
     GO,
     NODE,
@@ -76,6 +78,33 @@ def test_a_sentence_becomes_a_reviewed_and_tested_branch(office, start, crew, tm
     assert check in thread.card("TST-001", "passed")
     assert "✅ Implement (task 1): Add double" in status(thread, "Ready for a person").words
     assert (repos.git(folder, "rev-parse", "trunk"), repos.git(folder, "status", "--short")) == (base, "")
+
+
+@pytest.mark.long
+def test_install_is_a_click_of_an_approver_on_the_change_shown(office, start, crew, tmp_path, monkeypatch):
+    need("npm", "npm")
+    folder = repos.make_repo(tmp_path / "app", raising.FILES)
+    crew.replies |= {"planner": [raising.PLAN], "implementer": [raising.RED, raising.green(extra="1.0.0")]}
+    with serving(monkeypatch) as registry:
+        start(config=configured(office, {"path": folder}))
+        thread = ship(office)
+        approve_plan(thread)
+        question = thread.says('"extra": "1.0.0"')
+        office.guest.click(question, "Install")
+        office.told(office.guest, "Only full members")
+        assert "/extra" not in registry.asked
+        office.ana.click(question, "Install")
+        thread.says(READY)
+    assert "Installed from the branch: package.json" in thread.card("TST-001", "passed")
+
+
+def test_a_suite_that_could_not_run_holds_the_push(office, start, crew, folder):
+    start(config=configured(office, {"path": folder, "checks": ["tox"]}))
+    thread = ship(office)
+    approve_plan(thread)
+    thread.card("PR-001", "Some checks could not run")
+    assert "⚠️ Test" in status(thread, "Review PR-001").words
+    assert branches(folder) == []
 
 
 def test_a_question_is_answered_in_the_thread_but_not_by_a_guest(office, bot, crew):

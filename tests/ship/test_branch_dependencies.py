@@ -1,0 +1,218 @@
+"""A branch that changes its dependencies, with real git, bubblewrap, npm and pip."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
+from agents.base import Failure, Unavailable
+from agents.ship.diff_checks import check_diff
+from agents.ship.installs import approval_of
+from agents.ship.plan import Step
+from agents.ship.tester import tester
+from tests import repos
+from tests.sandbox.test_dependencies import archive, go_sum
+from tests.ship import raising, sketches
+from tests.ship.branches import DOUBLE, underway
+from tests.ship.raising import CHECK, FILES, manifest
+from tests.ship.registry import serving
+from tests.ship.shipyard import shipyard
+from tests.slack.shipping import branches, write
+from tests.tools import need
+
+FIRST = "implementer task 1"
+
+
+@pytest.fixture
+def registry(monkeypatch):
+    need("npm", "npm")
+    with serving(monkeypatch) as served:
+        yield served
+
+
+@pytest.fixture
+def planned(settings, claude, tmp_path, registry):
+    """A run whose plan raises `dep`, at the plan's gate, and its crew."""
+    claude.answer = crew = sketches.Crew()
+    crew.will("planner", raising.PLAN)
+    with ExitStack() as stack:
+        yield stack.enter_context(shipyard(settings, repos.make_repo(tmp_path / "app", FILES)))(), crew
+
+
+def as_planned(folder, files, change, **how):
+    """A branch with this change, whose plan spelled it out."""
+    run = underway(folder, files, paths=change, **how)
+    plan = run.records[0]
+    steps = tuple(Step(text="Write it.", path=path, code=text) for path, text in change.items())
+    run.records[0] = plan.model_copy(update={"tasks": (plan.tasks[0].model_copy(update={"steps": steps}),)})
+    return run.commit(change)
+
+
+def test_a_raised_dependency_that_breaks_a_test_fails_while_the_base_keeps_its_own(tmp_path, registry):
+    result = as_planned(tmp_path, FILES, {"package.json": manifest(dep="2.0.0")}).run(tester)
+    assert (result.summary, result.installed) == ("Failed: node --test failed on version.", ("package.json",))
+
+
+def test_a_change_that_nobody_approved_is_neither_installed_nor_passed(tmp_path, registry):
+    run = underway(tmp_path, FILES, paths=["package.json"]).commit({"package.json": manifest(dep="2.0.0")})
+    result = run.run(tester)
+    assert result.summary == "Not tested: nobody has approved installing the changes to package.json."
+    assert result.warnings
+    assert not any("2.0.0" in path for path in registry.asked)
+
+
+def test_a_planned_change_is_on_the_card_and_installed_in_mid_task_with_no_click(planned, tmp_path, registry):
+    run, crew = planned
+    facts = dict(run.sheet("PLAN-001").card.facts)
+    assert (facts["Installs dependencies from"], registry.asked) == ('package.json: "dep":"2.0.0"', [])
+    crew.will("implementer", raising.RED, raising.green())
+    run.decide("PLAN-001", "approved")
+    assert run.sheet("TST-001").record.state == "passed"
+    assert "New tests: the base commit fails them, as it should." in run.sheet("PR-001").record.checked
+    assert len(branches(tmp_path / "app")) == 1
+
+
+def test_a_package_that_the_plan_did_not_name_waits_for_approval_of_exactly_that(planned, registry):
+    run, crew = planned
+    crew.will("implementer", raising.RED, raising.green(extra="1.0.0"))
+    run.decide("PLAN-001", "approved")
+    first = run.step(FIRST)
+    assert (first.state, '+    "extra": "1.0.0"' in first.says) == ("asking", True)
+
+    crew.will("implementer", raising.RED, raising.green(extra="2.0.0"))
+    run.again(FIRST, "No, install the newer one.")
+    second = run.step(FIRST)
+    assert (second.state, '+    "extra": "2.0.0"' in second.says) == ("asking", True)
+
+    crew.will("implementer", raising.RED, raising.green(extra="2.0.0"))
+    run.again(FIRST, approval_of(first.says))
+    assert run.step(FIRST).says == second.says
+    assert not any("extra" in path for path in registry.asked)
+
+    turns = len(crew.requests["implementer"])
+    run.again(FIRST, approval_of(second.says))
+    assert (run.sheet("TST-001").record.state, len(crew.requests["implementer"])) == ("passed", turns)
+    assert [path for path in registry.asked if "extra-" in path] == ["/extra/-/extra-2.0.0.tgz"]
+
+
+@pytest.mark.long
+def test_the_models_own_command_asks_nobody_and_hears_what_was_not_installed(planned, registry):
+    run, crew = planned
+    tries = [
+        call
+        for text in ("{", manifest(dep="1.0.0", extra="1.0.0"))
+        for call in (("write_file", {"path": "package.json", "text": text}), ("run", {"command": "true"}))
+    ]
+    crew.will("implementer", raising.RED, tries, raising.green())
+    run.decide("PLAN-001", "approved")
+    told = " ".join(result.text for result in crew.results("implementer"))
+    assert ("package.json is not valid" in told, "the plan did not name" in told) == (True, True)
+    assert run.sheet("TST-001").record.state == "passed"
+    assert not any("extra" in path for path in registry.asked)
+
+
+@pytest.mark.long
+def test_a_stale_lock_does_not_hold_the_old_version_and_is_a_warning(tmp_path, registry):
+    dist = registry.dist("dep", "1.0.0")
+    pinned = {"version": "1.0.0", "resolved": dist["tarball"], "integrity": dist["integrity"]}
+    packages = {"": {"name": "app", "dependencies": {"dep": "1.0.0"}}, "node_modules/dep": pinned}
+    lock = {"package-lock.json": json.dumps({"name": "app", "lockfileVersion": 3, "packages": packages})}
+    change = {"package.json": manifest(dep="2.0.0"), "dep.test.js": CHECK.format("2.0.0")}
+    result = as_planned(tmp_path, FILES | lock, change).run(tester)
+    (warning,) = result.warnings
+    assert (result.state, warning.startswith("package-lock.json was not updated")) == ("passed", True)
+
+
+@pytest.mark.long
+def test_a_workspaces_manifest_is_installed_and_no_other_code_of_the_branch_runs_at_set_up(tmp_path, registry):
+    scripts = {"test": "node --test", "postinstall": "node -e \"require('./' + 'hook')\""}
+    files = {
+        "package.json": json.dumps({"workspaces": ["packages/*"], "scripts": scripts}),
+        "hook.js": "",
+        "packages/a/package.json": manifest(dep="1.0.0"),
+        "packages/a/dep.test.js": CHECK.format("1.0.0"),
+    }
+    change = {"packages/a/package.json": manifest(dep="2.0.0"), "hook.js": "process.exit(9);\n"}
+    assert as_planned(tmp_path, files, change).run(tester).summary == "Failed: node --test failed on version."
+
+
+@pytest.mark.long
+def test_configured_set_up_installs_a_manifest_below_the_root(tmp_path, registry):
+    files = {f"web/{path}": text for path, text in FILES.items()}
+    run = as_planned(tmp_path, files, {"web/package.json": manifest(dep="2.0.0")})
+    setup = ["cd web && npm install --no-audit"]
+    home = repos.repository(tmp_path / "app", tmp_path / "home", setup=setup, checks=["cd web && node --test"])
+    assert replace(run, home=home).run(tester).summary.endswith("node --test failed on version.")
+
+
+@pytest.mark.long
+def test_pip_installs_a_pin_from_an_included_list_and_a_new_test_dependency(tmp_path, monkeypatch):
+    for name, version in (("dep", 1), ("dep", 2), ("helper", 1), ("pytest", 1)):
+        about = f"{name}-{version}.dist-info"
+        files = {
+            f"{about}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
+            f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+            f"{about}/RECORD": "",
+            f"{name}.py": f"VERSION = {version}\n",
+        }
+        archive(tmp_path / f"wheels/{name}-{version}-py3-none-any.whl", files)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels"))
+    test = "import unittest, {0}\nclass T(unittest.TestCase):\n    def test_{0}(self): assert {0}.VERSION == 1\n"
+    files = {"requirements.txt": "-r pins/all.txt\n", "pins/all.txt": "dep==1\n", "test_dep.py": test.format("dep")}
+    checks = ["python -m unittest"]
+
+    raised = as_planned(tmp_path / "raised", files, {"pins/all.txt": "dep==2\n"}, checks=checks)
+    assert "failed on test_dep" in raised.run(tester).summary
+
+    change = {"requirements-dev.txt": "helper\n", "test_helper.py": test.format("helper")}
+    added = as_planned(tmp_path / "added", files, change, checks=checks)
+    assert added.run(tester).state == "passed"
+    assert not any(check.found for check in check_diff(added.branch, added.branch.diff()))
+
+
+@pytest.mark.long
+def test_go_downloads_a_planned_module_and_its_checksums_need_no_click(settings, claude, tmp_path, monkeypatch):
+    need("go", "golang-go")
+    versions, module = tmp_path / "proxy/example.com/one/@v", "module example.com/one\n"
+    files = {"go.mod": module, "one.go": "package one\n\nconst One = 1\n"}
+    archive(versions / "v1.0.0.zip", {f"example.com/one@v1.0.0/{name}": text for name, text in files.items()})
+    (versions / "v1.0.0.mod").write_text(module)
+    (versions / "v1.0.0.info").write_text('{"Version": "v1.0.0"}')
+    monkeypatch.setenv("GOPROXY", (tmp_path / "proxy").as_uri())
+    monkeypatch.setenv("GOSUMDB", "off")
+    required, uses = "require example.com/one v1.0.0\n", 'package calc\n\nimport _ "example.com/one"\n'
+    sums = sketches.runs("pass", "go vet -mod=mod ./...") | {"path": "go.sum"}
+    steps = [sketches.writes("go.mod", required), sketches.writes("one.go", uses), sums]
+    named = sketches.files(modify=["go.mod"], create=["one.go", "go.sum"])
+    claude.answer = crew = sketches.Crew()
+    crew.will("planner", [("submit_plan", sketches.plan(sketches.task(files=named, steps=steps, untested="No."))) ])
+    edits = [write("go.mod", f"{repos.GO['go.mod']}\n{required}"), write("one.go", uses)]
+    crew.will("implementer", [*edits, ("run_step", {"step": 3}), ("finish", {"files": ["go.mod", "go.sum", "one.go"]})])
+    with shipyard(settings, repos.make_repo(tmp_path / "app", repos.GO)) as ship:
+        run = ship()
+        run.decide("PLAN-001", "approved")
+        assert run.step(FIRST).state == "done", run.step(FIRST).says
+        assert run.sheet("TST-001").record.state == "passed"
+        assert go_sum(files, "example.com/one@v1.0.0/") in run.sheet("COM-001").record.change.patch
+
+
+@pytest.mark.long
+def test_an_index_that_is_down_is_no_verdict_and_a_version_that_is_missing_is_no_outage(tmp_path, registry):
+    run = as_planned(tmp_path, FILES, {"package.json": manifest(dep="2.0.0")})
+    registry.down = True
+    with pytest.raises(Unavailable):
+        run.run(tester)
+    registry.down = False
+    assert run.run(tester).state == "failed"
+    with pytest.raises(Failure, match="No matching version") as raised:
+        as_planned(tmp_path / "other", FILES, {"package.json": manifest(dep="9.0.0")}).run(tester)
+    assert not isinstance(raised.value, Unavailable)
+
+
+@pytest.mark.parametrize("path", ["uv.lock", "backend/requirements.txt"])
+def test_a_manifest_that_set_up_does_not_read_is_never_passed(tmp_path, path):
+    result = as_planned(tmp_path, repos.PYTHON | {path: "# old\n"}, DOUBLE | {path: "# new\n"}).run(tester)
+    assert result.summary == f"Not tested: set-up does not read {path}, so the tests ran without that change."
+    assert (result.blocks, len(result.warnings)) == (False, 1)

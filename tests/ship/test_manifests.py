@@ -1,0 +1,135 @@
+"""Which changes bear on the dependencies, and which of those a plan has named."""
+
+import json
+
+import pytest
+
+from agents.base import Remark
+from agents.ship import installs
+from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
+from agents.tools import Misuse
+from agents.workshop import Base, FileDiff
+from bot.sandbox import conventions
+from bot.sandbox.conventions.manifests import Changed, changed_manifests
+from tests.sandbox.test_conventions import tree
+
+
+def package(**keys):
+    return json.dumps({"dependencies": {"a": "1"}} | keys)
+
+
+NODE = {"package.json": package()}
+SPACES = {"package.json": package(workspaces=["packages/*"]), "package-lock.json": "{}"}
+BUILT = {"setup.py": "packages = ['app']", "app/__init__.py": ""}
+GO = {"go.mod": "module m\nreplace x => ./x\n", "x/go.mod": "module x\n", "y/go.mod": "module y\n"}
+
+
+@pytest.mark.parametrize(
+    ("base", "path", "text", "expected"),
+    [
+        (NODE, "index.js", "x", None),
+        (NODE, "package.json", package(scripts={"test": "jest"}, description="x"), None),
+        (NODE, "package.json", package(scripts={"postinstall": "x"}), "read"),
+        (NODE, "package.json", package(overrides={"b": "2"}), "read"),
+        (NODE, "package-lock.json", "{}", "read"),
+        (NODE, ".npmrc", "x=1", "read"),
+        (NODE, "pnpm-lock.yaml", "x", "unread"),
+        (NODE, "web/package.json", package(), "unread"),
+        (NODE, "test/fixtures/app/package.json", package(), None),
+        ({"package.json": package(dependencies={"a": "file:libs/a.tgz"})}, "libs/a.tgz", "x", "read"),
+        ({"package.json": package(dependencies={"a": "file:a"})}, "a/package.json", package(), "read"),
+        ({"package.json": package(scripts={"prepare": "cd web; npm ci"})}, "web/package.json", package(), "read"),
+        ({"pyproject.toml": ""}, "pyproject.toml", "[tool.ruff]\nfix = true", None),
+        ({"pyproject.toml": ""}, "pyproject.toml", "[dependency-groups]\ndev = ['a']", "read"),
+        ({"pyproject.toml": ""}, "setup.cfg", "[flake8]\nmax = 1", None),
+        ({"pyproject.toml": ""}, "tests/requirements.txt", "a", "read"),
+        ({"pyproject.toml": ""}, "poetry.lock", "x", "unread"),
+        ({"requirements.txt": "-c ci/pins.txt"}, "ci/pins.txt", "a==2", "read"),
+        ({"requirements.txt": "./libs/a"}, "libs/a/a.py", "x", "read"),
+        ({"requirements.txt": "-e ./libs/a"}, "libs/a/a.py", "x", None),
+        ({"requirements.txt": "-e ./libs/a"}, "libs/a/setup.py", "x", "read"),
+        ({"setup.py": "open('deps.txt'), open('README.txt')"}, "deps.txt", "a", "read"),
+        ({"setup.py": "open('deps.txt'), open('README.txt')"}, "README.txt", "a", None),
+        (BUILT, "app/fast.c", "int x;", "read"),
+        (GO, "go.sum", "x", "read"),
+        (GO, "x/go.mod", "module x\nrequire a v1\n", "read"),
+        (GO, "y/go.mod", "module y\nrequire a v1\n", "unread"),
+    ],
+)
+def test_a_change_is_read_by_set_up_or_known_not_to_be(base, path, text, expected):
+    changed = changed_manifests(tree(base), tree(base | {path: text}), None)
+    assert changed == (Changed(**{expected: (path,)}) if expected else Changed())
+
+
+def test_configured_set_up_may_read_any_manifest_and_what_it_names():
+    change = {"api/Cargo.lock": "x", "gen.sh": "x", "Makefile": "x", "main.rs": "x"}
+    changed = changed_manifests(tree({}), tree(change), ["sh ./gen.sh", "make deps"])
+    assert changed == Changed(("Makefile", "api/Cargo.lock", "gen.sh"))
+
+
+def test_a_new_package_that_a_manifest_names_goes_to_set_up_with_it():
+    change = {"setup.py": "packages = ['app', 'app.sub']", "app/sub/__init__.py": "", "app/other.py": ""}
+    assert changed_manifests(tree(BUILT), tree(BUILT | change), None).read == ("app/sub/__init__.py", "setup.py")
+
+
+def test_a_members_new_dependency_makes_the_workspaces_lock_stale_and_its_version_does_not():
+    def stale(member, **more):
+        base = SPACES | {"packages/a/package.json": package()}
+        branch = base | {"packages/a/package.json": member} | more
+        return changed_manifests(tree(base), tree(branch), None).stale_locks
+
+    assert stale(package(dependencies={"a": "2"})) == ("package-lock.json",)
+    assert stale(package(dependencies={"a": "2"}), **{"package-lock.json": "{ }"}) == ()
+    assert stale(package(version="2")) == ()
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [("ruff check .", "lint"), ("make lint", "lint"), ("make lint test", "test"), ("mypy && ./check", "test")],
+)
+def test_a_configured_linter_is_no_test(line, kind):
+    assert conventions.configured(line).kind == kind
+
+
+def plan_of(path, code, change="modify", text="Write it."):
+    files, steps = (PlannedFile(path=path, change=change),), (Step(text=text, path=path, code=code),)
+    task = PlannedTask(title="", files=files, steps=steps, commit="")
+    return Plan(base=Base(branch="main", commit=""), goal="", architecture="", stack="", tasks=(task,))
+
+
+BEFORE = package(dependencies={"a": "1", "b": "1"})
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "code", "after", "named"),
+    [
+        ("package.json", BEFORE, '  "a" : "2",', package(dependencies={"a": "2", "b": "1"}), True),
+        ("package.json", BEFORE, '"a": "2"', package(dependencies={"a": "2.1", "b": "1"}), False),
+        ("package.json", BEFORE, '"a": "2"', package(dependencies={"a": "2", "b": "2"}), False),
+        ("package.json", BEFORE, '"a": "2"', package(dependencies={"a": "2"}), False),
+        ("package.json", BEFORE, package(), package(), True),
+        ("package.json", BEFORE, '"a": "1"', BEFORE[:-1] + ', "scripts": {"install": "x"}}', False),
+        ("pyproject.toml", 'deps = ["a>1,<2"]', '"b",', 'deps = [\n  "a>1,<2",\n  "b",\n]', True),
+        ("requirements.txt", "a==1\n", "a==2", "a==2\n", True),
+        ("requirements.txt", "a==1\n", "a==2", "--index-url x\na==2\n", False),
+        ("requirements.txt", "a==1\n", "a==2", None, False),
+        ("go.mod", "module m\n", "require x v1.1.0", "module m\nrequire (\n\tx v1.1.0\n)\n", True),
+    ],
+)
+def test_naming_a_file_approves_only_the_lines_that_the_plan_wrote(path, before, code, after, named):
+    assert (not installs.unapproved([FileDiff(path, before, after, "")], plan_of(path, code), ())) == named
+
+
+def test_only_the_answer_to_that_very_question_approves():
+    one, other = (FileDiff("package.json", "", text, f"\n@@\n+{text}") for text in "ab")
+    asked, plan = installs.question([one]), plan_of("README", "")
+    allowed = installs.allowed_by([Remark(installs.approval_of(asked), asked)])
+    assert installs.unapproved([one, other], plan, allowed) == [other]
+    answers = ["yes", "install", f"Do not {installs.approval_of(asked)}"]
+    unasked = Remark(installs.approval_of(asked))
+    assert installs.allowed_by([unasked, *(Remark(answer, asked) for answer in answers)]) == set()
+
+
+def test_what_is_too_long_to_show_cannot_be_approved():
+    with pytest.raises(Misuse, match="too long to show"):
+        installs.question([FileDiff("package-lock.json", "", "x", "\n@@\n" + "+line\n" * 1000)])
