@@ -1,11 +1,13 @@
 """Tools with which a model changes a checkout and runs commands in it."""
 
 from functools import partial
+from itertools import product
 from typing import Never
 
 from pydantic import BaseModel
 
 from agents.exploring import telling_the_model
+from agents.masked_file import MaskedFile
 from agents.ship.material import abridged
 from agents.ship.workbench import Workbench
 from agents.tools import Misuse, Tool, tool
@@ -61,7 +63,7 @@ def _write(bench: Bench, call: WriteFile) -> str:
     except BadPath:
         replaced = ""
     with telling_the_model():
-        bench.write(call.path, _with_endings_of(replaced, call.text))
+        bench.write(call.path, MaskedFile(replaced).rewritten(_with_endings_of(replaced, call.text)))
     return f"Wrote {call.path}."
 
 
@@ -70,13 +72,15 @@ def _edit(bench: Bench, call: EditFile) -> str:
         raise Misuse("`old` is empty. To add text, quote a line beside it; to make a file, use write_file.")
     with telling_the_model():
         text = bench.read(call.path)
-        old = _with_endings_of(text, call.old)
-        old = old if old in text else call.old
-        if old not in text:
+        file, new = MaskedFile(text), _with_endings_of(text, call.new)
+        # The model is shown the file masked, and knows the real text of what it has written itself.
+        tries = product((file.shown, text), (_with_endings_of(text, call.old), call.old))
+        if not (found := next(((seen, old) for seen, old in tries if old in seen), None)):
             raise Misuse(f"`old` is not in {call.path}. Read the file again, and copy the passage exactly.")
-        if text.find(old) != text.rfind(old):
+        seen, old = found
+        if seen.find(old) != seen.rfind(old):
             raise Misuse(f"`old` is in {call.path} more than once. Quote more of the lines around it.")
-        bench.write(call.path, text.replace(old, _with_endings_of(text, call.new)))
+        bench.write(call.path, file.edited(old, new) if seen == file.shown else text.replace(old, new))
     return f"Edited {call.path}."
 
 

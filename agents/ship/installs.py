@@ -80,7 +80,9 @@ def allowed_by(remarks: Iterable[Remark]) -> set[str]:
 def _planned(file: FileDiff, plan: Plan) -> bool:
     """Whether the plan's steps for this file spell out all that it gains, and name all that it loses."""
     if file.after is None:
-        return any((one.path, one.change) == (file.path, "delete") for task in plan.tasks for one in task.files)
+        return any(
+            (one.path, one.change) == (file.path, "delete") for task in plan.tasks for one in task.files
+        )
     steps = [step for task in plan.tasks for step in task.steps if step.path == file.path]
     if file.special or not steps:
         return False

@@ -16,7 +16,8 @@ _PYTEST = re.compile(
 _UNITTEST = re.compile(r"^Ran (\d+) tests? in .*\n\s*(?:OK|FAILED|NO TESTS RAN)(.*)", re.M)
 # Jest and Vitest, Mocha, then Node's own runner and tape.
 _COUNT_FIRST = re.compile(
-    r"^ *Tests:? +(\d+ (?:passed|failed|skipped|todo|total)\b.*)$|^ +(\d+ (?:passing|failing|pending))\b", re.M
+    r"^ *Tests:? +(\d+ (?:passed|failed|skipped|todo|total)\b.*)$|^ +(\d+ (?:passing|failing|pending))\b",
+    re.M,
 )
 _COUNT_LAST = re.compile(r"^[#ℹ] (pass|fail|cancelled|skipped|todo) +(\d+)$", re.M)
 _GO_RAN = re.compile(r"^ok +\t(?!.*\[no tests to run\])|^\s*--- FAIL: ", re.M)

@@ -125,7 +125,9 @@ def test_a_stale_lock_does_not_hold_the_old_version_and_is_a_warning(tmp_path, r
 
 
 @pytest.mark.long
-def test_a_workspaces_manifest_is_installed_and_no_other_code_of_the_branch_runs_at_set_up(tmp_path, registry):
+def test_a_workspaces_manifest_is_installed_and_no_other_code_of_the_branch_runs_at_set_up(
+    tmp_path, registry
+):
     scripts = {"test": "node --test", "postinstall": "node -e \"require('./' + 'hook')\""}
     files = {
         "package.json": json.dumps({"workspaces": ["packages/*"], "scripts": scripts}),
@@ -142,7 +144,9 @@ def test_configured_set_up_installs_a_manifest_below_the_root(tmp_path, registry
     files = {f"web/{path}": text for path, text in FILES.items()}
     run = as_planned(tmp_path, files, {"web/package.json": manifest(dep="2.0.0")})
     setup = ["cd web && npm install --no-audit"]
-    home = repos.repository(tmp_path / "app", tmp_path / "home", setup=setup, checks=["cd web && node --test"])
+    home = repos.repository(
+        tmp_path / "app", tmp_path / "home", setup=setup, checks=["cd web && node --test"]
+    )
     assert replace(run, home=home).run(tester).summary.endswith("node --test failed on version.")
 
 
@@ -159,8 +163,14 @@ def test_pip_installs_a_pin_from_an_included_list_and_a_new_test_dependency(tmp_
         archive(tmp_path / f"wheels/{name}-{version}-py3-none-any.whl", files)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels"))
-    test = "import unittest, {0}\nclass T(unittest.TestCase):\n    def test_{0}(self): assert {0}.VERSION == 1\n"
-    files = {"requirements.txt": "-r pins/all.txt\n", "pins/all.txt": "dep==1\n", "test_dep.py": test.format("dep")}
+    test = (
+        "import unittest, {0}\nclass T(unittest.TestCase):\n    def test_{0}(self): assert {0}.VERSION == 1\n"
+    )
+    files = {
+        "requirements.txt": "-r pins/all.txt\n",
+        "pins/all.txt": "dep==1\n",
+        "test_dep.py": test.format("dep"),
+    }
     checks = ["python -m unittest"]
 
     raised = as_planned(tmp_path / "raised", files, {"pins/all.txt": "dep==2\n"}, checks=checks)
@@ -173,7 +183,9 @@ def test_pip_installs_a_pin_from_an_included_list_and_a_new_test_dependency(tmp_
 
 
 @pytest.mark.long
-def test_go_downloads_a_planned_module_and_its_checksums_need_no_click(settings, claude, tmp_path, monkeypatch):
+def test_go_downloads_a_planned_module_and_its_checksums_need_no_click(
+    settings, claude, tmp_path, monkeypatch
+):
     need("go", "golang-go")
     versions, module = tmp_path / "proxy/example.com/one/@v", "module example.com/one\n"
     files = {"go.mod": module, "one.go": "package one\n\nconst One = 1\n"}
@@ -183,13 +195,18 @@ def test_go_downloads_a_planned_module_and_its_checksums_need_no_click(settings,
     monkeypatch.setenv("GOPROXY", (tmp_path / "proxy").as_uri())
     monkeypatch.setenv("GOSUMDB", "off")
     required, uses = "require example.com/one v1.0.0\n", 'package calc\n\nimport _ "example.com/one"\n'
-    sums = sketches.runs("pass", "go vet -mod=mod ./...") | {"path": "go.sum"}
+    sums = sketches.runs("pass", "GOSUMDB=off go vet -mod=mod ./...") | {"path": "go.sum"}
     steps = [sketches.writes("go.mod", required), sketches.writes("one.go", uses), sums]
     named = sketches.files(modify=["go.mod"], create=["one.go", "go.sum"])
     claude.answer = crew = sketches.Crew()
-    crew.will("planner", [("submit_plan", sketches.plan(sketches.task(files=named, steps=steps, untested="No."))) ])
+    crew.will(
+        "planner", [("submit_plan", sketches.plan(sketches.task(files=named, steps=steps, untested="No.")))]
+    )
     edits = [write("go.mod", f"{repos.GO['go.mod']}\n{required}"), write("one.go", uses)]
-    crew.will("implementer", [*edits, ("run_step", {"step": 3}), ("finish", {"files": ["go.mod", "go.sum", "one.go"]})])
+    crew.will(
+        "implementer",
+        [*edits, ("run_step", {"step": 3}), ("finish", {"files": ["go.mod", "go.sum", "one.go"]})],
+    )
     with shipyard(settings, repos.make_repo(tmp_path / "app", repos.GO)) as ship:
         run = ship()
         run.decide("PLAN-001", "approved")

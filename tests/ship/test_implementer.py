@@ -129,7 +129,15 @@ HELPED = [write("helper.py", "add = sum\n"), edit("invoice.py", "sum(", "__impor
         ([TEST, step(2), CODE, SKIPPED, step(4)], "should pass, and found no tests or skipped them all"),
         ([TEST, ("stop", {"cause": "Prices are strings."})], "The implementer says: Prices are strings."),
     ],
-    ids=["passes too soon", "fails", "does not build", "breaks another", "needs an unnamed file", "is skipped", "gives up"],
+    ids=[
+        "passes too soon",
+        "fails",
+        "does not build",
+        "breaks another",
+        "needs an unnamed file",
+        "is skipped",
+        "gives up",
+    ],
 )
 def test_a_surprise_stops_the_task_with_its_cause_and_no_commit(approved, calls, cause):
     run, crew = approved()

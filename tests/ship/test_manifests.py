@@ -38,7 +38,12 @@ GO = {"go.mod": "module m\nreplace x => ./x\n", "x/go.mod": "module x\n", "y/go.
         (NODE, "test/fixtures/app/package.json", package(), None),
         ({"package.json": package(dependencies={"a": "file:libs/a.tgz"})}, "libs/a.tgz", "x", "read"),
         ({"package.json": package(dependencies={"a": "file:a"})}, "a/package.json", package(), "read"),
-        ({"package.json": package(scripts={"prepare": "cd web; npm ci"})}, "web/package.json", package(), "read"),
+        (
+            {"package.json": package(scripts={"prepare": "cd web; npm ci"})},
+            "web/package.json",
+            package(),
+            "read",
+        ),
         ({"pyproject.toml": ""}, "pyproject.toml", "[tool.ruff]\nfix = true", None),
         ({"pyproject.toml": ""}, "pyproject.toml", "[dependency-groups]\ndev = ['a']", "read"),
         ({"pyproject.toml": ""}, "setup.cfg", "[flake8]\nmax = 1", None),
@@ -69,7 +74,10 @@ def test_configured_set_up_may_read_any_manifest_and_what_it_names():
 
 def test_a_new_package_that_a_manifest_names_goes_to_set_up_with_it():
     change = {"setup.py": "packages = ['app', 'app.sub']", "app/sub/__init__.py": "", "app/other.py": ""}
-    assert changed_manifests(tree(BUILT), tree(BUILT | change), None).read == ("app/sub/__init__.py", "setup.py")
+    assert changed_manifests(tree(BUILT), tree(BUILT | change), None).read == (
+        "app/sub/__init__.py",
+        "setup.py",
+    )
 
 
 def test_a_members_new_dependency_makes_the_workspaces_lock_stale_and_its_version_does_not():
@@ -85,7 +93,12 @@ def test_a_members_new_dependency_makes_the_workspaces_lock_stale_and_its_versio
 
 @pytest.mark.parametrize(
     ("line", "kind"),
-    [("ruff check .", "lint"), ("make lint", "lint"), ("make lint test", "test"), ("mypy && ./check", "test")],
+    [
+        ("ruff check .", "lint"),
+        ("make lint", "lint"),
+        ("make lint test", "test"),
+        ("mypy && ./check", "test"),
+    ],
 )
 def test_a_configured_linter_is_no_test(line, kind):
     assert conventions.configured(line).kind == kind

@@ -46,7 +46,10 @@ def test_silence_approves_nothing_and_the_same_command_takes_the_run_up(ship, fo
 def test_a_dependency_that_the_plan_did_not_name_is_shown_and_asked_about(ship, claude, folder, monkeypatch):
     need("npm", "npm")
     repos.commit(folder, dict.fromkeys(PYTHON.files) | raising.FILES)
-    claude.answer.replies |= {"planner": [raising.PLAN], "implementer": [raising.RED, raising.green(extra="1.0.0")]}
+    claude.answer.replies |= {
+        "planner": [raising.PLAN],
+        "implementer": [raising.RED, raising.green(extra="1.0.0")],
+    }
     with serving(monkeypatch) as registry:
         left = ship(stdin="y\n", npm_config_registry=registry.url)
         assert (left.returncode, '+    "extra": "1.0.0"' in left.stdout) == (1, True)

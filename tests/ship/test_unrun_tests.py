@@ -1,5 +1,7 @@
 """Suites that never start and new tests that never run, with the real runners in the sandbox."""
 
+from functools import partial
+
 import pytest
 
 from agents.ship import totals
@@ -11,11 +13,13 @@ from tests.ship.branches import DOUBLE, underway
 from tests.ship.sketches import FILES, TEST_TOTAL, TOTAL, UNITTEST
 from tests.tools import need
 
+slow = partial(pytest.param, marks=pytest.mark.long)
+
 BROKEN = {"calc.py": "def add(a, b):\n    return 0\n"}
 # As in a Django project, the models import only once the project's own runner has loaded the settings.
 SITE = {
     "settings.py": "READY = False\n",
-    "models.py": "import settings\nif not settings.READY:\n    raise RuntimeError('Not configured')\nPRICE = 1\n",
+    "models.py": "import settings\nif not settings.READY:\n    raise OSError('Not set up')\nPRICE = 1\n",
     "runtests.py": "import settings, unittest\nsettings.READY = True\nunittest.main('test_models')\n",
     "test_models.py": (
         "import unittest, models\nclass Price(unittest.TestCase):\n"
@@ -36,14 +40,14 @@ NO_DATABASE = {
     ("files", "checks", "change"),
     [
         (SITE, None, DEARER),
-        (SITE, None, DEARER | {"test_more.py": SITE["test_models.py"]}),
-        (SITE, [UNITTEST], DEARER),
+        slow(SITE, None, DEARER | {"test_more.py": SITE["test_models.py"]}),
+        slow(SITE, [UNITTEST], DEARER),
         (PYTHON | NO_SERVER, None, BROKEN),
         (PYTHON | NO_DATABASE, None, BROKEN),
-        (PYTHON | {"conftest.py": "import redis\n"}, None, BROKEN),
+        slow(PYTHON | {"conftest.py": "import redis\n"}, None, BROKEN),
         (PYTHON, ["tox"], BROKEN),
         (PYTHON, ["python -m nose | cat"], BROKEN),
-        (PYTHON, ["python -m pytest", "flake9 --lint"], DOUBLE),
+        slow(PYTHON, ["python -m pytest", "flake9 --lint"], DOUBLE),
         (PYTHON | SITE, ["python -m pytest --continue-on-collection-errors"], DEARER),
     ],
     ids=[
@@ -65,6 +69,7 @@ def test_a_suite_that_never_started_could_not_run(tmp_path, files, checks, chang
     assert result.warnings[0].startswith("Some checks could not run")
 
 
+@pytest.mark.long
 def test_with_its_own_runner_the_same_break_fails(tmp_path):
     result = underway(tmp_path, SITE, checks=["python runtests.py"]).commit(DEARER).run(tester)
     assert "failed on test_price" in result.summary
@@ -86,8 +91,8 @@ OLD = {"a_test.py": "def test_old():\n    assert False\n"}
     ("files", "checks"),
     [
         (SITE, None),
-        (OLD | {"pytest.ini": "[pytest]\naddopts = -x\n"}, None),
-        (OLD, ["python -m pytest a_test.py && python -m pytest tests && true"]),
+        slow(OLD | {"pytest.ini": "[pytest]\naddopts = -x\n"}, None),
+        slow(OLD, ["python -m pytest a_test.py && python -m pytest tests && true"]),
         ({}, ["python -m pytest | cat"]),
     ],
     ids=["a file that does not load", "stopping at the first", "a chain of commands", "a pipe"],
@@ -98,6 +103,7 @@ def test_a_new_failure_is_not_hidden_by(tmp_path, files, checks):
     assert "failed on tests/test_calc.py::test_add" in result.summary
 
 
+@pytest.mark.long
 def test_going_on_past_an_old_failure_finds_no_new_one_in_a_sound_branch(tmp_path):
     checks = ["python -m pytest a_test.py && python -m pytest tests"]
     assert underway(tmp_path, PYTHON | OLD, checks=checks).commit(DOUBLE).run(tester).state == "failed before"
@@ -116,10 +122,16 @@ MANY = "import pytest\n@pytest.mark.parametrize('n', range(3))\ndef test_many(n)
     ("path", "test", "how"),
     [
         ("tests/test_new.py", "import pytest\ndef test_add(): pytest.importorskip('freezegun')\n", "skipped"),
-        ("tests/test_new.py", "import pytest\n@pytest.mark.xfail\ndef test_add(): assert 0\n", "skipped"),
-        ("tests/test_new.py", "import pytest\npytest.importorskip('no')\ndef test_add(): pass\n", "never collected"),
+        slow("tests/test_new.py", "import pytest\n@pytest.mark.xfail\ndef test_add(): assert 0\n", "skipped"),
+        slow(
+            "tests/test_new.py",
+            "import pytest\npytest.importorskip('no')\ndef test_add(): pass\n",
+            "never collected",
+        ),
         ("tests/check_new.py", "def test_add(): pass\n", "never collected"),
-        ("tests/test_new.py", "import pytest\n@pytest.mark.slow\ndef test_add(): pass\n", "never collected"),
+        slow(
+            "tests/test_new.py", "import pytest\n@pytest.mark.slow\ndef test_add(): pass\n", "never collected"
+        ),
     ],
     ids=["skips itself", "may fail", "its file is skipped", "misnamed file", "deselected"],
 )
@@ -137,7 +149,9 @@ def test_an_old_skip_and_a_fixture_with_a_tests_name_raise_no_doubt(tmp_path):
 
 
 def test_old_tests_that_the_change_makes_skip_themselves_are_no_pass(tmp_path):
-    guarded = "import calc, pytest\n@pytest.mark.skipif(not hasattr(calc, 'X'), reason='')\ndef test_x(): pass\n"
+    guarded = (
+        "import calc, pytest\n@pytest.mark.skipif(not hasattr(calc, 'X'), reason='')\ndef test_x(): pass\n"
+    )
     files = PYTHON | {"tests/test_x.py": guarded, "calc.py": PYTHON["calc.py"] + "X = 1\n"}
     result = underway(tmp_path, files).commit({"calc.py": PYTHON["calc.py"]}).run(tester)
     assert result.summary.endswith("skips 1 test more than on the base commit.")
@@ -162,24 +176,39 @@ def test_node_names_a_skipped_test_and_one_that_it_never_found(tmp_path, reporte
     need("node", "nodejs")
     head = 'const test = require("node:test");\n'
     ran = "test('it\\'s #1', () => {});\nfor (const n of [1]) test(`row ${n}`, () => {});\n"
-    change = {"a.test.js": f"{head}{ran}test('off', (t) => t.skip());\n", "b.spec.js": f"{head}test('lost', f);"}
-    result = underway(tmp_path, NODE, checks=[f"node --test --test-reporter={reporter}"]).commit(change).run(tester)
-    assert result.summary == "Not tested: the new test off was skipped; the new test lost was never collected."
+    change = {
+        "a.test.js": f"{head}{ran}test('off', (t) => t.skip());\n",
+        "b.spec.js": f"{head}test('lost', f);",
+    }
+    result = (
+        underway(tmp_path, NODE, checks=[f"node --test --test-reporter={reporter}"])
+        .commit(change)
+        .run(tester)
+    )
+    assert (
+        result.summary == "Not tested: the new test off was skipped; the new test lost was never collected."
+    )
 
 
 @pytest.mark.long
 def test_go_names_a_test_that_short_mode_skips(tmp_path):
     need("go", "golang-go")
-    tests = "func TestRuns(t *testing.T) {}\nfunc TestSlow(t *testing.T) { if testing.Short() { t.Skip() } }\n"
-    result = underway(tmp_path, GO).commit({"new_test.go": f'package calc\nimport "testing"\n{tests}'}).run(tester)
+    tests = (
+        "func TestRuns(t *testing.T) {}\nfunc TestSlow(t *testing.T) { if testing.Short() { t.Skip() } }\n"
+    )
+    result = (
+        underway(tmp_path, GO).commit({"new_test.go": f'package calc\nimport "testing"\n{tests}'}).run(tester)
+    )
     assert result.summary == "Not tested: the new test TestSlow was skipped."
 
 
 @pytest.mark.parametrize(
     "output",
     [
-        "FAIL ./b.test.js\n  ● Test suite failed to run\n\nTests:       1 failed, 1 skipped, 1 passed, 3 total\n",
-        " FAIL  b.test.js [ b.test.js ]\n Test Files  2 failed (2)\n      Tests  1 failed | 1 passed | 1 skipped (3)\n",
+        "FAIL ./b.test.js\n  ● Test suite failed to run\n\n"
+        "Tests:       1 failed, 1 skipped, 1 passed, 3 total\n",
+        " FAIL  b.test.js [ b.test.js ]\n Test Files  2 failed (2)\n"
+        "      Tests  1 failed | 1 passed | 1 skipped (3)\n",
         '    1) "before all" hook for "z"\n\n  1 passing (13ms)\n  1 pending\n  1 failing\n',
     ],
     ids=["jest", "vitest", "mocha"],

@@ -10,7 +10,9 @@ IN_TITLE, IN_TICKET, IN_COMMENT, IN_REPLY, IN_REVIEW = ("ghp_" + f"q7zp{n}" * 7 
 
 @pytest.mark.long
 def test_none_reaches_the_model_slack_github_or_the_disk(office, connect, hub, jira, crew, claude, settings):
-    jira.add_issue("TASK-8", f"{IN_TITLE} doubles", f"Use {IN_TICKET}.", comments=[("Bo", f"Or {IN_COMMENT}")])
+    jira.add_issue(
+        "TASK-8", f"{IN_TITLE} doubles", f"Use {IN_TICKET}.", comments=[("Bo", f"Or {IN_COMMENT}")]
+    )
     connect()
     thread = ship(office, "TASK-8")
     status(thread, ROTATE)
@@ -28,6 +30,7 @@ def test_none_reaches_the_model_slack_github_or_the_disk(office, connect, hub, j
 
     stored = [path.read_bytes() for path in settings.home.glob("*.db*")]
     posted = [call for call in office.workspace.calls if "chat." in repr(call)]
-    seen = repr([[request.body for request in claude.requests], posted, vars(pull), stored])
-    assert stored and posted and "Mind [secret" in seen
+    stored.append(hub.repo.git("branch", "--list"))
+    seen = repr([[request.body for request in claude.requests], posted, pull.title, pull.body, stored])
+    assert stored[1:] and posted and "Mind [secret" in seen
     assert [n for n in range(5) if f"q7zp{n}q7zp" in seen] == []

@@ -7,7 +7,7 @@ from agents.records import digest
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending, Feedback, Task
 from bot import sandbox
-from bot.engine import control
+from bot.engine import control, privacy
 from bot.engine.core import Engine
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.walk import WRITE
@@ -33,9 +33,9 @@ def ship(engine: Engine, row: RunRow, task: Task, only: AnyAgent | None = None) 
     """Starts the task in this row, unless it is already under way. Gives the run that has it."""
     what = task.source or " ".join(task.description.casefold().split())
     row.content = None if only else digest([task.repository, what])
+    ours = RunRow.channel.in_(privacy.open_to(engine, row.channel))
     while True:
         with engine.database.read() as session:
-            ours = RunRow.channel.in_(engine.settings.project(row.channel).channels)
             if row.origin and (again := session.scalar(select(RunRow).filter_by(origin=row.origin))):
                 return again
             earlier = session.scalar(select(RunRow.id).where(ours, RunRow.content == (row.content or "")))

@@ -14,6 +14,7 @@ from agents.requirements.minutes import Decision
 from agents.requirements.requirement_extractor import Requirement
 from agents.ship.task import Task
 from agents.text import clipped
+from bot.engine import privacy
 from bot.engine.core import Engine
 from bot.engine.knowledge.memory import ProjectMemory
 from bot.engine.ledger import has_arrived
@@ -57,6 +58,8 @@ def task_from(engine: Engine, channel: str, words: str) -> Task:
 
     if filed_here := [one for one in memory.placed_as(ticket.key) if isinstance(one.record, Filed)]:
         source = source or holder(filed_here)
+    if source:
+        privacy.require_shared(engine, source.origin.channel or channel)
     if public and (source or _filed_anywhere(engine, ticket.key)):
         raise Refused(
             f"{ticket.key} came from a meeting, and the repository is public. To allow that, set "
@@ -64,7 +67,8 @@ def task_from(engine: Engine, channel: str, words: str) -> Task:
         )
     if source and (doubt := _doubt(engine, source)):
         raise Refused(f"{ticket.key} can't be shipped as it stands: {doubt}.")
-    known = [one for one in memory.approved(Requirement, Decision) if one.current and not one.edited]
+    shared = ProjectMemory(engine, channel, outward=True).approved(Requirement, Decision)
+    known = [one for one in shared if one.current and not one.edited]
     related = [] if public else _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
     background = [f"{one.id}: {one.record.text}" for one in related if not source or one.id != source.id]
     title = masked(ticket.title)

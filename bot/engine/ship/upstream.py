@@ -10,7 +10,7 @@ from bot.engine.ledger import has_arrived
 from bot.engine.run import Refused, Run
 from bot.engine.ship.tasks import ASKER, task_from
 from bot.engine.walk import pull
-from bot.store import records
+from bot.store import privacy, records
 from bot.store.links import was_approved
 
 
@@ -30,6 +30,8 @@ def cause_of(run: Run, ref: Ref) -> Cause:
     row = run.web.row(ref.id)
     if row is None:
         return Cause(ref.id, "was erased", withdrawn=True)
+    if privacy.is_hidden(run.session, row, run.row.channel):
+        return Cause(ref.id, "is no longer as it was", withdrawn=True)
     if row.hash == ref.hash and (higher := run.web.stale(row)):
         return cause_of(run, higher)
     if (successor := run.web.successor(row.name)) != row.name:
@@ -45,7 +47,12 @@ def replan_from(run: Run) -> str | None:
     """The record that now stands where a stale task's source stood, once it is ready to be built on."""
     source = run.web.stale(run.subject)
     row = source and run.web.row(run.web.successor(source.id))
-    if not row or run.row.state != "active" or run.ended:
+    if (
+        not row
+        or privacy.is_hidden(run.session, row, run.row.channel)
+        or run.row.state != "active"
+        or run.ended
+    ):
         return None
     now = run.saved(row)
     # A ticket is read from its tracker.

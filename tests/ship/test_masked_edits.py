@@ -1,0 +1,27 @@
+"""The implementer changes a file whose credentials it never sees."""
+
+import json
+
+from tests.model.test_masking import BODY, PRIVATE_KEY, TOKEN
+from tests.ship.sketches import document
+from tests.ship.test_implementer import approved, committed, edit, finish, works, write  # noqa: F401
+
+NOTES = f'token = "{TOKEN}"\nretries = 1\n{PRIVATE_KEY}\n'
+
+
+def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude):  # noqa: F811
+    run, crew = approved(document("NOTES.md"), extra={"OLD.md": NOTES})
+    shown = NOTES.replace(TOKEN, "[secret]")
+    for line in BODY:
+        shown = shown.replace(line, "[secret]")
+    turns = [
+        ("run", {"command": "cp OLD.md NOTES.md && cat NOTES.md"}),
+        ("read_file", {"path": "NOTES.md", "first": 5, "last": 5}),
+        write("NOTES.md", f"# Notes\n{shown}"),
+        edit("NOTES.md", '"[secret]"\nretries = 1', '"[secret]"\nretries = 2'),
+        finish("NOTES.md"),
+    ]
+    assert works(run, crew, *([turn] for turn in turns)).state == "done"
+    assert committed(run) == {"NOTES.md": f"# Notes\n{NOTES}".replace("= 1", "= 2")}
+    sent = json.dumps([request.body for request in claude.requests])
+    assert not [secret for secret in (TOKEN, *BODY) if secret in sent]
