@@ -3,11 +3,15 @@
 import shutil
 from dataclasses import replace
 
+from bot.engine import privacy
 from bot.engine.knowledge import rebuild
 from bot.engine.knowledge.memory import ProjectMemory
+from bot.settings import Config
+from tests.databases import engine_for
 from tests.disk import found_under
 from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, POSTGRES, REDIS
 from tests.privacy.channels import drawn
+from tests.publishing import projects
 from tests.publishing.projects import DEC1, files
 from tests.repos import git
 
@@ -89,3 +93,16 @@ def test_a_push_that_was_queued_before_the_channel_became_private_is_not_made(te
     meeting.advance("write")
     meeting.drain()
     assert (repository.branches, "failed" in meeting.steps.values()) == ([], False)
+
+
+def test_an_adr_keeps_its_number_in_its_channels_own_folder(settings, claude):
+    claude.answer = script = projects.WithAdrs()
+    config = Config(projects={"app": {"channels": ["C1", "C2"]}})
+    with engine_for(settings.model_copy(update={"config": config}), projects.routing()) as engine:
+        team = projects.Team(engine, script)
+        team.meet([], [POSTGRES], channel="C2")
+        team.approve("DEC-001", "ARC-001")
+        team.engine.audience.is_private = lambda channel, afresh: channel == "C2"
+        privacy.keep_up(team.engine)
+        team.settle()
+    assert files(settings.home / "records/channel-C2") == ["decisions/DEC-001.md", projects.ADR1]

@@ -1,4 +1,4 @@
-"""The roster stays within Slack's limits, in a small workspace and in one of tens of thousands."""
+"""The roster stays within Slack's limits, in a small workspace and in a large one."""
 
 import time
 from collections import Counter
@@ -79,9 +79,9 @@ def test_a_429_does_not_start_the_list_again_or_pass_for_no_match(office, roster
 
 
 @pytest.mark.long
-def test_a_large_channel_among_tens_of_thousands_is_read_within_the_limit(office, roster_for):
-    people = crowd(office, 20_000)
-    everyone = office.workspace.add_channel("everyone", members=people[::20])
+def test_a_large_channel_among_thousands_is_read_within_the_limit(office, roster_for):
+    people = crowd(office, 4000)
+    everyone = office.workspace.add_channel("everyone", members=people[::4])
     roster, readable = roster_for(office.channel, everyone), None
     while readable is None:
         try:

@@ -32,7 +32,17 @@ from bot.slack.thread import thread
 from bot.store import embedding, owners
 from bot.store.database import Database
 from bot.store.inbox import Inbox
-from bot.store.tables import PageRow, ProposalRow, RecordRow, Row, RunRow, StepRow
+from bot.store.tables import (
+    HomeRow,
+    PageRow,
+    PrivateChannelRow,
+    ProposalRow,
+    RecordRow,
+    Row,
+    RunRow,
+    StepRow,
+    SuspendedLinkRow,
+)
 from evals.scenarios import likeness, scenario
 from evals.scenarios.events import AnyEvent
 from evals.scenarios.given import CHANNEL, Data, Given
@@ -115,6 +125,9 @@ def _be_at_work(stage):
         owners.remember(session, session.get_one(RunRow, 1), Person(name="Bo Lind", user="U2"))
         page = session.scalars(select(PageRow)).first()
         session.add(ProposalRow(archive=page.archive, run_id=page.run_id, branch="records", state="merged"))
+        session.add(PrivateChannelRow(channel="CPRIVATE"))
+        session.add(SuspendedLinkRow(source=page.name, relation="supersedes", target="DEC-999"))
+        session.add(HomeRow(user="U2", run_id=page.run_id, member=True))
     meter = StepMeter(engine, step, CHANNEL)
     meter.settle(meter.reserve("claude-sonnet-4-5", 0.25), Usage(1200, 300, 0, 0, 0.0081))
     meter.reserve("claude-sonnet-4-5", 0.25)
