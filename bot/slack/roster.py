@@ -4,7 +4,11 @@ import logging
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from http.client import HTTPException
 
+from slack_sdk.errors import SlackApiError
+
+from agents.base import Unavailable
 from bot.engine.run import Refused
 from bot.settings import Settings
 from bot.slack.api import Api, Declined, Wait
@@ -108,9 +112,10 @@ class Roster:
     def user_named(self, channel: str, name: str) -> str | None:
         try:
             people = [one for one in self._directory.members(self.channels.get(channel)) if one.person]
-        except Wait:
-            raise
-        except Exception as error:
+        except (SlackApiError, OSError, HTTPException):
+            # The step waits, or the action would be nobody's for good.
+            raise Unavailable("Slack could not be asked who is in this channel.") from None
+        except Declined as error:
             # The card then shows the name as it was spoken, which is no reason to lose the minutes.
             log.warning("Could not list the members of %s: %s", channel, error)
             return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from agents.knowledge.publisher import Publication
@@ -41,6 +41,14 @@ def numbered(session: Session, name: str, free_in: str) -> PageRow | None:
     taken = select(PageRow.number).filter_by(archive=free_in).where(PageRow.number.is_not(None))
     query = select(PageRow).filter_by(name=name).where(PageRow.number.not_in(taken.correlate(None)))
     return session.scalar(query.where(PageRow.number.is_not(None)).order_by(PageRow.number.desc()).limit(1))
+
+
+def blank_erased(session: Session) -> bool:
+    """An ADR's path is made of its title. Only a team's repository still needs it, to deprecate the file."""
+    proposed = exists().where(ProposalRow.archive == PageRow.archive)
+    erased = ~exists().where(RecordRow.name == PageRow.name)
+    own = update(PageRow).where(PageRow.archive.startswith("records/"), ~proposed, erased, PageRow.path != "")
+    return bool(session.connection().execute(own.values(path="", sent_as=None)).rowcount)
 
 
 def change(session: Session, row: PageRow, **values: object) -> None:

@@ -17,7 +17,7 @@ def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(off
     theirs = office.drop(vtt([("Ana Ruiz", REDIS), ("Ana Ruiz", MIGRATE)]), channel=leads)
     theirs.says("👉 Review")
     theirs.click(ana, "Edit", MIGRATE)
-    assert office.wait(lambda: ana.modal) and ana.submit({"Owner": bo}) == {}
+    assert office.wait(lambda: ana.modal) and ana.submit({"Owner in Slack": bo}) == {}
     theirs.card(MIGRATE, "Edited by")
     for text in (REDIS, MIGRATE):
         theirs.click(ana, "Approve", text)

@@ -64,7 +64,8 @@ def test_the_words_go_from_every_object_and_other_records_keep_their_history(tea
     control.forget(team.engine, meeting.id, "ana")
     team.settle()
     assert in_git(settings.home) == set()
-    assert found_under(settings.home, "Airships", "Blimps", "Jobs need a queue") == []
+    Eraser(team.engine).catch_up()
+    assert found_under(settings.home, *FORGOTTEN[1:]) == []
     assert history(folder, "requirements/REQ-001.md") == others
     assert git(folder, "log", "--format=%at %s").endswith(log)
     assert [path.split("/")[-1] for path in files(folder)] == [

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from agents.base import Unavailable
 from bot.local.traffic import Pace
 from bot.settings import Config
 from bot.slack.api import Api, Wait
@@ -66,13 +67,16 @@ def test_a_small_channel_in_a_large_workspace_needs_one_page_and_a_change_needs_
     assert (roster.user_named(staff.id, "person 2999"), calls(office)["users.list"]) == (None, 1)
 
 
-def test_a_429_does_not_start_the_list_again_or_pass_for_no_match(office, roster_for):
+def test_a_429_or_a_fault_does_not_start_the_list_again_or_pass_for_no_match(office, roster_for):
     people = crowd(office, 1500)
     everyone = office.workspace.add_channel("everyone", members=people[-60:])
     roster = roster_for(office.channel, everyone)
     roster.readable_in(office.channel.id)
     office.workspace.fail("users.list", 429, retry_after=0)
     with pytest.raises(Wait):
+        roster.user_named(everyone.id, "Person 1499")
+    office.workspace.fail("users.list", 500)
+    with pytest.raises(Unavailable):
         roster.user_named(everyone.id, "Person 1499")
     assert roster.user_named(everyone.id, "Person 1499") == people[-1].id
     assert [call.params.get("cursor") for call in office.calls("users.list")].count(None) == 1

@@ -19,7 +19,7 @@ from bot.sandbox.folders import scratch
 from bot.services import mirror_pruning, record_history
 from bot.services.unwanted_words import Unwanted
 from bot.services.work_tree import WorkTree
-from bot.store import privacy
+from bot.store import pages, privacy
 from bot.store.tables import ProposalRow, RunRow, StepRow
 
 _FORGOTTEN = select(RunRow.id, RunRow.version).filter_by(state="forgotten").order_by(RunRow.id)
@@ -40,8 +40,8 @@ class Eraser:
         state = digest([forgotten, private])
         jobs = {git.parent: self._records for git in self._home.glob("records/*/.git")}
         jobs |= {self._home / "benches": self._benches, self._home / "repositories": self._mirrors}
-        for folder, job in jobs.items():
-            if self._done.get(folder) != state and folder.exists():
+        for folder, job in {**jobs, self._home: self._paths}.items():
+            if self._done.get(folder) != state and folder.exists() and not self._engine.winding_down:
                 with checking(f"that {folder} holds nothing forgotten"):
                     if job(folder):
                         self._done[folder] = state
@@ -52,6 +52,13 @@ class Eraser:
             with self._engine.database.read() as session:
                 unwanted = Unwanted.read(session, self._engine.settings, f"records/{folder.name}")
             record_history.erase(tree, unwanted)
+        return True
+
+    def _paths(self, _: Path) -> bool:
+        with self._engine.database.write() as session:
+            changed = pages.blank_erased(session)
+        if changed:
+            self._engine.database.scrub()
         return True
 
     def _benches(self, folder: Path) -> bool:
