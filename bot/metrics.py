@@ -52,11 +52,11 @@ class Metrics(Monitor):
         self._steps.labels(agent, outcome).inc()
         self._seconds.labels(agent).observe(seconds)
 
-    def call_ended(self, agent: str, model: str, usd: float, usage: Usage | None) -> None:
-        outcome = "lost" if usage is None else "answered" if usage.usd else "refused"
+    def call_ended(self, agent: str, model: str, usd: float, usage: Usage) -> None:
+        outcome = "answered" if usage.whole else "lost" if usage.usd else "refused"
         self._calls.labels(agent, model, outcome).inc()
         self._dollars.labels(agent, model).inc(usd)
-        for kind in ("input", "output", "cache_read", "cache_write") if usage else ():
+        for kind in ("input", "output", "cache_read", "cache_write"):
             self._tokens.labels(agent, model, kind).inc(getattr(usage, f"{kind}_tokens"))
 
     def collect(self) -> Iterator[Metric]:

@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from sqlalchemy import func, update
 from sqlalchemy.exc import OperationalError
 
 from agents.base import Failure, Unavailable
 from agents.tools import LimitReached
 from bot import logs
 from bot.engine import outages
-from bot.engine.budget import Draining, OverBudget
+from bot.engine.budget import Draining, OverBudget, settle_abandoned
 from bot.engine.core import Engine
 from bot.engine.jobs import Job, Overtaken, drafting, writing
 from bot.engine.ledger import Unsure
@@ -43,8 +42,7 @@ def advance(engine: Engine, step_id: int) -> None:
         if step.state not in WORKING:
             return
         if step.started_at:
-            abandoned = update(CallRow).filter_by(step_id=step_id, settled=False)
-            run.session.execute(abandoned.values(settled=True, usd=func.coalesce(CallRow.usd_so_far, 0)))
+            settle_abandoned(run.session, CallRow.step_id == step_id)
         step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
         job = _prepare(engine, run, step)
     agent, clock = step.agent or WRITE, time.monotonic()

@@ -76,7 +76,7 @@ class Monitor:
     def step_ended(self, agent: str, outcome: str, seconds: float) -> None:
         pass
 
-    def call_ended(self, agent: str, model: str, usd: float, usage: Usage | None) -> None:
+    def call_ended(self, agent: str, model: str, usd: float, usage: Usage) -> None:
         pass
 
 

@@ -73,10 +73,10 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
         return _lead_of_task(run)
     if stopped:
         return f"❗ {counted(stopped, 'step needs', 'steps need')} you: see below."
-    if _all_wait(run):
-        return WAITING
-    if run.working():
+    if run.working() and not _all_wait(run):
         return "⏳ Working on it. Cards will appear in this thread."
+    if run.working(run.first_leg.id) or (run.working() and not states["open"]):
+        return WAITING
     if states["open"]:
         return f"👉 Review {counted(states['open'], 'card')} in this thread."
     if states["approved"] or states["rejected"]:
@@ -85,10 +85,8 @@ def lead(run: Run, sheets: Sequence[Sheet]) -> str:
 
 
 def _all_wait(run: Run) -> bool:
-    """Whether a meeting's or a task's own work has come to a stop at a failing service."""
-    steps = [step for step in run.steps() if step.state in WORKING]
-    own = run.working() if run.long else run.working(run.first_leg.id)
-    return own and all(step.waiting and step.says for step in steps)
+    """Whether every unfinished step is waiting for a failing service."""
+    return all(step.waiting and step.says for step in run.steps() if step.state in WORKING)
 
 
 def _lead_of_task(run: Run) -> str:
@@ -99,10 +97,8 @@ def _lead_of_task(run: Run) -> str:
         return f"⏸️ On hold, as {source} is no longer as it was. See the thread."
     if stopped := [run.title(step) for step in run.steps() if step.state in STOPPED]:
         return f"❗ {stopped[0]} needs you: see the thread."
-    if _all_wait(run):
-        return WAITING
     if run.working():
-        return "⏳ Working on it. Reply in the thread to steer."
+        return WAITING if _all_wait(run) else "⏳ Working on it. Reply in the thread to steer."
     if rejected := next(filter(None, (undermined(run, step) for step in run.steps())), None):
         return f"🚫 Stopped, as {rejected.name} was rejected. Redo its step, or reopen it."
     if run.waits_at:
