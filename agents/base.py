@@ -161,6 +161,10 @@ class Context(Protocol):
 
     def repository(self, name: str) -> Repository: ...
 
+    @property
+    def private(self) -> bool:
+        """Whether the channel's records stay in it. No tracker or repository then takes its text."""
+
     def takes_meeting_text(self, repository: str) -> bool:
         """False for a public one, unless the project has allowed it."""
 

@@ -13,6 +13,7 @@ from bot.engine import peers
 from bot.engine.core import Engine, claude_for
 from bot.engine.durable import DurableQueue
 from bot.engine.knowledge import rebuild
+from bot.engine.knowledge.erasing import Eraser
 from bot.engine.project.timetable import Job
 from bot.health import Health
 from bot.metrics import Metrics
@@ -28,6 +29,7 @@ from bot.slack.arrivals import Arrivals
 from bot.slack.catching_up import CatchUp
 from bot.slack.connection import bolt_app, socket_mode
 from bot.slack.desk import Desk, SlackAudience
+from bot.slack.home import view as home
 from bot.slack.home.easel import Easel
 from bot.slack.intake import Intake
 from bot.slack.manifest import EVENTS_PATH
@@ -105,6 +107,8 @@ def running(
         if crew.shared:
             peers.compare(crew, settings)
             chores.enter_context(every(SWEEP_SECONDS, partial(rebuild.catch_up, engine)))
+        chores.enter_context(every(SWEEP_SECONDS, Eraser(engine).catch_up))
+        chores.enter_context(every(SWEEP_SECONDS, partial(home.redraw_outdated, desk, crew)))
         chores.enter_context(Intake(desk, crew).running())
         catch_up = chores.enter_context(CatchUp(desk, crew, bolt, me).running())
         timekeeper = Timekeeper(partial(jobs, desk), desk.arrivals.enqueue)

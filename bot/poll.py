@@ -6,6 +6,7 @@ A webhook only makes this happen sooner.
 from agents.hurry import giving_way
 from agents.ship.pull_request import PullRequest
 from agents.ship.task import Ending
+from bot.engine import privacy
 from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.knowledge import indexing, merged
@@ -20,6 +21,7 @@ from bot.store import runs
 def poll(engine: Engine) -> None:
     # The reports come after the others, as they show what those found.
     for chore in (
+        privacy.keep_up,
         _erasures,
         watch.keep_up,
         _pull_requests,

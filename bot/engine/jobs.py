@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from agents.base import Checker, Failure, NeedsModel, NothingToDo
 from agents.memory import Making
 from agents.records import Ask, Record, Ref, Saved
+from bot.engine import privacy
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
 from bot.engine.head_start import HeadStart
@@ -103,6 +104,7 @@ def writing(engine: Engine, run: Run, step: StepRow) -> Job:
             wanted = now.attempts[step.id].state == "running" and now.footed(now.legs[step.leg_id])
             if not (wanted and now.stands(effect.ref)):
                 raise Overtaken(f"{effect.ref.id} was withdrawn or revised first.")
+        privacy.require_may_send(engine, step.run_id, effect.record)
 
     def send(marker: str) -> str:
         confirm()
