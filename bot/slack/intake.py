@@ -192,7 +192,7 @@ class Intake:
             case Due():
                 rhythm.on_time(self._desk, key, event)
             case ResultsFile():
-                experiments.on_file(self._desk, key, event, False)
+                experiments.on_file(self._desk, key, event)
             case Replan():
                 shipping.plan_again(self._desk, event)
             case ThreadReply():

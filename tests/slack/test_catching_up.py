@@ -176,6 +176,7 @@ def test_replies_under_an_old_ship_are_heard_in_order_and_once(office, start, ba
         back(config=config)
         start.stop()
     assert "Any, says @Bo Lind" in crew.requests["planner"][0].user
+    assert ["can't open attachments" in one.words for one in office.ana.ephemerals].count(True) == 1
     assert ["The agents will see that" in one.words for one in office.bo.ephemerals] == [True]
 
 
