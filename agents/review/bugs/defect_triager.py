@@ -10,6 +10,7 @@ from agents.meeting import MAX_STATEMENT
 from agents.memory import Entry
 from agents.project.ticket import MAX_TITLE, Ticket
 from agents.project.ticket_fields import proposed, type_for
+from agents.project.ticket_writer import PRIVATE
 from agents.records import Cite
 from agents.requirements.material import flat, numbered
 from agents.requirements.requirement_extractor import Level
@@ -187,7 +188,8 @@ def _beside(bug: Bug, twins: Sequence[Entry[Ticket]]) -> Bug:
 
 def _for_tracker(bug: Bug, tracker: Tracker | None, ctx: Context) -> Bug:
     if not tracker:
-        return UnfiledBug(**dict(bug), unfiled=PUBLIC if ctx.has.tracker else NO_TRACKER)
+        why = NO_TRACKER if not ctx.has.tracker else PRIVATE if ctx.private else PUBLIC
+        return UnfiledBug(**dict(bug), unfiled=why)
     forms = tuple(proposed(form, bug.level, None, None) for form in tracker.forms())
     where = {"type": type_for(bug.nature, forms), "forms": forms, "home": tracker.home}
     return bug.model_copy(update=where | {"thread": ctx.thread_url()}).filled_in()
