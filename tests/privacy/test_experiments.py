@@ -1,0 +1,18 @@
+"""Results from a private channel, and a decision that is another's."""
+
+from bot.engine import privacy
+from tests.experiments.conftest import lab  # noqa: F401
+from tests.experiments.lab import GOOD, HEADER
+
+
+def test_its_results_stop_counting_elsewhere_and_new_ones_are_not_shown_there(lab):  # noqa: F811
+    lab.opens()
+    lab.attaches(GOOD, "C2")
+    lab.decides("RES-001", "approved")
+    assert lab.ready == ["DEC-001"]
+
+    lab.engine.audience.is_private = lambda channel, afresh: channel == "C2"
+    privacy.keep_up(lab.engine)
+    lab.attaches(f"{HEADER}zeppelin,0.99,999\n", "C2")
+    lab.decides("RES-002", "approved")
+    assert (lab.ready, "zeppelin" in lab.shows(), "No results yet" in lab.shows()) == ([], False, True)
