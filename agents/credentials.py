@@ -54,11 +54,15 @@ _BY_PREFIX = {
     for token in _TOKENS
     for prefix in token.prefixes.split()
 }
-# A caption may end anywhere. Markdown escapes _ and -, and a title made of a file's name has spaces for them.
+_PREFIXES = {prefix for token in _TOKENS for prefix in token.prefixes.split()}
+# A caption may end anywhere, and Markdown escapes _ and -. A title made of a file's name has spaces for them.
+# A title, or a caption, may begin with a capital.
 _PREFIX = re.compile(
     "|".join(
         r"\s?".join(r"\\?[_ -]" if letter in "_-" else letter for letter in prefix)
-        for prefix in sorted((p for one in _TOKENS for p in one.prefixes.split()), key=len, reverse=True)
+        for prefix in sorted(
+            _PREFIXES | {one[0].upper() + one[1:] for one in _PREFIXES}, key=len, reverse=True
+        )
     )
 )
 _FRAGMENT = 6
@@ -266,7 +270,7 @@ def _token_at(text: str, prefix: re.Match[str]) -> _Secret | None:
     else:
         cut_short = text[end : end + 1] == "…"
         fits = len(body) >= _FRAGMENT and (
-            (random and prefix[0] != "sk-" and " " not in prefix[0]) or cut_short
+            (random and prefix[0].lower() != "sk-" and " " not in prefix[0]) or cut_short
         )
         fits = fits and (cut_short or len(body) >= 2 * _FRAGMENT or end == len(text))
     return _Secret(prefix.start(), end, token.kind) if fits else None

@@ -165,6 +165,11 @@ class Record(BaseModel, frozen=True, extra="forbid"):
         return False
 
     @property
+    def offers_edit(self) -> bool:
+        """False if its editable fields would make an empty form."""
+        return True
+
+    @property
     def draws_on(self) -> Collection[str]:
         """The ids of other runs' records whose words it repeats. A meeting's id stands for its transcript."""
         return ()

@@ -110,9 +110,8 @@ def buttons_of(run: Run, sheet: Sheet) -> list[Block]:
     row, buttons = sheet.row, []
     seen = (row.run_id, row.name, sheet.shown)
     remembered, current = run.row.state != "forgotten", not run.web.replacement(row.name)
-    edit = (
-        [b.button("Edit", "edit", *seen)] if remembered and current and editable(type(sheet.record)) else []
-    )
+    has_form = editable(type(sheet.record)) and sheet.record.offers_edit
+    edit = [b.button("Edit", "edit", *seen)] if remembered and current and has_form else []
     if row.state == "open":
         # Colour marks what waits for a person. A flag holds nothing up.
         approve = b.button(

@@ -25,6 +25,7 @@ FOUND = [
     ("Use {} and go on.", AWS_ID),
     ("It is {} with the usual scopes.", GITHUB),
     ("notes_{}.vtt", GITHUB),
+    ("{} sync", f"Ghp {GITHUB[4:]}"),
     ("_{}_ or so", GITHUB),
     ("トークンは{}です", GITHUB),
     (r'"line\n{}"', GITHUB),
@@ -93,7 +94,10 @@ def test_talk_about_secrets_holds_none(text):
 
 
 def test_an_aws_secret_key_is_known_by_the_id_beside_it():
-    assert masked(f"It is {AWS_ID} and {AWS_SECRET} for the bucket.") == f"It is {MASK} and {MASK} for the bucket."
+    assert (
+        masked(f"It is {AWS_ID} and {AWS_SECRET} for the bucket.")
+        == f"It is {MASK} and {MASK} for the bucket."
+    )
     assert kinds_in(f"{AWS_SECRET},{AWS_ID}") == ["an AWS secret key", "an AWS access key"]
 
 
@@ -122,7 +126,14 @@ def test_a_private_key_with_no_end_takes_no_speech_with_it():
     assert masked(f"{unended}\nSo we ship on Friday.").endswith(f"-----\n{MASK}\nSo we ship on Friday.")
 
 
-PARTS = [around.format(secret) for around, secret in FOUND] + [AWS_SECRET, "password is", "://", ":", "@", "…"]
+PARTS = [around.format(secret) for around, secret in FOUND] + [
+    AWS_SECRET,
+    "password is",
+    "://",
+    ":",
+    "@",
+    "…",
+]
 
 
 @given(st.lists(st.sampled_from([*PARTS, " ", "\n", PRIVATE_KEY, MASK]), max_size=6).map("".join))
@@ -132,7 +143,18 @@ def test_masking_twice_is_masking_once(text):
 
 @pytest.mark.parametrize(
     "piece",
-    ["ghp_", "sk-", "AKIA ", "secret key ", "password is ", "password=a1", "://a:b", "://a:b c", "a", f"{AWS_ID} "],
+    [
+        "ghp_",
+        "sk-",
+        "AKIA ",
+        "secret key ",
+        "password is ",
+        "password=a1",
+        "://a:b",
+        "://a:b c",
+        "a",
+        f"{AWS_ID} ",
+    ],
 )
 def test_no_text_takes_long(piece):
     start = time.process_time()
@@ -141,7 +163,9 @@ def test_no_text_takes_long(piece):
 
 
 def test_real_meetings_have_nothing_masked(corpus):
-    files = [path for pattern in ("ami/*.vtt", "calls/*.vtt", "transcripts/*/*") for path in corpus.glob(pattern)]
+    files = [
+        path for pattern in ("ami/*.vtt", "calls/*.vtt", "transcripts/*/*") for path in corpus.glob(pattern)
+    ]
     assert len(files) > 30
     found = {path.name: kinds_in(path.read_bytes().decode(errors="replace")) for path in files}
     assert {name: kinds for name, kinds in found.items() if kinds} == {}

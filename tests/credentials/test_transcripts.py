@@ -64,7 +64,10 @@ def test_a_word_file_is_masked():
 
 
 def test_one_that_an_earlier_release_stored_is_masked_as_it_is_loaded():
-    lines = [{"n": n, "speaker": who, "start": None, "end": None, "text": text} for n, (who, text) in enumerate(SAID, 1)]
+    lines = [
+        {"n": n, "speaker": who, "start": None, "end": None, "text": text}
+        for n, (who, text) in enumerate(SAID, 1)
+    ]
     transcript = Transcript.model_validate_json(json.dumps({"format": "vtt", "lines": lines}))
     assert not leaked(transcript) and [line.n for line in transcript.lines] == [1, 2, 3, 4]
 
@@ -73,4 +76,7 @@ def test_a_file_s_name_and_its_comment_are_masked():
     transcript = read(LAYOUTS["plain"](MEETING).encode())
     meeting = describe(transcript, f"sync_{GITHUB}.vtt", f"The password is {PASSWORD}", WEDNESDAY)
     assert (meeting.title, meeting.comment) == ("Sync [secret]", "The password is [secret]")
-    assert list(map(str, meeting.masked)) == ["a GitHub token, in the file's name", "a password, in the comment"]
+    assert list(map(str, meeting.masked)) == [
+        "a GitHub token, in the file's name",
+        "a password, in the comment",
+    ]

@@ -101,6 +101,14 @@ def test_a_record_that_a_corrected_date_opens_again_asks_before_it_is_withdrawn(
     assert "will count as rejected" in withdrawing(reversal, "DEC-002")
 
 
+def test_a_redo_that_drafts_it_no_more_leaves_such_a_record_on_the_record(team, reversal, script):
+    amend.set_date(team.engine, reversal.id, dt.date(2026, 1, 5), "ana")
+    script.first["MinutesReply"] = [script.minutes | {"decisions": [], "actions": [], "questions": []}]
+    reversal.again("minutes", "Shorter.")
+    reversal.approve("DEC-002", as_new=True)
+    assert sorted(team.on_record) == [POSTGRES, REDIS]
+
+
 def test_withdrawing_names_what_comes_back_and_only_if_it_does(team, reversal):
     assert "DEC-001, which it replaced, becomes current again." in withdrawing(reversal, "DEC-002")
     team.agrees(SQLITE)
