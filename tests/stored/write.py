@@ -33,6 +33,8 @@ from bot.store import embedding, owners
 from bot.store.database import Database
 from bot.store.inbox import Inbox
 from bot.store.tables import (
+    CatchUpRow,
+    CursorRow,
     HomeRow,
     PageRow,
     PrivateChannelRow,
@@ -127,6 +129,8 @@ def _be_at_work(stage):
         session.add(ProposalRow(archive=page.archive, run_id=page.run_id, branch="records", state="merged"))
         session.add(PrivateChannelRow(channel="CPRIVATE"))
         session.add(SuspendedLinkRow(source=page.name, relation="supersedes", target="DEC-999"))
+        session.add(CursorRow(channel=CHANNEL, joined_at=step.started_at, read_to=step.started_at))
+        session.add(CatchUpRow(id=1))
         session.add(HomeRow(user="U2", run_id=page.run_id, member=True))
     meter = StepMeter(engine, step, CHANNEL)
     meter.settle(meter.reserve("claude-sonnet-4-5", 0.25), Usage(1200, 300, 0, 0, 0.0081))
