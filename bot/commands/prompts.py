@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agents.credentials import masked
 from bot.commands.faults import configured, fail
 from bot.text import printable
 
@@ -223,4 +224,4 @@ def _engine() -> Iterator["Engine"]:
 
 
 def _print(*texts: str) -> None:
-    print("\n".join(printable(line) for text in texts for line in text.split("\n")))
+    print("\n".join(printable(line) for text in texts for line in masked(text).split("\n")))
