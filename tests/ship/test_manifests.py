@@ -80,7 +80,7 @@ def test_a_new_package_that_a_manifest_names_goes_to_set_up_with_it():
     )
 
 
-def test_a_members_new_dependency_makes_the_workspaces_lock_stale_and_its_version_does_not():
+def test_a_members_new_dependency_or_version_makes_the_workspaces_lock_stale_and_an_outsiders_does_not():
     def stale(member, **more):
         base = SPACES | {"packages/a/package.json": package()}
         branch = base | {"packages/a/package.json": member} | more
@@ -88,7 +88,9 @@ def test_a_members_new_dependency_makes_the_workspaces_lock_stale_and_its_versio
 
     assert stale(package(dependencies={"a": "2"})) == ("package-lock.json",)
     assert stale(package(dependencies={"a": "2"}), **{"package-lock.json": "{ }"}) == ()
-    assert stale(package(version="2")) == ()
+    assert stale(package(version="2")) == ("package-lock.json",)
+    assert stale(package(bin="a.js")) == ()
+    assert stale(package(), **{"web/package.json": package()}) == ()
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def changed_manifests(base: Tree, branch: Tree, setup: Sequence[str] | None) -> 
     return Changed(
         tuple(sorted(set(read))),
         tuple(path for path in bearing if path not in read),
-        tuple(sorted({lock for path in bearing for lock in _stale_locks(base, branch, path)})),
+        tuple(sorted({lock for path in bearing for lock in _stale_locks(base, branch, path, path in read)})),
     )
 
 
@@ -84,15 +84,22 @@ def _newly_named(base: Tree, branch: Tree, manifest: str, added: Sequence[str]) 
             yield path
 
 
-def _stale_locks(base: Tree, branch: Tree, manifest: str) -> Iterator[str]:
-    """A workspace's lock lies in a folder above its members."""
+def _stale_locks(base: Tree, branch: Tree, manifest: str, read: bool) -> Iterator[str]:
+    """A workspace's lock lies in a folder above its members, and also pins their names and versions."""
     locks = _LOCKS.get(posixpath.basename(manifest), ())
-    if not locks or _packages(_for_setup(base, manifest)) == _packages(_for_setup(branch, manifest)):
-        return
-    for folder in PurePosixPath(manifest).parents:
+    before, after = _for_setup(base, manifest), _for_setup(branch, manifest)
+    own, *above = PurePosixPath(manifest).parents
+    folders = [own] if _packages(before) != _packages(after) else []
+    if read and not any(str(own / lock) in branch.blobs for lock in locks):
+        folders = above if folders or _identity(before) != _identity(after) else []
+    for folder in folders:
         if found := [path for lock in locks if (path := str(folder / lock)) in branch.blobs]:
             yield from (path for path in found if base.blobs.get(path) == branch.blobs[path])
             return
+
+
+def _identity(package: object) -> object:
+    return (package.get("name"), package.get("version")) if isinstance(package, dict) else None
 
 
 def _packages(table: object) -> list[object]:
