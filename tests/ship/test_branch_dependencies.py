@@ -217,7 +217,8 @@ def test_go_downloads_a_planned_module_and_its_checksums_need_no_click(
 
 @pytest.mark.long
 def test_an_index_that_is_down_is_no_verdict_and_a_version_that_is_missing_is_no_outage(tmp_path, registry):
-    run = as_planned(tmp_path, FILES, {"package.json": manifest(dep="2.0.0")})
+    files = FILES | {".npmrc": "fetch-retries=0\n"}
+    run = as_planned(tmp_path, files, {"package.json": manifest(dep="2.0.0")})
     registry.down = True
     with pytest.raises(Unavailable):
         run.run(tester)
