@@ -6,6 +6,7 @@ from typing import Any
 
 from agents.base import Agent, Context, NothingToDo
 from agents.experiments.records import (
+    YES_OR_NO,
     Attachment,
     Candidate,
     OpenDecision,
@@ -14,15 +15,18 @@ from agents.experiments.records import (
     Progress,
     Results,
 )
-from agents.experiments.standing import Standing, doubts, headline, parts_of, scored, standing_of
+from agents.experiments.standing import Score, Standing, doubts, headline, parts_of, scored, standing_of
 from agents.memory import Entry, R
 from agents.records import Fact, Record, Ref, Section
 from agents.requirements.minutes import Decision
 from agents.text import clipped, counted, day
+from agents.tracker import Choice
 
 SHOWN = 4
 LINE = 500
+QUESTIONS = 20
 HOW = "No results yet. Share a CSV or JSON file, and choose Attach as results in its message's menu."
+PRIVATE = "This channel is private, so these don't count in that decision's channel."
 NAMELESS = "Results with no run name stand alone. To send one experiment in parts, give it a run column."
 
 
@@ -66,14 +70,18 @@ def _as(kind: type[R], entries: Sequence[Entry[Record] | None]) -> list[Entry[R]
 
 
 def _attachment(results: Results, decision: Entry[OpenDecision], ctx: Context) -> Attachment:
-    attachment = partial(
-        Attachment, decision=decision.id, source=results.source, experiments=results.experiments
-    )
-    if decision.state != "approved":
-        return attachment(headline="They count once that is approved.", points=results.notes)
     this = Ref(id=ctx.here.id, hash="")
     earlier = parts_of(standing_of(decision, ctx.memory).attachments)
     together = scored(decision.record.tests, [*earlier, (this, results.source, results.experiments)])
+    attachment = partial(
+        Attachment,
+        decision=decision.id,
+        source=results.source,
+        experiments=results.experiments,
+        questions=_questions(results, this, together),
+    )
+    if decision.state != "approved":
+        return attachment(headline="They count once that is approved.", points=results.notes)
     scores = [score for score in together if this in score.rests_on]
     points = [clipped(str(score), LINE) for score in scores[:SHOWN]]
     if more := scores[SHOWN:]:
@@ -81,15 +89,29 @@ def _attachment(results: Results, decision: Entry[OpenDecision], ctx: Context) -
     incomplete = any(finding.weak for score in scores for finding in score.findings.values())
     if incomplete and not all(experiment.name for experiment in results.experiments):
         points.append(NAMELESS)
-    elsewhere = not ctx.memory.is_own(decision.origin)
+    lead = headline(scores)
+    if not ctx.memory.is_own(decision.origin):
+        lead = PRIVATE if ctx.private else "Approve this to have it count in that decision's channel."
     return attachment(
         question=decision.record.text,
-        headline="Approve this to have it count in that decision's channel."
-        if elsewhere
-        else headline(scores),
+        headline=lead,
         points=(*points, *results.notes),
         warnings=doubts(scores),
     )
+
+
+def _questions(results: Results, this: Ref, scores: Sequence[Score]) -> tuple[Choice, ...]:
+    """Those that could decide it come first. The others may matter once the criteria are edited."""
+    places = {(one.name, one.row, one.detail): place for place, one in enumerate(results.experiments)}
+    asked = {}
+    for score in sorted((one for one in scores if this in one.parts), key=lambda one: -one.met):
+        part = score.parts[this]
+        place, label = places[part.name, part.row, part.detail], clipped(score.label, 80)
+        if part.unsure:
+            asked[f"run{place}"] = f"Is {label} one run?"
+        if score.clash(this, score.parts):
+            asked[f"same{place}"] = f"Is {label} the same run as in earlier results?"
+    return tuple(Choice(id=id, label=label, options=YES_OR_NO) for id, label in asked.items())[:QUESTIONS]
 
 
 def _progress(standing: Standing, ctx: Context) -> Progress:

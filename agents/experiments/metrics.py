@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from agents.experiments.units import split_unit
+
 Words = tuple[str, ...]
 
 SPLITS = {"train", "val", "eval", "test", "dev", "holdout"}
@@ -51,13 +53,24 @@ def _columns_for(metric: str, columns: tuple[str, ...]) -> list[str]:
     bare = [column for column in columns if ("train", *words(column)) == wanted]
     if bare and _held_out(wanted[1:], columns):
         return bare
-    return [column for column in columns if wanted in _shortenings(column)]
+    found = [column for column in columns if wanted in _shortenings(column)]
+    name, unit = split_unit(metric)
+    if found or not unit:
+        return found
+    # The column may be in another unit, or have its units in its cells.
+    names = {column: split_unit(column)[0] for column in columns}
+    return [column for column in columns if names[column] in _columns_for(name, tuple(names.values()))]
 
 
 def _held_out(bare: Words, columns: tuple[str, ...]) -> list[str]:
     splits = SPLITS - {"train"}
     others = (column for column in columns if words(column) != bare)
     return [column for column in others if tuple(w for w in words(column) if w not in splits) == bare]
+
+
+def is_setting(column: str) -> bool:
+    """Whether a tool has filed it as one."""
+    return not _SETTINGS.isdisjoint(re.split(r"[./]", column.casefold())[:-1])
 
 
 def is_sidelong(column: str, metric: str) -> bool:

@@ -1,7 +1,7 @@
 """An open decision, and the evidence that gathers round it."""
 
 from collections.abc import Collection
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, StringConstraints
 from pydantic_core import PydanticCustomError
@@ -9,8 +9,10 @@ from pydantic_core import PydanticCustomError
 from agents.bulletin import Bulletin
 from agents.experiments.criteria import BadCriterion, Criterion, criteria_in
 from agents.records import Card, Editable, Occasion, Record, Section
+from agents.tracker import Choice, Option
 
 MAX_QUESTION = 300
+YES_OR_NO = (Option(id="yes", name="Yes"), Option(id="no", name="No"))
 
 
 def _as_understood(lines: tuple[str, ...]) -> tuple[str, ...]:
@@ -65,8 +67,19 @@ class Experiment(BaseModel, frozen=True):
     """"finished", or the file's word for why it is not."""
     figures: dict[str, str] = {}
     """By column: a plain decimal, perhaps with a percent sign."""
+    units: dict[str, str] = {}
+    """By column: the unit or currency that stood in the cell."""
     doubts: dict[str, str] = {}
     """By column: why its value can't be used."""
+    settings: dict[str, str] = {}
+    """What else its row says of it. Parts that differ in any may be different runs."""
+    unsure: str | None = None
+    """Why it may not be a run. It is empty once a person has said that it is one."""
+    may_be_chance: bool = False
+    """That rests on one figure, so a row of its name that raises no doubt in another file settles it."""
+
+    def amount(self, column: str) -> tuple[str | None, str | None]:
+        return self.figures.get(column), self.units.get(column)
 
     @property
     def columns(self) -> list[str]:
@@ -117,10 +130,37 @@ class Attachment(Bearing, frozen=True):
     """With every figure, as the criteria may be edited."""
     headline: str
     points: tuple[str, ...] = ()
+    questions: Annotated[tuple[Choice, ...], Editable("Questions")] = ()
+    """Each id is `run` or `same`, and an experiment's place: is it a run, or the same as an earlier one?"""
+
+    @property
+    def offers_edit(self) -> bool:
+        return bool(self.questions)
+
+    @property
+    def as_answered(self) -> tuple[Experiment, ...]:
+        answers = {question.id: question.value for question in self.questions}
+        found = []
+        for place, experiment in enumerate(self.experiments):
+            is_run, is_same = answers.get(f"run{place}"), answers.get(f"same{place}")
+            changes: dict[str, object] = {"unsure": ""} if is_run == "yes" else {}
+            if is_same == "yes":
+                changes["settings"] = {}
+            elif is_same == "no":
+                changes |= {"name": None, "detail": experiment.name}
+            if is_run != "no":
+                found.append(experiment.model_copy(update=changes) if changes else experiment)
+        return tuple(found)
 
     def card(self) -> Card:
         text = f"{self.source} is attached to {self.about}. {self.headline}"
-        return Card(text, title="📎 Results", points=self.points)
+        answers = tuple(f"{one.label} {one.shown}." for one in self.questions if one.value)
+        return Card(text, title="📎 Results", points=(*self.points, *answers))
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        # What the card said was worked out before these answers.
+        outdated = {"headline": "The decision's message shows how it stands.", "points": (), "warnings": ()}
+        return super().edited(changes | outdated)
 
     def without(self, erased: Collection[str]) -> Self:
         return self.model_copy(update={"question": "", "headline": "", "points": ()})

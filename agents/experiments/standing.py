@@ -1,22 +1,25 @@
 """How each open decision stands, going by the evidence that one channel may see."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from agents.base import Context
 from agents.bulletin import section
 from agents.experiments.criteria import Criterion
-from agents.experiments.judging import Finding, judge, undecidable
+from agents.experiments.judging import Finding, judge, undecidable, units_in
 from agents.experiments.metrics import Words, columns_for, words
 from agents.experiments.records import Attachment, Experiment, OpenDecision, Passage
+from agents.experiments.units import Unit, split_unit
 from agents.memory import Entry, Memory, R
 from agents.records import Fact, Ref, Section
 from agents.text import clipped, counted
 
 FINISHED, RUNNING = "finished", "running"
+HOW_TO_ANSWER = "If it is, say so with Edit on the card of its results."
 
 Marks = frozenset[tuple[str, str]]
+Units = Mapping[Criterion, set[Unit]]
 
 
 @dataclass
@@ -25,11 +28,14 @@ class Score:
 
     label: str
     findings: dict[Criterion, Finding]
+    units: Units
+    """Those in which any experiment gives each metric."""
     status: str = FINISHED
     sources: dict[Criterion, Ref] = field(default_factory=dict)
     finished_in: Ref | None = None
-    seen: dict[Criterion, dict[Words, tuple[str, str | None]]] = field(default_factory=dict)
+    seen: dict[Criterion, dict[Words, tuple[str, object]]] = field(default_factory=dict)
     """Each column that has answered to a criterion in any part, with its latest figure."""
+    parts: dict[Ref, Experiment] = field(default_factory=dict)
 
     def take(self, experiment: Experiment, ref: Ref) -> None:
         if experiment.status and self.status not in (FINISHED, RUNNING):
@@ -38,12 +44,13 @@ class Score:
             self.sources, self.seen, self.status, self.finished_in = {}, {}, FINISHED, None
         if experiment.status and experiment.status != self.status:
             self.status, self.finished_in = experiment.status, ref
+        self.parts[ref] = experiment
         for criterion, earlier in self.findings.items():
-            finding = judge(criterion, experiment)
+            finding = judge(criterion, experiment, self.units[criterion])
             if not finding.weak:
                 seen = self.seen.setdefault(criterion, {})
                 for column in columns_for(criterion.metric, experiment.columns):
-                    seen[words(column)] = column, experiment.figures.get(column)
+                    seen[words(split_unit(column)[0])] = column, experiment.amount(column)
                 if not finding.doubt and len({figure for _, figure in seen.values()}) > 1:
                     finding = undecidable(criterion, [column for column, _ in seen.values()])
             if not finding.weak or (earlier.weak and finding.doubt):
@@ -53,7 +60,8 @@ class Score:
         """For later figures that may or may not replace its own."""
         doubt = f"Later results for {experiment.name} may be another run's. Give each its id, seed or fold."
         for criterion, earlier in self.findings.items():
-            if not (finding := judge(criterion, experiment)).weak and finding.figure != earlier.figure:
+            finding = judge(criterion, experiment, self.units[criterion])
+            if not finding.weak and finding.figure != earlier.figure:
                 self.findings[criterion], self.sources[criterion] = Finding(criterion, doubt=doubt), ref
 
     @property
@@ -62,7 +70,29 @@ class Score:
 
     @property
     def ready(self) -> bool:
-        return self.status == FINISHED and self.met == len(self.findings)
+        return self.counts and self.met == len(self.findings)
+
+    @property
+    def counts(self) -> bool:
+        return self.status == FINISHED and not self.unsure
+
+    @property
+    def unsure(self) -> str | None:
+        """Why its figures may not be those of one run."""
+        refs = [ref for ref in self.parts if ref in self.sources.values()]
+        vouched_for = not all(self.parts[ref].unsure for ref in refs)
+        for place, ref in enumerate(refs):
+            if (part := self.parts[ref]).unsure and not (part.may_be_chance and vouched_for):
+                return part.unsure
+            if clash := self.clash(ref, refs[:place]):
+                return f"its figures come from results that differ in {clipped(clash, 40)}"
+        return None
+
+    def clash(self, ref: Ref, others: Iterable[Ref]) -> str | None:
+        """A setting in which that part differs from any of the others."""
+        own = self.parts[ref].settings
+        theirs = (pair for other in others for pair in self.parts[other].settings.items())
+        return next((name for name, value in theirs if own.get(name, value) != value), None)
 
     @property
     def rests_on(self) -> tuple[Ref, ...]:
@@ -75,6 +105,7 @@ class Score:
     def __str__(self) -> str:
         until = " until results give its status as finished" * (self.status == RUNNING)
         status = "" if self.status == FINISHED else f" ({self.status}, so it does not count{until})"
+        status = status or (" (may not be one run, so it does not count)" if self.unsure else "")
         return f"{self.label}{status}: {',  '.join(map(str, self.findings.values()))}"
 
 
@@ -117,6 +148,7 @@ def as_section(ctx: Context) -> tuple[Section, ...]:
         met = f"{best.met} of {len(best.findings)} criteria met" if best else "no results yet"
         how = "criteria met" if best and best.ready else met
         unfinished = ", by an unfinished run" if best and best.status != FINISHED else ""
+        unfinished = unfinished or (", by what may not be one run" if best and best.unsure else "")
         question = clipped(one.decision.record.text, 160)
         return ctx.outlook.cite(one.decision), f": {question} — {how}{unfinished}"
 
@@ -128,11 +160,18 @@ Part = tuple[Ref, str, Sequence[Experiment]]
 
 
 def parts_of(attachments: Iterable[Entry[Attachment]]) -> list[Part]:
-    return [(one.ref, f"{one.record.source} ({one.id})", one.record.experiments) for one in attachments]
+    return [(one.ref, f"{one.record.source} ({one.id})", one.record.as_answered) for one in attachments]
 
 
 def scored(criteria: Sequence[Criterion], parts: Iterable[Part]) -> list[Score]:
     """Parts come oldest first. Only those with the same name, and no mark that differs, are one."""
+    parts = _with_shared_marks(
+        [(ref, name, _doubting_targets(found, criteria)) for ref, name, found in parts]
+    )
+    everyone = [
+        experiment for _, _, experiments in parts for experiment in experiments if not experiment.unsure
+    ]
+    units = {c: {unit for experiment in everyone for unit in units_in(c, experiment)} for c in criteria}
     scores: list[Score] = []
     named: dict[str, dict[Marks, Score]] = defaultdict(dict)
     for ref, source, experiments in parts:
@@ -142,17 +181,42 @@ def scored(criteria: Sequence[Criterion], parts: Iterable[Part]) -> list[Score]:
                 arrivals[experiment.name][_marks(experiment, ref)] = experiment
             else:
                 place = experiment.detail or (experiment.row and f"row {experiment.row}")
-                scores.append(Score(f"{place} of {source}" if place else source, _blank(criteria)))
+                scores.append(Score(f"{place} of {source}" if place else source, _blank(criteria), units))
                 scores[-1].take(experiment, ref)
         for name, namesakes in arrivals.items():
-            scores += _join(named[name], namesakes, criteria, ref)
+            scores += _join(named[name], namesakes, units, ref)
     for runs in named.values():
         shared = Counter(score.label for score in runs.values())
         for marks, score in runs.items():
             if shared[score.label] > 1 and marks:
                 score.label += f" ({clipped(', '.join(' '.join(mark) for mark in sorted(marks)), 80)})"
     relevant = (score for score in scores if score.sources)
-    return sorted(relevant, key=lambda score: (score.status != FINISHED, -score.met))
+    return sorted(relevant, key=lambda score: (not score.counts, score.status != FINISHED, -score.met))
+
+
+def _doubting_targets(experiments: Sequence[Experiment], criteria: Sequence[Criterion]) -> list[Experiment]:
+    """A table's first or last row that repeats several thresholds may only state them."""
+    found = list(experiments)
+    for place in (0, -1) if found[1:] and criteria[1:] else ():
+        one = found[place]
+        exact = [judge(replace(criterion, sign="="), one).met for criterion in criteria]
+        if all(exact) and one.unsure is None and not any(map(str.isdigit, one.name or "0")):
+            found[place] = one.model_copy(update={"unsure": "its figures are the criteria's own"})
+    return found
+
+
+def _with_shared_marks(parts: list[Part]) -> list[Part]:
+    """A setting that tells a name's runs apart in one file does so in all."""
+    telling: dict[str | None, set[str]] = defaultdict(set)
+    for _, _, experiments in parts:
+        for experiment in experiments:
+            telling[experiment.name] |= experiment.marks.keys()
+
+    def marked(one: Experiment) -> Experiment:
+        marks = {name: one.settings[name] for name in telling[one.name] & one.settings.keys()} | one.marks
+        return one if marks == one.marks else one.model_copy(update={"marks": marks})
+
+    return [(ref, source, [marked(one) for one in experiments]) for ref, source, experiments in parts]
 
 
 def _blank(criteria: Iterable[Criterion]) -> dict[Criterion, Finding]:
@@ -165,9 +229,7 @@ def _marks(experiment: Experiment, ref: Ref) -> Marks:
     return frozenset((experiment.marks | row).items())
 
 
-def _join(
-    runs: dict[Marks, Score], arrivals: dict[Marks, Experiment], criteria: Sequence[Criterion], ref: Ref
-) -> list[Score]:
+def _join(runs: dict[Marks, Score], arrivals: dict[Marks, Experiment], units: Units, ref: Ref) -> list[Score]:
     """Adds one file's experiments to the earlier runs of their name. Gives the runs that are new."""
     unclaimed = [marks for marks in runs if marks not in arrivals]
     possible = {marks: [old for old in unclaimed if _agree(marks, old)] for marks in arrivals}
@@ -183,7 +245,7 @@ def _join(
                 runs[old].unsettle(experiment, ref)
         if key not in runs:
             detail = f" ({experiment.detail})" if experiment.detail else ""
-            runs[key] = Score(f"{experiment.name}{detail}", _blank(criteria))
+            runs[key] = Score(f"{experiment.name}{detail}", _blank(units), units)
             new.append(runs[key])
         runs[key].take(experiment, ref)
     return new
@@ -203,13 +265,20 @@ def headline(scores: Sequence[Score]) -> str:
         return "No results yet."
     if scores[0].status != FINISHED:
         return "No experiment has finished."
+    if scores[0].unsure:
+        return f"Not ready: {scores[0].label} may not be one run."
     return f"Not ready: the closest, {scores[0].label}, meets {scores[0].met} of {len(scores[0].findings)}."
 
 
 def doubts(scores: Sequence[Score], most: int = 3) -> tuple[str, ...]:
-    """One for each criterion, from the closest experiment that has one."""
+    """The rows that would decide it if they were runs, then each criterion's from the closest with one."""
+    would_do = [one for one in scores if one.status == FINISHED and one.met == len(one.findings)]
+    asked = [
+        f"Is {one.label} one run? It meets every criterion, but {one.unsure}. {HOW_TO_ANSWER}"
+        for one in ([] if any(score.ready for score in would_do) else would_do[:2])
+    ]
     found = {c: one.doubt for score in reversed(scores) for c, one in score.findings.items() if one.doubt}
-    return tuple(dict.fromkeys(found.values()))[:most]
+    return tuple(dict.fromkeys([*asked, *found.values()]))[:most]
 
 
 def _evidence(decision: Entry[OpenDecision], kind: type[R], memory: Memory) -> list[Entry[R]]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from agents.credentials import masked
 from bot.results import documents, tables
-from bot.results.cells import Unreadable
+from bot.results.cells import Table, Unreadable
 from bot.results.files import MAX_BYTES, text_of
-from bot.results.rows import Reading, gathered
+from bot.results.reading import Reading, gathered
 from bot.results.vocabulary import Vocabulary
 
 __all__ = ["MAX_BYTES", "Reading", "Unreadable", "read", "read_text", "text_of"]
@@ -19,9 +20,9 @@ def read(data: bytes, metrics: Sequence[str] = ()) -> Reading:
 
 def read_text(text: str, metrics: Sequence[str] = (), run: str | None = None) -> Reading:
     """`run` is the sender's name for the run, which gives way only to a run column."""
-    known = Vocabulary(metrics)
+    known, run = Vocabulary(metrics), run and masked(run)
     bare = re.sub(r"(?m)^ *(#|//) .*", "", text)
     if bare.lstrip().startswith(("{", "[")):
-        return gathered(documents.rows_of(bare, known), known, run)
-    rows, delimiter = tables.rows_of(text, known)
-    return gathered(rows, known, run, continental=delimiter == ";")
+        return gathered([Table(documents.rows_of(bare, known))], known, run)
+    found, delimiter = tables.tables_of(text, known)
+    return gathered(found, known, run, continental=delimiter == ";")

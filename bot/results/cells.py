@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 
+from agents.experiments.units import BYTES, CURRENCY, TIME, split_unit, unit_of
 from agents.text import clipped
 
 Cell = str | Decimal | None
@@ -13,7 +15,14 @@ Cell = str | Decimal | None
 Row = dict[str, Cell]
 
 _EMPTY = {"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "none", "null", "\\n"}
-_BROKEN = re.compile(r"(?i)[-+]?(nan|inf|infinity)$|#[A-Z/0]+[!?]|#{3,}$|[-+~≈<>($€£]? ?\.?\d")
+_NO_VALUE = re.compile(r"(?i:[-+]?(nan|inf|infinity)$|#[A-Z/0]+[!?]|#{3,}$)")
+_BROKEN = re.compile(rf"{_NO_VALUE.pattern}|[-+~≈<>≤≥(]? ?[$€£]? ?\.?\d")
+_QUANTITY = re.compile(
+    rf"(?P<sign>[-+]?)(?:(?P<money>{CURRENCY}) ?)?"
+    r"(?P<number>[-+]?[\d.,](?:[\d.,'’_ ]*\d)?(?:[eE][-+]?\d+)?) ?"
+    r"(?P<unit>(?:[^\W\d_]|[$€£¥₹₩₽₺°/])(?:[^\W\d_]|[$€£/ ]){0,24})?"
+)
+_PLAIN = re.compile(r"-?\d{1,20}(\.\d{1,20})?", re.A)
 _FORMS = {
     mark: re.compile(
         rf"[-+]?(\d+|[1-9]\d{{0,2}}([{group} '’_]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}|(?=\{mark}\d))"
@@ -33,6 +42,25 @@ class Doubt:
     why: str
 
 
+@dataclass(frozen=True)
+class Figure:
+    number: str
+    """A plain decimal, perhaps with a percent sign."""
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]
+    title: str = ""
+    about: Row = field(default_factory=dict)
+    """What the lines above its header say of it: "Quantization: int8"."""
+    gaps: tuple[int, ...] = ()
+    """How many rows stand above each empty line."""
+    unsure: str | None = None
+    """Why its rows may not belong under its header."""
+
+
 def as_text(cell: Cell) -> str:
     text = "" if cell is None else " ".join(unicodedata.normalize("NFKC", str(cell)).split())
     return "" if text.casefold() in _EMPTY else text
@@ -50,20 +78,97 @@ def readings(cell: Cell) -> dict[str, Decimal]:
     }
 
 
+@lru_cache(maxsize=2**14)
+def _quantity(text: str) -> tuple[str, str | None]:
+    """The number and its unit or currency, if it has one. Accountants put a loss in brackets."""
+    text = text.replace("−", "-").removeprefix("'")
+    if loss := re.fullmatch(rf"({CURRENCY})? ?\(([^()]*)\)", text):
+        number, unit = _quantity(f"{loss[1] or ''}{loss[2]}")
+        if unit and re.match(CURRENCY, unit):
+            return f"-{number}", unit
+    if not (match := len(text) < 80 and _QUANTITY.fullmatch(text)):
+        return text, None
+    unit = f"{match['money'] or ''}{match['unit'] or ''}".strip()
+    # 512 B are bytes, and 7B is seven billion.
+    return match["sign"] + match["number"], "bytes" if text.endswith(" B") and not match[
+        "money"
+    ] else unit or None
+
+
+def _parts(cell: Cell) -> tuple[Cell, str | None]:
+    return _quantity(as_text(cell)) if isinstance(cell, str) else (cell, None)
+
+
+def is_number(cell: Cell) -> bool:
+    """With or without a unit."""
+    return bool((isinstance(cell, str) and _PLAIN.fullmatch(cell)) or readings(_parts(cell)[0]))
+
+
+def is_word(cell: Cell) -> bool:
+    """Whether it holds something that was not meant as a figure."""
+    return bool(text := as_text(cell)) and not is_number(cell) and not _NO_VALUE.match(text)
+
+
+def is_unit(text: str) -> bool:
+    return text == "%" or (bool(text) and unit_of(text).known and not re.search(r"(?i)^n/a$|\d", text))
+
+
+def with_unit(cell: Cell, unit: Cell) -> Cell:
+    """For a unit that has a cell of its own."""
+    symbol = as_text(unit).replace("percent", "%")
+    return f"{cell} {symbol}" if is_unit(symbol) and readings(cell) and "%" not in str(cell) else cell
+
+
+def with_units_agreed(
+    rows: Sequence[Mapping[str, Figure | Doubt | None]],
+) -> list[Mapping[str, Figure | Doubt | None]]:
+    """Where only some of a column's figures have a unit, what the others are in must be plain."""
+    units: dict[str, set[str | None]] = {}
+    for row in rows:
+        for column, one in row.items():
+            if isinstance(one, Figure):
+                units.setdefault(column, set()).add(one.unit)
+    mixed = {column: found for column, found in units.items() if None in found and len(found) > 1}
+
+    def agreed(column: str, one: Figure | Doubt | None) -> Figure | Doubt | None:
+        if not isinstance(one, Figure) or column not in mixed:
+            return one
+        if one.unit:
+            return one if unit_of(one.unit).known else Doubt(f"“{one.number} {one.unit}” is not a number.")
+        if split_unit(column)[1]:
+            return one
+        others = sorted(filter(None, mixed[column]))
+        known = {unit_of(other).kind: other for other in others if unit_of(other).known}
+        if known.keys() & {TIME, BYTES} or len(known) > 1:
+            return Doubt(f"“{one.number}” has no unit, and others are in {' or '.join(others)}.")
+        return next((Figure(one.number, unit) for unit in others if re.fullmatch(CURRENCY, unit)), one)
+
+    return (
+        [{column: agreed(column, one) for column, one in row.items()} for row in rows] if mixed else [*rows]
+    )
+
+
 class Numbers:
     def __init__(self, cells: Iterable[Cell], continental: bool) -> None:
         """`continental` is for semicolons, which Excel uses where the comma is the decimal mark."""
-        marks = {mark for cell in set(cells) if len(found := readings(cell)) == 1 for mark in found}
+        marks = {
+            mark for cell in set(cells) if len(found := readings(_parts(cell)[0])) == 1 for mark in found
+        }
         self._mark = next(iter(marks)) if len(marks) == 1 else None
+        self._continental = continental
         self._points_are_plain = not continental and "," not in marks
 
-    def figure(self, cell: Cell, percent: bool) -> str | Doubt | None:
+    def figure(self, cell: Cell, percent: bool) -> Figure | Doubt | None:
         """None for an empty cell, and for words."""
-        text, found = as_text(cell), readings(cell)
+        text, (number, unit) = as_text(cell), _parts(cell)
+        found = readings(number)
         if not found:
             return Doubt(f"“{clipped(text, 30)}” is not a number.") if _BROKEN.match(text) else None
         mark = next(iter(found)) if len(set(found.values())) == 1 else self._mark
+        # Money is not written to three places, so the mark that usually groups digits there does.
+        if mark is None and unit and re.search(CURRENCY, unit) and ("," in text) != self._continental:
+            mark = "," if self._continental else "."
         if mark is None and not ("." in text and self._points_are_plain):
             either = " or ".join(f"{value:f}" for value in sorted(found.values()))
             return Doubt(f"“{text}” could be {either}. Save it without thousands separators.")
-        return f"{found[mark or '.']}{'%' * (percent or text.endswith('%'))}"
+        return Figure(f"{found[mark or '.']}{'%' * (not unit and (percent or text.endswith('%')))}", unit)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from bot.results.cells import Row, Unreadable
+from bot.results.cells import Row, Unreadable, with_unit
 from bot.results.vocabulary import (
     IDS,
     METRIC,
@@ -73,7 +73,8 @@ def _rows(value: Any, known: Vocabulary) -> list[Row]:
         # Keras's history has no column for the epoch.
         history = "loss" in value and not called((*NAMES, *IDS, *STEPS, "model"), value)
         return [{"epoch": Decimal(n), **row} for n, row in enumerate(rows)] if history else rows
-    if _all(value, dict) and any(map(_statistics, value.values())) and known.has_metric(value):
+    figures = any(_statistics(one) or _is_value(one) for one in value.values())
+    if _all(value, dict) and figures and known.has_metric(value):
         return [dict(_flat(value))]
     if _all(value, dict) and (_by_number(value) or "macro avg" in value or not any(map(is_folder, value))):
         return _indexed(value, known)
@@ -87,6 +88,10 @@ def _all(values: Any, kind: type) -> bool:
 
 def _statistics(value: Any) -> bool:
     return isinstance(value, dict) and bool(value) and all(map(is_statistic, value))
+
+
+def _is_value(value: Any) -> bool:
+    return isinstance(value, dict) and "value" in value and set(value) <= {"value", "desc", "unit"}
 
 
 def _by_number(value: dict[str, dict[str, Any]]) -> bool:
@@ -135,9 +140,10 @@ def _pairs(value: Any) -> bool:
 def _flat(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     if _pairs(value):
         steps = sorted(value, key=lambda one: one["step"] if isinstance(one.get("step"), Decimal) else 0)
-        value = {_pair_name(one): one["value"] for one in steps}
-    if isinstance(value, dict) and path and "value" in value and set(value) <= {"value", "desc", "unit"}:
-        yield path, _cell(value["value"])
+        value = {_pair_name(one): {key: one[key] for key in one if key in ("value", "unit")} for one in steps}
+        value = {name: one if "unit" in one else one["value"] for name, one in value.items()}
+    if path and _is_value(value):
+        yield path, with_unit(_cell(value["value"]), _cell(value.get("unit")))
     elif path and _statistics(value) and not any(isinstance(one, dict | list) for one in value.values()):
         yield from ((of_statistic(label, path), _cell(one)) for label, one in value.items())
     elif isinstance(value, dict):
@@ -155,4 +161,6 @@ def _pair_name(pair: dict[str, Any]) -> str:
 
 
 def _cell(value: Any) -> str | Decimal | None:
+    if isinstance(value, bool):
+        return str(value).lower()
     return value if isinstance(value, str | Decimal) else None

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from bot.results.cells import Doubt, Row, as_text, readings
+from bot.results.cells import Doubt, Figure, Row, as_text, readings
 from bot.results.vocabulary import is_measured
 
-Figures = Mapping[str, str | Doubt | None]
+Figures = Mapping[str, Figure | Doubt | None]
 Steps = Sequence[Decimal | None]
 
 STOPS = Doubt("it is empty where the log ends, as if the run diverged. Attach the run's final figures.")
@@ -37,12 +37,12 @@ def runs_backwards(steps: Steps) -> bool:
     return len(set(known)) > 1 and known == sorted(known, reverse=True)
 
 
-def latest(rows: Sequence[Figures], steps: Steps) -> dict[str, str | Doubt]:
+def latest(rows: Sequence[Figures], steps: Steps) -> dict[str, Figure | Doubt]:
     """In the file's order, so that a run which was started again ends where its last try did."""
     log = list(zip(steps, rows, strict=True))
     if runs_backwards(steps):
         log.sort(key=lambda line: Decimal("Infinity") if line[0] is None else line[0])
-    values: dict[str, str | Doubt] = {}
+    values: dict[str, Figure | Doubt] = {}
     logged: dict[str, list[Decimal | None]] = defaultdict(list)
     gaps: dict[str, list[int]] = defaultdict(lambda: [0])
     for at, row in log:

@@ -1,7 +1,7 @@
-"""Says which rows are one experiment, and what its latest figures are."""
+"""Turns one table's rows into experiments, each with its latest figures."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from agents.experiments.records import Experiment
@@ -9,144 +9,159 @@ from agents.experiments.standing import FINISHED, RUNNING
 from agents.records import digest
 from agents.text import clipped
 from bot.results import vocabulary as v
-from bot.results.cells import Doubt, Numbers, Row, Unreadable, as_text, readings
-from bot.results.logs import goes_up, latest, runs_backwards, steps_of
-from bot.results.shapes import columns_of, widened
+from bot.results.cells import (
+    Doubt,
+    Figure,
+    Numbers,
+    Row,
+    Table,
+    as_text,
+    is_number,
+    is_word,
+    with_units_agreed,
+)
+from bot.results.grouping import Group, filled_down, grouped, overlap
+from bot.results.layout import UNSET, Layout, is_remark, setting
+from bot.results.logs import Figures, latest, runs_backwards, steps_of
+from bot.results.shapes import widened
+from bot.results.summaries import Amount, derivation
+from bot.results.suspects import NO_NAME, Entry
 from bot.results.tables import TWICE
 from bot.results.vocabulary import Vocabulary, called
 
-MOST_EXPERIMENTS = 2000
 MAX_NAME, MAX_COLUMN = 80, 100
 _DONE = re.compile(r"finish(ed)?|completed?|succe(ss|ssful|eded)|done|ok|passed|terminated")
 _GOING = re.compile(r"running|in.progress|scheduled|pending|queued|started")
 _PERCENT = re.compile(r"[(\[](in )?%[)\]]|(^|[./])%|([^\d\s]|f1)%$|^[^@]*\s%$", re.I)
 """The column's unit, and not a part of its name as in FPR@95%TPR."""
 
-
-@dataclass(frozen=True)
-class Key:
-    name: str = ""
-    detail: str = ""
-    row: int | None = None
+Values = dict[str, Figure | Doubt]
 
 
 @dataclass(frozen=True)
-class Reading:
-    experiments: tuple[Experiment, ...]
-    notes: tuple[str, ...] = ()
+class Grouped:
+    table: Table
+    layout: Layout
+    groups: list[Group]
 
+    @classmethod
+    def of(cls, table: Table, known: Vocabulary) -> "Grouped":
+        rows, shape = widened(table.rows, known)
+        layout = Layout.of(rows, shape, known)
+        rows = filled_down(rows, layout)
+        return cls(
+            replace(table, rows=rows, gaps=() if shape.turned else table.gaps), layout, grouped(rows, layout)
+        )
 
-def gathered(
-    rows: list[Row], known: Vocabulary, run: str | None = None, continental: bool = False
-) -> Reading:
-    left_out: list[str] = []
-    # Again once it is widened, as a table on its side has them as columns.
-    rows, parts = widened(_without_summaries(rows, left_out, keep_if_all=True), known)
-    rows = _without_summaries(rows, left_out)
-    columns = columns_of(rows)
-    step = next(iter(called(v.STEPS, columns)), None)
-    naming = _naming(rows, columns)
-    status = next(iter(called(v.STATUSES, columns)), None)
-    labels = {*naming, *called(v.INDEX, columns), status}
-    history = known.is_history(one for one in columns if one not in naming)
-    groups = _grouped(rows, naming, step, status, parts, history)
-    if len(groups) > MOST_EXPERIMENTS:
-        raise Unreadable(f"It has {len(groups):,} experiments. Export at most {MOST_EXPERIMENTS:,}.")
-    numbers = Numbers((cell for row in rows for c, cell in row.items() if c not in labels), continental)
-    overruled = run and not called(v.RUN_NAMES, naming)
-    found = []
-    for key, own in groups.items():
-        marks = _marks(own, naming[1:] if key.name and not overruled else naming)
-        if run and overruled and (len(groups) == 1 or not key.row):
-            detail = ", ".join(filter(None, (key.name, key.detail))) if len(groups) > 1 else ""
-            key = Key(run, detail)
-        values = _values(own, labels, step, numbers, log=bool(step or (history and not parts)))
-        found.append(_experiment(key, marks, values, _status(own, status, step)))
-    if not any(experiment.columns for experiment in found):
-        raise Unreadable("I found no figures in it. It needs named metrics with numbers, as CSV or JSON.")
-    notes: tuple[str, ...] = ()
-    if any(_overlap(own, labels) for own in groups.values()) and (step or not parts):
-        row = "from the last row with that name" if naming else "from the last row of this training log"
-        how = f"at the last {step} that has it" if step else row
-        notes = (f"Each figure is {how}, which may not be the best.",)
-    if left_out:
-        notes += (f"Left out, as they are not experiments: {clipped(', '.join(left_out), 100)}.",)
-    return Reading(tuple(one for one in found if one.columns or one.status), notes)
+    @property
+    def note(self) -> str | None:
+        """How it was read, if a run has several values for one figure."""
+        layout = self.layout
+        if layout.shape.parts and not layout.step:
+            return None
+        if not any(overlap(group.rows, layout.labels) for group in self.groups):
+            return None
+        row = (
+            "from the last row with that name" if layout.naming else "from the last row of this training log"
+        )
+        how = f"at the last {layout.step} that has it" if layout.step else row
+        return f"Each figure is {how}, which may not be the best."
 
-
-def _without_summaries(rows: list[Row], left_out: list[str], keep_if_all: bool = False) -> list[Row]:
-    labels = [_summary(row) for row in rows]
-    if keep_if_all and all(label and v.is_statistic(label) for label in labels):
-        return rows
-    left_out += filter(None, labels)
-    return [row for row, label in zip(rows, labels, strict=True) if not label]
-
-
-def _summary(row: Row) -> str | None:
-    """A row of maximums is the best of each, which no experiment reached. Nor did any reach a target."""
-    filled = [(column, text) for column, cell in row.items() if (text := as_text(cell))]
-    if filled[1:] and v.spelled(filled[0][0]) in v.INDEX and filled[0][1].isdigit():
-        del filled[0]
-    column, label = filled[0] if filled else ("", "")
-    if v.spelled(column) in (*v.CLASSES, *v.STATISTICS):
-        return None
-    # A run's first figure can be 50% too.
-    if readings(label) and v.spelled(column) not in v.INDEX:
-        return None
-    return label if v.is_statistic(label, column) or v.is_yardstick(label) else None
-
-
-def _naming(rows: list[Row], columns: list[str]) -> list[str]:
-    """The columns that say which experiment a row is, the most telling first."""
-
-    def wordy(column: str) -> bool:
-        return any(as_text(row.get(column)) and not readings(row.get(column)) for row in rows)
-
-    # Many experiments share the name of their data.
-    named = called((*v.NAMES, *v.IDS), (one for one in columns if one not in ("data.name", "data.id")))
-    index, kinds = filter(wordy, called(v.INDEX, columns)), filter(wordy, called(v.KINDS, columns))
-    # Every run of one MLflow experiment has that experiment's id.
-    named = [one for one in named if v.spelled(one) not in ("id", "experiment id") or wordy(one)]
-    found = [one for one in (*named, *index, *kinds) if any(as_text(row.get(one)) for row in rows)]
-    return found + called(v.REPEATS, columns)
-
-
-def _grouped(
-    rows: list[Row], naming: list[str], step: str | None, status: str | None, parts: bool, history: bool
-) -> dict[Key, list[Row]]:
-    first = naming[0] if naming and v.spelled(naming[0]) not in v.REPEATS else None
-    by_name: dict[str, list[tuple[int, Row]]] = defaultdict(list)
-    for number, row in enumerate(rows, 1):
-        by_name[as_text(row.get(first)) if first is not None else ""].append((number, row))
-    groups: dict[Key, list[tuple[int, Row]]] = defaultdict(list)
-    for name, members in by_name.items():
-        own = [row for _, row in members]
-        differing = [c for c in naming if len({as_text(row.get(c)) for row in own} - {""}) > 1]
-        firm = name and first and v.spelled(first) not in v.KINDS
-        # A row whose name was left out belongs with no other.
-        one = firm or ((name or first is None) and (parts or differing or history or goes_up(own, step)))
-        for number, row in members:
-            detail = ", ".join(f"{c} {as_text(row.get(c))}".strip() for c in differing)
-            alone = not (one or (name and len(own) == 1))
-            groups[Key(row=number if rows[1:] else None) if alone else Key(name, detail)].append(
-                (number, row)
+    def entries(self, number: int, numbers: Numbers, run: str | None) -> Iterator[Entry]:
+        """`number` is the table's. `run` is the sender's name for the run."""
+        layout, rows = self.layout, self.table.rows
+        figures = with_units_agreed(
+            [
+                {c: numbers.figure(cell, _is_percent(c)) for c, cell in row.items() if c not in layout.labels}
+                for row in rows
+            ]
+        )
+        labels = [_label(group.rows[0], layout) for group in self.groups]
+        has_labels = any(labels)
+        about = {
+            v.spelled(name): _short(setting(self.table.about, name))
+            for name, cell in self.table.about.items()
+            if not (is_remark(name, {cell}) or (v.is_measured(name) and is_number(cell)))
+        }
+        has_logs = any(len(group.members) > 1 for group in self.groups)
+        for group, label in zip(self.groups, labels, strict=True):
+            own = [figures[at - 1] for at, _ in group.members]
+            unsure = self.table.unsure or _mixture(group, own, layout)
+            if has_labels and (not label or (layout.name is not None and not group.name)):
+                unsure = unsure or NO_NAME
+            elif layout.step and has_logs and not any(is_number(row.get(layout.step)) for row in group.rows):
+                unsure = unsure or f"it has no {layout.step}, and the other rows do"
+            values = _values(group.rows, own, layout)
+            experiment = _identified(group, layout, run, alone=len(self.groups) == 1)
+            experiment = experiment.model_copy(
+                update={
+                    "settings": about | experiment.settings,
+                    "status": _status(group.rows, layout.status, layout.step),
+                    "figures": {c: one.number for c, one in values.items() if isinstance(one, Figure)},
+                    "units": {
+                        c: one.unit for c, one in values.items() if isinstance(one, Figure) and one.unit
+                    },
+                    "doubts": {c: one.why for c, one in values.items() if isinstance(one, Doubt)},
+                    "unsure": unsure,
+                }
             )
-    # With an id or a step, rows that differ in status are one run's progress.
-    reruns = status if not (step or called(v.IDS, naming)) else None
-    return {key: own for group in groups.items() for key, own in _tries(*group, reruns, parts).items()}
+            block = number, sum(gap < group.start for gap in self.table.gaps)
+            under_heading = layout.shape.turned or layout.name not in layout.index
+            described_by = {c for c, cell in group.rows[0].items() if as_text(cell)} - layout.metrics
+            if experiment.columns or experiment.status:
+                yield Entry(experiment, label, block, under_heading, frozenset(described_by))
 
 
-def _tries(key: Key, members: list[tuple[int, Row]], status: str | None, parts: bool) -> dict[Key, list[Row]]:
-    """A name is often used again after a crash, and exports list the tries in either order."""
-    states = [as_text(row.get(status)) if status else "" for _, row in members]
-    if len(set(filter(None, states)) if parts else list(filter(None, states))) < 2:
-        return {key: [row for _, row in members]}
-    tries: dict[Key, list[Row]] = defaultdict(list)
-    for (number, row), state in zip(members, states, strict=True):
-        start = members[states.index(state)][0] if parts else number
-        detail = ", ".join(filter(None, (key.detail, f"row {start}")))
-        tries[replace(key, detail=detail, row=start)].append(row)
-    return tries
+def _label(row: Row, layout: Layout) -> tuple[str, ...]:
+    """Its names and the words among its settings, from left to right."""
+    columns = (*layout.naming, *layout.leading, *layout.index, layout.step)
+    cells = [(column, as_text(cell)) for column, cell in row.items() if column in columns]
+    return tuple(text for column, text in cells if text and (column in layout.naming or is_word(text)))
+
+
+def _identified(group: Group, layout: Layout, run: str | None, alone: bool) -> Experiment:
+    """The experiment with all that tells it from others, in this file and in later ones."""
+    rows, last = group.rows, group.rows[-1]
+    told = ", ".join(f"{column} {as_text(last.get(column)) or UNSET}".strip() for column in group.told_by)
+    name, row = group.name, group.start if group.by_row else None
+    detail = ", ".join(filter(None, (told, f"row {row}" if row else "")))
+    if row and not layout.firm and not layout.status:
+        # Nothing says which of these a later file's model would be.
+        name, detail = "", ", ".join(filter(None, (name, detail)))
+    overruled = run and not called(v.RUN_NAMES, layout.naming)
+    marks = _marks(rows, layout.naming[1:] if group.name and not overruled else layout.naming)
+    named_run = layout.names_runs or overruled
+    # Under a run's own name, a difference may be only in who measured it and where, so it is asked about.
+    fixed = [] if named_run else [one for one in layout.leading if one in layout.wordy and last.get(one)]
+    marks |= {
+        v.spelled(c): _short(setting(last, c)) for c in (*fixed, *group.told_by) if c not in layout.naming
+    }
+    if run and overruled and (alone or not row):
+        name, detail = run, "" if alone else ", ".join(filter(None, (group.name, detail)))
+    settings = {v.spelled(c): _short(setting(last, c)) for c in _settings(last, layout, bool(named_run))}
+    return Experiment(
+        name=_short(name) or None, row=row, marks=marks, detail=_short(detail), settings=settings
+    )
+
+
+def _settings(row: Row, layout: Layout, named_run: bool) -> list[str]:
+    """A run's other numbers change as it goes, and a log's do at every step."""
+    trailing = [] if layout.shape.parts else [one for one in layout.trailing if as_text(row.get(one))]
+    leading = [one for one in layout.leading if one in row and (one in layout.wordy or not layout.step)]
+    return leading + [one for one in trailing if one in layout.wordy or not (named_run or layout.step)]
+
+
+def _mixture(group: Group, figures: list[Figures], layout: Layout) -> str | None:
+    """Why not to fill the last row's gaps from earlier rows with its name."""
+    if layout.step or layout.history or layout.shape.parts:
+        return None
+    last = group.rows[-1]
+    for row, earlier in zip(group.rows[:-1], figures, strict=False):
+        if any(value and not figures[-1].get(column) for column, value in earlier.items()):
+            for column in _settings(last, layout, layout.names_runs):
+                if as_text(row.get(column)) and setting(row, column) != setting(last, column):
+                    return f"its figures come from rows that differ in {clipped(column, 40)}"
+    return None
 
 
 def _marks(rows: list[Row], columns: list[str]) -> dict[str, str]:
@@ -158,22 +173,16 @@ def _marks(rows: list[Row], columns: list[str]) -> dict[str, str]:
     }
 
 
-def _overlap(rows: list[Row], labels: set[str | None]) -> bool:
-    filled = [
-        column for row in rows for column, cell in row.items() if column not in labels and as_text(cell)
-    ]
-    return len(set(filled)) < len(filled)
-
-
-def _values(
-    rows: list[Row], labels: set[str | None], step: str | None, numbers: Numbers, log: bool
-) -> dict[str, str | Doubt]:
-    figures = [
-        {c: numbers.figure(cell, _is_percent(c)) for c, cell in row.items() if c not in labels}
-        for row in rows
-    ]
-    if log:
-        values = latest(figures, steps_of(rows, step))
+def _values(rows: list[Row], figures: list[Figures], layout: Layout) -> Values:
+    if layout.step or (layout.history and not layout.shape.parts):
+        steps = steps_of(rows, layout.step)
+        logged = [_amounts(one) for one, at in zip(figures, steps, strict=True) if at is not None]
+        kept = [
+            (one, at)
+            for row, one, at in zip(rows, figures, steps, strict=True)
+            if at is not None or not logged or not _sums_up_log(row, one, logged, layout)
+        ]
+        values = latest([one for one, _ in kept], [at for _, at in kept])
     else:
         values = {column: value for row in figures for column, value in row.items() if value}
     for column in [one for one in values if one.endswith(TWICE)]:
@@ -183,22 +192,19 @@ def _values(
     return {clipped(column, MAX_COLUMN): value for column, value in values.items()}
 
 
+def _amounts(figures: Figures) -> dict[str, Amount]:
+    return {c: Amount.of(one.number, one.unit) for c, one in figures.items() if isinstance(one, Figure)}
+
+
+def _sums_up_log(row: Row, figures: Figures, logged: list[dict[str, Amount]], layout: Layout) -> bool:
+    word, amounts = as_text(row.get(layout.step or "")), _amounts(figures)
+    if v.is_statistic(word) or v.is_yardstick(word):
+        return True
+    return amounts.keys() <= set().union(*logged) and bool(derivation(amounts, logged, expected=True))
+
+
 def _is_percent(column: str) -> bool:
     return "%" in column and bool(_PERCENT.search(column.replace(TWICE, "")))
-
-
-def _experiment(
-    key: Key, marks: dict[str, str], values: dict[str, str | Doubt], status: str | None
-) -> Experiment:
-    return Experiment(
-        name=_short(key.name) or None,
-        row=key.row,
-        marks=marks,
-        detail=_short(key.detail),
-        status=status,
-        figures={column: value for column, value in values.items() if isinstance(value, str)},
-        doubts={column: value.why for column, value in values.items() if isinstance(value, Doubt)},
-    )
 
 
 def _short(name: str) -> str:

@@ -19,12 +19,25 @@ VALUE = ("value", "metric value", "score", "result")
 INDEX = ("", "unnamed 0", "index")
 CLASSES = ("class", "class name", "class id", "class label", "label", "category")
 STATISTICS = ("stat", "statistic", "percentile", "quantile", "aggregate")
+REMARKS = {
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "date",
+    "time",
+    "timestamp",
+    "runtime",
+    "duration",
+    "elapsed",
+}
+"""Words for columns that differ between two reports of one run."""
 
 _COMMON = MEASURES | {"rate"}
 _SPREAD = re.compile(r"std|stdev|std.?dev|sd|sem?|stderr|variance|iqr|ci.?\d*|count|n|sum|(grand )?totals?")
 _YARDSTICK = re.compile(
-    r"(% ?|(abs|rel)\w*\.? )?(target|goal|threshold|required|requirement|criteri(on|a)|budget|limit|"
-    r"delta|δ|∆|diff|difference|change|improvement|gain)s?( ?%| ?\(.*\)| (vs|from|over)\b.*)?"
+    r"(\w+ )?(target|goal|threshold|required|requirement|criteri(on|a)|budget|limit)s?( ?%| ?\(.*\))?"
+    r"|(% ?)?([δ∆]|diff|change).*\b(vs|from|over)\b.*"
 )
 _ALSO_NAMES = re.compile(r"best|worst|[pq]\d|n|s[de]|ci.?\d*")
 """People do call a run these."""
@@ -51,8 +64,13 @@ def is_statistic(label: str, column: str = "") -> bool:
     return bool(STATISTIC.fullmatch(label) or _SPREAD.fullmatch(label))
 
 
+def is_within_range(label: str) -> bool:
+    """Whether it names a statistic that lies among the values, as a total or a spread does not."""
+    return bool(STATISTIC.fullmatch(label.casefold()))
+
+
 def is_yardstick(label: str) -> bool:
-    """A target or a difference, which no experiment measured."""
+    """A target, or a change from something that the table need not hold. Its figures can't show either."""
     return bool(_YARDSTICK.fullmatch(label.casefold().rstrip(":")))
 
 
@@ -77,7 +95,7 @@ class Vocabulary:
         self._metrics = (*metrics, *filter(None, bare))
 
     def has_metric(self, names: Iterable[str]) -> bool:
-        names = list(names)
+        names = [name for name in dict.fromkeys(names) if re.search(r"[^\W\d_]", name)]
         return any(columns_for(metric, names) for metric in (*self._metrics, *_COMMON))
 
     def is_history(self, columns: Iterable[str]) -> bool:

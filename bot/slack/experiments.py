@@ -8,6 +8,7 @@ from typing import Any
 from slack_bolt import Ack, App
 
 from agents.base import Failure, Unavailable
+from agents.credentials import masked
 from agents.experiments.records import MAX_QUESTION, OpenDecision
 from agents.experiments.standing import standings
 from agents.text import clipped
@@ -96,7 +97,7 @@ def _open(desk: Desk, form: Submission) -> None:
     experiments.open_decision(desk.engine, f"experiment {form.view}", channel, form.user, decision)
 
 
-def on_file(desk: Desk, key: str, asked: ResultsFile, last_try: bool = False) -> None:
+def on_file(desk: Desk, key: str, asked: ResultsFile) -> None:
     try:
         _attach(desk, key, asked)
     except Unavailable:
@@ -114,7 +115,7 @@ def _attach(desk: Desk, key: str, asked: ResultsFile) -> None:
         return
     file = api.call("files.info", file=asked.file)["file"]
     name, url = (
-        file.get("name") or "The file",
+        masked(file.get("name") or "The file"),
         file.get("url_private_download") or file.get("url_private") or "",
     )
     try:

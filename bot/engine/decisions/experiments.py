@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
+from agents.credentials import masked
 from agents.experiments.metrics import columns_for
 from agents.experiments.records import OpenDecision, Opening, Results
 from agents.memory import Entry
@@ -88,7 +89,9 @@ def matched(
             f"No open decision uses its metrics. It has {clipped(', '.join(columns), 300)}, "
             f"and the criteria name {clipped(', '.join(wanted), 300)}."
         )
-    return Results(source=clipped(source, 60), decisions=users, experiments=experiments, notes=reading.notes)
+    return Results(
+        source=clipped(masked(source), 60), decisions=users, experiments=experiments, notes=reading.notes
+    )
 
 
 def attach(engine: Engine, row: RunRow, found: Results) -> bool:
