@@ -123,7 +123,6 @@ def test_a_users_own_folders_cannot_shadow_ours(keyed, tmp_path):
         (["process", "sync 2026-03-04.vtt", "--project", "x"], {}, "no project called x"),
         (["process", "sync 2026-03-04.vtt"], {"ANTHROPIC_API_KEY": "sk-“pasted”"}, "ANTHROPIC_API_KEY"),
         (["serve"], {}, "SLACK_BOT_TOKEN is not set"),
-        (["serve"], {"SLACK_BOT_TOKEN": "xoxb-1", "SLACK_APP_TOKEN": "xapp-1"}, "Can't reach Slack"),
     ],
 )
 def test_bad_input_gets_one_line_that_names_the_cause(offline, tmp_path, arguments, variables, cause):

@@ -554,7 +554,7 @@ def test_each_real_way_out_is_caught_in_a_chore(copy):
         'outside.repository("app").mirror.push("commit", "branch", base)',
         'tracker_at(outside, "A").create(ticket, "marker")',
         'desk.engine.routing.writes[kind].apply(outside, ticket, "marker")',
-        'with outside.jira().api.client("file") as jira: jira.add_watcher("A-1", "me")',
+        'outside.jira().api.send("POST", "issue/A-1/watchers", "watch", {})',
     ]
     head = """
         from bot.services.outside import Outside

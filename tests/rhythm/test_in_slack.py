@@ -34,7 +34,8 @@ def test_a_schedule_is_set_in_a_modal_and_kept_in_its_own_time_zone(clock, offic
         clock.to(f"2026-03-03 17:{30 + 2 * minute}", "Asia/Tokyo")
         office.wait(lambda tried=tried: len(office.calls("conversations.info")) > tried)
         time.sleep(0.1)
-    (weekly,) = office.wait(lambda: posted(office, "Weekly digest, Tue 3 Mar"))
+    office.wait(lambda: posted(office, "Start at the top."))
+    (weekly,) = posted(office, "Weekly digest, Tue 3 Mar")
     assert (TIMELY in weekly.words, weekly.pings, len(weekly.links)) == (True, ["@Ana Ruiz"], 2)
     assert posted(office, "Daily digest") == []
 

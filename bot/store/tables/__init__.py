@@ -2,6 +2,8 @@
 
 from bot.store.tables.base import RecordState, Row, RunState, StepState, TurnState, Verdict
 from bot.store.tables.outside import (
+    CatchUpRow,
+    CursorRow,
     InboxRow,
     IntentRow,
     PageRow,
@@ -35,7 +37,9 @@ __all__ = [
     "BlockerRow",
     "CallRow",
     "CaseRow",
+    "CatchUpRow",
     "CounterRow",
+    "CursorRow",
     "HomeRow",
     "InboxRow",
     "IndexedRow",
