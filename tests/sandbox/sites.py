@@ -6,7 +6,7 @@ import ssl
 import subprocess
 import tarfile
 import threading
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.tools import need
@@ -73,10 +73,12 @@ class Site(ThreadingHTTPServer):
 def serving(site):
     thread = threading.Thread(target=site.serve_forever, args=[0.01])
     thread.start()
-    with closing(site.socket):
+    try:
         yield site
+    finally:
         site.shutdown()
         thread.join()
+        site.socket.close()
 
 
 def tarball(top, files):
