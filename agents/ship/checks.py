@@ -199,7 +199,9 @@ def _new_failures(command: Command, ran: Ran, before: Ran) -> frozenset[str]:
     old = output.failures(before.output) if before.code or _hides_a_failure(before) else frozenset()
     if named - old:
         return named - old
-    if before.stopped or before.code != ran.code:
+    # Mocha's exit code is the number of its failures.
+    counts = (before.code, ran.code) == (len(old), len(named))
+    if before.stopped or (before.code != ran.code and not (named and counts)):
         return unnamed
     same = named or output.normalised(ran.output) == output.normalised(before.output)
     return frozenset() if same else unnamed

@@ -15,6 +15,9 @@ _UNITTEST = re.compile(r"^(?:FAIL|ERROR): (\w+ \([\w.]+\).*)$", re.M)
 _TAP = re.compile(r"^ *not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)$", re.M)
 _NODE_SPEC = re.compile(r"^ *✖ (.+) \([\d.]+ms\)$", re.M)
 _VITEST = re.compile(r"^ FAIL +(\S+ [>\[] .+)$", re.M)
+_MOCHA_FAILING = re.compile(r"^ +(\d+) failing$", re.M)
+# Each suite has a line, further indented than the last, and the test's own ends in a colon.
+_MOCHA = re.compile(r"^  \d+\) ((?:.+\n {5,}(?=\S))*?.+):$", re.M)
 _GAP = re.compile(r"^\[\d+ bytes left out\]$", re.M)
 _RECAP = re.compile(r"^(?:✖ failing tests:|Summary of all failing tests)$", re.M)
 
@@ -27,6 +30,7 @@ _VARIES = re.compile(
     r"|\d{4}-\d\d-\d\d[T ][\d:_.]+|(?<=\w):\d+(?::\d+)*|(?<=line )\d+"
 )
 _TELLING = re.compile(r"^(?:=+ (?:FAILURES|ERRORS) =|\s*--- FAIL|panic: |\s*not ok |\s*● |✖ failing)", re.M)
+_ANY_ERROR = re.compile(r"Error\b|\berror[:\[ ]|\bFAIL|\d failing$", re.M)
 
 
 def plain(output: str) -> str:
@@ -52,7 +56,10 @@ def failures(output: str) -> frozenset[str]:
         return frozenset()
     if len(by_pytest) < sum(map(int, re.findall(r"(\d+) (?:failed|error)", totals))):
         return frozenset()
-    names = [*by_pytest, *_go(text), *_jest(text)]
+    by_mocha = [" ".join(name.split()) for name in _MOCHA.findall(_after(_MOCHA_FAILING, text))]
+    if len(by_mocha) < sum(map(int, _MOCHA_FAILING.findall(text))):
+        return frozenset()
+    names = [*by_pytest, *_go(text), *_jest(text), *by_mocha]
     names += [name for runner in (_UNITTEST, _TAP, _NODE_SPEC, _VITEST) for name in runner.findall(text)]
     # A traceback has lines of the looser shape too, and they differ when the same test fails in a new place.
     located = _WITH_COLUMN.findall(text) + ([] if names else _WITH_LINE.findall(text))
@@ -71,16 +78,20 @@ def normalised(output: str) -> str:
     return " ".join(_VARIES.sub("", plain(output)).split())
 
 
-def excerpt(output: str, about: frozenset[str] = frozenset()) -> str:
+def excerpt(output: str, about: frozenset[str] = frozenset(), room: int = EXCERPT) -> str:
     """From where the output first tells of one of these failures, or of any, and then its end."""
     text = masked(plain(output)).strip()
-    if len(text) <= EXCERPT:
+    if len(text) <= room:
         return text
-    first = told.start() if (told := _TELLING.search(text)) else 0
+    first = told.start() if (told := _TELLING.search(text) or _ANY_ERROR.search(text)) else 0
     places = [text.find(re.split(r"::|: ", name)[-1], first) for name in about]
     place = min((place for place in places if place >= 0), default=first)
     text = text[text.rfind("\n", 0, place) + 1 :]
-    return text if len(text) <= EXCERPT else f"{text[: EXCERPT * 2 // 3]}\n…\n{text[3 - EXCERPT // 3 :]}"
+    return text if len(text) <= room else f"{text[: room * 2 // 3]}\n…\n{text[3 - room // 3 :]}"
+
+
+def _after(pattern: re.Pattern[str], text: str) -> str:
+    return text[found.end() :] if (found := pattern.search(text)) else ""
 
 
 def _go(text: str) -> Iterator[str]:

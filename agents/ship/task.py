@@ -1,11 +1,17 @@
 """What `/ship` was asked to do, and what comes back once its pull request is open."""
 
+from itertools import zip_longest
 from typing import Self
 
 from agents.credentials import MASK, masked
+from agents.markdown import fenced
 from agents.records import Card, Record
+from agents.ship.output import excerpt
+from agents.text import cut
 
 ROTATE = "A credential in it was masked, and should be rotated"
+COMMENT_SHOWN = 400
+LOGS_SHOWN = 2400
 
 
 class Task(Record, frozen=True):
@@ -55,8 +61,30 @@ class Feedback(Record, frozen=True):
     """An id for each point, so that none is brought twice."""
 
     def card(self) -> Card:
-        points = tuple(masked(point)[:400] for point in self.points)
-        return Card(self.url, labels=_masking_notice(*self.points), points=points)
+        points, logs = self._shown()
+        return Card(self.url, labels=_masking_notice(*self.points), points=points, code=logs)
+
+    def document(self) -> str | None:
+        """Only if the card has less than the implementer will get."""
+        points, logs = self._shown()
+        shown, whole = "\n".join((*points, logs)), [masked(point) for point in self.points]
+        if all(line.strip() in shown for point in whole for line in point.splitlines()):
+            return None
+        return "\n\n".join(map(fenced, whole)) + "\n"
+
+    def _shown(self) -> tuple[tuple[str, ...], str]:
+        """A line for each point, and the failed checks' output from their first error on."""
+        points, logs = [], []
+        for source, point in zip_longest(self.seen, map(masked, self.points), fillvalue=""):
+            first, _, rest = point.partition("\n")
+            if source.startswith("check:") and rest:
+                logs.append((cut(first, 80), rest))
+                point = first
+            points.append(cut(point, COMMENT_SHOWN))
+        if len(logs) == 1:
+            return tuple(points), excerpt(logs[0][1], room=LOGS_SHOWN)
+        parts = (f"{name}\n{excerpt(log, room=LOGS_SHOWN // len(logs) - len(name))}" for name, log in logs)
+        return tuple(points), "\n\n".join(parts)
 
 
 class Ending(Record, frozen=True):

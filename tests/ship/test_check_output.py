@@ -139,3 +139,22 @@ def test_a_command_that_was_stopped_is_never_excused():
     stopped = Ran(137, "", "it ran for over 600 s")
     found = judge(Command("test", "pytest"), stopped, lambda line: stopped)
     assert (found.state, found.says) == ("failed", "was stopped, as it ran for over 600 s")
+
+
+def mocha(passing, *failing):
+    """As Mocha 10 prints it. Its exit code is the number of failures."""
+    listed = "".join(f"    {n}) {name}\n" for n, name in enumerate(failing, 1))
+    told = "".join(
+        f"  {n}) cart\n       {name}:\n     Error: Expected:\n      at test/a.js:2:26\n\n"
+        for n, name in enumerate(failing, 1)
+    )
+    totals = f"  {passing} passing (6ms)\n  {len(failing)} failing"
+    return Ran(len(failing), f"\n  cart\n{listed}\n\n{totals}\n\n{told}")
+
+
+def test_mochas_failures_are_told_apart_by_name():
+    def says(ran):
+        return judge(Command("test", "mocha"), ran, lambda _: mocha(2, "old", "older")).says
+
+    assert says(mocha(3, "old", "older")) == says(mocha(3, "older")) == "fails on the base commit too"
+    assert says(mocha(3, "new", "older")) == "failed on cart new"
