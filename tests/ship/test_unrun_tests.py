@@ -42,13 +42,13 @@ NO_DATABASE = {
         (SITE, None, DEARER),
         slow(SITE, None, DEARER | {"test_more.py": SITE["test_models.py"]}),
         slow(SITE, [UNITTEST], DEARER),
-        (PYTHON | NO_SERVER, None, BROKEN),
-        (PYTHON | NO_DATABASE, None, BROKEN),
+        slow(PYTHON | NO_SERVER, None, BROKEN),
+        slow(PYTHON | NO_DATABASE, None, BROKEN),
         slow(PYTHON | {"conftest.py": "import redis\n"}, None, BROKEN),
-        (PYTHON, ["tox"], BROKEN),
-        (PYTHON, ["python -m nose | cat"], BROKEN),
+        slow(PYTHON, ["tox"], BROKEN),
+        slow(PYTHON, ["python -m nose | cat"], BROKEN),
         slow(PYTHON, ["python -m pytest", "flake9 --lint"], DOUBLE),
-        (PYTHON | SITE, ["python -m pytest --continue-on-collection-errors"], DEARER),
+        slow(PYTHON | SITE, ["python -m pytest --continue-on-collection-errors"], DEARER),
     ],
     ids=[
         "no settings",
@@ -75,10 +75,12 @@ def test_with_its_own_runner_the_same_break_fails(tmp_path):
     assert "failed on test_price" in result.summary
 
 
+@pytest.mark.long
 def test_a_suite_that_only_the_branch_keeps_from_starting_fails(tmp_path):
     assert underway(tmp_path).commit({"calc.py": "import missing\n"}).run(tester).blocks
 
 
+@pytest.mark.long
 def test_a_suite_that_cannot_run_does_not_vouch_for_a_new_test(tmp_path):
     branch = underway(tmp_path, SITE).commit({"test_more.py": SITE["test_models.py"]}).branch
     assert "could not be tried" in check_diff(branch, branch.diff())[2].found[0]
@@ -90,7 +92,7 @@ OLD = {"a_test.py": "def test_old():\n    assert False\n"}
 @pytest.mark.parametrize(
     ("files", "checks"),
     [
-        (SITE, None),
+        slow(SITE, None),
         slow(OLD | {"pytest.ini": "[pytest]\naddopts = -x\n"}, None),
         slow(OLD, ["python -m pytest a_test.py && python -m pytest tests && true"]),
         ({}, ["python -m pytest | cat"]),
@@ -109,6 +111,7 @@ def test_going_on_past_an_old_failure_finds_no_new_one_in_a_sound_branch(tmp_pat
     assert underway(tmp_path, PYTHON | OLD, checks=checks).commit(DOUBLE).run(tester).state == "failed before"
 
 
+@pytest.mark.long
 def test_one_suite_that_passes_does_not_cover_for_one_that_collected_nothing(tmp_path):
     checks = ["python -m pytest", UNITTEST]
     result = underway(tmp_path, checks=checks).commit(DOUBLE).run(tester)
@@ -128,7 +131,7 @@ MANY = "import pytest\n@pytest.mark.parametrize('n', range(3))\ndef test_many(n)
             "import pytest\npytest.importorskip('no')\ndef test_add(): pass\n",
             "never collected",
         ),
-        ("tests/check_new.py", "def test_add(): pass\n", "never collected"),
+        slow("tests/check_new.py", "def test_add(): pass\n", "never collected"),
         slow(
             "tests/test_new.py", "import pytest\n@pytest.mark.slow\ndef test_add(): pass\n", "never collected"
         ),
@@ -141,6 +144,7 @@ def test_a_new_test_that_did_not_run_is_no_pass_though_others_did(tmp_path, path
     assert (result.summary, len(result.warnings)) == (f"Not tested: the new test test_add was {how}.", 1)
 
 
+@pytest.mark.long
 def test_an_old_skip_and_a_fixture_with_a_tests_name_raise_no_doubt(tmp_path):
     old = {"tests/test_old.py": "import pytest\n@pytest.mark.skip\ndef test_old(): pass\n"}
     new = f"{MANY}@pytest.fixture\ndef test_data(): pass\nclass TestNew:\n    def test_it(self): pass\n"
@@ -148,6 +152,7 @@ def test_an_old_skip_and_a_fixture_with_a_tests_name_raise_no_doubt(tmp_path):
     assert (result.state, result.warnings) == ("passed", ())
 
 
+@pytest.mark.long
 def test_old_tests_that_the_change_makes_skip_themselves_are_no_pass(tmp_path):
     guarded = (
         "import calc, pytest\n@pytest.mark.skipif(not hasattr(calc, 'X'), reason='')\ndef test_x(): pass\n"
@@ -160,9 +165,9 @@ def test_old_tests_that_the_change_makes_skip_themselves_are_no_pass(tmp_path):
 @pytest.mark.parametrize(
     ("path", "test", "state"),
     [
-        ("test_total.py", TEST_TOTAL, "passed"),
+        slow("test_total.py", TEST_TOTAL, "passed"),
         ("test_total.py", TEST_TOTAL.replace("    def", "    @unittest.skip('')\n    def"), "not tested"),
-        ("tests/test_total.py", TEST_TOTAL, "not tested"),
+        slow("tests/test_total.py", TEST_TOTAL, "not tested"),
     ],
     ids=["runs", "skipped", "in a folder that is no package"],
 )
