@@ -119,6 +119,12 @@ class Repository(Protocol):
 
     def dependency_changes(self, base: Base, commit: str) -> DependencyChanges: ...
 
+    def lock_updates(self, base: Base, commit: str, parent: str) -> dict[str, str]:
+        """For each lock that set-up updates for this commit, the patch that does so to `parent`.
+
+        Approve the commit's `dependency_changes` first.
+        """
+
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> AbstractContextManager[Bench]:

@@ -29,7 +29,9 @@ class Commit(Record, frozen=True):
     left_out: tuple[str, ...] = ()
     """Files that changed along the way, and that the implementer did not name."""
     allowed: tuple[str, ...] = ()
-    """The fingerprints of changes to the dependencies that a person approved while it was made."""
+    """The fingerprints of changes to the dependencies that a person approved, and of `locks`."""
+    locks: tuple[str, ...] = ()
+    """Those of its files that set-up wrote, to match the approved manifests."""
 
     def card(self) -> Card:
         facts = {
@@ -62,7 +64,8 @@ class Branch:
     changes: tuple[Change, ...]
     head: str
     allowed: frozenset[str] = frozenset()
-    """As `Commit.allowed`, for all of them."""
+    locks: frozenset[str] = frozenset()
+    """As in `Commit`, for all of them."""
 
     @classmethod
     def so_far(cls, ctx: Context) -> Self:
@@ -73,7 +76,8 @@ class Branch:
         commits = [saved.record for saved in ctx.so_far(Commit)]
         changes = tuple(commit.change for commit in commits)
         allowed = frozenset(fingerprint for commit in commits for fingerprint in commit.allowed)
-        return cls(task, plan, repository, changes, repository.build(plan.base, changes), allowed)
+        locks = frozenset(path for commit in commits for path in commit.locks)
+        return cls(task, plan, repository, changes, repository.build(plan.base, changes), allowed, locks)
 
     def plus(self, change: Change) -> Self:
         changes = (*self.changes, change)

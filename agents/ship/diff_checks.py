@@ -33,6 +33,8 @@ class DiffCheck:
 
 def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
     plan, history = branch.plan, _history(branch)
+    expected = {*plan.paths, *branch.locks}
+    configured = set(plan.paths) - set(plan.keeps_configuration)
     return [
         _sorted_out(
             "Tests deleted, skipped or emptied",
@@ -40,10 +42,10 @@ def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
         ),
         _sorted_out(
             "Changes to test or CI configuration",
-            ((file.path, file.path in plan.paths) for file in diff if changes_configuration(file)),
+            ((file.path, file.path in configured) for file in diff if changes_configuration(file)),
         ),
         _new_tests(branch, diff),
-        DiffCheck("Files outside the plan", tuple(file.path for file in diff if file.path not in plan.paths)),
+        DiffCheck("Files outside the plan", tuple(file.path for file in diff if file.path not in expected)),
         _sorted_out(
             "Symlinks and binaries",
             ((f"{f.path} ({f.special})", False) for f in history if f.special and f.after is not None),

@@ -23,7 +23,7 @@ from agents.ship.material import house_rules, notes, quoted
 from agents.ship.plan import Plan
 from agents.ship.steps import Steps
 from agents.ship.task import Feedback
-from agents.ship.workbench import Workbench, approved_bench
+from agents.ship.workbench import Workbench, approved_bench, lock_updates
 from agents.text import clipped
 from agents.tools import Finished, Halt, Misuse, Tool, tool
 from agents.workshop import Change
@@ -104,13 +104,26 @@ class Work:
             )
         message = self.steps.task.commit if self.steps else FIX_SUBJECT
         change = Change(message=message, patch=self.bench.patch(sorted(files)), at=int(time.time()))
+        after = self.branch.plus(change)
+        if updates := lock_updates(after, self.branch.head):
+            files -= updates.keys()
+            patch = self.bench.patch(sorted(files)) + "".join(updates.values())
+            change = change.model_copy(update={"patch": patch})
+            after = self.branch.plus(change)
+            written = {
+                installs.fingerprint(file) for file in after.dependencies.files if file.path in updates
+            }
+            after = replace(after, allowed=after.allowed | written)
+        locks = tuple(path for path, patch in updates.items() if patch)
+        files.update(locks)
         commit = Commit(
             change=change,
             files=tuple(sorted(files)),
-            tested=self._tested(change).summary,
+            tested=self._tested(after).summary,
             note=clipped(masked(call.note), 500),
             left_out=tuple(sorted(changed - files))[:20],
-            allowed=tuple(sorted(self.branch.allowed)),
+            allowed=tuple(sorted(after.allowed)),
+            locks=locks,
             warnings=self._warnings(files),
         )
         return Finished([commit])
@@ -128,15 +141,14 @@ class Work:
         if forgotten := (self._planned() & changed) - files:
             raise Misuse(f"The task's commit also needs these, which you changed: {_listed(forgotten)}.")
 
-    def _tested(self, change: Change) -> Verdict:
+    def _tested(self, after: Branch) -> Verdict:
         """On a fresh checkout of the commit itself, where nothing left lying on the bench can help."""
-        after = self.branch.plus(change)
         with approved_bench(after, after.head) as bench:
             verdict = check_branch(after, bench, final=False)
             if verdict.state == "failed" and not self._inherited(verdict):
                 raise self._halt(f"{verdict.summary}\n\n{verdict.excerpt}")
             if self.steps:
-                self.steps.confirm(change.patch, bench)
+                self.steps.confirm(after.changes[-1].patch, bench)
         return verdict
 
     def _inherited(self, verdict: Verdict) -> bool:

@@ -10,11 +10,8 @@ from agents.credentials import masked, masked_diff
 from agents.records import digest
 from agents.ship.plan import Plan
 from agents.text import clipped
-from agents.tools import LimitReached, Misuse
+from agents.tools import LimitReached
 from agents.workshop import FileDiff, Repository
-
-LONGEST_QUESTION = 3300
-"""In characters. Slack shows this much whole."""
 
 _ANSWER = r"install(?: [0-9a-f]{12})+"
 _OPENING = "This changes the dependencies in a way that the approved plan did not name."
@@ -30,7 +27,7 @@ def named_by(plan: Plan, repository: Repository) -> tuple[str, ...]:
     found = []
     for path in repository.manifests(plan.base.commit, plan.paths):
         old = _entries(path, repository.read(plan.base.commit, path) or "")
-        codes = (step.code for task in plan.tasks for step in task.steps if step.path == path)
+        codes = plan.code_for(path)
         new = dict.fromkeys(entry for code in codes for entry in _entries(path, code) if entry not in old)
         found.append(clipped(masked(f"{path}: {', '.join(new)}" if new else path), 300))
     return tuple(found)
@@ -48,18 +45,12 @@ def fingerprint(file: FileDiff) -> str:
 
 
 def question(files: Sequence[FileDiff]) -> str:
-    """Shows each change whole. Raises Misuse if they are too long for that."""
-    text = (
+    """Shows each change whole, the shortest first, so that a lock comes after its manifest."""
+    return (
         f"{_OPENING} Installing it runs the packages' own code in the sandbox. "
         f"Approve exactly this (“install {' '.join(map(fingerprint, files))}”), or say what to do instead."
-        f"\n\n{''.join(map(_shown, files))}"
+        f"\n\n{''.join(sorted(map(_shown, files), key=len))}"
     ).strip()
-    if len(text) > LONGEST_QUESTION:
-        raise Misuse(
-            f"The plan did not name these changes to {', '.join(file.path for file in files)}, and they are "
-            "too long to show to a person for approval. Undo what you do not need, or stop."
-        )
-    return text
 
 
 def approval_of(asked: str) -> str | None:

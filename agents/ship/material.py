@@ -38,7 +38,10 @@ def ticket(task: Task) -> dict[str, object]:
 
 def notes(remarks: Iterable[Remark]) -> list[str]:
     """What `notes.md` needs."""
-    texts = (f"Asked: {r.question}\nAnswer: {r.text}" if r.question else r.text for r in remarks)
+    texts = (
+        f"Asked: {abridged(masked(r.question), 6000)}\nAnswer: {r.text}" if r.question else r.text
+        for r in remarks
+    )
     return [fenced(masked(text)) for text in texts]
 
 

@@ -91,11 +91,16 @@ class Plan(Record, frozen=True):
     """Whether its new tests are meant to pass on the base commit too, as for a refactoring."""
     installs: tuple[str, ...] = ()
     """The files from which it installs other dependencies, each with the lines that it writes there."""
+    keeps_configuration: tuple[str, ...] = ()
+    """Files that can hold the settings of tests or linters, and of which it changes only other parts."""
     spent_usd: float = 0
 
     @property
     def paths(self) -> list[str]:
         return list(dict.fromkeys(file.path for task in self.tasks for file in task.files))
+
+    def code_for(self, path: str) -> list[str]:
+        return [step.code for task in self.tasks for step in task.steps if step.path == path]
 
     def card(self) -> Card:
         points = [f"Task {n}: {clipped(task.title, 80)}" for n, task in enumerate(self.tasks, 1)]
@@ -145,9 +150,10 @@ class Plan(Record, frozen=True):
         return "\n\n".join(parts)
 
     def _configuration(self) -> list[str]:
-        steps = [step for task in self.tasks for step in task.steps]
-        written = {path: "\n".join(step.code for step in steps if step.path == path) for path in self.paths}
-        return [path for path, code in written.items() if changes_configuration(FileDiff(path, "", code, ""))]
+        written = (FileDiff(path, "", "\n".join(self.code_for(path)), "") for path in self.paths)
+        return [
+            f.path for f in written if f.path not in self.keeps_configuration and changes_configuration(f)
+        ]
 
     def _files(self) -> list[str]:
         marks = {"create": " (new)", "delete": " (deleted)"}

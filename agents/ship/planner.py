@@ -10,6 +10,7 @@ from agents.base import Agent, Context
 from agents.exploring import read_tools
 from agents.markdown import fenced
 from agents.records import Ask
+from agents.review.changes.weakening import keeps_configuration
 from agents.ship import installs
 from agents.ship.clarifier import Understanding
 from agents.ship.material import house_rules, notes, ticket
@@ -121,7 +122,15 @@ def _submit(repository: Repository, base: Base, call: SubmitPlan) -> Finished[Pl
             f"Nobody has seen this plan yet. Mend these, and submit the whole of it again:\n{listed}"
         )
     edits_workflows = any(path.startswith(".github/workflows/") for path in plan.paths)
-    noted = {"installs": installs.named_by(plan, repository), "warnings": (WORKFLOWS,) * edits_workflows}
+    noted = {
+        "installs": installs.named_by(plan, repository),
+        "keeps_configuration": tuple(
+            path
+            for path in plan.paths
+            if keeps_configuration(path, repository.read(base.commit, path) or "", plan.code_for(path))
+        ),
+        "warnings": (WORKFLOWS,) * edits_workflows,
+    }
     return Finished(plan.model_copy(update=noted))
 
 

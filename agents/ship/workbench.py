@@ -80,11 +80,22 @@ def approved_bench(branch: Branch, commit: str) -> Iterator[Bench]:
     """A fresh checkout of the commit, with the branch's dependencies. Raises NeedsApproval or Misuse."""
     with ExitStack() as stack:
         with _as_misuse():
-            if branch.unapproved:
-                raise installs.NeedsApproval(installs.question(branch.unapproved))
+            _require_approval(branch)
             bench = branch.repository.bench(branch.plan.base, commit, dependencies_of=branch.head)
             opened = stack.enter_context(bench)
         yield opened
+
+
+def lock_updates(branch: Branch, parent: str) -> dict[str, str]:
+    """As `Repository.lock_updates`. Raises NeedsApproval or Misuse."""
+    with _as_misuse():
+        _require_approval(branch)
+        return branch.repository.lock_updates(branch.plan.base, branch.head, parent)
+
+
+def _require_approval(branch: Branch) -> None:
+    if branch.unapproved:
+        raise installs.NeedsApproval(installs.question(branch.unapproved))
 
 
 @contextmanager

@@ -7,14 +7,17 @@ from functools import cache
 from pathlib import Path
 
 from agents.alive import Alive
+from agents.base import Failure, Unavailable
 from agents.workshop import Base, Bench, Change, Command, DependencyChanges, FileDiff
 from bot.sandbox import conventions
-from bot.sandbox.bench import open_bench
+from bot.sandbox.bench import PATCH_ENCODING, open_bench
 from bot.sandbox.box import Box
+from bot.sandbox.checkout import Origin
 from bot.sandbox.choice import chosen
+from bot.sandbox.conventions import npm_locks
 from bot.sandbox.conventions.manifests import Changed, changed_manifests, is_manifest, read_by_setup
 from bot.sandbox.conventions.recipe import Recipe, Tree
-from bot.sandbox.dependencies import UNUSED_DAYS, installed
+from bot.sandbox.dependencies import UNUSED_DAYS, Dependencies, installed
 from bot.sandbox.folders import mark_used, move_unused, scratch
 from bot.services.git import Entry, Mirror, Remote
 from bot.settings import Config, Source
@@ -75,32 +78,67 @@ class SandboxedRepository:
         if not changed.read:
             return DependencyChanges(unread=changed.unread, stale_locks=changed.stale_locks)
         files = tuple(file for file in self.diff(base.commit, commit) if file.path in changed.read)
-        downloads = any(step.online for step in self._setup(base, commit)[1].steps)
+        recipe = self._recipe(self._with_manifests(base, commit, changed))
+        downloads = any(step.online for step in recipe.steps)
         return DependencyChanges(files, downloads, changed.unread, changed.stale_locks)
+
+    def lock_updates(self, base: Base, commit: str, parent: str) -> dict[str, str]:
+        if not (changed := self._changed_manifests(base, commit)).npm_locks:
+            return {}
+        locks = self._updated_locks(self._with_manifests(base, commit, changed), changed)
+        diff = self.diff(parent, self.mirror.commit_files(parent, locks, "Update the locks"))
+        patches = {file.path: file.unified.encode().decode(PATCH_ENCODING) for file in diff}
+        return dict.fromkeys(locks, "") | patches
 
     @contextmanager
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> Iterator[Bench]:
-        box = Box(chosen(self._config.sandbox, self._home), self._home, self._config.limits, self._alive)
-        origin, dependencies = self.mirror.origin(commit), None
+        box, origin, dependencies = self._box(), self.mirror.origin(commit), None
         if not read_only:
-            source, recipe = self._setup(base, dependencies_of or base.commit)
-            folder = self._folder / "dependencies"
-            dependencies = installed(recipe, source, origin, box, folder, self._source.setup_hosts)
+            source = self._to_set_up(base, dependencies_of or base.commit)
+            dependencies = self._installed(self._recipe(source), source, box, origin)
         with open_bench(commit, origin, box, dependencies) as bench:
             yield bench
 
-    def _setup(self, base: Base, commit: str) -> tuple[str, Recipe]:
-        """The commit to set up, and how. Of a branch it has only the files that bear on the dependencies.
+    def _box(self) -> Box:
+        return Box(chosen(self._config.sandbox, self._home), self._home, self._config.limits, self._alive)
+
+    def _recipe(self, commit: str) -> Recipe:
+        return conventions.recipe(self._tree(commit), self._source.setup)
+
+    def _installed(self, recipe: Recipe, commit: str, box: Box, origin: Origin) -> Dependencies:
+        return installed(recipe, commit, origin, box, self._folder / "dependencies", self._source.setup_hosts)
+
+    def _to_set_up(self, base: Base, commit: str) -> str:
+        changed = self._changed_manifests(base, commit)
+        source = self._with_manifests(base, commit, changed)
+        locks = self._updated_locks(source, changed)
+        return self.mirror.commit_files(source, locks, "Update the locks") if locks else source
+
+    def _updated_locks(self, source: str, changed: Changed) -> dict[str, str]:
+        if not (locks := changed.npm_locks):
+            return {}
+        tree = self._tree(source)
+        try:
+            made = self._installed(
+                npm_locks.recipe(tree, locks), source, self._box(), self.mirror.origin(source)
+            )
+        except Failure as failure:
+            if isinstance(failure, Unavailable) or self._source.setup is None:
+                raise
+            return {}  # A configured set-up may give npm options that this lacks.
+        return npm_locks.updated(tree, locks, made.folder)
+
+    def _with_manifests(self, base: Base, commit: str, changed: Changed) -> str:
+        """The base commit, plus only those files of a branch that bear on the dependencies.
 
         Set-up can reach the package indexes, so none of the branch's other code may be there to run.
         """
-        changed, source = self._changed_manifests(base, commit), base.commit
-        if changed.read:
-            files = {path: self.mirror.entries(commit).get(path) for path in changed.read}
-            source = self.mirror.commit_files(base.commit, files, "Take a branch's dependencies")
-        return source, conventions.recipe(self._tree(source), self._source.setup, changed.stale_locks)
+        if not changed.read:
+            return base.commit
+        files = {path: self.mirror.entries(commit).get(path) for path in changed.read}
+        return self.mirror.commit_files(base.commit, files, "Take a branch's dependencies")
 
     def _changed_manifests(self, base: Base, commit: str) -> Changed:
         return changed_manifests(self._tree(base.commit), self._tree(commit), self._source.setup)

@@ -6,9 +6,13 @@ from agents.base import Checker
 from agents.ship.installs import approval_of
 from bot.engine.run import STOPPED, WORKING, Run
 from bot.slack import blocks as b
+from bot.slack.attachments import Attachment
 from bot.slack.blocks import Block, Message
 from bot.slack.parts import Part
 from bot.store.tables import StepRow
+
+SHOWN = 3500
+"""The most characters of a step's words that a message has. A longer question is attached too."""
 
 
 def stops(run: Run) -> Iterator[tuple[str, Part]]:
@@ -20,11 +24,21 @@ def stops(run: Run) -> Iterator[tuple[str, Part]]:
             yield f"stop {step.leg_id} {step.name}", Part(_stop(run, step))
         elif step.state in STOPPED and not (step.state == "failed" and isinstance(run.agent(step), Checker)):
             yield f"stop {step.leg_id} {step.name} {step.attempt}", Part(_stop(run, step))
+            if step.state == "asking":
+                yield from _whole(step, step.attempt, step.says or "")
         if step.question and step.remark and step.asked_by:
-            asked = b.paragraph(b.words(f"{run.title(step)} asked: ", "bold"), b.words(step.question))
+            asked = b.paragraph(
+                b.words(f"{run.title(step)} asked: ", "bold"), b.words(b.clip(step.question, SHOWN))
+            )
             answer = b.quote(b.user(step.asked_by), b.words(f": {step.remark}"))
             message = Message(f"{run.title(step)} has its answer.", [b.rich(asked, answer)])
             yield f"stop {step.leg_id} {step.name} {step.attempt - 1}", Part(message)
+            yield from _whole(step, step.attempt - 1, step.question)
+
+
+def _whole(step: StepRow, attempt: int, question: str) -> Iterator[tuple[str, Part]]:
+    if len(question) > SHOWN:
+        yield f"question {step.leg_id} {step.name} {attempt}", Part(Attachment("question.txt", question))
 
 
 def _stop(run: Run, step: StepRow) -> Message:
@@ -49,7 +63,9 @@ def trouble(run: Run, step: StepRow) -> list[Block]:
     approval = approval_of(step.says or "") if step.state == "asking" else None
     by_reply = step.state == "asking" and not (run.row.thread or approval)
     hint = "\nReply in this thread, or press Answer." if by_reply else ""
-    cause, _, output = b.clip(step.says or "", 3500).partition("\n\n")
+    if step.state == "asking" and len(step.says or "") > SHOWN:
+        hint += "\nOnly its start fits here. The whole text is attached below, and your answer covers it all."
+    cause, _, output = b.clip(step.says or "", SHOWN).partition("\n\n")
     lead = b.paragraph(b.words(_headline(run, step), "bold"), b.words(f"\n{cause}"), b.words(hint, "italic"))
     text = b.rich(lead, *([b.code(output)] if output.strip() else []))
     target = (run.row.id, step.id)

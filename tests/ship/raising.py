@@ -24,6 +24,12 @@ PLAN = [("submit_plan", sketches.plan(TASK))]
 RED = [write("dep.test.js", CHECK.format("2.0.0")), ("run_step", {"step": 2})]
 
 
+def lock(version="1.0.0"):
+    pinned = {"version": version, "resolved": f"https://registry.npmjs.org/dep/-/dep-{version}.tgz"}
+    packages = {"": {"name": "app", "dependencies": {"dep": version}}, "node_modules/dep": pinned}
+    return json.dumps({"name": "app", "lockfileVersion": 3, "packages": packages}, indent=2) + "\n"
+
+
 def green(**more):
     raised = write("package.json", manifest(dep="2.0.0", **more))
     return [raised, ("run_step", {"step": 4}), ("finish", {"files": list(FILES)})]

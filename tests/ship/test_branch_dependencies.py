@@ -14,7 +14,7 @@ from agents.ship.tester import tester
 from tests import repos
 from tests.sandbox.test_dependencies import archive, go_sum
 from tests.ship import raising, sketches
-from tests.ship.branches import DOUBLE, underway
+from tests.ship.branches import underway
 from tests.ship.raising import CHECK, FILES, manifest
 from tests.ship.registry import serving
 from tests.ship.shipyard import shipyard
@@ -36,8 +36,9 @@ def planned(settings, claude, tmp_path, registry):
     """A run whose plan raises `dep`, at the plan's gate, and its crew."""
     claude.answer = crew = sketches.Crew()
     crew.will("planner", raising.PLAN)
+    folder = repos.make_repo(tmp_path / "app", FILES | {"package-lock.json": raising.lock()})
     with ExitStack() as stack:
-        yield stack.enter_context(shipyard(settings, repos.make_repo(tmp_path / "app", FILES)))(), crew
+        yield stack.enter_context(shipyard(settings, folder))(), crew
 
 
 def as_planned(folder, files, change, **how):
@@ -62,17 +63,42 @@ def test_a_change_that_nobody_approved_is_neither_installed_nor_passed(tmp_path,
     assert not any("2.0.0" in path for path in registry.asked)
 
 
-def test_a_planned_change_is_on_the_card_and_installed_in_mid_task_with_no_click(planned, tmp_path, registry):
+def test_a_planned_change_is_on_the_card_and_ships_with_its_lock_and_no_click(planned, tmp_path, registry):
     run, crew = planned
     facts = dict(run.sheet("PLAN-001").card.facts)
     assert (facts["Installs dependencies from"], registry.asked) == ('package.json: "dep":"2.0.0"', [])
+    assert "Changes test or CI configuration" not in facts
     crew.will("implementer", raising.RED, raising.green())
     run.decide("PLAN-001", "approved")
     assert run.sheet("TST-001").record.state == "passed"
     assert "New tests: the base commit fails them, as it should." in run.sheet("PR-001").record.checked
-    assert len(branches(tmp_path / "app")) == 1
+    (branch,) = branches(tmp_path / "app")
+    lock = json.loads(repos.git(tmp_path / "app", "show", f"{branch}:package-lock.json"))
+    assert (
+        lock["packages"]["node_modules/dep"]["resolved"] == "https://registry.npmjs.org/dep/-/dep-2.0.0.tgz"
+    )
 
 
+@pytest.mark.long
+def test_a_second_task_updates_the_lock_again(settings, claude, tmp_path, registry):
+    claude.answer = crew = sketches.Crew()
+    steps = [sketches.writes("package.json", '"extra": "1.0.0"')]
+    second = sketches.task(title="Add extra", files=sketches.files(modify=["package.json"]), steps=steps)
+    crew.will("planner", [("submit_plan", sketches.plan(raising.TASK, second))])
+    adds = [
+        write("package.json", manifest(dep="2.0.0", extra="1.0.0")),
+        ("finish", {"files": ["package.json"]}),
+    ]
+    crew.will("implementer", raising.RED, raising.green(), adds)
+    folder = repos.make_repo(tmp_path / "app", FILES | {"package-lock.json": raising.lock()})
+    with shipyard(settings, folder) as ship:
+        ship().decide("PLAN-001", "approved")
+    (branch,) = branches(folder)
+    packages = json.loads(repos.git(folder, "show", f"{branch}:package-lock.json"))["packages"]
+    assert [packages[f"node_modules/{name}"]["version"] for name in ("dep", "extra")] == ["2.0.0", "1.0.0"]
+
+
+@pytest.mark.long
 def test_a_package_that_the_plan_did_not_name_waits_for_approval_of_exactly_that(planned, registry):
     run, crew = planned
     crew.will("implementer", raising.RED, raising.green(extra="1.0.0"))
@@ -114,10 +140,7 @@ def test_the_models_own_command_asks_nobody_and_hears_what_was_not_installed(pla
 
 @pytest.mark.long
 def test_a_stale_lock_does_not_hold_the_old_version_and_is_a_warning(tmp_path, registry):
-    dist = registry.dist("dep", "1.0.0")
-    pinned = {"version": "1.0.0", "resolved": dist["tarball"], "integrity": dist["integrity"]}
-    packages = {"": {"name": "app", "dependencies": {"dep": "1.0.0"}}, "node_modules/dep": pinned}
-    lock = {"package-lock.json": json.dumps({"name": "app", "lockfileVersion": 3, "packages": packages})}
+    lock = {"package-lock.json": raising.lock()}
     change = {"package.json": manifest(dep="2.0.0"), "dep.test.js": CHECK.format("2.0.0")}
     result = as_planned(tmp_path, FILES | lock, change).run(tester)
     (warning,) = result.warnings
@@ -140,10 +163,11 @@ def test_a_workspaces_manifest_is_installed_and_no_other_code_of_the_branch_runs
 
 
 @pytest.mark.long
-def test_configured_set_up_installs_a_manifest_below_the_root(tmp_path, registry):
-    files = {f"web/{path}": text for path, text in FILES.items()}
+@pytest.mark.parametrize(("verb", "lock"), [("install", {}), ("ci", {"package-lock.json": raising.lock()})])
+def test_configured_set_up_installs_a_manifest_below_the_root(tmp_path, registry, verb, lock):
+    files = {f"web/{path}": text for path, text in (FILES | lock).items()}
     run = as_planned(tmp_path, files, {"web/package.json": manifest(dep="2.0.0")})
-    setup = ["cd web && npm install --no-audit"]
+    setup = [f"cd web && npm {verb} --no-audit"]
     home = repos.repository(
         tmp_path / "app", tmp_path / "home", setup=setup, checks=["cd web && node --test"]
     )
@@ -229,8 +253,11 @@ def test_an_index_that_is_down_is_no_verdict_and_a_version_that_is_missing_is_no
     assert not isinstance(raised.value, Unavailable)
 
 
-@pytest.mark.parametrize("path", ["uv.lock", "backend/requirements.txt"])
+@pytest.mark.parametrize(
+    "path", ["uv.lock", pytest.param("backend/requirements.txt", marks=pytest.mark.long)]
+)
 def test_a_manifest_that_set_up_does_not_read_is_never_passed(tmp_path, path):
-    result = as_planned(tmp_path, repos.PYTHON | {path: "# old\n"}, DOUBLE | {path: "# new\n"}).run(tester)
+    files = sketches.FILES | {path: "# old\n"}
+    result = as_planned(tmp_path, files, {path: "# new\n"}, checks=[sketches.UNITTEST]).run(tester)
     assert result.summary == f"Not tested: set-up does not read {path}, so the tests ran without that change."
     assert (result.blocks, len(result.warnings)) == (False, 1)

@@ -41,6 +41,12 @@ def test_what_the_plan_named_is_shown_and_needs_no_click(tmp_path):
     assert sum("as planned" in line for line in shown) == 4
 
 
+def test_a_plan_whose_card_showed_no_change_of_configuration_excuses_none(tmp_path):
+    change = {"setup.cfg": "[flake8]\nignore = E\n"}
+    run = underway(tmp_path, paths=change, keeps_configuration=["setup.cfg"]).commit(change)
+    assert lines(run)[0] == ["Changes to test or CI configuration: setup.cfg."]
+
+
 def test_unplanned_configuration_links_and_binaries_each_warn(tmp_path):
     run = underway(tmp_path).commit({"conftest.py": "\n"}, r"ln -s calc.py link; printf '\0\1' >blob")
     assert lines(run)[0] == [

@@ -1,13 +1,14 @@
 """Which changes bear on the dependencies, and which of those a plan has named."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from agents.base import Remark
+from agents.review.changes.weakening import keeps_configuration
 from agents.ship import installs
 from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
-from agents.tools import Misuse
 from agents.workshop import Base, FileDiff
 from bot.sandbox import conventions
 from bot.sandbox.conventions.manifests import Changed, changed_manifests
@@ -63,7 +64,7 @@ GO = {"go.mod": "module m\nreplace x => ./x\n", "x/go.mod": "module x\n", "y/go.
 )
 def test_a_change_is_read_by_set_up_or_known_not_to_be(base, path, text, expected):
     changed = changed_manifests(tree(base), tree(base | {path: text}), None)
-    assert changed == (Changed(**{expected: (path,)}) if expected else Changed())
+    assert replace(changed, npm_locks=()) == (Changed(**{expected: (path,)}) if expected else Changed())
 
 
 def test_configured_set_up_may_read_any_manifest_and_what_it_names():
@@ -145,6 +146,23 @@ def test_only_the_answer_to_that_very_question_approves():
     assert installs.allowed_by([unasked, *(Remark(answer, asked) for answer in answers)]) == set()
 
 
-def test_what_is_too_long_to_show_cannot_be_approved():
-    with pytest.raises(Misuse, match="too long to show"):
-        installs.question([FileDiff("package-lock.json", "", "x", "\n@@\n" + "+line\n" * 1000)])
+SCRIPTED = package(scripts={"test": "jest"})
+TOOLED = '[project]\ndependencies = ["a"]\n[tool.pytest.ini_options]\naddopts = "-q"\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "code", "kept"),
+    [
+        ("package.json", SCRIPTED, '"jest": "^30",', True),
+        ("package.json", SCRIPTED, package(scripts={"test": "jest"}, dependencies={"a": "2"}), True),
+        ("package.json", SCRIPTED, '"test": "true"', False),
+        ("package.json", SCRIPTED, '"jest": {"bail": true}', False),
+        ("pyproject.toml", TOOLED, '    "pytest>=8",', True),
+        ("pyproject.toml", TOOLED, 'addopts = "-x"', False),
+        ("pyproject.toml", TOOLED, "[tool.ruff]\nfix = true", False),
+        ("setup.cfg", "[flake8]\nmax = 1\n", "    requests==2", True),
+        ("Makefile", "", "all:", False),
+    ],
+)
+def test_a_fragment_changes_the_checks_settings_only_if_it_names_them(path, before, code, kept):
+    assert keeps_configuration(path, before, [code]) == kept

@@ -2,6 +2,7 @@
 
 import signal
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,7 @@ from tests.slack.shipping import (
     ship,
     status,
     subjects,
+    write,
 )
 from tests.tools import need
 
@@ -96,6 +98,30 @@ def test_install_is_a_click_of_an_approver_on_the_change_shown(office, start, cr
         office.ana.click(question, "Install")
         thread.says(READY)
     assert "Installed from the branch: package.json" in thread.card("TST-001", "passed")
+
+
+@pytest.mark.long
+def test_a_lock_too_long_for_a_message_is_attached_and_can_be_approved(
+    office, start, crew, tmp_path, monkeypatch
+):
+    need("npm", "npm")
+    folder = repos.make_repo(tmp_path / "app", raising.FILES | {"package-lock.json": raising.lock()})
+    edit = write("package-lock.json", raising.lock("2.0.0").replace("{", "{" + "\n " * 2000, 1))
+    *steps, _ = raising.green()
+    finish = ("finish", {"files": [*raising.FILES, "package-lock.json"]})
+    crew.replies |= {"planner": [raising.PLAN], "implementer": [raising.RED, [edit, *steps, finish]]}
+    with serving(monkeypatch) as registry:
+        start(config=configured(office, {"path": folder}))
+        thread = ship(office)
+        approve_plan(thread)
+        question = thread.says("The whole text is attached")
+        attached = partial(office.workspace.attachments, thread.channel, thread.ts)
+        whole = office.wait(lambda: dict(attached()).get("question.txt"))
+        assert ("dep-2.0.0.tgz" in whole, "dep-2.0.0.tgz" in question.words) == (True, False)
+        assert not any("2.0.0" in path for path in registry.asked)
+        office.ana.click(question, "Install")
+        thread.says(READY)
+    assert "package-lock.json, package.json" in thread.card("TST-001", "passed")
 
 
 def test_a_suite_that_could_not_run_holds_the_push(office, start, crew, folder):

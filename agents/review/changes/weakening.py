@@ -23,6 +23,11 @@ _CONFIGURATION = re.compile(
 )
 _CHECKING_TOOL = re.compile(r"pytest|coverage|tox|ruff|flake8|pylint|mypy|pyright|black|isort|importlinter")
 _PACKAGE_KEYS = ("scripts", "jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "eslintIgnore")
+_SECTION = re.compile(
+    rf'"(?:{"|".join(_PACKAGE_KEYS)})"\s*:\s*[{{[]|^\s*\[+[\w.:-]*(?:{_CHECKING_TOOL.pattern})', re.M
+)
+_KEY = re.compile(r'(?<![\w.:@/-])([\w.:@/-]+)(?:"\s*:|\s*=(?!=))')
+_UNREADABLE = (ValueError, TypeError, AttributeError, configparser.Error)
 
 
 @dataclass(frozen=True)
@@ -81,8 +86,34 @@ def changes_configuration(file: FileDiff) -> bool:
         return True
     try:
         return _settings(file.path, file.before or "") != _settings(file.path, file.after or "")
-    except (ValueError, TypeError, AttributeError, configparser.Error):
+    except _UNREADABLE:
         return True
+
+
+def keeps_configuration(path: str, before: str, pieces: Sequence[str]) -> bool:
+    """Whether writing these into a file with several jobs leaves its settings for the checks alone.
+
+    Each is the whole file or a fragment. A fragment must name neither their section nor one of their keys.
+    """
+    if _CONFIGURATION.search(path) or basename(path) not in ("package.json", "pyproject.toml", "setup.cfg"):
+        return False
+    try:
+        keys = set(_keys(_settings(path, before)))
+    except _UNREADABLE:
+        return False
+    return all(
+        not changes_configuration(FileDiff(path, before, piece, ""))
+        or not (_SECTION.search(piece) or keys & set(_KEY.findall(piece)))
+        for piece in pieces
+    )
+
+
+def _keys(settings: object) -> Iterator[str]:
+    if isinstance(settings, dict):
+        yield from settings
+        settings = list(settings.values())
+    for part in settings if isinstance(settings, list) else ():
+        yield from _keys(part)
 
 
 def _settings(path: str, text: str) -> object:

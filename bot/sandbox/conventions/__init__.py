@@ -1,7 +1,7 @@
 """How a repository is set up and checked when its configuration does not say."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from agents.workshop import Command
 from bot.sandbox.conventions import go, node, python
@@ -22,9 +22,9 @@ def configured(line: str) -> Command:
     return Command("lint" if only_lints else "test", line)
 
 
-def recipe(tree: Tree, setup: Sequence[str] | None, stale_locks: Collection[str] = ()) -> Recipe:
+def recipe(tree: Tree, setup: Sequence[str] | None) -> Recipe:
     if setup is None:
-        return go.recipe(tree) + python.recipe(tree) + node.recipe(tree, stale_locks)
+        return go.recipe(tree) + python.recipe(tree) + node.recipe(tree)
     # There is no telling which files such commands read.
     own = Recipe(tuple(Step(line, online=True) for line in setup), tree.hashes("(?s).*"), kept=(".*",))
     return python.around(tree, own)

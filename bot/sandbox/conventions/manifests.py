@@ -14,7 +14,7 @@ from bot.sandbox.conventions.recipe import Tree
 from bot.sandbox.conventions.references import named_paths, reachable
 
 _LOCKS = {
-    "package.json": ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"),
+    "package.json": (*node.LOCKS, "yarn.lock", "pnpm-lock.yaml", "bun.lock"),
     "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"),
 }
 _MANIFEST = re.compile(
@@ -35,6 +35,8 @@ class Changed:
     read: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
     stale_locks: tuple[str, ...] = ()
+    npm_locks: tuple[str, ...] = ()
+    """Those that set-up reads and npm must update, as they or their manifests changed."""
 
 
 def is_manifest(path: str) -> bool:
@@ -66,10 +68,13 @@ def changed_manifests(base: Tree, branch: Tree, setup: Sequence[str] | None) -> 
     read = [path for path in bearing if path in inputs]
     added = [path for path in differing if path not in base.blobs]
     read += [new for path in read if is_manifest(path) for new in _newly_named(base, branch, path, added)]
+    locks = sorted({lock for path in bearing for lock in _affected_locks(base, branch, path, path in read)})
+    npm = {path for path in (*locks, *read) if posixpath.basename(path) in node.LOCKS}
     return Changed(
         tuple(sorted(set(read))),
         tuple(path for path in bearing if path not in read),
-        tuple(sorted({lock for path in bearing for lock in _stale_locks(base, branch, path, path in read)})),
+        tuple(lock for lock in locks if lock not in differing),
+        tuple(sorted(npm & inputs & branch.blobs.keys())),
     )
 
 
@@ -84,7 +89,7 @@ def _newly_named(base: Tree, branch: Tree, manifest: str, added: Sequence[str]) 
             yield path
 
 
-def _stale_locks(base: Tree, branch: Tree, manifest: str, read: bool) -> Iterator[str]:
+def _affected_locks(base: Tree, branch: Tree, manifest: str, read: bool) -> list[str]:
     """A workspace's lock lies in a folder above its members, and also pins their names and versions."""
     locks = _LOCKS.get(posixpath.basename(manifest), ())
     before, after = _for_setup(base, manifest), _for_setup(branch, manifest)
@@ -94,8 +99,8 @@ def _stale_locks(base: Tree, branch: Tree, manifest: str, read: bool) -> Iterato
         folders = above if folders or _identity(before) != _identity(after) else []
     for folder in folders:
         if found := [path for lock in locks if (path := str(folder / lock)) in branch.blobs]:
-            yield from (path for path in found if base.blobs.get(path) == branch.blobs[path])
-            return
+            return found
+    return []
 
 
 def _identity(package: object) -> object:

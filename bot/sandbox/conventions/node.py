@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from fnmatch import fnmatch
 from typing import Any
 
@@ -13,8 +13,8 @@ from bot.sandbox.conventions.recipe import Recipe, Step, Tree
 from bot.sandbox.conventions.references import named_paths, reachable
 
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepublish", "prepare")
+LOCKS = ("package-lock.json", "npm-shrinkwrap.json")
 
-_LOCKS = ("package-lock.json", "npm-shrinkwrap.json")
 _NEEDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "workspaces")
 _MANIFESTS = r"(.*/)?package\.json|package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|\.npmrc|patches/.*"
 _CALL = re.compile(
@@ -33,12 +33,11 @@ def checks(tree: Tree) -> list[Command]:
     ]
 
 
-def recipe(tree: Tree, stale_locks: Collection[str] = ()) -> Recipe:
-    """`npm ci` refuses a stale lock, where `npm install` keeps as much of it as still fits."""
+def recipe(tree: Tree) -> Recipe:
     package = _package(tree)
     if not any(package.get(key) for key in _NEEDS):
         return Recipe()
-    locked = any(lock in tree.blobs and lock not in stale_locks for lock in _LOCKS)
+    locked = any(lock in tree.blobs for lock in LOCKS)
     step = Step(f"npm {'ci' if locked else 'install'} --no-audit --no-fund", online=True)
     inputs = tuple(
         f"{tree.blobs[path]} {path}" for path in sorted({*reads(tree), *tree.matching(_MANIFESTS)})
@@ -50,7 +49,7 @@ def reads(tree: Tree) -> set[str]:
     """The root's files, and those of its workspaces, its local packages and its install scripts."""
     if "package.json" not in tree.blobs:
         return set()
-    return reachable(tree, ["package.json", *_LOCKS, ".npmrc", *tree.matching("patches/.*")], referred)
+    return reachable(tree, ["package.json", *LOCKS, ".npmrc", *tree.matching("patches/.*")], referred)
 
 
 def referred(tree: Tree, path: str) -> Iterator[str]:
@@ -65,7 +64,7 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
     scripts = _strings([package.get("scripts", {}).get(name) for name in INSTALL_SCRIPTS])
     local = (version for version in versions if version.startswith(("file:", ".")) or version.endswith("gz"))
     for named in named_paths(" ".join((*local, *scripts)), folder):
-        yield from (named, *(f"{named}/{name}" for name in ("package.json", *_LOCKS)))
+        yield from (named, *(f"{named}/{name}" for name in ("package.json", *LOCKS)))
 
 
 def _strings(value: object) -> Iterator[str]:
