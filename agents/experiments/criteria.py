@@ -23,7 +23,7 @@ _SIGNS = {
 _SIGN = "|".join(_SIGNS.values())
 _METRIC = r"[^\W\d][\w ./@()%-]*?"
 _METRIC_FIRST = re.compile(
-    rf"(?P<metric>{_METRIC}):?(?: (?:is|of|must be))? ?(?P<sign>{_SIGN}) ?(?P<number>[-+.\d].*)", re.I
+    rf"(?P<metric>{_METRIC}):?(?: (?:is|of|must be))? ?(?P<sign>{_SIGN}) ?(?P<number>[-+.\d$€£].*)", re.I
 )
 _NUMBER_FIRST = re.compile(rf"(?P<sign>{_SIGN}) ?(?P<number>[-\d.,]+%?) (?P<metric>{_METRIC})", re.I)
 

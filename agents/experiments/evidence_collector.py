@@ -79,6 +79,7 @@ def _attachment(results: Results, decision: Entry[OpenDecision], ctx: Context) -
         source=results.source,
         experiments=results.experiments,
         questions=_questions(results, this, together),
+        screened=True,
     )
     if decision.state != "approved":
         return attachment(headline="They count once that is approved.", points=results.notes)

@@ -73,6 +73,8 @@ class Experiment(BaseModel, frozen=True):
     """By column: why its value can't be used."""
     settings: dict[str, str] = {}
     """What else its row says of it. Parts that differ in any may be different runs."""
+    by_model: bool = False
+    """Whether its name is only a model's or a variant's, which several runs can share."""
     unsure: str | None = None
     """Why it may not be a run. It is empty once a person has said that it is one."""
     may_be_chance: bool = False
@@ -132,6 +134,8 @@ class Attachment(Bearing, frozen=True):
     points: tuple[str, ...] = ()
     questions: Annotated[tuple[Choice, ...], Editable("Questions")] = ()
     """Each id is `run` or `same`, and an experiment's place: is it a run, or the same as an earlier one?"""
+    screened: bool = False
+    """Whether its file was searched for rows that may not be runs, which release 0.1.0 did not do."""
 
     @property
     def offers_edit(self) -> bool:
@@ -145,7 +149,7 @@ class Attachment(Bearing, frozen=True):
             is_run, is_same = answers.get(f"run{place}"), answers.get(f"same{place}")
             changes: dict[str, object] = {"unsure": ""} if is_run == "yes" else {}
             if is_same == "yes":
-                changes["settings"] = {}
+                changes |= {"settings": {}, "by_model": False}
             elif is_same == "no":
                 changes |= {"name": None, "detail": experiment.name}
             if is_run != "no":

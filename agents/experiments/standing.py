@@ -1,7 +1,8 @@
 """How each open decision stands, going by the evidence that one channel may see."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from agents.base import Context
@@ -10,6 +11,7 @@ from agents.experiments.criteria import Criterion
 from agents.experiments.judging import Finding, judge, undecidable, units_in
 from agents.experiments.metrics import Words, columns_for, words
 from agents.experiments.records import Attachment, Experiment, OpenDecision, Passage
+from agents.experiments.summaries import amounts_of, derivation
 from agents.experiments.units import Unit, split_unit
 from agents.memory import Entry, Memory, R
 from agents.records import Fact, Ref, Section
@@ -17,6 +19,8 @@ from agents.text import clipped, counted
 
 FINISHED, RUNNING = "finished", "running"
 HOW_TO_ANSWER = "If it is, say so with Edit on the card of its results."
+UNSCREENED = "its figures can be worked out from other rows, in results from before an upgrade"
+LAST_ROWS = 4
 
 Marks = frozenset[tuple[str, str]]
 Units = Mapping[Criterion, set[Unit]]
@@ -89,10 +93,9 @@ class Score:
         return None
 
     def clash(self, ref: Ref, others: Iterable[Ref]) -> str | None:
-        """A setting in which that part differs from any of the others."""
-        own = self.parts[ref].settings
-        theirs = (pair for other in others for pair in self.parts[other].settings.items())
-        return next((name for name, value in theirs if own.get(name, value) != value), None)
+        """Something in which that part differs from any of the others."""
+        found = (name for other in others for name in _differences(self.parts[ref], self.parts[other]))
+        return next(found, None)
 
     @property
     def rests_on(self) -> tuple[Ref, ...]:
@@ -160,7 +163,20 @@ Part = tuple[Ref, str, Sequence[Experiment]]
 
 
 def parts_of(attachments: Iterable[Entry[Attachment]]) -> list[Part]:
-    return [(one.ref, f"{one.record.source} ({one.id})", one.record.as_answered) for one in attachments]
+    return [(one.ref, f"{one.record.source} ({one.id})", _experiments_in(one.record)) for one in attachments]
+
+
+def _experiments_in(attachment: Attachment) -> Sequence[Experiment]:
+    """Release 0.1.0 kept summary rows, and not their places. Its last rows are checked by their figures."""
+    if attachment.screened:
+        return attachment.as_answered
+    found = list(attachment.experiments)
+    amounts = [amounts_of(one) for one in found]
+    for place in range(len(found))[-LAST_ROWS:]:
+        runs = [one for one, row in zip(amounts[:place], found, strict=False) if not row.unsure]
+        if amounts[place] not in runs and derivation(amounts[place], runs, expected=True):
+            found[place] = found[place].model_copy(update={"unsure": UNSCREENED})
+    return found
 
 
 def scored(criteria: Sequence[Criterion], parts: Iterable[Part]) -> list[Score]:
@@ -219,6 +235,18 @@ def _with_shared_marks(parts: list[Part]) -> list[Part]:
     return [(ref, source, [marked(one) for one in experiments]) for ref, source, experiments in parts]
 
 
+def _differences(one: Experiment, other: Experiment) -> Iterator[str]:
+    """Under a model's name, a configuration that only one part gives counts too, as does another figure."""
+    yield from (name for name, value in other.settings.items() if one.settings.get(name, value) != value)
+    if one.by_model and other.by_model:
+        for given, silent in ((one, other), (other, one)):
+            yield from sorted((given.marks.keys() & given.settings.keys()) - silent.settings.keys())
+        own, theirs = amounts_of(one), amounts_of(other)
+        yield from (
+            name for name in own if not math.isclose(own[name].value, theirs.get(name, own[name]).value)
+        )
+
+
 def _blank(criteria: Iterable[Criterion]) -> dict[Criterion, Finding]:
     return {criterion: Finding(criterion, weak=True) for criterion in criteria}
 
@@ -274,7 +302,8 @@ def doubts(scores: Sequence[Score], most: int = 3) -> tuple[str, ...]:
     """The rows that would decide it if they were runs, then each criterion's from the closest with one."""
     would_do = [one for one in scores if one.status == FINISHED and one.met == len(one.findings)]
     asked = [
-        f"Is {one.label} one run? It meets every criterion, but {one.unsure}. {HOW_TO_ANSWER}"
+        f"Is {one.label} one run? It meets every criterion, but {one.unsure}. "
+        + ("If it is, attach the file again." if one.unsure == UNSCREENED else HOW_TO_ANSWER)
         for one in ([] if any(score.ready for score in would_do) else would_do[:2])
     ]
     found = {c: one.doubt for score in reversed(scores) for c, one in score.findings.items() if one.doubt}

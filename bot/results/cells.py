@@ -25,8 +25,8 @@ _QUANTITY = re.compile(
 _PLAIN = re.compile(r"-?\d{1,20}(\.\d{1,20})?", re.A)
 _FORMS = {
     mark: re.compile(
-        rf"[-+]?(\d+|[1-9]\d{{0,2}}([{group} '’_]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}|(?=\{mark}\d))"
-        rf"(\{mark}\d*)?([eE][-+]?\d{{1,3}})?",
+        rf"[-+]?(\d+|[1-9]\d{{0,2}}([{group} '’_]\d{{3}})+|[1-9]\d?(\{group}\d\d)+\{group}\d{{3}}"
+        rf"|(?=\{mark}\d))(\{mark}\d*)?([eE][-+]?\d{{1,3}})?",
         re.A,
     )
     for mark, group in ((".", ","), (",", "."))

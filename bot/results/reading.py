@@ -92,7 +92,9 @@ def _joined(tables: list[Grouped], found: list[list[Entry]]) -> list[Entry]:
         for entry, match in zip(entries, matches, strict=True):
             experiment = entry.experiment
             if len(match) == 1 and sum(match[0] in other for other in matches) == 1:
-                joined[match[0]] = _together(joined[match[0]], experiment)
+                old = joined[match[0]]
+                doubt = _why_two_runs(experiment, tables[old.block[0] - 1].table.title, one.table.title)
+                joined[match[0]] = _together(old, experiment, doubt)
                 continue
             changes: dict[str, object] = {}
             if experiment.name in taken:
@@ -121,6 +123,14 @@ def _why_no_run(entry: Entry, title: str, earlier: list[Entry], has_labels: bool
     return None
 
 
+def _why_two_runs(part: Experiment, earlier: str, title: str) -> str | None:
+    """A title can name a configuration, such as INT8, unless it only repeats its table's columns."""
+    named = {word for column in part.columns for word in words(column)}
+    if not (part.by_model and title) or title == earlier or named.issuperset(words(title)):
+        return None
+    return f"its figures come from two tables, and only one is titled “{clipped(title, 40)}”"
+
+
 def _are_parts(earlier: Entry, later: Entry) -> bool:
     one, other = earlier.experiment, later.experiment
     if one.name != other.name or (not one.name and earlier.label != later.label) or one.row or other.row:
@@ -138,10 +148,9 @@ def _are_parts(earlier: Entry, later: Entry) -> bool:
     )
 
 
-def _together(entry: Entry, part: Experiment) -> Entry:
+def _together(entry: Entry, part: Experiment, doubt: str | None) -> Entry:
     whole = entry.experiment
     fields = ("marks", "settings", "figures", "units", "doubts")
     changes = {name: getattr(whole, name) | getattr(part, name) for name in fields}
-    return replace(
-        entry, experiment=whole.model_copy(update=changes | {"status": whole.status or part.status})
-    )
+    changes |= {"status": whole.status or part.status, "unsure": whole.unsure or doubt}
+    return replace(entry, experiment=whole.model_copy(update=changes))

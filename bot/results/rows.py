@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from agents.experiments.records import Experiment
 from agents.experiments.standing import FINISHED, RUNNING
+from agents.experiments.summaries import Amount, derivation
 from agents.records import digest
 from agents.text import clipped
 from bot.results import vocabulary as v
@@ -24,7 +25,6 @@ from bot.results.grouping import Group, filled_down, grouped, overlap
 from bot.results.layout import UNSET, Layout, is_remark, setting
 from bot.results.logs import Figures, latest, runs_backwards, steps_of
 from bot.results.shapes import widened
-from bot.results.summaries import Amount, derivation
 from bot.results.suspects import NO_NAME, Entry
 from bot.results.tables import TWICE
 from bot.results.vocabulary import Vocabulary, called
@@ -91,6 +91,8 @@ class Grouped:
                 unsure = unsure or NO_NAME
             elif layout.step and has_logs and not any(is_number(row.get(layout.step)) for row in group.rows):
                 unsure = unsure or f"it has no {layout.step}, and the other rows do"
+            elif "fold" in map(v.spelled, group.told_by):
+                unsure = unsure or "it is only one fold of several"
             values = _values(group.rows, own, layout)
             experiment = _identified(group, layout, run, alone=len(self.groups) == 1)
             experiment = experiment.model_copy(
@@ -140,7 +142,12 @@ def _identified(group: Group, layout: Layout, run: str | None, alone: bool) -> E
         name, detail = run, "" if alone else ", ".join(filter(None, (group.name, detail)))
     settings = {v.spelled(c): _short(setting(last, c)) for c in _settings(last, layout, bool(named_run))}
     return Experiment(
-        name=_short(name) or None, row=row, marks=marks, detail=_short(detail), settings=settings
+        name=_short(name) or None,
+        row=row,
+        marks=marks,
+        detail=_short(detail),
+        settings=settings,
+        by_model=bool(name) and not named_run,
     )
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import groupby, takewhile
 
 from agents.experiments.records import Experiment
+from agents.experiments.summaries import Amounts, amounts_of, derivation, sums_up_some
 from bot.results import vocabulary as v
-from bot.results.summaries import Amount, Amounts, derivation, sums_up_some
 
 FOOTER = 8
 """The most summary rows that stand together."""
@@ -34,8 +34,7 @@ class Entry:
 
     @cached_property
     def amounts(self) -> Amounts:
-        units = self.experiment.units
-        return {name: Amount.of(figure, units.get(name)) for name, figure in self.experiment.figures.items()}
+        return amounts_of(self.experiment)
 
     @cached_property
     def pattern(self) -> tuple[str, ...]:
@@ -71,7 +70,7 @@ def suspects(entries: Sequence[Entry]) -> dict[int, Suspicion]:
             found[place] = Suspicion("it is named like a summary or a target")
     for place, what in derived.items():
         slight = len(entries[place].amounts) == 1 and place not in found and place not in apart
-        found[place] = Suspicion(f"each of its figures is {what} of the other rows'", place in named, slight)
+        found[place] = Suspicion(f"its figures are {what} of the other rows'", place in named, slight)
     # Subtotals share a label, and some are too close to their rows to tell.
     labels = {entries[place].label for place in derived} - {()}
     for place, entry in enumerate(entries):

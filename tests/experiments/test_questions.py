@@ -50,6 +50,30 @@ def test_parts_that_differ_in_a_setting_are_one_run_only_if_a_person_says_so(lab
     assert len(lab.ready) == 1
 
 
+def test_a_configuration_that_only_one_file_names_is_asked_about(lab):
+    lab.opens()
+    lab.attaches("model,accuracy\nbert,0.95\n")
+    lab.attaches("model,quantization,labelled_examples\nbert,int8,300\n")
+    assert lab.ready == [] and "differ in quantization" in lab.shows("RES-002")
+    answer(lab, "RES-002", "yes")
+    assert len(lab.ready) == 1
+
+
+def test_an_average_that_the_first_release_stored_does_not_count_until_it_is_attached_again(lab):
+    lab.opens()
+    lab.attaches(DOUBTFUL)
+    with lab.engine.change(lab.run_of("RES-001").id) as run:
+        body = run.records["RES-001"].body
+        rows = [{"name": one["name"], "figures": one["figures"]} for one in body["experiments"]]
+        old = {"experiments": rows, "questions": [], "warnings": []}
+        run.records["RES-001"].body = {k: v for k, v in body.items() if k != "screened"} | old
+    lab.attaches(f"{HEADER}weak,0.5,10\n")
+    assert lab.ready == [] and "attach the file again" in lab.shows()
+    lab.attaches(DOUBTFUL)
+    answer(lab, "RES-003", "yes")
+    assert len(lab.ready) == 1
+
+
 def test_a_run_that_is_exactly_on_the_thresholds_can_be_confirmed(lab):
     lab.opens()
     lab.attaches(f"{HEADER}old,0.5,10\nnew,0.9,200\n")

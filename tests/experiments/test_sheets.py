@@ -120,6 +120,12 @@ SUMMARIES = {
     "of a log": (BOTH, "epoch,accuracy,latency_ms / 1,0.88,20 / 2,0.96,70 / 3,0.89,60 / Bestwert,0.96,20"),
     "of a run's log": (BOTH, "run,epoch,accuracy,latency_ms / a,1,0.88,20 / a,2,0.96,70 / Best,,0.96,20"),
     "of splits": ("accuracy >= 0.9", "split,accuracy / train,0.99 / test,0.83 / both,0.91"),
+    "of a load test": (
+        "requests_s >= 100",
+        "Type,Name,Request Count,Median Response Time,Max Response Time,Requests/s,95% / "
+        "GET,/a,6012,20,90,60.12,61 / GET,/b,5531,35,204,55.31,140 / ,Aggregated,11543,24,204,115.43,110",
+    ),
+    "one lucky fold": ("accuracy >= 0.9", "Fold,Accuracy / 0,0.85 / 1,0.93 / 2,0.86 / Mean,0.88"),
     "in two files": (
         BOTH,
         "Model,Accuracy / small,0.88 / large,0.96 / Top,0.96",
@@ -218,6 +224,9 @@ CONFIGURATIONS = {
         "Metric,bert / Mode,fp32 / Accuracy,0.95",
         "Metric,bert / Mode,int8 / Latency (ms),30",
     ),
+    "named in one file": (BOTH, "Model,Accuracy / bert,0.96", "Model,Mode,Latency (ms) / bert,int8,20"),
+    "measured again": (BOTH, f"{HEAD} / bert,0.96,70", "Model,Latency (ms) / bert,20"),
+    "in titles": (BOTH, "FP32, / Model,Accuracy / bert,0.96 // INT8, / Model,Latency (ms) / bert,20"),
     "lists": (BOTH, "key,value / model,a / accuracy,0.95 / model,b / latency_ms,30"),
     "corrected": (BOTH, f"{HEAD},Verdict / bert,0.95,20,Pass", f"{HEAD},Verdict / bert,0.85,20,Fail"),
 }
@@ -336,9 +345,16 @@ READY = {
     "parts with other columns": (
         "bert",
         BOTH,
-        "Model,Data,Accuracy / bert,v2,0.93",
-        "Model,GPU,Latency / bert,T4,9 ms",
+        "Run,Data,Accuracy / bert,v2,0.93",
+        "Run,GPU,Latency / bert,T4,9 ms",
     ),
+    "a model in parts": ("bert", BOTH, "Model,Accuracy / bert,0.93", "Model,Latency (ms) / bert,30"),
+    "titled as its columns": (
+        "b",
+        BOTH,
+        "Accuracy, / Model,Accuracy / b,0.93 // Latency, / Model,Latency (ms) / b,41",
+    ),
+    "rupees": ("B", "revenue >= 140000", 'Variant,Revenue / A,"₹1,20,000" / B,"₹1,45,000"'),
     "a run that goes on": (
         "a",
         BOTH,
@@ -382,9 +398,7 @@ def test_a_run_that_qualifies_is_ready(name):
 
 def test_a_row_is_asked_about_only_if_it_would_decide():
     (question,) = doubts(read(BOTH, f"{TWO} / Mittelwert,0.92,45"))
-    assert question.startswith(
-        "Is Mittelwert one run? It meets every criterion, but each of its figures is the av"
-    )
+    assert question.startswith("Is Mittelwert one run? It meets every criterion, but its figures are the av")
     assert doubts(read("accuracy >= 0.99", f"{TWO} / Mittelwert,0.92,45")) == ()
     assert doubts(read("accuracy >= 0.9", f"{TWO} / Mittelwert,0.92,45")) == ()
 

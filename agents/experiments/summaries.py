@@ -10,6 +10,7 @@ from functools import partial
 from itertools import combinations, permutations
 from typing import Self
 
+from agents.experiments.records import Experiment
 from agents.experiments.units import unit_of
 
 # A match counts only if a run would match as well no more often than this.
@@ -23,6 +24,8 @@ SUBSETS = 8
 """The most rows whose subsets are tried."""
 WEIGHTS = 20
 """The most columns that are tried as weights."""
+WIDEST = 500
+"""With more columns, the number of ways to choose among them would not fit a float."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,12 @@ class Amount:
 
 Amounts = Mapping[str, Amount]
 Formula = Callable[[list[float]], float]
+
+
+def amounts_of(experiment: Experiment) -> Amounts:
+    return {
+        name: Amount.of(figure, experiment.units.get(name)) for name, figure in experiment.figures.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -85,7 +94,7 @@ _CHANGES: tuple[Formula, ...] = (
 
 
 def derivation(row: Amounts, others: Sequence[Amounts], expected: bool) -> str | None:
-    """Says how, if every figure can. `expected` is for a row that stands where summaries do."""
+    """Says how, if its figures can. `expected` is for a row that stands where summaries do."""
     row = {name: own for name, own in row.items() if any(name in other for other in others)}
     if len(others) < 2 or not row:
         return None
@@ -103,6 +112,14 @@ def derivation(row: Amounts, others: Sequence[Amounts], expected: bool) -> str |
         most = OFF_BY_A_DIGIT if all(odd in other for other in others) else AMONG_RUNS
         if _chance({name: row[name] for name in row if name != odd}, others, average, digits=0.5) <= most:
             return average.what
+    # A load test's total has percentiles too, which can't be worked out.
+    chances = [_chance({name: own}, others, average, digits=0.5) for name, own in row.items() if expected]
+    matches = [chance for chance in chances if chance < 1]
+    if (
+        len(matches) > 1
+        and math.prod(matches) * math.comb(min(len(row), WIDEST), min(len(matches), WIDEST)) <= OFF_BY_A_DIGIT
+    ):
+        return average.what
     return None
 
 
