@@ -122,7 +122,10 @@ class Context(Protocol):
 
     @property
     def reviewed(self) -> Sequence[Record]:
-        """Records of this agent's kinds that people have decided, edited or added: a Redo leaves them be."""
+        """Records of this agent's kinds that people have decided, edited or added: a Redo leaves them be.
+
+        For a Slack thread, also those that earlier requests drafted from it.
+        """
 
     @property
     def task(self) -> Any:

@@ -16,6 +16,7 @@ from agents.text import clipped
 THREAD = "slack"
 """The format of a transcript that was read from a thread."""
 AS_WRITTEN = "No rule found a decision, so this is the chosen message as it was written. Edit it into one."
+LOGGED = "It has been logged from this thread before."
 
 
 class Discussion(Meeting, frozen=True):
@@ -46,7 +47,8 @@ class DecisionLogger(Agent[Discussion, Decision]):
     def run(self, subject: Discussion, ctx: Context) -> Sequence[Decision]:
         thread, chosen = ctx.transcript, ", ".join(map(str, subject.chosen))
         reply = ctx.ask(ThreadReply, transcript=numbered(thread.lines), chosen=chosen, **background(ctx))
-        return [Decision(**grounded(c, thread), architectural=c.architectural) for c in reply.decisions]
+        found = [Decision(**grounded(c, thread), architectural=c.architectural) for c in reply.decisions]
+        return [_unless_logged(one, subject, ctx) for one in found]
 
     def run_offline(self, subject: Discussion, ctx: Context) -> Sequence[Decision]:
         """Rules can't tell which of a thread's messages won, so the person's choice of one stands."""
@@ -61,7 +63,18 @@ class DecisionLogger(Agent[Discussion, Decision]):
         warnings += [f"A later message may change this: “{clipped(one.text, 200)}”" for one in later[-1:]]
         text = clipped(" ".join(line.quote for line in evidence), MAX_STATEMENT)
         architectural = any(one.architectural for one in inside)
-        return [Decision(text=text, evidence=evidence, architectural=architectural, warnings=tuple(warnings))]
+        draft = Decision(text=text, evidence=evidence, architectural=architectural, warnings=tuple(warnings))
+        return [_unless_logged(draft, subject, ctx)]
+
+
+def _unless_logged(draft: Decision, subject: Discussion, ctx: Context) -> Decision:
+    """Sets aside a draft with the same best quote as an earlier one, unless the chosen message adds to it."""
+    chosen = {one.quote for one in draft.evidence if one.line in subject.chosen}
+    for earlier in ctx.reviewed:
+        quotes = [one.quote for one in earlier.evidence]
+        if quotes and [one.quote for one in draft.evidence[:1]] == quotes[:1] and chosen <= set(quotes):
+            return draft.model_copy(update={"set_aside": LOGGED})
+    return draft
 
 
 decision_logger = DecisionLogger()

@@ -9,6 +9,7 @@ from jinja2 import TemplateError
 
 from agents.archive import Archive
 from agents.base import Draft, Failure, Remark, Reply, Result, Tier
+from agents.knowledge.decision_logger import Discussion
 from agents.meeting import Meeting
 from agents.model import Claude, LoopLimits, Meter, Prompt
 from agents.model.stopping import Watch
@@ -56,6 +57,9 @@ class StepContext:
             for row in run.records.values()
             if row.leg_id == leg.id and isinstance(run.read(row), agent.produces) and run.spoken_for(row)
         ]
+        if isinstance(self.origin, Discussion) and run.row.thread:
+            logged = records.logged_before(run.session, run.row, [kind.kind for kind in agent.produces])
+            self.reviewed += [run.routing.kinds[row.kind].model_validate(row.body) for row in logged]
         self.blockers = [run.saved(row) for row in blockers(run, leg.id, step.fixes)]
         self._so_far = [
             (run.saved(row), row.reviews[-1].by if row.state == "approved" else None)

@@ -85,3 +85,24 @@ def test_another_channel_learns_the_decision_alone_and_only_while_it_stands(offi
     talk.click(office.bo, "Withdraw", CHOICE)
     office.ana.command(other, "/countersign why DEC-001")
     office.told(office.ana, "has no record of")
+
+
+def test_a_second_request_drafts_no_decision_that_the_thread_already_has(office, bot, talk, script, claude):
+    office.ana.shortcut(talk.messages[0], "log_decision")
+    talk.card(CHOICE)
+    again, second = "Old invoices go to cold storage.", "Receipts are deleted after a year."
+    found = [claim(again, 2, 3, architectural=False), claim(second, 4, architectural=False)]
+    reply = script.reply
+    script.reply = lambda request: {"decisions": found} if request.title == "ThreadReply" else reply(request)
+    office.ana.shortcut(office.bo.say(office.channel, second, talk.ts), "log_decision")
+    talk.card(second, "DEC-")
+    office.ana.click(talk.says("1 draft set aside"), "Open")
+    assert again not in talk.words and "logged from this thread before" in office.ana.modal.words
+    assert CHOICE in [request for request in claude.requests if request.title == "ThreadReply"][1].user
+
+
+def test_a_rejected_decision_can_be_logged_again(office, bot, talk):
+    office.ana.shortcut(talk.messages[0], "log_decision")
+    talk.click(office.bo, "Reject", CHOICE)
+    office.ana.shortcut(talk.messages[1], "log_decision")
+    assert CHOICE in talk.card("DEC-002")
