@@ -13,7 +13,10 @@ from typing import Literal
 from agents.base import Failure, Unavailable
 from bot import sandbox, terminal, transcripts
 from bot.engine.core import claude_for
-from bot.services import github_access
+from bot.engine.prompts.versions import prompted
+from bot.engine.prompts.wanted import misfits, want
+from bot.routes import ROUTING
+from bot.services import github_access, overrides
 from bot.services.jira_tracker import JiraTracker
 from bot.services.outside import Outside
 from bot.services.trackers import tracker_of
@@ -68,10 +71,10 @@ def examine(settings: Settings) -> Iterator[Finding]:
         )
     yield _check("Similarity model", partial(_similarity, settings))
     yield _check("git", _git)
-    yield from _shipping(settings)
+    yield from _projects(settings)
 
 
-def _shipping(settings: Settings) -> Iterator[Finding]:
+def _projects(settings: Settings) -> Iterator[Finding]:
     projects = settings.config.projects
     if any(project.repositories for project in projects.values()):
         yield _check("Sandbox", partial(_sandbox, settings))
@@ -82,6 +85,8 @@ def _shipping(settings: Settings) -> Iterator[Finding]:
             yield (found := _check(subject, partial(_repository, outside, repository)))
             if found.state == "ok":
                 yield from _notes(subject, partial(_github_limits, outside, repository))
+        if project.prompts or any(source.prompts for source in project.repositories.values()):
+            yield _check(f"Prompts of {name}", partial(_prompts, outside))
         if project.jira:
             yield (found := _check(f"Jira of {name}", partial(_jira, outside, project.jira)))
             if found.state == "ok":
@@ -116,6 +121,14 @@ def _repository(outside: Outside, name: str) -> str:
         )
     checks = "; ".join(check.line for check in repository.checks(base))
     return f"{base.branch}, checked by {checks or 'nothing, so changes will be marked not tested'}"
+
+
+def _prompts(outside: Outside) -> str:
+    found = overrides.of_project(outside)
+    wants = [want(agent, found) for agent in prompted(ROUTING).values()]
+    if faults := dict.fromkeys([*(one.fault for one in wants if one.fault), *misfits(ROUTING, found)]):
+        raise Failure(" ".join(faults))
+    return f"overrides for {', '.join(one.agent.name for one in wants if one.own) or 'no agent'}"
 
 
 def _jira(outside: Outside, key: str) -> str:

@@ -19,6 +19,7 @@ from tests.rhythm.clock import quick
     [
         ("EST", -4),
         ("edt", -4),
+        ("Pacific Standard Time", -7),
         ("PST", -7),
         ("CET", 2),
         ("WEST", 1),

@@ -142,3 +142,13 @@ def test_a_private_channel_that_is_not_shared_gets_a_note(findings, office):
 
     assert re.match(f'note #board is private.*add "{room.id}" to share_private', said())
     assert said(share_private=[room.id]) == "ok #board"
+
+
+def test_a_missing_or_broken_folder_of_prompts_is_found(failures, office, tmp_path):
+    config = {"projects": {"app": {"channels": [office.channel.id], "prompts": tmp_path / "prompts"}}}
+    assert "prompts" in failures(config)["Prompts of app"]
+    (tmp_path / "prompts" / "requirements").mkdir(parents=True)
+    (tmp_path / "prompts" / "requirements" / "minutes.md").write_text(
+        "Hi\n<!-- material -->\n{{ transkript }}"
+    )
+    assert "Did you mean transcript?" in failures(config)["Prompts of app"]

@@ -34,7 +34,7 @@ _FIXED = re.compile(r"EST|MST|(?:Etc/)?(?:GMT.*|Greenwich)")
 
 def meanings(words: str) -> tuple[str, ...]:
     """The zones that someone may mean. None for an offset, or for what is unknown."""
-    name = _folded(words)
+    name = re.sub("(_standard|_daylight)?_time$", "", _folded(words))
     if name in PLACES:
         return PLACES[name]
     zone = None if is_offset(words) else zone_named(words)
