@@ -4,21 +4,16 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-from pydantic import ValidationError
-from slack_bolt import Ack, App, Respond
+from slack_bolt import Respond
 from slack_sdk.errors import SlackApiError
 
 from agents.base import Failure, Unavailable
 from bot.engine.run import Refused
 from bot.slack import blocks as b
-from bot.slack import forms
 from bot.slack.api import Api, Payload
 from bot.slack.blocks import Message
-from bot.slack.forms import Values
 
 log = logging.getLogger(__name__)
 
@@ -90,35 +85,3 @@ def explanation(error: Exception) -> str:
         return "No usable answer came from Slack. Try again in a minute."
     log.error("Could not serve a request from Slack", exc_info=error)
     return "Something went wrong on my side. Try again; the bot's log has the details."
-
-
-@dataclass(frozen=True)
-class Submission:
-    user: str
-    view: str
-    value: list[str]
-    """What `modals.form` was given to carry."""
-    values: Values
-
-
-def on_submit(app: App, callback: str, handle: Callable[[Submission], None]) -> None:
-    """A refusal keeps the modal open, so that nothing typed is lost."""
-
-    @app.view(callback)
-    def listener(ack: Ack, body: dict[str, Any], view: dict[str, Any]) -> None:
-        values = forms.submitted(view)
-        try:
-            forms.require_plausible_dates(view)
-            handle(Submission(body["user"]["id"], view["id"], view["private_metadata"].split(), values))
-        except Exception as error:
-            ack(response_action="errors", errors=_errors(error, values))
-        else:
-            ack()
-
-
-def _errors(error: Exception, values: Values) -> dict[str, str]:
-    """Slack shows an error only under a field."""
-    usual = "text" if "text" in values else next(iter(values))
-    if isinstance(error, ValidationError):
-        return forms.explained(error, values, usual)
-    return {error.field if isinstance(error, forms.Invalid) else usual: explanation(error)}

@@ -19,7 +19,7 @@ from bot.engine.run import Refused
 from bot.results import envelope
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.answering import Submission, on_submit, replying, thread_in_view
+from bot.slack.answering import replying, thread_in_view
 from bot.slack.api import Declined
 from bot.slack.arrivals import ResultsFile, deletion_key
 from bot.slack.blocks import Block, Message
@@ -28,6 +28,7 @@ from bot.slack.forms import field, text_box
 from bot.slack.opening import open_modal
 from bot.slack.parts import STATUS
 from bot.slack.picture import key_of
+from bot.slack.submitting import Submission, on_submit
 from bot.store.tables import UNASKED, IntentRow, RunRow
 
 SHORTCUT = "attach_results"
@@ -35,7 +36,7 @@ LISTED = 10
 
 
 def listen(app: App, desk: Desk) -> None:
-    on_submit(app, "experiment", partial(_open, desk))
+    on_submit(app, desk.api, "experiment", partial(_open, desk))
 
     @app.message_shortcut(SHORTCUT)
     def shortcut(ack: Ack, body: dict[str, Any]) -> None:

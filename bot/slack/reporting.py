@@ -9,7 +9,7 @@ from bot.engine.review import reports
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.answering import Submission, on_submit, replying
+from bot.slack.answering import replying
 from bot.slack.api import Declined, Payload
 from bot.slack.arrivals import BugReport
 from bot.slack.blocks import Block
@@ -18,6 +18,7 @@ from bot.slack.discussions import as_read, as_transcript, tell_authors_of_creden
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
 from bot.slack.message_words import controls_of, words_of
 from bot.slack.opening import open_modal
+from bot.slack.submitting import Submission, on_submit
 from bot.store.tables import RunRow
 from bot.transcripts.turns import Kind, Turn
 
@@ -56,7 +57,7 @@ def listen(app: App, desk: Desk) -> None:
         asked = BugReport(channel=channel, thread=thread, ts=ts, by=form.user, bot=me, words=words, card=card)
         desk.arrivals.store(f"bug {form.view}", asked)
 
-    on_submit(app, SHORTCUT, submitted)
+    on_submit(app, desk.api, SHORTCUT, submitted)
 
 
 def _form(where: Sequence[str], cards: dict[str, str]) -> Block:

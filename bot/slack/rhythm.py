@@ -19,11 +19,12 @@ from bot.engine.project.timetable import Job, Times
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import modals, stored_zones, timing
-from bot.slack.answering import Submission, confirm, on_submit
+from bot.slack.answering import confirm
 from bot.slack.arrivals import Due
 from bot.slack.blocks import Block, Message
 from bot.slack.desk import Desk
 from bot.slack.forms import field, menu
+from bot.slack.submitting import Submission, on_submit
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ CHOICES: dict[str, tuple[str, ...]] = {DIGEST: get_args(Frequency), BRIEFING: TY
 
 
 def listen(app: App, desk: Desk) -> None:
-    on_submit(app, "schedule", partial(_save, desk))
+    on_submit(app, desk.api, "schedule", partial(_save, desk))
 
 
 def jobs(desk: Desk) -> Iterator[Job]:

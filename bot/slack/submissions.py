@@ -9,12 +9,12 @@ from bot.engine import amend, control
 from bot.engine.decide import Seen, existing, explain
 from bot.slack import blocks as b
 from bot.slack import forms
-from bot.slack.answering import Submission, on_submit
 from bot.slack.commands import try_agent
 from bot.slack.desk import Desk
 from bot.slack.forms import Values
 from bot.slack.home import view as home
 from bot.slack.home.sight import require_member
+from bot.slack.submitting import Submission, on_submit
 from bot.store.tables import RunRow
 
 Handler = Callable[[Desk, RunRow, str, list[str], Values], None]
@@ -38,8 +38,8 @@ def listen(app: App, desk: Desk) -> None:
         try_agent(desk, form.view, form.value[0], form.user, agent, text)
 
     for callback, handle in HANDLERS.items():
-        on_submit(app, callback, partial(on_a_run, handle))
-    on_submit(app, "trial", trial)
+        on_submit(app, desk.api, callback, partial(on_a_run, handle))
+    on_submit(app, desk.api, "trial", trial)
 
 
 def _edit(desk: Desk, run: RunRow, user: str, value: list[str], values: Values) -> None:

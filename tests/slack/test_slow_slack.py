@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from bot.local import Pace
+from bot.slack.submitting import STILL_SAVING
 from tests.meeting import MIGRATION, TIMELY
 
 FAR = Pace(latency=1.1)
@@ -51,3 +52,24 @@ def test_nothing_waits_for_slow_calls_to_be_acknowledged_or_opened(office, threa
     assert {call.outcome for call in office.calls("views.open")} == {"ok"}
     assert scheduler.submit({"Time zone": "Lisbon"}) == {}
     office.told(scheduler, "Saved, in Europe/Lisbon time")
+
+
+def test_a_slow_form_is_acknowledged_saved_once_and_then_says_how_it_ended(office, thread):
+    ana, bo = office.ana, office.bo
+    ana.command(office.channel, "/countersign schedule")
+    bo.command(office.channel, "/countersign schedule")
+    office.wait(lambda: all(one.modal and one.modal.fields for one in (ana, bo)))
+    newcomers(office, 1)  # The bot must ask again who is in the channel.
+    office.workspace.traffic.pace = Pace(latency=3.2)
+
+    def save(person, zone):
+        return [person.submit({"Time zone": zone}) for _ in range(2)]
+
+    with ThreadPoolExecutor(2) as pool:
+        answers = [one for both in pool.map(save, (ana, bo), ("Lisbon", "Atlantis")) for one in both]
+    assert [list(one.values()) for one in answers] == [[STILL_SAVING]] * 4
+    office.workspace.traffic.pace = Pace()
+    office.wait(lambda: "Saved" in ana.modal.words and "Not saved. Time zone:" in bo.modal.words)
+    office.told(ana, "Saved, in Europe/Lisbon time")
+    assert bo.submit({"Time zone": "Paris"}) == {}
+    assert len(ana.ephemerals) == 1

@@ -11,11 +11,11 @@ from bot.engine.standups import drafts, turns
 from bot.engine.standups.routine import BLOCKED, Routine
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.answering import Submission
 from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.forms import field, text_box
 from bot.slack.standups import attendance, calling
+from bot.slack.submitting import Submission
 from bot.store.tables import BlockerRow, ParticipantRow
 
 log = logging.getLogger(__name__)

@@ -14,10 +14,11 @@ from bot.engine.run import Refused
 from bot.engine.standups import people, turns
 from bot.engine.standups.routine import LONG_COMMAND, Routine
 from bot.slack import blocks as b
-from bot.slack.answering import on_submit, replying
+from bot.slack.answering import replying
 from bot.slack.desk import Desk
 from bot.slack.opening import open_modal
 from bot.slack.standups import attendance, calling, form, membership, settings
+from bot.slack.submitting import on_submit
 from bot.store.tables import ParticipantRow
 
 COMMAND = "/standup"
@@ -33,9 +34,9 @@ HELP = (
 
 
 def listen(app: App, desk: Desk) -> None:
-    on_submit(app, form.CALLBACK, partial(form.save, desk))
-    on_submit(app, settings.CALLBACK, partial(settings.save, desk))
-    on_submit(app, membership.AWAY_CALLBACK, partial(membership.save_away, desk))
+    on_submit(app, desk.api, form.CALLBACK, partial(form.save, desk))
+    on_submit(app, desk.api, settings.CALLBACK, partial(settings.save, desk))
+    on_submit(app, desk.api, membership.AWAY_CALLBACK, partial(membership.save_away, desk))
 
     @app.action(re.compile("^standup "))
     def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any]) -> None:

@@ -11,12 +11,13 @@ from bot.engine.run import Refused
 from bot.engine.standups import people, turns
 from bot.engine.standups.routine import LONG_COMMAND, WEEK, Routine
 from bot.slack import modals
-from bot.slack.answering import Submission, confirm
+from bot.slack.answering import confirm
 from bot.slack.api import Declined
 from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.forms import field, text_box
 from bot.slack.standups import attendance, calling, settings
+from bot.slack.submitting import Submission
 from bot.store import standups
 from bot.store.tables import ParticipantRow
 

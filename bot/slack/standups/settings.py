@@ -4,10 +4,11 @@ from bot.engine.project import rhythm
 from bot.engine.standups.routine import BLOCKED, DONE, LONG_COMMAND, NEXT, Routine
 from bot.slack import blocks as b
 from bot.slack import modals, timing
-from bot.slack.answering import Submission, confirm
+from bot.slack.answering import confirm
 from bot.slack.blocks import Block
 from bot.slack.desk import Desk
 from bot.slack.forms import Invalid, Values, field, text_box
+from bot.slack.submitting import Submission
 
 CALLBACK = "standup settings"
 QUESTION = 150
