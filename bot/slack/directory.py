@@ -1,14 +1,18 @@
 """Looks up the workspace's users, one at a time or a channel's worth."""
 
 import math
+import os
 import threading
 import time
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
+
+from pydantic import TypeAdapter
 
 from bot.engine.project.timetable import UTC, zone_named
 from bot.slack.api import Api, Declined, Wait
@@ -19,6 +23,8 @@ FEW = 50
 """Users who are looked up one by one. `users.info` takes 100 calls a minute."""
 FRESH_IF_LARGE = 3600
 """Seconds, in a workspace of more than one page, where the list can take minutes to read."""
+SAVED_FOR = 7 * 86400
+"""Seconds for which a saved reading is used after a restart."""
 
 
 @dataclass(frozen=True)
@@ -37,45 +43,106 @@ class Member:
         return self.full or (self.known and not self.person)
 
 
+_SAVED = TypeAdapter(list[Member])
+
+
 class Directory:
-    def __init__(self, api: Api, tier_two: TierTwo, team: str, enterprise: str | None) -> None:
+    """A large channel of a large workspace is answered from the last reading, which `refresh` renews."""
+
+    def __init__(self, api: Api, tier_two: TierTwo, team: str, enterprise: str | None, file: Path) -> None:
         self._api, self._tier_two, self._team, self._enterprise = api, tier_two, team, enterprise
         self.users = Copies(self._look_up)
         self._lock = threading.Lock()
-        self._fresh, self._listed_at = FRESH, -math.inf
+        self._large: bool | None = None
+        self._listed_at = -math.inf
         self._cursor: str | None = None
+        self._file = file
+        self._last: dict[str, Member] = {}
+        with suppress(OSError, ValueError):
+            if time.time() - file.stat().st_mtime < SAVED_FOR:
+                self._last = {one.id: one for one in _SAVED.validate_json(file.read_bytes())}
+        self._wanted, self._unsaved = set(self._last), False
 
     def members(self, users: Collection[str]) -> list[Member]:
         """Raises Wait if Slack's limits come first. The next call goes on from the same page."""
-        if self._missing(users, self._fresh):
-            try:
-                with self._lock:
-                    self._learn(users)
-            except Wait:
-                # While the list is read again, the last reading serves.
-                if self._missing(users, 2 * self._fresh):
-                    raise
+        last = self._last.copy() if len(users) > FEW else {}
+        try:
+            self._learn([user for user in users if user not in last])
+        except Wait:
+            # While the list is read again, the last reading serves.
+            if self._missing([user for user in users if user not in last], 2 * self._fresh):
+                raise
+        finally:
+            self.want(users)
         # Whoever is still unknown is not in the workspace's list, and so is an outsider.
-        return [self.users.known(user, 2 * self._fresh) or Member(user, known=False) for user in users]
+        return [self._known(user) or last.get(user) or Member(user, known=False) for user in users]
+
+    def is_large(self) -> bool:
+        if self._large is None:
+            with self._lock:
+                self._read_page(None)
+        return bool(self._large)
+
+    def want(self, users: Collection[str]) -> None:
+        """Has `refresh` keep up with a channel's members, if they could take minutes to look up."""
+        if self._large and len(users) > FEW:
+            self._wanted.update(users)
+
+    def refresh(self) -> None:
+        """Reads as much as Slack's limits allow now."""
+        wanted = list(self._wanted)
+        with suppress(Wait):
+            self._learn(wanted)
+        for user in wanted:
+            if (member := self._known(user)) and member is not self._last.get(user):
+                self._last[user], self._unsaved = member, True
+        if self._unsaved:
+            draft = self._file.with_suffix(f".{os.getpid()}")
+            draft.write_bytes(_SAVED.dump_json(list(self._last.values())))
+            draft.replace(self._file)
+            self._unsaved = False
+
+    def drop(self, user: str) -> None:
+        self.users.drop(user)
+        if self._last.pop(user, None):
+            self._unsaved = True
 
     def clear(self) -> None:
         self.users.clear()
         self._listed_at = -math.inf
 
+    @property
+    def _fresh(self) -> float:
+        return FRESH_IF_LARGE if self._large else FRESH
+
+    def _known(self, user: str) -> Member | None:
+        return self.users.known(user, 2 * self._fresh)
+
     def _missing(self, users: Collection[str], seconds: float) -> list[str]:
         return [user for user in users if not self.users.known(user, seconds)]
 
     def _learn(self, users: Collection[str]) -> None:
-        while missing := self._missing(users, self._fresh):
+        try:
+            while self._missing(users, self._fresh) and self._read_on(users):
+                pass
+        except Wait:
+            if len(self._missing(users, self._fresh)) > FEW:
+                raise
+        missing = self._missing(users, self._fresh)
+        # More than a few are a crowd of outsiders, whose names nothing should wait for.
+        with suppress(*[Wait] * (len(missing) > FEW)), ThreadPoolExecutor(8, "user") as pool:
+            list(pool.map(self.users.get, missing[:FEW]))
+
+    def _read_on(self, users: Collection[str]) -> bool:
+        """Reads a page of the list, unless the rest of the users are better looked up one by one."""
+        with self._lock:
             if time.monotonic() - self._listed_at > self._fresh:
                 self._read_page(None)
-            elif len(missing) > FEW and self._cursor:
+            elif self._cursor and len(self._missing(users, self._fresh)) > FEW:
                 self._read_page(self._cursor)
             else:
-                # More than a few are a crowd of outsiders, whose names nothing should wait for.
-                with suppress(*[Wait] * (len(missing) > FEW)), ThreadPoolExecutor(8, "user") as pool:
-                    list(pool.map(self.users.get, missing[:FEW]))
-                return
+                return False
+        return True
 
     def _read_page(self, cursor: str | None) -> None:
         asked = time.monotonic()
@@ -87,7 +154,7 @@ class Directory:
             self._listed_at = -math.inf  # It has expired.
             return
         if cursor is None:
-            self._listed_at, self._fresh = asked, FRESH_IF_LARGE if self._cursor else FRESH
+            self._listed_at, self._large = asked, bool(self._cursor)
         for user in page["members"]:
             self.users.put(user["id"], self._member(user), asked)
 

@@ -3,22 +3,27 @@
 import logging
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPException
 
 from slack_sdk.errors import SlackApiError
 
 from agents.base import Unavailable
+from bot.engine.chores import checking
 from bot.engine.run import Refused
 from bot.settings import Settings
 from bot.slack.api import Api, Declined, Wait
 from bot.slack.copies import Copies
-from bot.slack.directory import Directory
+from bot.slack.directory import FEW, Directory
 from bot.slack.directory import Member as Member
 from bot.slack.tier_two import TierTwo
 from bot.store.crew import Crew
 
 log = logging.getLogger(__name__)
+
+READ_AHEAD = 60
+"""Seconds between the calls of `Roster.read_ahead`."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +45,31 @@ class _Joined:
 class Roster:
     def __init__(self, api: Api, settings: Settings, team: str, enterprise: str | None, crew: Crew) -> None:
         self._api, self._settings, self._crew, self._tier_two = api, settings, crew, TierTwo(api, crew)
-        self._directory = Directory(api, self._tier_two, team, enterprise)
+        self._directory = Directory(
+            api, self._tier_two, team, enterprise, settings.home / f"users-{team}.json"
+        )
         self.users = self._directory.users
         self.channels = Copies(lambda c: set(api.each("conversations.members", "members", channel=c)))
         self._about, self._joined = Copies(self._describe), Copies(self._list_channels)
         crew.hear("members", self.channels.drop)
         crew.hear("members", self._about.drop)
-        crew.hear("user", self.users.drop)
+        crew.hear("user", self._directory.drop)
+        self._unread: set[str] = set()
+        self._listed = False
+        crew.hear("members", self._unread.add)
+
+    def read_ahead(self) -> None:
+        """Looks up the members of large channels in the background, so that nobody waits for Slack's list."""
+        with checking("who is in the bot's channels"), suppress(Wait):
+            if self._directory.is_large():
+                if not self._listed:
+                    self._unread.update(self._list_channels(None).names)
+                    self._listed = True
+                for channel in list(self._unread)[:FEW]:
+                    with suppress(Declined):  # The bot has left it.
+                        self._directory.want(self.channels.get(channel))
+                    self._unread.discard(channel)
+            self._directory.refresh()
 
     def members_changed(self, channel: str) -> None:
         """Slack tells only one worker."""
@@ -133,7 +156,8 @@ class Roster:
         private = about.get("is_private") is not False
         return Channel(about.get("name", channel), private, open=not about.get("is_archived"))
 
-    def _list_channels(self, user: str) -> _Joined:
+    def _list_channels(self, user: str | None) -> _Joined:
+        """With no user, the bot's own."""
         which = {"user": user, "types": "public_channel,private_channel", "exclude_archived": True}
         joined, cursor = _Joined(time.monotonic(), {}), None
         try:

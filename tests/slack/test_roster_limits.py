@@ -82,6 +82,33 @@ def test_a_429_or_a_fault_does_not_start_the_list_again_or_pass_for_no_match(off
     assert [call.params.get("cursor") for call in office.calls("users.list")].count(None) == 1
 
 
+def test_a_large_channel_is_read_ahead_and_needs_no_list_after_a_reconnection_or_a_restart(
+    office, roster_for
+):
+    people = crowd(office, 1000)
+    everyone = office.workspace.add_channel("everyone", members=people[-120:])
+    roster = roster_for(office.channel, everyone)
+    roster.read_ahead()
+    roster.events_missed()
+    office.workspace.fail("users.list", 429, times=100, retry_after=0)
+    for one in (roster, restarted := roster_for(office.channel, everyone)):
+        assert len(one.readable_in(everyone.id)) == 2
+        assert one.user_named(everyone.id, "Person 999") == people[-1].id
+        assert one.user_named(office.channel.id, "Bo Lind") == office.bo.id
+
+    office.workspace.deactivate(people[-1])
+    restarted.user_changed(people[-1].id)
+    assert restarted.user_named(everyone.id, "Person 999") is None
+    office.guest.join(everyone)
+    restarted.members_changed(everyone.id)
+    assert restarted.readable_in(everyone.id) == (everyone.id,)
+
+    office.workspace.deactivate(people[-2])  # The event is lost.
+    office.workspace.recover()
+    restarted.read_ahead()
+    assert roster_for(office.channel, everyone).user_named(everyone.id, "Person 998") is None
+
+
 @pytest.mark.long
 def test_a_large_channel_among_thousands_is_read_within_the_limit(office, roster_for):
     people = crowd(office, 4000)
