@@ -108,6 +108,9 @@ _IN_URL = re.compile(
     r"""(?:\s?@\s?(?!\w{1,40}/[^\s/"<>|,]{1,40}@)"""
     r"""(?P<host>[\w\[][\w.-]{0,200}+)(?![^\s/"<>|,]{0,99}@)|(?=@?…)))"""
 )
+_EXAMPLE_HOST = re.compile(
+    r"(?i)localhost|127\.0\.0\.1|host(?:name)?\d?|(?:.*\.)?example\.(?:com|net|org)|.*\.(?:example|invalid|test)"
+)
 _AWS_SECRET = re.compile(
     rf"(?<!{_BASE64})(?={_BASE64}{{40}}|\S{{1,39}}\s\S)(?:{_BASE64}\s?){{39}}{_BASE64}(?!{_BASE64})"
 )
@@ -312,12 +315,20 @@ def _url_passwords(text: str) -> Iterator[_Secret]:
             yield _Secret(*match.span("linked"), "a password in a URL")
             continue
         broken = len(match[0].split()) - 1
-        example = password.lower() in ("pass", "password") or (
-            len(password) < 6 and (password == user or match["host"] in ("localhost", "127.0.0.1"))
-        )
+        example = _is_example(user, password, (match["host"] or "").rstrip("."))
         cut_port = not match["host"] and (password.isdigit() or "." in user)
         if not (example or cut_port or broken > ("." not in user)):
             yield _Secret(*match.span("secret"), "a password in a URL")
+
+
+def _is_example(user: str, password: str, host: str) -> bool:
+    """As in manuals and tests: a stock login, or a simple password for a host that is nobody's server."""
+    if password.lower() in ("pass", "password", "pwd") or (user, password) == ("scott", "tiger"):
+        return True
+    short, word = len(password) < 6, re.fullmatch("[a-z]{1,10}", password)
+    if _EXAMPLE_HOST.fullmatch(host):
+        return bool(short or word)
+    return password == user and bool(short or (word and "." not in host))
 
 
 def _named(text: str, cues: set[str]) -> Iterator[_Secret]:
@@ -325,7 +336,8 @@ def _named(text: str, cues: set[str]) -> Iterator[_Secret]:
     if not cues.isdisjoint((*_NAMES, "bearer", "authorization")):
         for match in _NAMED_TOKEN.finditer(text):
             value, start = match["secret"].rstrip("."), match.start("secret")
-            if len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 3 and not _WORDS.fullmatch(value):
+            is_a_name = _WORDS.fullmatch(value) or value.endswith("PrivateKey")
+            if len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 3 and not is_a_name:
                 yield _Secret(start, start + len(value), "a password or token")
     if cues.isdisjoint(("passw", "passph", "passc", "pw")):
         return

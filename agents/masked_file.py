@@ -3,13 +3,34 @@
 import re
 from collections import defaultdict
 
-from agents.credentials import MASK, masked_lines
+from agents.credentials import MASK, masked, masked_lines
 from agents.tools import Misuse
 
 AMBIGUOUS = (
     f"It is not clear which credential each {MASK} stands for, so nothing was written. "
     "Change or remove one such line at a time, with edit_file."
 )
+COPIED = (
+    f"Nothing was written, as {MASK} only stands for a credential that you are not shown, and would be "
+    "committed as those eight characters. Read the value from a setting, or in a test or an example use a "
+    "plain one such as `password`. If you do mean that very text, write it with `run`."
+)
+_SAMPLE = "x7Kq2Zm9Xw4Rt8Lv"
+
+
+def require_no_copied_mask(before: str, after: str) -> None:
+    """Refuses a text that has gained a mask in the place of a value, unless the file has such already."""
+    if _has_mask_as_value(after) and not _has_mask_as_value(before):
+        raise Misuse(COPIED)
+
+
+def _has_mask_as_value(text: str) -> bool:
+    """Not as in `cache[secret]`, or a TOML table of that name."""
+    if MASK not in text:
+        return False
+    filled = text.replace(MASK, _SAMPLE)
+    quoted = re.search(rf"""["'`]{re.escape(MASK)}["'`]""", text)
+    return bool(quoted) or masked(filled).count(_SAMPLE) < filled.count(_SAMPLE)
 
 
 class MaskedFile:

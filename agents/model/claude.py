@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal, cast
 from pydantic import BaseModel
 
 from agents.base import Reply, Result, Tier, Unworkable
-from agents.credentials import masked
+from agents.credentials import MASK, masked
 from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
 from agents.model.notebook import Notebook
@@ -43,6 +43,11 @@ MAX_TOKENS: Mapping[Tier, int] = {"deep": 64_000, "standard": 48_000, "quick": 3
 WITHOUT_EFFORT = "claude-haiku-4"
 
 REPAIR = "That reply could not be used:\n{problems}\nSend the whole reply again, corrected, as JSON alone."
+ABOUT_MASKS = (
+    f"\n\nWhere {MASK} stands for a value above, the original has something that looks like a credential, "
+    "which is hidden from you. The mask itself is not in the original, so it is no fault there."
+)
+"""Or a reviewer would take it for a placeholder that was left in the code."""
 
 
 class Claude:
@@ -127,6 +132,8 @@ class Claude:
     def _request(self, tier: Tier, brief: str, material: str, output: OutputConfigParam) -> Request:
         """Masked here, whatever was done on the way in: an earlier release stored text as it came."""
         model, brief, material = self._models[tier], masked(brief), masked(material)
+        if MASK in material:
+            material += ABOUT_MASKS
         if not model.startswith(WITHOUT_EFFORT):
             output = {**output, "effort": EFFORT[tier]}
         return {

@@ -7,7 +7,7 @@ from typing import Never
 from pydantic import BaseModel
 
 from agents.exploring import telling_the_model
-from agents.masked_file import MaskedFile
+from agents.masked_file import MaskedFile, require_no_copied_mask
 from agents.ship.material import abridged
 from agents.ship.workbench import Workbench
 from agents.tools import Misuse, Tool, tool
@@ -63,7 +63,9 @@ def _write(bench: Bench, call: WriteFile) -> str:
     except BadPath:
         replaced = ""
     with telling_the_model():
-        bench.write(call.path, MaskedFile(replaced).rewritten(_with_endings_of(replaced, call.text)))
+        text = MaskedFile(replaced).rewritten(_with_endings_of(replaced, call.text))
+        require_no_copied_mask(replaced, text)
+        bench.write(call.path, text)
     return f"Wrote {call.path}."
 
 
@@ -80,7 +82,9 @@ def _edit(bench: Bench, call: EditFile) -> str:
         seen, old = found
         if seen.find(old) != seen.rfind(old):
             raise Misuse(f"`old` is in {call.path} more than once. Quote more of the lines around it.")
-        bench.write(call.path, file.edited(old, new) if seen == file.shown else text.replace(old, new))
+        edited = file.edited(old, new) if seen == file.shown else text.replace(old, new)
+        require_no_copied_mask(text, edited)
+        bench.write(call.path, edited)
     return f"Edited {call.path}."
 
 

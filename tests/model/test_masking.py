@@ -6,6 +6,7 @@ import pytest
 
 from agents.base import Failure
 from agents.masked_file import MaskedFile
+from agents.model.claude import ABOUT_MASKS
 from agents.tools import Misuse
 from evals.messages_api import HttpError
 from tests.model.bench import FINISH, read, write
@@ -25,7 +26,10 @@ def sent(api):
 
 def test_material_is_masked(api, door):
     door.ask(f"[1] Ana: Use {TOKEN} and {URL}.")
-    assert api.requests[0].user == "[1] Ana: Use [secret] and postgres://app:[secret]@db.internal/app."
+    assert (
+        api.requests[0].user
+        == f"[1] Ana: Use [secret] and postgres://app:[secret]@db.internal/app.{ABOUT_MASKS}"
+    )
 
 
 def test_the_task_tool_results_and_steering_are_masked_and_the_cache_still_serves(api, bench):
