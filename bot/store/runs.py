@@ -40,6 +40,12 @@ def changes(session: Session, channels: Collection[str]) -> dict[str, int]:
     return dict(session.execute(count.where(RunRow.channel.in_(channels), _IS_WORK)).all())
 
 
+def erasures(session: Session, channels: Collection[str]) -> int:
+    """Grows whenever one of their runs is forgotten, or loses a record after that."""
+    count = select(func.sum(RunRow.version + 1)).filter_by(state="forgotten")
+    return session.scalar(count.where(RunRow.channel.in_(channels))) or 0
+
+
 def all_changes(session: Session) -> int:
     """Grows whenever any run but a board starts or changes."""
     return session.scalar(select(func.sum(RunRow.version + 1)).where(~_IS_BOARD)) or 0

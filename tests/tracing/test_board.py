@@ -3,14 +3,15 @@
 import json
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from agents.project.board import Report
+from bot.engine import control
 from bot.engine.project import board
 from bot.slack import blocks as b
 from bot.slack.thread import thread
 from bot.store import runs
-from bot.store.tables import RecordRow, RevisionRow
+from bot.store.tables import RecordRow, RevisionRow, StepRow
 from tests.engine.driver import Driver
 
 
@@ -134,6 +135,22 @@ def test_once_a_guest_joins_no_report_keeps_another_channels_records(engine, pas
     assert "Zeppelins" not in str(messages(engine)) + json.dumps(kept)
     run.decide(reports["Traceability"].row.name, "reopened")
     assert "Ours" in text(poll()["Traceability"])
+
+
+def test_costly_reports_rest_after_a_change_but_not_after_forget(engine, past, poll):
+    past.ticket(past.requirement(past.meeting(), "Ours."), "TASK-1")
+    past.requirement(past.meeting(), "Zeppelins.")
+    poll()
+    with engine.database.write() as session:
+        session.execute(update(StepRow).values(started_at=StepRow.started_at - 600))
+        meeting = session.scalar(select(RecordRow.run_id).filter_by(name="REQ-002"))
+    past.review("REQ-002", "rejected")
+    assert "Zeppelins" in text(poll()["Work breakdown"])
+    control.forget(engine, meeting, "ana")
+    poll()
+    with engine.database.read() as session:
+        assert "Zeppelins" not in json.dumps(session.scalars(select(RevisionRow.body)).all())
+    assert "Zeppelins" not in str(messages(engine))
 
 
 def test_a_long_report_fits_a_card_and_a_modal_and_says_what_is_left_out():

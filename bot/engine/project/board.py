@@ -92,13 +92,13 @@ def refresh(engine: Engine, board: RunRow) -> None:
     Costly reports also rest between renewals, and the poll that follows the rest catches up.
     """
     readable, face = privacy.readable_in(engine, board.channel), _face(engine, board.channel)
-    sight = face.hash + digest(sorted(readable))
     has = engine.settings.project(board.channel).has
     with engine.database.read() as session:
+        sight = face.hash + digest([sorted(readable), runs.erasures(session, readable)])
         stopped = session.scalars(select(RecordRow.name).filter_by(run_id=board.id, state="rejected")).all()
         seen = session.scalar(select(LegRow.subject_hash).filter_by(run_id=board.id))
         state = sight + digest([runs.changes(session, readable), repr(has), str(utc_today()), stopped])
-        # What the channel may no longer see, or a person has stopped, can't wait.
+        # What the channel may no longer see, or a person has forgotten or stopped, can't wait.
         urgent = not (seen and seen.startswith(sight)) or _to_blank(engine, session, stopped)
         resting = _resting(session, board)
     if state != seen and (urgent or not resting):
