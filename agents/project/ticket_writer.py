@@ -27,8 +27,8 @@ NOWHERE = (
     "a Jira project in countersign.toml, or set meeting_text_in_public for a repository."
 )
 PRIVATE = (
-    "This channel is private, and a ticket would take its words elsewhere. To allow that, add the channel's "
-    "id to its project's share_private in countersign.toml."
+    "This channel is private, and a ticket would take its words elsewhere. To allow that, add {channel} "
+    "to its project's share_private in countersign.toml, and restart the bot."
 )
 
 
@@ -71,8 +71,9 @@ def _draft(item: Item, ctx: Context, word: Callable[[Entry[Record]], Words]) -> 
     if source is None:
         raise NothingToDo
     if tracker is None:
-        # Whoever pressed Make ticket is owed the reason. An approved requirement only goes without.
-        raise (Failure if isinstance(item, Action) else NothingToDo)(PRIVATE if ctx.private else NOWHERE)
+        why = PRIVATE.format(channel=ctx.here.channel) if ctx.private else NOWHERE
+        # Make ticket has failed. A requirement goes without, and its card gives the reason.
+        raise (Failure if isinstance(item, Action) else NothingToDo)(why)
     ranked = source.note(Priority)
     level = item.priority or (ranked.level if ranked else None) if isinstance(item, Requirement) else None
     assignee, due = (_assignee(item, tracker, ctx), item.due) if isinstance(item, Action) else (None, None)

@@ -10,17 +10,20 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import select, union, update
 
 from agents.architecture.diagram_updater import DiagramChange
-from agents.base import Failure
+from agents.base import Failure, Unavailable
+from agents.experiments.records import Attachment
 from agents.knowledge.publisher import Publication
 from agents.project.ticket import Ticket
+from agents.project.ticket_writer import ticket_writer
 from agents.records import Record
 from agents.ship.task import Task
 from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.routing import Changed, name_of
-from bot.store import privacy
+from bot.settings import Project
+from bot.store import privacy, runs
 from bot.store.links import DRAWS_ON, INDEXES, MENTIONS
-from bot.store.tables import LegRow, LinkRow, RecordRow, RunRow
+from bot.store.tables import LegRow, LinkRow, RecordRow, RunRow, StepRow
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +41,27 @@ def readable_in(engine: Engine, channel: str) -> tuple[str, ...]:
 def open_to(engine: Engine, channel: str) -> tuple[str, ...]:
     """The same, but for any guests that it has."""
     return _less_private(engine, channel, engine.settings.project(channel).channels)
+
+
+def has_guests(engine: Engine, channel: str) -> bool:
+    """Always False in a project of one channel, which has no others to keep from them."""
+    return not set(engine.settings.project(channel).channels) <= set(engine.audience.readable_in(channel))
+
+
+def channel_for_code(engine: Engine, project: Project) -> str:
+    """Where threads about the project's repositories go: its first channel, unless that one has guests."""
+    first, *others = project.channels
+    with engine.database.read() as session:
+        used = runs.changes(session, others)
+    for channel in (first, *sorted(others, key=lambda one: one not in used)):
+        try:
+            if not has_guests(engine, channel):
+                return channel
+        except Unavailable:
+            raise  # Or an outage would choose a channel with guests.
+        except Failure:
+            continue  # Slack does not show it to the bot.
+    return first
 
 
 def require_shared(engine: Engine, channel: str, afresh: bool = False) -> None:
@@ -131,8 +155,10 @@ def _change(engine: Engine, channel: str, private: bool) -> None:
             run.also_changed |= {target} if link.relation == DRAWS_ON else {source, target}
             if link.relation not in INDEXES:
                 run.relinked(link.source, link.target)
-        waiting = select(RecordRow.run_id).filter_by(state="open", gate=True)
-        own = RunRow.id.in_(union(waiting, select(LegRow.run_id).where(standing)))
+        tells = RecordRow.gate | (RecordRow.kind == Attachment.kind)  # Their cards say what Approve does.
+        waiting = select(RecordRow.run_id).filter_by(state="open").where(tells)
+        unfiled = select(StepRow.run_id).filter_by(agent=ticket_writer.name, state="idle")
+        own = RunRow.id.in_(union(waiting, unfiled, select(LegRow.run_id).where(standing)))
         run.also_changed.update(run.session.scalars(select(RunRow.id).filter_by(channel=channel).where(own)))
         again = update(LegRow).where(standing, LegRow.run_id.in_(run.also_changed))
         run.session.execute(again.values(subject_hash=""))

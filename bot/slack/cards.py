@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agents.architecture.adr import Adr
 from agents.bulletin import Bulletin
+from agents.experiments.records import Attachment
 from agents.meeting import Item
 from agents.memory import named_outside_slack
 from agents.project.ticket import Ticket
+from agents.project.ticket_writer import ticket_writer
 from agents.records import Cite, Fact, Person, Record, Section
 from agents.requirements.requirement_extractor import Requirement
 from agents.review.prompts.prompt_change import PromptChange
@@ -24,7 +27,7 @@ from bot.slack import blocks as b
 from bot.slack.blocks import Block
 from bot.store import privacy
 from bot.store.links import was_approved
-from bot.store.tables import RecordRow
+from bot.store.tables import RecordRow, StepRow
 
 QUOTES = 3
 TIES = 3
@@ -188,11 +191,29 @@ def _next_steps(run: Run, sheet: Sheet) -> Iterator[Block]:
         wanted = any(agent.takes(record, run.project.has) for agent in agents_in(run.routing.routes[asked]))
         if run.row.state == "active" and wanted and not run.manual and not served:
             yield b.button(asked.button, f"ask {number}", row.run_id, row.name, sheet.shown, asked.button)
+    if (step := _refused_ticket(run, sheet)) and run.row.state == "active" and not _is_private(run):
+        yield b.button("Make ticket", "again", row.run_id, step.id)
     if isinstance(record, Requirement) or (isinstance(record, Ticket) and row.name in run.places):
         cost = f"Planning {row.name} costs money. No code is written until the plan is approved."
         for name in list(run.project.repositories)[:SHIP_BUTTONS]:
             label = b.clip(f"Ship to {name}", 30) if len(run.project.repositories) > 1 else "Ship"
             yield b.button(label, f"ship {name}", row.run_id, name, row.name, confirm=cost)
+
+
+def _refused_ticket(run: Run, sheet: Sheet) -> StepRow | None:
+    """The step that says why an approved requirement got no ticket."""
+    leg = leg_of(run, name_of(Approved(type(sheet.record))), sheet.row)
+    steps = run.steps(leg) if leg and sheet.row.state == "approved" else ()
+    return next((s for s in steps if (s.agent, s.state) == (ticket_writer.name, "idle") and s.says), None)
+
+
+def _is_for_another_channel(run: Run, record: Record) -> bool:
+    decision = run.web.row(record.decision) if isinstance(record, Attachment) else None
+    return bool(decision and privacy.channel_of(run.session, decision) != run.row.channel)
+
+
+def _is_private(run: Run) -> bool:
+    return run.row.channel in privacy.private_channels(run.session)
 
 
 def _by(done: str, actor: str) -> Block:
@@ -207,6 +228,8 @@ def _footnote(run: Run, sheet: Sheet) -> Block:
     if review:
         outcome = "✅ *Approved*" if row.state == "approved" else "🚫 *Rejected*"
         reason = [b.plain(f"Reason: {review.reason}")] if review.reason else []
+        if step := _refused_ticket(run, sheet):
+            texts.append(b.plain(f"No ticket was drafted. {step.says}"))
         return b.context(_by(outcome, review.by), *reason, *texts)
     if was_approved(row) and not sheet.record.standing:
         since = (
@@ -236,8 +259,15 @@ def _consequences(run: Run, sheet: Sheet) -> str:
     if instead := next(filter(None, (tie.instead for tie in sheet.ties)), None):
         return f"Approve {instead}. {instead_of_reject or 'Reject drops it.'}"
     effects = [tie.effect for tie in sheet.ties if tie.effect]
-    private = run.row.channel in privacy.private_channels(run.session)
-    has = replace(run.project.has, tracker=False) if private else run.project.has
+    private, has = _is_private(run), run.project.has
+    if private:  # It gets no ticket and no diagram.
+        has = replace(has, tracker=False, repository=has.repository and kind is not Adr)
+    if _is_for_another_channel(run, sheet.record):
+        effects.append(
+            "leaves it here: a private channel's results don't count in another's decision"
+            if private
+            else "has it count in that decision's channel"
+        )
     if not run.manual:
         if gate and kind in run.routing.writes:
             place = None if run.long else run.places.get(sheet.row.name)

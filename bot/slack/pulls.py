@@ -58,7 +58,7 @@ def serve(desk: Desk, command: dict[str, Any], agent: AnyAgent | None, words: st
             f"{name}#{number} has its thread.",
             [b.rich(b.paragraph(b.link(url, f"{name}#{number} has its thread.")))],
         )
-    where = "this channel" if run.channel == channel else "the project's first channel"
+    where = "this channel" if run.channel == channel else "another of the project's channels"
     return b.notice(f"Reviewing {name}#{number}. The verdict will be in {where}, and on GitHub.")
 
 

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from agents.base import Unavailable
 from agents.knowledge.answerer import Inquiry
+from agents.knowledge.briefing import BriefingTime
 from agents.meeting import Meeting
+from agents.project.alerts import AlertCheck
 from agents.project.board import Board
 from agents.project.digest import DigestTime
 from bot import terminal
@@ -17,7 +19,7 @@ from bot.slack.thread import thread
 from tests.memory.meetings import MEETINGS_ONLY
 from tests.rhythm.team import Rhythm
 
-_WANTED = (Inquiry, DigestTime, Board, Changed(Meeting))
+_WANTED = (Inquiry, DigestTime, AlertCheck, BriefingTime, Board, Changed(Meeting))
 ROUTES = replace(ROUTING, routes=MEETINGS_ONLY.routes | {one: ROUTING.routes[one] for one in _WANTED})
 
 

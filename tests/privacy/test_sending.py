@@ -12,7 +12,7 @@ from bot.engine.ship.tasks import task_from
 from bot.routes import ROUTING
 from bot.store.tables import RunRow
 from tests.meeting import TIMELY
-from tests.privacy.channels import Slack, among
+from tests.privacy.channels import Slack, among, drawn
 from tests.pulls.conftest import coder, script, shop_with, site  # noqa: F401
 from tests.pulls.shop import routing, said
 from tests.slack.conftest import hub  # noqa: F401
@@ -34,9 +34,19 @@ def test_no_ticket_is_drafted_and_one_that_waits_is_not_filed(shop, site):  # no
     shop.private.add("C1")
     waiting.file()
     assert (waiting.sending.state, "add C1 to" in waiting.sending.says) == ("failed", True)
-    assert shop.approves(requirement("Exports are signed.")).steps["ticket_writer"] == "idle"
+    without = shop.approves(requirement("Exports are signed."))
+    assert among(drawn(without), "No ticket was drafted", "add C1 to", "Make ticket") == [
+        "No ticket was drafted",
+        "add C1 to",
+    ]
     assert "This channel is private" in shop.approves(action()).step("ticket_writer").says
     assert not site.issues
+
+    shop.private.clear()
+    privacy.keep_up(shop.engine)
+    assert "Make ticket" in drawn(without)
+    without.again("ticket_writer")
+    assert (without.steps["ticket_writer"], "No ticket" in drawn(without)) == ("done", False)
 
 
 def test_a_review_from_a_private_channel_quotes_only_shared_records(shop, coder):  # noqa: F811

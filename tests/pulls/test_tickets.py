@@ -117,7 +117,7 @@ def test_naming_a_ticket_afterwards_reviews_it_again_and_a_tracker_that_is_down_
 def test_a_channel_with_guests_is_not_told_of_another_channels_meeting(shop_with, site, coder, script):
     shop = shop_with(site=site)
     key = shop.files(channel="C2").place.key
-    shop.engine.audience.with_guests.add("C1")
+    shop.engine.audience.with_guests |= {"C1", "C2"}
     pull = coder.opens(f"{key} and REQ-001")
     shop.polls()
     assert not any(

@@ -188,8 +188,8 @@ def _beside(bug: Bug, twins: Sequence[Entry[Ticket]]) -> Bug:
 
 def _for_tracker(bug: Bug, tracker: Tracker | None, ctx: Context) -> Bug:
     if not tracker:
-        why = NO_TRACKER if not ctx.has.tracker else PRIVATE if ctx.private else PUBLIC
-        return UnfiledBug(**dict(bug), unfiled=why)
+        why = PRIVATE.format(channel=ctx.here.channel) if ctx.private else PUBLIC
+        return UnfiledBug(**dict(bug), unfiled=why if ctx.has.tracker else NO_TRACKER)
     forms = tuple(proposed(form, bug.level, None, None) for form in tracker.forms())
     where = {"type": type_for(bug.nature, forms), "forms": forms, "home": tracker.home}
     return bug.model_copy(update=where | {"thread": ctx.thread_url()}).filled_in()

@@ -14,6 +14,7 @@ from agents.records import Record
 from agents.review.prompts.prompt_change import PromptChange, changed_files, proposing
 from agents.text import clipped
 from agents.wordings import Pair, PromptEdit, PromptNotice
+from bot.engine import privacy
 from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.decide import rule_on
@@ -178,7 +179,8 @@ class _Look:
     @contextmanager
     def _starting(self, subject: Record, key: str | None) -> Iterator[Run]:
         """What is done inside commits with the run, or not at all."""
-        row = RunRow(origin=key and f"prompts {self._home} {key}", channel=self._home, started_by=UNASKED)
+        channel = privacy.channel_for_code(self._engine, self._project)
+        row = RunRow(origin=key and f"prompts {self._home} {key}", channel=channel, started_by=UNASKED)
         row.state, row.occasion, row.held = "active", True, dt.datetime.now(dt.UTC).date()
         with self._engine.change(row) as run:
             saved = run.add(subject, RecordRow(state="given", offline=False))

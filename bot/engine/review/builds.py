@@ -106,8 +106,10 @@ def _channel(engine: Engine, project: Project) -> str:
     fitness = {}
     for channel in sorted(project.channels, key=lambda one: one not in used):
         try:
-            no_guests = set(project.channels) <= set(engine.audience.readable_in(channel))
-            fitness[channel] = (no_guests, not privacy.is_private(engine, channel))
+            fitness[channel] = (
+                not privacy.has_guests(engine, channel),
+                not privacy.is_private(engine, channel),
+            )
         except Unavailable:
             raise  # Or an outage would choose a channel with guests.
         except Failure:

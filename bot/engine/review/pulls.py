@@ -13,7 +13,7 @@ from agents.records import digest
 from agents.review.pulls.pull import Pull, names_in
 from agents.ship.task import Ending
 from agents.workshop import Base
-from bot.engine import control
+from bot.engine import control, privacy
 from bot.engine.chores import checking
 from bot.engine.core import Engine
 from bot.engine.review import verdicts
@@ -235,7 +235,9 @@ def _begin(watched: Watched, one: Proposed, by: str) -> None:
     subject, channel = watched.subject(one), watched.project.channels[0]
     waits = subject.from_outside and by == UNASKED
     origin = f"{runs.PULL}{watched.repo}#{one.number} {channel}"
-    row = RunRow(origin=origin, channel=channel, started_by=by, state="waiting" if waits else "active")
+    # The keys have the first channel wherever the thread goes, so that two workers collide on them.
+    shown_in = privacy.channel_for_code(watched.engine, watched.project)
+    row = RunRow(origin=origin, channel=shown_in, started_by=by, state="waiting" if waits else "active")
     passed_over = watched.row(one.number)
 
     def note(run: Run) -> None:

@@ -1,0 +1,44 @@
+"""Alerts, briefings and stand-up drafts take nothing out of a private channel."""
+
+import datetime as dt
+
+from agents.records import Person
+from agents.requirements.minutes import Action
+from bot.engine import privacy
+from bot.engine.standups.drafts import draft
+from bot.engine.standups.routine import Routine
+from bot.store.tables import ParticipantRow
+from tests.privacy.channels import among
+from tests.rhythm.conftest import clock  # noqa: F401
+from tests.rhythm.team import said
+from tests.tracing.history import History
+
+
+def test_work_is_alerted_briefed_and_drafted_only_in_its_private_channel(clock, team):  # noqa: F811
+    past, names = History(team.engine.database, "C1"), {}
+    for channel, text in {"C1": "Order the cake.", "C2": "Count the zeppelins."}.items():
+        action = Action(text=text, owner=Person(name="Bo", user="bo"), due=dt.date(2026, 3, 3))
+        names[channel] = past.add(past.meeting(channel=channel), action, "minutes")
+        shipped = past.requirement(past.meeting(channel=channel), "Ship it.")
+        past.ticket(shipped, f"TASK-{channel[1]}", "Done", done=True)
+
+    def naming(owner, channel):
+        person = ParticipantRow(channel=channel, user="bo", name="Bo", zone="UTC")
+        texts = {
+            "briefing": said(team.run("briefing", "team", channel, by="ana")),
+            "stand-up": draft(team.engine, Routine(zone="UTC"), person, dt.date(2026, 3, 4)),
+        }
+        words = (names[owner], f"TASK-{owner[1]}")
+        return [kind for kind, text in texts.items() if among(str(text), *words)]
+
+    assert naming("C2", "C1") == ["briefing", "stand-up"]
+    team.engine.audience.private.add("C2")
+    privacy.keep_up(team.engine)
+    assert naming("C2", "C1") == []
+    assert naming("C1", "C1") == naming("C2", "C2") == ["briefing", "stand-up"]
+
+    clock.to("2026-03-04 09:00")
+    alerts = {channel: team.alerts(channel=channel) for channel in names}
+    assert {one: [name for name in names.values() if name in alerts[one]] for one in names} == {
+        channel: [name] for channel, name in names.items()
+    }
