@@ -12,6 +12,7 @@ from agents.ship.installs import approval_of
 from agents.ship.plan import Step
 from agents.ship.tester import tester
 from tests import repos
+from tests.sandbox import sites
 from tests.sandbox.test_dependencies import archive, go_sum
 from tests.ship import raising, sketches
 from tests.ship.branches import underway
@@ -206,19 +207,36 @@ def test_pip_installs_a_pin_from_an_included_list_and_a_new_test_dependency(tmp_
     assert not any(check.found for check in check_diff(added.branch, added.branch.diff()))
 
 
-@pytest.mark.long
-def test_go_downloads_a_planned_module_and_its_checksums_need_no_click(
-    settings, claude, tmp_path, monkeypatch
-):
+@pytest.fixture
+def go_proxy(tmp_path, monkeypatch):
+    """It has `one`, and `two`, which imports `one`. Gives the files of each."""
     need("go", "golang-go")
-    versions, module = tmp_path / "proxy/example.com/one/@v", "module example.com/one\n"
-    files = {"go.mod": module, "one.go": "package one\n\nconst One = 1\n"}
-    archive(versions / "v1.0.0.zip", {f"example.com/one@v1.0.0/{name}": text for name, text in files.items()})
-    (versions / "v1.0.0.mod").write_text(module)
-    (versions / "v1.0.0.info").write_text('{"Version": "v1.0.0"}')
-    monkeypatch.setenv("GOPROXY", (tmp_path / "proxy").as_uri())
-    monkeypatch.setenv("GOSUMDB", "off")
-    required, uses = "require example.com/one v1.0.0\n", 'package calc\n\nimport _ "example.com/one"\n'
+    modules = {
+        "one": {"go.mod": "module example.com/one\ngo 1.19\n", "one.go": "package one\n"},
+        "two": {
+            "go.mod": "module example.com/two\ngo 1.19\nrequire example.com/one v1.0.0\n",
+            "two.go": 'package two\n\nimport _ "example.com/one"\n',
+        },
+    }
+    with sites.serving(sites.Site()) as site:
+        for name, files in modules.items():
+            module, zipped = f"example.com/{name}", tmp_path / f"{name}.zip"
+            archive(zipped, {f"{module}@v1.0.0/{path}": text for path, text in files.items()})
+            site.pages[f"/{module}/@v/v1.0.0.zip"] = zipped.read_bytes()
+            site.pages[f"/{module}/@v/v1.0.0.mod"] = files["go.mod"].encode()
+            site.pages[f"/{module}/@v/v1.0.0.info"] = b'{"Version": "v1.0.0"}'
+        monkeypatch.setenv("GOPROXY", site.url)
+        monkeypatch.setenv("GOSUMDB", "off")
+        yield modules
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("name", "clicks"), [("one", 0), ("two", 1)])
+def test_go_downloads_a_planned_module_and_asks_only_about_those_that_it_adds(
+    settings, claude, tmp_path, go_proxy, name, clicks
+):
+    module = f"example.com/{name}"
+    required, uses = f"require {module} v1.0.0\n", f'package calc\n\nimport _ "{module}"\n'
     sums = sketches.runs("pass", "GOSUMDB=off go vet -mod=mod ./...") | {"path": "go.sum"}
     steps = [sketches.writes("go.mod", required), sketches.writes("one.go", uses), sums]
     named = sketches.files(modify=["go.mod"], create=["one.go", "go.sum"])
@@ -234,9 +252,12 @@ def test_go_downloads_a_planned_module_and_its_checksums_need_no_click(
     with shipyard(settings, repos.make_repo(tmp_path / "app", repos.GO)) as ship:
         run = ship()
         run.decide("PLAN-001", "approved")
+        if clicks:
+            assert "example.com/one v1.0.0 // indirect" in (asked := run.step(FIRST).says), asked
+            run.again(FIRST, approval_of(asked))
         assert run.step(FIRST).state == "done", run.step(FIRST).says
         assert run.sheet("TST-001").record.state == "passed"
-        assert go_sum(files, "example.com/one@v1.0.0/") in run.sheet("COM-001").record.change.patch
+        assert go_sum(go_proxy[name], f"{module}@v1.0.0/") in run.sheet("COM-001").record.change.patch
 
 
 @pytest.mark.long

@@ -24,8 +24,19 @@ def recipe(tree: Tree) -> Recipe:
         return Recipe()
     requires = any(re.search(r"^require\b", tree.text(path), re.M) for path in reads(tree))
     downloads = requires and "vendor/modules.txt" not in tree.blobs
-    first = Step("go mod download", online=True) if downloads else Step("go version")
+    # go.mod does not yet list what a newly required module imports, and a bench can download nothing.
+    download = "go mod download all" if _has_new_module(tree) else "go mod download"
+    first = Step(download, online=True) if downloads else Step("go version")
     return Recipe((first, Step(_COMPILE_ONLY, optional=True)), tree.hashes(r"(.*/)?go\.(mod|sum|work)"))
+
+
+def _has_new_module(tree: Tree) -> bool:
+    """Whether go.mod requires a version that go.sum does not know, and does not replace it."""
+    manifest, sums = tree.text("go.mod"), tree.text("go.sum")
+    manifest = re.sub(r"(?ms)^exclude\s*\(.*?\)", "", manifest)
+    replaced = re.findall(r"(\S+)(?: v\S+)? +=>", manifest)
+    required = re.findall(r"(?m)^(?:require)?[ \t]+(\S+) (v\S+)", manifest)
+    return any(module not in replaced and f"{module} {version}" not in sums for module, version in required)
 
 
 def reads(tree: Tree) -> set[str]:
