@@ -85,14 +85,15 @@ def _listing(
         return None
     python = [case for case in new if "pytest" in runners and case.path.endswith(".py")]
     go = [case for case in new if "go" in runners and case.path.endswith(".go")]
-    again = _run_again(line, python, go, diff, bench) if python or go else ""
+    sources = {file.path: file.after or "" for file in diff}
+    again = _run_again(line, python, go, sources, bench) if python or go else ""
     # The command may set those options itself.
     if (python and "<testsuite" not in again) or (go and not re.search("^(?:PASS|FAIL)$", again, re.M)):
         return None
 
     def reports(case: Case) -> list[bool]:
         if case.path.endswith(".py"):
-            return list(_in_junit(case, again))
+            return list(_in_junit(case, sources[case.path], again))
         if case.path.endswith(".go"):
             return [how != "SKIP" for how, name in _GO.findall(again) if case.name in name.split("/")]
         return list(_in_node(case, output.plain(ran.output)))
@@ -101,11 +102,10 @@ def _listing(
 
 
 def _run_again(
-    line: str, python: Sequence[Case], go: Sequence[Case], diff: Sequence[FileDiff], bench: Bench
+    line: str, python: Sequence[Case], go: Sequence[Case], sources: Mapping[str, str], bench: Bench
 ) -> str:
     """Only the lines that name tests, as the whole output may be too long to keep."""
     chosen = " or ".join(sorted({case.short_name for case in python})) or "no_new_test"
-    sources = {file.path: file.after or "" for file in diff}
     # A suite's methods are reached only through another function, so then all have to run.
     functions = all(f"func {case.name}(" in sources[case.path] for case in go)
     only = f" -run=^({'|'.join(case.name for case in go)})$" if functions else ""
@@ -115,12 +115,21 @@ def _run_again(
     return bench.run(f"{options}\n(\n{output.unchained(line)}\n) 2>&1 | grep -aoE {wanted}").output
 
 
-def _in_junit(case: Case, report: str) -> Iterator[bool]:
+def _in_junit(case: Case, source: str, report: str) -> Iterator[bool]:
     """pytest names a module from its own root, which may lie below the repository's."""
-    place = ".".join(["", *case.path.removesuffix(".py").split("/"), *case.name.split("::")])
+    module = ["", *case.path.removesuffix(".py").split("/")]
+    places = [".".join([*module, *name.split("::")]) for name in _inherited_as(case, source)]
     for owner, name, skipped in _JUNIT.findall(report):
-        if place.endswith(html.unescape(f".{owner}.{name}")):
+        if any(place.endswith(html.unescape(f".{owner}.{name}")) for place in places):
             yield not skipped
+
+
+def _inherited_as(case: Case, source: str) -> list[str]:
+    """Its own name, and its name in each subclass in the file, as a mixin's tests run only there."""
+    owners = [case.name.rpartition("::")[0]]
+    for name, bases in re.findall(r"(?m)^class (\w+)\(([^)]*)\)", source):
+        owners += [name] if set(re.findall(r"\w+", bases)) & set(owners) else []
+    return [case.name, *(f"{owner}::{case.short_name}" for owner in owners[1:])]
 
 
 def _in_node(case: Case, text: str) -> Iterator[bool]:

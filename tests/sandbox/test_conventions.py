@@ -79,7 +79,9 @@ def test_a_broken_manifest_is_named(name):
             {"package.json": '{"dependencies": {"a": "1"}}', "package-lock.json": ""},
             ["npm ci --no-audit --no-fund"],
         ),
-        ({"go.mod": "require a v1.0.0"}, ["go mod download"]),
+        ({"go.mod": "require a v1.0.0", "go.sum": "a v1.0.0 h1:x"}, ["go mod download"]),
+        ({"go.mod": "require a v1.0.0\nreplace a => ./a"}, ["go mod download"]),
+        ({"go.mod": "require (\n\ta v1.1.0\n)", "go.sum": "a v1.0.0 h1:x"}, ["go mod download all"]),
         ({"go.mod": "require a v1.0.0", "vendor/modules.txt": ""}, []),
     ],
 )

@@ -253,7 +253,8 @@ def test_go_downloads_a_planned_module_and_asks_only_about_those_that_it_adds(
         run = ship()
         run.decide("PLAN-001", "approved")
         if clicks:
-            assert "example.com/one v1.0.0 // indirect" in (asked := run.step(FIRST).says), asked
+            asked = run.step(FIRST).says
+            assert "example.com/one v1.0.0 // indirect" in asked
             run.again(FIRST, approval_of(asked))
         assert run.step(FIRST).state == "done", run.step(FIRST).says
         assert run.sheet("TST-001").record.state == "passed"

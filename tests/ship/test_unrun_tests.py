@@ -153,6 +153,12 @@ def test_an_old_skip_and_a_fixture_with_a_tests_name_raise_no_doubt(tmp_path):
 
 
 @pytest.mark.long
+def test_a_new_test_that_runs_only_in_a_subclass_has_run(tmp_path):
+    test = "import abc\nclass Shared(abc.ABC):\n    def test_it(self): pass\nclass TestOne(Shared): pass\n"
+    assert underway(tmp_path).commit({"tests/test_new.py": test}).run(tester).state == "passed"
+
+
+@pytest.mark.long
 def test_old_tests_that_the_change_makes_skip_themselves_are_no_pass(tmp_path):
     guarded = (
         "import calc, pytest\n@pytest.mark.skipif(not hasattr(calc, 'X'), reason='')\ndef test_x(): pass\n"
