@@ -73,7 +73,7 @@ _WORDS = re.compile(r"(?:[a-z]+\d{0,3}[_.-])+[a-z]+\d{0,3}|[a-z]+(?:[A-Z][a-z]{2
 
 # Every repeat is bounded or possessive, or one minified line would take minutes.
 _PASSWORD = r"(?i:pass(?:w(?:or)?d|phrase|code))"
-_NAME = rf"(?:{_PASSWORD}|(?i:secret|token|(?:api|access|secret|private)[_ -]?key))"
+_NAME = rf"(?:{_PASSWORD}|(?i:secret|token|(?:api|access|account|secret|private)[_ -]?key))"
 _SIGN = r"[\w+/=.!@#%^&*-]"
 _MIXED = rf"(?={_SIGN}{{0,40}}\d)(?={_SIGN}{{0,40}}[A-Za-z])"
 _LONG = rf"{_MIXED}(?P<secret>{_SIGN}{{16,200}}+)"
@@ -159,6 +159,11 @@ _NAMED_PASSWORD = re.compile(
     rf"""(?:{_PASSWORD}|\b(?i:pwd?))(?:{_IS}{_VALUE.replace("<secret>", "<said>")}"""
     rf"""|(?:(?<=[A-Z])=|=(?!["'])|\*?:\*?\s{{1,3}}|\s=\s(?=[^\s"']{{0,40}}[!@#$])){_VALUE}{_CODE_FOLLOWS})"""
 )
+_RANDOM_PASSWORD = re.compile(
+    rf"""(?:{_PASSWORD}(?:["']?\s?[:=]|(?=\s))|(?<![A-Za-z])(?i:pass)(?:=|:|\sis)|\s(?:-u|--user)\s["']?[\w.@-]{{1,60}}:)"""
+    r"""\s?["'`]?(?P<secret>[\w!@#$%^&*+-]{8,200}+)(?![(\[/]|\.\w)"""
+)
+"""Less need introduce one that looks generated, as in JSON, a command line or "use password …" in chat."""
 _QUOTED_PASSWORD = re.compile(rf"""{_PASSWORD}{_IS}["“`](?P<secret>[^\n"”`\[{{$%]{{12,100}})["”`]""")
 
 
@@ -234,7 +239,15 @@ def _find(text: str) -> list[_Secret]:
     return _merged([*found, *_repeats(text, found)]) if found else []
 
 
-_CUES = {*(cue for rule in _SHAPES for cue in rule.cues), "pw", "bearer", "authorization"}
+_CUES = {
+    *(cue for rule in _SHAPES for cue in rule.cues),
+    "pass",
+    "pw",
+    " -u ",
+    "--user",
+    "bearer",
+    "authorization",
+}
 
 
 def _tokens(text: str) -> Iterator[_Secret]:
@@ -339,6 +352,10 @@ def _named(text: str, cues: set[str]) -> Iterator[_Secret]:
             is_a_name = _WORDS.fullmatch(value) or value.endswith("PrivateKey")
             if len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 3 and not is_a_name:
                 yield _Secret(start, start + len(value), "a password or token")
+    if not cues.isdisjoint(("pass", " -u ", "--user")):
+        for match in _RANDOM_PASSWORD.finditer(text):
+            if _looks_generated(match["secret"]):
+                yield _Secret(*match.span("secret"), "a password")
     if cues.isdisjoint(("passw", "passph", "passc", "pw")):
         return
     for match in _NAMED_PASSWORD.finditer(text):
@@ -349,6 +366,11 @@ def _named(text: str, cues: set[str]) -> Iterator[_Secret]:
         if len(value) >= 6 and unusual and not known:
             yield _Secret(start, start + len(value), "a password")
     yield from (_Secret(*match.span("secret"), "a password") for match in _QUOTED_PASSWORD.finditer(text))
+
+
+def _looks_generated(value: str) -> bool:
+    mixed = value not in (value.lower(), value.upper()) and len(re.findall(r"\d[A-Za-z]", value)) >= 2
+    return mixed and not (_WORDS.fullmatch(value) or _NOT_A_PASSWORD.fullmatch(value))
 
 
 def _repeats(text: str, found: Sequence[_Secret]) -> Iterator[_Secret]:

@@ -124,6 +124,7 @@ def test_what_people_type_is_masked_and_they_are_told(office, on_jira, script): 
     ana.command(channel, f"/countersign run minutes Ana: The password is {PASSWORD} for now.")
     told(office, ana, "your /countersign command", "a password")
     trial = office.wait(lambda: [m for m in office.workspace.messages(channel) if "Pasted text" in m.words])
+    Thread(office, channel.id, trial[0].ts).says("Minutes")  # Only then is the thread known to be the bot's.
     bo.say(channel, f"Try it with {SLACK}", trial[0].ts)
     told(office, bo, "your message", "a Slack token")
     bo.say(channel, f"@Countersign who made {GITHUB}?")
@@ -167,6 +168,7 @@ def store_as_before_masking(path, words):
         database.execute("UPDATE transcripts SET body = json_remove(body, '$.masked')")
 
 
+@pytest.mark.parametrize("places", ["Jira", pytest.param("GitHub", marks=pytest.mark.long)], indirect=True)
 def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(office, places):  # noqa: F811
     ana, filler = office.ana, "very " * 55
     thread = office.meeting(data=speech("alpaca", "bison", f"{filler}camel"))

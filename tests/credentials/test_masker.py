@@ -54,6 +54,11 @@ FOUND = [
     ("user: bo, pw: {}, as before", PASSWORD),
     ("Set DB_PASSWORD={} and restart.", PASSWORD),
     ("The password is {0}. Yes, {0} with a capital.", PASSWORD),
+    ('{{"user": "bo", "password": "{}"}}', PASSWORD),
+    ("DB_PASS={} ./migrate", PASSWORD),
+    ("curl -u admin:{} https://acme.com", PASSWORD),
+    ("Use password {} for staging.", PASSWORD),
+    ("AccountName=acme;AccountKey={};", f"{AWS_SECRET}=="),
     ("The API key is {}.", "9f8a7b6c5d4e3f2a1b0c"),
     ("curl -H 'Authorization: Bearer {}' localhost", "9f8a7b6c5d4e3f2a1b0c"),
     ("https://acme.com/hook?token={}", "9f8a7b6c5d4e3f2a1b0c"),
@@ -84,6 +89,7 @@ HARMLESS = [
     "connect(password=settings.db2_password, token=fetchOauth2TokenV2())",
     'const user = { name: "bo", password: "hunter22" };',
     "    password: Optional[str] = None",
+    "Hash the password PBKDF2WithHmacSHA256 style, pass Ed25519Sha512Key on, and run docker -u 1000:1000.",
     "PWD=/home/bo/app2",
 ]
 

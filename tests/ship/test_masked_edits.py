@@ -3,7 +3,9 @@
 import json
 
 from tests.model.test_masking import BODY, PRIVATE_KEY, TOKEN
+from tests.ship.branches import underway
 from tests.ship.sketches import document
+from tests.ship.test_diff_checks import lines
 from tests.ship.test_implementer import approved, committed, edit, finish, works, write  # noqa: F401
 
 NOTES = f'token = "{TOKEN}"\nretries = 1\n{PRIVATE_KEY}\n'
@@ -39,3 +41,10 @@ def test_a_mask_is_not_committed_for_a_value_and_an_example_is_no_secret(approve
     assert works(run, crew, *([turn] for turn in turns)).state == "done"
     assert committed(run) == {"NOTES.md": notes}
     assert json.dumps(claude.requests[-1].body).count("only stands for a credential") == 2
+
+
+def test_an_example_login_does_not_hold_the_push_and_a_real_one_does(tmp_path):
+    run = underway(tmp_path).commit({"calc.py": 'URL = "postgresql://scott:tiger@host/db"\n'})
+    assert lines(run)[0] == []
+    run.commit({"calc.py": 'URL = "postgresql://billing:lion@db.acme.com/db"\n'})
+    assert lines(run)[0] == ["Secrets: a password in a URL in calc.py."]
