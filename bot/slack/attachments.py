@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.credentials import masked
 from agents.records import digest
 from bot.engine.ledger import Errand, Ledger
 from bot.slack import blocks as b
-from bot.slack.api import TIMEOUT, Api, Declined, Wait, captioned
+from bot.slack.api import TIMEOUT, Api, Declined, Wait, captioned, is_passing
 from bot.store.tables import IntentRow, RunRow
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class Attachment:
         return digest([self.name, self.text])
 
 
-class Unattached(Exception):
+class Unattached(Unavailable):
     """The file is not there, and is worth another try."""
 
 
@@ -44,7 +44,7 @@ class Attacher:
         self._failures: Counter[str] = Counter()
 
     def attach(self, key: str, run: RunRow, thread: str | None, attachment: Attachment) -> None:
-        """Gives up after a few tries, until the bot restarts: the card can show the same text."""
+        """Outlasts an outage. After a few refusals it gives up until a restart: the card has the text."""
         if self._failures[key] >= TRIES:
             return
         staged: list[str] = []
@@ -69,6 +69,8 @@ class Attacher:
             self._ledger.create(Errand(key, send, find, TIMEOUT, True, run.id, attachment.hash))
         except Wait:
             raise
+        except Unavailable as fault:
+            raise Unattached(str(fault)) from None
         except Failure as failure:
             self._failures[key] += 1
             if self._failures[key] < TRIES:
@@ -92,7 +94,8 @@ class Attacher:
         except Failure:
             raise
         except Exception as error:
-            raise Failure(f"The upload to Slack failed ({type(error).__name__}).") from None
+            kind = Unavailable if is_passing(error) else Failure
+            raise kind(f"The upload to Slack failed ({type(error).__name__}).") from None
         return str(ticket["file_id"])
 
     def _erase(self, file: str) -> None:

@@ -123,6 +123,17 @@ def test_a_fault_delays_the_file_and_makes_no_second(office, method, how):
     assert len([call for call in office.calls(COMPLETE) if call.outcome in ("ok", "drop_after")]) == 1
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("method", [ADDRESS, UPLOAD])
+def test_an_outage_of_any_length_delays_the_file_and_no_message(office, method):
+    office.workspace.fail(method, 503, times=999)
+    thread = office.drop()
+    thread.says("Boxed")
+    office.wait(lambda: len(office.calls(method)) > TRIES)
+    office.workspace.recover()
+    office.wait(lambda: attached(thread) == whole())
+
+
 def test_a_file_that_is_shared_after_the_search_for_it_is_not_left_beside_its_successor(office):
     office.workspace.delay_shares(TIMEOUT + 1)
     office.workspace.fail(COMPLETE, "drop_after")
