@@ -34,9 +34,10 @@ from bot.slack.home.easel import Easel
 from bot.slack.intake import Intake
 from bot.slack.manifest import EVENTS_PATH
 from bot.slack.painter import Painter
-from bot.slack.roster import Roster
+from bot.slack.roster import READ_AHEAD, Roster
 from bot.slack.standups import calling
 from bot.slack.startup import introduce_when_up, socket_when_up
+from bot.store import cursors
 from bot.store.crew import Crew
 from bot.store.database import Database
 from bot.store.inbox import Inbox
@@ -75,6 +76,7 @@ def running(
         logs.name_worker(crew.me)
         listener = stack.enter_context(web.bound(host, port, needed=web.receives(settings)))
         me = introduce_when_up(api, partial(web.waiting, listener))
+        cursors.begin(database)  # Before anything is posted.
         queue = DurableQueue(database.url, crew)
         painter = Painter(api, settings.slack_updates_per_minute, crew)
         roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"), crew)
@@ -108,6 +110,7 @@ def running(
             peers.compare(crew, settings)
             chores.enter_context(every(SWEEP_SECONDS, partial(rebuild.catch_up, engine)))
         chores.enter_context(every(SWEEP_SECONDS, Eraser(engine).catch_up))
+        chores.enter_context(every(READ_AHEAD, roster.read_ahead))
         chores.enter_context(every(SWEEP_SECONDS, partial(home.redraw_outdated, desk, crew)))
         chores.enter_context(Intake(desk, crew).running())
         catch_up = chores.enter_context(CatchUp(desk, crew, bolt, me).running())

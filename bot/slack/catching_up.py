@@ -55,7 +55,6 @@ class CatchUp:
     @contextmanager
     def running(self) -> Iterator[Callable[[], None]]:
         """Gives what to call when a socket has connected."""
-        cursors.begin(self._database)
         if not self._desk.engine.settings.slack_app_token:
             self._wanted.set()
         with every(TICK, self._watch), every(TICK, self._tick) as hasten:

@@ -62,7 +62,13 @@ class Missed:
         if not whole:
             threads += [ts for ts in self._open_threads(name) if float(ts) < float(history[-1]["ts"])]
         replies = [reply for thread in threads for reply in self._thread(name, thread, since)]
-        for ts, message in sorted({one["ts"]: one for one in (*history, *replies)}.items()):
+        messages = {one["ts"]: one for one in (*history, *replies)}
+        if cursor and cursor.read_to < overall.began_at:
+            # A backup has been restored. The lost database dealt with all that came before its last message.
+            ours = (float(ts) for ts, one in messages.items() if one.get("user") == self._bot)
+            since = max([since, *(ts for ts in ours if ts < overall.began_at)])
+            cursors.note_joined(self._database, name, since)  # Or the next pass would overlap with it.
+        for ts, message in sorted(messages.items()):
             self._notice_deletions(message)
             if float(ts) > since:
                 self._deliver(name, message)

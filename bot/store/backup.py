@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
 
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, NullPool, create_engine, inspect
 
 from bot.store.backend import BadDatabase
 from bot.store.snapshot import Snapshot, explaining, snapshot
@@ -50,10 +50,12 @@ def _allow_for_what_follows(connection: Connection) -> None:
     """Slack will have moved on by the time this is restored.
 
     A later button must not act on whatever is next given its id, and a card that waits here may have lost
-    its buttons there.
+    its buttons there. With no row in `catch_up`, the next start knows itself for a first one.
     """
     for name in ON_BUTTONS:
         give_ids_after(connection, name, last_id(connection, name) + GAP)
+    if inspect(connection).has_table("catch_up"):
+        connection.exec_driver_sql("DELETE FROM catch_up")
     connection.exec_driver_sql("UPDATE intents SET content = NULL WHERE key LIKE 'slack %'")
     connection.exec_driver_sql(
         "UPDATE runs SET undrawn = true WHERE state IN ('waiting', 'cancelled') OR id IN ("

@@ -10,6 +10,7 @@ from sqlalchemy import delete, select
 
 from bot.local import Pace
 from bot.slack import missed
+from bot.store.backup import back_up
 from bot.store.database import Database
 from bot.store.tables import InboxRow, RunRow
 from bot.store.tables.outside import CatchUpRow, CursorRow
@@ -150,6 +151,24 @@ def test_after_six_weeks_off_nothing_is_lost_and_nothing_is_answered_again(offic
         back()
         start.stop()
     assert (answers(upload), len(office.bo.ephemerals)) == ([1], 1)
+
+
+@pytest.mark.sqlite
+def test_after_a_restore_only_what_came_after_the_bots_last_message_is_read(office, start, back, settings):
+    back()
+    back_up(settings.bot_database, backup := settings.home / "backup.db")
+    answered = empty(office)
+    answered.says("empty")
+    start.stop()
+    missed_upload = empty(office)
+    (home := settings.home / "restored").mkdir()
+    backup.rename(home / "bot.db")
+    back(home=home)
+    missed_upload.says("empty")
+    back(home=home)
+    later = empty(office)
+    later.says("empty")
+    assert answers(answered, missed_upload, later) == [1, 1, 1]
 
 
 def chatter(office, messages):
