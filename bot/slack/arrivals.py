@@ -153,6 +153,15 @@ class MaskedText(BaseModel):
     kinds: list[str]
 
 
+class Unfinished(BaseModel):
+    """A click or command was acknowledged before its work was done."""
+
+    event: Literal["unfinished"] = "unfinished"
+    by: str
+    channel: str | None
+    words: str
+
+
 Event = (
     Upload
     | Deletion
@@ -169,6 +178,7 @@ Event = (
     | Departure
     | ResultsFile
     | MaskedText
+    | Unfinished
 )
 
 

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from http.client import HTTPException
 
 from slack_bolt import App
@@ -28,6 +29,7 @@ from bot.slack import (
     reporting,
     rhythm,
     submissions,
+    unfinished,
 )
 from bot.slack.acknowledging import AcknowledgingApp
 from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
@@ -73,6 +75,7 @@ def bolt_app(settings: Settings, desk: Desk, me: Payload) -> App:
         # It would hide from us that one of our messages was deleted.
         ignoring_self_events_enabled=False,
     )
+    bolt.when_late = partial(unfinished.watch, desk)
     # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
     first = (credentials, asking, events, clicks)
     for listeners in (*first, submissions, prompts, commands, rhythm, standups, experiments, reporting):

@@ -1,6 +1,8 @@
-"""Tells a person that the bot has given up on what they sent."""
+"""Tells a person that the bot is kept from what they sent, or has given up on it."""
 
-from agents.base import Failure
+from typing import NamedTuple
+
+from agents.base import Failure, Unavailable
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack.api import Declined, is_passing
@@ -18,13 +20,45 @@ from bot.slack.arrivals import (
 from bot.slack.desk import Desk
 
 
+class _Request(NamedTuple):
+    by: str
+    channel: str
+    what: str
+    words: str
+
+
+def tell_of_wait(desk: Desk, event: Event, cause: Unavailable) -> None:
+    """Or they would take it for lost, and send it again."""
+    if request := _request(desk, event):
+        text = f"⏳ {cause} I will {request.what} when that has passed, and keep trying for up to a day."
+        desk.api.whisper(request.channel, None, request.by, b.notice(text))
+
+
 def tell(desk: Desk, key: str, event: Event, error: Exception) -> None:
     """In a message that lasts, as it may come a day later. What they typed is given back."""
     why = _cause(error)
+    if isinstance(event, Upload):
+        notice = b.notice(f"I couldn't fetch this file. {why} Upload it again.")
+        return desk.reply(key, event.channel, event.thread, notice)
+    if not (request := _request(desk, event)):
+        return None
+    by, channel, what, words = request
+    detail = b.notice(f"{why} Please try again." + (f"\nYou wrote: {words}" if words else ""))
+    lead = b.section(b.ours(f"I couldn't {what} in <#{channel}>."))
+    message = b.Message(f"I couldn't {what}.", [lead, *detail.blocks])
+    return tell_directly(desk, key, by, channel, message)
+
+
+def tell_directly(desk: Desk, key: str, user: str, channel: str | None, message: b.Message) -> None:
+    try:
+        desk.reply(key, desk.api.call("conversations.open", users=user)["channel"]["id"], None, message)
+    except Declined:  # Someone from another organisation takes no direct messages.
+        if channel:
+            desk.api.whisper(channel, None, user, message)
+
+
+def _request(desk: Desk, event: Event) -> _Request | None:
     match event:
-        case Upload():
-            notice = b.notice(f"I couldn't fetch this file. {why} Upload it again.")
-            return desk.reply(key, event.channel, event.thread, notice)
         case ShipRequest():
             what, words = "start your /ship", event.words
         case Asking():
@@ -42,13 +76,7 @@ def tell(desk: Desk, key: str, event: Event, error: Exception) -> None:
         case _:
             return None  # Nobody asked for it.
     channel = desk.run(event.run).channel if isinstance(event, Replan) else event.channel
-    detail = b.notice(f"{why} Please try again." + (f"\nYou wrote: {words}" if words else ""))
-    lead = b.section(b.ours(f"I couldn't {what} in <#{channel}>."))
-    message = b.Message(f"I couldn't {what}.", [lead, *detail.blocks])
-    try:
-        desk.reply(key, desk.api.call("conversations.open", users=event.by)["channel"]["id"], None, message)
-    except Declined:  # Someone from another organisation takes no direct messages.
-        desk.api.whisper(channel, None, event.by, message)
+    return _Request(event.by, channel, what, words)
 
 
 def _cause(error: Exception) -> str:

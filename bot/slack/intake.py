@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Annotated
 
@@ -23,6 +23,7 @@ from bot.slack import (
     reporting,
     rhythm,
     shipping,
+    unfinished,
     uploads,
 )
 from bot.slack.api import Wait, is_passing
@@ -42,6 +43,7 @@ from bot.slack.arrivals import (
     ShipRequest,
     ThreadReply,
     TurnChanged,
+    Unfinished,
     Upload,
     thread_reply_key,
 )
@@ -63,6 +65,8 @@ KEPT = DAY
 """For how long an event waits out a passing fault."""
 OUTAGE_PAUSE = 15
 IN_LINE = 0.2
+UNEXPLAINED = 2
+"""Seconds for which a request waits for a service before its sender is told why."""
 
 
 class Intake:
@@ -72,6 +76,7 @@ class Intake:
         self._events: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
         self._arrived, self._closing = desk.arrivals.bell, threading.Event()
         self._busy: set[str] = set()
+        self._explained: set[str] = set()
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -119,6 +124,7 @@ class Intake:
             log.error("Could not read %s: %r", row.key, error)
         # The event stays locked until this is written, or a full disk would have it handled again and again.
         if pause is None:
+            self._explained.discard(row.key)
             until_stored(partial(self._inbox.done, row), self._closing)
         else:
             until_stored(partial(self._inbox.postpone, row, pause, failed), self._closing)
@@ -143,8 +149,17 @@ class Intake:
                 return None, False
             if not passing:
                 return min(2**row.tries, LONGEST_PAUSE), True
+            if isinstance(error, Unavailable) and age + error.retry_after > UNEXPLAINED:
+                self._explain(row.key, event, error)
             asked_for = error.retry_after if isinstance(error, Unavailable) else 0
             return max(1, min(age / 2, OUTAGE_PAUSE), asked_for), False
+
+    def _explain(self, key: str, event: Event, cause: Unavailable) -> None:
+        """Once. If Slack takes no message now, the next try tells them."""
+        if key not in self._explained:
+            with suppress(Exception):
+                given_up.tell_of_wait(self._desk, event, cause)
+                self._explained.add(key)
 
     def _give_up(self, key: str, event: Event, cause: Exception) -> bool:
         """False if the person can't be told yet. The event is then kept, and may still succeed."""
@@ -171,6 +186,8 @@ class Intake:
                 self._desk.reply(key, event.channel, None, greeting(offline=self._engine.claude is None))
             case MaskedText():
                 credentials.tell(self._desk, key, event)
+            case Unfinished():
+                unfinished.tell(self._desk, key, event)
             case Deletion():
                 uploads.forget(self._desk, event.file)
             case Departure():

@@ -12,17 +12,17 @@ from bot.store.tables import InboxRow
 class Inbox:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._arrived: dict[object, tuple[str, str]] = {}
+        self._arrived: dict[object, tuple[str, str, float]] = {}
         self._storing = threading.Lock()
 
-    def put(self, key: str, body: str) -> None:
+    def put(self, key: str, body: str, delay: float = 0) -> None:
         """Returns once the event is stored. Those that arrive together share a commit."""
-        self._arrived[mine := object()] = key, body
+        self._arrived[mine := object()] = key, body, time.time() + delay
         with self._storing:
             batch = self._arrived.copy()
             if mine not in batch:
                 return
-            rows = [{"key": name, "body": text, "due": time.time()} for name, text in batch.values()]
+            rows = [{"key": name, "body": text, "due": due} for name, text, due in batch.values()]
             # If this fails, its sender is told so, and the event must not be stored later after all.
             del self._arrived[mine], batch[mine]
             with self._database.write() as session:

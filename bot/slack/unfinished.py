@@ -1,0 +1,57 @@
+"""Tells a person of a click or command that was acknowledged before it was done, and then never finished."""
+
+import logging
+import threading
+from concurrent.futures import Future
+
+from slack_bolt import BoltResponse
+
+from agents.credentials import masked
+from bot.slack import blocks as b
+from bot.slack.api import Payload
+from bot.slack.arrivals import Unfinished
+from bot.slack.desk import Desk
+from bot.slack.given_up import tell_directly
+from bot.store.disk import until_stored
+from bot.store.tables import InboxRow
+
+log = logging.getLogger(__name__)
+
+TOLD_AFTER = 60
+"""Seconds, unless the listener has finished by then."""
+PATIENCE = 0.3
+"""Seconds for which the acknowledgement waits for the notice to be stored."""
+
+
+def watch(desk: Desk, request: Payload, listener: Future[BoltResponse]) -> None:
+    """Stores the notice now, and takes it back once the listener has done the work or said why it can't."""
+    key, inbox, stored = f"unfinished {request['trigger_id']}", desk.arrivals.inbox, threading.Event()
+
+    def keep() -> None:
+        try:
+            inbox.put(key, _notice(request).model_dump_json(), TOLD_AFTER)
+            stored.set()
+            if listener.result().status == 200:
+                until_stored(lambda: inbox.done(InboxRow(key=key)), desk.engine.closing)
+        except Exception as error:
+            log.warning("Could not keep track of a slow request: %r", error)
+
+    threading.Thread(target=keep, name="unfinished").start()
+    stored.wait(PATIENCE)
+
+
+def tell(desk: Desk, key: str, event: Unfinished) -> None:
+    where = f" in <#{event.channel}>" if event.channel else ""
+    lead = b.section(b.ours(f"I was interrupted, and may not have finished what you sent{where}."))
+    detail = b.notice(f"If nothing came of it, send it again: {event.words}")
+    message = b.Message("I may not have finished what you sent.", [lead, *detail.blocks])
+    tell_directly(desk, key, event.by, event.channel, message)
+
+
+def _notice(request: Payload) -> Unfinished:
+    if "command" in request:
+        words = masked(f"{request['command']} {b.unescape(request.get('text', ''))}".strip())
+        return Unfinished(by=request["user_id"], channel=request["channel_id"], words=words)
+    label = next((one["text"]["text"] for one in request.get("actions", ()) if "text" in one), None)
+    words = f"your click on {label}" if label else "your choice from a menu"
+    return Unfinished(by=request["user"]["id"], channel=request.get("channel", {}).get("id"), words=words)
