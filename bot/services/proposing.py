@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Sequence
 
 from agents.alive import require_alive
-from agents.base import Failure
+from agents.base import Failure, Unavailable
 from agents.knowledge.publisher import Publication
 from agents.markdown import literal
 from agents.text import day
@@ -34,8 +34,8 @@ def state_of(archive: TeamArchive, proposal: ProposalRow) -> tuple[str, Pull | N
     there = archive.tip(proposal.branch)
     try:
         landed = not offered_by(archive, there or proposal.head)
-    except Failure:
-        if there:
+    except Failure as failure:
+        if there or isinstance(failure, Unavailable):
             raise
         landed = False  # The commit is neither in the repository nor in our copy of it.
     return "merged" if landed else "open" if there else "closed", None

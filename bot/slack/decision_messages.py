@@ -9,6 +9,7 @@ from agents.requirements.minutes import Decision
 from bot.engine.run import Run
 from bot.engine.sheets import Sheet, Sheets
 from bot.slack import blocks as b
+from bot.slack import waiting
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import card, line
 from bot.slack.parts import APART, STATUS, Part, pages_of
@@ -34,7 +35,7 @@ def decision(run: Run) -> Message | None:
     ties = (replace(tie, text=None) if tie.other in unapproved else tie for tie in own.ties)
     own = replace(own, ties=tuple(ties))
     progress = (_progress(sheet.record) for sheet in sheets if isinstance(sheet.record, Progress))
-    return Message(f"{own.row.name}: {own.card.text}", [*card(run, own), *progress])
+    return Message(f"{own.row.name}: {own.card.text}", [*card(run, own), *progress, *waiting.notes(run)])
 
 
 def _outcomes(run: Run) -> Iterator[tuple[str, Message]]:

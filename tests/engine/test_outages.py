@@ -14,7 +14,7 @@ from bot.store.tables import AuditRow
 from evals.messages_api import HttpError, StreamError
 from tests.databases import engine_for
 from tests.engine.driver import upload
-from tests.meeting import POSTGRES, TIMELY
+from tests.meeting import POSTGRES, SPEECH, TIMELY
 
 DRAFTERS = ("minutes", "requirement_extractor", "commitment_tracker", "decision_linker")
 CHECKERS = ("evidence_checker", "priority_classifier", "duplicate_finder", "drift_detector")
@@ -114,6 +114,21 @@ def test_a_delayed_check_holds_no_card_back_and_is_no_pass(run, script, clock):
     clock.shift(90)
     run.drain()
     assert (run.sheet(TIMELY).warnings, "P1" in run.sheet(TIMELY).card.labels) == ((), True)
+
+
+def test_a_step_behind_an_earlier_meeting_that_waits_holds_no_slot_either(run, script, clock):
+    script.first["MinutesReply"] = overloaded(1)
+    advance(run, DRAFTERS)
+    later = upload(run.engine, speech=[*SPEECH, ("Bo Lind", "That is all.")], go=False)
+    later.advance("commitment_tracker")
+    step = later.step("commitment_tracker")
+    assert (step.state, step.says) == ("queued", "Claude is overloaded.")
+    assert step.retry_at == pytest.approx(run.step("minutes").retry_at, abs=1.5)
+
+    clock.shift(10)
+    run.drain()
+    later.drain()
+    assert later.steps["duplicate_finder"] == "done"
 
 
 def test_a_try_that_has_got_going_is_no_longer_shown_as_waiting(run, script, monkeypatch):

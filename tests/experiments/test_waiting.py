@@ -1,0 +1,18 @@
+from sqlalchemy import select
+
+from agents.outlook import DAY
+from bot.engine import outages
+from bot.engine.results import Outcome
+from bot.store.tables import StepRow
+
+
+def test_an_open_decision_says_that_one_of_its_steps_waits(lab):
+    lab.opens(approved=False)
+    run = lab.run_of("EXP-001")
+    run.decide("EXP-001", "approved", go=False)
+    with lab.engine.change(run.id) as loaded:
+        step = loaded.session.scalars(select(StepRow).filter_by(run_id=run.id, state="queued")).first()
+        outages.postpone(step, Outcome("queued", "GitHub could not be reached."), DAY)
+    assert "GitHub could not be reached. I will keep trying" in lab.shows()
+    lab.settle()
+    assert "keep trying" not in lab.shows()
