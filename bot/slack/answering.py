@@ -14,6 +14,7 @@ from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack.api import Api, Payload
 from bot.slack.blocks import Message
+from bot.store.disk import fault_in
 
 log = logging.getLogger(__name__)
 
@@ -83,5 +84,7 @@ def explanation(error: Exception) -> str:
     if isinstance(error, SlackApiError):
         log.warning("Slack failed while I served a request: %r", error)
         return "No usable answer came from Slack. Try again in a minute."
+    if cause := fault_in(error):
+        return f"{cause} Try again in a minute."
     log.error("Could not serve a request from Slack", exc_info=error)
     return "Something went wrong on my side. Try again; the bot's log has the details."
