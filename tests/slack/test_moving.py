@@ -51,12 +51,13 @@ def test_a_restored_backup_asks_again_for_what_was_decided_since_and_refuses_lat
     thread.click(office.ana, "Reject", TIMELY)
     thread.card(TIMELY, "Rejected")
     later = office.meeting(data=LONGER)
+    old_card = later.says(AUDITED)
     start.stop()
 
     start(database_url=f"sqlite:///{tmp_path}/backup.db")
     office.wait(lambda: "Rejected" not in thread.card(TIMELY))
     thread.click(office.ana, "Approve", TIMELY)
     thread.card(TIMELY, "Approved")
-    office.drop(LONGER).says("Open questions")
-    later.click(office.bo, "Reject", AUDITED)
+    office.wait(lambda: later.says(AUDITED).ts != old_card.ts)  # Catching up has read its upload again.
+    office.bo.click(old_card, "Reject", AUDITED)
     office.told(office.bo, "It may belong to an earlier database")
