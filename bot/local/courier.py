@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 import httpx2
 from fastapi import WebSocket, WebSocketDisconnect
@@ -25,8 +25,6 @@ T = TypeVar("T")
 ACK_SECONDS = 3
 RETRY_SECONDS = (0, 60, 300)
 """The pause before each retry. After the last, the event is lost."""
-KNOCK_SECONDS = 0.25
-"""How often an HTTP address is tried while nothing listens at it."""
 
 
 class Unanswered(Exception):
@@ -75,7 +73,7 @@ class Courier:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        loop, self._arrival = asyncio.get_running_loop(), asyncio.Event()
+        loop, self._retry_now = asyncio.get_running_loop(), asyncio.Event()
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
         # Plain HTTP on loopback: no proxy applies, and no certificates need loading.
         async with httpx2.AsyncClient(trust_env=False, verify=False, limits=limits) as self._http:
@@ -83,7 +81,7 @@ class Courier:
                 self._loop = loop
                 self._team.dispatch = lambda event: loop.call_soon_threadsafe(self._start, event)
                 for event in self._team.outbox:
-                    self._start(event, early=True)
+                    self._start(event)
             try:
                 yield
             finally:
@@ -95,8 +93,14 @@ class Courier:
 
     def deliver_to(self, url: str | None) -> None:
         self.url = url
-        if self._loop:
-            self._loop.call_soon_threadsafe(self._bot_arrived)
+        self._team.storage.notify()
+
+    def retry_events(self) -> None:
+        async def end_pauses() -> None:
+            self._retry_now.set()
+            self._retry_now = asyncio.Event()
+
+        self._wait_for(end_pauses())
 
     def drop_sockets(self) -> None:
         async def close() -> None:
@@ -130,7 +134,7 @@ class Courier:
         await socket.accept()
         await socket.send_json({"type": "hello", "num_connections": 1, "connection_info": {"app_id": APP_ID}})
         waiting = self._sockets[socket] = {}
-        self._bot_arrived()
+        self._team.storage.notify()
         try:
             async for ack in socket.iter_json():
                 if (answer := waiting.get(ack.get("envelope_id"))) and not answer.done():
@@ -148,50 +152,27 @@ class Courier:
             raise NoBot
         return asyncio.run_coroutine_threadsafe(sending, self._loop).result()
 
-    def _bot_arrived(self) -> None:
-        self._arrival.set()
-        self._arrival = asyncio.Event()
-        self._team.storage.notify()
-
-    def _start(self, event: Event, early: bool = False) -> None:
+    def _start(self, event: Event) -> None:
         self.events.append(event)
-        task = asyncio.create_task(self._insist(event, early))
+        task = asyncio.create_task(self._insist(event))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    async def _insist(self, event: Event, early: bool) -> None:
-        """Slack's schedule of retries, except that a bot that connects brings the next one forward.
-
-        For an `early` event, from before the workspace was served, the schedule begins with the first bot.
-        """
-        if early and not self.connected:
-            await self._arrival.wait()
+    async def _insist(self, event: Event) -> None:
+        """Follows Slack's schedule of retries, whenever a bot connects."""
         last_chance = time.time() + sum(RETRY_SECONDS) + len(RETRY_SECONDS) * ACK_SECONDS + 1
         # The wall clock counts too, so that a test can jump over the retries.
         while time.time() <= last_chance:
-            arrival, retry = self._arrival, event.attempts
-            try:
+            retry_now, retry = self._retry_now, event.attempts
+            with suppress(Unanswered):
                 await self._send("events_api", wire.event(event), retry)
                 break
-            except Unanswered as silence:
-                unheard = isinstance(silence, NoBot)
             if retry == len(RETRY_SECONDS):
                 break
             event = self._team.outbox.put(event, attempts=retry + 1)
             with suppress(TimeoutError):
-                async with asyncio.timeout(RETRY_SECONDS[retry]):
-                    await (self._listening(arrival) if unheard and self.url else arrival.wait())
+                await asyncio.wait_for(retry_now.wait(), RETRY_SECONDS[retry])
         self._team.outbox.drop(event.id)
-
-    async def _listening(self, arrival: asyncio.Event) -> None:
-        """Until something listens at the HTTP address, or there is another way to the bot."""
-        address = urlsplit(self.url or "")
-        while not arrival.is_set():
-            await asyncio.sleep(KNOCK_SECONDS)
-            with suppress(OSError):
-                _, connection = await asyncio.open_connection(address.hostname, address.port or 80)
-                connection.close()
-                return
 
     async def _send(self, kind: str, payload: Json, retry: int = 0) -> Json:
         name, began = payload.get("event", payload).get("type", "command"), time.monotonic()

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from bot.local.things import Json
 
+TIER_2 = dict.fromkeys(("users.conversations", "users.list"), 20)
+"""Calls a minute. These are limited at any pace."""
 PER_MINUTE = {
-    **dict.fromkeys(("users.conversations", "users.list"), 20),
+    **TIER_2,
     **dict.fromkeys(("conversations.history", "conversations.info", "conversations.replies"), 50),
     **dict.fromkeys(("chat.postEphemeral", "conversations.members", "files.info", "users.info"), 100),
     **dict.fromkeys(("views.open", "views.publish", "views.update"), 100),
@@ -26,7 +28,7 @@ class Pace:
     scale: float = 1
     """How long a second lasts: 0.1 runs every limit, and Retry-After, ten times as fast."""
     tiers: bool = False
-    """Whether the methods in PER_MINUTE are held to it."""
+    """Whether Tiers 3 and 4 are limited too."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Traffic:
             return self._limit(f"posts in {params.get('channel')}", 1, 1 / self.pace.posts_per_second)
         if method == "chat.update" and self.pace.updates_per_minute:
             return self._limit("updates", self.pace.updates_per_minute, 60)
-        if self.pace.tiers and method in PER_MINUTE:
+        if method in (PER_MINUTE if self.pace.tiers else TIER_2):
             return self._limit(method, PER_MINUTE[method], 60)
         return None
 

@@ -175,6 +175,10 @@ class Workspace:
         self.courier.drop_sockets()
         self.wait(lambda: not self.courier.sockets)
 
+    def retry_events(self) -> None:
+        """Makes the next retry of every event that is still owed now, as if its pause were over."""
+        self.courier.retry_events()
+
     def lose_events(self) -> None:
         """Gives up now on every event that is still owed, as Slack does after its last retry."""
         self.courier.lose_events()

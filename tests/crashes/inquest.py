@@ -56,6 +56,8 @@ class Inquest:
             return [*found, *self._tickets(), *self._pull_requests(session), *self._digests()]
 
     def _busy(self):
+        if self._workspace.connected and self._workspace.unacknowledged:
+            self._workspace.retry_events()
         events = [f"a {event['type']} event is not acknowledged" for event in self._workspace.unacknowledged]
         # The poll finds these in its own time.
         events += [f"#{pull.number} has no comment" for pull in self._people.pulls if not pull.comments]

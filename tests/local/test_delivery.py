@@ -21,16 +21,20 @@ def retries(parrot):
     return [request.headers.get("x-slack-retry-num", ["0"])[0] for request in parrot.requests]
 
 
-def test_an_event_waits_for_a_bot_to_connect_and_comes_as_a_retry(workspace, server, channel, ana):
+def test_a_bot_that_connects_hears_an_earlier_event_only_at_its_next_retry(workspace, server, channel, ana):
     ana.say(channel, "early")
     assert "not connected" in ana.command(channel, "/countersign")
     assert "not connected" in ana.ephemerals[0].words
     with Parrot(workspace, server).on_socket() as parrot:
+        ana.say(channel, "late")
+        workspace.wait(lambda: len(workspace.unacknowledged) == 1)
+        workspace.retry_events()
         workspace.wait(lambda: not workspace.unacknowledged)
-    assert (parrot.heard("message")[0]["event"]["text"], retries(parrot)) == ("early", ["2"])
+    heard = [one["event"]["text"] for one in parrot.heard("message")]
+    assert (heard, retries(parrot)) == (["late", "early"], ["0", "2"])
 
 
-def test_an_event_waits_for_a_bot_to_listen_at_its_address(workspace, server, channel, ana):
+def test_an_event_is_retried_at_an_address_where_nothing_listened(workspace, server, channel, ana):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         port = reserved.getsockname()[1]
@@ -38,6 +42,7 @@ def test_an_event_waits_for_a_bot_to_listen_at_its_address(workspace, server, ch
         ana.say(channel, "early")
         assert "not connected" in ana.command(channel, "/countersign")
     with Parrot(workspace, server).on_http(port) as parrot:
+        workspace.retry_events()
         workspace.wait(lambda: parrot.heard("message"))
     assert retries(parrot) == ["2"]
 
@@ -50,6 +55,8 @@ def test_an_unacknowledged_event_returns_at_once_and_then_to_the_next_bot(
     workspace.wait(lambda: len(workspace.acks) == 2)
     assert (retries(parrot), workspace.acks[0].latency) == (["0", "1"], float("inf"))
     with Parrot(workspace, server).on_socket() as successor:
+        workspace.wait(lambda: workspace.courier.sockets == 2)
+        workspace.retry_events()
         workspace.wait(lambda: not workspace.unacknowledged)
     assert successor.heard("message")[0]["event_id"] == parrot.heard("message")[0]["event_id"]
 
@@ -126,6 +133,7 @@ with serve(workspace) as server:
     product = workspace.channel("product")
     upload, cards = workspace.messages(product)
     with serve(workspace) as server, Parrot(workspace, server).on_socket() as parrot:
+        workspace.retry_events()
         workspace.wait(lambda: workspace.thread(product, upload.ts))
         assert parrot.client.files_info(file=upload.file)["file"]["size"] == 6
         workspace.user("Ada Example").click(cards, "Approve")

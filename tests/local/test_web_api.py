@@ -189,3 +189,12 @@ def test_a_pace_delays_calls_and_limits_posts_by_channel_and_updates_overall():
         began = time.monotonic()
         client.chat_postMessage(channel=one, text="x")
         assert time.monotonic() - began >= 0.01
+
+
+def test_tier_2_takes_twenty_calls_a_minute_at_any_pace(workspace, server):
+    client = WebClient(workspace.bot_token, server.api_url)
+    for _ in range(20):
+        client.users_list()
+    with pytest.raises(SlackApiError) as refusal:
+        client.users_list()
+    assert refusal.value.response.status_code == 429
