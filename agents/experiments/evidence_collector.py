@@ -26,7 +26,6 @@ SHOWN = 4
 LINE = 500
 QUESTIONS = 20
 HOW = "No results yet. Share a CSV or JSON file, and choose Attach as results in its message's menu."
-PRIVATE = "This channel is private, so these don't count in that decision's channel."
 NAMELESS = "Results with no run name stand alone. To send one experiment in parts, give it a run column."
 
 
@@ -92,7 +91,7 @@ def _attachment(results: Results, decision: Entry[OpenDecision], ctx: Context) -
         points.append(NAMELESS)
     lead = headline(scores)
     if not ctx.memory.is_own(decision.origin):
-        lead = PRIVATE if ctx.private else "Approve this to have it count in that decision's channel."
+        lead = "That decision is another channel's."
     return attachment(
         question=decision.record.text,
         headline=lead,

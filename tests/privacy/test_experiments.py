@@ -18,6 +18,6 @@ def test_its_results_stop_counting_elsewhere_and_new_ones_are_not_shown_there(la
     privacy.keep_up(lab.engine)
     lab.attaches(f"{HEADER}zeppelin,0.99,999\n", "C2")
     for text in (drawn(lab.run_of(name)) for name in ("RES-002", "RES-003")):
-        assert "leaves it here" in text and "has it count" not in text
+        assert "leaves it here" in text and "it count" not in text
     lab.decides("RES-003", "approved")
     assert (lab.ready, "zeppelin" in lab.shows(), "No results yet" in lab.shows()) == ([], False, True)
