@@ -58,6 +58,6 @@ def test_a_restored_backup_asks_again_for_what_was_decided_since_and_refuses_lat
     office.wait(lambda: "Rejected" not in thread.card(TIMELY))
     thread.click(office.ana, "Approve", TIMELY)
     thread.card(TIMELY, "Approved")
-    office.wait(lambda: later.says(AUDITED).ts != old_card.ts)  # Catching up has read its upload again.
+    office.drop(LONGER).says("Open questions")
     office.bo.click(old_card, "Reject", AUDITED)
     office.told(office.bo, "It may belong to an earlier database")
