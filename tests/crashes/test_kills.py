@@ -162,5 +162,13 @@ def test_a_sample_of_kills_on_every_route_loses_nothing_and_repeats_nothing(live
 @pytest.mark.parametrize("moments", [[BEFORE], [AFTER], [BEFORE, BEFORE, AFTER]], ids=" ".join)
 def test_a_kill_at_every_write_loses_nothing_and_repeats_nothing(live_through, moments):
     """The third kill of a step makes it fail, and Retry must then find what the last start sent."""
-    killer = live_through(lambda route, call: moments)
+    counts = Counter()
+
+    def plan(route, call):
+        counts[route, call.verb] += 1
+        # Each Retry redraws the thread, and three kills there would fail the retried step again, and so on.
+        spared = len(moments) > 1 and call.verb.startswith("chat.") and counts[route, call.verb] > 2
+        return [] if spared else moments
+
+    killer = live_through(plan)
     assert [(route, verb) for route in WRITES for verb in WRITES[route] - killer.killed[route]] == []

@@ -77,14 +77,14 @@ def test_a_confirmation_holds_the_click_back_until_yes(page, thread, parrot):
     for answer in ("No", "Yes"):
         press(thread, "Drop")
         press(page.get_by_role("alertdialog"), answer)
-    expect(thread.locator(".ephemeral")).to_contain_text("Heard drop")
+    expect(page.locator(".ephemeral")).to_contain_text("Heard drop")
     assert len(parrot.heard("block_actions")) == 1
 
 
 def test_a_date_that_is_typed_is_sent_once_it_is_whole(page, thread, parrot):
     thread.get_by_label("Date").focus()
     page.keyboard.type("04152027\n")
-    expect(thread).to_contain_text("Heard date")
+    expect(page.locator(".ephemeral")).to_contain_text("Heard date")
     assert [body["actions"][0]["selected_date"] for body in parrot.heard("block_actions")] == ["2027-04-15"]
 
 
