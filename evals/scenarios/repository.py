@@ -71,6 +71,9 @@ class PaperRepository:
     def dependency_changes(self, base: Base, commit: str) -> DependencyChanges:
         return DependencyChanges()
 
+    def lock_updates(self, base: Base, commit: str, parent: str) -> dict[str, str]:
+        return {}
+
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> AbstractContextManager[Bench]:
