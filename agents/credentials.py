@@ -172,6 +172,13 @@ def masked(text: str) -> str:
     return _replaced(text, spans) if (spans := spans_in(text)) else text
 
 
+def masked_value(value: object) -> object:
+    """Masks a record's field, if it is a text or holds several."""
+    if isinstance(value, tuple | list):
+        return tuple(map(masked_value, value))
+    return masked(value) if isinstance(value, str) else value
+
+
 def secrets_in(text: str) -> dict[str, str]:
     """Each secret, with the most particular kind that fits it."""
     found: dict[str, str] = {}

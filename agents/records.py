@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
-from agents.credentials import masked
+from agents.credentials import masked_value
 from agents.transcript import Evidence
 
 
@@ -180,7 +180,9 @@ class Record(BaseModel, frozen=True, extra="forbid"):
 
     def edited(self, changes: dict[str, Any]) -> Self:
         """This record with a person's changes to its editable fields, masked and validated."""
-        return self.model_validate(dict(self) | {name: _masked(value) for name, value in changes.items()})
+        return self.model_validate(
+            dict(self) | {name: masked_value(value) for name, value in changes.items()}
+        )
 
     def dated(self, day: dt.date) -> Self:
         """This record, given that a person has confirmed its meeting was held on that day."""
@@ -189,12 +191,6 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     def forgotten(self) -> Self:
         """What is left of a run's subject once the run is erased."""
         return self
-
-
-def _masked(value: object) -> object:
-    if isinstance(value, tuple | list):
-        return tuple(map(_masked, value))
-    return masked(value) if isinstance(value, str) else value
 
 
 class Occasion(Record, frozen=True):

@@ -272,9 +272,7 @@ def _channel(settings: Settings, channel: str) -> str:
         raise Failure(f"#{info['name']} is archived. Unarchive it, or take it out of countersign.toml.")
     if not info.get("is_member"):
         raise Failure(f"The bot is not in #{info['name']}. {fix}")
-    project = settings.project(channel)
-    has_more = len(project.channels) > 1 or project.repositories or project.jira
-    if info.get("is_private") and has_more and channel not in project.share_private:
+    if info.get("is_private") and settings.project(channel).withholds_if_private(channel):
         raise Note(
             f"#{info['name']} is private, so its records stay in it: no other channel sees them, and they "
             "get no ticket, pull request or file in a repository. "

@@ -108,6 +108,11 @@ class Project(BaseModel, frozen=True, extra="forbid"):
         on_github = any(source.github for source in self.repositories.values())
         return Means(repository=bool(self.repositories), tracker=bool(self.jira) or on_github)
 
+    def withholds_if_private(self, channel: str) -> bool:
+        """Whether the channel's records have somewhere else to go, and `share_private` does not name it."""
+        has_elsewhere = len(self.channels) > 1 or self.repositories or self.jira
+        return bool(has_elsewhere) and channel not in self.share_private
+
     @model_validator(mode="after")
     def _one_folder_of_prompts(self) -> Self:
         if bool(self.prompts) + sum(bool(source.prompts) for source in self.repositories.values()) > 1:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import yaml
 
 from agents.architecture.adr import NOT_DISCUSSED, Adr
-from agents.credentials import masked
+from agents.credentials import masked, masked_value
 from agents.knowledge import prose
 from agents.knowledge.page_reader import (
     ADR_SECTIONS,
@@ -59,7 +59,7 @@ def status_of(entry: Entry[Record]) -> str:
 
 def without_credentials(entry: Entry[Record]) -> Entry[Record]:
     """An earlier release stored them. They go before the checksum is made, or masking would be an edit."""
-    fields = {name: _masked(value) for name, value in fields_of(entry.record).items()}
+    fields = {name: masked_value(value) for name, value in fields_of(entry.record).items()}
     origin = replace(entry.origin, title=masked(entry.origin.title))
     return replace(entry, record=entry.record.model_copy(update=fields), origin=origin)
 
@@ -69,12 +69,6 @@ def masked_file(text: str) -> str:
     if (safe := masked(text)) == text:
         return text
     return re.sub(r"(?m)^checksum: .*", f"checksum: '{parse(safe).wording}'", safe, count=1)
-
-
-def _masked(value: object) -> object:
-    if isinstance(value, tuple):
-        return tuple(map(_masked, value))
-    return masked(value) if isinstance(value, str) else value
 
 
 def render(

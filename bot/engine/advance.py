@@ -62,7 +62,7 @@ def advance(engine: Engine, step_id: int) -> None:
 def _finish(engine: Engine, begun: StepRow, outcome: Outcome) -> str:
     with engine.change(begun.run_id) as run:
         step = run.attempts[begun.id]
-        if step.state != "running" or step.started_at != begun.started_at:
+        if not run.still_runs(begun):
             if step.agent is None and outcome.state in ("done", "unsure"):
                 log_outcome(run, step, outcome)  # What was sent stays sent.
             return "unwanted"  # It was cancelled, redone, forgotten or taken over.
@@ -93,9 +93,8 @@ def _dropping_old_cause(engine: Engine, begun: StepRow) -> Iterator[None]:
 
     def drop() -> None:
         with suppress(OperationalError), engine.change(begun.run_id) as run:
-            step = run.attempts[begun.id]
-            if (step.state, step.started_at) == ("running", begun.started_at):
-                step.says = None
+            if run.still_runs(begun):
+                run.attempts[begun.id].says = None
 
     timer = threading.Timer(GOING_AGAIN, drop)
     if begun.waiting:

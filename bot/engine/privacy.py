@@ -133,9 +133,7 @@ def _private_among(engine: Engine, channels: Iterable[str], afresh: bool = False
 
 
 def _ask(engine: Engine, channel: str, was: bool, afresh: bool) -> bool:
-    project = engine.settings.project(channel)
-    has_elsewhere = len(project.channels) > 1 or project.repositories or project.jira
-    if channel in project.share_private or not has_elsewhere:
+    if not engine.settings.project(channel).withholds_if_private(channel):
         return False
     answer = engine.audience.is_private(channel, afresh)
     return was if answer is None else answer

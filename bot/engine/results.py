@@ -37,7 +37,7 @@ def hand_in(run: Run, step: StepRow, outcome: Outcome) -> None:
 
     Those from the opening of a reply can be checked, but get no card until `save` confirms them.
     """
-    if run.attempts[step.id].state == "running" and run.attempts[step.id].started_at == step.started_at:
+    if run.still_runs(step):
         drafts = [echoes.less_erased(run, _in_context(run, step, outcome, one)) for one in outcome.records]
         _replace_drafts(run, step, drafts, offline=False)
 

@@ -142,6 +142,11 @@ class Run:
         steps = (s for s in self.attempts.values() if s.state in WORKING and not self.late_check(s))
         return any(leg_id in (None, s.leg_id) and not self.in_background(self.legs[s.leg_id]) for s in steps)
 
+    def still_runs(self, begun: StepRow) -> bool:
+        """Whether that very start of a step goes on: it has not been cancelled, redone or taken over."""
+        step = self.attempts[begun.id]
+        return step.state == "running" and step.started_at == begun.started_at
+
     def late_check(self, step: StepRow) -> bool:
         """Whether it is a check that an outage has delayed. Cards then open, saying that it is missing."""
         return step.delayed and isinstance(self.agent(step), Checker)
