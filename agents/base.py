@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, Typ
 
 from pydantic import BaseModel
 
-from agents.archive import Archive
-from agents.cases import Cases
-from agents.knowledge.search import Search
-from agents.meeting import Meeting
-from agents.memory import Memory, Origin
-from agents.outlook import Outlook
+from agents.interfaces.activity import Activity
+from agents.interfaces.archive import Archive
+from agents.interfaces.cases import Cases
+from agents.interfaces.memory import Memory, Origin
+from agents.interfaces.repository import Repository
+from agents.interfaces.search import Search
+from agents.interfaces.tracker import Issues, Tracker
 from agents.records import Ask, Person, Record, Ref, Saved
+from agents.records.meeting import Meeting
+from agents.records.transcript import Transcript
 from agents.tools import Progress, Tool
-from agents.tracker import Issues, Tracker
-from agents.transcript import Transcript
-from agents.workshop import Repository
 
 if TYPE_CHECKING:
-    from agents.wordings import Wordings
+    from agents.interfaces.prompt_versions import Wordings
 
 Tier = Literal["deep", "standard", "quick"]
 NO_KEY = "It needs Claude, and ANTHROPIC_API_KEY is not set."
@@ -69,7 +69,7 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Means:
+class Capabilities:
     """What a project has been given."""
 
     repository: bool
@@ -95,7 +95,7 @@ class Context(Protocol):
     def memory(self) -> Memory: ...
 
     @property
-    def outlook(self) -> Outlook: ...
+    def activity(self) -> Activity: ...
 
     @property
     def search(self) -> Search: ...
@@ -156,7 +156,7 @@ class Context(Protocol):
         """The revisions that came before this one, of one of the run's records."""
 
     @property
-    def has(self) -> Means: ...
+    def has(self) -> Capabilities: ...
 
     @property
     def repositories(self) -> Sequence[str]:
@@ -216,7 +216,7 @@ class Agent(ABC, Generic[In, Out]):
     without_key: ClassVar[str] = "plain rules"
     """What `run_offline` gives, for the reference."""
 
-    def takes(self, subject: In, has: Means) -> bool:
+    def takes(self, subject: In, has: Capabilities) -> bool:
         """Whether there may be work for it, as far as can be said at once. A card promises no other step."""
         return True
 

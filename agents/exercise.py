@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from agents.ship.plan import PlannedTask
+from agents.records.plan import PlannedTask
 
 
 def _inside(path: str) -> str:

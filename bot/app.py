@@ -7,40 +7,41 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 
-from bot import logs, web
+from bot import logs, peers
 from bot.cleaning import clean_up
-from bot.engine import peers
 from bot.engine.core import Engine, claude_for
 from bot.engine.durable import DurableQueue
-from bot.engine.knowledge import rebuild
-from bot.engine.knowledge.erasing import Eraser
-from bot.engine.project.timetable import Job
-from bot.health import Health
-from bot.metrics import Metrics
-from bot.poll import poll
+from bot.engine.routing import Routing
+from bot.events.dispatcher import Dispatcher
+from bot.events.inbox import EventInbox
+from bot.events.poll import poll
+from bot.events.scheduler import Scheduler
+from bot.events.timetable import Job
+from bot.features.digests import slack as rhythm
+from bot.features.experiments import slack as experiments
+from bot.features.publishing import rebuild
+from bot.features.publishing.erasing import Eraser
+from bot.features.standups.slack import reminders
 from bot.repeat import every
 from bot.routes import ROUTING
-from bot.routing import Routing
-from bot.schedule import Timekeeper
 from bot.settings import BadSettings, Settings
-from bot.slack import experiments, rhythm
 from bot.slack.api import Api
-from bot.slack.arrivals import Arrivals
 from bot.slack.catching_up import CatchUp
 from bot.slack.connection import bolt_app, socket_mode
-from bot.slack.desk import Desk, SlackAudience
 from bot.slack.home import view as home
-from bot.slack.home.easel import Easel
-from bot.slack.intake import Intake
+from bot.slack.home.publisher import HomePublisher
 from bot.slack.manifest import EVENTS_PATH
-from bot.slack.painter import Painter
-from bot.slack.roster import READ_AHEAD, Roster
-from bot.slack.standups import calling
+from bot.slack.members import READ_AHEAD, Members
+from bot.slack.message_sync import MessageSync
+from bot.slack.services import SlackFrontend, SlackServices
 from bot.slack.startup import introduce_when_up, socket_when_up
 from bot.store import cursors
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 from bot.store.database import Database
 from bot.store.inbox import Inbox
+from bot.web import server
+from bot.web.health import Health
+from bot.web.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
@@ -72,75 +73,82 @@ def running(
 
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.bot_database)))
-        crew = stack.enter_context(database.join(_cut_off))
-        logs.name_worker(crew.me)
-        listener = stack.enter_context(web.bound(host, port, needed=web.receives(settings)))
-        me = introduce_when_up(api, partial(web.waiting, listener))
+        coordinator = stack.enter_context(database.join(_cut_off))
+        logs.name_worker(coordinator.me)
+        listener = stack.enter_context(server.bound(host, port, needed=server.receives(settings)))
+        me = introduce_when_up(api, partial(server.waiting, listener))
         cursors.begin(database)  # Before anything is posted.
-        queue = DurableQueue(database.url, crew)
-        painter = Painter(api, settings.slack_updates_per_minute, crew)
-        roster = Roster(api, settings, me["team_id"], me.get("enterprise_id"), crew)
-        audience = SlackAudience(painter, roster, api, database)
-        metrics = Metrics(database, crew, routing.agents, api.rate_limits)
+        queue = DurableQueue(database.url, coordinator)
+        message_sync = MessageSync(api, settings.slack_updates_per_minute, coordinator)
+        members = Members(api, settings, me["team_id"], me.get("enterprise_id"), coordinator)
+        frontend = SlackFrontend(message_sync, members, api, database)
+        metrics = Metrics(database, coordinator, routing.agents, api.rate_limits)
         claude = claude_for(settings)
         engine = Engine(
-            database, routing, settings, claude, queue, audience, pins_prompts=True, monitor=metrics
+            database, routing, settings, claude, queue, frontend, pins_prompts=True, monitor=metrics
         )
-        desk = Desk(engine, api, roster, painter, Arrivals(Inbox(database)), Easel(crew))
-        bolt = bolt_app(settings, desk, me)
+        services = SlackServices(
+            engine, api, members, message_sync, EventInbox(Inbox(database)), HomePublisher(coordinator)
+        )
+        bolt = bolt_app(settings, services, me)
         health = Health(database, settings.home, engine.draining, VITAL, queue.trouble, partial(_ask, api))
-        poll_now, take_results = partial(crew.tell, "poll"), partial(experiments.from_webhook, desk)
-        site = web.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
+        poll_now, take_results = (
+            partial(coordinator.tell, "poll"),
+            partial(experiments.from_webhook, services),
+        )
+        site = server.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
 
         # These stop from the last to the first.
         before_work()
         stack.callback(log.info, "Stopped")
-        address = stack.enter_context(web.listening(site, listener))
-        stack.enter_context(painter.running(engine))
-        stack.callback(painter.finish, min(grace, DRAW_SECONDS))
-        stack.enter_context(every(REDRAW_SECONDS, painter.catch_up))
-        stack.enter_context(closing(desk.easel))
+        address = stack.enter_context(server.listening(site, listener))
+        stack.enter_context(message_sync.running(engine))
+        stack.callback(message_sync.finish, min(grace, DRAW_SECONDS))
+        stack.enter_context(every(REDRAW_SECONDS, message_sync.catch_up))
+        stack.enter_context(closing(services.home_publisher))
         # They need the queue to begin, but it must not go on taking steps while they end.
         chores = stack.enter_context(ExitStack())
         leaving = stack.enter_context(ExitStack())
         stack.enter_context(queue.running(engine, grace + HALT_SECONDS))
         sweep_now = stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
-        crew.hear("handed back", lambda _: sweep_now())
-        if crew.shared:
-            peers.compare(crew, settings)
+        coordinator.hear("handed back", lambda _: sweep_now())
+        if coordinator.shared:
+            peers.compare(coordinator, settings)
             chores.enter_context(every(SWEEP_SECONDS, partial(rebuild.catch_up, engine)))
         chores.enter_context(every(SWEEP_SECONDS, Eraser(engine).catch_up))
-        chores.enter_context(every(READ_AHEAD, roster.read_ahead))
-        chores.enter_context(every(SWEEP_SECONDS, partial(home.redraw_outdated, desk, crew)))
-        chores.enter_context(Intake(desk, crew).running())
-        catch_up = chores.enter_context(CatchUp(desk, crew, bolt, me).running())
-        timekeeper = Timekeeper(partial(jobs, desk), desk.arrivals.enqueue)
-        chores.enter_context(timekeeper.running())
-        chores.enter_context(every(min(settings.config.poll_seconds, SCHEDULE_SECONDS), timekeeper.follow))
-        hasten = chores.enter_context(every(settings.config.poll_seconds, partial(_poll, engine, crew)))
-        crew.hear("poll", lambda _: hasten())
-        chores.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, crew)))
+        chores.enter_context(every(READ_AHEAD, members.read_ahead))
+        chores.enter_context(every(SWEEP_SECONDS, partial(home.redraw_outdated, services, coordinator)))
+        chores.enter_context(Dispatcher(services, coordinator).running())
+        catch_up = chores.enter_context(CatchUp(services, coordinator, bolt, me).running())
+        scheduler = Scheduler(partial(jobs, services), services.inbox.enqueue)
+        chores.enter_context(scheduler.running())
+        chores.enter_context(every(min(settings.config.poll_seconds, SCHEDULE_SECONDS), scheduler.follow))
+        hasten = chores.enter_context(
+            every(settings.config.poll_seconds, partial(_poll, engine, coordinator))
+        )
+        coordinator.hear("poll", lambda _: hasten())
+        chores.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, coordinator)))
         try:
             if token := settings.slack_app_token:
                 opening = partial(socket_mode, bolt, token.get_secret_value(), catch_up)
                 health.connected = stack.enter_context(socket_when_up(opening))
             health.started = True
             log.info("Started, with /healthz and /metrics at %s", address)
-            if web.receives(settings):
-                log.info("Have a proxy forward only %s", ", ".join(web.event_paths(site)))
+            if server.receives(settings):
+                log.info("Have a proxy forward only %s", ", ".join(server.event_paths(site)))
             yield f"Socket Mode, and HTTP at {address}" if token else f"{address}{EVENTS_PATH}"
         finally:
-            leaving.enter_context(_draining(engine, crew, grace))
+            leaving.enter_context(_draining(engine, coordinator, grace))
 
 
 @contextmanager
-def _draining(engine: Engine, crew: Crew, grace: int) -> Iterator[None]:
+def _draining(engine: Engine, coordinator: Coordinator, grace: int) -> Iterator[None]:
     """While the queue ends. The other workers are told to look for what this one hands back."""
     log.info("Stopping. Steps have %s s to finish.", grace)
     engine.draining.set()
     deadline = threading.Timer(grace, engine.closing.set)
     deadline.start()
-    hand_over = partial(crew.tell, "handed back")
+    hand_over = partial(coordinator.tell, "handed back")
     try:
         with every(HAND_OVER_SECONDS, hand_over):
             yield
@@ -150,8 +158,8 @@ def _draining(engine: Engine, crew: Crew, grace: int) -> Iterator[None]:
     hand_over()
 
 
-def jobs(desk: Desk) -> list[Job]:
-    return [*rhythm.jobs(desk), *calling.jobs(desk)]
+def jobs(services: SlackServices) -> list[Job]:
+    return [*rhythm.jobs(services), *reminders.jobs(services)]
 
 
 def _api(settings: Settings) -> Api:
@@ -175,6 +183,6 @@ def _cut_off() -> None:
     os._exit(os.EX_TEMPFAIL)
 
 
-def _poll(engine: Engine, crew: Crew) -> None:
-    if crew.leads("poll"):
+def _poll(engine: Engine, coordinator: Coordinator) -> None:
+    if coordinator.leads("poll"):
         poll(engine)

@@ -5,23 +5,22 @@ import time
 
 from sqlalchemy import delete, exists, func, select
 
-from agents.hurry import giving_way
-from agents.outlook import DAY
+from agents.interfaces.activity import DAY
 from bot.engine.core import Engine
-from bot.engine.project.rhythm import ALERTS, COVERS, DIGEST, series_of
 from bot.engine.run import STOPPED, UNFINISHED, WORKING
-from bot.services.repository import drop_unused
+from bot.features.digests.schedules import ALERTS, COVERS, DIGEST, series_of
+from bot.integrations.git.repository import drop_unused
 from bot.store import cursors
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 from bot.store.tables import (
     UNASKED,
     AuditRow,
     CallRow,
+    CheckpointRow,
     InboxRow,
     IndexedRow,
     IntentRow,
     LegRow,
-    NotebookRow,
     RecordRow,
     ReplyRow,
     RunRow,
@@ -35,10 +34,9 @@ KEPT = 30 * DAY
 BATCH = 500
 
 
-@giving_way()
-def clean_up(engine: Engine, crew: Crew) -> None:
+def clean_up(engine: Engine, coordinator: Coordinator) -> None:
     before = time.time() - KEPT
-    with crew.trying("clean up") as mine:
+    with coordinator.trying("clean up") as mine:
         if mine:
             _note("inbox keys", _inbox_keys(engine, before))
             _note("notebooks and saved replies", _working_papers(engine, before))
@@ -70,7 +68,7 @@ def _working_papers(engine: Engine, before: float) -> int:
     """They only save asking a model again. A run that someone may still Retry or Continue keeps them."""
     own = StepRow.run_id == RunRow.id
     finished = select(RunRow.id).where(
-        RunRow.id.in_(select(ReplyRow.run_id).union(select(NotebookRow.run_id))),
+        RunRow.id.in_(select(ReplyRow.run_id).union(select(CheckpointRow.run_id))),
         ~exists().where(AuditRow.run_id == RunRow.id, AuditRow.at >= before),
         RunRow.id.not_in(select(StepRow.run_id).where(StepRow.state.in_(WORKING))),
         (RunRow.state == "cancelled") | ~exists().where(own, StepRow.state.in_(UNFINISHED)),
@@ -84,7 +82,7 @@ def _working_papers(engine: Engine, before: float) -> int:
             break
         with engine.database.write() as session:
             if session.scalar(select(RunRow.version).filter_by(id=run)) == version:
-                for table in (ReplyRow, NotebookRow):
+                for table in (ReplyRow, CheckpointRow):
                     removed += session.connection().execute(delete(table).filter_by(run_id=run)).rowcount
     return removed
 

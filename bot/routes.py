@@ -1,6 +1,5 @@
 """What runs when, what waits for a person, and what is written outside. No model has a say in this."""
 
-from agents.architecture.adr import Adr
 from agents.architecture.adr_writer import adr_writer
 from agents.architecture.diagram_updater import DiagramChange, diagram_updater
 from agents.architecture.drift_detector import drift_detector
@@ -10,50 +9,51 @@ from agents.coaching.concern_tracker import concern_tracker
 from agents.experiments.decision_linker import decision_linker
 from agents.experiments.evidence_collector import evidence_collector
 from agents.experiments.readiness_detector import readiness_detector
-from agents.experiments.records import OpenDecision, Opening, Results
+from agents.interfaces.prompt_versions import PromptEdit, PromptNotice
 from agents.knowledge.answerer import Inquiry, answerer
 from agents.knowledge.briefing import BriefingTime, briefing
 from agents.knowledge.decision_logger import Discussion, decision_logger
 from agents.knowledge.publisher import Publication, publisher
-from agents.meeting import Meeting
 from agents.project.alerts import AlertCheck, alerts
-from agents.project.board import Board
 from agents.project.digest import DigestTime, digest
 from agents.project.standup import RollCall, standup
-from agents.project.ticket import Ticket
 from agents.project.ticket_writer import ticket_writer
 from agents.project.work_breakdown import work_breakdown
+from agents.records.adr import Adr
+from agents.records.board import Board
+from agents.records.bug import Bug, UnfiledBug
+from agents.records.bug_report import Breakage, Report
+from agents.records.experiments import OpenDecision, Opening, Results
+from agents.records.meeting import Meeting
+from agents.records.plan import Plan
+from agents.records.prompt_change import PromptChange
+from agents.records.pull import Pull
+from agents.records.pull_request import PullRequest
+from agents.records.task import Ending, Feedback, Task
+from agents.records.ticket import Ticket
+from agents.records.verdict import Verdict
 from agents.requirements.duplicate_finder import duplicate_finder
 from agents.requirements.evidence_checker import evidence_checker
 from agents.requirements.minutes import Action, Decision, minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement, requirement_extractor
 from agents.requirements.stale_detector import stale_detector
-from agents.review.bugs.bug import Bug, UnfiledBug
 from agents.review.bugs.defect_triager import defect_triager
-from agents.review.bugs.report import Breakage, Report
 from agents.review.changes.doc_checker import doc_checker
 from agents.review.changes.reviewer import reviewer
 from agents.review.changes.reviewer_of_tests import test_reviewer
-from agents.review.prompts.prompt_change import PromptChange
 from agents.review.prompts.prompt_regression import prompt_regression
-from agents.review.pulls.pull import Pull
-from agents.review.pulls.verdict import Verdict
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
-from agents.ship.plan import Plan
 from agents.ship.planner import planner
 from agents.ship.pr_writer import pr_writer
-from agents.ship.pull_request import PullRequest
-from agents.ship.task import Ending, Feedback, Task
 from agents.ship.tester import tester
-from agents.wordings import PromptEdit, PromptNotice
-from bot.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing, always, if_warned
-from bot.services.commenting import Commenting
-from bot.services.delivery import Delivery
-from bot.services.filing import Filing
-from bot.services.publishing import Publishing
-from bot.services.redrawing import Redrawing
+from bot.engine.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing, always, if_warned
+from bot.features.publishing.diagrams import Redrawing
+from bot.features.publishing.publish import Publishing
+from bot.features.pulls.commenting import Commenting
+from bot.features.ship.delivery import Delivery
+from bot.features.tickets.filing import Filing
 
 FIX = Fix([(reviewer, test_reviewer), tester], by=implementer, rounds=2)
 

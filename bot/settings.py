@@ -17,7 +17,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from agents.base import Means, Tier
+from agents.base import Capabilities, Tier
 from agents.model import DEFAULT_MODELS, has_price
 
 CONFIG_FILE = Path("countersign.toml")
@@ -104,9 +104,9 @@ class Project(BaseModel, frozen=True, extra="forbid"):
     prompts: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
 
     @property
-    def has(self) -> Means:
+    def has(self) -> Capabilities:
         on_github = any(source.github for source in self.repositories.values())
-        return Means(repository=bool(self.repositories), tracker=bool(self.jira) or on_github)
+        return Capabilities(repository=bool(self.repositories), tracker=bool(self.jira) or on_github)
 
     def withholds_if_private(self, channel: str) -> bool:
         """Whether the channel's records have somewhere else to go, and `share_private` does not name it."""

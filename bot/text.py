@@ -2,8 +2,8 @@
 
 import re
 
+from agents.records.transcript import Line
 from agents.text import clock
-from agents.transcript import Line
 
 
 def spoken(line: Line) -> str:

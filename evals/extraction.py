@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel, ValidationError
 
+from bot.cli.terminal import Entry, process
 from bot.settings import Settings
-from bot.terminal import Entry, process
 from bot.transcripts import Unreadable
 
 CITATIONS = 3

@@ -6,8 +6,8 @@ from agents.base import Agent, Checker
 from agents.model import DEFAULT_MODELS
 from agents.records import Note, Record
 from bot.engine.amend import editable
+from bot.engine.routing import AnyAgent, always, name_of, stages
 from bot.routes import ROUTING
-from bot.routing import AnyAgent, always, name_of, stages
 from bot.settings import Environment
 from bot.slack.manifest import SCOPES
 

@@ -9,20 +9,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agents.coaching.commitment_tracker import Closure
-from agents.meeting import Item, Meeting, describe
 from agents.records import Mention
+from agents.records.meeting import Item, Meeting, describe
+from agents.records.transcript import Transcript
 from agents.requirements.duplicate_finder import Comparison, duplicate_finder
 from agents.text import day
-from agents.transcript import Transcript
-from bot import terminal, transcripts
+from bot import transcripts
+from bot.cli import terminal
 from bot.engine import control
 from bot.engine.budget import spent
+from bot.engine.card_views import CardView, CardViews
 from bot.engine.core import Engine
 from bot.engine.decide import Seen, decide
+from bot.engine.routing import Routing
 from bot.engine.run import STOPPED
-from bot.engine.sheets import Sheet, Sheets
 from bot.routes import ROUTING
-from bot.routing import Routing
 from bot.settings import Settings
 from bot.store.tables import CallRow, RunRow
 from bot.text import printable
@@ -77,7 +78,7 @@ def hold(files: Sequence[Path], settings: Settings) -> Iterator[Held]:
             with engine.view(run_id) as run:
                 if stopped := next((step for step in run.steps() if step.state in STOPPED), None):
                     raise Unscorable(f"{file.name}: {run.title(stopped)}: {stopped.says}")
-                cards = [sheet for sheet in Sheets(run).all() if sheet.row.state == "open"]
+                cards = [card_view for card_view in CardViews(run).all() if card_view.row.state == "open"]
                 cost = spent(run.session, CallRow.run_id == run_id)
             drafts = [_finding(card) for card in cards if isinstance(card.record, duplicate_finder.checks)]
             closures = [(card.row.name, card.record) for card in cards if isinstance(card.record, Closure)]
@@ -105,7 +106,7 @@ def _scratch_engine(settings: Settings) -> Iterator[Engine]:
         yield engine
 
 
-def _finding(card: Sheet) -> Finding:
+def _finding(card: CardView) -> Finding:
     note = next((note for note in card.notes.values() if isinstance(note, Comparison)), None)
     verdict, mentions = (note.verdict, note.mentions) if note else (UNCOMPARED, ())
     return Finding(card.row.name, card.card.text, verdict, mentions)
@@ -114,7 +115,7 @@ def _finding(card: Sheet) -> Finding:
 def _approve(engine: Engine, run_id: int, name: str) -> None:
     # Read again, as approving one card can change what the next shows.
     with engine.view(run_id) as run:
-        seen = Seen(name, Sheets(run).of(run.records[name]).shown)
+        seen = Seen(name, CardViews(run).of(run.records[name]).shown)
     decide(engine, run_id, seen, "approved", "terminal")
 
 

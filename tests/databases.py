@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from bot import terminal
+from bot.cli import terminal
 from bot.routes import ROUTING
 from bot.store.tables import Row
 

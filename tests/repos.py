@@ -3,8 +3,8 @@
 import os
 import subprocess
 
-from bot.services.git import Remote
-from bot.services.repository import SandboxedRepository
+from bot.integrations.git.mirror import Remote
+from bot.integrations.git.repository import SandboxedRepository
 from bot.settings import Config, Limits, Sandbox, Source
 from tests.tools import need
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from bot import terminal
+from bot.cli import terminal
 from evals.messages_api import Stop
 from tests.command import countersign
 from tests.engine.driver import upload

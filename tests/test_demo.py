@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from bot.local import Workspace, sample_repository
 from evals.messages_api import Account
 from tests.command import SCRIPT, environment
-from tests.ship.sketches import Crew, files, plan, runs, task, writes
+from tests.ship.sketches import Coordinator, files, plan, runs, task, writes
 from tests.tools import need
 
 ACCENTS = """from datetime import date
@@ -149,8 +149,8 @@ def script_the_sample_change(claude):
         steps=steps,
         commit="fix(export): keep accents",
     )
-    claude.answer = crew = Crew()
-    crew.will(
+    claude.answer = coordinator = Coordinator()
+    coordinator.will(
         "planner",
         [
             (
@@ -159,7 +159,7 @@ def script_the_sample_change(claude):
             )
         ],
     )
-    crew.will(
+    coordinator.will(
         "implementer",
         [
             ("write_file", {"path": test, "text": ACCENTS}),

@@ -9,9 +9,9 @@ import time
 from typing import Annotated
 
 from agents.base import Agent, Failure
-from agents.meeting import Meeting
 from agents.records import Ask, Card, Editable, Record
-from bot.routing import Approved, Each, Fix, Routing, always, if_warned
+from agents.records.meeting import Meeting
+from bot.engine.routing import Approved, Each, Fix, Routing, always, if_warned
 
 
 class Toy(Record, frozen=True):

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel, Field
 
-from agents.architecture.adr import NOT_DISCUSSED, Adr
-from agents.architecture.relevance import closest_first
-from agents.base import Agent, Context, Means
-from agents.meeting import MAX_STATEMENT, MAX_TITLE
-from agents.memory import REPLACING
+from agents.base import Agent, Capabilities, Context
+from agents.interfaces.memory import REPLACING
+from agents.meetings.claims import NEAR, unsaid_numbers
+from agents.meetings.material import background, flat, numbered
 from agents.records import Mention
-from agents.requirements.claims import NEAR, unsaid_numbers
-from agents.requirements.material import background, flat, numbered
+from agents.records.adr import NOT_DISCUSSED, Adr
+from agents.records.meeting import MAX_STATEMENT, MAX_TITLE
+from agents.records.transcript import Evidence, Line, Transcript
 from agents.requirements.minutes import Decision
 from agents.text import clipped
-from agents.transcript import Evidence, Line, Transcript
+from agents.text.relevance import closest_first
 
 ROOM = 48_000
 """Characters of transcript: most meetings are read whole."""
@@ -49,7 +49,7 @@ class AdrWriter(Agent[Decision, Adr]):
     reply = AdrReply
     optional = True
 
-    def takes(self, subject: Decision, has: Means) -> bool:
+    def takes(self, subject: Decision, has: Capabilities) -> bool:
         # An ADR is drafted from a discussion, and an experiment's outcome has none.
         return subject.architectural and not subject.grounds
 

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.architecture.passages import QUOTE, Quote
 from agents.base import Context
-from agents.credentials import masked, secrets_in
-from agents.requirements.material import flat
-from agents.review.changes.findings import Finding
-from agents.review.changes.listing import Listed, latest_text
-from agents.review.changes.proposal import Proposal
-from agents.review.changes.repeats import placed, still_open
+from agents.code.change import Proposal
+from agents.code.listing import Listed, latest_text
+from agents.code.passages import QUOTE, Quote
+from agents.code.repeated_findings import placed, still_open
+from agents.interfaces.repository import FileDiff
+from agents.meetings.material import flat
+from agents.records.findings import Finding
 from agents.text import clipped, lines_of
-from agents.workshop import FileDiff
+from agents.text.credentials import masked, secrets_in
 
 _VERBS = {"+": "adds", "-": "removes"}
 

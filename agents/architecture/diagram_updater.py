@@ -7,16 +7,16 @@ from difflib import unified_diff
 
 from pydantic import BaseModel, Field
 
-from agents.architecture.adr import Adr
 from agents.architecture.diagrams import diagrams_in, replaced, tidied
-from agents.architecture.documents import is_architecture_document, is_mermaid_file
 from agents.architecture.mermaid import fault
-from agents.architecture.relevance import closest_first
-from agents.base import Agent, Context, Failure, Means, NothingToDo
-from agents.markdown import fenced, literal
+from agents.base import Agent, Capabilities, Context, Failure, NothingToDo
+from agents.code.documents import is_architecture_document, is_mermaid_file
+from agents.meetings.material import flat
 from agents.records import Ask, Card, Record, digest
-from agents.requirements.material import flat
+from agents.records.adr import Adr
 from agents.text import clipped
+from agents.text.markdown import fenced, literal
+from agents.text.relevance import closest_first
 
 ROOM = 24_000
 """Characters of diagrams. The model may have to write them all out again."""
@@ -104,7 +104,7 @@ class DiagramUpdater(Agent[Adr, DiagramChange]):
     without_key = "refuses"
     optional = True
 
-    def takes(self, subject: Adr, has: Means) -> bool:
+    def takes(self, subject: Adr, has: Capabilities) -> bool:
         return has.repository
 
     def run(self, subject: Adr, ctx: Context) -> Sequence[DiagramChange]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
-from agents.architecture.documents import is_mermaid_file
+from agents.code.documents import is_mermaid_file
 
 BOM = "\ufeff"
 

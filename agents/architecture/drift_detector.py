@@ -6,21 +6,21 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from agents.architecture.changed_lines import ChangedLines
-from agents.architecture.passages import Passages
-from agents.architecture.reading import Document, documents_in_force, documents_of
-from agents.base import NO_KEY, Checker, Context, Failure, Means, NeedsModel, NothingToDo
-from agents.credentials import masked
-from agents.meeting import Item
+from agents.base import NO_KEY, Capabilities, Checker, Context, Failure, NeedsModel, NothingToDo
+from agents.code.architecture_documents import Document, documents_in_force, documents_of
+from agents.code.change import Proposal, nothing_to_check, proposal_of
+from agents.code.listing import left_out, listing, named
+from agents.code.passages import Passages
+from agents.code.repeated_findings import concluded
+from agents.meetings.material import flat, glossary, in_order
 from agents.records import Card, Note, Saved
-from agents.requirements.material import flat, glossary, in_order
+from agents.records.findings import Finding, Review
+from agents.records.meeting import Item
+from agents.records.pull import Pull
 from agents.requirements.minutes import Decision
 from agents.requirements.requirement_extractor import Requirement
-from agents.review.changes.findings import Finding, Review
-from agents.review.changes.listing import left_out, listing, named
-from agents.review.changes.proposal import Proposal, nothing_to_check, proposal_of
-from agents.review.changes.repeats import concluded
-from agents.review.pulls.pull import Pull
 from agents.text import clipped, counted
+from agents.text.credentials import masked
 
 QUOTES = 3
 CONFLICTS = 3
@@ -76,7 +76,7 @@ class DriftDetector(Checker[Item, Drift | Review | Finding]):
     tier = "standard"
     reply = DriftReply
 
-    def takes(self, subject: Drafts | Pull, has: Means) -> bool:
+    def takes(self, subject: Drafts | Pull, has: Capabilities) -> bool:
         return has.repository
 
     def run(self, subject: Drafts | Pull, ctx: Context) -> Sequence[Drift | Review | Finding]:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from agents.architecture.adr import Adr
 from agents.base import Agent, Context
-from agents.meeting import Item
-from agents.project.board import Board, Report
-from agents.project.gaps import Gap, Lack, gaps, tally, utc_today
-from agents.project.ticket import Ticket
-from agents.project.work import AnyEntry, Work, on_record, titled, with_status
 from agents.records import Record
+from agents.records.adr import Adr
+from agents.records.board import Board, Report
+from agents.records.meeting import Item
+from agents.records.pull import Pull
+from agents.records.ticket import Ticket
+from agents.reports.gaps import Gap, Lack, gaps, tally, utc_today
+from agents.reports.work import AnyEntry, Work, on_record, titled, with_status
 from agents.requirements.requirement_extractor import Requirement
 from agents.review.pulls.asked import look_up
-from agents.review.pulls.pull import Pull
 from agents.review.pulls.trace import Trace
 from agents.text import clipped
 

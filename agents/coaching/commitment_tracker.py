@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, StringConstraints
 
-from agents.architecture.relevance import closest_first
 from agents.base import Agent, Context, NothingToDo
-from agents.meeting import MAX_STATEMENT, Item, Meeting
-from agents.memory import Entry
+from agents.interfaces.memory import Entry
+from agents.meetings.claims import Claim, grounded
+from agents.meetings.earlier import as_records, standing
+from agents.meetings.material import background, numbered
 from agents.records import Ask, Card, Editable, Record
-from agents.requirements.claims import Claim, grounded
-from agents.requirements.earlier import as_records, standing
-from agents.requirements.material import background, numbered
+from agents.records.meeting import MAX_STATEMENT, Item, Meeting
 from agents.requirements.minutes import Action, Question
+from agents.text.relevance import closest_first
 
 MOST = 100
 """Open items in one request: beyond that, the latest half, and the rest that most resemble what was said."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from agents.base import Agent, Context
-from agents.coaching.concerns import Concern, Echo, Raising, Worry, histories, once_a_meeting
-from agents.meeting import Meeting
-from agents.requirements.claims import Claim, grounded
-from agents.requirements.earlier import MAX_QUOTE
-from agents.requirements.material import background, flat, numbered
+from agents.meetings.claims import Claim, grounded
+from agents.meetings.earlier import MAX_QUOTE
+from agents.meetings.material import background, flat, numbered
+from agents.records.concerns import Concern, Echo, Raising, Worry, histories, once_a_meeting
+from agents.records.meeting import Meeting
 from agents.text import clipped
 
 LOOK_BACK = 100
@@ -57,7 +57,7 @@ class ConcernTracker(Agent[Meeting, Concern]):
 def _known(ctx: Context) -> list[list[Raising]]:
     """With later meetings' too, for one that is uploaded late."""
     ctx.memory.take_turn(ConcernTracker.name)
-    others = [one for one, _ in ctx.outlook.meetings(LOOK_BACK, "coach") if one.id != ctx.here.id]
+    others = [one for one, _ in ctx.activity.meetings(LOOK_BACK, "coach") if one.id != ctx.here.id]
     return histories(others, ctx.memory)[-MOST:]
 
 

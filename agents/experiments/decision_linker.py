@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, NothingToDo
-from agents.experiments.records import OpenDecision, Passage
 from agents.experiments.standing import open_decisions
-from agents.meeting import Meeting
-from agents.memory import Entry
+from agents.interfaces.memory import Entry
+from agents.meetings.claims import Claim, grounded
+from agents.meetings.material import background, flat, numbered
 from agents.records import Ask
-from agents.requirements.claims import Claim, grounded
-from agents.requirements.material import background, flat, numbered
+from agents.records.experiments import OpenDecision, Passage
+from agents.records.meeting import Meeting
 
 
 class Link(Claim):

@@ -5,7 +5,11 @@ from functools import partial
 from typing import Any
 
 from agents.base import Agent, Context, NothingToDo
-from agents.experiments.records import (
+from agents.experiments.standing import Score, Standing, doubts, headline, parts_of, scored, standing_of
+from agents.interfaces.memory import Entry, R
+from agents.interfaces.tracker import Choice
+from agents.records import Fact, Record, Ref, Section
+from agents.records.experiments import (
     YES_OR_NO,
     Attachment,
     Candidate,
@@ -15,12 +19,8 @@ from agents.experiments.records import (
     Progress,
     Results,
 )
-from agents.experiments.standing import Score, Standing, doubts, headline, parts_of, scored, standing_of
-from agents.memory import Entry, R
-from agents.records import Fact, Record, Ref, Section
 from agents.requirements.minutes import Decision
 from agents.text import clipped, counted, day
-from agents.tracker import Choice
 
 SHOWN = 4
 LINE = 500
@@ -143,7 +143,7 @@ def _said(passage: Entry[Passage], ctx: Context) -> Fact:
     quotes = (
         f"“{clipped(e.quote)}” — {clipped(e.speaker or 'someone', 60)}" for e in passage.record.evidence
     )
-    return ctx.outlook.cite(passage), f", {day(passage.origin.date)}: {next(quotes, '')}"
+    return ctx.activity.cite(passage), f", {day(passage.origin.date)}: {next(quotes, '')}"
 
 
 def _candidate(standing: Standing, ctx: Context) -> Candidate:

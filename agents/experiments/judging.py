@@ -7,8 +7,8 @@ from decimal import Context, Decimal
 
 from agents.experiments.criteria import Criterion
 from agents.experiments.metrics import RATES, columns_for, is_sidelong, words
-from agents.experiments.records import Experiment
 from agents.experiments.units import CURRENCY, Unit, split_unit, unit_of
+from agents.records.experiments import Experiment
 from agents.text import clipped
 
 SMALL_PERCENTAGE = 10

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agents.base import Agent, Context, NothingToDo
 from agents.experiments.evidence_collector import is_open, of_this_run, turned_down
-from agents.experiments.records import Candidate, OpenDecision, Opening
+from agents.records.experiments import Candidate, OpenDecision, Opening
 from agents.requirements.minutes import Decision
 
 

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from agents.base import Context
-from agents.bulletin import section
 from agents.experiments.criteria import Criterion
 from agents.experiments.judging import Finding, judge, undecidable, units_in
 from agents.experiments.metrics import Words, columns_for, words
-from agents.experiments.records import Attachment, Experiment, OpenDecision, Passage
 from agents.experiments.summaries import amounts_of, derivation
 from agents.experiments.units import Unit, split_unit
-from agents.memory import Entry, Memory, R
+from agents.interfaces.memory import Entry, Memory, R
 from agents.records import Fact, Ref, Section
+from agents.records.experiments import Attachment, Experiment, OpenDecision, Passage
+from agents.reports.bulletin import section
 from agents.text import clipped, counted
 
 FINISHED, RUNNING = "finished", "running"
@@ -153,7 +153,7 @@ def as_section(ctx: Context) -> tuple[Section, ...]:
         unfinished = ", by an unfinished run" if best and best.status != FINISHED else ""
         unfinished = unfinished or (", by what may not be one run" if best and best.unsure else "")
         question = clipped(one.decision.record.text, 160)
-        return ctx.outlook.cite(one.decision), f": {question} — {how}{unfinished}"
+        return ctx.activity.cite(one.decision), f": {question} — {how}{unfinished}"
 
     return section("Open decisions", standings(ctx.memory), fact)
 
@@ -191,15 +191,15 @@ def scored(criteria: Sequence[Criterion], parts: Iterable[Part]) -> list[Score]:
     scores: list[Score] = []
     named: dict[str, dict[Marks, Score]] = defaultdict(dict)
     for ref, source, experiments in parts:
-        arrivals: dict[str, dict[Marks, Experiment]] = defaultdict(dict)
+        inbox: dict[str, dict[Marks, Experiment]] = defaultdict(dict)
         for experiment in experiments:
             if experiment.name:
-                arrivals[experiment.name][_marks(experiment, ref)] = experiment
+                inbox[experiment.name][_marks(experiment, ref)] = experiment
             else:
                 place = experiment.detail or (experiment.row and f"row {experiment.row}")
                 scores.append(Score(f"{place} of {source}" if place else source, _blank(criteria), units))
                 scores[-1].take(experiment, ref)
-        for name, namesakes in arrivals.items():
+        for name, namesakes in inbox.items():
             scores += _join(named[name], namesakes, units, ref)
     for runs in named.values():
         shared = Counter(score.label for score in runs.values())
@@ -257,13 +257,13 @@ def _marks(experiment: Experiment, ref: Ref) -> Marks:
     return frozenset((experiment.marks | row).items())
 
 
-def _join(runs: dict[Marks, Score], arrivals: dict[Marks, Experiment], units: Units, ref: Ref) -> list[Score]:
+def _join(runs: dict[Marks, Score], inbox: dict[Marks, Experiment], units: Units, ref: Ref) -> list[Score]:
     """Adds one file's experiments to the earlier runs of their name. Gives the runs that are new."""
-    unclaimed = [marks for marks in runs if marks not in arrivals]
-    possible = {marks: [old for old in unclaimed if _agree(marks, old)] for marks in arrivals}
+    unclaimed = [marks for marks in runs if marks not in inbox]
+    possible = {marks: [old for old in unclaimed if _agree(marks, old)] for marks in inbox}
     claims = Counter(old for found in possible.values() for old in found)
     new = []
-    for marks, experiment in arrivals.items():
+    for marks, experiment in inbox.items():
         found, key = possible[marks], marks
         if marks not in runs and len(found) == 1 and claims[found[0]] == 1:
             key = marks | found[0]

@@ -10,8 +10,8 @@ from functools import partial
 from itertools import combinations, permutations
 from typing import Self
 
-from agents.experiments.records import Experiment
 from agents.experiments.units import unit_of
+from agents.records.experiments import Experiment
 
 # A match counts only if a run would match as well no more often than this.
 AMONG_RUNS = 0.02

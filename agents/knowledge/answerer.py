@@ -8,16 +8,15 @@ from typing import Self
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, Failure
-from agents.bulletin import Bulletin
-from agents.knowledge import terms
-from agents.knowledge.search import Found, own
+from agents.interfaces.search import Found, own
 from agents.knowledge.sources import SAID, OnRecord, Source, Sources, Spoken
-from agents.project.work import known_as
+from agents.meetings.material import flat, glossary
 from agents.records import Card, Fact, Occasion, Person, Section, joined
-from agents.requirements.material import flat, glossary
+from agents.reports.bulletin import Bulletin
+from agents.reports.work import known_as
 from agents.requirements.minutes import Minutes
-from agents.requirements.numbers import unsaid
-from agents.text import clipped, clock, counted, day
+from agents.text import clipped, clock, counted, day, terms
+from agents.text.numbers import unsaid
 
 MAX_QUESTION = 1000
 STATEMENTS, CITED = 6, 4
@@ -194,15 +193,15 @@ def _stated(text: str, cited: Sequence[Source], ctx: Context) -> Fact:
     records = [one for one in cited if isinstance(one, OnRecord)]
     lines = [one for one in cited if isinstance(one, Spoken)]
     # A line that adds nothing to the record which quotes it would make that read as unapproved.
-    unedited = [one for one in records if not one.entry.making.editor]
+    unedited = [one for one in records if not one.entry.provenance.editor]
     quotes = {(one.origin.id, quote.line) for one in unedited for quote in one.entry.record.evidence}
     others = [one for one in lines if one.turned_down or (one.origin.id, one.line.n) not in quotes]
     if _borne_out(text, [*records, *others]):
         lines = others
-    parts: list[Fact] = [(ctx.outlook.cite(one.entry), _aside(one.marks)) for one in records]
+    parts: list[Fact] = [(ctx.activity.cite(one.entry), _aside(one.marks)) for one in records]
     for origin in dict.fromkeys(one.origin for one in lines):
         marks = [mark for one in lines if one.origin == origin for mark in one.marks]
-        meeting = ctx.outlook.cite(origin).model_copy(update={"label": origin.id})
+        meeting = ctx.activity.cite(origin).model_copy(update={"label": origin.id})
         parts.append((meeting, _aside([mark for mark in marks if records or mark != SAID])))
     cites = joined(", ", parts)
     return f"{_standing(records, lines)}{clipped(text, MAX_STATEMENT)} — ", *cites
@@ -232,11 +231,11 @@ def _quoted(source: Source, ctx: Context) -> Fact:
     when = f", {day(source.date)}{_aside(source.marks)}"
     if isinstance(source, OnRecord):
         card = own(source.entry.record).card()
-        return ctx.outlook.cite(source.entry), f"{when}: {clipped(card.text or card.title, MAX_QUOTE)}"
+        return ctx.activity.cite(source.entry), f"{when}: {clipped(card.text or card.title, MAX_QUOTE)}"
     start = source.line.start
     where = f"line {source.line.n}" if start is None else clock(start)
     speaker = clipped(source.line.speaker or "Unknown speaker", 60)
-    return ctx.outlook.cite(
+    return ctx.activity.cite(
         source.origin
     ), f"{when}: “{clipped(source.words, MAX_QUOTE)}” — {speaker}, {where}"
 

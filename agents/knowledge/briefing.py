@@ -6,16 +6,16 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from agents.base import Context, NothingToDo
-from agents.bulletin import Bulletin, BulletinWriter, Period, section
 from agents.coaching.commitment_tracker import Closure
-from agents.coaching.concerns import Raising, histories, once_a_meeting, quote
 from agents.experiments import standing
-from agents.meeting import Meeting, MeetingType
-from agents.memory import REPLACING, Entry, Origin
-from agents.outlook import Span
-from agents.project import facts
-from agents.project.work import AnyEntry, done
+from agents.interfaces.activity import Span
+from agents.interfaces.memory import REPLACING, Entry, Origin
 from agents.records import Fact, Section
+from agents.records.concerns import Raising, histories, once_a_meeting, quote
+from agents.records.meeting import Meeting, MeetingType
+from agents.reports import facts
+from agents.reports.bulletin import Bulletin, BulletinWriter, Period, section
+from agents.reports.work import AnyEntry, done
 from agents.requirements.minutes import Action, Question
 from agents.text import clipped, day
 
@@ -49,7 +49,7 @@ class Briefer(BulletinWriter[BriefingTime, Briefing]):
 
     def run_offline(self, subject: BriefingTime, ctx: Context) -> Sequence[Briefing]:
         title = f"📌 Briefing for the {subject.type} meeting, {day(subject.today)}"
-        held = ctx.outlook.meetings(LOOK_BACK, subject.type)
+        held = ctx.activity.meetings(LOOK_BACK, subject.type)
         if held and (sections := _sections(subject, held, ctx)):
             return [Briefing(title=title, sections=sections)]
         if not subject.asked:
@@ -71,7 +71,7 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
     older = [one for one in still_open if promises[one.id][1] != last.origin]
     questions = [one for one in ctx.memory.unrejected(Question, meetings) if one.current and not one.closed]
     shipped: list[AnyEntry] = [*facts.tickets_moved(span, ctx), *facts.pulls_moved(span, ctx)]
-    unreviewed = [one for one in ctx.outlook.waiting(LOOK_BACK).first if one.origin in meetings]
+    unreviewed = [one for one in ctx.activity.waiting(LOOK_BACK).first if one.origin in meetings]
     promised = partial(facts.promised, today=time.today, ctx=ctx)
     return (
         *section(f"Promised on {day(last.origin.date)}, and still open", fresh, promised),
@@ -106,7 +106,7 @@ def _standing_for(action: AnyEntry, ctx: Context) -> AnyEntry | None:
 def _still_open(promises: Sequence[AnyEntry], ctx: Context) -> list[Entry[Action]]:
     """The soonest due first."""
     ids, origins = {one.id for one in promises}, list({one.origin for one in promises})
-    found = ctx.outlook.open(Action, MOST_OPEN, among=origins).first
+    found = ctx.activity.open(Action, MOST_OPEN, among=origins).first
     return sorted(
         (one for one in found[::-1] if one.id in ids), key=lambda one: one.record.due or dt.date.max
     )
@@ -115,7 +115,7 @@ def _still_open(promises: Sequence[AnyEntry], ctx: Context) -> list[Entry[Action
 def _kept(
     span: Span, meetings: Sequence[Origin], promises: Container[str], ctx: Context
 ) -> list[tuple[AnyEntry, Entry[Closure]]]:
-    closures = [one for one in ctx.outlook.decided(span, Closure) if one.state == "approved"]
+    closures = [one for one in ctx.activity.decided(span, Closure) if one.state == "approved"]
     # By the link, which moves on to a repeat when what it closed is withdrawn.
     closed = {id: closure for closure in closures for id in closure.targets("closes")}
     pairs = ((ctx.memory.entry(id), closure) for id, closure in closed.items())
@@ -124,7 +124,7 @@ def _kept(
 
 def _delivered(item: AnyEntry, closure: Entry[Closure], ctx: Context) -> Fact:
     how = clipped(closure.record.text, facts.TEXT)
-    return *facts.stated(item, ctx), " — ", ctx.outlook.cite(closure), f": {how}"
+    return *facts.stated(item, ctx), " — ", ctx.activity.cite(closure), f": {how}"
 
 
 def _question(question: Entry[Question], ctx: Context) -> Fact:
@@ -145,9 +145,9 @@ def _recurring(time: BriefingTime, held: Held, ctx: Context) -> list[Sequence[Ra
 def _concern(history: Sequence[Raising], ctx: Context) -> Fact:
     first, last = history[0], history[-1]
     count = f" — raised in {len(history)} meetings since {day(first.meeting.date)}"
-    fact: Fact = ctx.outlook.cite(last.entry), f": {clipped(last.text, facts.TEXT)}{count}"
+    fact: Fact = ctx.activity.cite(last.entry), f": {clipped(last.text, facts.TEXT)}{count}"
     for one in history[-QUOTES:]:
-        held = ctx.outlook.cite(one.meeting).model_copy(update={"label": day(one.meeting.date)})
+        held = ctx.activity.cite(one.meeting).model_copy(update={"label": day(one.meeting.date)})
         fact += "\n", held, f": {quote(one.said, facts.TEXT)}"
     return fact
 

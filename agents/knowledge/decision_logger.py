@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.base import Agent, Context
-from agents.meeting import MAX_STATEMENT, Meeting
+from agents.meetings import offline_rules
+from agents.meetings.claims import grounded
+from agents.meetings.material import background, numbered
 from agents.records import Card
-from agents.requirements import wording
-from agents.requirements.claims import grounded
-from agents.requirements.material import background, numbered
+from agents.records.meeting import MAX_STATEMENT, Meeting
 from agents.requirements.minutes import Decision, DecisionClaim, decision_by_wording
 from agents.text import clipped
 
@@ -53,7 +53,7 @@ class DecisionLogger(Agent[Discussion, Decision]):
     def run_offline(self, subject: Discussion, ctx: Context) -> Sequence[Decision]:
         """Rules can't tell which of a thread's messages won, so the person's choice of one stands."""
         thread, chosen = ctx.transcript, subject.chosen
-        found = [decision_by_wording(one) for one in wording.find(thread) if one.kind == "decision"]
+        found = [decision_by_wording(one) for one in offline_rules.find(thread) if one.kind == "decision"]
         evidence = thread.cite(chosen)
         if not evidence or (found and thread.format != THREAD):  # In pasted text, nothing was chosen.
             return found

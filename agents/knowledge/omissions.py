@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from agents.records import Card, Person
 from agents.requirements.minutes import Minutes
-from agents.requirements.numbers import in_digits
-from agents.requirements.speech import says, substance
+from agents.text.numbers import in_digits
+from agents.text.speech import says, substance
 
 STEM = 5
 

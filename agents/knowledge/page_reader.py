@@ -7,10 +7,10 @@ from typing import Any
 
 import yaml
 
-from agents.architecture.adr import NOT_DISCUSSED, Adr
-from agents.knowledge import prose
-from agents.knowledge.prose import Section
+from agents.knowledge import markdown_text
+from agents.knowledge.markdown_text import Section
 from agents.records import Editable, Record, digest
+from agents.records.adr import NOT_DISCUSSED, Adr
 from agents.requirements.minutes import Decision, Minutes
 from agents.requirements.requirement_extractor import Requirement
 
@@ -162,7 +162,7 @@ def _word(front: dict[str, Any], key: str) -> str:
 
 def _parts(body: str) -> tuple[Section, dict[str, Section], str]:
     """The title with what follows it, our sections, and the source of those that people have added."""
-    sections, lines = prose.sections(body), body.split("\n")
+    sections, lines = markdown_text.sections(body), body.split("\n")
     ends = [*(section.start for section in sections[1:]), len(lines)]
     lead, parts, added = sections[0], {}, []
     lead.end = ends[0]
@@ -176,7 +176,10 @@ def _parts(body: str) -> tuple[Section, dict[str, Section], str]:
                 raise Unreadable(f"it has two sections called {heading}")
             parts[heading] = current = section
         elif current and section.level > max(current.level, 2):
-            current.blocks += [*prose.sections(prose.line(section.heading))[0].blocks, *section.blocks]
+            current.blocks += [
+                *markdown_text.sections(markdown_text.line(section.heading))[0].blocks,
+                *section.blocks,
+            ]
         else:
             current = None
             added += lines[section.start : end]

@@ -9,9 +9,8 @@ from urllib.parse import quote
 
 import yaml
 
-from agents.architecture.adr import NOT_DISCUSSED, Adr
-from agents.credentials import masked, masked_value
-from agents.knowledge import prose
+from agents.interfaces.memory import REPLACING, Entry
+from agents.knowledge import markdown_text
 from agents.knowledge.page_reader import (
     ADR_SECTIONS,
     EVIDENCE,
@@ -23,14 +22,15 @@ from agents.knowledge.page_reader import (
     parse,
     wording,
 )
-from agents.meeting import Item
-from agents.memory import REPLACING, Entry
 from agents.records import Person, Record
+from agents.records.adr import NOT_DISCUSSED, Adr
+from agents.records.meeting import Item
+from agents.records.transcript import Evidence, masked_quotes
 from agents.requirements.minutes import Action, Decision, Minutes
 from agents.requirements.priority_classifier import Priority
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped, day
-from agents.transcript import Evidence, masked_quotes
+from agents.text.credentials import masked, masked_value
 
 QUOTES = 3
 QUOTE_LENGTH = 300
@@ -87,7 +87,7 @@ def render(
 
     def link(name: str) -> str:
         if name not in paths or entry.id not in paths:
-            return prose.line(name)
+            return markdown_text.line(name)
         return f"[{name}]({quote(posixpath.relpath(f'/{paths[name]}', f'/{paths[entry.id]}/..'))})"
 
     listed = {
@@ -95,8 +95,8 @@ def render(
         for heading in LISTS
     }
     sections = {
-        WARNINGS: prose.bullets(list(map(masked, warnings))),
-        POINTS: prose.bullets(record.points) if isinstance(record, Minutes) else "",
+        WARNINGS: markdown_text.bullets(list(map(masked, warnings))),
+        POINTS: markdown_text.bullets(record.points) if isinstance(record, Minutes) else "",
         **listed,
         EVIDENCE: "\n\n".join(_quotes(entry, repeats)),
         LINKS: "\n".join(f"- {how.capitalize()} {', '.join(map(link, ids))}" for how, ids in links.items()),
@@ -141,24 +141,24 @@ def _particulars(entry: Entry[Record]) -> dict[str, object]:
 def _own_words(entry: Entry[Record]) -> Iterator[str]:
     match record := entry.record:
         case Adr():
-            yield f"# {prose.line(record.title)}"
+            yield f"# {markdown_text.line(record.title)}"
             for name, heading in ADR_SECTIONS.items():
                 yield f"## {heading}\n\n{_discussed(getattr(record, name))}"
         case Minutes():
-            yield f"# {prose.line(entry.origin.title)}, {day(entry.origin.date)}"
-            yield prose.paragraphs(record.summary)
+            yield f"# {markdown_text.line(entry.origin.title)}, {day(entry.origin.date)}"
+            yield markdown_text.paragraphs(record.summary)
         case Item():
             yield f"# {entry.id}"
-            yield prose.paragraphs(record.text)
+            yield markdown_text.paragraphs(record.text)
 
 
 def _discussed(value: str | tuple[str, ...] | None) -> str:
     if isinstance(value, tuple):
-        return prose.bullets(value) or NOT_DISCUSSED
+        return markdown_text.bullets(value) or NOT_DISCUSSED
     if value == NOT_DISCUSSED:
         # With its full stop escaped, it is someone's words and not the mark of an empty section.
         return NOT_DISCUSSED.replace(".", "\\.")
-    return prose.paragraphs(value) if value else NOT_DISCUSSED
+    return markdown_text.paragraphs(value) if value else NOT_DISCUSSED
 
 
 def _links(entry: Entry[Record]) -> dict[str, list[str]]:
@@ -177,7 +177,7 @@ def _item(entry: Entry[Record]) -> str:
     facts = [f"{label}: {value.name if isinstance(value, Person) else value}." for label, value in card.facts]
     facts += [f"Repeats {name}." for name in entry.targets("repeats")]
     facts += ["Done."] * (entry.closed and isinstance(entry.record, Action))
-    return prose.line(" ".join(masked(" ".join((card.text, *facts))).split()))
+    return markdown_text.line(" ".join(masked(" ".join((card.text, *facts))).split()))
 
 
 def _quotes(entry: Entry[Record], repeats: Sequence[Entry[Record]]) -> Iterator[str]:
@@ -185,7 +185,7 @@ def _quotes(entry: Entry[Record], repeats: Sequence[Entry[Record]]) -> Iterator[
     # There are at least as many lines as the last one cited, so this is at most half of what was said.
     most = min(QUOTES, max(1, max((one.line for one in evidence), default=0) // 2))
     if isinstance(entry.record, Decision):
-        yield from (f"> {prose.line(masked(figure))}" for figure in entry.record.grounds)
+        yield from (f"> {markdown_text.line(masked(figure))}" for figure in entry.record.grounds)
     yield from map(_quote, sorted(evidence[:most], key=lambda one: one.line))
     for repeat in repeats[-QUOTES:]:
         for one in repeat.record.evidence[:1]:
@@ -194,10 +194,10 @@ def _quotes(entry: Entry[Record], repeats: Sequence[Entry[Record]]) -> Iterator[
 
 def quoted(evidence: Evidence) -> str:
     """How its line in a file begins."""
-    return "> " + prose.line(f"“{clipped(masked(evidence.quote), QUOTE_LENGTH)}”")
+    return "> " + markdown_text.line(f"“{clipped(masked(evidence.quote), QUOTE_LENGTH)}”")
 
 
 def _quote(evidence: Evidence, where: str = "") -> str:
     when = f"line {evidence.line}" if evidence.start is None else dt.timedelta(seconds=int(evidence.start))
     who = clipped(evidence.speaker or "Unknown speaker", 60)
-    return f"{quoted(evidence)} {prose.line(f'— {who}, {when}{where}')}"
+    return f"{quoted(evidence)} {markdown_text.line(f'— {who}, {when}{where}')}"

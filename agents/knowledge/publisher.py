@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from agents.architecture.adr import Adr
-from agents.archive import Archive, Comparison, File
 from agents.base import Agent, Context, NothingToDo
 from agents.coaching.commitment_tracker import Closure
-from agents.credentials import masked
+from agents.interfaces.archive import Archive, Comparison, File
+from agents.interfaces.memory import Entry, Memory, named_outside_slack
 from agents.knowledge.omissions import Correction, without
 from agents.knowledge.page_reader import KINDS
 from agents.knowledge.pages import DEPRECATED, masked_file, render, without_credentials
-from agents.meeting import Item, Meeting
-from agents.memory import Entry, Memory, named_outside_slack
 from agents.records import Card, Record
+from agents.records.adr import Adr
+from agents.records.meeting import Item, Meeting
 from agents.requirements.minutes import Action, Decision, Minutes
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
+from agents.text.credentials import masked
 
 MOST_LISTED = 20
 MOST_TROUBLES = 5
@@ -186,10 +186,12 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
         return entry
     # Pressing Done says nothing that the minutes could restate.
     items = [
-        e for e in entries if isinstance(e.record, Item) or (isinstance(e.record, Closure) and e.making.agent)
+        e
+        for e in entries
+        if isinstance(e.record, Item) or (isinstance(e.record, Closure) and e.provenance.agent)
     ]
     kept, aside = [one for one in items if one.state == "approved"], ctx.set_aside
-    if named_outside_slack(entry.making.editor or ""):
+    if named_outside_slack(entry.provenance.editor or ""):
         # These words are people's own, and already in git.
         dropped, aside = [one for one in items if one.state == "withdrawn"], ()
     elif ctx.meeting == ctx.meeting.forgotten():
@@ -199,8 +201,10 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
         undecided = [one for one in items if one.state == "draft" and isinstance(one.record, _GATED)]
         dropped = [*undecided, *(one for one in items if one.state in ("rejected", "withdrawn"))]
     # An edit that came back from git as a draft was never part of the meeting.
-    said = [one for one in dropped if one.making.agent or not named_outside_slack(one.making.editor or "")]
-    unedited = {one.id: ctx.earlier(one.ref) if one.making.editor else () for one in (*said, *kept)}
+    said = [
+        one for one in dropped if one.provenance.agent or not named_outside_slack(one.provenance.editor or "")
+    ]
+    unedited = {one.id: ctx.earlier(one.ref) if one.provenance.editor else () for one in (*said, *kept)}
     unapproved = [*aside, *(record for one in said for record in (one.record, *unedited[one.id]))]
     corrections = [Correction(_said(was), _said(one.record)) for one in kept for was in unedited[one.id]]
     published = without(

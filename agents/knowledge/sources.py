@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from agents.interfaces.memory import REPLACING, Memory, Origin
+from agents.interfaces.search import Found, Passage, wording
 from agents.knowledge.omissions import without
-from agents.knowledge.search import Found, Passage, wording
-from agents.meeting import Item
-from agents.memory import REPLACING, Memory, Origin
-from agents.project.work import AnyEntry, known_as
-from agents.requirements.material import flat
+from agents.meetings.material import flat
+from agents.records.meeting import Item
+from agents.records.transcript import Line
+from agents.reports.work import AnyEntry, known_as
 from agents.requirements.minutes import Minutes
 from agents.text import clipped, day
-from agents.transcript import Line
 
 SAID = "only said, not approved"
 CORRECTED = "was corrected before approval"
@@ -148,7 +148,7 @@ class Sources:
         """Whether what its meeting said of it can no longer be taken as it was said."""
         if entry.state != "approved":
             return entry.state in ("rejected", "withdrawn")
-        return bool(entry.making.editor or self._original(entry).sources("closes", *REPLACING))
+        return bool(entry.provenance.editor or self._original(entry).sources("closes", *REPLACING))
 
     def _fate(self, changed: AnyEntry) -> tuple[str, tuple[str, ...]]:
         """What became of it, and the records to read instead."""

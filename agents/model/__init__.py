@@ -1,19 +1,19 @@
 """The one door to Claude."""
 
+from agents.model.checkpoint import Checkpoint
 from agents.model.claude import DEFAULT_MODELS, Claude
 from agents.model.limits import GaveUp, LoopLimits
 from agents.model.meter import Meter, Usage
-from agents.model.notebook import Notebook
 from agents.model.prices import has_price
 from agents.model.prompt import Prompt
 
 __all__ = [
     "DEFAULT_MODELS",
+    "Checkpoint",
     "Claude",
     "GaveUp",
     "LoopLimits",
     "Meter",
-    "Notebook",
     "Prompt",
     "Usage",
     "has_price",

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Literal, cast
 from pydantic import BaseModel
 
 from agents.base import Reply, Result, Tier, Unworkable
-from agents.credentials import MASK, masked
+from agents.model.checkpoint import Checkpoint
 from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
-from agents.model.notebook import Notebook
 from agents.model.prompt import Prompt
 from agents.model.replies import Invalid, as_it_came, require_finished, validated
+from agents.text.credentials import MASK, masked
 from agents.tools import Progress, Tool
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class Claude:
         material: Mapping[str, object],
         tools: Sequence[Tool[Result]],
         meter: Meter,
-        notebook: Notebook,
+        checkpoint: Checkpoint,
         limits: LoopLimits,
         progress: Progress | None = None,
     ) -> Result:
@@ -122,7 +122,7 @@ class Claude:
         from agents.model.loop import Loop
 
         first = self._request(tier, *prompt.render(material), {})
-        return Loop(self._sender, first, tools, meter, notebook, limits, progress).run()
+        return Loop(self._sender, first, tools, meter, checkpoint, limits, progress).run()
 
     def check(self) -> None:
         """Proves that each model answers this key, or raises Failure. It costs less than a cent."""

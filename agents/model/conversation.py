@@ -6,10 +6,10 @@ from typing import Any, Literal, cast
 from anthropic.types import Message, MessageParam
 from pydantic import BaseModel
 
-from agents.credentials import masked
 from agents.model.limits import Used
 from agents.model.replies import as_it_came
 from agents.model.sender import most_tokens
+from agents.text.credentials import masked
 
 Block = dict[str, Any]
 

@@ -6,18 +6,18 @@ from typing import Generic
 
 from anthropic.types import Message, ToolUseBlock
 
-from agents.alive import require_alive
 from agents.base import Result, Unavailable
-from agents.credentials import masked
+from agents.cancellation import require_alive
+from agents.model.checkpoint import Checkpoint
 from agents.model.conversation import Block, Conversation, Turn
+from agents.model.errors import TooLong
 from agents.model.limits import GaveUp, LoopLimits, Tally, Used
 from agents.model.meter import Meter
-from agents.model.notebook import Notebook
 from agents.model.replies import refusal
 from agents.model.sender import Request, Sender
-from agents.model.setbacks import TooLong
 from agents.model.toolbox import Output, Toolbox
 from agents.records import digest
+from agents.text.credentials import masked
 from agents.tools import Finished, Halt, LimitReached, Progress, Tool
 
 SUPERVISION = (
@@ -65,11 +65,11 @@ class Loop(Generic[Result]):
         first: Request,
         tools: Sequence[Tool[Result]],
         meter: Meter,
-        notebook: Notebook,
+        checkpoint: Checkpoint,
         limits: LoopLimits,
         progress: Progress | None,
     ) -> None:
-        self._sender, self._meter, self._notebook, self._progress = sender, meter, notebook, progress
+        self._sender, self._meter, self._checkpoint, self._progress = sender, meter, checkpoint, progress
         self._toolbox = Toolbox(tools)
         self._limits = limits
         self._tally = Tally(limits, Used())
@@ -101,7 +101,7 @@ class Loop(Generic[Result]):
         return finished.result
 
     def _turn(self) -> Finished[Result] | None:
-        require_alive(self._notebook.alive)
+        require_alive(self._checkpoint.alive)
         used = self._tally.begin_turn()
         interrupted, self._conversation.interrupted = self._conversation.interrupted, None
         reply = Message.model_validate(interrupted) if interrupted else None
@@ -139,14 +139,14 @@ class Loop(Generic[Result]):
         request: Request = {**self._opening, "messages": self._conversation.messages()}
         size = self._conversation.most_tokens(self._opening)
         try:
-            return self._sender.send(request, self._meter, size, self._notebook.alive)
+            return self._sender.send(request, self._meter, size, self._checkpoint.alive)
         except TooLong:
             raise Halt(FULL) from None
 
     def _use_tools(self, reply: Message, calls: Sequence[ToolUseBlock]) -> Finished[Result] | None:
         outputs: list[Output] = []
         for call in calls:
-            require_alive(self._notebook.alive)
+            require_alive(self._checkpoint.alive)
             output = self._toolbox.use(call)
             if not isinstance(output, Finished):
                 outputs.append(output)
@@ -177,7 +177,7 @@ class Loop(Generic[Result]):
             raise GaveUp(failure)
 
     def _new_steering(self) -> Sequence[str]:
-        return self._notebook.steering()[self._conversation.steering_delivered :]
+        return self._checkpoint.steering()[self._conversation.steering_delivered :]
 
     def _deliver_steering(self) -> None:
         for text in self._new_steering():
@@ -185,7 +185,7 @@ class Loop(Generic[Result]):
             self._conversation.steering_delivered += 1
 
     def _resume(self) -> None:
-        if not (saved := self._notebook.load(self._key)):
+        if not (saved := self._checkpoint.load(self._key)):
             return
         conversation = Conversation.model_validate_json(saved)
         if conversation.holds_credentials():
@@ -199,14 +199,14 @@ class Loop(Generic[Result]):
 
     def _save(self) -> None:
         """A stop kills what is running, so what a tool reports after one is neither kept nor acted on."""
-        require_alive(self._notebook.alive)
+        require_alive(self._checkpoint.alive)
         self._conversation.progress = self._progress.save() if self._progress else None
         self._store()
 
     def _store(self) -> None:
         """Keeps the conversation, with the tools' progress as it was after the last whole turn."""
-        self._notebook.save(self._key, self._conversation.model_dump_json())
+        self._checkpoint.save(self._key, self._conversation.model_dump_json())
 
     def _discard(self) -> None:
-        require_alive(self._notebook.alive)
-        self._notebook.discard(self._key)
+        require_alive(self._checkpoint.alive)
+        self._checkpoint.discard(self._key)

@@ -11,17 +11,16 @@ import anthropic
 import httpx2
 from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam, ToolParam
 
-from agents.alive import Alive, require_alive
 from agents.base import Failure, Unavailable
-from agents.credentials import MASK, masked
-from agents.hurry import politely
+from agents.cancellation import Alive, require_alive
+from agents.model.errors import Setback, broken_off, setback_from
 from agents.model.meter import Meter
 from agents.model.prices import greatest_cost
 from agents.model.reception import Reception
-from agents.model.setbacks import Setback, broken_off, setback_from
 from agents.model.stopping import Line, Watch, while_alive
 from agents.records import digest
 from agents.text import clipped
+from agents.text.credentials import MASK, masked
 
 CHECK_SECONDS = 30
 LONGEST_PAUSE = 3600
@@ -180,7 +179,7 @@ class Sender:
         try:
             with client.messages.stream(**request, workspace_id=self._workspace) as stream:
                 line.hold(stream.response)
-                for event in politely(stream):
+                for event in stream:
                     reception.add(event)
         except (anthropic.APIConnectionError, anthropic.APIStatusError) as error:
             raise setback_from(error, request["model"]) from error

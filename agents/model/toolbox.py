@@ -9,8 +9,8 @@ from anthropic import transform_schema
 from anthropic.types import ToolParam, ToolUseBlock
 
 from agents.base import Result
-from agents.credentials import masked
 from agents.model.replies import Invalid, validated
+from agents.text.credentials import masked
 from agents.tools import Finished, Misuse, Tool
 
 LONGEST_RESULT = 60_000

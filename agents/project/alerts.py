@@ -10,17 +10,17 @@ from collections.abc import Iterator, Sequence
 from zoneinfo import ZoneInfo
 
 from agents.base import Agent, Context, NothingToDo
-from agents.bulletin import MOST, Bulletin, Period, section
-from agents.memory import Entry, Origin
-from agents.outlook import HOUR
-from agents.project import facts
-from agents.project.ticket import Ticket
-from agents.project.work import BUILT_ON
+from agents.interfaces.activity import HOUR
+from agents.interfaces.memory import Entry, Origin
 from agents.records import Cite, Fact, joined
+from agents.records.task import Task
+from agents.records.ticket import Ticket
+from agents.reports import facts
+from agents.reports.bulletin import MOST, Bulletin, Period, section
+from agents.reports.work import BUILT_ON
 from agents.requirements.minutes import Action
 from agents.requirements.priority_classifier import level_of
 from agents.requirements.requirement_extractor import Requirement
-from agents.ship.task import Task
 from agents.text import counted, day
 
 P0_HOURS, CONFLICT_HOURS, GATE_HOURS = 48, 24, 72
@@ -64,7 +64,7 @@ class Alerter(Agent[AlertCheck, Alerts]):
         if not troubles:
             return [Alerts(title=TITLE, lead="Nothing has become overdue or stuck since the last check.")]
         lines = [
-            (ctx.outlook.cite(origin), ": ", *joined("; ", found[start : start + IN_A_LINE]), ".")
+            (ctx.activity.cite(origin), ": ", *joined("; ", found[start : start + IN_A_LINE]), ".")
             for origin, found in troubles.items()
             for start in range(0, len(found), IN_A_LINE)
         ]
@@ -87,11 +87,11 @@ def _paged(lines: Sequence[Fact]) -> list[Alerts]:
 
 
 def _unattended(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
-    for entry in ctx.outlook.decided(check.span.earlier(P0_HOURS * HOUR), Requirement, own=True):
+    for entry in ctx.activity.decided(check.span.earlier(P0_HOURS * HOUR), Requirement, own=True):
         urgent = entry.state == "approved" and entry.current and level_of(entry) == "P0"
         if urgent and not _taken_up(entry, ctx):
             lack = f" is P0, and has no ticket or owner after {P0_HOURS} hours"
-            yield entry.origin, (ctx.outlook.cite(entry), lack)
+            yield entry.origin, (ctx.activity.cite(entry), lack)
 
 
 def _taken_up(requirement: Entry[Requirement], ctx: Context) -> bool:
@@ -103,7 +103,7 @@ def _taken_up(requirement: Entry[Requirement], ctx: Context) -> bool:
 
 
 def _conflicts(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
-    for waiting in ctx.outlook.opened(check.span.earlier(CONFLICT_HOURS * HOUR)):
+    for waiting in ctx.activity.opened(check.span.earlier(CONFLICT_HOURS * HOUR)):
         if waiting.conflicts:
             which = ", ".join(waiting.conflicts)
             words = f"the conflict on {which} has waited over {CONFLICT_HOURS} hours on "
@@ -111,14 +111,14 @@ def _conflicts(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
 
 
 def _left_waiting(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
-    for waiting in ctx.outlook.opened(check.span.earlier(GATE_HOURS * HOUR)):
+    for waiting in ctx.activity.opened(check.span.earlier(GATE_HOURS * HOUR)):
         if count := len(waiting.cards) - len(waiting.conflicts):
             words = f"{counted(count, 'card has', 'cards have')} waited over {GATE_HOURS // 24} days on "
             yield waiting.origin, (words, *facts.people(waiting.on, ctx))
 
 
 def _overdue(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
-    for entry in reversed(ctx.outlook.open(Action, ACTIONS, due=(dt.date.min, check.today), own=True).first):
+    for entry in reversed(ctx.activity.open(Action, ACTIONS, due=(dt.date.min, check.today), own=True).first):
         if (due := entry.record.due) and entry.approval:
             morning = dt.datetime.combine(due + dt.timedelta(1), MORNING, ZoneInfo(check.zone))
             if max(morning.timestamp(), entry.approval.at) in check.span:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
-from agents.architecture.adr import Adr
 from agents.base import Context, NothingToDo
-from agents.bulletin import MOST, Bulletin, BulletinWriter, Period, section
-from agents.memory import REPLACING
-from agents.project import facts
-from agents.project.work import AnyEntry
+from agents.interfaces.memory import REPLACING
 from agents.records import Fact, Record, Section
+from agents.records.adr import Adr
+from agents.reports import facts
+from agents.reports.bulletin import MOST, Bulletin, BulletinWriter, Period, section
+from agents.reports.work import AnyEntry
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import counted, day, dollars
@@ -51,20 +51,20 @@ class DigestWriter(BulletinWriter[DigestTime, Digest]):
                 return [Digest(title=title, lead=f"Nothing waits, and nothing has changed since {since}.")]
             raise NothingToDo
         # Neither of these is news by itself. Each digest's own lead would otherwise call for the next.
-        old = ctx.outlook.open(
+        old = ctx.activity.open(
             Action, 1, due=(dt.date.min, subject.today - LONG_OVERDUE - dt.timedelta(1))
         ).total
         backlog = [f"{counted(old, 'action')}, by over {LONG_OVERDUE.days} days"] * bool(old)
         news += section("Long overdue", backlog, lambda text: (text,))
-        usd = ctx.outlook.spent_usd(subject.span)
+        usd = ctx.activity.spent_usd(subject.span)
         spend = section("Spend", [f"{dollars(usd)} since {since}"] * (usd > 0), lambda text: (text,))
         return [Digest(title=title, sections=news + spend)]
 
 
 def _news(time: DigestTime, ctx: Context) -> tuple[Section, ...]:
-    outlook, span, horizon = ctx.outlook, time.span, time.today + dt.timedelta(AHEAD[time.frequency])
-    waiting = outlook.waiting(MOST)
-    due = outlook.open(Action, ACTIONS, due=(time.today - LONG_OVERDUE, horizon))
+    activity, span, horizon = ctx.activity, time.span, time.today + dt.timedelta(AHEAD[time.frequency])
+    waiting = activity.waiting(MOST)
+    due = activity.open(Action, ACTIONS, due=(time.today - LONG_OVERDUE, horizon))
     # Today's first, or a backlog would push them off the card.
     by_date = sorted(due.first, key=lambda entry: abs((entry.record.due or horizon) - time.today))
     change, placed = partial(_change, ctx=ctx), partial(facts.placed, ctx=ctx)
@@ -81,7 +81,7 @@ def _news(time: DigestTime, ctx: Context) -> tuple[Section, ...]:
 
 def _changed(time: DigestTime, ctx: Context, *kinds: type[Record]) -> list[AnyEntry]:
     """Saying something again changes nothing."""
-    return [entry for entry in ctx.outlook.decided(time.span, *kinds) if not entry.targets("repeats")]
+    return [entry for entry in ctx.activity.decided(time.span, *kinds) if not entry.targets("repeats")]
 
 
 def _change(entry: AnyEntry, ctx: Context) -> Fact:

@@ -8,8 +8,8 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, NothingToDo
-from agents.bulletin import Bulletin, LeadReply, led
 from agents.records import Card, Occasion, Record, Section
+from agents.reports.bulletin import Bulletin, LeadReply, led
 from agents.text import clipped, counted, day
 
 READ = 40_000

@@ -2,7 +2,7 @@
 
 import re
 
-from agents.dates import WEEKDAYS
+from agents.text.dates import WEEKDAYS
 
 _TROUBLE = r"(?:block(?:ers?|s|ages?)|road ?blocks?|impediments?|obstacles?|issues?|problems?|concerns?)"
 _WHICH = r"(?:(?:new|major|real|current|known|big|immediate|open|active|outstanding|more|other|further) )*"

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from agents.base import Agent, Context, Failure, Means, NothingToDo
-from agents.meeting import Item
-from agents.memory import Entry
-from agents.project.ticket import MAX_CRITERIA, MAX_CRITERION, MAX_TITLE, UNSAID, Ticket
-from agents.project.ticket_fields import TYPES, proposed, type_for
-from agents.project.ticket_history import inherited, latest, ticket_of
+from agents.base import Agent, Capabilities, Context, Failure, NothingToDo
+from agents.interfaces.memory import Entry
+from agents.interfaces.tracker import Option, Tracker, dropped
+from agents.meetings.claims import unsaid_numbers
+from agents.meetings.material import flat, glossary, numbered
 from agents.records import Record
-from agents.requirements.claims import unsaid_numbers
-from agents.requirements.material import flat, glossary, numbered
+from agents.records.meeting import Item
+from agents.records.ticket import MAX_CRITERIA, MAX_CRITERION, MAX_TITLE, UNSAID, Ticket
+from agents.records.ticket_fields import TYPES, proposed, type_for
+from agents.records.transcript import Line
+from agents.reports.ticket_history import inherited, latest, ticket_of
 from agents.requirements.minutes import Action
 from agents.requirements.priority_classifier import Priority
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
-from agents.tracker import Option, Tracker, dropped
-from agents.transcript import Line
 
 PLAIN_TITLE = 120
 NOWHERE = (
@@ -52,7 +52,7 @@ class TicketWriter(Agent[Item, Ticket]):
     tier = "quick"
     reply = TicketReply
 
-    def takes(self, subject: Item, has: Means) -> bool:
+    def takes(self, subject: Item, has: Capabilities) -> bool:
         return has.tracker and _nature(subject) in TYPES
 
     def run(self, subject: Item, ctx: Context) -> Sequence[Ticket]:
@@ -109,7 +109,7 @@ def _standing(item: Item, own: Entry[Ticket] | None) -> Words | None:
     """If only the priority, owner or date has changed, words that people have seen to stay as they are."""
     if not (own and own.stale and own.record.statement == item.text):
         return None
-    if own.state != "approved" and not (own.state == "draft" and own.making.editor):
+    if own.state != "approved" and not (own.state == "draft" and own.provenance.editor):
         return None
     doubts = tuple(warning for warning in own.record.warnings if warning.startswith(UNSAID))
     return Words(own.record.title, own.record.criteria, doubts)
@@ -136,7 +136,7 @@ def _ask(item: Item, source: Entry[Record], ctx: Context) -> Words:
     title = clipped(reply.title, MAX_TITLE) or _plain(item).title
     criteria = tuple(dict.fromkeys(clipped(one, MAX_CRITERION) for one in reply.criteria if one.strip()))
     # Once a person has edited the statement, a figure in the quotes may be the very one that they corrected.
-    quoted = [] if source.making.editor else lines
+    quoted = [] if source.provenance.editor else lines
     said = [*quoted, Line(n=0, speaker=None, start=None, end=None, text=item.text)]
     numbers = unsaid_numbers("; ".join((title, *criteria[:MAX_CRITERIA])), said)
     doubt = f"{UNSAID} {source.id}{' or its quotes' * bool(quoted)}: {numbers}."

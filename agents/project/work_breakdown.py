@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from agents.base import Agent, Context
-from agents.project.board import Board, Report
-from agents.project.gaps import Lack, calls_for_work, gaps, utc_today
-from agents.project.work import AnyEntry, Work, abandoned, done, on_record, titled, with_status
+from agents.records.board import Board, Report
+from agents.reports.gaps import Lack, calls_for_work, gaps, utc_today
+from agents.reports.work import AnyEntry, Work, abandoned, done, on_record, titled, with_status
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
 

@@ -6,14 +6,14 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field
 
 from agents.base import Checker, Context, NothingToDo
-from agents.meeting import Item
-from agents.memory import Entry
+from agents.interfaces.memory import Entry
+from agents.meetings.earlier import as_records, by_meeting, described, quoted, standing
+from agents.meetings.material import background, in_order
 from agents.records import Card, Note, Relation, Saved
-from agents.requirements.earlier import as_records, by_meeting, described, quoted, standing
-from agents.requirements.material import background, in_order
+from agents.records.meeting import Item
 from agents.requirements.minutes import Action, Decision
-from agents.requirements.numbers import unsaid
 from agents.requirements.requirement_extractor import Requirement
+from agents.text.numbers import unsaid
 
 CANDIDATES = 8
 QUOTES = 3

@@ -6,10 +6,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from agents.base import Checker, Context
-from agents.meeting import Item
+from agents.meetings.material import background, in_order, listed, numbered
 from agents.records import Card, Note, Ref, Saved
+from agents.records.meeting import Item
 from agents.requirements.excerpts import excerpts
-from agents.requirements.material import background, in_order, listed, numbered
 from agents.requirements.minutes import Action, Decision
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from agents.hurry import politely
-from agents.meeting import Item
+from agents.meetings.material import listed, numbered
 from agents.records import Saved
-from agents.requirements.material import listed, numbered
-from agents.transcript import Line, Transcript
+from agents.records.meeting import Item
+from agents.records.transcript import Line, Transcript
 
 REACH = 15
 ECHOES = 2
@@ -51,7 +50,7 @@ def _outwards(cited: Sequence[int], echoes: Sequence[int]) -> Iterator[int]:
 def _echoes(transcript: Transcript, drafts: Sequence[Item]) -> list[int]:
     """Later lines that share rare words with a draft: where it may have been dropped unnoticed."""
     where: defaultdict[str, list[int]] = defaultdict(list)
-    for line in politely(transcript.lines):
+    for line in transcript.lines:
         for stem in _stems(line.text):
             where[stem].append(line.n)
     found = []

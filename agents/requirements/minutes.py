@@ -7,15 +7,15 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field
 
 from agents.base import Agent, Context
-from agents.dates import deadline
-from agents.meeting import MAX_STATEMENT, Item, Meeting
+from agents.meetings import offline_rules
+from agents.meetings.claims import Claim, deadline_said, grounded, owner_said, unsaid_numbers
+from agents.meetings.material import background, numbered
 from agents.records import Card, Editable, Person, Record
-from agents.requirements import wording
-from agents.requirements.claims import Claim, deadline_said, grounded, owner_said, unsaid_numbers
-from agents.requirements.material import background, numbered
-from agents.requirements.numbers import in_digits
-from agents.requirements.speech import says
+from agents.records.meeting import MAX_STATEMENT, Item, Meeting
 from agents.text import clipped, day
+from agents.text.dates import deadline
+from agents.text.numbers import in_digits
+from agents.text.speech import says
 
 MAX_POINTS = 6
 MAX_POINT = 300
@@ -138,7 +138,7 @@ class MinuteTaker(Agent[Meeting, Record]):
             "No summary: that needs Claude. The items are sentences picked by their wording, so expect gaps."
         )
         records: list[Record] = [Minutes(summary=summary, speakers=tuple(ctx.transcript.speakers))]
-        for found in wording.find(ctx.transcript):
+        for found in offline_rules.find(ctx.transcript):
             if found.kind == "decision":
                 records.append(decision_by_wording(found))
             elif found.kind == "action":
@@ -149,7 +149,7 @@ class MinuteTaker(Agent[Meeting, Record]):
         return records
 
 
-def decision_by_wording(found: wording.Found) -> Decision:
+def decision_by_wording(found: offline_rules.Found) -> Decision:
     return Decision(**found.fields, architectural=bool(says(_ARCHITECTURE, found.fields["text"])))
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.base import Checker, Context
-from agents.memory import Entry
+from agents.interfaces.memory import Entry
+from agents.meetings.material import background, in_order, listed, numbered
 from agents.records import Card, Note, Record, Ref, Saved
 from agents.requirements.excerpts import excerpts
-from agents.requirements.material import background, in_order, listed, numbered
 from agents.requirements.requirement_extractor import P0, Level, Requirement
-from agents.requirements.speech import says
 from agents.text import clipped
+from agents.text.speech import says
 
 SHARE = 0.12
 LEAST = 3000

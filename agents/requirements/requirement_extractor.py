@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel
 
 from agents.base import Agent, Context
-from agents.meeting import Item, Meeting
+from agents.meetings import offline_rules
+from agents.meetings.claims import Claim, grounded
+from agents.meetings.material import background, numbered
 from agents.records import Card, Editable
-from agents.requirements import wording
-from agents.requirements.claims import Claim, grounded
-from agents.requirements.material import background, numbered
-from agents.requirements.speech import says
+from agents.records.meeting import Item, Meeting
+from agents.text.speech import says
 
 RequirementType = Literal["functional", "non-functional", "constraint", "goal"]
 Level = Literal["P0", "P1", "P2"]
@@ -63,7 +63,7 @@ class RequirementExtractor(Agent[Meeting, Requirement]):
     def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Requirement]:
         return [
             Requirement(**found.fields, type=_type(found.fields["text"]))
-            for found in wording.find(ctx.transcript)
+            for found in offline_rules.find(ctx.transcript)
             if found.kind == "requirement"
         ]
 

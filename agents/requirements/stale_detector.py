@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from agents.base import Agent, Context, NothingToDo
-from agents.project.board import Board, Report
-from agents.project.gaps import QUIET_DAYS, Lack, gaps, utc_today
-from agents.project.work import on_record
+from agents.records.board import Board, Report
+from agents.reports.gaps import QUIET_DAYS, Lack, gaps, utc_today
+from agents.reports.work import on_record
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from agents.credentials import masked
+from agents.interfaces.repository import Bench, Command, Ran
 from agents.records import digest
+from agents.records.branch import Branch
 from agents.ship import new_tests, output, totals
-from agents.ship.branch import Branch
 from agents.text import clipped, counted
-from agents.workshop import Bench, Command, Ran
+from agents.text.credentials import masked
 
 State = Literal["passed", "failed", "failed before", "could not run", "not tested"]
 Runner = Callable[[str], Ran]

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from agents.credentials import masked
-from agents.markdown import fenced, literal, unlinked
-from agents.review.changes.findings import Finding, Review
-from agents.ship.plan import Plan
-from agents.ship.task import Task
+from agents.records.findings import Finding, Review
+from agents.records.plan import Plan
+from agents.records.task import Task
 from agents.ship.tester import CheckResult
 from agents.text import clipped
+from agents.text.credentials import masked
+from agents.text.markdown import fenced, literal, unlinked
 
 MAX_TITLE = 200
 QUOTATION = 30

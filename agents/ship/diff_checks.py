@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from agents.base import Failure
-from agents.credentials import masked, secrets_in
-from agents.review.changes.suites import belongs_to_tests
-from agents.review.changes.weakening import adds_tests, changes_configuration, lost_tests
-from agents.ship.branch import Branch
+from agents.code.test_parsing import belongs_to_tests
+from agents.code.weakening import adds_tests, changes_configuration, lost_tests
+from agents.interfaces.repository import BadPath, FileDiff
+from agents.records.branch import Branch
+from agents.records.plan import Plan
 from agents.ship.checks import check_tests
-from agents.ship.plan import Plan
 from agents.text import clipped
-from agents.workshop import BadPath, FileDiff
+from agents.text.credentials import masked, secrets_in
 
 
 @dataclass(frozen=True)

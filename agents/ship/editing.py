@@ -6,12 +6,12 @@ from typing import Never
 
 from pydantic import BaseModel
 
-from agents.exploring import telling_the_model
-from agents.masked_file import MaskedFile, require_no_copied_mask
-from agents.ship.material import abridged
+from agents.code.material import abridged
+from agents.code.read_tools import telling_the_model
+from agents.interfaces.repository import BadPath, Bench, Ran
 from agents.ship.workbench import Workbench
+from agents.text.masked_file import MaskedFile, require_no_copied_mask
 from agents.tools import Misuse, Tool, tool
-from agents.workshop import BadPath, Bench, Ran
 
 OUTPUT_SHOWN = 8000
 

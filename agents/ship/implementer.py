@@ -11,22 +11,22 @@ from typing import Never
 from pydantic import BaseModel
 
 from agents.base import Agent, Context
-from agents.credentials import masked
-from agents.exploring import read_tools
-from agents.markdown import fenced
+from agents.code.material import house_rules, notes, quoted
+from agents.code.read_tools import read_tools
+from agents.interfaces.repository import Change
 from agents.records import Ask, Card
+from agents.records.branch import Branch, Commit, NoCommit
+from agents.records.plan import Plan
+from agents.records.task import Feedback
 from agents.ship import installs
-from agents.ship.branch import Branch, Commit, NoCommit
 from agents.ship.checks import Verdict, check_branch
 from agents.ship.editing import edit_tools
-from agents.ship.material import house_rules, notes, quoted
-from agents.ship.plan import Plan
 from agents.ship.steps import Steps
-from agents.ship.task import Feedback
 from agents.ship.workbench import Workbench, approved_bench, lock_updates
 from agents.text import clipped
+from agents.text.credentials import masked
+from agents.text.markdown import fenced
 from agents.tools import Finished, Halt, Misuse, Tool, tool
-from agents.workshop import Change
 
 FIX_SUBJECT = "fix(review): resolve review blockers"
 

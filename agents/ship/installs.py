@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from agents.base import Remark
-from agents.credentials import masked, masked_diff
+from agents.interfaces.repository import FileDiff, Repository
 from agents.records import digest
-from agents.ship.plan import Plan
+from agents.records.plan import Plan
 from agents.text import clipped
+from agents.text.credentials import masked, masked_diff
 from agents.tools import LimitReached
-from agents.workshop import FileDiff, Repository
 
 _ANSWER = r"install(?: [0-9a-f]{12})+"
 _OPENING = "This changes the dependencies in a way that the approved plan did not name."

@@ -5,10 +5,10 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from agents.review.changes.suites import Case, belongs_to_tests, cases
+from agents.code.test_parsing import Case, belongs_to_tests, cases
+from agents.interfaces.repository import Bench, FileDiff, Ran
 from agents.ship import output, totals
 from agents.text import clipped, counted
-from agents.workshop import Bench, FileDiff, Ran
 
 NAMED = 3
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from agents.credentials import masked
+from agents.text.credentials import masked
 
 EXCERPT = 1200
 PYTEST_GOES_ON = "--continue-on-collection-errors --maxfail=0"

@@ -7,19 +7,19 @@ from functools import partial
 from pydantic import BaseModel
 
 from agents.base import Agent, Context
-from agents.exploring import read_tools
-from agents.markdown import fenced
+from agents.code.material import house_rules, notes, ticket
+from agents.code.read_tools import read_tools
+from agents.code.weakening import keeps_configuration
+from agents.interfaces.repository import Base, Repository
 from agents.records import Ask
-from agents.review.changes.weakening import keeps_configuration
+from agents.records.plan import Plan, PlannedTask
+from agents.records.task import Task
 from agents.ship import installs
 from agents.ship.clarifier import Understanding
-from agents.ship.material import house_rules, notes, ticket
-from agents.ship.plan import Plan, PlannedTask
-from agents.ship.task import Task
 from agents.ship.vetting import faults
 from agents.text import clipped
+from agents.text.markdown import fenced
 from agents.tools import Finished, Misuse, tool
-from agents.workshop import Base, Repository
 
 FILES_SHOWN = 400
 ADRS_SHOWN = 50

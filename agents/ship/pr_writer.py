@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
-from agents.credentials import masked_diff
-from agents.review.changes.findings import By, Finding, Review
-from agents.ship.branch import Branch, Commit, NoCommit
+from agents.code.material import abridged
+from agents.records.branch import Branch, Commit, NoCommit
+from agents.records.findings import By, Finding, Review
+from agents.records.plan import Plan
+from agents.records.pull_request import NothingToOpen, PullRequest
+from agents.records.task import Feedback
 from agents.ship.description import Description
 from agents.ship.diff_checks import check_diff
-from agents.ship.material import abridged
-from agents.ship.plan import Plan
-from agents.ship.pull_request import NothingToOpen, PullRequest
-from agents.ship.task import Feedback
 from agents.ship.tester import CheckResult
 from agents.text import clipped
+from agents.text.credentials import masked_diff
 
 ON_THE_CARD = 200
 IN_THE_BODY = 900

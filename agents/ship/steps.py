@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable
 
 from agents.base import Remark
-from agents.credentials import masked
+from agents.code.test_parsing import is_test_file
+from agents.interfaces.repository import Bench, Ran
 from agents.records import digest
-from agents.review.changes.suites import is_test_file
+from agents.records.plan import PlannedTask, Step
 from agents.ship import output, totals
 from agents.ship.checks import SHELL_COULD_NOT_START_IT
 from agents.ship.editing import report
-from agents.ship.plan import PlannedTask, Step
 from agents.text import clipped
+from agents.text.credentials import masked
 from agents.tools import Halt, Misuse
-from agents.workshop import Bench, Ran
 
 # Only as the start of a sentence, so that "don't skip step 2" and "why skip step 2?" waive nothing.
 WAIVER = re.compile(

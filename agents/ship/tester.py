@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from agents.base import Agent, Context
-from agents.credentials import masked
 from agents.records import Card, Record
-from agents.ship.branch import Branch
+from agents.records.branch import Branch
+from agents.records.plan import Plan
+from agents.records.task import Feedback
 from agents.ship.checks import State, Verdict, check_branch
-from agents.ship.plan import Plan
-from agents.ship.task import Feedback
 from agents.text import clipped
+from agents.text.credentials import masked
 
 
 class CheckResult(Record, frozen=True):

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from agents.interfaces.repository import Ran
 from agents.ship.output import plain
-from agents.workshop import Ran
 
 ENDING = 10
 

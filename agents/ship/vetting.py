@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from agents.review.changes.suites import belongs_to_tests
+from agents.code.test_parsing import belongs_to_tests
+from agents.interfaces.repository import Repository
+from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.ship import placeholders
-from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.text import clipped
-from agents.workshop import Repository
 
 TYPES = ("feat", "fix", "refactor", "perf", "test", "docs", "build", "ci", "chore", "style", "revert")
 SUBJECT = re.compile(rf"(?:{'|'.join(TYPES)})\([\w./-]+\)!?: \S.*")

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from agents.base import Failure, Unavailable
+from agents.interfaces.repository import Bench, Change, Ran
+from agents.records.branch import Branch
 from agents.ship import installs
-from agents.ship.branch import Branch
 from agents.tools import Misuse
-from agents.workshop import Bench, Change, Ran
 
 REINSTALLED = "The changed dependencies were installed first, so files that git ignores are gone."
 NOT_INSTALLED = (

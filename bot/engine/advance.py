@@ -20,7 +20,7 @@ from bot.engine.ledger import Unsure
 from bot.engine.results import Outcome, log_outcome, save, take_back_early_drafts
 from bot.engine.run import WORKING, Run
 from bot.engine.walk import WRITE, overtaken
-from bot.services.tickets import Unconfirmed
+from bot.integrations.base import Unconfirmed
 from bot.store import disk
 from bot.store.tables import CallRow, StepRow
 
@@ -135,7 +135,7 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
     leg, agent = run.legs[step.leg_id], run.agent(step)
     if step.starts > STARTS:
         return partial(Outcome, "failed", f"The bot stopped {STARTS} times while running this.")
-    if not run.footed(leg):
+    if not run.source_is_current(leg):
         return partial(Outcome, "skipped", overtaken(run, leg))
     if leg.trigger == WRITE:
         return writing(engine, run, step)

@@ -3,17 +3,17 @@
 import datetime as dt
 from typing import Any
 
-from agents.meeting import Item, Meeting, MeetingType
 from agents.records import Editable, Person, Record
-from agents.transcript import masked_quotes
+from agents.records.meeting import Item, Meeting, MeetingType
+from agents.records.transcript import masked_quotes
+from bot.engine import relations
+from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
 from bot.engine.decide import Outdated, Seen, as_seen, existing
-from bot.engine.knowledge import ties
-from bot.engine.prompts import casebook
 from bot.engine.reroute import reroute
+from bot.engine.routing import agents_in
 from bot.engine.run import Refused, Run
-from bot.engine.sheets import Sheets
-from bot.routing import agents_in
+from bot.features.prompts import review_cases
 from bot.store import owners, records
 from bot.store.tables import RecordRow
 
@@ -49,13 +49,13 @@ def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: s
     Besides its editable fields, `changes` may have `without_quotes`: the places of the quotes to remove.
     """
     with engine.change(run_id) as run:
-        sheet = as_seen(_unforgotten(run), Sheets(run), seen)
-        row = sheet.row
+        card_view = as_seen(_unforgotten(run), CardViews(run), seen)
+        row = card_view.row
         if row.state not in ("open", "approved"):
             raise Outdated(row.name)
-        if (successor := run.web.successor(row.name)) != row.name:
+        if (successor := run.graph.successor(row.name)) != row.name:
             raise Refused(f"{successor} stands in the place of {row.name}. Edit that one.")
-        record, before = sheet.record, row.body
+        record, before = card_view.record, row.body
         removed = changes.get("without_quotes", ())
         kept = tuple(one for place, one in enumerate(record.evidence) if place not in removed)
         changes = {name: changes[name] for name in editable(type(record)) if name in changes}
@@ -68,9 +68,9 @@ def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: s
         ):
             return
         row.state, row.author = "open", by
-        casebook.edited(run, row, before, by)
+        review_cases.edited(run, row, before, by)
         for name, value in changes.items():
-            was = getattr(sheet.record, name)
+            was = getattr(card_view.record, name)
             # The same name with another user says whom that name means.
             if (
                 isinstance(value, Person)
@@ -86,7 +86,7 @@ def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
     with engine.change(run_id) as run:
         row = existing(run, name)
         if row.state == "aside":
-            casebook.restored(run, row, by)
+            review_cases.restored(run, row, by)
             row.restored = True
             run.log(by, "restored", name)
 
@@ -109,7 +109,7 @@ def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -
         if twin and twin.kind == kind:
             raise Refused(f"That has already been added, as {twin.name}.")
         row = run.add(record, RecordRow(leg_id=run.first_leg.id, state="checking", author=by, offline=False))
-        casebook.added(run, row, by)
+        review_cases.added(run, row, by)
         run.log(by, "added", row.name)
     return row.name
 
@@ -131,8 +131,8 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
                 if row.state == "approved":
                     # With an author, a Redo leaves it be.
                     row.state, row.author = "open", row.author or by
-        ties.redate(run, day)
-        casebook.redated(run, day)
+        relations.redate(run, day)
+        review_cases.redated(run, day)
         run.log(by, "dated", run.subject.name)
 
 

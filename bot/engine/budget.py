@@ -11,8 +11,8 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from agents.base import Failure
+from agents.interfaces.activity import DAY
 from agents.model import Usage
-from agents.outlook import DAY
 from agents.records import digest
 from bot.engine.core import Engine
 from bot.store import disk

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from bot.engine.routing import Each
 from bot.engine.run import UNFINISHED, Run, title_of
 from bot.engine.walk import upcoming
-from bot.routing import Each
 from bot.store.tables import LegRow, StepRow
 
 MARKS = {

@@ -7,36 +7,36 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from agents.archive import Archive
 from agents.base import Draft, Failure, Remark, Reply, Result, Tier
+from agents.interfaces.archive import Archive
+from agents.interfaces.repository import Repository
+from agents.interfaces.tracker import Tracker
 from agents.knowledge.decision_logger import Discussion
-from agents.meeting import Meeting
 from agents.model import Claude, LoopLimits, Meter, Prompt
 from agents.model.stopping import Watch
 from agents.records import Person, Record, Ref, Saved
-from agents.review.pulls.pull import Pull
+from agents.records.meeting import Meeting
+from agents.records.pull import Pull
+from agents.records.transcript import Transcript
 from agents.text import clipped
 from agents.tools import Progress, Tool
-from agents.tracker import Tracker
-from agents.transcript import Transcript
-from agents.workshop import Repository
 from bot.engine import privacy
 from bot.engine.budget import StepMeter, spent
+from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.core import Engine
-from bot.engine.knowledge.entries import origin_of
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.knowledge.search import ChannelSearch
-from bot.engine.notebook import StepNotebook
-from bot.engine.project.outlook import ChannelOutlook
-from bot.engine.prompts.cases import ProjectCases
-from bot.engine.prompts.trials import StepWordings
-from bot.engine.prompts.versions import prompt_for
-from bot.engine.review.named_issues import ProjectIssues
+from bot.engine.routing import AnyAgent, Each
 from bot.engine.run import Run
 from bot.engine.walk import blockers
-from bot.routing import AnyAgent, Each
-from bot.services.archive import archive_of
-from bot.services.trackers import tracker_at, tracker_of
+from bot.features.prompts.trials import StepWordings
+from bot.features.prompts.versions import prompt_for
+from bot.features.publishing.archive import archive_of
+from bot.integrations.trackers import tracker_at, tracker_of
+from bot.queries.activity import ChannelActivity
+from bot.queries.cases import ProjectCases
+from bot.queries.entries import origin_of
+from bot.queries.memory import ProjectMemory
+from bot.queries.named_issues import ProjectIssues
+from bot.queries.search import ChannelSearch
 from bot.store import owners, records
 from bot.store.tables import CallRow, StepRow
 
@@ -55,7 +55,9 @@ class StepContext:
         self.reviewed = [
             run.read(row)
             for row in run.records.values()
-            if row.leg_id == leg.id and isinstance(run.read(row), agent.produces) and run.spoken_for(row)
+            if row.leg_id == leg.id
+            and isinstance(run.read(row), agent.produces)
+            and run.touched_by_person(row)
         ]
         if isinstance(self.origin, Discussion) and run.row.thread:
             logged = records.logged_before(run.session, run.row, [kind.kind for kind in agent.produces])
@@ -79,7 +81,7 @@ class StepContext:
         overruled = {saved.ref.id for saved in self._rejected}
         self._last_made = [run.read(row) for row in own if row.step_id == last and row.name not in overruled]
         self.set_aside = [run.read(row) for row in run.records.values() if row.state == "aside"]
-        self._notebook = StepNotebook(engine, step)
+        self._checkpoint = StepCheckpoint(engine, step)
         self.task: Any = None
         for part in run.routing.route(leg.trigger):
             if isinstance(part, Each) and part.agent is agent and step.task is not None:
@@ -90,15 +92,15 @@ class StepContext:
         self.here = origin_of(run.row, run.subject.name, self.origin)
         self.source = run.saved(run.records[leg.subject]).ref
         outward = isinstance(self.origin, Pull)  # Its review becomes a comment on it.
-        self.memory = ProjectMemory(engine, self._channel, run.row, self._notebook.alive, outward)
-        self.outlook = ChannelOutlook(engine, self._channel, self.memory)
+        self.memory = ProjectMemory(engine, self._channel, run.row, self._checkpoint.alive, outward)
+        self.activity = ChannelActivity(engine, self._channel, self.memory)
         self.search = ChannelSearch(engine, self._channel, self.memory)
         self.cases = ProjectCases(engine, self._channel, outward)
         self.wordings = StepWordings(engine, step, self._channel, Rehearsal)
         self._prompt: Prompt | None = None
         self.has, self.repositories = run.project.has, list(run.project.repositories)
-        self._run, self._outside = run.row, engine.outside(self._channel, self._notebook.alive)
-        self.issues = ProjectIssues(self._outside, self.memory)
+        self._run, self._integrations = run.row, engine.integrations(self._channel, self._checkpoint.alive)
+        self.issues = ProjectIssues(self._integrations, self.memory)
 
     @property
     def meeting(self) -> Meeting:
@@ -119,7 +121,7 @@ class StepContext:
     def person(self, name: str) -> Person:
         with self._engine.database.read() as session:
             chosen = owners.recall(session, self._channel, name)
-        return Person(name=name, user=chosen or self._engine.audience.user_named(self._channel, name))
+        return Person(name=name, user=chosen or self._engine.frontend.user_named(self._channel, name))
 
     @property
     def spent_usd(self) -> float:
@@ -128,7 +130,7 @@ class StepContext:
 
     def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
         return [
-            Saved(saved.ref, saved.record, approver and self._engine.audience.name_of(approver))
+            Saved(saved.ref, saved.record, approver and self._engine.frontend.name_of(approver))
             for saved, approver in self._so_far
             if isinstance(saved.record, kind)
         ]
@@ -145,24 +147,24 @@ class StepContext:
         return [self._engine.routing.kinds[kind].model_validate(body) for kind, body in past]
 
     def repository(self, name: str) -> Repository:
-        repository = self._outside.repository(name)
+        repository = self._integrations.repository(name)
         if isinstance(self.origin, Pull) and self.origin.repository == name:
             repository.mirror.fetch_pull(self.origin.number, self.origin.head)
         return repository
 
     def takes_meeting_text(self, repository: str) -> bool:
-        return not self.private and self._outside.takes_meeting_text(repository)
+        return not self.private and self._integrations.takes_meeting_text(repository)
 
     def tracker(self, home: str | None = None) -> Tracker | None:
         if home:
-            return tracker_at(self._outside, home)
-        return None if self.private else tracker_of(self._outside)
+            return tracker_at(self._integrations, home)
+        return None if self.private else tracker_of(self._integrations)
 
     def archive(self) -> Archive:
-        return archive_of(self._outside, self._channel, self.private)
+        return archive_of(self._integrations, self._channel, self.private)
 
     def thread_url(self) -> str | None:
-        return self._engine.audience.link_to(self._run)
+        return self._engine.frontend.link_to(self._run)
 
     def ask(self, reply: type[Reply], **material: object) -> Reply:
         with self._door() as (claude, tier, prompt, meter):
@@ -177,7 +179,7 @@ class StepContext:
         limits = self._engine.settings.config.limits
         loop = LoopLimits(limits.turns, limits.minutes, limits.repeats)
         with self._door() as (claude, tier, prompt, meter):
-            return claude.converse(tier, prompt, material, tools, meter, self._notebook, loop, progress)
+            return claude.converse(tier, prompt, material, tools, meter, self._checkpoint, loop, progress)
 
     @contextmanager
     def _door(self) -> Iterator[tuple[Claude, Tier, Prompt, Meter]]:

@@ -7,18 +7,18 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from agents.base import Checker
-from agents.credentials import masked
-from agents.meeting import MAX_STATEMENT, Item, Meeting
 from agents.records import Occasion, Record
-from agents.transcript import Transcript
+from agents.records.meeting import MAX_STATEMENT, Item, Meeting
+from agents.records.transcript import Transcript
+from agents.text.credentials import masked
+from bot.engine import redaction
 from bot.engine.budget import cost_of
 from bot.engine.core import Engine
-from bot.engine.knowledge import echoes
 from bot.engine.results import retire, rewind
+from bot.engine.routing import AnyAgent, alone
 from bot.engine.run import BUSY, STOPPED, Check, Refused, Run
-from bot.engine.standups import rolls
 from bot.engine.walk import Slot, attempt, pull, require_latest
-from bot.routing import AnyAgent, alone
+from bot.features.standups import attendance
 from bot.store import forget as store_forget
 from bot.store import records, runs
 from bot.store.tables import RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
@@ -177,7 +177,7 @@ def forget(engine: Engine, run_id: int, by: str) -> int:
         kept = erase(run)
         run.row.stopped_by = by
         run.log(by, "forgot", run.subject.name)
-    rolls.forget(engine, run_id)
+    attendance.forget(engine, run_id)
     engine.database.scrub()
     return kept
 
@@ -190,7 +190,7 @@ def erase(run: Run) -> int:
     reworded = [row.name for row in run.records.values() if len({one.hash for one in row.reviews}) > 1]
     kept = store_forget.erase(run.session, run.row, run.subject, derived)
     run.load()
-    echoes.erase(run, {run.subject.name, *reworded, *before.difference(run.records)})
+    redaction.erase(run, {run.subject.name, *reworded, *before.difference(run.records)})
     return kept
 
 

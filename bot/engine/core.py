@@ -3,38 +3,25 @@
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from sqlalchemy.orm import Session
 
 from agents.base import Failure
-from agents.memory import Entry
+from agents.interfaces.activity import DAY
+from agents.interfaces.memory import Entry
 from agents.model import Claude, Usage
-from agents.outlook import DAY
 from agents.records import Record
 from bot.engine.renames import follow_renames
+from bot.engine.routing import Routing
 from bot.engine.run import Run
 from bot.engine.walk import proceed
-from bot.routing import Routing
-from bot.services.outside import Outside
+from bot.integrations.project import Integrations
 from bot.settings import BadSettings, Settings
 from bot.store import links
 from bot.store.database import Database
 from bot.store.tables import RunRow
-
-_onlooker: ContextVar[Callable[[Run], None]] = ContextVar("onlooker", default=lambda _: None)
-
-
-@contextmanager
-def looking_on(look: Callable[[Run], None]) -> Iterator[None]:
-    """`look` is given each run that this thread changes, just before the commit, and so need not load it."""
-    token = _onlooker.set(look)
-    try:
-        yield
-    finally:
-        _onlooker.reset(token)
 
 
 class Queue(Protocol):
@@ -44,7 +31,7 @@ class Queue(Protocol):
     def wake(self) -> None: ...
 
 
-class Audience(Protocol):
+class Frontend(Protocol):
     """Whoever is watching: Slack, or a terminal."""
 
     def show(self, run: int) -> None:
@@ -87,7 +74,7 @@ class Engine:
     settings: Settings
     claude: Claude | None
     queue: Queue
-    audience: Audience
+    frontend: Frontend
     closing: threading.Event = field(default_factory=threading.Event)
     """Once set, running steps stop, and are left for the next start."""
     shelf: Sequence[Entry[Record]] = ()
@@ -127,14 +114,13 @@ class Engine:
             affected = links.runs_affected(session, names) if (names := run.disturbed) else []
             others = sorted({*affected, *run.also_changed} - {run.row.id})
             changed += [self._proceed(self._lock(session, one)) for one in others]
-            _onlooker.get()(run)
         if any(one.new_steps for one in changed):
             self.queue.wake()
         for one in changed:
-            self.audience.show(one.row.id)
+            self.frontend.show(one.row.id)
 
-    def outside(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Outside:
-        return Outside(self.settings, self.settings.project(channel), self.database, alive)
+    def integrations(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Integrations:
+        return Integrations(self.settings, self.settings.project(channel), self.database, alive)
 
     def _lock(self, session: Session, run_id: int) -> Run:
         run = self._load(session, session.get_one(RunRow, run_id, with_for_update=True))

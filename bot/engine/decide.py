@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.review.prompts.prompt_change import PromptChange
-from bot.engine import edits
+from agents.records.prompt_change import PromptChange
+from bot.engine import edits, relations
+from bot.engine.card_views import CardView, CardViews
 from bot.engine.control import erase, repeat
 from bot.engine.core import Engine
-from bot.engine.knowledge import ties
-from bot.engine.project import issues
-from bot.engine.prompts import casebook
-from bot.engine.prompts.versions import require_same_footing
 from bot.engine.results import rewind
+from bot.engine.routing import Approved, Asked, name_of
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run
-from bot.engine.sheets import Sheet, Sheets
-from bot.engine.walk import leg_of, pull, renew, require_calm, require_latest
-from bot.routing import Approved, Asked, name_of
+from bot.engine.walk import leg_of, pull, renew, require_idle, require_latest
+from bot.features.prompts import review_cases
+from bot.features.prompts.versions import require_same_footing
+from bot.features.tickets import policy
 from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
 
 FROM: dict[Verdict, tuple[RecordState, ...]] = {
@@ -50,7 +49,7 @@ class Beaten(Refused):
 def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, as_new: bool = False) -> None:
     """`as_new` overrules a finding that it repeats or replaces another record."""
     with engine.change(run_id) as run:
-        rule_on(run, as_seen(run, Sheets(run), seen), verdict, by, as_new)
+        rule_on(run, as_seen(run, CardViews(run), seen), verdict, by, as_new)
         if forgotten := run.row.state == "forgotten":
             # Only its approval had kept it.
             erase(run)
@@ -62,13 +61,13 @@ def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str
     """Approve those of the cards that are as drawn and have no warning. Returns why any were not."""
     passed_over: list[Refused] = []
     with engine.change(run_id) as run:
-        sheets = Sheets(run)
+        card_views = CardViews(run)
         for seen in cards:
             try:
-                sheet = as_seen(run, sheets, seen)
-                if sheet.warnings:
+                card_view = as_seen(run, card_views, seen)
+                if card_view.warnings:
                     raise Refused(f"{seen.name} has a warning, so it needs a click of its own.")
-                rule_on(run, sheet, "approved", by)
+                rule_on(run, card_view, "approved", by)
             except Refused as refusal:
                 passed_over.append(refusal)
     return passed_over
@@ -77,27 +76,27 @@ def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str
 def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> None:
     """Reject acts at once, so its reason comes afterwards."""
     with engine.change(run_id) as run:
-        sheet = as_seen(run, Sheets(run), seen)
-        rejection = own_rejection(sheet, by)
+        card_view = as_seen(run, CardViews(run), seen)
+        rejection = own_rejection(card_view, by)
         rejection.reason = reason.strip() or None
-        casebook.explained(run, sheet.row, rejection.reason)
+        review_cases.explained(run, card_view.row, rejection.reason)
         run.log(by, "explained", seen.name)
 
 
-def own_rejection(sheet: Sheet, by: str) -> ReviewRow:
-    review = sheet.review
+def own_rejection(card_view: CardView, by: str) -> ReviewRow:
+    review = card_view.review
     if not review or review.verdict != "rejected":
-        raise Outdated(sheet.row.name)
+        raise Outdated(card_view.row.name)
     if review.by != by:
-        raise Refused(f"Only whoever rejected {sheet.row.name} can give the reason.")
+        raise Refused(f"Only whoever rejected {card_view.row.name} can give the reason.")
     return review
 
 
-def as_seen(run: Run, sheets: Sheets, seen: Seen) -> Sheet:
+def as_seen(run: Run, card_views: CardViews, seen: Seen) -> CardView:
     row = existing(run, seen.name)
-    sheet = sheets.of(row)
-    if sheet.shown == seen.shown:
-        return sheet
+    card_view = card_views.of(row)
+    if card_view.shown == seen.shown:
+        return card_view
     if row.reviews and row.reviews[-1].shown == seen.shown and row.reviews[-1].hash == row.hash:
         raise Beaten(row.name, row.reviews[-1])
     raise Outdated(row.name)
@@ -112,37 +111,37 @@ def existing(run: Run, name: str) -> RecordRow:
     return run.records[name]
 
 
-def rule_on(run: Run, sheet: Sheet, verdict: Verdict, by: str, as_new: bool = False) -> None:
-    row = sheet.row
+def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bool = False) -> None:
+    row = card_view.row
     if row.state not in FROM[verdict]:
         raise Refused(f"{row.name} is {row.state}, so it can't be {verdict} now.")
     if verdict == "rejected" and edits.is_pending(run, row):
         run.log(by, "dropped", f"{row.name} at {row.hash}")
-        casebook.dropped(run, row, by)
+        review_cases.dropped(run, row, by)
         edits.drop(run, row)
         return
     if verdict == "approved" and (source := run.stale(row)):
         raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
-    if verdict == "approved" and row.gate and sheet.record.key and _being_redone(run, row):
+    if verdict == "approved" and row.gate and card_view.record.key and _being_redone(run, row):
         raise Refused(f"{row.name} is being redone, so wait for its next revision.")
-    if verdict == "approved" and isinstance(sheet.record, PromptChange):
-        require_same_footing(run, row.name, sheet.record)
+    if verdict == "approved" and isinstance(card_view.record, PromptChange):
+        require_same_footing(run, row.name, card_view.record)
     # "Approve the rest" commits after a refusal, so each refusal of an approval must come before any change.
-    if verdict == "approved" and run.routing.route(name_of(Approved(type(sheet.record)))):
-        require_calm(run, row)
-    _review(run, sheet, verdict, by)
+    if verdict == "approved" and run.routing.route(name_of(Approved(type(card_view.record)))):
+        require_idle(run, row)
+    _review(run, card_view, verdict, by)
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
     if verdict == "approved":
-        ties.approve(run, row, () if as_new else sheet.ties)
-        if sent := issues.overwritten(run, row):
+        relations.approve(run, row, () if as_new else card_view.relations)
+        if sent := policy.overwritten(run, row):
             # The revision is the same, so its write would otherwise count as done.
             sent.subject_hash = ""
         set_off(run, row)
     elif verdict == "rejected":
-        ties.withdraw(run, row)
-    elif sheet.record.standing and row.leg_id:
+        relations.withdraw(run, row)
+    elif card_view.record.standing and row.leg_id:
         renew(run, run.legs[row.leg_id], f"reopened {len(row.reviews)}")
-    if verdict == "reopened" and sheet.record.blocks and row.step_id:
+    if verdict == "reopened" and card_view.record.blocks and row.step_id:
         require_latest(run, run.attempts[row.step_id])
         rewind(run, run.attempts[row.step_id])
     if verdict == "rejected" and run.row.state != "forgotten":
@@ -161,15 +160,15 @@ def set_off(run: Run, row: RecordRow) -> None:
 def ask_for(engine: Engine, run_id: int, seen: Seen, button: str, by: str) -> None:
     """Press one of an approved record's own buttons, such as Make ticket."""
     with engine.change(run_id) as run:
-        sheet = as_seen(run, Sheets(run), seen)
-        trigger = Asked(type(sheet.record), button)
+        card_view = as_seen(run, CardViews(run), seen)
+        trigger = Asked(type(card_view.record), button)
         if trigger not in run.routing.routes:
             raise Refused(f"{button} is no longer offered.")
         if run.row.state != "active":
             raise Refused(f"This run is {run.row.state}.")
-        if not run.stands(run.saved(sheet.row).ref):
+        if not run.stands(run.saved(card_view.row).ref):
             raise Outdated(seen.name)
-        leg = pull(run, name_of(trigger), sheet.row)
+        leg = pull(run, name_of(trigger), card_view.row)
         for step in run.steps(leg):
             if step.state in ("idle", "declined"):
                 repeat(run, step, by)
@@ -197,13 +196,13 @@ def _take_back(run: Run, row: RecordRow, by: str) -> None:
                 later.state = "replaced"
 
 
-def _review(run: Run, sheet: Sheet, verdict: Verdict, by: str) -> None:
-    row = sheet.row
+def _review(run: Run, card_view: CardView, verdict: Verdict, by: str) -> None:
+    row = card_view.row
     # What a tie warned of is from now on a link, or nothing, and an overwritten issue is written anew.
-    answered = {*(tie.warning for tie in sheet.ties), *issues.warnings(run, row)}
-    warnings = [one for one in sheet.warnings if one not in answered]
-    review = ReviewRow(hash=row.hash, shown=sheet.shown, notes=list(sheet.notes), warnings=warnings)
+    answered = {*(relation.warning for relation in card_view.relations), *policy.warnings(run, row)}
+    warnings = [one for one in card_view.warnings if one not in answered]
+    review = ReviewRow(hash=row.hash, shown=card_view.shown, notes=list(card_view.notes), warnings=warnings)
     review.verdict, review.by = verdict, by
     row.reviews.append(review)
-    casebook.ruled(run, row, verdict, by)
+    review_cases.ruled(run, row, verdict, by)
     run.log(by, verdict, f"{row.name} at {row.hash}")

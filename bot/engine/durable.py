@@ -13,12 +13,11 @@ from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, W
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from agents.hurry import give_way, giving_way
 from bot.engine.advance import advance
 from bot.engine.core import Engine
 from bot.engine.run import WORKING
 from bot.repeat import every
-from bot.store.crew import SILENCE, Crew
+from bot.store.coordinator import SILENCE, Coordinator
 from bot.store.tables import StepRow
 
 log = logging.getLogger(__name__)
@@ -34,8 +33,8 @@ ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 class DurableQueue:
-    def __init__(self, url: str, crew: Crew) -> None:
-        self._url, self._crew = url, crew
+    def __init__(self, url: str, coordinator: Coordinator) -> None:
+        self._url, self._coordinator = url, coordinator
         self._client = DBOSClient(system_database_url=url, serializer=DBOSPortableJSONSerializer(), lazy=True)
         self._at_work: set[int] = set()
         self._suspects: set[str] = set()
@@ -56,7 +55,7 @@ class DurableQueue:
         self._client.enqueue_in_transaction(session, options, step)
 
     def wake(self) -> None:
-        self._crew.tell("steps")
+        self._coordinator.tell("steps")
 
     @contextmanager
     def running(self, engine: Engine, patience: int = 5) -> Iterator[None]:
@@ -67,7 +66,7 @@ class DurableQueue:
                 "system_database_url": self._url,
                 "application_version": VERSION,
                 "serializer": DBOSPortableJSONSerializer(),
-                "executor_id": self._crew.me,
+                "executor_id": self._coordinator.me,
                 "sys_db_pool_size": 6,
                 "sys_db_idle_transaction_timeout_sec": SILENCE,
                 "log_level": "WARNING",
@@ -76,9 +75,7 @@ class DurableQueue:
 
         queues = {STEPS: engine.settings.config.slots, LONG_STEPS: LONG_SLOTS}
 
-        @giving_way()
         def look() -> None:
-            give_way()  # DBOS's own threads do not.
             for queue in queues:
                 DBOS.wake_queue(queue)
 
@@ -89,9 +86,7 @@ class DurableQueue:
             self._at_work.add(step_id)
             self._untaken_since = None
             try:
-                with giving_way():
-                    advance(engine, step_id)
-                    give_way()  # DBOS's bookkeeping comes next, and takes no turn to write.
+                advance(engine, step_id)
             finally:
                 self._at_work.discard(step_id)
 
@@ -99,33 +94,31 @@ class DurableQueue:
         def workflow(step_id: int) -> None:
             step(step_id)
             # DBOS frees the slot just after this returns, and would leave it empty until its next poll.
-            threading.Timer(FREED, self._crew.heard, ["steps", ""]).start()
+            threading.Timer(FREED, self._coordinator.heard, ["steps", ""]).start()
 
         try:
-            with self._crew.holding("launch"):
+            with self._coordinator.holding("launch"):
                 DBOS.launch()
                 for queue, slots in queues.items():
                     DBOS.register_queue(queue, worker_concurrency=slots)
             with every(None, look) as look_now:
-                self._crew.hear("steps", lambda _: look_now())
+                self._coordinator.hear("steps", lambda _: look_now())
                 look_now()
                 yield
         finally:
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
             self._client.destroy()
 
-    @giving_way()
     def sweep(self, engine: Engine) -> None:
         """Take over from dead workers, drop ended workflows, and queue each unfinished step that is due."""
-        give_way()
-        with self._crew.trying("sweep") as mine:
+        with self._coordinator.trying("sweep") as mine:
             if mine:
                 self._sweep(engine)
 
     def _sweep(self, engine: Engine) -> None:
         workflows = DBOS.list_workflows(load_input=False, load_output=False)
         owners = {one.executor_id for one in workflows if one.status == "PENDING" and one.executor_id}
-        if dead := [worker for worker in owners if not self._crew.is_alive(worker)]:
+        if dead := [worker for worker in owners if not self._coordinator.is_alive(worker)]:
             log.warning("Taking over the steps of %s", ", ".join(dead))
             DBOS.recover_workflows(dead)
             self.wake()
@@ -150,7 +143,9 @@ class DurableQueue:
 
         DBOS leaves one pending if it can't record its end, as on a full disk, until the next start.
         """
-        ours = {w.workflow_id for w in workflows if (w.status, w.executor_id) == ("PENDING", self._crew.me)}
+        ours = {
+            w.workflow_id for w in workflows if (w.status, w.executor_id) == ("PENDING", self._coordinator.me)
+        }
         idle = ours - {f"step-{step}" for step in list(self._at_work)}
         lost, self._suspects = idle & self._suspects, idle - self._suspects
         return lost

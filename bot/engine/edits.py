@@ -1,8 +1,8 @@
 """A new revision of an approved record waits beside the approved one, and can be dropped without harm."""
 
-from agents.project.ticket import Ticket
-from bot.engine.project import issues
+from agents.records.ticket import Ticket
 from bot.engine.run import UNDECIDED, Run
+from bot.features.tickets import policy
 from bot.store import links, records
 from bot.store.links import was_approved
 from bot.store.tables import RecordRow
@@ -22,11 +22,11 @@ def is_pending(run: Run, row: RecordRow) -> bool:
         return False
     if row.hash == row.reviews[-1].hash:
         # Unless it was edited back, it is open because of something that happened to another record.
-        return not (run.web.replacement(row.name) or issues.overwritten(run, row))
+        return not (run.graph.replacement(row.name) or policy.overwritten(run, row))
     approved = records.revision(run.session, row, row.reviews[-1].hash)
     if approved and row.kind == Ticket.kind and not row.body["mentions"]:
         # As it was approved, it would write to an issue that has gone back to an earlier ticket.
-        return all(run.web.may_replace(row.name, one["ref"]["id"]) for one in approved.body["mentions"])
+        return all(run.graph.may_replace(row.name, one["ref"]["id"]) for one in approved.body["mentions"])
     return approved is not None
 
 

@@ -6,19 +6,19 @@ from functools import partial
 from pydantic import BaseModel
 
 from agents.base import Checker, Failure, NeedsModel, NothingToDo
-from agents.memory import Making
+from agents.interfaces.memory import Provenance
 from agents.records import Ask, Record, Ref, Saved
 from bot.engine import privacy
+from bot.engine.card_views import checks
+from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
-from bot.engine.head_start import HeadStart
-from bot.engine.ledger import Errand, Ledger
-from bot.engine.notebook import StepNotebook
+from bot.engine.early_drafts import EarlyDrafts
+from bot.engine.ledger import Ledger, WriteRequest
 from bot.engine.results import Outcome, hand_in
+from bot.engine.routing import AnyAgent
 from bot.engine.run import UNDECIDED, Run
-from bot.engine.sheets import checks
-from bot.routing import AnyAgent
-from bot.services.tickets import Gone
+from bot.integrations.base import Gone
 from bot.store.tables import IntentRow, StepRow
 
 Job = Callable[[], Outcome]
@@ -45,7 +45,7 @@ def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
         return Outcome("running", records=records, subject=subject.ref, rests_on=rests_on)
 
     if agent.opening and run.checkers(leg) and not run.made_by(leg.id, step.name):
-        context.watch = HeadStart(engine, step, agent.opening, early)
+        context.watch = EarlyDrafts(engine, step, agent.opening, early)
 
     def work() -> Sequence[Record] | Ask:
         if not (offline or agent.facts_first):
@@ -69,7 +69,7 @@ def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
             return Outcome("asking", result.question)
         if strays := [record for record in result if not isinstance(record, agent.produces)]:
             raise TypeError(f"{agent.name} does not declare that it produces {type(strays[0]).__name__}")
-        made = Making(agent.name, context.prompt_hash, context.model, offline)
+        made = Provenance(agent.name, context.prompt_hash, context.model, offline)
         return Outcome("done", None, tuple(result), subject.ref, made, rests_on)
 
     return job
@@ -80,7 +80,7 @@ def _to_check(run: Run, step: StepRow, checker: AnyAgent) -> list[Saved[Record]]
         Saved(Ref(id=row.name, hash=row.checked_as), run.read(row))
         for row in run.records.values()
         if row.leg_id == step.leg_id and row.state in UNDECIDED and checks(checker, run.read(row))
-        if not run.read(row).set_aside or run.spoken_for(row)
+        if not run.read(row).set_aside or run.touched_by_person(row)
     ]
 
 
@@ -96,34 +96,34 @@ def writing(engine: Engine, run: Run, step: StepRow) -> Job:
     if type(effect.record) not in run.routing.writes:
         return partial(Outcome, "idle")
     write, ledger = run.routing.writes[type(effect.record)], Ledger(engine.database)
-    outside = engine.outside(run.row.channel, StepNotebook(engine, step).alive)
+    integrations = engine.integrations(run.row.channel, StepCheckpoint(engine, step).alive)
 
     def confirm() -> None:
         """The ledger may have waited since the step began."""
         with engine.view(step.run_id) as now:
-            wanted = now.attempts[step.id].state == "running" and now.footed(now.legs[step.leg_id])
+            wanted = now.attempts[step.id].state == "running" and now.source_is_current(now.legs[step.leg_id])
             if not (wanted and now.stands(effect.ref)):
                 raise Overtaken(f"{effect.ref.id} was withdrawn or revised first.")
         privacy.require_may_send(engine, step.run_id, effect.record)
 
     def send(marker: str) -> str:
         confirm()
-        return write.apply(outside, effect.record, marker)
+        return write.apply(integrations, effect.record, marker)
 
     def find(marker: str) -> str | None:
         if effect.record.standing:
             confirm()  # It is looked for by writing it again.
-        return write.find(outside, effect.record, marker)
+        return write.find(integrations, effect.record, marker)
 
     def job() -> Outcome:
         key = IntentRow.of(effect.ref.id)
-        errand = Errand(key, send, find, write.timeout, write.conclusive, step.run_id, effect.ref.hash)
-        intent = ledger.create(errand, insist=step.afresh and step.starts == 1)
+        request = WriteRequest(key, send, find, write.timeout, write.conclusive, step.run_id, effect.ref.hash)
+        intent = ledger.create(request, insist=step.afresh and step.starts == 1)
         if intent.receipt and intent.content != effect.ref.hash:
             confirm()
             ledger.updated(intent, None)
             try:
-                intent.receipt = write.update(outside, effect.record, intent.receipt)
+                intent.receipt = write.update(integrations, effect.record, intent.receipt)
             except Gone:
                 ledger.release(intent)
                 return job()

@@ -31,7 +31,7 @@ class Unsure(Exception):
 
 
 @dataclass(frozen=True)
-class Errand:
+class WriteRequest:
     """`send` and `find` take the marker and give the receipt. `send` raises Failure if it surely failed."""
 
     key: str
@@ -47,23 +47,25 @@ class Errand:
 class Ledger:
     database: Database
 
-    def create(self, errand: Errand, insist: bool = False) -> IntentRow:
+    def create(self, request: WriteRequest, insist: bool = False) -> IntentRow:
         """The intent with its receipt, from now or earlier. `insist` is a person's word to send again."""
         for _ in range(SENDS):
-            intent, mine = self._claim(errand)
+            intent, mine = self._claim(request)
             if mine:
                 try:
-                    return self._settle(intent, errand.send(intent.marker))
+                    return self._settle(intent, request.send(intent.marker))
                 except Failure:
                     self.release(intent)
                     raise
                 except Exception as error:
-                    with logs.about(run=errand.run):
-                        log.warning("No answer on %s (%s). Looking for it.", errand.key, type(error).__name__)
+                    with logs.about(run=request.run):
+                        log.warning(
+                            "No answer on %s (%s). Looking for it.", request.key, type(error).__name__
+                        )
                     self._wait_from_now(intent)
-            if self.look(intent, errand.find, errand.timeout):
+            if self.look(intent, request.find, request.timeout):
                 return intent
-            if not (errand.conclusive or (insist and not mine)):
+            if not (request.conclusive or (insist and not mine)):
                 raise Unsure("The request got no answer, and I can't tell whether it took effect.")
             self.release(intent)
         raise Unavailable(f"{SENDS} requests got no answer, and none took effect.")
@@ -98,17 +100,17 @@ class Ledger:
             extra={"run": intent.run_id},
         )
 
-    def _claim(self, errand: Errand) -> tuple[IntentRow, bool]:
+    def _claim(self, request: WriteRequest) -> tuple[IntentRow, bool]:
         with self.database.write() as session:
-            if earlier := session.get(IntentRow, errand.key):
+            if earlier := session.get(IntentRow, request.key):
                 return earlier, False
             intent = IntentRow(
-                key=errand.key,
-                run_id=errand.run,
+                key=request.key,
+                run_id=request.run,
                 marker=f"{int(time.time())}-{uuid.uuid4().hex}",
                 claimed_at=time.time(),
                 receipt=None,
-                content=errand.content,
+                content=request.content,
             )
             session.add(intent)
             return intent, True

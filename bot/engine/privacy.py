@@ -11,15 +11,15 @@ from sqlalchemy import select, union, update
 
 from agents.architecture.diagram_updater import DiagramChange
 from agents.base import Failure, Unavailable
-from agents.experiments.records import Attachment
 from agents.knowledge.publisher import Publication
-from agents.project.ticket import Ticket
 from agents.project.ticket_writer import ticket_writer
 from agents.records import Record
-from agents.ship.task import Task
-from bot.engine.chores import checking
+from agents.records.experiments import Attachment
+from agents.records.task import Task
+from agents.records.ticket import Ticket
+from bot.engine.background import checking
 from bot.engine.core import Engine
-from bot.routing import Changed, name_of
+from bot.engine.routing import Changed, name_of
 from bot.settings import Project
 from bot.store import privacy, runs
 from bot.store.links import DRAWS_ON, INDEXES, MENTIONS
@@ -35,7 +35,7 @@ def is_private(engine: Engine, channel: str, afresh: bool = False) -> bool:
 
 def readable_in(engine: Engine, channel: str) -> tuple[str, ...]:
     """The channels whose approved records may be shown in this one."""
-    return _less_private(engine, channel, engine.audience.readable_in(channel))
+    return _less_private(engine, channel, engine.frontend.readable_in(channel))
 
 
 def open_to(engine: Engine, channel: str) -> tuple[str, ...]:
@@ -45,7 +45,7 @@ def open_to(engine: Engine, channel: str) -> tuple[str, ...]:
 
 def has_guests(engine: Engine, channel: str) -> bool:
     """Always False in a project of one channel, which has no others to keep from them."""
-    return not set(engine.settings.project(channel).channels) <= set(engine.audience.readable_in(channel))
+    return not set(engine.settings.project(channel).channels) <= set(engine.frontend.readable_in(channel))
 
 
 def channel_for_code(engine: Engine, project: Project) -> str:
@@ -135,7 +135,7 @@ def _private_among(engine: Engine, channels: Iterable[str], afresh: bool = False
 def _ask(engine: Engine, channel: str, was: bool, afresh: bool) -> bool:
     if not engine.settings.project(channel).withholds_if_private(channel):
         return False
-    answer = engine.audience.is_private(channel, afresh)
+    answer = engine.frontend.is_private(channel, afresh)
     return was if answer is None else answer
 
 

@@ -1,7 +1,7 @@
 """An agent that a release has renamed takes over the steps of its old name, so that none is done twice."""
 
+from bot.engine.routing import agents_in
 from bot.engine.run import Run
-from bot.routing import agents_in
 
 
 def follow_renames(run: Run) -> None:

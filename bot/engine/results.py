@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import select
 
-from agents.meeting import Meeting
-from agents.memory import Making
+from agents.interfaces.memory import Provenance
 from agents.records import Note, Record, Ref
-from bot.engine import edits
-from bot.engine.knowledge import echoes
+from agents.records.meeting import Meeting
+from bot.engine import edits, redaction
+from bot.engine.card_views import checks
 from bot.engine.run import UNDECIDED, Check, Run
-from bot.engine.sheets import checks
-from bot.services.tickets import key_of
+from bot.integrations.base import key_of
 from bot.store import records
 from bot.store.tables import RecordRow, RevisionRow, StepRow, StepState
 
@@ -26,7 +25,7 @@ class Outcome:
     records: tuple[Record, ...] = ()
     subject: Ref | None = None
     """The revision that the agent was given."""
-    making: Making = field(default_factory=Making)
+    provenance: Provenance = field(default_factory=Provenance)
     rests_on: tuple[Ref, ...] = ()
     retry_after: float = 0
     """Seconds that a failing service has asked for. The state is then "queued", and `says` is the cause."""
@@ -38,7 +37,9 @@ def hand_in(run: Run, step: StepRow, outcome: Outcome) -> None:
     Those from the opening of a reply can be checked, but get no card until `save` confirms them.
     """
     if run.still_runs(step):
-        drafts = [echoes.less_erased(run, _in_context(run, step, outcome, one)) for one in outcome.records]
+        drafts = [
+            redaction.without_erased(run, _in_context(run, step, outcome, one)) for one in outcome.records
+        ]
         _replace_drafts(run, step, drafts, offline=False)
 
 
@@ -67,7 +68,11 @@ def _to_check(run: Run, step: StepRow) -> set[tuple[str, str]]:
 
 def _save(run: Run, step: StepRow, outcome: Outcome) -> None:
     step.state, step.says, step.finished_at = outcome.state, outcome.says, time.time()
-    step.prompt, step.model, offline = outcome.making.prompt, outcome.making.model, outcome.making.offline
+    step.prompt, step.model, offline = (
+        outcome.provenance.prompt,
+        outcome.provenance.model,
+        outcome.provenance.offline,
+    )
     log_outcome(run, step, outcome)
     if outcome.state != "done":
         return
@@ -77,7 +82,7 @@ def _save(run: Run, step: StepRow, outcome: Outcome) -> None:
         run.relinked(name)
     notes = [record for record in outcome.records if isinstance(record, Note)]
     drafts = [_in_context(run, step, outcome, r) for r in outcome.records if not isinstance(r, Note)]
-    drafts = [echoes.less_erased(run, draft) for draft in drafts]
+    drafts = [redaction.without_erased(run, draft) for draft in drafts]
     if notes:
         made = {"leg_id": step.leg_id, "step_id": step.id, "offline": offline}
         run.add_all([(note, RecordRow(state="given", **made)) for note in notes])
@@ -99,7 +104,7 @@ def log_outcome(run: Run, step: StepRow, outcome: Outcome) -> None:
 
 def retire(run: Run, rows: Sequence[RecordRow]) -> None:
     for row in rows:
-        if run.read(row).on_reject or (row.state in UNDECIDED and not run.spoken_for(row)):
+        if run.read(row).on_reject or (row.state in UNDECIDED and not run.touched_by_person(row)):
             if edits.is_pending(run, row):
                 edits.drop(run, row)
             elif not edits.is_open_again(run, row):
@@ -148,7 +153,7 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
         (row.kind, run.read(row).card().text)
         for row in run.records.values()
         if row.id in earlier or (row.leg_id == step.leg_id and row.step_id is None)
-        if row.kind != Check.kind and run.spoken_for(row)
+        if row.kind != Check.kind and run.touched_by_person(row)
     }
     retire(run, list(earlier.values()))
     new = []
@@ -157,7 +162,7 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
         if row and row.state == "rejected" and draft.key and draft.hash != row.hash:
             # There is only one of these, such as the minutes, and rejecting it is why the step was redone.
             row.restored = False
-        elif (row and run.spoken_for(row)) or (draft.kind, draft.card().text) in people_have:
+        elif (row and run.touched_by_person(row)) or (draft.kind, draft.card().text) in people_have:
             continue
         if row:
             records.revise(run.session, row, draft, author=None)

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 
 from agents.base import Checker
 from agents.records import Card, Note, Record, Ref, Saved
-from agents.transcript import Transcript
-from bot.engine.former import former
-from bot.routing import ALONE, AnyAgent, Routing, agents_in
+from agents.records.transcript import Transcript
+from bot.engine.routing import ALONE, AnyAgent, Routing, agents_in
+from bot.engine.unknown_kind import former
 from bot.settings import Project
 from bot.store import records
-from bot.store.links import Web
+from bot.store.links import LinkGraph
 from bot.store.tables import AuditRow, LegRow, PlaceRow, RecordRow, RunRow, StepRow, TranscriptRow
 
 WORKING = ("queued", "running")
@@ -78,13 +78,13 @@ class Run:
         self.legs: dict[int, LegRow] = {leg.id: leg for leg in self._all(LegRow)}
         self.attempts: dict[int, StepRow] = {step.id: step for step in self._all(StepRow)}
         self.records: dict[str, RecordRow] = {record.name: record for record in self._all(RecordRow)}
-        self.web = Web(self.session)
-        self.web.take_run(self.records.values(), self.row.id)
+        self.graph = LinkGraph(self.session)
+        self.graph.take_run(self.records.values(), self.row.id)
         self._parsed: dict[tuple[str, str], Record] = {}
 
     def relinked(self, *names: str) -> None:
         self.session.flush()
-        self.web.relinked(*names)
+        self.graph.relinked(*names)
         self._relinked.update(names)
 
     @property
@@ -159,7 +159,7 @@ class Run:
         subject = self.records.get(leg.subject)
         return self.follows(leg) or bool(subject and self.read(subject).standing)
 
-    def footed(self, leg: LegRow) -> bool:
+    def source_is_current(self, leg: LegRow) -> bool:
         """Whether the revision that set this leg off still stands."""
         if leg is self.first_leg or self.follows(leg):
             return not self.stale(self.subject)
@@ -244,12 +244,12 @@ class Run:
 
     def stale(self, row: RecordRow) -> str | None:
         """The id of something that this was built on, and that has since been withdrawn or revised."""
-        return ref.id if (ref := self.web.stale(row)) else None
+        return ref.id if (ref := self.graph.stale(row)) else None
 
     def stands(self, ref: Ref) -> bool:
-        return self.web.stands(ref)
+        return self.graph.stands(ref)
 
-    def spoken_for(self, row: RecordRow) -> bool:
+    def touched_by_person(self, row: RecordRow) -> bool:
         """Whether a person has decided, edited, added or restored it, so that a Redo must leave it be."""
         touched = row.state in DECIDED or bool(row.author) or row.restored
         return touched and not self.read(row).on_reject and not self.stale(row)
@@ -264,7 +264,7 @@ class Run:
         records.insert_all(self.session, new)
         for _, row in new:
             self.records[row.name] = row
-            self.web.add(row)
+            self.graph.add(row)
 
     def log(self, actor: str, action: str, subject: str) -> None:
         self.session.add(AuditRow(run_id=self.row.id, actor=actor, action=action, subject=subject))

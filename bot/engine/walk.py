@@ -7,12 +7,12 @@ from itertools import count
 
 from agents.base import Checker
 from agents.records import Record, digest
-from bot.engine.decisions import evidence
-from bot.engine.project import issues
-from bot.engine.review import verdicts
+from bot.engine.card_views import CardViews, checks
+from bot.engine.routing import AnyAgent, Each, Fix, Route, side_by_side
 from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Check, Refused, Run
-from bot.engine.sheets import Sheets, checks
-from bot.routing import AnyAgent, Each, Fix, Route, side_by_side
+from bot.features.experiments import policy as evidence
+from bot.features.pulls import verdicts
+from bot.features.tickets import policy as issues
 from bot.store.links import BUILT_ON
 from bot.store.tables import LegRow, RecordRow, StepRow
 
@@ -73,7 +73,7 @@ def _follow(run: Run) -> None:
 
 def _ties(run: Run, row: RecordRow) -> list[str]:
     return sorted(
-        repr(link.plain) for link in run.web.links(row.name) if link.live and link.relation != BUILT_ON
+        repr(link.plain) for link in run.graph.links(row.name) if link.live and link.relation != BUILT_ON
     )
 
 
@@ -160,18 +160,18 @@ def blockers(run: Run, leg_id: int, names: list[str]) -> list[RecordRow]:
 def _open_cards(run: Run) -> None:
     unsettled = {leg.id: _unsettled_checkers(run, leg) for leg in run.legs.values()}
     places = count(1 + max((row.place or 0 for row in run.records.values()), default=0))
-    sheets = Sheets(run)
+    card_views = CardViews(run)
     for row in run.records.values():
         if row.state not in UNDECIDED or row.leg_id is None:
             continue
-        sheet = sheets.undecided(row)
-        if any(checks(checker, sheet.record) for checker in unsettled[row.leg_id]):
+        card_view = card_views.undecided(row)
+        if any(checks(checker, card_view.record) for checker in unsettled[row.leg_id]):
             _set(row, state="checking")
             continue
-        gate = run.routing.gates.get(type(sheet.record))
+        gate = run.routing.gates.get(type(card_view.record))
         # Once a gate, always a gate: an edit that clears a warning is no approval.
-        _set(row, gate=row.gate or bool(gate and gate(sheet.warnings)))
-        _set(row, state="aside" if sheet.set_aside else "open")
+        _set(row, gate=row.gate or bool(gate and gate(card_view.warnings)))
+        _set(row, state="aside" if card_view.set_aside else "open")
         if row.state == "open" and row.place is None:
             row.place = next(places)
 
@@ -202,17 +202,17 @@ def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:
 
 
 def _walk(run: Run, leg: LegRow) -> None:
-    footed = run.footed(leg)
+    source_is_current = run.source_is_current(leg)
     for step in run.steps(leg):
         if leg.trigger == WRITE and step.state == "running":
             return  # It looks for itself before it sends, and what it has sent must be recorded.
         if run.orphaned(step) and step.state in UNFINISHED:
             step.state = "replaced"
-        elif not footed and step.state in (*BUSY, "failed", "asking", "held"):
+        elif not source_is_current and step.state in (*BUSY, "failed", "asking", "held"):
             step.state, step.says = "skipped", overtaken(run, leg)
-        elif footed and step.state == "skipped" and not isinstance(run.agent(step), Checker):
+        elif source_is_current and step.state == "skipped" and not isinstance(run.agent(step), Checker):
             step.state = "replaced"
-    if not footed:
+    if not source_is_current:
         return
     steps = {step.name: step for step in run.steps(leg)}
 
@@ -261,11 +261,11 @@ def require_latest(run: Run, step: StepRow) -> None:
     if run.ended:
         raise Refused("This run is over.")
     later = (leg for leg in run.legs.values() if leg.id > step.leg_id and leg.trigger != WRITE)
-    if run.long and step.agent and (leg := next((leg for leg in later if run.footed(leg)), None)):
+    if run.long and step.agent and (leg := next((leg for leg in later if run.source_is_current(leg)), None)):
         raise Refused(f"{leg.subject} has been approved since, and rests on this. Withdraw that first.")
 
 
-def require_calm(run: Run, row: RecordRow) -> None:
+def require_idle(run: Run, row: RecordRow) -> None:
     """More work on a branch can start only once the last is over."""
     for step in run.steps() if run.long else ():
         if step.leg_id == row.leg_id or run.legs[step.leg_id].subject == row.name:
@@ -276,7 +276,7 @@ def require_calm(run: Run, row: RecordRow) -> None:
 
 def upcoming(run: Run, leg: LegRow) -> list[Slot]:
     """The steps that are still to start, if nothing more needs fixing."""
-    if leg.finished or not run.footed(leg):
+    if leg.finished or not run.source_is_current(leg):
         return []
     begun = {step.name: step.state for step in run.steps(leg)}
     route, subject = run.routing.route(leg.trigger), run.read(run.records[leg.subject])

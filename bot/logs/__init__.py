@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from types import MappingProxyType
 from typing import Any
 
-from bot.logs.discretion import is_ours, message_of, traceback_of
+from bot.logs.redaction import is_ours, message_of, traceback_of
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from agents.base import Failure
-from agents.workshop import BadPath, Ran
+from agents.interfaces.repository import BadPath, Ran
 from bot.sandbox import shell
 from bot.sandbox.box import Box, places
 from bot.sandbox.checkout import Checkout, Origin, shown

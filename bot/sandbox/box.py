@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
-from agents.alive import Alive, require_alive
 from agents.base import Failure
+from agents.cancellation import Alive, require_alive
 from bot.sandbox.watch import MB, Ended
 from bot.settings import Limits
 

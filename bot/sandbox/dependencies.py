@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agents.base import Failure, Unavailable
-from agents.credentials import masked
-from agents.workshop import Ran
+from agents.interfaces.repository import Ran
+from agents.text.credentials import masked
 from bot.sandbox import indexes, shell
 from bot.sandbox.allowed import Allowed
 from bot.sandbox.box import PATH, Box, places

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from agents.alive import Alive, require_alive
 from agents.base import Failure
-from agents.workshop import Ran
+from agents.cancellation import Alive, require_alive
+from agents.interfaces.repository import Ran
 from bot.sandbox.box import Box
 from bot.sandbox.watch import TICK
 

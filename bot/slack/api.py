@@ -18,7 +18,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web import SlackResponse
 
 from agents.base import Failure, Unavailable
-from bot.engine.ledger import Errand
+from bot.engine.ledger import WriteRequest
 from bot.slack.blocks import Message
 from bot.store.disk import fault_in
 
@@ -168,7 +168,7 @@ class Api:
 
     def posting(
         self, key: str, channel: str, thread: str | None, message: Message, run: int | None = None
-    ) -> Errand:
+    ) -> WriteRequest:
         """For the ledger. The receipt is the message's timestamp."""
 
         def send(marker: str) -> str:
@@ -185,7 +185,7 @@ class Api:
             )
             return str(answer["ts"])
 
-        return Errand(key, send, partial(self.find, channel, thread), TIMEOUT, True, run, message.hash)
+        return WriteRequest(key, send, partial(self.find, channel, thread), TIMEOUT, True, run, message.hash)
 
     def find(self, channel: str, thread: str | None, marker: str) -> str | None:
         """The timestamp of the message with this marker, or the id of the file."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from agents.base import Failure, Unavailable
-from agents.credentials import masked
 from agents.records import digest
-from bot.engine.ledger import Errand, Ledger
+from agents.text.credentials import masked
+from bot.engine.ledger import Ledger, WriteRequest
 from bot.slack import blocks as b
 from bot.slack.api import TIMEOUT, Api, Declined, Wait, captioned, is_passing
 from bot.store.tables import IntentRow, RunRow
@@ -66,7 +66,7 @@ class Attacher:
 
         find = partial(self._api.find, run.channel, thread)
         try:
-            self._ledger.create(Errand(key, send, find, TIMEOUT, True, run.id, attachment.hash))
+            self._ledger.create(WriteRequest(key, send, find, TIMEOUT, True, run.id, attachment.hash))
         except Wait:
             raise
         except Unavailable as fault:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from agents.credentials import masked
-from agents.memory import named_outside_slack
+from agents.interfaces.memory import named_outside_slack
 from agents.records import digest
+from agents.text.credentials import masked
 
 Block = dict[str, Any]
 

@@ -15,13 +15,12 @@ from typing import Any
 
 from slack_bolt import App
 
-from agents.hurry import giving_way
 from bot.repeat import every
 from bot.slack.api import Payload, Wait
-from bot.slack.desk import Desk
 from bot.slack.missed import Missed
+from bot.slack.services import SlackServices
 from bot.store import cursors
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +41,9 @@ class _Stopping(Exception):
 
 
 class CatchUp:
-    def __init__(self, desk: Desk, crew: Crew, bolt: App, me: Payload) -> None:
-        self._desk, self._crew, self._database = desk, crew, desk.engine.database
-        self._missed = Missed(desk, bolt, me, self._call)
+    def __init__(self, services: SlackServices, coordinator: Coordinator, bolt: App, me: Payload) -> None:
+        self._services, self._coordinator, self._database = services, coordinator, services.engine.database
+        self._missed = Missed(services, bolt, me, self._call)
         self._wanted, self._closing = threading.Event(), threading.Event()
         self._calls: defaultdict[str, deque[float]] = defaultdict(deque)
         self._down, self._unstored = False, 0
@@ -55,48 +54,47 @@ class CatchUp:
     @contextmanager
     def running(self) -> Iterator[Callable[[], None]]:
         """Gives what to call when a socket has connected."""
-        if not self._desk.engine.settings.slack_app_token:
+        if not self._services.engine.settings.slack_app_token:
             self._wanted.set()
         with every(TICK, self._watch), every(TICK, self._tick) as hasten:
-            self._crew.hear("catch up", lambda _: self._desk.roster.events_missed())
-            self._crew.hear("catch up", lambda _: self._wanted.set())
-            self._crew.hear("catch up", lambda _: hasten())
+            self._coordinator.hear("catch up", lambda _: self._services.members.events_missed())
+            self._coordinator.hear("catch up", lambda _: self._wanted.set())
+            self._coordinator.hear("catch up", lambda _: hasten())
             try:
-                yield partial(self._crew.tell, "catch up")
+                yield partial(self._coordinator.tell, "catch up")
             finally:
                 self._closing.set()
 
     def _watch(self) -> None:
         """Looks for the end of an outage. One method that fails while auth.test works is not an outage."""
-        desk = self._desk
-        if self._down or desk.api.trouble():
+        services = self._services
+        if self._down or services.api.trouble():
             was_down, self._down = self._down, not self._slack_answers()
             if was_down and not self._down:
                 log.info("Slack's API is back")
-                self._crew.tell("catch up")
-                desk.painter.try_again()  # The worker that catches up may be busy.
-                desk.arrivals.inbox.hasten()
-                desk.arrivals.bell.set()
-        if (unstored := desk.arrivals.unstored) != self._unstored:
+                self._coordinator.tell("catch up")
+                services.message_sync.try_again()  # The worker that catches up may be busy.
+                services.inbox.inbox.hasten()
+                services.inbox.bell.set()
+        if (unstored := services.inbox.unstored) != self._unstored:
             self._unstored = unstored
-            self._crew.tell("catch up")
+            self._coordinator.tell("catch up")
 
     def _slack_answers(self) -> bool:
         try:
-            self._desk.api.call("auth.test")
+            self._services.api.call("auth.test")
         except Exception:
             return False
         return True
 
-    @giving_way()
     def _tick(self) -> None:
-        if not self._crew.leads("catch up"):
+        if not self._coordinator.leads("catch up"):
             self._wanted.set()  # For when the leader goes, perhaps in the middle of a pass.
             return
         if self._wanted.is_set():
             self._wanted.clear()
             self._done, self._next, self._failures = {}, 0, 0
-            self._desk.painter.try_again()
+            self._services.message_sync.try_again()
         if self._down or time.monotonic() < self._next:
             return
         try:
@@ -141,9 +139,9 @@ class CatchUp:
         made = self._calls[method]
         pause = made.popleft() + 60 - time.monotonic() if len(made) >= PER_MINUTE[method] else 0
         try:
-            while not (self._closing.wait(max(pause, 0)) or self._desk.engine.winding_down):
+            while not (self._closing.wait(max(pause, 0)) or self._services.engine.winding_down):
                 try:
-                    return self._desk.api.call(method, **arguments)
+                    return self._services.api.call(method, **arguments)
                 except Wait as wait:
                     pause = wait.seconds
             raise _Stopping

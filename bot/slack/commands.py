@@ -11,26 +11,33 @@ from typing import Any
 from slack_bolt import Ack, App
 from sqlalchemy import select
 
-from agents.experiments.records import OpenDecision, Opening
 from agents.knowledge.answerer import answerer
 from agents.knowledge.decision_logger import Discussion
-from agents.meeting import Meeting, describe
-from agents.project.board import Board
-from agents.ship.task import Task
+from agents.records.board import Board
+from agents.records.experiments import OpenDecision, Opening
+from agents.records.meeting import Meeting, describe
+from agents.records.task import Task
 from bot import transcripts
 from bot.engine import control
-from bot.engine.project.rhythm import BRIEFING, DIGEST
+from bot.engine.routing import AnyAgent, agents_in
 from bot.engine.run import Refused
-from bot.routing import AnyAgent, agents_in
-from bot.slack import asking, experiments, modals, prompts, pulls, rhythm, shipping, why
+from bot.features.ask import slack as asking
+from bot.features.digests import slack as rhythm
+from bot.features.digests.schedules import BRIEFING, DIGEST
+from bot.features.experiments import slack as experiments
+from bot.features.prompts import slack as prompts
+from bot.features.pulls import slack as pulls
+from bot.features.ship import slack as shipping
+from bot.features.standups.slack import listeners as standups
+from bot.features.tracing import slack as why
 from bot.slack import blocks as b
+from bot.slack import modals
 from bot.slack.answering import replying
 from bot.slack.blocks import Block, Message
-from bot.slack.desk import Desk
 from bot.slack.guide import manual
 from bot.slack.opening import open_modal
 from bot.slack.overview import overview
-from bot.slack.standups import listeners as standups
+from bot.slack.services import SlackServices
 from bot.store import runs
 from bot.store.tables import RecordRow, RunRow
 
@@ -38,11 +45,11 @@ COMMAND = "/countersign"
 FROM_TEXT = (Meeting, Discussion, Task)
 
 
-def listen(app: App, desk: Desk) -> None:
+def listen(app: App, services: SlackServices) -> None:
     @app.command(re.compile(f"^({COMMAND}|{shipping.COMMAND}|{standups.COMMAND})$"))
     def on_command(ack: Ack, command: dict[str, Any]) -> None:
-        with replying(desk.api, command) as tell:
-            if reply := _serve(desk, command):
+        with replying(services.api, command) as tell:
+            if reply := _serve(services, command):
                 tell(reply)
         ack()
 
@@ -53,48 +60,48 @@ def _words(command: dict[str, Any]) -> str:
     return f"{verb} {b.unescape(command.get('text', ''))}".strip() or "help"
 
 
-def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
+def _serve(services: SlackServices, command: dict[str, Any]) -> Message | None:
     channel, user, trigger = command["channel_id"], command["user_id"], command["trigger_id"]
     typed = _words(command)
     verb, *rest = typed.split(maxsplit=2)
     after_verb = typed.removeprefix(verb).strip()
-    if wanted := pulls.request(desk.engine.routing, typed):
-        return pulls.serve(desk, command, *wanted)
+    if wanted := pulls.request(services.engine.routing, typed):
+        return pulls.serve(services, command, *wanted)
     match verb.lower(), rest:
         case "help", _:
-            return manual(offline=desk.engine.claude is None)
+            return manual(offline=services.engine.claude is None)
         case "status", _:
-            return overview(desk, channel, user)
+            return overview(services, channel, user)
         case "ship", _:
-            desk.require_runner(channel, user)
-            shipping.request(desk, trigger, channel, user, after_verb)
+            services.require_runner(channel, user)
+            shipping.request(services, trigger, channel, user, after_verb)
         case (("standup" | "stand-up"), _):
-            return standups.serve(desk, command, after_verb)
+            return standups.serve(services, command, after_verb)
         case "why", _:
-            return _why(desk, channel, user, " ".join(after_verb.split()))
-        case "run", [name, *_] if name.lower() in _reports(desk):
-            return _why(desk, channel, user, "")
+            return _why(services, channel, user, " ".join(after_verb.split()))
+        case "run", [name, *_] if name.lower() in _reports(services):
+            return _why(services, channel, user, "")
         case (("prompts" | "prompt"), _):
-            desk.require_runner(channel, user)
-            return prompts.listing(desk, channel)
+            services.require_runner(channel, user)
+            return prompts.listing(services, channel)
         case "schedule", _:
-            open_modal(desk.api, trigger, partial(rhythm.form, desk, channel, user))
+            open_modal(services.api, trigger, partial(rhythm.form, services, channel, user))
         case "run", [name, *words] if name.lower() in rhythm.CHOICES:
-            return rhythm.on_demand(desk, trigger, channel, user, name.lower(), " ".join(words))
+            return rhythm.on_demand(services, trigger, channel, user, name.lower(), " ".join(words))
         case "ask", _:
-            return asking.request(desk, trigger, channel, user, after_verb)
+            return asking.request(services, trigger, channel, user, after_verb)
         case "run", [name, *words] if name.lower() == answerer.name:
-            return asking.request(desk, trigger, channel, user, " ".join(words))
+            return asking.request(services, trigger, channel, user, " ".join(words))
         case "digest", words:
-            return rhythm.on_demand(desk, trigger, channel, user, DIGEST, " ".join(words))
+            return rhythm.on_demand(services, trigger, channel, user, DIGEST, " ".join(words))
         case (("brief" | "briefing"), words):
-            return rhythm.on_demand(desk, trigger, channel, user, BRIEFING, " ".join(words))
+            return rhythm.on_demand(services, trigger, channel, user, BRIEFING, " ".join(words))
         case (("experiment" | "experiments"), words):
-            return experiments.on_command(desk, trigger, channel, user, " ".join(words))
+            return experiments.on_command(services, trigger, channel, user, " ".join(words))
         case "forget", []:
-            return _forgettable(desk, channel)
+            return _forgettable(services, channel)
         case "forget", [name]:
-            with desk.engine.database.read() as session:
+            with services.engine.database.read() as session:
                 run = runs.of_subject(session, channel, name.upper())
                 kind = session.scalar(select(RecordRow.kind).filter_by(name=name.upper()))
             if (run and kind == Opening.kind) or name.upper().startswith(f"{OpenDecision.prefix}-"):
@@ -103,56 +110,56 @@ def _serve(desk: Desk, command: dict[str, Any]) -> Message | None:
                 )
             if run is None:
                 raise Refused(f"This channel has no meeting {name}. {COMMAND} forget lists the latest.")
-            return b.notice(desk.forget(run, user))
+            return b.notice(services.forget(run, user))
         case "forget", _:
             raise Refused(f"Name one meeting at a time, as in {COMMAND} forget MTG-001.")
         case "run", [agent, text]:
-            try_agent(desk, trigger, channel, user, agent, text)
+            try_agent(services, trigger, channel, user, agent, text)
         case "run", _:
-            open_modal(desk.api, trigger, partial(_trial, desk, channel, user, *rest))
+            open_modal(services.api, trigger, partial(_trial, services, channel, user, *rest))
         case _:
             raise Refused(f"I don't know “{verb}”. {COMMAND} help lists what I do know.")
     return None
 
 
-def _reports(desk: Desk) -> list[str]:
-    return [agent.name for agent in agents_in(desk.engine.routing.route(Board.kind))]
+def _reports(services: SlackServices) -> list[str]:
+    return [agent.name for agent in agents_in(services.engine.routing.route(Board.kind))]
 
 
-def _why(desk: Desk, channel: str, user: str, words: str) -> Message:
-    desk.require_presence(channel)
-    return why.why(desk, channel, user, words) if words else why.overview(desk, channel, user)
+def _why(services: SlackServices, channel: str, user: str, words: str) -> Message:
+    services.require_presence(channel)
+    return why.why(services, channel, user, words) if words else why.overview(services, channel, user)
 
 
-def _trial(desk: Desk, channel: str, user: str, name: str | None = None) -> Block:
-    chosen, routing = name and _agent(desk, name).name, desk.engine.routing
-    desk.require_runner(channel, user)
+def _trial(services: SlackServices, channel: str, user: str, name: str | None = None) -> Block:
+    chosen, routing = name and _agent(services, name).name, services.engine.routing
+    services.require_runner(channel, user)
     offered = [one for one in routing.agents.values() if routing.starts_from(one) in FROM_TEXT]
     return modals.trial(channel, offered, chosen)
 
 
-def try_agent(desk: Desk, origin: str, channel: str, user: str, name: str, text: str) -> None:
-    agent = _agent(desk, name)
-    desk.require_runner(channel, user)
-    kind = desk.engine.routing.starts_from(agent)
+def try_agent(services: SlackServices, origin: str, channel: str, user: str, name: str, text: str) -> None:
+    agent = _agent(services, name)
+    services.require_runner(channel, user)
+    kind = services.engine.routing.starts_from(agent)
     if kind is Task:
-        shipping.request(desk, origin, channel, user, text, only=agent.name)
+        shipping.request(services, origin, channel, user, text, only=agent.name)
         return
     try:
         transcript = transcripts.read(text.encode(), asked=True)
     except transcripts.Unreadable as why:
         raise Refused(str(why)) from None
-    today = dt.datetime.now(desk.roster.users.get(user).zone).date()
+    today = dt.datetime.now(services.members.users.get(user).zone).date()
     meeting = describe(transcript, "Pasted text", "", today)
     if kind is Discussion:
         meeting = Discussion(**dict(meeting), chosen=tuple(line.n for line in transcript.lines))
     row = RunRow(origin=f"trial {origin}", channel=channel, started_by=user, state="active")
-    control.start_once(desk.engine, row, meeting, transcript, only=agent)
+    control.start_once(services.engine, row, meeting, transcript, only=agent)
 
 
-def _agent(desk: Desk, name: str) -> AnyAgent:
+def _agent(services: SlackServices, name: str) -> AnyAgent:
     """One that can be tried on pasted text."""
-    routing = desk.engine.routing
+    routing = services.engine.routing
     if not (agent := routing.agents.get(name.lower())):
         raise Refused(f"There is no agent called “{name}”. There are: {', '.join(routing.agents)}.")
     if routing.starts_from(agent) is Board:
@@ -162,14 +169,14 @@ def _agent(desk: Desk, name: str) -> AnyAgent:
     return agent
 
 
-def _forgettable(desk: Desk, channel: str) -> Message:
-    with desk.engine.database.read() as session:
+def _forgettable(services: SlackServices, channel: str) -> Message:
+    with services.engine.database.read() as session:
         recent = runs.recent(session, [channel], 10)
     if not recent:
         raise Refused("This channel has no meeting to forget.")
     blocks = [b.section(b.ours(f"Choose a meeting, or name an older one: `{COMMAND} forget MTG-001`."))]
     for run_id in recent:
-        with desk.engine.view(run_id) as run:
+        with services.engine.view(run_id) as run:
             name, title = run.subject.name, b.clip(run.read(run.subject).card().text, 200)
         warning = f"This erases the transcript of {name} and all its drafts, for good. Approved records stay."
         erase = b.button("Forget", "forget", run_id, style="danger", confirm=warning)

@@ -16,25 +16,17 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 
 from agents.base import Unavailable
-from agents.hurry import expect_hurry
+from bot.features.ask import slack as asking
+from bot.features.bugs import slack as reporting
+from bot.features.digests import slack as rhythm
+from bot.features.experiments import slack as experiments
+from bot.features.prompts import slack as prompts
+from bot.features.standups.slack import listeners as standups
 from bot.settings import BadSettings, Settings
-from bot.slack import (
-    asking,
-    clicks,
-    commands,
-    credentials,
-    events,
-    experiments,
-    prompts,
-    reporting,
-    rhythm,
-    submissions,
-    unfinished,
-)
+from bot.slack import clicks, commands, credentials, events, submissions, unfinished
 from bot.slack.acknowledging import AcknowledgingApp
 from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
-from bot.slack.desk import Desk
-from bot.slack.standups import listeners as standups
+from bot.slack.services import SlackServices
 
 LISTENERS = 32
 FAILING = "Slack is failing."
@@ -54,7 +46,7 @@ def introduce(api: Api) -> Payload:
         raise Unavailable(FAILING) from None
 
 
-def bolt_app(settings: Settings, desk: Desk, me: Payload) -> App:
+def bolt_app(settings: Settings, services: SlackServices, me: Payload) -> App:
     """Without `me`, Bolt would ask again, and take any failure for a bad token."""
     # Bolt would find these for itself: it warns of the first, and the second switches it to OAuth.
     for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID"):
@@ -75,11 +67,11 @@ def bolt_app(settings: Settings, desk: Desk, me: Payload) -> App:
         # It would hide from us that one of our messages was deleted.
         ignoring_self_events_enabled=False,
     )
-    bolt.when_late = partial(unfinished.watch, desk)
+    bolt.when_late = partial(unfinished.watch, services)
     # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
     first = (credentials, asking, events, clicks)
     for listeners in (*first, submissions, prompts, commands, rhythm, standups, experiments, reporting):
-        listeners.listen(bolt, desk)
+        listeners.listen(bolt, services)
     return bolt
 
 
@@ -90,9 +82,7 @@ def socket_mode(
     """`on_connect` is called at each of Slack's greetings, so after a reconnection too."""
 
     def on_arrival(envelope: str) -> None:
-        if '"block_actions"' in envelope:
-            expect_hurry()
-        elif '"hello"' in envelope and json.loads(envelope).get("type") == "hello":
+        if '"hello"' in envelope and json.loads(envelope).get("type") == "hello":
             on_connect()
 
     # The SDK reads 1 KB at a time by default, and recurses for each until a read ends with a message.

@@ -5,41 +5,41 @@ from collections.abc import Callable
 
 from slack_bolt import App
 
-from agents.credentials import MASK, kinds_in, masked
+from agents.text.credentials import MASK, kinds_in, masked
+from bot.events.inbox import MaskedText
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload
-from bot.slack.arrivals import MaskedText
-from bot.slack.desk import Desk
+from bot.slack.services import SlackServices
 
 log = logging.getLogger(__name__)
 
 
-def listen(app: App, desk: Desk) -> None:
+def listen(app: App, services: SlackServices) -> None:
     @app.middleware
     def mask(body: Payload, next_: Callable[[], object]) -> None:
         if "command" in body and (kinds := _mask(body, "text")):
             where = f"your {body['command']} command"
             found = MaskedText(by=body["user_id"], where=where, channel=body["channel_id"], kinds=kinds)
-            desk.arrivals.store(f"masked {body['trigger_id']}", found)
+            services.inbox.store(f"masked {body['trigger_id']}", found)
         elif body.get("type") == "view_submission":
             view = body["view"]
             boxes = [box for block in view["state"]["values"].values() for box in block.values()]
             if kinds := list(dict.fromkeys(kind for box in boxes for kind in _mask(box, "value"))):
                 where = f"what you typed in the form “{view['title']['text']}”"
                 found = MaskedText(by=body["user"]["id"], where=where, kinds=kinds)
-                desk.arrivals.store(f"masked {view['id']} {', '.join(kinds)}", found)
+                services.inbox.store(f"masked {view['id']} {', '.join(kinds)}", found)
         next_()
 
 
-def tell(desk: Desk, key: str, found: MaskedText) -> None:
+def tell(services: SlackServices, key: str, found: MaskedText) -> None:
     """By direct message, as Slack drops a private reply if its reader is away."""
     lead = f"🔑 Rotate what I found in {found.where}"
     place = [b.words(" in "), {"type": "channel", "channel_id": found.channel}] if found.channel else []
     rest = f": {', '.join(found.kinds)}. I kept only {MASK} instead, but Slack has had the original."
     text = b.rich(b.paragraph(b.words(lead), *place, b.words(rest)))
     try:
-        dm = desk.api.call("conversations.open", users=found.by)["channel"]["id"]
-        desk.reply(key, dm, None, b.Message(lead + rest, [text]))
+        dm = services.api.call("conversations.open", users=found.by)["channel"]["id"]
+        services.reply(key, dm, None, b.Message(lead + rest, [text]))
     except Declined as refusal:  # An app, or someone who has left.
         log.warning("Could not tell %s of a masked credential: %s", found.by, refusal)
 

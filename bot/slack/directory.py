@@ -14,9 +14,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
-from bot.engine.project.timetable import UTC, zone_named
+from bot.events.timetable import UTC, zone_named
 from bot.slack.api import Api, Declined, Wait
-from bot.slack.copies import FRESH, Copies
+from bot.slack.cache import FRESH, Copies
 from bot.slack.tier_two import TierTwo
 
 FEW = 50

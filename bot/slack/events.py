@@ -5,10 +5,7 @@ import re
 from slack_bolt import Ack, App, BoltContext
 
 from bot.engine.run import Refused
-from bot.slack import asking, discussions, uploads
-from bot.slack.answering import replying
-from bot.slack.api import Payload
-from bot.slack.arrivals import (
+from bot.events.inbox import (
     DecisionRequest,
     Deletion,
     Departure,
@@ -18,52 +15,56 @@ from bot.slack.arrivals import (
     deletion_key,
     thread_reply_key,
 )
-from bot.slack.desk import Desk
+from bot.features.ask import slack
+from bot.features.meetings import discussions, uploads
+from bot.slack.answering import replying
+from bot.slack.api import Payload
 from bot.slack.home import view as home
 from bot.slack.message_words import controls_of
+from bot.slack.services import SlackServices
 from bot.store import cursors, runs
 
 SHORTCUT = "read_transcript"
 SPOKEN = (None, "thread_broadcast", "file_share", "me_message")
 
 
-def listen(app: App, desk: Desk) -> None:
+def listen(app: App, services: SlackServices) -> None:
     @app.event("message")
     def message(event: Payload, context: BoltContext) -> None:
         if event.get("subtype") in ("channel_convert_to_private", "channel_convert_to_public"):
-            desk.roster.privacy_changed(event["channel"])
+            services.members.privacy_changed(event["channel"])
         if event.get("user") == context.bot_user_id:
             return
         # The file_shared event that comes with it has neither the thread nor the comment.
-        uploads.store(desk, event["channel"], event)
-        if (reply := _reply(desk, event)) and not asking.is_question(desk, event, context.bot_user_id):
-            desk.arrivals.store(thread_reply_key(reply.channel, event["ts"]), reply)
+        uploads.store(services, event["channel"], event)
+        if (reply := _reply(services, event)) and not slack.is_question(services, event, context.bot_user_id):
+            services.inbox.store(thread_reply_key(reply.channel, event["ts"]), reply)
         if event.get("subtype") in ("channel_unarchive", "group_unarchive"):
-            desk.painter.try_again()
+            services.message_sync.try_again()
         if event.get("subtype") == "message_deleted" and _has_open_cards(event.get("previous_message", {})):
             lost = LostCards(channel=event["channel"], ts=event["deleted_ts"])
-            desk.arrivals.store(f"lost {lost.channel} {lost.ts}", lost)
+            services.inbox.store(f"lost {lost.channel} {lost.ts}", lost)
 
     @app.event("file_deleted")
     def file_deleted(event: Payload) -> None:
-        desk.arrivals.store(deletion_key(event["file_id"]), Deletion(file=event["file_id"]))
+        services.inbox.store(deletion_key(event["file_id"]), Deletion(file=event["file_id"]))
 
     @app.event(re.compile("member_(joined|left)_channel"))
     def membership(event: Payload, body: Payload, context: BoltContext) -> None:
-        desk.roster.members_changed(event["channel"])
+        services.members.members_changed(event["channel"])
         if event["type"] == "member_joined_channel" and event["user"] == context.bot_user_id:
-            invited(desk, event["channel"], float(event.get("event_ts") or body["event_time"]))
+            invited(services, event["channel"], float(event.get("event_ts") or body["event_time"]))
         if event["type"] == "member_left_channel":
-            desk.arrivals.store(f"left {body['event_id']}", Departure(user=event["user"]))
+            services.inbox.store(f"left {body['event_id']}", Departure(user=event["user"]))
 
     @app.event("user_change")
     def user_change(event: Payload) -> None:
-        desk.roster.user_changed(event["user"]["id"])
+        services.members.user_changed(event["user"]["id"])
 
     @app.event("app_home_opened")
     def home_opened(event: Payload) -> None:
         if event.get("tab") == "home":
-            home.show(desk, event["user"])
+            home.show(services, event["user"])
 
     @app.event(re.compile(""))
     def any_other() -> None:
@@ -72,14 +73,14 @@ def listen(app: App, desk: Desk) -> None:
     @app.message_shortcut(SHORTCUT)
     def shortcut(ack: Ack, body: Payload, context: BoltContext) -> None:
         channel, user = body["channel"]["id"], body["user"]["id"]
-        with replying(desk.api, body) as tell:
-            desk.require_presence(channel)
+        with replying(services.api, body) as tell:
+            services.require_presence(channel)
             if body["message"].get("files") and body["message"].get("user") == context.bot_user_id:
                 raise Refused("I wrote that file, so it is not a transcript.")
             shared = list(uploads.shared_in(channel, body["message"]))
             for upload in shared:
                 key = f"asked {body['trigger_id']} {upload.file}"
-                desk.arrivals.store(key, upload.model_copy(update={"asked_by": user}))
+                services.inbox.store(key, upload.model_copy(update={"asked_by": user}))
             if not shared:
                 tell("That message has no file. To try pasted text, use /countersign run.")
         ack()
@@ -87,20 +88,20 @@ def listen(app: App, desk: Desk) -> None:
     @app.message_shortcut(discussions.SHORTCUT)
     def log_decision(ack: Ack, body: Payload) -> None:
         channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
-        with replying(desk.api, body):
-            desk.require_presence(channel)
-            desk.roster.require_approver(user, channel)
+        with replying(services.api, body):
+            services.require_presence(channel)
+            services.members.require_approver(user, channel)
             thread = message.get("thread_ts") or message["ts"]
             asked = DecisionRequest(channel=channel, thread=thread, ts=message["ts"], by=user)
-            desk.arrivals.store(f"decision {body['trigger_id']}", asked)
+            services.inbox.store(f"decision {body['trigger_id']}", asked)
         ack()
 
 
-def invited(desk: Desk, channel: str, at: float) -> None:
+def invited(services: SlackServices, channel: str, at: float) -> None:
     """The bot has been added to a channel, perhaps not for the first time."""
-    desk.painter.try_again()
-    desk.arrivals.store(f"invited {channel}", Invitation(channel=channel))
-    cursors.note_joined(desk.engine.database, channel, at)
+    services.message_sync.try_again()
+    services.inbox.store(f"invited {channel}", Invitation(channel=channel))
+    cursors.note_joined(services.engine.database, channel, at)
 
 
 def is_spoken(message: Payload) -> bool:
@@ -108,12 +109,12 @@ def is_spoken(message: Payload) -> bool:
     return message.get("subtype") in SPOKEN and "user" in message and not message.get("bot_id")
 
 
-def _reply(desk: Desk, message: Payload) -> ThreadReply | None:
+def _reply(services: SlackServices, message: Payload) -> ThreadReply | None:
     """Words under one of the bot's own threads. No other conversation is stored."""
     if not (is_spoken(message) and message.get("thread_ts") and message.get("text", "").strip()):
         return None
     channel, thread = message["channel"], message["thread_ts"]
-    with desk.engine.database.read() as session:
+    with services.engine.database.read() as session:
         run = runs.headed_by(session, channel, thread)
     if run is None or run.occasion:
         return None

@@ -7,15 +7,15 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import ValidationError
 
-from agents.credentials import masked
+from agents.interfaces.tracker import Choice
 from agents.records import Person, Record
-from agents.tracker import Choice
-from agents.transcript import masked_quotes
+from agents.records.transcript import masked_quotes
+from agents.text.credentials import masked
 from bot.engine.amend import editable, require_plausible
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
-from bot.slack.roster import Roster
+from bot.slack.members import Members
 
 NONE = "-"
 BOX = 3000
@@ -255,12 +255,12 @@ def _person_fields(name: str, label: str, person: Person | None) -> Iterator[Blo
         yield field(f"{name}.remember", "Remember in this channel", box, optional=True)
 
 
-def changes(record: Record, values: Values, roster: Roster, channel: str) -> dict[str, Any]:
+def changes(record: Record, values: Values, members: Members, channel: str) -> dict[str, Any]:
     result: dict[str, Any] = {}
     for name in editable(type(record)):
         shape, value = _Shape.of(record, name), values.get(name)
         if Person in shape.types:
-            result[name] = _person(getattr(record, name), name, values, roster, channel)
+            result[name] = _person(getattr(record, name), name, values, members, channel)
         elif shape.from_data:
             shown = _choices(name, getattr(record, name))
             chosen = tuple(_chosen(choice, values.get(block)) for block, choice in shown.items())
@@ -302,14 +302,14 @@ def _lines(was: tuple[str, ...], field: str, values: Values) -> tuple[str, ...]:
     return tuple(untouched.get(line, line) for line in map(str.strip, typed.splitlines()) if line)
 
 
-def _person(was: Person | None, field: str, values: Values, roster: Roster, channel: str) -> Person | None:
+def _person(was: Person | None, field: str, values: Values, members: Members, channel: str) -> Person | None:
     """The name and the Slack user must agree, so whichever was left alone follows the other."""
     name, user = values.get(field), values.get(f"{field}.user")
     renamed, repicked = name != (was and was.name), user != (was and was.user)
     if repicked and user:
         if not name or not (renamed or values.get(f"{field}.remember")):
-            name = next(iter(roster.users.get(user).names), user)
+            name = next(iter(members.users.get(user).names), user)
         return Person(name=name, user=user)
     if not name:
         return None
-    return Person(name=name, user=roster.user_named(channel, name) if renamed else user)
+    return Person(name=name, user=members.user_named(channel, name) if renamed else user)

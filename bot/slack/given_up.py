@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 from agents.base import Failure, Unavailable
 from bot.engine.run import Refused
-from bot.slack import blocks as b
-from bot.slack.api import Declined, is_passing
-from bot.slack.arrivals import (
+from bot.events.inbox import (
     Asking,
     BugReport,
     DecisionRequest,
@@ -17,7 +15,9 @@ from bot.slack.arrivals import (
     ThreadReply,
     Upload,
 )
-from bot.slack.desk import Desk
+from bot.slack import blocks as b
+from bot.slack.api import Declined, is_passing
+from bot.slack.services import SlackServices
 
 
 class _Request(NamedTuple):
@@ -27,37 +27,41 @@ class _Request(NamedTuple):
     words: str
 
 
-def tell_of_wait(desk: Desk, event: Event, cause: Unavailable) -> None:
+def tell_of_wait(services: SlackServices, event: Event, cause: Unavailable) -> None:
     """Or they would take it for lost, and send it again."""
-    if request := _request(desk, event):
+    if request := _request(services, event):
         text = f"⏳ {cause} I will {request.what} when that has passed, and keep trying for up to a day."
-        desk.api.whisper(request.channel, None, request.by, b.notice(text))
+        services.api.whisper(request.channel, None, request.by, b.notice(text))
 
 
-def tell(desk: Desk, key: str, event: Event, error: Exception) -> None:
+def tell(services: SlackServices, key: str, event: Event, error: Exception) -> None:
     """In a message that lasts, as it may come a day later. What they typed is given back."""
     why = _cause(error)
     if isinstance(event, Upload):
         notice = b.notice(f"I couldn't fetch this file. {why} Upload it again.")
-        return desk.reply(key, event.channel, event.thread, notice)
-    if not (request := _request(desk, event)):
+        return services.reply(key, event.channel, event.thread, notice)
+    if not (request := _request(services, event)):
         return None
     by, channel, what, words = request
     detail = b.notice(f"{why} Please try again." + (f"\nYou wrote: {words}" if words else ""))
     lead = b.section(b.ours(f"I couldn't {what} in <#{channel}>."))
     message = b.Message(f"I couldn't {what}.", [lead, *detail.blocks])
-    return tell_directly(desk, key, by, channel, message)
+    return tell_directly(services, key, by, channel, message)
 
 
-def tell_directly(desk: Desk, key: str, user: str, channel: str | None, message: b.Message) -> None:
+def tell_directly(
+    services: SlackServices, key: str, user: str, channel: str | None, message: b.Message
+) -> None:
     try:
-        desk.reply(key, desk.api.call("conversations.open", users=user)["channel"]["id"], None, message)
+        services.reply(
+            key, services.api.call("conversations.open", users=user)["channel"]["id"], None, message
+        )
     except Declined:  # Someone from another organisation takes no direct messages.
         if channel:
-            desk.api.whisper(channel, None, user, message)
+            services.api.whisper(channel, None, user, message)
 
 
-def _request(desk: Desk, event: Event) -> _Request | None:
+def _request(services: SlackServices, event: Event) -> _Request | None:
     match event:
         case ShipRequest():
             what, words = "start your /ship", event.words
@@ -75,7 +79,7 @@ def _request(desk: Desk, event: Event) -> _Request | None:
             what, words = "plan your change again", ""
         case _:
             return None  # Nobody asked for it.
-    channel = desk.run(event.run).channel if isinstance(event, Replan) else event.channel
+    channel = services.run(event.run).channel if isinstance(event, Replan) else event.channel
     return _Request(event.by, channel, what, words)
 
 

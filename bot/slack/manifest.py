@@ -3,7 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
-from bot.slack import commands, discussions, events, reporting, shipping
+from bot.features.bugs import slack as reporting
+from bot.features.meetings import discussions
+from bot.features.ship import slack as shipping
+from bot.slack import commands, events
 
 EVENTS_PATH = "/slack/events"
 

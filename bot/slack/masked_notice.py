@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from agents.credentials import MASK
-from agents.meeting import Meeting
+from agents.records.meeting import Meeting
 from agents.text import counted
+from agents.text.credentials import MASK
 from bot.engine.run import Run
 from bot.slack import blocks as b
 from bot.slack.parts import Part

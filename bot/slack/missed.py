@@ -9,12 +9,12 @@ from sqlalchemy import exists, func, or_, select
 
 from agents.base import Unavailable
 from bot.engine.run import UNFINISHED
+from bot.events.inbox import thread_reply_key
 from bot.slack import events
 from bot.slack.api import Declined, Payload
-from bot.slack.arrivals import thread_reply_key
-from bot.slack.desk import Desk
 from bot.slack.parts import STATUS
-from bot.slack.picture import key_of
+from bot.slack.services import SlackServices
+from bot.slack.thread_snapshot import key_of
 from bot.store import cursors, runs
 from bot.store.tables import IntentRow, RecordRow, RunRow, StepRow
 
@@ -33,8 +33,13 @@ JOINED = ("channel_join", "group_join")
 class Missed:
     """`call` is the Web API's, paced. What any method costs does not grow with the age of the project."""
 
-    def __init__(self, desk: Desk, bolt: App, me: Payload, call: Callable[..., Payload]) -> None:
-        self._desk, self._database, self._bolt, self._call = desk, desk.engine.database, bolt, call
+    def __init__(self, services: SlackServices, bolt: App, me: Payload, call: Callable[..., Payload]) -> None:
+        self._services, self._database, self._bolt, self._call = (
+            services,
+            services.engine.database,
+            bolt,
+            call,
+        )
         self._team, self._bot = me["team_id"], me["user_id"]
 
     def channels(self) -> list[Payload]:
@@ -51,7 +56,7 @@ class Missed:
         history, whole = ([], True) if channel.get("is_archived") else self._history(name, since)
         joins = (one for one in history if one.get("subtype") in JOINED and one.get("user") == self._bot)
         if (joined := max((float(one["ts"]) for one in joins), default=0)) > since:
-            events.invited(self._desk, name, since := joined)
+            events.invited(self._services, name, since := joined)
         elif not cursor:
             # A workspace can hide who joins. Only a channel of the first list is known to have had the bot.
             cursors.note_joined(self._database, name, now if overall.listed_at else since)
@@ -139,7 +144,7 @@ class Missed:
             return [ts for ts in session.scalars(heads) if ts]
 
     def _deliver(self, channel: str, message: Payload) -> None:
-        ts, inbox = message["ts"], self._desk.arrivals.inbox
+        ts, inbox = message["ts"], self._services.inbox.inbox
         event = message | {"type": "message", "channel": channel}
         if event.get("thread_ts") == ts:
             del event["thread_ts"]  # It had no thread when it was written.
@@ -155,11 +160,11 @@ class Missed:
 
     def _dispatch(self, event: Payload) -> None:
         body = {"type": "event_callback", "team_id": self._team, "event": event}
-        unstored = self._desk.arrivals.unstored
+        unstored = self._services.inbox.unstored
         # This mode asks for no signature.
         if self._bolt.dispatch(BoltRequest(body=body, mode="socket_mode")).status == 200:
             return
-        if self._desk.arrivals.unstored != unstored:
+        if self._services.inbox.unstored != unstored:
             raise Unavailable("The database took no write.")
         log.error("Passed over a missed %s event that its listener failed on", event["type"])
 

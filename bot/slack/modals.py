@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from agents.credentials import masked
-from agents.meeting import MAX_STATEMENT
 from agents.records import Record
+from agents.records.meeting import MAX_STATEMENT
+from agents.text.credentials import masked
 from bot.engine.amend import addable
+from bot.engine.card_views import CardView, CardViews
 from bot.engine.decide import own_rejection
+from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused, Run
-from bot.engine.sheets import Sheet, Sheets
-from bot.routing import AnyAgent
 from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.blocks import Block
@@ -40,29 +40,29 @@ def form(title: str, submit: str, callback: str, value: Sequence[object], blocks
     return modal(title, blocks) | controls | {"callback_id": callback, "private_metadata": metadata}
 
 
-def edit(sheet: Sheet) -> Block:
-    row = sheet.row
+def edit(card_view: CardView) -> Block:
+    row = card_view.row
     note = b.context(b.plain("Saving makes a new revision, which then needs approving."))
     return form(
         f"Edit {row.name}",
         "Save",
         "edit",
-        (row.run_id, row.name, sheet.shown),
-        [*edit_fields(sheet.record), note],
+        (row.run_id, row.name, card_view.shown),
+        [*edit_fields(card_view.record), note],
     )
 
 
-def reason(sheet: Sheet, user: str) -> Block:
-    own_rejection(sheet, user)
-    row, box = sheet.row, field("reason", "Why was it rejected?", text_box(multiline=True, limit=300))
-    return form(f"Reason for {row.name}", "Save", "explain", (row.run_id, row.name, sheet.shown), [box])
+def reason(card_view: CardView, user: str) -> Block:
+    own_rejection(card_view, user)
+    row, box = card_view.row, field("reason", "Why was it rejected?", text_box(multiline=True, limit=300))
+    return form(f"Reason for {row.name}", "Save", "explain", (row.run_id, row.name, card_view.shown), [box])
 
 
-def context(run: Run, sheet: Sheet) -> Block:
+def context(run: Run, card_view: CardView) -> Block:
     transcript = run.transcript()
     if transcript is None:
         raise Refused("The transcript has been erased. The card's quotes are all that is left.")
-    cited = [evidence.line for evidence in sheet.record.evidence[:CITED_SHOWN]]
+    cited = [evidence.line for evidence in card_view.record.evidence[:CITED_SHOWN]]
     around = min(AROUND, (LINES_SHOWN // len(cited) - 1) // 2) if cited else 0
     passages: list[list[Block]] = []
     last = -1
@@ -74,30 +74,31 @@ def context(run: Run, sheet: Sheet) -> Block:
         passages[-1].append(
             (b.quote if quoted else b.paragraph)(source, b.words(line.text, "bold" if quoted else None))
         )
-    statement = b.section(b.plain(b.clip(sheet.card.text, 3000)))
+    statement = b.section(b.plain(b.clip(card_view.card.text, 3000)))
     return modal(
-        f"Context of {sheet.row.name}", [statement, *(x for p in passages for x in (b.DIVIDER, b.rich(*p)))]
+        f"Context of {card_view.row.name}",
+        [statement, *(x for p in passages for x in (b.DIVIDER, b.rich(*p)))],
     )
 
 
-def document(sheet: Sheet) -> Block:
+def document(card_view: CardView) -> Block:
     # Each piece ends with a line, if one ends in its second half.
-    pieces = re.findall(r"(?s).{1,2900}\Z|.{1450,2900}\n|.{2900}", masked(sheet.record.document() or ""))
+    pieces = re.findall(r"(?s).{1,2900}\Z|.{1450,2900}\n|.{2900}", masked(card_view.record.document() or ""))
     more = [b.context(b.plain("The rest is in the attached file."))] * (len(pieces) > DOCUMENT_PIECES)
-    return modal(sheet.row.name, [*(b.rich(b.code(piece)) for piece in pieces[:DOCUMENT_PIECES]), *more])
+    return modal(card_view.row.name, [*(b.rich(b.code(piece)) for piece in pieces[:DOCUMENT_PIECES]), *more])
 
 
 def set_aside(run: Run) -> Block:
-    sheets = [sheet for sheet in Sheets(run).all() if sheet.row.state == "aside"]
+    card_views = [card_view for card_view in CardViews(run).all() if card_view.row.state == "aside"]
     blocks = []
-    for sheet in sheets[:ASIDE_SHOWN]:
-        restore = b.button("Restore", "restore", run.row.id, sheet.row.name)
+    for card_view in card_views[:ASIDE_SHOWN]:
+        restore = b.button("Restore", "restore", run.row.id, card_view.row.name)
         blocks += [
-            cards.body(run, sheet),
-            b.section(b.plain(f"Set aside: {sheet.set_aside}"), restore),
+            cards.body(run, card_view),
+            b.section(b.plain(f"Set aside: {card_view.set_aside}"), restore),
             b.DIVIDER,
         ]
-    if (more := len(sheets) - ASIDE_SHOWN) > 0:
+    if (more := len(card_views) - ASIDE_SHOWN) > 0:
         blocks.append(b.context(b.plain(f"{more} more will show as these are restored.")))
     return modal("Set aside", blocks or [b.section(b.plain("Nothing is set aside now."))])
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from sqlalchemy.orm import Session
 
 from agents.text import counted, dollars, lasting, short
-from bot.engine.sheets import Sheets
+from bot.engine.card_views import CardViews
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
-from bot.slack.desk import Desk
-from bot.slack.home.sight import sight_of
+from bot.slack.home.visibility import sight_of
+from bot.slack.services import SlackServices
 from bot.slack.status import lead
 from bot.store import figures, runs
 from bot.store.figures import Version
@@ -24,24 +24,24 @@ LEGEND = (
 )
 
 
-def overview(desk: Desk, channel: str, user: str) -> Message:
-    blocks, channels = recent_runs(desk, [channel]), {channel}
-    if others := set(desk.engine.settings.project(channel).channels) - channels:
-        channels |= others.intersection(sight_of(desk, user).joined)
-    with desk.engine.database.read() as session:
+def overview(services: SlackServices, channel: str, user: str) -> Message:
+    blocks, channels = recent_runs(services, [channel]), {channel}
+    if others := set(services.engine.settings.project(channel).channels) - channels:
+        channels |= others.intersection(sight_of(services, user).joined)
+    with services.engine.database.read() as session:
         blocks += fared(session, channels, SIZE - b.size(blocks))
     return Message("This channel's runs, and how the agents have fared", blocks)
 
 
-def recent_runs(desk: Desk, channels: Collection[str]) -> list[Block]:
-    with desk.engine.database.read() as session:
+def recent_runs(services: SlackServices, channels: Collection[str]) -> list[Block]:
+    with services.engine.database.read() as session:
         recent = runs.recent(session, channels, SHOWN) + runs.recent(session, channels, PULLS, pulls=True)
     listed = []
     for run_id in recent:
-        with desk.engine.view(run_id) as run:
+        with services.engine.view(run_id) as run:
             title = f"{run.subject.name}  ·  {b.clip(run.read(run.subject).card().text, 200)}"
-            listed.append((run.row, title, lead(run, Sheets(run).all())))
-    links = desk.easel.links([row for row, *_ in listed], desk.link_to)
+            listed.append((run.row, title, lead(run, CardViews(run).all())))
+    links = services.home_publisher.links([row for row, *_ in listed], services.link_to)
     blocks = []
     for row, title, headline in listed:
         name = b.link(links[row.id], title) if row.id in links else b.words(title)

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import get_args
 
-from agents.meeting import Meeting, MeetingType
+from agents.records.meeting import Meeting, MeetingType
 from agents.requirements.requirement_extractor import Requirement
 from agents.text import counted, day, dollars
 from bot.engine.amend import addable, has_type
 from bot.engine.budget import cost_of
+from bot.engine.card_views import CardView
 from bot.engine.checklist import checklist
-from bot.engine.review import verdicts
 from bot.engine.run import STOPPED, WORKING, Check, Run
-from bot.engine.sheets import Sheet
 from bot.engine.walk import undermined
+from bot.features.pulls import messages, verdicts
 from bot.slack import blocks as b
-from bot.slack import pull_messages, waiting
+from bot.slack import waiting
 from bot.slack.blocks import Block, Message
 from bot.slack.forms import menu
 from bot.store.tables import StepRow
@@ -24,14 +24,14 @@ STEPS_SHOWN = 25
 WAITING = "⏳ Waiting for an outage to pass. It will go on by itself."
 
 
-def status(run: Run, sheets: Sequence[Sheet]) -> Message:
-    subject, headline = run.read(run.subject), lead(run, sheets)
+def status(run: Run, card_views: Sequence[CardView]) -> Message:
+    subject, headline = run.read(run.subject), lead(run, card_views)
     face = subject.card()
     about = "  ·  ".join((run.subject.name, b.clip(face.text, 200), *face.labels))
     if run.row.state == "forgotten":
         return Message(headline, [b.section(b.plain(headline))])
     if pull := verdicts.pull_of(run):
-        return pull_messages.head(run, pull, headline, _buttons(run))
+        return messages.head(run, pull, headline, _buttons(run))
     if subject.standing:
         return Message(face.text, [b.rich(b.paragraph(b.words(face.text, "bold")), *map(_line, face.points))])
     blocks = [b.rich(b.paragraph(b.words(headline, "bold"), b.words(f"\n{about}")))]
@@ -53,14 +53,18 @@ def _line(text: str) -> Block:
     return b.paragraph(b.words(text))
 
 
-def lead(run: Run, sheets: Sequence[Sheet]) -> str:
+def lead(run: Run, card_views: Sequence[CardView]) -> str:
     """One line that starts with what the reader must do."""
-    cards = [sheet.row for sheet in sheets if not (isinstance(sheet.record, Check) or sheet.record.standing)]
+    cards = [
+        card_view.row
+        for card_view in card_views
+        if not (isinstance(card_view.record, Check) or card_view.record.standing)
+    ]
     # A stale card can't be approved, so it is nothing to review.
     states = Counter(row.state for row in cards if row.state != "open" or not run.stale(row))
     stopped = sum(step.state in STOPPED for step in run.steps())
     if pull := verdicts.pull_of(run):
-        return pull_messages.lead(run, pull)
+        return messages.lead(run, pull)
     match run.row.state:
         case "forgotten":
             kept = counted(states["approved"], "approved record stays", "approved records stay")

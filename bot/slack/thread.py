@@ -3,63 +3,61 @@
 from collections.abc import Iterator, Sequence
 
 from agents.base import Checker
-from agents.meeting import Item, Meeting
 from agents.project.standup import RollCall
-from agents.review.prompts.prompt_change import PromptChange
+from agents.records.meeting import Item
+from agents.records.prompt_change import PromptChange
 from agents.text import counted
-from bot.engine.review import verdicts
+from bot.engine.card_views import CardView, CardViews
+from bot.engine.routing import agents_in
 from bot.engine.run import Check, Run
-from bot.engine.sheets import Sheet, Sheets
-from bot.routing import agents_in
+from bot.features.experiments import thread as decision_messages
+from bot.features.pulls import thread as pull_thread
+from bot.features.pulls import verdicts
+from bot.features.standups.slack import summary
 from bot.slack import blocks as b
-from bot.slack import decision_messages, pull_thread, waiting
+from bot.slack import waiting
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import card
 from bot.slack.masked_notice import masked_notice
 from bot.slack.parts import APART, STATUS, Part, files, heading, paged, pages_of
-from bot.slack.standups import summary
+from bot.slack.stale_notices import notices
 from bot.slack.status import status
 from bot.slack.stops import stops, trouble
-from bot.slack.upstream import notices
 from bot.store.tables import LegRow
 
 
 def thread(run: Run) -> dict[str, Part]:
-    sheets = [sheet for sheet in Sheets(run).all() if not sheet.record.quiet]
-    cards = _cards(sheets)
+    card_views = [card_view for card_view in CardViews(run).all() if not card_view.record.quiet]
+    cards = _cards(card_views)
     if decision := decision_messages.thread(run, cards):
         return decision
     if verdicts.pull_of(run):
-        return pull_thread.thread(run, sheets, cards)
-    return _bare(run, cards) if run.row.occasion else _with_status(run, sheets, cards)
+        return pull_thread.thread(run, card_views, cards)
+    return _bare(run, cards) if run.row.occasion else _with_status(run, card_views, cards)
 
 
-def posted_part(run: Run, name: str) -> Part | None:
-    """One message that the thread has had. Most clicks are on a page of cards, which needs no other."""
-    kind = run.routing.kinds.get(name.rpartition(" ")[0])
-    if kind and isinstance(run.read(run.subject), Meeting):
-        return dict(pages_of(run, kind, _cards(Sheets(run).all(kind)))).get(name)
-    return thread(run).get(name)
+def _cards(card_views: Sequence[CardView]) -> list[CardView]:
+    placed = (card_view for card_view in card_views if card_view.row.place and card_view.row.state != "aside")
+    cards = (
+        card_view
+        for card_view in placed
+        if not (card_view.record.quiet or isinstance(card_view.record, Check))
+    )
+    return sorted(cards, key=lambda card_view: card_view.row.place or 0)
 
 
-def _cards(sheets: Sequence[Sheet]) -> list[Sheet]:
-    placed = (sheet for sheet in sheets if sheet.row.place and sheet.row.state != "aside")
-    cards = (sheet for sheet in placed if not (sheet.record.quiet or isinstance(sheet.record, Check)))
-    return sorted(cards, key=lambda sheet: sheet.row.place or 0)
-
-
-def _with_status(run: Run, sheets: Sequence[Sheet], cards: Sequence[Sheet]) -> dict[str, Part]:
-    drawn = [type(sheet.record) for sheet in cards]
+def _with_status(run: Run, card_views: Sequence[CardView], cards: Sequence[CardView]) -> dict[str, Part]:
+    drawn = [type(card_view.record) for card_view in cards]
     kinds = [kind for kind in dict.fromkeys((*run.routing.kinds.values(), *drawn)) if kind in drawn]
     # What is about the whole meeting comes first, then the checks, then what needs a decision.
     items = sorted((k for k in kinds if issubclass(k, Item)), key=lambda kind: kind not in run.routing.gates)
-    parts = {STATUS: Part(status(run, sheets)), **dict(masked_notice(run))}
+    parts = {STATUS: Part(status(run, card_views)), **dict(masked_notice(run))}
     for kind in kinds:
         if kind not in items:
             parts.update(pages_of(run, kind, cards))
     for leg in run.legs.values():
         if any(isinstance(agent, Checker) for agent in agents_in(run.routing.route(leg.trigger))):
-            parts.update(_checks(run, leg, sheets))
+            parts.update(_checks(run, leg, card_views))
     for kind in items:
         parts.update(pages_of(run, kind, cards))
     parts.update(stops(run))
@@ -68,13 +66,16 @@ def _with_status(run: Run, sheets: Sequence[Sheet], cards: Sequence[Sheet]) -> d
     return parts
 
 
-def _bare(run: Run, cards: Sequence[Sheet]) -> dict[str, Part]:
+def _bare(run: Run, cards: Sequence[CardView]) -> dict[str, Part]:
     """An occasion's cards, or why there are none. The first message takes the status message's place."""
     parts = []
     if isinstance(roll := run.read(run.subject), RollCall):
         parts, cards = [Part(page) for page in summary.pages(run, roll, cards)], ()
     for page in paged(run, cards):
-        face, blocks = page[0].card, [block for sheet in page for block in (*card(run, sheet), b.DIVIDER)]
+        face, blocks = (
+            page[0].card,
+            [block for card_view in page for block in (*card(run, card_view), b.DIVIDER)],
+        )
         parts.append(Part(Message(face.title or face.text, blocks[:-1])))
     parts += [part for _, part in (*stops(run), *_news(run))]
     notice = {}
@@ -86,12 +87,14 @@ def _bare(run: Run, cards: Sequence[Sheet]) -> dict[str, Part]:
             # A message of its own, so that the result is a new one and notifies whoever asked.
             notice[f"{APART}waiting"] = Part(b.notice(causes[0]))
     named = {f"page {number}" if number else STATUS: part for number, part in enumerate(parts)} | notice
-    attached = files([sheet for sheet in cards if isinstance(sheet.record, PromptChange)])
+    attached = files([card_view for card_view in cards if isinstance(card_view.record, PromptChange)])
     return named | dict(masked_notice(run) if named else ()) | dict(attached)
 
 
-def _checks(run: Run, leg: LegRow, sheets: Sequence[Sheet]) -> Iterator[tuple[str, Part]]:
-    results = {sheet.row.step_id: sheet for sheet in sheets if isinstance(sheet.record, Check)}
+def _checks(run: Run, leg: LegRow, card_views: Sequence[CardView]) -> Iterator[tuple[str, Part]]:
+    results = {
+        card_view.row.step_id: card_view for card_view in card_views if isinstance(card_view.record, Check)
+    }
     blocks: list[Block] = []
     for step in run.steps(leg):
         if step.id in results:
@@ -99,7 +102,9 @@ def _checks(run: Run, leg: LegRow, sheets: Sequence[Sheet]) -> Iterator[tuple[st
         elif isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped"):
             blocks += trouble(run, step)
     if aside := [
-        sheet.row.name for sheet in sheets if sheet.row.leg_id == leg.id and sheet.row.state == "aside"
+        card_view.row.name
+        for card_view in card_views
+        if card_view.row.leg_id == leg.id and card_view.row.state == "aside"
     ]:
         line = b.plain(b.clip(f"{counted(len(aside), 'draft')} set aside: {', '.join(aside)}", 300))
         blocks.append(b.section(line, b.button("Open", "aside", run.row.id)))

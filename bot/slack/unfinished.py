@@ -6,12 +6,12 @@ from concurrent.futures import Future
 
 from slack_bolt import BoltResponse
 
-from agents.credentials import masked
+from agents.text.credentials import masked
+from bot.events.inbox import Unfinished
 from bot.slack import blocks as b
 from bot.slack.api import Payload
-from bot.slack.arrivals import Unfinished
-from bot.slack.desk import Desk
 from bot.slack.given_up import tell_directly
+from bot.slack.services import SlackServices
 from bot.store.disk import until_stored
 from bot.store.tables import InboxRow
 
@@ -23,16 +23,16 @@ PATIENCE = 0.3
 """Seconds for which the acknowledgement waits for the notice to be stored."""
 
 
-def watch(desk: Desk, request: Payload, listener: Future[BoltResponse]) -> None:
+def watch(services: SlackServices, request: Payload, listener: Future[BoltResponse]) -> None:
     """Stores the notice now, and takes it back once the listener has done the work or said why it can't."""
-    key, inbox, stored = f"unfinished {request['trigger_id']}", desk.arrivals.inbox, threading.Event()
+    key, inbox, stored = f"unfinished {request['trigger_id']}", services.inbox.inbox, threading.Event()
 
     def keep() -> None:
         try:
             inbox.put(key, _notice(request).model_dump_json(), TOLD_AFTER)
             stored.set()
             if listener.result().status == 200:
-                until_stored(lambda: inbox.done(InboxRow(key=key)), desk.engine.closing)
+                until_stored(lambda: inbox.done(InboxRow(key=key)), services.engine.closing)
         except Exception as error:
             log.warning("Could not keep track of a slow request: %r", error)
 
@@ -40,12 +40,12 @@ def watch(desk: Desk, request: Payload, listener: Future[BoltResponse]) -> None:
     stored.wait(PATIENCE)
 
 
-def tell(desk: Desk, key: str, event: Unfinished) -> None:
+def tell(services: SlackServices, key: str, event: Unfinished) -> None:
     where = f" in <#{event.channel}>" if event.channel else ""
     lead = b.section(b.ours(f"I was interrupted, and may not have finished what you sent{where}."))
     detail = b.notice(f"If nothing came of it, send it again: {event.words}")
     message = b.Message("I may not have finished what you sent.", [lead, *detail.blocks])
-    tell_directly(desk, key, event.by, event.channel, message)
+    tell_directly(services, key, event.by, event.channel, message)
 
 
 def _notice(request: Payload) -> Unfinished:

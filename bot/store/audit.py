@@ -9,7 +9,7 @@ from typing import NamedTuple, TextIO
 
 from sqlalchemy import Connection, select
 
-from agents.outlook import DAY
+from agents.interfaces.activity import DAY
 from bot.store.tables import AuditRow, RunRow
 
 _RECORD = re.compile(r"\b[A-Z]+-\d{3,}\b")

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection, Engine
 
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 
 
 class BadDatabase(Exception):
@@ -39,5 +39,5 @@ class Backend(Protocol):
     def examine(self) -> str:
         """For `doctor`. Raises BadDatabase if a worker could not use it."""
 
-    def join(self, on_lost: Callable[[], None]) -> AbstractContextManager[Crew]:
+    def join(self, on_lost: Callable[[], None]) -> AbstractContextManager[Coordinator]:
         """As a worker. `on_lost` must end the process, as the others are taking its work over."""

@@ -1,5 +1,6 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -11,12 +12,10 @@ from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlalchemy.orm import Session
 
-from agents.hurry import give_way
 from bot.store import schema
 from bot.store.backend import Backend, BadDatabase
 from bot.store.sqlite import Sqlite
 from bot.store.tables import Row
-from bot.store.turns import Turns
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.sqlite import Insert
@@ -24,7 +23,8 @@ if TYPE_CHECKING:
 
 class Database:
     def __init__(self, url: str, migrations: Path = schema.MIGRATIONS) -> None:
-        self.url, self._backend, self._turns = url, backend_for(url), Turns()
+        self.url, self._backend = url, backend_for(url)
+        self._writer = threading.Lock()  # SQLite's own waiters would poll.
         self.engine, self.name, self.join = self._backend.engine, self._backend.name, self._backend.join
         self.examine = self._backend.examine
         self._scrubbed = False  # The last process may have died with one to do.
@@ -40,14 +40,13 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent snapshot, which holds up no writer."""
-        give_way()
         with self._backend.reading() as connection, Session(connection, autoflush=False) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """There is one at a time, among all workers. Never hold it across a network call."""
-        with self._turns.take(), Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with self._writer, Session(self.engine, expire_on_commit=False) as session, session.begin():
             self._backend.begin_writing(session.connection())
             yield session
 
@@ -57,7 +56,7 @@ class Database:
         return insert.on_conflict_do_nothing()
 
     def scrub(self) -> None:
-        with self._turns.take():
+        with self._writer:
             self._scrubbed = self._backend.scrub()
 
     def finish_scrubbing(self) -> None:

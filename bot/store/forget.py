@@ -10,9 +10,9 @@ from bot.store import records
 from bot.store.links import COPIES, INDEXES, MENTIONS
 from bot.store.tables import (
     CaseRow,
+    CheckpointRow,
     IndexedRow,
     LinkRow,
-    NotebookRow,
     OwnerRow,
     PassageRow,
     RecordRow,
@@ -57,7 +57,16 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
     gone = [row.name for row in rows if row.id not in keep]
     session.execute(delete(LinkRow).where(LinkRow.target.in_(gone), LinkRow.relation.not_in(INDEXES)))
     session.execute(delete(VectorRow).where(VectorRow.name.in_([row.name for row in rows])))
-    for table in (TranscriptRow, ReplyRow, NotebookRow, SteerRow, OwnerRow, PassageRow, IndexedRow, TurnRow):
+    for table in (
+        TranscriptRow,
+        ReplyRow,
+        CheckpointRow,
+        SteerRow,
+        OwnerRow,
+        PassageRow,
+        IndexedRow,
+        TurnRow,
+    ):
         session.execute(delete(table).filter_by(run_id=run.id))
     wordless = update(StepRow).values(state="replaced", says=None, remark=None, question=None)
     session.execute(wordless.filter_by(run_id=run.id))

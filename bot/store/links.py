@@ -7,7 +7,7 @@ from functools import cache
 from sqlalchemy import BindParameter, Select, bindparam, delete, select, union
 from sqlalchemy.orm import Session
 
-from agents.memory import REPLACING
+from agents.interfaces.memory import REPLACING
 from agents.records import Record, Ref
 from bot.store.tables import LinkRow, RecordRow, RevisionRow
 
@@ -63,7 +63,7 @@ def _links_of(names: Select[str]) -> Select[LinkRow]:
 _LINKS_OF_A_RUN = _links_of(select(RecordRow.name).filter_by(run_id=bindparam("run")))
 
 
-class Web:
+class LinkGraph:
     """Records and their links, each read once in a transaction."""
 
     def __init__(self, session: Session) -> None:

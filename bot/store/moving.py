@@ -44,6 +44,6 @@ def _unserved(file: Path, url: str) -> Iterator[None]:
 
 
 def _require_no_workers(target: Backend) -> None:
-    with target.join(lambda: None) as crew:
-        if crew.size > 1:
+    with target.join(lambda: None) as coordinator:
+        if coordinator.size > 1:
             raise BadDatabase(f"countersign serve is running on {target.name}. Stop every worker first.")

@@ -8,9 +8,8 @@ from typing import Self
 from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from agents.hurry import politely
-from agents.knowledge import terms
 from agents.records import digest
+from agents.text import terms
 from bot.store.database import Database
 from bot.store.tables import IndexedRow, PassageRow, RunRow, TermRow
 
@@ -64,12 +63,12 @@ def replace(
     database: Database, run: int, version: int, texts: Sequence[Text], go_on: Callable[[], bool]
 ) -> bool:
     """Make these the run's passages. False if it was stopped, or the run has changed since they were read."""
-    wanted = {text.key: text for text in politely(texts)}
+    wanted = {text.key: text for text in texts}
     while go_on():
         with database.read() as session:
             there = _keys(session, run)
         missing = [text for key, text in wanted.items() if key not in there]
-        new = [_Ready.of(text) for text in politely(missing[:BATCH])]
+        new = [_Ready.of(text) for text in missing[:BATCH]]
         with database.write() as session:
             row = session.get_one(RunRow, run, with_for_update=True)
             if row.version != version:

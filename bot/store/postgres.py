@@ -12,9 +12,9 @@ from psycopg.abc import Buffer
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import URL, Connection, create_engine, event
 
-from bot.store import fleet
+from bot.store import postgres_coordinator
 from bot.store.backend import BadDatabase
-from bot.store.crew import SILENCE, Crew
+from bot.store.coordinator import SILENCE, Coordinator
 
 READERS = 6
 """More would only share the interpreter, and a server allows 100 connections by default."""
@@ -40,7 +40,7 @@ class Postgres:
             connect_args=_OPTIONS,
         )
         self._readers, self._thread = threading.Semaphore(READERS), _Thread()
-        self._fleet: fleet.Fleet | None = None
+        self._fleet: postgres_coordinator.PostgresCoordinator | None = None
         event.listen(self.engine, "connect", _configure)
 
     def create(self) -> None:
@@ -72,14 +72,14 @@ class Postgres:
         """
         if self._thread.connection is None or self._thread.connection.closed:
             self._thread.connection = connection
-        crew = self._fleet
+        coordinator = self._fleet
         *_, given_up = connection.exec_driver_sql(
             f"SELECT set_config('idle_in_transaction_session_timeout', '{SILENCE}s', true), "
-            f"pg_advisory_xact_lock({_WRITER}), {fleet.IS_GONE}",
-            (crew.me if crew else "",),
+            f"pg_advisory_xact_lock({_WRITER}), {postgres_coordinator.IS_GONE}",
+            (coordinator.me if coordinator else "",),
         ).one()
-        if crew and given_up:
-            crew.lose()
+        if coordinator and given_up:
+            coordinator.lose()
             raise BadDatabase("The other workers have taken this one's work over.")
 
     @contextmanager
@@ -93,12 +93,12 @@ class Postgres:
 
     def workers(self) -> int:
         with self._connect() as connection:
-            return fleet.count(connection)
+            return postgres_coordinator.count(connection)
 
     def examine(self) -> str:
         with self._connect() as one, self._connect() as other:
             self._require_sessions(one, other)
-            release, workers = one.info.server_version // 10_000, fleet.count(one)
+            release, workers = one.info.server_version // 10_000, postgres_coordinator.count(one)
             (free,) = next(
                 one.execute(
                     "SELECT current_setting('max_connections')::int - sum(numbackends) "
@@ -114,16 +114,16 @@ class Postgres:
         return f"{self.name}, PostgreSQL {release}; workers running: {workers}, with room for {room} more"
 
     @contextmanager
-    def join(self, on_lost: Callable[[], None]) -> Iterator[Crew]:
+    def join(self, on_lost: Callable[[], None]) -> Iterator[Coordinator]:
         with ExitStack() as stack:
             locks, news = stack.enter_context(self._connect()), stack.enter_context(self._connect())
             self._require_sessions(locks, news)
-            self._fleet = fleet.Fleet(locks, on_lost)
+            self._fleet = postgres_coordinator.PostgresCoordinator(locks, on_lost)
             stack.callback(setattr, self, "_fleet", None)
             stack.enter_context(self._fleet.listening(news))
             yield self._fleet
 
-    def _connect(self) -> fleet.Connection:
+    def _connect(self) -> postgres_coordinator.Connection:
         _, options = self.engine.dialect.create_connect_args(self.engine.url)
         # So that a worker which is cut off finds out before the server gives its work away.
         options = {**options, **_OPTIONS, "autocommit": True, "tcp_user_timeout": SILENCE * 1000 // 2}
@@ -132,7 +132,9 @@ class Postgres:
         except psycopg.Error as error:
             raise BadDatabase(f"Can't open {self.name}: {str(error).splitlines()[0]}") from None
 
-    def _require_sessions(self, one: fleet.Connection, other: fleet.Connection) -> None:
+    def _require_sessions(
+        self, one: postgres_coordinator.Connection, other: postgres_coordinator.Connection
+    ) -> None:
         """A transaction pooler lends one session to several clients, who would then share its locks."""
         own = _session(one)
         with other.transaction():
@@ -148,7 +150,7 @@ class _Thread(threading.local):
     """That of its innermost read, or else of its last write."""
 
 
-def _session(connection: fleet.Connection) -> int:
+def _session(connection: postgres_coordinator.Connection) -> int:
     return int(next(connection.execute("SELECT pg_backend_pid()"))[0])
 
 

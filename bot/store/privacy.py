@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased
 
-from agents.memory import REPLACING
-from bot.store.links import INDEXES, Web, was_approved
+from agents.interfaces.memory import REPLACING
+from bot.store.links import INDEXES, LinkGraph, was_approved
 from bot.store.tables import LinkRow, PrivateChannelRow, RecordRow, RunRow, SuspendedLinkRow
 
 
@@ -73,7 +73,7 @@ def _crossings(session: Session, channel: str) -> list[Crossing]:
 
 def _restore(session: Session) -> None:
     """Either end may have been withdrawn or erased meanwhile."""
-    web, restored = Web(session), []
+    web, restored = LinkGraph(session), []
     for one in session.scalars(select(SuspendedLinkRow)).all():
         source, target = web.row(one.source), web.row(one.target)
         if source and target:

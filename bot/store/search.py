@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
-from agents.knowledge import terms
 from agents.records import digest
+from agents.text import terms
 from bot.store import similarity
 from bot.store.passages import number_of
 from bot.store.tables import PassageRow, TermRow

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
-from agents.hurry import politely
 from agents.records import digest
 from bot.store import embedding
 from bot.store.database import Database
@@ -69,7 +68,7 @@ def _embedded(model: str, texts: Sequence[str]) -> dict[str, bytes]:
 
     embedder = embedding.load(model)
     # One at a time is as quick on one core, and can stand still for a click.
-    vectors = ((text, vector) for text in politely(texts) for vector in embedder.embed([text]))
+    vectors = ((text, vector) for text in texts for vector in embedder.embed([text]))
     return {text: (vector / (norm(vector) or 1)).astype("<f4").tobytes() for text, vector in vectors}
 
 

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 
 from bot.store.backend import BadDatabase
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 
 SCRUB_WAIT_MS = 3000
 """For readers to finish. Nobody can write meanwhile."""
@@ -70,7 +70,7 @@ class Sqlite:
         return self.name
 
     @contextmanager
-    def join(self, on_lost: Callable[[], None]) -> Iterator[Crew]:
+    def join(self, on_lost: Callable[[], None]) -> Iterator[Coordinator]:
         """A second process would take the first one's steps for abandoned, and run them again."""
         try:
             lock = FileLock(f"{self.name}.lock", blocking=False).acquire()
@@ -79,7 +79,7 @@ class Sqlite:
                 f"Another Countersign is already running on {self.name}. Several workers need PostgreSQL."
             ) from None
         with lock:
-            yield Crew()
+            yield Coordinator()
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

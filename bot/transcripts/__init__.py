@@ -1,6 +1,6 @@
 """A file's bytes become a transcript, or a refusal that names the cause."""
 
-from agents.transcript import Transcript
+from agents.records.transcript import Transcript
 from bot.transcripts import heading, lookalikes
 from bot.transcripts.files import MAX_BYTES, rows_of
 from bot.transcripts.layouts import recognise

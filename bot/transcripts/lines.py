@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from agents.hurry import politely
-from agents.transcript import Line
+from agents.records.transcript import Line
 from bot.transcripts import names
 from bot.transcripts.turns import Kind, Turn
 
@@ -38,7 +37,7 @@ def lines_of(turns: Sequence[Turn]) -> tuple[Line, ...]:
     spelled = _spellings(turns)
     pieces: list[_Piece] = []
     latest: dict[str | None, int] = {}
-    for turn in politely(turns):
+    for turn in turns:
         speaker = spelled.get(turn.speaker)
         for place, piece in enumerate(_cut(turn)):
             at = latest.get(speaker)
@@ -49,7 +48,7 @@ def lines_of(turns: Sequence[Turn]) -> tuple[Line, ...]:
                 pieces.append(piece)
     return tuple(
         Line(n=n, speaker=spelled.get(piece.turn.speaker), start=piece.start, end=piece.end, text=piece.text)
-        for n, piece in enumerate(politely(pieces), 1)
+        for n, piece in enumerate(pieces, 1)
     )
 
 

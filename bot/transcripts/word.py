@@ -28,8 +28,8 @@ def _document(data: bytes) -> bytes:
         parts = archive.infolist()
         main = next((part for part in parts if re.fullmatch(r"word/document\d*\.xml", part.filename)), None)
         if main is None:
-            sheet = any(part.filename.startswith("xl/") for part in parts)
-            raise NotATranscript.but("a spreadsheet" if sheet else "an archive or a slide deck")
+            card_view = any(part.filename.startswith("xl/") for part in parts)
+            raise NotATranscript.but("a spreadsheet" if card_view else "an archive or a slide deck")
         if sum(part.file_size for part in parts) > MAX_UNPACKED:
             raise Unreadable("This .docx unpacks to over 50 MB. Save it from Word as plain text.")
         # The stated size may be a lie. Only a sized read of these two methods never unpacks more than it.

@@ -22,15 +22,15 @@ def _violations(root: Path) -> list[Violation]:
         return index.unparsed  # Whatever such a file defines would be reported as missing.
     code = Code(index)
     table = table_of(code)
-    roster = roster_of(code, table)
-    if not (table.routes and roster.agents):
-        return [*table.violations, *roster.violations]
+    members = roster_of(code, table)
+    if not (table.routes and members.agents):
+        return [*table.violations, *members.violations]
     return [
         *table.violations,
-        *roster.violations,
-        *declarations.check(code, roster.agents, table),
-        *prompts.check(code, roster.agents, root / "prompts"),
-        *asking.check(code, roster.agents),
-        *loops.check(code, roster.agents, table),
+        *members.violations,
+        *declarations.check(code, members.agents, table),
+        *prompts.check(code, members.agents, root / "prompts"),
+        *asking.check(code, members.agents),
+        *loops.check(code, members.agents, table),
         *ledger.check(code, table),
     ]

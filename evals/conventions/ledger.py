@@ -1,7 +1,7 @@
 """Nothing is created outside except through the ledger.
 
 The ledger's path is the methods of the Writes in the routing table, the functions that are handed to it in
-an Errand, and all that those call. Code off that path may neither send, nor use anything on it that sends.
+an WriteRequest, and all that those call. Code off that path may neither send, nor use anything on it that sends.
 """
 
 from collections.abc import Iterator
@@ -14,14 +14,14 @@ from evals.conventions.sends import sends
 from evals.conventions.table import FILE, WORDS, Table
 from evals.conventions.violation import Violation
 
-LEDGER, ERRAND = "bot.engine.ledger.Ledger", "bot.engine.ledger.Errand"
-FIX = f"do it in a Write that is listed in {FILE}, or in the `send` of an Errand given to Ledger.create"
+LEDGER, ERRAND = "bot.engine.ledger.Ledger", "bot.engine.ledger.WriteRequest"
+FIX = f"do it in a Write that is listed in {FILE}, or in the `send` of an WriteRequest given to Ledger.create"
 
 INBOUND = "bot.local.courier.Courier._by_http"
 """Here the stand-in Slack delivers an event to the bot, so this POST goes the other way."""
 PROBES = (
     "bot.services.git.Mirror.require_right_to_push",
-    "bot.services.github_access._may_create",
+    "bot.integrations.github.access._may_create",
     "bot.services.jira.Jira._require_scope_to_write",
 )
 """Each tries a token with a dry run or an empty request, which can create nothing."""
@@ -39,7 +39,9 @@ def check(code: Code, table: Table) -> Iterator[Violation]:
 
     for site, what in found:
         if site.scope not in path:
-            yield site.breaks("ledger", f"{what} writes outside, and no Write or Errand leads here", FIX)
+            yield site.breaks(
+                "ledger", f"{what} writes outside, and no Write or WriteRequest leads here", FIX
+            )
     for sender in path & senders.keys():
         for site in senders[sender]:
             if site.scope not in path:
@@ -50,7 +52,9 @@ def check(code: Code, table: Table) -> Iterator[Violation]:
         receiver = getattr(site.node, "value", None)
         on_errand = receiver and any(cls.path == ERRAND for cls in classes_of(code, site.at(receiver)))
         if on_errand and not site.scope.within(LEDGER) and site not in entrusted and site.scope not in path:
-            yield site.breaks("ledger", "an Errand is sent without the ledger", "give it to Ledger.create")
+            yield site.breaks(
+                "ledger", "an WriteRequest is sent without the ledger", "give it to Ledger.create"
+            )
 
 
 def _entrusted(code: Code) -> Iterator[Site]:

@@ -22,12 +22,12 @@ class Agent:
 
 
 @dataclass(frozen=True)
-class Roster:
+class Members:
     agents: list[Agent]
     violations: list[Violation]
 
 
-def roster_of(code: Code, table: Table) -> Roster:
+def roster_of(code: Code, table: Table) -> Members:
     violations, routed = [], set()
     for site in (site for route in table.routes for site in route.agents):
         routed.update(classes := classes_of(code, site))
@@ -46,7 +46,7 @@ def roster_of(code: Code, table: Table) -> Roster:
     if not agents:
         fix = "run this on a checkout that has them in agents/"
         violations.append(Violation("agents/__init__.py", 1, "base-class", "found no agents", fix))
-    return Roster(agents, violations)
+    return Members(agents, violations)
 
 
 def classes_of(code: Code, site: Site) -> list[Scope]:

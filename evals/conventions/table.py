@@ -10,7 +10,7 @@ from evals.conventions.scopes import Scope, Site
 from evals.conventions.violation import Violation
 
 FILE = "bot/routes.py"
-WORDS = "bot.routing"
+WORDS = "bot.engine.routing"
 FOLLOWING = ("Approved", "Asked", "Changed")
 
 

@@ -17,12 +17,12 @@ from agents.base import Failure, Unavailable
 from agents.model import Claude
 from agents.model.prompt import Read, packaged
 from agents.text import clipped, counted
+from bot.cli.terminal import PATIENCE
 from bot.engine.core import claude_for
-from bot.engine.prompts.golden import Examiner
+from bot.engine.routing import Routing
+from bot.features.prompts.golden import Examiner
 from bot.routes import ROUTING
-from bot.routing import Routing
 from bot.settings import BadSettings, Settings
-from bot.terminal import PATIENCE
 from bot.text import printable
 from evals.live import baseline, extraction, golden, planted, review
 from evals.live.baseline import Results

@@ -3,7 +3,7 @@
 from agents.exercise import Exercise
 from agents.model import Prompt
 from agents.model.prices import priced
-from bot.routing import AnyAgent
+from bot.engine.routing import AnyAgent
 from bot.settings import Settings
 
 CHARACTERS_A_TOKEN = 3

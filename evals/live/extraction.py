@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from agents.base import Failure
-from agents.meeting import Meeting
 from agents.model import Prompt
+from agents.records.meeting import Meeting
 from bot import transcripts
-from bot.engine.prompts.golden import Examiner
+from bot.engine.routing import agents_in
+from bot.features.prompts.golden import Examiner
 from bot.routes import ROUTING
-from bot.routing import agents_in
 from bot.settings import Settings
 from evals.extraction import Labels, Unscorable, measure, meetings
 from evals.live import estimate

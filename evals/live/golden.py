@@ -12,8 +12,8 @@ from agents.golden import Golden, parse
 from agents.model import Prompt
 from agents.model.prompt import Read
 from agents.text import clipped
-from bot.engine.prompts.golden import Examiner
-from bot.routing import AnyAgent, Routing
+from bot.engine.routing import AnyAgent, Routing
+from bot.features.prompts.golden import Examiner
 from bot.settings import Settings
 from evals.live import estimate
 from evals.live.part import Case, NotRun, Outcome, Part, Verdict

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agents.model import Prompt
-from bot.engine.prompts.golden import Examiner
-from bot.routing import AnyAgent
+from bot.engine.routing import AnyAgent
+from bot.features.prompts.golden import Examiner
 from evals.live.purse import Purse
 
 

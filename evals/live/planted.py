@@ -10,7 +10,7 @@ import yaml
 from pydantic import BaseModel, Field, model_validator
 
 from agents.exercise import Exercise
-from agents.review.changes.findings import Finding
+from agents.records.findings import Finding
 from agents.text import lines_of
 
 FOLDER = Path(__file__).with_name("diffs")

@@ -9,10 +9,10 @@ from yaml import YAMLError
 
 from agents.model import Prompt
 from agents.model.prompt import Read
-from agents.review.changes.findings import Finding
+from agents.records.findings import Finding
 from agents.review.changes.reviewer import reviewer
 from agents.text import clipped
-from bot.engine.prompts.golden import Examiner
+from bot.features.prompts.golden import Examiner
 from bot.settings import Settings
 from evals.live import estimate, planted
 from evals.live.part import Case, NotRun, Outcome, Part, Verdict, total

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from agents.base import Failure, Reply, Result, Tier
-from agents.model import Claude, LoopLimits, Meter, Notebook, Prompt
+from agents.model import Checkpoint, Claude, LoopLimits, Meter, Prompt
 from agents.model.stopping import Watch
 from agents.tools import Finished, Halt, Misuse, Progress, Tool
 from evals.scenarios.given import Given
@@ -42,7 +42,7 @@ class ScriptedClaude(Claude):
         material: Mapping[str, object],
         tools: Sequence[Tool[Result]],
         meter: Meter,
-        notebook: Notebook,
+        checkpoint: Checkpoint,
         limits: LoopLimits,
         progress: Progress | None = None,
     ) -> Result:

@@ -7,20 +7,22 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainValidator, PositiveFloat
 
-from agents.experiments.records import OpenDecision
-from agents.meeting import MeetingType, describe
-from agents.transcript import Line, Transcript
+from agents.records.experiments import OpenDecision
+from agents.records.meeting import MeetingType, describe
+from agents.records.transcript import Line, Transcript
 from bot.engine import amend, control, decide
-from bot.engine.decisions import experiments
-from bot.engine.knowledge import asking
-from bot.engine.project import board, rhythm
-from bot.engine.prompts import watch
-from bot.engine.review import builds, pulls, reports
-from bot.engine.sheets import Sheets
-from bot.engine.ship import shipping
-from bot.engine.ship.tasks import task_from
+from bot.engine.card_views import CardViews
 from bot.engine.walk import pull
-from bot.services.github import Proposed, State
+from bot.features.ask import runs as asking
+from bot.features.bugs import builds, reports
+from bot.features.digests import schedules
+from bot.features.experiments import runs as experiments
+from bot.features.prompts import watch
+from bot.features.pulls import runs as pulls
+from bot.features.ship import runs as shipping
+from bot.features.ship.tasks import task_from
+from bot.features.tracing import board
+from bot.integrations.github.forge import Proposed, State
 from bot.store.tables import RunRow
 from evals.scenarios.given import CHANNEL, Data
 from evals.scenarios.names import AgentName, KindName, Role, kind_called
@@ -102,7 +104,7 @@ class Slot(_InChannel, frozen=True):
 
     def happen(self, stage: Stage) -> None:
         about = self.about or {"digest": "daily", "briefing": "team"}.get(self.slot, "")
-        rhythm.start(stage.engine, f"{self.channel} {stage.today}", self.channel, self.slot, about, "UTC")
+        schedules.start(stage.engine, f"{self.channel} {stage.today}", self.channel, self.slot, about, "UTC")
 
 
 class Poll(Event, frozen=True):
@@ -177,7 +179,7 @@ class ApproveTheRest(Event, frozen=True):
 
     def happen(self, stage: Stage) -> None:
         with stage.engine.view(run_id := stage.run_of(self.approve_the_rest)) as run:
-            cards = [decide.Seen(row.name, Sheets(run).of(row).shown) for row in run.waits_at]
+            cards = [decide.Seen(row.name, CardViews(run).of(row).shown) for row in run.waits_at]
         decide.approve_the_rest(stage.engine, run_id, cards, MEMBER)
 
 

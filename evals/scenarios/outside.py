@@ -7,10 +7,10 @@ from typing import Any
 
 from agents.base import Failure
 from agents.records import Record
-from bot.routing import Write
-from bot.services.github import About, Proposed, Pull, Remark, State
-from bot.services.github_checks import Build, Red
-from bot.services.outside import Outside
+from bot.engine.routing import Write
+from bot.integrations.github.checks import Build, Red
+from bot.integrations.github.forge import About, Proposed, Pull, Remark, State
+from bot.integrations.project import Integrations
 from evals.scenarios.given import Fault
 from evals.scenarios.repository import MAIN, PaperRepository
 from evals.scenarios.trail import Trail, Written
@@ -30,7 +30,7 @@ class Recorder:
         self.action, self.conclusive = real.action, real.conclusive
         self._faults, self._trail, self._sending = faults, trail, sending
 
-    def apply(self, outside: Outside, record: Record, marker: str) -> str:
+    def apply(self, outside: Integrations, record: Record, marker: str) -> str:
         fault = next(iter(self._faults[self._trail.sends[record.kind] :]), None)
         self._trail.sends[record.kind] += 1
         if fault == "refused":
@@ -42,10 +42,10 @@ class Recorder:
             raise TimeoutError
         return self._trail.receipts[marker]
 
-    def find(self, outside: Outside, record: Record, marker: str) -> str | None:
+    def find(self, outside: Integrations, record: Record, marker: str) -> str | None:
         return self._trail.receipts.get(marker)
 
-    def update(self, outside: Outside, record: Record, receipt: str) -> str:
+    def update(self, outside: Integrations, record: Record, receipt: str) -> str:
         self._trail.writes.append(Written("update", self._sending(), record))
         return receipt
 
@@ -114,7 +114,7 @@ class _JiraApi:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PaperOutside(Outside):
+class PaperOutside(Integrations):
     files: PaperRepository
     hub: PaperGitHub
 

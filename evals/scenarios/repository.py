@@ -6,9 +6,18 @@ from contextlib import AbstractContextManager, nullcontext
 from difflib import unified_diff
 
 from agents.base import Failure
+from agents.interfaces.repository import (
+    BadPath,
+    Base,
+    Bench,
+    Change,
+    Command,
+    DependencyChanges,
+    FileDiff,
+    Ran,
+)
 from agents.records import digest
-from agents.workshop import BadPath, Base, Bench, Change, Command, DependencyChanges, FileDiff, Ran
-from bot.services.git import Entry, Heads
+from bot.integrations.git.mirror import Entry, Heads
 from evals.scenarios.given import Check, Given
 
 MAIN = "main"

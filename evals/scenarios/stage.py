@@ -12,14 +12,14 @@ from sqlalchemy.orm import Session
 from time_machine import Traveller
 
 from agents.base import Checker
-from agents.transcript import Transcript
+from agents.records.transcript import Transcript
 from bot import transcripts
 from bot.engine.advance import advance
+from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
 from bot.engine.decide import Seen
-from bot.engine.sheets import Sheets
-from bot.routing import AnyAgent, Routing
-from bot.services.outside import Outside
+from bot.engine.routing import AnyAgent, Routing
+from bot.integrations.project import Integrations
 from bot.settings import Config, Settings
 from bot.store.database import Database
 from bot.store.tables import AuditRow, LegRow, RecordRow, RunRow, StepRow
@@ -97,7 +97,7 @@ class _Engine(Engine):
     files: PaperRepository
     hub: PaperGitHub
 
-    def outside(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Outside:
+    def integrations(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Integrations:
         project = self.settings.project(channel)
         return PaperOutside(self.settings, project, self.database, alive, files=self.files, hub=self.hub)
 
@@ -181,7 +181,7 @@ class Stage:
     def card(self, name: str) -> tuple[int, Seen]:
         """Its run, and the card as it is now."""
         with self.engine.view(self.run_of(name)) as run:
-            return run.row.id, Seen(name, Sheets(run).of(run.records[name]).shown)
+            return run.row.id, Seen(name, CardViews(run).of(run.records[name]).shown)
 
     def clicked(self, name: str) -> tuple[int, Seen]:
         return self.world.on_screen.get(name) or self.card(name)

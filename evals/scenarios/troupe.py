@@ -4,7 +4,7 @@ import multiprocessing
 from collections.abc import Iterable, Iterator, Sequence
 from multiprocessing.connection import Connection
 
-from bot.routing import Routing
+from bot.engine.routing import Routing
 from evals.scenarios.scenario import Scenario
 from evals.scenarios.theatre import setting, theatre
 from evals.scenarios.verdict import Verdict

@@ -11,15 +11,15 @@ from typing import Any
 from sqlalchemy import insert
 
 from agents.coaching.commitment_tracker import Closure
-from agents.meeting import Meeting
-from agents.outlook import HOUR
-from agents.project.ticket import Ticket
+from agents.interfaces.activity import HOUR
 from agents.records import Mention, Note, Person, Record, Ref
+from agents.records.meeting import Meeting
+from agents.records.ticket import Ticket
+from agents.records.transcript import Evidence
 from agents.requirements.evidence_checker import Support
 from agents.requirements.minutes import Action, Decision, Minutes, Question
 from agents.requirements.priority_classifier import Priority
 from agents.requirements.requirement_extractor import Requirement
-from agents.transcript import Evidence
 from bot.store.database import Database
 from bot.store.links import BUILT_ON, MENTIONS
 from bot.store.tables import (

@@ -9,7 +9,7 @@ from functools import partial
 
 from slack_sdk import WebClient
 
-from agents.requirements.material import numbered
+from agents.meetings.material import numbered
 from bot import transcripts
 from bot.local import Message
 from bot.slack.blocks import actions, button

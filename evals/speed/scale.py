@@ -12,10 +12,10 @@ from numpy.random import default_rng
 from sqlalchemy import func, select
 
 from agents.records import Person
-from bot import terminal
-from bot.engine.knowledge import indexing
+from bot.cli import terminal
 from bot.engine.run import WORKING
 from bot.local import Workspace
+from bot.queries import indexing
 from bot.settings import Settings
 from bot.store import similarity
 from bot.store.database import Database

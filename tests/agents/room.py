@@ -2,8 +2,8 @@
 
 import re
 
-from agents.transcript import Line, Transcript
-from bot import terminal
+from agents.records.transcript import Line, Transcript
+from bot.cli import terminal
 from bot.settings import Config, Project, Settings
 
 CHANNEL = "C1"

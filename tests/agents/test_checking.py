@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from agents.requirements.material import numbered
+from agents.meetings.material import numbered
 from bot import transcripts
 from tests.agents.room import action, claim, decision, drafts_in, filler, requirement, section, spoken
 

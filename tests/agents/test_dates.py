@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.dates import WEEKDAYS
-from agents.meeting import describe
+from agents.records.meeting import describe
 from agents.requirements.minutes import Action
+from agents.text.dates import WEEKDAYS
 from tests.agents.room import spoken
 
 WEDNESDAY = dt.date(2025, 3, 12)

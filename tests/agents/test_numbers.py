@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.requirements.numbers import unsaid
+from agents.text.numbers import unsaid
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.requirements.wording import find
+from agents.meetings.offline_rules import find
 from bot import transcripts
-from bot.engine.sheets import OFFLINE
+from bot.engine.card_views import OFFLINE
 from tests.agents.room import filler, spoken
 
 OTHERS = ("Bo Lind (Terraform): Hm.", "Will Okoro: Hm.")

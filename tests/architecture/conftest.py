@@ -3,15 +3,15 @@ from dataclasses import replace
 
 import pytest
 
-from agents.architecture.adr import Adr
 from agents.architecture.adr_writer import adr_writer
 from agents.architecture.diagram_updater import diagram_updater
 from agents.architecture.drift_detector import drift_detector
-from agents.meeting import Meeting
+from agents.records.adr import Adr
+from agents.records.meeting import Meeting
 from agents.requirements.minutes import Decision, minutes
 from agents.requirements.requirement_extractor import requirement_extractor
+from bot.engine.routing import Approved
 from bot.routes import ROUTING
-from bot.routing import Approved
 from tests.architecture.studio import Architect, with_repositories
 from tests.engine.driver import driving
 from tests.repos import make_repo

@@ -1,9 +1,9 @@
 import pytest
 
-from agents.architecture.adr import Adr
 from agents.architecture.adr_writer import ROOM
-from agents.meeting import Meeting
-from agents.memory import Link
+from agents.interfaces.memory import Link
+from agents.records.adr import Adr
+from agents.records.meeting import Meeting
 from agents.requirements.minutes import Decision
 from bot import transcripts
 from bot.engine import amend, control
@@ -154,7 +154,7 @@ def test_an_adr_supersedes_that_of_a_decision_which_its_own_replaced(upload):
             session.add(LinkRow(source=name, relation="revises", target=older, live=False))
         run.decide(name, "approved")
     sheet = only(last, "ADR")
-    assert [tie.link for tie in sheet.ties] == [Link(sheet.row.name, "supersedes", "ARC-001")]
+    assert [tie.link for tie in sheet.relations] == [Link(sheet.row.name, "supersedes", "ARC-001")]
 
 
 def test_the_card_stays_short_and_the_document_keeps_everything_as_text():

@@ -1,7 +1,7 @@
 import pytest
 
-from agents.architecture.documents import adr_folder, adr_number, is_adr, is_architecture_document
-from agents.architecture.reading import is_retired
+from agents.code.architecture_documents import is_retired
+from agents.code.documents import adr_folder, adr_number, is_adr, is_architecture_document
 
 
 @pytest.mark.parametrize(

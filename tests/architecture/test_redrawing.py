@@ -3,8 +3,8 @@ from pydantic import SecretStr
 
 from agents.architecture.diagram_updater import DiagramChange
 from agents.base import Failure, Unavailable
-from bot.services.outside import Outside
-from bot.services.redrawing import Redrawing
+from bot.features.publishing.diagrams import Redrawing
+from bot.integrations.project import Integrations
 from tests.architecture.studio import AFTER, BEFORE, PAGE, approved_adr, with_repositories
 from tests.repos import git, make_repo
 from tests.standins.github import GitHubStandIn
@@ -45,7 +45,7 @@ def on_github(settings, hub):
 
 @pytest.fixture
 def outside(on_github):
-    return Outside(on_github, on_github.config.projects["atlas"])
+    return Integrations(on_github, on_github.config.projects["atlas"])
 
 
 def update(outside, **changes):

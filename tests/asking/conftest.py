@@ -8,7 +8,7 @@ from bot.settings import Config
 from tests.asking.questions import Answering
 from tests.databases import engine_for
 from tests.memory.conftest import model_folder  # noqa: F401
-from tests.memory.meetings import MEETINGS_ONLY, Audience, Recall, Team
+from tests.memory.meetings import MEETINGS_ONLY, Frontend, Recall, Team
 from tests.slack.conftest import bot, office, start, thread  # noqa: F401
 
 WITH_ANSWERS = replace(MEETINGS_ONLY, routes={**MEETINGS_ONLY.routes, Inquiry: ROUTING.routes[Inquiry]})
@@ -23,7 +23,7 @@ def recall():
 def team(settings, claude, recall):
     claude.answer = Answering(recall)
     with engine_for(settings, WITH_ANSWERS) as engine:
-        yield Team(replace(engine, audience=Audience()), claude)
+        yield Team(replace(engine, frontend=Frontend()), claude)
 
 
 @pytest.fixture

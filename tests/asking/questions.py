@@ -3,10 +3,10 @@
 import re
 from uuid import uuid4
 
-from agents.bulletin import spelled
-from bot.engine.knowledge import asking
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.knowledge.search import ChannelSearch
+from agents.reports.bulletin import spelled
+from bot.features.ask import runs
+from bot.queries.memory import ProjectMemory
+from bot.queries.search import ChannelSearch
 from tests.engine.driver import Driver
 
 
@@ -45,7 +45,7 @@ class Asked(Driver):
 
 def ask(team, question, *statements, channel="C1", thread=None):
     team.claude.answer.statements = statements
-    return Asked(team.engine, asking.start(team.engine, uuid4().hex, channel, thread, "ana", question))
+    return Asked(team.engine, runs.start(team.engine, uuid4().hex, channel, thread, "ana", question))
 
 
 def find(team, question, channel="C1"):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from agents.knowledge.answerer import ERASED, IN_PART, NOT_ALL_SEARCHED, NOT_IN_RECORD
-from agents.project.ticket import Ticket
+from agents.records.ticket import Ticket
 from bot.engine import control
 from bot.routes import ROUTING
 from bot.store.tables import RecordRow

@@ -4,7 +4,7 @@ from evals.messages_api.answers import HttpError
 from tests import repos
 from tests.asking.questions import Answering
 from tests.meeting import SPEECH, TIMELY
-from tests.slack.conftest import crew  # noqa: F401
+from tests.slack.conftest import coordinator  # noqa: F401
 from tests.slack.office import Thread, in_order
 from tests.slack.shipping import PYTHON, configured, ship
 
@@ -93,7 +93,7 @@ def test_a_file_that_comes_with_a_mention_is_fetched_once_and_answered_once(offi
     assert [call.method for call in workspace.calls].count("download") == 2
 
 
-def test_under_a_ship_a_mention_either_steers_or_asks(office, start, crew, tmp_path):  # noqa: F811
+def test_under_a_ship_a_mention_either_steers_or_asks(office, start, coordinator, tmp_path):  # noqa: F811
     start(config=configured(office, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)}))
     thread = ship(office)
     thread.says("Spent so far")

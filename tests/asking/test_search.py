@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import event
 
-from agents.knowledge import terms
-from agents.meeting import describe
-from bot import terminal, transcripts
+from agents.records.meeting import describe
+from agents.text import terms
+from bot import transcripts
+from bot.cli import terminal
 from bot.engine import control
-from bot.engine.knowledge import indexing
+from bot.queries import indexing
 from bot.store import passages, records
 from bot.store.tables import PassageRow, RunRow, TermRow
 from tests.asking.questions import ask, find, spoken, texts
@@ -65,7 +66,7 @@ def test_unapproved_words_stay_in_their_channel(team):
     ask(team, question, channel="C2")
     assert [w for w in (SECRET, EMAIL) if w in team.asked("AnswerReply")[-1].user] == []
 
-    with_guests = replace(team, engine=replace(team.engine, audience=terminal.Terminal()))
+    with_guests = replace(team, engine=replace(team.engine, frontend=terminal.Terminal()))
     for found in (find(team, question, "C3"), find(with_guests, question, "C2")):
         assert (found.records, found.passages, found.unapproved) == ([], [], [])
 
@@ -74,7 +75,7 @@ def test_a_successor_in_a_hidden_channel_is_not_named(team, recall):
     recall.verdicts = {(LOGS_LONGER, LOGS): "contradicts"}
     team.agrees(LOGS)
     team.agrees(LOGS_LONGER, channel="C2")
-    with_guests = replace(team, engine=replace(team.engine, audience=terminal.Terminal()))
+    with_guests = replace(team, engine=replace(team.engine, frontend=terminal.Terminal()))
     asked = ask(with_guests, "Logs?", (LOGS, "REQ-001"))
     assert "superseded by a record that this channel cannot see" in asked.section("Answer")[0]
     assert [w for w in ("years", "REQ-002") if w in team.asked("AnswerReply")[-1].user] == []

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from agents.coaching.concerns import Concern, Echo, Worry
-from agents.experiments.records import OpenDecision, Passage
-from agents.knowledge.search import wording
+from agents.interfaces.search import wording
+from agents.records.concerns import Concern, Echo, Worry
+from agents.records.experiments import OpenDecision, Passage
 from bot.routes import ROUTING
 from bot.store.tables import RecordRow
 from tests.asking.questions import Answering, ask, find

@@ -5,8 +5,8 @@ import pytest
 from agents.model import Prompt
 from bot.engine import amend, control
 from bot.engine.decide import Outdated, approve_the_rest, explain
-from bot.engine.project.closing import mark_done
-from bot.engine.prompts.cases import ProjectCases
+from bot.features.meetings.done import mark_done
+from bot.queries.cases import ProjectCases
 from bot.settings import Config
 from bot.store import figures
 from bot.store.tables import CaseRow

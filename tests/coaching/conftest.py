@@ -5,7 +5,7 @@ import pytest
 
 from tests.coaching.sessions import QUICK, Coaching, Team
 from tests.databases import engine_for
-from tests.memory.meetings import Audience
+from tests.memory.meetings import Frontend
 from tests.rhythm.conftest import clock  # noqa: F401
 from tests.slack.conftest import office, start  # noqa: F401
 
@@ -21,7 +21,7 @@ def team_with(settings, claude):
 
         def team_with(routing=QUICK, **changes):
             engine = stack.enter_context(engine_for(settings.model_copy(update=changes), routing))
-            return Team(replace(engine, audience=Audience()), claude)
+            return Team(replace(engine, frontend=Frontend()), claude)
 
         yield team_with
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from agents.bulletin import spelled
-from agents.meeting import Meeting, describe
+from agents.records.meeting import Meeting, describe
+from agents.reports.bulletin import spelled
 from bot import transcripts
 from bot.engine import amend, control
-from bot.engine.project import rhythm
+from bot.engine.routing import OfType, Routing
+from bot.features.digests import schedules
 from bot.routes import ROUTING
-from bot.routing import OfType, Routing
 from bot.store.tables import RunRow
 from tests.engine.driver import Driver
 from tests.meeting import Script, claim, drafts_in, vtt
@@ -44,7 +44,7 @@ def without(routing, *names):
 
 
 def wanted(trigger):
-    return trigger in (Meeting, rhythm.BriefingTime) or isinstance(trigger, OfType)
+    return trigger in (Meeting, schedules.BriefingTime) or isinstance(trigger, OfType)
 
 
 QUICK = without(ROUTING, "duplicate_finder", "drift_detector")
@@ -134,7 +134,7 @@ class Team:
         return Session(self.engine, control.start(self.engine, row, meeting, words), go)
 
     def briefed(self, kind="coach", channel="C1", by="ana"):
-        rhythm.start(self.engine, str(self._last_run()), channel, rhythm.BRIEFING, kind, "UTC", by)
+        schedules.start(self.engine, str(self._last_run()), channel, schedules.BRIEFING, kind, "UTC", by)
         return Session(self.engine, self._last_run())
 
     def briefing(self, *args, **how):

@@ -1,8 +1,9 @@
 import json
 
-from bot import terminal, transcripts
-from bot.inbox.batch import Batch
-from bot.report import as_text
+from bot import transcripts
+from bot.cli import terminal
+from bot.cli.batch.process import Batch
+from bot.cli.report import as_text
 from tests.coaching.sessions import INTERVIEW, INTERVIEWED, SCOPE, TESTS, USERS, USERS_AGAIN, transcript
 from tests.meeting import TIMELY
 from tests.rhythm.clock import quick

@@ -1,7 +1,7 @@
 import pytest
 
 from agents.knowledge import briefing
-from agents.meeting import Meeting
+from agents.records.meeting import Meeting
 from bot.engine import control
 from bot.routes import ROUTING
 from bot.store.tables import UNASKED, RunRow
@@ -51,7 +51,7 @@ def test_a_promise_kept_before_a_late_upload_is_still_news_and_only_once(team, c
 def test_a_promise_that_repeats_a_team_meetings_is_still_a_promise_to_the_coach(team_with):
     team = team_with(without(ROUTING, "drift_detector"))
     team.meets(INTERVIEW, PIPELINE, kind="team").approve(INTERVIEW, PIPELINE)
-    assert team.meets(INTERVIEW).approve(INTERVIEW).sheet(INTERVIEW).ties[0].label == "Repeats"
+    assert team.meets(INTERVIEW).approve(INTERVIEW).sheet(INTERVIEW).relations[0].label == "Repeats"
     (promised,) = team.briefing()["Promised on Mon 9 Feb 2026, and still open"]
     assert promised.startswith("ACT-001")
     team.meets(INTERVIEWED, kind="standup").approve(DONE)

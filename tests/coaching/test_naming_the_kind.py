@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from agents.meeting_type import type_of
+from agents.records.meeting_type import type_of
 
 SPEAKERS = ("Dana Coe (Coach)", "Bo Lind", "Fireflies.ai Notetaker")
 

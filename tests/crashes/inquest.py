@@ -8,14 +8,14 @@ from contextlib import closing, contextmanager
 from sqlalchemy import select
 
 from bot.engine.run import UNFINISHED, WORKING, Run
+from bot.features.ship.delivery import LABEL
 from bot.local import reading
 from bot.local.admission import controls
 from bot.routes import ROUTING
-from bot.services.delivery import LABEL
 from bot.settings import Config
 from bot.slack.attachments import Attachment
-from bot.slack.picture import key_of
 from bot.slack.thread import thread
+from bot.slack.thread_snapshot import key_of
 from bot.store.database import Database
 from bot.store.tables import InboxRow, IntentRow, RecordRow, ReviewRow, RunRow, StepRow
 from tests.crashes import model

@@ -17,7 +17,7 @@ from types import SimpleNamespace
 from sqlalchemy.orm import configure_mappers
 
 from agents.model import DEFAULT_MODELS, has_price
-from bot import cli
+from bot.cli import commands as cli
 from bot.engine import ledger
 from bot.store import embedding
 from evals.scenarios import likeness

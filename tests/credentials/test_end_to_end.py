@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.engine.standups.routine import Routine
+from bot.features.standups.routine import Routine
 from tests.command import countersign
 from tests.meeting import AUDITED, ENCRYPTED, POSTGRES, SPEECH, TIMELY, claim, vtt
 from tests.planted import ANTHROPIC, AWS_ID, AWS_SECRET, DATABASE, GITHUB, PASSWORD, SLACK, leaked

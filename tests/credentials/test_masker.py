@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.credentials import MASK, kinds_in, masked, masked_lines
 from agents.text import cut
+from agents.text.credentials import MASK, kinds_in, masked, masked_lines
 from tests.planted import (
     ANTHROPIC,
     AWS_ID,

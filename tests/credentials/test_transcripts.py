@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from agents.meeting import describe
-from agents.transcript import Transcript
+from agents.records.meeting import describe
+from agents.records.transcript import Transcript
 from bot.transcripts import read
 from tests.engine.driver import WEDNESDAY
 from tests.planted import AWS_ID, AWS_SECRET, DATABASE, GITHUB, PASSWORD, PRIVATE_KEY, SLACK, leaked

@@ -6,12 +6,13 @@ from functools import partial
 
 from sqlalchemy import select
 
-from agents.meeting import describe
-from bot import terminal, transcripts
+from agents.records.meeting import describe
+from bot import transcripts
+from bot.cli import terminal
 from bot.engine import amend, control
 from bot.engine.advance import advance
+from bot.engine.card_views import CardViews
 from bot.engine.decide import Seen, decide
-from bot.engine.sheets import Sheets
 from bot.routes import ROUTING
 from bot.store.tables import RunRow
 from tests.meeting import SPEECH, vtt
@@ -58,7 +59,7 @@ class Driver:
     @property
     def sheets(self):
         with self.engine.view(self.id) as run:
-            return Sheets(run).all()
+            return CardViews(run).all()
 
     def sheet(self, which):
         """By id or by statement."""

@@ -6,28 +6,29 @@ import time_machine
 
 from agents.knowledge.sources import OnRecord
 from agents.records import Ref
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.project import closing, rhythm
+from bot.features.digests import schedules
+from bot.features.meetings import done
+from bot.queries.memory import ProjectMemory
 from tests.meeting import MIGRATION
 
 
 def press(meeting, at):
     seen = Ref(id="ACT-001", hash=meeting.sheet("ACT-001").row.hash)
     with time_machine.travel(dt.datetime.fromisoformat(f"{at}+00:00")):
-        closing.mark_done(meeting.engine, meeting.id, seen, "ana", approver=True)
+        done.mark_done(meeting.engine, meeting.id, seen, "ana", approver=True)
     meeting.drain()
 
 
 def test_done_has_the_day_of_its_press_in_the_channels_zone(upload):
     meeting = upload()
     meeting.decide(MIGRATION, "approved")
-    rhythm.set_schedule(meeting.engine, "C1", rhythm.Schedule(zone="Asia/Tokyo"))
+    schedules.set_schedule(meeting.engine, "C1", schedules.Schedule(zone="Asia/Tokyo"))
     press(meeting, "2040-05-01 20:00")
     action, closure = map(ProjectMemory(meeting.engine, "C1").entry, ("ACT-001", "CLS-001"))
     assert (closure.date, action.date) == (dt.date(2040, 5, 2), action.origin.date)
     assert "done on Wed 2 May 2040" in OnRecord(closure, (), True, (), None).heading
 
     with time_machine.travel(dt.datetime(2040, 5, 3, tzinfo=dt.UTC)):
-        closing.undo(meeting.engine, meeting.id, "CLS-001", "ana", approver=True)
+        done.undo(meeting.engine, meeting.id, "CLS-001", "ana", approver=True)
     press(meeting, "2040-05-09 01:00")
     assert ProjectMemory(meeting.engine, "C1").entry("CLS-001").date == dt.date(2040, 5, 9)

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from bot.engine import amend, control
 from bot.engine.decide import explain
 from bot.engine.run import Refused
-from bot.poll import poll
+from bot.events.poll import poll
 from bot.store.tables import RunRow
 from tests.databases import engine_for, stored
 from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY

@@ -9,7 +9,7 @@ import pytest
 
 from bot.engine import control
 from bot.engine.advance import advance
-from bot.engine.ledger import Errand, Ledger
+from bot.engine.ledger import Ledger, WriteRequest
 from bot.engine.run import Refused
 from bot.store.tables import AuditRow
 
@@ -93,7 +93,7 @@ def test_nothing_stale_is_written(toys, journal):
 
 def test_of_many_attempts_at_once_only_one_sends(run):
     sent = []
-    errand = Errand(
+    errand = WriteRequest(
         "key", lambda marker: sent.append(marker) or "receipt", lambda _: sent and "receipt", 1, False
     )
     with ThreadPoolExecutor(8) as pool:
@@ -103,36 +103,38 @@ def test_of_many_attempts_at_once_only_one_sends(run):
 
 
 def test_a_search_that_began_too_early_is_made_again_however_long_it_took(run):
-    arrivals = []
+    inbox = []
 
     def send(marker):
-        arrivals.append(time.time() + 0.1)
+        inbox.append(time.time() + 0.1)
         raise TimeoutError
 
     def find(marker):
-        receipt = "receipt" if arrivals[0] < time.time() else None
+        receipt = "receipt" if inbox[0] < time.time() else None
         time.sleep(0.3)
         return receipt
 
-    Ledger(run.engine.database).create(Errand("key", send, find, 0.2, True))
-    assert len(arrivals) == 1
+    Ledger(run.engine.database).create(WriteRequest("key", send, find, 0.2, True))
+    assert len(inbox) == 1
 
 
 def test_the_wait_after_a_lost_answer_outlasts_the_attempt_that_began_it(run):
-    arrivals, ledger = [], Ledger(run.engine.database)
+    inbox, ledger = [], Ledger(run.engine.database)
 
     def send(marker):
         time.sleep(0.3)
-        arrivals.append(time.time() + 0.25)
+        inbox.append(time.time() + 0.25)
         raise TimeoutError
 
     def down(marker):
         raise ConnectionError
 
     with pytest.raises(ConnectionError):
-        ledger.create(Errand("key", send, down, 0.3, True))
-    ledger.create(Errand("key", send, lambda _: "receipt" if arrivals[0] < time.time() else None, 0.3, True))
-    assert len(arrivals) == 1
+        ledger.create(WriteRequest("key", send, down, 0.3, True))
+    ledger.create(
+        WriteRequest("key", send, lambda _: "receipt" if inbox[0] < time.time() else None, 0.3, True)
+    )
+    assert len(inbox) == 1
 
 
 def test_retry_on_an_attempt_that_is_no_longer_kept_is_refused(run):

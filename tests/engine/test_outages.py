@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 import time_machine
 
-from agents.outlook import DAY
+from agents.interfaces.activity import DAY
 from bot.engine import control
 from bot.engine.budget import cost_of
 from bot.slack.thread import thread

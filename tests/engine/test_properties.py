@@ -24,14 +24,14 @@ from hypothesis.stateful import (
 )
 
 from agents.base import Failure
-from agents.meeting import Item, Meeting
 from agents.records import Card, Editable, Record
+from agents.records.meeting import Item, Meeting
 from bot.engine import amend, control
 from bot.engine.advance import advance
+from bot.engine.card_views import CardViews
 from bot.engine.decide import Seen, approve_the_rest, ask_for, decide
+from bot.engine.routing import Approved, Asked, Routing, always, if_warned
 from bot.engine.run import WORKING, Refused
-from bot.engine.sheets import Sheets
-from bot.routing import Approved, Asked, Routing, always, if_warned
 from tests.engine.driver import WEDNESDAY, driving
 from tests.engine.inspection import inspector
 from tests.toys import Commit, agent
@@ -171,7 +171,7 @@ class Reviewing(RuleBasedStateMachine):
     def look(self, settle=False):
         world, self.looks = self.world, self.looks + 1
         with self.engine.view(self.id) as run:
-            sheets = Sheets(run).all()
+            sheets = CardViews(run).all()
             self.steps = {step.id: step.state for step in run.attempts.values()}
             self.cancelled = run.row.state == "cancelled"
         self.cards = {}

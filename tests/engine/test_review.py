@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from agents.records import Person
 from bot.engine import amend
+from bot.engine.card_views import OFFLINE
 from bot.engine.decide import Beaten, Outdated, approve_the_rest, explain
 from bot.engine.run import Refused
-from bot.engine.sheets import OFFLINE
 from bot.store.tables import AuditRow, RevisionRow
 from evals.messages_api import HttpError, Stop
 from tests.engine.driver import driving

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import pytest
 
-from agents.meeting import Meeting
+from agents.records.meeting import Meeting
 from bot.engine import control
 from bot.engine.decide import approve_the_rest
+from bot.engine.routing import Approved, Routing, always
 from bot.engine.run import Refused
-from bot.routing import Approved, Routing, always
 from bot.store.tables import RunRow
 from tests.engine.driver import driving
 from tests.toys import Commit, Plan, Toy, agent

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Failure
-from agents.meeting import Meeting
 from agents.records import Ask
+from agents.records.meeting import Meeting
 from bot.engine import amend, control
 from bot.engine.decide import approve_the_rest, ask_for
+from bot.engine.routing import Approved, Asked, Routing, always
 from bot.engine.run import UNFINISHED, Refused
-from bot.routing import Approved, Asked, Routing, always
 from bot.slack.thread import thread
 from tests.engine.driver import WEDNESDAY, driving
 from tests.engine.inspection import inspector

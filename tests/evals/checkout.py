@@ -141,10 +141,10 @@ CHECKOUT = {
             def converse(self, tools, **material): ...
     """,
     "bot/engine/ledger.py": """
-        class Errand: ...
+        class WriteRequest: ...
 
         class Ledger:
-            def create(self, errand: Errand):
+            def create(self, errand: WriteRequest):
                 return errand.send("marker")
 
             def look(self, intent, find): ...
@@ -152,25 +152,25 @@ CHECKOUT = {
     """,
     "bot/engine/advance.py": """
         from functools import partial
-        from bot.engine.ledger import Errand, Ledger
+        from bot.engine.ledger import WriteRequest, Ledger
         from bot.routing import Write
 
         def carry_out(write: Write, ledger: Ledger, github, record):
             send = partial(write.apply, github, record)
-            intent = ledger.create(Errand("key", send, lambda marker: write.find(github, record, marker)))
+            intent = ledger.create(WriteRequest("key", send, lambda marker: write.find(github, record, marker)))
             write.update(github, record, intent.receipt)
             ledger.updated(intent)
     """,
     "bot/slack/api.py": """
-        from bot.engine.ledger import Errand
+        from bot.engine.ledger import WriteRequest
 
         class Slack:
             def call(self, method, **arguments): ...
 
-            def posting(self, text) -> Errand:
+            def posting(self, text) -> WriteRequest:
                 def send(marker):
                     return self.call("chat.postMessage", text=text)
 
-                return Errand("key", send, None)
+                return WriteRequest("key", send, None)
     """,
 }

@@ -395,7 +395,7 @@ import httpx2, requests, subprocess, urllib.request
 from functools import partial
 from httpx2 import post as deliver
 from jira import JIRA
-from bot.engine.ledger import Errand, Ledger
+from bot.engine.ledger import WriteRequest, Ledger
 from bot.routing import Write
 from bot.services import filing
 from bot.services.filing import Filing, file as lodge
@@ -464,7 +464,7 @@ def test_nothing_is_sent_from_off_the_ledgers_path(tree, call):
 
 @pytest.mark.parametrize("call", SENDS + WRAPPED)
 def test_the_same_may_be_sent_by_an_errand(tree, call):
-    listening(tree, f"def send(marker):\n    {call}\nledger.create(Errand('key', send, None))")
+    listening(tree, f"def send(marker):\n    {call}\nledger.create(WriteRequest('key', send, None))")
     tree.holds()
 
 
@@ -476,7 +476,7 @@ def test_reading_redrawing_and_going_through_the_ledger_are_allowed(tree, call):
 
 @pytest.mark.parametrize("send", ["def send(marker): say('Hello')", "send = partial(lodge, github)"])
 def test_what_is_handed_to_an_errand_may_not_be_called_beside_it(tree, send):
-    listening(tree, f"{send}\nledger.create(Errand('key', send, None))\nsend('now')")
+    listening(tree, f"{send}\nledger.create(WriteRequest('key', send, None))\nsend('now')")
     tree.breaks("ledger", LISTENER, "send('now')" if "def" in send else send, BY_LEDGER)
 
 
@@ -506,8 +506,10 @@ def test_a_service_may_send_only_once_a_listed_write_reaches_it(tree):
             def update(self, github, record, receipt): ...
         """,
     )
-    tree.add("bot/engine/advance.py", "def errand(w: Write): Errand('key', lambda m: w.apply(1, 2, m), None)")
-    tree.breaks("ledger", service, "/comments", BY_LEDGER, "no Write or Errand leads here")
+    tree.add(
+        "bot/engine/advance.py", "def errand(w: Write): WriteRequest('key', lambda m: w.apply(1, 2, m), None)"
+    )
+    tree.breaks("ledger", service, "/comments", BY_LEDGER, "no Write or WriteRequest leads here")
     tree.change(ROUTES, "ROUTING =", "from bot.services.commenting import Commenting\nROUTING =")
     tree.change(ROUTES, "Filing()}", "Filing(), Note: Commenting()}")
     tree.holds()

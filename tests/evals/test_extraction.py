@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from agents.transcript import Evidence
-from bot.terminal import Entry
+from agents.records.transcript import Evidence
+from bot.cli.terminal import Entry
 from evals.__main__ import app
 from evals.extraction import Label, Labels, Span, score
 from evals.messages_api import MessagesApi, Stop

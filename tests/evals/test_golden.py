@@ -7,8 +7,8 @@ from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
 from agents.golden import Golden, parse
 from agents.model.prompt import Prompt, packaged
-from bot.engine.prompts.golden import faults_of, form_of
-from bot.engine.prompts.versions import prompted
+from bot.features.prompts.golden import faults_of, form_of
+from bot.features.prompts.versions import prompted
 from bot.routes import ROUTING
 
 each_agent = pytest.mark.parametrize("agent", prompted(ROUTING).values(), ids=lambda agent: agent.name)

@@ -17,13 +17,13 @@ from agents.knowledge.answerer import Inquiry
 from agents.model import Prompt, Usage
 from agents.model.prompt import packaged
 from agents.project.digest import digest
-from agents.review.changes.findings import Finding
+from agents.records.findings import Finding
 from agents.review.changes.reviewer import reviewer
 from agents.ship.implementer import implementer
 from agents.ship.planner import planner
 from bot.engine.core import claude_for
-from bot.engine.prompts.golden import Examiner
-from bot.routing import Routing
+from bot.engine.routing import Routing
+from bot.features.prompts.golden import Examiner
 from bot.settings import Config, Limits
 from evals.__main__ import app
 from evals.live import planted, review

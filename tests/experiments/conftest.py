@@ -2,11 +2,11 @@ from contextlib import closing
 
 import pytest
 
+from bot.cli.terminal import Terminal
 from bot.engine.core import Engine, claude_for
 from bot.routes import ROUTING
 from bot.settings import Config
 from bot.store.database import Database
-from bot.terminal import Terminal
 from tests.experiments.lab import Lab
 from tests.slack.conftest import office, start  # noqa: F401
 from tests.tracing.conftest import Channels

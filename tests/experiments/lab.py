@@ -4,10 +4,10 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
-from agents.experiments.records import OpenDecision
+from agents.records.experiments import OpenDecision
 from bot.engine.advance import advance
-from bot.engine.decisions import experiments
-from bot.engine.knowledge.memory import ProjectMemory
+from bot.features.experiments import runs
+from bot.queries.memory import ProjectMemory
 from bot.slack.thread import thread
 from bot.store.tables import RecordRow, RunRow, StepRow
 from tests.engine.driver import Driver, upload
@@ -24,13 +24,13 @@ class Lab:
 
     def opens(self, *criteria, channel="C1", approved=True):
         decision = OpenDecision(text=QUESTION, criteria=criteria or CRITERIA)
-        experiments.open_decision(self.engine, uuid4().hex, channel, "ana", decision)
+        runs.open_decision(self.engine, uuid4().hex, channel, "ana", decision)
         if approved:
             self.decides(self.names("open decision")[-1], "approved")
 
     def attaches(self, text, channel="C1"):
-        found = experiments.matched(text, "runs.csv", experiments.undecided(self.engine, channel))
-        experiments.attach(self.engine, RunRow(channel=channel, started_by="ana"), found)
+        found = runs.matched(text, "runs.csv", runs.undecided(self.engine, channel))
+        runs.attach(self.engine, RunRow(channel=channel, started_by="ana"), found)
         self.settle()
 
     def meets(self, speech, channel="C1", only=None):

@@ -5,7 +5,7 @@ import pytest
 from agents.experiments.criteria import criteria_in
 from agents.experiments.standing import scored
 from agents.records import Ref
-from bot import results
+from bot.features.experiments import readers
 
 BOTH = "accuracy >= 0.9; latency_ms <= 50"
 FAST, SHARP, VAL = "latency_ms <= 50", "accuracy >= 0.9", "val_accuracy >= 0.9"
@@ -20,7 +20,7 @@ def scores(typed, *files):
     criteria, parts = criteria_in([typed]), []
     for number, file in enumerate(files):
         run, text = (None, file) if isinstance(file, str) else file
-        reading = results.read_text(text, [one.metric for one in criteria], run)
+        reading = readers.read_text(text, [one.metric for one in criteria], run)
         parts.append((Ref(id=f"RES-{number}", hash=""), "file", reading.experiments))
     return scored(criteria, parts)
 

@@ -2,7 +2,7 @@ import pytest
 
 from agents.experiments.criteria import BadCriterion, criteria_in
 from agents.experiments.judging import judge
-from agents.experiments.records import Experiment
+from agents.records.experiments import Experiment
 
 
 @pytest.mark.parametrize(

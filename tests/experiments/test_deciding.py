@@ -2,14 +2,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.bulletin import spelled
 from agents.experiments.standing import as_section, standings
-from agents.project.chain import trace
+from agents.reports.bulletin import spelled
+from agents.reports.chain import trace
 from agents.requirements.minutes import Decision
 from bot.engine import control
-from bot.engine.project.outlook import ChannelOutlook
 from bot.engine.run import Refused
-from bot.slack import decision_messages
+from bot.features.experiments import thread
+from bot.queries.activity import ChannelActivity
 from tests.databases import stored
 from tests.experiments.lab import GOOD, HEADER
 
@@ -135,10 +135,12 @@ def test_results_go_only_to_decisions_that_use_them_and_cross_channels_only_once
     assert lab.ready == ["DEC-001"]
 
     memory = lab.memory("C2")
-    (section,) = as_section(SimpleNamespace(memory=memory, outlook=ChannelOutlook(lab.engine, "C2", memory)))
+    (section,) = as_section(
+        SimpleNamespace(memory=memory, activity=ChannelActivity(lab.engine, "C2", memory))
+    )
     assert [spelled(fact).split(" — ")[1] for fact in section.facts] == ["criteria met", "no results yet"]
 
-    lab.engine.audience.with_guests.add("C2")
+    lab.engine.frontend.with_guests.add("C2")
     assert standings(lab.memory("C2")) == []
 
 
@@ -179,5 +181,5 @@ def test_an_approved_outcome_stays_decided_while_it_is_edited_and_lacks_no_adr(l
     assert "Decided. An edit waits" in lab.shows()
     assert "Ready to decide" not in lab.shows()
     with lab.engine.view(lab.run_of("EXP-001").id) as run:
-        head = str(decision_messages.decision(run))
+        head = str(thread.decision(run))
     assert "Closed by" in head and "Ship it." not in head

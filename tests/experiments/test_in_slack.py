@@ -5,7 +5,7 @@ import re
 import httpx2
 from pydantic import SecretStr
 
-from bot.results import MAX_BYTES
+from bot.features.experiments.readers import MAX_BYTES
 from tests.experiments.lab import GOOD, HEADER, QUESTION
 from tests.slack.office import Thread
 

@@ -73,7 +73,7 @@ def test_another_channels_passage_shows_only_once_approved_and_never_to_guests(l
     lab.decides("PSG-001", "approved")
     assert "marzipan" in lab.shows()
 
-    lab.engine.audience.with_guests.add("C1")
+    lab.engine.frontend.with_guests.add("C1")
     assert standings(lab.memory())[0].passages == []
     lab.attaches(GOOD)
     assert "marzipan" not in lab.shows()

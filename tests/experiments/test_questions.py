@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.engine.decisions import experiments
 from bot.engine.run import Refused
+from bot.features.experiments import runs
 from bot.store.tables import RunRow
 from tests.databases import stored
 from tests.experiments.lab import GOOD, HEADER
@@ -114,9 +114,9 @@ def test_a_credential_in_results_is_not_kept_and_the_card_says_to_rotate_it(lab,
 
 def test_nor_is_one_in_a_files_name_a_webhooks_run_or_a_refusal(lab):
     lab.opens()
-    decisions = experiments.undecided(lab.engine, "C1")
-    found = experiments.matched('{"accuracy": 0.93}', f"{TOKEN}.json", decisions, run=TOKEN)
-    experiments.attach(lab.engine, RunRow(channel="C1", started_by="ana"), found)
+    decisions = runs.undecided(lab.engine, "C1")
+    found = runs.matched('{"accuracy": 0.93}', f"{TOKEN}.json", decisions, run=TOKEN)
+    runs.attach(lab.engine, RunRow(channel="C1", started_by="ana"), found)
     lab.settle()
     assert TOKEN.encode() not in stored(lab.engine.database)
     for text in (f"run,accuracy\na,0.5\nb,0.5\nc,0,{TOKEN}\n", f"run,{TOKEN}\na,1\n"):

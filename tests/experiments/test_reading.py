@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from agents.experiments.criteria import criteria_in
 from agents.experiments.standing import scored
 from agents.records import Ref
-from bot import results
+from bot.features.experiments import readers
 
 CRITERIA = criteria_in(["accuracy >= 0.9", "labelled_examples >= 200"])
 PLAIN = "run,accuracy,labelled_examples\na,0.93,1240\nb,0.81,300\n"
@@ -23,7 +23,7 @@ COLUMNS, VALUES = list(ROWS[0]), [list(row.values()) for row in ROWS]
 
 def scores(sample, criteria=CRITERIA):
     text = sample if isinstance(sample, str | bytes) else json.dumps(sample)
-    reading = results.read(text if isinstance(text, bytes) else text.encode(), [c.metric for c in criteria])
+    reading = readers.read(text if isinstance(text, bytes) else text.encode(), [c.metric for c in criteria])
     return scored(criteria, [(Ref(id="RES-001", hash=""), "file", reading.experiments)])
 
 
@@ -174,8 +174,8 @@ def test_a_value_that_could_be_two_things_is_named(sample, doubt):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_refusal_names_the_cause(data, cause):
-    with pytest.raises(results.Unreadable, match=cause):
-        results.read(data)
+    with pytest.raises(readers.Unreadable, match=cause):
+        readers.read(data)
 
 
 WORDS = st.sampled_from(
@@ -204,5 +204,5 @@ JSON = st.recursive(
 
 @given(JSON | st.lists(st.lists(WORDS).map(",".join)).map("\n".join))
 def test_no_shape_of_file_is_an_internal_error(sample):
-    with suppress(results.Unreadable):
+    with suppress(readers.Unreadable):
         scores(sample)

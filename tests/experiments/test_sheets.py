@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.experiments.standing import doubts
-from bot import results
+from bot.features.experiments import readers
 from tests.experiments.test_ambiguity import scores
 
 CASES = Path(__file__).with_name("cases")
@@ -33,7 +33,7 @@ def ready(criteria, *samples):
     "case", json.loads((CASES / "expected.json").read_text()), ids=lambda c: c["files"][0]
 )
 def test_the_reported_files(case):
-    texts = [results.text_of((CASES / name).read_bytes()) for name in case["files"]]
+    texts = [readers.text_of((CASES / name).read_bytes()) for name in case["files"]]
     assert bool(ready("; ".join(case["criteria"]), *texts)) == case["ready"]
 
 
@@ -443,5 +443,5 @@ CELLS = st.sampled_from(
 
 @given(st.lists(st.lists(CELLS, max_size=6).map(",".join), max_size=9).map("\n".join))
 def test_no_sheet_is_an_internal_error(sample):
-    with suppress(results.Unreadable):
+    with suppress(readers.Unreadable):
         scores(BOTH, sample, sample)

@@ -1,6 +1,6 @@
 from sqlalchemy import select
 
-from agents.outlook import DAY
+from agents.interfaces.activity import DAY
 from bot.engine import outages
 from bot.engine.results import Outcome
 from bot.store.tables import StepRow

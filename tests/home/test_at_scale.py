@@ -5,13 +5,14 @@ import time
 import pytest
 from sqlalchemy import event, func, select, update
 
-from agents.project.ticket import Ticket
-from agents.project.work import on_record
 from agents.records import Person
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.project import agenda, board
-from bot.engine.project.outlook import waits
-from bot.engine.project.tally import tally
+from agents.records.ticket import Ticket
+from agents.reports.work import on_record
+from bot.features.tracing import board
+from bot.queries import agenda
+from bot.queries.activity import waits
+from bot.queries.counts import tally
+from bot.queries.memory import ProjectMemory
 from bot.store.tables import RecordRow, StepRow
 from evals.speed import history
 from tests.engine.driver import Driver
@@ -82,7 +83,7 @@ def test_costly_reports_rest_unless_they_show_what_they_must_not(engine, past):
     run = Driver(engine, board.find(engine, "C1").id)
     run.decide(run.sheets[0].row.name, "rejected")
     assert "This report is stopped" in poll(60)
-    engine.audience.with_guests.add("C1")
+    engine.frontend.with_guests.add("C1")
     # The guest comes while the reports are being worked out.
     for was, now in (("done", "running"), ("running", "done")):
         with engine.database.write() as session:

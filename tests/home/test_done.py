@@ -5,17 +5,17 @@ import time
 import pytest
 
 from agents.coaching.commitment_tracker import Closure
+from agents.interfaces.activity import Span
 from agents.knowledge.publisher import Publication
-from agents.outlook import Span
 from agents.records import Person, Ref
 from agents.requirements.minutes import Action
+from bot.cli.batch import existing_records
 from bot.engine import control
 from bot.engine.decide import Outdated
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.project import closing
-from bot.engine.project.outlook import ChannelOutlook
 from bot.engine.run import Refused
-from bot.inbox import shelf
+from bot.features.meetings import done as closing
+from bot.queries.activity import ChannelActivity
+from bot.queries.memory import ProjectMemory
 from tests.meeting import MIGRATION
 
 
@@ -40,9 +40,9 @@ def undo(meeting, by="bo", approver=False):
 
 def standing(meeting):
     """The open actions of a digest, and who closed those that a briefing calls delivered."""
-    outlook = ChannelOutlook(meeting.engine, "C1", ProjectMemory(meeting.engine, "C1"))
-    closures = outlook.decided(Span(0, time.time()), Closure)
-    return outlook.open(Action, 5).total, [one.approval.by for one in closures]
+    activity = ChannelActivity(meeting.engine, "C1", ProjectMemory(meeting.engine, "C1"))
+    closures = activity.decided(Span(0, time.time()), Closure)
+    return activity.open(Action, 5).total, [one.approval.by for one in closures]
 
 
 def minutes(meeting):
@@ -63,7 +63,7 @@ def test_done_acts_once_reaches_git_and_can_be_undone_and_done_again(script, upl
     assert (standing(meeting), len(meeting.sheet("CLS-001").row.reviews)) == ((0, ["ana"]), 1)
     (tmp_path / "minutes").mkdir()
     (tmp_path / "minutes/one.md").write_text(minutes(meeting))
-    assert [one.closed for one in shelf.read(tmp_path, print) if one.id == "ACT-001"] == [True]
+    assert [one.closed for one in existing_records.read(tmp_path, print) if one.id == "ACT-001"] == [True]
     for _ in range(2):
         undo(meeting, "ana")
     assert (standing(meeting), minutes(meeting)) == ((1, []), before)

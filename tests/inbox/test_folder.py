@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from agents.interfaces.memory import Entry, Origin
 from agents.knowledge import pages
 from agents.knowledge.page_reader import parse
-from agents.memory import Entry, Origin
 from agents.records import Ref
 from agents.requirements.minutes import Action, Decision
-from bot import report, terminal, transcripts
-from bot.inbox import shelf
-from bot.inbox.batch import Batch
+from bot import transcripts
+from bot.cli import report, terminal
+from bot.cli.batch import existing_records
+from bot.cli.batch.process import Batch
 from evals.messages_api import Stop
 from tests.inbox.meetings import REDIS, SECOND, numbers
 from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim, vtt
@@ -135,12 +136,14 @@ def test_a_later_run_builds_on_the_files_as_people_left_them(folder, claude):
     assert f"{action.id}: Done. It is merged." in folder.file_of(late.overview[0].id).read_text()
     assert before.items() <= folder.files.items()
 
-    merged = {entry.id: entry for entry in shelf.read(folder.path, pytest.fail)}
+    merged = {entry.id: entry for entry in existing_records.read(folder.path, pytest.fail)}
     assert (merged[old.id].current, merged[action.id].closed) == (False, True)
     assert isinstance(merged[action.id].record, Action)
     assert merged[action.id].record.owner.name == "Bo Lind"
     folder.file_of(item(late, REDIS).id).unlink()
-    assert next(entry for entry in shelf.read(folder.path, pytest.fail) if entry.id == old.id).current
+    assert next(
+        entry for entry in existing_records.read(folder.path, pytest.fail) if entry.id == old.id
+    ).current
 
 
 def test_an_old_meeting_does_not_replace_a_later_one_that_was_merged_first(folder):
@@ -148,7 +151,9 @@ def test_an_old_meeting_does_not_replace_a_later_one_that_was_merged_first(folde
     (early,) = folder.process(EARLY)
     assert folder.page(item(early, POSTGRES).id).front["superseded_by"] == [item(late, REDIS).id]
     current = [
-        one.record.text for one in shelf.read(folder.path, pytest.fail) if one.current and "DEC" in one.id
+        one.record.text
+        for one in existing_records.read(folder.path, pytest.fail)
+        if one.current and "DEC" in one.id
     ]
     assert current == [REDIS]
 

@@ -6,7 +6,7 @@ import pytest
 from bot.settings import Config
 from bot.store import embedding
 from tests.databases import engine_for
-from tests.memory.meetings import MEETINGS_ONLY, Audience, Recall, Team
+from tests.memory.meetings import MEETINGS_ONLY, Frontend, Recall, Team
 from tests.tools import missing
 
 
@@ -31,7 +31,7 @@ def team_with(settings, claude):
         def team_with(model=None, **changes):
             changes |= {"config": Config(similarity_model=str(model))} if model else {}
             engine = stack.enter_context(engine_for(settings.model_copy(update=changes), MEETINGS_ONLY))
-            return Team(replace(engine, audience=Audience()), claude)
+            return Team(replace(engine, frontend=Frontend()), claude)
 
         yield team_with
 

@@ -4,14 +4,15 @@ import datetime as dt
 import re
 from dataclasses import dataclass, field
 
-from agents.meeting import Meeting, describe
+from agents.records.meeting import Meeting, describe
 from agents.requirements.duplicate_finder import duplicate_finder
-from bot import terminal, transcripts
+from bot import transcripts
+from bot.cli import terminal
 from bot.engine import control
 from bot.engine.decide import decide
-from bot.engine.knowledge.memory import ProjectMemory
+from bot.engine.routing import Routing
+from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
-from bot.routing import Routing
 from bot.store.tables import RunRow
 from tests.engine.driver import WEDNESDAY, Driver
 from tests.meeting import Script, claim, drafts_in, vtt
@@ -78,7 +79,7 @@ class Recall(Script):
         return [{"record": n, "verdict": verdict} for n, verdict in verdicts if verdict]
 
 
-class Audience(terminal.Terminal):
+class Frontend(terminal.Terminal):
     """C1 and C2 are one project, and any other channel is its own."""
 
     def readable_in(self, channel):
@@ -91,8 +92,8 @@ class Held(Driver):
             decide(self.engine, self.id, self.seen(text), "approved", "ana", as_new)
         return self
 
-    def ties(self, which):
-        return [(tie.label, tie.text) for tie in self.sheet(which).ties]
+    def relations(self, which):
+        return [(tie.label, tie.text) for tie in self.sheet(which).relations]
 
     @property
     def closures(self):

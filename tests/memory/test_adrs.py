@@ -6,8 +6,8 @@ import pytest
 
 from agents.architecture.adr_writer import adr_writer
 from agents.requirements.minutes import Decision
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.routing import Approved
+from bot.engine.routing import Approved
+from bot.queries.memory import ProjectMemory
 from tests.memory.meetings import MEETINGS_ONLY, POSTGRES, REDIS
 
 

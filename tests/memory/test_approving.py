@@ -13,12 +13,12 @@ from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, POSTGRES
 def test_a_repeat_adds_its_words_to_the_record_until_it_is_withdrawn(team, script):
     script.verdicts = {(LOGS_AGAIN, LOGS): "repeats"}
     first, second = team.agrees(LOGS), team.meets(LOGS_AGAIN)
-    assert (second.ties(LOGS_AGAIN), first.ties(LOGS)) == ([("Repeats", LOGS)], [])
+    assert (second.relations(LOGS_AGAIN), first.relations(LOGS)) == ([("Repeats", LOGS)], [])
     second.approve(LOGS_AGAIN)
-    (tie,) = first.sheet(LOGS).ties
+    (tie,) = first.sheet(LOGS).relations
     assert (team.on_record, tie.label, tie.evidence[0].quote) == ([LOGS], "Said again as", LOGS_AGAIN)
     second.decide(LOGS_AGAIN, "rejected")
-    assert (team.on_record, first.ties(LOGS)) == ([LOGS], [])
+    assert (team.on_record, first.relations(LOGS)) == ([LOGS], [])
 
 
 @pytest.mark.parametrize(
@@ -32,9 +32,12 @@ def test_a_change_takes_the_records_place_until_it_is_withdrawn(team, script, ve
     assert team.on_record == [LOGS]
     second.approve(LOGS_LONGER)
     assert team.on_record == [LOGS_LONGER]
-    assert (second.ties(LOGS_LONGER), first.ties(LOGS)) == ([(labels[0], LOGS)], [(labels[1], LOGS_LONGER)])
+    assert (second.relations(LOGS_LONGER), first.relations(LOGS)) == (
+        [(labels[0], LOGS)],
+        [(labels[1], LOGS_LONGER)],
+    )
     second.decide(LOGS_LONGER, "rejected")
-    assert (team.on_record, first.ties(LOGS)) == ([LOGS], [])
+    assert (team.on_record, first.relations(LOGS)) == ([LOGS], [])
 
 
 @pytest.mark.parametrize(("verdict", "week"), [("repeats", 1), ("changes", 1), ("changes", -1)])
@@ -42,7 +45,7 @@ def test_approving_as_new_overrules_the_verdict(team, script, verdict, week):
     script.verdicts = {(LOGS_LONGER, LOGS): verdict}
     first = team.agrees(LOGS)
     team.meets(LOGS_LONGER, week=week).approve(LOGS_LONGER, as_new=True)
-    assert (set(team.on_record), first.ties(LOGS)) == ({LOGS, LOGS_LONGER}, [])
+    assert (set(team.on_record), first.relations(LOGS)) == ({LOGS, LOGS_LONGER}, [])
 
 
 def test_one_draft_can_replace_several_records(team, script):
@@ -58,7 +61,7 @@ def test_an_earlier_meeting_that_is_uploaded_late_does_not_undo_a_later_one(team
     later = team.meets(REDIS, week=1).approve(*[REDIS] * approved_first)
     earlier = team.meets(POSTGRES, week=0)
     assert "after this one" in team.asked("ComparisonReply")[-1].user
-    assert earlier.ties(POSTGRES) == [("Contradicted by", REDIS)]
+    assert earlier.relations(POSTGRES) == [("Contradicted by", REDIS)]
     earlier.approve(POSTGRES)
     later.approve(*[REDIS] * (not approved_first))
     assert team.on_record == [REDIS]
@@ -92,7 +95,7 @@ def test_a_repeat_becomes_the_record_if_what_it_repeated_is_withdrawn(team, scri
     assert team.on_record == [LOGS_AGAIN]
     first.decide(LOGS, "reopened")
     first.approve(LOGS)
-    assert (team.on_record, first.ties(LOGS)) == ([LOGS_AGAIN], [("Repeats", LOGS_AGAIN)])
+    assert (team.on_record, first.relations(LOGS)) == ([LOGS_AGAIN], [("Repeats", LOGS_AGAIN)])
 
 
 def test_a_repeat_takes_over_all_that_a_withdrawn_record_stood_for(team, script):
@@ -127,7 +130,7 @@ def test_a_tie_to_a_draft_goes_when_that_is_rejected(team, script):
     script.verdicts = {(REDIS, POSTGRES): "contradicts"}
     first, second = team.meets(POSTGRES), team.meets(REDIS)
     first.decide(POSTGRES, "rejected")
-    assert (second.ties(REDIS), second.sheet(REDIS).warnings) == ([], ())
+    assert (second.relations(REDIS), second.sheet(REDIS).warnings) == ([], ())
 
 
 @pytest.mark.parametrize("approved", [True, False])
@@ -139,14 +142,14 @@ def test_forgetting_a_meeting_erases_its_drafts_from_the_other_meetings_cards(
     script.settles = {question: answer}
     first = team.meets(secret, question, LOGS).approve(LOGS)
     second = team.meets(LOGS_LONGER, answer)
-    assert (second.ties(LOGS_LONGER)[0], second.ties("CLS-001")) == (
+    assert (second.relations(LOGS_LONGER)[0], second.relations("CLS-001")) == (
         ("Changes", secret),
         [("Closes", question)],
     )
     second.approve(*[LOGS_LONGER, "CLS-001"] * approved)
 
     control.forget(team.engine, first.id, "ana")
-    assert [text for _, text in second.ties(LOGS_LONGER)] == [LOGS]
+    assert [text for _, text in second.relations(LOGS_LONGER)] == [LOGS]
     assert second.sheet("CLS-001").record.mentions[0].text == ERASED
     assert first.rows(VectorRow) == []
     assert not any(b"walrus" in file.read_bytes() for file in settings.home.iterdir())
@@ -158,7 +161,7 @@ def test_a_card_is_drawn_again_when_the_draft_that_it_repeats_is_dropped_before_
     for step in list(first.steps):
         first.advance(step)
     second = team.meets(LOGS_AGAIN)
-    assert second.ties(LOGS_AGAIN) == [("Repeats", LOGS)]
+    assert second.relations(LOGS_AGAIN) == [("Repeats", LOGS)]
 
     def version():
         with team.engine.view(second.id) as run:
@@ -167,5 +170,5 @@ def test_a_card_is_drawn_again_when_the_draft_that_it_repeats_is_dropped_before_
     drawn = version()
     script.first["RequirementsReply"] = [{"requirements": []}]
     first.again("requirement_extractor")
-    assert (first.texts("requirement"), second.ties(LOGS_AGAIN)) == ([], [])
+    assert (first.texts("requirement"), second.relations(LOGS_AGAIN)) == ([], [])
     assert version() > drawn

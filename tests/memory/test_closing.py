@@ -29,7 +29,7 @@ def test_one_button_closes_what_is_done_and_answered(team):
         f"ACT-001 is done: {MIGRATED}",
         f"QST-001 is answered: {FINANCE}",
     )
-    assert (second.ties("CLS-001"), done.record.evidence[0].quote) == ([("Closes", MIGRATE)], MIGRATED)
+    assert (second.relations("CLS-001"), done.record.evidence[0].quote) == ([("Closes", MIGRATE)], MIGRATED)
     assert team.on_record == [MIGRATE, "Write the guide."]
     with team.engine.view(second.id) as run:
         assert "Close the rest (2 with no warning)" in str(thread(run)["closure 1"].message)
@@ -39,7 +39,7 @@ def test_one_button_closes_what_is_done_and_answered(team):
         == []
     )
     assert team.on_record == ["Write the guide."]
-    assert first.sheet(WHO_PAYS).ties[0].evidence[0].quote == FINANCE
+    assert first.sheet(WHO_PAYS).relations[0].evidence[0].quote == FINANCE
     team.meets(LOGS, MIGRATE)
     assert offered(team) == list(listed("Record", team.asked("ComparisonReply")[-1])) == ["Write the guide."]
 
@@ -77,7 +77,7 @@ def test_items_and_lines_that_do_not_exist_close_nothing(team, script):
     assert (unquoted.row.state, unquoted.set_aside) == ("aside", "It cites no line of the transcript.")
     assert doubtful.warnings == ("Not said in or near the quoted lines: 500.",)
     second.edit("CLS-002", text="Finance pays.")
-    assert (second.sheet("CLS-002").warnings, second.ties("CLS-002")) == ((), [("Closes", WHO_PAYS)])
+    assert (second.sheet("CLS-002").warnings, second.relations("CLS-002")) == ((), [("Closes", WHO_PAYS)])
 
 
 @pytest.mark.parametrize("verdict", ["approved", "rejected"])

@@ -42,7 +42,7 @@ def test_a_paraphrase_is_found_among_many_and_shown_with_quotes_but_no_ids(team)
 def test_a_near_miss_is_not_merged_by_similarity(team):
     team.agrees(LOGS)
     second = team.agrees(LOGS_LONGER)
-    assert (shown(team), second.ties(LOGS_LONGER)) == ([LOGS], [])
+    assert (shown(team), second.relations(LOGS_LONGER)) == ([LOGS], [])
     assert team.on_record == [LOGS, LOGS_LONGER]
 
 
@@ -72,7 +72,7 @@ def test_offline_shows_what_is_similar_and_gives_no_verdict(team_with):
     team = team_with(anthropic_api_key=None)
     second = team.meets("The logs must be kept for 7 years.", "The app must have a dark theme.", week=1)
     logs, theme = (second.sheet(text) for text in second.texts("requirement"))
-    assert (second.ties(logs.row.name), theme.ties) == ([("Similar to", LOGS)], ())
+    assert (second.relations(logs.row.name), theme.relations) == ([("Similar to", LOGS)], ())
     assert NO_VERDICT in logs.warnings and NO_VERDICT in theme.warnings
     second.approve(logs.row.name)
     assert team.on_record == [LOGS, EMAIL, logs.record.text]
@@ -84,7 +84,7 @@ def test_invented_numbers_are_ignored_and_a_skipped_draft_is_not_checked(team, s
     script.first["ComparisonReply"] = [{"drafts": [{"draft": n, "matches": matches} for n in (0, 1, 9)]}]
     second = team.meets(EMAIL, "Write the guide.")
     assert shown(team) == [LOGS, MIGRATE]
-    assert (second.ties(EMAIL), second.sheet(EMAIL).warnings) == ([], ())
+    assert (second.relations(EMAIL), second.sheet(EMAIL).warnings) == ([], ())
     assert second.sheet("Write the guide.").warnings == (SKIPPED,)
 
 
@@ -94,7 +94,7 @@ def test_a_pair_that_is_judged_twice_gets_the_closer_look(team, script):
         {"draft": 1, "matches": [{"record": 1, "verdict": v}]} for v in ("repeats", "changes", "repeats")
     ]
     script.first["ComparisonReply"] = [{"drafts": answers}]
-    assert team.meets(LOGS_LONGER).ties(LOGS_LONGER) == [("Changes", LOGS)]
+    assert team.meets(LOGS_LONGER).relations(LOGS_LONGER) == [("Changes", LOGS)]
 
 
 def test_an_action_is_never_compared_with_a_requirement(team):
@@ -106,7 +106,7 @@ def test_a_requirement_that_repeats_a_decision_stays_a_requirement(team, script)
     script.verdicts = {("The queue runs on Postgres.", POSTGRES): "repeats"}
     team.agrees(POSTGRES)
     second = team.meets("The queue runs on Postgres.")
-    assert second.ties("REQ-001") == [("Similar to", POSTGRES)]
+    assert second.relations("REQ-001") == [("Similar to", POSTGRES)]
     second.approve("REQ-001")
     assert len(team.on_record) == 2
 
@@ -115,10 +115,10 @@ def test_a_recap_joins_a_fuller_record_but_never_swallows_a_fuller_draft(team, s
     fuller = "Invoices are sent by email, as PDF files."
     script.verdicts = {(EMAIL, fuller): "repeats part"}
     first, second = team.meets(fuller), team.meets(EMAIL)
-    assert second.ties(EMAIL) == [("Similar to", fuller)]
+    assert second.relations(EMAIL) == [("Similar to", fuller)]
     first.approve(fuller)
     second.again("duplicate_finder")
-    assert second.ties(EMAIL) == [("Repeats", fuller)]
+    assert second.relations(EMAIL) == [("Repeats", fuller)]
 
 
 def test_a_conflict_with_part_of_a_record_warns_and_retires_nothing(team, script):
@@ -165,7 +165,7 @@ def test_meetings_that_arrive_together_are_compared_in_date_order(team, script):
     held = {week: team.meets(texts[week], week=week, go=False) for week in weeks}
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda meeting: meeting.drain(), held.values()))
-    assert held[2].ties(texts[2]) == [("Contradicts", POSTGRES), ("Contradicts", REDIS)]
+    assert held[2].relations(texts[2]) == [("Contradicts", POSTGRES), ("Contradicts", REDIS)]
     for week in weeks:
         held[week].approve(texts[week])
     assert team.on_record == [texts[2]]
@@ -175,7 +175,7 @@ def test_a_meeting_that_was_held_up_is_compared_with_one_that_overtook_it(team, 
     script.verdicts = {(POSTGRES, REDIS): "contradicts", (REDIS, POSTGRES): "contradicts"}
     first = team.meets(POSTGRES, week=0, go=False)
     control.cancel(team.engine, first.id, "ana")
-    assert team.meets(REDIS, week=1).ties(REDIS) == []
+    assert team.meets(REDIS, week=1).relations(REDIS) == []
     control.resume(team.engine, first.id, "ana")
     first.drain()
-    assert first.ties(POSTGRES) == [("Contradicted by", REDIS)]
+    assert first.relations(POSTGRES) == [("Contradicted by", REDIS)]

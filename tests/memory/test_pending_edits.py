@@ -6,8 +6,8 @@ import json
 import pytest
 
 from bot.engine import amend
+from bot.engine.card_views import CardViews
 from bot.engine.decide import Outdated
-from bot.engine.sheets import Sheets
 from bot.slack import cards
 from bot.store.tables import CaseRow, LinkRow
 from tests.memory.meetings import LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
@@ -26,7 +26,7 @@ def reversal(team, script):
 
 def drawn(meeting, name):
     with meeting.engine.view(meeting.id) as run:
-        return cards.card(run, Sheets(run).of(run.records[name]))
+        return cards.card(run, CardViews(run).of(run.records[name]))
 
 
 def buttons(meeting, name):

@@ -21,7 +21,7 @@ def test_the_record_that_now_loses_is_opened_again(team, script, moved, week, as
     _, second = held = [team.agrees(POSTGRES), team.agrees(REDIS)]
     move(held[moved], week)
     assert (team.on_record, second.sheet(REDIS).row.state) == ([POSTGRES], "open")
-    assert second.ties(REDIS) == [("Contradicted by", POSTGRES)]
+    assert second.relations(REDIS) == [("Contradicted by", POSTGRES)]
     second.approve(REDIS, as_new=as_new)
     assert set(team.on_record) == ({POSTGRES, REDIS} if as_new else {POSTGRES})
 

@@ -53,7 +53,7 @@ def write(path, text="text"):
     return Calls(("write", {"path": path, "text": text}))
 
 
-class Notebook:
+class Checkpoint:
     def __init__(self):
         self.pages = {}
         self.said = []
@@ -80,7 +80,7 @@ class Bench:
 
     def __init__(self, door):
         self.door = door
-        self.notebook = Notebook()
+        self.checkpoint = Checkpoint()
         self.base = {"a": "alpha", "b": "beta"}
         self.used = []
         self.on_use = lambda arguments: None
@@ -95,7 +95,7 @@ class Bench:
         ]
         limits = LoopLimits(turns, minutes, repeats)
         claude, meter = self.door.claude, self.door.meter
-        return claude.converse(tier, PROMPT, {"task": task}, tools, meter, self.notebook, limits, self)
+        return claude.converse(tier, PROMPT, {"task": task}, tools, meter, self.checkpoint, limits, self)
 
     def save(self):
         return json.dumps(self.files)

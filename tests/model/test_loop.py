@@ -18,7 +18,7 @@ def test_tools_run_in_order_until_one_finishes(api, bench):
         ["Written.", "gamma"],
     ]
     assert [request.turn for request in api.requests] == [0, 1, 2]
-    assert (bench.notebook.pages, bench.door.meter.replies) == ({}, {})
+    assert (bench.checkpoint.pages, bench.door.meter.replies) == ({}, {})
 
 
 def test_tools_are_strict_described_by_their_docstrings_and_never_forced(api, bench):

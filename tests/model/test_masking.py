@@ -5,8 +5,8 @@ import json
 import pytest
 
 from agents.base import Failure
-from agents.masked_file import MaskedFile
 from agents.model.claude import ABOUT_MASKS
+from agents.text.masked_file import MaskedFile
 from agents.tools import Misuse
 from evals.messages_api import HttpError
 from tests.model.bench import FINISH, read, write
@@ -33,7 +33,7 @@ def test_material_is_masked(api, door):
 
 
 def test_the_task_tool_results_and_steering_are_masked_and_the_cache_still_serves(api, bench):
-    bench.base["a"], bench.notebook.said = f"token = {TOKEN}\n" + "word " * 3_000, [f"Try {OTHER}"]
+    bench.base["a"], bench.checkpoint.said = f"token = {TOKEN}\n" + "word " * 3_000, [f"Try {OTHER}"]
     api.answer = in_turn(read("a"), read(f"missing {URL}"), read("b"), FINISH)
     bench.converse(f"Connect to {URL}")
     assert not [secret for secret in (TOKEN, OTHER) if secret in sent(api)]
@@ -53,10 +53,10 @@ def test_a_conversation_that_an_earlier_release_saved_goes_on_only_if_it_is_clea
     api.answer = in_turn(read("a"), HttpError(401), write("c"), FINISH)
     with pytest.raises(Failure):
         bench.converse()
-    ((key, body),) = bench.notebook.pages.items()
+    ((key, body),) = bench.checkpoint.pages.items()
     old = {name: json.loads(body)[name] for name in ("turns", "counted_tokens", "progress")}
     old["turns"][-1]["content"][0]["content"] = result
-    bench.notebook.pages[key] = json.dumps(old)
+    bench.checkpoint.pages[key] = json.dumps(old)
     bench.converse()
     assert api.requests[2].turn == turn
     assert TOKEN not in sent(api)

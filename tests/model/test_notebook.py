@@ -28,7 +28,7 @@ def test_a_retry_carries_on_with_the_conversation_and_the_files(api, bench):
     bench.converse()
     assert api.requests[2].body == api.requests[1].body
     assert api.requests[3].results[0].text == "gamma"
-    assert bench.notebook.pages == {}
+    assert bench.checkpoint.pages == {}
 
 
 def test_what_the_meter_raises_passes_through_and_keeps_the_work(api, bench):
@@ -39,7 +39,7 @@ def test_what_the_meter_raises_passes_through_and_keeps_the_work(api, bench):
     api.answer = in_turn(write("c"))
     with pytest.raises(PermissionError):
         bench.converse()
-    assert (len(api.requests), len(bench.notebook.pages)) == (1, 1)
+    assert (len(api.requests), len(bench.checkpoint.pages)) == (1, 1)
 
 
 def test_other_material_starts_afresh(api, bench):
@@ -65,12 +65,12 @@ def test_where_carrying_on_cannot_help_the_slate_is_wiped(api, bench, end, told)
     api.answer = in_turn(write("c"), end)
     with pytest.raises(Failure, match=told):
         bench.converse()
-    assert bench.notebook.pages == {}
+    assert bench.checkpoint.pages == {}
     assert "d" not in bench.files
 
 
 def test_steering_is_delivered_once_after_the_results_and_across_sittings(api, bench):
-    said = bench.notebook.said
+    said = bench.checkpoint.said
     said.append("Keep it small.")
     bench.on_use = lambda arguments: len(bench.used) == 1 and said.append("Use tabs.")
     api.answer = in_turn(read("a"), read("b"), FINISH)
@@ -85,7 +85,7 @@ def test_steering_is_delivered_once_after_the_results_and_across_sittings(api, b
 
 
 def test_steering_in_a_request_that_failed_is_delivered_again(api, bench):
-    bench.on_use = lambda arguments: len(bench.used) == 1 and bench.notebook.said.append("Use tabs.")
+    bench.on_use = lambda arguments: len(bench.used) == 1 and bench.checkpoint.said.append("Use tabs.")
     api.answer = in_turn(read("a"), HttpError(401), FINISH)
     with pytest.raises(Failure):
         bench.converse()
@@ -111,7 +111,7 @@ def test_material_cannot_know_its_own_tag(api, bench):
 
 
 def test_steering_that_arrives_during_the_last_turn_keeps_the_work_open(api, bench):
-    bench.on_use = lambda arguments: len(bench.used) == 1 and bench.notebook.said.append("Add docs too.")
+    bench.on_use = lambda arguments: len(bench.used) == 1 and bench.checkpoint.said.append("Add docs too.")
     api.answer = in_turn(Calls(*FINISH.calls, *write("c").calls), Calls(("finish", {"summary": "With docs"})))
     assert bench.converse().summary == "With docs"
     finish, after = api.requests[1].results
@@ -122,7 +122,7 @@ def test_steering_that_arrives_during_the_last_turn_keeps_the_work_open(api, ben
 
 
 def test_a_stopped_step_sends_nothing(api, bench):
-    bench.notebook.wanted = False
+    bench.checkpoint.wanted = False
     with pytest.raises(Failure, match=r"^It was stopped\.$"):
         bench.converse()
     assert (api.requests, bench.door.meter.reserved) == ([], [])
@@ -134,12 +134,12 @@ def test_a_stopped_step_sends_nothing(api, bench):
     ids=lambda turn: turn.calls[-1][0],
 )
 def test_a_stop_during_a_tool_keeps_the_work_as_it_was_before_that_turn(api, bench, turn):
-    bench.on_use = lambda arguments: setattr(bench.notebook, "wanted", len(bench.used) != 2)
+    bench.on_use = lambda arguments: setattr(bench.checkpoint, "wanted", len(bench.used) != 2)
     api.answer = in_turn(write("c"), turn, FINISH)
     with pytest.raises(Failure, match="stopped"):
         bench.converse()
     assert len(bench.used) == 2
-    bench.notebook.wanted = True
+    bench.checkpoint.wanted = True
     bench.converse()
     assert api.requests[2].body == api.requests[1].body
 
@@ -153,7 +153,7 @@ def seconds_to_stop(bench):
 
 def test_nothing_is_tried_again_after_a_stop(api, bench):
     def answer(request):
-        bench.notebook.wanted = False
+        bench.checkpoint.wanted = False
         return HttpError(529)
 
     api.answer = answer
@@ -193,7 +193,7 @@ def test_the_time_of_a_call_that_met_an_outage_is_not_counted(api, bench):
 
 def test_a_stop_ends_a_reply_that_is_flowing(api, bench):
     def answer(request):
-        bench.notebook.wanted = False
+        bench.checkpoint.wanted = False
         return Stop("end_turn", "word" * 30_000)
 
     api.answer, api.tokens_per_second = answer, 1_000
@@ -210,10 +210,10 @@ def test_a_stop_hangs_up_on_a_silent_api(begun):
         with listener.accept()[0] as connection:
             connection.recv(1)
             if not begun:
-                bench.notebook.wanted = False
+                bench.checkpoint.wanted = False
                 stopped.wait(10)
             connection.sendall(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n")
-            bench.notebook.wanted = False
+            bench.checkpoint.wanted = False
             while connection.recv(65_536):
                 pass
             hung_up.set()
@@ -236,7 +236,7 @@ def test_calls_that_had_to_wait_are_made_again_with_no_new_request(api, bench, w
     api.answer = in_turn(write("c"), Calls(*write("d").calls, *read("c").calls), FINISH)
     with pytest.raises(type(wait)):
         bench.converse()
-    (saved,) = bench.notebook.pages.values()
+    (saved,) = bench.checkpoint.pages.values()
     assert set(json.loads(json.loads(saved)["progress"])) == {"a", "b", "c"}
     bench.converse()
     assert [call.path for call in bench.used[:-1]] == ["c", "d", "c", "d", "c"]

@@ -3,7 +3,7 @@ import pytest
 from tests.operation.worker import Worker
 from tests.rhythm.conftest import clock, team  # noqa: F401
 from tests.sandbox.conftest import home, project  # noqa: F401
-from tests.slack.conftest import crew, office, process, start  # noqa: F401
+from tests.slack.conftest import coordinator, office, process, start  # noqa: F401
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ from sqlalchemy import select, update
 
 from bot.cleaning import clean_up
 from bot.engine import control
+from bot.integrations.git.repository import drop_unused
 from bot.sandbox.folders import scratch
-from bot.services.repository import drop_unused
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 from bot.store.inbox import Inbox
-from bot.store.tables import AuditRow, CallRow, NotebookRow, ReplyRow, ReviewRow, RunRow, StepRow
+from bot.store.tables import AuditRow, CallRow, CheckpointRow, ReplyRow, ReviewRow, RunRow, StepRow
 from tests.memory.meetings import EMAIL, POSTGRES, REDIS
 from tests.repos import make_repo, repository
 
@@ -17,7 +17,7 @@ from tests.repos import make_repo, repository
 def clean(team):
     with team.engine.database.write() as session:
         session.execute(update(RunRow).values(undrawn=False))
-    clean_up(team.engine, Crew())
+    clean_up(team.engine, Coordinator())
 
 
 def column(team, attribute):
@@ -53,12 +53,12 @@ def test_only_a_long_finished_run_loses_its_replies_and_notebooks(team, clock):
     failed, given_up = (team.run("digest", "daily", channel=one, go=False) for one in ("C1", "C2"))
     control.cancel(team.engine, given_up.id, "ana")
     with team.engine.database.write() as session:
-        session.add_all(NotebookRow(run_id=run, key="k", body="{}") for run in column(team, RunRow.id))
+        session.add_all(CheckpointRow(run_id=run, key="k", body="{}") for run in column(team, RunRow.id))
         session.execute(update(StepRow).filter_by(run_id=failed.id).values(state="failed"))
     clock.to("2026-04-20 09:00")
     lately.approve(REDIS)
     clean(team)
-    assert column(team, NotebookRow.run_id) == {waiting.id, lately.id, failed.id}
+    assert column(team, CheckpointRow.run_id) == {waiting.id, lately.id, failed.id}
     assert column(team, ReplyRow.run_id) == {waiting.id, lately.id}
     assert finished.sheet(POSTGRES).row.state == "approved"
 

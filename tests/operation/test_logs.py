@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from sqlalchemy import create_engine
 
 from bot import logs
-from bot.services.outside import Outside
+from bot.integrations.project import Integrations
 from bot.settings import BadSettings, Project, database_url
 from evals.messages_api import HttpError
 from tests.meeting import POSTGRES, SPEECH, vtt
@@ -64,7 +64,7 @@ def test_an_exception_says_where_and_what_but_quotes_nothing(fail, kept):
 
 def test_a_failure_keeps_its_advice(settings):
     with pytest.raises(Exception, match="JIRA_URL") as raised:
-        Outside(settings, Project(channels=("C1",))).jira()
+        Integrations(settings, Project(channels=("C1",))).jira()
     assert "Jira needs JIRA_URL and JIRA_TOKEN, and JIRA_EMAIL too" in line(raised.value)
 
 

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select, text
 
 from bot.engine.durable import DurableQueue
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 from bot.store.database import Database
 from bot.store.tables import StepRow
 from evals.messages_api import HttpError
@@ -27,7 +27,7 @@ def stranded(office, start, script, settings):
             step = session.scalars(select(StepRow).filter_by(agent="minutes")).one()
             step.retry_at, its = 1, f"WHERE workflow_uuid = 'step-{step.id}'"
             session.execute(text(f"DELETE FROM workflow_status {its}"))
-            DurableQueue(database.url, Crew()).put(session, step.id, long=False)
+            DurableQueue(database.url, Coordinator()).put(session, step.id, long=False)
             assert session.execute(text(f"UPDATE workflow_status SET {change} {its}")).rowcount == 1
         return address, thread
 
@@ -35,7 +35,7 @@ def stranded(office, start, script, settings):
 
 
 def test_a_step_that_a_full_disk_left_pending_is_run_without_a_restart(stranded):
-    _, thread = stranded(f"status = 'PENDING', executor_id = '{Crew.me}'")
+    _, thread = stranded(f"status = 'PENDING', executor_id = '{Coordinator.me}'")
     thread.says("👉 Review")
 
 

@@ -15,7 +15,7 @@ from sqlalchemy import select
 from agents.base import Failure
 from bot.sandbox.watch import family, watch
 from bot.slack.manifest import EVENTS_PATH
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 from bot.store.database import Database
 from bot.store.tables import StepRow
 from tests import repos
@@ -81,7 +81,7 @@ def test_a_call_that_outlasts_the_time_allowed_is_hung_up_on_and_its_step_handed
 def test_a_worker_that_stops_first_draws_what_it_had_left_to_others(
     office, settings, postgres_url, monkeypatch
 ):
-    monkeypatch.setattr(Crew, "has_share", lambda crew, number: False)
+    monkeypatch.setattr(Coordinator, "has_share", lambda coordinator, number: False)
     workspace, secret = office.workspace, SecretStr(office.workspace.signing_secret)
     changes = {"database_url": postgres_url, "slack_signing_secret": secret}
     with running(settings, office.server, workspace, 60, **changes) as events:
@@ -108,7 +108,7 @@ def test_a_command_that_a_supervisor_ends_has_no_exit_code_to_judge():
 
 SERVICE = """
 import sys, time
-from bot.signals import Signals
+from bot.cli.signals import Signals
 signals = Signals(60)
 if sys.argv[1] == "working":
     signals.work_begins()
@@ -157,7 +157,7 @@ def test_another_worker_takes_what_did_not_finish_in_time(postgres_url, office, 
 @pytest.mark.long
 @pytest.mark.parametrize("whole_service", [False, True])
 def test_a_stop_kills_the_sandbox_and_is_no_verdict_on_its_command(
-    office, worker, crew, tmp_path, whole_service
+    office, worker, coordinator, tmp_path, whole_service
 ):
     (folder := tmp_path / "bot").mkdir()
     (folder / "countersign.toml").write_text(

@@ -8,12 +8,12 @@ import pytest
 from pydantic import SecretStr
 from slack_sdk.signature import SignatureVerifier
 
-from bot import web
-from bot.health import Health
 from bot.local import Workspace, serve
 from bot.settings import BadSettings
 from bot.slack.manifest import EVENTS_PATH
 from bot.store.database import Database
+from bot.web import server as web
+from bot.web.health import Health
 from evals.messages_api import HttpError
 from tests.meeting import POSTGRES
 from tests.operation.worker import figure, http, running, troubles
@@ -66,15 +66,15 @@ def test_health_names_a_dead_thread_and_a_database_that_takes_no_write(tmp_path,
     with closing(Database(f"sqlite:///{file}")) as database, closing(sqlite3.connect(file)) as other:
         health = Health(database, settings.home, stopping, ["painter"], lambda: None, lambda: None)
         assert health.report().own == ["It is starting."]
-        health.started, painter = True, threading.Thread(target=over.wait, name="painter", daemon=True)
-        painter.start()
+        health.started, message_sync = True, threading.Thread(target=over.wait, name="painter", daemon=True)
+        message_sync.start()
         other.execute("BEGIN IMMEDIATE")
         assert health.report().own == ["The database has taken no write for 3 s."]
         other.rollback()
         while health.report().own:
             time.sleep(0.05)
         over.set()
-        painter.join()
+        message_sync.join()
         assert health.report().own == ["The painter thread is not running."]
         stopping.set()
         assert health.report().own == ["It is stopping."]

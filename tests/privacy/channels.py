@@ -5,16 +5,16 @@ from dataclasses import replace
 from agents.base import Unavailable
 from agents.knowledge.answerer import Inquiry
 from agents.knowledge.briefing import BriefingTime
-from agents.meeting import Meeting
 from agents.project.alerts import AlertCheck
-from agents.project.board import Board
 from agents.project.digest import DigestTime
-from bot import terminal
+from agents.records.board import Board
+from agents.records.meeting import Meeting
+from bot.cli import terminal
 from bot.engine import privacy
-from bot.engine.knowledge.erasing import Eraser
-from bot.engine.knowledge.merged import take_in
+from bot.engine.routing import Changed
+from bot.features.publishing.erasing import Eraser
+from bot.features.publishing.merged import take_in
 from bot.routes import ROUTING
-from bot.routing import Changed
 from bot.slack.thread import thread
 from tests.memory.meetings import MEETINGS_ONLY
 from tests.rhythm.team import Rhythm
@@ -41,7 +41,7 @@ class Slack(terminal.Terminal):
 
 class Team(Rhythm):
     def makes_private(self, channel="C2"):
-        self.engine.audience.private.add(channel)
+        self.engine.frontend.private.add(channel)
         self.polls()
 
     def polls(self):

@@ -27,7 +27,7 @@ def team_with(settings, claude, script):
         config = Config(projects={"app": {"channels": ["C1", "C2"], **project}})
         engine = stack.enter_context(engine_for(settings.model_copy(update={"config": config}), ROUTES))
         slack.channels = config.projects["app"].channels
-        engine = replace(engine, audience=slack)
+        engine = replace(engine, frontend=slack)
         for meeting in held:
             meeting.engine = engine
         return Team(engine, claude, held)

@@ -10,7 +10,7 @@ from tests.repos import git
 def test_none_is_promised_or_drafted_and_one_that_waits_is_not_pushed(start, project, repo, script):  # noqa: F811
     upload = start(project({"ARCHITECTURE.md": PAGE}))
     before = approved_adr(upload)
-    before.engine.audience.is_private = lambda channel, afresh: True
+    before.engine.frontend.is_private = lambda channel, afresh: True
     before.decide("DIA-001", "approved")
     assert "add C1 to" in before.step("write").says
     assert git(repo, "branch", "--format=%(refname:short)") == "trunk"

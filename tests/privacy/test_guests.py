@@ -18,23 +18,23 @@ def down(channel):
 
 @pytest.mark.parametrize(("guests", "channel"), [({"C1"}, "C2"), ({"C2"}, "C1"), ({"C1", "C2"}, "C1")])
 def test_a_review_waits_for_slack_and_goes_where_there_are_no_guests(shop, coder, guests, channel):  # noqa: F811
-    audience = shop.engine.audience
-    audience.with_guests, audience.readable_in = guests, down
+    frontend = shop.engine.frontend
+    frontend.with_guests, frontend.readable_in = guests, down
     pull = coder.opens()
     shop.polls(go=False)
     assert not shop.runs
 
-    del audience.readable_in
+    del frontend.readable_in
     shop.polls(go=False)
     first = shop.runs[pull.number].row
-    audience.with_guests = set()
+    frontend.with_guests = set()
     coder.pushes(pull)
     shop.polls(go=False)
     assert (first.channel, shop.runs[pull.number].row.id) == (channel, first.id)
 
 
 def test_a_prompt_card_goes_where_there_are_no_guests_and_holds_for_the_project(studio):  # noqa: F811
-    studio.engine = replace(studio.engine, audience=Channels({"C1"}))
+    studio.engine = replace(studio.engine, frontend=Channels({"C1"}))
     run = studio.edit("Be brief.")
     with run.engine.view(run.id) as loaded:
         assert loaded.row.channel == "C2"

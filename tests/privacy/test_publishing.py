@@ -4,8 +4,8 @@ import shutil
 from dataclasses import replace
 
 from bot.engine import privacy
-from bot.engine.knowledge import rebuild
-from bot.engine.knowledge.memory import ProjectMemory
+from bot.features.publishing import rebuild
+from bot.queries.memory import ProjectMemory
 from bot.settings import Config
 from tests.databases import engine_for
 from tests.disk import found_under
@@ -42,7 +42,7 @@ def test_the_projects_folder_loses_a_private_channels_files_with_their_history(
     assert "status: approved" in (records / "app" / ours[0]).read_text()
 
     shutil.rmtree(records)
-    assert rebuild.rebuild(replace(team.engine, audience=None)) == {
+    assert rebuild.rebuild(replace(team.engine, frontend=None)) == {
         records / "app": 2,
         records / "channel-C2": 2,
     }
@@ -57,7 +57,7 @@ def test_the_projects_folder_loses_a_private_channels_files_with_their_history(
 
 def test_a_projects_only_channel_publishes_nothing_while_it_is_private_and_says_why(team_with, repository):
     team = team_with(channels=["C2"], **publishing_to(repository))
-    team.engine.audience.private.add("C2")
+    team.engine.frontend.private.add("C2")
     meeting = team.agrees(REDIS, channel="C2")
     meeting.drain()
     assert (repository.branches, found_under(repository.path, "Redis")) == ([], [])
@@ -89,7 +89,7 @@ def test_a_push_that_was_queued_before_the_channel_became_private_is_not_made(te
     team = team_with(**publishing_to(repository))
     meeting = team.agrees(REDIS, channel="C2")
     meeting.advance("publisher")
-    team.engine.audience.is_private = lambda channel, afresh: afresh and channel == "C2"
+    team.engine.frontend.is_private = lambda channel, afresh: afresh and channel == "C2"
     meeting.advance("write")
     meeting.drain()
     assert (repository.branches, "failed" in meeting.steps.values()) == ([], False)
@@ -102,7 +102,7 @@ def test_an_adr_keeps_its_number_in_its_channels_own_folder(settings, claude):
         team = projects.Team(engine, script)
         team.meet([], [POSTGRES], channel="C2")
         team.approve("DEC-001", "ARC-001")
-        team.engine.audience.is_private = lambda channel, afresh: channel == "C2"
+        team.engine.frontend.is_private = lambda channel, afresh: channel == "C2"
         privacy.keep_up(team.engine)
         team.settle()
     assert files(settings.home / "records/channel-C2") == ["decisions/DEC-001.md", projects.ADR1]

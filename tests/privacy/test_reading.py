@@ -6,10 +6,10 @@ from agents.base import Unavailable
 from agents.requirements.minutes import Action, Decision
 from bot.engine import privacy
 from bot.engine.decide import Outdated
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.project import board
-from bot.engine.project.outlook import ChannelOutlook
-from bot.engine.prompts.cases import ProjectCases
+from bot.features.tracing import board
+from bot.queries.activity import ChannelActivity
+from bot.queries.cases import ProjectCases
+from bot.queries.memory import ProjectMemory
 from tests.asking.questions import find, spoken, texts
 from tests.engine.driver import Driver
 from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
@@ -47,7 +47,7 @@ def test_a_private_channels_records_are_read_only_there_until_they_are_shared(te
     assert [board.find(team.engine, channel).channel for channel in ("C1", "C2")] == ["C1", "C2"]
 
     script.verdicts["Use Kafka for the queue.", REDIS] = "changes"
-    assert team.meets("Use Kafka for the queue.").ties("DEC-003") == []
+    assert team.meets("Use Kafka for the queue.").relations("DEC-003") == []
     assert "Redis" not in team.asked("ComparisonReply")[-1].user
 
     shared = team_with(share_private=["C2"])
@@ -62,7 +62,7 @@ def test_a_private_card_shows_a_public_record_and_changes_nothing_of_it(team, sc
     script.verdicts |= {(REDIS, POSTGRES): "contradicts", (LOGS_AGAIN, LOGS): "repeats"}
     script.settles[MIGRATE] = MIGRATED
     private = team.meets(REDIS, LOGS_AGAIN, MIGRATED, channel="C2")
-    assert (private.ties(REDIS), private.closures) == ([("Similar to", POSTGRES)], [])
+    assert (private.relations(REDIS), private.closures) == ([("Similar to", POSTGRES)], [])
     assert private.sheet(REDIS).warnings == (
         "DEC-001 is another channel's, and stays as it is, because this one is private.",
     )
@@ -85,7 +85,7 @@ def test_links_from_before_it_was_private_are_suspended_and_return_once_it_is_sh
     team.makes_private()
     assert among(seen_in(team, "C1"), "Redis", "one week", *hidden) == []
     assert sorted(team.on_record) == sorted([POSTGRES, LOGS, MIGRATE])
-    assert ChannelOutlook(team.engine, "C1", ProjectMemory(team.engine, "C1")).open(Action, 5).total == 1
+    assert ChannelActivity(team.engine, "C1", ProjectMemory(team.engine, "C1")).open(Action, 5).total == 1
 
     shared = team_with(share_private=["C2"])
     shared.polls()
@@ -105,7 +105,7 @@ def test_a_card_that_was_drawn_before_can_no_longer_name_or_replace_a_private_re
     button = public.seen(POSTGRES)
     assert among(drawn(public), "DEC-001", "Redis") == ["DEC-001", "Redis"]
 
-    team.engine.audience.private.add("C2")
+    team.engine.frontend.private.add("C2")
     privacy.before_deciding(team.engine, public.id)
     with pytest.raises(Outdated):
         public.decide(button, "approved")
@@ -115,7 +115,7 @@ def test_a_card_that_was_drawn_before_can_no_longer_name_or_replace_a_private_re
 
 def test_while_slack_cannot_say_nothing_is_read_and_nothing_is_opened(team):
     team.agrees(REDIS, channel="C2")
-    slack = team.engine.audience
+    slack = team.engine.frontend
     slack.down = True
     with pytest.raises(Unavailable):
         ProjectMemory(team.engine, "C1").entry("DEC-001")
@@ -131,5 +131,5 @@ def test_while_slack_cannot_say_nothing_is_read_and_nothing_is_opened(team):
 def test_a_worker_with_an_old_answer_does_not_open_a_channel_again(team):
     team.agrees(REDIS, channel="C2")
     team.makes_private()
-    team.engine.audience.is_private = lambda channel, afresh: afresh and channel == "C2"
+    team.engine.frontend.is_private = lambda channel, afresh: afresh and channel == "C2"
     assert ProjectMemory(team.engine, "C1").entry("DEC-001") is None

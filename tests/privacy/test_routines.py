@@ -5,8 +5,8 @@ import datetime as dt
 from agents.records import Person
 from agents.requirements.minutes import Action
 from bot.engine import privacy
-from bot.engine.standups.drafts import draft
-from bot.engine.standups.routine import Routine
+from bot.features.standups.drafts import draft
+from bot.features.standups.routine import Routine
 from bot.store.tables import ParticipantRow
 from tests.privacy.channels import among
 from tests.rhythm.conftest import clock  # noqa: F401
@@ -32,7 +32,7 @@ def test_work_is_alerted_briefed_and_drafted_only_in_its_private_channel(clock, 
         return [kind for kind, text in texts.items() if among(str(text), *words)]
 
     assert naming("C2", "C1") == ["briefing", "stand-up"]
-    team.engine.audience.private.add("C2")
+    team.engine.frontend.private.add("C2")
     privacy.keep_up(team.engine)
     assert naming("C2", "C1") == []
     assert naming("C1", "C1") == naming("C2", "C2") == ["briefing", "stand-up"]

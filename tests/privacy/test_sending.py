@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Failure
-from agents.ship.task import Task
+from agents.records.task import Task
 from bot.engine import control, privacy
-from bot.engine.ship.shipping import ship
-from bot.engine.ship.tasks import task_from
+from bot.features.ship.runs import ship
+from bot.features.ship.tasks import task_from
 from bot.routes import ROUTING
 from bot.store.tables import RunRow
 from tests.meeting import TIMELY
@@ -23,9 +23,9 @@ from tests.tickets.team import action, requirement
 def shop(shop_with, site):  # noqa: F811
     routes = replace(ROUTING, routes={**routing().routes, Task: []})
     shop = shop_with(site=site, routes=routes, anthropic_api_key=None)
-    slack, was = Slack(), shop.engine.audience
+    slack, was = Slack(), shop.engine.frontend
     slack.link_to, slack.name_of = was.link_to, was.name_of
-    shop.engine, shop.private = replace(shop.engine, audience=slack), slack.private
+    shop.engine, shop.private = replace(shop.engine, frontend=slack), slack.private
     return shop
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from agents.model.prompt import packaged
-from bot.engine.prompts import watch
-from bot.engine.prompts.standing import standing
+from bot.features.prompts import watch
+from bot.features.prompts.status import standing
 from bot.settings import Config
 from bot.store.tables import RecordRow, RunRow
 from tests.engine.driver import Driver, upload

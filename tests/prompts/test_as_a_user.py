@@ -6,7 +6,7 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from bot.cli import cli
+from bot.cli.commands import cli
 from bot.settings import Settings
 from tests.prompts.studio import AGENT, PATH, worded, write
 

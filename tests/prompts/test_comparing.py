@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from agents.interfaces.repository import Base
 from agents.model.prompt import packaged
+from agents.records.pull import Pull
 from agents.review.prompts.prompt_regression import prompt_regression
-from agents.review.pulls.pull import Pull
-from agents.workshop import Base
-from bot import terminal
+from bot.cli import terminal
 from bot.engine import amend, control
 from bot.routes import ROUTING
-from bot.store.tables import CallRow, CaseRow, NotebookRow, RecordRow, ReplyRow, RunRow
+from bot.store.tables import CallRow, CaseRow, CheckpointRow, RecordRow, ReplyRow, RunRow
 from evals.messages_api import HttpError, Stop
 from tests import repos
 from tests.engine.driver import Driver
@@ -82,7 +82,7 @@ def test_past_reviews_are_counted_and_their_words_go_nowhere(studio, claude, scr
     replays = [request for request in claude.requests[calls:] if "zeppelin" in request.user]
     assert len(replays) == 2 and not any(ENCRYPTED in request.user for request in replays)
     assert [row.name for row in run.rows(RecordRow) if row.run_id == meeting.id] == before
-    kept = [str(row.body) for row in (*run.rows(RecordRow), *run.rows(NotebookRow)) if row.run_id == run.id]
+    kept = [str(row.body) for row in (*run.rows(RecordRow), *run.rows(CheckpointRow)) if row.run_id == run.id]
     assert not any(words in body for words in (TIMELY, MISSED, "kaleidoscope") for body in kept)
     golden_calls = len(claude.requests) - calls - len(replays)
     assert len([row for row in run.rows(ReplyRow) if row.run_id == run.id]) == golden_calls

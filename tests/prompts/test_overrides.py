@@ -8,10 +8,10 @@ from jinja2 import TemplateError
 from agents.base import Failure
 from agents.model import Prompt
 from agents.model.prompt import packaged
-from bot.engine.prompts.versions import as_packaged, prompted
-from bot.engine.prompts.wanted import misfits, want
+from bot.features.prompts.overrides import Overrides, in_folder
+from bot.features.prompts.versions import as_packaged, prompted
+from bot.features.prompts.wanted import misfits, want
 from bot.routes import ROUTING
-from bot.services.overrides import Overrides, in_folder
 from tests.prompts.studio import AGENT, CASES, CASES_PATH, PATH, configured, worded, write
 
 EXTRACTOR = ROUTING.agents[AGENT]

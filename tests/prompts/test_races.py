@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from bot.engine.prompts import watch
+from bot.features.prompts import watch
 from tests.prompts.studio import PATH, card, rule, worded
 
 pytestmark = pytest.mark.both_databases

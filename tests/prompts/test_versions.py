@@ -7,12 +7,12 @@ import pytest
 from pydantic import Field, create_model
 from sqlalchemy import select
 
-from agents.meeting import Meeting
 from agents.model import Prompt
 from agents.model.prompt import packaged
+from agents.records.meeting import Meeting
 from agents.requirements.requirement_extractor import RequirementClaim, RequirementExtractor
-from bot.engine.prompts.versions import contract_of
 from bot.engine.run import Refused
+from bot.features.prompts.versions import contract_of
 from bot.routes import ROUTING
 from bot.store.tables import PromptRow, RunRow
 from tests.engine.driver import upload

@@ -3,20 +3,20 @@
 from dataclasses import replace
 from itertools import count
 
-from agents.architecture.adr import Adr
 from agents.architecture.adr_writer import adr_writer
 from agents.base import Checker
 from agents.knowledge.publisher import publisher
-from agents.meeting import Item, Meeting
 from agents.records import Card, Note
+from agents.records.adr import Adr
+from agents.records.meeting import Item, Meeting
 from agents.requirements.minutes import Decision, minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import requirement_extractor
-from bot import terminal
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.knowledge.merged import take_in
+from bot.cli import terminal
+from bot.engine.routing import Approved, Changed
+from bot.features.publishing.merged import take_in
+from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
-from bot.routing import Approved, Changed
 from tests.engine.driver import upload
 from tests.meeting import SPEECH, Script, claim
 from tests.repos import git
@@ -64,7 +64,7 @@ class Linker(Checker):
         return [Bearing(about=draft.ref, mentions=mentions(draft)) for draft in subject]
 
 
-class Audience(terminal.Terminal):
+class Frontend(terminal.Terminal):
     def name_of(self, user):
         return {"ana": "Ana Ruiz", "bo": "Bo Lind"}[user]
 
@@ -80,7 +80,7 @@ def routing():
 
 class Team:
     def __init__(self, engine, script):
-        self.engine, self._script = replace(engine, audience=Audience()), script
+        self.engine, self._script = replace(engine, frontend=Frontend()), script
         self.meetings, self._numbers = [], count()
 
     def meet(self, requirements=None, decisions=(), channel="C1"):

@@ -10,8 +10,8 @@ from dataclasses import replace
 import pytest
 
 from bot.engine import control
-from bot.engine.knowledge import rebuild
-from bot.engine.knowledge.erasing import Eraser
+from bot.features.publishing import rebuild
+from bot.features.publishing.erasing import Eraser
 from tests.disk import found_under
 from tests.meeting import AUDITED, POSTGRES, TIMELY
 from tests.publishing.projects import files
@@ -114,8 +114,8 @@ exec {git} "$@"
 """
 ERASING = """
 import sys
-from bot import terminal
-from bot.engine.knowledge.erasing import Eraser
+from bot.cli import terminal
+from bot.features.publishing.erasing import Eraser
 from bot.settings import Settings
 
 settings = Settings(home=sys.argv[1], slack_api_url="http://127.0.0.1:9", anthropic_base_url="http://127.0.0.1:9")

@@ -1,7 +1,7 @@
 import pytest
 
 from agents.knowledge.page_reader import parse
-from bot.services.git_process import GitProcess
+from bot.integrations.git.process import GitProcess
 from bot.store.tables import CaseRow, RevisionRow, RunRow
 from tests.meeting import AUDITED, POSTGRES, TIMELY
 from tests.publishing.projects import ADR1, DEC1, MIN1, REQ1, REQ2, publication
@@ -100,7 +100,7 @@ def test_an_edit_never_reverts_newer_work_and_comes_back_once(local, repository,
     local.poll()
     after, (draft,) = meeting.sheet("REQ-001").row, returned(meeting)
     assert (after.hash, after.state) == (before.hash, before.state)
-    assert (draft.card.text, draft.ties[0].other) == (TIMELY.replace("60", "45"), "REQ-001")
+    assert (draft.card.text, draft.relations[0].other) == (TIMELY.replace("60", "45"), "REQ-001")
     assert any("was edited in git" in warning for warning in draft.warnings)
     (branch,) = [one for one in repository.branches if "mtg-001" in one]
     assert repository.changes(branch) == {REQ1: "M"}

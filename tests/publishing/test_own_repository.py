@@ -9,15 +9,15 @@ from agents.coaching.commitment_tracker import commitment_tracker
 from agents.knowledge.omissions import Correction, without
 from agents.knowledge.page_reader import parse
 from agents.knowledge.publisher import publisher
-from agents.meeting import Meeting
 from agents.records import Card, Person
+from agents.records.meeting import Meeting
 from agents.requirements.evidence_checker import evidence_checker
 from agents.requirements.minutes import Action, Minutes, minutes
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot.engine import amend, control
-from bot.engine.knowledge.rebuild import rebuild
-from bot.routing import Changed
-from bot.services.git_process import GitProcess
+from bot.engine.routing import Changed
+from bot.features.publishing.rebuild import rebuild
+from bot.integrations.git.process import GitProcess
 from tests.engine.driver import upload
 from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
 from tests.publishing.projects import ADR1, failures, files, publication
@@ -201,7 +201,7 @@ def test_the_folder_is_written_again_from_the_database_alone(team, folder):
     team.approve("REQ-001", "DEC-001", "ARC-001")
     before = contents(folder)
     assert ADR1 in before
-    without_slack = replace(team.engine, audience=None)
+    without_slack = replace(team.engine, frontend=None)
     (folder / "requirements/REQ-001.md").write_text("Scribbled on.")
     (folder / ADR1).unlink()
     assert (rebuild(without_slack), contents(folder)) == ({folder: 3}, before)

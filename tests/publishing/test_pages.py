@@ -8,15 +8,15 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agents.architecture.adr import Adr
+from agents.interfaces.memory import Approval, Entry, Link, Origin
 from agents.knowledge.page_reader import Unreadable, fields_of, parse, with_status
 from agents.knowledge.pages import path_of, render
-from agents.memory import Approval, Entry, Link, Origin
 from agents.records import Ref
+from agents.records.adr import Adr
+from agents.records.transcript import Evidence
 from agents.requirements.minutes import Decision, Minutes
 from agents.requirements.priority_classifier import Priority
 from agents.requirements.requirement_extractor import Requirement
-from agents.transcript import Evidence
 
 ORIGIN = Origin("MTG-001", "Layoffs sync", dt.date(2026, 3, 4), 1)
 PIECES = [

@@ -4,8 +4,8 @@ import pytest
 
 from agents.knowledge.page_reader import parse
 from bot.engine import control
-from bot.engine.knowledge.merged import take_in
-from bot.services.numbering import Series
+from bot.features.publishing.merged import take_in
+from bot.integrations.adr_numbers import Series
 from bot.slack.thread import thread
 from tests.meeting import AUDITED, ENCRYPTED, POSTGRES, TIMELY
 from tests.publishing.projects import ADR1, DEC1, REQ1, REQ2, REQ3, failures, publication
@@ -122,7 +122,7 @@ def test_an_adr_leaves_the_branch_while_it_is_stale(local, repository):
 def test_an_adr_takes_a_free_number_and_gives_it_up_only_to_the_default_branch(on_github, hub, repository):
     repository.push({"docs/adr/0003-use-go.md": "# Go\n"})
     repository.push({"docs/adr/0004-use-grpc.md": "# gRPC\n"}, "grpc", start="trunk")
-    on_github.engine.outside("C1").github("api").open_pull("grpc", "trunk", "gRPC", "")
+    on_github.engine.integrations("C1").github("api").open_pull("grpc", "trunk", "gRPC", "")
     on_github.meet([], [POSTGRES])
     on_github.approve("DEC-001", "ARC-001")
     ours = "docs/adr/000{}-use-postgres-for-the-queue.md".format

@@ -6,8 +6,8 @@ from sqlalchemy import select
 
 from agents.knowledge.page_reader import parse
 from agents.knowledge.publisher import Publication
-from bot.engine.knowledge.rebuild import rebuild
 from bot.engine.run import kind_of
+from bot.features.publishing.rebuild import rebuild
 from bot.store import records
 from bot.store.tables import RecordRow
 from tests.disk import found_under

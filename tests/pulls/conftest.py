@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from bot import terminal
-from bot.services.commenting import Commenting
+from bot.cli import terminal
+from bot.features.pulls.commenting import Commenting
 from tests import repos
 from tests.pulls.shop import Channels, Coder, Reviewing, Shop, routing
 from tests.slack.conftest import hub, office, start  # noqa: F401
@@ -50,7 +50,7 @@ def shop_with(settings, hub):  # noqa: F811
         }
         url = settings.database_url or f"sqlite:///{settings.home / 'terminal.db'}"
         engine = terminal.engine_for(ready.model_copy(update=changes), replace(routes, writes=writes), url)
-        return Shop(replace(stack.enter_context(engine), audience=Channels()))
+        return Shop(replace(stack.enter_context(engine), frontend=Channels()))
 
     with ExitStack() as stack:
         yield shop_with

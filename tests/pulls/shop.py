@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import select
 
 from agents.architecture.traceability import traceability
+from agents.records.pull import Pull
 from agents.review.changes.reviewer import reviewer
-from agents.review.pulls.pull import Pull
-from bot.engine.review import pulls
+from bot.cli.terminal import Terminal
+from bot.features.pulls import runs
 from bot.slack.thread import thread
 from bot.store.tables import PullRow
-from bot.terminal import Terminal
 from evals.messages_api import Calls
 from tests import repos
 from tests.engine.driver import Driver
@@ -82,7 +82,7 @@ class Coder:
 
 class Shop(team.Team):
     def polls(self, go=True):
-        pulls.catch_up(self.engine)
+        runs.catch_up(self.engine)
         for run in self.runs.values() if go else ():
             run.drain()
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from agents.records.verdict import Part, Point, Verdict
 from agents.review.pulls.comment import comment
-from agents.review.pulls.verdict import Part, Point, Verdict
 from tests.pulls.shop import said
 from tests.standins.github import MAX_BODY
 

@@ -3,9 +3,9 @@
 import pytest
 
 from bot.engine import control
-from bot.engine.project.outlook import waits
-from bot.engine.review import pulls
 from bot.engine.run import Refused
+from bot.features.pulls import runs as pulls
+from bot.queries.activity import waits
 from bot.store import runs
 from tests.pulls.shop import said
 from tests.standins.github import Pull

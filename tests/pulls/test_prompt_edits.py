@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from agents.records.pull import Pull
 from agents.review.changes.reviewer import reviewer
 from agents.review.prompts.prompt_regression import NOT_YET, UNASKED_PROMPTS, prompt_regression
-from agents.review.pulls.pull import Pull
 from bot.engine import control
-from bot.engine.prompts import watch
-from bot.engine.prompts.standing import standing
-from bot.engine.prompts.versions import path_of, prompted
+from bot.features.prompts import watch
+from bot.features.prompts.status import standing
+from bot.features.prompts.versions import path_of, prompted
 from bot.routes import ROUTING
 from tests.prompts.studio import AGENT, PATH, worded
 from tests.pulls.shop import said

@@ -2,11 +2,11 @@
 
 import pytest
 
-from agents.review.pulls.pull import Pull
+from agents.records.pull import Pull
 from bot.engine import control
+from bot.engine.routing import agents_in
 from bot.engine.run import Refused
 from bot.routes import ROUTING
-from bot.routing import agents_in
 from evals.messages_api import Calls, HttpError
 from tests import repos
 from tests.pulls.shop import DOUBLE, WRONG, finding, routing, said

@@ -2,14 +2,14 @@
 
 import pytest
 
-from agents.project.chain import trace
-from agents.project.gaps import Lack, gaps, utc_today
-from agents.project.naming import named
-from agents.project.work import on_record
-from agents.review.pulls.pull import names_in
+from agents.records.pull import names_in
+from agents.reports.chain import trace
+from agents.reports.gaps import Lack, gaps, utc_today
+from agents.reports.lookup import named
+from agents.reports.work import on_record
 from bot.engine import control
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.project import progress
+from bot.features.tickets import progress
+from bot.queries.memory import ProjectMemory
 from bot.store.tables import RecordRow, RevisionRow
 from tests.meeting import TIMELY
 from tests.pulls.shop import finding, said
@@ -117,7 +117,7 @@ def test_naming_a_ticket_afterwards_reviews_it_again_and_a_tracker_that_is_down_
 def test_a_channel_with_guests_is_not_told_of_another_channels_meeting(shop_with, site, coder, script):
     shop = shop_with(site=site)
     key = shop.files(channel="C2").place.key
-    shop.engine.audience.with_guests |= {"C1", "C2"}
+    shop.engine.frontend.with_guests |= {"C1", "C2"}
     pull = coder.opens(f"{key} and REQ-001")
     shop.polls()
     assert not any(

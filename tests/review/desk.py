@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from agents.architecture.drift_detector import drift_detector
+from agents.interfaces.repository import Base
+from agents.records.pull import Pull
 from agents.review.changes.doc_checker import doc_checker
 from agents.review.changes.reviewer import reviewer
 from agents.review.changes.reviewer_of_tests import test_reviewer as of_tests
-from agents.review.pulls.pull import Pull
-from agents.workshop import Base
 from bot.engine import control, walk
-from bot.routing import Routing
+from bot.engine.routing import Routing
 from bot.store import records
 from bot.store.tables import RunRow
 from evals.messages_api import Calls
@@ -94,7 +94,7 @@ class Desk:
 
     def _commit(self, files):
         head = repos.commit(self.folder, files)
-        self.engine.outside("C1").repository("api").latest()
+        self.engine.integrations("C1").repository("api").latest()
         return head
 
     def review(self, by):

@@ -1,6 +1,6 @@
 """The four checkers on a pull request, in the real engine. The model's replies are scripted."""
 
-from bot.engine.sheets import OFFLINE
+from bot.engine.card_views import OFFLINE
 from evals.messages_api import HttpError
 from tests.review.desk import ADR, CHANGE, CHECKERS, FILES, JOBS, RULE, found
 

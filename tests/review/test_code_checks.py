@@ -5,13 +5,13 @@ from textwrap import indent
 
 import pytest
 
+from agents.code.change import Proposal
+from agents.code.listing import MOST_FILES, left_out, listing
+from agents.code.repeated_findings import concluded, placed
+from agents.interfaces.repository import FileDiff
+from agents.records.findings import Finding, Review
 from agents.review.changes.doc_passages import candidates, is_doc
-from agents.review.changes.findings import Finding, Review
-from agents.review.changes.hollow import hollow_tests, weakened_tests
-from agents.review.changes.listing import MOST_FILES, left_out, listing
-from agents.review.changes.proposal import Proposal
-from agents.review.changes.repeats import concluded, placed
-from agents.workshop import FileDiff
+from agents.review.changes.weak_tests import hollow_tests, weakened_tests
 from tests.ship.branches import Underway
 
 

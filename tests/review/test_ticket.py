@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from agents.review.changes.proposal import proposal_of
+from agents.code.change import proposal_of
+from agents.records.pull import Pull
 from agents.review.changes.reading import review
 from agents.review.changes.reviewer import Reviewer
-from agents.review.pulls.pull import Pull
-from bot import terminal
-from bot.routing import Routing
+from bot.cli import terminal
+from bot.engine.routing import Routing
 from evals.messages_api import Calls
 from tests.architecture.studio import with_repositories
 from tests.repos import make_repo

@@ -7,16 +7,17 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 
-from bot import app, terminal
+from bot import app
+from bot.cli import terminal
+from bot.events.inbox import EventInbox
+from bot.events.scheduler import Scheduler
 from bot.repeat import every
-from bot.schedule import Timekeeper
 from bot.settings import Config
 from bot.slack.api import Api
-from bot.slack.arrivals import Arrivals
-from bot.slack.desk import Desk
-from bot.slack.painter import Painter
-from bot.slack.roster import Roster
-from bot.store.crew import Crew
+from bot.slack.members import Members
+from bot.slack.message_sync import MessageSync
+from bot.slack.services import SlackServices
+from bot.store.coordinator import Coordinator
 from bot.store.database import Database
 from bot.store.inbox import Inbox
 from bot.store.tables import InboxRow
@@ -32,10 +33,12 @@ def second_scheduler(office, settings):
     """As another worker would run it, on the same database."""
     api = Api(office.workspace.bot_token, office.server.api_url)
     with terminal.engine_for(settings, url=settings.bot_database) as engine:
-        roster = Roster(api, settings, api.call("auth.test")["team_id"], None, Crew())
-        desk = Desk(engine, api, roster, Painter(api, 50, Crew()), Arrivals(Inbox(engine.database)))
-        timekeeper = Timekeeper(partial(app.jobs, desk), desk.arrivals.enqueue)
-        with timekeeper.running(), every(0.3, timekeeper.follow):
+        members = Members(api, settings, api.call("auth.test")["team_id"], None, Coordinator())
+        desk = SlackServices(
+            engine, api, members, MessageSync(api, 50, Coordinator()), EventInbox(Inbox(engine.database))
+        )
+        scheduler = Scheduler(partial(app.jobs, desk), desk.inbox.enqueue)
+        with scheduler.running(), every(0.3, scheduler.follow):
             yield
 
 

@@ -8,7 +8,7 @@ from bot.settings import Config
 from tests.databases import engine_for
 from tests.memory.meetings import Recall
 from tests.rhythm.clock import Clock
-from tests.rhythm.team import ROUTES, Audience, Rhythm
+from tests.rhythm.team import ROUTES, Frontend, Rhythm
 from tests.slack.conftest import bot, office, start, thread  # noqa: F401
 
 
@@ -24,5 +24,5 @@ def team(clock, settings, claude):
     claude.answer = Recall()
     config = Config(projects={"app": {"channels": ["C1", "C2"]}})
     with engine_for(settings.model_copy(update={"config": config}), ROUTES) as engine:
-        audience = Audience()
-        yield Rhythm(replace(engine, audience=audience, queue=audience), claude)
+        frontend = Frontend()
+        yield Rhythm(replace(engine, frontend=frontend, queue=frontend), claude)

@@ -7,9 +7,9 @@ from sqlalchemy import func, select
 from agents.knowledge.briefing import BriefingTime
 from agents.project.alerts import AlertCheck
 from agents.project.digest import DigestTime
-from bot.engine.project import rhythm
+from bot.engine.routing import Routing
+from bot.features.digests import schedules
 from bot.routes import ROUTING
-from bot.routing import Routing
 from bot.store.tables import UNASKED, RunRow
 from tests.engine.driver import Driver
 from tests.memory import meetings
@@ -18,7 +18,7 @@ BULLETINS = {kind: ROUTING.routes[kind] for kind in (DigestTime, AlertCheck, Bri
 ROUTES = Routing({**meetings.MEETINGS_ONLY.routes, **BULLETINS}, ROUTING.gates, news=ROUTING.kinds.values())
 
 
-class Audience(meetings.Audience):
+class Frontend(meetings.Frontend):
     def name_of(self, user):
         return user.title()
 
@@ -28,7 +28,7 @@ class Audience(meetings.Audience):
 
 class Rhythm(meetings.Team):
     def run(self, job, about="", channel="C1", by=UNASKED, go=True):
-        rhythm.start(self.engine, uuid.uuid4().hex, channel, job, about, "UTC", by)
+        schedules.start(self.engine, uuid.uuid4().hex, channel, job, about, "UTC", by)
         with self.engine.database.read() as session:
             return Driver(self.engine, session.scalar(select(func.max(RunRow.id))), go)
 

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 
-from bot.engine.standups.routine import Routine
+from bot.features.standups.routine import Routine
 from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, TIMELY, vtt
 from tests.rhythm.clock import let_finish, quick, second_scheduler
 

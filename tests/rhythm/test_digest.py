@@ -5,7 +5,7 @@ import pytest
 from agents.records import Cite, Person
 from agents.requirements.minutes import Action
 from bot.engine import control
-from bot.engine.knowledge.memory import ProjectMemory
+from bot.queries.memory import ProjectMemory
 from bot.slack import blocks as b
 from bot.slack.parts import STATUS
 from bot.slack.thread import thread

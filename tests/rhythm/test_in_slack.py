@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from bot.slack.intake import TRIES
+from bot.events.dispatcher import TRIES
 from tests.meeting import TIMELY
 from tests.rhythm.clock import quick
 

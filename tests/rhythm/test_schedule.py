@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from bot.engine.project.timetable import DAYS, WORKING_DAYS, Job, Times, zone_named
-from bot.schedule import Timekeeper
+from bot.events.scheduler import Scheduler
+from bot.events.timetable import DAYS, WORKING_DAYS, Job, Times, zone_named
 
 HOUR = 3600
 
@@ -23,8 +23,8 @@ class Keeper:
 
     @contextmanager
     def running(self):
-        self.timekeeper = Timekeeper(lambda: self.jobs, self._enqueue)
-        with self.timekeeper.running():
+        self.scheduler = Scheduler(lambda: self.jobs, self._enqueue)
+        with self.scheduler.running():
             self.settle()
             yield self
 
@@ -36,12 +36,12 @@ class Keeper:
 
     def settle(self):
         """A job of our own, due last, tells when the scheduler has dealt with the others."""
-        self.timekeeper.follow()
+        self.scheduler.follow()
         done = threading.Event()
-        last = self.timekeeper._scheduler.add_job(done.set, misfire_grace_time=None)
+        last = self.scheduler._scheduler.add_job(done.set, misfire_grace_time=None)
         assert done.wait(20)
         # This waits until the scheduler has removed the job, which it cannot do once it is stopping.
-        assert self.timekeeper._scheduler.get_job(last.id) is None
+        assert self.scheduler._scheduler.get_job(last.id) is None
 
     @property
     def slots(self):

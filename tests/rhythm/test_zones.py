@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.engine.project import zones
+from bot.events import zones
 from bot.slack.forms import Invalid
-from bot.slack.timing import zone_in
+from bot.slack.time_fields import zone_in
 from bot.store.database import Database
 from bot.store.tables import ScheduleRow, StandupRow
 from tests.rhythm.clock import quick

@@ -5,7 +5,7 @@ from threading import Barrier
 import pytest
 
 from agents.base import Failure
-from agents.workshop import BadPath, Change
+from agents.interfaces.repository import BadPath, Change
 
 ODD = ["-rf", "a b.txt", "naïve/日本.md", "new\nline", 'q"uo\\te', ":(glob)*", "*", "$(touch x)", "tab\t"]
 

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from agents.base import Failure
-from agents.workshop import BadPath, Change
+from agents.interfaces.repository import BadPath, Change
 from bot.sandbox import self_test
 from bot.settings import Sandbox
 from tests.repos import git

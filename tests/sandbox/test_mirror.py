@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from agents.base import Failure
-from agents.workshop import Change
-from bot.services.git import Mirror, Remote
+from agents.interfaces.repository import Change
+from bot.integrations.git.mirror import Mirror, Remote
 from tests.repos import commit, git, make_repo, repository
 
 TOKEN = "ghp_dummy0token"

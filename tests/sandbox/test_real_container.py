@@ -16,7 +16,7 @@ from bot.settings import Limits
 from tests.command import countersign
 from tests.repos import make_repo
 from tests.sandbox.engines import real_engine
-from tests.ship.sketches import Crew
+from tests.ship.sketches import Coordinator
 from tests.slack.shipping import PYTHON, subjects
 
 pytestmark = pytest.mark.long
@@ -91,9 +91,9 @@ def test_a_task_is_shipped_with_pytest_run_in_the_container(sandbox, backend, tm
     (tmp_path / "countersign.toml").write_text(
         f'[sandbox]\nbackend = "{sandbox.backend}"\nimage = "{sandbox.image}"\n'
     )
-    claude.answer = crew = Crew()
-    crew.will("planner", PYTHON.plan())
-    crew.will("implementer", PYTHON.red, PYTHON.green())
+    claude.answer = coordinator = Coordinator()
+    coordinator.will("planner", PYTHON.plan())
+    coordinator.will("implementer", PYTHON.red, PYTHON.green())
     (tmp_path / "bwrap").write_text("#!/bin/sh\nexit 1\n")
     (tmp_path / "bwrap").chmod(0o755)
     variables = backend.engine.environment | {

@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from bot.services.github import GitHub
-from bot.services.jira import Jira
+from bot.integrations.github.forge import GitHub
+from bot.integrations.jira.issues import Jira
 from tests.standins.github import GIT_ENVIRONMENT, GitHubStandIn
 from tests.standins.jira import JiraStandIn
 from tests.tools import need

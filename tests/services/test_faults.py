@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.services.github import GitHub
-from bot.services.jira import Jira
-from bot.services.tickets import Refusal, Unconfirmed
+from bot.integrations.base import Refusal, Unconfirmed
+from bot.integrations.github.forge import GitHub
+from bot.integrations.jira.issues import Jira
 from tests.services.loopback import Loopback, Response
 from tests.standins.jira import JiraStandIn
 

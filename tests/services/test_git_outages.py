@@ -1,7 +1,7 @@
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.services.git import Mirror, Remote
+from bot.integrations.git.mirror import Mirror, Remote
 from tests.services.loopback import Response
 
 

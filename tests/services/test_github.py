@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.services.github import About, GitHub, Pull, may_have_token
-from bot.services.tickets import Ticket
+from bot.integrations.base import Ticket
+from bot.integrations.github.forge import About, GitHub, Pull, may_have_token
 from tests.services.loopback import Response
 
 

@@ -3,16 +3,16 @@
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.services import github_checks
-from bot.services.git import Mirror, Remote
-from bot.services.github import GitHub
+from bot.integrations.git.mirror import Mirror, Remote
+from bot.integrations.github import checks
+from bot.integrations.github.forge import GitHub
 
 TOKEN = "ghp_" + "a1B2" * 9
 
 
 @pytest.fixture(autouse=True)
 def no_logs_from_a_server_that_had_this_port():
-    github_checks._logs.clear()
+    checks._logs.clear()
 
 
 @pytest.fixture

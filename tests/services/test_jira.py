@@ -1,8 +1,8 @@
 import pytest
 
 from agents.base import Failure
-from bot.services.jira import Jira
-from bot.services.tickets import Ticket
+from bot.integrations.base import Ticket
+from bot.integrations.jira.issues import Jira
 
 PULL = "https://github.example/acme/api/pull/7"
 

@@ -1,9 +1,9 @@
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.services import jira_api
-from bot.services.jira import Jira
-from bot.services.jira_tracker import JiraTracker
+from bot.integrations.jira import api
+from bot.integrations.jira.issues import Jira
+from bot.integrations.jira.tracker import JiraTracker
 from tests.standins.jira import SCOPES, JiraStandIn
 
 
@@ -65,7 +65,7 @@ def test_a_search_as_an_anonymous_visitor_is_not_taken_for_nothing_found(site):
 
 @pytest.mark.parametrize(
     ("url", "gateway"),
-    [("https://acme.atlassian.net", jira_api.GATEWAY), ("https://acme.atlassian.net.example", None)],
+    [("https://acme.atlassian.net", api.GATEWAY), ("https://acme.atlassian.net.example", None)],
 )
 def test_by_default_only_atlassians_own_sites_have_a_gateway(url, gateway):
     assert Jira(url, "bot@example.com", "dummy").api.gateway == gateway

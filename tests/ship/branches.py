@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from agents.interfaces.repository import Change
 from agents.records import Ref, Saved
-from agents.review.changes.findings import Review
-from agents.ship.branch import Branch, Commit
-from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
-from agents.ship.task import Task
+from agents.records.branch import Branch, Commit
+from agents.records.findings import Review
+from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
+from agents.records.task import Task
 from agents.ship.tester import tester
-from agents.workshop import Change
 from tests import repos
 
 DOUBLE = {

@@ -9,9 +9,9 @@ The model is whatever `claude.answer` is set to.
 
 from contextlib import contextmanager
 
-from bot import terminal
-from bot.engine.ship import shipping
-from bot.engine.ship.tasks import task_from
+from bot.cli import terminal
+from bot.features.ship import runs
+from bot.features.ship.tasks import task_from
 from bot.settings import Config
 from bot.store.tables import RunRow
 from tests.engine.driver import Driver
@@ -27,6 +27,6 @@ def shipyard(settings, folder, source=None, **config):
 
         def ship(words="Add a total to the invoice.", go=True):
             row = RunRow(channel="C1", started_by="ana", state="active")
-            return Driver(engine, shipping.ship(engine, row, task_from(engine, "C1", words)).id, go)
+            return Driver(engine, runs.ship(engine, row, task_from(engine, "C1", words)).id, go)
 
         yield ship

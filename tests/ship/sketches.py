@@ -67,7 +67,7 @@ def plan(*tasks, **changes):
     } | changes
 
 
-class Crew:
+class Coordinator:
     """Each agent's replies, in order. A turn of a tool loop is a list of calls."""
 
     def __init__(self):
@@ -110,7 +110,7 @@ class Crew:
 @contextmanager
 def crewed(settings, claude, folder, extra=None, checks=(UNITTEST,), **config):
     """Gives `ship` and the crew."""
-    claude.answer = crew = Crew()
+    claude.answer = coordinator = Coordinator()
     repos.make_repo(folder, FILES | (extra or {}))
     with shipyard(settings, folder, {"checks": checks}, **config) as ship:
-        yield ship, crew
+        yield ship, coordinator

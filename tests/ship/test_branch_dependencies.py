@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Failure, Unavailable
+from agents.records.plan import Step
 from agents.ship.diff_checks import check_diff
 from agents.ship.installs import approval_of
-from agents.ship.plan import Step
 from agents.ship.tester import tester
 from tests import repos
 from tests.sandbox import sites
@@ -35,11 +35,11 @@ def registry(monkeypatch):
 @pytest.fixture
 def planned(settings, claude, tmp_path, registry):
     """A run whose plan raises `dep`, at the plan's gate, and its crew."""
-    claude.answer = crew = sketches.Crew()
-    crew.will("planner", raising.PLAN)
+    claude.answer = coordinator = sketches.Coordinator()
+    coordinator.will("planner", raising.PLAN)
     folder = repos.make_repo(tmp_path / "app", FILES | {"package-lock.json": raising.lock()})
     with ExitStack() as stack:
-        yield stack.enter_context(shipyard(settings, folder))(), crew
+        yield stack.enter_context(shipyard(settings, folder))(), coordinator
 
 
 def as_planned(folder, files, change, **how):
@@ -65,11 +65,11 @@ def test_a_change_that_nobody_approved_is_neither_installed_nor_passed(tmp_path,
 
 
 def test_a_planned_change_is_on_the_card_and_ships_with_its_lock_and_no_click(planned, tmp_path, registry):
-    run, crew = planned
+    run, coordinator = planned
     facts = dict(run.sheet("PLAN-001").card.facts)
     assert (facts["Installs dependencies from"], registry.asked) == ('package.json: "dep":"2.0.0"', [])
     assert "Changes test or CI configuration" not in facts
-    crew.will("implementer", raising.RED, raising.green())
+    coordinator.will("implementer", raising.RED, raising.green())
     run.decide("PLAN-001", "approved")
     assert run.sheet("TST-001").record.state == "passed"
     assert "New tests: the base commit fails them, as it should." in run.sheet("PR-001").record.checked
@@ -82,15 +82,15 @@ def test_a_planned_change_is_on_the_card_and_ships_with_its_lock_and_no_click(pl
 
 @pytest.mark.long
 def test_a_second_task_updates_the_lock_again(settings, claude, tmp_path, registry):
-    claude.answer = crew = sketches.Crew()
+    claude.answer = coordinator = sketches.Coordinator()
     steps = [sketches.writes("package.json", '"extra": "1.0.0"')]
     second = sketches.task(title="Add extra", files=sketches.files(modify=["package.json"]), steps=steps)
-    crew.will("planner", [("submit_plan", sketches.plan(raising.TASK, second))])
+    coordinator.will("planner", [("submit_plan", sketches.plan(raising.TASK, second))])
     adds = [
         write("package.json", manifest(dep="2.0.0", extra="1.0.0")),
         ("finish", {"files": ["package.json"]}),
     ]
-    crew.will("implementer", raising.RED, raising.green(), adds)
+    coordinator.will("implementer", raising.RED, raising.green(), adds)
     folder = repos.make_repo(tmp_path / "app", FILES | {"package-lock.json": raising.lock()})
     with shipyard(settings, folder) as ship:
         ship().decide("PLAN-001", "approved")
@@ -101,39 +101,42 @@ def test_a_second_task_updates_the_lock_again(settings, claude, tmp_path, regist
 
 @pytest.mark.long
 def test_a_package_that_the_plan_did_not_name_waits_for_approval_of_exactly_that(planned, registry):
-    run, crew = planned
-    crew.will("implementer", raising.RED, raising.green(extra="1.0.0"))
+    run, coordinator = planned
+    coordinator.will("implementer", raising.RED, raising.green(extra="1.0.0"))
     run.decide("PLAN-001", "approved")
     first = run.step(FIRST)
     assert (first.state, '+    "extra": "1.0.0"' in first.says) == ("asking", True)
 
-    crew.will("implementer", raising.RED, raising.green(extra="2.0.0"))
+    coordinator.will("implementer", raising.RED, raising.green(extra="2.0.0"))
     run.again(FIRST, "No, install the newer one.")
     second = run.step(FIRST)
     assert (second.state, '+    "extra": "2.0.0"' in second.says) == ("asking", True)
 
-    crew.will("implementer", raising.RED, raising.green(extra="2.0.0"))
+    coordinator.will("implementer", raising.RED, raising.green(extra="2.0.0"))
     run.again(FIRST, approval_of(first.says))
     assert run.step(FIRST).says == second.says
     assert not any("extra" in path for path in registry.asked)
 
-    turns = len(crew.requests["implementer"])
+    turns = len(coordinator.requests["implementer"])
     run.again(FIRST, approval_of(second.says))
-    assert (run.sheet("TST-001").record.state, len(crew.requests["implementer"])) == ("passed", turns)
+    assert (run.sheet("TST-001").record.state, len(coordinator.requests["implementer"])) == (
+        "passed",
+        turns,
+    )
     assert [path for path in registry.asked if "extra-" in path] == ["/extra/-/extra-2.0.0.tgz"]
 
 
 @pytest.mark.long
 def test_the_models_own_command_asks_nobody_and_hears_what_was_not_installed(planned, registry):
-    run, crew = planned
+    run, coordinator = planned
     tries = [
         call
         for text in ("{", manifest(dep="1.0.0", extra="1.0.0"))
         for call in (("write_file", {"path": "package.json", "text": text}), ("run", {"command": "true"}))
     ]
-    crew.will("implementer", raising.RED, tries, raising.green())
+    coordinator.will("implementer", raising.RED, tries, raising.green())
     run.decide("PLAN-001", "approved")
-    told = " ".join(result.text for result in crew.results("implementer"))
+    told = " ".join(result.text for result in coordinator.results("implementer"))
     assert ("package.json is not valid" in told, "the plan did not name" in told) == (True, True)
     assert run.sheet("TST-001").record.state == "passed"
     assert not any("extra" in path for path in registry.asked)
@@ -240,12 +243,12 @@ def test_go_downloads_a_planned_module_and_asks_only_about_those_that_it_adds(
     sums = sketches.runs("pass", "GOSUMDB=off go vet -mod=mod ./...") | {"path": "go.sum"}
     steps = [sketches.writes("go.mod", required), sketches.writes("one.go", uses), sums]
     named = sketches.files(modify=["go.mod"], create=["one.go", "go.sum"])
-    claude.answer = crew = sketches.Crew()
-    crew.will(
+    claude.answer = coordinator = sketches.Coordinator()
+    coordinator.will(
         "planner", [("submit_plan", sketches.plan(sketches.task(files=named, steps=steps, untested="No.")))]
     )
     edits = [write("go.mod", f"{repos.GO['go.mod']}\n{required}"), write("one.go", uses)]
-    crew.will(
+    coordinator.will(
         "implementer",
         [*edits, ("run_step", {"step": 3}), ("finish", {"files": ["go.mod", "go.sum", "one.go"]})],
     )

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from agents.interfaces.repository import Command, Ran
 from agents.ship.checks import judge
 from agents.ship.output import EXCERPT, failures
 from agents.ship.totals import found_no_tests
-from agents.workshop import Command, Ran
 from tests.tools import need
 
 PYTEST = "pytest -q -p no:cacheprovider"

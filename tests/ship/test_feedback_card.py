@@ -1,6 +1,6 @@
 """What the Fix these card shows of failed checks and comments."""
 
-from agents.ship.task import Feedback
+from agents.records.task import Feedback
 
 ERROR = "E   KeyError: 'currency'"
 

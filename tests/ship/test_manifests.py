@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Remark
-from agents.review.changes.weakening import keeps_configuration
+from agents.code.weakening import keeps_configuration
+from agents.interfaces.repository import Base, FileDiff
+from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.ship import installs
-from agents.ship.plan import Plan, PlannedFile, PlannedTask, Step
-from agents.workshop import Base, FileDiff
 from bot.sandbox import conventions
 from bot.sandbox.conventions.manifests import Changed, changed_manifests
 from tests.sandbox.test_conventions import tree

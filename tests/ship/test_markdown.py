@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agents.markdown import fenced, literal, with_code
+from agents.text.markdown import fenced, literal, with_code
 
 PIECES = [
     "@ana",

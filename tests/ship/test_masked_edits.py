@@ -12,7 +12,7 @@ NOTES = f'token = "{TOKEN}"\nretries = 1\n{PRIVATE_KEY}\n'
 
 
 def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude):  # noqa: F811
-    run, crew = approved(document("NOTES.md"), extra={"OLD.md": NOTES})
+    run, coordinator = approved(document("NOTES.md"), extra={"OLD.md": NOTES})
     shown = NOTES.replace(TOKEN, "[secret]")
     for line in BODY:
         shown = shown.replace(line, "[secret]")
@@ -23,14 +23,14 @@ def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude): 
         edit("NOTES.md", '"[secret]"\nretries = 1', '"[secret]"\nretries = 2'),
         finish("NOTES.md"),
     ]
-    assert works(run, crew, *([turn] for turn in turns)).state == "done"
+    assert works(run, coordinator, *([turn] for turn in turns)).state == "done"
     assert committed(run) == {"NOTES.md": f"# Notes\n{NOTES}".replace("= 1", "= 2")}
     sent = json.dumps([request.body for request in claude.requests])
     assert not [secret for secret in (TOKEN, *BODY) if secret in sent]
 
 
 def test_a_mask_is_not_committed_for_a_value_and_an_example_is_no_secret(approved, claude):  # noqa: F811
-    run, crew = approved(document("NOTES.md"))
+    run, coordinator = approved(document("NOTES.md"))
     notes = "Try postgresql://scott:tiger@host/db.\n[secret]\nvalue = cache[secret]\n"
     turns = [
         write("NOTES.md", notes),
@@ -38,7 +38,7 @@ def test_a_mask_is_not_committed_for_a_value_and_an_example_is_no_secret(approve
         edit("NOTES.md", "value =", 'token = "[secret]"\nvalue ='),
         finish("NOTES.md"),
     ]
-    assert works(run, crew, *([turn] for turn in turns)).state == "done"
+    assert works(run, coordinator, *([turn] for turn in turns)).state == "done"
     assert committed(run) == {"NOTES.md": notes}
     assert json.dumps(claude.requests[-1].body).count("only stands for a credential") == 2
 

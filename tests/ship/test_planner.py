@@ -3,9 +3,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from agents.interfaces.repository import Base
+from agents.records.plan import Plan
 from agents.ship import placeholders
-from agents.ship.plan import Plan
-from agents.workshop import Base
 from tests.ship.sketches import TEST_TOTAL, TOTAL, UNITTEST, crewed, document, files, plan, runs, task, writes
 
 TEST, CODE = writes("test_total.py", TEST_TOTAL), writes("invoice.py", TOTAL)
@@ -33,35 +33,37 @@ def record(*tasks, **changes):
 
 @pytest.mark.parametrize(("path", "warns"), [(".github/workflows/ci.yml", True), (".github/NOTES.md", False)])
 def test_a_plan_that_edits_a_workflow_warns_of_the_permission(yard, path, warns):
-    ship, crew = yard()
-    crew.will("planner", submits(document(path)))
+    ship, coordinator = yard()
+    coordinator.will("planner", submits(document(path)))
     assert ["`workflow` scope" in warning for warning in ship().sheet("PLAN-001").warnings] == [True] * warns
 
 
 def test_a_plan_waits_for_a_person_and_no_code_is_written(yard):
-    ship, crew = yard()
+    ship, coordinator = yard()
     run = ship()
     sheet = run.sheet("PLAN-001")
     assert (sheet.row.state, sheet.row.gate) == ("open", True)
     assert sheet.card.points == ("Task 1: Add the total",)
     assert dict(sheet.card.facts)["Files"] == "test_total.py (new), invoice.py"
     assert sheet.record.spent_usd > 0
-    assert crew.requests["planner"][0].tools == ["list_files", "read_file", "search", "submit_plan"]
-    assert crew.requests["implementer"] == []
+    assert coordinator.requests["planner"][0].tools == ["list_files", "read_file", "search", "submit_plan"]
+    assert coordinator.requests["implementer"] == []
 
 
 def test_the_planner_is_told_of_conventions_checks_files_and_decisions(yard):
     rules = "Money is in cents.\n"
-    ship, crew = yard({"AGENTS.md": rules, "CLAUDE.md": rules, "docs/adr/0001-cents.md": "# Cents\n"})
+    ship, coordinator = yard({"AGENTS.md": rules, "CLAUDE.md": rules, "docs/adr/0001-cents.md": "# Cents\n"})
     run = ship()
-    told = crew.requests["planner"][0].user
+    told = coordinator.requests["planner"][0].user
     assert told.count(rules) == 1
     assert re.search(r"decision records.*\n```\ndocs/adr/0001-cents.md", told)
     assert all(words in told for words in (UNITTEST, "invoice.py", run.sheet("PLAN-001").record.base.commit))
 
 
 def test_it_lists_reads_and_searches_the_repository(yard):
-    ship, crew = yard({"-odd dir/it's.txt": "one\r\ntwo\fpage\r\n-three\r\n", "long.txt": "line\n" * 9000})
+    ship, coordinator = yard(
+        {"-odd dir/it's.txt": "one\r\ntwo\fpage\r\n-three\r\n", "long.txt": "line\n" * 9000}
+    )
     calls = [
         ("list_files", {"folder": "-odd dir"}),
         ("read_file", {"path": "-odd dir/it's.txt", "first": 2, "last": 99}),
@@ -71,9 +73,11 @@ def test_it_lists_reads_and_searches_the_repository(yard):
         ("search", {"pattern": "line"}),
         ("read_file", {"path": "long.txt"}),
     ]
-    crew.will("planner", calls)
+    coordinator.will("planner", calls)
     ship()
-    listed, lines, found, dashed, quoted, many, long = (result.text for result in crew.results("planner"))
+    listed, lines, found, dashed, quoted, many, long = (
+        result.text for result in coordinator.results("planner")
+    )
     assert listed == "-odd dir/it's.txt"
     assert lines == "2\ttwo\fpage\n3\t-three"
     assert found == "invoice.py:1:def count(prices):"
@@ -85,7 +89,7 @@ def test_it_lists_reads_and_searches_the_repository(yard):
 
 
 def test_a_bad_path_or_pattern_is_explained_and_the_work_goes_on(yard):
-    ship, crew = yard()
+    ship, coordinator = yard()
     calls = [
         ("read_file", {"path": "missing.py"}),
         ("read_file", {"path": "invoice.py", "first": 40}),
@@ -95,34 +99,34 @@ def test_a_bad_path_or_pattern_is_explained_and_the_work_goes_on(yard):
         ("search", {"pattern": "count("}),
         ("list_files", {"folder": "missing"}),
     ]
-    crew.will("planner", calls)
+    coordinator.will("planner", calls)
     assert ship().steps["planner"] == "done"
-    *refused, pattern, folder = crew.results("planner")
+    *refused, pattern, folder = coordinator.results("planner")
     assert all(result.is_error for result in refused)
     assert "Unmatched (" in pattern.text
     assert "No such file" in folder.text
 
 
 def test_blocking_questions_come_alone_and_the_others_become_assumptions(yard):
-    ship, crew = yard()
+    ship, coordinator = yard()
     minor = question("What is it called?", False, "It is called total.")
     blocking = [question("With tax?", True, "Without."), question("In which currency?", True)]
-    crew.will("planner", submits(questions=[minor, *blocking]), submits(questions=[minor]))
+    coordinator.will("planner", submits(questions=[minor, *blocking]), submits(questions=[minor]))
     run = ship()
     assert run.step("planner").says == "1. With tax? (My guess: Without.)\n2. In which currency?"
     assert run.texts("plan") == []
 
     run.again("planner", "No tax, euros.")
-    assert "In which currency?\nAnswer: No tax, euros." in crew.requests["planner"][-1].user
+    assert "In which currency?\nAnswer: No tax, euros." in coordinator.requests["planner"][-1].user
     assert dict(run.sheet("PLAN-001").card.facts)["Assumes"] == "It is called total."
 
 
 def test_requested_changes_are_made_to_the_plan_that_was_shown(yard):
-    ship, crew = yard()
-    crew.will("planner", submits(), submits(goal="Invoices have a rounded total."))
+    ship, coordinator = yard()
+    coordinator.will("planner", submits(), submits(goal="Invoices have a rounded total."))
     run = ship()
     run.again("planner", "Round it.")
-    first, second = (request.user for request in crew.requests["planner"])
+    first, second = (request.user for request in coordinator.requests["planner"])
     assert "return sum(prices)" not in first
     assert "return sum(prices)" in second
     assert "Round it." in second
@@ -169,25 +173,25 @@ FAULTY = [
 
 
 def test_each_faulty_plan_goes_back_to_the_model_with_its_fault_named(yard):
-    ship, crew = yard()
-    crew.will("planner", [("submit_plan", faulty) for _, faulty in FAULTY])
+    ship, coordinator = yard()
+    coordinator.will("planner", [("submit_plan", faulty) for _, faulty in FAULTY])
     run = ship()
-    for (fault, _), refusal in zip(FAULTY, crew.refusals("planner"), strict=True):
+    for (fault, _), refusal in zip(FAULTY, coordinator.refusals("planner"), strict=True):
         assert fault in refusal
     assert len(run.sheet("PLAN-001").record.tasks[0].steps) == 4
 
 
 def test_paths_are_judged_by_what_earlier_tasks_leave_and_a_reason_excuses_a_test(yard):
-    ship, crew = yard()
+    ship, coordinator = yard()
     wiring = task(
         files=files(modify=["invoice.py"], create=["pkg/__init__.py"]),
         steps=[CODE],
         untested="It only wires.",
     )
     tasks = [document("a.md"), document("a.md", "modify"), document("a.md", "delete"), document("a.md/b.md")]
-    crew.will("planner", submits(*tasks, wiring))
+    coordinator.will("planner", submits(*tasks, wiring))
     facts = dict(ship().sheet("PLAN-001").card.facts)
-    assert crew.refusals("planner") == []
+    assert coordinator.refusals("planner") == []
     assert facts["No failing test first"] == "task 5"
 
 

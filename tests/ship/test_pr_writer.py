@@ -4,9 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from agents.base import Failure
-from agents.review.changes.findings import Finding
+from agents.records.findings import Finding
+from agents.records.pull_request import NothingToOpen
 from agents.ship.pr_writer import pr_writer
-from agents.ship.pull_request import NothingToOpen
 from agents.ship.tester import tester
 from tests.ship.branches import DOUBLE, underway
 

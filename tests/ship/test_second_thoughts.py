@@ -4,7 +4,7 @@ import pytest
 
 from tests import repos
 from tests.ship.shipyard import shipyard
-from tests.ship.sketches import Crew
+from tests.ship.sketches import Coordinator
 from tests.slack.shipping import PYTHON, blocker, branches, fix, subjects
 
 pytestmark = pytest.mark.long
@@ -16,15 +16,15 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def crew(claude):
-    claude.answer = crew = Crew()
-    crew.will("planner", PYTHON.plan())
-    crew.will("implementer", PYTHON.red, PYTHON.green())
-    return crew
+def coordinator(claude):
+    claude.answer = coordinator = Coordinator()
+    coordinator.will("planner", PYTHON.plan())
+    coordinator.will("implementer", PYTHON.red, PYTHON.green())
+    return coordinator
 
 
 @pytest.fixture
-def run(settings, folder, crew):
+def run(settings, folder, coordinator):
     with shipyard(settings, folder) as ship:
         yield ship()
 
@@ -37,9 +37,9 @@ def test_work_goes_on_once_what_it_rests_on_is_reopened(run, folder):
     assert len(subjects(folder)) == 1
 
 
-def test_a_blocker_that_is_reopened_is_fixed_after_all(run, crew, folder):
-    crew.will("reviewer", blocker("It overflows."))
-    crew.will("implementer", fix(1))
+def test_a_blocker_that_is_reopened_is_fixed_after_all(run, coordinator, folder):
+    coordinator.will("reviewer", blocker("It overflows."))
+    coordinator.will("implementer", fix(1))
     run.decide("PLAN-001", "approved", go=False)
     for step in ("implementer task 1", "reviewer round 1"):
         run.advance(step)
@@ -48,9 +48,9 @@ def test_a_blocker_that_is_reopened_is_fixed_after_all(run, crew, folder):
     assert len(subjects(folder)) == 2
 
 
-def test_a_fix_that_changes_nothing_is_a_warning_on_the_pull_request(run, crew, folder):
-    crew.will("reviewer", blocker("It overflows."))
-    crew.will("implementer", [("finish", {"files": [], "note": "I could not."})])
+def test_a_fix_that_changes_nothing_is_a_warning_on_the_pull_request(run, coordinator, folder):
+    coordinator.will("reviewer", blocker("It overflows."))
+    coordinator.will("implementer", [("finish", {"files": [], "note": "I could not."})])
     run.decide("PLAN-001", "approved")
     assert "The fix changed nothing. The implementer says: I could not." in run.sheet("PR-001").warnings
     assert branches(folder) == []

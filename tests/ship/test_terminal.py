@@ -8,7 +8,7 @@ from tests import repos
 from tests.command import countersign
 from tests.ship import raising
 from tests.ship.registry import serving
-from tests.ship.sketches import Crew
+from tests.ship.sketches import Coordinator
 from tests.slack.shipping import PYTHON, branches, subjects
 from tests.tools import need
 
@@ -23,9 +23,9 @@ def folder(tmp_path):
 @pytest.fixture
 def ship(tmp_path, folder, claude):
     need("bwrap", "bubblewrap")
-    claude.answer = crew = Crew()
-    crew.will("planner", PYTHON.plan())
-    crew.will("implementer", PYTHON.red, PYTHON.green())
+    claude.answer = coordinator = Coordinator()
+    coordinator.will("planner", PYTHON.plan())
+    coordinator.will("implementer", PYTHON.red, PYTHON.green())
     key = {"ANTHROPIC_API_KEY": "sk-ant-dummy", "ANTHROPIC_BASE_URL": claude.url}
     return partial(countersign, tmp_path, "ship", "Add double.", "--repo", folder, **key)
 

@@ -4,10 +4,10 @@ from functools import partial
 
 import pytest
 
+from agents.interfaces.repository import Ran
 from agents.ship import totals
 from agents.ship.diff_checks import check_diff
 from agents.ship.tester import tester
-from agents.workshop import Ran
 from tests.repos import GO, NODE, PYTHON
 from tests.ship.branches import DOUBLE, underway
 from tests.ship.sketches import FILES, TEST_TOTAL, TOTAL, UNITTEST

@@ -2,17 +2,17 @@
 
 import pytest
 
-from bot import terminal
+from bot.cli import terminal
 from bot.engine.run import Refused
-from bot.engine.ship import shipping, upstream
-from bot.engine.ship.tasks import task_from
+from bot.features.ship import replanning, runs
+from bot.features.ship.tasks import task_from
 from bot.settings import Config
 from bot.slack.thread import thread
 from bot.store.tables import RunRow
 from tests import repos
 from tests.engine.driver import Driver, upload
 from tests.meeting import AUDITED, TIMELY
-from tests.ship.sketches import Crew
+from tests.ship.sketches import Coordinator
 from tests.slack.shipping import PYTHON, branches, subjects
 from tests.tools import need
 
@@ -25,16 +25,16 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def crew(claude, script):
-    crew = Crew()
-    claude.answer = lambda r: crew(r) if r.tools or r.title == "ClarifierReply" else script(r)
-    crew.will("planner", PYTHON.plan(), PYTHON.plan())
-    crew.will("implementer", PYTHON.red, PYTHON.green())
-    return crew
+def coordinator(claude, script):
+    coordinator = Coordinator()
+    claude.answer = lambda r: coordinator(r) if r.tools or r.title == "ClarifierReply" else script(r)
+    coordinator.will("planner", PYTHON.plan(), PYTHON.plan())
+    coordinator.will("implementer", PYTHON.red, PYTHON.green())
+    return coordinator
 
 
 @pytest.fixture
-def meeting(settings, folder, crew):
+def meeting(settings, folder, coordinator):
     need("bwrap", "bubblewrap")
     project = {"channels": ["C1"], "repositories": {"app": {"path": folder}}}
     config = Config.model_validate({"projects": {"app": project}})
@@ -46,7 +46,7 @@ def meeting(settings, folder, crew):
 
 def ship(meeting, words="REQ-001", go=True):
     row, engine = RunRow(channel="C1", started_by="cy", state="active"), meeting.engine
-    return Driver(engine, shipping.ship(engine, row, task_from(engine, "C1", words)).id, go)
+    return Driver(engine, runs.ship(engine, row, task_from(engine, "C1", words)).id, go)
 
 
 def notices(run):
@@ -54,7 +54,7 @@ def notices(run):
         return [str(part.message.blocks) for name, part in thread(rows).items() if name.startswith("stale")]
 
 
-def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, crew, folder):
+def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, coordinator, folder):
     run = ship(meeting, "REQ-001 and keep it small")
     run.decide("PLAN-001", "approved", by="dee", go=False)
     meeting.edit(TIMELY, text=SLOWER)
@@ -63,24 +63,24 @@ def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, cre
     assert all(part in notice for part in ("REQ-001 was revised", "'cy'", "'dee'", "SHIP-001, PLAN-001"))
     assert "replan" not in notice
     with pytest.raises(Refused, match="nothing newer"):
-        upstream.replan(run.engine, run.id, "cy")
+        replanning.replan(run.engine, run.id, "cy")
 
     meeting.decide(SLOWER, "approved")
     assert "Plan again from REQ-001" in notices(run)[0]
     assert branches(folder) == []
-    upstream.replan(run.engine, run.id, "cy")
+    replanning.replan(run.engine, run.id, "cy")
     run.drain()
-    assert all(part in crew.requests["planner"][-1].user for part in (SLOWER, "keep it small"))
+    assert all(part in coordinator.requests["planner"][-1].user for part in (SLOWER, "keep it small"))
     assert (run.sheet("PLAN-001").row.state, notices(run), branches(folder)) == ("open", [], [])
     run.decide("PLAN-001", "approved")
     assert len(subjects(folder)) == 1
 
 
-def test_a_withdrawal_stops_planning_until_it_is_undone(meeting, crew):
+def test_a_withdrawal_stops_planning_until_it_is_undone(meeting, coordinator):
     run = ship(meeting, go=False)
     meeting.decide(TIMELY, "rejected")
     run.drain()
-    assert (run.steps, crew.requests["clarifier"]) == ({"clarifier": "skipped"}, [])
+    assert (run.steps, coordinator.requests["clarifier"]) == ({"clarifier": "skipped"}, [])
     assert "REQ-001 was withdrawn" in notices(run)[0]
     meeting.decide(TIMELY, "reopened")
     meeting.decide(TIMELY, "approved")

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from agents.credentials import masked, secrets_in
-from agents.review.changes.weakening import adds_tests, changes_configuration, lost_tests
-from agents.workshop import FileDiff
+from agents.code.weakening import adds_tests, changes_configuration, lost_tests
+from agents.interfaces.repository import FileDiff
+from agents.text.credentials import masked, secrets_in
 
 PYTHON = """import pytest
 

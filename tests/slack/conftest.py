@@ -7,7 +7,7 @@ from pydantic import SecretStr
 from bot import app
 from bot.local import serve
 from tests import repos
-from tests.ship.sketches import Crew
+from tests.ship.sketches import Coordinator
 from tests.slack.office import Office
 from tests.slack.process import Process
 from tests.slack.shipping import PYTHON, configured
@@ -68,13 +68,13 @@ def process(office, tmp_path, claude, database_url):
 
 
 @pytest.fixture
-def crew(claude):
+def coordinator(claude):
     """Scripted to ship the Python job, unless a test says otherwise."""
     need("bwrap", "bubblewrap")
-    claude.answer = crew = Crew()
-    crew.will("planner", PYTHON.plan())
-    crew.will("implementer", PYTHON.red, PYTHON.green())
-    return crew
+    claude.answer = coordinator = Coordinator()
+    coordinator.will("planner", PYTHON.plan())
+    coordinator.will("implementer", PYTHON.red, PYTHON.green())
+    return coordinator
 
 
 @pytest.fixture
@@ -94,8 +94,8 @@ def jira():
 
 
 @pytest.fixture
-def connect(office, start, hub, jira, crew, claude, script):
-    claude.answer = lambda r: crew(r) if r.tools or r.title == "ClarifierReply" else script(r)
+def connect(office, start, hub, jira, coordinator, claude, script):
+    claude.answer = lambda r: coordinator(r) if r.tools or r.title == "ClarifierReply" else script(r)
 
     def connect(source=None, channels=(), poll_seconds=0.3, more=None, **changes):
         project = {"jira": "TASK", "jira_transition": "In Review", "channels": [office.channel.id, *channels]}

@@ -4,15 +4,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.slack import allowance
+from bot.slack import rate_limit
 from bot.slack.api import Wait
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 
 
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=1000.0, monotonic=lambda: clock.now)
-    monkeypatch.setattr(allowance, "time", clock)
+    monkeypatch.setattr(rate_limit, "time", clock)
     return clock
 
 
@@ -26,7 +26,7 @@ def until_refused(take):
 
 
 def test_progress_slows_down_before_it_stops_and_leaves_room_for_cards_and_clicks(clock):
-    share = allowance.Allowance(50, Crew())
+    share = rate_limit.UpdateLimit(50, Coordinator())
     assert until_refused(share.take_for_progress) == (15, 3)
     for _ in range(15):
         clock.now += 3
@@ -40,8 +40,8 @@ def test_progress_slows_down_before_it_stops_and_leaves_room_for_cards_and_click
 
 
 def test_one_worker_may_use_it_all_and_the_others_then_wait(clock):
-    crew = Crew()
-    crew.size = 2
-    busy, other = allowance.Allowance(50, crew), allowance.Allowance(50, crew)
+    coordinator = Coordinator()
+    coordinator.size = 2
+    busy, other = rate_limit.UpdateLimit(50, coordinator), rate_limit.UpdateLimit(50, coordinator)
     assert until_refused(busy.take_for_cards) == (40, 60)
     assert until_refused(other.take_for_cards) == (0, 60)

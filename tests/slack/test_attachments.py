@@ -7,9 +7,9 @@ import pytest
 from pydantic import SecretStr
 
 from agents.base import Failure
-from agents.meeting import Meeting
+from agents.records.meeting import Meeting
 from bot import app
-from bot.routing import Routing, always
+from bot.engine.routing import Routing, always
 from bot.slack.api import TIMEOUT, Api
 from bot.slack.attachments import TRIES
 from tests.meeting import SPEECH, vtt

@@ -4,10 +4,7 @@ import datetime as dt
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import sqlalchemy
 
-from bot.slack.picture import Picture
-from bot.store.tables import AuditRow
 from evals.messages_api import Stop
 from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim, vtt
 
@@ -39,38 +36,6 @@ def test_a_click_draws_its_message_once_and_just_as_a_later_look_would(office, t
         thread.card(TIMELY, outcome)
     thread.says("Review 7 cards in")
     assert sum(call.params["ts"] == page for call in office.calls("chat.update")) == len(clicks)
-
-
-def test_a_click_counts_and_is_shown_even_if_its_quick_drawing_fails(office, thread, monkeypatch):
-    monkeypatch.setattr("bot.slack.picture.posted_part", lambda run, name: 1 / 0)
-    thread.click(office.ana, "Approve", TIMELY)
-    thread.card(TIMELY, "Approved by @Ana Ruiz")
-    assert office.ana.ephemerals == []
-
-
-@pytest.mark.both_databases
-def test_a_query_that_fails_while_a_click_is_drawn_is_not_passed_over(office, thread, monkeypatch):
-    nonsense = sqlalchemy.text("SELECT nothing FROM nowhere")
-    monkeypatch.setattr("bot.slack.picture.posted_part", lambda run, name: run.session.execute(nonsense))
-    thread.click(office.ana, "Approve", TIMELY)
-    office.told(office.ana, "Something went wrong")
-
-
-def test_a_click_whose_commit_fails_is_not_shown(office, thread, monkeypatch):
-    of_one = Picture.of_one
-
-    def then_spoil(run, ts):
-        picture = of_one(run, ts)
-        run.session.add(AuditRow(run_id=run.row.id))  # It lacks an actor.
-        return picture
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Picture, "of_one", then_spoil)
-        thread.click(office.ana, "Approve", TIMELY)
-    office.told(office.ana, "Something went wrong")
-    thread.click(office.ana, "Reject", TIMELY)
-    thread.card(TIMELY, "Rejected")
-    assert not any("Approved by" in str(call.params) for call in office.calls("chat.update"))
 
 
 def test_approve_the_rest_leaves_a_p0_for_its_own_click(office, thread):

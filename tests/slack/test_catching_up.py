@@ -177,9 +177,9 @@ def chatter(office, messages):
 
 
 @pytest.mark.long
-def test_replies_under_an_old_ship_are_heard_in_order_and_once(office, start, back, crew, tmp_path):
+def test_replies_under_an_old_ship_are_heard_in_order_and_once(office, start, back, coordinator, tmp_path):
     config = configured(office, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)})
-    crew.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
+    coordinator.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
     back(config=config)
     thread = ship(office)
     thread.says("Whole numbers only?")
@@ -194,7 +194,7 @@ def test_replies_under_an_old_ship_are_heard_in_order_and_once(office, start, ba
         thread.says("PLAN-001")
         back(config=config)
         start.stop()
-    assert "Any, says @Bo Lind" in crew.requests["planner"][0].user
+    assert "Any, says @Bo Lind" in coordinator.requests["planner"][0].user
     assert ["can't open attachments" in one.words for one in office.ana.ephemerals].count(True) == 1
     assert ["The agents will see that" in one.words for one in office.bo.ephemerals] == [True]
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from pydantic import SecretStr
 
-from bot.doctor import examine
+from bot.cli.doctor import examine
 from bot.settings import Config
 from evals.messages_api import Account
 from tests.repos import PYTHON, make_repo

@@ -8,7 +8,7 @@ import pytest
 import time_machine
 from sqlalchemy import select, update
 
-from bot.slack.intake import TRIES
+from bot.events.dispatcher import TRIES
 from bot.store.database import Database
 from bot.store.tables import InboxRow
 from tests.command import SCRIPT

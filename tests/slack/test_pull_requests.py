@@ -14,7 +14,9 @@ READY = "is ready for a person to review"
 
 
 @pytest.mark.long
-def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, claude, settings, caplog):
+def test_a_ticket_goes_all_the_way_to_a_merge(
+    office, connect, hub, jira, coordinator, claude, settings, caplog
+):
     connect()
     trunk = hub.repo.tip("trunk")
     thread = ship(office, f"{jira.url}/browse/TASK-7")
@@ -31,7 +33,7 @@ def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, 
         part in pull.body
         for part in ("TASK-7", "approved by Ana Ruiz", "Add double", "**Passed**", "## Cost")
     )
-    assert "Negatives too." in crew.requests["planner"][0].user
+    assert "Negatives too." in coordinator.requests["planner"][0].user
     issue = jira.issues["TASK-7"]
     assert ([each["object"]["url"] for each in issue.remote_links], issue.status) == ([link], "In Review")
     office.bo.command(office.channel, "/ship task-7")
@@ -42,8 +44,8 @@ def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, 
     hub.review_comment(pull.number, "Name the <!channel> factor.", "calc.py", 6)
     hub.fail_check(pull.number, "lint")
     card = thread.card("Name the <!channel> factor.", "lint")
-    assert ("miner" in card, len(crew.requests["implementer"])) == (False, 2)
-    crew.will("implementer", fix(1))
+    assert ("miner" in card, len(coordinator.requests["implementer"])) == (False, 2)
+    coordinator.will("implementer", fix(1))
     pull.title, pull.body = "A person's title", f"A person's words.\n{pull.body}"
     thread.click(office.ana, "Reject", "feat(calc)")
     thread.card("Name the", "Stale")
@@ -55,7 +57,7 @@ def test_a_ticket_goes_all_the_way_to_a_merge(office, connect, hub, jira, crew, 
     thread.click(office.bo, "Fix these", "Name the")
     thread.says(f"PR-002 {READY}")
     assert (len(hub.pulls), hub.repo.git("rev-parse", f"{pull.sha}^")) == (1, first)
-    assert (len(crew.requests["reviewer"]), "FBK-002" in thread.words) == (2, False)
+    assert (len(coordinator.requests["reviewer"]), "FBK-002" in thread.words) == (2, False)
     assert (issue.status, pull.title) == ("In Progress", "A person's title")
     assert pull.body.startswith("A person's words.") and pull.sha[:7] in pull.body
     thread.click(office.ana, "Reject", "TST-001")
@@ -111,7 +113,7 @@ def test_only_the_projects_own_tickets_can_be_named(office, connect, jira, hub):
     status(ship(office, "UTF-8 names break the export"), "UTF-8 names break the export")
 
 
-def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(office, connect, crew):
+def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(office, connect, coordinator):
     connect()
     meeting = office.meeting()
     assert "Ship" not in meeting.says(TIMELY).buttons
@@ -122,7 +124,7 @@ def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(offic
     (head,) = office.wait(lambda: office.workspace.messages(office.channel)[1:])
     thread = type(meeting)(office, head.channel, head.ts)
     plan = thread.says("Spent so far")
-    material = crew.requests["planner"][0].user
+    material = coordinator.requests["planner"][0].user
     assert (TIMELY in material, f"REQ-002: {AUDITED}" in material, "encrypted" in material) == (
         True,
         True,
@@ -132,11 +134,11 @@ def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(offic
     office.ana.click(plan, "Approve")
     office.told(office.ana, "REQ-001, which this was built on")
     status(thread, "On hold, as REQ-001")
-    assert crew.requests["implementer"] == []
+    assert coordinator.requests["implementer"] == []
 
 
 def test_meeting_text_reaches_neither_a_public_repository_nor_another_channel_with_guests(
-    office, connect, hub, crew
+    office, connect, hub, coordinator
 ):
     staff = office.workspace.add_channel("staff", members=[office.ana])
     connect(channels=[staff.id])
@@ -149,7 +151,7 @@ def test_meeting_text_reaches_neither_a_public_repository_nor_another_channel_wi
     office.ana.command(staff, "/ship REQ-001")
     office.told(office.ana, "meeting_text_in_public")
     office.ana.command(staff, "/ship Make the export finish sooner, as REQ-001 says")
-    (request,) = office.wait(lambda: crew.requests["planner"])
+    (request,) = office.wait(lambda: coordinator.requests["planner"])
     assert "60 seconds" not in request.user
 
 
@@ -166,7 +168,7 @@ def test_a_repository_that_has_become_public_gets_no_meeting_text(office, connec
 
 
 @pytest.mark.long
-def test_rejecting_a_commit_while_feedback_is_being_fixed_pushes_nothing(office, connect, hub, crew):
+def test_rejecting_a_commit_while_feedback_is_being_fixed_pushes_nothing(office, connect, hub, coordinator):
     connect()
     thread = ship(office, "TASK-7")
     approve_plan(thread)
@@ -174,12 +176,12 @@ def test_rejecting_a_commit_while_feedback_is_being_fixed_pushes_nothing(office,
     (pull,) = hub.pulls
     pushed = pull.sha
     hub.comment(pull.number, "Name the factor.")
-    crew.will("implementer", [("run", {"command": "sleep 60"})])
+    coordinator.will("implementer", [("run", {"command": "sleep 60"})])
     thread.click(office.bo, "Fix these", "Name the")
-    office.wait(lambda: len(crew.requests["implementer"]) == 3)
+    office.wait(lambda: len(coordinator.requests["implementer"]) == 3)
     thread.click(office.ana, "Reject", "feat(calc)")
     status(thread, "Stopped, as COM-001 was rejected")
-    assert (pull.sha, len(crew.requests["reviewer"])) == (pushed, 1)
+    assert (pull.sha, len(coordinator.requests["reviewer"])) == (pushed, 1)
 
 
 def test_a_token_that_may_not_push_is_refused_before_anything_is_spent(office, connect, hub, claude):
@@ -191,11 +193,13 @@ def test_a_token_that_may_not_push_is_refused_before_anything_is_spent(office, c
 
 
 @pytest.mark.long
-def test_a_task_outlasts_an_outage_and_a_typed_credential_is_masked(office, connect, jira, crew, claude):
+def test_a_task_outlasts_an_outage_and_a_typed_credential_is_masked(
+    office, connect, jira, coordinator, claude
+):
     token = "ghp_" + "a1B2" * 9
     jira.fail("issue", 503, times=2)
     connect()
     thread = ship(office, f"TASK-7 Sign in with {token}")
     thread.card("Spent so far")
-    assert "Sign in with [secret]" in crew.requests["planner"][0].user
+    assert "Sign in with [secret]" in coordinator.requests["planner"][0].user
     assert not any(token in request.user for request in claude.requests)

@@ -9,19 +9,21 @@ from agents.base import Unavailable
 from bot.local.traffic import Pace
 from bot.settings import Config
 from bot.slack.api import Api, Wait
-from bot.slack.roster import Roster
+from bot.slack.members import Members
 from bot.slack.tier_two import PER_MINUTE
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 
 
 @pytest.fixture
 def roster_for(office, settings):
-    def roster_for(*channels, crew=None):
+    def roster_for(*channels, coordinator=None):
         office.workspace.traffic.pace = Pace(tiers=True)
         api = Api(office.workspace.bot_token, office.server.api_url)
         config = Config(projects={"app": {"channels": [channel.id for channel in channels]}})
         team = api.call("auth.test")["team_id"]
-        return Roster(api, settings.model_copy(update={"config": config}), team, None, crew or Crew())
+        return Members(
+            api, settings.model_copy(update={"config": config}), team, None, coordinator or Coordinator()
+        )
 
     return roster_for
 
@@ -37,19 +39,19 @@ def crowd(office, size):
 
 def test_a_persons_channels_are_listed_once_and_then_follow_events(office, roster_for):
     leads = office.workspace.add_channel("leads", private=True, members=[office.ana])
-    roster, both = roster_for(office.channel, leads), [office.channel.id, leads.id]
+    members, both = roster_for(office.channel, leads), [office.channel.id, leads.id]
     for _ in range(30):
-        assert roster.channels_of(office.ana.id, both) == {office.channel.id: "product", leads.id: "leads"}
+        assert members.channels_of(office.ana.id, both) == {office.channel.id: "product", leads.id: "leads"}
     office.ana.leave(leads)
-    roster.members_changed(leads.id)
-    assert list(roster.channels_of(office.ana.id, both)) == [office.channel.id]
+    members.members_changed(leads.id)
+    assert list(members.channels_of(office.ana.id, both)) == [office.channel.id]
     assert calls(office)["users.conversations"] == 1
 
 
 def test_more_people_than_the_limit_get_their_channels_at_once_from_two_workers(office, roster_for):
-    people, crew = crowd(office, 60), Crew()
+    people, coordinator = crowd(office, 60), Coordinator()
     leads = office.workspace.add_channel("leads", private=True, members=people[::2])
-    rosters = [roster_for(office.channel, leads, crew=crew) for _ in range(2)]
+    rosters = [roster_for(office.channel, leads, coordinator=coordinator) for _ in range(2)]
     found = [
         rosters[n // 2 % 2].channels_of(one.id, [office.channel.id, leads.id]) for n, one in enumerate(people)
     ]
@@ -59,26 +61,26 @@ def test_more_people_than_the_limit_get_their_channels_at_once_from_two_workers(
 def test_a_small_channel_in_a_large_workspace_needs_one_page_and_a_change_needs_none(office, roster_for):
     last = crowd(office, 3000)[-1]
     staff = office.workspace.add_channel("staff", members=[office.ana, last])
-    roster = roster_for(office.channel, staff)
-    assert roster.user_named(staff.id, "person 2999") == last.id
-    assert (len(roster.readable_in(staff.id)), len(roster.readable_in(office.channel.id))) == (2, 1)
+    members = roster_for(office.channel, staff)
+    assert members.user_named(staff.id, "person 2999") == last.id
+    assert (len(members.readable_in(staff.id)), len(members.readable_in(office.channel.id))) == (2, 1)
     office.workspace.deactivate(last)
-    roster.user_changed(last.id)
-    assert (roster.user_named(staff.id, "person 2999"), calls(office)["users.list"]) == (None, 1)
+    members.user_changed(last.id)
+    assert (members.user_named(staff.id, "person 2999"), calls(office)["users.list"]) == (None, 1)
 
 
 def test_a_429_or_a_fault_does_not_start_the_list_again_or_pass_for_no_match(office, roster_for):
     people = crowd(office, 1500)
     everyone = office.workspace.add_channel("everyone", members=people[-60:])
-    roster = roster_for(office.channel, everyone)
-    roster.readable_in(office.channel.id)
+    members = roster_for(office.channel, everyone)
+    members.readable_in(office.channel.id)
     office.workspace.fail("users.list", 429, retry_after=0)
     with pytest.raises(Wait):
-        roster.user_named(everyone.id, "Person 1499")
+        members.user_named(everyone.id, "Person 1499")
     office.workspace.fail("users.list", 500)
     with pytest.raises(Unavailable):
-        roster.user_named(everyone.id, "Person 1499")
-    assert roster.user_named(everyone.id, "Person 1499") == people[-1].id
+        members.user_named(everyone.id, "Person 1499")
+    assert members.user_named(everyone.id, "Person 1499") == people[-1].id
     assert [call.params.get("cursor") for call in office.calls("users.list")].count(None) == 1
 
 
@@ -87,11 +89,11 @@ def test_a_large_channel_is_read_ahead_and_needs_no_list_after_a_reconnection_or
 ):
     people = crowd(office, 1000)
     everyone = office.workspace.add_channel("everyone", members=people[-120:])
-    roster = roster_for(office.channel, everyone)
-    roster.read_ahead()
-    roster.events_missed()
+    members = roster_for(office.channel, everyone)
+    members.read_ahead()
+    members.events_missed()
     office.workspace.fail("users.list", 429, times=100, retry_after=0)
-    for one in (roster, restarted := roster_for(office.channel, everyone)):
+    for one in (members, restarted := roster_for(office.channel, everyone)):
         assert len(one.readable_in(everyone.id)) == 2
         assert one.user_named(everyone.id, "Person 999") == people[-1].id
         assert one.user_named(office.channel.id, "Bo Lind") == office.bo.id
@@ -113,10 +115,10 @@ def test_a_large_channel_is_read_ahead_and_needs_no_list_after_a_reconnection_or
 def test_a_large_channel_among_thousands_is_read_within_the_limit(office, roster_for):
     people = crowd(office, 4000)
     everyone = office.workspace.add_channel("everyone", members=people[::4])
-    roster, readable = roster_for(office.channel, everyone), None
+    members, readable = roster_for(office.channel, everyone), None
     while readable is None:
         try:
-            readable = roster.readable_in(everyone.id)
+            readable = members.readable_in(everyone.id)
         except Wait as wait:
             time.sleep(wait.seconds)
     cursors = [call.params.get("cursor") for call in office.calls("users.list")]

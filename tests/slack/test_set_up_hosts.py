@@ -16,8 +16,8 @@ def fetching(url):
 
 
 @pytest.fixture
-def folder(tmp_path, crew):
-    crew.replies |= {"planner": [PYTHON.plan()], "implementer": [PYTHON.red, PYTHON.green()]}
+def folder(tmp_path, coordinator):
+    coordinator.replies |= {"planner": [PYTHON.plan()], "implementer": [PYTHON.red, PYTHON.green()]}
     return repos.make_repo(tmp_path / "calc", PYTHON.files)
 
 

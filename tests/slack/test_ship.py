@@ -40,7 +40,7 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def bot(office, start, folder, crew):
+def bot(office, start, folder, coordinator):
     start(config=configured(office, {"path": folder}))
 
 
@@ -63,16 +63,22 @@ def napping():
     ],
     ids=["python", "go", "node"],
 )
-def test_a_sentence_becomes_a_reviewed_and_tested_branch(office, start, crew, tmp_path, job, tool, check):
+def test_a_sentence_becomes_a_reviewed_and_tested_branch(
+    office, start, coordinator, tmp_path, job, tool, check
+):
     need(*tool)
     folder = repos.make_repo(tmp_path / "calc", job.files)
     base = repos.git(folder, "rev-parse", "trunk")
-    crew.replies |= {"planner": [job.plan()], "implementer": [job.red, job.green()]}
+    coordinator.replies |= {"planner": [job.plan()], "implementer": [job.red, job.green()]}
     start(config=configured(office, {"path": folder}))
     thread = ship(office)
     status(thread, "Review PLAN-001")
     ((name, document),) = office.wait(lambda: office.workspace.attachments(thread.channel, thread.ts))
-    assert (name, job.code[1].strip() in document, crew.requests["implementer"]) == ("PLAN-001.md", True, [])
+    assert (name, job.code[1].strip() in document, coordinator.requests["implementer"]) == (
+        "PLAN-001.md",
+        True,
+        [],
+    )
 
     approve_plan(thread)
     office.wait(lambda: READY in thread.words or "failed." in thread.words, 400)
@@ -83,10 +89,15 @@ def test_a_sentence_becomes_a_reviewed_and_tested_branch(office, start, crew, tm
 
 
 @pytest.mark.long
-def test_install_is_a_click_of_an_approver_on_the_change_shown(office, start, crew, tmp_path, monkeypatch):
+def test_install_is_a_click_of_an_approver_on_the_change_shown(
+    office, start, coordinator, tmp_path, monkeypatch
+):
     need("npm", "npm")
     folder = repos.make_repo(tmp_path / "app", raising.FILES)
-    crew.replies |= {"planner": [raising.PLAN], "implementer": [raising.RED, raising.green(extra="1.0.0")]}
+    coordinator.replies |= {
+        "planner": [raising.PLAN],
+        "implementer": [raising.RED, raising.green(extra="1.0.0")],
+    }
     with serving(monkeypatch) as registry:
         start(config=configured(office, {"path": folder}))
         thread = ship(office)
@@ -102,14 +113,14 @@ def test_install_is_a_click_of_an_approver_on_the_change_shown(office, start, cr
 
 @pytest.mark.long
 def test_a_lock_too_long_for_a_message_is_attached_and_can_be_approved(
-    office, start, crew, tmp_path, monkeypatch
+    office, start, coordinator, tmp_path, monkeypatch
 ):
     need("npm", "npm")
     folder = repos.make_repo(tmp_path / "app", raising.FILES | {"package-lock.json": raising.lock()})
     edit = write("package-lock.json", raising.lock("2.0.0").replace("{", "{" + "\n " * 2000, 1))
     *steps, _ = raising.green()
     finish = ("finish", {"files": [*raising.FILES, "package-lock.json"]})
-    crew.replies |= {"planner": [raising.PLAN], "implementer": [raising.RED, [edit, *steps, finish]]}
+    coordinator.replies |= {"planner": [raising.PLAN], "implementer": [raising.RED, [edit, *steps, finish]]}
     with serving(monkeypatch) as registry:
         start(config=configured(office, {"path": folder}))
         thread = ship(office)
@@ -124,7 +135,7 @@ def test_a_lock_too_long_for_a_message_is_attached_and_can_be_approved(
     assert "package-lock.json, package.json" in thread.card("TST-001", "passed")
 
 
-def test_a_suite_that_could_not_run_holds_the_push(office, start, crew, folder):
+def test_a_suite_that_could_not_run_holds_the_push(office, start, coordinator, folder):
     start(config=configured(office, {"path": folder, "checks": ["tox"]}))
     thread = ship(office)
     approve_plan(thread)
@@ -133,22 +144,22 @@ def test_a_suite_that_could_not_run_holds_the_push(office, start, crew, folder):
     assert branches(folder) == []
 
 
-def test_a_question_is_answered_in_the_thread_but_not_by_a_guest(office, bot, crew):
-    crew.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
+def test_a_question_is_answered_in_the_thread_but_not_by_a_guest(office, bot, coordinator):
+    coordinator.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
     thread = ship(office)
     thread.says("Whole numbers only?")
     office.guest.say(office.channel, "Only primes", thread.ts)
     office.told(office.guest, "did not see that")
     office.bo.say(office.channel, "Any number & <type>", thread.ts)
     thread.says("PLAN-001")
-    (request,) = crew.requests["planner"]
+    (request,) = coordinator.requests["planner"]
     assert ("Any number & <type>" in request.user, "primes" in request.user) == (True, False)
 
 
-def test_a_plan_can_be_sent_back_and_a_rejected_one_writes_nothing(office, bot, crew, folder):
+def test_a_plan_can_be_sent_back_and_a_rejected_one_writes_nothing(office, bot, coordinator, folder):
     thread = ship(office)
     first = thread.says("Spent so far")
-    crew.will("planner", PYTHON.plan(architecture="By addition."))
+    coordinator.will("planner", PYTHON.plan(architecture="By addition."))
     office.ana.click(first, "Request changes")
     assert office.ana.submit({"What should change?": "Add, do not multiply"}) == {}
     office.wait(
@@ -157,23 +168,23 @@ def test_a_plan_can_be_sent_back_and_a_rejected_one_writes_nothing(office, bot, 
             == [True]
         )
     )
-    assert "Add, do not multiply" in crew.requests["planner"][1].user
+    assert "Add, do not multiply" in coordinator.requests["planner"][1].user
     office.ana.click(first, "Approve")
     office.told(office.ana, "has changed since")
     thread.click(office.ana, "Reject", "Spent so far")
     status(thread, "The plan was rejected")
-    assert (crew.requests["implementer"], branches(folder)) == ([], [])
+    assert (coordinator.requests["implementer"], branches(folder)) == ([], [])
 
 
 @pytest.mark.long
-def test_a_blocker_is_fixed_and_rejecting_it_afterwards_drops_the_fix(office, bot, crew, folder):
-    crew.will("reviewer", blocker("It overflows."))
-    crew.will("implementer", fix(1))
+def test_a_blocker_is_fixed_and_rejecting_it_afterwards_drops_the_fix(office, bot, coordinator, folder):
+    coordinator.will("reviewer", blocker("It overflows."))
+    coordinator.will("implementer", fix(1))
     thread = ship(office)
     approve_plan(thread)
     thread.says(READY)
     assert subjects(folder) == [FEATURE, FIX]
-    fixing = crew.requests["implementer"][-1].user
+    fixing = coordinator.requests["implementer"][-1].user
     assert ("It overflows." in fixing, "Numbers can be doubled" in fixing) == (True, False)
 
     thread.click(office.ana, "Reject", "It overflows.")
@@ -182,13 +193,13 @@ def test_a_blocker_is_fixed_and_rejecting_it_afterwards_drops_the_fix(office, bo
 
 
 @pytest.mark.long
-def test_after_two_fix_rounds_a_person_decides(office, bot, crew, folder):
-    crew.will("reviewer", *(blocker(f"Fault {n}.") for n in range(3)))
-    crew.will("implementer", fix(1), fix(2))
+def test_after_two_fix_rounds_a_person_decides(office, bot, coordinator, folder):
+    coordinator.will("reviewer", *(blocker(f"Fault {n}.") for n in range(3)))
+    coordinator.will("implementer", fix(1), fix(2))
     thread = ship(office)
     approve_plan(thread)
     held = thread.says("still blockers after 2 fix rounds")
-    assert (len(crew.requests["reviewer"]), branches(folder)) == (3, [])
+    assert (len(coordinator.requests["reviewer"]), branches(folder)) == (3, [])
     office.ana.click(held, "Hand it over as it is")
     thread.card("PR-001", "Blockers still stand")
     assert branches(folder) == []
@@ -197,8 +208,10 @@ def test_after_two_fix_rounds_a_person_decides(office, bot, crew, folder):
     assert subjects(folder) == [FEATURE, FIX, FIX]
 
 
-def test_a_deleted_test_waits_for_a_click_and_a_rejected_commit_stops_the_push(office, bot, crew, folder):
-    crew.replies["implementer"][1] = PYTHON.green(("delete_file", {"path": "tests/test_calc.py"}))
+def test_a_deleted_test_waits_for_a_click_and_a_rejected_commit_stops_the_push(
+    office, bot, coordinator, folder
+):
+    coordinator.replies["implementer"][1] = PYTHON.green(("delete_file", {"path": "tests/test_calc.py"}))
     thread = ship(office)
     approve_plan(thread)
     assert "test_add" in thread.card("PR-001", "⚠️")
@@ -224,8 +237,8 @@ def test_rejecting_a_test_result_runs_the_tests_again(office, bot):
 
 
 @pytest.mark.long
-def test_cancel_kills_the_command_and_resume_keeps_the_work(office, bot, crew, folder):
-    crew.replies["implementer"].insert(1, [("run", {"command": NAP})])
+def test_cancel_kills_the_command_and_resume_keeps_the_work(office, bot, coordinator, folder):
+    coordinator.replies["implementer"].insert(1, [("run", {"command": NAP})])
     thread = ship(office)
     approve_plan(thread)
     office.wait(napping)
@@ -235,14 +248,16 @@ def test_cancel_kills_the_command_and_resume_keeps_the_work(office, bot, crew, f
     office.told(office.bo, "next turn")
     office.bo.click(status(thread, "Cancelled"), "Resume")
     thread.says(READY)
-    assert "No more naps" in crew.requests["implementer"][-1].user
-    assert (subjects(folder), len(crew.requests["implementer"])) == ([FEATURE], 3)
+    assert "No more naps" in coordinator.requests["implementer"][-1].user
+    assert (subjects(folder), len(coordinator.requests["implementer"])) == ([FEATURE], 3)
 
 
 @pytest.mark.long
-def test_a_reply_steers_the_next_turn(office, bot, crew, claude):
+def test_a_reply_steers_the_next_turn(office, bot, coordinator, claude):
     steered = threading.Event()
-    claude.answer = lambda request: ("finish" not in request.tools or steered.wait(60)) and crew(request)
+    claude.answer = lambda request: (
+        ("finish" not in request.tools or steered.wait(60)) and coordinator(request)
+    )
     thread = ship(office)
     approve_plan(thread)
     office.wait(lambda: any("finish" in request.tools for request in claude.requests))
@@ -250,43 +265,50 @@ def test_a_reply_steers_the_next_turn(office, bot, crew, claude):
     office.told(office.bo, "next turn")
     steered.set()
     thread.says(READY)
-    assert ["Mind the zeros" in request.user for request in crew.requests["implementer"]] == [False, True]
+    assert ["Mind the zeros" in request.user for request in coordinator.requests["implementer"]] == [
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize("limit", ["budget", "turns"])
 @pytest.mark.long
-def test_a_limit_keeps_the_work_and_offers_continue(office, start, crew, claude, folder, settings, limit):
+def test_a_limit_keeps_the_work_and_offers_continue(
+    office, start, coordinator, claude, folder, settings, limit
+):
     def spend(request):
         if limit == "budget" and "finish" in request.tools and not request.turn:
             database = Database(settings.bot_database)
             with database.write() as session:
                 session.add(CallRow(run_id=1, step_id=1, model="m", usd=4.9, settled=True))
             database.close()
-        return crew(request)
+        return coordinator(request)
 
     claude.answer = spend
     start(config=configured(office, {"path": folder}, limits={"turns": 1 if limit == "turns" else 60}))
     thread = ship(office)
     approve_plan(thread)
     held = thread.says("waiting for your go-ahead")
-    assert len(crew.requests["implementer"]) == 1
+    assert len(coordinator.requests["implementer"]) == 1
     office.ana.click(held, "Continue")
     thread.says(READY)
-    assert (subjects(folder), len(crew.requests["implementer"])) == ([FEATURE], 2)
+    assert (subjects(folder), len(coordinator.requests["implementer"])) == ([FEATURE], 2)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=["kill", "term"])
 @pytest.mark.long
-def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(office, process, crew, folder, stop):
+def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(
+    office, process, coordinator, folder, stop
+):
     nap = "sleep 876.543"
-    crew.replies["implementer"].insert(1, [("run", {"command": nap})])
+    coordinator.replies["implementer"].insert(1, [("run", {"command": nap})])
     toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.path = "{folder}"\n'
     (process.folder / "countersign.toml").write_text(toml)
     process.variables["ANTHROPIC_API_KEY"] = "sk-ant-dummy"
     process.restart(SCRIPT, "serve", "--stop-seconds", "1")
     thread = ship(office)
     approve_plan(thread)
-    office.wait(lambda: len(crew.requests["implementer"]) == 2)
+    office.wait(lambda: len(coordinator.requests["implementer"]) == 2)
     process.running.send_signal(stop)
     process.running.wait(20)
     for cache in (process.folder / "home").iterdir():
@@ -294,21 +316,25 @@ def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(office, proce
             cache.rename(process.folder / f"lost {cache.name}")
     process.restart()
     thread.says(READY)
-    assert (subjects(folder), len(crew.requests["planner"]), len(crew.requests["implementer"])) == (
+    assert (
+        subjects(folder),
+        len(coordinator.requests["planner"]),
+        len(coordinator.requests["implementer"]),
+    ) == (
         [FEATURE],
         1,
         3,
     )
 
 
-def test_a_second_ship_points_to_the_first_until_that_is_over(office, bot, crew):
+def test_a_second_ship_points_to_the_first_until_that_is_over(office, bot, coordinator):
     first = ship(office)
     first.says("PLAN-001")
     office.bo.command(office.channel, "/ship add a function  that doubles a number.")
     (link,) = office.told(office.bo, "already under way").links
     assert first.ts.replace(".", "") in link
     office.ana.click(status(first, "Review PLAN-001"), "Cancel")
-    crew.will("planner", PYTHON.plan())
+    coordinator.will("planner", PYTHON.plan())
     ship(office).says("PLAN-002")
     office.ana.click(status(first, "Cancelled"), "Resume")
     office.told(office.ana, "started again since")

@@ -2,14 +2,16 @@
 
 import pytest
 
-from agents.ship.task import ROTATE
+from agents.records.task import ROTATE
 from tests.slack.shipping import approve_plan, fix, ship, status
 
 IN_TITLE, IN_TICKET, IN_COMMENT, IN_REPLY, IN_REVIEW = ("ghp_" + f"q7zp{n}" * 7 + "x" for n in range(5))
 
 
 @pytest.mark.long
-def test_none_reaches_the_model_slack_github_or_the_disk(office, connect, hub, jira, crew, claude, settings):
+def test_none_reaches_the_model_slack_github_or_the_disk(
+    office, connect, hub, jira, coordinator, claude, settings
+):
     jira.add_issue(
         "TASK-8", f"{IN_TITLE} doubles", f"Use {IN_TICKET}.", comments=[("Bo", f"Or {IN_COMMENT}")]
     )
@@ -24,7 +26,7 @@ def test_none_reaches_the_model_slack_github_or_the_disk(office, connect, hub, j
     (pull,) = hub.pulls
     hub.comment(pull.number, f"It fails with {IN_REVIEW}")
     thread.card("It fails with [secret]", ROTATE)
-    crew.will("implementer", fix(1))
+    coordinator.will("implementer", fix(1))
     thread.click(office.ana, "Fix these", "It fails with")
     thread.says("PR-002 is ready")
 

@@ -1,8 +1,8 @@
 import pytest
 
+from bot.cli.terminal import Terminal
 from bot.engine.core import Engine, claude_for
 from bot.routes import ROUTING
-from bot.terminal import Terminal
 from tests.rhythm.conftest import clock  # noqa: F401
 from tests.slack.conftest import office, start  # noqa: F401
 from tests.standups.team import Team

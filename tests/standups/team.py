@@ -2,11 +2,10 @@
 
 import datetime as dt
 
-from bot.engine.standups import people, summaries, turns
-from bot.engine.standups.routine import Routine
+from bot.features.standups import people, queries, summaries, turns
+from bot.features.standups.routine import Routine
 from bot.local import admission, reading
 from bot.slack.thread import thread
-from bot.store import standups
 from tests.engine.driver import Driver
 
 MONDAY, TUESDAY, WEDNESDAY = (dt.date(2026, 3, day) for day in (2, 3, 4))
@@ -31,7 +30,7 @@ class Team:
 
     def run(self, day=MONDAY, go=True):
         with self.engine.database.read() as session:
-            row = standups.summary(session, self.channel, day)
+            row = queries.summary(session, self.channel, day)
         return row and Driver(self.engine, row.id, go)
 
     def pages(self, day=MONDAY, go=True):

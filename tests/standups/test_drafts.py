@@ -3,7 +3,7 @@ import datetime as dt
 from agents.coaching.commitment_tracker import Closure
 from agents.records import Person
 from agents.requirements.minutes import Action
-from bot.engine.standups.drafts import draft
+from bot.features.standups.drafts import draft
 from tests.standups.team import MONDAY, TUESDAY
 from tests.tracing.history import History
 
@@ -63,5 +63,5 @@ def test_a_draft_has_nothing_unapproved_and_nothing_that_its_channel_may_not_see
         "• ACT-001 Approved in C1.",
         "• acme/api#7 Stream exports (open)",
     ]
-    team.engine.audience.with_guests.add("C1")
+    team.engine.frontend.with_guests.add("C1")
     assert draft(team.engine, team.routine, ana, MONDAY) == {"done": "", "next": "• ACT-001 Approved in C1."}

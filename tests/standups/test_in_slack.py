@@ -2,7 +2,7 @@ from contextlib import closing
 
 from agents.records import Person
 from agents.requirements.minutes import Action
-from bot.engine.standups.routine import Routine
+from bot.features.standups.routine import Routine
 from bot.store.database import Database
 from tests.rhythm.clock import let_finish, quick, second_scheduler
 from tests.slack.office import in_order

@@ -3,10 +3,10 @@ import dataclasses
 import pytest
 
 from bot.engine import control
-from bot.engine.knowledge.memory import ProjectMemory
 from bot.engine.run import Refused
-from bot.engine.standups import people, turns
-from bot.engine.standups.routine import Routine
+from bot.features.standups import people, turns
+from bot.features.standups.routine import Routine
+from bot.queries.memory import ProjectMemory
 from bot.store import runs
 from bot.store.tables import BlockerRow, RecordRow, ReplyRow, RevisionRow, TurnRow
 from evals.messages_api import HttpError

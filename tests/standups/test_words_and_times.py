@@ -5,10 +5,10 @@ import pytest
 
 from agents.project.away_dates import away, back_on
 from agents.project.standup_words import is_blocker
-from bot.engine.project.timetable import DAYS, UTC, WORKING_DAYS, Times
-from bot.engine.standups import people, slots
-from bot.engine.standups.routine import Routine
-from bot.schedule import next_slot
+from bot.events.scheduler import next_slot
+from bot.events.timetable import DAYS, UTC, WORKING_DAYS, Times
+from bot.features.standups import people, slots
+from bot.features.standups.routine import Routine
 from tests.standups.team import MONDAY, TUESDAY, WEDNESDAY
 
 NEW_YORK = "America/New_York"

@@ -3,7 +3,7 @@ import os
 import pytest
 from typer.testing import CliRunner
 
-from bot.cli import cli
+from bot.cli.commands import cli
 from bot.store.database import Database
 from tests.stored.shelf import STORED
 

@@ -10,7 +10,8 @@ import pytest
 from sqlalchemy import select, text
 
 from agents.records import Person
-from bot.store import owners, standups
+from bot.features.standups import queries
+from bot.store import owners
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
 from bot.store.tables import ParticipantRow, RunRow, ScheduleRow
@@ -47,8 +48,8 @@ def test_a_name_too_long_to_be_one_is_not_remembered(database):
 def test_those_who_have_not_answered_come_first(database):
     with database.write() as session:
         for name, at in (("Ana", 2.0), ("Bo", None), ("Cy", 1.0)):
-            standups.turn(session, ParticipantRow(channel="C1", user=name, name=name), DAY).answered_at = at
-        assert [turn.name for turn in standups.turns(session, "C1", DAY, DAY)] == ["Bo", "Cy", "Ana"]
+            queries.turn(session, ParticipantRow(channel="C1", user=name, name=name), DAY).answered_at = at
+        assert [turn.name for turn in queries.turns(session, "C1", DAY, DAY)] == ["Bo", "Cy", "Ana"]
 
 
 def test_a_write_that_reads_waits_for_no_reader(database):

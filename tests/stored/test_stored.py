@@ -15,18 +15,18 @@ from slack_sdk import WebClient
 from sqlalchemy import column, func, select, table
 
 from agents.records import Ref
+from bot.engine.card_views import CardViews
 from bot.engine.decide import Seen, as_seen
 from bot.engine.ledger import has_arrived
-from bot.engine.project import rhythm
+from bot.engine.routing import Approved, name_of
 from bot.engine.run import WORKING, kind_of
-from bot.engine.sheets import Sheets
-from bot.engine.standups.routine import Routine
+from bot.events.inbox import Event
+from bot.features.digests import schedules
+from bot.features.standups.routine import Routine
+from bot.features.standups.slack import listeners as standups
 from bot.routes import ROUTING
-from bot.routing import Approved, name_of
 from bot.slack import clicks, opening
-from bot.slack.arrivals import Event
-from bot.slack.desk import Desk
-from bot.slack.standups import listeners as standups
+from bot.slack.services import SlackServices
 from bot.slack.thread import thread
 from bot.store import embedding, schema
 from bot.store.backup import back_up
@@ -121,7 +121,7 @@ def test_it_opens_whole(stage, original):
     assert posted <= drawn, "Messages that are in Slack would be deleted."
     events = TypeAdapter(Annotated[Event, Field(discriminator="event")])
     assert [events.validate_json(body) for body in rows(database, InboxRow.body, InboxRow.due > 0)]
-    assert rhythm.schedule_of(engine, CHANNEL)
+    assert schedules.schedule_of(engine, CHANNEL)
     assert Routine.of(engine, CHANNEL)
 
 
@@ -130,14 +130,14 @@ class Slack:
 
     def __init__(self, engine):
         self.views = {}
-        roster = SimpleNamespace(
+        members = SimpleNamespace(
             require_approver=lambda *_: None,
             may_approve=lambda *_: True,
             users={"U1": SimpleNamespace(names=("Ana Ruiz",), id="U1")},
         )
         api = SimpleNamespace(call=self.show)
-        painter = SimpleNamespace(answer=lambda *_: None, answering=lambda *_: nullcontext())
-        desk = Desk(engine, api, roster, painter, None)
+        message_sync = SimpleNamespace(answer=lambda *_: None, answering=lambda *_: nullcontext())
+        desk = SlackServices(engine, api, members, message_sync, None)
         self.app = App(
             client=WebClient(base_url=CLOSED),
             authorize=lambda: AuthorizeResult(enterprise_id=None, team_id="T1", bot_token="xoxb-dummy"),
@@ -165,7 +165,7 @@ def test_its_buttons_still_work_and_its_runs_go_on(stage, stored):
     cards = {tuple(one["value"].split()) for one in stored.buttons("approve", "reject", "reopen", "edit")}
     for number in {card[0] for card in cards}:
         with engine.view(int(number)) as run:
-            sheets = Sheets(run)
+            sheets = CardViews(run)
             assert all(as_seen(run, sheets, Seen(*card[1:])) for card in cards if card[0] == number)
 
     modals = [stored.buttons(name)[0] for name in ("context", "document", "edit", "redo", "answer", "add")]

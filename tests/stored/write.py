@@ -18,17 +18,17 @@ from agents.model.meter import Usage
 from agents.records import Person
 from bot.engine import control
 from bot.engine.budget import StepMeter
-from bot.engine.knowledge import indexing
-from bot.engine.ledger import Errand, Ledger
-from bot.engine.notebook import StepNotebook
-from bot.engine.project import rhythm
-from bot.engine.standups import people, summaries, turns
-from bot.engine.standups.routine import Routine
+from bot.engine.checkpoint import StepCheckpoint
+from bot.engine.ledger import Ledger, WriteRequest
+from bot.events.inbox import EventInbox, Invitation, ShipRequest
+from bot.features.digests import schedules
+from bot.features.standups import people, summaries, turns
+from bot.features.standups.routine import Routine
+from bot.queries import indexing
 from bot.routes import ROUTING
-from bot.slack.arrivals import Arrivals, Invitation, ShipRequest
 from bot.slack.blocks import Message
-from bot.slack.picture import key_of
 from bot.slack.thread import thread
+from bot.slack.thread_snapshot import key_of
 from bot.store import embedding, owners
 from bot.store.database import Database
 from bot.store.inbox import Inbox
@@ -107,7 +107,7 @@ def _play(act, stage):
 
 def _keep_a_routine(stage):
     engine, routine = stage.engine, Routine(zone="Europe/Madrid")
-    rhythm.set_schedule(engine, CHANNEL, rhythm.Schedule(zone=routine.zone))
+    schedules.set_schedule(engine, CHANNEL, schedules.Schedule(zone=routine.zone))
     routine.save(engine, CHANNEL)
     bo = people.join(engine, CHANNEL, "U2", "Bo Lind", "Europe/Stockholm")
     ana = people.join(engine, CHANNEL, "U1", "Ana Ruiz", routine.zone)
@@ -136,12 +136,12 @@ def _be_at_work(stage):
     meter.settle(meter.reserve("claude-sonnet-4-5", 0.25), Usage(1200, 300, 0, 0, 0.0081))
     meter.reserve("claude-sonnet-4-5", 0.25)
     meter.remember("a request", '{"requirements": []}')
-    StepNotebook(engine, stage.latest_step("reviewer")).save("an earlier loop", "{}")
+    StepCheckpoint(engine, stage.latest_step("reviewer")).save("an earlier loop", "{}")
     control.reply(engine, stage.run_of("PLAN-006"), "a reply", "Keep it short.", "ana")
-    arrivals = Arrivals(Inbox(database))
-    arrivals.store("invited", Invitation(channel=CHANNEL))
-    arrivals.inbox.done(arrivals.inbox.still_due("invited"))
-    arrivals.store("ship", ShipRequest(channel=CHANNEL, by="ana", words="Round an invoice"))
+    inbox = EventInbox(Inbox(database))
+    inbox.store("invited", Invitation(channel=CHANNEL))
+    inbox.inbox.done(inbox.inbox.still_due("invited"))
+    inbox.store("ship", ShipRequest(channel=CHANNEL, by="ana", words="Round an invoice"))
 
 
 def _post(engine):
@@ -155,7 +155,7 @@ def _post(engine):
         for place, (name, message) in enumerate(parts.items()):
             if isinstance(message, Message):
                 ts = f"{int(time.time()) + number}.{place:06}"
-                errand = Errand(key_of(number, name), lambda _, ts=ts: ts, lambda _: None, 0, True)
+                errand = WriteRequest(key_of(number, name), lambda _, ts=ts: ts, lambda _: None, 0, True)
                 Ledger(engine.database).create(replace(errand, run=number, content=message.hash))
                 buttons += _buttons_in(list(message.blocks))
         with engine.database.write() as session:

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from bot.services.filing import Filing
+from bot.features.tickets.filing import Filing
 from tests.databases import engine_for
 from tests.services.conftest import hub  # noqa: F401
 from tests.standins.jira import JiraStandIn

@@ -7,21 +7,21 @@ from dataclasses import replace
 from pydantic import SecretStr
 
 from agents.base import Agent
-from agents.meeting import Meeting
 from agents.project.ticket_writer import ticket_writer
 from agents.records import Person
+from agents.records.meeting import Meeting
+from agents.records.transcript import Evidence, Line, Transcript
 from agents.requirements.minutes import Action
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import Requirement
-from agents.transcript import Evidence, Line, Transcript
 from bot.engine import control
 from bot.engine.decide import ask_for
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.project import progress
+from bot.engine.routing import Approved, Asked
 from bot.engine.walk import WRITE
+from bot.features.tickets import progress
 from bot.local import forms as local_forms
+from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
-from bot.routing import Approved, Asked
 from bot.settings import Config
 from bot.slack import forms
 from bot.store.tables import RunRow
@@ -79,8 +79,8 @@ def connected(settings, projects, site=None, hub=None):
 class Team:
     def __init__(self, engine):
         self.engine, self._day = engine, dt.date(2026, 3, 4)
-        engine.audience.link_to = lambda run: THREAD
-        engine.audience.name_of = {"UBO": "Bo Lind", "ana": "Ana Ruiz"}.get
+        engine.frontend.link_to = lambda run: THREAD
+        engine.frontend.name_of = {"UBO": "Bo Lind", "ana": "Ana Ruiz"}.get
 
     def entry(self, id):
         return ProjectMemory(self.engine, "C1").entry(id)

@@ -2,13 +2,13 @@
 
 import pytest
 
-from agents.markdown import literal
-from agents.project.ticket import Ticket
-from bot.services.git import Mirror, Remote
-from bot.services.github import GitHub
-from bot.services.jira import Jira
-from bot.services.our_pulls import BEGIN, END, rewrite
-from bot.services.trackers import tracker_of
+from agents.records.ticket import Ticket
+from agents.text.markdown import literal
+from bot.integrations.git.mirror import Mirror, Remote
+from bot.integrations.github.forge import GitHub
+from bot.integrations.jira.issues import Jira
+from bot.integrations.our_pulls import BEGIN, END, rewrite
+from bot.integrations.trackers import tracker_of
 from tests.tickets.team import SAID
 
 KEY, TOKEN, PASSWORD = "AKIA" + "Q7ZX" * 4, "ghp_" + "a1B2" * 9, "Tr0ub4dor*_x"
@@ -55,7 +55,7 @@ def test_a_stored_ticket_goes_out_masked_and_an_update_leaves_peoples_words(wher
     case = team.files()
     stored = {"title": WORDS, "statement": WORDS, "evidence": (SAID.model_copy(update={"quote": WORDS}),)}
     ticket = Ticket.model_construct(**dict(case.draft.record) | stored)
-    tracker = tracker_of(team.engine.outside("C1"))
+    tracker = tracker_of(team.engine.integrations("C1"))
     tracker.create(ticket, "1-a")
     first, second = (site if where == "team" else hub).issues.values()
     title, text = ("summary", "description") if where == "team" else ("title", "body")

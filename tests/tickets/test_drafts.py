@@ -3,11 +3,11 @@ import datetime as dt
 import pytest
 from pydantic import ValidationError
 
-from agents.base import Means
-from agents.project.ticket_fields import priority_for, type_for
+from agents.base import Capabilities
+from agents.interfaces.tracker import Form, Option
 from agents.project.ticket_writer import ticket_writer
-from agents.tracker import Form, Option
-from bot.engine.sheets import OFFLINE
+from agents.records.ticket_fields import priority_for, type_for
+from bot.engine.card_views import OFFLINE
 from tests.meeting import ENCRYPTED, TIMELY
 from tests.standins.jira_screens import Field
 from tests.tickets.team import SAID, THREAD, action, requirement
@@ -24,9 +24,9 @@ def options(names):
 
 def test_only_work_that_can_be_built_and_has_somewhere_to_go_gets_a_ticket():
     items = [requirement(type=one) for one in ("functional", "non-functional", "constraint", "goal")]
-    taken = [ticket_writer.takes(one, Means(False, tracker=True)) for one in (*items, action())]
+    taken = [ticket_writer.takes(one, Capabilities(False, tracker=True)) for one in (*items, action())]
     assert taken == [True, True, False, False, True]
-    assert not ticket_writer.takes(action(), Means(True, tracker=False))
+    assert not ticket_writer.takes(action(), Capabilities(True, tracker=False))
 
 
 @both

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 import time_machine
 
-from agents.outlook import DAY
+from agents.interfaces.activity import DAY
 from bot.engine.walk import WRITE
-from bot.services.outages import PATIENCE
+from bot.integrations.errors import PATIENCE
 from tests.services.loopback import Response
 from tests.standins.jira import SCOPES
 from tests.standins.jira_screens import Field
@@ -183,7 +183,7 @@ def test_a_revision_of_a_ticket_that_never_arrived_is_filed_once_the_search_has_
 ):
     second = team.files(requirement("Half a minute."), revising=[lost(team, site, "drop_before")])
     assert not site.issues
-    monkeypatch.setattr("bot.services.filing.SEARCH_LAG", 0)
+    monkeypatch.setattr("bot.features.tickets.filing.SEARCH_LAG", 0)
     second.again(WRITE)
     assert second.place.key == "TASK-1"
 

@@ -4,13 +4,13 @@ import datetime as dt
 
 import pytest
 
-from agents.project.gaps import gaps, utc_today
-from agents.project.ticket_history import holder
-from agents.project.work import on_record
+from agents.reports.gaps import gaps, utc_today
+from agents.reports.ticket_history import holder
+from agents.reports.work import on_record
 from bot.engine import amend
 from bot.engine.decide import decide
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.slack.upstream import notices
+from bot.queries.memory import ProjectMemory
+from bot.slack.stale_notices import notices
 from tests.meeting import TIMELY
 from tests.tickets.team import requirement
 
@@ -111,7 +111,11 @@ def test_a_change_that_is_new_after_all_gets_an_issue_of_its_own(team, site, fil
         second.decide(second.source, "rejected")
         second.decide(second.source, "reopened")
     approve_as_new(second)
-    assert (second.draft.card.does, second.place, second.draft.ties) == ("creates an issue in TASK", None, ())
+    assert (second.draft.card.does, second.place, second.draft.relations) == (
+        "creates an issue in TASK",
+        None,
+        (),
+    )
     second.file()
     if filed:
         first.file()
@@ -135,7 +139,7 @@ def test_a_repeat_inherits_the_issue_of_a_withdrawn_requirement(team, site, repe
 
 def test_a_repeat_in_another_channel_inherits_the_issue_too(team_with, site):
     team = team_with({"jira": "TASK", "channels": ["C1", "C2"]}, site)
-    team.engine.audience.readable_in = lambda channel: ("C1", "C2")
+    team.engine.frontend.readable_in = lambda channel: ("C1", "C2")
     first = team.files()
     heir = team.approves(requirement("A minute at most."), [first], channel="C2", relation="repeats")
     first.decide(first.source, "rejected")

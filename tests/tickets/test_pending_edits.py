@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from agents.transcript import Evidence
+from agents.records.transcript import Evidence
 from bot.engine import amend
 from tests.meeting import TIMELY
 from tests.tickets.team import SAID, action, requirement

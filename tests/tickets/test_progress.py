@@ -1,8 +1,8 @@
 import pytest
 
-from agents.memory import Placed
-from bot.services.jira_api import JiraApi
-from bot.services.jira_tracker import JiraTracker
+from agents.interfaces.memory import Placed
+from bot.integrations.jira.api import JiraApi
+from bot.integrations.jira.tracker import JiraTracker
 from bot.store.tables import AuditRow, RunRow
 from tests.tickets.team import requirement
 

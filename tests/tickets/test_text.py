@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agents.project.ticket import Ticket
-from bot.services.ticket_text import BEGIN, END, MARKDOWN, WIKI, summary, wiki_literal
+from agents.records.ticket import Ticket
+from bot.integrations.ticket_text import BEGIN, END, MARKDOWN, WIKI, summary, wiki_literal
 from tests.tickets.team import SAID, THREAD, requirement
 
 PIECES = [

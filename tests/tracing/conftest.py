@@ -3,11 +3,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from bot.cli.terminal import Terminal
 from bot.engine.core import Engine
-from bot.engine.knowledge.memory import ProjectMemory
+from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
 from bot.store.database import Database
-from bot.terminal import Terminal
 from tests.slack.conftest import office, start  # noqa: F401
 from tests.tracing.history import History, configured
 

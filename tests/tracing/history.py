@@ -6,17 +6,17 @@ from itertools import count
 
 from sqlalchemy import select, update
 
-from agents.architecture.adr import Adr
-from agents.meeting import Meeting
-from agents.project.ticket import Ticket
+from agents.interfaces.repository import Base
 from agents.records import Ref
+from agents.records.adr import Adr
+from agents.records.meeting import Meeting
+from agents.records.plan import Plan
+from agents.records.pull_request import PullRequest
+from agents.records.task import Task
+from agents.records.ticket import Ticket
+from agents.records.transcript import Evidence
 from agents.requirements.minutes import Decision
 from agents.requirements.requirement_extractor import Requirement
-from agents.ship.plan import Plan
-from agents.ship.pull_request import PullRequest
-from agents.ship.task import Task
-from agents.transcript import Evidence
-from agents.workshop import Base
 from bot.settings import Config
 from bot.store import records
 from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow

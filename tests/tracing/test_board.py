@@ -5,9 +5,9 @@ import json
 import pytest
 from sqlalchemy import select, update
 
-from agents.project.board import Report
+from agents.records.board import Report
 from bot.engine import control
-from bot.engine.project import board
+from bot.features.tracing import board
 from bot.slack import blocks as b
 from bot.slack.thread import thread
 from bot.store import runs
@@ -110,7 +110,7 @@ def test_what_is_no_longer_quiet_is_no_longer_listed(past, poll):
 
 
 def test_the_board_goes_where_there_are_no_guests_and_is_no_meeting(engine, past, poll):
-    engine.audience.with_guests.add("C1")
+    engine.frontend.with_guests.add("C1")
     past.ticket(past.requirement(past.meeting()), "TASK-1")
     past.meeting(channel="C2")
     poll()
@@ -127,7 +127,7 @@ def test_once_a_guest_joins_no_report_keeps_another_channels_records(engine, pas
     assert all("Zeppelins" in text(sheet) for sheet in reports.values())
     run.decide(reports["Traceability"].row.name, "rejected")
     run.decide(reports["Work breakdown"].row.name, "approved")
-    engine.audience.with_guests.add("C1")
+    engine.frontend.with_guests.add("C1")
     assert "Ours" in text(poll()["Work breakdown"])
     assert "only its own records" in str(messages(engine))
     with engine.database.read() as session:

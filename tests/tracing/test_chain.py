@@ -3,13 +3,13 @@
 import pytest
 from sqlalchemy import event
 
-from agents.base import Means
+from agents.base import Capabilities
 from agents.coaching.commitment_tracker import Closure
-from agents.project.chain import trace
-from agents.project.naming import named
+from agents.records.task import Feedback
+from agents.reports.chain import trace
+from agents.reports.lookup import named
 from agents.requirements.minutes import Action
-from agents.ship.task import Feedback
-from bot.engine.knowledge.memory import ProjectMemory
+from bot.queries.memory import ProjectMemory
 
 REPOSITORIES = ["acme/api", "acme/web"]
 
@@ -92,7 +92,7 @@ def test_a_replacement_is_beside_the_chain_and_its_gaps_are_its_own(memory, past
     past.requirement(past.meeting(day=11), "Exports finish in a second.", supersedes="REQ-001")
     traced = trace(memory, memory.entry("TKT-001"))
     assert "REQ-002" in traced.beside
-    assert [(gap.about, gap.lack.value) for gap in traced.gaps(Means(True, True))] == [
+    assert [(gap.about, gap.lack.value) for gap in traced.gaps(Capabilities(True, True))] == [
         ("TKT-001", "stale"),
         ("PR-001", "stale"),
     ]
@@ -105,7 +105,7 @@ def test_records_that_a_channel_may_not_see_are_in_no_chain(engine, past, shippe
     sibling, stranger = ProjectMemory(engine, "C2"), ProjectMemory(engine, "C9")
     assert (chain(sibling, "REQ-002"), ids(sibling, "REQ-3"), ids(sibling, "TKT-2")) == (["REQ-002"], [], [])
     assert "REQ-003" not in chain(sibling, "MTG-001")
-    engine.audience.with_guests.add("C2")
+    engine.frontend.with_guests.add("C2")
     with_guests = ProjectMemory(engine, "C2")
     assert chain(with_guests, "REQ-004") == ["REQ-004"]
     for words in ("REQ-001", "TASK-12", "acme/api#7", "ADR-0007", "MTG-001"):
@@ -114,7 +114,7 @@ def test_records_that_a_channel_may_not_see_are_in_no_chain(engine, past, shippe
 
 @pytest.mark.sqlite
 def test_a_chain_costs_the_database_no_more_as_the_project_grows(engine, memory, past, database, shipped):
-    engine.audience.with_guests.add("C1")  # With one channel to read, its index looks best to SQLite.
+    engine.frontend.with_guests.add("C1")  # With one channel to read, its index looks best to SQLite.
     ticks = []
 
     @event.listens_for(database.engine, "checkout")

@@ -2,14 +2,14 @@
 
 import pytest
 
-from agents.base import Means
-from agents.project.chain import trace
-from agents.project.gaps import gaps, utc_today
-from agents.project.work import on_record
+from agents.base import Capabilities
+from agents.reports.chain import trace
+from agents.reports.gaps import gaps, utc_today
+from agents.reports.work import on_record
 from agents.requirements.requirement_extractor import Requirement
 
-ALL = Means(repository=True, tracker=True)
-NOTHING = Means(repository=False, tracker=False)
+ALL = Capabilities(repository=True, tracker=True)
+NOTHING = Capabilities(repository=False, tracker=False)
 
 
 @pytest.fixture
@@ -62,8 +62,8 @@ def test_only_gaps_that_the_project_could_close_are_found(past, meeting, found):
     past.requirement(meeting, type="goal", days_ago=30)
     past.decision(meeting, architectural=False)
     assert found(NOTHING) == []
-    assert found(Means(repository=False, tracker=True)) == ["REQ-001 has no ticket."]
-    assert "REQ-001 has no pull request." in found(Means(repository=True, tracker=False))
+    assert found(Capabilities(repository=False, tracker=True)) == ["REQ-001 has no ticket."]
+    assert "REQ-001 has no pull request." in found(Capabilities(repository=True, tracker=False))
 
 
 def test_a_draft_shows_in_its_channels_chain_and_in_no_report(past, meeting, found, memory):

@@ -3,7 +3,7 @@
 import math
 import re
 
-from agents.transcript import Transcript
+from agents.records.transcript import Transcript
 from bot.transcripts import Unreadable, read
 
 UNSHOWABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")

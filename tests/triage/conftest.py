@@ -3,8 +3,8 @@ from itertools import count
 
 import pytest
 
-from agents.transcript import Line, Transcript
-from bot.engine.review import reports
+from agents.records.transcript import Line, Transcript
+from bot.features.bugs import reports
 from bot.routes import ROUTING
 from bot.store.tables import RunRow
 from tests.databases import engine_for

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
+from bot.cli.terminal import Terminal
 from bot.store.tables import RunRow
-from bot.terminal import Terminal
 from tests.triage.test_red_ci import TOKEN, WATCHED, Branch
 
 
@@ -25,6 +25,6 @@ class WithPrivate(Terminal):
 
 
 def test_red_ci_goes_to_a_channel_that_can_file_it(engine_with, hub):
-    engine = replace(engine_with(WATCHED | {"channels": ["C1", "C2"]}, hub=hub), audience=WithPrivate())
+    engine = replace(engine_with(WATCHED | {"channels": ["C1", "C2"]}, hub=hub), frontend=WithPrivate())
     (run,) = Branch(engine, hub).ci(go=False, tests="failure")
     assert run.rows(RunRow)[-1].channel == "C2"

@@ -1,9 +1,9 @@
-from agents.review.bugs.bug import UnfiledBug
+from agents.records.bug import UnfiledBug
 
 
 def test_a_private_channels_bug_is_not_filed_and_says_why(engine_with, hub, report):
     engine = engine_with({"repositories": {"api": {"github": "acme/api"}}}, hub=hub)
-    engine.audience.is_private = lambda channel, afresh: channel == "C1"
+    engine.frontend.is_private = lambda channel, afresh: channel == "C1"
     run = report(engine)
     run.decide("BUG-001", "approved")
     bug = run.sheet("BUG-001").record

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Failure
-from agents.review.bugs.bug import UnfiledBug
-from agents.review.output import readable
+from agents.code.output import readable
+from agents.records.bug import UnfiledBug
+from bot.cli.terminal import Terminal
 from bot.engine import control
 from bot.engine.decide import Outdated
-from bot.engine.review import builds
+from bot.features.bugs import builds
 from bot.store.tables import UNASKED, RunRow
-from bot.terminal import Terminal
 from tests.engine.driver import Driver, upload
 from tests.meeting import triage
 from tests.services.loopback import Response
@@ -125,7 +125,7 @@ class WithGuests(Terminal):
 def test_the_card_goes_where_the_bot_is_and_guests_are_not(engine_with, hub, channels):
     engine = engine_with(WATCHED | {"channels": channels}, hub=hub)
     upload(engine, go=False)
-    (run,) = Branch(replace(engine, audience=WithGuests()), hub).ci(go=False, tests="failure")
+    (run,) = Branch(replace(engine, frontend=WithGuests()), hub).ci(go=False, tests="failure")
     assert run.rows(RunRow)[-1].channel == channels[-1]
 
 

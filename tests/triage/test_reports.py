@@ -7,18 +7,18 @@ import pytest
 from agents.golden import parse
 from agents.model import Prompt
 from agents.model.prompt import packaged
-from agents.project.chain import trace
 from agents.project.digest import DigestTime
-from agents.project.work import on_record
-from agents.review.bugs.bug import Bug, OneOff, UnfiledBug
-from agents.transcript import Line, Transcript
+from agents.records.bug import Bug, OneOff, UnfiledBug
+from agents.records.transcript import Line, Transcript
+from agents.reports.chain import trace
+from agents.reports.work import on_record
 from bot.engine import control
 from bot.engine.decide import explain
-from bot.engine.knowledge import indexing
-from bot.engine.knowledge.memory import ProjectMemory
-from bot.engine.project import progress
-from bot.engine.project.tally import tally
-from bot.engine.review import reports
+from bot.features.bugs import reports
+from bot.features.tickets import progress
+from bot.queries import indexing
+from bot.queries.counts import tally
+from bot.queries.memory import ProjectMemory
 from bot.store.tables import RunRow
 from tests.databases import stored
 from tests.engine.driver import Driver, upload

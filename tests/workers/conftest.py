@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.slack.conftest import crew, hub, office  # noqa: F401
+from tests.slack.conftest import coordinator, hub, office  # noqa: F401
 from tests.workers.worker import Worker
 
 

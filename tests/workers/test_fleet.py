@@ -9,7 +9,7 @@ import psycopg
 import pytest
 from sqlalchemy import select
 
-from bot.engine import peers
+from bot import peers
 from bot.settings import BadSettings, Config
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
@@ -19,7 +19,7 @@ from bot.store.tables import CounterRow
 class Member:
     def __init__(self, stack, url):
         self.database, self.lost = stack.enter_context(closing(Database(url))), threading.Event()
-        self.crew = stack.enter_context(self.database.join(self.lost.set))
+        self.coordinator = stack.enter_context(self.database.join(self.lost.set))
 
 
 @pytest.fixture
@@ -38,10 +38,10 @@ def end_sessions(url, where, *values):
 
 
 def test_a_lock_has_one_holder_and_news_reaches_each_worker_once(pair):
-    one, other = (member.crew for member in pair)
+    one, other = (member.coordinator for member in pair)
     heard = {one: Queue(), other: Queue()}
-    for crew, queue in heard.items():
-        crew.hear("weather", queue.put)
+    for coordinator, queue in heard.items():
+        coordinator.hear("weather", queue.put)
     with one.holding("pen"):
         assert (one.take("pen"), other.take("pen")) == (False, False)
     assert (other.leads("pen"), other.leads("pen"), one.leads("pen")) == (True, True, False)
@@ -55,13 +55,16 @@ def test_a_lock_has_one_holder_and_news_reaches_each_worker_once(pair):
 def test_each_run_is_in_the_share_of_one_worker_and_a_leavers_passes_on(postgres_url):
     def await_one_share_each(*crews):
         give_up = time.monotonic() + 30
-        while any(sum(crew.has_share(run) for crew in crews) != 1 for run in range(12)):
+        while any(sum(coordinator.has_share(run) for coordinator in crews) != 1 for run in range(12)):
             assert time.monotonic() < give_up
             time.sleep(0.05)
 
     with ExitStack() as staying:
         with ExitStack() as leaving:
-            first, second = Member(leaving, postgres_url).crew, Member(staying, postgres_url).crew
+            first, second = (
+                Member(leaving, postgres_url).coordinator,
+                Member(staying, postgres_url).coordinator,
+            )
             await_one_share_each(first, second)
             assert first.has_share(1) != first.has_share(2)
         await_one_share_each(second)
@@ -69,10 +72,10 @@ def test_each_run_is_in_the_share_of_one_worker_and_a_leavers_passes_on(postgres
 
 def test_a_worker_that_the_server_has_given_up_can_write_nothing(pair, postgres_url):
     gone, other = pair
-    assert gone.crew.take("pen") and other.crew.is_alive(gone.crew.me)
+    assert gone.coordinator.take("pen") and other.coordinator.is_alive(gone.coordinator.me)
     holds = "SELECT pid FROM pg_locks WHERE (classid::bigint << 32 | objid::bigint) = hashtextextended(%s, 0)"
     end_sessions(postgres_url, f"pid IN ({holds})", "pen")
-    assert (other.crew.is_alive(gone.crew.me), other.crew.take("pen")) == (False, True)
+    assert (other.coordinator.is_alive(gone.coordinator.me), other.coordinator.take("pen")) == (False, True)
     with pytest.raises(BadDatabase, match="taken"), gone.database.write() as session:
         session.add(CounterRow(prefix="REQ", last=1))
     with other.database.write() as session:
@@ -84,7 +87,7 @@ def test_a_thread_that_outlasts_its_worker_does_not_end_the_process(postgres_url
     with ExitStack() as stack:
         member = Member(stack, postgres_url)
     with pytest.raises(psycopg.Error):
-        member.crew.tell("steps")
+        member.coordinator.tell("steps")
     assert not member.lost.is_set()
 
 
@@ -96,7 +99,7 @@ def test_a_pooled_connection_that_has_died_is_replaced(postgres_url):
 
 
 def test_workers_that_are_set_up_differently_both_say_so(pair, settings, caplog):
-    one, other = (member.crew for member in pair)
+    one, other = (member.coordinator for member in pair)
     peers.compare(one, settings)
     answered = threading.Event()
     peers.compare(other, settings.model_copy(update={"config": Config(slots=1), "anthropic_api_key": None}))
@@ -105,7 +108,9 @@ def test_workers_that_are_set_up_differently_both_say_so(pair, settings, caplog)
     other.tell("over?")
     assert answered.wait(30)
     differ = "differ in countersign.toml, whether ANTHROPIC_API_KEY is set. Set them up alike."
-    assert set(caplog.messages) == {f"This worker and {crew.me} {differ}" for crew in (one, other)}
+    assert set(caplog.messages) == {
+        f"This worker and {coordinator.me} {differ}" for coordinator in (one, other)
+    }
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import replace
 
 from bot.engine import amend, control
-from bot.engine.knowledge import rebuild
+from bot.features.publishing import rebuild
 from tests.publishing.conftest import script, team_with  # noqa: F401
 from tests.publishing.projects import files
 from tests.repos import git

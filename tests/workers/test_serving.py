@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.store.crew import SILENCE
+from bot.store.coordinator import SILENCE
 from bot.store.database import Database
 from tests.command import countersign
 from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY, vtt
@@ -44,7 +44,9 @@ def meeting(office, number):
     return office.drop(vtt([*SPEECH, ("Bo Lind", f"That was meeting {number}.")]), f"sync {number}.vtt")
 
 
-def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(office, hire, hub, crew, claude):
+def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(
+    office, hire, hub, coordinator, claude
+):
     stall = Stall(claude, lambda request: "finish" in request.tools and request.turn == 1, "Too late.")
     toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.github = "acme/calc"\n'
     workers = hire(2, toml, GITHUB_API_URL=hub.url, GITHUB_TOKEN=hub.token)
@@ -61,8 +63,8 @@ def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(offi
         "calc.py",
         "tests/test_double.py",
     ]
-    asked = [key_of(request) for request in crew.requests["implementer"]]
-    assert (len(crew.requests["planner"]), asked) == (1, [killed.key, survivor.key])
+    asked = [key_of(request) for request in coordinator.requests["implementer"]]
+    assert (len(coordinator.requests["planner"]), asked) == (1, [killed.key, survivor.key])
     # Every file has the same caption.
     files = [name for name, _ in office.workspace.attachments(thread.channel, thread.ts)]
     posted = [*files, *(heading for heading in thread.headings if heading != "The whole text:")]

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from agents.base import Context
-from agents.cases import Case
+from agents.interfaces.cases import Case
 from agents.records import Record, spelled
-from agents.review.bugs.bug import OneOff, Sighting
+from agents.records.bug import OneOff, Sighting
 from agents.text import clipped
 
 CASES = 80

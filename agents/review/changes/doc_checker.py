@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from agents.architecture.documents import is_own_prose
-from agents.architecture.passages import Passages
 from agents.base import NO_KEY, Agent, Context, NeedsModel
-from agents.credentials import masked
+from agents.code.change import MAX_INTENT, Proposal, nothing_to_check, proposal_of
+from agents.code.documents import is_own_prose
+from agents.code.listing import left_out, listing, named
+from agents.code.material import quoted
+from agents.code.passages import Passages
+from agents.code.repeated_findings import concluded, heard, placed
+from agents.code.test_parsing import belongs_to_tests
+from agents.records.findings import Finding, Review
+from agents.records.pull import Pull
 from agents.review.changes.doc_passages import candidates, is_doc, nearest_first
-from agents.review.changes.findings import Finding, Review
-from agents.review.changes.listing import left_out, listing, named
-from agents.review.changes.proposal import MAX_INTENT, Proposal, nothing_to_check, proposal_of
-from agents.review.changes.repeats import concluded, heard, placed
-from agents.review.changes.suites import belongs_to_tests
-from agents.review.pulls.pull import Pull
-from agents.ship.material import quoted
 from agents.text import clipped, counted
+from agents.text.credentials import masked
 
 MOST_DOCS = 300
 _LOCKS = (".lock", "-lock.json", "-lock.yaml", "go.sum")

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from posixpath import basename, dirname
 
-from agents.architecture.documents import is_adr, is_own_prose
-from agents.architecture.reading import Document
+from agents.code.architecture_documents import Document
+from agents.code.documents import is_adr, is_own_prose
+from agents.interfaces.repository import FileDiff
 from agents.text import lines_of
-from agents.workshop import FileDiff
 
 LOOSE = 30
 """The most passages that are shown only for sharing plain words with the change."""

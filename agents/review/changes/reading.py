@@ -10,18 +10,18 @@ from typing import Never, TypeVar
 from pydantic import BaseModel, Field
 
 from agents.base import Context
-from agents.credentials import masked
-from agents.exploring import ReadFile, read_tools
+from agents.code.change import MAX_INTENT
+from agents.code.change import Proposal as Proposal
+from agents.code.listing import Listed, latest_text, left_out, listing
+from agents.code.material import quoted
+from agents.code.read_tools import ReadFile, read_tools
+from agents.code.repeated_findings import concluded, heard, placed
+from agents.interfaces.repository import BadPath, Bench
 from agents.records import digest
-from agents.review.changes.findings import SURE, By, Finding, Meets, Review, Severity
-from agents.review.changes.listing import Listed, latest_text, left_out, listing
-from agents.review.changes.proposal import MAX_INTENT
-from agents.review.changes.proposal import Proposal as Proposal
-from agents.review.changes.repeats import concluded, heard, placed
-from agents.ship.material import quoted
+from agents.records.findings import SURE, By, Finding, Meets, Review, Severity
 from agents.text import clipped, lines_of
+from agents.text.credentials import masked
 from agents.tools import Finished, Misuse, Tool, tool
-from agents.workshop import BadPath, Bench
 
 CALLERS = 3
 MAX_TEXT = 1200

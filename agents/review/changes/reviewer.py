@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agents.base import Agent, Context
-from agents.review.changes.findings import Finding, Review
-from agents.review.changes.proposal import Subject, checkout, proposal_of
+from agents.code.change import Subject, checkout, proposal_of
+from agents.records.findings import Finding, Review
+from agents.records.pull import Pull
 from agents.review.changes.reading import SubmitReview, review
 from agents.review.pulls.asked import asked_of
-from agents.review.pulls.pull import Pull
 
 
 class Reviewer(Agent[Subject, Review | Finding]):

@@ -7,10 +7,11 @@ from typing import TypeVar
 from jinja2 import TemplateError
 
 from agents.base import Agent, Context, NothingToDo, Unworkable
-from agents.cases import Case
 from agents.golden import Golden
-from agents.meeting import Item
-from agents.review.prompts.prompt_change import (
+from agents.interfaces.cases import Case
+from agents.interfaces.prompt_versions import Pair, PromptEdit, Wording
+from agents.records.meeting import Item
+from agents.records.prompt_change import (
     FINDINGS_ON_CARD,
     BrokenPrompt,
     PromptChange,
@@ -18,9 +19,8 @@ from agents.review.prompts.prompt_change import (
     changed_files,
     proposing,
 )
-from agents.review.pulls.pull import Pull
+from agents.records.pull import Pull
 from agents.text import clipped, counted
-from agents.wordings import Pair, PromptEdit, Wording
 
 Tried = TypeVar("Tried")
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from agents.cases import Case
-from agents.meeting import Item
+from agents.interfaces.cases import Case
 from agents.records import Record
+from agents.records.meeting import Item
 
 ALIKE = 0.8
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 from agents.base import Context, Failure, Unavailable
-from agents.meeting import Item
-from agents.memory import REPLACING, Entry, Memory
-from agents.project.ticket import Ticket
-from agents.project.ticket_history import holder
+from agents.interfaces.memory import REPLACING, Entry, Memory
+from agents.interfaces.tracker import Issue
 from agents.records import Record
+from agents.records.meeting import Item
+from agents.records.pull import Pull
+from agents.records.ticket import Ticket
+from agents.reports.ticket_history import holder
 from agents.requirements.requirement_extractor import Requirement
-from agents.review.pulls.pull import Pull
-from agents.tracker import Issue
 
 LOOKUPS = 3
 """Of the tracker, for one pull request."""

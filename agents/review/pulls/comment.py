@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from agents.credentials import masked
-from agents.markdown import literal, with_code
-from agents.review.pulls.verdict import Part, Point, Verdict
+from agents.records.verdict import Part, Point, Verdict
 from agents.text import clipped, counted
+from agents.text.credentials import masked
+from agents.text.markdown import literal, with_code
 
 ROOM = 60_000
 """Bytes, of the 65,536 characters that GitHub takes."""

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Self
 
-from agents.memory import REPLACING
+from agents.interfaces.memory import REPLACING
 from agents.records import Card, Record, digest
+from agents.records.pull import Pull
 from agents.review.pulls.asked import Asked
-from agents.review.pulls.pull import Pull
 from agents.text import clipped
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from agents.workshop import Command
+from agents.interfaces.repository import Command
 from bot.sandbox.conventions import go, node, python
 from bot.sandbox.conventions.recipe import Recipe, Step, Tree
 

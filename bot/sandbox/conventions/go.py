@@ -2,7 +2,7 @@
 
 import re
 
-from agents.workshop import Command
+from agents.interfaces.repository import Command
 from bot.sandbox.conventions.recipe import Recipe, Step, Tree
 from bot.sandbox.conventions.references import named_paths
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from typing import Any
 
 from agents.base import Failure
-from agents.workshop import Command
+from agents.interfaces.repository import Command
 from bot.sandbox.conventions.recipe import Recipe, Step, Tree
 from bot.sandbox.conventions.references import named_paths, reachable
 

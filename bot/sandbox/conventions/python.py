@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from agents.workshop import Command
+from agents.interfaces.repository import Command
 from bot.sandbox.conventions.python_project import PythonProject
 from bot.sandbox.conventions.recipe import Recipe, Step, Tree
 from bot.sandbox.conventions.references import named_paths, reachable

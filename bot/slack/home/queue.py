@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from agents.text import clipped, counted, lasting
+from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
-from bot.engine.project import agenda
 from bot.engine.run import Run
-from bot.engine.sheets import Sheets
+from bot.queries import agenda
 from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.blocks import Block
@@ -75,6 +75,6 @@ def _waiting_in(run: Run) -> Iterator[list[Block]]:
     if run.row.state == "waiting":
         yield [b.section(b.plain(lead(run, ())), start_button(run))]
     yield from (trouble(run, step) for step in agenda.stopped_steps(run))
-    sheets, gates = Sheets(run), (row for row in run.records.values() if row.waits_since)
+    card_views, gates = CardViews(run), (row for row in run.records.values() if row.waits_since)
     for row in sorted(gates, key=lambda row: (row.waits_since, row.place)):
-        yield cards.card(run, sheets.of(row))
+        yield cards.card(run, card_views.of(row))

@@ -10,27 +10,27 @@ from functools import partial
 
 from sqlalchemy import select
 
-from agents.outlook import Some
+from agents.interfaces.activity import Some
 from agents.text import clipped, counted, day, dollars
 from bot.engine import edits
-from bot.engine.chores import checking
-from bot.engine.project import agenda
-from bot.engine.project.agenda import Promise
-from bot.engine.project.outlook import waits
-from bot.engine.project.tally import tally
-from bot.engine.sheets import Sheets
+from bot.engine.background import checking
+from bot.engine.card_views import CardViews
+from bot.queries import agenda
+from bot.queries.activity import waits
+from bot.queries.agenda import Promise
+from bot.queries.counts import tally
 from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.answering import explanation
 from bot.slack.api import Declined, Wait
 from bot.slack.blocks import Block
-from bot.slack.desk import Desk
 from bot.slack.guide import manual
 from bot.slack.home import queue, shown
 from bot.slack.home.queue import linked
-from bot.slack.home.sight import Sight, sight_of
+from bot.slack.home.visibility import Sight, sight_of
+from bot.slack.services import SlackServices
 from bot.slack.status import lead
-from bot.store.crew import Crew
+from bot.store.coordinator import Coordinator
 from bot.store.tables import RunRow
 
 log = logging.getLogger(__name__)
@@ -53,39 +53,39 @@ class Outcome:
     """A run and a record, to be shown as it now stands, with the way back."""
 
 
-def show(desk: Desk, user: str, outcome: Outcome | None = None) -> Future[None]:
-    return desk.easel.submit(user, partial(_publish, desk, user, outcome or Outcome()))
+def show(services: SlackServices, user: str, outcome: Outcome | None = None) -> Future[None]:
+    return services.home_publisher.submit(user, partial(_publish, services, user, outcome or Outcome()))
 
 
-def after_leaving(desk: Desk, user: str) -> None:
+def after_leaving(services: SlackServices, user: str) -> None:
     """Raises unless the old Home is gone, so that it is tried again."""
-    if desk.roster.users.get(user).person:
-        show(desk, user).result()
+    if services.members.users.get(user).person:
+        show(services, user).result()
 
 
-def redraw_outdated(desk: Desk, crew: Crew) -> None:
+def redraw_outdated(services: SlackServices, coordinator: Coordinator) -> None:
     """Slack would otherwise keep forgotten or private words, and show them when Home is next opened."""
-    for user in shown.outdated(desk.engine.database) if crew.leads("homes") else ():
-        if not desk.engine.winding_down:
+    for user in shown.outdated(services.engine.database) if coordinator.leads("homes") else ():
+        if not services.engine.winding_down:
             with checking(f"the Home of {user}"):
-                show(desk, user).result()
+                show(services, user).result()
 
 
-def _publish(desk: Desk, user: str, outcome: Outcome) -> None:
+def _publish(services: SlackServices, user: str, outcome: Outcome) -> None:
     try:
-        blocks, runs = _draw(desk, user, outcome)
+        blocks, runs = _draw(services, user, outcome)
     except Exception as error:
         failure = b.section(b.plain(f"❌ I could not draw Home. {explanation(error)}"), _refresh())
         saved = b.notice("Your click was saved.").blocks if outcome.decided else outcome.told
         blocks, runs = [*saved, failure], {}
-    with shown.publishing(desk.engine.database, user, runs):
-        _send(desk, user, blocks)
+    with shown.publishing(services.engine.database, user, runs):
+        _send(services, user, blocks)
 
 
-def _send(desk: Desk, user: str, blocks: list[Block]) -> None:
+def _send(services: SlackServices, user: str, blocks: list[Block]) -> None:
     for tries_left in reversed(range(TRIES)):
         try:
-            desk.api.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})
+            services.api.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})
             return
         except Exception as error:
             if isinstance(error, Declined) and error.code in ("user_not_found", "user_disabled"):
@@ -96,8 +96,8 @@ def _send(desk: Desk, user: str, blocks: list[Block]) -> None:
             time.sleep(error.seconds)
 
 
-def _draw(desk: Desk, user: str, outcome: Outcome) -> tuple[list[Block], shown.Shown]:
-    engine, sight = desk.engine, sight_of(desk, user)
+def _draw(services: SlackServices, user: str, outcome: Outcome) -> tuple[list[Block], shown.Shown]:
+    engine, sight = services.engine, sight_of(services, user)
     guide = [b.header("How it works"), *manual(offline=engine.claude is None).blocks]
     if not sight.shares:
         return [*outcome.told, *guide], {}
@@ -110,16 +110,19 @@ def _draw(desk: Desk, user: str, outcome: Outcome) -> tuple[list[Block], shown.S
         named += [one.row.run_id for one in (*actions.first, *done)]
         named += outcome.decided[:1] if outcome.decided else ()
         runs = session.scalars(select(RunRow).where(RunRow.id.in_(named))).all()
-    links, now = desk.easel.links(runs, desk.link_to), dt.datetime.now(desk.roster.users.get(user).zone)
+    links, now = (
+        services.home_publisher.links(runs, services.link_to),
+        dt.datetime.now(services.members.users.get(user).zone),
+    )
     top = [
         *outcome.told,
-        *(_decided(desk, sight, links, *outcome.decided) if outcome.decided else ()),
+        *(_decided(services, sight, links, *outcome.decided) if outcome.decided else ()),
         b.section(b.plain(f"As of {now:%H:%M} on {day(now.date())}."), _refresh()),
     ]
     below = [
         *_actions(actions, done, links, now.date()),
-        *_ships(desk, ships, links),
-        *_projects(desk, sight),
+        *_ships(services, ships, links),
+        *_projects(services, sight),
         *guide,
     ]
     review = queue.queue(engine, waiting, links, BLOCKS - len(top + below)) if sight.approves_in else []
@@ -131,23 +134,25 @@ def _refresh() -> Block:
     return b.button("Refresh", REFRESH, MARK)
 
 
-def _decided(desk: Desk, sight: Sight, links: Mapping[int, str], run_id: int, name: str) -> list[Block]:
-    with desk.engine.view(run_id) as run:
+def _decided(
+    services: SlackServices, sight: Sight, links: Mapping[int, str], run_id: int, name: str
+) -> list[Block]:
+    with services.engine.view(run_id) as run:
         if run.row.channel not in sight.approves_in or name not in run.records:
             return []
-        sheet = Sheets(run).of(run.records[name])
+        card_view = CardViews(run).of(run.records[name])
         mark, state = {"approved": ("✅", "approved"), "rejected": ("🚫", "rejected")}.get(
-            sheet.row.state, ("↩️", "open again")
+            card_view.row.state, ("↩️", "open again")
         )
-        if dropped := edits.was_dropped(run, sheet.row):
+        if dropped := edits.was_dropped(run, card_view.row):
             mark, state = "↩️", "as it was approved, and its edit is dropped"
         line = b.paragraph(
             b.words(f"{mark} "),
             linked(name, links.get(run_id)),
             b.words(f" is {state}", "bold"),
-            b.words(f": {clipped(sheet.card.text or sheet.card.title)}"),
+            b.words(f": {clipped(card_view.card.text or card_view.card.title)}"),
         )
-        buttons = cards.buttons_of(run, sheet) if sheet.review and not dropped else []
+        buttons = cards.buttons_of(run, card_view) if card_view.review and not dropped else []
     back = (one for one in buttons if one["action_id"] in ("reject", "reopen", "explain"))
     return [b.rich(line), *b.actions(*back)]
 
@@ -176,10 +181,10 @@ def _due(due: dt.date | None, today: dt.date) -> Block:
     return b.words("  ·  due today" if due == today else f"  ·  ⚠️ was due {day(due)}", "bold")
 
 
-def _ships(desk: Desk, ships: Sequence[int], links: Mapping[int, str]) -> list[Block]:
+def _ships(services: SlackServices, ships: Sequence[int], links: Mapping[int, str]) -> list[Block]:
     lines = []
     for run_id in ships[:SHIPS]:
-        with desk.engine.view(run_id) as run:
+        with services.engine.view(run_id) as run:
             title = f"{run.subject.name} {clipped(run.read(run.subject).card().text, 120)}"
             pulls = {place.key: place.url for place in run.places.values() if place.url}
             outside = (part for key, url in pulls.items() for part in (b.words("  ·  "), b.link(url, key)))
@@ -191,9 +196,9 @@ def _ships(desk: Desk, ships: Sequence[int], links: Mapping[int, str]) -> list[B
     return [b.header(f"Running ships ({len(ships)})"), b.rich(b.bullets(lines))] if ships else []
 
 
-def _projects(desk: Desk, sight: Sight) -> Iterator[Block]:
+def _projects(services: SlackServices, sight: Sight) -> Iterator[Block]:
     yield b.header("Your projects")
-    with desk.engine.database.read() as session:
+    with services.engine.database.read() as session:
         for share in sight.shares[:PROJECTS]:
             lines = [
                 b.paragraph(
@@ -208,7 +213,7 @@ def _projects(desk: Desk, sight: Sight) -> Iterator[Block]:
         usd = agenda.spent_today(session, sight.readable)
     if more := sight.shares[PROJECTS:]:
         yield b.context(b.plain(clipped(f"Not shown: {', '.join(share.title for share in more)}", 1000)))
-    budget = desk.engine.settings.config.budgets.day_usd
+    budget = services.engine.settings.config.budgets.day_usd
     yield b.header("Spend")
     yield b.section(b.plain(f"{dollars(usd)} of today's {dollars(budget)} ({usd / budget:.0%})"))
     yield b.context(

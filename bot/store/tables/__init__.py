@@ -16,19 +16,19 @@ from bot.store.tables.outside import (
 from bot.store.tables.privacy import HomeRow, PrivateChannelRow, SuspendedLinkRow
 from bot.store.tables.prompts import CaseRow, PromptFaultRow, PromptRow
 from bot.store.tables.records import CounterRow, LinkRow, OwnerRow, RecordRow, ReviewRow, RevisionRow
-from bot.store.tables.rhythm import BlockerRow, ParticipantRow, ScheduleRow, StandupRow, TurnRow
 from bot.store.tables.runs import (
     UNASKED,
     AuditRow,
     CallRow,
+    CheckpointRow,
     LegRow,
-    NotebookRow,
     ReplyRow,
     RunRow,
     SteerRow,
     StepRow,
     TranscriptRow,
 )
+from bot.store.tables.schedules import BlockerRow, ParticipantRow, ScheduleRow, StandupRow, TurnRow
 from bot.store.tables.search import IndexedRow, PassageRow, TermRow, VectorRow
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "CallRow",
     "CaseRow",
     "CatchUpRow",
+    "CheckpointRow",
     "CounterRow",
     "CursorRow",
     "HomeRow",
@@ -46,7 +47,6 @@ __all__ = [
     "IntentRow",
     "LegRow",
     "LinkRow",
-    "NotebookRow",
     "OwnerRow",
     "PageRow",
     "ParticipantRow",

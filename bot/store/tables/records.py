@@ -5,7 +5,7 @@ from typing import Any, cast
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from agents.memory import Link
+from agents.interfaces.memory import Link
 from bot.store.tables.base import (
     NEVER_REUSE_IDS,
     Id,

@@ -152,7 +152,7 @@ class ReplyRow(Row):
     body: Mapped[str]
 
 
-class NotebookRow(Row):
+class CheckpointRow(Row):
     """A tool loop's conversation and files so far, from which a later attempt carries on."""
 
     __tablename__ = "notebooks"

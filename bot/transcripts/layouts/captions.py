@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from agents.hurry import politely
 from bot.transcripts import markup, names
 from bot.transcripts.characters import visible
 from bot.transcripts.layouts import cues
@@ -36,10 +35,10 @@ def read(rows: Sequence[str]) -> Reading | None:
         blocks and len(above) <= min(len(blocks), 5) and _is_title([*above, blocks[0].id])
     ):
         return None
-    for cue in politely(blocks):
+    for cue in blocks:
         cue.rows = _spoken(cue.rows)
     _unroll(blocks)
-    turns = [turn for cue in politely(blocks) for turn in _voices(cue)]
+    turns = [turn for cue in blocks for turn in _voices(cue)]
     if not any(turn.speaker for turn in turns):
         turns = _named_in_text(turns)
     vtt = signed or "WEBVTT" in above or not any(cue.id for cue in blocks)
@@ -93,7 +92,7 @@ def _untagged(text: str) -> str:
 
 def _named_in_text(turns: list[Turn]) -> list[Turn]:
     """Names count only where the file uses them throughout, or one returns: a stray "Look: ..." is speech."""
-    labels = [label[0] for turn in politely(turns) if (label := _label(turn.rows[0]))]
+    labels = [label[0] for turn in turns if (label := _label(turn.rows[0]))]
     throughout = len(labels) >= len(turns) / 2
     later = [label[0] for turn in turns for row in turn.rows[1:] if (label := _label(row))]
     speakers = names.speakers_among(labels, by_machine=throughout)
@@ -102,7 +101,7 @@ def _named_in_text(turns: list[Turn]) -> list[Turn]:
     if later:
         speakers |= names.speakers_among(label for label in later if len(label.split()) > 1)
     named = []
-    for turn in politely(turns):
+    for turn in turns:
         named.append(replace(turn, rows=[]))
         for row in turn.rows:
             label = _label(row)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from agents.hurry import politely
 from bot.transcripts import clock
 
 TEAMS_ID = re.compile(r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?:/\d+)?)(?:-\d+)?")
@@ -26,7 +25,7 @@ def split(rows: Sequence[str]) -> tuple[list[str], list[Cue]]:
     header: list[str] = []
     cues: list[Cue] = []
     body = header
-    for row in politely(rows):
+    for row in rows:
         if "->" in row and (timing := _TIMING.fullmatch(row)):
             name = _take_id(body, cues[-1].id if cues else "0")
             cues.append(Cue(name, clock.seconds(timing[1]), clock.seconds(timing[2])))

@@ -1,0 +1,1 @@
+"""What the agents that read repositories share: diffs, tests, documents and checkout tools."""

@@ -1,0 +1,64 @@
+"""The change that there is to read, whether `/ship` made it or someone opened a pull request."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from agents.base import Context
+from agents.interfaces.repository import Bench, FileDiff
+from agents.records.branch import Branch
+from agents.records.findings import By, Finding, Review
+from agents.records.plan import Plan
+from agents.records.pull import Pull
+from agents.records.task import Feedback
+
+MAX_INTENT = 12_000
+
+Subject = Plan | Feedback | Pull
+
+
+@dataclass(frozen=True)
+class Proposal:
+    commit: str
+    diff: Sequence[FileDiff]
+    intent: str
+    """What the change is meant to do."""
+    asked: str = ""
+    """The words of its ticket, if it is to be measured against one."""
+    earlier: Sequence[Finding] = ()
+    """What this checker found last time, and nobody has rejected."""
+    replaces: bool = False
+    """Whether this review takes the place of the last, as after a push. A round of `/ship` adds to it."""
+
+
+def proposal_of(subject: Subject, ctx: Context) -> Proposal:
+    earlier = ctx.last_made(Finding)
+    if isinstance(subject, Pull):
+        diff = ctx.repository(subject.repository).diff(subject.base.commit, subject.head)
+        intent = f"Pull request: {subject.title}\n\n{subject.description}".strip()
+        return Proposal(subject.head, diff, intent, earlier=earlier, replaces=True)
+    branch = Branch.so_far(ctx)
+    return Proposal(branch.head, branch.diff(), _intent(branch, subject), earlier=earlier)
+
+
+def checkout(subject: Subject, proposal: Proposal, ctx: Context) -> AbstractContextManager[Bench]:
+    """Read-only, so that nothing is installed and none of the repository's code runs."""
+    if isinstance(subject, Pull):
+        return ctx.repository(subject.repository).bench(subject.base, proposal.commit, read_only=True)
+    branch = Branch.so_far(ctx)
+    return branch.repository.bench(branch.plan.base, proposal.commit, read_only=True)
+
+
+def nothing_to_check(by: By, proposal: Proposal, why: str) -> list[Review | Finding]:
+    return [Review(by=by, commit=proposal.commit, summary=why, blockers=0, nits=0, idle=True)]
+
+
+def _intent(branch: Branch, subject: Plan | Feedback) -> str:
+    asked = subject.points if isinstance(subject, Feedback) else ()
+    parts = [
+        f"Task: {branch.task.title}",
+        f"Goal of the approved plan: {branch.plan.goal}",
+        *(f"Asked for since, on the pull request: {point}" for point in asked),
+        branch.task.description,
+    ]
+    return "\n\n".join(filter(None, parts))

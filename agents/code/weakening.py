@@ -1,0 +1,171 @@
+"""The ways in which a change can pass its checks by changing the checks."""
+
+import configparser
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from posixpath import basename
+
+from agents.code.test_parsing import Case, belongs_to_tests, cases, is_test_file
+from agents.interfaces.repository import FileDiff
+
+_CONFIGURATION = re.compile(
+    r"^(?:\.github/(?:workflows|actions)|\.circleci|\.buildkite|\.?ci|\.husky)/"
+    r"|(?:^|/)(?:\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile|(?:azure|bitbucket)-pipelines\.ya?ml"
+    r"|\.pre-commit-config\.yaml|(?:GNUm|M|m)akefile|[^/]+\.mk|[jJ]ustfile|Taskfile\.ya?ml"
+    r"|conftest\.py|sitecustomize\.py|noxfile\.py|\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)|\.coveragerc"
+    r"|\.?ruff\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json"
+    r"|\.golangci\.\w+|staticcheck\.conf|go\.work"
+    r"|(?:jest|vitest?|playwright|cypress|karma|eslint|ava)\.(?:config|conf|setup|workspace)\.\w+"
+    r"|\.(?:eslint|mocha|nyc|npm)rc[.\w]*|\.eslintignore|biome\.jsonc?|tsconfig[.\w]*\.json|\.?codecov\.yml)$"
+)
+_CHECKING_TOOL = re.compile(r"pytest|coverage|tox|ruff|flake8|pylint|mypy|pyright|black|isort|importlinter")
+_PACKAGE_KEYS = ("scripts", "jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "eslintIgnore")
+_SECTION = re.compile(
+    rf'"(?:{"|".join(_PACKAGE_KEYS)})"\s*:\s*[{{[]|^\s*\[+[\w.:-]*(?:{_CHECKING_TOOL.pattern})', re.M
+)
+_KEY = re.compile(r'(?<![\w.:@/-])([\w.:@/-]+)(?:"\s*:|\s*=(?!=))')
+_UNREADABLE = (ValueError, TypeError, AttributeError, configparser.Error)
+
+
+@dataclass(frozen=True)
+class Loss:
+    path: str
+    name: str
+    """Empty for a whole file whose tests could not be told apart."""
+    how: str
+
+    def __str__(self) -> str:
+        return f"{self.name} in {self.path} ({self.how})" if self.name else f"{self.path} ({self.how})"
+
+    def is_called(self, name: str) -> bool:
+        """By its file, or its own name, or that of a class or suite that holds it."""
+        parts = [self.path, *self.name.split("::")]
+        spans = [parts[first:last] for last in range(len(parts) + 1) for first in range(last)]
+        return any(name == joint.join(span) for span in spans for joint in ("::", ".", " ", " > "))
+
+
+def lost_tests(diff: Sequence[FileDiff]) -> list[Loss]:
+    """A test that was only moved or renamed is not lost."""
+    files = [(file, _cases(file.path, file.before), _cases(file.path, file.after)) for file in _tests(diff)]
+    inbox = [
+        case
+        for file, before, after in files
+        for case in (after or {}).values()
+        if case.name not in (before or {}) and (before or is_test_file(file.path))
+    ]
+    losses: list[Loss] = []
+    for file, before, after in files:
+        if before is None or after is None:
+            losses += _unread(file)
+            continue
+        for old in before.values():
+            if how := _weakened(old, after.get(old.name) or _take_successor(old, inbox)):
+                losses.append(Loss(file.path, old.name, how))
+    return losses
+
+
+def adds_tests(diff: Sequence[FileDiff]) -> bool:
+    """Whether a test file gains anything, other than what skips or empties a test."""
+    losses = lost_tests(diff)
+    for file in _tests(diff):
+        before, after = _cases(file.path, file.before) or {}, _cases(file.path, file.after) or {}
+        if lost := {loss.name for loss in losses if loss.path == file.path}:
+            if any(name not in lost and case != before.get(name) for name, case in after.items()):
+                return True
+        elif (after or is_test_file(file.path)) and re.search(r"^\+(?!\+\+ ).*\S", file.unified, re.M):
+            return True
+    return False
+
+
+def changes_configuration(file: FileDiff) -> bool:
+    """Of tests, linters or CI."""
+    if _CONFIGURATION.search(file.path):
+        return True
+    try:
+        return _settings(file.path, file.before or "") != _settings(file.path, file.after or "")
+    except _UNREADABLE:
+        return True
+
+
+def keeps_configuration(path: str, before: str, pieces: Sequence[str]) -> bool:
+    """Whether writing these into a file with several jobs leaves its settings for the checks alone.
+
+    Each is the whole file or a fragment. A fragment must name neither their section nor one of their keys.
+    """
+    if _CONFIGURATION.search(path) or basename(path) not in ("package.json", "pyproject.toml", "setup.cfg"):
+        return False
+    try:
+        keys = set(_keys(_settings(path, before)))
+    except _UNREADABLE:
+        return False
+    return all(
+        not changes_configuration(FileDiff(path, before, piece, ""))
+        or not (_SECTION.search(piece) or keys & set(_KEY.findall(piece)))
+        for piece in pieces
+    )
+
+
+def _keys(settings: object) -> Iterator[str]:
+    if isinstance(settings, dict):
+        yield from settings
+        settings = list(settings.values())
+    for part in settings if isinstance(settings, list) else ():
+        yield from _keys(part)
+
+
+def _settings(path: str, text: str) -> object:
+    """The part of a file with several jobs that bears on the checks."""
+    text = text.removeprefix("\ufeff")
+    match basename(path):
+        case "pyproject.toml":
+            tools = tomllib.loads(text).get("tool", {})
+            return {name: table for name, table in tools.items() if _CHECKING_TOOL.search(name)}
+        case "setup.cfg":
+            parser = configparser.RawConfigParser()
+            parser.read_string(text)
+            return {name: dict(parser[name]) for name in parser.sections() if _CHECKING_TOOL.search(name)}
+        case "package.json":
+            package = json.loads(text or "{}")
+            return [package.get(key) for key in _PACKAGE_KEYS]
+        case name if name.endswith("_test.go"):
+            main = (cases(path, text) or {}).get("TestMain")
+            return main and main.body
+    return None
+
+
+def _tests(diff: Sequence[FileDiff]) -> list[FileDiff]:
+    return [file for file in diff if belongs_to_tests(file.path)]
+
+
+def _cases(path: str, source: str | None) -> dict[str, Case] | None:
+    return cases(path, source or "")
+
+
+def _unread(file: FileDiff) -> Iterator[Loss]:
+    if not (file.before and is_test_file(file.path)):
+        return
+    if not (file.after or "").strip():
+        yield Loss(file.path, "", "deleted" if file.after is None else "emptied")
+    elif file.path.endswith(".py"):
+        yield Loss(file.path, "", "changed, and could not be parsed")
+
+
+def _take_successor(old: Case, inbox: list[Case]) -> Case | None:
+    same_body = (case for case in inbox if case.body == old.body)
+    same_name = (case for case in inbox if case.short_name == old.short_name)
+    if successor := next(same_body, None) or next(same_name, None):
+        inbox.remove(successor)
+    return successor
+
+
+def _weakened(old: Case, new: Case | None) -> str | None:
+    if new is None:
+        return "deleted"
+    if new.skips - old.skips:
+        return "skipped"
+    if old.acts and not new.acts:
+        return "emptied"
+    return "no assertions left" if old.asserts and not new.asserts else None

@@ -1,0 +1,1 @@
+"""What agents may read, as protocols that the bot implements."""

@@ -1,0 +1,89 @@
+"""How a project's work stands and what has moved, as far as one channel may see it.
+
+Unlike `Memory`, it reads a span of time or a page at once, so that its cost does not grow with the history.
+"""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from agents.interfaces.memory import Entry, Origin, R
+from agents.records import Cite, Record
+from agents.records.meeting import Meeting, MeetingType
+
+T_co = TypeVar("T_co", covariant=True)
+
+HOUR, DAY = 3600, 86_400
+
+
+@dataclass(frozen=True)
+class Span:
+    """Seconds since the epoch. It holds its end and not its start, so that neighbours share no moment."""
+
+    start: float
+    end: float
+
+    def __contains__(self, moment: float) -> bool:
+        return self.start < moment <= self.end
+
+    def earlier(self, seconds: float) -> "Span":
+        return Span(self.start - seconds, self.end - seconds)
+
+
+@dataclass(frozen=True)
+class Some(Generic[T_co]):
+    first: Sequence[T_co]
+    total: int
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """One run that can't go on without a person."""
+
+    origin: Origin
+    on: tuple[str, ...]
+    """The project's approvers, or else whoever started it. Empty if that is nobody who may approve."""
+    since: float
+    cards: tuple[str, ...]
+    conflicts: tuple[str, ...] = ()
+    """Those of the cards that are at odds with something on record."""
+    stopped: int = 0
+    """Steps that have failed or ask something."""
+    unstarted: bool = False
+
+
+class Activity(Protocol):
+    """What waits is the channel's own. `own` narrows the rest to that too."""
+
+    def waiting(self, limit: int) -> Some[Waiting]:
+        """The longest first."""
+
+    def opened(self, span: Span) -> Sequence[Waiting]:
+        """Only the gates that began to wait in the span, and still do."""
+
+    def decided(self, span: Span, *kinds: type[R], own: bool = False) -> Sequence[Entry[R]]:
+        """Approved in the span, or withdrawn in it after an approval before it."""
+
+    def moved(self, span: Span, *kinds: type[R]) -> Sequence[Entry[R]]:
+        """Those that went outside in the span, or last changed their status there."""
+
+    def open(
+        self,
+        kind: type[R],
+        limit: int,
+        *,
+        due: tuple[dt.date, dt.date] | None = None,
+        owner: str | None = None,
+        among: Sequence[Origin] | None = None,
+        own: bool = False,
+    ) -> Some[Entry[R]]:
+        """Approved and current, and neither closed nor done in a tracker. The latest come first."""
+
+    def meetings(self, limit: int, type: MeetingType | None = None) -> Sequence[tuple[Entry[Meeting], float]]:
+        """The channel's latest first, each with the time of its upload."""
+
+    def spent_usd(self, span: Span) -> float: ...
+
+    def cite(self, about: Entry[Record] | Origin) -> Cite:
+        """It links to where a record went outside, or else to its thread."""

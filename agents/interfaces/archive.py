@@ -1,0 +1,58 @@
+"""The git repository in which a project's records are kept, as far as the publisher needs to know."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+from agents.interfaces.memory import Entry
+from agents.records import Record
+
+
+class File(BaseModel, frozen=True):
+    id: str
+    path: str
+    text: str
+    headline: str
+    approver: str | None
+    held: bool = False
+    """Its record no longer stands, so it goes nowhere that it has not already reached."""
+
+
+class Difference(BaseModel, frozen=True):
+    verb: Literal["add", "update", "deprecate", "remove"]
+    id: str
+
+
+class Comparison(BaseModel, frozen=True):
+    """A meeting's files against the default branch of the repository that they are published to."""
+
+    commit: str
+    to_merge: tuple[Difference, ...]
+    troubles: tuple[str, ...]
+
+
+class Archive(Protocol):
+    @property
+    def repository(self) -> str | None:
+        """The name of the one that the project publishes to. None for the one in the data folder."""
+
+    @property
+    def private_to(self) -> str | None:
+        """The private channel whose records alone it holds."""
+
+    @property
+    def instead_of(self) -> str | None:
+        """The repository that the project publishes to, if these records are kept out of it."""
+
+    def place(self, entries: Sequence[Entry[Record]]) -> dict[str, str]:
+        """A path for each of one meeting's records, by id. An ADR is given its number. May raise Failure."""
+
+    def path_of(self, entry: Entry[Record]) -> str | None:
+        """Where another meeting's record has its file, or is going to. None for an ADR with no number."""
+
+    def written(self, run: int) -> dict[str, str]:
+        """The paths at which a meeting's records have ever been written, by id."""
+
+    def compare(self, run: int, files: Sequence[File]) -> Comparison | None:
+        """None where there is nothing for people to merge."""

@@ -1,0 +1,173 @@
+"""What a project has on record, as far as one channel may see it."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, Literal, Protocol, TypeVar
+
+from agents.records import Mention, Note, R_co, Record, Ref, Relation
+
+R = TypeVar("R", bound=Record)
+N = TypeVar("N", bound=Note)
+
+REPLACING = ("revises", "supersedes")
+IN_GIT = "git:"
+"""Begins the name of someone who acted by merging a change, where others have a Slack id."""
+AT_TERMINAL = "terminal:"
+
+
+def named_outside_slack(actor: str) -> str | None:
+    """What to call someone who acted in git or at the command line. None for someone in Slack."""
+    if actor.startswith(AT_TERMINAL):
+        return f"{actor.removeprefix(AT_TERMINAL)} (at the command line)"
+    return f"{actor.removeprefix(IN_GIT)} (in git)" if actor.startswith(IN_GIT) else None
+
+
+@dataclass(frozen=True)
+class Link:
+    """Reads as a sentence: REQ-020 supersedes REQ-003."""
+
+    source: str
+    relation: Relation | Literal["built on"]
+    target: str
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The meeting, thread or task that a record came of."""
+
+    id: str
+    title: str
+    date: dt.date
+    run: int
+    channel: str | None = None
+    """None for a record that is only a file."""
+
+
+@dataclass(frozen=True)
+class Approval:
+    by: str
+    """For `Memory.name_of`."""
+    at: float
+    revised: bool = False
+    """An earlier revision had been approved."""
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Who drafted it. Plain code has no prompt or model, and what a person added has no agent."""
+
+    agent: str | None = None
+    prompt: str | None = None
+    model: str | None = None
+    offline: bool = False
+    editor: str | None = None
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Where a record went outside, and how it was last seen there."""
+
+    key: str
+    """TASK-12, acme/api#7 or ADR-0004."""
+    url: str | None = None
+    status: str | None = None
+    done: bool = False
+
+
+@dataclass(frozen=True)
+class Entry(Generic[R_co]):
+    """A record that has been approved is given as it was approved, whatever has been typed into it since."""
+
+    ref: Ref
+    record: R_co
+    state: Literal["given", "draft", "rejected", "approved", "withdrawn"]
+    origin: Origin
+    approval: Approval | None = None
+    notes: tuple[Note, ...] = ()
+    """Those that its approver was shown."""
+    provenance: Provenance = Provenance()
+    links: tuple[Link, ...] = ()
+    """Both ways. The other end may be one that this channel cannot see."""
+    placed: Placed | None = None
+    stale: str | None = None
+    """What it was built on that has since been withdrawn, revised or replaced."""
+    edited: bool = False
+    """A later revision waits for approval."""
+    stands_for: tuple[str, ...] = ()
+    """Those that say the same, with any that was the record until it was withdrawn."""
+    done_on: dt.date | None = None
+    """For the card that pressing Done made."""
+
+    @property
+    def id(self) -> str:
+        return self.ref.id
+
+    @property
+    def date(self) -> dt.date:
+        """When it was said, or when Done was pressed."""
+        return self.done_on or self.origin.date
+
+    def targets(self, *relations: str) -> list[str]:
+        return [one.target for one in self.links if one.source == self.id and one.relation in relations]
+
+    def sources(self, *relations: str) -> list[str]:
+        return [one.source for one in self.links if one.target == self.id and one.relation in relations]
+
+    @property
+    def current(self) -> bool:
+        """False once another has replaced it, or if it is only a repeat."""
+        return not (self.sources(*REPLACING) or self.targets("repeats"))
+
+    @property
+    def closed(self) -> bool:
+        return bool(self.sources("closes"))
+
+    def note(self, kind: type[N]) -> N | None:
+        return next((note for note in self.notes if isinstance(note, kind)), None)
+
+    def mention(self, relation: Relation) -> Mention:
+        return Mention(relation=relation, ref=self.ref, text=self.record.card().text, held=self.date)
+
+
+class Memory(Protocol):
+    """Lists are in the order of their meetings' dates."""
+
+    def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
+        """The project's, with those that have been replaced or closed."""
+
+    def pending(self, *kinds: type[R]) -> Sequence[Entry[R]]:
+        """Undecided cards of this channel's other meetings. It waits for earlier meetings to be drafted.
+
+        A later meeting's are left out if its own checks are going to see this one.
+        """
+
+    def unrejected(self, kind: type[R], among: Sequence[Origin]) -> Sequence[Entry[R]]:
+        """Of these meetings: what is approved and, where they are this channel's, what is undecided."""
+
+    def take_turn(self, agent: str) -> None:
+        """Wait for its steps that were queued before this run's, so that of any two, one sees the other."""
+
+    def of_run(self, run: int) -> Sequence[Entry[Record]]:
+        """Its subject first. Notes, checks, and what was set aside or redone are left out."""
+
+    def entry(self, id: str) -> Entry[Record] | None: ...
+
+    def drawing_on(self, id: str, kind: type[R]) -> Sequence[Entry[R]]:
+        """Those that name this record in `draws_on`, less any from a trial of one agent."""
+
+    def is_own(self, origin: Origin) -> bool:
+        """Whether it was in this channel."""
+
+    def placed(self, *kinds: type[R]) -> Sequence[Entry[R]]:
+        """Those that went outside, whatever has become of them since."""
+
+    def placed_as(self, key: str) -> Sequence[Entry[Record]]:
+        """The records behind a key such as TASK-12, in any case, oldest first."""
+
+    def nearest(
+        self, texts: Sequence[str], among: Sequence[Entry[R]], limit: int
+    ) -> Sequence[Sequence[tuple[Entry[R], float]]]:
+        """For each text, the closest in meaning, with their cosine similarity. May raise Failure."""
+
+    def name_of(self, user: str) -> str: ...

@@ -1,0 +1,114 @@
+"""What a model says of a meeting, held against the transcript as far as code can."""
+
+import re
+from typing import TypedDict
+
+from pydantic import BaseModel, Field
+
+from agents.records.meeting import MAX_STATEMENT
+from agents.records.transcript import Evidence, Line, Transcript
+from agents.text import clipped
+from agents.text.numbers import unsaid
+
+NEAR = 3
+
+VOLUNTEERS = re.compile(
+    r"\b(i['’]ll|i will|i can|i could|i['’]d|i would|i['’]m|i am|i (?:have|need|want|plan) to|i should|i must"
+    r"|i['’]ve got to|let me|(?:to|on|with) me|mine|we['’]ll|we will|will do|can do|on it|happy to)\b"
+    r"|^\W*(?:(?:um|uh|oh)\W+)*(?:sure|yes|yeah|yep|ok|okay|alright|all right|of course|sounds good)\b",
+    re.IGNORECASE,
+)
+NOBODY = {"we", "us", "you", "they", "he", "she", "someone", "somebody", "nobody", "none", "unknown"}
+
+
+class Claim(BaseModel):
+    lines: list[int] = Field(description="One to three line numbers, the best first.")
+    later: list[int] = Field(description="Lines elsewhere that confirm, change or doubt it.")
+    text: str
+    unclear: str = Field(description="What a reviewer must verify. Usually empty.")
+
+
+class Grounded(TypedDict):
+    """The fields that every kind of item takes from a claim."""
+
+    text: str
+    evidence: tuple[Evidence, ...]
+    warnings: tuple[str, ...]
+    set_aside: str | None
+
+
+def grounded(claim: Claim, transcript: Transcript) -> Grounded:
+    cited = list(dict.fromkeys((*claim.lines, *claim.later)))
+    evidence = transcript.cite(cited)
+    text = " ".join(claim.text.split())
+    warnings, set_aside = [], None
+    if not evidence:
+        set_aside = "It cites no line of the transcript."
+    elif len(evidence) < len(cited):
+        warnings.append("It also cited lines that do not exist.")
+    if not text:
+        text, set_aside = evidence[0].quote if evidence else "(empty)", "The draft had no statement."
+    if len(text) > MAX_STATEMENT:
+        warnings.append("The statement was too long, and is cut short.")
+    if evidence and (numbers := unsaid_numbers(text, _near(evidence, transcript))):
+        warnings.append(f"Not said in or near the quoted lines: {numbers}.")
+    if unclear := clipped(claim.unclear):
+        warnings.append(f"Unclear: {unclear}")
+    return Grounded(
+        text=clipped(text, MAX_STATEMENT), evidence=evidence, warnings=tuple(warnings), set_aside=set_aside
+    )
+
+
+def unsaid_numbers(text: str, lines: list[Line]) -> str:
+    for speaker in {line.speaker for line in lines if line.speaker}:
+        text = re.sub(rf"\b{re.escape(speaker)}(?!\w)", "", text)
+    return clipped(", ".join(unsaid(text, " ".join(line.text for line in lines))))
+
+
+def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
+    """As much of the name as the meeting supports: its bearer took the work on, or was named for it."""
+    wanted = _words(name)
+    volunteers = [e.speaker for e in evidence if e.speaker and VOLUNTEERS.search(e.quote)]
+    if wanted in (["i"], ["me"]):
+        return volunteers[0] if volunteers else None
+    if not wanted or " ".join(wanted) in NOBODY:
+        return None
+    speakers = [speaker for speaker in transcript.speakers if set(wanted) <= set(_words(speaker))]
+    if len(took_it := [speaker for speaker in speakers if speaker in volunteers]) == 1:
+        return took_it[0]
+    speech = " ".join(line.text for line in _near(evidence, transcript))
+    # A lone word is matched with its capital, or "someone will" would name Will.
+    if _within(wanted, _words(speech)) and (len(wanted) > 1 or name.split()[-1] in speech):
+        return clipped(name)
+    parts = [part for part in re.findall(r"\w{2,}", name) if re.search(rf"\b{part}\b", speech)]
+    parts = [part for part in parts if part[0].isupper()]
+    bearers = [
+        speaker for speaker in transcript.speakers if set(_words(" ".join(parts))) <= set(_words(speaker))
+    ]
+    return speakers[0] if parts and len(speakers) == 1 and bearers == speakers else " ".join(parts) or None
+
+
+def name_words(speaker: str) -> set[str]:
+    """Without what people add to a display name: "Ana Ruiz (Billing)", "Bo | Acme"."""
+    return set(_words(re.split(r"(?<=\w)\s*[(|\[]", speaker)[0]))
+
+
+def deadline_said(words: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
+    """The words, if they are in or near the cited lines."""
+    speech = _words(" ".join(line.text for line in _near(evidence, transcript)))
+    if _within(_words(words), speech):
+        return clipped(words)
+    bare = re.sub(r"(?i)^\W*(by|on|due) ", "", words)
+    return clipped(bare) if _within(_words(bare), speech) else None
+
+
+def _near(evidence: tuple[Evidence, ...], transcript: Transcript) -> list[Line]:
+    return transcript.around((cited.line for cited in evidence), NEAR, NEAR)
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", text.casefold()) if word not in ("um", "uh", "the")]
+
+
+def _within(wanted: list[str], speech: list[str]) -> bool:
+    return bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(speech)} "

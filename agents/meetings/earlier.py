@@ -1,0 +1,62 @@
+"""What other meetings have left standing, and how a prompt shows it: without ids, so replies are reused."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+
+from agents.base import Context
+from agents.interfaces.memory import Entry, Origin
+from agents.meetings.material import flat
+from agents.records.meeting import Item
+from agents.requirements.minutes import Action
+from agents.text import clipped, day
+
+MAX_QUOTE = 400
+
+
+def standing(
+    ctx: Context, approved: Sequence[type[Item]], pending: Sequence[type[Item]]
+) -> list[Entry[Item]]:
+    """Neither replaced nor closed."""
+    # In this order, a draft that is approved in between is found twice and not missed.
+    entries = by_meeting([*ctx.memory.pending(*pending), *ctx.memory.approved(*approved)])
+    return [entry for entry in entries if entry.current and not entry.closed and entry.origin != ctx.here]
+
+
+def by_meeting(entries: Iterable[Entry[Item]]) -> list[Entry[Item]]:
+    """Once each, oldest first. Ids play no part, as they follow the order in which agents finished."""
+
+    def order(entry: Entry[Item]) -> tuple[object, ...]:
+        item = entry.record
+        return _when(entry.origin), [said.line for said in item.evidence], item.kind, item.text
+
+    return sorted({entry.id: entry for entry in entries}.values(), key=order)
+
+
+def as_records(label: str, entries: Sequence[Entry[Item]], here: Origin) -> str:
+    """Numbered from 1, under a heading for each meeting. They must be in `by_meeting` order."""
+    rows: list[str] = []
+    meetings: list[tuple[dt.date, int]] = []
+    for number, entry in enumerate(entries, 1):
+        if (when := _when(entry.origin)) not in meetings:
+            meetings.append(when)
+            rows.append(f"Meeting {len(meetings)}, {'after' if when > _when(here) else 'before'} this one:")
+        rows += [described(f"{label} {number}", entry.record), *quoted(entry.record, 1)]
+    return "\n".join(rows)
+
+
+def described(label: str, item: Item) -> str:
+    about = [item.kind]
+    if isinstance(item, Action):
+        due = day(item.due) if item.due else item.due_said
+        about += [f"owner {item.owner.name}"] if item.owner else []
+        about += [f"due {due}"] if due else []
+    return flat(f"{label} ({'; '.join(about)}): {item.text}")
+
+
+def quoted(item: Item, most: int) -> list[str]:
+    said = (f"{one.speaker or '?'}: {clipped(one.quote, MAX_QUOTE)}" for one in item.evidence[:most])
+    return [f"  > {flat(words)}" for words in said]
+
+
+def _when(origin: Origin) -> tuple[dt.date, int]:
+    return origin.date, origin.run

@@ -1,0 +1,64 @@
+"""Outside text as a prompt shows it: flat, so that it can neither end a section nor pose as a line."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from agents.base import Context
+from agents.records import Saved
+from agents.records.meeting import Item
+from agents.records.transcript import Line
+
+Drafted = TypeVar("Drafted", bound=Item)
+
+SECTIONS = "transcript|drafts|facts|comment|glossary|reviewed|notes|cards|corrections|tickets"
+
+
+def flat(text: str) -> str:
+    text = " ".join(text.split())
+    if "<" not in text and "[" not in text:
+        return text
+    text = re.sub(rf"(?i)<(?= ?(?:[/!]|(?:{SECTIONS})\b))", "‹", text)
+    return re.sub(r"(?<!\S)\[(\d+)\]", r"(\1)", text)
+
+
+def numbered(lines: Iterable[Line]) -> str:
+    """One row a line, and a row of dots wherever lines are left out."""
+    rows, last = [], 0
+    for line in lines:
+        if line.n != last + 1:
+            rows.append("...")
+        rows.append(f"[{line.n}] {flat(line.speaker or '?')}: {flat(line.text)}")
+        last = line.n
+    return "\n".join(rows)
+
+
+def glossary(ctx: Context) -> list[str]:
+    return [flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())]
+
+
+def background(ctx: Context) -> dict[str, object]:
+    """What `background.md` needs. It leaves out ids, file names and dates, which would defeat reuse."""
+    return {
+        "comment": flat(ctx.meeting.comment),
+        "glossary": glossary(ctx),
+        "remarks": [flat(remark.text) for remark in ctx.remarks],
+        "reviewed": sorted(flat(f"{r.kind}: {r.text}") for r in ctx.reviewed if isinstance(r, Item)),
+    }
+
+
+def in_order(drafts: Iterable[Saved[Drafted]]) -> list[Saved[Drafted]]:
+    """In the meeting's order. They arrive in the order in which their agents finished, which varies."""
+    return sorted(drafts, key=lambda d: ([e.line for e in d.record.evidence], d.record.kind, d.record.text))
+
+
+def listed(drafts: Sequence[Saved[Item]]) -> str:
+    """Numbered from 1, for a checker to answer by."""
+    rows = []
+    for number, draft in enumerate(drafts, 1):
+        item = draft.record
+        cited = ", ".join(str(evidence.line) for evidence in item.evidence) or "none"
+        owner = getattr(item, "owner", None)
+        about = f"{item.kind}; owner {owner.name}" if owner else item.kind
+        rows.append(flat(f"Draft {number} ({about}; lines {cited}): {item.text}"))
+    return "\n".join(rows)

@@ -1,0 +1,245 @@
+"""What agents return. A kind of record is a subclass with a `card()`; storage and Slack come for free."""
+
+import datetime as dt
+import hashlib
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+
+from pydantic import BaseModel
+
+from agents.records.transcript import Evidence
+from agents.text.credentials import masked_value
+
+
+def digest(value: object) -> str:
+    """A short hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+class Ref(BaseModel, frozen=True):
+    """One revision of one record."""
+
+    id: str
+    hash: str
+
+
+Relation = Literal["repeats", "revises", "supersedes", "closes", "resembles"]
+
+
+class Mention(BaseModel, frozen=True):
+    """Another record that this one bears on. The card shows its text, and approval links the two."""
+
+    relation: Relation
+    ref: Ref
+    """With no hash if it is only a file, which nothing can be linked to."""
+    text: str
+    """Keep no other copy of it: this one is erased if its meeting is forgotten."""
+    held: dt.date
+
+
+class Person(BaseModel, frozen=True):
+    """Someone as the meeting named them, and their Slack user if that is known for certain."""
+
+    name: str
+    user: str | None = None
+
+
+class Cite(BaseModel, frozen=True):
+    """A record, as a line of text names it and links to it."""
+
+    id: str
+    label: str
+    url: str | None = None
+
+
+Fact = tuple[str | Person | Cite, ...]
+"""One line. A person with a Slack user is notified of it."""
+
+
+def joined(separator: str, facts: Iterable[Fact]) -> Fact:
+    return tuple(part for fact in facts for part in (separator, *fact))[1:]
+
+
+def spelled(fact: Fact) -> str:
+    return "".join(
+        part.label if isinstance(part, Cite) else part.name if isinstance(part, Person) else part
+        for part in fact
+    )
+
+
+class Section(BaseModel, frozen=True):
+    title: str
+    facts: tuple[Fact, ...]
+    more: int = 0
+    """How many were left out."""
+
+
+@dataclass(frozen=True)
+class Editable:
+    """Puts a field in the Edit modal: `Annotated[str, Editable("Statement")]`.
+
+    The field may be a str, a Literal, a date or a Person, each with or without None; a bool; a tuple of str;
+    or a Choice, alone or in a tuple.
+    """
+
+    label: str
+    multiline: bool = False
+
+
+@dataclass(frozen=True)
+class Card:
+    """How a record reads, in plain text. Its id, quotes, warnings and buttons are added around it."""
+
+    text: str
+    labels: tuple[str, ...] = ()
+    facts: tuple[tuple[str, str | Person], ...] = ()
+    points: tuple[str, ...] = ()
+    title: str = ""
+    """Heads the card, in place of its id."""
+    sections: tuple[Section, ...] = ()
+    code: str = ""
+    """Shown in a fixed-width font, such as a failing test's output."""
+    button: str | None = None
+    """What Approve is called on this card, if not what its kind calls it."""
+    does: str | None = None
+    """What approving it writes outside: "files it in Jira"."""
+
+
+class Record(BaseModel, frozen=True, extra="forbid"):
+    kind: ClassVar[str]
+    """The stored name, in the singular and in the users' words."""
+    prefix: ClassVar[str]
+    """Ids are the prefix and a number: REQ-007."""
+    plural: ClassVar[str]
+    on_reject: ClassVar[Literal["stop", "repeat", "drop fix"] | None] = None
+    """For what later steps rest on. Rejecting it stops them, runs its step again, or undoes its fix.
+
+    Such a record belongs to its attempt, and goes when its step is redone, whatever people made of it.
+    """
+    news: ClassVar[bool] = False
+    """Something that happened outside. It is announced, and has no review."""
+    standing: ClassVar[bool] = False
+    """Code keeps it up to date in place. It waits for nobody, and rejecting it stops the updates."""
+    does_without_key: ClassVar[bool] = False
+    """As a subject: an agent that needs a model is shown as not having checked it, and not as failed."""
+    changes_outside: ClassVar[bool] = False
+    """As a subject: others can revise it, so Start and Resume cover only the revision that was shown."""
+    dropping: ClassVar[str | None] = None
+    """As a subject: what rejecting a finding about it does, if that is not to drop a fix."""
+    approve_label: ClassVar[str] = "Approve"
+    redo_label: ClassVar[str] = "Redo"
+
+    key: str | None = None
+    """When a step runs again, a record with the same key is a new revision of the earlier one."""
+    evidence: tuple[Evidence, ...] = ()
+    """Best first."""
+    built_on: tuple[Ref, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Reasons for a closer look. Any warning keeps a card out of "Approve the rest"."""
+    set_aside: str | None = None
+    """Why this gets no card unless a person restores it."""
+
+    def card(self) -> Card:
+        raise NotImplementedError
+
+    def document(self) -> str | None:
+        """Markdown that is too long for the card, and opens from it. An approval covers it."""
+        return None
+
+    @property
+    def hash(self) -> str:
+        # Without defaults, so that a field added later leaves stored hashes true.
+        return digest(self.model_dump(mode="json", exclude_defaults=True, exclude={"key"}))
+
+    @property
+    def blocks(self) -> bool:
+        """Whether a fix loop must deal with this before its route goes on."""
+        return False
+
+    @property
+    def quiet(self) -> bool:
+        """Whether it only copies what people have approved, and so needs no card."""
+        return False
+
+    @property
+    def offers_edit(self) -> bool:
+        """False if its editable fields would make an empty form."""
+        return True
+
+    @property
+    def draws_on(self) -> Collection[str]:
+        """The ids of other runs' records whose words it repeats. A meeting's id stands for its transcript."""
+        return ()
+
+    def without(self, erased: Collection[str]) -> Self:
+        """What is left of it once some of what it draws on has been forgotten."""
+        return self
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        """This record with a person's changes to its editable fields, masked and validated."""
+        return self.model_validate(
+            dict(self) | {name: masked_value(value) for name, value in changes.items()}
+        )
+
+    def dated(self, day: dt.date) -> Self:
+        """This record, given that a person has confirmed its meeting was held on that day."""
+        return self
+
+    def forgotten(self) -> Self:
+        """What is left of a run's subject once the run is erased."""
+        return self
+
+
+class Occasion(Record, frozen=True):
+    """A subject that nobody counts as a meeting. Its run posts its cards alone, or stays silent."""
+
+    prefix = "OCC"
+    plural = "Occasions"
+
+    def card(self) -> Card:
+        return Card(self.kind.capitalize())
+
+
+class Note(Record, frozen=True):
+    """A checker's word on one revision of a draft. Its `warnings` and `set_aside` apply to that draft."""
+
+    prefix = "NOTE"
+    plural = "Notes"
+
+    about: Ref
+
+    @property
+    def finding(self) -> str:
+        """A word or two, counted in the checker's row: "agreed", "P1"."""
+        raise NotImplementedError
+
+    @property
+    def conflict(self) -> bool:
+        """Whether it found the draft at odds with something on record."""
+        return False
+
+    def applies_to(self, draft: Record) -> bool:
+        """False once a person has overruled the note in the draft itself."""
+        return True
+
+
+class Ask(BaseModel, frozen=True):
+    """Returned in place of records: the step waits, and runs again with the answer in its remarks."""
+
+    question: str
+
+
+R_co = TypeVar("R_co", bound=Record, covariant=True)
+
+
+@dataclass(frozen=True)
+class Saved(Generic[R_co]):
+    """A stored record, with the reference by which a note or a later record points at it."""
+
+    ref: Ref
+    record: R_co
+    approved_by: str | None = None
+    """Their name."""

@@ -1,0 +1,147 @@
+"""A meeting, and the shape shared by everything that is drawn from one."""
+
+import datetime as dt
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import StringConstraints
+
+from agents.records import Card, Editable, Record
+from agents.records.meeting_type import MeetingType as MeetingType
+from agents.records.meeting_type import type_of
+from agents.records.transcript import Masked, Transcript
+from agents.text.credentials import kinds_in, masked
+from agents.text.dates import WEEKDAY, WEEKDAYS, Written, written
+
+MAX_STATEMENT = 1000
+MAX_TITLE = 120
+
+_MEETING = (
+    r"(?:meeting|call|sync|stand-?up|review|retro|planning|kick-?off|workshop|session|interview|demo"
+    r"|transcript|recording|recorded|notes|met)"
+)
+_ANOTHER_DAY = (
+    r"\b(?:by|before|until|till|due|deadline|next|upcoming|previous|since|after|ahead of|moved?|will"
+    r"|follow[- ]?up (?:to|on|from)|prep\w*|(?:for|at|in)\W*$)\b"
+)
+
+
+class Meeting(Record, frozen=True):
+    """What an upload starts a run with. Its words are stored apart, and read as `ctx.transcript`."""
+
+    kind = "meeting"
+    prefix = "MTG"
+    plural = "Meetings"
+
+    title: str
+    date: dt.date
+    date_assumed: bool = False
+    type: MeetingType = "team"
+    comment: str = ""
+    speakers: tuple[str, ...] = ()
+    minutes_long: int | None = None
+    masked: tuple[Masked, ...] = ()
+    """In its file's name and its comment. The transcript lists its own."""
+
+    def card(self) -> Card:
+        length = (f"{self.minutes_long} min",) if self.minutes_long else ()
+        count = len(self.speakers)
+        voices = f"{count} speaker{'s' * (count != 1)}" if count else "speakers unknown"
+        return Card(self.title, labels=(*length, voices))
+
+    def dated(self, day: dt.date) -> Self:
+        return self.model_copy(update={"date": day, "date_assumed": False})
+
+    def forgotten(self) -> Self:
+        kept = self.model_dump(include={"date", "date_assumed", "type"})
+        return self.__class__(title="Forgotten meeting", **kept)
+
+
+class Item(Record, frozen=True):
+    """One statement from a meeting. People can add a missed one, so `text` is its only required field."""
+
+    text: Annotated[
+        str,
+        StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_STATEMENT),
+        Editable("Statement", multiline=True),
+    ]
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        # The drafting agent's doubts were about its own wording.
+        reworded = changes.get("text", self.text) != self.text
+        return super().edited(changes | ({"warnings": (), "set_aside": None} if reworded else {}))
+
+
+def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.date) -> Meeting:
+    given = {"the file's name": filename, "the comment": comment}
+    found = [Masked(kind=kind, where=where) for where, text in given.items() for kind in kinds_in(text)]
+    filename, comment = masked(filename), masked(comment)
+    day = transcript.date or _day_in_name(filename, uploaded) or _day_in_comment(comment, uploaded)
+    starts = [line.start for line in transcript.lines if line.start is not None]
+    ends = [line.end or line.start or 0 for line in transcript.lines]
+    return Meeting(
+        title=(transcript.title or _title(filename))[:MAX_TITLE],
+        date=day or uploaded,
+        date_assumed=day is None,
+        type=type_of(filename, comment, transcript.speakers),
+        comment=comment,
+        speakers=tuple(transcript.speakers),
+        minutes_long=round((max(ends) - min(starts)) / 60) or None if starts else None,
+        masked=tuple(found),
+    )
+
+
+def _title(filename: str) -> str:
+    name = re.sub(
+        r"(?i)(\.(transcript|cc|vtt|srt|sbv|txt|md|docx|json|tsv|csv))+$| \(\d+\)(?=\.)", "", filename
+    )
+    name = re.sub(r"(?i)(\.transcript|\.cc)+$|GMT\d{8}-\d{6}|\d{8}_\d{6}", " ", name)
+    for date in sorted((date for date in written(name) if date.year), key=lambda date: -date.start):
+        name = f"{name[: date.start]} {name[date.end :]}"
+    # In a name that has spaces, a hyphen belongs to its word: "Kick-off call".
+    name = re.sub(r"_" if " " in filename else r"[_-]", " ", name)
+    name = re.sub(r"(?i)\b(meeting )?(recording|transcript|saved closed caption)\b|\(\s*\)", " ", name)
+    name = " ".join(name.split()).strip("-–,. ")
+    return name[:1].upper() + name[1:] or "Meeting"
+
+
+def _day_in_name(filename: str, uploaded: dt.date) -> dt.date | None:
+    days = (_held(date, uploaded) for date in written(filename))
+    return next(filter(None, days), None)
+
+
+def _day_in_comment(comment: str, uploaded: dt.date) -> dt.date | None:
+    """Comments also name deadlines and other events, so a day counts only where it is tied to the meeting."""
+    mentions = [(date.start, date.end, _held(date, uploaded)) for date in written(comment)]
+    if not any(day for *_, day in mentions):
+        pattern = rf"(?i)\b(last )?(today|this (?:morning|afternoon)|yesterday|{WEEKDAY})\b"
+        mentions = [
+            (*m.span(), _recent(m[2].casefold(), m[1], uploaded)) for m in re.finditer(pattern, comment)
+        ]
+    days = {day for start, end, day in mentions if day and _names_the_meeting(comment[:start], comment[end:])}
+    return days.pop() if len(days) == 1 else None
+
+
+def _names_the_meeting(before: str, after: str) -> bool:
+    before = re.split(r"[.!?;]\s|\n", before)[-1].casefold()
+    before = re.sub(rf"({WEEKDAY},? )?(the )?$", "", before, count=1)
+    after = re.split(r"[.!?;,]\s|\n", after)[0].casefold()
+    if re.search(_ANOTHER_DAY, re.split(r",\s", before)[-1]) or re.match(r"\W*(is the )?deadline", after):
+        return False
+    alone = not re.search(r"\w", before + after)
+    introduced = re.search(rf"(\b{_MEETING}( (was|is|on|of|from))*|\b(from|date|held( on)?))\W*$", before)
+    return bool(alone or introduced or re.match(rf"(['’]s)?( [\w-]+){{0,2}} {_MEETING}\b", after))
+
+
+def _held(date: Written, uploaded: dt.date) -> dt.date | None:
+    # A day's grace, since the uploader's calendar may be ahead of the server's.
+    latest = uploaded + dt.timedelta(1)
+    day = date.nearest(latest, ahead=False)
+    # With no year, a date that was last seen many months ago is more likely one to come.
+    return day if day and day <= latest and (date.year or (uploaded - day).days < 180) else None
+
+
+def _recent(word: str, last: str | None, uploaded: dt.date) -> dt.date:
+    if word in WEEKDAYS:
+        return uploaded - dt.timedelta((uploaded.weekday() - WEEKDAYS.index(word)) % 7 or 7 * bool(last))
+    return uploaded - dt.timedelta(word == "yesterday")

@@ -1,0 +1,127 @@
+"""The card on which a new wording waits: its diff, and how it did against the old one."""
+
+from collections.abc import Iterator, Sequence
+from difflib import unified_diff
+
+from pydantic import BaseModel
+
+from agents.interfaces.prompt_versions import SHORT, Pair, Rewording, version_of
+from agents.records import Card, Record, Section, digest
+from agents.text import clipped
+from agents.text.markdown import fenced
+
+DIFF_ON_CARD, LINES_ON_CARD, CONTEXT_ON_CARD = 2400, 30, 70
+RESULTS_ON_CARD = 3
+FINDINGS_ON_CARD = 4
+
+
+class Result(BaseModel, frozen=True):
+    agent: str
+    lines: tuple[str, ...]
+
+
+class PromptChange(Record, frozen=True):
+    kind = "prompt change"
+    prefix = "PRM"
+    plural = "Prompt changes"
+
+    changes: tuple[Rewording, ...]
+    cause: str
+    """What changed the text, as a sentence."""
+    diff: str
+    results: tuple[Result, ...] = ()
+    findings: tuple[str, ...] = ()
+    """In full. The warnings have the first few."""
+    untried: bool = False
+    """Some of the comparison waits for a person to ask for it."""
+    in_pull: bool = False
+    approved_as: str | None = None
+    """The card, on a pull request, whose approval this one carries over."""
+
+    @property
+    def version(self) -> str:
+        return version_of(self.changes)[:SHORT]
+
+    @property
+    def agents(self) -> str:
+        return ", ".join(change.agent for change in self.changes)
+
+    def card(self) -> Card:
+        several = len(self.changes) > 1
+        reworded = f"{len(self.changes)} prompts" if several else self.agents
+        return Card(
+            f"{self.cause} The new version is {self.version}.",
+            title=f"Review a new wording of {reworded}",
+            sections=tuple(
+                Section(title=result.agent if several else "Old → new", facts=tuple(zip(result.lines)))
+                for result in self.results[:RESULTS_ON_CARD]
+            ),
+            points=("This is only the start. Read it all has the rest.",) if self._overflows else (),
+            facts=(("Prompts", self.agents),) if several else (),
+            code="\n".join(self._lines[:LINES_ON_CARD])[:DIFF_ON_CARD],
+            does="lets exactly this text go into force once it is merged"
+            if self.in_pull
+            else "puts exactly this text into force; until then agents keep the old one",
+        )
+
+    def document(self) -> str | None:
+        if not self._overflows:
+            return None
+        return "\n\n".join([*filter(None, [self.report and fenced(self.report)]), fenced(self.diff)])
+
+    @property
+    def report(self) -> str:
+        lines = [f"{result.agent}: {line}" for result in self.results for line in result.lines]
+        return "\n".join([*lines, *self.findings])
+
+    @property
+    def _overflows(self) -> bool:
+        many = len(self.results) > RESULTS_ON_CARD or len(self.findings) > FINDINGS_ON_CARD
+        return many or len(self._lines) > LINES_ON_CARD or len("\n".join(self._lines)) > DIFF_ON_CARD
+
+    @property
+    def _lines(self) -> list[str]:
+        """A line is often a whole paragraph, so those that have not changed are cut short."""
+        return [
+            f"{line[:CONTEXT_ON_CARD]}…" if line.startswith(" ") and len(line) > CONTEXT_ON_CARD else line
+            for line in self.diff.split("\n")
+        ]
+
+
+class BrokenPrompt(Record, frozen=True):
+    """Takes the place of the card, so that there is no text to approve."""
+
+    kind = "broken prompt"
+    prefix = "BRK"
+    plural = "Broken prompts"
+    approve_label = "Confirm"
+
+    causes: tuple[str, ...]
+
+    @property
+    def blocks(self) -> bool:
+        return True
+
+    def card(self) -> Card:
+        causes = "\n".join(clipped(cause, 400) for cause in self.causes[:10])
+        return Card(causes, title="Fix this prompt edit, which can't go into force")
+
+
+def proposing(pairs: Sequence[Pair], cause: str) -> PromptChange:
+    changes = tuple(pair.change for pair in pairs)
+    # Prompts that include the same file have the same diff of it.
+    diff = "\n".join(dict.fromkeys(piece for pair in pairs for piece in diffs(pair)))
+    return PromptChange(key=digest(version_of(changes)), changes=changes, cause=cause, diff=diff)
+
+
+def changed_files(pair: Pair) -> list[str]:
+    old, new = pair.old.files, pair.new.files
+    return [path for path in {**new, **old} if old.get(path) != new.get(path)]
+
+
+def diffs(pair: Pair) -> Iterator[str]:
+    for path in changed_files(pair):
+        old, new = (
+            side.files[path].split("\n") if path in side.files else [] for side in (pair.old, pair.new)
+        )
+        yield "\n".join(unified_diff(old, new, f"old/{path}", f"new/{path}", n=1, lineterm=""))

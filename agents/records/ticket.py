@@ -1,0 +1,126 @@
+"""A ticket, as it will be filed."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, StringConstraints
+
+from agents.interfaces.tracker import PRIORITY, Choice, Form
+from agents.records import Card, Editable, Record
+
+MAX_TITLE = 255
+MAX_CRITERIA = 12
+MAX_CRITERION = 1000
+
+UNSAID, UNFILLED = "Not said in", "Use Edit to fill in"
+"""How the warnings begin that an edit can answer."""
+
+
+class Ticket(Record, frozen=True):
+    kind = "ticket"
+    prefix = "TKT"
+    plural = "Tickets"
+    approve_label = "File"
+    tags: ClassVar[tuple[str, ...]] = ()
+    """Labels for its issue."""
+
+    key: str | None = "ticket"
+    title: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE), Editable("Title")
+    ]
+    criteria: Annotated[
+        tuple[Annotated[str, Field(max_length=MAX_CRITERION)], ...],
+        Field(max_length=MAX_CRITERIA),
+        Editable("Acceptance criteria"),
+    ] = ()
+    type: Annotated[Choice | None, Editable("Type")] = None
+    fields: Annotated[tuple[Choice, ...], Editable("The tracker's fields")] = ()
+    """Those of its type."""
+    forms: tuple[Form, ...] = ()
+    """Every type's fields, as code filled them in, so that Edit can change the type."""
+
+    source: str = ""
+    """REQ-007."""
+    statement: str = ""
+    nature: str = ""
+    """What its source is: "functional requirement", "action"."""
+    level: str | None = None
+    """Its source's priority."""
+    thread: str | None = None
+    home: str = ""
+    """As `Tracker.home`."""
+    updates: str | None = None
+    """The key of an earlier ticket's issue, which this one takes over."""
+
+    @property
+    def form(self) -> Form:
+        chosen = (form for form in self.forms if form.type and self.type and form.type.id == self.type.value)
+        return next(chosen, self.forms[0] if self.forms else Form())
+
+    @property
+    def confidential(self) -> bool:
+        """Whether it may repeat what was said in a meeting or in Slack."""
+        return True
+
+    @property
+    def headings(self) -> tuple[str, str]:
+        """In its description: of the statement, and of the quotes."""
+        return self.source, "What was said"
+
+    @property
+    def details(self) -> Sequence[tuple[str, str]]:
+        """What else its description says, each after a label of ours."""
+        return ()
+
+    @property
+    def links(self) -> Sequence[tuple[str, str]]:
+        return [("The thread in Slack", self.thread)] if self.thread else []
+
+    def card(self) -> Card:
+        filled = [(one, one.shown) for one in self.fields if one.shown]
+        priority = [shown for one, shown in filled if one.id == PRIORITY]
+        labels = (self.type.shown, *priority) if self.type else (self.nature, self.level)
+        return Card(
+            self.title,
+            labels=tuple(filter(None, labels)),
+            points=self.criteria,
+            facts=(
+                *([(f"For {self.source}", self.statement)] if self.statement else []),
+                *((one.label, shown) for one, shown in filled if one.id != PRIORITY),
+            ),
+            button=f"Update {self.updates}" if self.updates else None,
+            does=f"updates {self.updates}" if self.updates else f"creates an issue in {self.home}",
+        )
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        ticket = super().edited(changes)
+        if (ticket.title, ticket.criteria) != (self.title, self.criteria):
+            ticket = ticket.model_copy(update={"warnings": _without(UNSAID, ticket.warnings)})
+        return ticket.filled_in(ticket.fields, over=self.form.fields)
+
+    def filled_in(self, chosen: Sequence[Choice] = (), over: Sequence[Choice] = ()) -> Self:
+        """With its type's fields, and a warning of those that still need a value.
+
+        A value that was `chosen` stays, unless code now proposes another than the one it was chosen `over`.
+        """
+        proposed, values = ({one.id: one.value for one in some} for some in (over, chosen))
+        fields = tuple(
+            one.model_copy(update={"value": values[one.id]})
+            if one.id in values and one.value == proposed.get(one.id) and _fits(one, chosen)
+            else one
+            for one in self.form.fields
+        )
+        warnings = _without(UNFILLED, self.warnings)
+        if missing := [one.label for one in fields if one.required and one.value is None]:
+            warnings += (f"{UNFILLED} what {self.home} requires: {', '.join(missing)}.",)
+        return self.model_copy(update={"fields": fields, "warnings": warnings})
+
+
+def _fits(field: Choice, chosen: Sequence[Choice]) -> bool:
+    """An option's id means nothing in a box."""
+    was = next(one for one in chosen if one.id == field.id)
+    return field.allows(was.value) and bool(was.options) == bool(field.options)
+
+
+def _without(beginning: str, warnings: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(warning for warning in warnings if not warning.startswith(beginning))

@@ -1,0 +1,57 @@
+"""Maps what a meeting settled onto what a tracker offers. What the meeting did not settle stays empty."""
+
+import datetime as dt
+import re
+from collections.abc import Sequence
+
+from agents.interfaces.tracker import ASSIGNEE, DUE, PRIORITY, Choice, Form, Option
+from agents.requirements.requirement_extractor import Level
+
+TYPES = {
+    "functional requirement": ("story", "user story", "new feature", "feature", "requirement", "task"),
+    "non-functional requirement": ("task", "improvement", "requirement", "story", "user story"),
+    "action": ("task",),
+    "bug": ("bug", "defect", "task"),
+}
+LAST_RESORTS = ("epic", "initiative", "bug", "incident")
+SCALES = (
+    ("p0", "p1", "p2"),
+    ("highest", "medium", "low"),
+    ("blocker", "major", "minor"),
+    ("high", "medium", "low"),
+)
+"""Names for P0, P1 and P2. P1 is the usual level, so it goes in the middle."""
+
+
+def type_for(nature: str, forms: Sequence[Form]) -> Choice | None:
+    if not (types := tuple(form.type for form in forms if form.type)):
+        return None
+    named = {one.name.casefold(): one for one in types}
+    fitting = [named[name] for name in TYPES[nature] if name in named]
+    others = sorted(types, key=lambda one: one.name.casefold() in LAST_RESORTS)
+    return Choice(id="issuetype", label="Type", options=types, value=[*fitting, *others][0].id, required=True)
+
+
+def proposed(form: Form, level: Level | None, assignee: Option | None, due: dt.date | None) -> Form:
+    """Without the optional fields that there is nothing to put in, but for the priority."""
+    fields = []
+    for one in form.fields:
+        if one.id == PRIORITY and level and one.options:
+            fields.append(one.set_to(priority_for(level, one.options).id))
+        elif one.id == ASSIGNEE and assignee:
+            fields.append(one.model_copy(update={"options": (assignee,), "value": assignee.id}))
+        elif one.id == DUE and due:
+            fields.append(one.set_to(due.isoformat()))
+        elif one.required or one.id == PRIORITY:
+            fields.append(one)
+    return form.model_copy(update={"fields": tuple(fields)})
+
+
+def priority_for(level: Level, options: Sequence[Option]) -> Option:
+    """By name if the scale is a known one. Otherwise the top, the middle, or the one below the middle."""
+    rank = int(level[1])
+    named = {re.split(r"\W", one.name.casefold())[0]: one for one in reversed(options)}
+    if scale := next((scale for scale in SCALES if set(scale) <= set(named)), None):
+        return named[scale[rank]]
+    middle = max(1, (len(options) - 1) // 2)
+    return options[min((0, middle, middle + 1)[rank], len(options) - 1)]

@@ -1,0 +1,130 @@
+"""What was said, as numbered lines. Models cite the numbers; the words always come from here."""
+
+import datetime as dt
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from pydantic import BaseModel
+
+from agents.text import clipped, clock
+from agents.text.credentials import kinds_in, masked, masked_lines
+
+_NAMES_A_SECRET = re.compile(r"(?i)(pass(word|wd|phrase|code)|pwd?|secret|token|key)$")
+
+
+class Line(BaseModel, frozen=True):
+    """About a sentence. Times are seconds into the meeting; None is unknown."""
+
+    n: int
+    speaker: str | None
+    start: float | None
+    end: float | None
+    text: str
+
+
+class Evidence(BaseModel, frozen=True):
+    """A copy of a line, so that a record keeps its quote after the transcript is erased."""
+
+    line: int
+    speaker: str | None
+    start: float | None
+    end: float | None
+    quote: str
+
+
+class Masked(BaseModel, frozen=True):
+    """A credential that was masked, as its owner is told of it."""
+
+    kind: str
+    where: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}, in {self.where}"
+
+
+class Transcript(BaseModel, frozen=True):
+    """Lines are numbered from 1, without gaps. The title and date are those the file itself states.
+
+    Credentials are masked as it is made, and as one that an earlier release stored is loaded.
+    """
+
+    format: str
+    lines: tuple[Line, ...]
+    title: str | None = None
+    date: dt.date | None = None
+    masked: tuple[Masked, ...] | None = None
+    """What was found. Leave it out: it marks a transcript that needs no second search."""
+
+    def model_post_init(self, context: object, /) -> None:
+        if self.masked is None:
+            lines, found = _masked_speech(self.lines)
+            in_title = [Masked(kind=kind, where="the title") for kind in kinds_in(self.title or "")]
+            title = self.title and masked(self.title)
+            vars(self).update(lines=lines, title=title, masked=(*in_title, *found))
+
+    @property
+    def speakers(self) -> list[str]:
+        return list(dict.fromkeys(line.speaker for line in self.lines if line.speaker))
+
+    def cite(self, numbers: Iterable[int]) -> tuple[Evidence, ...]:
+        """Evidence for those of the lines that exist, in the order given."""
+        lines = [self.lines[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(self.lines)]
+        return tuple(
+            Evidence(line=line.n, speaker=line.speaker, start=line.start, end=line.end, quote=line.text)
+            for line in lines
+        )
+
+    def around(self, numbers: Iterable[int], before: int, after: int) -> list[Line]:
+        """The given lines and their neighbours, once each and in order."""
+        wanted = {near for n in numbers for near in range(n - before, n + after + 1)}
+        return [self.lines[n - 1] for n in sorted(wanted) if 1 <= n <= len(self.lines)]
+
+    def find(self, words: str) -> list[int]:
+        """The lines on which these words are first said, whatever their case and punctuation."""
+        wanted = _words(words)
+        said = [(word, line.n) for line in self.lines for word in _words(line.text)]
+        for start in range(len(said) if wanted else 0):
+            passage = said[start : start + len(wanted)]
+            if [word for word, _ in passage] == wanted:
+                return list(dict.fromkeys(n for _, n in passage))
+        return []
+
+
+def masked_quotes(evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
+    """For those that an earlier release stored. They are read together, as a key may run over two."""
+    in_order = sorted(evidence, key=lambda one: one.line)
+    quotes, found = masked_lines([one.quote for one in in_order])
+    if not found:
+        return tuple(evidence)
+    return tuple(one.model_copy(update={"quote": quotes[in_order.index(one)]}) for one in evidence)
+
+
+def _masked_speech(lines: Sequence[Line]) -> tuple[tuple[Line, ...], list[Masked]]:
+    """Each speaker's lines are searched as one text, as a key may run on past someone's interruption."""
+    places: defaultdict[str | None, list[int]] = defaultdict(list)
+    for place, line in enumerate(lines):
+        places[line.speaker].append(place)
+    result, found = list(lines), list[tuple[int, str]]()
+    for speaker, own in places.items():
+        name = speaker and masked(speaker)
+        found += [(own[0], kind) for kind in kinds_in(speaker or "")]
+        # In typed notes, "Password: …" reads as a speaker and their words.
+        label = f"{name}: " if name and _NAMES_A_SECRET.search(name) else ""
+        texts, kinds = masked_lines([label + lines[place].text for place in own])
+        found += [(own[index], kind) for index, kind in kinds]
+        for place, text in zip(own, texts, strict=True) if kinds or name != speaker else ():
+            result[place] = lines[place].model_copy(
+                update={"speaker": name, "text": text.removeprefix(label)}
+            )
+    ordered = sorted(dict.fromkeys(found), key=lambda one: one[0])
+    return tuple(result), [Masked(kind=kind, where=_place_of(result[place])) for place, kind in ordered]
+
+
+def _place_of(line: Line) -> str:
+    about = (line.speaker and clipped(line.speaker, 60), None if line.start is None else clock(line.start))
+    return f"line {line.n}" + (f" ({said})" if (said := ", ".join(filter(None, about))) else "")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())

@@ -1,0 +1,158 @@
+"""The one query for where the chain from words to merged code breaks. `why` and each report filter it."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from agents.base import Capabilities
+from agents.records import Record
+from agents.records.adr import Adr
+from agents.records.bug import Bug, UnfiledBug
+from agents.records.pull_request import PullRequest
+from agents.records.ticket import Ticket
+from agents.reports.work import AnyEntry, Work, abandoned, done, known_as
+from agents.requirements.minutes import Decision
+from agents.requirements.requirement_extractor import Requirement
+from agents.text import day
+
+QUIET_DAYS = 14
+
+
+class Lack(Enum):
+    """The gravest first. The value is its name in a count."""
+
+    STALE = "stale"
+    UNMERGED = "done with nothing merged"
+    LEFT_OPEN = "merged with the ticket open"
+    ABANDONED = "ticket dropped"
+    WITHDRAWN = "open with its ticket withdrawn"
+    EDITED = "edit not approved"
+    NO_QUOTE = "no quote"
+    NO_ADR = "no ADR"
+    UNFILED = "ticket not filed"
+    NO_TICKET = "no ticket"
+    NO_PULL = "no pull request"
+    QUIET = "gone quiet"
+
+
+@dataclass(frozen=True)
+class Gap:
+    lack: Lack
+    about: str
+    """A record's id."""
+    text: str
+
+
+def gaps(work: Work, has: Capabilities, today: dt.date) -> list[Gap]:
+    """Only those that mean something with these means: with no tracker, nothing lacks a ticket."""
+    found = [*_stale(work)]
+    for entry in work.standing(Record):
+        if entry.edited:
+            what = "an update" if entry.placed and isinstance(entry.record, Ticket) else "an edit"
+            found.append(_gap(Lack.EDITED, entry, f"has {what} that waits for approval"))
+    for requirement in work.standing(Requirement):
+        found += _of_requirement(work, requirement, has, today)
+    for decision in work.standing(Decision):
+        # An experiment's outcome has no discussion to draft an ADR from.
+        if decision.record.architectural and not decision.record.grounds:
+            found += _of_decision(work, decision)
+    for ticket in work.all(Ticket):
+        if ticket.state in ("draft", "approved") and ticket.current and not ticket.stale:
+            found += _of_ticket(work, ticket, has)
+    return sorted(found, key=lambda gap: list(Lack).index(gap.lack))
+
+
+def tally(found: Iterable[Gap]) -> list[str]:
+    return [f"{lack.value}: {count}" for lack, count in Counter(gap.lack for gap in found).items()]
+
+
+def calls_for_work(record: Record) -> bool:
+    """A goal or a constraint is never finished, so it lacks no ticket."""
+    return isinstance(record, Requirement) and record.type in ("functional", "non-functional")
+
+
+def utc_today() -> dt.date:
+    return dt.datetime.now(dt.UTC).date()
+
+
+def _gap(lack: Lack, entry: AnyEntry, predicate: str) -> Gap:
+    return Gap(lack, entry.id, f"{known_as(entry)} {predicate}.")
+
+
+def _stale(work: Work) -> Iterator[Gap]:
+    """What is still in force, or still being worked on, although its grounds have changed."""
+    tickets = [one for one in work.standing(Ticket) if not (done(one) or abandoned(one))]
+    # An issue that has gone back to an earlier ticket is that one's to answer for.
+    sound = {known_as(one) for one in tickets if not one.stale}
+    tickets = [one for one in tickets if known_as(one) not in sound]
+    pulls = [one for one in work.all(PullRequest) if _on_github(one) and _is_open(one)]
+    in_force: list[AnyEntry] = [*work.standing(Adr), *tickets, *pulls]
+    for entry in in_force:
+        if entry.stale:
+            yield _gap(Lack.STALE, entry, "is stale: what it was built on has been withdrawn or revised")
+
+
+def _of_requirement(work: Work, entry: AnyEntry, has: Capabilities, today: dt.date) -> Iterator[Gap]:
+    repeats = work.repeats(entry)
+    if not any(one.record.evidence for one in (entry, *repeats)):
+        yield _gap(Lack.NO_QUOTE, entry, "has no quote, so nothing shows that it was said")
+    for ticket in work.tickets(entry):
+        if ticket.state == "withdrawn" and not done(ticket):
+            yield _gap(Lack.WITHDRAWN, ticket, f"is still open, although {ticket.id} has been rejected")
+    if not calls_for_work(entry.record) or work.tickets(entry):
+        return
+    pulls = work.pulls(entry)
+    if has.tracker and not work.made_from(entry, Ticket) and not any(map(done, pulls)):
+        yield _gap(Lack.NO_TICKET, entry, "has no ticket")
+    if has.repository and not has.tracker and not pulls:
+        yield _gap(Lack.NO_PULL, entry, "has no pull request")
+    signs = [one.approval.at for one in (entry, *repeats, *work.plans(entry)) if one.approval]
+    last = dt.datetime.fromtimestamp(max(signs), dt.UTC).date()
+    if not pulls and (today - last).days >= QUIET_DAYS:
+        yield _gap(Lack.QUIET, entry, f"has had no ticket or mention since {day(last)}")
+
+
+def _of_decision(work: Work, entry: AnyEntry) -> Iterator[Gap]:
+    adrs = work.made_from(entry, Adr)
+    if not adrs:
+        yield _gap(Lack.NO_ADR, entry, "is architectural, and has no ADR")
+    elif not any(adr.state == "approved" for adr in adrs):
+        yield _gap(Lack.NO_ADR, entry, f"has an ADR, {adrs[-1].id}, that nobody has approved")
+
+
+def _of_ticket(work: Work, ticket: AnyEntry, has: Capabilities) -> Iterator[Gap]:
+    if isinstance(ticket.record, UnfiledBug) or (isinstance(ticket.record, Bug) and abandoned(ticket)):
+        return  # It has nowhere to go, or has been dropped and leaves no requirement behind.
+    if not ticket.placed:
+        stage = "drafted" if ticket.state == "draft" else "approved"
+        yield _gap(Lack.UNFILED, ticket, f"is {stage}, and not filed")
+    elif abandoned(ticket):
+        yield _gap(
+            Lack.ABANDONED, ticket, f"is gone ({ticket.placed.status}), but what it was for still stands"
+        )
+    elif has.repository:
+        yield from _of_delivery(work, ticket)
+
+
+def _of_delivery(work: Work, ticket: AnyEntry) -> Iterator[Gap]:
+    # Shipping a requirement does its ticket's work too.
+    pulls = [pull for one in (ticket, *work.sources_of(ticket)) for pull in work.pulls(one)]
+    merged = [pull for pull in pulls if done(pull) and not pull.stale]
+    if done(ticket):
+        # What becomes of a branch in a local repository is never heard.
+        if not any(done(pull) or not _on_github(pull) for pull in pulls):
+            yield _gap(Lack.UNMERGED, ticket, "is done, with nothing merged that I know of")
+    elif not pulls:
+        yield _gap(Lack.NO_PULL, ticket, "has no pull request")
+    elif merged and not any(map(_is_open, pulls)):
+        yield _gap(Lack.LEFT_OPEN, ticket, f"is still open, although {known_as(merged[-1])} is merged")
+
+
+def _on_github(pull: AnyEntry) -> bool:
+    return bool(pull.placed and pull.placed.url)
+
+
+def _is_open(pull: AnyEntry) -> bool:
+    return bool(pull.placed and not pull.placed.done and pull.placed.status != "closed")

@@ -1,0 +1,115 @@
+"""What came of a record, among some entries: one chain's, or all that a project has approved or filed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from agents.interfaces.memory import Entry, Memory, R
+from agents.interfaces.tracker import dropped
+from agents.records import Record
+from agents.records.adr import Adr
+from agents.records.bug import Bug
+from agents.records.plan import Plan
+from agents.records.pull_request import PullRequest
+from agents.records.ticket import Ticket
+from agents.records.verdict import Verdict
+from agents.requirements.minutes import Action, Decision
+from agents.requirements.requirement_extractor import Requirement
+from agents.text import clipped
+
+AnyEntry = Entry[Record]
+
+BUILT_ON = "built on"
+
+
+class Work:
+    def __init__(self, entries: Iterable[AnyEntry]) -> None:
+        known = {entry.id: entry for entry in entries}.values()
+        # Each round of feedback leaves another record of the same pull request. The last knows how it ended.
+        pulls = {e.placed.key: e for e in known if e.placed and isinstance(e.record, PullRequest)}
+        rest = (e for e in known if not (e.placed and isinstance(e.record, PullRequest)))
+        self._entries = {entry.id: entry for entry in (*rest, *pulls.values())}
+        self._of_origin: defaultdict[str, list[AnyEntry]] = defaultdict(list)
+        for entry in self._entries.values():
+            self._of_origin[entry.origin.id].append(entry)
+        self._reviewed: defaultdict[str, list[AnyEntry]] = defaultdict(list)
+        for verdict in self.all(Verdict):
+            for served in verdict.record.serves:
+                self._reviewed[served].append(verdict)
+
+    def all(self, *kinds: type[R]) -> list[Entry[R]]:
+        return _only(self._entries.values(), *kinds)
+
+    def standing(self, *kinds: type[R]) -> list[Entry[R]]:
+        """Approved, and neither replaced nor a repeat."""
+        return [entry for entry in self.all(*kinds) if entry.state == "approved" and entry.current]
+
+    def made_from(self, entry: AnyEntry, kind: type[R]) -> list[Entry[R]]:
+        """Less what people have turned down."""
+        found = _only(self._among(entry.sources(BUILT_ON)), kind)
+        return [one for one in found if one.state not in ("rejected", "withdrawn")]
+
+    def sources_of(self, entry: AnyEntry) -> list[AnyEntry]:
+        return self._among(entry.targets(BUILT_ON))
+
+    def repeats(self, entry: AnyEntry) -> list[AnyEntry]:
+        return self._among(entry.sources("repeats"))
+
+    def tickets(self, entry: AnyEntry) -> list[Entry[Ticket]]:
+        """Those that are filed. Withdrawing one leaves its issue, which counts until it is dropped."""
+        filed = (one for one in _only(self._among(entry.sources(BUILT_ON)), Ticket) if one.placed)
+        return [one for one in filed if not (one.state == "withdrawn" and abandoned(one))]
+
+    def plans(self, entry: AnyEntry) -> list[Entry[Plan]]:
+        return [plan for plan in self._shipped(entry, Plan) if plan.state == "approved"]
+
+    def pulls(self, entry: AnyEntry) -> list[AnyEntry]:
+        """Those that are open or merged: the bot's own, and people's that it has reviewed."""
+        sent: list[AnyEntry] = [*self._shipped(entry, PullRequest), *self._reviewed.get(entry.id, ())]
+        return [pull for pull in sent if pull.placed and pull.placed.status != "closed"]
+
+    def _shipped(self, entry: AnyEntry, kind: type[R]) -> list[Entry[R]]:
+        """A task is built on a record or on its ticket, and is the origin of all that its run made."""
+        tasks = (name for one in (entry, *self.tickets(entry)) for name in one.sources(BUILT_ON))
+        return _only((made for task in tasks for made in self._of_origin.get(task, ())), kind)
+
+    def _among(self, ids: Iterable[str]) -> list[AnyEntry]:
+        return [self._entries[name] for name in ids if name in self._entries]
+
+
+def on_record(memory: Memory) -> Work:
+    """It holds no drafts, so it may be shown to the whole project."""
+    kinds: list[type[Record]] = [Requirement, Decision, Action, Adr, Ticket, Bug, Plan]
+    placed: list[type[Record]] = [Ticket, Bug, PullRequest, Verdict]
+    return Work([*memory.approved(*kinds), *memory.placed(*placed)])
+
+
+def done(entry: AnyEntry) -> bool:
+    """A ticket that is finished, or a pull request that is merged."""
+    return bool(entry.placed and entry.placed.done and not abandoned(entry))
+
+
+def abandoned(ticket: AnyEntry) -> bool:
+    """Deleted, moved away or closed as not planned."""
+    return bool(ticket.placed and dropped(ticket.placed))
+
+
+def known_as(entry: AnyEntry) -> str:
+    """TASK-12 once it is filed, and TKT-003 until then."""
+    outside = entry.placed and (entry.placed.url or isinstance(entry.record, Adr))
+    return entry.placed.key if entry.placed and outside else entry.id
+
+
+def titled(entry: AnyEntry) -> str:
+    return f"{known_as(entry)}  {clipped(entry.record.card().text, 150)}"
+
+
+def with_status(entry: AnyEntry) -> str:
+    """TASK-12 (In Progress, stale)."""
+    status = entry.placed.status if entry.placed else None
+    notes = ", ".join(filter(None, (status, entry.stale and "stale")))
+    return f"{known_as(entry)} ({notes})" if notes else known_as(entry)
+
+
+def _only(entries: Iterable[Entry[Any]], *kinds: type[R]) -> list[Entry[R]]:
+    return [entry for entry in entries if isinstance(entry.record, kinds)]

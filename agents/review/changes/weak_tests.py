@@ -1,0 +1,111 @@
+"""What code alone can say against a change's tests. Where it can't be sure, it says nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from agents.code.listing import latest_text, named
+from agents.code.repeated_findings import placed
+from agents.code.test_parsing import Case, cases, is_test_file
+from agents.code.weakening import lost_tests
+from agents.interfaces.repository import FileDiff
+from agents.records.findings import Finding, Severity
+from agents.review.changes.tautologies import Flaw, python_flaws
+from agents.text import clipped
+from agents.text.credentials import masked
+
+SAYS: dict[Flaw, tuple[Severity, str]] = {
+    "empty": ("blocker", "does nothing, so it always passes. Write it, or mark it as skipped."),
+    "always true": ("blocker", "asserts only what is true whatever the code does. Assert on the result."),
+    "swallowed": ("blocker", "catches the failure of its own assertions. Take them out of the `try`."),
+    "unasserted": ("blocker", "writes down a check and never makes it. Add the `assert`, or the call."),
+    "no assertion": ("nit", "asserts nothing, so it passes on any wrong result. Assert what should happen."),
+}
+
+_ONLY_HAS_TO_RUN = re.compile(
+    r"smoke|crash|panic|raise|throw|error|exception|fail|compile|import|warn|race|leak|hang|deadlock|bench"
+    r"|valid|accept|allow|ignore|tolera|no_?op|\bok\b|_ok|safe|succe|works|runs|\bcan\b|_can_",
+    re.IGNORECASE,
+)
+_VALUE = r"[\w.]+|\"[^\"\n]*\"|'[^'\n]*'"
+_TAUTOLOGY = re.compile(
+    rf"\bexpect\(({_VALUE})\)\.to(?:Be|Equal|StrictEqual)\(\1\)|\bexpect\(true\)\.toBeTruthy\(\)"
+    rf"|\b(?:assert|require)\.(?:\w*[eE]qual)\((?:t, )?({_VALUE}), \2\)"
+    r"|\b(?:assert|require)(?:\.ok|\.True)?\((?:t, )?true\)"
+)
+_MAY_CHECK = re.compile(
+    r"(?i)assert|expect|should|must|check|verify|(?:get|find)(?:All)?By|wait|\b(?:cy|done|t)\b"
+)
+
+
+def hollow_tests(diff: Sequence[FileDiff]) -> list[Finding]:
+    """Tests that the change writes and that cannot fail. One that it only moves is not its doing."""
+    files = [file for file in diff if is_test_file(file.path)]
+    old = {case.body for file in files for case in (cases(file.path, file.before or "") or {}).values()}
+    lost = {(loss.path, loss.name) for loss in lost_tests(diff)}
+    found = []
+    for file in files:
+        before = {case.name for case, _ in _flawed(file.path, file.before or "")}
+        for case, flaw in _flawed(file.path, file.after or ""):
+            moved = case.acts and case.body in old
+            if not (moved or case.name in before or (file.path, case.name) in lost):
+                severity, says = SAYS[flaw]
+                text = f"{clipped(case.name)} {says}"
+                found.append(_finding(file, case.line, severity, text, f"{flaw}: {case.name}"))
+    return found
+
+
+def weakened_tests(diff: Sequence[FileDiff]) -> list[Finding]:
+    """One finding for each way in which a file's tests were lost."""
+    names = defaultdict(list)
+    for loss in lost_tests(diff):
+        names[loss.path, loss.how].append(loss.name)
+    found = []
+    for (path, how), lost in names.items():
+        file = next(file for file in diff if file.path == path)
+        first = (cases(path, latest_text(file)) or {}).get(lost[0])
+        # Deleting or skipping a test is often meant. Leaving one that only seems to check is not.
+        severity: Severity = "blocker" if how in ("emptied", "no assertions left") else "nit"
+        text = (
+            f"{how.capitalize()}: {named([name or path for name in lost])}. Restore what should still hold."
+        )
+        found.append(_finding(file, first.line if first else 1, severity, text, f"{how}: {named(lost)}"))
+    return found
+
+
+def _finding(file: FileDiff, line: int, severity: Severity, text: str, rule: str) -> Finding:
+    finding = Finding(
+        by="tests", severity=severity, path=file.path, line=line, text=masked(text), grounds=(masked(rule),)
+    )
+    return placed(finding, latest_text(file))
+
+
+def _flawed(path: str, source: str) -> list[tuple[Case, Flaw]]:
+    if not (tests := cases(path, source)):
+        return []
+    flaws = python_flaws(source) if path.endswith(".py") else _other_flaws(path, source, tests)
+    return [
+        (case, flaw)
+        for case in tests.values()
+        if (flaw := flaws.get(case.line)) and not case.skips
+        if flaw != "no assertion" or not _ONLY_HAS_TO_RUN.search(case.name)
+    ]
+
+
+def _other_flaws(path: str, source: str, tests: dict[str, Case]) -> dict[int, Flaw]:
+    """In Go and JavaScript, by the line of the test."""
+    bare = cases(path, _TAUTOLOGY.sub("x", source)) or {}
+    own = set(re.findall(r"(?m)^\s*(?:func(?:tion)?|async function|const|let) (\w+)", source))
+    flaws: dict[int, Flaw] = {}
+    for name, case in tests.items():
+        rest = bare.get(name, case)
+        calls_own = own.intersection(re.findall(r"(?<![\w.])(\w+)\(", rest.body))
+        if rest.asserts or calls_own or _MAY_CHECK.search(rest.body) or name.startswith(("Example", "Fuzz")):
+            continue
+        if _TAUTOLOGY.search(case.body):
+            flaws[case.line] = "always true"
+        elif not case.acts and (path.endswith(".go") or "{" in case.body):  # Else it names a function.
+            flaws[case.line] = "empty"
+        elif case.acts and name != "TestMain" and not _ONLY_HAS_TO_RUN.search(case.body):
+            flaws[case.line] = "no assertion"
+    return flaws

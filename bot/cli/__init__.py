@@ -1,0 +1,5 @@
+"""The `countersign` command."""
+
+from bot.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,63 @@
+"""Ids that need no counter, so that no other pull request, and not the bot, can have given them out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from agents.coaching.commitment_tracker import Closure
+from agents.records import Record, digest
+from agents.records.transcript import Transcript
+from agents.requirements.minutes import Minutes
+from bot.cli.terminal import Entry, Processed
+from bot.engine.core import Engine
+from bot.routes import ROUTING
+from bot.store.tables import CounterRow
+
+
+def fingerprint(transcript: Transcript) -> str:
+    """The same for the same words, whatever the file is called and however it was saved."""
+    return digest([(line.speaker, line.text) for line in transcript.lines])[:8]
+
+
+def id_of(kind: type[Record], result: Processed, words: str) -> str:
+    return f"{kind.prefix}-{result.date:%Y%m%d}-{words}"
+
+
+def reserve(engine: Engine, ids: Iterable[str]) -> None:
+    """The bot's files have numbered ids. This engine's drafts must not be mistaken for them."""
+    numbered = (found for id in ids if (found := re.fullmatch(r"([A-Z]+)-(\d{1,9})", id)))
+    highest = dict(sorted((found[1], int(found[2])) for found in numbered))
+    with engine.database.write() as session:
+        for prefix, number in highest.items():
+            counter = session.get(CounterRow, prefix)
+            session.merge(CounterRow(prefix=prefix, last=max(number, counter.last if counter else 0)))
+
+
+class Names:
+    """The lasting id of each draft that one command has made."""
+
+    def __init__(self) -> None:
+        self._lasting: dict[str, str] = {}
+
+    def give(self, result: Processed, words: str) -> Processed:
+        lists = {"overview": result.overview, "items": result.items, "set_aside": result.set_aside}
+        counts: Counter[str] = Counter()
+        for entry in (entry for entries in lists.values() for entry in entries):
+            counts[entry.kind] += 1
+            number = "" if entry.kind == Minutes.kind else f"-{counts[entry.kind]}"
+            self._lasting[entry.id] = id_of(ROUTING.kinds[entry.kind], result, words) + number
+        return result.model_copy(update={key: list(map(self._renamed, old)) for key, old in lists.items()})
+
+    def _renamed(self, entry: Entry) -> Entry:
+        changes = {
+            "id": self._lasting[entry.id],
+            # Any other statement is the meeting's, and an id in it is one that somebody said.
+            "text": self._within(entry.text) if entry.kind == Closure.kind else entry.text,
+            "warnings": tuple(map(self._within, entry.warnings)),
+            "reason": entry.reason and self._within(entry.reason),
+            "relations": [one.model_copy(update={"id": self._within(one.id)}) for one in entry.relations],
+        }
+        return entry.model_copy(update=changes)
+
+    def _within(self, text: str) -> str:
+        return re.sub(r"\b[A-Z]+-\d+\b(?!-)", lambda found: self._lasting.get(found[0], found[0]), text)

@@ -1,0 +1,119 @@
+"""A meeting's drafts as record files, and the list of what to check before merging them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from agents.coaching.commitment_tracker import Closure
+from agents.interfaces import memory
+from agents.interfaces.memory import Link, Origin
+from agents.knowledge import markdown_text, pages
+from agents.knowledge.page_reader import KINDS
+from agents.records import Record, Ref
+from agents.records.meeting import Meeting
+from agents.requirements.minutes import Minutes
+from agents.text import clipped, day
+from agents.text.markdown import literal, unlinked
+from bot.cli.batch.existing_records import CLOSED, LINKS, ON_MERGE
+from bot.cli.batch.ids import id_of
+from bot.cli.report import quoted, related
+from bot.cli.terminal import Entry, Processed
+from bot.engine.card_views import CardView
+
+MERGING = "Merging this file is its approval. Until then, nobody has approved it."
+ASSUMED = "The meeting's date is assumed, and deadlines are counted from it. Put the date in the file's name."
+HOW = (
+    "Read each statement against its quotes, and edit what is wrong. To drop a record, delete its file and "
+    "its line in the minutes. To drop them all, close this pull request."
+)
+ROTATE = "**Rotate these credentials.** They are masked here, but the transcript's own file still has them."
+ROOM = 60_000
+"""Characters of a pull request's body, of which GitHub takes 65,536."""
+
+
+class Proposal:
+    def __init__(self, result: Processed, card_views: Sequence[CardView], words: str) -> None:
+        """`result` has its lasting ids."""
+        self._result = result
+        origin = Origin(id_of(Meeting, result, words), result.title, result.date, run=0)
+        self._shown = [*result.overview, *result.items]
+        self._records = {
+            shown.id: _record(shown, card_view, origin)
+            for shown, card_view in zip(self._shown, card_views, strict=True)
+        }
+        self.paths = {
+            id: pages.path_of(entry) for id, entry in self._records.items() if isinstance(entry.record, KINDS)
+        }
+        counts = Counter(warning for shown in self._shown for warning in shown.warnings)
+        self._general = [warning for warning, n in counts.items() if n > max(2, len(self._shown) / 2)]
+
+    @property
+    def title(self) -> str:
+        return unlinked(f"Records of {self._result.title}, {day(self._result.date)}")
+
+    def page(self, id: str, paths: dict[str, str]) -> str:
+        """`paths` has every file that it may link to."""
+        entry, shown = self._records[id], next(one for one in self._shown if one.id == id)
+        doubts = [MERGING, *map(related, shown.relations), *shown.warnings]
+        if not isinstance(entry.record, Minutes):
+            return pages.render(entry, status=ON_MERGE, paths=paths, warnings=doubts)
+        fileless = [one for one in self._shown if one.id not in self.paths]
+        doubts += self._general + [ASSUMED] * self._result.date_assumed
+        doubts += [f"{one.id}: {doubt}" for one in fileless for doubt in self._doubts(one)]
+        items, warnings = list(self._records.values()), list(dict.fromkeys(doubts))
+        text = pages.render(entry, status=ON_MERGE, items=items, paths=paths, warnings=warnings)
+        closed = markdown_text.bullets(list(self._closed()))
+        return f"{text}\n## {CLOSED}\n\n{closed}\n" if closed else text
+
+    @property
+    def checklist(self) -> str:
+        lines = list(self._checklist())
+        fitting = sum(total <= ROOM for total in accumulate(len(line) + 1 for line in lines))
+        return "\n".join(lines[:fitting] + ["", "The rest is in the files."] * (fitting < len(lines))) + "\n"
+
+    def _checklist(self) -> Iterator[str]:
+        result = self._result
+        how = "by Claude" if result.mode == "model" else "**offline, by plain rules,**"
+        yield f"Drafted {how} from {literal(result.file)}. **Merging is the approval.**"
+        yield ""
+        yield HOW
+        if result.masked:
+            yield from ("", ROTATE, "", *(f"- {literal(str(one))}" for one in result.masked))
+        if general := self._general + [ASSUMED] * result.date_assumed:
+            yield from ("", *(f"- {literal(warning)}" for warning in general))
+        for heading, doubtful in (("Look closely", True), ("No warnings of their own", False)):
+            if entries := [one for one in self._shown if bool(self._doubts(one)) == doubtful]:
+                yield from ("", f"## {heading}", "")
+            for one in entries:
+                yield f"- [ ] **{literal(' · '.join((one.id, *one.labels)))}** {literal(clipped(one.text))}"
+                yield from (f"  - {literal(line)}" for line in (*self._doubts(one), *self._unfiled(one)))
+        if aside := len(result.set_aside):
+            yield from ("", f"Set aside by the checks, and in no file: {aside}.")
+
+    def _doubts(self, shown: Entry) -> list[str]:
+        return [*map(related, shown.relations), *(one for one in shown.warnings if one not in self._general)]
+
+    def _unfiled(self, shown: Entry) -> list[str]:
+        """What a reviewer would look for in its file, if it had one."""
+        if shown.id in self.paths:
+            return []
+        said = [clipped(quoted(evidence), pages.QUOTE_LENGTH) for evidence in shown.evidence[:1]]
+        return [*(f"{label}: {value}" for label, value in shown.facts), *said]
+
+    def _closed(self) -> Iterator[str]:
+        for shown in self._shown:
+            if isinstance(closure := self._records[shown.id].record, Closure):
+                said = (f" “{clipped(one.quote, pages.QUOTE_LENGTH)}”" for one in closure.evidence[:1])
+                outcome = clipped(f"{closure.outcome.capitalize()}. {closure.text}{''.join(said)}", 1500)
+                yield from (f"{other.id}: {outcome}" for other in shown.relations)
+
+
+def _record(shown: Entry, card_view: CardView, origin: Origin) -> memory.Entry[Record]:
+    links = (
+        Link(shown.id, relation, one.id) if outgoing else Link(one.id, relation, shown.id)
+        for one in shown.relations
+        for how, (relation, outgoing) in LINKS.items()
+        if how == one.relation
+    )
+    ref, notes = Ref(id=shown.id, hash=card_view.row.hash), tuple(card_view.notes.values())
+    return memory.Entry(ref, card_view.record, "draft", origin, notes=notes, links=tuple(links))

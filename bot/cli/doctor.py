@@ -1,0 +1,291 @@
+"""Checks each token, scope and setting against the service that it is for, and says how to fix what fails."""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from agents.base import Failure, Unavailable
+from bot import sandbox, transcripts
+from bot.cli import terminal
+from bot.engine.core import claude_for
+from bot.features.prompts import overrides
+from bot.features.prompts.versions import prompted
+from bot.features.prompts.wanted import misfits, want
+from bot.integrations.github import access
+from bot.integrations.jira.tracker import JiraTracker
+from bot.integrations.project import Integrations
+from bot.integrations.trackers import tracker_of
+from bot.routes import ROUTING
+from bot.settings import BadSettings, Config, Settings
+from bot.slack.api import Api, Declined
+from bot.slack.blocks import Message
+from bot.slack.manifest import SCOPES
+from bot.slack.thread import thread
+from bot.store import embedding
+from bot.store.backend import BadDatabase
+from bot.store.database import Database
+
+SAMPLE = "invoice-export-planning.vtt"
+COMMANDS = (
+    "Slack won't say which app has them. If another answers /ship or /standup, use /countersign ship and "
+    "/countersign standup. To give one back, update the app from: countersign manifest --without /ship"
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    state: Literal["ok", "note", "fail"]
+    says: str
+
+
+class Note(Exception):
+    """A check found no fault, but something that the operator should know."""
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    yield _check("Database", partial(_database, settings))
+    yield (bot := _check("SLACK_BOT_TOKEN", partial(_bot_token, settings)))
+    if bot.state == "ok":
+        yield _check("Slack scopes", partial(_scopes, settings))
+        yield _check("Slack cards", partial(_cards, settings))
+        yield Finding("Slack commands", "note", COMMANDS)
+        for name, project in settings.config.projects.items():
+            for channel in project.channels:
+                yield _check(f"Project {name}", partial(_channel, settings, channel))
+            for user in project.approvers:
+                yield _check(f"Project {name}", partial(_approver, settings, user))
+    if settings.slack_signing_secret and not settings.slack_app_token:
+        yield Finding("SLACK_SIGNING_SECRET", "note", "Set, so the bot uses HTTP. Only Slack can test it.")
+    else:
+        yield _check("SLACK_APP_TOKEN", partial(_app_token, settings))
+    if settings.anthropic_api_key:
+        yield _check("ANTHROPIC_API_KEY", partial(_claude, settings))
+    else:
+        yield Finding(
+            "ANTHROPIC_API_KEY", "note", "Not set, so drafts come from plain rules, marked offline."
+        )
+    yield _check("Similarity model", partial(_similarity, settings))
+    yield _check("git", _git)
+    yield from _projects(settings)
+
+
+def _projects(settings: Settings) -> Iterator[Finding]:
+    projects = settings.config.projects
+    if any(project.repositories for project in projects.values()):
+        yield _check("Sandbox", partial(_sandbox, settings))
+    for name, project in projects.items():
+        integrations = Integrations(settings, project)
+        for repository in project.repositories:
+            subject = f"Repository {repository}"
+            yield (found := _check(subject, partial(_repository, integrations, repository)))
+            if found.state == "ok":
+                yield from _notes(subject, partial(_github_limits, integrations, repository))
+        if project.prompts or any(source.prompts for source in project.repositories.values()):
+            yield _check(f"Prompts of {name}", partial(_prompts, integrations))
+        if project.jira:
+            yield (found := _check(f"Jira of {name}", partial(_jira, integrations, project.jira)))
+            if found.state == "ok":
+                yield from _notes(found.subject, partial(_jira_limits, integrations, project.jira))
+
+
+def _git() -> str:
+    if not (path := shutil.which("git")):
+        raise Failure("Not on PATH. Install it, as approved records are kept in git.")
+    return path
+
+
+def _sandbox(settings: Settings) -> str:
+    return f"{sandbox.self_test(settings.config.sandbox, settings.home)} passes its self-test"
+
+
+def _repository(integrations: Integrations, name: str) -> str:
+    if (github := integrations.github(name)) and not github.about().can_push:
+        raise Failure("It is archived, or GITHUB_TOKEN's account may not push to it. Give it write access.")
+    repository = integrations.repository(name)
+    if github:
+        repository.mirror.require_right_to_push()
+    base = repository.latest()
+    if github:
+        tracker = tracker_of(integrations)
+        access.require_permissions(github.api, base.commit, bool(tracker and tracker.home == github.api.repo))
+    if integrations.project.publish_to == name and not integrations.takes_meeting_text(name):
+        raise Failure(
+            "It is public, so no records are published. Change publish_to, or set meeting_text_in_public."
+        )
+    checks = "; ".join(check.line for check in repository.checks(base))
+    return f"{base.branch}, checked by {checks or 'nothing, so changes will be marked not tested'}"
+
+
+def _prompts(integrations: Integrations) -> str:
+    found = overrides.of_project(integrations)
+    wants = [want(agent, found) for agent in prompted(ROUTING).values()]
+    if faults := dict.fromkeys([*(one.fault for one in wants if one.fault), *misfits(ROUTING, found)]):
+        raise Failure(" ".join(faults))
+    return f"overrides for {', '.join(one.agent.name for one in wants if one.own) or 'no agent'}"
+
+
+def _jira(integrations: Integrations, key: str) -> str:
+    return integrations.jira().check(key)
+
+
+def _github_limits(integrations: Integrations, name: str) -> Iterator[str]:
+    if github := integrations.github(name):
+        yield from access.limits(github.api, integrations.repository(name).latest().commit)
+        if not tracker_of(integrations):
+            yield "It is public, so no tickets are filed there. Set jira, or meeting_text_in_public."
+
+
+def _jira_limits(integrations: Integrations, key: str) -> Iterator[str]:
+    forms = JiraTracker(integrations.jira().api, key, integrations.project.accounts).forms()
+    if unlabelled := [form.type.name for form in forms if form.type and not form.labelled]:
+        yield (
+            f"Add Labels to the create screen of {', '.join(unlabelled)}. "
+            "Without it, a person must settle any filing whose answer is lost."
+        )
+
+
+def _notes(subject: str, notes: Callable[[], Iterable[str]]) -> Iterator[Finding]:
+    try:
+        yield from (Finding(subject, "note", note) for note in notes())
+    except Exception as error:
+        yield _fault(subject, error)
+
+
+def _check(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, "ok", check())
+    except Exception as error:
+        return _fault(subject, error)
+
+
+def _fault(subject: str, error: Exception) -> Finding:
+    match error:
+        case embedding.NoHub():
+            return Finding(subject, "note", f"{error} Until then, no draft is compared with earlier records.")
+        case Note():
+            return Finding(subject, "note", str(error))
+        case Unavailable():
+            return Finding(subject, "fail", f"{error} If that lasts, check the network and its address.")
+        case Failure() | BadSettings() | BadDatabase():
+            return Finding(subject, "fail", str(error))
+    return Finding(subject, "fail", f"No usable answer ({error}). Check the network and its address.")
+
+
+def _database(settings: Settings) -> str:
+    with closing(Database(settings.bot_database)) as database:
+        return database.examine()
+
+
+def _claude(settings: Settings) -> str:
+    if claude := claude_for(settings):
+        claude.check()
+    return ", ".join(settings.models.values())
+
+
+def _similarity(settings: Settings) -> str:
+    model = settings.config.similarity_model
+    (vector,) = embedding.load(model).embed("A trial sentence.")
+    return f"{model}, {len(vector)} dimensions"
+
+
+def _api(settings: Settings) -> Api:
+    token = settings.slack_bot_token
+    return Api(token.get_secret_value() if token else "", settings.slack_api_url)
+
+
+def _bot_token(settings: Settings) -> str:
+    fix = "Copy the Bot User OAuth Token (xoxb-…) from the app's Install App page."
+    if not settings.slack_bot_token:
+        raise Failure(f"Not set. {fix}")
+    try:
+        me = _api(settings).call("auth.test")
+    except Declined as refusal:
+        raise Failure(f"Slack says {refusal.code}. {fix}") from None
+    if not me.get("bot_id"):
+        raise Failure(f"This is not a bot's token. {fix}")
+    return f"@{me['user']} in {me['team']}"
+
+
+def _scopes(settings: Settings) -> str:
+    headers = {name.lower(): value for name, value in _api(settings).client.auth_test().headers.items()}
+    granted = {scope.strip() for scope in headers.get("x-oauth-scopes", "").split(",")}
+    if missing := [f"{scope} (to {why})" for scope, why in SCOPES.items() if scope not in granted]:
+        raise Failure(f"Add {', '.join(missing)} under OAuth & Permissions, then reinstall the app.")
+    return f"all {len(SCOPES)} granted"
+
+
+def _cards(settings: Settings) -> str:
+    api, messages = _api(settings), _sample_thread(settings)
+    for message in messages:
+        try:
+            api.call("blocks.validate", blocks=message.blocks)
+        except Declined as refusal:
+            if refusal.code != "invalid_blocks":
+                raise Note(f"Not tested. {refusal}") from None
+            raise Failure(
+                f"{refusal} It would refuse messages like “{message.summary}”. Upgrade Countersign, "
+                "or report this line to its maintainers."
+            ) from None
+    return f"Slack accepts the {len(messages)} messages of a sample meeting"
+
+
+def _sample_thread(settings: Settings) -> list[Message]:
+    """Drafted by the offline rules in a folder of its own, so it costs nothing and leaves nothing."""
+    transcript = transcripts.read((files("bot") / "local" / "sample" / SAMPLE).read_bytes(), asked=True)
+    meeting = terminal.meeting_in(transcript, SAMPLE, "")
+    with TemporaryDirectory() as folder:
+        config = Config(similarity_model=settings.config.similarity_model)
+        apart = {"home": Path(folder), "anthropic_api_key": None, "config": config}
+        with terminal.engine_for(settings.model_copy(update=apart)) as engine:
+            drafted = terminal.draft(
+                engine, meeting, transcript, SAMPLE, terminal.CHANNEL, None, lambda _: None
+            )
+            with engine.view(drafted.run) as run:
+                return [part.message for part in thread(run).values() if isinstance(part.message, Message)]
+
+
+def _app_token(settings: Settings) -> str:
+    fix = "Make one (xapp-…) with connections:write under Basic Information, App-Level Tokens."
+    if not settings.slack_app_token:
+        raise Failure(f"Not set. {fix}")
+    try:
+        _api(settings).call("apps.connections.open", app_token=settings.slack_app_token.get_secret_value())
+    except Declined as refusal:
+        raise Failure(f"Slack says {refusal.code}. {fix}") from None
+    return "Socket Mode is on"
+
+
+def _channel(settings: Settings, channel: str) -> str:
+    fix = "Check the id, and type /invite @Countersign there."
+    try:
+        info = _api(settings).call("conversations.info", channel=channel)["channel"]
+    except Declined as refusal:
+        raise Failure(f"For {channel}, Slack says {refusal.code}. {fix}") from None
+    if info.get("is_archived"):
+        raise Failure(f"#{info['name']} is archived. Unarchive it, or take it out of countersign.toml.")
+    if not info.get("is_member"):
+        raise Failure(f"The bot is not in #{info['name']}. {fix}")
+    if info.get("is_private") and settings.project(channel).withholds_if_private(channel):
+        raise Note(
+            f"#{info['name']} is private, so its records stay in it: no other channel sees them, and they "
+            "get no ticket, pull request or file in a repository. "
+            f'To share them, add "{channel}" to share_private.'
+        )
+    return f"#{info['name']}"
+
+
+def _approver(settings: Settings, user: str) -> str:
+    try:
+        info = _api(settings).call("users.info", user=user)["user"]
+    except Declined as refusal:
+        raise Failure(f"For approver {user}, Slack says {refusal.code}. Check the member id.") from None
+    if info.get("deleted") or info.get("is_bot"):
+        raise Failure(f"Approver @{info['name']} is deactivated, or is an app. Name a person in their place.")
+    return f"approver @{info['name']}"

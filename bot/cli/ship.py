@@ -1,0 +1,157 @@
+"""`/ship` in a terminal. Results go to standard output; progress and questions to standard error."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from agents.records import Person
+from agents.ship.installs import approval_of
+from agents.text.credentials import kinds_in, masked
+from bot.cli import terminal
+from bot.engine import control
+from bot.engine.card_views import CardView, CardViews
+from bot.engine.core import Engine
+from bot.engine.decide import Seen, decide
+from bot.engine.routing import AnyAgent
+from bot.engine.run import STOPPED, Refused
+from bot.features.ship import runs
+from bot.features.ship.tasks import task_from
+from bot.settings import Project, Settings, Source
+from bot.store.tables import RunRow, StepRow
+from bot.text import printable
+
+PERSON = "terminal"
+
+
+def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = None) -> None:
+    """Raises Refused unless it ends well. The same words again take up a run that was left waiting."""
+    folder = folder.resolve()
+    channel = f"terminal {folder}"
+    with (
+        terminal.engine_for(_with_project(settings, channel, folder), patience=terminal.PATIENCE) as engine,
+        ExitStack() as stack,
+    ):
+        runs.require_means(engine)
+        task = task_from(engine, channel, _masked(words))
+        engine.integrations(channel).repository(task.repository).latest()
+        run_id = runs.ship(engine, RunRow(channel=channel, started_by=PERSON, state="active"), task, only).id
+        try:
+            stack.enter_context(FileLock(settings.home / f"terminal.{run_id}.lock", blocking=False))
+        except Timeout:
+            raise Refused("That is already under way in another terminal.") from None
+        shown: set[tuple[str, str]] = set()
+        while _turn(engine, run_id, shown):
+            pass
+
+
+def _with_project(settings: Settings, channel: str, folder: Path) -> Settings:
+    """The folder as a project of its own, with whatever the configuration says of it."""
+    own = Project.model_construct(channels=(channel,), repositories={folder.name: Source(path=folder)})
+    for project in settings.config.projects.values():
+        for source in project.repositories.values():
+            if source.path and source.path.resolve() == folder:
+                own = project.model_copy(
+                    update={"channels": own.channels, "repositories": {folder.name: source}}
+                )
+    config = settings.config.model_copy(update={"projects": {channel: own}})
+    return settings.model_copy(update={"config": config})
+
+
+def _turn(engine: Engine, run_id: int, shown: set[tuple[str, str]]) -> bool:
+    """Work until a person is needed, and ask them. False once there is nothing to ask."""
+
+    def show_results() -> list[CardView]:
+        with engine.view(run_id) as run:
+            card_views = CardViews(run).all()
+        for card_view in card_views:
+            if (card_view.row.name, card_view.row.hash) not in shown:
+                shown.add((card_view.row.name, card_view.row.hash))
+                print(_as_text(card_view), flush=True)
+        return card_views
+
+    def progress(steps: str) -> None:
+        show_results()
+        print(printable(f"{steps}…"), file=sys.stderr, flush=True)
+
+    terminal.drain(engine, run_id, progress)
+    card_views = show_results()
+    with engine.view(run_id) as run:
+        steps, gates = run.steps(), [] if run.manual else [row.name for row in run.waits_at]
+        stopped = {run.title(step): step for step in steps if step.state in STOPPED}
+    if stopped:
+        _ask_about_step(engine, *next(iter(stopped.items())))
+    elif gates:
+        _ask_at_gate(
+            engine, next(card_view for card_view in card_views if card_view.row.name == gates[0]), steps
+        )
+    elif written := [step.says for step in steps if step.agent is None and step.state == "done"]:
+        print(f"Ready for a person to review: {written[-1]}")
+    return bool(stopped or gates)
+
+
+def _ask_at_gate(engine: Engine, card_view: CardView, steps: list[StepRow]) -> None:
+    row, run_id = card_view.row, card_view.row.run_id
+    changeable = card_view.record.key is not None
+    choices = "y to approve, n to reject" + ", or say what should change" * changeable
+    answer = _read(f"{row.name}: {choices}: ", f"{row.name} is not approved.")
+    if answer.lower() in ("y", "yes", "approve"):
+        decide(engine, run_id, Seen(row.name, card_view.shown), "approved", PERSON)
+    elif answer.lower() in ("n", "no", "reject"):
+        decide(engine, run_id, Seen(row.name, card_view.shown), "rejected", PERSON)
+        raise Refused(f"{row.name} was rejected, so no branch was made.")
+    elif answer and changeable:
+        control.again(engine, run_id, next(s.id for s in steps if s.id == row.step_id), PERSON, answer)
+
+
+def _ask_about_step(engine: Engine, title: str, step: StepRow) -> None:
+    print(_lines(f"{title}: {step.says}"), flush=True)
+    left = f"{title} {'failed' if step.state == 'failed' else 'is waiting'}."
+    if step.state == "asking":
+        approval = approval_of(step.says or "")
+        if answer := _read(
+            "y to install, or say what to do instead: " if approval else "Your answer: ", left
+        ):
+            agreed = answer.lower() in ("y", "yes", "install", "approve")
+            control.again(engine, step.run_id, step.id, PERSON, approval if approval and agreed else answer)
+        return
+    hand_over = step.state == "held" and bool(step.fixes)
+    word = "continue" if step.state == "held" else "retry"
+    answer = _read(f"Type {word} with any note, {'hand over, ' * hand_over}or stop: ", left)
+    verb, _, note = answer.partition(" ")
+    if verb.lower() == word:
+        control.again(engine, step.run_id, step.id, PERSON, note)
+    elif hand_over and answer.lower() == "hand over":
+        control.waive(engine, step.run_id, step.id, PERSON)
+    elif answer.lower() in ("stop", "n", "no"):
+        raise Refused(f"{left} Run the same command to take it up again.")
+
+
+def _read(question: str, left: str) -> str:
+    print(question, end="", file=sys.stderr, flush=True)
+    if not (line := sys.stdin.readline()):
+        print(file=sys.stderr)
+        raise Refused(f"{left} Run the same command to take it up again.")
+    return _masked(line.strip())
+
+
+def _masked(typed: str) -> str:
+    for kind in kinds_in(typed):
+        print(f"countersign: masked {kind}. Rotate it.", file=sys.stderr, flush=True)
+    return masked(typed)
+
+
+def _as_text(card_view: CardView) -> str:
+    card = card_view.card
+    facts = [f"{label}: {value.name if isinstance(value, Person) else value}" for label, value in card.facts]
+    details = [card.text, *(f"- {point}" for point in card.points), *facts, card.code]
+    details += [f"Warning: {warning}" for warning in card_view.warnings]
+    body = "\n".join(filter(None, details))
+    document = [card_view.record.document()] if card_view.row.gate else []
+    heading = " · ".join((card_view.row.name, *card.labels))
+    return _lines("\n".join(filter(None, (*document, heading, "  " + body.replace("\n", "\n  "))))) + "\n"
+
+
+def _lines(text: str) -> str:
+    return "\n".join(printable(line.expandtabs(4)) for line in text.splitlines())

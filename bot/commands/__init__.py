@@ -1,1 +1,0 @@
-"""The groups of commands that `cli.py` takes in."""

@@ -1,0 +1,134 @@
+"""A record as a reviewer sees it: one revision, its notes and its warnings, under one hash."""
+
+from collections import defaultdict
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
+
+from agents.base import Checker
+from agents.records import Card, Note, Record, digest
+from agents.records.meeting import Item
+from agents.records.transcript import masked_quotes
+from agents.text.credentials import MASK, masked
+from bot.engine import private_mentions, relations
+from bot.engine.relations import CardRelation
+from bot.engine.routing import AnyAgent
+from bot.engine.run import DECIDED, STOPPED, Check, Run
+from bot.features.tickets import policy
+from bot.store.tables import RecordRow, ReviewRow
+
+OFFLINE = "Offline: from plain rules, not from Claude."
+MASKED = f"A credential in this was masked as {MASK}. Have it rotated, and check that this still makes sense."
+
+
+@dataclass(frozen=True)
+class CardView:
+    row: RecordRow
+    record: Record
+    notes: dict[int, Note]
+    """By row id."""
+    warnings: tuple[str, ...]
+    set_aside: str | None
+    relations: tuple[CardRelation, ...]
+
+    @cached_property
+    def card(self) -> Card:
+        """The record's card, with its notes' labels and facts."""
+        cards = [self.record.card(), *(note.card() for note in self.notes.values())]
+        labels = tuple(label for card in cards for label in card.labels)
+        return replace(cards[0], labels=labels, facts=tuple(fact for card in cards for fact in card.facts))
+
+    @property
+    def review(self) -> ReviewRow | None:
+        return self.row.reviews[-1] if self.row.state in DECIDED else None
+
+    @property
+    def shown(self) -> str:
+        """What a button carries. Anything that could change a person's mind changes this."""
+        row = self.row
+        links = [astuple(relation.link) for relation in self.relations]
+        # That warning follows from the revision, and buttons that were drawn before it existed must work.
+        warnings = [one for one in self.warnings if one != MASKED]
+        return digest([row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews)])
+
+
+def _has_credential(record: Record) -> bool:
+    statement = [masked(record.text)] if isinstance(record, Item) else []
+    return any(MASK in text for text in (*statement, *(one.quote for one in masked_quotes(record.evidence))))
+
+
+def checks(agent: AnyAgent | None, record: Record) -> bool:
+    return isinstance(agent, Checker) and isinstance(record, agent.checks)
+
+
+class CardViews:
+    """Make a new one after changing the run."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._steps = run.steps()
+        self._rows = {row.id: row for row in run.records.values()}
+        self._withdrawn = {
+            row.step_id for row in self._rows.values() if row.kind == Check.kind and row.state == "rejected"
+        }
+        self._latest_notes: defaultdict[str, dict[str, RecordRow]] = defaultdict(dict)
+        for row in self._rows.values():
+            if row.step_id and isinstance(note := run.read(row), Note):
+                self._latest_notes[note.about.id][run.attempts[row.step_id].agent or ""] = row
+
+    def all(self, kind: type[Record] | None = None) -> list[CardView]:
+        rows = (row for row in self._rows.values() if kind is None or row.kind == kind.kind)
+        return [self.of(row) for row in rows if row.state not in ("given", "retired")]
+
+    def of(self, row: RecordRow) -> CardView:
+        card_view = self._as_decided(row) if row.state in DECIDED else self.undecided(row)
+        if source := self._run.stale(row):
+            stale = f"Stale: {source}, which this was built on, has been withdrawn or revised."
+            return replace(card_view, warnings=tuple(dict.fromkeys((stale, *card_view.warnings))))
+        return card_view
+
+    def _as_decided(self, row: RecordRow) -> CardView:
+        review = row.reviews[-1]
+        notes = {number: self._note(self._rows[number]) for number in review.notes}
+        record = self._run.read(row)
+        warnings = private_mentions.warnings(self._run, (record, *notes.values()), review.warnings)
+        return CardView(row, record, notes, tuple(warnings), None, relations.made(self._run, row))
+
+    def undecided(self, row: RecordRow) -> CardView:
+        """On its own merits, whatever has become of what it was built on."""
+        record = self._run.read(row)
+        written = {
+            agent: note
+            for agent, note in self._latest_notes[row.name].items()
+            if note.step_id not in self._withdrawn
+        }
+        rows = [note for _, note in sorted(written.items()) if self._note(note).applies_to(record)]
+        notes = {note.id: self._note(note) for note in rows}
+        offline = row.offline or any(self._rows[number].offline for number in notes)
+        warnings = [OFFLINE] * offline + [w for source in (record, *notes.values()) for w in source.warnings]
+        warnings += [MASKED] * _has_credential(record)
+        if any(note.about.hash != row.checked_as for note in notes.values()):
+            warnings.append("Edited since it was checked.")
+        missing = {
+            agent.title: None
+            for step in self._steps
+            if step.leg_id == row.leg_id and (agent := self._run.agent(step)) and checks(agent, record)
+            if step.state != "idle" and (agent.name not in written or step.state in STOPPED)
+        }
+        if missing:
+            warnings.append(f"Not checked: {', '.join(missing)}.")
+        reason = next((source.set_aside for source in (record, *notes.values()) if source.set_aside), None)
+        if reason and (row.restored or row.author):
+            warnings.append(f"A check would set this aside: {reason}")
+            reason = None
+        mentions = private_mentions.mentions(self._run, (record, *notes.values()))
+        warnings = private_mentions.warnings(self._run, (record, *notes.values()), warnings)
+        tied = relations.proposed(self._run, row, mentions)
+        warnings += [relation.warning for relation in tied if relation.warning] + policy.warnings(
+            self._run, row
+        )
+        return CardView(row, record, notes, tuple(dict.fromkeys(warnings)), reason, tied)
+
+    def _note(self, row: RecordRow) -> Note:
+        note = self._run.read(row)
+        assert isinstance(note, Note)
+        return note

@@ -1,1 +1,0 @@
-"""Open decisions, and the results that bear on them."""

@@ -1,0 +1,61 @@
+"""Digests, answers and concerns repeat words from other runs. Forgetting those words reaches them too."""
+
+from collections.abc import Collection
+
+from sqlalchemy import delete, select
+
+from agents.records import Record
+from agents.records.bug_report import Report
+from bot.engine.run import Run, kind_of
+from bot.store import forget
+from bot.store.links import DRAWS_ON, MENTIONS
+from bot.store.tables import LinkRow, RecordRow, ReplyRow, RevisionRow, RunRow, StepRow
+
+
+def erase(run: Run, erased: Collection[str]) -> None:
+    """Hashes stay as they were, and so do the reviews that name them."""
+    session = run.session
+    while erased:
+        erased = _pass_on(run, erased)
+    # A step with no result has no record to say what it read. At worst, its call is paid for again.
+    in_project = RunRow.channel.in_(run.project.channels)
+    unfinished = select(StepRow.id).join(RunRow).where(in_project, StepRow.state != "done")
+    session.execute(delete(ReplyRow).where(ReplyRow.step_id.in_(unfinished)))
+
+
+def _pass_on(run: Run, erased: Collection[str]) -> list[str]:
+    """Returns the records that have lost words by it, as others may have repeated those in turn."""
+    session, changed, retitled = run.session, [], []
+    drawing = select(LinkRow.source).filter_by(relation=DRAWS_ON).where(LinkRow.target.in_(erased))
+    for row in session.scalars(select(RecordRow).where(RecordRow.name.in_(drawing))).unique().all():
+        kind = kind_of(run.routing, row)
+        before = kind.model_validate(row.body).card()
+        copies: list[RecordRow | RevisionRow] = [row]
+        copies += session.scalars(select(RevisionRow).filter_by(record_id=row.id))
+        for copy in copies:
+            copy.body = kind.model_validate(copy.body).without(erased).model_dump(mode="json")
+        if (after := kind.model_validate(row.body).card()) != before:
+            changed.append(row)
+            retitled += [row.name] * (after.text != before.text)
+        if kind is Report:
+            forget.erase_report(session, row.run_id)
+        session.execute(delete(ReplyRow).filter_by(run_id=row.run_id))
+        run.also_changed.add(row.run_id)
+    if changed:
+        forget.erase_copies(session, changed, retitled)
+        quoting = select(LinkRow.source).filter_by(relation=MENTIONS).where(LinkRow.target.in_(retitled))
+        run.also_changed.update(session.scalars(select(RecordRow.run_id).where(RecordRow.name.in_(quoting))))
+    return [row.name for row in changed]
+
+
+def without_erased(run: Run, record: Record) -> Record:
+    """A meeting may have been forgotten while an agent was reading it."""
+    if not (erased := [name for name in record.draws_on if is_erased(run, name)]):
+        return record
+    run.session.execute(delete(ReplyRow).filter_by(run_id=run.row.id))
+    return record.without(erased)
+
+
+def is_erased(run: Run, name: str) -> bool:
+    row = run.graph.row(name)
+    return not row or (row.state == "given" and run.session.get_one(RunRow, row.run_id).state == "forgotten")

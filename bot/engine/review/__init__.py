@@ -1,1 +1,0 @@
-"""People's pull requests, red CI and reported bugs."""

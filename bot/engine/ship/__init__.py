@@ -1,1 +1,0 @@
-"""`/ship`, from the words after it to its pull request's end."""

@@ -1,0 +1,1 @@
+"""One folder for each feature, with its policy, jobs, writes and Slack code. None imports another."""

@@ -1,0 +1,1 @@
+"""Triage of bug reports and failing CI."""

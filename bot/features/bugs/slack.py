@@ -1,0 +1,120 @@
+"""Report a bug, in a message's menu. On one of the bot's own messages, it first asks what is wrong."""
+
+from collections.abc import Sequence
+
+from slack_bolt import Ack, App, BoltContext
+
+from agents.code.output import uncoloured
+from bot.engine.run import Refused
+from bot.events.inbox import BugReport
+from bot.features.bugs import reports
+from bot.features.meetings.discussions import as_read, as_transcript, tell_authors_of_credentials
+from bot.slack import blocks as b
+from bot.slack import modals
+from bot.slack.answering import replying
+from bot.slack.api import Declined, Payload
+from bot.slack.blocks import Block
+from bot.slack.forms import NONE, Invalid, field, menu, text_box
+from bot.slack.message_words import controls_of, words_of
+from bot.slack.opening import open_modal
+from bot.slack.services import SlackServices
+from bot.slack.submitting import Submission, on_submit
+from bot.store.tables import RunRow
+from bot.transcripts.turns import Kind, Turn
+
+SHORTCUT = "report_bug"
+TYPED = "typed"
+"""Stands for a message's time, for what was typed into the form."""
+MESSAGES = 100
+
+
+def listen(app: App, services: SlackServices) -> None:
+    @app.message_shortcut(SHORTCUT)
+    def shortcut(ack: Ack, body: Payload, context: BoltContext) -> None:
+        channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
+        thread, me = message.get("thread_ts") or message["ts"], context.bot_user_id or ""
+
+        def form() -> Block:
+            services.require_runner(channel, user)
+            return _form((channel, thread, message["ts"], me), _cards(services, channel, thread, message))
+
+        with replying(services.api, body) as tell:
+            if message.get("user") == me or not words_of(message).strip():
+                open_modal(services.api, body["trigger_id"], form)
+            else:
+                services.require_runner(channel, user)
+                asked = BugReport(channel=channel, thread=thread, ts=message["ts"], by=user, bot=me)
+                services.inbox.store(f"bug {body['trigger_id']}", asked)
+                tell("I am reading it. The result will appear in its thread.")
+        ack()
+
+    def submitted(form: Submission) -> None:
+        channel, thread, ts, me, *only = form.value
+        services.require_runner(channel, form.user)
+        if not (words := form.values["text"]):
+            raise Invalid("text", "Say what is wrong.")
+        card = next((one for one in (*only, form.values.get("card")) if one != NONE), None)
+        asked = BugReport(channel=channel, thread=thread, ts=ts, by=form.user, bot=me, words=words, card=card)
+        services.inbox.store(f"bug {form.view}", asked)
+
+    on_submit(app, services.api, SHORTCUT, submitted)
+
+
+def _form(where: Sequence[str], cards: dict[str, str]) -> Block:
+    blocks = [field("text", "What is wrong?", text_box(multiline=True), hint="And what did you expect?")]
+    if len(cards) > 1:
+        blocks.insert(
+            0, field("card", "Which card?", menu({**cards, NONE: "None of these, or one is missing"}))
+        )
+    blocks.append(b.context(b.plain("The result will appear in the thread, and may quote what you write.")))
+    return modals.form(
+        "Report a bug", "Report", SHORTCUT, (*where, *(cards if len(cards) == 1 else ())), blocks
+    )
+
+
+def _cards(services: SlackServices, channel: str, thread: str, message: Payload) -> dict[str, str]:
+    """Those on the message, by id. Each has a button that names it."""
+    if not (about := reports.run_at(services.engine, channel, thread, message["ts"])):
+        return {}
+    words = (word for control in controls_of(message) for word in control.get("value", "").split())
+    with services.engine.view(about) as run:
+        return {w: f"{w}  {run.read(run.records[w]).card().text}" for w in words if w in run.records}
+
+
+def start(services: SlackServices, key: str, asked: BugReport) -> None:
+    try:
+        _start(services, key, asked)
+    except (Refused, Declined) as refusal:
+        typed = f"\nYou wrote: {asked.words}" if asked.words else ""
+        services.api.whisper(asked.channel, None, asked.by, b.notice(f"No bug was drafted. {refusal}{typed}"))
+
+
+def _start(services: SlackServices, key: str, asked: BugReport) -> None:
+    replies = services.api.each("conversations.replies", "messages", channel=asked.channel, ts=asked.thread)
+    # Another bot's alert is as good a report as a person's. Our own cards are read from their rows.
+    messages = {one["ts"]: one for one in replies if one.get("user") != asked.bot and words_of(one)}
+    wanted = {asked.thread, asked.ts, *list(messages)[-MESSAGES:]}
+    turns = {
+        ts: _turn(_author(services, message), as_read(services, words_of(message)))
+        for ts, message in messages.items()
+        if ts in wanted
+    }
+    tell_authors_of_credentials(services, asked.channel, (messages[ts] for ts in turns), but=asked.by)
+    if asked.words:
+        turns[TYPED] = _turn(services.engine.frontend.name_of(asked.by), asked.words)
+    transcript, chosen = as_transcript(turns, TYPED if asked.words else asked.ts)
+    if not chosen:
+        raise Refused("That message is gone, or has no words in it.")
+    row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, started_by=asked.by, state="active")
+    about = reports.run_at(services.engine, asked.channel, asked.thread, asked.ts)
+    reports.start(services.engine, row, transcript, chosen, about, asked.card)
+
+
+def _author(services: SlackServices, message: Payload) -> str:
+    if user := message.get("user"):
+        return services.engine.frontend.name_of(user)
+    return str(message.get("username") or message.get("bot_profile", {}).get("name") or "An app")
+
+
+def _turn(speaker: str, words: str) -> Turn:
+    return Turn(speaker, uncoloured(words).splitlines(), kind=Kind.MESSAGE)

@@ -1,0 +1,1 @@
+"""Digests, alerts and briefings, on a schedule or on demand."""

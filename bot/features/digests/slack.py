@@ -1,0 +1,132 @@
+"""Digests, alerts and briefings in Slack: on time, on demand, and the modal that says when."""
+
+import datetime as dt
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import get_args
+
+from slack_bolt import App
+
+from agents.project.digest import Frequency
+from agents.records.meeting import MeetingType
+from agents.records.meeting_type import type_called
+from bot.engine.run import Refused
+from bot.events.inbox import Due
+from bot.events.timetable import Job, Times
+from bot.features.digests import schedules
+from bot.features.digests.schedules import ALERTS, BRIEFING, DIGEST, Recurring, Schedule
+from bot.slack import blocks as b
+from bot.slack import modals, stored_zones, time_fields
+from bot.slack.answering import confirm
+from bot.slack.blocks import Block, Message
+from bot.slack.forms import field, menu
+from bot.slack.services import SlackServices
+from bot.slack.submitting import Submission, on_submit
+
+log = logging.getLogger(__name__)
+
+MEETINGS = 8
+CHECK_TIMES = " and ".join(f"{hour:02}:00" for hour in schedules.CHECKS)
+TYPES = get_args(MeetingType)
+CHOICES: dict[str, tuple[str, ...]] = {DIGEST: get_args(Frequency), BRIEFING: TYPES, ALERTS: ("",)}
+"""What may follow each request. The first is the default."""
+
+
+def listen(app: App, services: SlackServices) -> None:
+    on_submit(app, services.api, "schedule", partial(_save, services))
+
+
+def jobs(services: SlackServices) -> Iterator[Job]:
+    stored_zones.correct(services)
+    for channel, user in schedules.unscheduled(services.engine).items():
+        try:
+            schedules.set_schedule(
+                services.engine, channel, _schedule(services, channel, user), unless_set=True
+            )
+        except Exception as error:
+            log.warning("Could not look up the time zone for %s: %r", channel, error)
+    return schedules.jobs(services.engine)
+
+
+def on_time(services: SlackServices, key: str, due: Due) -> None:
+    if time.time() <= due.good_until and (schedule := schedules.schedule_of(services.engine, due.channel)):
+        with suppress(Refused):  # The bot has been removed, or the channel archived.
+            services.require_presence(due.channel)
+            schedules.start(services.engine, key, due.channel, due.job, due.about, schedule.zone)
+
+
+def on_demand(
+    services: SlackServices, trigger: str, channel: str, user: str, job: str, words: str
+) -> Message:
+    services.require_runner(channel, user)
+    words = (job == BRIEFING and type_called(words)) or words
+    choices = {one.replace("-", ""): one for one in CHOICES[job]}
+    about = choices.get(words.lower().replace("-", "")) if words else CHOICES[job][0]
+    if about is None:
+        raise Refused(f"After that, I expect {' or '.join(filter(None, CHOICES[job])) or 'nothing'}.")
+    schedules.start(
+        services.engine, trigger, channel, job, about, _schedule(services, channel, user).zone, user
+    )
+    return b.notice("It will be in this channel in a moment.")
+
+
+def form(services: SlackServices, channel: str, user: str) -> Block:
+    services.require_runner(channel, user)
+    schedule = _schedule(services, channel, user)
+    off = "With no days, it is off."
+    blocks = [
+        time_fields.zone_field(schedule.zone),
+        *time_fields.times_fields("daily", "Daily digest", schedule.daily, off),
+        *time_fields.times_fields("weekly", "Weekly digest", schedule.weekly, off),
+        time_fields.days_field("alerts", "Alerts", schedule.alerts, f"At {CHECK_TIMES}. {off}"),
+        b.DIVIDER,
+        b.context(
+            b.plain("A recurring meeting gets a briefing an hour before. Save, and there is room for more.")
+        ),
+    ]
+    blank = Recurring(days=(), at=dt.time(10), type="team")
+    for number, meeting in enumerate([*schedule.meetings, blank][:MEETINGS], 1):
+        name, label = f"meeting{number}", f"Meeting {number}"
+        blocks += time_fields.times_fields(name, label, meeting)
+        blocks.append(
+            field(f"{name}.type", f"{label}: kind", menu({t: t.capitalize() for t in TYPES}, meeting.type))
+        )
+    return modals.form("This channel's schedule", "Save", "schedule", (channel,), blocks)
+
+
+def _schedule(services: SlackServices, channel: str, user: str) -> Schedule:
+    return schedules.schedule_of(services.engine, channel) or Schedule(
+        zone=services.members.users.get(user).zone.key
+    )
+
+
+def _save(services: SlackServices, form: Submission) -> None:
+    (channel,), values = form.value, form.values
+    services.members.require_approver(form.user, channel)
+    names = [name.removesuffix(".type") for name in values if name.endswith(".type")]
+    meetings = (
+        Recurring.model_validate({**dict(time_fields.times_in(name, values)), "type": values[f"{name}.type"]})
+        for name in names
+    )
+    schedule = Schedule(
+        zone=time_fields.zone_in(values),
+        daily=time_fields.times_in("daily", values),
+        weekly=time_fields.times_in("weekly", values),
+        alerts=time_fields.days_in("alerts", values),
+        meetings=tuple(meeting for meeting in meetings if meeting.days),
+    )
+    schedules.set_schedule(services.engine, channel, schedule)
+    confirm(services.api, channel, form.user, _summary(schedule))
+
+
+def _summary(schedule: Schedule) -> str:
+    lines: list[tuple[str, Times]] = [("Daily digest", schedule.daily), ("Weekly digest", schedule.weekly)]
+    lines += [
+        (f"Briefing for the {m.type} meeting", m.shifted(-schedules.BRIEF_BEFORE)) for m in schedule.meetings
+    ]
+    times = "".join(f"\n{label}: {time_fields.described(times)}" for label, times in lines)
+    alerts = f"at {CHECK_TIMES}" if schedule.alerts else "off"
+    return f"Saved, in {schedule.zone} time.{times}\nAlerts: {alerts}"

@@ -1,0 +1,1 @@
+"""Decisions by experiment: criteria, and the results that meet them."""

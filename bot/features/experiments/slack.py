@@ -1,0 +1,164 @@
+"""Open decisions in Slack: the modal that opens one, and the results that a shortcut or a webhook brings."""
+
+import hashlib
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from slack_bolt import Ack, App
+
+from agents.base import Failure, Unavailable
+from agents.experiments.standing import standings
+from agents.records.experiments import MAX_QUESTION, OpenDecision
+from agents.text import clipped
+from agents.text.credentials import masked
+from bot.engine.run import Refused
+from bot.events.inbox import ResultsFile, deletion_key
+from bot.features.experiments import readers, runs
+from bot.features.experiments.readers import envelope
+from bot.queries.memory import ProjectMemory
+from bot.slack import blocks as b
+from bot.slack import modals
+from bot.slack.answering import replying, thread_in_view
+from bot.slack.api import Declined
+from bot.slack.blocks import Block, Message
+from bot.slack.forms import field, text_box
+from bot.slack.opening import open_modal
+from bot.slack.parts import STATUS
+from bot.slack.services import SlackServices
+from bot.slack.submitting import Submission, on_submit
+from bot.slack.thread_snapshot import key_of
+from bot.store.tables import UNASKED, IntentRow, RunRow
+
+SHORTCUT = "attach_results"
+LISTED = 10
+
+
+def listen(app: App, services: SlackServices) -> None:
+    on_submit(app, services.api, "experiment", partial(_open, services))
+
+    @app.message_shortcut(SHORTCUT)
+    def shortcut(ack: Ack, body: dict[str, Any]) -> None:
+        channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
+        with replying(services.api, body):
+            services.require_runner(channel, user)
+            if not message.get("files"):
+                raise Refused(
+                    "That message has no file. Share the results as CSV or JSON, then use this on it."
+                )
+            thread = message.get("thread_ts") or message["ts"]
+            for file in message["files"]:
+                asked = ResultsFile(channel=channel, thread=thread, file=file["id"], by=user)
+                asked.within = thread_in_view(body)
+                services.inbox.store(f"results {body['trigger_id']} {asked.file}", asked)
+        ack()
+
+
+def on_command(
+    services: SlackServices, trigger: str, channel: str, user: str, question: str
+) -> Message | None:
+    return open_modal(services.api, trigger, partial(_form, services, channel, user, question))
+
+
+def _form(services: SlackServices, channel: str, user: str, question: str) -> Block | Message:
+    """Whoever can't open a decision still sees how they stand."""
+    services.require_presence(channel)
+    listing = _listing(services, channel)
+    if listing and not services.members.may_approve(user, channel):
+        return Message("Open decisions", listing)
+    services.members.require_approver(user, channel)
+    hint = (
+        "One per line, such as accuracy >= 0.9 or labelled_examples at least 200. Name them as your files do."
+    )
+    blocks = [
+        *([b.header("Still open"), *listing, b.DIVIDER, b.header("Open another")] if listing else []),
+        field("text", "Question", text_box(question[:MAX_QUESTION], limit=MAX_QUESTION)),
+        field("criteria", "Criteria", text_box(multiline=True), hint=hint),
+    ]
+    return modals.form("Decide by experiment", "Open", "experiment", (channel,), blocks)
+
+
+def _listing(services: SlackServices, channel: str) -> list[Block]:
+    blocks, found = [], standings(ProjectMemory(services.engine, channel))[::-1]
+    for one in found[:LISTED]:
+        decision = one.decision
+        lines = [clipped(decision.record.text, 150), one.summary]
+        lines.append(clipped(str(one.scores[0]) if one.scores else ", ".join(decision.record.criteria), 300))
+        blocks.append(b.rich(b.paragraph(b.words(f"{decision.id}  ", "bold"), b.words("\n".join(lines)))))
+    if older := [one.decision.id for one in found[LISTED:]]:
+        blocks.append(b.context(b.plain(b.clip(f"And {len(older)} older: {', '.join(older)}", 300))))
+    return blocks
+
+
+def _open(services: SlackServices, form: Submission) -> None:
+    (channel,), values = form.value, form.values
+    services.members.require_approver(form.user, channel)
+    decision = OpenDecision(
+        text=values["text"] or "", criteria=tuple((values["criteria"] or "").splitlines())
+    )
+    runs.open_decision(services.engine, f"experiment {form.view}", channel, form.user, decision)
+
+
+def on_file(services: SlackServices, key: str, asked: ResultsFile) -> None:
+    try:
+        _attach(services, key, asked)
+    except Unavailable:
+        raise
+    except (Refused, Failure) as refusal:
+        with suppress(Declined):
+            services.api.whisper(
+                asked.channel, asked.within, asked.by, b.notice(f"Nothing was attached. {refusal}")
+            )
+
+
+def _attach(services: SlackServices, key: str, asked: ResultsFile) -> None:
+    engine, api = services.engine, services.api
+    if runs.has_started(engine, key):
+        return
+    file = api.call("files.info", file=asked.file)["file"]
+    name, url = (
+        masked(file.get("name") or "The file"),
+        file.get("url_private_download") or file.get("url_private") or "",
+    )
+    try:
+        if not api.hosts(url):
+            raise Refused("It is kept outside Slack. Download it, and share that copy.")
+        text = readers.text_of(api.download(url, readers.MAX_BYTES))
+        found = runs.matched(text, name, runs.undecided(engine, asked.channel))
+    except (Refused, readers.Unreadable) as why:
+        raise Refused(f"{clipped(name, 60)}: {why}") from None
+    # The same file can be attached again, but only to a decision that does not have it.
+    found = found.model_copy(update={"decisions": runs.lacking(engine, asked.file, found.decisions)})
+    row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, file=asked.file, started_by=asked.by)
+    row.content = f"results {asked.file} {' '.join(found.decisions)}"
+    if services.inbox.inbox.has(deletion_key(asked.file)):
+        raise Refused(f"{clipped(name, 60)} has been deleted.")
+    if not (found.decisions and runs.attach(engine, row, found)):
+        raise Refused(f"{clipped(name, 60)} is attached already. Its card is in its thread.")
+
+
+def from_webhook(services: SlackServices, body: bytes) -> list[str] | None:
+    """Gives the decisions that it is now attached to, or None for a body that has come before."""
+    engine, origin = services.engine, f"webhook {hashlib.sha256(body).hexdigest()}"
+    if runs.has_started(engine, origin):
+        return None
+    try:
+        sent = envelope.opened(readers.text_of(body))
+    except readers.Unreadable as why:
+        raise Refused(str(why)) from None
+    named = sent.decision and clipped(sent.decision.upper(), 40)
+    channel = runs.home_of(engine, named) if named else sent.channel
+    if not channel or (sent.channel and sent.channel != channel):
+        raise Refused(f"There is no decision {named}{' in that channel' * bool(sent.channel)}.")
+    decisions = [one for one in runs.own(engine, channel) if not named or one.id == named]
+    if not decisions:
+        nowhere = f"No channel with the id {clipped(channel, 40)} has an open decision."
+        raise Refused(f"{named} has been decided or withdrawn." if named else nowhere)
+    found = runs.matched(sent.text, "A webhook's delivery", decisions, sent.run)
+    row = RunRow(origin=origin, channel=channel, started_by=UNASKED)
+    # Under the decision, so that a job that reports every epoch does not fill the channel.
+    first = next(one for one in decisions if one.id in found.decisions)
+    with engine.database.read() as session:
+        head = session.get(IntentRow, key_of(first.origin.run, STATUS))
+    row.thread = head.receipt if head else None
+    return list(found.decisions) if runs.attach(engine, row, found) else None

@@ -1,0 +1,1 @@
+"""Meetings: uploaded transcripts, decisions logged from threads, and closing actions."""

@@ -1,0 +1,71 @@
+"""Done, and Undo. Done is an approved Closure like a meeting's, so all that reads records knows of it."""
+
+from contextlib import suppress
+
+from agents.coaching.commitment_tracker import Closure
+from agents.records import Mention, Ref
+from agents.requirements.minutes import Action
+from bot.engine.card_views import CardViews
+from bot.engine.core import Engine
+from bot.engine.decide import Beaten, Outdated, Seen, decide, existing, rule_on
+from bot.engine.run import Refused, Run
+from bot.store.tables import RecordRow
+
+DONE = "Marked as done."
+
+
+def closable(run: Run, row: RecordRow) -> bool:
+    stands = row.kind == Action.kind and row.state == "approved" and not run.graph.replacement(row.name)
+    return stands and not _closure_of(run, row.name)
+
+
+def mark_done(engine: Engine, run_id: int, seen: Ref, by: str, approver: bool) -> None:
+    with engine.change(run_id) as run:
+        row = existing(run, seen.id)
+        action = run.read(row)
+        if not isinstance(action, Action) or row.hash != seen.hash:
+            raise Outdated(row.name)
+        if not approver and not (action.owner and action.owner.user == by):
+            raise Refused(f"Only its owner, or someone who may approve, can mark {row.name} as done.")
+        if earlier := _closure_of(run, row.name):
+            if _pressed_by(earlier) == by:
+                return  # A double click.
+            raise Refused(f"{row.name} has already been closed, by {earlier.name}.")
+        if not closable(run, row):
+            raise Refused(f"{row.name} has been withdrawn or replaced, so there is nothing to close.")
+        mention = Mention(relation="closes", ref=seen, text=action.text, held=run.row.held)
+        card = _card_for(run, Closure(item=row.name, outcome="done", text=DONE, mentions=(mention,)), by)
+        rule_on(run, CardViews(run).of(card), "approved", by)
+
+
+def undo(engine: Engine, run_id: int, closure: str, by: str, approver: bool) -> None:
+    with engine.view(run_id) as run:
+        row = run.records.get(closure)
+        # In a forgotten meeting, the first click erased it.
+        if row is None or row.state == "rejected":
+            return
+        if not approver and _pressed_by(row) != by:
+            raise Refused("Only whoever pressed Done, or someone who may approve, can undo it.")
+        seen = Seen(closure, CardViews(run).of(row).shown)
+    with suppress(Beaten):
+        decide(engine, run_id, seen, "rejected", by)
+
+
+def _closure_of(run: Run, action: str) -> RecordRow | None:
+    links = (link for link in run.graph.links(action) if link.live and link.relation == "closes")
+    return next((run.graph.row(link.source) for link in links if link.target == action), None)
+
+
+def _pressed_by(closure: RecordRow) -> str | None:
+    return None if closure.step_id else closure.author
+
+
+def _card_for(run: Run, closure: Closure, by: str) -> RecordRow:
+    """Done after Undo takes the same card up again, so that the thread does not fill with them."""
+    rows = run.records.values()
+    if not (row := next((one for one in rows if one.hash == closure.hash and one.author == by), None)):
+        place = 1 + max(one.place or 0 for one in rows)
+        row = RecordRow(leg_id=run.first_leg.id, state="open", author=by, offline=False, place=place)
+        run.add(closure, row)
+    row.state, row.gate = "open", True
+    return row

@@ -1,0 +1,138 @@
+"""Reads an uploaded transcript and starts its run, and forgets the runs of a deleted file."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePath
+
+from sqlalchemy import select
+
+from agents.records import digest
+from agents.records.meeting import describe
+from agents.records.transcript import Transcript
+from bot import transcripts
+from bot.engine import control
+from bot.engine.run import Refused
+from bot.events.inbox import Upload, deletion_key
+from bot.slack import blocks as b
+from bot.slack.api import Declined, Payload, Wait
+from bot.slack.services import SlackServices, reply_key
+from bot.store import runs
+from bot.store.tables import IntentRow, RunRow
+
+CAPTIONS = {".vtt", ".srt", ".sbv"}
+DOCUMENTS = {".txt", ".docx", ".md"}
+CANVAS = "application/vnd.slack-docs"
+READING = 0.2
+"""Seconds, at least, between looks at whether a file has been read."""
+
+
+def shared_in(channel: str, message: Payload) -> Iterator[Upload]:
+    for file in message.get("files", ()):
+        yield Upload(
+            channel=channel,
+            ts=message["ts"],
+            thread=message.get("thread_ts") or message["ts"],
+            file=file["id"],
+            by=message.get("user") or message["bot_id"],
+            comment=b.unescape(message.get("text") or ""),
+        )
+
+
+def store(services: SlackServices, channel: str, message: Payload) -> None:
+    for upload in shared_in(channel, message):
+        services.inbox.store(_key(channel, upload.file), upload)
+
+
+def has_answer(services: SlackServices, channel: str, file: str) -> bool:
+    """Whether it was taken for a transcript, and so got a run or a refusal. Waits until it has been read."""
+    key = _key(channel, file)
+    if services.inbox.inbox.is_waiting(key):
+        raise Wait(READING)
+    with services.engine.database.read() as session:
+        started = session.scalar(select(RunRow.id).filter_by(origin=key))
+        return bool(started or session.get(IntentRow, reply_key(key)))
+
+
+def _key(channel: str, file: str) -> str:
+    return f"upload {channel} {file}"
+
+
+def forget(services: SlackServices, file: str) -> None:
+    with services.engine.database.read() as session:
+        affected = runs.of_file(session, file)
+    for run in affected:
+        with suppress(Refused):
+            control.forget(services.engine, run, "file deleted")
+
+
+def on_file(services: SlackServices, key: str, upload: Upload) -> None:
+    name = ""
+    try:
+        file = services.api.call("files.info", file=upload.file)["file"]
+        name = file.get("name") or ""
+        transcript = _read(services, file, asked=bool(upload.asked_by))
+    except Declined as refusal:
+        if refusal.code == "missing_scope":
+            _tell(services, key, upload, b.notice("I can't open files: the app needs the files:read scope."))
+        elif refusal.code not in ("file_not_found", "file_deleted"):
+            raise
+        elif upload.asked_by:
+            _tell(services, key, upload, b.notice("Slack no longer has that file. Upload it again."))
+    except transcripts.Unreadable as why:
+        if upload.asked_by or _meant_as_transcript(name, why):
+            _tell(services, key, upload, b.notice(f"I can't read {name}. {why}"))
+    else:
+        _start(services, key, upload, name, transcript)
+
+
+def _read(services: SlackServices, file: Payload, asked: bool) -> Transcript:
+    api, url = services.api, file.get("url_private_download") or file.get("url_private") or ""
+    if file.get("mimetype", "").startswith(("image/", "audio/", "video/")):
+        raise transcripts.NotATranscript("It is a picture or a recording. Upload the transcript itself.")
+    if file.get("mimetype") == CANVAS:
+        raise transcripts.NotATranscript(
+            "It is a canvas, and I read only files. If it holds what people said, save that as a .txt file "
+            "and upload it. Slack does not let apps read a huddle's transcript."
+        )
+    if not api.hosts(url):
+        raise transcripts.NotATranscript("It is kept outside Slack. Download it, and upload that copy.")
+    return transcripts.read(api.download(url, transcripts.MAX_BYTES), asked=asked)
+
+
+def _start(services: SlackServices, key: str, upload: Upload, name: str, transcript: Transcript) -> None:
+    members, channel = services.members, upload.channel
+    content = digest([(line.speaker, line.text) for line in transcript.lines])
+    allowed = members.may_approve(upload.asked_by or upload.by, channel)
+    uploaded = dt.datetime.fromtimestamp(float(upload.ts), members.users.get(upload.by).zone).date()
+    row = RunRow(origin=key, channel=channel, thread=upload.thread, file=upload.file, content=content)
+    row.started_by, row.state = upload.by, "active" if allowed else "waiting"
+    if services.inbox.inbox.has(deletion_key(upload.file)):
+        return
+    meeting = describe(transcript, name, upload.comment, uploaded)
+    started = control.start_once(services.engine, row, meeting, transcript)
+    if not started and (earlier := control.started_before(services.engine, row)):
+        _tell(services, key, upload, _read_before(services.link_to(earlier)))
+    # Its deletion may have been dealt with just before the run existed.
+    if services.inbox.inbox.has(deletion_key(upload.file)):
+        forget(services, upload.file)
+
+
+def _tell(services: SlackServices, key: str, upload: Upload, message: b.Message) -> None:
+    services.reply(key, upload.channel, upload.thread, message)
+
+
+def _read_before(url: str | None) -> b.Message:
+    text = "I have read this transcript before"
+    if url is None:
+        return b.notice(f"{text}, but its thread is gone. Use /countersign forget, then upload it again.")
+    link = b.paragraph(b.words(f"{text}: "), b.link(url, "open its thread"), b.words("."))
+    return b.Message(f"{text}.", [b.rich(link)])
+
+
+def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
+    """Whether a refusal would help. Any other file is none of our business."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix in CAPTIONS or (suffix in DOCUMENTS and "transcript" in name.lower()):
+        return True
+    return suffix in DOCUMENTS and not isinstance(why, transcripts.NotATranscript)

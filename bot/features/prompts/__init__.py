@@ -1,0 +1,1 @@
+"""Prompts: a project's overrides, their versions, and how they are compared."""

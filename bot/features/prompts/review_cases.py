@@ -1,0 +1,130 @@
+"""Keeps what people make of a draft as a case, against the step that drafted it."""
+
+import datetime as dt
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import select
+
+from agents.records.findings import Finding
+from agents.records.meeting import Meeting
+from bot.engine.card_views import CardViews
+from bot.engine.run import Run, kind_of
+from bot.store import records
+from bot.store.tables import CaseRow, RecordRow, StepRow, Verdict
+
+MISSES = ("added", "restored")
+
+
+def ruled(run: Run, row: RecordRow, verdict: Verdict, by: str) -> None:
+    _follow(run, row, verdict, by, row.body)
+
+
+def edited(run: Run, row: RecordRow, before: dict[str, Any], by: str) -> None:
+    _follow(run, row, "edited", by, before)
+
+
+def dropped(run: Run, row: RecordRow, by: str) -> None:
+    """Call it before the record goes back. An edit that is dropped is no word on the agent's draft."""
+    if not row.author and row.hash != row.reviews[-1].hash:
+        ruled(run, row, "rejected", by)  # It was the agent's own redraft.
+        return
+    history, kind = _history(run, row), kind_of(run.routing, row)
+    approved = records.revision(run.session, row, row.reviews[-1].hash)
+    stood = approved and kind.model_validate(approved.body).dated(run.row.held)
+    for place, case in reversed(list(enumerate(history))):
+        if case.kept and kind.model_validate(case.kept).dated(run.row.held) == stood:
+            case.stands = True
+            for later in history[place + 1 :]:
+                run.session.delete(later)
+            return
+
+
+def explained(run: Run, row: RecordRow, reason: str | None) -> None:
+    rejections = (case for case in reversed(_history(run, row)) if case.outcome == "rejected")
+    if (case := next(rejections, None)) and not case.erased:
+        case.reason = reason
+
+
+def added(run: Run, row: RecordRow, by: str) -> None:
+    """Against the agent that should have found it, if that one has had its turn."""
+    for step in run.steps(run.first_leg):
+        if step.state == "done" and (agent := run.agent(step)) and type(run.read(row)) in agent.produces:
+            offline = agent.tier is not None and step.prompt is None
+            _keep(run, row, step, CaseRow(outcome="added", kept=row.body, offline=offline, by=by))
+            return
+
+
+def restored(run: Run, row: RecordRow, by: str) -> None:
+    """Against whichever agent set it aside."""
+    notes = CardViews(run).undecided(row).notes
+    checks = (one for one in run.records.values() if one.id in notes and notes[one.id].set_aside)
+    source = row if run.read(row).set_aside else next(checks, row)
+    if source.step_id:
+        case = CaseRow(outcome="restored", drafted=row.body, kept=row.body, offline=source.offline, by=by)
+        _keep(run, row, run.attempts[source.step_id], case)
+
+
+def redated(run: Run, day: dt.date) -> None:
+    """Or a deadline that moved with the meeting would read as a person's correction."""
+    for case in run.session.scalars(select(CaseRow).filter_by(run_id=run.row.id)):
+        kind = kind_of(run.routing, run.records[case.record])
+        case.drafted, case.kept = (
+            body and kind.model_validate(body).dated(day).model_dump(mode="json")
+            for body in (case.drafted, case.kept)
+        )
+
+
+def _follow(run: Run, row: RecordRow, action: str, by: str, before: dict[str, Any]) -> None:
+    history = _history(run, row)
+    last = _last(history, row)
+    if not (step := run.attempts.get(row.step_id or (last and last.step_id) or 0)):
+        return  # No agent had a hand in it, as when someone presses Done.
+    own = [case for case in history if case.step_id == step.id]
+    done = [case.outcome for case in own]
+    case = CaseRow(outcome=action, offline=last.offline if last else row.offline, by=by)
+    if action in ("approved", "edited"):
+        case.outcome, case.kept = next((one for one in (*MISSES, "edited") if one in done), action), row.body
+    if last and row.author and ("edited" in done or set(MISSES) & set(done)):
+        case.drafted, case.erased = last.drafted, last.erased
+    else:
+        case.drafted = before
+    opened = row.waits_since or step.finished_at
+    case.seconds = last.seconds if last else opened and max(time.time() - opened, 0)
+    # To reject one's own addition says nothing of the agent.
+    case.stands = action != "reopened" and not (action == "rejected" and "added" in done)
+    for earlier in history:
+        if earlier in own or _came_back(run, row, step, earlier):
+            earlier.stands = False
+        elif earlier.outcome == "restored":
+            earlier.stands = action != "rejected"  # If so, the check was right after all.
+    _keep(run, row, step, case)
+
+
+def _came_back(run: Run, row: RecordRow, step: StepRow, case: CaseRow) -> bool:
+    """Whether it was of this same draft, which a later step has made again, as after a push."""
+    if not case.drafted or case.outcome in MISSES or (case.agent, case.prompt) != (step.agent, step.prompt):
+        return False
+    then, now = kind_of(run.routing, row).model_validate(case.drafted), run.read(row)
+    # A finding keeps its key for as long as it holds, while its line and its commit move.
+    return then == now or isinstance(now, Finding)
+
+
+def _history(run: Run, row: RecordRow) -> Sequence[CaseRow]:
+    return run.session.scalars(select(CaseRow).filter_by(record=row.name).order_by(CaseRow.id)).all()
+
+
+def _last(history: Sequence[CaseRow], row: RecordRow) -> CaseRow | None:
+    """On its present draft. What a person added has no step of its own."""
+    return next((case for case in reversed(history) if row.step_id in (None, case.step_id)), None)
+
+
+def _keep(run: Run, row: RecordRow, step: StepRow, case: CaseRow) -> None:
+    case.run_id, case.channel, case.record, case.kind = run.row.id, run.row.channel, row.name, row.kind
+    case.step_id, case.agent, case.prompt = step.id, step.agent or "", step.prompt
+    if isinstance(run.read(run.subject), Meeting) and not run.manual:
+        case.meeting = run.subject.name
+    if case.erased or run.row.state == "forgotten":
+        case.drafted, case.kept, case.erased = None, None, True
+    run.session.add(case)

@@ -1,0 +1,148 @@
+"""Tries wordings out for one step, on its meter."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from agents.base import Checker, Context, Failure, Unworkable
+from agents.golden import Golden, Trial
+from agents.interfaces.cases import Case
+from agents.interfaces.prompt_versions import Pair, PromptEdit, Wording
+from agents.model import Meter, Prompt
+from agents.records import Ask, digest
+from agents.records.meeting import Item, Meeting
+from agents.records.pull import Pull
+from agents.review.prompts.redrafts import redrafted
+from bot import sandbox
+from bot.engine.budget import StepMeter
+from bot.engine.checkpoint import StepCheckpoint
+from bot.engine.core import Engine
+from bot.engine.routing import AnyAgent
+from bot.engine.run import Run
+from bot.features.prompts import overrides
+from bot.features.prompts.golden import Examiner
+from bot.features.prompts.versions import as_packaged, contract_of, in_force, prompted, wording_of
+from bot.features.prompts.wanted import cases_path, misfits, pair_of, want
+from bot.settings import Settings
+from bot.store.tables import PromptRow, StepRow
+
+Rehearse = Callable[[Engine, Run, StepRow, AnyAgent, Prompt, Meter], Context]
+
+
+class _Forgetful(StepMeter):
+    """A reply holds its meeting's words. And a saved one would flatter the wording that people reviewed."""
+
+    def recall(self, key: str) -> None:
+        return None
+
+    def remember(self, key: str, reply: str) -> None:
+        pass
+
+
+def _require_sandbox(settings: Settings) -> None:
+    try:
+        sandbox.self_test(settings.config.sandbox, settings.home)
+    except Failure as failure:
+        raise Unworkable(str(failure)) from None
+
+
+@dataclass(frozen=True)
+class StepWordings:
+    engine: Engine
+    step: StepRow
+    channel: str
+    rehearse: Rehearse
+
+    @property
+    def has_model(self) -> bool:
+        return self.engine.claude is not None
+
+    @property
+    def asked(self) -> bool:
+        return self.step.asked_by is not None
+
+    def of_edit(self, edit: PromptEdit) -> Sequence[Pair]:
+        agents, channels = prompted(self.engine.routing), self.engine.settings.project(self.channel).channels
+        pairs = []
+        with self.engine.database.read() as session:
+            for change in edit.changes:
+                agent = agents.get(change.agent)
+                if not agent or contract_of(agent) != change.contract:
+                    return []
+                its = select(PromptRow).filter_by(agent=agent.name).where(PromptRow.channel.in_(channels))
+                old = session.scalars(its.filter_by(hash=change.old).limit(1)).one()
+                new = session.scalars(its.filter_by(run_id=self.step.run_id)).one()
+                pairs.append(pair_of(agent, wording_of(agent, old), wording_of(agent, new), new.cases))
+        return pairs
+
+    def of_pull(self, pull: Pull) -> tuple[Sequence[Pair], Sequence[str]]:
+        integrations = self.engine.integrations(self.channel, StepCheckpoint(self.engine, self.step).alive)
+        if not (folder := integrations.source(pull.repository).prompts):
+            return [], []
+        mirror, routing = integrations.repository(pull.repository).mirror, self.engine.routing
+        base, head = (overrides.in_commit(mirror, commit, folder) for commit in (pull.base.commit, pull.head))
+        if base == head:
+            return [], []
+        pairs, faults = [], [fault for fault in misfits(routing, head) if fault not in misfits(routing, base)]
+        for agent in prompted(routing).values():
+            before, after = want(agent, base), want(agent, head)
+            if (before.own, before.fault) == (after.own, after.fault):
+                continue
+            if after.fault:
+                faults.append(after.fault)
+            elif after.wording and (old := self._in_force(agent)).files != after.wording.files:
+                # The base's cases, as a pull request could otherwise set its own exam.
+                pairs.append(pair_of(agent, old, after.wording, base.texts.get(cases_path(agent))))
+        return pairs, list(dict.fromkeys(faults))
+
+    def try_out(self, agent: str, wording: Wording, case: Golden) -> Trial:
+        def examine() -> str:
+            assert self.engine.claude
+            if case.exercise:
+                _require_sandbox(self.engine.settings)
+            meter = StepMeter(self.engine, self.step, self.channel)
+            alive = StepCheckpoint(self.engine, self.step).alive
+            examiner = Examiner(self.engine.settings, self.engine.claude, meter, alive)
+            return examiner.try_out(self.engine.routing.agents[agent], wording.prompt, case).model_dump_json()
+
+        return Trial.model_validate_json(
+            self._once([agent, wording.prompt.hash, case.model_dump_json()], examine)
+        )
+
+    def can_replay(self, agent: str) -> bool:
+        """The others work from drafts, records or code, which have moved on since people reviewed them."""
+        its = self.engine.routing.agents[agent]
+        subject = self.engine.routing.starts_from(its)
+        drafts_items = not isinstance(its, Checker) and any(issubclass(kind, Item) for kind in its.produces)
+        return drafts_items and subject is not None and issubclass(subject, Meeting)
+
+    def replay(self, agent: str, wording: Wording, cases: Sequence[Case]) -> frozenset[str]:
+        def run_again() -> str:
+            its, meter = self.engine.routing.agents[agent], _Forgetful(self.engine, self.step, self.channel)
+            with self.engine.view(cases[0].run) as run:
+                if run.row.state == "forgotten":
+                    raise Failure("A meeting was forgotten while it was being compared. Retry.")
+                step = next(iter(run.attempts.values()))
+                context = self.rehearse(self.engine, run, step, its, wording.prompt, meter)
+            drafts = its.run(context.origin, context)
+            return json.dumps(sorted(redrafted(cases, () if isinstance(drafts, Ask) else drafts)))
+
+        return frozenset(
+            json.loads(self._once([agent, wording.prompt.hash, [c.id for c in cases]], run_again))
+        )
+
+    def _in_force(self, agent: AnyAgent) -> Wording:
+        with self.engine.database.read() as session:
+            row = in_force(
+                session, self.engine.settings.project(self.channel), agent.name, contract_of(agent)
+            )
+        return wording_of(agent, row) if row else as_packaged(agent)
+
+    def _once(self, what: object, work: Callable[[], str]) -> str:
+        """So that Retry, Continue and Compare pay only for what is left."""
+        checkpoint, key = StepCheckpoint(self.engine, self.step), f"trial {digest(what)}"
+        if (outcome := checkpoint.load(key)) is None:
+            checkpoint.save(key, outcome := work())
+        return outcome

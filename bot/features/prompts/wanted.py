@@ -1,0 +1,146 @@
+"""The wordings that a project's overrides ask for, laid over the packaged prompts."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import chain
+from pathlib import PurePosixPath
+
+import yaml
+from pydantic import ValidationError
+
+from agents import golden
+from agents.golden import Golden
+from agents.interfaces.prompt_versions import Pair, Rewording, Wording
+from agents.model.dialect import Broken, perhaps, vetted
+from agents.model.prompt import packaged
+from agents.records import digest
+from agents.text import clipped
+from bot.engine.routing import AnyAgent, Routing
+from bot.features.prompts.golden import faults_of
+from bot.features.prompts.overrides import Overrides
+from bot.features.prompts.versions import as_packaged, contract_of, path_of, prompted, whole
+
+MOST_VALUES = 100_000
+"""In a file of cases, once its aliases are followed."""
+
+
+@dataclass(frozen=True)
+class Want:
+    agent: AnyAgent
+    wording: Wording | None
+    fault: str | None = None
+    """Why there is no wording."""
+    own: dict[str, str] = field(default_factory=dict)
+    """The files that it takes from the project, where they differ from the packaged ones."""
+
+
+def want(agent: AnyAgent, overrides: Overrides) -> Want:
+    original, own = as_packaged(agent), {}
+    if not any(
+        overrides.fault(path) or overrides.texts.get(path, text) != text
+        for path, text in original.files.items()
+    ):
+        return Want(agent, original)
+
+    def read(path: str) -> str:
+        if fault := overrides.fault(path):
+            raise Broken(fault)
+        if (text := overrides.texts.get(path, _packaged(path))) is None:
+            raise FileNotFoundError(path)
+        if text != _packaged(path):
+            own[path] = text
+        return text
+
+    try:
+        prompt = vetted(path_of(agent), read, own.__contains__, original.prompt)
+    except Broken as fault:
+        return Want(agent, None, str(fault), own)
+    return Want(agent, whole(agent, prompt), None, own)
+
+
+def pair_of(agent: AnyAgent, old: Wording, new: Wording, own_cases: str | None) -> Pair:
+    change = Rewording(
+        agent=agent.name,
+        old=old.prompt.hash,
+        new=new.prompt.hash,
+        contract=contract_of(agent),
+        cases=digest(own_cases),
+    )
+    own, fault = _cases(agent, own_cases)
+    names = {case.name for case in own}
+    rest = [case for case in _parsed(_packaged(cases_path(agent)))[0] if case.name not in names]
+    # The project's come first, as an unasked comparison may not get to them all.
+    return Pair(change, old, new, [*own, *rest], fault)
+
+
+def cases_path(agent: AnyAgent) -> str:
+    return f"{agent.group}/{agent.name}.cases.yaml"
+
+
+def misfits(routing: Routing, overrides: Overrides) -> list[str]:
+    """What is wrong with files that no prompt reads: golden cases, and those that are misnamed."""
+    agents = prompted(routing).values()
+    cases = {cases_path(agent): agent for agent in agents}
+    faults = [
+        overrides.fault(path) or f"{path}: {fault}"
+        for path, agent in cases.items()
+        if (fault := _cases(agent, overrides.texts.get(path))[1]) or path in overrides.faults
+    ]
+    known = {*cases, *(path for agent in agents for path in as_packaged(agent).files)}
+    stems = {_stem(path) for path in known}
+    for path in sorted({*overrides.texts, *overrides.faults, *overrides.others} - known):
+        meant = path.endswith((".md", ".cases.yaml")) or _stem(path) in stems
+        included = any(f'"{path}"' in text or f"'{path}'" in text for text in overrides.texts.values())
+        if meant and not included and _packaged(path) is None:
+            faults.append(f"{clipped(path)}: no prompt has that name, or includes it.{perhaps(path, known)}")
+    return faults
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).name.partition(".")[0].casefold()
+
+
+@cache
+def _packaged(path: str) -> str | None:
+    try:
+        return packaged(path)
+    except (OSError, ValueError):
+        return None
+
+
+@lru_cache(256)
+def _cases(agent: AnyAgent, text: str | None) -> tuple[list[Golden], str | None]:
+    """A project's cases, or why there are none."""
+    cases, fault = _parsed(text)
+    names = Counter(case.name for case in cases)
+    twice = (f"two cases are called “{name}”." for name, times in names.items() if times > 1)
+    fault = fault or next(chain(twice, *(faults_of(agent, case) for case in cases)), None)
+    return ([], clipped(fault, 350)) if fault else (cases, None)
+
+
+@lru_cache(256)
+def _parsed(text: str | None) -> tuple[list[Golden], str | None]:
+    try:
+        if not (text and (data := yaml.safe_load(text))):
+            return [], None
+        return (golden.parse(text), None) if _is_small(data) else ([], "its aliases make it too large.")
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = (
+            f"case {part + 1}" if n == 0 and isinstance(part, int) else part
+            for n, part in enumerate(first["loc"])
+        )
+        return [], clipped(": ".join(map(str, (*where, f"{first['msg']}."))))
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        return [], f"it is not valid YAML{f', at line {mark.line + 1}' if mark else ''}."
+
+
+def _is_small(data: object) -> bool:
+    values = [data]
+    for value in values:
+        values += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        if len(values) > MOST_VALUES:
+            return False
+    return True

@@ -1,0 +1,1 @@
+"""Publishing: approved records as files in git, and the edits that come back from there."""

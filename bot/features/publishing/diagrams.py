@@ -1,0 +1,99 @@
+"""Proposes a change to a diagram, on a branch of its own.
+
+The branch's name serves as the marker. Each part looks before it acts, so that doing it all again
+completes an attempt that was cut short, or brings the pull request up to date.
+"""
+
+from agents.architecture.diagram_updater import DiagramChange
+from agents.base import Failure
+from agents.cancellation import require_alive
+from agents.interfaces.repository import Base
+from agents.text import clipped
+from agents.text.markdown import literal, unlinked
+from bot.integrations.errors import repeatable
+from bot.integrations.git.repository import SandboxedRepository
+from bot.integrations.github.forge import TIMEOUT, GitHub, Pull
+from bot.integrations.our_pulls import BEGIN, END, LABEL, already_open, rewrite
+from bot.integrations.project import Integrations
+
+
+class Redrawing:
+    action = "pushes a branch, with a pull request if the repository is on GitHub"
+    timeout = float(TIMEOUT)
+    conclusive = True
+
+    def apply(self, integrations: Integrations, record: DiagramChange, marker: str) -> str:
+        if not integrations.takes_meeting_text(record.repository):
+            raise Failure(
+                "The repository has become public, and this draws on a meeting. Nothing was pushed."
+            )
+        repository, github = (
+            integrations.repository(record.repository),
+            integrations.github(record.repository),
+        )
+        branch, pull = _latest(github, record.branch)
+        if pull and pull.state == "closed":
+            raise Failure(f"{pull.url} has been closed, so nothing was pushed. Reopen it, then retry.")
+        base = repository.latest()
+        now = repository.read(base.commit, record.path) or ""
+        redrawn = record.applied_to(now)
+        if redrawn == now:
+            return pull.url if pull else f"already on {base.branch} of {record.repository}"
+        require_alive(integrations.alive)
+        _push(repository, base, branch, record, redrawn)
+        if github is None:
+            return f"branch {branch} in {integrations.source(record.repository).path}"
+        require_alive(integrations.alive)
+        return _propose(github, pull, branch, base, record)
+
+    def find(self, integrations: Integrations, record: DiagramChange, marker: str) -> str | None:
+        if github := integrations.github(record.repository):
+            arrived = bool(github.find_pull(record.branch))
+        else:
+            arrived = bool(integrations.repository(record.repository).mirror.remote_head(record.branch))
+        return self.update(integrations, record, marker) if arrived else None
+
+    def update(self, integrations: Integrations, record: DiagramChange, receipt: str) -> str:
+        with repeatable():
+            return self.apply(integrations, record, record.branch)
+
+
+def _latest(github: GitHub | None, first: str) -> tuple[str, Pull | None]:
+    """The branch to push, and the last pull request. After a merge, the next change has a new branch."""
+    branch, last = first, None
+    while github and (pull := github.find_pull(branch)):
+        if pull.state != "merged":
+            return branch, pull
+        branch, last = f"{first}-after-{pull.number}", pull
+    return branch, last
+
+
+def _push(repository: SandboxedRepository, base: Base, branch: str, record: DiagramChange, text: str) -> None:
+    there = repository.mirror.remote_head(branch)
+    if there is None or repository.read(there, record.path) != text:
+        message = f"Redraw the diagram for {record.adr}\n\n{unlinked(record.reason)}"
+        commit = repository.mirror.commit_files(base.commit, {record.path: text}, message)
+        repository.mirror.push(commit, branch, base)
+
+
+def _propose(github: GitHub, pull: Pull | None, branch: str, base: Base, record: DiagramChange) -> str:
+    body = _body(record)
+    if pull is None or pull.state == "merged":
+        title = clipped(unlinked(f"Redraw the diagram for {record.adr}: {record.title}"))
+        pull = github.open_pull(branch, base.branch, title, body, draft=False)
+    else:
+        rewrite(github, pull, body)
+    with already_open(pull):
+        github.label(pull.number, LABEL)
+    return pull.url
+
+
+def _body(record: DiagramChange) -> str:
+    thread = f" in [this thread]({record.thread})" if record.thread else ""
+    paragraphs = (
+        literal(record.reason),
+        f"It follows from {record.adr}, “{literal(record.title)}”. Claude drew the change, and a person "
+        f"approved it{thread}. Nothing has rendered it yet, so look at the file's preview.",
+        *(f"**Warning:** {literal(warning)}" for warning in record.warnings),
+    )
+    return "\n\n".join((BEGIN, *filter(None, paragraphs), END))

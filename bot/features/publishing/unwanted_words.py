@@ -1,0 +1,103 @@
+"""What a folder of records must not hold: what was forgotten, and another channel's private records."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Self
+
+from sqlalchemy import CompoundSelect, select, union
+from sqlalchemy.orm import Session
+
+from agents.knowledge import pages as markdown
+from agents.knowledge.publisher import Publication
+from agents.records import digest
+from agents.records.transcript import Evidence
+from agents.requirements.minutes import Minutes
+from bot.features.publishing.archive import folder_key
+from bot.settings import Settings
+from bot.store import privacy
+from bot.store.tables import LegRow, PageRow, RecordRow, RunRow, SuspendedLinkRow
+
+_FRONT = re.compile(r"\A---\r?\n(.*?)\n---", re.DOTALL)
+_REPEAT = re.compile(r"^(> “.*, in ([A-Z]+-\d+) on .*)(?:\n\n|\n?\Z)", re.MULTILINE)
+_NAMING = re.compile(r"^- [A-Z]+-\d+\n|^- [A-Z][a-z ]+ \[?[A-Z]+-\d+.*\n| Repeats [A-Z]+-\d+\.", re.MULTILINE)
+_ID = re.compile(r"[A-Z]+-\d+")
+
+
+@dataclass
+class Unwanted:
+    records: set[str] = field(default_factory=set)
+    """The ids of those whose files go, but for `revisions` and `texts`."""
+    revisions: set[tuple[str, str]] = field(default_factory=set)
+    """The id and hash of each approved record that a forgotten meeting has left."""
+    texts: set[str] = field(default_factory=set)
+    """A forgotten meeting's files as they are now. Its minutes keep their revision, and lose their words."""
+    quotes: dict[str, list[str]] = field(default_factory=dict)
+    """By meeting, the only ones of its quotes that may stay in other meetings' files."""
+    private: set[str] = field(default_factory=set)
+    """The ids that are not even to be named."""
+
+    @classmethod
+    def read(cls, session: Session, settings: Settings, folder: str) -> Self:
+        folders = {one: folder_key(settings, one, True) for one in privacy.private_channels(session)}
+        private = [channel for channel, its in folders.items() if its != folder]
+        found, runs = cls(), set()
+        for channel in private:
+            for name, run in session.execute(_once_shared(channel, folders[channel])):
+                found.private.add(name)
+                runs.add(run)
+        forgotten = select(RunRow.id).filter_by(state="forgotten").where(RunRow.channel.not_in(private))
+        # These rows outlast their records.
+        paged = select(PageRow.name).where(PageRow.run_id.in_(forgotten))
+        found.records = {*found.private, *session.scalars(paged)}
+        stays = select(RecordRow).where(RecordRow.run_id.in_(forgotten))
+        quotes: dict[int, list[str]] = {}
+        for row in session.scalars(stays.order_by(RecordRow.id)).unique():
+            if row.kind == Publication.kind:
+                found.texts |= {file.text for file in Publication.model_validate(row.body).masked().files}
+            elif row.state != "given" and row.kind != Minutes.kind:
+                found.revisions.add((row.name, row.hash))
+                evidence = (Evidence.model_validate(one) for one in row.body["evidence"][:1])
+                quotes.setdefault(row.run_id, []).extend(map(markdown.quoted, evidence))
+        subjects = select(LegRow.run_id, LegRow.subject).order_by(LegRow.id)
+        subjects = subjects.where(LegRow.run_id.in_(forgotten) | LegRow.run_id.in_(runs))
+        found.quotes = {name: quotes.get(run, []) for run, name in session.execute(subjects)}
+        return found
+
+    @property
+    def hash(self) -> str:
+        ids = [sorted(one) for one in (self.records, self.texts, self.private)]
+        return digest([ids, sorted(self.revisions), self.quotes])
+
+    def file(self, text: str) -> str | None:
+        """What may stay of one version of a file. None if nothing may."""
+        front = found[1] if (found := _FRONT.match(text)) else ""
+        name, revision = (_value(front, key) for key in ("id", "revision"))
+        if name in self.records and text not in self.texts and (name, revision) not in self.revisions:
+            return None
+        text = _REPEAT.sub(lambda quote: quote[0] if self._may_stay(*quote.groups()) else "", text)
+        return _NAMING.sub(lambda link: "" if self._names_private(link[0]) else link[0], text)
+
+    def message(self, text: str) -> str:
+        """A commit's has ids and approvers, and none of a meeting's words."""
+        if not self._names_private(text):
+            return text
+        lines = [line for line in text.splitlines()[1:] if not self._names_private(line)]
+        return "\n".join(("Update the records", *lines)).strip() + "\n"
+
+    def _may_stay(self, quote: str, meeting: str) -> bool:
+        return meeting not in self.quotes or quote.startswith(tuple(self.quotes[meeting]))
+
+    def _names_private(self, text: str) -> bool:
+        return not self.private.isdisjoint(_ID.findall(text))
+
+
+def _once_shared(channel: str, own_folder: str) -> CompoundSelect[str, int]:
+    """The ids and runs of a private channel's records that had a file, or a link, outside it."""
+    paged = select(PageRow.name, PageRow.run_id).where(PageRow.archive != own_folder)
+    ends = union(select(SuspendedLinkRow.source), select(SuspendedLinkRow.target))
+    linked = select(RecordRow.name, RecordRow.run_id).where(RecordRow.name.in_(ends))
+    return union(*(query.join(RunRow).filter_by(channel=channel) for query in (paged, linked)))
+
+
+def _value(front: str, key: str) -> str:
+    return found[1] if (found := re.search(rf"(?m)^{key}: *['\"]?([\w-]+)", front)) else ""

@@ -1,0 +1,1 @@
+"""Review of pull requests."""

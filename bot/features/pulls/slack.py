@@ -1,0 +1,77 @@
+"""`/countersign review #12`, and `/countersign run reviewer #12` for one agent alone."""
+
+import re
+from typing import Any
+
+from agents.records.pull import Pull
+from bot.engine import privacy
+from bot.engine.routing import AnyAgent, Routing, agents_in
+from bot.engine.run import Refused
+from bot.features.pulls import runs
+from bot.integrations.base import key_of
+from bot.settings import Project
+from bot.slack import blocks as b
+from bot.slack.blocks import Message
+from bot.slack.services import SlackServices
+from bot.store.tables import RunRow
+
+_NAMED = re.compile(r"(?:(?P<home>[\w./-]+)?#)?(?P<n>\d{1,9})")
+
+
+def request(routing: Routing, typed: str) -> tuple[AnyAgent | None, str] | None:
+    """The agent, if only one is asked for, and the words that should name the pull request.
+
+    None for a command that is about something else.
+    """
+    verb, *rest = typed.split()
+    if verb.lower() == "review":
+        return None, _key(" ".join(rest))
+    agents = {agent.name: agent for agent in agents_in(routing.route(Pull.kind))}
+    if verb.lower() != "run" or not (rest and (agent := agents.get(rest[0].lower()))):
+        return None
+    words = _key(" ".join(rest[1:]))
+    return (agent, words) if routing.starts_from(agent) is Pull or _NAMED.fullmatch(words) else None
+
+
+def _key(words: str) -> str:
+    words = words.strip("<>").partition("|")[0]
+    return key_of(words) or words
+
+
+def serve(services: SlackServices, command: dict[str, Any], agent: AnyAgent | None, words: str) -> Message:
+    engine, channel, user = services.engine, command["channel_id"], command["user_id"]
+    services.require_runner(channel, user)
+    name, number = _named(engine.settings.project(channel), words, command["command"], agent)
+    if agent:
+        row = RunRow(
+            origin=f"trial {command['trigger_id']}", channel=channel, started_by=user, state="active"
+        )
+        runs.try_alone(engine, row, name, number, agent)
+        return b.notice(f"{agent.title} is reading {name}#{number}. Its result will be in this channel.")
+    run = runs.ask_for(engine, channel, name, number, user)
+    if run.state == "forgotten":
+        raise Refused(
+            f"The review of {name}#{number} has been forgotten, so I leave that pull request alone."
+        )
+    if run.channel in privacy.readable_in(engine, channel) and (url := services.link_to(run)):
+        return Message(
+            f"{name}#{number} has its thread.",
+            [b.rich(b.paragraph(b.link(url, f"{name}#{number} has its thread.")))],
+        )
+    where = "this channel" if run.channel == channel else "another of the project's channels"
+    return b.notice(f"Reviewing {name}#{number}. The verdict will be in {where}, and on GitHub.")
+
+
+def _named(project: Project, words: str, command: str, agent: AnyAgent | None) -> tuple[str, int]:
+    sources = project.repositories.items()
+    homes = {name: one.github for name, one in sources if one.github and one.review_pull_requests}
+    if not homes:
+        raise Refused("No repository of this project has review_pull_requests = true in countersign.toml.")
+    usage = f"{command} {f'run {agent.name}' if agent else 'review'} {next(iter(homes))}#12"
+    if not (found := _NAMED.fullmatch(words)):
+        raise Refused(f"Name a pull request by its number or its link, as in {usage}")
+    home = (found["home"] or "").lower()
+    meant = [name for name, github in homes.items() if home in ("", name.lower(), github.lower())]
+    if len(meant) != 1:
+        raise Refused(f"Say which repository, as in {usage}. I review: {', '.join(homes)}.")
+    return meant[0], int(found["n"])

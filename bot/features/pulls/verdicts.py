@@ -1,0 +1,176 @@
+"""Works a pull request's verdict out of its run's rows, so that a failure or a click shows in it too."""
+
+from sqlalchemy import select
+
+from agents.records import Record, spelled
+from agents.records.findings import Finding, Review
+from agents.records.pull import Pull
+from agents.records.verdict import Aside, Outcome, Part, Point, Verdict
+from agents.review.pulls.trace import Trace
+from agents.text import clipped
+from bot.engine.run import BUSY, Check, Run
+from bot.integrations.base import home_of
+from bot.queries.named_issues import meant
+from bot.store import records
+from bot.store.tables import RecordRow, RevisionRow, StepRow
+
+READ_ONLY_CODE = ("reviewer", "test_reviewer", "doc_checker", "drift_detector")
+"""Besides the repository, these are given only what its pull request names. Others may read meetings."""
+OUTCOMES: dict[str, Outcome] = {"done": "checked", "idle": "nothing to check", "failed": "failed"}
+
+
+def pull_of(run: Run) -> Pull | None:
+    """The pull request that the run follows, unless it has been forgotten."""
+    subject = run.read(run.subject)
+    return subject if isinstance(subject, Pull) and run.row.state != "forgotten" else None
+
+
+def settled(run: Run) -> bool:
+    """Whether every agent has had its turn at the present commit."""
+    steps = run.steps(run.first_leg)
+    return bool(steps) and not any(step.state in BUSY for step in steps)
+
+
+def stored(run: Run) -> RecordRow | None:
+    return next((row for row in run.records.values() if row.kind == Verdict.kind), None)
+
+
+def keep_up(run: Run, pull: Pull) -> None:
+    """Until the new commit's is ready, the last verdict is stale, and so is not written."""
+    _carry_over(run)
+    source = run.project.repositories.get(pull.repository)
+    if not (source and source.github and settled(run)):
+        return
+    verdict = verdict_of(run, pull)
+    if not (row := stored(run)):
+        run.add(verdict, RecordRow(leg_id=run.first_leg.id, state="given", offline=False))
+    else:
+        records.overwrite(run.session, row, verdict)
+
+
+def _carry_over(run: Run) -> None:
+    """A card that comes back unchanged after a push is not decided twice."""
+    for row in run.records.values():
+        if row.state == "open":
+            decide_as_before(run, row)
+
+
+def decide_as_before(run: Run, row: RecordRow) -> None:
+    last = row.reviews[-1] if row.reviews else None
+    if last and last.hash == row.hash and last.verdict != "reopened" and not run.read(row).on_reject:
+        row.state, row.waits_since = last.verdict, None
+
+
+def outgoing(run: Run) -> list[RecordRow]:
+    """The last cards of the agents that have yet to finish with the present commit."""
+    finished = {step.name for step in run.steps(run.first_leg) if step.state in ("done", "idle")}
+    made = [(run.attempts[row.step_id], row) for row in run.records.values() if row.step_id]
+    last = {step.name: step for step, _ in sorted(made, key=lambda pair: pair[0].id)}
+    return [
+        row
+        for step, row in made
+        if row.state == "retired" and step is last[step.name] and step.name not in finished
+    ]
+
+
+def cards_of(run: Run, step: StepRow) -> list[RecordRow]:
+    rows = run.made_by(step.leg_id, step.name)
+    return [row for row in rows if row.state in ("open", "approved", "rejected") and row.kind != Check.kind]
+
+
+def verdict_of(run: Run, pull: Pull) -> Verdict:
+    steps = run.steps(run.first_leg)
+    cards = [(row, run.read(row)) for step in steps for row in cards_of(run, step)]
+    reviews = (one for row, one in cards if isinstance(one, Review) and row.state != "rejected")
+    judged = next((one for one in reviews if one.meets), None)
+    row, trace = next(((row, one) for row, one in cards if isinstance(one, Trace)), (None, Trace()))
+    changed = run.stale(row) if row else None
+    # Either agent can be redone alone, and so see a later requirement than the other did.
+    if changed or (judged and row and judged.against != trace.against):
+        judged = None
+    lapsed = trace.lapsed or bool(changed)
+    if row and row.state == "rejected":
+        trace = Trace()
+    return Verdict(
+        repository=pull.repository,
+        number=pull.number,
+        title=pull.title,
+        commit=pull.head,
+        parts=tuple(_part(run, step) for step in steps),
+        ticket=trace.ticket,
+        meets=judged.meets if judged else None,
+        meets_because=judged.meets_because if judged else "",
+        chain=trace.chain,
+        words="" if changed else trace.words,
+        gaps=(
+            *trace.warnings,
+            *([f"{changed} has been withdrawn or revised since this review."] if changed else []),
+        ),
+        lapsed=lapsed,
+        serves=trace.serves,
+        told=_told(run, pull),
+        built_on=(run.saved(run.subject).ref,),
+    )
+
+
+def _part(run: Run, step: StepRow) -> Part:
+    rows = [(row, run.read(row)) for row in cards_of(run, step)]
+    kept = [(row, record) for row, record in rows if row.state != "rejected"]
+    reviews = [record for _, record in kept if isinstance(record, Review)]
+    outcome = OUTCOMES.get(step.state, "not checked")
+    if outcome == "checked" and rows and all(record.quiet for _, record in rows):
+        outcome = "nothing to check"
+    return Part(
+        title=run.title(step),
+        outcome="code checks only"
+        if outcome == "checked" and any(row.offline for row, _ in rows)
+        else outcome,
+        cause=clipped(step.says or "", 300),
+        summary=" ".join(review.summary for review in reviews),
+        left_out=tuple(warning for review in reviews for warning in review.warnings),
+        points=tuple(_point(row, one) for row, one in kept if isinstance(one, Finding) or one.blocks),
+        asides=tuple(
+            _aside(run, row)
+            for row, record in rows
+            if not (isinstance(record, Review | Finding | Trace) or record.blocks)
+            if row.gate or row.state != "rejected"
+        ),
+        reads_records=step.agent not in READ_ONLY_CODE,
+        warns_by_code=step.agent == "reviewer",
+    )
+
+
+def _point(row: RecordRow, record: Record) -> Point:
+    where = f"{record.path}:{record.line}" if isinstance(record, Finding) else ""
+    return Point(id=row.name, blocks=record.blocks, where=where, text=record.card().text)
+
+
+def _aside(run: Run, row: RecordRow) -> Aside:
+    undecided = "waits for approval" if row.gate else "not reviewed"
+    standing = undecided if row.state == "open" else row.state
+    face = (record := run.read(row)).card()
+    figures = (f"{section.title}: {spelled(fact)}" for section in face.sections for fact in section.facts)
+    details = (*figures, *(f"⚠️ {warning}" for warning in record.warnings))
+    return Aside.model_validate({"id": row.name, "text": face.text, "standing": standing, "details": details})
+
+
+def _told(run: Run, pull: Pull) -> bool:
+    """Once told, always: a rejected finding is shown to the agents at every later push."""
+    if (row := stored(run)) and row.body["told"]:
+        return True
+    past = run.session.scalars(select(RevisionRow.body).filter_by(record_id=run.subject.id))
+    names = {name for body in past for name in Pull.model_validate(body).names}
+    home = (
+        run.project.repositories[pull.repository].github
+        if pull.repository in run.project.repositories
+        else None
+    )
+    private = (
+        home_of(key) != home or records.was_filed(run.session, key)
+        for key in meant(run.project, names, pull.repository)
+    )
+    return was_noted(run) or any(private)
+
+
+def was_noted(run: Run) -> bool:
+    return run.subject.body["noted"] or any(step.remark for step in run.attempts.values())

@@ -1,0 +1,1 @@
+"""`/ship`: from a task to a pull request."""

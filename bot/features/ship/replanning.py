@@ -1,0 +1,77 @@
+"""Why something is stale, and how a task starts again from the point where it went wrong."""
+
+from dataclasses import dataclass
+
+from agents.records import Ref
+from agents.records.task import Task
+from agents.requirements.requirement_extractor import Requirement
+from bot.engine.core import Engine
+from bot.engine.ledger import has_arrived
+from bot.engine.run import Refused, Run
+from bot.engine.walk import pull
+from bot.features.ship.tasks import ASKER, task_from
+from bot.store import privacy, records
+from bot.store.links import was_approved
+
+
+@dataclass(frozen=True)
+class Cause:
+    name: str
+    what: str
+    by: str | None = None
+    waiting: bool = False
+    """For the approval of a new revision."""
+    withdrawn: bool = False
+    successor: str | None = None
+
+
+def cause_of(run: Run, ref: Ref) -> Cause:
+    """The change furthest upstream because of which this revision no longer stands."""
+    row = run.graph.row(ref.id)
+    if row is None:
+        return Cause(ref.id, "was erased", withdrawn=True)
+    if privacy.is_hidden(run.session, row, run.row.channel):
+        return Cause(ref.id, "is no longer as it was", withdrawn=True)
+    if row.hash == ref.hash and (higher := run.graph.stale(row)):
+        return cause_of(run, higher)
+    if (successor := run.graph.successor(row.name)) != row.name:
+        return Cause(row.name, f"was replaced by {successor}", successor=successor)
+    if row.state in ("rejected", "retired") or (row.reviews and not was_approved(row)):
+        rejections = [review.by for review in row.reviews if review.verdict == "rejected"]
+        by, heir = next(reversed(rejections), None), run.graph.heir(row.name)
+        return Cause(row.name, "was withdrawn", by, withdrawn=True, successor=heir)
+    return Cause(row.name, "was revised", row.author, waiting=row.state != "approved")
+
+
+def replan_from(run: Run) -> str | None:
+    """The record that now stands where a stale task's source stood, once it is ready to be built on."""
+    source = run.graph.stale(run.subject)
+    row = source and run.graph.row(run.graph.successor(source.id))
+    if (
+        not row
+        or privacy.is_hidden(run.session, row, run.row.channel)
+        or run.row.state != "active"
+        or run.ended
+    ):
+        return None
+    now = run.saved(row)
+    # A ticket is read from its tracker.
+    readable = has_arrived(run.session, now.ref) or isinstance(now.record, Requirement)
+    return row.name if readable and run.stands(now.ref) else None
+
+
+def replan(engine: Engine, run_id: int, by: str) -> None:
+    """Read the task again from its source. Its plan is then drafted anew, and waits at its gate."""
+    with engine.view(run_id) as run:
+        before, source, channel = run.read(run.subject), replan_from(run), run.row.channel
+    if not (source and isinstance(before, Task)):
+        raise Refused("There is nothing newer to plan from.")
+    fresh = task_from(engine, channel, f"{before.repository} {source}")
+    comments = (*fresh.comments, *(one for one in before.comments if one.startswith(ASKER)))
+    # Its branch may already hold words from a meeting.
+    kept = {"branch": before.branch, "from_meetings": True, "comments": comments}
+    with engine.change(run_id) as run:
+        if run.stale(run.subject) and run.row.state == "active":
+            records.revise(run.session, run.subject, fresh.model_copy(update=kept), by)
+            pull(run, run.first_leg.trigger, run.subject)
+            run.log(by, "replanned", f"{run.subject.name} from {source}")

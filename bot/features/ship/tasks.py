@@ -1,0 +1,198 @@
+"""Turns the words after `/ship` into a task, reaching only what belongs to the channel's project."""
+
+import re
+import secrets
+from collections.abc import Sequence
+
+from agents.interfaces.memory import REPLACING, Entry, Memory, Placed
+from agents.records import Record
+from agents.records.meeting import MAX_TITLE, Item
+from agents.records.task import Task
+from agents.records.ticket import Ticket as Filed
+from agents.reports.ticket_history import holder
+from agents.requirements.minutes import Decision
+from agents.requirements.requirement_extractor import Requirement
+from agents.text import clipped
+from agents.text.credentials import masked
+from bot.engine import privacy
+from bot.engine.core import Engine
+from bot.engine.ledger import has_arrived
+from bot.engine.run import Refused
+from bot.integrations.base import Ticket
+from bot.integrations.project import Integrations
+from bot.queries.memory import ProjectMemory
+from bot.store.records import was_filed
+
+USAGE = "Name a ticket, a GitHub issue or a requirement, or write a sentence: /ship TASK-1234"
+ASKER = "Whoever asked for this: "
+BACKGROUND = 8
+
+_ISSUE = re.compile(r"(?:([\w-]+/[\w.-]+))?#(\d+)|https?://[^/]+/([\w-]+/[\w.-]+)/issues/(\d+)(?:[/?#].*)?")
+_KEY = re.compile(r"([A-Za-z][A-Za-z0-9_]+)-(\d+)")
+
+
+def task_from(engine: Engine, channel: str, words: str) -> Task:
+    integrations, memory = engine.integrations(channel), ProjectMemory(engine, channel)
+    repository, words = _repository(integrations, masked(words).strip())
+    first, note = _split(words)
+    public = not integrations.takes_meeting_text(repository)
+
+    # A Jira project may have the very key that our own ids begin with.
+    ours = not first.upper().startswith(f"{integrations.project.jira}-") or memory.entry(first.upper())
+    source, jira = _record(memory, first) if ours else None, None
+    if source and isinstance(source.record, Filed):
+        first = _filed(source).key
+    if source and isinstance(source.record, Requirement):
+        ticket = Ticket(source.id, "", source.record.text, source.record.text, (), ())
+    elif jira := _jira_key(integrations, first, alone=not note):
+        ticket = integrations.jira().ticket(jira)
+    elif issue := _ISSUE.fullmatch(first):
+        home = _home_of(integrations, issue) or repository
+        if not (github := integrations.github(home)):
+            raise Refused(f"{repository} is not on GitHub, so it has no issues.")
+        ticket = github.ticket(int(issue[2] or issue[4]))
+    elif not note and re.match("https?://", first):
+        raise Refused("That is not a link to an issue of this project's Jira or GitHub.")
+    else:
+        ticket, note = Ticket("", "", words.splitlines()[0], words, (), ()), ""
+
+    if filed_here := [one for one in memory.placed_as(ticket.key) if isinstance(one.record, Filed)]:
+        source = source or holder(filed_here)
+    if source:
+        privacy.require_shared(engine, source.origin.channel or channel)
+    if public and (source or _filed_anywhere(engine, ticket.key)):
+        raise Refused(
+            f"{ticket.key} came from a meeting, and the repository is public. To allow that, set "
+            "meeting_text_in_public for it in countersign.toml."
+        )
+    if source and (doubt := _doubt(engine, source)):
+        raise Refused(f"{ticket.key} can't be shipped as it stands: {doubt}.")
+    shared = ProjectMemory(engine, channel, outward=True).approved(Requirement, Decision)
+    known = [one for one in shared if one.current and not one.edited]
+    related = [] if public else _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
+    background = [f"{one.id}: {one.record.text}" for one in related if not source or one.id != source.id]
+    title = masked(ticket.title)
+    return Task(
+        title=clipped(title, MAX_TITLE),
+        description=masked(ticket.description),
+        comments=(*map(masked, ticket.comments), *([f"{ASKER}{note}"] if note else [])),
+        background=tuple(map(masked, (*ticket.linked, *background))),
+        source=ticket.key or None,
+        url=ticket.url or None,
+        jira=jira,
+        from_meetings=bool(background or source),
+        repository=repository,
+        branch=_branch(f"{jira or ''} {title}"),
+        built_on=(source.ref,) if source else (),
+    )
+
+
+def _split(words: str) -> tuple[str, str]:
+    """The first word, without Slack's brackets round a link or any punctuation after it, and the rest."""
+    first, rest = [*words.split(maxsplit=1), "", ""][:2]
+    return first.strip("<>").partition("|")[0].rstrip(".,:"), rest
+
+
+def _repository(integrations: Integrations, words: str) -> tuple[str, str]:
+    """Which one is meant, and the words without its name."""
+    repositories = integrations.project.repositories
+    if not repositories:
+        raise Refused("This channel's project has no repository. Add one in countersign.toml.")
+    if not words:
+        raise Refused(USAGE)
+    name, rest = _split(words)
+    # With only one to choose from, "api should answer 404" is a sentence.
+    ticket_follows = any(
+        pattern.match(_split(rest)[0]) for pattern in (_KEY, _ISSUE, re.compile("https?://"))
+    )
+    named = name in repositories and bool(rest) and (ticket_follows or len(repositories) > 1)
+    words = rest if named else words
+    if (issue := _ISSUE.fullmatch(_split(words)[0])) and (home := _home_of(integrations, issue)):
+        return home, words
+    if named or len(repositories) == 1:
+        return name if named else next(iter(repositories)), words
+    raise Refused(f"Begin with the repository's name, which is one of: {', '.join(repositories)}.")
+
+
+def _home_of(integrations: Integrations, issue: re.Match[str]) -> str | None:
+    """The repository that an issue's name or link points into, if it says."""
+    if not (home := issue[1] or issue[3]):
+        return None
+    for name, source in integrations.project.repositories.items():
+        if (source.github or "").lower() == home.lower():
+            return name
+    raise Refused(f"{home} is not one of this project's repositories.")
+
+
+def _jira_key(integrations: Integrations, word: str, alone: bool) -> str | None:
+    """A sentence may well begin with something like UTF-8, so another project's key is refused only alone."""
+    ours = integrations.project.jira
+    linked = (
+        integrations.jira().key_in(word)
+        if ours and word.startswith("http") and not _ISSUE.fullmatch(word)
+        else None
+    )
+    if not (key := _KEY.fullmatch(linked or word)):
+        return None
+    if key[1].upper() == ours:
+        return key[0].upper()
+    if (alone or linked) and key[1].upper() != "REQ":
+        mine = f"its Jira project is {ours}" if ours else "it has no Jira project in countersign.toml"
+        raise Refused(f"{key[0]} is not one of this project's tickets: {mine}.")
+    return None
+
+
+def _record(memory: Memory, word: str) -> Entry[Record] | None:
+    """The requirement or ticket draft that the word names, if it has the form of such an id."""
+    if not (named := re.fullmatch(rf"(?i)({Requirement.prefix}|{Filed.prefix})-(\d+)", word)):
+        return None
+    name = f"{named[1].upper()}-{int(named[2]):03}"
+    entry = memory.entry(name)
+    if entry is None or entry.state != "approved":
+        kind = Filed.kind if named[1].upper() == Filed.prefix else Requirement.kind
+        raise Refused(f"There is no approved {kind} {name} that this channel can see.")
+    return entry
+
+
+def _filed(ticket: Entry[Record]) -> Placed:
+    if ticket.placed is None:
+        raise Refused(f"{ticket.id} has not been filed yet.")
+    return ticket.placed
+
+
+def _filed_anywhere(engine: Engine, key: str) -> bool:
+    """It then holds a meeting's words, even if this channel may not see which."""
+    with engine.database.read() as session:
+        return was_filed(session, key)
+
+
+def _doubt(engine: Engine, source: Entry[Record]) -> str | None:
+    if successors := [*source.sources(*REPLACING), *source.targets("repeats")]:
+        return f"{successors[0]} stands in the place of {source.id}"
+    if source.stale:
+        return f"it was built on {source.stale}, which has since been withdrawn or revised"
+    if source.edited:
+        return f"{source.id} has a new revision that waits for approval"
+    if source.state != "approved":
+        return f"{source.id} has been withdrawn"
+    with engine.database.read() as session:
+        behind = source.placed and not has_arrived(session, source.ref)
+    return f"the latest revision of {source.id} has not reached it yet" if behind else None
+
+
+def _bearing_on(text: str, known: Sequence[Entry[Item]]) -> list[Entry[Item]]:
+    """Those that it names, then those that share the most words with it."""
+
+    def stems(text: str) -> set[str]:
+        return {word[:6] for word in re.findall(r"\w{5,}", text.casefold())}
+
+    wanted, named = stems(text), set(re.findall(r"[A-Z]+-\d+", text))
+    scores = {one.id: (one.id in named, len(wanted & stems(one.record.text))) for one in known}
+    bearing = (one for one in known if scores[one.id] >= (False, 1))
+    return sorted(bearing, key=lambda one: scores[one.id], reverse=True)[:BACKGROUND]
+
+
+def _branch(title: str) -> str:
+    return "countersign/" + "-".join(
+        [*re.findall(r"[a-z0-9]{1,20}", title.lower())[:6], secrets.token_hex(3)]
+    )

@@ -1,0 +1,1 @@
+"""Stand-ups: asking each person, and posting the summary."""

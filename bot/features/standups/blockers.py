@@ -1,0 +1,51 @@
+"""Which blocker an answer raises or says again, and what becomes of one that is taken back."""
+
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agents.project.standup_words import is_blocker, points_back
+from bot.features.standups import queries
+from bot.features.standups.routine import BLOCKED
+from bot.store.tables import BlockerRow, TurnRow
+
+
+def state(session: Session, turn: TurnRow, text: str, listed: Sequence[BlockerRow]) -> None:
+    """One of those `listed` that is said again keeps the day on which it was first said."""
+    whose = {"channel": turn.channel, "day": turn.day, "user": turn.user}
+    if was := session.scalar(select(BlockerRow).filter_by(**whose)):
+        if is_blocker(text) and _gist(text) == _gist(was.text):
+            was.text = text
+            return
+        # Other words get a new row, so that a Clear button clears only those that it stood beside.
+        take_back(session, was)
+    turn.blocker_id = None
+    if not is_blocker(text):
+        return
+    row = next((one for one in listed if _gist(one.text) == _gist(text)), None)
+    if row is None and points_back(text):
+        last = queries.last_answered(session, turn.channel, turn.user, before=turn.day)
+        if listed:
+            row = next((one for one in listed if last and one.id == last.blocker_id), listed[-1])
+        elif last and last.blocker_id is None and not re.search("block|stuck|issue|problem", text.casefold()):
+            return
+    if row is None:
+        session.add(row := BlockerRow(**whose, name=turn.name, text=text))
+        session.flush()
+    turn.blocker_id = row.id
+
+
+def take_back(session: Session, blocker: BlockerRow) -> None:
+    """If they said it again on a later day, it stands from that day, in that day's words."""
+    later = select(TurnRow).filter_by(blocker_id=blocker.id).where(TurnRow.day > blocker.day)
+    if again := session.scalar(later.order_by(TurnRow.day).limit(1)):
+        blocker.day, blocker.text = again.day, again.answers[BLOCKED]
+    else:
+        session.delete(blocker)
+    session.flush()
+
+
+def _gist(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", text.casefold()) if word not in ("still", "is", "are")]

@@ -1,0 +1,137 @@
+"""What someone's form holds at first: their own work, as far as it is approved or filed.
+
+It reads through the channel's memory, so it has nothing that the channel may not see.
+"""
+
+import datetime as dt
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Select, select, union
+from sqlalchemy.orm import aliased
+
+from agents.interfaces.activity import DAY, Span
+from agents.records.bug import Bug
+from agents.records.pull_request import PullRequest
+from agents.records.task import Task
+from agents.records.ticket import Ticket
+from agents.reports.work import AnyEntry, abandoned, done, known_as
+from agents.requirements.minutes import Action
+from agents.text import clipped
+from agents.text import day as named
+from bot.engine.core import Engine
+from bot.features.standups import queries
+from bot.features.standups.routine import DONE, NEXT, WEEK, Routine
+from bot.queries.activity import ChannelActivity
+from bot.queries.memory import ProjectMemory
+from bot.store.links import BUILT_ON
+from bot.store.tables import LinkRow, ParticipantRow, PlaceRow, RecordRow, ReviewRow, RunRow
+
+LINES = 8
+TEXT = 120
+LOOK_BACK = 31 * DAY
+READ = 50
+"""How many of their latest open actions are looked at."""
+
+
+def draft(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date) -> dict[str, str]:
+    """By the keys of the questions."""
+    memory, span = ProjectMemory(engine, person.channel), _since_last(engine, routine, person, day)
+    activity = ChannelActivity(engine, person.channel, memory)
+    theirs = RecordRow.name.in_(_filed(person.user))
+    moved = _standing(memory.find(theirs, _placed(PlaceRow.moved_at > span.start)))
+    live = _standing(memory.find(theirs, _placed(~PlaceRow.done)))
+    closed = memory.find(RecordRow.name.in_(_closed(person.user, span)))
+    actions = activity.open(Action, READ, owner=person.user).first
+    ticketed = {name for ticket in live for name in ticket.targets(BUILT_ON)}
+    behind = [
+        *(_line(entry, "done") for entry in closed if entry.state == "approved"),
+        *(_line(entry, _status(entry)) for entry in moved if done(entry) or _is_pull(entry)),
+    ]
+    ahead = [
+        *(
+            _line(entry, f"due {named(entry.record.due)}" if entry.record.due else None)
+            for entry in sorted(actions, key=lambda entry: entry.record.due or dt.date.max)
+            if entry.id not in ticketed
+        ),
+        *(_line(entry, _status(entry)) for entry in live),
+    ]
+    return {DONE: "\n".join(behind[:LINES]), NEXT: "\n".join(ahead[:LINES])}
+
+
+def _since_last(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date) -> Span:
+    with engine.database.read() as session:
+        last = queries.last_answered(session, person.channel, person.user, before=day)
+    answered = last.answered_at if last else None
+    previous = max(routine.days(day - WEEK, day - dt.timedelta(1)), default=day - WEEK)
+    now = time.time()
+    return Span(max(answered or routine.asks(previous, person.zone).timestamp(), now - LOOK_BACK), now)
+
+
+def _actions(user: str) -> Select[str]:
+    row = aliased(RecordRow)
+    owned = row.body["owner", "user"].as_string() == user
+    return select(row.name).where(row.kind == Action.kind, row.state == "approved", owned)
+
+
+def _shipped(user: str, kind: str) -> Select[str]:
+    row, run = aliased(RecordRow), aliased(RunRow)
+    return select(row.name).join(run, run.id == row.run_id).where(row.kind == kind, run.started_by == user)
+
+
+def _filed(user: str) -> Select[str]:
+    """The tickets made of their actions, those that they have shipped, and their pull requests."""
+    row, built = aliased(RecordRow), LinkRow.relation == BUILT_ON
+    names = union(
+        select(LinkRow.source).where(built, LinkRow.target.in_(_actions(user))),
+        select(LinkRow.target).where(built, LinkRow.source.in_(_shipped(user, Task.kind))),
+        _shipped(user, PullRequest.kind),
+    )
+    return select(row.name).where(
+        row.name.in_(names), row.kind.in_((Ticket.kind, Bug.kind, PullRequest.kind))
+    )
+
+
+def _closed(user: str, span: Span) -> Select[str]:
+    closure = aliased(RecordRow)
+    lately = select(ReviewRow.record_id).filter_by(verdict="approved").where(ReviewRow.at > span.start)
+    return (
+        select(LinkRow.target)
+        .where(LinkRow.relation == "closes", LinkRow.live, LinkRow.target.in_(_actions(user)))
+        .join(closure, closure.name == LinkRow.source)
+        .where(closure.id.in_(lately))
+    )
+
+
+def _placed(where: ColumnElement[bool]) -> ColumnElement[bool]:
+    """A pull request or an issue may have been through several records, and the last knows how it stands."""
+    later, place = aliased(RecordRow), aliased(PlaceRow)
+    overtaken = select(later.id).join(place, place.name == later.name)
+    overtaken = overtaken.where(place.lookup == PlaceRow.lookup, later.id > RecordRow.id)
+    current = ~overtaken.correlate(PlaceRow, RecordRow).exists()
+    own = select(PlaceRow.name).where(PlaceRow.name == RecordRow.name, where, current)
+    return own.correlate(RecordRow).exists()
+
+
+def _standing(entries: Sequence[AnyEntry]) -> list[AnyEntry]:
+    """The latest first."""
+    return [
+        one for one in reversed(entries) if one.state not in ("rejected", "withdrawn") and not _dropped(one)
+    ]
+
+
+def _dropped(entry: AnyEntry) -> bool:
+    return _status(entry) == "closed" if _is_pull(entry) else abandoned(entry)
+
+
+def _is_pull(entry: AnyEntry) -> bool:
+    return isinstance(entry.record, PullRequest)
+
+
+def _status(entry: AnyEntry) -> str | None:
+    return (entry.placed and entry.placed.status) or ("open" if _is_pull(entry) else None)
+
+
+def _line(entry: AnyEntry, how: str | None) -> str:
+    note = f" ({clipped(how, 30)})" if how else ""
+    return f"• {clipped(known_as(entry), 60)} {clipped(entry.record.card().text, TEXT)}{note}"

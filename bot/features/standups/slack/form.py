@@ -1,0 +1,82 @@
+"""The form in which someone answers. What code drafts is stored nowhere until they submit it."""
+
+import datetime as dt
+import logging
+import time
+from collections.abc import Mapping, Sequence
+
+from agents.text import clipped
+from agents.text import day as named
+from bot.features.standups import drafts, turns
+from bot.features.standups.routine import BLOCKED, Routine
+from bot.features.standups.slack import member_sync, reminders
+from bot.slack import blocks as b
+from bot.slack import modals
+from bot.slack.blocks import Block
+from bot.slack.forms import field, text_box
+from bot.slack.services import SlackServices
+from bot.slack.submitting import Submission
+from bot.store.tables import BlockerRow, ParticipantRow
+
+log = logging.getLogger(__name__)
+
+CALLBACK = "standup answers"
+TITLE = "Stand-up"
+ANSWER = 2000
+CLEARED = "cleared"
+CHECKBOXES = 10
+"""Slack's limit."""
+
+
+def save(services: SlackServices, form: Submission) -> None:
+    channel, date, opened_in = form.value
+    day = dt.date.fromisoformat(date)
+    routine, person = member_sync.require(services, channel, form.user)
+    cleared = [int(one) for one in (form.values.get(CLEARED) or "").split(",") if one]
+    turns.submit(services.engine, routine, person, day, form.values, cleared)
+    late = time.time() >= routine.closes(day)
+    when = (
+        f"is in the summary of {named(day)}"
+        if late
+        else f"is posted on {reminders.cutoff_for(routine, person, day)}"
+    )
+    reminders.changed(
+        services, channel, form.user, day, None if opened_in == "dm" else f"Saved. Your answer {when}."
+    )
+
+
+def drafted(
+    services: SlackServices, routine: Routine, person: ParticipantRow, day: dt.date, in_dm: bool
+) -> Block:
+    turn = turns.begin(services.engine, routine, person, day)
+    texts: Mapping[str, str] = turn.answers
+    note = "Saving replaces your earlier answer."
+    if turn.state != "answered":
+        try:
+            texts = drafts.draft(services.engine, routine, person, turn.day)
+            drafted = any(texts.get(key) for key in turn.questions)
+            note = "This is a draft, from your tickets, pull requests and actions. " * drafted
+        except Exception as error:
+            log.error("Could not draft a stand-up for %s: %r", person.user, error)
+            note = "❌ I couldn't look up your tickets, pull requests and actions, so there is no draft. "
+        note += "Nothing is posted unless you submit it."
+    hints = {BLOCKED: "A blocker is listed first, at every stand-up, until it is cleared."}
+    blocks = [
+        b.section(b.ours(f"For <#{turn.channel}>, {named(turn.day)}. {note}")),
+        *(
+            field(key, question, text_box(texts.get(key), True, ANSWER), optional=True, hint=hints.get(key))
+            for key, question in turn.questions.items()
+        ),
+        *_still_listed(turns.blockers_of(services.engine, person, before=turn.day)),
+    ]
+    return modals.form(
+        TITLE, "Submit", CALLBACK, (turn.channel, turn.day, "dm" if in_dm else "channel"), blocks
+    )
+
+
+def _still_listed(blockers: Sequence[BlockerRow]) -> list[Block]:
+    options = [
+        {"text": b.plain(clipped(one.text, 75)), "value": str(one.id)} for one in blockers[:CHECKBOXES]
+    ]
+    boxes, hint = {"type": "checkboxes", "options": options}, "The others stay listed."
+    return [field(CLEARED, "Which of your blockers are cleared?", boxes, True, hint)] if options else []

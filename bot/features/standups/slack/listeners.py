@@ -1,0 +1,142 @@
+"""`/standup` and a stand-up's buttons. Their answers are seen only by whoever asked."""
+
+import datetime as dt
+import re
+import time
+from functools import partial
+from typing import Any
+
+from slack_bolt import Ack, App
+
+from agents.text import clipped
+from agents.text import day as named
+from bot.engine.run import Refused
+from bot.features.standups import people, turns
+from bot.features.standups.routine import LONG_COMMAND, Routine
+from bot.features.standups.slack import form, member_sync, membership, reminders, settings
+from bot.slack import blocks as b
+from bot.slack.answering import replying
+from bot.slack.opening import open_modal
+from bot.slack.services import SlackServices
+from bot.slack.submitting import on_submit
+from bot.store.tables import ParticipantRow
+
+COMMAND = "/standup"
+HELP = (
+    "`/standup`  join this channel's stand-up; once you have, answer or edit today's\n"
+    "`/standup skip`  pass on today's\n"
+    "`/standup away tomorrow`, `next week` or `until Monday`  not be asked on those days\n"
+    "`/standup back`  end or cancel that\n"
+    "`/standup leave`  stop taking part\n"
+    "`/standup status`  its times, and who is in it\n"
+    "`/standup settings`  its questions, days and times"
+)
+
+
+def listen(app: App, services: SlackServices) -> None:
+    on_submit(app, services.api, form.CALLBACK, partial(form.save, services))
+    on_submit(app, services.api, settings.CALLBACK, partial(settings.save, services))
+    on_submit(app, services.api, membership.AWAY_CALLBACK, partial(membership.save_away, services))
+
+    @app.action(re.compile("^standup "))
+    def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any]) -> None:
+        with replying(services.api, body) as tell:
+            if reply := _click(services, body, action["action_id"].split()[1], action["value"].split()):
+                tell(reply)
+        ack()
+
+
+def serve(services: SlackServices, command: dict[str, Any], words: str) -> b.Message | None:
+    """Its answers name the command as it was typed, since `/standup` may be another app's."""
+    name = COMMAND if command["command"] == COMMAND else LONG_COMMAND
+    if words.lower().split()[:1] == ["help"]:
+        return b.Message("How to use stand-ups", [b.section(b.ours(HELP.replace(COMMAND, name)))])
+    try:
+        reply = _serve(services, command, words)
+    except Refused as refusal:
+        reply = str(refusal)
+    return b.notice(reply.replace(LONG_COMMAND, name)) if reply else None
+
+
+def _serve(services: SlackServices, command: dict[str, Any], words: str) -> str | None:
+    channel, user, trigger = command["channel_id"], command["user_id"], command["trigger_id"]
+    verb, *rest = words.split() or [""]
+    match verb.lower():
+        case "" if people.find(services.engine, channel, user):
+            open_modal(services.api, trigger, partial(_todays_form, services, channel, user))
+        case "" | "join":
+            return membership.join(services, channel, user)
+        case "leave":
+            return membership.leave(services, channel, user)
+        case "skip" if rest not in ([], ["today"]):
+            raise Refused(f"Skip is for today's stand-up. For longer, use {LONG_COMMAND} away until Monday.")
+        case "skip":
+            routine, person = member_sync.require(services, channel, user)
+            _skip(services, routine, person, day := _today(routine, person))
+            return f"You have skipped the stand-up of {named(day)}. To answer after all, type {LONG_COMMAND}."
+        case "away" if rest:
+            return membership.go_away(services, channel, user, " ".join(rest))
+        case "away":
+            open_modal(services.api, trigger, partial(membership.away_form, services, channel, user))
+        case "back":
+            return membership.come_back(services, channel, user)
+        case "status":
+            return membership.status(services, channel, user)
+        case "settings":
+            open_modal(services.api, trigger, partial(settings.form, services, channel, user))
+        case _:
+            unknown = f"I don't know “{clipped(verb, 40)}”, so nothing was posted."
+            raise Refused(
+                f"{unknown} {LONG_COMMAND} alone opens the form, and {LONG_COMMAND} help lists the rest."
+            )
+    return None
+
+
+def _click(services: SlackServices, body: dict[str, Any], name: str, value: list[str]) -> str | None:
+    """Where it says nothing, the answer is a modal, or the message itself redrawn."""
+    channel, date, *blocker = value
+    user, trigger, day = body["user"]["id"], body["trigger_id"], dt.date.fromisoformat(date)
+    match name:
+        case "answer":
+            in_dm = body.get("channel", {}).get("id") != channel
+            open_modal(
+                services.api,
+                trigger,
+                lambda: form.drafted(services, *member_sync.require(services, channel, user), day, in_dm),
+            )
+        case "skip":
+            _skip(services, *member_sync.require(services, channel, user), day)
+        case "away":
+            open_modal(services.api, trigger, partial(membership.away_form, services, channel, user))
+        case "back":
+            return membership.come_back(services, channel, user)
+        case "clear" | "unclear":
+            _clear(services, user, int(blocker[0]), day, cleared=name == "clear")
+    return None
+
+
+def _today(routine: Routine, person: ParticipantRow) -> dt.date:
+    if not (day := routine.current(person.zone, time.time())):
+        raise Refused(settings.described(routine))
+    return day
+
+
+def _skip(services: SlackServices, routine: Routine, person: ParticipantRow, day: dt.date) -> None:
+    turns.skip(services.engine, routine, person, day)
+    reminders.changed(services, person.channel, person.user, day)
+
+
+def _todays_form(services: SlackServices, channel: str, user: str) -> b.Block:
+    routine, person = member_sync.require(services, channel, user)
+    return form.drafted(services, routine, person, _today(routine, person), in_dm=False)
+
+
+def _clear(services: SlackServices, user: str, blocker_id: int, day: dt.date, cleared: bool) -> None:
+    blocker = turns.blocker(services.engine, blocker_id)
+    own = user == blocker.user and member_sync.in_channel(services, blocker.channel, user)
+    if not (own or services.members.may_approve(user, blocker.channel)):
+        raise Refused(
+            f"Only {blocker.name}, or someone who may approve here, can say whether that is cleared."
+        )
+    name = member_sync.name_of(services.members.users.get(user))
+    turns.set_cleared(services.engine, blocker, name if cleared else None, seen_on=day)

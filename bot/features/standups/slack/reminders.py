@@ -1,0 +1,141 @@
+"""What a stand-up does by the clock: the direct message that asks, its one nudge, and the cut-off."""
+
+import datetime as dt
+import logging
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from zoneinfo import ZoneInfo
+
+from agents.text import day as named
+from bot.engine.ledger import Ledger
+from bot.engine.run import Refused
+from bot.events.inbox import Due, TurnChanged
+from bot.events.timetable import Job
+from bot.features.standups import people, slots, summaries, turns
+from bot.features.standups.routine import Routine
+from bot.features.standups.slack import member_sync
+from bot.features.standups.slots import ASK, CUTOFF, NUDGE
+from bot.slack import blocks as b
+from bot.slack.api import Declined
+from bot.slack.blocks import Message
+from bot.slack.services import SlackServices
+from bot.store.tables import IntentRow, ParticipantRow
+
+log = logging.getLogger(__name__)
+
+JOBS = (ASK, NUDGE, CUTOFF)
+
+
+def jobs(services: SlackServices) -> Iterator[Job]:
+    reachable = True
+    for channel, routine in Routine.every(services.engine).items():
+        try:
+            if reachable:
+                with suppress(Declined):  # The bot has been removed from a private channel.
+                    member_sync.take(services, channel)
+        except Exception as error:
+            log.warning("Could not look up time zones, so stand-ups go by the last known: %r", error)
+            reachable = False
+        yield from slots.jobs(services.engine, channel, routine)
+
+
+def on_time(services: SlackServices, due: Due) -> None:
+    date, _, user = due.about.partition(" ")
+    day, routine = dt.date.fromisoformat(date), Routine.of(services.engine, due.channel)
+    if routine is None or time.time() > due.good_until:
+        return
+    with suppress(Refused):  # The bot, or the person, is no longer there.
+        services.require_presence(due.channel)
+        if due.job == CUTOFF:
+            member_sync.take(services, due.channel)
+            summaries.close(services.engine, routine, due.channel, day)
+        else:
+            _ask(services, due.job, *member_sync.require(services, due.channel, user), day)
+
+
+def changed(services: SlackServices, channel: str, user: str, day: dt.date, note: str | None = None) -> None:
+    """Has their messages for that day redrawn, once Slack has had its answer."""
+    services.inbox.store(f"turn {uuid.uuid4()}", TurnChanged(channel=channel, user=user, day=day, note=note))
+
+
+def redraw(services: SlackServices, change: TurnChanged) -> None:
+    for job in (ASK, NUDGE):
+        _redraw(services, job, change.channel, change.user, change.day)
+    if change.note:
+        with suppress(Declined):
+            services.api.whisper(change.channel, None, change.user, b.notice(change.note))
+
+
+def cutoff_for(routine: Routine, person: ParticipantRow, day: dt.date) -> str:
+    """Mon 2 Mar 2026 at 06:00, your time."""
+    return moment(dt.datetime.fromtimestamp(routine.closes(day), ZoneInfo(person.zone)))
+
+
+def moment(local: dt.datetime) -> str:
+    return f"{named(local.date())} at {local:%H:%M}, your time"
+
+
+def _key(job: str, channel: str, user: str, day: dt.date) -> str:
+    """With no time in it, so that a change of schedule or zone asks nobody twice."""
+    return f"{job} {channel} {day} {user}"
+
+
+def _ask(services: SlackServices, job: str, routine: Routine, person: ParticipantRow, day: dt.date) -> None:
+    channel, user = person.channel, person.user
+    if not turns.owed(routine, person, day, turns.find(services.engine, channel, day, user)):
+        return
+    try:
+        dm = services.api.call("conversations.open", users=user)["channel"]["id"]
+        message = _message(services, job, channel, user, day)
+        Ledger(services.engine.database).create(
+            services.api.posting(_key(job, channel, user, day), dm, None, message)
+        )
+    except Declined as refusal:
+        log.warning("Could not ask %s for the stand-up in %s: %s", user, channel, refusal)
+        return
+    turns.note_asked(services.engine, person, day, dm)
+    _redraw(services, job, channel, user, day)  # They may have answered while it was on its way.
+
+
+def _redraw(services: SlackServices, job: str, channel: str, user: str, day: dt.date) -> None:
+    turn = turns.find(services.engine, channel, day, user)
+    with services.engine.database.read() as session:
+        intent = session.get(IntentRow, _key(job, channel, user, day))
+    if not (turn and turn.dm and intent and intent.receipt):
+        return
+    shown = intent.content
+    # Until it holds still, since another worker may be drawing a later state.
+    while (message := _message(services, job, channel, user, day)).hash != shown:
+        with suppress(Declined):
+            content = {"text": message.text, "blocks": message.blocks, "parse": "none"}
+            services.api.call("chat.update", channel=turn.dm, ts=intent.receipt, **content)
+        Ledger(services.engine.database).updated(intent, shown := message.hash)
+
+
+def _message(services: SlackServices, job: str, channel: str, user: str, day: dt.date) -> Message:
+    routine, person = Routine.of(services.engine, channel), people.find(services.engine, channel, user)
+    turn = turns.find(services.engine, channel, day, user)
+    which = f"the stand-up of {named(day)}"
+    answer = "standup answer", channel, day
+    if not (routine and person):
+        lead, buttons = "You have left the stand-up", []
+    elif turn and turn.state == "answered":
+        lead, buttons = f"✅ You have answered {which}", [b.button("Edit", *answer)]
+    elif turn and turn.state == "skipped":
+        lead, buttons = f"You have skipped {which}", [b.button("Answer after all", *answer)]
+    elif person.back_on and routine.excuses(person, day):
+        lead = f"Until {named(person.back_on)}, you are away from the stand-up"
+        buttons = [b.button("I'm back", "standup back", channel, day)]
+    else:
+        lead = f"Answer {which}" if job == ASK else f"A reminder to answer {which}"
+        when = f"The summary is posted on {cutoff_for(routine, person, day)}. A late answer is added to it."
+        buttons = [
+            b.button("Answer", *answer, style="primary"),
+            b.button("Skip today", "standup skip", channel, day),
+            b.button("I'm away", "standup away", channel, day),
+        ]
+        heading = b.section(b.ours(f"*{lead}* in <#{channel}>."))
+        return Message(f"{lead}.", [heading, *b.actions(*buttons), b.context(b.plain(when))])
+    return Message(f"{lead}.", [b.section(b.ours(f"{lead} in <#{channel}>.")), *b.actions(*buttons)])

@@ -1,0 +1,1 @@
+"""Tickets: filing them, and following their issues."""

@@ -1,0 +1,72 @@
+"""Files a ticket, once."""
+
+import time
+
+from sqlalchemy import select, update
+
+from agents.base import Failure, Unavailable
+from agents.records.ticket import Ticket
+from bot.integrations.base import home_of, key_of
+from bot.integrations.errors import repeatable
+from bot.integrations.jira.api import TIMEOUT
+from bot.integrations.project import Integrations
+from bot.integrations.trackers import tracker_at
+from bot.store.tables import IntentRow, PlaceRow
+
+SEARCH_LAG = 15 * 60
+
+
+class Filing:
+    action = "files it"
+    timeout = float(2 * TIMEOUT)
+    # Jira's search can lag by minutes, and GitHub may yet carry out a request that it failed to answer.
+    conclusive = False
+
+    def apply(self, integrations: Integrations, record: Ticket, marker: str) -> str:
+        if key := record.updates or _arrived_since(integrations, record):
+            return _update(integrations, record, key)
+        tracker = tracker_at(integrations, record.home, writing=record.confidential)
+        # A read that meets an outage can simply wait. The create would be left in doubt, for a person.
+        tracker.reach()
+        return tracker.create(record, marker)
+
+    def find(self, integrations: Integrations, record: Ticket, marker: str) -> str | None:
+        return tracker_at(integrations, record.home).find(marker)
+
+    def update(self, integrations: Integrations, record: Ticket, receipt: str) -> str:
+        return _update(integrations, record, key_of(receipt) or receipt)
+
+
+def _update(integrations: Integrations, ticket: Ticket, key: str) -> str:
+    if home_of(key).lower() != ticket.home.lower():
+        raise Failure(f"It is {key}, and this project's tickets now go to {ticket.home}. Change it by hand.")
+    tracker = tracker_at(integrations, ticket.home, writing=ticket.confidential)
+    _forget_content(integrations, key)
+    with repeatable():
+        return tracker.update(key, ticket)
+
+
+def _forget_content(integrations: Integrations, key: str) -> None:
+    """Earlier tickets of this issue no longer count as sent. First, as the update's answer may be lost."""
+    if integrations.database:
+        sharing = select(IntentRow.of("") + PlaceRow.name).where(PlaceRow.lookup == key.lower())
+        with integrations.database.write() as session:
+            session.execute(update(IntentRow).where(IntentRow.key.in_(sharing)).values(content=None))
+
+
+def _arrived_since(integrations: Integrations, ticket: Ticket) -> str | None:
+    """The issue of the ticket that this one revises, if that was still in doubt when this was drafted.
+
+    Its card warned of the doubt, so once the search has had time, approving it is the word to go ahead.
+    """
+    earlier = next((one.ref.id for one in ticket.mentions if one.relation == "revises"), None)
+    if not (earlier and integrations.database):
+        return None
+    with integrations.database.read() as session:
+        if not (sent := session.get(IntentRow, IntentRow.of(earlier))):
+            return None
+    if receipt := sent.receipt or tracker_at(integrations, ticket.home).find(sent.marker):
+        return key_of(receipt)
+    if time.time() < sent.claimed_at + SEARCH_LAG:
+        raise Unavailable(f"{earlier} got no answer and may yet show up in {ticket.home}.")
+    return None

@@ -1,0 +1,66 @@
+"""An issue passes from ticket to ticket as its requirement is replaced, and back when that is undone."""
+
+from sqlalchemy import delete
+
+from agents.interfaces.memory import REPLACING
+from agents.records.ticket import Ticket
+from bot.engine import relations
+from bot.engine.ledger import has_arrived
+from bot.engine.run import Run
+from bot.store import records
+from bot.store.links import was_approved
+from bot.store.tables import IntentRow, LegRow, PlaceRow, RecordRow
+
+
+def settle(run: Run) -> None:
+    """Open the card of each ticket whose issue needs writing anew. Nothing is sent until it is approved."""
+    for row in run.records.values():
+        if isinstance(ticket := run.read(row), Ticket):
+            _give_back(run, row, ticket)
+            if was_approved(row) and row.reviews[-1].hash == row.hash and overwritten(run, row):
+                row.state = "approved" if run.stale(row) or run.graph.replacement(row.name) else "open"
+
+
+def overwritten(run: Run, row: RecordRow) -> LegRow | None:
+    """The leg that sent this revision, if that is over and the issue may now hold other text."""
+    if row.kind != Ticket.kind or row.name not in run.places:
+        return None
+    for leg in run.legs.values():
+        sent = (leg.subject, leg.subject_hash) == (row.name, row.hash)
+        if sent and any(step.state in ("done", "skipped") for step in run.steps(leg)):
+            return None if has_arrived(run.session, run.saved(row).ref) else leg
+    return None
+
+
+def warnings(run: Run, row: RecordRow) -> list[str]:
+    if not overwritten(run, row):
+        return []
+    return [f"{run.places[row.name].key} may now hold other text. Updating it puts this in its place."]
+
+
+def given_back(run: Run, row: RecordRow) -> str | None:
+    """The earlier ticket whose issue this one took over, if it no longer has a claim to it."""
+    mentioned = [mention.ref.id for mention in run.read(row).mentions]
+    links = (link for link in run.graph.links(row.name) if link.relation in REPLACING)
+    earlier = (*mentioned, *(link.target for link in links if link.source == row.name))
+    return next((name for name in earlier if not run.graph.may_replace(row.name, name)), None)
+
+
+def _give_back(run: Run, row: RecordRow, ticket: Ticket) -> None:
+    """If its source turns out to stand beside the one that it had replaced, it needs an issue of its own."""
+    source = run.graph.row(ticket.source)
+    if not (source and was_approved(source)) or run.graph.replacement(source.name):
+        return
+    if not (earlier := given_back(run, row)):
+        return
+    theirs, ours = run.session.get(PlaceRow, earlier), run.places.get(row.name)
+    if ours and ours.key in (ticket.updates, theirs and theirs.key):
+        run.session.delete(run.places.pop(row.name))
+        run.session.execute(delete(IntentRow).filter_by(key=IntentRow.of(row.name)))
+    for link in list(run.graph.links(row.name)):
+        if link.source == row.name and link.relation in REPLACING:
+            relations.unlink(run, link)
+    apart = ticket.model_copy(update={"updates": None, "mentions": ()})
+    if records.revise(run.session, row, apart, row.author) and row.state == "approved":
+        row.state = "open"
+    run.relinked(row.name)

@@ -1,0 +1,109 @@
+"""Asks the trackers what has become of each filed ticket, and of each whose filing got no answer."""
+
+import time
+from collections import defaultdict
+from functools import partial
+
+from sqlalchemy import select
+
+from agents.interfaces.memory import Placed
+from agents.records.bug import Bug
+from agents.records.ticket import Ticket
+from bot.engine.background import checking
+from bot.engine.core import Engine
+from bot.engine.ledger import Ledger
+from bot.engine.results import Outcome, save
+from bot.engine.run import WORKING, Run
+from bot.engine.walk import WRITE, leg_of
+from bot.integrations.base import home_of, key_of
+from bot.integrations.trackers import tracker_at
+from bot.store import records
+from bot.store.tables import IntentRow, PlaceRow, RecordRow, RunRow, StepRow
+
+FILED = (Ticket.kind, Bug.kind)
+LOOK_FOR = 30 * 24 * 3600
+"""Seconds for which an unanswered create is looked for."""
+
+
+def catch_up(engine: Engine) -> None:
+    for intent, name, run_id in _in_doubt(engine):
+        with checking(name):
+            _look_again(engine, intent, name, run_id)
+    for (channel, home), filed in _filed(engine).items():
+        with checking(f"the tickets in {home}"):
+            _bring_up_to_date(engine, channel, home, filed)
+
+
+def _in_doubt(engine: Engine) -> list[tuple[IntentRow, str, int]]:
+    """By the ledger and not by the steps, as a ticket may have been edited or withdrawn since it was sent."""
+    query = (
+        select(IntentRow, RecordRow.name, RecordRow.run_id)
+        .join(RecordRow, IntentRow.key == IntentRow.of("") + RecordRow.name)
+        .where(RecordRow.kind.in_(FILED), RecordRow.name.not_in(select(PlaceRow.name)))
+        .where(IntentRow.claimed_at > time.time() - LOOK_FOR)
+    )
+    with engine.database.read() as session:
+        return [(intent, name, run_id) for intent, name, run_id in session.execute(query)]
+
+
+def _sending(run: Run, name: str) -> StepRow | None:
+    leg = leg_of(run, WRITE, run.records[name])
+    return next(iter(run.steps(leg)), None) if leg else None
+
+
+def _look_again(engine: Engine, intent: IntentRow, name: str, run_id: int) -> None:
+    with engine.view(run_id) as run:
+        step, ticket, channel = _sending(run, name), run.read(run.records[name]), run.row.channel
+    if step and step.state in WORKING:
+        return  # It looks for itself.
+    find = partial(engine.routing.writes[Ticket].find, engine.integrations(channel), ticket)
+    if not (receipt := Ledger(engine.database).look(intent, find, timeout=0)):
+        return
+    with engine.change(run_id) as run:
+        step = _sending(run, name)
+        if name in run.places or (step and step.state in WORKING):
+            return
+        records.place(run.session, name, key_of(receipt) or receipt, receipt)
+        run.relinked(name)
+        run.log("tracker", "found", f"{name} as {key_of(receipt)}")
+        if step and step.state in ("unsure", "failed"):
+            if intent.content == run.legs[step.leg_id].subject_hash:
+                save(run, step, Outcome("done", receipt))
+            else:
+                # An earlier revision arrived. The next attempt has its receipt, so it can only update.
+                step.state = "replaced"
+
+
+def _filed(engine: Engine) -> dict[tuple[str, str], list[tuple[int, PlaceRow]]]:
+    """With their runs, by one channel of their project and by where they were filed."""
+    query = (
+        select(PlaceRow, RunRow.id, RunRow.channel)
+        .join(RecordRow, RecordRow.name == PlaceRow.name)
+        .join(RunRow, RunRow.id == RecordRow.run_id)
+        .where(RecordRow.kind.in_(FILED))
+        .order_by(RecordRow.id)
+    )
+    filed = defaultdict(list)
+    with engine.database.read() as session:
+        for place, run_id, channel in session.execute(query):
+            project, home = engine.settings.project(channel), home_of(place.key)
+            homes = (project.jira, *(source.github for source in project.repositories.values()))
+            if home.lower() in (one.lower() for one in homes if one):
+                filed[project.channels[0], home].append((run_id, place))
+    return filed
+
+
+def _bring_up_to_date(engine: Engine, channel: str, home: str, filed: list[tuple[int, PlaceRow]]) -> None:
+    known = {row.key: Placed(row.key, row.url, row.status, row.done) for _, row in filed}
+    tracker = tracker_at(engine.integrations(channel), home)
+    seen = {place.key: place for place in tracker.progress(list(known.values()))}
+    news: defaultdict[int, dict[str, Placed]] = defaultdict(dict)
+    for run_id, row in filed:
+        if (now := seen.get(row.key)) and now != Placed(row.key, row.url, row.status, row.done):
+            news[run_id][row.name] = now
+    for run_id, places in news.items():
+        with engine.change(run_id) as run:
+            for name, now in places.items():
+                if place := run.places.get(name):
+                    place.url, place.status, place.done = now.url, now.status, now.done
+                    run.log("tracker", "status", f"{name} as {now.key}: {now.status}")

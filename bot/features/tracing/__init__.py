@@ -1,0 +1,1 @@
+"""`/countersign why`, and the project's standing reports."""

@@ -1,0 +1,205 @@
+"""Draws a chain as one message, from what was said down to the pull request."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from agents.base import Capabilities
+from agents.interfaces.memory import REPLACING
+from agents.records import Record
+from agents.records.experiments import OpenDecision
+from agents.records.meeting import Item, Meeting
+from agents.records.task import Task
+from agents.reports.chain import Chain
+from agents.reports.gaps import Gap, tally
+from agents.reports.work import AnyEntry, known_as, with_status
+from agents.requirements.minutes import Decision
+from agents.text import clipped, day
+from bot.engine.relations import SETTLED
+from bot.slack import blocks as b
+from bot.slack.api import Wait
+from bot.slack.blocks import Block, Message
+from bot.slack.cards import attribution
+from bot.slack.services import SlackServices
+from bot.store.tables import RunRow
+
+ROOM = 9_000
+"""For the chain, of the 13,000 or so characters that a message may have."""
+ENTRIES = 22
+"""With a divider after each, they keep within a message's 50 blocks."""
+QUOTES, GAPS, REPLACEMENTS = 2, 8, 2
+
+
+def drawn(services: SlackServices, chain: Chain, has: Capabilities, zone: dt.tzinfo) -> Message:
+    title = b.clip(f"Why {known_as(chain.asked)}", 150)
+    return Message(
+        title, [b.header(title), *_Drawing(services, chain, zone).blocks(), _gaps(chain.gaps(has))]
+    )
+
+
+def _gaps(found: Sequence[Gap]) -> Block:
+    if not found:
+        return b.rich(b.paragraph(b.words("No gaps in what is approved.", "bold")))
+    lines = [b.clip(gap.text, 200) for gap in found[:GAPS]]
+    if more := found[GAPS:]:
+        lines.append(f"And {len(more)} more ({', '.join(tally(more))}).")
+    return b.rich(b.paragraph(b.words("Gaps", "bold"), b.words("".join(f"\n⚠️ {line}" for line in lines))))
+
+
+class _Drawing:
+    def __init__(self, services: SlackServices, chain: Chain, zone: dt.tzinfo) -> None:
+        self._services, self._chain, self._zone = services, chain, zone
+        self._runs: dict[int, tuple[RunRow, str | None]] = {}
+
+    def blocks(self) -> list[Block]:
+        """In the chain's order. What does not fit is named at the end."""
+        chain = self._chain
+        whole_meeting = isinstance(chain.entries[0].record, Meeting)
+        entries = [one for one in chain.entries if not whole_meeting or self._listed(one)]
+        fitted: dict[str, Block] = {}
+        for entry in sorted(entries, key=self._need):
+            block = (
+                self._line(entry) if whole_meeting and isinstance(entry.record, Item) else self._stage(entry)
+            )
+            if fitted and (len(fitted) == ENTRIES or b.size([*fitted.values(), block]) > ROOM):
+                break
+            fitted[entry.id] = block
+        blocks = [block for entry in entries if entry.id in fitted for block in (fitted[entry.id], b.DIVIDER)]
+        if rest := [known_as(entry) for entry in entries if entry.id not in fitted]:
+            blocks.append(
+                b.context(b.plain(b.clip(f"No room for these, so ask by name: {', '.join(rest)}", 600)))
+            )
+        return blocks
+
+    def _listed(self, entry: AnyEntry) -> bool:
+        asked = self._chain.asked
+        return entry.id == asked.id or (
+            entry.origin == asked.origin and isinstance(entry.record, Item | Meeting)
+        )
+
+    def _need(self, entry: AnyEntry) -> int:
+        """What was asked for, then what it rests on and the rest of its line, and last what only repeats."""
+        asked = self._chain.asked
+        if entry.id == asked.id:
+            return 0
+        if entry is self._chain.entries[0] or entry.origin == asked.origin:
+            return 1
+        return 3 if entry.targets("repeats") else 2
+
+    def _line(self, item: AnyEntry) -> Block:
+        """One of a meeting's many."""
+        work = self._chain.work
+        made = [one for one in work.made_from(item, Record) if not isinstance(one.record, Task)]
+        made = [one for one in made if one.origin == item.origin] + list(work.pulls(item))
+        state = "not approved" if item.state == "draft" else item.state
+        fate = "closed" if item.closed else "a repeat" if item.targets("repeats") else "replaced"
+        trail = " → ".join(
+            (f"{state}, {fate}" if item.closed or not item.current else state, *map(with_status, made))
+        )
+        text = f"  {clipped(item.record.card().text, 120)}\n{b.clip(trail, 200)}"
+        return b.rich(b.paragraph(b.words(item.id, "bold"), b.words(text)))
+
+    def _stage(self, entry: AnyEntry) -> Block:
+        mark = "👉 " if entry.id == self._chain.asked.id else ""
+        heading = [b.words(f"{mark}{entry.id}", "bold"), b.words(f"  ·  {_role(entry)}"), *_place(entry)]
+        parts = [b.paragraph(*heading, b.words(f"\n{clipped(entry.record.card().text, 300)}"))]
+        if said := isinstance(entry.record, Item) or bool(entry.targets("closes")):
+            for line in entry.record.evidence[:QUOTES]:
+                source = attribution(line.speaker, line.start, line.line)
+                parts.append(b.quote(b.words(f"“{b.clip(line.quote, 300)}” — {source}")))
+        if isinstance(entry.record, Decision) and entry.record.grounds:
+            parts.append(b.quote(b.words("\n".join(entry.record.grounds))))
+        if isinstance(entry.record, OpenDecision):
+            parts.append(b.quote(b.words("\n".join(f"Needs {one}" for one in entry.record.criteria))))
+        facts = [
+            *(self._where(entry) if said or entry.id == entry.origin.id else ()),
+            *self._standing(entry),
+            *self._history(entry),
+        ]
+        return b.rich(*parts, *[b.paragraph(*_joined(facts))] * bool(facts))
+
+    def _where(self, entry: AnyEntry) -> Iterator[Block]:
+        if entry.done_on:
+            yield b.words(f"Done on {day(entry.done_on)}.\n")
+            return
+        origin = entry.origin
+        if origin.run not in self._runs:
+            run, url = self._services.run(origin.run), None
+            with suppress(Wait):
+                url = self._services.link_to(run)
+            self._runs[origin.run] = run, url
+        run, url = self._runs[origin.run]
+        if entry.id != origin.id:
+            label = f"{origin.id} {clipped(origin.title, 60)}"
+            yield from (b.words("In "), b.link(url, label) if url else b.words(label))
+            yield b.words(f", {day(origin.date)}.\n")
+        elif not entry.record.standing and run.by_a_person:
+            yield from (b.words(f"{day(origin.date)}. Started by "), b.person(run.started_by), b.words(". "))
+            yield from (b.link(url, "Open its thread"), b.words("\n")) if url else (b.words("\n"),)
+
+    def _standing(self, entry: AnyEntry) -> Iterator[Block]:
+        provenance = entry.provenance
+        if provenance.agent:
+            how = f"prompt {provenance.prompt[:8]}, {provenance.model}" if provenance.prompt else "plain code"
+            yield b.words(
+                f"Drafted by {provenance.agent} ({'offline rules' if provenance.offline else how}).\n"
+            )
+        if provenance.editor and entry.state != "given":
+            yield from (
+                b.words(f"{'Edited' if provenance.agent else 'Added'} by "),
+                b.person(provenance.editor),
+            )
+            yield b.words(".\n")
+        if approval := entry.approval:
+            at = dt.datetime.fromtimestamp(approval.at, self._zone)
+            gone = entry.state == "withdrawn"
+            yield b.words("🚫 Withdrawn. It had been approved by " if gone else "✅ Approved by ")
+            yield from (b.person(approval.by), b.words(f" on {day(at.date())} at {at:%H:%M}.\n"))
+        elif entry.state != "given":
+            unapproved = f"Nobody has approved it{' in Slack' * bool(entry.placed)}.\n"
+            yield b.words("🚫 Rejected.\n" if entry.state == "rejected" else unapproved)
+        if entry.edited:
+            yield b.words("⚠️ An edit waits for approval. This is what was approved.\n")
+        if entry.stale:
+            source = entry.stale if entry.stale in self._chain.beside else "what it was built on"
+            yield b.words(f"⚠️ Stale, as {source} is no longer as it was.\n")
+
+    def _history(self, entry: AnyEntry) -> Iterator[Block]:
+        lines = []
+        for link in entry.links:
+            replaced = link.target == entry.id
+            other = self._chain.beside.get(link.source if replaced else link.target)
+            if link.relation in REPLACING and other:
+                text = f"{other.id} ({day(other.origin.date)}): {clipped(other.record.card().text, 150)}"
+                lines.append(f"{'⚠️ ' * replaced}{SETTLED[link.relation][replaced]} {text}\n")
+            elif link.relation in REPLACING and replaced:
+                lines.append("⚠️ It has been replaced.\n")
+        yield from map(b.words, sorted(lines, key=lambda line: not line.startswith("⚠️"))[:REPLACEMENTS])
+        if entry.closed:
+            closers = [one.id for one in self._chain.entries if entry.id in one.targets("closes")]
+            yield b.words(f"Closed by {closers[0]}.\n" if closers else "It has been closed.\n")
+
+
+def _role(entry: AnyEntry) -> str:
+    return "said again" if entry.targets("repeats") else entry.record.kind
+
+
+def _place(entry: AnyEntry) -> list[Block]:
+    if not (place := entry.placed):
+        return []
+    key = b.clip(place.key, 120)
+    status = b.words(f" ({b.clip(place.status, 40)})" if place.status else "")
+    return [b.words("  ·  "), b.link(place.url, key) if place.url else b.words(key), status]
+
+
+def _joined(runs: Sequence[Block]) -> list[Block]:
+    """Each run of text costs room in the message, so neighbours become one."""
+    joined: list[Block] = []
+    for run in runs:
+        if joined and joined[-1]["type"] == run["type"] == "text":
+            joined[-1] = b.words(joined[-1]["text"] + run["text"])
+        else:
+            joined.append(run)
+    if joined and joined[-1]["type"] == "text":
+        joined[-1] = b.words(joined[-1]["text"].rstrip())
+    return joined

@@ -1,0 +1,75 @@
+"""`/countersign why`: one record's chain, or else the project's gaps and the way to its reports."""
+
+import re
+import time
+
+from agents.reports.chain import trace
+from agents.reports.gaps import gaps, tally, utc_today
+from agents.reports.lookup import named
+from agents.reports.work import known_as, on_record
+from agents.text import clipped, counted
+from bot.engine import privacy
+from bot.engine.run import Refused
+from bot.features.tracing import board, chain_message
+from bot.integrations.base import key_of
+from bot.queries.memory import ProjectMemory
+from bot.slack import blocks as b
+from bot.slack.blocks import Block, Message
+from bot.slack.services import SlackServices
+
+USAGE = "Name a record, a ticket, an ADR or a pull request, such as REQ-007, TASK-12, ADR-0004 or #12."
+POSTING = 5
+"""Seconds to wait for a new board's message, in order to link to it."""
+
+
+def why(services: SlackServices, channel: str, user: str, words: str) -> Message:
+    memory, project = ProjectMemory(services.engine, channel), services.engine.settings.project(channel)
+    on_github = [source.github for source in project.repositories.values() if source.github]
+    found = named(memory, _key(words), list(dict.fromkeys(on_github)))
+    if not found:
+        # The same for what is hidden from this channel as for what does not exist.
+        raise Refused(f"This channel has no record of “{clipped(words, 100)}”. {USAGE}")
+    if len(found) > 1:
+        raise Refused(f"Say which one: {' or '.join(map(known_as, found))}.")
+    return chain_message.drawn(
+        services, trace(memory, found[0]), project.has, services.members.users.get(user).zone
+    )
+
+
+def overview(services: SlackServices, channel: str, user: str) -> Message:
+    engine = services.engine
+    work = on_record(ProjectMemory(engine, channel))
+    found = gaps(work, engine.settings.project(channel).has, utc_today())
+    parts = [b.paragraph(b.words(f"{counted(len(found), 'gap')} in what is approved or filed.", "bold"))]
+    if found:
+        parts.append(b.bullets([b.paragraph(b.words(count)) for count in tally(found)]))
+    parts.append(b.paragraph(_way_to_board(services, channel, user)))
+    return Message(
+        "The project's gaps", [b.rich(*parts), b.context(b.plain("To trace one: /countersign why REQ-007"))]
+    )
+
+
+def _way_to_board(services: SlackServices, channel: str, user: str) -> Block:
+    engine = services.engine
+    run = board.find(engine, channel)
+    home = run.channel if run else board.home_of(engine, channel, present=True)
+    if home is None or home not in privacy.readable_in(engine, channel):
+        return b.words("As this channel has guests, that counts only its own records, and it has no reports.")
+    if run:
+        board.refresh(engine, run)
+    elif services.members.may_approve(user, channel):
+        run = board.make(engine, home, user)
+    else:
+        return b.words("There are no reports yet. They are posted when someone who may approve asks.")
+    give_up = time.monotonic() + POSTING
+    while not (url := services.link_to(run)) and time.monotonic() < give_up:
+        time.sleep(0.2)
+    return b.link(url, "Open the reports") if url else b.words("The reports have not been posted yet.")
+
+
+def _key(words: str) -> str:
+    """Without Slack's brackets round a link, or the formatting and punctuation that come with a paste."""
+    words = re.sub(r"<([^<>|]*)(\|[^<>]*)?>", r"\1", words).strip(" `*_~\"'“”().,:;?!")
+    in_link = re.fullmatch(r"https?://\S+[?&]selectedIssue=(\w+-\d+)\S*", words)
+    adr = re.fullmatch(r"https?://\S+/(\d+)-[^/\s]+\.md(?:[?#]\S*)?", words)
+    return in_link[1] if in_link else f"ADR-{adr[1]}" if adr else key_of(words) or words

@@ -1,0 +1,1 @@
+"""Git: the mirror of a repository, and its sandboxed checkouts."""

@@ -1,0 +1,343 @@
+"""The bot's own bare copy of a repository. It is a cache: whatever is missing is fetched or built again."""
+
+import io
+import posixpath
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from agents.base import Failure
+from agents.cancellation import Alive
+from agents.interfaces.repository import Base, Change, FileDiff
+from bot.integrations.git.process import GitProcess, failure
+from bot.integrations.masking import masked_plain
+from bot.sandbox.bench import PATCH_ENCODING
+from bot.sandbox.checkout import Origin, shown
+from bot.sandbox.folders import locked
+from bot.sandbox.watch import MB, Ended
+
+NAME, EMAIL = "Countersign", "countersign@localhost"
+PATCH_MB = 5
+FILES_MB = 20
+LISTINGS = 4
+USUAL_DEFAULTS = ("main", "master", "trunk", "develop", "default")
+
+_LINK, _NESTED = "120000", "160000"
+# Configuration from the environment does not reach the other side of a local push.
+_QUIET_RECEIVER = (
+    "git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.denyCurrentBranch=refuse "
+    "-c receive.autogc=false receive-pack"
+)
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    """A local path, or an http(s) address."""
+    token: str | None = field(default=None, repr=False)
+
+    @property
+    def local(self) -> bool:
+        return not self.url.startswith(("http://", "https://"))
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    blob: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Heads:
+    default: Base
+    branches: Mapping[str, str]
+    """Each one's commit."""
+
+
+class Mirror:
+    def __init__(self, folder: Path, remote: Remote, alive: Alive = lambda: True) -> None:
+        self._folder, self._remote, self._alive = folder.absolute(), remote, alive
+        self._url = str(Path(remote.url).absolute()) if remote.local else remote.url
+        self._git = GitProcess(self._folder, alive, remote.token)
+        self._present: set[str] = set()
+        self.entries = lru_cache(LISTINGS)(self._entries)
+
+    def latest(self) -> Base:
+        branch, ref = self._default(self._listing())
+        return Base(branch=branch, commit=self._fetch(ref))
+
+    def remote_head(self, branch: str) -> str | None:
+        return self._remote_refs(f"refs/heads/{branch}").get(f"refs/heads/{branch}")
+
+    def heads(self) -> Heads:
+        """With nothing fetched."""
+        refs = self._listing()
+        name, ref = self._default(refs)
+        branches = {
+            one.removeprefix("refs/heads/"): refs[one] for one in refs if one.startswith("refs/heads/")
+        }
+        return Heads(Base(branch=name, commit=refs[ref]), branches)
+
+    def tip(self, branch: str, commit: str) -> str:
+        """The commit at which a branch was seen, or wherever the branch is once it has been fetched."""
+        return self._fetch(f"refs/heads/{branch}") if self._lacks(commit) else commit
+
+    def fetch_pull(self, number: int, commit: str) -> None:
+        """A pull request's commit, which may be on no branch here. A later push to it is not fetched."""
+        ref = f"refs/pull/{number}/head"
+        self._create()
+        if self._lacks(commit) and self._remote_refs(ref).get(ref) == commit:
+            self._fetch(ref)
+        self._have(commit)
+
+    def fork(self, one: str, other: str) -> str:
+        """The last commit that the two have in common."""
+        self._have(one)
+        self._have(other)
+        return one if one == other else self._git.text("merge-base", one, other)
+
+    def author(self, commit: str, path: str) -> str | None:
+        """The last person to change a file. The bot is not one."""
+        self._have(commit)
+        log = self._git.text("log", "-20", "--format=%ae%x00%an", commit, "--", f":(literal){path}")
+        people = (line.partition("\0") for line in log.split("\n"))
+        return next((name for email, _, name in people if email != EMAIL), None)
+
+    def holding(self, commit: str, pattern: str, files: str) -> list[str]:
+        """The paths, among those that match `files`, with a line that matches the pattern."""
+        self._have(commit)
+        found = self._git.run("grep", "-lzIE", "-e", pattern, commit, "--", files).out
+        return [shown(path.partition(b":")[2]) for path in found.split(b"\0")[:-1]]
+
+    def contents(self, entries: Sequence[Entry]) -> list[bytes]:
+        """Many files in one process."""
+        asked = "".join(f"{entry.blob}\n" for entry in entries).encode()
+        stream = io.BytesIO(self._git.output("cat-file", "--batch=", stdin=asked) if asked else b"")
+        return [stream.read(entry.size + 2)[1:-1] for entry in entries]
+
+    def text(self, entry: Entry) -> str | None:
+        """None if it is binary or huge. A link's text is its target."""
+        if entry.mode == _NESTED or entry.size > FILES_MB * MB:
+            return None
+        data = self._git.output("cat-file", "blob", entry.blob)
+        return None if b"\0" in data else data.decode(errors="replace")
+
+    def diff(self, before: str, after: str) -> list[FileDiff]:
+        old, new = self.entries(before), self.entries(after)
+        paths = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
+        return [self._file_diff(before, after, path, old.get(path), new.get(path)) for path in paths]
+
+    def origin(self, commit: str) -> Origin:
+        self._have(commit)
+        tags = self._git.output("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+        return Origin(self._folder / "objects", tags, self._folder / "shallow")
+
+    def build(self, base: Base, changes: Sequence[Change]) -> str:
+        self._have(base.commit)
+        head = base.commit
+        with TemporaryDirectory() as folder:
+            index = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self._git.output("read-tree", head, env=index)
+            for change in changes:
+                head = self._commit(head, change, index)
+        if changes:
+            self._inspect(self.entries(base.commit), self.entries(head))
+        return head
+
+    def commit_files(
+        self, parent: str, files: Mapping[str, str | Entry | None], message: str, merging: str | None = None
+    ) -> str:
+        """A commit that writes these files, or deletes those that are None. The parent if nothing changes.
+
+        With `merging`, that commit is a second parent, and every other file is as it is there.
+        """
+        before = self.entries(parent)
+        lines = (f"{self._stored(content, before.get(path))}\t{path}\0" for path, content in files.items())
+        listing = "".join(lines).encode()
+        with TemporaryDirectory() as folder:
+            index = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self._git.output("read-tree", merging or parent, env=index)
+            self._git.output("update-index", "-z", "--index-info", stdin=listing, env=index)
+            if not (merging or self._git.run("diff-index", "--cached", "--quiet", parent, env=index).code):
+                return parent
+            return self._commit(
+                parent, Change(message=message, patch="", at=int(time.time())), index, merging
+            )
+
+    def push(self, commit: str, branch: str, base: Base, onto: str | None = None) -> None:
+        """`onto` is the branch's commit that this one was built on, which may be anyone's."""
+        ref, heads = f"refs/heads/{branch}", self.heads()
+        if branch.casefold() in (base.branch.casefold(), heads.default.branch.casefold()):
+            raise Failure(f"{branch} is the default branch, and nothing is ever pushed to it.")
+        if self._git.run("check-ref-format", ref).code or branch == "HEAD":
+            raise Failure(f"{branch!r} can't be a branch's name.")
+        self._have(commit)
+        if (there := heads.branches.get(branch)) == commit:
+            return
+        if there and there != onto and not self._ours(there := self._fetch(ref), base):
+            raise Failure(f"Nothing was pushed, because someone else has pushed to {branch}.")
+        receiver = [f"--receive-pack={_QUIET_RECEIVER}"] if self._remote.local else []
+        lease = f"--force-with-lease={ref}:{there or ''}"
+        ended = self._git.run("push", "--quiet", lease, *receiver, self._url, f"{commit}:{ref}")
+        if b"(stale info)" in ended.err:
+            raise Failure(f"Nothing was pushed, because someone else has pushed to {branch}.")
+        if b"currently checked out" in ended.err:
+            raise Failure(f"Nothing was pushed, because {branch} is checked out. Switch to another branch.")
+        if re.search(rb"without `workflows?` (scope|permission)", ended.err):
+            raise Failure(
+                "Nothing was pushed, because GITHUB_TOKEN may not edit .github/workflows. Give it the "
+                "workflow scope, or Workflows: read and write if it is fine-grained, then retry."
+            )
+        _require_pushed(ended)
+
+    def require_right_to_push(self) -> None:
+        """Starts a push of nothing. The remote checks the token as soon as it is asked for one."""
+        self._create()
+        ended = self._git.run("push", "--dry-run", self._url, "refs/nothing/*:refs/nothing/*")
+        if b"No refs in common" not in ended.err:
+            _require_pushed(ended)
+
+    def _entries(self, commit: str) -> Mapping[str, Entry]:
+        self._have(commit)
+        rows = (row.split(b"\t", 1) for row in self._git.output("ls-tree", "-rlz", commit).split(b"\0")[:-1])
+        entries = {}
+        for about, path in rows:
+            mode, _, blob, size = about.decode().split()
+            entries[shown(path)] = Entry(mode, blob, 0 if mode == _NESTED else int(size))
+        return entries
+
+    def _listing(self) -> dict[str, str]:
+        return self._remote_refs("HEAD", "refs/heads/*", "refs/remotes/origin/*")
+
+    def _default(self, refs: Mapping[str, str]) -> tuple[str, str]:
+        """The branch's name, and the ref to fetch."""
+        head = [refs["->HEAD"].removeprefix("refs/heads/")] if "->HEAD" in refs else []
+        names = [*head, *USUAL_DEFAULTS]
+        if self._remote.local and Path(self._url, ".git").exists():
+            # Here HEAD is only whatever someone happens to be working on.
+            upstream = refs.get("->refs/remotes/origin/HEAD", "").removeprefix("refs/remotes/origin/")
+            names = [upstream, *USUAL_DEFAULTS, *head]
+        for name in names:
+            for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}"):
+                if ref in refs:
+                    return name, ref
+        raise Failure("The repository has no default branch with a commit on it.")
+
+    def _remote_refs(self, *patterns: str) -> dict[str, str]:
+        """Each ref's commit, and under "->" and its name, a symbolic ref's target."""
+        self._create()
+        ended = self._git.run("ls-remote", "--symref", self._url, *patterns)
+        if b"terminal prompts disabled" in ended.err:
+            raise Failure("The repository refused the token. Check GITHUB_TOKEN and its access to contents.")
+        if ended.code:
+            raise failure("The repository could not be read", ended)
+        rows = re.findall(r"^(ref: )?(\S+)\t(\S+)$", ended.out.decode(errors="replace"), re.M)
+        return {f"->{ref}" if symbolic else ref: value for symbolic, value, ref in rows}
+
+    def _create(self) -> None:
+        if not (self._folder / "ready").exists():
+            self._present.clear()
+            with self._locked():
+                self._git.output("init", "--quiet", "--bare", "--template=")
+                (self._folder / "ready").touch()
+
+    def _fetch(self, source: str) -> str:
+        # One flat ref for each source, so that branches `a` and `a/b` can't collide.
+        ref = f"refs/fetched/{source.replace('/', '%')}"
+        with self._locked():
+            self._git.output("fetch", "--quiet", "--update-shallow", self._url, f"+{source}:{ref}")
+            return self._git.text("rev-parse", ref)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with locked(self._folder, self._alive):
+            # A git that was killed leaves these, and the next would refuse to go on.
+            for stale in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
+                stale.unlink(missing_ok=True)
+            yield
+
+    def _have(self, commit: str) -> None:
+        if not re.fullmatch("[0-9a-f]{40}", commit):
+            raise Failure(f"{commit[:50]!r} is not a commit's hash.")
+        self._create()
+        if self._lacks(commit):
+            self.latest()
+            if self._lacks(commit):
+                self._fetch(commit)
+
+    def _lacks(self, commit: str) -> bool:
+        if commit not in self._present and not self._git.run("cat-file", "-e", f"{commit}^{{commit}}").code:
+            self._present.add(commit)
+        return commit not in self._present
+
+    def _ours(self, commit: str, base: Base) -> bool:
+        people = self._git.text("log", "--format=%ae%n%ce", f"{base.commit}..{commit}")
+        return set(people.splitlines()) <= {EMAIL}
+
+    def _stored(self, content: str | Entry | None, was: Entry | None) -> str:
+        """Its mode and blob, as the index takes them."""
+        if isinstance(content, str):
+            mode = was.mode if was and was.mode.startswith("100") else "100644"
+            return f"{mode} {self._git.text('hash-object', '-w', '--stdin', stdin=content.encode())}"
+        return f"{content.mode} {content.blob}" if content else f"0 {'0' * 40}"
+
+    def _commit(self, parent: str, change: Change, index: dict[str, str], merging: str | None = None) -> str:
+        if len(change.patch) > PATCH_MB * MB:
+            raise Failure(f"The change is too large: its patch is over {PATCH_MB} MB.")
+        if change.patch:
+            patch = change.patch.encode(PATCH_ENCODING)
+            # Binary files are compressed, so a small patch can stand for more than there is memory for.
+            if sum(map(int, re.findall(rb"^(?:literal|delta) (\d{1,20})$", patch, re.M))) > 2 * FILES_MB * MB:
+                raise Failure(f"The change is too large: its files come to over {FILES_MB} MB.")
+            # git itself refuses paths that lead into .git, out of the tree or through a link.
+            self._git.output("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
+        person = {"NAME": NAME, "EMAIL": EMAIL, "DATE": f"@{change.at} +0000"}
+        people = {f"GIT_{role}_{key}": person[key] for role in ("AUTHOR", "COMMITTER") for key in person}
+        message = f"{masked_plain(change.message).strip()}\n".encode(errors="replace")
+        tree = self._git.text("write-tree", env=index)
+        parents = ["-p", parent, *(["-p", merging] if merging else [])]
+        return self._git.text("commit-tree", *parents, tree, stdin=message, env=people)
+
+    def _inspect(self, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> None:
+        changed = {path: entry for path, entry in new.items() if old.get(path) != entry}
+        if sum(entry.size for entry in changed.values()) > FILES_MB * MB:
+            raise Failure(f"The change is too large: its files come to over {FILES_MB} MB.")
+        for path, entry in changed.items():
+            if entry.mode == _NESTED:
+                raise Failure(f"The change puts a nested repository at {path}, which is not allowed.")
+            if entry.mode == _LINK and _leaves(path, self.text(entry) or "/"):
+                raise Failure(f"The change makes {path} a link that may lead outside the repository's files.")
+
+    def _file_diff(self, before: str, after: str, path: str, *sides: Entry | None) -> FileDiff:
+        texts = [self.text(side) if side else None for side in sides]
+        binary = any(side and text is None for side, text in zip(sides, texts, strict=True))
+        link = any(side and side.mode == _LINK for side in sides)
+        old, new = ((text or "") if side else None for side, text in zip(sides, texts, strict=True))
+        unified = self._git.output(
+            "diff-tree", "-p", "--no-renames", before, after, "--", f":(literal){path}"
+        )
+        text = unified.decode(errors="replace")
+        return FileDiff(path, old, new, text, "symlink" if link else "binary" if binary else None)
+
+
+def _require_pushed(ended: Ended) -> None:
+    if b"returned error: 403" in ended.err:
+        raise Failure(
+            "GITHUB_TOKEN may not push to the repository. Give its account write access, and the token "
+            f"the repo scope, or Contents: read and write if it is fine-grained. Git said: {ended.cause}"
+        )
+    if ended.code:
+        raise failure("git push failed", ended)
+
+
+def _leaves(link: str, target: str) -> bool:
+    """A `..` after a name is refused too: that name might itself be a link."""
+    parts = posixpath.normpath(posixpath.join(posixpath.dirname(link), target)).lower().split("/")
+    descent = re.sub(r"^(?:\.\.?(?:/|$))*", "", target).split("/")
+    return parts[0] in ("", "..") or ".git" in parts or ".." in descent

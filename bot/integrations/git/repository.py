@@ -1,0 +1,152 @@
+"""The Repository of agents.workshop: the mirror for reading and building, and the sandbox for all else."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from agents.base import Failure, Unavailable
+from agents.cancellation import Alive
+from agents.interfaces.repository import Base, Bench, Change, Command, DependencyChanges, FileDiff
+from bot.integrations.git.mirror import Entry, Mirror, Remote
+from bot.sandbox import conventions
+from bot.sandbox.bench import PATCH_ENCODING, open_bench
+from bot.sandbox.box import Box
+from bot.sandbox.checkout import Origin
+from bot.sandbox.choice import chosen
+from bot.sandbox.conventions import npm_locks
+from bot.sandbox.conventions.manifests import Changed, changed_manifests, is_manifest, read_by_setup
+from bot.sandbox.conventions.recipe import Recipe, Tree
+from bot.sandbox.dependencies import UNUSED_DAYS, Dependencies, installed
+from bot.sandbox.folders import mark_used, move_unused, scratch
+from bot.settings import Config, Source
+
+MIRROR_DAYS = 30
+
+
+def drop_unused(home: Path) -> int:
+    """Removes the benches that killed processes left, and caches. Gives the number of those caches."""
+    benches, repositories = home / "benches", home / "repositories"
+    if not (benches.exists() or repositories.exists()):
+        return 0
+    with scratch(benches) as doomed:
+        if any(bench != doomed for bench in benches.glob("*/")):
+            return 0  # It is in use, and there is no telling which caches it reads.
+        moved = move_unused(repositories, MIRROR_DAYS, doomed)
+        caches = repositories.glob("*/dependencies")
+        return moved + sum(move_unused(cache, UNUSED_DAYS, doomed) for cache in caches)
+
+
+class SandboxedRepository:
+    def __init__(
+        self, home: Path, remote: Remote, source: Source, config: Config, alive: Alive = lambda: True
+    ) -> None:
+        """Once `alive` is false, whatever is running is killed, and Failure is raised."""
+        self._folder = home.absolute() / "repositories" / hashlib.sha256(remote.url.encode()).hexdigest()[:20]
+        mark_used(self._folder)
+        self._source = source
+        self._home, self._config, self._alive = home.absolute(), config, alive
+        self.mirror = Mirror(self._folder / "mirror.git", remote, alive)
+
+    def latest(self) -> Base:
+        return self.mirror.latest()
+
+    def files(self, commit: str) -> list[str]:
+        return list(self.mirror.entries(commit))
+
+    def read(self, commit: str, path: str) -> str | None:
+        return self._regular_text(self.mirror.entries(commit).get(path))
+
+    def build(self, base: Base, changes: Sequence[Change]) -> str:
+        return self.mirror.build(base, changes)
+
+    def diff(self, before: str, after: str) -> list[FileDiff]:
+        return self.mirror.diff(before, after)
+
+    def checks(self, base: Base) -> list[Command]:
+        if self._source.checks is not None:
+            return [conventions.configured(line) for line in self._source.checks]
+        return conventions.checks(self._tree(base.commit))
+
+    def manifests(self, commit: str, paths: Iterable[str]) -> list[str]:
+        read = read_by_setup(self._tree(commit), self._source.setup)
+        return [path for path in paths if path in read or is_manifest(path)]
+
+    def dependency_changes(self, base: Base, commit: str) -> DependencyChanges:
+        changed = self._changed_manifests(base, commit)
+        if not changed.read:
+            return DependencyChanges(unread=changed.unread, stale_locks=changed.stale_locks)
+        files = tuple(file for file in self.diff(base.commit, commit) if file.path in changed.read)
+        recipe = self._recipe(self._with_manifests(base, commit, changed))
+        downloads = any(step.online for step in recipe.steps)
+        return DependencyChanges(files, downloads, changed.unread, changed.stale_locks)
+
+    def lock_updates(self, base: Base, commit: str, parent: str) -> dict[str, str]:
+        if not (changed := self._changed_manifests(base, commit)).npm_locks:
+            return {}
+        locks = self._updated_locks(self._with_manifests(base, commit, changed), changed)
+        diff = self.diff(parent, self.mirror.commit_files(parent, locks, "Update the locks"))
+        patches = {file.path: file.unified.encode().decode(PATCH_ENCODING) for file in diff}
+        return dict.fromkeys(locks, "") | patches
+
+    @contextmanager
+    def bench(
+        self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
+    ) -> Iterator[Bench]:
+        box, origin, dependencies = self._box(), self.mirror.origin(commit), None
+        if not read_only:
+            source = self._to_set_up(base, dependencies_of or base.commit)
+            dependencies = self._installed(self._recipe(source), source, box, origin)
+        with open_bench(commit, origin, box, dependencies) as bench:
+            yield bench
+
+    def _box(self) -> Box:
+        return Box(chosen(self._config.sandbox, self._home), self._home, self._config.limits, self._alive)
+
+    def _recipe(self, commit: str) -> Recipe:
+        return conventions.recipe(self._tree(commit), self._source.setup)
+
+    def _installed(self, recipe: Recipe, commit: str, box: Box, origin: Origin) -> Dependencies:
+        return installed(recipe, commit, origin, box, self._folder / "dependencies", self._source.setup_hosts)
+
+    def _to_set_up(self, base: Base, commit: str) -> str:
+        changed = self._changed_manifests(base, commit)
+        source = self._with_manifests(base, commit, changed)
+        locks = self._updated_locks(source, changed)
+        return self.mirror.commit_files(source, locks, "Update the locks") if locks else source
+
+    def _updated_locks(self, source: str, changed: Changed) -> dict[str, str]:
+        if not (locks := changed.npm_locks):
+            return {}
+        tree = self._tree(source)
+        try:
+            made = self._installed(
+                npm_locks.recipe(tree, locks), source, self._box(), self.mirror.origin(source)
+            )
+        except Failure as failure:
+            if isinstance(failure, Unavailable) or self._source.setup is None:
+                raise
+            return {}  # A configured set-up may give npm options that this lacks.
+        return npm_locks.updated(tree, locks, made.folder)
+
+    def _with_manifests(self, base: Base, commit: str, changed: Changed) -> str:
+        """The base commit, plus only those files of a branch that bear on the dependencies.
+
+        Set-up can reach the package indexes, so none of the branch's other code may be there to run.
+        """
+        if not changed.read:
+            return base.commit
+        files = {path: self.mirror.entries(commit).get(path) for path in changed.read}
+        return self.mirror.commit_files(base.commit, files, "Take a branch's dependencies")
+
+    def _changed_manifests(self, base: Base, commit: str) -> Changed:
+        return changed_manifests(self._tree(base.commit), self._tree(commit), self._source.setup)
+
+    def _tree(self, commit: str) -> Tree:
+        entries = self.mirror.entries(commit)
+        blobs = {path: entry.blob for path, entry in entries.items()}
+        return Tree(blobs, cache(lambda path: self._regular_text(entries[path])))
+
+    def _regular_text(self, entry: Entry | None) -> str | None:
+        return self.mirror.text(entry) if entry and entry.mode.startswith("100") else None

@@ -1,0 +1,197 @@
+"""Requests about one repository on GitHub."""
+
+import json
+import logging
+import threading
+import time
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
+
+from agents.base import Failure
+from bot.integrations.base import Json, Refusal, address, credential, host, quoted
+from bot.integrations.errors import Patience, is_passing, no_answer, passing_fault, retry_after
+from bot.integrations.masking import incoming, outgoing
+
+if TYPE_CHECKING:
+    from github.Requester import Requester
+
+TIMEOUT = 15
+PAGE = 100
+REMEMBERED_REPLIES = 500
+UNSTATED_WAIT = 60
+"""Seconds that GitHub asks for after a rate limit that names no time."""
+
+_MOVED = "Check GITHUB_API_URL, and the repository's name in countersign.toml."
+_ADVICE = {
+    401: "Check GITHUB_TOKEN, which may have expired.",
+    403: "Give GITHUB_TOKEN that permission. The doctor command says what it lacks.",
+    404: "Check the name and number, and that GITHUB_TOKEN has access to the repository.",
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    data: Any
+    etag: str | None
+    has_next: bool
+    scopes: frozenset[str] | None = None
+    """Only a classic token has them."""
+
+
+# By URL. GitHub does not count "not modified" against the rate limit, so a quiet poll costs nothing.
+_remembered: dict[tuple[str, bool], Reply] = {}
+
+
+class GitHubApi:
+    def __init__(self, url: str, token: str, repo: str) -> None:
+        self.url = address(url, "GITHUB_API_URL")
+        self.repo = repo
+        self._token = credential(token, "GITHUB_TOKEN")
+        # PyGithub keeps the request in its one connection object, so two threads would swap theirs.
+        self._turn = threading.Lock()
+
+    def holds(self, issue: Json) -> bool:
+        """GitHub answers for a transferred issue's old number with the issue in its new repository."""
+        return bool(issue["repository_url"].lower().endswith(f"/repos/{self.repo.lower()}"))
+
+    def all(
+        self, path: str, purpose: str, within: str | None = None, *, verbatim: bool = False, **query: object
+    ) -> list[Json]:
+        """Pages are asked for by number, so that the token never goes where a link says."""
+        found: list[Json] = []
+        for page in count(1):
+            reply = self.get(path, purpose, verbatim=verbatim, **query, per_page=PAGE, page=page)
+            items = reply.data[within] if within else reply.data
+            found += items
+            # A full page is "not modified" even when another has begun after it.
+            if not items or not (reply.has_next or len(items) == PAGE):
+                break
+        return found
+
+    def get(self, path: str, purpose: str, *, verbatim: bool = False, **query: object) -> Reply:
+        """Credentials are masked, unless `verbatim`, for text that is only searched or written back."""
+        path += f"?{urlencode(query)}" if query else ""
+        key = (f"{self.url}/repos/{self.repo}{path}", verbatim)
+        known = _remembered.get(key)
+        reply = self.send("GET", path, purpose, known=known)
+        if not (verbatim or reply is known):
+            reply = replace(reply, data=incoming(reply.data))
+        if len(_remembered) >= REMEMBERED_REPLIES:
+            _remembered.clear()
+        _remembered[key] = reply
+        return reply
+
+    def send(
+        self, verb: str, path: str, purpose: str, body: object = None, known: Reply | None = None
+    ) -> Reply:
+        condition = {"If-None-Match": known.etag} if known and known.etag else {}
+        status, headers, text = self._request(verb, path, purpose, condition, outgoing(body))
+        if status == 304 and known:
+            return known
+        if status >= 300:
+            raise _redirected(purpose)
+        try:
+            data = json.loads(text)
+        except ValueError as error:
+            raise no_answer(host(self.url), "GITHUB_API_URL", purpose, error, verb != "GET") from None
+        listed = headers.get("x-oauth-scopes")
+        scopes = None if listed is None else frozenset(listed.replace(",", " ").split())
+        return Reply(data, headers.get("etag"), 'rel="next"' in headers.get("link", ""), scopes)
+
+    def location(self, path: str, purpose: str) -> str:
+        """Where GitHub says to download something from, for the next minute."""
+        status, headers, _ = self._request("GET", path, purpose, {}, None)
+        url: str = headers.get("location", "")
+        if status != 302 or not url.startswith(("https://", f"{self.url.partition(':')[0]}://")):
+            raise Failure(f"GitHub gave no address when asked to {purpose}.")
+        return url
+
+    def _request(
+        self, verb: str, path: str, purpose: str, sent: dict[str, str], body: object
+    ) -> tuple[int, Json, str]:
+        """Raises for any status from 400 up."""
+        from requests import RequestException
+
+        writing = verb != "GET"
+        try:
+            status, headers, text = self._exchange(verb, path, sent, body)
+        except RuntimeError:  # PyGithub's way of declining a redirect to another host.
+            raise _redirected(purpose) from None
+        except RequestException as error:
+            raise no_answer(host(self.url), "GITHUB_API_URL", purpose, error, writing) from None
+        if status < 400:
+            return status, headers, text
+        reason = quoted(_reason(text), self._token)
+        said = f"({status}): {reason or 'no reason given'}"
+        if (wait := _rate_limit(status, headers, text)) is not None:
+            raise passing_fault("GitHub", purpose, 429, said, writing, wait)
+        if is_passing(status):
+            wait = retry_after(headers.get("retry-after")) or 0
+            raise passing_fault("GitHub", purpose, status, said, writing, wait)
+        if status == 404 and not reason:
+            # It is not GitHub's word that there is no such thing, so it must not pass for a Refusal.
+            raise Failure(f"{host(self.url)} did not answer as GitHub when asked to {purpose}. {_MOVED}")
+        advice = _ADVICE.get(status, "Put that right on GitHub, then retry.")
+        raise Refusal(f"GitHub refused to {purpose} {said}. {advice}", status)
+
+    def _exchange(self, verb: str, path: str, sent: dict[str, str], body: object) -> tuple[int, Json, str]:
+        """A request that a rate limit turned away has done nothing, so it is safe to send again."""
+        patience = Patience()
+        while True:
+            with self._turn:
+                status, headers, text = self._requester.requestJson(
+                    verb, f"/repos/{self.repo}{path}", headers=dict(sent), input=body
+                )
+            if not patience.wait(_rate_limit(status, headers, text)):
+                return status, headers, text
+
+    @cached_property
+    def _requester(self) -> "Requester":
+        from github import Auth, Github
+
+        # At DEBUG it logs whole replies: private text, and any header that a gateway repeats.
+        logging.getLogger("github.Requester").setLevel(logging.INFO)
+        return Github(
+            auth=Auth.Token(self._token),
+            base_url=self.url,
+            timeout=TIMEOUT,
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+
+
+def _redirected(purpose: str) -> Failure:
+    return Failure(f"GitHub redirected a request to {purpose}. {_MOVED}")
+
+
+def _rate_limit(status: int, headers: Json, text: str) -> float | None:
+    """The seconds to wait, if a rate limit turned the request away."""
+    if status not in (403, 422, 429):
+        return None
+    if (asked := retry_after(headers.get("retry-after"))) is not None:
+        return asked
+    reset = headers.get("x-ratelimit-reset", "")
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        return max(int(reset) - time.time(), 0) + 1
+    reason = _reason(text).lower()
+    limited = status == 429 or "rate limit" in reason or "submitted too quickly" in reason
+    return UNSTATED_WAIT if limited else None
+
+
+def _reason(text: str) -> str:
+    try:
+        refusal = json.loads(text)
+        reasons = [refusal["message"], *map(_detail, refusal.get("errors", ()))]
+    except (ValueError, KeyError, TypeError):
+        return ""
+    return ": ".join(reasons)
+
+
+def _detail(error: Json | str) -> str:
+    if isinstance(error, str):
+        return error
+    return error.get("message") or f"{error.get('field')} is {error.get('code')}"

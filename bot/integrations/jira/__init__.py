@@ -1,0 +1,1 @@
+"""Jira Cloud and Data Center, as a tracker."""

@@ -1,0 +1,109 @@
+"""Our part of an issue's description, in Jira's wiki markup or GitHub's Markdown. The rest is people's."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from agents.interfaces.tracker import ASSIGNEE, DUE
+from agents.records import digest
+from agents.records.ticket import MAX_TITLE, Ticket
+from agents.text import clock
+from agents.text.markdown import literal
+from bot.integrations.masking import Spliced, masked_markup, masked_plain
+from bot.text import printable
+
+BEGIN, END = "Countersign rewrites the text from here to its closing line", "End of the text by Countersign"
+
+_WIKI_MARKUP = re.compile(
+    r"[{}\[\]|!*+^~#]|\?(?=\?)|(?<![^\W_])[-_]|[-_](?![^\W_])"
+    r"|(?<=[A-Z0-9])-(?=\d)"  # An issue's key.
+    r"|\((?=(?:[ynix/?]|on|off|flag|flagoff)\))|[:;](?=-?[()PD])"  # Emoticons.
+)
+# No backslash escapes these, so a zero-width space breaks them up.
+_WIKI_UNESCAPABLE = re.compile(r"(?i)\\|&(?=#?\w+;)|:(?=//)|\b(?:mailto|file)(?=:)|^(?:h[1-6]|bq)(?=\.)")
+
+
+def wiki_literal(text: str) -> str:
+    """One line with no live markup, macro, mention, link or image."""
+    text = _WIKI_UNESCAPABLE.sub("\\g<0>\u200b", " ".join(printable(text).split()))
+    return _WIKI_MARKUP.sub(r"\\\g<0>", text)
+
+
+@dataclass(frozen=True)
+class Markup:
+    literal: Callable[[str], str]
+    aside: str
+    bold: str
+    bullet: str
+    quote: str
+    link: str
+
+    def part(self, ticket: Ticket) -> str:
+        about = ", ".join(filter(None, (ticket.nature, ticket.level)))
+        lead, quotes = map(self.bold.format, ticket.headings)
+        # Each line begins with something of ours, so that no text can pass for the closing line.
+        paragraphs = [
+            self.aside.format(f"{BEGIN}."),
+            f"{lead} ({about}): {self.literal(ticket.statement)}",
+            *(f"{self.bold.format(label)}: {self.literal(text)}" for label, text in ticket.details),
+        ]
+        if ticket.criteria:
+            paragraphs.append(self.bold.format("Acceptance criteria"))
+            paragraphs.append("\n".join(self.bullet + self.literal(one) for one in ticket.criteria))
+        if ticket.evidence:
+            paragraphs.append(quotes)
+        for one in ticket.evidence:
+            when = f"line {one.line}" if one.start is None else clock(one.start)
+            paragraphs.append(
+                self.quote + self.literal(f"“{one.quote}” — {one.speaker or 'Unknown speaker'}, {when}")
+            )
+        paragraphs += (self.link.format(text=text, url=quote(url, ":/?&=%")) for text, url in ticket.links)
+        stamp = "-".join(_stamp(field, value) for field, value in values(ticket).items())
+        return "\n\n".join([*paragraphs, self.aside.format(f"{END} ({stamp}).")])
+
+    def rewritten(self, description: str, ticket: Ticket) -> Spliced:
+        """If either line round our part is gone, all the text is taken for people's, and ours follows it."""
+        begin, end = self._line(rf"{BEGIN}\."), self._line(rf"{END} \(.*\)\.")
+        part = masked_markup(self.part(ticket))
+        if ours := re.search(rf"(?m){begin}(?:(?!{begin})[\s\S])*?{end}", description):
+            return Spliced(description[: ours.start()] + part + description[ours.end() :])
+        return Spliced("\n\n".join(filter(None, (description.rstrip(), part))))
+
+    def changed(self, description: str, ticket: Ticket) -> dict[str, str | None]:
+        """The values that differ from those last sent, which the closing line holds short hashes of.
+
+        That line is written by the same request as they are, so it is right even after a lost answer.
+        """
+        stamps = re.findall("(?m)" + self._line(rf"{END} \((.*)\)\."), description)
+        sent = re.findall(r"\w+", stamps[-1]) if stamps else None
+        return {
+            field: new for field, new in values(ticket).items() if sent and _stamp(field, new) not in sent
+        }
+
+    def _line(self, pattern: str) -> str:
+        before, after = map(re.escape, self.aside.split("{}"))
+        return f"^{before}{pattern}{after}"
+
+
+WIKI = Markup(wiki_literal, aside="_{}_", bold="*{}*", bullet="* ", quote="bq. ", link="[{text}|{url}]")
+MARKDOWN = Markup(
+    literal, aside="<!-- {} -->", bold="**{}**", bullet="- ", quote="> ", link="[{text}]({url})"
+)
+
+
+def values(ticket: Ticket) -> dict[str, str | None]:
+    """By the field's id. A ticket that has lost its assignee or its date must be able to say so."""
+    choices = filter(None, (ticket.type, *ticket.fields))
+    unset: Mapping[str, str | None] = {ASSIGNEE: None, DUE: None}
+    return {**unset, **{choice.id: choice.value for choice in choices}}
+
+
+def summary(title: str) -> str:
+    """One line. Jira counts as Java does, so an emoji is two characters. A mask can lengthen it."""
+    units = " ".join(printable(masked_plain(title)).split()).encode("utf-16-le")
+    return units[: 2 * MAX_TITLE].decode("utf-16-le", "ignore")
+
+
+def _stamp(field: str, value: str | None) -> str:
+    return digest([field, value])[:5]

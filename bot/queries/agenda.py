@@ -1,0 +1,89 @@
+"""What one person's Home lists. The caller says which channels' words they may see."""
+
+import datetime as dt
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import exists, func, select, union
+from sqlalchemy.orm import Session
+
+from agents.coaching.commitment_tracker import Closure
+from agents.interfaces.activity import DAY, Some
+from agents.interfaces.memory import Origin
+from agents.records.pull_request import PullRequest
+from agents.records.task import Ending, Task
+from agents.requirements.minutes import Action
+from bot.engine.budget import midnight, spent
+from bot.engine.routing import Routing
+from bot.engine.run import BUSY, Run
+from bot.engine.unknown_kind import former
+from bot.queries.activity import held_in, recent, still_open, stops
+from bot.queries.entries import origin_of
+from bot.store.tables import CallRow, LegRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
+
+UNDO_FOR = DAY
+
+
+@dataclass(frozen=True)
+class Promise:
+    row: RecordRow
+    action: Action
+    closure: RecordRow | None = None
+
+
+def open_actions(session: Session, user: str, channels: Collection[str], limit: int) -> Some[Promise]:
+    """The soonest due first, then the oldest."""
+    due = func.coalesce(RecordRow.body["due"].as_string(), dt.date.max.isoformat())
+    theirs = still_open(Action, user).join(RunRow).where(held_in(channels))
+    ids = session.scalars(theirs.order_by(due, RecordRow.id)).all()
+    rows = (session.get_one(RecordRow, number) for number in ids[:limit])
+    return Some([Promise(row, Action.model_validate(row.body)) for row in rows], len(ids))
+
+
+def just_done(session: Session, user: str, channels: Collection[str], limit: int) -> list[Promise]:
+    """What they have lately pressed Done on, the latest first."""
+    reviews = select(ReviewRow.record_id).filter_by(by=user).where(ReviewRow.at > time.time() - UNDO_FOR)
+    query = select(RecordRow).filter_by(author=user, step_id=None, state="approved").join(RunRow)
+    query = query.where(
+        RecordRow.id.in_(reviews), RecordRow.kind.concat("") == Closure.kind, held_in(channels)
+    )
+    promises = []
+    for closure in sorted(session.scalars(query).unique(), key=lambda row: -row.reviews[-1].at)[:limit]:
+        row = session.scalar(select(RecordRow).filter_by(name=closure.body["item"], state="approved"))
+        if row and row.kind == Action.kind:
+            promises.append(Promise(row, Action.model_validate(row.body), closure))
+    return promises
+
+
+def stopped_steps(run: Run) -> list[StepRow]:
+    query = stops(run.routing).with_only_columns(StepRow.id).where(StepRow.run_id == run.row.id)
+    return [run.attempts[step] for step in sorted(run.session.scalars(query))]
+
+
+def ships(session: Session, routing: Routing, channels: Collection[str]) -> list[int]:
+    """Those at work, waiting for a person, or with a new pull request still open. The latest come first."""
+    pulls = select(RecordRow.run_id).join(PlaceRow).where(RecordRow.kind.concat("") == PullRequest.kind)
+    alive = union(
+        select(StepRow.run_id).where(StepRow.state.in_(BUSY)),
+        stops(routing).with_only_columns(StepRow.run_id),
+        select(RecordRow.run_id).where(RecordRow.waits_since > 0),
+        pulls.where(recent(PlaceRow.moved_at), PlaceRow.url.is_not(None)),
+    )
+    given = exists().where(RecordRow.run_id == RunRow.id, RecordRow.state == "given")
+    query = select(RunRow.id).where(RunRow.id.in_(alive), RunRow.state == "active", held_in(channels))
+    query = query.where(given.where(RecordRow.kind == Task.kind), ~given.where(RecordRow.kind == Ending.kind))
+    return list(session.scalars(query.order_by(RunRow.id.desc())))
+
+
+def spent_today(session: Session, channels: Collection[str]) -> float:
+    ours = exists().where(RunRow.id == CallRow.run_id, held_in(channels))
+    return spent(session, CallRow.at >= midnight(), CallRow.settled.is_(True), ours)
+
+
+def origin(session: Session, routing: Routing, run: int) -> Origin:
+    """Without loading the rest of the run."""
+    name = session.scalar(select(LegRow.subject).filter_by(run_id=run).order_by(LegRow.id).limit(1))
+    kind, body = session.execute(select(RecordRow.kind, RecordRow.body).filter_by(name=name)).one()
+    subject = routing.kinds.get(kind) or former(kind, note=False)
+    return origin_of(session.get_one(RunRow, run), str(name), subject.model_validate(body))

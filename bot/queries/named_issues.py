@@ -1,0 +1,59 @@
+"""The issues that a pull request may name: only its own project's, and only those its channel may see."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from agents.interfaces.memory import Memory
+from agents.interfaces.tracker import Issue
+from agents.review.pulls.asked import OWN
+from bot.integrations.base import Refusal, home_of
+from bot.integrations.project import Integrations
+from bot.settings import Project
+from bot.store.records import was_filed
+
+
+@dataclass(frozen=True)
+class ProjectIssues:
+    integrations: Integrations
+    memory: Memory
+
+    def key_of(self, name: str, repository: str) -> str | None:
+        return key_in(self.integrations.project, name, repository)
+
+    def read(self, key: str) -> Issue | None:
+        assert self.integrations.database
+        with self.integrations.database.read() as session:
+            filed = was_filed(session, key)
+        if filed and not self.memory.placed_as(key):
+            return None  # It quotes a meeting that this channel may not see.
+        repositories = self.integrations.project.repositories
+        name = next((name for name in repositories if repositories[name].github == home_of(key)), None)
+        try:
+            if name and (github := self.integrations.github(name)):
+                return github.issue(int(key.rpartition("#")[2]))
+            ticket = self.integrations.jira().ticket(key)
+        except Refusal as refusal:
+            if refusal.status not in (404, 410):
+                raise
+            return None
+        return Issue(ticket.key, ticket.url, ticket.title, ticket.description)
+
+
+def key_in(project: Project, name: str, repository: str) -> str | None:
+    if "#" not in name:
+        return name if home_of(name) == project.jira else None
+    home, _, number = name.partition("#")
+    sources = project.repositories
+    wanted = (home or (sources[repository].github if repository in sources else None) or "").lower()
+    homes = (source.github for source in sources.values() if source.github)
+    return next((f"{one}#{number}" for one in homes if one.lower() == wanted), None)
+
+
+def meant(project: Project, names: Iterable[str], repository: str) -> list[str]:
+    """Those of the names that could be the project's, with each issue's key in full."""
+    keys = (
+        name if re.fullmatch(rf"({'|'.join(OWN)})-\d+", name) else key_in(project, name, repository)
+        for name in names
+    )
+    return list(filter(None, keys))

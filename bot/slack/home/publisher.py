@@ -1,0 +1,40 @@
+"""Home is drawn after the click's acknowledgement, as it waits on Slack for channels and links."""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from agents.base import Failure
+from bot.store.coordinator import Coordinator
+from bot.store.tables import RunRow
+
+LANES = 4
+LINKS_LAST = 600
+"""Seconds. Each click redraws every link, and each link is a call to Slack."""
+
+
+class HomePublisher:
+    def __init__(self, coordinator: Coordinator | None = None) -> None:
+        self._coordinator = coordinator or Coordinator()
+        self._lanes = [ThreadPoolExecutor(1, "home") for _ in range(LANES)]
+        self._fetchers = ThreadPoolExecutor(16, "link")
+        self._links: dict[int, tuple[float, str]] = {}
+
+    def submit(self, user: str, draw: Callable[[], None]) -> Future[None]:
+        """A person's drawings are made in turn, among all workers, so that an older one never lands last."""
+        return self._lanes[hash(user) % LANES].submit(self._coordinator.holding(f"home {user}")(draw))
+
+    def links(self, runs: Iterable[RunRow], link_to: Callable[[RunRow], str | None]) -> dict[int, str]:
+        now = time.monotonic()
+        known = self._links = {run: link for run, link in self._links.copy().items() if now < link[0]}
+        missing = {run.id: self._fetchers.submit(link_to, run) for run in runs if run.id not in known}
+        for run, fetching in missing.items():
+            with suppress(Failure):  # Slack is limiting calls, and the id alone will do.
+                if url := fetching.result():
+                    known[run] = (now + LINKS_LAST, url)
+        return {run: url for run, (_, url) in known.copy().items()}
+
+    def close(self) -> None:
+        for pool in (*self._lanes, self._fetchers):
+            pool.shutdown()

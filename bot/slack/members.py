@@ -1,0 +1,179 @@
+"""Who is who and who is where: who may approve, which member a spoken name means, and what is private."""
+
+import logging
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from http.client import HTTPException
+
+from slack_sdk.errors import SlackApiError
+
+from agents.base import Unavailable
+from bot.engine.background import checking
+from bot.engine.run import Refused
+from bot.settings import Settings
+from bot.slack.api import Api, Declined, Wait
+from bot.slack.cache import Copies
+from bot.slack.directory import FEW, Directory
+from bot.slack.directory import Member as Member
+from bot.slack.tier_two import TierTwo
+from bot.store.coordinator import Coordinator
+
+log = logging.getLogger(__name__)
+
+READ_AHEAD = 60
+"""Seconds between the calls of `Roster.read_ahead`."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    private: bool
+    open: bool
+    """False if it is archived, or if Slack does not show it to the bot."""
+
+
+@dataclass(frozen=True)
+class _Joined:
+    """One user's channels."""
+
+    asked: float
+    names: dict[str, str]
+
+
+class Members:
+    def __init__(
+        self, api: Api, settings: Settings, team: str, enterprise: str | None, coordinator: Coordinator
+    ) -> None:
+        self._api, self._settings, self._coordinator, self._tier_two = (
+            api,
+            settings,
+            coordinator,
+            TierTwo(api, coordinator),
+        )
+        self._directory = Directory(
+            api, self._tier_two, team, enterprise, settings.home / f"users-{team}.json"
+        )
+        self.users = self._directory.users
+        self.channels = Copies(lambda c: set(api.each("conversations.members", "members", channel=c)))
+        self._about, self._joined = Copies(self._describe), Copies(self._list_channels)
+        coordinator.hear("members", self.channels.drop)
+        coordinator.hear("members", self._about.drop)
+        coordinator.hear("user", self._directory.drop)
+        self._unread: set[str] = set()
+        self._listed = False
+        coordinator.hear("members", self._unread.add)
+
+    def read_ahead(self) -> None:
+        """Looks up the members of large channels in the background, so that nobody waits for Slack's list."""
+        with checking("who is in the bot's channels"), suppress(Wait):
+            if self._directory.is_large():
+                if not self._listed:
+                    self._unread.update(self._list_channels(None).names)
+                    self._listed = True
+                for channel in list(self._unread)[:FEW]:
+                    with suppress(Declined):  # The bot has left it.
+                        self._directory.want(self.channels.get(channel))
+                    self._unread.discard(channel)
+            self._directory.refresh()
+
+    def members_changed(self, channel: str) -> None:
+        """Slack tells only one worker."""
+        self._coordinator.tell("members", channel)
+
+    def privacy_changed(self, channel: str) -> None:
+        """The poll redraws what the project's other channels show."""
+        self.members_changed(channel)
+        self._coordinator.tell("poll")
+
+    def user_changed(self, user: str) -> None:
+        self._coordinator.tell("user", user)
+
+    def events_missed(self) -> None:
+        """Any copy may be out of date."""
+        for copies in (self._directory, self.channels, self._about, self._joined):
+            copies.clear()
+
+    def may_approve(self, user: str, channel: str) -> bool:
+        if approvers := self._settings.project(channel).approvers:
+            return user in approvers
+        return user in self.channels.get(channel) and self.users.get(user).full
+
+    def require_approver(self, user: str, channel: str) -> None:
+        if not self.may_approve(user, channel):
+            listed = self._settings.project(channel).approvers
+            who = "this project's approvers" if listed else "full members of this channel"
+            raise Refused(f"Only {who} can do that.")
+
+    def readable_in(self, channel: str) -> tuple[str, ...]:
+        """The project's channels, or only this one if it has guests or outsiders."""
+        if len(channels := self._settings.project(channel).channels) == 1:
+            return channels
+        members = self._directory.members(self.channels.get(channel))
+        return channels if all(member.insider for member in members) else (channel,)
+
+    def is_private(self, channel: str, afresh: bool = False) -> bool:
+        if afresh:
+            self._about.drop(channel)
+        return self._about.get(channel).private
+
+    def is_member(self, user: str, channel: str) -> bool:
+        try:
+            return user in self.channels.get(channel)
+        except Declined as refusal:
+            if refusal.code != "channel_not_found":
+                raise
+            return False
+
+    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
+        """The names, by id, of those of these channels that the user is in."""
+        try:
+            joined = self._joined.get(user)
+            names, doubtful = joined.names, self.channels.dropped_since(joined.asked)
+        except Wait:
+            names, doubtful = {}, set(among)  # A channel's members come under a wider limit.
+        found = {channel: names[channel] for channel in among if channel in names and channel not in doubtful}
+        for channel in doubtful.intersection(among):
+            if self.is_member(user, channel) and (about := self._about.get(channel)).open:
+                found[channel] = about.name
+        return found
+
+    def user_named(self, channel: str, name: str) -> str | None:
+        try:
+            people = [one for one in self._directory.members(self.channels.get(channel)) if one.person]
+        except (SlackApiError, OSError, HTTPException):
+            # The step waits, or the action would be nobody's for good.
+            raise Unavailable("Slack could not be asked who is in this channel.") from None
+        except Declined as error:
+            # The card then shows the name as it was spoken, which is no reason to lose the minutes.
+            log.warning("Could not list the members of %s: %s", channel, error)
+            return None
+        matches = [one.id for one in people if name.casefold() in (known.casefold() for known in one.names)]
+        return matches[0] if len(matches) == 1 else None
+
+    def _describe(self, channel: str) -> Channel:
+        try:
+            about = self._api.call("conversations.info", channel=channel)["channel"]
+        except Declined as refusal:
+            if refusal.code != "channel_not_found":
+                raise
+            # That is all that Slack says of a private channel which the bot is not in.
+            return Channel(channel, private=True, open=False)
+        private = about.get("is_private") is not False
+        return Channel(about.get("name", channel), private, open=not about.get("is_archived"))
+
+    def _list_channels(self, user: str | None) -> _Joined:
+        """With no user, the bot's own."""
+        which = {"user": user, "types": "public_channel,private_channel", "exclude_archived": True}
+        joined, cursor = _Joined(time.monotonic(), {}), None
+        try:
+            while True:
+                page, cursor = self._tier_two.page("users.conversations", cursor, **which)
+                joined.names.update((one["id"], one["name"]) for one in page["channels"])
+                if not cursor:
+                    return joined
+        except Declined as refusal:
+            if refusal.code not in ("user_not_found", "user_not_visible"):
+                raise
+            return joined

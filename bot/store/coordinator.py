@@ -1,0 +1,88 @@
+"""The workers that serve one database: what only one of them may do at a time, and what all must hear."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+ASK_AGAIN = 0.02
+"""Seconds. Only a thread of this process can say when it has let go."""
+SILENCE = 30
+"""Seconds after which the server takes a frozen or unreachable worker for dead."""
+
+
+class Coordinator:
+    """A crew of one. `Fleet` adds the other processes."""
+
+    me = "local"
+    size, rank = 1, 0
+    shared = False
+    """Whether others may have worked on this database, each with a disk of its own."""
+
+    def __init__(self) -> None:
+        self._held: set[str] = set()
+        self._released = threading.Condition()
+        self._listeners: defaultdict[str, list[Callable[[str], object]]] = defaultdict(list)
+
+    def take(self, name: str) -> bool:
+        """False if any thread of any worker has it. A worker that dies lets go."""
+        with self._released:
+            if name in self._held or not self._claim(name):
+                return False
+            self._held.add(name)
+            return True
+
+    def release(self, name: str) -> None:
+        with self._released:
+            self._held.remove(name)
+            self._released.notify_all()
+            self._yield(name)
+
+    @contextmanager
+    def trying(self, name: str) -> Iterator[bool]:
+        taken = self.take(name)
+        try:
+            yield taken
+        finally:
+            if taken:
+                self.release(name)
+
+    @contextmanager
+    def holding(self, name: str) -> Iterator[None]:
+        with self._released:
+            while not self.take(name):
+                self._released.wait(ASK_AGAIN)
+        try:
+            yield
+        finally:
+            self.release(name)
+
+    def leads(self, name: str) -> bool:
+        """Whoever asks first keeps the job for as long as they live."""
+        return name in self._held or self.take(name)
+
+    def has_share(self, number: int) -> bool:
+        """True for one worker, but for a moment after another has come or gone."""
+        return number % self.size == self.rank
+
+    def is_alive(self, worker: str) -> bool:
+        return worker == self.me
+
+    def hear(self, topic: str, listener: Callable[[str], object]) -> None:
+        """The listener must be quick."""
+        self._listeners[topic].append(listener)
+
+    def tell(self, topic: str, detail: str = "") -> None:
+        """This worker has heard it by the time this returns, and the others soon after."""
+        self.heard(topic, detail)
+
+    def heard(self, topic: str, detail: str) -> None:
+        """Tells this worker alone."""
+        for listener in self._listeners[topic]:
+            listener(detail)
+
+    def _claim(self, name: str) -> bool:
+        return True
+
+    def _yield(self, name: str) -> None:
+        pass

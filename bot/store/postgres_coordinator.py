@@ -1,0 +1,116 @@
+"""A crew on PostgreSQL. A worker is alive for as long as one connection holds its advisory locks."""
+
+import json
+import logging
+import socket
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, LiteralString
+
+import psycopg
+
+from bot.store.coordinator import SILENCE, Coordinator
+
+log = logging.getLogger(__name__)
+
+HEARTBEAT = 1
+CHANNEL = "countersign"
+_ROLL = 0x63_73
+"""Every worker holds a shared lock on this, so that they can be counted."""
+IS_GONE: LiteralString = "pg_try_advisory_xact_lock_shared(hashtextextended('worker ' || %s, 0))"
+"""Whether the worker of this name has let go of it. Those who ask don't hinder one another."""
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+
+def count(connection: Connection) -> int:
+    return len(_roll(connection))
+
+
+def _roll(connection: Connection) -> list[int]:
+    """The server's process for each worker's locks."""
+    rows = connection.execute(
+        "SELECT pid FROM pg_locks JOIN pg_database ON oid = database WHERE locktype = 'advisory' "
+        "AND datname = current_database() AND objsubid = 2 AND classid = %s ORDER BY pid",
+        [_ROLL],
+    )
+    return [pid for (pid,) in rows]
+
+
+class PostgresCoordinator(Coordinator):
+    shared = True
+
+    def __init__(self, locks: Connection, on_lost: Callable[[], None]) -> None:
+        super().__init__()
+        self.me = f"{socket.gethostname()}-{uuid.uuid4().hex[:8]}"
+        self._locks, self._on_lost, self._leaving = locks, on_lost, threading.Event()
+        self._ask("SELECT set_config('idle_session_timeout', %s, false)", f"{SILENCE}s")
+        self._pid = self._ask("SELECT pg_backend_pid()")
+        self._ask("SELECT pg_advisory_lock_shared(%s, 0)", _ROLL)
+        self.take(f"worker {self.me}")
+
+    def is_alive(self, worker: str) -> bool:
+        return worker == self.me or not self._ask(f"SELECT {IS_GONE}", worker)
+
+    def tell(self, topic: str, detail: str = "") -> None:
+        super().tell(topic, detail)
+        self._ask("SELECT pg_notify(%s, %s)", CHANNEL, json.dumps([self.me, topic, detail]))
+
+    def lose(self) -> None:
+        """Once it has left, a thread that is still finishing finds its connections closed, as is right."""
+        if not self._leaving.is_set():
+            self._on_lost()
+
+    @contextmanager
+    def listening(self, news: Connection) -> Iterator[None]:
+        news.execute(f"LISTEN {CHANNEL}")
+        self._call_roll(news)
+        thread = threading.Thread(target=self._listen, args=(news,), name="fleet")
+        thread.start()
+        try:
+            yield
+        finally:
+            self._leaving.set()
+            with suppress(psycopg.Error):
+                self.tell("leaving")
+            thread.join()
+
+    def _listen(self, news: Connection) -> None:
+        """Both connections beat, as either could be dropped in silence."""
+        try:
+            while not self._leaving.is_set():
+                for notice in news.notifies(timeout=HEARTBEAT):
+                    if self._leaving.is_set():
+                        return
+                    self._pass_on(notice.payload)
+                self._locks.execute("SELECT")
+                self._call_roll(news)
+        except psycopg.Error:
+            self.lose()
+
+    def _call_roll(self, news: Connection) -> None:
+        others = [pid for pid in _roll(news) if pid != self._pid]
+        self.size, self.rank = len(others) + 1, sum(pid < self._pid for pid in others)
+
+    def _pass_on(self, notice: str) -> None:
+        try:
+            sender, topic, detail = json.loads(notice)
+            if sender != self.me:
+                self.heard(topic, detail)
+        except Exception:
+            log.exception("Could not act on %s", notice)
+
+    def _claim(self, name: str) -> bool:
+        return bool(self._ask("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", name))
+
+    def _yield(self, name: str) -> None:
+        self._ask("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", name)
+
+    def _ask(self, query: LiteralString, *values: object) -> Any:
+        try:
+            return next(self._locks.execute(query, values))[0]
+        except psycopg.Error:
+            self.lose()
+            raise

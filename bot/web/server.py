@@ -1,0 +1,206 @@
+"""The HTTP side of the bot: health and metrics, webhooks, and Slack's requests where there is no socket."""
+
+import errno
+import hmac
+import logging
+import re
+import socket
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from slack_bolt import App
+from slack_bolt.adapter.starlette.handler import to_bolt_request, to_starlette_response
+from slack_sdk.signature import SignatureVerifier
+from starlette.requests import ClientDisconnect
+
+from bot.engine.run import Refused
+from bot.features.experiments.readers.files import MAX_BYTES, TOO_LARGE
+from bot.settings import BadSettings, Settings
+from bot.web.health import Health, Report
+from bot.web.metrics import Metrics
+
+log = logging.getLogger(__name__)
+
+PORT = 3000
+LARGEST_WEBHOOK = 25 * 1024 * 1024
+LARGEST_FROM_SLACK = 2 * 1024 * 1024
+LAST_REQUESTS = 2
+"""Seconds for which a stop waits for them."""
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+TakeResults = Callable[[bytes], list[str] | None]
+"""Stores a body, and gives the decisions that it went to, or None if it has come before."""
+
+
+class _TurnedAway(Exception):
+    def __init__(self, status: int, why: str) -> None:
+        self.answer = JSONResponse({"error": why}, status)
+
+
+def site(
+    settings: Settings,
+    health: Health,
+    metrics: Metrics,
+    bolt: App,
+    slack_path: str,
+    poll_now: Callable[[], None],
+    take_results: TakeResults,
+) -> FastAPI:
+    web = _with_health(health.report)
+
+    @web.get("/metrics")
+    def scrape() -> Response:
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    if not settings.slack_app_token and (secret := settings.slack_signing_secret):
+        web.post(slack_path)(_door(health, _slack(bolt, secret.get_secret_value())))
+    for path, header, secret in (
+        ("/github/events", "x-hub-signature-256", settings.github_webhook_secret),
+        ("/jira/events", "x-hub-signature", settings.jira_webhook_secret),
+    ):
+        if secret:
+            web.post(path)(_door(health, _webhook(header, secret.get_secret_value(), poll_now)))
+    if secret := settings.results_webhook_secret:
+        web.post("/results")(_door(health, _results(secret.get_secret_value(), take_results)))
+    return web
+
+
+def _with_health(report: Callable[[], Report]) -> FastAPI:
+    web = FastAPI(openapi_url=None)
+
+    @web.get("/healthz")
+    def healthz() -> Response:
+        """A supervisor restarts on 503, so that is only for the worker's own troubles."""
+        found = report()
+        troubles = [*found.own, *found.outside]
+        return JSONResponse({"ok": not troubles, "troubles": troubles}, 503 if found.own else 200)
+
+    return web
+
+
+def waiting(listener: socket.socket, cause: str) -> AbstractContextManager[str]:
+    """Serves /healthz alone, while the start waits for another service."""
+    return listening(_with_health(lambda: Report(outside=[cause])), listener.dup())
+
+
+def receives(settings: Settings) -> bool:
+    """Whether anything outside has been given this worker's port to send events to."""
+    hooks = settings.github_webhook_secret, settings.jira_webhook_secret, settings.results_webhook_secret
+    return not settings.slack_app_token or any(hooks)
+
+
+def event_paths(web: FastAPI) -> list[str]:
+    return [one.path for one in web.routes if isinstance(one, APIRoute) and one.methods == {"POST"}]
+
+
+def _door(health: Health, endpoint: Endpoint) -> Endpoint:
+    async def enter(request: Request) -> Response:
+        try:
+            if health.stopping.is_set() or not health.started:
+                raise _TurnedAway(503, "This worker is starting or stopping. Send it again.")
+            return await endpoint(request)
+        except _TurnedAway as refusal:
+            return refusal.answer
+        except ClientDisconnect:
+            return Response(status_code=400)
+
+    return enter
+
+
+def _slack(bolt: App, secret: str) -> Endpoint:
+    verifier = SignatureVerifier(secret)
+
+    async def from_slack(request: Request) -> Response:
+        body = b"".join([chunk async for chunk in _chunks(request, LARGEST_FROM_SLACK)])
+        sent, given = (
+            request.headers.get(f"x-slack-{one}", "") for one in ("request-timestamp", "signature")
+        )
+        # Bolt checks it too, but only after it has parsed the body.
+        if not (re.fullmatch(r"\d{1,12}", sent) and given.isascii() and verifier.is_valid(body, sent, given)):
+            raise _TurnedAway(401, "It is not signed with SLACK_SIGNING_SECRET, or is over five minutes old.")
+        # Bolt's own adapter would run our listeners on the event loop, one at a time.
+        answer = await run_in_threadpool(bolt.dispatch, to_bolt_request(request, body))
+        response: Response = to_starlette_response(answer)
+        return response
+
+    return from_slack
+
+
+def _webhook(header: str, secret: str, poll_now: Callable[[], None]) -> Endpoint:
+    async def knock(request: Request) -> Response:
+        """The body is never believed, or even kept: the poll asks for itself."""
+        signature = hmac.new(secret.encode(), digestmod="sha256")
+        async for chunk in _chunks(request, LARGEST_WEBHOOK):
+            signature.update(chunk)
+        _require_signed(request, header, signature)
+        await run_in_threadpool(poll_now)
+        return Response(status_code=202)
+
+    return knock
+
+
+def _results(secret: str, take: TakeResults) -> Endpoint:
+    async def receive(request: Request) -> Response:
+        body = b"".join([chunk async for chunk in _chunks(request, MAX_BYTES, TOO_LARGE)])
+        _require_signed(request, "x-hub-signature-256", hmac.new(secret.encode(), body, "sha256"))
+        try:
+            decisions = await run_in_threadpool(take, body)
+        except Refused as why:
+            return JSONResponse({"error": str(why)}, 422)
+        return JSONResponse({"attached_to": decisions}, 202) if decisions else JSONResponse({"repeat": True})
+
+    return receive
+
+
+async def _chunks(request: Request, limit: int, why: str = "It is too large.") -> AsyncIterator[bytes]:
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise _TurnedAway(413, why)
+    size = 0
+    async for chunk in request.stream():
+        if (size := size + len(chunk)) > limit:
+            raise _TurnedAway(413, why)
+        yield chunk
+
+
+def _require_signed(request: Request, header: str, signature: hmac.HMAC) -> None:
+    given = request.headers.get(header, "")
+    if not hmac.compare_digest(given.encode(), f"sha256={signature.hexdigest()}".encode()):
+        wanted = f"{header.title()} must be sha256= and the body's HMAC-SHA256, in lower-case hex."
+        raise _TurnedAway(401, wanted)
+
+
+def bound(host: str, port: int | None, needed: bool) -> socket.socket:
+    """With no `port`, the usual one. If that is taken and not `needed`, any other will do."""
+    wanted, family = PORT if port is None else port, socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, wanted), family=family)
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            cause = str(error.strerror).partition(" (while")[0]
+            raise BadSettings(f"Can't listen on {host}, port {wanted}: {cause}.") from None
+    if needed or port is not None:
+        raise BadSettings(f"Port {wanted} is taken on {host}. Give this worker another with --port.")
+    log.warning("Port %s is taken, so health and metrics are on another. Choose one with --port.", wanted)
+    return bound(host, 0, needed)
+
+
+@contextmanager
+def listening(web: FastAPI, listener: socket.socket) -> Iterator[str]:
+    """Gives the address that it listens on."""
+    host, port = listener.getsockname()[:2]
+    config = uvicorn.Config(web, log_config=None, access_log=False, timeout_graceful_shutdown=LAST_REQUESTS)
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), name="web")
+    thread.start()
+    try:
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    finally:
+        server.should_exit = True
+        thread.join()
