@@ -17,11 +17,19 @@ from bot.events.inbox import EventInbox
 from bot.events.poll import poll
 from bot.events.scheduler import Scheduler
 from bot.events.timetable import Job
-from bot.features.digests import slack as rhythm
+from bot.features.ask import slack as ask
+from bot.features.bugs import slack as bugs
+from bot.features.digests import slack as digests
 from bot.features.experiments import slack as experiments
+from bot.features.meetings import slack as meetings
+from bot.features.prompts import slack as prompts
 from bot.features.publishing import rebuild
 from bot.features.publishing.erasing import Eraser
+from bot.features.pulls import slack as pulls
+from bot.features.ship import slack as ship
+from bot.features.standups import slack as standups
 from bot.features.standups.slack import reminders
+from bot.features.tracing import slack as tracing
 from bot.repeat import every
 from bot.routes import ROUTING
 from bot.settings import BadSettings, Settings
@@ -44,6 +52,19 @@ from bot.web.health import Health
 from bot.web.metrics import Metrics
 
 log = logging.getLogger(__name__)
+
+SLACK_FEATURES = (
+    meetings.SLACK,
+    ship.SLACK,
+    pulls.SLACK,
+    bugs.SLACK,
+    prompts.SLACK,
+    experiments.SLACK,
+    standups.SLACK,
+    digests.SLACK,
+    tracing.SLACK,
+    ask.SLACK,
+)
 
 SWEEP_SECONDS = 5
 SCHEDULE_SECONDS = 20
@@ -79,7 +100,7 @@ def running(
         me = introduce_when_up(api, partial(server.waiting, listener))
         cursors.begin(database)  # Before anything is posted.
         queue = DurableQueue(database.url, coordinator)
-        message_sync = MessageSync(api, settings.slack_updates_per_minute, coordinator)
+        message_sync = MessageSync(api, settings.slack_updates_per_minute, coordinator, SLACK_FEATURES)
         members = Members(api, settings, me["team_id"], me.get("enterprise_id"), coordinator)
         frontend = SlackFrontend(message_sync, members, api, database)
         metrics = Metrics(database, coordinator, routing.agents, api.rate_limits)
@@ -88,7 +109,13 @@ def running(
             database, routing, settings, claude, queue, frontend, pins_prompts=True, monitor=metrics
         )
         services = SlackServices(
-            engine, api, members, message_sync, EventInbox(Inbox(database)), HomePublisher(coordinator)
+            engine,
+            api,
+            members,
+            message_sync,
+            EventInbox(Inbox(database)),
+            HomePublisher(coordinator),
+            SLACK_FEATURES,
         )
         bolt = bolt_app(settings, services, me)
         health = Health(database, settings.home, engine.draining, VITAL, queue.trouble, partial(_ask, api))
@@ -159,7 +186,7 @@ def _draining(engine: Engine, coordinator: Coordinator, grace: int) -> Iterator[
 
 
 def jobs(services: SlackServices) -> list[Job]:
-    return [*rhythm.jobs(services), *reminders.jobs(services)]
+    return [*digests.jobs(services), *reminders.jobs(services)]
 
 
 def _api(settings: Settings) -> Api:

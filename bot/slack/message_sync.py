@@ -8,7 +8,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -21,6 +21,7 @@ from bot.engine.ledger import Ledger
 from bot.slack.api import TIMEOUT, Api, Declined, Wait, is_passing
 from bot.slack.attachments import Attacher, Attachment, Unattached, is_file
 from bot.slack.blocks import Message, clip
+from bot.slack.feature import SlackFeature
 from bot.slack.parts import APART, STATUS
 from bot.slack.rate_limit import UpdateLimit
 from bot.slack.thread_snapshot import ThreadSnapshot, drawn_of, key_of
@@ -50,8 +51,10 @@ REFUSED = "refused"
 
 
 class MessageSync:
-    def __init__(self, api: Api, updates_per_minute: int, coordinator: Coordinator) -> None:
-        self._api, self._coordinator = api, coordinator
+    def __init__(
+        self, api: Api, updates_per_minute: int, coordinator: Coordinator, features: Sequence[SlackFeature]
+    ) -> None:
+        self._api, self._coordinator, self._features = api, coordinator, features
         self._changed = threading.Condition()
         self._due: dict[int, float] = {}
         self._busy: set[int] = set()

@@ -1,6 +1,6 @@
 """What every listener has to hand."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.client import HTTPException
@@ -16,6 +16,7 @@ from bot.engine.run import Refused
 from bot.events.inbox import EventInbox
 from bot.slack.api import Api, Declined
 from bot.slack.blocks import Message
+from bot.slack.feature import SlackFeature
 from bot.slack.home.publisher import HomePublisher
 from bot.slack.members import Members
 from bot.slack.message_sync import MessageSync
@@ -85,6 +86,7 @@ class SlackServices:
     message_sync: MessageSync
     inbox: EventInbox
     home_publisher: HomePublisher = field(default_factory=HomePublisher)
+    features: Sequence[SlackFeature] = ()
 
     def link_to(self, run: RunRow) -> str | None:
         return self.engine.frontend.link_to(run)

@@ -35,7 +35,7 @@ def second_scheduler(office, settings):
     with terminal.engine_for(settings, url=settings.bot_database) as engine:
         members = Members(api, settings, api.call("auth.test")["team_id"], None, Coordinator())
         desk = SlackServices(
-            engine, api, members, MessageSync(api, 50, Coordinator()), EventInbox(Inbox(engine.database))
+            engine, api, members, MessageSync(api, 50, Coordinator(), ()), EventInbox(Inbox(engine.database))
         )
         scheduler = Scheduler(partial(app.jobs, desk), desk.inbox.enqueue)
         with scheduler.running(), every(0.3, scheduler.follow):

@@ -14,6 +14,7 @@ from bot.features.meetings.discussions import as_read
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload
 from bot.slack.blocks import Message
+from bot.slack.feature import SlackFeature
 from bot.slack.guide import manual
 from bot.slack.services import SlackServices
 from bot.store import runs
@@ -99,3 +100,6 @@ def _whisper(services: SlackServices, asked: Asking, message: Message) -> None:
     """Beside the mention, as Slack shows no private reply in a thread that has no others."""
     with suppress(Declined):  # They, or the bot, have left the channel.
         services.api.whisper(asked.channel, asked.thread, asked.by, message)
+
+
+SLACK = SlackFeature()

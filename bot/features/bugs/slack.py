@@ -14,6 +14,7 @@ from bot.slack import modals
 from bot.slack.answering import replying
 from bot.slack.api import Declined, Payload
 from bot.slack.blocks import Block
+from bot.slack.feature import SlackFeature
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
 from bot.slack.message_words import controls_of, words_of
 from bot.slack.opening import open_modal
@@ -118,3 +119,6 @@ def _author(services: SlackServices, message: Payload) -> str:
 
 def _turn(speaker: str, words: str) -> Turn:
     return Turn(speaker, uncoloured(words).splitlines(), kind=Kind.MESSAGE)
+
+
+SLACK = SlackFeature()

@@ -22,6 +22,7 @@ from bot.slack import blocks as b
 from bot.slack import modals, stored_zones, time_fields
 from bot.slack.answering import confirm
 from bot.slack.blocks import Block, Message
+from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, menu
 from bot.slack.services import SlackServices
 from bot.slack.submitting import Submission, on_submit
@@ -130,3 +131,6 @@ def _summary(schedule: Schedule) -> str:
     times = "".join(f"\n{label}: {time_fields.described(times)}" for label, times in lines)
     alerts = f"at {CHECK_TIMES}" if schedule.alerts else "off"
     return f"Saved, in {schedule.zone} time.{times}\nAlerts: {alerts}"
+
+
+SLACK = SlackFeature()

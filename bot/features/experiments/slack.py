@@ -22,6 +22,7 @@ from bot.slack import modals
 from bot.slack.answering import replying, thread_in_view
 from bot.slack.api import Declined
 from bot.slack.blocks import Block, Message
+from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, text_box
 from bot.slack.opening import open_modal
 from bot.slack.parts import STATUS
@@ -162,3 +163,6 @@ def from_webhook(services: SlackServices, body: bytes) -> list[str] | None:
         head = session.get(IntentRow, key_of(first.origin.run, STATUS))
     row.thread = head.receipt if head else None
     return list(found.decisions) if runs.attach(engine, row, found) else None
+
+
+SLACK = SlackFeature()

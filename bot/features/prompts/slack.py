@@ -11,6 +11,7 @@ from bot.features.prompts.status import InForce, Proposal, standing
 from bot.slack import blocks as b
 from bot.slack.answering import replying
 from bot.slack.blocks import Block, Message
+from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 
 ROLL_BACK = "rollback"
@@ -85,3 +86,6 @@ def _approved(prompts: list[InForce]) -> list[Block]:
 
 def _named(prompt: InForce) -> str:
     return f"{prompt.agent}  ·  {prompt.hash[:SHORT]}  ·  {prompt.source}"
+
+
+SLACK = SlackFeature()

@@ -12,6 +12,7 @@ from bot.integrations.base import key_of
 from bot.settings import Project
 from bot.slack import blocks as b
 from bot.slack.blocks import Message
+from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 from bot.store.tables import RunRow
 
@@ -75,3 +76,6 @@ def _named(project: Project, words: str, command: str, agent: AnyAgent | None) -
     if len(meant) != 1:
         raise Refused(f"Say which repository, as in {usage}. I review: {', '.join(homes)}.")
     return meant[0], int(found["n"])
+
+
+SLACK = SlackFeature()

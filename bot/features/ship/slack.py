@@ -10,6 +10,7 @@ from bot.features.ship import replanning, runs
 from bot.features.ship.tasks import USAGE, task_from
 from bot.slack import blocks as b
 from bot.slack.api import Declined
+from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 from bot.store.tables import RunRow
 
@@ -88,3 +89,6 @@ def hear(services: SlackServices, key: str, reply: ThreadReply) -> None:
         answer = f"The agents will see that on their next turn.{unseen}"
     with suppress(Declined):  # They have left the channel.
         services.api.whisper(reply.channel, reply.thread, reply.by, b.notice(answer))
+
+
+SLACK = SlackFeature()

@@ -15,6 +15,7 @@ from bot.integrations.base import key_of
 from bot.queries.memory import ProjectMemory
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
+from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 
 USAGE = "Name a record, a ticket, an ADR or a pull request, such as REQ-007, TASK-12, ADR-0004 or #12."
@@ -73,3 +74,6 @@ def _key(words: str) -> str:
     in_link = re.fullmatch(r"https?://\S+[?&]selectedIssue=(\w+-\d+)\S*", words)
     adr = re.fullmatch(r"https?://\S+/(\d+)-[^/\s]+\.md(?:[?#]\S*)?", words)
     return in_link[1] if in_link else f"ADR-{adr[1]}" if adr else key_of(words) or words
+
+
+SLACK = SlackFeature()

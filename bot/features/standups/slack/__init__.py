@@ -1,1 +1,5 @@
 """Stand-ups in Slack: `/standup`, the direct messages, the forms and the summary."""
+
+from bot.slack.feature import SlackFeature
+
+SLACK = SlackFeature()
