@@ -13,6 +13,7 @@ from agents.meetings.material import numbered
 from bot import transcripts
 from bot.local import Message
 from bot.slack.blocks import actions, button
+from evals.speed.approval import approval
 from evals.speed.idle import idle
 from evals.speed.meeting import Model, transcript
 from evals.speed.prefix import prefix
@@ -104,7 +105,7 @@ def read() -> Iterator[Row]:
 
 
 MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
-    m.__name__: m for m in (upload, click, burst, read, prefix, scale, idle, workers)
+    m.__name__: m for m in (upload, click, approval, burst, read, prefix, scale, idle, workers)
 }
 
 

@@ -13,8 +13,12 @@ from subprocess import PIPE
 from tempfile import TemporaryDirectory
 
 from huggingface_hub.constants import HF_HUB_CACHE
+from sqlalchemy import exists, select
 
+from bot.engine.run import WORKING
 from bot.local import Actor, Message, Pace, Workspace, serve
+from bot.store.database import Database
+from bot.store.tables import InboxRow, RunRow, StepRow
 from evals.messages_api import MessagesApi
 from evals.speed.meeting import SPEAKERS, Model
 
@@ -73,6 +77,24 @@ class Rig:
         return [call.time for call in calls if params.items() <= call.params.items()]
 
 
+def wait_until_idle(database: Database, quiet: float = 0.3) -> float:
+    """Wait until no event, step or redraw has been due for `quiet` seconds, and return the time."""
+    busy = select(
+        exists().where(InboxRow.due <= time.time() + PATIENCE)
+        | exists().where(StepRow.state.in_(WORKING))
+        | exists().where(RunRow.undrawn)
+    )
+    began = last_busy = time.monotonic()
+    while (now := time.monotonic()) < last_busy + quiet:
+        if now > began + PATIENCE:
+            raise TimeoutError("The bot never finished its work.")
+        with database.read() as session:
+            if session.scalar(busy):
+                last_busy = time.monotonic()
+        time.sleep(0.02)
+    return now
+
+
 @contextmanager
 def rigged(
     model: Model | None,
@@ -99,6 +121,7 @@ def rigged(
             "PYTHONPATH": str(CHECKOUT),
             "HF_HUB_CACHE": HF_HUB_CACHE,
             "HF_HUB_OFFLINE": "1",
+            "COUNTERSIGN_LOG_LEVEL": "warning",
             "SLACK_API_URL": server.api_url,
             "SLACK_BOT_TOKEN": workspace.bot_token,
             "SLACK_APP_TOKEN": workspace.app_token,
