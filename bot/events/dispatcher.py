@@ -14,22 +14,24 @@ from pydantic import Field, TypeAdapter, ValidationError
 from agents.base import Unavailable
 from agents.interfaces.activity import DAY
 from bot.events.inbox import (
-    Asking,
     BugReport,
     DecisionRequest,
-    Deletion,
     Departure,
     Due,
     Event,
     Invitation,
     LostCards,
     MaskedText,
-    Replan,
     ResultsFile,
-    ShipRequest,
-    ThreadReply,
     TurnChanged,
     Unfinished,
+)
+from bot.events.requests import (
+    Deletion,
+    QuestionAsked,
+    Replan,
+    ShipRequest,
+    ThreadReply,
     Upload,
     thread_reply_key,
 )
@@ -197,7 +199,7 @@ class Dispatcher:
                 reminders.redraw(self._services, event)
             case Due() if event.job in reminders.JOBS:
                 reminders.on_time(self._services, event)
-            case Asking():
+            case QuestionAsked():
                 asking.start(self._services, key, event)
             case Due():
                 rhythm.on_time(self._services, key, event)

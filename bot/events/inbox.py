@@ -7,28 +7,21 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agents.text.credentials import kinds_in, masked
+from bot.events.requests import (
+    Deletion,
+    Replan,
+    ShipRequest,
+    ThreadReply,
+    Upload,
+    deletion_key,
+    thread_reply_key,
+)  # noqa: F401 FORWARD
+from bot.events.requests import QuestionAsked as Asking  # FORWARD
 from bot.events.timetable import Job
 from bot.store.inbox import Inbox
 
 TYPED = ("comment", "text", "words")
 """The fields of events that hold what someone typed."""
-
-
-class Upload(BaseModel):
-    event: Literal["upload"] = "upload"
-    channel: str
-    ts: str
-    thread: str
-    file: str
-    by: str
-    comment: str
-    asked_by: str | None = None
-    """Who used the message shortcut, if that is how it came."""
-
-
-class Deletion(BaseModel):
-    event: Literal["deletion"] = "deletion"
-    file: str
 
 
 class LostCards(BaseModel):
@@ -51,14 +44,6 @@ class Departure(BaseModel):
     user: str
 
 
-class ShipRequest(BaseModel):
-    event: Literal["ship"] = "ship"
-    channel: str
-    by: str
-    words: str
-    only: str | None = None
-
-
 class DecisionRequest(BaseModel):
     event: Literal["decision"] = "decision"
     channel: str
@@ -78,36 +63,6 @@ class BugReport(BaseModel):
     words: str | None = None
     """What they typed into the form, if they were shown it."""
     card: str | None = None
-
-
-class Replan(BaseModel):
-    event: Literal["replan"] = "replan"
-    run: int
-    thread: str | None
-    by: str
-
-
-class ThreadReply(BaseModel):
-    event: Literal["reply"] = "reply"
-    run: int
-    channel: str
-    thread: str
-    by: str
-    text: str
-    """In Slack's markup."""
-    has_files: bool = False
-
-
-class Asking(BaseModel):
-    event: Literal["asking"] = "asking"
-    channel: str
-    by: str
-    words: str
-    """In Slack's markup."""
-    ts: str | None = None
-    """Of the mention. A command has none."""
-    thread: str | None = None
-    files: tuple[str, ...] = ()
 
 
 class ResultsFile(BaseModel):
@@ -180,14 +135,6 @@ Event = (
     | MaskedText
     | Unfinished
 )
-
-
-def deletion_key(file: str) -> str:
-    return f"deleted {file}"
-
-
-def thread_reply_key(channel: str, ts: str) -> str:
-    return f"reply {channel} {ts}"
 
 
 class EventInbox:

@@ -15,7 +15,7 @@ from bot.engine import amend, control, privacy
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.decide import Beaten, Outdated, Seen, approve_the_rest, as_seen, ask_for, decide, existing
 from bot.engine.run import Refused, Run
-from bot.events.inbox import Replan
+from bot.events.requests import Replan
 from bot.features.meetings import done
 from bot.features.ship import slack
 from bot.slack import blocks as b

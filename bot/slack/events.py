@@ -5,16 +5,8 @@ import re
 from slack_bolt import Ack, App, BoltContext
 
 from bot.engine.run import Refused
-from bot.events.inbox import (
-    DecisionRequest,
-    Deletion,
-    Departure,
-    Invitation,
-    LostCards,
-    ThreadReply,
-    deletion_key,
-    thread_reply_key,
-)
+from bot.events.inbox import DecisionRequest, Departure, Invitation, LostCards
+from bot.events.requests import Deletion, ThreadReply, deletion_key, thread_reply_key
 from bot.features.ask import slack
 from bot.features.meetings import discussions, uploads
 from bot.slack.answering import replying

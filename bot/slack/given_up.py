@@ -4,17 +4,8 @@ from typing import NamedTuple
 
 from agents.base import Failure, Unavailable
 from bot.engine.run import Refused
-from bot.events.inbox import (
-    Asking,
-    BugReport,
-    DecisionRequest,
-    Event,
-    Replan,
-    ResultsFile,
-    ShipRequest,
-    ThreadReply,
-    Upload,
-)
+from bot.events.inbox import BugReport, DecisionRequest, Event, ResultsFile
+from bot.events.requests import QuestionAsked, Replan, ShipRequest, ThreadReply, Upload
 from bot.slack import blocks as b
 from bot.slack.api import Declined, is_passing
 from bot.slack.services import SlackServices
@@ -65,7 +56,7 @@ def _request(services: SlackServices, event: Event) -> _Request | None:
     match event:
         case ShipRequest():
             what, words = "start your /ship", event.words
-        case Asking():
+        case QuestionAsked():
             what, words = "answer your question", b.unescape(event.words)
         case ThreadReply():
             what, words = "pass your reply on to the agents", b.unescape(event.text)

@@ -9,7 +9,7 @@ from sqlalchemy import exists, func, or_, select
 
 from agents.base import Unavailable
 from bot.engine.run import UNFINISHED
-from bot.events.inbox import thread_reply_key
+from bot.events.requests import thread_reply_key
 from bot.slack import events
 from bot.slack.api import Declined, Payload
 from bot.slack.parts import STATUS

@@ -20,7 +20,8 @@ from bot.engine import control
 from bot.engine.budget import StepMeter
 from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.ledger import Ledger, WriteRequest
-from bot.events.inbox import EventInbox, Invitation, ShipRequest
+from bot.events.inbox import EventInbox, Invitation
+from bot.events.requests import ShipRequest
 from bot.features.digests import schedules
 from bot.features.standups import people, summaries, turns
 from bot.features.standups.routine import Routine

@@ -7,7 +7,7 @@ from slack_bolt import App, BoltContext
 
 from agents.knowledge.answerer import MAX_QUESTION
 from bot.engine.run import Refused
-from bot.events.inbox import Asking
+from bot.events.requests import QuestionAsked
 from bot.features.ask import runs as asking
 from bot.features.meetings import uploads
 from bot.features.meetings.discussions import as_read
@@ -30,7 +30,7 @@ def listen(app: App, services: SlackServices) -> None:
         if event.get("bot_id") or not is_question(services, event, context.bot_user_id):
             return
         me = rf"<@{context.bot_user_id}(\|[^<>]*)?>"
-        asked = Asking(
+        asked = QuestionAsked(
             channel=event["channel"],
             by=event["user"],
             words=re.sub(me, "", re.sub(rf"^\s*{me}[\s,:]*", "", event["text"])),
@@ -68,11 +68,11 @@ def request(services: SlackServices, trigger: str, channel: str, user: str, ques
         _require(services, channel, user, question)
     except Refused as refusal:
         raise Refused(f"{refusal}\n{typed}") from None
-    services.inbox.store(f"ask {trigger}", Asking(channel=channel, by=user, words=b.escape(question)))
+    services.inbox.store(f"ask {trigger}", QuestionAsked(channel=channel, by=user, words=b.escape(question)))
     return b.notice(f"The answer will be in this channel in a moment.\n{typed}")
 
 
-def start(services: SlackServices, key: str, asked: Asking) -> None:
+def start(services: SlackServices, key: str, asked: QuestionAsked) -> None:
     if any(uploads.has_answer(services, asked.channel, file) for file in asked.files):
         return  # The words were a transcript's comment.
     question = " ".join(as_read(services, asked.words).split())
@@ -96,7 +96,7 @@ def _require(services: SlackServices, channel: str, user: str, question: str) ->
         raise Refused(f"A question may have {MAX_QUESTION:,} characters, and that has {len(question):,}.")
 
 
-def _whisper(services: SlackServices, asked: Asking, message: Message) -> None:
+def _whisper(services: SlackServices, asked: QuestionAsked, message: Message) -> None:
     """Beside the mention, as Slack shows no private reply in a thread that has no others."""
     with suppress(Declined):  # They, or the bot, have left the channel.
         services.api.whisper(asked.channel, asked.thread, asked.by, message)

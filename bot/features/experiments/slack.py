@@ -13,7 +13,8 @@ from agents.records.experiments import MAX_QUESTION, OpenDecision
 from agents.text import clipped
 from agents.text.credentials import masked
 from bot.engine.run import Refused
-from bot.events.inbox import ResultsFile, deletion_key
+from bot.events.inbox import ResultsFile
+from bot.events.requests import deletion_key
 from bot.features.experiments import readers, runs
 from bot.features.experiments.readers import envelope
 from bot.queries.memory import ProjectMemory

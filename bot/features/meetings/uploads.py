@@ -13,7 +13,7 @@ from agents.records.transcript import Transcript
 from bot import transcripts
 from bot.engine import control
 from bot.engine.run import Refused
-from bot.events.inbox import Upload, deletion_key
+from bot.events.requests import Upload, deletion_key
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload, Wait
 from bot.slack.services import SlackServices, reply_key

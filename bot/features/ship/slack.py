@@ -5,7 +5,7 @@ from contextlib import suppress
 from agents.base import Failure, Unavailable
 from bot.engine import control
 from bot.engine.run import Refused
-from bot.events.inbox import Replan, ShipRequest, ThreadReply
+from bot.events.requests import Replan, ShipRequest, ThreadReply
 from bot.features.ship import replanning, runs
 from bot.features.ship.tasks import USAGE, task_from
 from bot.slack import blocks as b
