@@ -50,6 +50,7 @@ from bot.store.inbox import Inbox
 from bot.web import server
 from bot.web.health import Health
 from bot.web.metrics import Metrics
+from bot.wiring import EXTENSIONS
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +107,15 @@ def running(
         metrics = Metrics(database, coordinator, routing.agents, api.rate_limits)
         claude = claude_for(settings)
         engine = Engine(
-            database, routing, settings, claude, queue, frontend, pins_prompts=True, monitor=metrics
+            database,
+            routing,
+            settings,
+            claude,
+            queue,
+            frontend,
+            EXTENSIONS,
+            pins_prompts=True,
+            monitor=metrics,
         )
         services = SlackServices(
             engine,

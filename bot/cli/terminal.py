@@ -31,6 +31,7 @@ from bot.routes import ROUTING
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.tables import CallRow, RunRow
+from bot.wiring import EXTENSIONS
 
 CHANNEL = "terminal"
 PATIENCE = 20
@@ -147,7 +148,14 @@ def engine_for(
 ) -> Iterator[Engine]:
     with closing(Database(url or f"sqlite:///{settings.home / 'terminal.db'}")) as database:
         yield Engine(
-            database, routing, settings, claude_for(settings), Terminal(), Terminal(), patience=patience
+            database,
+            routing,
+            settings,
+            claude_for(settings),
+            Terminal(),
+            Terminal(),
+            EXTENSIONS,
+            patience=patience,
         )
 
 

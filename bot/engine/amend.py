@@ -13,7 +13,6 @@ from bot.engine.decide import Outdated, Seen, as_seen, existing
 from bot.engine.reroute import reroute
 from bot.engine.routing import agents_in
 from bot.engine.run import Refused, Run
-from bot.features.prompts import review_cases
 from bot.store import owners, records
 from bot.store.tables import RecordRow
 
@@ -68,7 +67,7 @@ def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: s
         ):
             return
         row.state, row.author = "open", by
-        review_cases.edited(run, row, before, by)
+        run.notify("edited", row, by, before)
         for name, value in changes.items():
             was = getattr(card_view.record, name)
             # The same name with another user says whom that name means.
@@ -86,7 +85,7 @@ def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
     with engine.change(run_id) as run:
         row = existing(run, name)
         if row.state == "aside":
-            review_cases.restored(run, row, by)
+            run.notify("restored", row, by)
             row.restored = True
             run.log(by, "restored", name)
 
@@ -109,7 +108,7 @@ def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -
         if twin and twin.kind == kind:
             raise Refused(f"That has already been added, as {twin.name}.")
         row = run.add(record, RecordRow(leg_id=run.first_leg.id, state="checking", author=by, offline=False))
-        review_cases.added(run, row, by)
+        run.notify("added", row, by)
         run.log(by, "added", row.name)
     return row.name
 
@@ -132,7 +131,8 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
                     # With an author, a Redo leaves it be.
                     row.state, row.author = "open", row.author or by
         relations.redate(run, day)
-        review_cases.redated(run, day)
+        for policy in run.policies:
+            policy.on_redate(run)
         run.log(by, "dated", run.subject.name)
 
 

@@ -13,7 +13,6 @@ from bot.engine import private_mentions, relations
 from bot.engine.relations import CardRelation
 from bot.engine.routing import AnyAgent
 from bot.engine.run import DECIDED, STOPPED, Check, Run
-from bot.features.tickets import policy
 from bot.store.tables import RecordRow, ReviewRow
 
 OFFLINE = "Offline: from plain rules, not from Claude."
@@ -54,6 +53,10 @@ class CardView:
 def _has_credential(record: Record) -> bool:
     statement = [masked(record.text)] if isinstance(record, Item) else []
     return any(MASK in text for text in (*statement, *(one.quote for one in masked_quotes(record.evidence))))
+
+
+def policy_warnings(run: Run, row: RecordRow) -> list[str]:
+    return [warning for policy in run.policies_for(row) for warning in policy.warnings(run, row)]
 
 
 def checks(agent: AnyAgent | None, record: Record) -> bool:
@@ -123,7 +126,7 @@ class CardViews:
         mentions = private_mentions.mentions(self._run, (record, *notes.values()))
         warnings = private_mentions.warnings(self._run, (record, *notes.values()), warnings)
         tied = relations.proposed(self._run, row, mentions)
-        warnings += [relation.warning for relation in tied if relation.warning] + policy.warnings(
+        warnings += [relation.warning for relation in tied if relation.warning] + policy_warnings(
             self._run, row
         )
         return CardView(row, record, notes, tuple(dict.fromkeys(warnings)), reason, tied)

@@ -18,7 +18,6 @@ from bot.engine.results import retire, rewind
 from bot.engine.routing import AnyAgent, alone
 from bot.engine.run import BUSY, STOPPED, Check, Refused, Run
 from bot.engine.walk import Slot, attempt, pull, require_latest
-from bot.features.standups import attendance
 from bot.store import forget as store_forget
 from bot.store import records, runs
 from bot.store.tables import RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
@@ -177,7 +176,9 @@ def forget(engine: Engine, run_id: int, by: str) -> int:
         kept = erase(run)
         run.row.stopped_by = by
         run.log(by, "forgot", run.subject.name)
-    attendance.forget(engine, run_id)
+        policies = run.policies
+    for policy in policies:
+        policy.after_forget(engine, run_id)
     engine.database.scrub()
     return kept
 

@@ -13,7 +13,7 @@ from agents.interfaces.activity import DAY
 from agents.interfaces.memory import Entry
 from agents.model import Claude, Usage
 from agents.records import Record
-from bot.engine.renames import follow_renames
+from bot.engine.policy import Extensions
 from bot.engine.routing import Routing
 from bot.engine.run import Run
 from bot.engine.walk import proceed
@@ -75,6 +75,7 @@ class Engine:
     claude: Claude | None
     queue: Queue
     frontend: Frontend
+    extensions: Extensions
     closing: threading.Event = field(default_factory=threading.Event)
     """Once set, running steps stop, and are left for the next start."""
     shelf: Sequence[Entry[Record]] = ()
@@ -126,7 +127,6 @@ class Engine:
         run = self._load(session, session.get_one(RunRow, run_id, with_for_update=True))
         # After loading, whose first query would otherwise flush this on its own.
         run.row.version, run.row.undrawn = run.row.version + 1, True
-        follow_renames(run)
         return run
 
     def _proceed(self, run: Run) -> Run:
@@ -138,7 +138,7 @@ class Engine:
         return run
 
     def _load(self, session: Session, row: RunRow) -> Run:
-        return Run(session, self.routing, self.settings.project(row.channel), row)
+        return Run(session, self.routing, self.settings.project(row.channel), row, self.extensions.policies)
 
 
 def claude_for(settings: Settings) -> Claude | None:

@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.records.prompt_change import PromptChange
 from bot.engine import edits, relations
-from bot.engine.card_views import CardView, CardViews
+from bot.engine.card_views import CardView, CardViews, policy_warnings
 from bot.engine.control import erase, repeat
 from bot.engine.core import Engine
 from bot.engine.results import rewind
 from bot.engine.routing import Approved, Asked, name_of
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.walk import leg_of, pull, renew, require_idle, require_latest
-from bot.features.prompts import review_cases
-from bot.features.prompts.versions import require_same_footing
-from bot.features.tickets import policy
 from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
 
 FROM: dict[Verdict, tuple[RecordState, ...]] = {
@@ -79,7 +75,7 @@ def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> No
         card_view = as_seen(run, CardViews(run), seen)
         rejection = own_rejection(card_view, by)
         rejection.reason = reason.strip() or None
-        review_cases.explained(run, card_view.row, rejection.reason)
+        run.notify("explained", card_view.row, by)
         run.log(by, "explained", seen.name)
 
 
@@ -117,15 +113,15 @@ def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bo
         raise Refused(f"{row.name} is {row.state}, so it can't be {verdict} now.")
     if verdict == "rejected" and edits.is_pending(run, row):
         run.log(by, "dropped", f"{row.name} at {row.hash}")
-        review_cases.dropped(run, row, by)
+        run.notify("dropped", row, by)
         edits.drop(run, row)
         return
     if verdict == "approved" and (source := run.stale(row)):
         raise Refused(f"{row.name} was built on {source}, which has since been withdrawn or revised.")
     if verdict == "approved" and row.gate and card_view.record.key and _being_redone(run, row):
         raise Refused(f"{row.name} is being redone, so wait for its next revision.")
-    if verdict == "approved" and isinstance(card_view.record, PromptChange):
-        require_same_footing(run, row.name, card_view.record)
+    for policy in run.policies_for(row) if verdict == "approved" else ():
+        policy.check_approval(run, row)
     # "Approve the rest" commits after a refusal, so each refusal of an approval must come before any change.
     if verdict == "approved" and run.routing.route(name_of(Approved(type(card_view.record)))):
         require_idle(run, row)
@@ -133,9 +129,6 @@ def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bo
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
     if verdict == "approved":
         relations.approve(run, row, () if as_new else card_view.relations)
-        if sent := policy.overwritten(run, row):
-            # The revision is the same, so its write would otherwise count as done.
-            sent.subject_hash = ""
         set_off(run, row)
     elif verdict == "rejected":
         relations.withdraw(run, row)
@@ -199,10 +192,10 @@ def _take_back(run: Run, row: RecordRow, by: str) -> None:
 def _review(run: Run, card_view: CardView, verdict: Verdict, by: str) -> None:
     row = card_view.row
     # What a tie warned of is from now on a link, or nothing, and an overwritten issue is written anew.
-    answered = {*(relation.warning for relation in card_view.relations), *policy.warnings(run, row)}
+    answered = {*(relation.warning for relation in card_view.relations), *policy_warnings(run, row)}
     warnings = [one for one in card_view.warnings if one not in answered]
     review = ReviewRow(hash=row.hash, shown=card_view.shown, notes=list(card_view.notes), warnings=warnings)
     review.verdict, review.by = verdict, by
     row.reviews.append(review)
-    review_cases.ruled(run, row, verdict, by)
+    run.notify(verdict, row, by)
     run.log(by, verdict, f"{row.name} at {row.hash}")

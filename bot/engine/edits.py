@@ -1,8 +1,6 @@
 """A new revision of an approved record waits beside the approved one, and can be dropped without harm."""
 
-from agents.records.ticket import Ticket
 from bot.engine.run import UNDECIDED, Run
-from bot.features.tickets import policy
 from bot.store import links, records
 from bot.store.links import was_approved
 from bot.store.tables import RecordRow
@@ -18,16 +16,12 @@ def is_open_again(run: Run, row: RecordRow) -> bool:
 
 def is_pending(run: Run, row: RecordRow) -> bool:
     """Whether its card shows an edit, a moved date or a redraft, with an approved revision to go back to."""
-    if not is_open_again(run, row):
+    if not (is_open_again(run, row) and all(one.may_revert(run, row) for one in run.policies_for(row))):
         return False
     if row.hash == row.reviews[-1].hash:
         # Unless it was edited back, it is open because of something that happened to another record.
-        return not (run.graph.replacement(row.name) or policy.overwritten(run, row))
-    approved = records.revision(run.session, row, row.reviews[-1].hash)
-    if approved and row.kind == Ticket.kind and not row.body["mentions"]:
-        # As it was approved, it would write to an issue that has gone back to an earlier ticket.
-        return all(run.graph.may_replace(row.name, one["ref"]["id"]) for one in approved.body["mentions"])
-    return approved is not None
+        return not run.graph.replacement(row.name)
+    return records.revision(run.session, row, row.reviews[-1].hash) is not None
 
 
 def drop(run: Run, row: RecordRow) -> None:

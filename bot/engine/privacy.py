@@ -9,14 +9,8 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import select, union, update
 
-from agents.architecture.diagram_updater import DiagramChange
 from agents.base import Failure, Unavailable
-from agents.knowledge.publisher import Publication
-from agents.project.ticket_writer import ticket_writer
 from agents.records import Record
-from agents.records.experiments import Attachment
-from agents.records.task import Task
-from agents.records.ticket import Ticket
 from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.engine.routing import Changed, name_of
@@ -75,12 +69,10 @@ def require_shared(engine: Engine, channel: str, afresh: bool = False) -> None:
 def require_may_send(engine: Engine, run_id: int, record: Record) -> None:
     """Before a write to a repository or a tracker."""
     with engine.view(run_id) as run:
-        subject, names = run.read(run.subject), {*record.draws_on}
-        if isinstance(subject, Task):
-            names |= {ref.id for ref in subject.built_on}
-            names |= {line.partition(":")[0] for line in subject.background}
+        quoted = (name for policy in run.policies for name in policy.quoted_in(run, record))
+        names = {*record.draws_on, *quoted}
         homes = select(RunRow.channel).join(RecordRow).where(RecordRow.name.in_(names))
-        channels = {*run.session.scalars(homes), *[run.row.channel] * _has_own_words(record)}
+        channels = set(run.session.scalars(homes))
     for channel in sorted(channels):
         require_shared(engine, channel, afresh=True)
 
@@ -104,12 +96,6 @@ def keep_up(engine: Engine) -> None:
     for channel in channels:
         with checking(f"whether {channel} is private"):
             is_private(engine, channel)
-
-
-def _has_own_words(record: Record) -> bool:
-    if isinstance(record, Publication):
-        return record.repository is not None
-    return record.confidential if isinstance(record, Ticket) else isinstance(record, DiagramChange)
 
 
 def _less_private(engine: Engine, channel: str, channels: Collection[str]) -> tuple[str, ...]:
@@ -153,10 +139,12 @@ def _change(engine: Engine, channel: str, private: bool) -> None:
             run.also_changed |= {target} if link.relation == DRAWS_ON else {source, target}
             if link.relation not in INDEXES:
                 run.relinked(link.source, link.target)
-        tells = RecordRow.gate | (RecordRow.kind == Attachment.kind)  # Their cards say what Approve does.
+        kinds = [kind.kind for policy in engine.extensions.policies for kind in policy.shows_privacy]
+        tells = RecordRow.gate | RecordRow.kind.in_(kinds)  # Their cards say what Approve does.
         waiting = select(RecordRow.run_id).filter_by(state="open").where(tells)
-        unfiled = select(StepRow.run_id).filter_by(agent=ticket_writer.name, state="idle")
-        own = RunRow.id.in_(union(waiting, unfiled, select(LegRow.run_id).where(standing)))
+        # A card may say why a step had nothing to do, and offer to run it again.
+        idle = select(StepRow.run_id).filter_by(state="idle").where(StepRow.says.is_not(None))
+        own = RunRow.id.in_(union(waiting, idle, select(LegRow.run_id).where(standing)))
         run.also_changed.update(run.session.scalars(select(RunRow.id).filter_by(channel=channel).where(own)))
         again = update(LegRow).where(standing, LegRow.run_id.in_(run.also_changed))
         run.session.execute(again.values(subject_hash=""))

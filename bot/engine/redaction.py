@@ -5,7 +5,6 @@ from collections.abc import Collection
 from sqlalchemy import delete, select
 
 from agents.records import Record
-from agents.records.bug_report import Report
 from bot.engine.run import Run, kind_of
 from bot.store import forget
 from bot.store.links import DRAWS_ON, MENTIONS
@@ -37,8 +36,8 @@ def _pass_on(run: Run, erased: Collection[str]) -> list[str]:
         if (after := kind.model_validate(row.body).card()) != before:
             changed.append(row)
             retitled += [row.name] * (after.text != before.text)
-        if kind is Report:
-            forget.erase_report(session, row.run_id)
+        for policy in run.policies_for(row):
+            policy.on_redaction(run, row)
         session.execute(delete(ReplyRow).filter_by(run_id=row.run_id))
         run.also_changed.add(row.run_id)
     if changed:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session
@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from agents.base import Checker
 from agents.records import Card, Note, Record, Ref, Saved
 from agents.records.transcript import Transcript
+from bot.engine.policy import Policy, ReviewAction, ReviewEvent
 from bot.engine.routing import ALONE, AnyAgent, Routing, agents_in
 from bot.engine.unknown_kind import former
 from bot.settings import Project
@@ -63,7 +64,10 @@ def _parts(table: type[Part]) -> Select[Part]:
 
 
 class Run:
-    def __init__(self, session: Session, routing: Routing, project: Project, row: RunRow) -> None:
+    def __init__(
+        self, session: Session, routing: Routing, project: Project, row: RunRow, policies: Sequence[Policy]
+    ) -> None:
+        self._policies = policies
         self.session, self.routing, self.project, self.row = session, routing, project, row
         self.new_steps: list[StepRow] = []
         self.also_changed: set[int] = set()
@@ -104,6 +108,27 @@ class Run:
 
     def _all(self, table: type[Part]) -> Sequence[Part]:
         return self.session.scalars(_parts(table), {"run": self.row.id}).unique().all()
+
+    @property
+    def policies(self) -> list[Policy]:
+        """The policies for the kinds that the run holds."""
+        one_of_each = {row.kind: row for row in self.records.values()}
+        kinds = [kind_of(self.routing, row) for row in one_of_each.values()]
+        return [one for one in self._policies if any(issubclass(kind, one.kinds) for kind in kinds)]
+
+    def policies_for(self, row: RecordRow) -> list[Policy]:
+        return [one for one in self._policies if issubclass(kind_of(self.routing, row), one.kinds)]
+
+    def notify(
+        self, action: ReviewAction, row: RecordRow, by: str, before: dict[str, Any] | None = None
+    ) -> None:
+        """Tell the record's policies what a person has done. `before` is its body, if that has changed."""
+        for policy in self.policies_for(row):
+            policy.on_review(self, ReviewEvent(action, row, by, before or row.body))
+
+    def require_approval(self, row: RecordRow, required: bool = True) -> None:
+        """Open an approved record's card again, or close it if no new approval is required after all."""
+        row.state = "open" if required else "approved"
 
     @property
     def first_leg(self) -> LegRow:

@@ -10,9 +10,6 @@ from agents.records import Record, digest
 from bot.engine.card_views import CardViews, checks
 from bot.engine.routing import AnyAgent, Each, Fix, Route, side_by_side
 from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Check, Refused, Run
-from bot.features.experiments import policy as evidence
-from bot.features.pulls import verdicts
-from bot.features.tickets import policy as issues
 from bot.store.links import BUILT_ON
 from bot.store.tables import LegRow, RecordRow, StepRow
 
@@ -31,8 +28,9 @@ class Slot:
 
 
 def proceed(run: Run) -> None:
-    if run.row.state != "forgotten":
-        issues.settle(run)
+    policies = run.policies
+    for policy in policies:
+        policy.before_walk(run)
     _open_cards(run)
     _time_gates(run)
     if run.ended:
@@ -41,19 +39,15 @@ def proceed(run: Run) -> None:
         # Here, so that a step's end catches up with whatever changed while it ran.
         renew(run, run.first_leg, run.subject.hash)
     if not run.manual:
-        evidence.pass_on(run)
-        evidence.keep_grounds(run)
         _follow(run)
-        if reviewed := verdicts.pull_of(run):
-            if not run.first_leg.finished:
-                _walk(run, run.first_leg)  # First, as a verdict must not leave out a step that is to start.
-            verdicts.keep_up(run, reviewed)
+        for policy in policies:
+            policy.before_writes(run)
         for row in list(run.records.values()):
             if type(run.read(row)) in run.routing.writes and run.stands(run.saved(row).ref):
                 _write(run, row)
     for leg in run.legs.values():
         if not leg.finished and (run.row.state != "forgotten" or run.in_background(leg)):
-            _walk(run, leg)
+            walk(run, leg)
 
 
 def _follow(run: Run) -> None:
@@ -64,7 +58,8 @@ def _follow(run: Run) -> None:
         if any(review.verdict == "approved" for review in row.reviews) and row.kind != Check.kind
     ]
     waiting = sorted({row.kind for row in rows if row.gate and row.state in ("open", "checking")})
-    state = digest([run.subject.hash, decided, waiting, *evidence.state_of(run)])
+    more = [part for policy in run.policies for part in policy.fingerprint(run)]
+    state = digest([run.subject.hash, decided, waiting, *more])
     for trigger in run.routing.followers(run.read(run.subject)):
         leg = leg_of(run, trigger, run.subject)
         if leg or decided:
@@ -201,7 +196,7 @@ def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:
     return [checker for checker in run.checkers(leg) if not settled.get(checker.name)]
 
 
-def _walk(run: Run, leg: LegRow) -> None:
+def walk(run: Run, leg: LegRow) -> None:
     source_is_current = run.source_is_current(leg)
     for step in run.steps(leg):
         if leg.trigger == WRITE and step.state == "running":

@@ -86,12 +86,6 @@ def erase_copies(session: Session, rows: Collection[RecordRow], retitled: Collec
     session.execute(delete(IndexedRow).where(IndexedRow.run_id.in_({row.run_id for row in rows})))
 
 
-def erase_report(session: Session, run_id: int) -> None:
-    """A complaint about a card is likely to quote the card."""
-    session.execute(delete(TranscriptRow).filter_by(run_id=run_id))
-    session.execute(update(StepRow).filter_by(run_id=run_id).values(remark=None))
-
-
 def _erase_cases(session: Session, names: Collection[str], own: ColumnElement[bool]) -> None:
     """Their own, and those that quote them. They are still counted."""
     quoting = select(LinkRow.source).where(LinkRow.relation.in_(COPIES), LinkRow.target.in_(names))

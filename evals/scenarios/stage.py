@@ -23,6 +23,7 @@ from bot.integrations.project import Integrations
 from bot.settings import Config, Settings
 from bot.store.database import Database
 from bot.store.tables import AuditRow, LegRow, RecordRow, RunRow, StepRow
+from bot.wiring import EXTENSIONS
 from evals.scenarios import likeness
 from evals.scenarios.door import ScriptedClaude
 from evals.scenarios.given import Given
@@ -143,6 +144,7 @@ class Stage:
             self._claude if given.key else None,
             self._queue,
             _Team(settings),
+            EXTENSIONS,
             pins_prompts=any(source.prompts for source in given.project.repositories.values()),
             files=world.files,
             hub=world.github,

@@ -18,6 +18,7 @@ from bot.slack.thread import thread
 from bot.slack.thread_snapshot import key_of
 from bot.store.database import Database
 from bot.store.tables import InboxRow, IntentRow, RecordRow, ReviewRow, RunRow, StepRow
+from bot.wiring import EXTENSIONS
 from tests.crashes import model
 
 
@@ -95,7 +96,9 @@ class Inquest:
         posted = {m.file or m.ts: m for m in every if m.user == workspace.bot_user}
         projects = self._projects()
         for row in session.scalars(select(RunRow)).all():
-            for name, part in thread(Run(session, ROUTING, projects[row.channel], row)).items():
+            for name, part in thread(
+                Run(session, ROUTING, projects[row.channel], row, EXTENSIONS.policies)
+            ).items():
                 intent = session.get(IntentRow, key_of(row.id, name))
                 if not (message := intent and posted.pop(intent.receipt, None)):
                     yield from [f"missing: message {name} of run {row.id}"] * part.ready

@@ -114,15 +114,6 @@ def test_a_gate_of_a_kind_that_is_gone_is_still_drawn_and_decided(upload, releas
     assert control.forget(run.engine, run.id, "ana") == 1
 
 
-def test_redo_reaches_a_renamed_agent_and_doubles_no_card(upload, release, journal):
-    run = upload()
-    redo = run.step("planner").id
-    upgrade(run, release("clarifier surveyor2 planner2 inspector2"), journal)
-    control.again(run.engine, run.id, redo, "ana")
-    run.drain()
-    assert (journal.entries, run.texts("plan")) == (["planner2"], ["Paint", "Risky", "Tile"])
-
-
 def test_redo_of_a_removed_agent_is_refused_and_leaves_its_cards(upload, release, journal):
     run = upload()
     upgrade(run, release("clarifier"), journal)

@@ -7,6 +7,7 @@ from bot.engine.core import Engine, claude_for
 from bot.routes import ROUTING
 from bot.settings import Config
 from bot.store.database import Database
+from bot.wiring import EXTENSIONS
 from tests.experiments.lab import Lab
 from tests.slack.conftest import office, start  # noqa: F401
 from tests.tracing.conftest import Channels
@@ -18,4 +19,8 @@ def lab(settings):
     config = Config.model_validate({"projects": {"app": {"channels": ["C1", "C2"]}}})
     settings = settings.model_copy(update={"config": config})
     with closing(Database(settings.bot_database)) as database:
-        yield Lab(Engine(database, ROUTING, settings, claude_for(settings), Terminal(), Channels(settings)))
+        yield Lab(
+            Engine(
+                database, ROUTING, settings, claude_for(settings), Terminal(), Channels(settings), EXTENSIONS
+            )
+        )

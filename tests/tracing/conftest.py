@@ -8,6 +8,7 @@ from bot.engine.core import Engine
 from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
 from bot.store.database import Database
+from bot.wiring import EXTENSIONS
 from tests.slack.conftest import office, start  # noqa: F401
 from tests.tracing.history import History, configured
 
@@ -35,7 +36,7 @@ def database(settings):
 @pytest.fixture
 def engine(settings, database):
     settings = settings.model_copy(update={"config": configured("C1", "C2")})
-    return Engine(database, ROUTING, settings, None, Terminal(), Channels(settings))
+    return Engine(database, ROUTING, settings, None, Terminal(), Channels(settings), EXTENSIONS)
 
 
 @pytest.fixture

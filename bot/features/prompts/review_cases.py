@@ -1,34 +1,53 @@
 """Keeps what people make of a draft as a case, against the step that drafted it."""
 
-import datetime as dt
 import time
 from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import select
 
+from agents.records import Record
 from agents.records.findings import Finding
 from agents.records.meeting import Meeting
 from bot.engine.card_views import CardViews
+from bot.engine.policy import Policy, ReviewEvent
 from bot.engine.run import Run, kind_of
 from bot.store import records
-from bot.store.tables import CaseRow, RecordRow, StepRow, Verdict
+from bot.store.tables import CaseRow, RecordRow, StepRow
 
 MISSES = ("added", "restored")
 
 
-def ruled(run: Run, row: RecordRow, verdict: Verdict, by: str) -> None:
-    _follow(run, row, verdict, by, row.body)
+class ReviewCases(Policy):
+    kinds = (Record,)
+
+    def on_review(self, run: Run, event: ReviewEvent) -> None:
+        match event.action:
+            case "dropped":
+                _dropped(run, event.row, event.by)
+            case "explained":
+                _explained(run, event.row)
+            case "added":
+                _added(run, event.row, event.by)
+            case "restored":
+                _restored(run, event.row, event.by)
+            case action:
+                _follow(run, event.row, action, event.by, event.body_before)
+
+    def on_redate(self, run: Run) -> None:
+        """Move the cases' dates too, so that a deadline which moved does not count as a correction."""
+        for case in run.session.scalars(select(CaseRow).filter_by(run_id=run.row.id)):
+            kind = kind_of(run.routing, run.records[case.record])
+            case.drafted, case.kept = (
+                body and kind.model_validate(body).dated(run.row.held).model_dump(mode="json")
+                for body in (case.drafted, case.kept)
+            )
 
 
-def edited(run: Run, row: RecordRow, before: dict[str, Any], by: str) -> None:
-    _follow(run, row, "edited", by, before)
-
-
-def dropped(run: Run, row: RecordRow, by: str) -> None:
-    """Call it before the record goes back. An edit that is dropped is no word on the agent's draft."""
+def _dropped(run: Run, row: RecordRow, by: str) -> None:
+    """Remove the cases of an edit that is dropped, as it says nothing of the agent's draft."""
     if not row.author and row.hash != row.reviews[-1].hash:
-        ruled(run, row, "rejected", by)  # It was the agent's own redraft.
+        _follow(run, row, "rejected", by, row.body)  # It was the agent's own redraft.
         return
     history, kind = _history(run, row), kind_of(run.routing, row)
     approved = records.revision(run.session, row, row.reviews[-1].hash)
@@ -41,13 +60,13 @@ def dropped(run: Run, row: RecordRow, by: str) -> None:
             return
 
 
-def explained(run: Run, row: RecordRow, reason: str | None) -> None:
+def _explained(run: Run, row: RecordRow) -> None:
     rejections = (case for case in reversed(_history(run, row)) if case.outcome == "rejected")
     if (case := next(rejections, None)) and not case.erased:
-        case.reason = reason
+        case.reason = row.reviews[-1].reason
 
 
-def added(run: Run, row: RecordRow, by: str) -> None:
+def _added(run: Run, row: RecordRow, by: str) -> None:
     """Against the agent that should have found it, if that one has had its turn."""
     for step in run.steps(run.first_leg):
         if step.state == "done" and (agent := run.agent(step)) and type(run.read(row)) in agent.produces:
@@ -56,7 +75,7 @@ def added(run: Run, row: RecordRow, by: str) -> None:
             return
 
 
-def restored(run: Run, row: RecordRow, by: str) -> None:
+def _restored(run: Run, row: RecordRow, by: str) -> None:
     """Against whichever agent set it aside."""
     notes = CardViews(run).undecided(row).notes
     checks = (one for one in run.records.values() if one.id in notes and notes[one.id].set_aside)
@@ -64,16 +83,6 @@ def restored(run: Run, row: RecordRow, by: str) -> None:
     if source.step_id:
         case = CaseRow(outcome="restored", drafted=row.body, kept=row.body, offline=source.offline, by=by)
         _keep(run, row, run.attempts[source.step_id], case)
-
-
-def redated(run: Run, day: dt.date) -> None:
-    """Or a deadline that moved with the meeting would read as a person's correction."""
-    for case in run.session.scalars(select(CaseRow).filter_by(run_id=run.row.id)):
-        kind = kind_of(run.routing, run.records[case.record])
-        case.drafted, case.kept = (
-            body and kind.model_validate(body).dated(day).model_dump(mode="json")
-            for body in (case.drafted, case.kept)
-        )
 
 
 def _follow(run: Run, row: RecordRow, action: str, by: str, before: dict[str, Any]) -> None:

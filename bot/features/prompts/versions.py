@@ -17,7 +17,6 @@ from agents.records import digest
 from agents.records.prompt_change import PromptChange
 from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent, Routing
-from bot.engine.run import Refused, Run
 from bot.settings import Project
 from bot.store.tables import PromptRow, RecordRow, ReviewRow
 
@@ -84,18 +83,6 @@ def _wordings() -> tuple[Select[PromptRow], Select[PromptRow]]:
     )
     pinned = its.filter_by(run_id=None).order_by(PromptRow.id)
     return approved.limit(1), pinned.limit(1)
-
-
-def require_same_footing(run: Run, name: str, card: PromptChange) -> None:
-    """After a rollback or an upgrade its diff is no longer all that an approval would change."""
-    for change in () if card.in_pull else card.changes:
-        agent = prompted(run.routing).get(change.agent)
-        row = in_force(run.session, run.project, change.agent, contract_of(agent)) if agent else None
-        if not row or (row.hash, row.contract) != (change.old, change.contract):
-            raise Refused(
-                f"{name} is compared with a wording of {change.agent} that is no longer in force. "
-                "If the edit still applies, the bot's next poll makes a new card."
-            )
 
 
 def current(engine: Engine, channel: str, agent: AnyAgent) -> PromptRow:

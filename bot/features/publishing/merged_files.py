@@ -14,7 +14,6 @@ from agents.text import clipped
 from bot.engine.card_views import CardViews
 from bot.engine.decide import set_off
 from bot.engine.run import Run
-from bot.features.prompts import review_cases
 from bot.features.publishing.file_states import Copy
 from bot.store import records
 from bot.store.links import was_approved
@@ -101,7 +100,7 @@ def _take_edit(run: Run, page_row: PageRow, copy: Copy, by: str) -> None:
         before = row.body
         records.revise(run.session, row, edited, by)
         row.author, notes = by, list(CardViews(run).undecided(row).notes)
-        review_cases.edited(run, row, before, by)
+        run.notify("edited", row, by, before)
         run.log(by, "edited", f"{row.name} to {row.hash}")
         row.reviews.append(
             ReviewRow(hash=row.hash, shown=copy.blob, notes=notes, warnings=[], verdict="approved", by=by)

@@ -8,22 +8,10 @@ from sqlalchemy.orm import Session
 from agents.project.standup import Absence, Answer, Blocker, RollCall, Summary
 from bot.engine.core import Engine
 from bot.engine.run import Run
-from bot.features.standups import blockers, queries
+from bot.features.standups import queries
 from bot.features.standups.routine import BLOCKED
 from bot.store import records
-from bot.store.tables import BlockerRow, RecordRow, ReplyRow, RevisionRow, TurnRow
-
-
-def forget(engine: Engine, run_id: int) -> None:
-    """Erases the blockers raised in a forgotten summary, from later ones too. Any other run has none."""
-    with engine.view(run_id) as run:
-        roll, channel = run.read(run.subject), run.row.channel
-    if not isinstance(roll, RollCall):
-        return
-    with engine.database.write() as session:
-        for blocker in session.scalars(select(BlockerRow).filter_by(channel=channel, day=roll.day)).all():
-            blockers.take_back(session, blocker)
-    refresh_since(engine, channel, roll.day)
+from bot.store.tables import RecordRow, ReplyRow, RevisionRow, TurnRow
 
 
 def refresh(engine: Engine, channel: str, day: dt.date) -> None:

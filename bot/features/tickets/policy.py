@@ -1,24 +1,55 @@
 """An issue passes from ticket to ticket as its requirement is replaced, and back when that is undone."""
 
+from collections.abc import Collection, Sequence
+
 from sqlalchemy import delete
 
 from agents.interfaces.memory import REPLACING
+from agents.records import Record
 from agents.records.ticket import Ticket
 from bot.engine import relations
 from bot.engine.ledger import has_arrived
+from bot.engine.policy import Policy, ReviewEvent
 from bot.engine.run import Run
 from bot.store import records
 from bot.store.links import was_approved
 from bot.store.tables import IntentRow, LegRow, PlaceRow, RecordRow
 
 
-def settle(run: Run) -> None:
-    """Open the card of each ticket whose issue needs writing anew. Nothing is sent until it is approved."""
-    for row in run.records.values():
-        if isinstance(ticket := run.read(row), Ticket):
-            _give_back(run, row, ticket)
-            if was_approved(row) and row.reviews[-1].hash == row.hash and overwritten(run, row):
-                row.state = "approved" if run.stale(row) or run.graph.replacement(row.name) else "open"
+class TicketPolicy(Policy):
+    kinds = (Ticket,)
+
+    def before_walk(self, run: Run) -> None:
+        """Open the card of each ticket whose issue needs writing anew. Nothing is sent before approval."""
+        if run.row.state == "forgotten":
+            return
+        for row in run.records.values():
+            if isinstance(ticket := run.read(row), Ticket):
+                _give_back(run, row, ticket)
+                if was_approved(row) and row.reviews[-1].hash == row.hash and overwritten(run, row):
+                    run.require_approval(row, not (run.stale(row) or run.graph.replacement(row.name)))
+
+    def quoted_in(self, run: Run, record: Record) -> Collection[str]:
+        return [run.subject.name] if isinstance(record, Ticket) and record.confidential else ()
+
+    def warnings(self, run: Run, row: RecordRow) -> Sequence[str]:
+        if not overwritten(run, row):
+            return ()
+        return [f"{run.places[row.name].key} may now hold other text. Updating it puts this in its place."]
+
+    def may_revert(self, run: Run, row: RecordRow) -> bool:
+        if row.hash == row.reviews[-1].hash:
+            return not overwritten(run, row)
+        if row.kind != Ticket.kind or row.body["mentions"]:
+            return True
+        # As it was approved, it may write to an issue that has gone back to an earlier ticket.
+        approved = records.revision(run.session, row, row.reviews[-1].hash)
+        mentions = approved.body["mentions"] if approved else ()
+        return all(run.graph.may_replace(row.name, one["ref"]["id"]) for one in mentions)
+
+    def on_review(self, run: Run, event: ReviewEvent) -> None:
+        if event.action == "approved" and (sent := overwritten(run, event.row)):
+            sent.subject_hash = ""  # The revision is the same, so its write would otherwise count as done.
 
 
 def overwritten(run: Run, row: RecordRow) -> LegRow | None:
@@ -30,12 +61,6 @@ def overwritten(run: Run, row: RecordRow) -> LegRow | None:
         if sent and any(step.state in ("done", "skipped") for step in run.steps(leg)):
             return None if has_arrived(run.session, run.saved(row).ref) else leg
     return None
-
-
-def warnings(run: Run, row: RecordRow) -> list[str]:
-    if not overwritten(run, row):
-        return []
-    return [f"{run.places[row.name].key} may now hold other text. Updating it puts this in its place."]
 
 
 def given_back(run: Run, row: RecordRow) -> str | None:
@@ -62,5 +87,5 @@ def _give_back(run: Run, row: RecordRow, ticket: Ticket) -> None:
             relations.unlink(run, link)
     apart = ticket.model_copy(update={"updates": None, "mentions": ()})
     if records.revise(run.session, row, apart, row.author) and row.state == "approved":
-        row.state = "open"
+        run.require_approval(row)
     run.relinked(row.name)

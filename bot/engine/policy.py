@@ -1,0 +1,84 @@
+"""The hooks through which a feature takes part in what the engine does to its kinds of record."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from agents.records import Record
+from bot.store.tables import RecordRow, Verdict
+
+if TYPE_CHECKING:
+    from bot.engine.core import Engine
+    from bot.engine.run import Run
+
+ReviewAction = Verdict | Literal["edited", "dropped", "explained", "added", "restored"]
+
+
+@dataclass(frozen=True)
+class ReviewEvent:
+    """Something that a person has done to a record. The row's state is still as they found it."""
+
+    action: ReviewAction
+    row: RecordRow
+    by: str
+    body_before: dict[str, Any]
+
+
+class Policy:
+    """Every hook does nothing unless it is overridden. All but `after_forget` run inside a transaction.
+
+    A hook about a run is called if the run holds a record of one of `kinds`. A hook about one record is
+    called if that record is of one of them.
+    """
+
+    kinds: ClassVar[tuple[type[Record], ...]]
+    shows_privacy: ClassVar[tuple[type[Record], ...]] = ()
+    """Kinds whose open cards must be drawn again when their channel becomes private or public."""
+
+    # About a run.
+
+    def before_walk(self, run: "Run") -> None:
+        """Change records before the engine works out which cards open and which steps start."""
+
+    def fingerprint(self, run: "Run") -> Sequence[object]:
+        """Return what the run's `Changed` routes depend on besides its own decided records. It is stored."""
+        return ()
+
+    def before_writes(self, run: "Run") -> None:
+        """Update derived records before those that stand are sent outside. Not called in a manual run."""
+
+    def quoted_in(self, run: "Run", record: Record) -> Collection[str]:
+        """Return the ids, besides `draws_on`, of records whose words would go outside with this one."""
+        return ()
+
+    def on_redate(self, run: "Run") -> None:
+        """React to a change of the run's date."""
+
+    def after_forget(self, engine: "Engine", run_id: int) -> None:
+        """Erase what the feature keeps of a forgotten run elsewhere."""
+
+    # About one record.
+
+    def warnings(self, run: "Run", row: RecordRow) -> Sequence[str]:
+        """Return more warnings for its undecided card. Deciding on the card clears them."""
+        return ()
+
+    def check_approval(self, run: "Run", row: RecordRow) -> None:
+        """Raise `Refused` if it may not be approved now."""
+
+    def may_revert(self, run: "Run", row: RecordRow) -> bool:
+        """Return whether a card that is open again can go back to its approved revision."""
+        return True
+
+    def on_review(self, run: "Run", event: ReviewEvent) -> None:
+        """React to a person's review of it."""
+
+    def on_redaction(self, run: "Run", row: RecordRow) -> None:
+        """Erase other copies of its words, as something that it quotes has been forgotten."""
+
+
+@dataclass(frozen=True)
+class Extensions:
+    """All that the features add to the engine."""
+
+    policies: Sequence[Policy] = ()

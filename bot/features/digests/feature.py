@@ -1,0 +1,5 @@
+"""What this feature adds to the bot."""
+
+from bot.features import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,18 @@
+"""Keeps a pull request's verdict in step with its run."""
+
+from agents.records.pull import Pull
+from bot.engine.policy import Policy
+from bot.engine.run import Run
+from bot.engine.walk import walk
+from bot.features.pulls import verdicts
+
+
+class PullPolicy(Policy):
+    kinds = (Pull,)
+
+    def before_writes(self, run: Run) -> None:
+        if not (pull := verdicts.pull_of(run)):
+            return
+        if not run.first_leg.finished:
+            walk(run, run.first_leg)  # First, as a verdict must not leave out a step that is to start.
+        verdicts.keep_up(run, pull)

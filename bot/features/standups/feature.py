@@ -1,0 +1,6 @@
+"""What this feature adds to the bot."""
+
+from bot.features import Feature
+from bot.features.standups.policy import RollCallPolicy
+
+FEATURE = Feature(policies=[RollCallPolicy()])

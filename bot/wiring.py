@@ -1,0 +1,32 @@
+"""The list of features, and what each layer below them is given of it."""
+
+from bot.engine.policy import Extensions
+from bot.features.ask.feature import FEATURE as ASK
+from bot.features.bugs.feature import FEATURE as BUGS
+from bot.features.digests.feature import FEATURE as DIGESTS
+from bot.features.experiments.feature import FEATURE as EXPERIMENTS
+from bot.features.meetings.feature import FEATURE as MEETINGS
+from bot.features.prompts.feature import FEATURE as PROMPTS
+from bot.features.publishing.feature import FEATURE as PUBLISHING
+from bot.features.pulls.feature import FEATURE as PULLS
+from bot.features.ship.feature import FEATURE as SHIP
+from bot.features.standups.feature import FEATURE as STANDUPS
+from bot.features.tickets.feature import FEATURE as TICKETS
+from bot.features.tracing.feature import FEATURE as TRACING
+
+FEATURES = [
+    MEETINGS,
+    TICKETS,
+    PUBLISHING,
+    SHIP,
+    PULLS,
+    BUGS,
+    PROMPTS,
+    EXPERIMENTS,
+    STANDUPS,
+    DIGESTS,
+    TRACING,
+    ASK,
+]
+
+EXTENSIONS = Extensions(policies=[policy for feature in FEATURES for policy in feature.policies])
