@@ -64,18 +64,31 @@ def database_url(url: str, given_as: str = "DATABASE_URL") -> str:
     return url
 
 
-class Source(BaseModel, frozen=True, extra="forbid"):
+class _Table(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+    """A table of `countersign.toml`. Its fields' docstrings are printed in docs/reference.md."""
+
+
+class Source(_Table, frozen=True):
     """One of a project's repositories."""
 
     github: str | None = Field(None, pattern=r"^[\w-]+/[\w.-]+$")
+    """A repository on GitHub, as owner/name. Give either this or `path`."""
     path: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
+    """A git repository on the bot's machine, which gets branches but no pull requests."""
     setup: tuple[str, ...] | None = None
+    """The commands that install its dependencies, in place of the language's usual ones."""
     setup_hosts: tuple[Annotated[str, AfterValidator(_host)], ...] = ()
+    """Hosts that set-up may reach besides the package indexes, such as "mirror.internal:8080"."""
     checks: tuple[str, ...] | None = None
+    """The commands that test it. Each counts as a test unless it only runs a linter."""
     triage_red_ci: bool = False
+    """Whether failed CI on the default branch drafts a bug. It needs `github`."""
     meeting_text_in_public: bool = False
+    """Whether meeting text may be sent to it although it is public."""
     review_pull_requests: bool = False
+    """Whether to review its pull requests. It needs `github`."""
     prompts: str | None = Field(None, pattern=r"^\.?\w[\w.-]*(/\w[\w.-]*)*$")
+    """A folder of prompt overrides on its default branch."""
 
     @model_validator(mode="after")
     def _one_home(self) -> Self:
@@ -87,21 +100,31 @@ class Source(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
-class Project(BaseModel, frozen=True, extra="forbid"):
+class Project(_Table, frozen=True):
     # Ids, because anyone can give a channel a name that another has just given up.
     channels: tuple[Annotated[str, _slack_id("CG", "the foot of the channel's About tab")], ...] = Field(
         min_length=1
     )
+    """The ids of its channels. A channel is in one project at most."""
     share_private: tuple[str, ...] = ()
+    """The ids of private channels whose approved records it may see, file and publish."""
     approvers: tuple[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], ...] = ()
+    """The member ids of those who may approve. Without it, a channel's full members may."""
     glossary: dict[str, str] = {}
+    """Terms and their meanings. They are context for the agents, and never evidence."""
     repositories: dict[Annotated[str, Field(pattern=r"^[\w.-]+$")], Source] = {}
     jira: str | None = Field(None, pattern=r"^[A-Z][A-Z0-9_]+$")
+    """The key of the Jira project that gets its tickets, and the only one that `/ship` may name."""
     jira_transition: str | None = None
+    """The status that a ticket takes when its `/ship` opens a pull request."""
     accounts: dict[Annotated[str, _slack_id("UW", "the profile's Copy member ID")], str] = {}
+    """Slack member ids, each with its account in the tracker."""
     publish_to: str | None = None
+    """The name of the repository that gets its records. Without it, they go to the data folder."""
     records_folder: str = Field("docs/records", pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")
+    """Where the records go in that repository."""
     prompts: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
+    """A folder of prompt overrides on the bot's machine. Give `prompts` here or on one repository."""
 
     @property
     def has(self) -> Capabilities:
@@ -134,33 +157,46 @@ class Project(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
-class Budgets(BaseModel, frozen=True, extra="forbid"):
+class Budgets(_Table, frozen=True):
     run_usd: float = Field(5, gt=0)
+    """The most that one run spends before it waits for Continue."""
     day_usd: float = Field(50, gt=0)
+    """The most that all runs together spend in a day, from midnight UTC."""
 
 
-class Limits(BaseModel, frozen=True, extra="forbid"):
+class Limits(_Table, frozen=True):
     turns: int = Field(60, gt=0)
+    """The model turns in one step of an agent with tools."""
     minutes: float = Field(30, gt=0)
+    """The time for such a step."""
     repeats: int = Field(4, gt=1)
+    """How often one tool call may get the same result. At least 2."""
     command_seconds: float = Field(600, gt=0)
+    """The time for one command in the sandbox."""
     memory_mb: int = Field(4096, ge=256)
+    """The memory for one command in the sandbox. At least 256."""
 
 
-class Sandbox(BaseModel, frozen=True, extra="forbid"):
+class Sandbox(_Table, frozen=True):
     backend: Literal["auto", "bubblewrap", "podman", "docker"] = "auto"
+    """bubblewrap, podman or docker. With auto, the first that passes its self-test is used."""
     image: str = Field("countersign-sandbox", pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:/@-]*$")
+    """The image for Podman or Docker."""
 
 
-class Config(BaseModel, frozen=True, extra="forbid"):
+class Config(_Table, frozen=True):
     projects: dict[str, Project] = {}
     models: dict[Tier, Annotated[str, AfterValidator(_priced)]] = {}
+    """The Claude model for each tier: `models.deep`, `models.standard` and `models.quick`."""
     budgets: Budgets = Budgets()
     limits: Limits = Limits()
     sandbox: Sandbox = Sandbox()
     slots: int = Field(48, gt=0)
+    """The steps that each worker runs at once, besides those of `/ship`."""
     poll_seconds: float = Field(60, gt=0)
+    """The time between polls."""
     similarity_model: str = Field("Xenova/all-MiniLM-L6-v2", min_length=1)
+    """The local embedding model that finds similar records."""
 
     @model_validator(mode="after")
     def _one_project_per_channel(self) -> Self:
