@@ -1,5 +1,5 @@
 # Copy this to .github/workflows/. A transcript pushed to inbox/ on the default branch then gets a pull
-# request with its records, and merging that is the approval. Set-up is in Countersign's docs/inbox.md.
+# request with its records, and merging that is the approval. See Countersign's docs/records-in-git.md.
 name: Countersign inbox
 
 on:

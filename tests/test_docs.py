@@ -15,10 +15,12 @@ def test_the_reference_is_current():
     assert (ROOT / "docs" / "reference.md").read_text("utf-8") == page() + "\n", "Run make docs."
 
 
-@pytest.mark.parametrize("name", ["configuration.md", "shipping.md"])
-def test_the_sample_configuration_is_valid(name):
-    (sample,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / name).read_text("utf-8"), re.S)
-    assert Config.model_validate(tomllib.loads(sample)).projects
+def test_the_sample_configurations_are_valid():
+    manual = "".join(path.read_text("utf-8") for path in PAGES)
+    samples = re.findall(r"```toml\n(.*?)```", manual, re.S)
+    assert samples
+    for sample in samples:
+        assert Config.model_validate(tomllib.loads(sample)).projects, sample
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

@@ -26,7 +26,7 @@ def _lacking():
 
 def real_engine(monkeypatch):
     if reason := _lacking():
-        pytest.skip(f"{reason} (see Testing in docs/sandbox.md)")
+        pytest.skip(f"{reason} (see docs/sandbox.md)")
     # So that the engine still finds its images in a test that moves the home folder.
     folders = {
         "podman": {"XDG_DATA_HOME": ".local/share", "XDG_CONFIG_HOME": ".config"},
