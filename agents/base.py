@@ -1,7 +1,7 @@
 """An agent does one job in one `run()`. Timing, retries, cost, storage and cards come from around it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
@@ -58,6 +58,14 @@ class Unworkable(Failure):
 
 class NothingToDo(Exception):
     """There is nothing for this agent to work on, such as no diagram. Its step is then not shown at all."""
+
+
+Alive = Callable[[], bool]
+
+
+def require_alive(alive: Alive) -> None:
+    if not alive():
+        raise Failure("It was stopped.")
 
 
 @dataclass(frozen=True)

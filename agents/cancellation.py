@@ -1,12 +1,6 @@
-"""Whether a step is still wanted. Whatever takes long asks, and stops if it is not."""
-
-from collections.abc import Callable
-
-from agents.base import Failure
-
-Alive = Callable[[], bool]
-
-
-def require_alive(alive: Alive) -> None:
-    if not alive():
-        raise Failure("It was stopped.")
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.base import Alive as Alive  # noqa: E402 FORWARD
+from agents.base import require_alive as require_alive  # noqa: E402 FORWARD
+__all__ = ['Alive', 'require_alive']  # FORWARD

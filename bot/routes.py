@@ -1,42 +1,48 @@
 """What runs when, what waits for a person, and what is written outside. No model has a say in this."""
 
 from agents.architecture.adr_writer import adr_writer
-from agents.architecture.diagram_updater import DiagramChange, diagram_updater
+from agents.architecture.diagram_updater import diagram_updater
 from agents.architecture.drift_detector import drift_detector
 from agents.architecture.traceability import traceability
-from agents.coaching.commitment_tracker import Closure, commitment_tracker
+from agents.coaching.commitment_tracker import commitment_tracker
 from agents.coaching.concern_tracker import concern_tracker
 from agents.experiments.decision_linker import decision_linker
 from agents.experiments.evidence_collector import evidence_collector
 from agents.experiments.readiness_detector import readiness_detector
-from agents.interfaces.prompt_versions import PromptEdit, PromptNotice
-from agents.knowledge.answerer import Inquiry, answerer
-from agents.knowledge.briefing import BriefingTime, briefing
-from agents.knowledge.decision_logger import Discussion, decision_logger
-from agents.knowledge.publisher import Publication, publisher
-from agents.project.alerts import AlertCheck, alerts
-from agents.project.digest import DigestTime, digest
-from agents.project.standup import RollCall, standup
+from agents.knowledge.answerer import answerer
+from agents.knowledge.briefing import briefing
+from agents.knowledge.decision_logger import decision_logger
+from agents.knowledge.publisher import publisher
+from agents.project.alerts import alerts
+from agents.project.digest import digest
+from agents.project.standup import standup
 from agents.project.ticket_writer import ticket_writer
 from agents.project.work_breakdown import work_breakdown
 from agents.records.adr import Adr
 from agents.records.board import Board
 from agents.records.bug import Bug, UnfiledBug
 from agents.records.bug_report import Breakage, Report
+from agents.records.bulletin import AlertCheck, BriefingTime, DigestTime
+from agents.records.diagram import DiagramChange
 from agents.records.experiments import OpenDecision, Opening, Results
-from agents.records.meeting import Meeting
+from agents.records.inquiry import Inquiry
+from agents.records.meeting import Discussion, Meeting
+from agents.records.minutes import Action, Closure, Decision
 from agents.records.plan import Plan
-from agents.records.prompt_change import PromptChange
+from agents.records.prompt_change import PromptChange, PromptEdit, PromptNotice
+from agents.records.publication import Publication
 from agents.records.pull import Pull
 from agents.records.pull_request import PullRequest
+from agents.records.requirement import Requirement
+from agents.records.standup import RollCall
 from agents.records.task import Ending, Feedback, Task
 from agents.records.ticket import Ticket
 from agents.records.verdict import Verdict
 from agents.requirements.duplicate_finder import duplicate_finder
 from agents.requirements.evidence_checker import evidence_checker
-from agents.requirements.minutes import Action, Decision, minutes
+from agents.requirements.minutes import minutes
 from agents.requirements.priority_classifier import priority_classifier
-from agents.requirements.requirement_extractor import Requirement, requirement_extractor
+from agents.requirements.requirement_extractor import requirement_extractor
 from agents.requirements.stale_detector import stale_detector
 from agents.review.bugs.defect_triager import defect_triager
 from agents.review.changes.doc_checker import doc_checker

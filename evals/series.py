@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agents.coaching.commitment_tracker import Closure
 from agents.records import Mention
 from agents.records.meeting import Item, Meeting, describe
+from agents.records.minutes import Closure
 from agents.records.transcript import Transcript
 from agents.requirements.duplicate_finder import Comparison, duplicate_finder
 from agents.text import day

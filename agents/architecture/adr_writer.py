@@ -7,13 +7,14 @@ from pydantic import BaseModel, Field
 from agents.base import Agent, Capabilities, Context
 from agents.interfaces.memory import REPLACING
 from agents.meetings.claims import NEAR, unsaid_numbers
-from agents.meetings.material import background, flat, numbered
+from agents.meetings.material import background, numbered
 from agents.records import Mention
 from agents.records.adr import NOT_DISCUSSED, Adr
 from agents.records.meeting import MAX_STATEMENT, MAX_TITLE
+from agents.records.minutes import Decision
 from agents.records.transcript import Evidence, Line, Transcript
-from agents.requirements.minutes import Decision
 from agents.text import clipped
+from agents.text.markdown import flat
 from agents.text.relevance import closest_first
 
 ROOM = 48_000

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agents.base import Context
-from agents.code.change import Proposal
+from agents.code.diffs import FileDiff
 from agents.code.listing import Listed, latest_text
-from agents.code.passages import QUOTE, Quote
-from agents.code.repeated_findings import placed, still_open
-from agents.interfaces.repository import FileDiff
-from agents.meetings.material import flat
 from agents.records.findings import Finding
+from agents.repositories.change import Proposal
+from agents.repositories.passages import QUOTE, Quote
+from agents.repositories.repeated_findings import placed, still_open
 from agents.text import clipped, lines_of
 from agents.text.credentials import masked, secrets_in
+from agents.text.markdown import flat
 
 _VERBS = {"+": "adds", "-": "removes"}
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import unified_diff
 
 from pydantic import BaseModel, Field
 
@@ -11,68 +10,17 @@ from agents.architecture.diagrams import diagrams_in, replaced, tidied
 from agents.architecture.mermaid import fault
 from agents.base import Agent, Capabilities, Context, Failure, NothingToDo
 from agents.code.documents import is_architecture_document, is_mermaid_file
-from agents.meetings.material import flat
-from agents.records import Ask, Card, Record, digest
+from agents.records import Ask, digest
 from agents.records.adr import Adr
+from agents.records.diagram import DiagramChange
 from agents.text import clipped
-from agents.text.markdown import fenced, literal
+from agents.text.markdown import fenced, flat
 from agents.text.relevance import closest_first
 
 ROOM = 24_000
 """Characters of diagrams. The model may have to write them all out again."""
-ON_CARD = 2000
 MUCH = 0.3
 """Of a diagram's lines."""
-
-
-class DiagramChange(Record, frozen=True):
-    kind = "diagram change"
-    prefix = "DIA"
-    plural = "Diagram changes"
-
-    repository: str
-    path: str
-    position: int
-    """Among the file's diagrams, from 0."""
-    before: str
-    after: str
-    reason: str
-    adr: str
-    title: str
-    """The ADR's."""
-    branch: str
-    thread: str | None = None
-
-    @property
-    def diff(self) -> str:
-        rows = list(unified_diff(self.before.split("\n"), self.after.split("\n"), n=2, lineterm=""))
-        return "\n".join("…" if row.startswith("@@") else row for row in rows[3:])
-
-    def card(self) -> Card:
-        cut = len(self.diff) > ON_CARD
-        return Card(
-            self.reason or f"Redraw the diagram for {self.adr}.",
-            facts=(("For", f"{self.adr}, {self.title}"), ("File", f"{self.path} in {self.repository}")),
-            code=self.diff[:ON_CARD] + "\n… The rest is under Read it all." * cut,
-            does=f"pushes a branch to {self.repository}, with a pull request if that is on GitHub",
-        )
-
-    def document(self) -> str | None:
-        return f"# {literal(self.path)}\n\n{fenced(self.diff)}\n" if len(self.diff) > ON_CARD else None
-
-    def applied_to(self, text: str) -> str:
-        """The file with the change made, wherever in it the diagram has moved to."""
-        diagrams = diagrams_in(self.path, text)
-        for diagram in (*diagrams[self.position : self.position + 1], *diagrams):
-            if diagram.source == self.after:
-                return text
-            if diagram.source == self.before:
-                _require_utf8(self.path, text)
-                return replaced(text, diagram, self.after)
-        raise Failure(
-            f"The diagram in {self.path} has changed or gone since this was drafted, so nothing was pushed. "
-            "Withdraw this, then Redo the Diagram step."
-        )
 
 
 class Redrawn(BaseModel):
@@ -123,6 +71,21 @@ class DiagramUpdater(Agent[Adr, DiagramChange]):
     def run_offline(self, subject: Adr, ctx: Context) -> Sequence[DiagramChange] | Ask:
         _diagrams(ctx)
         return super().run_offline(subject, ctx)
+
+
+def with_change(change: DiagramChange, text: str) -> str:
+    """The file with the change made, wherever in it the diagram has moved to."""
+    diagrams = diagrams_in(change.path, text)
+    for diagram in (*diagrams[change.position : change.position + 1], *diagrams):
+        if diagram.source == change.after:
+            return text
+        if diagram.source == change.before:
+            _require_utf8(change.path, text)
+            return replaced(text, diagram, change.after)
+    raise Failure(
+        f"The diagram in {change.path} has changed or gone since this was drafted, so nothing was pushed. "
+        "Withdraw this, then Redo the Diagram step."
+    )
 
 
 def _diagrams(ctx: Context) -> list[_Found]:

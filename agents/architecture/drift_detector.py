@@ -7,20 +7,21 @@ from pydantic import BaseModel, Field
 
 from agents.architecture.changed_lines import ChangedLines
 from agents.base import NO_KEY, Capabilities, Checker, Context, Failure, NeedsModel, NothingToDo
-from agents.code.architecture_documents import Document, documents_in_force, documents_of
-from agents.code.change import Proposal, nothing_to_check, proposal_of
 from agents.code.listing import left_out, listing, named
-from agents.code.passages import Passages
-from agents.code.repeated_findings import concluded
-from agents.meetings.material import flat, glossary, in_order
+from agents.meetings.material import glossary, in_order
 from agents.records import Card, Note, Saved
 from agents.records.findings import Finding, Review
 from agents.records.meeting import Item
+from agents.records.minutes import Decision
 from agents.records.pull import Pull
-from agents.requirements.minutes import Decision
-from agents.requirements.requirement_extractor import Requirement
+from agents.records.requirement import Requirement
+from agents.repositories.architecture_documents import Document, documents_in_force, documents_of
+from agents.repositories.change import Proposal, nothing_to_check, proposal_of
+from agents.repositories.passages import Passages
+from agents.repositories.repeated_findings import concluded
 from agents.text import clipped, counted
 from agents.text.credentials import masked
+from agents.text.markdown import flat
 
 QUOTES = 3
 CONFLICTS = 3

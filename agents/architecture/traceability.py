@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from agents.architecture.pull_trace import trace_of
 from agents.base import Agent, Context
 from agents.records import Record
 from agents.records.adr import Adr
 from agents.records.board import Board, Report
 from agents.records.meeting import Item
 from agents.records.pull import Pull
+from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
+from agents.records.verdict import Trace
 from agents.reports.gaps import Gap, Lack, gaps, tally, utc_today
+from agents.reports.linked_ticket import look_up
 from agents.reports.work import AnyEntry, Work, on_record, titled, with_status
-from agents.requirements.requirement_extractor import Requirement
-from agents.review.pulls.asked import look_up
-from agents.review.pulls.trace import Trace
 from agents.text import clipped
 
 
@@ -32,7 +33,7 @@ class Traceability(Agent[Board | Pull, Matrix | Trace]):
         if isinstance(subject, Pull):
             if (asked := look_up(subject, ctx)).failure:
                 raise asked.failure
-            return [Trace.of(subject, asked)]
+            return [trace_of(subject, asked)]
         work = on_record(ctx.memory)
         found = [gap for gap in gaps(work, ctx.has, utc_today()) if gap.lack is not Lack.QUIET]
         rows = _rows(work, found)

@@ -1,47 +1,18 @@
 """Finds the open actions and questions that a meeting completes or answers."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, StringConstraints
+from pydantic import BaseModel
 
 from agents.base import Agent, Context, NothingToDo
 from agents.interfaces.memory import Entry
 from agents.meetings.claims import Claim, grounded
 from agents.meetings.earlier import as_records, standing
 from agents.meetings.material import background, numbered
-from agents.records import Ask, Card, Editable, Record
-from agents.records.meeting import MAX_STATEMENT, Item, Meeting
-from agents.requirements.minutes import Action, Question
+from agents.records import Ask
+from agents.records.meeting import Item, Meeting
+from agents.records.minutes import MOST_COMPARED, Action, Closure, Question
 from agents.text.relevance import closest_first
-
-MOST = 100
-"""Open items in one request: beyond that, the latest half, and the rest that most resemble what was said."""
-
-
-class Closure(Record, frozen=True):
-    kind = "closure"
-    prefix = "CLS"
-    plural = "Done and answered"
-    approve_label = "Close"
-
-    item: str
-    """The id of what it closes, whose text is in `mentions` alone."""
-    outcome: Literal["done", "answered"]
-    text: Annotated[
-        str,
-        StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_STATEMENT),
-        Editable("What was done, or the answer", multiline=True),
-    ]
-    left_out: int = 0
-
-    def card(self) -> Card:
-        facts = (("Not looked for", _left_out(self.left_out)),) if self.left_out else ()
-        return Card(f"{self.item} is {self.outcome}: {self.text}", facts=facts)
-
-    def edited(self, changes: dict[str, Any]) -> Self:
-        # The agent's doubts were about its own wording.
-        return super().edited(changes | {"warnings": ()})
 
 
 class Settled(Claim):
@@ -105,15 +76,11 @@ def _still_open(ctx: Context) -> list[Entry[Item]]:
 
 def _likeliest(items: list[Entry[Item]], ctx: Context) -> list[Entry[Item]]:
     """In their order. However old an item is, a meeting that speaks of it can close it."""
-    if len(items) <= MOST:
+    if len(items) <= MOST_COMPARED:
         return items
-    older, said = items[: -MOST // 2][::-1], " ".join(line.text for line in ctx.transcript.lines)
-    closest = closest_first([one.record.text for one in older], [said])[: MOST // 2]
-    return [*(older[position] for position in sorted(closest, reverse=True)), *items[-MOST // 2 :]]
-
-
-def _left_out(count: int) -> str:
-    return f"{count} open item{'s' * (count != 1)}, as only {MOST} are compared"
+    older, said = items[: -MOST_COMPARED // 2][::-1], " ".join(line.text for line in ctx.transcript.lines)
+    closest = closest_first([one.record.text for one in older], [said])[: MOST_COMPARED // 2]
+    return [*(older[position] for position in sorted(closest, reverse=True)), *items[-MOST_COMPARED // 2 :]]
 
 
 commitment_tracker = CommitmentTracker()

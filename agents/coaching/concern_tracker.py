@@ -7,10 +7,12 @@ from pydantic import BaseModel, Field
 from agents.base import Agent, Context
 from agents.meetings.claims import Claim, grounded
 from agents.meetings.earlier import MAX_QUOTE
-from agents.meetings.material import background, flat, numbered
-from agents.records.concerns import Concern, Echo, Raising, Worry, histories, once_a_meeting
+from agents.meetings.material import background, numbered
+from agents.records.concerns import Concern, Echo, Worry
 from agents.records.meeting import Meeting
+from agents.reports.concerns import Raising, histories, once_a_meeting
 from agents.text import clipped
+from agents.text.markdown import flat
 
 LOOK_BACK = 100
 """The channel's latest coach meetings."""

@@ -1,1 +1,1 @@
-"""What the agents that read repositories share: diffs, tests, documents and checkout tools."""
+"""Parsers for diffs, tests, documents and test runners' output. They need no repository and no records."""

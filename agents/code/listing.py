@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from agents.code.languages import is_code
-from agents.interfaces.repository import FileDiff
+from agents.code.diffs import FileDiff, is_code
 from agents.text import clipped, lines_of
 
 DIFF_ROOM = 160_000

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from posixpath import basename
 
+from agents.code.diffs import FileDiff
 from agents.code.test_parsing import Case, belongs_to_tests, cases, is_test_file
-from agents.interfaces.repository import FileDiff
 
 _CONFIGURATION = re.compile(
     r"^(?:\.github/(?:workflows|actions)|\.circleci|\.buildkite|\.?ci|\.husky)/"

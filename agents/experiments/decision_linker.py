@@ -8,10 +8,11 @@ from agents.base import Agent, Context, NothingToDo
 from agents.experiments.standing import open_decisions
 from agents.interfaces.memory import Entry
 from agents.meetings.claims import Claim, grounded
-from agents.meetings.material import background, flat, numbered
+from agents.meetings.material import background, numbered
 from agents.records import Ask
 from agents.records.experiments import OpenDecision, Passage
 from agents.records.meeting import Meeting
+from agents.text.markdown import flat
 
 
 class Link(Claim):

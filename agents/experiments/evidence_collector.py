@@ -7,7 +7,6 @@ from typing import Any
 from agents.base import Agent, Context, NothingToDo
 from agents.experiments.standing import Score, Standing, doubts, headline, parts_of, scored, standing_of
 from agents.interfaces.memory import Entry, R
-from agents.interfaces.tracker import Choice
 from agents.records import Fact, Record, Ref, Section
 from agents.records.experiments import (
     YES_OR_NO,
@@ -19,7 +18,8 @@ from agents.records.experiments import (
     Progress,
     Results,
 )
-from agents.requirements.minutes import Decision
+from agents.records.minutes import Decision
+from agents.records.ticket_fields import Choice
 from agents.text import clipped, counted, day
 
 SHOWN = 4

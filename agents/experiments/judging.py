@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
 
-from agents.experiments.criteria import Criterion
-from agents.experiments.metrics import RATES, columns_for, is_sidelong, words
+from agents.experiments.metrics import RATES, columns_for, is_sidelong
 from agents.experiments.units import CURRENCY, Unit, split_unit, unit_of
+from agents.records.criteria import Criterion, words
 from agents.records.experiments import Experiment
 from agents.text import clipped
 

@@ -5,12 +5,9 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from agents.experiments.units import split_unit
-
-Words = tuple[str, ...]
+from agents.records.criteria import Words, words
 
 SPLITS = {"train", "val", "eval", "test", "dev", "holdout"}
-WRAPPERS = {"metrics", "metric", "params", "config", "summary", "data", "results", "info", "tags", "run"}
-"""Where tools file a figure, which says nothing of what it measures."""
 RATES = {"accuracy", "precision", "recall", "f1", "auc", "auroc", "map", "iou", "dice", "rate", "wer", "bleu"}
 MEASURES = RATES - {"rate"} | {"loss", "error", "rmse", "mae", "mse", "r2", "perplexity", "latency"}
 STATISTIC = re.compile(r"mean|average|avg|median|min|max|minimum|maximum|best|worst|[pq]\d[\d.]*|\d[\d.]*%")
@@ -18,24 +15,6 @@ STATISTIC = re.compile(r"mean|average|avg|median|min|max|minimum|maximum|best|wo
 _SETTINGS = {"params", "config", "hparams", "hyperparameters", "args", "settings"}
 _NARROWING = {"train", "class", "min", "max", "minimum", "maximum", "best", "worst", "delta", "baseline"}
 _NARROWING |= {"target", "targets", "goal", "goals", "threshold", "thresholds", "stop", "stopping"}
-_SPELLINGS = {
-    "acc": "accuracy",
-    "labeled": "labelled",
-    "training": "train",
-    "valid": "val",
-    "validation": "val",
-    "evaluation": "eval",
-}
-
-
-@lru_cache(maxsize=4096)
-def words(name: str) -> Words:
-    """The same for `metrics.valAcc`, `val/accuracy` and "Validation accuracy (%)"."""
-    *folders, last = re.split(r"[./]", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name).casefold())
-    path = " ".join([*(one for one in folders if one.strip() not in WRAPPERS), last])
-    return tuple(
-        _SPELLINGS.get(word, word) for word in re.findall(r"[^\W_]+", re.sub(r"f1.?score", "f1", path))
-    )
 
 
 def columns_for(metric: str, columns: Collection[str]) -> list[str]:

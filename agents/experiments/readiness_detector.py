@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agents.base import Agent, Context, NothingToDo
 from agents.experiments.evidence_collector import is_open, of_this_run, turned_down
 from agents.records.experiments import Candidate, OpenDecision, Opening
-from agents.requirements.minutes import Decision
+from agents.records.minutes import Decision
 
 
 class ReadinessDetector(Agent[Opening, Decision]):

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from agents.base import Context
-from agents.experiments.criteria import Criterion
 from agents.experiments.judging import Finding, judge, undecidable, units_in
-from agents.experiments.metrics import Words, columns_for, words
+from agents.experiments.metrics import columns_for
 from agents.experiments.summaries import amounts_of, derivation
 from agents.experiments.units import Unit, split_unit
 from agents.interfaces.memory import Entry, Memory, R
 from agents.records import Fact, Ref, Section
+from agents.records.criteria import Criterion, Words, words
 from agents.records.experiments import Attachment, Experiment, OpenDecision, Passage
 from agents.reports.bulletin import section
 from agents.text import clipped, counted

@@ -10,25 +10,12 @@ from typing import Generic, Protocol, TypeVar
 
 from agents.interfaces.memory import Entry, Origin, R
 from agents.records import Cite, Record
+from agents.records.bulletin import Span
 from agents.records.meeting import Meeting, MeetingType
 
 T_co = TypeVar("T_co", covariant=True)
 
 HOUR, DAY = 3600, 86_400
-
-
-@dataclass(frozen=True)
-class Span:
-    """Seconds since the epoch. It holds its end and not its start, so that neighbours share no moment."""
-
-    start: float
-    end: float
-
-    def __contains__(self, moment: float) -> bool:
-        return self.start < moment <= self.end
-
-    def earlier(self, seconds: float) -> "Span":
-        return Span(self.start - seconds, self.end - seconds)
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,11 @@
 """The git repository in which a project's records are kept, as far as the publisher needs to know."""
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
-
-from pydantic import BaseModel
+from typing import Protocol
 
 from agents.interfaces.memory import Entry
 from agents.records import Record
-
-
-class File(BaseModel, frozen=True):
-    id: str
-    path: str
-    text: str
-    headline: str
-    approver: str | None
-    held: bool = False
-    """Its record no longer stands, so it goes nowhere that it has not already reached."""
-
-
-class Difference(BaseModel, frozen=True):
-    verb: Literal["add", "update", "deprecate", "remove"]
-    id: str
-
-
-class Comparison(BaseModel, frozen=True):
-    """A meeting's files against the default branch of the repository that they are published to."""
-
-    commit: str
-    to_merge: tuple[Difference, ...]
-    troubles: tuple[str, ...]
+from agents.records.publication import Comparison, File
 
 
 class Archive(Protocol):

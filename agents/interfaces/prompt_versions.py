@@ -4,56 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from pydantic import BaseModel
-
-from agents.golden import Golden, Trial
 from agents.interfaces.cases import Case
-from agents.model.prompt import Prompt
-from agents.records import Card, Occasion, digest
+from agents.prompting.golden import Golden, Trial
+from agents.prompting.template import Prompt
+from agents.records.prompt_change import PromptEdit, Rewording
 from agents.records.pull import Pull
-
-SHORT = 8
-"""Characters of a hash that people are shown."""
-
-
-class Rewording(BaseModel, frozen=True):
-    """One agent's prompt, by its hashes."""
-
-    agent: str
-    old: str
-    new: str
-    contract: str
-    """A hash of the variables and the schema that both were written for."""
-    cases: str
-    """A hash of the project's own golden cases for it."""
-
-
-def version_of(changes: Sequence[Rewording]) -> str:
-    """What an approval names: the new prompt's hash, or one hash for several."""
-    return changes[0].new if len(changes) == 1 else digest([[one.agent, one.new] for one in changes])
-
-
-class PromptEdit(Occasion, frozen=True):
-    """One edit. It changes several prompts if it is to a file that they include."""
-
-    kind = "prompt edit"
-
-    changes: tuple[Rewording, ...]
-    upgrade: bool = False
-    """Only packaged text has changed."""
-
-    def card(self) -> Card:
-        return Card(f"New wording for {', '.join(change.agent for change in self.changes)}")
-
-
-class PromptNotice(Occasion, frozen=True):
-    kind = "prompt notice"
-    news = True
-
-    text: str
-
-    def card(self) -> Card:
-        return Card(self.text)
 
 
 @dataclass(frozen=True)
@@ -93,3 +48,10 @@ class Wordings(Protocol):
 
     def replay(self, agent: str, wording: Wording, cases: Sequence[Case]) -> frozenset[str]:
         """Run it again on the one meeting of these cases. Gives the ids of those that it drafts."""
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.records.prompt_change import SHORT as SHORT  # noqa: E402 FORWARD
+__all__ = ['SHORT']  # FORWARD

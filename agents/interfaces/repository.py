@@ -8,36 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from pydantic import BaseModel
-
-
-class Base(BaseModel, frozen=True):
-    """The default branch, at the commit that a piece of work starts from."""
-
-    branch: str
-    commit: str
-
-
-class Change(BaseModel, frozen=True):
-    """All that is needed to make a commit again, with the same hash, on any machine."""
-
-    message: str
-    patch: str
-    """Opaque: from `Bench.patch`."""
-    at: int
-    """Seconds since the epoch."""
-
-
-@dataclass(frozen=True)
-class FileDiff:
-    """A rename is a deletion and an addition."""
-
-    path: str
-    before: str | None
-    after: str | None
-    """Each is None where the file is absent, and empty where it is binary."""
-    unified: str
-    special: Literal["binary", "symlink"] | None = None
+from agents.code.diffs import Base, Change, FileDiff
 
 
 @dataclass(frozen=True)
@@ -132,3 +103,12 @@ class Repository(Protocol):
 
         With `dependencies_of`, set-up also gets that commit's `dependency_changes`. Approve those first.
         """
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.code.diffs import Base as Base  # noqa: E402 FORWARD
+from agents.code.diffs import Change as Change  # noqa: E402 FORWARD
+from agents.code.diffs import FileDiff as FileDiff  # noqa: E402 FORWARD
+__all__ = ['Base', 'Change', 'FileDiff']  # FORWARD

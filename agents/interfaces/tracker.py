@@ -1,17 +1,11 @@
 """Where a project's tickets go, as far as a draft needs to know."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self
-
-from pydantic import BaseModel, model_validator
-from pydantic_core import PydanticCustomError
+from typing import Protocol
 
 from agents.interfaces.memory import Placed
-
-PRIORITY, ASSIGNEE, DUE = "priority", "assignee", "duedate"
-"""The ids of the fields that a meeting can give a value for."""
+from agents.records.ticket_fields import Form
 
 NOT_FOUND, NOT_PLANNED, MOVED = "not found", "not planned", "moved to"
 """How the status begins of an issue that was not done, and will not be done there."""
@@ -19,57 +13,6 @@ NOT_FOUND, NOT_PLANNED, MOVED = "not found", "not planned", "moved to"
 
 def dropped(place: Placed) -> bool:
     return (place.status or "").startswith((NOT_FOUND, NOT_PLANNED, MOVED))
-
-
-class Option(BaseModel, frozen=True):
-    id: str
-    name: str
-
-
-class Choice(BaseModel, frozen=True):
-    """A field whose label and options are data. Edit shows a menu, or a box if it has no options."""
-
-    id: str
-    label: str
-    options: tuple[Option, ...] = ()
-    value: str | None = None
-    """An option's id, or what was typed."""
-    required: bool = False
-    holds: str = "string"
-    """In the tracker's words. Edit knows "date" and "number"."""
-    many: bool = False
-    """Whether the tracker wants a list."""
-
-    @property
-    def shown(self) -> str | None:
-        return next((option.name for option in self.options if option.id == self.value), self.value)
-
-    def allows(self, value: str | None) -> bool:
-        return value is None or not self.options or value in (option.id for option in self.options)
-
-    def set_to(self, value: str | None) -> Self:
-        """Raises ValidationError on a value that it can't hold."""
-        return self.model_validate(dict(self) | {"value": value})
-
-    @model_validator(mode="after")
-    def _holds_its_value(self) -> Self:
-        words = {"label": self.label, "value": self.value}
-        if not self.allows(self.value):
-            raise PydanticCustomError("choice", "{label} has no option called “{value}”", words)
-        if self.holds == "number" and not re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", self.value or "0"):
-            raise PydanticCustomError("choice", "{label} must be a number, such as 3 or 2.5", words)
-        return self
-
-
-class Form(BaseModel, frozen=True):
-    """What a tracker asks of one type of issue, beside its title and description."""
-
-    type: Option | None = None
-    """None where issues have no types."""
-    fields: tuple[Choice, ...] = ()
-    """Those that are required and have no default, and any of priority, assignee and due date."""
-    labelled: bool = True
-    """Whether a new issue can be given labels."""
 
 
 @dataclass(frozen=True)
@@ -98,3 +41,15 @@ class Tracker(Protocol):
 
     def account(self, user: str, name: str) -> str | None:
         """The account there of a Slack user who has this name, if it is known for certain."""
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.records.ticket_fields import ASSIGNEE as ASSIGNEE  # noqa: E402 FORWARD
+from agents.records.ticket_fields import Choice as Choice  # noqa: E402 FORWARD
+from agents.records.ticket_fields import Form as Form  # noqa: E402 FORWARD
+from agents.records.ticket_fields import DUE as DUE  # noqa: E402 FORWARD
+from agents.records.ticket_fields import PRIORITY as PRIORITY  # noqa: E402 FORWARD
+from agents.records.ticket_fields import Option as Option  # noqa: E402 FORWARD
+__all__ = ['ASSIGNEE', 'Choice', 'Form', 'DUE', 'PRIORITY', 'Option']  # FORWARD

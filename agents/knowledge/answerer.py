@@ -10,12 +10,14 @@ from pydantic import BaseModel
 from agents.base import Agent, Context, Failure
 from agents.interfaces.search import Found, own
 from agents.knowledge.sources import SAID, OnRecord, Source, Sources, Spoken
-from agents.meetings.material import flat, glossary
-from agents.records import Card, Fact, Occasion, Person, Section, joined
-from agents.reports.bulletin import Bulletin
+from agents.meetings.material import glossary
+from agents.records import Card, Fact, Person, Section, joined
+from agents.records.bulletin import Bulletin
+from agents.records.inquiry import Inquiry
+from agents.records.minutes import Minutes
 from agents.reports.work import known_as
-from agents.requirements.minutes import Minutes
 from agents.text import clipped, clock, counted, day, terms
+from agents.text.markdown import flat
 from agents.text.numbers import unsaid
 
 MAX_QUESTION = 1000
@@ -29,19 +31,6 @@ IN_PART = "I found an answer to only part of that."
 ERASED = "This answer drew on a meeting that has been forgotten, and is erased. Ask again for a new one."
 
 _ID = r"(?i)\b[a-z][a-z0-9]+-\d+\b"
-
-
-class Inquiry(Occasion, frozen=True):
-    kind = "inquiry"
-
-    question: str
-    by: str | None = None
-    """Who asked, if no message of theirs shows it."""
-    follows: tuple[str, ...] = ()
-    """The ids of its thread's meeting, and of the latest questions there."""
-
-    def forgotten(self) -> Self:
-        return self.__class__(question="")
 
 
 class Answer(Bulletin, frozen=True):

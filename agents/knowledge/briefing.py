@@ -6,17 +6,17 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from agents.base import Context, NothingToDo
-from agents.coaching.commitment_tracker import Closure
 from agents.experiments import standing
-from agents.interfaces.activity import Span
 from agents.interfaces.memory import REPLACING, Entry, Origin
 from agents.records import Fact, Section
-from agents.records.concerns import Raising, histories, once_a_meeting, quote
-from agents.records.meeting import Meeting, MeetingType
+from agents.records.bulletin import BriefingTime, Bulletin, Span
+from agents.records.concerns import quote
+from agents.records.meeting import Meeting
+from agents.records.minutes import Action, Closure, Question
 from agents.reports import facts
-from agents.reports.bulletin import Bulletin, BulletinWriter, Period, section
+from agents.reports.bulletin import BulletinWriter, section
+from agents.reports.concerns import Raising, histories, once_a_meeting
 from agents.reports.work import AnyEntry, done
-from agents.requirements.minutes import Action, Question
 from agents.text import clipped, day
 
 LOOK_BACK = 100
@@ -27,12 +27,6 @@ QUIET_AFTER = 3
 QUOTES = 3
 
 Held = Sequence[tuple[Entry[Meeting], float]]
-
-
-class BriefingTime(Period, frozen=True):
-    kind = "briefing time"
-
-    type: MeetingType
 
 
 class Briefing(Bulletin, frozen=True):

@@ -6,30 +6,17 @@ from pydantic import BaseModel
 
 from agents.base import Agent, Context
 from agents.meetings import offline_rules
-from agents.meetings.claims import grounded
+from agents.meetings.claims import DecisionClaim, grounded
 from agents.meetings.material import background, numbered
-from agents.records import Card
-from agents.records.meeting import MAX_STATEMENT, Meeting
-from agents.requirements.minutes import Decision, DecisionClaim, decision_by_wording
+from agents.meetings.offline_rules import decision_by_wording
+from agents.records.meeting import MAX_STATEMENT, Discussion
+from agents.records.minutes import Decision
 from agents.text import clipped
 
 THREAD = "slack"
 """The format of a transcript that was read from a thread."""
 AS_WRITTEN = "No rule found a decision, so this is the chosen message as it was written. Edit it into one."
 LOGGED = "It has been logged from this thread before."
-
-
-class Discussion(Meeting, frozen=True):
-    kind = "thread"
-    prefix = "THR"
-    plural = "Threads"
-
-    chosen: tuple[int, ...] = ()
-    """The lines of the message on which the shortcut was used."""
-
-    def card(self) -> Card:
-        count = len(self.speakers)
-        return Card(self.title, labels=(f"{count} {'person' if count == 1 else 'people'}",))
 
 
 class ThreadReply(BaseModel):
@@ -78,3 +65,10 @@ def _unless_logged(draft: Decision, subject: Discussion, ctx: Context) -> Decisi
 
 
 decision_logger = DecisionLogger()
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.records.meeting import Discussion as Discussion  # noqa: E402 FORWARD
+__all__ = ['Discussion']  # FORWARD

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agents.records import Card, Person
-from agents.requirements.minutes import Minutes
+from agents.records.minutes import Minutes
 from agents.text.numbers import in_digits
 from agents.text.speech import says, substance
 

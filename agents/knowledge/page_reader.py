@@ -11,8 +11,8 @@ from agents.knowledge import markdown_text
 from agents.knowledge.markdown_text import Section
 from agents.records import Editable, Record, digest
 from agents.records.adr import NOT_DISCUSSED, Adr
-from agents.requirements.minutes import Decision, Minutes
-from agents.requirements.requirement_extractor import Requirement
+from agents.records.minutes import Decision, Minutes
+from agents.records.requirement import Requirement
 
 KINDS: tuple[type[Record], ...] = (Requirement, Decision, Adr, Minutes)
 """Those that have a file."""

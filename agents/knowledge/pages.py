@@ -25,10 +25,10 @@ from agents.knowledge.page_reader import (
 from agents.records import Person, Record
 from agents.records.adr import NOT_DISCUSSED, Adr
 from agents.records.meeting import Item
+from agents.records.minutes import Action, Decision, Minutes
+from agents.records.publication import Publication
+from agents.records.requirement import Priority, Requirement
 from agents.records.transcript import Evidence, masked_quotes
-from agents.requirements.minutes import Action, Decision, Minutes
-from agents.requirements.priority_classifier import Priority
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped, day
 from agents.text.credentials import masked, masked_value
 
@@ -64,8 +64,18 @@ def without_credentials(entry: Entry[Record]) -> Entry[Record]:
     return replace(entry, record=entry.record.model_copy(update=fields), origin=origin)
 
 
-def masked_file(text: str) -> str:
-    """For one that an earlier release rendered."""
+def masked_publication(publication: Publication) -> Publication:
+    """Mask the credentials in a publication that an earlier release stored."""
+    if publication.is_masked:
+        return publication
+    files = (
+        one.model_copy(update={"text": _masked_file(one.text), "headline": masked(one.headline)})
+        for one in publication.files
+    )
+    return publication.model_copy(update={"files": tuple(files)})
+
+
+def _masked_file(text: str) -> str:
     if (safe := masked(text)) == text:
         return text
     return re.sub(r"(?m)^checksum: .*", f"checksum: '{parse(safe).wording}'", safe, count=1)

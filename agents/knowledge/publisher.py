@@ -1,81 +1,25 @@
 """Turns a meeting's approved records into files."""
 
-import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self
 
 from agents.base import Agent, Context, NothingToDo
-from agents.coaching.commitment_tracker import Closure
-from agents.interfaces.archive import Archive, Comparison, File
+from agents.interfaces.archive import Archive
 from agents.interfaces.memory import Entry, Memory, named_outside_slack
 from agents.knowledge.omissions import Correction, without
 from agents.knowledge.page_reader import KINDS
-from agents.knowledge.pages import DEPRECATED, masked_file, render, without_credentials
+from agents.knowledge.pages import DEPRECATED, render, without_credentials
 from agents.records import Card, Record
 from agents.records.adr import Adr
 from agents.records.meeting import Item, Meeting
-from agents.requirements.minutes import Action, Decision, Minutes
-from agents.requirements.requirement_extractor import Requirement
+from agents.records.minutes import Action, Closure, Decision, Minutes
+from agents.records.publication import File, Publication
+from agents.records.requirement import Requirement
 from agents.text import clipped
-from agents.text.credentials import masked
 
-MOST_LISTED = 20
 MOST_TROUBLES = 5
 
 _GATED = (Requirement, Decision, Action, Closure)
-
-
-class Publication(Record, frozen=True):
-    """All of one meeting's files. One that was here before, and is no longer, is to go."""
-
-    kind = "publication"
-    prefix = "PUB"
-    plural = "Records in git"
-    standing = True
-
-    run: int
-    meeting: str
-    date: dt.date
-    files: tuple[File, ...]
-    repository: str | None = None
-    comparison: Comparison | None = None
-    thread: str | None = None
-    private_to: str | None = None
-    """The id of the private channel that they stay in."""
-    instead_of: str | None = None
-    """The repository that they would otherwise go to."""
-    is_masked: bool = False
-    """False if an earlier release stored it, with any credentials."""
-
-    @property
-    def quiet(self) -> bool:
-        return not (self.repository or self.instead_of)
-
-    def masked(self) -> Self:
-        if self.is_masked:
-            return self
-        files = (
-            one.model_copy(update={"text": masked_file(one.text), "headline": masked(one.headline)})
-            for one in self.files
-        )
-        return self.model_copy(update={"files": tuple(files)})
-
-    def card(self) -> Card:
-        if self.instead_of:
-            return Card(
-                f"This channel is private, so its records do not go to {self.instead_of}. Any that went "
-                "there before stay, as does their pull request, and are no longer kept up to date. "
-                f"To publish them, add {self.private_to} to the project's share_private in countersign.toml."
-            )
-        if not (self.comparison and self.comparison.to_merge):
-            return Card(f"Nothing waits to be merged into {self.repository or 'the records'}.")
-        headlines = {file.id: f": {file.headline}" for file in self.files}
-        lines = [
-            f"{one.verb.title()} {one.id}{headlines.get(one.id, '')}" for one in self.comparison.to_merge
-        ]
-        more = [f"and {len(lines) - MOST_LISTED} more"] if lines[MOST_LISTED:] else []
-        return Card(f"Review and merge these into {self.repository}:", points=(*lines[:MOST_LISTED], *more))
 
 
 class Publisher(Agent[Meeting, Publication]):
@@ -222,3 +166,10 @@ def _said(record: Record) -> Card:
 
 
 publisher = Publisher()
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.records.publication import Publication as Publication  # noqa: E402 FORWARD
+__all__ = ['Publication']  # FORWARD

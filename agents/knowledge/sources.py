@@ -8,12 +8,12 @@ from functools import cache
 from agents.interfaces.memory import REPLACING, Memory, Origin
 from agents.interfaces.search import Found, Passage, wording
 from agents.knowledge.omissions import without
-from agents.meetings.material import flat
 from agents.records.meeting import Item
+from agents.records.minutes import Minutes
 from agents.records.transcript import Line
 from agents.reports.work import AnyEntry, known_as
-from agents.requirements.minutes import Minutes
 from agents.text import clipped, day
+from agents.text.markdown import flat
 
 SAID = "only said, not approved"
 CORRECTED = "was corrected before approval"

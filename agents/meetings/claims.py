@@ -28,6 +28,10 @@ class Claim(BaseModel):
     unclear: str = Field(description="What a reviewer must verify. Usually empty.")
 
 
+class DecisionClaim(Claim):
+    architectural: bool
+
+
 class Grounded(TypedDict):
     """The fields that every kind of item takes from a claim."""
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from agents.base import Context
 from agents.interfaces.memory import Entry, Origin
-from agents.meetings.material import flat
 from agents.records.meeting import Item
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action
 from agents.text import clipped, day
+from agents.text.markdown import flat
 
 MAX_QUOTE = 400
 

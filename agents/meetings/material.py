@@ -1,6 +1,5 @@
 """Outside text as a prompt shows it: flat, so that it can neither end a section nor pose as a line."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -8,18 +7,9 @@ from agents.base import Context
 from agents.records import Saved
 from agents.records.meeting import Item
 from agents.records.transcript import Line
+from agents.text.markdown import flat
 
 Drafted = TypeVar("Drafted", bound=Item)
-
-SECTIONS = "transcript|drafts|facts|comment|glossary|reviewed|notes|cards|corrections|tickets"
-
-
-def flat(text: str) -> str:
-    text = " ".join(text.split())
-    if "<" not in text and "[" not in text:
-        return text
-    text = re.sub(rf"(?i)<(?= ?(?:[/!]|(?:{SECTIONS})\b))", "‹", text)
-    return re.sub(r"(?<!\S)\[(\d+)\]", r"(\1)", text)
 
 
 def numbered(lines: Iterable[Line]) -> str:

@@ -6,8 +6,12 @@ Keywords are little better than chance on real speech, so the rules are narrow a
 import re
 from dataclasses import dataclass
 
-from agents.meetings.claims import Grounded, name_words
+from agents.meetings.claims import (
+    Grounded,
+    name_words,
+)
 from agents.records.meeting import MAX_STATEMENT
+from agents.records.minutes import Decision
 from agents.records.transcript import Line, Transcript
 from agents.text import clipped, phrases
 from agents.text.phrases import Kind, Rule
@@ -16,6 +20,9 @@ from agents.text.speech import says, search, sentences, substance
 REPLY_WITHIN = 2
 CHAT_WITHIN = 8
 """Both are in lines."""
+
+
+_ARCHITECTURE = r"architecture|database|schema|protocol|framework|queue|service|storage|api"
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,10 @@ def find(transcript: Transcript) -> list[Found]:
             if item := next(filter(None, matches), None):
                 found.setdefault((item.owner, substance(sentence)), item)
     return list(found.values())
+
+
+def decision_by_wording(found: Found) -> Decision:
+    return Decision(**found.fields, architectural=bool(says(_ARCHITECTURE, found.fields["text"])))
 
 
 def _assignments(sentence: str) -> list[str]:

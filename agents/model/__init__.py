@@ -5,7 +5,6 @@ from agents.model.claude import DEFAULT_MODELS, Claude
 from agents.model.limits import GaveUp, LoopLimits
 from agents.model.meter import Meter, Usage
 from agents.model.prices import has_price
-from agents.model.prompt import Prompt
 
 __all__ = [
     "DEFAULT_MODELS",
@@ -14,7 +13,6 @@ __all__ = [
     "GaveUp",
     "LoopLimits",
     "Meter",
-    "Prompt",
     "Usage",
     "has_price",
 ]

@@ -17,8 +17,8 @@ from agents.base import Reply, Result, Tier, Unworkable
 from agents.model.checkpoint import Checkpoint
 from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
-from agents.model.prompt import Prompt
 from agents.model.replies import Invalid, as_it_came, require_finished, validated
+from agents.prompting.template import Prompt
 from agents.text.credentials import MASK, masked
 from agents.tools import Progress, Tool
 

@@ -6,8 +6,7 @@ from typing import Generic
 
 from anthropic.types import Message, ToolUseBlock
 
-from agents.base import Result, Unavailable
-from agents.cancellation import require_alive
+from agents.base import Result, Unavailable, require_alive
 from agents.model.checkpoint import Checkpoint
 from agents.model.conversation import Block, Conversation, Turn
 from agents.model.errors import TooLong

@@ -11,8 +11,7 @@ import anthropic
 import httpx2
 from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam, ToolParam
 
-from agents.base import Failure, Unavailable
-from agents.cancellation import Alive, require_alive
+from agents.base import Alive, Failure, Unavailable, require_alive
 from agents.model.errors import Setback, broken_off, setback_from
 from agents.model.meter import Meter
 from agents.model.prices import greatest_cost

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import httpx2
 
-from agents.cancellation import Alive, require_alive
+from agents.base import Alive, require_alive
 
 Value = TypeVar("Value")
 Watch = Callable[[str], None]

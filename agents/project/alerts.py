@@ -13,14 +13,14 @@ from agents.base import Agent, Context, NothingToDo
 from agents.interfaces.activity import HOUR
 from agents.interfaces.memory import Entry, Origin
 from agents.records import Cite, Fact, joined
+from agents.records.bulletin import AlertCheck, Bulletin
+from agents.records.minutes import Action
+from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket
 from agents.reports import facts
-from agents.reports.bulletin import MOST, Bulletin, Period, section
-from agents.reports.work import BUILT_ON
-from agents.requirements.minutes import Action
-from agents.requirements.priority_classifier import level_of
-from agents.requirements.requirement_extractor import Requirement
+from agents.reports.bulletin import MOST, section
+from agents.reports.work import BUILT_ON, level_of
 from agents.text import counted, day
 
 P0_HOURS, CONFLICT_HOURS, GATE_HOURS = 48, 24, 72
@@ -31,10 +31,6 @@ IN_A_LINE = 10
 TITLE = "⏰ Alerts"
 
 Trouble = tuple[Origin, Fact]
-
-
-class AlertCheck(Period, frozen=True):
-    kind = "alert check"
 
 
 class Alerts(Bulletin, frozen=True):

@@ -3,32 +3,24 @@
 import datetime as dt
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
 
 from agents.base import Context, NothingToDo
 from agents.interfaces.memory import REPLACING
 from agents.records import Fact, Record, Section
 from agents.records.adr import Adr
+from agents.records.bulletin import Bulletin, DigestTime, Frequency
+from agents.records.minutes import Action, Decision
+from agents.records.requirement import Requirement
 from agents.reports import facts
-from agents.reports.bulletin import MOST, Bulletin, BulletinWriter, Period, section
+from agents.reports.bulletin import MOST, BulletinWriter, section
 from agents.reports.work import AnyEntry
-from agents.requirements.minutes import Action, Decision
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import counted, day, dollars
-
-Frequency = Literal["daily", "weekly"]
 
 AHEAD: dict[Frequency, int] = {"daily": 1, "weekly": 7}
 """Days in which an action counts as due."""
 LONG_OVERDUE = dt.timedelta(14)
 """After this, an action is only counted, or it would call for a digest every day for ever."""
 ACTIONS = 200
-
-
-class DigestTime(Period, frozen=True):
-    kind = "digest time"
-
-    frequency: Frequency
 
 
 class Digest(Bulletin, frozen=True):
@@ -97,3 +89,10 @@ def _change(entry: AnyEntry, ctx: Context) -> Fact:
 
 
 digest = DigestWriter()
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.records.bulletin import Frequency as Frequency  # noqa: E402 FORWARD
+__all__ = ['Frequency']  # FORWARD

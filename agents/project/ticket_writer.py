@@ -7,28 +7,24 @@ from pydantic import BaseModel
 
 from agents.base import Agent, Capabilities, Context, Failure, NothingToDo
 from agents.interfaces.memory import Entry
-from agents.interfaces.tracker import Option, Tracker, dropped
+from agents.interfaces.tracker import Tracker, dropped
 from agents.meetings.claims import unsaid_numbers
-from agents.meetings.material import flat, glossary, numbered
+from agents.meetings.material import glossary, numbered
 from agents.records import Record
 from agents.records.meeting import Item
-from agents.records.ticket import MAX_CRITERIA, MAX_CRITERION, MAX_TITLE, UNSAID, Ticket
-from agents.records.ticket_fields import TYPES, proposed, type_for
+from agents.records.minutes import Action
+from agents.records.requirement import Priority, Requirement
+from agents.records.ticket import MAX_CRITERIA, MAX_CRITERION, MAX_TITLE, PRIVATE, UNSAID, Ticket
+from agents.records.ticket_fields import TYPES, Option, proposed, type_for
 from agents.records.transcript import Line
 from agents.reports.ticket_history import inherited, latest, ticket_of
-from agents.requirements.minutes import Action
-from agents.requirements.priority_classifier import Priority
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
+from agents.text.markdown import flat
 
 PLAIN_TITLE = 120
 NOWHERE = (
     "This project's repositories on GitHub are public, and a ticket quotes the meeting. Give the project "
     "a Jira project in countersign.toml, or set meeting_text_in_public for a repository."
-)
-PRIVATE = (
-    "This channel is private, and a ticket would take its words elsewhere. To allow that, add {channel} "
-    "to its project's share_private in countersign.toml, and restart the bot."
 )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from agents.base import Agent, Context
 from agents.records.board import Board, Report
+from agents.records.requirement import Requirement
 from agents.reports.gaps import Lack, calls_for_work, gaps, utc_today
 from agents.reports.work import AnyEntry, Work, abandoned, done, on_record, titled, with_status
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
 
 STAGES = ("in review", "merged", "planned", "ticketed", "not started", "done")

@@ -1,16 +1,7 @@
-"""The work so far. It lives in records, from which any worker can rebuild the branch."""
+"""The commits that the implementer makes."""
 
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
-
-from agents.base import Context, Failure
-from agents.interfaces.repository import Bench, Change, DependencyChanges, FileDiff, Repository
+from agents.code.diffs import Change
 from agents.records import Card, Record
-from agents.records.plan import Plan
-from agents.records.task import Task
-from agents.ship import installs
 from agents.text import clipped
 
 
@@ -54,49 +45,3 @@ class NoCommit(Record, frozen=True):
 
     def card(self) -> Card:
         return Card("No commit was made.")
-
-
-@dataclass(frozen=True)
-class Branch:
-    task: Task
-    plan: Plan
-    repository: Repository
-    changes: tuple[Change, ...]
-    head: str
-    allowed: frozenset[str] = frozenset()
-    locks: frozenset[str] = frozenset()
-    """As in `Commit`, for all of them."""
-
-    @classmethod
-    def so_far(cls, ctx: Context) -> Self:
-        task, plans = ctx.origin, ctx.so_far(Plan)
-        if not (isinstance(task, Task) and plans):
-            raise Failure("It needs an approved plan. Start with /ship.")
-        plan, repository = plans[-1].record, ctx.repository(task.repository)
-        commits = [saved.record for saved in ctx.so_far(Commit)]
-        changes = tuple(commit.change for commit in commits)
-        allowed = frozenset(fingerprint for commit in commits for fingerprint in commit.allowed)
-        locks = frozenset(path for commit in commits for path in commit.locks)
-        return cls(task, plan, repository, changes, repository.build(plan.base, changes), allowed, locks)
-
-    def plus(self, change: Change) -> Self:
-        changes = (*self.changes, change)
-        return replace(self, changes=changes, head=self.repository.build(self.plan.base, changes))
-
-    @cached_property
-    def dependencies(self) -> DependencyChanges:
-        return self.repository.dependency_changes(self.plan.base, self.head)
-
-    @property
-    def unapproved(self) -> list[FileDiff]:
-        """The changes to its dependencies that nobody has agreed to install."""
-        changes = self.dependencies
-        return installs.unapproved(changes.files, self.plan, self.allowed) if changes.downloads else []
-
-    def bench(self) -> AbstractContextManager[Bench]:
-        """A fresh checkout of its head. It has the base commit's dependencies while any are `unapproved`."""
-        own = None if self.unapproved else self.head
-        return self.repository.bench(self.plan.base, self.head, dependencies_of=own)
-
-    def diff(self) -> list[FileDiff]:
-        return self.repository.diff(self.plan.base.commit, self.head)

@@ -6,12 +6,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, StringConstraints
 
-from agents.interfaces.tracker import PRIORITY, Form
 from agents.records import Card, Cite, Editable, Record, Section
 from agents.records.meeting import MAX_STATEMENT
+from agents.records.requirement import Level
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import priority_for
-from agents.requirements.requirement_extractor import Level
+from agents.records.ticket_fields import PRIORITY, Form, priority_for
 from agents.text import counted, short
 
 MEETINGS = 3

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, StringConstraints
 from pydantic_core import PydanticCustomError
 
-from agents.experiments.criteria import BadCriterion, Criterion, criteria_in
-from agents.interfaces.tracker import Choice, Option
 from agents.records import Card, Editable, Occasion, Record, Section
-from agents.reports.bulletin import Bulletin
+from agents.records.bulletin import Bulletin
+from agents.records.criteria import BadCriterion, Criterion, criteria_in
+from agents.records.ticket_fields import Choice, Option
 
 MAX_QUESTION = 300
 YES_OR_NO = (Option(id="yes", name="Yes"), Option(id="no", name="No"))

@@ -57,6 +57,19 @@ class Meeting(Record, frozen=True):
         return self.__class__(title="Forgotten meeting", **kept)
 
 
+class Discussion(Meeting, frozen=True):
+    kind = "thread"
+    prefix = "THR"
+    plural = "Threads"
+
+    chosen: tuple[int, ...] = ()
+    """The lines of the message on which the shortcut was used."""
+
+    def card(self) -> Card:
+        count = len(self.speakers)
+        return Card(self.title, labels=(f"{count} {'person' if count == 1 else 'people'}",))
+
+
 class Item(Record, frozen=True):
     """One statement from a meeting. People can add a missed one, so `text` is its only required field."""
 

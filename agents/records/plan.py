@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from agents.code.diffs import Base, FileDiff
 from agents.code.weakening import changes_configuration
-from agents.interfaces.repository import Base, FileDiff
 from agents.records import Card, Record
 from agents.text import clipped
 from agents.text.markdown import fenced, with_code

@@ -1,18 +1,60 @@
 """The card on which a new wording waits: its diff, and how it did against the old one."""
 
-from collections.abc import Iterator, Sequence
-from difflib import unified_diff
+from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from agents.interfaces.prompt_versions import SHORT, Pair, Rewording, version_of
-from agents.records import Card, Record, Section, digest
+from agents.records import Card, Occasion, Record, Section, digest
 from agents.text import clipped
 from agents.text.markdown import fenced
 
 DIFF_ON_CARD, LINES_ON_CARD, CONTEXT_ON_CARD = 2400, 30, 70
 RESULTS_ON_CARD = 3
 FINDINGS_ON_CARD = 4
+
+
+SHORT = 8
+"""Characters of a hash that people are shown."""
+
+
+class Rewording(BaseModel, frozen=True):
+    """One agent's prompt, by its hashes."""
+
+    agent: str
+    old: str
+    new: str
+    contract: str
+    """A hash of the variables and the schema that both were written for."""
+    cases: str
+    """A hash of the project's own golden cases for it."""
+
+
+def version_of(changes: Sequence[Rewording]) -> str:
+    """What an approval names: the new prompt's hash, or one hash for several."""
+    return changes[0].new if len(changes) == 1 else digest([[one.agent, one.new] for one in changes])
+
+
+class PromptEdit(Occasion, frozen=True):
+    """One edit. It changes several prompts if it is to a file that they include."""
+
+    kind = "prompt edit"
+
+    changes: tuple[Rewording, ...]
+    upgrade: bool = False
+    """Only packaged text has changed."""
+
+    def card(self) -> Card:
+        return Card(f"New wording for {', '.join(change.agent for change in self.changes)}")
+
+
+class PromptNotice(Occasion, frozen=True):
+    kind = "prompt notice"
+    news = True
+
+    text: str
+
+    def card(self) -> Card:
+        return Card(self.text)
 
 
 class Result(BaseModel, frozen=True):
@@ -105,23 +147,3 @@ class BrokenPrompt(Record, frozen=True):
     def card(self) -> Card:
         causes = "\n".join(clipped(cause, 400) for cause in self.causes[:10])
         return Card(causes, title="Fix this prompt edit, which can't go into force")
-
-
-def proposing(pairs: Sequence[Pair], cause: str) -> PromptChange:
-    changes = tuple(pair.change for pair in pairs)
-    # Prompts that include the same file have the same diff of it.
-    diff = "\n".join(dict.fromkeys(piece for pair in pairs for piece in diffs(pair)))
-    return PromptChange(key=digest(version_of(changes)), changes=changes, cause=cause, diff=diff)
-
-
-def changed_files(pair: Pair) -> list[str]:
-    old, new = pair.old.files, pair.new.files
-    return [path for path in {**new, **old} if old.get(path) != new.get(path)]
-
-
-def diffs(pair: Pair) -> Iterator[str]:
-    for path in changed_files(pair):
-        old, new = (
-            side.files[path].split("\n") if path in side.files else [] for side in (pair.old, pair.new)
-        )
-        yield "\n".join(unified_diff(old, new, f"old/{path}", f"new/{path}", n=1, lineterm=""))

@@ -3,7 +3,7 @@
 import re
 from typing import Self
 
-from agents.interfaces.repository import Base
+from agents.code.diffs import Base
 from agents.records import Card, Record
 
 MOST_NAMES = 20

@@ -1,6 +1,6 @@
 """The branch and the pull request, as they will be written outside."""
 
-from agents.interfaces.repository import Base, Change
+from agents.code.diffs import Base, Change
 from agents.records import Card, Record
 from agents.text import clipped
 from agents.text.markdown import fenced

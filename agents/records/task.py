@@ -3,8 +3,8 @@
 from itertools import zip_longest
 from typing import Self
 
+from agents.code.runner_output import excerpt
 from agents.records import Card, Record
-from agents.ship.output import excerpt
 from agents.text import cut
 from agents.text.credentials import MASK, masked
 from agents.text.markdown import fenced

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, StringConstraints
 
-from agents.interfaces.tracker import PRIORITY, Choice, Form
 from agents.records import Card, Editable, Record
+from agents.records.ticket_fields import PRIORITY, Choice, Form
 
 MAX_TITLE = 255
 MAX_CRITERIA = 12
@@ -14,6 +14,12 @@ MAX_CRITERION = 1000
 
 UNSAID, UNFILLED = "Not said in", "Use Edit to fill in"
 """How the warnings begin that an edit can answer."""
+
+
+PRIVATE = (
+    "This channel is private, and a ticket would take its words elsewhere. To allow that, add {channel} "
+    "to its project's share_private in countersign.toml, and restart the bot."
+)
 
 
 class Ticket(Record, frozen=True):

@@ -1,11 +1,14 @@
-"""Maps what a meeting settled onto what a tracker offers. What the meeting did not settle stays empty."""
+"""A tracker's fields, and how code fills them in. What a meeting did not settle stays empty."""
 
 import datetime as dt
 import re
 from collections.abc import Sequence
+from typing import Self
 
-from agents.interfaces.tracker import ASSIGNEE, DUE, PRIORITY, Choice, Form, Option
-from agents.requirements.requirement_extractor import Level
+from pydantic import BaseModel, model_validator
+from pydantic_core import PydanticCustomError
+
+from agents.records.requirement import Level
 
 TYPES = {
     "functional requirement": ("story", "user story", "new feature", "feature", "requirement", "task"),
@@ -21,6 +24,61 @@ SCALES = (
     ("high", "medium", "low"),
 )
 """Names for P0, P1 and P2. P1 is the usual level, so it goes in the middle."""
+
+
+PRIORITY, ASSIGNEE, DUE = "priority", "assignee", "duedate"
+"""The ids of the fields that a meeting can give a value for."""
+
+
+class Option(BaseModel, frozen=True):
+    id: str
+    name: str
+
+
+class Choice(BaseModel, frozen=True):
+    """A field whose label and options are data. Edit shows a menu, or a box if it has no options."""
+
+    id: str
+    label: str
+    options: tuple[Option, ...] = ()
+    value: str | None = None
+    """An option's id, or what was typed."""
+    required: bool = False
+    holds: str = "string"
+    """In the tracker's words. Edit knows "date" and "number"."""
+    many: bool = False
+    """Whether the tracker wants a list."""
+
+    @property
+    def shown(self) -> str | None:
+        return next((option.name for option in self.options if option.id == self.value), self.value)
+
+    def allows(self, value: str | None) -> bool:
+        return value is None or not self.options or value in (option.id for option in self.options)
+
+    def set_to(self, value: str | None) -> Self:
+        """Raises ValidationError on a value that it can't hold."""
+        return self.model_validate(dict(self) | {"value": value})
+
+    @model_validator(mode="after")
+    def _holds_its_value(self) -> Self:
+        words = {"label": self.label, "value": self.value}
+        if not self.allows(self.value):
+            raise PydanticCustomError("choice", "{label} has no option called “{value}”", words)
+        if self.holds == "number" and not re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", self.value or "0"):
+            raise PydanticCustomError("choice", "{label} must be a number, such as 3 or 2.5", words)
+        return self
+
+
+class Form(BaseModel, frozen=True):
+    """What a tracker asks of one type of issue, beside its title and description."""
+
+    type: Option | None = None
+    """None where issues have no types."""
+    fields: tuple[Choice, ...] = ()
+    """Those that are required and have no default, and any of priority, assignee and due date."""
+    labelled: bool = True
+    """Whether a new issue can be given labels."""
 
 
 def type_for(nature: str, forms: Sequence[Form]) -> Choice | None:

@@ -20,6 +20,38 @@ MEETS: dict[Meets | None, str] = {
 }
 
 
+class Trace(Record, frozen=True):
+    """Its warnings are the gaps. They and the chain hold ids alone, so that they may be shown anywhere."""
+
+    kind = "trace"
+    prefix = "TRC"
+    plural = "Traceability"
+
+    key: str | None = "trace"
+    ticket: str = ""
+    """TASK-12 or acme/api#7, or else the id of the requirement that the pull request names."""
+    chain: tuple[str, ...] = ()
+    words: str = ""
+    """The requirement's, or else the ticket's title."""
+    serves: tuple[str, ...] = ()
+    """The ids of the ticket's record and of the requirement, the nearer first."""
+    against: str = ""
+    """A hash of the words that a reviewer would now be given."""
+    lapsed: bool = False
+    """Whether the ticket or its requirement no longer stands as it was written."""
+
+    @property
+    def draws_on(self) -> Collection[str]:
+        return self.serves
+
+    def without(self, erased: Collection[str]) -> Self:
+        return self.model_copy(update={"words": ""})
+
+    def card(self) -> Card:
+        facts = (("Asks for", self.words),) if self.words else ()
+        return Card(" → ".join(self.chain) or "No ticket.", facts=facts)
+
+
 class Point(BaseModel, frozen=True):
     id: str
     blocks: bool

@@ -6,12 +6,13 @@ It reads one record or one run at a time, so its cost follows the chain and not 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from agents.architecture.diagram_updater import DiagramChange
 from agents.base import Capabilities
 from agents.interfaces.memory import REPLACING, Entry, Memory
 from agents.records.adr import Adr
+from agents.records.diagram import DiagramChange
 from agents.records.experiments import OpenDecision, Opening
 from agents.records.meeting import Item, Meeting
+from agents.records.minutes import Decision
 from agents.records.plan import Plan
 from agents.records.pull import Pull
 from agents.records.pull_request import PullRequest
@@ -20,7 +21,6 @@ from agents.records.ticket import Ticket
 from agents.records.verdict import Verdict
 from agents.reports.gaps import Gap, gaps, utc_today
 from agents.reports.work import BUILT_ON, AnyEntry, Work
-from agents.requirements.minutes import Decision
 
 STAGES = (Adr, DiagramChange, Ticket, Task)
 """What is followed down from a record, in order. Plans and pull requests are found through their task."""

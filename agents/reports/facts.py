@@ -4,14 +4,15 @@ import datetime as dt
 from collections.abc import Sequence
 
 from agents.base import Context
-from agents.interfaces.activity import Span, Waiting
+from agents.interfaces.activity import Waiting
 from agents.interfaces.memory import Entry
 from agents.records import Fact, Person, joined
 from agents.records.bug import Bug, UnfiledBug
+from agents.records.bulletin import Span
+from agents.records.minutes import Action
 from agents.records.pull_request import PullRequest
 from agents.records.ticket import Ticket
 from agents.reports.work import AnyEntry, Work
-from agents.requirements.minutes import Action
 from agents.text import clipped, counted, day, lasting
 
 TEXT = 160

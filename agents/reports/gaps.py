@@ -10,11 +10,11 @@ from agents.base import Capabilities
 from agents.records import Record
 from agents.records.adr import Adr
 from agents.records.bug import Bug, UnfiledBug
+from agents.records.minutes import Decision
 from agents.records.pull_request import PullRequest
+from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
 from agents.reports.work import AnyEntry, Work, abandoned, done, known_as
-from agents.requirements.minutes import Decision
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import day
 
 QUIET_DAYS = 14

@@ -9,12 +9,12 @@ from agents.interfaces.tracker import dropped
 from agents.records import Record
 from agents.records.adr import Adr
 from agents.records.bug import Bug
+from agents.records.minutes import Action, Decision
 from agents.records.plan import Plan
 from agents.records.pull_request import PullRequest
+from agents.records.requirement import Level, Priority, Requirement
 from agents.records.ticket import Ticket
 from agents.records.verdict import Verdict
-from agents.requirements.minutes import Action, Decision
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
 
 AnyEntry = Entry[Record]
@@ -92,6 +92,12 @@ def done(entry: AnyEntry) -> bool:
 def abandoned(ticket: AnyEntry) -> bool:
     """Deleted, moved away or closed as not planned."""
     return bool(ticket.placed and dropped(ticket.placed))
+
+
+def level_of(requirement: Entry[Requirement]) -> Level | None:
+    """As its approver saw it."""
+    ranked = requirement.note(Priority)
+    return requirement.record.priority or (ranked.level if ranked else None)
 
 
 def known_as(entry: AnyEntry) -> str:

@@ -11,8 +11,8 @@ from agents.meetings.earlier import as_records, by_meeting, described, quoted, s
 from agents.meetings.material import background, in_order
 from agents.records import Card, Note, Relation, Saved
 from agents.records.meeting import Item
-from agents.requirements.minutes import Action, Decision
-from agents.requirements.requirement_extractor import Requirement
+from agents.records.minutes import Action, Decision
+from agents.records.requirement import Requirement
 from agents.text.numbers import unsaid
 
 CANDIDATES = 8

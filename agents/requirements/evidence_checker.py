@@ -9,9 +9,9 @@ from agents.base import Checker, Context
 from agents.meetings.material import background, in_order, listed, numbered
 from agents.records import Card, Note, Ref, Saved
 from agents.records.meeting import Item
+from agents.records.minutes import Action, Decision
+from agents.records.requirement import Requirement
 from agents.requirements.excerpts import excerpts
-from agents.requirements.minutes import Action, Decision
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
 
 SHARE = 0.54

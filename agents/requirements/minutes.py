@@ -1,94 +1,20 @@
 """A meeting's summary, with its decisions, actions and open questions."""
 
-import datetime as dt
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field
 
 from agents.base import Agent, Context
 from agents.meetings import offline_rules
-from agents.meetings.claims import Claim, deadline_said, grounded, owner_said, unsaid_numbers
+from agents.meetings.claims import Claim, DecisionClaim, deadline_said, grounded, owner_said, unsaid_numbers
 from agents.meetings.material import background, numbered
-from agents.records import Card, Editable, Person, Record
-from agents.records.meeting import MAX_STATEMENT, Item, Meeting
-from agents.text import clipped, day
-from agents.text.dates import deadline
-from agents.text.numbers import in_digits
-from agents.text.speech import says
+from agents.meetings.offline_rules import decision_by_wording
+from agents.records import Record
+from agents.records.meeting import MAX_STATEMENT, Meeting
+from agents.records.minutes import MAX_POINT, Action, Decision, Minutes, Question
+from agents.text import clipped
 
 MAX_POINTS = 6
-MAX_POINT = 300
-
-_ARCHITECTURE = r"architecture|database|schema|protocol|framework|queue|service|storage|api"
-
-
-class Minutes(Record, frozen=True):
-    kind = "minutes"
-    prefix = "MIN"
-    plural = "Minutes"
-
-    key: str | None = "minutes"
-    summary: Annotated[str, Field(min_length=1), Editable("Summary", multiline=True)]
-    points: Annotated[tuple[str, ...], Editable("Points")] = ()
-    speakers: tuple[str, ...] = ()
-
-    def card(self) -> Card:
-        facts = (("Spoke", clipped(" · ".join(self.speakers), MAX_POINT)),) if self.speakers else ()
-        return Card(self.summary, facts=facts, points=self.points)
-
-
-class Decision(Item, frozen=True):
-    kind = "decision"
-    prefix = "DEC"
-    plural = "Decisions"
-
-    architectural: Annotated[bool, Editable("Architectural")] = False
-    grounds: tuple[str, ...] = ()
-    """An experiment's figures, if it was decided on those."""
-
-    def card(self) -> Card:
-        return Card(self.text, labels=("architectural",) * self.architectural, points=self.grounds)
-
-
-class Action(Item, frozen=True):
-    kind = "action"
-    prefix = "ACT"
-    plural = "Actions"
-
-    owner: Annotated[Person | None, Editable("Owner")] = None
-    due: Annotated[dt.date | None, Editable("Due")] = None
-    due_said: str | None = None
-    """The deadline in the meeting's words, until a person sets the date themselves."""
-
-    def card(self) -> Card:
-        date = day(self.due) if self.due else None
-        said = f"“{self.due_said}”" if self.due_said else None
-        due = f"{date} ({said})" if date and said else date or said
-        owner = ("Owner", self.owner or "nobody named")
-        return Card(self.text, facts=(owner, ("Due", due)) if due else (owner,))
-
-    def edited(self, changes: dict[str, Any]) -> Self:
-        action = super().edited(changes)
-        return action if action.due == self.due else action.model_copy(update={"due_said": None})
-
-    def dated(self, day: dt.date) -> Self:
-        if not self.due_said:
-            return self
-        return self.model_copy(update={"due": deadline(in_digits(self.due_said), day)})
-
-
-class Question(Item, frozen=True):
-    kind = "question"
-    prefix = "QST"
-    plural = "Open questions"
-
-    def card(self) -> Card:
-        return Card(self.text)
-
-
-class DecisionClaim(Claim):
-    architectural: bool
 
 
 class ActionClaim(Claim):
@@ -149,10 +75,6 @@ class MinuteTaker(Agent[Meeting, Record]):
         return records
 
 
-def decision_by_wording(found: offline_rules.Found) -> Decision:
-    return Decision(**found.fields, architectural=bool(says(_ARCHITECTURE, found.fields["text"])))
-
-
 def _minutes(reply: MinutesReply, ctx: Context) -> Minutes:
     summary = clipped(reply.summary, MAX_STATEMENT)
     points = tuple(clipped(point, MAX_POINT) for point in reply.points if point.strip())[:MAX_POINTS]
@@ -171,3 +93,10 @@ def _action(claim: ActionClaim, ctx: Context) -> Action:
 
 
 minutes = MinuteTaker()
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.records.minutes import Decision as Decision  # noqa: E402 FORWARD
+__all__ = ['Decision']  # FORWARD

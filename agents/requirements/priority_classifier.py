@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.base import Checker, Context
-from agents.interfaces.memory import Entry
 from agents.meetings.material import background, in_order, listed, numbered
-from agents.records import Card, Note, Record, Ref, Saved
+from agents.records import Ref, Saved
+from agents.records.requirement import P0, Level, Priority, Requirement
 from agents.requirements.excerpts import excerpts
-from agents.requirements.requirement_extractor import P0, Level, Requirement
 from agents.text import clipped
 from agents.text.speech import says
 
@@ -25,33 +24,6 @@ RULES: tuple[tuple[Level, str], ...] = (
     ("P0", rf"{_URGENT}|(can't|cannot|won't) (ship|launch|release|go live) (\w+ )?(without|until|unless)"),
     ("P2", r"nice[- ]to[- ]have|low(er|est)? priority|p2|eventually|if (we have|there's|there is) time"),
 )
-
-
-class Priority(Note, frozen=True):
-    kind = "priority"
-
-    level: Level | None
-    """None if the model skipped the draft."""
-    reason: str = ""
-
-    @property
-    def finding(self) -> str:
-        return self.level or "not checked"
-
-    def card(self) -> Card:
-        if self.level is None:
-            return Card("No priority was given.")
-        facts = ((f"Why {self.level}", self.reason),) if self.reason else ()
-        return Card(f"Priority {self.level}", labels=(self.level,), facts=facts)
-
-    def applies_to(self, draft: Record) -> bool:
-        return not (isinstance(draft, Requirement) and draft.priority)
-
-
-def level_of(requirement: Entry[Requirement]) -> Level | None:
-    """As its approver saw it."""
-    ranked = requirement.note(Priority)
-    return requirement.record.priority or (ranked.level if ranked else None)
 
 
 class Ranking(BaseModel):

@@ -1,7 +1,6 @@
 """What a meeting said the product must do or be."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -9,33 +8,9 @@ from agents.base import Agent, Context
 from agents.meetings import offline_rules
 from agents.meetings.claims import Claim, grounded
 from agents.meetings.material import background, numbered
-from agents.records import Card, Editable
-from agents.records.meeting import Item, Meeting
+from agents.records.meeting import Meeting
+from agents.records.requirement import Requirement, RequirementType
 from agents.text.speech import says
-
-RequirementType = Literal["functional", "non-functional", "constraint", "goal"]
-Level = Literal["P0", "P1", "P2"]
-
-P0 = "P0 goes ahead of all other work, so it needs an approval of its own."
-
-
-class Requirement(Item, frozen=True):
-    kind = "requirement"
-    prefix = "REQ"
-    plural = "Requirements"
-
-    type: Annotated[RequirementType, Editable("Type")] = "functional"
-    priority: Annotated[Level | None, Editable("Priority")] = None
-    """Set only by a person, to overrule the classifier."""
-
-    def card(self) -> Card:
-        return Card(self.text, labels=(self.type, self.priority) if self.priority else (self.type,))
-
-    def edited(self, changes: dict[str, Any]) -> Self:
-        requirement = super().edited(changes)
-        others = tuple(warning for warning in requirement.warnings if warning != P0)
-        warnings = (*others, P0) if requirement.priority == "P0" else others
-        return requirement.model_copy(update={"warnings": warnings})
 
 
 class RequirementClaim(Claim):
@@ -81,3 +56,10 @@ def _type(text: str) -> RequirementType:
 
 
 requirement_extractor = RequirementExtractor()
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+from agents.records.requirement import Requirement as Requirement  # noqa: E402 FORWARD
+__all__ = ['Requirement']  # FORWARD

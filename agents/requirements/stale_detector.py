@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from agents.base import Agent, Context, NothingToDo
 from agents.records.board import Board, Report
+from agents.records.requirement import Requirement
 from agents.reports.gaps import QUIET_DAYS, Lack, gaps, utc_today
 from agents.reports.work import on_record
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
 
 

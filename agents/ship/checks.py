@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
+from agents.code import runner_output
 from agents.interfaces.repository import Bench, Command, Ran
 from agents.records import digest
-from agents.records.branch import Branch
-from agents.ship import new_tests, output, totals
+from agents.repositories.branch import Branch
+from agents.ship import new_tests, totals
 from agents.text import clipped, counted
 from agents.text.credentials import masked
 
@@ -122,9 +123,9 @@ def _outcomes(branch: Branch, run: Runner, on_base: Runner, kinds: Collection[st
 def _past_old_failures(command: Command, run: Runner, on_base: Runner) -> Outcome:
     """An old failure may have ended the command early, so it is run again in a way that goes on."""
     ran = run(command.line)
-    outcome, line = judge(command, ran, on_base), output.unchained(command.line)
+    outcome, line = judge(command, ran, on_base), runner_output.unchained(command.line)
     if totals.cut_short(ran.output) and "pytest" in totals.runners(ran.output):
-        line = f"export PYTEST_ADDOPTS='{output.PYTEST_GOES_ON}'\n{line}"
+        line = f"export PYTEST_ADDOPTS='{runner_output.PYTEST_GOES_ON}'\n{line}"
     if outcome.state not in ("failed before", "could not run") or line == command.line:
         return outcome
     further = judge(replace(command, line=line), _strict(run(line)), lambda line: _strict(on_base(line)))
@@ -133,7 +134,7 @@ def _past_old_failures(command: Command, run: Runner, on_base: Runner) -> Outcom
 
 def _strict(ran: Ran) -> Ran:
     """A line whose commands are unchained has the exit code of the last alone."""
-    return replace(ran, code=1) if output.failures(ran.output) else ran
+    return replace(ran, code=1) if runner_output.failures(ran.output) else ran
 
 
 def _newly_skipped(line: str, ran: Ran, on_base: Runner) -> Iterator[str]:
@@ -151,23 +152,23 @@ def judge(command: Command, ran: Ran, on_base: Runner) -> Outcome:
         if totals.found_no_tests(before) or (before.code and not totals.started(before.output)):
             return Outcome(command, "not tested", "ran no tests")
         says = "no longer runs any tests, though it does on the base commit"
-        return Outcome(command, "failed", says, output.excerpt(ran.output), frozenset({command.line}))
+        return Outcome(command, "failed", says, runner_output.excerpt(ran.output), frozenset({command.line}))
     if ran.code == 0 and not (tests and _hides_a_failure(ran)):
         return Outcome(command, "passed", "passed")
     if ran.stopped:
         says = f"was stopped, as {ran.stopped}"
-        return Outcome(command, "failed", says, output.excerpt(ran.output), frozenset({command.line}))
+        return Outcome(command, "failed", says, runner_output.excerpt(ran.output), frozenset({command.line}))
     before = on_base(command.line)
     # Where no test can start, a new test that fails for the same reason says nothing of the change.
     hopeless = tests and _loads_no_test(ran) and _loads_no_test(before)
     if hopeless or not (new := _new_failures(command, ran, before)):
-        return Outcome(command, *_old_failure(command, ran), output.excerpt(ran.output))
-    names = sorted(new & output.failures(ran.output))
+        return Outcome(command, *_old_failure(command, ran), runner_output.excerpt(ran.output))
+    names = sorted(new & runner_output.failures(ran.output))
     listed = ", ".join(clipped(name, 120) for name in names[:NAMED])
     more = f" and {len(names) - NAMED} more" * (len(names) > NAMED)
     ending = f"ended with exit code {ran.code}" if ran.code else "reported a failure"
     says = f"failed on {listed}{more}" if names else ending
-    return Outcome(command, "failed", says, output.excerpt(ran.output, new), new)
+    return Outcome(command, "failed", says, runner_output.excerpt(ran.output, new), new)
 
 
 def _hides_a_failure(ran: Ran) -> bool:
@@ -194,14 +195,14 @@ def _old_failure(command: Command, ran: Ran) -> tuple[State, str]:
 
 
 def _new_failures(command: Command, ran: Ran, before: Ran) -> frozenset[str]:
-    unnamed = frozenset({f"{command.line} ({digest(output.normalised(ran.output))[:8]})"})
-    named = output.failures(ran.output)
-    old = output.failures(before.output) if before.code or _hides_a_failure(before) else frozenset()
+    unnamed = frozenset({f"{command.line} ({digest(runner_output.normalised(ran.output))[:8]})"})
+    named = runner_output.failures(ran.output)
+    old = runner_output.failures(before.output) if before.code or _hides_a_failure(before) else frozenset()
     if named - old:
         return named - old
     # Mocha's exit code is the number of its failures.
     counts = (before.code, ran.code) == (len(old), len(named))
     if before.stopped or (before.code != ran.code and not (named and counts)):
         return unnamed
-    same = named or output.normalised(ran.output) == output.normalised(before.output)
+    same = named or runner_output.normalised(ran.output) == runner_output.normalised(before.output)
     return frozenset() if same else unnamed

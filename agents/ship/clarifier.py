@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, Remark
-from agents.code.material import notes, ticket
 from agents.records import Ask, Card, Record
 from agents.records.task import Task
+from agents.repositories.material import notes, ticket
 from agents.text import clipped
 
 

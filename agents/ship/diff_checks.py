@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from agents.base import Failure
+from agents.code.diffs import FileDiff
 from agents.code.test_parsing import belongs_to_tests
 from agents.code.weakening import adds_tests, changes_configuration, lost_tests
-from agents.interfaces.repository import BadPath, FileDiff
-from agents.records.branch import Branch
+from agents.interfaces.repository import BadPath
 from agents.records.plan import Plan
+from agents.repositories.branch import Branch
 from agents.ship.checks import check_tests
 from agents.text import clipped
 from agents.text.credentials import masked, secrets_in

@@ -6,11 +6,11 @@ from typing import Never
 
 from pydantic import BaseModel
 
-from agents.code.material import abridged
-from agents.code.read_tools import telling_the_model
 from agents.interfaces.repository import BadPath, Bench, Ran
+from agents.repositories.masked_file import MaskedFile, require_no_copied_mask
+from agents.repositories.material import abridged
+from agents.repositories.read_tools import telling_the_model
 from agents.ship.workbench import Workbench
-from agents.text.masked_file import MaskedFile, require_no_copied_mask
 from agents.tools import Misuse, Tool, tool
 
 OUTPUT_SHOWN = 8000

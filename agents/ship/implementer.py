@@ -11,14 +11,15 @@ from typing import Never
 from pydantic import BaseModel
 
 from agents.base import Agent, Context
-from agents.code.material import house_rules, notes, quoted
-from agents.code.read_tools import read_tools
-from agents.interfaces.repository import Change
+from agents.code.diffs import Change
 from agents.records import Ask, Card
-from agents.records.branch import Branch, Commit, NoCommit
+from agents.records.branch import Commit, NoCommit
 from agents.records.plan import Plan
 from agents.records.task import Feedback
-from agents.ship import installs
+from agents.repositories import installs
+from agents.repositories.branch import Branch
+from agents.repositories.material import house_rules, notes, quoted
+from agents.repositories.read_tools import read_tools
 from agents.ship.checks import Verdict, check_branch
 from agents.ship.editing import edit_tools
 from agents.ship.steps import Steps

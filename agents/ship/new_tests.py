@@ -5,9 +5,11 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from agents.code import runner_output
+from agents.code.diffs import FileDiff
 from agents.code.test_parsing import Case, belongs_to_tests, cases
-from agents.interfaces.repository import Bench, FileDiff, Ran
-from agents.ship import output, totals
+from agents.interfaces.repository import Bench, Ran
+from agents.ship import totals
 from agents.text import clipped, counted
 
 NAMED = 3
@@ -80,7 +82,7 @@ def _listing(
     if (
         not runners
         or runners - {"pytest", "go", "node"}
-        or ("node" in runners and output.has_gap(ran.output))
+        or ("node" in runners and runner_output.has_gap(ran.output))
     ):
         return None
     python = [case for case in new if "pytest" in runners and case.path.endswith(".py")]
@@ -96,7 +98,7 @@ def _listing(
             return list(_in_junit(case, sources[case.path], again))
         if case.path.endswith(".go"):
             return [how != "SKIP" for how, name in _GO.findall(again) if case.name in name.split("/")]
-        return list(_in_node(case, output.plain(ran.output)))
+        return list(_in_node(case, runner_output.plain(ran.output)))
 
     return reports
 
@@ -109,10 +111,10 @@ def _run_again(
     # A suite's methods are reached only through another function, so then all have to run.
     functions = all(f"func {case.name}(" in sources[case.path] for case in go)
     only = f" -run=^({'|'.join(case.name for case in go)})$" if functions else ""
-    pytest = f"{output.PYTEST_GOES_ON} --junitxml=/dev/stdout -k '{chosen}'"
+    pytest = f"{runner_output.PYTEST_GOES_ON} --junitxml=/dev/stdout -k '{chosen}'"
     options = f"export PYTEST_ADDOPTS={shlex.quote(pytest)} GOFLAGS={shlex.quote(f'-v{only}')}"
     wanted = shlex.quote(r"<testsuite |<testcase [^>]*>(<skipped)?|--- (PASS|FAIL|SKIP): \S+|^(PASS|FAIL)$")
-    return bench.run(f"{options}\n(\n{output.unchained(line)}\n) 2>&1 | grep -aoE {wanted}").output
+    return bench.run(f"{options}\n(\n{runner_output.unchained(line)}\n) 2>&1 | grep -aoE {wanted}").output
 
 
 def _in_junit(case: Case, source: str, report: str) -> Iterator[bool]:

@@ -7,14 +7,15 @@ from functools import partial
 from pydantic import BaseModel
 
 from agents.base import Agent, Context
-from agents.code.material import house_rules, notes, ticket
-from agents.code.read_tools import read_tools
+from agents.code.diffs import Base
 from agents.code.weakening import keeps_configuration
-from agents.interfaces.repository import Base, Repository
+from agents.interfaces.repository import Repository
 from agents.records import Ask
 from agents.records.plan import Plan, PlannedTask
 from agents.records.task import Task
-from agents.ship import installs
+from agents.repositories import installs
+from agents.repositories.material import house_rules, notes, ticket
+from agents.repositories.read_tools import read_tools
 from agents.ship.clarifier import Understanding
 from agents.ship.vetting import faults
 from agents.text import clipped

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
-from agents.code.material import abridged
-from agents.records.branch import Branch, Commit, NoCommit
+from agents.code.diffs import masked_diff
+from agents.records.branch import Commit, NoCommit
 from agents.records.findings import By, Finding, Review
 from agents.records.plan import Plan
 from agents.records.pull_request import NothingToOpen, PullRequest
 from agents.records.task import Feedback
+from agents.repositories.branch import Branch
+from agents.repositories.material import abridged
 from agents.ship.description import Description
 from agents.ship.diff_checks import check_diff
 from agents.ship.tester import CheckResult
 from agents.text import clipped
-from agents.text.credentials import masked_diff
 
 ON_THE_CARD = 200
 IN_THE_BODY = 900

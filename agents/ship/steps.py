@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 
 from agents.base import Remark
+from agents.code import runner_output
 from agents.code.test_parsing import is_test_file
 from agents.interfaces.repository import Bench, Ran
 from agents.records import digest
 from agents.records.plan import PlannedTask, Step
-from agents.ship import output, totals
+from agents.ship import totals
 from agents.ship.checks import SHELL_COULD_NOT_START_IT
 from agents.ship.editing import report
 from agents.text import clipped
@@ -68,7 +69,7 @@ class Steps:
             raise Halt(
                 f"{self.name} stopped at step {number}: {clipped(step.command, 200)} {cause}{where}. "
                 f"Nothing was committed. If the step is wrong, retry with the note “skip step {number}”."
-                f"\n\n{output.excerpt(masked(ran.output))}".strip()
+                f"\n\n{runner_output.excerpt(masked(ran.output))}".strip()
             )
         return ran
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from agents.base import Agent, Context
 from agents.records import Card, Record
-from agents.records.branch import Branch
 from agents.records.plan import Plan
 from agents.records.task import Feedback
+from agents.repositories.branch import Branch
 from agents.ship.checks import State, Verdict, check_branch
 from agents.text import clipped
 from agents.text.credentials import masked

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from agents.code.runner_output import plain
 from agents.interfaces.repository import Ran
-from agents.ship.output import plain
 
 ENDING = 10
 

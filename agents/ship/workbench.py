@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from agents.base import Failure, Unavailable
-from agents.interfaces.repository import Bench, Change, Ran
-from agents.records.branch import Branch
-from agents.ship import installs
+from agents.code.diffs import Change
+from agents.interfaces.repository import Bench, Ran
+from agents.repositories import installs
+from agents.repositories.branch import Branch
 from agents.tools import Misuse
 
 REINSTALLED = "The changed dependencies were installed first, so files that git ignores are gone."

@@ -5,10 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from agents.interfaces.repository import FileDiff
+from typing import NamedTuple
 
 MASK = "[secret]"
 
@@ -209,17 +206,6 @@ def masked_lines(lines: Sequence[str]) -> tuple[list[str], list[tuple[int, str]]
         [_replaced(line, spans[n]) if line and n in spans else line for n, line in enumerate(lines)],
         [(bisect_right(starts, one.start) - 1, one.kind) for one in secrets],
     )
-
-
-def masked_diff(file: "FileDiff") -> str:
-    """Secrets are looked for in the whole files, as a diff may show only some lines of a key."""
-    secrets = (secret for text in (file.before, file.after) for secret in secrets_in(text or ""))
-    shown = masked(file.unified)
-    for line in sorted(
-        {line.strip() for secret in secrets for line in secret.splitlines()}, key=len, reverse=True
-    ):
-        shown = shown.replace(line, MASK) if len(line) > 5 else shown
-    return shown
 
 
 def _replaced(text: str, spans: Sequence[tuple[int, int]]) -> str:

@@ -1,4 +1,4 @@
-"""Outside text, written so that Markdown and GitHub show it as it is."""
+"""Escapes outside text, so that Markdown, GitHub and prompts show it as it is."""
 
 import re
 
@@ -35,3 +35,14 @@ def with_code(text: str) -> str:
         else " " * piece.startswith(" ") + literal(piece) + " " * (piece != " " and piece.endswith(" "))
         for n, piece in enumerate(pieces)
     )
+
+
+SECTIONS = "transcript|drafts|facts|comment|glossary|reviewed|notes|cards|corrections|tickets"
+
+
+def flat(text: str) -> str:
+    text = " ".join(text.split())
+    if "<" not in text and "[" not in text:
+        return text
+    text = re.sub(rf"(?i)<(?= ?(?:[/!]|(?:{SECTIONS})\b))", "‹", text)
+    return re.sub(r"(?<!\S)\[(\d+)\]", r"(\1)", text)

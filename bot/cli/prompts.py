@@ -30,7 +30,7 @@ def list_(
     project: Project = None, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
 ) -> None:
     """What is in force, what waits, and what is broken."""
-    from agents.interfaces.prompt_versions import SHORT
+    from agents.records.prompt_change import SHORT
     from bot.features.prompts.status import standing
 
     with _engine() as engine:
@@ -113,7 +113,7 @@ def reject(
 @cli.command()
 def rollback(name: Name, project: Project = None) -> None:
     """Withdraw the approval of the wording in force, which brings back the one before."""
-    from agents.interfaces.prompt_versions import SHORT
+    from agents.records.prompt_change import SHORT
     from bot.features.prompts.status import standing
 
     with _engine() as engine:
@@ -135,7 +135,7 @@ def rollback(name: Name, project: Project = None) -> None:
 
 
 def _settle(name: str, version: str | None, project: str | None, verdict: "Verdict", outcome: str) -> None:
-    from agents.interfaces.prompt_versions import SHORT, version_of
+    from agents.records.prompt_change import SHORT, version_of
 
     with _engine() as engine:
         edit = _waiting(engine, project, name)
@@ -179,7 +179,7 @@ def _waiting(engine: "Engine", project: str | None, name: str) -> "Proposal":
 
 
 def _require_known(engine: "Engine", name: str) -> None:
-    from agents.model.dialect import perhaps
+    from agents.prompting.validation import perhaps
     from agents.records.prompt_change import PromptChange
     from bot.features.prompts.versions import prompted
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from agents.records import Person
-from agents.ship.installs import approval_of
+from agents.repositories.installs import approval_of
 from agents.text.credentials import kinds_in, masked
 from bot.cli import terminal
 from bot.engine import control

@@ -11,11 +11,11 @@ from agents.base import Draft, Failure, Remark, Reply, Result, Tier
 from agents.interfaces.archive import Archive
 from agents.interfaces.repository import Repository
 from agents.interfaces.tracker import Tracker
-from agents.knowledge.decision_logger import Discussion
-from agents.model import Claude, LoopLimits, Meter, Prompt
+from agents.model import Claude, LoopLimits, Meter
 from agents.model.stopping import Watch
+from agents.prompting.template import Prompt
 from agents.records import Person, Record, Ref, Saved
-from agents.records.meeting import Meeting
+from agents.records.meeting import Discussion, Meeting
 from agents.records.pull import Pull
 from agents.records.transcript import Transcript
 from agents.text import clipped

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
 
-from agents.coaching.commitment_tracker import Closure
+from agents.records.minutes import Closure
 from bot.store.tables import RecordRow, RunRow, ScheduleRow
 
 

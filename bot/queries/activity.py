@@ -11,9 +11,10 @@ from sqlalchemy import ColumnElement, Exists, Select, exists, func, select, unio
 from sqlalchemy.orm import InstrumentedAttribute
 
 from agents.base import Checker
-from agents.interfaces.activity import DAY, Some, Span, Waiting
+from agents.interfaces.activity import DAY, Some, Waiting
 from agents.interfaces.memory import REPLACING, Entry, Origin, R
 from agents.records import Cite, Record
+from agents.records.bulletin import Span
 from agents.records.meeting import Meeting, MeetingType
 from agents.reports.work import known_as
 from agents.text import clipped

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from sqlalchemy import exists, func, select, union
 from sqlalchemy.orm import Session
 
-from agents.coaching.commitment_tracker import Closure
 from agents.interfaces.activity import DAY, Some
 from agents.interfaces.memory import Origin
+from agents.records.minutes import Action, Closure
 from agents.records.pull_request import PullRequest
 from agents.records.task import Ending, Task
-from agents.requirements.minutes import Action
 from bot.engine.budget import midnight, spent
 from bot.engine.routing import Routing
 from bot.engine.run import BUSY, Run

@@ -10,10 +10,10 @@ from agents.interfaces.memory import REPLACING, Placed
 from agents.interfaces.tracker import dropped
 from agents.records.adr import Adr
 from agents.records.bug import Bug
+from agents.records.minutes import Action, Decision, Question
 from agents.records.pull_request import PullRequest
+from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
-from agents.requirements.minutes import Action, Decision, Question
-from agents.requirements.requirement_extractor import Requirement
 from bot.queries.activity import held_in, unsettled
 from bot.store.tables import LinkRow, PlaceRow, RecordRow, RecordState, RunRow
 

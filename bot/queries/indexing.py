@@ -10,10 +10,9 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from agents.interfaces.search import wording
-from agents.knowledge.decision_logger import Discussion
-from agents.records.meeting import Meeting
+from agents.records.bulletin import Bulletin
+from agents.records.meeting import Discussion, Meeting
 from agents.records.transcript import Line, Transcript
-from agents.reports.bulletin import Bulletin
 from agents.reports.work import AnyEntry, known_as
 from bot.engine.core import Engine
 from bot.engine.routing import ALONE

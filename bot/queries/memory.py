@@ -10,12 +10,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
 
-from agents.base import Checker, Unavailable
-from agents.cancellation import require_alive
+from agents.base import Checker, Unavailable, require_alive
 from agents.interfaces.memory import Entry, Origin, R, named_outside_slack
 from agents.records import Record
+from agents.records.bulletin import Bulletin
 from agents.records.meeting import Meeting
-from agents.reports.bulletin import Bulletin
 from bot.engine import privacy
 from bot.engine.core import Engine
 from bot.engine.routing import ALONE

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.interfaces.memory import Memory
 from agents.interfaces.tracker import Issue
-from agents.review.pulls.asked import OWN
+from agents.reports.linked_ticket import OWN
 from bot.integrations.base import Refusal, home_of
 from bot.integrations.project import Integrations
 from bot.settings import Project

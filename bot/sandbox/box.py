@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
-from agents.base import Failure
-from agents.cancellation import Alive, require_alive
+from agents.base import Alive, Failure, require_alive
 from bot.sandbox.watch import MB, Ended
 from bot.settings import Limits
 

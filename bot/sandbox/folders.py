@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from agents.cancellation import Alive, require_alive
+from agents.base import Alive, require_alive
 from bot.sandbox.watch import TICK
 
 

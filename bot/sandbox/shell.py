@@ -5,8 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from agents.base import Failure
-from agents.cancellation import Alive, require_alive
+from agents.base import Alive, Failure, require_alive
 from agents.interfaces.repository import Ran
 from bot.sandbox.box import Box
 from bot.sandbox.watch import TICK

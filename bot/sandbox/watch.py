@@ -13,8 +13,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import IO
 
-from agents.base import Failure
-from agents.cancellation import Alive, require_alive
+from agents.base import Alive, Failure, require_alive
 
 TICK = 0.2
 MB = 2**20

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import ColumnElement, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from agents.knowledge.publisher import Publication
+from agents.records.publication import Publication
 from bot.store.tables import PageRow, ProposalRow, RecordRow, RunRow
 
 

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from agents.base import Failure, Unavailable
 from agents.model import Claude
-from agents.model.prompt import Read, packaged
+from agents.prompting.template import Read, packaged
 from agents.text import clipped, counted
 from bot.cli.terminal import PATIENCE
 from bot.engine.core import claude_for

@@ -1,8 +1,8 @@
 """What a case is likely to cost. The prices are real; the lengths of replies and of loops are guesses."""
 
-from agents.exercise import Exercise
-from agents.model import Prompt
 from agents.model.prices import priced
+from agents.prompting.golden import Exercise
+from agents.prompting.template import Prompt
 from bot.engine.routing import AnyAgent
 from bot.settings import Settings
 

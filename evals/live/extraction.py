@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from agents.base import Failure
-from agents.model import Prompt
+from agents.prompting.template import Prompt
 from agents.records.meeting import Meeting
 from bot import transcripts
 from bot.engine.routing import agents_in

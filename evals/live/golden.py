@@ -8,9 +8,8 @@ from functools import partial
 from pydantic import ValidationError
 from yaml import YAMLError
 
-from agents.golden import Golden, parse
-from agents.model import Prompt
-from agents.model.prompt import Read
+from agents.prompting.golden import Golden, parse
+from agents.prompting.template import Prompt, Read
 from agents.text import clipped
 from bot.engine.routing import AnyAgent, Routing
 from bot.features.prompts.golden import Examiner

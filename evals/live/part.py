@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from agents.model import Prompt
+from agents.prompting.template import Prompt
 from bot.engine.routing import AnyAgent
 from bot.features.prompts.golden import Examiner
 from evals.live.purse import Purse

@@ -9,7 +9,7 @@ from typing import Self
 import yaml
 from pydantic import BaseModel, Field, model_validator
 
-from agents.exercise import Exercise
+from agents.prompting.golden import Exercise
 from agents.records.findings import Finding
 from agents.text import lines_of
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 from yaml import YAMLError
 
-from agents.model import Prompt
-from agents.model.prompt import Read
+from agents.prompting.template import Prompt, Read
 from agents.records.findings import Finding
 from agents.review.changes.reviewer import reviewer
 from agents.text import clipped

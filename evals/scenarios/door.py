@@ -6,8 +6,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from agents.base import Failure, Reply, Result, Tier
-from agents.model import Checkpoint, Claude, LoopLimits, Meter, Prompt
+from agents.model import Checkpoint, Claude, LoopLimits, Meter
 from agents.model.stopping import Watch
+from agents.prompting.template import Prompt
 from agents.tools import Finished, Halt, Misuse, Progress, Tool
 from evals.scenarios.given import Given
 from evals.scenarios.trail import Trail

@@ -6,16 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from difflib import unified_diff
 
 from agents.base import Failure
-from agents.interfaces.repository import (
-    BadPath,
-    Base,
-    Bench,
-    Change,
-    Command,
-    DependencyChanges,
-    FileDiff,
-    Ran,
-)
+from agents.code.diffs import Base, Change, FileDiff
+from agents.interfaces.repository import BadPath, Bench, Command, DependencyChanges, Ran
 from agents.records import digest
 from bot.integrations.git.mirror import Entry, Heads
 from evals.scenarios.given import Check, Given

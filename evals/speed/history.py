@@ -10,16 +10,14 @@ from typing import Any
 
 from sqlalchemy import insert
 
-from agents.coaching.commitment_tracker import Closure
 from agents.interfaces.activity import HOUR
 from agents.records import Mention, Note, Person, Record, Ref
 from agents.records.meeting import Meeting
+from agents.records.minutes import Action, Closure, Decision, Minutes, Question
+from agents.records.requirement import Priority, Requirement
 from agents.records.ticket import Ticket
 from agents.records.transcript import Evidence
 from agents.requirements.evidence_checker import Support
-from agents.requirements.minutes import Action, Decision, Minutes, Question
-from agents.requirements.priority_classifier import Priority
-from agents.requirements.requirement_extractor import Requirement
 from bot.store.database import Database
 from bot.store.links import BUILT_ON, MENTIONS
 from bot.store.tables import (

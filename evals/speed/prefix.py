@@ -7,7 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 import agents
-from agents.model import DEFAULT_MODELS, Claude, LoopLimits, Prompt, Usage
+from agents.model import DEFAULT_MODELS, Claude, LoopLimits, Usage
+from agents.prompting.template import Prompt
 from agents.tools import Finished, tool
 from evals.messages_api import Calls, MessagesApi, Request
 from evals.speed.row import Row

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.records.meeting import describe
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action
 from agents.text.dates import WEEKDAYS
 from tests.agents.room import spoken
 

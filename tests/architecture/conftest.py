@@ -8,7 +8,8 @@ from agents.architecture.diagram_updater import diagram_updater
 from agents.architecture.drift_detector import drift_detector
 from agents.records.adr import Adr
 from agents.records.meeting import Meeting
-from agents.requirements.minutes import Decision, minutes
+from agents.records.minutes import Decision
+from agents.requirements.minutes import minutes
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot.engine.routing import Approved
 from bot.routes import ROUTING

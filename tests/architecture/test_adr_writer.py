@@ -4,7 +4,7 @@ from agents.architecture.adr_writer import ROOM
 from agents.interfaces.memory import Link
 from agents.records.adr import Adr
 from agents.records.meeting import Meeting
-from agents.requirements.minutes import Decision
+from agents.records.minutes import Decision
 from bot import transcripts
 from bot.engine import amend, control
 from bot.store.tables import LinkRow, RecordRow, RunRow

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from agents.code.architecture_documents import Document
-from agents.code.passages import ROOM, Passages
+from agents.repositories.architecture_documents import Document
+from agents.repositories.passages import ROOM, Passages
 from tests.architecture.studio import ADR, REDIS, keyless, with_repositories
 from tests.meeting import POSTGRES, TIMELY, claim
 from tests.repos import commit, git, make_repo

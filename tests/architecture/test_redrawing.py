@@ -1,8 +1,8 @@
 import pytest
 from pydantic import SecretStr
 
-from agents.architecture.diagram_updater import DiagramChange
 from agents.base import Failure, Unavailable
+from agents.records.diagram import DiagramChange
 from bot.features.publishing.diagrams import Redrawing
 from bot.integrations.project import Integrations
 from tests.architecture.studio import AFTER, BEFORE, PAGE, approved_adr, with_repositories

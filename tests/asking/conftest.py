@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from agents.knowledge.answerer import Inquiry
+from agents.records.inquiry import Inquiry
 from bot.routes import ROUTING
 from bot.settings import Config
 from tests.asking.questions import Answering

@@ -3,7 +3,7 @@ import time
 
 from sqlalchemy import insert
 
-from agents.model import Prompt
+from agents.prompting.template import Prompt
 from bot.settings import Config
 from bot.slack import blocks as b
 from bot.slack.overview import fared

@@ -2,7 +2,7 @@ import datetime as dt
 
 import pytest
 
-from agents.model import Prompt
+from agents.prompting.template import Prompt
 from bot.engine import amend, control
 from bot.engine.decide import Outdated, approve_the_rest, explain
 from bot.features.meetings.done import mark_done

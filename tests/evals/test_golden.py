@@ -5,8 +5,8 @@ import pytest
 import yaml
 from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
-from agents.golden import Golden, parse
-from agents.model.prompt import Prompt, packaged
+from agents.prompting.golden import Golden, parse
+from agents.prompting.template import Prompt, packaged
 from bot.features.prompts.golden import faults_of, form_of
 from bot.features.prompts.versions import prompted
 from bot.routes import ROUTING

@@ -11,13 +11,12 @@ from pydantic import ValidationError
 from typer.testing import CliRunner
 
 from agents.base import Failure
-from agents.exercise import Exercise
-from agents.golden import parse
-from agents.knowledge.answerer import Inquiry
-from agents.model import Prompt, Usage
-from agents.model.prompt import packaged
+from agents.model import Usage
 from agents.project.digest import digest
+from agents.prompting.golden import Exercise, parse
+from agents.prompting.template import Prompt, packaged
 from agents.records.findings import Finding
+from agents.records.inquiry import Inquiry
 from agents.review.changes.reviewer import reviewer
 from agents.ship.implementer import implementer
 from agents.ship.planner import planner

@@ -2,9 +2,9 @@
 
 import pytest
 
-from agents.experiments.criteria import criteria_in
 from agents.experiments.standing import scored
 from agents.records import Ref
+from agents.records.criteria import criteria_in
 from bot.features.experiments import readers
 
 BOTH = "accuracy >= 0.9; latency_ms <= 50"

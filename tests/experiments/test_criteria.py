@@ -1,7 +1,7 @@
 import pytest
 
-from agents.experiments.criteria import BadCriterion, criteria_in
 from agents.experiments.judging import judge
+from agents.records.criteria import BadCriterion, criteria_in
 from agents.records.experiments import Experiment
 
 

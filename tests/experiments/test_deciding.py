@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from agents.experiments.standing import as_section, standings
+from agents.records.minutes import Decision
 from agents.reports.bulletin import spelled
 from agents.reports.chain import trace
-from agents.requirements.minutes import Decision
 from bot.engine import control
 from bot.engine.run import Refused
 from bot.features.experiments import thread

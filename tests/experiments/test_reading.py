@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.experiments.criteria import criteria_in
 from agents.experiments.standing import scored
 from agents.records import Ref
+from agents.records.criteria import criteria_in
 from bot.features.experiments import readers
 
 CRITERIA = criteria_in(["accuracy >= 0.9", "labelled_examples >= 200"])

@@ -4,11 +4,10 @@ import time
 
 import pytest
 
-from agents.coaching.commitment_tracker import Closure
-from agents.interfaces.activity import Span
-from agents.knowledge.publisher import Publication
 from agents.records import Person, Ref
-from agents.requirements.minutes import Action
+from agents.records.bulletin import Span
+from agents.records.minutes import Action, Closure
+from agents.records.publication import Publication
 from bot.cli.batch import existing_records
 from bot.engine import control
 from bot.engine.decide import Outdated

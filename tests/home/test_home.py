@@ -6,7 +6,7 @@ import time
 from sqlalchemy import select, update
 
 from agents.records import Person
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action
 from bot.settings import Config
 from bot.store.tables import CallRow, RecordRow, RunRow, StepRow
 from evals.messages_api import HttpError

@@ -8,7 +8,7 @@ from agents.interfaces.memory import Entry, Origin
 from agents.knowledge import pages
 from agents.knowledge.page_reader import parse
 from agents.records import Ref
-from agents.requirements.minutes import Action, Decision
+from agents.records.minutes import Action, Decision
 from bot import transcripts
 from bot.cli import report, terminal
 from bot.cli.batch import existing_records

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from agents.architecture.adr_writer import adr_writer
-from agents.requirements.minutes import Decision
+from agents.records.minutes import Decision
 from bot.engine.routing import Approved
 from bot.queries.memory import ProjectMemory
 from tests.memory.meetings import MEETINGS_ONLY, POSTGRES, REDIS

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.coaching.commitment_tracker import MOST
+from agents.records.minutes import MOST_COMPARED
 from bot.engine.decide import approve_the_rest
 from bot.slack.thread import thread
 from tests.meeting import claim
@@ -96,11 +96,11 @@ def test_redo_leaves_a_decided_closure_alone(team, script, verdict):
 
 def test_of_too_many_the_oldest_are_left_out_unless_the_meeting_speaks_of_them(team):
     team.meets("Which came first?")
-    team.meets(*(f"What is in box {n}?" for n in range(MOST // 2)))
-    team.meets(*(f"What is in bag {n}?" for n in range(MOST // 2 - 1)), WHO_PAYS)
+    team.meets(*(f"What is in box {n}?" for n in range(MOST_COMPARED // 2)))
+    team.meets(*(f"What is in bag {n}?" for n in range(MOST_COMPARED // 2 - 1)), WHO_PAYS)
     (closure,) = team.meets(FINANCE).closures
-    assert len(offered(team)) == MOST and "Which came first?" not in offered(team)
-    assert closure.card.facts == (("Not looked for", f"1 open item, as only {MOST} are compared"),)
+    assert len(offered(team)) == MOST_COMPARED and "Which came first?" not in offered(team)
+    assert closure.card.facts == (("Not looked for", f"1 open item, as only {MOST_COMPARED} are compared"),)
     team.meets("So, the egg came first.")
     assert "Which came first?" in offered(team)
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from agents.model import LoopLimits, Prompt
+from agents.model import LoopLimits
+from agents.prompting.template import Prompt
 from agents.tools import Finished, Halt, Misuse, tool
 from evals.messages_api import Calls
 

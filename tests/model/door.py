@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from agents.model import DEFAULT_MODELS, Claude, Prompt
+from agents.model import DEFAULT_MODELS, Claude
+from agents.prompting.template import Prompt
 
 KEY = "dummy-key-123"
 SAID = "We will ship the quince importer."

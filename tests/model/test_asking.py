@@ -10,7 +10,8 @@ import pytest
 from pydantic import BaseModel, create_model
 
 from agents.base import Failure
-from agents.model import DEFAULT_MODELS, Prompt
+from agents.model import DEFAULT_MODELS
+from agents.prompting.template import Prompt
 from evals.messages_api import Stop
 from tests.model.door import BAD, GOOD, PROMPT, SAID, Door, Item, Items, RecordingMeter, in_turn
 

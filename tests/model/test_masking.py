@@ -6,7 +6,7 @@ import pytest
 
 from agents.base import Failure
 from agents.model.claude import ABOUT_MASKS
-from agents.text.masked_file import MaskedFile
+from agents.repositories.masked_file import MaskedFile
 from agents.tools import Misuse
 from evals.messages_api import HttpError
 from tests.model.bench import FINISH, read, write

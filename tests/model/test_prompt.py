@@ -4,7 +4,7 @@ import pytest
 from jinja2 import UndefinedError
 
 import prompts
-from agents.model import Prompt
+from agents.prompting.template import Prompt
 
 
 @pytest.fixture

@@ -3,11 +3,9 @@
 from dataclasses import replace
 
 from agents.base import Unavailable
-from agents.knowledge.answerer import Inquiry
-from agents.knowledge.briefing import BriefingTime
-from agents.project.alerts import AlertCheck
-from agents.project.digest import DigestTime
 from agents.records.board import Board
+from agents.records.bulletin import AlertCheck, BriefingTime, DigestTime
+from agents.records.inquiry import Inquiry
 from agents.records.meeting import Meeting
 from bot.cli import terminal
 from bot.engine import privacy

@@ -3,7 +3,7 @@
 import pytest
 
 from agents.base import Unavailable
-from agents.requirements.minutes import Action, Decision
+from agents.records.minutes import Action, Decision
 from bot.engine import privacy
 from bot.engine.decide import Outdated
 from bot.features.tracing import board

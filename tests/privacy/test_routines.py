@@ -3,7 +3,7 @@
 import datetime as dt
 
 from agents.records import Person
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action
 from bot.engine import privacy
 from bot.features.standups.drafts import draft
 from bot.features.standups.routine import Routine

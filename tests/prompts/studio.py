@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from agents.model.prompt import packaged
+from agents.prompting.template import packaged
 from bot.features.prompts import watch
 from bot.features.prompts.status import standing
 from bot.settings import Config

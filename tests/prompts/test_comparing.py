@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from agents.interfaces.repository import Base
-from agents.model.prompt import packaged
+from agents.code.diffs import Base
+from agents.prompting.template import packaged
 from agents.records.pull import Pull
 from agents.review.prompts.prompt_regression import prompt_regression
 from bot.cli import terminal

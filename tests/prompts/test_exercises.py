@@ -5,8 +5,8 @@ import socket
 import pytest
 import yaml
 
-from agents.golden import parse
-from agents.model.prompt import packaged
+from agents.prompting.golden import parse
+from agents.prompting.template import packaged
 from bot.store.tables import CallRow
 from evals.messages_api import Calls
 from tests.prompts.studio import card, rule, worded

@@ -6,8 +6,7 @@ import pytest
 from jinja2 import TemplateError
 
 from agents.base import Failure
-from agents.model import Prompt
-from agents.model.prompt import packaged
+from agents.prompting.template import Prompt, packaged
 from bot.features.prompts.overrides import Overrides, in_folder
 from bot.features.prompts.versions import as_packaged, prompted
 from bot.features.prompts.wanted import misfits, want

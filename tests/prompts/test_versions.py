@@ -7,8 +7,7 @@ import pytest
 from pydantic import Field, create_model
 from sqlalchemy import select
 
-from agents.model import Prompt
-from agents.model.prompt import packaged
+from agents.prompting.template import Prompt, packaged
 from agents.records.meeting import Meeting
 from agents.requirements.requirement_extractor import RequirementClaim, RequirementExtractor
 from bot.engine.run import Refused

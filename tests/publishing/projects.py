@@ -9,7 +9,8 @@ from agents.knowledge.publisher import publisher
 from agents.records import Card, Note
 from agents.records.adr import Adr
 from agents.records.meeting import Item, Meeting
-from agents.requirements.minutes import Decision, minutes
+from agents.records.minutes import Decision
+from agents.requirements.minutes import minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot.cli import terminal

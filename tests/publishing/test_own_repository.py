@@ -11,8 +11,9 @@ from agents.knowledge.page_reader import parse
 from agents.knowledge.publisher import publisher
 from agents.records import Card, Person
 from agents.records.meeting import Meeting
+from agents.records.minutes import Action, Minutes
 from agents.requirements.evidence_checker import evidence_checker
-from agents.requirements.minutes import Action, Minutes, minutes
+from agents.requirements.minutes import minutes
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot.engine import amend, control
 from bot.engine.routing import Changed

@@ -13,10 +13,9 @@ from agents.knowledge.page_reader import Unreadable, fields_of, parse, with_stat
 from agents.knowledge.pages import path_of, render
 from agents.records import Ref
 from agents.records.adr import Adr
+from agents.records.minutes import Decision, Minutes
+from agents.records.requirement import Priority, Requirement
 from agents.records.transcript import Evidence
-from agents.requirements.minutes import Decision, Minutes
-from agents.requirements.priority_classifier import Priority
-from agents.requirements.requirement_extractor import Requirement
 
 ORIGIN = Origin("MTG-001", "Layoffs sync", dt.date(2026, 3, 4), 1)
 PIECES = [

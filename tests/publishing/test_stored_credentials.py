@@ -5,7 +5,7 @@ import shutil
 from sqlalchemy import select
 
 from agents.knowledge.page_reader import parse
-from agents.knowledge.publisher import Publication
+from agents.records.publication import Publication
 from bot.engine.run import kind_of
 from bot.features.publishing.rebuild import rebuild
 from bot.store import records

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from agents.records.verdict import Part, Point, Verdict
-from agents.review.pulls.comment import comment
+from agents.review.changes.comment import comment
 from tests.pulls.shop import said
 from tests.standins.github import MAX_BODY
 

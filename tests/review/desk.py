@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agents.architecture.drift_detector import drift_detector
-from agents.interfaces.repository import Base
+from agents.code.diffs import Base
 from agents.records.pull import Pull
 from agents.review.changes.doc_checker import doc_checker
 from agents.review.changes.reviewer import reviewer

@@ -5,11 +5,11 @@ from textwrap import indent
 
 import pytest
 
-from agents.code.change import Proposal
+from agents.code.diffs import FileDiff
 from agents.code.listing import MOST_FILES, left_out, listing
-from agents.code.repeated_findings import concluded, placed
-from agents.interfaces.repository import FileDiff
 from agents.records.findings import Finding, Review
+from agents.repositories.change import Proposal
+from agents.repositories.repeated_findings import concluded, placed
 from agents.review.changes.doc_passages import candidates, is_doc
 from agents.review.changes.weak_tests import hollow_tests, weakened_tests
 from tests.ship.branches import Underway

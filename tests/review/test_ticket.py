@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from agents.code.change import proposal_of
 from agents.records.pull import Pull
+from agents.repositories.change import proposal_of
 from agents.review.changes.reading import review
 from agents.review.changes.reviewer import Reviewer
 from bot.cli import terminal

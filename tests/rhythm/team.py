@@ -4,9 +4,7 @@ import uuid
 
 from sqlalchemy import func, select
 
-from agents.knowledge.briefing import BriefingTime
-from agents.project.alerts import AlertCheck
-from agents.project.digest import DigestTime
+from agents.records.bulletin import AlertCheck, BriefingTime, DigestTime
 from bot.engine.routing import Routing
 from bot.features.digests import schedules
 from bot.routes import ROUTING

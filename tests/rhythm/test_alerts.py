@@ -1,7 +1,7 @@
 import datetime as dt
 
 from agents.records import Person
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action
 from bot.slack import blocks as b
 from bot.slack.thread import thread
 from tests.memory.meetings import EMAIL, LOGS, MIGRATE, POSTGRES, REDIS

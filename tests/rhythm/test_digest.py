@@ -3,7 +3,7 @@ import datetime as dt
 import pytest
 
 from agents.records import Cite, Person
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action
 from bot.engine import control
 from bot.queries.memory import ProjectMemory
 from bot.slack import blocks as b

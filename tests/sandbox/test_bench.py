@@ -5,7 +5,8 @@ from threading import Barrier
 import pytest
 
 from agents.base import Failure
-from agents.interfaces.repository import BadPath, Change
+from agents.code.diffs import Change
+from agents.interfaces.repository import BadPath
 
 ODD = ["-rf", "a b.txt", "naïve/日本.md", "new\nline", 'q"uo\\te', ":(glob)*", "*", "$(touch x)", "tab\t"]
 

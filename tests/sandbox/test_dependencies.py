@@ -9,7 +9,7 @@ from hashlib import sha256
 import pytest
 
 from agents.base import Failure
-from agents.interfaces.repository import Change
+from agents.code.diffs import Change
 from tests.repos import GO, NODE, PYTHON, commit
 from tests.tools import need
 

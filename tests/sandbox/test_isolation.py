@@ -3,7 +3,8 @@ import socket
 import pytest
 
 from agents.base import Failure
-from agents.interfaces.repository import BadPath, Change
+from agents.code.diffs import Change
+from agents.interfaces.repository import BadPath
 from bot.sandbox import self_test
 from bot.settings import Sandbox
 from tests.repos import git

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from agents.base import Failure
-from agents.interfaces.repository import Change
+from agents.code.diffs import Change
 from bot.integrations.git.mirror import Mirror, Remote
 from tests.repos import commit, git, make_repo, repository
 

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from agents.interfaces.repository import Change
+from agents.code.diffs import Change
 from agents.records import Ref, Saved
-from agents.records.branch import Branch, Commit
+from agents.records.branch import Commit
 from agents.records.findings import Review
 from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.records.task import Task
+from agents.repositories.branch import Branch
 from agents.ship.tester import tester
 from tests import repos
 

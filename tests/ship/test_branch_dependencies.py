@@ -8,8 +8,8 @@ import pytest
 
 from agents.base import Failure, Unavailable
 from agents.records.plan import Step
+from agents.repositories.installs import approval_of
 from agents.ship.diff_checks import check_diff
-from agents.ship.installs import approval_of
 from agents.ship.tester import tester
 from tests import repos
 from tests.sandbox import sites

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from agents.code.runner_output import EXCERPT, failures
 from agents.interfaces.repository import Command, Ran
 from agents.ship.checks import judge
-from agents.ship.output import EXCERPT, failures
 from agents.ship.totals import found_no_tests
 from tests.tools import need
 

@@ -1,7 +1,7 @@
 import pytest
 
-from agents.code.material import ticket
 from agents.records.task import Task
+from agents.repositories.material import ticket
 from tests.ship.sketches import crewed
 
 UNCLEAR = {"understood": "Invoices get a total.", "question": "Before tax, or after?"}

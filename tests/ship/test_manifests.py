@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Remark
+from agents.code.diffs import Base, FileDiff
 from agents.code.weakening import keeps_configuration
-from agents.interfaces.repository import Base, FileDiff
 from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
-from agents.ship import installs
+from agents.repositories import installs
 from bot.sandbox import conventions
 from bot.sandbox.conventions.manifests import Changed, changed_manifests
 from tests.sandbox.test_conventions import tree

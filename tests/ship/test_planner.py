@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from agents.interfaces.repository import Base
+from agents.code.diffs import Base
 from agents.records.plan import Plan
 from agents.ship import placeholders
 from tests.ship.sketches import TEST_TOTAL, TOTAL, UNITTEST, crewed, document, files, plan, runs, task, writes

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from agents.code.diffs import FileDiff
 from agents.code.weakening import adds_tests, changes_configuration, lost_tests
-from agents.interfaces.repository import FileDiff
 from agents.text.credentials import masked, secrets_in
 
 PYTHON = """import pytest

@@ -1,8 +1,7 @@
 import datetime as dt
 
-from agents.coaching.commitment_tracker import Closure
 from agents.records import Person
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action, Closure
 from bot.features.standups.drafts import draft
 from tests.standups.team import MONDAY, TUESDAY
 from tests.tracing.history import History

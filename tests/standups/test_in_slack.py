@@ -1,7 +1,7 @@
 from contextlib import closing
 
 from agents.records import Person
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action
 from bot.features.standups.routine import Routine
 from bot.store.database import Database
 from tests.rhythm.clock import let_finish, quick, second_scheduler

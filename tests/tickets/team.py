@@ -10,10 +10,10 @@ from agents.base import Agent
 from agents.project.ticket_writer import ticket_writer
 from agents.records import Person
 from agents.records.meeting import Meeting
+from agents.records.minutes import Action
+from agents.records.requirement import Requirement
 from agents.records.transcript import Evidence, Line, Transcript
-from agents.requirements.minutes import Action
 from agents.requirements.priority_classifier import priority_classifier
-from agents.requirements.requirement_extractor import Requirement
 from bot.engine import control
 from bot.engine.decide import ask_for
 from bot.engine.routing import Approved, Asked

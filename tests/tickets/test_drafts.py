@@ -4,9 +4,8 @@ import pytest
 from pydantic import ValidationError
 
 from agents.base import Capabilities
-from agents.interfaces.tracker import Form, Option
 from agents.project.ticket_writer import ticket_writer
-from agents.records.ticket_fields import priority_for, type_for
+from agents.records.ticket_fields import Form, Option, priority_for, type_for
 from bot.engine.card_views import OFFLINE
 from tests.meeting import ENCRYPTED, TIMELY
 from tests.standins.jira_screens import Field

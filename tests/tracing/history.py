@@ -6,17 +6,17 @@ from itertools import count
 
 from sqlalchemy import select, update
 
-from agents.interfaces.repository import Base
+from agents.code.diffs import Base
 from agents.records import Ref
 from agents.records.adr import Adr
 from agents.records.meeting import Meeting
+from agents.records.minutes import Decision
 from agents.records.plan import Plan
 from agents.records.pull_request import PullRequest
+from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket
 from agents.records.transcript import Evidence
-from agents.requirements.minutes import Decision
-from agents.requirements.requirement_extractor import Requirement
 from bot.settings import Config
 from bot.store import records
 from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow

@@ -4,11 +4,10 @@ import pytest
 from sqlalchemy import event
 
 from agents.base import Capabilities
-from agents.coaching.commitment_tracker import Closure
+from agents.records.minutes import Action, Closure
 from agents.records.task import Feedback
 from agents.reports.chain import trace
 from agents.reports.lookup import named
-from agents.requirements.minutes import Action
 from bot.queries.memory import ProjectMemory
 
 REPOSITORIES = ["acme/api", "acme/web"]

@@ -3,10 +3,10 @@
 import pytest
 
 from agents.base import Capabilities
+from agents.records.requirement import Requirement
 from agents.reports.chain import trace
 from agents.reports.gaps import gaps, utc_today
 from agents.reports.work import on_record
-from agents.requirements.requirement_extractor import Requirement
 
 ALL = Capabilities(repository=True, tracker=True)
 NOTHING = Capabilities(repository=False, tracker=False)

@@ -4,11 +4,10 @@ from itertools import count
 
 import pytest
 
-from agents.golden import parse
-from agents.model import Prompt
-from agents.model.prompt import packaged
-from agents.project.digest import DigestTime
+from agents.prompting.golden import parse
+from agents.prompting.template import Prompt, packaged
 from agents.records.bug import Bug, OneOff, UnfiledBug
+from agents.records.bulletin import DigestTime
 from agents.records.transcript import Line, Transcript
 from agents.reports.chain import trace
 from agents.reports.work import on_record

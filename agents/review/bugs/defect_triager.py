@@ -8,17 +8,17 @@ from pydantic import AliasChoices, BaseModel, Field
 from agents.base import Agent, Context, Failure, NeedsModel
 from agents.interfaces.memory import Entry
 from agents.interfaces.tracker import Tracker
-from agents.meetings.material import flat, numbered
-from agents.project.ticket_writer import PRIVATE
+from agents.meetings.material import numbered
 from agents.records import Cite
 from agents.records.bug import MAX_REASONING, MEETINGS, Bug, Cause, OneOff, Sighting, Stage, UnfiledBug
 from agents.records.bug_report import Breakage, Report, Scene
 from agents.records.meeting import MAX_STATEMENT
-from agents.records.ticket import MAX_TITLE, Ticket
+from agents.records.requirement import Level
+from agents.records.ticket import MAX_TITLE, PRIVATE, Ticket
 from agents.records.ticket_fields import proposed, type_for
-from agents.requirements.requirement_extractor import Level
 from agents.review.bugs import sightings
 from agents.text import clipped
+from agents.text.markdown import flat
 
 T = TypeVar("T")
 

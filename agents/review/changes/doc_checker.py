@@ -6,15 +6,15 @@ from dataclasses import replace
 from pydantic import BaseModel, Field
 
 from agents.base import NO_KEY, Agent, Context, NeedsModel
-from agents.code.change import MAX_INTENT, Proposal, nothing_to_check, proposal_of
 from agents.code.documents import is_own_prose
 from agents.code.listing import left_out, listing, named
-from agents.code.material import quoted
-from agents.code.passages import Passages
-from agents.code.repeated_findings import concluded, heard, placed
 from agents.code.test_parsing import belongs_to_tests
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
+from agents.repositories.change import MAX_INTENT, Proposal, nothing_to_check, proposal_of
+from agents.repositories.material import quoted
+from agents.repositories.passages import Passages
+from agents.repositories.repeated_findings import concluded, heard, placed
 from agents.review.changes.doc_passages import candidates, is_doc, nearest_first
 from agents.text import clipped, counted
 from agents.text.credentials import masked

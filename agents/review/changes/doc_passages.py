@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from posixpath import basename, dirname
 
-from agents.code.architecture_documents import Document
+from agents.code.diffs import FileDiff
 from agents.code.documents import is_adr, is_own_prose
-from agents.interfaces.repository import FileDiff
+from agents.repositories.architecture_documents import Document
 from agents.text import lines_of
 
 LOOSE = 30

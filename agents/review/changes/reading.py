@@ -10,15 +10,15 @@ from typing import Never, TypeVar
 from pydantic import BaseModel, Field
 
 from agents.base import Context
-from agents.code.change import MAX_INTENT
-from agents.code.change import Proposal as Proposal
 from agents.code.listing import Listed, latest_text, left_out, listing
-from agents.code.material import quoted
-from agents.code.read_tools import ReadFile, read_tools
-from agents.code.repeated_findings import concluded, heard, placed
 from agents.interfaces.repository import BadPath, Bench
 from agents.records import digest
 from agents.records.findings import SURE, By, Finding, Meets, Review, Severity
+from agents.repositories.change import MAX_INTENT
+from agents.repositories.change import Proposal as Proposal
+from agents.repositories.material import quoted
+from agents.repositories.read_tools import ReadFile, read_tools
+from agents.repositories.repeated_findings import concluded, heard, placed
 from agents.text import clipped, lines_of
 from agents.text.credentials import masked
 from agents.tools import Finished, Misuse, Tool, tool

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agents.base import Agent, Context
-from agents.code.change import Subject, checkout, proposal_of
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
+from agents.reports.linked_ticket import asked_of
+from agents.repositories.change import Subject, checkout, proposal_of
 from agents.review.changes.reading import SubmitReview, review
-from agents.review.pulls.asked import asked_of
 
 
 class Reviewer(Agent[Subject, Review | Finding]):

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pydantic import Field
 
 from agents.base import Agent, Context
-from agents.code.change import Proposal, Subject, checkout, nothing_to_check, proposal_of
-from agents.code.languages import is_code
+from agents.code.diffs import is_code
 from agents.code.listing import left_out, listing, named
-from agents.code.repeated_findings import concluded
 from agents.code.test_parsing import belongs_to_tests, cases, is_test_file
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
+from agents.repositories.change import Proposal, Subject, checkout, nothing_to_check, proposal_of
+from agents.repositories.repeated_findings import concluded
 from agents.review.changes.reading import MAX_TEXT, Submission, explore, sure_of
 from agents.review.changes.weak_tests import hollow_tests, weakened_tests
 from agents.text import clipped

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from agents.code.diffs import FileDiff
 from agents.code.listing import latest_text, named
-from agents.code.repeated_findings import placed
 from agents.code.test_parsing import Case, cases, is_test_file
 from agents.code.weakening import lost_tests
-from agents.interfaces.repository import FileDiff
 from agents.records.findings import Finding, Severity
+from agents.repositories.repeated_findings import placed
 from agents.review.changes.tautologies import Flaw, python_flaws
 from agents.text import clipped
 from agents.text.credentials import masked

@@ -7,19 +7,13 @@ from typing import TypeVar
 from jinja2 import TemplateError
 
 from agents.base import Agent, Context, NothingToDo, Unworkable
-from agents.golden import Golden
 from agents.interfaces.cases import Case
-from agents.interfaces.prompt_versions import Pair, PromptEdit, Wording
+from agents.interfaces.prompt_versions import Pair, Wording
+from agents.prompting.golden import Golden
 from agents.records.meeting import Item
-from agents.records.prompt_change import (
-    FINDINGS_ON_CARD,
-    BrokenPrompt,
-    PromptChange,
-    Result,
-    changed_files,
-    proposing,
-)
+from agents.records.prompt_change import FINDINGS_ON_CARD, BrokenPrompt, PromptChange, PromptEdit, Result
 from agents.records.pull import Pull
+from agents.review.prompts.proposal import changed_files, proposing
 from agents.text import clipped, counted
 
 Tried = TypeVar("Tried")

@@ -13,8 +13,8 @@ from agents.knowledge import markdown_text
 from agents.knowledge.page_reader import Page, Unreadable, parse
 from agents.records import Person, Record, Ref, Relation
 from agents.records.meeting import MAX_STATEMENT
-from agents.requirements.minutes import Action, Decision, Minutes, Question
-from agents.requirements.requirement_extractor import Requirement
+from agents.records.minutes import Action, Decision, Minutes, Question
+from agents.records.requirement import Requirement
 
 ON_MERGE = "approved on merge"
 CLOSED = "Done and answered"

@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from agents.coaching.commitment_tracker import Closure
 from agents.records import Record, digest
+from agents.records.minutes import Closure, Minutes
 from agents.records.transcript import Transcript
-from agents.requirements.minutes import Minutes
 from bot.cli.terminal import Entry, Processed
 from bot.engine.core import Engine
 from bot.routes import ROUTING

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from agents.coaching.commitment_tracker import Closure
 from agents.interfaces import memory
 from agents.interfaces.memory import Link, Origin
 from agents.knowledge import markdown_text, pages
 from agents.knowledge.page_reader import KINDS
 from agents.records import Record, Ref
 from agents.records.meeting import Meeting
-from agents.requirements.minutes import Minutes
+from agents.records.minutes import Closure, Minutes
 from agents.text import clipped, day
 from agents.text.markdown import literal, unlinked
 from bot.cli.batch.existing_records import CLOSED, LINKS, ON_MERGE

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from agents.knowledge.answerer import Inquiry
+from agents.records.inquiry import Inquiry
 from agents.records.meeting import Meeting
 from bot.engine import control
 from bot.engine.core import Engine

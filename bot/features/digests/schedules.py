@@ -8,11 +8,8 @@ from pydantic import BaseModel
 from sqlalchemy import exists, select
 
 from agents.interfaces.activity import DAY, HOUR
-from agents.knowledge.briefing import BriefingTime
-from agents.project.alerts import AlertCheck
-from agents.project.digest import DigestTime
+from agents.records.bulletin import AlertCheck, BriefingTime, DigestTime, Period
 from agents.records.meeting import MeetingType
-from agents.reports.bulletin import Period
 from bot.engine import control
 from bot.engine.core import Engine
 from bot.engine.run import STOPPED

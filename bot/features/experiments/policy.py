@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select, update
 
 from agents.records.experiments import Attachment, Bearing, Candidate, Opening, Passage
-from agents.requirements.minutes import Decision
+from agents.records.minutes import Decision
 from bot.engine.policy import Policy
 from bot.engine.run import Run
 from bot.store.links import DRAWS_ON

@@ -2,9 +2,8 @@
 
 from contextlib import suppress
 
-from agents.coaching.commitment_tracker import Closure
 from agents.records import Mention, Ref
-from agents.requirements.minutes import Action
+from agents.records.minutes import Action, Closure
 from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
 from bot.engine.decide import Beaten, Outdated, Seen, decide, existing, rule_on

@@ -9,9 +9,9 @@ from jinja2 import TemplateError
 from pydantic import BaseModel
 
 from agents.base import Context, Failure
-from agents.exercise import Exercise
-from agents.golden import Golden, Trial
-from agents.model import Claude, GaveUp, LoopLimits, Meter, Prompt
+from agents.model import Claude, GaveUp, LoopLimits, Meter
+from agents.prompting.golden import Exercise, Golden, Trial
+from agents.prompting.template import Prompt
 from agents.records import Ask, Record
 from agents.records.branch import Commit
 from agents.records.findings import Finding, Review

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from agents.base import Unworkable
-from agents.cancellation import Alive
-from agents.exercise import Exercise
-from agents.interfaces.repository import Base, Bench, Change, Ran
+from agents.base import Alive, Unworkable
+from agents.code.diffs import Base, Change
+from agents.interfaces.repository import Bench, Ran
+from agents.prompting.golden import Exercise
 from bot.integrations.git.mirror import EMAIL, NAME, Remote
 from bot.integrations.git.process import GitProcess
 from bot.integrations.git.repository import SandboxedRepository

@@ -6,8 +6,14 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agents.interfaces.prompt_versions import SHORT, PromptEdit, PromptNotice, version_of
-from agents.records.prompt_change import BrokenPrompt, PromptChange
+from agents.records.prompt_change import (
+    SHORT,
+    BrokenPrompt,
+    PromptChange,
+    PromptEdit,
+    PromptNotice,
+    version_of,
+)
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.core import Engine
 from bot.engine.decide import Seen

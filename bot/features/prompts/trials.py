@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from agents.base import Checker, Context, Failure, Unworkable
-from agents.golden import Golden, Trial
 from agents.interfaces.cases import Case
-from agents.interfaces.prompt_versions import Pair, PromptEdit, Wording
-from agents.model import Meter, Prompt
+from agents.interfaces.prompt_versions import Pair, Wording
+from agents.model import Meter
+from agents.prompting.golden import Golden, Trial
+from agents.prompting.template import Prompt
 from agents.records import Ask, digest
 from agents.records.meeting import Item, Meeting
+from agents.records.prompt_change import PromptEdit
 from agents.records.pull import Pull
 from agents.review.prompts.redrafts import redrafted
 from bot import sandbox

@@ -12,7 +12,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from agents.interfaces.prompt_versions import Wording
-from agents.model import Prompt
+from agents.prompting.template import Prompt
 from agents.records import digest
 from agents.records.prompt_change import PromptChange
 from bot.engine.core import Engine

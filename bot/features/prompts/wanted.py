@@ -9,12 +9,13 @@ from pathlib import PurePosixPath
 import yaml
 from pydantic import ValidationError
 
-from agents import golden
-from agents.golden import Golden
-from agents.interfaces.prompt_versions import Pair, Rewording, Wording
-from agents.model.dialect import Broken, perhaps, vetted
-from agents.model.prompt import packaged
+from agents.interfaces.prompt_versions import Pair, Wording
+from agents.prompting import golden
+from agents.prompting.golden import Golden
+from agents.prompting.template import packaged
+from agents.prompting.validation import Broken, perhaps, vetted
 from agents.records import digest
+from agents.records.prompt_change import Rewording
 from agents.text import clipped
 from bot.engine.routing import AnyAgent, Routing
 from bot.features.prompts.golden import faults_of

@@ -10,9 +10,10 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 
 from agents.base import Failure
-from agents.interfaces.prompt_versions import Pair, PromptEdit, PromptNotice
+from agents.interfaces.prompt_versions import Pair
 from agents.records import Record
-from agents.records.prompt_change import PromptChange, changed_files, proposing
+from agents.records.prompt_change import PromptChange, PromptEdit, PromptNotice
+from agents.review.prompts.proposal import changed_files, proposing
 from agents.text import clipped
 from bot.engine import privacy
 from bot.engine.background import checking

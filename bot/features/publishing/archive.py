@@ -9,12 +9,12 @@ from itertools import groupby
 from sqlalchemy.orm import Session
 
 from agents.base import Failure
-from agents.interfaces.archive import Comparison, Difference, File
+from agents.code.diffs import Base
 from agents.interfaces.memory import Entry
-from agents.interfaces.repository import Base
 from agents.knowledge.pages import path_of
 from agents.records import Record, digest
 from agents.records.adr import Adr
+from agents.records.publication import Comparison, Difference, File
 from agents.text.markdown import unlinked
 from bot.features.publishing import file_states
 from bot.features.publishing.file_states import Copy, Tree, Wish

@@ -4,10 +4,10 @@ The branch's name serves as the marker. Each part looks before it acts, so that 
 completes an attempt that was cut short, or brings the pull request up to date.
 """
 
-from agents.architecture.diagram_updater import DiagramChange
-from agents.base import Failure
-from agents.cancellation import require_alive
-from agents.interfaces.repository import Base
+from agents.architecture.diagram_updater import with_change
+from agents.base import Failure, require_alive
+from agents.code.diffs import Base
+from agents.records.diagram import DiagramChange
 from agents.text import clipped
 from agents.text.markdown import literal, unlinked
 from bot.integrations.errors import repeatable
@@ -36,7 +36,7 @@ class Redrawing:
             raise Failure(f"{pull.url} has been closed, so nothing was pushed. Reopen it, then retry.")
         base = repository.latest()
         now = repository.read(base.commit, record.path) or ""
-        redrawn = record.applied_to(now)
+        redrawn = with_change(record, now)
         if redrawn == now:
             return pull.url if pull else f"already on {base.branch} of {record.repository}"
         require_alive(integrations.alive)

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from agents.interfaces.archive import Difference, File
 from agents.knowledge.page_reader import Page, Unreadable, parse, with_status
 from agents.knowledge.pages import DEPRECATED, SUPERSEDED
 from agents.records import digest
 from agents.records.adr import Adr
+from agents.records.publication import Difference, File
 from agents.text import clipped
 from bot.integrations.git.mirror import Entry, Mirror
 from bot.store.tables import PageRow

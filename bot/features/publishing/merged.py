@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import func, select
 
-from agents.knowledge.publisher import Publication, publisher
+from agents.knowledge.publisher import publisher
+from agents.records.publication import Publication
 from bot.engine import privacy
 from bot.engine.advance import STARTS
 from bot.engine.background import checking

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from agents.architecture.diagram_updater import DiagramChange
-from agents.knowledge.publisher import Publication
 from agents.records import Record
+from agents.records.diagram import DiagramChange
+from agents.records.publication import Publication
 from bot.engine.policy import Policy
 from bot.engine.run import Run
 

@@ -6,9 +6,8 @@ Each part looks before it acts, so that doing it all again completes an attempt 
 import uuid
 from collections.abc import Sequence
 
-from agents.base import Failure, Unavailable
-from agents.cancellation import require_alive
-from agents.knowledge.publisher import Publication
+from agents.base import Failure, Unavailable, require_alive
+from agents.records.publication import Publication
 from agents.text import day
 from agents.text.markdown import literal
 from bot.features.publishing import file_states

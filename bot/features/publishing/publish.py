@@ -1,7 +1,8 @@
 """Commits a meeting's records. Doing it twice does no more than once, so `find` is simply doing it again."""
 
 from agents.base import Failure
-from agents.knowledge.publisher import Publication
+from agents.knowledge.pages import masked_publication
+from agents.records.publication import Publication
 from bot.features.publishing.archive import OwnArchive, TeamArchive
 from bot.features.publishing.proposing import propose
 from bot.features.publishing.record_folder import RecordFolder
@@ -22,7 +23,7 @@ class Publishing:
             return f"{archive.key} in the data folder"
         if record.repository != integrations.project.publish_to:
             raise Failure(f"The project no longer publishes to {record.repository}, so nothing was pushed.")
-        return propose(TeamArchive(integrations, record.repository), record.masked())
+        return propose(TeamArchive(integrations, record.repository), masked_publication(record))
 
     def find(self, integrations: Integrations, record: Publication, marker: str) -> str:
         return self.update(integrations, record, marker)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy.orm import Session
 
-from agents.interfaces.archive import Difference, File
-from agents.knowledge.publisher import Publication
+from agents.knowledge.pages import masked_publication
+from agents.records.publication import Difference, File, Publication
 from bot.features.publishing import record_history
 from bot.features.publishing.archive import OwnArchive, commit_message
 from bot.features.publishing.unwanted_words import Unwanted
@@ -16,7 +16,7 @@ _NONE = Written(None, {})
 
 
 def _own(publication: Publication | None) -> Sequence[File]:
-    return publication.masked().files if publication and publication.repository is None else ()
+    return masked_publication(publication).files if publication and publication.repository is None else ()
 
 
 def _written(publication: Publication) -> Written:

@@ -8,10 +8,11 @@ from sqlalchemy import CompoundSelect, select, union
 from sqlalchemy.orm import Session
 
 from agents.knowledge import pages as markdown
-from agents.knowledge.publisher import Publication
+from agents.knowledge.pages import masked_publication
 from agents.records import digest
+from agents.records.minutes import Minutes
+from agents.records.publication import Publication
 from agents.records.transcript import Evidence
-from agents.requirements.minutes import Minutes
 from bot.features.publishing.archive import folder_key
 from bot.settings import Settings
 from bot.store import privacy
@@ -53,7 +54,9 @@ class Unwanted:
         quotes: dict[int, list[str]] = {}
         for row in session.scalars(stays.order_by(RecordRow.id)).unique():
             if row.kind == Publication.kind:
-                found.texts |= {file.text for file in Publication.model_validate(row.body).masked().files}
+                found.texts |= {
+                    file.text for file in masked_publication(Publication.model_validate(row.body)).files
+                }
             elif row.state != "given" and row.kind != Minutes.kind:
                 found.revisions.add((row.name, row.hash))
                 evidence = (Evidence.model_validate(one) for one in row.body["evidence"][:1])

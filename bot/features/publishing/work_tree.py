@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from agents.base import Failure
-from agents.cancellation import Alive
+from agents.base import Alive, Failure
 from bot.integrations.git.mirror import EMAIL, NAME
 from bot.integrations.git.process import GitProcess
 from bot.sandbox.folders import locked

@@ -4,7 +4,7 @@ import re
 
 from agents.base import Failure
 from agents.records.verdict import Verdict
-from agents.review.pulls.comment import comment
+from agents.review.changes.comment import comment
 from bot.integrations.base import Gone
 from bot.integrations.errors import repeatable
 from bot.integrations.github.forge import TIMEOUT, GitHub

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from sqlalchemy import delete, exists, func, select, tuple_
 from sqlalchemy.exc import IntegrityError
 
+from agents.code.diffs import Base
 from agents.interfaces.activity import DAY
-from agents.interfaces.repository import Base
 from agents.records import digest
 from agents.records.pull import Pull, names_in
 from agents.records.task import Ending

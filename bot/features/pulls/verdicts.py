@@ -5,8 +5,7 @@ from sqlalchemy import select
 from agents.records import Record, spelled
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
-from agents.records.verdict import Aside, Outcome, Part, Point, Verdict
-from agents.review.pulls.trace import Trace
+from agents.records.verdict import Aside, Outcome, Part, Point, Trace, Verdict
 from agents.text import clipped
 from bot.engine.run import BUSY, Check, Run
 from bot.integrations.base import home_of

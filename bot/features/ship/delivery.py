@@ -4,8 +4,7 @@ The branch's name is unique to its run and serves as the marker. Each part looks
 doing it all again completes an attempt that was cut short, or brings the pull request up to date.
 """
 
-from agents.base import Failure
-from agents.cancellation import require_alive
+from agents.base import Failure, require_alive
 from agents.records.pull_request import PullRequest
 from bot.integrations.errors import repeatable
 from bot.integrations.github.forge import TIMEOUT

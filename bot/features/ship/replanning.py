@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from agents.records import Ref
+from agents.records.requirement import Requirement
 from agents.records.task import Task
-from agents.requirements.requirement_extractor import Requirement
 from bot.engine.core import Engine
 from bot.engine.ledger import has_arrived
 from bot.engine.run import Refused, Run

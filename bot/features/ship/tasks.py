@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from agents.interfaces.memory import REPLACING, Entry, Memory, Placed
 from agents.records import Record
 from agents.records.meeting import MAX_TITLE, Item
+from agents.records.minutes import Decision
+from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket as Filed
 from agents.reports.ticket_history import holder
-from agents.requirements.minutes import Decision
-from agents.requirements.requirement_extractor import Requirement
 from agents.text import clipped
 from agents.text.credentials import masked
 from bot.engine import privacy

@@ -5,7 +5,7 @@ import datetime as dt
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from agents.project.standup import Absence, Answer, Blocker, RollCall, Summary
+from agents.records.standup import Absence, Answer, Blocker, RollCall, Summary
 from bot.engine.core import Engine
 from bot.engine.run import Run
 from bot.features.standups import queries

@@ -10,13 +10,14 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Select, select, union
 from sqlalchemy.orm import aliased
 
-from agents.interfaces.activity import DAY, Span
+from agents.interfaces.activity import DAY
 from agents.records.bug import Bug
+from agents.records.bulletin import Span
+from agents.records.minutes import Action
 from agents.records.pull_request import PullRequest
 from agents.records.task import Task
 from agents.records.ticket import Ticket
 from agents.reports.work import AnyEntry, abandoned, done, known_as
-from agents.requirements.minutes import Action
 from agents.text import clipped
 from agents.text import day as named
 from bot.engine.core import Engine

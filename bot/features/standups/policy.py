@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from agents.project.standup import RollCall
+from agents.records.standup import RollCall
 from bot.engine.core import Engine
 from bot.engine.policy import Policy
 from bot.features.standups import attendance, blockers

@@ -9,11 +9,11 @@ from sqlalchemy.orm import Session
 from agents.interfaces.activity import DAY
 from agents.records import digest
 from agents.records.board import Board, Report
+from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket
 from agents.reports.gaps import QUIET_DAYS, Lack, gaps, utc_today
 from agents.reports.work import BUILT_ON, on_record
-from agents.requirements.requirement_extractor import Requirement
 from bot.engine import control, privacy
 from bot.engine.background import checking
 from bot.engine.core import Engine

@@ -9,11 +9,11 @@ from agents.interfaces.memory import REPLACING
 from agents.records import Record
 from agents.records.experiments import OpenDecision
 from agents.records.meeting import Item, Meeting
+from agents.records.minutes import Decision
 from agents.records.task import Task
 from agents.reports.chain import Chain
 from agents.reports.gaps import Gap, tally
 from agents.reports.work import AnyEntry, known_as, with_status
-from agents.requirements.minutes import Decision
 from agents.text import clipped, day
 from bot.engine.relations import SETTLED
 from bot.slack import blocks as b

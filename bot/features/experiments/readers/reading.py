@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agents.experiments.metrics import SPLITS, words
+from agents.experiments.metrics import SPLITS
+from agents.records.criteria import words
 from agents.records.experiments import Experiment
 from agents.text import clipped
 from agents.text.credentials import MASK

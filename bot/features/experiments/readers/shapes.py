@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from agents.experiments.metrics import words
+from agents.records.criteria import words
 from bot.features.experiments.readers.cells import Row, as_text, is_number, is_unit, readings, with_unit
 from bot.features.experiments.readers.vocabulary import (
     CLASSES,

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from agents.experiments.metrics import MEASURES, SPLITS, STATISTIC, WRAPPERS, columns_for, words
+from agents.experiments.metrics import MEASURES, SPLITS, STATISTIC, columns_for
+from agents.records.criteria import WRAPPERS, words
 
 RUN_NAMES = ("run name", "mlflow run name", "run")
 NAMES = (*RUN_NAMES, "display name", "name", "experiment", "experiment name", "exp")

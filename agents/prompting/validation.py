@@ -9,7 +9,7 @@ from difflib import get_close_matches
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
-from agents.model.prompt import DIVIDER, Prompt, Read
+from agents.prompting.template import DIVIDER, Prompt, Read
 from agents.text import clipped
 
 STATEMENTS = (nodes.Template, nodes.Output, nodes.If, nodes.For, nodes.Include)

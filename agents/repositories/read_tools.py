@@ -10,9 +10,9 @@ from typing import Never
 from pydantic import BaseModel, Field
 
 from agents.interfaces.repository import BadPath, Bench
+from agents.repositories.masked_file import MaskedFile
 from agents.text import lines_of
 from agents.text.credentials import MASK
-from agents.text.masked_file import MaskedFile
 from agents.tools import Misuse, Tool, tool
 
 FILES_SHOWN = 200

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agents.code.architecture_documents import Document
-from agents.meetings.material import flat
 from agents.records import digest
+from agents.repositories.architecture_documents import Document
 from agents.text import clipped
+from agents.text.markdown import flat
 from agents.text.relevance import closest_first
 
 ROOM = 60_000

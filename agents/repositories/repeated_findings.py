@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from agents.base import Context
-from agents.code.change import Proposal
 from agents.records import digest
 from agents.records.findings import Finding, Review
+from agents.repositories.change import Proposal
 from agents.text import lines_of
 
 NEAR = 3

@@ -5,12 +5,13 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from agents.base import Context
-from agents.interfaces.repository import Bench, FileDiff
-from agents.records.branch import Branch
+from agents.code.diffs import FileDiff
+from agents.interfaces.repository import Bench
 from agents.records.findings import By, Finding, Review
 from agents.records.plan import Plan
 from agents.records.pull import Pull
 from agents.records.task import Feedback
+from agents.repositories.branch import Branch
 
 MAX_INTENT = 12_000
 

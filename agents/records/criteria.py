@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
-from agents.experiments.metrics import words
 from agents.text import clipped
 
 MOST = 10
@@ -26,6 +26,21 @@ _METRIC_FIRST = re.compile(
     rf"(?P<metric>{_METRIC}):?(?: (?:is|of|must be))? ?(?P<sign>{_SIGN}) ?(?P<number>[-+.\d$€£].*)", re.I
 )
 _NUMBER_FIRST = re.compile(rf"(?P<sign>{_SIGN}) ?(?P<number>[-\d.,]+%?) (?P<metric>{_METRIC})", re.I)
+
+
+Words = tuple[str, ...]
+
+WRAPPERS = {"metrics", "metric", "params", "config", "summary", "data", "results", "info", "tags", "run"}
+"""Where tools file a figure, which says nothing of what it measures."""
+
+_SPELLINGS = {
+    "acc": "accuracy",
+    "labeled": "labelled",
+    "training": "train",
+    "valid": "val",
+    "validation": "val",
+    "evaluation": "eval",
+}
 
 
 class BadCriterion(ValueError):
@@ -49,6 +64,16 @@ class Criterion:
     def holds(self, value: Decimal) -> bool:
         """`value` is on the threshold's own scale."""
         return bool(_TESTS[self.sign](value, self.threshold))
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> Words:
+    """The same for `metrics.valAcc`, `val/accuracy` and "Validation accuracy (%)"."""
+    *folders, last = re.split(r"[./]", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name).casefold())
+    path = " ".join([*(one for one in folders if one.strip() not in WRAPPERS), last])
+    return tuple(
+        _SPELLINGS.get(word, word) for word in re.findall(r"[^\W_]+", re.sub(r"f1.?score", "f1", path))
+    )
 
 
 def criteria_in(lines: Iterable[str]) -> tuple[Criterion, ...]:

@@ -8,9 +8,9 @@ from agents.interfaces.tracker import Issue
 from agents.records import Record
 from agents.records.meeting import Item
 from agents.records.pull import Pull
+from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
 from agents.reports.ticket_history import holder
-from agents.requirements.requirement_extractor import Requirement
 
 LOOKUPS = 3
 """Of the tracker, for one pull request."""

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from agents.base import Remark
-from agents.interfaces.repository import Base, Repository
+from agents.code.diffs import Base
+from agents.interfaces.repository import Repository
 from agents.records.task import Task
 from agents.text.credentials import masked
 from agents.text.markdown import fenced

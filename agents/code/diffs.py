@@ -1,0 +1,61 @@
+"""Commits and the differences between them."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from agents.text.credentials import MASK, masked, secrets_in
+
+
+class Base(BaseModel, frozen=True):
+    """The default branch, at the commit that a piece of work starts from."""
+
+    branch: str
+    commit: str
+
+
+class Change(BaseModel, frozen=True):
+    """All that is needed to make a commit again, with the same hash, on any machine."""
+
+    message: str
+    patch: str
+    """Opaque: from `Bench.patch`."""
+    at: int
+    """Seconds since the epoch."""
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    """A rename is a deletion and an addition."""
+
+    path: str
+    before: str | None
+    after: str | None
+    """Each is None where the file is absent, and empty where it is binary."""
+    unified: str
+    special: Literal["binary", "symlink"] | None = None
+
+
+_SOURCE = re.compile(
+    r"\.(?:py|pyx|go|[cm]?[jt]sx?|vue|svelte|java|kts?|scala|groovy|clj[sc]?|cs|fs|vb|rs|rb|php|swift|mm?"
+    r"|[ch](?:pp|xx)?|cc|cu|zig|dart|exs?|erl|hs|ml|lua|p[lm]|r|jl|(?:ba|z)?sh|bats|ps1|sql|sol|feature)$",
+    re.IGNORECASE,
+)
+
+
+def is_code(file: FileDiff) -> bool:
+    script = any((text or "").startswith("#!") for text in (file.before, file.after))
+    return not file.special and (script or bool(_SOURCE.search(file.path)))
+
+
+def masked_diff(file: FileDiff) -> str:
+    """Secrets are looked for in the whole files, as a diff may show only some lines of a key."""
+    secrets = (secret for text in (file.before, file.after) for secret in secrets_in(text or ""))
+    shown = masked(file.unified)
+    for line in sorted(
+        {line.strip() for secret in secrets for line in secret.splitlines()}, key=len, reverse=True
+    ):
+        shown = shown.replace(line, MASK) if len(line) > 5 else shown
+    return shown

@@ -1,0 +1,1 @@
+"""Prompt templates, the checks on a project's own, and their golden cases."""

@@ -1,0 +1,111 @@
+"""A meeting's minutes, its decisions, actions and questions, and the records that close those."""
+
+import datetime as dt
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints
+
+from agents.records import Card, Editable, Person, Record
+from agents.records.meeting import MAX_STATEMENT, Item
+from agents.text import clipped, day
+from agents.text.dates import deadline
+from agents.text.numbers import in_digits
+
+MAX_POINT = 300
+
+
+MOST_COMPARED = 100
+"""Open items in one request: beyond that, the latest half, and the rest that most resemble what was said."""
+
+
+class Minutes(Record, frozen=True):
+    kind = "minutes"
+    prefix = "MIN"
+    plural = "Minutes"
+
+    key: str | None = "minutes"
+    summary: Annotated[str, Field(min_length=1), Editable("Summary", multiline=True)]
+    points: Annotated[tuple[str, ...], Editable("Points")] = ()
+    speakers: tuple[str, ...] = ()
+
+    def card(self) -> Card:
+        facts = (("Spoke", clipped(" · ".join(self.speakers), MAX_POINT)),) if self.speakers else ()
+        return Card(self.summary, facts=facts, points=self.points)
+
+
+class Decision(Item, frozen=True):
+    kind = "decision"
+    prefix = "DEC"
+    plural = "Decisions"
+
+    architectural: Annotated[bool, Editable("Architectural")] = False
+    grounds: tuple[str, ...] = ()
+    """An experiment's figures, if it was decided on those."""
+
+    def card(self) -> Card:
+        return Card(self.text, labels=("architectural",) * self.architectural, points=self.grounds)
+
+
+class Action(Item, frozen=True):
+    kind = "action"
+    prefix = "ACT"
+    plural = "Actions"
+
+    owner: Annotated[Person | None, Editable("Owner")] = None
+    due: Annotated[dt.date | None, Editable("Due")] = None
+    due_said: str | None = None
+    """The deadline in the meeting's words, until a person sets the date themselves."""
+
+    def card(self) -> Card:
+        date = day(self.due) if self.due else None
+        said = f"“{self.due_said}”" if self.due_said else None
+        due = f"{date} ({said})" if date and said else date or said
+        owner = ("Owner", self.owner or "nobody named")
+        return Card(self.text, facts=(owner, ("Due", due)) if due else (owner,))
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        action = super().edited(changes)
+        return action if action.due == self.due else action.model_copy(update={"due_said": None})
+
+    def dated(self, day: dt.date) -> Self:
+        if not self.due_said:
+            return self
+        return self.model_copy(update={"due": deadline(in_digits(self.due_said), day)})
+
+
+class Question(Item, frozen=True):
+    kind = "question"
+    prefix = "QST"
+    plural = "Open questions"
+
+    def card(self) -> Card:
+        return Card(self.text)
+
+
+class Closure(Record, frozen=True):
+    kind = "closure"
+    prefix = "CLS"
+    plural = "Done and answered"
+    approve_label = "Close"
+
+    item: str
+    """The id of what it closes, whose text is in `mentions` alone."""
+    outcome: Literal["done", "answered"]
+    text: Annotated[
+        str,
+        StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_STATEMENT),
+        Editable("What was done, or the answer", multiline=True),
+    ]
+    left_out: int = 0
+
+    def card(self) -> Card:
+        facts = (("Not looked for", _left_out(self.left_out)),) if self.left_out else ()
+        return Card(f"{self.item} is {self.outcome}: {self.text}", facts=facts)
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        # The agent's doubts were about its own wording.
+        return super().edited(changes | {"warnings": ()})
+
+
+def _left_out(count: int) -> str:
+    return f"{count} open item{'s' * (count != 1)}, as only {MOST_COMPARED} are compared"

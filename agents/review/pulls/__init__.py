@@ -1,1 +1,0 @@
-"""Someone's pull request: what it was asked to do, and the verdict on it."""
