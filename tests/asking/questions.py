@@ -3,7 +3,7 @@
 import re
 from uuid import uuid4
 
-from agents.reports.bulletin import spelled
+from agents.records import spelled
 from bot.features.ask import runs
 from bot.queries.memory import ProjectMemory
 from bot.queries.search import ChannelSearch

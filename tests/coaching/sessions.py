@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
+from agents.records import spelled
 from agents.records.meeting import Meeting, describe
-from agents.reports.bulletin import spelled
 from bot import transcripts
 from bot.engine import amend, control
 from bot.engine.routing import OfType, Routing

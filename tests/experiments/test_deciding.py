@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from agents.experiments.standing import as_section, standings
+from agents.records import spelled
 from agents.records.minutes import Decision
-from agents.reports.bulletin import spelled
 from agents.reports.chain import trace
 from bot.engine import control
 from bot.engine.run import Refused
