@@ -149,13 +149,13 @@ def _settle(name: str, version: str | None, project: str | None, verdict: "Verdi
 
 def _decide(engine: "Engine", edit: "Proposal", verdict: "Verdict") -> None:
     from agents.interfaces.memory import AT_TERMINAL
-    from bot.engine.decide import decide
+    from bot.cli.terminal import service_for
 
     try:
         user = getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.
         user = "someone"
-    decide(engine, edit.run.id, edit.seen, verdict, AT_TERMINAL + user)
+    service_for(engine, edit.run.channel, AT_TERMINAL + user).decide(edit.run, edit.seen, verdict)
 
 
 def _waiting(engine: "Engine", project: str | None, name: str) -> "Proposal":

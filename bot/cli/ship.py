@@ -10,19 +10,15 @@ from agents.records import Person
 from agents.repositories.installs import approval_of
 from agents.text.credentials import kinds_in, masked
 from bot.cli import terminal
-from bot.engine import control
 from bot.engine.card_views import CardView, CardViews
-from bot.engine.core import Engine
-from bot.engine.decide import Seen, decide
 from bot.engine.routing import AnyAgent
 from bot.engine.run import STOPPED, Refused
 from bot.features.ship import runs
 from bot.features.ship.tasks import task_from
+from bot.service import Seen, Service
 from bot.settings import Project, Settings, Source
 from bot.store.tables import RunRow, StepRow
 from bot.text import printable
-
-PERSON = "terminal"
 
 
 def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = None) -> None:
@@ -36,13 +32,15 @@ def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = N
         runs.require_means(engine)
         task = task_from(engine, channel, _masked(words))
         engine.integrations(channel).repository(task.repository).latest()
-        run_id = runs.ship(engine, RunRow(channel=channel, started_by=PERSON, state="active"), task, only).id
+        service = terminal.service_for(engine, channel)
+        # No dispatcher runs here, so the run is started at once, where Slack stores a request.
+        run = runs.ship(engine, RunRow(channel=channel, started_by=service.user, state="active"), task, only)
         try:
-            stack.enter_context(FileLock(settings.home / f"terminal.{run_id}.lock", blocking=False))
+            stack.enter_context(FileLock(settings.home / f"terminal.{run.id}.lock", blocking=False))
         except Timeout:
             raise Refused("That is already under way in another terminal.") from None
         shown: set[tuple[str, str]] = set()
-        while _turn(engine, run_id, shown):
+        while _turn(service, run, shown):
             pass
 
 
@@ -59,11 +57,11 @@ def _with_project(settings: Settings, channel: str, folder: Path) -> Settings:
     return settings.model_copy(update={"config": config})
 
 
-def _turn(engine: Engine, run_id: int, shown: set[tuple[str, str]]) -> bool:
+def _turn(service: Service, row: RunRow, shown: set[tuple[str, str]]) -> bool:
     """Work until a person is needed, and ask them. False once there is nothing to ask."""
 
     def show_results() -> list[CardView]:
-        with engine.view(run_id) as run:
+        with service.view(row) as run:
             card_views = CardViews(run).all()
         for card_view in card_views:
             if (card_view.row.name, card_view.row.hash) not in shown:
@@ -75,37 +73,35 @@ def _turn(engine: Engine, run_id: int, shown: set[tuple[str, str]]) -> bool:
         show_results()
         print(printable(f"{steps}…"), file=sys.stderr, flush=True)
 
-    terminal.drain(engine, run_id, progress)
+    terminal.drain(service.engine, row.id, progress)
     card_views = show_results()
-    with engine.view(run_id) as run:
-        steps, gates = run.steps(), [] if run.manual else [row.name for row in run.waits_at]
+    with service.view(row) as run:
+        steps, gates = run.steps(), [] if run.manual else [gate.name for gate in run.waits_at]
         stopped = {run.title(step): step for step in steps if step.state in STOPPED}
     if stopped:
-        _ask_about_step(engine, *next(iter(stopped.items())))
+        _ask_about_step(service, row, *next(iter(stopped.items())))
     elif gates:
-        _ask_at_gate(
-            engine, next(card_view for card_view in card_views if card_view.row.name == gates[0]), steps
-        )
+        _ask_at_gate(service, row, next(one for one in card_views if one.row.name == gates[0]))
     elif written := [step.says for step in steps if step.agent is None and step.state == "done"]:
         print(f"Ready for a person to review: {written[-1]}")
     return bool(stopped or gates)
 
 
-def _ask_at_gate(engine: Engine, card_view: CardView, steps: list[StepRow]) -> None:
-    row, run_id = card_view.row, card_view.row.run_id
+def _ask_at_gate(service: Service, run: RunRow, card_view: CardView) -> None:
+    row, seen = card_view.row, Seen(card_view.row.name, card_view.shown)
     changeable = card_view.record.key is not None
     choices = "y to approve, n to reject" + ", or say what should change" * changeable
     answer = _read(f"{row.name}: {choices}: ", f"{row.name} is not approved.")
     if answer.lower() in ("y", "yes", "approve"):
-        decide(engine, run_id, Seen(row.name, card_view.shown), "approved", PERSON)
+        service.decide(run, seen, "approved")
     elif answer.lower() in ("n", "no", "reject"):
-        decide(engine, run_id, Seen(row.name, card_view.shown), "rejected", PERSON)
+        service.decide(run, seen, "rejected")
         raise Refused(f"{row.name} was rejected, so no branch was made.")
-    elif answer and changeable:
-        control.again(engine, run_id, next(s.id for s in steps if s.id == row.step_id), PERSON, answer)
+    elif answer and changeable and row.step_id:
+        service.retry(run, row.step_id, answer)
 
 
-def _ask_about_step(engine: Engine, title: str, step: StepRow) -> None:
+def _ask_about_step(service: Service, run: RunRow, title: str, step: StepRow) -> None:
     print(_lines(f"{title}: {step.says}"), flush=True)
     left = f"{title} {'failed' if step.state == 'failed' else 'is waiting'}."
     if step.state == "asking":
@@ -114,16 +110,16 @@ def _ask_about_step(engine: Engine, title: str, step: StepRow) -> None:
             "y to install, or say what to do instead: " if approval else "Your answer: ", left
         ):
             agreed = answer.lower() in ("y", "yes", "install", "approve")
-            control.again(engine, step.run_id, step.id, PERSON, approval if approval and agreed else answer)
+            service.retry(run, step.id, approval if approval and agreed else answer)
         return
     hand_over = step.state == "held" and bool(step.fixes)
     word = "continue" if step.state == "held" else "retry"
     answer = _read(f"Type {word} with any note, {'hand over, ' * hand_over}or stop: ", left)
     verb, _, note = answer.partition(" ")
     if verb.lower() == word:
-        control.again(engine, step.run_id, step.id, PERSON, note)
+        service.retry(run, step.id, note)
     elif hand_over and answer.lower() == "hand over":
-        control.waive(engine, step.run_id, step.id, PERSON)
+        service.waive(run, step.id)
     elif answer.lower() in ("stop", "n", "no"):
         raise Refused(f"{left} Run the same command to take it up again.")
 

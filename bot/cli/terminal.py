@@ -19,7 +19,6 @@ from agents.records.meeting import Item, Meeting, MeetingType, describe
 from agents.records.transcript import Evidence, Masked, Transcript
 from agents.text.credentials import masked
 from bot import transcripts
-from bot.engine import control
 from bot.engine.advance import advance
 from bot.engine.budget import spent
 from bot.engine.card_views import CardView, CardViews
@@ -27,13 +26,17 @@ from bot.engine.core import Engine, claude_for
 from bot.engine.relations import CardRelation
 from bot.engine.routing import AnyAgent, Routing
 from bot.engine.run import STOPPED, WORKING, Check, Run
+from bot.events.inbox import EventInbox
 from bot.routes import ROUTING
+from bot.service import Service, Viewer
 from bot.settings import Settings
 from bot.store.database import Database
+from bot.store.inbox import Inbox
 from bot.store.tables import CallRow, RunRow
 from bot.wiring import EXTENSIONS
 
 CHANNEL = "terminal"
+USER = "terminal"
 PATIENCE = 20
 """Seconds for which a command that runs steps waits for a failing service."""
 
@@ -142,6 +145,29 @@ class Terminal:
         return None
 
 
+class LocalMembership:
+    """Lets the person at the terminal do everything, since they have the data folder."""
+
+    def is_member(self, user: str, channel: str, afresh: bool = False) -> bool:
+        return True
+
+    def is_guest(self, user: str) -> bool:
+        return False
+
+    def may_approve(self, user: str, channel: str) -> bool:
+        return True
+
+    def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
+        return {channel: channel for channel in among}
+
+    def has_bot(self, channel: str) -> bool:
+        return True
+
+
+def service_for(engine: Engine, channel: str, user: str = USER) -> Service:
+    return Service(engine, LocalMembership(), EventInbox(Inbox(engine.database)), Viewer(user, channel))
+
+
 @contextmanager
 def engine_for(
     settings: Settings, routing: Routing = ROUTING, url: str | None = None, patience: float = 0
@@ -211,10 +237,10 @@ def draft(
     progress: Callable[[str], None],
 ) -> Drafted:
     name = masked(name)
-    row = RunRow(channel=channel, started_by="terminal", state="active")
-    run_id = control.start(engine, row, meeting, transcript, only)
-    drain(engine, run_id, lambda steps: progress(f"{name}: {steps}…"))
-    with engine.view(run_id) as run:
+    service = service_for(engine, channel)
+    row = service.submit_meeting(meeting, transcript, only=only)
+    drain(engine, row.id, lambda steps: progress(f"{name}: {steps}…"))
+    with service.view(row) as run:
         card_views = [
             card_view for card_view in CardViews(run).all() if not isinstance(card_view.record, Check)
         ]
@@ -235,9 +261,9 @@ def draft(
             set_aside=[_entry(card_view) for card_view in card_views if card_view.set_aside],
             masked=[*meeting.masked, *(transcript.masked or ())],
             failures=_failures(run),
-            cost_usd=round(spent(run.session, CallRow.run_id == run_id), 6),
+            cost_usd=round(spent(run.session, CallRow.run_id == row.id), 6),
         )
-    return Drafted(run_id, result, overview + items)
+    return Drafted(row.id, result, overview + items)
 
 
 def _failures(run: Run) -> list[str]:

@@ -118,7 +118,19 @@ class Members:
             self._about.drop(channel)
         return self._about.get(channel).private
 
-    def is_member(self, user: str, channel: str) -> bool:
+    def is_guest(self, user: str) -> bool:
+        return not self.users.get(user).full
+
+    def has_bot(self, channel: str) -> bool:
+        try:
+            about = self._api.call("conversations.info", channel=channel)["channel"]
+        except Declined:
+            return False
+        return bool(about.get("is_member") and not about.get("is_archived"))
+
+    def is_member(self, user: str, channel: str, afresh: bool = False) -> bool:
+        if afresh:
+            self.channels.drop(channel)
         try:
             return user in self.channels.get(channel)
         except Declined as refusal:

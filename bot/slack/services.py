@@ -14,6 +14,7 @@ from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
 from bot.events.inbox import EventInbox
+from bot.service import Service, Viewer
 from bot.slack.api import Api, Declined
 from bot.slack.blocks import Message
 from bot.slack.feature import SlackFeature
@@ -87,6 +88,10 @@ class SlackServices:
     inbox: EventInbox
     home_publisher: HomePublisher = field(default_factory=HomePublisher)
     features: Sequence[SlackFeature] = ()
+
+    def service(self, user: str, channel: str | None) -> Service:
+        """Return what this person can read and do in this channel, or with None, on their Home."""
+        return Service(self.engine, self.members, self.inbox, Viewer(user, channel))
 
     def link_to(self, run: RunRow) -> str | None:
         return self.engine.frontend.link_to(run)

@@ -1,19 +1,18 @@
-"""Works the engine as the terminal does, and reads a run the way its thread would show it."""
+"""Acts on a run through `Service`, as the terminal does, and reads it the way its thread would show it."""
 
 import datetime as dt
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 
 from sqlalchemy import select
 
 from agents.records.meeting import describe
 from bot import transcripts
 from bot.cli import terminal
-from bot.engine import amend, control
 from bot.engine.advance import advance
 from bot.engine.card_views import CardViews
-from bot.engine.decide import Seen, decide
 from bot.routes import ROUTING
+from bot.service import Seen
 from bot.store.tables import RunRow
 from tests.meeting import SPEECH, vtt
 
@@ -29,10 +28,9 @@ def driving(settings, routing=ROUTING):
 def upload(engine, comment="", speech=SPEECH, channel="C1", only=None, go=True):
     transcript = transcripts.read(vtt(speech))
     meeting = describe(transcript, "sync.vtt", comment, WEDNESDAY)
-    row = RunRow(channel=channel, started_by="ana", state="active")
-    return Driver(
-        engine, control.start(engine, row, meeting, transcript, only and engine.routing.agents[only]), go
-    )
+    service = terminal.service_for(engine, channel, "ana")
+    row = service.submit_meeting(meeting, transcript, only=only and engine.routing.agents[only])
+    return Driver(engine, row.id, go)
 
 
 class Driver:
@@ -40,6 +38,14 @@ class Driver:
         self.engine, self.id = engine, run_id
         if go:
             self.drain()
+
+    @cached_property
+    def _row(self):
+        with self.engine.database.read() as session:
+            return session.get_one(RunRow, self.id)
+
+    def service(self, user="ana"):
+        return terminal.service_for(self.engine, self._row.channel, user)
 
     def drain(self):
         terminal.drain(self.engine, self.id)
@@ -49,16 +55,16 @@ class Driver:
 
     @property
     def steps(self):
-        with self.engine.view(self.id) as run:
+        with self.service().view(self._row) as run:
             return {step.name: step.state for step in run.steps()}
 
     def step(self, name):
-        with self.engine.view(self.id) as run:
+        with self.service().view(self._row) as run:
             return next(step for step in run.steps() if step.name == name)
 
     @property
     def sheets(self):
-        with self.engine.view(self.id) as run:
+        with self.service().view(self._row) as run:
             return CardViews(run).all()
 
     def sheet(self, which):
@@ -79,16 +85,16 @@ class Driver:
         return next(sheet.row.name for sheet in self.sheets if sheet.row.step_id == step.id)
 
     def decide(self, which, verdict, by="ana", go=True):
-        decide(self.engine, self.id, which if isinstance(which, Seen) else self.seen(which), verdict, by)
+        self.service(by).decide(self._row, which if isinstance(which, Seen) else self.seen(which), verdict)
         if go:
             self.drain()
 
     def edit(self, which, **changes):
-        amend.edit(self.engine, self.id, self.seen(which), changes, "ana")
+        self.service().edit(self._row, self.seen(which), changes)
         self.drain()
 
     def again(self, name, note="", **how):
-        control.again(self.engine, self.id, self.step(name).id, "ana", note, **how)
+        self.service().retry(self._row, self.step(name).id, note, **how)
         self.drain()
 
     def rows(self, table):

@@ -1,0 +1,21 @@
+"""Looks a record up by any of its names, and follows its links from quote to merge."""
+
+from agents.interfaces.memory import Entry
+from agents.records import Record
+from agents.reports.chain import Chain as Chain
+from agents.reports.chain import trace
+from agents.reports.lookup import named
+from bot.queries.memory import ProjectMemory
+from bot.settings import Project
+
+
+def records_named(memory: ProjectMemory, project: Project, name: str) -> list[Entry[Record]]:
+    """Return the records that an id, a ticket's key, an ADR's number or a pull request's number may mean."""
+    on_github = dict.fromkeys(source.github for source in project.repositories.values() if source.github)
+    return named(memory, name, list(on_github))
+
+
+def chain_of(memory: ProjectMemory, id: str) -> Chain | None:
+    """Return None if the memory's channel has no such record."""
+    entry = memory.entry(id)
+    return trace(memory, entry) if entry else None

@@ -1,0 +1,22 @@
+"""What a person can read and do, from any front end. Permission and visibility are checked here."""
+
+from bot.engine.amend import NotSaid
+from bot.engine.decide import Beaten, Outdated, Seen
+from bot.service.access import Membership, Permission, ProjectChannels, Viewer, Visibility
+from bot.service.service import AlreadySubmitted, Delivery, Service, WaitingRun
+
+__all__ = [
+    "AlreadySubmitted",
+    "Beaten",
+    "Delivery",
+    "Membership",
+    "NotSaid",
+    "Outdated",
+    "Permission",
+    "ProjectChannels",
+    "Seen",
+    "Service",
+    "Viewer",
+    "Visibility",
+    "WaitingRun",
+]
