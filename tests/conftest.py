@@ -6,6 +6,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from bot.guards import ledger_write
 from bot.settings import Settings
 from bot.store.database import Database
 from evals.messages_api import MessagesApi
@@ -103,6 +104,13 @@ def settings(tmp_path, claude, migrated, database_url):
         anthropic_base_url=claude.url,
         anthropic_api_key="sk-ant-dummy",
     )
+
+
+@pytest.fixture
+def as_the_ledger():
+    """Lets a test of a transport send for itself."""
+    with ledger_write():
+        yield
 
 
 @pytest.fixture

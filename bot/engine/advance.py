@@ -20,6 +20,7 @@ from bot.engine.ledger import Unsure
 from bot.engine.results import Outcome, log_outcome, save, take_back_early_drafts
 from bot.engine.run import WORKING, Run
 from bot.engine.walk import WRITE, overtaken
+from bot.guards import running_step
 from bot.integrations.base import Unconfirmed
 from bot.store import disk
 from bot.store.tables import CallRow, StepRow
@@ -107,7 +108,8 @@ def _dropping_old_cause(engine: Engine, begun: StepRow) -> Iterator[None]:
 
 def _try(job: Job, step: StepRow) -> Outcome:
     try:
-        return job()
+        with running_step():
+            return job()
     except (OverBudget, LimitReached) as stop:
         return Outcome("held", str(stop))
     except Unsure as stop:

@@ -18,6 +18,7 @@ from bot.engine.results import retire, rewind
 from bot.engine.routing import AnyAgent, alone
 from bot.engine.run import BUSY, STOPPED, Check, Refused, Run
 from bot.engine.walk import Slot, attempt, pull, require_latest
+from bot.guards import require_outside_step
 from bot.store import forget as store_forget
 from bot.store import records, runs
 from bot.store.tables import RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
@@ -32,6 +33,7 @@ def start(
     also: Callable[[Run], None] = lambda _: None,
 ) -> int:
     """Set off the subject's route, or `only` that agent. `also` is done in the same commit."""
+    require_outside_step()
     row.held = subject.date if isinstance(subject, Meeting) else dt.datetime.now(dt.UTC).date()
     row.occasion = isinstance(subject, Occasion)
     with engine.change(row) as run:

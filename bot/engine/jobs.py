@@ -121,13 +121,12 @@ def writing(engine: Engine, run: Run, step: StepRow) -> Job:
         intent = ledger.create(request, insist=step.afresh and step.starts == 1)
         if intent.receipt and intent.content != effect.ref.hash:
             confirm()
-            ledger.updated(intent, None)
+            update = partial(write.update, integrations, effect.record, intent.receipt)
             try:
-                intent.receipt = write.update(integrations, effect.record, intent.receipt)
+                ledger.update(intent, effect.ref.hash, update)
             except Gone:
                 ledger.release(intent)
                 return job()
-            ledger.updated(intent, effect.ref.hash, intent.receipt)
         return Outcome("done", intent.receipt)
 
     return job

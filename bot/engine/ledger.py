@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from agents.base import Failure, Unavailable
 from agents.records import Ref
 from bot import logs
+from bot.guards import ledger_write
 from bot.store.database import Database
 from bot.store.tables import IntentRow
 
@@ -53,7 +54,9 @@ class Ledger:
             intent, mine = self._claim(request)
             if mine:
                 try:
-                    return self._settle(intent, request.send(intent.marker))
+                    with ledger_write():
+                        receipt = request.send(intent.marker)
+                    return self._settle(intent, receipt)
                 except Failure:
                     self.release(intent)
                     raise
@@ -74,13 +77,21 @@ class Ledger:
         """The receipt of an intent, searching for its marker if the outcome is unknown."""
         sure_at = intent.claimed_at + timeout
         too_early = time.time() < sure_at
-        receipt = intent.receipt or find(intent.marker)
-        if not receipt and too_early:
-            time.sleep(max(0, sure_at - time.time()))
-            receipt = find(intent.marker)
+        with ledger_write():  # A Write that finds its work half done finishes it.
+            receipt = intent.receipt or find(intent.marker)
+            if not receipt and too_early:
+                time.sleep(max(0, sure_at - time.time()))
+                receipt = find(intent.marker)
         if receipt and not intent.receipt:
             self._settle(intent, receipt)
         return receipt
+
+    def update(self, intent: IntentRow, content: str, send: Callable[[], str]) -> None:
+        """Bring what was created up to date. `send` returns its receipt, which may be a new one."""
+        self.updated(intent, None)  # After a crash in between, neither revision may pass for what is there.
+        with ledger_write():
+            intent.receipt = send()
+        self.updated(intent, content, intent.receipt)
 
     def updated(self, intent: IntentRow, content: str | None, receipt: str | None = None) -> None:
         values = {"content": content} | ({"receipt": receipt} if receipt else {})
