@@ -97,7 +97,8 @@ def manifest(
     ] = None,
 ) -> None:
     """Print the Slack app manifest."""
-    from bot.slack.manifest import SHORT_COMMANDS, manifest
+    from bot.app import manifest
+    from bot.slack.commands import COMMAND
 
     if url and not url.startswith("https://"):
         fail("Slack needs an address that starts with https://.")
@@ -107,7 +108,7 @@ def manifest(
         fail(str(error))
     print(json.dumps(app, indent=2))
     if taken := [
-        one["command"] for one in app["features"]["slash_commands"] if one["command"] in SHORT_COMMANDS
+        one["command"] for one in app["features"]["slash_commands"] if one["command"] != COMMAND
     ]:
         say(
             f"Installing this takes {' and '.join(taken)} from any app that has the same command. "

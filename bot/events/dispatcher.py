@@ -1,213 +1,167 @@
-"""Hands each stored event to whatever deals with it, and tries again when that fails."""
+"""Gives each stored event to the handler for its type, and tries again when that fails."""
 
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Annotated
+from functools import partial, reduce
+from operator import or_
+from typing import Any, NamedTuple
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from agents.base import Unavailable
 from agents.interfaces.activity import DAY
-from bot.events.inbox import (
-    BugReport,
-    DecisionRequest,
-    Departure,
-    Due,
-    Event,
-    Invitation,
-    LostCards,
-    MaskedText,
-    ResultsFile,
-    TurnChanged,
-    Unfinished,
-)
-from bot.events.requests import (
-    Deletion,
-    QuestionAsked,
-    Replan,
-    ShipRequest,
-    ThreadReply,
-    Upload,
-    thread_reply_key,
-)
-from bot.features.ask import slack as asking
-from bot.features.bugs import slack as reporting
-from bot.features.digests import slack as rhythm
-from bot.features.experiments import slack as experiments
-from bot.features.meetings import discussions, uploads
-from bot.features.ship import slack as shipping
-from bot.features.standups.slack import reminders
-from bot.slack import credentials, given_up, unfinished
-from bot.slack.api import Wait, is_passing
-from bot.slack.guide import greeting
-from bot.slack.home import view as home
-from bot.slack.services import SlackServices
+from bot.engine.core import Engine
+from bot.events.handlers import Event, Handler, NotYet, S
+from bot.events.inbox import EventInbox
 from bot.store.coordinator import Coordinator
 from bot.store.disk import until_stored
 from bot.store.tables import InboxRow
 
 log = logging.getLogger(__name__)
 
+THREAD = "intake"
+"""/healthz names the thread if it dies."""
 WORKERS = 4
 TRIES = 8
-"""For a fault that is not known to pass."""
+"""For a fault that is not known to be temporary."""
 LONGEST_PAUSE = 64
-KEPT = DAY
-"""For how long an event waits out a passing fault."""
+OUTAGE_LIMIT = DAY
+"""Seconds for which an event waits out a temporary fault."""
 OUTAGE_PAUSE = 15
-IN_LINE = 0.2
-UNEXPLAINED = 2
+SILENT_DELAY = 2
 """Seconds for which a request waits for a service before its sender is told why."""
 
 
+class _Retry(NamedTuple):
+    after: float
+    counts: bool = False
+    """Whether the failed attempt counts towards TRIES."""
+
+
+def event_reader(handlers: Iterable[Handler[Any, Any]]) -> TypeAdapter[Event]:
+    """Return a parser that gives a stored body the type of the handler that it fits."""
+    return TypeAdapter(reduce(or_, (handler.event for handler in handlers)))
+
+
 class Dispatcher:
-    def __init__(self, services: SlackServices, coordinator: Coordinator) -> None:
-        self._services, self._engine, self._coordinator = services, services.engine, coordinator
-        self._inbox = services.inbox.inbox
-        self._events: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
-        self._arrived, self._closing = services.inbox.bell, threading.Event()
+    def __init__(
+        self,
+        engine: Engine,
+        inbox: EventInbox,
+        coordinator: Coordinator,
+        is_temporary: Callable[[Exception], bool],
+    ) -> None:
+        self._engine, self._inbox, self._coordinator = engine, inbox, coordinator
+        self._is_temporary = is_temporary
+        self._handlers: dict[type[Event], tuple[Handler[Any, Any], object]] = {}
+        self._closing = threading.Event()
         self._busy: set[str] = set()
-        self._explained: set[str] = set()
+        self._delay_reported: set[str] = set()
+
+    def register(self, services: S, handlers: Iterable[Handler[S, Any]]) -> None:
+        """Add handlers, whose functions will be given `services`. Call it before `running`."""
+        for handler in handlers:
+            assert handler.event not in self._handlers, f"{handler.event.__name__} has a handler already."
+            self._handlers[handler.event] = handler, services
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        dispatcher = threading.Thread(target=self._dispatch, name="intake")
-        dispatcher.start()
+        self._reader = event_reader(handler for handler, _ in self._handlers.values())
+        thread = threading.Thread(target=self._dispatch, name=THREAD)
+        thread.start()
         try:
             yield
         finally:
             self._closing.set()
-            self._arrived.set()
-            dispatcher.join()
+            self._inbox.wakeup.set()
+            thread.join()
 
     def _dispatch(self) -> None:
-        with ThreadPoolExecutor(WORKERS, "intake") as pool:
+        with ThreadPoolExecutor(WORKERS, THREAD) as pool:
             while not (self._closing.is_set() or self._engine.winding_down):
-                self._arrived.clear()
+                self._inbox.wakeup.clear()
                 try:
                     for key in self._inbox.due(WORKERS * self._coordinator.size) if self._has_room() else []:
                         if self._has_room() and self._coordinator.take(f"event {key}"):
                             self._busy.add(key)
-                            pool.submit(self._take, key)
+                            pool.submit(self._process_locked, key)
                 except Exception:
                     log.exception("Could not read the inbox")
-                self._arrived.wait(1)
+                self._inbox.wakeup.wait(1)
 
     def _has_room(self) -> bool:
         return len(self._busy) < WORKERS
 
-    def _take(self, key: str) -> None:
+    def _process_locked(self, key: str) -> None:
         try:
             # Another thread may have finished it between the listing and the lock.
             if row := self._inbox.still_due(key):
-                self._try(row)
+                self._record(row, self._attempt(row))
         finally:
             self._busy.discard(key)
             self._coordinator.release(f"event {key}")
-            self._arrived.set()
+            self._inbox.wakeup.set()
 
-    def _try(self, row: InboxRow) -> None:
-        pause, failed = None, False
+    def _record(self, row: InboxRow, retry: _Retry | None) -> None:
+        """Store the outcome while the event is locked, or a full disk would have it handled over and over."""
+        if retry:
+            until_stored(partial(self._inbox.postpone, row, retry.after, retry.counts), self._closing)
+        else:
+            self._delay_reported.discard(row.key)
+            until_stored(partial(self._inbox.done, row), self._closing)
+
+    def _attempt(self, row: InboxRow) -> _Retry | None:
+        """Handle an event, and return when to try again, if at all."""
         try:
-            pause, failed = self._attempt(row, self._events.validate_json(row.body or ""))
+            event = self._reader.validate_json(row.body or "")
         except ValidationError as error:
             log.error("Could not read %s: %r", row.key, error)
-        # The event stays locked until this is written, or a full disk would have it handled again and again.
-        if pause is None:
-            self._explained.discard(row.key)
-            until_stored(partial(self._inbox.done, row), self._closing)
-        else:
-            until_stored(partial(self._inbox.postpone, row, pause, failed), self._closing)
-
-    def _attempt(self, row: InboxRow, event: Event) -> tuple[float | None, bool]:
-        """The pause before the next try, if there is to be one, and whether this one counts towards TRIES."""
+            return None
+        handler, services = self._handlers[type(event)]
         try:
-            self._handle(row.key, event)
-            return None, False
-        except Wait as wait:
-            return wait.seconds, False
+            handler.handle(services, row.key, event)
+        except NotYet as wait:
+            return _Retry(wait.retry_after)
         except Exception as error:
-            passing, age = is_passing(error), time.time() - row.at
-            log.error("Could not handle %s, stored %s s ago: %r", row.key, round(age), error)
-            if isinstance(event, Due):
-                # Its key stops it from being enqueued again, so this is its only way through an outage.
-                spent = time.time() > event.good_until
-            else:
-                spent = age > KEPT if passing else row.tries + 1 >= TRIES
-            # A deleted file's words must go, however long that takes.
-            if spent and not isinstance(event, Deletion) and self._give_up(row.key, event, error):
-                return None, False
-            if not passing:
-                return min(2**row.tries, LONGEST_PAUSE), True
-            if isinstance(error, Unavailable) and age + error.retry_after > UNEXPLAINED:
-                self._explain(row.key, event, error)
-            asked_for = error.retry_after if isinstance(error, Unavailable) else 0
-            return max(1, min(age / 2, OUTAGE_PAUSE), asked_for), False
+            return self._after_failure(row, event, error)
+        return None
 
-    def _explain(self, key: str, event: Event, cause: Unavailable) -> None:
-        """Once. If Slack takes no message now, the next try tells them."""
-        if key not in self._explained:
+    def _after_failure(self, row: InboxRow, event: Event, error: Exception) -> _Retry | None:
+        temporary, age = self._is_temporary(error), time.time() - row.at
+        log.error("Could not handle %s, stored %s s ago: %r", row.key, round(age), error)
+        out_of_tries = age > OUTAGE_LIMIT if temporary else row.tries + 1 >= TRIES
+        if event.should_give_up(out_of_tries) and self._give_up(row.key, event, error):
+            return None
+        if not temporary:
+            return _Retry(min(2**row.tries, LONGEST_PAUSE), counts=True)
+        pause = max(1, min(age / 2, OUTAGE_PAUSE))
+        if isinstance(error, Unavailable):
+            pause = max(pause, error.retry_after)
+            if age + error.retry_after > SILENT_DELAY:
+                self._report_delay(row.key, event, error)
+        return _Retry(pause)
+
+    def _report_delay(self, key: str, event: Event, cause: Unavailable) -> None:
+        """Tell the sender once. If that fails, the next attempt tells them."""
+        handler, services = self._handlers[type(event)]
+        if handler.on_delay and key not in self._delay_reported:
             with suppress(Exception):
-                given_up.tell_of_wait(self._services, event, cause)
-                self._explained.add(key)
+                handler.on_delay(services, event, cause)
+                self._delay_reported.add(key)
 
     def _give_up(self, key: str, event: Event, cause: Exception) -> bool:
-        """False if the person can't be told yet. The event is then kept, and may still succeed."""
+        """Tell the sender. Return False if they can't be told yet, so that the event is kept."""
+        handler, services = self._handlers[type(event)]
         try:
-            given_up.tell(self._services, key, event, cause)
+            if handler.on_give_up:
+                handler.on_give_up(services, key, event, cause)
         except Exception as error:
-            if is_passing(error):
+            if self._is_temporary(error):
                 return False
             log.error("Could not tell anyone about %s: %r", key, error)
         log.error("Gave up on %s", key)
         return True
-
-    def _hear(self, key: str, reply: ThreadReply) -> None:
-        """In the order in which they were written, since the first may answer a question."""
-        earlier = self._inbox.waiting_before(key, thread_reply_key(reply.channel, ""))
-        if any(ThreadReply.model_validate_json(body).run == reply.run for body in earlier):
-            raise Wait(IN_LINE)
-        text = discussions.as_read(self._services, reply.text)
-        shipping.hear(self._services, key, reply.model_copy(update={"text": text}))
-
-    def _handle(self, key: str, event: Event) -> None:
-        match event:
-            case Invitation():
-                self._services.reply(key, event.channel, None, greeting(offline=self._engine.claude is None))
-            case MaskedText():
-                credentials.tell(self._services, key, event)
-            case Unfinished():
-                unfinished.tell(self._services, key, event)
-            case Deletion():
-                uploads.forget(self._services, event.file)
-            case Departure():
-                home.after_leaving(self._services, event.user)
-            case LostCards():
-                self._services.message_sync.post_again(event.channel, event.ts)
-            case ShipRequest():
-                shipping.start(self._services, key, event)
-            case DecisionRequest():
-                discussions.start(self._services, key, event)
-            case BugReport():
-                reporting.start(self._services, key, event)
-            case TurnChanged():
-                reminders.redraw(self._services, event)
-            case Due() if event.job in reminders.JOBS:
-                reminders.on_time(self._services, event)
-            case QuestionAsked():
-                asking.start(self._services, key, event)
-            case Due():
-                rhythm.on_time(self._services, key, event)
-            case ResultsFile():
-                experiments.on_file(self._services, key, event)
-            case Replan():
-                shipping.plan_again(self._services, event)
-            case ThreadReply():
-                self._hear(key, event)
-            case Upload():
-                uploads.on_file(self._services, key, event)

@@ -3,6 +3,8 @@
 The scheduler stores nothing: its jobs come from the database, so any number of processes may run one.
 """
 
+from bot.events.inbox import EventInbox
+from bot.events.timetable import Due
 import datetime as dt
 import logging
 import time
@@ -19,12 +21,10 @@ from bot.events.timetable import UTC, Job
 log = logging.getLogger(__name__)
 
 
-Enqueue = Callable[[Job, dt.datetime], None]
-
 
 class Scheduler:
-    def __init__(self, jobs: Callable[[], Iterable[Job]], enqueue: Enqueue) -> None:
-        self._jobs, self._enqueue = jobs, enqueue
+    def __init__(self, jobs: Callable[[], Iterable[Job]], inbox: EventInbox) -> None:
+        self._jobs, self._inbox = jobs, inbox
         self._scheduler = BackgroundScheduler(timezone=UTC, executors={"default": ThreadPoolExecutor(1)})
 
     @contextmanager
@@ -52,7 +52,9 @@ class Scheduler:
     def _fire(self, job: Job) -> None:
         try:
             if (slot := next_slot(job)).timestamp() <= time.time():
-                self._enqueue(job, slot)
+                day, until = slot.date(), slot.timestamp() + job.grace
+                due = Due(job=job.name, channel=job.channel, about=job.about, day=day, good_until=until)
+                self._inbox.store(job.key(day), due)
         except Exception as error:
             log.error("Could not enqueue %s for %s, and will try again: %r", job.name, job.channel, error)
             self._scheduler.remove_job(repr(job))

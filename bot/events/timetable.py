@@ -1,5 +1,7 @@
 """When things recur: a channel's schedule, and the jobs that follow from one."""
 
+import time
+from bot.events.handlers import Event, Handler
 import datetime as dt
 from dataclasses import dataclass
 from functools import cache
@@ -42,6 +44,22 @@ class Job:
     def key(self, day: dt.date) -> str:
         """Its slot by the local clock, so that an hour which comes twice is one slot."""
         return " ".join(filter(None, (self.name, self.channel, self.about, f"{day} {self.times.at:%H:%M}")))
+
+
+class Due(Event):
+    """A job's time has come. A feature handles a subclass whose `job` is a literal of its jobs' names."""
+
+    event: Literal["due"] = "due"
+    job: str
+    channel: str
+    about: str
+    day: dt.date
+    """In the job's zone."""
+    good_until: float
+
+    def should_give_up(self, out_of_tries: bool) -> bool:
+        # Its key stops it from being stored again, so retrying is its only way through an outage.
+        return time.time() > self.good_until
 
 
 def zone_named(words: str) -> ZoneInfo | None:

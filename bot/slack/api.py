@@ -1,5 +1,6 @@
 """Slack's Web API, with its errors sorted by what they tell us, and Retry-After obeyed."""
 
+from bot.events.handlers import NotYet
 import logging
 import re
 import ssl
@@ -46,8 +47,8 @@ class Declined(Failure):
         """Which parts of the request were wrong, such as /blocks/2/text."""
 
 
-class Wait(Unavailable):
-    """Nothing happened, and nothing will for this long."""
+class Wait(NotYet):
+    """Slack's rate limit is reached. Nothing happened, and nothing will for this long."""
 
     def __init__(self, seconds: float) -> None:
         super().__init__("Slack is limiting how fast I may call it.", seconds)

@@ -46,7 +46,7 @@ class CatchUp:
         self._missed = Missed(services, bolt, me, self._call)
         self._wanted, self._closing = threading.Event(), threading.Event()
         self._calls: defaultdict[str, deque[float]] = defaultdict(deque)
-        self._down, self._unstored = False, 0
+        self._down, self._failed_stores = False, 0
         self._done: dict[str, float] = {}
         """When each channel was read. A pass that is repeated for one's fault leaves the others out."""
         self._next, self._failures = time.monotonic() + PERIOD, 0
@@ -74,10 +74,9 @@ class CatchUp:
                 log.info("Slack's API is back")
                 self._coordinator.tell("catch up")
                 services.message_sync.try_again()  # The worker that catches up may be busy.
-                services.inbox.inbox.hasten()
-                services.inbox.bell.set()
-        if (unstored := services.inbox.unstored) != self._unstored:
-            self._unstored = unstored
+                services.inbox.hasten()
+        if (failed := services.inbox.failed_stores) != self._failed_stores:
+            self._failed_stores = failed
             self._coordinator.tell("catch up")
 
     def _slack_answers(self) -> bool:

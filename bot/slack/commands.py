@@ -1,175 +1,120 @@
-"""The slash commands. Their answers are seen only by whoever typed them.
+"""The slash commands. Only whoever typed one sees its answer."""
 
-Another app may own `/ship` or `/standup`, so `/countersign` does all that they do.
-"""
-
-import datetime as dt
 import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Self
 
 from slack_bolt import Ack, App
-from sqlalchemy import select
 
-from agents.knowledge.answerer import answerer
-from agents.knowledge.decision_logger import Discussion
-from agents.records.board import Board
-from agents.records.experiments import OpenDecision, Opening
-from agents.records.meeting import Meeting, describe
-from agents.records.task import Task
-from bot import transcripts
-from bot.engine import control
-from bot.engine.routing import AnyAgent, agents_in
 from bot.engine.run import Refused
-from bot.features.ask import slack as asking
-from bot.features.digests import slack as rhythm
-from bot.features.digests.schedules import BRIEFING, DIGEST
-from bot.features.experiments import slack as experiments
-from bot.features.prompts import slack as prompts
-from bot.features.pulls import slack as pulls
-from bot.features.ship import slack as shipping
-from bot.features.standups.slack import listeners as standups
-from bot.features.tracing import slack as why
 from bot.slack import blocks as b
-from bot.slack import modals
+from bot.slack import trials
 from bot.slack.answering import replying
-from bot.slack.blocks import Block, Message
+from bot.slack.api import Payload
+from bot.slack.blocks import Message
+from bot.slack.feature import SlackFeature
 from bot.slack.guide import manual
 from bot.slack.opening import open_modal
 from bot.slack.overview import overview
 from bot.slack.services import SlackServices
 from bot.store import runs
-from bot.store.tables import RecordRow, RunRow
 
 COMMAND = "/countersign"
-FROM_TEXT = (Meeting, Discussion, Task)
+
+
+@dataclass(frozen=True)
+class Command:
+    """One use of a slash command."""
+
+    name: str
+    """As it was typed: `/countersign`, or a short command."""
+    channel: str
+    user: str
+    trigger: str
+    text: str
+    """The words that are still to be read, as text and never as markup."""
+
+    def shift(self) -> tuple[str, Self]:
+        """Return the first word, and the command without it."""
+        first = next(iter(self.text.split()), "")
+        return first, replace(self, text=self.text.removeprefix(first).strip())
+
+
+@dataclass(frozen=True)
+class ShortCommand:
+    """`/VERB`, which is short for `/countersign VERB`. Both exist, since another app may own the first."""
+
+    name: str
+    description: str
+    usage_hint: str
+
+
+def short_commands(features: Iterable[SlackFeature]) -> list[ShortCommand]:
+    return [command for feature in features for command in feature.short_commands]
 
 
 def listen(app: App, services: SlackServices) -> None:
-    @app.command(re.compile(f"^({COMMAND}|{shipping.COMMAND}|{standups.COMMAND})$"))
-    def on_command(ack: Ack, command: dict[str, Any]) -> None:
-        with replying(services.api, command) as tell:
-            if reply := _serve(services, command):
-                tell(reply)
+    names = [COMMAND, *(short.name for short in short_commands(services.features))]
+    verbs = _VERBS | {verb: serve for feature in services.features for verb, serve in feature.verbs.items()}
+
+    @app.command(re.compile(f"^({'|'.join(names)})$"))
+    def on_command(ack: Ack, command: Payload) -> None:
+        with replying(services.api, command) as respond:
+            verb, rest = _parse(command).shift()
+            if not (serve := verbs.get(verb.lower())):
+                raise Refused(f"I don't know “{verb}”. {COMMAND} help lists what I do know.")
+            if reply := serve(services, rest):
+                respond(reply)
         ack()
 
 
-def _words(command: dict[str, Any]) -> str:
-    """What was typed, as text and never as markup. `/ship X` is short for `/countersign ship X`."""
-    verb = "" if command["command"] == COMMAND else command["command"].removeprefix("/")
-    return f"{verb} {b.unescape(command.get('text', ''))}".strip() or "help"
+def _parse(body: Payload) -> Command:
+    verb = "" if body["command"] == COMMAND else body["command"].removeprefix("/")
+    text = f"{verb} {b.unescape(body.get('text', ''))}".strip() or "help"
+    return Command(body["command"], body["channel_id"], body["user_id"], body["trigger_id"], text)
 
 
-def _serve(services: SlackServices, command: dict[str, Any]) -> Message | None:
-    channel, user, trigger = command["channel_id"], command["user_id"], command["trigger_id"]
-    typed = _words(command)
-    verb, *rest = typed.split(maxsplit=2)
-    after_verb = typed.removeprefix(verb).strip()
-    if wanted := pulls.request(services.engine.routing, typed):
-        return pulls.serve(services, command, *wanted)
-    match verb.lower(), rest:
-        case "help", _:
-            return manual(offline=services.engine.claude is None)
-        case "status", _:
-            return overview(services, channel, user)
-        case "ship", _:
-            services.require_runner(channel, user)
-            shipping.request(services, trigger, channel, user, after_verb)
-        case (("standup" | "stand-up"), _):
-            return standups.serve(services, command, after_verb)
-        case "why", _:
-            return _why(services, channel, user, " ".join(after_verb.split()))
-        case "run", [name, *_] if name.lower() in _reports(services):
-            return _why(services, channel, user, "")
-        case (("prompts" | "prompt"), _):
-            services.require_runner(channel, user)
-            return prompts.listing(services, channel)
-        case "schedule", _:
-            open_modal(services.api, trigger, partial(rhythm.form, services, channel, user))
-        case "run", [name, *words] if name.lower() in rhythm.CHOICES:
-            return rhythm.on_demand(services, trigger, channel, user, name.lower(), " ".join(words))
-        case "ask", _:
-            return asking.request(services, trigger, channel, user, after_verb)
-        case "run", [name, *words] if name.lower() == answerer.name:
-            return asking.request(services, trigger, channel, user, " ".join(words))
-        case "digest", words:
-            return rhythm.on_demand(services, trigger, channel, user, DIGEST, " ".join(words))
-        case (("brief" | "briefing"), words):
-            return rhythm.on_demand(services, trigger, channel, user, BRIEFING, " ".join(words))
-        case (("experiment" | "experiments"), words):
-            return experiments.on_command(services, trigger, channel, user, " ".join(words))
-        case "forget", []:
-            return _forgettable(services, channel)
-        case "forget", [name]:
-            with services.engine.database.read() as session:
-                run = runs.of_subject(session, channel, name.upper())
-                kind = session.scalar(select(RecordRow.kind).filter_by(name=name.upper()))
-            if (run and kind == Opening.kind) or name.upper().startswith(f"{OpenDecision.prefix}-"):
-                raise Refused(
-                    "A decision by experiment can't be forgotten. Use Withdraw on its card instead."
-                )
-            if run is None:
-                raise Refused(f"This channel has no meeting {name}. {COMMAND} forget lists the latest.")
-            return b.notice(services.forget(run, user))
-        case "forget", _:
-            raise Refused(f"Name one meeting at a time, as in {COMMAND} forget MTG-001.")
-        case "run", [agent, text]:
-            try_agent(services, trigger, channel, user, agent, text)
-        case "run", _:
-            open_modal(services.api, trigger, partial(_trial, services, channel, user, *rest))
-        case _:
-            raise Refused(f"I don't know “{verb}”. {COMMAND} help lists what I do know.")
+def _help(services: SlackServices, _: Command) -> Message:
+    return manual(services)
+
+
+def _status(services: SlackServices, command: Command) -> Message:
+    return overview(services, command.channel, command.user)
+
+
+def _run(services: SlackServices, command: Command) -> Message | None:
+    """Run one agent alone: as its feature says, or else on pasted text."""
+    agent, rest = command.shift()
+    for feature in services.features:
+        if feature.run_agent and (reply := feature.run_agent(services, agent.lower(), rest)):
+            return reply
+    if rest.text:
+        trials.try_agent(services, command.trigger, command.channel, command.user, agent, rest.text)
+    else:
+        form = partial(trials.form, services, command.channel, command.user, agent)
+        open_modal(services.api, command.trigger, form)
     return None
 
 
-def _reports(services: SlackServices) -> list[str]:
-    return [agent.name for agent in agents_in(services.engine.routing.route(Board.kind))]
+def _forget(services: SlackServices, command: Command) -> Message:
+    name, rest = command.shift()
+    if not name:
+        return _forget_menu(services, command.channel)
+    if rest.text:
+        raise Refused(f"Name one meeting at a time, as in {COMMAND} forget MTG-001.")
+    for feature in services.features:
+        if feature.check_forget:
+            feature.check_forget(services, command.channel, name.upper())
+    with services.engine.database.read() as session:
+        run = runs.of_subject(session, command.channel, name.upper())
+    if run is None:
+        raise Refused(f"This channel has no meeting {name}. {COMMAND} forget lists the latest.")
+    return b.notice(services.forget(run, command.user))
 
 
-def _why(services: SlackServices, channel: str, user: str, words: str) -> Message:
-    services.require_presence(channel)
-    return why.why(services, channel, user, words) if words else why.overview(services, channel, user)
-
-
-def _trial(services: SlackServices, channel: str, user: str, name: str | None = None) -> Block:
-    chosen, routing = name and _agent(services, name).name, services.engine.routing
-    services.require_runner(channel, user)
-    offered = [one for one in routing.agents.values() if routing.starts_from(one) in FROM_TEXT]
-    return modals.trial(channel, offered, chosen)
-
-
-def try_agent(services: SlackServices, origin: str, channel: str, user: str, name: str, text: str) -> None:
-    agent = _agent(services, name)
-    services.require_runner(channel, user)
-    kind = services.engine.routing.starts_from(agent)
-    if kind is Task:
-        shipping.request(services, origin, channel, user, text, only=agent.name)
-        return
-    try:
-        transcript = transcripts.read(text.encode(), asked=True)
-    except transcripts.Unreadable as why:
-        raise Refused(str(why)) from None
-    today = dt.datetime.now(services.members.users.get(user).zone).date()
-    meeting = describe(transcript, "Pasted text", "", today)
-    if kind is Discussion:
-        meeting = Discussion(**dict(meeting), chosen=tuple(line.n for line in transcript.lines))
-    row = RunRow(origin=f"trial {origin}", channel=channel, started_by=user, state="active")
-    control.start_once(services.engine, row, meeting, transcript, only=agent)
-
-
-def _agent(services: SlackServices, name: str) -> AnyAgent:
-    """One that can be tried on pasted text."""
-    routing = services.engine.routing
-    if not (agent := routing.agents.get(name.lower())):
-        raise Refused(f"There is no agent called “{name}”. There are: {', '.join(routing.agents)}.")
-    if routing.starts_from(agent) is Board:
-        raise Refused(f"{agent.name} reports on the whole project, and takes no text. Use {COMMAND} why.")
-    if routing.starts_from(agent) not in FROM_TEXT:
-        raise Refused(f"{agent.name} can't run alone. It follows: {', '.join(routing.triggers(agent))}.")
-    return agent
-
-
-def _forgettable(services: SlackServices, channel: str) -> Message:
+def _forget_menu(services: SlackServices, channel: str) -> Message:
     with services.engine.database.read() as session:
         recent = runs.recent(session, [channel], 10)
     if not recent:
@@ -182,3 +127,11 @@ def _forgettable(services: SlackServices, channel: str) -> Message:
         erase = b.button("Forget", "forget", run_id, style="danger", confirm=warning)
         blocks.append(b.section(b.plain(f"{name}  ·  {title}"), erase))
     return Message("Choose a meeting to forget.", blocks)
+
+
+_VERBS: dict[str, Callable[[SlackServices, Command], Message | None]] = {
+    "help": _help,
+    "status": _status,
+    "run": _run,
+    "forget": _forget,
+}

@@ -16,20 +16,21 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 
 from agents.base import Unavailable
-from bot.features.ask import slack as asking
 from bot.features.bugs import slack as reporting
 from bot.features.digests import slack as rhythm
 from bot.features.experiments import slack as experiments
 from bot.features.prompts import slack as prompts
 from bot.features.standups.slack import listeners as standups
 from bot.settings import BadSettings, Settings
-from bot.slack import clicks, commands, credentials, events, submissions, unfinished
+from bot.slack import clicks, commands, credentials, events, shortcuts, submissions, thread_replies, unfinished
 from bot.slack.acknowledging import AcknowledgingApp
 from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
 from bot.slack.services import SlackServices
 
 LISTENERS = 32
 FAILING = "Slack is failing."
+HANDLERS = (*events.HANDLERS, thread_replies.HANDLER, credentials.HANDLER, unfinished.HANDLER)
+"""For the events that the shared listeners store."""
 
 
 def introduce(api: Api) -> Payload:
@@ -69,8 +70,8 @@ def bolt_app(settings: Settings, services: SlackServices, me: Payload) -> App:
     )
     bolt.when_late = partial(unfinished.watch, services)
     # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
-    first = (credentials, asking, events, clicks)
-    for listeners in (*first, submissions, prompts, commands, rhythm, standups, experiments, reporting):
+    first = (credentials, events, clicks)
+    for listeners in (*first, submissions, prompts, commands, shortcuts, rhythm, standups, experiments, reporting):
         listeners.listen(bolt, services)
     return bolt
 

@@ -1,5 +1,7 @@
 """Masks credentials in commands and forms before any listener reads them, and tells whoever typed them."""
 
+from bot.events.handlers import Event, Handler
+from bot.slack.given_up import send_direct
 import logging
 from collections.abc import Callable
 
@@ -11,7 +13,6 @@ from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload
 from bot.slack.services import SlackServices
 
-log = logging.getLogger(__name__)
 
 
 def listen(app: App, services: SlackServices) -> None:
@@ -31,21 +32,20 @@ def listen(app: App, services: SlackServices) -> None:
         next_()
 
 
-def tell(services: SlackServices, key: str, found: MaskedText) -> None:
-    """By direct message, as Slack drops a private reply if its reader is away."""
+def _warn(services: SlackServices, key: str, found: MaskedText) -> None:
+    """Send a direct message, since Slack drops a private reply if its reader is away."""
     lead = f"🔑 Rotate what I found in {found.where}"
     place = [b.words(" in "), {"type": "channel", "channel_id": found.channel}] if found.channel else []
     rest = f": {', '.join(found.kinds)}. I kept only {MASK} instead, but Slack has had the original."
     text = b.rich(b.paragraph(b.words(lead), *place, b.words(rest)))
-    try:
-        dm = services.api.call("conversations.open", users=found.by)["channel"]["id"]
-        services.reply(key, dm, None, b.Message(lead + rest, [text]))
-    except Declined as refusal:  # An app, or someone who has left.
-        log.warning("Could not tell %s of a masked credential: %s", found.by, refusal)
+    send_direct(services, key, found.by, b.Message(lead + rest, [text]))
 
 
 def _mask(holder: Payload, field: str) -> list[str]:
-    """Masks the field in place, and returns the kinds that it held."""
+    """Mask the field in place, and return the kinds that it held."""
     if kinds := kinds_in(holder.get(field) or ""):
         holder[field] = masked(holder[field])
     return kinds
+
+
+HANDLER = Handler(MaskedText, _warn)

@@ -1,36 +1,57 @@
-"""Listeners for events and the message shortcut. Each stores what it must before Slack gets its answer."""
+"""Listeners for Slack's events. Each stores what it must before Slack gets its answer."""
 
 import re
+from typing import Any, Literal
 
-from slack_bolt import Ack, App, BoltContext
+from slack_bolt import App, BoltContext
 
-from bot.engine.run import Refused
-from bot.events.inbox import DecisionRequest, Departure, Invitation, LostCards
-from bot.events.requests import Deletion, ThreadReply, deletion_key, thread_reply_key
-from bot.features.ask import slack
-from bot.features.meetings import discussions, uploads
-from bot.slack.answering import replying
+from bot.events.handlers import Event, Handler
+from bot.events.requests import Deletion, deletion_key
+from bot.slack import thread_replies
 from bot.slack.api import Payload
+from bot.slack.guide import greeting
 from bot.slack.home import view as home
 from bot.slack.message_words import controls_of
 from bot.slack.services import SlackServices
-from bot.store import cursors, runs
+from bot.store import cursors
 
-SHORTCUT = "read_transcript"
-SPOKEN = (None, "thread_broadcast", "file_share", "me_message")
+
+class Invitation(Event):
+    """The bot was added to a channel."""
+
+    event: Literal["invitation"] = "invitation"
+    channel: str
+
+
+class Departure(Event):
+    """Someone has left a channel, and their Home may still show it."""
+
+    event: Literal["departure"] = "departure"
+    user: str
+
+
+class LostCards(Event):
+    """Someone deleted a message whose cards were still to be decided."""
+
+    event: Literal["lost cards"] = "lost cards"
+    channel: str
+    ts: str
 
 
 def listen(app: App, services: SlackServices) -> None:
+    def pass_to_features(event: Payload, context: BoltContext) -> None:
+        for feature in services.features:
+            if listener := feature.events.get(event["type"]):
+                listener(services, event, context.bot_user_id or "")
+
     @app.event("message")
     def message(event: Payload, context: BoltContext) -> None:
         if event.get("subtype") in ("channel_convert_to_private", "channel_convert_to_public"):
             services.members.privacy_changed(event["channel"])
         if event.get("user") == context.bot_user_id:
             return
-        # The file_shared event that comes with it has neither the thread nor the comment.
-        uploads.store(services, event["channel"], event)
-        if (reply := _reply(services, event)) and not slack.is_question(services, event, context.bot_user_id):
-            services.inbox.store(thread_reply_key(reply.channel, event["ts"]), reply)
+        pass_to_features(event, context)
+        thread_replies.store(services, event, context.bot_user_id)
         if event.get("subtype") in ("channel_unarchive", "group_unarchive"):
             services.message_sync.try_again()
         if event.get("subtype") == "message_deleted" and _has_open_cards(event.get("previous_message", {})):
@@ -45,7 +66,7 @@ def listen(app: App, services: SlackServices) -> None:
     def membership(event: Payload, body: Payload, context: BoltContext) -> None:
         services.members.members_changed(event["channel"])
         if event["type"] == "member_joined_channel" and event["user"] == context.bot_user_id:
-            invited(services, event["channel"], float(event.get("event_ts") or body["event_time"]))
+            on_invited(services, event["channel"], float(event.get("event_ts") or body["event_time"]))
         if event["type"] == "member_left_channel":
             services.inbox.store(f"left {body['event_id']}", Departure(user=event["user"]))
 
@@ -58,67 +79,35 @@ def listen(app: App, services: SlackServices) -> None:
         if event.get("tab") == "home":
             home.show(services, event["user"])
 
-    @app.event(re.compile(""))
-    def any_other() -> None:
-        """Slack sends an unacknowledged event again, and in the end stops sending any."""
-
-    @app.message_shortcut(SHORTCUT)
-    def shortcut(ack: Ack, body: Payload, context: BoltContext) -> None:
-        channel, user = body["channel"]["id"], body["user"]["id"]
-        with replying(services.api, body) as tell:
-            services.require_presence(channel)
-            if body["message"].get("files") and body["message"].get("user") == context.bot_user_id:
-                raise Refused("I wrote that file, so it is not a transcript.")
-            shared = list(uploads.shared_in(channel, body["message"]))
-            for upload in shared:
-                key = f"asked {body['trigger_id']} {upload.file}"
-                services.inbox.store(key, upload.model_copy(update={"asked_by": user}))
-            if not shared:
-                tell("That message has no file. To try pasted text, use /countersign run.")
-        ack()
-
-    @app.message_shortcut(discussions.SHORTCUT)
-    def log_decision(ack: Ack, body: Payload) -> None:
-        channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
-        with replying(services.api, body):
-            services.require_presence(channel)
-            services.members.require_approver(user, channel)
-            thread = message.get("thread_ts") or message["ts"]
-            asked = DecisionRequest(channel=channel, thread=thread, ts=message["ts"], by=user)
-            services.inbox.store(f"decision {body['trigger_id']}", asked)
-        ack()
+    # Every other event is acknowledged too. Slack would send it again, and in the end stop sending any.
+    app.event(re.compile(""))(pass_to_features)
 
 
-def invited(services: SlackServices, channel: str, at: float) -> None:
-    """The bot has been added to a channel, perhaps not for the first time."""
+def on_invited(services: SlackServices, channel: str, at: float) -> None:
+    """Note that the bot has been added to a channel, perhaps not for the first time."""
     services.message_sync.try_again()
     services.inbox.store(f"invited {channel}", Invitation(channel=channel))
     cursors.note_joined(services.engine.database, channel, at)
 
 
-def is_spoken(message: Payload) -> bool:
-    """Whether a person wrote it, and not Slack or an app."""
-    return message.get("subtype") in SPOKEN and "user" in message and not message.get("bot_id")
-
-
-def _reply(services: SlackServices, message: Payload) -> ThreadReply | None:
-    """Words under one of the bot's own threads. No other conversation is stored."""
-    if not (is_spoken(message) and message.get("thread_ts") and message.get("text", "").strip()):
-        return None
-    channel, thread = message["channel"], message["thread_ts"]
-    with services.engine.database.read() as session:
-        run = runs.headed_by(session, channel, thread)
-    if run is None or run.occasion:
-        return None
-    return ThreadReply(
-        run=run.id,
-        channel=channel,
-        thread=thread,
-        by=message["user"],
-        text=message["text"],
-        has_files=bool(message.get("files")),
-    )
-
-
 def _has_open_cards(message: Payload) -> bool:
     return any(control.get("action_id") == "approve" for control in controls_of(message))
+
+
+def _greet(services: SlackServices, key: str, invitation: Invitation) -> None:
+    services.reply(key, invitation.channel, None, greeting(services))
+
+
+def _redraw_home(services: SlackServices, _: str, departure: Departure) -> None:
+    home.after_leaving(services, departure.user)
+
+
+def _post_again(services: SlackServices, _: str, lost: LostCards) -> None:
+    services.message_sync.post_again(lost.channel, lost.ts)
+
+
+HANDLERS: tuple[Handler[SlackServices, Any], ...] = (
+    Handler(Invitation, _greet),
+    Handler(Departure, _redraw_home),
+    Handler(LostCards, _post_again),
+)

@@ -1,8 +1,39 @@
 """What a feature adds to Slack. Each declares one `SlackFeature` as `SLACK`, and bot/app.py lists them."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from agents.records import Record
+    from bot.events.handlers import Handler
+    from bot.slack.api import Payload
+    from bot.slack.blocks import Message
+    from bot.slack.commands import Command, ShortCommand
+    from bot.slack.services import SlackServices
+    from bot.slack.shortcuts import Shortcut
+    from bot.slack.trials import Trial
 
 
 @dataclass(frozen=True, kw_only=True)
 class SlackFeature:
-    pass
+    verbs: Mapping[str, Callable[[SlackServices, Command], Message | None]] = field(default_factory=dict)
+    """What serves `/countersign VERB`. Only the sender sees the message that it returns."""
+    short_commands: Sequence[ShortCommand] = ()
+    help: Mapping[int, str] = field(default_factory=dict)
+    """Lines of `/countersign help`, which lists every feature's in the order of these numbers."""
+    run_agent: Callable[[SlackServices, str, Command], Message | None] | None = None
+    """Serves `/countersign run NAME` if the name is one of this feature's, and otherwise returns None."""
+    trials: Mapping[type[Record], Callable[[SlackServices, Trial], None]] = field(default_factory=dict)
+    """What runs an agent alone on pasted text, by the kind of record that the agent starts from."""
+    check_forget: Callable[[SlackServices, str, str], None] | None = None
+    """Is given the channel and the name in `/countersign forget NAME`, and may raise Refused."""
+    shortcuts: Sequence[Shortcut] = ()
+    events: Mapping[str, Callable[[SlackServices, Payload, str], None]] = field(default_factory=dict)
+    """Listeners by Slack's event type, which are given the event and the bot's user id."""
+    handlers: Sequence[Handler[SlackServices, Any]] = ()
+    """For the stored events whose handling needs Slack."""
+    refresh_zones: Callable[[SlackServices], None] | None = None
+    """Updates the stored time zones from Slack, before each reading of the schedules."""

@@ -1,81 +1,83 @@
-"""Tells a person that the bot is kept from what they sent, or has given up on it."""
+"""Tells a person that their request is delayed, or that the bot has given up on it."""
 
-from typing import NamedTuple
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from agents.base import Failure, Unavailable
 from bot.engine.run import Refused
-from bot.events.inbox import BugReport, DecisionRequest, Event, ResultsFile
-from bot.events.requests import QuestionAsked, Replan, ShipRequest, ThreadReply, Upload
+from bot.events.handlers import E, Handler
 from bot.slack import blocks as b
 from bot.slack.api import Declined, is_passing
 from bot.slack.services import SlackServices
 
+log = logging.getLogger(__name__)
 
-class _Request(NamedTuple):
+
+@dataclass(frozen=True)
+class Request:
+    """Who asked for an event, and how a notice refers to it."""
+
     by: str
     channel: str
-    what: str
-    words: str
+    action: str
+    """Completes "I will…" and "I couldn't…"."""
+    typed: str = ""
+    """What they typed, which is given back to them if it fails."""
 
 
-def tell_of_wait(services: SlackServices, event: Event, cause: Unavailable) -> None:
-    """Or they would take it for lost, and send it again."""
-    if request := _request(services, event):
-        text = f"⏳ {cause} I will {request.what} when that has passed, and keep trying for up to a day."
-        services.api.whisper(request.channel, None, request.by, b.notice(text))
+def request_handler(
+    event: type[E],
+    handle: Callable[[SlackServices, str, E], None],
+    describe: Callable[[SlackServices, E], Request],
+) -> Handler[SlackServices, E]:
+    """Return a handler that keeps the event's sender informed when it can't do the work."""
+    return Handler(
+        event,
+        handle,
+        on_delay=lambda services, one, cause: _report_delay(services, describe(services, one), cause),
+        on_give_up=lambda services, key, one, error: _report_failure(
+            services, key, describe(services, one), error
+        ),
+    )
 
 
-def tell(services: SlackServices, key: str, event: Event, error: Exception) -> None:
-    """In a message that lasts, as it may come a day later. What they typed is given back."""
-    why = _cause(error)
-    if isinstance(event, Upload):
-        notice = b.notice(f"I couldn't fetch this file. {why} Upload it again.")
-        return services.reply(key, event.channel, event.thread, notice)
-    if not (request := _request(services, event)):
-        return None
-    by, channel, what, words = request
-    detail = b.notice(f"{why} Please try again." + (f"\nYou wrote: {words}" if words else ""))
-    lead = b.section(b.ours(f"I couldn't {what} in <#{channel}>."))
-    message = b.Message(f"I couldn't {what}.", [lead, *detail.blocks])
-    return tell_directly(services, key, by, channel, message)
+def _report_delay(services: SlackServices, request: Request, cause: Unavailable) -> None:
+    """Say that the request is waiting, so that its sender doesn't take it for lost and send it again."""
+    text = f"⏳ {cause} I will {request.action} when that has passed, and keep trying for up to a day."
+    services.api.whisper(request.channel, None, request.by, b.notice(text))
 
 
-def tell_directly(
-    services: SlackServices, key: str, user: str, channel: str | None, message: b.Message
-) -> None:
-    try:
-        services.reply(
-            key, services.api.call("conversations.open", users=user)["channel"]["id"], None, message
-        )
-    except Declined:  # Someone from another organisation takes no direct messages.
-        if channel:
-            services.api.whisper(channel, None, user, message)
+def _report_failure(services: SlackServices, key: str, request: Request, error: Exception) -> None:
+    """Say that the request is dropped, in a direct message, since this may come a day later."""
+    typed = f"\nYou wrote: {request.typed}" if request.typed else ""
+    lead = b.section(b.ours(f"I couldn't {request.action} in <#{request.channel}>."))
+    detail = b.notice(f"{reason_for(error)} Please try again.{typed}")
+    message = b.Message(f"I couldn't {request.action}.", [lead, *detail.blocks])
+    send_direct(services, key, request.by, message, or_in=request.channel)
 
 
-def _request(services: SlackServices, event: Event) -> _Request | None:
-    match event:
-        case ShipRequest():
-            what, words = "start your /ship", event.words
-        case QuestionAsked():
-            what, words = "answer your question", b.unescape(event.words)
-        case ThreadReply():
-            what, words = "pass your reply on to the agents", b.unescape(event.text)
-        case BugReport():
-            what, words = "draft the bug that you reported", event.words or ""
-        case DecisionRequest():
-            what, words = "log your decision", ""
-        case ResultsFile():
-            what, words = "attach your results", ""
-        case Replan():
-            what, words = "plan your change again", ""
-        case _:
-            return None  # Nobody asked for it.
-    channel = services.run(event.run).channel if isinstance(event, Replan) else event.channel
-    return _Request(event.by, channel, what, words)
-
-
-def _cause(error: Exception) -> str:
+def reason_for(error: Exception) -> str:
+    """Return why the bot gave up, in words for the sender."""
     named = str(error) if isinstance(error, Failure | Refused) else None
     if is_passing(error):
         return f"{named or 'Slack or my database kept failing.'} I kept it for over a day."
     return named or "Something went wrong on my side, and the bot's log has the details."
+
+
+def send_direct(
+    services: SlackServices, key: str, user: str, message: b.Message, or_in: str | None = None
+) -> None:
+    """Send a direct message, once for this key.
+
+    An app, a closed account or someone from another organisation takes none. They then get a private reply
+    in the channel `or_in`, if one is given.
+    """
+    try:
+        direct = services.api.call("conversations.open", users=user)["channel"]["id"]
+        services.reply(key, direct, None, message)
+    except Declined as refusal:
+        if or_in:
+            services.api.whisper(or_in, None, user, message)
+        else:
+            log.warning("Could not send %s a direct message: %s", user, refusal)

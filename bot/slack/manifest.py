@@ -1,12 +1,10 @@
-"""The Slack app: all that the bot asks for, and why."""
+"""The Slack app's manifest, with the reason for each scope that it asks for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from bot.features.bugs import slack as reporting
-from bot.features.meetings import discussions
-from bot.features.ship import slack as shipping
-from bot.slack import commands, events
+from bot.slack.commands import COMMAND, short_commands
+from bot.slack.feature import SlackFeature
 
 EVENTS_PATH = "/slack/events"
 
@@ -24,27 +22,8 @@ SCOPES = {
     "im:write": "ask for stand-ups by direct message",
     "users:read": "tell members from guests, match owners by name, and know time zones",
 }
-COMMANDS = {
-    commands.COMMAND: (
-        "Meetings, their cards and their agents",
-        "help | status | why | ask | digest | schedule | review | prompts | run | forget | ship | standup",
-    ),
-    "/standup": ("This channel's stand-up", "join | leave | skip | away | back | status | settings"),
-    shipping.COMMAND: (
-        "Plan, write, review and test a change",
-        "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
-    ),
-}
-SHORT_COMMANDS = [name for name in COMMANDS if name != commands.COMMAND]
-SHORTCUTS = {
-    events.SHORTCUT: ("Read as a transcript", "Draft minutes and cards from this file"),
-    discussions.SHORTCUT: ("Log a decision", "Turn this thread into a decision card"),
-    reporting.SHORTCUT: ("Report a bug", "Draft a bug from this message and its thread"),
-    "attach_results": ("Attach as results", "Check this CSV or JSON file against the open decisions"),
-}
 EVENTS = (
     "app_home_opened",
-    "app_mention",
     "file_deleted",
     "member_joined_channel",
     "member_left_channel",
@@ -54,26 +33,31 @@ EVENTS = (
 )
 
 
-def manifest(url: str | None = None, without: Collection[str] = ()) -> dict[str, Any]:
-    """For Socket Mode, or for HTTP at this public address.
+def manifest(features: Sequence[SlackFeature], usage_hint: str, url: str | None = None, without: Collection[str] = ()) -> dict[str, Any]:
+    """Return the manifest for Socket Mode, or for HTTP at this public address.
 
     Slack gives a command to the app that was installed last, so `without` names those to leave to others.
     """
+    short = {one.name: (one.description, one.usage_hint) for one in short_commands(features)}
+    commands = {COMMAND: ("Meetings, their cards and their agents", usage_hint), **short}
     left_out = {f"/{name.removeprefix('/')}" for name in without}
-    if unknown := sorted(left_out.difference(SHORT_COMMANDS)):
-        raise ValueError(f"Only {' and '.join(SHORT_COMMANDS)} can be left out, and not {unknown[0]}.")
+    if unknown := sorted(left_out.difference(short)):
+        raise ValueError(f"Only {' and '.join(short)} can be left out, and not {unknown[0]}.")
     endpoint = url and url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     request = {"request_url": endpoint} if endpoint else {}
     slash_commands = [
         {"command": name, "description": description, "usage_hint": usage, "should_escape": False}
         | ({"url": endpoint} if endpoint else {})
-        for name, (description, usage) in COMMANDS.items()
+        for name, (description, usage) in commands.items()
         if name not in left_out
     ]
     shortcuts = [
-        {"name": name, "type": "message", "callback_id": callback, "description": description}
-        for callback, (name, description) in SHORTCUTS.items()
+        {"name": one.name, "type": "message", "callback_id": one.id, "description": one.description}
+        for feature in features
+        for one in feature.shortcuts
     ]
+    # Messages are subscribed to by the kind of channel.
+    events = {*EVENTS, *(name for feature in features for name in feature.events)} - {"message"}
     return {
         "display_information": {"name": "Countersign", "description": "Agents draft, people countersign."},
         "features": {
@@ -88,7 +72,7 @@ def manifest(url: str | None = None, without: Collection[str] = ()) -> dict[str,
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {
-            "event_subscriptions": {"bot_events": list(EVENTS), **request},
+            "event_subscriptions": {"bot_events": sorted(events), **request},
             "interactivity": {"is_enabled": True, **request},
             "socket_mode_enabled": not endpoint,
             "token_rotation_enabled": False,

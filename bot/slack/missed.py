@@ -1,5 +1,7 @@
 """Finds in Slack what the bot has had no event for, and gives it to the listeners as Slack would have."""
 
+from bot.slack.message_words import is_from_person
+from bot.events.requests import mention_key
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -56,7 +58,7 @@ class Missed:
         history, whole = ([], True) if channel.get("is_archived") else self._history(name, since)
         joins = (one for one in history if one.get("subtype") in JOINED and one.get("user") == self._bot)
         if (joined := max((float(one["ts"]) for one in joins), default=0)) > since:
-            events.invited(self._services, name, since := joined)
+            events.on_invited(self._services, name, since := joined)
         elif not cursor:
             # A workspace can hide who joins. Only a channel of the first list is known to have had the bot.
             cursors.note_joined(self._database, name, now if overall.listed_at else since)
@@ -144,15 +146,15 @@ class Missed:
             return [ts for ts in session.scalars(heads) if ts]
 
     def _deliver(self, channel: str, message: Payload) -> None:
-        ts, inbox = message["ts"], self._services.inbox.inbox
+        ts, inbox = message["ts"], self._services.inbox
         event = message | {"type": "message", "channel": channel}
         if event.get("thread_ts") == ts:
             del event["thread_ts"]  # It had no thread when it was written.
-        mentions = events.is_spoken(event) and f"<@{self._bot}" in event.get("text", "")
+        mentions = is_from_person(event) and f"<@{self._bot}" in event.get("text", "")
         if event.get("user") == self._bot or not (mentions or event.get("files") or event.get("thread_ts")):
             return
         # Whether a mention asks or steers depends on the moment, so it must not be judged a second time.
-        if inbox.has(thread_reply_key(channel, ts)) or inbox.has(f"mention {channel} {ts}"):
+        if inbox.has(thread_reply_key(channel, ts)) or inbox.has(mention_key(channel, ts)):
             return
         self._dispatch(event)
         if mentions:
@@ -160,11 +162,11 @@ class Missed:
 
     def _dispatch(self, event: Payload) -> None:
         body = {"type": "event_callback", "team_id": self._team, "event": event}
-        unstored = self._services.inbox.unstored
+        failed = self._services.inbox.failed_stores
         # This mode asks for no signature.
         if self._bolt.dispatch(BoltRequest(body=body, mode="socket_mode")).status == 200:
             return
-        if self._services.inbox.unstored != unstored:
+        if self._services.inbox.failed_stores != failed:
             raise Unavailable("The database took no write.")
         log.error("Passed over a missed %s event that its listener failed on", event["type"])
 

@@ -1,12 +1,13 @@
 """Replaces a stored zone such as EST, which never follows summer time, with the place that was meant."""
 
+from typing import Any, Protocol
+from sqlalchemy.orm import Mapped
 import logging
 from contextlib import suppress
 
 from sqlalchemy import select, update
 
 from bot.events import zones
-from bot.features.standups.routine import LONG_COMMAND
 from bot.slack import blocks as b
 from bot.slack.api import Declined
 from bot.slack.services import SlackServices, reply_key
@@ -16,29 +17,30 @@ log = logging.getLogger(__name__)
 
 PEOPLE = 30
 """How many of a channel's members are looked up."""
-Table = type[ScheduleRow] | type[StandupRow]
-TABLES: dict[Table, tuple[str, str]] = {
-    ScheduleRow: ("schedule", "/countersign schedule"),
-    StandupRow: ("stand-up", f"{LONG_COMMAND} settings"),
-}
 
 
-def correct(services: SlackServices) -> None:
-    for table in TABLES:
-        with services.engine.database.read() as session:
-            stored = session.execute(select(table.channel, table.body["zone"].as_string())).all()
-        for channel, zone in stored:
-            try:
-                if zones.is_fixed(zone):
-                    with suppress(Declined):  # The bot is no longer in the channel.
-                        _correct(services, table, channel, zone)
-            except Exception as error:
-                log.warning("Could not correct the time zone %s of %s: %r", zone, channel, error)
+class Table(Protocol):
+    """A table of settings by channel, whose JSON body has a `zone`."""
+
+    channel: Mapped[str]
+    body: Mapped[dict[str, Any]]
 
 
-def _correct(services: SlackServices, table: Table, channel: str, zone: str) -> None:
-    """The channel is told once, since only its people know for certain."""
-    what, command = TABLES[table]
+def correct(services: SlackServices, table: type[Table], what: str, command: str) -> None:
+    """Correct a table's zones. `what` names the setting to its channel, and `command` changes it."""
+    with services.engine.database.read() as session:
+        stored = session.execute(select(table.channel, table.body["zone"].as_string())).all()
+    for channel, zone in stored:
+        try:
+            if zones.is_fixed(zone):
+                with suppress(Declined):  # The bot is no longer in the channel.
+                    _correct(services, table, what, command, channel, zone)
+        except Exception as error:
+            log.warning("Could not correct the time zone %s of %s: %r", zone, channel, error)
+
+
+def _correct(services: SlackServices, table: type[Table], what: str, command: str, channel: str, zone: str) -> None:
+    """Store the likeliest zone, and tell the channel once, since only its people know for certain."""
     key = f"zone {channel} {what} {zone}"
     with services.engine.database.read() as session:
         told = session.get(IntentRow, reply_key(key))

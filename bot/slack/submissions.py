@@ -9,7 +9,7 @@ from bot.engine import amend, control
 from bot.engine.decide import Seen, existing, explain
 from bot.slack import blocks as b
 from bot.slack import forms
-from bot.slack.commands import try_agent
+from bot.slack.trials import try_agent
 from bot.slack.forms import Values
 from bot.slack.home import view as home
 from bot.slack.home.visibility import require_member

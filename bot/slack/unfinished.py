@@ -1,5 +1,7 @@
 """Tells a person of a click or command that was acknowledged before it was done, and then never finished."""
 
+from bot.events.handlers import Event, Handler
+from typing import Literal
 import logging
 import threading
 from concurrent.futures import Future
@@ -7,10 +9,9 @@ from concurrent.futures import Future
 from slack_bolt import BoltResponse
 
 from agents.text.credentials import masked
-from bot.events.inbox import Unfinished
 from bot.slack import blocks as b
 from bot.slack.api import Payload
-from bot.slack.given_up import tell_directly
+from bot.slack.given_up import send_direct
 from bot.slack.services import SlackServices
 from bot.store.disk import until_stored
 from bot.store.tables import InboxRow
@@ -23,9 +24,18 @@ PATIENCE = 0.3
 """Seconds for which the acknowledgement waits for the notice to be stored."""
 
 
+class Unfinished(Event):
+    """A click or command was acknowledged before its work was done."""
+
+    event: Literal["unfinished"] = "unfinished"
+    by: str
+    channel: str | None
+    words: str
+
+
 def watch(services: SlackServices, request: Payload, listener: Future[BoltResponse]) -> None:
-    """Stores the notice now, and takes it back once the listener has done the work or said why it can't."""
-    key, inbox, stored = f"unfinished {request['trigger_id']}", services.inbox.inbox, threading.Event()
+    """Store the notice now, and take it back once the listener has done the work or said why it can't."""
+    key, inbox, stored = f"unfinished {request['trigger_id']}", services.inbox, threading.Event()
 
     def keep() -> None:
         try:
@@ -40,12 +50,12 @@ def watch(services: SlackServices, request: Payload, listener: Future[BoltRespon
     stored.wait(PATIENCE)
 
 
-def tell(services: SlackServices, key: str, event: Unfinished) -> None:
+def _report(services: SlackServices, key: str, event: Unfinished) -> None:
     where = f" in <#{event.channel}>" if event.channel else ""
     lead = b.section(b.ours(f"I was interrupted, and may not have finished what you sent{where}."))
     detail = b.notice(f"If nothing came of it, send it again: {event.words}")
     message = b.Message("I may not have finished what you sent.", [lead, *detail.blocks])
-    tell_directly(services, key, event.by, event.channel, message)
+    send_direct(services, key, event.by, message, or_in=event.channel)
 
 
 def _notice(request: Payload) -> Unfinished:
@@ -55,3 +65,6 @@ def _notice(request: Payload) -> Unfinished:
     label = next((one["text"]["text"] for one in request.get("actions", ()) if "text" in one), None)
     words = f"your click on {label}" if label else "your choice from a menu"
     return Unfinished(by=request["user"]["id"], channel=request.get("channel", {}).get("id"), words=words)
+
+
+HANDLER = Handler(Unfinished, _report)

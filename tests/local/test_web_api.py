@@ -9,7 +9,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.webhook import WebhookClient
 
 from bot.local import Pace, Workspace, installation, replies, serve
-from bot.slack.manifest import manifest
+from bot.app import manifest
 from tests.local.parrot import modal, section
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from jsonschema.validators import validator_for
 
-from bot.slack.manifest import manifest
+from bot.app import manifest
 
 
 def commands(app):

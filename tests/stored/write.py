@@ -20,7 +20,8 @@ from bot.engine import control
 from bot.engine.budget import StepMeter
 from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.ledger import Ledger, WriteRequest
-from bot.events.inbox import EventInbox, Invitation
+from bot.events.inbox import EventInbox
+from bot.slack.events import Invitation
 from bot.events.requests import ShipRequest
 from bot.features.digests import schedules
 from bot.features.standups import people, summaries, turns
@@ -139,9 +140,9 @@ def _be_at_work(stage):
     meter.remember("a request", '{"requirements": []}')
     StepCheckpoint(engine, stage.latest_step("reviewer")).save("an earlier loop", "{}")
     control.reply(engine, stage.run_of("PLAN-006"), "a reply", "Keep it short.", "ana")
-    inbox = EventInbox(Inbox(database))
+    inbox = EventInbox(database)
     inbox.store("invited", Invitation(channel=CHANNEL))
-    inbox.inbox.done(inbox.inbox.still_due("invited"))
+    inbox.done(inbox.still_due("invited"))
     inbox.store("ship", ShipRequest(channel=CHANNEL, by="ana", words="Round an invoice"))
 
 

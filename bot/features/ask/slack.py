@@ -1,5 +1,12 @@
 """Questions in Slack: `/countersign ask`, and messages that mention the bot."""
 
+from bot.slack.commands import Command
+from bot.slack.given_up import Request, request_handler
+from bot.slack import uploads
+from bot.slack.message_words import as_read
+from bot.slack.thread_replies import is_question
+from bot.events.requests import mention_key
+from agents.knowledge.answerer import answerer
 import re
 from contextlib import suppress
 
@@ -9,8 +16,6 @@ from agents.knowledge.answerer import MAX_QUESTION
 from bot.engine.run import Refused
 from bot.events.requests import QuestionAsked
 from bot.features.ask import runs as asking
-from bot.features.meetings import uploads
-from bot.features.meetings.discussions import as_read
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload
 from bot.slack.blocks import Message
@@ -24,42 +29,29 @@ GREETING = r"(?i)\W*(help|hi|hello|hey)?\W*"
 THANKS = r"(?i)\W*(thanks|thank you|thx|cheers)\W*"
 
 
-def listen(app: App, services: SlackServices) -> None:
-    @app.event("app_mention")
-    def mention(event: Payload, context: BoltContext) -> None:
-        if event.get("bot_id") or not is_question(services, event, context.bot_user_id):
-            return
-        me = rf"<@{context.bot_user_id}(\|[^<>]*)?>"
-        asked = QuestionAsked(
-            channel=event["channel"],
-            by=event["user"],
-            words=re.sub(me, "", re.sub(rf"^\s*{me}[\s,:]*", "", event["text"])),
-            ts=event["ts"],
-            thread=event.get("thread_ts"),
-            files=tuple(file["id"] for file in event.get("files", ())),
-        )
-        # The message's own event may come later, and the question waits to hear what its files are.
-        uploads.store(services, asked.channel, event)
-        services.inbox.store(f"mention {asked.channel} {asked.ts}", asked)
+def _on_mention(services: SlackServices, event: Payload, bot: str) -> None:
+    if event.get("bot_id") or not is_question(services, event, bot):
+        return
+    me = rf"<@{bot}(\|[^<>]*)?>"
+    asked = QuestionAsked(
+        channel=event["channel"],
+        by=event["user"],
+        words=re.sub(me, "", re.sub(rf"^\s*{me}[\s,:]*", "", event["text"])),
+        ts=event["ts"],
+        thread=event.get("thread_ts"),
+        files=tuple(file["id"] for file in event.get("files", ())),
+    )
+    # The message's own event may come later, and the question waits to learn what its files are.
+    uploads.store(services, asked.channel, event)
+    services.inbox.store(mention_key(asked.channel, event["ts"]), asked)
 
 
-def is_question(services: SlackServices, message: Payload, bot: str | None) -> bool:
-    """Under a `/ship` that is under way, words steer its agents, so there it takes a question mark."""
-    text = message.get("text") or ""
-    if not re.search(rf"<@{bot}[|>]", text):
-        return False
-    if "?" in re.sub(r"<[^<>]*>", "", text) or not message.get("thread_ts"):
-        return True
-    with services.engine.database.read() as session:
-        head = runs.headed_by(session, message["channel"], message["thread_ts"])
-    if head is None:
-        return True
-    with services.engine.view(head.id) as run:
-        return not (run.long and run.unfinished)
+def _run_agent(services: SlackServices, name: str, command: Command) -> Message | None:
+    return _on_command(services, command) if name == answerer.name else None
 
 
-def request(services: SlackServices, trigger: str, channel: str, user: str, question: str) -> Message:
-    """For a command, whose question is plain text."""
+def _on_command(services: SlackServices, command: Command) -> Message:
+    channel, user, question = command.channel, command.user, command.text
     if not question:
         raise Refused(USAGE)
     # Slack doesn't keep what was typed in a command.
@@ -68,7 +60,7 @@ def request(services: SlackServices, trigger: str, channel: str, user: str, ques
         _require(services, channel, user, question)
     except Refused as refusal:
         raise Refused(f"{refusal}\n{typed}") from None
-    services.inbox.store(f"ask {trigger}", QuestionAsked(channel=channel, by=user, words=b.escape(question)))
+    services.inbox.store(f"ask {command.trigger}", QuestionAsked(channel=channel, by=user, words=b.escape(question)))
     return b.notice(f"The answer will be in this channel in a moment.\n{typed}")
 
 
@@ -77,7 +69,7 @@ def start(services: SlackServices, key: str, asked: QuestionAsked) -> None:
         return  # The words were a transcript's comment.
     question = " ".join(as_read(services, asked.words).split())
     if asked.ts and re.fullmatch(GREETING, question):
-        _whisper(services, asked, manual(offline=services.engine.claude is None))
+        _whisper(services, asked, manual(services))
     elif not (asked.ts and re.fullmatch(THANKS, question)):
         try:
             _require(services, asked.channel, asked.by, question)
@@ -102,4 +94,14 @@ def _whisper(services: SlackServices, asked: QuestionAsked, message: Message) ->
         services.api.whisper(asked.channel, asked.thread, asked.by, message)
 
 
-SLACK = SlackFeature()
+def _describe(_: SlackServices, asked: QuestionAsked) -> Request:
+    return Request(asked.by, asked.channel, "answer your question", b.unescape(asked.words))
+
+
+SLACK = SlackFeature(
+    verbs={"ask": _on_command},
+    help={30: "`/countersign ask QUESTION`  an answer from the record, with sources. Mentioning me works too"},
+    run_agent=_run_agent,
+    events={"app_mention": _on_mention},
+    handlers=[request_handler(QuestionAsked, start, _describe)],
+)

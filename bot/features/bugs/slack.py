@@ -1,14 +1,17 @@
 """Report a bug, in a message's menu. On one of the bot's own messages, it first asks what is wrong."""
 
+from bot.events.handlers import Event, Handler
+from typing import Literal
+from bot.slack.given_up import Request, request_handler
+from bot.slack.shortcuts import Shortcut, ShortcutUse
 from collections.abc import Sequence
 
 from slack_bolt import Ack, App, BoltContext
 
 from agents.code.output import uncoloured
 from bot.engine.run import Refused
-from bot.events.inbox import BugReport
 from bot.features.bugs import reports
-from bot.features.meetings.discussions import as_read, as_transcript, tell_authors_of_credentials
+from bot.slack.message_words import as_read, as_transcript, tell_authors_of_credentials
 from bot.slack import blocks as b
 from bot.slack import modals
 from bot.slack.answering import replying
@@ -29,26 +32,36 @@ TYPED = "typed"
 MESSAGES = 100
 
 
+class BugReport(Event):
+    event: Literal["bug"] = "bug"
+    channel: str
+    thread: str
+    ts: str
+    by: str
+    bot: str
+    """The bot's own user id."""
+    words: str | None = None
+    """What they typed into the form, if they were shown it."""
+    card: str | None = None
+
+
+def _on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
+    channel, message = use.channel, use.message
+
+    def form() -> Block:
+        services.require_runner(channel, use.user)
+        return _form((channel, use.thread, message["ts"], use.bot), _cards(services, channel, use.thread, message))
+
+    if message.get("user") == use.bot or not words_of(message).strip():
+        open_modal(services.api, use.trigger, form)
+        return None
+    services.require_runner(channel, use.user)
+    asked = BugReport(channel=channel, thread=use.thread, ts=message["ts"], by=use.user, bot=use.bot)
+    services.inbox.store(f"bug {use.trigger}", asked)
+    return "I am reading it. The result will appear in its thread."
+
+
 def listen(app: App, services: SlackServices) -> None:
-    @app.message_shortcut(SHORTCUT)
-    def shortcut(ack: Ack, body: Payload, context: BoltContext) -> None:
-        channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
-        thread, me = message.get("thread_ts") or message["ts"], context.bot_user_id or ""
-
-        def form() -> Block:
-            services.require_runner(channel, user)
-            return _form((channel, thread, message["ts"], me), _cards(services, channel, thread, message))
-
-        with replying(services.api, body) as tell:
-            if message.get("user") == me or not words_of(message).strip():
-                open_modal(services.api, body["trigger_id"], form)
-            else:
-                services.require_runner(channel, user)
-                asked = BugReport(channel=channel, thread=thread, ts=message["ts"], by=user, bot=me)
-                services.inbox.store(f"bug {body['trigger_id']}", asked)
-                tell("I am reading it. The result will appear in its thread.")
-        ack()
-
     def submitted(form: Submission) -> None:
         channel, thread, ts, me, *only = form.value
         services.require_runner(channel, form.user)
@@ -121,4 +134,12 @@ def _turn(speaker: str, words: str) -> Turn:
     return Turn(speaker, uncoloured(words).splitlines(), kind=Kind.MESSAGE)
 
 
-SLACK = SlackFeature()
+def _describe(_: SlackServices, asked: BugReport) -> Request:
+    return Request(asked.by, asked.channel, "draft the bug that you reported", asked.words or "")
+
+
+SLACK = SlackFeature(
+    shortcuts=[Shortcut(SHORTCUT, "Report a bug", "Draft a bug from this message and its thread", _on_shortcut)],
+    help={230: "If something is broken, or a card is wrong, choose *Report a bug* there."},
+    handlers=[request_handler(BugReport, start, _describe)],
+)

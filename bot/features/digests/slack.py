@@ -1,5 +1,10 @@
 """Digests, alerts and briefings in Slack: on time, on demand, and the modal that says when."""
 
+from bot.events.handlers import Event, Handler
+from typing import Literal
+from bot.slack.commands import Command
+from bot.slack.opening import open_modal
+from bot.store.tables import ScheduleRow
 import datetime as dt
 import logging
 import time
@@ -14,7 +19,7 @@ from agents.project.digest import Frequency
 from agents.records.meeting import MeetingType
 from agents.records.meeting_type import type_called
 from bot.engine.run import Refused
-from bot.events.inbox import Due
+from bot.events.timetable import Due
 from bot.events.timetable import Job, Times
 from bot.features.digests import schedules
 from bot.features.digests.schedules import ALERTS, BRIEFING, DIGEST, Recurring, Schedule
@@ -36,12 +41,17 @@ CHOICES: dict[str, tuple[str, ...]] = {DIGEST: get_args(Frequency), BRIEFING: TY
 """What may follow each request. The first is the default."""
 
 
+class DigestDue(Due):
+    job: Literal["digest", "alerts", "briefing"]
+
+
 def listen(app: App, services: SlackServices) -> None:
     on_submit(app, services.api, "schedule", partial(_save, services))
 
 
-def jobs(services: SlackServices) -> Iterator[Job]:
-    stored_zones.correct(services)
+def _refresh_zones(services: SlackServices) -> None:
+    """Correct the stored zones, and give each new channel a schedule in the zone of its first user."""
+    stored_zones.correct(services, ScheduleRow, "schedule", "/countersign schedule")
     for channel, user in schedules.unscheduled(services.engine).items():
         try:
             schedules.set_schedule(
@@ -49,19 +59,25 @@ def jobs(services: SlackServices) -> Iterator[Job]:
             )
         except Exception as error:
             log.warning("Could not look up the time zone for %s: %r", channel, error)
-    return schedules.jobs(services.engine)
 
 
-def on_time(services: SlackServices, key: str, due: Due) -> None:
+def on_time(services: SlackServices, key: str, due: DigestDue) -> None:
     if time.time() <= due.good_until and (schedule := schedules.schedule_of(services.engine, due.channel)):
         with suppress(Refused):  # The bot has been removed, or the channel archived.
             services.require_presence(due.channel)
             schedules.start(services.engine, key, due.channel, due.job, due.about, schedule.zone)
 
 
-def on_demand(
-    services: SlackServices, trigger: str, channel: str, user: str, job: str, words: str
-) -> Message:
+def _run_agent(services: SlackServices, name: str, command: Command) -> Message | None:
+    return _on_demand(name, services, command) if name in CHOICES else None
+
+
+def _on_schedule(services: SlackServices, command: Command) -> None:
+    open_modal(services.api, command.trigger, partial(form, services, command.channel, command.user))
+
+
+def _on_demand(job: str, services: SlackServices, command: Command) -> Message:
+    channel, user, words = command.channel, command.user, " ".join(command.text.split())
     services.require_runner(channel, user)
     words = (job == BRIEFING and type_called(words)) or words
     choices = {one.replace("-", ""): one for one in CHOICES[job]}
@@ -69,7 +85,7 @@ def on_demand(
     if about is None:
         raise Refused(f"After that, I expect {' or '.join(filter(None, CHOICES[job])) or 'nothing'}.")
     schedules.start(
-        services.engine, trigger, channel, job, about, _schedule(services, channel, user).zone, user
+        services.engine, command.trigger, channel, job, about, _schedule(services, channel, user).zone, user
     )
     return b.notice("It will be in this channel in a moment.")
 
@@ -133,4 +149,22 @@ def _summary(schedule: Schedule) -> str:
     return f"Saved, in {schedule.zone} time.{times}\nAlerts: {alerts}"
 
 
-SLACK = SlackFeature()
+
+
+
+SLACK = SlackFeature(
+    verbs={
+        "digest": partial(_on_demand, DIGEST),
+        "brief": partial(_on_demand, BRIEFING),
+        "briefing": partial(_on_demand, BRIEFING),
+        "schedule": _on_schedule,
+    },
+    help={
+        40: "`/countersign digest`  what waits on whom, and what has changed; add `weekly` for the week",
+        50: "`/countersign brief`  what was promised, delivered and still open; add `coach` or `client`",
+        60: "`/countersign schedule`  when digests, alerts and briefings come",
+    },
+    run_agent=_run_agent,
+    handlers=[Handler(DigestDue, on_time)],
+    refresh_zones=_refresh_zones,
+)

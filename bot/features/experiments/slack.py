@@ -1,5 +1,14 @@
 """Open decisions in Slack: the modal that opens one, and the results that a shortcut or a webhook brings."""
 
+from bot.events.handlers import Event, Handler
+from typing import Literal
+from bot.slack.given_up import Request, request_handler
+from bot.slack.shortcuts import Shortcut, ShortcutUse
+from bot.slack.commands import Command
+from sqlalchemy import select
+from agents.records.experiments import Opening
+from bot.store.runs import of_subject
+from bot.store.tables import RecordRow
 import hashlib
 from contextlib import suppress
 from functools import partial
@@ -13,7 +22,6 @@ from agents.records.experiments import MAX_QUESTION, OpenDecision
 from agents.text import clipped
 from agents.text.credentials import masked
 from bot.engine.run import Refused
-from bot.events.inbox import ResultsFile
 from bot.events.requests import deletion_key
 from bot.features.experiments import readers, runs
 from bot.features.experiments.readers import envelope
@@ -32,34 +40,43 @@ from bot.slack.submitting import Submission, on_submit
 from bot.slack.thread_snapshot import key_of
 from bot.store.tables import UNASKED, IntentRow, RunRow
 
-SHORTCUT = "attach_results"
 LISTED = 10
+
+
+class ResultsFile(Event):
+    event: Literal["results"] = "results"
+    channel: str
+    thread: str
+    file: str
+    by: str
+    within: str | None = None
+    """The thread that they were looking at, if any."""
 
 
 def listen(app: App, services: SlackServices) -> None:
     on_submit(app, services.api, "experiment", partial(_open, services))
 
-    @app.message_shortcut(SHORTCUT)
-    def shortcut(ack: Ack, body: dict[str, Any]) -> None:
-        channel, user, message = body["channel"]["id"], body["user"]["id"], body["message"]
-        with replying(services.api, body):
-            services.require_runner(channel, user)
-            if not message.get("files"):
-                raise Refused(
-                    "That message has no file. Share the results as CSV or JSON, then use this on it."
-                )
-            thread = message.get("thread_ts") or message["ts"]
-            for file in message["files"]:
-                asked = ResultsFile(channel=channel, thread=thread, file=file["id"], by=user)
-                asked.within = thread_in_view(body)
-                services.inbox.store(f"results {body['trigger_id']} {asked.file}", asked)
-        ack()
+
+def _on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
+    services.require_runner(use.channel, use.user)
+    if not use.message.get("files"):
+        raise Refused("That message has no file. Share the results as CSV or JSON, then use this on it.")
+    for file in use.message["files"]:
+        asked = ResultsFile(channel=use.channel, thread=use.thread, file=file["id"], by=use.user, within=use.thread_in_view)
+        services.inbox.store(f"results {use.trigger} {asked.file}", asked)
 
 
-def on_command(
-    services: SlackServices, trigger: str, channel: str, user: str, question: str
-) -> Message | None:
-    return open_modal(services.api, trigger, partial(_form, services, channel, user, question))
+def _on_command(services: SlackServices, command: Command) -> Message | None:
+    form = partial(_form, services, command.channel, command.user, command.text)
+    return open_modal(services.api, command.trigger, form)
+
+
+def _check_forget(services: SlackServices, channel: str, name: str) -> None:
+    with services.engine.database.read() as session:
+        kind = session.scalar(select(RecordRow.kind).filter_by(name=name))
+        opens_one = kind == Opening.kind and of_subject(session, channel, name)
+    if opens_one or name.startswith(f"{OpenDecision.prefix}-"):
+        raise Refused("A decision by experiment can't be forgotten. Use Withdraw on its card instead.")
 
 
 def _form(services: SlackServices, channel: str, user: str, question: str) -> Block | Message:
@@ -133,7 +150,7 @@ def _attach(services: SlackServices, key: str, asked: ResultsFile) -> None:
     found = found.model_copy(update={"decisions": runs.lacking(engine, asked.file, found.decisions)})
     row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, file=asked.file, started_by=asked.by)
     row.content = f"results {asked.file} {' '.join(found.decisions)}"
-    if services.inbox.inbox.has(deletion_key(asked.file)):
+    if services.inbox.has(deletion_key(asked.file)):
         raise Refused(f"{clipped(name, 60)} has been deleted.")
     if not (found.decisions and runs.attach(engine, row, found)):
         raise Refused(f"{clipped(name, 60)} is attached already. Its card is in its thread.")
@@ -166,4 +183,17 @@ def from_webhook(services: SlackServices, body: bytes) -> list[str] | None:
     return list(found.decisions) if runs.attach(engine, row, found) else None
 
 
-SLACK = SlackFeature()
+def _describe(_: SlackServices, asked: ResultsFile) -> Request:
+    return Request(asked.by, asked.channel, "attach your results")
+
+
+SLACK = SlackFeature(
+    verbs={"experiment": _on_command, "experiments": _on_command},
+    check_forget=_check_forget,
+    shortcuts=[Shortcut("attach_results", "Attach as results", "Check this CSV or JSON file against the open decisions", _on_shortcut)],
+    help={
+        100: "`/countersign experiment`  open a decision that waits for results, or see how they stand",
+        240: "To check a CSV or JSON file against the open decisions, choose *Attach as results* there.",
+    },
+    handlers=[request_handler(ResultsFile, on_file, _describe)],
+)

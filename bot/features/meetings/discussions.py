@@ -1,5 +1,10 @@
 """Reads a Slack thread as a transcript, and starts the run that logs its decision."""
 
+from bot.events.handlers import Event, Handler
+from typing import Literal
+from bot.slack.given_up import Request, request_handler
+from bot.slack.shortcuts import Shortcut, ShortcutUse
+from bot.slack.message_words import as_read, as_transcript, is_from_person, tell_authors_of_credentials
 import datetime as dt
 import re
 from collections.abc import Iterable
@@ -10,7 +15,6 @@ from agents.records.transcript import Line, Transcript
 from agents.text.credentials import kinds_in
 from bot.engine import control
 from bot.engine.run import Refused
-from bot.events.inbox import DecisionRequest, MaskedText
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload
 from bot.slack.services import SlackServices
@@ -18,7 +22,19 @@ from bot.store.tables import RunRow
 from bot.transcripts.lines import lines_of
 from bot.transcripts.turns import Kind, Turn
 
-SHORTCUT = "log_decision"
+
+class DecisionRequest(Event):
+    event: Literal["decision"] = "decision"
+    channel: str
+    thread: str
+    ts: str
+    by: str
+
+
+def on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
+    services.require_runner(use.channel, use.user)
+    asked = DecisionRequest(channel=use.channel, thread=use.thread, ts=use.message["ts"], by=use.user)
+    services.inbox.store(f"decision {use.trigger}", asked)
 
 
 def start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
@@ -31,7 +47,7 @@ def start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
 def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
     replies = services.api.each("conversations.replies", "messages", channel=asked.channel, ts=asked.thread)
     # Each page begins with the thread's first message.
-    messages = {message["ts"]: message for message in replies if _written_by_a_person(message)}
+    messages = {message["ts"]: message for message in replies if is_from_person(message) and message.get("text")}
     turns = {
         ts: Turn(
             services.engine.frontend.name_of(message["user"]),
@@ -66,44 +82,4 @@ def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
         )
 
 
-def tell_authors_of_credentials(
-    services: SlackServices, channel: str, messages: Iterable[Payload], but: str
-) -> None:
-    """Once for each message. Whoever asked for the thread to be read is told in the thread."""
-    for message in filter(_written_by_a_person, messages):
-        if message["user"] != but and (kinds := kinds_in(as_read(services, message["text"]))):
-            found = MaskedText(by=message["user"], where="your message", channel=channel, kinds=kinds)
-            services.inbox.store(f"masked {channel} {message['ts']}", found)
-
-
-def as_transcript(turns: dict[str, Turn], picked: str) -> tuple[Transcript, tuple[int, ...]]:
-    """From messages by their times. With it come the lines of the one that was picked."""
-    lines: list[Line] = []
-    chosen: tuple[int, ...] = ()
-    for ts, turn in turns.items():
-        first = len(lines) + 1
-        lines += [line.model_copy(update={"n": n}) for n, line in enumerate(lines_of([turn]), first)]
-        if ts == picked:
-            chosen = tuple(range(first, len(lines) + 1))
-    return Transcript(format=THREAD, lines=tuple(lines)), chosen
-
-
-def _written_by_a_person(message: Payload) -> bool:
-    spoken = message.get("subtype") in (None, "thread_broadcast", "file_share", "me_message")
-    return bool(spoken and message.get("user") and not message.get("bot_id") and message.get("text"))
-
-
-def as_read(services: SlackServices, text: str) -> str:
-    """With names for mentions, and links as they were typed."""
-
-    def shown(markup: re.Match[str]) -> str:
-        target, _, label = markup[1].partition("|")
-        if target.startswith("@"):
-            return f"@{services.engine.frontend.name_of(target[1:])}"
-        if target.startswith("#"):
-            return f"#{label or 'channel'}"
-        if target.startswith("!"):
-            return label or f"@{target[1:]}"
-        return target if not label else label if label in target else f"{label} ({target})"
-
-    return b.unescape(re.sub(r"<([^<>]+)>", shown, text))
+HANDLER = request_handler(DecisionRequest, start, lambda _, one: Request(one.by, one.channel, "log your decision"))

@@ -1,5 +1,50 @@
-"""Meetings in Slack: uploads, logged decisions, and marking an action done."""
+"""Meetings in Slack: shared transcripts, logged decisions, and agents tried on pasted text."""
 
+import datetime as dt
+
+from agents.knowledge.decision_logger import Discussion
+from agents.records.meeting import Meeting, describe
+from bot import transcripts
+from bot.engine import control
+from bot.engine.run import Refused
+from bot.features.meetings import discussions, uploads
+from bot.slack.api import Payload
 from bot.slack.feature import SlackFeature
+from bot.slack.services import SlackServices
+from bot.slack.shortcuts import Shortcut
+from bot.slack.trials import Trial
+from bot.slack.uploads import store as store_uploads
+from bot.store.tables import RunRow
 
-SLACK = SlackFeature()
+
+def _on_message(services: SlackServices, message: Payload, _: str) -> None:
+    # The file_shared event that comes with it has neither the thread nor the comment.
+    store_uploads(services, message["channel"], message)
+
+
+def _try_agent(services: SlackServices, trial: Trial) -> None:
+    try:
+        transcript = transcripts.read(trial.text.encode(), asked=True)
+    except transcripts.Unreadable as why:
+        raise Refused(str(why)) from None
+    today = dt.datetime.now(services.members.users.get(trial.user).zone).date()
+    meeting = describe(transcript, "Pasted text", "", today)
+    if services.engine.routing.starts_from(trial.agent) is Discussion:
+        meeting = Discussion(**dict(meeting), chosen=tuple(line.n for line in transcript.lines))
+    row = RunRow(origin=f"trial {trial.origin}", channel=trial.channel, started_by=trial.user, state="active")
+    control.start_once(services.engine, row, meeting, transcript, only=trial.agent)
+
+
+SLACK = SlackFeature(
+    events={"message": _on_message},
+    shortcuts=[
+        Shortcut("read_transcript", "Read as a transcript", "Draft minutes and cards from this file", uploads.on_shortcut),
+        Shortcut("log_decision", "Log a decision", "Turn this thread into a decision card", discussions.on_shortcut),
+    ],
+    help={
+        210: "If I passed over a file, choose *Read as a transcript* in its message's menu.",
+        220: "To put what a thread decided on record, choose *Log a decision* in the same menu.",
+    },
+    trials={Meeting: _try_agent, Discussion: _try_agent},
+    handlers=[uploads.HANDLER, uploads.DELETION, discussions.HANDLER],
+)

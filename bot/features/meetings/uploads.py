@@ -1,5 +1,10 @@
 """Reads an uploaded transcript and starts its run, and forgets the runs of a deleted file."""
 
+from bot.events.handlers import Event, Handler
+from bot.slack.shortcuts import Shortcut, ShortcutUse
+from bot.events.requests import Deletion
+from bot.slack.given_up import reason_for
+from bot.slack.uploads import shared_in
 import datetime as dt
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,39 +28,18 @@ from bot.store.tables import IntentRow, RunRow
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
 CANVAS = "application/vnd.slack-docs"
-READING = 0.2
-"""Seconds, at least, between looks at whether a file has been read."""
 
 
-def shared_in(channel: str, message: Payload) -> Iterator[Upload]:
-    for file in message.get("files", ()):
-        yield Upload(
-            channel=channel,
-            ts=message["ts"],
-            thread=message.get("thread_ts") or message["ts"],
-            file=file["id"],
-            by=message.get("user") or message["bot_id"],
-            comment=b.unescape(message.get("text") or ""),
-        )
-
-
-def store(services: SlackServices, channel: str, message: Payload) -> None:
-    for upload in shared_in(channel, message):
-        services.inbox.store(_key(channel, upload.file), upload)
-
-
-def has_answer(services: SlackServices, channel: str, file: str) -> bool:
-    """Whether it was taken for a transcript, and so got a run or a refusal. Waits until it has been read."""
-    key = _key(channel, file)
-    if services.inbox.inbox.is_waiting(key):
-        raise Wait(READING)
-    with services.engine.database.read() as session:
-        started = session.scalar(select(RunRow.id).filter_by(origin=key))
-        return bool(started or session.get(IntentRow, reply_key(key)))
-
-
-def _key(channel: str, file: str) -> str:
-    return f"upload {channel} {file}"
+def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
+    services.require_presence(use.channel)
+    if not use.message.get("files"):
+        return "That message has no file. To try pasted text, use /countersign run."
+    if use.message.get("user") == use.bot:
+        raise Refused("I wrote that file, so it is not a transcript.")
+    for upload in shared_in(use.channel, use.message):
+        asked = upload.model_copy(update={"asked_by": use.user})
+        services.inbox.store(f"asked {use.trigger} {upload.file}", asked)
+    return None
 
 
 def forget(services: SlackServices, file: str) -> None:
@@ -107,14 +91,14 @@ def _start(services: SlackServices, key: str, upload: Upload, name: str, transcr
     uploaded = dt.datetime.fromtimestamp(float(upload.ts), members.users.get(upload.by).zone).date()
     row = RunRow(origin=key, channel=channel, thread=upload.thread, file=upload.file, content=content)
     row.started_by, row.state = upload.by, "active" if allowed else "waiting"
-    if services.inbox.inbox.has(deletion_key(upload.file)):
+    if services.inbox.has(deletion_key(upload.file)):
         return
     meeting = describe(transcript, name, upload.comment, uploaded)
     started = control.start_once(services.engine, row, meeting, transcript)
     if not started and (earlier := control.started_before(services.engine, row)):
         _tell(services, key, upload, _read_before(services.link_to(earlier)))
     # Its deletion may have been dealt with just before the run existed.
-    if services.inbox.inbox.has(deletion_key(upload.file)):
+    if services.inbox.has(deletion_key(upload.file)):
         forget(services, upload.file)
 
 
@@ -136,3 +120,11 @@ def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
     if suffix in CAPTIONS or (suffix in DOCUMENTS and "transcript" in name.lower()):
         return True
     return suffix in DOCUMENTS and not isinstance(why, transcripts.NotATranscript)
+
+
+def _on_give_up(services: SlackServices, key: str, upload: Upload, error: Exception) -> None:
+    _tell(services, key, upload, b.notice(f"I couldn't fetch this file. {reason_for(error)} Upload it again."))
+
+
+HANDLER = Handler(Upload, on_file, on_give_up=_on_give_up)
+DELETION: Handler[SlackServices, Deletion] = Handler(Deletion, lambda services, _, one: forget(services, one.file))

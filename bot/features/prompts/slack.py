@@ -1,5 +1,6 @@
 """`/countersign prompts`: what is in force and what waits, with Roll back."""
 
+from bot.slack.commands import Command
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,6 +36,11 @@ def listen(app: App, services: SlackServices) -> None:
                 replace_original=True,
             )
         ack()
+
+
+def _on_command(services: SlackServices, command: Command) -> Message:
+    services.require_runner(command.channel, command.user)
+    return listing(services, command.channel)
 
 
 def listing(services: SlackServices, channel: str) -> Message:
@@ -88,4 +94,10 @@ def _named(prompt: InForce) -> str:
     return f"{prompt.agent}  ·  {prompt.hash[:SHORT]}  ·  {prompt.source}"
 
 
-SLACK = SlackFeature()
+
+
+
+SLACK = SlackFeature(
+    verbs={"prompts": _on_command, "prompt": _on_command},
+    help={110: "`/countersign prompts`  the wording in force for each agent, what waits, and Roll back"},
+)

@@ -1,5 +1,6 @@
 """`/countersign review #12`, and `/countersign run reviewer #12` for one agent alone."""
 
+from bot.slack.commands import Command
 import re
 from typing import Any
 
@@ -19,33 +20,27 @@ from bot.store.tables import RunRow
 _NAMED = re.compile(r"(?:(?P<home>[\w./-]+)?#)?(?P<n>\d{1,9})")
 
 
-def request(routing: Routing, typed: str) -> tuple[AnyAgent | None, str] | None:
-    """The agent, if only one is asked for, and the words that should name the pull request.
-
-    None for a command that is about something else.
-    """
-    verb, *rest = typed.split()
-    if verb.lower() == "review":
-        return None, _key(" ".join(rest))
-    agents = {agent.name: agent for agent in agents_in(routing.route(Pull.kind))}
-    if verb.lower() != "run" or not (rest and (agent := agents.get(rest[0].lower()))):
-        return None
-    words = _key(" ".join(rest[1:]))
-    return (agent, words) if routing.starts_from(agent) is Pull or _NAMED.fullmatch(words) else None
+def _run_agent(services: SlackServices, name: str, command: Command) -> Message | None:
+    """Run one reviewer alone. One that `/ship` uses too is meant only if a pull request is named."""
+    routing = services.engine.routing
+    agent = next((one for one in agents_in(routing.route(Pull.kind)) if one.name == name), None)
+    if agent and (routing.starts_from(agent) is Pull or _NAMED.fullmatch(_key(command.text))):
+        return _review(services, command, agent)
+    return None
 
 
 def _key(words: str) -> str:
-    words = words.strip("<>").partition("|")[0]
+    words = " ".join(words.split()).strip("<>").partition("|")[0]
     return key_of(words) or words
 
 
-def serve(services: SlackServices, command: dict[str, Any], agent: AnyAgent | None, words: str) -> Message:
-    engine, channel, user = services.engine, command["channel_id"], command["user_id"]
+def _review(services: SlackServices, command: Command, agent: AnyAgent | None = None) -> Message:
+    engine, channel, user = services.engine, command.channel, command.user
     services.require_runner(channel, user)
-    name, number = _named(engine.settings.project(channel), words, command["command"], agent)
+    name, number = _named(engine.settings.project(channel), _key(command.text), command.name, agent)
     if agent:
         row = RunRow(
-            origin=f"trial {command['trigger_id']}", channel=channel, started_by=user, state="active"
+            origin=f"trial {command.trigger}", channel=channel, started_by=user, state="active"
         )
         runs.try_alone(engine, row, name, number, agent)
         return b.notice(f"{agent.title} is reading {name}#{number}. Its result will be in this channel.")
@@ -78,4 +73,11 @@ def _named(project: Project, words: str, command: str, agent: AnyAgent | None) -
     return meant[0], int(found["n"])
 
 
-SLACK = SlackFeature()
+
+
+
+SLACK = SlackFeature(
+    verbs={"review": _review},
+    help={120: "`/countersign review #12`  review a pull request that I passed over, such as an old one or a draft"},
+    run_agent=_run_agent,
+)

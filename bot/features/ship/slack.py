@@ -1,5 +1,9 @@
-"""`/ship` in Slack: asking for it, starting its run, and hearing the replies in its thread."""
+"""`/ship` in Slack: asking for a change, starting its run, and planning it again."""
 
+from bot.slack.commands import Command, ShortCommand
+from bot.slack.given_up import Request, request_handler
+from bot.slack.trials import Trial
+from agents.records.task import Task
 from contextlib import suppress
 
 from agents.base import Failure, Unavailable
@@ -14,7 +18,14 @@ from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 from bot.store.tables import RunRow
 
-COMMAND = "/ship"
+
+def _on_command(services: SlackServices, command: Command) -> None:
+    services.require_runner(command.channel, command.user)
+    request(services, command.trigger, command.channel, command.user, command.text)
+
+
+def _try_agent(services: SlackServices, trial: Trial) -> None:
+    request(services, trial.origin, trial.channel, trial.user, trial.text, only=trial.agent.name)
 
 
 def request(
@@ -54,7 +65,7 @@ def start(services: SlackServices, key: str, asked: ShipRequest) -> None:
     services.api.whisper(asked.channel, None, asked.by, answer)
 
 
-def plan_again(services: SlackServices, asked: Replan) -> None:
+def plan_again(services: SlackServices, _: str, asked: Replan) -> None:
     run = services.run(asked.run)
     try:
         replanning.replan(services.engine, run.id, asked.by)
@@ -64,31 +75,18 @@ def plan_again(services: SlackServices, asked: Replan) -> None:
         services.api.whisper(run.channel, asked.thread, asked.by, b.notice(str(refusal)))
 
 
-def hear(services: SlackServices, key: str, reply: ThreadReply) -> None:
-    with services.engine.view(reply.run) as run:
-        if not (
-            run.unfinished
-            and run.row.state != "forgotten"
-            and (run.long or any(s.state == "asking" for s in run.steps()))
-        ):
-            return
-        gate = run.waits_at[0].name if run.waits_at else None
-    unseen = " They can't open attachments, so paste what matters as text." if reply.has_files else ""
-    if not services.members.may_approve(reply.by, reply.channel):
-        answer = "The agents did not see that: only someone who may approve here can steer them."
-    elif control.reply(services.engine, reply.run, key, reply.text, reply.by):
-        if not unseen:
-            return
-        answer = f"The agents have your answer.{unseen}"
-    elif gate:
-        answer = (
-            f"The agents will see that when they next work.{unseen} "
-            f"To approve or change {gate}, use its buttons."
-        )
-    else:
-        answer = f"The agents will see that on their next turn.{unseen}"
-    with suppress(Declined):  # They have left the channel.
-        services.api.whisper(reply.channel, reply.thread, reply.by, b.notice(answer))
+def _describe_ship(_: SlackServices, asked: ShipRequest) -> Request:
+    return Request(asked.by, asked.channel, "start your /ship", asked.words)
 
 
-SLACK = SlackFeature()
+def _describe_replan(services: SlackServices, asked: Replan) -> Request:
+    return Request(asked.by, services.run(asked.run).channel, "plan your change again")
+
+
+SLACK = SlackFeature(
+    verbs={"ship": _on_command},
+    short_commands=[ShortCommand("/ship", "Plan, write, review and test a change", "TASK-1234 | owner/repo#12 | REQ-007 | a sentence")],
+    help={10: "`/ship TASK-1234`  plan, write, review and test a change, and open its pull request"},
+    trials={Task: _try_agent},
+    handlers=[request_handler(ShipRequest, start, _describe_ship), request_handler(Replan, plan_again, _describe_replan)],
+)

@@ -1,5 +1,9 @@
 """`/countersign why`: one record's chain, or else the project's gaps and the way to its reports."""
 
+from bot.slack.commands import Command
+from dataclasses import replace
+from agents.records.board import Board
+from bot.engine.routing import agents_in
 import re
 import time
 
@@ -21,6 +25,18 @@ from bot.slack.services import SlackServices
 USAGE = "Name a record, a ticket, an ADR or a pull request, such as REQ-007, TASK-12, ADR-0004 or #12."
 POSTING = 5
 """Seconds to wait for a new board's message, in order to link to it."""
+
+
+def _on_command(services: SlackServices, command: Command) -> Message:
+    channel, user, words = command.channel, command.user, " ".join(command.text.split())
+    services.require_presence(channel)
+    return why(services, channel, user, words) if words else overview(services, channel, user)
+
+
+def _run_agent(services: SlackServices, name: str, command: Command) -> Message | None:
+    """Lead to the reports, whose agents cover the whole project and take no text."""
+    is_report = any(agent.name == name for agent in agents_in(services.engine.routing.route(Board.kind)))
+    return _on_command(services, replace(command, text="")) if is_report else None
 
 
 def why(services: SlackServices, channel: str, user: str, words: str) -> Message:
@@ -76,4 +92,14 @@ def _key(words: str) -> str:
     return in_link[1] if in_link else f"ADR-{adr[1]}" if adr else key_of(words) or words
 
 
-SLACK = SlackFeature()
+
+
+
+SLACK = SlackFeature(
+    verbs={"why": _on_command},
+    help={
+        80: "`/countersign why REQ-007`  trace a record, ticket, ADR or pull request to what was said",
+        90: "`/countersign why`  the project's gaps, and its reports",
+    },
+    run_agent=_run_agent,
+)

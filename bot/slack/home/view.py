@@ -98,7 +98,7 @@ def _send(services: SlackServices, user: str, blocks: list[Block]) -> None:
 
 def _draw(services: SlackServices, user: str, outcome: Outcome) -> tuple[list[Block], shown.Shown]:
     engine, sight = services.engine, sight_of(services, user)
-    guide = [b.header("How it works"), *manual(offline=engine.claude is None).blocks]
+    guide = [b.header("How it works"), *manual(services).blocks]
     if not sight.shares:
         return [*outcome.told, *guide], {}
     with engine.database.read() as session:

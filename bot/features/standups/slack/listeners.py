@@ -1,5 +1,6 @@
 """`/standup` and a stand-up's buttons. Their answers are seen only by whoever asked."""
 
+from bot.slack.commands import Command
 import datetime as dt
 import re
 import time
@@ -46,21 +47,21 @@ def listen(app: App, services: SlackServices) -> None:
         ack()
 
 
-def serve(services: SlackServices, command: dict[str, Any], words: str) -> b.Message | None:
+def serve(services: SlackServices, command: Command) -> b.Message | None:
     """Its answers name the command as it was typed, since `/standup` may be another app's."""
-    name = COMMAND if command["command"] == COMMAND else LONG_COMMAND
-    if words.lower().split()[:1] == ["help"]:
+    name = COMMAND if command.name == COMMAND else LONG_COMMAND
+    if command.text.lower().split()[:1] == ["help"]:
         return b.Message("How to use stand-ups", [b.section(b.ours(HELP.replace(COMMAND, name)))])
     try:
-        reply = _serve(services, command, words)
+        reply = _serve(services, command)
     except Refused as refusal:
         reply = str(refusal)
     return b.notice(reply.replace(LONG_COMMAND, name)) if reply else None
 
 
-def _serve(services: SlackServices, command: dict[str, Any], words: str) -> str | None:
-    channel, user, trigger = command["channel_id"], command["user_id"], command["trigger_id"]
-    verb, *rest = words.split() or [""]
+def _serve(services: SlackServices, command: Command) -> str | None:
+    channel, user, trigger = command.channel, command.user, command.trigger
+    verb, *rest = command.text.split() or [""]
     match verb.lower():
         case "" if people.find(services.engine, channel, user):
             open_modal(services.api, trigger, partial(_todays_form, services, channel, user))

@@ -1,5 +1,11 @@
 """What a stand-up does by the clock: the direct message that asks, its one nudge, and the cut-off."""
 
+from bot.events.handlers import Event, Handler
+from typing import Literal
+from bot.events.timetable import Due
+from bot.slack import stored_zones
+from bot.features.standups.routine import LONG_COMMAND
+from bot.store.tables import StandupRow
 import datetime as dt
 import logging
 import time
@@ -11,7 +17,6 @@ from zoneinfo import ZoneInfo
 from agents.text import day as named
 from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
-from bot.events.inbox import Due, TurnChanged
 from bot.events.timetable import Job
 from bot.features.standups import people, slots, summaries, turns
 from bot.features.standups.routine import Routine
@@ -25,23 +30,33 @@ from bot.store.tables import IntentRow, ParticipantRow
 
 log = logging.getLogger(__name__)
 
-JOBS = (ASK, NUDGE, CUTOFF)
+
+class StandupDue(Due):
+    job: Literal["standup ask", "standup nudge", "standup cut-off"]
 
 
-def jobs(services: SlackServices) -> Iterator[Job]:
-    reachable = True
-    for channel, routine in Routine.every(services.engine).items():
-        try:
-            if reachable:
-                with suppress(Declined):  # The bot has been removed from a private channel.
-                    member_sync.take(services, channel)
-        except Exception as error:
-            log.warning("Could not look up time zones, so stand-ups go by the last known: %r", error)
-            reachable = False
-        yield from slots.jobs(services.engine, channel, routine)
+class TurnChanged(Event):
+    """Someone has answered or skipped a stand-up, gone away, come back or left."""
+
+    event: Literal["turn"] = "turn"
+    channel: str
+    user: str
+    day: dt.date
+    note: str | None = None
+    """To tell them in the channel."""
 
 
-def on_time(services: SlackServices, due: Due) -> None:
+def refresh_zones(services: SlackServices) -> None:
+    stored_zones.correct(services, StandupRow, "stand-up", f"{LONG_COMMAND} settings")
+    try:
+        for channel in Routine.every(services.engine):
+            with suppress(Declined):  # The bot has been removed from a private channel.
+                member_sync.take(services, channel)
+    except Exception as error:
+        log.warning("Could not look up time zones, so stand-ups go by the last known: %r", error)
+
+
+def on_time(services: SlackServices, key: str, due: StandupDue) -> None:
     date, _, user = due.about.partition(" ")
     day, routine = dt.date.fromisoformat(date), Routine.of(services.engine, due.channel)
     if routine is None or time.time() > due.good_until:
@@ -60,7 +75,7 @@ def changed(services: SlackServices, channel: str, user: str, day: dt.date, note
     services.inbox.store(f"turn {uuid.uuid4()}", TurnChanged(channel=channel, user=user, day=day, note=note))
 
 
-def redraw(services: SlackServices, change: TurnChanged) -> None:
+def redraw(services: SlackServices, _: str, change: TurnChanged) -> None:
     for job in (ASK, NUDGE):
         _redraw(services, job, change.channel, change.user, change.day)
     if change.note:

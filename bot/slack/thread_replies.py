@@ -1,0 +1,95 @@
+"""Passes what people write in a run's thread on to its agents, as an answer or as steering."""
+
+import re
+from contextlib import suppress
+
+from bot.engine import control
+from bot.events.handlers import NotYet
+from bot.events.requests import ThreadReply, thread_reply_key
+from bot.slack import blocks as b
+from bot.slack.api import Declined, Payload
+from bot.slack.given_up import Request, request_handler
+from bot.slack.message_words import as_read, is_from_person
+from bot.slack.services import SlackServices
+from bot.store import runs
+
+CHECK_AGAIN = 0.2
+"""Seconds between checks of whether an earlier reply has been handled."""
+
+
+def store(services: SlackServices, message: Payload, bot: str | None) -> None:
+    """Store a message if it is a reply in one of the bot's own threads. No other conversation is stored."""
+    if not (is_from_person(message) and message.get("thread_ts") and message.get("text", "").strip()):
+        return
+    channel, thread = message["channel"], message["thread_ts"]
+    with services.engine.database.read() as session:
+        run = runs.headed_by(session, channel, thread)
+    if run is None or run.occasion or is_question(services, message, bot):
+        return
+    reply = ThreadReply(
+        run=run.id,
+        channel=channel,
+        thread=thread,
+        by=message["user"],
+        text=message["text"],
+        has_files=bool(message.get("files")),
+    )
+    services.inbox.store(thread_reply_key(channel, message["ts"]), reply)
+
+
+def is_question(services: SlackServices, message: Payload, bot: str | None) -> bool:
+    """Return whether a message asks the bot something.
+
+    Any mention does, except under a run that replies can steer. There it takes a question mark.
+    """
+    text = message.get("text") or ""
+    if not re.search(rf"<@{bot}[|>]", text):
+        return False
+    if "?" in re.sub(r"<[^<>]*>", "", text) or not message.get("thread_ts"):
+        return True
+    with services.engine.database.read() as session:
+        head = runs.headed_by(session, message["channel"], message["thread_ts"])
+    if head is None:
+        return True
+    with services.engine.view(head.id) as run:
+        return not (run.long and run.unfinished)
+
+
+def _handle(services: SlackServices, key: str, reply: ThreadReply) -> None:
+    """Pass replies on in the order in which they were written, since the first may answer a question."""
+    earlier = services.inbox.waiting_before(key, thread_reply_key(reply.channel, ""))
+    if any(ThreadReply.model_validate_json(body).run == reply.run for body in earlier):
+        raise NotYet("An earlier reply is still to be handled.", CHECK_AGAIN)
+    if answer := _pass_on(services, key, reply):
+        with suppress(Declined):  # They have left the channel.
+            services.api.whisper(reply.channel, reply.thread, reply.by, b.notice(answer))
+
+
+def _pass_on(services: SlackServices, key: str, reply: ThreadReply) -> str | None:
+    """Give the reply to its run if that takes any, and return what to tell its author."""
+    with services.engine.view(reply.run) as run:
+        if not (
+            run.unfinished
+            and run.row.state != "forgotten"
+            and (run.long or any(step.state == "asking" for step in run.steps()))
+        ):
+            return None
+        gate = run.waits_at[0].name if run.waits_at else None
+    if not services.members.may_approve(reply.by, reply.channel):
+        return "The agents did not see that: only someone who may approve here can steer them."
+    unseen = " They can't open attachments, so paste what matters as text." if reply.has_files else ""
+    if control.reply(services.engine, reply.run, key, as_read(services, reply.text), reply.by):
+        return f"The agents have your answer.{unseen}" if unseen else None
+    if gate:
+        return (
+            f"The agents will see that when they next work.{unseen} "
+            f"To approve or change {gate}, use its buttons."
+        )
+    return f"The agents will see that on their next turn.{unseen}"
+
+
+def _request(_: SlackServices, reply: ThreadReply) -> Request:
+    return Request(reply.by, reply.channel, "pass your reply on to the agents", b.unescape(reply.text))
+
+
+HANDLER = request_handler(ThreadReply, _handle, _request)

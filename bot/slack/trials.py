@@ -1,0 +1,52 @@
+"""Runs one agent alone on pasted text, for `/countersign run`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agents.records import Record
+from bot.engine.routing import AnyAgent
+from bot.engine.run import Refused
+from bot.slack import modals
+from bot.slack.blocks import Block
+from bot.slack.services import SlackServices
+
+
+@dataclass(frozen=True)
+class Trial:
+    origin: str
+    """The id of the command or the form, so that a repeat starts nothing."""
+    channel: str
+    user: str
+    agent: AnyAgent
+    text: str
+
+
+def form(services: SlackServices, channel: str, user: str, name: str) -> Block:
+    chosen = _agent(services, name)[0].name if name else None
+    services.require_runner(channel, user)
+    offered = [agent for agent in services.engine.routing.agents.values() if _starter(services, agent)]
+    return modals.trial(channel, offered, chosen)
+
+
+def try_agent(services: SlackServices, origin: str, channel: str, user: str, name: str, text: str) -> None:
+    agent, start = _agent(services, name)
+    services.require_runner(channel, user)
+    start(services, Trial(origin, channel, user, agent, text))
+
+
+Start = Callable[[SlackServices, Trial], None]
+
+
+def _agent(services: SlackServices, name: str) -> tuple[AnyAgent, Start]:
+    """Return the agent with this name and what starts it, or refuse if it takes no pasted text."""
+    routing = services.engine.routing
+    if not (agent := routing.agents.get(name.lower())):
+        raise Refused(f"There is no agent called “{name}”. There are: {', '.join(routing.agents)}.")
+    if not (start := _starter(services, agent)):
+        raise Refused(f"{agent.name} can't run alone. It follows: {', '.join(routing.triggers(agent))}.")
+    return agent, start
+
+
+def _starter(services: SlackServices, agent: AnyAgent) -> Start | None:
+    kind: type[Record] | None = services.engine.routing.starts_from(agent)
+    return next((one.trials[kind] for one in services.features if kind and kind in one.trials), None)
