@@ -1,44 +1,42 @@
-"""The only wiring: settings in, a running bot out."""
+"""Wires the bot together, and starts and stops its threads."""
 
 import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import partial
 
-from bot import logs, peers
-from bot.cleaning import clean_up
+from bot import logs, peers, wiring
 from bot.engine.core import Engine, claude_for
 from bot.engine.durable import DurableQueue
 from bot.engine.routing import Routing
-from bot.events.dispatcher import Dispatcher
+from bot.events import dispatcher
+from bot.events.cleaning import clean_up
 from bot.events.inbox import EventInbox
 from bot.events.poll import poll
 from bot.events.scheduler import Scheduler
-from bot.events.timetable import Job
 from bot.features.ask import slack as ask
 from bot.features.bugs import slack as bugs
 from bot.features.digests import slack as digests
 from bot.features.experiments import slack as experiments
+from bot.features.experiments.webhook import attach_results
 from bot.features.meetings import slack as meetings
 from bot.features.prompts import slack as prompts
-from bot.features.publishing import rebuild
-from bot.features.publishing.erasing import Eraser
 from bot.features.pulls import slack as pulls
 from bot.features.ship import slack as ship
-from bot.features.standups import slack as standups
-from bot.features.standups.slack import reminders
+from bot.features.standups.slack import feature as standups
 from bot.features.tracing import slack as tracing
 from bot.repeat import every
 from bot.routes import ROUTING
-from bot.settings import BadSettings, Settings
-from bot.slack.api import Api
+from bot.settings import Settings
+from bot.slack import connection
+from bot.slack.api import is_passing
 from bot.slack.catching_up import CatchUp
-from bot.slack.connection import bolt_app, socket_mode
 from bot.slack.home import view as home
 from bot.slack.home.publisher import HomePublisher
 from bot.slack.manifest import EVENTS_PATH
+from bot.slack.manifest import manifest as manifest_of
 from bot.slack.members import READ_AHEAD, Members
 from bot.slack.message_sync import MessageSync
 from bot.slack.services import SlackFrontend, SlackServices
@@ -46,26 +44,29 @@ from bot.slack.startup import introduce_when_up, socket_when_up
 from bot.store import cursors
 from bot.store.coordinator import Coordinator
 from bot.store.database import Database
-from bot.store.inbox import Inbox
 from bot.web import server
 from bot.web.health import Health
 from bot.web.metrics import Metrics
-from bot.wiring import EXTENSIONS
 
 log = logging.getLogger(__name__)
 
 SLACK_FEATURES = (
     meetings.SLACK,
-    ship.SLACK,
     pulls.SLACK,
     bugs.SLACK,
     prompts.SLACK,
     experiments.SLACK,
     standups.SLACK,
+    ship.SLACK,
     digests.SLACK,
     tracing.SLACK,
     ask.SLACK,
 )
+SLACK_HANDLERS = [*connection.HANDLERS, *(one for feature in SLACK_FEATURES for one in feature.handlers)]
+USAGE_HINT = (
+    "help | status | why | ask | digest | schedule | review | prompts | run | forget | ship | standup"
+)
+manifest = partial(manifest_of, SLACK_FEATURES, USAGE_HINT)
 
 SWEEP_SECONDS = 5
 SCHEDULE_SECONDS = 20
@@ -75,7 +76,7 @@ HAND_OVER_SECONDS = 0.5
 HALT_SECONDS = 3
 """For a step to notice that its time is up."""
 DRAW_SECONDS = 3
-VITAL = ("painter", "intake")
+VITAL_THREADS = ("painter", dispatcher.THREAD)
 
 
 @contextmanager
@@ -87,87 +88,56 @@ def running(
     grace: int = 0,
     before_work: Callable[[], None] = lambda: None,
 ) -> Iterator[str]:
-    """Runs the bot in threads, and says where it listens. On leaving, steps get `grace` seconds to finish.
+    """Run the bot in threads, and yield where it listens. On leaving, steps get `grace` seconds to finish.
 
-    With no `port`, it is the usual one, or any that is free if nothing is sent to it.
+    With no `port`, it takes the usual one, or any that is free if nothing is sent to it.
     """
-    api = _api(settings)
-
+    api = connection.api_for(settings)
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.bot_database)))
-        coordinator = stack.enter_context(database.join(_cut_off))
+        coordinator = stack.enter_context(database.join(_exit_at_once))
         logs.name_worker(coordinator.me)
         listener = stack.enter_context(server.bound(host, port, needed=server.receives(settings)))
         me = introduce_when_up(api, partial(server.waiting, listener))
         cursors.begin(database)  # Before anything is posted.
+
         queue = DurableQueue(database.url, coordinator)
+        metrics = Metrics(database, coordinator, routing.agents, api.rate_limits)
         message_sync = MessageSync(api, settings.slack_updates_per_minute, coordinator, SLACK_FEATURES)
         members = Members(api, settings, me["team_id"], me.get("enterprise_id"), coordinator)
         frontend = SlackFrontend(message_sync, members, api, database)
-        metrics = Metrics(database, coordinator, routing.agents, api.rate_limits)
-        claude = claude_for(settings)
-        engine = Engine(
-            database,
-            routing,
-            settings,
-            claude,
-            queue,
-            frontend,
-            EXTENSIONS,
-            pins_prompts=True,
-            monitor=metrics,
-        )
-        services = SlackServices(
-            engine,
-            api,
-            members,
-            message_sync,
-            EventInbox(Inbox(database)),
-            HomePublisher(coordinator),
-            SLACK_FEATURES,
-        )
-        bolt = bolt_app(settings, services, me)
-        health = Health(database, settings.home, engine.draining, VITAL, queue.trouble, partial(_ask, api))
-        poll_now, take_results = (
-            partial(coordinator.tell, "poll"),
-            partial(experiments.from_webhook, services),
-        )
+        parts = database, routing, settings, claude_for(settings), queue, frontend, wiring.EXTENSIONS
+        engine = Engine(*parts, pins_prompts=True, monitor=metrics)
+        inbox, home_publisher = EventInbox(database), HomePublisher(coordinator)
+        services = SlackServices(engine, api, members, message_sync, inbox, home_publisher, SLACK_FEATURES)
+        bolt = connection.bolt_app(settings, services, me)
+        catch_up = CatchUp(services, coordinator, bolt, me)
+        health = Health(database, settings.home, engine.draining, VITAL_THREADS, queue.trouble, api.check)
+        poll_now, take_results = partial(coordinator.tell, "poll"), partial(attach_results, engine)
         site = server.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
 
         # These stop from the last to the first.
         before_work()
         stack.callback(log.info, "Stopped")
         address = stack.enter_context(server.listening(site, listener))
-        stack.enter_context(message_sync.running(engine))
-        stack.callback(message_sync.finish, min(grace, DRAW_SECONDS))
-        stack.enter_context(every(REDRAW_SECONDS, message_sync.catch_up))
-        stack.enter_context(closing(services.home_publisher))
-        # They need the queue to begin, but it must not go on taking steps while they end.
-        chores = stack.enter_context(ExitStack())
+        stack.enter_context(_drawing(services, grace))
+        # Background work needs the queue to begin, but the queue must take no more steps while that ends.
+        background = stack.enter_context(ExitStack())
         leaving = stack.enter_context(ExitStack())
         stack.enter_context(queue.running(engine, grace + HALT_SECONDS))
         sweep_now = stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
         coordinator.hear("handed back", lambda _: sweep_now())
         if coordinator.shared:
             peers.compare(coordinator, settings)
-            chores.enter_context(every(SWEEP_SECONDS, partial(rebuild.catch_up, engine)))
-        chores.enter_context(every(SWEEP_SECONDS, Eraser(engine).catch_up))
-        chores.enter_context(every(READ_AHEAD, members.read_ahead))
-        chores.enter_context(every(SWEEP_SECONDS, partial(home.redraw_outdated, services, coordinator)))
-        chores.enter_context(Dispatcher(services, coordinator).running())
-        catch_up = chores.enter_context(CatchUp(services, coordinator, bolt, me).running())
-        scheduler = Scheduler(partial(jobs, services), services.inbox.enqueue)
-        chores.enter_context(scheduler.running())
-        chores.enter_context(every(min(settings.config.poll_seconds, SCHEDULE_SECONDS), scheduler.follow))
-        hasten = chores.enter_context(
-            every(settings.config.poll_seconds, partial(_poll, engine, coordinator))
-        )
-        coordinator.hear("poll", lambda _: hasten())
-        chores.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, coordinator)))
+        background.enter_context(_upkeep(services, coordinator))
+        background.enter_context(_handling_events(services, coordinator))
+        on_connect = background.enter_context(catch_up.running())
+        background.enter_context(_scheduling(services))
+        background.enter_context(_polling(engine, coordinator))
         try:
             if token := settings.slack_app_token:
-                opening = partial(socket_mode, bolt, token.get_secret_value(), catch_up)
-                health.connected = stack.enter_context(socket_when_up(opening))
+                open_socket = partial(connection.socket_mode, bolt, token.get_secret_value(), on_connect)
+                health.connected = stack.enter_context(socket_when_up(open_socket))
             health.started = True
             log.info("Started, with /healthz and /metrics at %s", address)
             if server.receives(settings):
@@ -178,8 +148,63 @@ def running(
 
 
 @contextmanager
+def _drawing(services: SlackServices, grace: int) -> Iterator[None]:
+    sync = services.message_sync
+    with sync.running(services.engine), ExitStack() as stack:
+        stack.callback(sync.finish, min(grace, DRAW_SECONDS))
+        with every(REDRAW_SECONDS, sync.catch_up), closing(services.home_publisher):
+            yield
+
+
+@contextmanager
+def _upkeep(services: SlackServices, coordinator: Coordinator) -> Iterator[None]:
+    engine = services.engine
+    with ExitStack() as stack:
+        for loop in wiring.LOOPS:
+            if coordinator.shared or not loop.only_if_shared:
+                stack.enter_context(every(loop.seconds, loop.make_task(engine)))
+        stack.enter_context(every(READ_AHEAD, services.members.read_ahead))
+        stack.enter_context(every(SWEEP_SECONDS, partial(home.redraw_outdated, services, coordinator)))
+        stack.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, coordinator, wiring.CLEANERS)))
+        yield
+
+
+def _handling_events(services: SlackServices, coordinator: Coordinator) -> AbstractContextManager[None]:
+    events = dispatcher.Dispatcher(services.engine, services.inbox, coordinator, is_passing)
+    events.register(services.engine, wiring.HANDLERS)
+    events.register(services, SLACK_HANDLERS)
+    return events.running()
+
+
+@contextmanager
+def _scheduling(services: SlackServices) -> Iterator[None]:
+    scheduler = Scheduler(services.engine, services.inbox, wiring.SCHEDULES)
+
+    def reload() -> None:
+        for feature in SLACK_FEATURES:
+            if feature.refresh_zones:
+                feature.refresh_zones(services)
+        scheduler.reload()
+
+    seconds = min(services.engine.settings.config.poll_seconds, SCHEDULE_SECONDS)
+    with scheduler.running(), every(seconds, reload):
+        yield
+
+
+@contextmanager
+def _polling(engine: Engine, coordinator: Coordinator) -> Iterator[None]:
+    def poll_if_leader() -> None:
+        if coordinator.leads("poll"):
+            poll(engine, wiring.POLLS)
+
+    with every(engine.settings.config.poll_seconds, poll_if_leader) as poll_now:
+        coordinator.hear("poll", lambda _: poll_now())
+        yield
+
+
+@contextmanager
 def _draining(engine: Engine, coordinator: Coordinator, grace: int) -> Iterator[None]:
-    """While the queue ends. The other workers are told to look for what this one hands back."""
+    """Give running steps their grace, and tell the other workers to take what this one hands back."""
     log.info("Stopping. Steps have %s s to finish.", grace)
     engine.draining.set()
     deadline = threading.Timer(grace, engine.closing.set)
@@ -194,31 +219,7 @@ def _draining(engine: Engine, coordinator: Coordinator, grace: int) -> Iterator[
     hand_over()
 
 
-def jobs(services: SlackServices) -> list[Job]:
-    return [*digests.jobs(services), *reminders.jobs(services)]
-
-
-def _api(settings: Settings) -> Api:
-    if not settings.slack_bot_token:
-        raise BadSettings("SLACK_BOT_TOKEN is not set. To try the bot with no Slack, run countersign demo.")
-    if not (settings.slack_app_token or settings.slack_signing_secret):
-        raise BadSettings("Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.")
-    return Api(settings.slack_bot_token.get_secret_value(), settings.slack_api_url)
-
-
-def _ask(api: Api) -> str | None:
-    """What is wrong with Slack now. An idle bot makes no other call that would find out."""
-    with suppress(Exception):
-        api.call("auth.test")
-    return api.trouble()
-
-
-def _cut_off() -> None:
-    """At once, with no cleaning up: other workers are already taking this one's steps over."""
+def _exit_at_once() -> None:
+    """Exit with no cleaning up, since other workers are already taking this one's steps over."""
     log.critical("Lost the connection to the database. Start this worker again.")
     os._exit(os.EX_TEMPFAIL)
-
-
-def _poll(engine: Engine, coordinator: Coordinator) -> None:
-    if coordinator.leads("poll"):
-        poll(engine)

@@ -1,4 +1,4 @@
-"""A chore that is done again and again, in a thread of its own."""
+"""Runs a task at intervals, in a thread of its own."""
 
 import logging
 import threading
@@ -9,20 +9,20 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def every(seconds: float | None, chore: Callable[[], None]) -> Iterator[Callable[[], None]]:
-    """Gives a way to have it done now, which with no `seconds` is the only way."""
+def every(seconds: float | None, task: Callable[[], None]) -> Iterator[Callable[[], None]]:
+    """Run the task now and after each pause. Yield a function that ends a pause, however long it is."""
     closed, due = threading.Event(), threading.Event()
 
     def repeat() -> None:
         while not closed.is_set():
             try:
-                chore()
+                task()
             except Exception:
-                log.exception("A chore failed")
+                log.exception("A background task failed")
             due.wait(seconds)
             due.clear()
 
-    thread = threading.Thread(target=repeat, name="chore")
+    thread = threading.Thread(target=repeat, name="background")
     thread.start()
     try:
         yield due.set

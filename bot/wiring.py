@@ -30,3 +30,11 @@ FEATURES = [
 ]
 
 EXTENSIONS = Extensions(policies=[policy for feature in FEATURES for policy in feature.policies])
+
+
+_POLLS = [entry for feature in FEATURES for entry in feature.polls.items()]
+POLLS = [job for _, job in sorted(_POLLS, key=lambda entry: entry[0])]
+HANDLERS = [handler for feature in FEATURES for handler in feature.handlers]
+SCHEDULES = [feature.schedule for feature in FEATURES if feature.schedule]
+LOOPS = [loop for feature in FEATURES for loop in feature.loops]
+CLEANERS = [feature.clean_up for feature in FEATURES if feature.clean_up]

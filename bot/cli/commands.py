@@ -107,9 +107,7 @@ def manifest(
     except ValueError as error:
         fail(str(error))
     print(json.dumps(app, indent=2))
-    if taken := [
-        one["command"] for one in app["features"]["slash_commands"] if one["command"] != COMMAND
-    ]:
+    if taken := [one["command"] for one in app["features"]["slash_commands"] if one["command"] != COMMAND]:
         say(
             f"Installing this takes {' and '.join(taken)} from any app that has the same command. "
             f"To leave one alone, add --without {taken[0]}."

@@ -1,14 +1,12 @@
-"""Keeps time, on APScheduler. A job only enqueues its slot, under a key that makes a second copy a no-op.
+"""Stores an event when a job's time comes, under a key that makes a second copy a no-op.
 
 The scheduler stores nothing: its jobs come from the database, so any number of processes may run one.
 """
 
-from bot.events.inbox import EventInbox
-from bot.events.timetable import Due
 import datetime as dt
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from zoneinfo import ZoneInfo
 
@@ -16,15 +14,18 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.cron import CronTrigger
 
-from bot.events.timetable import UTC, Job
+from bot.engine.core import Engine
+from bot.events.inbox import EventInbox
+from bot.events.timetable import UTC, Due, Job
 
 log = logging.getLogger(__name__)
 
 
-
 class Scheduler:
-    def __init__(self, jobs: Callable[[], Iterable[Job]], inbox: EventInbox) -> None:
-        self._jobs, self._inbox = jobs, inbox
+    def __init__(
+        self, engine: Engine, inbox: EventInbox, schedules: Sequence[Callable[[Engine], Iterable[Job]]]
+    ) -> None:
+        self._engine, self._inbox, self._schedules = engine, inbox, schedules
         self._scheduler = BackgroundScheduler(timezone=UTC, executors={"default": ThreadPoolExecutor(1)})
 
     @contextmanager
@@ -36,9 +37,10 @@ class Scheduler:
             # Shutting down holds a lock that a job in progress may need, so it must not wait for one.
             self._scheduler.shutdown(wait=False)
 
-    def follow(self) -> None:
+    def reload(self) -> None:
         """Read the schedules again, and look at the clock, which may have jumped while the machine slept."""
-        wanted = {repr(job): job for job in self._jobs() if job.times.days}
+        jobs = (job for schedule in self._schedules for job in schedule(self._engine))
+        wanted = {repr(job): job for job in jobs if job.times.days}
         known = {entry.id for entry in self._scheduler.get_jobs()}
         for name in known - wanted.keys():
             self._scheduler.remove_job(name)
@@ -61,7 +63,7 @@ class Scheduler:
 
 
 def next_slot(job: Job) -> dt.datetime:
-    """In the job's zone. It is in the past if there is one that could still be made up for."""
+    """Return the job's next time, in its zone. A missed one counts while it can be made up for."""
     after = dt.datetime.fromtimestamp(max(time.time() - job.grace, job.set_at), UTC)
     slot: dt.datetime = _trigger(job).get_next_fire_time(None, after)
     return slot

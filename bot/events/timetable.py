@@ -1,14 +1,15 @@
 """When things recur: a channel's schedule, and the jobs that follow from one."""
 
-import time
-from bot.events.handlers import Event, Handler
 import datetime as dt
+import time
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, Self, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import BaseModel
+
+from bot.events.handlers import Event
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)

@@ -1,13 +1,12 @@
 """Slack's Web API, with its errors sorted by what they tell us, and Retry-After obeyed."""
 
-from bot.events.handlers import NotYet
 import logging
 import re
 import ssl
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from http.client import HTTPException
 from typing import Any
@@ -20,6 +19,7 @@ from slack_sdk.web import SlackResponse
 
 from agents.base import Failure, Unavailable
 from bot.engine.ledger import WriteRequest
+from bot.events.handlers import NotYet
 from bot.slack.blocks import Message
 from bot.store.disk import fault_in
 
@@ -112,6 +112,12 @@ class Api:
 
     def trouble(self) -> str | None:
         """What the latest call found wrong with the Web API or the token, in one sentence."""
+        return self._trouble
+
+    def check(self) -> str | None:
+        """Ask Slack, and return what is wrong. An idle bot makes no other call that would find out."""
+        with suppress(Exception):
+            self.call("auth.test")
         return self._trouble
 
     def require_turn_to_post(self, channel: str) -> None:

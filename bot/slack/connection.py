@@ -22,7 +22,16 @@ from bot.features.experiments import slack as experiments
 from bot.features.prompts import slack as prompts
 from bot.features.standups.slack import listeners as standups
 from bot.settings import BadSettings, Settings
-from bot.slack import clicks, commands, credentials, events, shortcuts, submissions, thread_replies, unfinished
+from bot.slack import (
+    clicks,
+    commands,
+    credentials,
+    events,
+    shortcuts,
+    submissions,
+    thread_replies,
+    unfinished,
+)
 from bot.slack.acknowledging import AcknowledgingApp
 from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
 from bot.slack.services import SlackServices
@@ -31,6 +40,14 @@ LISTENERS = 32
 FAILING = "Slack is failing."
 HANDLERS = (*events.HANDLERS, thread_replies.HANDLER, credentials.HANDLER, unfinished.HANDLER)
 """For the events that the shared listeners store."""
+
+
+def api_for(settings: Settings) -> Api:
+    if not settings.slack_bot_token:
+        raise BadSettings("SLACK_BOT_TOKEN is not set. To try the bot with no Slack, run countersign demo.")
+    if not (settings.slack_app_token or settings.slack_signing_secret):
+        raise BadSettings("Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.")
+    return Api(settings.slack_bot_token.get_secret_value(), settings.slack_api_url)
 
 
 def introduce(api: Api) -> Payload:
@@ -71,7 +88,17 @@ def bolt_app(settings: Settings, services: SlackServices, me: Payload) -> App:
     bolt.when_late = partial(unfinished.watch, services)
     # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
     first = (credentials, events, clicks)
-    for listeners in (*first, submissions, prompts, commands, shortcuts, rhythm, standups, experiments, reporting):
+    for listeners in (
+        *first,
+        submissions,
+        prompts,
+        commands,
+        shortcuts,
+        rhythm,
+        standups,
+        experiments,
+        reporting,
+    ):
         listeners.listen(bolt, services)
     return bolt
 

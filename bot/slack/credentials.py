@@ -1,18 +1,16 @@
 """Masks credentials in commands and forms before any listener reads them, and tells whoever typed them."""
 
-from bot.events.handlers import Event, Handler
-from bot.slack.given_up import send_direct
-import logging
 from collections.abc import Callable
 
 from slack_bolt import App
 
 from agents.text.credentials import MASK, kinds_in, masked
+from bot.events.handlers import Handler
 from bot.events.inbox import MaskedText
 from bot.slack import blocks as b
-from bot.slack.api import Declined, Payload
+from bot.slack.api import Payload
+from bot.slack.given_up import send_direct
 from bot.slack.services import SlackServices
-
 
 
 def listen(app: App, services: SlackServices) -> None:

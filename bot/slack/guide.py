@@ -1,8 +1,8 @@
 """The bot's greeting and its help."""
 
-from bot.slack.services import SlackServices
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
+from bot.slack.services import SlackServices
 
 HOW = (
     "*Drop a meeting transcript in a channel that I am in.* I draft its minutes, requirements, decisions and "

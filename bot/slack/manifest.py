@@ -33,7 +33,9 @@ EVENTS = (
 )
 
 
-def manifest(features: Sequence[SlackFeature], usage_hint: str, url: str | None = None, without: Collection[str] = ()) -> dict[str, Any]:
+def manifest(
+    features: Sequence[SlackFeature], usage_hint: str, url: str | None = None, without: Collection[str] = ()
+) -> dict[str, Any]:
     """Return the manifest for Socket Mode, or for HTTP at this public address.
 
     Slack gives a command to the app that was installed last, so `without` names those to leave to others.

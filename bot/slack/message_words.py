@@ -1,17 +1,16 @@
 """Reads Slack's messages: their words, their buttons, and a thread as a transcript."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
 from agents.knowledge.decision_logger import THREAD
 from agents.records.transcript import Line, Transcript
 from agents.text.credentials import kinds_in
 from bot.slack import blocks as b
+from bot.slack.api import Payload
 from bot.slack.services import SlackServices
 from bot.transcripts.lines import lines_of
 from bot.transcripts.turns import Turn
-from collections.abc import Iterator
-
-from bot.slack.api import Payload
 
 WRITTEN = (None, "thread_broadcast", "file_share", "me_message")
 """The subtypes of the messages that people write."""

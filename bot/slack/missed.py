@@ -1,7 +1,5 @@
 """Finds in Slack what the bot has had no event for, and gives it to the listeners as Slack would have."""
 
-from bot.slack.message_words import is_from_person
-from bot.events.requests import mention_key
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,9 +9,10 @@ from sqlalchemy import exists, func, or_, select
 
 from agents.base import Unavailable
 from bot.engine.run import UNFINISHED
-from bot.events.requests import thread_reply_key
+from bot.events.requests import mention_key, thread_reply_key
 from bot.slack import events
 from bot.slack.api import Declined, Payload
+from bot.slack.message_words import is_from_person
 from bot.slack.parts import STATUS
 from bot.slack.services import SlackServices
 from bot.slack.thread_snapshot import key_of

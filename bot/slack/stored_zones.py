@@ -1,17 +1,17 @@
 """Replaces a stored zone such as EST, which never follows summer time, with the place that was meant."""
 
-from typing import Any, Protocol
-from sqlalchemy.orm import Mapped
 import logging
 from contextlib import suppress
+from typing import Any, Protocol
 
 from sqlalchemy import select, update
+from sqlalchemy.orm import Mapped
 
 from bot.events import zones
 from bot.slack import blocks as b
 from bot.slack.api import Declined
 from bot.slack.services import SlackServices, reply_key
-from bot.store.tables import IntentRow, ScheduleRow, StandupRow
+from bot.store.tables import IntentRow
 
 log = logging.getLogger(__name__)
 
@@ -19,15 +19,11 @@ PEOPLE = 30
 """How many of a channel's members are looked up."""
 
 
-class Table(Protocol):
-    """A table of settings by channel, whose JSON body has a `zone`."""
+def correct(services: SlackServices, table: type[Any], what: str, command: str) -> None:
+    """Correct the zones in a table that has a `channel`, and a JSON `body` with a `zone`.
 
-    channel: Mapped[str]
-    body: Mapped[dict[str, Any]]
-
-
-def correct(services: SlackServices, table: type[Table], what: str, command: str) -> None:
-    """Correct a table's zones. `what` names the setting to its channel, and `command` changes it."""
+    `what` names the setting to its channel, and `command` is how they change it.
+    """
     with services.engine.database.read() as session:
         stored = session.execute(select(table.channel, table.body["zone"].as_string())).all()
     for channel, zone in stored:
@@ -39,7 +35,9 @@ def correct(services: SlackServices, table: type[Table], what: str, command: str
             log.warning("Could not correct the time zone %s of %s: %r", zone, channel, error)
 
 
-def _correct(services: SlackServices, table: type[Table], what: str, command: str, channel: str, zone: str) -> None:
+def _correct(
+    services: SlackServices, table: type[Any], what: str, command: str, channel: str, zone: str
+) -> None:
     """Store the likeliest zone, and tell the channel once, since only its people know for certain."""
     key = f"zone {channel} {what} {zone}"
     with services.engine.database.read() as session:

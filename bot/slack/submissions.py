@@ -9,12 +9,12 @@ from bot.engine import amend, control
 from bot.engine.decide import Seen, existing, explain
 from bot.slack import blocks as b
 from bot.slack import forms
-from bot.slack.trials import try_agent
 from bot.slack.forms import Values
 from bot.slack.home import view as home
 from bot.slack.home.visibility import require_member
 from bot.slack.services import SlackServices
 from bot.slack.submitting import Submission, on_submit
+from bot.slack.trials import try_agent
 from bot.store.tables import RunRow
 
 Handler = Callable[[SlackServices, RunRow, str, list[str], Values], None]

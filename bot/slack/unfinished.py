@@ -1,14 +1,14 @@
 """Tells a person of a click or command that was acknowledged before it was done, and then never finished."""
 
-from bot.events.handlers import Event, Handler
-from typing import Literal
 import logging
 import threading
 from concurrent.futures import Future
+from typing import Literal
 
 from slack_bolt import BoltResponse
 
 from agents.text.credentials import masked
+from bot.events.handlers import Event, Handler
 from bot.slack import blocks as b
 from bot.slack.api import Payload
 from bot.slack.given_up import send_direct

@@ -73,6 +73,11 @@ def undrawn(session: Session) -> dict[int, int]:
     return dict(session.execute(select(RunRow.id, RunRow.version).filter_by(undrawn=True)).all())
 
 
+def status_message(session: Session, run: int) -> str | None:
+    """Return the timestamp of the run's status message, if that has been posted."""
+    return session.scalar(select(IntentRow.receipt).filter_by(key=f"slack {run} status"))
+
+
 def headed_by(session: Session, channel: str, ts: str) -> RunRow | None:
     """The run whose own message heads this thread."""
     return session.scalar(

@@ -10,6 +10,7 @@ from bot.engine.decide import explain
 from bot.engine.run import Refused
 from bot.events.poll import poll
 from bot.store.tables import RunRow
+from bot.wiring import POLLS
 from tests.databases import engine_for, stored
 from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY
 
@@ -50,13 +51,13 @@ def test_only_approved_records_and_their_quotes_stay(upload):
 
 def test_a_long_read_holds_up_only_the_overwriting_which_a_poll_finishes(upload):
     run = upload()
-    poll(run.engine)
+    poll(run.engine, POLLS)
     with run.engine.database.read() as backup:
         backup.scalar(select(RunRow.id))
         began = time.monotonic()
         control.forget(run.engine, run.id, "ana")
         assert time.monotonic() - began < 20
-    poll(run.engine)
+    poll(run.engine, POLLS)
     assert "zeppelin" not in on_disk(run)
 
 
@@ -65,7 +66,7 @@ def test_the_next_start_finishes_the_overwriting_that_a_crash_cut_off(upload, mo
     monkeypatch.setattr(run.engine.database, "scrub", lambda: None)
     control.forget(run.engine, run.id, "ana")
     with engine_for(run.engine.settings) as restarted:
-        poll(restarted)
+        poll(restarted, POLLS)
         assert "zeppelin" not in on_disk(run)
 
 

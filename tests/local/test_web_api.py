@@ -8,8 +8,8 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.webhook import WebhookClient
 
-from bot.local import Pace, Workspace, installation, replies, serve
 from bot.app import manifest
+from bot.local import Pace, Workspace, installation, replies, serve
 from tests.local.parrot import modal, section
 
 

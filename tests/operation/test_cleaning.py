@@ -3,13 +3,14 @@ import time
 
 from sqlalchemy import select, update
 
-from bot.cleaning import clean_up
 from bot.engine import control
+from bot.events.cleaning import clean_up
 from bot.integrations.git.repository import drop_unused
 from bot.sandbox.folders import scratch
 from bot.store.coordinator import Coordinator
 from bot.store.inbox import Inbox
 from bot.store.tables import AuditRow, CallRow, CheckpointRow, ReplyRow, ReviewRow, RunRow, StepRow
+from bot.wiring import CLEANERS
 from tests.memory.meetings import EMAIL, POSTGRES, REDIS
 from tests.repos import make_repo, repository
 
@@ -17,7 +18,7 @@ from tests.repos import make_repo, repository
 def clean(team):
     with team.engine.database.write() as session:
         session.execute(update(RunRow).values(undrawn=False))
-    clean_up(team.engine, Coordinator())
+    clean_up(team.engine, Coordinator(), CLEANERS)
 
 
 def column(team, attribute):

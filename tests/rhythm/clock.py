@@ -2,25 +2,18 @@
 
 import datetime as dt
 from contextlib import closing, contextmanager
-from functools import partial
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 
-from bot import app
 from bot.cli import terminal
 from bot.events.inbox import EventInbox
 from bot.events.scheduler import Scheduler
 from bot.repeat import every
 from bot.settings import Config
-from bot.slack.api import Api
-from bot.slack.members import Members
-from bot.slack.message_sync import MessageSync
-from bot.slack.services import SlackServices
-from bot.store.coordinator import Coordinator
 from bot.store.database import Database
-from bot.store.inbox import Inbox
 from bot.store.tables import InboxRow
+from bot.wiring import SCHEDULES
 
 
 def quick(**config):
@@ -31,14 +24,9 @@ def quick(**config):
 @contextmanager
 def second_scheduler(office, settings):
     """As another worker would run it, on the same database."""
-    api = Api(office.workspace.bot_token, office.server.api_url)
     with terminal.engine_for(settings, url=settings.bot_database) as engine:
-        members = Members(api, settings, api.call("auth.test")["team_id"], None, Coordinator())
-        desk = SlackServices(
-            engine, api, members, MessageSync(api, 50, Coordinator(), ()), EventInbox(Inbox(engine.database))
-        )
-        scheduler = Scheduler(partial(app.jobs, desk), desk.inbox.enqueue)
-        with scheduler.running(), every(0.3, scheduler.follow):
+        scheduler = Scheduler(engine, EventInbox(engine.database), SCHEDULES)
+        with scheduler.running(), every(0.3, scheduler.reload):
             yield
 
 

@@ -4,23 +4,23 @@ import datetime as dt
 import sqlite3
 from contextlib import closing, nullcontext
 from types import SimpleNamespace
-from typing import Annotated
 
 import pytest
 import time_machine
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import ValidationError
 from slack_bolt import App, BoltRequest
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk import WebClient
 from sqlalchemy import column, func, select, table
 
 from agents.records import Ref
+from bot.app import SLACK_HANDLERS
 from bot.engine.card_views import CardViews
 from bot.engine.decide import Seen, as_seen
 from bot.engine.ledger import has_arrived
 from bot.engine.routing import Approved, name_of
 from bot.engine.run import WORKING, kind_of
-from bot.events.inbox import Event
+from bot.events.dispatcher import event_reader
 from bot.features.digests import schedules
 from bot.features.standups.routine import Routine
 from bot.features.standups.slack import listeners as standups
@@ -45,6 +45,7 @@ from bot.store.tables import (
     StepRow,
 )
 from bot.store.transfer import last_id
+from bot.wiring import HANDLERS
 from evals.scenarios import likeness
 from evals.scenarios.given import CHANNEL
 from evals.scenarios.stage import Stage, World
@@ -119,7 +120,7 @@ def test_it_opens_whole(stage, original):
             drawn |= {f"slack {number} {name}" for name in thread(run)}
     assert posted
     assert posted <= drawn, "Messages that are in Slack would be deleted."
-    events = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+    events = event_reader([*HANDLERS, *SLACK_HANDLERS])
     assert [events.validate_json(body) for body in rows(database, InboxRow.body, InboxRow.due > 0)]
     assert schedules.schedule_of(engine, CHANNEL)
     assert Routine.of(engine, CHANNEL)

@@ -21,7 +21,6 @@ from bot.engine.budget import StepMeter
 from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.ledger import Ledger, WriteRequest
 from bot.events.inbox import EventInbox
-from bot.slack.events import Invitation
 from bot.events.requests import ShipRequest
 from bot.features.digests import schedules
 from bot.features.standups import people, summaries, turns
@@ -29,11 +28,11 @@ from bot.features.standups.routine import Routine
 from bot.queries import indexing
 from bot.routes import ROUTING
 from bot.slack.blocks import Message
+from bot.slack.events import Invitation
 from bot.slack.thread import thread
 from bot.slack.thread_snapshot import key_of
 from bot.store import embedding, owners
 from bot.store.database import Database
-from bot.store.inbox import Inbox
 from bot.store.tables import (
     CatchUpRow,
     CursorRow,

@@ -1,28 +1,23 @@
 """Questions in Slack: `/countersign ask`, and messages that mention the bot."""
 
-from bot.slack.commands import Command
-from bot.slack.given_up import Request, request_handler
-from bot.slack import uploads
-from bot.slack.message_words import as_read
-from bot.slack.thread_replies import is_question
-from bot.events.requests import mention_key
-from agents.knowledge.answerer import answerer
 import re
 from contextlib import suppress
 
-from slack_bolt import App, BoltContext
-
-from agents.knowledge.answerer import MAX_QUESTION
+from agents.knowledge.answerer import MAX_QUESTION, answerer
 from bot.engine.run import Refused
-from bot.events.requests import QuestionAsked
+from bot.events.requests import QuestionAsked, mention_key
 from bot.features.ask import runs as asking
 from bot.slack import blocks as b
+from bot.slack import uploads
 from bot.slack.api import Declined, Payload
 from bot.slack.blocks import Message
+from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
+from bot.slack.given_up import Request, request_handler
 from bot.slack.guide import manual
+from bot.slack.message_words import as_read
 from bot.slack.services import SlackServices
-from bot.store import runs
+from bot.slack.thread_replies import is_question
 
 USAGE = "Put your question after it, as in: /countersign ask How long do we keep logs?"
 GREETING = r"(?i)\W*(help|hi|hello|hey)?\W*"
@@ -60,7 +55,9 @@ def _on_command(services: SlackServices, command: Command) -> Message:
         _require(services, channel, user, question)
     except Refused as refusal:
         raise Refused(f"{refusal}\n{typed}") from None
-    services.inbox.store(f"ask {command.trigger}", QuestionAsked(channel=channel, by=user, words=b.escape(question)))
+    services.inbox.store(
+        f"ask {command.trigger}", QuestionAsked(channel=channel, by=user, words=b.escape(question))
+    )
     return b.notice(f"The answer will be in this channel in a moment.\n{typed}")
 
 
@@ -100,7 +97,9 @@ def _describe(_: SlackServices, asked: QuestionAsked) -> Request:
 
 SLACK = SlackFeature(
     verbs={"ask": _on_command},
-    help={30: "`/countersign ask QUESTION`  an answer from the record, with sources. Mentioning me works too"},
+    help={
+        30: "`/countersign ask QUESTION`  an answer from the record, with sources. Mentioning me works too"
+    },
     run_agent=_run_agent,
     events={"app_mention": _on_mention},
     handlers=[request_handler(QuestionAsked, start, _describe)],

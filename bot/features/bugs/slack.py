@@ -1,27 +1,25 @@
 """Report a bug, in a message's menu. On one of the bot's own messages, it first asks what is wrong."""
 
-from bot.events.handlers import Event, Handler
-from typing import Literal
-from bot.slack.given_up import Request, request_handler
-from bot.slack.shortcuts import Shortcut, ShortcutUse
 from collections.abc import Sequence
+from typing import Literal
 
-from slack_bolt import Ack, App, BoltContext
+from slack_bolt import App
 
 from agents.code.output import uncoloured
 from bot.engine.run import Refused
+from bot.events.handlers import Event
 from bot.features.bugs import reports
-from bot.slack.message_words import as_read, as_transcript, tell_authors_of_credentials
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.answering import replying
 from bot.slack.api import Declined, Payload
 from bot.slack.blocks import Block
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
-from bot.slack.message_words import controls_of, words_of
+from bot.slack.given_up import Request, request_handler
+from bot.slack.message_words import as_read, as_transcript, controls_of, tell_authors_of_credentials, words_of
 from bot.slack.opening import open_modal
 from bot.slack.services import SlackServices
+from bot.slack.shortcuts import Shortcut, ShortcutUse
 from bot.slack.submitting import Submission, on_submit
 from bot.store.tables import RunRow
 from bot.transcripts.turns import Kind, Turn
@@ -50,7 +48,9 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
 
     def form() -> Block:
         services.require_runner(channel, use.user)
-        return _form((channel, use.thread, message["ts"], use.bot), _cards(services, channel, use.thread, message))
+        return _form(
+            (channel, use.thread, message["ts"], use.bot), _cards(services, channel, use.thread, message)
+        )
 
     if message.get("user") == use.bot or not words_of(message).strip():
         open_modal(services.api, use.trigger, form)
@@ -139,7 +139,9 @@ def _describe(_: SlackServices, asked: BugReport) -> Request:
 
 
 SLACK = SlackFeature(
-    shortcuts=[Shortcut(SHORTCUT, "Report a bug", "Draft a bug from this message and its thread", _on_shortcut)],
+    shortcuts=[
+        Shortcut(SHORTCUT, "Report a bug", "Draft a bug from this message and its thread", _on_shortcut)
+    ],
     help={230: "If something is broken, or a card is wrong, choose *Report a bug* there."},
     handlers=[request_handler(BugReport, start, _describe)],
 )

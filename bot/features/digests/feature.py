@@ -1,5 +1,7 @@
 """What this feature adds to the bot."""
 
 from bot.features import Feature
+from bot.features.digests import schedules
+from bot.features.digests.cleaning import delete_silent_runs
 
-FEATURE = Feature()
+FEATURE = Feature(schedule=schedules.jobs, clean_up=delete_silent_runs)

@@ -1,36 +1,33 @@
 """Digests, alerts and briefings in Slack: on time, on demand, and the modal that says when."""
 
-from bot.events.handlers import Event, Handler
-from typing import Literal
-from bot.slack.commands import Command
-from bot.slack.opening import open_modal
-from bot.store.tables import ScheduleRow
 import datetime as dt
 import logging
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import get_args
+from typing import Literal, get_args
 
 from slack_bolt import App
 
-from agents.project.digest import Frequency
+from agents.records.bulletin import Frequency
 from agents.records.meeting import MeetingType
 from agents.records.meeting_type import type_called
 from bot.engine.run import Refused
-from bot.events.timetable import Due
-from bot.events.timetable import Job, Times
+from bot.events.handlers import Handler
+from bot.events.timetable import Due, Times
 from bot.features.digests import schedules
 from bot.features.digests.schedules import ALERTS, BRIEFING, DIGEST, Recurring, Schedule
 from bot.slack import blocks as b
 from bot.slack import modals, stored_zones, time_fields
 from bot.slack.answering import confirm
 from bot.slack.blocks import Block, Message
+from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, menu
+from bot.slack.opening import open_modal
 from bot.slack.services import SlackServices
 from bot.slack.submitting import Submission, on_submit
+from bot.store.tables import ScheduleRow
 
 log = logging.getLogger(__name__)
 
@@ -147,9 +144,6 @@ def _summary(schedule: Schedule) -> str:
     times = "".join(f"\n{label}: {time_fields.described(times)}" for label, times in lines)
     alerts = f"at {CHECK_TIMES}" if schedule.alerts else "off"
     return f"Saved, in {schedule.zone} time.{times}\nAlerts: {alerts}"
-
-
-
 
 
 SLACK = SlackFeature(

@@ -1,44 +1,36 @@
-"""Open decisions in Slack: the modal that opens one, and the results that a shortcut or a webhook brings."""
+"""Open decisions in Slack: the modal that opens one, and the results that a shortcut brings."""
 
-from bot.events.handlers import Event, Handler
-from typing import Literal
-from bot.slack.given_up import Request, request_handler
-from bot.slack.shortcuts import Shortcut, ShortcutUse
-from bot.slack.commands import Command
-from sqlalchemy import select
-from agents.records.experiments import Opening
-from bot.store.runs import of_subject
-from bot.store.tables import RecordRow
-import hashlib
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Literal
 
-from slack_bolt import Ack, App
+from slack_bolt import App
+from sqlalchemy import select
 
 from agents.base import Failure, Unavailable
 from agents.experiments.standing import standings
-from agents.records.experiments import MAX_QUESTION, OpenDecision
+from agents.records.experiments import MAX_QUESTION, OpenDecision, Opening
 from agents.text import clipped
 from agents.text.credentials import masked
 from bot.engine.run import Refused
+from bot.events.handlers import Event
 from bot.events.requests import deletion_key
 from bot.features.experiments import readers, runs
-from bot.features.experiments.readers import envelope
 from bot.queries.memory import ProjectMemory
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.answering import replying, thread_in_view
 from bot.slack.api import Declined
 from bot.slack.blocks import Block, Message
+from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, text_box
+from bot.slack.given_up import Request, request_handler
 from bot.slack.opening import open_modal
-from bot.slack.parts import STATUS
 from bot.slack.services import SlackServices
+from bot.slack.shortcuts import Shortcut, ShortcutUse
 from bot.slack.submitting import Submission, on_submit
-from bot.slack.thread_snapshot import key_of
-from bot.store.tables import UNASKED, IntentRow, RunRow
+from bot.store.runs import of_subject
+from bot.store.tables import RecordRow, RunRow
 
 LISTED = 10
 
@@ -62,7 +54,9 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
     if not use.message.get("files"):
         raise Refused("That message has no file. Share the results as CSV or JSON, then use this on it.")
     for file in use.message["files"]:
-        asked = ResultsFile(channel=use.channel, thread=use.thread, file=file["id"], by=use.user, within=use.thread_in_view)
+        asked = ResultsFile(
+            channel=use.channel, thread=use.thread, file=file["id"], by=use.user, within=use.thread_in_view
+        )
         services.inbox.store(f"results {use.trigger} {asked.file}", asked)
 
 
@@ -156,33 +150,6 @@ def _attach(services: SlackServices, key: str, asked: ResultsFile) -> None:
         raise Refused(f"{clipped(name, 60)} is attached already. Its card is in its thread.")
 
 
-def from_webhook(services: SlackServices, body: bytes) -> list[str] | None:
-    """Gives the decisions that it is now attached to, or None for a body that has come before."""
-    engine, origin = services.engine, f"webhook {hashlib.sha256(body).hexdigest()}"
-    if runs.has_started(engine, origin):
-        return None
-    try:
-        sent = envelope.opened(readers.text_of(body))
-    except readers.Unreadable as why:
-        raise Refused(str(why)) from None
-    named = sent.decision and clipped(sent.decision.upper(), 40)
-    channel = runs.home_of(engine, named) if named else sent.channel
-    if not channel or (sent.channel and sent.channel != channel):
-        raise Refused(f"There is no decision {named}{' in that channel' * bool(sent.channel)}.")
-    decisions = [one for one in runs.own(engine, channel) if not named or one.id == named]
-    if not decisions:
-        nowhere = f"No channel with the id {clipped(channel, 40)} has an open decision."
-        raise Refused(f"{named} has been decided or withdrawn." if named else nowhere)
-    found = runs.matched(sent.text, "A webhook's delivery", decisions, sent.run)
-    row = RunRow(origin=origin, channel=channel, started_by=UNASKED)
-    # Under the decision, so that a job that reports every epoch does not fill the channel.
-    first = next(one for one in decisions if one.id in found.decisions)
-    with engine.database.read() as session:
-        head = session.get(IntentRow, key_of(first.origin.run, STATUS))
-    row.thread = head.receipt if head else None
-    return list(found.decisions) if runs.attach(engine, row, found) else None
-
-
 def _describe(_: SlackServices, asked: ResultsFile) -> Request:
     return Request(asked.by, asked.channel, "attach your results")
 
@@ -190,7 +157,14 @@ def _describe(_: SlackServices, asked: ResultsFile) -> Request:
 SLACK = SlackFeature(
     verbs={"experiment": _on_command, "experiments": _on_command},
     check_forget=_check_forget,
-    shortcuts=[Shortcut("attach_results", "Attach as results", "Check this CSV or JSON file against the open decisions", _on_shortcut)],
+    shortcuts=[
+        Shortcut(
+            "attach_results",
+            "Attach as results",
+            "Check this CSV or JSON file against the open decisions",
+            _on_shortcut,
+        )
+    ],
     help={
         100: "`/countersign experiment`  open a decision that waits for results, or see how they stand",
         240: "To check a CSV or JSON file against the open decisions, choose *Attach as results* there.",

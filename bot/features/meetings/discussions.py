@@ -1,25 +1,20 @@
 """Reads a Slack thread as a transcript, and starts the run that logs its decision."""
 
-from bot.events.handlers import Event, Handler
-from typing import Literal
-from bot.slack.given_up import Request, request_handler
-from bot.slack.shortcuts import Shortcut, ShortcutUse
-from bot.slack.message_words import as_read, as_transcript, is_from_person, tell_authors_of_credentials
 import datetime as dt
-import re
-from collections.abc import Iterable
+from typing import Literal
 
-from agents.knowledge.decision_logger import THREAD, Discussion
 from agents.records import digest
-from agents.records.transcript import Line, Transcript
-from agents.text.credentials import kinds_in
+from agents.records.meeting import Discussion
 from bot.engine import control
 from bot.engine.run import Refused
+from bot.events.handlers import Event
 from bot.slack import blocks as b
-from bot.slack.api import Declined, Payload
+from bot.slack.api import Declined
+from bot.slack.given_up import Request, request_handler
+from bot.slack.message_words import as_read, as_transcript, is_from_person, tell_authors_of_credentials
 from bot.slack.services import SlackServices
+from bot.slack.shortcuts import ShortcutUse
 from bot.store.tables import RunRow
-from bot.transcripts.lines import lines_of
 from bot.transcripts.turns import Kind, Turn
 
 
@@ -47,7 +42,9 @@ def start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
 def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
     replies = services.api.each("conversations.replies", "messages", channel=asked.channel, ts=asked.thread)
     # Each page begins with the thread's first message.
-    messages = {message["ts"]: message for message in replies if is_from_person(message) and message.get("text")}
+    messages = {
+        message["ts"]: message for message in replies if is_from_person(message) and message.get("text")
+    }
     turns = {
         ts: Turn(
             services.engine.frontend.name_of(message["user"]),
@@ -82,4 +79,6 @@ def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
         )
 
 
-HANDLER = request_handler(DecisionRequest, start, lambda _, one: Request(one.by, one.channel, "log your decision"))
+HANDLER = request_handler(
+    DecisionRequest, start, lambda _, one: Request(one.by, one.channel, "log your decision")
+)

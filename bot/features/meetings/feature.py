@@ -1,5 +1,8 @@
 """What this feature adds to the bot."""
 
+from bot.events.handlers import Handler
+from bot.events.requests import Deletion
 from bot.features import Feature
+from bot.features.meetings.deleted_files import on_deletion
 
-FEATURE = Feature()
+FEATURE = Feature(handlers=[Handler(Deletion, on_deletion)])

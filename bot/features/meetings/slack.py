@@ -2,8 +2,7 @@
 
 import datetime as dt
 
-from agents.knowledge.decision_logger import Discussion
-from agents.records.meeting import Meeting, describe
+from agents.records.meeting import Discussion, Meeting, describe
 from bot import transcripts
 from bot.engine import control
 from bot.engine.run import Refused
@@ -38,13 +37,20 @@ def _try_agent(services: SlackServices, trial: Trial) -> None:
 SLACK = SlackFeature(
     events={"message": _on_message},
     shortcuts=[
-        Shortcut("read_transcript", "Read as a transcript", "Draft minutes and cards from this file", uploads.on_shortcut),
-        Shortcut("log_decision", "Log a decision", "Turn this thread into a decision card", discussions.on_shortcut),
+        Shortcut(
+            "read_transcript",
+            "Read as a transcript",
+            "Draft minutes and cards from this file",
+            uploads.on_shortcut,
+        ),
+        Shortcut(
+            "log_decision", "Log a decision", "Turn this thread into a decision card", discussions.on_shortcut
+        ),
     ],
     help={
         210: "If I passed over a file, choose *Read as a transcript* in its message's menu.",
         220: "To put what a thread decided on record, choose *Log a decision* in the same menu.",
     },
     trials={Meeting: _try_agent, Discussion: _try_agent},
-    handlers=[uploads.HANDLER, uploads.DELETION, discussions.HANDLER],
+    handlers=[uploads.HANDLER, discussions.HANDLER],
 )

@@ -1,16 +1,7 @@
-"""Reads an uploaded transcript and starts its run, and forgets the runs of a deleted file."""
+"""Reads an uploaded transcript and starts its run."""
 
-from bot.events.handlers import Event, Handler
-from bot.slack.shortcuts import Shortcut, ShortcutUse
-from bot.events.requests import Deletion
-from bot.slack.given_up import reason_for
-from bot.slack.uploads import shared_in
 import datetime as dt
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import PurePath
-
-from sqlalchemy import select
 
 from agents.records import digest
 from agents.records.meeting import describe
@@ -18,12 +9,16 @@ from agents.records.transcript import Transcript
 from bot import transcripts
 from bot.engine import control
 from bot.engine.run import Refused
+from bot.events.handlers import Handler
 from bot.events.requests import Upload, deletion_key
+from bot.features.meetings.deleted_files import forget_runs_of
 from bot.slack import blocks as b
-from bot.slack.api import Declined, Payload, Wait
-from bot.slack.services import SlackServices, reply_key
-from bot.store import runs
-from bot.store.tables import IntentRow, RunRow
+from bot.slack.api import Declined, Payload
+from bot.slack.given_up import reason_for
+from bot.slack.services import SlackServices
+from bot.slack.shortcuts import ShortcutUse
+from bot.slack.uploads import shared_in
+from bot.store.tables import RunRow
 
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
@@ -40,14 +35,6 @@ def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
         asked = upload.model_copy(update={"asked_by": use.user})
         services.inbox.store(f"asked {use.trigger} {upload.file}", asked)
     return None
-
-
-def forget(services: SlackServices, file: str) -> None:
-    with services.engine.database.read() as session:
-        affected = runs.of_file(session, file)
-    for run in affected:
-        with suppress(Refused):
-            control.forget(services.engine, run, "file deleted")
 
 
 def on_file(services: SlackServices, key: str, upload: Upload) -> None:
@@ -99,7 +86,7 @@ def _start(services: SlackServices, key: str, upload: Upload, name: str, transcr
         _tell(services, key, upload, _read_before(services.link_to(earlier)))
     # Its deletion may have been dealt with just before the run existed.
     if services.inbox.has(deletion_key(upload.file)):
-        forget(services, upload.file)
+        forget_runs_of(services.engine, upload.file)
 
 
 def _tell(services: SlackServices, key: str, upload: Upload, message: b.Message) -> None:
@@ -123,8 +110,9 @@ def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
 
 
 def _on_give_up(services: SlackServices, key: str, upload: Upload, error: Exception) -> None:
-    _tell(services, key, upload, b.notice(f"I couldn't fetch this file. {reason_for(error)} Upload it again."))
+    _tell(
+        services, key, upload, b.notice(f"I couldn't fetch this file. {reason_for(error)} Upload it again.")
+    )
 
 
 HANDLER = Handler(Upload, on_file, on_give_up=_on_give_up)
-DELETION: Handler[SlackServices, Deletion] = Handler(Deletion, lambda services, _, one: forget(services, one.file))

@@ -1,17 +1,17 @@
 """`/countersign prompts`: what is in force and what waits, with Roll back."""
 
-from bot.slack.commands import Command
 from collections.abc import Iterator
 from typing import Any
 
 from slack_bolt import Ack, App, Respond
 
-from agents.interfaces.prompt_versions import SHORT
+from agents.records.prompt_change import SHORT
 from bot.engine.decide import Seen, decide
 from bot.features.prompts.status import InForce, Proposal, standing
 from bot.slack import blocks as b
 from bot.slack.answering import replying
 from bot.slack.blocks import Block, Message
+from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 
@@ -92,9 +92,6 @@ def _approved(prompts: list[InForce]) -> list[Block]:
 
 def _named(prompt: InForce) -> str:
     return f"{prompt.agent}  ·  {prompt.hash[:SHORT]}  ·  {prompt.source}"
-
-
-
 
 
 SLACK = SlackFeature(

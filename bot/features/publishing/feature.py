@@ -1,6 +1,17 @@
 """What this feature adds to the bot."""
 
-from bot.features import Feature
+from functools import partial
+
+from bot.features import Feature, Loop
+from bot.features.publishing import merged, rebuild
+from bot.features.publishing.erasing import Eraser
 from bot.features.publishing.policy import PublishingPolicy
 
-FEATURE = Feature(policies=[PublishingPolicy()])
+FEATURE = Feature(
+    policies=[PublishingPolicy()],
+    polls={50: merged.take_in},
+    loops=[
+        Loop(5, lambda engine: partial(rebuild.catch_up, engine), only_if_shared=True),
+        Loop(5, lambda engine: Eraser(engine).catch_up),
+    ],
+)

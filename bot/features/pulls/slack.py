@@ -1,18 +1,17 @@
 """`/countersign review #12`, and `/countersign run reviewer #12` for one agent alone."""
 
-from bot.slack.commands import Command
 import re
-from typing import Any
 
 from agents.records.pull import Pull
 from bot.engine import privacy
-from bot.engine.routing import AnyAgent, Routing, agents_in
+from bot.engine.routing import AnyAgent, agents_in
 from bot.engine.run import Refused
 from bot.features.pulls import runs
 from bot.integrations.base import key_of
 from bot.settings import Project
 from bot.slack import blocks as b
 from bot.slack.blocks import Message
+from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 from bot.store.tables import RunRow
@@ -39,9 +38,7 @@ def _review(services: SlackServices, command: Command, agent: AnyAgent | None = 
     services.require_runner(channel, user)
     name, number = _named(engine.settings.project(channel), _key(command.text), command.name, agent)
     if agent:
-        row = RunRow(
-            origin=f"trial {command.trigger}", channel=channel, started_by=user, state="active"
-        )
+        row = RunRow(origin=f"trial {command.trigger}", channel=channel, started_by=user, state="active")
         runs.try_alone(engine, row, name, number, agent)
         return b.notice(f"{agent.title} is reading {name}#{number}. Its result will be in this channel.")
     run = runs.ask_for(engine, channel, name, number, user)
@@ -73,11 +70,11 @@ def _named(project: Project, words: str, command: str, agent: AnyAgent | None) -
     return meant[0], int(found["n"])
 
 
-
-
-
 SLACK = SlackFeature(
     verbs={"review": _review},
-    help={120: "`/countersign review #12`  review a pull request that I passed over, such as an old one or a draft"},
+    help={
+        120: "`/countersign review #12`  review a pull request that I passed over, "
+        "such as an old one or a draft"
+    },
     run_agent=_run_agent,
 )

@@ -1,21 +1,17 @@
 """`/ship` in Slack: asking for a change, starting its run, and planning it again."""
 
-from bot.slack.commands import Command, ShortCommand
-from bot.slack.given_up import Request, request_handler
-from bot.slack.trials import Trial
-from agents.records.task import Task
-from contextlib import suppress
-
 from agents.base import Failure, Unavailable
-from bot.engine import control
+from agents.records.task import Task
 from bot.engine.run import Refused
-from bot.events.requests import Replan, ShipRequest, ThreadReply
+from bot.events.requests import Replan, ShipRequest
 from bot.features.ship import replanning, runs
 from bot.features.ship.tasks import USAGE, task_from
 from bot.slack import blocks as b
-from bot.slack.api import Declined
+from bot.slack.commands import Command, ShortCommand
 from bot.slack.feature import SlackFeature
+from bot.slack.given_up import Request, request_handler
 from bot.slack.services import SlackServices
+from bot.slack.trials import Trial
 from bot.store.tables import RunRow
 
 
@@ -85,8 +81,17 @@ def _describe_replan(services: SlackServices, asked: Replan) -> Request:
 
 SLACK = SlackFeature(
     verbs={"ship": _on_command},
-    short_commands=[ShortCommand("/ship", "Plan, write, review and test a change", "TASK-1234 | owner/repo#12 | REQ-007 | a sentence")],
+    short_commands=[
+        ShortCommand(
+            "/ship",
+            "Plan, write, review and test a change",
+            "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
+        )
+    ],
     help={10: "`/ship TASK-1234`  plan, write, review and test a change, and open its pull request"},
     trials={Task: _try_agent},
-    handlers=[request_handler(ShipRequest, start, _describe_ship), request_handler(Replan, plan_again, _describe_replan)],
+    handlers=[
+        request_handler(ShipRequest, start, _describe_ship),
+        request_handler(Replan, plan_again, _describe_replan),
+    ],
 )

@@ -1,6 +1,7 @@
 """What this feature adds to the bot."""
 
 from bot.features import Feature
+from bot.features.standups import slots
 from bot.features.standups.policy import RollCallPolicy
 
-FEATURE = Feature(policies=[RollCallPolicy()])
+FEATURE = Feature(policies=[RollCallPolicy()], schedule=slots.jobs)

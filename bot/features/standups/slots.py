@@ -28,14 +28,15 @@ Slot = tuple[str, str, float, float]
 """A job's name, what it is about, and from when to when it is worth doing."""
 
 
-def jobs(engine: Engine, channel: str, routine: Routine) -> Iterator[Job]:
-    """A job is about its summary's day, and then about its person, if it has one."""
+def jobs(engine: Engine) -> Iterator[Job]:
+    """Yield the jobs of every stand-up. Each is about its summary's day, and its person if it has one."""
     now = time.time()
-    for name, about, start, end in _slots(engine, channel, routine, routine.date_of(now)):
-        if start - AHEAD <= now < end:
-            at = dt.datetime.fromtimestamp(start // 60 * 60, UTC)
-            times, grace = Times(days=(DAYS[at.weekday()],), at=at.time()), end - at.timestamp()
-            yield Job(name, channel, times, UTC.key, grace, at.timestamp() - 1, about)
+    for channel, routine in Routine.every(engine).items():
+        for name, about, start, end in _slots(engine, channel, routine, routine.date_of(now)):
+            if start - AHEAD <= now < end:
+                at = dt.datetime.fromtimestamp(start // 60 * 60, UTC)
+                times, grace = Times(days=(DAYS[at.weekday()],), at=at.time()), end - at.timestamp()
+                yield Job(name, channel, times, UTC.key, grace, at.timestamp() - 1, about)
 
 
 def _slots(engine: Engine, channel: str, routine: Routine, today: dt.date) -> Iterator[Slot]:

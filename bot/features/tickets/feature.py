@@ -1,6 +1,7 @@
 """What this feature adds to the bot."""
 
 from bot.features import Feature
+from bot.features.tickets import progress
 from bot.features.tickets.policy import TicketPolicy
 
-FEATURE = Feature(policies=[TicketPolicy()])
+FEATURE = Feature(policies=[TicketPolicy()], polls={60: progress.catch_up})

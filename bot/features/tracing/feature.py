@@ -1,5 +1,7 @@
 """What this feature adds to the bot."""
 
 from bot.features import Feature
+from bot.features.tracing import board
 
-FEATURE = Feature()
+# The reports come last, since they show what the other polls found.
+FEATURE = Feature(polls={90: board.keep_up})

@@ -1,24 +1,24 @@
 """`/countersign why`: one record's chain, or else the project's gaps and the way to its reports."""
 
-from bot.slack.commands import Command
-from dataclasses import replace
-from agents.records.board import Board
-from bot.engine.routing import agents_in
 import re
 import time
+from dataclasses import replace
 
+from agents.records.board import Board
 from agents.reports.chain import trace
 from agents.reports.gaps import gaps, tally, utc_today
 from agents.reports.lookup import named
 from agents.reports.work import known_as, on_record
 from agents.text import clipped, counted
 from bot.engine import privacy
+from bot.engine.routing import agents_in
 from bot.engine.run import Refused
 from bot.features.tracing import board, chain_message
 from bot.integrations.base import key_of
 from bot.queries.memory import ProjectMemory
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
+from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 
@@ -90,9 +90,6 @@ def _key(words: str) -> str:
     in_link = re.fullmatch(r"https?://\S+[?&]selectedIssue=(\w+-\d+)\S*", words)
     adr = re.fullmatch(r"https?://\S+/(\d+)-[^/\s]+\.md(?:[?#]\S*)?", words)
     return in_link[1] if in_link else f"ADR-{adr[1]}" if adr else key_of(words) or words
-
-
-
 
 
 SLACK = SlackFeature(

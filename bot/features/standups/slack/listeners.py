@@ -1,6 +1,5 @@
 """`/standup` and a stand-up's buttons. Their answers are seen only by whoever asked."""
 
-from bot.slack.commands import Command
 import datetime as dt
 import re
 import time
@@ -17,6 +16,7 @@ from bot.features.standups.routine import LONG_COMMAND, Routine
 from bot.features.standups.slack import form, member_sync, membership, reminders, settings
 from bot.slack import blocks as b
 from bot.slack.answering import replying
+from bot.slack.commands import Command
 from bot.slack.opening import open_modal
 from bot.slack.services import SlackServices
 from bot.slack.submitting import on_submit

@@ -1,32 +1,28 @@
 """What a stand-up does by the clock: the direct message that asks, its one nudge, and the cut-off."""
 
-from bot.events.handlers import Event, Handler
-from typing import Literal
-from bot.events.timetable import Due
-from bot.slack import stored_zones
-from bot.features.standups.routine import LONG_COMMAND
-from bot.store.tables import StandupRow
 import datetime as dt
 import logging
 import time
 import uuid
-from collections.abc import Iterator
 from contextlib import suppress
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from agents.text import day as named
 from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
-from bot.events.timetable import Job
-from bot.features.standups import people, slots, summaries, turns
-from bot.features.standups.routine import Routine
+from bot.events.handlers import Event
+from bot.events.timetable import Due
+from bot.features.standups import people, summaries, turns
+from bot.features.standups.routine import LONG_COMMAND, Routine
 from bot.features.standups.slack import member_sync
 from bot.features.standups.slots import ASK, CUTOFF, NUDGE
 from bot.slack import blocks as b
+from bot.slack import stored_zones
 from bot.slack.api import Declined
 from bot.slack.blocks import Message
 from bot.slack.services import SlackServices
-from bot.store.tables import IntentRow, ParticipantRow
+from bot.store.tables import IntentRow, ParticipantRow, StandupRow
 
 log = logging.getLogger(__name__)
 
