@@ -105,6 +105,10 @@ class Card:
     """What Approve is called on this card, if not what its kind calls it."""
     does: str | None = None
     """What approving it writes outside: "files it in Jira"."""
+    retry: str | None = None
+    """The label of a button that runs its step again, for as long as the card is open."""
+    hide_if_rejected: bool = False
+    """Whether a rejected card shows only its title."""
 
 
 class Record(BaseModel, frozen=True, extra="forbid"):
@@ -128,6 +132,8 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     """As a subject: others can revise it, so Start and Resume cover only the revision that was shown."""
     dropping: ClassVar[str | None] = None
     """As a subject: what rejecting a finding about it does, if that is not to drop a fix."""
+    dated_by_approval: ClassVar[bool] = False
+    """Whether one that a person made with a button takes the day of that click as its date."""
     approve_label: ClassVar[str] = "Approve"
     redo_label: ClassVar[str] = "Redo"
 
@@ -153,6 +159,16 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     def hash(self) -> str:
         # Without defaults, so that a field added later leaves stored hashes true.
         return digest(self.model_dump(mode="json", exclude_defaults=True, exclude={"key"}))
+
+    @property
+    def held_on(self) -> dt.date | None:
+        """The day on which it took place, if it is a meeting."""
+        return None
+
+    @property
+    def variant(self) -> str | None:
+        """The sort of subject that it is, such as a meeting's type. A route can depend on it."""
+        return None
 
     @property
     def blocks(self) -> bool:

@@ -87,7 +87,10 @@ class Bulletin(Record, frozen=True):
         cuts = (tuple(_cut(one, most) for one in self.sections) for most in range(self.on_card, 0, -1))
         fitting = next((cut for cut in cuts if _size(cut) <= ROOM), ())
         failure = f"❌ The lead failed. {self.lead_failure}" if self.lead_failure else ""
-        return Card(self.lead or failure, title=self.title, sections=fitting)
+        retry = "Retry" if self.lead_failure else None
+        return Card(
+            self.lead or failure, title=self.title, sections=fitting, retry=retry, hide_if_rejected=True
+        )
 
     def document(self) -> str | None:
         return None if self.card().sections == self.sections else f"{self.title}\n\n{self.as_text()}"

@@ -43,6 +43,14 @@ class Meeting(Record, frozen=True):
     masked: tuple[Masked, ...] = ()
     """In its file's name and its comment. The transcript lists its own."""
 
+    @property
+    def held_on(self) -> dt.date:
+        return self.date
+
+    @property
+    def variant(self) -> str:
+        return self.type
+
     def card(self) -> Card:
         length = (f"{self.minutes_long} min",) if self.minutes_long else ()
         count = len(self.speakers)

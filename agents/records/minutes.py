@@ -87,6 +87,7 @@ class Closure(Record, frozen=True):
     prefix = "CLS"
     plural = "Done and answered"
     approve_label = "Close"
+    dated_by_approval = True
 
     item: str
     """The id of what it closes, whose text is in `mentions` alone."""

@@ -101,6 +101,7 @@ class PromptChange(Record, frozen=True):
             points=("This is only the start. Read it all has the rest.",) if self._overflows else (),
             facts=(("Prompts", self.agents),) if several else (),
             code="\n".join(self._lines[:LINES_ON_CARD])[:DIFF_ON_CARD],
+            retry="Compare" if self.untried else None,
             does="lets exactly this text go into force once it is merged"
             if self.in_pull
             else "puts exactly this text into force; until then agents keep the old one",

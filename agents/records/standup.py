@@ -85,4 +85,4 @@ class Summary(Record, frozen=True):
 
     def card(self) -> Card:
         # Without the lead: once approved, a card is open to the project, and the lead goes on changing.
-        return Card(self.title)
+        return Card(self.title, retry="Retry" if self.lead_failure else None)
