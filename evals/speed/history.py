@@ -6,23 +6,34 @@ import random
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import insert
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import insert, select
 
 from agents.interfaces.activity import HOUR
-from agents.records import Mention, Note, Person, Record, Ref
+from agents.records import Mention, Note, Person, Record, Ref, digest
 from agents.records.meeting import Meeting
 from agents.records.minutes import Action, Closure, Decision, Minutes, Question
 from agents.records.requirement import Priority, Requirement
 from agents.records.ticket import Ticket
 from agents.records.transcript import Evidence
 from agents.requirements.evidence_checker import Support
+from bot import transcripts
+from bot.cli import terminal
+from bot.queries import indexing
+from bot.settings import Settings
+from bot.store import embedding, similarity
 from bot.store.database import Database
 from bot.store.links import BUILT_ON, MENTIONS
 from bot.store.tables import (
+    AuditRow,
     CallRow,
+    CaseRow,
     CounterRow,
+    IntentRow,
     LegRow,
     LinkRow,
     PlaceRow,
@@ -32,16 +43,23 @@ from bot.store.tables import (
     Row,
     RunRow,
     StepRow,
+    TranscriptRow,
+    VectorRow,
 )
-from evals.speed.meeting import ACTIONS, DECISIONS, QUESTIONS, REQUIREMENTS, SPEAKERS, sentence
+from evals.speed.meeting import ACTIONS, DECISIONS, QUESTIONS, REQUIREMENTS, SPEAKERS, sentence, transcript
 
-TABLES = (RunRow, LegRow, StepRow, RecordRow, RevisionRow, ReviewRow, LinkRow, PlaceRow, CallRow)
+TABLES = (
+    *(RunRow, LegRow, StepRow, RecordRow, RevisionRow, ReviewRow, LinkRow, PlaceRow, CallRow),
+    *(TranscriptRow, IntentRow, CaseRow, AuditRow),
+)
 BETWEEN = 8 * HOUR
 RECENT = 30
 """The latest meetings, which are the same at any size. Their actions and tickets are still open."""
 UNREVIEWED = 2
 TICKETS = 4
 NEVER_CLOSED = 0.03
+NEVER_REVIEWED = 0.02
+MESSAGES = 9
 PER_MEETING = (
     2
     + 3 * REQUIREMENTS
@@ -65,6 +83,49 @@ def write(database: Database, records: int, channel: str, thread: str, people: S
 def write_unreviewed(database: Database, gates: int, channel: str, thread: str, uploader: Person) -> None:
     meetings = math.ceil(gates / (REQUIREMENTS + DECISIONS + ACTIONS))
     _write(database, _Past(channel, thread, [uploader]), meetings, unreviewed=meetings)
+
+
+def write_in_full(
+    database: Database, meetings: int, channel: str, thread: str, people: Sequence[Person]
+) -> str:
+    """Write the same with transcripts, review cases, the audit log and some cards that nobody reviewed."""
+    past = _FullPast(channel, thread, people)
+    _write(database, past, meetings, unreviewed=1)
+    return past.traced
+
+
+def index(home: Path) -> None:
+    """Build the search index, and store a vector for each record that later drafts are compared with.
+
+    The vectors are blends of a few real ones. They cost a search as much, and take no time to make.
+    """
+    closed = "http://127.0.0.1:9"
+    settings = Settings(home=home, slack_api_url=closed, anthropic_base_url=closed)
+    model, chance = settings.config.similarity_model, np.random.default_rng(0)
+    texts = [sentence(random.Random(seed), 16) for seed in range(100)]
+    samples = np.stack(list(embedding.load(model).embed(texts)))
+
+    def blends(count: int) -> NDArray[np.float32]:
+        mixed = sum(
+            samples[chance.integers(0, len(samples), count)] * chance.random((count, 1)) for _ in "abc"
+        )
+        return np.asarray(mixed / np.linalg.norm(mixed, axis=1, keepdims=True), "<f4")
+
+    def compact(texts: Sequence[str]) -> list[bytes]:
+        return [row.tobytes() for row in np.rint(blends(len(texts)) * similarity.SCALE).astype("i1")]
+
+    with terminal.engine_for(settings, url=settings.bot_database) as engine:
+        indexing.index_terms(engine, lambda: True)
+        indexing.index_meanings(engine, lambda: True, embed=compact, batch=5000)
+        with engine.database.write() as session:
+            compared = RecordRow.kind.in_((Requirement.kind, Decision.kind, Action.kind))
+            rows = session.execute(
+                select(RecordRow.name, RecordRow.body["text"].as_string()).where(compared)
+            ).all()
+            session.add_all(
+                VectorRow(name=name, made_from=digest([model, text]), vector=vector.tobytes())
+                for (name, text), vector in zip(rows, blends(len(rows)), strict=True)
+            )
 
 
 def _write(database: Database, past: "_Past", meetings: int, unreviewed: int) -> None:
@@ -105,7 +166,7 @@ class _Past:
                     self._link(requirement.id, "supersedes", self._earlier.id)
                 self._earlier = requirement
         for _ in range(DECISIONS):
-            self._gate(Decision(**self._said()))
+            self._decision()
         for _ in range(ACTIONS):
             due = self._day + dt.timedelta(7) if chance.random() < 0.6 else None
             action = Action(owner=chance.choice(self._people), due=due, **self._said())
@@ -125,6 +186,9 @@ class _Past:
             slot = {"leg_id": self._leg, "name": agent, "agent": agent, "attempt": 1, "position": 0}
             step = self._row(StepRow, run_id=self._run, state="done", fixes=[], afresh=False, **slot)
             self._row(CallRow, run_id=self._run, step_id=step, model="m", at=self._at, settled=True, usd=0.04)
+
+    def _decision(self) -> None:
+        self._gate(Decision(**self._said()))
 
     def _close(self) -> None:
         for ref, item in self._open:
@@ -196,3 +260,48 @@ class _Past:
         self._ids[table] += 1
         self.rows[table].append({"id": self._ids[table], **values})
         return self._ids[table]
+
+
+class _FullPast(_Past):
+    def _begin(self, meeting: Meeting) -> None:
+        super()._begin(meeting)
+        body = transcripts.read(transcript(-self._run)).model_dump_json()
+        self.rows[TranscriptRow].append({"run_id": self._run, "body": body})
+        for number in range(MESSAGES):
+            key, posted = f"slack {self._run} part {number}", f"{self._at:.0f}.{number:06}"
+            message = {"key": key, "marker": key, "claimed_at": self._at, "receipt": posted, "content": ""}
+            self.rows[IntentRow].append({"run_id": self._run, **message})
+
+    def _decision(self) -> None:
+        reviewed = self._reviewed
+        self._reviewed = reviewed and self._chance.random() > NEVER_REVIEWED
+        super()._decision()
+        self._reviewed = reviewed
+
+    def _gate(self, record: Record, reject: bool = False) -> Ref:
+        ref = super()._gate(record, reject)
+        if self._reviewed:
+            outcome, by, body = (
+                "rejected" if reject else "approved",
+                self._people[0].user,
+                record.model_dump(mode="json"),
+            )
+            self._row(AuditRow, run_id=self._run, at=self._at, actor=by, action=outcome, subject=ref.id)
+            self._row(
+                CaseRow,
+                run_id=self._run,
+                channel=self._channel,
+                record=ref.id,
+                kind=record.kind,
+                step_id=self._ids[StepRow],
+                agent="requirement_extractor" if isinstance(record, Requirement) else "minutes",
+                prompt="0" * 20,
+                meeting=f"MTG-{self._run:03}",
+                outcome=outcome,
+                drafted=body,
+                kept=None if reject else body,
+                seconds=self._chance.uniform(10, 1000),
+                by=by,
+                at=self._at,
+            )
+        return ref

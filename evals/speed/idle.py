@@ -14,7 +14,6 @@ from evals.speed import history
 from evals.speed.meeting import SPEAKERS, Model
 from evals.speed.rig import SLACK, Rig, rigged
 from evals.speed.row import Row, at_most
-from evals.speed.scale import index
 
 GATES = 10_000
 SETTLING = 5
@@ -42,5 +41,5 @@ def _waiting(stack: ExitStack, gates: int) -> Rig:
     thread = person.say(channel, "The meetings are in this thread.").ts
     with closing(Database(f"sqlite:///{folder / 'bot.db'}")) as database:
         history.write_unreviewed(database, gates, channel, thread, Person(name=SPEAKERS[0], user=person.id))
-    index(folder)
+    history.index(folder)
     return stack.enter_context(rigged(Model(), workspace=workspace, home=folder))

@@ -12,8 +12,9 @@ from slack_sdk import WebClient
 from agents.meetings.material import numbered
 from bot import transcripts
 from bot.local import Message
-from bot.slack.blocks import actions, button
+from bot.slack import blocks as b
 from evals.speed.approval import approval
+from evals.speed.growth import actions, growth
 from evals.speed.idle import idle
 from evals.speed.meeting import Model, transcript
 from evals.speed.prefix import prefix
@@ -59,7 +60,9 @@ def upload() -> Iterator[Row]:
 def click() -> Iterator[Row]:
     with rigged(Model(), BARE_BOLT) as rig:
         client, channel = WebClient(rig.workspace.bot_token, rig.api_url), rig.channel()
-        client.chat_postMessage(channel=channel, text="Card", blocks=actions(button("Approve", "approve", 1)))
+        client.chat_postMessage(
+            channel=channel, text="Card", blocks=b.actions(b.button("Approve", "approve", 1))
+        )
         (card,) = rig.workspace.messages(channel)
         bare = [_click(rig, card) for _ in range(WAVES * CLICKS_A_WAVE)]
 
@@ -105,7 +108,8 @@ def read() -> Iterator[Row]:
 
 
 MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
-    m.__name__: m for m in (upload, click, approval, burst, read, prefix, scale, idle, workers)
+    m.__name__: m
+    for m in (upload, click, approval, burst, read, prefix, scale, growth, actions, idle, workers)
 }
 
 

@@ -64,7 +64,7 @@ class Model:
 
 
 def _reply(request: Request) -> Json:
-    chance = random.Random(request.title)
+    chance = random.Random(request.title + request.user)
     lines = len(re.findall(r"(?m)^\[\d+\] ", request.user))
     drafts = [{"draft": int(n), "reason": ""} for n in re.findall(r"(?m)^Draft (\d+) ", request.user)]
 
@@ -88,6 +88,14 @@ def _reply(request: Request) -> Json:
             return {"requirements": claims(REQUIREMENTS, type="functional")}
         case "EvidenceReply":
             return {"judgements": [draft | {"verdict": "agreed", "repeats": 0} for draft in drafts]}
+        case "ComparisonReply":
+            return {"drafts": [{"draft": draft["draft"], "matches": []} for draft in drafts]}
+        case "ClosuresReply":
+            return {"settled": claims(1, item=1)}
+        case "AnswerReply":
+            return {"statements": [], "complete": False}
+        case "ClarifierReply":
+            return {"understood": sentence(chance, 24), "question": sentence(chance, 12)}
         case _:
             return {"rankings": [draft | {"level": "P1"} for draft in drafts]}
 

@@ -5,7 +5,7 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +37,9 @@ class Rig:
     person: Actor
     api_url: str
     pids: Sequence[int]
+    folder: Path
+    environment: Mapping[str, str]
+    """With `folder`, what a command needs to find the same settings as the bot."""
 
     def channel(self) -> str:
         return self.workspace.add_channel(f"room-{time.monotonic_ns()}", members=[self.person]).id
@@ -69,6 +72,10 @@ class Rig:
         pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in self.pids)
         return pages * resource.getpagesize() / 1e6
 
+    def peak_megabytes(self) -> float:
+        statuses = (Path(f"/proc/{pid}/status").read_text() for pid in self.pids)
+        return sum(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) * 1024 / 1e6
+
     def times(self, method: str, skip: int = 0, **params: str) -> list[float]:
         """When each such call took effect, but for the first `skip` calls of any kind."""
         calls = (
@@ -77,20 +84,25 @@ class Rig:
         return [call.time for call in calls if params.items() <= call.params.items()]
 
 
-def wait_until_idle(database: Database, quiet: float = 0.3) -> float:
-    """Wait until no event, step or redraw has been due for `quiet` seconds, and return the time."""
+def has_work(database: Database) -> bool:
+    """Return whether an event, a step or a redraw is due."""
     busy = select(
         exists().where(InboxRow.due <= time.time() + PATIENCE)
         | exists().where(StepRow.state.in_(WORKING))
         | exists().where(RunRow.undrawn)
     )
+    with database.read() as session:
+        return bool(session.scalar(busy))
+
+
+def wait_until_idle(database: Database, quiet: float = 0.3) -> float:
+    """Wait until no event, step or redraw has been due for `quiet` seconds, and return the time."""
     began = last_busy = time.monotonic()
     while (now := time.monotonic()) < last_busy + quiet:
         if now > began + PATIENCE:
             raise TimeoutError("The bot never finished its work.")
-        with database.read() as session:
-            if session.scalar(busy):
-                last_busy = time.monotonic()
+        if has_work(database):
+            last_busy = time.monotonic()
         time.sleep(0.02)
     return now
 
@@ -104,6 +116,7 @@ def rigged(
     config: str = "",
     database: str | None = None,
     workers: int = 1,
+    variables: Mapping[str, str] | None = None,
 ) -> Iterator[Rig]:
     """With no model, the bot is offline. `workspace` and `home` are for a bot that has a past."""
     # The stand-ins share this process, and must not add their own pauses to the bot's time.
@@ -127,7 +140,9 @@ def rigged(
             "SLACK_APP_TOKEN": workspace.app_token,
             "ANTHROPIC_BASE_URL": claude.url,
             "ANTHROPIC_API_KEY": "dummy" if model else "",
-        } | ({"DATABASE_URL": database} if database else {})
+            **({"DATABASE_URL": database} if database else {}),
+            **(variables or {}),
+        }
         bots = []
         for number in range(workers):
             own = environment | {"COUNTERSIGN_HOME": str(home or folder / f"worker-{number}")}
@@ -137,4 +152,4 @@ def rigged(
         if not all(bot.stdout and bot.stdout.readline() for bot in bots):
             raise ChildProcessError("The bot stopped before it had connected.")
         workspace.wait(lambda: workspace.connected, PATIENCE)
-        yield Rig(workspace, claude, person, server.api_url, [bot.pid for bot in bots])
+        yield Rig(workspace, claude, person, server.api_url, [bot.pid for bot in bots], folder, own)

@@ -2,22 +2,17 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from numpy.random import default_rng
 from sqlalchemy import func, select
 
 from agents.records import Person
-from bot.cli import terminal
 from bot.engine.run import WORKING
 from bot.local import Workspace
-from bot.queries import indexing
-from bot.settings import Settings
-from bot.store import similarity
 from bot.store.database import Database
 from bot.store.tables import RunRow, StepRow
 from evals.speed import history
@@ -95,7 +90,7 @@ def _project(stack: ExitStack, size: int) -> tuple[Project, float]:
     database = stack.enter_context(closing(Database(f"sqlite:///{folder / 'bot.db'}")))
     owners = [Person(name=name, user=one.id) for name, one in zip(SPEAKERS, people, strict=True)]
     traced = history.write(database, size, channel, thread, owners)
-    index(folder)
+    history.index(folder)
     rig = stack.enter_context(rigged(None, workspace=workspace, home=folder))
     give_up = time.monotonic() + REPORTS_PATIENCE
     while not _reported(workspace, database):
@@ -105,20 +100,6 @@ def _project(stack: ExitStack, size: int) -> tuple[Project, float]:
     with database.read() as session:
         took = session.scalar(select(func.max(StepRow.finished_at) - func.min(StepRow.started_at)))
     return Project(rig, channel, traced), took or 0
-
-
-def index(folder: Path) -> None:
-    """With random vectors, which cost a search as much as real ones and take no time to make."""
-    closed = "http://127.0.0.1:9"
-    settings, random = Settings(home=folder, slack_api_url=closed, anthropic_base_url=closed), default_rng(0)
-    (sample,) = similarity.compact(settings.config.similarity_model, ["A sample"])
-
-    def embed(texts: Sequence[str]) -> list[bytes]:
-        return [row.tobytes() for row in random.integers(-11, 12, (len(texts), len(sample)), "i1")]
-
-    with terminal.engine_for(settings, url=settings.bot_database) as engine:
-        indexing.index_terms(engine, lambda: True)
-        indexing.index_meanings(engine, lambda: True, embed=embed, batch=5000)
 
 
 def _reported(workspace: Workspace, database: Database) -> bool:
