@@ -32,7 +32,7 @@ from bot.routes import ROUTING
 from bot.settings import Settings
 from bot.slack import connection
 from bot.slack.api import is_passing
-from bot.slack.catching_up import CatchUp
+from bot.slack.catch_up import CatchUp
 from bot.slack.home import view as home
 from bot.slack.home.publisher import HomePublisher
 from bot.slack.manifest import EVENTS_PATH
@@ -40,7 +40,6 @@ from bot.slack.manifest import manifest as manifest_of
 from bot.slack.members import READ_AHEAD, Members
 from bot.slack.message_sync import MessageSync
 from bot.slack.services import SlackFrontend, SlackServices
-from bot.slack.startup import introduce_when_up, socket_when_up
 from bot.store import cursors
 from bot.store.coordinator import Coordinator
 from bot.store.database import Database
@@ -98,7 +97,7 @@ def running(
         coordinator = stack.enter_context(database.join(_exit_at_once))
         logs.name_worker(coordinator.me)
         listener = stack.enter_context(server.bound(host, port, needed=server.receives(settings)))
-        me = introduce_when_up(api, partial(server.waiting, listener))
+        me = connection.identify_when_up(api, partial(server.waiting, listener))
         cursors.begin(database)  # Before anything is posted.
 
         queue = DurableQueue(database.url, coordinator)
@@ -136,8 +135,8 @@ def running(
         background.enter_context(_polling(engine, coordinator))
         try:
             if token := settings.slack_app_token:
-                open_socket = partial(connection.socket_mode, bolt, token.get_secret_value(), on_connect)
-                health.connected = stack.enter_context(socket_when_up(open_socket))
+                socket = connection.socket_when_up(bolt, token.get_secret_value(), on_connect)
+                health.connected = stack.enter_context(socket)
             health.started = True
             log.info("Started, with /healthz and /metrics at %s", address)
             if server.receives(settings):

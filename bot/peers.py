@@ -1,6 +1,6 @@
-"""Workers that are set up differently treat one event differently, depending on which of them gets it.
+"""Warns when workers are set up differently, since an event's outcome then depends on which one gets it.
 
-That is so for a moment whenever they are restarted in turn, so it is warned of and not refused.
+They differ for a moment whenever they are restarted in turn, so this is not an error.
 """
 
 import json
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def compare(coordinator: Coordinator, settings: Settings) -> None:
-    """A newcomer says how it is set up, and those who differ answer, so that both logs have it."""
+    """Announce this worker's set-up. Those who differ answer, so that both logs have the warning."""
     mine = {
         "their release": version("countersign"),
         "countersign.toml": digest(settings.config.model_dump(mode="json")),
@@ -24,18 +24,18 @@ def compare(coordinator: Coordinator, settings: Settings) -> None:
             for name in ("anthropic_api_key", "github_token", "jira_token")
         },
     }
-    said = json.dumps([coordinator.me, mine])
+    announcement = json.dumps([coordinator.me, mine])
 
-    def warn(news: str) -> bool:
-        worker, theirs = json.loads(news)
+    def warn(message: str) -> bool:
+        worker, theirs = json.loads(message)
         if differences := [what for what in mine if theirs.get(what) != mine[what]]:
             log.warning("This worker and %s differ in %s. Set them up alike.", worker, ", ".join(differences))
         return bool(differences)
 
-    def answer(news: str) -> None:
-        if warn(news):
-            coordinator.tell("set up otherwise", said)
+    def answer(message: str) -> None:
+        if warn(message):
+            coordinator.tell("set up otherwise", announcement)
 
     coordinator.hear("set up", answer)
     coordinator.hear("set up otherwise", warn)
-    coordinator.tell("set up", said)
+    coordinator.tell("set up", announcement)

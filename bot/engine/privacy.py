@@ -17,6 +17,7 @@ from bot.engine.routing import Changed, name_of
 from bot.settings import Project
 from bot.store import privacy, runs
 from bot.store.links import DRAWS_ON, INDEXES, MENTIONS
+from bot.store.runs import all_channels
 from bot.store.tables import LegRow, LinkRow, RecordRow, RunRow, StepRow
 
 log = logging.getLogger(__name__)
@@ -92,7 +93,7 @@ def before_deciding(engine: Engine, run_id: int) -> None:
 def keep_up(engine: Engine) -> None:
     """With channels that have been made private or public, and with changes to `share_private`."""
     with engine.database.read() as session:
-        channels = session.scalars(select(RunRow.channel).distinct()).all()
+        channels = all_channels(session)
     for channel in channels:
         with checking(f"whether {channel} is private"):
             is_private(engine, channel)

@@ -1,4 +1,4 @@
-"""When things recur: a channel's schedule, and the jobs that follow from one."""
+"""Recurring jobs: their days, times and zones, and the event that says one is due."""
 
 import datetime as dt
 import time
@@ -19,11 +19,11 @@ UTC = ZoneInfo("UTC")
 
 class Times(BaseModel, frozen=True):
     days: tuple[Day, ...]
-    """With none, it is off."""
+    """With no days, the job is off."""
     at: dt.time
 
     def shifted(self, by: dt.timedelta) -> Self:
-        """On the wall clock, and onto other days if that passes midnight."""
+        """Return these times moved on the wall clock, and onto other days if that passes midnight."""
         moment = dt.datetime.combine(dt.date(2001, 1, 1), self.at) + by  # A Monday.
         days = tuple(DAYS[(DAYS.index(day) + moment.weekday()) % 7] for day in self.days)
         return self.model_copy(update={"days": days, "at": moment.time()})
@@ -40,10 +40,10 @@ class Job:
     set_at: float
     """No slot before this counts as missed."""
     about: str = ""
-    """What tells it from the channel's other jobs of the same name."""
+    """What distinguishes it from the channel's other jobs of the same name."""
 
     def key(self, day: dt.date) -> str:
-        """Its slot by the local clock, so that an hour which comes twice is one slot."""
+        """Return the inbox key of a day's slot. By the local clock, a repeated hour is one slot."""
         return " ".join(filter(None, (self.name, self.channel, self.about, f"{day} {self.times.at:%H:%M}")))
 
 
@@ -64,7 +64,7 @@ class Due(Event):
 
 
 def zone_named(words: str) -> ZoneInfo | None:
-    """Europe/Lisbon in any case, or just Lisbon. For what a person types, see `zones.meanings`."""
+    """Return the zone for Europe/Lisbon or Lisbon, in any case. For typed words, use `zones.meanings`."""
     name = _zones().get("_".join(words.casefold().split()))
     return ZoneInfo(name) if name else None
 

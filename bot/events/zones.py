@@ -1,4 +1,4 @@
-"""Time zones as people type them. An abbreviation or an offset does not say when the clocks change."""
+"""Reads time zones as people type them. An abbreviation or an offset does not say when clocks change."""
 
 import datetime as dt
 import re
@@ -33,7 +33,7 @@ _FIXED = re.compile(r"EST|MST|(?:Etc/)?(?:GMT.*|Greenwich)")
 
 
 def meanings(words: str) -> tuple[str, ...]:
-    """The zones that someone may mean. None for an offset, or for what is unknown."""
+    """Return the zones that someone may mean. There are none for an offset, or for what is unknown."""
     name = re.sub("(_standard|_daylight)?_time$", "", _folded(words))
     if name in PLACES:
         return PLACES[name]
@@ -42,17 +42,17 @@ def meanings(words: str) -> tuple[str, ...]:
 
 
 def is_offset(words: str) -> bool:
-    """Etc/GMT+5 is five hours behind Greenwich, and GMT+5 five hours ahead."""
+    """Return whether it is an offset. Those are ambiguous: Etc/GMT+5 is behind Greenwich, GMT+5 ahead."""
     return bool(_OFFSET.fullmatch(_folded(words)))
 
 
 def is_fixed(zone: str) -> bool:
-    """Whether a stored zone is one of the names that never follow summer time, though their users may."""
+    """Return whether a stored zone is one that never follows summer time, though its users may."""
     return bool(_FIXED.fullmatch(zone))
 
 
 def meant_by(fixed: str, people: Iterable[ZoneInfo]) -> str:
-    """The zone of most of those people whose standard time has that name, or else its likeliest meaning."""
+    """Return the commonest of these people's zones that fits a fixed one, or else its likeliest meaning."""
     offset = _standard_offset(ZoneInfo(fixed))
     offsets = (offset, -offset) if is_offset(fixed) else (offset,)
     fitting = Counter(one.key for one in people if _standard_offset(one) in offsets and not is_fixed(one.key))

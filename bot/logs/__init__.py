@@ -25,7 +25,7 @@ _about: ContextVar[Mapping[str, object]] = ContextVar("about", default=MappingPr
 
 @contextmanager
 def about(**fields: object) -> Iterator[None]:
-    """Puts these on every line that this thread writes meanwhile, a library's included."""
+    """Put these fields on every line that this thread writes meanwhile, a library's included."""
     token = _about.set({**_about.get(), **fields})
     try:
         yield
@@ -34,19 +34,19 @@ def about(**fields: object) -> Iterator[None]:
 
 
 def begin() -> None:
-    """Before any library is loaded, as some set up handlers of their own. Only warnings are shown."""
-    logging.setLoggerClass(_Funnel)
+    """Start logging warnings. Call it before any library is loaded, since some add their own handlers."""
+    logging.setLoggerClass(_RootOnlyLogger)
     logging.captureWarnings(True)
     # A line that could not be written would be printed raw, with its arguments.
     logging.raiseExceptions = False
     # It logs each fault that it raises, and we report those ourselves.
     logging.getLogger("slack_sdk.web").setLevel(logging.CRITICAL)
-    _write(Lines(as_json=False))
+    _install(Lines(as_json=False))
 
 
 def for_service(form: str, level: str, secrets: Collection[str]) -> None:
-    """`level` is for our own lines. A library's are shown from warnings up."""
-    _write(Lines(form == "json" or (form == "auto" and not sys.stderr.isatty()), secrets))
+    """Set up the running bot's log. `level` is for our own lines; a library's are shown from warnings up."""
+    _install(Lines(form == "json" or (form == "auto" and not sys.stderr.isatty()), secrets))
     logging.getLogger("bot").setLevel(level.upper())
     sys.excepthook = lambda _, error, __: _uncaught(error)
     threading.excepthook = lambda raised: _uncaught(raised.exc_value)
@@ -68,32 +68,32 @@ class Lines(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         time = dt.datetime.fromtimestamp(record.created, dt.UTC).isoformat(timespec="milliseconds")
-        message = self._hidden(message_of(record))
+        message = self._without_secrets(message_of(record))
         error = record.exc_info[1] if record.exc_info else None
-        trace = self._hidden(traceback_of(error)) if error else None
+        trace = self._without_secrets(traceback_of(error)) if error else None
         given = {**_about.get(), **(vars(record) if is_ours(record) else {})}
-        fields = _present({"worker": self.worker, **{name: given.get(name) for name in FIELDS}})
+        fields = _without_none({"worker": self.worker, **{name: given.get(name) for name in FIELDS}})
         if self._as_json:
             head = {"time": time, "level": record.levelname.lower(), "logger": record.name}
-            return json.dumps(_present({**head, "message": message, **fields, "traceback": trace}))
+            return json.dumps(_without_none({**head, "message": message, **fields, "traceback": trace}))
         tail = "".join(f" {name}={value}" for name, value in fields.items())
         return "\n".join(filter(None, (f"{time} {record.levelname} {record.name}: {message}{tail}", trace)))
 
-    def _hidden(self, text: str) -> str:
+    def _without_secrets(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "[secret]")
         return text
 
 
-class _Funnel(logging.Logger):
-    """DBOS, PyGithub and Hugging Face each add a handler, which would write a line as it is."""
+class _RootOnlyLogger(logging.Logger):
+    """A logger that uses only the root's handlers. DBOS, PyGithub and Hugging Face add unredacted ones."""
 
     def callHandlers(self, record: logging.LogRecord) -> None:
         if is_ours(record) or record.levelno >= logging.WARNING:
             logging.root.callHandlers(record)
 
 
-def _write(lines: Lines) -> None:
+def _install(lines: Lines) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(lines)
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
@@ -103,5 +103,5 @@ def _uncaught(error: BaseException | None) -> None:
     log.critical("Nothing caught this, in thread %s", threading.current_thread().name, exc_info=error)
 
 
-def _present(fields: dict[str, Any]) -> dict[str, Any]:
+def _without_none(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}

@@ -27,19 +27,19 @@ def is_ours(record: logging.LogRecord) -> bool:
 
 
 def message_of(record: logging.LogRecord) -> str:
-    """Our own lines may be given ids, numbers and exceptions."""
+    """Return a line's text, redacted. Our own lines may be given only ids, numbers and exceptions."""
     if not is_ours(record):
-        return f"{_literal(str(record.msg), [record.pathname])} ({record.filename}:{record.lineno})"
+        return f"{_phrases_in_source(str(record.msg), [record.pathname])} ({record.filename}:{record.lineno})"
     given = (described(one) if isinstance(one, BaseException) else one for one in record.args or ())
     return str(record.msg).replace("%r", "%s") % tuple(given) if record.args else str(record.msg)
 
 
 def described(error: BaseException) -> str:
-    """Its type, the codes that a server gave, and what is safe of its message."""
+    """Return an error's type, the codes that a server gave, and the safe part of its message."""
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
     files.append(getattr(sys.modules.get(type(error).__module__), "__file__", None) or "")
     codes = ", ".join(dict.fromkeys(code for one in _chain(error) for code in _codes(one)))
-    words = _literal(str(error), files)
+    words = _phrases_in_source(str(error), files)
     return type(error).__name__ + (f" [{codes}]" if codes else "") + (f": {words}" if words else "")
 
 
@@ -68,8 +68,8 @@ def _codes(error: BaseException) -> Iterator[str]:
                     yield str(code)
 
 
-def _literal(text: str, files: Iterable[str]) -> str:
-    """With an ellipsis for each stretch that is in none of the files."""
+def _phrases_in_source(text: str, files: Iterable[str]) -> str:
+    """Return the text with an ellipsis for each stretch that is in none of the files."""
     found, sources = list(_WORD.finditer(text[:LONGEST])), [_words_of(file) for file in files]
     words, kept = [match[0] for match in found], set[int]()
     for start, word in enumerate(words):

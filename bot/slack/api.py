@@ -5,7 +5,7 @@ import re
 import ssl
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from http.client import HTTPException
@@ -26,6 +26,7 @@ from bot.store.disk import fault_in
 log = logging.getLogger(__name__)
 
 TIMEOUT = 10
+PAGE = 999
 BETWEEN_POSTS = 1
 """Seconds. Slack allows a burst, so posts are spaced only from its first refusal until the next lull."""
 MARKER = "countersign_message"
@@ -38,7 +39,7 @@ Payload = dict[str, Any]
 
 
 class Declined(Failure):
-    """Slack said no, so nothing happened."""
+    """Slack refused a call, so nothing happened."""
 
     def __init__(self, method: str, code: str, pointers: tuple[str, ...] = ()) -> None:
         where = f" at {', '.join(pointers)}" if pointers else ""
@@ -52,21 +53,37 @@ class Wait(NotYet):
 
     def __init__(self, seconds: float) -> None:
         super().__init__("Slack is limiting how fast I may call it.", seconds)
-        self.seconds = seconds
+        self.seconds = seconds  # FORWARD
 
 
 def is_passing(error: Exception) -> bool:
-    """Whether it is a fault of a service or of the disk, which should pass by itself."""
+    """Return whether an error is a fault of a service or of the disk, which should pass by itself."""
     return isinstance(error, Unavailable | SlackApiError | OSError | HTTPException) or bool(fault_in(error))
 
 
+def paged(
+    call: Callable[..., Payload], method: str, field: str, limit: int, **arguments: Any
+) -> Iterator[Any]:
+    """Yield the items of a list, asking for each page only when it is needed."""
+    cursor = None
+    while True:
+        page = call(method, limit=limit, cursor=cursor, **arguments)
+        yield from page[field]
+        if not (cursor := next_cursor(page)):
+            return
+
+
+def next_cursor(page: Payload) -> str | None:
+    return page.get("response_metadata", {}).get("next_cursor") or None
+
+
 def captioned(message: dict[str, Any], marker: str) -> bool:
-    """A file takes no metadata, so its marker is the id of a block in its message."""
+    """Return whether a block's id is this marker. That is how a file is marked, as it takes no metadata."""
     return any(block.get("block_id") == marker for block in message.get("blocks", ()))
 
 
 def _pointers(response: SlackResponse) -> tuple[str, ...]:
-    """Slack's own sentences are left out, as they may quote what was sent."""
+    """Return where a request was wrong, without Slack's sentences, which may quote what was sent."""
     messages = (response["response_metadata"] or {}).get("messages", ())
     found = [pointer for one in messages for pointer in re.findall(r"\[json-pointer:(/[\w/]*)\]$", one)]
     found += [
@@ -76,14 +93,14 @@ def _pointers(response: SlackResponse) -> tuple[str, ...]:
 
 
 def refusal_in(response: SlackResponse) -> str | None:
-    """Its error code. None if Slack has failed, or a proxy has answered in its place."""
+    """Return the code of a refusal. None if Slack has failed, or a proxy has answered in its place."""
     code = str(response["error"]) if isinstance(response.data, dict) and response.status_code < 500 else ""
     return code if re.fullmatch(r"[a-z0-9_]+", code) and code not in MAY_HAVE_ACTED else None
 
 
 @contextmanager
-def _transferring() -> Iterator[None]:
-    """Around a file's upload or download, either of which is safe to repeat."""
+def _file_transfer_errors() -> Iterator[None]:
+    """Translate the errors of a file's upload or download, either of which is safe to repeat."""
     try:
         yield
     except httpx2.TransportError:
@@ -96,7 +113,7 @@ def _transferring() -> Iterator[None]:
 
 @cache
 def _tls() -> ssl.SSLContext:
-    """Or every request would load the certificate authorities again, which takes longer than a click."""
+    """Return one shared context, since loading the certificate authorities takes longer than a click."""
     return ssl.create_default_context()
 
 
@@ -104,14 +121,14 @@ class Api:
     def __init__(self, token: str, url: str) -> None:
         # The SDK would send a post again after a dropped connection, and so post it twice.
         self.client = WebClient(token, url, timeout=TIMEOUT, ssl=_tls(), retry_handlers=[])
-        self._closed_until: dict[str, float] = {}
-        """By method, or for posts by channel."""
+        self._limited_until: dict[str, float] = {}
+        """When a rate limit ends, by method, or for posts by channel."""
         self._pauses: dict[str, float] = {}
         self.rate_limits: Counter[str] = Counter()
         self._trouble: str | None = None
 
     def trouble(self) -> str | None:
-        """What the latest call found wrong with the Web API or the token, in one sentence."""
+        """Return what the latest call found wrong with the Web API or the token, in one sentence."""
         return self._trouble
 
     def check(self) -> str | None:
@@ -121,15 +138,15 @@ class Api:
         return self._trouble
 
     def require_turn_to_post(self, channel: str) -> None:
-        """Raises the Wait that a post would, before anything is claimed for it."""
-        if (wait := self._closed_until.get(channel, 0) - time.monotonic()) > 0:
+        """Raise the Wait that a post would, before anything is claimed for it."""
+        if (wait := self._limited_until.get(channel, 0) - time.monotonic()) > 0:
             raise Wait(wait)
 
     def call(self, method: str, **arguments: Any) -> dict[str, Any]:
-        """Any error that is no Failure leaves the outcome unknown."""
+        """Call a method. After any error that is not a Failure, it is unknown whether Slack acted."""
         posts = method == "chat.postMessage"
         limit = arguments["channel"] if posts else method
-        if (wait := self._closed_until.get(limit, 0) - time.monotonic()) > 0:
+        if (wait := self._limited_until.get(limit, 0) - time.monotonic()) > 0:
             raise Wait(wait)
         if -wait > self._pauses.get(limit, 0):
             self._pauses.pop(limit, None)
@@ -140,7 +157,7 @@ class Api:
             if response.status_code == 429:
                 self.rate_limits[method] += 1
                 wait = float({name.lower(): v for name, v in response.headers.items()}.get("retry-after", 1))
-                self._closed_until[limit] = time.monotonic() + wait
+                self._limited_until[limit] = time.monotonic() + wait
                 if posts:
                     self._pauses[limit] = min(wait, BETWEEN_POSTS)
                 raise Wait(wait) from None
@@ -153,7 +170,7 @@ class Api:
             raise
         self._trouble = None
         if pause := self._pauses.get(limit):
-            self._closed_until[limit] = max(self._closed_until[limit], time.monotonic() + pause)
+            self._limited_until[limit] = max(self._limited_until[limit], time.monotonic() + pause)
         return answer
 
     def _refusal(self, method: str, code: str, pointers: tuple[str, ...]) -> Failure:
@@ -166,17 +183,12 @@ class Api:
         return Declined(method, code, pointers)
 
     def each(self, method: str, field: str, **arguments: Any) -> Iterator[Any]:
-        cursor = None
-        while True:
-            page = self.call(method, limit=999, cursor=cursor, **arguments)
-            yield from page[field]
-            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
-                return
+        return paged(self.call, method, field, PAGE, **arguments)
 
     def posting(
         self, key: str, channel: str, thread: str | None, message: Message, run: int | None = None
     ) -> WriteRequest:
-        """For the ledger. The receipt is the message's timestamp."""
+        """Return the ledger's request to post a message. Its receipt is the message's timestamp."""
 
         def send(marker: str) -> str:
             answer = self.call(
@@ -195,7 +207,7 @@ class Api:
         return WriteRequest(key, send, partial(self.find, channel, thread), TIMEOUT, True, run, message.hash)
 
     def find(self, channel: str, thread: str | None, marker: str) -> str | None:
-        """The timestamp of the message with this marker, or the id of the file."""
+        """Return the timestamp of the message with this marker, or the id of the file."""
         for message in self.since(channel, thread, marker):
             if message.get("metadata", {}).get("event_payload", {}).get("marker") == marker:
                 return str(message["ts"])
@@ -204,7 +216,7 @@ class Api:
         return None
 
     def since(self, channel: str, thread: str | None, marker: str) -> Iterator[Any]:
-        """The messages that may have this marker, which begins with the time at which it was made."""
+        """Yield the messages that may have this marker, which begins with the time at which it was made."""
         where = {"channel": channel, "oldest": str(int(marker.split("-")[0]) - 300)} | (
             {"ts": thread} if thread else {}
         )
@@ -226,25 +238,25 @@ class Api:
         return str(self.call("chat.getPermalink", channel=channel, message_ts=ts)["permalink"])
 
     def hosts(self, url: str) -> bool:
-        """Whether the bot's token may go to this address. A linked file's can be anyone's."""
+        """Return whether the bot's token may go to this address. A linked file's can be anyone's."""
         target, api = urlsplit(url), urlsplit(self.client.base_url)
         if (target.scheme, target.netloc) == (api.scheme, api.netloc):
             return True
         return target.scheme == "https" and target.netloc == f"files.{api.netloc}"
 
     def upload(self, url: str, data: bytes) -> None:
-        """The address is permission enough, so the token stays here."""
+        """Send a file's bytes. The address is permission enough, so the token is not sent."""
         if not self.hosts(url):
             raise Failure("The address for the upload is not Slack's.")
-        with _transferring():
+        with _file_transfer_errors():
             httpx2.post(url, content=data, timeout=TIMEOUT, verify=_tls()).raise_for_status()
 
     def download(self, url: str, limit: int) -> bytes:
-        """Stops once past the limit."""
+        """Return a file's bytes, stopping once there are more than `limit`."""
         data = bytearray()
         headers = {"Authorization": f"Bearer {self.client.token}"}
         with (
-            _transferring(),
+            _file_transfer_errors(),
             httpx2.stream(
                 "GET", url, headers=headers, timeout=TIMEOUT, verify=_tls(), follow_redirects=True
             ) as response,

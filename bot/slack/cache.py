@@ -8,13 +8,13 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 FRESH = 300
-"""Seconds. Slack's events end a copy's life sooner; this covers the ones that were missed."""
+"""Seconds. Slack's events drop an entry sooner; this covers the ones that were missed."""
 
 
-class Copies(Generic[T]):
+class Cache(Generic[T]):
     def __init__(self, fetch: Callable[[str], T]) -> None:
         self._fetch = fetch
-        self._copies: dict[str, tuple[float, T]] = {}
+        self._entries: dict[str, tuple[float, T]] = {}
         self._dropped: dict[str, float] = {}
         self._cleared = -math.inf
 
@@ -25,13 +25,13 @@ class Copies(Generic[T]):
         return value
 
     def known(self, key: str, seconds: float = FRESH) -> T | None:
-        """Without asking Slack. An answer from before the key was dropped may predate the change."""
-        asked, value = self._copies.get(key, (-math.inf, None))
+        """Return a fresh answer without asking Slack. One asked for before a drop may predate the change."""
+        asked, value = self._entries.get(key, (-math.inf, None))
         oldest = max(time.monotonic() - seconds, self._dropped.get(key, -math.inf), self._cleared)
         return value if asked > oldest else None
 
     def put(self, key: str, value: T, asked: float) -> None:
-        self._copies[key] = (asked, value)
+        self._entries[key] = (asked, value)
 
     def drop(self, key: str) -> None:
         self._dropped[key] = time.monotonic()

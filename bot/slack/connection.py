@@ -1,10 +1,14 @@
-"""How Slack reaches the listeners: Bolt's app, and the socket that feeds it."""
+"""Connects to Slack: the token's check, Bolt's app, and the socket that feeds it.
+
+If Slack is down at the start, the bot waits, or a supervisor would restart it all through the outage.
+"""
 
 import json
 import logging
 import os
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 from http.client import HTTPException
 
@@ -21,6 +25,7 @@ from bot.features.digests import slack as rhythm
 from bot.features.experiments import slack as experiments
 from bot.features.prompts import slack as prompts
 from bot.features.standups.slack import listeners as standups
+from bot.repeat import every
 from bot.settings import BadSettings, Settings
 from bot.slack import (
     clicks,
@@ -28,17 +33,20 @@ from bot.slack import (
     credentials,
     events,
     shortcuts,
+    slow_requests,
     submissions,
     thread_replies,
-    unfinished,
 )
-from bot.slack.acknowledging import AcknowledgingApp
 from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
 from bot.slack.services import SlackServices
+from bot.slack.slow_requests import AcknowledgingApp
+
+log = logging.getLogger(__name__)
 
 LISTENERS = 32
+RETRY_SECONDS = 2
 FAILING = "Slack is failing."
-HANDLERS = (*events.HANDLERS, thread_replies.HANDLER, credentials.HANDLER, unfinished.HANDLER)
+HANDLERS = (*events.HANDLERS, thread_replies.HANDLER, credentials.HANDLER, slow_requests.HANDLER)
 """For the events that the shared listeners store."""
 
 
@@ -50,8 +58,23 @@ def api_for(settings: Settings) -> Api:
     return Api(settings.slack_bot_token.get_secret_value(), settings.slack_api_url)
 
 
-def introduce(api: Api) -> Payload:
-    """What Slack says of the bot and its workspace."""
+def identify_when_up(api: Api, meanwhile: Callable[[str], AbstractContextManager[object]]) -> Payload:
+    """Return who the bot is, once Slack answers. `meanwhile` is given the cause, and held until then."""
+    try:
+        return _identify(api)
+    except Unavailable as fault:
+        log.warning("Waiting for Slack, and starting when it answers: %s", fault)
+        cause = str(fault)
+    with meanwhile(cause):
+        while True:
+            try:
+                return _identify(api)
+            except Unavailable as fault:
+                time.sleep(max(RETRY_SECONDS, fault.retry_after))
+
+
+def _identify(api: Api) -> Payload:
+    """Return what Slack says of the bot and its workspace."""
     try:
         return api.call("auth.test")
     except Declined as refusal:
@@ -65,7 +88,7 @@ def introduce(api: Api) -> Payload:
 
 
 def bolt_app(settings: Settings, services: SlackServices, me: Payload) -> App:
-    """Without `me`, Bolt would ask again, and take any failure for a bad token."""
+    """Return the app with its listeners. Without `me`, Bolt would take any failure to ask for a bad token."""
     # Bolt would find these for itself: it warns of the first, and the second switches it to OAuth.
     for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID"):
         os.environ.pop(name, None)
@@ -85,7 +108,7 @@ def bolt_app(settings: Settings, services: SlackServices, me: Payload) -> App:
         # It would hide from us that one of our messages was deleted.
         ignoring_self_events_enabled=False,
     )
-    bolt.when_late = partial(unfinished.watch, services)
+    bolt.when_late = partial(slow_requests.track, services)
     # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
     first = (credentials, events, clicks)
     for listeners in (
@@ -104,10 +127,29 @@ def bolt_app(settings: Settings, services: SlackServices, me: Payload) -> App:
 
 
 @contextmanager
+def socket_when_up(bolt: App, token: str, on_connect: Callable[[], object]) -> Iterator[Callable[[], bool]]:
+    """Open the socket now, or in the background once Slack is up. Yield a check that it is connected."""
+    clients: list[SocketModeClient] = []
+    with ExitStack() as stack, ExitStack() as retries:
+
+        def connect() -> None:
+            if not clients:
+                try:
+                    clients.append(stack.enter_context(socket_mode(bolt, token, on_connect)))
+                except Unavailable as fault:
+                    log.warning("Waiting for Slack's socket: %s", fault)
+
+        connect()
+        if not clients:
+            retries.enter_context(every(5 * RETRY_SECONDS, connect))
+        yield lambda: any(client.is_connected() for client in clients)
+
+
+@contextmanager
 def socket_mode(
     bolt: App, token: str, on_connect: Callable[[], object] = lambda: None
 ) -> Iterator[SocketModeClient]:
-    """`on_connect` is called at each of Slack's greetings, so after a reconnection too."""
+    """Open the socket. `on_connect` is called at each of Slack's greetings, so after a reconnection too."""
 
     def on_arrival(envelope: str) -> None:
         if '"hello"' in envelope and json.loads(envelope).get("type") == "hello":
@@ -132,7 +174,7 @@ def socket_mode(
 
 
 def _wake(client: SocketModeClient) -> None:
-    """Closing would wait up to six seconds for the client's threads, which block while they listen.
+    """Wake the client's threads, which block while they listen, so that closing does not take six seconds.
 
     The SDK documents no way round that. If a release drops these attributes, closing is only slower.
     """

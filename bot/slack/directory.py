@@ -16,8 +16,8 @@ from pydantic import TypeAdapter
 
 from bot.events.timetable import UTC, zone_named
 from bot.slack.api import Api, Declined, Wait
-from bot.slack.cache import FRESH, Copies
-from bot.slack.tier_two import TierTwo
+from bot.slack.cache import FRESH, Cache
+from bot.slack.pacing import PacedApi
 
 FEW = 50
 """Users who are looked up one by one. `users.info` takes 100 calls a minute."""
@@ -49,9 +49,9 @@ _SAVED = TypeAdapter(list[Member])
 class Directory:
     """A large channel of a large workspace is answered from the last reading, which `refresh` renews."""
 
-    def __init__(self, api: Api, tier_two: TierTwo, team: str, enterprise: str | None, file: Path) -> None:
+    def __init__(self, api: Api, tier_two: PacedApi, team: str, enterprise: str | None, file: Path) -> None:
         self._api, self._tier_two, self._team, self._enterprise = api, tier_two, team, enterprise
-        self.users = Copies(self._look_up)
+        self.users = Cache(self._look_up)
         self._lock = threading.Lock()
         self._large: bool | None = None
         self._listed_at = -math.inf

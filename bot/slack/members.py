@@ -14,10 +14,10 @@ from bot.engine.background import checking
 from bot.engine.run import Refused
 from bot.settings import Settings
 from bot.slack.api import Api, Declined, Wait
-from bot.slack.cache import Copies
+from bot.slack.cache import Cache
 from bot.slack.directory import FEW, Directory
 from bot.slack.directory import Member as Member
-from bot.slack.tier_two import TierTwo
+from bot.slack.pacing import TIER_TWO, PacedApi
 from bot.store.coordinator import Coordinator
 
 log = logging.getLogger(__name__)
@@ -50,14 +50,14 @@ class Members:
             api,
             settings,
             coordinator,
-            TierTwo(api, coordinator),
+            PacedApi(api, coordinator, "tier 2", {"users.list": TIER_TWO, "users.conversations": TIER_TWO}),
         )
         self._directory = Directory(
             api, self._tier_two, team, enterprise, settings.home / f"users-{team}.json"
         )
         self.users = self._directory.users
-        self.channels = Copies(lambda c: set(api.each("conversations.members", "members", channel=c)))
-        self._about, self._joined = Copies(self._describe), Copies(self._list_channels)
+        self.channels = Cache(lambda c: set(api.each("conversations.members", "members", channel=c)))
+        self._about, self._joined = Cache(self._describe), Cache(self._list_channels)
         coordinator.hear("members", self.channels.drop)
         coordinator.hear("members", self._about.drop)
         coordinator.hear("user", self._directory.drop)

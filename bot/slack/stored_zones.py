@@ -2,10 +2,9 @@
 
 import logging
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Mapped
 
 from bot.events import zones
 from bot.slack import blocks as b

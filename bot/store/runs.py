@@ -24,6 +24,16 @@ def recent(session: Session, channels: Collection[str], limit: int, pulls: bool 
     return list(session.scalars(live.order_by(RunRow.id.desc()).limit(limit)))
 
 
+def all_channels(session: Session) -> list[str]:
+    """Return the channels that have runs. Each costs one index look-up, where DISTINCT reads every run."""
+    found: list[str] = []
+    query = first = select(func.min(RunRow.channel))
+    while (channel := session.scalar(query)) is not None:
+        found.append(channel)
+        query = first.where(RunRow.channel > channel)
+    return found
+
+
 def of_subject(session: Session, channel: str, name: str) -> RunRow | None:
     """The run that a record such as MTG-001 set off. An occasion goes by any record of its run."""
     here = select(RunRow).where(RunRow.channel == channel, ~_IS_BOARD).join(RecordRow)

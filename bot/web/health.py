@@ -1,4 +1,4 @@
-"""Whether this worker can work, and if not, why. Its own faults are kept apart from other services'."""
+"""The health check. A worker's own faults are kept apart from those of other services."""
 
 import threading
 import time
@@ -18,12 +18,12 @@ from bot.store import disk
 from bot.store.database import Database
 from bot.store.tables import CounterRow, StepRow
 
-PATIENCE = 3
+TIMEOUT = 3
 FRESH = 1
-"""Seconds for which one answer serves every request, as the database's takes a writer's turn."""
+"""Seconds for which one answer serves every request, since checking the database takes the write lock."""
 
 Check = Callable[[], str | None]
-"""Gives what is wrong, if anything."""
+"""Returns what is wrong, if anything."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ class Probe:
         self._answer: Future[str | None] | None = None
 
     def start(self) -> Check:
-        """Gives a way to wait for the answer."""
+        """Start the check unless one is running or fresh, and return a function that waits for its answer."""
         with self._lock:
             if self._answer is None or (self._answer.done() and time.monotonic() - self._began > FRESH):
                 self._answer, self._began = Future(), time.monotonic()
                 threading.Thread(target=self._run, args=(self._answer,), name="health", daemon=True).start()
-            return partial(self._wait, self._answer, self._began + PATIENCE)
+            return partial(self._wait, self._answer, self._began + TIMEOUT)
 
     def _run(self, answer: Future[str | None]) -> None:
         answer.set_result(self._check())
@@ -58,7 +58,7 @@ class Probe:
 
 
 class Health:
-    """Made before the threads that it watches, which it knows by name."""
+    """A worker's health. Create it before the threads that it watches, which it knows by name."""
 
     def __init__(
         self,
@@ -72,9 +72,9 @@ class Health:
         self.connected: Callable[[], bool] = lambda: True
         self.started = False
         self._database, self._home, self.stopping = database, home, stopping
-        self._threads, self._strangers, self._queue = threads, set(threading.enumerate()), queue
-        self._storage = Probe(self._try_storage, f"The database has taken no write for {PATIENCE} s.")
-        self._slack = Probe(slack, f"Slack has not answered for {PATIENCE} s.")
+        self._threads, self._older_threads, self._queue = threads, set(threading.enumerate()), queue
+        self._storage = Probe(self._try_storage, f"The database has taken no write for {TIMEOUT} s.")
+        self._slack = Probe(slack, f"Slack has not answered for {TIMEOUT} s.")
 
     def report(self) -> Report:
         if self.stopping.is_set():
@@ -82,7 +82,7 @@ class Health:
         if not self.started:
             return Report(["It is starting."])
         storage, slack = self._storage.start(), self._slack.start()
-        alive = {thread.name for thread in threading.enumerate() if thread not in self._strangers}
+        alive = {thread.name for thread in threading.enumerate() if thread not in self._older_threads}
         dead = [f"The {name} thread is not running." for name in self._threads if name not in alive]
         own = [*dead, *filter(None, (storage() or self._queue(),))]
         socket = None if self.connected() else "The socket to Slack is not connected."
@@ -101,7 +101,7 @@ class Health:
         return None
 
     def _waiting(self) -> str | None:
-        """Without the causes, which can name a repository or a ticket."""
+        """Say how many steps wait for a service. The causes can name a repository, so are left out."""
         waits = StepRow.state.in_(WORKING), StepRow.waiting_since.is_not(None), StepRow.says.is_not(None)
         with suppress(Exception), self._database.read() as session:
             if steps := session.scalar(select(func.count()).where(*waits)):

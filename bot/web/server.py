@@ -31,15 +31,15 @@ log = logging.getLogger(__name__)
 PORT = 3000
 LARGEST_WEBHOOK = 25 * 1024 * 1024
 LARGEST_FROM_SLACK = 2 * 1024 * 1024
-LAST_REQUESTS = 2
-"""Seconds for which a stop waits for them."""
+SHUTDOWN_SECONDS = 2
+"""Seconds for which a stop waits for requests in progress."""
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 TakeResults = Callable[[bytes], list[str] | None]
-"""Stores a body, and gives the decisions that it went to, or None if it has come before."""
+"""Stores a body, and returns the decisions that it went to, or None if it has come before."""
 
 
-class _TurnedAway(Exception):
+class _Rejected(Exception):
     def __init__(self, status: int, why: str) -> None:
         self.answer = JSONResponse({"error": why}, status)
 
@@ -60,15 +60,15 @@ def site(
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     if not settings.slack_app_token and (secret := settings.slack_signing_secret):
-        web.post(slack_path)(_door(health, _slack(bolt, secret.get_secret_value())))
+        web.post(slack_path)(_guarded(health, _slack_endpoint(bolt, secret.get_secret_value())))
     for path, header, secret in (
         ("/github/events", "x-hub-signature-256", settings.github_webhook_secret),
         ("/jira/events", "x-hub-signature", settings.jira_webhook_secret),
     ):
         if secret:
-            web.post(path)(_door(health, _webhook(header, secret.get_secret_value(), poll_now)))
+            web.post(path)(_guarded(health, _poll_endpoint(header, secret.get_secret_value(), poll_now)))
     if secret := settings.results_webhook_secret:
-        web.post("/results")(_door(health, _results(secret.get_secret_value(), take_results)))
+        web.post("/results")(_guarded(health, _results_endpoint(secret.get_secret_value(), take_results)))
     return web
 
 
@@ -77,7 +77,7 @@ def _with_health(report: Callable[[], Report]) -> FastAPI:
 
     @web.get("/healthz")
     def healthz() -> Response:
-        """A supervisor restarts on 503, so that is only for the worker's own troubles."""
+        """Answer 503 only for the worker's own troubles, since a supervisor restarts it on that."""
         found = report()
         troubles = [*found.own, *found.outside]
         return JSONResponse({"ok": not troubles, "troubles": troubles}, 503 if found.own else 200)
@@ -86,12 +86,12 @@ def _with_health(report: Callable[[], Report]) -> FastAPI:
 
 
 def waiting(listener: socket.socket, cause: str) -> AbstractContextManager[str]:
-    """Serves /healthz alone, while the start waits for another service."""
+    """Serve /healthz alone, while the start waits for another service."""
     return listening(_with_health(lambda: Report(outside=[cause])), listener.dup())
 
 
 def receives(settings: Settings) -> bool:
-    """Whether anything outside has been given this worker's port to send events to."""
+    """Return whether anything outside has been given this worker's port to send events to."""
     hooks = settings.github_webhook_secret, settings.jira_webhook_secret, settings.results_webhook_secret
     return not settings.slack_app_token or any(hooks)
 
@@ -100,21 +100,21 @@ def event_paths(web: FastAPI) -> list[str]:
     return [one.path for one in web.routes if isinstance(one, APIRoute) and one.methods == {"POST"}]
 
 
-def _door(health: Health, endpoint: Endpoint) -> Endpoint:
-    async def enter(request: Request) -> Response:
+def _guarded(health: Health, endpoint: Endpoint) -> Endpoint:
+    async def guarded(request: Request) -> Response:
         try:
             if health.stopping.is_set() or not health.started:
-                raise _TurnedAway(503, "This worker is starting or stopping. Send it again.")
+                raise _Rejected(503, "This worker is starting or stopping. Send it again.")
             return await endpoint(request)
-        except _TurnedAway as refusal:
+        except _Rejected as refusal:
             return refusal.answer
         except ClientDisconnect:
             return Response(status_code=400)
 
-    return enter
+    return guarded
 
 
-def _slack(bolt: App, secret: str) -> Endpoint:
+def _slack_endpoint(bolt: App, secret: str) -> Endpoint:
     verifier = SignatureVerifier(secret)
 
     async def from_slack(request: Request) -> Response:
@@ -124,7 +124,7 @@ def _slack(bolt: App, secret: str) -> Endpoint:
         )
         # Bolt checks it too, but only after it has parsed the body.
         if not (re.fullmatch(r"\d{1,12}", sent) and given.isascii() and verifier.is_valid(body, sent, given)):
-            raise _TurnedAway(401, "It is not signed with SLACK_SIGNING_SECRET, or is over five minutes old.")
+            raise _Rejected(401, "It is not signed with SLACK_SIGNING_SECRET, or is over five minutes old.")
         # Bolt's own adapter would run our listeners on the event loop, one at a time.
         answer = await run_in_threadpool(bolt.dispatch, to_bolt_request(request, body))
         response: Response = to_starlette_response(answer)
@@ -133,9 +133,9 @@ def _slack(bolt: App, secret: str) -> Endpoint:
     return from_slack
 
 
-def _webhook(header: str, secret: str, poll_now: Callable[[], None]) -> Endpoint:
-    async def knock(request: Request) -> Response:
-        """The body is never believed, or even kept: the poll asks for itself."""
+def _poll_endpoint(header: str, secret: str, poll_now: Callable[[], None]) -> Endpoint:
+    async def receive(request: Request) -> Response:
+        """Bring the poll forward. The body is never trusted or kept, since the poll asks for itself."""
         signature = hmac.new(secret.encode(), digestmod="sha256")
         async for chunk in _chunks(request, LARGEST_WEBHOOK):
             signature.update(chunk)
@@ -143,10 +143,10 @@ def _webhook(header: str, secret: str, poll_now: Callable[[], None]) -> Endpoint
         await run_in_threadpool(poll_now)
         return Response(status_code=202)
 
-    return knock
+    return receive
 
 
-def _results(secret: str, take: TakeResults) -> Endpoint:
+def _results_endpoint(secret: str, take: TakeResults) -> Endpoint:
     async def receive(request: Request) -> Response:
         body = b"".join([chunk async for chunk in _chunks(request, MAX_BYTES, TOO_LARGE)])
         _require_signed(request, "x-hub-signature-256", hmac.new(secret.encode(), body, "sha256"))
@@ -161,11 +161,11 @@ def _results(secret: str, take: TakeResults) -> Endpoint:
 
 async def _chunks(request: Request, limit: int, why: str = "It is too large.") -> AsyncIterator[bytes]:
     if int(request.headers.get("content-length", 0)) > limit:
-        raise _TurnedAway(413, why)
+        raise _Rejected(413, why)
     size = 0
     async for chunk in request.stream():
         if (size := size + len(chunk)) > limit:
-            raise _TurnedAway(413, why)
+            raise _Rejected(413, why)
         yield chunk
 
 
@@ -173,11 +173,11 @@ def _require_signed(request: Request, header: str, signature: hmac.HMAC) -> None
     given = request.headers.get(header, "")
     if not hmac.compare_digest(given.encode(), f"sha256={signature.hexdigest()}".encode()):
         wanted = f"{header.title()} must be sha256= and the body's HMAC-SHA256, in lower-case hex."
-        raise _TurnedAway(401, wanted)
+        raise _Rejected(401, wanted)
 
 
 def bound(host: str, port: int | None, needed: bool) -> socket.socket:
-    """With no `port`, the usual one. If that is taken and not `needed`, any other will do."""
+    """Return a listening socket. With no `port` it is the usual one, or any if that is not `needed`."""
     wanted, family = PORT if port is None else port, socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, wanted), family=family)
@@ -193,9 +193,11 @@ def bound(host: str, port: int | None, needed: bool) -> socket.socket:
 
 @contextmanager
 def listening(web: FastAPI, listener: socket.socket) -> Iterator[str]:
-    """Gives the address that it listens on."""
+    """Serve in a thread, and yield the address."""
     host, port = listener.getsockname()[:2]
-    config = uvicorn.Config(web, log_config=None, access_log=False, timeout_graceful_shutdown=LAST_REQUESTS)
+    config = uvicorn.Config(
+        web, log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_SECONDS
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="web")
     thread.start()

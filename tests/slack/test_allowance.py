@@ -21,7 +21,7 @@ def until_refused(take):
         try:
             take()
         except Wait as wait:
-            return taken, wait.seconds
+            return taken, wait.retry_after
     return None
 
 

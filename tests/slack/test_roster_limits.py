@@ -10,7 +10,7 @@ from bot.local.traffic import Pace
 from bot.settings import Config
 from bot.slack.api import Api, Wait
 from bot.slack.members import Members
-from bot.slack.tier_two import PER_MINUTE
+from bot.slack.pacing import TIER_TWO
 from bot.store.coordinator import Coordinator
 
 
@@ -55,7 +55,7 @@ def test_more_people_than_the_limit_get_their_channels_at_once_from_two_workers(
     found = [
         rosters[n // 2 % 2].channels_of(one.id, [office.channel.id, leads.id]) for n, one in enumerate(people)
     ]
-    assert (found, calls(office)["users.conversations"]) == ([{leads.id: "leads"}, {}] * 30, PER_MINUTE)
+    assert (found, calls(office)["users.conversations"]) == ([{leads.id: "leads"}, {}] * 30, TIER_TWO)
 
 
 def test_a_small_channel_in_a_large_workspace_needs_one_page_and_a_change_needs_none(office, roster_for):
@@ -120,7 +120,7 @@ def test_a_large_channel_among_thousands_is_read_within_the_limit(office, roster
         try:
             readable = members.readable_in(everyone.id)
         except Wait as wait:
-            time.sleep(wait.seconds)
+            time.sleep(wait.retry_after)
     cursors = [call.params.get("cursor") for call in office.calls("users.list")]
     assert (len(readable), len(set(cursors))) == (2, calls(office)["users.list"])
-    assert len(cursors) > PER_MINUTE
+    assert len(cursors) > TIER_TWO

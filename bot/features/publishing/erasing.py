@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from agents.architecture.diagram_updater import diagram_updater
 from agents.records import digest
@@ -24,6 +24,8 @@ from bot.store import pages, privacy
 from bot.store.tables import ProposalRow, RunRow, StepRow
 
 _FORGOTTEN = select(RunRow.id, RunRow.version).filter_by(state="forgotten").order_by(RunRow.id)
+_ERASURES = select(func.count(), func.sum(RunRow.version)).where(RunRow.state == "forgotten")
+"""Changes whenever a run is forgotten, or loses a record after that. An index answers it alone."""
 
 
 class Eraser:
@@ -34,11 +36,11 @@ class Eraser:
 
     def catch_up(self) -> None:
         with self._engine.database.read() as session:
-            forgotten = [list(row) for row in session.execute(_FORGOTTEN)]
+            forgotten, versions = session.execute(_ERASURES).one()
             private = sorted(privacy.private_channels(session))
         if not (forgotten or private):
             return
-        state = digest([forgotten, private])
+        state = digest([forgotten, versions, private])
         jobs = {git.parent: self._records for git in self._home.glob("records/*/.git")}
         jobs |= {self._home / "benches": self._benches, self._home / "repositories": self._mirrors}
         for folder, job in {**jobs, self._home: self._paths}.items():

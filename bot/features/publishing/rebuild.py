@@ -3,7 +3,6 @@
 import logging
 from pathlib import Path
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agents.base import Failure
@@ -11,7 +10,7 @@ from bot.engine.core import Engine
 from bot.features.publishing.archive import OwnArchive
 from bot.features.publishing.record_folder import RecordFolder
 from bot.store import pages, privacy
-from bot.store.tables import RunRow
+from bot.store.runs import all_channels
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +29,7 @@ def rebuild(engine: Engine) -> dict[Path, int]:
 def catch_up(engine: Engine) -> None:
     """Brings this worker's folders level with what any worker has published or forgotten."""
     with engine.database.read() as session:
-        channels = session.scalars(select(RunRow.channel).distinct()).all()
+        channels = all_channels(session)
         archives = {channel: _archive(engine, session, channel) for channel in channels}
         publishing = pages.publishing_channels(session)
     folders = {}

@@ -1,4 +1,4 @@
-"""When the bot catches up with Slack, which gives up on an event after about five minutes.
+"""Decides when to look for missed events, since Slack gives up on an event after about five minutes.
 
 It does so at each connection, after an outage of the Web API or the database, and every quarter of an hour,
 since nothing announces that a proxy in front of it was down. One worker does it for all.
@@ -7,7 +7,6 @@ since nothing announces that a proxy in front of it was down. One worker does it
 import logging
 import threading
 import time
-from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,7 +16,8 @@ from slack_bolt import App
 
 from bot.repeat import every
 from bot.slack.api import Payload, Wait
-from bot.slack.missed import Missed
+from bot.slack.missed_events import MissedEvents
+from bot.slack.pacing import PacedApi
 from bot.slack.services import SlackServices
 from bot.store import cursors
 from bot.store.coordinator import Coordinator
@@ -43,9 +43,9 @@ class _Stopping(Exception):
 class CatchUp:
     def __init__(self, services: SlackServices, coordinator: Coordinator, bolt: App, me: Payload) -> None:
         self._services, self._coordinator, self._database = services, coordinator, services.engine.database
-        self._missed = Missed(services, bolt, me, self._call)
+        self._missed = MissedEvents(services, bolt, me, self._call)
         self._wanted, self._closing = threading.Event(), threading.Event()
-        self._calls: defaultdict[str, deque[float]] = defaultdict(deque)
+        self._api = PacedApi(services.api, coordinator, "catch-up call", PER_MINUTE)
         self._down, self._failed_stores = False, 0
         self._done: dict[str, float] = {}
         """When each channel was read. A pass that is repeated for one's fault leaves the others out."""
@@ -53,20 +53,20 @@ class CatchUp:
 
     @contextmanager
     def running(self) -> Iterator[Callable[[], None]]:
-        """Gives what to call when a socket has connected."""
+        """Yield what to call when a socket has connected."""
         if not self._services.engine.settings.slack_app_token:
             self._wanted.set()
-        with every(TICK, self._watch), every(TICK, self._tick) as hasten:
+        with every(TICK, self._watch_for_recovery), every(TICK, self._tick) as tick_now:
             self._coordinator.hear("catch up", lambda _: self._services.members.events_missed())
             self._coordinator.hear("catch up", lambda _: self._wanted.set())
-            self._coordinator.hear("catch up", lambda _: hasten())
+            self._coordinator.hear("catch up", lambda _: tick_now())
             try:
                 yield partial(self._coordinator.tell, "catch up")
             finally:
                 self._closing.set()
 
-    def _watch(self) -> None:
-        """Looks for the end of an outage. One method that fails while auth.test works is not an outage."""
+    def _watch_for_recovery(self) -> None:
+        """Look for the end of an outage. One method that fails while auth.test works is not an outage."""
         services = self._services
         if self._down or services.api.trouble():
             was_down, self._down = self._down, not self._slack_answers()
@@ -108,7 +108,7 @@ class CatchUp:
         self._next = time.monotonic() + pause
 
     def _catch_up(self) -> None:
-        """A channel that fails holds up no other."""
+        """Read every channel and check the files. A channel that fails holds up no other."""
         now, fault = time.time(), None
         cursors.note_tried(self._database, now)  # While the database takes no writes, Slack is asked nothing.
         channels = self._missed.channels()
@@ -134,15 +134,11 @@ class CatchUp:
         log.info("Caught up with Slack in %s channels", len(channels))
 
     def _call(self, method: str, **arguments: Any) -> Payload:
-        """Waits for its turn, by our own count and then by Slack's."""
-        made = self._calls[method]
-        pause = made.popleft() + 60 - time.monotonic() if len(made) >= PER_MINUTE[method] else 0
-        try:
-            while not (self._closing.wait(max(pause, 0)) or self._services.engine.winding_down):
-                try:
-                    return self._services.api.call(method, **arguments)
-                except Wait as wait:
-                    pause = wait.seconds
-            raise _Stopping
-        finally:
-            made.append(time.monotonic())
+        """Call a method, waiting out both our own limit and Slack's."""
+        pause = 0.0
+        while not (self._closing.wait(pause) or self._services.engine.winding_down):
+            try:
+                return self._api.call(method, **arguments)
+            except Wait as wait:
+                pause = wait.retry_after
+        raise _Stopping

@@ -1,8 +1,9 @@
-"""Finds in Slack what the bot has had no event for, and gives it to the listeners as Slack would have."""
+"""Finds what the bot got no event for, and gives it to the listeners as Slack would have."""
 
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from slack_bolt import App, BoltRequest
 from sqlalchemy import exists, func, or_, select
@@ -11,7 +12,7 @@ from agents.base import Unavailable
 from bot.engine.run import UNFINISHED
 from bot.events.requests import mention_key, thread_reply_key
 from bot.slack import events
-from bot.slack.api import Declined, Payload
+from bot.slack.api import Declined, Payload, paged
 from bot.slack.message_words import is_from_person
 from bot.slack.parts import STATUS
 from bot.slack.services import SlackServices
@@ -25,22 +26,18 @@ OLDER = 500
 """Slack lists no reply among a channel's messages, so this many old ones are looked at for new replies."""
 PAGE = OLDER + 100
 OPEN_THREADS = 20
-"""Of the bot's own that are older still."""
+"""How many of the bot's own threads are read although they are older still."""
 NEWEST_FILES, OLD_FILES = 20, 30
-"""Checked each time. The old ones take turns."""
+"""How many files are checked for deletion each time. The old ones take turns."""
 JOINED = ("channel_join", "group_join")
 
 
-class Missed:
-    """`call` is the Web API's, paced. What any method costs does not grow with the age of the project."""
+class MissedEvents:
+    """Reads Slack through `call`. What a method costs does not grow with the age of the project."""
 
     def __init__(self, services: SlackServices, bolt: App, me: Payload, call: Callable[..., Payload]) -> None:
-        self._services, self._database, self._bolt, self._call = (
-            services,
-            services.engine.database,
-            bolt,
-            call,
-        )
+        self._services, self._database, self._bolt = services, services.engine.database, bolt
+        self._call, self._each = call, partial(paged, call, limit=PAGE)
         self._team, self._bot = me["team_id"], me["user_id"]
 
     def channels(self) -> list[Payload]:
@@ -48,7 +45,7 @@ class Missed:
         return list(self._each("users.conversations", "channels", types=kinds))
 
     def read(self, channel: Payload, now: float) -> None:
-        """Everything since the channel's cursor, which then moves to `now`."""
+        """Deliver everything since the channel's cursor, and move that to `now`."""
         name, overall = channel["id"], cursors.overall(self._database)
         if cursor := cursors.by_channel(self._database).get(name):
             since = cursors.unread_from(cursor)
@@ -113,7 +110,7 @@ class Missed:
                     self._dispatch({"type": "file_deleted", "file_id": file["id"]})
 
     def _history(self, channel: str, since: float) -> tuple[list[Payload], bool]:
-        """Newest first, and whether that is all there is."""
+        """Return a channel's messages, newest first, and whether that is all of them."""
         found: list[Payload] = []
         older = 0
         try:
@@ -132,7 +129,7 @@ class Missed:
             )
 
     def _open_threads(self, channel: str) -> list[str]:
-        """Those of the bot's own in which a reply may still steer or answer."""
+        """Return the bot's own threads in which a reply may still steer or answer."""
         unfinished = or_(
             exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(UNFINISHED)),
             exists().where(RecordRow.run_id == RunRow.id, RecordRow.waits_since.is_not(None)),
@@ -168,11 +165,3 @@ class Missed:
         if self._services.inbox.failed_stores != failed:
             raise Unavailable("The database took no write.")
         log.error("Passed over a missed %s event that its listener failed on", event["type"])
-
-    def _each(self, method: str, field: str, **arguments: object) -> Iterator[Payload]:
-        cursor = None
-        while True:
-            page = self._call(method, limit=PAGE, cursor=cursor, **arguments)
-            yield from page[field]
-            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
-                return
