@@ -9,7 +9,7 @@ import time_machine
 from sqlalchemy import delete, select
 
 from bot.local import Pace
-from bot.slack import missed
+from bot.slack import missed_events
 from bot.store.backup import back_up
 from bot.store.database import Database
 from bot.store.tables import InboxRow, RunRow
@@ -184,7 +184,7 @@ def test_replies_under_an_old_ship_are_heard_in_order_and_once(office, start, ba
     thread = ship(office)
     thread.says("Whole numbers only?")
     start.stop()
-    chatter(office, missed.OLDER + 1)
+    chatter(office, missed_events.OLDER + 1)
     with time_machine.travel(dt.datetime.now(dt.UTC) + dt.timedelta(hours=1)):
         back(config=config)
         start.stop()
@@ -218,7 +218,7 @@ def test_an_old_project_costs_few_calls_and_its_old_files_take_turns(office, sta
     uploads = [office.ana.upload(office.channel, f"{n}.png", b"-") for n in range(70)]
     for upload in uploads:
         office.bo.say(office.channel, "Thanks", upload.ts)
-    chatter(office, 2 * missed.OLDER)
+    chatter(office, 2 * missed_events.OLDER)
     with database.write() as session:
         how = {
             "started_by": office.ana.id,
