@@ -1,7 +1,7 @@
 """`python -m evals`.
 
-Each command imports what it needs when it runs, as `conventions` must be quick, and must work on code that
-is too broken to import.
+Each command imports what it needs when it runs. `conventions` may be given another checkout to import, and
+must report code that is too broken to import.
 """
 
 import gc
@@ -29,7 +29,7 @@ def conventions(
         Path, typer.Argument(exists=True, file_okay=False, show_default=False, help="This checkout, if none.")
     ] = Path(__file__).parents[1],
 ) -> None:
-    """Check the agents, prompts, routes and outside writes against our conventions, without running them."""
+    """Check the agents, prompts, routes and outside writes against our conventions."""
     from evals.conventions import check
 
     # Searching the trees for garbage, as they are built and again on exit, would double the time.

@@ -1,36 +1,28 @@
-"""Holds a checkout to our conventions. It reads syntax trees, and imports none of the code that it checks."""
+"""Checks a checkout's agents, prompts and routing table against our conventions. It imports them to do so."""
 
+import sys
 from pathlib import Path
 
-from evals.conventions import asking, declarations, ledger, loops, prompts
-from evals.conventions.code import Code
-from evals.conventions.roster import roster_of
-from evals.conventions.scopes import read
-from evals.conventions.table import table_of
-from evals.conventions.violation import Violation
+from evals.conventions.checkout import Checkout, Violation
 
 __all__ = ["Violation", "check"]
 
 
 def check(root: Path) -> list[Violation]:
-    return sorted(set(_violations(root)))
+    """Return the violations, in order of file and line. A process can check only one checkout."""
+    sys.path.insert(0, str(root := root.resolve()))
+    checkout = Checkout(root)
+    # Whatever a broken file defines would be reported as missing, so nothing else is checked.
+    if broken := checkout.parse() or checkout.import_agents():
+        return sorted(set(broken))
 
+    # These import `agents` and `bot`, which must be the checkout's own and must not be broken.
+    from evals.conventions import agent_rules, prompt_rules, route_rules
 
-def _violations(root: Path) -> list[Violation]:
-    index = read(root, ("agents", "bot", "evals"))
-    if index.unparsed:
-        return index.unparsed  # Whatever such a file defines would be reported as missing.
-    code = Code(index)
-    table = table_of(code)
-    members = roster_of(code, table)
-    if not (table.routes and members.agents):
-        return [*table.violations, *members.violations]
-    return [
-        *table.violations,
-        *members.violations,
-        *declarations.check(code, members.agents, table),
-        *prompts.check(code, members.agents, root / "prompts"),
-        *asking.check(code, members.agents),
-        *loops.check(code, members.agents, table),
-        *ledger.check(code, table),
-    ]
+    table = route_rules.read_table(checkout)
+    agents = agent_rules.find_agents(checkout, table.agent_classes)
+    found = [*table.violations, *agent_rules.check(checkout, agents)]
+    if agents and table.routes:
+        found += route_rules.check(checkout, table, agents)
+        found += prompt_rules.check(checkout, agents)
+    return sorted(set(found))

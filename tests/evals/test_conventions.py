@@ -1,20 +1,86 @@
+"""Each rule is broken in a small made-up checkout, whose agents inherit the real base class."""
+
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from textwrap import dedent, indent
+from textwrap import dedent
 
 import pytest
 
+import agents
 from evals.conventions import check
-from tests.evals.checkout import CHECKOUT
 
 ROOT = Path(__file__).parents[2]
 SPOTTER, FILER, ROUTES = "agents/risks/spotter.py", "agents/risks/filer.py", "bot/routes.py"
 PROMPT, CASES = "prompts/risks/spotter.md", "prompts/risks/spotter.cases.yaml"
-LISTENER = "bot/slack/listener.py"
-BY_LEDGER = "in a Write that is listed in bot/routes.py"
+
+CHECKOUT = {
+    "agents/risks/kinds.py": """
+        from agents.records import Record
+
+        class Meeting(Record, frozen=True): ...
+        class Risk(Record, frozen=True): ...
+        class GraveRisk(Risk, frozen=True): ...
+        class Ticket(Record, frozen=True): ...
+        class Note(Record, frozen=True): ...
+    """,
+    SPOTTER: """
+        from pydantic import BaseModel
+        from agents.base import Agent
+        from agents.risks.kinds import Risk
+
+        class Risks(BaseModel): ...
+        class Other(BaseModel): ...
+
+        class Spotter(Agent[object, Risk]):
+            name, group = "spotter", "risks"
+            produces = (Risk,)
+            tier = "quick"
+            reply = Risks
+
+            def run(self, subject, ctx):
+                return ctx.ask(Risks)
+
+        spotter = Spotter()
+    """,
+    FILER: """
+        from agents.base import Agent
+        from agents.risks import kinds
+
+        class Filer(Agent):
+            name = "filer"
+            group = "risks"
+            produces = (kinds.Ticket,)
+
+            def run(self, subject, ctx):
+                return []
+
+        filer = Filer()
+    """,
+    PROMPT: 'Spot risks.\n{% include "risks/sources.md" %}',
+    "prompts/risks/sources.md": "Cite lines.",
+    CASES: "# Model-written.\n- name: one",
+    ROUTES: """
+        from agents.risks.filer import Filer, filer
+        from agents.risks.kinds import GraveRisk, Meeting, Note, Risk, Ticket
+        from agents.risks.spotter import spotter
+        from bot.engine.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing
+
+        class Filing:
+            apply = find = update = None
+
+        ROUTING = Routing(
+            routes={
+                Meeting: [spotter],
+                Approved(Risk): [filer],
+            },
+            gates={},
+            writes={Ticket: Filing()},
+        )
+    """,
+}
 
 
 class Tree:
@@ -40,12 +106,19 @@ class Tree:
         lines = (self.root / file).read_text().splitlines()
         return next(number for number, line in enumerate(lines, 1) if text in line)
 
+    def check(self):
+        try:
+            return check(self.root)
+        finally:
+            for name in [name for name in sys.modules if name.startswith(("agents.risks", "agents.loose"))]:
+                del sys.modules[name]
+
     def holds(self):
-        assert check(self.root) == []
+        assert self.check() == []
 
     def breaks(self, rule, file, at, fix, saying=""):
-        """This, and nothing else. `at` is text on the line."""
-        found = check(self.root)
+        """Assert this violation and no other. `at` is a line's number, or text on that line."""
+        found = self.check()
         line = at if isinstance(at, int) else self.line(file, at)
         assert [(one.file, one.line, one.rule) for one in found] == [(file, line, rule)]
         assert fix in found[0].fix
@@ -53,50 +126,59 @@ class Tree:
 
 
 @pytest.fixture
-def tree(tmp_path):
+def tree(tmp_path, monkeypatch):
+    """Its modules are imported as if they were in the real `agents`, which saves a process for each test."""
+    monkeypatch.setattr(agents, "__path__", [*agents.__path__, str(tmp_path / "agents")])
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     made = Tree(tmp_path)
     for file, text in CHECKOUT.items():
         made.write(file, text)
     return made
 
 
-def command(root, *options):
-    line = [sys.executable, *options, "-m", "evals", "conventions", str(root)]
-    return subprocess.run(line, cwd=ROOT, env={"PATH": os.defpath}, capture_output=True, encoding="utf-8")
+def test_a_sound_checkout_passes(tree):
+    tree.holds()
 
 
-def test_the_command_passes_a_sound_tree_and_runs_none_of_it(tree):
-    tree.write("agents/__init__.py", "raise SystemExit(3)")
-    ran = command(tree.root, "-X", "importtime")
-    assert (ran.returncode, ran.stdout) == (0, "The conventions hold.\n")
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in ran.stderr.splitlines()}
-    assert "evals" in imported
-    assert not imported & {"agents", "bot", "prompts"}
-
-
-def test_the_command_fails_with_file_line_rule_and_fix(tree):
-    tree.change(ROUTES, "[filer]", "[]")
-    ran = command(tree.root)
+def test_the_command_checks_the_checkout_that_it_is_given_and_fails_with_file_line_rule_and_fix(tmp_path):
+    for package in ("agents", "bot", "prompts"):
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("page"))
+    copy, updater = Tree(tmp_path), "agents/architecture/diagram_updater.py"
+    copy.change(ROUTES, "[diagram_updater]", "[]")
+    line = [sys.executable, "-m", "evals", "conventions", str(tmp_path)]
+    ran = subprocess.run(line, cwd=ROOT, env={"PATH": os.defpath}, capture_output=True, encoding="utf-8")
     assert ran.returncode == 1
     assert ran.stdout == (
-        f"{FILER}:4: trigger: no route runs Filer. Fix: add it to a route in bot/routes.py, or delete it.\n"
+        f"{updater}:{copy.line(updater, 'class DiagramUpdater')}: trigger: no route runs DiagramUpdater. "
+        "Fix: add it to a route in bot/routes.py, or delete it.\n"
     )
 
 
-def test_an_empty_folder_does_not_pass(tmp_path):
-    assert [one.wrong for one in check(tmp_path)] == ["found no agents", "found no routing table"]
+def test_an_empty_folder_does_not_pass(tree):
+    (empty := tree.root / "empty").mkdir()
+    assert [one.wrong for one in check(empty)] == ["found no agents", "found no routing table"]
 
 
-@pytest.mark.parametrize("text", ["ROUTING = None", "from bot.routing import Routing\nRouting({}, {})"])
+@pytest.mark.parametrize("text", ["ROUTING = None", "from bot.engine.routing import *\nROUTING = Routing({}, {})"])
 def test_agents_with_no_routing_table_do_not_pass(tree, text):
     tree.write(ROUTES, text)
     tree.breaks("table", ROUTES, 1, "Routing(routes=", "found no routing table")
 
 
-@pytest.mark.parametrize("entry", ["Approved(Unknown): []", "**more_routes()"])
-def test_a_part_of_the_table_that_cannot_be_read_is_not_passed_over(tree, entry):
+@pytest.mark.parametrize(
+    ("entry", "fix"),
+    [("Approved(Unknown): []", "correct that error"), ("Approved('risk'): []", "name a kind of record")],
+)
+def test_a_part_of_the_table_that_cannot_be_read_is_not_passed_over(tree, entry, fix):
     tree.route(entry)
-    tree.breaks("table", ROUTES, entry, "write it out")
+    tree.breaks("table", ROUTES, entry, fix)
+
+
+@pytest.mark.parametrize("write", ["Filing", "object()"])
+def test_what_is_listed_as_a_write_must_be_one(tree, write):
+    tree.change(ROUTES, "Filing()", write)
+    tree.breaks("table", ROUTES, "writes=", "apply, find, update")
 
 
 @pytest.mark.parametrize(("source", "line"), [(b"x = 1\ndef (", 2), (b"x = '\xff'", 1), (b"\0", 1)])
@@ -105,10 +187,9 @@ def test_a_file_that_does_not_parse_fails(tree, source, line):
     tree.breaks("syntax", "bot/broken.py", line, "valid Python")
 
 
-def test_definitions_that_go_round_in_a_circle_do_not_hang_it(tree):
-    tree.write("agents/a.py", "from agents.b import B, x\nclass A(B): ...\nT = list[T]\ny: T = x.post")
-    tree.write("agents/b.py", "from agents.a import A, x\nclass B(A): ...")
-    tree.holds()
+def test_an_agent_that_cannot_be_imported_is_reported_at_the_line_that_raised(tree):
+    tree.change(FILER, "kinds.Ticket", "kinds.Tciket")
+    tree.breaks("syntax", FILER, "Tciket", "correct that error", "AttributeError")
 
 
 # Agents
@@ -120,60 +201,46 @@ def test_an_agent_must_inherit_the_base_class(tree):
 
 
 def test_another_class_called_agent_is_not_the_base_class(tree):
-    tree.change(FILER, "from agents.base import Agent, Context", "class Agent: ...")
+    tree.change(FILER, "from agents.base import Agent", "class Agent: ...")
     tree.breaks("base-class", FILER, "class Filer", "inherit agents.base.Agent")
 
 
 @pytest.mark.parametrize("body", ["produces = ()", "def run(self, subject, ctx): ..."])
 def test_what_looks_like_an_agent_is_held_to_the_rules_though_no_route_names_it(tree, body):
     tree.write("agents/risks/stray.py", f"class Stray:\n    {body}")
-    found = {(one.file, one.line, one.rule) for one in check(tree.root)}
+    found = {(one.file, one.line, one.rule) for one in tree.check()}
     assert {("agents/risks/stray.py", 1, "base-class"), ("agents/risks/stray.py", 1, "trigger")} <= found
 
 
 def test_a_class_that_only_has_a_name_and_a_run_is_no_agent(tree):
-    tree.write("agents/bench.py", "class Bench:\n    name = 'bench'\n    def run(self, line, seconds): ...")
+    tree.write("agents/risks/bench.py", "class Bench:\n    name = 'bench'\n    def run(self, line, seconds): ...")
     tree.holds()
 
 
-@pytest.mark.parametrize("part", ["Filer", "print", "unknown"])
-def test_a_route_may_name_only_agents(tree, part):
-    tree.route(f"Changed(Meeting): [{part}]")
+def test_a_route_may_name_only_instances_of_agents(tree):
+    tree.route("Changed(Meeting): [Filer]")
     tree.breaks("base-class", ROUTES, "Changed(Meeting)", "name an instance")
 
 
 @pytest.mark.parametrize(
-    "lines",
+    ("said", "fix"),
     [
-        "from agents.base import Checker as Base",
-        "import agents.base\nBase = agents.base.Agent[int, int]",
-        "from .. import base\nclass Base(base.Checker):\n    def run(self, subject, ctx): ...",
+        ("produces = ()", "produces = (Kind,)"),
+        ("produces = [kinds.Ticket]", "produces = (Kind,)"),
+        ("produces = (kinds.Ticket, Agent)", "inherit agents.records.Record"),
+        ("produces = ('ticket',)", "inherit agents.records.Record"),
     ],
 )
-def test_the_base_class_may_come_by_an_alias_or_through_another_class(tree, lines):
-    tree.change(FILER, "class Filer(Agent)", f"{lines}\nclass Filer(Base)")
-    tree.holds()
-
-
-@pytest.mark.parametrize(
-    ("said", "at", "fix"),
-    [
-        ("", "class Filer", "produces = (Kind,)"),
-        ("produces = ()", "produces", "produces = (Kind,)"),
-        ("produces = (kinds.Ticket)", "produces", "produces = (Kind,)"),
-        ("produces = (kinds.Ticket,\n Context)", " Context)", "inherit agents.records.Record"),
-        ("produces = ('ticket',)", "produces", "inherit agents.records.Record"),
-    ],
-)
-def test_an_agent_must_say_which_kinds_of_record_it_produces(tree, said, at, fix):
+def test_an_agent_must_say_which_kinds_of_record_it_produces(tree, said, fix):
     tree.change(FILER, "produces = (kinds.Ticket,)", said)
-    tree.breaks("produces", FILER, at, fix)
+    tree.breaks("produces", FILER, "produces", fix)
 
 
-def test_what_it_produces_may_be_named_elsewhere(tree):
-    tree.add("agents/kinds.py", "FILED = (Ticket,)")
-    tree.change(FILER, "produces = (kinds.Ticket,)", "produces: tuple = (*kinds.FILED, kinds.Note)")
-    tree.holds()
+@pytest.mark.parametrize(("said", "at"), [("", "class Filer"), ("produces = (kinds.Ticket)", "produces")])
+def test_a_slip_in_that_is_pointed_out_though_it_keeps_the_table_from_loading(tree, said, at):
+    tree.change(FILER, "produces = (kinds.Ticket,)", said)
+    found = [(one.file, one.line) for one in tree.check() if one.rule == "produces"]
+    assert found == [(FILER, tree.line(FILER, at))]
 
 
 def test_an_agent_must_have_a_name(tree):
@@ -189,6 +256,12 @@ def test_two_agents_may_not_share_a_name(tree):
 def test_a_group_must_be_the_agents_folder(tree):
     tree.change(FILER, '"risks"', '"ship"')
     tree.breaks("group", FILER, "group =", 'group = "risks"')
+
+
+def test_an_agent_must_be_in_a_groups_folder(tree):
+    (tree.root / FILER).rename(tree.root / "agents/loose.py")
+    tree.change(ROUTES, "agents.risks.filer", "agents.loose")
+    tree.breaks("group", "agents/loose.py", "group =", "move it to agents/risks/")
 
 
 def test_a_name_may_be_a_constant_and_a_group_inherited(tree):
@@ -248,7 +321,7 @@ def test_a_prompt_that_does_not_parse_fails(tree):
 
 
 def test_a_prompt_that_is_loaded_by_name_must_exist_and_is_then_in_use(tree):
-    loads = "from agents.model import Prompt as P\nP.load(a.group, a.name)\nP.load('risks', name='extra')"
+    loads = "from agents.model import Prompt\nPrompt.load(a.group, a.name)\nPrompt.load('risks', 'extra')"
     tree.write("bot/extra.py", loads)
     tree.breaks("prompt", "bot/extra.py", 3, "write that prompt", "prompts/risks/extra.md")
     tree.write("prompts/risks/extra.md", "More.")
@@ -277,7 +350,7 @@ def test_no_file_of_prompts_or_cases_may_be_unused(tree, name):
 def test_an_unused_prompt_keeps_nothing_in_use_by_including_it(tree):
     tree.write("prompts/risks/old.md", '{% include "risks/older.md" %}')
     tree.write("prompts/risks/older.md", '{% include "risks/old.md" %}')
-    assert [one.rule for one in check(tree.root)] == ["unused", "unused"]
+    assert [one.rule for one in tree.check()] == ["unused", "unused"]
 
 
 def test_a_model_agent_must_declare_its_reply(tree):
@@ -287,48 +360,41 @@ def test_a_model_agent_must_declare_its_reply(tree):
 
 def test_it_must_ask_for_that_reply_even_through_a_function(tree):
     tree.change(SPOTTER, "ctx.ask(Risks)", "ctx.ask(Risks), again(ctx)")
-    tree.add(SPOTTER, "def again(step: Context):\n    return step.ask(Other)")
+    tree.add(SPOTTER, "def again(step):\n    return step.ask(Other)")
     tree.breaks("reply", SPOTTER, "step.ask", "ask for Risks, or set `reply = Other`")
 
 
 @pytest.mark.parametrize("asking", ["ctx.ask(self.reply)", "ctx.ask(reply=Alias)", "asked(ctx, Risks)"])
 def test_it_may_call_that_reply_something_else(tree, asking):
     tree.change(SPOTTER, "ctx.ask(Risks)", asking)
-    tree.add(SPOTTER, "Alias = Risks\ndef asked(ctx: Context, form: type[Other]):\n    return ctx.ask(form)")
+    tree.add(SPOTTER, "Alias = Risks\ndef asked(ctx, form: type[Other]):\n    return ctx.ask(form)")
     tree.holds()
 
 
-def test_a_reply_that_is_passed_on_counts_where_it_is_chosen(tree):
+def test_a_reply_that_is_passed_on_must_be_the_declared_one(tree):
     tree.change(SPOTTER, "ctx.ask(Risks)", "asked(ctx, Other)")
-    tree.add(SPOTTER, "def asked(ctx: Context, form):\n    return ctx.ask(form)")
-    tree.breaks("reply", SPOTTER, "asked(ctx, Other)", "ask for Risks")
+    tree.add(SPOTTER, "def asked(ctx, form):\n    return ctx.ask(form)")
+    tree.breaks("reply", SPOTTER, "reply = Risks", "set `reply`", "neither asks for Risks")
 
 
-def test_in_a_tool_loop_the_reply_is_the_tool_that_hands_in_the_work(tree):
+def test_in_a_tool_loop_the_reply_belongs_to_one_of_the_tools(tree):
     tree.change(SPOTTER, "ctx.ask(Risks)", "ctx.converse(tools(Risks))")
-    tree.add(
-        SPOTTER,
-        """
-        from agents.tools import tool
-        def tools(form): return [tool("read", Other, read), tool("submit", form, submit)]
-        def read(call) -> str: ...
-        def submit(call) -> Finished[Risks]: ...
-        """,
-    )
+    tree.add(SPOTTER, "from agents.tools import tool\ndef tools(form): return [tool('submit', form, print)]")
     tree.holds()
     tree.change(SPOTTER, "reply = Risks", "reply = Other")
-    tree.breaks("reply", SPOTTER, "reply = Other", "set `reply` to Risks")
+    tree.breaks("reply", SPOTTER, "reply = Other", "set `reply`", "nor has a tool that hands it in")
 
 
 @pytest.mark.parametrize("method", ["ask", "converse"])
 def test_an_agent_with_no_tier_may_not_ask_even_through_a_function(tree, method):
-    tree.write("agents/lead.py", f"def led(ctx):\n    return ctx.{method}(form)")
-    tree.change(FILER, "return []", "from agents.lead import led as lead\n        return lead(ctx)")
-    tree.breaks("tier", "agents/lead.py", 2, "give Filer a `tier`")
+    tree.write("agents/risks/lead.py", f"def led(ctx):\n    return ctx.{method}(form)")
+    tree.change(FILER, "return []", "return lead.led(ctx)")
+    tree.add(FILER, "from agents.risks import lead")
+    tree.breaks("tier", "agents/risks/lead.py", 2, "give Filer a `tier`")
 
 
 def test_plain_code_may_share_a_file_with_what_asks_and_call_an_ask_of_its_own(tree):
-    tree.add(FILER, "def led(ctx: Context): return ctx.ask(1)\nclass Oracle:\n    def ask(self): ...")
+    tree.add(FILER, "def led(ctx): return ctx.ask(1)\nclass Oracle:\n    def ask(self): ...")
     tree.change(FILER, "return []", "return Oracle().ask()")
     tree.change(FILER, '    name = "filer"', '    name, tier = "filer", None')
     tree.holds()
@@ -349,7 +415,7 @@ def test_an_event_may_not_loop_back(tree, trigger):
     tree.breaks("loop", ROUTES, trigger, "take an agent out of this circle", way)
 
 
-def test_an_agent_may_not_set_itself_off_by_an_heir_of_its_kind(tree):
+def test_an_agent_may_not_set_itself_off_by_a_subclass_of_its_kind(tree):
     tree.route("Approved(GraveRisk): [Each(spotter, 'parts')]")
     tree.breaks("loop", ROUTES, "Approved(GraveRisk)", "take an agent out of this circle")
 
@@ -372,217 +438,12 @@ def test_an_agent_may_not_produce_what_begins_a_run(tree):
     tree.breaks("loop", ROUTES, "[filer]", "a kind of its own", "filer produces Meeting")
 
 
+# The ledger. tests/test_guards.py has what is refused at run time.
+
+
 @pytest.mark.parametrize(
-    ("file", "old"),
-    [
-        (FILER, "return []"),
-        ("bot/engine/context.py", "..."),
-        ("bot/services/filing.py", "return github.issue(1)"),
-    ],
+    "line", ["from bot.guards import ledger_write as mine", "guards.ledger_write()", "ack(response_type='in_channel')"]
 )
-def test_a_step_may_not_start_a_run_though_a_listener_may(tree, file, old):
-    tree.write(LISTENER, "from bot.engine import control\ndef on_upload(): control.start(1)")
-    tree.holds()
-    tree.change(file, old, "return on_upload()")
-    tree.add(file, "from bot.slack.listener import on_upload")
-    tree.breaks("loop", file, "on_upload()", "return a record")
-
-
-# The ledger
-
-HEAD = """
-import httpx2, requests, subprocess, urllib.request
-from functools import partial
-from httpx2 import post as deliver
-from jira import JIRA
-from bot.engine.ledger import WriteRequest, Ledger
-from bot.routing import Write
-from bot.services import filing
-from bot.services.filing import Filing, file as lodge
-from bot.services.git import Git
-from bot.services.github import GitHub
-from bot.slack.api import Slack
-
-POST = "chat.postMessage"
-
-def listener(slack: Slack, github: GitHub, git: Git, jira: JIRA, write: Write, ledger: Ledger, say, it):
-"""
-SENDS = [
-    'slack.call("chat.postMessage", text="Hello")',
-    "slack.call(POST)",
-    'slack.call(method="chat.update" if it else "chat.postMessage")',
-    'partial(slack.call, "reactions.add")()',
-    'it.chat_postMessage(text="Hello")',
-    "it.files_upload_v2()",
-    'say("Hello")',
-    'it(text="Hello", response_type="in_channel")',
-    'github.api.send("POST", "/issues/1/comments")',
-    "jira.create_issue()",
-    "jira._session.post(it)",
-    'it.add_comment("A-1", "Hello")',
-    "it.get_repo().create_pull()",
-    'git.plumb("push", "origin")',
-    'subprocess.run(["git", "-C", it, "push"])',
-    "it.remotes.origin.push()",
-    "httpx2.post(it)",
-    "deliver(it)",
-    "requests.Session().put(it)",
-    'httpx2.request("post", it)',
-    'urllib.request.urlopen(it, data=b"x")',
-]
-WRAPPED = [
-    'github.open_issue("Hello")',
-    'it.open_issue("Hello")',
-    "it.submit(github.open_issue)",
-    "filing.file(github, it)",
-    "lodge(github, it)",
-    "Filing().apply(github, it, 'marker')",
-    "write.apply(github, it, 'marker')",
-    "write.update(github, it, 'receipt')",
-]
-HARMLESS = [
-    'slack.call("chat.postEphemeral"), slack.call("chat.update"), slack.call("views.open")',
-    'ledger.create(slack.posting("Hello"))',
-    "github.issue(1), Filing().find(github, it, 'marker')",
-    "ledger.look(it, partial(write.find, github, it))",
-    'it == "chat.postMessage", it.get("push"), it.subscribe("push"), it.info("POST")',
-    'git.plumb("fetch"), jira.transitions(it), httpx2.get(it), urllib.request.urlopen(it)',
-    "it.update(github, it, it), it.apply(), {}.update(it)",
-    'from fastapi import FastAPI; FastAPI().post("/slack/events")',
-]
-
-
-def listening(tree, body):
-    tree.write(LISTENER, HEAD + indent(body, "    "))
-
-
-@pytest.mark.parametrize("call", SENDS + WRAPPED)
-def test_nothing_is_sent_from_off_the_ledgers_path(tree, call):
-    listening(tree, call)
-    tree.breaks("ledger", LISTENER, call, BY_LEDGER)
-
-
-@pytest.mark.parametrize("call", SENDS + WRAPPED)
-def test_the_same_may_be_sent_by_an_errand(tree, call):
-    listening(tree, f"def send(marker):\n    {call}\nledger.create(WriteRequest('key', send, None))")
-    tree.holds()
-
-
-@pytest.mark.parametrize("call", HARMLESS)
-def test_reading_redrawing_and_going_through_the_ledger_are_allowed(tree, call):
-    listening(tree, call)
-    tree.holds()
-
-
-@pytest.mark.parametrize("send", ["def send(marker): say('Hello')", "send = partial(lodge, github)"])
-def test_what_is_handed_to_an_errand_may_not_be_called_beside_it(tree, send):
-    listening(tree, f"{send}\nledger.create(WriteRequest('key', send, None))\nsend('now')")
-    tree.breaks("ledger", LISTENER, "send('now')" if "def" in send else send, BY_LEDGER)
-
-
-def test_only_the_ledger_sends_an_errand(tree):
-    listening(tree, "slack.posting('Hello').send('marker')")
-    tree.breaks("ledger", LISTENER, ".send(", "give it to Ledger.create")
-
-
-def test_an_agent_may_not_send(tree):
-    tree.change(FILER, "return []", "import requests\n        requests.post(subject)")
-    tree.breaks("ledger", FILER, "requests.post", BY_LEDGER)
-
-
-def test_a_service_may_send_only_once_a_listed_write_reaches_it(tree):
-    service = "bot/services/github.py"
-    tree.add(service, 'def comment(github: GitHub):\n    github.api.send("POST", "/comments")')
-    tree.write(
-        "bot/services/commenting.py",
-        """
-        from bot.services.github import comment
-
-        class Commenting:
-            def apply(self, github, record, marker):
-                comment(github)
-
-            def find(self, github, record, marker): ...
-            def update(self, github, record, receipt): ...
-        """,
-    )
-    tree.add(
-        "bot/engine/advance.py", "def errand(w: Write): WriteRequest('key', lambda m: w.apply(1, 2, m), None)"
-    )
-    tree.breaks("ledger", service, "/comments", BY_LEDGER, "no Write or WriteRequest leads here")
-    tree.change(ROUTES, "ROUTING =", "from bot.services.commenting import Commenting\nROUTING =")
-    tree.change(ROUTES, "Filing()}", "Filing(), Note: Commenting()}")
-    tree.holds()
-
-
-def test_a_protocol_hides_no_send(tree):
-    tree.write(
-        "agents/tracker.py",
-        """
-        from typing import Protocol
-
-        class Tracker(Protocol):
-            def open_issue(self, title): ...
-
-        def hurry(trackers: list[Tracker]):
-            for one in trackers:
-                one.open_issue("Now")
-        """,
-    )
-    tree.breaks("ledger", "agents/tracker.py", "one.open_issue", BY_LEDGER)
-
-
-# This checkout
-
-
-@pytest.fixture
-def copy(tmp_path):
-    for package in ("agents", "bot", "prompts"):
-        shutil.copytree(
-            ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__", "page")
-        )
-    return Tree(tmp_path)
-
-
-def test_each_real_way_out_is_caught_in_a_chore(copy):
-    calls = [
-        'desk.api.call("chat.postMessage", channel="C1")',
-        'desk.api.client.chat_postMessage(channel="C1")',
-        'desk.api.upload("url", b"")',
-        'desk.api.posting("key", "C1", None, message).send("marker")',
-        'outside.github("app").open_pull("branch", "main", "Title", "Body")',
-        'outside.github("app").api.send("POST", "/issues/1/comments", "comment")',
-        'outside.jira().transition("A-1", "Done")',
-        'outside.repository("app").mirror.push("commit", "branch", base)',
-        'tracker_at(outside, "A").create(ticket, "marker")',
-        'desk.engine.routing.writes[kind].apply(outside, ticket, "marker")',
-        'outside.jira().api.send("POST", "issue/A-1/watchers", "watch", {})',
-    ]
-    head = """
-        from bot.services.outside import Outside
-        from bot.services.trackers import tracker_at
-        from bot.slack.desk import Desk
-
-        def chore(desk: Desk, outside: Outside):
-            outside.github("app").find_pull("branch"), tracker_at(outside, "A").find("marker")
-    """
-    copy.write("bot/chore.py", dedent(head) + indent("\n".join(calls), "    "))
-    found = [(one.file, one.line) for one in check(copy.root) if one.rule == "ledger"]
-    assert found == [("bot/chore.py", copy.line("bot/chore.py", call)) for call in calls]
-
-
-def test_slips_in_the_real_agents_and_table_are_caught(copy):
-    copy.change(ROUTES, "[diagram_updater]", "[adr_writer]")
-    copy.change(ROUTES, "Ticket: Filing(),", "")
-    copy.change(ROUTES, "Bug: Filing(),", "")
-    copy.change("agents/bulletin.py", "reply = LeadReply", "reply = Bulletin")
-    (copy.root / "prompts/project/lead.md").rename(copy.root / "prompts/project/led.md")
-    assert {(one.file, one.rule) for one in check(copy.root)} >= {
-        (ROUTES, "loop"),
-        ("agents/architecture/diagram_updater.py", "trigger"),
-        ("bot/services/jira_tracker.py", "ledger"),
-        ("bot/services/github_tracker.py", "ledger"),
-        ("agents/bulletin.py", "reply"),
-        ("prompts/project/standup.md", "prompt"),
-        ("prompts/project/led.md", "unused"),
-    }
+def test_nothing_may_go_round_the_ledger(tree, line):
+    tree.write("bot/slack/listener.py", f"from bot.guards import require_ledger_write\n{line}")
+    tree.breaks("ledger", "bot/slack/listener.py", 2, "in a Write that is listed in bot/routes.py")

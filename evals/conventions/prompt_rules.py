@@ -1,5 +1,6 @@
-"""Each prompt that is loaded exists, with its includes and golden cases, and no file in prompts/ is idle."""
+"""The rules on the files in prompts/: `prompt`, `golden`, `unused`, and `syntax` for a template."""
 
+import ast
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -7,28 +8,27 @@ from pathlib import Path
 import yaml
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
-from evals.conventions.code import Code
-from evals.conventions.references import calls_to
-from evals.conventions.roster import Agent
-from evals.conventions.scopes import Site
-from evals.conventions.violation import Violation
+from evals.conventions.checkout import Checkout, Place, Violation
 
 CASES = ".cases.yaml"
 
 
-def check(code: Code, agents: Sequence[Agent], folder: Path) -> Iterator[Violation]:
+def check(checkout: Checkout, agents: Sequence[type]) -> Iterator[Violation]:
+    folder = checkout.root / "prompts"
     # Listed, not probed, so that a name in the wrong case fails on every file system.
     paths = (path for path in folder.rglob("*") if path.suffix in (".md", ".yaml", ".yml") and path.is_file())
     files = {path.relative_to(folder).as_posix(): path for path in paths}
-    loaded = list(_literal_loads(code))
+    loaded = list(_literal_loads(checkout))
     for agent in agents:
-        if agent.tier and agent.group and agent.name:
-            loaded.append((stem := f"{agent.group}/{agent.name}", agent.tier))
-            yield from _cases(agent, agent.tier, stem + CASES, files.get(stem + CASES))
-    for stem, site in loaded:
+        tier, group, name = (getattr(agent, attribute, "") for attribute in ("tier", "group", "name"))
+        if tier and group and name:
+            stem, place = f"{group}/{name}", checkout.place_of(agent, "tier")
+            loaded.append((stem, place))
+            yield from _cases(agent, place, stem + CASES, files.get(stem + CASES))
+    for stem, place in loaded:
         if f"{stem}.md" not in files:
             wrong = f"this loads prompts/{stem}.md, which does not exist"
-            yield site.breaks("prompt", wrong, "write that prompt, or correct the group and name")
+            yield place.breaks("prompt", wrong, "write that prompt, or correct the group and name")
     used = {stem + ending for stem, _ in loaded for ending in (".md", CASES)}
     yield from _includes(files, used)
     for name in files.keys() - used:
@@ -41,17 +41,17 @@ def check(code: Code, agents: Sequence[Agent], folder: Path) -> Iterator[Violati
         )
 
 
-def _literal_loads(code: Code) -> Iterator[tuple[str, Site]]:
-    for call in calls_to(code, "agents.model.prompt.Prompt.load"):
-        for group in code.constants(call.argument(0, "group")):
-            for name in code.constants(call.argument(1, "name")):
-                yield f"{group}/{name}", call
+def _literal_loads(checkout: Checkout) -> Iterator[tuple[str, Place]]:
+    for file, node in checkout.nodes_near(b"Prompt.load"):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name("Prompt"), "load"), [ast.Constant(group), ast.Constant(name), *_]):
+                yield f"{group!s}/{name!s}", Place(file, node.lineno)
 
 
-def _cases(agent: Agent, tier: Site, name: str, path: Path | None) -> Iterator[Violation]:
-    fix = f"write a list of them in prompts/{name}, as agents/golden.py describes"
+def _cases(agent: type, place: Place, name: str, path: Path | None) -> Iterator[Violation]:
+    fix = f"write a list of them in prompts/{name}, as agents/prompting/golden.py describes"
     if path is None:
-        yield tier.breaks("golden", f"{agent.cls.name} asks a model, and has no golden cases", fix)
+        yield place.breaks("golden", f"{agent.__name__} asks a model, and has no golden cases", fix)
         return
     try:
         # Only as far as the first case: YAML is slow to read, and the tests load them all.
@@ -63,7 +63,7 @@ def _cases(agent: Agent, tier: Site, name: str, path: Path | None) -> Iterator[V
 
 
 def _includes(files: dict[str, Path], used: set[str]) -> Iterator[Violation]:
-    """Adds to `used` whatever is included."""
+    """Check what the prompts in `used` include, at any depth, and add it to `used`."""
     jinja = Environment()
     waiting = [name for name in used if name.endswith(".md") and name in files]
     while waiting:
