@@ -44,7 +44,9 @@ def check(checkout: Checkout, agents: Sequence[type]) -> Iterator[Violation]:
 def _literal_loads(checkout: Checkout) -> Iterator[tuple[str, Place]]:
     for file, node in checkout.nodes_near(b"Prompt.load"):
         match node:
-            case ast.Call(ast.Attribute(ast.Name("Prompt"), "load"), [ast.Constant(group), ast.Constant(name), *_]):
+            case ast.Call(
+                ast.Attribute(ast.Name("Prompt"), "load"), [ast.Constant(group), ast.Constant(name), *_]
+            ):
                 yield f"{group!s}/{name!s}", Place(file, node.lineno)
 
 

@@ -71,7 +71,9 @@ def read_table(checkout: Checkout) -> Table:
         begins = not isinstance(trigger, Approved | Asked | Changed)
         fixes = [part for part in parts if isinstance(part, Fix)]
         table.routes.append(Route(text, place, kind, begins, agents, fixes))
-    for write, (text, place) in zip(routing.writes.values(), _as_written(tree, "writes", routing), strict=True):
+    for write, (text, place) in zip(
+        routing.writes.values(), _as_written(tree, "writes", routing), strict=True
+    ):
         if isinstance(write, type) or not all(hasattr(write, method) for method in WRITE_METHODS):
             fix = f"give it an instance of a class with the methods {', '.join(WRITE_METHODS)}"
             table.violations.append(place.breaks("table", f"{text} has no Write", fix))
@@ -143,7 +145,7 @@ def _cycle(start: Route, links: dict[Route, list[_Link]]) -> list[_Link]:
 
 def _ways_round_the_ledger(checkout: Checkout) -> Iterator[Violation]:
     """Find what the transports can't refuse: code that lifts their guard, and public replies to commands."""
-    fix = f"do it in a Write that is listed in {FILE}, or in the `send` of a WriteRequest given to Ledger.create"
+    fix = f"do it in a Write that is listed in {FILE}, or in the `send` of a WriteRequest"
     for file, node in checkout.nodes_near(b"ledger_write", b"in_channel"):
         match node:
             case ast.alias("ledger_write") | ast.Attribute(_, "ledger_write") if file != LEDGER:

@@ -160,7 +160,9 @@ def test_an_empty_folder_does_not_pass(tree):
     assert [one.wrong for one in check(empty)] == ["found no agents", "found no routing table"]
 
 
-@pytest.mark.parametrize("text", ["ROUTING = None", "from bot.engine.routing import *\nROUTING = Routing({}, {})"])
+@pytest.mark.parametrize(
+    "text", ["ROUTING = None", "from bot.engine.routing import *\nROUTING = Routing({}, {})"]
+)
 def test_agents_with_no_routing_table_do_not_pass(tree, text):
     tree.write(ROUTES, text)
     tree.breaks("table", ROUTES, 1, "Routing(routes=", "found no routing table")
@@ -213,7 +215,9 @@ def test_what_looks_like_an_agent_is_held_to_the_rules_though_no_route_names_it(
 
 
 def test_a_class_that_only_has_a_name_and_a_run_is_no_agent(tree):
-    tree.write("agents/risks/bench.py", "class Bench:\n    name = 'bench'\n    def run(self, line, seconds): ...")
+    tree.write(
+        "agents/risks/bench.py", "class Bench:\n    name = 'bench'\n    def run(self, line, seconds): ..."
+    )
     tree.holds()
 
 
@@ -442,7 +446,12 @@ def test_an_agent_may_not_produce_what_begins_a_run(tree):
 
 
 @pytest.mark.parametrize(
-    "line", ["from bot.guards import ledger_write as mine", "guards.ledger_write()", "ack(response_type='in_channel')"]
+    "line",
+    [
+        "from bot.guards import ledger_write as mine",
+        "guards.ledger_write()",
+        "ack(response_type='in_channel')",
+    ],
 )
 def test_nothing_may_go_round_the_ledger(tree, line):
     tree.write("bot/slack/listener.py", f"from bot.guards import require_ledger_write\n{line}")
