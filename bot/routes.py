@@ -54,7 +54,18 @@ from agents.ship.implementer import implementer
 from agents.ship.planner import planner
 from agents.ship.pr_writer import pr_writer
 from agents.ship.tester import tester
-from bot.engine.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing, always, if_warned
+from bot.engine.routing import (
+    Approved,
+    Asked,
+    Changed,
+    Each,
+    Fix,
+    OfType,
+    Routing,
+    RunOptions,
+    always,
+    if_warned,
+)
 from bot.features.publishing.diagrams import Redrawing
 from bot.features.publishing.publish import Publishing
 from bot.features.pulls.commenting import Commenting
@@ -125,5 +136,8 @@ ROUTING = Routing(
         Verdict: Commenting(),
     },
     news=[Ending, PromptNotice],
-    long=[Task],
+    options={
+        Task: RunOptions(long_queue=True, steerable=True, one_leg_at_a_time=True),
+        Pull: RunOptions(revised_outside=True, model_optional=True),
+    },
 )

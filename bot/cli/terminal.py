@@ -31,8 +31,7 @@ from bot.routes import ROUTING
 from bot.service import Service, Viewer
 from bot.settings import Settings
 from bot.store.database import Database
-from bot.store.inbox import Inbox
-from bot.store.tables import CallRow, RunRow
+from bot.store.tables import CallRow, RunRow, StepRow
 from bot.wiring import EXTENSIONS
 
 CHANNEL = "terminal"
@@ -109,10 +108,10 @@ class Terminal:
     def __init__(self) -> None:
         self._runs: set[int] = set()
 
-    def put(self, session: Session, step: int, long: bool) -> None:
+    def put(self, session: Session, step: StepRow, long: bool) -> None:
         """The row is enough: `drain` finds it."""
 
-    def wake(self) -> None:
+    def wake(self, long: bool) -> None:
         pass
 
     def show(self, run: int) -> None:
@@ -165,7 +164,7 @@ class LocalMembership:
 
 
 def service_for(engine: Engine, channel: str, user: str = USER) -> Service:
-    return Service(engine, LocalMembership(), EventInbox(Inbox(engine.database)), Viewer(user, channel))
+    return Service(engine, LocalMembership(), EventInbox(engine.database), Viewer(user, channel))
 
 
 @contextmanager

@@ -1,5 +1,9 @@
-"""Runs routes, one step at a time, and applies what people decide.
+"""Runs the routes of `bot/routes.py` one step at a time, and applies what people decide.
 
-Every change to a run happens inside `Engine.change`, which ends by working out what follows from the rows.
-There is no other path: a restart, a retry and a click all go through it.
+A *run* is all that one upload or command sets off. It has a *leg* for each trigger, and a leg has *steps*.
+Every change to a run happens inside `Engine.change`, which ends by working out from the rows what follows.
+A restart, a retry and a click all take that one path.
+
+Read `core`, `run` and `walk` first. `advance` runs a step, and `decide`, `amend` and `control` are what
+people can do. The engine knows no feature: a feature takes part through a `policy.Policy`.
 """

@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
 
 from agents.base import Failure, Unavailable
 from agents.tools import LimitReached
 from bot import logs
-from bot.engine import outages
+from bot.engine import waiting
 from bot.engine.budget import Draining, OverBudget, settle_abandoned
 from bot.engine.core import Engine
 from bot.engine.jobs import Job, Overtaken, drafting, writing
 from bot.engine.ledger import Unsure
-from bot.engine.results import Outcome, log_outcome, save, take_back_early_drafts
+from bot.engine.results import Outcome, log_outcome, save
 from bot.engine.run import WORKING, Run
 from bot.engine.walk import WRITE, overtaken
 from bot.guards import running_step
@@ -33,21 +34,17 @@ GOING_AGAIN = 15
 
 
 def advance(engine: Engine, step_id: int) -> None:
-    """Safe to call again, after a crash or once the step is over."""
+    """Run a step once. It is safe to call again, after a crash or once the step is over."""
     if engine.winding_down:
         return
-    with engine.database.read() as session:
-        run_id = session.get_one(StepRow, step_id).run_id
-    with engine.change(run_id) as run:
-        step = run.attempts[step_id]
-        if step.state not in WORKING:
+    if not (step := _begin(engine, step_id)):
+        return
+    with engine.view(step.run_id) as run:
+        if not run.still_runs(step):
             return
-        if step.started_at:
-            settle_abandoned(run.session, CallRow.step_id == step_id)
-        step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
-        job = _prepare(engine, run, step)
+        job = _prepare(engine, run, run.attempts[step_id])
     agent, clock = step.agent or WRITE, time.monotonic()
-    with logs.about(run=run_id, step=step_id, agent=agent):
+    with logs.about(run=step.run_id, step=step_id, agent=agent):
         log.info("Step started")
         with _dropping_old_cause(engine, step):
             outcome = _try(job, step)
@@ -60,26 +57,49 @@ def advance(engine: Engine, step_id: int) -> None:
     engine.monitor.step_ended(agent, ending, seconds)
 
 
+def _begin(engine: Engine, step_id: int) -> StepRow | None:
+    """Mark the step as running, unless it is over. Nothing follows from that, so its run is left alone."""
+    begin = update(StepRow).filter_by(id=step_id).where(StepRow.state.in_(WORKING))
+    begin = begin.values(state="running", starts=StepRow.starts + 1, started_at=time.time())
+    with engine.database.write() as session:
+        step = session.scalar(begin.returning(StepRow))
+        if step and (step.starts > 1 or step.retry_at):
+            settle_abandoned(session, CallRow.step_id == step_id)
+    return step
+
+
 def _finish(engine: Engine, begun: StepRow, outcome: Outcome) -> str:
+    """Store how a try ended, and return that in a word, for the log and the metrics."""
     with engine.change(begun.run_id) as run:
-        step = run.attempts[begun.id]
-        if not run.still_runs(begun):
-            if step.agent is None and outcome.state in ("done", "unsure"):
-                log_outcome(run, step, outcome)  # What was sent stays sent.
-            return "unwanted"  # It was cancelled, redone, forgotten or taken over.
-        # The signal that stops the bot may have killed a test too, which is no verdict on the test.
-        doubtful = engine.closing.is_set() or (engine.draining.is_set() and outcome.state == "failed")
-        if doubtful or outcome == Outcome("queued"):
+        ending = _store(engine, run, begun, outcome)
+        queues = waiting.unblock_others(engine, run, begun) if begun.leg_id == run.first_leg.id else ()
+    for long in queues:
+        engine.queue.wake(long)
+    return ending
+
+
+def _store(engine: Engine, run: Run, begun: StepRow, outcome: Outcome) -> str:
+    step = run.attempts[begun.id]
+    if not run.still_runs(begun):
+        if step.agent is None and outcome.state in ("done", "unsure"):
+            log_outcome(run, step, outcome)  # What was sent stays sent.
+        return "unwanted"  # It was cancelled, redone, forgotten or taken over.
+    # The signal that stops the bot may have killed a test too, which is no verdict on the test.
+    doubtful = engine.closing.is_set() or (engine.draining.is_set() and outcome.state == "failed")
+    if doubtful or outcome == Outcome("queued"):
+        _requeue(step)
+        return "handed_back"
+    if outcome.blocked_by:
+        _requeue(step)
+        waiting.block(run, step, outcome.blocked_by)
+        return "blocked"
+    if outcome.state == "queued":
+        if waiting.postpone(step, outcome, engine.patience):
             _requeue(step)
-            return "handed_back"
-        if outcome.state == "queued":
-            if outages.postpone(step, outcome, engine.patience):
-                take_back_early_drafts(run, step)
-                _requeue(step)
-                return "waiting"
-            outcome = outages.given_up(outcome)
-        save(run, step, outcome)
-        return outcome.state
+            return "waiting"
+        outcome = waiting.given_up(outcome)
+    save(run, step, outcome)
+    return outcome.state
 
 
 def _requeue(step: StepRow) -> None:
@@ -116,6 +136,8 @@ def _try(job: Job, step: StepRow) -> Outcome:
         return Outcome("unsure", str(stop))
     except Overtaken as stop:
         return Outcome("skipped", str(stop))
+    except waiting.Blocked as other:
+        return Outcome("queued", blocked_by=other.step_id)
     except Draining:
         return Outcome("queued")
     except Unavailable as fault:

@@ -4,7 +4,7 @@ import datetime as dt
 from typing import Any
 
 from agents.records import Editable, Person, Record
-from agents.records.meeting import Item, Meeting, MeetingType
+from agents.records.meeting import Item
 from agents.records.transcript import masked_quotes
 from bot.engine import relations
 from bot.engine.card_views import CardViews
@@ -14,7 +14,6 @@ from bot.engine.reroute import reroute
 from bot.engine.routing import agents_in
 from bot.engine.run import Refused, Run
 from bot.store import owners, records
-from bot.store.tables import RecordRow
 
 
 class NotSaid(Refused):
@@ -25,7 +24,7 @@ YEARS_BACK, YEARS_AHEAD = 30, 10
 
 
 def require_plausible(day: dt.date) -> None:
-    """Slack's picker takes a typed year as it is, so 26 is the year 0026."""
+    """Refuse a date that is far off. Slack's picker takes a typed year as it is, so 26 is the year 0026."""
     year = dt.datetime.now(dt.UTC).year
     first, last = year - YEARS_BACK, year + YEARS_AHEAD
     if not first <= day.year <= last:
@@ -43,12 +42,12 @@ def addable(run: Run) -> list[type[Item]]:
 
 
 def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: str) -> None:
-    """A new revision, which needs an approval of its own. Raises ValidationError on a bad value.
+    """Make a new revision, which needs an approval of its own. Raise ValidationError on a bad value.
 
     Besides its editable fields, `changes` may have `without_quotes`: the places of the quotes to remove.
     """
     with engine.change(run_id) as run:
-        card_view = as_seen(_unforgotten(run), CardViews(run), seen)
+        card_view = as_seen(_require_not_forgotten(run), CardViews(run), seen)
         row = card_view.row
         if row.state not in ("open", "approved"):
             raise Outdated(row.name)
@@ -82,6 +81,7 @@ def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: s
 
 
 def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
+    """Give a card to a draft that a check had set aside."""
     with engine.change(run_id) as run:
         row = existing(run, name)
         if row.state == "aside":
@@ -93,12 +93,12 @@ def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
 def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -> str:
     """Add a missed item, as a draft like any other. `said` are words of the transcript that support it."""
     with engine.view(run_id) as run:
-        transcript = _unforgotten(run).transcript()
+        transcript = _require_not_forgotten(run).transcript()
     evidence = transcript.cite(transcript.find(said)) if transcript else ()
     if said.strip() and not evidence:
         raise NotSaid("I can't find those words in the transcript. Try fewer, exactly as it has them.")
     with engine.change(run_id) as run:
-        if not (item := {known.kind: known for known in addable(_unforgotten(run))}.get(kind)):
+        if not (item := {known.kind: known for known in addable(_require_not_forgotten(run))}.get(kind)):
             raise Refused(
                 f"This kind of meeting has no {kind}s. Change its kind on the status message first."
             )
@@ -107,17 +107,17 @@ def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -
         twin = next((row for row in run.records.values() if row.author and row.hash == record.hash), None)
         if twin and twin.kind == kind:
             raise Refused(f"That has already been added, as {twin.name}.")
-        row = run.add(record, RecordRow(leg_id=run.first_leg.id, state="checking", author=by, offline=False))
+        row = run.add_draft(record, author=by)
         run.notify("added", row, by)
         run.log(by, "added", row.name)
     return row.name
 
 
 def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
-    """Resolve "by Friday" again. An approved record whose dates move needs a new approval."""
+    """Change the run's date, and resolve "by Friday" again. An approved record whose dates move reopens."""
     require_plausible(day)
     with engine.change(run_id) as run:
-        for row in _unforgotten(run).records.values():
+        for row in _require_not_forgotten(run).records.values():
             before = run.read(row)
             after = before.dated(day)
             moved = any(getattr(before, name) != getattr(after, name) for name in editable(type(before)))
@@ -137,22 +137,23 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
 
 
 def has_type(run: Run) -> bool:
-    """A Slack thread has none, and a trial runs its one agent whatever the type."""
-    return run.subject.kind == Meeting.kind and not run.manual
+    """Return whether the run's type can be chosen. A manual run has its one agent whatever the type."""
+    return len(run.routing.beginnings(type(run.read(run.subject)))) > 1 and not run.manual
 
 
-def set_type(engine: Engine, run_id: int, type: MeetingType, by: str) -> None:
-    """The meeting takes that type's route from where it has got to."""
+def set_type(engine: Engine, run_id: int, type: str, by: str) -> None:
+    """Change a meeting's type. It takes that type's route from where it has got to."""
     with engine.change(run_id) as run:
-        if not has_type(_unforgotten(run)):
+        if not has_type(_require_not_forgotten(run)):
             raise Refused("Only an uploaded meeting has a kind.")
-        meeting = Meeting.model_validate(dict(run.read(run.subject)) | {"type": type})
+        before = run.read(run.subject)
+        meeting = before.model_validate(dict(before) | {"type": type})
         if records.revise(run.session, run.subject, meeting, by):
             reroute(run, run.routing.trigger_for(meeting))
             run.log(by, "retyped", f"{run.subject.name} as {type}")
 
 
-def _unforgotten(run: Run) -> Run:
+def _require_not_forgotten(run: Run) -> Run:
     if run.row.state == "forgotten":
         raise Refused("That meeting has been forgotten.")
     return run

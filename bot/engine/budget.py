@@ -29,7 +29,7 @@ class OverBudget(Exception):
 
 
 class Draining(Exception):
-    """This worker is stopping, and might miss the reply. Not a Failure, which some agents make do with."""
+    """This worker is stopping, and might miss the reply. Not a Failure, which agents may catch."""
 
 
 def spent(session: Session, *where: ColumnElement[bool]) -> float:
@@ -37,23 +37,25 @@ def spent(session: Session, *where: ColumnElement[bool]) -> float:
 
 
 def cost_of(session: Session, run: int) -> float:
-    """Of the calls that have settled."""
+    """Return the cost of the run's calls that have settled."""
     return spent(session, CallRow.run_id == run, CallRow.settled.is_(True))
 
 
 def settle_abandoned(session: Session, *where: ColumnElement[bool]) -> None:
-    """Books calls that nobody will settle at what they were last known to have cost."""
+    """Book the calls that nobody will settle at what they were last known to have cost."""
     unsettled = update(CallRow).filter_by(settled=False).where(*where)
     session.execute(unsettled.values(settled=True, usd=func.coalesce(CallRow.usd_so_far, 0)))
 
 
 def midnight() -> float:
-    """The day's budget turns over at midnight UTC."""
+    """Return when today began for the daily budget, which is at midnight UTC."""
     return time.time() // DAY * DAY
 
 
 @dataclass(frozen=True)
 class StepMeter:
+    """The budget and the saved replies of one step's model calls."""
+
     engine: Engine
     step: StepRow
     channel: str
@@ -114,7 +116,10 @@ class StepMeter:
         self.engine.monitor.call_ended(self.step.agent or "", model, usage.usd, usage)
 
     def _fits(self, session: Session, usd: float) -> bool:
-        """False if only calls in flight stand in the way: most of what they reserved will come back."""
+        """Return whether the call fits the budgets now, or raise if it never will.
+
+        False means that only calls in flight are in the way, and most of what they reserved will come back.
+        """
         budgets = self.engine.settings.config.budgets
         run = session.get_one(RunRow, self.step.run_id)
         in_run, today = CallRow.run_id == run.id, CallRow.at >= midnight()

@@ -42,7 +42,7 @@ class CardView:
 
     @property
     def shown(self) -> str:
-        """What a button carries. Anything that could change a person's mind changes this."""
+        """The hash that the card's buttons carry. It covers all that could change a person's mind."""
         row = self.row
         links = [astuple(relation.link) for relation in self.relations]
         # That warning follows from the revision, and buttons that were drawn before it existed must work.
@@ -60,11 +60,12 @@ def policy_warnings(run: Run, row: RecordRow) -> list[str]:
 
 
 def checks(agent: AnyAgent | None, record: Record) -> bool:
+    """Return whether the agent is a checker of this kind of record."""
     return isinstance(agent, Checker) and isinstance(record, agent.checks)
 
 
 class CardViews:
-    """Make a new one after changing the run."""
+    """Builds the views of a run's cards. Make a new one after changing the run."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -97,7 +98,7 @@ class CardViews:
         return CardView(row, record, notes, tuple(warnings), None, relations.made(self._run, row))
 
     def undecided(self, row: RecordRow) -> CardView:
-        """On its own merits, whatever has become of what it was built on."""
+        """Return the card as it would be reviewed now, whatever has become of what it was built on."""
         record = self._run.read(row)
         written = {
             agent: note

@@ -1,4 +1,4 @@
-"""A run's steps, a short line each: those that have begun, then those to come."""
+"""A run's steps as a short line each: those that have begun, then those to come."""
 
 from collections.abc import Iterator
 
@@ -22,11 +22,11 @@ UNDONE = (*UNFINISHED, "declined")
 
 
 def checklist(run: Run) -> Iterator[str]:
-    """A meeting sets off a route with each approval, and its cards say enough of those."""
+    """Yield the lines. An approval's leg shows only what is undone, as its card tells the rest."""
     for leg in run.legs.values():
         if run.in_background(leg):
             continue
-        if not run.long and leg.subject != run.subject.name:
+        if not run.options.one_leg_at_a_time and leg.subject != run.subject.name:
             yield from (_line(run, leg, step) for step in run.steps(leg) if step.state in UNDONE)
             continue
         shown = (step for step in run.steps(leg) if step.state != "idle" and not run.dropped(step))
@@ -42,13 +42,17 @@ def _line(run: Run, leg: LegRow, step: StepRow) -> str:
 
 
 def _mark(run: Run, step: StepRow) -> str:
-    """A step that ran well but found something in the way must not look like a pass."""
+    """Return the step's symbol. One that ran well but found a blocker must not look like a pass."""
     made = [
         run.read(row)
         for row in run.records.values()
         if row.step_id == step.id and row.state in ("open", "approved")
     ]
-    if step.state == "done" and run.long and any(record.blocks or record.warnings for record in made):
+    if (
+        step.state == "done"
+        and run.options.one_leg_at_a_time
+        and any(record.blocks or record.warnings for record in made)
+    ):
         return "❌" if any(record.blocks for record in made) else "⚠️"
     return MARKS.get(step.state, "❓")
 

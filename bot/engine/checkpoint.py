@@ -1,4 +1,4 @@
-"""Where a step's tool loop keeps its place, hears from the thread, and learns that it is no longer wanted."""
+"""Stores the progress of a step's tool loop, gives it the thread's replies, and tells it when to stop."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

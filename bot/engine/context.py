@@ -92,7 +92,7 @@ class StepContext:
         self.here = origin_of(run.row, run.subject.name, self.origin)
         self.source = run.saved(run.records[leg.subject]).ref
         outward = isinstance(self.origin, Pull)  # Its review becomes a comment on it.
-        self.memory = ProjectMemory(engine, self._channel, run.row, self._checkpoint.alive, outward)
+        self.memory = ProjectMemory(engine, self._channel, run.row, step, outward)
         self.activity = ChannelActivity(engine, self._channel, self.memory)
         self.search = ChannelSearch(engine, self._channel, self.memory)
         self.cases = ProjectCases(engine, self._channel, outward)

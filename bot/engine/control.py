@@ -1,4 +1,4 @@
-"""What a person can do to a run as a whole: start it, send a step round again, cancel, resume, forget."""
+"""What a person can do to a run as a whole: start it, retry a step, reply, cancel, resume and forget."""
 
 import datetime as dt
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from agents.base import Checker
 from agents.records import Occasion, Record
-from agents.records.meeting import MAX_STATEMENT, Item, Meeting
+from agents.records.meeting import MAX_STATEMENT, Item
 from agents.records.transcript import Transcript
 from agents.text.credentials import masked
 from bot.engine import redaction
@@ -21,7 +21,7 @@ from bot.engine.walk import Slot, attempt, pull, require_latest
 from bot.guards import require_outside_step
 from bot.store import forget as store_forget
 from bot.store import records, runs
-from bot.store.tables import RecordRow, RunRow, SteerRow, StepRow, TranscriptRow
+from bot.store.tables import RunRow, SteerRow, StepRow, TranscriptRow
 
 
 def start(
@@ -32,20 +32,18 @@ def start(
     only: AnyAgent | None = None,
     also: Callable[[Run], None] = lambda _: None,
 ) -> int:
-    """Set off the subject's route, or `only` that agent. `also` is done in the same commit."""
+    """Add a run, and start its subject's route or `only` that agent. `also` is called in the same commit."""
     require_outside_step()
-    row.held = subject.date if isinstance(subject, Meeting) else dt.datetime.now(dt.UTC).date()
+    row.held = subject.held_on or dt.datetime.now(dt.UTC).date()
     row.occasion = isinstance(subject, Occasion)
     with engine.change(row) as run:
         if transcript:
             run.session.add(TranscriptRow(run_id=row.id, body=transcript.model_dump_json()))
-        saved = run.add(subject, RecordRow(state="given", offline=False))
-        leg = pull(run, alone(only) if only else run.routing.trigger_for(subject), saved)
+        saved = run.add_given(subject)
+        pull(run, alone(only) if only else run.routing.trigger_for(subject), saved)
         if isinstance(only, Checker) and transcript:
             for draft in _as_drafts(only.checks[0], transcript):
-                run.add(
-                    draft, RecordRow(leg_id=leg.id, state="checking", author=row.started_by, offline=False)
-                )
+                run.add_draft(draft, author=row.started_by)
         also(run)
         run.log(row.started_by, "started", saved.name)
     return row.id
@@ -59,7 +57,7 @@ def start_once(
     only: AnyAgent | None = None,
     also: Callable[[Run], None] = lambda _: None,
 ) -> int | None:
-    """None if a run has that origin or content already: Slack said it twice, or another worker was first."""
+    """Start a run, or return None if one has that origin or content, as when Slack sends an event twice."""
     try:
         return start(engine, row, subject, transcript, only, also)
     except IntegrityError:
@@ -67,13 +65,14 @@ def start_once(
 
 
 def started_before(engine: Engine, row: RunRow) -> RunRow | None:
-    """After a start that did nothing: the run with the same content, if another request began it."""
+    """Return the run with the same content that another request began, after a start that did nothing."""
     with engine.database.read() as session:
         earlier = runs.with_content(session, row.channel, row.content or "")
     return earlier if earlier and earlier.origin != row.origin else None
 
 
 def _as_drafts(kind: type[Record], transcript: Transcript) -> Sequence[Record]:
+    """Make a draft of each line, for a checker that is run by hand on pasted text."""
     if not issubclass(kind, Item):
         raise Refused(f"That agent checks {kind.plural.lower()}, which can't be made from text.")
     return [
@@ -82,9 +81,9 @@ def _as_drafts(kind: type[Record], transcript: Transcript) -> Sequence[Record]:
 
 
 def again(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", insist: bool = False) -> None:
-    """Retry, Redo, Continue, or the answer to a question: a new attempt that sees every earlier note.
+    """Make a new attempt at a step, for Retry, Redo, Continue or an answer. It sees every earlier note.
 
-    `insist` sends an outside write although the last may have arrived.
+    `insist` sends an outside write although the last one may have arrived.
     """
     with engine.change(run_id) as run:
         if step_id not in run.attempts:  # A standing route drops its old attempts.
@@ -93,6 +92,7 @@ def again(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", in
 
 
 def repeat(run: Run, step: StepRow, by: str, note: str = "", insist: bool = False) -> None:
+    """Do what `again` does, inside a change of the run."""
     made = run.made_by(step.leg_id, step.name)
     if run.row.state != "active" and not run.in_background(run.legs[step.leg_id]):
         raise Refused(f"This run is {run.row.state}.")
@@ -128,7 +128,7 @@ def waive(engine: Engine, run_id: int, step_id: int, by: str) -> None:
 
 
 def reply(engine: Engine, run_id: int, origin: str, text: str, by: str) -> bool:
-    """Words in a run's thread answer its question, or else steer its tool loops. True if they answered."""
+    """Answer the run's question with a reply from its thread, or else steer it. Return True for an answer."""
     with engine.change(run_id) as run:
         if run.session.scalar(select(SteerRow.id).filter_by(run_id=run_id, origin=origin)):
             return False
@@ -145,7 +145,7 @@ def cancel(engine: Engine, run_id: int, by: str) -> None:
     with engine.change(run_id) as run:
         busy = [step for step in run.steps() if step.state in BUSY]
         busy = [step for step in busy if not run.in_background(run.legs[step.leg_id])]
-        if run.row.state != "active" or not (busy or (run.long and run.unfinished)):
+        if run.row.state != "active" or not (busy or (run.options.one_leg_at_a_time and run.unfinished)):
             raise Refused("Nothing is running here any more.")
         run.row.state, run.row.stopped_by = "cancelled", by
         for step in busy:
@@ -160,7 +160,7 @@ def resume(engine: Engine, run_id: int, by: str, shown: str | None = None) -> No
             raise Refused(f"This run is already {run.row.state}.")
         if shown and shown != run.subject.hash:
             raise Refused(f"{run.subject.name} has changed since that was drawn. Look at it again first.")
-        if run.long and not (run.manual or run.row.content):
+        if run.options.one_leg_at_a_time and not (run.manual or run.row.content):
             raise Refused("This task has been started again since, in another thread.")
         run.row.state, run.row.stopped_by = "active", None
         for step in run.steps():
@@ -170,7 +170,7 @@ def resume(engine: Engine, run_id: int, by: str, shown: str | None = None) -> No
 
 
 def forget(engine: Engine, run_id: int, by: str) -> int:
-    """Returns how many approved records stay."""
+    """Erase a run's transcript and drafts, and return how many approved records stay."""
     with engine.change(run_id) as run:
         if run.row.state == "forgotten":
             raise Refused(f"{run.subject.name} has already been forgotten.")
@@ -186,13 +186,13 @@ def forget(engine: Engine, run_id: int, by: str) -> int:
 
 
 def erase(run: Run) -> int:
-    """Of a forgotten run, only what is approved stays. Returns how many records that is."""
+    """Erase all but the approved records of a forgotten run, and return how many those are."""
     derived = {Check.kind, *(name for name, kind in run.routing.kinds.items() if kind.standing)}
     before = set(run.records)
     # Their earlier wordings go too, and a digest may have given one.
     reworded = [row.name for row in run.records.values() if len({one.hash for one in row.reviews}) > 1]
     kept = store_forget.erase(run.session, run.row, run.subject, derived)
-    run.load()
+    run.load_records()
     redaction.erase(run, {run.subject.name, *reworded, *before.difference(run.records)})
     return kept
 
@@ -201,5 +201,5 @@ def _next_attempt(run: Run, step: StepRow) -> StepRow:
     step.state = "replaced"
     slot = Slot(step.name, run.agent(step), step.task, tuple(step.fixes))
     new = attempt(run, run.legs[step.leg_id], step.position, slot)
-    new.agent = step.agent  # Even if it is gone, or the step would pass for a write.
+    new.agent = step.agent  # Even if the agent is gone, as a step with none is a write.
     return new

@@ -1,4 +1,4 @@
-"""What the engine is made of, and the one transaction in which a run changes."""
+"""The Engine: its parts, and the one transaction in which a run changes."""
 
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -15,50 +15,51 @@ from agents.model import Claude, Usage
 from agents.records import Record
 from bot.engine.policy import Extensions
 from bot.engine.routing import Routing
-from bot.engine.run import Run
+from bot.engine.run import Run, load_rows
 from bot.engine.walk import proceed
 from bot.integrations.project import Integrations
 from bot.settings import BadSettings, Settings
 from bot.store import links
 from bot.store.database import Database
-from bot.store.tables import RunRow
+from bot.store.tables import RunRow, StepRow
 
 
 class Queue(Protocol):
-    def put(self, session: Session, step: int, long: bool) -> None:
-        """See that `advance` is called for this step, if and only if the session commits."""
+    def put(self, session: Session, step: StepRow, long: bool) -> None:
+        """Have `advance` called for this step if, and only if, the session commits."""
 
-    def wake(self) -> None: ...
+    def wake(self, long: bool) -> None:
+        """Tell the workers that a commit has put something in this queue."""
 
 
 class Frontend(Protocol):
-    """Whoever is watching: Slack, or a terminal."""
+    """Where the runs are shown, and who is there: Slack, or a terminal."""
 
     def show(self, run: int) -> None:
-        """The run's rows have changed."""
+        """Draw the run again, as its rows have changed."""
 
     def user_named(self, channel: str, name: str) -> str | None:
-        """The one member of the channel with exactly this name, if there is one."""
+        """Return the one member of the channel with exactly this name, if there is one."""
 
     def name_of(self, user: str) -> str: ...
 
     def readable_in(self, channel: str) -> Collection[str]:
-        """The project's channels, or only this one if it has guests. Use `privacy.readable_in`."""
+        """Return the project's channels, or only this one if it has guests. Use `privacy.readable_in`."""
 
     def is_private(self, channel: str, afresh: bool) -> bool | None:
-        """None if there is no Slack to ask. Use `privacy.is_private`."""
+        """Return None if there is no Slack to ask. Use `privacy.is_private`."""
 
     def may_approve(self, user: str, channel: str) -> bool:
-        """And is in the channel, to see what waits there."""
+        """Return whether they may approve in the channel, and are in it to see what waits there."""
 
     def can_decide(self, run: int) -> bool:
-        """Whether anyone is still there to decide on this run's cards."""
+        """Return whether anyone is still there to decide on this run's cards."""
 
     def link_to(self, run: RunRow) -> str | None: ...
 
 
 class Monitor:
-    """Is told what this process has done. This one keeps nothing."""
+    """Receives figures on this process's steps and model calls. This base class discards them."""
 
     def step_ended(self, agent: str, outcome: str, seconds: float) -> None:
         pass
@@ -94,55 +95,59 @@ class Engine:
 
     @contextmanager
     def view(self, run_id: int) -> Iterator[Run]:
+        """Read a run as it is at one moment."""
         with self.database.read() as session:
-            yield self._load(session, session.get_one(RunRow, run_id))
+            yield self.load(session, run_id)
 
     @contextmanager
     def change(self, target: int | RunRow) -> Iterator[Run]:
-        """Lock a run, or add a new one. Afterwards, start and stop whatever follows, in the same commit.
+        """Change a run, or add a new one, and start and stop whatever follows in the same commit.
 
-        That goes for the other runs which rest on its records, too.
+        Other runs that rest on its records are brought up to date too. The database has one writer at a time.
         """
         with self.database.write() as session:
             if isinstance(target, int):
-                run = self._lock(session, target)
+                run = self._load_to_change(session, target)
             else:
                 session.add(target)
                 session.flush()
-                run = self._load(session, target)
+                run = self.load(session, target.id)
             yield run
-            changed = [self._proceed(run)]
-            affected = links.runs_affected(session, names) if (names := run.disturbed) else []
-            others = sorted({*affected, *run.also_changed} - {run.row.id})
-            changed += [self._proceed(self._lock(session, one)) for one in others]
-        if any(one.new_steps for one in changed):
-            self.queue.wake()
-        for one in changed:
-            self.frontend.show(one.row.id)
+            changed, queues = [run.row.id], self._proceed(run)
+            affected = links.runs_affected(session, names) if (names := run.changed_records) else []
+            for other in sorted({*affected, *run.also_changed} - {run.row.id}):
+                queues |= self._proceed(self._load_to_change(session, other))
+                changed.append(other)
+        for long in queues:
+            self.queue.wake(long)
+        for run_id in changed:
+            self.frontend.show(run_id)
+
+    def load(self, session: Session, run_id: int) -> Run:
+        row, legs, steps = load_rows(session, run_id)
+        project = self.settings.project(row.channel)
+        return Run(session, self.routing, project, self.extensions.policies, row, legs, steps)
 
     def integrations(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Integrations:
         return Integrations(self.settings, self.settings.project(channel), self.database, alive)
 
-    def _lock(self, session: Session, run_id: int) -> Run:
-        run = self._load(session, session.get_one(RunRow, run_id, with_for_update=True))
-        # After loading, whose first query would otherwise flush this on its own.
+    def _load_to_change(self, session: Session, run_id: int) -> Run:
+        run = self.load(session, run_id)
         run.row.version, run.row.undrawn = run.row.version + 1, True
         return run
 
-    def _proceed(self, run: Run) -> Run:
+    def _proceed(self, run: Run) -> set[bool]:
+        """Work out what follows, and enqueue it. Return the queues to wake: True is the long one."""
         proceed(run)
         run.session.flush()
-        for step in run.new_steps:
-            if step.state == "queued":
-                self.queue.put(run.session, step.id, run.long)
-        return run
-
-    def _load(self, session: Session, row: RunRow) -> Run:
-        return Run(session, self.routing, self.settings.project(row.channel), row, self.extensions.policies)
+        queued = [step for step in run.to_enqueue if step.state == "queued"]
+        for step in queued:
+            self.queue.put(run.session, step, run.options.long_queue)
+        return {run.options.long_queue} if queued else set()
 
 
 def claude_for(settings: Settings) -> Claude | None:
-    """None with no key, which is what offline means."""
+    """Return the model client, or None if there is no key, which is what offline means."""
     if not (key := settings.anthropic_api_key):
         return None
     try:

@@ -1,4 +1,4 @@
-"""Approve, Reject and Reopen. One `decide()` serves every card, and a click counts only on what it showed."""
+"""Approve, Reject and Reopen. One `decide` serves every card, and a click counts only for what it showed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.walk import leg_of, pull, renew, require_idle, require_latest
 from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
 
-FROM: dict[Verdict, tuple[RecordState, ...]] = {
+STATES_BEFORE: dict[Verdict, tuple[RecordState, ...]] = {
     "approved": ("open",),
     "rejected": ("open", "approved"),
     "reopened": ("rejected",),
@@ -43,7 +43,7 @@ class Beaten(Refused):
 
 
 def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, as_new: bool = False) -> None:
-    """`as_new` overrules a finding that it repeats or replaces another record."""
+    """Apply a verdict. `as_new` overrules a finding that the record repeats or replaces another."""
     with engine.change(run_id) as run:
         rule_on(run, as_seen(run, CardViews(run), seen), verdict, by, as_new)
         if forgotten := run.row.state == "forgotten":
@@ -54,7 +54,7 @@ def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, a
 
 
 def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str) -> list[Refused]:
-    """Approve those of the cards that are as drawn and have no warning. Returns why any were not."""
+    """Approve those of the cards that are as drawn and have no warning. Return why any were not."""
     passed_over: list[Refused] = []
     with engine.change(run_id) as run:
         card_views = CardViews(run)
@@ -70,7 +70,7 @@ def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str
 
 
 def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> None:
-    """Reject acts at once, so its reason comes afterwards."""
+    """Add the reason for a rejection. Reject acts at once, so its reason comes afterwards."""
     with engine.change(run_id) as run:
         card_view = as_seen(run, CardViews(run), seen)
         rejection = own_rejection(card_view, by)
@@ -80,6 +80,7 @@ def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> No
 
 
 def own_rejection(card_view: CardView, by: str) -> ReviewRow:
+    """Return the card's rejection, or refuse if it is not this person's."""
     review = card_view.review
     if not review or review.verdict != "rejected":
         raise Outdated(card_view.row.name)
@@ -89,6 +90,7 @@ def own_rejection(card_view: CardView, by: str) -> ReviewRow:
 
 
 def as_seen(run: Run, card_views: CardViews, seen: Seen) -> CardView:
+    """Return the card if it is still as the person saw it, and otherwise refuse."""
     row = existing(run, seen.name)
     card_view = card_views.of(row)
     if card_view.shown == seen.shown:
@@ -99,17 +101,19 @@ def as_seen(run: Run, card_views: CardViews, seen: Seen) -> CardView:
 
 
 def existing(run: Run, name: str) -> RecordRow:
+    """Return the record, or refuse with the reason why it is gone."""
     if name not in run.records:
         raise Refused(f"{name} was erased with its meeting.")
     if run.records[name].state == "retired":
-        moved = f", or {run.subject.name} has changed since" * run.read(run.subject).changes_outside
+        moved = f", or {run.subject.name} has changed since" * run.options.revised_outside
         raise Refused(f"{name} was dropped when its step was redone{moved}.")
     return run.records[name]
 
 
 def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bool = False) -> None:
+    """Check and apply a verdict on one card, inside a change of its run."""
     row = card_view.row
-    if row.state not in FROM[verdict]:
+    if row.state not in STATES_BEFORE[verdict]:
         raise Refused(f"{row.name} is {row.state}, so it can't be {verdict} now.")
     if verdict == "rejected" and edits.is_pending(run, row):
         run.log(by, "dropped", f"{row.name} at {row.hash}")
@@ -125,7 +129,7 @@ def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bo
     # "Approve the rest" commits after a refusal, so each refusal of an approval must come before any change.
     if verdict == "approved" and run.routing.route(name_of(Approved(type(card_view.record)))):
         require_idle(run, row)
-    _review(run, card_view, verdict, by)
+    _record_review(run, card_view, verdict, by)
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
     if verdict == "approved":
         relations.approve(run, row, () if as_new else card_view.relations)
@@ -138,11 +142,11 @@ def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bo
         require_latest(run, run.attempts[row.step_id])
         rewind(run, run.attempts[row.step_id])
     if verdict == "rejected" and run.row.state != "forgotten":
-        _take_back(run, row, by)
+        _undo_consequences(run, row, by)
 
 
 def set_off(run: Run, row: RecordRow) -> None:
-    """Start what follows an approval, and do again whatever a button had asked of an earlier revision."""
+    """Start what follows an approval, and repeat whatever a button had asked of an earlier revision."""
     record = run.read(row)
     asked = [name for name in map(name_of, run.routing.buttons(record)) if leg_of(run, name, row)]
     for trigger in (name_of(Approved(type(record))), *asked):
@@ -151,7 +155,7 @@ def set_off(run: Run, row: RecordRow) -> None:
 
 
 def ask_for(engine: Engine, run_id: int, seen: Seen, button: str, by: str) -> None:
-    """Press one of an approved record's own buttons, such as Make ticket."""
+    """Start the route of one of an approved record's own buttons, such as Make ticket."""
     with engine.change(run_id) as run:
         card_view = as_seen(run, CardViews(run), seen)
         trigger = Asked(type(card_view.record), button)
@@ -175,8 +179,8 @@ def _being_redone(run: Run, row: RecordRow) -> bool:
     return bool(made_in and run.attempts_at(made_in.leg_id, made_in.name)[-1].state in (*BUSY, "asking"))
 
 
-def _take_back(run: Run, row: RecordRow, by: str) -> None:
-    """Stop, or undo, whatever a record that is now rejected had led to."""
+def _undo_consequences(run: Run, row: RecordRow, by: str) -> None:
+    """Stop or undo whatever a record that has just been rejected had led to."""
     step, how = run.attempts.get(row.step_id or 0), run.read(row).on_reject
     if step and step.state == "done" and how == "repeat":
         repeat(run, step, by)
@@ -189,9 +193,9 @@ def _take_back(run: Run, row: RecordRow, by: str) -> None:
                 later.state = "replaced"
 
 
-def _review(run: Run, card_view: CardView, verdict: Verdict, by: str) -> None:
+def _record_review(run: Run, card_view: CardView, verdict: Verdict, by: str) -> None:
     row = card_view.row
-    # What a tie warned of is from now on a link, or nothing, and an overwritten issue is written anew.
+    # What a relation warned of is from now on a link, or nothing, and an overwritten issue is written anew.
     answered = {*(relation.warning for relation in card_view.relations), *policy_warnings(run, row)}
     warnings = [one for one in card_view.warnings if one not in answered]
     review = ReviewRow(hash=row.hash, shown=card_view.shown, notes=list(card_view.notes), warnings=warnings)

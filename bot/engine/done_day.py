@@ -1,17 +1,17 @@
-"""The day on which someone pressed Done, whose card is kept with the action's earlier meeting."""
+"""Dates a record that someone made with a button, such as Done. Its run's date is an earlier meeting's."""
 
 import datetime as dt
 from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
 
-from agents.records.minutes import Closure
+from agents.records import Record
 from bot.store.tables import RecordRow, RunRow, ScheduleRow
 
 
-def done_day(session: Session, row: RecordRow) -> dt.date | None:
-    """In the zone of its channel's schedule. None for any record but one that Done made."""
-    if row.kind != Closure.kind or row.step_id or row.body["evidence"]:
+def done_day(session: Session, row: RecordRow, record: Record) -> dt.date | None:
+    """Return the day of the click in the channel's time zone, or None for any other record."""
+    if not record.dated_by_approval or row.step_id or record.evidence:
         return None
     approvals = [review for review in row.reviews if review.verdict == "approved"]
     if not approvals:
@@ -26,7 +26,7 @@ def done_day(session: Session, row: RecordRow) -> dt.date | None:
 
 
 def _zone_of(session: Session, channel: str) -> ZoneInfo:
-    """Kept for the session, so that thousands of records need one query."""
+    """Return the zone of the channel's schedule. It is kept, so that many records need one query."""
     known: dict[str, ZoneInfo] = session.info.setdefault("zones", {})
     if channel not in known:
         schedule = session.get(ScheduleRow, channel)

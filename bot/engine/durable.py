@@ -1,22 +1,23 @@
-"""The only file that knows DBOS. A workflow is one step's id, and nothing waits in it for a person.
+"""The queue of steps, on DBOS. A workflow is one try of one step, and never waits for a person.
 
-Results live in our tables under the step's name, so DBOS never replays one route's history into another's.
+Results are kept in our tables under the step's name, so DBOS never replays an outdated route.
 """
 
 import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
-from sqlalchemy import func, select
+from dbos import error as dbos_errors
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from bot.engine import waiting
 from bot.engine.advance import advance
 from bot.engine.core import Engine
-from bot.engine.run import WORKING
-from bot.repeat import every
 from bot.store.coordinator import SILENCE, Coordinator
 from bot.store.tables import StepRow
 
@@ -36,26 +37,29 @@ class DurableQueue:
     def __init__(self, url: str, coordinator: Coordinator) -> None:
         self._url, self._coordinator = url, coordinator
         self._client = DBOSClient(system_database_url=url, serializer=DBOSPortableJSONSerializer(), lazy=True)
-        self._at_work: set[int] = set()
+        self._at_work: set[str] = set()
+        """The workflows that this worker is running."""
         self._suspects: set[str] = set()
         self._untaken_since: float | None = None
 
     def trouble(self) -> str | None:
-        """Says so if this worker has stopped taking steps from the queue."""
+        """Return a message if this worker has stopped taking steps from the queue."""
         since = self._untaken_since
         return (
             "Steps are queued, and none is started." if since and time.monotonic() - since > STALLED else None
         )
 
-    def put(self, session: Session, step: int, long: bool) -> None:
-        queue = LONG_STEPS if long else STEPS
+    def put(self, session: Session, step: StepRow, long: bool) -> None:
         options = EnqueueOptions(
-            workflow_name="advance", queue_name=queue, workflow_id=f"step-{step}", app_version=VERSION
+            workflow_name="advance",
+            queue_name=_queue(long),
+            workflow_id=_workflow_id(step),
+            app_version=VERSION,
         )
-        self._client.enqueue_in_transaction(session, options, step)
+        self._client.enqueue_in_transaction(session, options, step.id)
 
-    def wake(self) -> None:
-        self._coordinator.tell("steps")
+    def wake(self, long: bool) -> None:
+        self._coordinator.tell(_queue(long))
 
     @contextmanager
     def running(self, engine: Engine, patience: int = 5) -> Iterator[None]:
@@ -75,36 +79,27 @@ class DurableQueue:
 
         queues = {STEPS: engine.settings.config.slots, LONG_STEPS: LONG_SLOTS}
 
-        def look() -> None:
-            for queue in queues:
-                DBOS.wake_queue(queue)
-
-        @DBOS.step(name="advance_step")
-        def step(step_id: int) -> None:
-            if step_id in self._at_work:
-                return
-            self._at_work.add(step_id)
+        @DBOS.workflow(name="advance")
+        def workflow(step_id: int) -> None:
+            self._at_work.add(me := DBOS.workflow_id or "")
             self._untaken_since = None
             try:
                 advance(engine, step_id)
             finally:
-                self._at_work.discard(step_id)
-
-        @DBOS.workflow(name="advance")
-        def workflow(step_id: int) -> None:
-            step(step_id)
-            # DBOS frees the slot just after this returns, and would leave it empty until its next poll.
-            threading.Timer(FREED, self._coordinator.heard, ["steps", ""]).start()
+                # DBOS frees the slot just after this returns, and would leave it empty until its next poll.
+                for queue, slots in queues.items():
+                    if len(self._at_work) > slots // 2:
+                        threading.Timer(FREED, self._coordinator.heard, [queue, ""]).start()
+                self._at_work.discard(me)
 
         try:
             with self._coordinator.holding("launch"):
                 DBOS.launch()
                 for queue, slots in queues.items():
                     DBOS.register_queue(queue, worker_concurrency=slots)
-            with every(None, look) as look_now:
-                self._coordinator.hear("steps", lambda _: look_now())
-                look_now()
-                yield
+            for queue in queues:
+                self._coordinator.hear(queue, partial(_poll_now, queue))
+            yield
         finally:
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
             self._client.destroy()
@@ -121,31 +116,45 @@ class DurableQueue:
         if dead := [worker for worker in owners if not self._coordinator.is_alive(worker)]:
             log.warning("Taking over the steps of %s", ", ".join(dead))
             DBOS.recover_workflows(dead)
-            self.wake()
+            self.wake(long=False)
+            self.wake(long=True)
         untaken = not self._at_work and any(one.status == "ENQUEUED" for one in workflows)
         self._untaken_since = (self._untaken_since or time.monotonic()) if untaken else None
         if ended := [*(one.workflow_id for one in workflows if one.status in ENDED), *self._lost(workflows)]:
             DBOS.delete_workflows(ended)
         going = {workflow.workflow_id for workflow in workflows}.difference(ended)
         with engine.database.read() as session:
-            due = func.coalesce(StepRow.retry_at, 0) <= time.time()
-            busy = session.scalars(select(StepRow).where(StepRow.state.in_(WORKING), due)).all()
+            busy = session.scalars(select(StepRow).where(waiting.is_due())).all()
         for step in busy:
-            if f"step-{step.id}" not in going:
+            if _workflow_id(step) not in going:
                 with engine.view(step.run_id) as run:
-                    long = run.long
+                    long = run.options.long_queue
                 with engine.database.write() as session:
-                    self.put(session, step.id, long)
-                self.wake()
+                    self.put(session, step, long)
+                self.wake(long)
 
     def _lost(self, workflows: Sequence[WorkflowStatus]) -> set[str]:
-        """This worker's workflows that no thread has been running at two sweeps in a row.
+        """Return this worker's workflows that no thread has been running at two sweeps in a row.
 
-        DBOS leaves one pending if it can't record its end, as on a full disk, until the next start.
+        DBOS leaves one pending until the next start if it can't record its end, as on a full disk.
         """
         ours = {
             w.workflow_id for w in workflows if (w.status, w.executor_id) == ("PENDING", self._coordinator.me)
         }
-        idle = ours - {f"step-{step}" for step in list(self._at_work)}
+        idle = ours - self._at_work.copy()
         lost, self._suspects = idle & self._suspects, idle - self._suspects
         return lost
+
+
+def _queue(long: bool) -> str:
+    return LONG_STEPS if long else STEPS
+
+
+def _workflow_id(step: StepRow) -> str:
+    """DBOS runs an id once, so a step that another has unblocked gets a new one."""
+    return f"step-{step.id}" + (f" after {step.blocked_by}" if step.blocked_by else "")
+
+
+def _poll_now(queue: str, _: str) -> None:
+    with suppress(dbos_errors.DBOSException):  # This worker is stopping.
+        DBOS.wake_queue(queue)

@@ -1,4 +1,4 @@
-"""A new revision of an approved record waits beside the approved one, and can be dropped without harm."""
+"""Pending edits: a new revision of an approved record waits for approval, and can be dropped without harm."""
 
 from bot.engine.run import UNDECIDED, Run
 from bot.store import links, records
@@ -7,15 +7,15 @@ from bot.store.tables import RecordRow
 
 
 def is_open_again(run: Run, row: RecordRow) -> bool:
-    """Whether it is on record, and its card waits for another approval."""
+    """Return whether the record has been approved, and its card waits for another approval."""
     if row.state not in UNDECIDED or not was_approved(row):
         return False
     # Code rewrites a standing record in place, and a branch's records are made again, never restored.
-    return not (run.long or run.read(row).standing or run.read(row).on_reject)
+    return not (run.options.one_leg_at_a_time or run.read(row).standing or run.read(row).on_reject)
 
 
 def is_pending(run: Run, row: RecordRow) -> bool:
-    """Whether its card shows an edit, a moved date or a redraft, with an approved revision to go back to."""
+    """Return whether its card shows an edit, a moved date or a redraft that can be dropped."""
     if not (is_open_again(run, row) and all(one.may_revert(run, row) for one in run.policies_for(row))):
         return False
     if row.hash == row.reviews[-1].hash:
@@ -25,12 +25,12 @@ def is_pending(run: Run, row: RecordRow) -> bool:
 
 
 def drop(run: Run, row: RecordRow) -> None:
-    """Its review and its links never changed, so all that was built on the approved revision stands again."""
+    """Go back to the approved revision. All that was built on it stands again, as its links never changed."""
     records.back_to_approved(run.session, row)
     links.index(run.session, row, run.read(row), again=True)
     run.relinked(row.name)
 
 
 def was_dropped(run: Run, row: RecordRow) -> bool:
-    """Whether its latest revision is one that was dropped."""
+    """Return whether the record's latest revision is one that was dropped."""
     return row.state == "approved" and records.latest_hash(run.session, row) != row.hash

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from pydantic import BaseModel
-
 from agents.base import Checker, Failure, NeedsModel, NothingToDo
 from agents.interfaces.memory import Provenance
 from agents.records import Ask, Record, Ref, Saved
@@ -13,7 +11,6 @@ from bot.engine.card_views import checks
 from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
-from bot.engine.early_drafts import EarlyDrafts
 from bot.engine.ledger import Ledger, WriteRequest
 from bot.engine.results import Outcome, hand_in
 from bot.engine.routing import AnyAgent
@@ -40,13 +37,6 @@ def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
     context, rests_on = StepContext(engine, run, step, agent), _rests_on(run, step, subject)
     offline = agent.tier is not None and engine.claude is None
 
-    def early(opening: BaseModel) -> Outcome:
-        records = tuple(agent.drafts(subject.record, opening, context))
-        return Outcome("running", records=records, subject=subject.ref, rests_on=rests_on)
-
-    if agent.opening and run.checkers(leg) and not run.made_by(leg.id, step.name):
-        context.watch = EarlyDrafts(engine, step, agent.opening, early)
-
     def work() -> Sequence[Record] | Ask:
         if not (offline or agent.facts_first):
             return agent.run(given, context)
@@ -61,7 +51,7 @@ def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
         try:
             result = work()
         except NeedsModel as refusal:
-            optional = agent.optional or subject.record.does_without_key
+            optional = agent.optional or run.options.model_optional
             return Outcome("skipped" if checker else "declined" if optional else "failed", str(refusal))
         except NothingToDo as why:
             return Outcome("idle", str(why) or None)

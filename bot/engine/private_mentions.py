@@ -10,18 +10,20 @@ from bot.store import privacy
 
 
 def mentions(run: Run, sources: Iterable[Record]) -> list[Mention]:
-    """A private channel's record is not named elsewhere, and its cards change no other channel's."""
+    """Return the mentions that the card may show. A private channel's record is not named elsewhere,
+    and a private channel's card changes no other channel's record.
+    """
     return [
         mention.model_copy(update={"relation": "resembles"}) if apart else mention
-        for mention, hidden, apart in _weighed(run, sources)
+        for mention, hidden, apart in _classified(run, sources)
         if not hidden
     ]
 
 
 def warnings(run: Run, sources: Iterable[Record], given: Iterable[str]) -> list[str]:
-    """Less those that name a hidden record, and with one for each conflict that approval can't settle."""
+    """Drop the warnings that name a hidden record, and add one for each conflict that has to stay."""
     kept = list(given)
-    for mention, hidden, apart in _weighed(run, sources):
+    for mention, hidden, apart in _classified(run, sources):
         name = mention.ref.id
         if hidden:
             kept = [one for one in kept if not re.search(rf"\b{re.escape(name)}\b", one)]
@@ -30,8 +32,8 @@ def warnings(run: Run, sources: Iterable[Record], given: Iterable[str]) -> list[
     return list(dict.fromkeys(kept))
 
 
-def _weighed(run: Run, sources: Iterable[Record]) -> Iterator[tuple[Mention, bool, bool]]:
-    """Each mention, whether its record is hidden from this channel, and whether it is out of its reach."""
+def _classified(run: Run, sources: Iterable[Record]) -> Iterator[tuple[Mention, bool, bool]]:
+    """Yield each mention, whether its record is hidden from this channel, and whether it is out of reach."""
     session, here = run.session, run.row.channel
     for mention in (mention for source in sources for mention in source.mentions):
         private = privacy.private_channels(session)

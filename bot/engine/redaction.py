@@ -1,4 +1,4 @@
-"""Digests, answers and concerns repeat words from other runs. Forgetting those words reaches them too."""
+"""Erases forgotten words from the records of other runs that repeat them, such as digests and answers."""
 
 from collections.abc import Collection
 
@@ -12,18 +12,18 @@ from bot.store.tables import LinkRow, RecordRow, ReplyRow, RevisionRow, RunRow, 
 
 
 def erase(run: Run, erased: Collection[str]) -> None:
-    """Hashes stay as they were, and so do the reviews that name them."""
+    """Erase the words of these records wherever they are repeated. Hashes and reviews stay as they were."""
     session = run.session
     while erased:
-        erased = _pass_on(run, erased)
+        erased = _erase_from_quoting(run, erased)
     # A step with no result has no record to say what it read. At worst, its call is paid for again.
     in_project = RunRow.channel.in_(run.project.channels)
     unfinished = select(StepRow.id).join(RunRow).where(in_project, StepRow.state != "done")
     session.execute(delete(ReplyRow).where(ReplyRow.step_id.in_(unfinished)))
 
 
-def _pass_on(run: Run, erased: Collection[str]) -> list[str]:
-    """Returns the records that have lost words by it, as others may have repeated those in turn."""
+def _erase_from_quoting(run: Run, erased: Collection[str]) -> list[str]:
+    """Erase one level of copies. Return the records that lost words, as others may repeat those in turn."""
     session, changed, retitled = run.session, [], []
     drawing = select(LinkRow.source).filter_by(relation=DRAWS_ON).where(LinkRow.target.in_(erased))
     for row in session.scalars(select(RecordRow).where(RecordRow.name.in_(drawing))).unique().all():
@@ -48,7 +48,7 @@ def _pass_on(run: Run, erased: Collection[str]) -> list[str]:
 
 
 def without_erased(run: Run, record: Record) -> Record:
-    """A meeting may have been forgotten while an agent was reading it."""
+    """Return a new draft without the words of any meeting that was forgotten while its agent was reading."""
     if not (erased := [name for name in record.draws_on if is_erased(run, name)]):
         return record
     run.session.execute(delete(ReplyRow).filter_by(run_id=run.row.id))

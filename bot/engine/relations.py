@@ -1,4 +1,4 @@
-"""How a card bears on other records: the links that it has, and those that approving it would make.
+"""A card's relations to other records: the links that it has, and those that approving it would make.
 
 A later meeting replaces an earlier one, in whatever order they were uploaded or approved. Nothing is
 rewritten: a link says which record is current, so withdrawing a change brings back what it replaced.
@@ -16,7 +16,7 @@ from bot.engine.run import Run
 from bot.store.links import BUILT_ON, INDEXES, was_approved
 from bot.store.tables import LinkRow, RecordRow, RunRow
 
-WORDING = {
+LABELS = {
     # From the source's side, then from the target's.
     "repeats": ("Repeats", "Said again as"),
     "revises": ("Changes", "Changed by"),
@@ -24,11 +24,13 @@ WORDING = {
     "closes": ("Closes", "Closed by"),
     "resembles": ("Similar to", "Similar to"),
 }
-SETTLED = {"revises": ("Revises", "Revised by"), "supersedes": ("Supersedes", "Superseded by")}
+APPROVED_LABELS = {"revises": ("Revises", "Revised by"), "supersedes": ("Supersedes", "Superseded by")}
 
 
 @dataclass(frozen=True)
 class CardRelation:
+    """A link between two records, as the card of one of them shows it."""
+
     link: Link
     other: str
     label: str
@@ -63,10 +65,12 @@ class CardRelation:
 
 
 def made(run: Run, row: RecordRow) -> tuple[CardRelation, ...]:
+    """Return the relations that are in force, for a decided card."""
     return tuple(_stored(run, row, link, settled=True) for link in _links(run, row) if link.live)
 
 
 def proposed(run: Run, row: RecordRow, mentions: Iterable[Mention]) -> tuple[CardRelation, ...]:
+    """Return the relations that an undecided card would have once it is approved."""
     relations = {
         relation.other: relation for mention in mentions if (relation := _mentioned(run, row, mention))
     }
@@ -75,25 +79,25 @@ def proposed(run: Run, row: RecordRow, mentions: Iterable[Mention]) -> tuple[Car
             stored = _stored(run, row, link, settled=False)
             if stored.other not in relations or relations[stored.other].link != stored.link:
                 relations[stored.other] = stored
-    return tuple(relation for relation in relations.values() if _warranted(run, relation.link))
+    return tuple(relation for relation in relations.values() if _is_allowed(run, relation.link))
 
 
 def approve(run: Run, row: RecordRow, relations: Iterable[CardRelation]) -> None:
     """Make these links, in place of any that the record had."""
     wanted = {relation.link for relation in relations if relation.link.relation != "resembles"}
-    kin = _kin(run, [row.name])
+    connected = _connected(run, [row.name])
     for link in list(_links(run, row)):
         shown = link.source == row.name or (link.live and link.relation in REPLACING)
         if shown and link.plain not in wanted:
             unlink(run, link)
     for new in wanted:
         _link(run, new)
-    _carry_down(run, kin)
+    _update_derived_links(run, connected)
 
 
 def withdraw(run: Run, row: RecordRow) -> None:
-    """Its own links are kept for the day that it is approved again."""
-    links, kin = list(_links(run, row)), _kin(run, [row.name])
+    """End a record's links. Its own are kept, out of force, in case it is approved again."""
+    links, connected = list(_links(run, row)), _connected(run, [row.name])
     lasting = [link.plain for link in links if link.live or link.relation == "repeats"]
     inherited = list(_inherited(run, row, lasting))
     for link in links:
@@ -104,26 +108,28 @@ def withdraw(run: Run, row: RecordRow) -> None:
         run.relinked(link.source, link.target)
     for new in inherited:
         _link(run, new)
-    _carry_down(run, kin)
+    _update_derived_links(run, connected)
 
 
 def after_withdrawal(run: Run, row: RecordRow) -> list[str]:
-    """What withdrawing it would do to other records, a sentence each."""
+    """Return what withdrawing the record would do to others, a sentence each."""
     if repeats := _repeats(run, row):
         return [f"{repeats[0].name} says the same, and becomes the record."]
     own = [link for link in _links(run, row) if link.live and link.source == row.name]
     said = [
-        f"{link.target} is open again." for link in own if link.relation == "closes" and _alone(run, link)
+        f"{link.target} is open again."
+        for link in own
+        if link.relation == "closes" and _is_only_ending(run, link)
     ]
     # Whatever has replaced this one inherits what it replaced.
     if not any(one.live and one.relation in REPLACING and one.target == row.name for one in _links(run, row)):
-        back = (link.target for link in own if link.relation in REPLACING and _alone(run, link))
+        back = (link.target for link in own if link.relation in REPLACING and _is_only_ending(run, link))
         said += [f"{name}, which it replaced, becomes current again." for name in back]
     return said
 
 
-def _alone(run: Run, link: LinkRow) -> bool:
-    """Whether its target is on record, and nothing else has closed or replaced it."""
+def _is_only_ending(run: Run, link: LinkRow) -> bool:
+    """Return whether the link's target is on record, and nothing else has closed or replaced it."""
     target = run.graph.row(link.target)
     others = (one for one in run.graph.links(link.target) if one.live and one.source != link.source)
     ended = any(one.target == link.target and one.relation in (*REPLACING, "closes") for one in others)
@@ -131,14 +137,14 @@ def _alone(run: Run, link: LinkRow) -> bool:
 
 
 def redate(run: Run, day: dt.date) -> None:
-    """Move the meeting, and turn round the links by which an earlier meeting would now win."""
-    kin = _kin(run, run.records)
-    rows = filter(None, map(run.graph.row, kin))
+    """Change the run's date, and reverse the links by which an earlier meeting would now win."""
+    connected = _connected(run, run.records)
+    rows = filter(None, map(run.graph.row, connected))
     links = dict.fromkeys(link.plain for row in rows for link in _links(run, row))
     in_order = [link for link in links if link.relation in REPLACING and not _backwards(run, link)]
     run.row.held = day
-    turned = [link for link in in_order if _backwards(run, link)]
-    for link in turned:
+    reversed_links = [link for link in in_order if _backwards(run, link)]
+    for link in reversed_links:
         # Whatever had replaced the loser has to be weighed against the winner.
         for rival in [one.plain for one in run.graph.links(link.source) if one.live]:
             new = replace(rival, target=link.target)
@@ -146,10 +152,10 @@ def redate(run: Run, day: dt.date) -> None:
                 continue
             if not _backwards(run, new):
                 _link(run, new)
-            elif new not in turned:
-                turned.append(new)
-        _turn(run, link)
-    _carry_down(run, kin)
+            elif new not in reversed_links:
+                reversed_links.append(new)
+        _reverse(run, link)
+    _update_derived_links(run, connected)
 
 
 def unlink(run: Run, link: LinkRow) -> None:
@@ -158,14 +164,15 @@ def unlink(run: Run, link: LinkRow) -> None:
 
 
 def _backwards(run: Run, link: Link) -> bool:
+    """Return whether the link has an earlier statement replace a later one."""
     source, target = run.graph.row(link.source), run.graph.row(link.target)
     if not (source and target) or target.state == "rejected" or run.graph.source(link.source):
         return False
     return _last_said(run, target) > _last_said(run, source)
 
 
-def _turn(run: Run, link: Link) -> None:
-    """The loser was approved as the winner, so its card opens again."""
+def _reverse(run: Run, link: Link) -> None:
+    """Reverse a link, and open the card of the record that was approved as the winner and has now lost."""
     for stored in [one for one in run.graph.links(link.source) if one.plain == link]:
         unlink(run, stored)
     _link(run, Link(link.target, link.relation, link.source))
@@ -175,18 +182,18 @@ def _turn(run: Run, link: Link) -> None:
         loser.state = "approved" if forgotten else "open"
 
 
-def _kin(run: Run, names: Iterable[str]) -> list[str]:
-    """These, and all that are tied to them, directly or not."""
-    kin = list(names)
-    for name in kin:
+def _connected(run: Run, names: Iterable[str]) -> list[str]:
+    """Return these records and all that are linked to them, directly or not."""
+    connected = list(names)
+    for name in connected:
         others = {link.other_than(name) for link in run.graph.links(name) if link.relation not in INDEXES}
-        kin += sorted(others.difference(kin))
-    return kin
+        connected += sorted(others.difference(connected))
+    return connected
 
 
-def _carry_down(run: Run, names: Iterable[str]) -> None:
+def _update_derived_links(run: Run, names: Iterable[str]) -> None:
     """Make the links between tickets, and between ADRs, agree with those between their sources."""
-    for name in _kin(run, names):
+    for name in _connected(run, names):
         built = [
             one.source for one in run.graph.links(name) if (one.relation, one.target) == (BUILT_ON, name)
         ]
@@ -198,15 +205,15 @@ def _carry_down(run: Run, names: Iterable[str]) -> None:
 
 
 def _in_force(run: Run, source: RecordRow, link: Link) -> bool:
-    return was_approved(source) and _warranted(run, link)
+    return was_approved(source) and _is_allowed(run, link)
 
 
-def _warranted(run: Run, link: Link) -> bool:
+def _is_allowed(run: Run, link: Link) -> bool:
     return link.relation not in REPLACING or run.graph.may_replace(link.source, link.target)
 
 
 def _inherited(run: Run, row: RecordRow, links: list[Link]) -> Iterator[Link]:
-    """What closes the gap that a withdrawn record leaves: its first repeat, or else what replaced it."""
+    """Yield the links that fill a withdrawn record's gap: to its first repeat, or to what replaced it."""
     incoming = [link for link in links if link.target == row.name]
     heirs = [repeat.name for repeat in _repeats(run, row)]
     if heirs:
@@ -219,7 +226,7 @@ def _inherited(run: Run, row: RecordRow, links: list[Link]) -> Iterator[Link]:
 
 
 def _repeats(run: Run, row: RecordRow) -> list[RecordRow]:
-    """Those that have been approved, oldest first."""
+    """Return the approved records that repeat this one, oldest first."""
     links = (link for link in _links(run, row) if link.live and link.relation == "repeats")
     rows = (run.graph.row(link.source) for link in links if link.target == row.name)
     return sorted(filter(None, rows), key=lambda repeat: _when(run, repeat))
@@ -250,14 +257,14 @@ def _stored(run: Run, row: RecordRow, link: LinkRow, settled: bool) -> CardRelat
     other = run.graph.row(name)
     home = run.session.get_one(RunRow, other.run_id) if other else run.row
     record = run.read(other) if other and home.channel == run.row.channel else None
-    labels = (settled and SETTLED.get(link.relation)) or WORDING[link.relation]
+    labels = (settled and APPROVED_LABELS.get(link.relation)) or LABELS[link.relation]
     # The words that said it again, or that closed it, are evidence for this record too.
     adds = record and link.target == row.name and link.relation in ("repeats", "closes")
     return CardRelation(
         link.plain,
         name,
         labels[link.target == row.name],
-        (other and done_day(run.session, other)) or home.held,
+        (other and done_day(run.session, other, run.read(other))) or home.held,
         record.card().text if record else None,
         record.evidence[:1] if record and adds else (),
         None if settled else _conflict(row, link.plain),
@@ -286,7 +293,7 @@ def _mentioned(run: Run, row: RecordRow, mention: Mention) -> CardRelation | Non
         link = Link(name, relation, row.name) if backwards else Link(row.name, relation, name)
     elif relation in REPLACING and held > run.row.held:
         link = Link(name, relation, row.name)
-    label = WORDING[relation][link.target == row.name and relation != "repeats"]
+    label = LABELS[relation][link.target == row.name and relation != "repeats"]
     warning = " ".join(filter(None, (_conflict(row, link), caveat)))
     return CardRelation(link, name, label, held, mention.text, warning=warning or None)
 

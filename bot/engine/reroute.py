@@ -12,7 +12,7 @@ from bot.store.tables import RecordRow, StepRow
 
 
 def reroute(run: Run, trigger: str) -> None:
-    """A step that is dropped once done stays done, so that going back has only to restore its drafts."""
+    """Switch the first leg's route. A finished step stays finished, so going back only restores drafts."""
     leg = run.first_leg
     if trigger == leg.trigger:
         return
@@ -37,6 +37,7 @@ def reroute(run: Run, trigger: str) -> None:
 
 
 def _drop(run: Run, step: StepRow) -> list[RecordRow]:
+    """Take a step that the new route lacks out of the run, and return the drafts that go with it."""
     if step.state != "done":
         step.state = "replaced"
     # A card that was approved or rejected once, and is open again, is people's too.
@@ -46,7 +47,7 @@ def _drop(run: Run, step: StepRow) -> list[RecordRow]:
 
 
 def _restore(run: Run, step: StepRow) -> list[RecordRow]:
-    """What a Redo had retired belongs to an earlier attempt, and stays retired."""
+    """Bring back a step's drafts, and return them. Those of earlier attempts stay retired."""
     drafts = [row for row in run.records.values() if row.step_id == step.id and row.state == "retired"]
     for row in drafts:
         row.state = "checking"
@@ -60,7 +61,7 @@ def _outdated(
     restored: Sequence[RecordRow],
     dropped: Sequence[RecordRow],
 ) -> bool:
-    """Whether it is a check that will have missed a draft, or set one aside in favour of one that is gone."""
+    """Return whether it is a check that missed a draft, or set one aside in favour of one that is gone."""
     checker = run.agent(step)
     if not isinstance(checker, Checker):
         return False

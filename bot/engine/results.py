@@ -1,4 +1,4 @@
-"""Saves what a step returned, keeping ids steady and people's work untouched across attempts."""
+"""Stores what a step returned. Ids stay the same across attempts, and people's work is left untouched."""
 
 import time
 from collections import Counter
@@ -9,9 +9,7 @@ from sqlalchemy import select
 
 from agents.interfaces.memory import Provenance
 from agents.records import Note, Record, Ref
-from agents.records.meeting import Meeting
 from bot.engine import edits, redaction
-from bot.engine.card_views import checks
 from bot.engine.run import UNDECIDED, Check, Run
 from bot.integrations.base import key_of
 from bot.store import records
@@ -20,6 +18,8 @@ from bot.store.tables import RecordRow, RevisionRow, StepRow, StepState
 
 @dataclass(frozen=True)
 class Outcome:
+    """How one try of a step ended."""
+
     state: StepState
     says: str | None = None
     records: tuple[Record, ...] = ()
@@ -27,46 +27,23 @@ class Outcome:
     """The revision that the agent was given."""
     provenance: Provenance = field(default_factory=Provenance)
     rests_on: tuple[Ref, ...] = ()
+    blocked_by: int | None = None
+    """The step of another run that has to end first. The state is then "queued"."""
     retry_after: float = 0
     """Seconds that a failing service has asked for. The state is then "queued", and `says` is the cause."""
 
 
 def hand_in(run: Run, step: StepRow, outcome: Outcome) -> None:
-    """Stores drafts while their step still runs.
-
-    Those from the opening of a reply can be checked, but get no card until `save` confirms them.
-    """
+    """Store drafts while their step still runs, so that facts are shown before the model adds to them."""
     if run.still_runs(step):
         drafts = [
-            redaction.without_erased(run, _in_context(run, step, outcome, one)) for one in outcome.records
+            redaction.without_erased(run, _with_sources(run, step, outcome, one)) for one in outcome.records
         ]
         _replace_drafts(run, step, drafts, offline=False)
 
 
 def save(run: Run, step: StepRow, outcome: Outcome) -> None:
-    early = run.handed_in(step)
-    checked = {(row.name, row.hash) for row in early}
-    retire(run, early)
-    _save(run, step, outcome)
-    if early and checked != _to_check(run, step):
-        # The reply failed, or was written anew, so the checks were of other drafts.
-        rewind(run, step)
-
-
-def take_back_early_drafts(run: Run, step: StepRow) -> None:
-    """Drops what came from a reply that broke off, with the checks that began on it."""
-    if early := run.handed_in(step):
-        retire(run, early)
-        rewind(run, step)
-
-
-def _to_check(run: Run, step: StepRow) -> set[tuple[str, str]]:
-    checkers = run.checkers(run.legs[step.leg_id])
-    rows = (row for row in run.made_by(step.leg_id, step.name) if row.state != "retired")
-    return {(row.name, row.hash) for row in rows if any(checks(agent, run.read(row)) for agent in checkers)}
-
-
-def _save(run: Run, step: StepRow, outcome: Outcome) -> None:
+    """End the step, and store its notes and drafts, or the receipt of its write."""
     step.state, step.says, step.finished_at = outcome.state, outcome.says, time.time()
     step.prompt, step.model, offline = (
         outcome.provenance.prompt,
@@ -81,7 +58,7 @@ def _save(run: Run, step: StepRow, outcome: Outcome) -> None:
         records.place(run.session, name, key or receipt, receipt if key else None)
         run.relinked(name)
     notes = [record for record in outcome.records if isinstance(record, Note)]
-    drafts = [_in_context(run, step, outcome, r) for r in outcome.records if not isinstance(r, Note)]
+    drafts = [_with_sources(run, step, outcome, r) for r in outcome.records if not isinstance(r, Note)]
     drafts = [redaction.without_erased(run, draft) for draft in drafts]
     if notes:
         made = {"leg_id": step.leg_id, "step_id": step.id, "offline": offline}
@@ -90,19 +67,19 @@ def _save(run: Run, step: StepRow, outcome: Outcome) -> None:
         drafts.append(Check(findings=findings, attempt=step.attempt))
     for draft in drafts:
         if draft.standing:
-            _keep_up(run, step, draft, offline)
+            _overwrite_standing(run, step, draft, offline)
     if not any(draft.standing for draft in drafts):
         _replace_drafts(run, step, drafts, offline)
 
 
 def log_outcome(run: Run, step: StepRow, outcome: Outcome) -> None:
-    """Of a receipt only the key, as a branch's name is made of its task's words."""
+    """Log the try. Only a receipt's key is logged, as a branch's name is made of its task's words."""
     key = key_of(outcome.says or "") if step.agent is None and outcome.state == "done" else None
-    about = run.legs[step.leg_id].subject + (f" as {key}" if key else "")
-    run.log(step.agent or "ledger", outcome.state, f"{about}: {step.name}, attempt {step.attempt}")
+    run.log_step(step, outcome.state, key)
 
 
 def retire(run: Run, rows: Sequence[RecordRow]) -> None:
+    """Remove these drafts from the run, except those that a person has touched."""
     for row in rows:
         if run.read(row).on_reject or (row.state in UNDECIDED and not run.touched_by_person(row)):
             if edits.is_pending(run, row):
@@ -112,7 +89,7 @@ def retire(run: Run, rows: Sequence[RecordRow]) -> None:
 
 
 def rewind(run: Run, step: StepRow) -> None:
-    """Take back every later step of its leg, which the route then starts anew."""
+    """Take back every later step of the step's leg. The route then starts them anew."""
     leg = run.legs[step.leg_id]
     leg.finished = False
     for later in run.steps(leg):
@@ -121,18 +98,19 @@ def rewind(run: Run, step: StepRow) -> None:
             retire(run, run.made_by(later.leg_id, later.name))
 
 
-def _in_context(run: Run, step: StepRow, outcome: Outcome, record: Record) -> Record:
+def _with_sources(run: Run, step: StepRow, outcome: Outcome, record: Record) -> Record:
+    """Return the draft with what it was built on, or with the run's date if that has changed meanwhile."""
     if sources := tuple(dict.fromkeys((*outcome.rests_on, *record.built_on))):
         return record.model_copy(update={"built_on": sources})
     subject = run.saved(run.subject)
-    if isinstance(subject.record, Meeting) and subject.ref != outcome.subject:
+    if (day := subject.record.held_on) and subject.ref != outcome.subject:
         # Someone picked the date while the agent was at work.
-        return record.dated(subject.record.date)
+        return record.dated(day)
     return record
 
 
-def _keep_up(run: Run, step: StepRow, draft: Record, offline: bool) -> None:
-    """It can be worked out again at any time, so only its latest revision is kept."""
+def _overwrite_standing(run: Run, step: StepRow, draft: Record, offline: bool) -> None:
+    """Store a standing record in place. It can be worked out again, so no earlier revision is kept."""
     row = next((row for row in run.made_by(step.leg_id, step.name) if row.kind == draft.kind), None)
     row = row or run.add(draft, RecordRow(leg_id=step.leg_id, state="checking", offline=offline))
     row.step_id, row.offline = step.id, offline
@@ -142,6 +120,7 @@ def _keep_up(run: Run, step: StepRow, draft: Record, offline: bool) -> None:
 
 
 def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: bool) -> None:
+    """Store a step's drafts in place of its earlier ones, under the same ids where they are the same."""
     earlier = {row.id: row for row in run.made_by(step.leg_id, step.name) if row.state != "given"}
     revisions = select(RevisionRow).where(RevisionRow.record_id.in_(earlier))
     history = run.session.scalars(revisions.order_by(RevisionRow.id)) if earlier else ()
@@ -149,7 +128,7 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
         (earlier[past.record_id].kind, past.body["key"] or past.hash): earlier[past.record_id]
         for past in history
     }
-    people_have = {
+    kept_by_people = {
         (row.kind, run.read(row).card().text)
         for row in run.records.values()
         if row.id in earlier or (row.leg_id == step.leg_id and row.step_id is None)
@@ -162,7 +141,7 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
         if row and row.state == "rejected" and draft.key and draft.hash != row.hash:
             # There is only one of these, such as the minutes, and rejecting it is why the step was redone.
             row.restored = False
-        elif (row and run.touched_by_person(row)) or (draft.kind, draft.card().text) in people_have:
+        elif (row and run.touched_by_person(row)) or (draft.kind, draft.card().text) in kept_by_people:
             continue
         if row:
             records.revise(run.session, row, draft, author=None)

@@ -1,4 +1,4 @@
-"""The words in which `routes.py` is written, and what follows from its tables."""
+"""The types in which `bot/routes.py` is written, and lookups in its tables."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from agents.base import Agent, Checker
 from agents.records import Record
-from agents.records.meeting import Meeting, MeetingType
 
 if TYPE_CHECKING:
     from bot.integrations.project import Integrations
@@ -20,22 +19,22 @@ ALONE = "alone "
 
 @dataclass(frozen=True)
 class OfType:
-    """A meeting of this type takes this route, in place of the one that other meetings take."""
+    """A subject whose `variant` is this type takes this route, in place of the one for its kind."""
 
-    kind: type[Meeting]
-    type: MeetingType
+    kind: type[Record]
+    type: str
 
 
 @dataclass(frozen=True)
 class Approved:
-    """The trigger that a person's approval of a record of this kind pulls."""
+    """The trigger for a person's approval of a record of this kind."""
 
     kind: type[Record]
 
 
 @dataclass(frozen=True)
 class Asked:
-    """The trigger that a button on an approved record of this kind pulls."""
+    """The trigger for a button on an approved record of this kind."""
 
     kind: type[Record]
     button: str
@@ -43,7 +42,7 @@ class Asked:
 
 @dataclass(frozen=True)
 class Changed:
-    """Pulled whenever what people have decided changes, in a run that began with this kind."""
+    """The trigger for any change in what people have decided, in a run that began with this kind."""
 
     kind: type[Record]
 
@@ -63,6 +62,22 @@ class Fix:
     checks: Sequence[Stage]
     by: AnyAgent
     rounds: int
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How the runs that begin with one kind of subject differ from a meeting's."""
+
+    long_queue: bool = False
+    """Its steps take long, so they have workers of their own."""
+    steerable: bool = False
+    """Replies in its thread go to the tool loops that are running."""
+    one_leg_at_a_time: bool = False
+    """Each leg builds on the last, as commits do. Only the newest can be taken back, and Cancel stops all."""
+    revised_outside: bool = False
+    """Others can revise its subject, so Start and Resume cover only the revision that was shown."""
+    model_optional: bool = False
+    """With no key, an agent that needs a model is shown as not having run, and not as failed."""
 
 
 Trigger = type[Record] | OfType | Approved | Asked | Changed
@@ -99,6 +114,7 @@ class Write(Protocol):
 
 
 def name_of(trigger: Trigger) -> str:
+    """Return the name under which a trigger is stored."""
     match trigger:
         case OfType():
             return f"{trigger.type} {trigger.kind.kind}"
@@ -112,15 +128,12 @@ def name_of(trigger: Trigger) -> str:
 
 
 def _begins_with(trigger: Trigger) -> type[Record] | None:
-    """The subject of the runs that it starts, if it starts any."""
+    """Return the kind of subject of the runs that the trigger starts, if it starts any."""
     return trigger.kind if isinstance(trigger, OfType) else trigger if isinstance(trigger, type) else None
 
 
-ALONE = "alone "
-
-
 def alone(agent: AnyAgent) -> str:
-    """The trigger of a manual run."""
+    """Return the trigger of a manual run of the agent."""
     return ALONE + agent.name
 
 
@@ -147,8 +160,8 @@ class Routing:
     writes: Mapping[type[Record], Write] = field(default_factory=dict)
     news: Collection[type[Record]] = ()
     """Kinds that come from outside, and set nothing off."""
-    long: Collection[type[Record]] = ()
-    """Subjects whose runs take long. They have workers of their own, and can be steered from their thread."""
+    options: Mapping[type[Record], RunOptions] = field(default_factory=dict)
+    """By the kind of subject that a run begins with."""
 
     def __post_init__(self) -> None:
         for trigger, route in self.routes.items():
@@ -176,29 +189,29 @@ class Routing:
         return {**manual, **{name_of(trigger): route for trigger, route in self.routes.items()}}
 
     def route(self, trigger: str) -> Route:
-        """Empty for an unknown trigger, which therefore runs nothing."""
+        """Return a trigger's route. An unknown trigger has an empty one, and so runs nothing."""
         return self._by_name.get(trigger, ())
 
     def trigger_for(self, subject: Record) -> str:
-        """What a run that begins with this sets off."""
-        if isinstance(subject, Meeting) and (typed := OfType(type(subject), subject.type)) in self.routes:
+        """Return the trigger of a run that begins with this subject."""
+        if subject.variant and (typed := OfType(type(subject), subject.variant)) in self.routes:
             return name_of(typed)
         return subject.kind
 
     def beginnings(self, kind: type[Record]) -> list[str]:
-        """All that a run which begins with this kind might set off."""
+        """Return every trigger that a run which begins with this kind might have."""
         return [name_of(trigger) for trigger in self.routes if _begins_with(trigger) is kind]
 
     def buttons(self, record: Record) -> list[Asked]:
         return [one for one in self.routes if isinstance(one, Asked) and type(record) is one.kind]
 
     def followers(self, subject: Record) -> list[str]:
-        """The routes that keep up with a run that began with this."""
+        """Return the `Changed` triggers of a run that began with this subject."""
         changes = (one for one in self.routes if isinstance(one, Changed))
         return [name_of(one) for one in changes if isinstance(subject, one.kind)]
 
     def starts_from(self, agent: AnyAgent) -> type[Record] | None:
-        """The subject on which it can run alone. None if it only ever follows an approval."""
+        """Return the kind on which the agent can run alone, or None if it only follows an approval."""
         routes = (trigger for trigger, route in self.routes.items() if agent in agents_in(route))
         return next(filter(None, map(_begins_with, routes)), None)
 

@@ -1,18 +1,20 @@
-"""A run's rows, loaded together, with the questions that the rest of the engine asks of them."""
+"""A run's rows, loaded together: the questions that can be asked of them, and their transitions."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import bindparam, select
+from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import Session
 
 from agents.base import Checker
 from agents.records import Card, Note, Record, Ref, Saved
 from agents.records.transcript import Transcript
 from bot.engine.policy import Policy, ReviewAction, ReviewEvent
-from bot.engine.routing import ALONE, AnyAgent, Routing, agents_in
-from bot.engine.unknown_kind import former
+from bot.engine.routing import ALONE, AnyAgent, Routing, RunOptions, agents_in
+from bot.engine.unknown_kind import unknown_kind
 from bot.settings import Project
 from bot.store import records
 from bot.store.links import LinkGraph
@@ -25,7 +27,16 @@ UNFINISHED = (*BUSY, *STOPPED)
 UNDECIDED = ("checking", "aside", "open")
 DECIDED = ("approved", "rejected")
 
-Part = TypeVar("Part", LegRow, StepRow, RecordRow)
+
+# Made once: every transaction loads a run, and building a query takes longer than running it.
+_RUN_WITH_STEPS = (
+    select(RunRow, LegRow, StepRow)
+    .outerjoin(LegRow, LegRow.run_id == RunRow.id)
+    .outerjoin(StepRow, StepRow.leg_id == LegRow.id)
+    .where(RunRow.id == bindparam("run"))
+)
+_USUAL = RunOptions()
+_RECORDS = select(RecordRow).filter_by(run_id=bindparam("run")).order_by(RecordRow.id)
 
 
 class Refused(Exception):
@@ -47,9 +58,10 @@ class Check(Record, frozen=True):
 
 
 def kind_of(routing: Routing, row: RecordRow) -> type[Record]:
+    """Return the class of a stored record, or a stand-in if no route knows its kind."""
     if row.kind == Check.kind:
         return Check
-    return routing.kinds.get(row.kind) or former(row.kind, note=row.name.startswith(f"{Note.prefix}-"))
+    return routing.kinds.get(row.kind) or unknown_kind(row.kind, note=row.name.startswith(f"{Note.prefix}-"))
 
 
 def title_of(agent: AnyAgent, step: str, fixing: bool) -> str:
@@ -57,43 +69,55 @@ def title_of(agent: AnyAgent, step: str, fixing: bool) -> str:
     return f"{agent.title} ({detail})" if detail not in ("", "round 1") else agent.title
 
 
-@cache
-def _parts(table: type[Part]) -> Select[Part]:
-    """Made once: every transaction loads a run, and building a query takes longer than running it."""
-    return select(table).filter_by(run_id=bindparam("run")).order_by(table.id)
+def load_rows(session: Session, run_id: int) -> tuple[RunRow, list[LegRow], list[StepRow]]:
+    """Read a run with its legs and steps, each in the order of its creation."""
+    if not (rows := session.execute(_RUN_WITH_STEPS, {"run": run_id}).all()):
+        raise NoResultFound(f"There is no run {run_id}.")
+    legs, steps = {leg for _, leg, _ in rows if leg}, {step for _, _, step in rows if step}
+    return rows[0][0], sorted(legs, key=lambda leg: leg.id), sorted(steps, key=lambda step: step.id)
 
 
 class Run:
     def __init__(
-        self, session: Session, routing: Routing, project: Project, row: RunRow, policies: Sequence[Policy]
+        self,
+        session: Session,
+        routing: Routing,
+        project: Project,
+        policies: Sequence[Policy],
+        row: RunRow,
+        legs: Sequence[LegRow],
+        steps: Sequence[StepRow],
     ) -> None:
-        self._policies = policies
         self.session, self.routing, self.project, self.row = session, routing, project, row
-        self.new_steps: list[StepRow] = []
+        self.legs = {leg.id: leg for leg in legs}
+        self.attempts = {step.id: step for step in steps}
+        """Every attempt at every step, replaced ones too."""
+        self.to_enqueue: list[StepRow] = []
         self.also_changed: set[int] = set()
         """Other runs whose rows this transaction has rewritten."""
+        self._policies = policies
         self._relinked: set[str] = set()
-        self.load()
+        self.load_records()
         self._at_first = {row.name: (row.hash, row.state) for row in self.records.values() if row.place}
         self._checking_at_first = [row.name for row in self.records.values() if row.state == "checking"]
         self._held_at_first = row.held
 
-    def load(self) -> None:
-        self.legs: dict[int, LegRow] = {leg.id: leg for leg in self._all(LegRow)}
-        self.attempts: dict[int, StepRow] = {step.id: step for step in self._all(StepRow)}
-        self.records: dict[str, RecordRow] = {record.name: record for record in self._all(RecordRow)}
+    def load_records(self) -> None:
+        rows = self.session.scalars(_RECORDS, {"run": self.row.id}).unique()
+        self.records: dict[str, RecordRow] = {record.name: record for record in rows}
         self.graph = LinkGraph(self.session)
         self.graph.take_run(self.records.values(), self.row.id)
         self._parsed: dict[tuple[str, str], Record] = {}
 
     def relinked(self, *names: str) -> None:
+        """Note that these records' links have changed, so that they are read again."""
         self.session.flush()
         self.graph.relinked(*names)
         self._relinked.update(names)
 
     @property
-    def disturbed(self) -> set[str]:
-        """The records that have changed since it was loaded, in a way that another run may have to know."""
+    def changed_records(self) -> set[str]:
+        """The records that have changed since the run was loaded, in a way that may affect another run."""
         now = {row.name: (row.hash, row.state) for row in self.records.values()}
         redated = self.row.held != self._held_at_first
         changed = {name for name, was in self._at_first.items() if redated or now.get(name) != was}
@@ -105,9 +129,6 @@ class Run:
     def places(self) -> dict[str, PlaceRow]:
         query = select(PlaceRow).join(RecordRow).filter_by(run_id=self.row.id)
         return {place.name: place for place in self.session.scalars(query)}
-
-    def _all(self, table: type[Part]) -> Sequence[Part]:
-        return self.session.scalars(_parts(table), {"run": self.row.id}).unique().all()
 
     @property
     def policies(self) -> list[Policy]:
@@ -126,10 +147,6 @@ class Run:
         for policy in self.policies_for(row):
             policy.on_review(self, ReviewEvent(action, row, by, before or row.body))
 
-    def require_approval(self, row: RecordRow, required: bool = True) -> None:
-        """Open an approved record's card again, or close it if no new approval is required after all."""
-        row.state = "open" if required else "approved"
-
     @property
     def first_leg(self) -> LegRow:
         return next(iter(self.legs.values()))
@@ -140,15 +157,20 @@ class Run:
 
     @property
     def manual(self) -> bool:
+        """Whether someone ran one agent by hand. Nothing follows from such a run's results."""
         return self.first_leg.trigger.startswith(ALONE)
 
     @property
-    def long(self) -> bool:
-        return kind_of(self.routing, self.subject) in self.routing.long
+    def options(self) -> RunOptions:
+        return self.routing.options.get(kind_of(self.routing, self.subject), _USUAL)
+
+    @property
+    def long(self) -> bool:  # FORWARD
+        return self.options.one_leg_at_a_time
 
     @property
     def waits_at(self) -> list[RecordRow]:
-        """Its open gates."""
+        """The open gates: records that wait for a person, and that are not stale."""
         return [
             row for row in self.records.values() if row.state == "open" and row.gate and not self.stale(row)
         ]
@@ -159,33 +181,34 @@ class Run:
 
     @property
     def ended(self) -> bool:
-        """Whether news from outside has closed it."""
+        """Whether news from outside has closed the run."""
         return any(self.read(row).news for row in self.records.values())
 
     def working(self, leg_id: int | None = None) -> bool:
-        """Whether there is a step to wait for before showing what there is."""
+        """Return whether there is a step to wait for before the run's cards, or one leg's, are shown."""
         steps = (s for s in self.attempts.values() if s.state in WORKING and not self.late_check(s))
         return any(leg_id in (None, s.leg_id) and not self.in_background(self.legs[s.leg_id]) for s in steps)
 
     def still_runs(self, begun: StepRow) -> bool:
-        """Whether that very start of a step goes on: it has not been cancelled, redone or taken over."""
+        """Return whether that very try goes on, and has not been cancelled, redone or taken over."""
         step = self.attempts[begun.id]
         return step.state == "running" and step.started_at == begun.started_at
 
     def late_check(self, step: StepRow) -> bool:
-        """Whether it is a check that an outage has delayed. Cards then open, saying that it is missing."""
+        """Return whether it is a check that an outage has delayed. Cards then open without it."""
         return step.delayed and isinstance(self.agent(step), Checker)
 
     def follows(self, leg: LegRow) -> bool:
+        """Return whether the leg is a `Changed` route, which runs again whenever decisions change."""
         return leg.trigger in self.routing.followers(self.read(self.subject))
 
     def in_background(self, leg: LegRow) -> bool:
-        """Whether it keeps something up to date. Nobody waits for that, and it outlasts Cancel and forget."""
+        """Return whether the leg keeps something up to date. Nobody waits for it, and it outlasts Cancel."""
         subject = self.records.get(leg.subject)
         return self.follows(leg) or bool(subject and self.read(subject).standing)
 
     def source_is_current(self, leg: LegRow) -> bool:
-        """Whether the revision that set this leg off still stands."""
+        """Return whether the revision that started this leg still stands."""
         if leg is self.first_leg or self.follows(leg):
             return not self.stale(self.subject)
         if not self.stands(Ref(id=leg.subject, hash=leg.subject_hash)):
@@ -198,12 +221,12 @@ class Run:
         return self.transcript_for_later()()
 
     def transcript_for_later(self) -> Callable[[], Transcript | None]:
-        """Read now, and parsed when it is first wanted, outside the transaction."""
+        """Read the transcript now, and return a function that parses it, for use outside the transaction."""
         row = self.session.get(TranscriptRow, self.row.id)
         return cache(partial(Transcript.model_validate_json, row.body)) if row else lambda: None
 
     def steps(self, leg: LegRow | None = None) -> list[StepRow]:
-        """The latest attempt at each step, in the route's order."""
+        """Return the latest attempt at each step, in the route's order."""
         live = [step for step in self.attempts.values() if step.state != "replaced"]
         order = {(step.leg_id, step.name): step.id for step in reversed(self.attempts.values())}
         return sorted(
@@ -218,40 +241,37 @@ class Run:
         return self.routing.agents.get(step.agent or "")
 
     def orphaned(self, step: StepRow) -> bool:
-        """Whether its agent belonged to an earlier release."""
+        """Return whether the step's agent is in no route, as after an upgrade that removed it."""
         return step.agent is not None and step.agent not in self.routing.agents
 
     def checkers(self, leg: LegRow) -> list[AnyAgent]:
         return [agent for agent in agents_in(self.routing.route(leg.trigger)) if isinstance(agent, Checker)]
 
     def dropped(self, step: StepRow) -> bool:
-        """Whether it is left over from another route, which the meeting took before its type was changed."""
+        """Return whether the step is left over from the route that the run took before its type changed."""
         agent, route = self.agent(step), self.routing.route(self.legs[step.leg_id].trigger)
         return step.state in ("done", "replaced") and agent is not None and agent not in agents_in(route)
 
     def title(self, step: StepRow) -> str:
-        """What people call a step: "Minutes", "Build (task 2)", "Review (round 3)"."""
+        """Return what people call a step: "Minutes", "Build (task 2)", "Review (round 3)"."""
         agent, leg = self.agent(step), self.legs[step.leg_id]
         if agent is None:
             return step.agent or f"Sending {leg.subject}"
-        if not self.long and leg.subject != self.subject.name and step.name == agent.name:
+        if (
+            not self.options.one_leg_at_a_time
+            and leg.subject != self.subject.name
+            and step.name == agent.name
+        ):
             return f"{agent.title} for {leg.subject}"
         return title_of(agent, step.name, bool(step.fixes))
 
     def made_by(self, leg_id: int, name: str) -> list[RecordRow]:
-        """The records of every attempt at a step."""
+        """Return the records of every attempt at a step."""
         steps = {step.id for step in self.attempts_at(leg_id, name)}
         return [row for row in self.records.values() if row.step_id in steps]
 
-    def handed_in(self, step: StepRow) -> list[RecordRow]:
-        """Its drafts that came early, from a reply that has not ended."""
-        if not ((agent := self.agent(step)) and agent.opening):
-            return []
-        unended = {one.id for one in self.attempts_at(step.leg_id, step.name) if not one.finished_at}
-        return [row for row in self.records.values() if row.step_id in unended and row.state != "retired"]
-
     def before(self, step: StepRow) -> list[RecordRow]:
-        """What stands of the run's work, in order, as this step finds it."""
+        """Return the run's records that still stand and that this step may read, in order."""
         earlier = [s.id for s in self.steps() if (s.leg_id, s.position) < (step.leg_id, step.position)]
         rows = [row for row in self.records.values() if row.state not in ("rejected", "retired")]
         lasting = [row for row in rows if not self.read(row).on_reject]
@@ -268,14 +288,15 @@ class Run:
         return Saved(Ref(id=row.name, hash=row.hash), self.read(row))
 
     def stale(self, row: RecordRow) -> str | None:
-        """The id of something that this was built on, and that has since been withdrawn or revised."""
+        """Return the id of a record that this was built on and that has since been withdrawn or revised."""
         return ref.id if (ref := self.graph.stale(row)) else None
 
     def stands(self, ref: Ref) -> bool:
+        """Return whether this revision may be built on, or written outside."""
         return self.graph.stands(ref)
 
     def touched_by_person(self, row: RecordRow) -> bool:
-        """Whether a person has decided, edited, added or restored it, so that a Redo must leave it be."""
+        """Return whether a person has decided, edited, added or restored it. A Redo then leaves it alone."""
         touched = row.state in DECIDED or bool(row.author) or row.restored
         return touched and not self.read(row).on_reject and not self.stale(row)
 
@@ -293,3 +314,77 @@ class Run:
 
     def log(self, actor: str, action: str, subject: str) -> None:
         self.session.add(AuditRow(run_id=self.row.id, actor=actor, action=action, subject=subject))
+
+    def log_step(self, step: StepRow, outcome: str, key: str | None = None) -> None:
+        """Log how an attempt ended. `key` is that of the issue which it wrote."""
+        about = self.legs[step.leg_id].subject + (f" as {key}" if key else "")
+        self.log(step.agent or "ledger", outcome, f"{about}: {step.name}, attempt {step.attempt}")
+
+    # Transitions that a feature may ask for. Only the engine assigns states.
+
+    def add_given(self, record: Record, leg: LegRow | None = None) -> RecordRow:
+        """Add a record that has no review of its own, such as a subject or news."""
+        return self.add(record, RecordRow(leg_id=leg.id if leg else None, state="given", offline=False))
+
+    def add_draft(self, record: Record, author: str | None = None) -> RecordRow:
+        """Add a draft that no step has made. Its card opens like any other."""
+        row = RecordRow(leg_id=self.first_leg.id, state="checking", author=author, offline=False)
+        return self.add(record, row)
+
+    def open_gate(self, row: RecordRow) -> None:
+        """Open a record's card now, as a gate, without waiting for checks."""
+        row.place = row.place or 1 + max(one.place or 0 for one in self.records.values())
+        row.state, row.gate = "open", True
+
+    def require_approval(self, row: RecordRow, required: bool = True) -> None:
+        """Open an approved record's card again, or close it if no new approval is required after all."""
+        row.state = "open" if required else "approved"
+
+    def decide_as_before(self, row: RecordRow) -> None:
+        """Apply a record's last review again, if that was of this very revision."""
+        last = row.reviews[-1] if row.reviews else None
+        if last and last.hash == row.hash and last.verdict != "reopened" and not self.read(row).on_reject:
+            row.state, row.waits_since = last.verdict, None
+
+    def replace(self, step: StepRow) -> None:
+        """Discard an attempt. The route then makes a new one, if it still needs the step."""
+        step.state = "replaced"
+
+    def restart(self, needs_start: bool = False) -> None:
+        """Discard the first leg's steps and drafts, and begin it again with the subject as it now is."""
+        leg = self.first_leg
+        leg.finished, leg.subject_hash, self.row.started_at = False, self.subject.hash, time.time()
+        for step in self.attempts.values():
+            if step.leg_id == leg.id:
+                step.state, step.remark = "replaced", None
+        for row in self.records.values():
+            if row.step_id and row.leg_id == leg.id and row.state != "given":
+                row.state = "retired"
+        if needs_start and self.row.state == "active":
+            self.row.state = "waiting"
+
+    def close(self, news: Record, reason: str) -> None:
+        """End the run with news from outside. Gates go, and unfinished steps are skipped for `reason`."""
+        for row in self.waits_at:
+            row.state = "retired"
+        for step in self.steps():
+            if step.state in UNFINISHED:
+                step.state, step.says = "skipped", reason
+        if self.row.state == "waiting":
+            self.row.state = "active"
+        self.add_given(news)
+
+    def discard(self, news: Record) -> None:
+        """End the run with news that takes the place of all its cards and unfinished steps."""
+        for row in self.records.values():
+            if row.state != "given":
+                row.state = "retired"
+        for step in self.steps():
+            if step.state in UNFINISHED:
+                step.state = "replaced"
+        self.add_given(news, self.first_leg)
+
+    def reopen(self) -> None:
+        """Undo `close` by removing its news."""
+        for row in [row for row in self.records.values() if self.read(row).news]:
+            self.session.delete(self.records.pop(row.name))

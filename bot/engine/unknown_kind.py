@@ -1,4 +1,4 @@
-"""Stands in for a kind of record that an earlier release made, so that its runs can still be reviewed."""
+"""Stands in for a stored kind of record that no route makes, so that its runs can still be reviewed."""
 
 from collections.abc import Collection
 from functools import cache
@@ -9,7 +9,7 @@ from pydantic import AliasChoices, Field
 from agents.records import Card, Note, Record
 
 
-class Former(Record, frozen=True, extra="ignore"):
+class UnknownRecord(Record, frozen=True, extra="ignore"):
     text: object = Field(None, validation_alias=AliasChoices("text", "title", "summary"))
 
     def card(self) -> Card:
@@ -20,12 +20,12 @@ class Former(Record, frozen=True, extra="ignore"):
         return self.model_validate({"built_on": self.built_on})
 
     def without(self, erased: Collection[str]) -> Self:
-        """Nothing says any more which of its words came from where."""
+        """Erase all its words, as nothing says which of them came from where."""
         return self.forgotten()
 
 
-class FormerNote(Note, frozen=True, extra="ignore"):
-    """Its warnings still count."""
+class UnknownNote(Note, frozen=True, extra="ignore"):
+    """A note of an unknown kind. Its warnings still count."""
 
     @property
     def finding(self) -> str:
@@ -36,6 +36,6 @@ class FormerNote(Note, frozen=True, extra="ignore"):
 
 
 @cache
-def former(kind: str, note: bool) -> type[Record]:
+def unknown_kind(kind: str, note: bool) -> type[Record]:
     names = {"kind": kind, "plural": f"Earlier {kind} records", "__module__": __name__}
-    return type(kind, (FormerNote if note else Former,), names)
+    return type(kind, (UnknownNote if note else UnknownRecord,), names)

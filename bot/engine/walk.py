@@ -1,4 +1,4 @@
-"""Works out, from a run's rows and its routes alone, which cards open and which steps start."""
+"""Works out, from a run's rows and its routes alone, which cards open and which steps start or stop."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ WRITE = "write"
 
 @dataclass(frozen=True)
 class Slot:
-    """A place in a route, which one attempt after another may fill."""
+    """A place in a route. One attempt after another may fill it."""
 
     name: str
     agent: AnyAgent | None
@@ -28,32 +28,34 @@ class Slot:
 
 
 def proceed(run: Run) -> None:
+    """Bring the run's cards, legs and steps into line with its rows. Calling it again changes nothing."""
     policies = run.policies
     for policy in policies:
         policy.before_walk(run)
     _open_cards(run)
-    _time_gates(run)
+    _note_waiting_times(run)
     if run.ended:
         return
     if run.row.occasion and run.read(run.subject).standing:
         # Here, so that a step's end catches up with whatever changed while it ran.
         renew(run, run.first_leg, run.subject.hash)
     if not run.manual:
-        _follow(run)
+        _rerun_changed_routes(run)
         for policy in policies:
             policy.before_writes(run)
         for row in list(run.records.values()):
             if type(run.read(row)) in run.routing.writes and run.stands(run.saved(row).ref):
-                _write(run, row)
+                _start_write(run, row)
     for leg in run.legs.values():
         if not leg.finished and (run.row.state != "forgotten" or run.in_background(leg)):
             walk(run, leg)
 
 
-def _follow(run: Run) -> None:
+def _rerun_changed_routes(run: Run) -> None:
+    """Start the run's `Changed` routes again if what people have decided differs from last time."""
     rows = [row for row in run.records.values() if row.place and not run.read(row).standing]
     decided = [
-        (row.name, row.state, row.hash, run.stale(row), _ties(run, row))
+        (row.name, row.state, row.hash, run.stale(row), _link_fingerprint(run, row))
         for row in rows
         if any(review.verdict == "approved" for review in row.reviews) and row.kind != Check.kind
     ]
@@ -66,14 +68,15 @@ def _follow(run: Run) -> None:
             renew(run, leg or pull(run, trigger, run.subject), state)
 
 
-def _ties(run: Run, row: RecordRow) -> list[str]:
+def _link_fingerprint(run: Run, row: RecordRow) -> list[str]:
+    """Return the record's links as text. It is part of a stored hash, so `repr(Link)` must not change."""
     return sorted(
         repr(link.plain) for link in run.graph.links(row.name) if link.live and link.relation != BUILT_ON
     )
 
 
 def renew(run: Run, leg: LegRow, state: str) -> None:
-    """Walk a standing route again, unless it has seen this state. Changes that come meanwhile are merged."""
+    """Run a leg again, unless it has already seen this state. Changes that come while it runs are merged."""
     steps = run.steps(leg)
     if leg.subject_hash == state or any(step.state == "running" for step in steps):
         return
@@ -85,7 +88,7 @@ def renew(run: Run, leg: LegRow, state: str) -> None:
 
 
 def _drop_old_attempts(run: Run, leg: LegRow) -> None:
-    """Or those of plain code, which left nothing behind, would pile up for as long as the project lasts."""
+    """Delete finished attempts that made no record, so that recurring steps don't accumulate."""
     in_use = {row.step_id for row in run.records.values()}
     for name in {step.name for step in run.steps(leg) if (agent := run.agent(step)) and not agent.tier}:
         for step in run.attempts_at(leg.id, name)[:-1]:
@@ -93,8 +96,8 @@ def _drop_old_attempts(run: Run, leg: LegRow) -> None:
                 run.session.delete(run.attempts.pop(step.id))
 
 
-def _write(run: Run, row: RecordRow) -> None:
-    """One write of a record at a time, or an earlier revision could land last."""
+def _start_write(run: Run, row: RecordRow) -> None:
+    """Start the record's write, unless one is running: an earlier revision could otherwise land last."""
     leg = leg_of(run, WRITE, row)
     if not (leg and any(step.state == "running" for step in run.steps(leg))):
         pull(run, WRITE, row)
@@ -107,7 +110,7 @@ def leg_of(run: Run, trigger: str, subject: RecordRow) -> LegRow | None:
 
 
 def pull(run: Run, trigger: str, subject: RecordRow) -> LegRow:
-    """Set a route off for a record, once per revision."""
+    """Start a trigger's route for a record, once for each revision."""
     leg = leg_of(run, trigger, subject)
     if leg is None:
         leg = LegRow(run_id=run.row.id, trigger=trigger, subject=subject.name, subject_hash=subject.hash)
@@ -125,7 +128,8 @@ def pull(run: Run, trigger: str, subject: RecordRow) -> LegRow:
 
 
 def attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
-    goes = run.row.state == "active" or run.in_background(leg)
+    """Add a new attempt at a step. It is queued, unless the run is stopped or a person must go on first."""
+    may_run = run.row.state == "active" or run.in_background(leg)
     step = StepRow(
         run_id=run.row.id,
         leg_id=leg.id,
@@ -135,24 +139,37 @@ def attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
         agent=slot.agent.name if slot.agent else None,
         task=slot.task,
         fixes=list(slot.fixes),
-        state="held" if slot.held else "queued" if goes else "paused",
+        state="held" if slot.held else "queued" if may_run else "paused",
         says=slot.held,
         afresh=False,
     )
     run.session.add(step)
     run.session.flush()
     run.attempts[step.id] = step
-    run.new_steps.append(step)
+    run.to_enqueue.append(step)
     leg.finished = False
     return step
 
 
+def _first_attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
+    """Add the attempt, and end it at once if its agent has no work, which needs no worker to find out."""
+    step, agent = attempt(run, leg, position, slot), slot.agent
+    subject = run.read(run.records[leg.subject])
+    has_work = not agent or isinstance(agent, Checker) or agent.takes(subject, run.project.has)
+    if step.state == "queued" and not has_work:
+        step.state, step.finished_at = "idle", time.time()
+        run.log_step(step, "idle")
+    return step
+
+
 def blockers(run: Run, leg_id: int, names: list[str]) -> list[RecordRow]:
+    """Return what these steps found that has to be fixed."""
     rows = [row for name in names for row in run.made_by(leg_id, name)]
     return [row for row in rows if row.state not in ("rejected", "retired") and run.read(row).blocks]
 
 
 def _open_cards(run: Run) -> None:
+    """Open the card of each draft whose checks have settled, or set it aside."""
     unsettled = {leg.id: _unsettled_checkers(run, leg) for leg in run.legs.values()}
     places = count(1 + max((row.place or 0 for row in run.records.values()), default=0))
     card_views = CardViews(run)
@@ -161,26 +178,26 @@ def _open_cards(run: Run) -> None:
             continue
         card_view = card_views.undecided(row)
         if any(checks(checker, card_view.record) for checker in unsettled[row.leg_id]):
-            _set(row, state="checking")
+            _assign_changed(row, state="checking")
             continue
         gate = run.routing.gates.get(type(card_view.record))
         # Once a gate, always a gate: an edit that clears a warning is no approval.
-        _set(row, gate=row.gate or bool(gate and gate(card_view.warnings)))
-        _set(row, state="aside" if card_view.set_aside else "open")
+        _assign_changed(row, gate=row.gate or bool(gate and gate(card_view.warnings)))
+        _assign_changed(row, state="aside" if card_view.set_aside else "open")
         if row.state == "open" and row.place is None:
             row.place = next(places)
 
 
-def _time_gates(run: Run) -> None:
-    """Nobody is reminded of a trial, or of a task that has been cancelled."""
-    dormant = run.manual or (run.long and run.row.state != "active")
-    waiting = () if dormant else run.waits_at
+def _note_waiting_times(run: Run) -> None:
+    """Record since when each gate has waited. Manual runs and cancelled tasks remind nobody."""
+    dormant = run.manual or (run.options.one_leg_at_a_time and run.row.state != "active")
+    waiting = set() if dormant else set(run.waits_at)
     for row in run.records.values():
-        _set(row, waits_since=(row.waits_since or time.time()) if row in waiting else None)
+        _assign_changed(row, waits_since=(row.waits_since or time.time()) if row in waiting else None)
 
 
-def _set(row: RecordRow, **values: object) -> None:
-    """Only those that differ. The next flush examines every row that was assigned to, changed or not."""
+def _assign_changed(row: RecordRow, **values: object) -> None:
+    """Assign only the values that differ, as a flush examines every row that was assigned to."""
     for column, value in values.items():
         if getattr(row, column) != value:
             setattr(row, column, value)
@@ -189,14 +206,12 @@ def _set(row: RecordRow, **values: object) -> None:
 def _unsettled_checkers(run: Run, leg: LegRow) -> list[AnyAgent]:
     if leg.finished:
         return []
-    steps = run.steps(leg)
-    # Until early drafts are confirmed, every check may have to be made again.
-    over = () if any(map(run.handed_in, steps)) else steps
-    settled = {step.agent: step.state not in BUSY or run.late_check(step) for step in over}
+    settled = {step.agent: step.state not in BUSY or run.late_check(step) for step in run.steps(leg)}
     return [checker for checker in run.checkers(leg) if not settled.get(checker.name)]
 
 
 def walk(run: Run, leg: LegRow) -> None:
+    """Stop the leg's steps if its source no longer stands, and otherwise start the next stage that is due."""
     source_is_current = run.source_is_current(leg)
     for step in run.steps(leg):
         if leg.trigger == WRITE and step.state == "running":
@@ -221,48 +236,53 @@ def walk(run: Run, leg: LegRow) -> None:
         return found
 
     route, subject = run.routing.route(leg.trigger), run.read(run.records[leg.subject])
-    waves = iter([[Slot(WRITE, None)]]) if leg.trigger == WRITE else _waves(route, subject, needs_fixing)
+    stages = iter([[Slot(WRITE, None)]]) if leg.trigger == WRITE else _stages(route, subject, needs_fixing)
     stopped = False
-    for position, wave in enumerate(waves):
+    for position, stage_slots in enumerate(stages):
         # Whatever was drafted before a stop is still checked, so that its cards can open.
-        slots = [slot for slot in wave if not stopped or isinstance(slot.agent, Checker)]
-        current = [steps.get(slot.name) or attempt(run, leg, position, slot) for slot in slots]
+        slots = [slot for slot in stage_slots if not stopped or isinstance(slot.agent, Checker)]
+        current = [steps.get(slot.name) or _first_attempt(run, leg, position, slot) for slot in slots]
         for step in current:
             step.position = position  # A release may have moved it.
-        if any(step.state in BUSY and not run.handed_in(step) for step in current):
+        if any(step.state in BUSY for step in current):
             return
         stopped = stopped or not all(_passed(run, step) for step in current)
     leg.finished = not stopped
 
 
 def overtaken(run: Run, leg: LegRow) -> str:
+    """Return why a leg whose source no longer stands was not finished."""
     return f"{run.stale(run.subject) or leg.subject} was withdrawn or revised first."
 
 
 def _passed(run: Run, step: StepRow) -> bool:
-    """A check that could not be made is a warning on the cards, and holds nothing up."""
+    """Return whether the route may go on after this step. A failed check is only a warning on the cards."""
     excused = isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped")
     return (step.state in ("done", "idle", "declined") or excused) and not undermined(run, step)
 
 
 def undermined(run: Run, step: StepRow) -> RecordRow | None:
-    """A rejected result of this step that the rest of its route would rest on."""
+    """Return a rejected result of this step that the rest of its route would rest on."""
     rejected = (row for row in run.records.values() if row.step_id == step.id and row.state == "rejected")
     return next((row for row in rejected if run.read(row).on_reject == "stop"), None)
 
 
 def require_latest(run: Run, step: StepRow) -> None:
-    """A branch is built leg upon leg, so only its newest leg can be taken back."""
+    """Refuse to take a step back if the run is over, or if a later leg has been built on it."""
     if run.ended:
         raise Refused("This run is over.")
     later = (leg for leg in run.legs.values() if leg.id > step.leg_id and leg.trigger != WRITE)
-    if run.long and step.agent and (leg := next((leg for leg in later if run.source_is_current(leg)), None)):
+    if (
+        run.options.one_leg_at_a_time
+        and step.agent
+        and (leg := next((leg for leg in later if run.source_is_current(leg)), None))
+    ):
         raise Refused(f"{leg.subject} has been approved since, and rests on this. Withdraw that first.")
 
 
 def require_idle(run: Run, row: RecordRow) -> None:
-    """More work on a branch can start only once the last is over."""
-    for step in run.steps() if run.long else ():
+    """Refuse to start another leg of a one-leg-at-a-time run while an earlier one is unfinished."""
+    for step in run.steps() if run.options.one_leg_at_a_time else ():
         if step.leg_id == row.leg_id or run.legs[step.leg_id].subject == row.name:
             continue
         if step.state in UNFINISHED:
@@ -270,17 +290,17 @@ def require_idle(run: Run, row: RecordRow) -> None:
 
 
 def upcoming(run: Run, leg: LegRow) -> list[Slot]:
-    """The steps that are still to start, if nothing more needs fixing."""
+    """Return the steps that are still to start, if nothing more needs fixing."""
     if leg.finished or not run.source_is_current(leg):
         return []
     begun = {step.name: step.state for step in run.steps(leg)}
     route, subject = run.routing.route(leg.trigger), run.read(run.records[leg.subject])
-    waves = _waves(route, subject, lambda fixer: begun.get(fixer.name, "waived") != "waived")
-    return [slot for wave in waves for slot in wave if slot.name not in begun]
+    stages = _stages(route, subject, lambda fixer: begun.get(fixer.name, "waived") != "waived")
+    return [slot for stage_slots in stages for slot in stage_slots if slot.name not in begun]
 
 
-def _waves(route: Route, subject: Record, needs_fixing: Callable[[Slot], bool]) -> Iterator[list[Slot]]:
-    """The groups of steps that run side by side. Lazy, because each may depend on how the last went."""
+def _stages(route: Route, subject: Record, needs_fixing: Callable[[Slot], bool]) -> Iterator[list[Slot]]:
+    """Yield each group of steps that run side by side. It is lazy, as a group may depend on the last one."""
     for part in route:
         if isinstance(part, Each):
             for task in range(len(getattr(subject, part.field))):
@@ -292,12 +312,13 @@ def _waves(route: Route, subject: Record, needs_fixing: Callable[[Slot], bool]) 
 
 
 def _rounds(fix: Fix, needs_fixing: Callable[[Slot], bool]) -> Iterator[list[Slot]]:
+    """Yield the checks and fixes of a fix loop, until a round of checks finds nothing."""
     for number in count(1):
         for stage in fix.checks:
-            wave = [Slot(f"{agent.name} round {number}", agent) for agent in side_by_side(stage)]
-            yield wave
+            stage_slots = [Slot(f"{agent.name} round {number}", agent) for agent in side_by_side(stage)]
+            yield stage_slots
             held = f"There are still blockers after {number - 1} fix rounds." if number > fix.rounds else None
-            found_by = tuple(slot.name for slot in wave)
+            found_by = tuple(slot.name for slot in stage_slots)
             fixer = Slot(f"{fix.by.name} after {found_by[0]}", fix.by, fixes=found_by, held=held)
             if needs_fixing(fixer):
                 yield [fixer]

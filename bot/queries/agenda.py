@@ -16,7 +16,7 @@ from agents.records.task import Ending, Task
 from bot.engine.budget import midnight, spent
 from bot.engine.routing import Routing
 from bot.engine.run import BUSY, Run
-from bot.engine.unknown_kind import former
+from bot.engine.unknown_kind import unknown_kind
 from bot.queries.activity import held_in, recent, still_open, stops
 from bot.queries.entries import origin_of
 from bot.store.tables import CallRow, LegRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
@@ -84,5 +84,5 @@ def origin(session: Session, routing: Routing, run: int) -> Origin:
     """Without loading the rest of the run."""
     name = session.scalar(select(LegRow.subject).filter_by(run_id=run).order_by(LegRow.id).limit(1))
     kind, body = session.execute(select(RecordRow.kind, RecordRow.body).filter_by(name=name)).one()
-    subject = routing.kinds.get(kind) or former(kind, note=False)
+    subject = routing.kinds.get(kind) or unknown_kind(kind, note=False)
     return origin_of(session.get_one(RunRow, run), str(name), subject.model_validate(body))

@@ -126,7 +126,7 @@ class _Reader:
             self._origins[run.id] = origin_of(run, *self._subjects[run.id])
         return Entry(
             ref=Ref(id=row.name, hash=shown.hash),
-            record=self._read(row, shown.body),
+            record=(record := self._read(row, shown.body)),
             state="approved" if was_approved(row) else "withdrawn" if review else undecided,
             origin=self._origins[run.id],
             approval=Approval(review.by, review.at, _revised(row, review)) if review else None,
@@ -139,5 +139,5 @@ class _Reader:
             stale=stale.id if stale else None,
             edited=was_approved(row) and row.state != "approved",
             stands_for=tuple(sorted(link.source for link in repeats if link.target == row.name)),
-            done_on=done_day(self._session, row),
+            done_on=done_day(self._session, row, record),
         )

@@ -3,30 +3,25 @@
 An unapproved record is its own channel's alone. An approved one is seen wherever `privacy` allows.
 """
 
-import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
 
-from agents.base import Checker, Unavailable, require_alive
+from agents.base import Checker
 from agents.interfaces.memory import Entry, Origin, R, named_outside_slack
 from agents.records import Record
 from agents.records.bulletin import Bulletin
 from agents.records.meeting import Meeting
-from bot.engine import privacy
+from bot.engine import privacy, waiting
 from bot.engine.core import Engine
 from bot.engine.routing import ALONE
-from bot.engine.run import WORKING
 from bot.engine.sharing import shared
 from bot.queries.entries import entries
 from bot.store import runs, similarity
 from bot.store.links import DRAWS_ON
 from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, RunRow, StepRow
-
-PATIENCE = 300
-"""Seconds for which a meeting waits for an earlier one. After that, the earlier one does the comparing."""
 
 IS_TRIAL = LegRow.trigger.startswith(ALONE)
 """One agent was run by hand."""
@@ -38,12 +33,12 @@ class ProjectMemory:
         engine: Engine,
         channel: str,
         run: RunRow | None = None,
-        alive: Callable[[], bool] = lambda: True,
+        step: StepRow | None = None,
         outward: bool = False,
     ) -> None:
         """`outward` is for work that goes to a repository: a private channel's own records are left out."""
         self._outward = outward
-        self._engine, self._channel, self._run, self._alive = engine, channel, run, alive
+        self._engine, self._channel, self._run, self._step = engine, channel, run, step
 
     @cached_property
     def readable(self) -> Collection[str]:
@@ -145,35 +140,18 @@ class ProjectMemory:
         drafting = (StepRow.run_id == this.id) & self._steps_of(checking=False)
         began = select(func.coalesce(func.max(StepRow.started_at), this.started_at)).where(drafting)
         blind = StepRow.started_at < began.correlate(None).scalar_subquery()
-        blind |= StepRow.started_at < time.time() - PATIENCE
-        return select(StepRow.run_id).where(self._steps_of(checking=True), blind)
+        return select(StepRow.run_id).where(self._steps_of(checking=True), blind | waiting.gave_up_waiting())
 
     def _wait_for_earlier(self, this: RunRow) -> None:
         self._wait_for(self._steps_of(checking=False), _before(this))
 
     def _wait_for(self, *steps: ColumnElement[bool]) -> None:
-        """Until none of these steps of the channel's meetings is at work."""
-        drafting = (
-            select(StepRow)
-            .where(StepRow.state.in_(WORKING), *steps)
-            .join(LegRow)
-            .where(LegRow.trigger.in_(self._engine.routing.beginnings(Meeting)))
-            .join(RunRow, RunRow.id == StepRow.run_id)
-            .where(RunRow.channel == self._channel)
-        )
-        give_up = time.monotonic() + PATIENCE
-        while time.monotonic() < give_up:
-            require_alive(self._alive)
-            with self._engine.database.read() as session:
-                earlier = [s for s in session.scalars(drafting) if self._engine.frontend.can_decide(s.run_id)]
-            if not earlier:
-                return
-            for step in earlier:
-                if (
-                    step.state == "queued" and step.waiting and step.says
-                ):  # It holds no slot, so nor does this.
-                    raise Unavailable(step.says, retry_after=(step.retry_at or 0) - time.time())
-            time.sleep(0.25)
+        """Requeue this step if any of these steps of the channel's meetings is still working."""
+        if self._step:
+            meetings = LegRow.trigger.in_(self._engine.routing.beginnings(Meeting))
+            waiting.wait_for_steps(
+                self._engine, self._step, meetings, RunRow.channel == self._channel, *steps
+            )
 
 
 def _of(kinds: Sequence[type[Record]]) -> ColumnElement[bool]:

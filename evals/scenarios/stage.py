@@ -53,14 +53,13 @@ class _Queue:
     def __init__(self) -> None:
         self.steps: deque[_Queued] = deque()
 
-    def put(self, session: Session, step: int, long: bool) -> None:
-        row = session.get_one(StepRow, step)
-        leg = session.get_one(LegRow, row.leg_id)
+    def put(self, session: Session, step: StepRow, long: bool) -> None:
+        leg = session.get_one(LegRow, step.leg_id)
         self.steps.append(
-            _Queued(step, row.run_id, leg.trigger, leg.subject, row.agent or LEDGER, bool(row.fixes))
+            _Queued(step.id, step.run_id, leg.trigger, leg.subject, step.agent or LEDGER, bool(step.fixes))
         )
 
-    def wake(self) -> None:
+    def wake(self, long: bool) -> None:
         pass
 
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 from sqlalchemy import select
 
-from bot.engine.run import UNFINISHED, WORKING, Run
+from bot.engine.run import UNFINISHED, WORKING, Run, load_rows
 from bot.features.ship.delivery import LABEL
 from bot.local import reading
 from bot.local.admission import controls
@@ -96,8 +96,9 @@ class Inquest:
         posted = {m.file or m.ts: m for m in every if m.user == workspace.bot_user}
         projects = self._projects()
         for row in session.scalars(select(RunRow)).all():
+            rows = load_rows(session, row.id)
             for name, part in thread(
-                Run(session, ROUTING, projects[row.channel], row, EXTENSIONS.policies)
+                Run(session, ROUTING, projects[row.channel], EXTENSIONS.policies, *rows)
             ).items():
                 intent = session.get(IntentRow, key_of(row.id, name))
                 if not (message := intent and posted.pop(intent.receipt, None)):

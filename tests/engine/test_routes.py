@@ -7,7 +7,7 @@ import pytest
 from agents.records.meeting import Meeting
 from bot.engine import control
 from bot.engine.decide import approve_the_rest
-from bot.engine.routing import Approved, Routing, always
+from bot.engine.routing import Approved, Routing, RunOptions, always
 from bot.engine.run import Refused
 from bot.store.tables import RunRow
 from tests.engine.driver import driving
@@ -201,7 +201,9 @@ def test_a_card_that_approve_the_rest_passes_over_stays_open(settings):
         Meeting: [agent("planner", (Plan,), lambda *_: plans)],
         Approved(Plan): [agent("builder", (), None)],
     }
-    with driving(settings, Routing(routes, {Plan: always}, long=[Meeting])) as upload:
+    with driving(
+        settings, Routing(routes, {Plan: always}, options={Meeting: RunOptions(one_leg_at_a_time=True)})
+    ) as upload:
         run = upload()
         run.decide("First", "approved", go=False)
         (refusal,) = approve_the_rest(run.engine, run.id, [run.seen("Second")], "ana")

@@ -1,7 +1,7 @@
 from sqlalchemy import select
 
 from agents.interfaces.activity import DAY
-from bot.engine import outages
+from bot.engine import waiting
 from bot.engine.results import Outcome
 from bot.store.tables import StepRow
 
@@ -12,7 +12,7 @@ def test_an_open_decision_says_that_one_of_its_steps_waits(lab):
     run.decide("EXP-001", "approved", go=False)
     with lab.engine.change(run.id) as loaded:
         step = loaded.session.scalars(select(StepRow).filter_by(run_id=run.id, state="queued")).first()
-        outages.postpone(step, Outcome("queued", "GitHub could not be reached."), DAY)
+        waiting.postpone(step, Outcome("queued", "GitHub could not be reached."), DAY)
     assert "GitHub could not be reached. I will keep trying" in lab.shows()
     lab.settle()
     assert "keep trying" not in lab.shows()

@@ -193,7 +193,7 @@ def test_its_buttons_still_work_and_its_runs_go_on(stage, stored):
 
     with database.read() as session:
         for step in unfinished:
-            engine.queue.put(session, step.id, long=False)
+            engine.queue.put(session, step, long=False)
     stage.work()
     assert [one for one in stage.trail.attempts if "internal error" in one.says] == []
     assert set(rows(database, StepRow.state, StepRow.id.in_([step.id for step in unfinished]))) <= {

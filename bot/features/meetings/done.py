@@ -62,9 +62,6 @@ def _pressed_by(closure: RecordRow) -> str | None:
 def _card_for(run: Run, closure: Closure, by: str) -> RecordRow:
     """Done after Undo takes the same card up again, so that the thread does not fill with them."""
     rows = run.records.values()
-    if not (row := next((one for one in rows if one.hash == closure.hash and one.author == by), None)):
-        place = 1 + max(one.place or 0 for one in rows)
-        row = RecordRow(leg_id=run.first_leg.id, state="open", author=by, offline=False, place=place)
-        run.add(closure, row)
-    row.state, row.gate = "open", True
+    earlier = next((one for one in rows if one.hash == closure.hash and one.author == by), None)
+    run.open_gate(row := earlier or run.add_draft(closure, author=by))
     return row

@@ -20,7 +20,7 @@ from bot.engine.background import checking
 from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
 from bot.engine.decide import rule_on
-from bot.engine.run import DECIDED, UNFINISHED, Run
+from bot.engine.run import DECIDED, Run
 from bot.engine.walk import pull
 from bot.features.prompts import overrides
 from bot.features.prompts.overrides import Overrides
@@ -132,15 +132,9 @@ class _Look:
                 r.kind == PromptChange.kind and r.state in DECIDED for r in run.records.values()
             ):
                 return False
-            for row in run.records.values():
-                if row.state != "given":
-                    row.state = "retired"
-            for step in run.steps():
-                if step.state in UNFINISHED:
-                    step.state = "replaced"
             title = run.read(run.subject).card().text
             text = f"{title}: outdated by a later change, so there is nothing to do here."
-            run.add(PromptNotice(text=text), RecordRow(leg_id=run.first_leg.id, state="given", offline=False))
+            run.discard(PromptNotice(text=text))
             run.log(UNASKED, "outdated", run.subject.name)
         return True
 
@@ -184,7 +178,7 @@ class _Look:
         row = RunRow(origin=key and f"prompts {self._home} {key}", channel=channel, started_by=UNASKED)
         row.state, row.occasion, row.held = "active", True, dt.datetime.now(dt.UTC).date()
         with self._engine.change(row) as run:
-            saved = run.add(subject, RecordRow(state="given", offline=False))
+            saved = run.add_given(subject)
             pull(run, subject.kind, saved)
             run.log(UNASKED, "started", saved.name)
             yield run

@@ -17,15 +17,14 @@ from bot.engine import control, privacy
 from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent
-from bot.engine.run import UNFINISHED, WORKING, Refused, Run
-from bot.engine.walk import pull as set_off
+from bot.engine.run import WORKING, Refused, Run
 from bot.features.pulls import verdicts
 from bot.integrations.adr_numbers import OUR_BRANCHES
 from bot.integrations.github.forge import GitHub, Proposed
 from bot.queries.named_issues import meant
 from bot.settings import Project
 from bot.store import records, runs
-from bot.store.tables import UNASKED, PullRow, RecordRow, RunRow, StepRow, WatchRow
+from bot.store.tables import UNASKED, PullRow, RunRow, StepRow, WatchRow
 
 OURS = (OUR_BRANCHES, "countersign-inbox/")
 AT_ONCE = 3
@@ -284,15 +283,7 @@ def _start_over(run: Run, subject: Pull) -> None:
     records.revise(
         run.session, run.subject, subject.model_copy(update={"noted": verdicts.was_noted(run)}), None
     )
-    leg = set_off(run, run.first_leg.trigger, run.subject)
-    for step in run.steps(leg):
-        step.state = "replaced"
-    for row in run.records.values():
-        if row.step_id and row.leg_id == leg.id and row.state != "given":
-            row.state = "retired"
-    run.row.started_at = time.time()
-    if subject.from_outside and run.row.state == "active":
-        run.row.state = "waiting"
+    run.restart(needs_start=subject.from_outside)
     run.log("github", "pushed", f"{run.subject.name} at {subject.head[:7]}")
 
 
@@ -316,23 +307,15 @@ def _end(run: Run, ending: Ending) -> None:
     if not verdicts.settled(run) or run.unfinished:
         run.first_leg.subject_hash = ""  # It was cut short, and starts over if it is reopened.
     for row in verdicts.outgoing(run) if ending.merged else ():
-        verdicts.decide_as_before(run, row)  # A prompt's approval is of its text, in whichever commit.
-    for row in run.waits_at:
-        row.state = "retired"
-    for step in run.steps():
-        if step.state in UNFINISHED:
-            step.state, step.says = "skipped", "The pull request is no longer open."
-    if run.row.state == "waiting":
-        run.row.state = "active"
+        run.decide_as_before(row)  # A prompt's approval is of its text, in whichever commit.
     _place(run, "merged" if ending.merged else "closed")
-    run.add(ending, RecordRow(state="given", offline=False))
+    run.close(ending, "The pull request is no longer open.")
     run.log("github", "merged" if ending.merged else "closed", run.subject.name)
 
 
 def _reopen(run: Run) -> bool:
     """True if its review was cut short."""
-    for row in [row for row in run.records.values() if row.kind == Ending.kind]:
-        run.session.delete(run.records.pop(row.name))
+    run.reopen()
     _place(run, None)
     run.log("github", "reopened", run.subject.name)
     return run.first_leg.subject_hash != run.subject.hash

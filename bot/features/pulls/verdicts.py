@@ -42,7 +42,7 @@ def keep_up(run: Run, pull: Pull) -> None:
         return
     verdict = verdict_of(run, pull)
     if not (row := stored(run)):
-        run.add(verdict, RecordRow(leg_id=run.first_leg.id, state="given", offline=False))
+        run.add_given(verdict, run.first_leg)
     else:
         records.overwrite(run.session, row, verdict)
 
@@ -51,13 +51,7 @@ def _carry_over(run: Run) -> None:
     """A card that comes back unchanged after a push is not decided twice."""
     for row in run.records.values():
         if row.state == "open":
-            decide_as_before(run, row)
-
-
-def decide_as_before(run: Run, row: RecordRow) -> None:
-    last = row.reviews[-1] if row.reviews else None
-    if last and last.hash == row.hash and last.verdict != "reopened" and not run.read(row).on_reject:
-        row.state, row.waits_since = last.verdict, None
+            run.decide_as_before(row)
 
 
 def outgoing(run: Run) -> list[RecordRow]:

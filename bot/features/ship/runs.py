@@ -102,21 +102,16 @@ def _offer(engine: Engine, run_id: int, url: str, remarks: list[Remark]) -> None
         if row:
             records.revise(run.session, row, feedback, author=None)
         elif seen:
-            run.add(feedback, RecordRow(leg_id=run.first_leg.id, state="checking", offline=False))
+            run.add_draft(feedback)
 
 
 def _end(engine: Engine, run_id: int, ending: Ending) -> None:
     with engine.change(run_id) as run:
         if not (pull := open_pull(run)):
             return
-        for row in run.waits_at:
-            row.state = "retired"
-        for step in run.steps():
-            if step.state in UNFINISHED:
-                step.state, step.says = "skipped", "The pull request is no longer open."
         for leg in run.legs.values():
             leg.finished = True  # So that the checklist promises nothing more.
         if place := run.places.get(pull.name):
             place.status, place.done = "merged" if ending.merged else "closed", ending.merged
-        run.add(ending, RecordRow(state="given", offline=False))
+        run.close(ending, "The pull request is no longer open.")
         run.log("github", "merged" if ending.merged else "closed", run.subject.name)

@@ -71,7 +71,7 @@ def _look_again(engine: Engine, intent: IntentRow, name: str, run_id: int) -> No
                 save(run, step, Outcome("done", receipt))
             else:
                 # An earlier revision arrived. The next attempt has its receipt, so it can only update.
-                step.state = "replaced"
+                run.replace(step)
 
 
 def _filed(engine: Engine) -> dict[tuple[str, str], list[tuple[int, PlaceRow]]]:

@@ -15,7 +15,7 @@ from agents.reports.chain import Chain
 from agents.reports.gaps import Gap, tally
 from agents.reports.work import AnyEntry, known_as, with_status
 from agents.text import clipped, day
-from bot.engine.relations import SETTLED
+from bot.engine.relations import APPROVED_LABELS
 from bot.slack import blocks as b
 from bot.slack.api import Wait
 from bot.slack.blocks import Block, Message
@@ -171,7 +171,7 @@ class _Drawing:
             other = self._chain.beside.get(link.source if replaced else link.target)
             if link.relation in REPLACING and other:
                 text = f"{other.id} ({day(other.origin.date)}): {clipped(other.record.card().text, 150)}"
-                lines.append(f"{'⚠️ ' * replaced}{SETTLED[link.relation][replaced]} {text}\n")
+                lines.append(f"{'⚠️ ' * replaced}{APPROVED_LABELS[link.relation][replaced]} {text}\n")
             elif link.relation in REPLACING and replaced:
                 lines.append("⚠️ It has been replaced.\n")
         yield from map(b.words, sorted(lines, key=lambda line: not line.startswith("⚠️"))[:REPLACEMENTS])

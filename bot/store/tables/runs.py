@@ -110,6 +110,9 @@ class StepRow(Row):
     waiting_since: Mapped[float | None]
     """When it first met a passing fault. It stays queued between tries, and `says` has the cause."""
     retry_at: Mapped[float | None]
+    blocked_by: Mapped[int | None]
+    """The step of another run that it last had to wait for. It stays queued meanwhile."""
+    blocked_since: Mapped[float | None]
 
     @property
     def waiting(self) -> bool:
