@@ -90,12 +90,17 @@ class Source(_Table, frozen=True):
     prompts: str | None = Field(None, pattern=r"^\.?\w[\w.-]*(/\w[\w.-]*)*$")
     """A folder of prompt overrides on its default branch."""
 
+    @property
+    def hosted_as(self) -> str | None:
+        """Its owner/name on the service that hosts it. None for a local folder."""
+        return self.github
+
     @model_validator(mode="after")
     def _one_home(self) -> Self:
         if bool(self.github) == bool(self.path):
             raise ValueError('give either github = "owner/name" or path = "/folder"')
         for option in ("triage_red_ci", "review_pull_requests"):
-            if getattr(self, option) and not self.github:
+            if getattr(self, option) and not self.hosted_as:
                 raise ValueError(f"{option} needs a repository on GitHub")
         return self
 
@@ -127,13 +132,33 @@ class Project(_Table, frozen=True):
     """A folder of prompt overrides on the bot's machine. Give `prompts` here or on one repository."""
 
     @property
+    def tracker_key(self) -> str | None:
+        """What the keys of its issues begin with, if it has a tracker apart from its repositories."""
+        return self.jira
+
+    @property
+    def tracker_service(self) -> str:
+        """What messages call that tracker."""
+        return "Jira"
+
+    @property
+    def hosted_repositories(self) -> list[str]:
+        """The owner/name of each repository that is not a local folder."""
+        return list(dict.fromkeys(filter(None, (one.hosted_as for one in self.repositories.values()))))
+
+    def repository_hosted_as(self, home: str) -> str | None:
+        """Return the project's own name for the repository with this owner/name, in any letter case."""
+        hosted = ((name, one.hosted_as) for name, one in self.repositories.items() if one.hosted_as)
+        return next((name for name, there in hosted if there.lower() == home.lower()), None)
+
+    @property
     def has(self) -> Capabilities:
-        on_github = any(source.github for source in self.repositories.values())
-        return Capabilities(repository=bool(self.repositories), tracker=bool(self.jira) or on_github)
+        tracker = bool(self.tracker_key or self.hosted_repositories)
+        return Capabilities(repository=bool(self.repositories), tracker=tracker)
 
     def withholds_if_private(self, channel: str) -> bool:
         """Whether the channel's records have somewhere else to go, and `share_private` does not name it."""
-        has_elsewhere = len(self.channels) > 1 or self.repositories or self.jira
+        has_elsewhere = len(self.channels) > 1 or self.repositories or self.tracker_key
         return bool(has_elsewhere) and channel not in self.share_private
 
     @model_validator(mode="after")

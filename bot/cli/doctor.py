@@ -17,10 +17,7 @@ from bot.engine.core import claude_for
 from bot.features.prompts import overrides
 from bot.features.prompts.versions import prompted
 from bot.features.prompts.wanted import misfits, want
-from bot.integrations.github import access
-from bot.integrations.jira.tracker import JiraTracker
 from bot.integrations.project import Integrations
-from bot.integrations.trackers import tracker_of
 from bot.routes import ROUTING
 from bot.settings import BadSettings, Config, Settings
 from bot.slack.api import Api, Declined
@@ -86,13 +83,14 @@ def _projects(settings: Settings) -> Iterator[Finding]:
             subject = f"Repository {repository}"
             yield (found := _check(subject, partial(_repository, integrations, repository)))
             if found.state == "ok":
-                yield from _notes(subject, partial(_github_limits, integrations, repository))
+                yield from _notes(subject, partial(_forge_limits, integrations, repository))
         if project.prompts or any(source.prompts for source in project.repositories.values()):
             yield _check(f"Prompts of {name}", partial(_prompts, integrations))
-        if project.jira:
-            yield (found := _check(f"Jira of {name}", partial(_jira, integrations, project.jira)))
+        if key := project.tracker_key:
+            subject = f"{project.tracker_service} of {name}"
+            yield (found := _check(subject, partial(_tracker, integrations, key)))
             if found.state == "ok":
-                yield from _notes(found.subject, partial(_jira_limits, integrations, project.jira))
+                yield from _notes(subject, integrations.standalone_tracker(key).limits)
 
 
 def _git() -> str:
@@ -106,15 +104,14 @@ def _sandbox(settings: Settings) -> str:
 
 
 def _repository(integrations: Integrations, name: str) -> str:
-    if (github := integrations.github(name)) and not github.about().can_push:
-        raise Failure("It is archived, or GITHUB_TOKEN's account may not push to it. Give it write access.")
+    if forge := integrations.hosted_forge(name):
+        forge.require_writable()
     repository = integrations.repository(name)
-    if github:
-        repository.mirror.require_right_to_push()
+    repository.mirror.require_right_to_push()
     base = repository.latest()
-    if github:
-        tracker = tracker_of(integrations)
-        access.require_permissions(github.api, base.commit, bool(tracker and tracker.home == github.api.repo))
+    if forge:
+        tracker = integrations.default_tracker()
+        forge.require_permissions(base.commit, bool(tracker and tracker.home == forge.name))
     if integrations.project.publish_to == name and not integrations.takes_meeting_text(name):
         raise Failure(
             "It is public, so no records are published. Change publish_to, or set meeting_text_in_public."
@@ -131,24 +128,15 @@ def _prompts(integrations: Integrations) -> str:
     return f"overrides for {', '.join(one.agent.name for one in wants if one.own) or 'no agent'}"
 
 
-def _jira(integrations: Integrations, key: str) -> str:
-    return integrations.jira().check(key)
+def _tracker(integrations: Integrations, key: str) -> str:
+    return integrations.standalone_tracker(key).check()
 
 
-def _github_limits(integrations: Integrations, name: str) -> Iterator[str]:
-    if github := integrations.github(name):
-        yield from access.limits(github.api, integrations.repository(name).latest().commit)
-        if not tracker_of(integrations):
+def _forge_limits(integrations: Integrations, name: str) -> Iterator[str]:
+    if forge := integrations.hosted_forge(name):
+        yield from forge.limits(integrations.repository(name).latest().commit)
+        if not integrations.default_tracker():
             yield "It is public, so no tickets are filed there. Set jira, or meeting_text_in_public."
-
-
-def _jira_limits(integrations: Integrations, key: str) -> Iterator[str]:
-    forms = JiraTracker(integrations.jira().api, key, integrations.project.accounts).forms()
-    if unlabelled := [form.type.name for form in forms if form.type and not form.labelled]:
-        yield (
-            f"Add Labels to the create screen of {', '.join(unlabelled)}. "
-            "Without it, a person must settle any filing whose answer is lost."
-        )
 
 
 def _notes(subject: str, notes: Callable[[], Iterable[str]]) -> Iterator[Finding]:

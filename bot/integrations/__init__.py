@@ -1,1 +1,5 @@
-"""Jira, GitHub and git. Their errors name the cause, and never hold a token."""
+"""The outside services that hold a project's issues and code.
+
+`tracker.py` and `forge.py` declare what the rest of the bot may ask of one. Each service has a folder, and
+`project.py` alone chooses between them. An error raised here names its cause and never holds a token.
+"""

@@ -2,24 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from agents.code.documents import adr_folder, adr_number
-from agents.requirements.minutes import Decision
-from bot.integrations.project import Integrations
+from agents.records.minutes import Decision
+from bot.integrations.forge import OUR_BRANCHES as OUR_BRANCHES  # FORWARD
 
 FOLDER = "docs/decisions"
 SLUG = 60
-OUR_BRANCHES = "countersign/"
 
 
 @dataclass(frozen=True)
 class Series:
+    """A repository's numbered ADR files."""
+
     folder: str
     paths: dict[int, str]
-    """By number."""
+    """The files, by number."""
 
     @classmethod
     def among(cls, paths: Iterable[str], folder: str | None = None) -> "Series":
@@ -41,15 +42,6 @@ class Series:
         between = "_" if "_" in rest and "-" not in rest[joint.end() :] else "-"
         named = f"{joint[0]}{between.join(_words(title))}" if rest else ""
         return f"{self.folder}/{prefix}{number:0{len(digits)}}{named}.md"
-
-
-def proposed_in(integrations: Integrations, repository: str) -> Collection[str]:
-    """The paths that are on their way to the default branch."""
-    if github := integrations.github(repository):
-        return github.added_by_open_pulls()
-    mirror = integrations.repository(repository).mirror
-    ours = (head for head in mirror.heads().branches.items() if head[0].startswith(OUR_BRANCHES))
-    return {path for branch, commit in ours for path in mirror.entries(mirror.tip(branch, commit))}
 
 
 def _words(title: str) -> list[str]:

@@ -1,23 +1,38 @@
-"""The repositories and the tracker of one project. Nothing else can be reached through this."""
+"""Connects a project to its trackers and forges. This is the only module that chooses between services."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from agents.base import Failure
-from bot.integrations.git.mirror import Remote
+from bot.integrations.forge import Forge, HostedForge
+from bot.integrations.git.forge import LocalForge
 from bot.integrations.git.repository import SandboxedRepository
+from bot.integrations.github import links as github_links
 from bot.integrations.github.forge import GitHub
-from bot.integrations.jira.issues import Jira
+from bot.integrations.jira import tracker as jira
+from bot.integrations.tracker import StandaloneTracker, Tracker
 from bot.settings import Project, Settings, Source
 from bot.store.database import Database
 
 
+def key_in_link(url: str) -> str | None:
+    """Return the key of the issue or pull request at this address, if any service knows its form."""
+    return jira.key_in_link(url) or github_links.key_in_link(url)
+
+
+def forge_issue_named(word: str) -> tuple[str | None, int] | None:
+    """Return the repository, if it is given, and the number of a forge's issue: #7, acme/api#7 or a link."""
+    return github_links.issue_named(word)
+
+
 @dataclass(frozen=True)
 class Integrations:
+    """The repositories and trackers of one project. No other project's can be reached through this."""
+
     settings: Settings
     project: Project
     database: Database | None = None
-    """For what must remember where it wrote."""
+    """For writes that must remember where they wrote."""
     alive: Callable[[], bool] = lambda: True
     """Whether the work is still wanted."""
 
@@ -26,29 +41,55 @@ class Integrations:
             raise Failure(f"This channel's project has no repository called {name} in countersign.toml.")
         return self.project.repositories[name]
 
-    def github(self, name: str) -> GitHub | None:
-        """None for a local repository."""
+    def hosted_forge(self, name: str) -> HostedForge | None:
+        """Return the service that hosts this repository, or None if it is a local folder."""
         repo = self.source(name).github
-        return GitHub(self.settings.github_api_url, self._github_token, repo) if repo else None
+        return GitHub.connect(self.settings, repo, self.alive) if repo else None
 
-    def takes_meeting_text(self, name: str) -> bool:
-        github = self.github(name)
-        return not github or self.source(name).meeting_text_in_public or github.about().private
+    def github(self, name: str) -> "GitHub | None":  # FORWARD
+        return self.hosted_forge(name)  # type: ignore[return-value]
+
+    def forge(self, name: str) -> Forge:
+        if hosted := self.hosted_forge(name):
+            return hosted
+        path = self.source(name).path
+        assert path
+        return LocalForge(path, lambda: self.repository(name).mirror)
 
     def repository(self, name: str) -> SandboxedRepository:
-        source, github = self.source(name), self.github(name)
-        remote = Remote(github.about().clone_url, self._github_token) if github else Remote(str(source.path))
-        return SandboxedRepository(self.settings.home, remote, source, self.settings.config, self.alive)
+        settings, remote = self.settings, self.forge(name).remote()
+        return SandboxedRepository(settings.home, remote, self.source(name), settings.config, self.alive)
 
-    def jira(self) -> Jira:
-        settings = self.settings
-        if not (settings.jira_url and settings.jira_token):
-            raise Failure("Jira needs JIRA_URL and JIRA_TOKEN, and JIRA_EMAIL too for Jira Cloud.")
-        token = settings.jira_token.get_secret_value()
-        return Jira(settings.jira_url, settings.jira_email, token, settings.jira_gateway_url)
+    def takes_meeting_text(self, name: str) -> bool:
+        forge = self.forge(name)
+        return self.source(name).meeting_text_in_public or forge.is_private()
 
-    @property
-    def _github_token(self) -> str:
-        if not self.settings.github_token:
-            raise Failure("A repository on GitHub needs GITHUB_TOKEN, which is not set.")
-        return self.settings.github_token.get_secret_value()
+    def standalone_tracker(self, home: str) -> StandaloneTracker:
+        return jira.JiraTracker.connect(self.settings, self.project, home)
+
+    def default_tracker(self) -> Tracker | None:
+        """Return where new tickets go: the project's own tracker, or else a repository's issues."""
+        hosted = (
+            source.hosted_as
+            for name, source in self.project.repositories.items()
+            if source.hosted_as and self.takes_meeting_text(name)
+        )
+        home = self.project.tracker_key or next(hosted, None)
+        return self.tracker(home) if home else None
+
+    def tracker(self, home: str, confidential: bool = False) -> Tracker:
+        """Return the tracker of a home that is still the project's.
+
+        With `confidential`, words from a meeting are about to be sent, so it must also still take those.
+        """
+        if home == self.project.tracker_key:
+            return self.standalone_tracker(home)
+        name = self.project.repository_hosted_as(home)
+        if not (name and (forge := self.hosted_forge(name))):
+            raise Failure(f"{home} is no longer this project's in countersign.toml.")
+        if confidential and not self.takes_meeting_text(name):
+            raise Failure(
+                f"{home} has become public, and a ticket quotes the meeting. Nothing was sent. "
+                "To allow it, set meeting_text_in_public for that repository in countersign.toml."
+            )
+        return forge.tracker(self.project.accounts)

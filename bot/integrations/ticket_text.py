@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from agents.interfaces.tracker import ASSIGNEE, DUE
 from agents.records import digest
 from agents.records.ticket import MAX_TITLE, Ticket
+from agents.records.ticket_fields import ASSIGNEE, DUE
 from agents.text import clock
 from agents.text.markdown import literal
 from bot.integrations.masking import Spliced, masked_markup, masked_plain

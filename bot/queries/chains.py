@@ -11,8 +11,7 @@ from bot.settings import Project
 
 def records_named(memory: ProjectMemory, project: Project, name: str) -> list[Entry[Record]]:
     """Return the records that an id, a ticket's key, an ADR's number or a pull request's number may mean."""
-    on_github = dict.fromkeys(source.github for source in project.repositories.values() if source.github)
-    return named(memory, name, list(on_github))
+    return named(memory, name, project.hosted_repositories)
 
 
 def chain_of(memory: ProjectMemory, id: str) -> Chain | None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from agents.interfaces.memory import Memory
 from agents.interfaces.tracker import Issue
 from agents.reports.linked_ticket import OWN
-from bot.integrations.base import Refusal, home_of
 from bot.integrations.project import Integrations
+from bot.integrations.tracker import home_of
 from bot.settings import Project
 from bot.store.records import was_filed
 
@@ -27,27 +27,16 @@ class ProjectIssues:
             filed = was_filed(session, key)
         if filed and not self.memory.placed_as(key):
             return None  # It quotes a meeting that this channel may not see.
-        repositories = self.integrations.project.repositories
-        name = next((name for name in repositories if repositories[name].github == home_of(key)), None)
-        try:
-            if name and (github := self.integrations.github(name)):
-                return github.issue(int(key.rpartition("#")[2]))
-            ticket = self.integrations.jira().ticket(key)
-        except Refusal as refusal:
-            if refusal.status not in (404, 410):
-                raise
-            return None
-        return Issue(ticket.key, ticket.url, ticket.title, ticket.description)
+        return self.integrations.tracker(home_of(key)).issue(key)
 
 
 def key_in(project: Project, name: str, repository: str) -> str | None:
     if "#" not in name:
-        return name if home_of(name) == project.jira else None
+        return name if home_of(name) == project.tracker_key else None
     home, _, number = name.partition("#")
-    sources = project.repositories
-    wanted = (home or (sources[repository].github if repository in sources else None) or "").lower()
-    homes = (source.github for source in sources.values() if source.github)
-    return next((f"{one}#{number}" for one in homes if one.lower() == wanted), None)
+    own = project.repositories.get(repository)
+    wanted = project.repository_hosted_as(home or (own and own.hosted_as) or "")
+    return f"{project.repositories[wanted].hosted_as}#{number}" if wanted else None
 
 
 def meant(project: Project, names: Iterable[str], repository: str) -> list[str]:

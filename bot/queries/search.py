@@ -68,10 +68,9 @@ class ChannelSearch:
         )
 
     def _named(self, question: str) -> list[AnyEntry]:
-        project = self._engine.settings.project(self._channel)
-        on_github = list(dict.fromkeys(one.github for one in project.repositories.values() if one.github))
+        hosted = self._engine.settings.project(self._channel).hosted_repositories
         names = list(dict.fromkeys(_NAME.findall(question)))[:NAMES]
-        return list({one.id: one for name in names for one in named(self._memory, name, on_github)}.values())
+        return list({one.id: one for name in names for one in named(self._memory, name, hosted)}.values())
 
     def _records(self, names: Sequence[str]) -> list[AnyEntry]:
         found = {entry.id: entry for entry in self._memory.find(RecordRow.name.in_(names))}

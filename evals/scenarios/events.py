@@ -22,7 +22,7 @@ from bot.features.pulls import runs as pulls
 from bot.features.ship import runs as shipping
 from bot.features.ship.tasks import task_from
 from bot.features.tracing import board
-from bot.integrations.github.forge import Proposed, State
+from bot.integrations.forge import PullDetails, State
 from bot.store.tables import RunRow
 from evals.scenarios.given import CHANNEL, Data
 from evals.scenarios.names import AgentName, KindName, Role, kind_called
@@ -265,7 +265,7 @@ class Propose(Event, frozen=True):
     state: State = "open"
 
     def happen(self, stage: Stage) -> None:
-        stage.world.github.pulls[self.number] = Proposed(
+        stage.world.github.pulls[self.number] = PullDetails(
             number=self.number,
             url=f"{SITE}/pull/{self.number}",
             state=self.state,

@@ -1,15 +1,15 @@
 """Stands in for Jira and GitHub: what they tell an agent, and what is written to them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from agents.base import Failure
 from agents.records import Record
 from bot.engine.routing import Write
-from bot.integrations.github.checks import Build, Red
-from bot.integrations.github.forge import About, Proposed, Pull, Remark, State
+from bot.integrations.forge import Build, FailedCheck, Pull, PullDetails, Remark, State
+from bot.integrations.github.tracker import GitHubTracker
+from bot.integrations.jira.tracker import JiraTracker
 from bot.integrations.project import Integrations
 from evals.scenarios.given import Fault
 from evals.scenarios.repository import MAIN, PaperRepository
@@ -58,7 +58,7 @@ class PaperGitHub:
     repo: str = ""
     state: State = "open"
     said: list[str] = field(default_factory=list)
-    pulls: dict[int, Proposed] = field(default_factory=dict)
+    pulls: dict[int, PullDetails] = field(default_factory=dict)
     """Other people's."""
     ci: list[str] = field(default_factory=list)
     """What it said of each commit on the default branch, which is nothing when it passed."""
@@ -71,10 +71,17 @@ class PaperGitHub:
     def checks(self) -> "PaperGitHub":
         return self
 
-    def about(self) -> About:
-        return About(private=not self.public, clone_url=SITE, can_push=True)
+    @property
+    def name(self) -> str:
+        return self.repo
 
-    def added_by_open_pulls(self) -> list[str]:
+    def is_private(self) -> bool:
+        return not self.public
+
+    def tracker(self, accounts: Mapping[str, str]) -> GitHubTracker:
+        return GitHubTracker(cast(Any, self), accounts)
+
+    def proposed_paths(self) -> list[str]:
         return []
 
     def find_pull(self, branch: str) -> Pull:
@@ -83,11 +90,13 @@ class PaperGitHub:
     def remarks(self, pull: Pull) -> list[Remark]:
         return [Remark(str(number), text) for number, text in enumerate(self.said)]
 
-    def open_pulls(self) -> list[Proposed]:
+    def open_pulls(self) -> list[PullDetails]:
         return [one for one in self.pulls.values() if one.state == "open"]
 
-    def proposed(self, number: int) -> Proposed:
+    def pull_details(self, number: int) -> PullDetails:
         return self.pulls[number]
+
+    proposed = pull_details  # FORWARD
 
     def merge_base(self, branch: str, commit: str) -> str:
         return branch
@@ -97,8 +106,8 @@ class PaperGitHub:
         green = frozenset({CHECK} - red.keys())
         return Build(MAIN, commit, "A change", f"{SITE}/commit/{commit}", red, frozenset(), green)
 
-    def failures(self, sha: str) -> list[Red]:
-        return [Red(sha, self.ci[int(sha) - 1], CHECK)]
+    def failures(self, sha: str) -> list[FailedCheck]:
+        return [FailedCheck(sha, self.ci[int(sha) - 1], CHECK)]
 
 
 class _JiraApi:
@@ -118,7 +127,7 @@ class PaperOutside(Integrations):
     files: PaperRepository
     hub: PaperGitHub
 
-    def github(self, name: str) -> Any:
+    def hosted_forge(self, name: str) -> Any:
         if repo := self.source(name).github:
             self.hub.repo = repo
         return self.hub if repo else None
@@ -127,5 +136,5 @@ class PaperOutside(Integrations):
         self.source(name)
         return self.files
 
-    def jira(self) -> Any:
-        return SimpleNamespace(api=_JiraApi())
+    def standalone_tracker(self, home: str) -> JiraTracker:
+        return JiraTracker(cast(Any, _JiraApi()), home, self.project.accounts)

@@ -9,6 +9,8 @@ from tests.architecture.studio import AFTER, BEFORE, PAGE, approved_adr, with_re
 from tests.repos import git, make_repo
 from tests.standins.github import GitHubStandIn
 
+pytestmark = pytest.mark.usefixtures("as_the_ledger")
+
 FILE = "docs/architecture.md"
 CHANGE = DiagramChange(
     repository="api",

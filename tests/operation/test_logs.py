@@ -64,7 +64,7 @@ def test_an_exception_says_where_and_what_but_quotes_nothing(fail, kept):
 
 def test_a_failure_keeps_its_advice(settings):
     with pytest.raises(Exception, match="JIRA_URL") as raised:
-        Integrations(settings, Project(channels=("C1",))).jira()
+        Integrations(settings, Project(channels=("C1",))).standalone_tracker("TASK")
     assert "Jira needs JIRA_URL and JIRA_TOKEN, and JIRA_EMAIL too" in line(raised.value)
 
 

@@ -5,6 +5,7 @@ import pytest
 from agents.knowledge.page_reader import parse
 from bot.engine import control
 from bot.features.publishing.merged import take_in
+from bot.guards import ledger_write
 from bot.integrations.adr_numbers import Series
 from bot.slack.thread import thread
 from tests.meeting import AUDITED, ENCRYPTED, POSTGRES, TIMELY
@@ -122,7 +123,8 @@ def test_an_adr_leaves_the_branch_while_it_is_stale(local, repository):
 def test_an_adr_takes_a_free_number_and_gives_it_up_only_to_the_default_branch(on_github, hub, repository):
     repository.push({"docs/adr/0003-use-go.md": "# Go\n"})
     repository.push({"docs/adr/0004-use-grpc.md": "# gRPC\n"}, "grpc", start="trunk")
-    on_github.engine.integrations("C1").github("api").open_pull("grpc", "trunk", "gRPC", "")
+    with ledger_write():
+        on_github.engine.integrations("C1").hosted_forge("api").open_pull("grpc", "trunk", "gRPC", "")
     on_github.meet([], [POSTGRES])
     on_github.approve("DEC-001", "ARC-001")
     ours = "docs/adr/000{}-use-postgres-for-the-queue.md".format

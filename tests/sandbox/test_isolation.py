@@ -5,6 +5,7 @@ import pytest
 from agents.base import Failure
 from agents.code.diffs import Change
 from agents.interfaces.repository import BadPath
+from bot.guards import ledger_write
 from bot.sandbox import self_test
 from bot.settings import Sandbox
 from tests.repos import git
@@ -47,7 +48,8 @@ def test_hooks_in_the_tree_and_a_nested_repositorys_filter_never_run_on_the_host
         assert ran.code == 0, ran.output
         assert "sub/" in bench.changed()
         head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
-    repo.mirror.push(head, "ship/hooks", base)
+    with ledger_write():
+        repo.mirror.push(head, "ship/hooks", base)
     assert ".husky/pre-push" in repo.files(head)
     assert "sub" not in repo.files(head)
     assert not canary.exists()

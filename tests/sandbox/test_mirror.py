@@ -12,6 +12,8 @@ from agents.code.diffs import Change
 from bot.integrations.git.mirror import Mirror, Remote
 from tests.repos import commit, git, make_repo, repository
 
+pytestmark = pytest.mark.usefixtures("as_the_ledger")
+
 TOKEN = "ghp_dummy0token"
 CREDENTIALS = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
 

@@ -3,7 +3,8 @@ import subprocess
 import pytest
 
 from bot.integrations.github.forge import GitHub
-from bot.integrations.jira.issues import Jira
+from bot.integrations.jira.api import JiraApi
+from bot.integrations.jira.tracker import JiraTracker
 from tests.standins.github import GIT_ENVIRONMENT, GitHubStandIn
 from tests.standins.jira import JiraStandIn
 from tests.tools import need
@@ -18,7 +19,7 @@ def site(request):
 
 @pytest.fixture
 def jira(site):
-    return Jira(site.url, site.email, site.token)
+    return JiraTracker(JiraApi(site.url, site.email, site.token), "TASK")
 
 
 @pytest.fixture

@@ -11,21 +11,24 @@ from dataclasses import dataclass
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.integrations.base import Refusal, Unconfirmed
+from bot.integrations.errors import Refusal, Unconfirmed
 from bot.integrations.github.forge import GitHub
-from bot.integrations.jira.issues import Jira
+from bot.integrations.jira.api import JiraApi
+from bot.integrations.jira.tracker import JiraTracker
 from tests.services.loopback import Loopback, Response
 from tests.standins.jira import JiraStandIn
 
+pytestmark = pytest.mark.usefixtures("as_the_ledger")
+
 PULL = "https://github.example/acme/api/pull/7"
 READS = {
-    "jira issue": lambda jira: jira.ticket("TASK-1"),
+    "jira issue": lambda jira: jira.full_issue("TASK-1"),
     "jira transitions": lambda jira: jira.transition("TASK-1", "In Review"),
     "github about": lambda github: github.about(),
     "github list_pulls": lambda github: github.find_pull("topic"),
 }
 WRITES = {
-    "jira add_link": lambda jira: jira.link("TASK-1", PULL, "Title"),
+    "jira add_link": lambda jira: jira.link_pull("TASK-1", PULL, "Title"),
     "jira transition": lambda jira: jira.transition("TASK-1", "In Review"),
     "github open_pull": lambda github: github.open_pull("topic", "main", "Title", "Body"),
     "github edit_pull": lambda github: github.edit_pull(1, "Body"),
@@ -57,7 +60,7 @@ def call(request):
     if request.param.startswith("jira"):
         with JiraStandIn() as site:
             site.add_issue("TASK-1", "Export invoices")
-            yield Call(site, Jira(site.url, site.email, site.token), request.param)
+            yield Call(site, JiraTracker(JiraApi(site.url, site.email, site.token), "TASK"), request.param)
     else:
         hub, github = request.getfixturevalue("hub"), request.getfixturevalue("github")
         github.open_pull("topic", "main", "Earlier", "")
@@ -121,7 +124,7 @@ def test_jira_clouds_404_for_a_site_that_is_down_is_a_passing_fault(call):
 @each(CALLS)
 def test_silence_ends_at_the_timeout(call, monkeypatch):
     for service in ("jira", "github"):
-        monkeypatch.setattr(f"bot.services.{service}_api.TIMEOUT", 1)
+        monkeypatch.setattr(f"bot.integrations.{service}.api.TIMEOUT", 1)
     if isinstance(call.client, GitHub):
         call.client = GitHub(call.server.url, call.server.token, "acme/api")
     assert "Timeout" in str(call.meets("hang", Unconfirmed if call.name in WRITES else Unavailable))
@@ -149,7 +152,7 @@ def test_a_next_link_to_another_server_is_not_followed(hub, github):
     with JiraStandIn() as elsewhere:
         page = [{"user": {"login": "dana"}, "body": "Hello"}]
         hub.fail("comments", Response(200, page, {"Link": f'<{elsewhere.url}/more>; rel="next"'}))
-        assert github.ticket(1).comments == ("dana: Hello",)
+        assert github.tracker({}).full_issue("acme/api#1").comments == ("dana: Hello",)
         assert not elsewhere.requests
     assert [request.query["page"] for request in hub.sent("comments")] == ["1", "2"]
 
@@ -159,7 +162,7 @@ def test_a_next_link_to_another_server_is_not_followed(hub, github):
 def test_no_token_is_in_an_error_a_log_or_a_url(call, fault, caplog):
     caplog.set_level(logging.DEBUG)
     secrets = [call.server.token]
-    if isinstance(call.client, Jira):
+    if isinstance(call.client, JiraTracker):
         secrets.append(base64.b64encode(f"{call.server.email}:{call.server.token}".encode()).decode())
     echo = Response(fault, {"message": f"Bad header: {' '.join(secrets)}"})
     error = call.meets(fault if fault == "drop_after" else echo, (Failure, Unconfirmed))
@@ -169,7 +172,11 @@ def test_no_token_is_in_an_error_a_log_or_a_url(call, fault, caplog):
 
 
 @pytest.mark.parametrize(
-    "make", [lambda url, token: Jira(url, None, token), lambda url, token: GitHub(url, token, "a/b")]
+    "make",
+    [
+        lambda url, token: JiraTracker(JiraApi(url, None, token), "TASK"),
+        lambda url, token: GitHub(url, token, "a/b"),
+    ],
 )
 @pytest.mark.parametrize(
     ("url", "token", "setting"),
@@ -190,10 +197,10 @@ def test_a_bad_setting_is_named_and_not_repeated(make, url, token, setting):
 def test_netrc_is_not_used(site, jira, hub, github, tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("machine 127.0.0.1 login someone password dummy\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    assert jira.ticket("TASK-1").key == "TASK-1"
+    assert jira.full_issue("TASK-1").key == "TASK-1"
     assert github.about().private
 
 
 def test_the_slow_libraries_are_not_imported_until_they_are_needed():
-    code = "import sys, bot.services.jira, bot.services.github; print({'jira', 'github'} & set(sys.modules))"
+    code = "import sys, bot.integrations.project; print({'jira', 'github'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

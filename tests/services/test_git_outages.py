@@ -4,6 +4,8 @@ from agents.base import Failure, Unavailable
 from bot.integrations.git.mirror import Mirror, Remote
 from tests.services.loopback import Response
 
+pytestmark = pytest.mark.usefixtures("as_the_ledger")
+
 
 @pytest.fixture
 def mirror(hub, tmp_path):

@@ -8,6 +8,8 @@ import pytest
 
 from tests.standins.github import GIT_ENVIRONMENT
 
+pytestmark = pytest.mark.usefixtures("as_the_ledger")
+
 
 @pytest.fixture
 def git(tmp_path):

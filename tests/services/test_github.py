@@ -4,9 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.integrations.base import Ticket
-from bot.integrations.github.forge import About, GitHub, Pull, may_have_token
+from bot.integrations.forge import Pull
+from bot.integrations.github.forge import About, GitHub, may_have_token
+from bot.integrations.tracker import FullIssue
 from tests.services.loopback import Response
+
+pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
 
 @pytest.fixture
@@ -72,14 +75,14 @@ def test_an_issue_comes_with_every_comment(hub, github):
         "acme/api", "Export", comments=[(None, "Hello"), *(("dana", f"No. {n}") for n in range(230))]
     )
     comments = ("ghost: Hello", *(f"dana: No. {n}" for n in range(230)))
-    assert github.ticket(1) == Ticket(
+    assert github.tracker({}).full_issue("acme/api#1") == FullIssue(
         "acme/api#1", f"{hub.url}/acme/api/issues/1", "Export", "", comments, ()
     )
 
 
 def test_a_pull_request_is_not_a_ticket(github, pull):
     with pytest.raises(Failure, match="is a pull request"):
-        github.ticket(pull.number)
+        github.tracker({}).full_issue(f"{github.name}#{pull.number}")
 
 
 def test_an_issue_transferred_to_another_repository_is_refused(hub, repo, github):
@@ -87,7 +90,7 @@ def test_an_issue_transferred_to_another_repository_is_refused(hub, repo, github
     hub.add_issue("acme/hr", "Salaries")
     hub.fail("issue", Response(301, headers={"Location": f"{hub.url}/repos/acme/hr/issues/1"}))
     with pytest.raises(Failure, match=r"acme/api#5 has moved to .*/acme/hr/issues/1"):
-        github.ticket(5)
+        github.tracker({}).full_issue("acme/api#5")
 
 
 def test_a_pull_request_opens_as_a_draft(hub, repo, pull):
@@ -263,7 +266,10 @@ def test_a_new_comment_is_seen_after_a_quiet_poll(hub, github, pull, before):
 def test_threads_that_share_a_client_get_their_own_answers(hub, github):
     titles = [hub.add_issue("acme/api", f"Issue {n}").title for n in range(40)]
     with ThreadPoolExecutor(8) as threads:
-        assert [ticket.title for ticket in threads.map(github.ticket, range(1, 41))] == titles
+        assert [
+            ticket.title
+            for ticket in threads.map(github.tracker({}).full_issue, [f"acme/api#{n}" for n in range(1, 41)])
+        ] == titles
 
 
 def test_a_pull_request_is_closed_and_keeps_its_words(github):

@@ -86,6 +86,7 @@ def test_a_log_that_stays_unreadable_is_said_to_be_and_hides_no_failure(hub, rep
 
 
 @pytest.mark.parametrize("private", [True, False])
+@pytest.mark.usefixtures("as_the_ledger")
 def test_a_colleague_whose_membership_is_private_is_heard(hub, repo, github, pull, private):
     hub.fine_grained()
     hub.private_members.add("dana")
@@ -98,14 +99,15 @@ def test_a_colleague_whose_membership_is_private_is_heard(hub, repo, github, pul
     assert len(hub.sent("permission")) == (0 if private else 1)
 
 
+@pytest.mark.usefixtures("as_the_ledger")
 def test_in_public_an_outage_does_not_make_a_colleague_a_stranger(hub, repo, github, pull):
     hub.fine_grained()
     hub.private_members.add("owner")
     repo.private, repo.writers = False, ("owner",)
     hub.fail("permission", 502)
     with pytest.raises(Unavailable):
-        github.proposed(1)
-    assert not github.proposed(1).stranger
+        github.pull_details(1)
+    assert not github.pull_details(1).stranger
     repo.writers = ()
     assert GitHub(hub.url, hub.token, "acme/api").proposed(1).stranger
 
@@ -126,6 +128,7 @@ def test_a_token_that_may_not_push_is_found_out_with_nothing_pushed(hub, repo, g
     assert {request.method for request in hub.sent("git")} == {"GET"}
 
 
+@pytest.mark.usefixtures("as_the_ledger")
 def test_a_refused_workflow_names_the_permission_and_goes_through_once_it_is_given(hub, repo, mirror):
     hub.fine_grained()
     base = mirror.latest()

@@ -1,8 +1,9 @@
 import pytest
 
 from agents.base import Failure, Unavailable
+from bot.guards import ledger_write
 from bot.integrations.jira import api
-from bot.integrations.jira.issues import Jira
+from bot.integrations.jira.api import JiraApi
 from bot.integrations.jira.tracker import JiraTracker
 from tests.standins.jira import SCOPES, JiraStandIn
 
@@ -18,15 +19,19 @@ def site():
 @pytest.fixture(params=["the site", "the gateway"])
 def jira(request, site):
     """By what JIRA_URL names."""
-    return Jira(
-        site.url if request.param == "the site" else site.gateway_url, site.email, site.token, site.origin
+    return JiraTracker(
+        JiraApi(
+            site.url if request.param == "the site" else site.gateway_url, site.email, site.token, site.origin
+        ),
+        "TASK",
     )
 
 
 def test_a_scoped_token_reads_and_writes_and_links_lead_to_the_site(site, jira):
-    assert jira.check("TASK") == "Countersign in TASK (Task)"
-    assert jira.ticket("TASK-1").url == f"{site.url}/browse/TASK-1"
-    jira.transition("TASK-1", "In Review")
+    assert jira.check() == "Countersign in TASK (Task)"
+    assert jira.full_issue("TASK-1").url == f"{site.url}/browse/TASK-1"
+    with ledger_write():
+        jira.transition("TASK-1", "In Review")
     assert [issue.status for issue in site.issues.values()] == ["In Review"]
     assert len(site.sent("tenant")) <= 1
     assert not any(request.headers["Authorization"] for request in site.sent("tenant"))
@@ -45,22 +50,22 @@ def test_links_to_the_site_and_stored_ones_to_the_gateway_are_recognised(site, j
 def test_the_check_finds_each_missing_scope(site, jira, scope):
     site.scopes.remove(scope)
     with pytest.raises(Failure, match=f"scope does not match.*{scope}"):
-        jira.check("TASK")
+        jira.check()
 
 
 def test_an_unscoped_token_never_goes_to_the_gateway_even_after_an_outage(site):
     site.scopes = None
-    jira = Jira(site.url, site.email, site.token, site.origin)
+    jira = JiraTracker(JiraApi(site.url, site.email, site.token, site.origin), "TASK")
     site.fail("myself", 503)
     with pytest.raises(Unavailable):
-        jira.ticket("TASK-1")
-    jira.ticket("TASK-1")
+        jira.full_issue("TASK-1")
+    jira.full_issue("TASK-1")
     assert not [request for request in site.requests if "/ex/" in request.path]
 
 
 def test_a_search_as_an_anonymous_visitor_is_not_taken_for_nothing_found(site):
     with pytest.raises(Failure, match="Check JIRA_TOKEN"):
-        JiraTracker(Jira(site.url, site.email, site.token).api, "TASK", {}).find("1-a")
+        JiraTracker(JiraApi(site.url, site.email, site.token), "TASK").find("1-a")
 
 
 @pytest.mark.parametrize(
@@ -68,4 +73,4 @@ def test_a_search_as_an_anonymous_visitor_is_not_taken_for_nothing_found(site):
     [("https://acme.atlassian.net", api.GATEWAY), ("https://acme.atlassian.net.example", None)],
 )
 def test_by_default_only_atlassians_own_sites_have_a_gateway(url, gateway):
-    assert Jira(url, "bot@example.com", "dummy").api.gateway == gateway
+    assert JiraApi(url, "bot@example.com", "dummy").gateway == gateway

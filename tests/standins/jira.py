@@ -2,7 +2,7 @@
 
 with JiraStandIn() as site:
     site.add_issue("TASK-1", "Export invoices", comments=[("Dana", "As CSV.")])
-    Jira(site.url, site.email, site.token).ticket("TASK-1")
+    JiraTracker(JiraApi(site.url, site.email, site.token), "TASK").full_issue("TASK-1")
 
 Project TASK is always there. `screens` and `users` say what it offers, and after `lag()` its search is
 behind until `index()`. Data Center's is too, as a cluster's index can be. Once `scopes` is set, the

@@ -4,12 +4,14 @@ import pytest
 
 from agents.records.ticket import Ticket
 from agents.text.markdown import literal
+from bot.integrations.forge import PullText
 from bot.integrations.git.mirror import Mirror, Remote
-from bot.integrations.github.forge import GitHub
-from bot.integrations.jira.issues import Jira
-from bot.integrations.our_pulls import BEGIN, END, rewrite
-from bot.integrations.trackers import tracker_of
+from bot.integrations.github.forge import BEGIN, END, GitHub
+from bot.integrations.jira.api import JiraApi
+from bot.integrations.jira.tracker import JiraTracker
 from tests.tickets.team import SAID
+
+pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
 KEY, TOKEN, PASSWORD = "AKIA" + "Q7ZX" * 4, "ghp_" + "a1B2" * 9, "Tr0ub4dor*_x"
 WORDS = f"Use {KEY} and {TOKEN}, with postgres://app:{PASSWORD}@db.example/app today."
@@ -28,7 +30,10 @@ def github(hub):
 def test_a_jira_ticket_comes_in_masked(site):
     site.add_issue("TASK-2", WORDS)
     site.add_issue("TASK-1", WORDS, WORDS, [("Dana", WORDS)], [("blocks", "TASK-2")])
-    assert str(Jira(site.url, site.email, site.token).ticket("TASK-1")).count(MASKED) == 4
+    assert (
+        str(JiraTracker(JiraApi(site.url, site.email, site.token), "TASK").full_issue("TASK-1")).count(MASKED)
+        == 4
+    )
 
 
 def test_issues_pull_requests_and_comments_come_in_masked_also_when_not_modified(hub, github):
@@ -40,9 +45,9 @@ def test_issues_pull_requests_and_comments_come_in_masked_also_when_not_modified
     for _ in range(2):
         assert github.pull(2).body == WORDS
         read = (
-            github.ticket(1),
-            github.issue(1),
-            github.proposed(2),
+            github.tracker({}).full_issue("acme/api#1"),
+            github.tracker({}).issue("acme/api#1"),
+            github.pull_details(2),
             github.open_pulls(),
             github.remarks(pull),
         )
@@ -55,7 +60,7 @@ def test_a_stored_ticket_goes_out_masked_and_an_update_leaves_peoples_words(wher
     case = team.files()
     stored = {"title": WORDS, "statement": WORDS, "evidence": (SAID.model_copy(update={"quote": WORDS}),)}
     ticket = Ticket.model_construct(**dict(case.draft.record) | stored)
-    tracker = tracker_of(team.engine.integrations("C1"))
+    tracker = team.engine.integrations("C1").default_tracker()
     tracker.create(ticket, "1-a")
     first, second = (site if where == "team" else hub).issues.values()
     title, text = ("summary", "description") if where == "team" else ("title", "body")
@@ -76,9 +81,9 @@ def test_a_pull_request_and_a_comment_go_out_masked_and_peoples_words_stay(hub, 
     (pull,) = hub.pulls
     assert as_read(f"{pull.title} {pull.body} {pull.comments[0]['body']}").count(MASKED) == 3
     pull.body = f"{WORDS}\n{pull.body}"
-    rewrite(github, github.pull(1), part)
+    github.propose("topic", "main", PullText("", literal(WORDS)), github.pull(1))
     assert not hub.sent("edit_pull")
-    rewrite(github, github.pull(1), part.replace("today", "tomorrow"))
+    github.propose("topic", "main", PullText("", literal(WORDS).replace("today", "tomorrow")), github.pull(1))
     assert as_read(pull.body) == f"{WORDS}\n{BEGIN}\n{MASKED.replace('today', 'tomorrow')}\n{END}"
 
 

@@ -7,7 +7,7 @@ import time_machine
 
 from agents.interfaces.activity import DAY
 from bot.engine.walk import WRITE
-from bot.integrations.errors import PATIENCE
+from bot.integrations.http import PATIENCE
 from tests.services.loopback import Response
 from tests.standins.jira import SCOPES
 from tests.standins.jira_screens import Field

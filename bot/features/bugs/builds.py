@@ -17,8 +17,7 @@ from agents.records.transcript import Line, Transcript
 from bot.engine import control, privacy
 from bot.engine.background import checking
 from bot.engine.core import Engine
-from bot.integrations.github.checks import Build
-from bot.integrations.github.forge import GitHub
+from bot.integrations.forge import Build, HostedForge
 from bot.settings import Project
 from bot.store import records, runs
 from bot.store.tables import UNASKED, RedCheckRow, RunRow
@@ -29,19 +28,21 @@ LINES = 200
 def watch(engine: Engine) -> None:
     for title, project in engine.settings.config.projects.items():
         for name, source in project.repositories.items():
-            with checking(f"the CI of {source.github}"):
-                if source.triage_red_ci and (github := engine.integrations(project.channels[0]).github(name)):
-                    _look(engine, project, f"{title} {github.api.repo.lower()}", github)
+            with checking(f"the CI of {source.hosted_as}"):
+                if source.triage_red_ci and (
+                    forge := engine.integrations(project.channels[0]).hosted_forge(name)
+                ):
+                    _look(engine, project, f"{title} {forge.name.lower()}", forge)
 
 
-def _look(engine: Engine, project: Project, watched: str, github: GitHub) -> None:
-    build = github.checks.build()
+def _look(engine: Engine, project: Project, watched: str, forge: HostedForge) -> None:
+    build = forge.checks.build()
     if new := build.red.keys() - {one.name for one in _known(engine, watched)}:
-        _note(engine, watched, github, build, new)
+        _note(engine, watched, forge, build, new)
     known = _known(engine, watched)
     for origin in {one.origin for one in known if one.run_id is None and one.name in build.red}:
         ours = {one.name for one in known if one.origin == origin}
-        _start(engine, project, origin, ours, github, build)
+        _start(engine, project, origin, ours, forge, build)
     for origin in {one.origin for one in known if one.name in build.green}:
         _mend(engine, [one for one in _known(engine, watched) if one.origin == origin], build)
 
@@ -53,16 +54,16 @@ def _known(engine: Engine, watched: str) -> Sequence[RedCheckRow]:
         ).all()
 
 
-def _note(engine: Engine, watched: str, github: GitHub, build: Build, names: set[str]) -> None:
+def _note(engine: Engine, watched: str, forge: HostedForge, build: Build, names: set[str]) -> None:
     """A failure is part of a breakage that is still red, unless its check passed when that began."""
     known, rows = _known(engine, watched), []
     for one in {one.origin: one for one in known if one.name in build.red}.values():
-        joining = names - _passed_at_start(engine, github, one)
+        joining = names - _passed_at_start(engine, forge, one)
         rows += [RedCheckRow(watched=watched, name=n, origin=one.origin, run_id=one.run_id) for n in joining]
         names = names - joining
     for one in {one.origin: one for one in known if one.name in build.pending}.values():
         # Whether the others are part of it, or came with its fix, is known once it has run.
-        names = names and names & _passed_at_start(engine, github, one)
+        names = names and names & _passed_at_start(engine, forge, one)
     if names:
         origin = f"red {digest([watched, build.commit, min(map(build.red.__getitem__, names))])}"
         rows += [RedCheckRow(watched=watched, name=name, origin=origin) for name in names]
@@ -70,25 +71,25 @@ def _note(engine: Engine, watched: str, github: GitHub, build: Build, names: set
         session.add_all(rows)
 
 
-def _passed_at_start(engine: Engine, github: GitHub, check: RedCheckRow) -> set[str]:
+def _passed_at_start(engine: Engine, forge: HostedForge, check: RedCheckRow) -> set[str]:
     if not check.run_id:
         return set()
     with engine.view(check.run_id) as run:
         subject = run.read(run.subject)
-    return github.checks.passed(subject.commit) if isinstance(subject, Breakage) else set()
+    return forge.checks.passed(subject.commit) if isinstance(subject, Breakage) else set()
 
 
 def _start(
-    engine: Engine, project: Project, origin: str, checks: set[str], github: GitHub, build: Build
+    engine: Engine, project: Project, origin: str, checks: set[str], forge: HostedForge, build: Build
 ) -> None:
     said = [("commit", build.message)]
-    failures = (one for one in github.checks.failures(build.commit) if one.name in checks)
+    failures = (one for one in forge.checks.failures(build.commit) if one.name in checks)
     said += [(one.name, row) for one in failures for row in one.text.splitlines()]
     lines = (
         Line(n=n, speaker=name, start=None, end=None, text=row.strip())
         for n, (name, row) in enumerate([one for one in said if one[1].strip()][:LINES], 1)
     )
-    subject = Breakage(repository=github.api.repo, branch=build.branch, commit=build.commit, url=build.url)
+    subject = Breakage(repository=forge.name, branch=build.branch, commit=build.commit, url=build.url)
     row = RunRow(origin=origin, channel=_channel(engine, project), started_by=UNASKED, state="active")
     control.start_once(engine, row, subject, Transcript(format="ci", lines=tuple(lines)))
     with engine.database.read() as session:

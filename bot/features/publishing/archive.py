@@ -18,7 +18,7 @@ from agents.records.publication import Comparison, Difference, File
 from agents.text.markdown import unlinked
 from bot.features.publishing import file_states
 from bot.features.publishing.file_states import Copy, Tree, Wish
-from bot.integrations.adr_numbers import Series, proposed_in
+from bot.integrations.adr_numbers import Series
 from bot.integrations.git.mirror import Heads, Mirror
 from bot.integrations.project import Integrations
 from bot.settings import Settings
@@ -116,7 +116,8 @@ class _Archive:
         """With the ADRs that are still to be merged."""
         own = Series.among(merged)
         return Series.among(
-            [*merged, *proposed_in(self.integrations, repository)], own.folder if own.paths else None
+            [*merged, *self.integrations.forge(repository).proposed_paths()],
+            own.folder if own.paths else None,
         )
 
 
@@ -154,7 +155,7 @@ class TeamArchive(_Archive):
         source = integrations.source(repository)
         super().__init__(
             integrations,
-            (source.github or "").lower() or str(source.path),
+            (source.hosted_as or "").lower() or str(source.path),
             integrations.project.records_folder,
         )
         self.repository = repository

@@ -11,9 +11,9 @@ from agents.records.diagram import DiagramChange
 from agents.text import clipped
 from agents.text.markdown import literal, unlinked
 from bot.integrations.errors import repeatable
+from bot.integrations.forge import Forge, Pull, PullText
 from bot.integrations.git.repository import SandboxedRepository
-from bot.integrations.github.forge import TIMEOUT, GitHub, Pull
-from bot.integrations.our_pulls import BEGIN, END, LABEL, already_open, rewrite
+from bot.integrations.http import TIMEOUT
 from bot.integrations.project import Integrations
 
 
@@ -27,30 +27,23 @@ class Redrawing:
             raise Failure(
                 "The repository has become public, and this draws on a meeting. Nothing was pushed."
             )
-        repository, github = (
-            integrations.repository(record.repository),
-            integrations.github(record.repository),
-        )
-        branch, pull = _latest(github, record.branch)
+        repository, forge = integrations.repository(record.repository), integrations.forge(record.repository)
+        branch, pull = _latest(forge, record.branch)
         if pull and pull.state == "closed":
             raise Failure(f"{pull.url} has been closed, so nothing was pushed. Reopen it, then retry.")
         base = repository.latest()
         now = repository.read(base.commit, record.path) or ""
         redrawn = with_change(record, now)
         if redrawn == now:
-            return pull.url if pull else f"already on {base.branch} of {record.repository}"
+            return pull.url if pull and pull.number else f"already on {base.branch} of {record.repository}"
         require_alive(integrations.alive)
         _push(repository, base, branch, record, redrawn)
-        if github is None:
-            return f"branch {branch} in {integrations.source(record.repository).path}"
-        require_alive(integrations.alive)
-        return _propose(github, pull, branch, base, record)
+        title = clipped(unlinked(f"Redraw the diagram for {record.adr}: {record.title}"))
+        unmerged = pull if pull and pull.state == "open" else None
+        return forge.propose(branch, base.branch, PullText(title, _body(record)), unmerged).url
 
     def find(self, integrations: Integrations, record: DiagramChange, marker: str) -> str | None:
-        if github := integrations.github(record.repository):
-            arrived = bool(github.find_pull(record.branch))
-        else:
-            arrived = bool(integrations.repository(record.repository).mirror.remote_head(record.branch))
+        arrived = integrations.forge(record.repository).find_pull(record.branch)
         return self.update(integrations, record, marker) if arrived else None
 
     def update(self, integrations: Integrations, record: DiagramChange, receipt: str) -> str:
@@ -58,10 +51,10 @@ class Redrawing:
             return self.apply(integrations, record, record.branch)
 
 
-def _latest(github: GitHub | None, first: str) -> tuple[str, Pull | None]:
+def _latest(forge: Forge, first: str) -> tuple[str, Pull | None]:
     """The branch to push, and the last pull request. After a merge, the next change has a new branch."""
     branch, last = first, None
-    while github and (pull := github.find_pull(branch)):
+    while pull := forge.find_pull(branch):
         if pull.state != "merged":
             return branch, pull
         branch, last = f"{first}-after-{pull.number}", pull
@@ -76,18 +69,6 @@ def _push(repository: SandboxedRepository, base: Base, branch: str, record: Diag
         repository.mirror.push(commit, branch, base)
 
 
-def _propose(github: GitHub, pull: Pull | None, branch: str, base: Base, record: DiagramChange) -> str:
-    body = _body(record)
-    if pull is None or pull.state == "merged":
-        title = clipped(unlinked(f"Redraw the diagram for {record.adr}: {record.title}"))
-        pull = github.open_pull(branch, base.branch, title, body, draft=False)
-    else:
-        rewrite(github, pull, body)
-    with already_open(pull):
-        github.label(pull.number, LABEL)
-    return pull.url
-
-
 def _body(record: DiagramChange) -> str:
     thread = f" in [this thread]({record.thread})" if record.thread else ""
     paragraphs = (
@@ -96,4 +77,4 @@ def _body(record: DiagramChange) -> str:
         f"approved it{thread}. Nothing has rendered it yet, so look at the file's preview.",
         *(f"**Warning:** {literal(warning)}" for warning in record.warnings),
     )
-    return "\n\n".join((BEGIN, *filter(None, paragraphs), END))
+    return "\n\n".join(filter(None, paragraphs))

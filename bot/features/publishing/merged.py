@@ -72,7 +72,7 @@ def _look(engine: Engine, archive: TeamArchive) -> None:
 
 
 def _follow(engine: Engine, archive: TeamArchive, proposals: Sequence[ProposalRow], moved: bool) -> None:
-    if not (moved or archive.integrations.github(archive.repository)):
+    if not (moved or archive.integrations.hosted_forge(archive.repository)):
         proposals = [proposal for proposal in proposals if proposal.branch not in archive.heads.branches]
     for proposal in proposals:
         if (state := state_of(archive, proposal)[0]) != proposal.state:

@@ -14,9 +14,7 @@ from bot.features.publishing import file_states
 from bot.features.publishing.archive import TeamArchive, commit_message
 from bot.features.publishing.branch_update import Update, offered_by
 from bot.features.publishing.file_states import Wish
-from bot.integrations.adr_numbers import OUR_BRANCHES
-from bot.integrations.github.forge import GitHub, Pull
-from bot.integrations.our_pulls import BEGIN, END, LABEL, already_open, rewrite
+from bot.integrations.forge import OUR_BRANCHES, Pull, PullText
 from bot.store import pages
 from bot.store.tables import ProposalRow
 
@@ -25,8 +23,8 @@ MOST_LISTED = 100
 
 def state_of(archive: TeamArchive, proposal: ProposalRow) -> tuple[str, Pull | None]:
     """Open, merged or closed. In a local repository, deleting the branch closes it."""
-    if github := archive.integrations.github(archive.repository):
-        pull = github.find_pull(proposal.branch)
+    if forge := archive.integrations.hosted_forge(archive.repository):
+        pull = forge.find_pull(proposal.branch)
         return pull.state if pull else proposal.state, pull
     if proposal.state != "open" or proposal.head is None:
         return proposal.state, None
@@ -71,11 +69,19 @@ def propose(archive: TeamArchive, publication: Publication) -> str:
     if tip or offering:
         require_alive(integrations.alive)
         archive.mirror.push(head, proposal.branch, archive.base, onto=tip)
-    if github := integrations.github(name):
-        if pull and (pull := github.pull(pull.number)).state != "open":
-            # It ended while this was being pushed, so what is new needs another.
-            return propose(TeamArchive(integrations, name), publication)
-        pull = _present(github, archive, publication, proposal, pull, update, offering)
+    hosted = integrations.hosted_forge(name)
+    if hosted and pull and (pull := hosted.pull(pull.number)).state != "open":
+        # It ended while this was being pushed, so what is new needs another.
+        return propose(TeamArchive(integrations, name), publication)
+    if pull or offering:
+        title = f"Records of {publication.meeting}, {day(publication.date)}"
+        body = _body(publication, [wish for wish in update.wishes if wish.path in offering], update.left)
+        first = bool(offering) and proposal.head is None
+        pull = integrations.forge(name).propose(
+            proposal.branch, archive.base.branch, PullText(title, body), pull, label=first
+        )
+        if hosted and not offering:
+            hosted.close_pull(pull.number)
     _note(archive, proposal, update.granted, head=head, state="open" if offering else "closed")
     return _receipt(archive, proposal, pull)
 
@@ -113,30 +119,6 @@ def _receipt(archive: TeamArchive, proposal: ProposalRow | None, pull: Pull | No
     )
 
 
-def _present(
-    github: GitHub,
-    archive: TeamArchive,
-    publication: Publication,
-    proposal: ProposalRow,
-    pull: Pull | None,
-    update: Update,
-    offering: set[str],
-) -> Pull | None:
-    body = _body(publication, [wish for wish in update.wishes if wish.path in offering], update.left)
-    require_alive(archive.integrations.alive)
-    if pull is None and offering:
-        title = f"Records of {publication.meeting}, {day(publication.date)}"
-        pull = github.open_pull(proposal.branch, archive.base.branch, title, body, draft=False)
-    elif pull:
-        rewrite(github, pull, body)
-    if pull and not offering:
-        github.close_pull(pull.number)
-    elif pull and proposal.head is None:
-        with already_open(pull):
-            github.label(pull.number, LABEL)
-    return pull
-
-
 def _body(publication: Publication, offered: Sequence[Wish], left: Sequence[Wish]) -> str:
     files = {file.id: file for file in publication.files if not file.held}
     lines = []
@@ -154,4 +136,4 @@ def _body(publication: Publication, offered: Sequence[Wish], left: Sequence[Wish
             for wish in left
         ),
     )
-    return "\n\n".join((BEGIN, *paragraphs, END))
+    return "\n\n".join(paragraphs)

@@ -7,7 +7,7 @@ from bot.features.publishing.archive import OwnArchive, TeamArchive
 from bot.features.publishing.proposing import propose
 from bot.features.publishing.record_folder import RecordFolder
 from bot.integrations.errors import repeatable
-from bot.integrations.github.forge import TIMEOUT
+from bot.integrations.http import TIMEOUT
 from bot.integrations.project import Integrations
 
 

@@ -18,43 +18,44 @@ from bot.engine import privacy
 from bot.engine.core import Engine
 from bot.engine.ledger import has_arrived
 from bot.engine.run import Refused
-from bot.integrations.base import Ticket
-from bot.integrations.project import Integrations
+from bot.integrations.project import Integrations, forge_issue_named
+from bot.integrations.tracker import FullIssue, home_of
 from bot.queries.memory import ProjectMemory
+from bot.settings import Project
 from bot.store.records import was_filed
 
 USAGE = "Name a ticket, a GitHub issue or a requirement, or write a sentence: /ship TASK-1234"
 ASKER = "Whoever asked for this: "
 BACKGROUND = 8
 
-_ISSUE = re.compile(r"(?:([\w-]+/[\w.-]+))?#(\d+)|https?://[^/]+/([\w-]+/[\w.-]+)/issues/(\d+)(?:[/?#].*)?")
 _KEY = re.compile(r"([A-Za-z][A-Za-z0-9_]+)-(\d+)")
 
 
 def task_from(engine: Engine, channel: str, words: str) -> Task:
     integrations, memory = engine.integrations(channel), ProjectMemory(engine, channel)
     repository, words = _repository(integrations, masked(words).strip())
-    first, note = _split(words)
+    project, (first, note) = integrations.project, _split(words)
     public = not integrations.takes_meeting_text(repository)
 
-    # A Jira project may have the very key that our own ids begin with.
-    ours = not first.upper().startswith(f"{integrations.project.jira}-") or memory.entry(first.upper())
-    source, jira = _record(memory, first) if ours else None, None
+    # A tracker's project may have the very key that our own ids begin with.
+    ours = not first.upper().startswith(f"{project.tracker_key}-") or memory.entry(first.upper())
+    source, key = _record(memory, first) if ours else None, None
     if source and isinstance(source.record, Filed):
         first = _filed(source).key
     if source and isinstance(source.record, Requirement):
-        ticket = Ticket(source.id, "", source.record.text, source.record.text, (), ())
-    elif jira := _jira_key(integrations, first, alone=not note):
-        ticket = integrations.jira().ticket(jira)
-    elif issue := _ISSUE.fullmatch(first):
-        home = _home_of(integrations, issue) or repository
-        if not (github := integrations.github(home)):
+        ticket = FullIssue(source.id, "", source.record.text, source.record.text, (), ())
+    elif key := _tracker_key(integrations, first, alone=not note):
+        ticket = integrations.tracker(home_of(key)).full_issue(key)
+    elif issue := forge_issue_named(first):
+        if not (home := integrations.source(_repository_of(project, first) or repository).hosted_as):
             raise Refused(f"{repository} is not on GitHub, so it has no issues.")
-        ticket = github.ticket(int(issue[2] or issue[4]))
+        ticket = integrations.tracker(home).full_issue(f"{home}#{issue[1]}")
     elif not note and re.match("https?://", first):
-        raise Refused("That is not a link to an issue of this project's Jira or GitHub.")
+        raise Refused(
+            f"That is not a link to an issue of this project's {project.tracker_service} or GitHub."
+        )
     else:
-        ticket, note = Ticket("", "", words.splitlines()[0], words, (), ()), ""
+        ticket, note = FullIssue("", "", words.splitlines()[0], words, (), ()), ""
 
     if filed_here := [one for one in memory.placed_as(ticket.key) if isinstance(one.record, Filed)]:
         source = source or holder(filed_here)
@@ -79,10 +80,10 @@ def task_from(engine: Engine, channel: str, words: str) -> Task:
         background=tuple(map(masked, (*ticket.linked, *background))),
         source=ticket.key or None,
         url=ticket.url or None,
-        jira=jira,
+        jira=key,
         from_meetings=bool(background or source),
         repository=repository,
-        branch=_branch(f"{jira or ''} {title}"),
+        branch=_branch(f"{key or ''} {title}"),
         built_on=(source.ref,) if source else (),
     )
 
@@ -102,34 +103,35 @@ def _repository(integrations: Integrations, words: str) -> tuple[str, str]:
         raise Refused(USAGE)
     name, rest = _split(words)
     # With only one to choose from, "api should answer 404" is a sentence.
-    ticket_follows = any(
-        pattern.match(_split(rest)[0]) for pattern in (_KEY, _ISSUE, re.compile("https?://"))
-    )
+    following = _split(rest)[0]
+    ticket_follows = bool(_KEY.match(following) or re.match(r"([\w-]+/[\w.-]+)?#\d|https?://", following))
     named = name in repositories and bool(rest) and (ticket_follows or len(repositories) > 1)
     words = rest if named else words
-    if (issue := _ISSUE.fullmatch(_split(words)[0])) and (home := _home_of(integrations, issue)):
+    if home := _repository_of(integrations.project, _split(words)[0]):
         return home, words
     if named or len(repositories) == 1:
         return name if named else next(iter(repositories)), words
     raise Refused(f"Begin with the repository's name, which is one of: {', '.join(repositories)}.")
 
 
-def _home_of(integrations: Integrations, issue: re.Match[str]) -> str | None:
-    """The repository that an issue's name or link points into, if it says."""
-    if not (home := issue[1] or issue[3]):
+def _repository_of(project: Project, word: str) -> str | None:
+    """Return the repository that an issue's name or link points into, if it says."""
+    if not ((issue := forge_issue_named(word)) and (home := issue[0])):
         return None
-    for name, source in integrations.project.repositories.items():
-        if (source.github or "").lower() == home.lower():
-            return name
-    raise Refused(f"{home} is not one of this project's repositories.")
+    if not (name := project.repository_hosted_as(home)):
+        raise Refused(f"{home} is not one of this project's repositories.")
+    return name
 
 
-def _jira_key(integrations: Integrations, word: str, alone: bool) -> str | None:
-    """A sentence may well begin with something like UTF-8, so another project's key is refused only alone."""
-    ours = integrations.project.jira
+def _tracker_key(integrations: Integrations, word: str, alone: bool) -> str | None:
+    """Return the key that a word or link gives of an issue in the project's standalone tracker.
+
+    A sentence may well begin with something like UTF-8, so another project's key is refused only alone.
+    """
+    ours, service = integrations.project.tracker_key, integrations.project.tracker_service
     linked = (
-        integrations.jira().key_in(word)
-        if ours and word.startswith("http") and not _ISSUE.fullmatch(word)
+        integrations.standalone_tracker(ours).key_in(word)
+        if ours and word.startswith("http") and not forge_issue_named(word)
         else None
     )
     if not (key := _KEY.fullmatch(linked or word)):
@@ -137,7 +139,9 @@ def _jira_key(integrations: Integrations, word: str, alone: bool) -> str | None:
     if key[1].upper() == ours:
         return key[0].upper()
     if (alone or linked) and key[1].upper() != "REQ":
-        mine = f"its Jira project is {ours}" if ours else "it has no Jira project in countersign.toml"
+        mine = (
+            f"its {service} project is {ours}" if ours else f"it has no {service} project in countersign.toml"
+        )
         raise Refused(f"{key[0]} is not one of this project's tickets: {mine}.")
     return None
 

@@ -6,11 +6,10 @@ from sqlalchemy import select, update
 
 from agents.base import Failure, Unavailable
 from agents.records.ticket import Ticket
-from bot.integrations.base import home_of, key_of
 from bot.integrations.errors import repeatable
-from bot.integrations.jira.api import TIMEOUT
-from bot.integrations.project import Integrations
-from bot.integrations.trackers import tracker_at
+from bot.integrations.http import TIMEOUT
+from bot.integrations.project import Integrations, key_in_link
+from bot.integrations.tracker import home_of
 from bot.store.tables import IntentRow, PlaceRow
 
 SEARCH_LAG = 15 * 60
@@ -25,22 +24,22 @@ class Filing:
     def apply(self, integrations: Integrations, record: Ticket, marker: str) -> str:
         if key := record.updates or _arrived_since(integrations, record):
             return _update(integrations, record, key)
-        tracker = tracker_at(integrations, record.home, writing=record.confidential)
+        tracker = integrations.tracker(record.home, confidential=record.confidential)
         # A read that meets an outage can simply wait. The create would be left in doubt, for a person.
-        tracker.reach()
+        tracker.require_reachable()
         return tracker.create(record, marker)
 
     def find(self, integrations: Integrations, record: Ticket, marker: str) -> str | None:
-        return tracker_at(integrations, record.home).find(marker)
+        return integrations.tracker(record.home).find(marker)
 
     def update(self, integrations: Integrations, record: Ticket, receipt: str) -> str:
-        return _update(integrations, record, key_of(receipt) or receipt)
+        return _update(integrations, record, key_in_link(receipt) or receipt)
 
 
 def _update(integrations: Integrations, ticket: Ticket, key: str) -> str:
     if home_of(key).lower() != ticket.home.lower():
         raise Failure(f"It is {key}, and this project's tickets now go to {ticket.home}. Change it by hand.")
-    tracker = tracker_at(integrations, ticket.home, writing=ticket.confidential)
+    tracker = integrations.tracker(ticket.home, confidential=ticket.confidential)
     _forget_content(integrations, key)
     with repeatable():
         return tracker.update(key, ticket)
@@ -65,8 +64,8 @@ def _arrived_since(integrations: Integrations, ticket: Ticket) -> str | None:
     with integrations.database.read() as session:
         if not (sent := session.get(IntentRow, IntentRow.of(earlier))):
             return None
-    if receipt := sent.receipt or tracker_at(integrations, ticket.home).find(sent.marker):
-        return key_of(receipt)
+    if receipt := sent.receipt or integrations.tracker(ticket.home).find(sent.marker):
+        return key_in_link(receipt)
     if time.time() < sent.claimed_at + SEARCH_LAG:
         raise Unavailable(f"{earlier} got no answer and may yet show up in {ticket.home}.")
     return None

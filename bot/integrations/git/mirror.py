@@ -11,9 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agents.base import Failure
-from agents.cancellation import Alive
-from agents.interfaces.repository import Base, Change, FileDiff
+from agents.base import Alive, Failure
+from agents.code.diffs import Base, Change, FileDiff
 from bot.integrations.git.process import GitProcess, failure
 from bot.integrations.masking import masked_plain
 from bot.sandbox.bench import PATCH_ENCODING
@@ -197,7 +196,9 @@ class Mirror:
         _require_pushed(ended)
 
     def require_right_to_push(self) -> None:
-        """Starts a push of nothing. The remote checks the token as soon as it is asked for one."""
+        """Start a push of nothing, as the remote checks the token first. A local folder asks for none."""
+        if self._remote.local:
+            return
         self._create()
         ended = self._git.run("push", "--dry-run", self._url, "refs/nothing/*:refs/nothing/*")
         if b"No refs in common" not in ended.err:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agents.base import Failure, Unavailable
-from agents.cancellation import Alive, require_alive
-from bot.integrations.errors import is_passing
+from agents.base import Alive, Failure, Unavailable, require_alive
+from bot.guards import require_ledger_write
+from bot.integrations.http import is_passing
 from bot.sandbox.indexes import PROXIES
 from bot.sandbox.watch import Ended, fed, watch
 
@@ -71,6 +71,8 @@ class GitProcess:
         return self.output(*arguments, stdin=stdin, env=env).decode(errors="replace").strip()
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Ended:
+        if arguments[0] == "push" and "--dry-run" not in arguments:
+            require_ledger_write("git push")
         require_alive(self.alive)
         environment = {**_ENVIRONMENT, **self._config(), "GIT_DIR": str(self.folder), **(env or {})}
         # GitPython passes on the whole environment, and has no way to unset a variable.

@@ -6,7 +6,7 @@ Whatever is still needed is built or fetched again.
 from collections.abc import Collection
 from pathlib import Path
 
-from bot.integrations.adr_numbers import OUR_BRANCHES
+from bot.integrations.forge import OUR_BRANCHES
 from bot.integrations.git.process import GitProcess
 from bot.sandbox.folders import locked, remove
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from agents.base import Failure, Unavailable
-from agents.cancellation import Alive
-from agents.interfaces.repository import Base, Bench, Change, Command, DependencyChanges, FileDiff
+from agents.base import Alive, Failure, Unavailable
+from agents.code.diffs import Base, Change, FileDiff
+from agents.interfaces.repository import Bench, Command, DependencyChanges
 from bot.integrations.git.mirror import Entry, Mirror, Remote
 from bot.sandbox import conventions
 from bot.sandbox.bench import PATCH_ENCODING, open_bench

@@ -4,7 +4,7 @@ A repository's `permissions` describe the token's account. A fine-grained token'
 """
 
 from agents.base import Failure
-from bot.integrations.base import Refusal
+from bot.integrations.errors import Refusal
 from bot.integrations.github.api import GitHubApi
 
 
@@ -24,7 +24,6 @@ def require_permissions(api: GitHubApi, commit: str, files_issues: bool) -> None
 
 
 def limits(api: GitHubApi, commit: str) -> list[str]:
-    """What the bot can work without, each with how to get it."""
     found, scopes = [], api.send("GET", "", f"show {api.repo}").scopes
     if not _may_read(api, f"/commits/{commit}/check-runs"):
         found.append(
@@ -47,9 +46,9 @@ def _may_read(api: GitHubApi, path: str) -> bool:
 
 
 def _may_create(api: GitHubApi, path: str) -> bool:
-    """GitHub checks the permission first, and then refuses an empty request as invalid."""
+    """Try an empty request. GitHub checks the permission first, and then refuses the request as invalid."""
     try:
-        api.send("POST", path, f"try {path} of {api.repo}", {})
+        api.probe(path, f"try {path} of {api.repo}")
     except Refusal as refusal:
         return _granted(refusal)
     return True

@@ -1,4 +1,4 @@
-"""Requests about one repository on GitHub."""
+"""Sends requests about one repository to GitHub's REST API, and turns refusals into advice."""
 
 import json
 import logging
@@ -11,14 +11,26 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from agents.base import Failure
-from bot.integrations.base import Json, Refusal, address, credential, host, quoted
-from bot.integrations.errors import Patience, is_passing, no_answer, passing_fault, retry_after
+from bot.guards import require_ledger_write
+from bot.integrations.errors import Refusal
+from bot.integrations.http import (
+    TIMEOUT,
+    Json,
+    Patience,
+    address,
+    credential,
+    host,
+    is_passing,
+    no_answer,
+    passing_fault,
+    quoted,
+    retry_after,
+)
 from bot.integrations.masking import incoming, outgoing
 
 if TYPE_CHECKING:
     from github.Requester import Requester
 
-TIMEOUT = 15
 PAGE = 100
 REMEMBERED_REPLIES = 500
 UNSTATED_WAIT = 60
@@ -38,10 +50,10 @@ class Reply:
     etag: str | None
     has_next: bool
     scopes: frozenset[str] | None = None
-    """Only a classic token has them."""
+    """The token's scopes. Only a classic token has any."""
 
 
-# By URL. GitHub does not count "not modified" against the rate limit, so a quiet poll costs nothing.
+# The last reply from each URL. "Not modified" is not counted by the rate limit, so a quiet poll is free.
 _remembered: dict[tuple[str, bool], Reply] = {}
 
 
@@ -54,13 +66,13 @@ class GitHubApi:
         self._turn = threading.Lock()
 
     def holds(self, issue: Json) -> bool:
-        """GitHub answers for a transferred issue's old number with the issue in its new repository."""
+        """Return whether the issue is still here. GitHub also answers for a transferred one's old number."""
         return bool(issue["repository_url"].lower().endswith(f"/repos/{self.repo.lower()}"))
 
     def all(
         self, path: str, purpose: str, within: str | None = None, *, verbatim: bool = False, **query: object
     ) -> list[Json]:
-        """Pages are asked for by number, so that the token never goes where a link says."""
+        """Return every page's items. Pages are asked for by number, so the token never follows a link."""
         found: list[Json] = []
         for page in count(1):
             reply = self.get(path, purpose, verbatim=verbatim, **query, per_page=PAGE, page=page)
@@ -72,7 +84,7 @@ class GitHubApi:
         return found
 
     def get(self, path: str, purpose: str, *, verbatim: bool = False, **query: object) -> Reply:
-        """Credentials are masked, unless `verbatim`, for text that is only searched or written back."""
+        """Read, masking any credentials. `verbatim` is for text that is only searched or written back."""
         path += f"?{urlencode(query)}" if query else ""
         key = (f"{self.url}/repos/{self.repo}{path}", verbatim)
         known = _remembered.get(key)
@@ -87,6 +99,8 @@ class GitHubApi:
     def send(
         self, verb: str, path: str, purpose: str, body: object = None, known: Reply | None = None
     ) -> Reply:
+        if verb != "GET":
+            require_ledger_write(f"{verb} {path}")
         condition = {"If-None-Match": known.etag} if known and known.etag else {}
         status, headers, text = self._request(verb, path, purpose, condition, outgoing(body))
         if status == 304 and known:
@@ -101,8 +115,12 @@ class GitHubApi:
         scopes = None if listed is None else frozenset(listed.replace(",", " ").split())
         return Reply(data, headers.get("etag"), 'rel="next"' in headers.get("link", ""), scopes)
 
+    def probe(self, path: str, purpose: str) -> None:
+        """POST an empty body, which can create nothing, to learn from the refusal what the token may do."""
+        self._request("POST", path, purpose, {}, {})
+
     def location(self, path: str, purpose: str) -> str:
-        """Where GitHub says to download something from, for the next minute."""
+        """Return where GitHub says to download something from, for the next minute."""
         status, headers, _ = self._request("GET", path, purpose, {}, None)
         url: str = headers.get("location", "")
         if status != 302 or not url.startswith(("https://", f"{self.url.partition(':')[0]}://")):
@@ -112,7 +130,7 @@ class GitHubApi:
     def _request(
         self, verb: str, path: str, purpose: str, sent: dict[str, str], body: object
     ) -> tuple[int, Json, str]:
-        """Raises for any status from 400 up."""
+        """Return the status, headers and body. Raise for any status from 400 up."""
         from requests import RequestException
 
         writing = verb != "GET"
@@ -138,7 +156,7 @@ class GitHubApi:
         raise Refusal(f"GitHub refused to {purpose} {said}. {advice}", status)
 
     def _exchange(self, verb: str, path: str, sent: dict[str, str], body: object) -> tuple[int, Json, str]:
-        """A request that a rate limit turned away has done nothing, so it is safe to send again."""
+        """Send a request, and again after a short rate limit: one that was turned away has done nothing."""
         patience = Patience()
         while True:
             with self._turn:
@@ -164,12 +182,17 @@ class GitHubApi:
         ).requester
 
 
+def author_of(item: Json) -> str:
+    """Return the login of whoever wrote a comment or opened a pull request."""
+    return str(item["user"]["login"]) if item["user"] else "ghost"
+
+
 def _redirected(purpose: str) -> Failure:
     return Failure(f"GitHub redirected a request to {purpose}. {_MOVED}")
 
 
 def _rate_limit(status: int, headers: Json, text: str) -> float | None:
-    """The seconds to wait, if a rate limit turned the request away."""
+    """Return the seconds to wait, if a rate limit turned the request away."""
     if status not in (403, 422, 429):
         return None
     if (asked := retry_after(headers.get("retry-after"))) is not None:

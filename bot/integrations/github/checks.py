@@ -1,10 +1,10 @@
-"""What CI says of a repository's commits, through GitHub's checks, or else its Actions jobs, and statuses."""
+"""Reads CI results from GitHub: checks (or else Actions jobs), commit statuses, and failed jobs' logs."""
 
 import datetime as dt
 import logging
+import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from operator import itemgetter
 from urllib.parse import quote
@@ -12,49 +12,35 @@ from urllib.parse import quote
 from agents.base import Failure, Unavailable
 from agents.code.output import readable
 from agents.text import cut
-from bot.integrations.base import Json, Refusal
+from bot.integrations.errors import Refusal
+from bot.integrations.forge import Build, FailedCheck
 from bot.integrations.github.api import PAGE, GitHubApi
-from bot.integrations.github.job_logs import end_of_log
+from bot.integrations.http import TIMEOUT, Json, host, no_answer
 
 SUMMARY_CHARACTERS = 1500
 ANNOTATIONS = 10
 ANNOTATION_CHARACTERS = 300
 WAIT_FOR_LOG = 15 * 60
-"""Seconds after a job's end. Logs are on another host, which a firewall may block for good."""
+"""Seconds to keep trying after a job ends. Logs are on another host, which a firewall may block for good."""
 REMEMBERED_LOGS = 200
+LOG_LINES = 40
+LOG_LINE_CHARACTERS = 300
+LOG_CHARACTERS = 3000
+LOG_KEPT_BYTES = 2**19
+LOG_SECONDS = 60
 
+_STAMP = re.compile(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?")
+# Under a step's command, the runner lists its script and its environment.
+_STEP = re.compile(r"(?ms)^##\[group\](Run [^\n]*).*?^##\[endgroup\]")
 _RED = ("failure", "error", "timed_out", "startup_failure")
 
 log = logging.getLogger(__name__)
 
-# A finished job's never changes, and a red pull request is looked at in every poll.
+# A finished job's log never changes, and a red pull request is looked at in every poll.
 _logs: dict[tuple[str, str, int], str] = {}
 
 
-@dataclass(frozen=True)
-class Red:
-    """One check or status that failed."""
-
-    id: str
-    text: str
-    name: str
-
-
-@dataclass(frozen=True)
-class Build:
-    """What CI says of the head of the default branch, by the names of its checks and statuses."""
-
-    branch: str
-    commit: str
-    message: str
-    url: str
-    red: dict[str, int]
-    """With the id of each result."""
-    pending: frozenset[str]
-    green: frozenset[str]
-
-
-class Checks:
+class GitHubChecks:
     def __init__(self, api: GitHubApi) -> None:
         self._api, self._repo = api, api.repo
         self._purpose = f"show the CI results of {api.repo}"
@@ -70,10 +56,9 @@ class Checks:
         message = _clip(head["commit"]["message"], ANNOTATION_CHARACTERS).partition("\n")[0]
         return Build(branch, head["sha"], message, head["html_url"], red, pending, green)
 
-    def passed(self, sha: str) -> set[str]:
-        """The checks and statuses that are green on a commit. None are, on one that is gone."""
+    def passed(self, commit: str) -> set[str]:
         try:
-            results = self._outcomes(sha)
+            results = self._outcomes(commit)
         except Refusal as refusal:
             if refusal.status != 422:
                 raise
@@ -81,18 +66,18 @@ class Checks:
         others = {name for name, state, _ in results if state != "success"}
         return {name for name, _, _ in results} - others
 
-    def _outcomes(self, sha: str) -> list[tuple[str, str, int]]:
-        runs, statuses = self._runs(sha), self._statuses(sha)
+    def _outcomes(self, commit: str) -> list[tuple[str, str, int]]:
+        runs, statuses = self._runs(commit), self._statuses(commit)
         return [
             *((readable(one["name"]), one["conclusion"] or "pending", one["id"]) for one in runs),
             *((readable(one["context"]), one["state"], one["id"]) for one in statuses),
         ]
 
-    def failures(self, sha: str) -> list[Red]:
-        return [*self._failed_checks(sha), *self._failed_statuses(sha)]
+    def failures(self, commit: str) -> list[FailedCheck]:
+        return [*self._failed_checks(commit), *self._failed_statuses(commit)]
 
-    def _failed_checks(self, sha: str) -> Iterator[Red]:
-        for run in self._runs(sha):
+    def _failed_checks(self, commit: str) -> Iterator[FailedCheck]:
+        for run in self._runs(commit):
             if run["conclusion"] in _RED:
                 name = readable(run["name"])
                 lines = [f'Check "{name}": {run["conclusion"]}']
@@ -102,14 +87,14 @@ class Checks:
                     lines += self._annotations(run["id"]) if output["annotations_count"] else []
                 if "run_id" in run or (run.get("app") or {}).get("slug") == "github-actions":
                     lines.append(self._log(run))
-                yield Red(f"check:{sha}:{run['id']}", "\n".join(filter(None, lines)), name)
+                yield FailedCheck(f"check:{commit}:{run['id']}", "\n".join(filter(None, lines)), name)
 
     def _log(self, job: Json) -> str:
-        """An ordinary step's check says only that it exited with 1."""
+        """Return the end of a job's log, as an ordinary step's check says only that it exited with 1."""
         key = (self._api.url, self._repo, job["id"])
         if (text := _logs.get(key)) is None:
             try:
-                text = end_of_log(self._api, job["id"])
+                text = _end_of_log(self._api, job["id"])
             except Failure as failure:
                 ended = dt.datetime.fromisoformat(job["completed_at"]).timestamp()
                 if isinstance(failure, Unavailable) and time.time() < ended + WAIT_FOR_LOG:
@@ -132,18 +117,21 @@ class Checks:
             for note in failures_first[:ANNOTATIONS]
         ]
 
-    def _failed_statuses(self, sha: str) -> Iterator[Red]:
-        for status in self._statuses(sha):
+    def _failed_statuses(self, commit: str) -> Iterator[FailedCheck]:
+        for status in self._statuses(commit):
             if status["state"] in _RED:
                 text = f'Status "{status["context"]}": {status["state"]}\n{status["description"] or ""}'
                 name = status["context"]
-                yield Red(f"status:{sha}:{name}", _clip(text, SUMMARY_CHARACTERS), readable(name))
+                yield FailedCheck(f"status:{commit}:{name}", _clip(text, SUMMARY_CHARACTERS), readable(name))
 
-    def _runs(self, sha: str) -> list[Json]:
-        """No fine-grained token may read a private repository's checks. A job has its check's id and name."""
-        if (checks := self._results(f"/commits/{sha}/check-runs", "check_runs")) is not None:
+    def _runs(self, commit: str) -> list[Json]:
+        """Return the commit's checks, or else its Actions jobs, which have their checks' ids and names.
+
+        No fine-grained token may read a private repository's checks.
+        """
+        if (checks := self._results(f"/commits/{commit}/check-runs", "check_runs")) is not None:
             return checks
-        if (runs := self._results("/actions/runs", "workflow_runs", head_sha=sha)) is None:
+        if (runs := self._results("/actions/runs", "workflow_runs", head_sha=commit)) is None:
             _warn_once(self._repo, "checks", "Actions")
         latest = {
             (run["workflow_id"], run["event"]): run["id"] for run in sorted(runs or (), key=itemgetter("id"))
@@ -151,13 +139,13 @@ class Checks:
         jobs = (self._api.all(f"/actions/runs/{id}/jobs", self._purpose, "jobs") for id in latest.values())
         return [job for of_run in jobs for job in of_run]
 
-    def _statuses(self, sha: str) -> list[Json]:
-        if (statuses := self._results(f"/commits/{sha}/status", "statuses")) is None:
+    def _statuses(self, commit: str) -> list[Json]:
+        if (statuses := self._results(f"/commits/{commit}/status", "statuses")) is None:
             _warn_once(self._repo, "statuses", "Commit statuses")
         return statuses or []
 
     def _results(self, path: str, kind: str, head_sha: str | None = None) -> list[Json] | None:
-        """None for a token that may not read this kind."""
+        """Return the results of one kind, or None if the token may not read them."""
         query: Json = {"head_sha": head_sha} if head_sha else {}
         try:
             return self._api.all(path, self._purpose, kind, **query)
@@ -168,7 +156,7 @@ class Checks:
 
 
 def _clip(text: str, limit: int) -> str:
-    # First, as half a secret would not be recognised.
+    # Masked before it is cut, as half a secret would not be recognised.
     return cut(readable(text).strip(), limit)
 
 
@@ -180,3 +168,39 @@ def _warn_once(repo: str, kind: str, permission: str) -> None:
         repo,
         permission,
     )
+
+
+def _end_of_log(api: GitHubApi, job: int) -> str:
+    """Return the lines up to a job's last error. What follows that is the runner tidying up."""
+    purpose = "show a job's log"
+    text = _download(api.location(f"/actions/jobs/{job}/logs", purpose), purpose)
+    if (error := text.rfind("##[error]")) >= 0:
+        text = text[:error] + text[error:].partition("\n")[0]
+    # Masked before it is cut, as half a secret would not be recognised.
+    text = readable(_STEP.sub(r"\1", _STAMP.sub("", text.replace("\r\n", "\n"))))
+    lines = [
+        line[:LOG_LINE_CHARACTERS] for line in re.sub(r"##\[\w+\]", "", text).splitlines() if line.strip()
+    ]
+    lines = lines[-LOG_LINES:]
+    while sum(map(len, lines)) > LOG_CHARACTERS:
+        del lines[0]
+    return "\n".join(lines)
+
+
+def _download(url: str, purpose: str) -> str:
+    """Return the end of the file. The address is permission enough, so no token is sent, even .netrc's."""
+    import requests
+
+    kept, whole, give_up = b"", True, time.monotonic() + LOG_SECONDS
+    try:
+        with requests.get(url, auth=lambda request: request, stream=True, timeout=TIMEOUT) as response:
+            if response.status_code != 200:
+                raise Unavailable(f"{host(url)} failed to {purpose} ({response.status_code}).")
+            for chunk in response.iter_content(LOG_KEPT_BYTES):
+                whole = whole and len(kept) + len(chunk) <= LOG_KEPT_BYTES
+                kept = (kept + chunk)[-LOG_KEPT_BYTES:]
+                if time.monotonic() > give_up:
+                    raise Failure(f"It took over {LOG_SECONDS} s to download.")
+    except requests.RequestException as error:
+        raise no_answer(host(url), "the network", purpose, error, writing=False) from None
+    return (kept if whole else kept.partition(b"\n")[2]).decode(errors="replace")

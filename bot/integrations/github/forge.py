@@ -1,158 +1,141 @@
-"""One repository on GitHub: its issues, its pull requests, and what CI and reviewers say of them."""
+"""One repository on GitHub as a forge: its pull requests, and what CI and reviewers say of them."""
 
 import datetime as dt
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal
+from typing import Self
 from urllib.parse import quote
 
-from agents.base import Failure
-from agents.interfaces.tracker import Issue
-from bot.integrations.base import Json, Refusal, Ticket, host
-from bot.integrations.github.api import TIMEOUT as TIMEOUT
-from bot.integrations.github.api import GitHubApi
-from bot.integrations.github.checks import Checks
+from agents.base import Alive, Failure, require_alive
+from bot.integrations.errors import Refusal
+from bot.integrations.forge import Pull, PullDetails, PullText, State, already_open
+from bot.integrations.forge import Remark as Remark  # FORWARD
+from bot.integrations.git.mirror import Remote
+from bot.integrations.github import access
+from bot.integrations.github.api import GitHubApi, author_of
+from bot.integrations.github.checks import GitHubChecks
+from bot.integrations.github.tracker import GitHubTracker
+from bot.integrations.http import Json, host
+from bot.integrations.masking import Spliced, masked_markup
+from bot.settings import Settings
 
-State = Literal["open", "merged", "closed"]
+LABEL = "needs-human-review"
+BEGIN, END = "<!-- Countersign rewrites this part. -->", "<!-- End of Countersign's part. -->"
+"""The lines around our part of a pull request's body."""
 
 _TEAM = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 @dataclass(frozen=True)
 class About:
+    """What GitHub says of a repository."""
+
     private: bool
     clone_url: str
     can_push: bool
     """Whether the token's account may. The token itself may have less."""
 
 
-@dataclass(frozen=True)
-class Pull:
-    number: int
-    url: str
-    state: State
-    head: str
-    """The commit."""
-    body: str
-    """Not masked, as it is only for rewriting our part of it."""
-
-
-@dataclass(frozen=True)
-class Proposed:
-    """Anyone's pull request, with what it takes to review it."""
-
-    number: int
-    url: str
-    state: State
-    draft: bool
-    title: str
-    description: str
-    author: str
-    branch: str
-    head: str
-    into: str
-    fork: bool
-    stranger: bool
-    """Anyone can open a pull request between two branches of a public repository."""
-    updated_at: float
-
-
-@dataclass(frozen=True)
-class Remark:
-    id: str
-    text: str
-
-
 class GitHub:
-    def __init__(self, api_url: str, token: str, repo: str) -> None:
+    def __init__(self, api_url: str, token: str, repo: str, alive: Alive = lambda: True) -> None:
+        self.name, self._token, self._alive = repo, token, alive
         self.api = GitHubApi(api_url, token, repo)
-        self.checks = Checks(self.api)
-        self._repo = repo
+        self.checks = GitHubChecks(self.api)
         self._may_write = cache(self._ask_may_write)
 
+    @classmethod
+    def connect(cls, settings: Settings, repo: str, alive: Alive) -> Self:
+        if not settings.github_token:
+            raise Failure("A repository on GitHub needs GITHUB_TOKEN, which is not set.")
+        return cls(settings.github_api_url, settings.github_token.get_secret_value(), repo, alive)
+
     def about(self) -> About:
-        repo = self.api.get("", f"show {self._repo}").data
+        repo = self.api.get("", f"show {self.name}").data
         if not self._is_this(repo):
-            raise Failure(f"{self._repo} is now {repo['full_name']}. Change its name in countersign.toml.")
+            raise Failure(f"{self.name} is now {repo['full_name']}. Change its name in countersign.toml.")
         if not may_have_token(self.api.url, repo["clone_url"]):
-            raise Failure(f"GitHub says to clone {self._repo} from another host. Check GITHUB_API_URL.")
+            raise Failure(f"GitHub says to clone {self.name} from another host. Check GITHUB_API_URL.")
         can_push = repo.get("permissions", {}).get("push", False) and not repo.get("archived")
         return About(repo["private"], repo["clone_url"], can_push)
 
-    def ticket(self, number: int) -> Ticket:
-        key = f"{self._repo}#{number}"
-        issue = self.api.get(f"/issues/{number}", f"show {key}").data
-        if not self.api.holds(issue):
-            raise Failure(f"{key} has moved to {issue['html_url']}. Ship it from there.")
-        if "pull_request" in issue:
-            raise Failure(f"{key} is a pull request. Name an issue.")
-        comments = self.api.all(f"/issues/{number}/comments", f"show the comments on {key}")
-        said = tuple(f"{_author(comment)}: {comment['body']}" for comment in comments)
-        return Ticket(key, issue["html_url"], issue["title"], issue["body"] or "", said, ())
+    def remote(self) -> Remote:
+        return Remote(self.about().clone_url, self._token)
 
-    def issue(self, number: int) -> Issue | None:
-        """Without its comments, which anyone may have written. None if it has moved, or is no issue."""
-        key = f"{self._repo}#{number}"
-        issue = self.api.get(f"/issues/{number}", f"show {key}").data
-        if "pull_request" in issue or not self.api.holds(issue):
-            return None
-        return Issue(key, issue["html_url"], issue["title"], issue["body"] or "")
+    def is_private(self) -> bool:
+        return self.about().private
 
-    def open_pulls(self) -> list[Proposed]:
-        pulls = self.api.all("/pulls", f"list the pull requests of {self._repo}", state="open")
-        return list(map(self._proposed, pulls))
+    def tracker(self, accounts: Mapping[str, str]) -> GitHubTracker:
+        return GitHubTracker(self.api, accounts)
 
-    def proposed(self, number: int) -> Proposed:
-        return self._proposed(self.api.get(f"/pulls/{number}", f"show {self._repo}#{number}").data)
+    def require_writable(self) -> None:
+        if not self.about().can_push:
+            raise Failure(
+                "It is archived, or GITHUB_TOKEN's account may not push to it. Give it write access."
+            )
+
+    def require_permissions(self, commit: str, files_issues: bool) -> None:
+        access.require_permissions(self.api, commit, files_issues)
+
+    def limits(self, commit: str) -> list[str]:
+        return access.limits(self.api, commit)
+
+    def open_pulls(self) -> list[PullDetails]:
+        pulls = self.api.all("/pulls", f"list the pull requests of {self.name}", state="open")
+        return list(map(self._details, pulls))
+
+    def pull_details(self, number: int) -> PullDetails:
+        return self._details(self.api.get(f"/pulls/{number}", f"show {self.name}#{number}").data)
+
+    proposed = pull_details  # FORWARD
 
     def merge_base(self, branch: str, commit: str) -> str:
-        """It asks for the second page, as only a comparison's first has the changed files' text."""
+        # Only the first page of a comparison has the changed files' text, so this asks for the second.
         path, purpose = f"/compare/{quote(branch)}...{commit}", f"compare {commit[:7]} with {branch}"
         return str(self.api.get(path, purpose, per_page=1, page=2).data["merge_base_commit"]["sha"])
 
     def comment(self, number: int, body: str) -> str:
-        """Gives its address, which ends with its id."""
-        path, purpose = f"/issues/{number}/comments", f"comment on {self._repo}#{number}"
+        path, purpose = f"/issues/{number}/comments", f"comment on {self.name}#{number}"
         return str(self.api.send("POST", path, purpose, {"body": body}).data["html_url"])
 
     def find_comment(self, number: int, beginning: str) -> str | None:
-        """The first that was posted so. Someone who copies it can only do so later, or by an edit."""
-        purpose = f"show the comments on {self._repo}#{number}"
+        """Edited comments are ignored: someone who copies ours can only do so later, or by an edit."""
+        purpose = f"show the comments on {self.name}#{number}"
         comments = self.api.all(f"/issues/{number}/comments", purpose, verbatim=True)
         unedited = (one for one in comments if one["created_at"] == one["updated_at"])
         return next((one["html_url"] for one in unedited if (one["body"] or "").startswith(beginning)), None)
 
-    def comment_text(self, comment: int) -> str | None:
-        """None if it can't be found."""
+    def comment_text(self, url: str) -> str | None:
         try:
-            found = self.api.get(f"/issues/comments/{comment}", f"show a comment in {self._repo}").data
+            found = self.api.get(
+                f"/issues/comments/{_comment_id(url)}", f"show a comment in {self.name}"
+            ).data
         except Refusal as refusal:
             if refusal.status != 404:
                 raise
             return None
         return str(found["body"] or "")
 
-    def edit_comment(self, comment: int, body: str) -> None:
+    def edit_comment(self, url: str, body: str) -> None:
         self.api.send(
-            "PATCH", f"/issues/comments/{comment}", f"edit a comment in {self._repo}", {"body": body}
+            "PATCH", f"/issues/comments/{_comment_id(url)}", f"edit a comment in {self.name}", {"body": body}
         )
 
-    def _proposed(self, pull: Json) -> Proposed:
+    def _details(self, pull: Json) -> PullDetails:
         installed = pull["user"] and pull["user"]["type"] == "Bot"
         fork = not self._is_this(pull["head"]["repo"])
         trusted = pull["base"]["repo"]["private"] or installed or pull["author_association"] in _TEAM
-        # A fork's waits for Start whoever opened it, so GitHub is not asked about its author.
-        trusted = trusted or (not fork and pull["user"] and self._may_write(_author(pull)))
-        return Proposed(
+        # One from a fork waits for Start whoever opened it, so GitHub is not asked about its author.
+        trusted = trusted or (not fork and pull["user"] and self._may_write(author_of(pull)))
+        return PullDetails(
             number=pull["number"],
             url=pull["html_url"],
             state=_pull(pull).state,
             draft=pull.get("draft", False),
             title=pull["title"],
             description=pull["body"] or "",
-            author=_author(pull),
+            author=author_of(pull),
             branch=pull["head"]["ref"],
             head=pull["head"]["sha"],
             into=pull["base"]["ref"],
@@ -162,31 +145,43 @@ class GitHub:
         )
 
     def find_pull(self, branch: str) -> Pull | None:
-        """The open one, or else the newest. A fork's branch of the same name does not count."""
-        head = f"{self._repo.partition('/')[0]}:{branch}"
+        head = f"{self.name.partition('/')[0]}:{branch}"
         pulls = [
             _pull(one)
             for one in self.api.all(
-                "/pulls", f"list the pull requests of {self._repo}", verbatim=True, head=head, state="all"
+                "/pulls", f"list the pull requests of {self.name}", verbatim=True, head=head, state="all"
             )
             if one["head"]["ref"] == branch and self._is_this(one["head"]["repo"])
         ]
         return max(pulls, key=lambda pull: (pull.state == "open", pull.number), default=None)
 
-    def added_by_open_pulls(self) -> list[str]:
-        """The paths of the files that open pull requests add or rename."""
-        pulls = self.api.all("/pulls", f"list the pull requests of {self._repo}", state="open")
+    def proposed_paths(self) -> list[str]:
+        """Return the paths of the files that open pull requests add or rename."""
+        pulls = self.api.all("/pulls", f"list the pull requests of {self.name}", state="open")
         lists = (
-            self.api.all(f"/pulls/{p['number']}/files", f"list the files of {self._repo}#{p['number']}")
+            self.api.all(f"/pulls/{p['number']}/files", f"list the files of {self.name}#{p['number']}")
             for p in pulls
         )
         return [
             file["filename"] for files in lists for file in files if file["status"] in ("added", "renamed")
         ]
 
+    def propose(self, branch: str, into: str, text: PullText, pull: Pull | None, label: bool = True) -> Pull:
+        """The title, and whatever people wrote around our part of the body, are left as they are."""
+        require_alive(self._alive)
+        part = f"{BEGIN}\n{text.body}\n{END}"
+        if pull is None:
+            pull = self.open_pull(branch, into, text.title, part, text.draft)
+        elif (ours := re.search(f"(?s){BEGIN}.*{END}", pull.body)) and ours[0] != masked_markup(part):
+            self.edit_pull(pull.number, Spliced(pull.body.replace(ours[0], masked_markup(part))))
+        if label:
+            with already_open(pull):
+                self.label(pull.number, LABEL)
+        return pull
+
     def open_pull(self, branch: str, base: str, title: str, body: str, draft: bool = True) -> Pull:
-        """It is a draft only if the owner's plan has drafts."""
-        purpose = f"open a pull request in {self._repo}"
+        """Open a pull request, or return the open one. It is a draft only if the owner's plan has drafts."""
+        purpose = f"open a pull request in {self.name}"
         fields = {"head": branch, "base": base, "title": title, "body": body}
         try:
             try:
@@ -201,49 +196,51 @@ class GitHub:
             raise
 
     def edit_pull(self, number: int, body: str) -> None:
-        self.api.send("PATCH", f"/pulls/{number}", f"edit {self._repo}#{number}", {"body": body})
+        self.api.send("PATCH", f"/pulls/{number}", f"edit {self.name}#{number}", {"body": body})
 
     def close_pull(self, number: int) -> None:
-        self.api.send("PATCH", f"/pulls/{number}", f"close {self._repo}#{number}", {"state": "closed"})
+        self.api.send("PATCH", f"/pulls/{number}", f"close {self.name}#{number}", {"state": "closed"})
 
     def label(self, number: int, name: str) -> None:
-        self.api.send("POST", f"/issues/{number}/labels", f"label {self._repo}#{number}", {"labels": [name]})
+        self.api.send("POST", f"/issues/{number}/labels", f"label {self.name}#{number}", {"labels": [name]})
 
     def pull(self, number: int) -> Pull:
-        return _pull(self.api.get(f"/pulls/{number}", f"show {self._repo}#{number}", verbatim=True).data)
+        return _pull(self.api.get(f"/pulls/{number}", f"show {self.name}#{number}", verbatim=True).data)
 
     def remarks(self, pull: Pull) -> list[Remark]:
-        """What is red on its head, then what the repository's own people have written."""
         red = [Remark(one.id, one.text) for one in self.checks.failures(pull.head)]
         return [*red, *self._comments(pull)]
 
     def _comments(self, pull: Pull) -> Iterator[Remark]:
         def written(path: str) -> Iterator[Json]:
-            found = self.api.all(path, f"show the comments on {self._repo}#{pull.number}")
+            found = self.api.all(path, f"show the comments on {self.name}#{pull.number}")
             return filter(self._from_team, found)
 
         for review in written(f"/pulls/{pull.number}/reviews"):
             if review["state"] in ("CHANGES_REQUESTED", "COMMENTED"):
-                yield Remark(f"review:{review['id']}", f"{_author(review)}, in a review: {review['body']}")
+                yield Remark(f"review:{review['id']}", f"{author_of(review)}, in a review: {review['body']}")
         for comment in written(f"/pulls/{pull.number}/comments"):
             line = comment.get("line") or comment.get("original_line")
             place = f"{comment['path']}:{line}" if line else comment["path"]
-            yield Remark(f"line:{comment['id']}", f"{_author(comment)}, on {place}: {comment['body']}")
+            yield Remark(f"line:{comment['id']}", f"{author_of(comment)}, on {place}: {comment['body']}")
         for comment in written(f"/issues/{pull.number}/comments"):
-            yield Remark(f"comment:{comment['id']}", f"{_author(comment)}: {comment['body']}")
+            yield Remark(f"comment:{comment['id']}", f"{author_of(comment)}: {comment['body']}")
 
     def _from_team(self, comment: Json) -> bool:
-        """A token that may not list an organisation's members sees a private member as an outsider."""
+        """Return whether a person on the team wrote this comment.
+
+        A token that may not list an organisation's members sees a private member as an outsider.
+        """
         if not (comment["user"] and comment["user"]["type"] != "Bot" and (comment["body"] or "").strip()):
             return False
-        return comment["author_association"] in _TEAM or self._private or self._may_write(_author(comment))
+        return comment["author_association"] in _TEAM or self._private or self._may_write(author_of(comment))
 
     @cached_property
     def _private(self) -> bool:
-        return self.about().private
+        return self.is_private()
 
     def _ask_may_write(self, login: str) -> bool:
-        path, purpose = f"/collaborators/{quote(login)}/permission", f"say who may write to {self._repo}"
+        path, purpose = f"/collaborators/{quote(login)}/permission", f"say who may write to {self.name}"
         try:
             return self.api.get(path, purpose).data["permission"] in ("admin", "write")
         except Refusal as refusal:
@@ -252,10 +249,11 @@ class GitHub:
             return False
 
     def _is_this(self, repo: Json | None) -> bool:
-        return repo is not None and repo["full_name"].lower() == self._repo.lower()
+        return repo is not None and repo["full_name"].lower() == self.name.lower()
 
 
 def may_have_token(api_url: str, clone_url: str) -> bool:
+    """Return whether the clone address is on the API's own host, so that git may send it the token."""
     scheme = api_url.partition("://")[0]
     own = "github.com" if host(api_url) == "api.github.com" else host(api_url)
     return bool(re.fullmatch(rf"(?i){scheme}://{re.escape(own)}/[\w./-]+", clone_url))
@@ -266,5 +264,8 @@ def _pull(pull: Json) -> Pull:
     return Pull(pull["number"], pull["html_url"], state, pull["head"]["sha"], pull["body"] or "")
 
 
-def _author(comment: Json) -> str:
-    return str(comment["user"]["login"]) if comment["user"] else "ghost"
+def _comment_id(url: str) -> int:
+    return int(url.rpartition("-")[2])
+
+
+Proposed = PullDetails  # FORWARD

@@ -5,15 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from agents.base import Failure
 from agents.interfaces.memory import Placed
-from agents.interfaces.tracker import ASSIGNEE, MOVED, NOT_FOUND, NOT_PLANNED, Choice, Form, dropped
+from agents.interfaces.tracker import MOVED, NOT_FOUND, NOT_PLANNED, Issue, dropped
 from agents.records.ticket import Ticket
+from agents.records.ticket_fields import ASSIGNEE, Choice, Form
 from agents.text.markdown import unlinked
-from bot.integrations.base import Json, Refusal, key_of
-from bot.integrations.github.api import GitHubApi
+from bot.integrations.errors import Refusal
+from bot.integrations.github.api import GitHubApi, author_of
+from bot.integrations.github.links import key_in_link
+from bot.integrations.http import Json
 from bot.integrations.ticket_text import MARKDOWN, summary, values
+from bot.integrations.tracker import FullIssue
 
 LABEL = "countersign"
-"""Lets one listing show how all our issues stand."""
+"""The label on all our issues, so that one listing shows how they stand."""
 CLOCK_SKEW = dt.timedelta(hours=1)
 
 
@@ -27,14 +31,14 @@ class GitHubTracker:
     def account(self, user: str, name: str) -> str | None:
         return self._accounts.get(user)
 
-    def reach(self) -> None:
+    def require_reachable(self) -> None:
         self._api.get("", f"show {self.home}")
 
     def create(self, ticket: Ticket, marker: str) -> str:
         assignee = values(ticket)[ASSIGNEE]
         fields = {
             "title": summary(unlinked(ticket.title)),
-            "body": f"{MARKDOWN.part(ticket)}\n{_comment(marker)}",
+            "body": f"{MARKDOWN.part(ticket)}\n{_marker_line(marker)}",
             "labels": [LABEL, *ticket.tags],
             "assignees": [assignee] if assignee else [],
         }
@@ -43,10 +47,12 @@ class GitHubTracker:
         )
 
     def find(self, marker: str) -> str | None:
-        """By listing, as GitHub's search lags. A marker begins with the time at which it was made."""
+        """List recent issues, as GitHub's search lags. A marker begins with the time when it was made."""
         since = dt.datetime.fromtimestamp(int(marker.partition("-")[0]), dt.UTC) - CLOCK_SKEW
         issues = self._issues(since=f"{since:%Y-%m-%dT%H:%M:%SZ}")
-        marked = {one["number"]: one["html_url"] for one in issues if _comment(marker) in (one["body"] or "")}
+        marked = {
+            one["number"]: one["html_url"] for one in issues if _marker_line(marker) in (one["body"] or "")
+        }
         return marked[min(marked)] if marked else None
 
     def update(self, key: str, ticket: Ticket) -> str:
@@ -65,10 +71,31 @@ class GitHubTracker:
         for place in places:
             issue = listed.get(place.key.rpartition("#")[2])
             if issue or place.status == NOT_PLANNED or not dropped(place):
-                yield self._seen(place, issue)
+                yield self._status(place, issue)
 
-    def _seen(self, place: Placed, issue: Json | None) -> Placed:
-        """An issue that the listing left out has lost its label, has moved, or is gone."""
+    def issue(self, key: str) -> Issue | None:
+        try:
+            issue = self._issue(key, verbatim=False)
+        except Refusal as refusal:
+            if refusal.status not in (404, 410):
+                raise
+            return None
+        if "pull_request" in issue or not self._api.holds(issue):
+            return None
+        return Issue(key, issue["html_url"], issue["title"], issue["body"] or "")
+
+    def full_issue(self, key: str) -> FullIssue:
+        issue = self._issue(key, verbatim=False)
+        if not self._api.holds(issue):
+            raise Failure(f"{key} has moved to {issue['html_url']}. Ship it from there.")
+        if "pull_request" in issue:
+            raise Failure(f"{key} is a pull request. Name an issue.")
+        comments = self._api.all(f"/issues/{issue['number']}/comments", f"show the comments on {key}")
+        said = tuple(f"{author_of(comment)}: {comment['body']}" for comment in comments)
+        return FullIssue(key, issue["html_url"], issue["title"], issue["body"] or "", said, ())
+
+    def _status(self, place: Placed, issue: Json | None) -> Placed:
+        """Return an issue's status. One that the listing left out has lost its label, moved, or gone."""
         try:
             issue = issue or self._issue(place.key)
         except Refusal as refusal:
@@ -76,22 +103,24 @@ class GitHubTracker:
                 raise
             return Placed(place.key, place.url, NOT_FOUND)
         if not self._api.holds(issue):
-            return Placed(place.key, place.url, f"{MOVED} {key_of(issue['html_url'])}")
+            return Placed(place.key, place.url, f"{MOVED} {key_in_link(issue['html_url'])}")
         if issue["state"] == "closed" and issue.get("state_reason") in ("not_planned", "duplicate"):
             return Placed(place.key, place.url, NOT_PLANNED)
         return Placed(place.key, place.url, issue["state"], issue["state"] == "closed")
 
-    def _issue(self, key: str) -> Json:
-        issue: Json = self._api.get(f"/issues/{key.rpartition('#')[2]}", f"show {key}", verbatim=True).data
+    def _issue(self, key: str, verbatim: bool = True) -> Json:
+        issue: Json = self._api.get(
+            f"/issues/{key.rpartition('#')[2]}", f"show {key}", verbatim=verbatim
+        ).data
         return issue
 
     def _issues(self, **query: str) -> list[Json]:
-        """Oldest first, so that a new one changes only the last page."""
+        """List issues oldest first, so that a new one changes only the last page."""
         purpose = f"list the issues of {self.home}"
         query |= {"state": "all", "sort": "created", "direction": "asc"}
         found = self._api.all("/issues", purpose, None, verbatim=True, **query)
         return [one for one in found if not one.get("pull_request")]
 
 
-def _comment(marker: str) -> str:
+def _marker_line(marker: str) -> str:
     return f"<!-- countersign-{marker} -->"

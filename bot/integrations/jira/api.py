@@ -1,4 +1,4 @@
-"""Requests to Jira Cloud or Data Center, through version 2 of the REST API, which both have."""
+"""Sends requests to Jira Cloud or Data Center, through version 2 of the REST API, which both have."""
 
 import base64
 import re
@@ -7,14 +7,26 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from agents.base import Failure
-from bot.integrations.base import Json, Refusal, address, credential, host, quoted
-from bot.integrations.errors import Patience, is_passing, no_answer, passing_fault, retry_after
+from bot.guards import require_ledger_write
+from bot.integrations.errors import Refusal
+from bot.integrations.http import (
+    TIMEOUT,
+    Json,
+    Patience,
+    address,
+    credential,
+    host,
+    is_passing,
+    no_answer,
+    passing_fault,
+    quoted,
+    retry_after,
+)
 from bot.integrations.masking import incoming, outgoing
 
 if TYPE_CHECKING:
     from requests import Response
 
-TIMEOUT = 15
 REASONS = 10
 
 _USUAL = "Put that right in Jira, then retry."
@@ -28,7 +40,7 @@ SCOPES = "read:jira-work, write:jira-work and read:jira-user"
 AT_GATEWAY = re.compile(r"https?://[^/]+/ex/jira/[\w-]+")
 """Where a scoped token is used. People can't open an issue there."""
 
-# Found once for each JIRA_URL, and for the API's address also each token.
+# Addresses are looked up once: the API's for each JIRA_URL and token, and the site's for each JIRA_URL.
 _api_urls: dict[tuple[str, str, str], str] = {}
 _sites: dict[str, str] = {}
 
@@ -45,11 +57,11 @@ class JiraApi:
 
     @property
     def cloud(self) -> bool:
-        """Only Cloud signs in with an email address."""
+        """Whether this is Jira Cloud, which alone signs in with an email address."""
         return bool(self._email or AT_GATEWAY.fullmatch(self.url))
 
     def site(self) -> str:
-        """The address that people open."""
+        """Return the address that people open."""
         if not AT_GATEWAY.fullmatch(self.url):
             return self.url
         if self.url not in _sites:
@@ -59,7 +71,7 @@ class JiraApi:
         return _sites[self.url]
 
     def api_url(self) -> str:
-        """The site's, unless Cloud refuses the token there, as it does any that is scoped."""
+        """Return the API's address: the site's, or the gateway's for a scoped token, which sites refuse."""
         if not (self._email and self.gateway) or AT_GATEWAY.fullmatch(self.url):
             return self.url
         if known := _api_urls.get(self._identity):
@@ -76,13 +88,18 @@ class JiraApi:
         return url
 
     def get(self, path: str, purpose: str, *, verbatim: bool = False, **query: object) -> Any:
-        """Credentials are masked, unless `verbatim`, for text that is only written back."""
+        """Read, masking any credentials. `verbatim` is for text that is only written back."""
         data = self._request("GET", f"{self.api_url()}/rest/api/2/{path}", purpose, params=query)
         return data if verbatim else incoming(data)
 
     def send(self, verb: str, path: str, purpose: str, body: Json, names: Mapping[str, str] = {}) -> Any:
-        """`names` has what people call each field that a refusal may name by its id."""
+        """Write. `names` has what people call each field, as a refusal names fields by their ids."""
+        require_ledger_write(f"{verb} {path}")
         return self._request(verb, f"{self.api_url()}/rest/api/2/{path}", purpose, names, json=outgoing(body))
+
+    def probe(self, path: str, purpose: str) -> None:
+        """POST no fields, which can create nothing, to learn from the refusal what the token may do."""
+        self._request("POST", f"{self.api_url()}/rest/api/2/{path}", purpose, json={"fields": {}})
 
     def _request(self, verb: str, url: str, purpose: str, names: Mapping[str, str] = {}, **sent: Any) -> Any:
         from requests import RequestException
@@ -121,7 +138,7 @@ class JiraApi:
         raise Refusal(f"Jira refused to {purpose} {said}. {advice}", status)
 
     def _exchange(self, verb: str, url: str, sent: Json) -> "Response":
-        """A request that a rate limit turned away has done nothing, so it is safe to send again."""
+        """Send a request, and again after a short rate limit: one that was turned away has done nothing."""
         from jira import JIRAError
         from jira.client import TokenAuth
         from jira.resilientsession import ResilientSession
@@ -141,7 +158,7 @@ class JiraApi:
                         return error.response
 
     def _reason(self, response: "Response", names: Mapping[str, str]) -> str:
-        """Empty if the reply is not Jira's JSON."""
+        """Return Jira's reasons for a refusal, or nothing if the reply is not Jira's JSON."""
         basic = base64.b64encode(f"{self._email}:{self._token}".encode()).decode()
         try:
             body = response.json()

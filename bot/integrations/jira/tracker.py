@@ -7,32 +7,26 @@ the paths themselves.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Self
+from urllib.parse import parse_qs, urlsplit
 
 from agents.base import Failure
 from agents.interfaces.memory import Placed
-from agents.interfaces.tracker import (
-    ASSIGNEE,
-    DUE,
-    MOVED,
-    NOT_FOUND,
-    NOT_PLANNED,
-    PRIORITY,
-    Choice,
-    Form,
-    Option,
-    dropped,
-)
+from agents.interfaces.tracker import MOVED, NOT_FOUND, NOT_PLANNED, Issue, dropped
 from agents.records.ticket import Ticket
-from bot.integrations.base import Json, Refusal, home_of
-from bot.integrations.jira.api import AT_GATEWAY, JiraApi
+from agents.records.ticket_fields import PRIORITY, Choice, Form
+from bot.integrations.errors import Refusal
+from bot.integrations.http import Json
+from bot.integrations.jira import replies
+from bot.integrations.jira.api import ADVICE, AT_GATEWAY, JiraApi
 from bot.integrations.ticket_text import WIKI, summary, values
+from bot.integrations.tracker import FullIssue, home_of
+from bot.settings import Project, Settings
 
 PAGE = 100
 USERS = 1000
 
-_OURS = ("project", "issuetype", "summary", "description", "labels", "reporter")
-"""Filled in by the create itself. The reporter is the token's account."""
-_STANDING = "status,resolution"
+_STATUS_FIELDS = "status,resolution"
 _NOT_DONE = ("won't do", "won't fix", "duplicate", "cannot reproduce", "incomplete", "declined", "canceled")
 """Jira's own names for an ending without the work. No field says so, and all are in the Done category."""
 _WRAPPED = {
@@ -44,11 +38,34 @@ _WRAPPED = {
     "version": "name",
     "option": "value",
 }
+"""For each type of field whose value is sent inside an object, the name that it goes under."""
+_KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]+-[0-9]+")
+_NEEDED = {"CREATE_ISSUES": "Create Issues", "LINK_ISSUES": "Link Issues"}
+_WANTED = {"EDIT_ISSUES": "edit", "TRANSITION_ISSUES": "transition"}
+
+
+def key_in_link(url: str) -> str | None:
+    """Return TASK-12 for the address of that issue, or of a board on which it is selected."""
+    found = re.fullmatch(r"https?://\S+[?&]selectedIssue=(\w+-\d+)\S*", url) or re.fullmatch(
+        r"https?://\S+/browse/(\w+-\d+)/?(?:[?#]\S*)?", url
+    )
+    return found[1] if found else None
 
 
 class JiraTracker:
-    def __init__(self, api: JiraApi, project: str, accounts: Mapping[str, str]) -> None:
-        self._api, self.home, self._accounts = api, project, accounts
+    def __init__(
+        self, api: JiraApi, project: str, accounts: Mapping[str, str] = {}, on_pull: str | None = None
+    ) -> None:
+        """`on_pull` is the transition or status for an issue that gets a pull request."""
+        self._api, self.home, self._accounts, self._on_pull = api, project, accounts, on_pull
+
+    @classmethod
+    def connect(cls, settings: Settings, project: Project, home: str) -> Self:
+        if not (settings.jira_url and settings.jira_token):
+            raise Failure("Jira needs JIRA_URL and JIRA_TOKEN, and JIRA_EMAIL too for Jira Cloud.")
+        token = settings.jira_token.get_secret_value()
+        api = JiraApi(settings.jira_url, settings.jira_email, token, settings.jira_gateway_url)
+        return cls(api, home, project.accounts, project.jira_transition)
 
     def forms(self) -> list[Form]:
         path = f"issue/createmeta/{self.home}/issuetypes"
@@ -58,12 +75,12 @@ class JiraTracker:
                 f"Jira offers no issue type in {self.home}. Ask a Jira administrator to give the token's "
                 "account the Create Issues permission."
             )
-        return [_form(one, self._listed(f"{path}/{one['id']}", "fields")) for one in types]
+        return [replies.form(one, self._listed(f"{path}/{one['id']}", "fields")) for one in types]
 
     def account(self, user: str, name: str) -> str | None:
-        return self._accounts.get(user) or self._named(name)
+        return self._accounts.get(user) or self._account_named(name)
 
-    def reach(self) -> None:
+    def require_reachable(self) -> None:
         self._api.get(f"project/{self.home}", f"show project {self.home}")
 
     def create(self, ticket: Ticket, marker: str) -> str:
@@ -78,7 +95,7 @@ class JiraTracker:
         return self._url(self._api.send("POST", "issue", purpose, {"fields": fields}, _names(ticket))["key"])
 
     def find(self, marker: str) -> str | None:
-        """In any project, since a rule may have moved it at once."""
+        """Search every project, since a rule may have moved it at once."""
         found = self._search(f'labels = "{_label(marker)}" ORDER BY created ASC')
         return next((self._url(issue["key"]) for issue in found), None)
 
@@ -101,16 +118,130 @@ class JiraTracker:
             found = {issue["key"]: issue for issue in self._by_key([place.key for place in batch])}
             for place in batch:
                 if place.key in found or not dropped(place):
-                    seen = self._seen(place, found.get(place.key))
+                    seen = self._status(place, found.get(place.key))
                     # An earlier release stored links at the gateway, which people can't open.
                     yield (
                         replace(seen, url=self._url(place.key)) if AT_GATEWAY.match(place.url or "") else seen
                     )
 
-    def _seen(self, place: Placed, issue: Json | None) -> Placed:
-        """An issue that the search left out is too new for it, has moved, or is gone."""
+    def key_in(self, text: str) -> str | None:
+        text = text.strip()
+        if _KEY.fullmatch(text):
+            return text.upper()
+        # An earlier release gave links at the gateway, if that was JIRA_URL.
+        ours = self._api.api_url() if AT_GATEWAY.match(text) else self._api.site()
+        if not re.fullmatch(rf"(?i)https?://{re.escape(ours.partition('://')[2])}/\S*", text):
+            return None
+        link = urlsplit(text)
+        named = parse_qs(link.query).get("selectedIssue", []) + re.findall(r"/browse/([^/]+)/?$", link.path)
+        return next((key.upper() for key in named if _KEY.fullmatch(key)), None)
+
+    def issue(self, key: str) -> Issue | None:
         try:
-            issue = issue or self._api.get(f"issue/{place.key}", f"show {place.key}", fields=_STANDING)
+            issue = self._issue(key, "summary,description")
+        except Refusal as refusal:
+            if refusal.status not in (404, 410):
+                raise
+            return None
+        key, fields = issue["key"], issue["fields"]
+        return Issue(key, self._url(key), fields["summary"], fields.get("description") or "")
+
+    def full_issue(self, key: str) -> FullIssue:
+        issue = self._issue(key, "summary,description,issuelinks,parent,subtasks")
+        key, fields = issue["key"], issue["fields"]
+        return FullIssue(
+            key=key,
+            url=self._url(key),
+            title=fields["summary"],
+            description=fields.get("description") or "",
+            comments=tuple(map(replies.comment_line, self._comments(key))),
+            linked=replies.linked_lines(issue),
+        )
+
+    def link_pull(self, key: str, url: str, title: str) -> None:
+        """Jira keeps one link for each globalId, so linking again only brings the title up to date."""
+        key = self._issue(key, "status")["key"]
+        link = {"globalId": url, "object": {"url": url, "title": title[:255]}}
+        self._api.send("POST", f"issue/{key}/remotelink", f"add a link to {key}", link)
+        if self._on_pull:
+            self.transition(key, self._on_pull)
+
+    def transition(self, key: str, name: str) -> None:
+        """Move an issue by a transition's or a status's name. Only a status is recognised once reached."""
+        issue, wanted = self._issue(key, "status"), name.strip().casefold()
+        key, status = issue["key"], issue["fields"]["status"]["name"]
+        if status.casefold() == wanted:
+            return
+        offered = self._api.get(f"issue/{key}/transitions", f"list the transitions of {key}")["transitions"]
+        matches = [one for one in offered if one["name"].casefold() == wanted]
+        matches += [one for one in offered if one["to"]["name"].casefold() == wanted]
+        if not matches:
+            choices = ", ".join(f"{one['name']} (to {one['to']['name']})" for one in offered) or "nothing"
+            raise Failure(
+                f'{key} is in {status}, from where Jira has no "{name}". It offers {choices}. '
+                "Move the issue by hand, or set jira_transition in countersign.toml to a status."
+            )
+        if matches[0]["to"]["name"] != status:
+            purpose, move = f"move {key} to {matches[0]['to']['name']}", {"id": matches[0]["id"]}
+            self._api.send("POST", f"issue/{key}/transitions", purpose, {"transition": move})
+
+    def check(self) -> str:
+        project = self.home
+        account = self._api.get("myself", "say whose token this is")["displayName"]
+        purpose, asked = f"show project {project}", ",".join(_NEEDED | _WANTED)
+        name = self._api.get(f"project/{project}", purpose)["name"]
+        rights = self._api.get("mypermissions", purpose, projectKey=project, permissions=asked)
+        granted = {right for right, answer in rights["permissions"].items() if answer["havePermission"]}
+        if lacking := [title for right, title in _NEEDED.items() if right not in granted]:
+            raise Failure(
+                f"{account} lacks the {' and '.join(lacking)} permission in {project}. {ADVICE[403]}"
+            )
+        if AT_GATEWAY.fullmatch(self._api.api_url()):
+            self._require_scope_to_write()
+        self._api.site()
+        barred = " or ".join(verb for right, verb in _WANTED.items() if right not in granted)
+        limit = f", but may not {barred} issues" if barred else ""
+        return f"{account} in {project} ({name}){limit}"
+
+    def limits(self) -> list[str]:
+        if not (unlabelled := [form.type.name for form in self.forms() if form.type and not form.labelled]):
+            return []
+        return [
+            f"Add Labels to the create screen of {', '.join(unlabelled)}. "
+            "Without it, a person must settle any filing whose answer is lost."
+        ]
+
+    def _require_scope_to_write(self) -> None:
+        """Try an empty issue. The gateway checks the scope first, and Jira then refuses it as invalid."""
+        try:
+            self._api.probe("issue", "create issues")
+        except Refusal as refusal:
+            if refusal.status != 400:
+                raise
+
+    def _issue(self, key: str, fields: str) -> Json:
+        if not _KEY.fullmatch(key):
+            raise Failure(f"{key!r} is not a Jira key, such as TASK-1234.")
+        issue: Json = self._api.get(f"issue/{key}", f"show {key}", fields=fields)
+        # Jira answers for a moved issue's old key as if nothing had happened.
+        if home_of(issue["key"]) != home_of(key):
+            raise Failure(f"{key} has moved to another Jira project, as {issue['key']}. Ship it from there.")
+        return issue
+
+    def _comments(self, key: str) -> list[Json]:
+        """Page through the comments, as the issue's own comment field can be cut short, or absent."""
+        comments: list[Json] = []
+        path, purpose = f"issue/{key}/comment", f"show the comments on {key}"
+        while True:
+            page = self._api.get(path, purpose, startAt=len(comments), maxResults=100, orderBy="created")
+            comments += page["comments"]
+            if not page["comments"] or len(comments) >= page["total"]:
+                return comments
+
+    def _status(self, place: Placed, issue: Json | None) -> Placed:
+        """Return an issue's status. One that the search left out is too new for it, has moved, or is gone."""
+        try:
+            issue = issue or self._api.get(f"issue/{place.key}", f"show {place.key}", fields=_STATUS_FIELDS)
         except Refusal as refusal:
             if refusal.status not in (403, 404):
                 raise
@@ -125,7 +256,7 @@ class JiraTracker:
         return Placed(place.key, place.url, status["name"], over)
 
     def _by_key(self, keys: list[str]) -> list[Json]:
-        """Jira may refuse a whole query for a key that is gone, and then says which."""
+        """Search for these issues. Jira may refuse a whole query for a key that is gone, and says which."""
         while keys:
             listed = ", ".join(f'"{key}"' for key in keys)
             try:
@@ -142,7 +273,7 @@ class JiraTracker:
         place: Json = {}
         while True:
             page = self._api.get(
-                path, f"search {self.home}", jql=jql, fields=_STANDING, maxResults=PAGE, **place
+                path, f"search {self.home}", jql=jql, fields=_STATUS_FIELDS, maxResults=PAGE, **place
             )
             yield from page["issues"]
             seen += len(page["issues"])
@@ -154,7 +285,7 @@ class JiraTracker:
                 return
 
     def _listed(self, path: str, in_cloud: str) -> list[Json]:
-        """Data Center calls every such list `values`, and Cloud has a name for each."""
+        """Page through a list. Data Center calls every such list `values`, and Cloud calls it `in_cloud`."""
         found: list[Json] = []
         while True:
             purpose = f"say what an issue in {self.home} needs"
@@ -164,8 +295,8 @@ class JiraTracker:
             if not items or len(found) >= page["total"]:
                 return found
 
-    def _named(self, name: str) -> str | None:
-        """Jira's own search also matches the beginnings of names, and email addresses."""
+    def _account_named(self, name: str) -> str | None:
+        """Return the one account with exactly this name. Jira's search also matches prefixes and emails."""
         query: Json = {
             "project": self.home,
             "maxResults": USERS,
@@ -194,7 +325,9 @@ class JiraTracker:
         if choice.value is None:
             return [] if choice.many else None
         if choice.holds == "user":
-            value = {self._user_id: (not choice.options and self._named(choice.value)) or choice.value}
+            value = {
+                self._user_id: (not choice.options and self._account_named(choice.value)) or choice.value
+            }
         elif choice.options:
             value = {"id": choice.value}
         elif choice.holds == "number":
@@ -213,27 +346,3 @@ def _label(marker: str) -> str:
 
 def _names(ticket: Ticket) -> dict[str, str]:
     return {"summary": "Title"} | {one.id: one.label for one in filter(None, (ticket.type, *ticket.fields))}
-
-
-def _form(type: Json, fields: list[Json]) -> Form:
-    choices = (_choice(field) for field in fields if field["fieldId"] not in _OURS)
-    return Form(
-        type=Option(id=type["id"], name=type["name"]),
-        fields=tuple(one for one in choices if one.required or one.id in (PRIORITY, ASSIGNEE, DUE)),
-        labelled=any(field["fieldId"] == "labels" for field in fields),
-    )
-
-
-def _choice(field: Json) -> Choice:
-    schema = field.get("schema", {})
-    allowed = (one for one in field.get("allowedValues", ()) if "id" in one and not one.get("disabled"))
-    return Choice(
-        id=field["fieldId"],
-        label=field["name"],
-        options=tuple(
-            Option(id=str(o["id"]), name=o.get("name") or o.get("value") or str(o["id"])) for o in allowed
-        ),
-        required=field["required"] and not field.get("hasDefaultValue"),
-        holds=schema.get("items") or schema.get("type", "string"),
-        many=schema.get("type") == "array",
-    )
