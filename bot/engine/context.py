@@ -30,7 +30,6 @@ from bot.engine.walk import blockers
 from bot.features.prompts.trials import StepWordings
 from bot.features.prompts.versions import prompt_for
 from bot.features.publishing.archive import archive_of
-from bot.integrations.trackers import tracker_at, tracker_of
 from bot.queries.activity import ChannelActivity
 from bot.queries.cases import ProjectCases
 from bot.queries.entries import origin_of
@@ -157,8 +156,8 @@ class StepContext:
 
     def tracker(self, home: str | None = None) -> Tracker | None:
         if home:
-            return tracker_at(self._integrations, home)
-        return None if self.private else tracker_of(self._integrations)
+            return self._integrations.tracker(home)
+        return None if self.private else self._integrations.default_tracker()
 
     def archive(self) -> Archive:
         return archive_of(self._integrations, self._channel, self.private)

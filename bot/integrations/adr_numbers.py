@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 
 from agents.code.documents import adr_folder, adr_number
 from agents.records.minutes import Decision
-from bot.integrations.forge import OUR_BRANCHES as OUR_BRANCHES  # FORWARD
 
 FOLDER = "docs/decisions"
 SLUG = 60

@@ -96,8 +96,6 @@ class PaperGitHub:
     def pull_details(self, number: int) -> PullDetails:
         return self.pulls[number]
 
-    proposed = pull_details  # FORWARD
-
     def merge_base(self, branch: str, commit: str) -> str:
         return branch
 
@@ -128,7 +126,7 @@ class PaperOutside(Integrations):
     hub: PaperGitHub
 
     def hosted_forge(self, name: str) -> Any:
-        if repo := self.source(name).github:
+        if repo := self.source(name).hosted_as:
             self.hub.repo = repo
         return self.hub if repo else None
 

@@ -19,8 +19,7 @@ from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent
 from bot.engine.run import WORKING, Refused, Run
 from bot.features.pulls import verdicts
-from bot.integrations.adr_numbers import OUR_BRANCHES
-from bot.integrations.github.forge import GitHub, Proposed
+from bot.integrations.forge import OUR_BRANCHES, HostedForge, PullDetails
 from bot.queries.named_issues import meant
 from bot.settings import Project
 from bot.store import records, runs
@@ -43,15 +42,15 @@ class Watched:
     engine: Engine
     project: Project
     name: str
-    github: GitHub
+    forge: HostedForge
     repo: str
     """As its rows name it."""
 
     @classmethod
     def of(cls, engine: Engine, project: Project, name: str) -> "Watched":
-        github = engine.integrations(project.channels[0]).github(name)
-        assert github
-        return cls(engine, project, name, github, github.api.repo.lower())
+        forge = engine.integrations(project.channels[0]).hosted_forge(name)
+        assert forge
+        return cls(engine, project, name, forge, forge.name.lower())
 
     def rows(self) -> dict[int, PullRow]:
         """Of those that were open when last seen."""
@@ -67,12 +66,12 @@ class Watched:
         with self.engine.database.read() as session:
             return session.scalar(query.where(PullRow.channel.in_(self.project.channels)))
 
-    def gist(self, one: Proposed) -> str:
+    def gist(self, one: PullDetails) -> str:
         """What a review depends on. A new title or description counts only if it names another ticket."""
         names = names_in(one.title, one.branch, one.description[:MAX_DESCRIPTION])
         return digest([one.head, one.into, sorted(meant(self.project, names, self.name))])
 
-    def subject(self, one: Proposed) -> Pull:
+    def subject(self, one: PullDetails) -> Pull:
         return Pull(
             repository=self.name,
             number=one.number,
@@ -80,7 +79,7 @@ class Watched:
             title=one.title,
             description=one.description[:MAX_DESCRIPTION],
             author=one.author,
-            base=Base(branch=one.into, commit=self.github.merge_base(one.into, one.head)),
+            base=Base(branch=one.into, commit=self.forge.merge_base(one.into, one.head)),
             head=one.head,
             branch=one.branch,
             from_outside=one.fork or one.stranger,
@@ -119,10 +118,10 @@ class Watched:
 def catch_up(engine: Engine) -> None:
     """With nothing new, it is one conditional request for each hundred open pull requests."""
     wanted = [
-        (project, name, source.github.lower())
+        (project, name, source.hosted_as.lower())
         for project in engine.settings.config.projects.values()
         for name, source in project.repositories.items()
-        if source.github and source.review_pull_requests
+        if source.hosted_as and source.review_pull_requests
     ]
     _stop_watching(
         engine, but=[(channel, repo) for project, _, repo in wanted for channel in project.channels]
@@ -153,8 +152,8 @@ def try_alone(engine: Engine, row: RunRow, name: str, number: int, agent: AnyAge
     control.start_once(engine, row, watched.subject(_open(watched, number)), only=agent)
 
 
-def _open(watched: Watched, number: int) -> Proposed:
-    one = watched.github.proposed(number)
+def _open(watched: Watched, number: int) -> PullDetails:
+    one = watched.forge.pull_details(number)
     if one.state != "open":
         raise Refused(f"{watched.name}#{number} has been {one.state}, so there is nothing to review.")
     return one
@@ -176,13 +175,13 @@ def _stop_watching(engine: Engine, but: list[tuple[str, str]]) -> None:
             session.execute(delete(WatchRow).where(unwanted))
 
 
-def _is_ours(one: Proposed) -> bool:
+def _is_ours(one: PullDetails) -> bool:
     """Only those who may push can make such a branch. The author is no sign: the token may be a person's."""
     return not one.fork and one.branch.startswith(OURS)
 
 
 def _look_over(watched: Watched) -> None:
-    listed = {one.number: one for one in watched.github.open_pulls()}
+    listed = {one.number: one for one in watched.forge.open_pulls()}
     ready = sorted(
         (one for one in listed.values() if not (one.draft or _is_ours(one))), key=lambda one: one.number
     )
@@ -204,7 +203,7 @@ def _look_over(watched: Watched) -> None:
                 _begin(watched, one, UNASKED)
 
 
-def _pass_over_the_old(watched: Watched, ready: list[Proposed]) -> None:
+def _pass_over_the_old(watched: Watched, ready: list[PullDetails]) -> None:
     """At the first look, most of what is open is left until its next push."""
     channel = watched.project.channels[0]
     known = (
@@ -230,7 +229,7 @@ def _pass_over_the_old(watched: Watched, ready: list[Proposed]) -> None:
             session.merge(PullRow(**key, gist=watched.gist(one), open=True))
 
 
-def _begin(watched: Watched, one: Proposed, by: str) -> None:
+def _begin(watched: Watched, one: PullDetails, by: str) -> None:
     subject, channel = watched.subject(one), watched.project.channels[0]
     waits = subject.from_outside and by == UNASKED
     origin = f"{runs.PULL}{watched.repo}#{one.number} {channel}"
@@ -250,12 +249,12 @@ def _begin(watched: Watched, one: Proposed, by: str) -> None:
     control.start_once(watched.engine, row, subject, also=note)
 
 
-def _follow(watched: Watched, row: PullRow, one: Proposed) -> None:
+def _follow(watched: Watched, row: PullRow, one: PullDetails) -> None:
     assert row.run_id
     subject = None
     if not (row.open and row.gist == watched.gist(one)):
         # The listing may be older than the row.
-        if (one := watched.github.proposed(one.number)).state != "open":
+        if (one := watched.forge.pull_details(one.number)).state != "open":
             return
         subject = watched.subject(one)
     elif not row.put_off:
@@ -294,7 +293,7 @@ def _look_for_end(watched: Watched, row: PullRow) -> None:
         with watched.engine.database.write() as session:
             session.get_one(PullRow, key).open = False
         return
-    if (one := watched.github.proposed(row.number)).state == "open":
+    if (one := watched.forge.pull_details(row.number)).state == "open":
         return
     with watched.engine.change(row.run_id) as run:
         now = run.session.get_one(PullRow, key)

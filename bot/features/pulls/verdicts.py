@@ -8,7 +8,7 @@ from agents.records.pull import Pull
 from agents.records.verdict import Aside, Outcome, Part, Point, Trace, Verdict
 from agents.text import clipped
 from bot.engine.run import BUSY, Check, Run
-from bot.integrations.base import home_of
+from bot.integrations.tracker import home_of
 from bot.queries.named_issues import meant
 from bot.store import records
 from bot.store.tables import RecordRow, RevisionRow, StepRow
@@ -38,7 +38,7 @@ def keep_up(run: Run, pull: Pull) -> None:
     """Until the new commit's is ready, the last verdict is stale, and so is not written."""
     _carry_over(run)
     source = run.project.repositories.get(pull.repository)
-    if not (source and source.github and settled(run)):
+    if not (source and source.hosted_as and settled(run)):
         return
     verdict = verdict_of(run, pull)
     if not (row := stored(run)):
@@ -154,7 +154,7 @@ def _told(run: Run, pull: Pull) -> bool:
     past = run.session.scalars(select(RevisionRow.body).filter_by(record_id=run.subject.id))
     names = {name for body in past for name in Pull.model_validate(body).names}
     home = (
-        run.project.repositories[pull.repository].github
+        run.project.repositories[pull.repository].hosted_as
         if pull.repository in run.project.repositories
         else None
     )

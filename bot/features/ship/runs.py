@@ -12,7 +12,7 @@ from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.walk import WRITE
-from bot.integrations.github.forge import Remark
+from bot.integrations.forge import Remark
 from bot.store import records
 from bot.store.tables import RecordRow, RunRow
 
@@ -55,7 +55,9 @@ def open_pull(run: Run) -> RecordRow | None:
     sent = [run.records.get(leg.subject) for leg in run.legs.values() if leg.trigger == WRITE]
     pulls = [row for row in sent if row and row.kind == PullRequest.kind]
     source = run.project.repositories.get(pulls[-1].body["repository"]) if pulls else None
-    return pulls[-1] if source and source.github and not run.ended and run.row.state != "forgotten" else None
+    return (
+        pulls[-1] if source and source.hosted_as and not run.ended and run.row.state != "forgotten" else None
+    )
 
 
 def look_in(engine: Engine, run_id: int) -> None:
@@ -66,12 +68,12 @@ def look_in(engine: Engine, run_id: int) -> None:
         record, channel = PullRequest.model_validate(row.body), run.row.channel
         quiet = run.row.state == "active" and not any(step.state in BUSY for step in run.steps())
         heard = _heard(run)
-    github = engine.integrations(channel).github(record.repository)
-    if not (github and (pull := github.find_pull(record.branch))):
+    forge = engine.integrations(channel).hosted_forge(record.repository)
+    if not (forge and (pull := forge.find_pull(record.branch))):
         return
     if pull.state != "open":
         _end(engine, run_id, Ending(merged=pull.state == "merged", url=pull.url))
-    elif quiet and (new := [remark for remark in github.remarks(pull) if remark.id not in heard]):
+    elif quiet and (new := [remark for remark in forge.remarks(pull) if remark.id not in heard]):
         _offer(engine, run_id, pull.url, new)
 
 

@@ -15,8 +15,8 @@ from bot.engine.ledger import Ledger
 from bot.engine.results import Outcome, save
 from bot.engine.run import WORKING, Run
 from bot.engine.walk import WRITE, leg_of
-from bot.integrations.base import home_of, key_of
-from bot.integrations.trackers import tracker_at
+from bot.integrations.project import key_in_link
+from bot.integrations.tracker import home_of
 from bot.store import records
 from bot.store.tables import IntentRow, PlaceRow, RecordRow, RunRow, StepRow
 
@@ -63,9 +63,9 @@ def _look_again(engine: Engine, intent: IntentRow, name: str, run_id: int) -> No
         step = _sending(run, name)
         if name in run.places or (step and step.state in WORKING):
             return
-        records.place(run.session, name, key_of(receipt) or receipt, receipt)
+        records.place(run.session, name, key_in_link(receipt) or receipt, receipt)
         run.relinked(name)
-        run.log("tracker", "found", f"{name} as {key_of(receipt)}")
+        run.log("tracker", "found", f"{name} as {key_in_link(receipt)}")
         if step and step.state in ("unsure", "failed"):
             if intent.content == run.legs[step.leg_id].subject_hash:
                 save(run, step, Outcome("done", receipt))
@@ -87,7 +87,7 @@ def _filed(engine: Engine) -> dict[tuple[str, str], list[tuple[int, PlaceRow]]]:
     with engine.database.read() as session:
         for place, run_id, channel in session.execute(query):
             project, home = engine.settings.project(channel), home_of(place.key)
-            homes = (project.jira, *(source.github for source in project.repositories.values()))
+            homes = (project.tracker_key, *project.hosted_repositories)
             if home.lower() in (one.lower() for one in homes if one):
                 filed[project.channels[0], home].append((run_id, place))
     return filed
@@ -95,7 +95,7 @@ def _filed(engine: Engine) -> dict[tuple[str, str], list[tuple[int, PlaceRow]]]:
 
 def _bring_up_to_date(engine: Engine, channel: str, home: str, filed: list[tuple[int, PlaceRow]]) -> None:
     known = {row.key: Placed(row.key, row.url, row.status, row.done) for _, row in filed}
-    tracker = tracker_at(engine.integrations(channel), home)
+    tracker = engine.integrations(channel).tracker(home)
     seen = {place.key: place for place in tracker.progress(list(known.values()))}
     news: defaultdict[int, dict[str, Placed]] = defaultdict(dict)
     for run_id, row in filed:

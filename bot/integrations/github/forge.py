@@ -10,8 +10,7 @@ from urllib.parse import quote
 
 from agents.base import Alive, Failure, require_alive
 from bot.integrations.errors import Refusal
-from bot.integrations.forge import Pull, PullDetails, PullText, State, already_open
-from bot.integrations.forge import Remark as Remark  # FORWARD
+from bot.integrations.forge import Pull, PullDetails, PullText, Remark, State, already_open
 from bot.integrations.git.mirror import Remote
 from bot.integrations.github import access
 from bot.integrations.github.api import GitHubApi, author_of
@@ -87,8 +86,6 @@ class GitHub:
 
     def pull_details(self, number: int) -> PullDetails:
         return self._details(self.api.get(f"/pulls/{number}", f"show {self.name}#{number}").data)
-
-    proposed = pull_details  # FORWARD
 
     def merge_base(self, branch: str, commit: str) -> str:
         # Only the first page of a comparison has the changed files' text, so this asks for the second.
@@ -266,6 +263,3 @@ def _pull(pull: Json) -> Pull:
 
 def _comment_id(url: str) -> int:
     return int(url.rpartition("-")[2])
-
-
-Proposed = PullDetails  # FORWARD
