@@ -90,10 +90,11 @@ def _run(services: SlackServices, command: Command) -> Message | None:
     for feature in services.features:
         if feature.run_agent and (reply := feature.run_agent(services, agent.lower(), rest)):
             return reply
+    service = services.service(command.user, command.channel)
     if rest.text:
-        trials.try_agent(services, command.trigger, command.channel, command.user, agent, rest.text)
+        trials.try_agent(services, service, command.trigger, agent, rest.text)
     else:
-        form = partial(trials.form, services, command.channel, command.user, agent)
+        form = partial(trials.form, services, service, agent)
         open_modal(services.api, command.trigger, form)
     return None
 

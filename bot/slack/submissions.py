@@ -35,7 +35,7 @@ def listen(app: App, services: SlackServices) -> None:
 
     def trial(form: Submission) -> None:
         agent, text = form.values["agent"] or "", form.values["text"] or ""
-        try_agent(services, form.view, form.value[0], form.user, agent, text)
+        try_agent(services, services.service(form.user, form.value[0]), form.view, agent, text)
 
     for callback, handle in HANDLERS.items():
         on_submit(app, services.api, callback, partial(on_a_run, handle))

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 
-from bot.engine import control
 from bot.events.handlers import NotYet
 from bot.events.requests import ThreadReply, thread_reply_key
 from bot.slack import blocks as b
@@ -75,10 +74,11 @@ def _pass_on(services: SlackServices, key: str, reply: ThreadReply) -> str | Non
         ):
             return None
         gate = run.waits_at[0].name if run.waits_at else None
-    if not services.members.may_approve(reply.by, reply.channel):
+    service = services.service(reply.by, reply.channel)
+    if not service.may_approve():
         return "The agents did not see that: only someone who may approve here can steer them."
     unseen = " They can't open attachments, so paste what matters as text." if reply.has_files else ""
-    if control.reply(services.engine, reply.run, key, as_read(services, reply.text), reply.by):
+    if service.reply(run.row, key, as_read(services, reply.text)):
         return f"The agents have your answer.{unseen}" if unseen else None
     if gate:
         return (

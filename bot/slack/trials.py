@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agents.records import Record
 from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused
+from bot.service import Permission, Service
 from bot.slack import modals
 from bot.slack.blocks import Block
 from bot.slack.services import SlackServices
@@ -13,25 +14,24 @@ from bot.slack.services import SlackServices
 
 @dataclass(frozen=True)
 class Trial:
+    service: Service
     origin: str
     """The id of the command or the form, so that a repeat starts nothing."""
-    channel: str
-    user: str
     agent: AnyAgent
     text: str
 
 
-def form(services: SlackServices, channel: str, user: str, name: str) -> Block:
+def form(services: SlackServices, service: Service, name: str) -> Block:
     chosen = _agent(services, name)[0].name if name else None
-    services.require_runner(channel, user)
+    service.require(Permission.START)
     offered = [agent for agent in services.engine.routing.agents.values() if _starter(services, agent)]
-    return modals.trial(channel, offered, chosen)
+    return modals.trial(service.channel, offered, chosen)
 
 
-def try_agent(services: SlackServices, origin: str, channel: str, user: str, name: str, text: str) -> None:
+def try_agent(services: SlackServices, service: Service, origin: str, name: str, text: str) -> None:
     agent, start = _agent(services, name)
-    services.require_runner(channel, user)
-    start(services, Trial(origin, channel, user, agent, text))
+    service.require(Permission.START)
+    start(services, Trial(service, origin, agent, text))
 
 
 Start = Callable[[SlackServices, Trial], None]

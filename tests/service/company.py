@@ -13,7 +13,6 @@ from bot.settings import Config
 from bot.slack.members import Members
 from bot.slack.services import SlackFrontend
 from bot.store.coordinator import Coordinator
-from bot.store.inbox import Inbox
 from bot.store.tables import AuditRow, InboxRow, RunRow
 from tests.engine.driver import Driver
 from tests.meeting import vtt
@@ -68,7 +67,7 @@ class Company:
 
     def service(self, person, channel):
         viewer = Viewer(self.people[person].id, channel and self.channels[channel])
-        return Service(self.engine, self.members, EventInbox(Inbox(self.engine.database)), viewer)
+        return Service(self.engine, self.members, EventInbox(self.engine.database), viewer)
 
     def meeting(self, channel="product", by="Ana", comment="", go=True):
         row = self.service(by, channel).submit_meeting(*sample(comment))

@@ -114,7 +114,7 @@ def retry(company, journal):
 @action("waived")
 def waive(company, journal):
     company.configure(routing=toy_routing(journal))
-    run = company.meeting(comment="faults=9")
+    run = company.meeting(comment="clear faults=9")
     run.decide("PLAN-001", "approved")
     (held,) = [name for name, state in run.steps.items() if state == "held"]
     return lambda service: service.waive(run.row, run.step(held).id)

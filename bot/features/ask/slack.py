@@ -7,6 +7,7 @@ from agents.knowledge.answerer import MAX_QUESTION, answerer
 from bot.engine.run import Refused
 from bot.events.requests import QuestionAsked, mention_key
 from bot.features.ask import runs as asking
+from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import uploads
 from bot.slack.api import Declined, Payload
@@ -52,7 +53,7 @@ def _on_command(services: SlackServices, command: Command) -> Message:
     # Slack doesn't keep what was typed in a command.
     typed = f"You asked: {question}"
     try:
-        _require(services, channel, user, question)
+        _require(services.service(user, channel), question)
     except Refused as refusal:
         raise Refused(f"{refusal}\n{typed}") from None
     services.inbox.store(
@@ -69,16 +70,16 @@ def start(services: SlackServices, key: str, asked: QuestionAsked) -> None:
         _whisper(services, asked, manual(services))
     elif not (asked.ts and re.fullmatch(THANKS, question)):
         try:
-            _require(services, asked.channel, asked.by, question)
+            _require(services.service(asked.by, asked.channel), question)
         except Refused as refusal:
             _whisper(services, asked, b.notice(str(refusal)))
         else:
             asking.start(services.engine, key, asked.channel, asked.thread or asked.ts, asked.by, question)
 
 
-def _require(services: SlackServices, channel: str, user: str, question: str) -> None:
+def _require(service: Service, question: str) -> None:
     try:
-        services.require_runner(channel, user)
+        service.require(Permission.START)
     except Refused as refusal:
         raise Refused(f"I can't answer that for you. {refusal}") from None
     if len(question) > MAX_QUESTION:

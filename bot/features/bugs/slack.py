@@ -9,6 +9,7 @@ from agents.code.output import uncoloured
 from bot.engine.run import Refused
 from bot.events.handlers import Event
 from bot.features.bugs import reports
+from bot.service import Permission
 from bot.slack import blocks as b
 from bot.slack import modals
 from bot.slack.api import Declined, Payload
@@ -44,10 +45,10 @@ class BugReport(Event):
 
 
 def _on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
-    channel, message = use.channel, use.message
+    channel, message, service = use.channel, use.message, services.service(use.user, use.channel)
 
     def form() -> Block:
-        services.require_runner(channel, use.user)
+        service.require(Permission.START)
         return _form(
             (channel, use.thread, message["ts"], use.bot), _cards(services, channel, use.thread, message)
         )
@@ -55,7 +56,7 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
     if message.get("user") == use.bot or not words_of(message).strip():
         open_modal(services.api, use.trigger, form)
         return None
-    services.require_runner(channel, use.user)
+    service.require(Permission.START)
     asked = BugReport(channel=channel, thread=use.thread, ts=message["ts"], by=use.user, bot=use.bot)
     services.inbox.store(f"bug {use.trigger}", asked)
     return "I am reading it. The result will appear in its thread."
@@ -64,7 +65,7 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
 def listen(app: App, services: SlackServices) -> None:
     def submitted(form: Submission) -> None:
         channel, thread, ts, me, *only = form.value
-        services.require_runner(channel, form.user)
+        services.service(form.user, channel).require(Permission.START)
         if not (words := form.values["text"]):
             raise Invalid("text", "Say what is wrong.")
         card = next((one for one in (*only, form.values.get("card")) if one != NONE), None)

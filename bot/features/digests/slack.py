@@ -3,7 +3,6 @@
 import datetime as dt
 import logging
 import time
-from contextlib import suppress
 from functools import partial
 from typing import Literal, get_args
 
@@ -17,6 +16,7 @@ from bot.events.handlers import Handler
 from bot.events.timetable import Due, Times
 from bot.features.digests import schedules
 from bot.features.digests.schedules import ALERTS, BRIEFING, DIGEST, Recurring, Schedule
+from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import modals, stored_zones, time_fields
 from bot.slack.answering import confirm
@@ -59,10 +59,9 @@ def _refresh_zones(services: SlackServices) -> None:
 
 
 def on_time(services: SlackServices, key: str, due: DigestDue) -> None:
-    if time.time() <= due.good_until and (schedule := schedules.schedule_of(services.engine, due.channel)):
-        with suppress(Refused):  # The bot has been removed, or the channel archived.
-            services.require_presence(due.channel)
-            schedules.start(services.engine, key, due.channel, due.job, due.about, schedule.zone)
+    schedule = schedules.schedule_of(services.engine, due.channel)
+    if schedule and time.time() <= due.good_until and services.members.has_bot(due.channel):
+        schedules.start(services.engine, key, due.channel, due.job, due.about, schedule.zone)
 
 
 def _run_agent(services: SlackServices, name: str, command: Command) -> Message | None:
@@ -70,12 +69,13 @@ def _run_agent(services: SlackServices, name: str, command: Command) -> Message 
 
 
 def _on_schedule(services: SlackServices, command: Command) -> None:
-    open_modal(services.api, command.trigger, partial(form, services, command.channel, command.user))
+    service = services.service(command.user, command.channel)
+    open_modal(services.api, command.trigger, partial(form, services, service))
 
 
 def _on_demand(job: str, services: SlackServices, command: Command) -> Message:
     channel, user, words = command.channel, command.user, " ".join(command.text.split())
-    services.require_runner(channel, user)
+    services.service(user, channel).require(Permission.START)
     words = (job == BRIEFING and type_called(words)) or words
     choices = {one.replace("-", ""): one for one in CHOICES[job]}
     about = choices.get(words.lower().replace("-", "")) if words else CHOICES[job][0]
@@ -87,9 +87,9 @@ def _on_demand(job: str, services: SlackServices, command: Command) -> Message:
     return b.notice("It will be in this channel in a moment.")
 
 
-def form(services: SlackServices, channel: str, user: str) -> Block:
-    services.require_runner(channel, user)
-    schedule = _schedule(services, channel, user)
+def form(services: SlackServices, service: Service) -> Block:
+    service.require(Permission.START)
+    schedule = _schedule(services, service.channel, service.user)
     off = "With no days, it is off."
     blocks = [
         time_fields.zone_field(schedule.zone),
@@ -108,7 +108,7 @@ def form(services: SlackServices, channel: str, user: str) -> Block:
         blocks.append(
             field(f"{name}.type", f"{label}: kind", menu({t: t.capitalize() for t in TYPES}, meeting.type))
         )
-    return modals.form("This channel's schedule", "Save", "schedule", (channel,), blocks)
+    return modals.form("This channel's schedule", "Save", "schedule", (service.channel,), blocks)
 
 
 def _schedule(services: SlackServices, channel: str, user: str) -> Schedule:
@@ -119,7 +119,7 @@ def _schedule(services: SlackServices, channel: str, user: str) -> Schedule:
 
 def _save(services: SlackServices, form: Submission) -> None:
     (channel,), values = form.value, form.values
-    services.members.require_approver(form.user, channel)
+    services.service(form.user, channel).require(Permission.APPROVE)
     names = [name.removesuffix(".type") for name in values if name.endswith(".type")]
     meetings = (
         Recurring.model_validate({**dict(time_fields.times_in(name, values)), "type": values[f"{name}.type"]})

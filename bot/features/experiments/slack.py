@@ -16,7 +16,7 @@ from bot.engine.run import Refused
 from bot.events.handlers import Event
 from bot.events.requests import deletion_key
 from bot.features.experiments import readers, runs
-from bot.queries.memory import ProjectMemory
+from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import modals
 from bot.slack.api import Declined
@@ -50,7 +50,7 @@ def listen(app: App, services: SlackServices) -> None:
 
 
 def _on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
-    services.require_runner(use.channel, use.user)
+    services.service(use.user, use.channel).require(Permission.START)
     if not use.message.get("files"):
         raise Refused("That message has no file. Share the results as CSV or JSON, then use this on it.")
     for file in use.message["files"]:
@@ -61,7 +61,7 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
 
 
 def _on_command(services: SlackServices, command: Command) -> Message | None:
-    form = partial(_form, services, command.channel, command.user, command.text)
+    form = partial(_form, services.service(command.user, command.channel), command.text)
     return open_modal(services.api, command.trigger, form)
 
 
@@ -73,13 +73,13 @@ def _check_forget(services: SlackServices, channel: str, name: str) -> None:
         raise Refused("A decision by experiment can't be forgotten. Use Withdraw on its card instead.")
 
 
-def _form(services: SlackServices, channel: str, user: str, question: str) -> Block | Message:
+def _form(service: Service, question: str) -> Block | Message:
     """Whoever can't open a decision still sees how they stand."""
-    services.require_presence(channel)
-    listing = _listing(services, channel)
-    if listing and not services.members.may_approve(user, channel):
+    service.require_presence()
+    listing = _listing(service)
+    if listing and not service.may_approve():
         return Message("Open decisions", listing)
-    services.members.require_approver(user, channel)
+    service.require(Permission.APPROVE)
     hint = (
         "One per line, such as accuracy >= 0.9 or labelled_examples at least 200. Name them as your files do."
     )
@@ -88,11 +88,11 @@ def _form(services: SlackServices, channel: str, user: str, question: str) -> Bl
         field("text", "Question", text_box(question[:MAX_QUESTION], limit=MAX_QUESTION)),
         field("criteria", "Criteria", text_box(multiline=True), hint=hint),
     ]
-    return modals.form("Decide by experiment", "Open", "experiment", (channel,), blocks)
+    return modals.form("Decide by experiment", "Open", "experiment", (service.channel,), blocks)
 
 
-def _listing(services: SlackServices, channel: str) -> list[Block]:
-    blocks, found = [], standings(ProjectMemory(services.engine, channel))[::-1]
+def _listing(service: Service) -> list[Block]:
+    blocks, found = [], standings(service.memory)[::-1]
     for one in found[:LISTED]:
         decision = one.decision
         lines = [clipped(decision.record.text, 150), one.summary]
@@ -105,7 +105,7 @@ def _listing(services: SlackServices, channel: str) -> list[Block]:
 
 def _open(services: SlackServices, form: Submission) -> None:
     (channel,), values = form.value, form.values
-    services.members.require_approver(form.user, channel)
+    services.service(form.user, channel).require(Permission.APPROVE)
     decision = OpenDecision(
         text=values["text"] or "", criteria=tuple((values["criteria"] or "").splitlines())
     )

@@ -5,16 +5,15 @@ from typing import Literal
 
 from agents.records import digest
 from agents.records.meeting import Discussion
-from bot.engine import control
 from bot.engine.run import Refused
 from bot.events.handlers import Event
+from bot.service import AlreadySubmitted, Delivery, Permission
 from bot.slack import blocks as b
 from bot.slack.api import Declined
 from bot.slack.given_up import Request, request_handler
 from bot.slack.message_words import as_read, as_transcript, is_from_person, tell_authors_of_credentials
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import ShortcutUse
-from bot.store.tables import RunRow
 from bot.transcripts.turns import Kind, Turn
 
 
@@ -27,7 +26,7 @@ class DecisionRequest(Event):
 
 
 def on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
-    services.require_runner(use.channel, use.user)
+    services.service(use.user, use.channel).require(Permission.START)
     asked = DecisionRequest(channel=use.channel, thread=use.thread, ts=use.message["ts"], by=use.user)
     services.inbox.store(f"decision {use.trigger}", asked)
 
@@ -69,14 +68,14 @@ def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
         chosen=chosen,
     )
     content = digest([asked.thread, asked.ts, [(line.speaker, line.text) for line in lines]])
-    row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, content=content)
-    row.started_by, row.state = asked.by, "active"
-    started = control.start_once(services.engine, row, discussion, transcript)
-    if not started and control.started_before(services.engine, row):
+    delivery = Delivery(origin=key, content=content, thread=asked.thread)
+    try:
+        services.service(asked.by, asked.channel).submit_meeting(discussion, transcript, delivery)
+    except AlreadySubmitted:
         raise Refused(
             "I have read that thread before for this message, and nobody has written in it since. "
             "For another decision, choose the message that states it."
-        )
+        ) from None
 
 
 HANDLER = request_handler(

@@ -4,16 +4,15 @@ import datetime as dt
 
 from agents.records.meeting import Discussion, Meeting, describe
 from bot import transcripts
-from bot.engine import control
 from bot.engine.run import Refused
 from bot.features.meetings import discussions, uploads
+from bot.service import Delivery
 from bot.slack.api import Payload
 from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import Shortcut
 from bot.slack.trials import Trial
 from bot.slack.uploads import store as store_uploads
-from bot.store.tables import RunRow
 
 
 def _on_message(services: SlackServices, message: Payload, _: str) -> None:
@@ -26,12 +25,11 @@ def _try_agent(services: SlackServices, trial: Trial) -> None:
         transcript = transcripts.read(trial.text.encode(), asked=True)
     except transcripts.Unreadable as why:
         raise Refused(str(why)) from None
-    today = dt.datetime.now(services.members.users.get(trial.user).zone).date()
+    today = dt.datetime.now(services.members.users.get(trial.service.user).zone).date()
     meeting = describe(transcript, "Pasted text", "", today)
     if services.engine.routing.starts_from(trial.agent) is Discussion:
         meeting = Discussion(**dict(meeting), chosen=tuple(line.n for line in transcript.lines))
-    row = RunRow(origin=f"trial {trial.origin}", channel=trial.channel, started_by=trial.user, state="active")
-    control.start_once(services.engine, row, meeting, transcript, only=trial.agent)
+    trial.service.submit_meeting(meeting, transcript, Delivery(origin=f"trial {trial.origin}"), trial.agent)
 
 
 SLACK = SlackFeature(

@@ -7,18 +7,17 @@ from agents.records import digest
 from agents.records.meeting import describe
 from agents.records.transcript import Transcript
 from bot import transcripts
-from bot.engine import control
 from bot.engine.run import Refused
 from bot.events.handlers import Handler
 from bot.events.requests import Upload, deletion_key
 from bot.features.meetings.deleted_files import forget_runs_of
+from bot.service import AlreadySubmitted, Delivery
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload
 from bot.slack.given_up import reason_for
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import ShortcutUse
 from bot.slack.uploads import shared_in
-from bot.store.tables import RunRow
 
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
@@ -26,7 +25,7 @@ CANVAS = "application/vnd.slack-docs"
 
 
 def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
-    services.require_presence(use.channel)
+    services.service(use.user, use.channel).require_presence()
     if not use.message.get("files"):
         return "That message has no file. To try pasted text, use /countersign run."
     if use.message.get("user") == use.bot:
@@ -72,18 +71,16 @@ def _read(services: SlackServices, file: Payload, asked: bool) -> Transcript:
 
 
 def _start(services: SlackServices, key: str, upload: Upload, name: str, transcript: Transcript) -> None:
-    members, channel = services.members, upload.channel
     content = digest([(line.speaker, line.text) for line in transcript.lines])
-    allowed = members.may_approve(upload.asked_by or upload.by, channel)
-    uploaded = dt.datetime.fromtimestamp(float(upload.ts), members.users.get(upload.by).zone).date()
-    row = RunRow(origin=key, channel=channel, thread=upload.thread, file=upload.file, content=content)
-    row.started_by, row.state = upload.by, "active" if allowed else "waiting"
+    uploaded = dt.datetime.fromtimestamp(float(upload.ts), services.members.users.get(upload.by).zone).date()
     if services.inbox.has(deletion_key(upload.file)):
         return
-    meeting = describe(transcript, name, upload.comment, uploaded)
-    started = control.start_once(services.engine, row, meeting, transcript)
-    if not started and (earlier := control.started_before(services.engine, row)):
-        _tell(services, key, upload, _read_before(services.link_to(earlier)))
+    service = services.service(upload.asked_by or upload.by, upload.channel)
+    delivery = Delivery(origin=key, content=content, thread=upload.thread, file=upload.file, uploader=upload.by)
+    try:
+        service.submit_meeting(describe(transcript, name, upload.comment, uploaded), transcript, delivery)
+    except AlreadySubmitted as refusal:
+        _tell(services, key, upload, _read_before(services.link_to(refusal.earlier)))
     # Its deletion may have been dealt with just before the run existed.
     if services.inbox.has(deletion_key(upload.file)):
         forget_runs_of(services.engine, upload.file)

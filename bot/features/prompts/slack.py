@@ -8,6 +8,7 @@ from slack_bolt import Ack, App, Respond
 from agents.records.prompt_change import SHORT
 from bot.engine.decide import Seen, decide
 from bot.features.prompts.status import InForce, Proposal, standing
+from bot.service import Permission
 from bot.slack import blocks as b
 from bot.slack.answering import replying
 from bot.slack.blocks import Block, Message
@@ -39,7 +40,7 @@ def listen(app: App, services: SlackServices) -> None:
 
 
 def _on_command(services: SlackServices, command: Command) -> Message:
-    services.require_runner(command.channel, command.user)
+    services.service(command.user, command.channel).require(Permission.START)
     return listing(services, command.channel)
 
 

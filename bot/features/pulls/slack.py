@@ -3,12 +3,12 @@
 import re
 
 from agents.records.pull import Pull
-from bot.engine import privacy
 from bot.engine.routing import AnyAgent, agents_in
 from bot.engine.run import Refused
 from bot.features.pulls import runs
 from bot.integrations.base import key_of
 from bot.settings import Project
+from bot.service import Permission
 from bot.slack import blocks as b
 from bot.slack.blocks import Message
 from bot.slack.commands import Command
@@ -35,7 +35,8 @@ def _key(words: str) -> str:
 
 def _review(services: SlackServices, command: Command, agent: AnyAgent | None = None) -> Message:
     engine, channel, user = services.engine, command.channel, command.user
-    services.require_runner(channel, user)
+    service = services.service(user, channel)
+    service.require(Permission.START)
     name, number = _named(engine.settings.project(channel), _key(command.text), command.name, agent)
     if agent:
         row = RunRow(origin=f"trial {command.trigger}", channel=channel, started_by=user, state="active")
@@ -46,7 +47,7 @@ def _review(services: SlackServices, command: Command, agent: AnyAgent | None = 
         raise Refused(
             f"The review of {name}#{number} has been forgotten, so I leave that pull request alone."
         )
-    if run.channel in privacy.readable_in(engine, channel) and (url := services.link_to(run)):
+    if run.channel in service.memory.readable and (url := services.link_to(run)):
         return Message(
             f"{name}#{number} has its thread.",
             [b.rich(b.paragraph(b.link(url, f"{name}#{number} has its thread.")))],

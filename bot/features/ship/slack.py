@@ -6,6 +6,7 @@ from bot.engine.run import Refused
 from bot.events.requests import Replan, ShipRequest
 from bot.features.ship import replanning, runs
 from bot.features.ship.tasks import USAGE, task_from
+from bot.service import Permission
 from bot.slack import blocks as b
 from bot.slack.commands import Command, ShortCommand
 from bot.slack.feature import SlackFeature
@@ -16,12 +17,13 @@ from bot.store.tables import RunRow
 
 
 def _on_command(services: SlackServices, command: Command) -> None:
-    services.require_runner(command.channel, command.user)
-    request(services, command.trigger, command.channel, command.user, command.text)
+    service = services.service(command.user, command.channel)
+    service.require(Permission.START)
+    service.ship(command.trigger, command.text)
 
 
 def _try_agent(services: SlackServices, trial: Trial) -> None:
-    request(services, trial.origin, trial.channel, trial.user, trial.text, only=trial.agent.name)
+    trial.service.ship(trial.origin, trial.text, only=trial.agent.name)
 
 
 def request(

@@ -5,17 +5,14 @@ import time
 from dataclasses import replace
 
 from agents.records.board import Board
-from agents.reports.chain import trace
 from agents.reports.gaps import gaps, tally, utc_today
-from agents.reports.lookup import named
 from agents.reports.work import known_as, on_record
 from agents.text import clipped, counted
-from bot.engine import privacy
 from bot.engine.routing import agents_in
 from bot.engine.run import Refused
 from bot.features.tracing import board, chain_message
 from bot.integrations.base import key_of
-from bot.queries.memory import ProjectMemory
+from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.commands import Command
@@ -28,9 +25,9 @@ POSTING = 5
 
 
 def _on_command(services: SlackServices, command: Command) -> Message:
-    channel, user, words = command.channel, command.user, " ".join(command.text.split())
-    services.require_presence(channel)
-    return why(services, channel, user, words) if words else overview(services, channel, user)
+    service, words = services.service(command.user, command.channel), " ".join(command.text.split())
+    service.require_presence()
+    return why(services, service, words) if words else overview(services, service)
 
 
 def _run_agent(services: SlackServices, name: str, command: Command) -> Message | None:
@@ -39,43 +36,39 @@ def _run_agent(services: SlackServices, name: str, command: Command) -> Message 
     return _on_command(services, replace(command, text="")) if is_report else None
 
 
-def why(services: SlackServices, channel: str, user: str, words: str) -> Message:
-    memory, project = ProjectMemory(services.engine, channel), services.engine.settings.project(channel)
-    on_github = [source.github for source in project.repositories.values() if source.github]
-    found = named(memory, _key(words), list(dict.fromkeys(on_github)))
+def why(services: SlackServices, service: Service, words: str) -> Message:
+    found = service.search(_key(words))
     if not found:
         # The same for what is hidden from this channel as for what does not exist.
         raise Refused(f"This channel has no record of “{clipped(words, 100)}”. {USAGE}")
     if len(found) > 1:
         raise Refused(f"Say which one: {' or '.join(map(known_as, found))}.")
-    return chain_message.drawn(
-        services, trace(memory, found[0]), project.has, services.members.users.get(user).zone
-    )
+    project, zone = services.engine.settings.project(service.channel), services.members.users.get(service.user).zone
+    return chain_message.drawn(services, service.trace(found[0].id), project.has, zone)
 
 
-def overview(services: SlackServices, channel: str, user: str) -> Message:
-    engine = services.engine
-    work = on_record(ProjectMemory(engine, channel))
-    found = gaps(work, engine.settings.project(channel).has, utc_today())
+def overview(services: SlackServices, service: Service) -> Message:
+    project = services.engine.settings.project(service.channel)
+    found = gaps(on_record(service.memory), project.has, utc_today())
     parts = [b.paragraph(b.words(f"{counted(len(found), 'gap')} in what is approved or filed.", "bold"))]
     if found:
         parts.append(b.bullets([b.paragraph(b.words(count)) for count in tally(found)]))
-    parts.append(b.paragraph(_way_to_board(services, channel, user)))
+    parts.append(b.paragraph(_way_to_board(services, service)))
     return Message(
         "The project's gaps", [b.rich(*parts), b.context(b.plain("To trace one: /countersign why REQ-007"))]
     )
 
 
-def _way_to_board(services: SlackServices, channel: str, user: str) -> Block:
-    engine = services.engine
+def _way_to_board(services: SlackServices, service: Service) -> Block:
+    engine, channel = services.engine, service.channel
     run = board.find(engine, channel)
     home = run.channel if run else board.home_of(engine, channel, present=True)
-    if home is None or home not in privacy.readable_in(engine, channel):
+    if home is None or home not in service.memory.readable:
         return b.words("As this channel has guests, that counts only its own records, and it has no reports.")
     if run:
         board.refresh(engine, run)
-    elif services.members.may_approve(user, channel):
-        run = board.make(engine, home, user)
+    elif service.may_approve():
+        run = board.make(engine, home, service.user)
     else:
         return b.words("There are no reports yet. They are posted when someone who may approve asks.")
     give_up = time.monotonic() + POSTING

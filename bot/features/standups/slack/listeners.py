@@ -62,11 +62,12 @@ def serve(services: SlackServices, command: Command) -> b.Message | None:
 def _serve(services: SlackServices, command: Command) -> str | None:
     channel, user, trigger = command.channel, command.user, command.trigger
     verb, *rest = command.text.split() or [""]
+    service = services.service(user, channel)
     match verb.lower():
         case "" if people.find(services.engine, channel, user):
             open_modal(services.api, trigger, partial(_todays_form, services, channel, user))
         case "" | "join":
-            return membership.join(services, channel, user)
+            return membership.join(services, service)
         case "leave":
             return membership.leave(services, channel, user)
         case "skip" if rest not in ([], ["today"]):
@@ -82,9 +83,9 @@ def _serve(services: SlackServices, command: Command) -> str | None:
         case "back":
             return membership.come_back(services, channel, user)
         case "status":
-            return membership.status(services, channel, user)
+            return membership.status(services, service)
         case "settings":
-            open_modal(services.api, trigger, partial(settings.form, services, channel, user))
+            open_modal(services.api, trigger, partial(settings.form, services, service))
         case _:
             unknown = f"I don't know “{clipped(verb, 40)}”, so nothing was posted."
             raise Refused(
@@ -135,7 +136,7 @@ def _todays_form(services: SlackServices, channel: str, user: str) -> b.Block:
 def _clear(services: SlackServices, user: str, blocker_id: int, day: dt.date, cleared: bool) -> None:
     blocker = turns.blocker(services.engine, blocker_id)
     own = user == blocker.user and member_sync.in_channel(services, blocker.channel, user)
-    if not (own or services.members.may_approve(user, blocker.channel)):
+    if not (own or services.service(user, blocker.channel).may_approve()):
         raise Refused(
             f"Only {blocker.name}, or someone who may approve here, can say whether that is cleared."
         )

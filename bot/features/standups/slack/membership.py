@@ -11,6 +11,7 @@ from bot.engine.run import Refused
 from bot.features.standups import people, queries, turns
 from bot.features.standups.routine import LONG_COMMAND, WEEK, Routine
 from bot.features.standups.slack import member_sync, reminders, settings
+from bot.service import Service
 from bot.slack import modals
 from bot.slack.answering import confirm
 from bot.slack.api import Declined
@@ -26,12 +27,13 @@ DATES = "Monday, 14 March, 2026-03-14 or in 2 weeks"
 DAYS_AWAY = "tomorrow, on Friday, next week, until Monday or 9-13 March, and no other words"
 
 
-def join(services: SlackServices, channel: str, user: str) -> str:
-    services.require_presence(channel)
+def join(services: SlackServices, service: Service) -> str:
+    service.require_presence()
+    channel, user = service.channel, service.user
     if not (member := member_sync.in_channel(services, channel, user)):
         raise Refused("A stand-up is for the people in its channel. Join the channel first.")
     routine = Routine.of(services.engine, channel)
-    if routine is None and not services.members.may_approve(user, channel):
+    if routine is None and not service.may_approve():
         raise Refused(
             f"This channel has no stand-up yet. Someone who may approve here starts one with {LONG_COMMAND}."
         )
@@ -86,8 +88,9 @@ def come_back(services: SlackServices, channel: str, user: str) -> str:
     return f"{lead} {_next(services, routine, person)}".strip()
 
 
-def status(services: SlackServices, channel: str, user: str) -> str:
-    services.require_presence(channel)
+def status(services: SlackServices, service: Service) -> str:
+    service.require_presence()
+    channel, user = service.channel, service.user
     if not (routine := Routine.of(services.engine, channel)):
         return f"This channel has no stand-up yet. {LONG_COMMAND} starts one."
     everyone = member_sync.take(services, channel)

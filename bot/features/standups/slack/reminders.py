@@ -55,10 +55,9 @@ def refresh_zones(services: SlackServices) -> None:
 def on_time(services: SlackServices, key: str, due: StandupDue) -> None:
     date, _, user = due.about.partition(" ")
     day, routine = dt.date.fromisoformat(date), Routine.of(services.engine, due.channel)
-    if routine is None or time.time() > due.good_until:
+    if routine is None or time.time() > due.good_until or not services.members.has_bot(due.channel):
         return
-    with suppress(Refused):  # The bot, or the person, is no longer there.
-        services.require_presence(due.channel)
+    with suppress(Refused):  # The person has left.
         if due.job == CUTOFF:
             member_sync.take(services, due.channel)
             summaries.close(services.engine, routine, due.channel, day)

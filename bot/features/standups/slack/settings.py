@@ -2,6 +2,7 @@
 
 from bot.features.digests import schedules
 from bot.features.standups.routine import BLOCKED, DONE, LONG_COMMAND, NEXT, Routine
+from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import modals, time_fields
 from bot.slack.answering import confirm
@@ -27,8 +28,9 @@ def usual(services: SlackServices, channel: str, user: str) -> Routine:
     return Routine(zone=schedule.zone if schedule else services.members.users.get(user).zone.key)
 
 
-def form(services: SlackServices, channel: str, user: str) -> Block:
-    services.require_runner(channel, user)
+def form(services: SlackServices, service: Service) -> Block:
+    service.require(Permission.START)
+    channel, user = service.channel, service.user
     routine = Routine.of(services.engine, channel) or usual(services, channel, user)
     boxes = {
         key: field(key, label, text_box(routine.questions.get(key), limit=QUESTION), True, HINTS[key])
@@ -54,7 +56,7 @@ def form(services: SlackServices, channel: str, user: str) -> Block:
 
 def save(services: SlackServices, submission: Submission) -> None:
     (channel,), values = submission.value, submission.values
-    services.members.require_approver(submission.user, channel)
+    services.service(submission.user, channel).require(Permission.APPROVE)
     cutoff, zone = time_fields.times_in("cutoff", values), time_fields.zone_in(values)
     fields = {"zone": zone, "cutoff": cutoff, "ask_at": values["ask"], "questions": _questions(values)}
     routine = Routine.model_validate(fields)
