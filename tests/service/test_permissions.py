@@ -246,7 +246,13 @@ def test_a_run_waits_for_those_who_may_approve_in_its_channel(company):
     assert pending("Ana", HOME) == ["product", "leads", "billing"]
     assert pending("Ana", "product") == pending("Bo", HOME) == ["product"]
     assert pending("Dee", HOME) == ["billing"]
-    for person, place in (("Gil", HOME), ("Gil", "product"), ("Oz", "product"), ("Cy", HOME), ("Cy", "design")):
+    for person, place in (
+        ("Gil", HOME),
+        ("Gil", "product"),
+        ("Oz", "product"),
+        ("Cy", HOME),
+        ("Cy", "design"),
+    ):
         assert pending(person, place) == []
     company.configure(approvers=["Ana", "Cy"])
     assert pending("Bo", HOME) == pending("Bo", "product") == pending("Cy", HOME) == []
@@ -284,7 +290,11 @@ def test_anyone_submits_a_meeting_but_only_an_approvers_starts(company):
 
 def test_only_an_approver_tries_one_agent_and_only_where_the_bot_is(company):
     only, before = company.engine.routing.agents["minutes"], company.stored()
-    for person, place, why in (("Gil", "product", NOT_FULL), ("Oz", "product", NOT_FULL), ("Ana", "random", ABSENT)):
+    for person, place, why in (
+        ("Gil", "product", NOT_FULL),
+        ("Oz", "product", NOT_FULL),
+        ("Ana", "random", ABSENT),
+    ):
         with refused(why):
             company.service(person, place).submit_meeting(*sample(), only=only)
     assert company.stored() == before
@@ -307,7 +317,11 @@ def test_a_meeting_starts_once_however_often_it_is_delivered(company):
 @covers("ship")
 def test_only_an_approver_ships(company):
     before = company.stored()
-    for person, place, why in (("Gil", "product", NOT_FULL), ("Oz", "product", NOT_FULL), ("Ana", HOME, NO_CHANNEL)):
+    for person, place, why in (
+        ("Gil", "product", NOT_FULL),
+        ("Oz", "product", NOT_FULL),
+        ("Ana", HOME, NO_CHANNEL),
+    ):
         with refused(why):
             company.service(person, place).ship("1", "Add an export.")
     company.configure(approvers=["Ana"])

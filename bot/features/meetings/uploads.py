@@ -76,7 +76,9 @@ def _start(services: SlackServices, key: str, upload: Upload, name: str, transcr
     if services.inbox.has(deletion_key(upload.file)):
         return
     service = services.service(upload.asked_by or upload.by, upload.channel)
-    delivery = Delivery(origin=key, content=content, thread=upload.thread, file=upload.file, uploader=upload.by)
+    delivery = Delivery(
+        origin=key, content=content, thread=upload.thread, file=upload.file, uploader=upload.by
+    )
     try:
         service.submit_meeting(describe(transcript, name, upload.comment, uploaded), transcript, delivery)
     except AlreadySubmitted as refusal:

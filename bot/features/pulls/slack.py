@@ -6,9 +6,9 @@ from agents.records.pull import Pull
 from bot.engine.routing import AnyAgent, agents_in
 from bot.engine.run import Refused
 from bot.features.pulls import runs
-from bot.integrations.base import key_of
-from bot.settings import Project
+from bot.integrations.project import key_in_link
 from bot.service import Permission
+from bot.settings import Project
 from bot.slack import blocks as b
 from bot.slack.blocks import Message
 from bot.slack.commands import Command
@@ -30,7 +30,7 @@ def _run_agent(services: SlackServices, name: str, command: Command) -> Message 
 
 def _key(words: str) -> str:
     words = " ".join(words.split()).strip("<>").partition("|")[0]
-    return key_of(words) or words
+    return key_in_link(words) or words
 
 
 def _review(services: SlackServices, command: Command, agent: AnyAgent | None = None) -> Message:

@@ -11,7 +11,7 @@ from agents.text import clipped, counted
 from bot.engine.routing import agents_in
 from bot.engine.run import Refused
 from bot.features.tracing import board, chain_message
-from bot.integrations.base import key_of
+from bot.integrations.project import key_in_link
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
@@ -43,7 +43,10 @@ def why(services: SlackServices, service: Service, words: str) -> Message:
         raise Refused(f"This channel has no record of “{clipped(words, 100)}”. {USAGE}")
     if len(found) > 1:
         raise Refused(f"Say which one: {' or '.join(map(known_as, found))}.")
-    project, zone = services.engine.settings.project(service.channel), services.members.users.get(service.user).zone
+    project, zone = (
+        services.engine.settings.project(service.channel),
+        services.members.users.get(service.user).zone,
+    )
     return chain_message.drawn(services, service.trace(found[0].id), project.has, zone)
 
 
@@ -82,7 +85,7 @@ def _key(words: str) -> str:
     words = re.sub(r"<([^<>|]*)(\|[^<>]*)?>", r"\1", words).strip(" `*_~\"'“”().,:;?!")
     in_link = re.fullmatch(r"https?://\S+[?&]selectedIssue=(\w+-\d+)\S*", words)
     adr = re.fullmatch(r"https?://\S+/(\d+)-[^/\s]+\.md(?:[?#]\S*)?", words)
-    return in_link[1] if in_link else f"ADR-{adr[1]}" if adr else key_of(words) or words
+    return in_link[1] if in_link else f"ADR-{adr[1]}" if adr else key_in_link(words) or words
 
 
 SLACK = SlackFeature(
