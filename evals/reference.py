@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from agents.base import Agent, Checker
 from agents.model import DEFAULT_MODELS
 from agents.records import Note, Record
-from bot.engine.amend import editable
+from bot.engine.editable import editable
 from bot.engine.routing import AnyAgent, always, name_of, stages
 from bot.routes import ROUTING
 from bot.settings import Environment

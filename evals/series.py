@@ -18,9 +18,9 @@ from bot import transcripts
 from bot.cli import terminal
 from bot.engine import control
 from bot.engine.budget import spent
-from bot.engine.card_views import CardView, CardViews
+from bot.engine.card_views import CardView, CardViews, Seen
 from bot.engine.core import Engine
-from bot.engine.decide import Seen, decide
+from bot.engine.decide import decide
 from bot.engine.routing import Routing
 from bot.engine.run import STOPPED
 from bot.routes import ROUTING

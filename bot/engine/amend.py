@@ -3,42 +3,15 @@
 import datetime as dt
 from typing import Any
 
-from agents.records import Editable, Person, Record
-from agents.records.meeting import Item
+from agents.records import Person
 from agents.records.transcript import masked_quotes
 from bot.engine import relations
-from bot.engine.card_views import CardViews
+from bot.engine.card_views import CardViews, Outdated, Seen, as_seen, existing
 from bot.engine.core import Engine
-from bot.engine.decide import Outdated, Seen, as_seen, existing
+from bot.engine.editable import NotSaid, addable, editable, has_type, require_plausible
 from bot.engine.reroute import reroute
-from bot.engine.routing import agents_in
 from bot.engine.run import Refused, Run
 from bot.store import owners, records
-
-
-class NotSaid(Refused):
-    """The words given as evidence are not in the transcript."""
-
-
-YEARS_BACK, YEARS_AHEAD = 30, 10
-
-
-def require_plausible(day: dt.date) -> None:
-    """Refuse a date that is far off. Slack's picker takes a typed year as it is, so 26 is the year 0026."""
-    year = dt.datetime.now(dt.UTC).year
-    first, last = year - YEARS_BACK, year + YEARS_AHEAD
-    if not first <= day.year <= last:
-        raise Refused(f"That date is in the year {day.year:04}. Pick one between {first} and {last}.")
-
-
-def editable(kind: type[Record]) -> dict[str, Editable]:
-    fields = kind.model_fields.items()
-    return {name: mark for name, field in fields for mark in field.metadata if isinstance(mark, Editable)}
-
-
-def addable(run: Run) -> list[type[Item]]:
-    agents = agents_in(run.routing.route(run.first_leg.trigger))
-    return [kind for agent in agents for kind in agent.produces if issubclass(kind, Item)]
 
 
 def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: str) -> None:
@@ -136,11 +109,6 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
         run.log(by, "dated", run.subject.name)
 
 
-def has_type(run: Run) -> bool:
-    """Return whether the run's type can be chosen. A manual run has its one agent whatever the type."""
-    return len(run.routing.beginnings(type(run.read(run.subject)))) > 1 and not run.manual
-
-
 def set_type(engine: Engine, run_id: int, type: str, by: str) -> None:
     """Change a meeting's type. It takes that type's route from where it has got to."""
     with engine.change(run_id) as run:
@@ -157,3 +125,6 @@ def _require_not_forgotten(run: Run) -> Run:
     if run.row.state == "forgotten":
         raise Refused("That meeting has been forgotten.")
     return run
+
+
+__all__ = ["NotSaid", "addable", "editable", "has_type", "require_plausible"]  # FORWARD

@@ -12,7 +12,7 @@ from agents.text.credentials import MASK, masked
 from bot.engine import private_mentions, relations
 from bot.engine.relations import CardRelation
 from bot.engine.routing import AnyAgent
-from bot.engine.run import DECIDED, STOPPED, Check, Run
+from bot.engine.run import DECIDED, STOPPED, Check, Refused, Run
 from bot.store.tables import RecordRow, ReviewRow
 
 OFFLINE = "Offline: from plain rules, not from Claude."
@@ -136,3 +136,56 @@ class CardViews:
         note = self._run.read(row)
         assert isinstance(note, Note)
         return note
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A card as it was when someone clicked it."""
+
+    name: str
+    shown: str
+
+
+class Outdated(Refused):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} has changed since that card was drawn, so nothing was done.")
+        self.name = name
+
+
+class Beaten(Refused):
+    """Someone, perhaps the same person, had already decided on the very same card."""
+
+    def __init__(self, name: str, review: ReviewRow) -> None:
+        super().__init__(f"{name} had just been {review.verdict}.")
+        self.name, self.by, self.verdict = name, review.by, review.verdict
+
+
+def own_rejection(card_view: CardView, by: str) -> ReviewRow:
+    """Return the card's rejection, or refuse if it is not this person's."""
+    review = card_view.review
+    if not review or review.verdict != "rejected":
+        raise Outdated(card_view.row.name)
+    if review.by != by:
+        raise Refused(f"Only whoever rejected {card_view.row.name} can give the reason.")
+    return review
+
+
+def as_seen(run: Run, card_views: CardViews, seen: Seen) -> CardView:
+    """Return the card if it is still as the person saw it, and otherwise refuse."""
+    row = existing(run, seen.name)
+    card_view = card_views.of(row)
+    if card_view.shown == seen.shown:
+        return card_view
+    if row.reviews and row.reviews[-1].shown == seen.shown and row.reviews[-1].hash == row.hash:
+        raise Beaten(row.name, row.reviews[-1])
+    raise Outdated(row.name)
+
+
+def existing(run: Run, name: str) -> RecordRow:
+    """Return the record, or refuse with the reason why it is gone."""
+    if name not in run.records:
+        raise Refused(f"{name} was erased with its meeting.")
+    if run.records[name].state == "retired":
+        moved = f", or {run.subject.name} has changed since" * run.options.revised_outside
+        raise Refused(f"{name} was dropped when its step was redone{moved}.")
+    return run.records[name]

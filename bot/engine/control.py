@@ -1,7 +1,8 @@
 """What a person can do to a run as a whole: start it, retry a step, reply, cancel, resume and forget."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
@@ -24,6 +25,25 @@ from bot.store import records, runs
 from bot.store.tables import RunRow, SteerRow, StepRow, TranscriptRow
 
 
+@contextmanager
+def starting(
+    engine: Engine, row: RunRow, subject: Record, only: AnyAgent | None = None, needs_start: bool = False
+) -> Iterator[Run]:
+    """Add a run, and start its subject's route or `only` that agent. The block commits with it.
+
+    With `needs_start`, no step runs until someone who may approve has pressed Start.
+    """
+    require_outside_step()
+    row.state = "waiting" if needs_start or row.state == "waiting" else "active"  # FORWARD: only needs_start
+    row.held = subject.held_on or dt.datetime.now(dt.UTC).date()
+    row.occasion = row.occasion or isinstance(subject, Occasion)
+    with engine.change(row) as run:
+        saved = run.add_given(subject)
+        pull(run, alone(only) if only else run.routing.trigger_for(subject), saved)
+        yield run
+        run.log(row.started_by, "started", saved.name)
+
+
 def start(
     engine: Engine,
     row: RunRow,
@@ -31,21 +51,16 @@ def start(
     transcript: Transcript | None = None,
     only: AnyAgent | None = None,
     also: Callable[[Run], None] = lambda _: None,
+    needs_start: bool = False,
 ) -> int:
-    """Add a run, and start its subject's route or `only` that agent. `also` is called in the same commit."""
-    require_outside_step()
-    row.held = subject.held_on or dt.datetime.now(dt.UTC).date()
-    row.occasion = isinstance(subject, Occasion)
-    with engine.change(row) as run:
+    """Start a run with its transcript, and return its id. `also` is called in the same commit."""
+    with starting(engine, row, subject, only, needs_start) as run:
         if transcript:
             run.session.add(TranscriptRow(run_id=row.id, body=transcript.model_dump_json()))
-        saved = run.add_given(subject)
-        pull(run, alone(only) if only else run.routing.trigger_for(subject), saved)
         if isinstance(only, Checker) and transcript:
             for draft in _as_drafts(only.checks[0], transcript):
                 run.add_draft(draft, author=row.started_by)
         also(run)
-        run.log(row.started_by, "started", saved.name)
     return row.id
 
 
@@ -56,10 +71,11 @@ def start_once(
     transcript: Transcript | None = None,
     only: AnyAgent | None = None,
     also: Callable[[Run], None] = lambda _: None,
+    needs_start: bool = False,
 ) -> int | None:
     """Start a run, or return None if one has that origin or content, as when Slack sends an event twice."""
     try:
-        return start(engine, row, subject, transcript, only, also)
+        return start(engine, row, subject, transcript, only, also, needs_start)
     except IntegrityError:
         return None
 

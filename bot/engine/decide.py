@@ -1,10 +1,9 @@
 """Approve, Reject and Reopen. One `decide` serves every card, and a click counts only for what it showed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from bot.engine import edits, relations
-from bot.engine.card_views import CardView, CardViews, policy_warnings
+from bot.engine.card_views import CardView, CardViews, Outdated, Seen, as_seen, own_rejection, policy_warnings
 from bot.engine.control import erase, repeat
 from bot.engine.core import Engine
 from bot.engine.results import rewind
@@ -18,28 +17,6 @@ STATES_BEFORE: dict[Verdict, tuple[RecordState, ...]] = {
     "rejected": ("open", "approved"),
     "reopened": ("rejected",),
 }
-
-
-@dataclass(frozen=True)
-class Seen:
-    """A card as it was when someone clicked it."""
-
-    name: str
-    shown: str
-
-
-class Outdated(Refused):
-    def __init__(self, name: str) -> None:
-        super().__init__(f"{name} has changed since that card was drawn, so nothing was done.")
-        self.name = name
-
-
-class Beaten(Refused):
-    """Someone, perhaps the same person, had already decided on the very same card."""
-
-    def __init__(self, name: str, review: ReviewRow) -> None:
-        super().__init__(f"{name} had just been {review.verdict}.")
-        self.name, self.by, self.verdict = name, review.by, review.verdict
 
 
 def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, as_new: bool = False) -> None:
@@ -77,37 +54,6 @@ def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> No
         rejection.reason = reason.strip() or None
         run.notify("explained", card_view.row, by)
         run.log(by, "explained", seen.name)
-
-
-def own_rejection(card_view: CardView, by: str) -> ReviewRow:
-    """Return the card's rejection, or refuse if it is not this person's."""
-    review = card_view.review
-    if not review or review.verdict != "rejected":
-        raise Outdated(card_view.row.name)
-    if review.by != by:
-        raise Refused(f"Only whoever rejected {card_view.row.name} can give the reason.")
-    return review
-
-
-def as_seen(run: Run, card_views: CardViews, seen: Seen) -> CardView:
-    """Return the card if it is still as the person saw it, and otherwise refuse."""
-    row = existing(run, seen.name)
-    card_view = card_views.of(row)
-    if card_view.shown == seen.shown:
-        return card_view
-    if row.reviews and row.reviews[-1].shown == seen.shown and row.reviews[-1].hash == row.hash:
-        raise Beaten(row.name, row.reviews[-1])
-    raise Outdated(row.name)
-
-
-def existing(run: Run, name: str) -> RecordRow:
-    """Return the record, or refuse with the reason why it is gone."""
-    if name not in run.records:
-        raise Refused(f"{name} was erased with its meeting.")
-    if run.records[name].state == "retired":
-        moved = f", or {run.subject.name} has changed since" * run.options.revised_outside
-        raise Refused(f"{name} was dropped when its step was redone{moved}.")
-    return run.records[name]
 
 
 def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bool = False) -> None:
@@ -203,3 +149,8 @@ def _record_review(run: Run, card_view: CardView, verdict: Verdict, by: str) -> 
     row.reviews.append(review)
     run.notify(verdict, row, by)
     run.log(by, verdict, f"{row.name} at {row.hash}")
+
+
+from bot.engine.card_views import Beaten, existing  # noqa: E402 FORWARD
+
+__all__ = ["Beaten", "Outdated", "Seen", "as_seen", "existing", "own_rejection"]  # FORWARD

@@ -79,12 +79,17 @@ class DurableQueue:
 
         queues = {STEPS: engine.settings.config.slots, LONG_STEPS: LONG_SLOTS}
 
+        # DBOS lets only a step enqueue other workflows.
+        @DBOS.step(name="advance_step")
+        def step(step_id: int) -> None:
+            advance(engine, step_id)
+
         @DBOS.workflow(name="advance")
         def workflow(step_id: int) -> None:
             self._at_work.add(me := DBOS.workflow_id or "")
             self._untaken_since = None
             try:
-                advance(engine, step_id)
+                step(step_id)
             finally:
                 # DBOS frees the slot just after this returns, and would leave it empty until its next poll.
                 for queue, slots in queues.items():

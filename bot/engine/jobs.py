@@ -1,4 +1,4 @@
-"""The work of a step: an agent's, or a write outside. Each is made in a transaction, and done after it."""
+"""The work of a step: an agent's, or a write outside. It is prepared in a transaction, and done after it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,7 +15,7 @@ from bot.engine.ledger import Ledger, WriteRequest
 from bot.engine.results import Outcome, hand_in
 from bot.engine.routing import AnyAgent
 from bot.engine.run import UNDECIDED, Run
-from bot.integrations.base import Gone
+from bot.integrations.errors import Gone
 from bot.store.tables import IntentRow, StepRow
 
 Job = Callable[[], Outcome]
@@ -26,6 +26,7 @@ class Overtaken(Failure):
 
 
 def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
+    """Prepare the job that runs a step's agent."""
     leg = run.legs[step.leg_id]
     subject = run.saved(run.records[leg.subject])
     checker = isinstance(agent, Checker) and not isinstance(subject.record, agent.also_reads)
@@ -57,8 +58,8 @@ def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
             return Outcome("idle", str(why) or None)
         if isinstance(result, Ask):
             return Outcome("asking", result.question)
-        if strays := [record for record in result if not isinstance(record, agent.produces)]:
-            raise TypeError(f"{agent.name} does not declare that it produces {type(strays[0]).__name__}")
+        if undeclared := [record for record in result if not isinstance(record, agent.produces)]:
+            raise TypeError(f"{agent.name} does not declare that it produces {type(undeclared[0]).__name__}")
         made = Provenance(agent.name, context.prompt_hash, context.model, offline)
         return Outcome("done", None, tuple(result), subject.ref, made, rests_on)
 
@@ -66,6 +67,7 @@ def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
 
 
 def _to_check(run: Run, step: StepRow, checker: AnyAgent) -> list[Saved[Record]]:
+    """Return the undecided drafts that the checker is to read."""
     return [
         Saved(Ref(id=row.name, hash=row.checked_as), run.read(row))
         for row in run.records.values()
@@ -75,45 +77,51 @@ def _to_check(run: Run, step: StepRow, checker: AnyAgent) -> list[Saved[Record]]
 
 
 def _rests_on(run: Run, step: StepRow, subject: Saved[Record]) -> tuple[Ref, ...]:
+    """Return the revisions that the step's results are built on."""
     sources = subject.record.built_on if step.leg_id == run.first_leg.id else (subject.ref,)
-    footing = [run.saved(row).ref for row in run.before(step) if run.read(row).on_reject == "stop"]
+    foundations = [run.saved(row).ref for row in run.before(step) if run.read(row).on_reject == "stop"]
     # Each rests on the one before it, so the last is enough.
-    return (*sources, *footing[-1:])
+    return (*sources, *foundations[-1:])
 
 
 def writing(engine: Engine, run: Run, step: StepRow) -> Job:
-    effect = run.saved(run.records[run.legs[step.leg_id].subject])
-    if type(effect.record) not in run.routing.writes:
+    """Prepare the job that creates or updates a record outside, through the ledger."""
+    written = run.saved(run.records[run.legs[step.leg_id].subject])
+    if type(written.record) not in run.routing.writes:
         return partial(Outcome, "idle")
-    write, ledger = run.routing.writes[type(effect.record)], Ledger(engine.database)
+    write, ledger = run.routing.writes[type(written.record)], Ledger(engine.database)
     integrations = engine.integrations(run.row.channel, StepCheckpoint(engine, step).alive)
 
     def confirm() -> None:
-        """The ledger may have waited since the step began."""
+        """Check that the write is still wanted and allowed, as the ledger may have waited since it began."""
         with engine.view(step.run_id) as now:
             wanted = now.attempts[step.id].state == "running" and now.source_is_current(now.legs[step.leg_id])
-            if not (wanted and now.stands(effect.ref)):
-                raise Overtaken(f"{effect.ref.id} was withdrawn or revised first.")
-        privacy.require_may_send(engine, step.run_id, effect.record)
+            if not (wanted and now.stands(written.ref)):
+                raise Overtaken(f"{written.ref.id} was withdrawn or revised first.")
+            channels = privacy.channels_quoted(now, written.record)
+        for channel in channels:
+            privacy.require_shared(engine, channel, afresh=True)
 
     def send(marker: str) -> str:
         confirm()
-        return write.apply(integrations, effect.record, marker)
+        return write.apply(integrations, written.record, marker)
 
     def find(marker: str) -> str | None:
-        if effect.record.standing:
+        if written.record.standing:
             confirm()  # It is looked for by writing it again.
-        return write.find(integrations, effect.record, marker)
+        return write.find(integrations, written.record, marker)
 
     def job() -> Outcome:
-        key = IntentRow.of(effect.ref.id)
-        request = WriteRequest(key, send, find, write.timeout, write.conclusive, step.run_id, effect.ref.hash)
+        key = IntentRow.of(written.ref.id)
+        request = WriteRequest(
+            key, send, find, write.timeout, write.conclusive, step.run_id, written.ref.hash
+        )
         intent = ledger.create(request, insist=step.afresh and step.starts == 1)
-        if intent.receipt and intent.content != effect.ref.hash:
+        if intent.receipt and intent.content != written.ref.hash:
             confirm()
-            update = partial(write.update, integrations, effect.record, intent.receipt)
+            update = partial(write.update, integrations, written.record, intent.receipt)
             try:
-                ledger.update(intent, effect.ref.hash, update)
+                ledger.update(intent, written.ref.hash, update)
             except Gone:
                 ledger.release(intent)
                 return job()

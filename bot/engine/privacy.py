@@ -14,6 +14,7 @@ from agents.records import Record
 from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.engine.routing import Changed, name_of
+from bot.engine.run import Run
 from bot.settings import Project
 from bot.store import privacy, runs
 from bot.store.links import DRAWS_ON, INDEXES, MENTIONS
@@ -24,27 +25,27 @@ log = logging.getLogger(__name__)
 
 
 def is_private(engine: Engine, channel: str, afresh: bool = False) -> bool:
-    """Whether its records stay in it. `afresh` trusts no earlier answer of Slack's."""
+    """Return whether the channel's records stay in it. `afresh` trusts no earlier answer of Slack's."""
     return bool(_private_among(engine, [channel], afresh))
 
 
 def readable_in(engine: Engine, channel: str) -> tuple[str, ...]:
-    """The channels whose approved records may be shown in this one."""
+    """Return the channels whose approved records may be shown in this one."""
     return _less_private(engine, channel, engine.frontend.readable_in(channel))
 
 
 def open_to(engine: Engine, channel: str) -> tuple[str, ...]:
-    """The same, but for any guests that it has."""
+    """Return the channels whose approved records could be shown in this one if it had no guests."""
     return _less_private(engine, channel, engine.settings.project(channel).channels)
 
 
 def has_guests(engine: Engine, channel: str) -> bool:
-    """Always False in a project of one channel, which has no others to keep from them."""
+    """Return whether the channel has guests. A project of one channel counts as having none."""
     return not set(engine.settings.project(channel).channels) <= set(engine.frontend.readable_in(channel))
 
 
 def channel_for_code(engine: Engine, project: Project) -> str:
-    """Where threads about the project's repositories go: its first channel, unless that one has guests."""
+    """Return the channel for threads about the project's repositories: its first, unless that has guests."""
     first, *others = project.channels
     with engine.database.read() as session:
         used = runs.changes(session, others)
@@ -67,19 +68,17 @@ def require_shared(engine: Engine, channel: str, afresh: bool = False) -> None:
         )
 
 
-def require_may_send(engine: Engine, run_id: int, record: Record) -> None:
-    """Before a write to a repository or a tracker."""
-    with engine.view(run_id) as run:
-        quoted = (name for policy in run.policies for name in policy.quoted_in(run, record))
-        names = {*record.draws_on, *quoted}
-        homes = select(RunRow.channel).join(RecordRow).where(RecordRow.name.in_(names))
-        channels = set(run.session.scalars(homes))
-    for channel in sorted(channels):
-        require_shared(engine, channel, afresh=True)
+def channels_quoted(run: Run, record: Record) -> list[str]:
+    """Return the channels whose words would go outside with the record. Each must be `require_shared`."""
+    quoted = (name for policy in run.policies for name in policy.quoted_in(run, record))
+    if not (names := {*record.draws_on, *quoted}):
+        return []
+    homes = select(RunRow.channel).join(RecordRow).where(RecordRow.name.in_(names))
+    return sorted(set(run.session.scalars(homes)))
 
 
 def before_deciding(engine: Engine, run_id: int) -> None:
-    """A card may have been drawn before the channel of a record that it names was known to be private."""
+    """Ask again whether the channels that the run's cards name are private, as a card may predate that."""
     named = (
         select(LinkRow.target).join(RecordRow).filter_by(run_id=run_id).where(LinkRow.relation == MENTIONS)
     )
@@ -91,7 +90,7 @@ def before_deciding(engine: Engine, run_id: int) -> None:
 
 
 def keep_up(engine: Engine) -> None:
-    """With channels that have been made private or public, and with changes to `share_private`."""
+    """Notice the channels that have been made private or public, and changes to `share_private`."""
     with engine.database.read() as session:
         channels = all_channels(session)
     for channel in channels:
@@ -127,7 +126,7 @@ def _ask(engine: Engine, channel: str, was: bool, afresh: bool) -> bool:
 
 
 def _change(engine: Engine, channel: str, private: bool) -> None:
-    """In one commit with every card, file and standing result that it changes."""
+    """Store that a channel is private or public, in one commit with every card and file that this changes."""
     with engine.database.read() as session:
         first = session.scalar(select(RunRow.id).filter_by(channel=channel).limit(1))
     if first is None:

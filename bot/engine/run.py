@@ -326,9 +326,9 @@ class Run:
         """Add a record that has no review of its own, such as a subject or news."""
         return self.add(record, RecordRow(leg_id=leg.id if leg else None, state="given", offline=False))
 
-    def add_draft(self, record: Record, author: str | None = None) -> RecordRow:
+    def add_draft(self, record: Record, author: str | None = None, leg_id: int | None = None) -> RecordRow:
         """Add a draft that no step has made. Its card opens like any other."""
-        row = RecordRow(leg_id=self.first_leg.id, state="checking", author=author, offline=False)
+        row = RecordRow(leg_id=leg_id or self.first_leg.id, state="checking", author=author, offline=False)
         return self.add(record, row)
 
     def open_gate(self, row: RecordRow) -> None:

@@ -1,7 +1,7 @@
 """What a person can read and do, from any front end. Permission and visibility are checked here."""
 
-from bot.engine.amend import NotSaid
-from bot.engine.decide import Beaten, Outdated, Seen
+from bot.engine.card_views import Beaten, Outdated, Seen
+from bot.engine.editable import NotSaid
 from bot.service.access import Membership, Permission, ProjectChannels, Viewer, Visibility
 from bot.service.service import AlreadySubmitted, Delivery, Service, WaitingRun
 

@@ -14,9 +14,8 @@ from agents.records import Record
 from agents.records.meeting import Meeting, MeetingType
 from agents.records.transcript import Transcript
 from bot.engine import amend, control, decide, privacy
-from bot.engine.card_views import CardView, CardViews
+from bot.engine.card_views import CardView, CardViews, Seen, existing
 from bot.engine.core import Engine
-from bot.engine.decide import Seen
 from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused, Run
 from bot.events.inbox import EventInbox
@@ -95,7 +94,7 @@ class Service(Access):
     def get(self, run: RunRow, name: str) -> CardView:
         """Return one of a run's records as its card shows it."""
         with self.view(run) as loaded:
-            return CardViews(loaded).of(decide.existing(loaded, name))
+            return CardViews(loaded).of(existing(loaded, name))
 
     def pending(self) -> list[WaitingRun]:
         """Return the runs that wait for the viewer to decide, the longest waiting first."""

@@ -11,7 +11,8 @@ from agents.records.experiments import OpenDecision
 from agents.records.meeting import MeetingType, describe
 from agents.records.transcript import Line, Transcript
 from bot.engine import amend, control, decide
-from bot.engine.card_views import CardViews
+from bot.engine.card_views import CardViews, Seen
+from bot.engine.editable import editable
 from bot.engine.walk import pull
 from bot.features.ask import runs as asking
 from bot.features.bugs import builds, reports
@@ -179,7 +180,7 @@ class ApproveTheRest(Event, frozen=True):
 
     def happen(self, stage: Stage) -> None:
         with stage.engine.view(run_id := stage.run_of(self.approve_the_rest)) as run:
-            cards = [decide.Seen(row.name, CardViews(run).of(row).shown) for row in run.waits_at]
+            cards = [Seen(row.name, CardViews(run).of(row).shown) for row in run.waits_at]
         decide.approve_the_rest(stage.engine, run_id, cards, MEMBER)
 
 
@@ -190,9 +191,9 @@ class Edit(Event, frozen=True):
     def happen(self, stage: Stage) -> None:
         run_id, seen = stage.card(self.edit)
         with stage.engine.view(run_id) as run:
-            editable = amend.editable(type(run.read(run.records[self.edit])))
-        if others := self.fields.keys() - editable.keys():
-            raise Unplayable(f"{self.edit} has no field {min(others)} to edit, only {', '.join(editable)}")
+            fields = editable(type(run.read(run.records[self.edit])))
+        if others := self.fields.keys() - fields.keys():
+            raise Unplayable(f"{self.edit} has no field {min(others)} to edit, only {', '.join(fields)}")
         amend.edit(stage.engine, run_id, seen, self.fields, MEMBER)
 
 

@@ -15,9 +15,8 @@ from agents.base import Checker
 from agents.records.transcript import Transcript
 from bot import transcripts
 from bot.engine.advance import advance
-from bot.engine.card_views import CardViews
+from bot.engine.card_views import CardViews, Seen
 from bot.engine.core import Engine
-from bot.engine.decide import Seen
 from bot.engine.routing import AnyAgent, Routing
 from bot.integrations.project import Integrations
 from bot.settings import Config, Settings

@@ -6,7 +6,8 @@ from agents.records.adr import Adr
 from agents.records.meeting import Meeting
 from agents.records.minutes import Decision
 from bot import transcripts
-from bot.engine import amend, control
+from bot.engine import control
+from bot.engine.editable import editable
 from bot.store.tables import LinkRow, RecordRow, RunRow
 from tests.architecture.studio import keyless, only, point
 from tests.engine.driver import WEDNESDAY, Driver
@@ -164,5 +165,5 @@ def test_the_card_stays_short_and_the_document_keeps_everything_as_text():
     adr = Adr(title=long, context=f"{long}\n## Decision outcome", outcome=long, **lists)
     card = adr.card()
     assert len(card.text) + sum(len(label) + len(text) for label, text in card.facts) < 2500
-    assert adr.document().count("\n## ") == len(amend.editable(Adr)) - 1
+    assert adr.document().count("\n## ") == len(editable(Adr)) - 1
     assert adr.document().count("- \\#\\# Last \\<b\\>\\@\u200ball") == 4

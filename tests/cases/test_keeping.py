@@ -4,7 +4,8 @@ import pytest
 
 from agents.prompting.template import Prompt
 from bot.engine import amend, control
-from bot.engine.decide import Outdated, approve_the_rest, explain
+from bot.engine.card_views import Outdated
+from bot.engine.decide import approve_the_rest, explain
 from bot.features.meetings.done import mark_done
 from bot.queries.cases import ProjectCases
 from bot.settings import Config

@@ -28,8 +28,8 @@ from agents.records import Card, Editable, Record
 from agents.records.meeting import Item, Meeting
 from bot.engine import amend, control
 from bot.engine.advance import advance
-from bot.engine.card_views import CardViews
-from bot.engine.decide import Seen, approve_the_rest, ask_for, decide
+from bot.engine.card_views import CardViews, Seen
+from bot.engine.decide import approve_the_rest, ask_for, decide
 from bot.engine.routing import Approved, Asked, Routing, always, if_warned
 from bot.engine.run import WORKING, Refused
 from tests.engine.driver import WEDNESDAY, driving

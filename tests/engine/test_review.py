@@ -8,8 +8,9 @@ from pydantic import ValidationError
 
 from agents.records import Person
 from bot.engine import amend
-from bot.engine.card_views import OFFLINE
-from bot.engine.decide import Beaten, Outdated, approve_the_rest, explain
+from bot.engine.card_views import OFFLINE, Beaten, Outdated
+from bot.engine.decide import approve_the_rest, explain
+from bot.engine.editable import NotSaid
 from bot.engine.run import Refused
 from bot.store.tables import AuditRow, RevisionRow
 from evals.messages_api import HttpError, Stop
@@ -194,7 +195,7 @@ def test_a_missed_item_is_added_as_a_draft_with_its_quote(upload):
     name = amend.add(run.engine, run.id, "action", "Find who pays.", "who PAYS for the storage", "bo")
     assert [evidence.line for evidence in run.sheet(name).record.evidence] == [11]
     assert (run.sheet(name).row.state, run.sheet(name).row.gate) == ("open", True)
-    with pytest.raises(amend.NotSaid):
+    with pytest.raises(NotSaid):
         amend.add(run.engine, run.id, "action", "Buy a boat.", "we need a boat", "bo")
     with pytest.raises(Refused, match="already been added"):
         amend.add(run.engine, run.id, "action", "Find who pays.", "who pays for the storage", "bo")

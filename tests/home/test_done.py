@@ -10,7 +10,7 @@ from agents.records.minutes import Action, Closure
 from agents.records.publication import Publication
 from bot.cli.batch import existing_records
 from bot.engine import control
-from bot.engine.decide import Outdated
+from bot.engine.card_views import Outdated
 from bot.engine.run import Refused
 from bot.features.meetings import done as closing
 from bot.queries.activity import ChannelActivity

@@ -5,7 +5,7 @@ import pytest
 from agents.base import Unavailable
 from agents.records.minutes import Action, Decision
 from bot.engine import privacy
-from bot.engine.decide import Outdated
+from bot.engine.card_views import Outdated
 from bot.features.tracing import board
 from bot.queries.activity import ChannelActivity
 from bot.queries.cases import ProjectCases

@@ -66,11 +66,13 @@ def test_a_task_draws_only_on_shared_records_and_one_from_before_is_not_pushed(s
     before = task_from(shop.engine, "C2", words)
     assert len(before.background) == 2
     run = control.start(shop.engine, RunRow(channel="C2", started_by="ana", state="active"), before)
-    privacy.require_may_send(shop.engine, run, before)
+    with shop.engine.view(run) as loaded:
+        assert privacy.channels_quoted(loaded, before) == ["C1", "C2"]
+    privacy.require_shared(shop.engine, "C1")
 
     shop.private.add("C1")
     with pytest.raises(Failure, match="private channel"):
-        privacy.require_may_send(shop.engine, run, before)
+        privacy.require_shared(shop.engine, "C1")
     with pytest.raises(Failure, match="add C1 to"):
         task_from(shop.engine, "C1", "REQ-001")
     task = task_from(shop.engine, "C1", words)

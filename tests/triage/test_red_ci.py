@@ -7,7 +7,7 @@ from agents.code.output import readable
 from agents.records.bug import UnfiledBug
 from bot.cli.terminal import Terminal
 from bot.engine import control
-from bot.engine.decide import Outdated
+from bot.engine.card_views import Outdated
 from bot.features.bugs import builds
 from bot.store.tables import UNASKED, RunRow
 from tests.engine.driver import Driver, upload

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from agents.records import Mention, Ref
 from agents.records.minutes import Action, Closure
-from bot.engine.card_views import CardViews
+from bot.engine.card_views import Beaten, CardViews, Outdated, Seen, existing
 from bot.engine.core import Engine
-from bot.engine.decide import Beaten, Outdated, Seen, decide, existing, rule_on
+from bot.engine.decide import decide, rule_on
 from bot.engine.run import Refused, Run
 from bot.store.tables import RecordRow
 

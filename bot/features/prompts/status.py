@@ -14,9 +14,8 @@ from agents.records.prompt_change import (
     PromptNotice,
     version_of,
 )
-from bot.engine.card_views import CardView, CardViews
+from bot.engine.card_views import CardView, CardViews, Seen
 from bot.engine.core import Engine
-from bot.engine.decide import Seen
 from bot.engine.run import STOPPED, Run
 from bot.features.prompts.versions import as_packaged, contract_of, in_force, prompted
 from bot.settings import Project

@@ -42,7 +42,7 @@ class RunRow(Row):
     """The day of its meeting, or else the day it began. Records replace one another in this order."""
     occasion: Mapped[bool] = mapped_column(default=False)
     """A digest, an answer or the like, which nobody counts as a meeting."""
-    state: Mapped[RunState]
+    state: Mapped[RunState] = mapped_column(default="active")
     stopped_by: Mapped[str | None]
     budget_from: Mapped[float] = mapped_column(default=0)
     """Dollars spent when a person last pressed Continue."""

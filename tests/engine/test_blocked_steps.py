@@ -1,0 +1,82 @@
+"""A step that needs another run's result waits in the queue, not in a worker."""
+
+import datetime as dt
+from dataclasses import replace
+
+import pytest
+import time_machine
+from sqlalchemy import select
+
+from bot.engine import control, waiting
+from bot.store.tables import StepRow
+from tests.databases import engine_for
+from tests.engine.driver import upload
+from tests.meeting import SPEECH
+
+LATER = [*SPEECH, ("Bo Lind", "That is all.")]
+DRAFTERS = ("minutes", "requirement_extractor", "commitment_tracker", "decision_linker")
+
+
+class RecordingQueue:
+    def __init__(self):
+        self.steps = []
+
+    def put(self, session, step, long):
+        self.steps.append(step.id)
+
+    def wake(self, long):
+        pass
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(dt.datetime(2026, 3, 4, 9, tzinfo=dt.UTC)) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def meetings(settings, clock):
+    """An earlier meeting with only its minutes to come, and a later one whose tracker waits for them."""
+    with engine_for(settings) as engine:
+        earlier = upload(replace(engine, queue=RecordingQueue()), go=False)
+        for name in DRAFTERS[1:]:
+            earlier.advance(name)
+        later = upload(earlier.engine, speech=LATER, go=False)
+        later.advance("commitment_tracker")
+        earlier.engine.queue.steps.clear()
+        yield earlier, later
+
+
+def is_due(run, name):
+    with run.engine.database.read() as session:
+        return run.step(name).id in session.scalars(select(StepRow.id).where(waiting.is_due())).all()
+
+
+@pytest.mark.both_databases
+def test_a_blocked_step_shows_no_fault_and_is_enqueued_when_the_other_ends(meetings, clock):
+    earlier, later = meetings
+    step = later.step("commitment_tracker")
+    assert (step.state, step.says, step.waiting, step.starts) == ("queued", None, False, 0)
+    clock.shift(10)
+    assert not is_due(later, "commitment_tracker")
+
+    earlier.advance("minutes")
+    assert step.id in earlier.engine.queue.steps
+    later.advance("commitment_tracker")
+    assert later.steps["commitment_tracker"] == "done"
+
+
+def test_a_blocked_step_is_due_once_the_other_run_is_cancelled(meetings, clock):
+    earlier, later = meetings
+    control.cancel(earlier.engine, earlier.id, "ana")
+    clock.shift(1)
+    assert is_due(later, "commitment_tracker")
+
+
+def test_a_blocked_step_goes_on_alone_in_the_end(meetings, clock):
+    earlier, later = meetings
+    clock.shift(waiting.LONGEST_BLOCK + 1)
+    assert is_due(later, "commitment_tracker")
+    later.advance("commitment_tracker")
+    assert later.steps["commitment_tracker"] in ("done", "idle")
+    assert earlier.steps["minutes"] == "queued"
