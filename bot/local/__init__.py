@@ -1,11 +1,11 @@
 """A local stand-in for a Slack workspace: the demo's page, and the Slack of every test."""
 
 from bot.local.actor import Actor
-from bot.local.refusals import Impossible
+from bot.local.api_calls import Pace
+from bot.local.errors import Impossible
+from bot.local.models import Channel
 from bot.local.server import Server, serve
 from bot.local.snapshots import Message, View
-from bot.local.things import Channel
-from bot.local.traffic import Pace
 from bot.local.workspace import Workspace
 
 __all__ = ["Actor", "Channel", "Impossible", "Message", "Pace", "Server", "View", "Workspace", "serve"]

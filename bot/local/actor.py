@@ -1,22 +1,24 @@
-"""A person in the workspace. The page and the tests both act through this."""
+"""A person in the workspace. The demo's page and the tests both act through this class."""
 
 import datetime as dt
+import re
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from bot.local import composer, forms, happenings, mrkdwn
-from bot.local.courier import Courier, Unanswered
+from bot.local import changes, forms, mrkdwn
+from bot.local.connection import BotConnection, Unanswered
+from bot.local.errors import Impossible
 from bot.local.installation import BOT_NAME, BOT_USER, COMMANDS, SHORTCUTS, SYSTEM_USER
 from bot.local.interactions import Interactions
-from bot.local.refusals import Impossible
+from bot.local.models import Channel, Json, dm_id, new_id
 from bot.local.snapshots import Message, View
 from bot.local.team import Team
-from bot.local.things import Channel, Json, dm_id, new_id
 
 Where = Channel | str
 HOME_SECONDS = 20
+CODE = r"```.+?```|`[^`\n]+`"
 
 
 def id_of(channel: Where) -> str:
@@ -28,10 +30,14 @@ def _is_loading(modal: View | None) -> bool:
 
 
 class Actor:
-    """Whatever goes straight to the bot waits for its acknowledgement, and gives the error shown, or None."""
+    """A person who uses the workspace.
 
-    def __init__(self, team: Team, courier: Courier, user: str) -> None:
-        self._team, self._courier, self._bot = team, courier, Interactions(team, courier, user)
+    Commands, shortcuts, clicks and pickers wait for the bot's acknowledgement. They return None, or the error
+    that the person is shown. Anything that Slack's client would not offer raises `Impossible`.
+    """
+
+    def __init__(self, team: Team, connection: BotConnection, user: str) -> None:
+        self._team, self._connection, self._bot = team, connection, Interactions(team, connection, user)
         self.id, self.name = user, team.users[user].name
 
     def __repr__(self) -> str:
@@ -39,80 +45,86 @@ class Actor:
 
     @property
     def ephemerals(self) -> list[Message]:
+        """The messages that only this person sees."""
         return [Message(self._team.name_of, post) for post in self._team.posts if post.only_for == self.id]
 
     @property
     def dms(self) -> list[Message]:
-        """What the bot has sent this person, oldest first, without replies or ephemeral messages."""
+        """The bot's direct messages to this person, oldest first, without replies or ephemeral messages."""
         return [Message(self._team.name_of, post) for post in self._team.history(dm_id(self.id))]
 
     @property
     def modal(self) -> View | None:
+        """The modal that this person has open, if any."""
         return self._view("modal")
 
     @property
     def home(self) -> View | None:
+        """This person's Home tab, if the bot has published one."""
         return self._view("home")
 
     def join(self, channel: Where) -> None:
-        """Works for any channel, as being added by a member would."""
-        happenings.join(self._team, self._not_direct(channel), self.id)
+        """Join a channel, even a private one, as if a member had added this person."""
+        changes.join(self._team, self._not_direct(channel), self.id)
 
     def leave(self, channel: Where) -> None:
-        happenings.leave(self._team, self._not_direct(channel), self.id)
+        changes.leave(self._team, self._not_direct(channel), self.id)
 
     def invite_bot(self, channel: Where) -> None:
-        happenings.join(self._team, self._enter(channel), BOT_USER)
+        changes.join(self._team, self._enter(channel), BOT_USER)
 
     def remove_bot(self, channel: Where) -> None:
-        happenings.leave(self._team, self._enter(channel), BOT_USER)
+        changes.leave(self._team, self._enter(channel), BOT_USER)
 
     def convert(self, channel: Where, private: bool = True) -> None:
-        """Makes a channel private or public, as an administrator can."""
-        happenings.convert(self._team, self._enter(channel), self.id, private)
+        """Make a channel private or public, as an administrator can."""
+        changes.convert(self._team, self._enter(channel), self.id, private)
 
     def archive(self, channel: Where, archived: bool = True) -> None:
-        """Or brings it back. Nobody can write in an archived channel."""
-        happenings.archive(self._team, self._not_direct(self._visible(channel)), self.id, archived)
+        """Archive a channel, or bring it back. Nobody can write in an archived channel."""
+        changes.archive(self._team, self._not_direct(self._visible(channel)), self.id, archived)
 
     def say(self, channel: Where, text: str, thread: str | None = None) -> Message:
+        """Post a message, in which @Name becomes a mention. Writing in a public channel joins it."""
         if not text.strip():
             raise Impossible("A message needs some text.")
-        content = {"text": composer.markup(self._team, text), "thread": self._root(channel, thread)}
-        return Message(
-            self._team.name_of, happenings.post(self._team, self._enter(channel), self.id, **content)
-        )
+        content = {"text": _as_mrkdwn(self._team, text), "thread": self._root(channel, thread)}
+        return Message(self._team.name_of, changes.post(self._team, self._enter(channel), self.id, **content))
 
     def upload(
         self, channel: Where, name: str, data: bytes | str, comment: str = "", thread: str | None = None
     ) -> Message:
-        content = {"text": composer.markup(self._team, comment), "thread": self._root(channel, thread)}
+        """Share a file, and return its message."""
+        content = {"text": _as_mrkdwn(self._team, comment), "thread": self._root(channel, thread)}
         raw = data.encode() if isinstance(data, str) else data
-        file = happenings.keep(self._team, new_id("F"), self._enter(channel), self.id, name, raw)
-        return Message(self._team.name_of, happenings.share(self._team, file, **content))
+        file = changes.store_file(self._team, new_id("F"), self._enter(channel), self.id, name, raw)
+        return Message(self._team.name_of, changes.share_file(self._team, file, **content))
 
     def open_file(self, message: Message) -> bytes:
-        self._require_sight(message)
+        """Return the bytes of a message's file."""
+        self._require_visible(message)
         with self._team.lock:
             if not (file := self._team.files.get(message.file)) or file.deleted:
                 raise Impossible("That message has no file.")
-            return self._team.storage.read(happenings.CONTENTS, file.id)
+            return self._team.storage.read(changes.CONTENTS, file.id)
 
     def delete_file(self, upload: Message | str) -> None:
+        """Delete one of this person's own files. Its message stays."""
         file = self._team.files.get(upload if isinstance(upload, str) else upload.file)
         if not file or file.deleted or file.user != self.id:
             raise Impossible("You can only delete a file that you uploaded and that is still there.")
-        happenings.erase(self._team, file)
+        changes.delete_file(self._team, file)
 
     def delete_message(self, message: Message) -> None:
-        """Anyone's, as an administrator can. An ephemeral one is dismissed."""
-        self._require_sight(message)
+        """Delete anyone's message, as an administrator can, or dismiss an ephemeral one."""
+        self._require_visible(message)
         if post := self._team.posts.get(message.ts):
             if (file := self._team.files.get(post.file)) and not file.deleted:
-                happenings.erase(self._team, file)
-            happenings.remove(self._team, post)
+                changes.delete_file(self._team, file)
+            changes.delete_message(self._team, post)
 
     def command(self, channel: Where, line: str) -> str | None:
+        """Send a slash command, such as `/countersign status`."""
         name, *rest = line.split(maxsplit=1) or ["/"]
         where, text = self._not_direct(self._visible(channel)), "".join(rest).strip()
         built_in = {"/invite": self.invite_bot, "/remove": self.remove_bot}
@@ -126,26 +138,31 @@ class Actor:
         return None
 
     def shortcut(self, message: Message, callback_id: str) -> str | None:
-        self._require_sight(message)
+        """Choose a shortcut in a message's menu."""
+        self._require_visible(message)
         if callback_id not in SHORTCUTS or message.post.only_for:
             raise Impossible(f"This message has no shortcut {callback_id}.")
         send = partial(self._bot.shortcut, message.post, callback_id)
         return self._attempt(send, message.channel, message.thread)
 
     def open_home(self) -> View | None:
-        """Gives a connected bot time to publish a new one."""
+        """Open the Home tab, wait for a connected bot to publish a new one, and return it."""
         before, deadline = self.home, time.monotonic() + HOME_SECONDS
         self._open_tab("home")
-        while self.home == before and self._courier.connected and time.monotonic() < deadline:
+        while self.home == before and self._connection.connected and time.monotonic() < deadline:
             time.sleep(0.01)
         return self.home
 
     def open_messages(self) -> list[Message]:
+        """Open the app's Messages tab, and return `dms`."""
         self._open_tab("messages")
         return self.dms
 
     def click(self, on: Message | View, button: str, near: str | None = None) -> str | None:
-        """By action id or exact text. A confirmation is answered with yes."""
+        """Click the first button with this action id or exact text, on a card that has the text `near`.
+
+        A confirmation is answered with yes.
+        """
 
         def wanted(control: Json) -> bool:
             return control["type"] == "button" and button in (control["action_id"], control["text"]["text"])
@@ -161,7 +178,7 @@ class Actor:
         return self.operate(on, *on.find("time picker", lambda c: c["type"] == "timepicker", near), at)
 
     def choose(self, on: Message | View, choice: Any, near: str | None = None) -> str | None:
-        """An option's label or value for a menu, an actor for a menu of users, a list where several go."""
+        """Choose in the first control that offers `choice`: a label, a value, an actor, or a list."""
 
         def wanted(control: Json) -> bool:
             if isinstance(choice, Actor):
@@ -174,28 +191,32 @@ class Actor:
         return self.operate(on, *on.find(f"option “{choice}”", wanted, near), choice)
 
     def operate(self, on: Message | View, block: Json, control: Json, entry: Any = None) -> str | None:
+        """Use a control that has already been found, as the page does."""
         if isinstance(on, View):
             self._require_account()
             if on.pane.user != self.id:
                 raise Impossible(f"That view is not {self.name}'s.")
             return self._attempt(partial(self._bot.operate, on.pane, block, control, entry))
-        self._require_sight(on)
+        self._require_visible(on)
         return self._attempt(
             partial(self._bot.operate, on.post, block, control, entry), on.channel, on.thread
         )
 
     def submit(self, entries: Mapping[str, Any] | None = None) -> dict[str, str]:
-        """Gives the errors by label, and under "" one that has no field. Other fields keep their values."""
+        """Submit the open modal with these values by label, and return its errors by label.
+
+        Fields that are left out keep their values. An error that belongs to no field is under "".
+        """
         modal = self._form()
         labels = {block["block_id"]: forms.label(block) for block in forms.inputs(modal.blocks)}
         return {labels.get(block, ""): error for block, error in self.send_form(entries or {}).items()}
 
     def send_form(self, entries: Mapping[str, Any]) -> dict[str, str]:
-        """As submit, with the errors by block id."""
+        """Submit the open modal, and return its errors by block id."""
         try:
             return self._bot.submit(self._form().pane, entries)
-        except Unanswered as silence:
-            return {"": str(silence)}
+        except Unanswered as unanswered:
+            return {"": str(unanswered)}
 
     def close_modal(self) -> None:
         if modal := self.modal:
@@ -204,7 +225,7 @@ class Actor:
     def _open_tab(self, tab: str) -> None:
         self._require_account()
         where = {"channel": self._team.dm(self.id).id, "tab": tab}
-        self._team.announce({"type": "app_home_opened", "user": self.id} | where)
+        self._team.emit({"type": "app_home_opened", "user": self.id} | where)
 
     def _form(self) -> View:
         self._require_account()
@@ -224,15 +245,15 @@ class Actor:
     ) -> str | None:
         try:
             send()
-        except Unanswered as silence:
-            return self._warn(str(silence), channel, thread)
+        except Unanswered as unanswered:
+            return self._warn(str(unanswered), channel, thread)
         return None
 
     def _warn(self, text: str, channel: str | None, thread: str | None = None) -> str:
         if channel:
             note = [{"type": "section", "block_id": "warning", "text": {"type": "plain_text", "text": text}}]
             content = {"text": mrkdwn.escape(text), "blocks": note, "thread": thread, "only_for": self.id}
-            happenings.post(self._team, channel, SYSTEM_USER, **content)
+            changes.post(self._team, channel, SYSTEM_USER, **content)
         return text
 
     def _require_account(self) -> None:
@@ -246,19 +267,19 @@ class Actor:
 
     def _visible(self, channel: Where) -> str:
         self._require_account()
-        room = self._team.channels.get(id_of(channel))
-        if not (room and self._team.sees(self.id, room)):
+        conversation = self._team.channels.get(id_of(channel))
+        if not (conversation and self._team.sees(self.id, conversation)):
             raise Impossible(f"{self.name} can't see that channel, and has to be added to it first.")
-        return room.id
+        return conversation.id
 
     def _enter(self, channel: Where) -> str:
-        """Writing in a public channel joins it."""
+        """Join a channel in order to write in it, and return its id."""
         if self._team.channels[self._visible(channel)].archived:
             raise Impossible("That channel is archived.")
         self.join(channel)
         return id_of(channel)
 
-    def _require_sight(self, message: Message) -> None:
+    def _require_visible(self, message: Message) -> None:
         self._visible(message.channel)
         if message.post.only_for not in (None, self.id):
             raise Impossible(f"That message is not visible to {self.name}.")
@@ -269,3 +290,24 @@ class Actor:
         if parent := self._team.post_in(id_of(channel), thread):
             return parent.thread or parent.id
         raise Impossible("That thread is no longer there.")
+
+
+def _as_mrkdwn(team: Team, typed: str) -> str:
+    """Convert typed text as Slack's composer does: escape it, and make @Name a mention outside code."""
+    known = {mrkdwn.escape(name).lower(): user for name, user in _mentionable(team).items()}
+    longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+
+    def mention(found: re.Match[str]) -> str:
+        user = known.get((found["name"] or "").lower())
+        return f"<@{user}>" if user else found[0]
+
+    pattern = rf"{CODE}|(?<![\w/@])@(?P<name>{longest_first})(?![.-]?\w)"
+    return re.sub(pattern, mention, mrkdwn.escape(typed), flags=re.DOTALL | re.IGNORECASE)
+
+
+def _mentionable(team: Team) -> dict[str, str]:
+    """Return user ids by name. A unique first name counts, since Slack would offer to complete it."""
+    users = [team.users[BOT_USER], *team.people()]
+    firsts = [user.name.partition(" ")[0] for user in users]
+    short = {first: user.id for first, user in zip(firsts, users, strict=True) if firsts.count(first) == 1}
+    return short | {name: user.id for user in users for name in (user.handle, user.name)}

@@ -1,11 +1,11 @@
-"""What a person enters in a control, as Slack reports it, and the checks that its client makes first."""
+"""Reports the values in controls as Slack does, and makes the checks that its client makes first."""
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bot.local.refusals import Impossible
-from bot.local.things import Json
+from bot.local.errors import Impossible
+from bot.local.models import Json
 
 
 def inputs(blocks: Sequence[Json]) -> list[Json]:
@@ -17,6 +17,7 @@ def label(block: Json) -> str:
 
 
 def initial(control: Json) -> Any:
+    """Return the value that a control holds before anyone changes it."""
     match control["type"]:
         case "static_select":
             return control.get("initial_option", {}).get("value")
@@ -28,7 +29,10 @@ def initial(control: Json) -> Any:
 
 
 def state(control: Json, entry: Any) -> Json:
-    """An option goes by its value or its label, a user by id or as an actor, and True ticks every box."""
+    """Return Slack's report of a control that holds `entry`.
+
+    An option is given by value or label, a user by id or as an actor, and True ticks every box.
+    """
     reported: Json
     match control["type"]:
         case "button":
@@ -51,7 +55,7 @@ def state(control: Json, entry: Any) -> Json:
 
 
 def fill(blocks: Sequence[Json], entries: Mapping[str, Any]) -> tuple[Json, dict[str, str]]:
-    """A view's values, and what is wrong with them by block id. Entries go by label or by block id."""
+    """Return a view's values, and their errors by block id. `entries` are by label or by block id."""
     unused, values, faults = dict(entries), {}, {}
     for block in inputs(blocks):
         control = block["element"]

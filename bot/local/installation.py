@@ -1,4 +1,4 @@
-"""The app as it is installed here: what its manifest would have told Slack. The secrets guard nothing."""
+"""The app's ids, tokens, scopes, commands and shortcuts in this workspace. The tokens are not secret."""
 
 TEAM_ID, TEAM_NAME, TEAM_DOMAIN = "T0LOCAL", "Local workspace", "local"
 OTHER_TEAM_ID = "T0OUTSIDE"

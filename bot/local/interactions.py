@@ -1,26 +1,26 @@
-"""What Slack sends for a command, a shortcut, a control or a modal, and what it does with the answer."""
+"""Builds the payloads for commands, shortcuts, controls and modals, and acts on the bot's answers."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from bot.local import admission, forms, replies, wire
-from bot.local.courier import Courier, Unanswered
+from bot.local import forms, payloads, responses, validation
+from bot.local.connection import BotConnection, Unanswered
+from bot.local.errors import SlackError
 from bot.local.installation import APP_ID, BOT_NAME, TEAM_DOMAIN, TEAM_ID
-from bot.local.refusals import Refusal
+from bot.local.models import Json, Pane, Post
 from bot.local.team import Team
-from bot.local.things import Json, Pane, Post
 
 
-class Unusable(Unanswered):
-    def __init__(self, refusal: Refusal) -> None:
+class InvalidAnswer(Unanswered):
+    def __init__(self, refusal: SlackError) -> None:
         super().__init__(" ".join((f"{BOT_NAME}'s answer was refused: {refusal.code}.", *refusal.details)))
 
 
 class Interactions:
-    """One person's. Each waits for the bot's acknowledgement, and raises Unanswered without one."""
+    """One person's interactions. Each waits for the bot's acknowledgement, or raises Unanswered."""
 
-    def __init__(self, team: Team, courier: Courier, user: str) -> None:
-        self._team, self._courier, self._user = team, courier, team.users[user]
+    def __init__(self, team: Team, connection: BotConnection, user: str) -> None:
+        self._team, self._connection, self._user = team, connection, team.users[user]
 
     def command(self, channel: str, name: str, text: str) -> None:
         team, user = self._team, self._user
@@ -36,15 +36,15 @@ class Interactions:
             "user_id": user.id,
             "user_name": user.handle,
             "is_enterprise_install": "false",
-            "trigger_id": replies.new_trigger(team, user.id),
-            "response_url": replies.new_url(team, user.id, channel),
+            "trigger_id": responses.new_trigger(team, user.id),
+            "response_url": responses.new_url(team, user.id, channel),
         }
-        answer = self._courier.ask("slash_commands", payload)
+        answer = self._connection.send_interaction("slash_commands", payload)
         if answer.get("text") or answer.get("blocks"):
             try:
-                replies.say(team, user.id, channel, answer)
-            except Refusal as refusal:
-                raise Unusable(refusal) from None
+                responses.say(team, user.id, channel, answer)
+            except SlackError as refusal:
+                raise InvalidAnswer(refusal) from None
 
     def shortcut(self, post: Post, callback_id: str) -> None:
         details = {"callback_id": callback_id, "message_ts": post.id, "action_ts": self._team.next_ts()}
@@ -54,7 +54,7 @@ class Interactions:
         ids = {"block_id": block["block_id"], "action_id": control["action_id"]}
         action = forms.state(control, entry) | ids | {"action_ts": self._team.next_ts()}
         if isinstance(place, Pane):
-            where = {"container": {"type": "view", "view_id": place.id}, "view": wire.view(place)}
+            where = {"container": {"type": "view", "view_id": place.id}, "view": payloads.view(place)}
         else:
             container = {
                 "message_ts": place.id,
@@ -69,32 +69,32 @@ class Interactions:
         self._ask("block_actions", where | {"actions": [action]})
 
     def submit(self, modal: Pane, entries: Mapping[str, Any]) -> dict[str, str]:
-        """Gives what is wrong, by block id. With nothing wrong, the modal has closed or moved on."""
+        """Submit a modal, and return its errors by block id. With none, it has closed or been replaced."""
         values, faults = forms.fill(modal.view["blocks"], entries)
         if faults:
             return faults
-        answer = self._ask("view_submission", {"view": wire.view(modal, values), "response_urls": []})
+        answer = self._ask("view_submission", {"view": payloads.view(modal, values), "response_urls": []})
         try:
             match answer:
                 case {"response_action": "errors", "errors": dict(errors)} if errors.keys() & values.keys():
                     return {block: str(error) for block, error in errors.items() if block in values}
                 case {"response_action": "update", "view": view}:
-                    self._team.show(modal.user, admission.view(view, "modal"), modal.id)
+                    self._team.show(modal.user, validation.view(view, "modal"), modal.id)
                 case _ if not answer or answer.get("response_action") == "clear":
                     self._team.panes.drop(modal.id)
                 case _:
-                    raise Refusal("invalid_response_action")
-        except Refusal as refusal:
-            raise Unusable(refusal) from None
+                    raise SlackError("invalid_response_action")
+        except SlackError as refusal:
+            raise InvalidAnswer(refusal) from None
         return {}
 
     def _about(self, post: Post, replaceable: bool) -> Json:
-        """Slack keeps no copy of an ephemeral message, so it can't send one."""
+        """Return a payload's fields about a message. Slack keeps no copy of an ephemeral one to send."""
         team, source = self._team, post.id if replaceable else None
         return {
             "channel": {"id": post.channel, "name": team.name_of(post.channel)},
-            "response_url": replies.new_url(team, self._user.id, post.channel, source),
-        } | ({} if post.only_for else {"message": wire.message(team, post)})
+            "response_url": responses.new_url(team, self._user.id, post.channel, source),
+        } | ({} if post.only_for else {"message": payloads.message(team, post)})
 
     def _ask(self, kind: str, details: Json) -> Json:
         user = self._user
@@ -106,9 +106,9 @@ class Interactions:
                 "id": user.id,
                 "username": user.handle,
                 "name": user.handle,
-                "team_id": wire.team_of(user),
+                "team_id": payloads.team_of(user),
             },
             "is_enterprise_install": False,
-            "trigger_id": replies.new_trigger(self._team, user.id),
+            "trigger_id": responses.new_trigger(self._team, user.id),
         }
-        return self._courier.ask("interactive", sender | details)
+        return self._connection.send_interaction("interactive", sender | details)

@@ -1,11 +1,11 @@
-"""Slack's markup, read into rich text. The page draws the result, and tests read their words from it."""
+"""Parses Slack's markup into rich text. The page draws the result, and tests read their words from it."""
 
 import html
 import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from bot.local.things import Json
+from bot.local.models import Json
 
 STYLES = {"*": "bold", "_": "italic", "~": "strike"}
 TOKEN = re.compile(
@@ -30,7 +30,7 @@ def unescape(text: str) -> str:
 
 
 def parse(text: str, urls: bool = True, names: bool = False) -> list[Json]:
-    """The elements of a rich_text block. The flags say whether bare addresses and @channel come alive."""
+    """Return the elements of a rich_text block. The flags make bare addresses and @channel live."""
     parts = []
     for index, piece in enumerate(re.split(r"\n?```\n?(.+?)\n?```\n?", text, flags=re.DOTALL)):
         if index % 2:
@@ -55,7 +55,7 @@ def _runs(text: str, urls: bool, names: bool, code: bool = False) -> Iterator[Js
 
 
 def _meaning(token: re.Match[str], urls: bool, names: bool, code: bool) -> list[Json]:
-    """Nothing for a token that stays text. Angle brackets are live even in code."""
+    """Return a token's rich text, or nothing if it stays literal. Angle brackets are live even in code."""
     if token["target"]:
         return _bracketed(token["target"], token["label"])
     if token["code"]:

@@ -1,4 +1,4 @@
-"""The addresses that the page talks to: its files, its live updates, and what a person does in it."""
+"""The HTTP routes that the demo's page calls: its files, its live updates, and a person's actions."""
 
 import asyncio
 from contextlib import suppress
@@ -21,11 +21,12 @@ from fastapi import (
 )
 from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
 
+from bot.local import visible_text
 from bot.local.actor import Actor
-from bot.local.refusals import Impossible
-from bot.local.scene import Scene
+from bot.local.errors import Impossible
+from bot.local.installation import BOT_NAME, BOT_USER, COMMANDS, SHORTCUTS
+from bot.local.models import Json, Post, dm_id
 from bot.local.snapshots import Message, View
-from bot.local.things import Json
 from bot.local.workspace import Workspace
 
 MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -37,14 +38,61 @@ Text = Annotated[str, Body(embed=True)]
 MaybeText = Annotated[str | None, Body(embed=True)]
 
 
+class PageState:
+    """What one person's page shows. Messages are sent as changes since the last update."""
+
+    def __init__(self, workspace: Workspace, user: str) -> None:
+        """An unknown user becomes the first person, as the page may remember an earlier workspace."""
+        self._workspace, self._team = workspace, workspace.team
+        people = [person.id for person in self._team.people()]
+        self._user = user if user in people else next(iter(people), BOT_USER)
+        self._sent: dict[str, Post] = {}
+
+    def changes(self) -> Json:
+        team = self._team
+        with team.lock:
+            channels = {channel.id: channel for channel in team.channels if team.sees(self._user, channel)}
+            posts = {
+                p.id: p for p in team.posts if p.channel in channels and p.only_for in (None, self._user)
+            }
+            before, self._sent = self._sent, posts
+            return {
+                "me": self._user,
+                "app": {"user": BOT_USER, "name": BOT_NAME, "commands": COMMANDS, "shortcuts": SHORTCUTS},
+                "sample_change": self._workspace.sample_change,
+                "connected": self._workspace.connected,
+                "names": {user.id: user.name for user in team.users}
+                | {c.id: c.name for c in channels.values()},
+                "people": [person.model_dump() for person in team.people()],
+                "channels": [channel.model_dump() for channel in channels.values() if not channel.direct],
+                "dm": dm_id(self._user),
+                "modal": self._pane("modal"),
+                "home": self._pane("home"),
+                "changed": [self._post(post) for post in posts.values() if before.get(post.id) is not post],
+                "gone": list(before.keys() - posts.keys()),
+            }
+
+    def _pane(self, kind: str) -> Json | None:
+        pane = self._team.pane(self._user, kind)
+        return {"id": pane.id} | visible_text.parsed(pane.view) if pane else None
+
+    def _post(self, post: Post) -> Json:
+        file = self._team.files.get(post.file)
+        shown = post.model_dump(include={"id", "channel", "user", "thread", "only_for"})
+        return shown | {
+            "blocks": visible_text.parsed(visible_text.shown_blocks(post)),
+            "file": file and file.model_dump(),
+        }
+
+
 def routes(workspace: Workspace) -> APIRouter:
     router = APIRouter()
-    for part in (_files(), _live(workspace), _acts(workspace)):
+    for part in (_files(), _live(workspace), _actions(workspace)):
         router.include_router(part)
     return router
 
 
-def explain(_: Request, error: Exception) -> Response:
+def impossible_response(_: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, 409)
 
 
@@ -73,11 +121,11 @@ def _files() -> APIRouter:
 def _live(workspace: Workspace) -> APIRouter:
     router = APIRouter()
 
-    async def keep_current(socket: WebSocket, scene: Scene, changed: asyncio.Event) -> None:
+    async def keep_current(socket: WebSocket, state: PageState, changed: asyncio.Event) -> None:
         with suppress(WebSocketDisconnect):
             while True:
                 changed.clear()
-                await socket.send_json(scene.changes())
+                await socket.send_json(state.changes())
                 await changed.wait()
                 await asyncio.sleep(GATHER_SECONDS)
 
@@ -87,16 +135,16 @@ def _live(workspace: Workspace) -> APIRouter:
         changed = asyncio.Event()
         wake = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
         with workspace.team.storage.watched(wake):
-            sending = asyncio.create_task(keep_current(socket, Scene(workspace, user), changed))
+            sending = asyncio.create_task(keep_current(socket, PageState(workspace, user), changed))
             try:
-                await socket.receive()  # The page sends nothing, so this is its goodbye.
+                await socket.receive()  # The page sends nothing, so this returns when it disconnects.
             finally:
                 sending.cancel()
 
     return router
 
 
-def _acts(workspace: Workspace) -> APIRouter:
+def _actions(workspace: Workspace) -> APIRouter:
     router, team = APIRouter(prefix="/as/{user}"), workspace.team
 
     def actor(user: str) -> Actor:
@@ -132,7 +180,7 @@ def _acts(workspace: Workspace) -> APIRouter:
 
     @router.get("/file/{ts}")
     def open_file(me: Me, ts: str) -> Response:
-        """Always as plain text, so that no file can act as a page of this site."""
+        """Serve a file as plain text, so that none can act as a page of this site."""
         return PlainTextResponse(me.open_file(message(ts)))
 
     @router.post("/command")

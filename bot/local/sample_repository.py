@@ -8,14 +8,14 @@ from git import Actor, Repo
 
 CHANGE = "/ship Keep accented characters in customer names intact when the export is opened in a spreadsheet"
 SUFFIX = ".sample"
-"""On every file, so that no tool takes the sample's code for ours."""
+"""Ends every sample file's name, so that no tool takes the sample's code for ours."""
 
 
 def create(folder: Path) -> None:
-    """Leaves one that is already there, with the branches that were shipped to it."""
+    """Create the repository. One that already exists is kept, with the branches shipped to it."""
     if folder.exists():
         return
-    # Made aside, so that an interruption leaves no half of a repository.
+    # It is built in another folder, so that an interruption leaves no partial repository.
     draft = folder.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     with resources.as_file(resources.files("bot.local") / "sample" / "invoices") as sample:

@@ -11,9 +11,9 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 from starlette.requests import ClientDisconnect
 
-from bot.local import bot_routes, page_routes
-from bot.local.guard import guarded
-from bot.local.refusals import Impossible
+from bot.local import api_routes, page_routes
+from bot.local.errors import Impossible
+from bot.local.same_origin import same_origin_only
 from bot.local.workspace import Workspace
 
 HOST = "127.0.0.1"
@@ -40,11 +40,11 @@ def serve(workspace: Workspace, port: int = 0) -> Iterator[Server]:
     app = FastAPI(openapi_url=None, lifespan=lambda _: workspace.courier.running())
     # The bot was killed in the middle of a request.
     app.add_exception_handler(ClientDisconnect, lambda *_: Response(status_code=400))
-    app.include_router(bot_routes.routes(workspace, hang_up))
+    app.include_router(api_routes.routes(workspace, hang_up))
     app.include_router(page_routes.routes(workspace))
-    app.add_exception_handler(Impossible, page_routes.explain)
+    app.add_exception_handler(Impossible, page_routes.impossible_response)
     config = uvicorn.Config(
-        guarded(app),
+        same_origin_only(app),
         log_config=None,
         access_log=False,
         proxy_headers=False,

@@ -4,46 +4,52 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from bot.local import forms, reading
-from bot.local.admission import controls
-from bot.local.refusals import Impossible
-from bot.local.things import Json, Pane, Post
+from bot.local import forms, visible_text
+from bot.local.errors import Impossible
+from bot.local.models import Json, Pane, Post
+from bot.local.validation import controls
 
 
 @dataclass(frozen=True)
 class Surface(ABC):
-    names: reading.Names = field(compare=False)
+    """What messages and views have in common: blocks, text and controls."""
+
+    names: visible_text.Names = field(compare=False)
 
     @property
     @abstractmethod
     def blocks(self) -> list[Json]: ...
 
     @property
-    def _drawn(self) -> list[Json]:
+    def _shown_blocks(self) -> list[Json]:
         return self.blocks
 
     @property
     def words(self) -> str:
         """All visible text, buttons included. Markup is gone, and a mention reads @Name."""
-        return reading.words(self._drawn, self.names)
+        return visible_text.words(self._shown_blocks, self.names)
 
     @property
     def links(self) -> list[str]:
-        """Those in the text, then those of buttons."""
-        written = [run["url"] for run in reading.runs(self._drawn) if run["type"] == "link"]
+        """The addresses in the text, then those of buttons."""
+        written = [run["url"] for run in visible_text.runs(self._shown_blocks) if run["type"] == "link"]
         return written + [one["url"] for block in self.blocks for one in controls(block) if "url" in one]
 
     @property
     def buttons(self) -> list[str]:
+        """The buttons' texts."""
         every = (control for block in self.blocks for control in controls(block))
         return [control["text"]["text"] for control in every if control["type"] == "button"]
 
     def card(self, near: str) -> str:
-        """The words of the first card that has this text."""
-        return reading.words(self._cards_with(near)[0], self.names)
+        """Return the words of the first card that has this text.
+
+        A card ends at a divider, or after its controls and the context blocks under them.
+        """
+        return visible_text.words(self._cards_with(near)[0], self.names)
 
     def find(self, what: str, wanted: Callable[[Json], bool], near: str | None) -> tuple[Json, Json]:
-        """The first such control and its block, on a card that has the text `near`."""
+        """Return the first wanted control with its block, from a card that has the text `near`."""
         for card in self._cards_with(near) if near else [self.blocks]:
             for block in card:
                 if block["type"] != "input" and (found := next(filter(wanted, controls(block)), None)):
@@ -51,7 +57,7 @@ class Surface(ABC):
         raise Impossible(f"There is no {what}{f' near “{near}”' if near else ''} in:\n{self.words}")
 
     def control(self, block_id: str, action_id: str, value: str | None) -> tuple[Json, Json]:
-        """The very control that the page drew, and its block."""
+        """Return the exact control that the page drew, with its block."""
         for block in self.blocks:
             for control in controls(block):
                 if (block["block_id"], control["action_id"], control.get("value")) == (
@@ -63,15 +69,14 @@ class Surface(ABC):
         raise Impossible("That has just changed. Have another look.")
 
     def _cards_with(self, text: str) -> list[list[Json]]:
-        cards = [card for card in self._cards() if text in reading.words(card, self.names)]
+        cards = [card for card in self._cards() if text in visible_text.words(card, self.names)]
         if not cards:
             raise Impossible(f"No card says “{text}” in:\n{self.words}")
         return cards
 
     def _cards(self) -> Iterator[list[Json]]:
-        """A card ends at a divider, or after its controls and the small print under them."""
         card: list[Json] = []
-        for block in self._drawn:
+        for block in self._shown_blocks:
             if block["type"] == "divider" or (block["type"] != "context" and any(map(controls, card))):
                 yield card
                 card = []
@@ -81,6 +86,8 @@ class Surface(ABC):
 
 @dataclass(frozen=True, repr=False)
 class Message(Surface):
+    """A message as it was when it was read."""
+
     post: Post
 
     @property
@@ -93,14 +100,17 @@ class Message(Surface):
 
     @property
     def thread(self) -> str | None:
+        """The timestamp of the message that this replies to, if any."""
         return self.post.thread
 
     @property
     def user(self) -> str:
+        """The author's id."""
         return self.post.user
 
     @property
     def text(self) -> str:
+        """The `text` field, which is only for notifications if there are blocks."""
         return self.post.text
 
     @property
@@ -109,18 +119,21 @@ class Message(Surface):
 
     @property
     def file(self) -> str | None:
+        """The id of its file, if any."""
         return self.post.file
 
     @property
     def pings(self) -> list[str]:
         """The mentions that are live, in the blocks or in the notification's text."""
-        fallback = reading.drawn(self.post.model_copy(update={"blocks": []}))
-        live = (run for run in reading.runs(self.blocks + fallback) if run["type"] in ("user", "broadcast"))
-        return list(dict.fromkeys(reading.label(run, self.names) for run in live))
+        fallback = visible_text.shown_blocks(self.post.model_copy(update={"blocks": []}))
+        live = (
+            run for run in visible_text.runs(self.blocks + fallback) if run["type"] in ("user", "broadcast")
+        )
+        return list(dict.fromkeys(visible_text.label(run, self.names) for run in live))
 
     @property
-    def _drawn(self) -> list[Json]:
-        return reading.drawn(self.post)
+    def _shown_blocks(self) -> list[Json]:
+        return visible_text.shown_blocks(self.post)
 
     def __repr__(self) -> str:
         return f"<{self.ts} {self.names(self.user)}: {self.words!r}>"
@@ -128,6 +141,8 @@ class Message(Surface):
 
 @dataclass(frozen=True, repr=False)
 class View(Surface):
+    """A modal or a Home tab as it was when it was read."""
+
     pane: Pane
 
     @property
@@ -140,7 +155,7 @@ class View(Surface):
 
     @property
     def fields(self) -> Json:
-        """What each input holds at first, by its label."""
+        """Each input's initial value, by its label."""
         return {forms.label(block): forms.initial(block["element"]) for block in forms.inputs(self.blocks)}
 
     def __repr__(self) -> str:

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from bot.local.things import Thing
+from bot.local.models import Model
 
-T = TypeVar("T", bound=Thing)
+T = TypeVar("T", bound=Model)
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -70,33 +70,31 @@ class Storage:
 
 
 class Table(Generic[T]):
-    """Keeps things in the order in which they were first put."""
+    """The objects of one class, in the order in which they were first put. They are stored under its name."""
 
     def __init__(self, storage: Storage, kind: type[T]) -> None:
         self._storage, self._kind = storage, kind.__name__
-        self._things = {
-            thing.id: thing for thing in map(kind.model_validate_json, storage.read_all(self._kind))
-        }
+        self._items = {item.id: item for item in map(kind.model_validate_json, storage.read_all(self._kind))}
 
     def __iter__(self) -> Iterator[T]:
         with self._storage.lock:
-            return iter(list(self._things.values()))
+            return iter(list(self._items.values()))
 
     def __getitem__(self, key: str) -> T:
-        return self._things[key]
+        return self._items[key]
 
     def get(self, key: str | None) -> T | None:
-        return self._things.get(key or "")
+        return self._items.get(key or "")
 
-    def put(self, thing: T, **changes: object) -> T:
-        thing = thing.model_copy(update=changes)
-        body = thing.model_dump_json().encode()
+    def put(self, item: T, **changes: object) -> T:
+        item = item.model_copy(update=changes)
+        body = item.model_dump_json().encode()
         with self._storage.lock:
-            self._things[thing.id] = thing
-            self._storage.write(self._kind, thing.id, body)
-        return thing
+            self._items[item.id] = item
+            self._storage.write(self._kind, item.id, body)
+        return item
 
     def drop(self, key: str) -> None:
         with self._storage.lock:
-            self._things.pop(key, None)
+            self._items.pop(key, None)
             self._storage.erase(self._kind, key)

@@ -1,4 +1,4 @@
-"""The workspace's state, and who may see which part of it."""
+"""The workspace's data, and who may see which part of it. Slack's API calls a workspace a team."""
 
 import secrets
 import time
@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.local.installation import BOT_NAME, BOT_USER, SCOPES, SYSTEM_USER
+from bot.local.models import Channel, Event, File, Json, Notice, Pane, Post, ReplyAddress, User, dm_id, new_id
 from bot.local.storage import Storage, Table
-from bot.local.things import Channel, Event, File, Json, Notice, Pane, Post, ReplyAddress, User, dm_id, new_id
 
 
 @dataclass(frozen=True)
-class Ticket:
+class PendingUpload:
     """An upload of the bot's that is not yet complete."""
 
     name: str
@@ -33,8 +33,8 @@ class Team:
         self.reply_addresses = Table(self.storage, ReplyAddress)
         self.outbox = Table(self.storage, Event)
         self.triggers: dict[str, tuple[str | None, float]] = {}
-        """Whose each trigger id is, until it is used, and when it was made."""
-        self.tickets: dict[str, Ticket] = {}
+        """Each trigger id's user, or None once it is used, and when it was made."""
+        self.uploads: dict[str, PendingUpload] = {}
         self.share_seconds = 0.1
         self.scopes = set(SCOPES)
         self.token_revoked = False
@@ -48,7 +48,7 @@ class Team:
         self.users.put(User(id=SYSTEM_USER, name="Workspace"))
 
     def next_ts(self) -> str:
-        """Follows the wall clock, but never backwards."""
+        """Return a new timestamp. It follows the wall clock, but never goes backwards."""
         with self.lock:
             self._last_tick = max(self._last_tick + 1, time.time_ns() // 1000)
             return "{}.{:06}".format(*divmod(self._last_tick, 1_000_000))
@@ -57,7 +57,7 @@ class Team:
         return [u for u in self.users if u.id not in (BOT_USER, SYSTEM_USER) and not u.deactivated]
 
     def dm(self, user: str) -> Channel:
-        """The person's direct messages with the bot, opened if need be."""
+        """Return a person's direct messages with the bot, opening them if need be."""
         with self.lock:
             return self.channels.get(dm_id(user)) or self.channels.put(
                 Channel(
@@ -78,14 +78,14 @@ class Team:
         return post if post and post.channel == channel and not post.only_for else None
 
     def history(self, channel: str, thread: str | None = None) -> list[Post]:
-        """What everyone sees at the top of a channel, or under one of its messages. Oldest first."""
+        """Return a channel's top-level messages, or a thread's replies, oldest first and none ephemeral."""
         return [p for p in self.posts if p.thread == thread and p.channel == channel and not p.only_for]
 
     def pane(self, user: str, kind: str) -> Pane | None:
         return next((pane for pane in self.panes if (pane.user, pane.view["type"]) == (user, kind)), None)
 
     def show(self, user: str, view: Json, view_id: str | None = None) -> Pane:
-        """Takes the place of the person's modal or Home."""
+        """Replace a person's modal or Home tab with this view."""
         with self.lock:
             if (old := self.pane(user, view["type"])) and old.id != view_id:
                 self.panes.drop(old.id)
@@ -93,8 +93,8 @@ class Team:
                 Pane(id=view_id or new_id("V"), user=user, view=view, hash=secrets.token_hex(8))
             )
 
-    def announce(self, body: Json) -> None:
-        """Raises an event, which stays in the outbox until the bot acknowledges it."""
+    def emit(self, body: Json) -> None:
+        """Emit an event, which stays in the outbox until the bot acknowledges it."""
         with self.lock:
             body = {"event_ts": self.next_ts()} | body
             event = self.outbox.put(Event(id=new_id("Ev"), body=body, time=int(time.time())))

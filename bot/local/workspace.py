@@ -1,4 +1,4 @@
-"""The workspace as a whole: set it up, look at it, and make it misbehave."""
+"""The workspace's interface for tests: set it up, read it, and inject faults."""
 
 import textwrap
 import time
@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Self, TypeVar
 from urllib.parse import urlsplit
 
-from bot.local import happenings
+from bot.local import changes
 from bot.local.actor import Actor, Where, id_of
+from bot.local.api_calls import ApiCalls, Call, Fault, Pace
 from bot.local.blockkit import known_zone
-from bot.local.courier import Ack, Courier
-from bot.local.guard import LOOPBACK
-from bot.local.happenings import CONTENTS
+from bot.local.changes import CONTENTS
+from bot.local.connection import Ack, BotConnection
+from bot.local.errors import Impossible
 from bot.local.installation import APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET
 from bot.local.methods import METHODS
-from bot.local.refusals import Impossible
+from bot.local.models import Channel, Event, Json, User, new_id
+from bot.local.same_origin import LOOPBACK
 from bot.local.snapshots import Message, View
 from bot.local.team import Team
-from bot.local.things import Channel, Event, Json, User, new_id
-from bot.local.traffic import Call, Fault, Pace, Traffic
 
 T = TypeVar("T")
 
@@ -27,18 +27,19 @@ UNLIMITED = Pace()
 
 
 class Workspace:
+    """A Slack workspace with the app installed. Given a folder, it is kept there and carries on from it."""
+
     bot_token, app_token, signing_secret, bot_user = BOT_TOKEN, APP_TOKEN, SIGNING_SECRET, BOT_USER
 
     def __init__(self, folder: Path | str | None = None, pace: Pace = UNLIMITED) -> None:
-        """With a folder, it carries on from what was there."""
         self.team = Team(Path(folder) if folder else None)
-        self.courier, self.traffic = Courier(self.team), Traffic(pace)
+        self.courier, self.api = BotConnection(self.team), ApiCalls(pace)
         self.sample_change: str | None = None
-        """A command for the page to offer."""
+        """The command behind the page's Ship a sample change button, or None for no button."""
 
     @classmethod
     def seeded(cls, folder: Path | str | None = None) -> Self:
-        """With the made-up people of the sample meeting."""
+        """Return a workspace with the demo's made-up people and channels."""
         workspace = cls(folder)
         if not workspace.team.people():
             east, west = "Europe/Lisbon", "America/New_York"
@@ -54,34 +55,39 @@ class Workspace:
 
     @property
     def calls(self) -> list[Call]:
-        return self.traffic.calls
+        """The bot's calls, each with its `method`, `params`, `time`, `outcome` and `details`."""
+        return self.api.calls
 
     @property
     def acks(self) -> list[Ack]:
+        """The deliveries to the bot, each with its `kind`, `payload`, `retry` and `latency`."""
         return self.courier.acks
 
     @property
     def scopes(self) -> set[str]:
-        """What the bot was granted. Discard one, and its calls get missing_scope."""
+        """The bot's scopes. Discard one, and the calls that need it get missing_scope."""
         return self.team.scopes
 
     @property
     def connected(self) -> bool:
+        """Whether the bot has a socket or an HTTP address. `courier.sockets` counts its sockets."""
         return self.courier.connected
 
     @property
     def unacknowledged(self) -> list[Json]:
+        """The events that the bot has yet to acknowledge."""
         return [event.body for event in self.team.outbox]
 
     def add_user(
         self, name: str, guest: bool = False, outsider: bool = False, bot: bool = False, tz: str = "UTC"
     ) -> Actor:
+        """Add a person, and return their actor. `tz` is an IANA name."""
         user = User(id=new_id("U"), name=name, guest=guest, outsider=outsider, bot=bot, tz=known_zone(tz))
         return self.user(self.team.users.put(user).id)
 
     def deactivate(self, person: Actor) -> None:
-        """Raises user_change. They stay on their channels' lists of members, but can do nothing."""
-        happenings.deactivate(self.team, person.id)
+        """Deactivate a person and emit user_change. They stay on lists of members, but can't act."""
+        changes.deactivate(self.team, person.id)
 
     def add_channel(
         self,
@@ -91,7 +97,7 @@ class Workspace:
         members: Iterable[Actor] = (),
         bot: bool = True,
     ) -> Channel:
-        """Raises no events: its members, and the bot, have always been there."""
+        """Add a channel. No event is emitted: its members, and the bot, have always been there."""
         ids = (*(member.id for member in members), *([BOT_USER] if bot else []))
         return self.team.channels.put(
             Channel(id=new_id("C"), name=name, private=private, shared=shared, members=ids)
@@ -110,15 +116,15 @@ class Workspace:
         raise Impossible(f"There is no channel called {name}.")
 
     def messages(self, channel: Where) -> list[Message]:
-        """Oldest first, without replies or ephemeral messages."""
+        """Return a channel's messages, oldest first, without replies or ephemeral messages."""
         return [Message(self.team.name_of, post) for post in self.team.history(id_of(channel))]
 
     def thread(self, channel: Where, ts: str) -> list[Message]:
-        """The replies to a message, oldest first, without the message itself."""
+        """Return the replies to a message, oldest first, without the message itself."""
         return [Message(self.team.name_of, post) for post in self.team.history(id_of(channel), ts)]
 
     def attachments(self, channel: Where, ts: str) -> list[tuple[str, str]]:
-        """The name and text of each file that the bot has in a thread, oldest first."""
+        """Return the name and text of each file that the bot has in a thread, oldest first."""
         with self.team.lock:
             files = (self.team.files.get(post.file) for post in self.team.history(id_of(channel), ts))
             return [
@@ -128,6 +134,7 @@ class Workspace:
             ]
 
     def wait(self, predicate: Callable[[], T | None], timeout: float = 10) -> T:
+        """Return the predicate's first truthy value, or fail with `dump()` after `timeout` seconds."""
         __tracebackhide__ = True
         deadline = time.monotonic() + timeout
         while not (value := predicate()):
@@ -137,63 +144,65 @@ class Workspace:
         return value
 
     def deliver_to(self, url: str | None) -> None:
-        """Switches to signed HTTP, or with None back to Socket Mode."""
+        """Switch to signed HTTP at a loopback address, or with None back to Socket Mode."""
         if url and not (urlsplit(url).scheme == "http" and urlsplit(url).hostname in LOOPBACK):
             raise ValueError(f"The local workspace delivers only to http://127.0.0.1, not to {url}.")
         self.courier.deliver_to(url)
 
     def redeliver(self, what: Message | str | None = None) -> int:
-        """Repeats the events of one message, of one type, or all. Gives their number once acknowledged."""
+        """Deliver again the events of one message, of one type, or all, and return how many."""
         self.wait(lambda: not self.unacknowledged)
         events = [event for event in self.courier.events if what is None or _concerns(event, what)]
         if not events:
             raise Impossible(f"There has been no event for {what}.")
         for event in events:
-            self.courier.repeat(event)
+            self.courier.redeliver(event)
         return len(events)
 
     def fail(self, method: str, how: str | int, times: int = 1, retry_after: float = 1) -> None:
-        """Makes the next calls of a method, "upload", "download" or "response_url" fail, after any planned.
+        """Make the next calls of a method, "upload", "download" or "response_url" fail, after any planned.
 
-        How: an error code, 429, 500, "drop_before" or "drop_after" its effect, or "login_page".
+        `how` is an error code, 429, 500, "login_page", or "drop_before" or "drop_after" to drop the
+        connection before or after the call takes effect.
         """
         if method not in (*METHODS, "upload", "download", "response_url"):
             raise ValueError(f"There is no method {method}.")
         fault = Fault("429" if how == "ratelimited" else str(how), retry_after)
-        self.traffic.planned[method].extend([fault] * times)
+        self.api.planned[method].extend([fault] * times)
 
     def delay_shares(self, seconds: float) -> None:
-        """How long after its upload a file of the bot's appears in the channel."""
+        """Set how long after its upload a file of the bot's appears in the channel. It is 0.1 at first."""
         self.team.share_seconds = seconds
 
     def take_api_down(self, how: str | int = 503) -> None:
-        """Every call, download and upload fails until `recover`. Events are still delivered."""
-        self.traffic.outage = Fault(str(how))
+        """Make every call, download and upload fail until `recover`. Events are still delivered."""
+        self.api.outage = Fault(str(how))
 
     def drop_sockets(self) -> None:
-        """Closes the bot's sockets, and turns new ones away until `recover`."""
+        """Close the bot's sockets, and refuse new ones until `recover`."""
         self.courier.drop_sockets()
         self.wait(lambda: not self.courier.sockets)
 
     def retry_events(self) -> None:
-        """Makes the next retry of every event that is still owed now, as if its pause were over."""
+        """Retry every unacknowledged event at once, as if its pause were over."""
         self.courier.retry_events()
 
     def lose_events(self) -> None:
-        """Gives up now on every event that is still owed, as Slack does after its last retry."""
+        """Give up on every unacknowledged event, as Slack does after its last retry."""
         self.courier.lose_events()
 
     def revoke_token(self) -> None:
-        """The bot's token gets token_revoked until `recover`."""
+        """Answer the bot's token with token_revoked until `recover`."""
         self.team.token_revoked = True
 
     def recover(self) -> None:
-        """Ends those three, and calls off the faults that have not happened yet."""
-        self.traffic.planned.clear()
-        self.traffic.outage = None
+        """End an API outage, refused sockets and a revoked token, and cancel the planned faults."""
+        self.api.planned.clear()
+        self.api.outage = None
         self.courier.refusing = self.team.token_revoked = False
 
     def dump(self) -> str:
+        """Return every message and view, and the latest calls, as text."""
         return "\n".join(self._dump())
 
     def _dump(self) -> Iterator[str]:

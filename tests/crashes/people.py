@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from bot.local.admission import controls
+from bot.local.validation import controls
 from tests import repos
 from tests.crashes import model
 

@@ -18,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from bot.local.courier import Unanswered
+from bot.local.connection import Unanswered
 from evals import postgres
 from tests.crashes.inquest import inquest
 from tests.crashes.people import People
@@ -87,7 +87,7 @@ def carry_on(world, people, kills, dice):
     people.attend()
     uploads = [event for event in world.workspace.courier.events if event.body.get("files")]
     with suppress(Unanswered):
-        world.workspace.courier.repeat(dice.choice(uploads or world.workspace.courier.events))
+        world.workspace.courier.redeliver(dice.choice(uploads or world.workspace.courier.events))
         return 1
     return 0
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from bot.local import serve
-from bot.local.traffic import Fault, Traffic
+from bot.local.api_calls import ApiCalls, Fault
 from bot.local.workspace import UNLIMITED
 from evals.messages_api import Drop, HttpError, MessagesApi
 from evals.scenarios import likeness
@@ -69,7 +69,7 @@ class World:
         self.workspace = self.office.workspace
         self.app = self.office.channel
         self.tools = self.workspace.add_channel("tools", members=[self.office.ana, self.office.bo])
-        self.workspace.traffic = _SlackTraffic(self)
+        self.workspace.api = _SlackCalls(self)
         self.hub, self.jira, self.claude = GitHubStandIn(), JiraStandIn(), MessagesApi(self._model)
         self.trunks = {}
         for name in ("app", "tools"):
@@ -131,7 +131,7 @@ class World:
         return Drop(midway=fault == AFTER) if fault else model.answer(request)
 
 
-class _SlackTraffic(Traffic):
+class _SlackCalls(ApiCalls):
     def __init__(self, world):
         super().__init__(UNLIMITED)
         self._world, self._doomed = world, {}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.local import admission
-from bot.local.refusals import Refusal
+from bot.local import validation
+from bot.local.errors import SlackError
 from tests.local.parrot import SURE, actions, button, field, modal, option, plain, section
 
 DIVIDER = {"type": "divider"}
@@ -82,23 +82,23 @@ MALFORMED = {
 @pytest.mark.parametrize("name", MESSAGE_LIMITS)
 def test_a_message_is_taken_at_a_limit_and_refused_past_it(name):
     limit, blocks = MESSAGE_LIMITS[name]
-    assert len(admission.content({"blocks": blocks(limit)})["blocks"]) == len(blocks(limit))
-    with pytest.raises(Refusal, match="invalid_blocks"):
-        admission.content({"blocks": blocks(limit + 1)})
+    assert len(validation.content({"blocks": blocks(limit)})["blocks"]) == len(blocks(limit))
+    with pytest.raises(SlackError, match="invalid_blocks"):
+        validation.content({"blocks": blocks(limit + 1)})
 
 
 @pytest.mark.parametrize("name", VIEW_LIMITS)
 def test_a_view_is_taken_at_a_limit_and_refused_past_it(name):
     limit, view = VIEW_LIMITS[name]
-    assert admission.view(view(limit), "modal")["type"] == "modal"
-    with pytest.raises(Refusal, match="invalid_arguments"):
-        admission.view(view(limit + 1), "modal")
+    assert validation.view(view(limit), "modal")["type"] == "modal"
+    with pytest.raises(SlackError, match="invalid_arguments"):
+        validation.view(view(limit + 1), "modal")
 
 
 @pytest.mark.parametrize("name", MALFORMED)
 def test_malformed_blocks_are_refused(name):
-    with pytest.raises(Refusal, match="invalid_blocks"):
-        admission.content({"blocks": MALFORMED[name]})
+    with pytest.raises(SlackError, match="invalid_blocks"):
+        validation.content({"blocks": MALFORMED[name]})
 
 
 @pytest.mark.parametrize(
@@ -111,15 +111,15 @@ def test_malformed_blocks_are_refused(name):
     ],
 )
 def test_a_whole_message_has_limits_too(message, code):
-    with pytest.raises(Refusal, match=code):
-        admission.content(message)
+    with pytest.raises(SlackError, match=code):
+        validation.content(message)
 
 
 def test_a_form_needs_a_submit_button():
-    with pytest.raises(Refusal, match="must define submit"):
-        admission.view(modal(field("x", BOX)), "modal")
+    with pytest.raises(SlackError, match="must define submit"):
+        validation.view(modal(field("x", BOX)), "modal")
 
 
 def test_identical_blocks_may_share_action_ids_and_get_block_ids_of_their_own():
-    blocks = admission.content({"blocks": [actions(button("b", "same"))] * 3})["blocks"]
+    blocks = validation.content({"blocks": [actions(button("b", "same"))] * 3})["blocks"]
     assert len({block["block_id"] for block in blocks}) == 3

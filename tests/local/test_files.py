@@ -4,7 +4,7 @@ import httpx2
 import pytest
 from slack_sdk.errors import SlackApiError
 
-from bot.local.refusals import Impossible
+from bot.local.errors import Impossible
 
 
 def error(method, **arguments):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.local import Impossible, mrkdwn, reading
+from bot.local import Impossible, mrkdwn, visible_text
 from tests.local.parrot import actions, button, plain, section
 
 HOSTILE = "<!channel> <https://a.example|the docs> @here https://b.example"
@@ -65,7 +65,7 @@ def test_quotes_and_code_are_paragraphs_of_their_own():
 
 @given(st.lists(st.sampled_from([*"<>&*_~`|!@#\n a", "```", "channel", "http://a", "&lt;"]), min_size=1))
 def test_nothing_escaped_and_verbatim_comes_alive(pieces):
-    runs = reading.runs([verbatim(mrkdwn.escape("".join(pieces)))])
+    runs = visible_text.runs([verbatim(mrkdwn.escape("".join(pieces)))])
     assert {run["type"] for run in runs} <= {"text"}
 
 

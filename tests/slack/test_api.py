@@ -59,7 +59,7 @@ def test_a_revoked_token_is_trouble_and_is_not_taken_for_a_refusal_of_the_reques
 
 
 def test_a_tier_2_method_is_allowed_twenty_times_a_minute_and_the_limit_is_no_trouble(workspace, api):
-    workspace.traffic.pace = Pace(tiers=True)
+    workspace.api.pace = Pace(tiers=True)
     for _ in range(20):
         api.call("users.list")
     with pytest.raises(Wait) as limited:

@@ -227,7 +227,7 @@ def test_an_old_project_costs_few_calls_and_its_old_files_take_turns(office, sta
             "undrawn": False,
         }
         session.add_all(RunRow(channel=one.channel, thread=one.ts, file=one.file, **how) for one in uploads)
-    office.workspace.traffic.pace = Pace(tiers=True)
+    office.workspace.api.pace = Pace(tiers=True)
     back()
     reads = [len(office.calls(m)) for m in ("conversations.history", "conversations.replies", "files.info")]
     assert reads == [3, 0, 50]

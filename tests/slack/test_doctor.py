@@ -89,7 +89,7 @@ def test_slack_is_asked_whether_it_takes_a_real_threads_cards(findings, office):
     assert re.fullmatch(r"ok Slack accepts the ([3-9]|\d\d) messages.*", cards())
     office.workspace.fail("blocks.validate", "invalid_blocks")
     assert re.match(r"fail .*invalid_blocks.*Upgrade", cards())
-    office.workspace.traffic.calls.clear()  # Or the planned refusal would fail the fixture.
+    office.workspace.api.calls.clear()  # Or the planned refusal would fail the fixture.
     office.workspace.fail("blocks.validate", "unknown_method")
     assert cards().startswith("note Not tested")
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from agents.base import Unavailable
-from bot.local.traffic import Pace
+from bot.local.api_calls import Pace
 from bot.settings import Config
 from bot.slack.api import Api, Wait
 from bot.slack.members import Members
@@ -17,7 +17,7 @@ from bot.store.coordinator import Coordinator
 @pytest.fixture
 def roster_for(office, settings):
     def roster_for(*channels, coordinator=None):
-        office.workspace.traffic.pace = Pace(tiers=True)
+        office.workspace.api.pace = Pace(tiers=True)
         api = Api(office.workspace.bot_token, office.server.api_url)
         config = Config(projects={"app": {"channels": [channel.id for channel in channels]}})
         team = api.call("auth.test")["team_id"]

@@ -23,7 +23,7 @@ def test_nothing_waits_for_slow_calls_to_be_acknowledged_or_opened(office, threa
     channel, card = office.channel, thread.says(TIMELY)
     asker, scheduler, setter, trier, reporter, editor, at_home, joiner, approver = newcomers(office, 9)
     guest, home = office.guest, at_home.open_home()
-    office.workspace.traffic.pace = FAR
+    office.workspace.api.pace = FAR
     requests = (
         lambda: asker.command(channel, "/countersign digest"),
         lambda: scheduler.command(channel, "/countersign schedule"),
@@ -44,7 +44,7 @@ def test_nothing_waits_for_slow_calls_to_be_acknowledged_or_opened(office, threa
         office.wait(lambda person=person: person.modal and person.modal.fields, 20)
     office.wait(lambda: guest.modal and "Only full members" in guest.modal.words, 20)
     assert guest.modal.fields == {}
-    office.workspace.traffic.pace = Pace()
+    office.workspace.api.pace = Pace()
     office.told(asker, "It will be in this channel")
     office.told(joiner, "You have started a stand-up")
     office.told(office.ana, "MTG-001")
@@ -60,7 +60,7 @@ def test_a_slow_form_is_acknowledged_saved_once_and_then_says_how_it_ended(offic
     bo.command(office.channel, "/countersign schedule")
     office.wait(lambda: all(one.modal and one.modal.fields for one in (ana, bo)))
     newcomers(office, 1)  # The bot must ask again who is in the channel.
-    office.workspace.traffic.pace = Pace(latency=3.2)
+    office.workspace.api.pace = Pace(latency=3.2)
 
     def save(person, zone):
         return [person.submit({"Time zone": zone}) for _ in range(2)]
@@ -68,7 +68,7 @@ def test_a_slow_form_is_acknowledged_saved_once_and_then_says_how_it_ended(offic
     with ThreadPoolExecutor(2) as pool:
         answers = [one for both in pool.map(save, (ana, bo), ("Lisbon", "Atlantis")) for one in both]
     assert [list(one.values()) for one in answers] == [[STILL_SAVING]] * 4
-    office.workspace.traffic.pace = Pace()
+    office.workspace.api.pace = Pace()
     office.wait(lambda: "Saved" in ana.modal.words and "Not saved. Time zone:" in bo.modal.words)
     office.told(ana, "Saved, in Europe/Lisbon time")
     assert bo.submit({"Time zone": "Paris"}) == {}

@@ -31,9 +31,9 @@ def test_a_ship_that_waits_for_jira_says_so_once_and_starts_by_itself(office, co
 
 
 def test_a_slow_command_that_finishes_leaves_no_notice(office, bot, settings):
-    office.workspace.traffic.pace = Pace(latency=1.7)
+    office.workspace.api.pace = Pace(latency=1.7)
     assert office.ana.command(office.channel, "/countersign digest") is None
-    office.workspace.traffic.pace = Pace()
+    office.workspace.api.pace = Pace()
     with closing(Database(settings.bot_database)) as database:
         office.wait(lambda: [one.due for one in notices(database)] == [None])
     office.told(office.ana, "It will be in this channel")
@@ -42,12 +42,12 @@ def test_a_slow_command_that_finishes_leaves_no_notice(office, bot, settings):
 @pytest.mark.long
 def test_a_crash_after_the_acknowledgement_is_told_to_the_sender(office, process, settings):
     process.restart(SCRIPT, "serve")
-    office.workspace.traffic.pace = Pace(latency=5)
+    office.workspace.api.pace = Pace(latency=5)
     assert office.ana.command(office.channel, "/countersign digest") is None
     with closing(Database(settings.bot_database)) as database:
         office.wait(lambda: notices(database))
         process.kill()
-        office.workspace.traffic.pace = Pace()
+        office.workspace.api.pace = Pace()
         Inbox(database).hasten()
     process.restart()
     (told,) = office.wait(lambda: office.ana.dms)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bot.local.errors import SlackError
 from bot.local.installation import APP_TOKEN, BOT_TOKEN
-from bot.local.methods import blocks, chat, conversations, directory, files, views
-from bot.local.refusals import Refusal
+from bot.local.methods import chat, conversations, directory, files, views
+from bot.local.models import Json
 from bot.local.team import Team
-from bot.local.things import Json
 
 
 @dataclass(frozen=True)
@@ -16,13 +16,13 @@ class Method:
     scope: str | None = None
     needs: tuple[str, ...] = ()
     token: str | None = BOT_TOKEN
-    """None if it needs none."""
+    """The token that it takes, or None if it needs none."""
 
 
 METHODS = {
     "apps.connections.open": Method(directory.open_connection, token=APP_TOKEN),
     "auth.test": Method(directory.identity),
-    "blocks.validate": Method(blocks.validate, token=None),
+    "blocks.validate": Method(views.validate_blocks, token=None),
     "chat.delete": Method(chat.delete, "chat:write", ("channel", "ts")),
     "chat.getPermalink": Method(chat.permalink, None, ("channel", "message_ts")),
     "chat.postEphemeral": Method(chat.post_ephemeral, "chat:write", ("channel", "user")),
@@ -49,16 +49,18 @@ METHODS = {
 
 def call(team: Team, name: str, token: str | None, arguments: Json) -> Json:
     if not (method := METHODS.get(name)):
-        raise Refusal("unknown_method")
+        raise SlackError("unknown_method")
     if method.token and not token:
-        raise Refusal("not_authed")
+        raise SlackError("not_authed")
     if method.token and token != method.token:
-        raise Refusal("not_allowed_token_type" if token in (BOT_TOKEN, APP_TOKEN) else "invalid_auth")
+        raise SlackError("not_allowed_token_type" if token in (BOT_TOKEN, APP_TOKEN) else "invalid_auth")
     if method.token == BOT_TOKEN and team.token_revoked:
-        raise Refusal("token_revoked")
+        raise SlackError("token_revoked")
     if method.scope and method.scope not in team.scopes:
-        raise Refusal("missing_scope")
+        raise SlackError("missing_scope")
     if missing := [field for field in method.needs if not arguments.get(field)]:
-        raise Refusal("invalid_arguments", *(f"[ERROR] missing required field: {field}" for field in missing))
+        raise SlackError(
+            "invalid_arguments", *(f"[ERROR] missing required field: {field}" for field in missing)
+        )
     with team.lock:
         return method.run(team, arguments)

@@ -1,12 +1,12 @@
-"""Arguments that many methods take."""
+"""Reads and checks the arguments that many methods take."""
 
 from collections.abc import Sequence
 from typing import TypeVar
 
+from bot.local.errors import SlackError
 from bot.local.installation import BOT_USER
-from bot.local.refusals import Refusal
+from bot.local.models import Channel, Json
 from bot.local.team import Team
-from bot.local.things import Channel, Json
 
 T = TypeVar("T")
 
@@ -21,33 +21,33 @@ def flag(arguments: Json, name: str) -> bool:
 def visible_channel(team: Team, arguments: Json) -> Channel:
     channel = team.channels.get(str(arguments["channel"]))
     if not (channel and team.sees(BOT_USER, channel)):
-        raise Refusal("channel_not_found")
+        raise SlackError("channel_not_found")
     return channel
 
 
 def joined_channel(team: Team, arguments: Json) -> Channel:
     channel = visible_channel(team, arguments)
     if BOT_USER not in channel.members:
-        raise Refusal("not_in_channel")
+        raise SlackError("not_in_channel")
     return channel
 
 
 def writable(channel: Channel) -> Channel:
     if channel.archived:
-        raise Refusal("is_archived")
+        raise SlackError("is_archived")
     return channel
 
 
 def reachable(team: Team, user: str) -> str:
-    """Someone to whom the bot may write directly."""
+    """Return the user's id, or raise Slack's error if the bot may not write to them directly."""
     if not (person := team.users.get(user)):
-        raise Refusal("user_not_found")
+        raise SlackError("user_not_found")
     if person.deactivated:
-        raise Refusal("user_disabled")
+        raise SlackError("user_disabled")
     if person.bot:
-        raise Refusal("cannot_dm_bot")
+        raise SlackError("cannot_dm_bot")
     if person.outsider:
-        raise Refusal("user_not_visible")
+        raise SlackError("user_not_visible")
     return user
 
 
@@ -56,17 +56,17 @@ def thread_root(team: Team, channel: Channel, arguments: Json) -> str | None:
         return None
     if parent := team.post_in(channel.id, str(arguments["thread_ts"])):
         return parent.thread or parent.id
-    raise Refusal("thread_not_found")
+    raise SlackError("thread_not_found")
 
 
 def page(items: Sequence[T], arguments: Json) -> tuple[Sequence[T], Json]:
-    """One page, and the fields that say where the next begins."""
+    """Return one page of the items, and the fields that say where the next begins."""
     cursor, limit = str(arguments.get("cursor") or "at0").removeprefix("at"), str(arguments.get("limit") or 0)
     if not cursor.isdecimal():
-        raise Refusal("invalid_cursor")
+        raise SlackError("invalid_cursor")
     if not limit.isdecimal() or int(limit) > 1000:
-        raise Refusal("invalid_limit")
+        raise SlackError("invalid_limit")
     end = int(cursor) + min(int(limit) or 100, LARGEST_PAGE)
     more = end < len(items)
-    onward = {"has_more": more, "response_metadata": {"next_cursor": f"at{end}" if more else ""}}
-    return items[int(cursor) : end], onward
+    paging = {"has_more": more, "response_metadata": {"next_cursor": f"at{end}" if more else ""}}
+    return items[int(cursor) : end], paging

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from bot.local import wire
+from bot.local import payloads
+from bot.local.errors import SlackError
 from bot.local.installation import BOT_USER
 from bot.local.methods.arguments import flag, joined_channel, page, reachable, visible_channel
-from bot.local.refusals import Refusal
+from bot.local.models import Channel, Json, Post, dm_id
 from bot.local.team import Team
-from bot.local.things import Channel, Json, Post, dm_id
 
 SCOPE_FAMILIES = {"public_channel": "channels", "private_channel": "groups", "im": "im"}
 
@@ -15,19 +15,19 @@ SCOPE_FAMILIES = {"public_channel": "channels", "private_channel": "groups", "im
 def open_dm(team: Team, arguments: Json) -> Json:
     user, *others = str(arguments["users"]).split(",")
     if others:  # A group takes mpim:write.
-        raise Refusal("missing_scope")
+        raise SlackError("missing_scope")
     again = {"no_op": True, "already_open": True} if team.channels.get(dm_id(reachable(team, user))) else {}
     dm = team.dm(user)
-    return again | {"channel": wire.channel(dm) if flag(arguments, "return_im") else {"id": dm.id}}
+    return again | {"channel": payloads.channel(dm) if flag(arguments, "return_im") else {"id": dm.id}}
 
 
 def info(team: Team, arguments: Json) -> Json:
-    return {"channel": wire.channel(_permitted(team, visible_channel(team, arguments), "read"))}
+    return {"channel": payloads.channel(_permitted(team, visible_channel(team, arguments), "read"))}
 
 
 def members(team: Team, arguments: Json) -> Json:
-    some, onward = page(_permitted(team, visible_channel(team, arguments), "read").members, arguments)
-    return {"members": some} | onward
+    some, paging = page(_permitted(team, visible_channel(team, arguments), "read").members, arguments)
+    return {"members": some} | paging
 
 
 def history(team: Team, arguments: Json) -> Json:
@@ -39,14 +39,14 @@ def history(team: Team, arguments: Json) -> Json:
 def replies(team: Team, arguments: Json) -> Json:
     channel = _permitted(team, joined_channel(team, arguments), "history")
     if not (parent := team.post_in(channel.id, str(arguments["ts"]))):
-        raise Refusal("thread_not_found")
+        raise SlackError("thread_not_found")
     return _listed(team, [parent, *_between(team.history(channel.id, parent.id), arguments)], arguments)
 
 
 def of_user(team: Team, arguments: Json) -> Json:
     user, kinds = str(arguments.get("user") or BOT_USER), str(arguments.get("types") or "public_channel")
     if not team.users.get(user):
-        raise Refusal("user_not_found")
+        raise SlackError("user_not_found")
     joined = [
         _permitted(team, channel, "read")
         for channel in team.channels
@@ -55,8 +55,8 @@ def of_user(team: Team, arguments: Json) -> Json:
         and not (channel.archived and flag(arguments, "exclude_archived"))
         and _kind(channel) in map(str.strip, kinds.split(","))
     ]
-    some, onward = page(joined, arguments)
-    return {"channels": [wire.channel(channel) for channel in some]} | onward
+    some, paging = page(joined, arguments)
+    return {"channels": [payloads.channel(channel) for channel in some]} | paging
 
 
 def _kind(channel: Channel) -> str:
@@ -65,25 +65,25 @@ def _kind(channel: Channel) -> str:
 
 def _permitted(team: Team, channel: Channel, access: str) -> Channel:
     if f"{SCOPE_FAMILIES[_kind(channel)]}:{access}" not in team.scopes:
-        raise Refusal("missing_scope")
+        raise SlackError("missing_scope")
     return channel
 
 
 def _between(posts: Sequence[Post], arguments: Json) -> list[Post]:
-    oldest, latest = _moment(arguments, "oldest", "0"), _moment(arguments, "latest", "inf")
+    oldest, latest = _timestamp(arguments, "oldest", "0"), _timestamp(arguments, "latest", "inf")
     ends = (oldest, latest) if flag(arguments, "inclusive") else ()
     return [post for post in posts if oldest < float(post.id) < latest or float(post.id) in ends]
 
 
-def _moment(arguments: Json, name: str, default: str) -> float:
+def _timestamp(arguments: Json, name: str, default: str) -> float:
     try:
         return float(str(arguments.get(name) or default))
     except ValueError:
-        raise Refusal(f"invalid_ts_{name}") from None
+        raise SlackError(f"invalid_ts_{name}") from None
 
 
 def _listed(team: Team, posts: Sequence[Post], arguments: Json) -> Json:
-    some, onward = page(posts, arguments)
+    some, paging = page(posts, arguments)
     return {
-        "messages": [wire.message(team, p, flag(arguments, "include_all_metadata")) for p in some]
-    } | onward
+        "messages": [payloads.message(team, p, flag(arguments, "include_all_metadata")) for p in some]
+    } | paging

@@ -1,11 +1,11 @@
 """The methods that look things up: the bot itself, its socket and users."""
 
-from bot.local import wire
+from bot.local import payloads
+from bot.local.errors import SlackError
 from bot.local.installation import APP_TOKEN, BOT_ID, BOT_USER, TEAM_ID, TEAM_NAME
 from bot.local.methods.arguments import page
-from bot.local.refusals import Refusal
+from bot.local.models import Json
 from bot.local.team import Team
-from bot.local.things import Json
 
 
 def identity(team: Team, _: Json) -> Json:
@@ -19,10 +19,10 @@ def open_connection(team: Team, _: Json) -> Json:
 
 def user(team: Team, arguments: Json) -> Json:
     if person := team.users.get(str(arguments["user"])):
-        return {"user": wire.user(person)}
-    raise Refusal("user_not_found")
+        return {"user": payloads.user(person)}
+    raise SlackError("user_not_found")
 
 
 def users(team: Team, arguments: Json) -> Json:
-    some, onward = page([person for person in team.users if not person.outsider], arguments)
-    return {"members": [wire.user(person) for person in some]} | onward
+    some, paging = page([person for person in team.users if not person.outsider], arguments)
+    return {"members": [payloads.user(person) for person in some]} | paging

@@ -1,11 +1,11 @@
-"""The bot's calls: the record of them, the pace that they are held to, and the faults planned for them."""
+"""Records the bot's API calls, and applies rate limits and planned faults to them."""
 
 import math
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
-from bot.local.things import Json
+from bot.local.models import Json
 
 TIER_2 = dict.fromkeys(("users.conversations", "users.list"), 20)
 """Calls a minute. These are limited at any pace."""
@@ -20,7 +20,7 @@ PER_MINUTE = {
 
 @dataclass(frozen=True)
 class Pace:
-    """Slack's own is about Pace(0.05, 1, 50, tiers=True)."""
+    """The workspace's latency and rate limits. Slack's own are about Pace(0.05, 1, 50, tiers=True)."""
 
     latency: float = 0
     posts_per_second: float | None = None
@@ -40,7 +40,7 @@ class Call:
     outcome: str
     """Either "ok", an error code, or the fault that was planned for it."""
     details: tuple[str, ...]
-    """For a refusal, where the fault lay."""
+    """For a refusal, which parts of the request were wrong."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,13 @@ class Fault:
     retry_after: float = 1
 
 
-class Traffic:
+class ApiCalls:
     def __init__(self, pace: Pace) -> None:
         self.pace = pace
         self.calls: list[Call] = []
         self.planned: defaultdict[str, deque[Fault]] = defaultdict(deque)
         self.outage: Fault | None = None
-        """What every call meets."""
+        """A fault that every call gets."""
         self._admitted: defaultdict[str, deque[float]] = defaultdict(deque)
 
     def record(self, method: str, params: Json, outcome: str, details: tuple[str, ...]) -> None:

@@ -1,13 +1,13 @@
-"""The two ways back that come with an interaction: its trigger id and its response_url."""
+"""Trigger ids and response URLs, with which the bot answers an interaction."""
 
 import secrets
 import time
 
-from bot.local import admission, happenings
+from bot.local import changes, validation
+from bot.local.errors import SlackError
 from bot.local.installation import BOT_USER
-from bot.local.refusals import Refusal
+from bot.local.models import Json, ReplyAddress
 from bot.local.team import Team
-from bot.local.things import Json, ReplyAddress
 
 TRIGGER_SECONDS = 3
 URL_SECONDS, URL_USES = 30 * 60, 5
@@ -19,21 +19,21 @@ def new_trigger(team: Team, user: str) -> str:
     return trigger
 
 
-def exchange(team: Team, trigger: str) -> str:
-    """Uses up a trigger id, and gives the user whose it was."""
+def use_trigger(team: Team, trigger: str) -> str:
+    """Use up a trigger id, and return its user."""
     if trigger not in team.triggers:
-        raise Refusal("invalid_trigger_id")
+        raise SlackError("invalid_trigger_id")
     user, made = team.triggers[trigger]
     if not user:
-        raise Refusal("exchanged_trigger_id")
+        raise SlackError("exchanged_trigger_id")
     if time.monotonic() - made > TRIGGER_SECONDS:
-        raise Refusal("expired_trigger_id")
+        raise SlackError("expired_trigger_id")
     team.triggers[trigger] = (None, made)
     return user
 
 
 def new_url(team: Team, user: str, channel: str, source: str | None = None) -> str:
-    """The source is the message that was clicked, which an answer may replace."""
+    """Return a new response URL. `source` is the clicked message, which an answer may replace."""
     key, expires = secrets.token_urlsafe(18), time.time() + URL_SECONDS
     team.reply_addresses.put(
         ReplyAddress(id=key, user=user, channel=channel, source=source, expires=expires, uses_left=URL_USES)
@@ -44,22 +44,22 @@ def new_url(team: Team, user: str, channel: str, source: str | None = None) -> s
 def respond(team: Team, key: str, answer: Json) -> None:
     address = team.reply_addresses.get(key)
     if not address or time.time() > address.expires:
-        raise Refusal("expired_url")
+        raise SlackError("expired_url")
     if not address.uses_left:
-        raise Refusal("used_url")
+        raise SlackError("used_url")
     team.reply_addresses.put(address, uses_left=address.uses_left - 1)
     source = team.posts.get(address.source)
     if source and answer.get("delete_original"):
-        happenings.remove(team, source)
+        changes.delete_message(team, source)
     elif source and answer.get("replace_original", True):
-        happenings.revise(team, source, **admission.content(answer))
+        changes.edit_message(team, source, **validation.content(answer))
     else:
         say(team, address.user, address.channel, answer)
 
 
 def say(team: Team, user: str, channel: str, answer: Json) -> None:
-    """An answer reaches even a channel that the bot is not in. Only a public one can go in a thread."""
+    """Post an answer, even in a channel that the bot is not in. Only a public one can go in a thread."""
     reader = None if answer.get("response_type") == "in_channel" else user
     parent = None if reader else team.post_in(channel, answer.get("thread_ts"))
     thread = parent and (parent.thread or parent.id)
-    happenings.post(team, channel, BOT_USER, thread=thread, only_for=reader, **admission.content(answer))
+    changes.post(team, channel, BOT_USER, thread=thread, only_for=reader, **validation.content(answer))

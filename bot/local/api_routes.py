@@ -1,4 +1,4 @@
-"""The addresses that the bot talks to: the Web API, files, response URLs and the socket."""
+"""The HTTP routes that the bot calls: the Web API, files, response URLs and Socket Mode."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,12 +6,12 @@ from collections.abc import Callable
 from fastapi import APIRouter, Request, Response, WebSocket
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 
-from bot.local import admission, methods, replies
-from bot.local.happenings import CONTENTS
+from bot.local import methods, responses, validation
+from bot.local.changes import CONTENTS
+from bot.local.errors import SlackError
 from bot.local.installation import APP_TOKEN, BOT_TOKEN
 from bot.local.methods.files import readable, receive
-from bot.local.refusals import Refusal
-from bot.local.things import Json
+from bot.local.models import Json
 from bot.local.workspace import Workspace
 
 LOGIN_PAGE = (
@@ -21,18 +21,18 @@ LOGIN_PAGE = (
 
 
 def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRouter:
-    router, team, traffic = APIRouter(), workspace.team, workspace.traffic
+    router, team, calls = APIRouter(), workspace.team, workspace.api
 
     async def answer(
         request: Request,
         name: str,
         params: Json,
         act: Callable[[], Response],
-        refuse: Callable[[Refusal], Response],
+        refuse: Callable[[SlackError], Response],
     ) -> Response:
-        """Does what was asked, unless the pace or a planned fault gets in the way, and records it."""
-        fault = traffic.fault(name, params)
-        await asyncio.sleep(traffic.pace.latency * traffic.pace.scale)
+        """Carry out and record a call, unless a rate limit or a planned fault prevents it."""
+        fault = calls.fault(name, params)
+        await asyncio.sleep(calls.pace.latency * calls.pace.scale)
         outcome, response = fault.how if fault else "ok", Response()
         details: tuple[str, ...] = ()
         try:
@@ -44,10 +44,10 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
             elif fault.how.isdecimal():
                 response = PlainTextResponse("Server error", int(fault.how))
             elif fault.how != "drop_before":
-                raise Refusal(fault.how)
-        except Refusal as refusal:
+                raise SlackError(fault.how)
+        except SlackError as refusal:
             outcome, details, response = refusal.code, refusal.details, refuse(refusal)
-        traffic.record(name, params, outcome, details)
+        calls.record(name, params, outcome, details)
         if fault and fault.how in ("drop_before", "drop_after"):
             hang_up(request)
         return response
@@ -55,7 +55,7 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
     def api_reply(body: Json) -> Response:
         return JSONResponse(body, headers={"x-oauth-scopes": ",".join(sorted(team.scopes))})
 
-    def api_refusal(refusal: Refusal) -> Response:
+    def api_refusal(refusal: SlackError) -> Response:
         details = {"response_metadata": {"messages": refusal.details}} if refusal.details else {}
         return api_reply({"ok": False, "error": refusal.code} | details | refusal.fields)
 
@@ -63,7 +63,7 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
     async def web_api(request: Request, name: str) -> Response:
         try:
             arguments = await _arguments(request)
-        except Refusal as refusal:
+        except SlackError as refusal:
             return api_refusal(refusal)
         in_body = arguments.pop("token", None)
 
@@ -76,11 +76,11 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
     async def download(request: Request, file: str) -> Response:
         def act() -> Response:
             if _bearer(request) != BOT_TOKEN or team.token_revoked or "files:read" not in team.scopes:
-                raise Refusal("login_page")
+                raise SlackError("login_page")
             data = team.storage.read(CONTENTS, readable(team, file).id)
             return Response(data, media_type="application/octet-stream")
 
-        def refuse(refusal: Refusal) -> Response:
+        def refuse(refusal: SlackError) -> Response:
             return HTMLResponse(LOGIN_PAGE) if refusal.code == "login_page" else _plain_refusal(refusal)
 
         return await answer(request, "download", {"file": file}, act, refuse)
@@ -100,25 +100,25 @@ def routes(workspace: Workspace, hang_up: Callable[[Request], None]) -> APIRoute
     async def response_url(request: Request, key: str) -> Response:
         try:
             body = await _arguments(request)
-        except Refusal as refusal:
+        except SlackError as refusal:
             return _plain_refusal(refusal)
 
         def act() -> Response:
             with team.lock:
-                replies.respond(team, key, body)
+                responses.respond(team, key, body)
             return PlainTextResponse("ok")
 
         return await answer(request, "response_url", body, act, _plain_refusal)
 
     @router.websocket("/link")
     async def socket_mode(socket: WebSocket, ticket: str = "") -> None:
-        welcome = ticket == APP_TOKEN and not workspace.courier.refusing
-        await (workspace.courier.attend(socket) if welcome else socket.close())
+        allowed = ticket == APP_TOKEN and not workspace.courier.refusing
+        await (workspace.courier.serve_socket(socket) if allowed else socket.close())
 
     return router
 
 
-def _plain_refusal(refusal: Refusal) -> Response:
+def _plain_refusal(refusal: SlackError) -> Response:
     gone = refusal.code in ("expired_url", "used_url", "file_not_found", "file_deleted")
     return PlainTextResponse(refusal.code, 404 if gone else 400)
 
@@ -130,7 +130,7 @@ def _bearer(request: Request) -> str:
 async def _arguments(request: Request) -> Json:
     if not request.headers.get("content-type", "").startswith("application/json"):
         return {**request.query_params, **await request.form()}
-    body = admission.decoded((await request.body()).decode(errors="replace") or "{}", "invalid_json")
+    body = validation.decoded((await request.body()).decode(errors="replace") or "{}", "invalid_json")
     if not isinstance(body, dict):
-        raise Refusal("json_not_object")
+        raise SlackError("json_not_object")
     return {**request.query_params, **body}

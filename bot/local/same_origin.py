@@ -1,4 +1,4 @@
-"""Keeps other web sites out. Nothing here has a password, so a browser must not be their way in."""
+"""Refuses requests from other web sites. The workspace has no password, so this is its only defence."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
@@ -19,7 +19,7 @@ HEADERS = {
 }
 
 
-def guarded(app: ASGIApp) -> ASGIApp:
+def same_origin_only(app: ASGIApp) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -27,7 +27,7 @@ def guarded(app: ASGIApp) -> ASGIApp:
             await send(message)
 
         handler = app
-        if scope["type"] != "lifespan" and not _welcome(scope):
+        if scope["type"] != "lifespan" and not _is_allowed(scope):
             refusal = PlainTextResponse("The local workspace answers only its own page.", 403)
             handler = refusal if scope["type"] == "http" else WebSocketClose()
         await handler(scope, receive, send_with_headers)
@@ -35,7 +35,7 @@ def guarded(app: ASGIApp) -> ASGIApp:
     return guard
 
 
-def _welcome(scope: Scope) -> bool:
+def _is_allowed(scope: Scope) -> bool:
     headers = Headers(scope=scope)
     host = headers.get("host", "")
     # Another name that resolves to this machine is DNS rebinding. Slack's SDK sends no port for its socket.

@@ -1,4 +1,4 @@
-"""The workspace's things, in the shapes that Slack sends."""
+"""Converts the workspace's objects to the JSON that Slack sends."""
 
 import datetime as dt
 import mimetypes
@@ -7,8 +7,8 @@ from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from bot.local.installation import APP_ID, BOT_ID, BOT_USER, OTHER_TEAM_ID, TEAM_ID
+from bot.local.models import Channel, Event, File, Json, Pane, Post, User
 from bot.local.team import Team
-from bot.local.things import Channel, Event, File, Json, Pane, Post, User
 
 CANVAS = {"mimetype": "application/vnd.slack-docs", "filetype": "quip", "mode": "quip"}
 """Here a canvas is an upload whose name ends in .canvas."""
@@ -39,19 +39,19 @@ def user(person: User) -> Json:
     }
 
 
-def channel(room: Channel) -> Json:
-    if room.direct:
-        return {"id": room.id, "is_im": True, "is_archived": False, "user": room.members[0]}
+def channel(conversation: Channel) -> Json:
+    if conversation.direct:
+        return {"id": conversation.id, "is_im": True, "is_archived": False, "user": conversation.members[0]}
     return {
-        "id": room.id,
-        "name": room.name,
+        "id": conversation.id,
+        "name": conversation.name,
         "is_channel": True,
         "is_im": False,
-        "is_archived": room.archived,
-        "is_private": room.private,
-        "is_shared": room.shared,
-        "is_ext_shared": room.shared,
-        "is_member": BOT_USER in room.members,
+        "is_archived": conversation.archived,
+        "is_private": conversation.private,
+        "is_shared": conversation.shared,
+        "is_ext_shared": conversation.shared,
+        "is_member": BOT_USER in conversation.members,
     }
 
 

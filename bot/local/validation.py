@@ -1,4 +1,4 @@
-"""Takes in what the bot wants shown: refuses it as Slack would, or gives it the ids that Slack would."""
+"""Validates the bot's messages and views as Slack does, and gives their blocks and controls ids."""
 
 import copy
 import hashlib
@@ -8,8 +8,8 @@ from collections import Counter
 from pydantic import ValidationError
 
 from bot.local import blockkit
-from bot.local.refusals import Refusal
-from bot.local.things import Json
+from bot.local.errors import SlackError
+from bot.local.models import Json
 
 MAX_TEXT = 4_000
 MAX_MESSAGE = 13_000
@@ -19,36 +19,37 @@ LAYOUTS: dict[str, type[blockkit.View]] = {"modal": blockkit.Modal, "home": bloc
 
 
 def content(given: Json) -> Json:
-    """The text and blocks of a message."""
+    """Return a message's text and blocks, or raise Slack's error for them."""
     text, blocks = str(given.get("text") or ""), decoded(given.get("blocks") or [], "invalid_blocks_format")
     if not isinstance(blocks, list):
-        raise Refusal("invalid_blocks_format")
+        raise SlackError("invalid_blocks_format")
     if not (text.strip() or blocks):
-        raise Refusal("no_text")
+        raise SlackError("no_text")
     if len(text) > MAX_TEXT:
-        raise Refusal("msg_too_long")
+        raise SlackError("msg_too_long")
     _check(blockkit.Message, {"blocks": blocks}, "invalid_blocks")
     if _size(blocks) > MAX_MESSAGE:
-        raise Refusal("msg_blocks_too_long")
-    return {"text": text, "blocks": _identified(blocks)}
+        raise SlackError("msg_blocks_too_long")
+    return {"text": text, "blocks": _with_ids(blocks)}
 
 
 def view(given: object, kind: str) -> Json:
+    """Return a modal or a Home tab, or raise Slack's error for it."""
     layout = decoded(given, "invalid_arguments")
     if not isinstance(layout, dict):
-        raise Refusal("invalid_arguments", "[ERROR] must provide an object [json-pointer:/view]")
+        raise SlackError("invalid_arguments", "[ERROR] must provide an object [json-pointer:/view]")
     _check(LAYOUTS[kind], layout, "invalid_arguments")
     if _size(layout) > MAX_VIEW:
-        raise Refusal("view_too_large")
-    return layout | {"blocks": _identified(layout["blocks"])}
+        raise SlackError("view_too_large")
+    return layout | {"blocks": _with_ids(layout["blocks"])}
 
 
 def decoded(value: object, code: str) -> object:
-    """A form carries structures as JSON text."""
+    """Decode an argument that a form has carried as JSON text. Raise `code` if it is not JSON."""
     try:
         return json.loads(value) if isinstance(value, str) else value
     except ValueError:
-        raise Refusal(code) from None
+        raise SlackError(code) from None
 
 
 def controls(block: Json) -> list[Json]:
@@ -58,7 +59,7 @@ def controls(block: Json) -> list[Json]:
 
 
 def faults(shape: type[blockkit.Strict], given: Json) -> list[tuple[str, str]]:
-    """Each with a JSON pointer to its place, and what is wrong there."""
+    """Return each validation error as a JSON pointer and a message."""
     try:
         shape.model_validate(given)
     except ValidationError as error:
@@ -68,15 +69,15 @@ def faults(shape: type[blockkit.Strict], given: Json) -> list[tuple[str, str]]:
 
 def _check(shape: type[blockkit.Strict], given: Json, code: str) -> None:
     if found := faults(shape, given):
-        raise Refusal(code, *(f"[ERROR] {why} [json-pointer:{where}]" for where, why in found))
+        raise SlackError(code, *(f"[ERROR] {why} [json-pointer:{where}]" for where, why in found))
 
 
 def _size(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
-def _identified(blocks: list[Json]) -> list[Json]:
-    """Ids come from content, so a block that an update leaves alone is still the same to the page."""
+def _with_ids(blocks: list[Json]) -> list[Json]:
+    """Fill in missing ids. They come from content, so the page recognises a block that has not changed."""
     blocks, seen = [copy.deepcopy(block) for block in blocks], Counter[str]()
     for block in blocks:
         digest = hashlib.sha256(json.dumps(block).encode()).hexdigest()[:8]

@@ -1,4 +1,4 @@
-"""Carries events and interactions to the bot, by Socket Mode or signed HTTP, and waits for its answer."""
+"""Delivers events and interactions to the bot, by Socket Mode or signed HTTP, and waits for its answer."""
 
 import asyncio
 import hashlib
@@ -15,10 +15,10 @@ from urllib.parse import urlencode
 import httpx2
 from fastapi import WebSocket, WebSocketDisconnect
 
-from bot.local import wire
+from bot.local import payloads
 from bot.local.installation import APP_ID, BOT_NAME, SIGNING_SECRET
+from bot.local.models import Event, Json
 from bot.local.team import Team
-from bot.local.things import Event, Json
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ RETRY_SECONDS = (0, 60, 300)
 
 
 class Unanswered(Exception):
-    """Its text is for the person who was waiting."""
+    """The bot gave no usable answer. The message is shown to the person who was waiting."""
 
 
 class NoBot(Unanswered):
@@ -43,6 +43,8 @@ class NoAck(Unanswered):
 
 @dataclass(frozen=True)
 class Ack:
+    """One delivery to the bot, and how long its acknowledgement took."""
+
     kind: str
     """The type of the event or the interaction, or "command"."""
     latency: float
@@ -51,7 +53,7 @@ class Ack:
     retry: int
 
 
-class Courier:
+class BotConnection:
     def __init__(self, team: Team) -> None:
         self._team = team
         self.acks: list[Ack] = []
@@ -122,15 +124,15 @@ class Courier:
         for event in owed:
             self._team.outbox.drop(event.id)
 
-    def ask(self, kind: str, payload: Json) -> Json:
-        """Sends a command or an interaction, once, and gives what came with the acknowledgement."""
+    def send_interaction(self, kind: str, payload: Json) -> Json:
+        """Send a command or an interaction once, and return the payload of its acknowledgement."""
         return self._wait_for(self._send(kind, payload))
 
-    def repeat(self, event: Event) -> None:
-        self._wait_for(self._send("events_api", wire.event(event), retry=1))
+    def redeliver(self, event: Event) -> None:
+        self._wait_for(self._send("events_api", payloads.event(event), retry=1))
 
-    async def attend(self, socket: WebSocket) -> None:
-        """Serves one Socket Mode connection until it ends."""
+    async def serve_socket(self, socket: WebSocket) -> None:
+        """Serve one Socket Mode connection until it ends."""
         await socket.accept()
         await socket.send_json({"type": "hello", "num_connections": 1, "connection_info": {"app_id": APP_ID}})
         waiting = self._sockets[socket] = {}
@@ -154,18 +156,18 @@ class Courier:
 
     def _start(self, event: Event) -> None:
         self.events.append(event)
-        task = asyncio.create_task(self._insist(event))
+        task = asyncio.create_task(self._deliver_with_retries(event))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    async def _insist(self, event: Event) -> None:
-        """Follows Slack's schedule of retries, whenever a bot connects."""
+    async def _deliver_with_retries(self, event: Event) -> None:
+        """Deliver an event on Slack's schedule of retries, whether or not a bot is connected."""
         last_chance = time.time() + sum(RETRY_SECONDS) + len(RETRY_SECONDS) * ACK_SECONDS + 1
         # The wall clock counts too, so that a test can jump over the retries.
         while time.time() <= last_chance:
             retry_now, retry = self._retry_now, event.attempts
             with suppress(Unanswered):
-                await self._send("events_api", wire.event(event), retry)
+                await self._send("events_api", payloads.event(event), retry)
                 break
             if retry == len(RETRY_SECONDS):
                 break
@@ -208,7 +210,7 @@ class Courier:
         try:
             await socket.send_text(json.dumps(envelope))
             return await waiting[key]
-        except (WebSocketDisconnect, RuntimeError):  # Starlette's two words for a socket that has closed.
+        except (WebSocketDisconnect, RuntimeError):  # Starlette raises either for a socket that has closed.
             raise NoAck from None
         finally:
             del waiting[key]

@@ -1,13 +1,13 @@
-"""What a person sees of a message or a view."""
+"""Extracts the text that a person sees in a message or a view."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from bot.local import mrkdwn
-from bot.local.things import Json, Post
+from bot.local.models import Json, Post
 
 Names = Callable[[str], str]
-"""From the id of a user or a channel."""
+"""Returns the name for a user's or a channel's id."""
 
 SHOWN = (
     "label",
@@ -22,15 +22,15 @@ SHOWN = (
 )
 
 
-def drawn(post: Post) -> list[Json]:
-    """Beside blocks, a message's text is only for notifications."""
+def shown_blocks(post: Post) -> list[Json]:
+    """Return the blocks to show. A message's text is shown only if it has no blocks."""
     if post.blocks or not post.text:
         return post.blocks
     return [{"type": "rich_text", "block_id": "text", "elements": mrkdwn.parse(post.text)}]
 
 
 def parsed(node: Any) -> Any:
-    """The same structure, with rich text in the place of all mrkdwn."""
+    """Return the same structure with all mrkdwn replaced by rich text."""
     if isinstance(node, list):
         return [parsed(item) for item in node]
     if not isinstance(node, dict):
@@ -70,7 +70,7 @@ def _lines(blocks: list[Json], names: Names) -> Iterator[str]:
 
 
 def _visible(node: Any) -> Iterator[Json]:
-    """Each plain text, and each paragraph of runs."""
+    """Yield each plain text, and each paragraph of rich text."""
     if isinstance(node, list):
         for item in node:
             yield from _visible(item)

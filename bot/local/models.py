@@ -1,4 +1,4 @@
-"""What a workspace holds. A change makes a new object, so an old one is a true snapshot."""
+"""The objects that a workspace holds. They are immutable, so an old one is a true snapshot."""
 
 import secrets
 from typing import Any
@@ -16,11 +16,11 @@ def dm_id(user: str) -> str:
     return f"D{user[1:]}"
 
 
-class Thing(BaseModel, frozen=True):
+class Model(BaseModel, frozen=True):
     id: str
 
 
-class User(Thing, frozen=True):
+class User(Model, frozen=True):
     name: str
     guest: bool = False
     outsider: bool = False
@@ -33,17 +33,17 @@ class User(Thing, frozen=True):
         return ".".join(self.name.lower().split())
 
 
-class Channel(Thing, frozen=True):
+class Channel(Model, frozen=True):
     name: str
     private: bool = False
     shared: bool = False
     direct: bool = False
-    """Between its first member and the bot."""
+    """Whether it is the direct messages between its first member and the bot."""
     members: tuple[str, ...] = ()
     archived: bool = False
 
 
-class Post(Thing, frozen=True):
+class Post(Model, frozen=True):
     """A message. Its id is its timestamp, which here is unique across channels."""
 
     channel: str
@@ -55,13 +55,14 @@ class Post(Thing, frozen=True):
     file: str | None = None
     metadata: Json | None = None
     only_for: str | None = None
+    """For an ephemeral message, the user who sees it."""
 
 
 class Notice(Post, frozen=True):
     """A line of Slack's own in a channel's history, such as who has joined. The page does not show it."""
 
 
-class File(Thing, frozen=True):
+class File(Model, frozen=True):
     name: str
     size: int
     user: str
@@ -70,7 +71,7 @@ class File(Thing, frozen=True):
     deleted: bool = False
 
 
-class Pane(Thing, frozen=True):
+class Pane(Model, frozen=True):
     """A modal or a Home tab. A person has at most one of each."""
 
     user: str
@@ -78,14 +79,14 @@ class Pane(Thing, frozen=True):
     hash: str
 
 
-class Event(Thing, frozen=True):
+class Event(Model, frozen=True):
     body: Json
     time: int
     attempts: int = 0
 
 
-class ReplyAddress(Thing, frozen=True):
-    """What stands behind a response_url."""
+class ReplyAddress(Model, frozen=True):
+    """Where an answer through one response URL goes, and how long the URL lasts."""
 
     user: str
     channel: str
