@@ -20,6 +20,7 @@ from slack_sdk.web import SlackResponse
 from agents.base import Failure, Unavailable
 from bot.engine.ledger import WriteRequest
 from bot.events.handlers import NotYet
+from bot.guards import require_ledger_write
 from bot.slack.blocks import Message
 from bot.store.disk import fault_in
 
@@ -34,6 +35,12 @@ MAY_HAVE_ACTED = {"internal_error", "fatal_error", "request_timeout", "service_u
 BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 TOKEN_CHECKS = {"auth.test", "apps.connections.open"}
 """Their callers ask whether a token is good. Any other call waits for a token that is."""
+_CREATES = re.compile(
+    r"chat\.(postMessage|meMessage|scheduleMessage|startStream)"
+    r"|files\.(upload|getUploadURLExternal|completeUploadExternal|remote\.share)"
+    r"|.*\.(add|create|invite)"
+)
+"""Views and ephemeral messages are gone on reload, and a repeated update or deletion does no harm."""
 
 Payload = dict[str, Any]
 
@@ -117,10 +124,19 @@ def _tls() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
+class _Client(WebClient):
+    """A WebClient that creates nothing outside the ledger."""
+
+    def api_call(self, api_method: str, **arguments: Any) -> SlackResponse:
+        if _CREATES.fullmatch(api_method):
+            require_ledger_write(api_method)
+        return super().api_call(api_method, **arguments)
+
+
 class Api:
     def __init__(self, token: str, url: str) -> None:
         # The SDK would send a post again after a dropped connection, and so post it twice.
-        self.client = WebClient(token, url, timeout=TIMEOUT, ssl=_tls(), retry_handlers=[])
+        self.client = _Client(token, url, timeout=TIMEOUT, ssl=_tls(), retry_handlers=[])
         self._limited_until: dict[str, float] = {}
         """When a rate limit ends, by method, or for posts by channel."""
         self._pauses: dict[str, float] = {}
@@ -246,6 +262,7 @@ class Api:
 
     def upload(self, url: str, data: bytes) -> None:
         """Send a file's bytes. The address is permission enough, so the token is not sent."""
+        require_ledger_write("An upload to Slack")
         if not self.hosts(url):
             raise Failure("The address for the upload is not Slack's.")
         with _file_transfer_errors():

@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from bot.local import Workspace, courier, serve
+from bot.local import Workspace, connection, serve
 from tests.local.parrot import CARDS, Parrot
 
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(courier, "ACK_SECONDS", 0.3)
+    monkeypatch.setattr(connection, "ACK_SECONDS", 0.3)
 
 
 def retries(parrot):
@@ -72,7 +72,7 @@ def test_each_event_goes_to_one_of_several_sockets(workspace, server, parrot, ch
 
 
 def test_an_event_is_given_up_after_three_retries(workspace, parrot, channel, ana, impatient, monkeypatch):
-    monkeypatch.setattr(courier, "RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr(connection, "RETRY_SECONDS", (0, 0, 0))
     parrot.deaf = True
     ana.say(channel, "hello")
     workspace.wait(lambda: not workspace.unacknowledged)
@@ -81,7 +81,7 @@ def test_an_event_is_given_up_after_three_retries(workspace, parrot, channel, an
 
 @pytest.mark.parametrize("url", [None, "http://127.0.0.1:9/slack/events"])
 def test_an_event_is_given_up_when_no_bot_comes(workspace, server, channel, ana, monkeypatch, url):
-    monkeypatch.setattr(courier, "RETRY_SECONDS", (0, 0.01, 0.05))
+    monkeypatch.setattr(connection, "RETRY_SECONDS", (0, 0.01, 0.05))
     workspace.deliver_to(url)
     ana.say(channel, "lost")
     workspace.wait(lambda: not workspace.unacknowledged)

@@ -9,7 +9,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.webhook import WebhookClient
 
 from bot.app import manifest
-from bot.local import Pace, Workspace, installation, replies, serve
+from bot.local import Pace, Workspace, installation, responses, serve
 from tests.local.parrot import modal, section
 
 
@@ -131,7 +131,7 @@ def test_a_trigger_opens_one_modal_and_only_in_time(client, parrot, channel, ana
     first, second = (body["trigger_id"] for body in parrot.heard("command"))
     view = client.views_open(trigger_id=first, view=modal())["view"]
     assert error(client.views_open, trigger_id=first, view=modal()) == "exchanged_trigger_id"
-    monkeypatch.setattr(replies, "TRIGGER_SECONDS", 0)
+    monkeypatch.setattr(responses, "TRIGGER_SECONDS", 0)
     assert error(client.views_open, trigger_id=second, view=modal()) == "expired_trigger_id"
     assert error(client.views_update, view_id=view["id"], hash="old", view=modal()) == "hash_conflict"
     ana.close_modal()
@@ -145,7 +145,7 @@ def test_a_response_url_works_five_times_and_then_expires(parrot, channel, ana, 
 
     hook = new_hook()
     assert [hook.send(text="x").body for _ in range(6)] == ["ok"] * 5 + ["used_url"]
-    monkeypatch.setattr(replies, "URL_SECONDS", 0)
+    monkeypatch.setattr(responses, "URL_SECONDS", 0)
     assert new_hook().send(text="x").body == "expired_url"
 
 

@@ -68,6 +68,7 @@ def test_a_tier_2_method_is_allowed_twenty_times_a_minute_and_the_limit_is_no_tr
     assert api.trouble() is None
 
 
+@pytest.mark.usefixtures("as_the_ledger")
 def test_a_refusal_says_which_block_was_wrong_and_not_what_it_said(workspace, api, caplog):
     channel, blocks = workspace.add_channel("team").id, [section("fine"), section("salaries " * 400)]
     with pytest.raises(Declined, match="invalid_blocks at /blocks/1/") as refusal:

@@ -178,6 +178,7 @@ def test_where_files_are_refused_the_thread_is_drawn_and_the_bot_stops_asking(of
     assert (len(office.calls(ADDRESS)), attached(thread)) == (TRIES, [])
 
 
+@pytest.mark.usefixtures("as_the_ledger")
 def test_nothing_is_uploaded_to_an_address_that_is_not_slacks(office):
     elsewhere = Api(office.workspace.bot_token, "http://127.0.0.1:9/api/")
     with pytest.raises(Failure, match="not Slack's"):

@@ -8,6 +8,7 @@ from bot.local import Workspace, serve
 from bot.slack.api import Api, Wait
 
 
+@pytest.mark.usefixtures("as_the_ledger")
 def test_posts_are_spaced_out_from_the_first_refusal_until_a_lull():
     workspace = Workspace()
     busy, quiet = (workspace.add_channel(name).id for name in ("busy", "quiet"))

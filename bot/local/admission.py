@@ -1,0 +1,1 @@
+from bot.local.validation import content, controls  # noqa: F401 FORWARD

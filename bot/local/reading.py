@@ -1,0 +1,1 @@
+from bot.local.visible_text import words  # noqa: F401 FORWARD
