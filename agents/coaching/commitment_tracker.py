@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from agents.base import Agent, Context, NothingToDo
 from agents.interfaces.memory import Entry
 from agents.meetings.claims import Claim, grounded
-from agents.meetings.earlier import as_records, standing
+from agents.meetings.earlier import as_records, by_meeting
 from agents.meetings.material import background, numbered
 from agents.records import Ask
 from agents.records.meeting import Item, Meeting
@@ -63,7 +63,7 @@ class CommitmentTracker(Agent[Meeting, Closure]):
 
 def _still_open(ctx: Context) -> list[Entry[Item]]:
     """Oldest first, less what a card already offers to close or a person has ruled on. Raises if none."""
-    items = standing(ctx, approved=(Action, Question), pending=(Question,))
+    items = by_meeting(ctx.memory.standing(approved=(Action, Question), pending=(Question,)))
     closures = [*ctx.reviewed, *(entry.record for entry in ctx.memory.pending(Closure))]
     offered = {closure.item for closure in closures if isinstance(closure, Closure)}
     items = [entry for entry in items if entry.origin.date <= ctx.here.date and entry.id not in offered]

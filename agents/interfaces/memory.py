@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeVar
 
+from agents.interfaces.reports import Reports
 from agents.records import Mention, Note, R_co, Record, Ref, Relation
 
 R = TypeVar("R", bound=Record)
@@ -133,6 +134,9 @@ class Entry(Generic[R_co]):
 class Memory(Protocol):
     """Lists are in the order of their meetings' dates."""
 
+    @property
+    def reports(self) -> Reports: ...  # FORWARD
+
     def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
         """The project's, with those that have been replaced or closed."""
 
@@ -141,6 +145,12 @@ class Memory(Protocol):
 
         A later meeting's are left out if its own checks are going to see this one.
         """
+
+    def standing(self, approved: Sequence[type[R]], pending: Sequence[type[R]]) -> Sequence[Entry[R]]:
+        """Return other runs' approved and pending records of these kinds, unless replaced or closed."""
+
+    def standing_near(self, texts: Sequence[str], kinds: Sequence[type[R]], limit: int) -> Sequence[Entry[R]]:
+        """Return a few of those, which include the `nearest` to each text. May raise Failure."""
 
     def unrejected(self, kind: type[R], among: Sequence[Origin]) -> Sequence[Entry[R]]:
         """Of these meetings: what is approved and, where they are this channel's, what is undecided."""

@@ -3,7 +3,6 @@
 import datetime as dt
 from collections.abc import Iterable, Sequence
 
-from agents.base import Context
 from agents.interfaces.memory import Entry, Origin
 from agents.records.meeting import Item
 from agents.records.minutes import Action
@@ -11,15 +10,6 @@ from agents.text import clipped, day
 from agents.text.markdown import flat
 
 MAX_QUOTE = 400
-
-
-def standing(
-    ctx: Context, approved: Sequence[type[Item]], pending: Sequence[type[Item]]
-) -> list[Entry[Item]]:
-    """Neither replaced nor closed."""
-    # In this order, a draft that is approved in between is found twice and not missed.
-    entries = by_meeting([*ctx.memory.pending(*pending), *ctx.memory.approved(*approved)])
-    return [entry for entry in entries if entry.current and not entry.closed and entry.origin != ctx.here]
 
 
 def by_meeting(entries: Iterable[Entry[Item]]) -> list[Entry[Item]]:

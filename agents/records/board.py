@@ -40,9 +40,10 @@ class Report(Record, frozen=True):
     left_out: int = 0
 
     @classmethod
-    def of(cls, headline: str, counts: Iterable[str], rows: Sequence[str]) -> Self:
+    def of(cls, headline: str, counts: Iterable[str], rows: Sequence[str], more: int = 0) -> Self:
+        """Return a report with as many of the rows as fit. `more` counts those that follow them."""
         kept = _within(DOCUMENT_SIZE, rows)
-        return cls(headline=headline, counts=tuple(counts), rows=kept, left_out=len(rows) - len(kept))
+        return cls(headline=headline, counts=tuple(counts), rows=kept, left_out=len(rows) - len(kept) + more)
 
     @classmethod
     def stopped(cls) -> Self:

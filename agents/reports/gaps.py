@@ -3,7 +3,7 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from agents.base import Capabilities
@@ -43,6 +43,8 @@ class Gap:
     about: str
     """A record's id."""
     text: str
+    since: dt.date = dt.date.min
+    """The day on which it opens, if time alone opens it."""
 
 
 def gaps(work: Work, has: Capabilities, today: dt.date) -> list[Gap]:
@@ -110,8 +112,8 @@ def _of_requirement(work: Work, entry: AnyEntry, has: Capabilities, today: dt.da
         yield _gap(Lack.NO_PULL, entry, "has no pull request")
     signs = [one.approval.at for one in (entry, *repeats, *work.plans(entry)) if one.approval]
     last = dt.datetime.fromtimestamp(max(signs), dt.UTC).date()
-    if not pulls and (today - last).days >= QUIET_DAYS:
-        yield _gap(Lack.QUIET, entry, f"has had no ticket or mention since {day(last)}")
+    if not pulls and today >= (since := last + dt.timedelta(QUIET_DAYS)):
+        yield replace(_gap(Lack.QUIET, entry, f"has had no ticket or mention since {day(last)}"), since=since)
 
 
 def _of_decision(work: Work, entry: AnyEntry) -> Iterator[Gap]:

@@ -1,10 +1,10 @@
 """What came of a record, among some entries: one chain's, or all that a project has approved or filed."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from agents.interfaces.memory import Entry, Memory, R
+from agents.interfaces.memory import Entry, R
 from agents.interfaces.tracker import dropped
 from agents.records import Record
 from agents.records.adr import Adr
@@ -20,6 +20,9 @@ from agents.text import clipped
 AnyEntry = Entry[Record]
 
 BUILT_ON = "built on"
+ONCE_APPROVED: tuple[type[Record], ...] = (Requirement, Decision, Action, Adr, Ticket, Bug, Plan)
+ONCE_PLACED: tuple[type[Record], ...] = (Ticket, Bug, PullRequest, Verdict)
+"""The kinds that the reports cover once they are approved, and once they have gone outside."""
 
 
 class Work:
@@ -77,11 +80,10 @@ class Work:
         return [self._entries[name] for name in ids if name in self._entries]
 
 
-def on_record(memory: Memory) -> Work:
-    """It holds no drafts, so it may be shown to the whole project."""
-    kinds: list[type[Record]] = [Requirement, Decision, Action, Adr, Ticket, Bug, Plan]
-    placed: list[type[Record]] = [Ticket, Bug, PullRequest, Verdict]
-    return Work([*memory.approved(*kinds), *memory.placed(*placed)])
+def on_record(entries: Sequence[AnyEntry]) -> Work:
+    """Return the work among those that are approved or filed, which may be shown to the whole project."""
+    approved = (one for one in entries if one.state == "approved" and type(one.record) in ONCE_APPROVED)
+    return Work([*approved, *(one for one in entries if one.placed and type(one.record) in ONCE_PLACED)])
 
 
 def done(entry: AnyEntry) -> bool:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from agents.base import Checker, Context, NothingToDo
 from agents.interfaces.memory import Entry
-from agents.meetings.earlier import as_records, by_meeting, described, quoted, standing
+from agents.meetings.earlier import as_records, by_meeting, described, quoted
 from agents.meetings.material import background, in_order
 from agents.records import Card, Note, Relation, Saved
 from agents.records.meeting import Item
@@ -114,14 +114,13 @@ class DuplicateFinder(Checker[Item, Comparison]):
 
 def _candidates(drafts: Sequence[Saved[Item]], ctx: Context, limit: int) -> dict[str, Nearest]:
     """By id, for each draft that has anything to be compared with."""
-    kinds: tuple[type[Item], ...] = (Requirement, Decision, Action)
-    pool = standing(ctx, approved=kinds, pending=kinds)
     found: dict[str, Nearest] = {}
-    for actions in (False, True):
-        these = [draft for draft in drafts if isinstance(draft.record, Action) == actions]
-        among = [entry for entry in pool if isinstance(entry.record, Action) == actions]
-        if these and among:
-            ranked = ctx.memory.nearest([draft.record.text for draft in these], among, limit)
+    comparable: list[tuple[type[Item], ...]] = [(Requirement, Decision), (Action,)]
+    for kinds in comparable:
+        these = [draft for draft in drafts if isinstance(draft.record, kinds)]
+        texts = [draft.record.text for draft in these]
+        if these and (among := by_meeting(ctx.memory.standing_near(texts, kinds, limit))):
+            ranked = ctx.memory.nearest(texts, among, limit)
             found.update(zip((draft.ref.id for draft in these), ranked, strict=True))
     if not found:
         raise NothingToDo

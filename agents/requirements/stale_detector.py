@@ -4,10 +4,7 @@ from collections.abc import Sequence
 
 from agents.base import Agent, Context, NothingToDo
 from agents.records.board import Board, Report
-from agents.records.requirement import Requirement
-from agents.reports.gaps import QUIET_DAYS, Lack, gaps, utc_today
-from agents.reports.work import on_record
-from agents.text import clipped
+from agents.reports.gaps import QUIET_DAYS
 
 
 class Silence(Report, frozen=True):
@@ -22,14 +19,13 @@ class StaleDetector(Agent[Board, Silence]):
     produces = (Silence,)
 
     def run(self, subject: Board, ctx: Context) -> Sequence[Silence]:
-        work = on_record(ctx.memory)
-        texts = {entry.id: clipped(entry.record.text, 150) for entry in work.all(Requirement)}
-        quiet = [gap for gap in gaps(work, ctx.has, utc_today()) if gap.lack is Lack.QUIET]
-        if not (quiet or ctx.so_far(Silence)):
+        quiet = ctx.memory.reports.listed("quiet")
+        if not (quiet.total or ctx.so_far(Silence)):
             raise NothingToDo
-        advice = f"Take up or withdraw what has been quiet for {QUIET_DAYS} days or more ({len(quiet)})."
-        rows = [f"{gap.text}\n{texts[gap.about]}" for gap in quiet]
-        return [Silence.of(advice if quiet else "Nothing is quiet any more.", (), rows)]
+        advice = f"Take up or withdraw what has been quiet for {QUIET_DAYS} days or more ({quiet.total})."
+        return [
+            Silence.of(advice if quiet.total else "Nothing is quiet any more.", (), quiet.first, quiet.more)
+        ]
 
 
 stale_detector = StaleDetector()

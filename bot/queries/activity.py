@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Exists, Select, exists, func, select, union_all
+from sqlalchemy import ColumnElement, Select, exists, func, select, union_all
 from sqlalchemy.orm import InstrumentedAttribute
 
 from agents.base import Checker
 from agents.interfaces.activity import DAY, Some, Waiting
-from agents.interfaces.memory import REPLACING, Entry, Origin, R
+from agents.interfaces.memory import Entry, Origin, R
 from agents.records import Cite, Record
 from agents.records.bulletin import Span
 from agents.records.meeting import Meeting, MeetingType
@@ -25,7 +25,8 @@ from bot.engine.routing import Routing
 from bot.engine.run import STOPPED
 from bot.queries.entries import origin_of
 from bot.queries.memory import IS_TRIAL, ProjectMemory
-from bot.store.links import BUILT_ON
+from bot.store.links import BUILT_ON, is_standing, linked
+from bot.store.runs import held_in
 from bot.store.tables import CallRow, LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
 
 GIVEN_UP = 14 * DAY
@@ -149,11 +150,6 @@ class ChannelActivity:
         return replace(waiting, on=tuple(able))
 
 
-def held_in(channels: Collection[str]) -> ColumnElement[bool]:
-    # As expressions, here and for kinds, so that SQLite starts from the narrower index.
-    return RunRow.channel.concat("").in_(channels)
-
-
 def waits(routing: Routing, channels: Collection[str]) -> Select[int, float, int]:
     """Each run that waits for a person, since when, and for how many things. The longest comes first."""
     gates = select(RecordRow.run_id, RecordRow.waits_since.label("since")).where(RecordRow.waits_since > 0)
@@ -195,14 +191,8 @@ def still_open(kind: type[Record], owner: str | None = None) -> Select[int]:
 
 
 def unsettled() -> list[ColumnElement[bool]]:
-    # Closing comes first and alone, as it rules out most with one look at an index.
+    """Return the conditions for a record that stands, and whose ticket is not done."""
     return [
-        ~_linked(LinkRow.target, "closes"),
-        ~_linked(LinkRow.target, *REPLACING),
-        ~_linked(LinkRow.source, "repeats"),
-        ~_linked(LinkRow.target, BUILT_ON).where(PlaceRow.name == LinkRow.source, PlaceRow.done),
+        *is_standing(),
+        ~linked(LinkRow.target, BUILT_ON).where(PlaceRow.name == LinkRow.source, PlaceRow.done),
     ]
-
-
-def _linked(end: InstrumentedAttribute[str], *relations: str) -> Exists:
-    return exists().where(end == RecordRow.name, LinkRow.relation.in_(relations), LinkRow.live)

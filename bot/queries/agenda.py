@@ -17,8 +17,9 @@ from bot.engine.budget import midnight, spent
 from bot.engine.routing import Routing
 from bot.engine.run import BUSY, Run
 from bot.engine.unknown_kind import unknown_kind
-from bot.queries.activity import held_in, recent, still_open, stops
+from bot.queries.activity import recent, still_open, stops
 from bot.queries.entries import origin_of
+from bot.store.runs import held_in
 from bot.store.tables import CallRow, LegRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
 
 UNDO_FOR = DAY

@@ -14,7 +14,8 @@ from agents.records.minutes import Action, Decision, Question
 from agents.records.pull_request import PullRequest
 from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
-from bot.queries.activity import held_in, unsettled
+from bot.queries.activity import unsettled
+from bot.store.runs import held_in
 from bot.store.tables import LinkRow, PlaceRow, RecordRow, RecordState, RunRow
 
 TITLES = {

@@ -4,27 +4,35 @@ An unapproved record is its own channel's alone. An approved one is seen whereve
 """
 
 from collections.abc import Collection, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, and_, func, select
 
 from agents.base import Checker
 from agents.interfaces.memory import Entry, Origin, R, named_outside_slack
+from agents.interfaces.reports import Reports
 from agents.records import Record
 from agents.records.bulletin import Bulletin
 from agents.records.meeting import Meeting
 from bot.engine import privacy, waiting
 from bot.engine.core import Engine
 from bot.engine.routing import ALONE
-from bot.engine.sharing import shared
 from bot.queries.entries import entries
-from bot.store import runs, similarity
-from bot.store.links import DRAWS_ON
-from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, RunRow, StepRow
+from bot.store import runs
+from bot.store.links import DRAWS_ON, is_standing
+from bot.store.similarity import Known, Similarity
+from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
 
 IS_TRIAL = LegRow.trigger.startswith(ALONE)
 """One agent was run by hand."""
+_LAST_VERDICT = (
+    select(ReviewRow.verdict).where(ReviewRow.record_id == RecordRow.id).order_by(ReviewRow.id.desc())
+)
+_IS_APPROVED = (RecordRow.state == "approved") | (
+    _LAST_VERDICT.limit(1).correlate(RecordRow).scalar_subquery() == "approved"
+)
+"""Also while a later edit waits for its own approval."""
 
 
 class ProjectMemory:
@@ -47,26 +55,33 @@ class ProjectMemory:
             return [channel for channel in readable if channel != self._channel]
         return readable
 
+    @property
+    def reports(self) -> Reports:  # FORWARD
+        from bot.queries.reports import ProjectReports
+
+        return ProjectReports(self._engine, self._channel)
+
     def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        found = self._all("approved", kinds, RecordRow.reviews.any(verdict="approved"))
-        known: list[Entry[Any]] = [*self._engine.shelf, *found]
-        return [entry for entry in known if entry.state == "approved" and isinstance(entry.record, kinds)]
+        found: list[Entry[Any]] = self.find(_of(kinds), _IS_APPROVED)
+        return [*self._approved_files(kinds), *found]
 
     def pending(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        this = self._run
-        others = [RunRow.channel == self._channel, RunRow.state != "waiting"]
-        if this:
-            self._wait_for_earlier(this)
-            others += [RunRow.id != this.id, _before(this) | RunRow.id.in_(self._checked_before(this))]
-        trials = select(LegRow.run_id).where(IS_TRIAL)
-        undecided = RecordRow.state.in_(("open", "checking"))
-        found: Sequence[Entry[Any]] = self.find(_of(kinds), undecided, RunRow.id.not_in(trials), *others)
-        drafts = (one for one in found if one.state == "draft" and not one.record.set_aside)
-        return [draft for draft in drafts if self._engine.frontend.can_decide(draft.origin.run)]
+        found: Sequence[Entry[Any]] = self.find(self._is_pending(kinds))
+        return found
+
+    def standing(self, approved: Sequence[type[R]], pending: Sequence[type[R]]) -> Sequence[Entry[R]]:
+        found: list[Entry[Any]] = self.find(*self._is_standing(approved, pending))
+        return [*self._standing_files(approved), *found]
+
+    def standing_near(self, texts: Sequence[str], kinds: Sequence[type[R]], limit: int) -> Sequence[Entry[R]]:
+        where = self._is_standing(kinds, kinds)
+        among = select(RecordRow.name).join(RunRow).where(*where, *self._visible)
+        found: list[Entry[Any]] = self.find(self._similarity.shortlist(texts, among, limit), *where[1:])
+        return [*self._standing_files(kinds), *found]
 
     def unrejected(self, kind: type[R], among: Sequence[Origin]) -> Sequence[Entry[R]]:
         theirs = RecordRow.run_id.in_([origin.run for origin in among])
-        found: Sequence[Entry[Any]] = self.find(_of([kind]), theirs)
+        found: Sequence[Entry[Any]] = self.find(_of([kind], indexed=False), theirs)
         live = self._engine.frontend.can_decide
         return [
             one for one in found if one.state == "approved" or (one.state == "draft" and live(one.origin.run))
@@ -86,14 +101,14 @@ class ProjectMemory:
     def drawing_on(self, id: str, kind: type[R]) -> Sequence[Entry[R]]:
         drawing = RecordRow.name.in_(select(LinkRow.source).filter_by(relation=DRAWS_ON, target=id))
         trial = select(LegRow.id).where(LegRow.id == RecordRow.leg_id, IS_TRIAL)
-        found: Sequence[Entry[Any]] = self.find(_of([kind]), drawing, ~trial.exists())
+        found: Sequence[Entry[Any]] = self.find(_of([kind], indexed=False), drawing, ~trial.exists())
         return found
 
     def is_own(self, origin: Origin) -> bool:
         return origin.channel == self._channel
 
     def placed(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        found: Sequence[Entry[Any]] = self._all("placed", kinds, RecordRow.name.in_(select(PlaceRow.name)))
+        found: Sequence[Entry[Any]] = self.find(_of(kinds), RecordRow.name.in_(select(PlaceRow.name)))
         return found
 
     def placed_as(self, key: str) -> Sequence[Entry[Record]]:
@@ -102,34 +117,65 @@ class ProjectMemory:
     def nearest(
         self, texts: Sequence[str], among: Sequence[Entry[R]], limit: int
     ) -> Sequence[Sequence[tuple[Entry[R], float]]]:
-        known = [(entry.id if entry.ref.hash else None, entry.record.card().text) for entry in among]
-        model = self._engine.settings.config.similarity_model
-        ranked = similarity.nearest(self._engine.database, model, texts, known, limit)
+        ranked = self._similarity.nearest(
+            texts, [Known(one.record.card().text, one.ref) for one in among], limit
+        )
         return [[(among[position], score) for position, score in best] for best in ranked]
 
     def name_of(self, user: str) -> str:
         return named_outside_slack(user) or self._engine.frontend.name_of(user)
 
     def find(self, *where: ColumnElement[bool]) -> list[Entry[Record]]:
-        # As an expression, or SQLite starts from the channel's index and visits every run for one record.
-        visible = RunRow.channel.concat("").in_(self.readable)
-        where += (visible, RecordRow.state.not_in(("retired", "aside")))
-        # A digest or an answer repeats its channel's unapproved words, and approving it publishes nothing.
-        bulletins = [name for name, kind in self._engine.routing.kinds.items() if issubclass(kind, Bulletin)]
-        where += (RecordRow.kind.not_in(bulletins) | (RunRow.channel == self._channel),)
+        """Return the records that meet the conditions and that this channel may see."""
+        where += self._visible
         with self._engine.database.read() as session:
             return entries(session, self._engine.routing, self._channel, where)
 
-    def _all(
-        self, which: str, kinds: Sequence[type[Record]], where: ColumnElement[bool]
-    ) -> Sequence[Entry[Record]]:
-        """A board's reports each ask for the whole project, at the same moment, and so share one read."""
-        read, database = partial(self.find, _of(kinds), where), self._engine.database
-        if not (self._run and (self._run.origin or "").startswith(runs.BOARD)):
-            return read()
-        with database.read() as session:
-            changes = runs.all_changes(session)
-        return shared((database, self._channel, tuple(self.readable), changes, which, tuple(kinds)), read)
+    @cached_property
+    def _visible(self) -> tuple[ColumnElement[bool], ...]:
+        # A digest or an answer repeats its channel's unapproved words, and approving it publishes nothing.
+        bulletins = [name for name, kind in self._engine.routing.kinds.items() if issubclass(kind, Bulletin)]
+        return (
+            runs.held_in(self.readable),
+            RecordRow.state.not_in(("retired", "aside")),
+            RecordRow.kind.not_in(bulletins) | runs.held_in([self._channel]),
+        )
+
+    @cached_property
+    def _similarity(self) -> Similarity:
+        return Similarity(self._engine.database, self._engine.settings.config.similarity_model)
+
+    def _approved_files(self, kinds: Sequence[type[R]]) -> list[Entry[R]]:
+        files: Sequence[Entry[Any]] = self._engine.shelf
+        return [one for one in files if one.state == "approved" and isinstance(one.record, tuple(kinds))]
+
+    def _standing_files(self, kinds: Sequence[type[R]]) -> list[Entry[R]]:
+        return [one for one in self._approved_files(kinds) if one.current and not one.closed]
+
+    def _is_standing(
+        self, approved: Sequence[type[Record]], pending: Sequence[type[Record]]
+    ) -> list[ColumnElement[bool]]:
+        """Return the conditions for `standing`. The first only narrows the search to an index of kinds."""
+        others = [RecordRow.run_id != self._run.id] if self._run else []
+        wanted = (_of(approved, indexed=False) & _IS_APPROVED) | self._is_pending(pending, indexed=False)
+        return [_of([*approved, *pending]), *is_standing(), *others, wanted]
+
+    def _is_pending(self, kinds: Sequence[type[Record]], indexed: bool = True) -> ColumnElement[bool]:
+        """Return the condition for `pending`, once the earlier meetings have been drafted."""
+        theirs = [runs.held_in([self._channel]), RunRow.state != "waiting"]
+        theirs.append(RunRow.id.not_in(select(LegRow.run_id).where(IS_TRIAL)))
+        if this := self._run:
+            self._wait_for_earlier(this)
+            theirs += [RunRow.id != this.id, _before(this) | RunRow.id.in_(self._checked_before(this))]
+        undecided = RecordRow.state.in_(("open", "checking"))
+        with self._engine.database.read() as session:
+            drafted = session.scalars(select(RecordRow.run_id).where(_of(kinds), undecided).distinct()).all()
+        unattended = [run for run in drafted if not self._engine.frontend.can_decide(run)]
+        never_approved = ~RecordRow.reviews.any(verdict="approved")
+        shown = func.coalesce(RecordRow.body["set_aside"].as_string(), "") == ""
+        return and_(
+            _of(kinds, indexed), undecided, *theirs, RunRow.id.not_in(unattended), never_approved, shown
+        )
 
     def _steps_of(self, checking: bool) -> ColumnElement[bool]:
         agents = self._engine.routing.agents
@@ -154,8 +200,9 @@ class ProjectMemory:
             )
 
 
-def _of(kinds: Sequence[type[Record]]) -> ColumnElement[bool]:
-    return RecordRow.kind.in_([kind.kind for kind in kinds])
+def _of(kinds: Sequence[type[Record]], indexed: bool = True) -> ColumnElement[bool]:
+    """Return a condition on the kind. Unless it is `indexed`, SQLite starts from some narrower one."""
+    return (RecordRow.kind if indexed else RecordRow.kind.concat("")).in_([kind.kind for kind in kinds])
 
 
 def _before(run: RunRow) -> ColumnElement[bool]:

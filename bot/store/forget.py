@@ -17,6 +17,8 @@ from bot.store.tables import (
     PassageRow,
     RecordRow,
     ReplyRow,
+    ReportedRunRow,
+    ReportLineRow,
     RevisionRow,
     RunRow,
     SteerRow,
@@ -68,6 +70,7 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
         TurnRow,
     ):
         session.execute(delete(table).filter_by(run_id=run.id))
+    _erase_report_lines(session, [run.id])
     wordless = update(StepRow).values(state="replaced", says=None, remark=None, question=None)
     session.execute(wordless.filter_by(run_id=run.id))
     run.state, run.origin, run.content, run.file = "forgotten", None, None, None
@@ -84,6 +87,16 @@ def erase_copies(session: Session, rows: Collection[RecordRow], retitled: Collec
     session.execute(delete(VectorRow).where(VectorRow.name.in_(names)))
     session.execute(delete(PassageRow).where(PassageRow.record.in_(names)))
     session.execute(delete(IndexedRow).where(IndexedRow.run_id.in_({row.run_id for row in rows})))
+    _erase_report_lines(session, {row.run_id for row in rows})
+
+
+def _erase_report_lines(session: Session, runs: Collection[int]) -> None:
+    """Delete the lines that may quote these runs. They are made again when a report is next read."""
+    for seen in session.scalars(select(ReportedRunRow).where(ReportedRunRow.run_id.in_(runs))):
+        session.execute(
+            delete(ReportLineRow).filter_by(scope=seen.scope).where(ReportLineRow.about.in_(seen.names))
+        )
+        seen.rules = ""
 
 
 def _erase_cases(session: Session, names: Collection[str], own: ColumnElement[bool]) -> None:

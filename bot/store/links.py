@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
-from sqlalchemy import BindParameter, Select, bindparam, delete, select, union
-from sqlalchemy.orm import Session
+from sqlalchemy import BindParameter, ColumnElement, Exists, Select, bindparam, delete, exists, select, union
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from agents.interfaces.memory import REPLACING
 from agents.records import Record, Ref
@@ -53,6 +53,21 @@ def _runs_affected() -> Select[int]:
 def was_approved(row: RecordRow) -> bool:
     """Also while a later edit waits for its own approval."""
     return row.state != "retired" and bool(row.reviews) and row.reviews[-1].verdict == "approved"
+
+
+def is_standing() -> list[ColumnElement[bool]]:
+    """Return the conditions for a record that is not closed, replaced or a repeat."""
+    # Closing comes first and alone, as it rules out most with one look at an index.
+    return [
+        ~linked(LinkRow.target, "closes"),
+        ~linked(LinkRow.target, *REPLACING),
+        ~linked(LinkRow.source, "repeats"),
+    ]
+
+
+def linked(end: InstrumentedAttribute[str], *relations: str) -> Exists:
+    """Return the condition that a record is at this end of a live link."""
+    return exists().where(end == RecordRow.name, LinkRow.relation.in_(relations), LinkRow.live)
 
 
 def _links_of(names: Select[str]) -> Select[LinkRow]:

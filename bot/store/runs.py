@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow
@@ -13,8 +13,13 @@ PULL = "pull "
 """Begins the origin of a run that reviews someone's pull request."""
 
 _IS_PULL = func.coalesce(RunRow.origin, "").startswith(PULL)
-_IS_BOARD = func.coalesce(RunRow.origin, "").startswith(BOARD)
-_IS_WORK = ~_IS_BOARD & ~RunRow.occasion
+IS_BOARD = func.coalesce(RunRow.origin, "").startswith(BOARD)
+_IS_WORK = ~IS_BOARD & ~RunRow.occasion
+
+
+def held_in(channels: Collection[str]) -> ColumnElement[bool]:
+    # As an expression, or SQLite starts from the channel's index, and visits every run for one record.
+    return RunRow.channel.concat("").in_(channels)
 
 
 def recent(session: Session, channels: Collection[str], limit: int, pulls: bool = False) -> list[int]:
@@ -36,29 +41,18 @@ def all_channels(session: Session) -> list[str]:
 
 def of_subject(session: Session, channel: str, name: str) -> RunRow | None:
     """The run that a record such as MTG-001 set off. An occasion goes by any record of its run."""
-    here = select(RunRow).where(RunRow.channel == channel, ~_IS_BOARD).join(RecordRow)
+    here = select(RunRow).where(RunRow.channel == channel, ~IS_BOARD).join(RecordRow)
     return session.scalar(here.where(RecordRow.name == name, RecordRow.leg_id.is_(None) | RunRow.occasion))
 
 
 def boards(session: Session) -> list[RunRow]:
-    return list(session.scalars(select(RunRow).where(_IS_BOARD).order_by(RunRow.id)))
+    return list(session.scalars(select(RunRow).where(IS_BOARD).order_by(RunRow.id)))
 
 
 def changes(session: Session, channels: Collection[str]) -> dict[str, int]:
     """For each of the channels that has runs, a number that grows whenever one of them starts or changes."""
     count = select(RunRow.channel, func.sum(RunRow.version + 1)).group_by(RunRow.channel)
     return dict(session.execute(count.where(RunRow.channel.in_(channels), _IS_WORK)).all())
-
-
-def erasures(session: Session, channels: Collection[str]) -> int:
-    """Grows whenever one of their runs is forgotten, or loses a record after that."""
-    count = select(func.sum(RunRow.version + 1)).filter_by(state="forgotten")
-    return session.scalar(count.where(RunRow.channel.in_(channels))) or 0
-
-
-def all_changes(session: Session) -> int:
-    """Grows whenever any run but a board starts or changes."""
-    return session.scalar(select(func.sum(RunRow.version + 1)).where(~_IS_BOARD)) or 0
 
 
 def first_starters(session: Session, but: Collection[str]) -> dict[str, str]:

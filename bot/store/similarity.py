@@ -1,11 +1,12 @@
 """Finds the records that are closest in meaning to a text. It finds candidates, and never merges."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Select, bindparam, delete, select
 
-from agents.records import digest
+from agents.records import Ref, digest
 from bot.store import embedding
 from bot.store.database import Database
 from bot.store.tables import RecordRow, VectorRow
@@ -16,32 +17,111 @@ if TYPE_CHECKING:
 
 BATCH = 500
 SCALE = 127
+ROUNDING = 1e-5
+"""How far two ways of working out a cosine may differ."""
 
 
-def nearest(
-    database: Database, model: str, texts: Sequence[str], known: Sequence[tuple[str | None, str]], limit: int
-) -> list[list[tuple[int, float]]]:
-    """For each text, positions in `known` with their scores, best first. `known` has record ids and texts.
+@dataclass(frozen=True)
+class Known:
+    """A text to compare with. Its vector is stored if it is a revision of a stored record."""
 
-    A vector is kept for each that has an id. Raises Failure if the model can't be had.
-    """
-    if not (texts and known):
-        return [[] for _ in texts]
-    import numpy as np
+    text: str
+    ref: Ref
 
-    records = {name: text for name, text in known if name}
-    stored = _stored(database, model, records)
-    vectors = {records[name]: vector for name, vector in stored.items()}
-    others = [text for _, text in known]
-    vectors |= _embedded(model, [text for text in dict.fromkeys((*texts, *others)) if text not in vectors])
-    _store(database, model, {name: text for name, text in records.items() if name not in stored}, vectors)
-    asked, among = (
-        np.stack([np.frombuffer(vectors[text], "<f4") for text in one]) for one in (texts, others)
-    )
-    return [
-        [(int(position), float(scores[position])) for position in np.argsort(-scores, kind="stable")[:limit]]
-        for scores in asked @ among.T
-    ]
+
+class Similarity:
+    """Compares texts, making each one's vector at most once. It raises Failure if the model can't be had."""
+
+    def __init__(self, database: Database, model: str) -> None:
+        self._database, self._model = database, model
+        self._vectors: dict[str, bytes] = {}
+
+    def nearest(
+        self, texts: Sequence[str], known: Sequence[Known], limit: int
+    ) -> list[list[tuple[int, float]]]:
+        """Return, for each text, positions in `known` with their scores, best first."""
+        if not (texts and known):
+            return [[] for _ in texts]
+        import numpy as np
+
+        unchecked = self._load([one for one in known if one.ref.hash])
+        asked, among = self._matrix(texts), self._matrix([one.text for one in known])
+        self._store(unchecked)
+        return [
+            [
+                (int(position), float(scores[position]))
+                for position in np.argsort(-scores, kind="stable")[:limit]
+            ]
+            for scores in asked @ among.T
+        ]
+
+    def shortlist(self, texts: Sequence[str], among: Select[str], limit: int) -> ColumnElement[bool]:
+        """Return a condition on records that holds for the nearest `limit` to each text, and for few others.
+
+        `among` selects records' names. It goes by their stored vectors, and reads no record. Any record with
+        no vector for its latest revision is on the shortlist, and gets one from `nearest`.
+        """
+        import numpy as np
+
+        current = (VectorRow.name == RecordRow.name) & (
+            VectorRow.revision == self._revision("") + RecordRow.hash
+        )
+        query = among.add_columns(VectorRow.vector).outerjoin(VectorRow, current)
+        names: list[str] = []
+        unknown: list[str] = []
+        chunks = []
+        with self._database.read() as session:
+            for rows in session.connection().execute(query.execution_options(yield_per=BATCH)).partitions():
+                unknown += [name for name, vector in rows if not vector]
+                if stored := [row for row in rows if row.vector]:
+                    names += [name for name, _ in stored]
+                    vectors = np.frombuffer(b"".join(vector for _, vector in stored), "<f4").reshape(
+                        len(stored), -1
+                    )
+                    # Not `@`, whose library would set every core spinning.
+                    chunks.append(np.einsum("ij,kj->ik", vectors, self._matrix(texts)))
+        if len(names) > limit:
+            scores = np.concatenate(chunks)
+            least = np.partition(scores, -limit, axis=0)[-limit]
+            names = [names[position] for position in np.flatnonzero((scores >= least - ROUNDING).any(axis=1))]
+        # Written into the statement, as there may be more than a database takes as parameters.
+        return RecordRow.name.in_(bindparam(None, [*names, *unknown], expanding=True, literal_execute=True))
+
+    def _matrix(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        import numpy as np
+
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors |= _embedded(self._model, new)
+        return np.stack([np.frombuffer(self._vectors[text], "<f4") for text in texts])
+
+    def _revision(self, hash: str) -> str:
+        return f"{digest(self._model)} {hash}"
+
+    def _load(self, records: Sequence[Known]) -> list[Known]:
+        """Read the stored vectors that still hold, and return the records whose row must be written."""
+        unchecked = {one.ref.id: one for one in records}
+        with self._database.read() as session:
+            for names in _batches(list(unchecked)):
+                for row in session.scalars(select(VectorRow).where(VectorRow.name.in_(names))):
+                    one = unchecked[row.name]
+                    if row.made_from == digest([self._model, one.text]):
+                        self._vectors[one.text] = row.vector
+                        if row.revision == self._revision(one.ref.hash):
+                            del unchecked[row.name]
+        return list(unchecked.values())
+
+    def _store(self, records: Sequence[Known]) -> None:
+        by_name = {one.ref.id: one for one in records}
+        for names in _batches(list(by_name)):
+            with self._database.write() as session:
+                # A record may have been erased while its vector was being made.
+                there = session.scalars(select(RecordRow.name).where(RecordRow.name.in_(names))).all()
+                session.execute(delete(VectorRow).where(VectorRow.name.in_(there)))
+                session.add_all(self.row(by_name[name], self._vectors[by_name[name].text]) for name in there)
+
+    def row(self, record: Known, vector: bytes) -> VectorRow:
+        made_from, revision = digest([self._model, record.text]), self._revision(record.ref.hash)
+        return VectorRow(name=record.ref.id, made_from=made_from, revision=revision, vector=vector)
 
 
 def compact(model: str, texts: Sequence[str]) -> list[bytes]:
@@ -67,25 +147,9 @@ def _embedded(model: str, texts: Sequence[str]) -> dict[str, bytes]:
     from numpy.linalg import norm
 
     embedder = embedding.load(model)
-    # One at a time is as quick on one core, and can stand still for a click.
+    # One at a time is as quick on one core, and pads nothing.
     vectors = ((text, vector) for text in texts for vector in embedder.embed([text]))
     return {text: (vector / (norm(vector) or 1)).astype("<f4").tobytes() for text, vector in vectors}
-
-
-def _stored(database: Database, model: str, records: Mapping[str, str]) -> dict[str, bytes]:
-    with database.read() as session:
-        queries = (select(VectorRow).where(VectorRow.name.in_(names)) for names in _batches(list(records)))
-        rows = (row for query in queries for row in session.scalars(query))
-        return {row.name: row.vector for row in rows if row.made_from == digest([model, records[row.name]])}
-
-
-def _store(database: Database, model: str, records: Mapping[str, str], vectors: Mapping[str, bytes]) -> None:
-    for names in _batches(list(records)):
-        with database.write() as session:
-            # A record may have been erased while its vector was being made.
-            for name in session.scalars(select(RecordRow.name).where(RecordRow.name.in_(names))).all():
-                text = records[name]
-                session.merge(VectorRow(name=name, made_from=digest([model, text]), vector=vectors[text]))
 
 
 def _batches(names: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sqlalchemy import insert, select
 
 from agents.interfaces.activity import HOUR
-from agents.records import Mention, Note, Person, Record, Ref, digest
+from agents.records import Mention, Note, Person, Record, Ref
 from agents.records.meeting import Meeting
 from agents.records.minutes import Action, Closure, Decision, Minutes, Question
 from agents.records.requirement import Priority, Requirement
@@ -28,6 +28,7 @@ from bot.settings import Settings
 from bot.store import embedding, similarity
 from bot.store.database import Database
 from bot.store.links import BUILT_ON, MENTIONS
+from bot.store.similarity import Known, Similarity
 from bot.store.tables import (
     AuditRow,
     CallRow,
@@ -44,7 +45,6 @@ from bot.store.tables import (
     RunRow,
     StepRow,
     TranscriptRow,
-    VectorRow,
 )
 from evals.speed.meeting import ACTIONS, DECISIONS, QUESTIONS, REQUIREMENTS, SPEAKERS, sentence, transcript
 
@@ -119,12 +119,11 @@ def index(home: Path) -> None:
         indexing.index_meanings(engine, lambda: True, embed=compact, batch=5000)
         with engine.database.write() as session:
             compared = RecordRow.kind.in_((Requirement.kind, Decision.kind, Action.kind))
-            rows = session.execute(
-                select(RecordRow.name, RecordRow.body["text"].as_string()).where(compared)
-            ).all()
+            columns = select(RecordRow.name, RecordRow.hash, RecordRow.body["text"].as_string())
+            rows, stored = session.execute(columns.where(compared)).all(), Similarity(engine.database, model)
             session.add_all(
-                VectorRow(name=name, made_from=digest([model, text]), vector=vector.tobytes())
-                for (name, text), vector in zip(rows, blends(len(rows)), strict=True)
+                stored.row(Known(text, Ref(id=name, hash=hash)), vector.tobytes())
+                for (name, hash, text), vector in zip(rows, blends(len(rows)), strict=True)
             )
 
 

@@ -1,13 +1,10 @@
 """Counting records, and what keeps a large project quick."""
 
-import time
-
 import pytest
 from sqlalchemy import event, func, select, update
 
 from agents.records import Person
 from agents.records.ticket import Ticket
-from agents.reports.work import on_record
 from bot.features.tracing import board
 from bot.queries import agenda
 from bot.queries.activity import waits
@@ -58,31 +55,27 @@ def test_no_query_of_homes_scans_the_records(engine, database):
     assert [step for step in steps if step.startswith(("SCAN records", "SCAN reviews", "SCAN calls"))] == []
 
 
-def test_the_reports_read_takes_no_query_for_each_record(engine, database):
+def test_reading_records_takes_no_query_for_each_record(engine, database):
     history.write(database, 1_000, "C1", "1.1", [Person(name="Ana", user="ana")])
     asked = []
     event.listen(database.engine, "before_cursor_execute", lambda *call: asked.append(call[2]))
-    assert len(on_record(ProjectMemory(engine, "C1")).all(Ticket)) > 50
+    assert len(ProjectMemory(engine, "C1").approved(Ticket)) > 50
     assert len(asked) < 20
 
 
-def test_costly_reports_rest_unless_they_show_what_they_must_not(engine, past):
-    def poll(took, ago=0):
-        with engine.database.write() as session:
-            end = time.time() - ago
-            session.execute(update(StepRow).values(started_at=end - took, finished_at=end))
+def test_reports_follow_each_change_and_drop_what_they_must_not_show(engine, past):
+    def poll():
         board.keep_up(engine)
         return str([sheet.record for sheet in Driver(engine, board.find(engine, "C1").id).sheets])
 
     ours = past.meeting()
     past.ticket(past.requirement(past.meeting(channel="C2"), "Zeppelins."), "TASK-1")
-    poll(0)
+    assert "Zeppelins" in poll()
     past.requirement(ours, "Blimps.")
-    assert "Blimps" not in poll(60, ago=500)
-    assert "Blimps" in poll(60, ago=600)
+    assert "Blimps" in poll()
     run = Driver(engine, board.find(engine, "C1").id)
     run.decide(run.sheets[0].row.name, "rejected")
-    assert "This report is stopped" in poll(60)
+    assert "This report is stopped" in poll()
     engine.frontend.with_guests.add("C1")
     # The guest comes while the reports are being worked out.
     for was, now in (("done", "running"), ("running", "done")):
@@ -90,4 +83,4 @@ def test_costly_reports_rest_unless_they_show_what_they_must_not(engine, past):
             session.execute(update(StepRow).filter_by(state=was).values(state=now))
         if now == "running":
             board.keep_up(engine)
-    assert "Zeppelins" not in poll(60)
+    assert "Zeppelins" not in poll()

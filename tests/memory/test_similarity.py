@@ -9,9 +9,10 @@ from huggingface_hub import constants
 from sqlalchemy import update
 
 from agents.base import Failure
+from agents.records import Ref
 from bot.settings import Config
 from bot.store import embedding
-from bot.store.similarity import nearest
+from bot.store.similarity import Known, Similarity
 from bot.store.tables import VectorRow
 from tests.command import CLOSED, countersign
 from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, POSTGRES
@@ -22,6 +23,11 @@ FILES = [(None, text) for text in (EMAIL, LOGS, POSTGRES)]
 
 def copy(source, target):
     return shutil.copytree(source, target, copy_function=lambda a, b: Path(b).symlink_to(Path(a).resolve()))
+
+
+def nearest(database, model, texts, known, limit):
+    records = [Known(text, Ref(id=name or "", hash=text if name else "")) for name, text in known]
+    return Similarity(database, model).nearest(texts, records, limit)
 
 
 def best(team, model=MODEL, text=LOGS_AGAIN, known=FILES):

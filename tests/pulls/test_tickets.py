@@ -49,7 +49,8 @@ def test_the_chain_reaches_the_meeting_and_counts_in_why_and_the_gaps(shop, code
 
     def lacks():
         return [
-            gap.lack for gap in gaps(on_record(memory), shop.engine.settings.project("C1").has, utc_today())
+            gap.lack
+            for gap in gaps(on_record(memory.find()), shop.engine.settings.project("C1").has, utc_today())
         ]
 
     assert lacks() == [Lack.NO_PULL]

@@ -14,7 +14,7 @@ NOTHING = Capabilities(repository=False, tracker=False)
 
 @pytest.fixture
 def found(memory):
-    return lambda has=ALL: [gap.text for gap in gaps(on_record(memory), has, utc_today())]
+    return lambda has=ALL: [gap.text for gap in gaps(on_record(memory.find()), has, utc_today())]
 
 
 @pytest.fixture

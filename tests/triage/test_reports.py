@@ -78,7 +78,7 @@ def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_wi
     assert re.search(rf"Bugs:\n- {issue.key} .*Exports lose", result(digest(engine)).as_text())
     with engine.database.read() as session:
         assert tally(session, ["C1"], ["C1"]) == {"Bugs": {"open": 2}}
-    assert len(on_record(ProjectMemory(engine, "C1")).all(Bug)) == 2
+    assert len(on_record(ProjectMemory(engine, "C1").find()).all(Bug)) == 2
 
 
 @pytest.mark.parametrize(("project", "why"), [({}, "no tracker"), (ON_GITHUB, "are public")])

@@ -1,10 +1,8 @@
 """The run that holds a project's standing reports, or a private channel's: when it is made and renewed."""
 
 import time
-from collections.abc import Sequence
 
-from sqlalchemy import select, union
-from sqlalchemy.orm import Session
+from sqlalchemy import select
 
 from agents.interfaces.activity import DAY
 from agents.records import digest
@@ -12,14 +10,14 @@ from agents.records.board import Board, Report
 from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket
-from agents.reports.gaps import QUIET_DAYS, Lack, gaps, utc_today
-from agents.reports.work import BUILT_ON, on_record
+from agents.reports.gaps import QUIET_DAYS, utc_today
+from agents.reports.work import BUILT_ON
 from bot.engine import control, privacy
 from bot.engine.background import checking
 from bot.engine.core import Engine
-from bot.engine.run import Run, kind_of
+from bot.engine.run import Run
 from bot.engine.walk import renew
-from bot.queries.memory import ProjectMemory
+from bot.queries.reports import ProjectReports
 from bot.store import records, runs
 from bot.store.tables import (
     UNASKED,
@@ -29,28 +27,23 @@ from bot.store.tables import (
     RecordRow,
     ReviewRow,
     RunRow,
-    StepRow,
 )
-
-CHEAP = 2
-"""Seconds. Reports that take no longer are renewed after every change."""
-REST = 10
-"""Seconds of rest for each second beyond that. They read the whole project, in everyone's process."""
-LONGEST_REST = 7200
 
 
 def keep_up(engine: Engine) -> None:
     """Renew every board that is behind, and make one for each project that now has something to report."""
     with engine.database.read() as session:
-        boards = runs.boards(session)
+        boards, channels = runs.boards(session), runs.all_channels(session)
     for board in boards:
         with checking(f"the reports of {board.channel}"):
             refresh(engine, board)
     served = {board.channel for board in boards}
-    for channel in _promising(engine):
+    for channel in channels:
         with checking(f"the reports of {channel}"):
-            if served.isdisjoint(channels := _sharing(engine, channel)):
-                served.update(channels)
+            if channel in served or not _may_have_news(engine, channel):
+                continue
+            if served.isdisjoint(sharing := _sharing(engine, channel)):
+                served.update(sharing)
                 if (home := home_of(engine, channel)) and _has_news(engine, home):
                     make(engine, home, UNASKED)
 
@@ -78,7 +71,7 @@ def home_of(engine: Engine, channel: str, present: bool = False) -> str | None:
 def make(engine: Engine, home: str, by: str) -> RunRow:
     origin = runs.BOARD + " ".join(sorted(_sharing(engine, home)))
     control.start_once(
-        engine, RunRow(origin=origin, channel=home, started_by=by, state="active"), _face(engine, home)
+        engine, RunRow(origin=origin, channel=home, started_by=by, state="active"), _subject(engine, home)
     )
     board = find(engine, home)
     assert board
@@ -87,39 +80,22 @@ def make(engine: Engine, home: str, by: str) -> RunRow:
 
 
 def refresh(engine: Engine, board: RunRow) -> None:
-    """Does nothing, and writes nothing, unless the project, the day or who may read it has changed.
-
-    Costly reports also rest between renewals, and the poll that follows the rest catches up.
-    """
-    readable, face = privacy.readable_in(engine, board.channel), _face(engine, board.channel)
+    """Renew the reports if the project, the day or who may read them has changed. Otherwise write nothing."""
+    readable, subject = privacy.readable_in(engine, board.channel), _subject(engine, board.channel)
     has = engine.settings.project(board.channel).has
     with engine.database.read() as session:
-        sight = face.hash + digest([sorted(readable), runs.erasures(session, readable)])
         stopped = session.scalars(select(RecordRow.name).filter_by(run_id=board.id, state="rejected")).all()
         seen = session.scalar(select(LegRow.subject_hash).filter_by(run_id=board.id))
-        state = sight + digest([runs.changes(session, readable), repr(has), str(utc_today()), stopped])
-        # What the channel may no longer see, or a person has forgotten or stopped, can't wait.
-        urgent = not (seen and seen.startswith(sight)) or _to_blank(engine, session, stopped)
-        resting = _resting(session, board)
-    if state != seen and (urgent or not resting):
+        changes = runs.changes(session, readable)
+    state = digest([subject.hash, sorted(readable), changes, repr(has), str(utc_today()), stopped])
+    if state != seen:
+        # Here, or each report's step would begin on the same work.
+        ProjectReports(engine, board.channel).catch_up()
         with engine.change(board.id) as run:
-            records.revise(run.session, run.subject, face, author=None)
+            records.revise(run.session, run.subject, subject, author=None)
             for name in stopped:
                 _blank(run, run.records[name])
             renew(run, run.first_leg, state)
-
-
-def _resting(session: Session, board: RunRow) -> bool:
-    steps = session.scalars(select(StepRow).filter_by(run_id=board.id).where(StepRow.state != "replaced"))
-    times = [(step.started_at, step.finished_at or time.time()) for step in steps if step.started_at]
-    rests = (end + min(REST * (end - start - CHEAP), LONGEST_REST) for start, end in times)
-    return time.time() < max(rests, default=0)
-
-
-def _to_blank(engine: Engine, session: Session, stopped: Sequence[str]) -> bool:
-    rows = session.scalars(select(RecordRow).where(RecordRow.name.in_(stopped))).unique()
-    kinds = ((row, kind_of(engine.routing, row)) for row in rows)
-    return any(issubclass(kind, Report) and row.hash != kind.stopped().hash for row, kind in kinds)
 
 
 def _sharing(engine: Engine, channel: str) -> tuple[str, ...]:
@@ -128,7 +104,7 @@ def _sharing(engine: Engine, channel: str) -> tuple[str, ...]:
     return (channel,) if len(channels) > 1 and privacy.is_private(engine, channel) else channels
 
 
-def _face(engine: Engine, channel: str) -> Board:
+def _subject(engine: Engine, channel: str) -> Board:
     hidden = set(privacy.open_to(engine, channel)) - set(privacy.readable_in(engine, channel))
     return Board(own_only=bool(hidden))
 
@@ -140,22 +116,17 @@ def _blank(run: Run, row: RecordRow) -> None:
         records.overwrite(run.session, row, report.stopped())
 
 
-def _promising(engine: Engine) -> list[str]:
-    """Channels that may have something to report, so that the others' records are not read at every poll."""
-    home = select(RunRow.channel).join(RecordRow)
-    filed = home.filter_by(kind=Ticket.kind).join(PlaceRow)
-    shipped = home.filter_by(kind=Task.kind).join(LinkRow).filter_by(relation=BUILT_ON)
+def _may_have_news(engine: Engine, channel: str) -> bool:
+    """Return False if the channel plainly has nothing to report, without asking Slack who may read it."""
+    own = select(RecordRow.id).join(RunRow).where(runs.held_in([channel]))
+    filed = own.where(RecordRow.kind == Ticket.kind).join(PlaceRow)
+    shipped = own.where(RecordRow.kind == Task.kind).join(LinkRow).filter_by(relation=BUILT_ON)
     long_ago = time.time() - (QUIET_DAYS - 1) * DAY
-    aged = home.filter_by(kind=Requirement.kind).join(ReviewRow).where(ReviewRow.at < long_ago)
+    aged = own.where(RecordRow.kind == Requirement.kind).join(ReviewRow).where(ReviewRow.at < long_ago)
     with engine.database.read() as session:
-        return list(session.scalars(union(filed, shipped, aged)))
+        return bool(session.scalar(select(filed.exists() | shipped.exists() | aged.exists())))
 
 
 def _has_news(engine: Engine, channel: str) -> bool:
-    work = on_record(ProjectMemory(engine, channel))
-    found = gaps(work, engine.settings.project(channel).has, utc_today())
-    return (
-        any(ticket.placed for ticket in work.all(Ticket))
-        or any(work.pulls(requirement) for requirement in work.all(Requirement))
-        or any(gap.lack is Lack.QUIET for gap in found)
-    )
+    reports = ProjectReports(engine, channel)
+    return bool(reports.listed("progress").total or reports.listed("quiet").total)

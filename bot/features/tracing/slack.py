@@ -5,13 +5,13 @@ import time
 from dataclasses import replace
 
 from agents.records.board import Board
-from agents.reports.gaps import gaps, tally, utc_today
-from agents.reports.work import known_as, on_record
+from agents.reports.work import known_as
 from agents.text import clipped, counted
 from bot.engine.routing import agents_in
 from bot.engine.run import Refused
 from bot.features.tracing import board, chain_message
 from bot.integrations.project import key_in_link
+from bot.queries.reports import ProjectReports
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
@@ -51,11 +51,12 @@ def why(services: SlackServices, service: Service, words: str) -> Message:
 
 
 def overview(services: SlackServices, service: Service) -> Message:
-    project = services.engine.settings.project(service.channel)
-    found = gaps(on_record(service.memory), project.has, utc_today())
-    parts = [b.paragraph(b.words(f"{counted(len(found), 'gap')} in what is approved or filed.", "bold"))]
-    if found:
-        parts.append(b.bullets([b.paragraph(b.words(count)) for count in tally(found)]))
+    reports = ProjectReports(services.engine, service.channel)
+    loud, quiet = reports.listed("gaps"), reports.listed("quiet")
+    total = loud.total + quiet.total
+    parts = [b.paragraph(b.words(f"{counted(total, 'gap')} in what is approved or filed.", "bold"))]
+    if total:
+        parts.append(b.bullets([b.paragraph(b.words(count)) for count in (*loud.tally, *quiet.tally)]))
     parts.append(b.paragraph(_way_to_board(services, service)))
     return Message(
         "The project's gaps", [b.rich(*parts), b.context(b.plain("To trace one: /countersign why REQ-007"))]

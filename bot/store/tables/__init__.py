@@ -29,7 +29,7 @@ from bot.store.tables.runs import (
     TranscriptRow,
 )
 from bot.store.tables.schedules import BlockerRow, ParticipantRow, ScheduleRow, StandupRow, TurnRow
-from bot.store.tables.search import IndexedRow, PassageRow, TermRow, VectorRow
+from bot.store.tables.search import IndexedRow, PassageRow, ReportedRunRow, ReportLineRow, TermRow, VectorRow
 
 __all__ = [
     "UNASKED",
@@ -61,6 +61,8 @@ __all__ = [
     "RecordState",
     "RedCheckRow",
     "ReplyRow",
+    "ReportLineRow",
+    "ReportedRunRow",
     "ReviewRow",
     "RevisionRow",
     "Row",

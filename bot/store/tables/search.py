@@ -1,6 +1,8 @@
 """Indexes, all of which can be made again from the records and transcripts."""
 
-from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint
+import datetime as dt
+
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.store.tables.base import NEVER_REUSE_IDS, Id, RecordName, Row
@@ -15,6 +17,8 @@ class VectorRow(Row):
     made_from: Mapped[str]
     """A hash of the model's name and the text."""
     vector: Mapped[bytes]
+    revision: Mapped[str | None]
+    """The model and the record's hash when it was last checked, so that SQL can tell that it still holds."""
 
 
 class PassageRow(Row):
@@ -55,3 +59,49 @@ class IndexedRow(Row):
 
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), primary_key=True)
     version: Mapped[int]
+
+
+class ReportLineRow(Row):
+    """One line of a standing report. The columns up to `record_id` put the lines in order."""
+
+    __tablename__ = "report_lines"
+    __table_args__ = (
+        Index(
+            "ix_report_lines_in_order",
+            "scope",
+            "list",
+            "rank",
+            "label",
+            "held",
+            "run_id",
+            "record_id",
+            "since",
+        ),
+    )
+
+    id: Mapped[Id]
+    scope: Mapped[str]
+    """A hash of the channels whose records the report covers."""
+    list: Mapped[str]
+    rank: Mapped[int]
+    label: Mapped[str]
+    held: Mapped[dt.date]
+    run_id: Mapped[int]
+    record_id: Mapped[int]
+    about: Mapped[str] = mapped_column(ForeignKey("records.name", ondelete="CASCADE"), index=True)
+    since: Mapped[dt.date]
+    text: Mapped[str]
+
+
+class ReportedRunRow(Row):
+    """The version of a run that its report lines were made from."""
+
+    __tablename__ = "reported_runs"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    scope: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[int]
+    rules: Mapped[str]
+    """A hash of what else the lines depend on: the release, and what the project has been given."""
+    names: Mapped[list[str]]
+    """Its records and all that were linked to them, whose lines a change of the run may affect."""

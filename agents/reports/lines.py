@@ -1,0 +1,132 @@
+"""Works out the standing reports' lines for some records.
+
+A line depends only on the records that are linked to its own, so the lines can be stored, and made again
+for just those that a change reaches.
+"""
+
+import datetime as dt
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from agents.base import Capabilities
+from agents.interfaces.reports import ListName
+from agents.records import Record
+from agents.records.adr import Adr
+from agents.records.meeting import Item
+from agents.records.pull_request import PullRequest
+from agents.records.requirement import Requirement
+from agents.records.ticket import Ticket
+from agents.reports.gaps import Gap, Lack, calls_for_work, gaps
+from agents.reports.work import AnyEntry, Work, abandoned, done, titled, with_status
+from agents.text import clipped
+
+BROKEN, WHOLE = "broken", "whole"
+"""The labels of the matrix's lines."""
+STAGES = ("in review", "merged", "planned", "ticketed", "not started", "done")
+"""The labels of the breakdown's lines, in the order shown: what is under way comes first."""
+DISAGREEMENTS = (Lack.UNMERGED, Lack.LEFT_OPEN, Lack.ABANDONED)
+RANKS_TO_A_LACK = 8
+
+
+@dataclass(frozen=True)
+class Line:
+    list: ListName
+    about: str
+    """A record's id. Lines of the same rank are in the order of these records."""
+    rank: int = 0
+    label: str = ""
+    text: str = ""
+    since: dt.date = dt.date.min
+    """The first day on which it is listed."""
+
+
+def lines(work: Work, has: Capabilities) -> Iterator[Line]:
+    entries = {entry.id: entry for entry in work.all(Record)}
+    found = gaps(work, has, dt.date.max)
+    loud = [gap for gap in found if gap.lack is not Lack.QUIET]
+    for gap in found:
+        if gap.lack is Lack.QUIET:
+            text = f"{gap.text}\n{clipped(entries[gap.about].record.card().text, 150)}"
+            yield Line("quiet", gap.about, label=gap.lack.value, text=text, since=gap.since)
+        else:
+            yield Line("gaps", gap.about, list(Lack).index(gap.lack), gap.lack.value)
+    yield from _matrix(work, entries, loud)
+    yield from _breakdown(work, {gap.about: gap.text for gap in found if gap.lack in DISAGREEMENTS})
+    yield from (Line("progress", one.id) for one in work.all(Ticket) if one.placed)
+    yield from (Line("progress", one.id) for one in work.all(Requirement) if work.pulls(one))
+
+
+def _matrix(work: Work, entries: Mapping[str, AnyEntry], found: Sequence[Gap]) -> Iterator[Line]:
+    """Yield every requirement, each decision or action that led somewhere, and whatever else has a gap."""
+    heads: dict[str, str] = {}
+    listed = []
+    for item in work.standing(Item):
+        made = [one for stage in _made_from(work, item).values() for one in stage]
+        if made or isinstance(item.record, Requirement):
+            listed.append(item)
+            heads.update((one.id, item.id) for one in made)
+    broken: dict[str, list[Gap]] = {}
+    for gap in found:
+        broken.setdefault(heads.get(gap.about, gap.about), []).append(gap)
+    for name, lacking in broken.items():
+        gravest, text = lacking[0], "\n".join(_chain(work, entries[name], lacking))
+        yield Line("matrix", gravest.about, _rank(gravest.lack, entries[gravest.about]), BROKEN, text)
+    for item in listed:
+        if item.id not in broken:
+            yield Line(
+                "matrix", item.id, len(Lack) * RANKS_TO_A_LACK, WHOLE, "\n".join(_chain(work, item, ()))
+            )
+
+
+def _rank(lack: Lack, entry: AnyEntry) -> int:
+    """Return a number that sorts gaps as `gaps` does: by gravity, then by kind, with the approved first."""
+    is_ticket = isinstance(entry.record, Ticket) and lack is not Lack.EDITED
+    kind = 2 if isinstance(entry.record, PullRequest) else int(is_ticket)
+    return list(Lack).index(lack) * RANKS_TO_A_LACK + 2 * kind + (entry.state != "approved")
+
+
+def _made_from(work: Work, entry: AnyEntry) -> dict[str, Sequence[AnyEntry]]:
+    return {
+        "ADR": work.made_from(entry, Adr),
+        "Ticket": work.made_from(entry, Ticket),
+        "Plan": work.plans(entry),
+        "Pull request": work.pulls(entry),
+    }
+
+
+def _chain(work: Work, entry: AnyEntry, lacking: Sequence[Gap]) -> Iterator[str]:
+    yield titled(entry)
+    if said := next((one for one in (entry, *work.repeats(entry)) if one.record.evidence), None):
+        line = said.record.evidence[0]
+        speaker = clipped(line.speaker or "Unknown speaker", 40)
+        yield f"“{clipped(line.quote, 120)}” — {speaker}, {said.origin.id}"
+    stages = _made_from(work, entry).items()
+    if cells := [f"{name}: {', '.join(map(with_status, made))}" for name, made in stages if made]:
+        yield clipped(" → ".join(cells), 400)
+    yield from (f"⚠️ {gap.text}" for gap in lacking)
+
+
+def _breakdown(work: Work, doubts: Mapping[str, str]) -> Iterator[Line]:
+    for entry in work.standing(Requirement):
+        stage, tickets = _stage(work, entry), work.tickets(entry)
+        if stage != "not started" or calls_for_work(entry.record):
+            places: list[AnyEntry] = [*tickets, *(work.pulls(entry) or work.plans(entry))]
+            progress = clipped(" · ".join((stage.capitalize(), *map(with_status, places))), 400)
+            warnings = (f"⚠️ {doubts[ticket.id]}" for ticket in tickets if ticket.id in doubts)
+            text = "\n".join((titled(entry), progress, *warnings))
+            yield Line("breakdown", entry.id, STAGES.index(stage), stage, text)
+
+
+def _stage(work: Work, entry: AnyEntry) -> str:
+    tickets = [ticket for ticket in work.tickets(entry) if not abandoned(ticket)]
+    # Work on an earlier wording is no progress on this one.
+    pulls = [pull for pull in work.pulls(entry) if not pull.stale]
+    if not all(map(done, pulls)):
+        return "in review"
+    if (tickets or pulls) and all(done(ticket) and not ticket.stale for ticket in tickets):
+        return "done"
+    if pulls:
+        return "merged"
+    if any(not plan.stale for plan in work.plans(entry)):
+        return "planned"
+    return "ticketed" if tickets else "not started"
