@@ -34,8 +34,8 @@ def compare(coordinator: Coordinator, settings: Settings) -> None:
 
     def answer(message: str) -> None:
         if warn(message):
-            coordinator.tell("set up otherwise", announcement)
+            coordinator.publish("set up otherwise", announcement)
 
-    coordinator.hear("set up", answer)
-    coordinator.hear("set up otherwise", warn)
-    coordinator.tell("set up", announcement)
+    coordinator.subscribe("set up", answer)
+    coordinator.subscribe("set up otherwise", warn)
+    coordinator.publish("set up", announcement)

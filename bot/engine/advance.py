@@ -22,7 +22,7 @@ from bot.engine.results import Outcome, log_outcome, save
 from bot.engine.run import WORKING, Run
 from bot.engine.walk import WRITE, overtaken
 from bot.guards import running_step
-from bot.integrations.base import Unconfirmed
+from bot.integrations.errors import Unconfirmed
 from bot.store import disk
 from bot.store.tables import CallRow, StepRow
 

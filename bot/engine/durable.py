@@ -59,7 +59,7 @@ class DurableQueue:
         self._client.enqueue_in_transaction(session, options, step.id)
 
     def wake(self, long: bool) -> None:
-        self._coordinator.tell(_queue(long))
+        self._coordinator.publish(_queue(long))
 
     @contextmanager
     def running(self, engine: Engine, patience: int = 5) -> Iterator[None]:
@@ -94,7 +94,7 @@ class DurableQueue:
                 # DBOS frees the slot just after this returns, and would leave it empty until its next poll.
                 for queue, slots in queues.items():
                     if len(self._at_work) > slots // 2:
-                        threading.Timer(FREED, self._coordinator.heard, [queue, ""]).start()
+                        threading.Timer(FREED, self._coordinator.notify_locally, [queue, ""]).start()
                 self._at_work.discard(me)
 
         try:
@@ -103,7 +103,7 @@ class DurableQueue:
                 for queue, slots in queues.items():
                     DBOS.register_queue(queue, worker_concurrency=slots)
             for queue in queues:
-                self._coordinator.hear(queue, partial(_poll_now, queue))
+                self._coordinator.subscribe(queue, partial(_poll_now, queue))
             yield
         finally:
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)

@@ -11,7 +11,7 @@ from agents.interfaces.memory import Provenance
 from agents.records import Note, Record, Ref
 from bot.engine import edits, redaction
 from bot.engine.run import UNDECIDED, Check, Run
-from bot.integrations.base import key_of
+from bot.integrations.project import key_in_link
 from bot.store import records
 from bot.store.tables import RecordRow, RevisionRow, StepRow, StepState
 
@@ -54,7 +54,7 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
     if outcome.state != "done":
         return
     if step.agent is None and (receipt := outcome.says):
-        name, key = run.legs[step.leg_id].subject, key_of(receipt)
+        name, key = run.legs[step.leg_id].subject, key_in_link(receipt)
         records.place(run.session, name, key or receipt, receipt if key else None)
         run.relinked(name)
     notes = [record for record in outcome.records if isinstance(record, Note)]
@@ -74,7 +74,7 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
 
 def log_outcome(run: Run, step: StepRow, outcome: Outcome) -> None:
     """Log the try. Only a receipt's key is logged, as a branch's name is made of its task's words."""
-    key = key_of(outcome.says or "") if step.agent is None and outcome.state == "done" else None
+    key = key_in_link(outcome.says or "") if step.agent is None and outcome.state == "done" else None
     run.log_step(step, outcome.state, key)
 
 

@@ -6,12 +6,10 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Protocol
 
-from sqlalchemy import select
-
 from bot.engine import privacy
 from bot.engine.core import Engine
 from bot.engine.run import Refused
-from bot.store.tables import RunRow
+from bot.store.runs import all_channels
 
 LEFT = "That is from a channel that you are no longer in, so nothing was done."
 ELSEWHERE = "That is from another channel, so nothing was done."
@@ -137,7 +135,7 @@ class Access:
         """The person's channels, project by project. Projects that have no runs are left out."""
         settings = self.engine.settings
         with self.engine.database.read() as session:
-            used = set(session.scalars(select(RunRow.channel).distinct()))
+            used = set(all_channels(session))
         candidates = {channel for one in used for channel in settings.project(one).channels}
         names = self._membership.channels_of(self.user, candidates)
         titles = {settings.project(channel).channels: f"#{name}" for channel, name in sorted(names.items())}

@@ -57,11 +57,11 @@ class CatchUp:
         if not self._services.engine.settings.slack_app_token:
             self._wanted.set()
         with every(TICK, self._watch_for_recovery), every(TICK, self._tick) as tick_now:
-            self._coordinator.hear("catch up", lambda _: self._services.members.events_missed())
-            self._coordinator.hear("catch up", lambda _: self._wanted.set())
-            self._coordinator.hear("catch up", lambda _: tick_now())
+            self._coordinator.subscribe("catch up", lambda _: self._services.members.events_missed())
+            self._coordinator.subscribe("catch up", lambda _: self._wanted.set())
+            self._coordinator.subscribe("catch up", lambda _: tick_now())
             try:
-                yield partial(self._coordinator.tell, "catch up")
+                yield partial(self._coordinator.publish, "catch up")
             finally:
                 self._closing.set()
 
@@ -72,12 +72,12 @@ class CatchUp:
             was_down, self._down = self._down, not self._slack_answers()
             if was_down and not self._down:
                 log.info("Slack's API is back")
-                self._coordinator.tell("catch up")
+                self._coordinator.publish("catch up")
                 services.message_sync.try_again()  # The worker that catches up may be busy.
                 services.inbox.hasten()
         if (failed := services.inbox.failed_stores) != self._failed_stores:
             self._failed_stores = failed
-            self._coordinator.tell("catch up")
+            self._coordinator.publish("catch up")
 
     def _slack_answers(self) -> bool:
         try:

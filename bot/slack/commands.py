@@ -11,13 +11,13 @@ from slack_bolt import Ack, App
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import trials
-from bot.slack.answering import replying
 from bot.slack.api import Payload
 from bot.slack.blocks import Message
 from bot.slack.feature import SlackFeature
-from bot.slack.guide import manual
-from bot.slack.opening import open_modal
+from bot.slack.help_text import help_message
+from bot.slack.modal_opening import open_modal
 from bot.slack.overview import overview
+from bot.slack.private_replies import replying_privately
 from bot.slack.services import SlackServices
 from bot.store import runs
 
@@ -61,7 +61,7 @@ def listen(app: App, services: SlackServices) -> None:
 
     @app.command(re.compile(f"^({'|'.join(names)})$"))
     def on_command(ack: Ack, command: Payload) -> None:
-        with replying(services.api, command) as respond:
+        with replying_privately(services.api, command) as respond:
             verb, rest = _parse(command).shift()
             if not (serve := verbs.get(verb.lower())):
                 raise Refused(f"I don't know “{verb}”. {COMMAND} help lists what I do know.")
@@ -77,7 +77,7 @@ def _parse(body: Payload) -> Command:
 
 
 def _help(services: SlackServices, _: Command) -> Message:
-    return manual(services)
+    return help_message(services)
 
 
 def _status(services: SlackServices, command: Command) -> Message:

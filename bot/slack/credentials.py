@@ -9,7 +9,7 @@ from bot.events.handlers import Handler
 from bot.events.inbox import MaskedText
 from bot.slack import blocks as b
 from bot.slack.api import Payload
-from bot.slack.given_up import send_direct
+from bot.slack.failure_notices import send_direct
 from bot.slack.services import SlackServices
 
 

@@ -58,12 +58,12 @@ class Members:
         self.users = self._directory.users
         self.channels = Cache(lambda c: set(api.each("conversations.members", "members", channel=c)))
         self._about, self._joined = Cache(self._describe), Cache(self._list_channels)
-        coordinator.hear("members", self.channels.drop)
-        coordinator.hear("members", self._about.drop)
-        coordinator.hear("user", self._directory.drop)
+        coordinator.subscribe("members", self.channels.drop)
+        coordinator.subscribe("members", self._about.drop)
+        coordinator.subscribe("user", self._directory.drop)
         self._unread: set[str] = set()
         self._listed = False
-        coordinator.hear("members", self._unread.add)
+        coordinator.subscribe("members", self._unread.add)
 
     def read_ahead(self) -> None:
         """Looks up the members of large channels in the background, so that nobody waits for Slack's list."""
@@ -80,15 +80,15 @@ class Members:
 
     def members_changed(self, channel: str) -> None:
         """Slack tells only one worker."""
-        self._coordinator.tell("members", channel)
+        self._coordinator.publish("members", channel)
 
     def privacy_changed(self, channel: str) -> None:
         """The poll redraws what the project's other channels show."""
         self.members_changed(channel)
-        self._coordinator.tell("poll")
+        self._coordinator.publish("poll")
 
     def user_changed(self, user: str) -> None:
-        self._coordinator.tell("user", user)
+        self._coordinator.publish("user", user)
 
     def events_missed(self) -> None:
         """Any copy may be out of date."""

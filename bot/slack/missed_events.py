@@ -13,7 +13,7 @@ from bot.engine.run import UNFINISHED
 from bot.events.requests import mention_key, thread_reply_key
 from bot.slack import events
 from bot.slack.api import Declined, Payload, paged
-from bot.slack.message_words import is_from_person
+from bot.slack.message_text import is_from_person
 from bot.slack.parts import STATUS
 from bot.slack.services import SlackServices
 from bot.slack.thread_snapshot import key_of

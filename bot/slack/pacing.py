@@ -19,7 +19,7 @@ class PacedApi:
         self._api, self._coordinator, self._name = api, coordinator, name
         self._lock = threading.Lock()
         self._calls = {method: deque[float](maxlen=limit) for method, limit in per_minute.items()}
-        coordinator.hear(name, lambda method: self._calls[method].append(time.monotonic()))
+        coordinator.subscribe(name, lambda method: self._calls[method].append(time.monotonic()))
 
     def call(self, method: str, **arguments: Any) -> Payload:
         """Call a method, or raise Wait if this minute's calls are used up."""
@@ -27,7 +27,7 @@ class PacedApi:
             calls = self._calls[method]
             if len(calls) == calls.maxlen and (wait := calls[0] + 60 - time.monotonic()) > 0:
                 raise Wait(wait)
-            self._coordinator.tell(self._name, method)
+            self._coordinator.publish(self._name, method)
         return self._api.call(method, **arguments)
 
     def page(self, method: str, cursor: str | None, **arguments: Any) -> tuple[Payload, str | None]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from slack_bolt import Ack, App, BoltContext
 
-from bot.slack.answering import replying, thread_in_view
 from bot.slack.api import Payload
+from bot.slack.private_replies import replying_privately, thread_in_view
 from bot.slack.services import SlackServices
 
 
@@ -47,7 +47,7 @@ def _listen_for(app: App, services: SlackServices, shortcut: Shortcut) -> None:
     def on_shortcut(ack: Ack, body: Payload, context: BoltContext) -> None:
         channel, user, bot = body["channel"]["id"], body["user"]["id"], context.bot_user_id or ""
         use = ShortcutUse(channel, user, body["trigger_id"], body["message"], thread_in_view(body), bot)
-        with replying(services.api, body) as respond:
+        with replying_privately(services.api, body) as respond:
             if reply := shortcut.serve(services, use):
                 respond(reply)
         ack()

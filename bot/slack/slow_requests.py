@@ -17,7 +17,7 @@ from agents.text.credentials import masked
 from bot.events.handlers import Event, Handler
 from bot.slack import blocks as b
 from bot.slack.api import Payload
-from bot.slack.given_up import send_direct
+from bot.slack.failure_notices import send_direct
 from bot.slack.services import SlackServices
 from bot.store.disk import until_stored
 from bot.store.tables import InboxRow

@@ -11,10 +11,10 @@ from slack_bolt import Ack, App
 
 from bot.slack import blocks as b
 from bot.slack import forms, modals
-from bot.slack.answering import explanation
 from bot.slack.api import Api, Payload
 from bot.slack.blocks import Block
 from bot.slack.forms import Values
+from bot.slack.private_replies import error_message
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def on_submit(app: App, api: Api, callback: str, handle: Callable[[Submission], 
         except ValidationError as error:
             return forms.explained(error, form.values, _usual(form))
         except Exception as error:
-            return {error.field if isinstance(error, forms.Invalid) else _usual(form): explanation(error)}
+            return {error.field if isinstance(error, forms.Invalid) else _usual(form): error_message(error)}
         return {}
 
     def show_outcome(view: Payload, saving: Future[dict[str, str]]) -> None:

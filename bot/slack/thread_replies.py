@@ -7,8 +7,8 @@ from bot.events.handlers import NotYet
 from bot.events.requests import ThreadReply, thread_reply_key
 from bot.slack import blocks as b
 from bot.slack.api import Declined, Payload
-from bot.slack.given_up import Request, request_handler
-from bot.slack.message_words import as_read, is_from_person
+from bot.slack.failure_notices import Request, request_handler
+from bot.slack.message_text import is_from_person, plain_text
 from bot.slack.services import SlackServices
 from bot.store import runs
 
@@ -51,7 +51,7 @@ def is_question(services: SlackServices, message: Payload, bot: str | None) -> b
     if head is None:
         return True
     with services.engine.view(head.id) as run:
-        return not (run.long and run.unfinished)
+        return not (run.options.steerable and run.unfinished)
 
 
 def _handle(services: SlackServices, key: str, reply: ThreadReply) -> None:
@@ -70,7 +70,7 @@ def _pass_on(services: SlackServices, key: str, reply: ThreadReply) -> str | Non
         if not (
             run.unfinished
             and run.row.state != "forgotten"
-            and (run.long or any(step.state == "asking" for step in run.steps()))
+            and (run.options.steerable or any(step.state == "asking" for step in run.steps()))
         ):
             return None
         gate = run.waits_at[0].name if run.waits_at else None
@@ -78,7 +78,7 @@ def _pass_on(services: SlackServices, key: str, reply: ThreadReply) -> str | Non
     if not service.may_approve():
         return "The agents did not see that: only someone who may approve here can steer them."
     unseen = " They can't open attachments, so paste what matters as text." if reply.has_files else ""
-    if service.reply(run.row, key, as_read(services, reply.text)):
+    if service.reply(run.row, key, plain_text(services, reply.text)):
         return f"The agents have your answer.{unseen}" if unseen else None
     if gate:
         return (

@@ -68,18 +68,23 @@ class Coordinator:
     def is_alive(self, worker: str) -> bool:
         return worker == self.me
 
-    def hear(self, topic: str, listener: Callable[[str], object]) -> None:
-        """The listener must be quick."""
+    def subscribe(self, topic: str, listener: Callable[[str], object]) -> None:
+        """Call the listener, which must be quick, with each message on this topic."""
         self._listeners[topic].append(listener)
 
-    def tell(self, topic: str, detail: str = "") -> None:
-        """This worker has heard it by the time this returns, and the others soon after."""
-        self.heard(topic, detail)
+    def publish(self, topic: str, detail: str = "") -> None:
+        """Notify every worker: this one before returning, and the others soon after."""
+        self.notify_locally(topic, detail)
 
-    def heard(self, topic: str, detail: str) -> None:
-        """Tells this worker alone."""
+    def notify_locally(self, topic: str, detail: str) -> None:
+        """Call this worker's listeners."""
         for listener in self._listeners[topic]:
             listener(detail)
+
+    hear = subscribe  # FORWARD
+
+    def tell(self, topic: str, detail: str = "") -> None:  # FORWARD
+        self.publish(topic, detail)
 
     def _claim(self, name: str) -> bool:
         return True

@@ -54,8 +54,8 @@ class PostgresCoordinator(Coordinator):
     def is_alive(self, worker: str) -> bool:
         return worker == self.me or not self._ask(f"SELECT {IS_GONE}", worker)
 
-    def tell(self, topic: str, detail: str = "") -> None:
-        super().tell(topic, detail)
+    def publish(self, topic: str, detail: str = "") -> None:
+        super().publish(topic, detail)
         self._ask("SELECT pg_notify(%s, %s)", CHANNEL, json.dumps([self.me, topic, detail]))
 
     def lose(self) -> None:
@@ -74,7 +74,7 @@ class PostgresCoordinator(Coordinator):
         finally:
             self._leaving.set()
             with suppress(psycopg.Error):
-                self.tell("leaving")
+                self.publish("leaving")
             thread.join()
 
     def _listen(self, news: Connection) -> None:
@@ -98,7 +98,7 @@ class PostgresCoordinator(Coordinator):
         try:
             sender, topic, detail = json.loads(notice)
             if sender != self.me:
-                self.heard(topic, detail)
+                self.notify_locally(topic, detail)
         except Exception:
             log.exception("Could not act on %s", notice)
 

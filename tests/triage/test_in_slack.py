@@ -1,4 +1,4 @@
-from bot.slack.message_words import words_of
+from bot.slack.message_text import full_text
 from tests.meeting import AUDITED, TIMELY, triage
 from tests.slack.conftest import office, start  # noqa: F401
 from tests.slack.office import Thread
@@ -63,4 +63,4 @@ def test_an_alert_is_read_wherever_its_app_has_put_the_words():
         "attachments": [attached, {"fallback": "Down"}],
     }
     lines = ["New issue", "KeyError: 'id'", "Env: prod", "Seen 40 times", "Disk is full", "Host: db1", "Down"]
-    assert words_of(alert).splitlines() == lines
+    assert full_text(alert).splitlines() == lines

@@ -41,13 +41,13 @@ def test_a_lock_has_one_holder_and_news_reaches_each_worker_once(pair):
     one, other = (member.coordinator for member in pair)
     heard = {one: Queue(), other: Queue()}
     for coordinator, queue in heard.items():
-        coordinator.hear("weather", queue.put)
+        coordinator.subscribe("weather", queue.put)
     with one.holding("pen"):
         assert (one.take("pen"), other.take("pen")) == (False, False)
     assert (other.leads("pen"), other.leads("pen"), one.leads("pen")) == (True, True, False)
-    one.tell("weather", "rain")
+    one.publish("weather", "rain")
     assert [queue.get(timeout=30) for queue in heard.values()] == ["rain", "rain"]
-    other.tell("weather", "sun")
+    other.publish("weather", "sun")
     assert [queue.get(timeout=30) for queue in heard.values()] == ["sun", "sun"]
     assert "workers running: 2" in pair[0].database.examine()
 
@@ -87,7 +87,7 @@ def test_a_thread_that_outlasts_its_worker_does_not_end_the_process(postgres_url
     with ExitStack() as stack:
         member = Member(stack, postgres_url)
     with pytest.raises(psycopg.Error):
-        member.coordinator.tell("steps")
+        member.coordinator.publish("steps")
     assert not member.lost.is_set()
 
 
@@ -103,9 +103,9 @@ def test_workers_that_are_set_up_differently_both_say_so(pair, settings, caplog)
     peers.compare(one, settings)
     answered = threading.Event()
     peers.compare(other, settings.model_copy(update={"config": Config(slots=1), "anthropic_api_key": None}))
-    other.hear("over", lambda _: answered.set())
-    one.hear("over?", lambda _: one.tell("over"))
-    other.tell("over?")
+    other.subscribe("over", lambda _: answered.set())
+    one.subscribe("over?", lambda _: one.publish("over"))
+    other.publish("over?")
     assert answered.wait(30)
     differ = "differ in countersign.toml, whether ANTHROPIC_API_KEY is set. Set them up alike."
     assert set(caplog.messages) == {

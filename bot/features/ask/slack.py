@@ -13,10 +13,10 @@ from bot.slack import uploads
 from bot.slack.api import Declined, Payload
 from bot.slack.blocks import Message
 from bot.slack.commands import Command
+from bot.slack.failure_notices import Request, request_handler
 from bot.slack.feature import SlackFeature
-from bot.slack.given_up import Request, request_handler
-from bot.slack.guide import manual
-from bot.slack.message_words import as_read
+from bot.slack.help_text import help_message
+from bot.slack.message_text import plain_text
 from bot.slack.services import SlackServices
 from bot.slack.thread_replies import is_question
 
@@ -65,9 +65,9 @@ def _on_command(services: SlackServices, command: Command) -> Message:
 def start(services: SlackServices, key: str, asked: QuestionAsked) -> None:
     if any(uploads.has_answer(services, asked.channel, file) for file in asked.files):
         return  # The words were a transcript's comment.
-    question = " ".join(as_read(services, asked.words).split())
+    question = " ".join(plain_text(services, asked.words).split())
     if asked.ts and re.fullmatch(GREETING, question):
-        _whisper(services, asked, manual(services))
+        _whisper(services, asked, help_message(services))
     elif not (asked.ts and re.fullmatch(THANKS, question)):
         try:
             _require(services.service(asked.by, asked.channel), question)

@@ -14,11 +14,17 @@ from bot.slack import blocks as b
 from bot.slack import modals
 from bot.slack.api import Declined, Payload
 from bot.slack.blocks import Block
+from bot.slack.failure_notices import Request, request_handler
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
-from bot.slack.given_up import Request, request_handler
-from bot.slack.message_words import as_read, as_transcript, controls_of, tell_authors_of_credentials, words_of
-from bot.slack.opening import open_modal
+from bot.slack.message_text import (
+    as_transcript,
+    controls_of,
+    full_text,
+    plain_text,
+    warn_authors_of_credentials,
+)
+from bot.slack.modal_opening import open_modal
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import Shortcut, ShortcutUse
 from bot.slack.submitting import Submission, on_submit
@@ -53,7 +59,7 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
             (channel, use.thread, message["ts"], use.bot), _cards(services, channel, use.thread, message)
         )
 
-    if message.get("user") == use.bot or not words_of(message).strip():
+    if message.get("user") == use.bot or not full_text(message).strip():
         open_modal(services.api, use.trigger, form)
         return None
     service.require(Permission.START)
@@ -107,14 +113,14 @@ def start(services: SlackServices, key: str, asked: BugReport) -> None:
 def _start(services: SlackServices, key: str, asked: BugReport) -> None:
     replies = services.api.each("conversations.replies", "messages", channel=asked.channel, ts=asked.thread)
     # Another bot's alert is as good a report as a person's. Our own cards are read from their rows.
-    messages = {one["ts"]: one for one in replies if one.get("user") != asked.bot and words_of(one)}
+    messages = {one["ts"]: one for one in replies if one.get("user") != asked.bot and full_text(one)}
     wanted = {asked.thread, asked.ts, *list(messages)[-MESSAGES:]}
     turns = {
-        ts: _turn(_author(services, message), as_read(services, words_of(message)))
+        ts: _turn(_author(services, message), plain_text(services, full_text(message)))
         for ts, message in messages.items()
         if ts in wanted
     }
-    tell_authors_of_credentials(services, asked.channel, (messages[ts] for ts in turns), but=asked.by)
+    warn_authors_of_credentials(services, asked.channel, (messages[ts] for ts in turns), but=asked.by)
     if asked.words:
         turns[TYPED] = _turn(services.engine.frontend.name_of(asked.by), asked.words)
     transcript, chosen = as_transcript(turns, TYPED if asked.words else asked.ts)

@@ -19,12 +19,12 @@ from bot.features.digests.schedules import ALERTS, BRIEFING, DIGEST, Recurring, 
 from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import modals, stored_zones, time_fields
-from bot.slack.answering import confirm
 from bot.slack.blocks import Block, Message
 from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, menu
-from bot.slack.opening import open_modal
+from bot.slack.modal_opening import open_modal
+from bot.slack.private_replies import confirm_saved
 from bot.slack.services import SlackServices
 from bot.slack.submitting import Submission, on_submit
 from bot.store.tables import ScheduleRow
@@ -133,7 +133,7 @@ def _save(services: SlackServices, form: Submission) -> None:
         meetings=tuple(meeting for meeting in meetings if meeting.days),
     )
     schedules.set_schedule(services.engine, channel, schedule)
-    confirm(services.api, channel, form.user, _summary(schedule))
+    confirm_saved(services.api, channel, form.user, _summary(schedule))
 
 
 def _summary(schedule: Schedule) -> str:

@@ -10,8 +10,8 @@ from bot.events.handlers import Event
 from bot.service import AlreadySubmitted, Delivery, Permission
 from bot.slack import blocks as b
 from bot.slack.api import Declined
-from bot.slack.given_up import Request, request_handler
-from bot.slack.message_words import as_read, as_transcript, is_from_person, tell_authors_of_credentials
+from bot.slack.failure_notices import Request, request_handler
+from bot.slack.message_text import as_transcript, is_from_person, plain_text, warn_authors_of_credentials
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import ShortcutUse
 from bot.transcripts.turns import Kind, Turn
@@ -47,12 +47,12 @@ def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
     turns = {
         ts: Turn(
             services.engine.frontend.name_of(message["user"]),
-            as_read(services, message["text"]).splitlines(),
+            plain_text(services, message["text"]).splitlines(),
             kind=Kind.MESSAGE,
         )
         for ts, message in messages.items()
     }
-    tell_authors_of_credentials(services, asked.channel, messages.values(), but=asked.by)
+    warn_authors_of_credentials(services, asked.channel, messages.values(), but=asked.by)
     transcript, chosen = as_transcript(turns, asked.ts)
     if not (lines := transcript.lines):
         raise Refused("No person has written anything in that thread.")

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
-
 from bot.engine import privacy
 from bot.engine.run import Refused
 from bot.slack.services import SlackServices
-from bot.store.tables import RunRow
+from bot.store.runs import all_channels
 
 GONE = "That is from a channel that you are no longer in, so nothing was done."
 
@@ -39,7 +37,7 @@ class Sight:
 def sight_of(services: SlackServices, user: str) -> Sight:
     settings = services.engine.settings
     with services.engine.database.read() as session:
-        used = set(session.scalars(select(RunRow.channel).distinct()))
+        used = set(all_channels(session))
     names = services.members.channels_of(
         user, {one for its in used for one in settings.project(its).channels}
     )

@@ -15,9 +15,9 @@ from bot.features.standups import people, turns
 from bot.features.standups.routine import LONG_COMMAND, Routine
 from bot.features.standups.slack import form, member_sync, membership, reminders, settings
 from bot.slack import blocks as b
-from bot.slack.answering import replying
 from bot.slack.commands import Command
-from bot.slack.opening import open_modal
+from bot.slack.modal_opening import open_modal
+from bot.slack.private_replies import replying_privately
 from bot.slack.services import SlackServices
 from bot.slack.submitting import on_submit
 from bot.store.tables import ParticipantRow
@@ -41,7 +41,7 @@ def listen(app: App, services: SlackServices) -> None:
 
     @app.action(re.compile("^standup "))
     def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any]) -> None:
-        with replying(services.api, body) as tell:
+        with replying_privately(services.api, body) as tell:
             if reply := _click(services, body, action["action_id"].split()[1], action["value"].split()):
                 tell(reply)
         ack()

@@ -13,10 +13,10 @@ from bot.features.standups.routine import LONG_COMMAND, WEEK, Routine
 from bot.features.standups.slack import member_sync, reminders, settings
 from bot.service import Service
 from bot.slack import modals
-from bot.slack.answering import confirm
 from bot.slack.api import Declined
 from bot.slack.blocks import Block
 from bot.slack.forms import field, text_box
+from bot.slack.private_replies import confirm_saved
 from bot.slack.services import SlackServices
 from bot.slack.submitting import Submission
 from bot.store.tables import ParticipantRow
@@ -117,7 +117,7 @@ def save_away(services: SlackServices, form: Submission) -> None:
         raise Refused(
             f"I can't tell which day “{clipped(words, 60)}” is. Name the day you are back: {DATES}."
         )
-    confirm(services.api, channel, form.user, _set_away(services, routine, person, *days))
+    confirm_saved(services.api, channel, form.user, _set_away(services, routine, person, *days))
 
 
 def _set_away(

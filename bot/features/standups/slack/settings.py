@@ -5,9 +5,9 @@ from bot.features.standups.routine import BLOCKED, DONE, LONG_COMMAND, NEXT, Rou
 from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import modals, time_fields
-from bot.slack.answering import confirm
 from bot.slack.blocks import Block
 from bot.slack.forms import Invalid, Values, field, text_box
+from bot.slack.private_replies import confirm_saved
 from bot.slack.services import SlackServices
 from bot.slack.submitting import Submission
 
@@ -62,7 +62,7 @@ def save(services: SlackServices, submission: Submission) -> None:
     routine = Routine.model_validate(fields)
     routine.save(services.engine, channel)
     saved = f"Saved. {described(routine)} People join with {LONG_COMMAND}."
-    confirm(services.api, channel, submission.user, saved)
+    confirm_saved(services.api, channel, submission.user, saved)
 
 
 def described(routine: Routine) -> str:

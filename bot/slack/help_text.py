@@ -1,0 +1,47 @@
+"""The bot's greeting and its help."""
+
+from bot.slack import blocks as b
+from bot.slack.blocks import Block, Message
+from bot.slack.services import SlackServices
+
+HOW = (
+    "*Drop a meeting transcript in a channel that I am in.* I draft its minutes, requirements, decisions and "
+    "actions in a thread, each with the words it came from. Nothing counts until one of you approves it."
+)
+HELP = {
+    70: "`/countersign status`  this channel's meetings, what they wait for, and how the agents fare",
+    130: "`/countersign run`  try one agent alone, on text that you paste",
+    140: "`/countersign forget`  erase a meeting's transcript and drafts",
+}
+"""The shared commands' lines, numbered like those in `SlackFeature.help`. Shortcuts follow the commands."""
+AFTER_COMMANDS = 200
+
+
+def greeting(services: SlackServices) -> Message:
+    more = b.context(
+        b.ours("I leave other files alone. I also make pull requests: `/countersign help` says how.")
+    )
+    return Message("Drop a meeting transcript here.", [b.section(b.ours(HOW)), _privacy(services), more])
+
+
+def help_message(services: SlackServices) -> Message:
+    lines = HELP | {AFTER_COMMANDS: _if_taken(services)}
+    for feature in services.features:
+        assert lines.keys().isdisjoint(feature.help), "Two lines of help have the same number."
+        lines |= feature.help
+    listing = "\n".join(lines[number] for number in sorted(lines))
+    blocks = [b.section(b.ours(HOW)), b.section(b.ours(listing)), _privacy(services)]
+    return Message("How to use Countersign", blocks)
+
+
+def _if_taken(services: SlackServices) -> str:
+    names = sorted(short.name for feature in services.features for short in feature.short_commands)
+    short = " or ".join(f"`{name}`" for name in names)
+    long = " or ".join(f"`/countersign {name.removeprefix('/')}`" for name in names)
+    return f"If {short} is another app's here, type {long}."
+
+
+def _privacy(services: SlackServices) -> Block:
+    if services.engine.claude is None:
+        return b.context(b.plain("I have no Anthropic key, so I use plain rules, which miss a lot."))
+    return b.context(b.plain("Transcripts dropped here are sent to Anthropic's Claude."))
