@@ -246,12 +246,12 @@ def agents(as_json: Json = False) -> None:
 
 def _ship(words: str, repo: Path, only: "AnyAgent | None") -> NoReturn:
     from agents.base import Failure
-    from bot.cli import ship as dialogue
+    from bot.cli.ship import ship as ship_in_terminal
     from bot.engine.run import Refused
 
     with configured() as settings:
         try:
-            dialogue.ship(settings, words, repo, only)
+            ship_in_terminal(settings, words, repo, only)
         except (Refused, Failure) as refusal:
             fail(str(refusal))
     raise typer.Exit
@@ -266,7 +266,7 @@ def _channel(settings: "Settings", project: str | None) -> str:
 
 
 def _show(result: "Processed", as_json: bool) -> bool:
-    """Whether every step did its job."""
+    """Print a processed meeting, and return whether every step succeeded."""
     from bot.cli.report import as_text
 
     for credential in result.masked:
@@ -297,6 +297,7 @@ def _until_stopped(signals: Signals, announcement: str) -> None:
 
 
 def _favour_clicks() -> None:
+    """Tune the interpreter for short pauses, so that a click is answered quickly while steps run."""
     # A click gives up the interpreter at each query, and a busy thread then keeps it for this long.
     sys.setswitchinterval(0.0005)
     # A full collection would otherwise stop every thread while it walks the libraries' many classes.

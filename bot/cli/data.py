@@ -89,7 +89,7 @@ def _day(option: str, given: str | None) -> dt.date | None:
 
 @contextmanager
 def _interruptible() -> Iterator["Settings"]:
-    """Told to stop, it clears up as it does after Ctrl-C."""
+    """Load the settings, and treat SIGTERM as Ctrl-C, so that a stopped command clears up after itself."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with configured() as settings:

@@ -1,4 +1,4 @@
-"""The bot and the local workspace in one process, joined over loopback as they would be over the internet."""
+"""Runs the bot and the local workspace in one process. They talk over loopback, as over the internet."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ UNPACED = 10_000
 
 @contextmanager
 def running(settings: Settings, port: int) -> Iterator[str]:
-    """Gives the page's address. The user's projects, database and tokens are never used, but for Claude's."""
+    """Run the demo, and yield its page's address. Of the user's credentials, it uses only Claude's key."""
     home = settings.home / "demo"
     try:
         lock = FileLock(home / "workspace.lock", blocking=False).acquire()

@@ -1,4 +1,4 @@
-"""How a command ends when it can't go on: with one line on standard error."""
+"""Prints progress and faults to standard error, and ends a command that can't go on."""
 
 import sys
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ def fail(cause: str) -> NoReturn:
 
 @contextmanager
 def configured() -> Iterator["Settings"]:
-    """The settings. Any fault of the set-up ends the command."""
+    """Load the settings. A fault in the set-up, then or later, ends the command with one line."""
     from bot.settings import BadSettings, Settings
     from bot.store.backend import BadDatabase
 

@@ -99,7 +99,7 @@ def diff(name: Name, project: Project = None) -> None:
 @cli.command()
 def approve(name: Name, version: Version, project: Project = None) -> None:
     """Put a waiting edit into force."""
-    _settle(name, version, project, "approved", "is in force for")
+    _decide_waiting(name, version, project, "approved", "is in force for")
 
 
 @cli.command()
@@ -107,7 +107,7 @@ def reject(
     name: Name, version: Annotated[str | None, typer.Argument()] = None, project: Project = None
 ) -> None:
     """Turn a waiting edit down. That text is not asked about again."""
-    _settle(name, version, project, "rejected", "is rejected for")
+    _decide_waiting(name, version, project, "rejected", "is rejected for")
 
 
 @cli.command()
@@ -134,7 +134,9 @@ def rollback(name: Name, project: Project = None) -> None:
                 _print(f"{edit.seen.name} is withdrawn. {one.agent} is at {one.hash[:SHORT]} ({one.source}).")
 
 
-def _settle(name: str, version: str | None, project: str | None, verdict: "Verdict", outcome: str) -> None:
+def _decide_waiting(
+    name: str, version: str | None, project: str | None, verdict: "Verdict", outcome: str
+) -> None:
     from agents.records.prompt_change import SHORT, version_of
 
     with _engine() as engine:
@@ -195,7 +197,7 @@ def _only(edits: list["Proposal"], if_none: str) -> "Proposal":
 
 
 def _projects(engine: "Engine", chosen: str | None) -> dict[str, str]:
-    """Each one's first channel, by name. A channel that is a project of its own goes by its id."""
+    """Return each project's first channel, by name. A channel that is its own project goes by its id."""
     from bot.features.prompts.status import homes
 
     names = {project.channels[0]: name for name, project in engine.settings.config.projects.items()}
@@ -210,7 +212,7 @@ def _projects(engine: "Engine", chosen: str | None) -> dict[str, str]:
 
 @contextmanager
 def _engine() -> Iterator["Engine"]:
-    """One that runs no step. A running bot sees from the rows that a card needs redrawing."""
+    """Open an engine on the bot's database. It runs no step, and a running bot redraws what it changes."""
     from bot.cli.terminal import engine_for
     from bot.engine.run import Refused
 

@@ -1,4 +1,4 @@
-"""A processed meeting in plain text."""
+"""Formats a processed meeting as plain text."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ def as_text(result: Processed) -> str:
         for entry in entries:
             lines += [
                 "",
-                f"{_heading(entry)}",
+                _heading(entry),
                 *(f"  {line}" for line in entry.text.splitlines()),
                 *(f"  - {point}" for point in entry.points),
             ]

@@ -22,7 +22,7 @@ from bot.text import printable
 
 
 def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = None) -> None:
-    """Raises Refused unless it ends well. The same words again take up a run that was left waiting."""
+    """Take a change to a new branch, or raise Refused. The same words again resume a run that was left."""
     folder = folder.resolve()
     channel = f"terminal {folder}"
     with (
@@ -40,12 +40,12 @@ def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = N
         except Timeout:
             raise Refused("That is already under way in another terminal.") from None
         shown: set[tuple[str, str]] = set()
-        while _turn(service, run, shown):
+        while _work_then_ask(service, run, shown):
             pass
 
 
 def _with_project(settings: Settings, channel: str, folder: Path) -> Settings:
-    """The folder as a project of its own, with whatever the configuration says of it."""
+    """Return settings in which the folder is the only project, as configured if a project names it."""
     own = Project.model_construct(channels=(channel,), repositories={folder.name: Source(path=folder)})
     for project in settings.config.projects.values():
         for source in project.repositories.values():
@@ -57,8 +57,8 @@ def _with_project(settings: Settings, channel: str, folder: Path) -> Settings:
     return settings.model_copy(update={"config": config})
 
 
-def _turn(service: Service, row: RunRow, shown: set[tuple[str, str]]) -> bool:
-    """Work until a person is needed, and ask them. False once there is nothing to ask."""
+def _work_then_ask(service: Service, row: RunRow, shown: set[tuple[str, str]]) -> bool:
+    """Run steps until a person is needed, and ask them. Return False once there is nothing to ask."""
 
     def show_results() -> list[CardView]:
         with service.view(row) as run:
@@ -125,6 +125,7 @@ def _ask_about_step(service: Service, run: RunRow, title: str, step: StepRow) ->
 
 
 def _read(question: str, left: str) -> str:
+    """Ask, and return the answer. If the input has ended, refuse, saying how the run is `left`."""
     print(question, end="", file=sys.stderr, flush=True)
     if not (line := sys.stdin.readline()):
         print(file=sys.stderr)

@@ -8,27 +8,27 @@ from queue import Empty, SimpleQueue
 
 log = logging.getLogger(__name__)
 
-WINDING_UP = 9
-"""Seconds beyond the steps' own. With the default, that is within the 30 that many supervisors allow."""
+SHUTDOWN_SECONDS = 9
+"""The time to stop, beyond the steps' grace. By default the sum is under the 30 s that supervisors allow."""
 
 
 class Signals:
-    """Made in the main thread, before anything slow."""
+    """Handles the signals to stop. Create it in the main thread, before anything slow."""
 
     def __init__(self, grace: float) -> None:
         self.asked = threading.Event()
-        self._limit, self._working = grace + WINDING_UP, False
+        self._limit, self._working = grace + SHUTDOWN_SECONDS, False
         # A handler can interrupt any lock's holder, and only this kind of queue is safe to use then.
         self._received: SimpleQueue[int] = SimpleQueue()
-        threading.Thread(target=self._attend, name="signals", daemon=True).start()
+        threading.Thread(target=self._wait_for_signals, name="signals", daemon=True).start()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, _: self._received.put(number))
 
     def work_begins(self) -> None:
-        """Until now there was nothing to finish, and a signal ended the process at once."""
+        """Make a signal wait for work to finish. Before this call, one ends the process at once."""
         self._working = True
 
-    def _attend(self) -> None:
+    def _wait_for_signals(self) -> None:
         self._received.get()
         if not self._working:
             os._exit(0)

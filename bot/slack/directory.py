@@ -20,11 +20,11 @@ from bot.slack.cache import FRESH, Cache
 from bot.slack.pacing import PacedApi
 
 FEW = 50
-"""Users who are looked up one by one. `users.info` takes 100 calls a minute."""
+"""Up to this many users are looked up one by one, as `users.info` takes 100 calls a minute."""
 FRESH_IF_LARGE = 3600
-"""Seconds, in a workspace of more than one page, where the list can take minutes to read."""
+"""Seconds for which an answer is kept if the list of users has several pages, which can take minutes."""
 SAVED_FOR = 7 * 86400
-"""Seconds for which a saved reading is used after a restart."""
+"""Seconds for which the saved copy is used after a restart."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,14 @@ class Member:
     names: tuple[str, ...] = ()
     person: bool = False
     full: bool = False
+    """Whether they are a person of this organisation, and not a guest."""
     zone: ZoneInfo = UTC
     known: bool = True
     """False for someone whom Slack does not show to the bot."""
 
     @property
     def insider(self) -> bool:
-        """A full member, or else a bot or a closed account."""
+        """Whether they are a full member, or else a bot or a closed account, which reads nothing."""
         return self.full or (self.known and not self.person)
 
 
@@ -47,35 +48,38 @@ _SAVED = TypeAdapter(list[Member])
 
 
 class Directory:
-    """A large channel of a large workspace is answered from the last reading, which `refresh` renews."""
+    """The workspace's users, cached.
 
-    def __init__(self, api: Api, tier_two: PacedApi, team: str, enterprise: str | None, file: Path) -> None:
-        self._api, self._tier_two, self._team, self._enterprise = api, tier_two, team, enterprise
+    The members of a large channel in a large workspace come from a saved copy, which `refresh` renews.
+    """
+
+    def __init__(self, api: Api, paced: PacedApi, team: str, enterprise: str | None, file: Path) -> None:
+        self._api, self._paced, self._team, self._enterprise = api, paced, team, enterprise
         self.users = Cache(self._look_up)
         self._lock = threading.Lock()
         self._large: bool | None = None
         self._listed_at = -math.inf
         self._cursor: str | None = None
         self._file = file
-        self._last: dict[str, Member] = {}
+        self._saved: dict[str, Member] = {}
         with suppress(OSError, ValueError):
             if time.time() - file.stat().st_mtime < SAVED_FOR:
-                self._last = {one.id: one for one in _SAVED.validate_json(file.read_bytes())}
-        self._wanted, self._unsaved = set(self._last), False
+                self._saved = {one.id: one for one in _SAVED.validate_json(file.read_bytes())}
+        self._tracked, self._changed = set(self._saved), False
 
     def members(self, users: Collection[str]) -> list[Member]:
-        """Raises Wait if Slack's limits come first. The next call goes on from the same page."""
-        last = self._last.copy() if len(users) > FEW else {}
+        """Look up many users. At Slack's rate limit this raises Wait, and the next call resumes."""
+        saved = self._saved.copy() if len(users) > FEW else {}
         try:
-            self._learn([user for user in users if user not in last])
+            self._load([user for user in users if user not in saved])
         except Wait:
-            # While the list is read again, the last reading serves.
-            if self._missing([user for user in users if user not in last], 2 * self._fresh):
+            # While the list is being read again, answers that have expired still serve.
+            if self._missing([user for user in users if user not in saved], 2 * self._fresh):
                 raise
         finally:
-            self.want(users)
+            self.track(users)
         # Whoever is still unknown is not in the workspace's list, and so is an outsider.
-        return [self._known(user) or last.get(user) or Member(user, known=False) for user in users]
+        return [self._known(user) or saved.get(user) or Member(user, known=False) for user in users]
 
     def is_large(self) -> bool:
         if self._large is None:
@@ -83,29 +87,31 @@ class Directory:
                 self._read_page(None)
         return bool(self._large)
 
-    def want(self, users: Collection[str]) -> None:
-        """Has `refresh` keep up with a channel's members, if they could take minutes to look up."""
+    def track(self, users: Collection[str]) -> None:
+        """Have `refresh` keep a channel's members up to date, if they could take minutes to look up."""
         if self._large and len(users) > FEW:
-            self._wanted.update(users)
+            self._tracked.update(users)
 
     def refresh(self) -> None:
-        """Reads as much as Slack's limits allow now."""
-        wanted = list(self._wanted)
+        """Renew the saved copy, as far as Slack's rate limits allow now."""
+        tracked = list(self._tracked)
         with suppress(Wait):
-            self._learn(wanted)
-        for user in wanted:
-            if (member := self._known(user)) and member is not self._last.get(user):
-                self._last[user], self._unsaved = member, True
-        if self._unsaved:
+            self._load(tracked)
+        for user in tracked:
+            if (member := self._known(user)) and member is not self._saved.get(user):
+                self._saved[user], self._changed = member, True
+        if self._changed:
             draft = self._file.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(_SAVED.dump_json(list(self._last.values())))
+            draft.write_bytes(_SAVED.dump_json(list(self._saved.values())))
             draft.replace(self._file)
-            self._unsaved = False
+            self._changed = False
+
+    want = track  # FORWARD
 
     def drop(self, user: str) -> None:
         self.users.drop(user)
-        if self._last.pop(user, None):
-            self._unsaved = True
+        if self._saved.pop(user, None):
+            self._changed = True
 
     def clear(self) -> None:
         self.users.clear()
@@ -121,20 +127,20 @@ class Directory:
     def _missing(self, users: Collection[str], seconds: float) -> list[str]:
         return [user for user in users if not self.users.known(user, seconds)]
 
-    def _learn(self, users: Collection[str]) -> None:
+    def _load(self, users: Collection[str]) -> None:
         try:
-            while self._missing(users, self._fresh) and self._read_on(users):
+            while self._missing(users, self._fresh) and self._read_next_page(users):
                 pass
         except Wait:
             if len(self._missing(users, self._fresh)) > FEW:
                 raise
         missing = self._missing(users, self._fresh)
-        # More than a few are a crowd of outsiders, whose names nothing should wait for.
+        # If many are still missing, they are outsiders, and their names are not worth waiting for.
         with suppress(*[Wait] * (len(missing) > FEW)), ThreadPoolExecutor(8, "user") as pool:
             list(pool.map(self.users.get, missing[:FEW]))
 
-    def _read_on(self, users: Collection[str]) -> bool:
-        """Reads a page of the list, unless the rest of the users are better looked up one by one."""
+    def _read_next_page(self, users: Collection[str]) -> bool:
+        """Read a page of the list. Return False if the remaining users are better looked up one by one."""
         with self._lock:
             if time.monotonic() - self._listed_at > self._fresh:
                 self._read_page(None)
@@ -147,7 +153,7 @@ class Directory:
     def _read_page(self, cursor: str | None) -> None:
         asked = time.monotonic()
         try:
-            page, self._cursor = self._tier_two.page("users.list", cursor)
+            page, self._cursor = self._paced.page("users.list", cursor)
         except Declined as refusal:
             if not (cursor and refusal.code == "invalid_cursor"):
                 raise

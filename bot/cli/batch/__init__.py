@@ -1,1 +1,1 @@
-"""Transcripts in, record files out, for a team that approves by merging them."""
+"""`countersign process`: turns transcripts into record files, which a team approves by merging them."""

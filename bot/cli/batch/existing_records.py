@@ -1,4 +1,4 @@
-"""The records already in a folder, as people have left them, for new meetings to be compared with."""
+"""Reads the records in a folder, as people have edited them, for new meetings to be compared with."""
 
 import datetime as dt
 import re
@@ -19,7 +19,7 @@ from agents.records.requirement import Requirement
 ON_MERGE = "approved on merge"
 CLOSED = "Done and answered"
 LINKS: dict[str, tuple[Relation, bool]] = {
-    # As a record's file puts it: the relation, and whether it runs from that record.
+    # For each phrase in a record's file: the relation, and whether it runs from that record.
     "repeats": ("repeats", True),
     "revises": ("revises", True),
     "supersedes": ("supersedes", True),
@@ -35,7 +35,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def read(folder: Path, say: Callable[[str], None]) -> list[Entry[Record]]:
-    """In date order. A file that can't be read is named, and left out."""
+    """Return the approved records in date order. A file that can't be read is reported, and left out."""
     found: dict[str, Entry[Record]] = {}
     for path in files_in(folder):
         try:
@@ -93,7 +93,7 @@ def _links(page: Page) -> Iterator[Link]:
 
 
 def _listed(text: str, heading: str) -> Iterator[tuple[str, str]]:
-    """The ids and words in one of the minutes' lists."""
+    """Yield the id and the words of each point in one of the minutes' lists."""
     for section in markdown_text.sections(text):
         if section.heading.casefold() == heading.casefold():
             for point in section.points:

@@ -1,4 +1,4 @@
-"""Ids that need no counter, so that no other pull request, and not the bot, can have given them out."""
+"""Gives drafts ids made from their meeting, which collide with neither another branch's nor the bot's."""
 
 import re
 from collections import Counter
@@ -13,17 +13,17 @@ from bot.routes import ROUTING
 from bot.store.tables import CounterRow
 
 
-def fingerprint(transcript: Transcript) -> str:
-    """The same for the same words, whatever the file is called and however it was saved."""
+def transcript_hash(transcript: Transcript) -> str:
+    """Return a hash of the words, which does not depend on the file's name or format."""
     return digest([(line.speaker, line.text) for line in transcript.lines])[:8]
 
 
-def id_of(kind: type[Record], result: Processed, words: str) -> str:
-    return f"{kind.prefix}-{result.date:%Y%m%d}-{words}"
+def id_of(kind: type[Record], result: Processed, hash: str) -> str:
+    return f"{kind.prefix}-{result.date:%Y%m%d}-{hash}"
 
 
 def reserve(engine: Engine, ids: Iterable[str]) -> None:
-    """The bot's files have numbered ids. This engine's drafts must not be mistaken for them."""
+    """Move the engine's counters past these ids, so that no draft gets the id of one of the bot's files."""
     numbered = (found for id in ids if (found := re.fullmatch(r"([A-Z]+)-(\d{1,9})", id)))
     highest = dict(sorted((found[1], int(found[2])) for found in numbered))
     with engine.database.write() as session:
@@ -32,19 +32,19 @@ def reserve(engine: Engine, ids: Iterable[str]) -> None:
             session.merge(CounterRow(prefix=prefix, last=max(number, counter.last if counter else 0)))
 
 
-class Names:
-    """The lasting id of each draft that one command has made."""
+class LastingIds:
+    """Replaces the numbered id of each draft that one command makes with its lasting one."""
 
     def __init__(self) -> None:
         self._lasting: dict[str, str] = {}
 
-    def give(self, result: Processed, words: str) -> Processed:
+    def apply(self, result: Processed, hash: str) -> Processed:
         lists = {"overview": result.overview, "items": result.items, "set_aside": result.set_aside}
         counts: Counter[str] = Counter()
         for entry in (entry for entries in lists.values() for entry in entries):
             counts[entry.kind] += 1
             number = "" if entry.kind == Minutes.kind else f"-{counts[entry.kind]}"
-            self._lasting[entry.id] = id_of(ROUTING.kinds[entry.kind], result, words) + number
+            self._lasting[entry.id] = id_of(ROUTING.kinds[entry.kind], result, hash) + number
         return result.model_copy(update={key: list(map(self._renamed, old)) for key, old in lists.items()})
 
     def _renamed(self, entry: Entry) -> Entry:

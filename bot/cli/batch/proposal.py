@@ -1,4 +1,4 @@
-"""A meeting's drafts as record files, and the list of what to check before merging them."""
+"""Writes a meeting's drafts as record files, and lists what to check before merging them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,15 +26,15 @@ HOW = (
     "its line in the minutes. To drop them all, close this pull request."
 )
 ROTATE = "**Rotate these credentials.** They are masked here, but the transcript's own file still has them."
-ROOM = 60_000
-"""Characters of a pull request's body, of which GitHub takes 65,536."""
+MAX_BODY = 60_000
+"""The most characters in a pull request's body. GitHub takes 65,536."""
 
 
 class Proposal:
-    def __init__(self, result: Processed, card_views: Sequence[CardView], words: str) -> None:
-        """`result` has its lasting ids."""
+    def __init__(self, result: Processed, card_views: Sequence[CardView], hash: str) -> None:
+        """`result` must already have its lasting ids. `hash` is that of its transcript."""
         self._result = result
-        origin = Origin(id_of(Meeting, result, words), result.title, result.date, run=0)
+        origin = Origin(id_of(Meeting, result, hash), result.title, result.date, run=0)
         self._shown = [*result.overview, *result.items]
         self._records = {
             shown.id: _record(shown, card_view, origin)
@@ -44,22 +44,22 @@ class Proposal:
             id: pages.path_of(entry) for id, entry in self._records.items() if isinstance(entry.record, KINDS)
         }
         counts = Counter(warning for shown in self._shown for warning in shown.warnings)
-        self._general = [warning for warning, n in counts.items() if n > max(2, len(self._shown) / 2)]
+        self._common_warnings = [warning for warning, n in counts.items() if n > max(2, len(self._shown) / 2)]
 
     @property
     def title(self) -> str:
         return unlinked(f"Records of {self._result.title}, {day(self._result.date)}")
 
     def page(self, id: str, paths: dict[str, str]) -> str:
-        """`paths` has every file that it may link to."""
+        """Return the text of one record's file. `paths` has every file that it may link to."""
         entry, shown = self._records[id], next(one for one in self._shown if one.id == id)
-        doubts = [MERGING, *map(related, shown.relations), *shown.warnings]
+        warnings = [MERGING, *map(related, shown.relations), *shown.warnings]
         if not isinstance(entry.record, Minutes):
-            return pages.render(entry, status=ON_MERGE, paths=paths, warnings=doubts)
+            return pages.render(entry, status=ON_MERGE, paths=paths, warnings=warnings)
         fileless = [one for one in self._shown if one.id not in self.paths]
-        doubts += self._general + [ASSUMED] * self._result.date_assumed
-        doubts += [f"{one.id}: {doubt}" for one in fileless for doubt in self._doubts(one)]
-        items, warnings = list(self._records.values()), list(dict.fromkeys(doubts))
+        warnings += self._common_warnings + [ASSUMED] * self._result.date_assumed
+        warnings += [f"{one.id}: {warning}" for one in fileless for warning in self._warnings_of(one)]
+        items, warnings = list(self._records.values()), list(dict.fromkeys(warnings))
         text = pages.render(entry, status=ON_MERGE, items=items, paths=paths, warnings=warnings)
         closed = markdown_text.bullets(list(self._closed()))
         return f"{text}\n## {CLOSED}\n\n{closed}\n" if closed else text
@@ -67,7 +67,7 @@ class Proposal:
     @property
     def checklist(self) -> str:
         lines = list(self._checklist())
-        fitting = sum(total <= ROOM for total in accumulate(len(line) + 1 for line in lines))
+        fitting = sum(total <= MAX_BODY for total in accumulate(len(line) + 1 for line in lines))
         return "\n".join(lines[:fitting] + ["", "The rest is in the files."] * (fitting < len(lines))) + "\n"
 
     def _checklist(self) -> Iterator[str]:
@@ -78,22 +78,25 @@ class Proposal:
         yield HOW
         if result.masked:
             yield from ("", ROTATE, "", *(f"- {literal(str(one))}" for one in result.masked))
-        if general := self._general + [ASSUMED] * result.date_assumed:
-            yield from ("", *(f"- {literal(warning)}" for warning in general))
-        for heading, doubtful in (("Look closely", True), ("No warnings of their own", False)):
-            if entries := [one for one in self._shown if bool(self._doubts(one)) == doubtful]:
+        if common := self._common_warnings + [ASSUMED] * result.date_assumed:
+            yield from ("", *(f"- {literal(warning)}" for warning in common))
+        for heading, has_warnings in (("Look closely", True), ("No warnings of their own", False)):
+            if entries := [one for one in self._shown if bool(self._warnings_of(one)) == has_warnings]:
                 yield from ("", f"## {heading}", "")
             for one in entries:
                 yield f"- [ ] **{literal(' · '.join((one.id, *one.labels)))}** {literal(clipped(one.text))}"
-                yield from (f"  - {literal(line)}" for line in (*self._doubts(one), *self._unfiled(one)))
+                yield from (f"  - {literal(line)}" for line in (*self._warnings_of(one), *self._unfiled(one)))
         if aside := len(result.set_aside):
             yield from ("", f"Set aside by the checks, and in no file: {aside}.")
 
-    def _doubts(self, shown: Entry) -> list[str]:
-        return [*map(related, shown.relations), *(one for one in shown.warnings if one not in self._general)]
+    def _warnings_of(self, shown: Entry) -> list[str]:
+        return [
+            *map(related, shown.relations),
+            *(one for one in shown.warnings if one not in self._common_warnings),
+        ]
 
     def _unfiled(self, shown: Entry) -> list[str]:
-        """What a reviewer would look for in its file, if it had one."""
+        """Return the facts and the first quote of a draft that has no file of its own to show them."""
         if shown.id in self.paths:
             return []
         said = [clipped(quoted(evidence), pages.QUOTE_LENGTH) for evidence in shown.evidence[:1]]
