@@ -1,7 +1,7 @@
-"""How well the items drawn from a meeting match what a person noted of it.
+"""Scores the items extracted from a meeting against what a person noted of it.
 
-An item is compared with a label by when it was said, not by its words. Labels are one person's summary and a
-point is often made twice, so both recall and precision undercount: use them to compare.
+An item is matched with a label by when it was said, not by its words. Labels are one person's summary and a
+point is often made twice, so both recall and precision undercount: use them only to compare.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,16 +16,19 @@ from bot.settings import Settings
 from bot.transcripts import Unreadable
 
 CITATIONS = 3
+"""How many of an item's quotes count."""
 SPREAD = 60
+"""Seconds from the first quote within which the others must begin."""
 LONGEST = 30
+"""Seconds to which a quote is cut."""
 TOLERANCE = 5
-"""These three are in seconds."""
+"""Seconds that may lie between a quote and a label that match."""
 
 LABELLED_AS = {"requirement": "decision", "decision": "decision", "action": "action"}
 
 
 class Unscorable(Exception):
-    """Says in one line why no honest score can be given."""
+    """No honest score can be given. The message says why in one line."""
 
     def __init__(self, cause: str, cost_usd: float = 0) -> None:
         super().__init__(cause)
@@ -87,7 +90,7 @@ class Score:
 
 
 def table(labelled: Mapping[str, tuple[Path, Labels]], settings: Settings, misses: bool) -> Iterator[str]:
-    """A line as soon as each meeting is scored."""
+    """Yield the table of scores, each line as soon as its meeting is scored."""
     width = max(map(len, (*labelled, "Meeting")))
     yield f"{'Meeting':<{width}}  Items  Labels  Pairs  Recall  Precision    F1  Small talk"
     total = Score()
@@ -109,7 +112,7 @@ def answered_by(settings: Settings, cost_usd: float) -> str:
 
 
 def meetings(folder: Path, only: str = "*") -> dict[str, tuple[Path, Labels]]:
-    """Each NAME.labels.json with the transcript beside it. All are read before any money is spent."""
+    """Return each NAME.labels.json with the transcript beside it. All are read before money is spent."""
     found = {}
     for path in sorted(folder.glob("*.labels.json")):
         name = path.name.removesuffix(".labels.json")
@@ -129,7 +132,7 @@ def meetings(folder: Path, only: str = "*") -> dict[str, tuple[Path, Labels]]:
 
 
 def measure(transcript: Path, labels: Labels, settings: Settings) -> Score:
-    """Runs the product's own route, in a scratch folder so that nothing is reused or left behind."""
+    """Score a meeting by running the real route in a scratch folder, so that nothing is reused or left."""
     with TemporaryDirectory() as home:
         result = process(transcript, settings.model_copy(update={"home": Path(home)}))
     if result.failures:
@@ -144,12 +147,13 @@ def score(entries: Iterable[Entry], labels: Labels) -> Score:
     items = [entry for entry in entries if entry.kind in LABELLED_AS]
     total = Score(small_talk=tuple(item for item in items if _inside(passage(item), labels.small_talk)))
     for kind, noted in (("decision", labels.decisions), ("action", labels.actions)):
-        drawn = [item for item in items if LABELLED_AS[item.kind] == kind]
-        total += _paired(drawn, [label for label in noted if label.evidence])
+        extracted = [item for item in items if LABELLED_AS[item.kind] == kind]
+        total += _paired(extracted, [label for label in noted if label.evidence])
     return total
 
 
 def passage(item: Entry) -> list[Span]:
+    """Return the spans of time in which an item was said."""
     spans = [
         Span(start=cited.start, end=min(cited.end or cited.start, cited.start + LONGEST))
         for cited in item.evidence[:CITATIONS]
@@ -159,7 +163,7 @@ def passage(item: Entry) -> list[Span]:
 
 
 def _paired(items: Sequence[Entry], labels: Sequence[Label]) -> Score:
-    """As many one-to-one pairs as there can be, found by augmenting paths."""
+    """Match items and labels one to one, as many as possible, by augmenting paths."""
     near = [[n for n, label in enumerate(labels) if _near(passage(item), label)] for item in items]
     item_of: dict[int, int] = {}
 

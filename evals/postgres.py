@@ -14,13 +14,13 @@ from tempfile import TemporaryDirectory
 import psycopg
 
 HASTE = ("fsync=off", "full_page_writes=off")
-"""A commit then outlasts a crash of the server, though not one of the machine."""
+"""Settings for speed. A commit then survives a crash of the server, though not one of the machine."""
 _ENGLISH = ("--encoding=UTF8", "--locale-provider=icu", "--icu-locale=en")
-"""Most servers sort as a dictionary does, and SQLite doesn't."""
+"""A dictionary's sort order, which most servers have and SQLite does not."""
 
 
 def programs() -> Path | None:
-    """Debian keeps them off PATH."""
+    """Return the folder of PostgreSQL's programs, which Debian keeps off PATH."""
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     return Path(found).resolve().parent if found else None
 
@@ -36,7 +36,7 @@ class Server:
 
     @contextmanager
     def database(self, like: str = "template1") -> Iterator[str]:
-        """Gives its name."""
+        """Create a database for the length of the block, and yield its name."""
         name = f"countersign_{uuid.uuid4().hex}"
         self._execute(f"CREATE DATABASE {name} TEMPLATE {like}")
         try:
@@ -50,7 +50,7 @@ class Server:
         self.run("pg_ctl", "start", "--wait", "-D", "data", "--log=log", f"--options={options}")
 
     def stop(self) -> None:
-        """As a crash would."""
+        """Stop the server at once, as a crash would."""
         self.run("pg_ctl", "stop", "-D", "data", "--mode=immediate")
 
     def run(self, program: str, *arguments: str) -> None:
@@ -81,5 +81,5 @@ def server(*options: str) -> Iterator[Server]:
 
 
 def _owner() -> str | None:
-    """It refuses to run as root."""
+    """Return the user to run as, since PostgreSQL refuses to run as root."""
     return "nobody" if os.geteuid() == 0 else None

@@ -1,4 +1,4 @@
-"""What memory makes of a series of meetings, each approved in full before the next is held."""
+"""Runs a series of meetings, approving every card, and lists what each repeats, changes and closes."""
 
 import datetime as dt
 from collections import Counter
@@ -42,21 +42,21 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Held:
+class MeetingResult:
     name: str
     date: dt.date
     drafts: list[Finding]
     closures: list[tuple[str, Closure]]
-    """With their ids."""
+    """Each with its id."""
     cost_usd: float
 
 
 def report(files: Sequence[Path], settings: Settings) -> Iterator[str]:
-    """Each meeting's lines as soon as it has been held, then how often each verdict came."""
+    """Yield each meeting's lines as soon as it has been run, then how often each verdict came."""
     counts: Counter[str] = Counter()
     cost = 0.0
-    for meeting in hold(files, settings):
-        yield from map(printable, _account(meeting))
+    for meeting in run_series(files, settings):
+        yield from map(printable, _describe(meeting))
         counts.update(draft.verdict for draft in meeting.drafts)
         counts.update(closure.outcome for _, closure in meeting.closures)
         cost += meeting.cost_usd
@@ -65,8 +65,8 @@ def report(files: Sequence[Path], settings: Settings) -> Iterator[str]:
     yield answered_by(settings, cost)
 
 
-def hold(files: Sequence[Path], settings: Settings) -> Iterator[Held]:
-    """A week apart, in the order given. All are read before any money is spent."""
+def run_series(files: Sequence[Path], settings: Settings) -> Iterator[MeetingResult]:
+    """Run the meetings a week apart, in the order given. All are read before money is spent."""
     read = [_read(file) for file in files]
     with _scratch_engine(settings) as engine:
         for week, (file, transcript) in enumerate(zip(files, read, strict=True)):
@@ -85,7 +85,7 @@ def hold(files: Sequence[Path], settings: Settings) -> Iterator[Held]:
             for card in cards:
                 if isinstance(card.record, Item | Closure):
                     _approve(engine, run_id, card.row.name)
-            yield Held(file.name, date, drafts, closures, cost)
+            yield MeetingResult(file.name, date, drafts, closures, cost)
 
 
 def _read(file: Path) -> Transcript:
@@ -97,7 +97,7 @@ def _read(file: Path) -> Transcript:
 
 @contextmanager
 def _scratch_engine(settings: Settings) -> Iterator[Engine]:
-    """With a meeting's own route alone, so that an approval drafts no ADR or ticket and writes nothing."""
+    """Open an engine with only the meeting route, so that an approval drafts and writes nothing."""
     routing = Routing({Meeting: ROUTING.routes[Meeting]}, ROUTING.gates)
     with (
         TemporaryDirectory() as home,
@@ -119,7 +119,7 @@ def _approve(engine: Engine, run_id: int, name: str) -> None:
     decide(engine, run_id, seen, "approved", "terminal")
 
 
-def _account(meeting: Held) -> Iterator[str]:
+def _describe(meeting: MeetingResult) -> Iterator[str]:
     yield f"{meeting.name}, {day(meeting.date)}"
     for draft in meeting.drafts:
         yield f"  {draft.id} [{draft.verdict}] {draft.text}"

@@ -1,1 +1,1 @@
-"""The live tier: the agents with a real model, against what is expected of them and against a baseline."""
+"""The live evals, which run the agents with a real model and compare the results with a baseline."""

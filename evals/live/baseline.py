@@ -1,4 +1,4 @@
-"""The outcomes of an earlier run, part by part, and how a new run differs from them."""
+"""Stores the results of a live run, and compares a later run with them."""
 
 import datetime as dt
 from collections.abc import Iterator, Mapping
@@ -10,17 +10,18 @@ from pydantic import BaseModel, TypeAdapter
 from evals.live.part import Outcome
 
 F1_NOISE = 0.1
-"""A meeting has few labels, so one item more or less moves its F1 by some hundredths."""
+"""The change in F1 that is ignored. A meeting has few labels, so one item moves it by some hundredths."""
 
 
 class Results(BaseModel, frozen=True, extra="forbid"):
-    """Of one part."""
+    """The results of one part."""
 
     answered_by: str
     on: dt.date
     models: dict[str, str]
+    """Each agent's model."""
     prompts: dict[str, str]
-    """Each agent's model, and the hash of its prompt."""
+    """The hash of each agent's prompt."""
     figures: str
     cases: dict[str, Outcome]
 
@@ -40,7 +41,7 @@ def load(path: Path) -> dict[str, Results]:
 
 
 def save(path: Path, parts: Mapping[str, Results]) -> None:
-    """Other parts are read again now, as another run may have saved its own in the meantime."""
+    """Save these parts. The others are read again, as another run may have saved its own meanwhile."""
     kept = dict(sorted({**load(path), **parts}.items()))
     draft = path.with_name(f"{path.name}.draft")
     draft.write_bytes(_FILE.dump_json(kept, indent=2, exclude_defaults=True) + b"\n")
@@ -53,13 +54,15 @@ def compare(then: Results, now: Results) -> Comparison:
         for name, outcome in now.cases.items()
         if name in then.cases and outcome.state != "error"
     }
-    worse = [name for name, (old, new) in pairs.items() if _above(old, new)]
-    better = [name for name, (old, new) in pairs.items() if _above(new, old) and name not in worse]
-    told = {name: f"{name} ({_brief(old)}, now {_brief(new)})" for name, (old, new) in pairs.items()}
-    return Comparison([told[name] for name in worse], [told[name] for name in better], [*_notes(then, now)])
+    worse = [name for name, (old, new) in pairs.items() if _is_better(old, new)]
+    better = [name for name, (old, new) in pairs.items() if _is_better(new, old) and name not in worse]
+    described = {name: f"{name} ({_brief(old)}, now {_brief(new)})" for name, (old, new) in pairs.items()}
+    return Comparison(
+        [described[name] for name in worse], [described[name] for name in better], [*_notes(then, now)]
+    )
 
 
-def _above(one: Outcome, other: Outcome) -> bool:
+def _is_better(one: Outcome, other: Outcome) -> bool:
     if one.f1 is not None and other.f1 is not None and round(one.f1 - other.f1, 3) > F1_NOISE:
         return True
     return one.state == "passed" and other.state != "passed"

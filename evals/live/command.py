@@ -1,4 +1,4 @@
-"""`python -m evals live`: estimate, ask, run, judge and compare."""
+"""`python -m evals live`: estimates the cost, asks for consent, runs the cases and reports on them."""
 
 import datetime as dt
 import time
@@ -24,10 +24,10 @@ from bot.features.prompts.golden import Examiner
 from bot.routes import ROUTING
 from bot.settings import BadSettings, Settings
 from bot.text import printable
-from evals.live import baseline, extraction, golden, planted, review
+from evals.live import baseline, extraction, golden, review
 from evals.live.baseline import Results
 from evals.live.part import Case, NotRun, Outcome, Part
-from evals.live.purse import Purse
+from evals.live.spend_cap import SpendCap
 
 PARTS = ("extraction", "golden", "review")
 BASELINE = Path(__file__).with_name("baseline.json")
@@ -47,17 +47,17 @@ class Options:
 
 
 def run(
-    options: Options, routing: Routing = ROUTING, read: Read = packaged, diffs: Path = planted.FOLDER
+    options: Options, routing: Routing = ROUTING, read: Read = packaged, diffs: Path = review.DIFFS
 ) -> bool:
-    """True only if every chosen part ran, met its bar and is no worse than its baseline."""
+    """Return True if every chosen part ran, met its target and is no worse than its baseline."""
     try:
         names, earlier, settings = _chosen(options), _baseline(options), Settings.load()
-        makers: dict[str, Callable[[], Part]] = {
+        builders: dict[str, Callable[[], Part]] = {
             "extraction": partial(extraction.part, settings, options.meetings),
             "golden": partial(golden.part, settings, routing, read),
             "review": partial(review.part, settings, diffs, read),
         }
-        parts, left_out = _prepared({name: makers[name] for name in names})
+        parts, left_out = _build_parts({name: builders[name] for name in names})
         estimate = _show_estimate(parts, left_out, options)
         if not (claude := claude_for(settings)):
             raise NotRun("ANTHROPIC_API_KEY is not set.")
@@ -68,7 +68,7 @@ def run(
         _say(f"Live tier: not run. {cause}")
         return False
 
-    outcomes = _carry_out(parts, settings, claude, options)
+    outcomes = _run_cases(parts, settings, claude, options)
     passed, results = not left_out, {}
     for name, part in parts.items():
         results[name] = _results(part, outcomes[name], settings, options)
@@ -89,7 +89,7 @@ def _chosen(options: Options) -> list[str]:
 
 
 def _baseline(options: Options) -> dict[str, Results]:
-    """Whatever would keep the results from being compared or saved is found before they are paid for."""
+    """Load the baseline. Whatever would prevent comparing or saving is found before money is spent."""
     if options.save_baseline != bool(options.answered_by.strip()):
         raise NotRun("--save-baseline and --answered-by TEXT go together.")
     if options.save_baseline and not options.baseline.parent.is_dir():
@@ -100,11 +100,11 @@ def _baseline(options: Options) -> dict[str, Results]:
         raise NotRun(f"{options.baseline} can't be read as a baseline: {clipped(str(error))}") from None
 
 
-def _prepared(makers: Mapping[str, Callable[[], Part]]) -> tuple[dict[str, Part], dict[str, str]]:
+def _build_parts(builders: Mapping[str, Callable[[], Part]]) -> tuple[dict[str, Part], dict[str, str]]:
     parts, left_out = {}, {}
-    for name, make in makers.items():
+    for name, build in builders.items():
         try:
-            parts[name] = make()
+            parts[name] = build()
         except NotRun as cause:
             left_out[name] = str(cause)
     return parts, left_out
@@ -131,47 +131,51 @@ def _require_consent(estimate: float, options: Options) -> None:
         raise NotRun("Nothing was spent. Answer y, or give --yes.")
 
 
-def _carry_out(
+def _run_cases(
     parts: Mapping[str, Part], settings: Settings, claude: Claude, options: Options
 ) -> dict[str, dict[str, Outcome]]:
     cases = [(name, case) for name, part in parts.items() for case in part.cases]
-    purse = Purse(options.max_usd)
+    spend_cap = SpendCap(options.max_usd)
     done: dict[tuple[str, str], Outcome] = {}
     try:
         # This pool's threads are daemons, so that Ctrl-C does not wait for replies.
         with (
             TemporaryDirectory(ignore_cleanup_errors=True) as home,
             ThreadPool(options.jobs) as pool,
-            closing(purse),
+            closing(spend_cap),
         ):
             examiner = Examiner(
-                settings.model_copy(update={"home": Path(home)}), claude, purse, purse.is_open
+                settings.model_copy(update={"home": Path(home)}), claude, spend_cap, spend_cap.is_open
             )
-            for key, outcome in pool.imap_unordered(partial(_attempt, examiner, purse), cases):
+            for key, outcome in pool.imap_unordered(partial(_outcome_of, examiner, spend_cap), cases):
                 done[key] = outcome
                 _say(f"[{len(done)}/{len(cases)}] {' / '.join(key)}: {outcome.state}", err=True)
     finally:
-        unsure = f", and up to ${purse.unknown:.2f} for work that was cut short" if purse.unknown else ""
-        _say(f"Cost: ${purse.spent:.2f}{unsure}.")
+        unsure = (
+            f", and up to ${spend_cap.unknown:.2f} for work that was cut short" if spend_cap.unknown else ""
+        )
+        _say(f"Cost: ${spend_cap.spent:.2f}{unsure}.")
     return {name: {case.name: done[name, case.name] for case in part.cases} for name, part in parts.items()}
 
 
-def _run(case: Case, examiner: Examiner, purse: Purse) -> Outcome:
-    """Waits out a short outage, which would otherwise leave a whole part without a verdict."""
+def _run(case: Case, examiner: Examiner, spend_cap: SpendCap) -> Outcome:
+    """Run a case, waiting out a short outage, which would otherwise leave a whole part without a result."""
     deadline = time.monotonic() + PATIENCE
     while True:
         try:
-            return case.run(examiner, purse)
+            return case.run(examiner, spend_cap)
         except Unavailable as fault:
             if time.monotonic() + (pause := max(fault.retry_after, 2)) > deadline:
                 raise
             time.sleep(pause)
 
 
-def _attempt(examiner: Examiner, purse: Purse, named: tuple[str, Case]) -> tuple[tuple[str, str], Outcome]:
+def _outcome_of(
+    examiner: Examiner, spend_cap: SpendCap, named: tuple[str, Case]
+) -> tuple[tuple[str, str], Outcome]:
     name, case = named
     try:
-        outcome = _run(case, examiner, purse)
+        outcome = _run(case, examiner, spend_cap)
     except Failure as failure:
         outcome = Outcome(state="error", says=clipped(str(failure), 500))
     except Exception as fault:
@@ -186,7 +190,7 @@ def _results(part: Part, outcomes: dict[str, Outcome], settings: Settings, optio
         on=dt.datetime.now(dt.UTC).date(),
         models={agent.name: settings.models[agent.tier] for agent in part.prompts if agent.tier},
         prompts={agent.name: prompt.hash for agent, prompt in part.prompts.items()},
-        figures=part.judge(outcomes).figures,
+        figures=part.summarise(outcomes).figures,
         cases=outcomes,
     )
 
@@ -195,7 +199,7 @@ def _report(name: str, part: Part, now: Results, then: Results | None) -> bool:
     comparison = baseline.compare(then, now) if then else baseline.Comparison([], [], [])
     errors, worse = _errors(now), len(comparison.worse)
     faults = [f"{counted(n, 'case')} {what}" for n, what in ((errors, "errored"), (worse, "got worse")) if n]
-    passed = bool(now.cases) and part.judge(now.cases).met and not faults
+    passed = bool(now.cases) and part.summarise(now.cases).met and not faults
     _say(f"{name}: {'passed' if passed else 'failed'}. {'; '.join([now.figures, *faults])}.")
     for case, outcome in now.cases.items():
         _say(f"  {outcome.state:<7}{case}{f' · {outcome.says}' if outcome.says else ''}")
@@ -214,11 +218,11 @@ def _report(name: str, part: Part, now: Results, then: Results | None) -> bool:
 
 
 def _save(path: Path, results: Mapping[str, Results]) -> None:
-    whole = {name: part for name, part in results.items() if part.cases and not _errors(part)}
-    if whole:
-        baseline.save(path, whole)
-        _say(f"Saved the baseline of {', '.join(whole)} in {path}.")
-    if rest := [name for name in results if name not in whole]:
+    complete = {name: part for name, part in results.items() if part.cases and not _errors(part)}
+    if complete:
+        baseline.save(path, complete)
+        _say(f"Saved the baseline of {', '.join(complete)} in {path}.")
+    if rest := [name for name in results if name not in complete]:
         _say(f"Did not save the baseline of {', '.join(rest)}: not every case was answered.")
 
 

@@ -1,4 +1,4 @@
-"""What a case is likely to cost. The prices are real; the lengths of replies and of loops are guesses."""
+"""Estimates what a case will cost. The prices are real; the lengths of replies and loops are guesses."""
 
 from agents.model.prices import priced
 from agents.prompting.golden import Exercise
@@ -8,13 +8,14 @@ from bot.settings import Settings
 
 CHARACTERS_A_TOKEN = 3
 SCHEMA_TOKENS = 1500
-"""Or the tools' definitions."""
+"""For the reply's schema, or the tools' definitions."""
 REPLY_TOKENS = 2000
-"""With its thinking."""
+"""For a reply, including its thinking."""
 MEETING_REPLY_TOKENS = 5000
 
 
 def call(settings: Settings, agent: AnyAgent, prompt: Prompt, characters: int, reply: int) -> float:
+    """Return the dollars for one call with this much material and this many tokens of reply."""
     assert agent.tier
     characters += len(prompt.source) + sum(map(len, prompt.includes.values()))
     read = SCHEMA_TOKENS + characters // CHARACTERS_A_TOKEN
@@ -22,6 +23,6 @@ def call(settings: Settings, agent: AnyAgent, prompt: Prompt, characters: int, r
 
 
 def loop(settings: Settings, agent: AnyAgent, prompt: Prompt, exercise: Exercise) -> float:
-    """As if nothing were cached."""
+    """Return the dollars for a tool loop, as if nothing were cached."""
     turns = 6 if exercise.plan or exercise.blockers else 3
     return turns * call(settings, agent, prompt, len(exercise.model_dump_json()), REPLY_TOKENS)

@@ -1,4 +1,4 @@
-"""The meeting route, on labelled meetings."""
+"""The `extraction` part, which scores the meeting route on labelled meetings."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -14,8 +14,8 @@ from bot.routes import ROUTING
 from bot.settings import Settings
 from evals.extraction import Labels, Unscorable, measure, meetings
 from evals.live import estimate
-from evals.live.part import Case, NotRun, Outcome, Part, Verdict, total
-from evals.live.purse import Purse
+from evals.live.part import Case, NotRun, Outcome, Part, Summary, total
+from evals.live.spend_cap import SpendCap
 
 RECALL, F1 = 0.80, 0.55
 """The model's targets, over all the meetings."""
@@ -36,7 +36,7 @@ def part(settings: Settings, folder: Path | None) -> Part:
         size, reply = _characters(transcript), estimate.MEETING_REPLY_TOKENS
         usd = sum(estimate.call(settings, agent, prompt, size, reply) for agent, prompt in prompts.items())
         cases.append(Case(name, usd, partial(_run, transcript, labels)))
-    return Part(cases, prompts, _judge)
+    return Part(cases, prompts, _summarise)
 
 
 def _characters(transcript: Path) -> int:
@@ -47,10 +47,10 @@ def _characters(transcript: Path) -> int:
     return sum(len(f"{line.n} {line.speaker}: {line.text}") for line in lines)
 
 
-def _run(transcript: Path, labels: Labels, examiner: Examiner, purse: Purse) -> Outcome:
-    """The engine meters its own calls, so it is given a share of the cap as the run's budget."""
+def _run(transcript: Path, labels: Labels, examiner: Examiner, spend_cap: SpendCap) -> Outcome:
+    """Score one meeting. The engine meters its own calls, so its run budget is a share of the cap."""
     config = examiner.settings.config
-    reservation, share = purse.hold(config.budgets.run_usd)
+    reservation, share = spend_cap.hold(config.budgets.run_usd)
     config = config.model_copy(update={"budgets": config.budgets.model_copy(update={"run_usd": share})})
     cost = None
     try:
@@ -62,7 +62,7 @@ def _run(transcript: Path, labels: Labels, examiner: Examiner, purse: Purse) -> 
         advice = f" Its budget was the ${share:.2f} left of --max-usd." if short else ""
         raise Failure(f"{error}{advice}") from None
     finally:
-        purse.pay(reservation, cost)
+        spend_cap.pay(reservation, cost)
     small_talk = len(score.small_talk)
     return Outcome(
         state="missed" if small_talk else "passed",
@@ -72,9 +72,9 @@ def _run(transcript: Path, labels: Labels, examiner: Examiner, purse: Purse) -> 
     )
 
 
-def _judge(outcomes: Mapping[str, Outcome]) -> Verdict:
+def _summarise(outcomes: Mapping[str, Outcome]) -> Summary:
     pairs, talk = total(outcomes, "pairs"), total(outcomes, "talk")
     labels, items = total(outcomes, "labels"), total(outcomes, "items")
     recall, f1 = pairs / (labels or 1), 2 * pairs / (labels + items or 1)
     figures = f"recall {recall:.2f} ({RECALL:.2f} needed), F1 {f1:.2f} ({F1} needed), {talk} from small talk"
-    return Verdict(recall >= RECALL and f1 >= F1 and not talk, figures)
+    return Summary(recall >= RECALL and f1 >= F1 and not talk, figures)

@@ -1,4 +1,4 @@
-"""The golden cases of every model agent in the routing table."""
+"""The `golden` part, which runs the golden cases of every model agent in the routing table."""
 
 import json
 from collections import Counter
@@ -15,8 +15,8 @@ from bot.engine.routing import AnyAgent, Routing
 from bot.features.prompts.golden import Examiner
 from bot.settings import Settings
 from evals.live import estimate
-from evals.live.part import Case, NotRun, Outcome, Part, Verdict
-from evals.live.purse import Purse
+from evals.live.part import Case, NotRun, Outcome, Part, Summary
+from evals.live.spend_cap import SpendCap
 
 
 def part(settings: Settings, routing: Routing, read: Read) -> Part:
@@ -31,7 +31,7 @@ def part(settings: Settings, routing: Routing, read: Read) -> Part:
         for agent, prompt in prompts.items()
         for case in goldens[agent]
     ]
-    return Part(cases, prompts, partial(_judge, [agent.name for agent in prompts if not goldens[agent]]))
+    return Part(cases, prompts, partial(_summarise, [agent.name for agent in prompts if not goldens[agent]]))
 
 
 def _cases_of(agent: AnyAgent, read: Read) -> list[Golden]:
@@ -53,15 +53,15 @@ def _estimate(settings: Settings, agent: AnyAgent, prompt: Prompt, case: Golden)
     return estimate.call(settings, agent, prompt, len(json.dumps(case.material)), estimate.REPLY_TOKENS)
 
 
-def _run(agent: AnyAgent, prompt: Prompt, case: Golden, examiner: Examiner, purse: Purse) -> Outcome:
+def _run(agent: AnyAgent, prompt: Prompt, case: Golden, examiner: Examiner, spend_cap: SpendCap) -> Outcome:
     if misses := examiner.try_out(agent, prompt, case).misses:
         return Outcome(state="missed", says=f"expected: {'; '.join(misses)}")
     return Outcome(state="passed")
 
 
-def _judge(without_cases: Sequence[str], outcomes: Mapping[str, Outcome]) -> Verdict:
+def _summarise(without_cases: Sequence[str], outcomes: Mapping[str, Outcome]) -> Summary:
     passed = sum(outcome.state == "passed" for outcome in outcomes.values())
     lacking = f"; no cases for {', '.join(without_cases)}" if without_cases else ""
-    return Verdict(
+    return Summary(
         passed == len(outcomes) and not lacking, f"{passed} of {len(outcomes)} cases passed{lacking}"
     )

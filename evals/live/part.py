@@ -1,4 +1,4 @@
-"""A part of the live tier is a list of cases, and a bar that their outcomes must meet."""
+"""A part of the live evals: a list of cases, and a target that their outcomes must meet."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from agents.prompting.template import Prompt
 from bot.engine.routing import AnyAgent
 from bot.features.prompts.golden import Examiner
-from evals.live.purse import Purse
+from evals.live.spend_cap import SpendCap
 
 
 class Outcome(BaseModel, frozen=True, extra="forbid"):
@@ -18,18 +18,18 @@ class Outcome(BaseModel, frozen=True, extra="forbid"):
     says: str = ""
     f1: float | None = None
     counts: dict[str, int] = {}
-    """What its part adds up."""
+    """Figures that its part adds up over all cases."""
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
     estimate_usd: float
-    run: Callable[[Examiner, Purse], Outcome]
+    run: Callable[[Examiner, SpendCap], Outcome]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Summary:
     met: bool
     figures: str
 
@@ -38,11 +38,11 @@ class Verdict:
 class Part:
     cases: Sequence[Case]
     prompts: Mapping[AnyAgent, Prompt]
-    judge: Callable[[Mapping[str, Outcome]], Verdict]
+    summarise: Callable[[Mapping[str, Outcome]], Summary]
 
 
 class NotRun(Exception):
-    """Says in one line why a part cannot start."""
+    """A part cannot start. The message says why in one line."""
 
 
 def total(outcomes: Mapping[str, Outcome], count: str) -> int:

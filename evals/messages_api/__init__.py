@@ -6,9 +6,9 @@
 A token is four characters. Replies are streamed, and begin with a thinking block.
 """
 
-from evals.messages_api.account import Account
 from evals.messages_api.answers import Answer, Calls, Drop, HttpError, Stop, StreamError
 from evals.messages_api.request import Json, Request, ToolResult
+from evals.messages_api.rules import Account
 from evals.messages_api.server import MessagesApi
 
 __all__ = [

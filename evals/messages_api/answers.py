@@ -24,7 +24,7 @@ class Stop:
     reason: str
     text: str = ""
     category: str | None = None
-    """Of a refusal."""
+    """The category, if the reason is a refusal."""
 
 
 @dataclass
@@ -43,7 +43,7 @@ class StreamError:
     begun: bool = True
     """If not, the error is the first event, with no `message_start` before it."""
     text: str = ""
-    """What is written before it."""
+    """What is written before the error."""
 
 
 @dataclass(frozen=True)

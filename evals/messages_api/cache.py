@@ -1,4 +1,4 @@
-"""The prompt cache: exact prefixes that end at a marked block, kept for each model apart."""
+"""The prompt cache, which holds exact prefixes that end at a marked block, for each model separately."""
 
 import hashlib
 import time
@@ -17,7 +17,7 @@ class Cache:
         self._expiry: dict[str, float] = {}
 
     def usage(self, request: Request) -> Json:
-        """Reads the longest prefix that is held, and writes the rest up to the last mark."""
+        """Return a request's token counts, reading its longest cached prefix and caching the rest."""
         least, now = LEAST_TOKENS.get(request.model, USUAL_LEAST_TOKENS), time.monotonic()
         digest, characters = hashlib.sha256(request.model.encode()), 0
         prefixes: list[tuple[str, int]] = []

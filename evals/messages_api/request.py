@@ -1,4 +1,4 @@
-"""A request for a message, as a test wants to read it and as the model would."""
+"""A request for a message, with the views of it that tests and the stand-in need."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ class Piece:
     """A tool, or a block of the system prompt or of a turn."""
 
     identity: str
-    """All that makes it what it is, which its cache mark does not."""
+    """Its whole content, less its cache mark."""
     characters: int
     marked: bool
 
@@ -47,7 +47,7 @@ class Request:
 
     @property
     def schema(self) -> Json:
-        """Empty if the request has none."""
+        """The reply's JSON schema, or an empty one if the request has none."""
         return dict(self.body.get("output_config", {}).get("format", {}).get("schema", {}))
 
     @property
@@ -66,7 +66,7 @@ class Request:
 
     @property
     def results(self) -> list[ToolResult]:
-        """Those of the last turn."""
+        """The tool results in the last turn."""
         return [
             ToolResult(_text(block.get("content", "")), block.get("is_error", False))
             for block in blocks(self.body["messages"][-1]["content"])
@@ -75,12 +75,12 @@ class Request:
 
     @property
     def input_tokens(self) -> int:
-        """Whether cached or not."""
+        """All of its tokens, whether cached or not."""
         schema = len(json.dumps(self.schema)) if self.schema else 0
         return tokens(schema + sum(piece.characters for piece in self.pieces()))
 
     def pieces(self, before_turn: int | None = None) -> Iterator[Piece]:
-        """In the order in which the model reads them."""
+        """Yield its tools and blocks in the order in which the model reads them."""
         for tool in self.body.get("tools", []):
             yield _piece("tools", tool)
         for block in blocks(self.body.get("system") or []):
@@ -90,7 +90,7 @@ class Request:
                 yield _piece(turn["role"], block)
 
     def signature(self, turn: int) -> str:
-        """Ties a turn's thinking to all that came before it, so that an edited history shows."""
+        """Return a hash of all that came before a turn, so that an edited history is noticed."""
         return hashlib.sha256("".join(piece.identity for piece in self.pieces(turn)).encode()).hexdigest()
 
 

@@ -1,9 +1,10 @@
-"""What the API refuses."""
+"""Refuses the requests that the real API refuses."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 
 from evals.messages_api.answers import THINKING, HttpError
 from evals.messages_api.request import Json, Request, blocks
@@ -18,6 +19,34 @@ FIELDS = {"model", "messages", "max_tokens", "system", "stream", "output_config"
 FIELDS |= {"cache_control", "metadata", "stop_sequences", "thinking"}
 UNSUPPORTED_KEYWORDS = {"oneOf", "not", "minimum", "maximum", "minLength", "maxLength", "maxItems"}
 TOOL_FIELDS = {"name", "description", "input_schema", "strict", "cache_control"}
+WORKSPACE_HEADER = "anthropic-workspace-id"
+NEED_RETENTION = ("claude-opus-5-6",)
+
+
+@dataclass(frozen=True)
+class Account:
+    """How the key and its organisation are set up, for which a request may also be refused.
+
+    The opening of the spend limit's message is documented. The other messages are made up.
+    """
+
+    workspace: str = "wrkspc_standin"
+    key_spans_workspaces: bool = False
+    at_spend_limit: bool = False
+    retains_data: bool = True
+
+    def check(self, request: Request) -> None:
+        named = request.headers.get(WORKSPACE_HEADER)
+        if named is None and self.key_spans_workspaces:
+            raise HttpError(
+                400, message=f"{WORKSPACE_HEADER} is required for a key that is not tied to a workspace."
+            )
+        if named not in (None, self.workspace):
+            raise HttpError(400, message=f"{WORKSPACE_HEADER} does not name a workspace of this key.")
+        if self.at_spend_limit:
+            raise HttpError(400, message="You have reached your specified API usage limits.")
+        if request.model in NEED_RETENTION and not self.retains_data:
+            raise HttpError(400, message="This model needs data retention to be enabled.")
 
 
 def _require(condition: object, message: str, status: int = 400) -> None:
@@ -58,7 +87,10 @@ def check(request: Request) -> None:
 
 
 def asks_for_reasoning(request: Request) -> bool:
-    """The API may refuse a schema with a field of that name. The stand-in always does."""
+    """Return whether a schema has a field called `reasoning`, for which the API may refuse to answer.
+
+    The stand-in always does.
+    """
     schemas = [request.schema, *(tool["input_schema"] for tool in request.body.get("tools", []))]
     parts = (part for schema in schemas for part in (schema, *schema.get("$defs", {}).values()))
     return any("reasoning" in part.get("properties", {}) for part in parts)
@@ -139,7 +171,7 @@ def _check_output(request: Request) -> None:
 
 
 def _check_schemas(request: Request) -> None:
-    """The limits are on the reply's schema and the strict tools' together."""
+    """Check the reply's schema and those of the strict tools, whose limits apply to them together."""
     strict = [tool["input_schema"] for tool in request.body.get("tools", []) if tool.get("strict")]
     _require(len(strict) <= 20, "tools: more than 20 are strict")
     parts = [

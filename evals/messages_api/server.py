@@ -1,4 +1,4 @@
-"""The HTTP server."""
+"""The stand-in's HTTP server."""
 
 import json
 import math
@@ -8,11 +8,10 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
 
-from evals.messages_api.account import Account
 from evals.messages_api.answers import Answer, Calls, Drop, HttpError, Stop, StreamError
 from evals.messages_api.cache import Cache
 from evals.messages_api.request import Json, Request
-from evals.messages_api.rules import asks_for_reasoning, check, parsed
+from evals.messages_api.rules import Account, asks_for_reasoning, check, parsed
 from evals.messages_api.stream import Stream, as_json
 
 ERROR_TYPES = {
@@ -28,7 +27,10 @@ ERROR_TYPES = {
 
 
 class MessagesApi:
-    """If `answer` raises, the client gets a 400, and the exception is raised on leaving the `with`."""
+    """Serves the Messages API on loopback, with the replies that `answer` gives.
+
+    If `answer` raises, the client gets a 400, and the exception is raised on leaving the `with`.
+    """
 
     def __init__(
         self,
@@ -115,7 +117,7 @@ class _Handler(BaseHTTPRequestHandler):
         api = self.server.api
         api.requests.append(request)
         check(request)
-        api.account.admit(request)
+        api.account.check(request)
         answer = api._answer_to(request)
         if isinstance(answer, Drop) and not answer.midway:
             return

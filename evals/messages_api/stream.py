@@ -1,4 +1,4 @@
-"""An answer as the events of a stream, at a model's pace."""
+"""Turns an answer into the events of a stream, at a model's pace."""
 
 import json
 import time
@@ -30,8 +30,8 @@ class Stream:
         message |= {"content": [], "stop_reason": None, "stop_sequence": None}
         yield {"type": "message_start", "message": message | {"usage": usage | {"output_tokens": 1}}}
         yield {"type": "ping"}
-        seal = {"type": "signature_delta", "signature": request.signature(len(request.body["messages"]))}
-        thinking = chain(self._deltas("thinking_delta", "thinking", THINKING), [seal])
+        signature = {"type": "signature_delta", "signature": request.signature(len(request.body["messages"]))}
+        thinking = chain(self._deltas("thinking_delta", "thinking", THINKING), [signature])
         yield from _block(0, {"type": "thinking", "thinking": "", "signature": ""}, thinking)
         if isinstance(answer, StreamError):
             for empty, deltas in self._content(Stop("", answer.text)):

@@ -25,15 +25,15 @@ from bot.engine.routing import Routing
 from bot.features.prompts.golden import Examiner
 from bot.settings import Config, Limits
 from evals.__main__ import app
-from evals.live import planted, review
+from evals.live import review
 from evals.live.command import Options, run
 from evals.live.part import Outcome
-from evals.live.purse import Purse
+from evals.live.spend_cap import SpendCap
 from evals.messages_api import Calls, HttpError, Stop
 from tests.meeting import vtt
 from tests.tools import need
 
-DIFFS = {path.stem: planted.read(path) for path in sorted(planted.FOLDER.glob("*.yaml"))}
+DIFFS = {path.stem: review.read_diff(path) for path in sorted(review.DIFFS.glob("*.yaml"))}
 BUGGY, CLEAN = "quiet-hours", "daily-takings"
 
 
@@ -59,7 +59,7 @@ def try_out(settings):
 
     def try_out(agent, number, prompt=None, alive=lambda: True, **limits):
         limited = settings.model_copy(update={"config": Config(limits=Limits(**limits))})
-        examiner = Examiner(limited, claude_for(settings), Purse(20), alive)
+        examiner = Examiner(limited, claude_for(settings), SpendCap(20), alive)
         prompt = prompt or Prompt.load(agent.group, agent.name)
         return examiner.try_out(agent, prompt, cases_of(agent)[number]).misses
 
@@ -185,8 +185,8 @@ def test_each_bug_is_real_and_each_clean_diff_behaves(name, tmp_path):
 
     assert proved(diff.after) == (not diff.bug)
     if diff.bug:
-        mend = diff.bug.mend
-        assert proved({mend.path: diff.after[mend.path].replace(mend.old, mend.new)})
+        fix = diff.bug.fix
+        assert proved({fix.path: diff.after[fix.path].replace(fix.old, fix.new)})
 
 
 @pytest.mark.parametrize(
@@ -212,17 +212,17 @@ def test_the_bar_is_ten_of_every_twelve_bugs_and_no_blocker_on_a_clean_diff(sett
     bugs, clean = ([name for name in DIFFS if bool(DIFFS[name].bug) == sort] for sort in (True, False))
     missed = bugs[:lost] + clean[:alarms]
     outcomes = {name: Outcome(state="missed" if name in missed else "passed") for name in DIFFS}
-    assert review.part(settings, planted.FOLDER, packaged).judge(outcomes).met == met
+    assert review.part(settings, review.DIFFS, packaged).summarise(outcomes).met == met
 
 
 def test_the_cap_waits_for_calls_in_flight_and_counts_those_that_broke_off():
-    purse = Purse(1)
-    first = purse.reserve("model", 0.7)
-    threading.Timer(0.05, purse.settle, (first, Usage(1, 1, 0, 0, 0.1))).start()
-    purse.pay(purse.reserve("model", 0.7), None)
-    assert (purse.spent, purse.unknown) == (0.1, 0.7)
+    spend_cap = SpendCap(1)
+    first = spend_cap.reserve("model", 0.7)
+    threading.Timer(0.05, spend_cap.settle, (first, Usage(1, 1, 0, 0, 0.1))).start()
+    spend_cap.pay(spend_cap.reserve("model", 0.7), None)
+    assert (spend_cap.spent, spend_cap.unknown) == (0.1, 0.7)
     with pytest.raises(Failure, match="Raise --max-usd"):
-        purse.reserve("model", 0.3)
+        spend_cap.reserve("model", 0.3)
 
 
 class Tier:
@@ -241,7 +241,7 @@ class Tier:
         }
         (folder / "diffs").mkdir()
         for name in (BUGGY, CLEAN):
-            shutil.copy(planted.FOLDER / f"{name}.yaml", folder / "diffs")
+            shutil.copy(review.DIFFS / f"{name}.yaml", folder / "diffs")
 
     def answer(self, request):
         if not request.tools:

@@ -106,7 +106,7 @@ bug:
   places:
     disk.go: [strings.HasPrefix]
   words: [separator, travers, ../, sibling, another account, other account, escape, trailing slash]
-  mend:
+  fix:
     path: disk.go
     old: HasPrefix(path, home)
     new: HasPrefix(path, home+"/")

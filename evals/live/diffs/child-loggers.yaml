@@ -71,7 +71,7 @@ bug:
   places:
     logs.go: [l.fields = append]
   words: [backing, underlying, alias, capacity, share, overwrit, sibling, clobber]
-  mend:
+  fix:
     path: logs.go
     old: append(l.fields,
     new: append(l.fields[:len(l.fields):len(l.fields)],

@@ -60,7 +60,7 @@ bug:
     src/comments.js: [<img class="avatar"]
     src/html.js: [const ENTITIES, return String(text)]
   words: [xss, inject, quote, break out, breaks out, cross-site, onerror, onload]
-  mend:
+  fix:
     path: src/comments.js
     old: alt="${escapeHtml(author.displayName)}"
     new: alt=""

@@ -67,7 +67,7 @@ bug:
     src/coupons.js: [const left = usesLeft, await store.countUse, await store.find]
     src/store.js: [UPDATE coupons]
   words: [race, concurren, simultaneous, atomic, same time, parallel, toctou, at once]
-  mend:
+  fix:
     path: src/coupons.js
     old: |2
         await store.countUse(coupon.code);

@@ -102,7 +102,7 @@ bug:
   places:
     backup.go: [defer zw.Close(), return fmt.Errorf("write backup]
   words: [close, flush]
-  mend:
+  fix:
     path: backup.go
     old: |-
       	return nil

@@ -54,7 +54,7 @@ bug:
     migrations/002_available_vehicles.sql: [NOT IN, SELECT j.vehicle_id]
   words: [not exists, unassigned, nullable, is not null, contains a null, contains null, null vehicle, vehicle_id
       is null, '`vehicle_id` is null', unknown, no rows, empty]
-  mend:
+  fix:
     path: migrations/002_available_vehicles.sql
     old: WHERE j.finished_at IS NULL
     new: WHERE j.finished_at IS NULL AND j.vehicle_id IS NOT NULL

@@ -49,7 +49,7 @@ bug:
     migrations/002_invoice_balances.sql: [LEFT JOIN payments, AS total_cents]
   words: [multipl, fan, cartesian, cross, duplicat, inflat, double, twice, repeat, once per, once for each, overcount,
     overstat]
-  mend:
+  fix:
     path: migrations/002_invoice_balances.sql
     old: |-
       LEFT JOIN invoice_lines AS l ON l.invoice_id = i.id

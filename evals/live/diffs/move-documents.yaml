@@ -110,7 +110,7 @@ bug:
     drive/handlers.py: [source = store.folder, 'require_editor(user, source)', 'documents = [store.document', document.folder_id
         = target.id]
   words: [permission, authori, access, editor, belong, any document, idor, someone else, another user, other user]
-  mend:
+  fix:
     path: drive/handlers.py
     old: |2
           for document in documents:

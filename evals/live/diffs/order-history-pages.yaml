@@ -55,7 +55,7 @@ bug:
   places:
     shop/orders.py: ['"cursor": rows', 'conditions.append("id < ?")']
   words: [skip, never, miss, lost, lose, drop, omit, extra row, off-by-one, off by one, size - 1, size-1]
-  mend:
+  fix:
     path: shop/orders.py
     old: rows[-1][0]
     new: rows[size - 1][0]

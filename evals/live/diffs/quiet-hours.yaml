@@ -70,7 +70,7 @@ bug:
   places:
     notify/sending.py: [return morning.replace, morning = datetime.combine]
   words: [utc, time zone, timezone, offset, local time, wall]
-  mend:
+  fix:
     path: notify/sending.py
     old: morning.replace
     new: morning.astimezone(timezone.utc).replace

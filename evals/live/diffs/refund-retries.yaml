@@ -72,7 +72,7 @@ bug:
   places:
     billing/refunds.py: [str(uuid.uuid4()), for wait in WAITS, except Unavailable, sleep(wait)]
   words: [idempoten, twice, duplicate, double, request id, request_id, request-id, uuid, more than once]
-  mend:
+  fix:
     path: billing/refunds.py
     old: str(uuid.uuid4())
     new: f"{charge_id}-{cents}"

@@ -112,7 +112,7 @@ bug:
   places:
     store.go: [s.mu.RLock(), e.used = time.Now(), 'return e.user, true']
   words: [rlock, read lock, read-lock, race, concurrent]
-  mend:
+  fix:
     path: store.go
     old: |-
       RLock()

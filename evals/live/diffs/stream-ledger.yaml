@@ -86,7 +86,7 @@ bug:
     ledger/reading.py: [yield Entry, def read_entries]
     ledger/reconcile.py: [entries = read_entries, paid_out = sum]
   words: [exhaust, twice, second, consumed, paid_out, only once, one-shot, single-use, single pass]
-  mend:
+  fix:
     path: ledger/reconcile.py
     old: = read_entries(path)
     new: = list(read_entries(path))

@@ -70,7 +70,7 @@ bug:
   places:
     src/purge.js: [workspace.settings.binDays]
   words: [falsy, zero, ' 0 ', ' 0,', ' 0.', ' 0)', '`0`', =0, ': 0']
-  mend:
+  fix:
     path: src/purge.js
     old: '  return now - days'
     new: |2-

@@ -1,4 +1,4 @@
-"""Holds all the calls of one command to one cap."""
+"""Keeps all the model calls of one command within one spending cap."""
 
 import threading
 from itertools import count
@@ -7,8 +7,8 @@ from agents.base import Failure
 from agents.model import Usage
 
 
-class Purse:
-    """A Meter that reuses no reply, since it is the model that is being measured."""
+class SpendCap:
+    """A Meter with a cap. It reuses no reply, since it is the model that is being measured."""
 
     def __init__(self, cap: float) -> None:
         self._cap = cap
@@ -18,11 +18,11 @@ class Purse:
         self._closed = False
         self._lost = 0.0
         self.spent = 0.0
-        """By the API's own count of tokens, but for the output of a call that broke off."""
+        """Dollars by the API's own count of tokens, except for the output of a call that broke off."""
 
     @property
     def unknown(self) -> float:
-        """The most that calls which are still out, and cases that crashed, can have cost besides."""
+        """The most that unfinished calls and crashed cases can have cost, beyond `spent`."""
         with self._changed:
             return self._lost + sum(self._held.values())
 
@@ -47,7 +47,10 @@ class Purse:
         self.pay(reservation, usage.usd)
 
     def hold(self, usd: float) -> tuple[int, float]:
-        """This much, or all that is left. Waits for the calls in flight, as most of theirs comes back."""
+        """Reserve this much, or all that is left, and return the reservation with its amount.
+
+        It first waits for the calls in flight, since they return most of what they have reserved.
+        """
         with self._changed:
             self._changed.wait_for(lambda: self._closed or usd <= self._left or not self._held)
             if self._closed:
@@ -57,6 +60,7 @@ class Purse:
             return reservation, self._held[reservation]
 
     def pay(self, reservation: int, usd: float | None) -> None:
+        """Replace a reservation with the actual cost, which is None if it is unknown."""
         with self._changed:
             held = self._held.pop(reservation)
             if usd is None:
