@@ -71,7 +71,7 @@ def test_a_post_takes_the_ledger_and_an_update_a_deletion_or_an_ephemeral_messag
     api.call("chat.update", channel=channel, ts=ts, text="Goodbye")
     assert [message.words for message in workspace.messages(channel)] == ["Goodbye"]
     api.delete(channel, ts)
-    api.whisper(channel, None, ana.id, notice("Only for you"))
+    api.post_ephemeral(channel, None, ana.id, notice("Only for you"))
     assert (workspace.messages(channel), len(ana.ephemerals)) == ([], 1)
 
 

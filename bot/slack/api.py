@@ -45,7 +45,7 @@ _CREATES = re.compile(
 Payload = dict[str, Any]
 
 
-class Declined(Failure):
+class SlackRefusal(Failure):
     """Slack refused a call, so nothing happened."""
 
     def __init__(self, method: str, code: str, pointers: tuple[str, ...] = ()) -> None:
@@ -55,7 +55,7 @@ class Declined(Failure):
         """Which parts of the request were wrong, such as /blocks/2/text."""
 
 
-class Wait(NotYet):
+class RateLimited(NotYet):
     """Slack's rate limit is reached. Nothing happened, and nothing will for this long."""
 
     def __init__(self, seconds: float) -> None:
@@ -63,7 +63,7 @@ class Wait(NotYet):
         self.seconds = seconds  # FORWARD
 
 
-def is_passing(error: Exception) -> bool:
+def is_temporary(error: Exception) -> bool:
     """Return whether an error is a fault of a service or of the disk, which should pass by itself."""
     return isinstance(error, Unavailable | SlackApiError | OSError | HTTPException) or bool(fault_in(error))
 
@@ -84,7 +84,7 @@ def next_cursor(page: Payload) -> str | None:
     return page.get("response_metadata", {}).get("next_cursor") or None
 
 
-def captioned(message: dict[str, Any], marker: str) -> bool:
+def has_marker_block(message: dict[str, Any], marker: str) -> bool:
     """Return whether a block's id is this marker. That is how a file is marked, as it takes no metadata."""
     return any(block.get("block_id") == marker for block in message.get("blocks", ()))
 
@@ -154,16 +154,16 @@ class Api:
         return self._trouble
 
     def require_turn_to_post(self, channel: str) -> None:
-        """Raise the Wait that a post would, before anything is claimed for it."""
+        """Raise the RateLimited that a post would, before anything is claimed for it."""
         if (wait := self._limited_until.get(channel, 0) - time.monotonic()) > 0:
-            raise Wait(wait)
+            raise RateLimited(wait)
 
     def call(self, method: str, **arguments: Any) -> dict[str, Any]:
         """Call a method. After any error that is not a Failure, it is unknown whether Slack acted."""
         posts = method == "chat.postMessage"
         limit = arguments["channel"] if posts else method
         if (wait := self._limited_until.get(limit, 0) - time.monotonic()) > 0:
-            raise Wait(wait)
+            raise RateLimited(wait)
         if -wait > self._pauses.get(limit, 0):
             self._pauses.pop(limit, None)
         try:
@@ -176,7 +176,7 @@ class Api:
                 self._limited_until[limit] = time.monotonic() + wait
                 if posts:
                     self._pauses[limit] = min(wait, BETWEEN_POSTS)
-                raise Wait(wait) from None
+                raise RateLimited(wait) from None
             if not (code := refusal_in(response)):
                 self._trouble = "Slack's API is failing."
                 raise
@@ -196,7 +196,7 @@ class Api:
         self._trouble = trouble
         if trouble and method not in TOKEN_CHECKS:
             return Unavailable(trouble)
-        return Declined(method, code, pointers)
+        return SlackRefusal(method, code, pointers)
 
     def each(self, method: str, field: str, **arguments: Any) -> Iterator[Any]:
         return paged(self.call, method, field, PAGE, **arguments)
@@ -227,7 +227,7 @@ class Api:
         for message in self.since(channel, thread, marker):
             if message.get("metadata", {}).get("event_payload", {}).get("marker") == marker:
                 return str(message["ts"])
-            if message.get("files") and captioned(message, marker):
+            if message.get("files") and has_marker_block(message, marker):
                 return str(message["files"][0]["id"])
         return None
 
@@ -242,13 +242,15 @@ class Api:
     def delete(self, channel: str, ts: str | None) -> None:
         try:
             self.call("chat.delete", channel=channel, ts=ts)
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if refusal.code != "message_not_found":
                 raise
 
-    def whisper(self, channel: str, thread: str | None, user: str, message: Message) -> None:
+    def post_ephemeral(self, channel: str, thread: str | None, user: str, message: Message) -> None:
         fields = {"text": message.text, "blocks": message.blocks}
         self.call("chat.postEphemeral", channel=channel, thread_ts=thread, user=user, **fields)
+
+    whisper = post_ephemeral  # FORWARD
 
     def permalink(self, channel: str, ts: str) -> str:
         return str(self.call("chat.getPermalink", channel=channel, message_ts=ts)["permalink"])
@@ -284,3 +286,9 @@ class Api:
                 if len(data) > limit:
                     break
         return bytes(data)
+
+
+Declined = SlackRefusal  # FORWARD
+Wait = RateLimited  # FORWARD
+is_passing = is_temporary  # FORWARD
+captioned = has_marker_block  # FORWARD

@@ -15,7 +15,7 @@ from typing import Any
 from slack_bolt import App
 
 from bot.repeat import every
-from bot.slack.api import Payload, Wait
+from bot.slack.api import Payload, RateLimited
 from bot.slack.missed_events import MissedEvents
 from bot.slack.pacing import PacedApi
 from bot.slack.services import SlackServices
@@ -139,6 +139,6 @@ class CatchUp:
         while not (self._closing.wait(pause) or self._services.engine.winding_down):
             try:
                 return self._api.call(method, **arguments)
-            except Wait as wait:
+            except RateLimited as wait:
                 pause = wait.retry_after
         raise _Stopping

@@ -37,7 +37,7 @@ from bot.slack import (
     submissions,
     thread_replies,
 )
-from bot.slack.api import TIMEOUT, Api, Declined, Payload, refusal_in
+from bot.slack.api import TIMEOUT, Api, Payload, SlackRefusal, refusal_in
 from bot.slack.services import SlackServices
 from bot.slack.slow_requests import AcknowledgingApp
 
@@ -77,7 +77,7 @@ def _identify(api: Api) -> Payload:
     """Return what Slack says of the bot and its workspace."""
     try:
         return api.call("auth.test")
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         raise BadSettings(
             f"Slack refused SLACK_BOT_TOKEN ({refusal.code}). Run countersign doctor."
         ) from None

@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo
 from pydantic import TypeAdapter
 
 from bot.events.timetable import UTC, zone_named
-from bot.slack.api import Api, Declined, Wait
+from bot.slack.api import Api, RateLimited, SlackRefusal
 from bot.slack.cache import FRESH, Cache
 from bot.slack.pacing import PacedApi
 
@@ -68,11 +68,11 @@ class Directory:
         self._tracked, self._changed = set(self._saved), False
 
     def members(self, users: Collection[str]) -> list[Member]:
-        """Look up many users. At Slack's rate limit this raises Wait, and the next call resumes."""
+        """Look up many users. At Slack's rate limit this raises, and the next call resumes."""
         saved = self._saved.copy() if len(users) > FEW else {}
         try:
             self._load([user for user in users if user not in saved])
-        except Wait:
+        except RateLimited:
             # While the list is being read again, answers that have expired still serve.
             if self._missing([user for user in users if user not in saved], 2 * self._fresh):
                 raise
@@ -95,7 +95,7 @@ class Directory:
     def refresh(self) -> None:
         """Renew the saved copy, as far as Slack's rate limits allow now."""
         tracked = list(self._tracked)
-        with suppress(Wait):
+        with suppress(RateLimited):
             self._load(tracked)
         for user in tracked:
             if (member := self._known(user)) and member is not self._saved.get(user):
@@ -131,12 +131,12 @@ class Directory:
         try:
             while self._missing(users, self._fresh) and self._read_next_page(users):
                 pass
-        except Wait:
+        except RateLimited:
             if len(self._missing(users, self._fresh)) > FEW:
                 raise
         missing = self._missing(users, self._fresh)
         # If many are still missing, they are outsiders, and their names are not worth waiting for.
-        with suppress(*[Wait] * (len(missing) > FEW)), ThreadPoolExecutor(8, "user") as pool:
+        with suppress(*[RateLimited] * (len(missing) > FEW)), ThreadPoolExecutor(8, "user") as pool:
             list(pool.map(self.users.get, missing[:FEW]))
 
     def _read_next_page(self, users: Collection[str]) -> bool:
@@ -154,7 +154,7 @@ class Directory:
         asked = time.monotonic()
         try:
             page, self._cursor = self._paced.page("users.list", cursor)
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if not (cursor and refusal.code == "invalid_cursor"):
                 raise
             self._listed_at = -math.inf  # It has expired.
@@ -167,7 +167,7 @@ class Directory:
     def _look_up(self, user: str) -> Member:
         try:
             return self._member(self._api.call("users.info", user=user)["user"])
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if refusal.code not in ("user_not_found", "user_not_visible"):
                 raise
             return Member(user, known=False)

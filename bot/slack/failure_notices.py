@@ -8,7 +8,7 @@ from agents.base import Failure, Unavailable
 from bot.engine.run import Refused
 from bot.events.handlers import E, Handler
 from bot.slack import blocks as b
-from bot.slack.api import Declined, is_passing
+from bot.slack.api import SlackRefusal, is_temporary
 from bot.slack.services import SlackServices
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def request_handler(
 def _report_delay(services: SlackServices, request: Request, cause: Unavailable) -> None:
     """Say that the request is waiting, so that its sender doesn't take it for lost and send it again."""
     text = f"⏳ {cause} I will {request.action} when that has passed, and keep trying for up to a day."
-    services.api.whisper(request.channel, None, request.by, b.notice(text))
+    services.api.post_ephemeral(request.channel, None, request.by, b.notice(text))
 
 
 def _report_failure(services: SlackServices, key: str, request: Request, error: Exception) -> None:
@@ -60,7 +60,7 @@ def _report_failure(services: SlackServices, key: str, request: Request, error: 
 def reason_for(error: Exception) -> str:
     """Return why the bot gave up, in words for the sender."""
     named = str(error) if isinstance(error, Failure | Refused) else None
-    if is_passing(error):
+    if is_temporary(error):
         return f"{named or 'Slack or my database kept failing.'} I kept it for over a day."
     return named or "Something went wrong on my side, and the bot's log has the details."
 
@@ -76,8 +76,8 @@ def send_direct(
     try:
         direct = services.api.call("conversations.open", users=user)["channel"]["id"]
         services.reply(key, direct, None, message)
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         if or_in:
-            services.api.whisper(or_in, None, user, message)
+            services.api.post_ephemeral(or_in, None, user, message)
         else:
             log.warning("Could not send %s a direct message: %s", user, refusal)

@@ -13,7 +13,7 @@ from agents.base import Unavailable
 from bot.engine.background import checking
 from bot.engine.run import Refused
 from bot.settings import Settings
-from bot.slack.api import Api, Declined, Wait
+from bot.slack.api import Api, RateLimited, SlackRefusal
 from bot.slack.cache import Cache
 from bot.slack.directory import FEW, Directory
 from bot.slack.directory import Member as Member
@@ -67,13 +67,13 @@ class Members:
 
     def read_ahead(self) -> None:
         """Looks up the members of large channels in the background, so that nobody waits for Slack's list."""
-        with checking("who is in the bot's channels"), suppress(Wait):
+        with checking("who is in the bot's channels"), suppress(RateLimited):
             if self._directory.is_large():
                 if not self._listed:
                     self._unread.update(self._list_channels(None).names)
                     self._listed = True
                 for channel in list(self._unread)[:FEW]:
-                    with suppress(Declined):  # The bot has left it.
+                    with suppress(SlackRefusal):  # The bot has left it.
                         self._directory.want(self.channels.get(channel))
                     self._unread.discard(channel)
             self._directory.refresh()
@@ -124,7 +124,7 @@ class Members:
     def has_bot(self, channel: str) -> bool:
         try:
             about = self._api.call("conversations.info", channel=channel)["channel"]
-        except Declined:
+        except SlackRefusal:
             return False
         return bool(about.get("is_member") and not about.get("is_archived"))
 
@@ -133,7 +133,7 @@ class Members:
             self.channels.drop(channel)
         try:
             return user in self.channels.get(channel)
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if refusal.code != "channel_not_found":
                 raise
             return False
@@ -143,7 +143,7 @@ class Members:
         try:
             joined = self._joined.get(user)
             names, doubtful = joined.names, self.channels.dropped_since(joined.asked)
-        except Wait:
+        except RateLimited:
             names, doubtful = {}, set(among)  # A channel's members come under a wider limit.
         found = {channel: names[channel] for channel in among if channel in names and channel not in doubtful}
         for channel in doubtful.intersection(among):
@@ -157,7 +157,7 @@ class Members:
         except (SlackApiError, OSError, HTTPException):
             # The step waits, or the action would be nobody's for good.
             raise Unavailable("Slack could not be asked who is in this channel.") from None
-        except Declined as error:
+        except SlackRefusal as error:
             # The card then shows the name as it was spoken, which is no reason to lose the minutes.
             log.warning("Could not list the members of %s: %s", channel, error)
             return None
@@ -167,7 +167,7 @@ class Members:
     def _describe(self, channel: str) -> Channel:
         try:
             about = self._api.call("conversations.info", channel=channel)["channel"]
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if refusal.code != "channel_not_found":
                 raise
             # That is all that Slack says of a private channel which the bot is not in.
@@ -185,7 +185,7 @@ class Members:
                 joined.names.update((one["id"], one["name"]) for one in page["channels"])
                 if not cursor:
                     return joined
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if refusal.code not in ("user_not_found", "user_not_visible"):
                 raise
             return joined

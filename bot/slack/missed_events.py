@@ -12,7 +12,7 @@ from agents.base import Unavailable
 from bot.engine.run import UNFINISHED
 from bot.events.requests import mention_key, thread_reply_key
 from bot.slack import events
-from bot.slack.api import Declined, Payload, paged
+from bot.slack.api import Payload, SlackRefusal, paged
 from bot.slack.message_text import is_from_person
 from bot.slack.parts import STATUS
 from bot.slack.services import SlackServices
@@ -93,7 +93,7 @@ class MissedEvents:
     def _check_file(self, run: RunRow) -> None:
         try:
             self._call("files.info", file=run.file)
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if refusal.code == "file_deleted":
                 self._dispatch({"type": "file_deleted", "file_id": run.file})
             elif refusal.code == "file_not_found" and run.thread:
@@ -118,12 +118,12 @@ class MissedEvents:
                 found.append(message)
                 if (older := older + (float(message["ts"]) <= since)) == OLDER:
                     return found, False
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             log.warning("Could not catch up on %s: %r", channel, refusal)
         return found, True
 
     def _thread(self, channel: str, ts: str, since: float) -> Iterator[Payload]:
-        with suppress(Declined):  # It has been deleted, or the bot has been removed.
+        with suppress(SlackRefusal):  # It has been deleted, or the bot has been removed.
             yield from self._each(
                 "conversations.replies", "messages", channel=channel, ts=ts, oldest=f"{since:.6f}"
             )

@@ -7,7 +7,7 @@ from contextvars import copy_context
 from bot.engine.run import Refused
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.api import Api, Declined
+from bot.slack.api import Api, SlackRefusal
 from bot.slack.blocks import Block, Message
 from bot.slack.private_replies import error_message
 
@@ -36,7 +36,7 @@ def open_modal(api: Api, trigger: str, draw: Callable[[], Block | Message]) -> M
     try:
         view = modals.modal(TITLE, view.blocks) if isinstance(view, Message) else view
         api.call("views.update", view_id=opened, view=view)
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         if refusal.code != "not_found":  # They have closed it.
             raise
     return None
@@ -45,7 +45,7 @@ def open_modal(api: Api, trigger: str, draw: Callable[[], Block | Message]) -> M
 def _open(api: Api, trigger: str, view: Block) -> str:
     try:
         return str(api.call("views.open", trigger_id=trigger, view=view)["view"]["id"])
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         if refusal.code == "expired_trigger_id":
             raise Refused("That took too long for Slack to open the form. Try again.") from None
         raise

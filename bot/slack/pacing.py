@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
-from bot.slack.api import PAGE, Api, Payload, Wait, next_cursor
+from bot.slack.api import PAGE, Api, Payload, RateLimited, next_cursor
 from bot.store.coordinator import Coordinator
 
 TIER_TWO = 18
@@ -22,11 +22,11 @@ class PacedApi:
         coordinator.subscribe(name, lambda method: self._calls[method].append(time.monotonic()))
 
     def call(self, method: str, **arguments: Any) -> Payload:
-        """Call a method, or raise Wait if this minute's calls are used up."""
+        """Call a method, or raise RateLimited if this minute's calls are used up."""
         with self._lock:
             calls = self._calls[method]
             if len(calls) == calls.maxlen and (wait := calls[0] + 60 - time.monotonic()) > 0:
-                raise Wait(wait)
+                raise RateLimited(wait)
             self._coordinator.publish(self._name, method)
         return self._api.call(method, **arguments)
 

@@ -54,7 +54,7 @@ def _send(api: Api, body: Payload, message: Message) -> None:
     """Reply by the response URL, which works where the bot is not, unless the reply belongs in a thread."""
     if thread := thread_in_view(body):
         try:
-            api.whisper(body["channel"]["id"], thread, body["user"]["id"], message)
+            api.post_ephemeral(body["channel"]["id"], thread, body["user"]["id"], message)
             return
         except Exception as error:
             log.info("Could not reply in a thread, so the reply goes to its channel: %r", error)
@@ -69,7 +69,7 @@ def confirm_saved(api: Api, channel: str, user: str, text: str) -> None:
 
     def send() -> None:
         try:
-            api.whisper(channel, None, user, b.notice(text))
+            api.post_ephemeral(channel, None, user, b.notice(text))
         except Exception as error:
             log.warning("Could not confirm a saved form to %s: %r", user, error)
 

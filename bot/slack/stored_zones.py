@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from bot.events import zones
 from bot.slack import blocks as b
-from bot.slack.api import Declined
+from bot.slack.api import SlackRefusal
 from bot.slack.services import SlackServices, reply_key
 from bot.store.tables import IntentRow
 
@@ -28,7 +28,7 @@ def correct(services: SlackServices, table: type[Any], what: str, command: str) 
     for channel, zone in stored:
         try:
             if zones.is_fixed(zone):
-                with suppress(Declined):  # The bot is no longer in the channel.
+                with suppress(SlackRefusal):  # The bot is no longer in the channel.
                     _correct(services, table, what, command, channel, zone)
         except Exception as error:
             log.warning("Could not correct the time zone %s of %s: %r", zone, channel, error)
@@ -47,7 +47,7 @@ def _correct(
     meant = zones.meant_by(zone, (member.zone for member in members if member.person))
     outcome = f"It now goes by {meant} time." if meant != zone else "I can't tell which place was meant."
     text = f"This channel's {what} had the time zone {zone}, which ignores summer time. {outcome}"
-    with suppress(Declined):  # The hour is put right even where the bot may not post.
+    with suppress(SlackRefusal):  # The hour is put right even where the bot may not post.
         services.reply(key, channel, None, b.notice(f"{text} To name a city, use {command}."))
     with services.engine.database.write() as session:
         body = session.scalar(select(table.body).filter_by(channel=channel))

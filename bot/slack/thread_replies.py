@@ -6,7 +6,7 @@ from contextlib import suppress
 from bot.events.handlers import NotYet
 from bot.events.requests import ThreadReply, thread_reply_key
 from bot.slack import blocks as b
-from bot.slack.api import Declined, Payload
+from bot.slack.api import Payload, SlackRefusal
 from bot.slack.failure_notices import Request, request_handler
 from bot.slack.message_text import is_from_person, plain_text
 from bot.slack.services import SlackServices
@@ -60,8 +60,8 @@ def _handle(services: SlackServices, key: str, reply: ThreadReply) -> None:
     if any(ThreadReply.model_validate_json(body).run == reply.run for body in earlier):
         raise NotYet("An earlier reply is still to be handled.", CHECK_AGAIN)
     if answer := _pass_on(services, key, reply):
-        with suppress(Declined):  # They have left the channel.
-            services.api.whisper(reply.channel, reply.thread, reply.by, b.notice(answer))
+        with suppress(SlackRefusal):  # They have left the channel.
+            services.api.post_ephemeral(reply.channel, reply.thread, reply.by, b.notice(answer))
 
 
 def _pass_on(services: SlackServices, key: str, reply: ThreadReply) -> str | None:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from bot.slack import rate_limit
-from bot.slack.api import Wait
+from bot.slack.api import RateLimited
 from bot.store.coordinator import Coordinator
 
 
@@ -20,7 +20,7 @@ def until_refused(take):
     for taken in range(100):
         try:
             take()
-        except Wait as wait:
+        except RateLimited as wait:
             return taken, wait.retry_after
     return None
 

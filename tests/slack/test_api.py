@@ -5,7 +5,7 @@ from slack_sdk.errors import SlackApiError
 
 from agents.base import Unavailable
 from bot.local import Pace, Workspace, serve
-from bot.slack.api import Api, Declined, Wait
+from bot.slack.api import Api, RateLimited, SlackRefusal
 from tests.local.parrot import Parrot, section
 
 
@@ -41,14 +41,14 @@ def test_an_outage_is_trouble_until_the_next_good_answer(workspace, api, how, er
         api.call("auth.test")
     assert sentence in api.trouble()
     workspace.recover()
-    with pytest.raises(Declined, match="file_not_found"):
+    with pytest.raises(SlackRefusal, match="file_not_found"):
         api.call("files.info", file="F1")
     assert api.trouble() is None
 
 
 def test_a_revoked_token_is_trouble_and_is_not_taken_for_a_refusal_of_the_request(workspace, api):
     workspace.revoke_token()
-    with pytest.raises(Declined, match="token_revoked"):
+    with pytest.raises(SlackRefusal, match="token_revoked"):
         api.call("auth.test")
     with pytest.raises(Unavailable):
         api.call("files.info", file="F1")
@@ -62,7 +62,7 @@ def test_a_tier_2_method_is_allowed_twenty_times_a_minute_and_the_limit_is_no_tr
     workspace.api.pace = Pace(tiers=True)
     for _ in range(20):
         api.call("users.list")
-    with pytest.raises(Wait) as limited:
+    with pytest.raises(RateLimited) as limited:
         api.call("users.list")
     assert limited.value.retry_after > 1
     assert api.trouble() is None
@@ -71,7 +71,7 @@ def test_a_tier_2_method_is_allowed_twenty_times_a_minute_and_the_limit_is_no_tr
 @pytest.mark.usefixtures("as_the_ledger")
 def test_a_refusal_says_which_block_was_wrong_and_not_what_it_said(workspace, api, caplog):
     channel, blocks = workspace.add_channel("team").id, [section("fine"), section("salaries " * 400)]
-    with pytest.raises(Declined, match="invalid_blocks at /blocks/1/") as refusal:
+    with pytest.raises(SlackRefusal, match="invalid_blocks at /blocks/1/") as refusal:
         api.call("chat.postMessage", channel=channel, text="-", blocks=blocks)
     assert refusal.value.pointers[0] in caplog.text
     assert "salaries" not in caplog.text
@@ -79,9 +79,9 @@ def test_a_refusal_says_which_block_was_wrong_and_not_what_it_said(workspace, ap
 
 def test_blocks_can_be_validated_without_being_posted(api):
     assert api.call("blocks.validate", blocks=[section("fine")])["ok"]
-    with pytest.raises(Declined, match="invalid_blocks at /1/"):
+    with pytest.raises(SlackRefusal, match="invalid_blocks at /1/"):
         api.call("blocks.validate", blocks=[section("fine"), section("")])
-    with pytest.raises(Declined, match="invalid_view at /title"):
+    with pytest.raises(SlackRefusal, match="invalid_view at /title"):
         api.call("blocks.validate", view={"type": "modal", "blocks": [section("fine")]})
 
 

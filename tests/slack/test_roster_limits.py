@@ -8,7 +8,7 @@ import pytest
 from agents.base import Unavailable
 from bot.local.api_calls import Pace
 from bot.settings import Config
-from bot.slack.api import Api, Wait
+from bot.slack.api import Api, RateLimited
 from bot.slack.members import Members
 from bot.slack.pacing import TIER_TWO
 from bot.store.coordinator import Coordinator
@@ -75,7 +75,7 @@ def test_a_429_or_a_fault_does_not_start_the_list_again_or_pass_for_no_match(off
     members = roster_for(office.channel, everyone)
     members.readable_in(office.channel.id)
     office.workspace.fail("users.list", 429, retry_after=0)
-    with pytest.raises(Wait):
+    with pytest.raises(RateLimited):
         members.user_named(everyone.id, "Person 1499")
     office.workspace.fail("users.list", 500)
     with pytest.raises(Unavailable):
@@ -119,7 +119,7 @@ def test_a_large_channel_among_thousands_is_read_within_the_limit(office, roster
     while readable is None:
         try:
             readable = members.readable_in(everyone.id)
-        except Wait as wait:
+        except RateLimited as wait:
             time.sleep(wait.retry_after)
     cursors = [call.params.get("cursor") for call in office.calls("users.list")]
     assert (len(readable), len(set(cursors))) == (2, calls(office)["users.list"])

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from bot.local import Workspace, serve
-from bot.slack.api import Api, Wait
+from bot.slack.api import Api, RateLimited
 
 
 @pytest.mark.usefixtures("as_the_ledger")
@@ -21,10 +21,10 @@ def test_posts_are_spaced_out_from_the_first_refusal_until_a_lull():
 
         post(busy, busy)
         workspace.fail("chat.postMessage", 429)
-        with pytest.raises(Wait):
+        with pytest.raises(RateLimited):
             post(busy)
         time.sleep(1)
-        with pytest.raises(Wait):
+        with pytest.raises(RateLimited):
             post(busy, busy)
         post(quiet, quiet)
         time.sleep(2.1)

@@ -10,7 +10,7 @@ from bot.features.ask import runs as asking
 from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import uploads
-from bot.slack.api import Declined, Payload
+from bot.slack.api import Payload, SlackRefusal
 from bot.slack.blocks import Message
 from bot.slack.commands import Command
 from bot.slack.failure_notices import Request, request_handler
@@ -67,12 +67,12 @@ def start(services: SlackServices, key: str, asked: QuestionAsked) -> None:
         return  # The words were a transcript's comment.
     question = " ".join(plain_text(services, asked.words).split())
     if asked.ts and re.fullmatch(GREETING, question):
-        _whisper(services, asked, help_message(services))
+        _reply_privately(services, asked, help_message(services))
     elif not (asked.ts and re.fullmatch(THANKS, question)):
         try:
             _require(services.service(asked.by, asked.channel), question)
         except Refused as refusal:
-            _whisper(services, asked, b.notice(str(refusal)))
+            _reply_privately(services, asked, b.notice(str(refusal)))
         else:
             asking.start(services.engine, key, asked.channel, asked.thread or asked.ts, asked.by, question)
 
@@ -86,10 +86,10 @@ def _require(service: Service, question: str) -> None:
         raise Refused(f"A question may have {MAX_QUESTION:,} characters, and that has {len(question):,}.")
 
 
-def _whisper(services: SlackServices, asked: QuestionAsked, message: Message) -> None:
+def _reply_privately(services: SlackServices, asked: QuestionAsked, message: Message) -> None:
     """Beside the mention, as Slack shows no private reply in a thread that has no others."""
-    with suppress(Declined):  # They, or the bot, have left the channel.
-        services.api.whisper(asked.channel, asked.thread, asked.by, message)
+    with suppress(SlackRefusal):  # They, or the bot, have left the channel.
+        services.api.post_ephemeral(asked.channel, asked.thread, asked.by, message)
 
 
 def _describe(_: SlackServices, asked: QuestionAsked) -> Request:

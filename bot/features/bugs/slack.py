@@ -12,7 +12,7 @@ from bot.features.bugs import reports
 from bot.service import Permission
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.api import Declined, Payload
+from bot.slack.api import Payload, SlackRefusal
 from bot.slack.blocks import Block
 from bot.slack.failure_notices import Request, request_handler
 from bot.slack.feature import SlackFeature
@@ -105,9 +105,11 @@ def _cards(services: SlackServices, channel: str, thread: str, message: Payload)
 def start(services: SlackServices, key: str, asked: BugReport) -> None:
     try:
         _start(services, key, asked)
-    except (Refused, Declined) as refusal:
+    except (Refused, SlackRefusal) as refusal:
         typed = f"\nYou wrote: {asked.words}" if asked.words else ""
-        services.api.whisper(asked.channel, None, asked.by, b.notice(f"No bug was drafted. {refusal}{typed}"))
+        services.api.post_ephemeral(
+            asked.channel, None, asked.by, b.notice(f"No bug was drafted. {refusal}{typed}")
+        )
 
 
 def _start(services: SlackServices, key: str, asked: BugReport) -> None:

@@ -9,7 +9,7 @@ from bot.engine.run import Refused
 from bot.events.handlers import Event
 from bot.service import AlreadySubmitted, Delivery, Permission
 from bot.slack import blocks as b
-from bot.slack.api import Declined
+from bot.slack.api import SlackRefusal
 from bot.slack.failure_notices import Request, request_handler
 from bot.slack.message_text import as_transcript, is_from_person, plain_text, warn_authors_of_credentials
 from bot.slack.services import SlackServices
@@ -34,8 +34,10 @@ def on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
 def start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
     try:
         _start(services, key, asked)
-    except (Refused, Declined) as refusal:
-        services.api.whisper(asked.channel, None, asked.by, b.notice(f"No decision was logged. {refusal}"))
+    except (Refused, SlackRefusal) as refusal:
+        services.api.post_ephemeral(
+            asked.channel, None, asked.by, b.notice(f"No decision was logged. {refusal}")
+        )
 
 
 def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:

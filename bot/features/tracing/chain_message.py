@@ -17,7 +17,7 @@ from agents.reports.work import AnyEntry, known_as, with_status
 from agents.text import clipped, day
 from bot.engine.relations import APPROVED_LABELS
 from bot.slack import blocks as b
-from bot.slack.api import Wait
+from bot.slack.api import RateLimited
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import attribution
 from bot.slack.services import SlackServices
@@ -125,7 +125,7 @@ class _Drawing:
         origin = entry.origin
         if origin.run not in self._runs:
             run, url = self._services.run(origin.run), None
-            with suppress(Wait):
+            with suppress(RateLimited):
                 url = self._services.link_to(run)
             self._runs[origin.run] = run, url
         run, url = self._runs[origin.run]

@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.store.tables.base import (
@@ -25,7 +25,11 @@ class RunRow(Row):
     """What one upload or command set off."""
 
     __tablename__ = "runs"
-    __table_args__ = (UniqueConstraint("channel", "content"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        UniqueConstraint("channel", "content"),
+        Index(None, "state", "version"),
+        NEVER_REUSE_IDS,
+    )
 
     id: Mapped[Id]
     origin: Mapped[str | None] = mapped_column(unique=True)

@@ -13,7 +13,7 @@ from bot.features.standups.routine import LONG_COMMAND, WEEK, Routine
 from bot.features.standups.slack import member_sync, reminders, settings
 from bot.service import Service
 from bot.slack import modals
-from bot.slack.api import Declined
+from bot.slack.api import SlackRefusal
 from bot.slack.blocks import Block
 from bot.slack.forms import field, text_box
 from bot.slack.private_replies import confirm_saved
@@ -39,7 +39,7 @@ def join(services: SlackServices, service: Service) -> str:
         )
     try:
         services.api.call("conversations.open", users=user)
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         raise Refused(f"I can't send you direct messages ({refusal.code}), so I couldn't ask you.") from None
     lead = (
         "You are already in this stand-up."

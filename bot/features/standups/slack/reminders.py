@@ -19,7 +19,7 @@ from bot.features.standups.slack import member_sync
 from bot.features.standups.slots import ASK, CUTOFF, NUDGE
 from bot.slack import blocks as b
 from bot.slack import stored_zones
-from bot.slack.api import Declined
+from bot.slack.api import SlackRefusal
 from bot.slack.blocks import Message
 from bot.slack.services import SlackServices
 from bot.store.tables import IntentRow, ParticipantRow, StandupRow
@@ -46,7 +46,7 @@ def refresh_zones(services: SlackServices) -> None:
     stored_zones.correct(services, StandupRow, "stand-up", f"{LONG_COMMAND} settings")
     try:
         for channel in Routine.every(services.engine):
-            with suppress(Declined):  # The bot has been removed from a private channel.
+            with suppress(SlackRefusal):  # The bot has been removed from a private channel.
                 member_sync.take(services, channel)
     except Exception as error:
         log.warning("Could not look up time zones, so stand-ups go by the last known: %r", error)
@@ -74,8 +74,8 @@ def redraw(services: SlackServices, _: str, change: TurnChanged) -> None:
     for job in (ASK, NUDGE):
         _redraw(services, job, change.channel, change.user, change.day)
     if change.note:
-        with suppress(Declined):
-            services.api.whisper(change.channel, None, change.user, b.notice(change.note))
+        with suppress(SlackRefusal):
+            services.api.post_ephemeral(change.channel, None, change.user, b.notice(change.note))
 
 
 def cutoff_for(routine: Routine, person: ParticipantRow, day: dt.date) -> str:
@@ -102,7 +102,7 @@ def _ask(services: SlackServices, job: str, routine: Routine, person: Participan
         Ledger(services.engine.database).create(
             services.api.posting(_key(job, channel, user, day), dm, None, message)
         )
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         log.warning("Could not ask %s for the stand-up in %s: %s", user, channel, refusal)
         return
     turns.note_asked(services.engine, person, day, dm)
@@ -118,7 +118,7 @@ def _redraw(services: SlackServices, job: str, channel: str, user: str, day: dt.
     shown = intent.content
     # Until it holds still, since another worker may be drawing a later state.
     while (message := _message(services, job, channel, user, day)).hash != shown:
-        with suppress(Declined):
+        with suppress(SlackRefusal):
             content = {"text": message.text, "blocks": message.blocks, "parse": "none"}
             services.api.call("chat.update", channel=turn.dm, ts=intent.receipt, **content)
         Ledger(services.engine.database).updated(intent, shown := message.hash)
