@@ -46,6 +46,9 @@ class PaperRepository:
     def read(self, commit: str, path: str) -> str | None:
         return self._at(commit).get(path)
 
+    def read_all(self, commit: str, paths: Sequence[str]) -> dict[str, str | None]:
+        return {path: self.read(commit, path) for path in paths}
+
     def build(self, base: Base, changes: Sequence[Change]) -> str:
         head = base.commit
         for change in changes:

@@ -4,10 +4,12 @@ import io
 import posixpath
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple, TypeVar
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,15 +25,20 @@ from bot.sandbox.watch import MB, Ended
 NAME, EMAIL = "Countersign", "countersign@localhost"
 PATCH_MB = 5
 FILES_MB = 20
+BATCH_MB = 16
 LISTINGS = 4
 USUAL_DEFAULTS = ("main", "master", "trunk", "develop", "default")
 
+_OVERHEAD = 2048
+"""Bytes counted for each file beside its content. This also keeps a batch's names within one command line."""
 _LINK, _NESTED = "120000", "160000"
 # Configuration from the environment does not reach the other side of a local push.
 _QUIET_RECEIVER = (
     "git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.denyCurrentBranch=refuse "
     "-c receive.autogc=false receive-pack"
 )
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -45,8 +52,9 @@ class Remote:
         return not self.url.startswith(("http://", "https://"))
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
+    """A file in a commit."""
+
     mode: str
     blob: str
     size: int
@@ -115,22 +123,30 @@ class Mirror:
         return [shown(path.partition(b":")[2]) for path in found.split(b"\0")[:-1]]
 
     def contents(self, entries: Sequence[Entry]) -> list[bytes]:
-        """Many files in one process."""
-        asked = "".join(f"{entry.blob}\n" for entry in entries).encode()
-        stream = io.BytesIO(self._git.output("cat-file", "--batch=", stdin=asked) if asked else b"")
-        return [stream.read(entry.size + 2)[1:-1] for entry in entries]
+        """Return the bytes of these files, starting git once for each batch."""
+        found = []
+        for batch in _batches(entries, lambda entry: entry.size):
+            asked = "".join(f"{entry.blob}\n" for entry in batch).encode()
+            stream = io.BytesIO(self._git.output("cat-file", "--batch=", stdin=asked))
+            found += [stream.read(entry.size + 2)[1:-1] for entry in batch]
+        return found
 
-    def text(self, entry: Entry) -> str | None:
-        """None if it is binary or huge. A link's text is its target."""
-        if entry.mode == _NESTED or entry.size > FILES_MB * MB:
-            return None
-        data = self._git.output("cat-file", "blob", entry.blob)
-        return None if b"\0" in data else data.decode(errors="replace")
+    def texts(self, entries: Iterable[Entry]) -> dict[Entry, str]:
+        """Return the text of each of these files that is not binary or huge. A link's text is its target."""
+        small = [entry for entry in set(entries) if entry.mode != _NESTED and entry.size <= FILES_MB * MB]
+        read = zip(small, self.contents(small), strict=True)
+        return {entry: data.decode(errors="replace") for entry, data in read if b"\0" not in data}
 
     def diff(self, before: str, after: str) -> list[FileDiff]:
         old, new = self.entries(before), self.entries(after)
         paths = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
-        return [self._file_diff(before, after, path, old.get(path), new.get(path)) for path in paths]
+        sides = {path: (old.get(path), new.get(path)) for path in paths}
+        texts = self.texts(side for pair in sides.values() for side in pair if side)
+        batches = list(_batches(paths, lambda path: sum(side.size for side in sides[path] if side)))
+        patches: dict[str, str] = {}
+        for batch in batches:
+            patches |= self._patches(before, after, batch if len(batches) > 1 else ())
+        return [_file_diff(path, *sides[path], texts, patches.get(path, "")) for path in paths]
 
     def origin(self, commit: str) -> Origin:
         self._have(commit)
@@ -157,9 +173,10 @@ class Mirror:
         With `merging`, that commit is a second parent, and every other file is as it is there.
         """
         before = self.entries(parent)
-        lines = (f"{self._stored(content, before.get(path))}\t{path}\0" for path, content in files.items())
-        listing = "".join(lines).encode()
         with TemporaryDirectory() as folder:
+            blobs = self._store({text for text in files.values() if isinstance(text, str)}, Path(folder))
+            lines = (f"{_index_entry(new, before.get(path), blobs)}\t{path}\0" for path, new in files.items())
+            listing = "".join(lines).encode()
             index = {"GIT_INDEX_FILE": f"{folder}/index"}
             self._git.output("read-tree", merging or parent, env=index)
             self._git.output("update-index", "-z", "--index-info", stdin=listing, env=index)
@@ -281,12 +298,15 @@ class Mirror:
         people = self._git.text("log", "--format=%ae%n%ce", f"{base.commit}..{commit}")
         return set(people.splitlines()) <= {EMAIL}
 
-    def _stored(self, content: str | Entry | None, was: Entry | None) -> str:
-        """Its mode and blob, as the index takes them."""
-        if isinstance(content, str):
-            mode = was.mode if was and was.mode.startswith("100") else "100644"
-            return f"{mode} {self._git.text('hash-object', '-w', '--stdin', stdin=content.encode())}"
-        return f"{content.mode} {content.blob}" if content else f"0 {'0' * 40}"
+    def _store(self, texts: Collection[str], folder: Path) -> dict[str, str]:
+        """Write these texts as blobs, by way of files in an empty folder, and return each one's hash."""
+        if not texts:
+            return {}
+        for number, text in enumerate(texts):
+            (folder / str(number)).write_bytes(text.encode())
+        names = "".join(f"{folder}/{number}\n" for number in range(len(texts))).encode()
+        hashes = self._git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names)
+        return dict(zip(texts, hashes.split(), strict=True))
 
     def _commit(self, parent: str, change: Change, index: dict[str, str], merging: str | None = None) -> str:
         if len(change.patch) > PATCH_MB * MB:
@@ -309,22 +329,57 @@ class Mirror:
         changed = {path: entry for path, entry in new.items() if old.get(path) != entry}
         if sum(entry.size for entry in changed.values()) > FILES_MB * MB:
             raise Failure(f"The change is too large: its files come to over {FILES_MB} MB.")
+        targets = self.texts(entry for entry in changed.values() if entry.mode == _LINK)
         for path, entry in changed.items():
             if entry.mode == _NESTED:
                 raise Failure(f"The change puts a nested repository at {path}, which is not allowed.")
-            if entry.mode == _LINK and _leaves(path, self.text(entry) or "/"):
+            if entry.mode == _LINK and _leaves(path, targets.get(entry) or "/"):
                 raise Failure(f"The change makes {path} a link that may lead outside the repository's files.")
 
-    def _file_diff(self, before: str, after: str, path: str, *sides: Entry | None) -> FileDiff:
-        texts = [self.text(side) if side else None for side in sides]
-        binary = any(side and text is None for side, text in zip(sides, texts, strict=True))
-        link = any(side and side.mode == _LINK for side in sides)
-        old, new = ((text or "") if side else None for side, text in zip(sides, texts, strict=True))
-        unified = self._git.output(
-            "diff-tree", "-p", "--no-renames", before, after, "--", f":(literal){path}"
-        )
-        text = unified.decode(errors="replace")
-        return FileDiff(path, old, new, text, "symlink" if link else "binary" if binary else None)
+    def _patches(self, before: str, after: str, paths: Sequence[str]) -> dict[str, str]:
+        """Return the unified diff of each of these paths, or of all that differ if none is given."""
+        only = [f":(literal){path}" for path in paths]
+        out = self._git.output("diff-tree", "-p", "--raw", "-z", "--no-renames", before, after, "--", *only)
+        # A listing comes first, with the names unquoted and in the order of the patches.
+        listing, _, whole = out.partition(b"\0\0")
+        sections = re.split(rb"\n(?=diff --git )", whole.removesuffix(b"\n")) if whole else []
+        # A file that becomes a link has two sections under the same first line.
+        files = groupby(sections, key=lambda section: section.partition(b"\n")[0])
+        return {
+            shown(name): (b"\n".join(parts) + b"\n").decode(errors="replace")
+            for name, (_, parts) in zip(listing.split(b"\0")[1::2], files, strict=True)
+        }
+
+
+def _batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Group files so that what git prints for each group stays within the limit on a process's output."""
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        weight = size(item) + _OVERHEAD
+        if batch and total + weight > BATCH_MB * MB:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += weight
+    if batch:
+        yield batch
+
+
+def _file_diff(
+    path: str, old: Entry | None, new: Entry | None, texts: Mapping[Entry, str], unified: str
+) -> FileDiff:
+    sides = [side for side in (old, new) if side]
+    link, binary = any(side.mode == _LINK for side in sides), any(side not in texts for side in sides)
+    before, after = (texts.get(side, "") if side else None for side in (old, new))
+    return FileDiff(path, before, after, unified, "symlink" if link else "binary" if binary else None)
+
+
+def _index_entry(new: str | Entry | None, was: Entry | None, blobs: Mapping[str, str]) -> str:
+    """Return a file's mode and blob as git's index takes them. Mode 0 deletes it."""
+    if isinstance(new, str):
+        return f"{was.mode if was and was.mode.startswith('100') else '100644'} {blobs[new]}"
+    return f"{new.mode} {new.blob}" if new else f"0 {'0' * 40}"
 
 
 def _require_pushed(ended: Ended) -> None:

@@ -56,7 +56,13 @@ class SandboxedRepository:
         return list(self.mirror.entries(commit))
 
     def read(self, commit: str, path: str) -> str | None:
-        return self._regular_text(self.mirror.entries(commit).get(path))
+        return self.read_all(commit, [path])[path]
+
+    def read_all(self, commit: str, paths: Sequence[str]) -> dict[str, str | None]:
+        entries = self.mirror.entries(commit)
+        regular = {path: one for path in paths if (one := entries.get(path)) and one.mode.startswith("100")}
+        texts = self.mirror.texts(regular.values())
+        return {path: texts.get(regular[path]) if path in regular else None for path in paths}
 
     def build(self, base: Base, changes: Sequence[Change]) -> str:
         return self.mirror.build(base, changes)
@@ -146,7 +152,4 @@ class SandboxedRepository:
     def _tree(self, commit: str) -> Tree:
         entries = self.mirror.entries(commit)
         blobs = {path: entry.blob for path, entry in entries.items()}
-        return Tree(blobs, cache(lambda path: self._regular_text(entries[path])))
-
-    def _regular_text(self, entry: Entry | None) -> str | None:
-        return self.mirror.text(entry) if entry and entry.mode.startswith("100") else None
+        return Tree(blobs, cache(lambda path: self.read(commit, path)))
