@@ -7,7 +7,6 @@ import gc
 import io
 import json
 import logging
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -15,12 +14,12 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from agents.records.transcript import Transcript
-from agents.text.credentials import masked
 from bot import logs, transcripts
 from bot.cli import data, prompts
 from bot.cli.errors import configured, fail, say
 from bot.cli.signals import Signals
 from bot.text import printable, spoken
+from bot.transcripts.sources import LocalFiles
 
 if TYPE_CHECKING:
     from bot.cli.terminal import Processed
@@ -278,15 +277,14 @@ def _show(result: "Processed", as_json: bool) -> bool:
 
 
 def _name(file: Path) -> str:
-    return "standard input" if file == Path("-") else masked(os.fsencode(file).decode(errors="replace"))
+    return LocalFiles().name(str(file))
 
 
 def _load(file: Path) -> Transcript | None:
     try:
-        with sys.stdin.buffer if file == Path("-") else file.open("rb") as source:
-            return transcripts.read(source.read(transcripts.MAX_BYTES + 1), asked=True)
-    except (OSError, transcripts.Unreadable) as fault:
-        say(f"countersign: {_name(file)}: {fault.strerror if isinstance(fault, OSError) else fault}")
+        return LocalFiles().read(str(file), asked=True)
+    except transcripts.Unreadable as fault:
+        say(f"countersign: {_name(file)}: {fault}")
         return None
 
 

@@ -18,7 +18,6 @@ from agents.records import Person
 from agents.records.meeting import Item, Meeting, MeetingType, describe
 from agents.records.transcript import Evidence, Masked, Transcript
 from agents.text.credentials import masked
-from bot import transcripts
 from bot.engine.advance import advance
 from bot.engine.budget import spent
 from bot.engine.card_views import CardView, CardViews
@@ -32,6 +31,7 @@ from bot.service import Service, Viewer
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.tables import CallRow, RunRow, StepRow
+from bot.transcripts.sources import LocalFiles
 from bot.wiring import EXTENSIONS
 
 CHANNEL = "terminal"
@@ -205,7 +205,7 @@ def drain(engine: Engine, run_id: int, progress: Callable[[str], None] = lambda 
 
 
 def process(path: Path, settings: Settings) -> Processed:
-    return work(transcripts.read(path.read_bytes(), asked=True), str(path), settings)
+    return work(LocalFiles().read(str(path), asked=True), str(path), settings)
 
 
 def work(

@@ -32,9 +32,12 @@ ADR = "# 1. Amounts are whole cents\n\nStatus: accepted\n\nEvery total is an int
 
 
 def pull_review() -> Iterator[Row]:
-    with TemporaryDirectory() as folder, MessagesApi(_answer) as claude:
-        with ProcessPoolExecutor(1, get_context("spawn")) as bot:
-            few, many = bot.submit(_measure, Path(folder), claude.url).result()
+    with (
+        TemporaryDirectory() as folder,
+        MessagesApi(_answer) as claude,
+        ProcessPoolExecutor(1, get_context("spawn")) as bot,
+    ):
+        few, many = bot.submit(_measure, Path(folder), claude.url).result()
     measure = f"CPU to review a pull request of {MANY:,} files, against {FEW}"
     yield at_most(measure, many, few, "{:.1f} s", 1.5)
 
@@ -124,7 +127,12 @@ def _file(number: int, fee: int) -> tuple[str, str]:
     if number % 20 == 0:
         return f"docs/{area}/{name}.md", f"# Totals\n\n`total_{number + 5}` adds a fee of {fee}.\n"
     if number % 20 < 5:
-        tests = (f"def test_fee_{n}():\n    assert {name}([{n}]) == {n + (fee if n == 0 else 1)}\n" for n in range(8))
+        tests = (
+            f"def test_fee_{n}():\n    assert {name}([{n}]) == {n + (fee if n == 0 else 1)}\n"
+            for n in range(8)
+        )
         return f"tests/{area}/test_{name}.py", "\n\n".join([f"from shop import {name}\n", *tests])
     others = (f"def part_{n}(prices):\n    return sum(prices) // {n}\n" for n in range(1, 12))
-    return f"shop/{area}/{name}.py", "\n\n".join([f"def {name}(prices):\n    return sum(prices) + {fee}\n", *others])
+    return f"shop/{area}/{name}.py", "\n\n".join(
+        [f"def {name}(prices):\n    return sum(prices) + {fee}\n", *others]
+    )

@@ -231,3 +231,27 @@ def test_the_token_is_in_no_error(server, home, place, token, cause):
     with pytest.raises(Failure, match=cause) as raised:
         Mirror(home / "mirror", Remote(f"{server}/{place}", token)).latest()
     assert token not in str(raised.value) and CREDENTIALS not in str(raised.value)
+
+
+@pytest.mark.parametrize("padding", [0, 6_000_000], ids=["one batch", "several batches"])
+def test_each_file_of_a_diff_has_the_patch_that_git_gives_for_it_alone(path, mirror, padding):
+    odd = ["a b.txt", 'é\t".txt', "a.txt.d/x", "becomes-a-link", "becomes-runnable", "deleted", "empty"]
+    big = {f"big{n}": bytes([n, 0]) * (padding // 2) for n in range(2)}
+    before = commit(path, dict.fromkeys(odd, "one\n") | big)
+    (path / "becomes-a-link").unlink()
+    (path / "becomes-a-link").symlink_to("a.txt")
+    (path / "becomes-runnable").chmod(0o755)
+    changes = dict.fromkeys(odd[:3], "diff --git a/x b/x\nno final newline")
+    changes |= {"deleted": None, "empty": "", "late-nul": "x" * 9000 + "\0\0\n", "new": ""}
+    after = commit(path, changes | {name: data + b"\0" for name, data in big.items()})
+
+    diff = {file.path: file for file in mirror.diff(before, after)}
+
+    assert list(diff) == sorted({*odd, *big, *changes})
+    for name, file in diff.items():
+        alone = git(path, "-c", "core.quotePath=false", "diff-tree", "-p", before, after, "--", name)
+        assert file.unified == f"{alone}\n"
+    assert (diff["deleted"].before, diff["deleted"].after, diff["new"].before) == ("one\n", None, None)
+    assert (diff["becomes-a-link"].after, diff["becomes-a-link"].special) == ("a.txt", "symlink")
+    assert (diff["big0"].after, diff["big0"].special) == ("", "binary")
+    assert mirror.diff(after, after) == []

@@ -11,17 +11,18 @@ from bot.engine.run import Refused
 from bot.events.handlers import Handler
 from bot.events.requests import Upload, deletion_key
 from bot.features.meetings.deleted_files import forget_runs_of
+from bot.features.meetings.slack_files import SlackFiles
 from bot.service import AlreadySubmitted, Delivery
 from bot.slack import blocks as b
-from bot.slack.api import Declined, Payload
-from bot.slack.given_up import reason_for
+from bot.slack.api import SlackRefusal
+from bot.slack.failure_notices import reason_for
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import ShortcutUse
 from bot.slack.uploads import shared_in
+from bot.transcripts.sources import Missing, TranscriptSource
 
 CAPTIONS = {".vtt", ".srt", ".sbv"}
 DOCUMENTS = {".txt", ".docx", ".md"}
-CANVAS = "application/vnd.slack-docs"
 
 
 def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
@@ -37,37 +38,23 @@ def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
 
 
 def on_file(services: SlackServices, key: str, upload: Upload) -> None:
+    source: TranscriptSource = SlackFiles(services.api)
     name = ""
     try:
-        file = services.api.call("files.info", file=upload.file)["file"]
-        name = file.get("name") or ""
-        transcript = _read(services, file, asked=bool(upload.asked_by))
-    except Declined as refusal:
-        if refusal.code == "missing_scope":
-            _tell(services, key, upload, b.notice("I can't open files: the app needs the files:read scope."))
-        elif refusal.code not in ("file_not_found", "file_deleted"):
+        name = source.name(upload.file)
+        transcript = source.read(upload.file, asked=bool(upload.asked_by))
+    except SlackRefusal as refusal:
+        if refusal.code != "missing_scope":
             raise
-        elif upload.asked_by:
-            _tell(services, key, upload, b.notice("Slack no longer has that file. Upload it again."))
+        _tell(services, key, upload, b.notice("I can't open files: the app needs the files:read scope."))
+    except Missing as why:
+        if upload.asked_by:
+            _tell(services, key, upload, b.notice(str(why)))
     except transcripts.Unreadable as why:
         if upload.asked_by or _meant_as_transcript(name, why):
             _tell(services, key, upload, b.notice(f"I can't read {name}. {why}"))
     else:
         _start(services, key, upload, name, transcript)
-
-
-def _read(services: SlackServices, file: Payload, asked: bool) -> Transcript:
-    api, url = services.api, file.get("url_private_download") or file.get("url_private") or ""
-    if file.get("mimetype", "").startswith(("image/", "audio/", "video/")):
-        raise transcripts.NotATranscript("It is a picture or a recording. Upload the transcript itself.")
-    if file.get("mimetype") == CANVAS:
-        raise transcripts.NotATranscript(
-            "It is a canvas, and I read only files. If it holds what people said, save that as a .txt file "
-            "and upload it. Slack does not let apps read a huddle's transcript."
-        )
-    if not api.hosts(url):
-        raise transcripts.NotATranscript("It is kept outside Slack. Download it, and upload that copy.")
-    return transcripts.read(api.download(url, transcripts.MAX_BYTES), asked=asked)
 
 
 def _start(services: SlackServices, key: str, upload: Upload, name: str, transcript: Transcript) -> None:

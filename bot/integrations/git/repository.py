@@ -9,7 +9,7 @@ from pathlib import Path
 from agents.base import Alive, Failure, Unavailable
 from agents.code.diffs import Base, Change, FileDiff
 from agents.interfaces.repository import Bench, Command, DependencyChanges
-from bot.integrations.git.mirror import Entry, Mirror, Remote
+from bot.integrations.git.mirror import Mirror, Remote
 from bot.sandbox import conventions
 from bot.sandbox.bench import PATCH_ENCODING, open_bench
 from bot.sandbox.box import Box

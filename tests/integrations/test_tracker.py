@@ -1,0 +1,254 @@
+"""The contract of `Tracker`. To add a service, write a class like `Jira`, and name its fixture below.
+
+Each tracker is made as the bot makes it, from settings, and talks to its service's stand-in.
+"""
+
+import time
+
+import pytest
+
+from agents.base import Failure, Unavailable
+from agents.interfaces.memory import Placed
+from agents.interfaces.tracker import NOT_FOUND, NOT_PLANNED, dropped
+from agents.records.ticket import Ticket
+from agents.records.ticket_fields import Choice
+from bot.integrations.errors import Unconfirmed
+from bot.integrations.project import Integrations, key_in_link
+from bot.integrations.tracker import home_of
+from tests.services.conftest import hub  # noqa: F401
+from tests.standins.jira import JiraStandIn
+from tests.tickets.team import connected
+
+pytestmark = pytest.mark.usefixtures("as_the_ledger")
+
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+class Jira:
+    """What people can do in the service, and the names of its stand-in's routes."""
+
+    home, absent = "TASK", "TASK-999"
+    reading, creating = "issue", "create"
+
+    def __init__(self, stand_in):
+        self.stand_in = stand_in
+
+    def connect(self, settings):
+        project = {"channels": ["C1"], "jira": "TASK", "accounts": {"UBO": "bolind"}}
+        return connected(settings, {"app": project}, site=self.stand_in)
+
+    def add(self, title, description, comments=()):
+        return self.stand_in.add_issue("TASK-50", title, description, comments).key
+
+    def append(self, key, words):
+        self.stand_in.issues[key].description += f"\n\n{words}"
+
+    def finish(self, key):
+        self.stand_in.issues[key].status = "Done"
+
+    def abandon(self, key):
+        self.finish(key)
+        self.stand_in.issues[key].resolution = "Won't Do"
+
+    def delete(self, key):
+        del self.stand_in.issues[key]
+
+    def links(self, key):
+        return [link["object"]["url"] for link in self.stand_in.issues[key].remote_links]
+
+
+class GitHub:
+    home, absent = "acme/api", "acme/api#999"
+    reading, creating = "issue", "create_issue"
+
+    def __init__(self, stand_in):
+        self.stand_in = stand_in
+
+    def connect(self, settings):
+        repositories = {"api": {"github": "acme/api"}}
+        project = {"channels": ["C1"], "repositories": repositories, "accounts": {"UBO": "bolind"}}
+        return connected(settings, {"app": project}, hub=self.stand_in)
+
+    def add(self, title, description, comments=()):
+        return f"acme/api#{self.stand_in.add_issue('acme/api', title, description, comments).number}"
+
+    def append(self, key, words):
+        self._issue(key).body += f"\n\n{words}"
+
+    def finish(self, key):
+        self.stand_in.close(self._issue(key).number)
+
+    def abandon(self, key):
+        self.stand_in.close(self._issue(key).number, "not_planned")
+
+    def delete(self, key):
+        self._issue(key).deleted = True
+
+    def _issue(self, key):
+        return self.stand_in.issues[int(key.partition("#")[2])]
+
+
+@pytest.fixture
+def jira_cloud():
+    with JiraStandIn(cloud=True) as site:
+        yield Jira(site)
+
+
+@pytest.fixture
+def jira_data_center():
+    with JiraStandIn(cloud=False) as site:
+        yield Jira(site)
+
+
+@pytest.fixture
+def github_issues(hub):  # noqa: F811
+    return GitHub(hub)
+
+
+STANDALONE = ["jira_cloud", "jira_data_center"]
+SERVICES = [*STANDALONE, "github_issues"]
+standalone = pytest.mark.parametrize("service", STANDALONE, indirect=True)
+
+
+def pytest_generate_tests(metafunc):
+    if not metafunc.definition.get_closest_marker("parametrize"):
+        metafunc.parametrize("service", SERVICES, indirect=True)
+
+
+@pytest.fixture
+def service(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def integrations(service, settings):
+    settings = service.connect(settings)
+    return Integrations(settings, settings.project("C1"))
+
+
+@pytest.fixture
+def tracker(integrations):
+    return integrations.default_tracker()
+
+
+def ticket_for(tracker, title="Export in a minute", statement="Exports finish within a minute."):
+    """Of the tracker's first type, as a draft would be."""
+    forms = tuple(tracker.forms())
+    kind = forms[0].type and Choice(
+        id="issuetype", label="Type", options=(forms[0].type,), value=forms[0].type.id
+    )
+    return Ticket(title=title, statement=statement, type=kind, fields=forms[0].fields, forms=forms)
+
+
+def marker(name="a"):
+    """In the ledger's form."""
+    return f"{int(time.time())}-{name}"
+
+
+def file(tracker, name="a", **words):
+    url = tracker.create(ticket_for(tracker, **words), marker(name))
+    return Placed(key_in_link(url), url)
+
+
+def test_it_is_reached_by_its_home_and_no_other_home_is(service, integrations, tracker):
+    assert tracker.home == integrations.tracker(service.home).home == service.home
+    tracker.require_reachable()
+    with pytest.raises(Failure, match="no longer this project's"):
+        integrations.tracker(f"{service.home}X")
+
+
+def test_an_account_is_known_only_for_certain(tracker):
+    assert (tracker.account("UBO", "Bo Lind"), tracker.account("UANA", "Ana Ruiz")) == ("bolind", None)
+
+
+def test_a_new_issues_address_gives_its_key_and_the_key_its_home(tracker):
+    place = file(tracker)
+    issue = tracker.issue(place.key)
+    assert home_of(place.key) == tracker.home
+    assert (issue.key, issue.url, issue.title) == (place.key, place.url, "Export in a minute")
+    assert "Exports finish within a minute" in issue.description
+
+
+def test_an_issue_is_found_by_its_own_marker_alone(tracker):
+    markers = marker("a"), marker("ab")
+    urls = [tracker.create(ticket_for(tracker), one) for one in markers]
+    assert [tracker.find(one) for one in markers] == urls
+    assert tracker.find(marker("c")) is None
+
+
+def test_a_create_whose_answer_is_lost_is_unconfirmed_and_can_be_found(service, tracker):
+    ticket, ours = ticket_for(tracker), marker()
+    service.stand_in.fail(service.creating, "drop_after")
+    with pytest.raises(Unconfirmed):
+        tracker.create(ticket, ours)
+    assert len(service.stand_in.sent(service.creating)) == 1
+    assert tracker.issue(key_in_link(tracker.find(ours))).title == ticket.title
+
+
+def test_an_update_replaces_our_text_and_keeps_peoples_and_the_marker(service, tracker):
+    ours = marker()
+    key = key_in_link(url := tracker.create(ticket_for(tracker), ours))
+    service.append(key, "Ask Dana first")
+    for _ in range(2):
+        assert tracker.update(key, ticket_for(tracker, "Export in an hour", "They may take an hour.")) == url
+    issue = tracker.issue(key)
+    assert issue.title == "Export in an hour"
+    assert [issue.description.count(words) for words in ("a minute", "an hour", "Ask Dana first")] == [
+        0,
+        1,
+        1,
+    ]
+    assert tracker.find(ours) == url
+
+
+def test_progress_tells_open_done_abandoned_and_deleted_apart(service, tracker):
+    places = [file(tracker, name) for name in "abcd"]
+    for change, place in zip((service.finish, service.abandon, service.delete), places[1:], strict=True):
+        change(place.key)
+    now = list(tracker.progress(places))
+    assert [(place.key, place.url) for place in now] == [(place.key, place.url) for place in places]
+    assert [(place.done, dropped(place)) for place in now[:2]] == [(False, False), (True, False)]
+    assert [(place.done, place.status) for place in now[2:]] == [(False, NOT_PLANNED), (False, NOT_FOUND)]
+
+
+def test_someone_elses_issue_is_read_with_its_comments_in_order_and_masked(service, tracker):
+    key = service.add("Slow exports", f"Use {TOKEN}", [("dana", "First"), ("bo", f"Or {TOKEN}")])
+    issue = tracker.full_issue(key)
+    assert (issue.key, key_in_link(issue.url), issue.title) == (key, key, "Slow exports")
+    assert issue.description == tracker.issue(key).description == "Use [secret]"
+    assert issue.comments == ("dana: First", "bo: Or [secret]")
+
+
+def test_an_absent_issue_is_none_or_a_failure_that_names_it(service, tracker):
+    assert tracker.issue(service.absent) is None
+    with pytest.raises(Failure, match=service.absent):
+        tracker.full_issue(service.absent)
+
+
+def test_an_outage_is_a_passing_fault_and_not_an_absent_issue(service, tracker):
+    key = service.add("Slow exports", "")
+    service.stand_in.fail(service.reading, 503)
+    with pytest.raises(Unavailable):
+        tracker.issue(key)
+    assert tracker.issue(key).title == "Slow exports"
+
+
+@standalone
+def test_a_standalone_tracker_knows_its_own_keys_and_links(tracker):
+    place = file(tracker)
+    assert tracker.key_in(place.url) == tracker.key_in(place.key.lower()) == place.key
+    assert tracker.key_in(place.url.replace("127.0.0.1", "other.example")) is None
+
+
+@standalone
+def test_a_standalone_tracker_links_a_pull_request_once(service, tracker):
+    place, url = file(tracker), "https://git.example/acme/api/pull/1"
+    for _ in range(2):
+        tracker.link_pull(place.key, url, "Export faster")
+    assert service.links(place.key) == [url]
+
+
+@standalone
+def test_a_standalone_tracker_that_is_set_up_well_passes_its_check(tracker):
+    assert tracker.home in tracker.check()
+    assert tracker.limits() == []
