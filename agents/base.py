@@ -3,24 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from agents.interfaces.activity import Activity
-from agents.interfaces.archive import Archive
-from agents.interfaces.cases import Cases
-from agents.interfaces.memory import Memory, Origin
+from agents.interfaces.memory import Origin
 from agents.interfaces.repository import Repository
-from agents.interfaces.search import Search
-from agents.interfaces.tracker import Issues, Tracker
+from agents.interfaces.tracker import Tracker
 from agents.records import Ask, Person, Record, Ref, Saved
 from agents.records.meeting import Meeting
 from agents.records.transcript import Transcript
 from agents.tools import Progress, Tool
-
-if TYPE_CHECKING:
-    from agents.interfaces.prompt_versions import Wordings
 
 Tier = Literal["deep", "standard", "quick"]
 NO_KEY = "It needs Claude, and ANTHROPIC_API_KEY is not set."
@@ -30,6 +23,7 @@ Out = TypeVar("Out", bound=Record)
 Draft = TypeVar("Draft", bound=Record)
 Reply = TypeVar("Reply", bound=BaseModel)
 Result = TypeVar("Result")
+Interface = TypeVar("Interface")
 
 
 class Failure(Exception):
@@ -84,35 +78,49 @@ class Capabilities:
     tracker: bool
 
 
-class Context(Protocol):
-    """All that an agent can reach. It is read-only, and bound to one step of one project."""
-
-    @property
-    def origin(self) -> Record:
-        """What the run started from."""
-
-    @property
-    def here(self) -> Origin:
-        """This run, as the entries in memory name it."""
+class StepInfo(Protocol):
+    """The step that an agent is running in."""
 
     @property
     def source(self) -> Ref:
-        """The revision that set this route off."""
+        """The revision that started this route."""
 
     @property
-    def memory(self) -> Memory: ...
+    def remarks(self) -> Sequence[Remark]:
+        """What people wrote at every attempt at this step, oldest first."""
 
     @property
-    def activity(self) -> Activity: ...
+    def reviewed(self) -> Sequence[Record]:
+        """The records of this agent's kinds that people have decided, edited or added. A Redo keeps them.
+
+        For a Slack thread, they include those that earlier requests drafted from it.
+        """
 
     @property
-    def search(self) -> Search: ...
+    def task(self) -> Any:
+        """This step's task, if its route has a step for each task."""
 
     @property
-    def cases(self) -> Cases: ...
+    def blockers(self) -> Sequence[Saved[Record]]:
+        """What there is to fix, if this is a fix round."""
+
+    def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
+        """Return what earlier steps made of this kind, oldest first, unless it was rejected or redone."""
+
+    def last_made(self, kind: type[Draft]) -> Sequence[Draft]:
+        """Return the records of this kind in this agent's last result in the run, unless rejected."""
+
+
+class RunInfo(Protocol):
+    """The run that a step belongs to."""
 
     @property
-    def wordings(self) -> "Wordings": ...
+    def subject(self) -> Record:
+        """The record that the run started from."""
+
+    @property
+    def origin(self) -> Origin:
+        """The run as the entries in memory name it."""
 
     @property
     def meeting(self) -> Meeting: ...
@@ -121,77 +129,61 @@ class Context(Protocol):
     def transcript(self) -> Transcript: ...
 
     @property
-    def glossary(self) -> Mapping[str, str]:
-        """The project's terms, each with its meaning."""
+    def set_aside(self) -> Sequence[Record]:
+        """The drafts that a check has set aside, and that nobody has restored."""
 
     @property
-    def remarks(self) -> Sequence[Remark]:
-        """From every attempt at this step, oldest first."""
-
-    @property
-    def reviewed(self) -> Sequence[Record]:
-        """Records of this agent's kinds that people have decided, edited or added: a Redo leaves them be.
-
-        For a Slack thread, also those that earlier requests drafted from it.
-        """
-
-    @property
-    def task(self) -> Any:
-        """In a step per task, this step's task."""
-
-    @property
-    def blockers(self) -> Sequence[Saved[Record]]:
-        """In a fix round, what there is to fix."""
-
-    @property
-    def spent_usd(self) -> float:
-        """By the whole run, up to this moment."""
-
-    def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
-        """What the run's earlier steps made of this kind, oldest first, less what was rejected or redone."""
+    def spent_usd(self) -> float: ...
 
     def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
-        """What people have rejected of this kind, at any time in the run."""
-
-    def last_made(self, kind: type[Draft]) -> Sequence[Draft]:
-        """What this agent made of this kind when it last had a result in the run, less what was rejected."""
-
-    @property
-    def set_aside(self) -> Sequence[Record]:
-        """The run's drafts that a check has set aside, and that nobody has restored."""
+        """Return the records of this kind that people have rejected, at any time in the run."""
 
     def earlier(self, ref: Ref) -> Sequence[Record]:
-        """The revisions that came before this one, of one of the run's records."""
+        """Return the revisions of one of the run's records that came before this one."""
+
+    def thread_url(self) -> str | None: ...
+
+
+class ProjectInfo(Protocol):
+    """The project of the run's channel."""
+
+    @property
+    def glossary(self) -> Mapping[str, str]:
+        """The project's terms, each with its meaning."""
 
     @property
     def has(self) -> Capabilities: ...
 
     @property
-    def repositories(self) -> Sequence[str]:
-        """The names of the project's."""
-
-    def repository(self, name: str) -> Repository: ...
+    def repositories(self) -> Sequence[str]: ...
 
     @property
     def private(self) -> bool:
         """Whether the channel's records stay in it. No tracker or repository then takes its text."""
 
+    def repository(self, name: str) -> Repository: ...
+
     def takes_meeting_text(self, repository: str) -> bool:
-        """False for a public one, unless the project has allowed it."""
+        """Return False for a public repository, unless the project has allowed it."""
 
     def tracker(self, home: str | None = None) -> Tracker | None:
-        """Where the project's tickets go, if anywhere. Or its tracker at `home`, even if that is public."""
-
-    @property
-    def issues(self) -> Issues: ...
-
-    def archive(self) -> Archive:
-        """Where the project's records go."""
-
-    def thread_url(self) -> str | None: ...
+        """Return the tracker that new tickets go to. With `home`, return that one even if it is public."""
 
     def person(self, name: str) -> Person:
-        """With a Slack user only if the name matches exactly one, or someone chose one for it before."""
+        """Return the person, with a Slack user if the name matches exactly one or someone chose one."""
+
+
+class Context(Protocol):
+    """All that an agent can reach. It is read-only, and bound to one step of one project."""
+
+    @property
+    def step(self) -> StepInfo: ...
+
+    @property
+    def run(self) -> RunInfo: ...
+
+    @property
+    def project(self) -> ProjectInfo: ...
 
     def ask(self, reply: type[Reply], **material: object) -> Reply:
         """Fill in this agent's prompt and get a validated reply from its tier, or raise Failure."""
@@ -204,6 +196,10 @@ class Context(Protocol):
         Saved progress is found again by the filled-in prompt, so the material must name the commit.
         """
 
+    # Typed as a callable, because mypy accepts no protocol as a `type[...]`.
+    def use(self, interface: Callable[..., Interface]) -> Interface:
+        """Return this step's implementation of a protocol in `agents.interfaces`, such as `Memory`."""
+
 
 class Agent(ABC, Generic[In, Out]):
     name: ClassVar[str]
@@ -215,8 +211,6 @@ class Agent(ABC, Generic[In, Out]):
     """None for plain code. A model agent's prompt is `prompts/<group>/<name>.md`."""
     reply: ClassVar[type[BaseModel]]
     """What a model agent's prompt must yield: its reply, or the tool that hands in its work."""
-    opening: ClassVar[type[BaseModel] | None] = None
-    """The first fields of `reply`, if they hold all that checkers read. Checks then overlap with the rest."""
     facts_first: ClassVar[bool] = False
     """What `run_offline` gives is shown at once. `complete` then adds the model's part, in place of `run`."""
     optional: ClassVar[bool] = False
@@ -230,10 +224,6 @@ class Agent(ABC, Generic[In, Out]):
 
     @abstractmethod
     def run(self, subject: In, ctx: Context) -> Sequence[Out] | Ask: ...
-
-    def drafts(self, subject: In, opening: Any, ctx: Context) -> Sequence[Out]:
-        """What `run` will make of its reply's opening."""
-        raise NotImplementedError
 
     def complete(self, facts: Sequence[Out], ctx: Context) -> Sequence[Out]:
         """Adds what needs a model to the results of `run_offline`."""

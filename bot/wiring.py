@@ -13,6 +13,7 @@ from bot.features.ship.feature import FEATURE as SHIP
 from bot.features.standups.feature import FEATURE as STANDUPS
 from bot.features.tickets.feature import FEATURE as TICKETS
 from bot.features.tracing.feature import FEATURE as TRACING
+from bot.queries.interfaces import QUERIES
 
 FEATURES = [
     MEETINGS,
@@ -29,7 +30,10 @@ FEATURES = [
     ASK,
 ]
 
-EXTENSIONS = Extensions(policies=[policy for feature in FEATURES for policy in feature.policies])
+EXTENSIONS = Extensions(
+    policies=[policy for feature in FEATURES for policy in feature.policies],
+    interfaces={**QUERIES, **{name: build for one in FEATURES for name, build in one.interfaces.items()}},
+)
 
 
 _POLLS = [entry for feature in FEATURES for entry in feature.polls.items()]

@@ -105,27 +105,29 @@ def agent(name, produces, run):
 
 def toy_routing(journal):
     def clarify(meeting, ctx):
-        journal.log(" ".join(["clarify", *(f"{r.question} {r.text}" for r in ctx.remarks)]))
-        return [] if ctx.remarks or "clear" in meeting.comment else Ask(question="Which colour?")
+        journal.log(" ".join(["clarify", *(f"{r.question} {r.text}" for r in ctx.step.remarks)]))
+        return [] if ctx.step.remarks or "clear" in meeting.comment else Ask(question="Which colour?")
 
     def plan(meeting, ctx):
         journal.log("plan")
-        text = " ".join(["Paint it", *(remark.text for remark in ctx.remarks)])
+        text = " ".join(["Paint it", *(remark.text for remark in ctx.step.remarks)])
         return [Plan(key="plan", text=text, tasks=("sand", "paint"))]
 
     def build(plan, ctx):
-        job = ctx.task or "fix " + ", ".join(blocker.record.text for blocker in ctx.blockers)
+        job = ctx.step.task or "fix " + ", ".join(blocker.record.text for blocker in ctx.step.blockers)
         journal.log(job)
         return [Commit(text=job)]
 
     def review(plan, ctx):
         journal.log("review")
-        faults, number = re.search(r"faults=(\d+)", ctx.meeting.comment), journal.entries.count("review")
+        faults, number = re.search(r"faults=(\d+)", ctx.run.meeting.comment), journal.entries.count("review")
         return [Blocker(text=f"fault {number}")] if faults and number <= int(faults[1]) else []
 
     def pack(plan, ctx):
         journal.log("pack")
-        return [Parcel(key="parcel", text=plan.text, warnings=("Risky.",) * ("risky" in ctx.meeting.comment))]
+        return [
+            Parcel(key="parcel", text=plan.text, warnings=("Risky.",) * ("risky" in ctx.run.meeting.comment))
+        ]
 
     builder = agent("builder", (Commit,), build)
     fix = Fix([agent("reviewer", (Blocker,), review)], by=builder, rounds=2)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pydantic import BaseModel, Field
 
 from agents.base import Agent, Capabilities, Context
-from agents.interfaces.memory import REPLACING
+from agents.interfaces.memory import REPLACING, Memory
 from agents.meetings.claims import NEAR, unsaid_numbers
 from agents.meetings.material import background, numbered
 from agents.records import Mention
@@ -55,7 +55,7 @@ class AdrWriter(Agent[Decision, Adr]):
         return subject.architectural and not subject.grounds
 
     def run(self, subject: Decision, ctx: Context) -> Sequence[Adr]:
-        lines = _discussion(subject, ctx.transcript)
+        lines = _discussion(subject, ctx.run.transcript)
         reply = ctx.ask(
             AdrReply,
             transcript=numbered(lines),
@@ -63,7 +63,7 @@ class AdrWriter(Agent[Decision, Adr]):
             cited=", ".join(str(evidence.line) for evidence in subject.evidence),
             **background(ctx),
         )
-        return [_adr(reply, subject, _Grounds(subject, ctx.transcript, lines), _superseded(ctx))]
+        return [_adr(reply, subject, _Grounds(subject, ctx.run.transcript, lines), _superseded(ctx))]
 
 
 class _Grounds:
@@ -166,13 +166,13 @@ def _adr(reply: AdrReply, decision: Decision, grounds: _Grounds, mentions: tuple
 
 def _superseded(ctx: Context) -> tuple[Mention, ...]:
     """The ADRs of the decisions that this one replaced, however many came between that had none."""
-    chain = [ctx.source.id]
+    chain = [ctx.step.source.id]
     for name in chain:
-        if entry := ctx.memory.entry(name):
+        if entry := ctx.use(Memory).entry(name):
             chain += [one for one in (*entry.targets(*REPLACING), *entry.stands_for) if one not in chain]
     return tuple(
         adr.mention("supersedes")
-        for adr in ctx.memory.approved(Adr)
+        for adr in ctx.use(Memory).approved(Adr)
         if adr.current and any(source.id in chain[1:] for source in adr.record.built_on)
     )
 

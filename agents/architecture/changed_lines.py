@@ -44,7 +44,7 @@ class ChangedLines:
                 self._shown.append(f"[{len(self._rows)}] {text[:1]} {flat(text[1:])}")
 
     def as_draft(self, ctx: Context) -> str:
-        rejected = [saved.record for saved in ctx.rejected(Finding) if saved.record.by == "architecture"]
+        rejected = [saved.record for saved in ctx.run.rejected(Finding) if saved.record.by == "architecture"]
         heard = (
             f"{label}: {flat(one.path)}: {flat(one.text)}"
             for label, findings in (("Rejected", rejected), ("Open", still_open(self._proposal)))

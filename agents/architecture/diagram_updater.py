@@ -61,7 +61,7 @@ class DiagramUpdater(Agent[Adr, DiagramChange]):
             DiagramReply,
             adr=[flat(line) for line in subject.document().split("\n") if line],
             diagrams=[(n, flat(f"{d.path} in {d.repository}"), fenced(d.source)) for n, d in shown.items()],
-            remarks=[flat(remark.text) for remark in ctx.remarks],
+            remarks=[flat(remark.text) for remark in ctx.step.remarks],
         )
         if any(redrawn.diagram not in shown for redrawn in reply.changes):
             raise Failure("Claude changed a diagram that does not exist.")
@@ -89,14 +89,19 @@ def with_change(change: DiagramChange, text: str) -> str:
 
 
 def _diagrams(ctx: Context) -> list[_Found]:
-    found = [one for name in ctx.repositories if ctx.takes_meeting_text(name) for one in _read(name, ctx)]
+    found = [
+        one
+        for name in ctx.project.repositories
+        if ctx.project.takes_meeting_text(name)
+        for one in _read(name, ctx)
+    ]
     if not found:
         raise NothingToDo("There is no Mermaid diagram in a repository that takes meeting text.")
     return found
 
 
 def _read(name: str, ctx: Context) -> Iterator[_Found]:
-    repository = ctx.repository(name)
+    repository = ctx.project.repository(name)
     commit = repository.latest().commit
     for path in repository.files(commit):
         if is_architecture_document(path) or is_mermaid_file(path):
@@ -129,11 +134,11 @@ def _change(old: _Found, redrawn: Redrawn, adr: Adr, ctx: Context) -> DiagramCha
         before=old.source,
         after=after,
         reason=clipped(redrawn.reason, 300),
-        adr=ctx.source.id,
+        adr=ctx.step.source.id,
         title=clipped(adr.title, 120),
         # Two installations may share a repository, and each has an ARC-001.
-        branch=f"countersign/diagram-{ctx.source.id.lower()}-{digest([ctx.here.title, key])[:6]}",
-        thread=ctx.thread_url(),
+        branch=f"countersign/diagram-{ctx.step.source.id.lower()}-{digest([ctx.run.origin.title, key])[:6]}",
+        thread=ctx.run.thread_url(),
         evidence=adr.evidence[:1],
         warnings=_losses(old.source, after),
     )

@@ -144,7 +144,7 @@ def _compare(drafts: Sequence[str], passages: Passages, unread: str, ctx: Contex
         documents=str(passages),
         drafts="\n".join(drafts),
         glossary=glossary(ctx),
-        remarks=[flat(remark.text) for remark in ctx.remarks],
+        remarks=[flat(remark.text) for remark in ctx.step.remarks],
     )
     comparisons = [one for one in reply.comparisons if 1 <= one.draft <= len(drafts)]
     if any(one.conflicts for one in reply.comparisons if one not in comparisons):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agents.architecture.pull_trace import trace_of
 from agents.base import Agent, Context
+from agents.interfaces.reports import Reports
 from agents.records.board import Board, Report
 from agents.records.pull import Pull
 from agents.records.verdict import Trace
@@ -27,7 +28,7 @@ class Traceability(Agent[Board | Pull, Matrix | Trace]):
             if (asked := look_up(subject, ctx)).failure:
                 raise asked.failure
             return [trace_of(subject, asked)]
-        reports = ctx.memory.reports
+        reports = ctx.use(Reports)
         rows = reports.listed("matrix")
         if not rows.total:
             headline = "No requirement is approved yet."

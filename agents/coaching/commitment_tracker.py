@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, NothingToDo
-from agents.interfaces.memory import Entry
+from agents.interfaces.memory import Entry, Memory
 from agents.meetings.claims import Claim, grounded
 from agents.meetings.earlier import as_records, by_meeting
 from agents.meetings.material import background, numbered
@@ -39,14 +39,14 @@ class CommitmentTracker(Agent[Meeting, Closure]):
         left_out = len(still_open) - len(items)
         reply = ctx.ask(
             ClosuresReply,
-            transcript=numbered(ctx.transcript.lines),
-            open=as_records("Item", items, ctx.here),
+            transcript=numbered(ctx.run.transcript.lines),
+            open=as_records("Item", items, ctx.run.origin),
             **background(ctx),
         )
         claims = {claim.item: claim for claim in reversed(reply.settled)}
         return [
             Closure(
-                **grounded(claims[number], ctx.transcript),
+                **grounded(claims[number], ctx.run.transcript),
                 item=entry.id,
                 outcome="done" if isinstance(entry.record, Action) else "answered",
                 mentions=(entry.mention("closes"),),
@@ -63,12 +63,12 @@ class CommitmentTracker(Agent[Meeting, Closure]):
 
 def _still_open(ctx: Context) -> list[Entry[Item]]:
     """Oldest first, less what a card already offers to close or a person has ruled on. Raises if none."""
-    items = by_meeting(ctx.memory.standing(approved=(Action, Question), pending=(Question,)))
-    closures = [*ctx.reviewed, *(entry.record for entry in ctx.memory.pending(Closure))]
+    items = by_meeting(ctx.use(Memory).standing(approved=(Action, Question), pending=(Question,)))
+    closures = [*ctx.step.reviewed, *(entry.record for entry in ctx.use(Memory).pending(Closure))]
     offered = {closure.item for closure in closures if isinstance(closure, Closure)}
-    items = [entry for entry in items if entry.origin.date <= ctx.here.date and entry.id not in offered]
+    items = [entry for entry in items if entry.origin.date <= ctx.run.origin.date and entry.id not in offered]
     # A private channel closes nothing of another's.
-    items = [entry for entry in items if ctx.memory.is_own(entry.origin) or not ctx.private]
+    items = [entry for entry in items if ctx.use(Memory).is_own(entry.origin) or not ctx.project.private]
     if not items:
         raise NothingToDo
     return items
@@ -78,7 +78,7 @@ def _likeliest(items: list[Entry[Item]], ctx: Context) -> list[Entry[Item]]:
     """In their order. However old an item is, a meeting that speaks of it can close it."""
     if len(items) <= MOST_COMPARED:
         return items
-    older, said = items[: -MOST_COMPARED // 2][::-1], " ".join(line.text for line in ctx.transcript.lines)
+    older, said = items[: -MOST_COMPARED // 2][::-1], " ".join(line.text for line in ctx.run.transcript.lines)
     closest = closest_first([one.record.text for one in older], [said])[: MOST_COMPARED // 2]
     return [*(older[position] for position in sorted(closest, reverse=True)), *items[-MOST_COMPARED // 2 :]]
 

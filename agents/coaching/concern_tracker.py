@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from agents.base import Agent, Context
+from agents.interfaces.activity import Activity
+from agents.interfaces.memory import Memory
 from agents.meetings.claims import Claim, grounded
 from agents.meetings.earlier import MAX_QUOTE
 from agents.meetings.material import background, numbered
@@ -42,10 +44,12 @@ class ConcernTracker(Agent[Meeting, Concern]):
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Concern]:
         known = _known(ctx)
-        ruled_on = {one.text for card in ctx.reviewed if isinstance(card, Concern) for one in card.worries}
+        ruled_on = {
+            one.text for card in ctx.step.reviewed if isinstance(card, Concern) for one in card.worries
+        }
         material = background(ctx) | {"reviewed": sorted(map(flat, ruled_on))}
         reply = ctx.ask(
-            ConcernsReply, transcript=numbered(ctx.transcript.lines), known=_listed(known), **material
+            ConcernsReply, transcript=numbered(ctx.run.transcript.lines), known=_listed(known), **material
         )
         drafts = {one.worries[0].text: one for one in (_draft(claim, known, ctx) for claim in reply.concerns)}
         concerns = [draft for text, draft in drafts.items() if text not in ruled_on]
@@ -58,9 +62,9 @@ class ConcernTracker(Agent[Meeting, Concern]):
 
 def _known(ctx: Context) -> list[list[Raising]]:
     """With later meetings' too, for one that is uploaded late."""
-    ctx.memory.take_turn(ConcernTracker.name)
-    others = [one for one, _ in ctx.activity.meetings(LOOK_BACK, "coach") if one.id != ctx.here.id]
-    return histories(others, ctx.memory)[-MOST:]
+    ctx.use(Memory).take_turn(ConcernTracker.name)
+    others = [one for one, _ in ctx.use(Activity).meetings(LOOK_BACK, "coach") if one.id != ctx.run.origin.id]
+    return histories(others, ctx.use(Memory))[-MOST:]
 
 
 def _listed(known: Sequence[Sequence[Raising]]) -> str:
@@ -75,7 +79,7 @@ def _listed(known: Sequence[Sequence[Raising]]) -> str:
 
 
 def _draft(claim: Raised, known: Sequence[Sequence[Raising]], ctx: Context) -> Concern:
-    fields = grounded(claim, ctx.transcript)
+    fields = grounded(claim, ctx.run.transcript)
     same = [one for number, history in enumerate(known, 1) if number in claim.same_as for one in history]
     said = next(iter(fields["evidence"]), None)
     worry = Worry(text=clipped(fields["text"], MAX_TEXT), said=said, same_as=tuple(one.id for one in same))

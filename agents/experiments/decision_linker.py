@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from agents.base import Agent, Context, NothingToDo
 from agents.experiments.standing import open_decisions
-from agents.interfaces.memory import Entry
+from agents.interfaces.memory import Entry, Memory
 from agents.meetings.claims import Claim, grounded
 from agents.meetings.material import background, numbered
 from agents.records import Ask
@@ -39,7 +39,7 @@ class DecisionLinker(Agent[Meeting, Passage]):
             flat(f"Decision {number}: {one.record.text} Criteria: {'; '.join(one.record.criteria)}")
             for number, one in decisions.items()
         )
-        transcript = ctx.transcript
+        transcript = ctx.run.transcript
         reply = ctx.ask(
             PassagesReply, transcript=numbered(transcript.lines), open="\n".join(rows), **background(ctx)
         )
@@ -55,7 +55,7 @@ class DecisionLinker(Agent[Meeting, Passage]):
 
 
 def _still_open(ctx: Context) -> list[Entry[OpenDecision]]:
-    if not (decisions := open_decisions(ctx.memory)):
+    if not (decisions := open_decisions(ctx.use(Memory))):
         raise NothingToDo
     return decisions
 

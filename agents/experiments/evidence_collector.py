@@ -6,7 +6,8 @@ from typing import Any
 
 from agents.base import Agent, Context, NothingToDo
 from agents.experiments.standing import Score, Standing, doubts, headline, parts_of, scored, standing_of
-from agents.interfaces.memory import Entry, R
+from agents.interfaces.activity import Activity
+from agents.interfaces.memory import Entry, Memory, R
 from agents.records import Fact, Record, Ref, Section
 from agents.records.experiments import (
     YES_OR_NO,
@@ -37,11 +38,11 @@ class EvidenceCollector(Agent[Results | Opening, Record]):
 
     def run(self, subject: Results | Opening, ctx: Context) -> Sequence[Record]:
         if isinstance(subject, Results):
-            decisions = (_as(OpenDecision, [ctx.memory.entry(name)]) for name in subject.decisions)
+            decisions = (_as(OpenDecision, [ctx.use(Memory).entry(name)]) for name in subject.decisions)
             return [_attachment(subject, one, ctx) for found in decisions for one in found]
         if not (own := of_this_run(OpenDecision, ctx)):
             raise NothingToDo
-        standing = standing_of(own[0], ctx.memory)
+        standing = standing_of(own[0], ctx.use(Memory))
         if not is_open(own[0]):
             # The figures stay as they were, for an outcome rests on them.
             return [_progress(standing, ctx)]
@@ -49,7 +50,7 @@ class EvidenceCollector(Agent[Results | Opening, Record]):
 
 
 def of_this_run(kind: type[R], ctx: Context) -> list[Entry[R]]:
-    return _as(kind, ctx.memory.of_run(ctx.here.run))
+    return _as(kind, ctx.use(Memory).of_run(ctx.run.origin.run))
 
 
 def is_open(decision: Entry[OpenDecision]) -> bool:
@@ -69,8 +70,8 @@ def _as(kind: type[R], entries: Sequence[Entry[Record] | None]) -> list[Entry[R]
 
 
 def _attachment(results: Results, decision: Entry[OpenDecision], ctx: Context) -> Attachment:
-    this = Ref(id=ctx.here.id, hash="")
-    earlier = parts_of(standing_of(decision, ctx.memory).attachments)
+    this = Ref(id=ctx.run.origin.id, hash="")
+    earlier = parts_of(standing_of(decision, ctx.use(Memory)).attachments)
     together = scored(decision.record.tests, [*earlier, (this, results.source, results.experiments)])
     attachment = partial(
         Attachment,
@@ -90,7 +91,7 @@ def _attachment(results: Results, decision: Entry[OpenDecision], ctx: Context) -
     if incomplete and not all(experiment.name for experiment in results.experiments):
         points.append(NAMELESS)
     lead = headline(scores)
-    if not ctx.memory.is_own(decision.origin):
+    if not ctx.use(Memory).is_own(decision.origin):
         lead = "That decision is another channel's."
     return attachment(
         question=decision.record.text,
@@ -143,7 +144,7 @@ def _said(passage: Entry[Passage], ctx: Context) -> Fact:
     quotes = (
         f"“{clipped(e.quote)}” — {clipped(e.speaker or 'someone', 60)}" for e in passage.record.evidence
     )
-    return ctx.activity.cite(passage), f", {day(passage.origin.date)}: {next(quotes, '')}"
+    return ctx.use(Activity).cite(passage), f", {day(passage.origin.date)}: {next(quotes, '')}"
 
 
 def _candidate(standing: Standing, ctx: Context) -> Candidate:

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from agents.base import Context
 from agents.experiments.judging import Finding, judge, undecidable, units_in
 from agents.experiments.metrics import columns_for
 from agents.experiments.summaries import amounts_of, derivation
 from agents.experiments.units import Unit, split_unit
+from agents.interfaces.activity import Activity
 from agents.interfaces.memory import Entry, Memory, R
 from agents.records import Fact, Ref, Section
 from agents.records.criteria import Criterion, Words, words
@@ -142,10 +142,17 @@ def standing_of(decision: Entry[OpenDecision], memory: Memory) -> Standing:
     return Standing(decision, attachments, scores, _evidence(decision, Passage, memory))
 
 
-def as_section(ctx: Context) -> tuple[Section, ...]:
-    """For a bulletin. Empty with no open decision."""
+@dataclass(frozen=True)
+class DecisionSummary:
+    """Implements `OpenDecisions`."""
 
-    def fact(one: Standing) -> Fact:
+    memory: Memory
+    activity: Activity
+
+    def section(self) -> tuple[Section, ...]:
+        return section("Open decisions", standings(self.memory), self._fact)
+
+    def _fact(self, one: Standing) -> Fact:
         # Without the experiment's name, which is a file's word and would have to be forgotten with it.
         best = one.scores[0] if one.scores else None
         met = f"{best.met} of {len(best.findings)} criteria met" if best else "no results yet"
@@ -153,9 +160,7 @@ def as_section(ctx: Context) -> tuple[Section, ...]:
         unfinished = ", by an unfinished run" if best and best.status != FINISHED else ""
         unfinished = unfinished or (", by what may not be one run" if best and best.unsure else "")
         question = clipped(one.decision.record.text, 160)
-        return ctx.activity.cite(one.decision), f": {question} — {how}{unfinished}"
-
-    return section("Open decisions", standings(ctx.memory), fact)
+        return self.activity.cite(one.decision), f": {question} — {how}{unfinished}"
 
 
 Part = tuple[Ref, str, Sequence[Experiment]]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from agents.interfaces.memory import Entry, Origin, R
-from agents.records import Cite, Record
+from agents.records import Cite, Record, Section
 from agents.records.bulletin import Span
 from agents.records.meeting import Meeting, MeetingType
 
@@ -74,3 +74,8 @@ class Activity(Protocol):
 
     def cite(self, about: Entry[Record] | Origin) -> Cite:
         """It links to where a record went outside, or else to its thread."""
+
+
+class OpenDecisions(Protocol):
+    def section(self) -> tuple[Section, ...]:
+        """Return a bulletin's section on the decisions that wait for an experiment, or none."""

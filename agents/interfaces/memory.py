@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeVar
 
-from agents.interfaces.reports import Reports
 from agents.records import Mention, Note, R_co, Record, Ref, Relation
 
 R = TypeVar("R", bound=Record)
@@ -133,9 +132,6 @@ class Entry(Generic[R_co]):
 
 class Memory(Protocol):
     """Lists are in the order of their meetings' dates."""
-
-    @property
-    def reports(self) -> Reports: ...  # FORWARD
 
     def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
         """The project's, with those that have been replaced or closed."""

@@ -28,7 +28,7 @@ class Pair:
     """Why the project's own are not among them."""
 
 
-class Wordings(Protocol):
+class PromptTrials(Protocol):
     @property
     def has_model(self) -> bool: ...
 
@@ -48,10 +48,3 @@ class Wordings(Protocol):
 
     def replay(self, agent: str, wording: Wording, cases: Sequence[Case]) -> frozenset[str]:
         """Run it again on the one meeting of these cases. Gives the ids of those that it drafts."""
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.prompt_change import SHORT as SHORT  # noqa: E402 FORWARD
-__all__ = ['SHORT']  # FORWARD

@@ -103,12 +103,3 @@ class Repository(Protocol):
 
         With `dependencies_of`, set-up also gets that commit's `dependency_changes`. Approve those first.
         """
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.code.diffs import Base as Base  # noqa: E402 FORWARD
-from agents.code.diffs import Change as Change  # noqa: E402 FORWARD
-from agents.code.diffs import FileDiff as FileDiff  # noqa: E402 FORWARD
-__all__ = ['Base', 'Change', 'FileDiff']  # FORWARD

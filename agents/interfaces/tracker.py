@@ -46,10 +46,5 @@ class Tracker(Protocol):
 # FORWARD
 # fmt: off
 # ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.ticket_fields import ASSIGNEE as ASSIGNEE  # noqa: E402 FORWARD
 from agents.records.ticket_fields import Choice as Choice  # noqa: E402 FORWARD
-from agents.records.ticket_fields import Form as Form  # noqa: E402 FORWARD
-from agents.records.ticket_fields import DUE as DUE  # noqa: E402 FORWARD
-from agents.records.ticket_fields import PRIORITY as PRIORITY  # noqa: E402 FORWARD
-from agents.records.ticket_fields import Option as Option  # noqa: E402 FORWARD
-__all__ = ['ASSIGNEE', 'Choice', 'Form', 'DUE', 'PRIORITY', 'Option']  # FORWARD
+__all__ = ['Choice']  # FORWARD

@@ -8,7 +8,9 @@ from typing import Self
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, Failure
-from agents.interfaces.search import Found, own
+from agents.interfaces.activity import Activity
+from agents.interfaces.memory import Memory
+from agents.interfaces.search import Found, Search, own
 from agents.knowledge.sources import SAID, OnRecord, Source, Sources, Spoken
 from agents.meetings.material import glossary
 from agents.records import Card, Fact, Person, Section, joined
@@ -78,8 +80,8 @@ class Answerer(Agent[Inquiry, Answer]):
 
     def run(self, subject: Inquiry, ctx: Context) -> Sequence[Answer]:
         earlier, meetings = _thread(subject, ctx)
-        found = ctx.search.find(" ".join((subject.question, *earlier, *meetings)))
-        sources = Sources(found, ctx.memory)
+        found = ctx.use(Search).find(" ".join((subject.question, *earlier, *meetings)))
+        sources = Sources(found, ctx.use(Memory))
         if not sources.all:
             return [_answer(subject, found, sources, ctx)]
         reply = ctx.ask(
@@ -87,7 +89,7 @@ class Answerer(Agent[Inquiry, Answer]):
             question=flat(subject.question),
             earlier=[flat(question) for question in earlier],
             meetings=meetings,
-            today=day(ctx.here.date),
+            today=day(ctx.run.origin.date),
             glossary=glossary(ctx),
             **sources.numbered(),
         )
@@ -111,8 +113,8 @@ class Answerer(Agent[Inquiry, Answer]):
         return [answer]
 
     def run_offline(self, subject: Inquiry, ctx: Context) -> Sequence[Answer]:
-        found = ctx.search.find(" ".join((subject.question, *_thread(subject, ctx)[1])), close=True)
-        sources = Sources(found, ctx.memory)
+        found = ctx.use(Search).find(" ".join((subject.question, *_thread(subject, ctx)[1])), close=True)
+        sources = Sources(found, ctx.use(Memory))
         records = sources.hits[:RECORD_HITS]
         lines = [_telling(one, subject.question) for one in sources.passages[:PASSAGE_HITS]]
         sections = (
@@ -126,7 +128,7 @@ class Answerer(Agent[Inquiry, Answer]):
 
 def _thread(subject: Inquiry, ctx: Context) -> tuple[list[str], list[str]]:
     """The questions that came before this one, and the ids of the meetings that it was asked under."""
-    entries = [entry for name in subject.follows if (entry := ctx.memory.entry(name))]
+    entries = [entry for name in subject.follows if (entry := ctx.use(Memory).entry(name))]
     questions = [entry.record.question for entry in entries if isinstance(entry.record, Inquiry)]
     return questions, [entry.id for entry in entries if not isinstance(entry.record, Inquiry)]
 
@@ -145,7 +147,7 @@ def _answer(
         lead=lead if sections else nothing,
         sections=sections,
         warnings=tuple(_caveats(found)),
-        asker=Person(name=ctx.memory.name_of(subject.by), user=subject.by) if subject.by else None,
+        asker=Person(name=ctx.use(Memory).name_of(subject.by), user=subject.by) if subject.by else None,
         read=sources.ids,
     )
 
@@ -187,10 +189,10 @@ def _stated(text: str, cited: Sequence[Source], ctx: Context) -> Fact:
     others = [one for one in lines if one.turned_down or (one.origin.id, one.line.n) not in quotes]
     if _borne_out(text, [*records, *others]):
         lines = others
-    parts: list[Fact] = [(ctx.activity.cite(one.entry), _aside(one.marks)) for one in records]
+    parts: list[Fact] = [(ctx.use(Activity).cite(one.entry), _aside(one.marks)) for one in records]
     for origin in dict.fromkeys(one.origin for one in lines):
         marks = [mark for one in lines if one.origin == origin for mark in one.marks]
-        meeting = ctx.activity.cite(origin).model_copy(update={"label": origin.id})
+        meeting = ctx.use(Activity).cite(origin).model_copy(update={"label": origin.id})
         parts.append((meeting, _aside([mark for mark in marks if records or mark != SAID])))
     cites = joined(", ", parts)
     return f"{_standing(records, lines)}{clipped(text, MAX_STATEMENT)} — ", *cites
@@ -220,11 +222,11 @@ def _quoted(source: Source, ctx: Context) -> Fact:
     when = f", {day(source.date)}{_aside(source.marks)}"
     if isinstance(source, OnRecord):
         card = own(source.entry.record).card()
-        return ctx.activity.cite(source.entry), f"{when}: {clipped(card.text or card.title, MAX_QUOTE)}"
+        return ctx.use(Activity).cite(source.entry), f"{when}: {clipped(card.text or card.title, MAX_QUOTE)}"
     start = source.line.start
     where = f"line {source.line.n}" if start is None else clock(start)
     speaker = clipped(source.line.speaker or "Unknown speaker", 60)
-    return ctx.activity.cite(
+    return ctx.use(Activity).cite(
         source.origin
     ), f"{when}: “{clipped(source.words, MAX_QUOTE)}” — {speaker}, {where}"
 

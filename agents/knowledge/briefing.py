@@ -6,8 +6,8 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from agents.base import Context, NothingToDo
-from agents.experiments import standing
-from agents.interfaces.memory import REPLACING, Entry, Origin
+from agents.interfaces.activity import Activity, OpenDecisions
+from agents.interfaces.memory import REPLACING, Entry, Memory, Origin
 from agents.records import Fact, Section
 from agents.records.bulletin import BriefingTime, Bulletin, Span
 from agents.records.concerns import quote
@@ -43,7 +43,7 @@ class Briefer(BulletinWriter[BriefingTime, Briefing]):
 
     def run_offline(self, subject: BriefingTime, ctx: Context) -> Sequence[Briefing]:
         title = f"📌 Briefing for the {subject.type} meeting, {day(subject.today)}"
-        held = ctx.activity.meetings(LOOK_BACK, subject.type)
+        held = ctx.use(Activity).meetings(LOOK_BACK, subject.type)
         if held and (sections := _sections(subject, held, ctx)):
             return [Briefing(title=title, sections=sections)]
         if not subject.asked:
@@ -63,9 +63,11 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
     still_open = _still_open([entry for entry, _ in promises.values()], ctx)
     fresh = [one for one in still_open if promises[one.id][1] == last.origin]
     older = [one for one in still_open if promises[one.id][1] != last.origin]
-    questions = [one for one in ctx.memory.unrejected(Question, meetings) if one.current and not one.closed]
+    questions = [
+        one for one in ctx.use(Memory).unrejected(Question, meetings) if one.current and not one.closed
+    ]
     shipped: list[AnyEntry] = [*facts.tickets_moved(span, ctx), *facts.pulls_moved(span, ctx)]
-    unreviewed = [one for one in ctx.activity.waiting(LOOK_BACK).first if one.origin in meetings]
+    unreviewed = [one for one in ctx.use(Activity).waiting(LOOK_BACK).first if one.origin in meetings]
     promised = partial(facts.promised, today=time.today, ctx=ctx)
     return (
         *section(f"Promised on {day(last.origin.date)}, and still open", fresh, promised),
@@ -73,7 +75,7 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
         *section("Concerns that keep coming up", _recurring(time, held, ctx), partial(_concern, ctx=ctx)),
         *section("Delivered", _kept(span, meetings, promises, ctx), lambda pair: _delivered(*pair, ctx)),
         *section("Shipped", list(filter(done, shipped)), partial(facts.placed, ctx=ctx)),
-        *standing.as_section(ctx),
+        *ctx.use(OpenDecisions).section(),
         *section("Open questions", questions[::-1], partial(_question, ctx=ctx)),
         *section(
             "Not reviewed, so not counted here", unreviewed, partial(facts.waits, now=time.until, ctx=ctx)
@@ -83,7 +85,7 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
 
 def _promises(meetings: Sequence[Origin], ctx: Context) -> dict[str, tuple[AnyEntry, Origin]]:
     """By id, what now stands for each of these meetings' actions, with the last of them to promise it."""
-    made = (one for one in ctx.memory.unrejected(Action, meetings) if one.state == "approved")
+    made = (one for one in ctx.use(Memory).unrejected(Action, meetings) if one.state == "approved")
     return {now.id: (now, one.origin) for one in made if (now := _standing_for(one, ctx))}
 
 
@@ -93,14 +95,14 @@ def _standing_for(action: AnyEntry, ctx: Context) -> AnyEntry | None:
     passed = set()
     while entry and not entry.current and entry.id not in passed:
         passed.add(entry.id)
-        entry = ctx.memory.entry([*entry.targets("repeats"), *entry.sources(*REPLACING)][0])
+        entry = ctx.use(Memory).entry([*entry.targets("repeats"), *entry.sources(*REPLACING)][0])
     return entry
 
 
 def _still_open(promises: Sequence[AnyEntry], ctx: Context) -> list[Entry[Action]]:
     """The soonest due first."""
     ids, origins = {one.id for one in promises}, list({one.origin for one in promises})
-    found = ctx.activity.open(Action, MOST_OPEN, among=origins).first
+    found = ctx.use(Activity).open(Action, MOST_OPEN, among=origins).first
     return sorted(
         (one for one in found[::-1] if one.id in ids), key=lambda one: one.record.due or dt.date.max
     )
@@ -109,16 +111,16 @@ def _still_open(promises: Sequence[AnyEntry], ctx: Context) -> list[Entry[Action
 def _kept(
     span: Span, meetings: Sequence[Origin], promises: Container[str], ctx: Context
 ) -> list[tuple[AnyEntry, Entry[Closure]]]:
-    closures = [one for one in ctx.activity.decided(span, Closure) if one.state == "approved"]
+    closures = [one for one in ctx.use(Activity).decided(span, Closure) if one.state == "approved"]
     # By the link, which moves on to a repeat when what it closed is withdrawn.
     closed = {id: closure for closure in closures for id in closure.targets("closes")}
-    pairs = ((ctx.memory.entry(id), closure) for id, closure in closed.items())
+    pairs = ((ctx.use(Memory).entry(id), closure) for id, closure in closed.items())
     return [(item, by) for item, by in pairs if item and (item.id in promises or item.origin in meetings)]
 
 
 def _delivered(item: AnyEntry, closure: Entry[Closure], ctx: Context) -> Fact:
     how = clipped(closure.record.text, facts.TEXT)
-    return *facts.stated(item, ctx), " — ", ctx.activity.cite(closure), f": {how}"
+    return *facts.stated(item, ctx), " — ", ctx.use(Activity).cite(closure), f": {how}"
 
 
 def _question(question: Entry[Question], ctx: Context) -> Fact:
@@ -131,7 +133,7 @@ def _recurring(time: BriefingTime, held: Held, ctx: Context) -> list[Sequence[Ra
     if time.type != "coach":
         return []
     recent = {one.id for one, _ in held[:QUIET_AFTER]}
-    raised = map(once_a_meeting, histories((one for one, _ in held), ctx.memory)[::-1])
+    raised = map(once_a_meeting, histories((one for one, _ in held), ctx.use(Memory))[::-1])
     live = (one for one in raised if len(one) > 1 and one[-1].meeting.id in recent)
     return sorted(live, key=lambda history: -len(history))
 
@@ -139,9 +141,9 @@ def _recurring(time: BriefingTime, held: Held, ctx: Context) -> list[Sequence[Ra
 def _concern(history: Sequence[Raising], ctx: Context) -> Fact:
     first, last = history[0], history[-1]
     count = f" — raised in {len(history)} meetings since {day(first.meeting.date)}"
-    fact: Fact = ctx.activity.cite(last.entry), f": {clipped(last.text, facts.TEXT)}{count}"
+    fact: Fact = ctx.use(Activity).cite(last.entry), f": {clipped(last.text, facts.TEXT)}{count}"
     for one in history[-QUOTES:]:
-        held = ctx.activity.cite(one.meeting).model_copy(update={"label": day(one.meeting.date)})
+        held = ctx.use(Activity).cite(one.meeting).model_copy(update={"label": day(one.meeting.date)})
         fact += "\n", held, f": {quote(one.said, facts.TEXT)}"
     return fact
 

@@ -32,14 +32,14 @@ class DecisionLogger(Agent[Discussion, Decision]):
     reply = ThreadReply
 
     def run(self, subject: Discussion, ctx: Context) -> Sequence[Decision]:
-        thread, chosen = ctx.transcript, ", ".join(map(str, subject.chosen))
+        thread, chosen = ctx.run.transcript, ", ".join(map(str, subject.chosen))
         reply = ctx.ask(ThreadReply, transcript=numbered(thread.lines), chosen=chosen, **background(ctx))
         found = [Decision(**grounded(c, thread), architectural=c.architectural) for c in reply.decisions]
         return [_unless_logged(one, subject, ctx) for one in found]
 
     def run_offline(self, subject: Discussion, ctx: Context) -> Sequence[Decision]:
         """Rules can't tell which of a thread's messages won, so the person's choice of one stands."""
-        thread, chosen = ctx.transcript, subject.chosen
+        thread, chosen = ctx.run.transcript, subject.chosen
         found = [decision_by_wording(one) for one in offline_rules.find(thread) if one.kind == "decision"]
         evidence = thread.cite(chosen)
         if not evidence or (found and thread.format != THREAD):  # In pasted text, nothing was chosen.
@@ -57,7 +57,7 @@ class DecisionLogger(Agent[Discussion, Decision]):
 def _unless_logged(draft: Decision, subject: Discussion, ctx: Context) -> Decision:
     """Sets aside a draft with the same best quote as an earlier one, unless the chosen message adds to it."""
     chosen = {one.quote for one in draft.evidence if one.line in subject.chosen}
-    for earlier in ctx.reviewed:
+    for earlier in ctx.step.reviewed:
         quotes = [one.quote for one in earlier.evidence]
         if quotes and [one.quote for one in draft.evidence[:1]] == quotes[:1] and chosen <= set(quotes):
             return draft.model_copy(update={"set_aside": LOGGED})
@@ -65,10 +65,3 @@ def _unless_logged(draft: Decision, subject: Discussion, ctx: Context) -> Decisi
 
 
 decision_logger = DecisionLogger()
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.meeting import Discussion as Discussion  # noqa: E402 FORWARD
-__all__ = ['Discussion']  # FORWARD

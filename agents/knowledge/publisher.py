@@ -29,8 +29,8 @@ class Publisher(Agent[Meeting, Publication]):
     produces = (Publication,)
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Publication]:
-        archive, here = ctx.archive(), ctx.here
-        entries, written = ctx.memory.of_run(here.run), archive.written(here.run)
+        archive, here = ctx.use(Archive), ctx.run.origin
+        entries, written = ctx.use(Memory).of_run(here.run), archive.written(here.run)
         files = _files(entries, ctx, archive, written)
         if not (files or written or any(isinstance(one.record, Publication) for one in entries)):
             raise NothingToDo
@@ -42,7 +42,7 @@ class Publisher(Agent[Meeting, Publication]):
             files=files,
             repository=archive.repository,
             comparison=comparison,
-            thread=ctx.thread_url() if comparison else None,
+            thread=ctx.run.thread_url() if comparison else None,
             private_to=archive.private_to,
             instead_of=archive.instead_of,
             is_masked=True,
@@ -56,7 +56,7 @@ class Publisher(Agent[Meeting, Publication]):
 def _files(
     entries: Sequence[Entry[Record]], ctx: Context, archive: Archive, written: dict[str, str]
 ) -> tuple[File, ...]:
-    memory = ctx.memory
+    memory = ctx.use(Memory)
     approved_items = [one for one in entries if isinstance(one.record, Item) and one.state == "approved"]
     waiting = any(one.state == "draft" and isinstance(one.record, _GATED) for one in entries)
     minutes = _the_minutes(entries)
@@ -134,11 +134,11 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
         for e in entries
         if isinstance(e.record, Item) or (isinstance(e.record, Closure) and e.provenance.agent)
     ]
-    kept, aside = [one for one in items if one.state == "approved"], ctx.set_aside
+    kept, aside = [one for one in items if one.state == "approved"], ctx.run.set_aside
     if named_outside_slack(entry.provenance.editor or ""):
         # These words are people's own, and already in git.
         dropped, aside = [one for one in items if one.state == "withdrawn"], ()
-    elif ctx.meeting == ctx.meeting.forgotten():
+    elif ctx.run.meeting == ctx.run.meeting.forgotten():
         # What was rejected has been erased, so there is no telling which sentences restate it.
         return replace(entry, record=minutes.model_copy(update={"summary": "", "points": ()}))
     else:
@@ -148,7 +148,7 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
     said = [
         one for one in dropped if one.provenance.agent or not named_outside_slack(one.provenance.editor or "")
     ]
-    unedited = {one.id: ctx.earlier(one.ref) if one.provenance.editor else () for one in (*said, *kept)}
+    unedited = {one.id: ctx.run.earlier(one.ref) if one.provenance.editor else () for one in (*said, *kept)}
     unapproved = [*aside, *(record for one in said for record in (one.record, *unedited[one.id]))]
     corrections = [Correction(_said(was), _said(one.record)) for one in kept for was in unedited[one.id]]
     published = without(

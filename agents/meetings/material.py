@@ -24,16 +24,16 @@ def numbered(lines: Iterable[Line]) -> str:
 
 
 def glossary(ctx: Context) -> list[str]:
-    return [flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.glossary.items())]
+    return [flat(f"{term}: {meaning}") for term, meaning in sorted(ctx.project.glossary.items())]
 
 
 def background(ctx: Context) -> dict[str, object]:
     """What `background.md` needs. It leaves out ids, file names and dates, which would defeat reuse."""
     return {
-        "comment": flat(ctx.meeting.comment),
+        "comment": flat(ctx.run.meeting.comment),
         "glossary": glossary(ctx),
-        "remarks": [flat(remark.text) for remark in ctx.remarks],
-        "reviewed": sorted(flat(f"{r.kind}: {r.text}") for r in ctx.reviewed if isinstance(r, Item)),
+        "remarks": [flat(remark.text) for remark in ctx.step.remarks],
+        "reviewed": sorted(flat(f"{r.kind}: {r.text}") for r in ctx.step.reviewed if isinstance(r, Item)),
     }
 
 

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from anthropic.types import Message, MessageParam, OutputConfigParam
 
     from agents.model.sender import Request
-    from agents.model.stopping import Watch
 
 DEFAULT_MODELS: Mapping[Tier, str] = {
     "deep": "claude-opus-5-6",
@@ -77,7 +76,6 @@ class Claude:
         reply: type[Reply],
         meter: Meter,
         alive: Callable[[], bool] = lambda: True,
-        watch: Watch | None = None,
     ) -> Reply:
         from agents.model.sender import most_tokens
 
@@ -93,9 +91,7 @@ class Claude:
         # Earlier thinking is billed in full, but sent as a summary.
         sealed_tokens = 0
         for _ in ("first try", "repair"):
-            message = self._sender.send(
-                request, meter, most_tokens(request) + sealed_tokens, alive, watch=watch
-            )
+            message = self._sender.send(request, meter, most_tokens(request) + sealed_tokens, alive)
             require_finished(message)
             try:
                 result = validated(_text(message), reply, schema)

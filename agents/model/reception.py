@@ -20,7 +20,6 @@ class Reception:
         self._model = model
         self._counts: Counts | None = None
         self._characters = 0
-        self.text = ""
         self.message: Message | None = None
         """Set once it is whole. The SDK's `get_final_message` also accepts a stream that ends early."""
 
@@ -34,7 +33,6 @@ class Reception:
                 self._characters += len(event.partial_json)
             case "text":
                 self._characters += len(event.text)
-                self.text = event.snapshot
             case "message_stop":
                 self.message = event.message
 

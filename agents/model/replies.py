@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue, ValidationError
-from pydantic_core import from_json
 
 from agents.base import Reply, Unworkable
 
@@ -77,16 +76,6 @@ def validated(text: str, reply: type[Reply], schema: Schema) -> Reply:
             for problem in error.errors()[:PROBLEMS_SHOWN]
         )
         raise Invalid("\n".join(problems)) from None
-
-
-def opening_of(unfinished: str, opening: type[Reply]) -> Reply | None:
-    """None until all its fields are whole, which a field is once the next has begun."""
-    try:
-        fields = from_json(unfinished, allow_partial=True)
-        whole = list(fields.items())[:-1] if isinstance(fields, dict) else []
-        return opening.model_validate_json(json.dumps(dict(whole)))
-    except ValueError:
-        return None
 
 
 def _recased(value: JsonValue, schemas: Sequence[Schema], definitions: Schema) -> JsonValue:

@@ -16,7 +16,7 @@ from agents.model.errors import Setback, broken_off, setback_from
 from agents.model.meter import Meter
 from agents.model.prices import greatest_cost
 from agents.model.reception import Reception
-from agents.model.stopping import Line, Watch, while_alive
+from agents.model.stopping import Line, while_alive
 from agents.records import digest
 from agents.text import clipped
 from agents.text.credentials import MASK, masked
@@ -87,7 +87,6 @@ class Sender:
         meter: Meter,
         size: int,
         alive: Alive = lambda: True,
-        watch: Watch | None = None,
     ) -> Message:
         """`size` is the most tokens that the request can have.
 
@@ -97,7 +96,7 @@ class Sender:
         if key in self._interruptions:
             self._require_recovery(request["model"], meter, alive)
         try:
-            message = self._try_twice(partial(self._attempt, request, meter, size, alive, watch), alive)
+            message = self._try_twice(partial(self._attempt, request, meter, size, alive), alive)
         except Interrupted as fault:
             key = digest(request)
             times = self._interruptions[key] = self._interruptions.get(key, 0) + 1
@@ -110,7 +109,7 @@ class Sender:
         """Finds out for one token whether an outage is over, as each try of a whole request is billed."""
         hello = _hello(model)
         try:
-            self._attempt(hello, meter, most_tokens(hello), alive, None)
+            self._attempt(hello, meter, most_tokens(hello), alive)
         except Unavailable:
             raise
         except Failure:
@@ -143,9 +142,7 @@ class Sender:
         said = masked(str(error.api_message).replace(str(self._client.api_key), MASK))
         return f" The API says: {clipped(''.join(filter(str.isprintable, ' '.join(said.split()))), 400)}"
 
-    def _attempt(
-        self, request: Request, meter: Meter, size: int, alive: Alive, watch: Watch | None
-    ) -> Message:
+    def _attempt(self, request: Request, meter: Meter, size: int, alive: Alive) -> Message:
         # Only a tool loop marks its requests for caching.
         usd = greatest_cost(request["model"], size, request["max_tokens"], caching="tools" in request)
         reservation = meter.reserve(request["model"], usd)
@@ -157,8 +154,6 @@ class Sender:
             if reception.begun and time.monotonic() >= next_note:
                 meter.note(reservation, reception.usage())
                 next_note = time.monotonic() + BETWEEN_NOTES
-            if watch and reception.text:
-                watch(reception.text)
             return alive()
 
         try:

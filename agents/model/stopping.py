@@ -13,9 +13,6 @@ import httpx2
 from agents.base import Alive, require_alive
 
 Value = TypeVar("Value")
-Watch = Callable[[str], None]
-"""Is given the text of a reply so far, every so often."""
-
 SECONDS_BETWEEN_LOOKS = 0.2
 
 

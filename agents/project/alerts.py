@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from zoneinfo import ZoneInfo
 
 from agents.base import Agent, Context, NothingToDo
-from agents.interfaces.activity import HOUR
-from agents.interfaces.memory import Entry, Origin
+from agents.interfaces.activity import HOUR, Activity
+from agents.interfaces.memory import Entry, Memory, Origin
 from agents.records import Cite, Fact, joined
 from agents.records.bulletin import AlertCheck, Bulletin
 from agents.records.minutes import Action
@@ -60,7 +60,7 @@ class Alerter(Agent[AlertCheck, Alerts]):
         if not troubles:
             return [Alerts(title=TITLE, lead="Nothing has become overdue or stuck since the last check.")]
         lines = [
-            (ctx.activity.cite(origin), ": ", *joined("; ", found[start : start + IN_A_LINE]), ".")
+            (ctx.use(Activity).cite(origin), ": ", *joined("; ", found[start : start + IN_A_LINE]), ".")
             for origin, found in troubles.items()
             for start in range(0, len(found), IN_A_LINE)
         ]
@@ -83,23 +83,23 @@ def _paged(lines: Sequence[Fact]) -> list[Alerts]:
 
 
 def _unattended(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
-    for entry in ctx.activity.decided(check.span.earlier(P0_HOURS * HOUR), Requirement, own=True):
+    for entry in ctx.use(Activity).decided(check.span.earlier(P0_HOURS * HOUR), Requirement, own=True):
         urgent = entry.state == "approved" and entry.current and level_of(entry) == "P0"
         if urgent and not _taken_up(entry, ctx):
             lack = f" is P0, and has no ticket or owner after {P0_HOURS} hours"
-            yield entry.origin, (ctx.activity.cite(entry), lack)
+            yield entry.origin, (ctx.use(Activity).cite(entry), lack)
 
 
 def _taken_up(requirement: Entry[Requirement], ctx: Context) -> bool:
     """Whoever ships a requirement is its owner."""
-    built = filter(None, map(ctx.memory.entry, requirement.sources(BUILT_ON)))
+    built = filter(None, map(ctx.use(Memory).entry, requirement.sources(BUILT_ON)))
     return any(
         isinstance(one.record, Task) or (isinstance(one.record, Ticket) and one.placed) for one in built
     )
 
 
 def _conflicts(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
-    for waiting in ctx.activity.opened(check.span.earlier(CONFLICT_HOURS * HOUR)):
+    for waiting in ctx.use(Activity).opened(check.span.earlier(CONFLICT_HOURS * HOUR)):
         if waiting.conflicts:
             which = ", ".join(waiting.conflicts)
             words = f"the conflict on {which} has waited over {CONFLICT_HOURS} hours on "
@@ -107,14 +107,16 @@ def _conflicts(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
 
 
 def _left_waiting(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
-    for waiting in ctx.activity.opened(check.span.earlier(GATE_HOURS * HOUR)):
+    for waiting in ctx.use(Activity).opened(check.span.earlier(GATE_HOURS * HOUR)):
         if count := len(waiting.cards) - len(waiting.conflicts):
             words = f"{counted(count, 'card has', 'cards have')} waited over {GATE_HOURS // 24} days on "
             yield waiting.origin, (words, *facts.people(waiting.on, ctx))
 
 
 def _overdue(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
-    for entry in reversed(ctx.activity.open(Action, ACTIONS, due=(dt.date.min, check.today), own=True).first):
+    for entry in reversed(
+        ctx.use(Activity).open(Action, ACTIONS, due=(dt.date.min, check.today), own=True).first
+    ):
         if (due := entry.record.due) and entry.approval:
             morning = dt.datetime.combine(due + dt.timedelta(1), MORNING, ZoneInfo(check.zone))
             if max(morning.timestamp(), entry.approval.at) in check.span:

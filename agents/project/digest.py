@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from agents.base import Context, NothingToDo
+from agents.interfaces.activity import Activity
 from agents.interfaces.memory import REPLACING
 from agents.records import Fact, Record, Section
 from agents.records.adr import Adr
@@ -43,18 +44,20 @@ class DigestWriter(BulletinWriter[DigestTime, Digest]):
                 return [Digest(title=title, lead=f"Nothing waits, and nothing has changed since {since}.")]
             raise NothingToDo
         # Neither of these is news by itself. Each digest's own lead would otherwise call for the next.
-        old = ctx.activity.open(
-            Action, 1, due=(dt.date.min, subject.today - LONG_OVERDUE - dt.timedelta(1))
-        ).total
+        old = (
+            ctx.use(Activity)
+            .open(Action, 1, due=(dt.date.min, subject.today - LONG_OVERDUE - dt.timedelta(1)))
+            .total
+        )
         backlog = [f"{counted(old, 'action')}, by over {LONG_OVERDUE.days} days"] * bool(old)
         news += section("Long overdue", backlog, lambda text: (text,))
-        usd = ctx.activity.spent_usd(subject.span)
+        usd = ctx.use(Activity).spent_usd(subject.span)
         spend = section("Spend", [f"{dollars(usd)} since {since}"] * (usd > 0), lambda text: (text,))
         return [Digest(title=title, sections=news + spend)]
 
 
 def _news(time: DigestTime, ctx: Context) -> tuple[Section, ...]:
-    activity, span, horizon = ctx.activity, time.span, time.today + dt.timedelta(AHEAD[time.frequency])
+    activity, span, horizon = ctx.use(Activity), time.span, time.today + dt.timedelta(AHEAD[time.frequency])
     waiting = activity.waiting(MOST)
     due = activity.open(Action, ACTIONS, due=(time.today - LONG_OVERDUE, horizon))
     # Today's first, or a backlog would push them off the card.
@@ -73,7 +76,7 @@ def _news(time: DigestTime, ctx: Context) -> tuple[Section, ...]:
 
 def _changed(time: DigestTime, ctx: Context, *kinds: type[Record]) -> list[AnyEntry]:
     """Saying something again changes nothing."""
-    return [entry for entry in ctx.activity.decided(time.span, *kinds) if not entry.targets("repeats")]
+    return [entry for entry in ctx.use(Activity).decided(time.span, *kinds) if not entry.targets("repeats")]
 
 
 def _change(entry: AnyEntry, ctx: Context) -> Fact:
@@ -89,10 +92,3 @@ def _change(entry: AnyEntry, ctx: Context) -> Fact:
 
 
 digest = DigestWriter()
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.bulletin import Frequency as Frequency  # noqa: E402 FORWARD
-__all__ = ['Frequency']  # FORWARD

@@ -26,7 +26,7 @@ class StandupWriter(Agent[RollCall, Summary]):
 
     def run(self, subject: RollCall, ctx: Context) -> Sequence[Summary]:
         (summary,) = self.run_offline(subject, ctx)
-        if not subject.answers or ctx.rejected(Summary):
+        if not subject.answers or ctx.run.rejected(Summary):
             return [summary]
         written = led(_as_facts(subject), ctx)
         lead, failure = written.lead, written.lead_failure

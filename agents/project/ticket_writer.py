@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from agents.base import Agent, Capabilities, Context, Failure, NothingToDo
-from agents.interfaces.memory import Entry
+from agents.interfaces.memory import Entry, Memory
 from agents.interfaces.tracker import Tracker, dropped
 from agents.meetings.claims import unsaid_numbers
 from agents.meetings.material import glossary, numbered
@@ -63,19 +63,19 @@ def _nature(item: Item) -> str:
 
 
 def _draft(item: Item, ctx: Context, word: Callable[[Entry[Record]], Words]) -> Ticket:
-    source, tracker = ctx.memory.entry(ctx.source.id), ctx.tracker()
+    source, tracker = ctx.use(Memory).entry(ctx.step.source.id), ctx.project.tracker()
     if source is None:
         raise NothingToDo
     if tracker is None:
-        why = PRIVATE.format(channel=ctx.here.channel) if ctx.private else NOWHERE
+        why = PRIVATE.format(channel=ctx.run.origin.channel) if ctx.project.private else NOWHERE
         # Make ticket has failed. A requirement goes without, and its card gives the reason.
         raise (Failure if isinstance(item, Action) else NothingToDo)(why)
     ranked = source.note(Priority)
     level = item.priority or (ranked.level if ranked else None) if isinstance(item, Requirement) else None
     assignee, due = (_assignee(item, tracker, ctx), item.due) if isinstance(item, Action) else (None, None)
     forms = tuple(proposed(form, level, assignee, due) for form in tracker.forms())
-    own = ticket_of(source, ctx.memory)
-    words = (None if ctx.remarks else _standing(item, own)) or word(source)
+    own = ticket_of(source, ctx.use(Memory))
+    words = (None if ctx.step.remarks else _standing(item, own)) or word(source)
     ticket = Ticket(
         title=words.title,
         criteria=words.criteria,
@@ -87,16 +87,16 @@ def _draft(item: Item, ctx: Context, word: Callable[[Entry[Record]], Words]) -> 
         nature=_nature(item),
         level=level,
         evidence=item.evidence,
-        thread=ctx.thread_url(),
+        thread=ctx.run.thread_url(),
         home=tracker.home,
     )
-    return _following(ticket, own, inherited(source, ctx.memory), ctx)
+    return _following(ticket, own, inherited(source, ctx.use(Memory)), ctx)
 
 
 def _assignee(action: Action, tracker: Tracker, ctx: Context) -> Option | None:
     if not (action.owner and action.owner.user):
         return None
-    name = ctx.memory.name_of(action.owner.user)
+    name = ctx.use(Memory).name_of(action.owner.user)
     account = tracker.account(action.owner.user, name)
     return Option(id=account, name=name) if account else None
 
@@ -127,7 +127,7 @@ def _ask(item: Item, source: Entry[Record], ctx: Context) -> Words:
         statement=flat(item.text),
         transcript=numbered(lines),
         glossary=glossary(ctx),
-        remarks=[flat(remark.text) for remark in ctx.remarks],
+        remarks=[flat(remark.text) for remark in ctx.step.remarks],
     )
     title = clipped(reply.title, MAX_TITLE) or _plain(item).title
     criteria = tuple(dict.fromkeys(clipped(one, MAX_CRITERION) for one in reply.criteria if one.strip()))
@@ -151,7 +151,7 @@ def _following(ticket: Ticket, own: Entry[Ticket] | None, older: list[Entry[Tick
             warnings.append(f"{one.id} is not known to have arrived. Look for it in {one.record.home} first.")
         elif one is not heir_to:
             warnings.append(f"{one.placed.key}, for {one.record.source}, stays open and is not changed.")
-    before = heir_to and latest(heir_to, ctx.memory, own.id if own else None)
+    before = heir_to and latest(heir_to, ctx.use(Memory), own.id if own else None)
     ticket = ticket.model_copy(
         update={
             "warnings": tuple(warnings),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agents.base import Agent, Context
+from agents.interfaces.reports import Reports
 from agents.records.board import Board, Report
 
 
@@ -18,7 +19,7 @@ class WorkBreakdown(Agent[Board, Breakdown]):
     produces = (Breakdown,)
 
     def run(self, subject: Board, ctx: Context) -> Sequence[Breakdown]:
-        rows = ctx.memory.reports.listed("breakdown")
+        rows = ctx.use(Reports).listed("breakdown")
         done = rows.counts.get("done", 0)
         headline = f"{done} of {rows.total} done." if rows.total else "Nothing calls for work yet."
         counts = (f"{stage}: {count}" for stage, count in rows.counts.items() if stage != "done")

@@ -126,8 +126,6 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     """Something that happened outside. It is announced, and has no review."""
     standing: ClassVar[bool] = False
     """Code keeps it up to date in place. It waits for nobody, and rejecting it stops the updates."""
-    does_without_key: ClassVar[bool] = False
-    """As a subject: an agent that needs a model is shown as not having checked it, and not as failed."""
     changes_outside: ClassVar[bool] = False
     """As a subject: others can revise it, so Start and Resume cover only the revision that was shown."""
     dropping: ClassVar[str | None] = None

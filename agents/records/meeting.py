@@ -27,7 +27,7 @@ _ANOTHER_DAY = (
 
 
 class Meeting(Record, frozen=True):
-    """What an upload starts a run with. Its words are stored apart, and read as `ctx.transcript`."""
+    """What an upload starts a run with. Its words are stored apart, and read as `ctx.run.transcript`."""
 
     kind = "meeting"
     prefix = "MTG"

@@ -25,7 +25,6 @@ class Pull(Record, frozen=True):
     kind = "pull request to review"
     prefix = "PUL"
     plural = "Pull requests to review"
-    does_without_key = True
     changes_outside = True
     dropping = "takes it off the comment, for this push and later ones"
 

@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Sequence
 
 from agents.base import Context
-from agents.interfaces.activity import Waiting
-from agents.interfaces.memory import Entry
+from agents.interfaces.activity import Activity, Waiting
+from agents.interfaces.memory import Entry, Memory
 from agents.records import Fact, Person, joined
 from agents.records.bug import Bug, UnfiledBug
 from agents.records.bulletin import Span
@@ -21,7 +21,7 @@ NAMED = 5
 
 def stated(entry: AnyEntry, ctx: Context, how: str = "") -> Fact:
     """DEC-003 (withdrawn): Use Postgres."""
-    return ctx.activity.cite(
+    return ctx.use(Activity).cite(
         entry
     ), f"{f' ({how})' if how else ''}: {clipped(entry.record.card().text, TEXT)}"
 
@@ -29,7 +29,7 @@ def stated(entry: AnyEntry, ctx: Context, how: str = "") -> Fact:
 def people(users: Sequence[str], ctx: Context) -> Fact:
     if not users:
         return ("anyone who may approve",)
-    named = (Person(name=ctx.memory.name_of(user), user=user) for user in users[:NAMED])
+    named = (Person(name=ctx.use(Memory).name_of(user), user=user) for user in users[:NAMED])
     return joined(" or ", ((person,) for person in named))
 
 
@@ -38,30 +38,30 @@ def waits(waiting: Waiting, now: float, ctx: Context) -> Fact:
     what += [counted(waiting.stopped, "stopped step")] if waiting.stopped else []
     what += ["a press of Start"] if waiting.unstarted else []
     head, age = f": {' and '.join(what)} waiting on ", f" for {lasting(now - waiting.since)}"
-    return ctx.activity.cite(waiting.origin), head, *people(waiting.on, ctx), age
+    return ctx.use(Activity).cite(waiting.origin), head, *people(waiting.on, ctx), age
 
 
 def promised(entry: Entry[Action], today: dt.date, ctx: Context) -> Fact:
     action, due = entry.record, entry.record.due
     when = "" if not due else ", due today" if due == today else f", {'was ' * (due < today)}due {day(due)}"
     # The owner is notified in one channel, and not in each that the project has.
-    owner = action.owner if not action.owner or ctx.memory.is_own(entry.origin) else action.owner.name
+    owner = action.owner if not action.owner or ctx.use(Memory).is_own(entry.origin) else action.owner.name
     return *stated(entry, ctx), " — ", owner or "nobody named", when
 
 
 def tickets_moved(span: Span, ctx: Context) -> list[Entry[Ticket]]:
     """An issue may have been through several records, and the last has its title."""
-    return list({one.placed.key: one for one in ctx.activity.moved(span, Ticket) if one.placed}.values())
+    return list({one.placed.key: one for one in ctx.use(Activity).moved(span, Ticket) if one.placed}.values())
 
 
 def bugs_moved(span: Span, ctx: Context) -> list[AnyEntry]:
     """Those that are only on record count when they are approved."""
-    kept = (one for one in ctx.activity.decided(span, UnfiledBug) if one.state == "approved")
-    return [*ctx.activity.moved(span, Bug), *kept]
+    kept = (one for one in ctx.use(Activity).decided(span, UnfiledBug) if one.state == "approved")
+    return [*ctx.use(Activity).moved(span, Bug), *kept]
 
 
 def pulls_moved(span: Span, ctx: Context) -> list[Entry[PullRequest]]:
-    return Work(ctx.activity.moved(span, PullRequest)).all(PullRequest)
+    return Work(ctx.use(Activity).moved(span, PullRequest)).all(PullRequest)
 
 
 def placed(entry: AnyEntry, ctx: Context) -> Fact:

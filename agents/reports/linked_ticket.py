@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from agents.base import Context, Failure, Unavailable
 from agents.interfaces.memory import REPLACING, Entry, Memory
-from agents.interfaces.tracker import Issue
+from agents.interfaces.tracker import Issue, Issues
 from agents.records import Record
 from agents.records.meeting import Item
 from agents.records.pull import Pull
@@ -52,8 +52,10 @@ def look_up(pull: Pull, ctx: Context) -> Asked:
     asked, lookups = Asked(), 0
     for name in pull.names:
         prefix, _, number = name.rpartition("-")
-        key = ctx.issues.key_of(name, pull.repository)
-        entry = ctx.memory.entry(f"{prefix}-{int(number):03}") if prefix in OWN and "#" not in name else None
+        key = ctx.use(Issues).key_of(name, pull.repository)
+        entry = (
+            ctx.use(Memory).entry(f"{prefix}-{int(number):03}") if prefix in OWN and "#" not in name else None
+        )
         if entry and entry.approval and isinstance(entry.record, Requirement):
             asked = replace(asked, source=asked.source or entry)
             continue
@@ -62,14 +64,14 @@ def look_up(pull: Pull, ctx: Context) -> Asked:
             asked, lookups = _with_ticket(asked, key, ctx), lookups + 1
         elif not key and prefix in OWN:
             asked = replace(asked, unknown=(*asked.unknown, name))
-    return replace(asked, successor=_successor(asked.source, ctx.memory)) if asked.source else asked
+    return replace(asked, successor=_successor(asked.source, ctx.use(Memory))) if asked.source else asked
 
 
 def _with_ticket(asked: Asked, key: str, ctx: Context) -> Asked:
-    filed = [one for one in ctx.memory.placed_as(key) if isinstance(one.record, Ticket)]
+    filed = [one for one in ctx.use(Memory).placed_as(key) if isinstance(one.record, Ticket)]
     ticket, issue = holder(filed) if filed else None, None
     try:
-        issue = ctx.issues.read(key)
+        issue = ctx.use(Issues).read(key)
     except Unavailable:
         raise  # A review without the ticket could pass a change that does not meet it.
     except Failure as failure:
@@ -79,7 +81,7 @@ def _with_ticket(asked: Asked, key: str, ctx: Context) -> Asked:
         return replace(asked, issue=issue) if issue else replace(asked, unknown=(*asked.unknown, key))
     assert isinstance(ticket.record, Ticket)
     as_filed = Issue(key, ticket.placed.url or "", ticket.record.title, "\n".join(ticket.record.criteria))
-    source = ctx.memory.entry(ticket.record.source)
+    source = ctx.use(Memory).entry(ticket.record.source)
     source = source if source and source.approval and isinstance(source.record, Item) else asked.source
     return replace(asked, issue=issue or as_filed, ticket=ticket, source=source)
 

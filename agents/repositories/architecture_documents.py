@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agents.base import Context, Failure, Unavailable
 from agents.code.documents import is_adr, is_architecture_document
+from agents.interfaces.memory import Memory
 from agents.records.adr import Adr
 
 _OUR_ID = re.compile(rf"\A---\s*\n(?:(?!---).*\n)*?id: *['\"]?({Adr.prefix}-[\w-]+)")
@@ -38,17 +39,17 @@ class Document:
 
 def documents_in_force(ctx: Context) -> list[Document]:
     return [
-        Document(f"{name}: {one.name}", one.lines) if len(ctx.repositories) > 1 else one
-        for name in ctx.repositories
+        Document(f"{name}: {one.name}", one.lines) if len(ctx.project.repositories) > 1 else one
+        for name in ctx.project.repositories
         for one in documents_of(name, ctx)
     ]
 
 
 def documents_of(name: str, ctx: Context, commit: str | None = None) -> list[Document]:
     """Those of one repository, by path, as they are at that commit or else on its default branch."""
-    standing = {entry.id for entry in ctx.memory.approved(Adr) if entry.current and not entry.stale}
+    standing = {entry.id for entry in ctx.use(Memory).approved(Adr) if entry.current and not entry.stale}
     try:
-        repository = ctx.repository(name)
+        repository = ctx.project.repository(name)
         commit = commit or repository.latest().commit
         paths = [path for path in repository.files(commit) if is_adr(path) or is_architecture_document(path)]
         texts = {path: repository.read(commit, path) for path in paths}

@@ -27,11 +27,11 @@ class Branch:
 
     @classmethod
     def so_far(cls, ctx: Context) -> Self:
-        task, plans = ctx.origin, ctx.so_far(Plan)
+        task, plans = ctx.run.subject, ctx.step.so_far(Plan)
         if not (isinstance(task, Task) and plans):
             raise Failure("It needs an approved plan. Start with /ship.")
-        plan, repository = plans[-1].record, ctx.repository(task.repository)
-        commits = [saved.record for saved in ctx.so_far(Commit)]
+        plan, repository = plans[-1].record, ctx.project.repository(task.repository)
+        commits = [saved.record for saved in ctx.step.so_far(Commit)]
         changes = tuple(commit.change for commit in commits)
         allowed = frozenset(fingerprint for commit in commits for fingerprint in commit.allowed)
         locks = frozenset(path for commit in commits for path in commit.locks)

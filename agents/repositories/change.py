@@ -33,9 +33,9 @@ class Proposal:
 
 
 def proposal_of(subject: Subject, ctx: Context) -> Proposal:
-    earlier = ctx.last_made(Finding)
+    earlier = ctx.step.last_made(Finding)
     if isinstance(subject, Pull):
-        diff = ctx.repository(subject.repository).diff(subject.base.commit, subject.head)
+        diff = ctx.project.repository(subject.repository).diff(subject.base.commit, subject.head)
         intent = f"Pull request: {subject.title}\n\n{subject.description}".strip()
         return Proposal(subject.head, diff, intent, earlier=earlier, replaces=True)
     branch = Branch.so_far(ctx)
@@ -45,7 +45,7 @@ def proposal_of(subject: Subject, ctx: Context) -> Proposal:
 def checkout(subject: Subject, proposal: Proposal, ctx: Context) -> AbstractContextManager[Bench]:
     """Read-only, so that nothing is installed and none of the repository's code runs."""
     if isinstance(subject, Pull):
-        return ctx.repository(subject.repository).bench(subject.base, proposal.commit, read_only=True)
+        return ctx.project.repository(subject.repository).bench(subject.base, proposal.commit, read_only=True)
     branch = Branch.so_far(ctx)
     return branch.repository.bench(branch.plan.base, proposal.commit, read_only=True)
 

@@ -31,7 +31,7 @@ def heard(proposal: Proposal, ctx: Context) -> dict[str, object]:
         "rejected": [one for one in _rejected(ctx) if one.by != "architecture"],
         "noted": _noted(proposal, ctx),
         "standing": still_open(proposal),
-        "remarks": [remark.text for remark in ctx.remarks],
+        "remarks": [remark.text for remark in ctx.step.remarks],
     }
 
 
@@ -67,12 +67,12 @@ def concluded(
 
 
 def _rejected(ctx: Context) -> list[Finding]:
-    return [saved.record for saved in ctx.rejected(Finding)]
+    return [saved.record for saved in ctx.run.rejected(Finding)]
 
 
 def _noted(proposal: Proposal, ctx: Context) -> list[Finding]:
     """The nits of earlier rounds, whose cards stay. One may still come back as a blocker."""
-    earlier = () if proposal.replaces else ctx.so_far(Finding)
+    earlier = () if proposal.replaces else ctx.step.so_far(Finding)
     return [saved.record for saved in earlier if not saved.record.blocks]
 
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field
 
 from agents.base import Checker, Context, NothingToDo
-from agents.interfaces.memory import Entry
+from agents.interfaces.memory import Entry, Memory
 from agents.meetings.earlier import as_records, by_meeting, described, quoted
 from agents.meetings.material import background, in_order
 from agents.records import Card, Note, Relation, Saved
@@ -87,7 +87,7 @@ class DuplicateFinder(Checker[Item, Comparison]):
         records = by_meeting(entry for found in nearest.values() for entry, _ in found)
         reply = ctx.ask(
             ComparisonReply,
-            records=as_records("Record", records, ctx.here),
+            records=as_records("Record", records, ctx.run.origin),
             drafts=_listed(drafts, nearest, records),
             **background(ctx),
         )
@@ -119,8 +119,8 @@ def _candidates(drafts: Sequence[Saved[Item]], ctx: Context, limit: int) -> dict
     for kinds in comparable:
         these = [draft for draft in drafts if isinstance(draft.record, kinds)]
         texts = [draft.record.text for draft in these]
-        if these and (among := by_meeting(ctx.memory.standing_near(texts, kinds, limit))):
-            ranked = ctx.memory.nearest(texts, among, limit)
+        if these and (among := by_meeting(ctx.use(Memory).standing_near(texts, kinds, limit))):
+            ranked = ctx.use(Memory).nearest(texts, among, limit)
             found.update(zip((draft.ref.id for draft in these), ranked, strict=True))
     if not found:
         raise NothingToDo

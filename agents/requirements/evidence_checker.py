@@ -58,7 +58,7 @@ class EvidenceChecker(Checker[Item, Support]):
 
     def run(self, subject: Sequence[Saved[Item]], ctx: Context) -> Sequence[Support]:
         drafts = in_order(subject)
-        lines = excerpts(ctx.transcript, drafts, SHARE, LEAST)
+        lines = excerpts(ctx.run.transcript, drafts, SHARE, LEAST)
         reply = ctx.ask(EvidenceReply, transcript=numbered(lines), drafts=listed(drafts), **background(ctx))
         refs = {number: draft.ref for number, draft in enumerate(drafts, 1)}
         # If a draft is judged twice, the doubt stands.

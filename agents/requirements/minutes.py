@@ -22,12 +22,9 @@ class ActionClaim(Claim):
     due: str = Field(description="The deadline, word for word. Empty if none was said.")
 
 
-class Outcomes(BaseModel):
+class MinutesReply(BaseModel):
     decisions: list[DecisionClaim]
     actions: list[ActionClaim]
-
-
-class MinutesReply(Outcomes):
     questions: list[Claim]
     summary: str
     points: list[str]
@@ -39,36 +36,28 @@ class MinuteTaker(Agent[Meeting, Record]):
     title = "Minutes"
     produces = (Minutes, Decision, Action, Question)
     tier = "standard"
-    reply, opening = MinutesReply, Outcomes
+    reply = MinutesReply
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Record]:
-        transcript = ctx.transcript
+        transcript = ctx.run.transcript
         reply = ctx.ask(MinutesReply, transcript=numbered(transcript.lines), **background(ctx))
         return [
             _minutes(reply, ctx),
-            *self.drafts(subject, reply, ctx),
+            *(Decision(**grounded(c, transcript), architectural=c.architectural) for c in reply.decisions),
+            *(_action(claim, ctx).dated(subject.date) for claim in reply.actions),
             *(Question(**grounded(claim, transcript)) for claim in reply.questions),
-        ]
-
-    def drafts(self, subject: Meeting, opening: Outcomes, ctx: Context) -> Sequence[Record]:
-        return [
-            *(
-                Decision(**grounded(c, ctx.transcript), architectural=c.architectural)
-                for c in opening.decisions
-            ),
-            *(_action(claim, ctx).dated(subject.date) for claim in opening.actions),
         ]
 
     def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Record]:
         summary = (
             "No summary: that needs Claude. The items are sentences picked by their wording, so expect gaps."
         )
-        records: list[Record] = [Minutes(summary=summary, speakers=tuple(ctx.transcript.speakers))]
-        for found in offline_rules.find(ctx.transcript):
+        records: list[Record] = [Minutes(summary=summary, speakers=tuple(ctx.run.transcript.speakers))]
+        for found in offline_rules.find(ctx.run.transcript):
             if found.kind == "decision":
                 records.append(decision_by_wording(found))
             elif found.kind == "action":
-                owner = ctx.person(found.owner) if found.owner else None
+                owner = ctx.project.person(found.owner) if found.owner else None
                 records.append(Action(**found.fields, owner=owner, due_said=found.due).dated(subject.date))
             elif found.kind == "question":
                 records.append(Question(**found.fields))
@@ -79,17 +68,17 @@ def _minutes(reply: MinutesReply, ctx: Context) -> Minutes:
     summary = clipped(reply.summary, MAX_STATEMENT)
     points = tuple(clipped(point, MAX_POINT) for point in reply.points if point.strip())[:MAX_POINTS]
     warnings = [] if summary else ["Claude wrote no summary."]
-    if numbers := unsaid_numbers("\n".join((summary, *points)), list(ctx.transcript.lines)):
+    if numbers := unsaid_numbers("\n".join((summary, *points)), list(ctx.run.transcript.lines)):
         warnings.append(f"Not said in the meeting: {numbers}.")
-    speakers = tuple(ctx.transcript.speakers)
+    speakers = tuple(ctx.run.transcript.speakers)
     return Minutes(summary=summary or "(empty)", points=points, speakers=speakers, warnings=tuple(warnings))
 
 
 def _action(claim: ActionClaim, ctx: Context) -> Action:
-    fields = grounded(claim, ctx.transcript)
-    owner = owner_said(claim.owner, fields["evidence"], ctx.transcript)
-    due = deadline_said(claim.due, fields["evidence"], ctx.transcript)
-    return Action(**fields, owner=ctx.person(owner) if owner else None, due_said=due)
+    fields = grounded(claim, ctx.run.transcript)
+    owner = owner_said(claim.owner, fields["evidence"], ctx.run.transcript)
+    due = deadline_said(claim.due, fields["evidence"], ctx.run.transcript)
+    return Action(**fields, owner=ctx.project.person(owner) if owner else None, due_said=due)
 
 
 minutes = MinuteTaker()

@@ -47,7 +47,7 @@ class PriorityClassifier(Checker[Requirement, Priority]):
 
     def run(self, subject: Sequence[Saved[Requirement]], ctx: Context) -> Sequence[Priority]:
         drafts = in_order(subject)
-        lines = excerpts(ctx.transcript, drafts, SHARE, LEAST)
+        lines = excerpts(ctx.run.transcript, drafts, SHARE, LEAST)
         reply = ctx.ask(PriorityReply, transcript=numbered(lines), drafts=listed(drafts), **background(ctx))
         given = {ranking.draft: (ranking.level, clipped(ranking.reason)) for ranking in reply.rankings}
         return [_note(draft.ref, *given.get(number, (None, ""))) for number, draft in enumerate(drafts, 1)]

@@ -30,15 +30,16 @@ class RequirementExtractor(Agent[Meeting, Requirement]):
     reply = RequirementsReply
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Requirement]:
-        reply = ctx.ask(RequirementsReply, transcript=numbered(ctx.transcript.lines), **background(ctx))
+        reply = ctx.ask(RequirementsReply, transcript=numbered(ctx.run.transcript.lines), **background(ctx))
         return [
-            Requirement(**grounded(claim, ctx.transcript), type=claim.type) for claim in reply.requirements
+            Requirement(**grounded(claim, ctx.run.transcript), type=claim.type)
+            for claim in reply.requirements
         ]
 
     def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Requirement]:
         return [
             Requirement(**found.fields, type=_type(found.fields["text"]))
-            for found in offline_rules.find(ctx.transcript)
+            for found in offline_rules.find(ctx.run.transcript)
             if found.kind == "requirement"
         ]
 

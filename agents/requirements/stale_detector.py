@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agents.base import Agent, Context, NothingToDo
+from agents.interfaces.reports import Reports
 from agents.records.board import Board, Report
 from agents.reports.gaps import QUIET_DAYS
 
@@ -19,8 +20,8 @@ class StaleDetector(Agent[Board, Silence]):
     produces = (Silence,)
 
     def run(self, subject: Board, ctx: Context) -> Sequence[Silence]:
-        quiet = ctx.memory.reports.listed("quiet")
-        if not (quiet.total or ctx.so_far(Silence)):
+        quiet = ctx.use(Reports).listed("quiet")
+        if not (quiet.total or ctx.step.so_far(Silence)):
             raise NothingToDo
         advice = f"Take up or withdraw what has been quiet for {QUIET_DAYS} days or more ({quiet.total})."
         return [

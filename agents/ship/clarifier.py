@@ -39,12 +39,12 @@ class Clarifier(Agent[Task, Understanding]):
     reply = ClarifierReply
 
     def run(self, subject: Task, ctx: Context) -> Sequence[Understanding] | Ask:
-        answered = any(remark.question for remark in ctx.remarks)
-        reply = ctx.ask(ClarifierReply, notes=notes(ctx.remarks), answered=answered, **ticket(subject))
+        answered = any(remark.question for remark in ctx.step.remarks)
+        reply = ctx.ask(ClarifierReply, notes=notes(ctx.step.remarks), answered=answered, **ticket(subject))
         if reply.question.strip() and not answered:
             return Ask(question=clipped(reply.question, 600))
         text = clipped(reply.understood.strip() or subject.title, 600)
-        return [Understanding(text=text, remarks=tuple(ctx.remarks))]
+        return [Understanding(text=text, remarks=tuple(ctx.step.remarks))]
 
 
 clarifier = Clarifier()

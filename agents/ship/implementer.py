@@ -194,12 +194,12 @@ class Implementer(Agent[Plan | Feedback, Commit | NoCommit]):
 
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[Commit | NoCommit] | Ask:
         branch = Branch.so_far(ctx)
-        branch = replace(branch, allowed=branch.allowed | installs.allowed_by(ctx.remarks))
+        branch = replace(branch, allowed=branch.allowed | installs.allowed_by(ctx.step.remarks))
         # An approval must leave the prompt as it was, or the saved work would not be found again.
-        remarks = [remark for remark in ctx.remarks if not installs.approves(remark)]
-        if ctx.task:
-            number = branch.plan.tasks.index(ctx.task) + 1
-            steps = Steps(ctx.task, number, remarks)
+        remarks = [remark for remark in ctx.step.remarks if not installs.approves(remark)]
+        if ctx.step.task:
+            number = branch.plan.tasks.index(ctx.step.task) + 1
+            steps = Steps(ctx.step.task, number, remarks)
             assignment = _task(branch.plan, number, steps)
         elif blockers := _blockers(subject, ctx):
             steps, assignment = None, {"task": None, "blockers": [quoted(text, 6000) for text in blockers]}
@@ -226,10 +226,12 @@ def _task(plan: Plan, number: int, steps: Steps) -> dict[str, object]:
 
 
 def _blockers(subject: Plan | Feedback, ctx: Context) -> Sequence[str]:
-    if ctx.blockers:
-        return [_in_words(saved.record.card()) for saved in ctx.blockers]
+    if ctx.step.blockers:
+        return [_in_words(saved.record.card()) for saved in ctx.step.blockers]
     # A round whose blockers have all been rejected must not start on the feedback a second time.
-    answered = any(ref.hash == subject.hash for saved in ctx.so_far(Commit) for ref in saved.record.built_on)
+    answered = any(
+        ref.hash == subject.hash for saved in ctx.step.so_far(Commit) for ref in saved.record.built_on
+    )
     return subject.points if isinstance(subject, Feedback) and not answered else ()
 
 

@@ -68,7 +68,7 @@ class Planner(Agent[Task, Plan]):
     reply = SubmitPlan
 
     def run(self, subject: Task, ctx: Context) -> Sequence[Plan] | Ask:
-        repository = ctx.repository(subject.repository)
+        repository = ctx.project.repository(subject.repository)
         base = repository.latest()
         submit = tool("submit_plan", SubmitPlan, partial(_submit, repository, base))
         with repository.bench(base, base.commit, read_only=True) as bench:
@@ -81,7 +81,11 @@ class Planner(Agent[Task, Plan]):
                 **_layout(repository.files(base.commit)),
                 **_history(ctx),
             )
-        return result if isinstance(result, Ask) else [result.model_copy(update={"spent_usd": ctx.spent_usd})]
+        return (
+            result
+            if isinstance(result, Ask)
+            else [result.model_copy(update={"spent_usd": ctx.run.spent_usd})]
+        )
 
 
 def _layout(files: Sequence[str]) -> dict[str, object]:
@@ -96,10 +100,10 @@ def _layout(files: Sequence[str]) -> dict[str, object]:
 
 
 def _history(ctx: Context) -> dict[str, object]:
-    told = [remark for saved in ctx.so_far(Understanding) for remark in saved.record.remarks]
-    plans = ctx.so_far(Plan) or ctx.rejected(Plan)
+    told = [remark for saved in ctx.step.so_far(Understanding) for remark in saved.record.remarks]
+    plans = ctx.step.so_far(Plan) or ctx.run.rejected(Plan)
     return {
-        "notes": notes([*told, *ctx.remarks]),
+        "notes": notes([*told, *ctx.step.remarks]),
         "replaced": fenced(plans[-1].record.markdown(str)) if plans else "",
     }
 

@@ -35,7 +35,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
         of_tests = _latest(branch.head, "tests", ctx)
         checks = check_diff(branch, diff)
         warned, clean = [c for c in checks if c.found], [c for c in checks if not c.found]
-        findings = [saved.record for saved in ctx.so_far(Finding)]
+        findings = [saved.record for saved in ctx.step.so_far(Finding)]
         # These stand only if a person ended the fix rounds.
         standing = [each for each in findings if each.blocks and each.commit == branch.head]
         doubts = (
@@ -44,15 +44,15 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             *tested.warnings,
             # Whatever was too large for the review of the tests was too large for the reviewer.
             *(review.warnings or (of_tests.warnings if of_tests else ())),
-            *(warning for commit in ctx.so_far(Commit) for warning in commit.record.warnings),
-            *(warning for undone in ctx.so_far(NoCommit) for warning in undone.record.warnings),
+            *(warning for commit in ctx.step.so_far(Commit) for warning in commit.record.warnings),
+            *(warning for undone in ctx.step.so_far(NoCommit) for warning in undone.record.warnings),
         )
-        rejected = _once(saved.record for saved in ctx.rejected(Finding))
+        rejected = _once(saved.record for saved in ctx.run.rejected(Finding))
         unfixed = {finding.point for finding in (*rejected, *standing)}
         description = Description(
             task=branch.task,
             plan=branch.plan,
-            approved_by=ctx.so_far(Plan)[-1].approved_by,
+            approved_by=ctx.step.so_far(Plan)[-1].approved_by,
             review=review,
             of_tests=of_tests,
             fixed=_once(each for each in findings if each.blocks and each.point not in unfixed),
@@ -61,7 +61,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             tested=tested,
             warnings=(*(check.line(IN_THE_BODY) for check in warned), *doubts),
             checked=[check.line(IN_THE_BODY) for check in clean],
-            spent_usd=ctx.spent_usd,
+            spent_usd=ctx.run.spent_usd,
         )
         pull_request = PullRequest(
             repository=branch.task.repository,
@@ -89,12 +89,12 @@ def _review_of(head: str, ctx: Context) -> Review:
 
 
 def _latest(head: str, by: By, ctx: Context) -> Review | None:
-    reviews = (saved.record for saved in reversed(ctx.so_far(Review)))
+    reviews = (saved.record for saved in reversed(ctx.step.so_far(Review)))
     return next((one for one in reviews if (one.commit, one.by) == (head, by) and not one.idle), None)
 
 
 def _tests_of(head: str, ctx: Context) -> CheckResult:
-    results = [saved.record for saved in ctx.so_far(CheckResult) if saved.record.commit == head]
+    results = [saved.record for saved in ctx.step.so_far(CheckResult) if saved.record.commit == head]
     if not results:
         raise Failure(f"Commit {head[:7]} has not been tested. Redo the tests.")
     return results[-1]

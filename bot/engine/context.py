@@ -1,22 +1,23 @@
-"""What an agent can reach during one step. All of it is read before the agent starts."""
+"""The `Context` that an agent is given for one step.
 
-from collections.abc import Iterator, Mapping, Sequence
+The run's rows are read before the agent starts, as its transaction is over by then. All else is read on use.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 from jinja2 import TemplateError
 
-from agents.base import Draft, Failure, Remark, Reply, Result, Tier
-from agents.interfaces.archive import Archive
+from agents.base import Draft, Failure, Interface, Remark, Reply, Result, Tier
+from agents.interfaces.memory import Origin
 from agents.interfaces.repository import Repository
 from agents.interfaces.tracker import Tracker
 from agents.model import Claude, LoopLimits, Meter
-from agents.model.stopping import Watch
 from agents.prompting.template import Prompt
 from agents.records import Person, Record, Ref, Saved
-from agents.records.meeting import Discussion, Meeting
-from agents.records.pull import Pull
+from agents.records.meeting import Meeting
 from agents.records.transcript import Transcript
 from agents.text import clipped
 from agents.tools import Progress, Tool
@@ -27,85 +28,122 @@ from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent, Each
 from bot.engine.run import Run
 from bot.engine.walk import blockers
-from bot.features.prompts.trials import StepWordings
-from bot.features.prompts.versions import prompt_for
-from bot.features.publishing.archive import archive_of
-from bot.queries.activity import ChannelActivity
-from bot.queries.cases import ProjectCases
-from bot.queries.entries import origin_of
-from bot.queries.memory import ProjectMemory
-from bot.queries.named_issues import ProjectIssues
-from bot.queries.search import ChannelSearch
+from bot.integrations.project import Integrations
 from bot.store import owners, records
-from bot.store.tables import CallRow, StepRow
+from bot.store.tables import CallRow, RecordRow, StepRow
 
 
 class StepContext:
+    """Implements `Context`. Its other public members are for whatever implements an interface."""
+
     def __init__(self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> None:
-        leg = run.legs[step.leg_id]
-        self._engine, self._step, self._agent, self._channel = engine, step, agent, run.row.channel
-        self.origin, self._transcript = run.read(run.subject), run.transcript_for_later()
-        self.glossary: Mapping[str, str] = run.project.glossary
+        self.engine, self.agent, self.channel = engine, agent, run.row.channel
+        self.run_row, self.step_row = run.row, step
+        self.checkpoint = StepCheckpoint(engine, step)
+        self.integrations = engine.integrations(self.channel, self.checkpoint.alive)
+        self.step = _StepInfo(engine, run, step, agent)
+        self.run = _RunInfo(engine, run)
+        self.project = _ProjectInfo(engine, run, self.integrations)
+        self.prompt_hash: str | None = None
+        self.model: str | None = None
+        self._built: dict[object, Any] = {}
+
+    def use(self, interface: Callable[..., Interface]) -> Interface:
+        if interface not in self._built:
+            self._built[interface] = self.engine.extensions.interfaces[interface](self)
+        built: Interface = self._built[interface]
+        return built
+
+    def ask(self, reply: type[Reply], **material: object) -> Reply:
+        with self.model_call() as (claude, tier, prompt, meter):
+            # A cancelled step still waits for its reply, which is paid for and which Resume can use.
+            return claude.ask(tier, prompt, material, reply, meter, lambda: not self.engine.closing.is_set())
+
+    def converse(
+        self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object
+    ) -> Result:
+        limits = self.engine.settings.config.limits
+        loop = LoopLimits(limits.turns, limits.minutes, limits.repeats)
+        with self.model_call() as (claude, tier, prompt, meter):
+            return claude.converse(tier, prompt, material, tools, meter, self.checkpoint, loop, progress)
+
+    @contextmanager
+    def model_call(self) -> Iterator[tuple[Claude, Tier, Prompt, Meter]]:
+        """Yield what a call to the model needs, and note which prompt and model the step has used."""
+        claude, tier = self.engine.claude, self.agent.tier
+        assert claude and tier, "only a model agent's run() may ask"
+        # It is built once, so one wording serves the whole step, whatever is approved meanwhile.
+        prompt = self.use(Prompt)
+        self.prompt_hash, self.model = prompt.hash, self.engine.settings.models[tier]
+        try:
+            yield claude, tier, prompt, StepMeter(self.engine, self.step_row, self.channel)
+        except TemplateError as error:
+            raise Failure(
+                f"Its prompt could not be filled in: {clipped(str(error))}. "
+                "If that is an override, roll it back with /countersign prompts, and Retry."
+            ) from error
+
+    def ignore_reviews(self) -> None:
+        """Hide all that people have said or decided, so that the agent finds the run as it first did."""
+        self.step.remarks, self.step.reviewed, self.step.earlier = [], [], []
+        self.run.set_aside, self.run.all_rejected = [], []
+
+
+class _StepInfo:
+    def __init__(self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> None:
+        leg, rows = run.legs[step.leg_id], run.records.values()
+        source = run.saved(run.records[leg.subject])
+        self._engine, self.source = engine, source.ref
         self.remarks = [
-            Remark(earlier.remark, earlier.question)
-            for earlier in run.attempts_at(leg.id, step.name)
-            if earlier.remark
+            Remark(one.remark, one.question) for one in run.attempts_at(leg.id, step.name) if one.remark
         ]
         self.reviewed = [
             run.read(row)
-            for row in run.records.values()
-            if row.leg_id == leg.id
-            and isinstance(run.read(row), agent.produces)
-            and run.touched_by_person(row)
+            for row in rows
+            if row.leg_id == leg.id and isinstance(run.read(row), agent.produces)
+            if run.touched_by_person(row)
         ]
-        if isinstance(self.origin, Discussion) and run.row.thread:
-            logged = records.logged_before(run.session, run.row, [kind.kind for kind in agent.produces])
-            self.reviewed += [run.routing.kinds[row.kind].model_validate(row.body) for row in logged]
+        for policy in run.policies_for(run.subject):
+            self.reviewed += policy.reviewed_elsewhere(run, agent.produces)
         self.blockers = [run.saved(row) for row in blockers(run, leg.id, step.fixes)]
-        self._so_far = [
+        self.earlier = [
             (run.saved(row), row.reviews[-1].by if row.state == "approved" else None)
             for row in run.before(step)
         ]
-        self._rejected = [
-            run.saved(row)
-            for row in run.records.values()
-            if row.reviews and row.reviews[-1].verdict == "rejected"
-        ]
-        own = [
-            row
-            for row in run.records.values()
-            if row.step_id and run.attempts[row.step_id].agent == agent.name
-        ]
+        """What the earlier steps made, each with its approver."""
+        own = [row for row in rows if row.step_id and run.attempts[row.step_id].agent == agent.name]
         last = max((row.step_id or 0 for row in own), default=0)
-        overruled = {saved.ref.id for saved in self._rejected}
-        self._last_made = [run.read(row) for row in own if row.step_id == last and row.name not in overruled]
-        self.set_aside = [run.read(row) for row in run.records.values() if row.state == "aside"]
-        self._checkpoint = StepCheckpoint(engine, step)
+        self._last_made = [run.read(row) for row in own if row.step_id == last and not _rejected(row)]
         self.task: Any = None
         for part in run.routing.route(leg.trigger):
             if isinstance(part, Each) and part.agent is agent and step.task is not None:
-                self.task = getattr(run.read(run.records[leg.subject]), part.field)[step.task]
-        self.prompt_hash: str | None = None
-        self.model: str | None = None
-        self.watch: Watch | None = None
-        self.here = origin_of(run.row, run.subject.name, self.origin)
-        self.source = run.saved(run.records[leg.subject]).ref
-        outward = isinstance(self.origin, Pull)  # Its review becomes a comment on it.
-        self.memory = ProjectMemory(engine, self._channel, run.row, step, outward)
-        self.activity = ChannelActivity(engine, self._channel, self.memory)
-        self.search = ChannelSearch(engine, self._channel, self.memory)
-        self.cases = ProjectCases(engine, self._channel, outward)
-        self.wordings = StepWordings(engine, step, self._channel, Rehearsal)
-        self._prompt: Prompt | None = None
-        self.has, self.repositories = run.project.has, list(run.project.repositories)
-        self._run, self._integrations = run.row, engine.integrations(self._channel, self._checkpoint.alive)
-        self.issues = ProjectIssues(self._integrations, self.memory)
+                self.task = getattr(source.record, part.field)[step.task]
+
+    def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
+        return [
+            Saved(saved.ref, saved.record, approver and self._engine.frontend.name_of(approver))
+            for saved, approver in self.earlier
+            if isinstance(saved.record, kind)
+        ]
+
+    def last_made(self, kind: type[Draft]) -> Sequence[Draft]:
+        return [record for record in self._last_made if isinstance(record, kind)]
+
+
+class _RunInfo:
+    def __init__(self, engine: Engine, run: Run) -> None:
+        self._engine, self._row, self._transcript = engine, run.row, run.transcript_for_later()
+        self.subject = run.read(run.subject)
+        usual = Origin(run.subject.name, self.subject.card().text, run.row.held, run.row.id, run.row.channel)
+        self.origin = next(filter(None, (one.origin(run) for one in run.policies_for(run.subject))), usual)
+        self.set_aside = [run.read(row) for row in run.records.values() if row.state == "aside"]
+        self.all_rejected = [run.saved(row) for row in run.records.values() if _rejected(row)]
 
     @property
     def meeting(self) -> Meeting:
-        if not isinstance(self.origin, Meeting):
+        if not isinstance(self.subject, Meeting):
             raise Failure("It needs a meeting, and this run did not start from one.")
-        return self.origin
+        return self.subject
 
     @property
     def transcript(self) -> Transcript:
@@ -113,43 +151,38 @@ class StepContext:
             raise Failure("It needs a transcript, and this run has none.")
         return transcript
 
+    @property
+    def spent_usd(self) -> float:
+        with self._engine.database.read() as session:
+            return spent(session, CallRow.run_id == self._row.id)
+
+    def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
+        return [Saved(one.ref, one.record) for one in self.all_rejected if isinstance(one.record, kind)]
+
+    def earlier(self, ref: Ref) -> Sequence[Record]:
+        with self._engine.database.read() as session:
+            past = records.before(session, self._row.id, ref)
+        return [self._engine.routing.kinds[kind].model_validate(body) for kind, body in past]
+
+    def thread_url(self) -> str | None:
+        return self._engine.frontend.link_to(self._row)
+
+
+class _ProjectInfo:
+    def __init__(self, engine: Engine, run: Run, integrations: Integrations) -> None:
+        self._engine, self._channel, self._integrations = engine, run.row.channel, integrations
+        self._subject, self._policies = run.read(run.subject), run.policies_for(run.subject)
+        self.glossary, self.has = run.project.glossary, run.project.has
+        self.repositories = list(run.project.repositories)
+
     @cached_property
     def private(self) -> bool:
         return privacy.is_private(self._engine, self._channel)
 
-    def person(self, name: str) -> Person:
-        with self._engine.database.read() as session:
-            chosen = owners.recall(session, self._channel, name)
-        return Person(name=name, user=chosen or self._engine.frontend.user_named(self._channel, name))
-
-    @property
-    def spent_usd(self) -> float:
-        with self._engine.database.read() as session:
-            return spent(session, CallRow.run_id == self._step.run_id)
-
-    def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
-        return [
-            Saved(saved.ref, saved.record, approver and self._engine.frontend.name_of(approver))
-            for saved, approver in self._so_far
-            if isinstance(saved.record, kind)
-        ]
-
-    def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
-        return [Saved(saved.ref, saved.record) for saved in self._rejected if isinstance(saved.record, kind)]
-
-    def last_made(self, kind: type[Draft]) -> Sequence[Draft]:
-        return [record for record in self._last_made if isinstance(record, kind)]
-
-    def earlier(self, ref: Ref) -> Sequence[Record]:
-        with self._engine.database.read() as session:
-            past = records.before(session, self._step.run_id, ref)
-        return [self._engine.routing.kinds[kind].model_validate(body) for kind, body in past]
-
     def repository(self, name: str) -> Repository:
-        repository = self._integrations.repository(name)
-        if isinstance(self.origin, Pull) and self.origin.repository == name:
-            repository.mirror.fetch_pull(self.origin.number, self.origin.head)
-        return repository
+        for policy in self._policies:
+            policy.before_reading(self._subject, self._integrations, name)
+        return self._integrations.repository(name)
 
     def takes_meeting_text(self, repository: str) -> bool:
         return not self.private and self._integrations.takes_meeting_text(repository)
@@ -159,54 +192,11 @@ class StepContext:
             return self._integrations.tracker(home)
         return None if self.private else self._integrations.default_tracker()
 
-    def archive(self) -> Archive:
-        return archive_of(self._integrations, self._channel, self.private)
-
-    def thread_url(self) -> str | None:
-        return self._engine.frontend.link_to(self._run)
-
-    def ask(self, reply: type[Reply], **material: object) -> Reply:
-        with self._door() as (claude, tier, prompt, meter):
-            # A cancelled step still hears its reply out, which is paid for and which Resume can use.
-            return claude.ask(
-                tier, prompt, material, reply, meter, lambda: not self._engine.closing.is_set(), self.watch
-            )
-
-    def converse(
-        self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object
-    ) -> Result:
-        limits = self._engine.settings.config.limits
-        loop = LoopLimits(limits.turns, limits.minutes, limits.repeats)
-        with self._door() as (claude, tier, prompt, meter):
-            return claude.converse(tier, prompt, material, tools, meter, self._checkpoint, loop, progress)
-
-    @contextmanager
-    def _door(self) -> Iterator[tuple[Claude, Tier, Prompt, Meter]]:
-        claude, agent = self._engine.claude, self._agent
-        assert claude and agent.tier, "only a model agent's run() may ask"
-        # One wording serves the whole step, whatever is approved meanwhile.
-        prompt = self._prompt = self._prompt or prompt_for(self._engine, self._channel, agent)
-        self.prompt_hash, self.model = prompt.hash, self._engine.settings.models[agent.tier]
-        try:
-            yield claude, agent.tier, prompt, StepMeter(self._engine, self._step, self._channel)
-        except TemplateError as error:
-            raise Failure(
-                f"Its prompt could not be filled in: {clipped(str(error))}. "
-                "If that is an override, roll it back with /countersign prompts, and Retry."
-            ) from error
+    def person(self, name: str) -> Person:
+        with self._engine.database.read() as session:
+            chosen = owners.recall(session, self._channel, name)
+        return Person(name=name, user=chosen or self._engine.frontend.user_named(self._channel, name))
 
 
-class Rehearsal(StepContext):
-    """A past meeting as an agent first found it: with nothing that people have said or decided since."""
-
-    def __init__(
-        self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent, prompt: Prompt, meter: Meter
-    ) -> None:
-        super().__init__(engine, run, step, agent)
-        self.remarks, self.reviewed, self.set_aside, self._rejected, self._so_far = [], [], [], [], []
-        self._wording, self._meter = prompt, meter
-
-    @contextmanager
-    def _door(self) -> Iterator[tuple[Claude, Tier, Prompt, Meter]]:
-        assert self._engine.claude and self._agent.tier
-        yield self._engine.claude, self._agent.tier, self._wording, self._meter
+def _rejected(row: RecordRow) -> bool:
+    return bool(row.reviews and row.reviews[-1].verdict == "rejected")

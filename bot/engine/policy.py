@@ -1,13 +1,16 @@
 """The hooks through which a feature takes part in what the engine does to its kinds of record."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from agents.interfaces.memory import Origin
 from agents.records import Record
+from bot.integrations.project import Integrations
 from bot.store.tables import RecordRow, Verdict
 
 if TYPE_CHECKING:
+    from bot.engine.context import StepContext
     from bot.engine.core import Engine
     from bot.engine.run import Run
 
@@ -24,8 +27,12 @@ class ReviewEvent:
     body_before: dict[str, Any]
 
 
+Interfaces = Mapping[object, Callable[["StepContext"], object]]
+"""For each interface that `Context.use` offers, a function that builds it when a step first asks."""
+
+
 class Policy:
-    """Every hook does nothing unless it is overridden. All but `after_forget` run inside a transaction.
+    """Every hook does nothing unless it is overridden. Most run inside a transaction.
 
     A hook about a run is called if the run holds a record of one of `kinds`. A hook about one record is
     called if that record is of one of them.
@@ -55,7 +62,20 @@ class Policy:
         """React to a change of the run's date."""
 
     def after_forget(self, engine: "Engine", run_id: int) -> None:
-        """Erase what the feature keeps of a forgotten run elsewhere."""
+        """Erase what the feature keeps of a forgotten run elsewhere. Not called in a transaction."""
+
+    # About a step, if its run started from a record of one of `kinds`.
+
+    def origin(self, run: "Run") -> Origin | None:
+        """Return how memory names the run, if not after its subject."""
+        return None
+
+    def reviewed_elsewhere(self, run: "Run", kinds: Sequence[type[Record]]) -> Sequence[Record]:
+        """Return other runs' records of these kinds that the step's agent must not draft again."""
+        return ()
+
+    def before_reading(self, subject: Record, integrations: Integrations, repository: str) -> None:
+        """Fetch what the step's agent will need of a repository. Not called in a transaction."""
 
     # About one record.
 
@@ -82,3 +102,4 @@ class Extensions:
     """All that the features add to the engine."""
 
     policies: Sequence[Policy] = ()
+    interfaces: Interfaces = field(default_factory=dict)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bot.engine.core import Engine
-from bot.engine.policy import Policy
+from bot.engine.policy import Interfaces, Policy
 from bot.events.handlers import Handler
 from bot.events.timetable import Job
 
@@ -25,6 +25,7 @@ class Feature:
     """What a feature adds to the bot, apart from Slack. Its `feature.py` declares one."""
 
     policies: Sequence[Policy] = ()
+    interfaces: Interfaces = field(default_factory=dict)
     handlers: Sequence[Handler[Engine, Any]] = ()
     """For the stored events whose handling needs no Slack."""
     polls: Mapping[int, Callable[[Engine], None]] = field(default_factory=dict)

@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, Select, and_, func, select
 
 from agents.base import Checker
 from agents.interfaces.memory import Entry, Origin, R, named_outside_slack
-from agents.interfaces.reports import Reports
 from agents.records import Record
 from agents.records.bulletin import Bulletin
 from agents.records.meeting import Meeting
@@ -54,12 +53,6 @@ class ProjectMemory:
         if self._outward and privacy.is_private(self._engine, self._channel):
             return [channel for channel in readable if channel != self._channel]
         return readable
-
-    @property
-    def reports(self) -> Reports:  # FORWARD
-        from bot.queries.reports import ProjectReports
-
-        return ProjectReports(self._engine, self._channel)
 
     def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
         found: list[Entry[Any]] = self.find(_of(kinds), _IS_APPROVED)

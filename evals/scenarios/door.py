@@ -7,7 +7,6 @@ from pydantic import ValidationError
 
 from agents.base import Failure, Reply, Result, Tier
 from agents.model import Checkpoint, Claude, LoopLimits, Meter
-from agents.model.stopping import Watch
 from agents.prompting.template import Prompt
 from agents.tools import Finished, Halt, Misuse, Progress, Tool
 from evals.scenarios.given import Given
@@ -28,7 +27,6 @@ class ScriptedClaude(Claude):
         reply: type[Reply],
         meter: Meter,
         alive: Callable[[], bool] = lambda: True,
-        watch: Watch | None = None,
     ) -> Reply:
         self._take(prompt, material)
         try:

@@ -105,20 +105,20 @@ class World:
     def draft(self, meeting, ctx):
         self.interrupt()
         return [
-            Wish(key="first", text=f"Take {len(ctx.remarks) % 2}"),
+            Wish(key="first", text=f"Take {len(ctx.step.remarks) % 2}"),
             Wish(text="Risky, and due", due=meeting.date),
             Wish(text="Small talk", set_aside="Nobody asked for it."),
         ]
 
     def follow(self, kind, wish, ctx):
-        self.require(self.approved.get(ctx.source.id) == wish, "given", wish)
+        self.require(self.approved.get(ctx.step.source.id) == wish, "given", wish)
         self.interrupt()
         if self.fault == "refused":
             raise Failure("Not now.")
         if kind is Commit:
             return [Commit(text=wish.text)]
-        text, warnings = f"{wish.text}, try {len(ctx.remarks)}", ("Look.",) * ("Risky" in wish.text)
-        return [kind(key="only", text=text, source=ctx.source.id, wish=wish, warnings=warnings)]
+        text, warnings = f"{wish.text}, try {len(ctx.step.remarks)}", ("Look.",) * ("Risky" in wish.text)
+        return [kind(key="only", text=text, source=ctx.step.source.id, wish=wish, warnings=warnings)]
 
     def update(self, outside, record, receipt):
         name = self.names[record.kind, record.source]

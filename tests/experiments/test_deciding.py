@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.experiments.standing import as_section, standings
+from agents.experiments.standing import DecisionSummary, standings
 from agents.records import spelled
 from agents.records.minutes import Decision
 from agents.reports.chain import trace
@@ -135,9 +135,7 @@ def test_results_go_only_to_decisions_that_use_them_and_cross_channels_only_once
     assert lab.ready == ["DEC-001"]
 
     memory = lab.memory("C2")
-    (section,) = as_section(
-        SimpleNamespace(memory=memory, activity=ChannelActivity(lab.engine, "C2", memory))
-    )
+    (section,) = DecisionSummary(memory, ChannelActivity(lab.engine, "C2", memory)).section()
     assert [spelled(fact).split(" — ")[1] for fact in section.facts] == ["criteria met", "no results yet"]
 
     lab.engine.frontend.with_guests.add("C2")

@@ -5,6 +5,7 @@ from itertools import count
 
 from agents.architecture.adr_writer import adr_writer
 from agents.base import Checker
+from agents.interfaces.memory import Memory
 from agents.knowledge.publisher import publisher
 from agents.records import Card, Note
 from agents.records.adr import Adr
@@ -60,7 +61,7 @@ class Linker(Checker):
     def run(self, subject, ctx):
         def mentions(draft):
             relation, other = self.links.get(draft.record.text, (None, None))
-            return (ctx.memory.entry(other).mention(relation),) if other else ()
+            return (ctx.use(Memory).entry(other).mention(relation),) if other else ()
 
         return [Bearing(about=draft.ref, mentions=mentions(draft)) for draft in subject]
 

@@ -159,7 +159,7 @@ def finding(text, line=3, source=SOURCE, **fields):
     ],
 )
 def test_a_rejected_finding_is_known_by_its_place_and_sense_and_hides_no_other(new, returns):
-    ctx = Underway(None, None, overruled=[finding("The text that was loaded is discarded.")])
+    ctx = Underway(None, None, overruled=[finding("The text that was loaded is discarded.")]).context
     verdict = Review(commit="c", summary="Read.", blockers=0, nits=0)
     review, *kept = concluded(verdict, [new], Proposal("c", [], ""), ctx)
     assert (len(kept), review.overruled) == (returns, not returns)

@@ -1,6 +1,7 @@
 """A run part-way through, on a real repository, for the agents that need no model."""
 
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 from agents.code.diffs import Change
 from agents.records import Ref, Saved
@@ -20,8 +21,6 @@ DOUBLE = {
 
 @dataclass
 class Underway:
-    """It serves as the agents' Context."""
-
     origin: Task
     home: object
     records: list = field(default_factory=list)
@@ -38,8 +37,13 @@ class Underway:
         return self.home
 
     @property
+    def context(self):
+        run = SimpleNamespace(subject=self.origin, rejected=self.rejected, spent_usd=self.spent_usd)
+        return SimpleNamespace(step=self, run=run, project=self)
+
+    @property
     def branch(self):
-        return Branch.so_far(self)
+        return Branch.so_far(self.context)
 
     def commit(self, files=None, shell="true", message="feat(calc): change it"):
         branch = self.branch
@@ -52,7 +56,7 @@ class Underway:
         return self
 
     def run(self, agent):
-        (record,) = agent.run(self.branch.plan, self)
+        (record,) = agent.run(self.branch.plan, self.context)
         self.records.append(record)
         return record
 

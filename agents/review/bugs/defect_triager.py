@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, TypeVar
 
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import BaseModel
 
 from agents.base import Agent, Context, Failure, NeedsModel
-from agents.interfaces.memory import Entry
+from agents.interfaces.memory import Entry, Memory
 from agents.interfaces.tracker import Tracker
 from agents.meetings.material import numbered
 from agents.records import Cite
@@ -41,8 +41,8 @@ class TriageReply(BaseModel):
     priority: Level
     stage: Stage
     cause: Cause
-    # The API may refuse a schema with a field called `reasoning`. Scenarios may still give that name.
-    evidence: str = Field(validation_alias=AliasChoices("evidence", "reasoning"))
+    # The API may refuse a schema with a field called `reasoning`.
+    evidence: str
     agent: str
     same: list[int]
     duplicates: list[int]
@@ -60,15 +60,15 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
     def run(self, subject: Report | Breakage, ctx: Context) -> Sequence[Bug | OneOff]:
         report = subject if isinstance(subject, Report) else None
         scene, known = (report.scene, sightings.known(ctx)) if report else (None, [])
-        tracker, public = ctx.tracker(), None
+        tracker, public = ctx.project.tracker(), None
         # The model is then told nothing that is not in that repository. A note came from Slack.
-        if isinstance(subject, Breakage) and not (tracker or ctx.remarks):
-            tracker, public = ctx.tracker(subject.repository), subject.repository
+        if isinstance(subject, Breakage) and not (tracker or ctx.step.remarks):
+            tracker, public = ctx.project.tracker(subject.repository), subject.repository
         candidates, doubts = _candidates(ctx, report.chosen if report else (), public)
-        glossary = [] if public else sorted(ctx.glossary.items())
+        glossary = [] if public else sorted(ctx.project.glossary.items())
         reply = ctx.ask(
             TriageReply,
-            transcript=numbered(ctx.transcript.lines),
+            transcript=numbered(ctx.run.transcript.lines),
             build="" if report else flat(subject.card().text),
             chosen=", ".join(map(str, report.chosen if report else ())),
             agents=", ".join(sorted(scene.prompts)) if scene else "",
@@ -79,11 +79,11 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
             corrections=[flat(f"Correction {n} ({o.agent}): {o.text}") for n, o in enumerate(known, 1)],
             earlier=[flat(f"Ticket {n}: {_described(o.record)}") for n, o in enumerate(candidates, 1)],
             glossary=[flat(f"{term}: {meaning}") for term, meaning in glossary],
-            remarks=[flat(remark.text) for remark in ctx.remarks],
+            remarks=[flat(remark.text) for remark in ctx.step.remarks],
         )
         if not (title := clipped(reply.title, MAX_TITLE)):
             raise Failure("The model's draft had no title.")
-        evidence = ctx.transcript.cite(reply.lines)[:QUOTES]
+        evidence = ctx.run.transcript.cite(reply.lines)[:QUOTES]
         bug = Bug(
             title=title,
             statement=clipped(reply.happened, MAX_STATEMENT) or title,
@@ -147,9 +147,9 @@ def _candidates(
     ctx: Context, chosen: Sequence[int], public: str | None
 ) -> tuple[list[Entry[Ticket]], tuple[str, ...]]:
     """Earlier bugs and tickets for the model to compare it with, and a warning if they are a poor choice."""
-    waiting: Sequence[Entry[Ticket]] = ctx.memory.pending(Bug, UnfiledBug)
-    found = {one.id: one for one in (*waiting, *ctx.memory.approved(Ticket, Bug, UnfiledBug))}
-    earlier = [one for one in found.values() if one.current and one.origin != ctx.here]
+    waiting: Sequence[Entry[Ticket]] = ctx.use(Memory).pending(Bug, UnfiledBug)
+    found = {one.id: one for one in (*waiting, *ctx.use(Memory).approved(Ticket, Bug, UnfiledBug))}
+    earlier = [one for one in found.values() if one.current and one.origin != ctx.run.origin]
     if public:
         earlier = [one for one in earlier if one.record.home == public and not one.record.confidential]
     earlier.sort(key=lambda one: -one.origin.run)
@@ -157,9 +157,11 @@ def _candidates(
         return earlier, ()
     # A complaint about one card reads nothing like the bug that names the pattern.
     latest = [one for one in earlier if isinstance(one.record, Bug)][: CANDIDATES // 2]
-    words = " ".join(line.text for line in (*ctx.transcript.around(chosen, 0, 0), *ctx.transcript.lines))
+    words = " ".join(
+        line.text for line in (*ctx.run.transcript.around(chosen, 0, 0), *ctx.run.transcript.lines)
+    )
     try:
-        (nearest,) = ctx.memory.nearest([words], earlier, CANDIDATES)
+        (nearest,) = ctx.use(Memory).nearest([words], earlier, CANDIDATES)
     except Failure as failure:
         return earlier[:CANDIDATES], (f"Only the latest {CANDIDATES} were checked for duplicates. {failure}",)
     return list({one.id: one for one in (*(one for one, _ in nearest), *latest)}.values()), ()
@@ -188,11 +190,11 @@ def _beside(bug: Bug, twins: Sequence[Entry[Ticket]]) -> Bug:
 
 def _for_tracker(bug: Bug, tracker: Tracker | None, ctx: Context) -> Bug:
     if not tracker:
-        why = PRIVATE.format(channel=ctx.here.channel) if ctx.private else PUBLIC
-        return UnfiledBug(**dict(bug), unfiled=why if ctx.has.tracker else NO_TRACKER)
+        why = PRIVATE.format(channel=ctx.run.origin.channel) if ctx.project.private else PUBLIC
+        return UnfiledBug(**dict(bug), unfiled=why if ctx.project.has.tracker else NO_TRACKER)
     forms = tuple(proposed(form, bug.level, None, None) for form in tracker.forms())
     where = {"type": type_for(bug.nature, forms), "forms": forms, "home": tracker.home}
-    return bug.model_copy(update=where | {"thread": ctx.thread_url()}).filled_in()
+    return bug.model_copy(update=where | {"thread": ctx.run.thread_url()}).filled_in()
 
 
 defect_triager = DefectTriager()

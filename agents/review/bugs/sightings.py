@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from agents.base import Context
-from agents.interfaces.cases import Case
+from agents.interfaces.cases import Case, Cases
+from agents.interfaces.memory import Memory
 from agents.records import Record, spelled
 from agents.records.bug import OneOff, Sighting
 from agents.text import clipped
@@ -16,15 +17,15 @@ PART = 200
 
 def known(ctx: Context) -> list[Sighting]:
     """The latest first. Another channel's cases are unapproved words, so not even the model reads them."""
-    reports = {one.id: one for one in (*ctx.memory.pending(OneOff), *ctx.memory.approved(OneOff))}
+    reports = {one.id: one for one in (*ctx.use(Memory).pending(OneOff), *ctx.use(Memory).approved(OneOff))}
     reported = [
         seen.model_copy(update={"id": one.id})
         for one in sorted(reports.values(), key=lambda one: -one.origin.run)
-        if (seen := one.record.sighting) and one.origin != ctx.here
+        if (seen := one.record.sighting) and one.origin != ctx.run.origin
     ]
     corrected = [
         Sighting(id=case.id, meeting=case.meeting, agent=case.agent, prompt=case.prompt, text=_told(case))
-        for case in ctx.cases.corrections(CASES)
+        for case in ctx.use(Cases).corrections(CASES)
         if case.meeting and case.prompt
     ]
     return [*corrected, *reported[:REPORTS]]

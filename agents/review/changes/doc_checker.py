@@ -57,7 +57,7 @@ class _Search:
     """The docs are read as the pull request leaves them, so that one which it has mended is not reported."""
 
     def __init__(self, pull: Pull, ctx: Context) -> None:
-        whole, repository = proposal_of(pull, ctx), ctx.repository(pull.repository)
+        whole, repository = proposal_of(pull, ctx), ctx.project.repository(pull.repository)
         diff = [
             file
             for file in whole.diff

@@ -7,8 +7,8 @@ from typing import TypeVar
 from jinja2 import TemplateError
 
 from agents.base import Agent, Context, NothingToDo, Unworkable
-from agents.interfaces.cases import Case
-from agents.interfaces.prompt_versions import Pair, Wording
+from agents.interfaces.cases import Case, Cases
+from agents.interfaces.prompt_versions import Pair, PromptTrials, Wording
 from agents.prompting.golden import Golden
 from agents.records.meeting import Item
 from agents.records.prompt_change import FINDINGS_ON_CARD, BrokenPrompt, PromptChange, PromptEdit, Result
@@ -46,7 +46,7 @@ class PromptRegression(Agent[PromptEdit | Pull, PromptChange | BrokenPrompt]):
     without_key = "the diff only"
 
     def run(self, subject: PromptEdit | Pull, ctx: Context) -> Sequence[PromptChange | BrokenPrompt]:
-        wordings = ctx.wordings
+        wordings = ctx.use(PromptTrials)
         pairs, faults = (
             wordings.of_pull(subject) if isinstance(subject, Pull) else (wordings.of_edit(subject), ())
         )
@@ -81,7 +81,7 @@ class PromptRegression(Agent[PromptEdit | Pull, PromptChange | BrokenPrompt]):
 def _compared(pairs: Sequence[Pair], ctx: Context) -> PromptChange | None:
     """A push that leaves the wordings alone must not cost them their results, nor a person's decision."""
     changes = tuple(pair.change for pair in pairs)
-    earlier = [*ctx.last_made(PromptChange), *(saved.record for saved in ctx.rejected(PromptChange))]
+    earlier = [*ctx.step.last_made(PromptChange), *(saved.record for saved in ctx.run.rejected(PromptChange))]
     return next((one for one in earlier if one.changes == changes and one.results), None)
 
 
@@ -94,7 +94,7 @@ def _cause(subject: PromptEdit | Pull, pairs: Sequence[Pair]) -> str:
 
 class _Comparison:
     def __init__(self, ctx: Context) -> None:
-        self._ctx, self._wordings, self._spent_before = ctx, ctx.wordings, ctx.spent_usd
+        self._ctx, self._wordings, self._spent_before = ctx, ctx.use(PromptTrials), ctx.run.spent_usd
         self.findings: list[str] = []
         self.cut_short = self.left_out = False
         self._obstacles: dict[str, list[str]] = {}
@@ -158,7 +158,7 @@ class _Comparison:
         meetings: dict[int, list[Case]] = {}
         # A record that was redone has a case for each draft.
         last: dict[str, Case] = {}
-        for case in self._ctx.cases.latest(CASES_READ, agent):
+        for case in self._ctx.use(Cases).latest(CASES_READ, agent):
             if isinstance(case.drafted or case.kept, Item) and last.setdefault(case.id, case) is case:
                 meetings.setdefault(case.run, []).append(case)
         replayed: list[Case] = []
@@ -179,7 +179,9 @@ class _Comparison:
         return lines
 
     def _affordable(self) -> bool:
-        self.cut_short = not self._wordings.asked and self._ctx.spent_usd - self._spent_before > UNASKED_USD
+        self.cut_short = (
+            not self._wordings.asked and self._ctx.run.spent_usd - self._spent_before > UNASKED_USD
+        )
         return not self.cut_short
 
     def _find(self, finding: str) -> None:

@@ -1,6 +1,12 @@
 """What this feature adds to the bot."""
 
+from agents.experiments.standing import DecisionSummary
+from agents.interfaces.activity import Activity, OpenDecisions
+from agents.interfaces.memory import Memory
 from bot.features import Feature
 from bot.features.experiments.policy import EvidencePolicy
 
-FEATURE = Feature(policies=[EvidencePolicy()])
+FEATURE = Feature(
+    policies=[EvidencePolicy()],
+    interfaces={OpenDecisions: lambda ctx: DecisionSummary(ctx.use(Memory), ctx.use(Activity))},
+)

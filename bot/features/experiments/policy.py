@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import select, update
 
+from agents.interfaces.memory import Origin
 from agents.records.experiments import Attachment, Bearing, Candidate, Opening, Passage
 from agents.records.minutes import Decision
 from bot.engine.policy import Policy
 from bot.engine.run import Run
+from bot.queries.entries import origin_of
 from bot.store.links import DRAWS_ON
 from bot.store.tables import LinkRow, RecordRow, RunRow
 
@@ -15,6 +17,10 @@ from bot.store.tables import LinkRow, RecordRow, RunRow
 class EvidencePolicy(Policy):
     kinds = (Opening, Bearing)
     shows_privacy = (Attachment,)
+
+    def origin(self, run: Run) -> Origin:
+        """Name the run after its open decision, as the `Opening` that starts it says nothing."""
+        return origin_of(run.row, run.subject.name, run.read(run.subject))
 
     def before_writes(self, run: Run) -> None:
         for row in run.records.values():

@@ -110,27 +110,29 @@ class Examiner:
         # How long the API takes says nothing of a prompt. The turns and the meter bound the work.
         loop = LoopLimits(limits.turns, math.inf, limits.repeats)
 
-        def door(material: dict[str, object], tools: Sequence[Tool[Any]], progress: Progress | None) -> Any:
+        def run_loop(
+            material: dict[str, object], tools: Sequence[Tool[Any]], progress: Progress | None
+        ) -> Any:
             return self.claude.converse(tier, prompt, material, tools, self.meter, checkpoint, loop, progress)
 
         title, _, description = exercise.task.strip().partition("\n")
         task = Task(title=title, description=description.strip(), repository="project", branch="work")
         with laid_out(exercise, self.settings, self.alive) as laid:
             try:
-                return job(agent, exercise, laid, ExerciseContext(task, laid.repository, door))
+                return job(agent, exercise, laid, ExerciseContext(task, laid.repository, run_loop))
             except (GaveUp, LimitReached) as cause:
                 return Done(gave_up=f"it finishes ({clipped(str(cause), 300)})")
 
 
 def _review(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
-    plan, commits = _branch(exercise, laid, ctx.origin.title)
+    plan, commits = _branch(exercise, laid, ctx.subject.title)
     records = agent.run(plan, cast("Context", replace(ctx, made=[plan, *commits])))
     assert not isinstance(records, Ask)
     return Done(records)
 
 
 def _plan(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseContext) -> Done:
-    result = agent.run(ctx.origin, cast("Context", ctx))
+    result = agent.run(ctx.subject, cast("Context", ctx))
     return Done(question=result.question) if isinstance(result, Ask) else Done(result)
 
 

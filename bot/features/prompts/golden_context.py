@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from agents.base import Draft, Remark
 from agents.interfaces.repository import Repository
@@ -16,7 +16,7 @@ Converse = Callable[[dict[str, object], Sequence[Tool[Any]], Progress | None], A
 
 @dataclass(frozen=True)
 class Forgetful:
-    """A Notebook that keeps nothing: no trial carries on from another."""
+    """A Checkpoint that keeps nothing: no trial carries on from another."""
 
     wanted: Callable[[], bool]
 
@@ -38,14 +38,22 @@ class Forgetful:
 
 @dataclass(frozen=True)
 class ExerciseContext:
-    origin: Task
+    """It is its own step, run and project, as an exercise has only one of each."""
+
+    subject: Task
     only_repository: Repository
-    door: Converse
+    run_loop: Converse
     made: Sequence[Record] = ()
     task: PlannedTask | None = None
     blockers: Sequence[Saved[Record]] = ()
     remarks: Sequence[Remark] = ()
     spent_usd: float = 0
+
+    @property
+    def step(self) -> Self:
+        return self
+
+    run = project = step
 
     def so_far(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
         return [Saved(Ref(id=one.prefix, hash=one.hash), one) for one in self.made if isinstance(one, kind)]
@@ -62,4 +70,4 @@ class ExerciseContext:
     def converse(
         self, tools: Sequence[Tool[Any]], progress: Progress | None = None, **material: object
     ) -> Any:
-        return self.door(material, tools, progress)
+        return self.run_loop(material, tools, progress)

@@ -1,15 +1,16 @@
 """Tries wordings out for one step, on its meter."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from agents.base import Checker, Context, Failure, Unworkable
+from agents.base import Checker, Failure, Tier, Unworkable
 from agents.interfaces.cases import Case
 from agents.interfaces.prompt_versions import Pair, Wording
-from agents.model import Meter
+from agents.model import Claude, Meter
 from agents.prompting.golden import Golden, Trial
 from agents.prompting.template import Prompt
 from agents.records import Ask, digest
@@ -20,6 +21,7 @@ from agents.review.prompts.redrafts import redrafted
 from bot import sandbox
 from bot.engine.budget import StepMeter
 from bot.engine.checkpoint import StepCheckpoint
+from bot.engine.context import StepContext
 from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent
 from bot.engine.run import Run
@@ -29,8 +31,6 @@ from bot.features.prompts.versions import as_packaged, contract_of, in_force, pr
 from bot.features.prompts.wanted import cases_path, misfits, pair_of, want
 from bot.settings import Settings
 from bot.store.tables import PromptRow, StepRow
-
-Rehearse = Callable[[Engine, Run, StepRow, AnyAgent, Prompt, Meter], Context]
 
 
 class _Forgetful(StepMeter):
@@ -43,6 +43,22 @@ class _Forgetful(StepMeter):
         pass
 
 
+class _Replay(StepContext):
+    """The context for running an agent again on a past meeting, with another prompt and meter."""
+
+    def __init__(
+        self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent, prompt: Prompt, meter: Meter
+    ) -> None:
+        super().__init__(engine, run, step, agent)
+        self.ignore_reviews()
+        self._prompt, self._meter = prompt, meter
+
+    @contextmanager
+    def model_call(self) -> Iterator[tuple[Claude, Tier, Prompt, Meter]]:
+        assert self.engine.claude and self.agent.tier
+        yield self.engine.claude, self.agent.tier, self._prompt, self._meter
+
+
 def _require_sandbox(settings: Settings) -> None:
     try:
         sandbox.self_test(settings.config.sandbox, settings.home)
@@ -51,11 +67,10 @@ def _require_sandbox(settings: Settings) -> None:
 
 
 @dataclass(frozen=True)
-class StepWordings:
+class StepPromptTrials:
     engine: Engine
     step: StepRow
     channel: str
-    rehearse: Rehearse
 
     @property
     def has_model(self) -> bool:
@@ -127,8 +142,8 @@ class StepWordings:
                 if run.row.state == "forgotten":
                     raise Failure("A meeting was forgotten while it was being compared. Retry.")
                 step = next(iter(run.attempts.values()))
-                context = self.rehearse(self.engine, run, step, its, wording.prompt, meter)
-            drafts = its.run(context.origin, context)
+                context = _Replay(self.engine, run, step, its, wording.prompt, meter)
+            drafts = its.run(context.run.subject, context)
             return json.dumps(sorted(redrafted(cases, () if isinstance(drafts, Ask) else drafts)))
 
         return frozenset(

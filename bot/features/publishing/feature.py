@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from agents.interfaces.archive import Archive
 from bot.features import Feature, Loop
 from bot.features.publishing import merged, rebuild
+from bot.features.publishing.archive import archive_of
 from bot.features.publishing.erasing import Eraser
 from bot.features.publishing.policy import PublishingPolicy
 
@@ -14,4 +16,5 @@ FEATURE = Feature(
         Loop(5, lambda engine: partial(rebuild.catch_up, engine), only_if_shared=True),
         Loop(5, lambda engine: Eraser(engine).catch_up),
     ],
+    interfaces={Archive: lambda ctx: archive_of(ctx.integrations, ctx.channel, ctx.project.private)},
 )
