@@ -23,16 +23,19 @@ from bot.features.experiments import slack as experiments
 from bot.features.experiments.webhook import attach_results
 from bot.features.meetings import slack as meetings
 from bot.features.prompts import slack as prompts
+from bot.features.publishing import slack as publishing
 from bot.features.pulls import slack as pulls
 from bot.features.ship import slack as ship
 from bot.features.standups.slack import feature as standups
+from bot.features.tickets import slack as tickets
 from bot.features.tracing import slack as tracing
 from bot.repeat import every
 from bot.routes import ROUTING
 from bot.settings import Settings
 from bot.slack import connection
-from bot.slack.api import is_passing
+from bot.slack.api import is_temporary
 from bot.slack.catch_up import CatchUp
+from bot.slack.feature import layouts_of
 from bot.slack.home import view as home
 from bot.slack.home.publisher import HomePublisher
 from bot.slack.manifest import EVENTS_PATH
@@ -51,6 +54,8 @@ log = logging.getLogger(__name__)
 
 SLACK_FEATURES = (
     meetings.SLACK,
+    tickets.SLACK,
+    publishing.SLACK,
     pulls.SLACK,
     bugs.SLACK,
     prompts.SLACK,
@@ -61,6 +66,7 @@ SLACK_FEATURES = (
     tracing.SLACK,
     ask.SLACK,
 )
+LAYOUTS = layouts_of(SLACK_FEATURES)
 SLACK_HANDLERS = [*connection.HANDLERS, *(one for feature in SLACK_FEATURES for one in feature.handlers)]
 USAGE_HINT = (
     "help | status | why | ask | digest | schedule | review | prompts | run | forget | ship | standup"
@@ -102,7 +108,7 @@ def running(
 
         queue = DurableQueue(database.url, coordinator)
         metrics = Metrics(database, coordinator, routing.agents, api.rate_limits)
-        message_sync = MessageSync(api, settings.slack_updates_per_minute, coordinator, SLACK_FEATURES)
+        message_sync = MessageSync(api, settings.slack_updates_per_minute, coordinator, LAYOUTS)
         members = Members(api, settings, me["team_id"], me.get("enterprise_id"), coordinator)
         frontend = SlackFrontend(message_sync, members, api, database)
         parts = database, routing, settings, claude_for(settings), queue, frontend, wiring.EXTENSIONS
@@ -169,7 +175,7 @@ def _upkeep(services: SlackServices, coordinator: Coordinator) -> Iterator[None]
 
 
 def _handling_events(services: SlackServices, coordinator: Coordinator) -> AbstractContextManager[None]:
-    events = dispatcher.Dispatcher(services.engine, services.inbox, coordinator, is_passing)
+    events = dispatcher.Dispatcher(services.engine, services.inbox, coordinator, is_temporary)
     events.register(services.engine, wiring.HANDLERS)
     events.register(services, SLACK_HANDLERS)
     return events.running()

@@ -12,6 +12,7 @@ from typing import Literal
 
 from agents.base import Failure, Unavailable
 from bot import sandbox, transcripts
+from bot.app import LAYOUTS
 from bot.cli import terminal
 from bot.engine.core import claude_for
 from bot.features.prompts import overrides
@@ -20,10 +21,9 @@ from bot.features.prompts.wanted import misfits, want
 from bot.integrations.project import Integrations
 from bot.routes import ROUTING
 from bot.settings import BadSettings, Config, Settings
-from bot.slack.api import Api, Declined
+from bot.slack.api import Api, SlackRefusal
 from bot.slack.blocks import Message
 from bot.slack.manifest import SCOPES
-from bot.slack.thread import thread
 from bot.store import embedding
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
@@ -194,7 +194,7 @@ def _bot_token(settings: Settings) -> str:
         raise Failure(f"Not set. {fix}")
     try:
         me = _api(settings).call("auth.test")
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         raise Failure(f"Slack says {refusal.code}. {fix}") from None
     if not me.get("bot_id"):
         raise Failure(f"This is not a bot's token. {fix}")
@@ -214,7 +214,7 @@ def _cards(settings: Settings) -> str:
     for message in messages:
         try:
             api.call("blocks.validate", blocks=message.blocks)
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if refusal.code != "invalid_blocks":
                 raise Note(f"Not tested. {refusal}") from None
             raise Failure(
@@ -236,7 +236,8 @@ def _sample_thread(settings: Settings) -> list[Message]:
                 engine, meeting, transcript, SAMPLE, terminal.CHANNEL, None, lambda _: None
             )
             with engine.view(drafted.run) as run:
-                return [part.message for part in thread(run).values() if isinstance(part.message, Message)]
+                parts = LAYOUTS.of(run).messages().values()
+                return [part.message for part in parts if isinstance(part.message, Message)]
 
 
 def _app_token(settings: Settings) -> str:
@@ -245,7 +246,7 @@ def _app_token(settings: Settings) -> str:
         raise Failure(f"Not set. {fix}")
     try:
         _api(settings).call("apps.connections.open", app_token=settings.slack_app_token.get_secret_value())
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         raise Failure(f"Slack says {refusal.code}. {fix}") from None
     return "Socket Mode is on"
 
@@ -254,7 +255,7 @@ def _channel(settings: Settings, channel: str) -> str:
     fix = "Check the id, and type /invite @Countersign there."
     try:
         info = _api(settings).call("conversations.info", channel=channel)["channel"]
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         raise Failure(f"For {channel}, Slack says {refusal.code}. {fix}") from None
     if info.get("is_archived"):
         raise Failure(f"#{info['name']} is archived. Unarchive it, or take it out of countersign.toml.")
@@ -272,7 +273,7 @@ def _channel(settings: Settings, channel: str) -> str:
 def _approver(settings: Settings, user: str) -> str:
     try:
         info = _api(settings).call("users.info", user=user)["user"]
-    except Declined as refusal:
+    except SlackRefusal as refusal:
         raise Failure(f"For approver {user}, Slack says {refusal.code}. Check the member id.") from None
     if info.get("deleted") or info.get("is_bot"):
         raise Failure(f"Approver @{info['name']} is deactivated, or is an app. Name a person in their place.")

@@ -11,7 +11,7 @@ from agents.records import digest
 from agents.text.credentials import masked
 from bot.engine.ledger import Ledger, WriteRequest
 from bot.slack import blocks as b
-from bot.slack.api import TIMEOUT, Api, Declined, Wait, captioned, is_passing
+from bot.slack.api import TIMEOUT, Api, RateLimited, SlackRefusal, has_marker_block, is_temporary
 from bot.store.tables import IntentRow, RunRow
 
 log = logging.getLogger(__name__)
@@ -29,12 +29,12 @@ class Attachment:
         return digest([self.name, self.text])
 
 
-class Unattached(Unavailable):
-    """The file is not there, and is worth another try."""
+class AttachFailed(Unavailable):
+    """The file was not attached, and another try may succeed."""
 
 
 def is_file(intent: IntentRow) -> bool:
-    """A file's receipt is its id, where a message's is its timestamp."""
+    """Return whether a ledger row is a file's. Its receipt is an id, where a message's is a timestamp."""
     return (intent.receipt or "").startswith("F")
 
 
@@ -44,63 +44,66 @@ class Attacher:
         self._failures: Counter[str] = Counter()
 
     def attach(self, key: str, run: RunRow, thread: str | None, attachment: Attachment) -> None:
-        """Outlasts an outage. After a few refusals it gives up until a restart: the card has the text."""
+        """Upload a file to the thread, or raise AttachFailed to be called again.
+
+        An outage is waited out. After a few refusals it gives up until a restart, as the card has the text.
+        """
         if self._failures[key] >= TRIES:
             return
-        staged: list[str] = []
+        uploaded: list[str] = []
 
         def send(marker: str) -> str:
             # Slack shares a file in its own time, so one that was not found may yet appear.
-            for earlier in staged:
-                self._erase(earlier)
-            staged.append(self._stage(attachment))
+            for earlier in uploaded:
+                self._delete_file(earlier)
+            uploaded.append(self._upload(attachment))
             caption = b.rich(b.paragraph(b.words("The whole text:"))) | {"block_id": marker}
             self._api.call(
                 "files.completeUploadExternal",
-                files=[{"id": staged[-1], "title": attachment.name}],
+                files=[{"id": uploaded[-1], "title": attachment.name}],
                 channel_id=run.channel,
                 thread_ts=thread,
                 blocks=[caption],
             )
-            return staged[-1]
+            return uploaded[-1]
 
         find = partial(self._api.find, run.channel, thread)
         try:
             self._ledger.create(WriteRequest(key, send, find, TIMEOUT, True, run.id, attachment.hash))
-        except Wait:
+        except RateLimited:
             raise
         except Unavailable as fault:
-            raise Unattached(str(fault)) from None
+            raise AttachFailed(str(fault)) from None
         except Failure as failure:
             self._failures[key] += 1
             if self._failures[key] < TRIES:
-                raise Unattached(str(failure)) from None
+                raise AttachFailed(str(failure)) from None
             log.warning("Gave up attaching %s. %s", attachment.name, failure, extra={"run": run.id})
 
     def detach(self, intent: IntentRow, run: RunRow, thread: str | None) -> None:
-        """Its message goes too, or it would stay to say that a file was deleted."""
-        self._erase(str(intent.receipt))
-        with suppress(Declined):
+        """Delete a file and its message, which would otherwise stay to say that a file was deleted."""
+        self._delete_file(str(intent.receipt))
+        with suppress(SlackRefusal):
             for message in list(self._api.since(run.channel, thread, intent.marker)):
-                if captioned(message, intent.marker):
+                if has_marker_block(message, intent.marker):
                     self._api.delete(run.channel, message["ts"])
 
-    def _stage(self, attachment: Attachment) -> str:
-        """Gives the file's id. Nobody can see it yet, so any fault here is a sure failure."""
+    def _upload(self, attachment: Attachment) -> str:
+        """Upload a file, and return its id. Nobody can see it yet, so any fault is a sure failure."""
         data = masked(attachment.text).encode()
         try:
-            ticket = self._api.call("files.getUploadURLExternal", filename=attachment.name, length=len(data))
-            self._api.upload(ticket["upload_url"], data)
+            upload = self._api.call("files.getUploadURLExternal", filename=attachment.name, length=len(data))
+            self._api.upload(upload["upload_url"], data)
         except Failure:
             raise
         except Exception as error:
-            kind = Unavailable if is_passing(error) else Failure
+            kind = Unavailable if is_temporary(error) else Failure
             raise kind(f"The upload to Slack failed ({type(error).__name__}).") from None
-        return str(ticket["file_id"])
+        return str(upload["file_id"])
 
-    def _erase(self, file: str) -> None:
+    def _delete_file(self, file: str) -> None:
         try:
             self._api.call("files.delete", file=file)
-        except Declined as refusal:
+        except SlackRefusal as refusal:
             if refusal.code not in ("file_not_found", "file_deleted"):
                 raise

@@ -1,4 +1,4 @@
-"""Block Kit, as far as we use it. Outside text goes only into elements that Slack shows literally."""
+"""Builders for the Block Kit that we use. Outside text goes only into elements that Slack shows literally."""
 
 import html
 import json
@@ -12,10 +12,11 @@ from agents.records import digest
 from agents.text.credentials import masked
 
 Block = dict[str, Any]
+Style = Literal["primary", "danger"]
 
 DIVIDER: Block = {"type": "divider"}
 TEXT = 3000
-"""The most characters that Slack lets a section hold."""
+"""The most characters that Slack allows in a section."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,12 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    """Undoes Slack's three escapes, and no others."""
+    """Undo Slack's three escapes, and no others."""
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def clip(text: str, limit: int) -> str:
-    """Credentials are masked before a cut, after which they could not be recognised."""
+    """Shorten a text to the limit. Credentials are masked first, as a cut one can't be recognised."""
     text = masked(text)
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
@@ -57,7 +58,7 @@ def plain(text: str) -> Block:
 
 
 def ours(mrkdwn: str) -> Block:
-    """Markup, for words that we wrote ourselves."""
+    """Return mrkdwn text. Use it only for words that we wrote ourselves."""
     return {"type": "mrkdwn", "text": mrkdwn, "verbatim": True}
 
 
@@ -70,7 +71,7 @@ def user(user_id: str) -> Block:
 
 
 def person(actor: str) -> Block:
-    """Someone in Slack, or someone who acted in git."""
+    """Mention a Slack user, or name someone who acted in git."""
     return words(name) if (name := named_outside_slack(actor)) else user(actor)
 
 
@@ -78,12 +79,12 @@ def link(url: str, label: str) -> Block:
     return {"type": "link", "url": masked(url), "text": masked(label)}
 
 
-def paragraph(*runs: Block) -> Block:
-    return {"type": "rich_text_section", "elements": [run for run in runs if run.get("text") != ""]}
+def paragraph(*elements: Block) -> Block:
+    return {"type": "rich_text_section", "elements": [one for one in elements if one.get("text") != ""]}
 
 
-def quote(*runs: Block) -> Block:
-    return paragraph(*runs) | {"type": "rich_text_quote"}
+def quote(*elements: Block) -> Block:
+    return paragraph(*elements) | {"type": "rich_text_quote"}
 
 
 def code(text: str) -> Block:
@@ -103,7 +104,7 @@ def header(text: str) -> Block:
 
 
 def section(text: Block, accessory: Block | None = None) -> Block:
-    """Slack does not promise to keep line breaks in plain text, so several lines become rich text."""
+    """Return a section, or rich text for several lines, as Slack may drop line breaks in plain text."""
     if text["type"] == "plain_text" and "\n" in text["text"] and not accessory:
         return rich(paragraph(words(text["text"])))
     return {"type": "section", "text": _on_one_line(text)} | ({"accessory": accessory} if accessory else {})
@@ -114,14 +115,14 @@ def context(*texts: Block) -> Block:
 
 
 def _on_one_line(text: Block) -> Block:
-    """For where rich text can't go. A dot keeps the lines apart."""
+    """Join the lines of plain text with dots, for places where rich text can't go."""
     if text["type"] != "plain_text" or "\n" not in text["text"]:
         return text
     return plain(clip(" · ".join(filter(None, text["text"].splitlines())) or " ", TEXT))
 
 
 def actions(*controls: Block) -> list[Block]:
-    """No block at all without controls, as Slack refuses an empty one."""
+    """Return a row of controls, or no block if there are none, as Slack refuses an empty row."""
     return [{"type": "actions", "elements": list(controls)}] if controls else []
 
 
@@ -129,10 +130,10 @@ def button(
     label: str,
     action: str,
     *value: object,
-    style: Literal["primary", "danger"] | None = None,
+    style: Style | None = None,
     confirm: str | None = None,
 ) -> Block:
-    """The value starts with the id of the run that the button acts on."""
+    """Return a button. If it acts on a run, its value starts with the run's id."""
     control: Block = {
         "type": "button",
         "text": plain(label),

@@ -12,19 +12,20 @@ from slack_bolt import Ack, App
 from agents.interfaces.memory import named_outside_slack
 from agents.records import Ref
 from bot.engine import amend, control, privacy
-from bot.engine.card_views import CardView, CardViews
-from bot.engine.decide import Beaten, Outdated, Seen, approve_the_rest, as_seen, ask_for, decide, existing
+from bot.engine.card_views import Beaten, CardView, CardViews, Outdated, Seen, as_seen, existing
+from bot.engine.decide import approve_the_rest, ask_for, decide
 from bot.engine.run import Refused, Run
 from bot.events.requests import Replan
 from bot.features.meetings import done
+from bot.features.meetings.layout import add_form
 from bot.features.ship import slack
 from bot.slack import blocks as b
-from bot.slack import cards, modals
-from bot.slack.answering import Tell, explaining, replying, thread_in_view
+from bot.slack import modals
 from bot.slack.blocks import Block, Message
 from bot.slack.home import view as home
 from bot.slack.home.visibility import require_member, require_reader
-from bot.slack.opening import TITLE, open_modal
+from bot.slack.modal_opening import TITLE, open_modal
+from bot.slack.private_replies import Reply, replying_privately, reporting_errors, thread_in_view
 from bot.slack.services import SlackServices
 from bot.store.tables import RunRow, Verdict
 
@@ -50,7 +51,7 @@ class Click:
     value: list[str]
     """What the control carries after the run's id."""
     body: dict[str, Any]
-    tell: Tell
+    tell: Reply
 
     @property
     def seen(self) -> Seen:
@@ -68,13 +69,13 @@ def listen(app: App, services: SlackServices) -> None:
     def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any]) -> None:
         if _at_home(body):
             told: list[Block] = []
-            with explaining(lambda message: told.extend(message.blocks)) as tell:
+            with reporting_errors(lambda message: told.extend(message.blocks)) as tell:
                 click, name = _click(services, body, action, tell)
                 _serve(click, name)
             home.show(services, body["user"]["id"], home.Outcome(told) if told else _outcome(click, name))
         else:
-            in_modal = explaining(partial(_in_modal, services, body))
-            with in_modal if "view" in body else replying(services.api, body) as tell:
+            in_modal = reporting_errors(partial(_in_modal, services, body))
+            with in_modal if "view" in body else replying_privately(services.api, body) as tell:
                 _serve(*_click(services, body, action, tell))
         ack()
 
@@ -92,7 +93,7 @@ def _at_home(body: dict[str, Any]) -> bool:
 
 
 def _click(
-    services: SlackServices, body: dict[str, Any], action: dict[str, Any], tell: Tell
+    services: SlackServices, body: dict[str, Any], action: dict[str, Any], tell: Reply
 ) -> tuple[Click, str]:
     run_id, *value = (action.get("value") or action["block_id"]).split()
     click = Click(services, body["user"]["id"], services.run(int(run_id)), value, body, tell)
@@ -149,7 +150,7 @@ def _tell_what_stands(click: Click, refusal: Beaten | Outdated, action: str) -> 
         return
     if isinstance(refusal, Outdated):
         with click.services.engine.view(click.run.id) as run:
-            current = cards.card(run, CardViews(run).of(existing(run, refusal.name)))
+            current = click.services.layouts.of(run).card(CardViews(run).of(existing(run, refusal.name)))
         lead = b.section(b.plain(f"{refusal} This is how it stands now:"))
         click.tell(Message(str(refusal), [lead, *(block for block in current if block["type"] != "actions")]))
         return
@@ -279,7 +280,7 @@ READING: dict[str, Modal] = {
 FORMS: dict[str, Modal] = {
     "edit": lambda c, run: modals.edit(c.card_view(run)),
     "explain": lambda c, run: modals.reason(c.card_view(run), c.user),
-    "add": lambda c, run: modals.add(run, c.value[0] if c.value else None),
+    "add": lambda c, run: add_form(run, c.value[0] if c.value else None),
     "redo": lambda c, run: modals.redo(run, int(c.value[0]) if c.value else None),
     "answer": lambda c, run: modals.answer(run, int(c.value[0])),
 }

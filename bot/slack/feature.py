@@ -6,6 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from bot.slack.card_controls import CardHook
+from bot.slack.layouts import Layout, Layouts
+
 if TYPE_CHECKING:
     from agents.records import Record
     from bot.events.handlers import Handler
@@ -19,6 +22,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class SlackFeature:
+    layouts: Mapping[type[Record], type[Layout]] = field(default_factory=dict)
+    """How a run's thread is drawn, by the kind of its subject."""
+    card_hooks: Mapping[type[Record], CardHook] = field(default_factory=dict)
+    """What it changes on the cards of a kind, in any thread. Hooks apply in the order of the features."""
     verbs: Mapping[str, Callable[[SlackServices, Command], Message | None]] = field(default_factory=dict)
     """What serves `/countersign VERB`. Only the sender sees the message that it returns."""
     short_commands: Sequence[ShortCommand] = ()
@@ -37,3 +44,8 @@ class SlackFeature:
     """For the stored events whose handling needs Slack."""
     refresh_zones: Callable[[SlackServices], None] | None = None
     """Updates the stored time zones from Slack, before each reading of the schedules."""
+
+
+def layouts_of(features: Sequence[SlackFeature]) -> Layouts:
+    by_subject = {kind: layout for feature in features for kind, layout in feature.layouts.items()}
+    return Layouts(by_subject, [entry for feature in features for entry in feature.card_hooks.items()])

@@ -1,26 +1,25 @@
-"""Every modal. One that can be submitted carries its button's value in its private metadata."""
+"""The modals that a run's buttons open. A form carries its button's value in its private metadata."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from agents.records import Record
-from agents.records.meeting import MAX_STATEMENT
 from agents.text.credentials import masked
-from bot.engine.amend import addable
-from bot.engine.card_views import CardView, CardViews
-from bot.engine.decide import own_rejection
+from bot.engine.card_views import CardView, CardViews, own_rejection
 from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused, Run
 from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.blocks import Block
-from bot.slack.forms import edit_fields, field, menu, text_box
+from bot.slack.edit_form import edit_fields
+from bot.slack.forms import field, menu, text_box
 from bot.slack.status import redoable
 
-AROUND = 5
+CONTEXT_LINES = 5
+"""The most lines shown on each side of a quote."""
 LINES_SHOWN = 90
 CITED_SHOWN = 45
-"""A modal holds 100 blocks, and a passage takes two."""
+"""The most quotes shown, as a modal holds 100 blocks and a passage takes two."""
 ASIDE_SHOWN = 30
 DOCUMENT_PIECES = 40
 
@@ -59,11 +58,12 @@ def reason(card_view: CardView, user: str) -> Block:
 
 
 def context(run: Run, card_view: CardView) -> Block:
+    """Show a card's quotes among the lines of the transcript around them."""
     transcript = run.transcript()
     if transcript is None:
         raise Refused("The transcript has been erased. The card's quotes are all that is left.")
     cited = [evidence.line for evidence in card_view.record.evidence[:CITED_SHOWN]]
-    around = min(AROUND, (LINES_SHOWN // len(cited) - 1) // 2) if cited else 0
+    around = min(CONTEXT_LINES, (LINES_SHOWN // len(cited) - 1) // 2) if cited else 0
     passages: list[list[Block]] = []
     last = -1
     for line in transcript.around(cited, around, around):
@@ -101,17 +101,6 @@ def set_aside(run: Run) -> Block:
     if (more := len(card_views) - ASIDE_SHOWN) > 0:
         blocks.append(b.context(b.plain(f"{more} more will show as these are restored.")))
     return modal("Set aside", blocks or [b.section(b.plain("Nothing is set aside now."))])
-
-
-def add(run: Run, kind: str | None) -> Block:
-    kinds = {known.kind: known.kind.capitalize() for known in addable(run)}
-    hint = "A few words, exactly as the transcript has them. They become the card's quote."
-    blocks = [
-        field("kind", "Kind", menu(kinds, kind)),
-        field("text", "Statement", text_box(multiline=True, limit=MAX_STATEMENT)),
-        field("said", "Words that were said", text_box(limit=300), optional=True, hint=hint),
-    ]
-    return form("Add a missed item", "Add", "add", (run.row.id,), blocks)
 
 
 def redo(run: Run, step_id: int | None) -> Block:

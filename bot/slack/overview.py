@@ -5,12 +5,10 @@ from collections.abc import Collection, Sequence
 from sqlalchemy.orm import Session
 
 from agents.text import counted, dollars, lasting, short
-from bot.engine.card_views import CardViews
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.home.visibility import sight_of
 from bot.slack.services import SlackServices
-from bot.slack.status import lead
 from bot.store import figures, runs
 from bot.store.figures import Version
 
@@ -40,7 +38,7 @@ def recent_runs(services: SlackServices, channels: Collection[str]) -> list[Bloc
     for run_id in recent:
         with services.engine.view(run_id) as run:
             title = f"{run.subject.name}  ·  {b.clip(run.read(run.subject).card().text, 200)}"
-            listed.append((run.row, title, lead(run, CardViews(run).all())))
+            listed.append((run.row, title, services.layouts.of(run).headline()))
     links = services.home_publisher.links([row for row, *_ in listed], services.link_to)
     blocks = []
     for row, title, headline in listed:

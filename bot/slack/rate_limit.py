@@ -1,21 +1,24 @@
-"""Shares out the updates that Slack allows in a minute: clicks first, then cards, then progress."""
+"""Shares out the message updates that Slack allows in a minute: clicks first, then cards, then progress."""
 
 import threading
 import time
 from collections import deque
 
-from bot.slack.api import Wait
+from bot.slack.api import RateLimited
 from bot.store.coordinator import Coordinator
 
 FOR_CARDS = 0.8
+"""The share of the limit past which cards wait, so that the rest is left for clicks."""
 FOR_PROGRESS = 0.6
+"""The share past which status messages wait."""
 FREE_PROGRESS = 0.3
-"""Past this share, progress is spaced out, so that a busy minute slows it down and does not stop it."""
+"""The share past which status messages are spaced out, so that a busy minute slows but never stops them."""
 PACE = 3
+"""Seconds between status updates that are spaced out."""
 
 
 class UpdateLimit:
-    """Each `take` counts one update, or raises Wait. Workers count one another's too."""
+    """Counts the updates of all workers. Each `take` method counts one more, or raises Wait."""
 
     def __init__(self, per_minute: int, coordinator: Coordinator) -> None:
         self._lock, self._per_minute, self._coordinator = threading.Lock(), per_minute, coordinator
@@ -42,5 +45,5 @@ class UpdateLimit:
 
     def _take_after(self, wait: float) -> None:
         if wait > 0:
-            raise Wait(wait)
+            raise RateLimited(wait)
         self.take()

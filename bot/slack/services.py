@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from http.client import HTTPException
 
 from slack_sdk.errors import SlackApiError
@@ -15,10 +16,11 @@ from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
 from bot.events.inbox import EventInbox
 from bot.service import Service, Viewer
-from bot.slack.api import Api, Declined
+from bot.slack.api import Api, SlackRefusal
 from bot.slack.blocks import Message
-from bot.slack.feature import SlackFeature
+from bot.slack.feature import SlackFeature, layouts_of
 from bot.slack.home.publisher import HomePublisher
+from bot.slack.layouts import Layouts
 from bot.slack.members import Members
 from bot.slack.message_sync import MessageSync
 from bot.slack.parts import STATUS
@@ -74,7 +76,7 @@ class SlackFrontend:
         with self.database.read() as session:
             status = session.get(IntentRow, key_of(run.id, STATUS))
         for ts in filter(None, (status.receipt if status else None, run.thread)):
-            with suppress(Declined):
+            with suppress(SlackRefusal):
                 return self.api.permalink(run.channel, ts)
         return None
 
@@ -88,6 +90,10 @@ class SlackServices:
     inbox: EventInbox
     home_publisher: HomePublisher = field(default_factory=HomePublisher)
     features: Sequence[SlackFeature] = ()
+
+    @cached_property
+    def layouts(self) -> Layouts:
+        return layouts_of(self.features)
 
     def service(self, user: str, channel: str | None) -> Service:
         """Return what this person can read and do in this channel, or with None, on their Home."""
@@ -105,7 +111,7 @@ class SlackServices:
         try:
             about = self.api.call("conversations.info", channel=channel)["channel"]
             present = about.get("is_member") and not about.get("is_archived")
-        except Declined:
+        except SlackRefusal:
             present = False
         if not present:
             raise Refused("That needs a channel that I am in. Add me to one with /invite @Countersign.")

@@ -1,92 +1,120 @@
-"""Tells the people concerned that something they built on has changed, and what they can do about it."""
+"""Notices that tell people that something they built on has changed, and what they can do about it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from agents.records import Ref
-from agents.records.ticket import Ticket
 from bot.engine.run import Run
-from bot.features.ship.replanning import Cause, cause_of, replan_from
-from bot.features.tickets.policy import given_back
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
+from bot.slack.parts import Part, Parts
+from bot.store import privacy
 from bot.store.links import was_approved
 from bot.store.tables import RecordRow
 
 
-def notices(run: Run) -> Iterator[tuple[str, Message]]:
-    """One for each revision that no longer stands. It goes once nothing that counts rests on it."""
-    if run.row.state == "forgotten":
-        return
-    affected = defaultdict(list)
-    for row in run.records.values():
-        counts = row is run.subject or was_approved(row) or row.name in run.places
-        in_force = row.state not in ("rejected", "retired") and not run.graph.replacement(row.name)
-        if counts and in_force and (footing := _first_broken(run, row)):
-            affected[footing].append(row)
-    for footing, rows in affected.items():
-        yield f"stale {footing.id} {footing.hash}", _notice(run, cause_of(run, footing), rows)
+@dataclass(frozen=True)
+class Cause:
+    """What happened to the record that others were built on."""
+
+    name: str
+    what: str
+    by: str | None = None
+    awaits_approval: bool = False
+    withdrawn: bool = False
+    successor: str | None = None
 
 
-def _first_broken(run: Run, row: RecordRow) -> Ref | None:
-    """The highest footing, among those of this run's own records, that has given way."""
-    footing = run.graph.stale(row)
-    while footing and (above := run.records.get(footing.id)) and (higher := run.graph.stale(above)):
-        footing = higher
-    return footing if footing and not (run.long and footing.id in run.records) else None
+@dataclass(frozen=True)
+class StaleRecords:
+    """The records of a run that were built on one revision, which no longer stands."""
 
+    run: Run
+    source: Ref
+    rows: Sequence[RecordRow]
 
-def _notice(run: Run, cause: Cause, rows: list[RecordRow]) -> Message:
-    headline = f"⚠️ {cause.name} {cause.what}"
-    names = [
-        f"{row.name} ({place.key})" if (place := run.places.get(row.name)) else row.name
-        for row in rows
-        if not run.read(row).on_reject or row.name in run.places
-    ]
-    by = [b.words(" by "), b.person(cause.by)] if cause.by else []
-    lead = b.paragraph(b.words(headline, "bold"), *by, b.words(f". Now stale: {', '.join(names)}."))
-    told = [x for user in _concerned(run, rows) if user != cause.by for x in (b.person(user), b.words(" "))]
-    advice, buttons = _for_a_task(run, cause) if run.long else (_for_a_meeting(run, cause, rows), [])
-    blocks = [b.rich(lead, b.paragraph(*told, b.words(advice))), *b.actions(*buttons)]
-    return Message(f"{headline}. Now stale: {', '.join(names)}.", blocks)
+    @cached_property
+    def cause(self) -> Cause:
+        return _cause(self.run, self.source)
 
-
-def _concerned(run: Run, rows: list[RecordRow]) -> list[str]:
-    approvers = [row.reviews[-1].by for row in rows if was_approved(row)]
-    sources = [run.graph.row(ref.id) for row in rows for ref in run.read(row).built_on]
-    owners = [getattr(run.read(row), "owner", None) for row in sources if row and row.run_id == run.row.id]
-    starter = [run.row.started_by] if run.long else []
-    return list(dict.fromkeys((*starter, *approvers, *(one.user for one in owners if one and one.user))))
-
-
-def _for_a_meeting(run: Run, cause: Cause, rows: list[RecordRow]) -> str:
-    if cause.waiting:
-        return (
-            f"Approving {cause.name} again drafts these anew, and nothing else. Until then nothing is sent. "
-            "Rejecting its edit leaves them as they were."
+    def notice(self, advice: str, buttons: Sequence[Block] = (), also_tell: Sequence[str] = ()) -> Parts:
+        run, cause = self.run, self.cause
+        headline = f"⚠️ {cause.name} {cause.what}"
+        names = ", ".join(
+            f"{row.name} ({place.key})" if (place := run.places.get(row.name)) else row.name
+            for row in self.rows
+            if not run.read(row).on_reject or row.name in run.places
         )
-    returned = "".join(
-        f" Leave {place.key} open: it goes back to {earlier}."
-        for row in rows
-        if (place := run.places.get(row.name))
-        and row.kind == Ticket.kind
-        and (earlier := given_back(run, row))
-    )
-    if cause.successor:
-        heir = f"{cause.successor} says the same, and is now the record. " if cause.withdrawn else ""
-        close = "." if returned else " and close where it was filed."
-        return f"{heir}Whatever {cause.successor} does not take over, withdraw here{close}{returned}"
-    if cause.withdrawn:
-        close = "." if returned else " and close what was filed."
-        return f"Reopen and approve {cause.name} to keep them, or withdraw them{close}{returned}"
-    return "They are being drafted anew. If no new draft comes, withdraw them."
+        by = [b.words(" by "), b.person(cause.by)] if cause.by else []
+        lead = b.paragraph(b.words(headline, "bold"), *by, b.words(f". Now stale: {names}."))
+        users = (user for user in dict.fromkeys((*also_tell, *self._concerned())) if user != cause.by)
+        mentions = [element for user in users for element in (b.person(user), b.words(" "))]
+        blocks = [b.rich(lead, b.paragraph(*mentions, b.words(advice))), *b.actions(*buttons)]
+        message = Message(f"{headline}. Now stale: {names}.", blocks)
+        return {f"stale {self.source.id} {self.source.hash}": Part(message)}
+
+    def advice(self, special: Sequence[str]) -> str:
+        """Say what to do. `special` has sentences that replace the advice to close what was filed."""
+        cause, ending = self.cause, " ".join((".", *special)) if special else None
+        if cause.awaits_approval:
+            return (
+                f"Approving {cause.name} again drafts these anew, and nothing else. "
+                "Until then nothing is sent. Rejecting its edit leaves them as they were."
+            )
+        if cause.successor:
+            heir = f"{cause.successor} says the same, and is now the record. " if cause.withdrawn else ""
+            ending = ending or " and close where it was filed."
+            return f"{heir}Whatever {cause.successor} does not take over, withdraw here{ending}"
+        if cause.withdrawn:
+            ending = ending or " and close what was filed."
+            return f"Reopen and approve {cause.name} to keep them, or withdraw them{ending}"
+        return "They are being drafted anew. If no new draft comes, withdraw them."
+
+    def _concerned(self) -> list[str]:
+        """Return those who approved the records, and those who own what the records were built on."""
+        run = self.run
+        approvers = [row.reviews[-1].by for row in self.rows if was_approved(row)]
+        sources = [run.records.get(ref.id) for row in self.rows for ref in run.read(row).built_on]
+        owners = [getattr(run.read(row), "owner", None) for row in sources if row]
+        return [*approvers, *(owner.user for owner in owners if owner and owner.user)]
 
 
-def _for_a_task(run: Run, cause: Cause) -> tuple[str, list[Block]]:
-    if run.ended:
-        return "This work is over, so check whether the code has to change again.", []
-    if source := replan_from(run):
-        cost = "Planning again costs money. No code is written until the new plan is approved."
-        again = b.button(f"Plan again from {source}", "replan", run.row.id, style="primary", confirm=cost)
-        return "This work is on hold. Planning again keeps its thread and its branch.", [again]
-    return "This work is on hold, and nothing is pushed, until what it rests on is approved.", []
+def find(run: Run) -> list[StaleRecords]:
+    """Group the stale records that still matter by the revision that they were built on."""
+    if run.row.state == "forgotten":
+        return []
+    by_source = defaultdict(list)
+    for row in run.records.values():
+        matters = row is run.subject or was_approved(row) or row.name in run.places
+        in_force = row.state not in ("rejected", "retired") and not run.graph.replacement(row.name)
+        if matters and in_force and (source := _broken_source(run, row)):
+            by_source[source].append(row)
+    return [StaleRecords(run, source, rows) for source, rows in by_source.items()]
+
+
+def _broken_source(run: Run, row: RecordRow) -> Ref | None:
+    """Follow a stale record's sources up through this run, and return the last that no longer stands."""
+    source = run.graph.stale(row)
+    while source and (above := run.records.get(source.id)) and (higher := run.graph.stale(above)):
+        source = higher
+    return source
+
+
+def _cause(run: Run, ref: Ref) -> Cause:
+    """Return the change furthest upstream because of which this revision no longer stands."""
+    row = run.graph.row(ref.id)
+    if row is None:
+        return Cause(ref.id, "was erased", withdrawn=True)
+    if privacy.is_hidden(run.session, row, run.row.channel):
+        return Cause(ref.id, "is no longer as it was", withdrawn=True)
+    if row.hash == ref.hash and (higher := run.graph.stale(row)):
+        return _cause(run, higher)
+    if (successor := run.graph.successor(row.name)) != row.name:
+        return Cause(row.name, f"was replaced by {successor}", successor=successor)
+    if row.state in ("rejected", "retired") or (row.reviews and not was_approved(row)):
+        rejections = [review.by for review in row.reviews if review.verdict == "rejected"]
+        by, heir = next(reversed(rejections), None), run.graph.heir(row.name)
+        return Cause(row.name, "was withdrawn", by, withdrawn=True, successor=heir)
+    return Cause(row.name, "was revised", row.author, awaits_approval=row.state != "approved")

@@ -6,9 +6,11 @@ from functools import partial
 from slack_bolt import App
 
 from bot.engine import amend, control
-from bot.engine.decide import Seen, existing, explain
+from bot.engine.card_views import Seen, existing
+from bot.engine.decide import explain
+from bot.engine.editable import NotSaid
 from bot.slack import blocks as b
-from bot.slack import forms
+from bot.slack import edit_form, forms
 from bot.slack.forms import Values
 from bot.slack.home import view as home
 from bot.slack.home.visibility import require_member
@@ -47,7 +49,7 @@ def _edit(services: SlackServices, run: RunRow, user: str, value: list[str], val
     with services.engine.view(run.id) as rows:
         record = rows.read(existing(rows, seen.name))
     amend.edit(
-        services.engine, run.id, seen, forms.changes(record, values, services.members, run.channel), user
+        services.engine, run.id, seen, edit_form.changes(record, values, services.members, run.channel), user
     )
 
 
@@ -60,7 +62,7 @@ def _add(services: SlackServices, run: RunRow, user: str, value: list[str], valu
         amend.add(
             services.engine, run.id, values["kind"] or "", values["text"] or "", values["said"] or "", user
         )
-    except amend.NotSaid as why:
+    except NotSaid as why:
         raise forms.Invalid("said", str(why)) from None
 
 

@@ -1,45 +1,66 @@
-"""What a run's messages should say, beside what the ledger knows them to say."""
+"""What a run's messages should say at one version of the run, beside what the ledger says they do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from bot.engine.run import Run
 from bot.slack.attachments import is_file
-from bot.slack.parts import Part
-from bot.slack.thread import thread
+from bot.slack.layouts import Layout
+from bot.slack.parts import APART, STATUS, Parts
 from bot.store.tables import IntentRow, RunRow
+
+_VERSION_AND_INTENTS = (
+    select(RunRow.version, IntentRow).outerjoin(IntentRow).where(RunRow.id == bindparam("run"))
+)
 
 
 @dataclass(frozen=True)
 class ThreadSnapshot:
     run: RunRow
-    parts: dict[str, Part]
-    drawn: dict[str, IntentRow]
+    parts: Parts
+    intents: dict[str, IntentRow]
+    """The ledger's rows for the run's messages, by part name."""
 
     @classmethod
-    def of(cls, run: Run) -> Self:
-        return cls(run.row, thread(run), drawn_of(run.session, run.row.id))
+    def of(cls, layout: Layout) -> Self:
+        _, intents = _read_ledger(layout.run.session, layout.run.row.id)
+        return cls(layout.run.row, layout.messages(), intents)
+
+    def refreshed(self, session: Session) -> Self | None:
+        """Read the ledger again without drawing again, or return None if the run has changed."""
+        version, intents = _read_ledger(session, self.run.id)
+        return replace(self, intents=intents) if version == self.run.version else None
 
     def outdated(self) -> list[str]:
-        """The messages to post, update or delete, in order."""
-        right = {
-            name
-            for name, intent in self.drawn.items()
-            if intent.receipt
-            and name in self.parts
-            and (is_file(intent) or self.parts[name].message.hash == intent.content)
-        }
-        return [name for name in self.parts | self.drawn if name not in right]
+        """Return the names of the messages to post, update or delete, in order."""
+        return [name for name in self.parts | self.intents if not self.posted(name) or self.differs(name)]
+
+    def posted(self, name: str) -> IntentRow | None:
+        """Return the ledger's row for a message that is known to be in Slack."""
+        intent = self.intents.get(name)
+        return intent if intent and intent.receipt else None
+
+    def differs(self, name: str) -> bool:
+        """Return whether a message is in Slack, and must be updated or deleted. A file is never updated."""
+        intent, part = self.posted(name), self.parts.get(name)
+        return bool(intent and not (part and (is_file(intent) or part.message.hash == intent.content)))
+
+    def parent(self, name: str) -> str | None:
+        """Return the timestamp of the message under which this one goes, or None for the channel."""
+        if self.run.thread or name == STATUS or name.startswith(APART):
+            return self.run.thread
+        return head.receipt if (head := self.intents.get(STATUS)) else None
 
 
 def key_of(run: int, part: str) -> str:
-    """A message's key in the ledger."""
+    """Return a message's key in the ledger."""
     return f"slack {run} {part}"
 
 
-def drawn_of(session: Session, run: int) -> dict[str, IntentRow]:
-    prefix, intents = key_of(run, ""), session.scalars(select(IntentRow).filter_by(run_id=run))
-    return {intent.key.removeprefix(prefix): intent for intent in intents if intent.key.startswith(prefix)}
+def _read_ledger(session: Session, run: int) -> tuple[int | None, dict[str, IntentRow]]:
+    """Return the run's version, and its messages' rows."""
+    prefix, rows = key_of(run, ""), session.execute(_VERSION_AND_INTENTS, {"run": run}).all()
+    messages = (intent for _, intent in rows if intent and intent.key.startswith(prefix))
+    return rows[0].version if rows else None, {one.key.removeprefix(prefix): one for one in messages}

@@ -8,18 +8,18 @@ from contextlib import closing, contextmanager
 from sqlalchemy import select
 
 from bot.engine.run import UNFINISHED, WORKING, Run, load_rows
-from bot.features.ship.delivery import LABEL
-from bot.local import reading
-from bot.local.admission import controls
+from bot.integrations.github.forge import LABEL
+from bot.local import visible_text
+from bot.local.validation import controls
 from bot.routes import ROUTING
 from bot.settings import Config
 from bot.slack.attachments import Attachment
-from bot.slack.thread import thread
 from bot.slack.thread_snapshot import key_of
 from bot.store.database import Database
 from bot.store.tables import InboxRow, IntentRow, RecordRow, ReviewRow, RunRow, StepRow
 from bot.wiring import EXTENSIONS
 from tests.crashes import model
+from tests.threads import thread
 
 
 class Inquest:
@@ -116,7 +116,7 @@ class Inquest:
         if isinstance(message, Attachment):
             return message.text
         values = [control.get("value") for block in message.blocks for control in controls(block)]
-        return reading.words(message.blocks, self._workspace.team.name_of), values
+        return visible_text.words(message.blocks, self._workspace.team.name_of), values
 
     def _projects(self):
         config = Config.model_validate(tomllib.loads((self._world.folder / "countersign.toml").read_text()))

@@ -8,9 +8,9 @@ from agents.records.experiments import OpenDecision
 from bot.engine.advance import advance
 from bot.features.experiments import runs
 from bot.queries.memory import ProjectMemory
-from bot.slack.thread import thread
 from bot.store.tables import RecordRow, RunRow, StepRow
 from tests.engine.driver import Driver, upload
+from tests.threads import thread
 
 QUESTION = "Do we ship the small classifier?"
 CRITERIA = ("accuracy >= 0.9", "labelled_examples >= 200")

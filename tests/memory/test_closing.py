@@ -4,9 +4,9 @@ import pytest
 
 from agents.records.minutes import MOST_COMPARED
 from bot.engine.decide import approve_the_rest
-from bot.slack.thread import thread
 from tests.meeting import claim
 from tests.memory.meetings import LOGS, MIGRATE, WHO_PAYS, listed
+from tests.threads import thread
 
 MIGRATED = "So, the migration is merged."
 FINANCE = "So, finance pays for it."

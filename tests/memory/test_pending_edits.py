@@ -5,10 +5,9 @@ import json
 
 import pytest
 
+from bot.app import LAYOUTS
 from bot.engine import amend
-from bot.engine.card_views import CardViews
-from bot.engine.decide import Outdated
-from bot.slack import cards
+from bot.engine.card_views import CardViews, Outdated
 from bot.store.tables import CaseRow, LinkRow
 from tests.memory.meetings import LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
 
@@ -26,7 +25,7 @@ def reversal(team, script):
 
 def drawn(meeting, name):
     with meeting.engine.view(meeting.id) as run:
-        return cards.card(run, CardViews(run).of(run.records[name]))
+        return LAYOUTS.of(run).card(CardViews(run).of(run.records[name]))
 
 
 def buttons(meeting, name):

@@ -7,10 +7,10 @@ from bot.engine import control
 from bot.features.publishing.merged import take_in
 from bot.guards import ledger_write
 from bot.integrations.adr_numbers import Series
-from bot.slack.thread import thread
 from tests.meeting import AUDITED, ENCRYPTED, POSTGRES, TIMELY
 from tests.publishing.projects import ADR1, DEC1, REQ1, REQ2, REQ3, failures, publication
 from tests.repos import git
+from tests.threads import thread
 
 
 def test_one_labelled_pull_request_grows_and_the_next_has_only_what_is_new(on_github, hub, repository):

@@ -9,11 +9,11 @@ from agents.records.pull import Pull
 from agents.review.changes.reviewer import reviewer
 from bot.cli.terminal import Terminal
 from bot.features.pulls import runs
-from bot.slack.thread import thread
 from bot.store.tables import PullRow
 from evals.messages_api import Calls
 from tests import repos
 from tests.engine.driver import Driver
+from tests.threads import thread
 from tests.tickets import team
 
 DOUBLE = repos.PYTHON["calc.py"] + "\n\ndef double(a):\n    return a + 2\n"

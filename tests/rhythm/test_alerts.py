@@ -3,8 +3,8 @@ import datetime as dt
 from agents.records import Person
 from agents.records.minutes import Action
 from bot.slack import blocks as b
-from bot.slack.thread import thread
 from tests.memory.meetings import EMAIL, LOGS, MIGRATE, POSTGRES, REDIS
+from tests.threads import thread
 from tests.tracing.history import History
 
 

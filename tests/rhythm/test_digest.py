@@ -8,11 +8,11 @@ from bot.engine import control
 from bot.queries.memory import ProjectMemory
 from bot.slack import blocks as b
 from bot.slack.parts import STATUS
-from bot.slack.thread import thread
 from evals.messages_api import HttpError
 from tests.databases import stored
 from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, MIGRATE, POSTGRES, REDIS
 from tests.rhythm.team import said
+from tests.threads import thread
 from tests.tracing.history import History
 
 BO = Person(name="Bo", user="bo")

@@ -7,13 +7,13 @@ from bot.engine.run import Refused
 from bot.features.ship import replanning, runs
 from bot.features.ship.tasks import task_from
 from bot.settings import Config
-from bot.slack.thread import thread
 from bot.store.tables import RunRow
 from tests import repos
 from tests.engine.driver import Driver, upload
 from tests.meeting import AUDITED, TIMELY
 from tests.ship.sketches import Coordinator
 from tests.slack.shipping import PYTHON, branches, subjects
+from tests.threads import thread
 from tests.tools import need
 
 SLOWER = "The export must finish within 90 seconds."

@@ -4,9 +4,9 @@ import datetime as dt
 
 from bot.features.standups import people, queries, summaries, turns
 from bot.features.standups.routine import Routine
-from bot.local import admission, reading
-from bot.slack.thread import thread
+from bot.local import validation, visible_text
 from tests.engine.driver import Driver
+from tests.threads import thread
 
 MONDAY, TUESDAY, WEDNESDAY = (dt.date(2026, 3, day) for day in (2, 3, 4))
 
@@ -37,8 +37,8 @@ class Team:
         """Each is one that the local workspace would accept."""
         with self.engine.view(self.run(day, go).id) as run:
             messages = [part.message for part in thread(run).values() if part.ready]
-        sent = (admission.content({"text": one.text, "blocks": one.blocks}) for one in messages)
-        return [reading.words(content["blocks"], str) for content in sent]
+        sent = (validation.content({"text": one.text, "blocks": one.blocks}) for one in messages)
+        return [visible_text.words(content["blocks"], str) for content in sent]
 
     def summary(self, day=MONDAY, go=True):
         (words,) = self.pages(day, go)

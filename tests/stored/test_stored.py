@@ -14,9 +14,8 @@ from slack_sdk import WebClient
 from sqlalchemy import column, func, select, table
 
 from agents.records import Ref
-from bot.app import SLACK_HANDLERS
-from bot.engine.card_views import CardViews
-from bot.engine.decide import Seen, as_seen
+from bot.app import SLACK_FEATURES, SLACK_HANDLERS
+from bot.engine.card_views import CardViews, Seen, as_seen
 from bot.engine.ledger import has_arrived
 from bot.engine.routing import Approved, name_of
 from bot.engine.run import WORKING, kind_of
@@ -25,9 +24,8 @@ from bot.features.digests import schedules
 from bot.features.standups.routine import Routine
 from bot.features.standups.slack import listeners as standups
 from bot.routes import ROUTING
-from bot.slack import clicks, opening
+from bot.slack import clicks, modal_opening
 from bot.slack.services import SlackServices
-from bot.slack.thread import thread
 from bot.store import embedding, schema
 from bot.store.backup import back_up
 from bot.store.database import Database
@@ -52,6 +50,7 @@ from evals.scenarios.stage import Stage, World
 from tests.command import CLOSED
 from tests.stored.shelf import STORED
 from tests.stored.write import story
+from tests.threads import thread
 
 
 @pytest.fixture(params=STORED, ids=lambda stored: stored.name)
@@ -138,7 +137,7 @@ class Slack:
         )
         api = SimpleNamespace(call=self.show)
         message_sync = SimpleNamespace(answer=lambda *_: None, answering=lambda *_: nullcontext())
-        desk = SlackServices(engine, api, members, message_sync, None)
+        desk = SlackServices(engine, api, members, message_sync, None, features=SLACK_FEATURES)
         self.app = App(
             client=WebClient(base_url=CLOSED),
             authorize=lambda: AuthorizeResult(enterprise_id=None, team_id="T1", bot_token="xoxb-dummy"),
@@ -172,7 +171,7 @@ def test_its_buttons_still_work_and_its_runs_go_on(stage, stored):
     modals = [stored.buttons(name)[0] for name in ("context", "document", "edit", "redo", "answer", "add")]
     for button in modals:
         slack.press(button)
-    assert sum(view["title"]["text"] != opening.TITLE for view in slack.views.values()) == len(modals)
+    assert sum(view["title"]["text"] != modal_opening.TITLE for view in slack.views.values()) == len(modals)
 
     unfinished = rows(database, StepRow, StepRow.state.in_(WORKING))
     gates = {row.name: row for row in rows(database, RecordRow, RecordRow.waits_since > 0)}

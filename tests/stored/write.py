@@ -29,7 +29,6 @@ from bot.queries import indexing
 from bot.routes import ROUTING
 from bot.slack.blocks import Message
 from bot.slack.events import Invitation
-from bot.slack.thread import thread
 from bot.slack.thread_snapshot import key_of
 from bot.store import embedding, owners
 from bot.store.database import Database
@@ -53,6 +52,7 @@ from evals.scenarios.repository import PaperRepository
 from evals.scenarios.stage import Stage, World
 from evals.scenarios.theatre import OPENING
 from tests.stored.shelf import Stored
+from tests.threads import thread
 
 
 class Act(Data, frozen=True):

@@ -23,7 +23,7 @@ from bot.local import forms as local_forms
 from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
 from bot.settings import Config
-from bot.slack import forms
+from bot.slack import edit_form, forms
 from bot.store.tables import RunRow
 from tests.engine.driver import Driver
 from tests.meeting import TIMELY, Script
@@ -140,7 +140,7 @@ class Case(Driver):
     def fill_in(self, entries):
         """Through the Edit form, by its labels."""
         sheet = self.draft
-        state, faults = local_forms.fill(list(forms.edit_fields(sheet.record)), entries)
+        state, faults = local_forms.fill(list(edit_form.edit_fields(sheet.record)), entries)
         assert not faults
         values = forms.submitted({"state": {"values": state}})
-        self.edit(sheet.row.name, **forms.changes(sheet.record, values, None, "C1"))
+        self.edit(sheet.row.name, **edit_form.changes(sheet.record, values, None, "C1"))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from agents.records import Editable, Record
 from bot.slack import forms
+from bot.slack.edit_form import changes, edit_fields
 
 
 class Page(Record, frozen=True):
@@ -16,7 +17,7 @@ class Page(Record, frozen=True):
 
 def shown(record):
     """What each input holds when the form opens."""
-    elements = {block["block_id"]: block["element"] for block in forms.edit_fields(record)}
+    elements = {block["block_id"]: block["element"] for block in edit_fields(record)}
     return {
         name: element.get("initial_value") or element.get("initial_option", {}).get("value")
         for name, element in elements.items()
@@ -26,7 +27,7 @@ def shown(record):
 def saved(record, typed=None):
     state = {name: {"value": {"value": value}} for name, value in (shown(record) | (typed or {})).items()}
     values = forms.submitted({"state": {"values": state}})
-    return record.edited(forms.changes(record, values, None, "C1"))
+    return record.edited(changes(record, values, None, "C1"))
 
 
 texts = st.lists(st.sampled_from(["word", " ", "\n", "\r\n", "\t", "é" * 900, "x " * 700]), max_size=9).map(

@@ -7,10 +7,10 @@ import pytest
 from agents.reports.gaps import gaps, utc_today
 from agents.reports.ticket_history import holder
 from agents.reports.work import on_record
+from bot.app import LAYOUTS
 from bot.engine import amend
 from bot.engine.decide import decide
 from bot.queries.memory import ProjectMemory
-from bot.slack.stale_notices import notices
 from tests.meeting import TIMELY
 from tests.tickets.team import requirement
 
@@ -28,7 +28,7 @@ def reported(team):
 
 def told(case):
     with case.engine.view(case.id) as run:
-        return str([message.blocks for _, message in notices(run)])
+        return str([part.message.blocks for part in LAYOUTS.of(run).stale_notices().values()])
 
 
 def approve_as_new(case):

@@ -9,10 +9,10 @@ from agents.records.board import Report
 from bot.engine import control
 from bot.features.tracing import board
 from bot.slack import blocks as b
-from bot.slack.thread import thread
 from bot.store import runs
 from bot.store.tables import RecordRow, RevisionRow, StepRow
 from tests.engine.driver import Driver
+from tests.threads import thread
 
 
 @pytest.fixture

@@ -9,23 +9,24 @@ from sqlalchemy import select
 
 from agents.base import Failure, Unavailable
 from agents.experiments.standing import standings
-from agents.records.experiments import MAX_QUESTION, OpenDecision, Opening
+from agents.records.experiments import MAX_QUESTION, Attachment, OpenDecision, Opening
 from agents.text import clipped
 from agents.text.credentials import masked
 from bot.engine.run import Refused
 from bot.events.handlers import Event
 from bot.events.requests import deletion_key
 from bot.features.experiments import readers, runs
+from bot.features.experiments.layout import OpenDecisionLayout, ResultsCard
 from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import modals
-from bot.slack.api import Declined
+from bot.slack.api import SlackRefusal
 from bot.slack.blocks import Block, Message
 from bot.slack.commands import Command
+from bot.slack.failure_notices import Request, request_handler
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, text_box
-from bot.slack.given_up import Request, request_handler
-from bot.slack.opening import open_modal
+from bot.slack.modal_opening import open_modal
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import Shortcut, ShortcutUse
 from bot.slack.submitting import Submission, on_submit
@@ -118,7 +119,7 @@ def on_file(services: SlackServices, key: str, asked: ResultsFile) -> None:
     except Unavailable:
         raise
     except (Refused, Failure) as refusal:
-        with suppress(Declined):
+        with suppress(SlackRefusal):
             services.api.whisper(
                 asked.channel, asked.within, asked.by, b.notice(f"Nothing was attached. {refusal}")
             )
@@ -155,6 +156,8 @@ def _describe(_: SlackServices, asked: ResultsFile) -> Request:
 
 
 SLACK = SlackFeature(
+    layouts={Opening: OpenDecisionLayout},
+    card_hooks={Attachment: ResultsCard()},
     verbs={"experiment": _on_command, "experiments": _on_command},
     check_forget=_check_forget,
     shortcuts=[

@@ -3,9 +3,11 @@
 import datetime as dt
 
 from agents.records.meeting import Discussion, Meeting, describe
+from agents.records.minutes import Action
 from bot import transcripts
 from bot.engine.run import Refused
 from bot.features.meetings import discussions, uploads
+from bot.features.meetings.layout import ActionCard, MeetingLayout
 from bot.service import Delivery
 from bot.slack.api import Payload
 from bot.slack.feature import SlackFeature
@@ -33,6 +35,8 @@ def _try_agent(services: SlackServices, trial: Trial) -> None:
 
 
 SLACK = SlackFeature(
+    layouts={Meeting: MeetingLayout},
+    card_hooks={Action: ActionCard()},
     events={"message": _on_message},
     shortcuts=[
         Shortcut(

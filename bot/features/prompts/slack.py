@@ -5,15 +5,17 @@ from typing import Any
 
 from slack_bolt import Ack, App, Respond
 
-from agents.records.prompt_change import SHORT
-from bot.engine.decide import Seen, decide
+from agents.records.prompt_change import SHORT, PromptChange, PromptEdit
+from bot.engine.card_views import Seen
+from bot.engine.decide import decide
+from bot.features.prompts.layout import PromptChangeCard, PromptEditLayout
 from bot.features.prompts.status import InForce, Proposal, standing
 from bot.service import Permission
 from bot.slack import blocks as b
-from bot.slack.answering import replying
 from bot.slack.blocks import Block, Message
 from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
+from bot.slack.private_replies import replying_privately
 from bot.slack.services import SlackServices
 
 ROLL_BACK = "rollback"
@@ -24,7 +26,7 @@ SHOWN_APPROVED = 15
 def listen(app: App, services: SlackServices) -> None:
     @app.action(ROLL_BACK)
     def on_roll_back(ack: Ack, body: dict[str, Any], action: dict[str, Any], respond: Respond) -> None:
-        with replying(services.api, body):
+        with replying_privately(services.api, body):
             run_id, name, shown = action["value"].split()
             run, user = services.run(int(run_id)), body["user"]["id"]
             services.members.require_approver(user, run.channel)
@@ -96,6 +98,8 @@ def _named(prompt: InForce) -> str:
 
 
 SLACK = SlackFeature(
+    layouts={PromptEdit: PromptEditLayout},
+    card_hooks={PromptChange: PromptChangeCard()},
     verbs={"prompts": _on_command, "prompt": _on_command},
     help={110: "`/countersign prompts`  the wording in force for each agent, what waits, and Roll back"},
 )

@@ -6,6 +6,7 @@ from agents.records.pull import Pull
 from bot.engine.routing import AnyAgent, agents_in
 from bot.engine.run import Refused
 from bot.features.pulls import runs
+from bot.features.pulls.layout import PullLayout
 from bot.integrations.project import key_in_link
 from bot.service import Permission
 from bot.settings import Project
@@ -72,6 +73,7 @@ def _named(project: Project, words: str, command: str, agent: AnyAgent | None) -
 
 
 SLACK = SlackFeature(
+    layouts={Pull: PullLayout},
     verbs={"review": _review},
     help={
         120: "`/countersign review #12`  review a pull request that I passed over, "

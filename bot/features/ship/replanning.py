@@ -1,8 +1,5 @@
-"""Why something is stale, and how a task starts again from the point where it went wrong."""
+"""Plans a stale task again, from the record that has taken the place of its source."""
 
-from dataclasses import dataclass
-
-from agents.records import Ref
 from agents.records.requirement import Requirement
 from agents.records.task import Task
 from bot.engine.core import Engine
@@ -11,36 +8,6 @@ from bot.engine.run import Refused, Run
 from bot.engine.walk import pull
 from bot.features.ship.tasks import ASKER, task_from
 from bot.store import privacy, records
-from bot.store.links import was_approved
-
-
-@dataclass(frozen=True)
-class Cause:
-    name: str
-    what: str
-    by: str | None = None
-    waiting: bool = False
-    """For the approval of a new revision."""
-    withdrawn: bool = False
-    successor: str | None = None
-
-
-def cause_of(run: Run, ref: Ref) -> Cause:
-    """The change furthest upstream because of which this revision no longer stands."""
-    row = run.graph.row(ref.id)
-    if row is None:
-        return Cause(ref.id, "was erased", withdrawn=True)
-    if privacy.is_hidden(run.session, row, run.row.channel):
-        return Cause(ref.id, "is no longer as it was", withdrawn=True)
-    if row.hash == ref.hash and (higher := run.graph.stale(row)):
-        return cause_of(run, higher)
-    if (successor := run.graph.successor(row.name)) != row.name:
-        return Cause(row.name, f"was replaced by {successor}", successor=successor)
-    if row.state in ("rejected", "retired") or (row.reviews and not was_approved(row)):
-        rejections = [review.by for review in row.reviews if review.verdict == "rejected"]
-        by, heir = next(reversed(rejections), None), run.graph.heir(row.name)
-        return Cause(row.name, "was withdrawn", by, withdrawn=True, successor=heir)
-    return Cause(row.name, "was revised", row.author, waiting=row.state != "approved")
 
 
 def replan_from(run: Run) -> str | None:

@@ -1,16 +1,19 @@
 """`/ship` in Slack: asking for a change, starting its run, and planning it again."""
 
 from agents.base import Failure, Unavailable
+from agents.records.requirement import Requirement
 from agents.records.task import Task
+from agents.records.ticket import Ticket
 from bot.engine.run import Refused
 from bot.events.requests import Replan, ShipRequest
 from bot.features.ship import replanning, runs
+from bot.features.ship.layout import ShipButtons, ShipLayout
 from bot.features.ship.tasks import USAGE, task_from
 from bot.service import Permission
 from bot.slack import blocks as b
 from bot.slack.commands import Command, ShortCommand
+from bot.slack.failure_notices import Request, request_handler
 from bot.slack.feature import SlackFeature
-from bot.slack.given_up import Request, request_handler
 from bot.slack.services import SlackServices
 from bot.slack.trials import Trial
 from bot.store.tables import RunRow
@@ -82,6 +85,8 @@ def _describe_replan(services: SlackServices, asked: Replan) -> Request:
 
 
 SLACK = SlackFeature(
+    layouts={Task: ShipLayout},
+    card_hooks={Requirement: ShipButtons(), Ticket: ShipButtons()},
     verbs={"ship": _on_command},
     short_commands=[
         ShortCommand(

@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from agents.text import clipped, counted, lasting
 from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
-from bot.engine.run import Run
 from bot.queries import agenda
 from bot.slack import blocks as b
-from bot.slack import cards
 from bot.slack.blocks import Block
-from bot.slack.status import lead, start_button
-from bot.slack.stops import trouble
+from bot.slack.layouts import Layout
+from bot.slack.services import SlackServices
 
 THREADS = 10
 """Named, with or without their cards."""
@@ -28,7 +26,7 @@ class Wait:
     count: int
 
 
-def queue(engine: Engine, waits: Sequence[Wait], links: Mapping[int, str], room: int) -> list[Block]:
+def queue(services: SlackServices, waits: Sequence[Wait], links: Mapping[int, str], room: int) -> list[Block]:
     """In at most `room` blocks."""
     if not waits:
         return [b.header("Your review queue"), b.section(b.plain("Nothing waits for you."))]
@@ -36,10 +34,10 @@ def queue(engine: Engine, waits: Sequence[Wait], links: Mapping[int, str], room:
     rest: list[Block] = []
     total, shown = sum(wait.count for wait in waits), 0
     for wait in waits[:THREADS]:
-        name = _title(engine, wait.run, links)
+        name = _title(services.engine, wait.run, links)
         waited = b.words(f"  ·  {wait.count} waiting, for {lasting(time.time() - wait.since)}")
         taken = 0
-        for item in () if rest else _items(engine, wait.run):
+        for item in () if rest else _items(services, wait.run):
             item = [b.rich(b.paragraph(b.words("🧵 "), name, waited))] * (not taken) + [*item, b.DIVIDER]
             if len(blocks) + len(item) > room - FRAME:
                 break
@@ -66,15 +64,16 @@ def linked(label: str, url: str | None) -> Block:
     return b.link(url, label) if url else b.words(label)
 
 
-def _items(engine: Engine, run_id: int) -> list[list[Block]]:
-    with engine.view(run_id) as run:
-        return list(_waiting_in(run))
+def _items(services: SlackServices, run_id: int) -> list[list[Block]]:
+    with services.engine.view(run_id) as run:
+        return list(_waiting_in(services.layouts.of(run)))
 
 
-def _waiting_in(run: Run) -> Iterator[list[Block]]:
+def _waiting_in(layout: Layout) -> Iterator[list[Block]]:
+    run = layout.run
     if run.row.state == "waiting":
-        yield [b.section(b.plain(lead(run, ())), start_button(run))]
-    yield from (trouble(run, step) for step in agenda.stopped_steps(run))
+        yield [b.section(b.plain(layout.headline()), layout.start_button())]
+    yield from (layout.stopped_step(step) for step in agenda.stopped_steps(run))
     card_views, gates = CardViews(run), (row for row in run.records.values() if row.waits_since)
     for row in sorted(gates, key=lambda row: (row.waits_since, row.place)):
-        yield cards.card(run, card_views.of(row))
+        yield layout.card(card_views.of(row))

@@ -15,21 +15,20 @@ from agents.text import clipped, counted, day, dollars
 from bot.engine import edits
 from bot.engine.background import checking
 from bot.engine.card_views import CardViews
+from bot.features.meetings.layout import done_button
 from bot.queries import agenda
 from bot.queries.activity import waits
 from bot.queries.agenda import Promise
 from bot.queries.counts import tally
 from bot.slack import blocks as b
-from bot.slack import cards
-from bot.slack.answering import explanation
-from bot.slack.api import Declined, Wait
+from bot.slack.api import RateLimited, SlackRefusal
 from bot.slack.blocks import Block
-from bot.slack.guide import manual
+from bot.slack.help_text import help_message
 from bot.slack.home import queue, shown
 from bot.slack.home.queue import linked
 from bot.slack.home.visibility import Sight, sight_of
+from bot.slack.private_replies import error_message
 from bot.slack.services import SlackServices
-from bot.slack.status import lead
 from bot.store.coordinator import Coordinator
 from bot.store.tables import RunRow
 
@@ -75,7 +74,7 @@ def _publish(services: SlackServices, user: str, outcome: Outcome) -> None:
     try:
         blocks, runs = _draw(services, user, outcome)
     except Exception as error:
-        failure = b.section(b.plain(f"❌ I could not draw Home. {explanation(error)}"), _refresh())
+        failure = b.section(b.plain(f"❌ I could not draw Home. {error_message(error)}"), _refresh())
         saved = b.notice("Your click was saved.").blocks if outcome.decided else outcome.told
         blocks, runs = [*saved, failure], {}
     with shown.publishing(services.engine.database, user, runs):
@@ -88,9 +87,9 @@ def _send(services: SlackServices, user: str, blocks: list[Block]) -> None:
             services.api.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})
             return
         except Exception as error:
-            if isinstance(error, Declined) and error.code in ("user_not_found", "user_disabled"):
+            if isinstance(error, SlackRefusal) and error.code in ("user_not_found", "user_disabled"):
                 return  # Their Home has gone with their account.
-            if not (tries_left and isinstance(error, Wait) and error.seconds <= LONGEST_WAIT):
+            if not (tries_left and isinstance(error, RateLimited) and error.seconds <= LONGEST_WAIT):
                 log.error("Could not publish the Home of %s: %r", user, error)
                 raise
             time.sleep(error.seconds)
@@ -98,7 +97,7 @@ def _send(services: SlackServices, user: str, blocks: list[Block]) -> None:
 
 def _draw(services: SlackServices, user: str, outcome: Outcome) -> tuple[list[Block], shown.Shown]:
     engine, sight = services.engine, sight_of(services, user)
-    guide = [b.header("How it works"), *manual(services).blocks]
+    guide = [b.header("How it works"), *help_message(services).blocks]
     if not sight.shares:
         return [*outcome.told, *guide], {}
     with engine.database.read() as session:
@@ -125,7 +124,7 @@ def _draw(services: SlackServices, user: str, outcome: Outcome) -> tuple[list[Bl
         *_projects(services, sight),
         *guide,
     ]
-    review = queue.queue(engine, waiting, links, BLOCKS - len(top + below)) if sight.approves_in else []
+    review = queue.queue(services, waiting, links, BLOCKS - len(top + below)) if sight.approves_in else []
     kept = (run for run in runs if run.state != "forgotten" and run.channel in sight.readable)
     return [*top, *review, *below], {run.id: run.channel in sight.joined for run in kept}
 
@@ -152,7 +151,9 @@ def _decided(
             b.words(f" is {state}", "bold"),
             b.words(f": {clipped(card_view.card.text or card_view.card.title)}"),
         )
-        buttons = cards.buttons_of(run, card_view) if card_view.review and not dropped else []
+        buttons = (
+            services.layouts.of(run).controls(card_view).buttons() if card_view.review and not dropped else []
+        )
     back = (one for one in buttons if one["action_id"] in ("reject", "reopen", "explain"))
     return [b.rich(line), *b.actions(*back)]
 
@@ -170,7 +171,7 @@ def _actions(
             yield from b.actions(b.button("Undo", "undo", one.row.run_id, one.closure.name, one.row.name))
         else:
             yield b.rich(b.paragraph(name, b.words(text), _due(one.action.due, today)))
-            yield from b.actions(cards.done_button(one.row))
+            yield from b.actions(done_button(one.row))
     if more := actions.total - len(actions.first):
         yield b.context(b.plain(f"{more} more, due later or with no date, will move up as these are done."))
 
@@ -189,7 +190,11 @@ def _ships(services: SlackServices, ships: Sequence[int], links: Mapping[int, st
             pulls = {place.key: place.url for place in run.places.values() if place.url}
             outside = (part for key, url in pulls.items() for part in (b.words("  ·  "), b.link(url, key)))
             lines.append(
-                b.paragraph(linked(title, links.get(run_id)), *outside, b.words(f"\n{lead(run, ())}"))
+                b.paragraph(
+                    linked(title, links.get(run_id)),
+                    *outside,
+                    b.words(f"\n{services.layouts.of(run).headline()}"),
+                )
             )
     if more := ships[SHIPS:]:
         lines.append(b.paragraph(b.words(f"and {counted(len(more), 'older one')}")))

@@ -1,11 +1,14 @@
 """What stand-ups add to Slack."""
 
+from agents.records.standup import RollCall
 from bot.events.handlers import Handler
 from bot.features.standups.slack import listeners, reminders
+from bot.features.standups.slack.summary import StandupLayout
 from bot.slack.commands import ShortCommand
 from bot.slack.feature import SlackFeature
 
 SLACK = SlackFeature(
+    layouts={RollCall: StandupLayout},
     verbs={"standup": listeners.serve, "stand-up": listeners.serve},
     short_commands=[
         ShortCommand(

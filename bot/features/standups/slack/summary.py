@@ -6,13 +6,13 @@ running step can hold one back.
 
 from collections.abc import Iterator, Sequence
 
-from agents.project.standup import Answer, Blocker, RollCall, Summary
+from agents.records.standup import Answer, Blocker, RollCall, Summary
 from agents.text import day
 from bot.engine.card_views import CardView
-from bot.engine.run import WORKING, Run
+from bot.engine.run import WORKING
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
-from bot.slack.cards import card
+from bot.slack.layouts import OccasionLayout
 
 # Of Slack's 50 blocks and about 13,000 characters. The rest is for the heading, the lead and the buttons.
 PAGE_BLOCKS = 40
@@ -23,22 +23,32 @@ ABSENT = {"missing": "No answer yet", "skipped": "Skipped", "away": "Away"}
 CONSEQUENCES = "Approve countersigns it as it is now. Reject withdraws any overview, and the answers stay."
 
 
-def pages(run: Run, roll: RollCall, cards: Sequence[CardView]) -> list[Message]:
-    """The summary's messages. They do not wait for the overview, which is added when it comes."""
-    card_view, steps = next(iter(cards), None), run.attempts.values()
-    working = any(step.state in WORKING for step in steps)
-    if run.row.state == "forgotten":
-        return []
-    first, *rest = _paged(list(_body(run.row.channel, roll)))
-    head = [b.header(roll.title), b.context(b.plain(roll.tally)), *_lead(roll, card_view, working)]
-    more = [b.section(b.ours("*It goes on in the thread.*"))] * bool(rest)
-    messages = [
-        Message(f"{roll.title}: {roll.tally}", [*head, *first, *more, *_controls(run, roll, card_view)])
-    ]
-    for number, page in enumerate(rest, 2):
-        title = f"{roll.title}, part {number}"
-        messages.append(Message(title, [b.context(b.plain(title)), *page]))
-    return messages
+class StandupLayout(OccasionLayout):
+    def results(self) -> list[Message]:
+        """Return the summary's messages. They do not wait for the overview, which is added when it comes."""
+        run, roll, card_view = self.run, self.run.read(self.run.subject), next(iter(self.cards), None)
+        assert isinstance(roll, RollCall)
+        if run.row.state == "forgotten":
+            return []
+        working = any(step.state in WORKING for step in run.attempts.values())
+        first, *rest = _paged(list(_body(run.row.channel, roll)))
+        head = [b.header(roll.title), b.context(b.plain(roll.tally)), *_lead(roll, card_view, working)]
+        more = [b.section(b.ours("*It goes on in the thread.*"))] * bool(rest)
+        blocks = [*head, *first, *more, b.DIVIDER, *self._footer(roll, card_view)]
+        messages = [Message(f"{roll.title}: {roll.tally}", blocks)]
+        for number, page in enumerate(rest, 2):
+            title = f"{roll.title}, part {number}"
+            messages.append(Message(title, [b.context(b.plain(title)), *page]))
+        return messages
+
+    def _footer(self, roll: RollCall, card_view: CardView | None) -> list[Block]:
+        mine = b.button("Add or edit mine", "standup answer", self.run.row.channel, roll.day)
+        if card_view is None:
+            return b.actions(mine)
+        controls = self.controls(card_view)
+        consequences = b.context(b.plain(f"{card_view.row.name}  ·  {CONSEQUENCES}"))
+        footnote = consequences if card_view.row.state == "open" else controls.footnote()
+        return [*b.actions(mine, *controls.buttons()), footnote]
 
 
 def _lead(roll: RollCall, card_view: CardView | None, working: bool) -> list[Block]:
@@ -56,19 +66,6 @@ def _lead(roll: RollCall, card_view: CardView | None, working: bool) -> list[Blo
         return [b.context(b.plain("Offline: the answers alone, with no overview."))]
     lead = b.paragraph(b.words("Claude's overview: ", "bold"), b.words(summary.lead, "italic"))
     return [b.rich(lead)] if summary.lead else []
-
-
-def _controls(run: Run, roll: RollCall, card_view: CardView | None) -> list[Block]:
-    mine = b.button("Add or edit mine", "standup answer", run.row.channel, roll.day)
-    if card_view is None:
-        return [b.DIVIDER, *b.actions(mine)]
-    _, *rows, footnote = card(run, card_view)
-    buttons = [mine, *(button for row in rows for button in row["elements"])]
-    if card_view.row.state == "open":
-        footnote = b.context(b.plain(f"{card_view.row.name}  ·  {CONSEQUENCES}"))
-        if isinstance(card_view.record, Summary) and card_view.record.lead_failure:
-            buttons.append(b.button("Retry", "again", run.row.id, card_view.row.step_id))
-    return [b.DIVIDER, *b.actions(*buttons), footnote]
 
 
 def _body(channel: str, roll: RollCall) -> Iterator[Block]:

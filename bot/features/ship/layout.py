@@ -1,0 +1,137 @@
+"""The thread of a `/ship`, and the Ship button on other threads' cards."""
+
+from dataclasses import replace
+
+from agents.records.ticket import Ticket
+from agents.repositories.installs import approval_of
+from bot.engine.card_views import CardView
+from bot.engine.run import STOPPED, Run
+from bot.engine.walk import undermined
+from bot.features.ship.replanning import replan_from
+from bot.slack import blocks as b
+from bot.slack import stale_notices, status, stops
+from bot.slack.blocks import Block, Message
+from bot.slack.card_controls import CardHook, Consequences, can_be_built_on
+from bot.slack.layouts import Layout
+from bot.slack.parts import Part, Parts
+from bot.store.tables import StepRow
+
+REPOSITORIES_OFFERED = 3
+HANDING_OVER = "Nothing more is fixed. The pull request will list what stands, and wait for your approval."
+
+
+class ShipButtons(CardHook):
+    """Offers to ship an approved requirement, or a ticket that has been filed."""
+
+    def buttons(self, run: Run, card_view: CardView, usual: list[Block]) -> list[Block]:
+        name, repositories = card_view.row.name, list(run.project.repositories)
+        unfiled = isinstance(card_view.record, Ticket) and name not in run.places
+        if unfiled or not can_be_built_on(run, card_view):
+            return usual
+        cost = f"Planning {name} costs money. No code is written until the plan is approved."
+        buttons = list(usual)
+        for repository in repositories[:REPOSITORIES_OFFERED]:
+            label = b.clip(f"Ship to {repository}", 30) if len(repositories) > 1 else "Ship"
+            buttons.append(b.button(label, f"ship {repository}", run.row.id, repository, name, confirm=cost))
+        return buttons
+
+
+class _TaskCards(CardHook):
+    """Has each card say which step it starts, in its own words, even once its pull request is open."""
+
+    def approve_label(self, run: Run, card_view: CardView, usual: str) -> str:
+        return _approve_label(card_view)
+
+    def consequences(self, run: Run, card_view: CardView, usual: Consequences) -> Consequences:
+        write = usual.write and (card_view.card.does or run.routing.writes[type(card_view.record)].action)
+        return replace(usual, approve=_approve_label(card_view), write=write, always_say_recorded=False)
+
+
+class ShipLayout(Layout):
+    card_hook = _TaskCards()
+
+    def headline(self) -> str:
+        return status.inactive_headline(self.run) or _headline(self.run)
+
+    def status(self) -> Message:
+        lines = status.step_lines(self.run, with_cost=True)
+        steps = [b.section(b.plain("\n".join(lines)))] if lines else []
+        return status.message(self.run, self.headline(), steps, self.run_buttons())
+
+    def run_buttons(self) -> list[Block]:
+        run = self.run
+        waits_for_a_person = run.row.state == "active" and not run.working() and run.unfinished
+        return [*super().run_buttons(), *([status.cancel_button(run)] if waits_for_a_person else [])]
+
+    def stopped_step(self, step: StepRow) -> list[Block]:
+        buttons, target = stops.buttons(step), (step.run_id, step.id)
+        match stops.shown_state(step):
+            case "asking" if approval := approval_of(step.says or ""):
+                install = b.button("Install", "install", *target, approval, style="primary")
+                instead = b.button("Say what to do instead", "answer", *target)
+                return stops.draw(self.run, step, [install, instead], invite_reply=False)
+            case "failed" if step.agent:
+                buttons.append(b.button("Retry with a note", "redo", *target))
+            case "held" if step.fixes:
+                buttons.append(b.button("Hand it over as it is", "waive", *target, confirm=HANDING_OVER))
+        return stops.draw(self.run, step, buttons)
+
+    def news(self) -> Parts:
+        """Announce the pushed branch or the pull request, and then what became of it."""
+        parts = Parts()
+        for step in self.run.steps():
+            if step.agent is None and step.state == "done" and (receipt := step.says):
+                name = self.run.legs[step.leg_id].subject
+                is_url = receipt.startswith(("https://", "http://"))
+                lead = b.words(f"👉 {name} is ready for a person to review: ", "bold")
+                line = b.paragraph(lead, b.link(receipt, receipt) if is_url else b.words(receipt))
+                parts[f"written {name}"] = Part(Message(f"{name} is ready: {receipt}", [b.rich(line)]))
+        return parts | super().news()
+
+    def stale_notices(self) -> Parts:
+        """Tell only of changes outside the run. The headline covers a rejection within it."""
+        run, parts = self.run, Parts()
+        for stale in stale_notices.find(run):
+            if stale.source.id not in run.records:
+                advice, buttons = _stale_advice(run)
+                parts |= stale.notice(advice, buttons, also_tell=[run.row.started_by])
+        return parts
+
+
+def _approve_label(card_view: CardView) -> str:
+    return card_view.card.button or card_view.record.approve_label
+
+
+def _headline(run: Run) -> str:
+    """Say what an active task needs. Its flags hold nothing up, so they are not counted."""
+    if news := [run.read(row) for row in run.records.values() if run.read(row).news]:
+        return news[-1].card().text
+    if source := run.stale(run.subject):
+        return f"⏸️ On hold, as {source} is no longer as it was. See the thread."
+    if stopped := [run.title(step) for step in run.steps() if step.state in STOPPED]:
+        return f"❗ {stopped[0]} needs you: see the thread."
+    if run.working():
+        return (
+            status.OUTAGE
+            if status.blocked_by_outage(run)
+            else "⏳ Working on it. Reply in the thread to steer."
+        )
+    if rejected := next(filter(None, (undermined(run, step) for step in run.steps())), None):
+        return f"🚫 Stopped, as {rejected.name} was rejected. Redo its step, or reopen it."
+    if run.waits_at:
+        return f"👉 Review {run.waits_at[0].name} in the thread. Nothing goes on until it is approved."
+    if any(row.gate and row.state == "rejected" and run.read(row).key for row in run.records.values()):
+        return "🚫 The plan was rejected, so nothing more is written."
+    if any(step.agent is None and step.state == "done" for step in run.steps()):
+        return "✅ Ready for a person to review: see the end of the thread."
+    return "Finished, with nothing to push."
+
+
+def _stale_advice(run: Run) -> tuple[str, list[Block]]:
+    if run.ended:
+        return "This work is over, so check whether the code has to change again.", []
+    if source := replan_from(run):
+        cost = "Planning again costs money. No code is written until the new plan is approved."
+        again = b.button(f"Plan again from {source}", "replan", run.row.id, style="primary", confirm=cost)
+        return "This work is on hold. Planning again keeps its thread and its branch.", [again]
+    return "This work is on hold, and nothing is pushed, until what it rests on is approved.", []

@@ -1,0 +1,198 @@
+"""Which messages a run's thread has, as a function of its rows.
+
+A feature subclasses `Layout` or `OccasionLayout` for the runs that start from its kind of subject.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from agents.base import Checker
+from agents.records import Record
+from agents.text import counted
+from bot.engine.card_views import CardView, CardViews
+from bot.engine.run import Check, Run
+from bot.slack import blocks as b
+from bot.slack import stale_notices, status, stops
+from bot.slack.blocks import Block, Message
+from bot.slack.card_controls import CardControls, CardHook
+from bot.slack.cards import body
+from bot.slack.masked_notice import masked_notice
+from bot.slack.parts import APART, STATUS, Part, Parts, documents, heading, paginate
+from bot.store.tables import LegRow, StepRow
+
+
+class Layout:
+    """The usual thread: a status message, pages of cards by kind, the checks, and then any notices."""
+
+    card_hook = CardHook()
+    """Applies to every card in the thread, after the hooks for the card's kind."""
+
+    def __init__(self, run: Run, layouts: "Layouts") -> None:
+        self.run, self._layouts = run, layouts
+
+    def messages(self) -> Parts:
+        parts = {STATUS: Part(self.status())} | masked_notice(self.run)
+        for kind in self.kinds():
+            parts |= self.pages(kind)
+        return parts | self.checks() | self.stops() | self.news() | self.stale_notices()
+
+    def headline(self) -> str:
+        """Return one line that starts with what the reader must do. Home and lists of runs show it too."""
+        return status.inactive_headline(self.run) or status.review_headline(self.run)
+
+    def status(self) -> Message:
+        return status.message(self.run, self.headline(), status.progress(self.run), self.run_buttons())
+
+    def run_buttons(self) -> list[Block]:
+        """Return the buttons that act on the run as a whole."""
+        run = self.run
+        if run.row.state != "active":
+            return [self.start_button()]
+        if run.working():
+            return [status.cancel_button(run)]
+        return [b.button("Redo a step", "redo", run.row.id)] if status.redoable(run) else []
+
+    def start_button(self) -> Block:
+        return status.start_button(self.run)
+
+    @cached_property
+    def card_views(self) -> list[CardView]:
+        """Every record that can be reviewed, with the checks and the drafts that are set aside."""
+        return CardViews(self.run).all()
+
+    @cached_property
+    def cards(self) -> list[CardView]:
+        """The cards that go on pages, in the order in which they first opened."""
+        shown = (view for view in self.card_views if view.row.place and view.row.state != "aside")
+        cards = (view for view in shown if not (view.record.quiet or isinstance(view.record, Check)))
+        return sorted(cards, key=lambda view: view.row.place or 0)
+
+    def kinds(self) -> list[type[Record]]:
+        """Return the kinds that have cards here, in the routing table's order."""
+        shown = [type(view.record) for view in self.cards]
+        return [kind for kind in dict.fromkeys((*self.run.routing.kinds.values(), *shown)) if kind in shown]
+
+    def card(self, card_view: CardView) -> list[Block]:
+        controls = self.controls(card_view)
+        return [body(self.run, card_view), *b.actions(*controls.buttons()), controls.footnote()]
+
+    def controls(self, card_view: CardView) -> CardControls:
+        hooks = (hook for kind, hook in self._layouts.card_hooks if isinstance(card_view.record, kind))
+        return CardControls(self.run, card_view, [*hooks, self.card_hook])
+
+    def pages(self, kind: type[Record], extra_buttons: Sequence[Block] = (), wait: bool = False) -> Parts:
+        """Draw the cards of one kind. With `wait`, a page is not posted until its route has finished."""
+        run, parts = self.run, Parts()
+        pages = paginate(run, [view for view in self.cards if type(view.record) is kind])
+        for number, page in enumerate(pages, 1):
+            title = kind.plural if len(pages) == 1 else f"{kind.plural} ({number} of {len(pages)})"
+            blocks = heading(run, title)
+            for view in page:
+                blocks += [*self.card(view), b.DIVIDER]
+            buttons = [*_approve_rest_button(run, page)]
+            if number == len(pages) and run.row.state == "active":
+                buttons += [*extra_buttons, *_redo_button(run, page)]
+            blocks = [*blocks, *b.actions(*buttons)] if buttons and not kind.standing else blocks[:-1]
+            ready = not (wait and run.working(page[0].row.leg_id))
+            parts |= {f"{kind.kind} {number}": Part(Message(title, blocks), ready)} | documents(page)
+        return parts
+
+    def checks(self) -> Parts:
+        """Draw a message for each leg that has checkers: their results, and what they set aside."""
+        run, parts = self.run, Parts()
+        for leg in run.legs.values():
+            if run.checkers(leg) and (blocks := self._checks_of(leg)):
+                message = Message("Checks", [*heading(run, "Checks"), *blocks])
+                parts[f"checks {leg.id}"] = Part(message, ready=not run.working(leg.id))
+        return parts
+
+    def stops(self) -> Parts:
+        return stops.messages(self.run, self.stopped_step)
+
+    def stopped_step(self, step: StepRow) -> list[Block]:
+        """Draw why a step has stopped, with the buttons that move it on."""
+        return stops.draw(self.run, step, stops.buttons(step))
+
+    def news(self) -> Parts:
+        """Announce what has happened outside, such as a merge."""
+        rows = (row for row in self.run.records.values() if row.state == "given" and self.run.read(row).news)
+        return {f"news {row.name}": Part(b.notice(self.run.read(row).card().text)) for row in rows}
+
+    def stale_notices(self) -> Parts:
+        parts = Parts()
+        for stale in stale_notices.find(self.run):
+            views = (CardViews(self.run).of(row) for row in stale.rows if row.name in self.run.places)
+            special = [self.controls(view).stale_advice() for view in views]
+            parts |= stale.notice(stale.advice([*filter(None, special)]))
+        return parts
+
+    def _checks_of(self, leg: LegRow) -> list[Block]:
+        run, blocks = self.run, list[Block]()
+        results = {view.row.step_id: view for view in self.card_views if isinstance(view.record, Check)}
+        for step in run.steps(leg):
+            if step.id in results:
+                blocks += self.card(results[step.id])
+            elif isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped"):
+                blocks += self.stopped_step(step)
+        rows = (view.row for view in self.card_views)
+        if aside := [row.name for row in rows if row.leg_id == leg.id and row.state == "aside"]:
+            line = b.plain(b.clip(f"{counted(len(aside), 'draft')} set aside: {', '.join(aside)}", 300))
+            blocks.append(b.section(line, b.button("Open", "aside", run.row.id)))
+        if not blocks and run.working(leg.id):
+            blocks.append(b.context(b.plain("⏳ The checks are waiting or running.")))
+        return blocks
+
+
+class OccasionLayout(Layout):
+    """The thread of an `Occasion`: its cards alone, or why there are none, with no status message."""
+
+    def messages(self) -> Parts:
+        run, apart = self.run, Parts()
+        parts = [*map(Part, self.results()), *self.stops().values(), *self.news().values()]
+        if parts and isinstance(first := parts[0].message, Message):
+            parts[0] = Part(Message(first.text, [*first.blocks, *status.outage_notes(run)]))
+        elif run.working():
+            parts.append(Part(b.notice("⏳ Working on it."), ready=False))
+            if run.row.by_a_person and (outages := status.outages(run)):
+                # A message of its own, so that the result is a new one and notifies whoever asked.
+                apart[f"{APART}waiting"] = Part(b.notice(outages[0]))
+        named = {f"page {number}" if number else STATUS: part for number, part in enumerate(parts)}
+        return named | apart | masked_notice(run) if parts else {}
+
+    def results(self) -> list[Message]:
+        """Return the messages that show the cards. The first one heads the thread."""
+        messages = []
+        for page in paginate(self.run, self.cards):
+            blocks = [block for view in page for block in (*self.card(view), b.DIVIDER)]
+            messages.append(Message(page[0].card.title or page[0].card.text, blocks[:-1]))
+        return messages
+
+
+@dataclass(frozen=True)
+class Layouts:
+    """The layouts and card hooks that the features declare. Each applies to a kind and its subclasses."""
+
+    by_subject: Mapping[type[Record], type[Layout]]
+    card_hooks: Sequence[tuple[type[Record], CardHook]]
+
+    def of(self, run: Run) -> Layout:
+        kinds = type(run.read(run.subject)).__mro__
+        usual = OccasionLayout if run.row.occasion else Layout
+        return next((self.by_subject[kind] for kind in kinds if kind in self.by_subject), usual)(run, self)
+
+
+def _approve_rest_button(run: Run, page: Sequence[CardView]) -> Iterator[Block]:
+    clean = [view for view in page if view.row.state == "open" and not view.warnings]
+    if clean and len(page) > 1:
+        label = f"{page[0].record.approve_label} the rest ({len(clean)} with no warning)"
+        yield b.button(label, "rest", run.row.id, *(f"{view.row.name} {view.shown}" for view in clean))
+
+
+def _redo_button(run: Run, page: Sequence[CardView]) -> Iterator[Block]:
+    first, steps = page[0], [run.attempts[view.row.step_id] for view in page if view.row.step_id]
+    settled = first.record.key and first.row.gate and first.row.state == "approved"
+    if first.record.on_reject and len({step.agent for step in steps}) > 1:
+        yield b.button("Redo a step", "redo", run.row.id)
+    elif steps and not (settled or run.dropped(steps[-1])):
+        yield b.button(first.record.redo_label, "redo", run.row.id, steps[-1].id)
