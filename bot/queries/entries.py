@@ -1,6 +1,6 @@
 """Reads records with all that is known of them, in the same few queries for one as for thousands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, select
@@ -13,11 +13,9 @@ from bot.engine.done_day import done_day
 from bot.engine.routing import Routing
 from bot.engine.run import Check, kind_of
 from bot.store import records
+from bot.store.database import batches
 from bot.store.links import LinkGraph, was_approved
 from bot.store.tables import LegRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
-
-BATCH = 10_000
-"""Ids in one query, well within what either database takes."""
 
 
 def origin_of(run: RunRow, name: str, subject: Record) -> Origin:
@@ -53,7 +51,7 @@ def entries(
     rows = [one for one in found if not issubclass(kind_of(routing, one[0]), Note | Check)]
     if not rows:
         return []
-    reader = _Reader(session, routing, [row for row, *_ in rows], where)
+    reader = _Reader(session, routing, [row for row, *_ in rows])
     return [
         reader.entry(row, run, step, place)
         for row, run, step, place in rows
@@ -69,33 +67,27 @@ def _revised(row: RecordRow, approval: ReviewRow) -> bool:
     return any(review.verdict == "approved" and review.hash != approval.hash for review in row.reviews)
 
 
-def _batches(ids: Sequence[int | str]) -> Iterator[Sequence[int | str]]:
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-
-
 class _Reader:
-    def __init__(
-        self, session: Session, routing: Routing, rows: list[RecordRow], where: Sequence[ColumnElement[bool]]
-    ) -> None:
-        self._session, self._routing, self._web = session, routing, LinkGraph(session)
-        self._web.take(rows, select(RecordRow.name).join(RunRow).where(*where).correlate(None))
+    def __init__(self, session: Session, routing: Routing, rows: list[RecordRow]) -> None:
+        self._session, self._routing, self._graph = session, routing, LinkGraph(session)
         sources = {ref["id"] for row in rows for ref in row.body["built_on"]} - {row.name for row in rows}
-        for names in _batches(sorted(sources)):
-            theirs = RecordRow.name.in_(names)
-            self._web.take(self._rows(theirs), select(RecordRow.name).where(theirs))
+        self._graph.take([*rows, *self._among(RecordRow.name, sorted(sources))])
         notes = [number for row in rows if (review := _approval(row)) for number in review.notes]
-        self._notes = {row.id: row for row in self._among(RecordRow.id, notes)}
-        runs = list({row.run_id for row in rows})
-        begun = RecordRow.name.in_(select(LegRow.subject).where(LegRow.run_id == RecordRow.run_id))
-        subjects = self._among(RecordRow.run_id, runs, RecordRow.leg_id.is_(None), begun)
+        self._notes = {row.id: self._read(row, row.body) for row in self._among(RecordRow.id, notes)}
+        begun = (
+            LegRow.subject == RecordRow.name,
+            LegRow.run_id == RecordRow.run_id,
+            RecordRow.leg_id.is_(None),
+        )
+        subjects = self._among(LegRow.run_id, list({row.run_id for row in rows}), *begun)
         self._subjects = {row.run_id: (row.name, self._read(row, row.body)) for row in subjects}
         self._origins: dict[int, Origin] = {}
 
-    def _among(self, column: Any, ids: list[int], *where: ColumnElement[bool]) -> list[RecordRow]:
-        return [row for batch in _batches(ids) for row in self._rows(column.in_(batch), *where)]
+    def _among(self, column: Any, ids: Sequence[object], *where: ColumnElement[bool]) -> list[RecordRow]:
+        return [row for batch in batches(ids) for row in self._rows(column.in_(batch), *where)]
 
     def _rows(self, *where: ColumnElement[bool]) -> Sequence[RecordRow]:
-        return self._session.scalars(select(RecordRow).where(*where)).unique().all()
+        return self._session.scalars(select(RecordRow).where(*where).order_by(RecordRow.id)).unique().all()
 
     def _read(self, row: RecordRow, body: dict[str, Any]) -> Record:
         return kind_of(self._routing, row).model_validate(body)
@@ -113,14 +105,10 @@ class _Reader:
         review = _approval(row)
         past = review and review.hash != row.hash and records.revision(self._session, row, review.hash)
         shown = past or row
-        notes = (
-            self._read(note, note.body)
-            for n in (review.notes if review else ())
-            if (note := self._notes.get(n))
-        )
-        links = (link for link in self._web.links(row.name) if link.live)
-        repeats = (link for link in self._web.links(row.name) if link.relation == "repeats")
-        stale = self._web.stale(shown)
+        notes = (self._notes.get(number) for number in (review.notes if review else ()))
+        links = (link for link in self._graph.links(row.name) if link.live)
+        repeats = (link for link in self._graph.links(row.name) if link.relation == "repeats")
+        stale = self._graph.stale(shown)
         undecided: Any = row.state if row.state in ("given", "rejected") else "draft"
         if run.id not in self._origins:
             self._origins[run.id] = origin_of(run, *self._subjects[run.id])

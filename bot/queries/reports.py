@@ -25,6 +25,7 @@ from agents.reports.work import ONCE_APPROVED, ONCE_PLACED, on_record
 from bot.engine.core import Engine
 from bot.queries.memory import ProjectMemory
 from bot.store import runs
+from bot.store.database import batches
 from bot.store.links import BUILT_ON, DRAWS_ON
 from bot.store.tables import LinkRow, PlaceRow, RecordRow, ReportedRunRow, ReportLineRow, RunRow
 
@@ -66,11 +67,10 @@ class ProjectReports:
 
     def catch_up(self) -> None:
         """Make the lines again for the runs that have changed. With none, it writes nothing."""
-        changed = self._changed_runs()
-        for start in range(0, len(changed), RUNS_IN_A_WRITE):
+        for some in batches(self._changed_runs(), RUNS_IN_A_WRITE):
             require_alive(lambda: not self._engine.closing.is_set())
             # Another reader may be catching up too.
-            if batch := self._changed_runs(changed[start : start + RUNS_IN_A_WRITE]):
+            if batch := self._changed_runs(some):
                 with self._engine.database.write() as session:
                     self._make_again(session, batch)
 

@@ -1,11 +1,11 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from alembic.util import CommandError
 from sqlalchemy import make_url
@@ -19,6 +19,16 @@ from bot.store.tables import Row
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.sqlite import Insert
+
+
+T = TypeVar("T")
+
+IN_ONE_STATEMENT = 5_000
+"""Ids, well within what either database takes as parameters."""
+
+
+def batches(items: Sequence[T], size: int = IN_ONE_STATEMENT) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 class Database:

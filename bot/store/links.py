@@ -9,6 +9,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from agents.interfaces.memory import REPLACING
 from agents.records import Record, Ref
+from bot.store.database import batches
 from bot.store.tables import LinkRow, RecordRow, RevisionRow
 
 BUILT_ON, MENTIONS, DRAWS_ON = "built on", "mentions", "draws on"
@@ -70,7 +71,7 @@ def linked(end: InstrumentedAttribute[str], *relations: str) -> Exists:
     return exists().where(end == RecordRow.name, LinkRow.relation.in_(relations), LinkRow.live)
 
 
-def _links_of(names: Select[str]) -> Select[LinkRow]:
+def _links_of(names: Select[str] | Sequence[str]) -> Select[LinkRow]:
     ends = LinkRow.source.in_(names) | LinkRow.target.in_(names)
     return select(LinkRow).where(ends, LinkRow.relation.not_in(COPIES))
 
@@ -86,9 +87,10 @@ class LinkGraph:
         self._rows: dict[str, RecordRow | None] = {}
         self._links: dict[str, list[LinkRow]] = {}
 
-    def take(self, rows: Iterable[RecordRow], names: Select[str]) -> None:
-        """Read the links of many at once. `names` selects the same rows."""
-        self._keep(rows, self._session.scalars(_links_of(names)))
+    def take(self, rows: Sequence[RecordRow]) -> None:
+        """Read the links of many records at once."""
+        for some in batches(rows):
+            self._keep(some, self._session.scalars(_links_of([row.name for row in some])))
 
     def take_run(self, rows: Iterable[RecordRow], run: int) -> None:
         self._keep(rows, self._session.scalars(_LINKS_OF_A_RUN, {"run": run}))

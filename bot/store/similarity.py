@@ -1,6 +1,6 @@
 """Finds the records that are closest in meaning to a text. It finds candidates, and never merges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, delete, select
 
 from agents.records import Ref, digest
 from bot.store import embedding
-from bot.store.database import Database
+from bot.store.database import Database, batches
 from bot.store.tables import RecordRow, VectorRow
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class Similarity:
         """Read the stored vectors that still hold, and return the records whose row must be written."""
         unchecked = {one.ref.id: one for one in records}
         with self._database.read() as session:
-            for names in _batches(list(unchecked)):
+            for names in batches(list(unchecked)):
                 for row in session.scalars(select(VectorRow).where(VectorRow.name.in_(names))):
                     one = unchecked[row.name]
                     if row.made_from == digest([self._model, one.text]):
@@ -112,7 +112,7 @@ class Similarity:
 
     def _store(self, records: Sequence[Known]) -> None:
         by_name = {one.ref.id: one for one in records}
-        for names in _batches(list(by_name)):
+        for names in batches(list(by_name), BATCH):
             with self._database.write() as session:
                 # A record may have been erased while its vector was being made.
                 there = session.scalars(select(RecordRow.name).where(RecordRow.name.in_(names))).all()
@@ -150,7 +150,3 @@ def _embedded(model: str, texts: Sequence[str]) -> dict[str, bytes]:
     # One at a time is as quick on one core, and pads nothing.
     vectors = ((text, vector) for text in texts for vector in embedder.embed([text]))
     return {text: (vector / (norm(vector) or 1)).astype("<f4").tobytes() for text, vector in vectors}
-
-
-def _batches(names: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (names[start : start + BATCH] for start in range(0, len(names), BATCH))
