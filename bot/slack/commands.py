@@ -57,7 +57,9 @@ def short_commands(features: Iterable[SlackFeature]) -> list[ShortCommand]:
 
 def listen(app: App, services: SlackServices) -> None:
     names = [COMMAND, *(short.name for short in short_commands(services.features))]
-    verbs = _VERBS | {verb: serve for feature in services.features for verb, serve in feature.verbs.items()}
+    verbs = SHARED_VERBS | {
+        verb: serve for feature in services.features for verb, serve in feature.verbs.items()
+    }
 
     @app.command(re.compile(f"^({'|'.join(names)})$"))
     def on_command(ack: Ack, command: Payload) -> None:
@@ -130,7 +132,7 @@ def _forget_menu(services: SlackServices, channel: str) -> Message:
     return Message("Choose a meeting to forget.", blocks)
 
 
-_VERBS: dict[str, Callable[[SlackServices, Command], Message | None]] = {
+SHARED_VERBS: dict[str, Callable[[SlackServices, Command], Message | None]] = {
     "help": _help,
     "status": _status,
     "run": _run,

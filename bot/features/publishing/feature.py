@@ -1,7 +1,5 @@
 """What this feature adds to the bot."""
 
-from functools import partial
-
 from agents.interfaces.archive import Archive
 from bot.features import Feature, Loop
 from bot.features.publishing import merged, rebuild
@@ -13,7 +11,7 @@ FEATURE = Feature(
     policies=[PublishingPolicy()],
     polls={50: merged.take_in},
     loops=[
-        Loop(5, lambda engine: partial(rebuild.catch_up, engine), only_if_shared=True),
+        Loop(5, lambda engine: rebuild.FolderSync(engine).run, only_if_shared=True),
         Loop(5, lambda engine: Eraser(engine).catch_up),
     ],
     interfaces={Archive: lambda ctx: archive_of(ctx.integrations, ctx.channel, ctx.project.private)},

@@ -3,20 +3,23 @@
 import logging
 from pathlib import Path
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from agents.base import Failure
 from bot.engine.core import Engine
 from bot.features.publishing.archive import OwnArchive
 from bot.features.publishing.record_folder import RecordFolder
+from bot.features.publishing.work_tree import WorkTree
 from bot.store import pages, privacy
 from bot.store.runs import all_channels
+from bot.store.tables import RunRow
 
 log = logging.getLogger(__name__)
 
 
 def rebuild(engine: Engine) -> dict[Path, int]:
-    """Gives each folder with the number of its files."""
+    """Write every folder afresh, and return each with the number of its files."""
     with engine.database.read() as session:
         wanted = [
             RecordFolder(_archive(engine, session, channel))
@@ -26,8 +29,26 @@ def rebuild(engine: Engine) -> dict[Path, int]:
     return {path: folder.rebuild() for path, folder in {one.path: one for one in wanted}.items()}
 
 
-def catch_up(engine: Engine) -> None:
-    """Brings this worker's folders level with what any worker has published or forgotten."""
+class FolderSync:
+    """Calls `catch_up`, which reads every publication's hash, only if something has changed since it did."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._synced: object = None
+
+    def run(self) -> None:
+        with self._engine.database.read() as session:
+            versions = session.scalar(select(func.sum(RunRow.version + 1)))
+            private = privacy.private_channels(session)
+        if (versions, private, self._whole_folders()) != self._synced and catch_up(self._engine):
+            self._synced = versions, private, self._whole_folders()
+
+    def _whole_folders(self) -> set[Path]:
+        return {one for one in self._engine.settings.home.glob("records/*") if WorkTree(one).whole.exists()}
+
+
+def catch_up(engine: Engine) -> bool:
+    """Update this worker's folders with what any worker has published or forgotten. False if one failed."""
     with engine.database.read() as session:
         channels = all_channels(session)
         archives = {channel: _archive(engine, session, channel) for channel in channels}
@@ -40,11 +61,14 @@ def catch_up(engine: Engine) -> None:
         )
         if folder.path.exists() or (channel in publishing and goes_here):
             folders[folder.path] = folder
+    succeeded = True
     for folder in folders.values():
         try:
             folder.catch_up()
         except Failure as failure:
             log.error("%s", failure)
+            succeeded = False
+    return succeeded
 
 
 def _archive(engine: Engine, session: Session, channel: str) -> OwnArchive:
