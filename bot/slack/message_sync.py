@@ -57,8 +57,8 @@ class MessageSync:
         self._rendering = threading.Lock()
         self._clicks = ThreadPoolExecutor(16, "redraw-click")
         self._open = True
-        coordinator.hear("changed", self._on_change_elsewhere)
-        coordinator.hear("try again", lambda _: self._end_pauses())
+        coordinator.subscribe("changed", self._on_change_elsewhere)
+        coordinator.subscribe("try again", lambda _: self._end_pauses())
 
     @contextmanager
     def running(self, engine: Engine) -> Iterator[None]:
@@ -81,7 +81,7 @@ class MessageSync:
         if self._coordinator.has_share(run):
             self._schedule(run)
         else:
-            self._coordinator.tell("changed", str(run))
+            self._coordinator.publish("changed", str(run))
 
     def answer(self, run: int, clicked: str | None = None) -> None:
         """Redraw a run's cards at once, as someone has acted on it. `clicked` is the message to do first."""
@@ -110,7 +110,7 @@ class MessageSync:
 
     def try_again(self) -> None:
         """Have every worker draw now what it could not: Slack is back, or a channel is open again."""
-        self._coordinator.tell("try again")
+        self._coordinator.publish("try again")
 
     def finish(self, seconds: float) -> None:
         """Wait for what can be drawn in this time. The rest stays undrawn, for whoever starts next."""
@@ -216,7 +216,7 @@ class MessageSync:
                     self._snapshots[run] = newer
                     return 0  # There may now be messages that belong before the next.
             except RateLimited as wait:
-                waits.append(wait.seconds)
+                waits.append(wait.retry_after)
                 if is_new:
                     break  # Later posts must not overtake this one.
             except (SlackRefusal, AttachFailed) as refusal:

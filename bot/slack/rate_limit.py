@@ -18,16 +18,16 @@ PACE = 3
 
 
 class UpdateLimit:
-    """Counts the updates of all workers. Each `take` method counts one more, or raises Wait."""
+    """Counts the updates of all workers. Each `take` method counts one more, or raises RateLimited."""
 
     def __init__(self, per_minute: int, coordinator: Coordinator) -> None:
         self._lock, self._per_minute, self._coordinator = threading.Lock(), per_minute, coordinator
         self._taken: deque[float] = deque(maxlen=per_minute)
         self._progress_at = -float(PACE)
-        coordinator.hear("update", lambda _: self._taken.append(time.monotonic()))
+        coordinator.subscribe("update", lambda _: self._taken.append(time.monotonic()))
 
     def take(self) -> None:
-        self._coordinator.tell("update")
+        self._coordinator.publish("update")
 
     def take_for_cards(self) -> None:
         with self._lock:
