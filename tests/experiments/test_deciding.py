@@ -8,10 +8,10 @@ from agents.records.minutes import Decision
 from agents.reports.chain import trace
 from bot.engine import control
 from bot.engine.run import Refused
-from bot.features.experiments import thread
 from bot.queries.activity import ChannelActivity
 from tests.databases import stored
 from tests.experiments.lab import GOOD, HEADER
+from tests.threads import thread
 
 
 def test_one_experiment_must_meet_everything_and_may_arrive_in_parts(lab):
@@ -179,5 +179,5 @@ def test_an_approved_outcome_stays_decided_while_it_is_edited_and_lacks_no_adr(l
     assert "Decided. An edit waits" in lab.shows()
     assert "Ready to decide" not in lab.shows()
     with lab.engine.view(lab.run_of("EXP-001").id) as run:
-        head = str(thread.decision(run))
+        head = str(thread(run)["status"].message)
     assert "Closed by" in head and "Ship it." not in head

@@ -22,7 +22,7 @@ def issues(site):
 
 
 def reported(team):
-    work = on_record(ProjectMemory(team.engine, "C1"))
+    work = on_record(ProjectMemory(team.engine, "C1").find())
     return [gap.text for gap in gaps(work, team.engine.settings.project("C1").has, utc_today())]
 
 
