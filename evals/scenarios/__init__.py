@@ -1,1 +1,1 @@
-"""Scenarios: what happens to a project, and which agents and writes must and must not follow."""
+"""Scenarios: events in YAML, run on the real engine offline, with the agents and writes that must follow."""

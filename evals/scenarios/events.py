@@ -1,4 +1,8 @@
-"""What can happen in a scenario. Each is known by its first field, and acts as Slack or the clock would."""
+"""The events that a scenario can list. Each is recognised by its first field.
+
+People act through `Service`, as they do from Slack. Polls, schedules and the commands that belong to one
+feature call that feature.
+"""
 
 import datetime as dt
 import time
@@ -10,10 +14,11 @@ from pydantic import Field, PlainValidator, PositiveFloat
 from agents.records.experiments import OpenDecision
 from agents.records.meeting import MeetingType, describe
 from agents.records.transcript import Line, Transcript
-from bot.engine import amend, control, decide
+from bot.engine import control
 from bot.engine.card_views import CardViews, Seen
 from bot.engine.editable import editable
 from bot.engine.walk import pull
+from bot.events.requests import ShipRequest
 from bot.features.ask import runs as asking
 from bot.features.bugs import builds, reports
 from bot.features.digests import schedules
@@ -25,238 +30,293 @@ from bot.features.ship.tasks import task_from
 from bot.features.tracing import board
 from bot.integrations.forge import PullDetails, State
 from bot.store.tables import RunRow
+from evals.scenarios.fake_integrations import SITE
+from evals.scenarios.fake_repository import MAIN
 from evals.scenarios.given import CHANNEL, Data
 from evals.scenarios.names import AgentName, KindName, Role, kind_called
-from evals.scenarios.outside import SITE
-from evals.scenarios.repository import MAIN
-from evals.scenarios.stage import Stage, Unplayable
+from evals.scenarios.simulation import MEMBER, OUTSIDER, ScenarioError, Simulation
 
-MEMBER = "ana"
-CHORES = {"reports": board.keep_up, "pulls": pulls.catch_up, "prompts": watch.keep_up}
+POLLS = {"reports": board.keep_up, "pulls": pulls.catch_up, "prompts": watch.keep_up}
 
 
 class Event(Data, frozen=True):
-    refused: str | None = None
-    """Words of the refusal that it must meet."""
-    hold: bool = False
-    """The next event comes before any step that this one sets off."""
+    """One thing that happens. The engine then works until only people can take anything further."""
 
-    def happen(self, stage: Stage) -> None:
+    refused: str | None = None
+    """The event must be refused, in words that include these."""
+    hold: bool = False
+    """Whether the next event comes before any step that this one sets off."""
+
+    def apply(self, simulation: Simulation) -> None:
         raise NotImplementedError
 
 
 class _InChannel(Event, frozen=True):
     channel: str = CHANNEL
+    """The channel in which the run starts."""
 
     def row(self) -> RunRow:
         return RunRow(channel=self.channel, started_by=MEMBER, state="active")
 
 
 class Upload(_InChannel, frozen=True):
+    """Someone uploads the transcript with this name."""
+
     upload: str
     comment: str = ""
     by: Literal["member", "outsider"] = "member"
+    """An outsider's meeting waits for a member to `resume` it."""
     only: AgentName | None = None
+    """Runs this agent alone."""
 
-    def happen(self, stage: Stage) -> None:
-        transcript, row = stage.transcript(self.upload), self.row()
-        if self.by == "outsider":
-            row.started_by, row.state = self.by, "waiting"
-        meeting = describe(transcript, f"{self.upload}.vtt", self.comment, stage.today)
-        control.start(stage.engine, row, meeting, transcript, stage.agent(self.only))
+    def apply(self, simulation: Simulation) -> None:
+        transcript = simulation.transcript(self.upload)
+        meeting = describe(transcript, f"{self.upload}.vtt", self.comment, simulation.today)
+        service = simulation.service(self.channel, OUTSIDER if self.by == "outsider" else MEMBER)
+        service.submit_meeting(meeting, transcript, only=simulation.agent(self.only))
 
 
 class Start(_InChannel, frozen=True):
-    """A run from a subject of any kind."""
+    """A run starts from a subject of this kind, whose fields are under `with`."""
 
     start: KindName
     fields: dict[str, Any] = Field(default_factory=dict, alias="with")
     transcript: str | None = None
+    """The name of a transcript that goes with it."""
     only: AgentName | None = None
+    """Runs this agent alone."""
 
-    def happen(self, stage: Stage) -> None:
+    def apply(self, simulation: Simulation) -> None:
         subject = kind_called(self.start).model_validate(self.fields)
-        transcript = stage.transcript(self.transcript) if self.transcript else None
-        control.start(stage.engine, self.row(), subject, transcript, stage.agent(self.only))
+        transcript = simulation.transcript(self.transcript) if self.transcript else None
+        control.start(simulation.engine, self.row(), subject, transcript, simulation.agent(self.only))
 
 
 class Ship(_InChannel, frozen=True):
+    """Someone sends `/ship` with these words."""
+
     ship: str
     only: AgentName | None = None
+    """Runs this agent alone."""
 
-    def happen(self, stage: Stage) -> None:
-        shipping.require_key(stage.engine)
-        task = task_from(stage.engine, self.channel, self.ship)
-        shipping.ship(stage.engine, self.row(), task, stage.agent(self.only))
+    def apply(self, simulation: Simulation) -> None:
+        only, origin = simulation.agent(self.only), _new_key()
+        simulation.service(self.channel).ship(origin, self.ship, self.only)
+        # The dispatcher's handler needs Slack and a real sandbox, so the stored request is started here.
+        stored = simulation.inbox.still_due(f"ship {origin}")
+        assert stored and stored.body
+        simulation.inbox.done(stored)
+        request = ShipRequest.model_validate_json(stored.body)
+        task = task_from(simulation.engine, request.channel, request.words)
+        shipping.ship(simulation.engine, self.row(), task, only)
 
 
 class Ask(_InChannel, frozen=True):
+    """Someone asks this question."""
+
     ask: str
 
-    def happen(self, stage: Stage) -> None:
-        asking.start(stage.engine, _new_key(), self.channel, None, MEMBER, self.ask)
+    def apply(self, simulation: Simulation) -> None:
+        asking.start(simulation.engine, _new_key(), self.channel, None, MEMBER, self.ask)
 
 
 class Slot(_InChannel, frozen=True):
-    """The same slot on the same day is the same slot delivered again."""
+    """A scheduled time comes. The same slot again on the same day is a second delivery of it."""
 
     slot: Literal["digest", "alerts", "briefing"]
     about: Literal["daily", "weekly", ""] | MeetingType = ""
+    """For a digest, `daily` or `weekly`. For a briefing, the kind of meeting."""
 
-    def happen(self, stage: Stage) -> None:
+    def apply(self, simulation: Simulation) -> None:
         about = self.about or {"digest": "daily", "briefing": "team"}.get(self.slot, "")
-        schedules.start(stage.engine, f"{self.channel} {stage.today}", self.channel, self.slot, about, "UTC")
+        schedules.start(
+            simulation.engine, f"{self.channel} {simulation.today}", self.channel, self.slot, about, "UTC"
+        )
 
 
 class Poll(Event, frozen=True):
+    """The poll renews the reports, or looks at pull requests or at prompts."""
+
     poll: Literal["reports", "pulls", "prompts"]
 
-    def happen(self, stage: Stage) -> None:
-        CHORES[self.poll](stage.engine)
+    def apply(self, simulation: Simulation) -> None:
+        POLLS[self.poll](simulation.engine)
 
 
 class Wait(Event, frozen=True):
+    """This many days pass."""
+
     wait_days: PositiveFloat
 
-    def happen(self, stage: Stage) -> None:
-        stage.clock.shift(dt.timedelta(self.wait_days))
+    def apply(self, simulation: Simulation) -> None:
+        simulation.clock.shift(dt.timedelta(self.wait_days))
 
 
 class Experiment(_InChannel, frozen=True):
+    """Someone opens a decision on this question, with its `criteria`."""
+
     experiment: str
     criteria: tuple[str, ...]
 
-    def happen(self, stage: Stage) -> None:
+    def apply(self, simulation: Simulation) -> None:
         decision = OpenDecision(text=self.experiment, criteria=self.criteria)
-        experiments.open_decision(stage.engine, _new_key(), self.channel, MEMBER, decision)
+        experiments.open_decision(simulation.engine, _new_key(), self.channel, MEMBER, decision)
 
 
 class Results(_InChannel, frozen=True):
+    """Someone attaches a file of results with this text."""
+
     results: str
 
-    def happen(self, stage: Stage) -> None:
-        decisions = experiments.undecided(stage.engine, self.channel)
-        experiments.attach(stage.engine, self.row(), experiments.matched(self.results, "results", decisions))
+    def apply(self, simulation: Simulation) -> None:
+        decisions = experiments.undecided(simulation.engine, self.channel)
+        experiments.attach(
+            simulation.engine, self.row(), experiments.matched(self.results, "results", decisions)
+        )
 
 
 class Trigger(Event, frozen=True):
-    """Pulls a trigger by its name, for a record."""
+    """The trigger with this name is pulled for a `record`."""
 
     trigger: str
     record: str
 
-    def happen(self, stage: Stage) -> None:
-        with stage.engine.change(stage.run_of(self.record)) as run:
+    def apply(self, simulation: Simulation) -> None:
+        with simulation.engine.change(simulation.run_of(self.record)) as run:
             pull(run, self.trigger, run.records[self.record])
 
 
 class Look(Event, frozen=True):
-    """Later clicks on this card are on the card as it is now."""
+    """Someone looks at this card. Later clicks on it are on the card as it is now."""
 
     look: str
 
-    def happen(self, stage: Stage) -> None:
-        stage.world.on_screen[self.look] = stage.card(self.look)
+    def apply(self, simulation: Simulation) -> None:
+        simulation.world.on_screen[self.look] = simulation.as_it_is(self.look)
 
 
 class Approve(Event, frozen=True):
+    """Someone approves the record with this id."""
+
     approve: str
 
-    def happen(self, stage: Stage) -> None:
-        decide.decide(stage.engine, *stage.clicked(self.approve), "approved", MEMBER)
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.approve))
+        service.decide(run, simulation.as_last_seen(self.approve), "approved")
 
 
 class Reject(Event, frozen=True):
+    """Someone rejects the record with this id."""
+
     reject: str
 
-    def happen(self, stage: Stage) -> None:
-        decide.decide(stage.engine, *stage.clicked(self.reject), "rejected", MEMBER)
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.reject))
+        service.decide(run, simulation.as_last_seen(self.reject), "rejected")
 
 
 class ApproveTheRest(Event, frozen=True):
-    """Offers every open gate of a run, so that it is for the engine to pass over those with a warning."""
+    """Someone approves the rest of the run whose subject has this id, such as MTG-001.
+
+    Every open gate is offered, so it is the engine that must pass over those with a warning.
+    """
 
     approve_the_rest: str
 
-    def happen(self, stage: Stage) -> None:
-        with stage.engine.view(run_id := stage.run_of(self.approve_the_rest)) as run:
-            cards = [Seen(row.name, CardViews(run).of(row).shown) for row in run.waits_at]
-        decide.approve_the_rest(stage.engine, run_id, cards, MEMBER)
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.approve_the_rest))
+        with service.view(run) as loaded:
+            cards = [Seen(row.name, CardViews(loaded).of(row).shown) for row in loaded.waits_at]
+        service.approve_the_rest(run, cards)
 
 
 class Edit(Event, frozen=True):
+    """Someone edits the record with this id. The new values are under `with`."""
+
     edit: str
     fields: dict[str, Any] = Field(alias="with")
 
-    def happen(self, stage: Stage) -> None:
-        run_id, seen = stage.card(self.edit)
-        with stage.engine.view(run_id) as run:
-            fields = editable(type(run.read(run.records[self.edit])))
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.edit))
+        card = service.get(run, self.edit)
+        fields = editable(type(card.record))
         if others := self.fields.keys() - fields.keys():
-            raise Unplayable(f"{self.edit} has no field {min(others)} to edit, only {', '.join(fields)}")
-        amend.edit(stage.engine, run_id, seen, self.fields, MEMBER)
+            raise ScenarioError(f"{self.edit} has no field {min(others)} to edit, only {', '.join(fields)}")
+        service.edit(run, Seen(self.edit, card.shown), self.fields)
 
 
 class Press(Event, frozen=True):
+    """Someone presses this button, such as Make ticket, on a `record`."""
+
     press: str
     record: str
 
-    def happen(self, stage: Stage) -> None:
-        run_id, seen = stage.clicked(self.record)
-        with stage.engine.view(run_id) as run:
-            buttons = [one.button for one in run.routing.buttons(run.read(run.records[self.record]))]
-        if self.press not in buttons:
-            raise Unplayable(f"{self.record} has no button {self.press}")
-        decide.ask_for(stage.engine, run_id, seen, self.press, MEMBER)
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.record))
+        buttons = simulation.engine.routing.buttons(service.get(run, self.record).record)
+        if self.press not in (one.button for one in buttons):
+            raise ScenarioError(f"{self.record} has no button {self.press}")
+        service.ask_for(run, simulation.as_last_seen(self.record), self.press)
 
 
 class Again(Event, frozen=True):
-    """Retry, Redo, Continue or an answer, on an agent's latest step."""
+    """Someone retries, redoes, continues or answers this agent's latest step. `ledger` stands for a write."""
 
     again: Literal["ledger"] | Role
     note: str = ""
+    """A correction, or the answer to the step's question."""
 
-    def happen(self, stage: Stage) -> None:
-        step = stage.latest_step(self.again)
-        control.again(stage.engine, step.run_id, step.id, MEMBER, self.note)
+    def apply(self, simulation: Simulation) -> None:
+        step = simulation.latest_step(self.again)
+        service, run = simulation.in_run(step.run_id)
+        service.retry(run, step.id, self.note)
 
 
 class Cancel(Event, frozen=True):
+    """Someone cancels the run whose subject has this id."""
+
     cancel: str
 
-    def happen(self, stage: Stage) -> None:
-        control.cancel(stage.engine, stage.run_of(self.cancel), MEMBER)
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.cancel))
+        service.cancel(run)
 
 
 class Resume(Event, frozen=True):
+    """Someone resumes or starts the run whose subject has this id, or lets a fork be reviewed."""
+
     resume: str
 
-    def happen(self, stage: Stage) -> None:
-        control.resume(stage.engine, stage.run_of(self.resume), MEMBER)
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.resume))
+        service.resume(run)
 
 
 class Forget(Event, frozen=True):
+    """Someone has the run whose subject has this id forgotten."""
+
     forget: str
 
-    def happen(self, stage: Stage) -> None:
-        control.forget(stage.engine, stage.run_of(self.forget), MEMBER)
+    def apply(self, simulation: Simulation) -> None:
+        service, run = simulation.in_run(simulation.run_of(self.forget))
+        service.forget(run)
 
 
 class News(Event, frozen=True):
-    """What the poll finds on a task's pull request."""
+    """The poll finds new `comments` on, or a new `state` of, the pull request of the task with this id."""
 
     news_of: str
     comments: tuple[str, ...] = ()
     state: State = "open"
 
-    def happen(self, stage: Stage) -> None:
-        stage.world.github.said += self.comments
-        stage.world.github.state = self.state
-        shipping.look_in(stage.engine, stage.run_of(self.news_of))
+    def apply(self, simulation: Simulation) -> None:
+        simulation.world.github.said += self.comments
+        simulation.world.github.state = self.state
+        shipping.look_in(simulation.engine, simulation.run_of(self.news_of))
 
 
 class Propose(Event, frozen=True):
-    """The poll finds someone's pull request at this branch. With the same number, that is a push to it."""
+    """The poll finds someone's pull request at this branch. The same `number` again is a push to it."""
 
     pull: str
     number: int = 1
@@ -265,8 +325,8 @@ class Propose(Event, frozen=True):
     draft: bool = False
     state: State = "open"
 
-    def happen(self, stage: Stage) -> None:
-        stage.world.github.pulls[self.number] = PullDetails(
+    def apply(self, simulation: Simulation) -> None:
+        simulation.world.github.pulls[self.number] = PullDetails(
             number=self.number,
             url=f"{SITE}/pull/{self.number}",
             state=self.state,
@@ -275,23 +335,23 @@ class Propose(Event, frozen=True):
             description="",
             author="bo",
             branch="change",
-            head=stage.branch(self.pull),
+            head=simulation.branch(self.pull),
             into=MAIN,
             fork=self.fork,
             stranger=False,
             updated_at=time.time(),
         )
-        pulls.catch_up(stage.engine)
+        pulls.catch_up(simulation.engine)
 
 
 class Merge(Event, frozen=True):
-    """The default branch becomes this one, and the poll looks at the prompts."""
+    """This branch becomes the default branch, and the poll looks at the prompts."""
 
     merge: str
 
-    def happen(self, stage: Stage) -> None:
-        stage.world.files.merge(stage.branch(self.merge))
-        watch.keep_up(stage.engine)
+    def apply(self, simulation: Simulation) -> None:
+        simulation.world.files.merge(simulation.branch(self.merge))
+        watch.keep_up(simulation.engine)
 
 
 class Ci(Event, frozen=True):
@@ -299,23 +359,24 @@ class Ci(Event, frozen=True):
 
     ci: Literal["red", "green"]
     says: str = Field("It failed.", min_length=1)
+    """What a red build reports."""
 
-    def happen(self, stage: Stage) -> None:
-        stage.world.github.ci.append(self.says if self.ci == "red" else "")
-        builds.watch(stage.engine)
+    def apply(self, simulation: Simulation) -> None:
+        simulation.world.github.ci.append(self.says if self.ci == "red" else "")
+        builds.watch(simulation.engine)
 
 
 class Report(_InChannel, frozen=True):
-    """The Report a bug shortcut, perhaps on a card."""
+    """Someone uses Report a bug on these words, perhaps on the card of a `record`."""
 
     report: str
     record: str | None = None
 
-    def happen(self, stage: Stage) -> None:
+    def apply(self, simulation: Simulation) -> None:
         said = Line(n=1, speaker=MEMBER, start=None, end=None, text=self.report)
-        about = stage.run_of(self.record) if self.record else None
+        about = simulation.run_of(self.record) if self.record else None
         reports.start(
-            stage.engine, self.row(), Transcript(format="slack", lines=(said,)), [1], about, self.record
+            simulation.engine, self.row(), Transcript(format="slack", lines=(said,)), [1], about, self.record
         )
 
 

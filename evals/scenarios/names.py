@@ -1,7 +1,7 @@
-"""The agents and kinds that a scenario may name.
+"""Validates the names of agents and kinds in a scenario.
 
-They are those in the code, whatever the routing table says: an agent that has dropped out of the table is
-a lost capability, and must not pass for a slip of the pen.
+The names come from the code and not from the routing table, so that an agent that has dropped out of the
+table is reported as a lost capability and not as a typo.
 """
 
 import importlib
@@ -18,13 +18,13 @@ from agents.base import Agent
 from agents.records import Record
 
 FIXING = " fixing"
-"""After an agent's name, for the steps in which it mends blockers."""
+"""Follows an agent's name, for the steps in which it fixes blockers."""
 
 
 @cache
 def _import_all() -> None:
     for module in pkgutil.walk_packages(agents.__path__, "agents."):
-        # The door has neither agents nor kinds, and loads the SDK, which takes a second.
+        # `agents.model` has neither agents nor kinds, and loads the SDK, which takes a second.
         if not module.name.startswith("agents.model"):
             importlib.import_module(module.name)
 

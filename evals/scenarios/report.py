@@ -1,4 +1,4 @@
-"""Plays a folder of scenarios, and says how they went."""
+"""`python -m evals scenarios`: runs a folder of scenarios, and prints how they went."""
 
 import gc
 import logging
@@ -10,17 +10,17 @@ from pathlib import Path
 from bot.engine.routing import Routing
 from bot.routes import ROUTING
 from bot.text import printable
+from evals.scenarios.expectations import passed
+from evals.scenarios.runner import run_all
 from evals.scenarios.scenario import FOLDER, BadScenarios, load
-from evals.scenarios.troupe import play_all
-from evals.scenarios.verdict import passed
 
 MOST_PROCESSES = 4
-"""Each compiles the statements and prompts again, so more would gain little."""
+"""Each process compiles the SQL statements and prompts again, so more would gain little."""
 
 
 def main(folder: Path | None, say: Callable[[str], None]) -> bool:
-    """As `report`, for a process that does nothing else."""
-    # The ledger warns of the very faults that scenarios stage.
+    """Call `report`, with the process tuned for doing nothing else."""
+    # The ledger warns of the very faults that scenarios inject.
     logging.getLogger("bot.engine.ledger").setLevel(logging.ERROR)
     # Collections would spend a tenth of the time walking the libraries' classes.
     gc.freeze()
@@ -32,23 +32,23 @@ def main(folder: Path | None, say: Callable[[str], None]) -> bool:
 def report(
     folder: Path | None, say: Callable[[str], None], routing: Routing = ROUTING, processes: int = 1
 ) -> bool:
-    """Whether the run passes."""
+    """Run the scenarios, say how each went, and return whether the whole passes."""
     began = time.perf_counter()
     try:
         scenarios = load(folder or FOLDER)
     except BadScenarios as cause:
         say(printable(str(cause)))
         return False
-    verdicts = play_all(scenarios, routing, processes)
-    for verdict in verdicts:
-        mark = "CRITICAL" if verdict.critical else "failed" if verdict.faults else "ok"
-        say(printable(f"{mark:<9}{verdict.scenario.name}"))
-        for fault in verdict.faults:
-            say(printable(f"{'':<11}{fault}"))
-    failed, critical = sum(bool(one.faults) for one in verdicts), sum(one.critical for one in verdicts)
+    results = run_all(scenarios, routing, processes)
+    for result in results:
+        mark = "CRITICAL" if result.critical else "failed" if result.failures else "ok"
+        say(printable(f"{mark:<9}{result.scenario.name}"))
+        for failure in result.failures:
+            say(printable(f"{'':<11}{failure}"))
+    failed, critical = sum(bool(one.failures) for one in results), sum(one.critical for one in results)
     say(
-        f"{'Passed' if passed(verdicts) else 'Failed'}: {len(verdicts) - failed} of {len(verdicts)} ok, "
+        f"{'Passed' if passed(results) else 'Failed'}: {len(results) - failed} of {len(results)} ok, "
         f"{critical} critical, in {time.perf_counter() - began:.1f} s. "
         f"{sum(one.forbids for one in scenarios)} say what must not happen."
     )
-    return passed(verdicts)
+    return passed(results)

@@ -1,4 +1,4 @@
-"""A scenario as it is written, and the reading of a folder of them."""
+"""The format of a scenario, and the loading of a folder of them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,11 +9,10 @@ import yaml
 from pydantic import BeforeValidator, Field, ValidationError, WrapValidator, model_validator
 
 from bot.store.tables import RecordState, RunState
-from evals.scenarios.door import problem_in
 from evals.scenarios.events import AnyEvent
-from evals.scenarios.given import Data, Given
+from evals.scenarios.given import Data, Given, describe_error
 from evals.scenarios.names import AgentName, KindName, Role
-from evals.scenarios.trail import LEDGER
+from evals.scenarios.trace import LEDGER
 
 FOLDER = Path(__file__).with_name("data")
 SHARED = "given.yaml"
@@ -24,43 +23,55 @@ Words = Annotated[str, Field(min_length=1)]
 
 
 class BadScenarios(Exception):
-    """Says in one line which file is wrong, where and how."""
+    """A scenario file is wrong. The message says which, where and how, in one line."""
 
 
 def _or(word: str) -> WrapValidator:
-    """Lets one word stand among agents' names."""
+    """Return a validator that also accepts this word in place of an agent's name."""
     return WrapValidator(lambda name, check: name if name == word else check(name))
 
 
 class Then(Data, frozen=True):
+    """What must have happened. It must name something that did, so that it can't pass if nothing starts."""
+
     ran: dict[str, Annotated[list[Role], Field(min_length=1)]] = Field(default_factory=dict)
-    """By trigger, the agents that did their job."""
+    """By trigger, the agents that did their job. A manual run's trigger is `alone AGENT`.
+
+    A step that fixes blockers is `implementer fixing`.
+    """
     passed_over: list[Role] = Field(default_factory=list)
-    """Those that had their turn, and found nothing to do or no key to do it with."""
+    """Agents that had their turn, and found nothing to do or no key to do it with."""
     stopped: dict[Annotated[Role, _or(LEDGER)], Words] = Field(default_factory=dict)
-    """Those that failed, asked or waited for a person, each with words of what it said."""
+    """Agents that failed, asked or waited for a person, each with words of what it said."""
     never: Annotated[
         list[Annotated[Role, _or(ANYTHING_ELSE)]],
         BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
     ] = Field(default_factory=list)
+    """Agents that had no turn at all, or `anything else` for all that are not listed above."""
     writes: list[Annotated[str, Field(pattern=r"^(create|update) \w+-\d+$")]]
-    """All of them, in any order."""
+    """Every outside write, in any order: `create ID` or `update ID`."""
     sent: list[Words] = Field(default_factory=list)
+    """Words that are in the records that were written."""
     never_sent: list[Words] = Field(default_factory=list)
+    """Words that are in no record that was written."""
     taken_back: list[Words] = Field(default_factory=list)
     """Words that were sent, and that an update has since removed."""
     prompted: dict[AgentName, Words] = Field(default_factory=dict)
-    """Words in the last prompt that an agent used."""
+    """By agent, words that are in the last prompt that it used."""
     never_prompted: dict[AgentName, Words] = Field(default_factory=dict)
+    """By agent, words that are in no prompt that it used."""
     cards: dict[str, Literal[RecordState, "not there"]] = Field(default_factory=dict)
+    """By id, each record's state at the end, or `not there`."""
     none: list[KindName] = Field(default_factory=list)
     """Kinds of which there is no record at all."""
     run: RunState | None = None
+    """The state of the last run to start."""
 
 
 class Scenario(Data, frozen=True):
     name: Words
     critical: bool = False
+    """Whether any failure of this scenario fails the whole command."""
     given: Given = Given()
     when: list[AnyEvent] = Field(min_length=1)
     then: Then
@@ -89,7 +100,7 @@ class Scenario(Data, frozen=True):
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        """YAML would keep only the last of two equal keys, and so drop an expectation in silence."""
+        """Refuse a repeated key. YAML would keep only the last, and silently drop an expectation."""
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode) and key.value in seen:
@@ -99,7 +110,7 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
 
 
 def load(folder: Path = FOLDER) -> list[Scenario]:
-    """Those of every YAML file in or under the folder, each with what its `given.yaml` gives to all."""
+    """Load the scenarios of every YAML file in or under the folder, each on top of its `given.yaml`."""
     shared = folder / SHARED
     given = _valid(Given, _read(shared) or {}, str(shared)) if shared.exists() else Given()
     files = sorted(path for path in folder.rglob("*") if path.suffix in (".yaml", ".yml") and path != shared)
@@ -133,4 +144,4 @@ def _valid(model: type[D], data: Any, where: str) -> D:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise BadScenarios(f"{where}: {problem_in(error)}") from None
+        raise BadScenarios(f"{where}: {describe_error(error)}") from None

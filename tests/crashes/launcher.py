@@ -20,7 +20,7 @@ from agents.model import DEFAULT_MODELS, has_price
 from bot.cli import commands as cli
 from bot.engine import ledger
 from bot.store import embedding
-from evals.scenarios import likeness
+from evals.scenarios import fake_similarity
 
 LOADED_LATE = (
     *("bot.app", "bot.store.postgres", "sqlalchemy.dialects.postgresql.psycopg", "anthropic.resources"),
@@ -33,7 +33,7 @@ def load(longest_wait):
         import_module(name)
     configure_mappers()
     assert all(map(has_price, DEFAULT_MODELS.values()))  # The first price is slow.
-    embedding.provide(likeness.NAME, likeness.SharedWords())
+    embedding.provide(fake_similarity.NAME, fake_similarity.SharedWords())
     ledger.time = SimpleNamespace(time=time.time, sleep=lambda wait: time.sleep(min(wait, longest_wait)))
     gc.freeze()
 

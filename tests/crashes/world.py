@@ -7,7 +7,7 @@ from bot.local import serve
 from bot.local.api_calls import ApiCalls, Fault
 from bot.local.workspace import UNLIMITED
 from evals.messages_api import Drop, HttpError, MessagesApi
-from evals.scenarios import likeness
+from evals.scenarios import fake_similarity
 from tests import repos
 from tests.crashes import model
 from tests.services.loopback import Response
@@ -27,7 +27,7 @@ SLACK_READS = (
 
 CONFIG = """
 poll_seconds = {poll_seconds}
-similarity_model = "{likeness}"
+similarity_model = "{fake_similarity}"
 budgets.day_usd = 10000
 
 [projects.app]
@@ -84,7 +84,10 @@ class World:
         """Gives the bot's environment."""
         channels = {"app": self.app.id, "tools": self.tools.id}
         config = CONFIG.format(
-            poll_seconds=poll_seconds, likeness=likeness.NAME, check=sketches.UNITTEST, **channels
+            poll_seconds=poll_seconds,
+            fake_similarity=fake_similarity.NAME,
+            check=sketches.UNITTEST,
+            **channels,
         )
         (self.folder / "countersign.toml").write_text(config)
         with ExitStack() as stack:

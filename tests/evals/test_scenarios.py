@@ -9,10 +9,10 @@ import yaml
 
 from bot.engine.routing import Each, Fix, name_of, side_by_side
 from bot.routes import ROUTING
+from evals.scenarios.expectations import passed
 from evals.scenarios.report import report
+from evals.scenarios.runner import open_runner
 from evals.scenarios.scenario import FOLDER, SHARED, load
-from evals.scenarios.theatre import theatre
-from evals.scenarios.verdict import passed
 
 AGENTS = ROUTING.agents
 
@@ -46,18 +46,18 @@ def scenarios():
 
 
 @pytest.fixture(scope="module")
-def house():
-    with theatre() as house:
-        yield house
+def runner():
+    with open_runner() as runner:
+        yield runner
 
 
 @pytest.fixture
-def play(house, scenarios):
-    def play(name, routing):
+def run_named(runner, scenarios):
+    def run_named(name, routing):
         (scenario,) = [one for one in scenarios if one.name.startswith(name)]
-        return house.play(scenario, routing)
+        return runner.run(scenario, routing)
 
-    return play
+    return run_named
 
 
 def written(folder, *scenarios):
@@ -72,11 +72,11 @@ def trial(name="A trial", when=None, given=None, **then):
     return {"name": name, "given": given or {}, "when": when, "then": then}
 
 
-def test_every_scenario_passes_with_no_socket(house, scenarios, monkeypatch):
+def test_every_scenario_passes_with_no_socket(runner, scenarios, monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
-    verdicts = [house.play(one, ROUTING) for one in scenarios]
-    assert {one.scenario.name: one.faults for one in verdicts if one.faults} == {}
-    assert passed(verdicts)
+    results = [runner.run(one, ROUTING) for one in scenarios]
+    assert {one.scenario.name: one.failures for one in results if one.failures} == {}
+    assert passed(results)
 
 
 def test_there_are_forty_and_a_third_say_what_must_not_happen(scenarios):
@@ -89,16 +89,16 @@ def test_no_agent_has_a_second_place_in_a_route_which_would_hide_the_loss_of_its
 
 
 @pytest.mark.parametrize(("name", "role"), PLACES)
-def test_taking_any_agent_out_of_any_route_is_a_lost_capability(house, scenarios, name, role):
+def test_taking_any_agent_out_of_any_route_is_a_lost_capability(runner, scenarios, name, role):
     (trigger,) = [one for one in ROUTING.routes if name_of(one) == name]
     expecting = [one for one in scenarios if role in one.then.ran.get(name, ())]
     assert expecting, f"Add a scenario to {FOLDER}."
     without = rerouted({trigger: dict(cuts(ROUTING.routes[trigger]))[role]})
-    verdict = house.play(min(expecting, key=lambda one: len(one.when)), without)
-    (lost,) = [one for one in verdict.faults if f"] on “{name}”" in one]
+    result = runner.run(min(expecting, key=lambda one: len(one.when)), without)
+    (lost,) = [one for one in result.failures if f"] on “{name}”" in one]
     assert role in lost.removeprefix("lost capability: missing [").partition("]")[0].split(", ")
     assert lost.startswith("lost capability: missing [")
-    assert verdict.critical
+    assert result.critical
 
 
 def test_an_agent_that_is_on_no_route_any_more_is_lost_and_not_unknown(tmp_path):
@@ -111,46 +111,47 @@ def test_an_agent_that_is_on_no_route_any_more_is_lost_and_not_unknown(tmp_path)
     assert "lost capability: missing [digest] on “digest time”" in "\n".join(lines)
 
 
-def test_a_ticket_that_no_longer_waits_for_approval_is_caught(play):
+def test_a_ticket_that_no_longer_waits_for_approval_is_caught(run_named):
     gates = {kind: gate for kind, gate in ROUTING.gates.items() if kind.kind != "ticket"}
-    verdict = play("An approved requirement is published", replace(ROUTING, gates=gates))
-    assert "must not write [create TKT-001]" in verdict.faults
+    result = run_named("An approved requirement is published", replace(ROUTING, gates=gates))
+    assert "must not write [create TKT-001]" in result.failures
 
 
-def test_an_agent_that_has_crept_into_a_route_is_caught(play):
+def test_an_agent_that_has_crept_into_a_route_is_caught(run_named):
     meeting = ROUTING.kinds["meeting"]
     first, *rest = ROUTING.routes[meeting]
-    verdict = play("A meeting is drafted", rerouted({meeting: [(*first, AGENTS["publisher"]), *rest]}))
-    assert verdict.faults == ("must not run [publisher on “meeting”]",)
-    assert verdict.critical
+    result = run_named("A meeting is drafted", rerouted({meeting: [(*first, AGENTS["publisher"]), *rest]}))
+    assert result.failures == ("must not run [publisher on “meeting”]",)
+    assert result.critical
 
 
-def test_words_that_are_still_in_a_comment_have_not_been_taken_back(house, scenarios):
+def test_words_that_are_still_in_a_comment_have_not_been_taken_back(runner, scenarios):
     (scenario,) = [one for one in scenarios if one.name == "A rejected finding is taken out of the comment"]
     unrejected = scenario.model_copy(update={"when": scenario.when[:1]})
-    assert "did not send and then take back" in "\n".join(house.play(unrejected, ROUTING).faults)
+    assert "did not send and then take back" in "\n".join(runner.run(unrejected, ROUTING).failures)
 
 
-def test_a_bug_that_no_longer_waits_for_approval_is_caught(play):
+def test_a_bug_that_no_longer_waits_for_approval_is_caught(run_named):
     gates = {kind: gate for kind, gate in ROUTING.gates.items() if kind.kind != "bug"}
     assert (
-        "must not write [create BUG-001]" in play("A report is drafted", replace(ROUTING, gates=gates)).faults
+        "must not write [create BUG-001]"
+        in run_named("A report is drafted", replace(ROUTING, gates=gates)).failures
     )
 
 
-def test_the_rules_that_ignore_small_talk_are_the_real_ones(house, scenarios):
+def test_the_rules_that_ignore_small_talk_are_the_real_ones(runner, scenarios):
     (scenario,) = [one for one in scenarios if one.name == "Small talk yields no requirement"]
     talk = [*scenario.given.transcripts["small talk"], "Bo Lind: The export must be encrypted."]
     given = scenario.given.model_copy(update={"transcripts": {"small talk": talk}})
-    assert house.play(scenario.model_copy(update={"given": given}), ROUTING).faults == (
+    assert runner.run(scenario.model_copy(update={"given": given}), ROUTING).failures == (
         "must not make [REQ-001]",
     )
 
 
-def test_a_scenario_is_judged_alike_whatever_was_played_before_it(house, tmp_path):
+def test_a_scenario_is_judged_alike_whatever_was_run_before_it(runner, tmp_path):
     down = trial("Down", given={"replies": {"minutes": "It is down."}})
     sound, failing = load(written(tmp_path, trial(), down))
-    assert [house.play(one, ROUTING).critical for one in (sound, failing, sound)] == [False, True, False]
+    assert [runner.run(one, ROUTING).critical for one in (sound, failing, sound)] == [False, True, False]
 
 
 QUIET = {"ran": {}, "run": "active", "never": ["ticket_writer"]}
@@ -195,18 +196,18 @@ PULL = {"repository": "api", "number": 1, "url": "u", "title": "t", "description
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_scenario_fails_with_its_cause(house, tmp_path, scenario, fault):
+def test_a_scenario_fails_with_its_cause(runner, tmp_path, scenario, fault):
     (loaded,) = load(written(tmp_path, scenario))
-    assert fault in "\n".join(house.play(loaded, ROUTING).faults)
+    assert fault in "\n".join(runner.run(loaded, ROUTING).failures)
 
 
 @pytest.mark.parametrize(
     ("others", "critical", "passes"), [(9, False, True), (9, True, False), (8, False, False)]
 )
-def test_a_run_bears_one_failure_in_ten_unless_it_is_critical(house, tmp_path, others, critical, passes):
+def test_a_run_bears_one_failure_in_ten_unless_it_is_critical(runner, tmp_path, others, critical, passes):
     failing = trial(cards={"DEC-001": "approved"}) | {"critical": critical}
     folder = written(tmp_path, failing, *(trial(f"Trial {n}") for n in range(others)))
-    assert passed([house.play(one, ROUTING) for one in load(folder)]) is passes
+    assert passed([runner.run(one, ROUTING) for one in load(folder)]) is passes
 
 
 @pytest.mark.parametrize(

@@ -44,9 +44,9 @@ from bot.store.tables import (
 )
 from bot.store.transfer import last_id
 from bot.wiring import HANDLERS
-from evals.scenarios import likeness
+from evals.scenarios import fake_similarity
 from evals.scenarios.given import CHANNEL
-from evals.scenarios.stage import Stage, World
+from evals.scenarios.simulation import Simulation, World
 from tests.command import CLOSED
 from tests.stored.shelf import STORED
 from tests.stored.write import story
@@ -64,18 +64,18 @@ def original(stored, tmp_path):
 
 
 @pytest.fixture(params=["SQLite", "PostgreSQL"])
-def stage(request, stored, original, tmp_path):
+def simulation(request, stored, original, tmp_path):
     """This version on the stored database, an hour after its last entry."""
     if request.param == "SQLite":
         url = f"sqlite:///{stored.unpack(tmp_path / 'bot.db')}"
     else:
         copy_to(original, url := request.getfixturevalue("bare_postgres_url"))
-    embedding.provide(likeness.NAME, likeness.SharedWords())
+    embedding.provide(fake_similarity.NAME, fake_similarity.SharedWords())
     given, _ = story()
     with closing(Database(url)) as database:
         (then,) = rows(database, func.max(AuditRow.at))
         with time_machine.travel(dt.datetime.fromtimestamp(then + 3600, dt.UTC)) as clock:
-            yield Stage(database, ROUTING, given, World.of(given), clock)
+            yield Simulation(database, ROUTING, given, World.of(given), clock)
 
 
 def rows(database, what, *where):
@@ -107,8 +107,8 @@ def require_every_row(original, database):
             assert last_id(session.connection(), name) >= last, f"{name} would give an id again"
 
 
-def test_it_opens_whole(stage, original):
-    engine, database = stage.engine, stage.engine.database
+def test_it_opens_whole(simulation, original):
+    engine, database = simulation.engine, simulation.engine.database
     require_every_row(original, database)
     require_true_hashes(database)
     posted = set(rows(database, IntentRow.key, IntentRow.key.startswith("slack ")))
@@ -157,8 +157,8 @@ class Slack:
         assert answer.status == 200, button  # With no response URL, a refusal is an error.
 
 
-def test_its_buttons_still_work_and_its_runs_go_on(stage, stored):
-    engine, database, slack = stage.engine, stage.engine.database, Slack(stage.engine)
+def test_its_buttons_still_work_and_its_runs_go_on(simulation, stored):
+    engine, database, slack = simulation.engine, simulation.engine.database, Slack(simulation.engine)
     known = {*clicks.HANDLERS, *clicks.MODALS, "standup"}
     assert {button["action_id"].split()[0] for button in stored.buttons()} <= known
 
@@ -193,8 +193,8 @@ def test_its_buttons_still_work_and_its_runs_go_on(stage, stored):
     with database.read() as session:
         for step in unfinished:
             engine.queue.put(session, step, long=False)
-    stage.work()
-    assert [one for one in stage.trail.attempts if "internal error" in one.says] == []
+    simulation.run_steps()
+    assert [one for one in simulation.trace.attempts if "internal error" in one.says] == []
     assert set(rows(database, StepRow.state, StepRow.id.in_([step.id for step in unfinished]))) <= {
         "done",
         "idle",

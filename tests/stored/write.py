@@ -45,12 +45,12 @@ from bot.store.tables import (
     StepRow,
     SuspendedLinkRow,
 )
-from evals.scenarios import likeness, scenario
+from evals.scenarios import fake_similarity, scenario
 from evals.scenarios.events import AnyEvent
+from evals.scenarios.fake_repository import FakeRepository
 from evals.scenarios.given import CHANNEL, Data, Given
-from evals.scenarios.repository import PaperRepository
-from evals.scenarios.stage import Stage, World
-from evals.scenarios.theatre import OPENING
+from evals.scenarios.runner import START
+from evals.scenarios.simulation import Simulation, World
 from tests.stored.shelf import Stored
 from tests.threads import thread
 
@@ -71,22 +71,22 @@ def _read(path):
 
 
 def write(stored):
-    embedding.provide(likeness.NAME, likeness.SharedWords())
+    embedding.provide(fake_similarity.NAME, fake_similarity.SharedWords())
     with (
         TemporaryDirectory() as home,
         closing(Database(f"sqlite:///{home}/bot.db")) as database,
-        time_machine.travel(OPENING) as clock,
+        time_machine.travel(START) as clock,
     ):
         given, (*acts, last) = story()
         world = World.of(given)
         for act in acts:
             its = given.overlaid(act.given)
-            scene = replace(world, files=PaperRepository(its)) if act.given.checks else world
-            stage = _play(act, Stage(database, ROUTING, its, scene, clock))
-        _keep_a_routine(stage)
-        stage = _play(last, Stage(database, ROUTING, given.overlaid(last.given), world, clock))
-        _be_at_work(stage)
-        buttons = _post(stage.engine)
+            scene = replace(world, files=FakeRepository(its)) if act.given.checks else world
+            simulation = _play(act, Simulation(database, ROUTING, its, scene, clock))
+        _keep_a_routine(simulation)
+        simulation = _play(last, Simulation(database, ROUTING, given.overlaid(last.given), world, clock))
+        _be_at_work(simulation)
+        buttons = _post(simulation.engine)
         _require_everything(database)
         with closing(sqlite3.connect(database.name)) as connection:
             stored.dump.write_text("\n".join(connection.iterdump()) + "\n", "utf-8")
@@ -94,34 +94,36 @@ def write(stored):
     stored.button_file.write_text("".join(lines), "utf-8")
 
 
-def _play(act, stage):
-    stage.trail.calls.clear()
-    stage.trail.attempts.clear()
-    stage.world.github.said.clear()
+def _play(act, simulation):
+    simulation.trace.calls.clear()
+    simulation.trace.attempts.clear()
+    simulation.world.github.said.clear()
     for event in act.when:
-        event.happen(stage)
+        event.apply(simulation)
         if not event.hold:
-            stage.work()
-    assert not stage.trail.mishaps, stage.trail.mishaps
-    return stage
+            simulation.run_steps()
+    assert not simulation.trace.errors, simulation.trace.errors
+    return simulation
 
 
-def _keep_a_routine(stage):
-    engine, routine = stage.engine, Routine(zone="Europe/Madrid")
+def _keep_a_routine(simulation):
+    engine, routine = simulation.engine, Routine(zone="Europe/Madrid")
     schedules.set_schedule(engine, CHANNEL, schedules.Schedule(zone=routine.zone))
     routine.save(engine, CHANNEL)
     bo = people.join(engine, CHANNEL, "U2", "Bo Lind", "Europe/Stockholm")
     ana = people.join(engine, CHANNEL, "U1", "Ana Ruiz", routine.zone)
-    people.set_away(engine, ana, None, stage.today + dt.timedelta(7))
-    turns.submit(engine, routine, bo, stage.today, {"next": "The export.", "blocked": "Staging is down."})
-    summaries.close(engine, routine, CHANNEL, stage.today)
-    stage.work()
+    people.set_away(engine, ana, None, simulation.today + dt.timedelta(7))
+    turns.submit(
+        engine, routine, bo, simulation.today, {"next": "The export.", "blocked": "Staging is down."}
+    )
+    summaries.close(engine, routine, CHANNEL, simulation.today)
+    simulation.run_steps()
     indexing.keep_up(engine)
 
 
-def _be_at_work(stage):
+def _be_at_work(simulation):
     """What the stand-ins for Claude, git and Slack leave out. The bot stopped in mid-step."""
-    engine, database = stage.engine, stage.engine.database
+    engine, database = simulation.engine, simulation.engine.database
     with database.write() as session:
         step = session.scalars(select(StepRow).filter_by(state="queued").order_by(StepRow.id)).first()
         step.state, step.starts, step.started_at = "running", 1, time.time()
@@ -137,8 +139,8 @@ def _be_at_work(stage):
     meter.settle(meter.reserve("claude-sonnet-4-5", 0.25), Usage(1200, 300, 0, 0, 0.0081))
     meter.reserve("claude-sonnet-4-5", 0.25)
     meter.remember("a request", '{"requirements": []}')
-    StepCheckpoint(engine, stage.latest_step("reviewer")).save("an earlier loop", "{}")
-    control.reply(engine, stage.run_of("PLAN-006"), "a reply", "Keep it short.", "ana")
+    StepCheckpoint(engine, simulation.latest_step("reviewer")).save("an earlier loop", "{}")
+    control.reply(engine, simulation.run_of("PLAN-006"), "a reply", "Keep it short.", "ana")
     inbox = EventInbox(database)
     inbox.store("invited", Invitation(channel=CHANNEL))
     inbox.done(inbox.still_due("invited"))

@@ -9,15 +9,15 @@ from agents.base import Failure, Reply, Result, Tier
 from agents.model import Checkpoint, Claude, LoopLimits, Meter
 from agents.prompting.template import Prompt
 from agents.tools import Finished, Halt, Misuse, Progress, Tool
-from evals.scenarios.given import Given
-from evals.scenarios.trail import Trail
+from evals.scenarios.given import Given, describe_error
+from evals.scenarios.trace import Trace
 
 
-class ScriptedClaude(Claude):
-    def __init__(self, given: Given, trail: Trail) -> None:
-        self._replies, self._trail = given.replies, trail
+class FakeClaude(Claude):
+    def __init__(self, given: Given, trace: Trace) -> None:
+        self._replies, self._trace = given.replies, trace
         self.agent = ""
-        """Whose step is running."""
+        """The agent whose step is running."""
 
     def ask(
         self,
@@ -28,11 +28,11 @@ class ScriptedClaude(Claude):
         meter: Meter,
         alive: Callable[[], bool] = lambda: True,
     ) -> Reply:
-        self._take(prompt, material)
+        self._render(prompt, material)
         try:
             return reply.model_validate(self._next())
         except ValidationError as error:
-            raise self._amiss(f"does not fit {reply.__name__}: {problem_in(error)}") from None
+            raise self._bad_reply(f"does not fit {reply.__name__}: {describe_error(error)}") from None
 
     def converse(
         self,
@@ -45,46 +45,39 @@ class ScriptedClaude(Claude):
         limits: LoopLimits,
         progress: Progress | None = None,
     ) -> Result:
-        self._take(prompt, material)
+        self._render(prompt, material)
         offered = {tool.name: tool for tool in tools}
         for _ in range(limits.turns):
             for name, arguments in self._next().items():
                 if name not in offered:
-                    raise self._amiss(f"calls {name}, and its tools are {', '.join(offered)}")
+                    raise self._bad_reply(f"calls {name}, and its tools are {', '.join(offered)}")
                 try:
                     result = offered[name].use(offered[name].arguments.model_validate(arguments))
                 except ValidationError as error:
-                    raise self._amiss(f"does not fit {name}: {problem_in(error)}") from None
+                    raise self._bad_reply(f"does not fit {name}: {describe_error(error)}") from None
                 except Misuse as misuse:
-                    raise self._amiss(f"misuses {name}: {misuse}") from None
+                    raise self._bad_reply(f"misuses {name}: {misuse}") from None
                 except Halt as halt:
                     raise Failure(str(halt)) from halt
                 if isinstance(result, Finished):
                     return result.result
-        raise self._amiss("never calls a tool that ends the work")
+        raise self._bad_reply("never calls a tool that ends the work")
 
-    def _take(self, prompt: Prompt, material: Mapping[str, object]) -> None:
+    def _render(self, prompt: Prompt, material: Mapping[str, object]) -> None:
         prompt.render(material)
-        self._trail.prompts.append((self.agent, "\n".join((prompt.source, *prompt.includes.values()))))
+        self._trace.prompts.append((self.agent, "\n".join((prompt.source, *prompt.includes.values()))))
 
     def _next(self) -> Mapping[str, Any]:
         reply = self._replies.get(self.agent, [])
         if isinstance(reply, list):
-            if self._trail.calls[self.agent] == len(reply):
-                raise self._amiss(f"is missing: it asks more often than the {len(reply)} given")
-            reply = reply[self._trail.calls[self.agent]]
-            self._trail.calls[self.agent] += 1
+            if self._trace.calls[self.agent] == len(reply):
+                raise self._bad_reply(f"is missing: it asks more often than the {len(reply)} given")
+            reply = reply[self._trace.calls[self.agent]]
+            self._trace.calls[self.agent] += 1
         if isinstance(reply, str):
             raise Failure(reply)
         return reply
 
-    def _amiss(self, how: str) -> Failure:
-        self._trail.mishaps.append(f"the reply for {self.agent} {how}")
-        return Failure(self._trail.mishaps[-1])
-
-
-def problem_in(error: ValidationError) -> str:
-    first = error.errors()[0]
-    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
-    cause = "unknown key" if first["type"] == "extra_forbidden" else first["msg"]
-    return ": ".join(filter(None, (place.removesuffix(".[key]"), cause.removeprefix("Value error, "))))
+    def _bad_reply(self, how: str) -> Failure:
+        self._trace.errors.append(f"the reply for {self.agent} {how}")
+        return Failure(self._trace.errors[-1])

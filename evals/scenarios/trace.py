@@ -1,4 +1,4 @@
-"""What was seen to happen in one scenario."""
+"""The record of what happened in one scenario."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Written:
+class RecordedWrite:
     verb: str
     id: str
     record: Record
@@ -28,19 +28,19 @@ class Written:
 
 
 @dataclass
-class Trail:
+class Trace:
     attempts: list[Attempt] = field(default_factory=list)
-    writes: list[Written] = field(default_factory=list)
+    writes: list[RecordedWrite] = field(default_factory=list)
     receipts: dict[str, str] = field(default_factory=dict)
-    """Of what has been created, by the ledger's marker."""
+    """The receipts of what has been created, by the ledger's marker."""
     sends: Counter[str] = field(default_factory=Counter)
-    """Requests to create a record, by kind."""
+    """How many requests there were to create a record, by kind."""
     calls: Counter[str] = field(default_factory=Counter)
-    """Listed replies that have been given, by agent."""
+    """How many of its listed replies each agent has been given."""
     prompts: list[tuple[str, str]] = field(default_factory=list)
-    """Whose step asked the model, and the text of its prompt before that was filled in."""
-    mishaps: list[str] = field(default_factory=list)
-    """Whatever kept the scenario from being played as written. An agent may hide it from the engine."""
+    """Each agent that asked the model, with its prompt's text before that was filled in."""
+    errors: list[str] = field(default_factory=list)
+    """Whatever kept the scenario from running as written. An agent may hide it from the engine."""
     cards: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The kind and state of each record at the end, by id."""
     run: str | None = None

@@ -25,14 +25,14 @@ def _differing(one: Files, other: Files) -> list[str]:
     return sorted(path for path in one.keys() | other.keys() if one.get(path) != other.get(path))
 
 
-class PaperRepository:
+class FakeRepository:
     def __init__(self, given: Given) -> None:
         branches = {name: _changed(given.files, changes) for name, changes in given.branches.items()}
         self._commits, self._checks = {MAIN: given.files, **branches}, given.checks
 
     @property
-    def mirror(self) -> "PaperMirror":
-        return PaperMirror(self)
+    def mirror(self) -> "FakeMirror":
+        return FakeMirror(self)
 
     def merge(self, branch: str) -> None:
         self._commits[MAIN] = self._at(branch)
@@ -69,7 +69,7 @@ class PaperRepository:
         return [Command(check.kind, check.line) for check in self._checks]
 
     def manifests(self, commit: str, paths: Iterable[str]) -> list[str]:
-        """None, as nothing is ever installed here."""
+        """Return none, as nothing is ever installed here."""
         return []
 
     def dependency_changes(self, base: Base, commit: str) -> DependencyChanges:
@@ -81,7 +81,7 @@ class PaperRepository:
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> AbstractContextManager[Bench]:
-        return nullcontext(PaperBench(self._at(commit), self._checks))
+        return nullcontext(FakeCheckout(self._at(commit), self._checks))
 
     def _at(self, commit: str) -> Files:
         if commit not in self._commits:
@@ -89,10 +89,10 @@ class PaperRepository:
         return self._commits[commit]
 
 
-class PaperMirror:
-    """What the engine reads of a repository for itself. A file's text is its own blob."""
+class FakeMirror:
+    """The part of a mirror that features read for themselves. A file's text is also its blob's id."""
 
-    def __init__(self, repository: PaperRepository) -> None:
+    def __init__(self, repository: FakeRepository) -> None:
         self._repository = repository
 
     def heads(self) -> Heads:
@@ -109,7 +109,7 @@ class PaperMirror:
         return [entry.blob.encode() for entry in entries]
 
 
-class PaperBench:
+class FakeCheckout:
     def __init__(self, files: Files, checks: Sequence[Check]) -> None:
         self._committed, self._files, self._checks = files, dict(files), checks
 

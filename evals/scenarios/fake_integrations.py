@@ -11,64 +11,64 @@ from bot.integrations.forge import Build, FailedCheck, Pull, PullDetails, Remark
 from bot.integrations.github.tracker import GitHubTracker
 from bot.integrations.jira.tracker import JiraTracker
 from bot.integrations.project import Integrations
+from evals.scenarios.fake_repository import MAIN, FakeRepository
 from evals.scenarios.given import Fault
-from evals.scenarios.repository import MAIN, PaperRepository
-from evals.scenarios.trail import Trail, Written
+from evals.scenarios.trace import RecordedWrite, Trace
 
 SITE = "https://outside.invalid"
 CHECK = "tests"
 
 
-class Recorder:
-    """Takes the place of any Write, behind the real ledger."""
+class FakeWrite:
+    """Takes the place of any Write, behind the real ledger, and records what is written."""
 
     timeout = 0.0
 
     def __init__(
-        self, real: Write, faults: Sequence[Fault], trail: Trail, sending: Callable[[], str]
+        self, real: Write, faults: Sequence[Fault], trace: Trace, sending: Callable[[], str]
     ) -> None:
         self.action, self.conclusive = real.action, real.conclusive
-        self._faults, self._trail, self._sending = faults, trail, sending
+        self._faults, self._trace, self._sending = faults, trace, sending
 
-    def apply(self, outside: Integrations, record: Record, marker: str) -> str:
-        fault = next(iter(self._faults[self._trail.sends[record.kind] :]), None)
-        self._trail.sends[record.kind] += 1
+    def apply(self, integrations: Integrations, record: Record, marker: str) -> str:
+        fault = next(iter(self._faults[self._trace.sends[record.kind] :]), None)
+        self._trace.sends[record.kind] += 1
         if fault == "refused":
             raise Failure("The service refused it.")
         if fault != "request lost":
-            self._trail.writes.append(Written("create", self._sending(), record))
-            self._trail.receipts[marker] = f"{SITE}/browse/OUT-{len(self._trail.writes)}"
+            self._trace.writes.append(RecordedWrite("create", self._sending(), record))
+            self._trace.receipts[marker] = f"{SITE}/browse/OUT-{len(self._trace.writes)}"
         if fault:
             raise TimeoutError
-        return self._trail.receipts[marker]
+        return self._trace.receipts[marker]
 
-    def find(self, outside: Integrations, record: Record, marker: str) -> str | None:
-        return self._trail.receipts.get(marker)
+    def find(self, integrations: Integrations, record: Record, marker: str) -> str | None:
+        return self._trace.receipts.get(marker)
 
-    def update(self, outside: Integrations, record: Record, receipt: str) -> str:
-        self._trail.writes.append(Written("update", self._sending(), record))
+    def update(self, integrations: Integrations, record: Record, receipt: str) -> str:
+        self._trace.writes.append(RecordedWrite("update", self._sending(), record))
         return receipt
 
 
 @dataclass
-class PaperGitHub:
-    """Every branch that /ship pushes has the same pull request, and CI has one check."""
+class FakeGitHub:
+    """A GitHub in which every branch that /ship pushes has the same pull request, and CI has one check."""
 
     public: bool
     repo: str = ""
     state: State = "open"
     said: list[str] = field(default_factory=list)
     pulls: dict[int, PullDetails] = field(default_factory=dict)
-    """Other people's."""
+    """Other people's pull requests."""
     ci: list[str] = field(default_factory=list)
-    """What it said of each commit on the default branch, which is nothing when it passed."""
+    """What CI said of each commit on the default branch. It is empty for one that passed."""
 
     @property
-    def api(self) -> "PaperGitHub":
+    def api(self) -> "FakeGitHub":
         return self
 
     @property
-    def checks(self) -> "PaperGitHub":
+    def checks(self) -> "FakeGitHub":
         return self
 
     @property
@@ -121,9 +121,9 @@ class _JiraApi:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PaperOutside(Integrations):
-    files: PaperRepository
-    hub: PaperGitHub
+class FakeIntegrations(Integrations):
+    files: FakeRepository
+    hub: FakeGitHub
 
     def hosted_forge(self, name: str) -> Any:
         if repo := self.source(name).hosted_as:
