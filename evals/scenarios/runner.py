@@ -150,7 +150,7 @@ def _refusal(event: Event, simulation: Simulation) -> str | None:
 def run_all(scenarios: Sequence[Scenario], routing: Routing, processes: int) -> list[Result]:
     """Share the scenarios out among this process and others, and return the results in order."""
     groups = _groups(scenarios)
-    # A spawned process would take longer to import the bot than to play its share.
+    # A spawned process would take longer to import the bot than to run its share.
     forks = multiprocessing.get_context("fork")
     taken = forks.Value("i", 0)
 

@@ -174,12 +174,14 @@ def test_its_buttons_still_work_and_its_runs_go_on(simulation, stored):
     assert sum(view["title"]["text"] != modal_opening.TITLE for view in slack.views.values()) == len(modals)
 
     unfinished = rows(database, StepRow, StepRow.state.in_(WORKING))
+    (last_step,) = rows(database, func.max(StepRow.id))
     gates = {row.name: row for row in rows(database, RecordRow, RecordRow.waits_since > 0)}
     for button in stored.buttons("approve"):
         if button["value"].split()[1] in gates:
             slack.press(button)
     assert set(rows(database, RecordRow.state, RecordRow.name.in_(gates))) == {"approved"}
-    begun = rows(database, StepRow.leg_id, StepRow.state == "queued")
+    # A step that can have no work is idle at once, and is never queued.
+    begun = rows(database, StepRow.leg_id, StepRow.id > last_step, StepRow.state.in_(("queued", "idle")))
     set_off = {(leg.subject, leg.trigger) for leg in rows(database, LegRow, LegRow.id.in_(begun))}
     routes = {(name, name_of(Approved(kind_of(ROUTING, row)))) for name, row in gates.items()}
     assert {route for route in routes if ROUTING.route(route[1])} <= set_off != set()

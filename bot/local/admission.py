@@ -1,1 +1,0 @@
-from bot.local.validation import content, controls  # noqa: F401 FORWARD

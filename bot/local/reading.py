@@ -1,1 +1,0 @@
-from bot.local.visible_text import words  # noqa: F401 FORWARD
