@@ -13,7 +13,7 @@ from agents.base import Checker
 from agents.interfaces.memory import Entry, Origin, R, named_outside_slack
 from agents.records import Record
 from agents.records.bulletin import Bulletin
-from agents.records.meeting import Meeting
+from agents.records.meeting import Item, Meeting
 from bot.engine import privacy, waiting
 from bot.engine.core import Engine
 from bot.engine.routing import ALONE
@@ -71,6 +71,13 @@ class ProjectMemory:
         among = select(RecordRow.name).join(RunRow).where(*where, *self._visible)
         found: list[Entry[Any]] = self.find(self._similarity.shortlist(texts, among, limit), *where[1:])
         return [*self._standing_files(kinds), *found]
+
+    def statements(self, *kinds: type[Item]) -> dict[str, str]:
+        """Return the texts, by id, of the approved records that stand and have no edit waiting."""
+        query = select(RecordRow.name, RecordRow.body["text"].as_string()).join(RunRow)
+        query = query.where(_of(kinds), RecordRow.state == "approved", *is_standing(), *self._visible)
+        with self._engine.database.read() as session:
+            return dict(session.execute(query.order_by(RunRow.held, RunRow.id, RecordRow.id)).all())
 
     def unrejected(self, kind: type[R], among: Sequence[Origin]) -> Sequence[Entry[R]]:
         theirs = RecordRow.run_id.in_([origin.run for origin in among])

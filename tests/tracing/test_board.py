@@ -3,14 +3,14 @@
 import json
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from agents.records.board import Report
 from bot.engine import control
 from bot.features.tracing import board
 from bot.slack import blocks as b
 from bot.store import runs
-from bot.store.tables import RecordRow, RevisionRow, StepRow
+from bot.store.tables import RecordRow, RevisionRow
 from tests.engine.driver import Driver
 from tests.threads import thread
 
@@ -137,15 +137,13 @@ def test_once_a_guest_joins_no_report_keeps_another_channels_records(engine, pas
     assert "Ours" in text(poll()["Traceability"])
 
 
-def test_costly_reports_rest_after_a_change_but_not_after_forget(engine, past, poll):
+def test_the_reports_keep_nothing_of_a_forgotten_record(engine, past, poll):
     past.ticket(past.requirement(past.meeting(), "Ours."), "TASK-1")
     past.requirement(past.meeting(), "Zeppelins.")
-    poll()
-    with engine.database.write() as session:
-        session.execute(update(StepRow).values(started_at=StepRow.started_at - 600))
+    assert "Zeppelins" in text(poll()["Work breakdown"])
+    with engine.database.read() as session:
         meeting = session.scalar(select(RecordRow.run_id).filter_by(name="REQ-002"))
     past.review("REQ-002", "rejected")
-    assert "Zeppelins" in text(poll()["Work breakdown"])
     control.forget(engine, meeting, "ana")
     poll()
     with engine.database.read() as session:

@@ -2,11 +2,11 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from agents.interfaces.memory import REPLACING, Entry, Memory, Placed
 from agents.records import Record
-from agents.records.meeting import MAX_TITLE, Item
+from agents.records.meeting import MAX_TITLE
 from agents.records.minutes import Decision
 from agents.records.requirement import Requirement
 from agents.records.task import Task
@@ -68,10 +68,9 @@ def task_from(engine: Engine, channel: str, words: str) -> Task:
         )
     if source and (doubt := _doubt(engine, source)):
         raise Refused(f"{ticket.key} can't be shipped as it stands: {doubt}.")
-    shared = ProjectMemory(engine, channel, outward=True).approved(Requirement, Decision)
-    known = [one for one in shared if one.current and not one.edited]
-    related = [] if public else _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
-    background = [f"{one.id}: {one.record.text}" for one in related if not source or one.id != source.id]
+    known = {} if public else ProjectMemory(engine, channel, outward=True).statements(Requirement, Decision)
+    related = _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
+    background = [f"{name}: {known[name]}" for name in related if not source or name != source.id]
     title = masked(ticket.title)
     return Task(
         title=clipped(title, MAX_TITLE),
@@ -184,16 +183,16 @@ def _doubt(engine: Engine, source: Entry[Record]) -> str | None:
     return f"the latest revision of {source.id} has not reached it yet" if behind else None
 
 
-def _bearing_on(text: str, known: Sequence[Entry[Item]]) -> list[Entry[Item]]:
-    """Those that it names, then those that share the most words with it."""
+def _bearing_on(text: str, known: Mapping[str, str]) -> list[str]:
+    """Return the ids that the text names, then those of the statements that share the most words with it."""
 
     def stems(text: str) -> set[str]:
         return {word[:6] for word in re.findall(r"\w{5,}", text.casefold())}
 
     wanted, named = stems(text), set(re.findall(r"[A-Z]+-\d+", text))
-    scores = {one.id: (one.id in named, len(wanted & stems(one.record.text))) for one in known}
-    bearing = (one for one in known if scores[one.id] >= (False, 1))
-    return sorted(bearing, key=lambda one: scores[one.id], reverse=True)[:BACKGROUND]
+    scores = {name: (name in named, len(wanted & stems(statement))) for name, statement in known.items()}
+    bearing = (name for name in known if scores[name] >= (False, 1))
+    return sorted(bearing, key=scores.__getitem__, reverse=True)[:BACKGROUND]
 
 
 def _branch(title: str) -> str:
