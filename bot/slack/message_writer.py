@@ -56,8 +56,8 @@ class MessageWriter:
     def write(self, snapshot: ThreadSnapshot, name: str, just_taken: bool) -> ThreadSnapshot | None:
         """Make one message match the run. If the snapshot proves out of date, return the one used instead.
 
-        A snapshot that was `just_taken` may update a message although the run has changed since. Drawing
-        again would give one that is hardly newer, and whatever changed the run has asked for another round.
+        A snapshot that was `just_taken` may update a message although the run has changed since, as long as
+        another round is still to come. Drawing again would give one that is hardly newer.
         """
         key = key_of(snapshot.run.id, name)
         with self._coordinator.holding(key):
@@ -131,11 +131,11 @@ class MessageWriter:
         After a crash during the change, the message is then redrawn even if it is to say what it said before.
         """
         run, intent = snapshot.run, snapshot.intents[name]
+        unchanged = RunRow.version == run.version
+        current = exists().where(RunRow.id == run.id, unchanged | RunRow.undrawn if just_taken else unchanged)
         as_seen = update(IntentRow).filter_by(key=intent.key, receipt=intent.receipt, content=intent.content)
-        if not just_taken:
-            as_seen = as_seen.where(exists().where(RunRow.id == run.id, RunRow.version == run.version))
         with self._engine.database.write() as session:
-            return bool(session.connection().execute(as_seen.values(content=None)).rowcount)
+            return bool(session.connection().execute(as_seen.where(current).values(content=None)).rowcount)
 
     def _update(self, run: RunRow, intent: IntentRow, message: Message) -> None:
         try:

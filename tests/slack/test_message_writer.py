@@ -1,12 +1,14 @@
 """A writer whose snapshot is out of date undoes nothing, and repeats nothing."""
 
 import pytest
+from sqlalchemy import update
 
 from bot.app import LAYOUTS
 from bot.slack.api import Api
 from bot.slack.message_writer import MessageWriter
 from bot.slack.rate_limit import UpdateLimit
 from bot.store.coordinator import Coordinator
+from bot.store.tables import RunRow
 from tests.engine.driver import driving
 
 PAGE = "requirement 1"
@@ -55,6 +57,17 @@ def test_a_snapshot_that_has_waited_is_taken_again_if_the_run_has_changed(office
 
     writer.write(older, PAGE, just_taken=False)
     assert "Approved" in page() and "Rejected" not in page()
+
+
+def test_no_old_snapshot_is_drawn_once_no_round_is_left_to_correct_it(office, meeting, writer, page):
+    meeting.decide("REQ-001", "rejected")
+    older = writer.snapshot(meeting.id)
+    meeting.decide("REQ-001", "reopened")
+    with meeting.engine.database.write() as session:
+        session.execute(update(RunRow).values(undrawn=False))
+
+    writer.write(older, PAGE, just_taken=True)
+    assert "Rejected" not in page()
 
 
 def test_a_message_that_another_writer_has_posted_is_not_posted_again(office, meeting, writer):
