@@ -128,8 +128,6 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     """Code keeps it up to date in place. It waits for nobody, and rejecting it stops the updates."""
     changes_outside: ClassVar[bool] = False
     """As a subject: others can revise it, so Start and Resume cover only the revision that was shown."""
-    dropping: ClassVar[str | None] = None
-    """As a subject: what rejecting a finding about it does, if that is not to drop a fix."""
     dated_by_approval: ClassVar[bool] = False
     """Whether one that a person made with a button takes the day of that click as its date."""
     approve_label: ClassVar[str] = "Approve"

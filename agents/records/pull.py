@@ -26,7 +26,6 @@ class Pull(Record, frozen=True):
     prefix = "PUL"
     plural = "Pull requests to review"
     changes_outside = True
-    dropping = "takes it off the comment, for this push and later ones"
 
     repository: str
     """Its name in the project."""

@@ -14,11 +14,11 @@ from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.layouts import OccasionLayout
 
-# Of Slack's 50 blocks and about 13,000 characters. The rest is for the heading, the lead and the buttons.
+# Slack allows 50 blocks and about 13,000 characters. The rest is for the heading, the lead and the buttons.
 PAGE_BLOCKS = 40
 PAGE_SIZE = 9_000
 NAMES = 25
-"""In one block."""
+"""The most names of absent people in one block."""
 ABSENT = {"missing": "No answer yet", "skipped": "Skipped", "away": "Away"}
 CONSEQUENCES = "Approve countersigns it as it is now. Reject withdraws any overview, and the answers stay."
 
