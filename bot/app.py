@@ -36,7 +36,7 @@ from bot.slack import connection
 from bot.slack.api import is_temporary
 from bot.slack.catch_up import CatchUp
 from bot.slack.feature import layouts_of
-from bot.slack.home import view as home
+from bot.slack.home import tab as home
 from bot.slack.home.publisher import HomePublisher
 from bot.slack.manifest import EVENTS_PATH
 from bot.slack.manifest import manifest as manifest_of

@@ -3,9 +3,11 @@
 from bot.engine.card_views import Beaten, Outdated, Seen
 from bot.engine.editable import NotSaid
 from bot.service.access import Membership, Permission, ProjectChannels, Viewer, Visibility
-from bot.service.service import AlreadySubmitted, Delivery, Service, WaitingRun
+from bot.service.service import SHIP_NEEDS_KEY, SHIP_USAGE, AlreadySubmitted, Delivery, Service, WaitingRun
 
 __all__ = [
+    "SHIP_NEEDS_KEY",
+    "SHIP_USAGE",
     "AlreadySubmitted",
     "Beaten",
     "Delivery",

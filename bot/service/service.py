@@ -14,7 +14,7 @@ from agents.records import Record
 from agents.records.meeting import Meeting, MeetingType
 from agents.records.transcript import Transcript
 from bot.engine import amend, control, decide, privacy
-from bot.engine.card_views import CardView, CardViews, Seen, existing
+from bot.engine.card_views import CardView, CardViews, Seen, as_seen, existing
 from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused, Run
@@ -91,10 +91,13 @@ class Service(Access):
         self.require(Permission.VIEW, run.channel)
         return self.engine.view(run.id)
 
-    def get(self, run: RunRow, name: str) -> CardView:
-        """Return one of a run's records as its card shows it."""
+    def get(self, run: RunRow, card: str | Seen) -> CardView:
+        """Return one of a run's cards, by id. Given a card as seen, raise if it has changed since."""
         with self.view(run) as loaded:
-            return CardViews(loaded).of(existing(loaded, name))
+            views = CardViews(loaded)
+            return (
+                as_seen(loaded, views, card) if isinstance(card, Seen) else views.of(existing(loaded, card))
+            )
 
     def pending(self) -> list[WaitingRun]:
         """Return the runs that wait for the viewer to decide, the longest waiting first."""

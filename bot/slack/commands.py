@@ -10,7 +10,7 @@ from slack_bolt import Ack, App
 
 from bot.engine.run import Refused
 from bot.slack import blocks as b
-from bot.slack import trials
+from bot.slack import run_actions, trials
 from bot.slack.api import Payload
 from bot.slack.blocks import Message
 from bot.slack.feature import SlackFeature
@@ -83,7 +83,7 @@ def _help(services: SlackServices, _: Command) -> Message:
 
 
 def _status(services: SlackServices, command: Command) -> Message:
-    return overview(services, command.channel, command.user)
+    return overview(services, services.service(command.user, command.channel))
 
 
 def _run(services: SlackServices, command: Command) -> Message | None:
@@ -114,7 +114,7 @@ def _forget(services: SlackServices, command: Command) -> Message:
         run = runs.of_subject(session, command.channel, name.upper())
     if run is None:
         raise Refused(f"This channel has no meeting {name}. {COMMAND} forget lists the latest.")
-    return b.notice(services.forget(run, command.user))
+    return b.notice(run_actions.forget(services.service(command.user, command.channel), run))
 
 
 def _forget_menu(services: SlackServices, channel: str) -> Message:

@@ -20,11 +20,6 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 
 from agents.base import Unavailable
-from bot.features.bugs import slack as reporting
-from bot.features.digests import slack as rhythm
-from bot.features.experiments import slack as experiments
-from bot.features.prompts import slack as prompts
-from bot.features.standups.slack import listeners as standups
 from bot.repeat import every
 from bot.settings import BadSettings, Settings
 from bot.slack import (
@@ -110,18 +105,7 @@ def bolt_app(settings: Settings, services: SlackServices, me: Payload) -> App:
     )
     bolt.when_late = partial(slow_requests.track, services)
     # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
-    first = (credentials, events, clicks)
-    for listeners in (
-        *first,
-        submissions,
-        prompts,
-        commands,
-        shortcuts,
-        rhythm,
-        standups,
-        experiments,
-        reporting,
-    ):
+    for listeners in (credentials, events, clicks, submissions, commands, shortcuts):
         listeners.listen(bolt, services)
     return bolt
 

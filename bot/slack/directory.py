@@ -106,8 +106,6 @@ class Directory:
             draft.replace(self._file)
             self._changed = False
 
-    want = track  # FORWARD
-
     def drop(self, user: str) -> None:
         self.users.drop(user)
         if self._saved.pop(user, None):

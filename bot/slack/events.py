@@ -10,7 +10,7 @@ from bot.events.requests import Deletion, deletion_key
 from bot.slack import thread_replies
 from bot.slack.api import Payload
 from bot.slack.help_text import greeting
-from bot.slack.home import view as home
+from bot.slack.home import tab as home
 from bot.slack.message_text import controls_of
 from bot.slack.services import SlackServices
 from bot.store import cursors

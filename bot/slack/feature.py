@@ -12,9 +12,12 @@ from bot.slack.layouts import Layout, Layouts
 if TYPE_CHECKING:
     from agents.records import Record
     from bot.events.handlers import Handler
+    from bot.service import Service
     from bot.slack.api import Payload
     from bot.slack.blocks import Message
     from bot.slack.commands import Command, ShortCommand
+    from bot.slack.home.section import HomeSection
+    from bot.slack.interactions import Button, Form
     from bot.slack.services import SlackServices
     from bot.slack.shortcuts import Shortcut
     from bot.slack.trials import Trial
@@ -37,6 +40,14 @@ class SlackFeature:
     """What runs an agent alone on pasted text, by the kind of record that the agent starts from."""
     check_forget: Callable[[SlackServices, str, str], None] | None = None
     """Is given the channel and the name in `/countersign forget NAME`, and may raise Refused."""
+    buttons: Mapping[str, Button] = field(default_factory=dict)
+    """By the first word of the action id."""
+    forms: Mapping[str, Form] = field(default_factory=dict)
+    """By callback id."""
+    home: Callable[[Service], HomeSection] | None = None
+    """Reads the feature's section of a person's Home. Sections come in the order of the features."""
+    recent_runs: Callable[[Service], Sequence[int]] | None = None
+    """Returns runs that `/countersign status` lists apart, after the channel's latest."""
     shortcuts: Sequence[Shortcut] = ()
     events: Mapping[str, Callable[[SlackServices, Payload, str], None]] = field(default_factory=dict)
     """Listeners by Slack's event type, which are given the event and the bot's user id."""

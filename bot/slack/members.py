@@ -1,4 +1,4 @@
-"""Who is who and who is where: who may approve, which member a spoken name means, and what is private."""
+"""Slack's answers about people and channels: who is where, who may approve, and what is private."""
 
 import logging
 import time
@@ -11,7 +11,6 @@ from slack_sdk.errors import SlackApiError
 
 from agents.base import Unavailable
 from bot.engine.background import checking
-from bot.engine.run import Refused
 from bot.settings import Settings
 from bot.slack.api import Api, RateLimited, SlackRefusal
 from bot.slack.cache import Cache
@@ -23,7 +22,7 @@ from bot.store.coordinator import Coordinator
 log = logging.getLogger(__name__)
 
 READ_AHEAD = 60
-"""Seconds between the calls of `Roster.read_ahead`."""
+"""Seconds between the calls of `Members.read_ahead`."""
 
 
 @dataclass(frozen=True)
@@ -36,25 +35,25 @@ class Channel:
 
 @dataclass(frozen=True)
 class _Joined:
-    """One user's channels."""
+    """The names of one user's channels by id, and when Slack was asked for them."""
 
     asked: float
     names: dict[str, str]
 
 
 class Members:
+    """The `Membership` of a Slack workspace. Answers are cached until an event says that they have changed.
+
+    Listeners read names and time zones here, but check permission through a `Service`.
+    """
+
     def __init__(
         self, api: Api, settings: Settings, team: str, enterprise: str | None, coordinator: Coordinator
     ) -> None:
-        self._api, self._settings, self._coordinator, self._tier_two = (
-            api,
-            settings,
-            coordinator,
-            PacedApi(api, coordinator, "tier 2", {"users.list": TIER_TWO, "users.conversations": TIER_TWO}),
-        )
-        self._directory = Directory(
-            api, self._tier_two, team, enterprise, settings.home / f"users-{team}.json"
-        )
+        self._api, self._settings, self._coordinator = api, settings, coordinator
+        limits = {"users.list": TIER_TWO, "users.conversations": TIER_TWO}
+        self._paced = PacedApi(api, coordinator, "tier 2", limits)
+        self._directory = Directory(api, self._paced, team, enterprise, settings.home / f"users-{team}.json")
         self.users = self._directory.users
         self.channels = Cache(lambda c: set(api.each("conversations.members", "members", channel=c)))
         self._about, self._joined = Cache(self._describe), Cache(self._list_channels)
@@ -66,7 +65,7 @@ class Members:
         coordinator.subscribe("members", self._unread.add)
 
     def read_ahead(self) -> None:
-        """Looks up the members of large channels in the background, so that nobody waits for Slack's list."""
+        """Look up the members of large channels in the background, so that nobody waits for Slack's list."""
         with checking("who is in the bot's channels"), suppress(RateLimited):
             if self._directory.is_large():
                 if not self._listed:
@@ -74,16 +73,16 @@ class Members:
                     self._listed = True
                 for channel in list(self._unread)[:FEW]:
                     with suppress(SlackRefusal):  # The bot has left it.
-                        self._directory.want(self.channels.get(channel))
+                        self._directory.track(self.channels.get(channel))
                     self._unread.discard(channel)
             self._directory.refresh()
 
     def members_changed(self, channel: str) -> None:
-        """Slack tells only one worker."""
+        """Drop the channel from every worker's cache, since Slack sends its event to only one."""
         self._coordinator.publish("members", channel)
 
     def privacy_changed(self, channel: str) -> None:
-        """The poll redraws what the project's other channels show."""
+        """Drop the channel from the caches, and start a poll, which redraws what other channels show."""
         self.members_changed(channel)
         self._coordinator.publish("poll")
 
@@ -91,23 +90,17 @@ class Members:
         self._coordinator.publish("user", user)
 
     def events_missed(self) -> None:
-        """Any copy may be out of date."""
-        for copies in (self._directory, self.channels, self._about, self._joined):
-            copies.clear()
+        """Empty the caches, since any answer may be out of date."""
+        for cache in (self._directory, self.channels, self._about, self._joined):
+            cache.clear()
 
     def may_approve(self, user: str, channel: str) -> bool:
         if approvers := self._settings.project(channel).approvers:
             return user in approvers
         return user in self.channels.get(channel) and self.users.get(user).full
 
-    def require_approver(self, user: str, channel: str) -> None:
-        if not self.may_approve(user, channel):
-            listed = self._settings.project(channel).approvers
-            who = "this project's approvers" if listed else "full members of this channel"
-            raise Refused(f"Only {who} can do that.")
-
     def readable_in(self, channel: str) -> tuple[str, ...]:
-        """The project's channels, or only this one if it has guests or outsiders."""
+        """Return the project's channels, or only this one if it has guests or outsiders."""
         if len(channels := self._settings.project(channel).channels) == 1:
             return channels
         members = self._directory.members(self.channels.get(channel))
@@ -139,23 +132,24 @@ class Members:
             return False
 
     def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
-        """The names, by id, of those of these channels that the user is in."""
+        """Return the names, by id, of those of these channels that the user is in."""
         try:
             joined = self._joined.get(user)
-            names, doubtful = joined.names, self.channels.dropped_since(joined.asked)
+            names, unsure = joined.names, self.channels.dropped_since(joined.asked)
         except RateLimited:
-            names, doubtful = {}, set(among)  # A channel's members come under a wider limit.
-        found = {channel: names[channel] for channel in among if channel in names and channel not in doubtful}
-        for channel in doubtful.intersection(among):
+            names, unsure = {}, set(among)  # Ask channel by channel, which has a higher rate limit.
+        found = {channel: names[channel] for channel in among if channel in names and channel not in unsure}
+        for channel in unsure.intersection(among):
             if self.is_member(user, channel) and (about := self._about.get(channel)).open:
                 found[channel] = about.name
         return found
 
     def user_named(self, channel: str, name: str) -> str | None:
+        """Return the one member of the channel who has exactly this name, if there is one."""
         try:
             people = [one for one in self._directory.members(self.channels.get(channel)) if one.person]
         except (SlackApiError, OSError, HTTPException):
-            # The step waits, or the action would be nobody's for good.
+            # The step must wait, or its action would be left without an owner.
             raise Unavailable("Slack could not be asked who is in this channel.") from None
         except SlackRefusal as error:
             # The card then shows the name as it was spoken, which is no reason to lose the minutes.
@@ -176,12 +170,12 @@ class Members:
         return Channel(about.get("name", channel), private, open=not about.get("is_archived"))
 
     def _list_channels(self, user: str | None) -> _Joined:
-        """With no user, the bot's own."""
+        """List a user's channels, or with no user, the bot's own."""
         which = {"user": user, "types": "public_channel,private_channel", "exclude_archived": True}
         joined, cursor = _Joined(time.monotonic(), {}), None
         try:
             while True:
-                page, cursor = self._tier_two.page("users.conversations", cursor, **which)
+                page, cursor = self._paced.page("users.conversations", cursor, **which)
                 joined.names.update((one["id"], one["name"]) for one in page["channels"])
                 if not cursor:
                     return joined

@@ -5,35 +5,37 @@ from collections.abc import Collection, Sequence
 from sqlalchemy.orm import Session
 
 from agents.text import counted, dollars, lasting, short
+from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
-from bot.slack.home.visibility import sight_of
 from bot.slack.services import SlackServices
 from bot.store import figures, runs
 from bot.store.figures import Version
 
-SHOWN, PULLS = 5, 3
-VERSIONS = 3
-SIZE = 11_000
-"""Of the whole answer. Slack refuses a message of about 13,000 characters."""
+MAX_RUNS = 5
+MAX_VERSIONS = 3
+MAX_SIZE = 11_000
+"""The most characters in the answer. Slack refuses a message of about 13,000."""
 LEGEND = (
     "By prompt version, the latest first: drafts reviewed, the share approved untouched, the median time to "
     "review, and the cost. A card that nobody clicked is not counted."
 )
 
 
-def overview(services: SlackServices, channel: str, user: str) -> Message:
-    blocks, channels = recent_runs(services, [channel]), {channel}
-    if others := set(services.engine.settings.project(channel).channels) - channels:
-        channels |= others.intersection(sight_of(services, user).joined)
+def overview(services: SlackServices, service: Service) -> Message:
+    blocks, channels = _recent_runs(services, service), {service.channel}
+    # Only the viewer sees the answer, so it may count the project's other channels that they are in.
+    if others := set(services.engine.settings.project(service.channel).channels) - channels:
+        channels |= others.intersection(service.visibility.joined)
     with services.engine.database.read() as session:
-        blocks += fared(session, channels, SIZE - b.size(blocks))
+        blocks += agent_figures(session, channels, MAX_SIZE - b.size(blocks))
     return Message("This channel's runs, and how the agents have fared", blocks)
 
 
-def recent_runs(services: SlackServices, channels: Collection[str]) -> list[Block]:
+def _recent_runs(services: SlackServices, service: Service) -> list[Block]:
     with services.engine.database.read() as session:
-        recent = runs.recent(session, channels, SHOWN) + runs.recent(session, channels, PULLS, pulls=True)
+        recent = runs.recent(session, [service.channel], MAX_RUNS)
+    recent += [run for one in services.features if one.recent_runs for run in one.recent_runs(service)]
     listed = []
     for run_id in recent:
         with services.engine.view(run_id) as run:
@@ -47,8 +49,8 @@ def recent_runs(services: SlackServices, channels: Collection[str]) -> list[Bloc
     return blocks or [b.section(b.plain("No meetings yet. Drop a transcript to start."))]
 
 
-def fared(session: Session, channels: Collection[str], room: int) -> list[Block]:
-    """The most reviewed agents first, as many as there is room for."""
+def agent_figures(session: Session, channels: Collection[str], room: int) -> list[Block]:
+    """Draw each agent's review figures, the most reviewed first, for as many as there is room."""
     agents = sorted(
         figures.by_agent(session, channels).values(),
         key=lambda versions: (-sum(one.reviewed for one in versions), versions[0].agent),
@@ -69,8 +71,8 @@ def fared(session: Session, channels: Collection[str], room: int) -> list[Block]
 
 def _agent(session: Session, channels: Collection[str], versions: Sequence[Version]) -> Block:
     listed = [one for one in versions if one.prompt or one.outcomes]
-    lines = [_version(one, figures.median_seconds(session, channels, one)) for one in listed[:VERSIONS]]
-    if older := listed[VERSIONS:]:
+    lines = [_version(one, figures.median_seconds(session, channels, one)) for one in listed[:MAX_VERSIONS]]
+    if older := listed[MAX_VERSIONS:]:
         reviewed = sum(one.reviewed for one in older)
         lines.append(f"and {counted(len(older), 'older version')}, with {reviewed:,} reviewed")
     usd = sum(one.usd for one in versions)

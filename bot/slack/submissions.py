@@ -1,84 +1,115 @@
-"""Listeners for the modals that change a run, or start one."""
+"""Hands each submitted form to its handler, and answers within Slack's three seconds however long that takes.
 
+A refusal keeps the modal open, so that nothing that was typed is lost.
+"""
+
+import logging
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import partial
 
-from slack_bolt import App
+from pydantic import ValidationError
+from slack_bolt import Ack, App
 
-from bot.engine import amend, control
-from bot.engine.card_views import Seen, existing
-from bot.engine.decide import explain
-from bot.engine.editable import NotSaid
 from bot.slack import blocks as b
-from bot.slack import edit_form, forms
+from bot.slack import forms, modals, run_actions, trials
+from bot.slack.api import Api, Payload
+from bot.slack.blocks import Block
 from bot.slack.forms import Values
-from bot.slack.home import view as home
-from bot.slack.home.visibility import require_member
+from bot.slack.home import tab as home
+from bot.slack.home.layout import MARK, Outcome
+from bot.slack.interactions import ChannelForm, Form, RunSubmission, Submission
+from bot.slack.private_replies import error_message
 from bot.slack.services import SlackServices
-from bot.slack.submitting import Submission, on_submit
-from bot.slack.trials import try_agent
-from bot.store.tables import RunRow
 
-Handler = Callable[[SlackServices, RunRow, str, list[str], Values], None]
+log = logging.getLogger(__name__)
+
+PATIENCE = 2
+"""Seconds for the handler. After that the form stays open, and is updated when the handler ends."""
+STILL_SAVING = "Saving is slow just now. The outcome will show at the top of this form."
+ERROR_BLOCK = "not saved"
+FORM_PARTS = ("type", "title", "submit", "close", "callback_id", "private_metadata")
+
+Errors = dict[str, str]
+"""What is wrong with a form, by field."""
 
 
 def listen(app: App, services: SlackServices) -> None:
-    def on_a_run(handle: Handler, form: Submission) -> None:
-        at_home = form.value[0] == home.MARK
-        run_id, *value = form.value[at_home:]
-        run = services.run(int(run_id))
-        if at_home:
-            require_member(services, form.user, run.channel)
-        services.members.require_approver(form.user, run.channel)
-        handle(services, run, form.user, value, form.values)
-        services.message_sync.answer(run.id)
-        if at_home:
-            home.show(services, form.user, home.Outcome(b.notice(SAVED.get(handle, "Saved.")).blocks))
-
-    def trial(form: Submission) -> None:
-        agent, text = form.values["agent"] or "", form.values["text"] or ""
-        try_agent(services, services.service(form.user, form.value[0]), form.view, agent, text)
-
-    for callback, handle in HANDLERS.items():
-        on_submit(app, services.api, callback, partial(on_a_run, handle))
-    on_submit(app, services.api, "trial", trial)
+    declared = {callback: form for feature in services.features for callback, form in feature.forms.items()}
+    for callback, form in (run_actions.FORMS | trials.FORMS | declared).items():
+        _listen_for(app, services.api, callback, partial(_save, services, form))
 
 
-def _edit(services: SlackServices, run: RunRow, user: str, value: list[str], values: Values) -> None:
-    seen = Seen(*value)
-    with services.engine.view(run.id) as rows:
-        record = rows.read(existing(rows, seen.name))
-    amend.edit(
-        services.engine, run.id, seen, edit_form.changes(record, values, services.members, run.channel), user
-    )
+def _save(services: SlackServices, form: Form, user: str, view: Payload, values: Values) -> None:
+    carried = view["private_metadata"].split()
+    at_home = carried[0] == MARK
+    target, *value = carried[1:] if at_home else carried
+    if isinstance(form, ChannelForm):
+        service = services.service(user, None if at_home else target)
+        service.require(form.needs, target)
+        form.save(Submission(services, service, view["id"], value, values))
+        return
+    run = services.run(int(target))
+    service = services.service(user, None if at_home else run.channel)
+    service.require(form.needs, run.channel)
+    form.save(RunSubmission(services, service, view["id"], value, values, run))
+    services.message_sync.answer(run.id)
+    if at_home:
+        home.show(services, user, Outcome(b.notice(form.outcome).blocks))
 
 
-def _explain(services: SlackServices, run: RunRow, user: str, value: list[str], values: Values) -> None:
-    explain(services.engine, run.id, Seen(*value), values["reason"] or "", user)
+def _listen_for(app: App, api: Api, callback: str, save: Callable[[str, Payload, Values], None]) -> None:
+    slow: set[str] = set()  # The ids of the views that are being saved, so that a second press does nothing.
+
+    def try_saving(user: str, view: Payload, values: Values) -> Errors:
+        try:
+            forms.require_plausible_dates(view)
+            save(user, view, values)
+        except ValidationError as error:
+            return forms.explained(error, values, _main_field(values))
+        except Exception as error:
+            field = error.field if isinstance(error, forms.Invalid) else _main_field(values)
+            return {field: error_message(error)}
+        return {}
+
+    def show_outcome(view: Payload, saving: Future[Errors]) -> None:
+        slow.discard(view["id"])
+        try:
+            api.call("views.update", view_id=view["id"], view=_with_outcome(view, saving.result()))
+        except Exception as error:
+            log.warning("Could not show how a slow form ended: %r", error)
+
+    @app.view(callback)
+    def on_submit(ack: Ack, body: Payload, view: Payload) -> None:
+        values = forms.submitted(view)
+        errors = {_main_field(values): STILL_SAVING}
+        if view["id"] not in slow:
+            thread = ThreadPoolExecutor(1, "form")
+            saving = thread.submit(copy_context().run, try_saving, body["user"]["id"], view, values)
+            if wait([saving], PATIENCE).done:
+                errors = saving.result()
+            else:
+                slow.add(view["id"])
+                thread.submit(show_outcome, view, saving)
+            thread.shutdown(wait=False)
+        if errors:
+            ack(response_action="errors", errors=errors)
+        else:
+            ack()
 
 
-def _add(services: SlackServices, run: RunRow, user: str, value: list[str], values: Values) -> None:
-    try:
-        amend.add(
-            services.engine, run.id, values["kind"] or "", values["text"] or "", values["said"] or "", user
-        )
-    except NotSaid as why:
-        raise forms.Invalid("said", str(why)) from None
+def _main_field(values: Values) -> str:
+    """Return the field for an error that belongs to none, since Slack shows errors only under fields."""
+    return "text" if "text" in values else next(iter(values))
 
 
-def _again(services: SlackServices, run: RunRow, user: str, value: list[str], values: Values) -> None:
-    control.again(services.engine, run.id, int(values.get("step") or value[0]), user, values["note"] or "")
-
-
-HANDLERS: dict[str, Handler] = {
-    "edit": _edit,
-    "explain": _explain,
-    "add": _add,
-    "redo": _again,
-    "answer": _again,
-}
-SAVED: dict[Handler, str] = {
-    _edit: "✏️ Your edit is saved. A card that has changed needs approving.",
-    _explain: "✏️ Your reason is saved.",
-    _again: "⏳ Sent. The step is running again.",
-}
+def _with_outcome(view: Payload, errors: Errors) -> Block:
+    """Return the modal that follows a slow save. Slack keeps what was typed in fields that keep their ids."""
+    if not errors:
+        return modals.modal(view["title"]["text"], b.notice("✅ Saved.").blocks)
+    blocks = [block for block in view["blocks"] if block.get("block_id") != ERROR_BLOCK]
+    labels = {block["block_id"]: block["label"]["text"] for block in blocks if block["type"] == "input"}
+    why = " ".join(f"{labels[name]}: {said}" if name in labels else said for name, said in errors.items())
+    error = b.notice(f"❌ Not saved. {why}").blocks[0] | {"block_id": ERROR_BLOCK}
+    return {part: view[part] for part in FORM_PARTS} | {"blocks": [error, *blocks]}

@@ -9,6 +9,7 @@ from bot.engine.run import Refused
 from bot.service import Permission, Service
 from bot.slack import modals
 from bot.slack.blocks import Block
+from bot.slack.interactions import ChannelForm, Form, Submission
 from bot.slack.services import SlackServices
 
 
@@ -33,6 +34,12 @@ def try_agent(services: SlackServices, service: Service, origin: str, name: str,
     service.require(Permission.START)
     start(services, Trial(service, origin, agent, text))
 
+
+def _submit(form: Submission) -> None:
+    try_agent(form.services, form.service, form.view, form.values["agent"] or "", form.values["text"] or "")
+
+
+FORMS: dict[str, Form] = {"trial": ChannelForm(Permission.START, _submit)}
 
 Start = Callable[[SlackServices, Trial], None]
 

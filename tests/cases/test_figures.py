@@ -6,7 +6,7 @@ from sqlalchemy import insert
 from agents.prompting.template import Prompt
 from bot.settings import Config
 from bot.slack import blocks as b
-from bot.slack.overview import fared
+from bot.slack.overview import agent_figures
 from bot.store.tables import CaseRow
 from tests.meeting import AUDITED, ENCRYPTED, TIMELY
 from tests.slack.conftest import office, start  # noqa: F401
@@ -19,7 +19,7 @@ def shown(run, rows, room=9000):
         session.connection().execute(insert(CaseRow), [usual | row for row in rows])
     began = time.process_time()
     with run.engine.database.read() as session:
-        return fared(session, ["C1"], room), time.process_time() - began
+        return agent_figures(session, ["C1"], room), time.process_time() - began
 
 
 def test_versions_and_offline_drafts_are_counted_apart(upload):

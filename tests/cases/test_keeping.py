@@ -91,7 +91,7 @@ def test_a_corrected_date_and_pressing_done_are_no_word_on_the_agent(upload):
     run.decide(MIGRATION, "approved")
     with run.engine.view(run.id) as view:
         ref = view.saved(view.records[run.sheet(MIGRATION).row.name]).ref
-    mark_done(run.engine, run.id, ref, "ana", approver=True)
+    mark_done(run.service(), run.row, ref)
     (case,) = cases(run)
     assert case.outcome == "approved" and case.drafted == case.kept
 

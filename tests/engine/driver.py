@@ -40,12 +40,12 @@ class Driver:
             self.drain()
 
     @cached_property
-    def _row(self):
+    def row(self):
         with self.engine.database.read() as session:
             return session.get_one(RunRow, self.id)
 
     def service(self, user="ana"):
-        return terminal.service_for(self.engine, self._row.channel, user)
+        return terminal.service_for(self.engine, self.row.channel, user)
 
     def drain(self):
         terminal.drain(self.engine, self.id)
@@ -55,16 +55,16 @@ class Driver:
 
     @property
     def steps(self):
-        with self.service().view(self._row) as run:
+        with self.service().view(self.row) as run:
             return {step.name: step.state for step in run.steps()}
 
     def step(self, name):
-        with self.service().view(self._row) as run:
+        with self.service().view(self.row) as run:
             return next(step for step in run.steps() if step.name == name)
 
     @property
     def sheets(self):
-        with self.service().view(self._row) as run:
+        with self.service().view(self.row) as run:
             return CardViews(run).all()
 
     def sheet(self, which):
@@ -85,16 +85,16 @@ class Driver:
         return next(sheet.row.name for sheet in self.sheets if sheet.row.step_id == step.id)
 
     def decide(self, which, verdict, by="ana", go=True):
-        self.service(by).decide(self._row, which if isinstance(which, Seen) else self.seen(which), verdict)
+        self.service(by).decide(self.row, which if isinstance(which, Seen) else self.seen(which), verdict)
         if go:
             self.drain()
 
     def edit(self, which, **changes):
-        self.service().edit(self._row, self.seen(which), changes)
+        self.service().edit(self.row, self.seen(which), changes)
         self.drain()
 
     def again(self, name, note="", **how):
-        self.service().retry(self._row, self.step(name).id, note, **how)
+        self.service().retry(self.row, self.step(name).id, note, **how)
         self.drain()
 
     def rows(self, table):

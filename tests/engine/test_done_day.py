@@ -15,7 +15,7 @@ from tests.meeting import MIGRATION
 def press(meeting, at):
     seen = Ref(id="ACT-001", hash=meeting.sheet("ACT-001").row.hash)
     with time_machine.travel(dt.datetime.fromisoformat(f"{at}+00:00")):
-        done.mark_done(meeting.engine, meeting.id, seen, "ana", approver=True)
+        done.mark_done(meeting.service(), meeting.row, seen)
     meeting.drain()
 
 
@@ -29,6 +29,6 @@ def test_done_has_the_day_of_its_press_in_the_channels_zone(upload):
     assert "done on Wed 2 May 2040" in OnRecord(closure, (), True, (), None).heading
 
     with time_machine.travel(dt.datetime(2040, 5, 3, tzinfo=dt.UTC)):
-        done.undo(meeting.engine, meeting.id, "CLS-001", "ana", approver=True)
+        done.undo(meeting.service(), meeting.row, "CLS-001")
     press(meeting, "2040-05-09 01:00")
     assert ProjectMemory(meeting.engine, "C1").entry("CLS-001").date == dt.date(2040, 5, 9)

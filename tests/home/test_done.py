@@ -9,12 +9,15 @@ from agents.records.bulletin import Span
 from agents.records.minutes import Action, Closure
 from agents.records.publication import Publication
 from bot.cli.batch import existing_records
+from bot.cli.terminal import LocalMembership
 from bot.engine import control
 from bot.engine.card_views import Outdated
 from bot.engine.run import Refused
+from bot.events.inbox import EventInbox
 from bot.features.meetings import done as closing
 from bot.queries.activity import ChannelActivity
 from bot.queries.memory import ProjectMemory
+from bot.service import Service, Viewer
 from tests.meeting import MIGRATION
 
 
@@ -26,14 +29,24 @@ def meeting(upload):
     return meeting
 
 
+class NoApprovers(LocalMembership):
+    def may_approve(self, user, channel):
+        return False
+
+
+def service(meeting, user, approver):
+    membership = LocalMembership() if approver else NoApprovers()
+    return Service(meeting.engine, membership, EventInbox(meeting.engine.database), Viewer(user, "C1"))
+
+
 def done(meeting, by="bo", approver=False, hash=None):
     seen = Ref(id="ACT-001", hash=hash or meeting.sheet("ACT-001").row.hash)
-    closing.mark_done(meeting.engine, meeting.id, seen, by, approver)
+    closing.mark_done(service(meeting, by, approver), meeting.row, seen)
     meeting.drain()
 
 
 def undo(meeting, by="bo", approver=False):
-    closing.undo(meeting.engine, meeting.id, "CLS-001", by, approver)
+    closing.undo(service(meeting, by, approver), meeting.row, "CLS-001")
     meeting.drain()
 
 

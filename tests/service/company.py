@@ -71,9 +71,7 @@ class Company:
 
     def meeting(self, channel="product", by="Ana", comment="", go=True):
         row = self.service(by, channel).submit_meeting(*sample(comment))
-        meeting = Driver(self.engine, row.id, go)
-        meeting.row = row
-        return meeting
+        return Driver(self.engine, row.id, go)
 
     def stored(self):
         """All that an action can leave behind: changed runs, lines of the audit log, and requests."""

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from bot.local import Pace
-from bot.slack.submitting import STILL_SAVING
+from bot.slack.submissions import STILL_SAVING
 from tests.meeting import MIGRATION, TIMELY
 
 FAR = Pace(latency=1.1)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from slack_bolt import App
-
 from agents.code.output import uncoloured
 from bot.engine.run import Refused
 from bot.events.handlers import Event
@@ -17,6 +15,7 @@ from bot.slack.blocks import Block
 from bot.slack.failure_notices import Request, request_handler
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import NONE, Invalid, field, menu, text_box
+from bot.slack.interactions import ChannelForm, Submission
 from bot.slack.message_text import (
     as_transcript,
     controls_of,
@@ -27,7 +26,6 @@ from bot.slack.message_text import (
 from bot.slack.modal_opening import open_modal
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import Shortcut, ShortcutUse
-from bot.slack.submitting import Submission, on_submit
 from bot.store.tables import RunRow
 from bot.transcripts.turns import Kind, Turn
 
@@ -68,17 +66,14 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
     return "I am reading it. The result will appear in its thread."
 
 
-def listen(app: App, services: SlackServices) -> None:
-    def submitted(form: Submission) -> None:
-        channel, thread, ts, me, *only = form.value
-        services.service(form.user, channel).require(Permission.START)
-        if not (words := form.values["text"]):
-            raise Invalid("text", "Say what is wrong.")
-        card = next((one for one in (*only, form.values.get("card")) if one != NONE), None)
-        asked = BugReport(channel=channel, thread=thread, ts=ts, by=form.user, bot=me, words=words, card=card)
-        services.inbox.store(f"bug {form.view}", asked)
-
-    on_submit(app, services.api, SHORTCUT, submitted)
+def _on_submit(form: Submission) -> None:
+    thread, ts, me, *only = form.value
+    if not (words := form.values["text"]):
+        raise Invalid("text", "Say what is wrong.")
+    card = next((one for one in (*only, form.values.get("card")) if one != NONE), None)
+    channel, user = form.service.channel, form.service.user
+    asked = BugReport(channel=channel, thread=thread, ts=ts, by=user, bot=me, words=words, card=card)
+    form.services.inbox.store(f"bug {form.view}", asked)
 
 
 def _form(where: Sequence[str], cards: dict[str, str]) -> Block:
@@ -153,4 +148,5 @@ SLACK = SlackFeature(
     ],
     help={230: "If something is broken, or a card is wrong, choose *Report a bug* there."},
     handlers=[request_handler(BugReport, start, _describe)],
+    forms={SHORTCUT: ChannelForm(Permission.START, _on_submit)},
 )

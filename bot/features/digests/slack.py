@@ -6,8 +6,6 @@ import time
 from functools import partial
 from typing import Literal, get_args
 
-from slack_bolt import App
-
 from agents.records.bulletin import Frequency
 from agents.records.meeting import MeetingType
 from agents.records.meeting_type import type_called
@@ -23,10 +21,10 @@ from bot.slack.blocks import Block, Message
 from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, menu
+from bot.slack.interactions import ChannelForm, Submission
 from bot.slack.modal_opening import open_modal
 from bot.slack.private_replies import confirm_saved
 from bot.slack.services import SlackServices
-from bot.slack.submitting import Submission, on_submit
 from bot.store.tables import ScheduleRow
 
 log = logging.getLogger(__name__)
@@ -40,10 +38,6 @@ CHOICES: dict[str, tuple[str, ...]] = {DIGEST: get_args(Frequency), BRIEFING: TY
 
 class DigestDue(Due):
     job: Literal["digest", "alerts", "briefing"]
-
-
-def listen(app: App, services: SlackServices) -> None:
-    on_submit(app, services.api, "schedule", partial(_save, services))
 
 
 def _refresh_zones(services: SlackServices) -> None:
@@ -117,9 +111,8 @@ def _schedule(services: SlackServices, channel: str, user: str) -> Schedule:
     )
 
 
-def _save(services: SlackServices, form: Submission) -> None:
-    (channel,), values = form.value, form.values
-    services.service(form.user, channel).require(Permission.APPROVE)
+def _save(form: Submission) -> None:
+    services, channel, values = form.services, form.service.channel, form.values
     names = [name.removesuffix(".type") for name in values if name.endswith(".type")]
     meetings = (
         Recurring.model_validate({**dict(time_fields.times_in(name, values)), "type": values[f"{name}.type"]})
@@ -133,7 +126,7 @@ def _save(services: SlackServices, form: Submission) -> None:
         meetings=tuple(meeting for meeting in meetings if meeting.days),
     )
     schedules.set_schedule(services.engine, channel, schedule)
-    confirm_saved(services.api, channel, form.user, _summary(schedule))
+    confirm_saved(services.api, channel, form.service.user, _summary(schedule))
 
 
 def _summary(schedule: Schedule) -> str:
@@ -161,4 +154,5 @@ SLACK = SlackFeature(
     run_agent=_run_agent,
     handlers=[Handler(DigestDue, on_time)],
     refresh_zones=_refresh_zones,
+    forms={"schedule": ChannelForm(Permission.APPROVE, _save)},
 )

@@ -4,7 +4,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from slack_bolt import App
 from sqlalchemy import select
 
 from agents.base import Failure, Unavailable
@@ -26,10 +25,10 @@ from bot.slack.commands import Command
 from bot.slack.failure_notices import Request, request_handler
 from bot.slack.feature import SlackFeature
 from bot.slack.forms import field, text_box
+from bot.slack.interactions import ChannelForm, Submission
 from bot.slack.modal_opening import open_modal
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import Shortcut, ShortcutUse
-from bot.slack.submitting import Submission, on_submit
 from bot.store.runs import of_subject
 from bot.store.tables import RecordRow, RunRow
 
@@ -44,10 +43,6 @@ class ResultsFile(Event):
     by: str
     within: str | None = None
     """The thread that they were looking at, if any."""
-
-
-def listen(app: App, services: SlackServices) -> None:
-    on_submit(app, services.api, "experiment", partial(_open, services))
 
 
 def _on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
@@ -104,13 +99,12 @@ def _listing(service: Service) -> list[Block]:
     return blocks
 
 
-def _open(services: SlackServices, form: Submission) -> None:
-    (channel,), values = form.value, form.values
-    services.service(form.user, channel).require(Permission.APPROVE)
+def _open(form: Submission) -> None:
+    service, values = form.service, form.values
     decision = OpenDecision(
         text=values["text"] or "", criteria=tuple((values["criteria"] or "").splitlines())
     )
-    runs.open_decision(services.engine, f"experiment {form.view}", channel, form.user, decision)
+    runs.open_decision(service.engine, f"experiment {form.view}", service.channel, service.user, decision)
 
 
 def on_file(services: SlackServices, key: str, asked: ResultsFile) -> None:
@@ -173,4 +167,5 @@ SLACK = SlackFeature(
         240: "To check a CSV or JSON file against the open decisions, choose *Attach as results* there.",
     },
     handlers=[request_handler(ResultsFile, on_file, _describe)],
+    forms={"experiment": ChannelForm(Permission.APPROVE, _open)},
 )

@@ -5,10 +5,10 @@ from contextlib import suppress
 from agents.records import Mention, Ref
 from agents.records.minutes import Action, Closure
 from bot.engine.card_views import Beaten, CardViews, Outdated, Seen, existing
-from bot.engine.core import Engine
 from bot.engine.decide import decide, rule_on
 from bot.engine.run import Refused, Run
-from bot.store.tables import RecordRow
+from bot.service import Permission, Service
+from bot.store.tables import RecordRow, RunRow
 
 DONE = "Marked as done."
 
@@ -18,8 +18,11 @@ def closable(run: Run, row: RecordRow) -> bool:
     return stands and not _closure_of(run, row.name)
 
 
-def mark_done(engine: Engine, run_id: int, seen: Ref, by: str, approver: bool) -> None:
-    with engine.change(run_id) as run:
+def mark_done(service: Service, meeting: RunRow, seen: Ref) -> None:
+    """Close an action, for its owner or for an approver."""
+    service.require(Permission.READ, meeting.channel)
+    by, approver = service.user, service.may_approve(meeting.channel)
+    with service.engine.change(meeting.id) as run:
         row = existing(run, seen.id)
         action = run.read(row)
         if not isinstance(action, Action) or row.hash != seen.hash:
@@ -37,8 +40,11 @@ def mark_done(engine: Engine, run_id: int, seen: Ref, by: str, approver: bool) -
         rule_on(run, CardViews(run).of(card), "approved", by)
 
 
-def undo(engine: Engine, run_id: int, closure: str, by: str, approver: bool) -> None:
-    with engine.view(run_id) as run:
+def undo(service: Service, meeting: RunRow, closure: str) -> None:
+    """Open an action again, for whoever pressed Done or for an approver."""
+    service.require(Permission.READ, meeting.channel)
+    by, approver = service.user, service.may_approve(meeting.channel)
+    with service.engine.view(meeting.id) as run:
         row = run.records.get(closure)
         # In a forgotten meeting, the first click erased it.
         if row is None or row.state == "rejected":
@@ -47,7 +53,7 @@ def undo(engine: Engine, run_id: int, closure: str, by: str, approver: bool) -> 
             raise Refused("Only whoever pressed Done, or someone who may approve, can undo it.")
         seen = Seen(closure, CardViews(run).of(row).shown)
     with suppress(Beaten):
-        decide(engine, run_id, seen, "rejected", by)
+        decide(service.engine, meeting.id, seen, "rejected", by)
 
 
 def _closure_of(run: Run, action: str) -> RecordRow | None:

@@ -6,7 +6,7 @@ from agents.records.meeting import Discussion, Meeting, describe
 from agents.records.minutes import Action
 from bot import transcripts
 from bot.engine.run import Refused
-from bot.features.meetings import discussions, uploads
+from bot.features.meetings import buttons, discussions, home, uploads
 from bot.features.meetings.layout import ActionCard, MeetingLayout
 from bot.service import Delivery
 from bot.slack.api import Payload
@@ -55,4 +55,7 @@ SLACK = SlackFeature(
     },
     trials={Meeting: _try_agent, Discussion: _try_agent},
     handlers=[uploads.HANDLER, discussions.HANDLER],
+    buttons=buttons.BUTTONS,
+    forms=buttons.FORMS,
+    home=home.section,
 )

@@ -1,21 +1,19 @@
 """`/countersign prompts`: what is in force and what waits, with Roll back."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from slack_bolt import Ack, App, Respond
+from slack_bolt import Respond
 
 from agents.records.prompt_change import SHORT, PromptChange, PromptEdit
-from bot.engine.card_views import Seen
-from bot.engine.decide import decide
+from bot.engine.run import Refused
 from bot.features.prompts.layout import PromptChangeCard, PromptEditLayout
 from bot.features.prompts.status import InForce, Proposal, standing
-from bot.service import Permission
+from bot.service import Beaten, Outdated, Permission
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
-from bot.slack.private_replies import replying_privately
+from bot.slack.interactions import RunButton, RunClick
 from bot.slack.services import SlackServices
 
 ROLL_BACK = "rollback"
@@ -23,22 +21,16 @@ SHOWN = 10
 SHOWN_APPROVED = 15
 
 
-def listen(app: App, services: SlackServices) -> None:
-    @app.action(ROLL_BACK)
-    def on_roll_back(ack: Ack, body: dict[str, Any], action: dict[str, Any], respond: Respond) -> None:
-        with replying_privately(services.api, body):
-            run_id, name, shown = action["value"].split()
-            run, user = services.run(int(run_id)), body["user"]["id"]
-            services.members.require_approver(user, run.channel)
-            decide(services.engine, run.id, Seen(name, shown), "rejected", user)
-            services.message_sync.answer(run.id)
-            done = b.notice(f"↩️ {name} is rolled back. Reopen on its card offers it again.")
-            respond(
-                text=done.text,
-                blocks=[*done.blocks, *listing(services, run.channel).blocks],
-                replace_original=True,
-            )
-        ack()
+def _roll_back(click: RunClick) -> None:
+    try:
+        click.service.decide(click.run, click.seen, "rejected")
+    except (Beaten, Outdated) as refusal:
+        # The button is on a list, which may be in another channel than the card, so no card is shown.
+        raise Refused(str(refusal)) from None
+    done = b.notice(f"↩️ {click.seen.name} is rolled back. Reopen on its card offers it again.")
+    blocks = [*done.blocks, *listing(click.services, click.run.channel).blocks]
+    respond = Respond(response_url=click.body["response_url"], ssl=click.services.api.client.ssl)
+    respond(done.text, blocks, replace_original=True)
 
 
 def _on_command(services: SlackServices, command: Command) -> Message:
@@ -102,4 +94,5 @@ SLACK = SlackFeature(
     card_hooks={PromptChange: PromptChangeCard()},
     verbs={"prompts": _on_command, "prompt": _on_command},
     help={110: "`/countersign prompts`  the wording in force for each agent, what waits, and Roll back"},
+    buttons={ROLL_BACK: RunButton(Permission.APPROVE, _roll_back)},
 )

@@ -8,15 +8,17 @@ from bot.engine.run import Refused
 from bot.features.pulls import runs
 from bot.features.pulls.layout import PullLayout
 from bot.integrations.project import key_in_link
-from bot.service import Permission
+from bot.service import Permission, Service
 from bot.settings import Project
 from bot.slack import blocks as b
 from bot.slack.blocks import Message
 from bot.slack.commands import Command
 from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
+from bot.store.runs import recent
 from bot.store.tables import RunRow
 
+MAX_RECENT = 3
 _NAMED = re.compile(r"(?:(?P<home>[\w./-]+)?#)?(?P<n>\d{1,9})")
 
 
@@ -72,6 +74,11 @@ def _named(project: Project, words: str, command: str, agent: AnyAgent | None) -
     return meant[0], int(found["n"])
 
 
+def _recent_reviews(service: Service) -> list[int]:
+    with service.engine.database.read() as session:
+        return recent(session, [service.channel], MAX_RECENT, pulls=True)
+
+
 SLACK = SlackFeature(
     layouts={Pull: PullLayout},
     verbs={"review": _review},
@@ -80,4 +87,5 @@ SLACK = SlackFeature(
         "such as an old one or a draft"
     },
     run_agent=_run_agent,
+    recent_runs=_recent_reviews,
 )

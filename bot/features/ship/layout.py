@@ -51,7 +51,7 @@ class ShipLayout(Layout):
     card_hook = _TaskCards()
 
     def headline(self) -> str:
-        return status.inactive_headline(self.run) or _headline(self.run)
+        return headline(self.run)
 
     def status(self) -> Message:
         lines = status.step_lines(self.run, with_cost=True)
@@ -102,7 +102,11 @@ def _approve_label(card_view: CardView) -> str:
     return card_view.card.button or card_view.record.approve_label
 
 
-def _headline(run: Run) -> str:
+def headline(run: Run) -> str:
+    return status.inactive_headline(run) or _active_headline(run)
+
+
+def _active_headline(run: Run) -> str:
     """Say what an active task needs. Its flags hold nothing up, so they are not counted."""
     if news := [run.read(row) for row in run.records.values() if run.read(row).news]:
         return news[-1].card().text

@@ -13,6 +13,7 @@ from bot.engine.routing import AnyAgent
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run
 from bot.engine.walk import WRITE
 from bot.integrations.forge import Remark
+from bot.service import SHIP_NEEDS_KEY
 from bot.store import records
 from bot.store.tables import RecordRow, RunRow
 
@@ -21,7 +22,7 @@ MOST_POINTS = 12
 
 def require_key(engine: Engine) -> None:
     if engine.claude is None:
-        raise Refused("Shipping needs Claude, and ANTHROPIC_API_KEY is not set.")
+        raise Refused(SHIP_NEEDS_KEY)
 
 
 def require_means(engine: Engine) -> None:

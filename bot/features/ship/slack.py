@@ -6,14 +6,16 @@ from agents.records.task import Task
 from agents.records.ticket import Ticket
 from bot.engine.run import Refused
 from bot.events.requests import Replan, ShipRequest
-from bot.features.ship import replanning, runs
+from bot.features.ship import home, replanning, runs
 from bot.features.ship.layout import ShipButtons, ShipLayout
-from bot.features.ship.tasks import USAGE, task_from
+from bot.features.ship.tasks import task_from
 from bot.service import Permission
 from bot.slack import blocks as b
 from bot.slack.commands import Command, ShortCommand
 from bot.slack.failure_notices import Request, request_handler
 from bot.slack.feature import SlackFeature
+from bot.slack.interactions import RunButton, RunClick
+from bot.slack.private_replies import thread_in_view
 from bot.slack.services import SlackServices
 from bot.slack.trials import Trial
 from bot.store.tables import RunRow
@@ -29,14 +31,20 @@ def _try_agent(services: SlackServices, trial: Trial) -> None:
     trial.service.ship(trial.origin, trial.text, only=trial.agent.name)
 
 
-def request(
-    services: SlackServices, origin: str, channel: str, user: str, words: str, only: str | None = None
-) -> None:
-    """Refuses what it can at once. Jira and GitHub may take longer than Slack waits."""
-    runs.require_key(services.engine)
-    if not words.strip():
-        raise Refused(USAGE)
-    services.inbox.store(f"ship {origin}", ShipRequest(channel=channel, by=user, words=words, only=only))
+def _on_ship_button(click: RunClick) -> None:
+    click.service.ship(click.trigger, " ".join(click.value))
+    click.reply(f"{click.value[1]} gets a thread of its own in this channel.")
+
+
+def _on_replan_button(click: RunClick) -> None:
+    asked = Replan(run=click.run.id, thread=thread_in_view(click.body), by=click.service.user)
+    click.services.inbox.store(f"replan {click.trigger}", asked)
+    click.reply("Reading the task again. Its new plan will wait here for approval.")
+
+
+def _on_install_button(click: RunClick) -> None:
+    step, *approval = click.value
+    click.service.retry(click.run, int(step), " ".join(approval))
 
 
 def start(services: SlackServices, key: str, asked: ShipRequest) -> None:
@@ -101,4 +109,12 @@ SLACK = SlackFeature(
         request_handler(ShipRequest, start, _describe_ship),
         request_handler(Replan, plan_again, _describe_replan),
     ],
+    buttons={
+        "ship": RunButton(Permission.APPROVE, _on_ship_button),
+        "replan": RunButton(Permission.APPROVE, _on_replan_button),
+        "install": RunButton(
+            Permission.APPROVE, _on_install_button, "⏳ The dependencies are being installed."
+        ),
+    },
+    home=home.section,
 )

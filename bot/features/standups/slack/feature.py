@@ -2,10 +2,12 @@
 
 from agents.records.standup import RollCall
 from bot.events.handlers import Handler
-from bot.features.standups.slack import listeners, reminders
+from bot.features.standups.slack import form, listeners, membership, reminders, settings
 from bot.features.standups.slack.summary import StandupLayout
+from bot.service import Permission
 from bot.slack.commands import ShortCommand
 from bot.slack.feature import SlackFeature
+from bot.slack.interactions import ChannelButton, ChannelForm
 
 SLACK = SlackFeature(
     layouts={RollCall: StandupLayout},
@@ -23,4 +25,11 @@ SLACK = SlackFeature(
         Handler(reminders.TurnChanged, reminders.redraw),
     ],
     refresh_zones=reminders.refresh_zones,
+    # Guests take part too, so most of these only check that the person has joined the stand-up.
+    buttons={"standup": ChannelButton(Permission.VIEW, listeners.on_click)},
+    forms={
+        form.CALLBACK: ChannelForm(Permission.VIEW, form.save),
+        membership.AWAY_CALLBACK: ChannelForm(Permission.VIEW, membership.save_away),
+        settings.CALLBACK: ChannelForm(Permission.APPROVE, settings.save),
+    },
 )

@@ -14,8 +14,8 @@ from bot.slack import blocks as b
 from bot.slack import modals
 from bot.slack.blocks import Block
 from bot.slack.forms import field, text_box
+from bot.slack.interactions import Submission
 from bot.slack.services import SlackServices
-from bot.slack.submitting import Submission
 from bot.store.tables import BlockerRow, ParticipantRow
 
 log = logging.getLogger(__name__)
@@ -28,10 +28,11 @@ CHECKBOXES = 10
 """Slack's limit."""
 
 
-def save(services: SlackServices, form: Submission) -> None:
-    channel, date, opened_in = form.value
+def save(form: Submission) -> None:
+    services, channel, user = form.services, form.service.channel, form.service.user
+    date, opened_in = form.value
     day = dt.date.fromisoformat(date)
-    routine, person = member_sync.require(services, channel, form.user)
+    routine, person = member_sync.require(services, channel, user)
     cleared = [int(one) for one in (form.values.get(CLEARED) or "").split(",") if one]
     turns.submit(services.engine, routine, person, day, form.values, cleared)
     late = time.time() >= routine.closes(day)
@@ -41,7 +42,7 @@ def save(services: SlackServices, form: Submission) -> None:
         else f"is posted on {reminders.cutoff_for(routine, person, day)}"
     )
     reminders.changed(
-        services, channel, form.user, day, None if opened_in == "dm" else f"Saved. Your answer {when}."
+        services, channel, user, day, None if opened_in == "dm" else f"Saved. Your answer {when}."
     )
 
 

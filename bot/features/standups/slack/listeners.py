@@ -1,12 +1,8 @@
 """`/standup` and a stand-up's buttons. Their answers are seen only by whoever asked."""
 
 import datetime as dt
-import re
 import time
 from functools import partial
-from typing import Any
-
-from slack_bolt import Ack, App
 
 from agents.text import clipped
 from agents.text import day as named
@@ -16,10 +12,9 @@ from bot.features.standups.routine import LONG_COMMAND, Routine
 from bot.features.standups.slack import form, member_sync, membership, reminders, settings
 from bot.slack import blocks as b
 from bot.slack.commands import Command
+from bot.slack.interactions import Click
 from bot.slack.modal_opening import open_modal
-from bot.slack.private_replies import replying_privately
 from bot.slack.services import SlackServices
-from bot.slack.submitting import on_submit
 from bot.store.tables import ParticipantRow
 
 COMMAND = "/standup"
@@ -34,17 +29,9 @@ HELP = (
 )
 
 
-def listen(app: App, services: SlackServices) -> None:
-    on_submit(app, services.api, form.CALLBACK, partial(form.save, services))
-    on_submit(app, services.api, settings.CALLBACK, partial(settings.save, services))
-    on_submit(app, services.api, membership.AWAY_CALLBACK, partial(membership.save_away, services))
-
-    @app.action(re.compile("^standup "))
-    def on_click(ack: Ack, body: dict[str, Any], action: dict[str, Any]) -> None:
-        with replying_privately(services.api, body) as tell:
-            if reply := _click(services, body, action["action_id"].split()[1], action["value"].split()):
-                tell(reply)
-        ack()
+def on_click(click: Click) -> None:
+    if reply := _click(click):
+        click.reply(reply)
 
 
 def serve(services: SlackServices, command: Command) -> b.Message | None:
@@ -94,13 +81,15 @@ def _serve(services: SlackServices, command: Command) -> str | None:
     return None
 
 
-def _click(services: SlackServices, body: dict[str, Any], name: str, value: list[str]) -> str | None:
-    """Where it says nothing, the answer is a modal, or the message itself redrawn."""
-    channel, date, *blocker = value
-    user, trigger, day = body["user"]["id"], body["trigger_id"], dt.date.fromisoformat(date)
+def _click(click: Click) -> str | None:
+    """Return what to tell the person, or None if the answer is a modal or the redrawn message."""
+    services, channel, user = click.services, click.service.channel, click.service.user
+    name, trigger = click.body["actions"][0]["action_id"].split()[1], click.trigger
+    date, *blocker = click.value
+    day = dt.date.fromisoformat(date)
     match name:
         case "answer":
-            in_dm = body.get("channel", {}).get("id") != channel
+            in_dm = click.body.get("channel", {}).get("id") != channel
             open_modal(
                 services.api,
                 trigger,

@@ -16,9 +16,9 @@ from bot.slack import modals
 from bot.slack.api import SlackRefusal
 from bot.slack.blocks import Block
 from bot.slack.forms import field, text_box
+from bot.slack.interactions import Submission
 from bot.slack.private_replies import confirm_saved
 from bot.slack.services import SlackServices
-from bot.slack.submitting import Submission
 from bot.store.tables import ParticipantRow
 
 AWAY_CALLBACK = "standup away"
@@ -109,15 +109,15 @@ def away_form(services: SlackServices, channel: str, user: str) -> Block:
     return modals.form("Away", "Save", AWAY_CALLBACK, (channel,), [box])
 
 
-def save_away(services: SlackServices, form: Submission) -> None:
-    (channel,) = form.value
-    routine, person = member_sync.require(services, channel, form.user)
+def save_away(form: Submission) -> None:
+    services, channel, user = form.services, form.service.channel, form.service.user
+    routine, person = member_sync.require(services, channel, user)
     words, today = form.values["text"] or "", _today(person)
     if not (days := (today, back) if (back := back_on(words, today)) else away(words, today)):
         raise Refused(
             f"I can't tell which day “{clipped(words, 60)}” is. Name the day you are back: {DATES}."
         )
-    confirm_saved(services.api, channel, form.user, _set_away(services, routine, person, *days))
+    confirm_saved(services.api, channel, user, _set_away(services, routine, person, *days))
 
 
 def _set_away(

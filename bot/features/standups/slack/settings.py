@@ -7,9 +7,9 @@ from bot.slack import blocks as b
 from bot.slack import modals, time_fields
 from bot.slack.blocks import Block
 from bot.slack.forms import Invalid, Values, field, text_box
+from bot.slack.interactions import Submission
 from bot.slack.private_replies import confirm_saved
 from bot.slack.services import SlackServices
-from bot.slack.submitting import Submission
 
 CALLBACK = "standup settings"
 QUESTION = 150
@@ -54,15 +54,14 @@ def form(services: SlackServices, service: Service) -> Block:
     return modals.form("Stand-up settings", "Save", CALLBACK, (channel,), blocks)
 
 
-def save(services: SlackServices, submission: Submission) -> None:
-    (channel,), values = submission.value, submission.values
-    services.service(submission.user, channel).require(Permission.APPROVE)
+def save(submission: Submission) -> None:
+    services, channel, values = submission.services, submission.service.channel, submission.values
     cutoff, zone = time_fields.times_in("cutoff", values), time_fields.zone_in(values)
     fields = {"zone": zone, "cutoff": cutoff, "ask_at": values["ask"], "questions": _questions(values)}
     routine = Routine.model_validate(fields)
     routine.save(services.engine, channel)
     saved = f"Saved. {described(routine)} People join with {LONG_COMMAND}."
-    confirm_saved(services.api, channel, submission.user, saved)
+    confirm_saved(services.api, channel, submission.service.user, saved)
 
 
 def described(routine: Routine) -> str:

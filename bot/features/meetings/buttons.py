@@ -1,0 +1,57 @@
+"""A meeting's own buttons: its date and its kind, adding a missed item, and Done and Undo on an action."""
+
+import datetime as dt
+
+from agents.records import Ref
+from bot.engine.run import Refused
+from bot.features.meetings import done
+from bot.features.meetings.layout import add_form
+from bot.service import NotSaid, Permission
+from bot.slack.blocks import Block
+from bot.slack.forms import Invalid
+from bot.slack.interactions import Button, Form, ModalButton, RunButton, RunClick, RunForm, RunSubmission
+
+
+def _set_date(click: RunClick) -> None:
+    if not (picked := click.body["actions"][0]["selected_date"]):
+        raise Refused("A meeting needs a date, so I have kept the one it had.")
+    click.service.set_date(click.run, dt.date.fromisoformat(picked))
+
+
+def _set_type(click: RunClick) -> None:
+    if not (picked := click.body["actions"][0]["selected_option"]):
+        raise Refused("A meeting needs a kind, so I have kept the one it had.")
+    click.service.set_type(click.run, picked["value"])
+
+
+def _add_form(click: RunClick) -> Block:
+    with click.service.view(click.run) as run:
+        return add_form(run, click.value[0] if click.value else None)
+
+
+def _add(form: RunSubmission) -> None:
+    kind, text, said = (form.values[field] or "" for field in ("kind", "text", "said"))
+    try:
+        form.service.add(form.run, kind, text, said)
+    except NotSaid as why:
+        raise Invalid("said", str(why)) from None
+
+
+def _mark_done(click: RunClick) -> None:
+    name, hash = click.value
+    done.mark_done(click.service, click.run, Ref(id=name, hash=hash))
+
+
+def _undo(click: RunClick) -> None:
+    done.undo(click.service, click.run, click.value[0])
+
+
+BUTTONS: dict[str, Button] = {
+    "date": RunButton(Permission.APPROVE, _set_date),
+    "type": RunButton(Permission.APPROVE, _set_type),
+    "add": ModalButton(Permission.APPROVE, _add_form),
+    # An action's owner need not be an approver, and may know of it from another of the project's channels.
+    "done": RunButton(Permission.READ, _mark_done, "✅ {0} is done. Undo is under Your actions."),
+    "undo": RunButton(Permission.READ, _undo, "↩️ Done is taken back from {1}."),
+}
+FORMS: dict[str, Form] = {"add": RunForm(Permission.APPROVE, _add)}

@@ -1,0 +1,80 @@
+"""Answers the engine's questions about Slack, and has a thread redrawn when its run changes."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from http.client import HTTPException
+
+from slack_sdk.errors import SlackApiError
+
+from agents.base import Unavailable
+from bot.engine.core import Engine
+from bot.engine.ledger import Ledger
+from bot.engine.run import Refused
+from bot.events.inbox import EventInbox
+from bot.service import Service, Viewer
+from bot.slack.api import Api, SlackRefusal
+from bot.slack.blocks import Message
+from bot.slack.home.publisher import HomePublisher
+from bot.slack.layouts import Layouts
+from bot.slack.members import Members
+from bot.slack.message_sync import MessageSync
+from bot.slack.parts import STATUS
+from bot.slack.thread_snapshot import key_of
+from bot.store.database import Database
+from bot.store.tables import IntentRow, RunRow
+
+
+@contextmanager
+def _unavailable_on_error() -> Iterator[None]:
+    """Turn a failed call into Unavailable, so that the step waits for Slack and does not fail."""
+    try:
+        yield
+    except (SlackApiError, OSError, HTTPException):
+        raise Unavailable("No usable answer came from Slack.") from None
+
+
+@dataclass(frozen=True)
+class SlackFrontend:
+    """The engine's `Frontend` when the bot runs in Slack."""
+
+    message_sync: MessageSync
+    members: Members
+    api: Api
+    database: Database
+
+    def show(self, run: int) -> None:
+        self.message_sync.show(run)
+
+    def user_named(self, channel: str, name: str) -> str | None:
+        return self.members.user_named(channel, name)
+
+    @_unavailable_on_error()
+    def name_of(self, user: str) -> str:
+        return next(iter(self.members.users.get(user).names), user)
+
+    @_unavailable_on_error()
+    def readable_in(self, channel: str) -> Collection[str]:
+        return self.members.readable_in(channel)
+
+    @_unavailable_on_error()
+    def is_private(self, channel: str, afresh: bool) -> bool | None:
+        return self.members.is_private(channel, afresh)
+
+    @_unavailable_on_error()
+    def may_approve(self, user: str, channel: str) -> bool:
+        return self.members.may_approve(user, channel) and user in self.members.channels.get(channel)
+
+    def can_decide(self, run: int) -> bool:
+        return True
+
+    @_unavailable_on_error()
+    def link_to(self, run: RunRow) -> str | None:
+        """Return a link to the run's status message, or to its upload if there is no such message."""
+        with self.database.read() as session:
+            status = session.get(IntentRow, key_of(run.id, STATUS))
+        for ts in filter(None, (status.receipt if status else None, run.thread)):
+            with suppress(SlackRefusal):
+                return self.api.permalink(run.channel, ts)
+        return None
