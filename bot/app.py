@@ -36,13 +36,14 @@ from bot.slack import connection
 from bot.slack.api import is_temporary
 from bot.slack.catch_up import CatchUp
 from bot.slack.feature import layouts_of
+from bot.slack.frontend import SlackFrontend
 from bot.slack.home import tab as home
 from bot.slack.home.publisher import HomePublisher
 from bot.slack.manifest import EVENTS_PATH
 from bot.slack.manifest import manifest as manifest_of
 from bot.slack.members import READ_AHEAD, Members
 from bot.slack.message_sync import MessageSync
-from bot.slack.services import SlackFrontend, SlackServices
+from bot.slack.services import SlackServices
 from bot.store import cursors
 from bot.store.coordinator import Coordinator
 from bot.store.database import Database

@@ -1,23 +1,14 @@
 """Answers the engine's questions about Slack, and has a thread redrawn when its run changes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from http.client import HTTPException
 
 from slack_sdk.errors import SlackApiError
 
 from agents.base import Unavailable
-from bot.engine.core import Engine
-from bot.engine.ledger import Ledger
-from bot.engine.run import Refused
-from bot.events.inbox import EventInbox
-from bot.service import Service, Viewer
 from bot.slack.api import Api, SlackRefusal
-from bot.slack.blocks import Message
-from bot.slack.home.publisher import HomePublisher
-from bot.slack.layouts import Layouts
 from bot.slack.members import Members
 from bot.slack.message_sync import MessageSync
 from bot.slack.parts import STATUS

@@ -1,30 +1,22 @@
 """The objects that every Slack listener is given."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from http.client import HTTPException
 
-from slack_sdk.errors import SlackApiError
-
-from agents.base import Unavailable
 from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
 from bot.engine.run import Refused
 from bot.events.inbox import EventInbox
 from bot.service import Service, Viewer
-from bot.slack.api import Api, SlackRefusal
+from bot.slack.api import Api
 from bot.slack.blocks import Message
 from bot.slack.feature import SlackFeature, layouts_of
 from bot.slack.home.publisher import HomePublisher
 from bot.slack.layouts import Layouts
 from bot.slack.members import Members
 from bot.slack.message_sync import MessageSync
-from bot.slack.parts import STATUS
-from bot.slack.thread_snapshot import key_of
-from bot.store.database import Database
-from bot.store.tables import IntentRow, RunRow
+from bot.store.tables import RunRow
 
 
 @dataclass(frozen=True)

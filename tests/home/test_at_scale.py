@@ -10,6 +10,7 @@ from bot.queries import agenda
 from bot.queries.activity import waits
 from bot.queries.counts import tally
 from bot.queries.memory import ProjectMemory
+from bot.slack.home.tab import outdated_homes
 from bot.store.tables import RecordRow, StepRow
 from evals.speed import history
 from tests.engine.driver import Driver
@@ -53,6 +54,15 @@ def test_no_query_of_homes_scans_the_records(engine, database):
             row[3] for sql, values in list(asked) for row in explain(f"EXPLAIN QUERY PLAN {sql}", values)
         ]
     assert [step for step in steps if step.startswith(("SCAN records", "SCAN reviews", "SCAN calls"))] == []
+
+
+@pytest.mark.sqlite
+def test_looking_for_outdated_homes_scans_only_the_homes(database):
+    with database.read() as session:
+        sql = outdated_homes().compile(database.engine, compile_kwargs={"literal_binds": True})
+        steps = [row[3] for row in session.connection().exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}")]
+    (on_runs,) = [step for step in steps if " runs " in f"{step} "]
+    assert on_runs.startswith("SEARCH runs") and "PRIMARY KEY" in on_runs
 
 
 def test_reading_records_takes_no_query_for_each_record(engine, database):

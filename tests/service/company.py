@@ -10,8 +10,8 @@ from bot import transcripts
 from bot.events.inbox import EventInbox
 from bot.service import Service, Viewer
 from bot.settings import Config
+from bot.slack.frontend import SlackFrontend
 from bot.slack.members import Members
-from bot.slack.services import SlackFrontend
 from bot.store.coordinator import Coordinator
 from bot.store.tables import AuditRow, InboxRow, RunRow
 from tests.engine.driver import Driver

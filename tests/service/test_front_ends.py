@@ -13,7 +13,7 @@ ROOT = Path(bot.__file__).parent
 
 
 def bypasses(source):
-    """Its calls of the permission checks of `Members`, and if it is Slack code, its imports that change runs."""
+    """Its uses of the permission checks of `Members`, and for Slack code, its imports that change runs."""
     imported, checks = set(), set()
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom):
@@ -31,7 +31,9 @@ def test_no_listener_checks_permission_or_changes_a_run_by_itself():
 
 
 def test_a_listener_that_did_would_be_noticed():
-    source = "from bot.engine import control\nfrom bot.slack import blocks\nservices.members.may_approve(u, c)"
+    source = (
+        "from bot.engine import control\nfrom bot.slack import blocks\nservices.members.may_approve(u, c)"
+    )
     assert bypasses(source) == {"bot.engine.control", "may_approve"}
 
 
