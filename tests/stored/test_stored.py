@@ -22,7 +22,6 @@ from bot.engine.run import WORKING, kind_of
 from bot.events.dispatcher import event_reader
 from bot.features.digests import schedules
 from bot.features.standups.routine import Routine
-from bot.features.standups.slack import listeners as standups
 from bot.routes import ROUTING
 from bot.slack import clicks, modal_opening
 from bot.slack.services import SlackServices
@@ -131,7 +130,6 @@ class Slack:
     def __init__(self, engine):
         self.views = {}
         members = SimpleNamespace(
-            require_approver=lambda *_: None,
             may_approve=lambda *_: True,
             users={"U1": SimpleNamespace(names=("Ana Ruiz",), id="U1")},
         )
@@ -145,7 +143,6 @@ class Slack:
             process_before_response=True,
         )
         clicks.listen(self.app, desk)
-        standups.listen(self.app, desk)
 
     def show(self, method, view, view_id=None, **_):
         self.views[view_id := view_id or f"V{len(self.views)}"] = view
@@ -159,7 +156,7 @@ class Slack:
 
 def test_its_buttons_still_work_and_its_runs_go_on(simulation, stored):
     engine, database, slack = simulation.engine, simulation.engine.database, Slack(simulation.engine)
-    known = {*clicks.HANDLERS, *clicks.MODALS, "standup"}
+    known = clicks.buttons(SLACK_FEATURES).keys()
     assert {button["action_id"].split()[0] for button in stored.buttons()} <= known
 
     cards = {tuple(one["value"].split()) for one in stored.buttons("approve", "reject", "reopen", "edit")}

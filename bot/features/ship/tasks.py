@@ -21,10 +21,10 @@ from bot.engine.run import Refused
 from bot.integrations.project import Integrations, forge_issue_named
 from bot.integrations.tracker import FullIssue, home_of
 from bot.queries.memory import ProjectMemory
+from bot.service import SHIP_USAGE
 from bot.settings import Project
 from bot.store.records import was_filed
 
-USAGE = "Name a ticket, a GitHub issue or a requirement, or write a sentence: /ship TASK-1234"
 ASKER = "Whoever asked for this: "
 BACKGROUND = 8
 
@@ -99,7 +99,7 @@ def _repository(integrations: Integrations, words: str) -> tuple[str, str]:
     if not repositories:
         raise Refused("This channel's project has no repository. Add one in countersign.toml.")
     if not words:
-        raise Refused(USAGE)
+        raise Refused(SHIP_USAGE)
     name, rest = _split(words)
     # With only one to choose from, "api should answer 404" is a sentence.
     following = _split(rest)[0]
