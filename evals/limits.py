@@ -1,0 +1,151 @@
+"""The constants that docs/reference.md lists as limits. Their values are read from the code."""
+
+import pkgutil
+from typing import NamedTuple
+
+LARGER_UNITS = {
+    "seconds": {"days": 86_400, "hours": 3600, "minutes": 60},
+    "bytes": {"MB": 2**20},
+}
+
+
+class Limit(NamedTuple):
+    label: str
+    constant: str
+    """Its dotted path."""
+    unit: str = ""
+
+    @property
+    def value(self) -> str:
+        """The constant's value, in the largest unit of which it is a whole number above one."""
+        amount = pkgutil.resolve_name(self.constant)
+        for unit, size in LARGER_UNITS.get(self.unit, {}).items():
+            if amount > size and amount % size == 0:
+                return f"{amount // size:,} {unit}"
+        return f"{amount:,} {self.unit}".strip()
+
+
+LIMITS = {
+    "Meetings": [
+        Limit("A transcript's file", "bot.transcripts.files.MAX_BYTES", "bytes"),
+        Limit("A .docx when unpacked", "bot.transcripts.word.MAX_UNPACKED", "bytes"),
+        Limit("Words in a transcript", "bot.transcripts.refusals.MAX_WORDS"),
+        Limit("Characters in a line", "bot.transcripts.lines.MAX_CHARACTERS"),
+        Limit("A line's length in time", "bot.transcripts.lines.MAX_SECONDS", "seconds"),
+        Limit("Characters in a statement", "agents.records.meeting.MAX_STATEMENT"),
+        Limit("Quotes on a card", "bot.slack.cards.QUOTES_SHOWN"),
+        Limit("Cards in a message", "bot.slack.parts.CARDS_PER_PAGE"),
+        Limit("Years back that a date may be", "bot.engine.editable.YEARS_BACK"),
+        Limit("Years ahead that a date may be", "bot.engine.editable.YEARS_AHEAD"),
+        Limit("Earlier records compared with a draft", "agents.requirements.duplicate_finder.CANDIDATES"),
+        Limit("Wait for an earlier meeting's drafts", "bot.engine.waiting.LONGEST_BLOCK", "seconds"),
+        Limit("Open items checked for closing", "agents.records.minutes.MOST_COMPARED"),
+        Limit("Coach meetings matched for concerns", "agents.coaching.concern_tracker.LOOK_BACK"),
+        Limit("Concerns matched", "agents.coaching.concern_tracker.MOST"),
+    ],
+    "Home": [
+        Limit("Actions", "bot.slack.home.view.ACTIONS"),
+        Limit("Done actions with Undo", "bot.slack.home.view.DONE"),
+        Limit("Ships", "bot.slack.home.view.SHIPS"),
+        Limit("Projects", "bot.slack.home.view.PROJECTS"),
+        Limit(
+            "A stopped step or unstarted upload stays listed, also in digests",
+            "bot.queries.activity.GIVEN_UP",
+            "seconds",
+        ),
+    ],
+    "Tickets": [
+        Limit("Characters in a title", "agents.records.ticket.MAX_TITLE"),
+        Limit("Acceptance criteria", "agents.records.ticket.MAX_CRITERIA"),
+        Limit(
+            "Search for a ticket whose answer was lost", "bot.features.tickets.progress.LOOK_FOR", "seconds"
+        ),
+        Limit("Wait before replacing such a ticket", "bot.features.tickets.filing.SEARCH_LAG", "seconds"),
+    ],
+    "Reviews": [
+        Limit("Files shown to a model", "agents.code.listing.MOST_FILES"),
+        Limit("Characters of diff shown to a model", "agents.code.listing.DIFF_ROOM"),
+        Limit("Unchanged files that a reviewer opens", "agents.review.changes.reading.CALLERS"),
+        Limit("Least confidence of a finding", "agents.records.findings.SURE"),
+        Limit("Faults in tests that code lists", "agents.review.changes.reviewer_of_tests.MOST_BY_CODE"),
+        Limit("Docs checked", "agents.review.changes.doc_checker.MOST_DOCS"),
+        Limit("Lookups in the tracker", "agents.reports.linked_ticket.LOOKUPS"),
+        Limit("Reviews at once in a repository", "bot.features.pulls.runs.AT_ONCE"),
+        Limit("New threads a day that wait for Start", "bot.features.pulls.runs.STRANGERS_A_DAY"),
+        Limit("Quiet time after repeated pushes", "bot.features.pulls.runs.BURST", "seconds"),
+    ],
+    "Bugs": [
+        Limit("Messages read from a thread", "bot.features.bugs.slack.MESSAGES"),
+        Limit("Earlier corrections compared", "agents.review.bugs.sightings.CASES"),
+        Limit("Earlier one-off reports compared", "agents.review.bugs.sightings.REPORTS"),
+        Limit("Lines of a failed job's log", "bot.integrations.github.checks.LOG_LINES"),
+        Limit("Wait for that log", "bot.integrations.github.checks.WAIT_FOR_LOG", "seconds"),
+    ],
+    "Schedules": [
+        Limit("Lateness of a digest or alert", "bot.features.digests.schedules.LATE", "seconds"),
+        Limit("Time that a digest covers", "bot.features.digests.schedules.LONGEST_COVER", "seconds"),
+        Limit("Lines in a section", "agents.records.bulletin.ON_CARD"),
+        Limit("Lines in a section under Read it all", "agents.reports.bulletin.MOST"),
+        Limit("Recurring meetings in a channel", "bot.features.digests.slack.MEETINGS"),
+        Limit("Meetings that a briefing covers", "agents.knowledge.briefing.LOOK_BACK"),
+    ],
+    "Stand-ups": [
+        Limit("Added questions", "bot.features.standups.slack.settings.MORE"),
+        Limit("Characters in an answer", "bot.features.standups.slack.form.ANSWER"),
+        Limit("Lateness of a summary with no answers", "bot.features.standups.slots.LATE", "seconds"),
+        Limit(
+            "Lateness of a summary with answers", "bot.features.standups.slots.LATE_WITH_ANSWERS", "seconds"
+        ),
+    ],
+    "Questions": [
+        Limit("Characters in a question", "agents.knowledge.answerer.MAX_QUESTION"),
+        Limit("Records shown to the model", "bot.store.search.RECORDS"),
+        Limit("Passages shown to the model", "bot.store.search.PASSAGES"),
+        Limit("Statements in an answer", "agents.knowledge.answerer.STATEMENTS"),
+        Limit("Characters in a project report", "agents.records.board.DOCUMENT_SIZE"),
+    ],
+    "Records in git": [
+        Limit("Quotes from a file's meeting", "agents.knowledge.pages.QUOTES"),
+        Limit("Characters in a quote", "agents.knowledge.pages.QUOTE_LENGTH"),
+        Limit("Characters of documents checked for conflicts", "agents.repositories.passages.ROOM"),
+        Limit("Characters of transcript read for an ADR", "agents.architecture.adr_writer.ROOM"),
+        Limit("Characters of diagrams read", "agents.architecture.diagram_updater.ROOM"),
+        Limit("Share of a diagram rewritten without a warning", "agents.architecture.diagram_updater.MUCH"),
+    ],
+    "Experiments": [
+        Limit("Criteria", "agents.records.criteria.MOST"),
+        Limit("A file of results", "bot.features.experiments.readers.files.MAX_BYTES", "bytes"),
+        Limit("Experiments in a file", "bot.features.experiments.readers.reading.MOST_EXPERIMENTS"),
+    ],
+    "Prompts": [
+        Limit("A prompt's file", "bot.features.prompts.overrides.PROMPT_KB", "KB"),
+        Limit("A file of cases", "bot.features.prompts.overrides.CASES_KB", "KB"),
+        Limit("Includes", "agents.prompting.validation.MOST_INCLUDES"),
+        Limit("Meetings replayed", "agents.review.prompts.prompt_regression.MEETINGS"),
+        Limit("Prompts compared without Compare", "agents.review.prompts.prompt_regression.UNASKED_PROMPTS"),
+        Limit("Spend without Compare", "agents.review.prompts.prompt_regression.UNASKED_USD", "USD"),
+    ],
+    "Sandbox": [
+        Limit("Steps of `/ship` at once on a worker", "bot.engine.durable.LONG_SLOTS"),
+        Limit("Processes under bubblewrap", "bot.sandbox.bubblewrap.PROCESSES"),
+        Limit("Processes and threads in a container", "bot.sandbox.container.TASKS"),
+        Limit("A command's output", "bot.sandbox.watch.OUTPUT_MB", "MB"),
+        Limit("A file", "bot.sandbox.box.FILE_MB", "MB"),
+        Limit("Least free disk", "bot.sandbox.box.SPARE_DISK_MB", "MB"),
+        Limit("A commit's patch", "bot.integrations.git.mirror.PATCH_MB", "MB"),
+        Limit("All changed files", "bot.integrations.git.mirror.FILES_MB", "MB"),
+    ],
+    "Catching up": [
+        Limit("Latest messages checked for replies", "bot.slack.missed_events.OLDER"),
+        Limit("Open threads checked for replies", "bot.slack.missed_events.OPEN_THREADS"),
+        Limit("Newest files checked for deletion", "bot.slack.missed_events.NEWEST_FILES"),
+        Limit("Older files checked each time", "bot.slack.missed_events.OLD_FILES"),
+    ],
+    "Clean-up": [
+        Limit("Unused dependencies are kept", "bot.sandbox.dependencies.UNUSED_DAYS", "days"),
+        Limit("Unused mirrors are kept", "bot.integrations.git.repository.MIRROR_DAYS", "days"),
+        Limit(
+            "Finished runs' saved replies, and events' keys, are kept", "bot.events.cleaning.KEPT", "seconds"
+        ),
+    ],
+}
