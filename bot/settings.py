@@ -1,4 +1,4 @@
-"""Secrets come from the environment or `.env`; projects, models and budgets from `countersign.toml`."""
+"""Reads the settings: secrets from the environment or `.env`, and the rest from `countersign.toml`."""
 
 import re
 import tomllib
@@ -24,7 +24,7 @@ CONFIG_FILE = Path("countersign.toml")
 
 
 class BadSettings(Exception):
-    """Says in one line which setting is wrong, and how."""
+    """A setting is wrong. The message says which, and how, in one line."""
 
 
 def _slack_id(initials: str, where: str) -> AfterValidator:
@@ -157,7 +157,7 @@ class Project(_Table, frozen=True):
         return Capabilities(repository=bool(self.repositories), tracker=tracker)
 
     def withholds_if_private(self, channel: str) -> bool:
-        """Whether the channel's records have somewhere else to go, and `share_private` does not name it."""
+        """Return whether the channel's records could go elsewhere, and `share_private` does not name it."""
         has_elsewhere = len(self.channels) > 1 or self.repositories or self.tracker_key
         return bool(has_elsewhere) and channel not in self.share_private
 
@@ -202,7 +202,7 @@ class Limits(_Table, frozen=True):
     """The memory for one command in the sandbox. At least 256."""
 
 
-class Sandbox(_Table, frozen=True):
+class SandboxConfig(_Table, frozen=True):
     backend: Literal["auto", "bubblewrap", "podman", "docker"] = "auto"
     """bubblewrap, podman or docker. With auto, the first that passes its self-test is used."""
     image: str = Field("countersign-sandbox", pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:/@-]*$")
@@ -215,7 +215,7 @@ class Config(_Table, frozen=True):
     """The Claude model for each tier: `models.deep`, `models.standard` and `models.quick`."""
     budgets: Budgets = Budgets()
     limits: Limits = Limits()
-    sandbox: Sandbox = Sandbox()
+    sandbox: SandboxConfig = SandboxConfig()
     slots: int = Field(48, gt=0)
     """The steps that each worker runs at once, besides those of `/ship`."""
     poll_seconds: float = Field(60, gt=0)
@@ -232,7 +232,7 @@ class Config(_Table, frozen=True):
 
 
 class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
-    """Those that Settings takes over from the environment as they are."""
+    """The environment variables that Settings takes over as they are."""
 
     slack_bot_token: SecretStr | None = None
     """The bot's token, xoxb-…"""
@@ -321,14 +321,14 @@ class Settings(_Variables, frozen=True):
 
     @property
     def secrets(self) -> list[str]:
-        """For the log to hide."""
+        """The tokens and passwords, for the log to hide."""
         url = self.database_url or ""
         passwords = re.findall(r"://[^:/]*:(.*)@", url) + parse_qs(url.partition("?")[2]).get("password", [])
         given = [value.get_secret_value().strip() for _, value in self if isinstance(value, SecretStr)]
         return [*given, *passwords, *map(unquote, passwords)]
 
     def project(self, channel: str) -> Project:
-        """A channel that no project names is a project of its own."""
+        """Return a channel's project. A channel that no project names is a project of its own."""
         named = (project for project in self.config.projects.values() if channel in project.channels)
         return next(named, None) or Project.model_construct(channels=(channel,))
 

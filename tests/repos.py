@@ -5,7 +5,7 @@ import subprocess
 
 from bot.integrations.git.mirror import Remote
 from bot.integrations.git.repository import SandboxedRepository
-from bot.settings import Config, Limits, Sandbox, Source
+from bot.settings import Config, Limits, SandboxConfig, Source
 from tests.tools import need
 
 PYTHON = {
@@ -68,5 +68,5 @@ def repository(path, home, limits=None, alive=lambda: True, sandbox=None, **sour
     """`source` takes `setup` and `checks`."""
     if not sandbox:
         need("bwrap", "bubblewrap")
-    config = Config(limits=limits or Limits(), sandbox=sandbox or Sandbox(backend="bubblewrap"))
+    config = Config(limits=limits or Limits(), sandbox=sandbox or SandboxConfig(backend="bubblewrap"))
     return SandboxedRepository(home, Remote(str(path)), Source(path=path, **source), config, alive)

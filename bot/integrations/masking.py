@@ -17,24 +17,24 @@ class Spliced(str):
 
 
 def incoming(data: Any) -> Any:
-    """A reply's JSON."""
+    """Mask the credentials in a reply's JSON."""
     return _each_prose(data, lambda _, text: masked(text))
 
 
 def outgoing(data: Any) -> Any:
-    """A request's JSON. Records that an earlier release stored may hold credentials."""
+    """Mask the credentials in a request's JSON. Records that an earlier release stored may hold some."""
     return _each_prose(
         data, lambda field, text: masked_markup(text) if field in _MARKED_UP else masked_plain(text)
     )
 
 
 def masked_markup(text: str) -> str:
-    """For Markdown and wiki markup, in which brackets would make a link."""
+    """Mask credentials in Markdown or wiki markup, in which the mask's brackets would make a link."""
     return masked_plain(text, MASK.replace("[", r"\[").replace("]", r"\]"))
 
 
 def masked_plain(text: str, mask: str = MASK) -> str:
-    """It is searched as it will be read, since our own backslashes and zero-width spaces hide credentials."""
+    """Mask credentials in text as it will be read. Our backslashes and zero-width spaces would hide them."""
     characters = list(_CHARACTER.finditer(text))
     for start, end in reversed(spans_in("".join(one[1] for one in characters))):
         text = text[: characters[start].start()] + mask + text[characters[end - 1].end() :]

@@ -1,4 +1,4 @@
-"""Our part of an issue's description, in Jira's wiki markup or GitHub's Markdown. The rest is people's."""
+"""Writes our part of an issue's description, in wiki markup or Markdown. The rest is people's."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -25,13 +25,15 @@ _WIKI_UNESCAPABLE = re.compile(r"(?i)\\|&(?=#?\w+;)|:(?=//)|\b(?:mailto|file)(?=
 
 
 def wiki_literal(text: str) -> str:
-    """One line with no live markup, macro, mention, link or image."""
+    """Return the text on one line, with no live markup, macro, mention, link or image."""
     text = _WIKI_UNESCAPABLE.sub("\\g<0>\u200b", " ".join(printable(text).split()))
     return _WIKI_MARKUP.sub(r"\\\g<0>", text)
 
 
 @dataclass(frozen=True)
 class Markup:
+    """The syntax of a tracker's descriptions."""
+
     literal: Callable[[str], str]
     aside: str
     bold: str
@@ -63,7 +65,10 @@ class Markup:
         return "\n\n".join([*paragraphs, self.aside.format(f"{END} ({stamp}).")])
 
     def rewritten(self, description: str, ticket: Ticket) -> Spliced:
-        """If either line round our part is gone, all the text is taken for people's, and ours follows it."""
+        """Return the description with our part replaced.
+
+        If either line around that part is gone, all the text is taken for people's, and ours follows it.
+        """
         begin, end = self._line(rf"{BEGIN}\."), self._line(rf"{END} \(.*\)\.")
         part = masked_markup(self.part(ticket))
         if ours := re.search(rf"(?m){begin}(?:(?!{begin})[\s\S])*?{end}", description):
@@ -71,9 +76,10 @@ class Markup:
         return Spliced("\n\n".join(filter(None, (description.rstrip(), part))))
 
     def changed(self, description: str, ticket: Ticket) -> dict[str, str | None]:
-        """The values that differ from those last sent, which the closing line holds short hashes of.
+        """Return the fields whose values differ from those last sent.
 
-        That line is written by the same request as they are, so it is right even after a lost answer.
+        The closing line holds short hashes of those. One request writes both, so the line is right even after
+        a lost answer.
         """
         stamps = re.findall("(?m)" + self._line(rf"{END} \((.*)\)\."), description)
         sent = re.findall(r"\w+", stamps[-1]) if stamps else None
@@ -93,14 +99,14 @@ MARKDOWN = Markup(
 
 
 def values(ticket: Ticket) -> dict[str, str | None]:
-    """By the field's id. A ticket that has lost its assignee or its date must be able to say so."""
+    """Return a ticket's values by field id, with None for an assignee or a date that it lacks."""
     choices = filter(None, (ticket.type, *ticket.fields))
     unset: Mapping[str, str | None] = {ASSIGNEE: None, DUE: None}
     return {**unset, **{choice.id: choice.value for choice in choices}}
 
 
 def summary(title: str) -> str:
-    """One line. Jira counts as Java does, so an emoji is two characters. A mask can lengthen it."""
+    """Return a title on one line, cut to fit after masking. Jira counts an emoji as two characters."""
     units = " ".join(printable(masked_plain(title)).split()).encode("utf-16-le")
     return units[: 2 * MAX_TITLE].decode("utf-16-le", "ignore")
 

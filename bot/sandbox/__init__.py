@@ -1,5 +1,5 @@
-"""Where a repository's code and a model's code run."""
+"""Runs a repository's code and a model's commands in isolation from the host."""
 
-from bot.sandbox.choice import self_test
+from bot.sandbox.backends import self_test
 
 __all__ = ["self_test"]

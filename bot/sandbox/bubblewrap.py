@@ -1,4 +1,4 @@
-"""The sandbox of first choice: Linux's namespaces around the host's own programs."""
+"""The preferred backend: Linux namespaces around the host's own programs."""
 
 import os
 import shutil
@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from bot.sandbox.box import Box
+from bot.sandbox.base import Sandbox
+from bot.sandbox.process import MB, ProcessResult, process_tree, stdin_file, supervise
 from bot.sandbox.toolchains import toolchains
-from bot.sandbox.watch import MB, Ended, family, fed, watch
 
 PROCESSES = 512
 
@@ -31,7 +31,7 @@ _SYSTEM = [
     *map(Path, ("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates")),
 ]
 # bubblewrap arms --die-with-parent only once it is running. This pipe closes whenever the bot ends.
-_LIFELINE = '( {{ read -ru {0}; kill -KILL 0; }} >/dev/null 2>&1 & ); exec "$@" {0}<&-'
+_END_WITH_BOT = '( {{ read -ru {0}; kill -KILL 0; }} >/dev/null 2>&1 & ); exec "$@" {0}<&-'
 
 
 @dataclass(frozen=True)
@@ -50,30 +50,32 @@ class Bubblewrap:
         programs = toolchains().programs.values()
         return repr([(str(path), path.stat().st_mtime) for path in programs if path.exists()])
 
-    def run(self, box: Box, command: Sequence[str | bytes], stdin: bytes) -> Ended:
+    def run(self, sandbox: Sandbox, command: Sequence[str | bytes], stdin: bytes) -> ProcessResult:
         theirs, ours = os.pipe()
-        with os.fdopen(theirs), os.fdopen(ours, "w"), fed(stdin) as source:
+        with os.fdopen(theirs), os.fdopen(ours, "w"), stdin_file(stdin) as source:
             # bubblewrap's own environment can be read inside, at /proc/1/environ.
             process = subprocess.Popen(
                 [
                     self.program,
-                    *_options(box),
+                    *_options(sandbox),
                     "--",
                     "bash",
                     "-c",
-                    _LIFELINE.format(theirs),
+                    _END_WITH_BOT.format(theirs),
                     "bash",
                     *command,
                 ],
                 env={},
                 cwd="/",
-                stdin=box.relay.stdin if box.relay else source,
-                stdout=box.relay.stdout if box.relay else subprocess.PIPE,
+                stdin=sandbox.tunnel.stdin if sandbox.tunnel else source,
+                stdout=sandbox.tunnel.stdout if sandbox.tunnel else subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
                 pass_fds=[theirs],
             )
-            return watch(process, box.limits.command_seconds, box.alive, partial(_excess, box))
+            return supervise(
+                process, sandbox.limits.command_seconds, sandbox.alive, partial(_exceeded_limit, sandbox)
+            )
 
     def fix(self, cause: str) -> str:
         if "no git" in cause:
@@ -89,12 +91,12 @@ class Bubblewrap:
         return "It needs user namespaces, which a container or a sysctl may forbid. See docs/sandbox.md."
 
 
-def _options(box: Box) -> Iterator[str]:
+def _options(sandbox: Sandbox) -> Iterator[str]:
     yield from _ISOLATION.split()
     for place in ("/tmp", "/dev/shm"):
-        yield from ("--size", str(box.tmpfs_bytes), "--tmpfs", place)
-    shown = box.showable((*_SYSTEM, *toolchains().paths, *box.borrowed))
-    for place, folder in box.writable_beside(shown).items():
+        yield from ("--size", str(sandbox.tmpfs_bytes), "--tmpfs", place)
+    shown = sandbox.mountable((*_SYSTEM, *toolchains().paths, *sandbox.host_paths))
+    for place, folder in sandbox.safely_writable(shown).items():
         yield from ("--bind", str(folder), place)
     for name in ("passwd", "group", "hosts"):
         yield from ("--ro-bind", str(Path(__file__).with_name("etc") / name), f"/etc/{name}")
@@ -105,18 +107,21 @@ def _options(box: Box) -> Iterator[str]:
             yield from ("--ro-bind", str(path), str(path))
     for name, program in toolchains().programs.items():
         yield from ("--symlink", str(program), f"/tools/{name}")
-    for place, folder in box.readable.items():
+    for place, folder in sandbox.readable.items():
         yield from ("--ro-bind", str(folder), place)
-    for name, value in box.variables.items():
+    for name, value in sandbox.variables.items():
         yield from ("--setenv", name, value)
-    yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", box.start)
+    yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", sandbox.start)
 
 
-def _excess(box: Box, pid: int) -> str | None:
-    """Memory is measured, since an rlimit would count the terabytes that Node and Go merely reserve."""
-    processes = family(pid)
+def _exceeded_limit(sandbox: Sandbox, pid: int) -> str | None:
+    """Return the limit that the command has passed, if any.
+
+    Memory is measured, since an rlimit would count the terabytes that Node and Go merely reserve.
+    """
+    processes = process_tree(pid)
     if len(processes) > PROCESSES:
         return f"it started over {PROCESSES} processes"
-    if sum(processes.values()) > box.limits.memory_mb * MB:
-        return f"it used over {box.limits.memory_mb} MB of memory"
-    return box.crowding()
+    if sum(processes.values()) > sandbox.limits.memory_mb * MB:
+        return f"it used over {sandbox.limits.memory_mb} MB of memory"
+    return sandbox.disk_shortage()

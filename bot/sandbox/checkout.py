@@ -1,83 +1,127 @@
-"""A commit's files in a folder that untrusted code may write. Only sandboxed programs ever look inside it."""
+"""A checkout that agents can read, edit and run commands in.
 
-import shutil
-from collections.abc import Sequence
+Even files are read inside the sandbox, where no link can lead to the host.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Self
+from pathlib import PurePosixPath
 
 from agents.base import Failure
-from bot.sandbox.box import Box
+from agents.interfaces.repository import BadPath, Ran
+from bot.sandbox import shell
+from bot.sandbox.base import Sandbox, make_mounts
+from bot.sandbox.dependencies import Dependencies
+from bot.sandbox.folders import scratch
+from bot.sandbox.work_tree import Origin, WorkTree, path_text
 
-JUNK = ("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", "*.egg-info/", ".coverage", "node_modules/")
+LARGEST_FILE = 2_000_000
+PATCH_ENCODING = "latin-1"
+"""A patch is bytes in no one encoding, and this maps any bytes to text and back."""
 
-# Files are kept byte for byte as they are committed, whatever .gitattributes says.
-_ATTRIBUTES = "* -text -ident -filter -working-tree-encoding !eol !diff\n"
-_GIT = {"GIT_DIR": "/git", "GIT_WORK_TREE": "/bench", "GIT_OPTIONAL_LOCKS": "0"}
-_CHECK_OUT = """
-git init --quiet --template=
-echo /objects >/git/objects/info/alternates
-git checkout --quiet --detach "$1"
-echo 'gitdir: /git' >.git
+_REFUSED = 3
+_PRELUDE = f"""
+refuse() {{ echo "$1" >&2; exit {_REFUSED}; }}
+inside() {{
+    case "$(realpath -m -- "$1")/" in /bench/.git/*) ;; /bench/*) return ;; esac
+    refuse "it leads outside the repository"
+}}
 """
-_STATUS = "git status --porcelain -z --untracked-files=all --no-renames --ignore-submodules=all"
-_PATCH = """
-mkdir /tmp/objects
-export GIT_INDEX_FILE=/tmp/index GIT_OBJECT_DIRECTORY=/tmp/objects GIT_ALTERNATE_OBJECT_DIRECTORIES=/objects
-git read-tree HEAD
-git update-index --add --remove --replace -z --stdin
-git diff-index --cached --patch --binary --full-index --no-renames HEAD
+_READ = f"""
+inside "$1"
+test -e "$1" || refuse "there is no such file"
+test -f "$1" || refuse "it is not a regular file"
+head -c {LARGEST_FILE + 1} "$1" || exit {_REFUSED}
+"""
+_WRITE = f"""
+inside "$1"
+test -f "$1" || ! test -e "$1" || refuse "it is not a regular file"
+mkdir -p "${{1%/*}}" && cat >"$1" || exit {_REFUSED}
+"""
+_DELETE = f"""
+inside "${{1%/*}}"
+test -e "$1" || test -L "$1" || refuse "there is no such file"
+rm "$1" || exit {_REFUSED}
 """
 
 
 @dataclass(frozen=True)
-class Origin:
-    """What a checkout needs of the mirror."""
+class SandboxCheckout:
+    work_tree: WorkTree
+    for_commands: Sandbox
+    """The sandbox for command lines. Its /tmp lasts as long as the checkout."""
+    read_only: bool
 
-    objects: Path
-    tags: bytes
-    """As `packed-refs` has them. Some builds take their version from a tag."""
-    shallow: Path
+    def run(self, line: str) -> Ran:
+        # A planner's search is brief, and should not wait behind other runs' tests.
+        with nullcontext() if self.read_only else shell.slot(self.for_commands.alive):
+            return shell.run(self.for_commands, line)
+
+    def read(self, path: str) -> str:
+        data = self._on_file("read", _READ, path)
+        if len(data) > LARGEST_FILE:
+            raise BadPath(f"Can't read {path}: it is over {LARGEST_FILE:,} bytes.")
+        if b"\0" in data:
+            raise BadPath(f"Can't read {path}: it is binary.")
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            raise BadPath(f"Can't read {path}: it is not UTF-8 text.") from None
+
+    def write(self, path: str, text: str) -> None:
+        data = text.encode(errors="replace")
+        if len(data) > LARGEST_FILE:
+            raise BadPath(f"Can't write {path}: it would be over {LARGEST_FILE:,} bytes.")
+        self._on_file("write", _WRITE, path, data)
+
+    def delete(self, path: str) -> None:
+        self._on_file("delete", _DELETE, path)
+
+    def changed(self) -> list[str]:
+        return [path_text(path) for path in self.work_tree.changed()]
+
+    def patch(self, paths: Sequence[str] | None = None) -> str:
+        changed = self.work_tree.changed()
+        if paths is not None:
+            named = set(map(PurePosixPath, paths))
+            changed = [path for path in changed if PurePosixPath(path_text(path)) in named]
+        return self.work_tree.patch(changed).decode(PATCH_ENCODING) if changed else ""
+
+    def apply(self, patch: str) -> None:
+        if patch:
+            self.work_tree.apply(patch.encode(PATCH_ENCODING))
+
+    def _on_file(self, verb: str, script: str, path: str, data: bytes = b"") -> bytes:
+        place = PurePosixPath(path)
+        if place.is_absolute() or not place.parts or ".." in place.parts or "\0" in path or len(path) > 4096:
+            raise BadPath("Give a file's path inside the repository, relative to its root.")
+        if ".git" in (part.lower() for part in place.parts):
+            raise BadPath(f"Can't {verb} {path}: .git belongs to git.")
+        result = self.work_tree.sandbox.run(
+            _PRELUDE + script, f"./{place}".encode(errors="replace"), stdin=data
+        )
+        if result.code == _REFUSED:
+            raise BadPath(f"Can't {verb} {path}: {result.cause.rpartition(': ')[2]}.")
+        if result.code:
+            raise Failure(f"The sandbox could not {verb} a file: {result.cause}")
+        return result.out
 
 
-@dataclass(frozen=True)
-class Checkout:
-    box: Box
-    """Shows the files at /bench, and git's own folder, read-only, at /git."""
-
-    @classmethod
-    def of(cls, commit: str, origin: Origin, box: Box, folder: Path, ignored: Sequence[str] = ()) -> Self:
-        tree, git = folder / "tree", folder / "git"
-        tree.mkdir()
-        (git / "info").mkdir(parents=True)
-        (git / "info/attributes").write_text(_ATTRIBUTES)
-        (git / "info/exclude").write_text("\n".join([*JUNK, *ignored, ""]), "utf-8")
-        (git / "packed-refs").write_bytes(origin.tags)
-        if origin.shallow.exists():
-            shutil.copy(origin.shallow, git)
-        box = replace(box, readable={**box.readable, "/objects": origin.objects}, writable={"/bench": tree})
-        cls(replace(box, writable={**box.writable, "/git": git})).do("check out", _CHECK_OUT, commit)
-        return cls(replace(box, readable={**box.readable, "/git": git}))
-
-    def do(self, what: str, script: str, *arguments: str, stdin: bytes = b"") -> bytes:
-        """Runs a script of ours, which nothing left in the checkout can reconfigure."""
-        ended = replace(self.box, environment=_GIT).run(f"set -e\n{script}", *arguments, stdin=stdin)
-        if ended.code:
-            raise Failure(f"The sandbox could not {what}: {ended.cause}")
-        return ended.out
-
-    def changed(self) -> list[bytes]:
-        """A nested repository is listed as a folder, with a final slash, and no patch includes it."""
-        rows = self.do("list the changes", _STATUS).split(b"\0")[:-1]
-        return sorted(row[3:] for row in rows)
-
-    def patch(self, paths: Sequence[bytes]) -> bytes:
-        return self.do("collect the changes", _PATCH, stdin=b"".join(path + b"\0" for path in paths))
-
-    def apply(self, patch: bytes) -> None:
-        self.do("restore the changes", "git apply --whitespace=nowarn", stdin=patch)
-
-
-def shown(path: bytes) -> str:
-    """A name that is not UTF-8 must still be fit to store and to post."""
-    return path.decode(errors="backslashreplace")
+@contextmanager
+def open_checkout(
+    commit: str, origin: Origin, sandbox: Sandbox, dependencies: Dependencies | None
+) -> Iterator[SandboxCheckout]:
+    """Check out a commit in a temporary folder. Without dependencies, it is read-only."""
+    with scratch(sandbox.home / "benches") as folder:
+        if dependencies:
+            sandbox = replace(sandbox, readable={"/deps": dependencies.folder})
+            work_tree = WorkTree.of(commit, origin, sandbox, folder, dependencies.ignored)
+            writable = {**work_tree.sandbox.writable, **make_mounts(folder, "tmp", "cache")}
+            for_commands = replace(work_tree.sandbox, writable=writable, environment=dependencies.environment)
+            dependencies.link_into(for_commands)
+        else:
+            sandbox = WorkTree.of(commit, origin, sandbox, folder).sandbox
+            for_commands = replace(sandbox, readable={**sandbox.readable, **sandbox.writable}, writable={})
+            work_tree = WorkTree(for_commands)
+        yield SandboxCheckout(work_tree, for_commands, read_only=not dependencies)

@@ -1,4 +1,4 @@
-"""The sandbox where bubblewrap is not to be had: a container for each command, with an image's programs."""
+"""The backend for hosts without bubblewrap: a Podman or Docker container for each command."""
 
 import math
 import os
@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Literal, Self
 
 from agents.base import Failure
-from bot.sandbox.box import Box
-from bot.sandbox.container_engine import Engine, Undertaker
+from bot.sandbox.base import Sandbox
+from bot.sandbox.container_engine import ContainerEngine, ContainerReaper
 from bot.sandbox.folders import scratch
-from bot.sandbox.watch import Ended, fed, watch
+from bot.sandbox.process import ProcessResult, stdin_file, supervise
 
 TASKS = 2048
-"""Processes and threads, which the kernel counts alike."""
-STAND_IN = 65532
+"""The limit on processes and threads, which the kernel counts alike."""
+FALLBACK_USER = 65532
 """The user and group inside when the bot is root."""
 GRACE_SECONDS = 30
 
@@ -32,8 +32,8 @@ _STARTED = b"countersign: started\n"
 _NO_MEMORY = b"countersign: memory\n"
 _NO_TASKS = b"countersign: tasks\n"
 # Process 1. It reaps orphans, takes no signal from inside, and ends all the others by ending. Its own
-# time limit is for when the undertaker is killed along with the bot. It forks nothing after the command.
-_FIRST = f"""
+# time limit is for when the reaper is killed along with the bot. It forks nothing after the command.
+_INIT = f"""
 reached() {{
     while read -r name count; do [[ $name == "$1" && $count != 0 ]] && return; done </sys/fs/cgroup/"$2"
     false
@@ -56,10 +56,10 @@ limited pids.max pids/pids.max || echo "processes have no limit"
 
 @dataclass(frozen=True)
 class Container:
-    engine: Engine
+    engine: ContainerEngine
     image: str
     image_id: str
-    """What is run, so that a bench never changes its image halfway."""
+    """The image is run by its id, so that a rebuild never changes it halfway through a checkout."""
     path: str
     """The image's own PATH."""
     rootless_podman: bool
@@ -67,10 +67,10 @@ class Container:
 
     @classmethod
     def find(cls, name: Literal["podman", "docker"], image: str) -> Self | None:
-        """None if the engine is not installed. It never pulls."""
+        """Return the backend, or None if the engine is not installed. No image is ever pulled."""
         if not (program := shutil.which(name)):
             return None
-        engine = Engine(name, program)
+        engine = ContainerEngine(name, program)
         try:
             about = engine.ask("info", "--format", "{{json .}}")
         except Failure as failure:
@@ -101,17 +101,24 @@ class Container:
     def toolchains(self) -> str:
         return f"{self.engine.name} {self.image_id}"
 
-    def run(self, box: Box, command: Sequence[str | bytes], stdin: bytes) -> Ended:
-        for folder in box.writable.values():
-            _hand_over(folder)
-        with scratch(box.home / "benches") as etc:
+    def run(self, sandbox: Sandbox, command: Sequence[str | bytes], stdin: bytes) -> ProcessResult:
+        for folder in sandbox.writable.values():
+            _give_to_fallback_user(folder)
+        with scratch(sandbox.home / "benches") as etc:
             _write_etc(etc)
             name = f"countersign-{etc.name}"
-            interactive = ["--interactive"] if stdin or box.relay else []
-            options = [f"--name={name}", *interactive, *self._options(box, etc)]
-            line = [self.engine.program, "run", *options, self.image_id, *self._first(box), *command]
-            ended = self._see_through(name, line, box, stdin, etc)
-        return self._verdict(ended, box)
+            interactive = ["--interactive"] if stdin or sandbox.tunnel else []
+            options = [f"--name={name}", *interactive, *self._options(sandbox, etc)]
+            line = [
+                self.engine.program,
+                "run",
+                *options,
+                self.image_id,
+                *self._init_arguments(sandbox),
+                *command,
+            ]
+            result = self._run_client(name, line, sandbox, stdin, etc)
+        return self._interpret(result, sandbox)
 
     def fix(self, cause: str) -> str:
         if "no git" in cause or "/usr/bin/env" in cause or "proxy" in cause:
@@ -122,33 +129,33 @@ class Container:
             return "Take what loosens it out of the engine's own configuration."
         return "Run the bot as an ordinary user, and share the data folder with it. See docs/sandbox.md."
 
-    def _see_through(
-        self, name: str, line: Sequence[str | bytes], box: Box, stdin: bytes, folder: Path
-    ) -> Ended:
-        """The client runs in `folder`, where Podman leaves a file named `oom` if memory runs out."""
-        with closing(Undertaker(self.engine, name)) as undertaker, fed(stdin) as source:
+    def _run_client(
+        self, name: str, line: Sequence[str | bytes], sandbox: Sandbox, stdin: bytes, folder: Path
+    ) -> ProcessResult:
+        """Run the engine's client in `folder`, where Podman leaves a file named `oom` if memory runs out."""
+        with closing(ContainerReaper(self.engine, name)) as reaper, stdin_file(stdin) as source:
             try:
                 client = subprocess.Popen(
                     line,
                     cwd=folder,
                     env=self.engine.environment,
-                    stdin=box.relay.stdin if box.relay else source,
-                    stdout=box.relay.stdout if box.relay else subprocess.PIPE,
+                    stdin=sandbox.tunnel.stdin if sandbox.tunnel else source,
+                    stdout=sandbox.tunnel.stdout if sandbox.tunnel else subprocess.PIPE,
                     stderr=subprocess.PIPE,
                     start_new_session=True,
                 )
             except OSError as error:
-                undertaker.spare()
+                reaper.cancel()
                 raise Failure(f"The sandbox could not start: {error}") from None
-            undertaker.follow(client.pid)
-            seconds = box.limits.command_seconds
-            ended = watch(client, seconds, box.alive, lambda _: box.crowding(), undertaker.stop)
+            reaper.follow(client.pid)
+            seconds = sandbox.limits.command_seconds
+            result = supervise(client, seconds, sandbox.alive, lambda _: sandbox.disk_shortage(), reaper.stop)
             # Any other code may be that of a client which failed and left its container.
-            if 0 <= ended.code < 125:
-                undertaker.spare()
-        return ended
+            if 0 <= result.code < 125:
+                reaper.cancel()
+        return result
 
-    def _options(self, box: Box, etc: Path) -> Iterator[str]:
+    def _options(self, sandbox: Sandbox, etc: Path) -> Iterator[str]:
         yield from _ISOLATION.split()
         if self.engine.name == "podman":
             yield from _PODMAN.split()
@@ -157,58 +164,64 @@ class Container:
         # SELinux would refuse every mount, unless the host's own files were labelled anew.
         yield "--security-opt=label=disable"
         yield "--user={}:{}".format(*_user())
-        yield from (f"--{limit}={box.limits.memory_mb}m" for limit in ("memory", "memory-swap"))
-        yield from (f"--pids-limit={TASKS}", f"--shm-size={box.tmpfs_bytes}", f"--workdir={box.start}")
-        shown = box.showable(box.borrowed)
-        writable = box.writable_beside(shown)
+        yield from (f"--{limit}={sandbox.limits.memory_mb}m" for limit in ("memory", "memory-swap"))
+        yield from (
+            f"--pids-limit={TASKS}",
+            f"--shm-size={sandbox.tmpfs_bytes}",
+            f"--workdir={sandbox.start}",
+        )
+        shown = sandbox.mountable(sandbox.host_paths)
+        writable = sandbox.safely_writable(shown)
         if "/tmp" not in writable:
-            yield f"--tmpfs=/tmp:rw,exec,nosuid,nodev,mode=1777,size={box.tmpfs_bytes}"
+            yield f"--tmpfs=/tmp:rw,exec,nosuid,nodev,mode=1777,size={sandbox.tmpfs_bytes}"
         yield from (_mount(folder, place) for place, folder in writable.items())
         names = ("passwd", "group", "hosts")
         readable = {f"/etc/{name}": etc / name for name in names} | {str(path): path for path in shown}
-        yield from (_mount(path, place, "readonly") for place, path in {**readable, **box.readable}.items())
+        yield from (
+            _mount(path, place, "readonly") for place, path in {**readable, **sandbox.readable}.items()
+        )
 
-    def _first(self, box: Box) -> list[str]:
-        """The arguments of the entry point, which drops the variables of the image and the engine."""
-        variables = box.variables
+    def _init_arguments(self, sandbox: Sandbox) -> list[str]:
+        """Return the entry point's arguments, which drop the variables of the image and the engine."""
+        variables = sandbox.variables
         variables["PATH"] = ":".join(filter(None, (variables["PATH"], self.path)))
-        seconds = math.ceil(min(box.limits.command_seconds + GRACE_SECONDS, 2**31))
-        return ["-i", "bash", "--norc", "-c", _FIRST, str(seconds), *map("=".join, variables.items())]
+        seconds = math.ceil(min(sandbox.limits.command_seconds + GRACE_SECONDS, 2**31))
+        return ["-i", "bash", "--norc", "-c", _INIT, str(seconds), *map("=".join, variables.items())]
 
-    def _verdict(self, ended: Ended, box: Box) -> Ended:
-        _, started, err = ended.err.partition(_STARTED)
-        if ended.stopped:
-            return replace(ended, err=err)
+    def _interpret(self, result: ProcessResult, sandbox: Sandbox) -> ProcessResult:
+        _, started, err = result.err.partition(_STARTED)
+        if result.stopped:
+            return replace(result, err=err)
         if not started:
-            raise Failure(f"The sandbox could not start: {ended.cause}")
+            raise Failure(f"The sandbox could not start: {result.cause}")
         reasons = {
-            _NO_MEMORY: f"it used over {box.limits.memory_mb} MB of memory",
+            _NO_MEMORY: f"it used over {sandbox.limits.memory_mb} MB of memory",
             _NO_TASKS: f"it started over {TASKS} processes and threads",
         }
         stopped = next((reason for mark, reason in reasons.items() if mark in err), None)
-        return Ended(128 + signal.SIGKILL if stopped else ended.code, ended.out, err, stopped)
+        return ProcessResult(128 + signal.SIGKILL if stopped else result.code, result.out, err, stopped)
 
 
 def _mount(source: Path, place: str, *flags: str) -> str:
-    """Both engines read it as a row of CSV."""
+    """Return a --mount option, quoted as the row of CSV that both engines read it as."""
     fields = ("type=bind", f"source={source.resolve()}", f"target={place}", *flags)
     return "--mount=" + ",".join('"{}"'.format(field.replace('"', '""')) for field in fields)
 
 
 def _user() -> tuple[int, int]:
-    """The bot's own, so that each can change what the other wrote, but never root."""
-    return (os.getuid(), os.getgid()) if os.getuid() else (STAND_IN, STAND_IN)
+    """Return the user and group inside: the bot's own, so that files can be shared, but never root."""
+    return (os.getuid(), os.getgid()) if os.getuid() else (FALLBACK_USER, FALLBACK_USER)
 
 
-def _hand_over(folder: Path) -> None:
-    """Only once, and so before any untrusted code has written there."""
+def _give_to_fallback_user(folder: Path) -> None:
+    """Change the owner of a folder that root made. This happens once, before untrusted code writes there."""
     if os.getuid() == 0 and folder.stat().st_uid == 0:
         for path in (*folder.rglob("*"), folder):
             os.lchown(path, *_user())
 
 
 def _write_etc(folder: Path) -> None:
-    """bubblewrap's files, with this user's numbers."""
+    """Write the same /etc files as bubblewrap has, with this user's numbers."""
     user, group = _user()
     for source in Path(__file__).with_name("etc").iterdir():
         text = source.read_text().replace(":1000:1000:", f":{user}:{group}:")

@@ -1,4 +1,4 @@
-"""Podman's or Docker's command: asking it things, and seeing that no container of ours is left running."""
+"""Queries Podman or Docker, and makes sure that no container of ours is left running."""
 
 import json
 import os
@@ -15,7 +15,7 @@ SECONDS = 30
 _INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "DBUS_SESSION_BUS_ADDRESS")
 _FAMILIES = ("XDG_", "DOCKER_", "CONTAINER_", "CONTAINERS_", "PODMAN_")
 # A container may not exist yet when it is first removed, so this goes on until its client has ended.
-_UNDERTAKER = """
+_REAPER = """
 read -r client
 read -r spared && exit
 for attempt in 1 2 3 4 5 6 7 8 9 10; do
@@ -28,7 +28,7 @@ done
 
 
 @dataclass(frozen=True)
-class Engine:
+class ContainerEngine:
     name: Literal["podman", "docker"]
     program: str
 
@@ -37,7 +37,7 @@ class Engine:
         return {k: v for k, v in os.environ.items() if k in _INHERITED or k.startswith(_FAMILIES)}
 
     def ask(self, *arguments: str) -> Any:
-        """Raises Failure with the engine's own words."""
+        """Run a command and return its JSON, or raise Failure with the engine's own words."""
         try:
             ran = subprocess.run(
                 [self.program, *arguments],
@@ -55,13 +55,15 @@ class Engine:
             raise Failure(str(error)) from None
 
 
-class Undertaker:
-    """Killing a client leaves its container running. This process removes it once its pipe from the bot
-    closes, which also happens when the bot is killed."""
+class ContainerReaper:
+    """A process that removes a container once its pipe from the bot closes, as it does if the bot dies.
 
-    def __init__(self, engine: Engine, container: str) -> None:
+    Killing the engine's client alone would leave the container running.
+    """
+
+    def __init__(self, engine: ContainerEngine, container: str) -> None:
         self._process = subprocess.Popen(
-            ["/bin/sh", "-c", _UNDERTAKER, "undertaker", engine.program, "rm", "--force", container],
+            ["/bin/sh", "-c", _REAPER, "reaper", engine.program, "rm", "--force", container],
             bufsize=0,
             env=engine.environment,
             stdin=subprocess.PIPE,
@@ -73,8 +75,8 @@ class Undertaker:
     def follow(self, client: int) -> None:
         self._say(str(client))
 
-    def spare(self) -> None:
-        """For when there is no container left."""
+    def cancel(self) -> None:
+        """Let it end without removing anything, as there is no container left."""
         self._say("\n")
 
     def stop(self, client: subprocess.Popen[bytes]) -> None:

@@ -1,4 +1,4 @@
-"""Installs what a commit needs, once. Benches get it read-only."""
+"""Installs a commit's dependencies once, into a cache that checkouts mount read-only."""
 
 import hashlib
 import json
@@ -12,12 +12,12 @@ from agents.base import Failure, Unavailable
 from agents.interfaces.repository import Ran
 from agents.text.credentials import masked
 from bot.sandbox import indexes, shell
-from bot.sandbox.allowed import Allowed
-from bot.sandbox.box import PATH, Box, places
-from bot.sandbox.checkout import Checkout, Origin, shown
+from bot.sandbox.allowlist import Allowlist
+from bot.sandbox.base import PATH, Sandbox, make_mounts
 from bot.sandbox.conventions.recipe import Recipe, Step
 from bot.sandbox.folders import locked, move_unused, scratch
 from bot.sandbox.proxy import Proxy
+from bot.sandbox.work_tree import Origin, WorkTree, path_text
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ _ENVIRONMENT = {
 }
 _INSTALLING = {"GOCACHE": "/deps/go/cache", "GOBIN": "/deps/bin", "PIP_NO_CACHE_DIR": "1"}
 _ONLINE = {"NODE_USE_ENV_PROXY": "1"}
-# Or node-gyp would download the headers that came with Node.
+# Without this, node-gyp would download the headers that came with Node.
 _OWN_NODE_HEADERS = (
     'if _node=$(realpath -e "$(command -v node)" 2>/dev/null) && _node=${_node%/bin/*} && '
     'test -e "$_node/include/node/common.gypi"; then export npm_config_nodedir=$_node; fi; '
@@ -49,8 +49,8 @@ _NO_NETWORK = re.compile(
 )
 _OFFLINE = {"GOCACHE": "/cache/go", "GOPROXY": "off", "PIP_NO_INDEX": "1", "npm_config_offline": "true"}
 # Packages are linked one by one: tools keep caches in node_modules, and workspaces' links are relative.
-# Go needs to write to its cache, so each bench has a copy and none can spoil another's.
-_FURNISH = """
+# Go needs to write to its cache, so each checkout has a copy and none can spoil another's.
+_LINK = """
 set -e
 shopt -s dotglob nullglob
 link() {
@@ -90,65 +90,72 @@ class Dependencies:
     def ignored(self) -> list[str]:
         return ["/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) for path in self.made]
 
-    def furnish(self, bench: Box) -> None:
-        if (ended := bench.run(_FURNISH, *self.made)).code:
-            raise Failure(f"The sandbox could not lay out the dependencies: {ended.cause}")
+    def link_into(self, sandbox: Sandbox) -> None:
+        if (result := sandbox.run(_LINK, *self.made)).code:
+            raise Failure(f"The sandbox could not lay out the dependencies: {result.cause}")
 
 
 def installed(
-    recipe: Recipe, commit: str, origin: Origin, box: Box, cache: Path, hosts: Sequence[str] = ()
+    recipe: Recipe, commit: str, origin: Origin, sandbox: Sandbox, cache: Path, hosts: Sequence[str] = ()
 ) -> Dependencies:
-    """`cache` and `hosts`, its `setup_hosts`, belong to one repository."""
-    key = repr((recipe, box.backend.toolchains(), sorted(hosts)))
+    """Return a recipe's dependencies, installing them unless they are cached.
+
+    `cache` and `hosts`, its `setup_hosts`, belong to one repository.
+    """
+    key = repr((recipe, sandbox.backend.toolchains(), sorted(hosts)))
     entry = cache / hashlib.sha256(key.encode()).hexdigest()[:20]
-    with locked(entry, box.alive):
+    with locked(entry, sandbox.alive):
         if not entry.exists():
-            with scratch(box.home / "benches") as folder:
+            with scratch(sandbox.home / "benches") as folder:
                 move_unused(cache, UNUSED_DAYS, folder)
-                _install(recipe, Checkout.of(commit, origin, box, folder), folder, hosts).rename(entry)
+                _install(recipe, WorkTree.of(commit, origin, sandbox, folder), folder, hosts).rename(entry)
         entry.touch()
     return Dependencies(entry / "deps", json.loads((entry / "made.json").read_text()))
 
 
-def _install(recipe: Recipe, checkout: Checkout, folder: Path, hosts: Sequence[str]) -> Path:
+def _install(recipe: Recipe, work_tree: WorkTree, folder: Path, hosts: Sequence[str]) -> Path:
     entry = folder / "entry"
-    writable = {**checkout.box.writable, **places(entry, "deps"), **places(folder, "tmp")}
-    box = replace(checkout.box, writable=writable, environment=_ENVIRONMENT | _OFFLINE | _INSTALLING)
+    writable = {**work_tree.sandbox.writable, **make_mounts(entry, "deps"), **make_mounts(folder, "tmp")}
+    sandbox = replace(work_tree.sandbox, writable=writable, environment=_ENVIRONMENT | _OFFLINE | _INSTALLING)
     settings = indexes.settings() if any(step.online for step in recipe.steps) else {}
-    proxy = Proxy(Allowed.of(settings, hosts))
+    proxy = Proxy(Allowlist.of(settings, hosts))
     for step in recipe.steps:
-        with shell.slot(box.alive):
+        with shell.slot(sandbox.alive):
             if step.online:
-                ran = _run_online(box, step.line, settings, proxy)
+                ran = _run_online(sandbox, step.line, settings, proxy)
             else:
-                ran = shell.run(replace(box, borrowed=step.borrows), step.line)
+                ran = shell.run(replace(sandbox, host_paths=step.borrows), step.line)
         if ran.code and not step.optional:
             raise _failure(step, ran, proxy, settings)
     if proxy.refused:
         log.warning("Set-up succeeded without %s, which it may not reach.", ", ".join(proxy.refused))
-    added = checkout.do("list what the set-up made", "git ls-files -z --others --directory").split(b"\0")[:-1]
-    made = [path for name in added if recipe.keeps(path := shown(name).removesuffix("/"))]
-    Checkout(box).do("keep what the set-up made", _KEEP, *made)
+    added = work_tree.do("list what the set-up made", "git ls-files -z --others --directory").split(b"\0")[
+        :-1
+    ]
+    made = [path for name in added if recipe.keeps(path := path_text(name).removesuffix("/"))]
+    WorkTree(sandbox).do("keep what the set-up made", _KEEP, *made)
     (entry / "made.json").write_text(json.dumps(made))
     return entry
 
 
-def _run_online(box: Box, line: str, settings: dict[str, str], proxy: Proxy) -> Ran:
+def _run_online(sandbox: Sandbox, line: str, settings: dict[str, str], proxy: Proxy) -> Ran:
     environment = _ENVIRONMENT | _INSTALLING | _ONLINE | settings
-    with proxy.serving() as relay:
-        online = replace(box, relay=relay, environment=environment, borrowed=indexes.local_paths(settings))
+    with proxy.serving() as tunnel:
+        online = replace(
+            sandbox, tunnel=tunnel, environment=environment, host_paths=indexes.local_paths(settings)
+        )
         ran = shell.run(online, _OWN_NODE_HEADERS + line)
     # pip says the same whether an index lacks the package or answers with an error, unless asked again.
     missing = re.search(r"No matching distribution found for (\w[\w.-]*)", ran.output)
     if ran.code and missing and not (proxy.down or proxy.refused):
-        with proxy.serving() as relay:
-            asked = shell.run(replace(online, relay=relay), _PIP_INDEX_ERRORS.format(missing[1]))
+        with proxy.serving() as tunnel:
+            asked = shell.run(replace(online, tunnel=tunnel), _PIP_INDEX_ERRORS.format(missing[1]))
         return replace(ran, output=ran.output + asked.output)
     return ran
 
 
 def _failure(step: Step, ran: Ran, proxy: Proxy, settings: dict[str, str]) -> Failure:
-    """Unavailable if an index is down, and there is nothing for a person to mend."""
+    """Return the error for a failed step: Unavailable if an index is down and nothing needs mending."""
     if step.online and not (proxy.refused or proxy.faults):
         if proxy.down:
             return Unavailable(f"Set-up could not reach {', '.join(proxy.down)}.")

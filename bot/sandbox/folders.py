@@ -1,4 +1,4 @@
-"""Locks and throw-away folders, safe among many threads and processes."""
+"""File locks and temporary folders that many threads and processes can share."""
 
 import os
 import subprocess
@@ -11,18 +11,18 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from agents.base import Alive, require_alive
-from bot.sandbox.watch import TICK
+from bot.sandbox.process import POLL_SECONDS
 
 
 @contextmanager
 def locked(folder: Path, alive: Alive) -> Iterator[None]:
-    """The lock lies beside the folder, which need not exist."""
+    """Hold a folder's lock. The lock file lies beside the folder, which need not exist."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(_lock_file(folder))
     while not lock.is_locked:
         require_alive(alive)
         with suppress(Timeout):
-            lock.acquire(timeout=TICK)
+            lock.acquire(timeout=POLL_SECONDS)
     try:
         yield
     finally:
@@ -31,7 +31,7 @@ def locked(folder: Path, alive: Alive) -> Iterator[None]:
 
 @contextmanager
 def scratch(parent: Path) -> Iterator[Path]:
-    """First removes those that a killed process left, which are the ones that nobody has locked."""
+    """Provide a temporary folder, after removing the unlocked ones that killed processes left."""
     parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     for other in parent.glob("*/"):
         with suppress(Timeout), FileLock(_lock_file(other), timeout=0):
@@ -46,25 +46,25 @@ def scratch(parent: Path) -> Iterator[Path]:
 
 
 def mark_used(folder: Path) -> None:
-    """Once this returns, `move_unused` has either taken the folder or will leave it."""
+    """Note that a cache is in use. Afterwards, `move_unused` has either taken it or will leave it."""
     if folder.exists():
         with FileLock(_lock_file(folder)), suppress(FileNotFoundError):
             os.utime(folder)
 
 
-def move_unused(parent: Path, days: float, doomed: Path) -> int:
-    """Moved, not removed in place, so that no folder is ever seen half gone."""
+def move_unused(parent: Path, days: float, trash: Path) -> int:
+    """Move old caches to the trash, and count them. Removing one in place could show it half gone."""
     moved = 0
     for folder in parent.glob("*/"):
         with suppress(Timeout, FileNotFoundError), FileLock(_lock_file(folder), timeout=0):
             if time.time() - folder.stat().st_mtime > days * 86400:
-                folder.rename(doomed / uuid.uuid4().hex)
+                folder.rename(trash / uuid.uuid4().hex)
                 moved += 1
     return moved
 
 
 def remove(folder: Path) -> None:
-    """Not shutil.rmtree, which read-only or very deep folders defeat. Neither program follows links."""
+    """Delete a folder without following links. Read-only or very deep ones defeat shutil.rmtree."""
     for command in (["chmod", "-Rf", "u+rwX"], ["rm", "-rf"]):
         subprocess.run([*command, folder], env={}, check=False)
     _lock_file(folder).unlink(missing_ok=True)

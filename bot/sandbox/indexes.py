@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from bot.sandbox.toolchains import answer
+from bot.sandbox.toolchains import output_of
 
 PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
 NO_TOKEN = "token-removed"
@@ -33,7 +33,7 @@ _FILE_HOSTS = {
 
 
 def settings() -> dict[str, str]:
-    """As environment variables."""
+    """Return the host's settings for pip, npm, Go and certificates, as environment variables."""
     found = {name: os.environ.get(name, "") for name in _INHERITED} | _pip(_PIP) | _npm() | _go()
     return {name: _anonymous(value) for name, value in found.items() if value}
 
@@ -52,7 +52,10 @@ def npm_urls(found: Mapping[str, str]) -> list[str]:
 
 
 def go_urls(found: Mapping[str, str]) -> list[str]:
-    """`direct` stands for any host, so it allows none. GOSUMDB is `name+key`, and perhaps then a URL."""
+    """Return the URLs of Go's module proxies and checksum database.
+
+    `direct` stands for any host, so it allows none. GOSUMDB is `name+key`, and perhaps then a URL.
+    """
     proxies = re.split("[,|]", found.get("GOPROXY", "proxy.golang.org"))
     checksums = [word.partition("+")[0] for word in found.get("GOSUMDB", "sum.golang.org").split()[-1:]]
     places = [place.strip() for place in (*proxies, *checksums) if place.strip() not in ("direct", "off")]
@@ -60,12 +63,12 @@ def go_urls(found: Mapping[str, str]) -> list[str]:
 
 
 def pip_proxy() -> str:
-    """With its credentials, so it is for the bot alone."""
+    """Return pip's proxy. It may hold credentials, so it must not enter the sandbox."""
     return _pip(["proxy"])["PIP_PROXY"]
 
 
 def local_paths(found: Mapping[str, str]) -> list[Path]:
-    """Certificates, and indexes that are folders."""
+    """Return the paths that the settings name: certificates, and indexes that are folders."""
     words = (word.removeprefix("file://") for value in found.values() for word in re.split(r"[\s,|]+", value))
     paths = [Path(word) for word in words if word.startswith("/")]
     # A Python mirror's `simple` folder holds only links to the archives beside it.
@@ -80,18 +83,18 @@ def _with_file_hosts(urls: Iterable[str]) -> list[str]:
 
 
 def _npm() -> dict[str, str]:
-    """Where the sandbox is a container, the host may have the variables and no npm."""
+    """Return npm's settings. Where the sandbox is a container, the host may have variables but no npm."""
     given = {name.lower(): value for name, value in os.environ.items()}
     config = {name[len("npm_config_") :]: given[name] for name in given if name.startswith("npm_config_")}
     with suppress(ValueError):
-        config |= json.loads(answer("npm", "config", "list", "--json"))
+        config |= json.loads(output_of("npm", "config", "list", "--json"))
     return {f"npm_config_{name}": value for name, value in config.items() if re.fullmatch(_NPM, name)}
 
 
 def _go() -> dict[str, str]:
     config = {name: os.environ.get(name, "") for name in _GO}
     with suppress(ValueError):
-        config |= json.loads(answer("go", "env", "-json", *_GO))
+        config |= json.loads(output_of("go", "env", "-json", *_GO))
     return config
 
 
@@ -111,7 +114,7 @@ def _pip(options: Iterable[str]) -> dict[str, str]:
 
 
 def _anonymous(value: str) -> str:
-    """Drops each address's user, password and query, and any token in its path."""
+    """Drop each address's user, password and query, and any token in its path."""
     if value.startswith("/"):
         return value
     value = re.sub(r"[^\s/]*@|\?[^\s,|]*", "", value)

@@ -14,10 +14,10 @@ from urllib.parse import unquote, urlsplit
 
 import h11
 
-from bot.sandbox import relay
-from bot.sandbox.allowed import Address, Allowed
-from bot.sandbox.box import Relay
-from bot.sandbox.relay import CHUNK, PROXY, Connection, Tunnel, until_one_ends
+from bot.sandbox import tunnel as tunnel_program
+from bot.sandbox.allowlist import Address, Allowlist
+from bot.sandbox.base import TunnelEnd
+from bot.sandbox.tunnel import CHUNK, PROXY, Connection, Tunnel, until_one_ends
 
 CONNECTIONS = 256
 CONNECT_SECONDS = 10
@@ -56,8 +56,8 @@ class _Upstream:
 
 
 class Proxy:
-    def __init__(self, allowed: Allowed) -> None:
-        self._allowed = allowed
+    def __init__(self, allowlist: Allowlist) -> None:
+        self._allowlist = allowlist
         self.refused: list[str] = []
         self.down: dict[str, None] = {}
         """The allowed hosts whose last answer to the last command was none, or an error that should pass."""
@@ -65,30 +65,30 @@ class Proxy:
         """What is wrong with the host's own proxy and will not pass, as sentences."""
 
     @contextmanager
-    def serving(self) -> Iterator[Relay]:
-        """Serves one command. It listens on no port, and its connections end with the command."""
+    def serving(self) -> Iterator[TunnelEnd]:
+        """Serve one command. No port is opened, and the connections end with the command."""
         self.down.clear()
-        loopback = " ".join(address.authority for address in self._allowed.addresses if address.is_loopback)
-        command = ["python3", "-IS", "-c", Path(relay.__file__).read_text("utf-8"), loopback]
+        loopback = " ".join(address.authority for address in self._allowlist.addresses if address.is_loopback)
+        command = ["python3", "-IS", "-c", Path(tunnel_program.__file__).read_text("utf-8"), loopback]
         (source, stdout), (stdin, sink) = os.pipe(), os.pipe()
-        ended: Future[None] = Future()
+        finished: Future[None] = Future()
         try:
             with ThreadPoolExecutor(1, "set-up-proxy") as thread:
-                served = thread.submit(asyncio.run, self._serve(source, sink, ended))
+                served = thread.submit(asyncio.run, self._serve(source, sink, finished))
                 try:
-                    yield Relay(command, stdin, stdout)
+                    yield TunnelEnd(command, stdin, stdout)
                 finally:
-                    ended.set_result(None)
+                    finished.set_result(None)
                 served.result()
         finally:
             for pipe in (source, stdout, stdin, sink):
                 os.close(pipe)
 
-    async def _serve(self, source: int, sink: int, ended: Future[None]) -> None:
+    async def _serve(self, source: int, sink: int, finished: Future[None]) -> None:
         tunnel = Tunnel(backlog=4)
         await tunnel.attach(source, sink)
         accepting = asyncio.create_task(self._accept(tunnel))
-        await asyncio.wrap_future(ended)
+        await asyncio.wrap_future(finished)
         accepting.cancel()
         await asyncio.wait([accepting])
         tunnel.detach()
@@ -127,7 +127,7 @@ class Proxy:
     async def _join(
         self, connection: Connection, address: Address, greeting: bytes = b"", early: bytes = b""
     ) -> None:
-        """Passes bytes both ways, until either side closes."""
+        """Pass bytes both ways, until either side closes."""
 
         async def send(upstream: _Upstream) -> None:
             opening, name = await _tls_name(connection, early or await connection.read())
@@ -156,7 +156,7 @@ class Proxy:
             raise _Declined(502, f"The proxy of the host answered {status}")
 
     async def _forward(self, connection: Connection, client: h11.Connection, request: h11.Request) -> None:
-        """Sends on one request, written anew, so that nothing in it or after it can name another host."""
+        """Forward one request, written anew so that nothing in it or after it can name another host."""
         url = urlsplit(request.target.decode())
         address = Address.of(url.geturl())
         host = address.authority.removesuffix(":443" if url.scheme == "https" else ":80")
@@ -194,7 +194,7 @@ class Proxy:
     async def _connected(self, address: Address, scheme: str, tls: bool) -> AsyncIterator[_Upstream]:
         self._require_allowed(address)
         first, headers = address, None
-        if proxy := self._allowed.proxy_for(address, scheme):
+        if proxy := self._allowlist.proxy_for(address, scheme):
             first, tls, headers = *self._proxy_address(proxy), _proxy_login(proxy)
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
@@ -212,7 +212,7 @@ class Proxy:
             yield _Upstream(reader, writer, headers)
 
     def _proxy_address(self, proxy: str) -> tuple[Address, bool]:
-        """And whether it speaks TLS."""
+        """Return the address of the host's own proxy, and whether it speaks TLS."""
         with suppress(ValueError):
             if (scheme := urlsplit(proxy).scheme) in ("http", "https"):
                 return Address.of(proxy), scheme == "https"
@@ -220,7 +220,7 @@ class Proxy:
         raise _Declined(502, "The proxy of the host is not an HTTP proxy")
 
     def _require_allowed(self, address: Address) -> None:
-        if address not in self._allowed.addresses:
+        if address not in self._allowlist.addresses:
             if str(address) not in self.refused and len(self.refused) < REFUSALS_KEPT:
                 self.refused.append(str(address))
             raise _Declined(403, f"{address} is not a package index or in setup_hosts")
@@ -234,7 +234,10 @@ def _proxy_login(proxy: str) -> Headers:
 
 
 def _end_to_end(headers: Iterable[tuple[bytes, bytes]], *others: bytes) -> Headers:
-    """A message with both a length and chunks could be read as two, so it keeps only the chunks."""
+    """Return the headers to forward.
+
+    Given both a length and chunks, a message could be read as two, so only the chunks are kept.
+    """
     chunked = any(name == b"transfer-encoding" for name, _ in headers)
     dropped = {*_HOP_BY_HOP, *others, *([b"content-length"] if chunked else [])}
     return [*((name, value) for name, value in headers if name not in dropped), (b"Connection", b"close")]
@@ -258,7 +261,7 @@ async def _copy_body(
 
 
 async def _tls_name(connection: Connection, opening: bytes) -> tuple[bytes, str | None]:
-    """Reads the rest of a TLS client's first message. Gives all of it, and the server that it names."""
+    """Read the rest of a TLS client's first message. Return all of it, and the server that it names."""
     if not opening:
         raise ConnectionResetError
     if not opening.startswith(_TLS_HANDSHAKE):

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from agents.base import Alive, Failure, require_alive
 from agents.interfaces.repository import Ran
-from bot.sandbox.box import Box
-from bot.sandbox.watch import TICK
+from bot.sandbox.base import Sandbox
+from bot.sandbox.process import POLL_SECONDS
 
 KEPT = 200_000
 LONGEST_LINE = 100_000
@@ -18,7 +18,7 @@ _SLOTS = threading.BoundedSemaphore(max(2, (os.cpu_count() or 1) // 2))
 
 @contextmanager
 def slot(alive: Alive) -> Iterator[None]:
-    while not _SLOTS.acquire(timeout=TICK):
+    while not _SLOTS.acquire(timeout=POLL_SECONDS):
         require_alive(alive)
     try:
         yield
@@ -26,15 +26,15 @@ def slot(alive: Alive) -> Iterator[None]:
         _SLOTS.release()
 
 
-def run(box: Box, line: str) -> Ran:
+def run(sandbox: Sandbox, line: str) -> Ran:
     script = line.encode(errors="replace")
     if b"\0" in script or len(script) > LONGEST_LINE:
         return Ran(2, f"A command must be under {LONGEST_LINE} bytes, with no NUL character.")
-    ended = box.run('exec bash -c "$1" 2>&1', script)
+    result = sandbox.run('exec bash -c "$1" 2>&1', script)
     # The command's two streams are one, so the other is bubblewrap's. Its trouble is no verdict on a test.
-    if ended.code and ended.err.startswith(b"bwrap:") and not ended.out:
-        raise Failure(f"The sandbox could not start: {ended.cause}")
-    out = ended.out
+    if result.code and result.err.startswith(b"bwrap:") and not result.out:
+        raise Failure(f"The sandbox could not start: {result.cause}")
+    out = result.out
     if len(out) > KEPT:
         out = b"%b\n[%d bytes left out]\n%b" % (out[: KEPT // 2], len(out) - KEPT, out[-KEPT // 2 :])
-    return Ran(ended.code, out.decode(errors="replace"), ended.stopped)
+    return Ran(result.code, out.decode(errors="replace"), result.stopped)

@@ -27,8 +27,8 @@ def toolchains() -> Toolchains:
     return _on(os.environ.get("PATH", os.defpath))
 
 
-def answer(program: str, *arguments: str) -> str:
-    """What one of the host's own programs prints. Empty if it is absent or fails."""
+def output_of(program: str, *arguments: str) -> str:
+    """Return what one of the host's own programs prints, or nothing if it is absent or fails."""
     try:
         ran = subprocess.run([program, *arguments], cwd="/", capture_output=True, text=True, timeout=30)
     except (OSError, subprocess.TimeoutExpired):
@@ -38,7 +38,7 @@ def answer(program: str, *arguments: str) -> str:
 
 @cache
 def _on(path: str) -> Toolchains:
-    found = {name: answer(name, *question) for name, question in _WHERE.items()}
+    found = {name: output_of(name, *question) for name, question in _WHERE.items()}
     found["python3"] = found["python3"] or sys.executable
     found |= {name: shutil.which(name, path=path) or "" for name in ("git", "golangci-lint")}
     programs = {name: Path(place).resolve() for name, place in found.items() if place}

@@ -1,11 +1,11 @@
-"""A file's bytes become a transcript, or a refusal that names the cause."""
+"""Reads a file's bytes as a transcript, or refuses the file and says why."""
 
 from agents.records.transcript import Transcript
-from bot.transcripts import heading, lookalikes
-from bot.transcripts.files import MAX_BYTES, rows_of
+from bot.transcripts import detection, title_and_date
+from bot.transcripts.decoding import MAX_BYTES, rows_of
+from bot.transcripts.errors import MAX_WORDS, TOO_LONG, NotATranscript, Unreadable
 from bot.transcripts.layouts import recognise
 from bot.transcripts.lines import lines_of
-from bot.transcripts.refusals import MAX_WORDS, TOO_LONG, NotATranscript, Unreadable
 
 __all__ = ["MAX_BYTES", "MAX_WORDS", "NotATranscript", "Unreadable", "read"]
 
@@ -15,19 +15,19 @@ def read(data: bytes, asked: bool = False) -> Transcript:
     if len(data) > MAX_BYTES and not asked:
         # A big log is left alone like a small one.
         opening = data[:20_000].decode(errors="replace").splitlines()[:-1]
-        if opening and not any("-->" in row for row in opening) and (what := lookalikes.other_kind(opening)):
+        if opening and not any("-->" in row for row in opening) and (what := detection.other_kind(opening)):
             raise NotATranscript.but(what)
-    reading = recognise(rows_of(data), asked)
-    if sum(len(turn.text.split()) for turn in reading.turns) > MAX_WORDS:
+    parsed = recognise(rows_of(data), asked)
+    if sum(len(turn.text.split()) for turn in parsed.turns) > MAX_WORDS:
         raise Unreadable(TOO_LONG)
-    lines = lines_of(reading.turns)
+    lines = lines_of(parsed.turns)
     if not lines:
         raise Unreadable(
             "This transcript has no speech in it. Check that transcription was on, and export it again."
         )
     return Transcript(
-        format=reading.format,
+        format=parsed.format,
         lines=lines,
-        title=heading.title(reading.header),
-        date=heading.date(reading.header),
+        title=title_and_date.title(parsed.header),
+        date=title_and_date.date(parsed.header),
     )

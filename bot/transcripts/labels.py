@@ -1,16 +1,16 @@
-"""The ways in which a row of text opens with a speaker's name, a time, or both."""
+"""Parses the label that opens a row: a speaker's name, a time, or both."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bot.transcripts import clock, markup, names
-from bot.transcripts.lines import ends_sentence
+from bot.transcripts import markup, names, times
+from bot.transcripts.text import ends_sentence
 
 _TIME = (
-    rf"[\[(]?(?:\d{{4}}-\d\d-\d\d )?(?P<time>{clock.TIME})(?P<of_day> ?[AaPp][Mm]\b)?"
-    rf"(?: ?(?:-->|-|–) ?{clock.TIME})?[\])]?"
+    rf"[\[(]?(?:\d{{4}}-\d\d-\d\d )?(?P<time>{times.TIME})(?P<of_day> ?[AaPp][Mm]\b)?"
+    rf"(?: ?(?:-->|-|–) ?{times.TIME})?[\])]?"
 )
 MARKER = re.compile(_TIME)
 _TIME_FIRST = re.compile(rf"{_TIME}\s+(?:[-–] )?")
@@ -30,7 +30,7 @@ class Label(NamedTuple):
 
 
 def speakers_of(rows: Sequence[str], by_machine: bool) -> list[Label | None]:
-    """For each row, the speaker it opens with, if any."""
+    """Return, for each row, the speaker that it opens with, if any."""
     labels = _people([label_of(row) for row in markup.outside_code(rows)], rows, by_machine)
     if sum(map(bool, labels)) < 2:
         for restyled in _other_styles(rows):
@@ -42,7 +42,7 @@ def speakers_of(rows: Sequence[str], by_machine: bool) -> list[Label | None]:
 
 
 def label_of(row: str) -> Label | None:
-    """Whatever stands where a name would, be it a name or not."""
+    """Return whatever stands where a name would, whether or not it is one."""
     row, start = row.strip(), None
     if time := _TIME_FIRST.match(row):
         row, start = row[time.end() :], seconds(time)
@@ -58,11 +58,14 @@ def label_of(row: str) -> Label | None:
 
 
 def seconds(time: re.Match[str]) -> float | None:
-    return None if time["of_day"] else clock.seconds(time["time"])
+    return None if time["of_day"] else times.seconds(time["time"])
 
 
 def _other_styles(rows: Sequence[str]) -> Iterator[list[str]]:
-    """`- Ana: Yes`, `Ana - Yes` and `Ana:yes`. Documents are full of these, so names have to come back."""
+    """Yield the rows with `- Ana: Yes`, `Ana - Yes` or `Ana:yes` rewritten as `Ana: Yes`.
+
+    Documents are full of these, so they count only if names come back.
+    """
     yield [markup.without_bullet(row.removeprefix("> ")) for row in rows]
     for style in (_DASHED, _TIGHT):
         yield [f"{name[1]}: {row[name.end() :]}" if (name := style.match(row)) else row for row in rows]
@@ -76,7 +79,7 @@ def _people(labels: list[Label | None], rows: Sequence[str], by_machine: bool) -
     punctuated = sum(map(ends_sentence, rows)) >= len(named) / 2
 
     def is_wrapped(at: int, label: Label) -> bool:
-        """In "one more / thing: it has to be fast", the row broke in the middle of a sentence."""
+        """Return whether the row only continues a sentence, as in "one more / thing: it has to be fast"."""
         unfinished = at > 0 and len(rows[at - 1].split(maxsplit=3)) > 3 and not ends_sentence(rows[at - 1])
         return capitalised and punctuated and unfinished and label.name.islower() and counts[label.name] == 1
 

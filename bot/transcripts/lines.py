@@ -1,4 +1,4 @@
-"""Turns are cut into sentences, and sentences that were split between turns are put back together."""
+"""Makes numbered lines: cuts turns into sentences, and rejoins sentences that were split between turns."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from agents.records.transcript import Line
 from bot.transcripts import names
+from bot.transcripts.text import ends_sentence
 from bot.transcripts.turns import Kind, Turn
 
 MAX_SECONDS = 30
@@ -16,11 +17,9 @@ MAX_NAME = 200
 """Each line repeats its speaker's name, so a huge one would multiply the file's size."""
 
 _PAUSE = 5  # Seconds of silence that end a sentence.
-_BREATH = 1  # A speaker who resumes within this many seconds was talked over, and never stopped.
+_TALKED_OVER = 1  # A speaker who resumes within this many seconds was talked over, and never stopped.
 _FEW_WORDS = 3
 
-_STOP = re.compile(r"[.?!。？！؟।][\"'”’)\]」]{0,3}$")
-_NO_STOP = re.compile(r"\W{0,2}(?:mrs?|ms|dr|prof|vs|approx|cf|e\.g|i\.e|(?-i:[A-HJ-Z]))\.|.*\.\.", re.I)
 # A word and the space after it. Chinese and Japanese have no spaces, so their stops end a word too.
 _WORD = re.compile(rf"[^\s。？！]{{1,{MAX_CHARACTERS - 3}}}[。？！」]{{0,3}}\s*|[。？！]\s*")
 
@@ -52,13 +51,8 @@ def lines_of(turns: Sequence[Turn]) -> tuple[Line, ...]:
     )
 
 
-def ends_sentence(text: str) -> bool:
-    word = text[-20:].rstrip().rpartition(" ")[2]
-    return bool(_STOP.search(word)) and not _NO_STOP.fullmatch(word)
-
-
 def _spellings(turns: Sequence[Turn]) -> dict[str | None, str]:
-    """Labels that differ only in case or spacing are one person, spelled the commonest way."""
+    """Return each label's commonest spelling. Labels that differ only in case or spacing are one person."""
     counts = Counter(turn.speaker for turn in turns if turn.speaker and not names.is_unknown(turn.speaker))
     usual: dict[str, str] = {}
     spelled: dict[str | None, str] = {}
@@ -69,7 +63,10 @@ def _spellings(turns: Sequence[Turn]) -> dict[str | None, str]:
 
 
 def _cut(turn: Turn) -> Iterator[_Piece]:
-    """Sentences share their turn's span by their length. With no end to it, each has the turn's start."""
+    """Cut a turn into sentences, which share its time by their length.
+
+    If it has no end, each has its start.
+    """
     words: list[str] = _WORD.findall(turn.text)
     if not words:
         return
@@ -89,7 +86,10 @@ def _cut(turn: Turn) -> Iterator[_Piece]:
 def _spans(
     words: list[str], offsets: list[int], limit: float, rows_are_whole: bool
 ) -> Iterator[tuple[int, int]]:
-    """A sentence each. A very short one ("Okay.") stays with the next; a long one is cut, best at a comma."""
+    """Yield each sentence's range of words.
+
+    A very short one ("Okay.") stays with the next, and a long one is cut, at a comma if possible.
+    """
     first = comma = 0
     for at, word in enumerate(words):
         while at > first and offsets[at + 1] - offsets[first] > limit:
@@ -108,7 +108,7 @@ def _spans(
 
 
 def _continues(before: _Piece, after: _Piece, between: list[_Piece]) -> bool:
-    """Whether `after` finishes the sentence that the same speaker left open in `before`."""
+    """Return whether `after` finishes the sentence that the same speaker left open in `before`."""
     kind, known = after.turn.kind, not names.is_unknown(after.turn.speaker or "")
     if kind is Kind.MESSAGE or ends_sentence(before.text):
         return False
@@ -126,8 +126,8 @@ def _continues(before: _Piece, after: _Piece, between: list[_Piece]) -> bool:
     if before.end is not None and after.start is not None:
         gap = after.start - before.end
         if between:
-            return gap <= _BREATH and brief and mid_sentence
-        return gap <= (_BREATH if trails_off else _PAUSE)
+            return gap <= _TALKED_OVER and brief and mid_sentence
+        return gap <= (_TALKED_OVER if trails_off else _PAUSE)
     if kind is Kind.TYPED:
         return not between and (before.text.endswith(",") or (mid_sentence and not before.text.islower()))
     return brief and mid_sentence

@@ -1,4 +1,4 @@
-"""The Markdown that exports and editors put around speech."""
+"""Recognises and removes the Markdown that exports and editors put around speech."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,12 +24,12 @@ def is_bullet(row: str) -> bool:
 
 
 def has_code_block(rows: Iterable[str]) -> bool:
-    """A manual may quote a transcript, but no export holds a code block."""
+    """Return whether any row is a code fence. A manual may quote a transcript, but no export has one."""
     return any(row.startswith("```") for row in rows)
 
 
 def outside_code(rows: Iterable[str]) -> Iterator[str]:
-    """The rows, with those of a code block blanked."""
+    """Yield the rows, with those of a code block blanked."""
     inside = False
     for row in rows:
         inside ^= row.startswith("```") and row.count("```") == 1
@@ -37,7 +37,7 @@ def outside_code(rows: Iterable[str]) -> Iterator[str]:
 
 
 def opens_quotation(rows: Iterable[str]) -> bool:
-    """Whether what follows these rows is a sample inside a manual or a program."""
+    """Return whether what follows these rows is a sample inside a manual or a program."""
     return any(mark in row for row in rows for mark in ("```", '"""', "'''"))
 
 
@@ -50,7 +50,7 @@ def unescaped(row: str) -> str:
 
 
 def bare(row: str) -> str:
-    """A heading or a name without its marks."""
+    """Return a heading or a name without its Markdown."""
     for mark in (_HEADING, _PICTURE):
         if match := mark.match(row):
             row = row[match.end() :]

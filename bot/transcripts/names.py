@@ -1,4 +1,4 @@
-"""Telling a speaker's name from the other things that stand before a colon."""
+"""Tells a speaker's name from the other things that stand before a colon."""
 
 import re
 from collections import Counter
@@ -35,7 +35,7 @@ def is_heading(label: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def could_be_name(label: str) -> bool:
-    """Enough where the layout leaves little doubt that a name stands here."""
+    """Apply a lenient test, for where the layout leaves little doubt that a name stands."""
     name = _ASIDE.sub("", label).strip() or label
     return (
         len(name.split()) <= 7
@@ -46,7 +46,7 @@ def could_be_name(label: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def looks_like_name(label: str) -> bool:
-    """`Ana Ruiz`, `Ruiz, Ana (she/her)` and `bo` do. `One thing` and `Next up` don't."""
+    """Apply a strict test. `Ana Ruiz`, `Ruiz, Ana (she/her)` and `bo` pass, and `Next up` does not."""
     words = _ASIDE.sub("", label).split()
     if not could_be_name(label) or len(words) > 5:
         return False
@@ -58,7 +58,10 @@ def is_unknown(label: str) -> bool:
 
 
 def speakers_among(labels: Iterable[str], by_machine: bool = False) -> set[str]:
-    """An odd name (`bo lind`) counts if it comes back, a tool wrote it, or nobody's has a capital."""
+    """Return the labels that are speakers.
+
+    An odd name (`bo lind`) counts if it comes back, a tool wrote it, or nobody's has a capital.
+    """
     counts = Counter(labels)
     uncapitalised = all(label.islower() for label in counts if could_be_name(label))
     return {
@@ -80,6 +83,6 @@ _LABEL = re.compile(
 
 
 def split_label(row: str) -> tuple[str, str] | None:
-    """`Ana: Yes` and `[Ana]: Yes` as ("Ana", "Yes"), whether or not the label is a name."""
+    """Split `Ana: Yes` or `[Ana]: Yes` into ("Ana", "Yes"), whether or not the label is a name."""
     match = _LABEL.match(row) if ":" in row or "：" in row else None
     return ((match["bracketed"] or match["bare"]).strip(), row[match.end() :]) if match else None

@@ -1,10 +1,10 @@
-"""Where a tool's own summary stands. A model wrote it, so it must never serve as evidence."""
+"""Finds a tool's own summary in a file. A model wrote it, so it must never serve as evidence."""
 
 import re
 from collections.abc import Sequence
 
 from bot.transcripts import markup
-from bot.transcripts.lines import ends_sentence
+from bot.transcripts.text import ends_sentence
 
 _HEADING = re.compile(
     r"(?:(?:ai|meeting|suggested|key|quick) )?"
@@ -20,7 +20,7 @@ def is_heading(row: str) -> bool:
 
 
 def opens(rows: Sequence[str], at: int) -> bool:
-    """A row that holds only "details" may be the middle of a wrapped sentence."""
+    """Return whether a summary begins at this row. A lone "details" may be part of a wrapped sentence."""
     row = rows[at]
     if not is_heading(row):
         return bool(_INLINE.match(row))
@@ -30,7 +30,7 @@ def opens(rows: Sequence[str], at: int) -> bool:
 
 
 def end_of_opening(rows: Sequence[str]) -> int:
-    """The row after "Transcript", in a file that opens with a summary. Otherwise 0."""
+    """Return the index of the row after "Transcript" in a file that opens with a summary, or else 0."""
     heading = next(
         (at for at, row in enumerate(rows) if len(row) < 60 and _TRANSCRIPT.fullmatch(markup.bare(row))), 0
     )

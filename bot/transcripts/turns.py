@@ -1,4 +1,4 @@
-"""What every layout's reader returns."""
+"""The turns of speech that every layout's reader returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -30,8 +30,11 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """`header` is the rows above the speech. `certain` is false where other files can share the layout."""
+class ParsedFile:
+    """A file's turns.
+
+    `header` is the rows above them, and `certain` is false if other files share the layout.
+    """
 
     format: str
     turns: Sequence[Turn]

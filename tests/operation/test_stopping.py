@@ -13,7 +13,7 @@ from pydantic import SecretStr
 from sqlalchemy import select
 
 from agents.base import Failure
-from bot.sandbox.watch import family, watch
+from bot.sandbox.process import process_tree, supervise
 from bot.slack.manifest import EVENTS_PATH
 from bot.store.coordinator import Coordinator
 from bot.store.database import Database
@@ -103,7 +103,7 @@ def test_a_command_that_a_supervisor_ends_has_no_exit_code_to_judge():
     command = subprocess.Popen(["sleep", "60"], start_new_session=True, **pipes)
     command.terminate()
     with pytest.raises(Failure, match="stopped from outside"):
-        watch(command, 60, lambda: True)
+        supervise(command, 60, lambda: True)
 
 
 SERVICE = """
@@ -170,7 +170,7 @@ def test_a_stop_kills_the_sandbox_and_is_no_verdict_on_its_command(
 
     def sleeping():
         time.sleep(1)
-        return any(map(is_the_command, pids := family(bot.running.pid))) and pids
+        return any(map(is_the_command, pids := process_tree(bot.running.pid))) and pids
 
     members = office.wait(sleeping, 300)
     for pid in members if whole_service else [bot.running.pid]:

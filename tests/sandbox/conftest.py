@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from bot.settings import Sandbox
+from bot.settings import SandboxConfig
 from tests.repos import make_repo, repository
 from tests.sandbox.engines import real_engine
 from tests.tools import need
@@ -22,7 +22,7 @@ def sandbox(request, monkeypatch):
     if getattr(request, "param", None) == "container":
         return real_engine(monkeypatch)
     need("bwrap", "bubblewrap")
-    return Sandbox(backend="bubblewrap")
+    return SandboxConfig(backend="bubblewrap")
 
 
 @pytest.fixture

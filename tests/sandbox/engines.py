@@ -9,10 +9,11 @@ import pytest
 
 from agents.base import Failure
 from bot.sandbox.container import Container
-from bot.settings import Sandbox
+from bot.settings import SandboxConfig
 
-REAL = Sandbox(
-    backend=os.environ.get("SANDBOX_ENGINE", "podman"), image=os.environ.get("SANDBOX_IMAGE", Sandbox().image)
+REAL = SandboxConfig(
+    backend=os.environ.get("SANDBOX_ENGINE", "podman"),
+    image=os.environ.get("SANDBOX_IMAGE", SandboxConfig().image),
 )
 
 

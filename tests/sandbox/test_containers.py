@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from agents.base import Failure
 from bot.sandbox import self_test, shell
-from bot.sandbox.box import Box
-from bot.sandbox.choice import chosen
+from bot.sandbox.backends import choose_backend
+from bot.sandbox.base import Sandbox
 from bot.sandbox.container import Container
-from bot.settings import Limits, Sandbox
+from bot.settings import Limits, SandboxConfig
 from tests.sandbox.engines import STARTS, Pretender
 from tests.tools import need
 
@@ -44,7 +44,7 @@ def docker(programs):
 
 
 def box(name, home, limits=None, alive=lambda: True, **options):
-    return Box(Container.find(name, "image"), home, limits or Limits(), alive, **options)
+    return Sandbox(Container.find(name, "image"), home, limits or Limits(), alive, **options)
 
 
 def options_of(engine):
@@ -59,33 +59,36 @@ def mounts(engine):
 
 def test_bubblewrap_comes_first_unless_the_configuration_names_another(bwrap, programs, podman, docker, home):
     (programs / "bwrap").symlink_to(bwrap)
-    assert (str(self_test(Sandbox(), home)), podman.calls, docker.calls) == ("bubblewrap", [], [])
-    assert str(self_test(Sandbox(backend="docker", image="mine:1"), home)) == "docker with the image mine:1"
+    assert (str(self_test(SandboxConfig(), home)), podman.calls, docker.calls) == ("bubblewrap", [], [])
+    assert (
+        str(self_test(SandboxConfig(backend="docker", image="mine:1"), home))
+        == "docker with the image mine:1"
+    )
     assert podman.calls == []
 
 
 def test_each_that_fails_gives_way_to_the_next_but_never_one_that_was_named(programs, podman, docker, home):
     (programs / "bwrap").write_text("#!/bin/sh\necho 'bwrap: no namespaces' >&2; exit 1")
     (programs / "bwrap").chmod(0o755)
-    assert str(self_test(Sandbox(), home)).startswith("podman")
+    assert str(self_test(SandboxConfig(), home)).startswith("podman")
     podman.runs(f"{STARTS}echo 'memory has no limit'")
-    assert str(self_test(Sandbox(), home)).startswith("docker")
+    assert str(self_test(SandboxConfig(), home)).startswith("docker")
     with pytest.raises(Failure, match=r"not tight: memory has no limit.*cgroups v2"):
-        chosen(Sandbox(backend="podman"), home)
+        choose_backend(SandboxConfig(backend="podman"), home)
     docker.answers(image=None)
     with pytest.raises(Failure, match=r"no namespaces.*no limit.*docker build -t countersign-sandbox"):
-        self_test(Sandbox(), home)
+        self_test(SandboxConfig(), home)
     assert "pull" not in docker.calls
 
 
 def test_a_mac_is_told_to_install_an_engine_and_then_uses_it(programs, home, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(Failure, match="needs Podman or Docker"):
-        self_test(Sandbox(), home)
+        self_test(SandboxConfig(), home)
     with pytest.raises(Failure, match="needs Linux"):
-        self_test(Sandbox(backend="bubblewrap"), home)
+        self_test(SandboxConfig(backend="bubblewrap"), home)
     Pretender(programs, "docker")
-    assert str(self_test(Sandbox(), home)).startswith("docker")
+    assert str(self_test(SandboxConfig(), home)).startswith("docker")
 
 
 @pytest.mark.parametrize(
@@ -99,28 +102,28 @@ def test_a_mac_is_told_to_install_an_engine_and_then_uses_it(programs, home, mon
 def test_an_engine_that_is_not_ready_runs_nothing(docker, home, answers, says):
     docker.answers(**answers)
     with pytest.raises(Failure, match=says):
-        self_test(Sandbox(), home)
+        self_test(SandboxConfig(), home)
     assert "run" not in docker.calls
 
 
 def test_an_engine_that_does_not_share_the_data_folder_is_refused(docker, home):
     docker.runs(STARTS)
     with pytest.raises(Failure, match="can't read and write the files"):
-        self_test(Sandbox(), home)
+        self_test(SandboxConfig(), home)
 
 
 def test_a_new_image_is_tested_anew_and_shares_no_dependencies(podman, home):
-    first = chosen(Sandbox(), home)
-    assert (chosen(Sandbox(), home), podman.calls.count("run")) == (first, 2)
+    first = choose_backend(SandboxConfig(), home)
+    assert (choose_backend(SandboxConfig(), home), podman.calls.count("run")) == (first, 2)
     podman.answers(image=[{"Id": "sha256:2"}])
-    assert chosen(Sandbox(), home).toolchains() != first.toolchains()
+    assert choose_backend(SandboxConfig(), home).toolchains() != first.toolchains()
     assert podman.calls.count("run") == 4
 
 
 @pytest.mark.parametrize("image", ["--privileged", "a b", ""])
 def test_an_image_is_never_an_option(image):
     with pytest.raises(ValidationError):
-        Sandbox(image=image)
+        SandboxConfig(image=image)
 
 
 @pytest.mark.parametrize("name", ["podman", "docker"])
@@ -159,10 +162,10 @@ def test_no_socket_is_shown_nor_the_folder_of_an_engines(docker, home, tmp_path,
     monkeypatch.chdir(run)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind("docker.sock")
-        box("docker", home, borrowed=[run / "docker.sock"]).run("true")
+        box("docker", home, host_paths=[run / "docker.sock"]).run("true")
     assert "docker.sock" not in " ".join(options_of(docker))
     with pytest.raises(Failure, match="must not see"):
-        box("docker", home, borrowed=[run]).run("true")
+        box("docker", home, host_paths=[run]).run("true")
 
 
 def test_the_engines_trouble_is_no_verdict_and_its_warning_is_no_trouble(docker, home):

@@ -7,7 +7,7 @@ from agents.code.diffs import Change
 from agents.interfaces.repository import BadPath
 from bot.guards import ledger_write
 from bot.sandbox import self_test
-from bot.settings import Sandbox
+from bot.settings import SandboxConfig
 from tests.repos import git
 from tests.tools import need
 
@@ -130,7 +130,7 @@ def test_the_self_test_passes_here(sandbox, home):
 def test_the_self_test_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Failure, match="apt-get install bubblewrap"):
-        self_test(Sandbox(), tmp_path / "home")
+        self_test(SandboxConfig(), tmp_path / "home")
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_the_self_test_refuses_a_bubblewrap_that_fails_or_leaks(monkeypatch, tmp
     (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     with pytest.raises(Failure, match=says):
-        self_test(Sandbox(backend="bubblewrap"), tmp_path / "home")
+        self_test(SandboxConfig(backend="bubblewrap"), tmp_path / "home")
 
 
 @pytest.mark.parametrize(
@@ -164,4 +164,4 @@ def test_the_self_test_tries_set_up_too(monkeypatch, tmp_path, arguments, says):
     (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     with pytest.raises(Failure, match=says):
-        self_test(Sandbox(backend="bubblewrap"), tmp_path / "home")
+        self_test(SandboxConfig(backend="bubblewrap"), tmp_path / "home")

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from agents.base import Failure
-from bot.sandbox import box, bubblewrap, shell
+from bot.sandbox import base
+from bot.sandbox import bubblewrap, shell
 from bot.settings import Limits
 from tests.repos import make_repo, repository
 
@@ -71,7 +72,7 @@ def test_too_many_processes_are_stopped(bench_of, sandbox, monkeypatch):
 
 def test_a_command_is_stopped_before_the_disk_is_full(bench_of, monkeypatch):
     bench = bench_of()
-    monkeypatch.setattr(box, "SPARE_DISK_MB", 2**40)
+    monkeypatch.setattr(base, "SPARE_DISK_MB", 2**40)
     assert bench.run("sleep 30").stopped == "the disk is nearly full"
 
 
@@ -148,9 +149,9 @@ def test_a_command_does_not_outlive_a_bot_that_is_killed_as_the_sandbox_starts(t
     late.write_text(f"#!/bin/bash\nkill -KILL $PPID\n{orphaned}\n")
     late.chmod(0o755)
     bot = (
-        "from pathlib import Path; from bot.sandbox.box import Box, Limits\n"
+        "from pathlib import Path; from bot.sandbox.base import Sandbox, Limits\n"
         "from bot.sandbox.bubblewrap import Bubblewrap\n"
-        f"Box(Bubblewrap({str(late)!r}), Path({str(tmp_path)!r}), Limits(), lambda: True)"
+        f"Sandbox(Bubblewrap({str(late)!r}), Path({str(tmp_path)!r}), Limits(), lambda: True)"
         f".run('exec -a {name} sleep 25')"
     )
     variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": str(Path(__file__).parents[2])}

@@ -10,7 +10,7 @@ import pytest
 
 from agents.base import Failure
 from bot.sandbox import self_test
-from bot.sandbox.box import Box
+from bot.sandbox.base import Sandbox
 from bot.sandbox.container import Container
 from bot.settings import Limits
 from tests.command import countersign
@@ -34,12 +34,12 @@ def backend(sandbox):
 
 def test_any_bytes_go_in_and_come_out_whole(backend, home):
     data = b"\x10\x11" + random.Random(1).randbytes(5_000_000)
-    assert Box(backend, home, Limits(), lambda: True).run("cat", stdin=data).out == data
+    assert Sandbox(backend, home, Limits(), lambda: True).run("cat", stdin=data).out == data
 
 
 def test_the_limits_are_hard_and_are_named(backend, home, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(started_in := tmp_path_factory.mktemp("started-in"))
-    box = Box(backend, home, Limits(memory_mb=256), lambda: True)
+    box = Sandbox(backend, home, Limits(memory_mb=256), lambda: True)
     ended = box.run("python3 -c 'x = b\"x\" * 400_000_000; print(1)'")
     assert (ended.out, ended.stopped) == (b"", "it used over 256 MB of memory")
     assert list(started_in.iterdir()) == []
@@ -57,7 +57,7 @@ def test_cancel_leaves_no_container_however_early(backend, home, moment):
         return next(looks, False)
 
     with pytest.raises(Failure, match="was stopped"):
-        Box(backend, home, Limits(), alive).run("sleep 60")
+        Sandbox(backend, home, Limits(), alive).run("sleep 60")
     (name,) = names
     listing = [backend.engine.program, "ps", "--all", "--format", "{{.Names}}"]
     assert name not in subprocess.check_output(listing, text=True)

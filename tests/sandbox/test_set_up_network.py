@@ -12,9 +12,9 @@ import pytest
 
 from agents.base import Failure, Unavailable
 from bot.sandbox import indexes
-from bot.sandbox.allowed import Address, Allowed
-from bot.sandbox.box import Box
-from bot.sandbox.choice import chosen
+from bot.sandbox.allowlist import Address, Allowlist
+from bot.sandbox.backends import choose_backend
+from bot.sandbox.base import Sandbox
 from bot.sandbox.proxy import Proxy
 from bot.settings import Limits
 from tests.repos import repository
@@ -88,9 +88,15 @@ def python(sandbox, home):
     """Runs a script as set-up, with only these addresses allowed. Gives its lines and the proxy."""
 
     def run(script, *allowed, seconds=60):
-        proxy = Proxy(Allowed({Address.of(f"//{address}") for address in allowed}))
-        with proxy.serving() as relay:
-            box = Box(chosen(sandbox, home), home, Limits(command_seconds=seconds), lambda: True, relay=relay)
+        proxy = Proxy(Allowlist({Address.of(f"//{address}") for address in allowed}))
+        with proxy.serving() as tunnel:
+            box = Sandbox(
+                choose_backend(sandbox, home),
+                home,
+                Limits(command_seconds=seconds),
+                lambda: True,
+                tunnel=tunnel,
+            )
             ended = box.run('python3 -c "$1"', PRELUDE + script)
         return [*ended.out.decode().splitlines(), *filter(None, [ended.stopped])], proxy
 
@@ -316,7 +322,7 @@ PRIVATE = {"PIP_NO_INDEX": "1", "npm_config_registry": "file:///npm", "GOPROXY":
     ],
 )
 def test_a_configured_index_replaces_the_public_one(settings, hosts, expected):
-    assert Allowed.of(settings, hosts).addresses == {
+    assert Allowlist.of(settings, hosts).addresses == {
         Address.of(f"https://{host}") for host in expected.split()
     }
 
@@ -325,7 +331,7 @@ def test_pips_own_proxy_serves_its_indexes_and_no_proxy_is_obeyed(monkeypatch):
     monkeypatch.setenv("PIP_PROXY", "http://pip.test:1")
     monkeypatch.setenv("HTTPS_PROXY", "all.test:2")
     monkeypatch.setenv("NO_PROXY", ".inside.test,192.0.2.0/24")
-    allowed = Allowed.of({}, [])
+    allowed = Allowlist.of({}, [])
     hosts = ("pypi.org", "registry.npmjs.org", "npm.inside.test", "192.0.2.7", "localhost")
     proxies = [allowed.proxy_for(Address(host, 443), "https") for host in hosts]
     assert proxies == ["http://pip.test:1", "http://all.test:2", None, None, None]

@@ -11,7 +11,7 @@ from agents.code.weakening import keeps_configuration
 from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.repositories import installs
 from bot.sandbox import conventions
-from bot.sandbox.conventions.manifests import Changed, changed_manifests
+from bot.sandbox.conventions.manifests import ManifestChanges, changed_manifests
 from tests.sandbox.test_conventions import tree
 
 
@@ -64,13 +64,15 @@ GO = {"go.mod": "module m\nreplace x => ./x\n", "x/go.mod": "module x\n", "y/go.
 )
 def test_a_change_is_read_by_set_up_or_known_not_to_be(base, path, text, expected):
     changed = changed_manifests(tree(base), tree(base | {path: text}), None)
-    assert replace(changed, npm_locks=()) == (Changed(**{expected: (path,)}) if expected else Changed())
+    assert replace(changed, npm_locks=()) == (
+        ManifestChanges(**{expected: (path,)}) if expected else ManifestChanges()
+    )
 
 
 def test_configured_set_up_may_read_any_manifest_and_what_it_names():
     change = {"api/Cargo.lock": "x", "gen.sh": "x", "Makefile": "x", "main.rs": "x"}
     changed = changed_manifests(tree({}), tree(change), ["sh ./gen.sh", "make deps"])
-    assert changed == Changed(("Makefile", "api/Cargo.lock", "gen.sh"))
+    assert changed == ManifestChanges(("Makefile", "api/Cargo.lock", "gen.sh"))
 
 
 def test_a_new_package_that_a_manifest_names_goes_to_set_up_with_it():

@@ -13,7 +13,7 @@ from bot.integrations.git.mirror import EMAIL, NAME, Remote
 from bot.integrations.git.process import GitProcess
 from bot.integrations.git.repository import SandboxedRepository
 from bot.sandbox import conventions
-from bot.sandbox.bench import PATCH_ENCODING, SandboxBench
+from bot.sandbox.checkout import PATCH_ENCODING, SandboxCheckout
 from bot.sandbox.folders import scratch
 from bot.settings import Settings, Source
 
@@ -24,7 +24,7 @@ _DURATION = re.compile(r"(?<= in )\d+\.\d+s\b")
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{8,}\b")
 
 
-class _SteadyBench(SandboxBench):
+class _SteadyBench(SandboxCheckout):
     def run(self, line: str) -> Ran:
         """Timings and addresses in a test's output would make each later request a new one."""
         ran = super().run(line)
@@ -41,8 +41,8 @@ class _SteadyRepository(SandboxedRepository):
         if not read_only and any(step.online for step in conventions.recipe(wanted, None).steps):
             raise Unworkable("Its files need packages to be installed, and an exercise has no network.")
         with super().bench(base, commit, read_only=read_only, dependencies_of=dependencies_of) as bench:
-            assert isinstance(bench, SandboxBench)
-            yield _SteadyBench(bench.checkout, bench.workplace, bench.read_only)
+            assert isinstance(bench, SandboxCheckout)
+            yield _SteadyBench(bench.work_tree, bench.for_commands, bench.read_only)
 
 
 @dataclass(frozen=True)

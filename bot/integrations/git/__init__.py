@@ -1,1 +1,1 @@
-"""Git: the mirror of a repository, and its sandboxed checkouts."""
+"""Git: the bot's mirror of a repository, its sandboxed checkouts, and a local folder as a forge."""

@@ -17,10 +17,10 @@ from agents.base import Alive, Failure
 from agents.code.diffs import Base, Change, FileDiff
 from bot.integrations.git.process import GitProcess, failure
 from bot.integrations.masking import masked_plain
-from bot.sandbox.bench import PATCH_ENCODING
-from bot.sandbox.checkout import Origin, shown
+from bot.sandbox.checkout import PATCH_ENCODING
 from bot.sandbox.folders import locked
-from bot.sandbox.watch import MB, Ended
+from bot.sandbox.process import MB, ProcessResult
+from bot.sandbox.work_tree import Origin, path_text
 
 NAME, EMAIL = "Countersign", "countersign@localhost"
 PATCH_MB = 5
@@ -64,7 +64,7 @@ class Entry(NamedTuple):
 class Heads:
     default: Base
     branches: Mapping[str, str]
-    """Each one's commit."""
+    """Each branch's commit."""
 
 
 class Mirror:
@@ -83,7 +83,7 @@ class Mirror:
         return self._remote_refs(f"refs/heads/{branch}").get(f"refs/heads/{branch}")
 
     def heads(self) -> Heads:
-        """With nothing fetched."""
+        """List the remote's branches, without fetching any."""
         refs = self._listing()
         name, ref = self._default(refs)
         branches = {
@@ -92,35 +92,38 @@ class Mirror:
         return Heads(Base(branch=name, commit=refs[ref]), branches)
 
     def tip(self, branch: str, commit: str) -> str:
-        """The commit at which a branch was seen, or wherever the branch is once it has been fetched."""
+        """Return the commit at which a branch was seen, or else fetch the branch and return its head."""
         return self._fetch(f"refs/heads/{branch}") if self._lacks(commit) else commit
 
     def fetch_pull(self, number: int, commit: str) -> None:
-        """A pull request's commit, which may be on no branch here. A later push to it is not fetched."""
+        """Fetch a pull request's commit, which may be on no branch here.
+
+        A later push to it is not fetched.
+        """
         ref = f"refs/pull/{number}/head"
         self._create()
         if self._lacks(commit) and self._remote_refs(ref).get(ref) == commit:
             self._fetch(ref)
-        self._have(commit)
+        self._require_commit(commit)
 
     def fork(self, one: str, other: str) -> str:
-        """The last commit that the two have in common."""
-        self._have(one)
-        self._have(other)
+        """Return the last commit that the two have in common."""
+        self._require_commit(one)
+        self._require_commit(other)
         return one if one == other else self._git.text("merge-base", one, other)
 
     def author(self, commit: str, path: str) -> str | None:
-        """The last person to change a file. The bot is not one."""
-        self._have(commit)
+        """Return the last person to change a file, leaving out the bot."""
+        self._require_commit(commit)
         log = self._git.text("log", "-20", "--format=%ae%x00%an", commit, "--", f":(literal){path}")
         people = (line.partition("\0") for line in log.split("\n"))
         return next((name for email, _, name in people if email != EMAIL), None)
 
     def holding(self, commit: str, pattern: str, files: str) -> list[str]:
-        """The paths, among those that match `files`, with a line that matches the pattern."""
-        self._have(commit)
+        """Return the paths, among those that match `files`, with a line that matches the pattern."""
+        self._require_commit(commit)
         found = self._git.run("grep", "-lzIE", "-e", pattern, commit, "--", files).out
-        return [shown(path.partition(b":")[2]) for path in found.split(b"\0")[:-1]]
+        return [path_text(path.partition(b":")[2]) for path in found.split(b"\0")[:-1]]
 
     def contents(self, entries: Sequence[Entry]) -> list[bytes]:
         """Return the bytes of these files, starting git once for each batch."""
@@ -149,12 +152,12 @@ class Mirror:
         return [_file_diff(path, *sides[path], texts, patches.get(path, "")) for path in paths]
 
     def origin(self, commit: str) -> Origin:
-        self._have(commit)
+        self._require_commit(commit)
         tags = self._git.output("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
         return Origin(self._folder / "objects", tags, self._folder / "shallow")
 
     def build(self, base: Base, changes: Sequence[Change]) -> str:
-        self._have(base.commit)
+        self._require_commit(base.commit)
         head = base.commit
         with TemporaryDirectory() as folder:
             index = {"GIT_INDEX_FILE": f"{folder}/index"}
@@ -162,13 +165,14 @@ class Mirror:
             for change in changes:
                 head = self._commit(head, change, index)
         if changes:
-            self._inspect(self.entries(base.commit), self.entries(head))
+            self._require_safe_change(self.entries(base.commit), self.entries(head))
         return head
 
     def commit_files(
         self, parent: str, files: Mapping[str, str | Entry | None], message: str, merging: str | None = None
     ) -> str:
-        """A commit that writes these files, or deletes those that are None. The parent if nothing changes.
+        """Commit these files, deleting those that are None. Return the commit, or the parent if nothing
+        changes.
 
         With `merging`, that commit is a second parent, and every other file is as it is there.
         """
@@ -187,54 +191,57 @@ class Mirror:
             )
 
     def push(self, commit: str, branch: str, base: Base, onto: str | None = None) -> None:
-        """`onto` is the branch's commit that this one was built on, which may be anyone's."""
+        """Push a commit to a branch other than the default, without overwriting anyone else's work.
+
+        `onto` is the branch's commit that this one was built on, which may be anyone's.
+        """
         ref, heads = f"refs/heads/{branch}", self.heads()
         if branch.casefold() in (base.branch.casefold(), heads.default.branch.casefold()):
             raise Failure(f"{branch} is the default branch, and nothing is ever pushed to it.")
         if self._git.run("check-ref-format", ref).code or branch == "HEAD":
             raise Failure(f"{branch!r} can't be a branch's name.")
-        self._have(commit)
+        self._require_commit(commit)
         if (there := heads.branches.get(branch)) == commit:
             return
-        if there and there != onto and not self._ours(there := self._fetch(ref), base):
+        if there and there != onto and not self._is_all_ours(there := self._fetch(ref), base):
             raise Failure(f"Nothing was pushed, because someone else has pushed to {branch}.")
         receiver = [f"--receive-pack={_QUIET_RECEIVER}"] if self._remote.local else []
         lease = f"--force-with-lease={ref}:{there or ''}"
-        ended = self._git.run("push", "--quiet", lease, *receiver, self._url, f"{commit}:{ref}")
-        if b"(stale info)" in ended.err:
+        result = self._git.run("push", "--quiet", lease, *receiver, self._url, f"{commit}:{ref}")
+        if b"(stale info)" in result.err:
             raise Failure(f"Nothing was pushed, because someone else has pushed to {branch}.")
-        if b"currently checked out" in ended.err:
+        if b"currently checked out" in result.err:
             raise Failure(f"Nothing was pushed, because {branch} is checked out. Switch to another branch.")
-        if re.search(rb"without `workflows?` (scope|permission)", ended.err):
+        if re.search(rb"without `workflows?` (scope|permission)", result.err):
             raise Failure(
                 "Nothing was pushed, because GITHUB_TOKEN may not edit .github/workflows. Give it the "
                 "workflow scope, or Workflows: read and write if it is fine-grained, then retry."
             )
-        _require_pushed(ended)
+        _require_pushed(result)
 
     def require_right_to_push(self) -> None:
         """Start a push of nothing, as the remote checks the token first. A local folder asks for none."""
         if self._remote.local:
             return
         self._create()
-        ended = self._git.run("push", "--dry-run", self._url, "refs/nothing/*:refs/nothing/*")
-        if b"No refs in common" not in ended.err:
-            _require_pushed(ended)
+        result = self._git.run("push", "--dry-run", self._url, "refs/nothing/*:refs/nothing/*")
+        if b"No refs in common" not in result.err:
+            _require_pushed(result)
 
     def _entries(self, commit: str) -> Mapping[str, Entry]:
-        self._have(commit)
+        self._require_commit(commit)
         rows = (row.split(b"\t", 1) for row in self._git.output("ls-tree", "-rlz", commit).split(b"\0")[:-1])
         entries = {}
         for about, path in rows:
             mode, _, blob, size = about.decode().split()
-            entries[shown(path)] = Entry(mode, blob, 0 if mode == _NESTED else int(size))
+            entries[path_text(path)] = Entry(mode, blob, 0 if mode == _NESTED else int(size))
         return entries
 
     def _listing(self) -> dict[str, str]:
         return self._remote_refs("HEAD", "refs/heads/*", "refs/remotes/origin/*")
 
     def _default(self, refs: Mapping[str, str]) -> tuple[str, str]:
-        """The branch's name, and the ref to fetch."""
+        """Return the default branch's name, and the ref to fetch."""
         head = [refs["->HEAD"].removeprefix("refs/heads/")] if "->HEAD" in refs else []
         names = [*head, *USUAL_DEFAULTS]
         if self._remote.local and Path(self._url, ".git").exists():
@@ -248,14 +255,14 @@ class Mirror:
         raise Failure("The repository has no default branch with a commit on it.")
 
     def _remote_refs(self, *patterns: str) -> dict[str, str]:
-        """Each ref's commit, and under "->" and its name, a symbolic ref's target."""
+        """Return each ref's commit, and under "->" and its name, a symbolic ref's target."""
         self._create()
-        ended = self._git.run("ls-remote", "--symref", self._url, *patterns)
-        if b"terminal prompts disabled" in ended.err:
+        result = self._git.run("ls-remote", "--symref", self._url, *patterns)
+        if b"terminal prompts disabled" in result.err:
             raise Failure("The repository refused the token. Check GITHUB_TOKEN and its access to contents.")
-        if ended.code:
-            raise failure("The repository could not be read", ended)
-        rows = re.findall(r"^(ref: )?(\S+)\t(\S+)$", ended.out.decode(errors="replace"), re.M)
+        if result.code:
+            raise failure("The repository could not be read", result)
+        rows = re.findall(r"^(ref: )?(\S+)\t(\S+)$", result.out.decode(errors="replace"), re.M)
         return {f"->{ref}" if symbolic else ref: value for symbolic, value, ref in rows}
 
     def _create(self) -> None:
@@ -280,7 +287,7 @@ class Mirror:
                 stale.unlink(missing_ok=True)
             yield
 
-    def _have(self, commit: str) -> None:
+    def _require_commit(self, commit: str) -> None:
         if not re.fullmatch("[0-9a-f]{40}", commit):
             raise Failure(f"{commit[:50]!r} is not a commit's hash.")
         self._create()
@@ -294,7 +301,7 @@ class Mirror:
             self._present.add(commit)
         return commit not in self._present
 
-    def _ours(self, commit: str, base: Base) -> bool:
+    def _is_all_ours(self, commit: str, base: Base) -> bool:
         people = self._git.text("log", "--format=%ae%n%ce", f"{base.commit}..{commit}")
         return set(people.splitlines()) <= {EMAIL}
 
@@ -325,7 +332,7 @@ class Mirror:
         parents = ["-p", parent, *(["-p", merging] if merging else [])]
         return self._git.text("commit-tree", *parents, tree, stdin=message, env=people)
 
-    def _inspect(self, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> None:
+    def _require_safe_change(self, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> None:
         changed = {path: entry for path, entry in new.items() if old.get(path) != entry}
         if sum(entry.size for entry in changed.values()) > FILES_MB * MB:
             raise Failure(f"The change is too large: its files come to over {FILES_MB} MB.")
@@ -333,7 +340,7 @@ class Mirror:
         for path, entry in changed.items():
             if entry.mode == _NESTED:
                 raise Failure(f"The change puts a nested repository at {path}, which is not allowed.")
-            if entry.mode == _LINK and _leaves(path, targets.get(entry) or "/"):
+            if entry.mode == _LINK and _may_escape(path, targets.get(entry) or "/"):
                 raise Failure(f"The change makes {path} a link that may lead outside the repository's files.")
 
     def _patches(self, before: str, after: str, paths: Sequence[str]) -> dict[str, str]:
@@ -346,7 +353,7 @@ class Mirror:
         # A file that becomes a link has two sections under the same first line.
         files = groupby(sections, key=lambda section: section.partition(b"\n")[0])
         return {
-            shown(name): (b"\n".join(parts) + b"\n").decode(errors="replace")
+            path_text(name): (b"\n".join(parts) + b"\n").decode(errors="replace")
             for name, (_, parts) in zip(listing.split(b"\0")[1::2], files, strict=True)
         }
 
@@ -382,18 +389,21 @@ def _index_entry(new: str | Entry | None, was: Entry | None, blobs: Mapping[str,
     return f"{new.mode} {new.blob}" if new else f"0 {'0' * 40}"
 
 
-def _require_pushed(ended: Ended) -> None:
-    if b"returned error: 403" in ended.err:
+def _require_pushed(result: ProcessResult) -> None:
+    if b"returned error: 403" in result.err:
         raise Failure(
             "GITHUB_TOKEN may not push to the repository. Give its account write access, and the token "
-            f"the repo scope, or Contents: read and write if it is fine-grained. Git said: {ended.cause}"
+            f"the repo scope, or Contents: read and write if it is fine-grained. Git said: {result.cause}"
         )
-    if ended.code:
-        raise failure("git push failed", ended)
+    if result.code:
+        raise failure("git push failed", result)
 
 
-def _leaves(link: str, target: str) -> bool:
-    """A `..` after a name is refused too: that name might itself be a link."""
+def _may_escape(link: str, target: str) -> bool:
+    """Return whether a link may lead outside the files.
+
+    A `..` after a name counts, as that name might itself be a link.
+    """
     parts = posixpath.normpath(posixpath.join(posixpath.dirname(link), target)).lower().split("/")
     descent = re.sub(r"^(?:\.\.?(?:/|$))*", "", target).split("/")
     return parts[0] in ("", "..") or ".git" in parts or ".." in descent

@@ -1,4 +1,4 @@
-"""Runs the host's git with nothing of the host's: no configuration, hooks, prompts or secrets."""
+"""Runs git without the host's configuration, hooks, prompts or secrets."""
 
 import base64
 import os
@@ -12,7 +12,7 @@ from agents.base import Alive, Failure, Unavailable, require_alive
 from bot.guards import require_ledger_write
 from bot.integrations.http import is_passing
 from bot.sandbox.indexes import PROXIES
-from bot.sandbox.watch import Ended, fed, watch
+from bot.sandbox.process import ProcessResult, stdin_file, supervise
 
 SECONDS = 600
 
@@ -45,13 +45,13 @@ _TRANSPORT = re.compile(
 )
 
 
-def failure(what: str, ended: Ended) -> Failure:
-    """Unavailable if the remote could not be reached, broke off, or had a fault of its own."""
-    if status := _STATUS.search(ended.err):
+def failure(what: str, result: ProcessResult) -> Failure:
+    """Return git's error: Unavailable if the remote could not be reached, broke off, or had a fault."""
+    if status := _STATUS.search(result.err):
         passing = is_passing(int(status[1]))
     else:
-        passing = bool(_TRANSPORT.search(ended.err)) and b"certificate" not in ended.err
-    return (Unavailable if passing else Failure)(f"{what}: {ended.cause}")
+        passing = bool(_TRANSPORT.search(result.err)) and b"certificate" not in result.err
+    return (Unavailable if passing else Failure)(f"{what}: {result.cause}")
 
 
 @dataclass(frozen=True)
@@ -62,22 +62,22 @@ class GitProcess:
     token: str | None = field(repr=False)
 
     def output(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        ended = self.run(*arguments, stdin=stdin, env=env)
-        if ended.code:
-            raise failure(f"git {arguments[0]} failed", ended)
-        return ended.out
+        result = self.run(*arguments, stdin=stdin, env=env)
+        if result.code:
+            raise failure(f"git {arguments[0]} failed", result)
+        return result.out
 
     def text(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return self.output(*arguments, stdin=stdin, env=env).decode(errors="replace").strip()
 
-    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Ended:
+    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> ProcessResult:
         if arguments[0] == "push" and "--dry-run" not in arguments:
             require_ledger_write("git push")
         require_alive(self.alive)
         environment = {**_ENVIRONMENT, **self._config(), "GIT_DIR": str(self.folder), **(env or {})}
         # GitPython passes on the whole environment, and has no way to unset a variable.
         unset = [f"-u{name}" for name in os.environ if name not in environment and name not in _INHERITED]
-        with fed(stdin) as source:
+        with stdin_file(stdin) as source:
             started = _gitpython().execute(
                 ["env", *unset, "git", *arguments],
                 istream=source,
@@ -85,8 +85,8 @@ class GitProcess:
                 env=environment,
                 start_new_session=True,
             )
-        ended = watch(started.proc, SECONDS, self.alive)
-        return Ended(ended.code, ended.out, self._scrubbed(ended.err), ended.stopped)
+        result = supervise(started.proc, SECONDS, self.alive)
+        return ProcessResult(result.code, result.out, self._scrubbed(result.err), result.stopped)
 
     def _config(self) -> dict[str, str]:
         header = {"http.extraHeader": f"Authorization: Basic {self._credentials}"} if self.token else {}
@@ -100,14 +100,14 @@ class GitProcess:
         return base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
 
     def _scrubbed(self, message: bytes) -> bytes:
-        """A server may quote the request in its refusal."""
+        """Remove the token from git's message, as a server may quote the request in its refusal."""
         for secret in (self._credentials, self.token) if self.token else ():
             message = message.replace(secret.encode(), b"[token]")
         return message
 
 
 def _gitpython() -> Any:
-    """Importing it fails without git, which a bot that only reads meetings does not need."""
+    """Import GitPython late. That fails without git, which a bot that only reads meetings does not need."""
     try:
         from git import Git
     except ImportError:

@@ -13,11 +13,11 @@ from bot.sandbox.folders import locked, remove
 _OURS = "refs/fetched/" + f"refs/heads/{OUR_BRANCHES}".replace("/", "%") + "*"
 _KEPT = "refs/kept/"
 UNFINISHED_OBJECTS = ("objects/pack/tmp_*", "objects/pack/.tmp-*", "objects/pack/*.keep")
-"""What a git that was killed leaves, and neither packing nor pruning removes."""
+"""What a killed git leaves behind, and neither packing nor pruning removes."""
 
 
 def prune(mirror: Path, keep: Collection[str], before: int) -> None:
-    """`keep` has commits. What has been built since the second `before` stays too."""
+    """Prune a mirror, except for the commits in `keep` and whatever was built since the time `before`."""
     git = GitProcess(mirror, lambda: True, None)
     with locked(mirror, lambda: True):
         if not (mirror / "ready").exists():
@@ -31,7 +31,10 @@ def prune(mirror: Path, keep: Collection[str], before: int) -> None:
         if not (refs or any(mirror.glob("objects/??/*")) or unfinished.exists()):
             return
         unfinished.touch()
-        present = [commit for commit in keep if not git.run("cat-file", "-e", commit).code]
+        asked = "".join(f"{commit}\n" for commit in keep).encode()
+        present = set(keep) & set(
+            git.text("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")
+        )
         changes = dict.fromkeys(refs, "0" * 40) | {f"{_KEPT}{commit}": commit for commit in present}
         updates = "".join(f"update {ref} {commit}\n" for ref, commit in changes.items())
         git.output("update-ref", "--stdin", stdin=updates.encode())

@@ -1,4 +1,4 @@
-"""The Repository of agents.workshop: the mirror for reading and building, and the sandbox for all else."""
+"""The `Repository` that agents use: the mirror for reading and building, and the sandbox for all else."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,31 +11,31 @@ from agents.code.diffs import Base, Change, FileDiff
 from agents.interfaces.repository import Bench, Command, DependencyChanges
 from bot.integrations.git.mirror import Mirror, Remote
 from bot.sandbox import conventions
-from bot.sandbox.bench import PATCH_ENCODING, open_bench
-from bot.sandbox.box import Box
-from bot.sandbox.checkout import Origin
-from bot.sandbox.choice import chosen
+from bot.sandbox.backends import choose_backend
+from bot.sandbox.base import Sandbox
+from bot.sandbox.checkout import PATCH_ENCODING, open_checkout
 from bot.sandbox.conventions import npm_locks
-from bot.sandbox.conventions.manifests import Changed, changed_manifests, is_manifest, read_by_setup
+from bot.sandbox.conventions.manifests import ManifestChanges, changed_manifests, is_manifest, read_by_setup
 from bot.sandbox.conventions.recipe import Recipe, Tree
 from bot.sandbox.dependencies import UNUSED_DAYS, Dependencies, installed
 from bot.sandbox.folders import mark_used, move_unused, scratch
+from bot.sandbox.work_tree import Origin
 from bot.settings import Config, Source
 
 MIRROR_DAYS = 30
 
 
 def drop_unused(home: Path) -> int:
-    """Removes the benches that killed processes left, and caches. Gives the number of those caches."""
-    benches, repositories = home / "benches", home / "repositories"
-    if not (benches.exists() or repositories.exists()):
+    """Remove the checkouts that killed processes left, and unused caches. Return the number of caches."""
+    checkouts, repositories = home / "benches", home / "repositories"
+    if not (checkouts.exists() or repositories.exists()):
         return 0
-    with scratch(benches) as doomed:
-        if any(bench != doomed for bench in benches.glob("*/")):
+    with scratch(checkouts) as trash:
+        if any(one != trash for one in checkouts.glob("*/")):
             return 0  # It is in use, and there is no telling which caches it reads.
-        moved = move_unused(repositories, MIRROR_DAYS, doomed)
+        moved = move_unused(repositories, MIRROR_DAYS, trash)
         caches = repositories.glob("*/dependencies")
-        return moved + sum(move_unused(cache, UNUSED_DAYS, doomed) for cache in caches)
+        return moved + sum(move_unused(cache, UNUSED_DAYS, trash) for cache in caches)
 
 
 class SandboxedRepository:
@@ -100,21 +100,25 @@ class SandboxedRepository:
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> Iterator[Bench]:
-        box, origin, dependencies = self._box(), self.mirror.origin(commit), None
+        sandbox, origin, dependencies = self._sandbox(), self.mirror.origin(commit), None
         if not read_only:
             source = self._to_set_up(base, dependencies_of or base.commit)
-            dependencies = self._installed(self._recipe(source), source, box, origin)
-        with open_bench(commit, origin, box, dependencies) as bench:
+            dependencies = self._installed(self._recipe(source), source, sandbox, origin)
+        with open_checkout(commit, origin, sandbox, dependencies) as bench:
             yield bench
 
-    def _box(self) -> Box:
-        return Box(chosen(self._config.sandbox, self._home), self._home, self._config.limits, self._alive)
+    def _sandbox(self) -> Sandbox:
+        return Sandbox(
+            choose_backend(self._config.sandbox, self._home), self._home, self._config.limits, self._alive
+        )
 
     def _recipe(self, commit: str) -> Recipe:
         return conventions.recipe(self._tree(commit), self._source.setup)
 
-    def _installed(self, recipe: Recipe, commit: str, box: Box, origin: Origin) -> Dependencies:
-        return installed(recipe, commit, origin, box, self._folder / "dependencies", self._source.setup_hosts)
+    def _installed(self, recipe: Recipe, commit: str, sandbox: Sandbox, origin: Origin) -> Dependencies:
+        return installed(
+            recipe, commit, origin, sandbox, self._folder / "dependencies", self._source.setup_hosts
+        )
 
     def _to_set_up(self, base: Base, commit: str) -> str:
         changed = self._changed_manifests(base, commit)
@@ -122,13 +126,13 @@ class SandboxedRepository:
         locks = self._updated_locks(source, changed)
         return self.mirror.commit_files(source, locks, "Update the locks") if locks else source
 
-    def _updated_locks(self, source: str, changed: Changed) -> dict[str, str]:
+    def _updated_locks(self, source: str, changed: ManifestChanges) -> dict[str, str]:
         if not (locks := changed.npm_locks):
             return {}
         tree = self._tree(source)
         try:
             made = self._installed(
-                npm_locks.recipe(tree, locks), source, self._box(), self.mirror.origin(source)
+                npm_locks.recipe(tree, locks), source, self._sandbox(), self.mirror.origin(source)
             )
         except Failure as failure:
             if isinstance(failure, Unavailable) or self._source.setup is None:
@@ -136,8 +140,8 @@ class SandboxedRepository:
             return {}  # A configured set-up may give npm options that this lacks.
         return npm_locks.updated(tree, locks, made.folder)
 
-    def _with_manifests(self, base: Base, commit: str, changed: Changed) -> str:
-        """The base commit, plus only those files of a branch that bear on the dependencies.
+    def _with_manifests(self, base: Base, commit: str, changed: ManifestChanges) -> str:
+        """Return the base commit plus only those of a branch's files that affect the dependencies.
 
         Set-up can reach the package indexes, so none of the branch's other code may be there to run.
         """
@@ -146,7 +150,7 @@ class SandboxedRepository:
         files = {path: self.mirror.entries(commit).get(path) for path in changed.read}
         return self.mirror.commit_files(base.commit, files, "Take a branch's dependencies")
 
-    def _changed_manifests(self, base: Base, commit: str) -> Changed:
+    def _changed_manifests(self, base: Base, commit: str) -> ManifestChanges:
         return changed_manifests(self._tree(base.commit), self._tree(commit), self._source.setup)
 
     def _tree(self, commit: str) -> Tree:

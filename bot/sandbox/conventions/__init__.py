@@ -17,7 +17,7 @@ def checks(tree: Tree) -> list[Command]:
 
 
 def configured(line: str) -> Command:
-    """A configured check counts as a test, unless it is one command that only names a linter."""
+    """Classify a configured check. It is a test, unless it is one command that only names a linter."""
     only_lints = _LINTER.search(line) and not re.search(r"test|[;&|\n]", line)
     return Command("lint" if only_lints else "test", line)
 

@@ -1,10 +1,9 @@
-"""A Go module at the repository's root."""
+"""The set-up and checks of a Go module at the repository's root."""
 
 import re
 
 from agents.interfaces.repository import Command
-from bot.sandbox.conventions.recipe import Recipe, Step, Tree
-from bot.sandbox.conventions.references import named_paths
+from bot.sandbox.conventions.recipe import Recipe, Step, Tree, named_paths
 
 _VET = "go vet ./..."
 _TEST = "go test -race -short -count=1 -timeout 120s ./..."
@@ -19,19 +18,19 @@ def checks(tree: Tree) -> list[Command]:
 
 
 def recipe(tree: Tree) -> Recipe:
-    """Also fills the build cache, so that each bench need not compile the standard library again."""
+    """Download the modules and fill the build cache, so that no checkout compiles the standard library."""
     if "go.mod" not in tree.blobs:
         return Recipe()
     requires = any(re.search(r"^require\b", tree.text(path), re.M) for path in reads(tree))
     downloads = requires and "vendor/modules.txt" not in tree.blobs
-    # go.mod does not yet list what a newly required module imports, and a bench can download nothing.
+    # go.mod does not yet list what a newly required module imports, and a checkout can download nothing.
     download = "go mod download all" if _has_new_module(tree) else "go mod download"
     first = Step(download, online=True) if downloads else Step("go version")
     return Recipe((first, Step(_COMPILE_ONLY, optional=True)), tree.hashes(r"(.*/)?go\.(mod|sum|work)"))
 
 
 def _has_new_module(tree: Tree) -> bool:
-    """Whether go.mod requires a version that go.sum does not know, and does not replace it."""
+    """Return whether go.mod requires a version that go.sum does not know, and does not replace it."""
     manifest, sums = tree.text("go.mod"), tree.text("go.sum")
     manifest = re.sub(r"(?ms)^exclude\s*\(.*?\)", "", manifest)
     replaced = re.findall(r"(\S+)(?: v\S+)? +=>", manifest)
@@ -40,7 +39,7 @@ def _has_new_module(tree: Tree) -> bool:
 
 
 def reads(tree: Tree) -> set[str]:
-    """The module's own files, and those of the folders that it replaces modules with or works beside."""
+    """Return the module's files, and those of the folders that it replaces modules with or works beside."""
     if "go.mod" not in tree.blobs:
         return set()
     folders = named_paths(f"{tree.text('go.mod')}\n{tree.text('go.work')}")

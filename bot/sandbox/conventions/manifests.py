@@ -1,4 +1,4 @@
-"""Which of a branch's changes bear on its dependencies."""
+"""Finds which of a branch's changes affect its dependencies."""
 
 import configparser
 import json
@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from bot.sandbox.conventions import go, node, python
-from bot.sandbox.conventions.recipe import Tree
-from bot.sandbox.conventions.references import named_paths, reachable
+from bot.sandbox.conventions.recipe import Tree, named_paths, reachable
 
 _LOCKS = {
     "package.json": (*node.LOCKS, "yarn.lock", "pnpm-lock.yaml", "bun.lock"),
@@ -29,18 +28,18 @@ _BUILD_TOOLS = re.compile(r"poetry.*|setuptools.*|hatch|flit|pdm|uv|maturin|scik
 
 
 @dataclass(frozen=True)
-class Changed:
-    """As `DependencyChanges`, with paths in place of diffs."""
+class ManifestChanges:
+    """The same as `DependencyChanges`, with paths in place of diffs."""
 
     read: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
     stale_locks: tuple[str, ...] = ()
     npm_locks: tuple[str, ...] = ()
-    """Those that set-up reads and npm must update, as they or their manifests changed."""
+    """The locks that set-up reads and npm must update, as they or their manifests changed."""
 
 
 def is_manifest(path: str) -> bool:
-    """By its name alone. Locks count too."""
+    """Return whether a file is a manifest or a lock, by its name alone."""
     return bool(_MANIFEST.fullmatch(path)) and not _SAMPLE.search(path)
 
 
@@ -55,31 +54,31 @@ def read_by_setup(tree: Tree, setup: Sequence[str] | None) -> set[str]:
     return reachable(tree, first, python.referred) | reachable(tree, first, node.referred)
 
 
-def changed_manifests(base: Tree, branch: Tree, setup: Sequence[str] | None) -> Changed:
+def changed_manifests(base: Tree, branch: Tree, setup: Sequence[str] | None) -> ManifestChanges:
     differing = sorted({path for path, _ in base.blobs.items() ^ branch.blobs.items()})
     if not differing:
-        return Changed()
+        return ManifestChanges()
     inputs = read_by_setup(base, setup) | read_by_setup(branch, setup)
-    bearing = [
+    relevant = [
         path
         for path in differing
         if (path in inputs or is_manifest(path)) and _for_setup(base, path) != _for_setup(branch, path)
     ]
-    read = [path for path in bearing if path in inputs]
+    read = [path for path in relevant if path in inputs]
     added = [path for path in differing if path not in base.blobs]
     read += [new for path in read if is_manifest(path) for new in _newly_named(base, branch, path, added)]
-    locks = sorted({lock for path in bearing for lock in _affected_locks(base, branch, path, path in read)})
+    locks = sorted({lock for path in relevant for lock in _affected_locks(base, branch, path, path in read)})
     npm = {path for path in (*locks, *read) if posixpath.basename(path) in node.LOCKS}
-    return Changed(
+    return ManifestChanges(
         tuple(sorted(set(read))),
-        tuple(path for path in bearing if path not in read),
+        tuple(path for path in relevant if path not in read),
         tuple(lock for lock in locks if lock not in differing),
         tuple(sorted(npm & inputs & branch.blobs.keys())),
     )
 
 
 def _newly_named(base: Tree, branch: Tree, manifest: str, added: Sequence[str]) -> Iterator[str]:
-    """The new files that a manifest has come to name, also by their folder or package. A build needs them."""
+    """Yield the new files that a manifest has come to name, also by folder or package. A build needs them."""
     words = named_paths(branch.text(manifest)) - named_paths(base.text(manifest))
     endings = tuple(f"/{form}" for word in words for form in (word, word.replace(".", "/")))
     for path in added:
@@ -90,7 +89,10 @@ def _newly_named(base: Tree, branch: Tree, manifest: str, added: Sequence[str]) 
 
 
 def _affected_locks(base: Tree, branch: Tree, manifest: str, read: bool) -> list[str]:
-    """A workspace's lock lies in a folder above its members, and also pins their names and versions."""
+    """Return the locks that a manifest's change puts out of date.
+
+    A workspace's lock lies in a folder above its members, and also pins their names and versions.
+    """
     locks = _LOCKS.get(posixpath.basename(manifest), ())
     before, after = _for_setup(base, manifest), _for_setup(branch, manifest)
     own, *above = PurePosixPath(manifest).parents
@@ -108,7 +110,7 @@ def _identity(package: object) -> object:
 
 
 def _packages(table: object) -> list[object]:
-    """The parts of a manifest that a lock pins."""
+    """Return the parts of a manifest that a lock pins."""
     found: list[object] = []
     for key, value in sorted(table.items()) if isinstance(table, dict) else ():
         found += [(key, value)] if re.search("[dD]ependenc|overrides|workspaces", key) else _packages(value)
@@ -116,7 +118,7 @@ def _packages(table: object) -> list[object]:
 
 
 def _for_setup(tree: Tree, path: str) -> object:
-    """The part of a file that set-up depends on. Some also hold the settings of linters and test runners."""
+    """Return the part of a file that set-up depends on, without the settings of linters and test runners."""
     if path not in tree.blobs:
         return None if posixpath.basename(path) == "package.json" else {}
     try:

@@ -1,4 +1,4 @@
-"""A package.json at the repository's root."""
+"""The set-up and checks of a package.json at the repository's root."""
 
 import json
 import posixpath
@@ -9,8 +9,7 @@ from typing import Any
 
 from agents.base import Failure
 from agents.interfaces.repository import Command
-from bot.sandbox.conventions.recipe import Recipe, Step, Tree
-from bot.sandbox.conventions.references import named_paths, reachable
+from bot.sandbox.conventions.recipe import Recipe, Step, Tree, named_paths, reachable
 
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepublish", "prepare")
 LOCKS = ("package-lock.json", "npm-shrinkwrap.json")
@@ -24,7 +23,7 @@ _CALL = re.compile(
 
 
 def checks(tree: Tree) -> list[Command]:
-    """The scripts' text and not `npm test`, which would obey a branch's edit of package.json."""
+    """Return the scripts' own text, as `npm test` would obey a branch's edit of package.json."""
     scripts = _package(tree).get("scripts") or {}
     return [
         Command(kind, _spelled_out(scripts, kind))
@@ -46,14 +45,14 @@ def recipe(tree: Tree) -> Recipe:
 
 
 def reads(tree: Tree) -> set[str]:
-    """The root's files, and those of its workspaces, its local packages and its install scripts."""
+    """Return the root's files, and those of its workspaces, its local packages and its install scripts."""
     if "package.json" not in tree.blobs:
         return set()
     return reachable(tree, ["package.json", *LOCKS, ".npmrc", *tree.matching("patches/.*")], referred)
 
 
 def referred(tree: Tree, path: str) -> Iterator[str]:
-    """The packages and files that installing one package.json also reads."""
+    """Yield the packages and files that installing one package.json also reads."""
     if posixpath.basename(path) != "package.json":
         return
     package, folder = _package(tree, path), posixpath.dirname(path)
@@ -86,7 +85,7 @@ def _package(tree: Tree, path: str = "package.json") -> dict[str, Any]:
 
 
 def _spelled_out(scripts: dict[str, str], name: str, arguments: str = "") -> str:
-    """With its pre and post scripts, and with the text of each script that it calls."""
+    """Return a script's text with its pre and post scripts, and with each script that it calls expanded."""
     others = {other: text for other, text in scripts.items() if other != name}
 
     def called(call: re.Match[str]) -> str:

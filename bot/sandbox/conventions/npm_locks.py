@@ -28,7 +28,7 @@ def recipe(tree: Tree, locks: Sequence[str]) -> Recipe:
 
 
 def updated(tree: Tree, locks: Sequence[str], folder: Path) -> dict[str, str]:
-    """Each lock's new text, from the folder that `recipe` filled."""
+    """Return each lock's new text, from the folder that `recipe` filled."""
     texts = {}
     for number, lock in enumerate(locks):
         if new := _text(folder / str(number)):
@@ -37,12 +37,12 @@ def updated(tree: Tree, locks: Sequence[str], folder: Path) -> dict[str, str]:
 
 
 def _text(file: Path) -> str:
-    """The sandbox wrote it, so a link is not followed."""
+    """Read a file that the sandbox wrote, without following a link."""
     return file.read_bytes().decode(errors="replace") if file.is_file() and not file.is_symlink() else ""
 
 
 def _portable(old: str, new: str, registry: str) -> str:
-    """Without this machine's registry or the sandbox's name for the folder, unless the lock had them."""
+    """Remove this machine's registry and the sandbox's name for the folder, unless the old lock had them."""
     if registry and f'"{registry}/' not in old:
         new = new.replace(f'"{registry}/', f'"{_ANY_REGISTRY}/')
     if isinstance(name := _field(old, "name"), str) and _field(new, "name") == "bench":

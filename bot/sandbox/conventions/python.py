@@ -1,4 +1,4 @@
-"""A Python project, in a virtual environment that imports the bench's own code first."""
+"""The set-up and checks of a Python project. Its virtual environment imports the checkout's code first."""
 
 import operator
 import posixpath
@@ -10,8 +10,7 @@ from pathlib import Path
 
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions.python_project import PythonProject
-from bot.sandbox.conventions.recipe import Recipe, Step, Tree
-from bot.sandbox.conventions.references import named_paths, reachable
+from bot.sandbox.conventions.recipe import Recipe, Step, Tree, named_paths, reachable
 
 _TESTS = r"(.*/)?(test_[^/]*|[^/]*_test)\.py"
 _MANIFESTS = r"(.*/)?(pyproject\.toml|setup\.(py|cfg))|.*(requirements|constraints).*\.(txt|in)"
@@ -24,7 +23,7 @@ _SIGNS = {">=": operator.ge, ">": operator.gt, "==": operator.eq, "<": operator.
 _SITE = "cd /deps/venv/lib/python*/site-packages"
 _VENV = '"$(realpath "$(command -v python3)")" -m venv /deps/venv'
 # After the standard library, but ahead of any installed copy of the project.
-_BENCH_FIRST = (
+_CHECKOUT_FIRST = (
     "import sys; at = [p.endswith('site-packages') for p in sys.path].index(True); "
     "sys.path[at:at] = ['/bench/src', '/bench']"
 )
@@ -53,17 +52,17 @@ def recipe(tree: Tree) -> Recipe:
     if not _is_python(tree):
         return Recipe()
     project = PythonProject(tree)
-    if project.self_contained and (lend := _lend_pytest()) and _lent_pytest_fits(project):
-        return Recipe((Step(f"{_VENV} --without-pip"), lend, *_describe(project), _bench_first()))
+    if project.self_contained and (copy := _copy_pytest()) and _our_pytest_fits(project):
+        return Recipe((Step(f"{_VENV} --without-pip"), copy, *_describe(project), _checkout_first()))
     installs = [Step(f"pip install --quiet {shlex.join(wanted)}", online=True) for wanted in _wanted(project)]
     inputs = tuple(
         f"{tree.blobs[path]} {path}" for path in sorted({*reads(tree), *tree.matching(_MANIFESTS)})
     )
-    return Recipe((Step(_VENV), *installs, _bench_first()), inputs, _GENERATED)
+    return Recipe((Step(_VENV), *installs, _checkout_first()), inputs, _GENERATED)
 
 
 def reads(tree: Tree) -> set[str]:
-    """The project's files and requirements, what they refer to, and the sources of its extensions."""
+    """Return the project's files and requirements, what they refer to, and its extensions' sources."""
     if not _is_python(tree):
         return set()
     project = PythonProject(tree)
@@ -72,7 +71,7 @@ def reads(tree: Tree) -> set[str]:
 
 
 def referred(tree: Tree, path: str) -> Iterator[str]:
-    """The lists that a file includes, and the local packages that it installs."""
+    """Yield the lists that a file includes, and the local packages that it installs."""
     text = tree.text(path) if path.endswith((".txt", ".in", *_PROJECT_FILES)) else ""
     if path.endswith(_PROJECT_FILES):
         named = named_paths(text, posixpath.dirname(path))
@@ -83,7 +82,7 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
         if re.match(r"\s*(-[rc]|--requirement|--constraint)", line):
             yield from named_paths(re.sub(r"^\s*-[rc]", "", line), posixpath.dirname(path))
         elif re.search(r"/|\.(whl|gz|zip)\b", line):
-            # An editable package is imported from the bench. Any other is a copy, made at set-up.
+            # An editable package is imported from the checkout. Any other is copied at set-up.
             editable = re.match(r"\s*(-e|--editable)", line)
             for local in named_paths(line):
                 yield from (local, *(f"{local}/{name}" for name in _PROJECT_FILES))
@@ -91,11 +90,11 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
 
 
 def around(tree: Tree, own: Recipe) -> Recipe:
-    """Gives configured set-up commands an environment to install into, and adds pytest if they do not."""
+    """Give configured set-up commands an environment to install into, and add pytest if they do not."""
     if not _is_python(tree):
         return own
-    pytest = _lend_pytest() or Step("pip install --quiet pytest", online=True)
-    return Recipe((Step(_VENV),)) + own + Recipe((pytest, _bench_first()))
+    pytest = _copy_pytest() or Step("pip install --quiet pytest", online=True)
+    return Recipe((Step(_VENV),)) + own + Recipe((pytest, _checkout_first()))
 
 
 def _is_python(tree: Tree) -> bool:
@@ -105,18 +104,18 @@ def _is_python(tree: Tree) -> bool:
 
 
 def _wanted(project: PythonProject) -> Iterator[list[str]]:
-    """A file at a time, as one that has hashes can't be installed along with anything else."""
+    """Yield the arguments of each `pip install`. A file with hashes can't be installed with anything else."""
     yield from (["-r", path] for path in project.requirement_files)
     itself = f".[{','.join(project.extras)}]" if project.extras else "."
     yield [*(["-e", itself] if project.buildable else []), *project.requirements, "pytest"]
 
 
-def _bench_first() -> Step:
-    return Step(f"{_SITE} && echo {shlex.quote(_BENCH_FIRST)} >0-bench.pth")
+def _checkout_first() -> Step:
+    return Step(f"{_SITE} && echo {shlex.quote(_CHECKOUT_FIRST)} >0-bench.pth")
 
 
 def _describe(project: PythonProject) -> Iterator[Step]:
-    """Lets a project that was never installed look up its own version."""
+    """Write the metadata that lets a project which was never installed look up its own version."""
     name, version = (project.table("project").get(key) for key in ("name", "version"))
     if name and version:
         folder = shlex.quote(f"{re.sub(r'[-_.]+', '_', name).lower()}-{version}.dist-info")
@@ -124,20 +123,20 @@ def _describe(project: PythonProject) -> Iterator[Step]:
         yield Step(f"{_SITE} && mkdir -p {folder} && echo {fields} >{folder}/METADATA")
 
 
-def _lent_pytest_fits(project: PythonProject) -> bool:
-    """Whether the bot's pytest is a version that the project allows."""
-    lent = _numbers(metadata.version("pytest"))
+def _our_pytest_fits(project: PythonProject) -> bool:
+    """Return whether the bot's pytest is a version that the project allows."""
+    ours = _numbers(metadata.version("pytest"))
     pins = re.findall(r"^\s*pytest\s*([<>=!~][^;#\n]*)", "\n".join(project.lines), re.M | re.I)
     clauses = re.findall(r"([<>=!~]+)\s*([\w.*]+)", " ".join(pins))
-    return all(sign in _SIGNS and _SIGNS[sign](lent, _numbers(version)) for sign, version in clauses)
+    return all(sign in _SIGNS and _SIGNS[sign](ours, _numbers(version)) for sign, version in clauses)
 
 
 def _numbers(version: str) -> list[int]:
     return [*map(int, re.findall(r"\d+", version)), 0, 0][:3]
 
 
-def _lend_pytest() -> Step | None:
-    """Copies the bot's own pytest, if it has one, into an environment that has none. It is pure Python."""
+def _copy_pytest() -> Step | None:
+    """Return a step that copies the bot's pytest, which is pure Python, into an environment without one."""
     try:
         packages = [metadata.distribution(name) for name in _PYTEST]
     except metadata.PackageNotFoundError:

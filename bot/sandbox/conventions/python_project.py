@@ -1,4 +1,4 @@
-"""What a Python project says that it needs."""
+"""Reads what a Python project declares that it needs."""
 
 import re
 import tomllib
@@ -56,7 +56,7 @@ class PythonProject:
 
     @property
     def requirements(self) -> list[str]:
-        """Those that installing the project itself, with its extras, would not bring."""
+        """The requirements that installing the project itself, with its extras, would not bring."""
         found = [line for group in GROUPS for line in self._group(group)]
         poetry = self.table("tool", "poetry")
         tables = [self.table("tool", "poetry", "group", group, "dependencies") for group in GROUPS]
@@ -73,7 +73,10 @@ class PythonProject:
 
     @property
     def extras(self) -> list[str]:
-        """Those of setup.py can't be read, but pip only warns of one that is not there."""
+        """The extras to install.
+
+        Those of setup.py can't be read, but pip only warns of one that is absent.
+        """
         declared = self.table("project", "optional-dependencies")
         return [name for name in GROUPS if name in declared or not self.table("project")]
 
@@ -103,7 +106,7 @@ class PythonProject:
 
 
 def _pip_versions(wanted: object) -> str:
-    """One of Poetry's constraints as pip writes it. Empty for alternatives, which pip can't express."""
+    """Translate a Poetry constraint for pip. Alternatives, which pip can't express, become no constraint."""
     if isinstance(wanted, dict) and not wanted.keys() & {"python", "markers", "platform"}:
         wanted = wanted.get("version")
     if not isinstance(wanted, str) or "|" in wanted:

@@ -1,19 +1,22 @@
-"""What a convention is told of a commit, and what it answers."""
+"""What each language's conventions share: the files that they read, and the recipe that they return."""
 
+import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Tree:
+    """The files of a commit."""
+
     blobs: Mapping[str, str]
     """Each file's hash, by its path."""
     read: Callable[[str], str | None]
 
     def text(self, path: str) -> str:
-        """Empty if there is no such file."""
+        """Return a file's text, or nothing if there is no such file."""
         return (self.read(path) or "").removeprefix("\ufeff") if path in self.blobs else ""
 
     def matching(self, pattern: str) -> list[str]:
@@ -34,16 +37,33 @@ class Step:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Equal recipes share one installation."""
+    """The steps that install a commit's dependencies. Equal recipes share one installation."""
 
     steps: tuple[Step, ...] = ()
     inputs: tuple[str, ...] = ()
     """The hashes of whatever the steps read."""
     kept: tuple[str, ...] = ()
-    """Patterns for what the steps add to the checkout and each bench needs too."""
+    """Patterns for what the steps add to the work tree, and each checkout needs too."""
 
     def __add__(self, other: "Recipe") -> "Recipe":
         return Recipe(self.steps + other.steps, self.inputs + other.inputs, self.kept + other.kept)
 
     def keeps(self, path: str) -> bool:
         return any(re.fullmatch(pattern, path) for pattern in self.kept)
+
+
+def named_paths(text: str, folder: str = "") -> set[str]:
+    """Return each word of the text, read as a path from that folder. Most will not exist."""
+    words = set(re.findall(r"[\w@./+-]+", text))
+    return {posixpath.normpath(posixpath.join(folder, word)) for word in words} - {"."}
+
+
+def reachable(tree: Tree, first: Iterable[str], referred: Callable[[Tree, str], Iterable[str]]) -> set[str]:
+    """Return those of the first files that exist, and every file that they lead to."""
+    found: set[str] = set()
+    waiting = list(first)
+    while waiting:
+        if (path := waiting.pop()) in tree.blobs and path not in found:
+            found.add(path)
+            waiting += referred(tree, path)
+    return found

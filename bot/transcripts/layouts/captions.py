@@ -1,4 +1,4 @@
-"""WebVTT and SRT, as Zoom, Teams, Webex, Meet and Whisper write them. Each names speakers its own way."""
+"""Reads WebVTT and SRT from Zoom, Teams, Webex, Meet and Whisper. Each names speakers its own way."""
 
 import html
 import re
@@ -7,10 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from bot.transcripts import markup, names
-from bot.transcripts.characters import visible
 from bot.transcripts.layouts import cues
-from bot.transcripts.lines import ends_sentence
-from bot.transcripts.turns import Reading, Turn
+from bot.transcripts.text import ends_sentence, visible
+from bot.transcripts.turns import ParsedFile, Turn
 
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?(?:\s([^<>]{0,200}))?>")
 # Only the tags that captions use, so that `<!channel>` and `a < b` stay as they were said.
@@ -25,7 +24,7 @@ _SOUND = re.compile(r"\b(?:laugh|chuckl|cough|sigh|music|applause|silence|noise|
 _BRACKETED = re.compile(r"\((.{1,80})\)")
 
 
-def read(rows: Sequence[str]) -> Reading | None:
+def read(rows: Sequence[str]) -> ParsedFile | None:
     signed = rows[0].lstrip().startswith("WEBVTT")
     if not signed and not any("->" in row for row in rows[:12]):
         return None
@@ -42,30 +41,30 @@ def read(rows: Sequence[str]) -> Reading | None:
     if not any(turn.speaker for turn in turns):
         turns = _named_in_text(turns)
     vtt = signed or "WEBVTT" in above or not any(cue.id for cue in blocks)
-    return Reading("webvtt" if vtt else "srt", turns, _stated(above))
+    return ParsedFile("webvtt" if vtt else "srt", turns, _stated(above))
 
 
 def _stated(header: list[str]) -> list[str]:
-    """The title beside WEBVTT, and fields such as a date. Styles and comments are not the meeting's."""
+    """Return the title beside WEBVTT, and fields such as a date, without styles and comments."""
     title = [row.removeprefix("WEBVTT").strip(" \t-") for row in header[:1] if row.startswith("WEBVTT")]
     fields = [row.removeprefix("NOTE ") for row in header if _FIELD.match(row)]
     return title + fields
 
 
 def _is_title(rows: list[str]) -> bool:
-    """A title may stand above the cues. Code or a manual that quotes some may not."""
+    """Return whether the rows above the cues could be a title, and are not code or a manual quoting cues."""
     return not markup.opens_quotation(rows) and not any("=" in row or "`" in row for row in rows)
 
 
 def _spoken(rows: list[str]) -> list[str]:
-    """A cue's text. Of what strays below it, only what is plainly speech."""
+    """Return a cue's text, and whatever strays below it that is plainly speech."""
     blocks = [block for block in "\n".join(rows).strip().split("\n\n") if not _COMMENT.match(block)]
     strays = [block for block in blocks[1:] if ends_sentence(block) or "</v>" in block or _VOICE.match(block)]
     return "\n".join(blocks[:1] + strays).splitlines()
 
 
 def _unroll(blocks: list[cues.Cue]) -> None:
-    """Rolling captions show each row twice: as the last of one cue and the first of the next."""
+    """Remove the repeats of rolling captions, in which a cue's last row is also the next one's first."""
     shown = [(cue, [_untagged(row).strip() for row in cue.rows]) for cue in blocks if cue.rows]
     repeats = [cue for (_, before), (cue, now) in pairwise(shown) if before[-1] == now[0] != ""]
     rolled = [cue for cue in repeats if len(cue.rows) > 1]
@@ -91,7 +90,10 @@ def _untagged(text: str) -> str:
 
 
 def _named_in_text(turns: list[Turn]) -> list[Turn]:
-    """Names count only where the file uses them throughout, or one returns: a stray "Look: ..." is speech."""
+    """Take speakers from `Name:` labels, if the file has them throughout or one returns.
+
+    A stray "Look: ..." is speech.
+    """
     labels = [label[0] for turn in turns if (label := _label(turn.rows[0]))]
     throughout = len(labels) >= len(turns) / 2
     later = [label[0] for turn in turns for row in turn.rows[1:] if (label := _label(row))]

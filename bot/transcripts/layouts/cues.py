@@ -1,10 +1,10 @@
-"""The blocks of WebVTT, SRT and their relatives: perhaps an id, a timing row, then text."""
+"""Splits WebVTT, SRT and their relatives into cues: perhaps an id, a timing row, then text."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bot.transcripts import clock
+from bot.transcripts import times
 
 TEAMS_ID = re.compile(r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?:/\d+)?)(?:-\d+)?")
 WEBEX_ID = re.compile(r"\d+ [\"“](.*)[\"”](?: \(\d*\))?")
@@ -21,14 +21,14 @@ class Cue:
 
 
 def split(rows: Sequence[str]) -> tuple[list[str], list[Cue]]:
-    """The rows before the first cue, and the cues. A cue's rows run up to the next cue."""
+    """Return the rows before the first cue, and the cues. A cue's rows run up to the next cue."""
     header: list[str] = []
     cues: list[Cue] = []
     body = header
     for row in rows:
         if "->" in row and (timing := _TIMING.fullmatch(row)):
             name = _take_id(body, cues[-1].id if cues else "0")
-            cues.append(Cue(name, clock.seconds(timing[1]), clock.seconds(timing[2])))
+            cues.append(Cue(name, times.seconds(timing[1]), times.seconds(timing[2])))
             body = cues[-1].rows
         else:
             body.append(row.strip())
@@ -36,7 +36,10 @@ def split(rows: Sequence[str]) -> tuple[list[str], list[Cue]]:
 
 
 def _take_id(body: list[str], previous: str) -> str:
-    """An id stands alone just above its timing. Where blank rows were lost or added, its shape tells."""
+    """Remove the next cue's id from the end of these rows, and return it.
+
+    An id stands alone just above its timing. Where blank rows were lost or added, its shape tells.
+    """
     only_text = len(body) == 2 and not previous and not body[-1].isdecimal()
     if body[-2:-1] == [""] and body[-1] and not only_text:
         return body.pop()

@@ -1,12 +1,12 @@
-"""Google Meet's transcript, alone or below Gemini's notes."""
+"""Reads Google Meet's transcript, alone or below Gemini's notes."""
 
 import re
 from collections.abc import Sequence
 
-from bot.transcripts import clock, markup, summaries
+from bot.transcripts import markup, summaries, times
+from bot.transcripts.errors import Unreadable
 from bot.transcripts.layouts import plain
-from bot.transcripts.refusals import Unreadable
-from bot.transcripts.turns import Kind, Reading
+from bot.transcripts.turns import Kind, ParsedFile
 
 _NOTICE = re.compile(
     r"(?:Meeting|Transcription) ended after \d[\d:]{3,8}\W{0,4}"
@@ -15,10 +15,10 @@ _NOTICE = re.compile(
 _NOTES = re.compile(r"📝 ?Notes|You should review Gemini['’]s notes.*|Notes by Gemini")
 _TRANSCRIPT = re.compile(r"(?:📖 ?)?Transcript")
 _TITLE = re.compile(r".{1,200} [-–] Transcript")
-_MARKER = re.compile(clock.TIME)
+_MARKER = re.compile(times.TIME)
 
 
-def read(rows: Sequence[str]) -> Reading | None:
+def read(rows: Sequence[str]) -> ParsedFile | None:
     bare = [markup.bare(row) for row in rows]
     gemini = any(map(_NOTES.fullmatch, bare))
     signed = (
@@ -42,10 +42,10 @@ def read(rows: Sequence[str]) -> Reading | None:
     body = [markup.unescaped(rows[at]) for at in range(start, len(rows)) if not _NOTICE.fullmatch(bare[at])]
     above, turns = plain.turns_of(body, Kind.CAPTION)
     header = [row for row, text in zip(rows[:start], bare, strict=False) if not _NOTES.fullmatch(text)]
-    return Reading("gemini" if gemini else "meet", turns, header + above)
+    return ParsedFile("gemini" if gemini else "meet", turns, header + above)
 
 
 def _below_notes(rows: Sequence[str]) -> int | None:
-    """Above the summary, "Transcript" is only the name of an attachment."""
+    """Find the "Transcript" heading below the notes. Above them, it is only the name of an attachment."""
     notes = max((at for at, row in enumerate(rows) if summaries.is_heading(row)), default=0)
     return next((at for at in range(notes, len(rows)) if _TRANSCRIPT.fullmatch(rows[at])), None)

@@ -1,35 +1,35 @@
-"""`Name: text`, as people type it and many tools save it, and prose with no names at all."""
+"""Reads `Name: text`, as people type it and many tools save it, and prose with no names at all."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.transcripts import clock, labels, markup, names, summaries
+from bot.transcripts import labels, markup, names, summaries, times
 from bot.transcripts.labels import Label
-from bot.transcripts.lines import ends_sentence
-from bot.transcripts.turns import Kind, Reading, Turn
+from bot.transcripts.text import ends_sentence
+from bot.transcripts.turns import Kind, ParsedFile, Turn
 
 _ROLE = re.compile(r"moderator|host|chair|facilitator|organi[sz]er|client|customer|team", re.I)
 
 
-def read(rows: Sequence[str]) -> Reading | None:
+def read(rows: Sequence[str]) -> ParsedFile | None:
     start = summaries.end_of_opening(rows)
     header, turns = turns_of(rows[start:], Kind.TYPED)
     if not any(turn.speaker for turn in turns):
         return None
-    if clock.is_time_of_day(turns):
-        clock.count_from_first(turns)
-    return Reading("plain", turns, [*rows[:start], *header], certain=False)
+    if times.is_time_of_day(turns):
+        times.count_from_first(turns)
+    return ParsedFile("plain", turns, [*rows[:start], *header], certain=False)
 
 
-def prose(rows: Sequence[str]) -> Reading:
+def prose(rows: Sequence[str]) -> ParsedFile:
     said = (markup.bare(row) if markup.is_heading(row) else row for row in rows if not markup.is_rule(row))
     text = "\n".join("\n" * markup.is_bullet(row) + markup.without_bullet(row) for row in said)
-    return Reading("prose", [Turn(None, [part], kind=Kind.TYPED) for part in text.split("\n\n")])
+    return ParsedFile("prose", [Turn(None, [part], kind=Kind.TYPED) for part in text.split("\n\n")])
 
 
 def turns_of(rows: Sequence[str], kind: Kind) -> tuple[list[str], list[Turn]]:
-    """The header and the turns. A row with no name continues the turn, until a heading ends it."""
+    """Return the header and the turns. A row with no name continues the turn, until a heading ends it."""
     speakers = labels.speakers_of(rows, by_machine=kind is Kind.CAPTION)
     first = _first_turn(rows, speakers)
     header: list[str] = []
@@ -63,7 +63,7 @@ def turns_of(rows: Sequence[str], kind: Kind) -> tuple[list[str], list[Turn]]:
 
 
 def _first_turn(rows: Sequence[str], speakers: Sequence[Label | None]) -> int:
-    """Passes over a title or a field that only looks like a turn: "Apollo: kick-off", "Host: Ana"."""
+    """Find the first turn, past any title or field that looks like one: "Apollo: kick-off", "Host: Ana"."""
     counts = Counter(speaker.name for speaker in speakers if speaker)
     first = None
     for at, speaker in enumerate(speakers):
@@ -92,7 +92,10 @@ def _is_sentence(text: str) -> bool:
 
 
 def _may_be_another_voice(rows: Sequence[str], at: int) -> bool:
-    """`Tech lead: Fine.` may be a person or an aside. Either way, the last speaker gets no credit for it."""
+    """Return whether a row such as `Tech lead: Fine.` may be someone else's.
+
+    It may be a person or an aside. Either way, the last speaker gets no credit for it.
+    """
     label = labels.label_of(rows[at])
     if label is None or markup.is_bullet(rows[at]):
         return False
@@ -103,5 +106,5 @@ def _may_be_another_voice(rows: Sequence[str], at: int) -> bool:
 
 
 def _is_listed(rows: Sequence[str], at: int) -> bool:
-    """Under "Action items", `Bo: send the schema` is a list entry, until a blank row ends the list."""
+    """Return whether a row is a list entry, as `Bo: send the schema` is under "Action items"."""
     return bool(rows[at - 1]) or markup.is_bullet(rows[at]) or summaries.is_heading(rows[at - 2])

@@ -1,4 +1,4 @@
-"""Whisper and Fireflies: a list of segments, as JSON or as a table."""
+"""Reads the exports of Whisper and Fireflies: a list of segments, as JSON or as a table."""
 
 import csv
 import json
@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from bot.transcripts import clock
-from bot.transcripts.characters import visible
-from bot.transcripts.refusals import NotATranscript, Unreadable
-from bot.transcripts.turns import Reading, Turn
+from bot.transcripts import times
+from bot.transcripts.errors import NotATranscript, Unreadable
+from bot.transcripts.text import visible
+from bot.transcripts.turns import ParsedFile, Turn
 
 _JSON = re.compile(r"\s*(?:\{\s*[\"}]|\[\s*[{\[\"\]])")
 _KNOWN = re.compile(r"\"(?:segments|sentences|transcription)\":\s*\[|\"speaker_name\":")
@@ -19,11 +19,11 @@ _STATED = {"title": "Title", "datestring": "Date", "date": "Date"}
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d{1,20})?(?:e-\d\d?)?")
 
 
-def read(rows: Sequence[str]) -> Reading | None:
+def read(rows: Sequence[str]) -> ParsedFile | None:
     return _from_json("\n".join(rows)) if _JSON.match("".join(rows[:2])) else _from_table(rows)
 
 
-def _from_json(text: str) -> Reading:
+def _from_json(text: str) -> ParsedFile:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -39,10 +39,10 @@ def _from_json(text: str) -> Reading:
     if not silent and sum(map(_is_segment, segments)) <= len(segments) / 2:
         raise NotATranscript.but("JSON data")
     header = [f"{name}: {_text(top[key])}" for key, name in _STATED.items() if key in top]
-    return replace(_reading(segments, unit=1), header=header, certain="language" in top)
+    return replace(_parsed(segments, unit=1), header=header, certain="language" in top)
 
 
-def _from_table(rows: Sequence[str]) -> Reading | None:
+def _from_table(rows: Sequence[str]) -> ParsedFile | None:
     for at, row in enumerate(rows[:5]):
         for delimiter in "\t,;":
             columns = [_key(column) for column in row[:300].split(delimiter)]
@@ -51,7 +51,7 @@ def _from_table(rows: Sequence[str]) -> Reading | None:
     return None
 
 
-def _table(rows: Sequence[str], columns: list[str], delimiter: str) -> Reading | None:
+def _table(rows: Sequence[str], columns: list[str], delimiter: str) -> ParsedFile | None:
     # Whisper quotes nothing, so a quotation mark in its text is only text.
     unquoted = delimiter == "\t" and not any(row.startswith('"') for row in rows[:1])
     cells = (row.split("\t", len(columns) - 1) for row in rows)
@@ -68,10 +68,10 @@ def _table(rows: Sequence[str], columns: list[str], delimiter: str) -> Reading |
     # Whisper writes milliseconds and its relatives seconds. No segment lasts a hundred seconds.
     lengths = [(_seconds(row.get("end"), 1) or 0) - (_seconds(row.get("start"), 1) or 0) for row in segments]
     in_milliseconds = sum(length > 100 for length in lengths) > len(lengths) / 2
-    return _reading(segments, unit=0.001 if in_milliseconds else 1)
+    return _parsed(segments, unit=0.001 if in_milliseconds else 1)
 
 
-def _reading(segments: Iterable[Mapping[str, object]], unit: float) -> Reading:
+def _parsed(segments: Iterable[Mapping[str, object]], unit: float) -> ParsedFile:
     turns, tool = [], "whisper"
     for segment in segments:
         offsets = _fields(segment.get("offsets"))  # whisper.cpp
@@ -85,11 +85,11 @@ def _reading(segments: Iterable[Mapping[str, object]], unit: float) -> Reading:
         turns.append(Turn(speaker or None, [_text(segment.get("sentence", segment.get("text")))], start, end))
         if "speakername" in segment:
             tool = "fireflies"
-    return Reading(tool, turns, certain=False)
+    return ParsedFile(tool, turns, certain=False)
 
 
 def _is_segment(segment: Mapping[str, object]) -> bool:
-    """Annotations and calendars have a start and a text too, and a label or a title beside them."""
+    """Return whether an object is speech. Annotations and calendar entries also have a label or a title."""
     said = "sentence" in segment or "text" in segment
     timed = "offsets" in segment or ("starttime" in segment and "speakername" in segment)
     return said and (
@@ -111,4 +111,4 @@ def _text(value: object) -> str:
 
 def _seconds(value: object, unit: float) -> float | None:
     written = str(value).strip() if isinstance(value, str | int | float) else ""
-    return round(float(written) * unit, 3) if _NUMBER.fullmatch(written) else clock.seconds(written)
+    return round(float(written) * unit, 3) if _NUMBER.fullmatch(written) else times.seconds(written)

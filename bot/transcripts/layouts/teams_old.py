@@ -1,14 +1,14 @@
-"""The old Teams .docx, and text copied from it: a timing row, a name, then the words."""
+"""Reads the old Teams .docx, and text copied from it: a timing row, a name, then the words."""
 
 from collections.abc import Sequence
 
 from bot.transcripts import markup, names
 from bot.transcripts.layouts import cues
-from bot.transcripts.lines import ends_sentence
-from bot.transcripts.turns import Reading, Turn
+from bot.transcripts.text import ends_sentence
+from bot.transcripts.turns import ParsedFile, Turn
 
 
-def read(rows: Sequence[str]) -> Reading | None:
+def read(rows: Sequence[str]) -> ParsedFile | None:
     if rows[0].lstrip().startswith("WEBVTT") or not any("-->" in row for row in rows[:60]):
         return None
     header, blocks = cues.split(rows)
@@ -30,7 +30,7 @@ def read(rows: Sequence[str]) -> Reading | None:
     # A copy often starts just below the first timing row.
     if len(above) > 1 and above[-2] in speakers:
         turns.insert(0, Turn(above[-2], above[-1:]))
-    return Reading("teams-old", turns)
+    return ParsedFile("teams-old", turns)
 
 
 def _is_name(row: str) -> bool:

@@ -1,11 +1,11 @@
-"""Zoom's chat, from the cloud or saved on a laptop."""
+"""Reads Zoom's chat, from the cloud or saved on a laptop."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.transcripts import clock, markup, names
-from bot.transcripts.turns import Kind, Reading, Turn
+from bot.transcripts import markup, names, times
+from bot.transcripts.turns import Kind, ParsedFile, Turn
 
 _TIME = r" {0,8}(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<time>\d\d?:\d\d:\d\d)"
 _SAVED = re.compile(rf"{_TIME}\s{{1,8}}From\s{{1,4}}(?P<who>.{{1,200}}?) ?:(?:\s|$)")
@@ -19,7 +19,7 @@ _REACTION = re.compile(
 _QUOTE = re.compile(r"Replying to [\"“].{0,2000}?[\"”](?::?(?:\n|$)|: )", re.S)
 
 
-def read(rows: Sequence[str]) -> Reading | None:
+def read(rows: Sequence[str]) -> ParsedFile | None:
     as_written, rows = rows, _in_english(rows)
     first = next((at for at, row in enumerate(rows[:6]) if _head(row)), None)
     if first is None or markup.opens_quotation(rows[:first]):
@@ -27,7 +27,7 @@ def read(rows: Sequence[str]) -> Reading | None:
     messages: list[Turn] = []
     for row in rows[first:]:
         if head := _head(row):
-            messages.append(Turn(head["who"], start=clock.seconds(head["time"]), kind=Kind.MESSAGE))
+            messages.append(Turn(head["who"], start=times.seconds(head["time"]), kind=Kind.MESSAGE))
             row = row[head.end() :]
         messages[-1].rows.append(row.strip())
     saved = _SAVED.match(rows[first])
@@ -36,17 +36,17 @@ def read(rows: Sequence[str]) -> Reading | None:
     )
     if not certain and sum(_is_person(message.speaker or "") for message in messages) < len(messages) / 2:
         return None
-    if saved or clock.is_time_of_day(messages):
-        clock.count_from_first(messages)
+    if saved or times.is_time_of_day(messages):
+        times.count_from_first(messages)
     for message in messages:
         message.speaker = _public_sender(message.speaker or "", addressed=bool(saved))
         message.rows = [_own_words(message.text.strip())]
     header = [*rows[:first], (saved and saved["date"]) or ""]
-    return Reading("zoom-chat", [message for message in messages if message.speaker], header, certain)
+    return ParsedFile("zoom-chat", [message for message in messages if message.speaker], header, certain)
 
 
 def _in_english(rows: Sequence[str]) -> Sequence[str]:
-    """Rewrites heads such as "Von Ana an Alle", which are known by their structure, or gives `rows` itself.
+    """Translate headers such as "Von Ana an Alle", known by their structure, or return `rows` itself.
 
     "Everyone" is the commonest recipient that never writes and has no remark such as "(Privat)".
     """
@@ -78,7 +78,7 @@ def _is_person(label: str) -> bool:
 
 
 def _public_sender(who: str, addressed: bool) -> str | None:
-    """None for a message that only some of the meeting could see."""
+    """Return the sender, or None for a message that only some of the meeting could see."""
     if _PRIVATE.search(who):
         return None
     *sender, recipient = _TO.split(who)

@@ -1,11 +1,11 @@
-"""The two ways in which a file is turned down."""
+"""The errors for a file that can't be read as a transcript."""
 
 MAX_WORDS = 200_000
 TOO_LONG = f"This transcript has over {MAX_WORDS:,} words. Split it and send each part."
 
 
 class Unreadable(Exception):
-    """The message is one line for a user: the cause, and what to do."""
+    """The file can't be read. The message is one line for a user: the cause, and what to do."""
 
 
 class NotATranscript(Unreadable):

@@ -1,4 +1,4 @@
-"""Times, as the tools write them."""
+"""Parses times as transcription tools write them."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ def seconds(stamp: str | None) -> float | None:
 
 
 def count_from_first(turns: Sequence[Turn]) -> None:
-    """Times of day become offsets from the first entry, the only start that such a file gives."""
+    """Turn times of day into offsets from the first entry, the only start that such a file gives."""
     first = next((turn.start for turn in turns if turn.start is not None), 0)
     for turn in turns:
         if turn.start is not None:
@@ -33,5 +33,5 @@ def count_from_first(turns: Sequence[Turn]) -> None:
 
 
 def is_time_of_day(turns: Sequence[Turn]) -> bool:
-    """Nobody waits four hours to say the first word."""
+    """Return whether the times are clock times. Nobody waits four hours to say the first word."""
     return next((turn.start for turn in turns if turn.start is not None), 0) >= 4 * 3600

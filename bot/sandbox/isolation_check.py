@@ -1,12 +1,12 @@
-"""Shows that a sandbox starts, and that it keeps out what it should."""
+"""Checks that a backend starts, and that it keeps a command from the host's files and network."""
 
 import selectors
 import socket
 from pathlib import Path
 
 from agents.base import Failure
-from bot.sandbox.allowed import Address, Allowed
-from bot.sandbox.box import ENGINE_SOCKETS, Backend, Box, places
+from bot.sandbox.allowlist import Address, Allowlist
+from bot.sandbox.base import ENGINE_SOCKETS, Backend, Sandbox, make_mounts
 from bot.sandbox.folders import scratch
 from bot.sandbox.proxy import Proxy
 from bot.settings import Limits
@@ -39,51 +39,55 @@ done
 """
 
 
-def examine(backend: Backend, home: Path) -> None:
-    """Raises Failure, with the fix, unless it is safe to run a model's code in it."""
+def check_isolation(backend: Backend, home: Path) -> None:
+    """Raise Failure, with the fix, unless it is safe to run a model's code in this backend."""
     if fault := _fault(backend, home) or _set_up_fault(backend, home):
         raise Failure(f"{backend} {fault}. {backend.fix(fault)}")
 
 
 def _fault(backend: Backend, home: Path) -> str | None:
-    """In the data folder, which an engine in a virtual machine may not be able to see."""
+    """Return what is wrong with an ordinary command's isolation, if anything.
+
+    The check runs in the data folder, which an engine in a virtual machine may not be able to see.
+    """
     with scratch(home / "benches") as folder, socket.create_server(("127.0.0.1", 0)) as listener:
-        readable, writable = places(folder, "canary"), places(folder, "bench")
-        (song := folder / "canary/song").write_text("from a file, ")
+        readable, writable = make_mounts(folder, "canary"), make_mounts(folder, "bench")
+        (sample := folder / "canary/song").write_text("from a file, ")
         # Open to all, so that only the mount can be what forbids a write.
-        song.parent.chmod(song.parent.stat().st_mode | 0o222)
-        box = Box(backend, home, _LIMITS, lambda: True, readable, writable)
+        sample.parent.chmod(sample.parent.stat().st_mode | 0o222)
+        sandbox = Sandbox(backend, home, _LIMITS, lambda: True, readable, writable)
         try:
             port = str(listener.getsockname()[1])
-            ended = box.run(backend.probe + _PROBE, str(song), port, stdin=b"from a pipe")
+            result = sandbox.run(backend.probe + _PROBE, str(sample), port, stdin=b"from a pipe")
         except Failure as failure:
             return _not_started(failure)
         echo = folder / "bench/echo"
         heard = echo.is_file() and echo.read_text() == "from a file, from a pipe"
-    if ended.out:
-        return f"is not tight: {', and '.join(ended.out.decode(errors='replace').splitlines())}"
-    if ended.code == _NO_GIT:
+    if result.out:
+        return f"is not tight: {', and '.join(result.out.decode(errors='replace').splitlines())}"
+    if result.code == _NO_GIT:
         return "has no git"
-    if ended.code not in (0, _NO_FILES):
-        return f"could not start ({ended.cause})"
+    if result.code not in (0, _NO_FILES):
+        return f"could not start ({result.cause})"
     return None if heard else f"can't read and write the files in {home}"
 
 
 def _set_up_fault(backend: Backend, home: Path) -> str | None:
+    """Return what is wrong with set-up's network, if anything."""
     with socket.create_server(("127.0.0.1", 0)) as index, socket.create_server(("127.0.0.1", 0)) as other:
         ports = [listener.getsockname()[1] for listener in (index, other)]
         try:
-            with Proxy(Allowed({Address("127.0.0.1", ports[0])})).serving() as relay:
-                box = Box(backend, home, _LIMITS, lambda: True, relay=relay)
-                ended = box.run(_SET_UP_PROBE, *map(str, ports))
+            with Proxy(Allowlist({Address("127.0.0.1", ports[0])})).serving() as tunnel:
+                sandbox = Sandbox(backend, home, _LIMITS, lambda: True, tunnel=tunnel)
+                result = sandbox.run(_SET_UP_PROBE, *map(str, ports))
         except Failure as failure:
             return _not_started(failure)
         with selectors.DefaultSelector() as selector:
             selector.register(other, selectors.EVENT_READ)
             if selector.select(0):
                 return "is not tight: set-up can reach a host that is not allowed"
-    if b"answer 200\nanswer 403\n" not in ended.out:
-        return f"can't connect set-up to the bot's proxy ({ended.cause})"
+    if b"answer 200\nanswer 403\n" not in result.out:
+        return f"can't connect set-up to the bot's proxy ({result.cause})"
     return None
 
 

@@ -1,12 +1,12 @@
-"""From bytes to rows of text."""
+"""Decodes a file into rows of text, and refuses formats that hold none."""
 
 import re
 
 import charset_normalizer
 
-from bot.transcripts import word
-from bot.transcripts.characters import visible
-from bot.transcripts.refusals import NotATranscript, Unreadable
+from bot.transcripts import docx
+from bot.transcripts.errors import NotATranscript, Unreadable
+from bot.transcripts.text import visible
 
 MAX_BYTES = 10 * 1024 * 1024
 
@@ -26,13 +26,13 @@ _SLACK_LOGIN = re.compile(r"slack-edge\.com|<title>[^<]{0,100}\bSlack\b|sign in 
 
 
 def rows_of(data: bytes) -> list[str]:
-    """The file's rows, with no trailing space, and one blank row at most between them."""
+    """Return the file's rows, with no trailing space, and one blank row at most between them."""
     for signature, what in _SIGNATURES.items():
         if re.match(signature, data, re.S):
             raise NotATranscript.but(what)
     if len(data) > MAX_BYTES:
         raise Unreadable("This file is over 10 MB. Export the transcript alone as .vtt or .txt, or split it.")
-    text = word.text_of(data) if data.startswith(b"PK\3\4") else _decode(data)
+    text = docx.text_of(data) if data.startswith(b"PK\3\4") else _decode(data)
     if _PAGE.match(text) and _SLACK_LOGIN.search(text):
         raise Unreadable(
             "Slack sent its login page instead of the file. The app needs the files:read scope: add it "

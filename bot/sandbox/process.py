@@ -1,4 +1,4 @@
-"""Sees a process to its end, or ends it and all that it started."""
+"""Supervises a child process: collects its output, and kills it and its descendants at a limit."""
 
 import os
 import selectors
@@ -15,13 +15,13 @@ from typing import IO
 
 from agents.base import Alive, Failure, require_alive
 
-TICK = 0.2
+POLL_SECONDS = 0.2
 MB = 2**20
 OUTPUT_MB = 64
 
 
 @dataclass(frozen=True)
-class Ended:
+class ProcessResult:
     code: int
     out: bytes
     err: bytes
@@ -33,23 +33,25 @@ class Ended:
 
 
 @contextmanager
-def fed(data: bytes) -> Iterator[IO[bytes]]:
-    """Standard input as a file, since a pipe would block on a process that does not read."""
+def stdin_file(data: bytes) -> Iterator[IO[bytes]]:
+    """Provide standard input as a file, since a pipe would block on a process that does not read."""
     with tempfile.TemporaryFile() as file:
         file.write(data)
         file.seek(0)
         yield file
 
 
-def watch(
+def supervise(
     process: Popen[bytes],
     seconds: float,
     alive: Alive,
-    excess: Callable[[int], str | None] = lambda pid: None,
+    exceeded: Callable[[int], str | None] = lambda pid: None,
     stop: Callable[[Popen[bytes]], None] = lambda process: None,
-) -> Ended:
-    """The process must lead its own session. `excess` may give a further reason to stop it, and `stop`
-    ends whatever killing it would not."""
+) -> ProcessResult:
+    """Wait for a process that leads its own session, and return its result.
+
+    `exceeded` may give a further reason to stop it, and `stop` ends whatever killing it would not.
+    """
     out, err, stopped = bytearray(), bytearray(), None
     started = looked = time.monotonic()
     with process, selectors.DefaultSelector() as pipes:
@@ -58,18 +60,18 @@ def watch(
                 pipes.register(stream, selectors.EVENT_READ, kept)
         try:
             while not stopped and (pipes.get_map() or process.poll() is None):
-                for pipe, _ in pipes.select(TICK / 2 if pipes.get_map() else 0.001):
+                for pipe, _ in pipes.select(POLL_SECONDS / 2 if pipes.get_map() else 0.001):
                     if chunk := os.read(pipe.fd, MB):
                         pipe.data.extend(chunk)
                     else:
                         pipes.unregister(pipe.fd)
                 if len(out) + len(err) > OUTPUT_MB * MB:
                     stopped = f"it printed over {OUTPUT_MB} MB"
-                elif (now := time.monotonic()) - looked >= TICK:
+                elif (now := time.monotonic()) - looked >= POLL_SECONDS:
                     looked = now
                     require_alive(alive)
                     late = now - started > seconds
-                    stopped = f"it ran for over {seconds:g} s" if late else excess(process.pid)
+                    stopped = f"it ran for over {seconds:g} s" if late else exceeded(process.pid)
         finally:
             if process.returncode is None:
                 stop(process)
@@ -78,11 +80,16 @@ def watch(
     if process.returncode == -signal.SIGTERM and not stopped:
         # A supervisor may signal every process of the service, which is no verdict on the command.
         raise Failure("It was stopped from outside.")
-    return Ended(128 + signal.SIGKILL if stopped else process.returncode, bytes(out), bytes(err), stopped)
+    return ProcessResult(
+        128 + signal.SIGKILL if stopped else process.returncode, bytes(out), bytes(err), stopped
+    )
 
 
-def family(pid: int) -> dict[int, int]:
-    """A process and its descendants, each with its resident bytes. Without Linux's /proc, only itself."""
+def process_tree(pid: int) -> dict[int, int]:
+    """Return a process and its descendants, each with its resident bytes.
+
+    Without Linux's /proc, only the process itself is known.
+    """
     children, resident = defaultdict(list), {}
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, IndexError):
@@ -96,7 +103,7 @@ def family(pid: int) -> dict[int, int]:
 
 
 def _kill(pid: int) -> None:
-    for member in [*family(pid), -pid]:
+    for member in [*process_tree(pid), -pid]:
         # macOS refuses a signal to a group that has only zombies left.
         with suppress(ProcessLookupError, PermissionError):
             os.kill(member, signal.SIGKILL)

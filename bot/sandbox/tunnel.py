@@ -20,7 +20,10 @@ PROXY = "proxy"
 """The target of a connection that will say in HTTP where it wants to go."""
 
 _HEADER = struct.Struct("!IH")
-"""A connection's number, and how many bytes follow. The first name its target, and none close it."""
+"""A connection's number, and how many bytes follow.
+
+Its first frame names its target, and an empty one closes it.
+"""
 _PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
 
 
@@ -31,7 +34,7 @@ class Connection:
         tunnel.connections[number] = self
 
     async def read(self) -> bytes:
-        """Empty at the end."""
+        """Return the next chunk, which is empty at the end."""
         return await self.received.get()
 
     async def write(self, data: bytes) -> None:
@@ -94,7 +97,7 @@ class Tunnel:
             await self._writer.drain()
 
     async def receive(self) -> AsyncIterator[Connection]:
-        """Hands each chunk to its connection, and yields those that the other end opens."""
+        """Hand each chunk to its connection, and yield the connections that the other end opens."""
         with suppress(asyncio.IncompleteReadError):
             while True:
                 number, size = _HEADER.unpack(await self._reader.readexactly(_HEADER.size))
@@ -131,7 +134,7 @@ async def _deliver(tunnel: Tunnel) -> None:
 
 
 async def _main(loopback: str, *command: str) -> None:
-    """Runs the command with its output on standard error, and ends as it does.
+    """Run the command with its output on standard error, and end as it does.
 
     `loopback` lists the allowed addresses on the host's loopback. Each is also served at the same address
     here, because Go and others use no proxy for one. A port below 1024 is left to the proxy.

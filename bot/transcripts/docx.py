@@ -1,11 +1,11 @@
-"""The text of a .docx, with headings and list items marked as in Markdown."""
+"""Extracts the text of a .docx, with headings and list items marked as in Markdown."""
 
 import io
 import re
 import zipfile
 from collections.abc import Iterator
 
-from bot.transcripts.refusals import NotATranscript, Unreadable
+from bot.transcripts.errors import NotATranscript, Unreadable
 
 MAX_UNPACKED = 50 * 1024 * 1024
 
@@ -28,8 +28,8 @@ def _document(data: bytes) -> bytes:
         parts = archive.infolist()
         main = next((part for part in parts if re.fullmatch(r"word/document\d*\.xml", part.filename)), None)
         if main is None:
-            card_view = any(part.filename.startswith("xl/") for part in parts)
-            raise NotATranscript.but("a spreadsheet" if card_view else "an archive or a slide deck")
+            spreadsheet = any(part.filename.startswith("xl/") for part in parts)
+            raise NotATranscript.but("a spreadsheet" if spreadsheet else "an archive or a slide deck")
         if sum(part.file_size for part in parts) > MAX_UNPACKED:
             raise Unreadable("This .docx unpacks to over 50 MB. Save it from Word as plain text.")
         # The stated size may be a lie. Only a sized read of these two methods never unpacks more than it.
@@ -40,7 +40,7 @@ def _document(data: bytes) -> bytes:
 
 
 def _pieces(xml: bytes) -> Iterator[str]:
-    """Walks the XML, because python-docx's paragraphs leave out tables and tracked insertions."""
+    """Yield the text by walking the XML, as python-docx's paragraphs omit tables and tracked insertions."""
     from docx.oxml.parser import parse_xml  # Slow to import, and most uploads are text.
 
     for element in parse_xml(xml).iter(*(f"{{*}}{name}" for name in _PARTS)):
@@ -62,7 +62,7 @@ def _pieces(xml: bytes) -> Iterator[str]:
 
 
 def _name(tag: str) -> str:
-    """Every element's tag repeats its namespace, so a huge one would multiply the work."""
+    """Return a tag without its namespace. Every tag repeats that, so a huge one would multiply the work."""
     if len(tag) > 200:
         raise Unreadable(_DAMAGED)
     return tag.rpartition("}")[2]

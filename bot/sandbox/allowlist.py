@@ -20,7 +20,7 @@ class Address:
 
     @classmethod
     def of(cls, url: str) -> Self:
-        """Raises ValueError unless it names a host. With no scheme, it starts with `//`."""
+        """Parse a URL, or `//host` with no scheme. Raise ValueError unless it names a host."""
         parts = urlsplit(url)
         if not re.fullmatch(r"[a-z0-9_.:-]{1,253}", host := (parts.hostname or "").removesuffix(".")):
             raise ValueError("no host")
@@ -37,19 +37,19 @@ class Address:
         return self.host == "localhost"
 
     def __str__(self) -> str:
-        """As `setup_hosts` would name it."""
+        """Return it as `setup_hosts` would name it."""
         return self.authority.rpartition(":")[0] if self.port in _WEB_PORTS else self.authority
 
 
 @dataclass(frozen=True)
-class Allowed:
+class Allowlist:
     addresses: Set[Address]
     proxies: Mapping[Address, str] = field(default_factory=dict)
-    """For those that are not to use the one in the bot's environment."""
+    """The proxy for each address that is not to use the one in the bot's environment."""
 
     @classmethod
     def of(cls, settings: Mapping[str, str], hosts: Iterable[str]) -> Self:
-        """`settings` are those of `indexes.settings`."""
+        """Allow the indexes in the result of `indexes.settings`, and these hosts."""
         pip = set(_addresses(indexes.pip_urls(settings)))
         others = [*indexes.npm_urls(settings), *indexes.go_urls(settings), *(f"//{host}" for host in hosts)]
         return cls(pip | set(_addresses(others)), dict.fromkeys(pip, indexes.pip_proxy()))
@@ -65,7 +65,7 @@ class Allowed:
 
 
 def _addresses(urls: Iterable[str]) -> Iterator[Address]:
-    """With no port, plain HTTP also allows HTTPS, to which it often redirects."""
+    """Yield each URL's address. With no port, plain HTTP also allows HTTPS, to which it often redirects."""
     for url in urls:
         with suppress(ValueError):
             yield (address := Address.of(url))

@@ -1,11 +1,11 @@
-"""The title and the date, from the rows above the speech."""
+"""Finds a meeting's title and date in the rows above the speech."""
 
 import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 
 from bot.transcripts import markup, names
-from bot.transcripts.lines import ends_sentence
+from bot.transcripts.text import ends_sentence
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -48,7 +48,10 @@ def title(header: Sequence[str]) -> str | None:
 
 
 def date(header: Sequence[str]) -> dt.date | None:
-    """A date field or a row that opens with a date outranks the title, which is often reused."""
+    """Return the date.
+
+    A date field or a row that opens with one outranks the title, which is often reused.
+    """
     rows = _rows(header)
     stated = [field[1] for field in map(names.split_label, rows) if field and _DATE_FIELD.fullmatch(field[0])]
     found = [match for row in stated for match in _dates_in(row)]

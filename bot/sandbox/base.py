@@ -1,4 +1,4 @@
-"""Runs one shell script in a sandbox. Nothing of the host is there unless it is asked for."""
+"""The `Sandbox`, which runs a shell script and sees only those parts of the host that it is given."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from agents.base import Alive, Failure, require_alive
-from bot.sandbox.watch import MB, Ended
+from bot.sandbox.process import MB, ProcessResult
 from bot.settings import Limits
 
 PATH = "/tools:/usr/local/bin:/usr/bin:/bin"
@@ -19,7 +19,7 @@ ENGINE_SOCKETS = ("/run/docker.sock", "/var/run/docker.sock", "/run/podman/podma
 
 _ENVIRONMENT = {"PATH": PATH, "HOME": "/tmp", "USER": "bench", "LANG": "C.UTF-8", "CI": "true"}
 # A new session is a scheduling group of its own, which `nice` alone does not lower.
-_RESTRAINT = f"""
+_WITH_LIMITS = f"""
 {{ echo 1000 >/proc/self/oom_score_adj; echo 10 >/proc/self/autogroup; ulimit -u {THREADS}; }} 2>/dev/null
 ulimit -c 0 -f {FILE_MB * 1024} 2>/dev/null
 exec nice -n 10 bash -c "$0" bash "$@"
@@ -27,31 +27,31 @@ exec nice -n 10 bash -c "$0" bash "$@"
 
 
 class Backend(Protocol):
-    """What keeps a command in. Its `str` names it to a person."""
+    """A way of isolating commands, such as bubblewrap or a container. Its `str` names it to a person."""
 
     @property
     def probe(self) -> str:
-        """Canaries of its own: a script that prints a line for each promise that is not kept."""
+        """Its own addition to the isolation check: a script that prints a line for each fault."""
 
     def toolchains(self) -> str:
-        """Changes whenever what was installed with its programs may no longer fit them."""
+        """Return a text that changes whenever installed dependencies may no longer fit its programs."""
 
-    def run(self, box: "Box", command: Sequence[str | bytes], stdin: bytes) -> Ended: ...
+    def run(self, sandbox: "Sandbox", command: Sequence[str | bytes], stdin: bytes) -> ProcessResult: ...
 
     def fix(self, cause: str) -> str:
-        """What a person can do when it fails its self-test in this way."""
+        """Return what a person can do when it fails the isolation check in this way."""
 
 
-def places(folder: Path, *names: str) -> dict[str, Path]:
-    """New folders within this one, each to be shown at the root under its name."""
+def make_mounts(folder: Path, *names: str) -> dict[str, Path]:
+    """Create folders within this one, and return each by its mount point at the sandbox's root."""
     for name in names:
         (folder / name).mkdir(parents=True)
     return {f"/{name}": folder / name for name in names}
 
 
 @dataclass(frozen=True)
-class Relay:
-    """A command's only way out: a program that runs it, and that talks to the bot's proxy over two pipes."""
+class TunnelEnd:
+    """A command's only network: a program that runs it, and talks to the bot's proxy over two pipes."""
 
     command: Sequence[str]
     stdin: int
@@ -59,7 +59,9 @@ class Relay:
 
 
 @dataclass(frozen=True)
-class Box:
+class Sandbox:
+    """A backend with the mounts, variables and limits for a command. Derive others with `replace`."""
+
     backend: Backend
     home: Path
     """The data folder."""
@@ -67,20 +69,20 @@ class Box:
     alive: Alive
     readable: Mapping[str, Path] = field(default_factory=dict)
     writable: Mapping[str, Path] = field(default_factory=dict)
-    """Both by their place inside."""
+    """Both kinds of mount are keyed by their path inside."""
     environment: Mapping[str, str] = field(default_factory=dict)
-    borrowed: Sequence[Path] = ()
-    """More of the host to show, read-only and at the same place."""
-    relay: Relay | None = None
+    host_paths: Sequence[Path] = ()
+    """Further files and folders to mount, read-only and at the same path."""
+    tunnel: TunnelEnd | None = None
 
-    def run(self, script: str, *arguments: str | bytes, stdin: bytes = b"") -> Ended:
+    def run(self, script: str, *arguments: str | bytes, stdin: bytes = b"") -> ProcessResult:
         require_alive(self.alive)
-        command = ["bash", "-c", _RESTRAINT, script, *arguments]
-        if not self.relay:
+        command = ["bash", "-c", _WITH_LIMITS, script, *arguments]
+        if not self.tunnel:
             return self.backend.run(self, command, stdin)
-        ended = self.backend.run(self, [*self.relay.command, *command], b"")
-        # The relay has taken standard output, so all that the command printed is on standard error.
-        return ended if ended.err.startswith(b"bwrap:") else replace(ended, out=ended.err)
+        result = self.backend.run(self, [*self.tunnel.command, *command], b"")
+        # The tunnel has taken standard output, so all that the command printed is on standard error.
+        return result if result.err.startswith(b"bwrap:") else replace(result, out=result.err)
 
     @property
     def variables(self) -> dict[str, str]:
@@ -94,8 +96,11 @@ class Box:
     def tmpfs_bytes(self) -> int:
         return self.limits.memory_mb * MB // 4
 
-    def showable(self, paths: Iterable[Path]) -> list[Path]:
-        """Of these parts of the host, the outermost files and folders. Never a socket."""
+    def mountable(self, paths: Iterable[Path]) -> list[Path]:
+        """Return the outermost of these files and folders.
+
+        Raise if one holds a secret or a socket of ours.
+        """
         runtime = os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
         sockets = (*ENGINE_SOCKETS, f"{runtime}/docker.sock", f"{runtime}/podman/podman.sock")
         private = [Path(os.path.realpath(path)) for path in (self.home, Path.home(), ".env", *sockets)]
@@ -108,14 +113,17 @@ class Box:
             shown.append(path)
         return shown
 
-    def writable_beside(self, shown: Sequence[Path]) -> dict[str, Path]:
-        """With a toolchain under /tmp, a link left there could redirect the next command's mounts."""
+    def safely_writable(self, shown: Sequence[Path]) -> dict[str, Path]:
+        """Return the writable mounts that have none of these paths within them.
+
+        With a toolchain under /tmp, a link left there could redirect the next command's mounts.
+        """
         return {
             place: folder
             for place, folder in self.writable.items()
             if not any(path.is_relative_to(place) for path in shown)
         }
 
-    def crowding(self) -> str | None:
+    def disk_shortage(self) -> str | None:
         full = self.writable and shutil.disk_usage(self.home).free < SPARE_DISK_MB * MB
         return "the disk is nearly full" if full else None

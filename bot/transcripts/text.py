@@ -1,0 +1,28 @@
+"""Removes invisible characters from text, and finds where a sentence ends."""
+
+import re
+import unicodedata
+
+_INVISIBLE = re.compile(
+    r"[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+# Normalising sorts a letter's accents in quadratic time, so it gets a stretch that ends with a word.
+_STRETCH = re.compile(r".{1,200}\S{0,100}\W{0,30}", re.S)
+_STOP = re.compile(r"[.?!。？！؟।][\"'”’)\]」]{0,3}$")
+_NO_STOP = re.compile(r"\W{0,2}(?:mrs?|ms|dr|prof|vs|approx|cf|e\.g|i\.e|(?-i:[A-HJ-Z]))\.|.*\.\.", re.I)
+
+
+def visible(text: str) -> str:
+    """Return the text with nothing hidden, and one spelling for each accented letter.
+
+    Apply it again after unescaping, as JSON and HTML can spell any character.
+    """
+    text = _INVISIBLE.sub("", text)
+    if text.isascii():
+        return text
+    return _STRETCH.sub(lambda stretch: unicodedata.normalize("NFC", stretch[0]), text).replace("\xa0", " ")
+
+
+def ends_sentence(text: str) -> bool:
+    word = text[-20:].rstrip().rpartition(" ")[2]
+    return bool(_STOP.search(word)) and not _NO_STOP.fullmatch(word)
