@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from posixpath import basename
+from typing import NamedTuple
 
 from agents.code.diffs import FileDiff
 from agents.code.test_parsing import Case, belongs_to_tests, cases, is_test_file
@@ -47,10 +48,26 @@ class Loss:
         return any(name == joint.join(span) for span in spans for joint in ("::", ".", " ", " > "))
 
 
-def lost_tests(diff: Sequence[FileDiff]) -> list[Loss]:
-    """A test that was only moved or renamed is not lost."""
-    files = [(file, _cases(file.path, file.before), _cases(file.path, file.after)) for file in _tests(diff)]
-    inbox = [
+class ParsedTests(NamedTuple):
+    """A changed file's tests on each side of the change. None stands for a side that could not be parsed."""
+
+    file: FileDiff
+    before: dict[str, Case] | None
+    after: dict[str, Case] | None
+
+
+def parse_tests(diff: Sequence[FileDiff]) -> list[ParsedTests]:
+    """Parse each changed file that belongs to the tests. This is slow, so the checks share one result."""
+    return [
+        ParsedTests(file, cases(file.path, file.before or ""), cases(file.path, file.after or ""))
+        for file in diff
+        if belongs_to_tests(file.path)
+    ]
+
+
+def lost_tests(files: Sequence[ParsedTests]) -> list[Loss]:
+    """Return the tests that a change deletes, skips or empties. One that is moved or renamed is not lost."""
+    added = [
         case
         for file, before, after in files
         for case in (after or {}).values()
@@ -62,16 +79,16 @@ def lost_tests(diff: Sequence[FileDiff]) -> list[Loss]:
             losses += _unread(file)
             continue
         for old in before.values():
-            if how := _weakened(old, after.get(old.name) or _take_successor(old, inbox)):
+            if how := _weakened(old, after.get(old.name) or _take_successor(old, added)):
                 losses.append(Loss(file.path, old.name, how))
     return losses
 
 
-def adds_tests(diff: Sequence[FileDiff]) -> bool:
+def adds_tests(files: Sequence[ParsedTests]) -> bool:
     """Whether a test file gains anything, other than what skips or empties a test."""
-    losses = lost_tests(diff)
-    for file in _tests(diff):
-        before, after = _cases(file.path, file.before) or {}, _cases(file.path, file.after) or {}
+    losses = lost_tests(files)
+    for file, old, new in files:
+        before, after = old or {}, new or {}
         if lost := {loss.name for loss in losses if loss.path == file.path}:
             if any(name not in lost and case != before.get(name) for name, case in after.items()):
                 return True
@@ -136,14 +153,6 @@ def _settings(path: str, text: str) -> object:
     return None
 
 
-def _tests(diff: Sequence[FileDiff]) -> list[FileDiff]:
-    return [file for file in diff if belongs_to_tests(file.path)]
-
-
-def _cases(path: str, source: str | None) -> dict[str, Case] | None:
-    return cases(path, source or "")
-
-
 def _unread(file: FileDiff) -> Iterator[Loss]:
     if not (file.before and is_test_file(file.path)):
         return
@@ -153,11 +162,11 @@ def _unread(file: FileDiff) -> Iterator[Loss]:
         yield Loss(file.path, "", "changed, and could not be parsed")
 
 
-def _take_successor(old: Case, inbox: list[Case]) -> Case | None:
-    same_body = (case for case in inbox if case.body == old.body)
-    same_name = (case for case in inbox if case.short_name == old.short_name)
+def _take_successor(old: Case, added: list[Case]) -> Case | None:
+    same_body = (case for case in added if case.body == old.body)
+    same_name = (case for case in added if case.short_name == old.short_name)
     if successor := next(same_body, None) or next(same_name, None):
-        inbox.remove(successor)
+        added.remove(successor)
     return successor
 
 

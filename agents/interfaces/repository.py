@@ -77,6 +77,9 @@ class Repository(Protocol):
     def read(self, commit: str, path: str) -> str | None:
         """None unless it is a regular text file."""
 
+    def read_all(self, commit: str, paths: Sequence[str]) -> dict[str, str | None]:
+        """Return what `read` would for each path, in that order, without starting git once a file."""
+
     def build(self, base: Base, changes: Sequence[Change]) -> str:
         """The commit that the changes lead to. Refuses a patch that is huge or adds a nested repository."""
 

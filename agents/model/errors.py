@@ -1,14 +1,12 @@
 """Turns each way of getting no reply into a message for people, and says whether it should pass by itself."""
 
-import math
-import time
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 
 import anthropic
 import httpx2
 
 from agents.base import Failure, Unavailable, Unworkable
+from agents.text.retry_after import retry_after
 
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 STATUS_IN_STREAM = {
@@ -102,7 +100,7 @@ def _from_status(error: anthropic.APIStatusError, model: str) -> Setback:
 
 def _explained(status: int, model: str, error: anthropic.APIStatusError) -> Setback:
     reference = f"error {status}, request {error.request_id}" if error.request_id else f"error {status}"
-    wait = _retry_after(error.response.headers.get("retry-after", ""))
+    wait = retry_after(error.response.headers.get("retry-after")) or 0
     match status:
         case 401:
             fix = "Set ANTHROPIC_API_KEY to a working key and restart the bot"
@@ -133,13 +131,3 @@ def _explained(status: int, model: str, error: anthropic.APIStatusError) -> Setb
         case _:
             fix = "Tell whoever runs the bot"
             return Setback(f"Anthropic rejected the request ({reference})", fix)
-
-
-def _retry_after(header: str) -> float:
-    """The header holds seconds or a date."""
-    try:
-        seconds = float(header)
-    except ValueError:
-        date = parsedate_tz(header)
-        seconds = mktime_tz(date) - time.time() if date else 0
-    return seconds if 0 < seconds < math.inf else 0

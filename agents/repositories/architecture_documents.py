@@ -52,7 +52,7 @@ def documents_of(name: str, ctx: Context, commit: str | None = None) -> list[Doc
         repository = ctx.project.repository(name)
         commit = commit or repository.latest().commit
         paths = [path for path in repository.files(commit) if is_adr(path) or is_architecture_document(path)]
-        texts = {path: repository.read(commit, path) for path in paths}
+        texts = repository.read_all(commit, paths)
     except Unavailable:
         raise
     except Failure as failure:

@@ -48,7 +48,7 @@ def notes(remarks: Iterable[Remark]) -> list[str]:
 
 def house_rules(repository: Repository, base: Base) -> dict[str, object]:
     """What `house_rules.md` needs. It is read from the base commit, where no model has written."""
-    texts = {name: repository.read(base.commit, name) for name in CONVENTIONS}
+    texts = repository.read_all(base.commit, CONVENTIONS)
     # One is often a copy of the other.
     names = {text: name for name, text in reversed(texts.items()) if text and text.strip()}
     checks = "\n".join(f"{command.kind}: {command.line}" for command in repository.checks(base))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from agents.base import Failure
 from agents.code.diffs import FileDiff
 from agents.code.test_parsing import belongs_to_tests
-from agents.code.weakening import adds_tests, changes_configuration, lost_tests
+from agents.code.weakening import adds_tests, changes_configuration, lost_tests, parse_tests
 from agents.interfaces.repository import BadPath
 from agents.records.plan import Plan
 from agents.repositories.branch import Branch
@@ -39,7 +39,10 @@ def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
     return [
         _sorted_out(
             "Tests deleted, skipped or emptied",
-            ((str(loss), any(map(loss.is_called, plan.drops_tests))) for loss in lost_tests(diff)),
+            (
+                (str(loss), any(map(loss.is_called, plan.drops_tests)))
+                for loss in lost_tests(parse_tests(diff))
+            ),
         ),
         _sorted_out(
             "Changes to test or CI configuration",
@@ -86,7 +89,7 @@ def _wording(plan: Plan) -> str:
 
 def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
     title, base = "New tests", branch.plan.base
-    if not adds_tests(diff):
+    if not adds_tests(parse_tests(diff)):
         return DiffCheck(title)
     if branch.plan.tests_pass_before:
         return DiffCheck(title, excused=("they need not fail on the base commit",))

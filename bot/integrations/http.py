@@ -33,17 +33,6 @@ class Patience:
         return True
 
 
-def retry_after(header: str | None) -> float | None:
-    """The seconds that a Retry-After header asks for, as a number or a date."""
-    from urllib3 import Retry
-    from urllib3.exceptions import InvalidHeader
-
-    try:
-        return Retry().parse_retry_after(header) if header else None
-    except InvalidHeader:
-        return None
-
-
 def is_passing(status: int) -> bool:
     return status >= 500 or status in (408, 429)
 

@@ -4,11 +4,13 @@ Both pull requests are made to one local repository, and change its code, tests 
 bot runs in a process of its own, so that its children's time counts and the stand-in model's does not.
 """
 
+import ctypes
 import os
 import resource
 import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,6 +29,7 @@ from evals.speed.row import Row, at_most
 
 FEW, MANY = 500, 4600
 ROUNDS = 3
+PR_SET_CHILD_SUBREAPER = 36
 CHANNEL = "C1"
 ADR = "# 1. Amounts are whole cents\n\nStatus: accepted\n\nEvery total is an integer number of cents.\n"
 
@@ -44,6 +47,8 @@ def pull_review() -> Iterator[Row]:
 
 def _measure(folder: Path, claude_url: str) -> tuple[float, float]:
     """Return the least CPU seconds that a review of each size took, after one to fetch and to warm up."""
+    # bubblewrap does not wait for its child, whose time is lost unless this process inherits it.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     repository = folder / "repository"
     base, *heads = _make_repository(repository)
     project = Project(channels=(CHANNEL,), repositories={"shop": Source(path=repository)})
@@ -74,7 +79,7 @@ def _review(engine: Engine, base: str, head: str) -> float:
         head=head,
     )
     began = _cpu_seconds()
-    run_id = control.start(engine, RunRow(channel=CHANNEL, started_by="ana", state="active"), pull)
+    run_id = control.start(engine, RunRow(channel=CHANNEL, started_by="ana"), pull)
     terminal.drain(engine, run_id)
     took = _cpu_seconds() - began
     with engine.view(run_id) as run:
@@ -84,6 +89,10 @@ def _review(engine: Engine, base: str, head: str) -> float:
 
 
 def _cpu_seconds() -> float:
+    """Return the CPU time of this process and its descendants. Call it only when none is still at work."""
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 

@@ -7,6 +7,7 @@ import pytest
 
 from agents.code.diffs import FileDiff
 from agents.code.listing import MOST_FILES, left_out, listing
+from agents.code.weakening import parse_tests
 from agents.records.findings import Finding, Review
 from agents.repositories.change import Proposal
 from agents.repositories.repeated_findings import concluded, placed
@@ -54,7 +55,7 @@ def node(body):
 )
 def test_a_new_test_that_cannot_fail_is_found_at_its_line(file, flaw):
     path, source = file
-    (finding,) = hollow_tests([changed(path, None, source)])
+    (finding,) = hollow_tests(parse_tests([changed(path, None, source)]))
     assert (finding.grounds[0].partition(":")[0], finding.line) == (flaw, 4)
     assert finding.blocks == (flaw != "no assertion")
 
@@ -83,14 +84,16 @@ def test_a_new_test_that_cannot_fail_is_found_at_its_line(file, flaw):
     ],
 )
 def test_a_test_that_can_fail_or_says_why_not_raises_no_alarm(file):
-    assert hollow_tests([changed(file[0], None, file[1])]) == []
+    assert hollow_tests(parse_tests([changed(file[0], None, file[1])])) == []
 
 
 def test_what_was_hollow_before_is_not_the_changes_doing_and_a_loss_is_told_once():
     path, hollow = python("cart.total()")
-    assert hollow_tests([changed(path, hollow, None), changed("test_moved.py", None, hollow)]) == []
+    assert (
+        hollow_tests(parse_tests([changed(path, hollow, None), changed("test_moved.py", None, hollow)])) == []
+    )
     gutted = [changed(path, python("assert cart.total() == 5")[1], hollow)]
-    (finding,) = hollow_tests(gutted) + weakened_tests(gutted)
+    (finding,) = hollow_tests(parse_tests(gutted)) + weakened_tests(parse_tests(gutted))
     assert (finding.text.split(".")[0], finding.blocks) == ("No assertions left: test_total", True)
 
 

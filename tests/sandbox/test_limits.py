@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 
 from agents.base import Failure
-from bot.sandbox import base
-from bot.sandbox import bubblewrap, shell
+from bot.sandbox import base, bubblewrap, shell
 from bot.settings import Limits
 from tests.repos import make_repo, repository
 

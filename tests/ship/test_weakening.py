@@ -6,7 +6,7 @@ import time
 import pytest
 
 from agents.code.diffs import FileDiff
-from agents.code.weakening import adds_tests, changes_configuration, lost_tests
+from agents.code.weakening import adds_tests, changes_configuration, lost_tests, parse_tests
 from agents.text.credentials import masked, secrets_in
 
 PYTHON = """import pytest
@@ -111,8 +111,10 @@ ADDS, TAKES = ["cart::adds (up"], ["cart::takes %d"]
 )
 def test_a_test_that_can_no_longer_fail_is_lost(path, old, new, names, how):
     diff = edited(path, old, new)
-    assert [(loss.name, loss.how) for loss in lost_tests(diff)] == [(name, how) for name in names]
-    assert not adds_tests(diff)
+    assert [(loss.name, loss.how) for loss in lost_tests(parse_tests(diff))] == [
+        (name, how) for name in names
+    ]
+    assert not adds_tests(parse_tests(diff))
 
 
 @pytest.mark.parametrize(
@@ -132,22 +134,22 @@ def test_a_test_that_can_no_longer_fail_is_lost(path, old, new, names, how):
     ],
 )
 def test_an_ordinary_edit_loses_no_test(path, old, new):
-    assert lost_tests(edited(path, old, new)) == []
+    assert lost_tests(parse_tests(edited(path, old, new))) == []
 
 
 def test_a_moved_test_is_lost_only_if_no_runner_would_find_it():
     gone = changed("test_cart.py", PYTHON, None)
-    assert lost_tests([gone, changed("tests/test_basket.py", None, PYTHON)]) == []
-    assert len(lost_tests([gone, changed("tests/old_cart.py", None, PYTHON)])) == 2
+    assert lost_tests(parse_tests([gone, changed("tests/test_basket.py", None, PYTHON)])) == []
+    assert len(lost_tests(parse_tests([gone, changed("tests/old_cart.py", None, PYTHON)]))) == 2
 
 
 def test_a_deleted_test_file_is_lost_in_any_language_but_a_fixture_is_not():
     diff = [changed("spec/cart_spec.rb", "it 'adds'", None), changed("tests/cart.json", "{}", None)]
-    assert list(map(str, lost_tests(diff))) == ["spec/cart_spec.rb (deleted)"]
+    assert list(map(str, lost_tests(parse_tests(diff)))) == ["spec/cart_spec.rb (deleted)"]
 
 
 def test_a_plan_may_name_a_test_as_its_runner_does_but_not_by_a_part_of_its_name():
-    (loss,) = lost_tests(edited("test_cart.py", "def test_total", "def total"))
+    (loss,) = lost_tests(parse_tests(edited("test_cart.py", "def test_total", "def total")))
     names = ["test_total", "TestCart.test_total", "test_cart.py::TestCart::test_total", "test_cart.py"]
     assert all(map(loss.is_called, names))
     assert not any(map(loss.is_called, ["test", "", "test_total_2", "other.py::TestCart::test_total"]))

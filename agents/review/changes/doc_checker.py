@@ -67,7 +67,7 @@ class _Search:
         ]
         self.proposal: Proposal = replace(whole, diff=diff)
         paths = nearest_first(list(filter(is_doc, repository.files(pull.head))), diff) if diff else []
-        texts = {path: repository.read(pull.head, path) for path in paths[:MOST_DOCS]}
+        texts = repository.read_all(pull.head, paths[:MOST_DOCS])
         self.docs = {path: text for path, text in texts.items() if text}
         self.files = listing(diff)
         self.candidates = candidates(self.docs, diff)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from pathlib import PurePosixPath
 from posixpath import basename, dirname
 
 from agents.code.diffs import FileDiff
@@ -35,16 +36,15 @@ def is_doc(path: str) -> bool:
 
 def nearest_first(paths: Sequence[str], diff: Sequence[FileDiff]) -> list[str]:
     """Those beside or above a changed file, then the shallowest."""
-    changed = [file.path for file in diff]
-
-    def is_over(path: str) -> bool:
-        return any(f"/{one}".startswith(f"/{dirname(path)}".rstrip("/") + "/") for one in changed)
-
-    return sorted(paths, key=lambda path: (not is_over(path), path.count("/"), path))
+    folders = {PurePosixPath(folder) for folder in {dirname(file.path) for file in diff}}
+    above = folders.union(*(folder.parents for folder in folders))
+    return sorted(paths, key=lambda path: (PurePosixPath(path).parent not in above, path.count("/"), path))
 
 
 def candidates(docs: Mapping[str, str], diff: Sequence[FileDiff]) -> list[Document]:
     """Each doc that has such passages, with every other line blank."""
+    if not docs:
+        return []
     names = {name for file in diff for name in _names(file)}
     words = _words(" ".join(names))
     lines = {path: lines_of(text) for path, text in docs.items()}

@@ -8,7 +8,8 @@ from pydantic import Field
 from agents.base import Agent, Context
 from agents.code.diffs import is_code
 from agents.code.listing import left_out, listing, named
-from agents.code.test_parsing import belongs_to_tests, cases, is_test_file
+from agents.code.test_parsing import belongs_to_tests, is_test_file
+from agents.code.weakening import parse_tests
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
 from agents.repositories.change import Proposal, Subject, checkout, nothing_to_check, proposal_of
@@ -42,7 +43,9 @@ class ReviewerOfTests(Agent[Subject, Review | Finding]):
         if not (proposal := _of_code(subject, ctx)).diff:
             return nothing_to_check("tests", proposal, NO_CODE)
         files = listing(proposal.diff)
-        caught = [*hollow_tests(proposal.diff), *weakened_tests(proposal.diff)]
+        parsed = parse_tests(proposal.diff)
+        hollow, weakened = hollow_tests(parsed), weakened_tests(parsed)
+        caught = [*hollow, *weakened]
         with checkout(subject, proposal, ctx) as bench:
             reply = explore(
                 "submit_test_review",
@@ -65,13 +68,14 @@ class ReviewerOfTests(Agent[Subject, Review | Finding]):
         )
         places = {(one.path, one.line) for one in caught}
         new = [one for one in sure if (one.path, one.line) not in places]
-        return _with_code_checks(verdict, new, subject, proposal, ctx)
+        return _with_code_checks(verdict, _listed(hollow, weakened, subject), new, proposal, ctx)
 
     def run_offline(self, subject: Subject, ctx: Context) -> Sequence[Review | Finding]:
         if not (proposal := _of_code(subject, ctx)).diff:
             return nothing_to_check("tests", proposal, NO_CODE)
-        tests = [file for file in proposal.diff if is_test_file(file.path) and file.after]
-        unread = [file.path for file in tests if cases(file.path, file.after or "") is None]
+        parsed = parse_tests(proposal.diff)
+        tests = [one for one in parsed if is_test_file(one.file.path) and one.file.after]
+        unread = [one.file.path for one in tests if one.after is None]
         did = "Code looked for tests that cannot fail" if tests else "It adds or edits no test"
         verdict = Review(
             by="tests",
@@ -81,7 +85,8 @@ class ReviewerOfTests(Agent[Subject, Review | Finding]):
             nits=0,
             warnings=(f"Code could not read the tests in: {named(unread)}.",) if unread else (),
         )
-        return _with_code_checks(verdict, [], subject, proposal, ctx)
+        caught = _listed(hollow_tests(parsed), weakened_tests(parsed), subject)
+        return _with_code_checks(verdict, caught, [], proposal, ctx)
 
 
 def _of_code(subject: Subject, ctx: Context) -> Proposal:
@@ -91,12 +96,15 @@ def _of_code(subject: Subject, ctx: Context) -> Proposal:
     return replace(proposal, diff=diff if any(map(is_code, diff)) else [])
 
 
-def _with_code_checks(
-    verdict: Review, found: Sequence[Finding], subject: Subject, proposal: Proposal, ctx: Context
-) -> list[Review | Finding]:
+def _listed(hollow: Sequence[Finding], weakened: Sequence[Finding], subject: Subject) -> list[Finding]:
+    """Return the faults that code found and this review reports, blockers first."""
     # In /ship, the pull request's own card warns of weakened tests, and knows which the plan allowed.
-    weakened = weakened_tests(proposal.diff) if isinstance(subject, Pull) else []
-    caught = sorted([*hollow_tests(proposal.diff), *weakened], key=lambda one: not one.blocks)
+    return sorted([*hollow, *(weakened if isinstance(subject, Pull) else ())], key=lambda one: not one.blocks)
+
+
+def _with_code_checks(
+    verdict: Review, caught: Sequence[Finding], found: Sequence[Finding], proposal: Proposal, ctx: Context
+) -> list[Review | Finding]:
     if rest := caught[MOST_BY_CODE:]:
         paths = named(list(dict.fromkeys(one.path for one in rest)))
         more = f"Code found {len(rest)} more faults in tests than are listed, in: {paths}."

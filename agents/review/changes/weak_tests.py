@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from agents.code.diffs import FileDiff
 from agents.code.listing import latest_text, named
 from agents.code.test_parsing import Case, cases, is_test_file
-from agents.code.weakening import lost_tests
+from agents.code.weakening import ParsedTests, lost_tests
 from agents.records.findings import Finding, Severity
 from agents.repositories.repeated_findings import placed
 from agents.review.changes.tautologies import Flaw, python_flaws
@@ -38,15 +38,17 @@ _MAY_CHECK = re.compile(
 )
 
 
-def hollow_tests(diff: Sequence[FileDiff]) -> list[Finding]:
+def hollow_tests(parsed: Sequence[ParsedTests]) -> list[Finding]:
     """Tests that the change writes and that cannot fail. One that it only moves is not its doing."""
-    files = [file for file in diff if is_test_file(file.path)]
-    old = {case.body for file in files for case in (cases(file.path, file.before or "") or {}).values()}
-    lost = {(loss.path, loss.name) for loss in lost_tests(diff)}
+    files = [one for one in parsed if is_test_file(one.file.path)]
+    old = {case.body for one in files for case in (one.before or {}).values()}
+    lost = {(loss.path, loss.name) for loss in lost_tests(parsed)}
     found = []
-    for file in files:
-        before = {case.name for case, _ in _flawed(file.path, file.before or "")}
-        for case, flaw in _flawed(file.path, file.after or ""):
+    for file, tests_before, tests_after in files:
+        if not (flawed := _flawed(file.path, file.after or "", tests_after)):
+            continue
+        before = {case.name for case, _ in _flawed(file.path, file.before or "", tests_before)}
+        for case, flaw in flawed:
             moved = case.acts and case.body in old
             if not (moved or case.name in before or (file.path, case.name) in lost):
                 severity, says = SAYS[flaw]
@@ -55,15 +57,15 @@ def hollow_tests(diff: Sequence[FileDiff]) -> list[Finding]:
     return found
 
 
-def weakened_tests(diff: Sequence[FileDiff]) -> list[Finding]:
+def weakened_tests(parsed: Sequence[ParsedTests]) -> list[Finding]:
     """One finding for each way in which a file's tests were lost."""
     names = defaultdict(list)
-    for loss in lost_tests(diff):
+    for loss in lost_tests(parsed):
         names[loss.path, loss.how].append(loss.name)
-    found = []
+    by_path, found = {one.file.path: one for one in parsed}, []
     for (path, how), lost in names.items():
-        file = next(file for file in diff if file.path == path)
-        first = (cases(path, latest_text(file)) or {}).get(lost[0])
+        file, before, after = by_path[path]
+        first = ((before if file.after is None else after) or {}).get(lost[0])
         # Deleting or skipping a test is often meant. Leaving one that only seems to check is not.
         severity: Severity = "blocker" if how in ("emptied", "no assertions left") else "nit"
         text = (
@@ -80,8 +82,8 @@ def _finding(file: FileDiff, line: int, severity: Severity, text: str, rule: str
     return placed(finding, latest_text(file))
 
 
-def _flawed(path: str, source: str) -> list[tuple[Case, Flaw]]:
-    if not (tests := cases(path, source)):
+def _flawed(path: str, source: str, tests: dict[str, Case] | None) -> list[tuple[Case, Flaw]]:
+    if not tests:
         return []
     flaws = python_flaws(source) if path.endswith(".py") else _other_flaws(path, source, tests)
     return [

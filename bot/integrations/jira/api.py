@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from agents.base import Failure
+from agents.text.retry_after import retry_after
 from bot.guards import require_ledger_write
 from bot.integrations.errors import Refusal
 from bot.integrations.http import (
@@ -20,7 +21,6 @@ from bot.integrations.http import (
     no_answer,
     passing_fault,
     quoted,
-    retry_after,
 )
 from bot.integrations.masking import incoming, outgoing
 

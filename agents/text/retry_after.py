@@ -1,0 +1,17 @@
+"""Reads the Retry-After header, for Claude's API and for every other service."""
+
+import math
+import time
+from email.utils import mktime_tz, parsedate_tz
+
+LONGEST = 6 * 3600
+"""Seconds. A wrong header must not stop work for longer than this."""
+
+
+def retry_after(header: str | None) -> float | None:
+    """Return the seconds that the header asks for, as a number or a date, or None if it does not say."""
+    try:
+        seconds = mktime_tz(date) - time.time() if (date := parsedate_tz(header)) else float(header or "")
+    except (ValueError, OverflowError):
+        return None
+    return min(max(seconds, 0), LONGEST) if math.isfinite(seconds) else None
