@@ -98,7 +98,7 @@
         priority: P1
         stage: production
         cause: code
-        reasoning: Nothing allows for an empty list.
+        evidence: Nothing allows for an empty list.
         agent: ""
         same: []
         duplicates: []
