@@ -27,9 +27,9 @@ class Limit(NamedTuple):
 
 LIMITS = {
     "Meetings": [
-        Limit("A transcript's file", "bot.transcripts.files.MAX_BYTES", "bytes"),
-        Limit("A .docx when unpacked", "bot.transcripts.word.MAX_UNPACKED", "bytes"),
-        Limit("Words in a transcript", "bot.transcripts.refusals.MAX_WORDS"),
+        Limit("A transcript's file", "bot.transcripts.decoding.MAX_BYTES", "bytes"),
+        Limit("A .docx when unpacked", "bot.transcripts.docx.MAX_UNPACKED", "bytes"),
+        Limit("Words in a transcript", "bot.transcripts.errors.MAX_WORDS"),
         Limit("Characters in a line", "bot.transcripts.lines.MAX_CHARACTERS"),
         Limit("A line's length in time", "bot.transcripts.lines.MAX_SECONDS", "seconds"),
         Limit("Characters in a statement", "agents.records.meeting.MAX_STATEMENT"),
@@ -44,10 +44,10 @@ LIMITS = {
         Limit("Concerns matched", "agents.coaching.concern_tracker.MOST"),
     ],
     "Home": [
-        Limit("Actions", "bot.slack.home.view.ACTIONS"),
-        Limit("Done actions with Undo", "bot.slack.home.view.DONE"),
-        Limit("Ships", "bot.slack.home.view.SHIPS"),
-        Limit("Projects", "bot.slack.home.view.PROJECTS"),
+        Limit("Actions", "bot.features.meetings.home.MAX_OPEN"),
+        Limit("Done actions with Undo", "bot.features.meetings.home.MAX_DONE"),
+        Limit("Ships", "bot.features.ship.home.MAX_LISTED"),
+        Limit("Projects", "bot.slack.home.layout.MAX_PROJECTS"),
         Limit(
             "A stopped step or unstarted upload stays listed, also in digests",
             "bot.queries.activity.GIVEN_UP",
@@ -129,9 +129,9 @@ LIMITS = {
         Limit("Steps of `/ship` at once on a worker", "bot.engine.durable.LONG_SLOTS"),
         Limit("Processes under bubblewrap", "bot.sandbox.bubblewrap.PROCESSES"),
         Limit("Processes and threads in a container", "bot.sandbox.container.TASKS"),
-        Limit("A command's output", "bot.sandbox.watch.OUTPUT_MB", "MB"),
-        Limit("A file", "bot.sandbox.box.FILE_MB", "MB"),
-        Limit("Least free disk", "bot.sandbox.box.SPARE_DISK_MB", "MB"),
+        Limit("A command's output", "bot.sandbox.process.OUTPUT_MB", "MB"),
+        Limit("A file", "bot.sandbox.base.FILE_MB", "MB"),
+        Limit("Least free disk", "bot.sandbox.base.SPARE_DISK_MB", "MB"),
         Limit("A commit's patch", "bot.integrations.git.mirror.PATCH_MB", "MB"),
         Limit("All changed files", "bot.integrations.git.mirror.FILES_MB", "MB"),
     ],
