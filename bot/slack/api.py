@@ -60,7 +60,6 @@ class RateLimited(NotYet):
 
     def __init__(self, seconds: float) -> None:
         super().__init__("Slack is limiting how fast I may call it.", seconds)
-        self.seconds = seconds  # FORWARD
 
 
 def is_temporary(error: Exception) -> bool:
@@ -250,8 +249,6 @@ class Api:
         fields = {"text": message.text, "blocks": message.blocks}
         self.call("chat.postEphemeral", channel=channel, thread_ts=thread, user=user, **fields)
 
-    whisper = post_ephemeral  # FORWARD
-
     def permalink(self, channel: str, ts: str) -> str:
         return str(self.call("chat.getPermalink", channel=channel, message_ts=ts)["permalink"])
 
@@ -286,9 +283,3 @@ class Api:
                 if len(data) > limit:
                     break
         return bytes(data)
-
-
-Declined = SlackRefusal  # FORWARD
-Wait = RateLimited  # FORWARD
-is_passing = is_temporary  # FORWARD
-captioned = has_marker_block  # FORWARD

@@ -130,4 +130,4 @@ def _tell_beaten(click: RunClick, refusal: Beaten, action: str) -> None:
         late = f"<@{user}> pressed {action.title()} on {refusal.name} too late: your {label} stands."
         message = Message(f"Your {label} on {refusal.name} stands.", [b.section(b.ours(late))])
         thread = thread_in_view(click.body) if "message" in click.body else click.run.thread
-        click.services.api.whisper(click.run.channel, thread, refusal.by, message)
+        click.services.api.post_ephemeral(click.run.channel, thread, refusal.by, message)

@@ -114,7 +114,7 @@ def on_file(services: SlackServices, key: str, asked: ResultsFile) -> None:
         raise
     except (Refused, Failure) as refusal:
         with suppress(SlackRefusal):
-            services.api.whisper(
+            services.api.post_ephemeral(
                 asked.channel, asked.within, asked.by, b.notice(f"Nothing was attached. {refusal}")
             )
 

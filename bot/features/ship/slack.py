@@ -71,7 +71,7 @@ def start(services: SlackServices, key: str, asked: ShipRequest) -> None:
         text, url = "That is already under way", services.link_to(run)
         link = [b.words(": "), b.link(url, "open its thread")] if url else []
         answer = b.Message(f"{text}.", [b.rich(b.paragraph(b.words(text), *link, b.words(".")))])
-    services.api.whisper(asked.channel, None, asked.by, answer)
+    services.api.post_ephemeral(asked.channel, None, asked.by, answer)
 
 
 def plan_again(services: SlackServices, _: str, asked: Replan) -> None:
@@ -81,7 +81,7 @@ def plan_again(services: SlackServices, _: str, asked: Replan) -> None:
     except Unavailable:
         raise
     except (Refused, Failure) as refusal:
-        services.api.whisper(run.channel, asked.thread, asked.by, b.notice(str(refusal)))
+        services.api.post_ephemeral(run.channel, asked.thread, asked.by, b.notice(str(refusal)))
 
 
 def _describe_ship(_: SlackServices, asked: ShipRequest) -> Request:

@@ -91,7 +91,7 @@ def _send(services: SlackServices, user: str, blocks: list[Block]) -> None:
         except Exception as error:
             if isinstance(error, SlackRefusal) and error.code in ("user_not_found", "user_disabled"):
                 return  # Their Home has gone with their account.
-            if not (tries_left and isinstance(error, RateLimited) and error.seconds <= LONGEST_WAIT):
+            if not (tries_left and isinstance(error, RateLimited) and error.retry_after <= LONGEST_WAIT):
                 log.error("Could not publish the Home of %s: %r", user, error)
                 raise
-            time.sleep(error.seconds)
+            time.sleep(error.retry_after)
