@@ -61,14 +61,14 @@ def _review(services: SlackServices, command: Command, agent: AnyAgent | None = 
 
 def _named(project: Project, words: str, command: str, agent: AnyAgent | None) -> tuple[str, int]:
     sources = project.repositories.items()
-    homes = {name: one.github for name, one in sources if one.github and one.review_pull_requests}
+    homes = {name: one.hosted_as for name, one in sources if one.hosted_as and one.review_pull_requests}
     if not homes:
         raise Refused("No repository of this project has review_pull_requests = true in countersign.toml.")
     usage = f"{command} {f'run {agent.name}' if agent else 'review'} {next(iter(homes))}#12"
     if not (found := _NAMED.fullmatch(words)):
         raise Refused(f"Name a pull request by its number or its link, as in {usage}")
     home = (found["home"] or "").lower()
-    meant = [name for name, github in homes.items() if home in ("", name.lower(), github.lower())]
+    meant = [name for name, hosted in homes.items() if home in ("", name.lower(), hosted.lower())]
     if len(meant) != 1:
         raise Refused(f"Say which repository, as in {usage}. I review: {', '.join(homes)}.")
     return meant[0], int(found["n"])
