@@ -46,9 +46,6 @@ class Integrations:
         repo = self.source(name).github
         return GitHub.connect(self.settings, repo, self.alive) if repo else None
 
-    def github(self, name: str) -> "GitHub | None":  # FORWARD
-        return self.hosted_forge(name)  # type: ignore[return-value]
-
     def forge(self, name: str) -> Forge:
         if hosted := self.hosted_forge(name):
             return hosted

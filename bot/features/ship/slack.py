@@ -56,7 +56,7 @@ def start(services: SlackServices, key: str, asked: ShipRequest) -> None:
         runs.require_means(engine)
         task = task_from(engine, asked.channel, asked.words)
         integrations = engine.integrations(asked.channel)
-        if integrations.github(task.repository) and not asked.only:
+        if not asked.only:
             # Or the refusal would come at the very end, once the work has been paid for.
             integrations.repository(task.repository).mirror.require_right_to_push()
     except Unavailable:
