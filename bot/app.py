@@ -119,7 +119,7 @@ def running(
         bolt = connection.bolt_app(settings, services, me)
         catch_up = CatchUp(services, coordinator, bolt, me)
         health = Health(database, settings.home, engine.draining, VITAL_THREADS, queue.trouble, api.check)
-        poll_now, take_results = partial(coordinator.tell, "poll"), partial(attach_results, engine)
+        poll_now, take_results = partial(coordinator.publish, "poll"), partial(attach_results, engine)
         site = server.site(settings, health, metrics, bolt, EVENTS_PATH, poll_now, take_results)
 
         # These stop from the last to the first.
@@ -132,7 +132,7 @@ def running(
         leaving = stack.enter_context(ExitStack())
         stack.enter_context(queue.running(engine, grace + HALT_SECONDS))
         sweep_now = stack.enter_context(every(SWEEP_SECONDS, partial(queue.sweep, engine)))
-        coordinator.hear("handed back", lambda _: sweep_now())
+        coordinator.subscribe("handed back", lambda _: sweep_now())
         if coordinator.shared:
             peers.compare(coordinator, settings)
         background.enter_context(_upkeep(services, coordinator))
@@ -204,7 +204,7 @@ def _polling(engine: Engine, coordinator: Coordinator) -> Iterator[None]:
             poll(engine, wiring.POLLS)
 
     with every(engine.settings.config.poll_seconds, poll_if_leader) as poll_now:
-        coordinator.hear("poll", lambda _: poll_now())
+        coordinator.subscribe("poll", lambda _: poll_now())
         yield
 
 
@@ -215,7 +215,7 @@ def _draining(engine: Engine, coordinator: Coordinator, grace: int) -> Iterator[
     engine.draining.set()
     deadline = threading.Timer(grace, engine.closing.set)
     deadline.start()
-    hand_over = partial(coordinator.tell, "handed back")
+    hand_over = partial(coordinator.publish, "handed back")
     try:
         with every(HAND_OVER_SECONDS, hand_over):
             yield

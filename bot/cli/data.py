@@ -39,7 +39,7 @@ def copy_to(
     """Copy the SQLite database, or a backup, to PostgreSQL. Stop the bot first."""
     from agents.text import counted
     from bot.settings import database_url
-    from bot.store import moving
+    from bot.store import transfer
     from bot.store.database import backend_for
     from bot.store.snapshot import file_of
 
@@ -49,7 +49,7 @@ def copy_to(
         url = database_url(url, "URL")
         if not (file := file or file_of(settings.bot_database)):
             fail("DATABASE_URL already names PostgreSQL. Say which SQLite file to copy, with --from FILE.")
-        rows = moving.copy_to(file, url)
+        rows = transfer.copy_to(file, url)
     held = f"{counted(rows['runs'], 'run')}, {counted(rows['records'], 'record')}"
     print(
         printable(f"Copied {file} to {backend_for(url).name}, and checked all {sum(rows.values()):,} rows.")

@@ -155,7 +155,7 @@ def _check(subject: str, check: Callable[[], str]) -> Finding:
 
 def _fault(subject: str, error: Exception) -> Finding:
     match error:
-        case embedding.NoHub():
+        case embedding.DownloadFailed():
             return Finding(subject, "note", f"{error} Until then, no draft is compared with earlier records.")
         case Note():
             return Finding(subject, "note", str(error))

@@ -25,7 +25,7 @@ from bot.engine.routing import Routing
 from bot.engine.run import STOPPED
 from bot.queries.entries import origin_of
 from bot.queries.memory import IS_TRIAL, ProjectMemory
-from bot.store.links import BUILT_ON, is_standing, linked
+from bot.store.links import BUILT_ON, is_in_force, linked
 from bot.store.runs import held_in
 from bot.store.tables import CallRow, LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
 
@@ -107,8 +107,8 @@ class ChannelActivity:
     def cite(self, about: Entry[Record] | Origin) -> Cite:
         if isinstance(about, Origin):
             return Cite(id=about.id, label=f"{about.id} {clipped(about.title, 60)}", url=self._thread(about))
-        integrations = about.placed and about.placed.url
-        return Cite(id=about.id, label=known_as(about), url=integrations or self._thread(about.origin))
+        outside = about.placed and about.placed.url
+        return Cite(id=about.id, label=known_as(about), url=outside or self._thread(about.origin))
 
     def _thread(self, origin: Origin) -> str | None:
         if origin.run not in self._threads:
@@ -151,7 +151,7 @@ class ChannelActivity:
 
 
 def waits(routing: Routing, channels: Collection[str]) -> Select[int, float, int]:
-    """Each run that waits for a person, since when, and for how many things. The longest comes first."""
+    """Select each run that waits for a person, since when, and for how many things, longest first."""
     gates = select(RecordRow.run_id, RecordRow.waits_since.label("since")).where(RecordRow.waits_since > 0)
     unstarted = select(RunRow.id, RunRow.started_at).filter_by(state="waiting")
     each = union_all(gates, stops(routing), unstarted.where(recent(RunRow.started_at))).subquery()
@@ -165,7 +165,7 @@ def waits(routing: Routing, channels: Collection[str]) -> Select[int, float, int
 
 
 def stops(routing: Routing) -> Select[int, float]:
-    """A check that failed holds nothing up, and neither does a digest."""
+    """Select the stopped steps that wait for a person. A failed check or digest holds nothing up."""
     checkers = [name for name, agent in routing.agents.items() if isinstance(agent, Checker)]
     since = func.coalesce(StepRow.finished_at, RunRow.started_at)
     return (
@@ -185,14 +185,14 @@ def recent(moment: ColumnElement[Any] | InstrumentedAttribute[Any]) -> ColumnEle
 
 
 def still_open(kind: type[Record], owner: str | None = None) -> Select[int]:
-    """The row ids of those that are approved and current, and neither closed nor done in a tracker."""
+    """Select the row ids of approved records that are in force, and not done in a tracker."""
     query = select(RecordRow.id).filter_by(kind=kind.kind, state="approved").where(*unsettled())
     return query.where(RecordRow.body["owner", "user"].as_string() == owner) if owner else query
 
 
 def unsettled() -> list[ColumnElement[bool]]:
-    """Return the conditions for a record that stands, and whose ticket is not done."""
+    """Return the conditions for a record that is in force, and whose ticket is not done."""
     return [
-        *is_standing(),
+        *is_in_force(),
         ~linked(LinkRow.target, BUILT_ON).where(PlaceRow.name == LinkRow.source, PlaceRow.done),
     ]

@@ -1,4 +1,4 @@
-"""Reads a project's cases."""
+"""Reads a project's review cases: what people made of its agents' drafts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -34,9 +34,12 @@ PLACED = (Ticket.kind, Bug.kind, PullRequest.kind)
 
 
 def tally(session: Session, joined: Collection[str], readable: Collection[str]) -> dict[str, dict[str, int]]:
-    """Of channels that are only readable, it counts what is approved or has gone outside."""
+    """Count the records by kind and status.
+
+    In channels that are only readable, only what is approved or has gone outside counts.
+    """
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    found = [*_waiting(session, joined), *_integrations(session, readable)]
+    found = [*_waiting(session, joined), *_outside(session, readable)]
     for kind in TITLES:
         found += _inside(session, kind, "approved", readable)
         found += _inside(session, kind, "rejected", joined)
@@ -59,7 +62,10 @@ def _waiting(session: Session, joined: Collection[str]) -> Iterator[tuple[str, s
 def _inside(
     session: Session, kind: str, state: RecordState, channels: Collection[str]
 ) -> Iterator[tuple[str, str, int]]:
-    """Indexes alone answer this. Counting each fate apart spares the database a sort."""
+    """Count the records of one kind and state that have not gone outside, by status.
+
+    Indexes alone answer this. Counting each status apart spares the database a sort.
+    """
     query = select(func.count()).select_from(RecordRow).filter_by(kind=kind, state=state)
     if kind in PLACED:
         query = query.where(~exists().where(PlaceRow.name == RecordRow.name))
@@ -78,15 +84,21 @@ def _inside(
 
 
 def _replaced() -> CompoundSelect[str]:
-    """Few are, so one list is cheaper than a look at each record's links."""
+    """Select the replaced and repeated records.
+
+    They are few, so one list is cheaper than a look at each record's links.
+    """
     return union_all(
         select(LinkRow.target).where(LinkRow.relation.in_(REPLACING), LinkRow.live),
         select(LinkRow.source).where(LinkRow.relation == "repeats", LinkRow.live),
     )
 
 
-def _integrations(session: Session, readable: Collection[str]) -> Iterator[tuple[str, str, int]]:
-    """An issue or a pull request may have been through several records, and counts once, as its last."""
+def _outside(session: Session, readable: Collection[str]) -> Iterator[tuple[str, str, int]]:
+    """Count the issues and pull requests by status.
+
+    Each may have been through several records, and counts once, as its last.
+    """
     last = select(func.max(RecordRow.id)).join(PlaceRow).join(RunRow).group_by(PlaceRow.lookup)
     last = last.where(RecordRow.kind.in_(PLACED), held_in(readable)).correlate(None)
     columns = (RecordRow.kind, PlaceRow.status, PlaceRow.done)

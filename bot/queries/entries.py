@@ -26,7 +26,10 @@ def origin_of(run: RunRow, name: str, subject: Record) -> Origin:
 
 
 def _question(session: Session, run: RunRow) -> tuple[str, str] | None:
-    """Its id, and its words only as they stand approved, since other channels see an origin's title."""
+    """Return the id and the approved words of a run's open decision.
+
+    Other channels see an origin's title, so it never has unapproved words.
+    """
     row = session.scalar(select(RecordRow).filter_by(run_id=run.id, kind=OpenDecision.kind))
     if row is None:
         return None
@@ -39,7 +42,10 @@ def _question(session: Session, run: RunRow) -> tuple[str, str] | None:
 def entries(
     session: Session, routing: Routing, channel: str, where: Sequence[ColumnElement[bool]]
 ) -> list[Entry[Record]]:
-    """Of other channels, only what stands approved or has been written outside."""
+    """Return the records that meet the conditions, in the order of their meetings.
+
+    Of other channels, only what stands approved or has been written outside is returned.
+    """
     found = session.execute(
         select(RecordRow, RunRow, StepRow, PlaceRow)
         .join(RunRow, RunRow.id == RecordRow.run_id)
@@ -68,6 +74,8 @@ def _revised(row: RecordRow, approval: ReviewRow) -> bool:
 
 
 class _Reader:
+    """Reads in bulk what the entries of some rows need: their links, notes, sources and origins."""
+
     def __init__(self, session: Session, routing: Routing, rows: list[RecordRow]) -> None:
         self._session, self._routing, self._graph = session, routing, LinkGraph(session)
         sources = {ref["id"] for row in rows for ref in row.body["built_on"]} - {row.name for row in rows}
@@ -93,7 +101,10 @@ class _Reader:
         return kind_of(self._routing, row).model_validate(body)
 
     def published(self, row: RecordRow) -> bool:
-        """A run's subject is, with the first thing that came of it."""
+        """Return whether other channels may see it.
+
+        A run's subject may be seen once any of the run's records is approved.
+        """
         if row.state != "given":
             return was_approved(row)
         approved = select(RecordRow.id).filter_by(run_id=row.run_id, state="approved")

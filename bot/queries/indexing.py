@@ -33,29 +33,35 @@ POLL_SECONDS = 20
 
 
 def keep_up(engine: Engine) -> None:
-    """With nothing new it is two queries. It loads the model only for new text, and never downloads it."""
-    go_on, model = within(engine, POLL_SECONDS), engine.settings.config.similarity_model
-    index_terms(engine, go_on)
+    """Bring the index up to date, for as long as one poll can spare.
+
+    With nothing new it is two queries. It loads the model only for new text, and never downloads it.
+    """
+    keep_going, model = within(engine, POLL_SECONDS), engine.settings.config.similarity_model
+    index_terms(engine, keep_going)
     with engine.database.read() as session:
         waiting = passages.unembedded(session, model, 1)
-    if waiting and go_on() and embedding.at_hand(model):
-        index_meanings(engine, go_on)
+    if waiting and keep_going() and embedding.load_if_cached(model):
+        index_meanings(engine, keep_going)
 
 
 def within(engine: Engine, seconds: float) -> Callable[[], bool]:
+    """Return a function that is true until the time is up, or the bot is stopping."""
     end = time.monotonic() + seconds
     return lambda: time.monotonic() < end and not engine.winding_down
 
 
-def index_terms(engine: Engine, go_on: Callable[[], bool], channels: Collection[str] | None = None) -> bool:
-    """False if some are left."""
+def index_terms(
+    engine: Engine, keep_going: Callable[[], bool], channels: Collection[str] | None = None
+) -> bool:
+    """Index the words of the runs that have changed. Return False if some are left."""
     with engine.database.read() as session:
         left = deque(passages.changed_runs(session, channels))
     whole = True
-    while left and go_on():
+    while left and keep_going():
         run = left.popleft()
         try:
-            if not _index(engine, run, go_on):
+            if not _index(engine, run, keep_going):
                 left.append(run)  # One that is at work may change between the reading and the writing.
         except Exception as error:  # One run's trouble keeps no other out of the index.
             log.warning("Could not index run %s: %s", run, type(error).__name__, extra={"run": run})
@@ -65,39 +71,45 @@ def index_terms(engine: Engine, go_on: Callable[[], bool], channels: Collection[
 
 def index_meanings(
     engine: Engine,
-    go_on: Callable[[], bool],
+    keep_going: Callable[[], bool],
     *where: ColumnElement[bool],
     embed: Embed | None = None,
     batch: int = VECTORS,
 ) -> bool:
-    """False if some are left. `embed` stands in for the model."""
+    """Make the missing vectors, and return False if some are left. `embed` stands in for the model."""
     model = engine.settings.config.similarity_model
     while True:
         with engine.database.read() as session:
             texts = passages.unembedded(session, model, batch, *where)
-        if not (texts and go_on()):
+        if not (texts and keep_going()):
             return not texts
         passages.embed(engine.database, model, texts, embed or partial(similarity.compact, model))
 
 
 def is_searched(entry: AnyEntry) -> bool:
-    """Reports, digests and answers only repeat other words, some of which nobody has approved."""
+    """Return whether a record belongs in the index.
+
+    Reports, digests and answers only repeat other words, some of which nobody has approved.
+    """
     record = entry.record
     return not (record.standing or record.quiet or isinstance(record, Bulletin))
 
 
-def _index(engine: Engine, run_id: int, go_on: Callable[[], bool]) -> bool:
+def _index(engine: Engine, run_id: int, keep_going: Callable[[], bool]) -> bool:
     with engine.database.read() as session:
         run = session.get_one(RunRow, run_id)
         approved = [RecordRow.run_id == run_id, RecordRow.reviews.any(verdict="approved")]
         found = entries(session, engine.routing, run.channel, approved)
         texts = [_of_record(entry) for entry in found if entry.state == "approved" and is_searched(entry)]
-        texts += map(_of_lines, _passages(_spoken(engine, session, run)))
-    return passages.replace(engine.database, run_id, run.version, texts, go_on)
+        texts += map(_of_lines, _passages(_meeting_lines(engine, session, run)))
+    return passages.replace(engine.database, run_id, run.version, texts, keep_going)
 
 
-def _spoken(engine: Engine, session: Session, run: RunRow) -> Sequence[Line]:
-    """Nothing for a trial, a Slack thread, or an upload that no member has started."""
+def _meeting_lines(engine: Engine, session: Session, run: RunRow) -> Sequence[Line]:
+    """Return a meeting's lines.
+
+    A trial, a Slack thread, or an upload that no member has started has none to index.
+    """
     if run.state == "waiting" or not (row := session.get(TranscriptRow, run.id)):
         return ()
     legs = select(LegRow.trigger, RecordRow).join(RecordRow, RecordRow.name == LegRow.subject)
@@ -111,7 +123,10 @@ def _spoken(engine: Engine, session: Session, run: RunRow) -> Sequence[Line]:
 
 
 def _passages(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
-    """Each begins with the last line of the one before, so that no phrase falls between two."""
+    """Split lines into passages.
+
+    Each begins with the last line of the one before, so that no phrase falls between two.
+    """
     start = size = 0
     for end, line in enumerate(lines, 1):
         size += len(line.text)

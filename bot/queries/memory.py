@@ -19,7 +19,7 @@ from bot.engine.core import Engine
 from bot.engine.routing import ALONE
 from bot.queries.entries import entries
 from bot.store import runs
-from bot.store.links import DRAWS_ON, is_standing
+from bot.store.links import DRAWS_ON, is_in_force
 from bot.store.similarity import Known, Similarity
 from bot.store.tables import LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
 
@@ -43,7 +43,10 @@ class ProjectMemory:
         step: StepRow | None = None,
         outward: bool = False,
     ) -> None:
-        """`outward` is for work that goes to a repository: a private channel's own records are left out."""
+        """Bind it to a channel.
+
+        `outward` is for work that goes to a repository, and leaves out a private channel's own records.
+        """
         self._outward = outward
         self._engine, self._channel, self._run, self._step = engine, channel, run, step
 
@@ -63,19 +66,19 @@ class ProjectMemory:
         return found
 
     def standing(self, approved: Sequence[type[R]], pending: Sequence[type[R]]) -> Sequence[Entry[R]]:
-        found: list[Entry[Any]] = self.find(*self._is_standing(approved, pending))
-        return [*self._standing_files(approved), *found]
+        found: list[Entry[Any]] = self.find(*self._in_force_conditions(approved, pending))
+        return [*self._files_in_force(approved), *found]
 
     def standing_near(self, texts: Sequence[str], kinds: Sequence[type[R]], limit: int) -> Sequence[Entry[R]]:
-        where = self._is_standing(kinds, kinds)
+        where = self._in_force_conditions(kinds, kinds)
         among = select(RecordRow.name).join(RunRow).where(*where, *self._visible)
         found: list[Entry[Any]] = self.find(self._similarity.shortlist(texts, among, limit), *where[1:])
-        return [*self._standing_files(kinds), *found]
+        return [*self._files_in_force(kinds), *found]
 
     def statements(self, *kinds: type[Item]) -> dict[str, str]:
         """Return the texts, by id, of the approved records that stand and have no edit waiting."""
         query = select(RecordRow.name, RecordRow.body["text"].as_string()).join(RunRow)
-        query = query.where(_of(kinds), RecordRow.state == "approved", *is_standing(), *self._visible)
+        query = query.where(_of(kinds), RecordRow.state == "approved", *is_in_force(), *self._visible)
         with self._engine.database.read() as session:
             return dict(session.execute(query.order_by(RunRow.held, RunRow.id, RecordRow.id)).all())
 
@@ -149,16 +152,16 @@ class ProjectMemory:
         files: Sequence[Entry[Any]] = self._engine.shelf
         return [one for one in files if one.state == "approved" and isinstance(one.record, tuple(kinds))]
 
-    def _standing_files(self, kinds: Sequence[type[R]]) -> list[Entry[R]]:
+    def _files_in_force(self, kinds: Sequence[type[R]]) -> list[Entry[R]]:
         return [one for one in self._approved_files(kinds) if one.current and not one.closed]
 
-    def _is_standing(
+    def _in_force_conditions(
         self, approved: Sequence[type[Record]], pending: Sequence[type[Record]]
     ) -> list[ColumnElement[bool]]:
         """Return the conditions for `standing`. The first only narrows the search to an index of kinds."""
         others = [RecordRow.run_id != self._run.id] if self._run else []
         wanted = (_of(approved, indexed=False) & _IS_APPROVED) | self._is_pending(pending, indexed=False)
-        return [_of([*approved, *pending]), *is_standing(), *others, wanted]
+        return [_of([*approved, *pending]), *is_in_force(), *others, wanted]
 
     def _is_pending(self, kinds: Sequence[type[Record]], indexed: bool = True) -> ColumnElement[bool]:
         """Return the condition for `pending`, once the earlier meetings have been drafted."""
@@ -182,7 +185,7 @@ class ProjectMemory:
         return StepRow.agent.in_([name for name in agents if isinstance(agents[name], Checker) == checking])
 
     def _checked_before(self, this: RunRow) -> Select[int]:
-        """Runs whose checks may not have seen this one's drafts, as when it was resumed or retried."""
+        """Select the runs whose checks may have missed this one's drafts, as when it was retried."""
         drafting = (StepRow.run_id == this.id) & self._steps_of(checking=False)
         began = select(func.coalesce(func.max(StepRow.started_at), this.started_at)).where(drafting)
         blind = StepRow.started_at < began.correlate(None).scalar_subquery()

@@ -31,6 +31,7 @@ class ProjectIssues:
 
 
 def key_in(project: Project, name: str, repository: str) -> str | None:
+    """Return the full key of an issue that a pull request names, or None if it is not the project's."""
     if "#" not in name:
         return name if home_of(name) == project.tracker_key else None
     home, _, number = name.partition("#")
@@ -39,8 +40,8 @@ def key_in(project: Project, name: str, repository: str) -> str | None:
     return f"{project.repositories[wanted].hosted_as}#{number}" if wanted else None
 
 
-def meant(project: Project, names: Iterable[str], repository: str) -> list[str]:
-    """Those of the names that could be the project's, with each issue's key in full."""
+def project_keys(project: Project, names: Iterable[str], repository: str) -> list[str]:
+    """Return those of the names that could be the project's, with each issue's key in full."""
     keys = (
         name if re.fullmatch(rf"({'|'.join(OWN)})-\d+", name) else key_in(project, name, repository)
         for name in names

@@ -24,7 +24,7 @@ from bot.store.links import was_approved
 from bot.store.search import CLOSE, FAINT, Hit, Scope, search
 from bot.store.tables import RecordRow, RunRow, TranscriptRow
 
-PATIENCE = 3
+CATCH_UP_SECONDS = 3
 """Seconds that a question waits for the index to catch up, once for terms and once for meanings."""
 NAMES = 8
 BEFORE, AFTER = 1, 3
@@ -40,10 +40,10 @@ class ChannelSearch:
     def find(self, question: str, close: bool = False) -> Found:
         engine, scope = self._engine, Scope(self._channel, self._memory.readable)
         model, vector, exact_only = engine.settings.config.similarity_model, None, None
-        whole = indexing.index_terms(engine, indexing.within(engine, PATIENCE), scope.readable)
+        whole = indexing.index_terms(engine, indexing.within(engine, CATCH_UP_SECONDS), scope.readable)
         try:
             (vector,) = similarity.compact(model, [question])
-            whole &= indexing.index_meanings(engine, indexing.within(engine, PATIENCE), scope.where)
+            whole &= indexing.index_meanings(engine, indexing.within(engine, CATCH_UP_SECONDS), scope.where)
         except Failure as failure:
             exact_only = str(failure)
         asked_for = self._named(question)
@@ -56,7 +56,7 @@ class ChannelSearch:
             hits = list(dict.fromkeys(hit for some in found for hit in some))
             said = list(self._passages(session, [hit for hit in hits if not hit.record]))
         if close and vector:
-            said = [_weighed(passage, model, vector) for passage in said]
+            said = [_with_likeness(passage, model, vector) for passage in said]
         asked_for = [entry for entry in asked_for if entry.state != "given" and indexing.is_searched(entry)]
         records = [*filter(_on_record, asked_for), *self._records([hit.record for hit in hits if hit.record])]
         return Found(
@@ -83,21 +83,25 @@ class ChannelSearch:
             yield replace(whole, lines=whole.lines[max(hit.first - 1 - BEFORE, 0) : hit.last + AFTER])
 
     def _meeting(self, session: Session, run_id: int) -> Passage:
-        """Read in the same snapshot as the hits, so it can't have been forgotten since."""
+        """Return a whole meeting as one passage.
+
+        It is read in the same snapshot as the hits, so it can't have been forgotten since.
+        """
         transcript = Transcript.model_validate_json(session.get_one(TranscriptRow, run_id).body)
         rows = select(RecordRow).filter_by(run_id=run_id).order_by(RecordRow.id)
         subject, *records = session.scalars(rows).unique()
         drafted = defaultdict(list)
         for row in records:
-            if fate := _fate(row):
+            if outcome := _review_outcome(row):
                 for evidence in row.body["evidence"]:
-                    drafted[evidence["line"]].append(fate)
+                    drafted[evidence["line"]].append(outcome)
         meeting = kind_of(self._engine.routing, subject).model_validate(subject.body)
         origin = origin_of(session.get_one(RunRow, run_id), subject.name, meeting)
         return Passage(origin, transcript.lines, dict(drafted))
 
 
-def _weighed(passage: Passage, model: str, question: bytes) -> Passage:
+def _with_likeness(passage: Passage, model: str, question: bytes) -> Passage:
+    """Return the passage with each line's similarity to the question."""
     cosines = similarity.cosines(question, similarity.compact(model, [line.text for line in passage.lines]))
     return replace(
         passage, likeness={line.n: float(c) for line, c in zip(passage.lines, cosines, strict=True)}
@@ -105,11 +109,14 @@ def _weighed(passage: Passage, model: str, question: bytes) -> Passage:
 
 
 def _on_record(entry: AnyEntry) -> bool:
-    """A pull request with no warning is opened without an approval."""
+    """Return whether it is approved or filed.
+
+    A pull request with no warning is opened without an approval.
+    """
     return entry.state == "approved" or (entry.state == "draft" and entry.placed is not None)
 
 
-def _fate(row: RecordRow) -> Drafted | None:
+def _review_outcome(row: RecordRow) -> Drafted | None:
     if was_approved(row):
         return Drafted(row.name, "approved")
     if row.state == "rejected":

@@ -9,8 +9,8 @@ from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.services import SlackServices
-from bot.store import figures, runs
-from bot.store.figures import Version
+from bot.store import review_stats, runs
+from bot.store.review_stats import AgentVersion
 
 MAX_RUNS = 5
 MAX_VERSIONS = 3
@@ -52,7 +52,7 @@ def _recent_runs(services: SlackServices, service: Service) -> list[Block]:
 def agent_figures(session: Session, channels: Collection[str], room: int) -> list[Block]:
     """Draw each agent's review figures, the most reviewed first, for as many as there is room."""
     agents = sorted(
-        figures.by_agent(session, channels).values(),
+        review_stats.by_agent(session, channels).values(),
         key=lambda versions: (-sum(one.reviewed for one in versions), versions[0].agent),
     )
     if not agents:
@@ -69,9 +69,11 @@ def agent_figures(session: Session, channels: Collection[str], room: int) -> lis
     return [b.DIVIDER, b.rich(*parts), legend]
 
 
-def _agent(session: Session, channels: Collection[str], versions: Sequence[Version]) -> Block:
+def _agent(session: Session, channels: Collection[str], versions: Sequence[AgentVersion]) -> Block:
     listed = [one for one in versions if one.prompt or one.outcomes]
-    lines = [_version(one, figures.median_seconds(session, channels, one)) for one in listed[:MAX_VERSIONS]]
+    lines = [
+        _version(one, review_stats.median_seconds(session, channels, one)) for one in listed[:MAX_VERSIONS]
+    ]
     if older := listed[MAX_VERSIONS:]:
         reviewed = sum(one.reviewed for one in older)
         lines.append(f"and {counted(len(older), 'older version')}, with {reviewed:,} reviewed")
@@ -80,7 +82,7 @@ def _agent(session: Session, channels: Collection[str], versions: Sequence[Versi
     return b.paragraph(b.words(versions[0].agent, "bold"), b.words("\n".join((total, *lines))))
 
 
-def _version(version: Version, seconds: float | None) -> str:
+def _version(version: AgentVersion, seconds: float | None) -> str:
     facts = [f"{version.reviewed:,} reviewed" if version.reviewed else "none reviewed"]
     if version.reviewed:
         # Rounded down, so that 100% means every one.

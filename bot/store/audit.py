@@ -1,4 +1,4 @@
-"""The audit log, as it is exported."""
+"""Exports the audit log as CSV or JSON."""
 
 import csv
 import datetime as dt
@@ -18,7 +18,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@])')
 
 
-class Entry(NamedTuple):
+class AuditEntry(NamedTuple):
     id: int
     time: str
     run: int
@@ -30,8 +30,8 @@ class Entry(NamedTuple):
     detail: str
 
 
-def entries(connection: Connection, first: dt.date | None, last: dt.date | None) -> Iterator[Entry]:
-    """In the order in which they were written. Both days are included, and are UTC's."""
+def entries(connection: Connection, first: dt.date | None, last: dt.date | None) -> Iterator[AuditEntry]:
+    """Yield the entries in the order in which they were written. Both days are included, and are UTC's."""
     columns = (AuditRow.id, AuditRow.at, AuditRow.run_id, RunRow.channel, AuditRow.actor, AuditRow.action)
     query = select(*columns, AuditRow.subject).order_by(AuditRow.id)
     query = query.outerjoin_from(AuditRow, RunRow, RunRow.id == AuditRow.run_id)
@@ -43,21 +43,28 @@ def entries(connection: Connection, first: dt.date | None, last: dt.date | None)
         for number, at, run, channel, actor, action, subject in rows:
             time = f"{dt.datetime.fromtimestamp(at, dt.UTC):%Y-%m-%dT%H:%M:%SZ}"
             record = _RECORD.search(subject)
-            yield Entry(number, time, run, channel, actor, action, record[0] if record else None, subject)
+            yield AuditEntry(
+                number, time, run, channel, actor, action, record[0] if record else None, subject
+            )
 
 
-def write_csv(found: Iterable[Entry], out: TextIO) -> None:
-    """A git author's name and a ticket's status are outside text, which a spreadsheet must not run."""
+def write_csv(found: Iterable[AuditEntry], out: TextIO) -> None:
+    """Write the entries as CSV, with formulas disarmed.
+
+    A git author's name and a ticket's status are outside text, which a spreadsheet must not run.
+    """
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(Entry._fields)
-    writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in one] for one in found)
+    writer.writerow(AuditEntry._fields)
+    writer.writerows(
+        [_without_formulas(cell) if isinstance(cell, str) else cell for cell in one] for one in found
+    )
 
 
-def write_json(found: Iterable[Entry], out: TextIO) -> None:
+def write_json(found: Iterable[AuditEntry], out: TextIO) -> None:
     out.writelines(f"{json.dumps(one._asdict())}\n" for one in found)
 
 
-def _inert(cell: str) -> str:
+def _without_formulas(cell: str) -> str:
     return _FORMULA.sub("'", _CONTROL.sub(" ", cell))
 
 

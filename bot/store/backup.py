@@ -1,4 +1,4 @@
-"""A backup of either database is one SQLite file, which `serve` can open and `copy-to` can put back."""
+"""Backs up either kind of database as one SQLite file, which `serve` can open and `copy-to` can restore."""
 
 import os
 import sqlite3
@@ -19,7 +19,7 @@ GAP = 1_000_000
 
 
 def back_up(url: str, file: Path) -> str:
-    """Returns the database's name."""
+    """Write a backup to a new file, and return the database's name."""
     _require_vacant(file)
     with (
         snapshot(url) as source,
@@ -28,7 +28,7 @@ def back_up(url: str, file: Path) -> str:
     ):
         (draft := Path(folder, "backup")).touch(mode=0o600)
         _write(source, draft)
-        _publish(draft, file)
+        _move_into_place(draft, file)
     return source.name
 
 
@@ -43,14 +43,14 @@ def _write(source: Snapshot, draft: Path) -> None:
             transfer(source, connection, draft.name)
         if (verdict := connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()) != "ok":
             raise BadDatabase(f"{source.name} is damaged, so no backup was kept: {verdict.splitlines()[-1]}")
-        _allow_for_what_follows(connection)
+        _prepare_for_restoring(connection)
 
 
-def _allow_for_what_follows(connection: Connection) -> None:
-    """Slack will have moved on by the time this is restored.
+def _prepare_for_restoring(connection: Connection) -> None:
+    """Prepare the backup for being restored after Slack has moved on.
 
-    A later button must not act on whatever is next given its id, and a card that waits here may have lost
-    its buttons there. With no row in `catch_up`, the next start knows itself for a first one.
+    A later button must not act on whatever is next given its id, and a card that waits here may have lost its
+    buttons there. With no row in `catch_up`, the next start knows itself for a first one.
     """
     for name in ON_BUTTONS:
         give_ids_after(connection, name, last_id(connection, name) + GAP)
@@ -64,8 +64,8 @@ def _allow_for_what_follows(connection: Connection) -> None:
     )
 
 
-def _publish(draft: Path, file: Path) -> None:
-    """SQLite's commit has put the draft on the disk."""
+def _move_into_place(draft: Path, file: Path) -> None:
+    """Give the finished draft its name. SQLite's commit has already put it on the disk."""
     try:
         file.hardlink_to(draft)  # Unlike a rename, it replaces nothing that has appeared meanwhile.
     except OSError:

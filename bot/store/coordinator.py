@@ -1,18 +1,18 @@
-"""The workers that serve one database: what only one of them may do at a time, and what all must hear."""
+"""Locks and notifications among the workers that serve one database."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-ASK_AGAIN = 0.02
+RETRY_SECONDS = 0.02
 """Seconds. Only a thread of this process can say when it has let go."""
 SILENCE = 30
 """Seconds after which the server takes a frozen or unreachable worker for dead."""
 
 
 class Coordinator:
-    """A crew of one. `Fleet` adds the other processes."""
+    """Coordinates the threads of one process. `PostgresCoordinator` adds the other processes."""
 
     me = "local"
     size, rank = 1, 0
@@ -25,9 +25,12 @@ class Coordinator:
         self._listeners: defaultdict[str, list[Callable[[str], object]]] = defaultdict(list)
 
     def take(self, name: str) -> bool:
-        """False if any thread of any worker has it. A worker that dies lets go."""
+        """Take a lock, or return False if any thread of any worker has it.
+
+        A dead worker's locks are released.
+        """
         with self._released:
-            if name in self._held or not self._claim(name):
+            if name in self._held or not self._lock_among_workers(name):
                 return False
             self._held.add(name)
             return True
@@ -36,10 +39,11 @@ class Coordinator:
         with self._released:
             self._held.remove(name)
             self._released.notify_all()
-            self._yield(name)
+            self._unlock_among_workers(name)
 
     @contextmanager
     def trying(self, name: str) -> Iterator[bool]:
+        """Hold a lock if it is free, and yield whether it was."""
         taken = self.take(name)
         try:
             yield taken
@@ -49,20 +53,24 @@ class Coordinator:
 
     @contextmanager
     def holding(self, name: str) -> Iterator[None]:
+        """Wait for a lock, and hold it."""
         with self._released:
             while not self.take(name):
-                self._released.wait(ASK_AGAIN)
+                self._released.wait(RETRY_SECONDS)
         try:
             yield
         finally:
             self.release(name)
 
     def leads(self, name: str) -> bool:
-        """Whoever asks first keeps the job for as long as they live."""
+        """Return whether this worker has the job. Whoever asks first keeps it for as long as they live."""
         return name in self._held or self.take(name)
 
     def has_share(self, number: int) -> bool:
-        """True for one worker, but for a moment after another has come or gone."""
+        """Return whether a number is this worker's.
+
+        It is exactly one worker's, but for a moment after another has come or gone.
+        """
         return number % self.size == self.rank
 
     def is_alive(self, worker: str) -> bool:
@@ -81,13 +89,8 @@ class Coordinator:
         for listener in self._listeners[topic]:
             listener(detail)
 
-    hear = subscribe  # FORWARD
-
-    def tell(self, topic: str, detail: str = "") -> None:  # FORWARD
-        self.publish(topic, detail)
-
-    def _claim(self, name: str) -> bool:
+    def _lock_among_workers(self, name: str) -> bool:
         return True
 
-    def _yield(self, name: str) -> None:
+    def _unlock_among_workers(self, name: str) -> None:
         pass

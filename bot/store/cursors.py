@@ -1,4 +1,4 @@
-"""How far the bot has caught up with Slack."""
+"""Stores how far the bot has caught up with Slack."""
 
 from collections.abc import Collection
 
@@ -31,7 +31,7 @@ def unread_from(cursor: CursorRow) -> float:
 
 
 def note_joined(database: Database, channel: str, at: float) -> None:
-    """The latest invitation counts, in whatever order they are heard of."""
+    """Record that the bot was invited. The latest invitation counts, in whatever order they are heard of."""
     with database.write() as session:
         if row := session.get(CursorRow, channel):
             row.joined_at = max(row.joined_at, at)
@@ -45,7 +45,10 @@ def note_read(database: Database, channel: str, to: float) -> None:
 
 
 def drop_others(database: Database, channels: Collection[str], listed_at: float) -> None:
-    """Those of the channels that the bot has left. It may have joined one since they were listed."""
+    """Delete the cursors of channels that the bot has left.
+
+    It may have joined one since they were listed, and that one stays.
+    """
     with database.write() as session:
         left = CursorRow.channel.not_in(channels), CursorRow.joined_at < listed_at
         session.execute(delete(CursorRow).where(*left))

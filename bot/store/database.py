@@ -49,28 +49,29 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        """One consistent snapshot, which holds up no writer."""
+        """Open one consistent snapshot, which holds up no writer."""
         with self._backend.reading() as connection, Session(connection, autoflush=False) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """There is one at a time, among all workers. Never hold it across a network call."""
+        """Open the one write transaction among all workers. Never hold it across a network call."""
         with self._writer, Session(self.engine, expire_on_commit=False) as session, session.begin():
             self._backend.begin_writing(session.connection())
             yield session
 
     def insert_new(self, table: type[Row]) -> "Insert":
-        """An INSERT that passes over the rows which are there already."""
+        """Return an INSERT that passes over the rows which are there already."""
         insert: Insert = import_module(f"sqlalchemy.dialects.{self.engine.name}").insert(table)
         return insert.on_conflict_do_nothing()
 
     def scrub(self) -> None:
+        """Overwrite deleted text that would otherwise linger on the disk."""
         with self._writer:
             self._scrubbed = self._backend.scrub()
 
     def finish_scrubbing(self) -> None:
-        """For when a long read, such as a backup, was in the way."""
+        """Scrub again if a long read, such as a backup, was in the way last time."""
         if not self._scrubbed:
             self.scrub()
 

@@ -1,4 +1,4 @@
-"""Tells when storage is full or failing, which passes, and lets a write wait for that."""
+"""Detects storage that is full or failing, and lets a write wait until that passes."""
 
 import errno
 import logging
@@ -26,7 +26,10 @@ PAUSE = 0.5
 
 
 def is_full(folder: Path) -> bool:
-    """Tries a write, as the free space that a file system reports leaves out quotas and root's reserve."""
+    """Return whether a trial write fails for lack of room.
+
+    The free space that a file system reports leaves out quotas and root's reserve.
+    """
     try:
         with tempfile.TemporaryFile(dir=folder) as file:
             file.write(TRIAL)
@@ -36,7 +39,7 @@ def is_full(folder: Path) -> bool:
 
 
 def fault_in(error: Exception) -> str | None:
-    """The cause, if the error says that storage is full or failing."""
+    """Return the cause, if the error says that storage is full or failing."""
     if isinstance(error, OSError) and error.errno in NO_ROOM:
         return FULL
     if not isinstance(error, OperationalError):
@@ -47,7 +50,7 @@ def fault_in(error: Exception) -> str | None:
 
 
 def until_stored(write: Callable[[], T], stopping: threading.Event) -> T:
-    """Repeats a transaction until storage takes it, so that finished or paid work is not lost."""
+    """Repeat a transaction until storage takes it, so that finished or paid work is not lost."""
     warned = False
     while True:
         try:

@@ -21,15 +21,15 @@ if TYPE_CHECKING:
 WEIGHTS = ("onnx/model.onnx", "model.onnx")
 TOKENIZER = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
 HUB_SECONDS = 10
-REST_SECONDS = 600
+RETRY_SECONDS = 600
 
 _loading = threading.Lock()
 _loaded: dict[str, "Embedder"] = {}
 _missed_at: dict[str, float] = {}
 
 
-class NoHub(Failure):
-    """The setting may be right, but the model is not in the cache and can't be downloaded now."""
+class DownloadFailed(Failure):
+    """The model is not in the cache and can't be downloaded now, although the setting may be right."""
 
 
 class Embedder(Protocol):
@@ -37,22 +37,28 @@ class Embedder(Protocol):
 
 
 def provide(model: str, embedder: Embedder) -> None:
-    """From now on this name stands for the embedder, and nothing is loaded for it."""
+    """Make this model name stand for the embedder, so that nothing is loaded for it."""
     _loaded[model] = embedder
 
 
 def load(model: str) -> Embedder:
-    """Once in a process. A failure is not remembered, so the next call tries again."""
+    """Return the model, loading it once in a process.
+
+    A failure is not remembered, so the next call tries again.
+    """
     with _loading:
         if model not in _loaded:
             _loaded[model] = _open(model, download=True)
         return _loaded[model]
 
 
-def at_hand(model: str) -> bool:
-    """Loads it if that needs no network and no waiting. For the background, which tries again only rarely."""
-    rested = model not in _missed_at or time.monotonic() - _missed_at[model] > REST_SECONDS
-    if model not in _loaded and rested and _loading.acquire(blocking=False):
+def load_if_cached(model: str) -> bool:
+    """Load the model if that needs no network and no waiting, and return whether it is loaded.
+
+    This is for background work, so after a failure it tries again only rarely.
+    """
+    due = model not in _missed_at or time.monotonic() - _missed_at[model] > RETRY_SECONDS
+    if model not in _loaded and due and _loading.acquire(blocking=False):
         try:
             _loaded[model] = _open(model, download=False)
         except Failure:
@@ -90,7 +96,7 @@ def _folder(model: str) -> Path | None:
 
 
 def _register(model: str, folder: Path) -> str:
-    """Describes a model that fastembed does not list, and gives the name that it now has there."""
+    """Describe to fastembed a model that it does not list, and return its name there."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
@@ -105,7 +111,7 @@ def _register(model: str, folder: Path) -> str:
 
 
 def _cached(repository: str, weights: Sequence[str], download: bool) -> Path:
-    """Its folder in the standard cache. Only the first use needs the network."""
+    """Return the model's folder in the standard cache. Only the first use needs the network."""
     import httpx2
     from huggingface_hub import model_info, snapshot_download
     from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, RepositoryNotFoundError
@@ -128,7 +134,7 @@ def _cached(repository: str, weights: Sequence[str], download: bool) -> Path:
             "Correct similarity_model in countersign.toml."
         ) from None
     except (OSError, httpx2.HTTPError) as error:
-        raise NoHub(
+        raise DownloadFailed(
             f"Can't download the similarity model {repository} ({clipped(str(error), 120)}). Let this "
             "machine reach Hugging Face once, or set similarity_model to a folder with a copy."
         ) from None

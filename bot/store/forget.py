@@ -32,9 +32,10 @@ ERASED = "(erased with its meeting)"
 
 
 def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection[str]) -> int:
-    """Returns how many records stay. So does the subject's row, to say where they came from.
+    """Erase a run, and return how many records stay.
 
-    Records of the `derived` kinds go even if approved.
+    The subject's row stays too, to say where they came from. Records of the `derived` kinds go even if
+    approved.
     """
     rows = session.scalars(select(RecordRow).filter_by(run_id=run.id)).unique().all()
     _erase_cases(session, [row.name for row in rows], CaseRow.run_id == run.id)
@@ -78,7 +79,7 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
 
 
 def erase_copies(session: Session, rows: Collection[RecordRow], retitled: Collection[str]) -> None:
-    """These records of other runs have lost words, which go from wherever else they were kept."""
+    """Erase the other copies of these records' words, after some were redacted from the records."""
     names = [row.name for row in rows]
     _erase_cases(session, names, CaseRow.record.in_(names))
     _unquote(session, dict.fromkeys(retitled))
@@ -100,14 +101,20 @@ def _erase_report_lines(session: Session, runs: Collection[int]) -> None:
 
 
 def _erase_cases(session: Session, names: Collection[str], own: ColumnElement[bool]) -> None:
-    """Their own, and those that quote them. They are still counted."""
+    """Erase the words of these records' review cases, and of those that quote them.
+
+    They are still counted.
+    """
     quoting = select(LinkRow.source).where(LinkRow.relation.in_(COPIES), LinkRow.target.in_(names))
     wordless = update(CaseRow).values(drafted=None, kept=None, reason=None, erased=True)
     session.execute(wordless.where(own | CaseRow.record.in_(quoting)))
 
 
 def _unquote(session: Session, kept: dict[str, str | None]) -> None:
-    """Other meetings' cards show the text that they were compared with. `kept` has the hashes that stay."""
+    """Erase these records' text from the cards that were compared with them.
+
+    `kept` has the hashes that stay.
+    """
 
     def without(body: dict[str, Any]) -> dict[str, Any]:
         gone = [

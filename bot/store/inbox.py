@@ -1,4 +1,4 @@
-"""Events wait here between their acknowledgement and their handling, so that a crash loses none."""
+"""Stores events between their acknowledgement and their handling, so that a crash loses none."""
 
 import threading
 import time
@@ -16,7 +16,7 @@ class Inbox:
         self._storing = threading.Lock()
 
     def put(self, key: str, body: str, delay: float = 0) -> None:
-        """Returns once the event is stored. Those that arrive together share a commit."""
+        """Store an event, and return once it is committed. Those that arrive together share a commit."""
         self._arrived[mine := object()] = key, body, time.time() + delay
         with self._storing:
             batch = self._arrived.copy()
@@ -35,18 +35,18 @@ class Inbox:
             return session.get(InboxRow, key) is not None
 
     def is_waiting(self, key: str) -> bool:
-        """Stored, and not yet dealt with."""
+        """Return whether the event is stored, and not yet dealt with."""
         with self._database.read() as session:
             return session.scalar(select(InboxRow.due).filter_by(key=key)) is not None
 
     def waiting_before(self, key: str, prefix: str) -> list[str]:
-        """The bodies of the events that are still to be dealt with, and have lower keys with this prefix."""
+        """Return the bodies of the waiting events that have lower keys with this prefix."""
         query = select(InboxRow.key, InboxRow.body).where(InboxRow.due > 0, InboxRow.key.startswith(prefix))
         with self._database.read() as session:
             return [body for other, body in session.execute(query) if body and other < key]
 
     def hasten(self) -> None:
-        """Ends every pause."""
+        """Make every postponed event due now."""
         with self._database.write() as session:
             session.execute(update(InboxRow).where(InboxRow.due > time.time()).values(due=time.time()))
 

@@ -1,4 +1,4 @@
-"""How records bear on one another, and so whether a revision is still one to build on."""
+"""The links between records, and whether a revision is still one to build on."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -20,6 +20,7 @@ INDEXES = (BUILT_ON, *COPIES)
 
 
 def index(session: Session, row: RecordRow, record: Record, again: bool) -> None:
+    """Store the links that mirror a record's own fields. `again` is for a new revision."""
     if again:
         # What an earlier revision mentioned stays, as that revision still holds the text.
         session.execute(delete(LinkRow).filter_by(source=row.name, relation=BUILT_ON))
@@ -32,7 +33,7 @@ def index(session: Session, row: RecordRow, record: Record, again: bool) -> None
 
 
 def runs_affected(session: Session, names: Collection[str]) -> list[int]:
-    """Those with a card that shows one of these records, or with anything that rests on one."""
+    """Return the runs with a card that shows one of these records, or with anything that rests on one."""
     return sorted(session.scalars(_runs_affected(), {"names": list(names)}))
 
 
@@ -52,12 +53,12 @@ def _runs_affected() -> Select[int]:
 
 
 def was_approved(row: RecordRow) -> bool:
-    """Also while a later edit waits for its own approval."""
+    """Return whether its last review approved it, even if a later edit waits for its own approval."""
     return row.state != "retired" and bool(row.reviews) and row.reviews[-1].verdict == "approved"
 
 
-def is_standing() -> list[ColumnElement[bool]]:
-    """Return the conditions for a record that is not closed, replaced or a repeat."""
+def is_in_force() -> list[ColumnElement[bool]]:
+    """Return the conditions for a record that is in force: not closed, replaced or a repeat."""
     # Closing comes first and alone, as it rules out most with one look at an index.
     return [
         ~linked(LinkRow.target, "closes"),
@@ -123,7 +124,7 @@ class LinkGraph:
         return self._links[name]
 
     def replacement(self, name: str) -> LinkRow | None:
-        """The link by which another record has taken this one's place."""
+        """Return the link by which another record has taken this one's place."""
         for link in self.links(name):
             replaced = link.source == name if link.relation == "repeats" else link.target == name
             if link.live and replaced and link.relation in ("repeats", *REPLACING):
@@ -131,31 +132,34 @@ class LinkGraph:
         return None
 
     def successor(self, name: str) -> str:
-        """The record that now stands in this one's place, which is often itself."""
+        """Return the record that now stands in this one's place, which is often itself."""
         passed = {name}
         while (link := self.replacement(name)) and (name := link.other_than(name)) not in passed:
             passed.add(name)
         return name
 
     def heir(self, name: str) -> str | None:
-        """The repeat that became the record when this one was withdrawn."""
+        """Return the repeat that became the record when this one was withdrawn."""
         links = (link for link in self.links(name) if link.source == name and link.relation == "repeats")
         return next((self.successor(link.target) for link in links if not link.live), None)
 
     def source(self, name: str) -> str | None:
-        """The requirement, action or decision that a ticket or an ADR is for."""
+        """Return the requirement, action or decision that a ticket or an ADR is for."""
         row = self.row(name)
         return next((ref["id"] for ref in row.body["built_on"]), None) if row else None
 
     def may_replace(self, newer: str, older: str) -> bool:
-        """A ticket or an ADR takes another's place only for as long as its source does."""
+        """Return whether one ticket or ADR may take another's place.
+
+        It may only for as long as its source takes the place of the other's.
+        """
         ours, theirs = self.source(newer), self.source(older)
         if not (ours and theirs and self.row(theirs)) or ours == theirs:
             return True
         return bool(self._ahead(theirs) & {ours, *self._ahead(ours)})
 
     def _ahead(self, name: str) -> set[str]:
-        """All that have taken its place, directly or not. A withdrawn record's heir is one."""
+        """Return all that have taken its place, directly or not. A withdrawn record's heir is one."""
         found = [name]
         for one in found:
             for link in self.links(one):
@@ -166,11 +170,11 @@ class LinkGraph:
         return set(found[1:])
 
     def stale(self, row: RecordRow | RevisionRow) -> Ref | None:
-        """Something that this was built on, and that has since been withdrawn, revised or replaced."""
+        """Return something that it was built on, and that has been withdrawn, revised or replaced."""
         return next((ref for one in row.body["built_on"] if not self.stands(ref := Ref(**one))), None)
 
     def stands(self, ref: Ref) -> bool:
-        """Whether this revision is still one to build on, or to write outside."""
+        """Return whether this revision is still one to build on, or to write outside."""
         row = self.row(ref.id)
         if row is None or row.hash != ref.hash:
             return False

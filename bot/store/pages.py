@@ -1,4 +1,4 @@
-"""Where each record's file is in git, and what has been offered and taken in there."""
+"""Stores where each record's file is in git, and what has been proposed and merged there."""
 
 from collections.abc import Collection, Sequence
 
@@ -31,20 +31,26 @@ def proposals(
 
 
 def highest_number(session: Session, archive: str, channels: Collection[str]) -> int:
-    """With those that these channels were given elsewhere, before their project's settings changed."""
+    """Return the highest ADR number in an archive.
+
+    It counts those that these channels were given elsewhere, before their project's settings changed.
+    """
     ours = (PageRow.archive == archive) | RunRow.channel.in_(channels)
     return session.scalar(select(func.max(PageRow.number)).join(RunRow).where(ours)) or 0
 
 
 def numbered(session: Session, name: str, free_in: str) -> PageRow | None:
-    """An ADR's latest place in any archive, if its number is not taken in the archive `free_in`."""
+    """Return an ADR's latest place in any archive, if its number is not taken in the archive `free_in`."""
     taken = select(PageRow.number).filter_by(archive=free_in).where(PageRow.number.is_not(None))
     query = select(PageRow).filter_by(name=name).where(PageRow.number.not_in(taken.correlate(None)))
     return session.scalar(query.where(PageRow.number.is_not(None)).order_by(PageRow.number.desc()).limit(1))
 
 
 def blank_erased(session: Session) -> bool:
-    """An ADR's path is made of its title. Only a team's repository still needs it, to deprecate the file."""
+    """Blank the paths of erased records, and return whether there were any.
+
+    An ADR's path is made of its title. Only a team's repository still needs it, to deprecate the file.
+    """
     proposed = exists().where(ProposalRow.archive == PageRow.archive)
     erased = ~exists().where(RecordRow.name == PageRow.name)
     own = update(PageRow).where(PageRow.archive.startswith("records/"), ~proposed, erased, PageRow.path != "")
@@ -52,23 +58,24 @@ def blank_erased(session: Session) -> bool:
 
 
 def change(session: Session, row: PageRow, **values: object) -> None:
-    """Only these columns, as the publisher and the poll each have their own."""
+    """Update only these columns, as the publisher and the poll each have their own."""
     session.execute(update(PageRow).filter_by(archive=row.archive, name=row.name).values(values))
 
 
 def seen(session: Session, archive: str, channels: Collection[str], commit: str) -> None:
+    """Record the default branch's commit at which these channels' files were last looked at."""
     ours = PageRow.run_id.in_(select(RunRow.id).where(RunRow.channel.in_(channels)))
     session.execute(update(PageRow).filter_by(archive=archive).where(ours).values(seen_at=commit))
 
 
 def settle(session: Session, proposal: ProposalRow, **values: object) -> None:
-    """Does nothing if a newer branch has taken its place."""
+    """Update a proposal, unless a newer branch has taken its place."""
     this = {"archive": proposal.archive, "run_id": proposal.run_id, "branch": proposal.branch}
     session.execute(update(ProposalRow).filter_by(**this).values(values))
 
 
-def editions(session: Session, channels: Collection[str]) -> dict[int, str]:
-    """The hash of each run's publication."""
+def publication_hashes(session: Session, channels: Collection[str]) -> dict[int, str]:
+    """Return the hash of each run's publication."""
     query = select(RecordRow.run_id, RecordRow.hash).filter_by(kind=Publication.kind).join(RunRow)
     return dict(session.execute(query.where(RunRow.channel.in_(channels))).all())
 

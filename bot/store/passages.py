@@ -21,6 +21,8 @@ Embed = Callable[[Sequence[str]], Sequence[bytes]]
 
 @dataclass(frozen=True)
 class Text:
+    """The words of one passage to index."""
+
     meaning: str
     """What its vector is made from."""
     exact: str
@@ -33,7 +35,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class _Ready:
+class _Prepared:
     """A passage with its terms worked out, which is too slow to do while other writers wait."""
 
     text: Text
@@ -47,12 +49,12 @@ class _Ready:
 
 
 def number_of(term: str) -> int:
-    """Terms are stored as numbers, which are short however long the term is."""
+    """Return the number that a term is stored as, which is short however long the term is."""
     return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
 
 
 def changed_runs(session: Session, channels: Collection[str] | None) -> Sequence[int]:
-    """Those that have changed since they were indexed, the latest first."""
+    """Return the runs that have changed since they were indexed, latest first."""
     query = select(RunRow.id).outerjoin(IndexedRow).where(IndexedRow.version.is_distinct_from(RunRow.version))
     if channels is not None:
         query = query.where(RunRow.channel.concat("").in_(channels))
@@ -60,15 +62,18 @@ def changed_runs(session: Session, channels: Collection[str] | None) -> Sequence
 
 
 def replace(
-    database: Database, run: int, version: int, texts: Sequence[Text], go_on: Callable[[], bool]
+    database: Database, run: int, version: int, texts: Sequence[Text], keep_going: Callable[[], bool]
 ) -> bool:
-    """Make these the run's passages. False if it was stopped, or the run has changed since they were read."""
+    """Make these the run's passages.
+
+    Return False if it was stopped, or the run has changed since they were read.
+    """
     wanted = {text.key: text for text in texts}
-    while go_on():
+    while keep_going():
         with database.read() as session:
             there = _keys(session, run)
         missing = [text for key, text in wanted.items() if key not in there]
-        new = [_Ready.of(text) for text in missing[:BATCH]]
+        new = [_Prepared.of(text) for text in missing[:BATCH]]
         with database.write() as session:
             row = session.get_one(RunRow, run, with_for_update=True)
             if row.version != version:
@@ -87,6 +92,7 @@ def replace(
 
 def unembedded(session: Session, model: str, limit: int, *where: ColumnElement[bool]) -> dict[int, str]:
     # Not `!=`, for which the database would read every row.
+    """Return, by id, the texts of some passages that have no vector from this model."""
     other = (PassageRow.model < digest(model)) | (PassageRow.model > digest(model))
     return dict(
         session.execute(select(PassageRow.id, PassageRow.text).where(other, *where).limit(limit)).all()
@@ -106,7 +112,7 @@ def _keys(session: Session, run: int) -> dict[str, int]:
     return dict(session.execute(select(PassageRow.key, PassageRow.id).filter_by(run_id=run)).all())
 
 
-def _add(session: Session, run: RunRow, new: Sequence[_Ready]) -> None:
+def _add(session: Session, run: RunRow, new: Sequence[_Prepared]) -> None:
     rows = [
         PassageRow(
             run_id=run.id,

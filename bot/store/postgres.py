@@ -1,4 +1,4 @@
-"""A database on a server, for any number of workers."""
+"""The PostgreSQL backend, for any number of workers."""
 
 import json
 import re
@@ -19,7 +19,7 @@ from bot.store.coordinator import SILENCE, Coordinator
 READERS = 6
 """More would only share the interpreter, and a server allows 100 connections by default."""
 CONNECTIONS = 16
-"""A worker's: eight here, two for the fleet, and six for the queue."""
+"""A worker's: eight here, two for the coordinator, and six for the queue."""
 OLDEST = 14
 """The first release that can end a silent session."""
 _WRITER = 0x63_73_77
@@ -40,7 +40,7 @@ class Postgres:
             connect_args=_OPTIONS,
         )
         self._readers, self._thread = threading.Semaphore(READERS), _Thread()
-        self._fleet: postgres_coordinator.PostgresCoordinator | None = None
+        self._coordinator: postgres_coordinator.PostgresCoordinator | None = None
         event.listen(self.engine, "connect", _configure)
 
     def create(self) -> None:
@@ -66,13 +66,14 @@ class Postgres:
                 self._thread.connection = outer
 
     def begin_writing(self, connection: Connection) -> None:
-        """One writer at a time, as on SQLite: writes are short, and no order of locks can then be wrong.
+        """Take the one writer's lock, as on SQLite.
 
-        A worker that was frozen may not know yet that its work was taken over, so each write asks.
+        Writes are short, and no order of locks can then be wrong. A worker that was frozen may not know yet
+        that its work was taken over, so each write asks.
         """
         if self._thread.connection is None or self._thread.connection.closed:
             self._thread.connection = connection
-        coordinator = self._fleet
+        coordinator = self._coordinator
         *_, given_up = connection.exec_driver_sql(
             f"SELECT set_config('idle_in_transaction_session_timeout', '{SILENCE}s', true), "
             f"pg_advisory_xact_lock({_WRITER}), {postgres_coordinator.IS_GONE}",
@@ -116,12 +117,12 @@ class Postgres:
     @contextmanager
     def join(self, on_lost: Callable[[], None]) -> Iterator[Coordinator]:
         with ExitStack() as stack:
-            locks, news = stack.enter_context(self._connect()), stack.enter_context(self._connect())
-            self._require_sessions(locks, news)
-            self._fleet = postgres_coordinator.PostgresCoordinator(locks, on_lost)
-            stack.callback(setattr, self, "_fleet", None)
-            stack.enter_context(self._fleet.listening(news))
-            yield self._fleet
+            locks, notices = stack.enter_context(self._connect()), stack.enter_context(self._connect())
+            self._require_sessions(locks, notices)
+            self._coordinator = postgres_coordinator.PostgresCoordinator(locks, on_lost)
+            stack.callback(setattr, self, "_coordinator", None)
+            stack.enter_context(self._coordinator.listening(notices))
+            yield self._coordinator
 
     def _connect(self) -> postgres_coordinator.Connection:
         _, options = self.engine.dialect.create_connect_args(self.engine.url)
@@ -135,7 +136,10 @@ class Postgres:
     def _require_sessions(
         self, one: postgres_coordinator.Connection, other: postgres_coordinator.Connection
     ) -> None:
-        """A transaction pooler lends one session to several clients, who would then share its locks."""
+        """Refuse a transaction pooler.
+
+        It lends one session to several clients, who would then share its locks.
+        """
         own = _session(one)
         with other.transaction():
             if _session(other) == own or _session(one) != own:
@@ -155,7 +159,11 @@ def _session(connection: postgres_coordinator.Connection) -> int:
 
 
 def _to_json(value: object) -> str:
-    """`->>` fails on a body with a NUL anywhere in it. The stand-in is in capitals, as `dumps` never is."""
+    """Serialise JSON with each NUL replaced.
+
+    `->>` fails on a body with a NUL anywhere in it. The replacement's escape is in capitals, which `dumps`
+    never writes.
+    """
     return _swap(json.dumps(value), r"\u0000", r"\uFFFD")
 
 
@@ -170,7 +178,7 @@ def _swap(text: str, escape: str, other: str) -> str:
 
 
 class _WithoutNul(StrDumperUnknown):
-    """PostgreSQL's text can't hold one, and a command's output may."""
+    """Replaces each NUL in a parameter. PostgreSQL's text can't hold one, and a command's output may."""
 
     def dump(self, obj: str) -> Buffer | None:
         return super().dump(obj.replace("\0", "\ufffd"))

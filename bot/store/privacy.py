@@ -1,4 +1,4 @@
-"""Which channels keep their records to themselves, as last seen, for use within a transaction.
+"""Stores which channels are private, as last seen, for use within a transaction.
 
 No link joins such a channel's record to another channel's, so neither replaces, repeats or closes the other.
 """
@@ -22,7 +22,7 @@ class Crossing(NamedTuple):
 
 
 def private_channels(session: Session) -> frozenset[str]:
-    """Read once in a transaction."""
+    """Return the private channels, reading them once in a transaction."""
     if "private" not in session.info:
         session.info["private"] = frozenset(session.scalars(select(PrivateChannelRow.channel)))
     found: frozenset[str] = session.info["private"]
@@ -34,13 +34,16 @@ def channel_of(session: Session, row: RecordRow) -> str:
 
 
 def is_hidden(session: Session, row: RecordRow, viewer: str) -> bool:
-    """Whether the record is a private channel's, and that is not the channel `viewer`."""
+    """Return whether the record is a private channel's, and that is not the channel `viewer`."""
     private = private_channels(session)
     return bool(private) and channel_of(session, row) in private - {viewer}
 
 
 def set_private(session: Session, channel: str, private: bool) -> list[Crossing]:
-    """Suspends or restores the channel's links with others. Gives them all, with those that are indexes."""
+    """Suspend or restore the channel's links with others.
+
+    Return them all, with those that are only indexes.
+    """
     if private:
         session.merge(PrivateChannelRow(channel=channel))
     elif row := session.get(PrivateChannelRow, channel):
@@ -72,10 +75,10 @@ def _crossings(session: Session, channel: str) -> list[Crossing]:
 
 
 def _restore(session: Session) -> None:
-    """Either end may have been withdrawn or erased meanwhile."""
-    web, restored = LinkGraph(session), []
+    """Restore the suspended links that may return. Either end may have been withdrawn or erased meanwhile."""
+    graph, restored = LinkGraph(session), []
     for one in session.scalars(select(SuspendedLinkRow)).all():
-        source, target = web.row(one.source), web.row(one.target)
+        source, target = graph.row(one.source), graph.row(one.target)
         if source and target:
             if {channel_of(session, source), channel_of(session, target)} & private_channels(session):
                 continue
@@ -85,6 +88,6 @@ def _restore(session: Session) -> None:
         session.delete(one)
     session.flush()
     for link in restored:
-        if link.relation in REPLACING and not web.may_replace(link.source, link.target):
+        if link.relation in REPLACING and not graph.may_replace(link.source, link.target):
             link.live = False
     session.flush()

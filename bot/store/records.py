@@ -1,4 +1,4 @@
-"""Records keep their id for good, and every revision they have had."""
+"""Stores records. Each keeps its id for good, and every revision that it has had."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,10 @@ def insert(session: Session, row: RecordRow, record: Record) -> RecordRow:
 
 
 def insert_all(session: Session, new: Sequence[tuple[Record, RecordRow]]) -> None:
-    """In one flush, as every other writer waits meanwhile."""
+    """Give new records their ids, and store them.
+
+    It takes one flush, as every other writer waits meanwhile.
+    """
     counters = {
         prefix: session.get(CounterRow, prefix) or CounterRow(prefix=prefix, last=0)
         for prefix in {record.prefix for record, _ in new}
@@ -39,7 +42,7 @@ def insert_all(session: Session, new: Sequence[tuple[Record, RecordRow]]) -> Non
 
 
 def revise(session: Session, row: RecordRow, record: Record, author: str | None) -> bool:
-    """False if nothing changed, which makes no revision."""
+    """Store a new revision. If nothing changed, store none and return False."""
     if record.hash == row.hash:
         return False
     _fill(row, record)
@@ -49,14 +52,14 @@ def revise(session: Session, row: RecordRow, record: Record, author: str | None)
 
 
 def overwrite(session: Session, row: RecordRow, record: Record) -> None:
-    """For what code can work out again at any time, of which only the latest revision is kept."""
+    """Replace a record and keep no earlier revision, for what code can work out again at any time."""
     if record.hash != row.hash:
         session.execute(delete(RevisionRow).filter_by(record_id=row.id))
         revise(session, row, record, author=None)
 
 
 def back_to_approved(session: Session, row: RecordRow) -> None:
-    """To the revision of its last review. Later ones stay in its history."""
+    """Put a record back to the revision of its last review. Later ones stay in its history."""
     approved = revision(session, row, row.reviews[-1].hash)
     assert approved
     row.state, row.body, row.author = "approved", approved.body, approved.author
@@ -74,7 +77,7 @@ def revision(session: Session, row: RecordRow, hash: str) -> RevisionRow | None:
 
 
 def before(session: Session, run: int, ref: Ref) -> list[tuple[str, dict[str, Any]]]:
-    """The kind and body of each revision that came before this one."""
+    """Return the kind and body of each revision that came before this one."""
     its = (RecordRow.run_id == run, RecordRow.name == ref.id, RevisionRow.record_id == RecordRow.id)
     this = session.scalar(select(func.max(RevisionRow.id)).where(*its, RevisionRow.hash == ref.hash))
     past = select(RecordRow.kind, RevisionRow.body).where(*its, RevisionRow.id < (this or 0))
@@ -82,7 +85,7 @@ def before(session: Session, run: int, ref: Ref) -> list[tuple[str, dict[str, An
 
 
 def logged_before(session: Session, run: RunRow, kinds: Sequence[str]) -> Sequence[RecordRow]:
-    """What earlier requests drafted from this run's thread, less what was rejected or set aside."""
+    """Return what earlier requests drafted from this run's thread, less what was rejected or set aside."""
     earlier = select(RunRow.id).filter_by(channel=run.channel, thread=run.thread, file=None)
     theirs = RecordRow.run_id.in_(earlier.where(RunRow.id < run.id))
     live = RecordRow.state.in_(("checking", "open", "approved"))
@@ -90,7 +93,7 @@ def logged_before(session: Session, run: RunRow, kinds: Sequence[str]) -> Sequen
 
 
 def place(session: Session, name: str, key: str, url: str | None) -> None:
-    """Say where a record went. What was seen of it there is kept, unless it has gone somewhere else."""
+    """Store where a record went. What was seen of it there is kept, unless it has gone somewhere else."""
     row = session.get(PlaceRow, name)
     if row is None or (row.key, row.url) != (key, url):
         session.merge(PlaceRow(name=name, key=key, lookup=key.lower(), url=url, status=None, done=False))

@@ -23,7 +23,7 @@ def held_in(channels: Collection[str]) -> ColumnElement[bool]:
 
 
 def recent(session: Session, channels: Collection[str], limit: int, pulls: bool = False) -> list[int]:
-    """Pull requests are listed apart, or they would crowd out the meetings."""
+    """Return the latest runs. Pull requests are listed apart, or they would crowd out the meetings."""
     live = select(RunRow.id).where(RunRow.channel.in_(channels), RunRow.state != "forgotten", _IS_WORK)
     live = live.where(_IS_PULL if pulls else ~_IS_PULL)
     return list(session.scalars(live.order_by(RunRow.id.desc()).limit(limit)))
@@ -40,7 +40,7 @@ def all_channels(session: Session) -> list[str]:
 
 
 def of_subject(session: Session, channel: str, name: str) -> RunRow | None:
-    """The run that a record such as MTG-001 set off. An occasion goes by any record of its run."""
+    """Return the run that a record such as MTG-001 set off. An occasion goes by any record of its run."""
     here = select(RunRow).where(RunRow.channel == channel, ~IS_BOARD).join(RecordRow)
     return session.scalar(here.where(RecordRow.name == name, RecordRow.leg_id.is_(None) | RunRow.occasion))
 
@@ -50,13 +50,13 @@ def boards(session: Session) -> list[RunRow]:
 
 
 def changes(session: Session, channels: Collection[str]) -> dict[str, int]:
-    """For each of the channels that has runs, a number that grows whenever one of them starts or changes."""
+    """Return, for each channel that has runs, a number that grows whenever one starts or changes."""
     count = select(RunRow.channel, func.sum(RunRow.version + 1)).group_by(RunRow.channel)
     return dict(session.execute(count.where(RunRow.channel.in_(channels), _IS_WORK)).all())
 
 
 def first_starters(session: Session, but: Collection[str]) -> dict[str, str]:
-    """For each other channel that has a meeting, a task or any gate, who started the first."""
+    """Return, for each other channel that has a meeting, a task or any gate, who started the first."""
     counts = _IS_WORK | exists().where(RecordRow.run_id == RunRow.id, RecordRow.gate)
     counts &= RunRow.started_by != UNASKED
     first = select(func.min(RunRow.id)).where(RunRow.channel.not_in(but), counts).group_by(RunRow.channel)
@@ -73,7 +73,7 @@ def with_content(session: Session, channel: str, content: str) -> RunRow | None:
 
 
 def undrawn(session: Session) -> dict[int, int]:
-    """With their versions."""
+    """Return the version of each run whose thread is still to be drawn."""
     return dict(session.execute(select(RunRow.id, RunRow.version).filter_by(undrawn=True)).all())
 
 
@@ -83,14 +83,14 @@ def status_message(session: Session, run: int) -> str | None:
 
 
 def headed_by(session: Session, channel: str, ts: str) -> RunRow | None:
-    """The run whose own message heads this thread."""
+    """Return the run whose own message heads this thread."""
     return session.scalar(
         select(RunRow).filter_by(channel=channel, thread=None).join(IntentRow).filter_by(receipt=ts)
     )
 
 
 def between(session: Session, opening: str, closing: str) -> list[int]:
-    """Runs that have a record of the first kind, and none yet of the second."""
+    """Return the runs that have a record of the first kind, and none yet of the second."""
     closed = select(RecordRow.run_id).filter_by(kind=closing)
     opened = select(RecordRow.run_id).filter_by(kind=opening).where(RecordRow.run_id.not_in(closed))
     return list(session.scalars(opened.distinct()))

@@ -20,7 +20,7 @@ def config(connection: Connection | None, migrations: Path = MIGRATIONS) -> Conf
 
 
 def upgrade(connection: Connection, to: str = "head", migrations: Path = MIGRATIONS) -> None:
-    """Within the caller's transaction."""
+    """Migrate the database, within the caller's transaction."""
     command.upgrade(config(connection, migrations), to)
 
 
@@ -29,7 +29,7 @@ def version_of(connection: Connection) -> str | None:
 
 
 def is_behind(connection: Connection, migrations: Path) -> bool:
-    """Raises CommandError if a later release wrote it."""
+    """Return whether it needs migrating. Raise CommandError if a later release wrote it."""
     scripts, current = ScriptDirectory.from_config(config(None, migrations)), version_of(connection)
     scripts.get_revisions(current or ())
     return current != scripts.get_current_head()
@@ -37,13 +37,16 @@ def is_behind(connection: Connection, migrations: Path) -> bool:
 
 @cache
 def versions() -> list[str]:
-    """The latest first."""
+    """Return the schema's versions, latest first."""
     return [script.revision for script in ScriptDirectory.from_config(config(None)).walk_revisions()]
 
 
 @cache
 def tables_at(version: str) -> list[Table]:
-    """Each comes after those that it refers to. The models can't say, as they know only the latest."""
+    """Return a version's tables, each after those that it refers to.
+
+    The models can't say, as they know only the latest.
+    """
     with create_engine("sqlite://", poolclass=NullPool).connect() as scratch:
         upgrade(scratch, version)
         (found := MetaData()).reflect(scratch, only=lambda name, _: name != "alembic_version")

@@ -55,7 +55,10 @@ class Hit:
 def search(
     session: Session, scope: Scope, question: str, model: str, vector: bytes | None, floor: float = FAINT
 ) -> list[Hit]:
-    """The best records, and then the best passages of meetings. With no vector, by exact term alone."""
+    """Return the best records, then the best passages of meetings.
+
+    With no vector, it goes by exact term alone.
+    """
     rankings = [_by_term(session, scope, question)]
     if vector:
         rankings.append(_by_meaning(session, scope, model, vector, floor))
@@ -67,7 +70,7 @@ def search(
 
 
 def _merged(rankings: list[Scores], records: bool, limit: int) -> list[int]:
-    """By place, as the two kinds of score can't be compared. The first of either is always kept."""
+    """Merge rankings by place, as their scores can't be compared. The first of either is always kept."""
     merged: defaultdict[int, float] = defaultdict(float)
     for scores in rankings:
         ranked = ((score, number) for (number, is_record), score in scores.items() if is_record == records)
@@ -96,7 +99,7 @@ def _lookups(question: str) -> Iterator[tuple[int, Select[int, str | None]]]:
 
 
 def _by_meaning(session: Session, scope: Scope, model: str, vector: bytes, floor: float) -> Scores:
-    """A chunk at a time, so that memory does not grow with the index."""
+    """Score passages by their vectors, a chunk at a time, so that memory does not grow with the index."""
     import numpy as np
 
     columns = select(PassageRow.id, PassageRow.record, PassageRow.vector)

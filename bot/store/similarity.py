@@ -125,7 +125,10 @@ class Similarity:
 
 
 def compact(model: str, texts: Sequence[str]) -> list[bytes]:
-    """Vectors at a byte a dimension, for an index that is read whole. Raises Failure without the model."""
+    """Return vectors at a byte a dimension, for an index that is read whole.
+
+    It raises Failure if the model can't be had.
+    """
     import numpy as np
 
     vectors = _embedded(model, texts)
@@ -133,7 +136,7 @@ def compact(model: str, texts: Sequence[str]) -> list[bytes]:
 
 
 def cosines(vector: bytes, others: Sequence[bytes]) -> "NDArray[np.float32]":
-    """Of compact vectors."""
+    """Return the cosine of one compact vector with each of the others."""
     import numpy as np
 
     among = np.frombuffer(b"".join(others), "i1").reshape(len(others), -1).astype(np.float32)
@@ -143,7 +146,7 @@ def cosines(vector: bytes, others: Sequence[bytes]) -> "NDArray[np.float32]":
 
 
 def _embedded(model: str, texts: Sequence[str]) -> dict[str, bytes]:
-    """At unit length, so that a dot product is a cosine."""
+    """Return each text's vector at unit length, so that a dot product is a cosine."""
     from numpy.linalg import norm
 
     embedder = embedding.load(model)

@@ -1,4 +1,4 @@
-"""A database as it is at one moment. Unlike `Database`, this never creates, migrates or writes."""
+"""Reads a database as it is at one moment. Unlike `Database`, this never creates, migrates or writes."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -38,13 +38,13 @@ def snapshot(url: str) -> Iterator[Snapshot]:
 
 
 def file_of(url: str) -> Path | None:
-    """None for a database on a server."""
+    """Return the database's file, or None if it is on a server."""
     return Path(make_url(url).database or "") if url.startswith("sqlite") else None
 
 
 @contextmanager
 def explaining(what: str) -> Iterator[None]:
-    """A fault's first line alone, as the rest quotes the rows."""
+    """Turn a storage error into BadDatabase. Only its first line is kept, as the rest quotes the rows."""
     try:
         yield
     except BrokenPipeError:

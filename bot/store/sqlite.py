@@ -1,4 +1,4 @@
-"""A database in a file, for one worker."""
+"""The SQLite backend: a database in a file, for one worker."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -39,7 +39,10 @@ class Sqlite:
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
-        """SQLite alters a table by dropping it for a copy, which would delete the rows that refer to it."""
+        """Open a transaction with foreign keys off, and check them at its end.
+
+        SQLite alters a table by dropping it for a copy, which would delete the rows that refer to it.
+        """
         with self.engine.begin() as connection:
             connection.detach()
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
@@ -71,7 +74,10 @@ class Sqlite:
 
     @contextmanager
     def join(self, on_lost: Callable[[], None]) -> Iterator[Coordinator]:
-        """A second process would take the first one's steps for abandoned, and run them again."""
+        """Lock the database for this process.
+
+        A second one would take the first one's steps for abandoned, and run them again.
+        """
         try:
             lock = FileLock(f"{self.name}.lock", blocking=False).acquire()
         except Timeout:

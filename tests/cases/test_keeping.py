@@ -9,7 +9,7 @@ from bot.engine.decide import approve_the_rest, explain
 from bot.features.meetings.done import mark_done
 from bot.queries.cases import ProjectCases
 from bot.settings import Config
-from bot.store import figures
+from bot.store import review_stats
 from bot.store.tables import CaseRow
 from tests.databases import stored
 from tests.engine.driver import driving
@@ -24,7 +24,7 @@ def cases(run, agent=None, channel="C1"):
 
 def counts(run, agent=EXTRACTOR):
     with run.engine.database.read() as session:
-        return dict(figures.by_agent(session, ["C1"])[agent][0].outcomes)
+        return dict(review_stats.by_agent(session, ["C1"])[agent][0].outcomes)
 
 
 def test_each_word_on_a_draft_is_kept_and_only_the_last_is_counted(upload):

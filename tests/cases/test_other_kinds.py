@@ -1,4 +1,4 @@
-from bot.store import figures
+from bot.store import review_stats
 from tests.pulls.conftest import coder, hub, script, shop, shop_with  # noqa: F401
 from tests.pulls.shop import DOUBLE, WRONG, finding
 
@@ -13,5 +13,5 @@ def test_a_finding_that_outlasts_a_push_is_counted_once(shop, coder, script):  #
     shop.polls()
     shop.runs[1].decide(WRONG, "rejected")
     with shop.engine.database.read() as session:
-        (version,) = figures.by_agent(session, ["C1", "C2"])["reviewer"]
+        (version,) = review_stats.by_agent(session, ["C1", "C2"])["reviewer"]
     assert version.outcomes == {"rejected": 1} and version.prompt and version.usd

@@ -6,7 +6,7 @@ from sqlalchemy import event, func, select, update
 from agents.records import Person
 from agents.records.ticket import Ticket
 from bot.features.tracing import board
-from bot.queries import agenda
+from bot.queries import home
 from bot.queries.activity import waits
 from bot.queries.counts import tally
 from bot.queries.memory import ProjectMemory
@@ -44,10 +44,10 @@ def test_no_query_of_homes_scans_the_records(engine, database):
         assert abs(session.scalar(select(func.max(RecordRow.id))) - 2_000) < 100
         asked.clear()
         assert len(session.execute(waits(engine.routing, ["C1"])).all()) == history.UNREVIEWED
-        assert len(agenda.open_actions(session, "ana", ["C1"], 10).first) == 10
-        agenda.just_done(session, "ana", ["C1"], 3)
-        agenda.ships(session, engine.routing, ["C1"])
-        agenda.spent_today(session, ["C1"])
+        assert len(home.open_actions(session, "ana", ["C1"], 10).first) == 10
+        home.just_done(session, "ana", ["C1"], 3)
+        home.ships(session, engine.routing, ["C1"])
+        home.spent_today(session, ["C1"])
         tally(session, ["C1"], ["C1"])
         explain = session.connection().exec_driver_sql
         steps = [

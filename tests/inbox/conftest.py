@@ -10,7 +10,7 @@ from tests.tools import missing
 def similarity():
     try:
         embedding.load(Config().similarity_model)
-    except embedding.NoHub as fault:
+    except embedding.DownloadFailed as fault:
         missing(f"the similarity model. {fault}")
 
 

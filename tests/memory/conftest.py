@@ -15,7 +15,7 @@ def model_folder():
     """The default model's files, which the first run downloads."""
     try:
         return embedding.load(Config().similarity_model).model._model_dir
-    except embedding.NoHub as fault:
+    except embedding.DownloadFailed as fault:
         return missing(f"the similarity model. {fault}")
 
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from bot.store.backup import back_up
-from bot.store.moving import copy_to
+from bot.store.transfer import copy_to
 from tests.meeting import AUDITED, SPEECH, TIMELY, vtt
 
 pytestmark = pytest.mark.long

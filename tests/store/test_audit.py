@@ -8,8 +8,8 @@ import pytest
 from sqlalchemy import select
 
 from bot.store.database import Database
-from bot.store.moving import copy_to
 from bot.store.tables import AuditRow, IntentRow, ReviewRow
+from bot.store.transfer import copy_to
 from tests.stored.write import story
 
 DAY = 86_400

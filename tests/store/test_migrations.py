@@ -10,8 +10,8 @@ from sqlalchemy import inspect
 from bot.store import schema
 from bot.store.backend import BadDatabase
 from bot.store.database import Database, backend_for
-from bot.store.moving import copy_to
 from bot.store.tables import Row
+from bot.store.transfer import copy_to
 from tests.store.contents import contents
 from tests.stored.shelf import STORED
 

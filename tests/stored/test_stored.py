@@ -29,7 +29,6 @@ from bot.store import embedding, schema
 from bot.store.backup import back_up
 from bot.store.database import Database
 from bot.store.forget import ERASED
-from bot.store.moving import copy_to
 from bot.store.tables import (
     AuditRow,
     BlockerRow,
@@ -41,7 +40,7 @@ from bot.store.tables import (
     RunRow,
     StepRow,
 )
-from bot.store.transfer import last_id
+from bot.store.transfer import copy_to, last_id
 from bot.wiring import HANDLERS
 from evals.scenarios import fake_similarity
 from evals.scenarios.given import CHANNEL

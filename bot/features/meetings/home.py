@@ -7,8 +7,8 @@ from functools import partial
 from agents.interfaces.activity import Some
 from agents.text import clipped, day
 from bot.features.meetings.layout import done_button
-from bot.queries import agenda
-from bot.queries.agenda import Promise
+from bot.queries import home
+from bot.queries.home import OwnAction
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
@@ -20,12 +20,14 @@ MAX_OPEN, MAX_DONE = 10, 3
 def section(service: Service) -> HomeSection:
     readable = service.visibility.readable
     with service.engine.database.read() as session:
-        actions = agenda.open_actions(session, service.user, readable, MAX_OPEN)
-        done = agenda.just_done(session, service.user, readable, MAX_DONE)
+        actions = home.open_actions(session, service.user, readable, MAX_OPEN)
+        done = home.just_done(session, service.user, readable, MAX_DONE)
     return HomeSection([one.row.run_id for one in (*actions.first, *done)], partial(_draw, actions, done))
 
 
-def _draw(actions: Some[Promise], done: Sequence[Promise], links: Links, today: dt.date) -> Iterator[Block]:
+def _draw(
+    actions: Some[OwnAction], done: Sequence[OwnAction], links: Links, today: dt.date
+) -> Iterator[Block]:
     yield b.header(f"Your actions ({actions.total})" if actions.total else "Your actions")
     if not actions.total:
         yield b.section(b.plain("No open action has you as its owner."))

@@ -49,7 +49,7 @@ class RecordFolder:
                 self._write_all()
                 return
             with self._archive.database.read() as session:
-                latest = pages.editions(session, self._archive.channels(session))
+                latest = pages.publication_hashes(session, self._archive.channels(session))
                 behind = [
                     run for run in {*contents, *latest} if latest.get(run) != contents.get(run, _NONE).hash
                 ]

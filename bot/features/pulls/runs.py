@@ -20,7 +20,7 @@ from bot.engine.routing import AnyAgent
 from bot.engine.run import WORKING, Refused, Run
 from bot.features.pulls import verdicts
 from bot.integrations.forge import OUR_BRANCHES, HostedForge, PullDetails
-from bot.queries.named_issues import meant
+from bot.queries.named_issues import project_keys
 from bot.settings import Project
 from bot.store import records, runs
 from bot.store.tables import UNASKED, PullRow, RunRow, StepRow, WatchRow
@@ -69,7 +69,7 @@ class Watched:
     def gist(self, one: PullDetails) -> str:
         """What a review depends on. A new title or description counts only if it names another ticket."""
         names = names_in(one.title, one.branch, one.description[:MAX_DESCRIPTION])
-        return digest([one.head, one.into, sorted(meant(self.project, names, self.name))])
+        return digest([one.head, one.into, sorted(project_keys(self.project, names, self.name))])
 
     def subject(self, one: PullDetails) -> Pull:
         return Pull(

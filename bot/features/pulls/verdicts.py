@@ -9,7 +9,7 @@ from agents.records.verdict import Aside, Outcome, Part, Point, Trace, Verdict
 from agents.text import clipped
 from bot.engine.run import BUSY, Check, Run
 from bot.integrations.tracker import home_of
-from bot.queries.named_issues import meant
+from bot.queries.named_issues import project_keys
 from bot.store import records
 from bot.store.tables import RecordRow, RevisionRow, StepRow
 
@@ -160,7 +160,7 @@ def _told(run: Run, pull: Pull) -> bool:
     )
     private = (
         home_of(key) != home or records.was_filed(run.session, key)
-        for key in meant(run.project, names, pull.repository)
+        for key in project_keys(run.project, names, pull.repository)
     )
     return was_noted(run) or any(private)
 

@@ -4,7 +4,7 @@ import datetime as dt
 
 from agents.text import clipped, counted
 from bot.features.ship.layout import headline
-from bot.queries import agenda
+from bot.queries import home
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
@@ -15,7 +15,7 @@ MAX_LISTED = 5
 
 def section(service: Service) -> HomeSection:
     with service.engine.database.read() as session:
-        ships = agenda.ships(session, service.engine.routing, service.visibility.joined)
+        ships = home.ships(session, service.engine.routing, service.visibility.joined)
 
     def draw(links: Links, _: dt.date) -> list[Block]:
         lines = [_line(service, run, links.get(run)) for run in ships[:MAX_LISTED]]

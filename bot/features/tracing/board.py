@@ -1,4 +1,4 @@
-"""The run that holds a project's standing reports, or a private channel's: when it is made and renewed."""
+"""Makes and renews the board: the run that holds a project's standing reports, or a private channel's."""
 
 import time
 
@@ -49,16 +49,17 @@ def keep_up(engine: Engine) -> None:
 
 
 def find(engine: Engine, channel: str) -> RunRow | None:
-    """The board of this channel's project, or its own if it is private."""
+    """Return the board of this channel's project, or its own if it is private."""
     channels = _sharing(engine, channel)
     with engine.database.read() as session:
         return next((board for board in runs.boards(session) if board.channel in channels), None)
 
 
 def home_of(engine: Engine, channel: str, present: bool = False) -> str | None:
-    """The project's first channel that the bot works in, and that may see all its records if any may.
+    """Return the channel that the board belongs in.
 
-    `present` says that the bot is in this channel, even if it has no run there.
+    That is the project's first that the bot works in, and that may see all its records if any may. `present`
+    says that the bot is in this channel, even if it has no run there.
     """
     channels = _sharing(engine, channel)
     with engine.database.read() as session:
@@ -99,7 +100,7 @@ def refresh(engine: Engine, board: RunRow) -> None:
 
 
 def _sharing(engine: Engine, channel: str) -> tuple[str, ...]:
-    """The channels that have one board with this one."""
+    """Return the channels that have one board with this one."""
     channels = privacy.open_to(engine, channel)
     return (channel,) if len(channels) > 1 and privacy.is_private(engine, channel) else channels
 
@@ -110,7 +111,10 @@ def _subject(engine: Engine, channel: str) -> Board:
 
 
 def _blank(run: Run, row: RecordRow) -> None:
-    """A report that is no longer updated would go on showing what has been withdrawn, and to new guests."""
+    """Empty a rejected report.
+
+    It is not updated, and would go on showing what has been withdrawn, and to new guests.
+    """
     report = run.read(row)
     if row.state == "rejected" and isinstance(report, Report):
         records.overwrite(run.session, row, report.stopped())

@@ -52,12 +52,12 @@ class _Drawing:
         self._runs: dict[int, tuple[RunRow, str | None]] = {}
 
     def blocks(self) -> list[Block]:
-        """In the chain's order. What does not fit is named at the end."""
+        """Return the chain's blocks in its order. What does not fit is named at the end."""
         chain = self._chain
         whole_meeting = isinstance(chain.entries[0].record, Meeting)
         entries = [one for one in chain.entries if not whole_meeting or self._listed(one)]
         fitted: dict[str, Block] = {}
-        for entry in sorted(entries, key=self._need):
+        for entry in sorted(entries, key=self._priority):
             block = (
                 self._line(entry) if whole_meeting and isinstance(entry.record, Item) else self._stage(entry)
             )
@@ -77,8 +77,8 @@ class _Drawing:
             entry.origin == asked.origin and isinstance(entry.record, Item | Meeting)
         )
 
-    def _need(self, entry: AnyEntry) -> int:
-        """What was asked for, then what it rests on and the rest of its line, and last what only repeats."""
+    def _priority(self, entry: AnyEntry) -> int:
+        """Rank an entry: what was asked for, then the rest of its line, and last what only repeats."""
         asked = self._chain.asked
         if entry.id == asked.id:
             return 0
@@ -87,7 +87,7 @@ class _Drawing:
         return 3 if entry.targets("repeats") else 2
 
     def _line(self, item: AnyEntry) -> Block:
-        """One of a meeting's many."""
+        """Draw one of a meeting's many items in brief."""
         work = self._chain.work
         made = [one for one in work.made_from(item, Record) if not isinstance(one.record, Task)]
         made = [one for one in made if one.origin == item.origin] + list(work.pulls(item))
@@ -113,7 +113,7 @@ class _Drawing:
             parts.append(b.quote(b.words("\n".join(f"Needs {one}" for one in entry.record.criteria))))
         facts = [
             *(self._where(entry) if said or entry.id == entry.origin.id else ()),
-            *self._standing(entry),
+            *self._review_facts(entry),
             *self._history(entry),
         ]
         return b.rich(*parts, *[b.paragraph(*_joined(facts))] * bool(facts))
@@ -137,7 +137,7 @@ class _Drawing:
             yield from (b.words(f"{day(origin.date)}. Started by "), b.person(run.started_by), b.words(". "))
             yield from (b.link(url, "Open its thread"), b.words("\n")) if url else (b.words("\n"),)
 
-    def _standing(self, entry: AnyEntry) -> Iterator[Block]:
+    def _review_facts(self, entry: AnyEntry) -> Iterator[Block]:
         provenance = entry.provenance
         if provenance.agent:
             how = f"prompt {provenance.prompt[:8]}, {provenance.model}" if provenance.prompt else "plain code"
@@ -193,7 +193,7 @@ def _place(entry: AnyEntry) -> list[Block]:
 
 
 def _joined(runs: Sequence[Block]) -> list[Block]:
-    """Each run of text costs room in the message, so neighbours become one."""
+    """Join neighbouring runs of text, as each costs room in the message."""
     joined: list[Block] = []
     for run in runs:
         if joined and joined[-1]["type"] == run["type"] == "text":

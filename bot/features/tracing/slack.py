@@ -82,7 +82,7 @@ def _way_to_board(services: SlackServices, service: Service) -> Block:
 
 
 def _key(words: str) -> str:
-    """Without Slack's brackets round a link, or the formatting and punctuation that come with a paste."""
+    """Return the name that was typed, less Slack's link brackets and any formatting or punctuation."""
     words = re.sub(r"<([^<>|]*)(\|[^<>]*)?>", r"\1", words).strip(" `*_~\"'“”().,:;?!")
     in_link = re.fullmatch(r"https?://\S+[?&]selectedIssue=(\w+-\d+)\S*", words)
     adr = re.fullmatch(r"https?://\S+/(\d+)-[^/\s]+\.md(?:[?#]\S*)?", words)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from agents.text import clipped, day, dollars
 from bot.engine import edits
 from bot.engine.card_views import CardViews
-from bot.queries import agenda
+from bot.queries import home
 from bot.queries.counts import tally
 from bot.service import Service, Visibility
 from bot.slack import blocks as b
@@ -119,10 +119,10 @@ def _projects(services: SlackServices, visibility: Visibility) -> Iterator[Block
                 )
                 for title, counts in tally(session, project.joined, project.readable).items()
             ]
-            spend = f"  ·  {dollars(agenda.spent_today(session, project.readable))} today"
+            spend = f"  ·  {dollars(home.spent_today(session, project.readable))} today"
             name = b.paragraph(b.words(project.title, "bold"), b.words(spend))
             yield b.rich(name, b.bullets(lines or [b.paragraph(b.words("No records yet."))]))
-        usd = agenda.spent_today(session, visibility.readable)
+        usd = home.spent_today(session, visibility.readable)
     if more := visibility.projects[MAX_PROJECTS:]:
         yield b.context(b.plain(clipped(f"Not shown: {', '.join(project.title for project in more)}", 1000)))
     budget = services.engine.settings.config.budgets.day_usd

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.text import clipped, counted, lasting
 from bot.engine.card_views import CardViews
-from bot.queries import agenda
+from bot.queries import home
 from bot.service import WaitingRun
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
@@ -49,7 +49,7 @@ def draw(services: SlackServices, pending: Sequence[WaitingRun], links: Links, r
 
 def _title(services: SlackServices, run: int, links: Links) -> Block:
     with services.engine.database.read() as session:
-        origin = agenda.origin(session, services.engine.routing, run)
+        origin = home.origin(session, services.engine.routing, run)
     return linked(f"{origin.id} {clipped(origin.title, 80)}", links.get(run))
 
 
@@ -60,7 +60,7 @@ def _items(services: SlackServices, run_id: int) -> list[list[Block]]:
         items = []
         if run.row.state == "waiting":
             items.append([b.section(b.plain(layout.headline()), layout.start_button())])
-        items += [layout.stopped_step(step) for step in agenda.stopped_steps(run)]
+        items += [layout.stopped_step(step) for step in home.stopped_steps(run)]
         gates = [row for row in run.records.values() if row.waits_since]
         gates.sort(key=lambda row: (row.waits_since, row.place))
         return items + [layout.card(card_views.of(row)) for row in gates]

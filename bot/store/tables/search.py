@@ -1,4 +1,4 @@
-"""Indexes, all of which can be made again from the records and transcripts."""
+"""Indexes for search and the reports, all of which can be made again from the records and transcripts."""
 
 import datetime as dt
 

@@ -1,4 +1,4 @@
-"""How each version of each agent has fared with the people who review it."""
+"""Statistics of how each version of each agent has fared with the people who review it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -14,7 +14,9 @@ REVIEWS = ("approved", "edited", "rejected")
 
 
 @dataclass
-class Version:
+class AgentVersion:
+    """The reviews and the cost of one agent with one prompt."""
+
     agent: str
     prompt: str | None
     offline: bool
@@ -27,12 +29,15 @@ class Version:
         return sum(self.outcomes[one] for one in REVIEWS)
 
 
-def by_agent(session: Session, channels: Collection[str]) -> dict[str, list[Version]]:
-    """The last to be used first. A step that failed has its cost under no prompt."""
-    found: dict[tuple[str, str | None, bool], Version] = {}
+def by_agent(session: Session, channels: Collection[str]) -> dict[str, list[AgentVersion]]:
+    """Return each agent's versions, the last to be used first.
 
-    def version(agent: str, prompt: str | None, offline: bool, step: int | None) -> Version:
-        one = found.setdefault((agent, prompt, offline), Version(agent, prompt, offline))
+    A step that failed has its cost under no prompt.
+    """
+    found: dict[tuple[str, str | None, bool], AgentVersion] = {}
+
+    def version(agent: str, prompt: str | None, offline: bool, step: int | None) -> AgentVersion:
+        one = found.setdefault((agent, prompt, offline), AgentVersion(agent, prompt, offline))
         one.last_step = max(one.last_step, step or 0)
         return one
 
@@ -54,7 +59,7 @@ def by_agent(session: Session, channels: Collection[str]) -> dict[str, list[Vers
     return agents
 
 
-def median_seconds(session: Session, channels: Collection[str], version: Version) -> float | None:
+def median_seconds(session: Session, channels: Collection[str], version: AgentVersion) -> float | None:
     its = (
         select(CaseRow.seconds)
         .filter_by(agent=version.agent, prompt=version.prompt, offline=version.offline)

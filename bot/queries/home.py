@@ -26,34 +26,36 @@ UNDO_FOR = DAY
 
 
 @dataclass(frozen=True)
-class Promise:
+class OwnAction:
+    """One of a person's actions, with the card that closed it if they have pressed Done."""
+
     row: RecordRow
     action: Action
     closure: RecordRow | None = None
 
 
-def open_actions(session: Session, user: str, channels: Collection[str], limit: int) -> Some[Promise]:
-    """The soonest due first, then the oldest."""
+def open_actions(session: Session, user: str, channels: Collection[str], limit: int) -> Some[OwnAction]:
+    """Return a person's open actions: the soonest due first, then the oldest."""
     due = func.coalesce(RecordRow.body["due"].as_string(), dt.date.max.isoformat())
     theirs = still_open(Action, user).join(RunRow).where(held_in(channels))
     ids = session.scalars(theirs.order_by(due, RecordRow.id)).all()
     rows = (session.get_one(RecordRow, number) for number in ids[:limit])
-    return Some([Promise(row, Action.model_validate(row.body)) for row in rows], len(ids))
+    return Some([OwnAction(row, Action.model_validate(row.body)) for row in rows], len(ids))
 
 
-def just_done(session: Session, user: str, channels: Collection[str], limit: int) -> list[Promise]:
-    """What they have lately pressed Done on, the latest first."""
+def just_done(session: Session, user: str, channels: Collection[str], limit: int) -> list[OwnAction]:
+    """Return the actions that a person has lately pressed Done on, latest first."""
     reviews = select(ReviewRow.record_id).filter_by(by=user).where(ReviewRow.at > time.time() - UNDO_FOR)
     query = select(RecordRow).filter_by(author=user, step_id=None, state="approved").join(RunRow)
     query = query.where(
         RecordRow.id.in_(reviews), RecordRow.kind.concat("") == Closure.kind, held_in(channels)
     )
-    promises = []
+    actions = []
     for closure in sorted(session.scalars(query).unique(), key=lambda row: -row.reviews[-1].at)[:limit]:
         row = session.scalar(select(RecordRow).filter_by(name=closure.body["item"], state="approved"))
         if row and row.kind == Action.kind:
-            promises.append(Promise(row, Action.model_validate(row.body), closure))
-    return promises
+            actions.append(OwnAction(row, Action.model_validate(row.body), closure))
+    return actions
 
 
 def stopped_steps(run: Run) -> list[StepRow]:
@@ -62,7 +64,7 @@ def stopped_steps(run: Run) -> list[StepRow]:
 
 
 def ships(session: Session, routing: Routing, channels: Collection[str]) -> list[int]:
-    """Those at work, waiting for a person, or with a new pull request still open. The latest come first."""
+    """Return the `/ship` runs that are working, waiting, or have a new pull request open, latest first."""
     pulls = select(RecordRow.run_id).join(PlaceRow).where(RecordRow.kind.concat("") == PullRequest.kind)
     alive = union(
         select(StepRow.run_id).where(StepRow.state.in_(BUSY)),
@@ -82,7 +84,7 @@ def spent_today(session: Session, channels: Collection[str]) -> float:
 
 
 def origin(session: Session, routing: Routing, run: int) -> Origin:
-    """Without loading the rest of the run."""
+    """Return a run's origin, without loading the rest of the run."""
     name = session.scalar(select(LegRow.subject).filter_by(run_id=run).order_by(LegRow.id).limit(1))
     kind, body = session.execute(select(RecordRow.kind, RecordRow.body).filter_by(name=name)).one()
     subject = routing.kinds.get(kind) or unknown_kind(kind, note=False)
