@@ -1,1 +1,1 @@
-"""What the team knows how to do. Nothing here imports Slack, SQL or the engine."""
+"""The agents, and the records that they make. Nothing here imports Slack, SQL or the engine."""

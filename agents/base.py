@@ -1,4 +1,7 @@
-"""An agent does one job in one `run()`. Timing, retries, cost, storage and cards come from around it."""
+"""The base classes of agents, the `Context` that they are given, and the ways in which they fail.
+
+An agent does one job in one `run()`. The engine adds timing, retries, cost, storage and cards.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -39,7 +42,7 @@ class Unavailable(Failure):
     def __init__(self, cause: str, retry_after: float = 0) -> None:
         super().__init__(cause)
         self.retry_after = retry_after
-        """Seconds, if the service has said how long to wait."""
+        """The seconds to wait, if the service has said how long."""
 
 
 class NeedsModel(Failure):
@@ -72,7 +75,7 @@ class Remark:
 
 @dataclass(frozen=True)
 class Capabilities:
-    """What a project has been given."""
+    """Whether a project has a repository, and a tracker."""
 
     repository: bool
     tracker: bool
@@ -208,29 +211,32 @@ class Agent(ABC, Generic[In, Out]):
     """What people call its step: "Minutes"."""
     produces: ClassVar[tuple[type[Record], ...]]
     tier: ClassVar[Tier | None] = None
-    """None for plain code. A model agent's prompt is `prompts/<group>/<name>.md`."""
+    """The model to use, or None for plain code. A model agent's prompt is `prompts/<group>/<name>.md`."""
     reply: ClassVar[type[BaseModel]]
     """What a model agent's prompt must yield: its reply, or the tool that hands in its work."""
     facts_first: ClassVar[bool] = False
-    """What `run_offline` gives is shown at once. `complete` then adds the model's part, in place of `run`."""
+    """Whether `run_offline`'s result is shown at once, and `complete` then adds the model's part."""
     optional: ClassVar[bool] = False
-    """With no key it is passed over, where another agent would fail."""
+    """Whether it is skipped when there is no API key, where another agent would fail."""
     without_key: ClassVar[str] = "plain rules"
     """What `run_offline` gives, for the reference."""
 
     def takes(self, subject: In, has: Capabilities) -> bool:
-        """Whether there may be work for it, as far as can be said at once. A card promises no other step."""
+        """Return whether there may be work for it, as far as can be said at once.
+
+        A card promises no other step.
+        """
         return True
 
     @abstractmethod
     def run(self, subject: In, ctx: Context) -> Sequence[Out] | Ask: ...
 
     def complete(self, facts: Sequence[Out], ctx: Context) -> Sequence[Out]:
-        """Adds what needs a model to the results of `run_offline`."""
+        """Add the model's part to the results of `run_offline`."""
         raise NotImplementedError
 
     def run_offline(self, subject: In, ctx: Context) -> Sequence[Out] | Ask:
-        """Stands in for a model agent's `run` when there is no key. Its results are labelled offline."""
+        """Stand in for a model agent's `run` when there is no key. Its results are labelled offline."""
         raise NeedsModel(NO_KEY)
 
 
@@ -238,6 +244,6 @@ class Checker(Agent[Sequence[Saved[Draft]], Out]):
     """Writes a note on each undecided draft of the kinds it checks. Their cards open once it has settled."""
 
     checks: ClassVar[tuple[type[Record], ...]]
-    """Run alone on pasted text, it gets each line as an Item of the first of these kinds."""
+    """The kinds that it checks. Run alone on pasted text, it gets each line as an Item of the first."""
     also_reads: ClassVar[tuple[type[Record], ...]] = ()
-    """On a route that one of these sets off, it is given that in place of drafts, as any other agent is."""
+    """The subjects that it is given in place of drafts, on the routes that they start."""

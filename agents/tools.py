@@ -1,6 +1,6 @@
-"""What an agent hands a model to work with, and the ways in which that work ends."""
+"""The tools that an agent gives a model, and how a tool loop is saved and ended."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -21,14 +21,14 @@ class Finished(Generic[Result_co]):
 class Tool(Generic[Result_co]):
     name: str
     arguments: type[BaseModel]
-    """Its docstring is the tool's description."""
+    """The tool's arguments. The class's docstring is the tool's description."""
     use: Callable[[Any], str | Finished[Result_co]]
 
 
 def tool(
     name: str, arguments: type[Arguments], use: Callable[[Arguments], str | Finished[Result_co]]
 ) -> Tool[Result_co]:
-    """As `Tool`, but mypy checks that `use` takes those arguments."""
+    """Build a `Tool`. Unlike the constructor, this lets mypy check that `use` takes those arguments."""
     return Tool(name, arguments, use)
 
 
@@ -41,7 +41,7 @@ class Halt(Exception):
 
 
 class LimitReached(Exception):
-    """The work so far is kept, and goes on if a person presses Continue."""
+    """A tool loop has reached a limit. Its work is kept, and goes on if a person presses Continue."""
 
 
 class Progress(Protocol):
@@ -50,3 +50,22 @@ class Progress(Protocol):
     def save(self) -> str: ...
 
     def restore(self, saved: str) -> None: ...
+
+
+class Checkpoint(Protocol):
+    """Where a tool loop saves its work, for one run.
+
+    What is saved outlives a Continue, a Retry and a restart.
+    """
+
+    def load(self, key: str) -> str | None: ...
+
+    def save(self, key: str, body: str) -> None: ...
+
+    def discard(self, key: str) -> None: ...
+
+    def steering(self) -> Sequence[str]:
+        """Return everything that approvers have written in the thread so far, oldest first."""
+
+    def alive(self) -> bool:
+        """Return whether the step is still wanted. It is asked a few times a second."""

@@ -7,7 +7,7 @@ import json
 import logging
 from importlib.metadata import version
 
-from agents.records import digest
+from agents.records import short_hash
 from bot.settings import Settings
 from bot.store.coordinator import Coordinator
 
@@ -18,7 +18,7 @@ def compare(coordinator: Coordinator, settings: Settings) -> None:
     """Announce this worker's set-up. Those who differ answer, so that both logs have the warning."""
     mine = {
         "their release": version("countersign"),
-        "countersign.toml": digest(settings.config.model_dump(mode="json")),
+        "countersign.toml": short_hash(settings.config.model_dump(mode="json")),
         **{
             f"whether {name.upper()} is set": bool(getattr(settings, name))
             for name in ("anthropic_api_key", "github_token", "jira_token")

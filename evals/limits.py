@@ -65,7 +65,7 @@ LIMITS = {
     "Reviews": [
         Limit("Files shown to a model", "agents.code.listing.MOST_FILES"),
         Limit("Characters of diff shown to a model", "agents.code.listing.DIFF_ROOM"),
-        Limit("Unchanged files that a reviewer opens", "agents.review.changes.reading.CALLERS"),
+        Limit("Unchanged files that a reviewer opens", "agents.review.changes.review_loop.CALLERS"),
         Limit("Least confidence of a finding", "agents.records.findings.SURE"),
         Limit("Faults in tests that code lists", "agents.review.changes.reviewer_of_tests.MOST_BY_CODE"),
         Limit("Docs checked", "agents.review.changes.doc_checker.MOST_DOCS"),
@@ -76,8 +76,8 @@ LIMITS = {
     ],
     "Bugs": [
         Limit("Messages read from a thread", "bot.features.bugs.slack.MESSAGES"),
-        Limit("Earlier corrections compared", "agents.review.bugs.sightings.CASES"),
-        Limit("Earlier one-off reports compared", "agents.review.bugs.sightings.REPORTS"),
+        Limit("Earlier corrections compared", "agents.review.bugs.mistakes.CASES"),
+        Limit("Earlier one-off reports compared", "agents.review.bugs.mistakes.REPORTS"),
         Limit("Lines of a failed job's log", "bot.integrations.github.checks.LOG_LINES"),
         Limit("Wait for that log", "bot.integrations.github.checks.WAIT_FOR_LOG", "seconds"),
     ],
@@ -85,7 +85,7 @@ LIMITS = {
         Limit("Lateness of a digest or alert", "bot.features.digests.schedules.LATE", "seconds"),
         Limit("Time that a digest covers", "bot.features.digests.schedules.LONGEST_COVER", "seconds"),
         Limit("Lines in a section", "agents.records.bulletin.ON_CARD"),
-        Limit("Lines in a section under Read it all", "agents.reports.bulletin.MOST"),
+        Limit("Lines in a section under Read it all", "agents.reports.bulletin_writer.MOST"),
         Limit("Recurring meetings in a channel", "bot.features.digests.slack.MEETINGS"),
         Limit("Meetings that a briefing covers", "agents.knowledge.briefing.LOOK_BACK"),
     ],
@@ -110,7 +110,10 @@ LIMITS = {
         Limit("Characters of documents checked for conflicts", "agents.repositories.passages.ROOM"),
         Limit("Characters of transcript read for an ADR", "agents.architecture.adr_writer.ROOM"),
         Limit("Characters of diagrams read", "agents.architecture.diagram_updater.ROOM"),
-        Limit("Share of a diagram rewritten without a warning", "agents.architecture.diagram_updater.MUCH"),
+        Limit(
+            "Share of a diagram rewritten without a warning",
+            "agents.architecture.diagram_updater.LARGE_SHARE",
+        ),
     ],
     "Experiments": [
         Limit("Criteria", "agents.records.criteria.MOST"),

@@ -12,14 +12,14 @@ from pydantic import BaseModel
 
 from agents.base import Agent, Checker
 from agents.model import DEFAULT_MODELS
-from agents.prompting.golden import Exercise, Expectation, Golden, HiddenCheck
+from agents.prompting.golden import Exercise, Expectation, GoldenCase, HiddenCheck
 from agents.records import Note, Record
 from bot.cli.commands import cli
 from bot.engine.editable import editable
 from bot.engine.routing import AnyAgent, always, name_of, stages
 from bot.local import Actor, Message, Pace, View, Workspace
 from bot.routes import ROUTING
-from bot.settings import Budgets, Config, Environment, Limits, Project, Sandbox, Source
+from bot.settings import Budgets, Config, Environment, Limits, Project, SandboxConfig, Source
 from bot.slack.manifest import SCOPES
 from evals.__main__ import app as evals_cli
 from evals.limits import LIMITS
@@ -33,12 +33,12 @@ CONFIG_TABLES: dict[str, type[BaseModel]] = {
     "": Config,
     "budgets.": Budgets,
     "limits.": Limits,
-    "sandbox.": Sandbox,
+    "sandbox.": SandboxConfig,
     "projects.NAME.": Project,
     "projects.NAME.repositories.NAME.": Source,
 }
 GOLDEN_CASE: dict[str, type[BaseModel]] = {
-    "": Golden,
+    "": GoldenCase,
     "expect[].": Expectation,
     "exercise.": Exercise,
     "exercise.afterwards[].": HiddenCheck,

@@ -1,1 +1,1 @@
-"""Decision records, the diagram, and what conflicts with them."""
+"""Agents that write ADRs, update diagrams, and find what conflicts with them."""

@@ -18,7 +18,7 @@ from agents.text.markdown import flat
 from agents.text.relevance import closest_first
 
 ROOM = 48_000
-"""Characters of transcript: most meetings are read whole."""
+"""The most characters of transcript: most meetings are read whole."""
 CITED = 3
 
 
@@ -63,11 +63,11 @@ class AdrWriter(Agent[Decision, Adr]):
             cited=", ".join(str(evidence.line) for evidence in subject.evidence),
             **background(ctx),
         )
-        return [_adr(reply, subject, _Grounds(subject, ctx.run.transcript, lines), _superseded(ctx))]
+        return [_adr(reply, subject, _CitationChecker(subject, ctx.run.transcript, lines), _superseded(ctx))]
 
 
-class _Grounds:
-    """Holds each point against the lines that the model was shown, and keeps account of what it finds."""
+class _CitationChecker:
+    """Checks each point against the lines that the model was shown, and collects evidence and warnings."""
 
     def __init__(self, decision: Decision, transcript: Transcript, shown: Sequence[Line]) -> None:
         self._transcript, self._shown = transcript, {line.n for line in shown}
@@ -81,7 +81,7 @@ class _Grounds:
         return tuple(dict.fromkeys(filter(None, map(self.text_of, points))))
 
     def text_of(self, point: Point) -> str:
-        """Empty if it cites nothing real."""
+        """Return the point's text, or an empty string if it cites no line that was shown."""
         if not point.text.strip():
             return ""
         lines = [n for n in point.lines if n in self._shown]
@@ -120,7 +120,7 @@ class _Grounds:
 
 
 def _discussion(decision: Decision, transcript: Transcript) -> list[Line]:
-    """The lines nearest to the decision's. Three times as far back as ahead, as options come first."""
+    """Return the lines nearest to the decision's. Three times as far back as ahead, as options come first."""
     anchors = [evidence.line for evidence in decision.evidence]
     if not anchors:
         closest = closest_first([line.text for line in transcript.lines], [decision.text])
@@ -138,17 +138,19 @@ def _discussion(decision: Decision, transcript: Transcript) -> list[Line]:
     return sorted(chosen, key=lambda line: line.n)
 
 
-def _adr(reply: AdrReply, decision: Decision, grounds: _Grounds, mentions: tuple[Mention, ...]) -> Adr:
-    reasons = grounds.kept(reply.reasons)
-    options = [(name, option) for option in reply.options if (name := grounds.text_of(option))]
+def _adr(
+    reply: AdrReply, decision: Decision, checker: _CitationChecker, mentions: tuple[Mention, ...]
+) -> Adr:
+    reasons = checker.kept(reply.reasons)
+    options = [(name, option) for option in reply.options if (name := checker.text_of(option))]
     weighed = [
         f"{name.removesuffix('.')} ({side}): {point}"
         for name, option in options
         for side, points in (("for", option.pros), ("against", option.cons))
-        for point in grounds.kept(points)
+        for point in checker.kept(points)
     ]
-    context, drivers, consequences = map(grounds.kept, (reply.context, reply.drivers, reply.consequences))
-    title, evidence = grounds.title(reply.title), grounds.evidence
+    context, drivers, consequences = map(checker.kept, (reply.context, reply.drivers, reply.consequences))
+    title, evidence = checker.title(reply.title), checker.evidence
     return Adr(
         title=title,
         context=" ".join(context) or None,
@@ -160,12 +162,12 @@ def _adr(reply: AdrReply, decision: Decision, grounds: _Grounds, mentions: tuple
         deciders=tuple(dict.fromkeys(said.speaker for said in evidence if said.speaker)),
         evidence=evidence,
         mentions=mentions,
-        warnings=grounds.warnings,
+        warnings=checker.warnings,
     )
 
 
 def _superseded(ctx: Context) -> tuple[Mention, ...]:
-    """The ADRs of the decisions that this one replaced, however many came between that had none."""
+    """Return the ADRs of the decisions that this one replaced, however many came between that had none."""
     chain = [ctx.step.source.id]
     for name in chain:
         if entry := ctx.use(Memory).entry(name):

@@ -1,4 +1,4 @@
-"""A pull request as a draft: its diff with every row numbered, so that a removed line can be cited too."""
+"""Shows a pull request's diff to the drift detector, with every row numbered so that it can be cited."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from agents.base import Context
 from agents.code.diffs import FileDiff
 from agents.code.listing import Listed, latest_text
 from agents.records.findings import Finding
-from agents.repositories.change import Proposal
+from agents.repositories.change import ProposedChange
 from agents.repositories.passages import QUOTE, Quote
-from agents.repositories.repeated_findings import placed, still_open
+from agents.repositories.repeated_findings import still_open, with_anchors
 from agents.text import clipped, lines_of
 from agents.text.credentials import masked, secrets_in
 from agents.text.markdown import flat
@@ -21,12 +21,12 @@ _VERBS = {"+": "adds", "-": "removes"}
 class _Row:
     file: FileDiff
     line: int
-    """For a removed one, the line above it."""
+    """The line's number. For a removed line, that of the line above it."""
     text: str
 
 
 class ChangedLines:
-    def __init__(self, proposal: Proposal, files: Sequence[Listed]) -> None:
+    def __init__(self, proposal: ProposedChange, files: Sequence[Listed]) -> None:
         self._proposal = proposal
         self._rows: dict[int, _Row] = {}
         self._shown: list[str] = []
@@ -55,7 +55,7 @@ class ChangedLines:
         )
 
     def finding(self, number: int, theirs: Quote, reason: str) -> Finding | None:
-        """None if there is no such row."""
+        """Return a finding at the numbered row, or None if there is no such row."""
         if not (row := self._rows.get(number)):
             return None
         words = row.text[1:].strip()
@@ -74,4 +74,4 @@ class ChangedLines:
             text=text.strip(),
             grounds=theirs.marks,
         )
-        return placed(finding, latest_text(row.file))
+        return with_anchors(finding, latest_text(row.file))

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from agents.architecture.diagrams import diagrams_in, replaced, tidied
-from agents.architecture.mermaid import fault
+from agents.architecture.diagrams import diagrams_in, replaced, tidied, why_refused
 from agents.base import Agent, Capabilities, Context, Failure, NothingToDo
 from agents.code.documents import is_architecture_document, is_mermaid_file
-from agents.records import Ask, digest
+from agents.records import Ask, short_hash
 from agents.records.adr import Adr
 from agents.records.diagram import DiagramChange
 from agents.text import clipped
@@ -18,9 +17,9 @@ from agents.text.markdown import fenced, flat
 from agents.text.relevance import closest_first
 
 ROOM = 24_000
-"""Characters of diagrams. The model may have to write them all out again."""
-MUCH = 0.3
-"""Of a diagram's lines."""
+"""The most characters of diagrams. The model may have to write them all out again."""
+LARGE_SHARE = 0.3
+"""The share of a diagram's lines that can be removed or rewritten without a warning."""
 
 
 class Redrawn(BaseModel):
@@ -74,7 +73,7 @@ class DiagramUpdater(Agent[Adr, DiagramChange]):
 
 
 def with_change(change: DiagramChange, text: str) -> str:
-    """The file with the change made, wherever in it the diagram has moved to."""
+    """Return the file with the change made, wherever in it the diagram has moved to."""
     diagrams = diagrams_in(change.path, text)
     for diagram in (*diagrams[change.position : change.position + 1], *diagrams):
         if diagram.source == change.after:
@@ -123,9 +122,11 @@ def _closest(diagrams: Sequence[_Found], adr: Adr) -> list[_Found]:
 
 def _change(old: _Found, redrawn: Redrawn, adr: Adr, ctx: Context) -> DiagramChange:
     after, key = tidied(redrawn.mermaid), f"{old.repository}:{old.path}:{old.position}"
-    if why := fault(old.source, after):
+    if why := why_refused(old.source, after):
         raise Failure(f"Claude's new diagram for {old.path} was refused, because it {why}.")
     _require_utf8(old.path, old.file)
+    # Two installations may share a repository, and each has an ARC-001.
+    suffix = short_hash([ctx.run.origin.title, key])[:6]
     return DiagramChange(
         key=key,
         repository=old.repository,
@@ -136,23 +137,25 @@ def _change(old: _Found, redrawn: Redrawn, adr: Adr, ctx: Context) -> DiagramCha
         reason=clipped(redrawn.reason, 300),
         adr=ctx.step.source.id,
         title=clipped(adr.title, 120),
-        # Two installations may share a repository, and each has an ARC-001.
-        branch=f"countersign/diagram-{ctx.step.source.id.lower()}-{digest([ctx.run.origin.title, key])[:6]}",
+        branch=f"countersign/diagram-{ctx.step.source.id.lower()}-{suffix}",
         thread=ctx.run.thread_url(),
         evidence=adr.evidence[:1],
-        warnings=_losses(old.source, after),
+        warnings=_removal_warning(old.source, after),
     )
 
 
-def _losses(before: str, after: str) -> tuple[str, ...]:
+def _removal_warning(before: str, after: str) -> tuple[str, ...]:
     old, new = (Counter(filter(None, map(str.strip, source.split("\n")))) for source in (before, after))
     lost = (old - new).total()
-    much = lost > max(1, MUCH * old.total())
+    much = lost > max(1, LARGE_SHARE * old.total())
     return (f"It removes or rewrites {lost} of the diagram's {old.total()} lines.",) if much else ()
 
 
 def _require_utf8(path: str, text: str) -> None:
-    """Bytes that could not be read would be written back as replacement characters."""
+    """Refuse a file that is not UTF-8.
+
+    Bytes that could not be read would be written back as replacement characters.
+    """
     if "\ufffd" in text:
         raise Failure(f"{path} is not UTF-8, so changing it would damage it. Save it as UTF-8, then retry.")
 

@@ -1,4 +1,4 @@
-"""Finds the Mermaid diagrams in a file, and replaces one without touching another byte."""
+"""Finds, checks and replaces the Mermaid diagrams in a file, without touching any other byte."""
 
 import re
 import textwrap
@@ -35,7 +35,7 @@ class Diagram:
     end: int
     """A slice of the file's lines."""
     source: str
-    """With no margin, trailing spaces or carriage returns."""
+    """The diagram's text, with no margin, trailing spaces or carriage returns."""
 
 
 def diagrams_in(path: str, text: str) -> list[Diagram]:
@@ -53,7 +53,10 @@ def tidied(source: str) -> str:
 
 
 def replaced(text: str, diagram: Diagram, source: str) -> str:
-    """New lines take the diagram's margin and line ending, and those that stay are kept as they were."""
+    """Return the file's text with one diagram replaced.
+
+    New lines take the diagram's margin and line ending, and those that stay are kept as they were.
+    """
     lines = _lines(text)
     old, bare, new = lines[diagram.start : diagram.end], diagram.source.split("\n"), source.split("\n")
     ending = _ending(old[0]) or _ending(lines[0]) or "\n"
@@ -78,9 +81,46 @@ def _spans(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 
 def _lines(text: str) -> list[str]:
-    """With their endings. `splitlines` would also break at characters that end no line of a file."""
+    """Split a text into lines, with their endings.
+
+    `splitlines` would also break at characters that end no line of a file.
+    """
     return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text.removeprefix(BOM))
 
 
 def _ending(line: str) -> str:
     return line.removeprefix(line.rstrip("\r\n"))
+
+
+_SETTINGS = r"\A---\n.*?\n---$|%%\{.*?(?:\}%%|\Z)"
+_NOT_TO_ADD = {
+    "a fence, which would end its block": r"```|^\s*(?:~{3,}|-{4,}|\.{4,})",
+    "settings or an init directive": _SETTINGS,
+    "a click or a link": (
+        r"(?:^|;)\s*(?:click|callback|links?)[ \t]+[\w\"`][^\n]*"
+        r"|(?:\bhref\s*[=\"']|\$link\b|\bimg\s*:|\burl\(|javascript:|https?://)[^\s\"]*"
+    ),
+    # <<interface>> is a class diagram's own notation.
+    "HTML": r"(?!(?<=<)<[\w ]+>>)<[a-z/!?][^>\n]*",
+    "a control character": r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]",
+}
+
+
+def why_refused(before: str, after: str) -> str | None:
+    """Return why the new version is refused, to follow the word "it"."""
+    for what, pattern in _NOT_TO_ADD.items():
+        if _found(pattern, after) - _found(pattern, before):
+            return f"adds {what}"
+    if _type(after) != _type(before):
+        return f"is no longer a {_type(before)}"
+    return None
+
+
+def _found(pattern: str, source: str) -> set[str]:
+    return {found.strip() for found in re.findall(pattern, source, re.I | re.M | re.S)}
+
+
+def _type(source: str) -> str:
+    words = re.findall(r"[\w-]+", re.sub(rf"(?ms){_SETTINGS}|%%[^\n]*", "", source))
+    first = words[0] if words else "diagram"
+    return "flowchart" if first == "graph" else first

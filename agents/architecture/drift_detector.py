@@ -16,9 +16,9 @@ from agents.records.minutes import Decision
 from agents.records.pull import Pull
 from agents.records.requirement import Requirement
 from agents.repositories.architecture_documents import Document, documents_in_force, documents_of
-from agents.repositories.change import Proposal, nothing_to_check, proposal_of
+from agents.repositories.change import ProposedChange, nothing_to_check, proposed_change
 from agents.repositories.passages import Passages
-from agents.repositories.repeated_findings import concluded
+from agents.repositories.repeated_findings import finish_review
 from agents.text import clipped, counted
 from agents.text.credentials import masked
 from agents.text.markdown import flat
@@ -86,7 +86,7 @@ class DriftDetector(Checker[Item, Drift | Review | Finding]):
     def run_offline(self, subject: Drafts | Pull, ctx: Context) -> Sequence[Drift | Review | Finding]:
         if not isinstance(subject, Pull):
             _documents(ctx)
-        elif idle := _idle(proposal_of(subject, ctx), _on_base(subject, ctx)):
+        elif idle := _nothing_to_compare(proposed_change(subject, ctx), _on_base(subject, ctx)):
             return idle
         raise NeedsModel(NO_KEY)
 
@@ -103,8 +103,8 @@ def _check_drafts(subject: Drafts, ctx: Context) -> list[Drift]:
 
 
 def _check_pull(pull: Pull, ctx: Context) -> list[Review | Finding]:
-    proposal, documents = proposal_of(pull, ctx), _on_base(pull, ctx)
-    if idle := _idle(proposal, documents):
+    proposal, documents = proposed_change(pull, ctx), _on_base(pull, ctx)
+    if idle := _nothing_to_compare(proposal, documents):
         return idle
     files = listing(proposal.diff)
     passages = Passages(documents, about=[f"{file.path}\n{file.diff}" for file in files])
@@ -133,7 +133,7 @@ def _check_pull(pull: Pull, ctx: Context) -> list[Review | Finding]:
         nits=0,
         warnings=tuple(dict.fromkeys(filter(None, warnings))),
     )
-    return concluded(verdict, found, proposal, ctx)
+    return finish_review(verdict, found, proposal, ctx)
 
 
 def _compare(drafts: Sequence[str], passages: Passages, unread: str, ctx: Context) -> list[Comparison]:
@@ -159,7 +159,10 @@ def _documents(ctx: Context) -> list[Document]:
 
 
 def _on_base(pull: Pull, ctx: Context) -> list[Document]:
-    """Only its own repository's, as they are quoted to whoever can read the pull request."""
+    """Return the documents at the pull request's base commit.
+
+    Only its own repository's count, as they are quoted to whoever can read the pull request.
+    """
     return _not_blank(documents_of(pull.repository, ctx, pull.base.commit))
 
 
@@ -167,7 +170,7 @@ def _not_blank(documents: Sequence[Document]) -> list[Document]:
     return [one for one in documents if one.lines is None or "".join(one.lines).strip()]
 
 
-def _idle(proposal: Proposal, documents: Sequence[Document]) -> list[Review | Finding]:
+def _nothing_to_compare(proposal: ProposedChange, documents: Sequence[Document]) -> list[Review | Finding]:
     if documents and proposal.diff:
         return []
     return nothing_to_check("architecture", proposal, "It changes nothing." if documents else NO_DOCUMENTS)

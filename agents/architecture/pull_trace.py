@@ -1,34 +1,34 @@
-"""The chain from what was said to one pull request, or where it breaks."""
+"""Traces one pull request back to its ticket and requirement, and reports the gaps."""
 
 from collections.abc import Iterator
 
 from agents.interfaces.memory import REPLACING
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.pull import Pull
 from agents.records.verdict import Trace
-from agents.reports.linked_ticket import Asked
+from agents.reports.linked_ticket import LinkedTicket
 from agents.text import clipped
 
 
-def trace_of(pull: Pull, asked: Asked) -> Trace:
+def trace_of(pull: Pull, asked: LinkedTicket) -> Trace:
     issue, source = asked.issue, asked.source
-    standing = source and source.state == "approved" and source.current and not source.edited
+    in_force = source and source.state == "approved" and source.current and not source.edited
     links = [*([source.origin.id, source.id] if source else []), *([issue.key] if issue else [])]
     return Trace(
         ticket=links[-1] if links else "",
         chain=(*links, f"{pull.repository}#{pull.number}") if links else (),
         words=clipped(
-            source.record.card().text if source and standing else issue.title if issue else "", 500
+            source.record.card().text if source and in_force else issue.title if issue else "", 500
         ),
         serves=tuple(one.id for one in (asked.ticket, source) if one),
-        built_on=(source.ref,) if source and standing and not source.stale else (),
-        against=digest(asked.words),
+        built_on=(source.ref,) if source and in_force and not source.stale else (),
+        against=short_hash(asked.words),
         lapsed=any(_lapses(asked)),
         warnings=(*_gaps(asked), *_lapses(asked)),
     )
 
 
-def _gaps(asked: Asked) -> Iterator[str]:
+def _gaps(asked: LinkedTicket) -> Iterator[str]:
     issue, source = asked.issue, asked.source
     if not (issue or source):
         named = ", ".join(asked.unknown[:3])
@@ -41,7 +41,7 @@ def _gaps(asked: Asked) -> Iterator[str]:
         yield f"{issue.key} leads to no approved requirement that I can see."
 
 
-def _lapses(asked: Asked) -> Iterator[str]:
+def _lapses(asked: LinkedTicket) -> Iterator[str]:
     issue, ticket, source = asked.issue, asked.ticket, asked.source
     if source and source.state == "withdrawn":
         yield f"{source.id} has been withdrawn."

@@ -1,4 +1,4 @@
-"""The chain from each requirement to its pull request, and where it breaks."""
+"""Reports the chain from each requirement to its pull request, and where it breaks."""
 
 from collections.abc import Sequence
 

@@ -1,1 +1,1 @@
-"""What people promised, and whether they did it."""
+"""Agents that follow commitments and a coach's concerns from meeting to meeting."""

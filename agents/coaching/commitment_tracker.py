@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from agents.base import Agent, Context, NothingToDo
 from agents.interfaces.memory import Entry, Memory
 from agents.meetings.claims import Claim, grounded
-from agents.meetings.earlier import as_records, by_meeting
+from agents.meetings.earlier_items import as_records, by_meeting
 from agents.meetings.material import background, numbered
 from agents.records import Ask
 from agents.records.meeting import Item, Meeting
@@ -62,7 +62,10 @@ class CommitmentTracker(Agent[Meeting, Closure]):
 
 
 def _still_open(ctx: Context) -> list[Entry[Item]]:
-    """Oldest first, less what a card already offers to close or a person has ruled on. Raises if none."""
+    """Return the open actions and questions, oldest first, or raise NothingToDo.
+
+    Those that a card already offers to close, or that a person has ruled on, are left out.
+    """
     items = by_meeting(ctx.use(Memory).standing(approved=(Action, Question), pending=(Question,)))
     closures = [*ctx.step.reviewed, *(entry.record for entry in ctx.use(Memory).pending(Closure))]
     offered = {closure.item for closure in closures if isinstance(closure, Closure)}
@@ -75,7 +78,10 @@ def _still_open(ctx: Context) -> list[Entry[Item]]:
 
 
 def _likeliest(items: list[Entry[Item]], ctx: Context) -> list[Entry[Item]]:
-    """In their order. However old an item is, a meeting that speaks of it can close it."""
+    """Return the items that this meeting is likeliest to close, in their order.
+
+    However old an item is, a meeting that speaks of it can close it.
+    """
     if len(items) <= MOST_COMPARED:
         return items
     older, said = items[: -MOST_COMPARED // 2][::-1], " ".join(line.text for line in ctx.run.transcript.lines)

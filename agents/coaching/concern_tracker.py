@@ -8,18 +8,21 @@ from agents.base import Agent, Context
 from agents.interfaces.activity import Activity
 from agents.interfaces.memory import Memory
 from agents.meetings.claims import Claim, grounded
-from agents.meetings.earlier import MAX_QUOTE
+from agents.meetings.earlier_items import MAX_QUOTE
 from agents.meetings.material import background, numbered
-from agents.records.concerns import Concern, Echo, Worry
+from agents.records.concerns import Concern, OtherMention, Worry
 from agents.records.meeting import Meeting
-from agents.reports.concerns import Raising, histories, once_a_meeting
+from agents.reports.concerns import Occurrence, histories, once_a_meeting
 from agents.text import clipped
 from agents.text.markdown import flat
 
 LOOK_BACK = 100
-"""The channel's latest coach meetings."""
+"""How many of the channel's latest coach meetings are read."""
 MOST = 100
-"""Known concerns in one request. Beyond that, those that have been quiet the longest are left out."""
+"""The most known concerns in one request.
+
+Beyond that, those that have been quiet the longest are left out.
+"""
 WORDINGS = 3
 MAX_TEXT = 300
 TO_A_CARD = 10
@@ -60,14 +63,17 @@ class ConcernTracker(Agent[Meeting, Concern]):
         ]
 
 
-def _known(ctx: Context) -> list[list[Raising]]:
-    """With later meetings' too, for one that is uploaded late."""
+def _known(ctx: Context) -> list[list[Occurrence]]:
+    """Return the history of each known concern.
+
+    Later meetings count too, as this one may be uploaded late.
+    """
     ctx.use(Memory).take_turn(ConcernTracker.name)
     others = [one for one, _ in ctx.use(Activity).meetings(LOOK_BACK, "coach") if one.id != ctx.run.origin.id]
     return histories(others, ctx.use(Memory))[-MOST:]
 
 
-def _listed(known: Sequence[Sequence[Raising]]) -> str:
+def _listed(known: Sequence[Sequence[Occurrence]]) -> str:
     rows = []
     for number, history in enumerate(known, 1):
         *earlier, last = history
@@ -78,13 +84,14 @@ def _listed(known: Sequence[Sequence[Raising]]) -> str:
     return "\n".join(rows)
 
 
-def _draft(claim: Raised, known: Sequence[Sequence[Raising]], ctx: Context) -> Concern:
+def _draft(claim: Raised, known: Sequence[Sequence[Occurrence]], ctx: Context) -> Concern:
     fields = grounded(claim, ctx.run.transcript)
     same = [one for number, history in enumerate(known, 1) if number in claim.same_as for one in history]
     said = next(iter(fields["evidence"]), None)
     worry = Worry(text=clipped(fields["text"], MAX_TEXT), said=said, same_as=tuple(one.id for one in same))
     echoes = (
-        Echo(meeting=one.meeting.id, held=one.meeting.date, said=one.said) for one in once_a_meeting(same)
+        OtherMention(meeting=one.meeting.id, held=one.meeting.date, said=one.said)
+        for one in once_a_meeting(same)
     )
     return Concern(
         worries=(worry,),

@@ -21,19 +21,22 @@ class Change(BaseModel, frozen=True):
 
     message: str
     patch: str
-    """Opaque: from `Bench.patch`."""
+    """An opaque patch, from `Checkout.patch`."""
     at: int
-    """Seconds since the epoch."""
+    """The commit's time, in seconds since the epoch."""
 
 
 @dataclass(frozen=True)
 class FileDiff:
-    """A rename is a deletion and an addition."""
+    """The change to one file. A rename is a deletion and an addition."""
 
     path: str
     before: str | None
     after: str | None
-    """Each is None where the file is absent, and empty where it is binary."""
+    """The file's text.
+
+    Both this and `before` are None where the file is absent, and empty where it is binary.
+    """
     unified: str
     special: Literal["binary", "symlink"] | None = None
 
@@ -51,7 +54,10 @@ def is_code(file: FileDiff) -> bool:
 
 
 def masked_diff(file: FileDiff) -> str:
-    """Secrets are looked for in the whole files, as a diff may show only some lines of a key."""
+    """Return a file's diff with its credentials masked.
+
+    Secrets are looked for in the whole files, as a diff may show only some lines of a key.
+    """
     secrets = (secret for text in (file.before, file.after) for secret in secrets_in(text or ""))
     shown = masked(file.unified)
     for line in sorted(

@@ -1,4 +1,4 @@
-"""Which of a repository's files are its ADRs, its architecture document and its diagrams."""
+"""Recognises a repository's ADRs, architecture documents and diagrams by their paths."""
 
 import re
 from collections import defaultdict
@@ -24,7 +24,10 @@ _PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
 
 
 def adr_number(path: str) -> int | None:
-    """7 for 0007-x.md, ADR-007-x.md, adr007.md or 7-x.md. A date is no number, and a template has none."""
+    """Return an ADR's number: 7 for 0007-x.md, ADR-007-x.md, adr007.md or 7-x.md.
+
+    A date is no number, and a template has none.
+    """
     file = PurePosixPath(path.lower())
     if file.suffix not in _PROSE or _DATED.match(file.stem) or _TEMPLATE.fullmatch(file.stem):
         return None
@@ -33,7 +36,7 @@ def adr_number(path: str) -> int | None:
 
 
 def adr_folder(paths: Iterable[str]) -> str | None:
-    """The repository's own ADR folder. Of several, the shallowest that has numbered ADRs."""
+    """Return the repository's own ADR folder. Of several, the shallowest that has numbered ADRs."""
     numbered: dict[str, int] = defaultdict(int)
     for path in paths:
         if folder := _adr_folder_of(path):
@@ -46,13 +49,16 @@ def adr_folder(paths: Iterable[str]) -> str | None:
 
 
 def is_adr(path: str) -> bool:
-    """Numbered or not, and in any ADR folder: each part of a large repository may have its own."""
+    """Return whether a file is an ADR, numbered or not.
+
+    Any ADR folder counts, as each part of a large repository may have its own.
+    """
     stem = PurePosixPath(path.lower()).stem
     return bool(_adr_folder_of(path)) and stem not in _ABOUT_THE_FOLDER and not _TEMPLATE.fullmatch(stem)
 
 
 def is_architecture_document(path: str) -> bool:
-    """Named so, or a page in a folder named so at the root or among the docs."""
+    """Return whether a file, or its folder at the root or among the docs, is named "architecture"."""
     file = PurePosixPath(path.lower())
     if file.suffix not in _PROSE or not _is_own(file) or _adr_folder_of(path):
         return False
@@ -66,7 +72,7 @@ def is_mermaid_file(path: str) -> bool:
 
 
 def is_own_prose(path: str) -> bool:
-    """Not a dependency's, and not a test's data."""
+    """Return whether a file is prose, and belongs neither to a dependency nor to a test's data."""
     file = PurePosixPath(path.lower())
     return (file.suffix in _PROSE or file.name in ("readme", "readme.txt")) and _is_own(file)
 

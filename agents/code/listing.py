@@ -1,4 +1,4 @@
-"""A diff and its files as a reviewer is shown them: numbered, and within what one prompt can hold."""
+"""Formats a diff and its files for a reviewer: numbered, and within what one prompt can hold."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -29,12 +29,12 @@ class Listed:
 
 
 def latest_text(file: FileDiff) -> str:
-    """That which a finding's line is a line of."""
+    """Return the text that a finding's line number refers to: the new one, unless the file is deleted."""
     return (file.before if file.after is None else file.after) or ""
 
 
 def listing(diff: Sequence[FileDiff]) -> list[Listed]:
-    """Of too many files, code comes first."""
+    """Return the files as a reviewer is shown them. If there are too many, code comes first."""
     kept = {file.path for file in sorted(diff, key=lambda file: not is_code(file))[:MOST_FILES]}
     diff = [file for file in diff if file.path in kept]
     changes = ["\n".join(_numbered_diff(file.unified)) for file in diff]
@@ -50,7 +50,7 @@ def listing(diff: Sequence[FileDiff]) -> list[Listed]:
 
 
 def left_out(reader: str, diff: Sequence[FileDiff], files: Sequence[Listed]) -> tuple[str, ...]:
-    """The warning, if the listing holds less than the diff."""
+    """Return the warning, if the listing holds less than the diff."""
     seen = {file.path for file in files if file.seen}
     unseen = [file.path for file in diff if file.path not in seen]
     return (f"{reader} did not see all of the changes to: {named(unseen)}.",) if unseen else ()
@@ -100,7 +100,10 @@ def _numbered_file(file: FileDiff, around: int | None = None) -> str:
 
 
 def _shares(texts: Sequence[str], room: int) -> list[int]:
-    """The short get all they need, so that one generated file cannot crowd out the rest."""
+    """Divide the room among the texts.
+
+    Short ones get all they need, so that one generated file cannot crowd out the rest.
+    """
     shares = [0] * len(texts)
     for done, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
         shares[index] = min(len(texts[index]), room // (len(texts) - done))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from agents.text.credentials import masked
 
 EXCERPT = 1200
-PYTEST_GOES_ON = "--continue-on-collection-errors --maxfail=0"
+PYTEST_KEEP_GOING = "--continue-on-collection-errors --maxfail=0"
 
 _PYTEST = re.compile(r"^(?:FAILED|ERROR|SUBFAIL\S*) ([^\s\[:(]+(?:::[^\s\[]+)?(?:\[.*?\])?)(?: - .*)?$", re.M)
 _PYTEST_TOTALS = re.compile(r"^[= ]*((?:\d+ [a-z ]+, )*\d+ [a-z ]+) in [\d.]+s\b", re.M)
@@ -29,7 +29,9 @@ _VARIES = re.compile(
     r"\b\d+(?:\.\d+)? ?(?:[nµm]?s|seconds?)\b|(?<=duration_ms):? [\d.]+|0x[0-9a-f]+|/tmp/\S+"
     r"|\d{4}-\d\d-\d\d[T ][\d:_.]+|(?<=\w):\d+(?::\d+)*|(?<=line )\d+"
 )
-_TELLING = re.compile(r"^(?:=+ (?:FAILURES|ERRORS) =|\s*--- FAIL|panic: |\s*not ok |\s*● |✖ failing)", re.M)
+_FAILURE_START = re.compile(
+    r"^(?:=+ (?:FAILURES|ERRORS) =|\s*--- FAIL|panic: |\s*not ok |\s*● |✖ failing)", re.M
+)
 _ANY_ERROR = re.compile(r"Error\b|\berror[:\[ ]|\bFAIL|\d failing$", re.M)
 
 
@@ -38,17 +40,20 @@ def plain(output: str) -> str:
 
 
 def has_gap(output: str) -> bool:
-    """Whether the sandbox left out its middle."""
+    """Return whether the sandbox left out its middle."""
     return bool(_GAP.search(output))
 
 
 def unchained(line: str) -> str:
-    """A command line whose later commands run even if an earlier one fails."""
+    """Return a command line whose later commands run even if an earlier one fails."""
     return line.replace(" && ", " ; ")
 
 
 def failures(output: str) -> frozenset[str]:
-    """Names that stay the same when lines move. Empty unless they account for every failure reported."""
+    """Return names that stay the same when lines move.
+
+    Empty unless they account for every failure reported.
+    """
     text = _RECAP.split(plain(output))[0]
     by_pytest = _PYTEST.findall(text)
     totals = " ".join(_PYTEST_TOTALS.findall(text))
@@ -74,16 +79,20 @@ def failures(output: str) -> frozenset[str]:
 
 
 def normalised(output: str) -> str:
-    """Without the times, addresses and line numbers that differ between two runs of the same failure."""
+    """Return the output without the times, addresses and line numbers that differ between two runs of the
+    same failure.
+    """
     return " ".join(_VARIES.sub("", plain(output)).split())
 
 
 def excerpt(output: str, about: frozenset[str] = frozenset(), room: int = EXCERPT) -> str:
-    """From where the output first tells of one of these failures, or of any, and then its end."""
+    """Return the output's end, and the part where it first reports one of these failures, or else any
+    failure.
+    """
     text = masked(plain(output)).strip()
     if len(text) <= room:
         return text
-    first = told.start() if (told := _TELLING.search(text) or _ANY_ERROR.search(text)) else 0
+    first = told.start() if (told := _FAILURE_START.search(text) or _ANY_ERROR.search(text)) else 0
     places = [text.find(re.split(r"::|: ", name)[-1], first) for name in about]
     place = min((place for place in places if place >= 0), default=first)
     text = text[text.rfind("\n", 0, place) + 1 :]
@@ -95,7 +104,7 @@ def _after(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _go(text: str) -> Iterator[str]:
-    """A package is named only after its tests."""
+    """Yield Go's failures. Its output names a package only after that package's tests."""
     found: list[str] = []
     for line in text.splitlines():
         if test := re.match(r"\s*--- FAIL: (\S+)|(panic: .*|fatal error: .*)", line):
@@ -121,3 +130,21 @@ def _eslint(text: str) -> Iterator[tuple[str, str]]:
             yield path, problem[1]
         elif line.strip():
             path = line
+
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_NAME = r"(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)"
+_SIGN = r"""[^\s"'`&,;()\[\]<>]"""
+_NAMED = re.compile(
+    rf"""(?i)(\b(?:bearer|basic) +|--[\w-]{{0,30}}{_NAME} +|{_NAME}["']?(?: ?= ?|: +| ?: ?(?=["']))["']?)"""
+    rf"(?={_SIGN}{{0,40}}\d)(?={_SIGN}{{0,40}}[a-z]){_SIGN}{{12,}}"
+)
+
+
+def uncoloured(output: str) -> str:
+    return _COLOUR.sub("", output)
+
+
+def sanitised(output: str) -> str:
+    # Colours go first, as a code such as `[31m` would pass for the start of the word after it.
+    return _NAMED.sub(r"\1[secret]", masked(uncoloured(output)))

@@ -17,7 +17,7 @@ _JAVASCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 class Case:
     path: str
     name: str
-    """With the classes or suites that hold it: "TestCart::test_total"."""
+    """The test's name, with the classes or suites that hold it: "TestCart::test_total"."""
     body: str
     skips: frozenset[str]
     """Whatever may keep it from running, or its failure from counting."""
@@ -31,17 +31,17 @@ class Case:
 
 
 def is_test_file(path: str) -> bool:
-    """Whether a runner would pick it up by its name."""
+    """Return whether a runner would pick it up by its name."""
     return bool(_TEST_FILE.search(path))
 
 
 def belongs_to_tests(path: str) -> bool:
-    """Fixtures and data too."""
+    """Return whether a file is a test, or a test's fixture or data."""
     return is_test_file(path) or bool(_TEST_SIDE.search(path))
 
 
 def cases(path: str, source: str) -> dict[str, Case] | None:
-    """By name. None if the file is in another language, or cannot be parsed."""
+    """Return a file's tests by name. None if the file is in another language, or cannot be parsed."""
     if path.endswith(".py"):
         try:
             found = list(_python(path, ast.parse(source.removeprefix("\ufeff")).body, "", frozenset()))
@@ -186,7 +186,7 @@ def _javascript(path: str, source: str) -> Iterator[Case]:
 
 
 def _code_only(source: str) -> str:
-    """Comments and the insides of strings become spaces, and everything else keeps its place."""
+    """Blank out comments and the insides of strings, keeping everything else in its place."""
 
     def blank(match: re.Match[str]) -> str:
         spaces = re.sub(r"[^\n]", " ", match[0])
@@ -205,7 +205,7 @@ def _closing(code: str, opening: int) -> int:
 
 
 def _before_return(body: str) -> str:
-    """What runs before the first `return` that is bare and depends on nothing."""
+    """Return what runs before the first `return` that is bare and depends on nothing."""
     for bare in re.finditer(r"(?:^|;)[ \t]*return[ \t\r]*(?:;|$)", body, re.MULTILINE):
         if body.count("{", 0, bare.start()) == body.count("}", 0, bare.start()):
             return body[: bare.start()]

@@ -1,4 +1,4 @@
-"""The ways in which a change can pass its checks by changing the checks."""
+"""Finds where a change weakens the checks, by losing tests or altering their configuration."""
 
 import configparser
 import json
@@ -32,17 +32,17 @@ _UNREADABLE = (ValueError, TypeError, AttributeError, configparser.Error)
 
 
 @dataclass(frozen=True)
-class Loss:
+class LostTest:
     path: str
     name: str
-    """Empty for a whole file whose tests could not be told apart."""
+    """The test's name, or empty for a whole file whose tests could not be told apart."""
     how: str
 
     def __str__(self) -> str:
         return f"{self.name} in {self.path} ({self.how})" if self.name else f"{self.path} ({self.how})"
 
     def is_called(self, name: str) -> bool:
-        """By its file, or its own name, or that of a class or suite that holds it."""
+        """Return whether a name refers to this test, its file, or a class or suite that holds it."""
         parts = [self.path, *self.name.split("::")]
         spans = [parts[first:last] for last in range(len(parts) + 1) for first in range(last)]
         return any(name == joint.join(span) for span in spans for joint in ("::", ".", " ", " > "))
@@ -65,7 +65,7 @@ def parse_tests(diff: Sequence[FileDiff]) -> list[ParsedTests]:
     ]
 
 
-def lost_tests(files: Sequence[ParsedTests]) -> list[Loss]:
+def lost_tests(files: Sequence[ParsedTests]) -> list[LostTest]:
     """Return the tests that a change deletes, skips or empties. One that is moved or renamed is not lost."""
     added = [
         case
@@ -73,19 +73,19 @@ def lost_tests(files: Sequence[ParsedTests]) -> list[Loss]:
         for case in (after or {}).values()
         if case.name not in (before or {}) and (before or is_test_file(file.path))
     ]
-    losses: list[Loss] = []
+    losses: list[LostTest] = []
     for file, before, after in files:
         if before is None or after is None:
             losses += _unread(file)
             continue
         for old in before.values():
             if how := _weakened(old, after.get(old.name) or _take_successor(old, added)):
-                losses.append(Loss(file.path, old.name, how))
+                losses.append(LostTest(file.path, old.name, how))
     return losses
 
 
 def adds_tests(files: Sequence[ParsedTests]) -> bool:
-    """Whether a test file gains anything, other than what skips or empties a test."""
+    """Return whether a test file gains anything, other than what skips or empties a test."""
     losses = lost_tests(files)
     for file, old, new in files:
         before, after = old or {}, new or {}
@@ -98,7 +98,7 @@ def adds_tests(files: Sequence[ParsedTests]) -> bool:
 
 
 def changes_configuration(file: FileDiff) -> bool:
-    """Of tests, linters or CI."""
+    """Return whether the change to a file alters the settings of tests, linters or CI."""
     if _CONFIGURATION.search(file.path):
         return True
     try:
@@ -108,7 +108,7 @@ def changes_configuration(file: FileDiff) -> bool:
 
 
 def keeps_configuration(path: str, before: str, pieces: Sequence[str]) -> bool:
-    """Whether writing these into a file with several jobs leaves its settings for the checks alone.
+    """Return whether writing these into a file with several jobs leaves its settings for the checks alone.
 
     Each is the whole file or a fragment. A fragment must name neither their section nor one of their keys.
     """
@@ -134,7 +134,7 @@ def _keys(settings: object) -> Iterator[str]:
 
 
 def _settings(path: str, text: str) -> object:
-    """The part of a file with several jobs that bears on the checks."""
+    """Return the part of a file with several jobs that bears on the checks."""
     text = text.removeprefix("\ufeff")
     match basename(path):
         case "pyproject.toml":
@@ -153,13 +153,13 @@ def _settings(path: str, text: str) -> object:
     return None
 
 
-def _unread(file: FileDiff) -> Iterator[Loss]:
+def _unread(file: FileDiff) -> Iterator[LostTest]:
     if not (file.before and is_test_file(file.path)):
         return
     if not (file.after or "").strip():
-        yield Loss(file.path, "", "deleted" if file.after is None else "emptied")
+        yield LostTest(file.path, "", "deleted" if file.after is None else "emptied")
     elif file.path.endswith(".py"):
-        yield Loss(file.path, "", "changed, and could not be parsed")
+        yield LostTest(file.path, "", "changed, and could not be parsed")
 
 
 def _take_successor(old: Case, added: list[Case]) -> Case | None:

@@ -1,1 +1,1 @@
-"""Decisions that wait for an experiment's figures."""
+"""Agents that gather evidence for decisions that wait for an experiment's figures."""

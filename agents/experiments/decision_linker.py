@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.base import Agent, Context, NothingToDo
-from agents.experiments.standing import open_decisions
+from agents.experiments.scoring import open_decisions
 from agents.interfaces.memory import Entry, Memory
 from agents.meetings.claims import Claim, grounded
 from agents.meetings.material import background, numbered

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from agents.base import Agent, Context, NothingToDo
-from agents.experiments.standing import Score, Standing, doubts, headline, parts_of, scored, standing_of
+from agents.experiments.scoring import DecisionStatus, Score, doubts, headline, parts_of, scored, status_of
 from agents.interfaces.activity import Activity
 from agents.interfaces.memory import Entry, Memory, R
 from agents.records import Fact, Record, Ref, Section
@@ -42,11 +42,11 @@ class EvidenceCollector(Agent[Results | Opening, Record]):
             return [_attachment(subject, one, ctx) for found in decisions for one in found]
         if not (own := of_this_run(OpenDecision, ctx)):
             raise NothingToDo
-        standing = standing_of(own[0], ctx.use(Memory))
+        status = status_of(own[0], ctx.use(Memory))
         if not is_open(own[0]):
             # The figures stay as they were, for an outcome rests on them.
-            return [_progress(standing, ctx)]
-        return [_progress(standing, ctx), _candidate(standing, ctx)]
+            return [_progress(status, ctx)]
+        return [_progress(status, ctx), _candidate(status, ctx)]
 
 
 def of_this_run(kind: type[R], ctx: Context) -> list[Entry[R]]:
@@ -58,7 +58,7 @@ def is_open(decision: Entry[OpenDecision]) -> bool:
 
 
 def turned_down(ctx: Context) -> list[tuple[str, ...]]:
-    """The grounds of each outcome that a person has rejected."""
+    """Return the grounds of each outcome that a person has rejected."""
     return [
         one.record.grounds for one in of_this_run(Decision, ctx) if one.state in ("rejected", "withdrawn")
     ]
@@ -71,7 +71,7 @@ def _as(kind: type[R], entries: Sequence[Entry[Record] | None]) -> list[Entry[R]
 
 def _attachment(results: Results, decision: Entry[OpenDecision], ctx: Context) -> Attachment:
     this = Ref(id=ctx.run.origin.id, hash="")
-    earlier = parts_of(standing_of(decision, ctx.use(Memory)).attachments)
+    earlier = parts_of(status_of(decision, ctx.use(Memory)).attachments)
     together = scored(decision.record.tests, [*earlier, (this, results.source, results.experiments)])
     attachment = partial(
         Attachment,
@@ -102,7 +102,10 @@ def _attachment(results: Results, decision: Entry[OpenDecision], ctx: Context) -
 
 
 def _questions(results: Results, this: Ref, scores: Sequence[Score]) -> tuple[Choice, ...]:
-    """Those that could decide it come first. The others may matter once the criteria are edited."""
+    """Return the questions that the results raise, with those that could settle the decision first.
+
+    The others may matter once the criteria are edited.
+    """
     places = {(one.name, one.row, one.detail): place for place, one in enumerate(results.experiments)}
     asked = {}
     for score in sorted((one for one in scores if this in one.parts), key=lambda one: -one.met):
@@ -115,8 +118,8 @@ def _questions(results: Results, this: Ref, scores: Sequence[Score]) -> tuple[Ch
     return tuple(Choice(id=id, label=label, options=YES_OR_NO) for id, label in asked.items())[:QUESTIONS]
 
 
-def _progress(standing: Standing, ctx: Context) -> Progress:
-    decision, scores, passages = standing.decision, standing.scores, standing.passages[::-1]
+def _progress(status: DecisionStatus, ctx: Context) -> Progress:
+    decision, scores, passages = status.decision, status.scores, status.passages[::-1]
     sections = (
         _section("Closest experiments", [(clipped(str(one), LINE),) for one in scores[:SHOWN]], len(scores)),
         _section("In doubt, and so not met", [(doubt,) for doubt in doubts(scores)]),
@@ -127,12 +130,12 @@ def _progress(standing: Standing, ctx: Context) -> Progress:
     elif decision.state != "approved":
         lead = "It has been withdrawn."
     else:
-        lead = standing.summary if scores or decision.edited else HOW
+        lead = status.summary if scores or decision.edited else HOW
     return Progress(
         title="How it stands",
         lead=lead,
         sections=tuple(one for one in sections if one.facts and decision.state == "approved"),
-        sources=(*(one.id for one in standing.attachments), *(one.id for one in passages)),
+        sources=(*(one.id for one in status.attachments), *(one.id for one in passages)),
     )
 
 
@@ -147,19 +150,22 @@ def _said(passage: Entry[Passage], ctx: Context) -> Fact:
     return ctx.use(Activity).cite(passage), f", {day(passage.origin.date)}: {next(quotes, '')}"
 
 
-def _candidate(standing: Standing, ctx: Context) -> Candidate:
-    """The one that was offered stays for as long as it meets the criteria, so that it is announced once."""
+def _candidate(status: DecisionStatus, ctx: Context) -> Candidate:
+    """Choose the experiment to offer.
+
+    One that was offered stays while it meets the criteria, so that it is announced once.
+    """
     was = next((one.record for one in of_this_run(Candidate, ctx)), Candidate())
-    refused, ready = turned_down(ctx), [score for score in standing.scores if score.ready]
+    refused, ready = turned_down(ctx), [score for score in status.scores if score.ready]
     if not ready:
         return Candidate(turn=was.turn)
     best = min(ready, key=lambda score: (score.grounds in refused, score.label != was.experiment))
-    same = best.label == was.experiment and standing.decision.ref in was.built_on
+    same = best.label == was.experiment and status.decision.ref in was.built_on
     return Candidate(
         turn=was.turn + (not same),
         experiment=best.label,
         grounds=best.grounds,
-        built_on=(standing.decision.ref, *best.rests_on),
+        built_on=(status.decision.ref, *best.rests_on),
     )
 
 

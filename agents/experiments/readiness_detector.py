@@ -15,7 +15,10 @@ class ReadinessDetector(Agent[Opening, Decision]):
     produces = (Decision,)
 
     def run(self, subject: Opening, ctx: Context) -> Sequence[Decision]:
-        """With nothing new to offer it returns nothing at all, which leaves a stale card where it is."""
+        """Draft the outcome.
+
+        With nothing new to offer, raise NothingToDo, which leaves a stale card where it is.
+        """
         decision = next(filter(is_open, of_this_run(OpenDecision, ctx)), None)
         candidate = next((one for one in of_this_run(Candidate, ctx) if not one.stale), None)
         refused = turned_down(ctx)

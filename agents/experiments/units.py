@@ -50,7 +50,10 @@ class Unit:
         return self.size.scaleb(self.scale) / (self.per.in_base if self.per else 1)
 
     def in_terms_of(self, other: "Unit") -> Decimal | None:
-        """None if it can't be converted. Under "Cost ($/month)", a cell's $ is for a month too."""
+        """Return the factor that converts this unit to another, or None if none does.
+
+        Under "Cost ($/month)", a cell's $ is for a month too.
+        """
         if self.kind != other.kind or (self.per and other.per and self.per.kind != other.per.kind):
             return None
         if self.per and other.per:
@@ -68,7 +71,7 @@ _KNOWN = {
 
 @lru_cache(maxsize=1024)
 def unit_of(symbol: str) -> Unit:
-    """One that is not known can be compared only with itself."""
+    """Parse a unit's symbol. One that is not known can be compared only with itself."""
     top, *bottom = (part.strip() for part in re.split(r"/|\bper\b", symbol, maxsplit=1))
     if bottom:
         unit = unit_of(top)
@@ -87,7 +90,7 @@ def unit_of(symbol: str) -> Unit:
 
 @lru_cache(maxsize=4096)
 def split_unit(name: str) -> tuple[str, Unit | None]:
-    """A column's or a metric's name without its unit, and the unit: `Latency (ms)`, `latency_ms`."""
+    """Return a column's or a metric's name without its unit, and the unit: `Latency (ms)`, `latency_ms`."""
     bracketed = re.fullmatch(r"(.*\S)\s*[(\[](?:in )?([^()\[\]]+)[)\]]", name)
     if bracketed and (unit := unit_of(bracketed[2])).known:
         return bracketed[1], unit

@@ -19,7 +19,7 @@ HOUR, DAY = 3600, 86_400
 
 
 @dataclass(frozen=True)
-class Some(Generic[T_co]):
+class Limited(Generic[T_co]):
     first: Sequence[T_co]
     total: int
 
@@ -34,26 +34,29 @@ class Waiting:
     since: float
     cards: tuple[str, ...]
     conflicts: tuple[str, ...] = ()
-    """Those of the cards that are at odds with something on record."""
+    """The cards that are at odds with something on record."""
     stopped: int = 0
-    """Steps that have failed or ask something."""
+    """How many steps have failed or ask something."""
     unstarted: bool = False
 
 
 class Activity(Protocol):
-    """What waits is the channel's own. `own` narrows the rest to that too."""
+    """A project's recent activity.
 
-    def waiting(self, limit: int) -> Some[Waiting]:
-        """The longest first."""
+    What waits is always the channel's own, and `own` limits the rest to that.
+    """
+
+    def waiting(self, limit: int) -> Limited[Waiting]:
+        """Return the runs that wait for a person, the longest wait first."""
 
     def opened(self, span: Span) -> Sequence[Waiting]:
-        """Only the gates that began to wait in the span, and still do."""
+        """Return only the gates that began to wait in the span, and still do."""
 
     def decided(self, span: Span, *kinds: type[R], own: bool = False) -> Sequence[Entry[R]]:
-        """Approved in the span, or withdrawn in it after an approval before it."""
+        """Return the records approved in the span, or withdrawn in it after an earlier approval."""
 
     def moved(self, span: Span, *kinds: type[R]) -> Sequence[Entry[R]]:
-        """Those that went outside in the span, or last changed their status there."""
+        """Return the records that went outside in the span, or last changed their status there."""
 
     def open(
         self,
@@ -64,18 +67,28 @@ class Activity(Protocol):
         owner: str | None = None,
         among: Sequence[Origin] | None = None,
         own: bool = False,
-    ) -> Some[Entry[R]]:
-        """Approved and current, and neither closed nor done in a tracker. The latest come first."""
+    ) -> Limited[Entry[R]]:
+        """Return the records that are approved and current, and neither closed nor done in a tracker.
+
+        The latest come first.
+        """
 
     def meetings(self, limit: int, type: MeetingType | None = None) -> Sequence[tuple[Entry[Meeting], float]]:
-        """The channel's latest first, each with the time of its upload."""
+        """Return the channel's meetings, the latest first, each with the time of its upload."""
 
     def spent_usd(self, span: Span) -> float: ...
 
     def cite(self, about: Entry[Record] | Origin) -> Cite:
-        """It links to where a record went outside, or else to its thread."""
+        """Return a link to where a record went outside, or else to its thread."""
 
 
 class OpenDecisions(Protocol):
     def section(self) -> tuple[Section, ...]:
         """Return a bulletin's section on the decisions that wait for an experiment, or none."""
+
+
+# FORWARD
+# fmt: off
+# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
+Some = Limited  # FORWARD
+__all__ = ['Some']  # FORWARD

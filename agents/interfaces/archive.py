@@ -11,7 +11,7 @@ from agents.records.publication import Comparison, File
 class Archive(Protocol):
     @property
     def repository(self) -> str | None:
-        """The name of the one that the project publishes to. None for the one in the data folder."""
+        """The name of the repository that the project publishes to. None for the one in the data folder."""
 
     @property
     def private_to(self) -> str | None:
@@ -22,13 +22,22 @@ class Archive(Protocol):
         """The repository that the project publishes to, if these records are kept out of it."""
 
     def place(self, entries: Sequence[Entry[Record]]) -> dict[str, str]:
-        """A path for each of one meeting's records, by id. An ADR is given its number. May raise Failure."""
+        """Return a path for each of one meeting's records, by id.
+
+        An ADR is given its number. May raise Failure.
+        """
 
     def path_of(self, entry: Entry[Record]) -> str | None:
-        """Where another meeting's record has its file, or is going to. None for an ADR with no number."""
+        """Return where another meeting's record has its file, or is going to.
+
+        None for an ADR with no number.
+        """
 
     def written(self, run: int) -> dict[str, str]:
-        """The paths at which a meeting's records have ever been written, by id."""
+        """Return the paths at which a meeting's records have ever been written, by id."""
 
     def compare(self, run: int, files: Sequence[File]) -> Comparison | None:
-        """None where there is nothing for people to merge."""
+        """Compare a meeting's files with the default branch.
+
+        Return None where people have nothing to merge.
+        """

@@ -7,13 +7,16 @@ from typing import Literal, Protocol
 from agents.records import Record
 
 Outcome = Literal["approved", "edited", "rejected", "added", "restored"]
-"""Approved means as it was drafted. Added and restored are what the agent missed, or wrongly set aside."""
+"""What a person did with a draft.
+
+Approved means as it was drafted. Added and restored are what the agent missed, or wrongly set aside.
+"""
 
 
 @dataclass(frozen=True)
 class Case:
     id: str
-    """The record's."""
+    """The record's id."""
     run: int
     step: int | None
     own: bool
@@ -22,18 +25,20 @@ class Case:
     prompt: str | None
     outcome: Outcome
     drafted: Record | None
-    """None if a person added it."""
+    """The agent's draft, or None if a person added the record."""
     kept: Record | None
-    """As the person left it, unless they rejected it."""
+    """The record as the person left it, unless they rejected it."""
     reason: str | None
     at: float
     meeting: str | None = None
-    """MTG-001, if it came of one. Whatever repeats the case's words draws on that."""
+    """The id of its meeting, if it came from one. Whatever repeats the case's words draws on that."""
 
 
 class Cases(Protocol):
     def latest(self, limit: int, agent: str | None = None) -> Sequence[Case]:
-        """The project's, newest first: the last word on each draft, unless its words have been erased."""
+        """Return the project's cases, newest first: the last for each draft, unless its words have been
+        erased.
+        """
 
     def corrections(self, limit: int) -> Sequence[Case]:
-        """Those of them in which a model got one of this channel's meetings wrong."""
+        """Return the latest cases in which a model got one of this channel's meetings wrong."""

@@ -12,12 +12,12 @@ N = TypeVar("N", bound=Note)
 
 REPLACING = ("revises", "supersedes")
 IN_GIT = "git:"
-"""Begins the name of someone who acted by merging a change, where others have a Slack id."""
+"""The prefix for the name of someone who acted by merging a change, where others have a Slack id."""
 AT_TERMINAL = "terminal:"
 
 
 def named_outside_slack(actor: str) -> str | None:
-    """What to call someone who acted in git or at the command line. None for someone in Slack."""
+    """Return what to call someone who acted in git or at the command line. None for someone in Slack."""
     if actor.startswith(AT_TERMINAL):
         return f"{actor.removeprefix(AT_TERMINAL)} (at the command line)"
     return f"{actor.removeprefix(IN_GIT)} (in git)" if actor.startswith(IN_GIT) else None
@@ -25,7 +25,7 @@ def named_outside_slack(actor: str) -> str | None:
 
 @dataclass(frozen=True)
 class Link:
-    """Reads as a sentence: REQ-020 supersedes REQ-003."""
+    """A relation between two records. It reads as a sentence: REQ-020 supersedes REQ-003."""
 
     source: str
     relation: Relation | Literal["built on"]
@@ -41,16 +41,16 @@ class Origin:
     date: dt.date
     run: int
     channel: str | None = None
-    """None for a record that is only a file."""
+    """Its channel, or None for a record that is only a file."""
 
 
 @dataclass(frozen=True)
 class Approval:
     by: str
-    """For `Memory.name_of`."""
+    """The approver's id, which `Memory.name_of` turns into a name."""
     at: float
     revised: bool = False
-    """An earlier revision had been approved."""
+    """Whether an earlier revision had been approved."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Placed:
     """Where a record went outside, and how it was last seen there."""
 
     key: str
-    """TASK-12, acme/api#7 or ADR-0004."""
+    """Its name there, such as TASK-12, acme/api#7 or ADR-0004."""
     url: str | None = None
     status: str | None = None
     done: bool = False
@@ -77,7 +77,7 @@ class Placed:
 
 @dataclass(frozen=True)
 class Entry(Generic[R_co]):
-    """A record that has been approved is given as it was approved, whatever has been typed into it since."""
+    """A stored record with its state and links. An approved one is given as approved, without later edits."""
 
     ref: Ref
     record: R_co
@@ -85,19 +85,19 @@ class Entry(Generic[R_co]):
     origin: Origin
     approval: Approval | None = None
     notes: tuple[Note, ...] = ()
-    """Those that its approver was shown."""
+    """The notes that its approver was shown."""
     provenance: Provenance = Provenance()
     links: tuple[Link, ...] = ()
-    """Both ways. The other end may be one that this channel cannot see."""
+    """The links from it and to it. The other end may be one that this channel cannot see."""
     placed: Placed | None = None
     stale: str | None = None
     """What it was built on that has since been withdrawn, revised or replaced."""
     edited: bool = False
-    """A later revision waits for approval."""
+    """Whether a later revision waits for approval."""
     stands_for: tuple[str, ...] = ()
-    """Those that say the same, with any that was the record until it was withdrawn."""
+    """The ids of the records that repeat it, and of any withdrawn record whose place it has taken."""
     done_on: dt.date | None = None
-    """For the card that pressing Done made."""
+    """The day on which Done was pressed, if that made this record."""
 
     @property
     def id(self) -> str:
@@ -116,7 +116,7 @@ class Entry(Generic[R_co]):
 
     @property
     def current(self) -> bool:
-        """False once another has replaced it, or if it is only a repeat."""
+        """Whether it has not been replaced, and is not only a repeat."""
         return not (self.sources(*REPLACING) or self.targets("repeats"))
 
     @property
@@ -131,15 +131,16 @@ class Entry(Generic[R_co]):
 
 
 class Memory(Protocol):
-    """Lists are in the order of their meetings' dates."""
+    """The records that a channel may see. Lists are in the order of their meetings' dates."""
 
     def approved(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        """The project's, with those that have been replaced or closed."""
+        """Return the project's approved records, with those that have been replaced or closed."""
 
     def pending(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        """Undecided cards of this channel's other meetings. It waits for earlier meetings to be drafted.
+        """Return the undecided cards of this channel's other meetings.
 
-        A later meeting's are left out if its own checks are going to see this one.
+        It waits for earlier meetings to be drafted. A later meeting's are left out if its own checks are
+        going to see this one.
         """
 
     def standing(self, approved: Sequence[type[R]], pending: Sequence[type[R]]) -> Sequence[Entry[R]]:
@@ -149,31 +150,41 @@ class Memory(Protocol):
         """Return a few of those, which include the `nearest` to each text. May raise Failure."""
 
     def unrejected(self, kind: type[R], among: Sequence[Origin]) -> Sequence[Entry[R]]:
-        """Of these meetings: what is approved and, where they are this channel's, what is undecided."""
+        """Return these meetings' approved records and, where the meeting is this channel's, its undecided
+        ones.
+        """
 
     def take_turn(self, agent: str) -> None:
-        """Wait for its steps that were queued before this run's, so that of any two, one sees the other."""
+        """Wait for that agent's steps that were queued before this run's, so that of any two, one sees the
+        other.
+        """
 
     def of_run(self, run: int) -> Sequence[Entry[Record]]:
-        """Its subject first. Notes, checks, and what was set aside or redone are left out."""
+        """Return a run's records, its subject first.
+
+        Notes, checks, and what was set aside or redone are left out.
+        """
 
     def entry(self, id: str) -> Entry[Record] | None: ...
 
     def drawing_on(self, id: str, kind: type[R]) -> Sequence[Entry[R]]:
-        """Those that name this record in `draws_on`, less any from a trial of one agent."""
+        """Return the records that name this one in `draws_on`, except those from a trial of one agent."""
 
     def is_own(self, origin: Origin) -> bool:
-        """Whether it was in this channel."""
+        """Return whether it was in this channel."""
 
     def placed(self, *kinds: type[R]) -> Sequence[Entry[R]]:
-        """Those that went outside, whatever has become of them since."""
+        """Return the records that went outside, whatever has become of them since."""
 
     def placed_as(self, key: str) -> Sequence[Entry[Record]]:
-        """The records behind a key such as TASK-12, in any case, oldest first."""
+        """Return the records behind a key such as TASK-12, in any case, oldest first."""
 
     def nearest(
         self, texts: Sequence[str], among: Sequence[Entry[R]], limit: int
     ) -> Sequence[Sequence[tuple[Entry[R], float]]]:
-        """For each text, the closest in meaning, with their cosine similarity. May raise Failure."""
+        """Return the entries that are closest in meaning to each text, with their cosine similarity.
+
+        May raise Failure.
+        """
 
     def name_of(self, user: str) -> str: ...

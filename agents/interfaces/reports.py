@@ -1,4 +1,4 @@
-"""The lines of a project's standing reports, as far as one channel may see them."""
+"""The lines of a project's reports, as far as one channel may see them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

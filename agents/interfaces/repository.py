@@ -20,9 +20,9 @@ class DependencyChanges:
     downloads: bool = False
     """Whether set-up with them reaches a package index. If not, there is nothing to approve."""
     unread: tuple[str, ...] = ()
-    """Changed manifests and locks that set-up does not read, so that no test can try them."""
+    """The changed manifests and locks that set-up does not read, so that no test can try them."""
     stale_locks: tuple[str, ...] = ()
-    """Locks that stayed as they were, though their manifest asks for other packages."""
+    """The locks that stayed as they were, though their manifest asks for other packages."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,10 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Ran:
+class CommandResult:
     code: int
     output: str
-    """Both streams. If long, its start and its end."""
+    """Both output streams. If they are long, only the start and the end."""
     stopped: str | None = None
     """Why it was killed, such as "it ran for over 600 s". The code is then not 0."""
 
@@ -46,63 +46,77 @@ class BadPath(Exception):
     """A file can't be read or written as asked. The message is for the model that asked."""
 
 
-class Bench(Protocol):
+class Checkout(Protocol):
     """A checkout with the repository's dependencies, no network and no secrets. Paths are relative to it."""
 
-    def run(self, line: str) -> Ran: ...
+    def run(self, line: str) -> CommandResult: ...
 
     def read(self, path: str) -> str:
-        """Raises BadPath unless it is a UTF-8 text file of a sensible size. Line endings are kept."""
+        """Return a file's text, or raise BadPath unless it is UTF-8 text of a sensible size.
+
+        Line endings are kept.
+        """
 
     def write(self, path: str, text: str) -> None:
-        """Makes its folders, and keeps its mode."""
+        """Write a file, making its folders and keeping its mode."""
 
     def delete(self, path: str) -> None: ...
 
     def changed(self) -> list[str]:
-        """The files that differ from the commit, leaving out those that git ignores."""
+        """Return the files that differ from the commit, leaving out those that git ignores."""
 
     def patch(self, paths: Sequence[str] | None = None) -> str:
-        """The changes to these files, or to all. Empty if there are none."""
+        """Return the changes to these files, or to all. Empty if there are none."""
 
     def apply(self, patch: str) -> None: ...
 
 
 class Repository(Protocol):
     def latest(self) -> Base:
-        """Asks the repository's home, whatever its default branch is called."""
+        """Fetch and return the head of the default branch, whatever that is called."""
 
     def files(self, commit: str) -> list[str]: ...
 
     def read(self, commit: str, path: str) -> str | None:
-        """None unless it is a regular text file."""
+        """Return a file's text, or None unless it is a regular text file."""
 
     def read_all(self, commit: str, paths: Sequence[str]) -> dict[str, str | None]:
         """Return what `read` would for each path, in that order, without starting git once a file."""
 
     def build(self, base: Base, changes: Sequence[Change]) -> str:
-        """The commit that the changes lead to. Refuses a patch that is huge or adds a nested repository."""
+        """Return the commit that the changes lead to.
+
+        Refuses a patch that is huge or adds a nested repository.
+        """
 
     def diff(self, before: str, after: str) -> list[FileDiff]: ...
 
     def checks(self, base: Base) -> list[Command]:
-        """In order: from the configuration, or else by the conventions of the base commit. May be empty."""
+        """Return the check commands in order: from the configuration, or else by the base commit's
+        conventions.
+
+        May be empty.
+        """
 
     def manifests(self, commit: str, paths: Iterable[str]) -> list[str]:
-        """Those of the paths that would bear on this commit's dependencies. They need not exist yet."""
+        """Return those of the paths that would bear on this commit's dependencies.
+
+        They need not exist yet.
+        """
 
     def dependency_changes(self, base: Base, commit: str) -> DependencyChanges: ...
 
     def lock_updates(self, base: Base, commit: str, parent: str) -> dict[str, str]:
-        """For each lock that set-up updates for this commit, the patch that does so to `parent`.
+        """Return for each lock that set-up updates for this commit, the patch that does so to `parent`.
 
         Approve the commit's `dependency_changes` first.
         """
 
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
-    ) -> AbstractContextManager[Bench]:
-        """The commit's files, with the dependencies of the base. A read-only one installs none.
+    ) -> AbstractContextManager[Checkout]:
+        """Check out a commit, with the dependencies of the base.
 
-        With `dependencies_of`, set-up also gets that commit's `dependency_changes`. Approve those first.
+        A read-only one installs none. With `dependencies_of`, set-up also gets that commit's
+        `dependency_changes`. Approve those first.
         """

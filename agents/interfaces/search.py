@@ -10,7 +10,7 @@ from agents.records.transcript import Line
 from agents.text import clipped
 
 LONGEST = 3000
-"""Characters of a record that are searched, and that a model reads."""
+"""The most characters of a record that are searched, and that a model reads."""
 
 
 @dataclass(frozen=True)
@@ -26,41 +26,42 @@ class Passage:
     origin: Origin
     lines: Sequence[Line]
     drafted: Mapping[int, Sequence[Drafted]] = field(default_factory=dict)
-    """By line number."""
+    """The records that quote each line, by line number."""
     likeness: Mapping[int, float] = field(default_factory=dict)
-    """Of each line to the question, in a `close` search."""
+    """The similarity of each line to the question, in a `close` search."""
 
 
 @dataclass(frozen=True)
 class Found:
-    """Best first."""
+    """The lines that it rests on, best first."""
 
     records: Sequence[Entry[Record]] = ()
     passages: Sequence[Passage] = ()
     unapproved: Sequence[Entry[Record]] = ()
-    """Records that the question names, but that are not on record."""
+    """The records that the question names, but that are not on record."""
     exact_only: str | None = None
     """Why nothing could be searched by meaning."""
     behind: bool = False
-    """Some of what this channel may see is not yet indexed."""
+    """Whether some of what this channel may see is not yet indexed."""
 
 
 class Search(Protocol):
     def find(self, question: str, close: bool = False) -> Found:
-        """By meaning and by exact term. `close` leaves out faint matches, for when no model will weigh them.
+        """Search by meaning and by exact term.
 
-        A question that names a meeting is searched for in that meeting first.
+        `close` leaves out faint matches, for when no model will weigh them. A question that names a meeting
+        is searched for in that meeting first.
         """
 
 
-def own(record: Record) -> Record:
-    """Less the words that it repeats from other runs, which may be forgotten or another channel's."""
+def without_borrowed_words(record: Record) -> Record:
+    """Return a record without its words from other runs, which may be forgotten or another channel's."""
     return record.without(record.draws_on) if record.draws_on else record
 
 
-def wording(entry: Entry[Record]) -> str:
-    """What its approver was shown of it, less the quotes and other runs' words."""
-    record = own(entry.record)
+def searchable_text(entry: Entry[Record]) -> str:
+    """Return what its approver was shown of it, less the quotes and other runs' words."""
+    record = without_borrowed_words(entry.record)
     card, shown = record.card(), entry.record.card()
     # `without` may add that something was forgotten, and count anew. Neither is so here.
     labels = [*shown.labels, *(label for note in entry.notes for label in note.card().labels)]

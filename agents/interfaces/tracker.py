@@ -25,10 +25,13 @@ class Issue:
 
 class Issues(Protocol):
     def key_of(self, name: str, repository: str) -> str | None:
-        """TASK-12 or acme/api#7, if the name is of this project's. #7 is of that repository."""
+        """Return an issue's full key, such as TASK-12 or acme/api#7, if the name is of this project's.
+
+        #7 is of that repository.
+        """
 
     def read(self, key: str) -> Issue | None:
-        """As it now stands. None if there is none that this channel may see."""
+        """Return an issue as it now stands, or None if there is none that this channel may see."""
 
 
 class Tracker(Protocol):
@@ -37,14 +40,10 @@ class Tracker(Protocol):
         """A Jira project's key, or a GitHub repository's owner/name."""
 
     def forms(self) -> Sequence[Form]:
-        """At least one. Priorities are listed with the highest first."""
+        """Return the form of each type of issue.
+
+        There is at least one. Priorities are listed with the highest first.
+        """
 
     def account(self, user: str, name: str) -> str | None:
-        """The account there of a Slack user who has this name, if it is known for certain."""
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.ticket_fields import Choice as Choice  # noqa: E402 FORWARD
-__all__ = ['Choice']  # FORWARD
+        """Return the account there of a Slack user who has this name, if it is known for certain."""

@@ -1,1 +1,1 @@
-"""What the team knows, and where it is kept."""
+"""Agents that publish records, answer questions, brief meetings and log decisions from threads."""

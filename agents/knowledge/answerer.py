@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from agents.base import Agent, Context, Failure
 from agents.interfaces.activity import Activity
 from agents.interfaces.memory import Memory
-from agents.interfaces.search import Found, Search, own
-from agents.knowledge.sources import SAID, OnRecord, Source, Sources, Spoken
+from agents.interfaces.search import Found, Search, without_borrowed_words
+from agents.knowledge.answer_sources import SAID, LineSource, RecordSource, Source, Sources
 from agents.meetings.material import glossary
 from agents.records import Card, Fact, Person, Section, joined
 from agents.records.bulletin import Bulletin
@@ -42,7 +42,7 @@ class Answer(Bulletin, frozen=True):
 
     asker: Person | None = None
     read: tuple[str, ...] = ()
-    """All that went into it, cited or not, since a model may repeat whatever it has read."""
+    """The ids of all its sources, cited or not, since a model may repeat whatever it has read."""
 
     @property
     def on_card(self) -> int:
@@ -94,15 +94,15 @@ class Answerer(Agent[Inquiry, Answer]):
             **sources.numbered(),
         )
         offered = [(one.text, sources.cited(one.sources)[:CITED]) for one in reply.statements]
-        sound = [(text, cited) for text, cited in offered if _borne_out(text, cited)]
+        sound = [(text, cited) for text, cited in offered if _is_supported(text, cited)]
         if offered and not sound:
             raise Failure("Claude's answer said things that its sources do not, so I am not showing it.")
         shown = sound[:STATEMENTS]
         cited = [source for _, some in shown for source in some]
-        sequels = _sequels(cited, sources)
+        later = _later_records(cited, sources)
         sections = (
             *_section("Answer", [_stated(text, some, ctx) for text, some in shown]),
-            *_section("Since then", [_quoted(one, ctx) for one in sequels]),
+            *_section("Since then", [_quoted(one, ctx) for one in later]),
             *_section("Sources", list(dict.fromkeys(_quoted(one, ctx) for one in cited))),
         )
         lead = "" if reply.complete and shown == sound else IN_PART
@@ -116,18 +116,20 @@ class Answerer(Agent[Inquiry, Answer]):
         found = ctx.use(Search).find(" ".join((subject.question, *_thread(subject, ctx)[1])), close=True)
         sources = Sources(found, ctx.use(Memory))
         records = sources.hits[:RECORD_HITS]
-        lines = [_telling(one, subject.question) for one in sources.passages[:PASSAGE_HITS]]
+        lines = [_best_line(one, subject.question) for one in sources.passages[:PASSAGE_HITS]]
         sections = (
             *_section("Records", [_quoted(one, ctx) for one in records]),
             *_section("In meetings", list(dict.fromkeys(_quoted(one, ctx) for one in lines))),
-            *_section("Since then", [_quoted(one, ctx) for one in _sequels([*records, *lines], sources)]),
+            *_section(
+                "Since then", [_quoted(one, ctx) for one in _later_records([*records, *lines], sources)]
+            ),
         )
         lead = "These are the closest matches. I have no Anthropic key, so I can't say if they answer it."
         return [_answer(subject, found, sources, ctx, lead, sections)]
 
 
 def _thread(subject: Inquiry, ctx: Context) -> tuple[list[str], list[str]]:
-    """The questions that came before this one, and the ids of the meetings that it was asked under."""
+    """Return the questions that came before this one, and the ids of the meetings that it was asked under."""
     entries = [entry for name in subject.follows if (entry := ctx.use(Memory).entry(name))]
     questions = [entry.record.question for entry in entries if isinstance(entry.record, Inquiry)]
     return questions, [entry.id for entry in entries if not isinstance(entry.record, Inquiry)]
@@ -162,8 +164,8 @@ def _caveats(found: Found) -> Iterator[str]:
         yield "Some records or meetings are not yet indexed, and may have been missed. Ask again later."
 
 
-def _borne_out(text: str, cited: Sequence[Source]) -> bool:
-    """Every id, quotation and figure in it must be in a source that it cites."""
+def _is_supported(text: str, cited: Sequence[Source]) -> bool:
+    """Return whether every id, quotation and figure in a statement is in a source that it cites."""
     if not (cited and 0 < len(text.strip()) <= MAX_STATEMENT):
         return False
     words = " · ".join(source.words for source in cited)
@@ -176,30 +178,33 @@ def _borne_out(text: str, cited: Sequence[Source]) -> bool:
     for date in {source.date for source in cited}:
         month, nth = rf"{date:%b}[a-z]*\.?", rf"\b{date.day}(?:st|nd|rd|th)?\b"
         text = re.sub(rf"{date}|(?:{nth} (?:of )?{month}|{month} {nth})(?:,? {date.year})?", "", text)
-    speakers = " · ".join(one.line.speaker or "" for one in cited if isinstance(one, Spoken))
+    speakers = " · ".join(one.line.speaker or "" for one in cited if isinstance(one, LineSource))
     return not unsaid(re.sub(_ID, "", terms.folded(text)), re.sub(_ID, "", f"{words} · {speakers}"))
 
 
 def _stated(text: str, cited: Sequence[Source], ctx: Context) -> Fact:
-    records = [one for one in cited if isinstance(one, OnRecord)]
-    lines = [one for one in cited if isinstance(one, Spoken)]
+    records = [one for one in cited if isinstance(one, RecordSource)]
+    lines = [one for one in cited if isinstance(one, LineSource)]
     # A line that adds nothing to the record which quotes it would make that read as unapproved.
     unedited = [one for one in records if not one.entry.provenance.editor]
     quotes = {(one.origin.id, quote.line) for one in unedited for quote in one.entry.record.evidence}
     others = [one for one in lines if one.turned_down or (one.origin.id, one.line.n) not in quotes]
-    if _borne_out(text, [*records, *others]):
+    if _is_supported(text, [*records, *others]):
         lines = others
-    parts: list[Fact] = [(ctx.use(Activity).cite(one.entry), _aside(one.marks)) for one in records]
+    parts: list[Fact] = [(ctx.use(Activity).cite(one.entry), _in_brackets(one.marks)) for one in records]
     for origin in dict.fromkeys(one.origin for one in lines):
         marks = [mark for one in lines if one.origin == origin for mark in one.marks]
         meeting = ctx.use(Activity).cite(origin).model_copy(update={"label": origin.id})
-        parts.append((meeting, _aside([mark for mark in marks if records or mark != SAID])))
+        parts.append((meeting, _in_brackets([mark for mark in marks if records or mark != SAID])))
     cites = joined(", ", parts)
-    return f"{_standing(records, lines)}{clipped(text, MAX_STATEMENT)} — ", *cites
+    return f"{_status_prefix(records, lines)}{clipped(text, MAX_STATEMENT)} — ", *cites
 
 
-def _standing(records: Sequence[OnRecord], lines: Sequence[Spoken]) -> str:
-    """Comes before a statement, so that nobody can read it without this."""
+def _status_prefix(records: Sequence[RecordSource], lines: Sequence[LineSource]) -> str:
+    """Return the words that say how far a statement is approved.
+
+    They go first, so that nobody misses them.
+    """
     # Approving minutes approves none of the items in them, and a rejected one may be out of sight.
     minutes = [one for one in records if isinstance(one.entry.record, Minutes)]
     records = [one for one in records if one not in minutes]
@@ -219,9 +224,9 @@ def _standing(records: Sequence[OnRecord], lines: Sequence[Spoken]) -> str:
 
 
 def _quoted(source: Source, ctx: Context) -> Fact:
-    when = f", {day(source.date)}{_aside(source.marks)}"
-    if isinstance(source, OnRecord):
-        card = own(source.entry.record).card()
+    when = f", {day(source.date)}{_in_brackets(source.marks)}"
+    if isinstance(source, RecordSource):
+        card = without_borrowed_words(source.entry.record).card()
         return ctx.use(Activity).cite(source.entry), f"{when}: {clipped(card.text or card.title, MAX_QUOTE)}"
     start = source.line.start
     where = f"line {source.line.n}" if start is None else clock(start)
@@ -231,17 +236,17 @@ def _quoted(source: Source, ctx: Context) -> Fact:
     ), f"{when}: “{clipped(source.words, MAX_QUOTE)}” — {speaker}, {where}"
 
 
-def _sequels(shown: Sequence[Source], sources: Sources) -> list[OnRecord]:
-    there = {one.entry.id for one in shown if isinstance(one, OnRecord)}
-    names = dict.fromkeys(name for one in shown for name in one.sequels if name not in there)
+def _later_records(shown: Sequence[Source], sources: Sources) -> list[RecordSource]:
+    there = {one.entry.id for one in shown if isinstance(one, RecordSource)}
+    names = dict.fromkeys(name for one in shown for name in one.later_ids if name not in there)
     return [sources.records[name] for name in names if name in sources.records]
 
 
-def _telling(passage: Sequence[Spoken], question: str) -> Spoken:
-    """The line that has the most of the question in it, or else the nearest in meaning."""
+def _best_line(passage: Sequence[LineSource], question: str) -> LineSource:
+    """Return the line that has the most of the question in it, or else the nearest in meaning."""
     asked, phrases = set(terms.asked_for(question)), terms.quoted(question)
 
-    def match(one: Spoken) -> tuple[float, ...]:
+    def match(one: LineSource) -> tuple[float, ...]:
         shared = asked & terms.found_by(one.words)
         whole = sum(phrase in terms.folded(one.words) for phrase in phrases)
         return whole, sum(map(terms.is_code, shared)), one.likeness + len(shared) / 10
@@ -249,7 +254,7 @@ def _telling(passage: Sequence[Spoken], question: str) -> Spoken:
     return max(passage, key=match)
 
 
-def _aside(marks: Sequence[str]) -> str:
+def _in_brackets(marks: Sequence[str]) -> str:
     return f" ({'; '.join(dict.fromkeys(marks))})" if marks else ""
 
 

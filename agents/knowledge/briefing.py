@@ -1,4 +1,4 @@
-"""Before a meeting: what was promised, what has been delivered, and what is still open."""
+"""Writes a meeting's briefing: what was promised, what has been delivered, and what is still open."""
 
 import datetime as dt
 from collections.abc import Container, Sequence
@@ -14,16 +14,18 @@ from agents.records.concerns import quote
 from agents.records.meeting import Meeting
 from agents.records.minutes import Action, Closure, Question
 from agents.reports import facts
-from agents.reports.bulletin import BulletinWriter, section
-from agents.reports.concerns import Raising, histories, once_a_meeting
+from agents.reports.bulletin_writer import BulletinWriter, section
+from agents.reports.concerns import Occurrence, histories, once_a_meeting
 from agents.reports.work import AnyEntry, done
 from agents.text import clipped, day
 
 LOOK_BACK = 100
-"""The channel's latest meetings of the type."""
+"""How many of the channel's latest meetings of the type are read."""
 MOST_OPEN = 2000
 QUIET_AFTER = 3
-"""Coach meetings in a row without a concern, after which it is left out until it comes up again."""
+"""The number of coach meetings in a row without a concern, after which it is left out until it comes up
+again.
+"""
 QUOTES = 3
 
 Held = Sequence[tuple[Entry[Meeting], float]]
@@ -68,29 +70,36 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
     ]
     shipped: list[AnyEntry] = [*facts.tickets_moved(span, ctx), *facts.pulls_moved(span, ctx)]
     unreviewed = [one for one in ctx.use(Activity).waiting(LOOK_BACK).first if one.origin in meetings]
-    promised = partial(facts.promised, today=time.today, ctx=ctx)
+    promised = partial(facts.action_line, today=time.today, ctx=ctx)
     return (
         *section(f"Promised on {day(last.origin.date)}, and still open", fresh, promised),
         *section("Still open from before", older, promised),
         *section("Concerns that keep coming up", _recurring(time, held, ctx), partial(_concern, ctx=ctx)),
-        *section("Delivered", _kept(span, meetings, promises, ctx), lambda pair: _delivered(*pair, ctx)),
-        *section("Shipped", list(filter(done, shipped)), partial(facts.placed, ctx=ctx)),
+        *section(
+            "Delivered", _closed_promises(span, meetings, promises, ctx), lambda pair: _delivered(*pair, ctx)
+        ),
+        *section("Shipped", list(filter(done, shipped)), partial(facts.status_line, ctx=ctx)),
         *ctx.use(OpenDecisions).section(),
         *section("Open questions", questions[::-1], partial(_question, ctx=ctx)),
         *section(
-            "Not reviewed, so not counted here", unreviewed, partial(facts.waits, now=time.until, ctx=ctx)
+            "Not reviewed, so not counted here",
+            unreviewed,
+            partial(facts.waiting_line, now=time.until, ctx=ctx),
         ),
     )
 
 
 def _promises(meetings: Sequence[Origin], ctx: Context) -> dict[str, tuple[AnyEntry, Origin]]:
-    """By id, what now stands for each of these meetings' actions, with the last of them to promise it."""
+    """Return these meetings' actions as they now stand, by id, each with the last meeting to promise it."""
     made = (one for one in ctx.use(Memory).unrejected(Action, meetings) if one.state == "approved")
-    return {now.id: (now, one.origin) for one in made if (now := _standing_for(one, ctx))}
+    return {now.id: (now, one.origin) for one in made if (now := _current_version(one, ctx))}
 
 
-def _standing_for(action: AnyEntry, ctx: Context) -> AnyEntry | None:
-    """A promise to a coach is still one if it repeats another meeting's, or if another has changed it."""
+def _current_version(action: AnyEntry, ctx: Context) -> AnyEntry | None:
+    """Follow an action's repeats and replacements to the one in force.
+
+    A promise to a coach is still one if it repeats another meeting's, or if another has changed it.
+    """
     entry: AnyEntry | None = action
     passed = set()
     while entry and not entry.current and entry.id not in passed:
@@ -100,7 +109,7 @@ def _standing_for(action: AnyEntry, ctx: Context) -> AnyEntry | None:
 
 
 def _still_open(promises: Sequence[AnyEntry], ctx: Context) -> list[Entry[Action]]:
-    """The soonest due first."""
+    """Return the promises that are still open, the soonest due first."""
     ids, origins = {one.id for one in promises}, list({one.origin for one in promises})
     found = ctx.use(Activity).open(Action, MOST_OPEN, among=origins).first
     return sorted(
@@ -108,11 +117,11 @@ def _still_open(promises: Sequence[AnyEntry], ctx: Context) -> list[Entry[Action
     )
 
 
-def _kept(
+def _closed_promises(
     span: Span, meetings: Sequence[Origin], promises: Container[str], ctx: Context
 ) -> list[tuple[AnyEntry, Entry[Closure]]]:
     closures = [one for one in ctx.use(Activity).decided(span, Closure) if one.state == "approved"]
-    # By the link, which moves on to a repeat when what it closed is withdrawn.
+    # Go by the link, which moves on to a repeat when what it closed is withdrawn.
     closed = {id: closure for closure in closures for id in closure.targets("closes")}
     pairs = ((ctx.use(Memory).entry(id), closure) for id, closure in closed.items())
     return [(item, by) for item, by in pairs if item and (item.id in promises or item.origin in meetings)]
@@ -120,16 +129,19 @@ def _kept(
 
 def _delivered(item: AnyEntry, closure: Entry[Closure], ctx: Context) -> Fact:
     how = clipped(closure.record.text, facts.TEXT)
-    return *facts.stated(item, ctx), " — ", ctx.use(Activity).cite(closure), f": {how}"
+    return *facts.record_line(item, ctx), " — ", ctx.use(Activity).cite(closure), f": {how}"
 
 
 def _question(question: Entry[Question], ctx: Context) -> Fact:
-    """Its card holds nothing up, so it often goes unreviewed."""
-    return facts.stated(question, ctx, "" if question.state == "approved" else "not reviewed")
+    """Return an open question's line, marked if it is not reviewed.
+
+    Its card holds nothing up, so it often goes unreviewed.
+    """
+    return facts.record_line(question, ctx, "" if question.state == "approved" else "not reviewed")
 
 
-def _recurring(time: BriefingTime, held: Held, ctx: Context) -> list[Sequence[Raising]]:
-    """Those of the latest meetings, the most often raised first."""
+def _recurring(time: BriefingTime, held: Held, ctx: Context) -> list[Sequence[Occurrence]]:
+    """Return the concerns that recur in the latest meetings, the most often raised first."""
     if time.type != "coach":
         return []
     recent = {one.id for one, _ in held[:QUIET_AFTER]}
@@ -138,7 +150,7 @@ def _recurring(time: BriefingTime, held: Held, ctx: Context) -> list[Sequence[Ra
     return sorted(live, key=lambda history: -len(history))
 
 
-def _concern(history: Sequence[Raising], ctx: Context) -> Fact:
+def _concern(history: Sequence[Occurrence], ctx: Context) -> Fact:
     first, last = history[0], history[-1]
     count = f" — raised in {len(history)} meetings since {day(first.meeting.date)}"
     fact: Fact = ctx.use(Activity).cite(last.entry), f": {clipped(last.text, facts.TEXT)}{count}"

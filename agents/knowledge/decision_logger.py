@@ -38,7 +38,7 @@ class DecisionLogger(Agent[Discussion, Decision]):
         return [_unless_logged(one, subject, ctx) for one in found]
 
     def run_offline(self, subject: Discussion, ctx: Context) -> Sequence[Decision]:
-        """Rules can't tell which of a thread's messages won, so the person's choice of one stands."""
+        """Draft a decision from the chosen message, as rules can't tell which of a thread's messages won."""
         thread, chosen = ctx.run.transcript, subject.chosen
         found = [decision_by_wording(one) for one in offline_rules.find(thread) if one.kind == "decision"]
         evidence = thread.cite(chosen)
@@ -55,7 +55,7 @@ class DecisionLogger(Agent[Discussion, Decision]):
 
 
 def _unless_logged(draft: Decision, subject: Discussion, ctx: Context) -> Decision:
-    """Sets aside a draft with the same best quote as an earlier one, unless the chosen message adds to it."""
+    """Set aside a draft with the same best quote as an earlier one, unless the chosen message adds to it."""
     chosen = {one.quote for one in draft.evidence if one.line in subject.chosen}
     for earlier in ctx.step.reviewed:
         quotes = [one.quote for one in earlier.evidence]

@@ -1,4 +1,4 @@
-"""Plain text as Markdown in which nothing is live, and back again without the loss of a character."""
+"""Converts plain text to Markdown in which nothing is live, and back again without loss."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,7 @@ def bullets(points: Sequence[str]) -> str:
 @dataclass
 class Section:
     level: int
-    """0 for whatever comes before the first heading."""
+    """The heading's level, or 0 for whatever comes before the first heading."""
     heading: str
     start: int = 0
     """Its first line, counted from 0."""
@@ -53,7 +53,7 @@ class Section:
         return tuple(map(_plain, items))
 
     def reads(self, source: str) -> bool:
-        """Whether it holds just this, with no escape in it."""
+        """Return whether it holds just this, with no escape in it."""
         return [" ".join(part.content.split()) for one in self.blocks for part in one.children] == [source]
 
 
@@ -74,7 +74,10 @@ def _joined(nodes: Sequence[Node], between: str) -> str:
 
 
 def _plain(node: Node) -> str:
-    """What a reader sees. Emphasis that a person added is dropped; code and a link's address are kept."""
+    """Return what a reader sees.
+
+    Emphasis that a person added is dropped; code and a link's address are kept.
+    """
     match node.type:
         case "text_special" if number := re.fullmatch(r"&#(\d{1,3});", node.markup):
             return chr(int(number[1]))

@@ -9,13 +9,13 @@ import yaml
 
 from agents.knowledge import markdown_text
 from agents.knowledge.markdown_text import Section
-from agents.records import Editable, Record, digest
+from agents.records import Editable, Record, short_hash
 from agents.records.adr import NOT_DISCUSSED, Adr
 from agents.records.minutes import Decision, Minutes
 from agents.records.requirement import Requirement
 
 KINDS: tuple[type[Record], ...] = (Requirement, Decision, Adr, Minutes)
-"""Those that have a file."""
+"""The kinds that have a file."""
 
 ADR_SECTIONS = {
     name: mark.label
@@ -41,11 +41,11 @@ _KEYS_OF: dict[type[Record], tuple[str, ...]] = {
     Adr: ("decision-makers",),
     Minutes: ("speakers",),
 }
-"""With `_KEYS`, all that the bot writes in front matter."""
+"""The keys that the bot writes in front matter for each kind, besides `_KEYS`."""
 
 
 class Unreadable(ValueError):
-    """Says why, in words that follow the file's name."""
+    """A file can't be read as a record. The message says why, in words that follow the file's name."""
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,10 @@ class Page:
     kind: type[Record]
     revision: str
     checksum: str
-    """The `wording` that it had when it was written."""
+    """The checksum of its editable fields when it was written."""
     status: str
     fields: dict[str, Any]
-    """Those that people may edit, as `Record.edited` takes them."""
+    """The fields that people may edit, as `Record.edited` takes them."""
     frame: str
     """A hash of all else that it says of the record, but for which revision this is and who approved it."""
     front: dict[str, Any]
@@ -75,7 +75,7 @@ class Page:
     added_keys: tuple[tuple[yaml.Node, yaml.Node], ...]
     """The front matter that people have added. As nodes, it keeps its types and its quoting."""
     sources: dict[str, Source]
-    """By heading. The title's is under the empty string."""
+    """The editable sections, by heading. The title's is under the empty string."""
 
     @property
     def stamp(self) -> str:
@@ -84,16 +84,18 @@ class Page:
 
     @property
     def wording(self) -> str:
-        return wording(self.fields)
+        return checksum_of(self.fields)
 
     @property
     def gist(self) -> str:
         """The same for two files that say the same."""
-        return digest([self.id, self.status, self.wording, self.frame])
+        return short_hash([self.id, self.status, self.wording, self.frame])
 
     def changes(self, record: Record) -> dict[str, Any]:
         return {
-            name: value for name, value in self.fields.items() if _even(value) != _even(getattr(record, name))
+            name: value
+            for name, value in self.fields.items()
+            if _normalised(value) != _normalised(getattr(record, name))
         }
 
 
@@ -103,9 +105,9 @@ def fields_of(record: Record) -> dict[str, Any]:
     return {name: getattr(record, name) for name in editable}
 
 
-def wording(fields: Mapping[str, Any]) -> str:
-    """A hash that rewrapping leaves as it is."""
-    return digest({name: _even(value) for name, value in fields.items()})[:10]
+def checksum_of(fields: Mapping[str, Any]) -> str:
+    """Return a hash that rewrapping leaves as it is."""
+    return short_hash({name: _normalised(value) for name, value in fields.items()})[:10]
 
 
 def parse(text: str) -> Page:
@@ -115,8 +117,8 @@ def parse(text: str) -> Page:
     if not (name and kind and revision):
         raise Unreadable("its front matter needs the id, kind and revision that it was written with")
     lead, parts, additions = _parts(body)
-    ours = [_even(parts[heading].text) for heading in (EVIDENCE, LINKS, *LISTS) if heading in parts]
-    frame = digest([_word(front, "date")[:10], _even(lead.heading), ours])
+    ours = [_normalised(parts[heading].text) for heading in (EVIDENCE, LINKS, *LISTS) if heading in parts]
+    frame = short_hash([_word(front, "date")[:10], _normalised(lead.heading), ours])
     fields = _fields(kind, front, lead, parts)
     checksum, status = _word(front, "checksum"), _word(front, "status")
     keys = tuple(pair for pair in pairs if pair[0].value not in (*_KEYS, *_KEYS_OF[kind]))
@@ -126,13 +128,13 @@ def parse(text: str) -> Page:
 
 
 def with_status(text: str, status: str) -> str:
-    """The same file, down to its line ends, with another status."""
+    """Return the same file, down to its line ends, with another status."""
     return re.sub(r"(?m)^([\"']?status[\"']?[ \t]*:)[^\r\n]*", rf"\1 {status}", text, count=1)
 
 
 def _source(section: Section, body: str) -> Source:
     markdown = "\n".join(body.split("\n")[section.start : section.end]).strip("\n")
-    return Source(markdown, digest([_even(section.heading), _even(section.points)]))
+    return Source(markdown, short_hash([_normalised(section.heading), _normalised(section.points)]))
 
 
 def _split(text: str) -> tuple[dict[str, Any], list[tuple[yaml.Node, yaml.Node]], str]:
@@ -161,7 +163,7 @@ def _word(front: dict[str, Any], key: str) -> str:
 
 
 def _parts(body: str) -> tuple[Section, dict[str, Section], str]:
-    """The title with what follows it, our sections, and the source of those that people have added."""
+    """Return the title with what follows it, our sections, and the source of those that people have added."""
     sections, lines = markdown_text.sections(body), body.split("\n")
     ends = [*(section.start for section in sections[1:]), len(lines)]
     lead, parts, added = sections[0], {}, []
@@ -214,8 +216,8 @@ def _adr_field(name: str, parts: dict[str, Section]) -> str | tuple[str, ...] | 
     return section.points if field.default == () else section.text
 
 
-def _even(value: object) -> object:
+def _normalised(value: object) -> object:
     if isinstance(value, tuple):
-        return [even for point in value if (even := _even(point))]
+        return [even for point in value if (even := _normalised(point))]
     text = " ".join(str(value or "").split())
     return "" if text == NOT_DISCUSSED else text

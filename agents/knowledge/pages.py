@@ -1,4 +1,4 @@
-"""A record as a Markdown file that people can read and edit. `page_reader.parse` reads it back."""
+"""Renders a record as a Markdown file that people can edit. `page_reader.parse` reads it back."""
 
 import datetime as dt
 import posixpath
@@ -18,9 +18,9 @@ from agents.knowledge.page_reader import (
     LISTS,
     POINTS,
     WARNINGS,
+    checksum_of,
     fields_of,
     parse,
-    wording,
 )
 from agents.records import Person, Record
 from agents.records.adr import NOT_DISCUSSED, Adr
@@ -40,7 +40,10 @@ _FOLDERS = {Requirement: "requirements", Decision: "decisions", Minutes: "minute
 
 
 def path_of(entry: Entry[Record]) -> str:
-    """Within the records folder. An ADR has none, as its name is the repository's to give."""
+    """Return a record's path within the records folder.
+
+    An ADR has none, as its name is the repository's to give.
+    """
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9-]*", entry.id):
         raise ValueError(f"{entry.id!r} can't be a file's name.")
     dated = f"{entry.origin.date}-" if isinstance(entry.record, Minutes) else ""
@@ -58,7 +61,10 @@ def status_of(entry: Entry[Record]) -> str:
 
 
 def without_credentials(entry: Entry[Record]) -> Entry[Record]:
-    """An earlier release stored them. They go before the checksum is made, or masking would be an edit."""
+    """Mask the credentials that an earlier release stored.
+
+    This comes before the checksum, or it would look like an edit.
+    """
     fields = {name: masked_value(value) for name, value in fields_of(entry.record).items()}
     origin = replace(entry.origin, title=masked(entry.origin.title))
     return replace(entry, record=entry.record.model_copy(update=fields), origin=origin)
@@ -91,7 +97,10 @@ def render(
     paths: Mapping[str, str] = {},
     warnings: Sequence[str] = (),
 ) -> str:
-    """`items` are for minutes to list. `paths` has this file's and those it may link to, by id."""
+    """Render a record as a Markdown file.
+
+    `items` are for minutes to list. `paths` has this file's and those it may link to, by id.
+    """
     entry = without_credentials(entry)
     record, links = entry.record, _links(entry)
 
@@ -115,14 +124,14 @@ def render(
         "id": entry.id,
         "kind": record.kind,
         "status": status or status_of(entry),
-        **_particulars(entry),
+        **_front_matter_of_kind(entry),
         "meeting": entry.origin.id,
         "date": entry.origin.date,
         "approved_by": approver and clipped(approver),
         "approved_on": entry.approval and dt.datetime.fromtimestamp(entry.approval.at, dt.UTC).date(),
         **{how.replace(" ", "_"): ids for how, ids in links.items()},
         "revision": entry.ref.hash,
-        "checksum": wording(fields_of(record)),
+        "checksum": checksum_of(fields_of(record)),
     }
     stated = {key: value for key, value in front.items() if value}
     head = yaml.safe_dump(stated, sort_keys=False, allow_unicode=True, width=1000)
@@ -130,7 +139,7 @@ def render(
     return "\n\n".join(filter(None, (f"---\n{head}---", *_own_words(entry), *rest))) + "\n"
 
 
-def _particulars(entry: Entry[Record]) -> dict[str, object]:
+def _front_matter_of_kind(entry: Entry[Record]) -> dict[str, object]:
     match record := entry.record:
         case Requirement():
             classified = note.level if (note := entry.note(Priority)) and not record.priority else None
@@ -203,7 +212,7 @@ def _quotes(entry: Entry[Record], repeats: Sequence[Entry[Record]]) -> Iterator[
 
 
 def quoted(evidence: Evidence) -> str:
-    """How its line in a file begins."""
+    """Return how its line in a file begins."""
     return "> " + markdown_text.line(f"“{clipped(masked(evidence.quote), QUOTE_LENGTH)}”")
 
 

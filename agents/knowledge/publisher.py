@@ -6,9 +6,9 @@ from dataclasses import replace
 from agents.base import Agent, Context, NothingToDo
 from agents.interfaces.archive import Archive
 from agents.interfaces.memory import Entry, Memory, named_outside_slack
-from agents.knowledge.omissions import Correction, without
 from agents.knowledge.page_reader import KINDS
 from agents.knowledge.pages import DEPRECATED, render, without_credentials
+from agents.knowledge.restatements import Correction, without_restatements
 from agents.records import Card, Record
 from agents.records.adr import Adr
 from agents.records.meeting import Item, Meeting
@@ -63,7 +63,7 @@ def _files(
     # Once out, minutes don't go again because an item is added.
     if waiting and not any(isinstance(one.record, Minutes) and one.id in written for one in entries):
         minutes = None
-    standing = [
+    current = [
         without_credentials(_as_published(one, entries, ctx))
         for one in entries
         if _has_a_file(one) and not one.stale and (one is minutes or not isinstance(one.record, Minutes))
@@ -73,8 +73,8 @@ def _files(
         for one in entries
         if isinstance(one.record, Adr) and one.id in written and (one.state == "withdrawn" or one.stale)
     ]
-    paths = written | archive.place(standing)
-    paths = {one.id: paths[one.id] for one in (*standing, *held)}
+    paths = written | archive.place(current)
+    paths = {one.id: paths[one.id] for one in (*current, *held)}
 
     def file(entry: Entry[Record]) -> File:
         names = [name for link in entry.links for name in (link.source, link.target) if name not in paths]
@@ -100,11 +100,14 @@ def _files(
             held=entry in held,
         )
 
-    return tuple(map(file, (*standing, *held)))
+    return tuple(map(file, (*current, *held)))
 
 
 def _the_minutes(entries: Sequence[Entry[Record]]) -> Entry[Record] | None:
-    """A meeting has one file of them, though an edit that comes back from git as a draft is a new record."""
+    """Return the minutes that were approved last.
+
+    A meeting has one file of them, but an edit that comes back from git is a new record.
+    """
     approved = [one for one in entries if isinstance(one.record, Minutes) and _has_a_file(one)]
     return max(approved, key=lambda one: one.approval.at if one.approval else 0, default=None)
 
@@ -116,7 +119,10 @@ def _has_a_file(entry: Entry[Record]) -> bool:
 
 
 def _has_lost_its_decision(entry: Entry[Record], memory: Memory) -> bool:
-    """One whose decision has only been revised, and is still architectural, is going to be drafted again."""
+    """Return whether an ADR's decision is gone.
+
+    If that is only revised, and still architectural, the ADR is going to be drafted again.
+    """
     if not (entry.stale and entry.current):
         return False
     source = memory.entry(entry.stale)
@@ -151,7 +157,7 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
     unedited = {one.id: ctx.run.earlier(one.ref) if one.provenance.editor else () for one in (*said, *kept)}
     unapproved = [*aside, *(record for one in said for record in (one.record, *unedited[one.id]))]
     corrections = [Correction(_said(was), _said(one.record)) for one in kept for was in unedited[one.id]]
-    published = without(
+    published = without_restatements(
         minutes,
         [_said(record).text for record in unapproved],
         [_said(one.record).text for one in kept],
@@ -161,15 +167,8 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
 
 
 def _said(record: Record) -> Card:
-    """A Close card's own lead, "ACT-001 is done", is nothing that the meeting said."""
+    """Return the card of what the meeting said, without a Close card's own lead, "ACT-001 is done"."""
     return Card(record.text) if isinstance(record, Closure) else record.card()
 
 
 publisher = Publisher()
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.publication import Publication as Publication  # noqa: E402 FORWARD
-__all__ = ['Publication']  # FORWARD

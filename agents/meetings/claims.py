@@ -1,4 +1,4 @@
-"""What a model says of a meeting, held against the transcript as far as code can."""
+"""Checks what a model says of a meeting against the transcript, as far as code can."""
 
 import re
 from typing import TypedDict
@@ -70,7 +70,7 @@ def unsaid_numbers(text: str, lines: list[Line]) -> str:
 
 
 def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
-    """As much of the name as the meeting supports: its bearer took the work on, or was named for it."""
+    """Return as much of the name as the meeting supports: they took the work on, or were named for it."""
     wanted = _words(name)
     volunteers = [e.speaker for e in evidence if e.speaker and VOLUNTEERS.search(e.quote)]
     if wanted in (["i"], ["me"]):
@@ -93,12 +93,14 @@ def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript
 
 
 def name_words(speaker: str) -> set[str]:
-    """Without what people add to a display name: "Ana Ruiz (Billing)", "Bo | Acme"."""
+    """Return the words of a name, without what people add to a display name: "Ana Ruiz (Billing)", "Bo |
+    Acme".
+    """
     return set(_words(re.split(r"(?<=\w)\s*[(|\[]", speaker)[0]))
 
 
 def deadline_said(words: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
-    """The words, if they are in or near the cited lines."""
+    """Return the words, if they are in or near the cited lines."""
     speech = _words(" ".join(line.text for line in _near(evidence, transcript)))
     if _within(_words(words), speech):
         return clipped(words)

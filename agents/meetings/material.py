@@ -1,4 +1,4 @@
-"""Outside text as a prompt shows it: flat, so that it can neither end a section nor pose as a line."""
+"""Formats transcripts, drafts and a meeting's background for a prompt."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
@@ -13,7 +13,7 @@ Drafted = TypeVar("Drafted", bound=Item)
 
 
 def numbered(lines: Iterable[Line]) -> str:
-    """One row a line, and a row of dots wherever lines are left out."""
+    """Format a transcript with one row a line, and a row of dots wherever lines are left out."""
     rows, last = [], 0
     for line in lines:
         if line.n != last + 1:
@@ -28,7 +28,10 @@ def glossary(ctx: Context) -> list[str]:
 
 
 def background(ctx: Context) -> dict[str, object]:
-    """What `background.md` needs. It leaves out ids, file names and dates, which would defeat reuse."""
+    """Return what `background.md` needs.
+
+    It leaves out ids, file names and dates, which would defeat reuse.
+    """
     return {
         "comment": flat(ctx.run.meeting.comment),
         "glossary": glossary(ctx),
@@ -38,12 +41,15 @@ def background(ctx: Context) -> dict[str, object]:
 
 
 def in_order(drafts: Iterable[Saved[Drafted]]) -> list[Saved[Drafted]]:
-    """In the meeting's order. They arrive in the order in which their agents finished, which varies."""
+    """Sort drafts into the meeting's order.
+
+    They arrive in the order in which their agents finished, which varies.
+    """
     return sorted(drafts, key=lambda d: ([e.line for e in d.record.evidence], d.record.kind, d.record.text))
 
 
 def listed(drafts: Sequence[Saved[Item]]) -> str:
-    """Numbered from 1, for a checker to answer by."""
+    """List the drafts, numbered from 1, for a checker to answer by."""
     rows = []
     for number, draft in enumerate(drafts, 1):
         item = draft.record

@@ -6,20 +6,21 @@ Keywords are little better than chance on real speech, so the rules are narrow a
 import re
 from dataclasses import dataclass
 
+from agents.meetings import phrases
 from agents.meetings.claims import (
     Grounded,
     name_words,
 )
+from agents.meetings.phrases import Kind, Rule
 from agents.records.meeting import MAX_STATEMENT
 from agents.records.minutes import Decision
 from agents.records.transcript import Line, Transcript
-from agents.text import clipped, phrases
-from agents.text.phrases import Kind, Rule
+from agents.text import clipped
 from agents.text.speech import says, search, sentences, substance
 
 REPLY_WITHIN = 2
 CHAT_WITHIN = 8
-"""Both are in lines."""
+"""How many lines away a reply, or small talk, still counts."""
 
 
 _ARCHITECTURE = r"architecture|database|schema|protocol|framework|queue|service|storage|api"
@@ -34,7 +35,10 @@ class Found:
 
 
 def find(transcript: Transcript) -> list[Found]:
-    """Each sentence is of one kind at most, and one that is said again is given once."""
+    """Return the items that the rules find.
+
+    Each sentence is of one kind at most, and one that is said again is given once.
+    """
     found: dict[tuple[str | None, frozenset[str]], Found] = {}
     for line in transcript.lines:
         for sentence in (part for whole in sentences(line.text) for part in _assignments(whole)):
@@ -49,7 +53,9 @@ def decision_by_wording(found: Found) -> Decision:
 
 
 def _assignments(sentence: str) -> list[str]:
-    """ "Ana will draft it, and Bo will review it" is two, unless a condition may govern both."""
+    """Split a sentence such as "Ana will draft it, and Bo will review it", unless a condition may govern
+    both.
+    """
     if says(phrases.HEDGE, sentence):
         return [sentence]
     first, *rest = re.split(
@@ -117,7 +123,7 @@ def _amid_small_talk(line: Line, transcript: Transcript) -> bool:
 
 
 def _attendee(subject: str, transcript: Transcript) -> str | None:
-    """The speaker whose name ends these words. If several share it, just the name as it was said."""
+    """Return the speaker whose name ends these words. If several share it, just the name as it was said."""
     said = re.findall(r"\w+", subject)
     bearers: list[str] = []
     for count in range(1, len(said) + 1):

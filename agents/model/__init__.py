@@ -1,10 +1,9 @@
-"""The one door to Claude."""
+"""The client for Claude. No other package imports the Anthropic SDK."""
 
-from agents.model.checkpoint import Checkpoint
 from agents.model.claude import DEFAULT_MODELS, Claude
 from agents.model.limits import GaveUp, LoopLimits
-from agents.model.meter import Meter, Usage
-from agents.model.prices import has_price
+from agents.model.meter import Meter, Usage, has_price
+from agents.tools import Checkpoint
 
 __all__ = [
     "DEFAULT_MODELS",

@@ -1,4 +1,4 @@
-"""A prompt and its material go in, and a validated reply, a tool's result or a Failure comes out.
+"""Sends a filled-in prompt to Claude, and returns a validated reply or a tool's result.
 
 The SDK takes a second or more to import, so it is loaded by making a Claude, which offline commands never do.
 """
@@ -14,13 +14,12 @@ from typing import TYPE_CHECKING, Literal, cast
 from pydantic import BaseModel
 
 from agents.base import Reply, Result, Tier, Unworkable
-from agents.model.checkpoint import Checkpoint
 from agents.model.limits import LoopLimits
 from agents.model.meter import Meter
-from agents.model.replies import Invalid, as_it_came, require_finished, validated
+from agents.model.replies import Invalid, content_blocks, require_finished, validated
 from agents.prompting.template import Prompt
 from agents.text.credentials import MASK, masked
-from agents.tools import Progress, Tool
+from agents.tools import Checkpoint, Progress, Tool
 
 if TYPE_CHECKING:
     from anthropic.types import Message, MessageParam, OutputConfigParam
@@ -38,7 +37,10 @@ EFFORT: Mapping[Tier, Literal["low", "medium", "high"]] = {
     "quick": "low",
 }
 MAX_TOKENS: Mapping[Tier, int] = {"deep": 64_000, "standard": 48_000, "quick": 32_000}
-"""Thinking counts too. 150 items from a two-hour meeting take about 15,000, and the rest is room to think."""
+"""The most tokens in a reply, thinking included.
+
+150 items from a two-hour meeting take about 15,000, and the rest is room to think.
+"""
 WITHOUT_EFFORT = "claude-haiku-4"
 
 REPAIR = "That reply could not be used:\n{problems}\nSend the whole reply again, corrected, as JSON alone."
@@ -46,11 +48,11 @@ ABOUT_MASKS = (
     f"\n\nWhere {MASK} stands for a value above, the original has something that looks like a credential, "
     "which is hidden from you. The mask itself is not in the original, so it is no fault there."
 )
-"""Or a reviewer would take it for a placeholder that was left in the code."""
+"""Added to masked material, or a reviewer would take the mask for a placeholder that was left in the code."""
 
 
 class Claude:
-    """One serves every thread: all that belongs to a call is in its arguments."""
+    """The client. One serves every thread, as all that belongs to a call is in its arguments."""
 
     def __init__(
         self,
@@ -62,7 +64,7 @@ class Claude:
         retry_pause: float = 1,
         timeout: float = 300,
     ) -> None:
-        """`timeout` is the longest silence in seconds, not the longest reply."""
+        """Make a client. `timeout` is the longest silence in seconds, not the longest reply."""
         from agents.model.sender import Sender
 
         self._sender = Sender(api_key, base_url, workspace_id, retry_pause, timeout)
@@ -114,19 +116,19 @@ class Claude:
         limits: LoopLimits,
         progress: Progress | None = None,
     ) -> Result:
-        """Lets Claude use the tools until one has a result, from wherever the notebook says it had got to."""
+        """Let Claude use the tools until one has a result, going on from the checkpoint if there is one."""
         from agents.model.loop import Loop
 
         first = self._request(tier, *prompt.render(material), {})
         return Loop(self._sender, first, tools, meter, checkpoint, limits, progress).run()
 
     def check(self) -> None:
-        """Proves that each model answers this key, or raises Failure. It costs less than a cent."""
+        """Check that each model answers this key, or raise Failure. It costs less than a cent."""
         for model in dict.fromkeys(self._models.values()):
             self._sender.check(model)
 
     def _request(self, tier: Tier, brief: str, material: str, output: OutputConfigParam) -> Request:
-        """Masked here, whatever was done on the way in: an earlier release stored text as it came."""
+        """Build a request. Credentials are masked again here, as an earlier release stored text unmasked."""
         model, brief, material = self._models[tier], masked(brief), masked(material)
         if MASK in material:
             material += ABOUT_MASKS
@@ -156,4 +158,4 @@ def _repair_turns(message: Message, problems: Invalid) -> list[MessageParam]:
     if not _text(message).strip():
         # The API takes no blank turn.
         return [complaint]
-    return [cast("MessageParam", {"role": "assistant", "content": as_it_came(message)}), complaint]
+    return [cast("MessageParam", {"role": "assistant", "content": content_blocks(message)}), complaint]

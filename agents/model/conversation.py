@@ -7,7 +7,7 @@ from anthropic.types import Message, MessageParam
 from pydantic import BaseModel
 
 from agents.model.limits import Used
-from agents.model.replies import as_it_came
+from agents.model.replies import content_blocks
 from agents.model.sender import most_tokens
 from agents.text.credentials import masked
 
@@ -20,7 +20,7 @@ class Turn(BaseModel):
 
 
 class Conversation(BaseModel):
-    """It always ends with a user turn, which Claude has yet to answer."""
+    """A tool loop's turns. The last is always a user turn, which Claude has yet to answer."""
 
     turns: list[Turn]
     counted_tokens: int = 0
@@ -28,11 +28,14 @@ class Conversation(BaseModel):
     steering_delivered: int = 0
     progress: str | None = None
     used: Used | None = None
-    """Of the limits, when an outage interrupted the work. It neither uses them up nor renews them."""
+    """What had been used of the limits when an outage began.
+
+    An outage neither uses them up nor renews them.
+    """
     interrupted: dict[str, Any] | None = None
     """A reply whose calls had to wait for a service or a person. They are made again, with no new request."""
     is_masked: bool = False
-    """False in one that an earlier release saved."""
+    """Whether credentials were masked in it. An earlier release saved conversations unmasked."""
 
     def holds_credentials(self) -> bool:
         blocks = (block for turn in self.turns if turn.role == "user" for block in turn.content)
@@ -43,16 +46,17 @@ class Conversation(BaseModel):
         self.turns[-1].content.append({"type": "text", "text": text})
 
     def add(self, reply: Message, results: Sequence[Block]) -> None:
-        self.turns.append(Turn(role="assistant", content=as_it_came(reply)))
+        self.turns.append(Turn(role="assistant", content=content_blocks(reply)))
         self.turns.append(Turn(role="user", content=list(results)))
         used = reply.usage
         cached = (used.cache_read_input_tokens or 0) + (used.cache_creation_input_tokens or 0)
         self.counted_tokens = used.input_tokens + cached + used.output_tokens
 
     def messages(self) -> list[MessageParam]:
-        """The last turn is marked to be written to the cache, and the user turn before it to be read.
+        """Return the turns as the API takes them.
 
-        The API looks only 20 blocks back from a mark, and one turn of many calls can be longer.
+        The last turn is marked to be written to the cache, and the user turn before it to be read. The API
+        looks only 20 blocks back from a mark, and one turn of many calls can be longer.
         """
         messages = [turn.model_dump() for turn in self.turns]
         for message in messages[::-2][:2]:
@@ -60,6 +64,9 @@ class Conversation(BaseModel):
         return cast("list[MessageParam]", messages)
 
     def most_tokens(self, opening: object) -> int:
-        """`opening` is what a request holds besides the turns. After the first reply it has been counted."""
+        """Return an upper bound on the next request's tokens.
+
+        `opening` is what a request holds besides the turns. After the first reply it has been counted.
+        """
         last = self.turns[-1].content
         return self.counted_tokens + most_tokens(last if self.counted_tokens else [opening, last])

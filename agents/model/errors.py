@@ -30,8 +30,11 @@ class TooLong(Unworkable):
 
 
 @dataclass
-class Setback(Exception):
-    """Its words are all ours: the API's own can quote the request, and with it a meeting or the key."""
+class ApiError(Exception):
+    """Why a call got no reply, and what to do.
+
+    Its words are all ours: the API's own can quote the request, and with it a meeting or the key.
+    """
 
     cause: str
     fix: str
@@ -47,24 +50,27 @@ class Setback(Exception):
         return self.kind(str(self))
 
 
-def broken_off() -> Setback:
-    return Setback("The connection to Claude broke off", CHECK_NETWORK, Unavailable)
+def broken_off() -> ApiError:
+    return ApiError("The connection to Claude broke off", CHECK_NETWORK, Unavailable)
 
 
-def setback_from(error: anthropic.APIConnectionError | anthropic.APIStatusError, model: str) -> Setback:
+def api_error(error: anthropic.APIConnectionError | anthropic.APIStatusError, model: str) -> ApiError:
     if isinstance(error, anthropic.APIStatusError):
         return _from_wording(error, model) or _from_status(error, model)
     if isinstance(error.__cause__, httpx2.UnsupportedProtocol):
-        return Setback("ANTHROPIC_BASE_URL does not begin with https://", "Correct it, or leave it unset")
+        return ApiError("ANTHROPIC_BASE_URL does not begin with https://", "Correct it, or leave it unset")
     if isinstance(error.__cause__, NEVER_SENT):
-        return Setback("Claude could not be reached", CHECK_NETWORK, Unavailable)
+        return ApiError("Claude could not be reached", CHECK_NETWORK, Unavailable)
     if isinstance(error, anthropic.APITimeoutError):
-        return Setback("Claude took too long to answer", TRY_LATER, Unavailable)
+        return ApiError("Claude took too long to answer", TRY_LATER, Unavailable)
     return broken_off()
 
 
-def _from_wording(error: anthropic.APIStatusError, model: str) -> Setback | None:
-    """Refusals with no status of their own. Should the wording change, they get their status's message."""
+def _from_wording(error: anthropic.APIStatusError, model: str) -> ApiError | None:
+    """Recognise the refusals with no status of their own.
+
+    Should the wording change, they get their status's message.
+    """
     if error.status_code >= 500:
         return None
     said = f"{error.error_code} {error.api_message}".lower()
@@ -73,18 +79,18 @@ def _from_wording(error: anthropic.APIStatusError, model: str) -> Setback | None
     if "prompt is too long" in said:
         return _explained(413, model, error)
     if "api usage limits" in said:
-        return Setback(
+        return ApiError(
             "The Anthropic account or workspace has reached the spend limit that was set for it",
             "Raise the limit in the Console, then retry",
         )
     if WORKSPACE_HEADER in said:
-        return Setback(
+        return ApiError(
             "Anthropic needs to be told which of the API key's workspaces to use",
             "Set ANTHROPIC_WORKSPACE_ID to its id (wrkspc_...), or use a key made for one workspace, "
             "and restart the bot",
         )
     if "retention" in said:
-        return Setback(
+        return ApiError(
             f"{model} needs 30-day data retention, which the Anthropic account has not enabled",
             "Enable it in the Console, or name another model under [models] in countersign.toml, "
             "such as claude-opus-5-5",
@@ -92,42 +98,42 @@ def _from_wording(error: anthropic.APIStatusError, model: str) -> Setback | None
     return None
 
 
-def _from_status(error: anthropic.APIStatusError, model: str) -> Setback:
+def _from_status(error: anthropic.APIStatusError, model: str) -> ApiError:
     in_stream = error.response.is_success
     status = STATUS_IN_STREAM.get(str(error.type), 500) if in_stream else error.status_code
     return _explained(status, model, error)
 
 
-def _explained(status: int, model: str, error: anthropic.APIStatusError) -> Setback:
+def _explained(status: int, model: str, error: anthropic.APIStatusError) -> ApiError:
     reference = f"error {status}, request {error.request_id}" if error.request_id else f"error {status}"
     wait = retry_after(error.response.headers.get("retry-after")) or 0
     match status:
         case 401:
             fix = "Set ANTHROPIC_API_KEY to a working key and restart the bot"
-            return Setback("Anthropic rejected the API key", fix)
+            return ApiError("Anthropic rejected the API key", fix)
         case 402:
             fix = "Raise it in the Console, then retry"
-            return Setback("The Anthropic account has no credit or spending left", fix)
+            return ApiError("The Anthropic account has no credit or spending left", fix)
         case 403:
             fix = (
                 "Check the key's workspace in the Anthropic Console, and ANTHROPIC_WORKSPACE_ID if it is set"
             )
-            return Setback(f"The API key may not use {model}", fix)
+            return ApiError(f"The API key may not use {model}", fix)
         case 404:
             fix = "Check [models] in countersign.toml, and ANTHROPIC_BASE_URL"
-            return Setback(f"The API knows no model {model}", fix)
+            return ApiError(f"The API knows no model {model}", fix)
         case 413:
-            return Setback(f"The material is too long for {model}", "Send it in shorter parts", TooLong)
+            return ApiError(f"The material is too long for {model}", "Send it in shorter parts", TooLong)
         case 429:
-            return Setback("The Anthropic account is over its rate limit", TRY_LATER, Unavailable, wait)
+            return ApiError("The Anthropic account is over its rate limit", TRY_LATER, Unavailable, wait)
         case 529:
-            return Setback("Claude is overloaded", TRY_LATER, Unavailable, wait)
+            return ApiError("Claude is overloaded", TRY_LATER, Unavailable, wait)
         case _ if status in (408, 409) or status >= 500:
-            # With no request id, so that the message in Slack stays the same from try to try.
-            return Setback(f"Anthropic's API failed (error {status})", TRY_LATER, Unavailable, wait)
+            # It has no request id, so that the message in Slack stays the same from try to try.
+            return ApiError(f"Anthropic's API failed (error {status})", TRY_LATER, Unavailable, wait)
         case _ if status < 400:
             fix = "Correct ANTHROPIC_BASE_URL"
-            return Setback(f"The API's address redirects elsewhere ({reference})", fix)
+            return ApiError(f"The API's address redirects elsewhere ({reference})", fix)
         case _:
             fix = "Tell whoever runs the bot"
-            return Setback(f"Anthropic rejected the request ({reference})", fix)
+            return ApiError(f"Anthropic rejected the request ({reference})", fix)

@@ -1,4 +1,4 @@
-"""When a tool loop must stop and ask whether to go on."""
+"""The limits at which a tool loop stops and asks whether to go on."""
 
 import time
 from collections import Counter
@@ -20,7 +20,9 @@ class LoopLimits:
     turns: int
     minutes: float
     repeats: int
-    """Of one call with one result, while nothing new is tried: a build may well pass after every edit."""
+    """The most repeats of one call with one result, while nothing new is tried: a build may well pass after
+    every edit.
+    """
 
 
 class Used(BaseModel):
@@ -28,7 +30,7 @@ class Used(BaseModel):
     seconds: float = 0
 
 
-class Tally:
+class LimitTracker:
     """What has been used of the limits since the work began, or since a person last let it go on."""
 
     def __init__(self, limits: LoopLimits, used: Used) -> None:
@@ -39,7 +41,7 @@ class Tally:
         self._repeats: Counter[Hashable] = Counter()
 
     def begin_turn(self) -> Used:
-        """Returns what was used before this turn."""
+        """Return what was used before this turn."""
         limits, used = self._limits, Used(turns=self._turns, seconds=time.monotonic() - self._began)
         if self._most_repeats >= limits.repeats:
             raise LimitReached(f"Claude made the same call {limits.repeats} times, with the same result.")
@@ -51,7 +53,10 @@ class Tally:
         return used
 
     def count(self, calls: Set[Hashable]) -> bool:
-        """Takes a turn's calls, each with its result. True if one has just come within one of the limit."""
+        """Count a turn's calls, each with its result.
+
+        Return True if one has just come within one of the limit.
+        """
         before = self._most_repeats
         if not calls <= self._seen:
             self._repeats.clear()

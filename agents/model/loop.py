@@ -7,17 +7,16 @@ from typing import Generic
 from anthropic.types import Message, ToolUseBlock
 
 from agents.base import Result, Unavailable, require_alive
-from agents.model.checkpoint import Checkpoint
 from agents.model.conversation import Block, Conversation, Turn
 from agents.model.errors import TooLong
-from agents.model.limits import GaveUp, LoopLimits, Tally, Used
+from agents.model.limits import GaveUp, LimitTracker, LoopLimits, Used
 from agents.model.meter import Meter
 from agents.model.replies import refusal
 from agents.model.sender import Request, Sender
 from agents.model.toolbox import Output, Toolbox
-from agents.records import digest
+from agents.records import short_hash
 from agents.text.credentials import masked
-from agents.tools import Finished, Halt, LimitReached, Progress, Tool
+from agents.tools import Checkpoint, Finished, Halt, LimitReached, Progress, Tool
 
 SUPERVISION = (
     "The people supervising this work may write to you while you are at it. Their words come between <{tag}> "
@@ -56,7 +55,7 @@ FULL = "The work outgrew what Claude can hold in mind. Retry to start afresh, or
 
 
 class Loop(Generic[Result]):
-    """One sitting. A later one with the same first request carries on where this one left off."""
+    """One run of the loop. A later one with the same first request carries on where this one left off."""
 
     def __init__(
         self,
@@ -71,9 +70,9 @@ class Loop(Generic[Result]):
         self._sender, self._meter, self._checkpoint, self._progress = sender, meter, checkpoint, progress
         self._toolbox = Toolbox(tools)
         self._limits = limits
-        self._tally = Tally(limits, Used())
+        self._tally = LimitTracker(limits, Used())
         self._wasted = 0
-        self._key = digest([first, self._toolbox.definitions])
+        self._key = short_hash([first, self._toolbox.definitions])
         # Being a hash of the material, the tag cannot have been written into it.
         self._tag = f"supervisors-{self._key[:12]}"
         system = [block.copy() for block in first["system"]]
@@ -193,17 +192,20 @@ class Loop(Generic[Result]):
         if self._progress and conversation.progress is not None:
             self._progress.restore(conversation.progress)
         if conversation.used:
-            self._tally, conversation.used = Tally(self._limits, conversation.used), None
+            self._tally, conversation.used = LimitTracker(self._limits, conversation.used), None
             self._store()
 
     def _save(self) -> None:
-        """A stop kills what is running, so what a tool reports after one is neither kept nor acted on."""
+        """Save the conversation and the tools' progress, unless the step has been stopped.
+
+        A stop kills what is running, so what a tool reports after one is neither kept nor acted on.
+        """
         require_alive(self._checkpoint.alive)
         self._conversation.progress = self._progress.save() if self._progress else None
         self._store()
 
     def _store(self) -> None:
-        """Keeps the conversation, with the tools' progress as it was after the last whole turn."""
+        """Keep the conversation, with the tools' progress as it was after the last whole turn."""
         self._checkpoint.save(self._key, self._conversation.model_dump_json())
 
     def _discard(self) -> None:

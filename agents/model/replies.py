@@ -1,4 +1,4 @@
-"""From what Claude sent to a typed reply."""
+"""Validates what Claude sent, and turns it into a typed reply."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,11 +29,17 @@ PROBLEMS_SHOWN = 20
 
 
 class Invalid(Exception):
-    """Lists a reply's faults for Claude to repair. It may quote a meeting, so it is for no other reader."""
+    """A reply is not in the required form.
+
+    The message lists its faults for Claude to repair. It may quote a meeting, so it is for no other reader.
+    """
 
 
 def require_finished(message: "Message") -> None:
-    """An unfinished reply can still be valid JSON, so this comes before `validated`."""
+    """Raise Unworkable if the reply was refused or cut off.
+
+    An unfinished reply can still be valid JSON, so this comes before `validated`.
+    """
     if (reason := message.stop_reason) == "refusal":
         raise Unworkable(refusal(message))
     if reason != "end_turn":
@@ -42,7 +48,7 @@ def require_finished(message: "Message") -> None:
 
 
 def refusal(message: "Message") -> str:
-    """Names the category. The API's explanation is left out, as it may quote the request."""
+    """Describe a refusal by its category. The API's explanation is left out, as it may quote the request."""
     category = message.stop_details and message.stop_details.category
     declined = f"Claude declined to answer ({category})" if category else "Claude declined to answer"
     if category == "reasoning_extraction":
@@ -55,8 +61,8 @@ def refusal(message: "Message") -> str:
     return f"{declined}{why}. Retry, or leave out the passage that it may object to."
 
 
-def as_it_came(message: "Message") -> list[dict[str, Any]]:
-    """Claude's turn, to be sent back with its thinking: newer models reject an edited history."""
+def content_blocks(message: "Message") -> list[dict[str, Any]]:
+    """Return Claude's turn, to be sent back with its thinking: newer models reject an edited history."""
     return [
         block.to_dict(exclude_none=True)
         for block in message.content
@@ -79,7 +85,7 @@ def validated(text: str, reply: type[Reply], schema: Schema) -> Reply:
 
 
 def _recased(value: JsonValue, schemas: Sequence[Schema], definitions: Schema) -> JsonValue:
-    """Some models change the case of an enum's value. Put it back, and leave free text alone."""
+    """Restore the case of an enum's values, which some models change. Free text is left alone."""
     options = list(_alternatives(schemas, definitions))
     if isinstance(value, dict):
         fields = [option.get("properties", {}) for option in options]

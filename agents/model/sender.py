@@ -12,20 +12,18 @@ import httpx2
 from anthropic.types import Message, MessageParam, OutputConfigParam, TextBlockParam, ToolParam
 
 from agents.base import Alive, Failure, Unavailable, require_alive
-from agents.model.errors import Setback, broken_off, setback_from
-from agents.model.meter import Meter
-from agents.model.prices import greatest_cost
-from agents.model.reception import Reception
-from agents.model.stopping import Line, while_alive
-from agents.records import digest
+from agents.model.errors import ApiError, api_error, broken_off
+from agents.model.meter import Meter, greatest_cost
+from agents.model.streaming import Connection, StreamedReply, while_alive
+from agents.records import short_hash
 from agents.text import clipped
 from agents.text.credentials import MASK, masked
 
 CHECK_SECONDS = 30
 LONGEST_PAUSE = 3600
-"""Seconds before a request that keeps being billed and then failing is sent again."""
+"""The most seconds before a request that keeps being billed and then failing is sent again."""
 FIRST_NOTE, BETWEEN_NOTES = 1, 15
-"""Seconds, for telling the meter what a call has cost so far. Each time is a write to the database."""
+"""The seconds before the meter is told what a call has cost so far. Each time is a write to the database."""
 PREAMBLE_TOKENS = 2_000
 """Room for the instructions that the API adds, and bills, when a request has a schema or tools."""
 
@@ -50,7 +48,7 @@ def _hello(model: str) -> Request:
 
 
 class Interrupted(Unavailable):
-    """The reply had begun, so its input was billed."""
+    """A call failed after its reply had begun, so its input was billed."""
 
 
 class Sender:
@@ -65,7 +63,7 @@ class Sender:
         self._workspace = workspace_id or anthropic.omit
         self._retry_pause = retry_pause
         self._interruptions: dict[str, int] = {}
-        """By the hash of a request that has yet to be answered, how often it was billed and then failed."""
+        """How often each unanswered request, by its hash, was billed and then failed."""
         try:
             self._client = anthropic.Anthropic(
                 api_key=api_key.strip(),
@@ -88,17 +86,18 @@ class Sender:
         size: int,
         alive: Alive = lambda: True,
     ) -> Message:
-        """`size` is the most tokens that the request can have.
+        """Send a request, and return the whole reply.
 
-        The step holds a slot meanwhile, so any longer wait is left to whoever catches Unavailable.
+        `size` is the most tokens that the request can have. The step holds a slot meanwhile, so any longer
+        wait is left to whoever catches Unavailable.
         """
-        key = digest(request) if self._interruptions else None
+        key = short_hash(request) if self._interruptions else None
         if key in self._interruptions:
             self._require_recovery(request["model"], meter, alive)
         try:
             message = self._try_twice(partial(self._attempt, request, meter, size, alive), alive)
         except Interrupted as fault:
-            key = digest(request)
+            key = short_hash(request)
             times = self._interruptions[key] = self._interruptions.get(key, 0) + 1
             fault.retry_after = max(fault.retry_after, min(4 ** (times - 1), LONGEST_PAUSE))
             raise
@@ -106,7 +105,7 @@ class Sender:
         return message
 
     def _require_recovery(self, model: str, meter: Meter, alive: Alive) -> None:
-        """Finds out for one token whether an outage is over, as each try of a whole request is billed."""
+        """Find out for one token whether an outage is over, as each try of a whole request is billed."""
         hello = _hello(model)
         try:
             self._attempt(hello, meter, most_tokens(hello), alive)
@@ -128,15 +127,15 @@ class Sender:
         return attempt()
 
     def check(self, model: str) -> None:
-        """Asks for one token, since counting tokens is free and may not meet a spend or retention rule."""
+        """Ask for one token, since counting tokens is free and may not meet a spend or retention rule."""
         client = self._client.with_options(timeout=CHECK_SECONDS)
         try:
-            self._stream(client, _hello(model), Line(), Reception(model))
-        except Setback as setback:
-            raise Failure(f"{setback}{self._quoted(setback.__cause__)}") from setback.__cause__
+            self._stream(client, _hello(model), Connection(), StreamedReply(model))
+        except ApiError as problem:
+            raise Failure(f"{problem}{self._quoted(problem.__cause__)}") from problem.__cause__
 
     def _quoted(self, error: BaseException | None) -> str:
-        """The API's own message, which is safe to show for a request that holds only "Hello"."""
+        """Return the API's own message, which is safe to show for a request that holds only "Hello"."""
         if not (isinstance(error, anthropic.APIStatusError) and error.api_message):
             return ""
         said = masked(str(error.api_message).replace(str(self._client.api_key), MASK))
@@ -146,40 +145,40 @@ class Sender:
         # Only a tool loop marks its requests for caching.
         usd = greatest_cost(request["model"], size, request["max_tokens"], caching="tools" in request)
         reservation = meter.reserve(request["model"], usd)
-        line, reception = Line(), Reception(request["model"])
+        connection, reply = Connection(), StreamedReply(request["model"])
         next_note = time.monotonic() + FIRST_NOTE
 
-        def look() -> bool:
+        def poll() -> bool:
             nonlocal next_note
-            if reception.begun and time.monotonic() >= next_note:
-                meter.note(reservation, reception.usage())
+            if reply.begun and time.monotonic() >= next_note:
+                meter.note(reservation, reply.usage())
                 next_note = time.monotonic() + BETWEEN_NOTES
             return alive()
 
         try:
-            return while_alive(partial(self._stream, self._client, request, line, reception), look)
-        except Setback as setback:
-            failure = setback.failure()
-            if isinstance(failure, Unavailable) and reception.begun:
+            return while_alive(partial(self._stream, self._client, request, connection, reply), poll)
+        except ApiError as problem:
+            failure = problem.failure()
+            if isinstance(failure, Unavailable) and reply.begun:
                 failure = Interrupted(str(failure), failure.retry_after)
-            raise failure from setback.__cause__
+            raise failure from problem.__cause__
         finally:
-            line.hang_up()
-            meter.settle(reservation, reception.usage())
+            connection.hang_up()
+            meter.settle(reservation, reply.usage())
 
     def _stream(
-        self, client: anthropic.Anthropic, request: Request, line: Line, reception: Reception
+        self, client: anthropic.Anthropic, request: Request, connection: Connection, reply: StreamedReply
     ) -> Message:
         try:
             with client.messages.stream(**request, workspace_id=self._workspace) as stream:
-                line.hold(stream.response)
+                connection.hold(stream.response)
                 for event in stream:
-                    reception.add(event)
+                    reply.add(event)
         except (anthropic.APIConnectionError, anthropic.APIStatusError) as error:
-            raise setback_from(error, request["model"]) from error
+            raise api_error(error, request["model"]) from error
         except ValueError:
             # An event, or a call's arguments, was not JSON.
             raise broken_off() from None
-        if not reception.message:
+        if not reply.message:
             raise broken_off()
-        return reception.message
+        return reply.message

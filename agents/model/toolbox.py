@@ -14,7 +14,7 @@ from agents.text.credentials import masked
 from agents.tools import Finished, Misuse, Tool
 
 LONGEST_RESULT = 60_000
-"""In characters. Every later turn pays for it again."""
+"""The most characters in a tool's result. Every later turn pays for it again."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _definition(tool: Tool[Result]) -> ToolParam:
 
 
 def _fit(text: str) -> str:
-    """Masks a result, and then shortens it.
+    """Mask a result, and then shorten it.
 
     The API takes neither a blank error nor the surrogates that stand for a file name's stray bytes.
     """

@@ -1,1 +1,1 @@
-"""Tickets, and how far the work has come."""
+"""Agents that draft tickets and report on progress: digests, alerts and stand-ups."""

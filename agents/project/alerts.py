@@ -19,7 +19,7 @@ from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket
 from agents.reports import facts
-from agents.reports.bulletin import MOST, section
+from agents.reports.bulletin_writer import MOST, section
 from agents.reports.work import BUILT_ON, level_of
 from agents.text import counted, day
 
@@ -68,7 +68,10 @@ class Alerter(Agent[AlertCheck, Alerts]):
 
 
 def _paged(lines: Sequence[Fact]) -> list[Alerts]:
-    """A line that was left off its card would notify nobody, and is never said again."""
+    """Spread the lines over as many cards as they need.
+
+    A line that was left off its card would notify nobody, and is never said again.
+    """
 
     def page(number: int, facts: Sequence[Fact]) -> Alerts:
         title = TITLE if number == 0 else f"{TITLE}, continued"
@@ -91,7 +94,7 @@ def _unattended(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
 
 
 def _taken_up(requirement: Entry[Requirement], ctx: Context) -> bool:
-    """Whoever ships a requirement is its owner."""
+    """Return whether a requirement has a filed ticket or an owner. Whoever ships it is its owner."""
     built = filter(None, map(ctx.use(Memory).entry, requirement.sources(BUILT_ON)))
     return any(
         isinstance(one.record, Task) or (isinstance(one.record, Ticket) and one.placed) for one in built

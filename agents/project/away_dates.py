@@ -18,7 +18,7 @@ DAY, WEEK, YEAR = dt.timedelta(1), dt.timedelta(7), dt.timedelta(365)
 RECENT = dt.timedelta(31)
 """A date with no year that is this far behind means the one that has passed, and not next year's."""
 LONGEST_RANGE = dt.timedelta(300)
-"""With no year given, a longer one has its ends the wrong way round."""
+"""The longest range with no year. A longer one has its ends the wrong way round."""
 LONGEST_PHRASE = 100
 
 _SPELLINGS = {
@@ -63,7 +63,9 @@ class _Date:
     ordinal: bool
 
     def first_since(self, start: dt.date) -> dt.date | None:
-        """None also if that day is not the weekday which was written with it."""
+        """Return the first such day from `start` on, or None if it is not the weekday that was written with
+        it.
+        """
         if not (self.month or self.ordinal):
             return None
         days = (start + n * DAY for n in range(3 * YEAR.days))
@@ -77,7 +79,10 @@ class _Date:
 
 
 def away(words: str, today: dt.date) -> Period | None:
-    """The days named are the days away, except after "until" or "back". They may have begun already."""
+    """Parse the period for which someone is away.
+
+    The days named are the days away, except after "until" or "back". They may have begun already.
+    """
     said = _normalised(words)
     if re.match("(?:until|back|through) ", said) or _length(said):
         back = back_on(said, today)
@@ -94,7 +99,10 @@ def away(words: str, today: dt.date) -> Period | None:
 
 
 def back_on(words: str, today: dt.date) -> dt.date | None:
-    """Someone away until Monday is back on Monday. Away through Friday, or this week, they are not yet."""
+    """Parse the day on which someone is back.
+
+    Someone away until Monday is back on Monday. Away through Friday, or this week, they are not yet.
+    """
     said = re.sub("^(?:until|back) ", "", _normalised(words))
     if length := _length(said.removeprefix("in ")):
         return today + length
@@ -112,7 +120,10 @@ def _normalised(words: str) -> str:
 
 
 def _only(readings: Iterable[T | None]) -> T | None:
-    """Words that can be read in two ways, as 03/04 can, are not understood."""
+    """Return the only reading, if there is just one.
+
+    Words that can be read in two ways, as 03/04 can, are not understood.
+    """
     found = {reading for reading in readings if reading}
     return found.pop() if len(found) == 1 else None
 
@@ -145,7 +156,7 @@ def _day(said: str, today: dt.date) -> dt.date | None:
 
 
 def _named(said: str, today: dt.date) -> Period | None:
-    """One day, next week, or the rest of this week or month."""
+    """Parse one day, next week, or the rest of this week or month."""
     if said == "next week":
         monday = today + WEEK - today.weekday() * DAY
         return monday, monday + WEEK
@@ -165,7 +176,7 @@ def _day_after(said: str, today: dt.date) -> dt.date | None:
 
 
 def _listed(said: str, today: dt.date) -> Period | None:
-    """Days that follow one another, as in "Thursday and Friday"."""
+    """Parse days that follow one another, as in "Thursday and Friday"."""
     first, *others = re.split(rf" and |(?<=day) (?={WEEKDAY})", said)
     if not others:
         return None

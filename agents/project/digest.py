@@ -1,4 +1,4 @@
-"""What waits on whom, and then what has happened since the last digest."""
+"""Writes the digest: what waits on whom, and then what has happened since the last one."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ from agents.records.bulletin import Bulletin, DigestTime, Frequency
 from agents.records.minutes import Action, Decision
 from agents.records.requirement import Requirement
 from agents.reports import facts
-from agents.reports.bulletin import MOST, BulletinWriter, section
+from agents.reports.bulletin_writer import MOST, BulletinWriter, section
 from agents.reports.work import AnyEntry
 from agents.text import counted, day, dollars
 
 AHEAD: dict[Frequency, int] = {"daily": 1, "weekly": 7}
-"""Days in which an action counts as due."""
+"""The number of days in which an action counts as due."""
 LONG_OVERDUE = dt.timedelta(14)
-"""After this, an action is only counted, or it would call for a digest every day for ever."""
+"""The age after which an action is only counted, or it would call for a digest every day for ever."""
 ACTIONS = 200
 
 
@@ -62,20 +62,22 @@ def _news(time: DigestTime, ctx: Context) -> tuple[Section, ...]:
     due = activity.open(Action, ACTIONS, due=(time.today - LONG_OVERDUE, horizon))
     # Today's first, or a backlog would push them off the card.
     by_date = sorted(due.first, key=lambda entry: abs((entry.record.due or horizon) - time.today))
-    change, placed = partial(_change, ctx=ctx), partial(facts.placed, ctx=ctx)
+    change, placed = partial(_change, ctx=ctx), partial(facts.status_line, ctx=ctx)
     return (
-        *section("Waiting", waiting.first, partial(facts.waits, now=time.until, ctx=ctx), waiting.total),
+        *section(
+            "Waiting", waiting.first, partial(facts.waiting_line, now=time.until, ctx=ctx), waiting.total
+        ),
         *section("Decisions", _changed(time, ctx, Decision, Adr), change),
         *section("Requirements", _changed(time, ctx, Requirement), change),
         *section("Tickets", facts.tickets_moved(span, ctx), placed),
         *section("Bugs", facts.bugs_moved(span, ctx), placed),
         *section("Pull requests", facts.pulls_moved(span, ctx), placed),
-        *section("Actions due", by_date, partial(facts.promised, today=time.today, ctx=ctx), due.total),
+        *section("Actions due", by_date, partial(facts.action_line, today=time.today, ctx=ctx), due.total),
     )
 
 
 def _changed(time: DigestTime, ctx: Context, *kinds: type[Record]) -> list[AnyEntry]:
-    """Saying something again changes nothing."""
+    """Return the records that were approved or withdrawn in the period. Repeats change nothing."""
     return [entry for entry in ctx.use(Activity).decided(time.span, *kinds) if not entry.targets("repeats")]
 
 
@@ -88,7 +90,7 @@ def _change(entry: AnyEntry, ctx: Context) -> Fact:
         how = f"replaces {', '.join(earlier)}"
     else:
         how = "revised" if entry.approval and entry.approval.revised else ""
-    return facts.stated(entry, ctx, how)
+    return facts.record_line(entry, ctx, how)
 
 
 digest = DigestWriter()

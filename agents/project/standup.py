@@ -1,4 +1,4 @@
-"""A day's stand-up. The answers are their authors' own, and all that the agent adds is an overview."""
+"""Adds an overview to a day's stand-up. The answers stay in their authors' own words."""
 
 import re
 from collections.abc import Sequence
@@ -7,12 +7,12 @@ from agents.base import Agent, Context, NothingToDo
 from agents.records import Section
 from agents.records.bulletin import Bulletin
 from agents.records.standup import RollCall, Summary
-from agents.reports.bulletin import LeadReply, led
+from agents.reports.bulletin_writer import LeadReply, with_lead
 from agents.text import clipped, day
 
 READ = 40_000
-"""Characters of the answers, and as many of the blockers, that the model is given."""
-SPOKEN = re.compile(r"[\"“”«»]|\bI\b|\b([Ww]e|[Mm]y|[Oo]ur|me|us)\b(?!-)")
+"""The most characters of the answers, and as many of the blockers, that the model is given."""
+FIRST_PERSON = re.compile(r"[\"“”«»]|\bI\b|\b([Ww]e|[Mm]y|[Oo]ur|me|us)\b(?!-)")
 
 
 class StandupWriter(Agent[RollCall, Summary]):
@@ -28,9 +28,9 @@ class StandupWriter(Agent[RollCall, Summary]):
         (summary,) = self.run_offline(subject, ctx)
         if not subject.answers or ctx.run.rejected(Summary):
             return [summary]
-        written = led(_as_facts(subject), ctx)
+        written = with_lead(_as_facts(subject), ctx)
         lead, failure = written.lead, written.lead_failure
-        if SPOKEN.search(lead):
+        if FIRST_PERSON.search(lead):
             lead, failure = "", "It read as someone's own words, so it is left out."
         return [summary.model_copy(update={"lead": lead, "lead_failure": failure})]
 
@@ -55,13 +55,3 @@ def _as_facts(roll: RollCall) -> Bulletin:
 
 
 standup = StandupWriter()
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.standup import Answer as Answer  # noqa: E402 FORWARD
-from agents.records.standup import Blocker as Blocker  # noqa: E402 FORWARD
-from agents.records.standup import RollCall as RollCall  # noqa: E402 FORWARD
-from agents.records.standup import Summary as Summary  # noqa: E402 FORWARD
-__all__ = ['Answer', 'Blocker', 'RollCall', 'Summary']  # FORWARD

@@ -75,7 +75,7 @@ def _draft(item: Item, ctx: Context, word: Callable[[Entry[Record]], Words]) -> 
     assignee, due = (_assignee(item, tracker, ctx), item.due) if isinstance(item, Action) else (None, None)
     forms = tuple(proposed(form, level, assignee, due) for form in tracker.forms())
     own = ticket_of(source, ctx.use(Memory))
-    words = (None if ctx.step.remarks else _standing(item, own)) or word(source)
+    words = (None if ctx.step.remarks else _reusable_words(item, own)) or word(source)
     ticket = Ticket(
         title=words.title,
         criteria=words.criteria,
@@ -90,7 +90,7 @@ def _draft(item: Item, ctx: Context, word: Callable[[Entry[Record]], Words]) -> 
         thread=ctx.run.thread_url(),
         home=tracker.home,
     )
-    return _following(ticket, own, inherited(source, ctx.use(Memory)), ctx)
+    return _as_successor(ticket, own, inherited(source, ctx.use(Memory)), ctx)
 
 
 def _assignee(action: Action, tracker: Tracker, ctx: Context) -> Option | None:
@@ -101,8 +101,8 @@ def _assignee(action: Action, tracker: Tracker, ctx: Context) -> Option | None:
     return Option(id=account, name=name) if account else None
 
 
-def _standing(item: Item, own: Entry[Ticket] | None) -> Words | None:
-    """If only the priority, owner or date has changed, words that people have seen to stay as they are."""
+def _reusable_words(item: Item, own: Entry[Ticket] | None) -> Words | None:
+    """Return the wording that people approved or edited, if only the priority, owner or date has changed."""
     if not (own and own.stale and own.record.statement == item.text):
         return None
     if own.state != "approved" and not (own.state == "draft" and own.provenance.editor):
@@ -139,8 +139,10 @@ def _ask(item: Item, source: Entry[Record], ctx: Context) -> Words:
     return Words(title, criteria[:MAX_CRITERIA], (doubt,) if numbers else ())
 
 
-def _following(ticket: Ticket, own: Entry[Ticket] | None, older: list[Entry[Ticket]], ctx: Context) -> Ticket:
-    """The ticket as the next revision of its own issue, or else of an issue that it inherits."""
+def _as_successor(
+    ticket: Ticket, own: Entry[Ticket] | None, older: list[Entry[Ticket]], ctx: Context
+) -> Ticket:
+    """Return the ticket as the next revision of its own issue, or else of an issue that it inherits."""
     place = own and own.placed
     heir_to = next((one for one in older if one.record.home == ticket.home and _may_take(one, own)), None)
     warnings = [*ticket.warnings]
@@ -160,15 +162,17 @@ def _following(ticket: Ticket, own: Entry[Ticket] | None, older: list[Entry[Tick
         }
     )
     earlier = own or before
-    return _keeping(ticket, earlier.record) if earlier else ticket.filled_in()
+    return _with_earlier_choices(ticket, earlier.record) if earlier else ticket.filled_in()
 
 
 def _may_take(older: Entry[Ticket], own: Entry[Ticket] | None) -> bool:
     return not (own and own.placed) or bool(older.placed and older.placed.key == own.placed.key)
 
 
-def _keeping(ticket: Ticket, earlier: Ticket) -> Ticket:
-    """With what people chose for the earlier one, as far as the source has not changed it since."""
+def _with_earlier_choices(ticket: Ticket, earlier: Ticket) -> Ticket:
+    """Fill in the ticket with what people chose for the earlier one, as far as the source has not changed it
+    since.
+    """
     if earlier.home != ticket.home:
         return ticket.filled_in()
     kind, was = ticket.type, earlier.type

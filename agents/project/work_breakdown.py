@@ -1,4 +1,4 @@
-"""Progress by requirement, as Jira and GitHub were last seen."""
+"""Reports progress by requirement, as Jira and GitHub were last seen."""
 
 from collections.abc import Sequence
 

@@ -30,12 +30,12 @@ FilePath = Annotated[str, Field(pattern=r"^[\w.-]+(/[\w.-]+)*$"), AfterValidator
 
 
 class HiddenCheck(BaseModel, frozen=True, extra="forbid"):
-    """Runs on a fresh checkout of what the implementer committed. No model sees it."""
+    """A check that runs on a fresh checkout of what the implementer committed. No model sees it."""
 
     that: str
-    """In words, for whoever reads that it failed."""
+    """What is expected, in words, for whoever reads that it failed."""
     run: str
-    """For a shell at the repository's root. It passes by exiting with 0."""
+    """A command for a shell at the repository's root. It passes by exiting with 0."""
 
 
 class Exercise(BaseModel, frozen=True, extra="forbid"):
@@ -55,7 +55,7 @@ class Expectation(BaseModel, frozen=True, extra="forbid"):
     """How many of the values at a place in the reply are like a pattern: at least one, unless it says."""
 
     that: str
-    """In words, for whoever reads that it failed."""
+    """What is expected, in words, for whoever reads that it failed."""
     at: str = ""
     """Field names, joined by dots. A list stands for each of its elements."""
     like: JsonValue = None
@@ -84,7 +84,7 @@ class Expectation(BaseModel, frozen=True, extra="forbid"):
         pattern = self.like
         for name in reversed(self._path):
             pattern = {name: pattern}
-        yield from _misfits(pattern, [reply], [])
+        yield from _mismatches(pattern, [reply], [])
 
     @property
     def _path(self) -> list[str]:
@@ -95,19 +95,22 @@ class Expectation(BaseModel, frozen=True, extra="forbid"):
         return self.least if self.least is not None else int(self.most is None)
 
 
-class Golden(BaseModel, frozen=True, extra="forbid"):
+class GoldenCase(BaseModel, frozen=True, extra="forbid"):
     name: str
     material: dict[str, JsonValue] = {}
     """The prompt's variables."""
     exercise: Exercise | None = None
-    """In place of material, for an agent with tools. The reply is then its records by kind, or `question`."""
+    """What an agent with tools is given in place of material.
+
+    The reply is then its records by kind, or `question`.
+    """
     expect: tuple[Expectation, ...]
 
     def misses(self, reply: BaseModel) -> tuple[str, ...]:
         return tuple(one.that for one in self.expect if not one.holds(reply))
 
     def faults(self, reply: type[BaseModel]) -> tuple[str, ...]:
-        """Why it would pass or fail whatever a reply of this form said, as a typo under `most: 0` would."""
+        """Return why the case would pass or fail whatever the reply said, as with a typo under `most: 0`."""
         if not self.expect:
             return (f"“{self.name}” expects nothing.",)
         return tuple(
@@ -120,11 +123,11 @@ class Trial(BaseModel, frozen=True):
 
     case: str
     misses: tuple[str, ...]
-    """Empty if it passed."""
+    """The expectations that it missed. Empty if it passed."""
 
 
-def parse(text: str) -> list[Golden]:
-    return TypeAdapter(list[Golden]).validate_python(yaml.safe_load(text))
+def parse(text: str) -> list[GoldenCase]:
+    return TypeAdapter(list[GoldenCase]).validate_python(yaml.safe_load(text))
 
 
 def _at(value: JsonValue, path: list[str]) -> Iterator[JsonValue]:
@@ -148,11 +151,11 @@ def _like(value: JsonValue, pattern: JsonValue, forms: Forms) -> bool:
         )
     fixed = str not in forms and any(map(_choices, forms))
     if isinstance(pattern, str) and not fixed:
-        return isinstance(value, str) and _says(value, pattern)
+        return isinstance(value, str) and _contains(value, pattern)
     return pattern is None or value == pattern
 
 
-def _says(text: str, pattern: str) -> bool:
+def _contains(text: str, pattern: str) -> bool:
     if not (words := pattern.strip()):
         return not text.strip()
     before = r"(?<!\w)" * pattern.startswith(" ") + r"(?<!\d)(?<!\d[.,])" * words[0].isdigit()
@@ -160,17 +163,17 @@ def _says(text: str, pattern: str) -> bool:
     return bool(re.search(before + re.escape(words.casefold()) + after, text.casefold()))
 
 
-def _misfits(pattern: JsonValue, forms: Forms, path: list[str]) -> Iterator[str]:
+def _mismatches(pattern: JsonValue, forms: Forms, path: list[str]) -> Iterator[str]:
     place = f"`{'.'.join(path)}`" if path else "the reply"
     if isinstance(pattern, list):
         if not pattern:
             yield f"an empty choice matches nothing in {place}"
         for choice in pattern:
-            yield from _misfits(choice, forms, path)
+            yield from _mismatches(choice, forms, path)
     elif isinstance(pattern, dict) and (fields := [name for form in forms for name in _fields(form)]):
         for name, part in pattern.items():
             if name in fields:
-                yield from _misfits(part, _field(forms, name), [*path, name])
+                yield from _mismatches(part, _field(forms, name), [*path, name])
             else:
                 yield f"{place} has no `{name}`, only {', '.join(fields)}"
     elif pattern is not None and not any(_admits(form, pattern) for form in forms):

@@ -13,11 +13,11 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 DIVIDER = re.compile(r"^[ \t]*<!-- material -->[ \t\r]*$", re.MULTILINE)
 MOST_CHARACTERS = 20_000_000
-"""Several times what any model can read."""
+"""The most characters in a filled-in prompt: several times what any model can read."""
 MOST_SECONDS = 5
 
 Read = Callable[[str], str]
-"""Gives the text at a path such as `review/reviewer.md`."""
+"""A function that returns the text at a path such as `review/reviewer.md`."""
 
 _last_loaded: dict[tuple[str, str], "Prompt"] = {}
 
@@ -33,11 +33,14 @@ class Prompt:
     fields: frozenset[str]
     """What it reads of its variables: `path`, for `file.path`."""
     hash: str
-    """Changes with the source, or with any file that it includes."""
+    """A hash that changes with the source, or with any file that it includes."""
 
     @classmethod
     def load(cls, group: str, name: str, read: Read = packaged) -> Self:
-        """Compiling takes longer than the rest of a step, so it is done again only if a text has changed."""
+        """Load an agent's prompt.
+
+        Compiling takes longer than the rest of a step, so it is done again only if a text has changed.
+        """
         source, last = read(f"{group}/{name}.md"), _last_loaded.get((group, name))
         if (
             isinstance(last, cls)
@@ -77,7 +80,7 @@ class Prompt:
         self.hash = hashlib.sha256(json.dumps([source, *self.includes.values()]).encode()).hexdigest()
 
     def render(self, material: Mapping[str, object]) -> tuple[str, str]:
-        """The system brief and the user message. Raises TemplateError if it can't be filled in."""
+        """Return the system brief and the user message. Raises TemplateError if it can't be filled in."""
         return _filled(self._brief, material), _filled(self._material, material)
 
 
@@ -95,7 +98,7 @@ class _Includes(BaseLoader):
 
 
 def _stoppable(jinja: Environment, text: str) -> Template:
-    """Each turn of a loop writes something, if only nothing, so that `_filled` gets to look at the time."""
+    """Compile a template whose loops yield on every turn, so that `_filled` can check the time."""
     tree = jinja.parse(text)
     for loop in list(tree.find_all(nodes.For)):
         loop.body.insert(0, nodes.Output([nodes.TemplateData("")], lineno=loop.lineno))

@@ -25,76 +25,84 @@ MOST_TERMS, MOST_FILTERS, LONGEST_JOINER = 40, 3, 10
 PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
-class Broken(Exception):
-    """Names the file, and what is wrong with it."""
+class InvalidPrompt(Exception):
+    """A project's own prompt can't be used. The message names the file, and what is wrong with it."""
 
 
-def vetted(path: str, read: Read, is_own: Callable[[str], bool], packaged: Prompt) -> Prompt:
-    """The prompt at this path, if it can stand in for the packaged one. `read` may raise Broken too."""
+def validated_prompt(path: str, read: Read, is_own: Callable[[str], bool], packaged: Prompt) -> Prompt:
+    """Return the prompt at this path, if it can stand in for the packaged one.
+
+    `read` may raise Broken too.
+    """
     try:
-        reading = _Reading(read, is_own, packaged)
+        reading = _Validator(read, is_own, packaged)
         reading.file((path,), ())
         prompt = Prompt(read(path), read)
     except TemplateSyntaxError:
-        raise Broken(f"{path}: an if or a for reaches across the line <!-- material -->.") from None
+        raise InvalidPrompt(f"{path}: an if or a for reaches across the line <!-- material -->.") from None
     except (RecursionError, SyntaxError):
-        raise Broken(f"{path}: it is nested too deeply.") from None
+        raise InvalidPrompt(f"{path}: it is nested too deeply.") from None
     except ValueError as error:
-        raise Broken(f"{path}: {error}") from None
+        raise InvalidPrompt(f"{path}: {error}") from None
     if not DIVIDER.split(prompt.source)[1].strip():
-        raise Broken(f"{path}: there is nothing after the line <!-- material -->.")
+        raise InvalidPrompt(f"{path}: there is nothing after the line <!-- material -->.")
     return prompt
 
 
-def perhaps(wrong: str, right: Collection[str]) -> str:
+def did_you_mean(wrong: str, right: Collection[str]) -> str:
     return "".join(f" Did you mean {one}?" for one in get_close_matches(wrong, right, 1))
 
 
-class _Reading:
+class _Validator:
     def __init__(self, read: Read, is_own: Callable[[str], bool], packaged: Prompt) -> None:
         self._read, self._is_own, self._packaged = read, is_own, packaged
         self._jinja = Environment()
         self._includes = 0
 
     def file(self, trail: tuple[str, ...], looping: tuple[str, ...]) -> None:
-        """`trail` is the files that led here, and `looping` the names that the loops around it give."""
+        """Check one file.
+
+        `trail` is the files that led here, and `looping` the names that the loops around it give.
+        """
         try:
             tree = self._jinja.parse(self._read(trail[-1]))
         except TemplateSyntaxError as error:
-            raise Broken(f"{trail[-1]}, line {error.lineno}: {clipped(error.message or '')}") from None
+            raise InvalidPrompt(f"{trail[-1]}, line {error.lineno}: {clipped(error.message or '')}") from None
         self._statement(tree, trail, looping)
 
     def _statement(self, node: nodes.Node, trail: tuple[str, ...], looping: tuple[str, ...]) -> None:
         own = self._is_own(trail[-1])
         if own and not isinstance(node, STATEMENTS):
-            raise _at(trail, node, "a prompt can use only the tags if, for and include.")
+            raise _fault_at(trail, node, "a prompt can use only the tags if, for and include.")
         if isinstance(node, nodes.Include):
             self._include(node, trail, looping)
         inside = looping
         if isinstance(node, nodes.For):
             if node.recursive or (looping and not _part_of(node.iter, looping)):
                 cause = "this loop may never end. An inner loop can only go through the outer one's item."
-                raise _at(trail, node, cause)
+                raise _fault_at(trail, node, cause)
             inside = (*looping, *(name.name for name in _terms(node.target) if isinstance(name, nodes.Name)))
         for child in node.iter_child_nodes():
             if isinstance(child, nodes.Stmt):
                 self._statement(child, trail, inside)
             elif own and (fault := self._fault_in(child, looping if child is _source(node) else inside)):
-                raise _at(trail, child, fault)
+                raise _fault_at(trail, child, fault)
 
     def _include(self, node: nodes.Include, trail: tuple[str, ...], looping: tuple[str, ...]) -> None:
         path = node.template.value if isinstance(node.template, nodes.Const) else None
         if not (isinstance(path, str) and PATH.fullmatch(path) and node.with_context):
-            raise _at(trail, node, 'an include must name a file inside the folder, as in "ship/notes.md".')
+            raise _fault_at(
+                trail, node, 'an include must name a file inside the folder, as in "ship/notes.md".'
+            )
         if path in trail:
-            raise _at(trail, node, f"{path} includes itself, which would never end.")
+            raise _fault_at(trail, node, f"{path} includes itself, which would never end.")
         self._includes += 1
         if self._includes > MOST_INCLUDES:
-            raise _at(trail, node, f"a prompt can include at most {MOST_INCLUDES} files.")
+            raise _fault_at(trail, node, f"a prompt can include at most {MOST_INCLUDES} files.")
         try:
             self._read(path)
         except FileNotFoundError:
-            raise _at(trail, node, f"it includes {clipped(path)}, and there is no such file.") from None
+            raise _fault_at(trail, node, f"it includes {clipped(path)}, and there is no such file.") from None
         self.file((*trail, path), looping)
 
     def _fault_in(self, expression: nodes.Node, looping: tuple[str, ...]) -> str | None:
@@ -108,11 +116,11 @@ class _Reading:
         variables = {*self._packaged.variables, *looping, *["loop"] * bool(looping)}
         match term:
             case nodes.Name(name=name) if name not in variables:
-                return f"there is no variable {clipped(name)}.{perhaps(name, variables)}"
+                return f"there is no variable {clipped(name)}.{did_you_mean(name, variables)}"
             case nodes.Getattr(node=nodes.Name(name="loop"), attr=field) if field in LOOP_FIELDS:
                 return None
             case nodes.Getattr(attr=field) if field not in self._packaged.fields:
-                return f"there is no field {clipped(field)}.{perhaps(field, self._packaged.fields)}"
+                return f"there is no field {clipped(field)}.{did_you_mean(field, self._packaged.fields)}"
             case nodes.Filter(name=name) if name not in FILTERS:
                 return f"{clipped(name)} is not among the filters: {', '.join(FILTERS)}."
             case nodes.Filter(name=name, args=[_, *_] as args) if name != "default" and not (
@@ -144,5 +152,5 @@ def _is_joiner(argument: nodes.Node) -> bool:
     return isinstance(argument, nodes.Const) and len(str(argument.value)) <= LONGEST_JOINER
 
 
-def _at(trail: tuple[str, ...], node: nodes.Node, cause: str) -> Broken:
-    return Broken(f"{trail[-1]}, line {node.lineno}: {cause}")
+def _fault_at(trail: tuple[str, ...], node: nodes.Node, cause: str) -> InvalidPrompt:
+    return InvalidPrompt(f"{trail[-1]}, line {node.lineno}: {cause}")

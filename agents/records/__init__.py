@@ -1,4 +1,4 @@
-"""What agents return. A kind of record is a subclass with a `card()`; storage and Slack come for free."""
+"""The base classes of what agents return. A kind of record is a subclass with a `card()`."""
 
 import datetime as dt
 import hashlib
@@ -13,8 +13,8 @@ from agents.records.transcript import Evidence
 from agents.text.credentials import masked_value
 
 
-def digest(value: object) -> str:
-    """A short hash of anything that JSON can hold."""
+def short_hash(value: object) -> str:
+    """Return a short hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
 
 
@@ -33,9 +33,9 @@ class Mention(BaseModel, frozen=True):
 
     relation: Relation
     ref: Ref
-    """With no hash if it is only a file, which nothing can be linked to."""
+    """The other record. It has no hash if it is only a file, which nothing can be linked to."""
     text: str
-    """Keep no other copy of it: this one is erased if its meeting is forgotten."""
+    """The other record's text. Keep no other copy of it: this one is erased if its meeting is forgotten."""
     held: dt.date
 
 
@@ -97,10 +97,10 @@ class Card:
     facts: tuple[tuple[str, str | Person], ...] = ()
     points: tuple[str, ...] = ()
     title: str = ""
-    """Heads the card, in place of its id."""
+    """The card's heading, in place of its id."""
     sections: tuple[Section, ...] = ()
     code: str = ""
-    """Shown in a fixed-width font, such as a failing test's output."""
+    """Text that is shown in a fixed-width font, such as a failing test's output."""
     button: str | None = None
     """What Approve is called on this card, if not what its kind calls it."""
     does: str | None = None
@@ -115,17 +115,18 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     kind: ClassVar[str]
     """The stored name, in the singular and in the users' words."""
     prefix: ClassVar[str]
-    """Ids are the prefix and a number: REQ-007."""
+    """The start of its ids, which end in a number: REQ-007."""
     plural: ClassVar[str]
     on_reject: ClassVar[Literal["stop", "repeat", "drop fix"] | None] = None
-    """For what later steps rest on. Rejecting it stops them, runs its step again, or undoes its fix.
+    """What rejecting it does, if later steps rest on it.
 
-    Such a record belongs to its attempt, and goes when its step is redone, whatever people made of it.
+    Rejecting it stops them, runs its step again, or undoes its fix. Such a record belongs to its attempt, and
+    goes when its step is redone, whatever people made of it.
     """
     news: ClassVar[bool] = False
-    """Something that happened outside. It is announced, and has no review."""
+    """Whether it is something that happened outside. It is announced, and has no review."""
     standing: ClassVar[bool] = False
-    """Code keeps it up to date in place. It waits for nobody, and rejecting it stops the updates."""
+    """Whether code keeps it up to date in place. It waits for nobody, and rejecting it stops the updates."""
     changes_outside: ClassVar[bool] = False
     """As a subject: others can revise it, so Start and Resume cover only the revision that was shown."""
     dated_by_approval: ClassVar[bool] = False
@@ -134,9 +135,12 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     redo_label: ClassVar[str] = "Redo"
 
     key: str | None = None
-    """When a step runs again, a record with the same key is a new revision of the earlier one."""
+    """Its identity within its step.
+
+    When a step runs again, a record with the same key is a new revision of the earlier one.
+    """
     evidence: tuple[Evidence, ...] = ()
-    """Best first."""
+    """The lines that it rests on, best first."""
     built_on: tuple[Ref, ...] = ()
     mentions: tuple[Mention, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -148,13 +152,13 @@ class Record(BaseModel, frozen=True, extra="forbid"):
         raise NotImplementedError
 
     def document(self) -> str | None:
-        """Markdown that is too long for the card, and opens from it. An approval covers it."""
+        """Return Markdown that is too long for the card, and opens from it. An approval covers it."""
         return None
 
     @property
     def hash(self) -> str:
-        # Without defaults, so that a field added later leaves stored hashes true.
-        return digest(self.model_dump(mode="json", exclude_defaults=True, exclude={"key"}))
+        # Defaults are left out, so that a field added later leaves stored hashes true.
+        return short_hash(self.model_dump(mode="json", exclude_defaults=True, exclude={"key"}))
 
     @property
     def held_on(self) -> dt.date | None:
@@ -178,7 +182,7 @@ class Record(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def offers_edit(self) -> bool:
-        """False if its editable fields would make an empty form."""
+        """Whether it has Edit. False if its editable fields would make an empty form."""
         return True
 
     @property
@@ -187,21 +191,21 @@ class Record(BaseModel, frozen=True, extra="forbid"):
         return ()
 
     def without(self, erased: Collection[str]) -> Self:
-        """What is left of it once some of what it draws on has been forgotten."""
+        """Return what is left of it once some of what it draws on has been forgotten."""
         return self
 
     def edited(self, changes: dict[str, Any]) -> Self:
-        """This record with a person's changes to its editable fields, masked and validated."""
+        """Return this record with a person's changes to its editable fields, masked and validated."""
         return self.model_validate(
             dict(self) | {name: masked_value(value) for name, value in changes.items()}
         )
 
     def dated(self, day: dt.date) -> Self:
-        """This record, given that a person has confirmed its meeting was held on that day."""
+        """Return this record, given that a person has confirmed its meeting was held on that day."""
         return self
 
     def forgotten(self) -> Self:
-        """What is left of a run's subject once the run is erased."""
+        """Return what is left of a run's subject once the run is erased."""
         return self
 
 
@@ -216,7 +220,7 @@ class Occasion(Record, frozen=True):
 
 
 class Note(Record, frozen=True):
-    """A checker's word on one revision of a draft. Its `warnings` and `set_aside` apply to that draft."""
+    """A checker's result for one revision of a draft. Its `warnings` and `set_aside` apply to that draft."""
 
     prefix = "NOTE"
     plural = "Notes"
@@ -234,12 +238,18 @@ class Note(Record, frozen=True):
         return False
 
     def applies_to(self, draft: Record) -> bool:
-        """False once a person has overruled the note in the draft itself."""
+        """Return whether the note still applies.
+
+        It does not once a person has overruled it in the draft itself.
+        """
         return True
 
 
 class Ask(BaseModel, frozen=True):
-    """Returned in place of records: the step waits, and runs again with the answer in its remarks."""
+    """A question, returned in place of records.
+
+    The step waits, and runs again with the answer in its remarks.
+    """
 
     question: str
 
@@ -254,4 +264,4 @@ class Saved(Generic[R_co]):
     ref: Ref
     record: R_co
     approved_by: str | None = None
-    """Their name."""
+    """That person's name."""

@@ -8,11 +8,14 @@ from agents.text.markdown import literal
 
 NOT_DISCUSSED = "Not discussed."
 ON_CARD = 300
-"""Characters of each section."""
+"""The most characters of each section that the card shows."""
 
 
 class Adr(Record, frozen=True):
-    """It has a number only once it is published, as numbers are the repository's. Empty is not discussed."""
+    """An architecture decision record.
+
+    It gets its number from the repository, when it is published. An empty section was not discussed.
+    """
 
     kind = "ADR"
     prefix = "ARC"

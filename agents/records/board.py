@@ -1,4 +1,4 @@
-"""A project's standing reports, and the message that they hang from."""
+"""A project's reports that keep themselves up to date, and the message whose thread holds them."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, takewhile
@@ -8,7 +8,7 @@ from agents.records import Card, Record
 
 ON_CARD, CARD_SIZE = 8, 4_000
 DOCUMENT_SIZE = 60_000
-"""Characters that a modal holds in any script."""
+"""The most characters that a modal holds in any script."""
 
 
 class Board(Record, frozen=True):
@@ -18,7 +18,7 @@ class Board(Record, frozen=True):
     standing = True
 
     own_only: bool = False
-    """Its channel may not see the records of the project's others."""
+    """Whether its channel may not see the records of the project's others."""
 
     def card(self) -> Card:
         points = (
@@ -36,7 +36,7 @@ class Report(Record, frozen=True):
     headline: str
     counts: tuple[str, ...] = ()
     rows: tuple[str, ...] = ()
-    """What most needs a look comes first."""
+    """The rows, with what most needs a look first."""
     left_out: int = 0
 
     @classmethod
@@ -56,7 +56,10 @@ class Report(Record, frozen=True):
         return Card("\n".join(filter(None, (self.headline, "  ·  ".join(self.counts)))), points=shown + rest)
 
     def document(self) -> str | None:
-        """It is only ever shown as it is, and never as Markdown, so nothing in it is escaped."""
+        """Return the whole report, if the card does not hold it.
+
+        It is only ever shown as it is, and never as Markdown, so nothing in it is escaped.
+        """
         if len(_within(CARD_SIZE, self.rows[:ON_CARD])) == len(self.rows):
             return None
         rest = [f"{self.left_out} more do not fit. To trace any one: /countersign why REQ-007"]

@@ -1,4 +1,4 @@
-"""What a triage comes to: a bug, which is a ticket with a diagnosis, or a one-off, which is no ticket."""
+"""The results of a triage: a bug, which is a ticket with a diagnosis, or a one-off, which is no ticket."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from agents.records.ticket_fields import PRIORITY, Form, priority_for
 from agents.text import counted, short
 
 MEETINGS = 3
-"""In how many an agent must make the same mistake for it to be a bug."""
+"""The number of meetings in which an agent must make the same mistake for it to be a bug."""
 MAX_REASONING = 500
 ERASED = "(erased with its meeting)"
 GREEN = "CI is green again"
@@ -25,7 +25,7 @@ Cause = Literal[
 ]
 
 
-class Sighting(BaseModel, frozen=True):
+class Mistake(BaseModel, frozen=True):
     """One time that an agent got a meeting wrong: a case, or a report."""
 
     id: str
@@ -59,16 +59,16 @@ class Bug(Ticket, frozen=True):
         Annotated[str, StringConstraints(max_length=MAX_REASONING)] | None,
         Editable("Why that cause", multiline=True),
     ] = None
-    sightings: tuple[Sighting, ...] = ()
-    """One for each meeting, if it is an agent's repeated mistake."""
+    sightings: tuple[Mistake, ...] = ()
+    """The mistake in each meeting, if it is one that an agent repeats."""
     duplicates: tuple[str, ...] = ()
     """The tracker's keys for those of its mentions that have one."""
     commit: Cite | None = None
     green_at: str | None = None
     sources: tuple[str, ...] = ()
-    """As `Scene.sources`."""
+    """The same as `ReportedRun.sources`."""
     public: bool = False
-    """It is for a public repository, and was drafted from nothing but that repository's CI."""
+    """Whether it is for a public repository, and was drafted from nothing but that repository's CI."""
 
     @property
     def confidential(self) -> bool:
@@ -86,7 +86,7 @@ class Bug(Ticket, frozen=True):
     def details(self) -> Sequence[tuple[str, str]]:
         return [
             *self.diagnosis,
-            *(("Seen in", _seen(one)) for one in self.sightings),
+            *(("Seen in", _described(one)) for one in self.sightings),
             *([("May duplicate", ", ".join(self.duplicates))] if self.duplicates else []),
             *([("Green again at", short(self.green_at))] if self.green_at else []),
         ]
@@ -100,7 +100,7 @@ class Bug(Ticket, frozen=True):
         return [("The commit", self.commit.url)] if self.commit and self.commit.url else super().links
 
     def card(self) -> Card:
-        ticket, seen = super().card(), tuple((_seen(one),) for one in self.sightings)
+        ticket, seen = super().card(), tuple((_described(one),) for one in self.sightings)
         sections = [Section(title="The same mistake in each of these", facts=seen)] if seen else []
         sections += [Section(title="CI went red on", facts=((self.commit,),))] if self.commit else []
         fields = [(one.label, one.shown) for one in self.fields if one.shown]
@@ -116,13 +116,16 @@ class Bug(Ticket, frozen=True):
         bug = super().edited(changes)
         if bug.level == self.level:
             return bug
-        moved = bug.model_copy(update={"forms": tuple(_at(bug.level, form) for form in bug.forms)})
+        moved = bug.model_copy(update={"forms": tuple(_with_priority(bug.level, form) for form in bug.forms)})
         # A tracker's priority that was picked in the same edit stays as it was picked.
         picked = [one for one in bug.fields if one.id == PRIORITY and one not in self.fields]
         return moved.filled_in(bug.fields, over=(moved if picked else bug).form.fields)
 
     def passing(self, commit: str | None) -> Self:
-        """CI is green again, or with None no longer. Only a person can say whether it was a fix or luck."""
+        """Return the bug with a warning that CI is green again at this commit, or with None, without one.
+
+        Only a person can say whether it was a fix or luck.
+        """
         warnings = [one for one in self.warnings if not one.startswith(GREEN)]
         if commit:
             warnings.append(f"{GREEN}, at {short(commit)}. Reject this unless its cause still needs fixing.")
@@ -133,7 +136,7 @@ class Bug(Ticket, frozen=True):
         return {*self.sources, *(name for one in self.sightings for name in one.names)}
 
     def without(self, erased: Collection[str]) -> Self:
-        """The model's wording may have come from any of them."""
+        """Erase the model's wording if any of its sources is erased, as it may have come from any of them."""
         if not set(erased).intersection(self.draws_on):
             return self
         return self.model_copy(
@@ -151,13 +154,13 @@ class Bug(Ticket, frozen=True):
 
 
 class UnfiledBug(Bug, frozen=True):
-    """In a project with no tracker that may take it, it is only a record."""
+    """A bug that is only a record, as its project has no tracker that may take it."""
 
     kind = "unfiled bug"
     approve_label = Record.approve_label
 
     unfiled: str
-    """Why."""
+    """Why it is not filed."""
 
     def card(self) -> Card:
         card = super().card()
@@ -165,7 +168,7 @@ class UnfiledBug(Bug, frozen=True):
 
 
 class OneOff(Record, frozen=True):
-    """Later reports are counted with it, unless it is rejected."""
+    """A report that is no bug yet. Later reports are counted with it, unless it is rejected."""
 
     kind = "one-off"
     prefix = "ONE"
@@ -173,10 +176,10 @@ class OneOff(Record, frozen=True):
 
     key: str | None = "one-off"
     text: str
-    sighting: Sighting | None = None
-    """If it is an agent's mistake about a meeting."""
+    sighting: Mistake | None = None
+    """The mistake, if it is an agent's about a meeting."""
     meetings: tuple[str, ...] = ()
-    """All in which that mistake is known."""
+    """The meetings in which that mistake is known."""
     sources: tuple[str, ...] = ()
 
     def card(self) -> Card:
@@ -200,11 +203,11 @@ class OneOff(Record, frozen=True):
         return self.model_copy(update={"text": ERASED, "sighting": None, "evidence": evidence})
 
 
-def _seen(one: Sighting) -> str:
+def _described(one: Mistake) -> str:
     return f"{', '.join(one.names)}: {one.text}"
 
 
-def _at(level: Level, form: Form) -> Form:
+def _with_priority(level: Level, form: Form) -> Form:
     fields = (
         one.set_to(priority_for(level, one.options).id) if one.id == PRIORITY and one.options else one
         for one in form.fields

@@ -1,4 +1,4 @@
-"""What sets off a triage: someone's complaint in Slack, or red CI. Their words are the run's transcript."""
+"""The subjects of a triage: a complaint in Slack, or red CI. Their words are the run's transcript."""
 
 from collections.abc import Collection
 from typing import Self
@@ -9,7 +9,7 @@ from agents.records import Card, Occasion
 from agents.text import short
 
 
-class Shown(BaseModel, frozen=True):
+class ShownCard(BaseModel, frozen=True):
     """One of the bot's own cards, or what a step of its said on stopping."""
 
     id: str
@@ -17,15 +17,15 @@ class Shown(BaseModel, frozen=True):
     text: str
 
 
-class Scene(BaseModel, frozen=True):
+class ReportedRun(BaseModel, frozen=True):
     """The run in whose thread a complaint was made, as it then stood."""
 
     sources: tuple[str, ...]
-    """Its subject, and whatever its cards draw on."""
+    """The ids of its subject, and of whatever its cards draw on."""
     meeting: str | None
     prompts: dict[str, str | None]
-    """For each agent that worked on it. None for plain code and plain rules."""
-    shown: tuple[Shown, ...]
+    """The hash of the prompt of each agent that worked on it. None for plain code and plain rules."""
+    shown: tuple[ShownCard, ...]
     picked: str | None = None
     """The card that the person said they meant."""
 
@@ -37,7 +37,7 @@ class Report(Occasion, frozen=True):
 
     chosen: tuple[int, ...] = ()
     """The lines of the message on which the shortcut was used."""
-    scene: Scene | None = None
+    scene: ReportedRun | None = None
 
     @property
     def draws_on(self) -> Collection[str]:
@@ -56,10 +56,10 @@ class Breakage(Occasion, frozen=True):
     plural = "Red builds"
 
     repository: str
-    """owner/name."""
+    """The repository, as owner/name."""
     branch: str
     commit: str
-    """The first on which it was seen."""
+    """The first commit on which it was seen."""
     url: str
     green_at: str | None = None
     """The commit on which all that had failed has since passed."""

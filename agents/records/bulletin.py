@@ -11,14 +11,17 @@ from agents.records.meeting import MeetingType
 
 ON_CARD = 8
 ROOM = 9_000
-"""Characters for the facts, of the 13,000 or so that a Slack message holds."""
+"""The most characters for the facts, of the 13,000 or so that a Slack message holds."""
 MARKUP = 70
 """What each part of a fact costs beside its text."""
 
 
 @dataclass(frozen=True)
 class Span:
-    """Seconds since the epoch. It holds its end and not its start, so that neighbours share no moment."""
+    """A span of time, in seconds since the epoch.
+
+    It holds its end and not its start, so that neighbours share no moment.
+    """
 
     start: float
     end: float
@@ -37,7 +40,7 @@ class Period(Occasion, frozen=True):
     until: float
     zone: str
     asked: bool = False
-    """A person is waiting for it, so silence would look like a fault."""
+    """Whether a person is waiting for it, so that silence would look like a fault."""
 
     @property
     def span(self) -> Span:
@@ -75,12 +78,12 @@ class Bulletin(Record, frozen=True):
     title: str
     lead: str = ""
     lead_failure: str | None = None
-    """The facts go out all the same, with this cause and Retry."""
+    """Why there is no lead. The facts go out all the same, with this cause and Retry."""
     sections: tuple[Section, ...] = ()
 
     @property
     def on_card(self) -> int:
-        """Facts shown in each section, if there is room."""
+        """How many facts each section shows, if there is room."""
         return ON_CARD
 
     def card(self) -> Card:

@@ -1,4 +1,4 @@
-"""What worries a coach, and in which of a channel's meetings it has come up."""
+"""A coach's concerns, and the other meetings in which each has come up."""
 
 import datetime as dt
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from agents.records.transcript import Evidence
 from agents.text import clipped, counted, day
 
 QUOTED = 6
-"""Other meetings on a card. The rest are only counted."""
+"""The most other meetings on a card. The rest are only counted."""
 MAX_QUOTE = 240
 
 
@@ -19,11 +19,11 @@ class Worry(BaseModel, frozen=True):
     text: str
     said: Evidence | None
     same_as: tuple[str, ...] = ()
-    """The `Raising.id` of each time that another meeting raised it."""
+    """The `Occurrence.id` of each time that another meeting raised it."""
 
 
-class Echo(BaseModel, frozen=True):
-    """How another meeting put it."""
+class OtherMention(BaseModel, frozen=True):
+    """The same concern, as another meeting put it."""
 
     meeting: str
     held: dt.date
@@ -31,16 +31,16 @@ class Echo(BaseModel, frozen=True):
 
 
 class Concern(Record, frozen=True):
-    """One that recurs, or else all that a meeting raised for the first time, which share a card."""
+    """A concern that recurs, or else all that a meeting raised for the first time, which share a card."""
 
     kind = "concern"
     prefix = "CON"
     plural = "Concerns"
 
     worries: tuple[Worry, ...]
-    echoes: tuple[Echo, ...] = ()
+    echoes: tuple[OtherMention, ...] = ()
     erased: int = 0
-    """Meetings that it counted until they were forgotten."""
+    """How many of the meetings that it counted have been forgotten."""
 
     def card(self) -> Card:
         facts = [_dated(echo) for echo in self.echoes[-QUOTED:]]
@@ -66,5 +66,5 @@ def quote(said: Evidence, limit: int = MAX_QUOTE) -> str:
     return f"“{clipped(said.quote, limit)}” — {clipped(said.speaker or 'Unknown speaker', 60)}"
 
 
-def _dated(echo: Echo) -> tuple[str, str]:
+def _dated(echo: OtherMention) -> tuple[str, str]:
     return f"{day(echo.held)} ({echo.meeting})", quote(echo.said)

@@ -1,4 +1,4 @@
-"""A criterion, as people type one: `accuracy >= 0.9`, "labelled examples at least 1,000"."""
+"""Parses a criterion as people type one: `accuracy >= 0.9`, or "labelled examples at least 1,000"."""
 
 import operator
 import re
@@ -44,7 +44,7 @@ _SPELLINGS = {
 
 
 class BadCriterion(ValueError):
-    """Names the line, and what is wrong with it."""
+    """A criterion can't be read. The message names the line, and what is wrong with it."""
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,15 @@ class Criterion:
         return f"{self.sign} {self.threshold.normalize():,f}{'%' * self.percent}"
 
     def holds(self, value: Decimal) -> bool:
-        """`value` is on the threshold's own scale."""
+        """Return whether a value, on the threshold's own scale, meets the criterion."""
         return bool(_TESTS[self.sign](value, self.threshold))
 
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> Words:
-    """The same for `metrics.valAcc`, `val/accuracy` and "Validation accuracy (%)"."""
+    """Return a name's words, which are the same for `metrics.valAcc`, `val/accuracy` and "Validation accuracy
+    (%)".
+    """
     *folders, last = re.split(r"[./]", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name).casefold())
     path = " ".join([*(one for one in folders if one.strip() not in WRAPPERS), last])
     return tuple(

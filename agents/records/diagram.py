@@ -16,13 +16,13 @@ class DiagramChange(Record, frozen=True):
     repository: str
     path: str
     position: int
-    """Among the file's diagrams, from 0."""
+    """Its place among the file's diagrams, from 0."""
     before: str
     after: str
     reason: str
     adr: str
     title: str
-    """The ADR's."""
+    """The ADR's title."""
     branch: str
     thread: str | None = None
 

@@ -1,4 +1,4 @@
-"""An open decision, and the evidence that gathers round it."""
+"""An open decision, and the evidence for it."""
 
 from collections.abc import Collection
 from typing import Annotated, Any, Self
@@ -16,7 +16,7 @@ YES_OR_NO = (Option(id="yes", name="Yes"), Option(id="no", name="No"))
 
 
 def _as_understood(lines: tuple[str, ...]) -> tuple[str, ...]:
-    """The card then shows how each was read."""
+    """Normalise the criteria, so that the card shows how each was read."""
     try:
         # Twice, as what is stored must itself be readable.
         return tuple(map(str, criteria_in(map(str, criteria_in(lines)))))
@@ -25,7 +25,7 @@ def _as_understood(lines: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class Opening(Occasion, frozen=True):
-    """Starts the run that holds one open decision, from its card to its outcome."""
+    """The subject of the run that holds one open decision, from its card to its outcome."""
 
     kind = "decision by experiment"
 
@@ -56,9 +56,9 @@ class Experiment(BaseModel, frozen=True):
     """What one file says of one experiment."""
 
     name: str | None = None
-    """With none, it is never combined with another file's figures."""
+    """Its name. With none, it is never combined with another file's figures."""
     row: int | None = None
-    """Tells apart those of one file that nothing else does."""
+    """Its row, if nothing else tells it apart from the others in its file."""
     marks: dict[str, str] = {}
     """Its id, seed, fold and the like. Two of one name that differ in any are different runs."""
     detail: str = ""
@@ -66,11 +66,11 @@ class Experiment(BaseModel, frozen=True):
     status: str | None = None
     """"finished", or the file's word for why it is not."""
     figures: dict[str, str] = {}
-    """By column: a plain decimal, perhaps with a percent sign."""
+    """The figure in each column: a plain decimal, perhaps with a percent sign."""
     units: dict[str, str] = {}
-    """By column: the unit or currency that stood in the cell."""
+    """The unit or currency that stood in each column's cell."""
     doubts: dict[str, str] = {}
-    """By column: why its value can't be used."""
+    """Why each doubtful column's value can't be used."""
     settings: dict[str, str] = {}
     """What else its row says of it. Parts that differ in any may be different runs."""
     by_model: bool = False
@@ -78,7 +78,10 @@ class Experiment(BaseModel, frozen=True):
     unsure: str | None = None
     """Why it may not be a run. It is empty once a person has said that it is one."""
     may_be_chance: bool = False
-    """That rests on one figure, so a row of its name that raises no doubt in another file settles it."""
+    """Whether `unsure` rests on one figure.
+
+    A row of its name that raises no doubt in another file settles it.
+    """
 
     def amount(self, column: str) -> tuple[str | None, str | None]:
         return self.figures.get(column), self.units.get(column)
@@ -108,7 +111,10 @@ class Bearing(Record, frozen=True):
 
     decision: str
     question: str = ""
-    """Empty unless the decision was approved, since approving this publishes it."""
+    """The decision's question.
+
+    It is empty unless the decision was approved, since approving this publishes it.
+    """
 
     @property
     def about(self) -> str:
@@ -129,11 +135,14 @@ class Attachment(Bearing, frozen=True):
 
     source: str
     experiments: tuple[Experiment, ...]
-    """With every figure, as the criteria may be edited."""
+    """The experiments, with every figure, as the criteria may be edited."""
     headline: str
     points: tuple[str, ...] = ()
     questions: Annotated[tuple[Choice, ...], Editable("Questions")] = ()
-    """Each id is `run` or `same`, and an experiment's place: is it a run, or the same as an earlier one?"""
+    """The questions that Edit asks.
+
+    Each id is `run` or `same`, and an experiment's place: is it a run, or the same as an earlier one?
+    """
     screened: bool = False
     """Whether its file was searched for rows that may not be runs, which release 0.1.0 did not do."""
 
@@ -212,7 +221,7 @@ class Candidate(Record, frozen=True):
     standing = True
 
     turn: int = 0
-    """Goes up each time that an experiment comes to meet the criteria."""
+    """A count that goes up each time that an experiment comes to meet the criteria."""
     experiment: str = ""
     grounds: tuple[str, ...] = ()
 

@@ -1,4 +1,4 @@
-"""What a review of a change comes to."""
+"""A review of a change, and its findings."""
 
 from typing import Literal
 
@@ -33,7 +33,10 @@ class Review(Record, frozen=True):
     against: str = ""
     """A hash of the words that `meets` was judged by."""
     idle: bool = False
-    """There was nothing to check. It is still a result, so that earlier commits' findings are withdrawn."""
+    """Whether there was nothing to check.
+
+    It is still a result, so that earlier commits' findings are withdrawn.
+    """
 
     @property
     def quiet(self) -> bool:
@@ -60,9 +63,9 @@ class Finding(Record, frozen=True):
     line: int
     text: str
     confidence: float | None = None
-    """Only where a model gave one."""
+    """The model's confidence, if a model gave one."""
     commit: str = ""
-    """The one that was reviewed."""
+    """The commit that was reviewed."""
     by: By = "reviewer"
     anchor: str = ""
     around: tuple[str, ...] = ()

@@ -41,7 +41,7 @@ class Meeting(Record, frozen=True):
     speakers: tuple[str, ...] = ()
     minutes_long: int | None = None
     masked: tuple[Masked, ...] = ()
-    """In its file's name and its comment. The transcript lists its own."""
+    """The credentials that were masked in its file's name and its comment. The transcript lists its own."""
 
     @property
     def held_on(self) -> dt.date:
@@ -127,13 +127,16 @@ def _title(filename: str) -> str:
 
 
 def _day_in_name(filename: str, uploaded: dt.date) -> dt.date | None:
-    days = (_held(date, uploaded) for date in written(filename))
+    days = (_plausible_day(date, uploaded) for date in written(filename))
     return next(filter(None, days), None)
 
 
 def _day_in_comment(comment: str, uploaded: dt.date) -> dt.date | None:
-    """Comments also name deadlines and other events, so a day counts only where it is tied to the meeting."""
-    mentions = [(date.start, date.end, _held(date, uploaded)) for date in written(comment)]
+    """Return the meeting's day, if the upload's comment gives it.
+
+    Comments also name deadlines and other events, so a day counts only where it is tied to the meeting.
+    """
+    mentions = [(date.start, date.end, _plausible_day(date, uploaded)) for date in written(comment)]
     if not any(day for *_, day in mentions):
         pattern = rf"(?i)\b(last )?(today|this (?:morning|afternoon)|yesterday|{WEEKDAY})\b"
         mentions = [
@@ -154,7 +157,7 @@ def _names_the_meeting(before: str, after: str) -> bool:
     return bool(alone or introduced or re.match(rf"(['’]s)?( [\w-]+){{0,2}} {_MEETING}\b", after))
 
 
-def _held(date: Written, uploaded: dt.date) -> dt.date | None:
+def _plausible_day(date: Written, uploaded: dt.date) -> dt.date | None:
     # A day's grace, since the uploader's calendar may be ahead of the server's.
     latest = uploaded + dt.timedelta(1)
     day = date.nearest(latest, ahead=False)

@@ -38,14 +38,17 @@ _ANOTHER_MEETING = (
 _ANOTHER_DAY = r"\b(?:tomorrow|next|upcoming|later|moved|cancell?ed|postponed|will|then|plus)\b"
 _NO_PERSON = rf"\b(?:ai|bot|notetaker|assistant|room|team|{_MEETING})\b|{_ANOTHER_MEETING}"
 LONGEST = 1000
-"""Characters of a comment that are read."""
+"""The most characters of a comment that are read."""
 _SENTENCE_END = r"[.!?](?:\s|$)|\n"
 _CLAUSE_END = rf"{_SENTENCE_END}|[;:,](?:\s|$)|[()\[\]|–—]|\s-\s"
 _ENDINGS = r"(?i)(\.(transcript|cc|vtt|srt|sbv|txt|md|docx|json|tsv|csv))+$"
 
 
 def type_of(filename: str, comment: str, speakers: Iterable[str] = ()) -> MeetingType:
-    """The comment wins. In doubt it is a team meeting, whose route leaves no requirement out."""
+    """Return a meeting's type, going by its comment and then its file's name.
+
+    In doubt it is a team meeting, whose route leaves no requirement out.
+    """
     humans = (one for one in map(_words, speakers) if not re.search(_NO_PERSON, one))
     people = {word for one in humans for word in one.split() if not type_called(word)}
     named = _named(comment[:LONGEST], people) or _named(re.sub(_ENDINGS, "", filename), people)
@@ -54,7 +57,7 @@ def type_of(filename: str, comment: str, speakers: Iterable[str] = ()) -> Meetin
 
 
 def type_called(word: str) -> MeetingType | None:
-    """For an answer to "which type?", where no word can be a topic."""
+    """Return the type that an answer to "which type?" names. No word in such an answer can be a topic."""
     words = _words(word)
     return next((one for one in _NAMES if re.fullmatch(rf"(?:{_NAMES[one]})(?: {_MEETING})?", words)), None)
 
@@ -76,17 +79,17 @@ def _named(text: str, people: set[str]) -> MeetingType | None:
         # A word on its own may be the heading of a topic, or one of a list.
         alone = not (before or re.search(_ANOTHER_MEETING, after))
         alone = alone and len(_parts(opening, _CLAUSE_END, padding)) == 1
-        found.update(one for one in _NAMES if re.fullmatch(_naming(one, padding, alone), f"{clause} "))
+        found.update(one for one in _NAMES if re.fullmatch(_pattern_for(one, padding, alone), f"{clause} "))
     return "team" if len(found) > 1 else next(iter(found), None)
 
 
 def _parts(text: str, end: str, padding: str) -> list[str]:
-    """Those that say something."""
+    """Split a text, and return the parts that are more than padding."""
     parts = (part for part in re.split(end, text) if _words(part))
     return [part for part in parts if not re.fullmatch(f"{padding}*", f"{_words(part)} ")]
 
 
-def _naming(type: MeetingType, padding: str, alone: bool) -> str:
+def _pattern_for(type: MeetingType, padding: str, alone: bool) -> str:
     name, pad = f"(?:{_NAMES[type]})", f"{padding}{{0,12}}"
     detail = r"(?:(?:with|about|on|from|of|at|re|held) .*)?"
     forms = [

@@ -15,7 +15,9 @@ MAX_POINT = 300
 
 
 MOST_COMPARED = 100
-"""Open items in one request: beyond that, the latest half, and the rest that most resemble what was said."""
+"""The most open items in one request: beyond that, the latest half, and the rest that most resemble what was
+said.
+"""
 
 
 class Minutes(Record, frozen=True):

@@ -1,4 +1,4 @@
-"""What a person approves before any code is written. The planner reads the fields' docstrings."""
+"""The plan that a person approves before any code is written. The planner reads the fields' docstrings."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
@@ -84,7 +84,7 @@ class Plan(Record, frozen=True):
     stack: str
     tasks: tuple[PlannedTask, ...]
     assumptions: tuple[str, ...] = ()
-    """Questions that could not change the files or the tests, each with the answer that was taken."""
+    """The questions that could not change the files or the tests, each with the answer that was taken."""
     drops_tests: tuple[str, ...] = ()
     """The names of tests that it deletes, skips or empties."""
     tests_pass_before: bool = False
@@ -92,7 +92,7 @@ class Plan(Record, frozen=True):
     installs: tuple[str, ...] = ()
     """The files from which it installs other dependencies, each with the lines that it writes there."""
     keeps_configuration: tuple[str, ...] = ()
-    """Files that can hold the settings of tests or linters, and of which it changes only other parts."""
+    """The files that can hold the settings of tests or linters, and of which it changes only other parts."""
     spent_usd: float = 0
 
     @property
@@ -125,7 +125,7 @@ class Plan(Record, frozen=True):
         )
 
     def document(self) -> str:
-        """The whole plan, in Markdown."""
+        """Return the whole plan, in Markdown."""
         return self.markdown(with_code)
 
     def markdown(self, prose: Prose) -> str:

@@ -1,10 +1,10 @@
-"""The card on which a new wording waits: its diff, and how it did against the old one."""
+"""An edit to a project's prompts, and the card on which it waits for approval."""
 
 from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from agents.records import Card, Occasion, Record, Section, digest
+from agents.records import Card, Occasion, Record, Section, short_hash
 from agents.text import clipped
 from agents.text.markdown import fenced
 
@@ -14,7 +14,7 @@ FINDINGS_ON_CARD = 4
 
 
 SHORT = 8
-"""Characters of a hash that people are shown."""
+"""The number of characters of a hash that people are shown."""
 
 
 class Rewording(BaseModel, frozen=True):
@@ -30,8 +30,8 @@ class Rewording(BaseModel, frozen=True):
 
 
 def version_of(changes: Sequence[Rewording]) -> str:
-    """What an approval names: the new prompt's hash, or one hash for several."""
-    return changes[0].new if len(changes) == 1 else digest([[one.agent, one.new] for one in changes])
+    """Return what an approval names: the new prompt's hash, or one hash for several."""
+    return changes[0].new if len(changes) == 1 else short_hash([[one.agent, one.new] for one in changes])
 
 
 class PromptEdit(Occasion, frozen=True):
@@ -41,7 +41,7 @@ class PromptEdit(Occasion, frozen=True):
 
     changes: tuple[Rewording, ...]
     upgrade: bool = False
-    """Only packaged text has changed."""
+    """Whether only packaged text has changed."""
 
     def card(self) -> Card:
         return Card(f"New wording for {', '.join(change.agent for change in self.changes)}")
@@ -73,9 +73,9 @@ class PromptChange(Record, frozen=True):
     diff: str
     results: tuple[Result, ...] = ()
     findings: tuple[str, ...] = ()
-    """In full. The warnings have the first few."""
+    """All the findings, in full. The warnings have the first few."""
     untried: bool = False
-    """Some of the comparison waits for a person to ask for it."""
+    """Whether some of the comparison waits for a person to ask for it."""
     in_pull: bool = False
     approved_as: str | None = None
     """The card, on a pull request, whose approval this one carries over."""
@@ -132,7 +132,10 @@ class PromptChange(Record, frozen=True):
 
 
 class BrokenPrompt(Record, frozen=True):
-    """Takes the place of the card, so that there is no text to approve."""
+    """A prompt edit that can't be used.
+
+    It takes the place of the card, so that there is no text to approve.
+    """
 
     kind = "broken prompt"
     prefix = "BRK"

@@ -17,7 +17,7 @@ class File(BaseModel, frozen=True):
     headline: str
     approver: str | None
     held: bool = False
-    """Its record no longer stands, so it goes nowhere that it has not already reached."""
+    """Whether its record no longer stands, so it goes nowhere that it has not already reached."""
 
 
 class Difference(BaseModel, frozen=True):
@@ -53,7 +53,7 @@ class Publication(Record, frozen=True):
     instead_of: str | None = None
     """The repository that they would otherwise go to."""
     is_masked: bool = False
-    """False if an earlier release stored it, with any credentials."""
+    """Whether its credentials are masked. An earlier release stored them unmasked."""
 
     @property
     def quiet(self) -> bool:

@@ -28,7 +28,7 @@ class Pull(Record, frozen=True):
     changes_outside = True
 
     repository: str
-    """Its name in the project."""
+    """The repository's name in the project."""
     number: int
     url: str
     title: str
@@ -39,7 +39,7 @@ class Pull(Record, frozen=True):
     head: str
     branch: str = ""
     from_outside: bool = False
-    """From a fork, or opened by a stranger. Each of its commits waits for a member's click."""
+    """Whether it is from a fork, or opened by a stranger. Each of its commits waits for a member's click."""
     noted: bool = False
     """Whether an agent was given a person's note at an earlier commit. What it then found may quote that."""
 
@@ -55,7 +55,9 @@ class Pull(Record, frozen=True):
 
 
 def names_in(title: str, branch: str, description: str) -> list[str]:
-    """What may name a ticket or a requirement, the likeliest first: TASK-12, REQ-7, #12 or acme/api#12."""
+    """Return what may name a ticket or a requirement, the likeliest first: TASK-12, REQ-7, #12 or
+    acme/api#12.
+    """
     described = sorted(_NAME.finditer(_UNSAID.sub(" ", description)), key=lambda found: not found["closes"])
     names = [
         *map(_spelled, _NAME.finditer(title)),

@@ -18,7 +18,7 @@ class PullRequest(Record, frozen=True):
     changes: tuple[Change, ...]
     title: str
     body: str
-    """Markdown, in which outside text is already made literal."""
+    """The description in markdown, in which outside text is already made literal."""
     jira: str | None = None
     from_meetings: bool = False
     files: tuple[str, ...] = ()
@@ -26,7 +26,7 @@ class PullRequest(Record, frozen=True):
     checked: tuple[str, ...] = ()
     """The checks of its diff that raised no warning, a line each."""
     diff: str = ""
-    """For whoever decides on the push, with any secret masked. It is not part of the body."""
+    """The diff, for whoever decides on the push, with any secret masked. It is not part of the body."""
 
     def card(self) -> Card:
         facts = (

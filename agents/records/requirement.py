@@ -18,7 +18,7 @@ class Requirement(Item, frozen=True):
 
     type: Annotated[RequirementType, Editable("Type")] = "functional"
     priority: Annotated[Level | None, Editable("Priority")] = None
-    """Set only by a person, to overrule the classifier."""
+    """The priority that a person has set, to overrule the classifier."""
 
     def card(self) -> Card:
         return Card(self.text, labels=(self.type, self.priority) if self.priority else (self.type,))
@@ -34,7 +34,7 @@ class Priority(Note, frozen=True):
     kind = "priority"
 
     level: Level | None
-    """None if the model skipped the draft."""
+    """The priority, or None if the model skipped the draft."""
     reason: str = ""
 
     @property

@@ -26,7 +26,7 @@ class Blocker(BaseModel, frozen=True):
     text: str
     since: dt.date
     cleared_by: str | None = None
-    """Their name."""
+    """That person's name."""
 
 
 class RollCall(Occasion, frozen=True):
@@ -84,5 +84,5 @@ class Summary(Record, frozen=True):
     lead_failure: str | None = None
 
     def card(self) -> Card:
-        # Without the lead: once approved, a card is open to the project, and the lead goes on changing.
+        # The lead is left out: an approved card is open to the project, and the lead goes on changing.
         return Card(self.title, retry="Retry" if self.lead_failure else None)

@@ -15,7 +15,7 @@ LOGS_SHOWN = 2400
 
 
 class Task(Record, frozen=True):
-    """All its text is outside data."""
+    """What `/ship` was asked to do. All its text is outside data."""
 
     kind = "task"
     prefix = "SHIP"
@@ -24,18 +24,18 @@ class Task(Record, frozen=True):
     title: str
     description: str = ""
     comments: tuple[str, ...] = ()
-    """Oldest first, each beginning with its author's name."""
+    """The ticket's comments, oldest first, each beginning with its author's name."""
     background: tuple[str, ...] = ()
-    """Linked tickets, and approved records that bear on it, each beginning with its id."""
+    """The linked tickets, and approved records that bear on it, each beginning with its id."""
     source: str | None = None
-    """TASK-1234, acme/api#12 or REQ-007. None for a sentence."""
+    """What it was made from, such as TASK-1234, acme/api#12 or REQ-007. None for a sentence."""
     url: str | None = None
     jira: str | None = None
     """The key of the Jira issue that gets the link."""
     from_meetings: bool = False
     """Whether any of this came from an approved record, and so must not become public unasked."""
     repository: str
-    """Its name in the project."""
+    """The repository's name in the project."""
     branch: str
 
     def card(self) -> Card:
@@ -56,7 +56,7 @@ class Feedback(Record, frozen=True):
 
     url: str
     points: tuple[str, ...]
-    """Each says who or what, where, and the words."""
+    """The points. Each says who or what raised it, where, and in which words."""
     seen: tuple[str, ...]
     """An id for each point, so that none is brought twice."""
 
@@ -65,7 +65,7 @@ class Feedback(Record, frozen=True):
         return Card(self.url, labels=_masking_notice(*self.points), points=points, code=logs)
 
     def document(self) -> str | None:
-        """Only if the card has less than the implementer will get."""
+        """Return the whole feedback, if the card shows less than the implementer will get."""
         points, logs = self._shown()
         shown, whole = "\n".join((*points, logs)), [masked(point) for point in self.points]
         if all(line.strip() in shown for point in whole for line in point.splitlines()):
@@ -73,7 +73,7 @@ class Feedback(Record, frozen=True):
         return "\n\n".join(map(fenced, whole)) + "\n"
 
     def _shown(self) -> tuple[tuple[str, ...], str]:
-        """A line for each point, and the failed checks' output from their first error on."""
+        """Return a line for each point, and the failed checks' output from their first error on."""
         points, logs = [], []
         for source, point in zip_longest(self.seen, map(masked, self.points), fillvalue=""):
             first, _, rest = point.partition("\n")

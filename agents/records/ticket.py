@@ -28,7 +28,7 @@ class Ticket(Record, frozen=True):
     plural = "Tickets"
     approve_label = "File"
     tags: ClassVar[tuple[str, ...]] = ()
-    """Labels for its issue."""
+    """The labels for its issue."""
 
     key: str | None = "ticket"
     title: Annotated[
@@ -41,12 +41,12 @@ class Ticket(Record, frozen=True):
     ] = ()
     type: Annotated[Choice | None, Editable("Type")] = None
     fields: Annotated[tuple[Choice, ...], Editable("The tracker's fields")] = ()
-    """Those of its type."""
+    """The fields of its type."""
     forms: tuple[Form, ...] = ()
     """Every type's fields, as code filled them in, so that Edit can change the type."""
 
     source: str = ""
-    """REQ-007."""
+    """The id of the record that it is for, such as REQ-007."""
     statement: str = ""
     nature: str = ""
     """What its source is: "functional requirement", "action"."""
@@ -54,7 +54,7 @@ class Ticket(Record, frozen=True):
     """Its source's priority."""
     thread: str | None = None
     home: str = ""
-    """As `Tracker.home`."""
+    """The same as `Tracker.home`."""
     updates: str | None = None
     """The key of an earlier ticket's issue, which this one takes over."""
 
@@ -70,7 +70,7 @@ class Ticket(Record, frozen=True):
 
     @property
     def headings(self) -> tuple[str, str]:
-        """In its description: of the statement, and of the quotes."""
+        """The headings of the statement and of the quotes, in its description."""
         return self.source, "What was said"
 
     @property
@@ -105,7 +105,7 @@ class Ticket(Record, frozen=True):
         return ticket.filled_in(ticket.fields, over=self.form.fields)
 
     def filled_in(self, chosen: Sequence[Choice] = (), over: Sequence[Choice] = ()) -> Self:
-        """With its type's fields, and a warning of those that still need a value.
+        """Return the ticket with its type's fields, and a warning of those that still need a value.
 
         A value that was `chosen` stays, unless code now proposes another than the one it was chosen `over`.
         """
@@ -123,7 +123,10 @@ class Ticket(Record, frozen=True):
 
 
 def _fits(field: Choice, chosen: Sequence[Choice]) -> bool:
-    """An option's id means nothing in a box."""
+    """Return whether the value chosen for a field still fits it.
+
+    An option's id means nothing in a text box.
+    """
     was = next(one for one in chosen if one.id == field.id)
     return field.allows(was.value) and bool(was.options) == bool(field.options)
 

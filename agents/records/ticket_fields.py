@@ -23,7 +23,7 @@ SCALES = (
     ("blocker", "major", "minor"),
     ("high", "medium", "low"),
 )
-"""Names for P0, P1 and P2. P1 is the usual level, so it goes in the middle."""
+"""The names for P0, P1 and P2. P1 is the usual level, so it goes in the middle."""
 
 
 PRIORITY, ASSIGNEE, DUE = "priority", "assignee", "duedate"
@@ -45,7 +45,7 @@ class Choice(BaseModel, frozen=True):
     """An option's id, or what was typed."""
     required: bool = False
     holds: str = "string"
-    """In the tracker's words. Edit knows "date" and "number"."""
+    """The value's type, in the tracker's words. Edit knows "date" and "number"."""
     many: bool = False
     """Whether the tracker wants a list."""
 
@@ -57,7 +57,7 @@ class Choice(BaseModel, frozen=True):
         return value is None or not self.options or value in (option.id for option in self.options)
 
     def set_to(self, value: str | None) -> Self:
-        """Raises ValidationError on a value that it can't hold."""
+        """Return the field with another value, or raise ValidationError if it can't hold that."""
         return self.model_validate(dict(self) | {"value": value})
 
     @model_validator(mode="after")
@@ -74,9 +74,9 @@ class Form(BaseModel, frozen=True):
     """What a tracker asks of one type of issue, beside its title and description."""
 
     type: Option | None = None
-    """None where issues have no types."""
+    """The type, or None where issues have no types."""
     fields: tuple[Choice, ...] = ()
-    """Those that are required and have no default, and any of priority, assignee and due date."""
+    """The fields that are required and have no default, and any of priority, assignee and due date."""
     labelled: bool = True
     """Whether a new issue can be given labels."""
 
@@ -91,7 +91,7 @@ def type_for(nature: str, forms: Sequence[Form]) -> Choice | None:
 
 
 def proposed(form: Form, level: Level | None, assignee: Option | None, due: dt.date | None) -> Form:
-    """Without the optional fields that there is nothing to put in, but for the priority."""
+    """Fill in a form, leaving out the optional fields that stay empty, except the priority."""
     fields = []
     for one in form.fields:
         if one.id == PRIORITY and level and one.options:
@@ -106,7 +106,11 @@ def proposed(form: Form, level: Level | None, assignee: Option | None, due: dt.d
 
 
 def priority_for(level: Level, options: Sequence[Option]) -> Option:
-    """By name if the scale is a known one. Otherwise the top, the middle, or the one below the middle."""
+    """Return the tracker's priority for a level.
+
+    It goes by name if the scale is a known one, and is otherwise the top, the middle, or the one below the
+    middle.
+    """
     rank = int(level[1])
     named = {re.split(r"\W", one.name.casefold())[0]: one for one in reversed(options)}
     if scale := next((scale for scale in SCALES if set(scale) <= set(named)), None):

@@ -14,7 +14,10 @@ _NAMES_A_SECRET = re.compile(r"(?i)(pass(word|wd|phrase|code)|pwd?|secret|token|
 
 
 class Line(BaseModel, frozen=True):
-    """About a sentence. Times are seconds into the meeting; None is unknown."""
+    """One line of a transcript, about a sentence long.
+
+    Times are seconds into the meeting; None is unknown.
+    """
 
     n: int
     speaker: str | None
@@ -44,9 +47,10 @@ class Masked(BaseModel, frozen=True):
 
 
 class Transcript(BaseModel, frozen=True):
-    """Lines are numbered from 1, without gaps. The title and date are those the file itself states.
+    """What was said, in lines that are numbered from 1 without gaps.
 
-    Credentials are masked as it is made, and as one that an earlier release stored is loaded.
+    The title and date are those the file itself states. Credentials are masked as it is made, and as one that
+    an earlier release stored is loaded.
     """
 
     format: str
@@ -68,7 +72,7 @@ class Transcript(BaseModel, frozen=True):
         return list(dict.fromkeys(line.speaker for line in self.lines if line.speaker))
 
     def cite(self, numbers: Iterable[int]) -> tuple[Evidence, ...]:
-        """Evidence for those of the lines that exist, in the order given."""
+        """Return evidence for those of the lines that exist, in the order given."""
         lines = [self.lines[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(self.lines)]
         return tuple(
             Evidence(line=line.n, speaker=line.speaker, start=line.start, end=line.end, quote=line.text)
@@ -76,12 +80,12 @@ class Transcript(BaseModel, frozen=True):
         )
 
     def around(self, numbers: Iterable[int], before: int, after: int) -> list[Line]:
-        """The given lines and their neighbours, once each and in order."""
+        """Return the given lines and their neighbours, once each and in order."""
         wanted = {near for n in numbers for near in range(n - before, n + after + 1)}
         return [self.lines[n - 1] for n in sorted(wanted) if 1 <= n <= len(self.lines)]
 
     def find(self, words: str) -> list[int]:
-        """The lines on which these words are first said, whatever their case and punctuation."""
+        """Return the lines on which these words are first said, whatever their case and punctuation."""
         wanted = _words(words)
         said = [(word, line.n) for line in self.lines for word in _words(line.text)]
         for start in range(len(said) if wanted else 0):
@@ -92,7 +96,7 @@ class Transcript(BaseModel, frozen=True):
 
 
 def masked_quotes(evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
-    """For those that an earlier release stored. They are read together, as a key may run over two."""
+    """Mask the quotes that an earlier release stored. They are read together, as a key may run over two."""
     in_order = sorted(evidence, key=lambda one: one.line)
     quotes, found = masked_lines([one.quote for one in in_order])
     if not found:
@@ -101,7 +105,10 @@ def masked_quotes(evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
 
 
 def _masked_speech(lines: Sequence[Line]) -> tuple[tuple[Line, ...], list[Masked]]:
-    """Each speaker's lines are searched as one text, as a key may run on past someone's interruption."""
+    """Mask the credentials in the lines, and say where each was.
+
+    Each speaker's lines are searched as one text, as a key may run on past someone's interruption.
+    """
     places: defaultdict[str | None, list[int]] = defaultdict(list)
     for place, line in enumerate(lines):
         places[line.speaker].append(place)

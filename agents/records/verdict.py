@@ -1,4 +1,4 @@
-"""All that the agents made of one commit of a pull request. Code keeps it up to date, as one comment."""
+"""The agents' results for one commit of a pull request. Code keeps them up to date, as one comment."""
 
 from collections.abc import Collection
 from typing import Literal, Self
@@ -21,7 +21,10 @@ MEETS: dict[Meets | None, str] = {
 
 
 class Trace(Record, frozen=True):
-    """Its warnings are the gaps. They and the chain hold ids alone, so that they may be shown anywhere."""
+    """The chain from a requirement to a pull request.
+
+    Its warnings are the gaps. They and the chain hold ids alone, so that they may be shown anywhere.
+    """
 
     kind = "trace"
     prefix = "TRC"
@@ -29,10 +32,12 @@ class Trace(Record, frozen=True):
 
     key: str | None = "trace"
     ticket: str = ""
-    """TASK-12 or acme/api#7, or else the id of the requirement that the pull request names."""
+    """The ticket's key, such as TASK-12 or acme/api#7, or else the id of the requirement that the pull
+    request names.
+    """
     chain: tuple[str, ...] = ()
     words: str = ""
-    """The requirement's, or else the ticket's title."""
+    """The requirement's text, or else the ticket's title."""
     serves: tuple[str, ...] = ()
     """The ids of the ticket's record and of the requirement, the nearer first."""
     against: str = ""
@@ -59,7 +64,7 @@ class Point(BaseModel, frozen=True):
     text: str
 
 
-class Aside(BaseModel, frozen=True):
+class OtherCard(BaseModel, frozen=True):
     """A card of any other kind."""
 
     id: str
@@ -79,7 +84,7 @@ class Part(BaseModel, frozen=True):
     summary: str = ""
     left_out: tuple[str, ...] = ()
     points: tuple[Point, ...] = ()
-    asides: tuple[Aside, ...] = ()
+    asides: tuple[OtherCard, ...] = ()
     reads_records: bool = True
     """Whether the agent is given the project's records even when the pull request names none."""
     warns_by_code: bool = False
@@ -128,7 +133,7 @@ class Verdict(Record, frozen=True):
 
     @property
     def headline(self) -> str:
-        """In none of a model's words."""
+        """The verdict in a line, which has none of a model's words."""
         blocked, whole = any(point.blocks for point in self.points), all(part.whole for part in self.parts)
         read = any(part.outcome == "checked" and part.summary for part in self.parts)
         waiting = [a.id for part in self.parts for a in part.asides if a.standing == "waits for approval"]

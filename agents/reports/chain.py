@@ -24,7 +24,7 @@ from agents.reports.work import BUILT_ON, AnyEntry, Work
 
 STAGES = (Adr, DiagramChange, Ticket, Task)
 """What is followed down from a record, in order. Plans and pull requests are found through their task."""
-ECHOES = ("repeats", "closes")
+FOLLOW_UPS = ("repeats", "closes")
 """A record that does one of these to another is part of that other's chain."""
 
 
@@ -32,9 +32,11 @@ ECHOES = ("repeats", "closes")
 class Chain:
     asked: AnyEntry
     entries: tuple[AnyEntry, ...]
-    """Each after what it came from."""
+    """The records, each after what it came from."""
     beside: Mapping[str, AnyEntry]
-    """By id, what they replaced, were replaced by or are stale for, as far as the channel may see."""
+    """The records that they replaced, were replaced by or are stale for, by id, as far as the channel may
+    see.
+    """
 
     @property
     def work(self) -> Work:
@@ -77,7 +79,7 @@ class _Walk:
         elif entry.record.standing:
             parents = subject  # A publication is of its whole meeting.
         else:
-            parents = self._get(entry.targets(BUILT_ON, *ECHOES))
+            parents = self._get(entry.targets(BUILT_ON, *FOLLOW_UPS))
             # Its open decision says all that an opening could.
             parents = [one for one in parents if not isinstance(one.record, Opening)]
         for parent in parents:
@@ -116,7 +118,7 @@ class _Walk:
         return Work(self._run(pull)).all(Verdict)
 
     def _delivery(self, task: AnyEntry) -> list[AnyEntry]:
-        """Its plan, and the latest record of its pull request. Commits and findings only if asked for."""
+        """Return a task's plan, its pull request's latest record, and any record that was asked for."""
         made = self._run(task)
         pulls = [one for one in made if isinstance(one.record, PullRequest)]
         latest = ([one for one in pulls if one.placed] or pulls)[-1:]
@@ -129,7 +131,7 @@ class _Walk:
         return made
 
     def _get(self, names: list[str]) -> list[AnyEntry]:
-        """Oldest first, and without those that the channel may not see."""
+        """Return the named records that the channel may see, oldest first."""
         for name in names:
             if name not in self._read:
                 self._read[name] = self._memory.entry(name)

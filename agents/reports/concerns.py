@@ -11,7 +11,7 @@ from agents.records.transcript import Evidence
 
 
 @dataclass(frozen=True)
-class Raising:
+class Occurrence:
     """One time that a concern was raised."""
 
     id: str
@@ -28,30 +28,34 @@ class Raising:
         return self.meeting.date, self.meeting.run, self.said.line, self.text
 
 
-def histories(meetings: Iterable[Entry[Meeting]], memory: Memory) -> list[list[Raising]]:
-    """Each concern's raisings, oldest first. The one that came up last comes last.
+def histories(meetings: Iterable[Entry[Meeting]], memory: Memory) -> list[list[Occurrence]]:
+    """Return each concern's occurrences, oldest first.
 
-    A match counts from both ends, so it makes no difference which meeting was uploaded first.
+    The one that came up last comes last. A match counts from both ends, so it makes no difference which
+    meeting was uploaded first.
     """
     remembered = [one.origin for one in meetings if one.record != one.record.forgotten()]
-    raisings: dict[str, Raising] = {}
+    occurrences: dict[str, Occurrence] = {}
     matches: list[tuple[str, str]] = []
     for entry in memory.unrejected(Concern, remembered):
         for number, worry in enumerate(entry.record.worries, 1):
             if worry.said:
                 id = f"{entry.id}.{number}"
-                raisings[id] = Raising(id, entry, worry.text, worry.said)
+                occurrences[id] = Occurrence(id, entry, worry.text, worry.said)
                 matches += [(id, other) for other in worry.same_as]
-    kin = {id: frozenset([id]) for id in raisings}
+    groups_by_id = {id: frozenset([id]) for id in occurrences}
     for one, other in matches:
-        if other in kin and other not in kin[one]:
-            joined = kin[one] | kin[other]
-            kin.update(dict.fromkeys(joined, joined))
-    groups = (sorted((raisings[id] for id in ids), key=lambda one: one.order) for ids in set(kin.values()))
+        if other in groups_by_id and other not in groups_by_id[one]:
+            joined = groups_by_id[one] | groups_by_id[other]
+            groups_by_id.update(dict.fromkeys(joined, joined))
+    groups = (
+        sorted((occurrences[id] for id in ids), key=lambda one: one.order)
+        for ids in set(groups_by_id.values())
+    )
     return sorted(groups, key=lambda history: history[-1].order)
 
 
-def once_a_meeting(raisings: Iterable[Raising]) -> Sequence[Raising]:
-    """Oldest first."""
-    latest_first = sorted(raisings, key=lambda one: one.order, reverse=True)
+def once_a_meeting(occurrences: Iterable[Occurrence]) -> Sequence[Occurrence]:
+    """Return one occurrence for each meeting, oldest first."""
+    latest_first = sorted(occurrences, key=lambda one: one.order, reverse=True)
     return list({one.meeting.id: one for one in latest_first}.values())[::-1]

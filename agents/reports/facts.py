@@ -19,8 +19,8 @@ TEXT = 160
 NAMED = 5
 
 
-def stated(entry: AnyEntry, ctx: Context, how: str = "") -> Fact:
-    """DEC-003 (withdrawn): Use Postgres."""
+def record_line(entry: AnyEntry, ctx: Context, how: str = "") -> Fact:
+    """Return a record's line: "DEC-003 (withdrawn): Use Postgres." """
     return ctx.use(Activity).cite(
         entry
     ), f"{f' ({how})' if how else ''}: {clipped(entry.record.card().text, TEXT)}"
@@ -33,7 +33,7 @@ def people(users: Sequence[str], ctx: Context) -> Fact:
     return joined(" or ", ((person,) for person in named))
 
 
-def waits(waiting: Waiting, now: float, ctx: Context) -> Fact:
+def waiting_line(waiting: Waiting, now: float, ctx: Context) -> Fact:
     what = [counted(len(waiting.cards), "card")] if waiting.cards else []
     what += [counted(waiting.stopped, "stopped step")] if waiting.stopped else []
     what += ["a press of Start"] if waiting.unstarted else []
@@ -41,21 +41,24 @@ def waits(waiting: Waiting, now: float, ctx: Context) -> Fact:
     return ctx.use(Activity).cite(waiting.origin), head, *people(waiting.on, ctx), age
 
 
-def promised(entry: Entry[Action], today: dt.date, ctx: Context) -> Fact:
+def action_line(entry: Entry[Action], today: dt.date, ctx: Context) -> Fact:
     action, due = entry.record, entry.record.due
     when = "" if not due else ", due today" if due == today else f", {'was ' * (due < today)}due {day(due)}"
     # The owner is notified in one channel, and not in each that the project has.
     owner = action.owner if not action.owner or ctx.use(Memory).is_own(entry.origin) else action.owner.name
-    return *stated(entry, ctx), " — ", owner or "nobody named", when
+    return *record_line(entry, ctx), " — ", owner or "nobody named", when
 
 
 def tickets_moved(span: Span, ctx: Context) -> list[Entry[Ticket]]:
-    """An issue may have been through several records, and the last has its title."""
+    """Return one ticket for each issue that was filed or changed its status in the span.
+
+    An issue may have been through several records, and the last has its title.
+    """
     return list({one.placed.key: one for one in ctx.use(Activity).moved(span, Ticket) if one.placed}.values())
 
 
 def bugs_moved(span: Span, ctx: Context) -> list[AnyEntry]:
-    """Those that are only on record count when they are approved."""
+    """Return the bugs that moved in the span. Those that are only on record count when they are approved."""
     kept = (one for one in ctx.use(Activity).decided(span, UnfiledBug) if one.state == "approved")
     return [*ctx.use(Activity).moved(span, Bug), *kept]
 
@@ -64,6 +67,6 @@ def pulls_moved(span: Span, ctx: Context) -> list[Entry[PullRequest]]:
     return Work(ctx.use(Activity).moved(span, PullRequest)).all(PullRequest)
 
 
-def placed(entry: AnyEntry, ctx: Context) -> Fact:
+def status_line(entry: AnyEntry, ctx: Context) -> Fact:
     fresh = "filed" if isinstance(entry.record, Ticket) else "opened"
-    return stated(entry, ctx, (entry.placed.status or fresh) if entry.placed else "")
+    return record_line(entry, ctx, (entry.placed.status or fresh) if entry.placed else "")

@@ -1,4 +1,4 @@
-"""The one query for where the chain from words to merged code breaks. `why` and each report filter it."""
+"""Finds where the chain from words to merged code breaks. `why` and each report filter the result."""
 
 import datetime as dt
 from collections import Counter
@@ -20,8 +20,8 @@ from agents.text import day
 QUIET_DAYS = 14
 
 
-class Lack(Enum):
-    """The gravest first. The value is its name in a count."""
+class GapKind(Enum):
+    """The kinds of gap, the gravest first. The value is its name in a count."""
 
     STALE = "stale"
     UNMERGED = "done with nothing merged"
@@ -39,7 +39,7 @@ class Lack(Enum):
 
 @dataclass(frozen=True)
 class Gap:
-    lack: Lack
+    lack: GapKind
     about: str
     """A record's id."""
     text: str
@@ -48,12 +48,12 @@ class Gap:
 
 
 def gaps(work: Work, has: Capabilities, today: dt.date) -> list[Gap]:
-    """Only those that mean something with these means: with no tracker, nothing lacks a ticket."""
+    """Return the gaps that matter in this project, gravest first. With no tracker, nothing lacks a ticket."""
     found = [*_stale(work)]
     for entry in work.standing(Record):
         if entry.edited:
             what = "an update" if entry.placed and isinstance(entry.record, Ticket) else "an edit"
-            found.append(_gap(Lack.EDITED, entry, f"has {what} that waits for approval"))
+            found.append(_gap(GapKind.EDITED, entry, f"has {what} that waits for approval"))
     for requirement in work.standing(Requirement):
         found += _of_requirement(work, requirement, has, today)
     for decision in work.standing(Decision):
@@ -63,7 +63,7 @@ def gaps(work: Work, has: Capabilities, today: dt.date) -> list[Gap]:
     for ticket in work.all(Ticket):
         if ticket.state in ("draft", "approved") and ticket.current and not ticket.stale:
             found += _of_ticket(work, ticket, has)
-    return sorted(found, key=lambda gap: list(Lack).index(gap.lack))
+    return sorted(found, key=lambda gap: list(GapKind).index(gap.lack))
 
 
 def tally(found: Iterable[Gap]) -> list[str]:
@@ -71,7 +71,10 @@ def tally(found: Iterable[Gap]) -> list[str]:
 
 
 def calls_for_work(record: Record) -> bool:
-    """A goal or a constraint is never finished, so it lacks no ticket."""
+    """Return whether a record is a requirement that needs a ticket.
+
+    A goal or a constraint is never finished, so it lacks no ticket.
+    """
     return isinstance(record, Requirement) and record.type in ("functional", "non-functional")
 
 
@@ -79,12 +82,12 @@ def utc_today() -> dt.date:
     return dt.datetime.now(dt.UTC).date()
 
 
-def _gap(lack: Lack, entry: AnyEntry, predicate: str) -> Gap:
+def _gap(lack: GapKind, entry: AnyEntry, predicate: str) -> Gap:
     return Gap(lack, entry.id, f"{known_as(entry)} {predicate}.")
 
 
 def _stale(work: Work) -> Iterator[Gap]:
-    """What is still in force, or still being worked on, although its grounds have changed."""
+    """Yield what is still in force, or still being worked on, although its grounds have changed."""
     tickets = [one for one in work.standing(Ticket) if not (done(one) or abandoned(one))]
     # An issue that has gone back to an earlier ticket is that one's to answer for.
     sound = {known_as(one) for one in tickets if not one.stale}
@@ -93,35 +96,37 @@ def _stale(work: Work) -> Iterator[Gap]:
     in_force: list[AnyEntry] = [*work.standing(Adr), *tickets, *pulls]
     for entry in in_force:
         if entry.stale:
-            yield _gap(Lack.STALE, entry, "is stale: what it was built on has been withdrawn or revised")
+            yield _gap(GapKind.STALE, entry, "is stale: what it was built on has been withdrawn or revised")
 
 
 def _of_requirement(work: Work, entry: AnyEntry, has: Capabilities, today: dt.date) -> Iterator[Gap]:
     repeats = work.repeats(entry)
     if not any(one.record.evidence for one in (entry, *repeats)):
-        yield _gap(Lack.NO_QUOTE, entry, "has no quote, so nothing shows that it was said")
+        yield _gap(GapKind.NO_QUOTE, entry, "has no quote, so nothing shows that it was said")
     for ticket in work.tickets(entry):
         if ticket.state == "withdrawn" and not done(ticket):
-            yield _gap(Lack.WITHDRAWN, ticket, f"is still open, although {ticket.id} has been rejected")
+            yield _gap(GapKind.WITHDRAWN, ticket, f"is still open, although {ticket.id} has been rejected")
     if not calls_for_work(entry.record) or work.tickets(entry):
         return
     pulls = work.pulls(entry)
     if has.tracker and not work.made_from(entry, Ticket) and not any(map(done, pulls)):
-        yield _gap(Lack.NO_TICKET, entry, "has no ticket")
+        yield _gap(GapKind.NO_TICKET, entry, "has no ticket")
     if has.repository and not has.tracker and not pulls:
-        yield _gap(Lack.NO_PULL, entry, "has no pull request")
+        yield _gap(GapKind.NO_PULL, entry, "has no pull request")
     signs = [one.approval.at for one in (entry, *repeats, *work.plans(entry)) if one.approval]
     last = dt.datetime.fromtimestamp(max(signs), dt.UTC).date()
     if not pulls and today >= (since := last + dt.timedelta(QUIET_DAYS)):
-        yield replace(_gap(Lack.QUIET, entry, f"has had no ticket or mention since {day(last)}"), since=since)
+        yield replace(
+            _gap(GapKind.QUIET, entry, f"has had no ticket or mention since {day(last)}"), since=since
+        )
 
 
 def _of_decision(work: Work, entry: AnyEntry) -> Iterator[Gap]:
     adrs = work.made_from(entry, Adr)
     if not adrs:
-        yield _gap(Lack.NO_ADR, entry, "is architectural, and has no ADR")
+        yield _gap(GapKind.NO_ADR, entry, "is architectural, and has no ADR")
     elif not any(adr.state == "approved" for adr in adrs):
-        yield _gap(Lack.NO_ADR, entry, f"has an ADR, {adrs[-1].id}, that nobody has approved")
+        yield _gap(GapKind.NO_ADR, entry, f"has an ADR, {adrs[-1].id}, that nobody has approved")
 
 
 def _of_ticket(work: Work, ticket: AnyEntry, has: Capabilities) -> Iterator[Gap]:
@@ -129,10 +134,10 @@ def _of_ticket(work: Work, ticket: AnyEntry, has: Capabilities) -> Iterator[Gap]
         return  # It has nowhere to go, or has been dropped and leaves no requirement behind.
     if not ticket.placed:
         stage = "drafted" if ticket.state == "draft" else "approved"
-        yield _gap(Lack.UNFILED, ticket, f"is {stage}, and not filed")
+        yield _gap(GapKind.UNFILED, ticket, f"is {stage}, and not filed")
     elif abandoned(ticket):
         yield _gap(
-            Lack.ABANDONED, ticket, f"is gone ({ticket.placed.status}), but what it was for still stands"
+            GapKind.ABANDONED, ticket, f"is gone ({ticket.placed.status}), but what it was for still stands"
         )
     elif has.repository:
         yield from _of_delivery(work, ticket)
@@ -145,11 +150,11 @@ def _of_delivery(work: Work, ticket: AnyEntry) -> Iterator[Gap]:
     if done(ticket):
         # What becomes of a branch in a local repository is never heard.
         if not any(done(pull) or not _on_github(pull) for pull in pulls):
-            yield _gap(Lack.UNMERGED, ticket, "is done, with nothing merged that I know of")
+            yield _gap(GapKind.UNMERGED, ticket, "is done, with nothing merged that I know of")
     elif not pulls:
-        yield _gap(Lack.NO_PULL, ticket, "has no pull request")
+        yield _gap(GapKind.NO_PULL, ticket, "has no pull request")
     elif merged and not any(map(_is_open, pulls)):
-        yield _gap(Lack.LEFT_OPEN, ticket, f"is still open, although {known_as(merged[-1])} is merged")
+        yield _gap(GapKind.LEFT_OPEN, ticket, f"is still open, although {known_as(merged[-1])} is merged")
 
 
 def _on_github(pull: AnyEntry) -> bool:

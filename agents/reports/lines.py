@@ -1,4 +1,4 @@
-"""Works out the standing reports' lines for some records.
+"""Works out the lines of the project's reports, for some records.
 
 A line depends only on the records that are linked to its own, so the lines can be stored, and made again
 for just those that a change reaches.
@@ -16,7 +16,7 @@ from agents.records.meeting import Item
 from agents.records.pull_request import PullRequest
 from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
-from agents.reports.gaps import Gap, Lack, calls_for_work, gaps
+from agents.reports.gaps import Gap, GapKind, calls_for_work, gaps
 from agents.reports.work import AnyEntry, Work, abandoned, done, titled, with_status
 from agents.text import clipped
 
@@ -24,7 +24,7 @@ BROKEN, WHOLE = "broken", "whole"
 """The labels of the matrix's lines."""
 STAGES = ("in review", "merged", "planned", "ticketed", "not started", "done")
 """The labels of the breakdown's lines, in the order shown: what is under way comes first."""
-DISAGREEMENTS = (Lack.UNMERGED, Lack.LEFT_OPEN, Lack.ABANDONED)
+DISAGREEMENTS = (GapKind.UNMERGED, GapKind.LEFT_OPEN, GapKind.ABANDONED)
 RANKS_TO_A_LACK = 8
 
 
@@ -43,13 +43,13 @@ class Line:
 def lines(work: Work, has: Capabilities) -> Iterator[Line]:
     entries = {entry.id: entry for entry in work.all(Record)}
     found = gaps(work, has, dt.date.max)
-    loud = [gap for gap in found if gap.lack is not Lack.QUIET]
+    loud = [gap for gap in found if gap.lack is not GapKind.QUIET]
     for gap in found:
-        if gap.lack is Lack.QUIET:
+        if gap.lack is GapKind.QUIET:
             text = f"{gap.text}\n{clipped(entries[gap.about].record.card().text, 150)}"
             yield Line("quiet", gap.about, label=gap.lack.value, text=text, since=gap.since)
         else:
-            yield Line("gaps", gap.about, list(Lack).index(gap.lack), gap.lack.value)
+            yield Line("gaps", gap.about, list(GapKind).index(gap.lack), gap.lack.value)
     yield from _matrix(work, entries, loud)
     yield from _breakdown(work, {gap.about: gap.text for gap in found if gap.lack in DISAGREEMENTS})
     yield from (Line("progress", one.id) for one in work.all(Ticket) if one.placed)
@@ -74,15 +74,15 @@ def _matrix(work: Work, entries: Mapping[str, AnyEntry], found: Sequence[Gap]) -
     for item in listed:
         if item.id not in broken:
             yield Line(
-                "matrix", item.id, len(Lack) * RANKS_TO_A_LACK, WHOLE, "\n".join(_chain(work, item, ()))
+                "matrix", item.id, len(GapKind) * RANKS_TO_A_LACK, WHOLE, "\n".join(_chain(work, item, ()))
             )
 
 
-def _rank(lack: Lack, entry: AnyEntry) -> int:
+def _rank(lack: GapKind, entry: AnyEntry) -> int:
     """Return a number that sorts gaps as `gaps` does: by gravity, then by kind, with the approved first."""
-    is_ticket = isinstance(entry.record, Ticket) and lack is not Lack.EDITED
+    is_ticket = isinstance(entry.record, Ticket) and lack is not GapKind.EDITED
     kind = 2 if isinstance(entry.record, PullRequest) else int(is_ticket)
-    return list(Lack).index(lack) * RANKS_TO_A_LACK + 2 * kind + (entry.state != "approved")
+    return list(GapKind).index(lack) * RANKS_TO_A_LACK + 2 * kind + (entry.state != "approved")
 
 
 def _made_from(work: Work, entry: AnyEntry) -> dict[str, Sequence[AnyEntry]]:

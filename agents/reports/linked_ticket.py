@@ -1,4 +1,4 @@
-"""What a pull request was asked to do: the ticket that it names, and the requirement behind that."""
+"""Finds the ticket that a pull request names, and the requirement behind that."""
 
 from dataclasses import dataclass, replace
 
@@ -10,16 +10,16 @@ from agents.records.meeting import Item
 from agents.records.pull import Pull
 from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
-from agents.reports.ticket_history import holder
+from agents.reports.ticket_history import current_record
 
 LOOKUPS = 3
-"""Of the tracker, for one pull request."""
+"""The most look-ups in the tracker, for one pull request."""
 MAX_WORDS = 6_000
-OWN = (Requirement.prefix, Ticket.prefix)
+OWN_PREFIXES = (Requirement.prefix, Ticket.prefix)
 
 
 @dataclass(frozen=True)
-class Asked:
+class LinkedTicket:
     issue: Issue | None = None
     ticket: Entry[Record] | None = None
     """The record that the issue was filed from."""
@@ -28,13 +28,13 @@ class Asked:
     successor: Entry[Record] | None = None
     """What has taken the source's place."""
     unknown: tuple[str, ...] = ()
-    """Names that have the form of this project's, and lead nowhere."""
+    """The names that have the form of this project's, and lead nowhere."""
     failure: Failure | None = None
     """Why the tracker could not be read."""
 
     @property
     def words(self) -> str:
-        """The ticket's and the requirement's, for a reviewer. Empty if there are none."""
+        """The words of the ticket and the requirement, for a reviewer. Empty if there are none."""
         parts = []
         if (now := self.successor or self.source) and now.state == "approved":
             late = f", which has replaced {self.source.id}" if self.successor and self.source else ""
@@ -44,17 +44,19 @@ class Asked:
         return "\n\n".join(parts)
 
 
-def asked_of(pull: Pull, ctx: Context) -> str:
+def ticket_words(pull: Pull, ctx: Context) -> str:
     return look_up(pull, ctx).words
 
 
-def look_up(pull: Pull, ctx: Context) -> Asked:
-    asked, lookups = Asked(), 0
+def look_up(pull: Pull, ctx: Context) -> LinkedTicket:
+    asked, lookups = LinkedTicket(), 0
     for name in pull.names:
         prefix, _, number = name.rpartition("-")
         key = ctx.use(Issues).key_of(name, pull.repository)
         entry = (
-            ctx.use(Memory).entry(f"{prefix}-{int(number):03}") if prefix in OWN and "#" not in name else None
+            ctx.use(Memory).entry(f"{prefix}-{int(number):03}")
+            if prefix in OWN_PREFIXES and "#" not in name
+            else None
         )
         if entry and entry.approval and isinstance(entry.record, Requirement):
             asked = replace(asked, source=asked.source or entry)
@@ -62,14 +64,14 @@ def look_up(pull: Pull, ctx: Context) -> Asked:
         key = entry.placed.key if entry and entry.placed else key
         if key and not (asked.issue or asked.failure) and lookups < LOOKUPS:
             asked, lookups = _with_ticket(asked, key, ctx), lookups + 1
-        elif not key and prefix in OWN:
+        elif not key and prefix in OWN_PREFIXES:
             asked = replace(asked, unknown=(*asked.unknown, name))
     return replace(asked, successor=_successor(asked.source, ctx.use(Memory))) if asked.source else asked
 
 
-def _with_ticket(asked: Asked, key: str, ctx: Context) -> Asked:
+def _with_ticket(asked: LinkedTicket, key: str, ctx: Context) -> LinkedTicket:
     filed = [one for one in ctx.use(Memory).placed_as(key) if isinstance(one.record, Ticket)]
-    ticket, issue = holder(filed) if filed else None, None
+    ticket, issue = current_record(filed) if filed else None, None
     try:
         issue = ctx.use(Issues).read(key)
     except Unavailable:

@@ -15,17 +15,17 @@ def ticket_of(source: Entry[Record], memory: Memory) -> Entry[Ticket] | None:
 
 
 def inherited(source: Entry[Record], memory: Memory) -> list[Entry[Ticket]]:
-    """Of what this replaces or is heir to, however indirectly: the latest ticket for each open issue.
+    """Return the latest ticket for each open issue of the records that this one replaces, however indirectly.
 
     Those that were filed come first, and then any that were approved but are not known to have arrived.
     """
-    tickets = sorted(_behind(source, memory, {source.id}), key=lambda ticket: ticket.placed is None)
+    tickets = sorted(_earlier_tickets(source, memory, {source.id}), key=lambda ticket: ticket.placed is None)
     issues = {ticket.placed.key if ticket.placed else ticket.id: ticket for ticket in tickets}
     return [one for one in issues.values() if not (one.placed and (one.placed.done or dropped(one.placed)))]
 
 
 def latest(ticket: Entry[Ticket], memory: Memory, before: str | None) -> Entry[Ticket]:
-    """The last to be approved in its place, whether or not that one reached the tracker."""
+    """Return the last to be approved in its place, whether or not that one reached the tracker."""
     passed = {ticket.id, before}
     while later := [id for id in ticket.sources(*REPLACING) if id not in passed]:
         passed.add(later[0])
@@ -33,12 +33,15 @@ def latest(ticket: Entry[Ticket], memory: Memory, before: str | None) -> Entry[T
     return ticket
 
 
-def holder(sharing: Sequence[Entry[Record]]) -> Entry[Record]:
-    """Of those that went to one place, oldest first: the latest that still stands, or else the latest."""
+def current_record(sharing: Sequence[Entry[Record]]) -> Entry[Record]:
+    """Return the latest record that still stands, or else the latest, of those that went to one place.
+
+    They must be given oldest first.
+    """
     return max(reversed(sharing), key=lambda one: not one.stale and one.state != "withdrawn")
 
 
-def _behind(source: Entry[Record], memory: Memory, seen: set[str]) -> Iterator[Entry[Ticket]]:
+def _earlier_tickets(source: Entry[Record], memory: Memory, seen: set[str]) -> Iterator[Entry[Ticket]]:
     for id in (*source.targets(*REPLACING), *source.stands_for):
         if id in seen:
             continue
@@ -51,7 +54,7 @@ def _behind(source: Entry[Record], memory: Memory, seen: set[str]) -> Iterator[E
         if ticket and (ticket.placed or (ticket.approval and not ticket.record.updates)):
             yield ticket
         if not (ticket and ticket.placed):
-            yield from _behind(older, memory, seen)
+            yield from _earlier_tickets(older, memory, seen)
 
 
 def _as_ticket(entry: Entry[Record] | None) -> Entry[Ticket] | None:

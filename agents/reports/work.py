@@ -1,4 +1,4 @@
-"""What came of a record, among some entries: one chain's, or all that a project has approved or filed."""
+"""Finds the tickets, plans and pull requests that came of a record, among a set of entries."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -44,11 +44,11 @@ class Work:
         return _only(self._entries.values(), *kinds)
 
     def standing(self, *kinds: type[R]) -> list[Entry[R]]:
-        """Approved, and neither replaced nor a repeat."""
+        """Return the records that are approved, and neither replaced nor a repeat."""
         return [entry for entry in self.all(*kinds) if entry.state == "approved" and entry.current]
 
     def made_from(self, entry: AnyEntry, kind: type[R]) -> list[Entry[R]]:
-        """Less what people have turned down."""
+        """Return the records that were built on an entry, except those that people have turned down."""
         found = _only(self._among(entry.sources(BUILT_ON)), kind)
         return [one for one in found if one.state not in ("rejected", "withdrawn")]
 
@@ -59,7 +59,10 @@ class Work:
         return self._among(entry.sources("repeats"))
 
     def tickets(self, entry: AnyEntry) -> list[Entry[Ticket]]:
-        """Those that are filed. Withdrawing one leaves its issue, which counts until it is dropped."""
+        """Return an entry's filed tickets.
+
+        Withdrawing one leaves its issue, which counts until it is dropped.
+        """
         filed = (one for one in _only(self._among(entry.sources(BUILT_ON)), Ticket) if one.placed)
         return [one for one in filed if not (one.state == "withdrawn" and abandoned(one))]
 
@@ -67,12 +70,15 @@ class Work:
         return [plan for plan in self._shipped(entry, Plan) if plan.state == "approved"]
 
     def pulls(self, entry: AnyEntry) -> list[AnyEntry]:
-        """Those that are open or merged: the bot's own, and people's that it has reviewed."""
+        """Return an entry's open or merged pull requests: the bot's own, and those that it has reviewed."""
         sent: list[AnyEntry] = [*self._shipped(entry, PullRequest), *self._reviewed.get(entry.id, ())]
         return [pull for pull in sent if pull.placed and pull.placed.status != "closed"]
 
     def _shipped(self, entry: AnyEntry, kind: type[R]) -> list[Entry[R]]:
-        """A task is built on a record or on its ticket, and is the origin of all that its run made."""
+        """Return the records that `/ship` made for an entry.
+
+        A task is built on a record or on its ticket, and is the origin of all that its run made.
+        """
         tasks = (name for one in (entry, *self.tickets(entry)) for name in one.sources(BUILT_ON))
         return _only((made for task in tasks for made in self._of_origin.get(task, ())), kind)
 
@@ -87,23 +93,23 @@ def on_record(entries: Sequence[AnyEntry]) -> Work:
 
 
 def done(entry: AnyEntry) -> bool:
-    """A ticket that is finished, or a pull request that is merged."""
+    """Return whether a ticket is finished, or a pull request is merged."""
     return bool(entry.placed and entry.placed.done and not abandoned(entry))
 
 
 def abandoned(ticket: AnyEntry) -> bool:
-    """Deleted, moved away or closed as not planned."""
+    """Return whether a ticket was deleted, moved away or closed as not planned."""
     return bool(ticket.placed and dropped(ticket.placed))
 
 
 def level_of(requirement: Entry[Requirement]) -> Level | None:
-    """As its approver saw it."""
+    """Return a requirement's priority as its approver saw it."""
     ranked = requirement.note(Priority)
     return requirement.record.priority or (ranked.level if ranked else None)
 
 
 def known_as(entry: AnyEntry) -> str:
-    """TASK-12 once it is filed, and TKT-003 until then."""
+    """Return what people call a record: TASK-12 once it is filed, and TKT-003 until then."""
     outside = entry.placed and (entry.placed.url or isinstance(entry.record, Adr))
     return entry.placed.key if entry.placed and outside else entry.id
 
@@ -113,7 +119,7 @@ def titled(entry: AnyEntry) -> str:
 
 
 def with_status(entry: AnyEntry) -> str:
-    """TASK-12 (In Progress, stale)."""
+    """Return a record's name with its status: "TASK-12 (In Progress, stale)"."""
     status = entry.placed.status if entry.placed else None
     notes = ", ".join(filter(None, (status, entry.stale and "stale")))
     return f"{known_as(entry)} ({notes})" if notes else known_as(entry)

@@ -34,7 +34,7 @@ class Document:
     name: str
     """Its path, after its repository's name if the project has several."""
     lines: tuple[str, ...] | None
-    """None for a link, or for a file that is not UTF-8 text."""
+    """Its lines, or None for a link or a file that is not UTF-8 text."""
 
 
 def documents_in_force(ctx: Context) -> list[Document]:
@@ -46,8 +46,8 @@ def documents_in_force(ctx: Context) -> list[Document]:
 
 
 def documents_of(name: str, ctx: Context, commit: str | None = None) -> list[Document]:
-    """Those of one repository, by path, as they are at that commit or else on its default branch."""
-    standing = {entry.id for entry in ctx.use(Memory).approved(Adr) if entry.current and not entry.stale}
+    """Return one repository's documents, as they are at that commit or else on its default branch."""
+    current_ids = {entry.id for entry in ctx.use(Memory).approved(Adr) if entry.current and not entry.stale}
     try:
         repository = ctx.project.repository(name)
         commit = commit or repository.latest().commit
@@ -60,20 +60,26 @@ def documents_of(name: str, ctx: Context, commit: str | None = None) -> list[Doc
     documents = []
     for path, text in texts.items():
         lines = None if text is None else tuple(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")))
-        if lines is None or not is_adr(path) or _in_force("\n".join(lines), standing):
+        if lines is None or not is_adr(path) or _in_force("\n".join(lines), current_ids):
             documents.append(Document(path, lines))
     return documents
 
 
 def is_retired(adr: str) -> bool:
-    """Whether its status says that it no longer holds. One that is only partly superseded still does."""
+    """Return whether its status says that it no longer holds.
+
+    One that is only partly superseded still does.
+    """
     prose = re.sub(r"(?s)```.*?```|<!--.*?-->", "", adr)
     plain = re.sub(r"~~[^~\n]+~~|[*_`]", "", prose) + "\n"
     found = _STATUS.search(plain) or _BANNER.match(plain)
     return bool(found and _RETIRED.search(_NOT_QUITE.sub("", found["field"] or found["section"])))
 
 
-def _in_force(adr: str, standing: set[str]) -> bool:
-    """Our own file may lag behind its record, or hold the words of a channel that this one may not see."""
+def _in_force(adr: str, current_ids: set[str]) -> bool:
+    """Return whether an ADR still holds.
+
+    Our own file may lag behind its record, or hold the words of a channel that this one may not see.
+    """
     ours = _OUR_ID.match(adr)
-    return (not ours or ours[1] in standing) and not is_retired(adr)
+    return (not ours or ours[1] in current_ids) and not is_retired(adr)

@@ -7,8 +7,8 @@ from typing import Self
 
 from agents.base import Context, Failure
 from agents.code.diffs import Change, FileDiff
-from agents.interfaces.repository import Bench, DependencyChanges, Repository
-from agents.records.branch import Commit
+from agents.interfaces.repository import Checkout, DependencyChanges, Repository
+from agents.records.commit import Commit
 from agents.records.plan import Plan
 from agents.records.task import Task
 from agents.repositories import installs
@@ -23,7 +23,7 @@ class Branch:
     head: str
     allowed: frozenset[str] = frozenset()
     locks: frozenset[str] = frozenset()
-    """As in `Commit`, for all of them."""
+    """The lock files that set-up wrote, in all its commits."""
 
     @classmethod
     def so_far(cls, ctx: Context) -> Self:
@@ -51,8 +51,11 @@ class Branch:
         changes = self.dependencies
         return installs.unapproved(changes.files, self.plan, self.allowed) if changes.downloads else []
 
-    def bench(self) -> AbstractContextManager[Bench]:
-        """A fresh checkout of its head. It has the base commit's dependencies while any are `unapproved`."""
+    def checkout(self) -> AbstractContextManager[Checkout]:
+        """Return a fresh checkout of its head.
+
+        It has the base commit's dependencies while any are `unapproved`.
+        """
         own = None if self.unapproved else self.head
         return self.repository.bench(self.plan.base, self.head, dependencies_of=own)
 

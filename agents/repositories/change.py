@@ -1,4 +1,4 @@
-"""The change that there is to read, whether `/ship` made it or someone opened a pull request."""
+"""The change under review, whether `/ship` made it or someone opened a pull request."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.base import Context
 from agents.code.diffs import FileDiff
-from agents.interfaces.repository import Bench
+from agents.interfaces.repository import Checkout
 from agents.records.findings import By, Finding, Review
 from agents.records.plan import Plan
 from agents.records.pull import Pull
@@ -19,7 +19,7 @@ Subject = Plan | Feedback | Pull
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedChange:
     commit: str
     diff: Sequence[FileDiff]
     intent: str
@@ -32,25 +32,27 @@ class Proposal:
     """Whether this review takes the place of the last, as after a push. A round of `/ship` adds to it."""
 
 
-def proposal_of(subject: Subject, ctx: Context) -> Proposal:
+def proposed_change(subject: Subject, ctx: Context) -> ProposedChange:
     earlier = ctx.step.last_made(Finding)
     if isinstance(subject, Pull):
         diff = ctx.project.repository(subject.repository).diff(subject.base.commit, subject.head)
         intent = f"Pull request: {subject.title}\n\n{subject.description}".strip()
-        return Proposal(subject.head, diff, intent, earlier=earlier, replaces=True)
+        return ProposedChange(subject.head, diff, intent, earlier=earlier, replaces=True)
     branch = Branch.so_far(ctx)
-    return Proposal(branch.head, branch.diff(), _intent(branch, subject), earlier=earlier)
+    return ProposedChange(branch.head, branch.diff(), _intent(branch, subject), earlier=earlier)
 
 
-def checkout(subject: Subject, proposal: Proposal, ctx: Context) -> AbstractContextManager[Bench]:
-    """Read-only, so that nothing is installed and none of the repository's code runs."""
+def read_only_checkout(
+    subject: Subject, proposal: ProposedChange, ctx: Context
+) -> AbstractContextManager[Checkout]:
+    """Check out the change read-only, so that nothing is installed and none of the repository's code runs."""
     if isinstance(subject, Pull):
         return ctx.project.repository(subject.repository).bench(subject.base, proposal.commit, read_only=True)
     branch = Branch.so_far(ctx)
     return branch.repository.bench(branch.plan.base, proposal.commit, read_only=True)
 
 
-def nothing_to_check(by: By, proposal: Proposal, why: str) -> list[Review | Finding]:
+def nothing_to_check(by: By, proposal: ProposedChange, why: str) -> list[Review | Finding]:
     return [Review(by=by, commit=proposal.commit, summary=why, blockers=0, nits=0, idle=True)]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from agents.base import Remark
 from agents.code.diffs import FileDiff, masked_diff
 from agents.interfaces.repository import Repository
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.plan import Plan
 from agents.text import clipped
 from agents.text.credentials import masked
@@ -20,11 +20,11 @@ _ENTRY = re.compile(r"""(?:"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[^,\[\]{}\n])+""")
 
 
 class NeedsApproval(LimitReached):
-    """The work is kept while a person is asked this."""
+    """A person must approve an installation. The work is kept while they are asked this message."""
 
 
 def named_by(plan: Plan, repository: Repository) -> tuple[str, ...]:
-    """For the plan's card: each manifest that it changes, with what its steps write there that is new."""
+    """Return each manifest that a plan changes, with what is new in it, for the plan's card."""
     found = []
     for path in repository.manifests(plan.base.commit, plan.paths):
         old = _entries(path, repository.read(plan.base.commit, path) or "")
@@ -35,18 +35,24 @@ def named_by(plan: Plan, repository: Repository) -> tuple[str, ...]:
 
 
 def unapproved(files: Iterable[FileDiff], plan: Plan, allowed: Collection[str]) -> list[FileDiff]:
-    """`allowed` holds the fingerprints that people have approved."""
+    """Return the changes to the dependencies that neither the plan nor a person has approved.
+
+    `allowed` holds the fingerprints that people have approved.
+    """
     # A go.sum has only the checksums of what go.mod asks for, and no plan could spell those out.
     choosing = (file for file in files if posixpath.basename(file.path) != "go.sum")
     return [file for file in choosing if not (_planned(file, plan) or fingerprint(file) in allowed)]
 
 
 def fingerprint(file: FileDiff) -> str:
-    return digest([file.path, file.after, file.unified if file.special else None])[:12]
+    return short_hash([file.path, file.after, file.unified if file.special else None])[:12]
 
 
 def question(files: Sequence[FileDiff]) -> str:
-    """Shows each change whole, the shortest first, so that a lock comes after its manifest."""
+    """Ask for approval of the changes.
+
+    Each is shown whole, the shortest first, so that a lock comes after its manifest.
+    """
     return (
         f"{_OPENING} Installing it runs the packages' own code in the sandbox. "
         f"Approve exactly this (“install {' '.join(map(fingerprint, files))}”), or say what to do instead."
@@ -55,7 +61,7 @@ def question(files: Sequence[FileDiff]) -> str:
 
 
 def approval_of(asked: str) -> str | None:
-    """The answer that approves the installation, if that is what a step has asked about."""
+    """Return the answer that approves the installation, if that is what a step has asked about."""
     found = re.search(f"“({_ANSWER})”", asked.partition("\n")[0]) if asked.startswith(_OPENING) else None
     return found[1] if found else None
 
@@ -70,7 +76,7 @@ def allowed_by(remarks: Iterable[Remark]) -> set[str]:
 
 
 def _planned(file: FileDiff, plan: Plan) -> bool:
-    """Whether the plan's steps for this file spell out all that it gains, and name all that it loses."""
+    """Return whether the plan's steps for a file spell out all that it gains, and name all that it loses."""
     if file.after is None:
         return any(
             (one.path, one.change) == (file.path, "delete") for task in plan.tasks for one in task.files
@@ -90,7 +96,10 @@ def _planned(file: FileDiff, plan: Plan) -> bool:
 
 
 def _entries(path: str, text: str) -> Counter[str]:
-    """The lines of a file or a fragment. For JSON and TOML, its keys and values, in whatever layout."""
+    """Return the lines of a file or a fragment.
+
+    For JSON and TOML, its keys and values, in whatever layout.
+    """
     parts = _ENTRY.findall(text) if path.endswith((".json", ".toml")) else text.splitlines()
     if path.endswith("go.mod"):
         parts = [part.strip().removeprefix("require").strip("() ") for part in parts]

@@ -19,13 +19,13 @@ _SAMPLE = "x7Kq2Zm9Xw4Rt8Lv"
 
 
 def require_no_copied_mask(before: str, after: str) -> None:
-    """Refuses a text that has gained a mask in the place of a value, unless the file has such already."""
+    """Refuse a text that has gained a mask in the place of a value, unless the file has such already."""
     if _has_mask_as_value(after) and not _has_mask_as_value(before):
         raise Misuse(COPIED)
 
 
 def _has_mask_as_value(text: str) -> bool:
-    """Not as in `cache[secret]`, or a TOML table of that name."""
+    """Return whether a mask stands for a value, as it does not in `cache[secret]` or a TOML table's name."""
     if MASK not in text:
         return False
     filled = text.replace(MASK, _SAMPLE)
@@ -41,7 +41,7 @@ class MaskedFile:
         """The text with its credentials masked, line for line."""
 
     def edited(self, old: str, new: str) -> str:
-        """The whole text, with the one passage that is shown as `old` replaced."""
+        """Return the whole text, with the one passage that is shown as `old` replaced."""
         start = self.shown.index(old)
         first = self.shown.count("\n", 0, start)
         end = first + old.count("\n") + 1
@@ -49,11 +49,14 @@ class MaskedFile:
         return "\n".join([*self._lines[:first], self._restored(passage, first, end), *self._lines[end:]])
 
     def rewritten(self, text: str) -> str:
-        """A new text for the whole file, with its credentials put back."""
+        """Return a new text for the whole file, with its credentials put back."""
         return self._restored(text, 0, len(self._lines))
 
     def _restored(self, text: str, first: int, end: int) -> str:
-        """A line that is kept gets its own credentials back. So does one that is changed, if no other is."""
+        """Put the credentials back into a passage.
+
+        A line that is kept gets its own credentials back. So does one that is changed, if no other is.
+        """
         before: dict[str, list[list[str]]] = defaultdict(list)
         for line, shown in zip(self._lines[first:end], self._masked[first:end], strict=True):
             if MASK in shown:
@@ -81,7 +84,7 @@ class MaskedFile:
 
 
 def _hidden(line: str, shown: str) -> list[str]:
-    """What each mask in a line stands for."""
+    """Return what each mask in a line stands for."""
     match = re.fullmatch("(.*?)".join(map(re.escape, shown.split(MASK))), line, re.DOTALL)
     assert match
     return list(match.groups())

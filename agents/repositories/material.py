@@ -1,4 +1,4 @@
-"""Outside text as a prompt shows it: in fences that it cannot close, so that it cannot pose as our words."""
+"""Formats tickets, notes and conventions for a prompt, in fences that their text cannot close."""
 
 from collections.abc import Iterable
 
@@ -14,12 +14,12 @@ COMMENTS_SHOWN = 30
 
 
 def quoted(text: str, limit: int) -> str:
-    """Masked before it is cut, as half a key would not be recognised."""
+    """Mask, shorten and fence a text. It is masked first, as half a key would not be recognised."""
     return fenced(abridged(masked(text), limit))
 
 
 def abridged(text: str, limit: int) -> str:
-    """Its start and its end."""
+    """Shorten a text to its start and its end."""
     if len(text) <= limit:
         return text
     half = limit // 2
@@ -27,7 +27,7 @@ def abridged(text: str, limit: int) -> str:
 
 
 def ticket(task: Task) -> dict[str, object]:
-    """What `ticket.md` needs."""
+    """Return what `ticket.md` needs."""
     titled = " ".join(task.description.split()).startswith(task.title.removesuffix("…"))
     return {
         "ticket": quoted(task.description if titled else f"{task.title}\n\n{task.description}", 30_000),
@@ -38,7 +38,7 @@ def ticket(task: Task) -> dict[str, object]:
 
 
 def notes(remarks: Iterable[Remark]) -> list[str]:
-    """What `notes.md` needs."""
+    """Return what `notes.md` needs."""
     texts = (
         f"Asked: {abridged(masked(r.question), 6000)}\nAnswer: {r.text}" if r.question else r.text
         for r in remarks
@@ -47,7 +47,7 @@ def notes(remarks: Iterable[Remark]) -> list[str]:
 
 
 def house_rules(repository: Repository, base: Base) -> dict[str, object]:
-    """What `house_rules.md` needs. It is read from the base commit, where no model has written."""
+    """Return what `house_rules.md` needs. It is read from the base commit, where no model has written."""
     texts = repository.read_all(base.commit, CONVENTIONS)
     # One is often a copy of the other.
     names = {text: name for name, text in reversed(texts.items()) if text and text.strip()}

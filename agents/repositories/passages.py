@@ -1,10 +1,10 @@
-"""As much of the documents as one request holds, numbered so that a model can cite it and code quote it."""
+"""Picks the passages of documents that fit in one request, numbered so that a model can cite them."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agents.records import digest
+from agents.records import short_hash
 from agents.repositories.architecture_documents import Document
 from agents.text import clipped
 from agents.text.markdown import flat
@@ -12,7 +12,7 @@ from agents.text.relevance import closest_first
 
 ROOM = 60_000
 PASSAGE = 6_000
-"""Characters. Most ADRs fit in one, and so are shown whole or not at all."""
+"""The most characters in a passage. Most ADRs fit in one, and so are shown whole or not at all."""
 QUOTE = 300
 
 
@@ -40,7 +40,7 @@ class Passages:
                 cut_short.add(document)
         self._shown = dict(enumerate((one for one in chosen.items() if one[1]), 1))
         self.left_out = [document.name for document in documents if document in cut_short]
-        """Wholly or in part, for want of room."""
+        """The documents that were left out, wholly or in part, for want of room."""
 
     def __bool__(self) -> bool:
         return bool(self._shown)
@@ -52,7 +52,7 @@ class Passages:
         )
 
     def quote(self, number: int, lines: Sequence[int], about: str) -> Quote | None:
-        """The first of the lines that was shown, with any cited lines that run on from it."""
+        """Return the first of the lines that was shown, with any cited lines that run on from it."""
         document, rows = self._shown.get(number, (None, {}))
         cited = [n for n in lines if n in rows]
         if not (document and cited):
@@ -67,7 +67,7 @@ class Passages:
             # Many editors keep a whole paragraph on one line.
             sentences = re.split(r"(?<=[.!?])\s+", words)
             words = sentences[closest_first(sentences, [about])[0]]
-        marks = tuple(digest([document.name, rows[n].split()]) for n in range(first, last + 1))
+        marks = tuple(short_hash([document.name, rows[n].split()]) for n in range(first, last + 1))
         return Quote(document.name, first, clipped(words, QUOTE), marks)
 
 

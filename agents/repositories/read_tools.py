@@ -9,7 +9,7 @@ from typing import Never
 
 from pydantic import BaseModel, Field
 
-from agents.interfaces.repository import BadPath, Bench
+from agents.interfaces.repository import BadPath, Checkout
 from agents.repositories.masked_file import MaskedFile
 from agents.text import lines_of
 from agents.text.credentials import MASK
@@ -47,32 +47,36 @@ class Search(BaseModel):
     path: str = Field(".", description="The file or folder to search.")
 
 
-def read_tools(bench: Bench) -> list[Tool[Never]]:
+def read_tools(checkout: Checkout) -> list[Tool[Never]]:
     return [
-        tool("list_files", ListFiles, partial(_list_files, bench)),
-        tool("read_file", ReadFile, partial(_read_file, bench)),
-        tool("search", Search, partial(_search, bench)),
+        tool("list_files", ListFiles, partial(_list_files, checkout)),
+        tool("read_file", ReadFile, partial(_read_file, checkout)),
+        tool("search", Search, partial(_search, checkout)),
     ]
 
 
 @contextmanager
-def telling_the_model() -> Iterator[None]:
-    """Lets the model hear of a bad path, and try another."""
+def bad_path_as_misuse() -> Iterator[None]:
+    """Turn a bad path into a message for the model, so that it can try another."""
     try:
         yield
     except BadPath as error:
         raise Misuse(str(error)) from None
 
 
-def _list_files(bench: Bench, call: ListFiles) -> str:
+def _list_files(checkout: Checkout, call: ListFiles) -> str:
     skipped = " -o ".join(f"-name {name}" for name in NOT_SOURCE)
-    line = rf"find {_place(call.folder)} -mindepth 1 \( {skipped} \) -prune -o ! -type d -print | sort"
-    return _first_rows(bench, line, FILES_SHOWN, "Name a folder further down.") or "There are no files there."
+    line = (
+        rf"find {_path_argument(call.folder)} -mindepth 1 \( {skipped} \) -prune -o ! -type d -print | sort"
+    )
+    return (
+        _first_rows(checkout, line, FILES_SHOWN, "Name a folder further down.") or "There are no files there."
+    )
 
 
-def _read_file(bench: Bench, call: ReadFile) -> str:
-    with telling_the_model():
-        text = bench.read(call.path)
+def _read_file(checkout: Checkout, call: ReadFile) -> str:
+    with bad_path_as_misuse():
+        text = checkout.read(call.path)
     if not text:
         return "The file is empty."
     # The whole file is masked, as a page may hold only some lines of a key.
@@ -95,23 +99,23 @@ def _page(lines: list[str], call: ReadFile) -> str:
     return "\n".join(rows)
 
 
-def _search(bench: Bench, call: Search) -> str:
+def _search(checkout: Checkout, call: Search) -> str:
     skipped = " ".join(f"--exclude-dir={name}" for name in NOT_SOURCE)
-    grep = f"grep -rnHIE {skipped} -e {_quoted(call.pattern)} {_place(call.path)}"
+    grep = f"grep -rnHIE {skipped} -e {_quoted(call.pattern)} {_path_argument(call.path)}"
     line = f"{grep} | cut -c-{MATCH_WIDTH} | sort -t: -k1,1 -k2,2n"
-    return _first_rows(bench, line, MATCHES_SHOWN, "Narrow the pattern or the path.") or "Nothing matches."
+    return _first_rows(checkout, line, MATCHES_SHOWN, "Narrow the pattern or the path.") or "Nothing matches."
 
 
-def _first_rows(bench: Bench, line: str, limit: int, advice: str) -> str:
-    ran = bench.run(f"{line} | sed -n '1,{limit + 1}p'")
+def _first_rows(checkout: Checkout, line: str, limit: int, advice: str) -> str:
+    ran = checkout.run(f"{line} | sed -n '1,{limit + 1}p'")
     if ran.stopped:
         raise Misuse(f"That was stopped, as {ran.stopped}. {advice}")
     rows = [row.removeprefix("./") for row in ran.output.split("\n") if row]
     return "\n".join([*rows[:limit], f"[There is more. {advice}]"] if len(rows) > limit else rows)
 
 
-def _place(path: str) -> str:
-    """It starts with a dot, so that no program takes it for an option."""
+def _path_argument(path: str) -> str:
+    """Quote a path for the shell. It starts with a dot, so that no program takes it for an option."""
     place = PurePosixPath(path)
     if place.is_absolute() or ".." in place.parts:
         raise Misuse("Give a path inside the repository, relative to its root.")

@@ -1,52 +1,55 @@
-"""Knows a finding again when its line has moved or its words have changed."""
+"""Recognises a finding again when its line has moved or its words have changed."""
 
 import re
 from collections.abc import Sequence
 
 from agents.base import Context
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.findings import Finding, Review
-from agents.repositories.change import Proposal
+from agents.repositories.change import ProposedChange
 from agents.text import lines_of
 
 NEAR = 3
-"""Lines on each side."""
+"""How many lines on each side identify a finding's place."""
 ALIKE = 0.4
 """The share of their words that two findings have in common, at which they are taken to say the same."""
 _FILLER = re.compile(r"the|and|for|that|this|with|when|are|not|its|has|can|will|which|from|but|should")
 
 
-def placed(finding: Finding, text: str) -> Finding:
-    """With the marks of its place in this text, which is that of its file."""
+def with_anchors(finding: Finding, text: str) -> Finding:
+    """Return a finding with hashes of its line and those near it, given its file's text."""
     lines, at = lines_of(text), finding.line - 1
     near = [*lines[max(at - NEAR, 0) : at], *lines[at + 1 : at + 1 + NEAR]]
-    around = tuple(_mark(line) for line in near if re.search(r"\w{3}", line))
-    return finding.model_copy(update={"anchor": _mark("".join(lines[at : at + 1])), "around": around})
+    around = tuple(_line_hash(line) for line in near if re.search(r"\w{3}", line))
+    return finding.model_copy(update={"anchor": _line_hash("".join(lines[at : at + 1])), "around": around})
 
 
-def heard(proposal: Proposal, ctx: Context) -> dict[str, object]:
-    """What `heard.md` needs."""
+def earlier_findings(proposal: ProposedChange, ctx: Context) -> dict[str, object]:
+    """Return what `heard.md` needs."""
     return {
         # The architecture check is told more of the project, which its words must not pass on.
         "rejected": [one for one in _rejected(ctx) if one.by != "architecture"],
-        "noted": _noted(proposal, ctx),
+        "noted": _earlier_nits(proposal, ctx),
         "standing": still_open(proposal),
         "remarks": [remark.text for remark in ctx.step.remarks],
     }
 
 
-def still_open(proposal: Proposal) -> list[Finding]:
-    """Those that the model must make again if they are to stay. Code finds its own again by itself."""
+def still_open(proposal: ProposedChange) -> list[Finding]:
+    """Return the findings that the model must make again if they are to stay.
+
+    Code finds its own again by itself.
+    """
     by_model = (one for one in proposal.earlier if one.by != "tests" or not one.grounds)
     return list(by_model) if proposal.replaces else []
 
 
-def concluded(
-    verdict: Review, found: Sequence[Finding], proposal: Proposal, ctx: Context
+def finish_review(
+    verdict: Review, found: Sequence[Finding], proposal: ProposedChange, ctx: Context
 ) -> list[Review | Finding]:
-    """The review with its counts, then what people have still to hear, blockers first."""
+    """Return the review with its counts, then what people have still to hear, blockers first."""
     found = list({(one.point, one.line): one for one in found}.values())
-    rejected, noted = _rejected(ctx), _noted(proposal, ctx)
+    rejected, noted = _rejected(ctx), _earlier_nits(proposal, ctx)
     # What stands is matched too, so that rejecting one finding does not silence another on its line.
     twins = _paired(found, [*rejected, *noted, *proposal.earlier])
     settled = {one.point for one in rejected}
@@ -70,21 +73,21 @@ def _rejected(ctx: Context) -> list[Finding]:
     return [saved.record for saved in ctx.run.rejected(Finding)]
 
 
-def _noted(proposal: Proposal, ctx: Context) -> list[Finding]:
-    """The nits of earlier rounds, whose cards stay. One may still come back as a blocker."""
+def _earlier_nits(proposal: ProposedChange, ctx: Context) -> list[Finding]:
+    """Return the nits of earlier rounds, whose cards stay. One may still come back as a blocker."""
     earlier = () if proposal.replaces else ctx.step.so_far(Finding)
     return [saved.record for saved in earlier if not saved.record.blocks]
 
 
-def _key(finding: Finding, twin: Finding | None, proposal: Proposal) -> str:
-    """One that still holds keeps its key, and so its id."""
+def _key(finding: Finding, twin: Finding | None, proposal: ProposedChange) -> str:
+    """Return a finding's key. One that still holds keeps its key, and so its id."""
     if twin and twin.key and twin in proposal.earlier:
         return twin.key
-    return digest([proposal.commit, finding.hash])
+    return short_hash([proposal.commit, finding.hash])
 
 
 def _paired(found: Sequence[Finding], known: Sequence[Finding]) -> dict[Finding, Finding]:
-    """Each new finding with the known one that it repeats: the closest first, and none twice."""
+    """Return each new finding with the known one that it repeats: the closest first, and none twice."""
     pairs = [(new, old) for new in found for old in known if _repeats(new, old)]
     twins: dict[Finding, Finding] = {}
     for new, old in sorted(pairs, key=lambda pair: (_overlap(*pair), _same_line(*pair)), reverse=True):
@@ -104,7 +107,10 @@ def _repeats(new: Finding, old: Finding) -> bool:
 
 
 def _same_line(new: Finding, old: Finding) -> bool:
-    """A line such as `return None` may occur many times, so its neighbours count too."""
+    """Return whether two findings are about the same line.
+
+    A line such as `return None` may occur many times, so its neighbours count too.
+    """
     if not old.anchor or new.anchor != old.anchor:
         return False
     if new.path != old.path:
@@ -127,5 +133,5 @@ def _stems(text: str) -> set[str]:
     return {word if "_" in word else word[:5] for word in words if not _FILLER.fullmatch(word)}
 
 
-def _mark(line: str) -> str:
-    return digest(line.split())[:8]
+def _line_hash(line: str) -> str:
+    return short_hash(line.split())[:8]

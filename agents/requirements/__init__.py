@@ -1,1 +1,1 @@
-"""From a meeting to minutes, requirements, decisions and actions."""
+"""Agents that turn a meeting into minutes, requirements, decisions and actions, and check those."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from agents.base import Checker, Context, NothingToDo
 from agents.interfaces.memory import Entry, Memory
-from agents.meetings.earlier import as_records, by_meeting, described, quoted
+from agents.meetings.earlier_items import as_records, by_meeting, described, quoted
 from agents.meetings.material import background, in_order
 from agents.records import Card, Note, Relation, Saved
 from agents.records.meeting import Item
@@ -19,13 +19,16 @@ CANDIDATES = 8
 QUOTES = 3
 SIMILAR = 2
 FLOOR = 0.5
-"""Offline, the least similarity that is shown. With a model there is none, as paraphrases can score 0.35."""
+"""The least similarity that is shown offline. With a model there is none, as paraphrases can score 0.35."""
 
 NO_VERDICT = "No verdict on whether this repeats or changes an earlier record: that needs Claude."
 SKIPPED = "Not checked: the comparison with earlier records skipped it."
 
 Bearing = Literal["conflicts in part", "contradicts", "changes", "repeats part", "repeats"]
-"""If a pair is judged twice, the first of these stands, as it gets the closer look."""
+"""How a draft relates to a record.
+
+If a pair is judged twice, the first of these stands, as it gets the closer look.
+"""
 Verdict = Literal["contradicts", "changes", "conflicts in part", "repeats", "similar", "new"]
 """A draft with several matches counts as the first of these."""
 
@@ -113,7 +116,7 @@ class DuplicateFinder(Checker[Item, Comparison]):
 
 
 def _candidates(drafts: Sequence[Saved[Item]], ctx: Context, limit: int) -> dict[str, Nearest]:
-    """By id, for each draft that has anything to be compared with."""
+    """Return the closest earlier records, by the id of each draft that has any."""
     found: dict[str, Nearest] = {}
     comparable: list[tuple[type[Item], ...]] = [(Requirement, Decision), (Action,)]
     for kinds in comparable:

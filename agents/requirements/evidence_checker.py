@@ -1,4 +1,4 @@
-"""A second reading of each draft beside the lines it cites."""
+"""Checks each draft against the lines that it cites."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -15,7 +15,10 @@ from agents.requirements.excerpts import excerpts
 from agents.text import clipped
 
 SHARE = 0.54
-"""Of the transcript. The two drafters have each read all of it, and the whole route is held to 3.2 times."""
+"""The share of the transcript that it reads.
+
+The two drafters have each read all of it, and the whole route is held to 3.2 times.
+"""
 LEAST = 10_000
 
 Verdict = Literal["agreed", "only proposed", "unsupported", "dropped later", "already done", "housekeeping"]
@@ -66,7 +69,7 @@ class EvidenceChecker(Checker[Item, Support]):
         judged = {judgement.draft: judgement for judgement in ranked if judgement.draft in refs}
         notes = {number: _note(ref, judged.get(number)) for number, ref in refs.items()}
         for number, judgement in sorted(judged.items(), reverse=True):
-            # Only in favour of a draft that keeps its card, so that two cannot cancel each other.
+            # The better draft must keep its card, so that two cannot cancel each other.
             better = notes.get(judgement.repeats) if judgement.repeats != number else None
             if better and not better.set_aside and not notes[number].set_aside:
                 reason = f"Makes the same point as {better.about.id}."

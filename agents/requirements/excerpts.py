@@ -1,4 +1,4 @@
-"""The parts of a meeting that a checker reads, so that it costs a share of the transcript and not all."""
+"""Picks the parts of a transcript that a checker reads, so that it costs only a share of the whole."""
 
 import re
 from collections import defaultdict
@@ -10,13 +10,13 @@ from agents.records.meeting import Item
 from agents.records.transcript import Line, Transcript
 
 REACH = 15
-ECHOES = 2
+LATER_MENTIONS = 2
 RARE = 12
 """A word on more lines than this says little about which point is being discussed."""
 
 
 def excerpts(transcript: Transcript, drafts: Sequence[Saved[Item]], share: float, least: int) -> list[Line]:
-    """Every draft's best lines and their replies, then more around them until the share is used.
+    """Return every draft's best lines and their replies, then more around them until the share is used.
 
     The drafts count towards the share. A short meeting gets `least` characters, being too cheap to cut.
     """
@@ -29,7 +29,7 @@ def excerpts(transcript: Transcript, drafts: Sequence[Saved[Item]], share: float
     chosen = {line.n: line for line in (*transcript.around(best, 0, 0), *transcript.around(first, 0, 1))}
     room -= len(numbered(chosen.values()))
     every = [n for numbers in cited for n in numbers]
-    for n in _outwards(every, _echoes(transcript, items)):
+    for n in _outwards(every, _later_mentions(transcript, items)):
         if n not in chosen and 1 <= n <= len(lines):
             room -= len(numbered([lines[n - 1]]))
             if room < 0:
@@ -47,8 +47,8 @@ def _outwards(cited: Sequence[int], echoes: Sequence[int]) -> Iterator[int]:
             yield from (n + step - 2 for n in echoes)
 
 
-def _echoes(transcript: Transcript, drafts: Sequence[Item]) -> list[int]:
-    """Later lines that share rare words with a draft: where it may have been dropped unnoticed."""
+def _later_mentions(transcript: Transcript, drafts: Sequence[Item]) -> list[int]:
+    """Return later lines that share rare words with a draft: where it may have been dropped unnoticed."""
     where: defaultdict[str, list[int]] = defaultdict(list)
     for line in transcript.lines:
         for stem in _stems(line.text):
@@ -61,7 +61,7 @@ def _echoes(transcript: Transcript, drafts: Sequence[Item]) -> list[int]:
             for n in where[stem] if len(where[stem]) <= RARE else ():
                 if n > after:
                     scores[n] += 1 / len(where[stem])
-        found += sorted(scores, key=lambda n: (scores[n], n), reverse=True)[:ECHOES]
+        found += sorted(scores, key=lambda n: (scores[n], n), reverse=True)[:LATER_MENTIONS]
     return found
 
 

@@ -1,4 +1,4 @@
-"""A meeting's summary, with its decisions, actions and open questions."""
+"""Drafts a meeting's summary, with its decisions, actions and open questions."""
 
 from collections.abc import Sequence
 
@@ -82,10 +82,3 @@ def _action(claim: ActionClaim, ctx: Context) -> Action:
 
 
 minutes = MinuteTaker()
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.minutes import Decision as Decision  # noqa: E402 FORWARD
-__all__ = ['Decision']  # FORWARD

@@ -1,4 +1,4 @@
-"""How much each requirement matters, going by what was said of it."""
+"""Gives each requirement a priority, going by what was said of it."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What a meeting said the product must do or be."""
+"""Drafts the requirements that a meeting stated."""
 
 from collections.abc import Sequence
 
@@ -57,10 +57,3 @@ def _type(text: str) -> RequirementType:
 
 
 requirement_extractor = RequirementExtractor()
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.requirement import Requirement as Requirement  # noqa: E402 FORWARD
-__all__ = ['Requirement']  # FORWARD

@@ -1,4 +1,4 @@
-"""What was approved, and has had no ticket or mention since."""
+"""Reports the approved requirements that have had no ticket or mention since."""
 
 from collections.abc import Sequence
 

@@ -1,1 +1,1 @@
-"""From a ticket to a reviewed, tested pull request."""
+"""Agents that turn a ticket into a reviewed, tested pull request."""

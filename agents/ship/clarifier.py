@@ -1,4 +1,4 @@
-"""Whether a task says enough to be planned. It asks one question at most, ever."""
+"""Decides whether a task says enough to be planned. It asks one question at most."""
 
 from collections.abc import Sequence
 

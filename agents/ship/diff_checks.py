@@ -1,4 +1,4 @@
-"""What code can tell about a branch, which a person must see before it is pushed."""
+"""Checks a branch's diff for what a person must see before it is pushed."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class DiffCheck:
     found: tuple[str, ...] = ()
     """What needs a person's click."""
     excused: tuple[str, ...] = ()
-    """What would, had the approved plan not named it."""
+    """What would need a click, had the approved plan not named it."""
     clean: str = "none"
 
     def line(self, limit: int) -> str:
@@ -37,20 +37,20 @@ def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
     expected = {*plan.paths, *branch.locks}
     configured = set(plan.paths) - set(plan.keeps_configuration)
     return [
-        _sorted_out(
+        _split_by_plan(
             "Tests deleted, skipped or emptied",
             (
                 (str(loss), any(map(loss.is_called, plan.drops_tests)))
                 for loss in lost_tests(parse_tests(diff))
             ),
         ),
-        _sorted_out(
+        _split_by_plan(
             "Changes to test or CI configuration",
             ((file.path, file.path in configured) for file in diff if changes_configuration(file)),
         ),
         _new_tests(branch, diff),
         DiffCheck("Files outside the plan", tuple(file.path for file in diff if file.path not in expected)),
-        _sorted_out(
+        _split_by_plan(
             "Symlinks and binaries",
             ((f"{f.path} ({f.special})", False) for f in history if f.special and f.after is not None),
         ),
@@ -59,7 +59,7 @@ def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
 
 
 def _history(branch: Branch) -> list[FileDiff]:
-    """Commit by commit, since a push publishes what a later commit took out again."""
+    """Return the branch's diffs commit by commit, as a push publishes what a later commit took out."""
     base, repository = branch.plan.base, branch.repository
     commits = [repository.build(base, branch.changes[:count]) for count in range(1, len(branch.changes))]
     steps = pairwise([base.commit, *commits, branch.head])
@@ -70,7 +70,7 @@ def _secrets(branch: Branch, history: Sequence[FileDiff]) -> DiffCheck:
     texts = [(file.path, file.before or "", file.after or "") for file in history]
     texts += [("a commit message", "", change.message) for change in branch.changes]
     planned = _wording(branch.plan)
-    return _sorted_out(
+    return _split_by_plan(
         "Secrets",
         (
             (f"{kind} in {place}", secret in planned)
@@ -96,16 +96,16 @@ def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
     tests = [file for file in diff if belongs_to_tests(file.path)]
     if any(file.special and file.after is not None for file in tests):
         return DiffCheck(title, ("not tried on the base commit, as they come with a binary or a symlink",))
-    with branch.repository.bench(base, base.commit) as bench:
+    with branch.repository.bench(base, base.commit) as checkout:
         try:
             for file in sorted(tests, key=lambda file: file.after is not None):
                 if file.after is None:
-                    bench.delete(file.path)
+                    checkout.delete(file.path)
                 else:
-                    bench.write(file.path, file.after)
+                    checkout.write(file.path, file.after)
         except BadPath as error:
             raise Failure(f"The new tests could not be tried on the base commit. {error}") from None
-        verdict = check_tests(branch, bench)
+        verdict = check_tests(branch, checkout)
     if verdict.state == "failed":
         return DiffCheck(title, clean="the base commit fails them, as it should")
     if verdict.state == "could not run":
@@ -117,8 +117,8 @@ def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
     )
 
 
-def _sorted_out(title: str, items: Iterable[tuple[str, bool]]) -> DiffCheck:
-    """Each item comes with whether the plan named it."""
+def _split_by_plan(title: str, items: Iterable[tuple[str, bool]]) -> DiffCheck:
+    """Build a check from its items, each of which comes with whether the plan named it."""
     unique = dict.fromkeys(items)
     found = tuple(text for text, planned in unique if not planned)
     return DiffCheck(title, found, tuple(text for text, planned in unique if planned))

@@ -13,17 +13,17 @@ from pydantic import BaseModel
 from agents.base import Agent, Context
 from agents.code.diffs import Change
 from agents.records import Ask, Card
-from agents.records.branch import Commit, NoCommit
+from agents.records.commit import Commit, NoCommit
 from agents.records.plan import Plan
 from agents.records.task import Feedback
 from agents.repositories import installs
 from agents.repositories.branch import Branch
 from agents.repositories.material import house_rules, notes, quoted
 from agents.repositories.read_tools import read_tools
-from agents.ship.checks import Verdict, check_branch
-from agents.ship.editing import edit_tools
-from agents.ship.steps import Steps
-from agents.ship.workbench import Workbench, approved_bench, lock_updates
+from agents.ship.checks import CheckReport, check_branch
+from agents.ship.edit_tools import edit_tools
+from agents.ship.plan_steps import Steps
+from agents.ship.working_copy import WorkingCopy, approved_checkout, lock_updates
 from agents.text import clipped
 from agents.text.credentials import masked
 from agents.text.markdown import fenced
@@ -56,18 +56,18 @@ class Finish(BaseModel, use_attribute_docstrings=True):
 
 @dataclass(frozen=True)
 class Work:
-    """One commit in the making."""
+    """The tools and state for making one commit."""
 
     branch: Branch
-    bench: Workbench
+    checkout: WorkingCopy
     steps: Steps | None
-    """None for a fix."""
+    """The task's steps, or None for a fix."""
 
     def tools(self) -> list[Tool[Sequence[Commit | NoCommit]]]:
         # A fix is offered run_step too: the same tools for every commit let them share one cached prefix.
         return [
-            *read_tools(self.bench),
-            *edit_tools(self.bench),
+            *read_tools(self.checkout),
+            *edit_tools(self.checkout),
             tool("run_step", RunStep, self._run_step),
             tool("stop", Stop, self._stop),
             tool("finish", Finish, self._finish),
@@ -75,20 +75,20 @@ class Work:
 
     def save(self) -> str:
         done, last_seen = (self.steps.done, self.steps.last_seen) if self.steps else (0, "")
-        return json.dumps([self.bench.patch(), done, last_seen])
+        return json.dumps([self.checkout.patch(), done, last_seen])
 
     def restore(self, saved: str) -> None:
         patch, done, last_seen = json.loads(saved)
         if patch:
-            self.bench.apply(patch)
+            self.checkout.apply(patch)
         if self.steps:
             self.steps.done, self.steps.last_seen = done, last_seen
 
     def _run_step(self, call: RunStep) -> str:
         if not self.steps:
             raise Misuse("A fix has no steps. Use run.")
-        note = self.bench.install()
-        return f"{note}\n{self.steps.run(call.step, self.bench)}".lstrip()
+        note = self.checkout.install()
+        return f"{note}\n{self.steps.run(call.step, self.checkout)}".lstrip()
 
     def _stop(self, call: Stop) -> Never:
         if not call.cause.strip():
@@ -96,7 +96,7 @@ class Work:
         raise self._halt(f"The implementer says: {clipped(call.cause, 1000)}")
 
     def _finish(self, call: Finish) -> Finished[Sequence[Commit | NoCommit]]:
-        files, changed = {str(PurePosixPath(path)) for path in call.files}, set(self.bench.changed())
+        files, changed = {str(PurePosixPath(path)) for path in call.files}, set(self.checkout.changed())
         self._require_ready(files, changed)
         if not files:
             why = clipped(masked(call.note), 500) or "It gave no reason."
@@ -104,11 +104,11 @@ class Work:
                 [NoCommit(warnings=(f"{self._name} changed nothing. The implementer says: {why}",))]
             )
         message = self.steps.task.commit if self.steps else FIX_SUBJECT
-        change = Change(message=message, patch=self.bench.patch(sorted(files)), at=int(time.time()))
+        change = Change(message=message, patch=self.checkout.patch(sorted(files)), at=int(time.time()))
         after = self.branch.plus(change)
         if updates := lock_updates(after, self.branch.head):
             files -= updates.keys()
-            patch = self.bench.patch(sorted(files)) + "".join(updates.values())
+            patch = self.checkout.patch(sorted(files)) + "".join(updates.values())
             change = change.model_copy(update={"patch": patch})
             after = self.branch.plus(change)
             written = {
@@ -142,22 +142,25 @@ class Work:
         if forgotten := (self._planned() & changed) - files:
             raise Misuse(f"The task's commit also needs these, which you changed: {_listed(forgotten)}.")
 
-    def _tested(self, after: Branch) -> Verdict:
-        """On a fresh checkout of the commit itself, where nothing left lying on the bench can help."""
-        with approved_bench(after, after.head) as bench:
-            verdict = check_branch(after, bench, final=False)
+    def _tested(self, after: Branch) -> CheckReport:
+        """Run the checks on a fresh checkout of the commit, where no stray file can help."""
+        with approved_checkout(after, after.head) as checkout:
+            verdict = check_branch(after, checkout, final=False)
             if verdict.state == "failed" and not self._inherited(verdict):
                 raise self._halt(f"{verdict.summary}\n\n{verdict.excerpt}")
             if self.steps:
-                self.steps.confirm(after.changes[-1].patch, bench)
+                self.steps.confirm(after.changes[-1].patch, checkout)
         return verdict
 
-    def _inherited(self, verdict: Verdict) -> bool:
-        """A fix may leave the branch's own failures for the tester to find, and for the next round."""
+    def _inherited(self, verdict: CheckReport) -> bool:
+        """Return whether the branch had all these failures before this fix.
+
+        A fix may leave the branch's own failures for the tester to find, and for the next round.
+        """
         if self.steps:
             return False
-        with self.branch.bench() as bench:
-            return verdict.failures <= check_branch(self.branch, bench, final=False).failures
+        with self.branch.checkout() as checkout:
+            return verdict.failures <= check_branch(self.branch, checkout, final=False).failures
 
     def _warnings(self, files: set[str]) -> tuple[str, ...]:
         if not self.steps:
@@ -206,8 +209,8 @@ class Implementer(Agent[Plan | Feedback, Commit | NoCommit]):
         else:
             return []
         material = {"notes": notes(remarks), **house_rules(branch.repository, branch.plan.base), **assignment}
-        with closing(Workbench(branch)) as bench:
-            work = Work(branch, bench, steps)
+        with closing(WorkingCopy(branch)) as checkout:
+            work = Work(branch, checkout, steps)
             try:
                 return ctx.converse(work.tools(), work, commit=branch.head, **material)
             except installs.NeedsApproval as question:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from agents.code import runner_output
 from agents.code.diffs import FileDiff
 from agents.code.test_parsing import Case, belongs_to_tests, cases
-from agents.interfaces.repository import Bench, Ran
+from agents.interfaces.repository import Checkout, CommandResult
 from agents.ship import totals
 from agents.text import clipped, counted
 
@@ -21,20 +21,24 @@ _NODE_TAP = re.compile(r"^ *(?:not )?ok \d+ - (.*?)( # (?:SKIP|TODO).*)?$", re.M
 _NODE_SPEC = re.compile(r"^ *[✔✖﹣⚠] (.*) \([\d.]+ms\)( # .*)?$", re.M)
 
 Listing = Callable[[Case], list[bool]]
-"""For each time that a runner reported a test, whether it ran."""
+"""A function that says, for each time that a runner reported a test, whether it ran."""
 
 
 def never_ran(
-    diff: Sequence[FileDiff], runs: Mapping[str, Ran], bench: Bench, on_base: Callable[[str], Ran]
+    diff: Sequence[FileDiff],
+    runs: Mapping[str, CommandResult],
+    checkout: Checkout,
+    on_base: Callable[[str], CommandResult],
 ) -> list[str]:
-    """A clause for each kind of fault. `runs` has each test command's result on the branch.
+    """Return a clause for each kind of fault.
 
-    It goes by names where the runner can give them, and otherwise by its totals here and on the base commit.
+    `runs` has each test command's result on the branch. It goes by names where the runner can give them, and
+    otherwise by its totals here and on the base commit.
     """
     new, dropped = _added_and_dropped(diff)
     if not new:
         return []
-    tried = {line: _listing(line, ran, new, diff, bench) for line, ran in runs.items()}
+    tried = {line: _listing(line, ran, new, diff, checkout) for line, ran in runs.items()}
     listings = [listing for listing in tried.values() if listing]
     seen = {case: [ran for listing in listings for ran in listing(case)] for case in new}
     skipped = [case for case in new if seen[case] and not any(seen[case])]
@@ -53,7 +57,7 @@ def never_ran(
 
 
 def _added_and_dropped(diff: Sequence[FileDiff]) -> tuple[list[Case], int]:
-    """The new tests, and how many old ones the branch deletes or marks to be skipped."""
+    """Return the new tests, and how many old ones the branch deletes or marks to be skipped."""
     added: list[Case] = []
     dropped = 0
     for file in diff:
@@ -65,7 +69,9 @@ def _added_and_dropped(diff: Sequence[FileDiff]) -> tuple[list[Case], int]:
 
 
 def _tests_in(path: str, source: str | None) -> dict[str, Case]:
-    """Less what only has a test's name: a fixture, TestMain, or an example that Go just compiles."""
+    """Return a file's tests, without what only has a test's name: a fixture, TestMain, or an example that Go
+    just compiles.
+    """
     return {
         name: case
         for name, case in (cases(path, source or "") or {}).items()
@@ -75,9 +81,12 @@ def _tests_in(path: str, source: str | None) -> dict[str, Case]:
 
 
 def _listing(
-    line: str, ran: Ran, new: Sequence[Case], diff: Sequence[FileDiff], bench: Bench
+    line: str, ran: CommandResult, new: Sequence[Case], diff: Sequence[FileDiff], checkout: Checkout
 ) -> Listing | None:
-    """None unless every runner of the command can name its tests. pytest and Go run the new ones again."""
+    """Return which tests a command ran, or None unless every runner of the command can name its tests.
+
+    pytest and Go run the new ones again.
+    """
     runners = totals.runners(ran.output)
     if (
         not runners
@@ -88,7 +97,7 @@ def _listing(
     python = [case for case in new if "pytest" in runners and case.path.endswith(".py")]
     go = [case for case in new if "go" in runners and case.path.endswith(".go")]
     sources = {file.path: file.after or "" for file in diff}
-    again = _run_again(line, python, go, sources, bench) if python or go else ""
+    again = _run_again(line, python, go, sources, checkout) if python or go else ""
     # The command may set those options itself.
     if (python and "<testsuite" not in again) or (go and not re.search("^(?:PASS|FAIL)$", again, re.M)):
         return None
@@ -104,21 +113,27 @@ def _listing(
 
 
 def _run_again(
-    line: str, python: Sequence[Case], go: Sequence[Case], sources: Mapping[str, str], bench: Bench
+    line: str, python: Sequence[Case], go: Sequence[Case], sources: Mapping[str, str], checkout: Checkout
 ) -> str:
-    """Only the lines that name tests, as the whole output may be too long to keep."""
+    """Run the new tests again.
+
+    Return only the lines that name tests, as the whole output may be too long to keep.
+    """
     chosen = " or ".join(sorted({case.short_name for case in python})) or "no_new_test"
     # A suite's methods are reached only through another function, so then all have to run.
     functions = all(f"func {case.name}(" in sources[case.path] for case in go)
     only = f" -run=^({'|'.join(case.name for case in go)})$" if functions else ""
-    pytest = f"{runner_output.PYTEST_GOES_ON} --junitxml=/dev/stdout -k '{chosen}'"
+    pytest = f"{runner_output.PYTEST_KEEP_GOING} --junitxml=/dev/stdout -k '{chosen}'"
     options = f"export PYTEST_ADDOPTS={shlex.quote(pytest)} GOFLAGS={shlex.quote(f'-v{only}')}"
     wanted = shlex.quote(r"<testsuite |<testcase [^>]*>(<skipped)?|--- (PASS|FAIL|SKIP): \S+|^(PASS|FAIL)$")
-    return bench.run(f"{options}\n(\n{runner_output.unchained(line)}\n) 2>&1 | grep -aoE {wanted}").output
+    return checkout.run(f"{options}\n(\n{runner_output.unchained(line)}\n) 2>&1 | grep -aoE {wanted}").output
 
 
 def _in_junit(case: Case, source: str, report: str) -> Iterator[bool]:
-    """pytest names a module from its own root, which may lie below the repository's."""
+    """Yield whether a test ran, for each time that a JUnit report names it.
+
+    pytest names a module from its own root, which may lie below the repository's.
+    """
     module = ["", *case.path.removesuffix(".py").split("/")]
     places = [".".join([*module, *name.split("::")]) for name in _inherited_as(case, source)]
     for owner, name, skipped in _JUNIT.findall(report):
@@ -127,7 +142,7 @@ def _in_junit(case: Case, source: str, report: str) -> Iterator[bool]:
 
 
 def _inherited_as(case: Case, source: str) -> list[str]:
-    """Its own name, and its name in each subclass in the file, as a mixin's tests run only there."""
+    """Return its own name, and its name in each subclass in the file, as a mixin's tests run only there."""
     owners = [case.name.rpartition("::")[0]]
     for name, bases in re.findall(r"(?m)^class (\w+)\(([^)]*)\)", source):
         owners += [name] if set(re.findall(r"\w+", bases)) & set(owners) else []
@@ -135,7 +150,10 @@ def _inherited_as(case: Case, source: str) -> list[str]:
 
 
 def _in_node(case: Case, text: str) -> Iterator[bool]:
-    """A title may be a template, and `cases` numbers the second of two that are alike."""
+    """Yield whether a test ran, for each time that Node's output names it.
+
+    A title may be a template, and `cases` numbers the second of two that are alike.
+    """
     title = _unescaped(re.sub(r" \(\d+\)$", "", case.short_name)).strip()
     pattern = ".*".join(map(re.escape, re.split(r"\$\{.*?\}", title)))
     for name, skipped in (*_NODE_TAP.findall(text), *_NODE_SPEC.findall(text)):
@@ -147,7 +165,7 @@ def _unescaped(title: str) -> str:
     return title.replace("\\", "")
 
 
-def _sum(runs: Iterable[Ran]) -> totals.Totals:
+def _sum(runs: Iterable[CommandResult]) -> totals.Totals:
     return totals.totals("\n".join(ran.output for ran in runs)) or totals.Totals(0, 0, 0)
 
 

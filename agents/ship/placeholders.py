@@ -1,4 +1,4 @@
-"""Finds where a plan puts work off. Real code has dots and TODOs too, so each kind of text has its rule."""
+"""Finds placeholders in a plan. Real code has dots and TODOs too, so each kind of text has its rule."""
 
 import re
 
@@ -36,12 +36,18 @@ def in_command(line: str) -> str | None:
 
 
 def in_output(text: str) -> str | None:
-    """Output may be abridged, but not left out."""
+    """Return the placeholder that stands for a command's whole output, if any.
+
+    Output may be abridged, but not left out.
+    """
     return text.strip() if _ALONE.fullmatch(text) else None
 
 
 def in_code(code: str, path: str, existing: str) -> str | None:
-    """A line that the file has already is only being quoted."""
+    """Return the first placeholder in a step's code, if any.
+
+    A line that the file has already is only being quoted.
+    """
     if _ALONE.fullmatch(code):
         return code.strip()
     if path.endswith(_DOCUMENTS):

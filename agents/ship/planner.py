@@ -17,7 +17,7 @@ from agents.repositories import installs
 from agents.repositories.material import house_rules, notes, ticket
 from agents.repositories.read_tools import read_tools
 from agents.ship.clarifier import Understanding
-from agents.ship.vetting import faults
+from agents.ship.plan_checks import faults
 from agents.text import clipped
 from agents.text.markdown import fenced
 from agents.tools import Finished, Misuse, tool
@@ -71,9 +71,9 @@ class Planner(Agent[Task, Plan]):
         repository = ctx.project.repository(subject.repository)
         base = repository.latest()
         submit = tool("submit_plan", SubmitPlan, partial(_submit, repository, base))
-        with repository.bench(base, base.commit, read_only=True) as bench:
+        with repository.bench(base, base.commit, read_only=True) as checkout:
             result = ctx.converse(
-                [*read_tools(bench), submit],
+                [*read_tools(checkout), submit],
                 progress=None,
                 commit=base.commit,
                 **ticket(subject),
@@ -89,7 +89,10 @@ class Planner(Agent[Task, Plan]):
 
 
 def _layout(files: Sequence[str]) -> dict[str, object]:
-    """Of a large repository, the files nearest the root, as they say the most about the rest."""
+    """List the repository's files for the prompt.
+
+    Of a large one, those nearest the root say the most about the rest.
+    """
     shown = sorted(sorted(files, key=lambda path: (path.count("/"), path))[:FILES_SHOWN])
     adrs = "\n".join(sorted(filter(ADR.search, files))[-ADRS_SHOWN:])
     return {

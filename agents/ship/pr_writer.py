@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 
 from agents.base import Agent, Context, Failure
 from agents.code.diffs import masked_diff
-from agents.records.branch import Commit, NoCommit
+from agents.records.commit import Commit, NoCommit
 from agents.records.findings import By, Finding, Review
 from agents.records.plan import Plan
 from agents.records.pull_request import NothingToOpen, PullRequest
 from agents.records.task import Feedback
 from agents.repositories.branch import Branch
 from agents.repositories.material import abridged
-from agents.ship.description import Description
 from agents.ship.diff_checks import check_diff
+from agents.ship.pr_description import Description
 from agents.ship.tester import CheckResult
 from agents.text import clipped
 
@@ -37,10 +37,13 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
         warned, clean = [c for c in checks if c.found], [c for c in checks if not c.found]
         findings = [saved.record for saved in ctx.step.so_far(Finding)]
         # These stand only if a person ended the fix rounds.
-        standing = [each for each in findings if each.blocks and each.commit == branch.head]
+        open_blockers = [each for each in findings if each.blocks and each.commit == branch.head]
         doubts = (
             *([f"It fails its checks. {tested.summary}"] if tested.blocks else []),
-            *(f"Blockers still stand: {one.path}:{one.line}: {clipped(one.text, 300)}" for one in standing),
+            *(
+                f"Blockers still stand: {one.path}:{one.line}: {clipped(one.text, 300)}"
+                for one in open_blockers
+            ),
             *tested.warnings,
             # Whatever was too large for the review of the tests was too large for the reviewer.
             *(review.warnings or (of_tests.warnings if of_tests else ())),
@@ -48,7 +51,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
             *(warning for undone in ctx.step.so_far(NoCommit) for warning in undone.record.warnings),
         )
         rejected = _once(saved.record for saved in ctx.run.rejected(Finding))
-        unfixed = {finding.point for finding in (*rejected, *standing)}
+        unfixed = {finding.point for finding in (*rejected, *open_blockers)}
         description = Description(
             task=branch.task,
             plan=branch.plan,

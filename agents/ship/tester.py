@@ -7,7 +7,7 @@ from agents.records import Card, Record
 from agents.records.plan import Plan
 from agents.records.task import Feedback
 from agents.repositories.branch import Branch
-from agents.ship.checks import State, Verdict, check_branch
+from agents.ship.checks import CheckReport, State, check_branch
 from agents.text import clipped
 from agents.text.credentials import masked
 
@@ -22,7 +22,7 @@ class CheckResult(Record, frozen=True):
     state: State
     summary: str
     commands: tuple[tuple[str, State], ...]
-    """Each that ran, with its outcome."""
+    """Each command that ran, with its outcome."""
     excerpt: str = ""
     installed: tuple[str, ...] = ()
     """The branch's own files from which its dependencies were installed."""
@@ -62,8 +62,8 @@ class Tester(Agent[Plan | Feedback, CheckResult]):
 
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[CheckResult]:
         branch = Branch.so_far(ctx)
-        with branch.bench() as bench:
-            verdict = check_branch(branch, bench, final=True)
+        with branch.checkout() as checkout:
+            verdict = check_branch(branch, checkout, final=True)
         changed = branch.dependencies
         stale = (
             f"{lock} was not updated with its manifest. Update it before merging, or an install from it "
@@ -82,7 +82,7 @@ class Tester(Agent[Plan | Feedback, CheckResult]):
         return [result]
 
 
-def _doubts(verdict: Verdict) -> tuple[str, ...]:
+def _doubts(verdict: CheckReport) -> tuple[str, ...]:
     some_ran = any(one.command.kind == "test" and one.state != "not tested" for one in verdict.outcomes)
     return IN_PART if verdict.state == "not tested" and some_ran else DOUBTS.get(verdict.state, ())
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agents.code.runner_output import plain
-from agents.interfaces.repository import Ran
+from agents.interfaces.repository import CommandResult
 
 ENDING = 10
 
@@ -56,7 +56,7 @@ class Totals:
 
 
 def totals(output: str) -> Totals | None:
-    """None if no runner that is known here printed any. Go prints none."""
+    """Return the totals that a known runner printed, if any. Go prints none."""
     text = plain(output)
     lines = [*_PYTEST.findall(text), *map("".join, _COUNT_FIRST.findall(text))]
     told = re.findall(r"(\d+) ([a-z]+)", " ".join(lines))
@@ -72,7 +72,7 @@ def totals(output: str) -> Totals | None:
 
 
 def started(output: str) -> bool:
-    """Whether the output shows that any test got as far as its own code."""
+    """Return whether the output shows that any test got as far as its own code."""
     text = plain(output)
     if not (counted := totals(text)):
         return bool(_GO_RAN.search(text) or _ANY_PASSED.search(text))
@@ -85,7 +85,7 @@ def started(output: str) -> bool:
 
 
 def incomplete(output: str) -> bool:
-    """Whether some tests could not be loaded or set up, or the run ended before their turn."""
+    """Return whether some tests could not be loaded or set up, or the run ended before their turn."""
     text = plain(output)
     errors = any(re.search(r"\d error", line) for line in _PYTEST.findall(text))
     return errors or bool(_UNSTARTED.search(text)) or cut_short(text)
@@ -96,15 +96,18 @@ def cut_short(output: str) -> bool:
 
 
 def ends_in_failure(output: str) -> bool:
-    """By the last lines alone, as a test may itself print the failures of another run."""
+    """Return whether the last lines report a failure.
+
+    Only those count, as a test may itself print the failures of another run.
+    """
     ending = "\n".join(plain(output).rstrip().splitlines()[-ENDING:])
     last = _PYTEST.findall(ending)[-1:]
     counted = totals(ending)
     return bool(re.search(r"\d (?:failed|error)", last[0]) if last else counted and counted.failed)
 
 
-def found_no_tests(ran: Ran) -> bool:
-    """Whether the command ended in good order with no test run, as when all are skipped."""
+def found_no_tests(ran: CommandResult) -> bool:
+    """Return whether the command ended in good order with no test run, as when all are skipped."""
     text = plain(ran.output)
     if ran.stopped or (ran.code not in (0, 5) and not _GIVES_UP.search(text)):
         return False

@@ -1,4 +1,4 @@
-"""Words, times and days as a card shows them."""
+"""Formats words, times and days for cards."""
 
 import datetime as dt
 
@@ -6,18 +6,21 @@ from agents.text.credentials import masked
 
 
 def clipped(text: str, limit: int = 200) -> str:
-    """On one line."""
+    """Put a text on one line, and cut it to a length."""
     return cut(" ".join(text.split()), limit)
 
 
 def cut(text: str, limit: int) -> str:
-    """Credentials are masked before a cut, after which they could not be recognised."""
+    """Cut a text to a length.
+
+    Credentials are masked before a cut, after which they could not be recognised.
+    """
     text = text if len(text) <= limit else masked(text)
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def lines_of(text: str) -> list[str]:
-    """As git counts them, which splitlines() does not."""
+    """Split a text into lines as git counts them, which splitlines() does not."""
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
@@ -26,12 +29,12 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 
 
 def dollars(usd: float) -> str:
-    """Whatever was spent shows as at least a cent."""
+    """Format an amount of dollars. Whatever was spent shows as at least a cent."""
     return f"${max(usd, 0.01) if usd else 0:,.2f}"
 
 
 def short(hash: str) -> str:
-    """A commit, or a version of a prompt."""
+    """Shorten the hash of a commit or of a prompt."""
     return hash[:8]
 
 
@@ -43,7 +46,7 @@ def lasting(seconds: float) -> str:
 
 
 def clock(seconds: float) -> str:
-    """4:05, or 1:04:05."""
+    """Format a time in a meeting as 4:05, or 1:04:05."""
     minutes, second = divmod(int(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
 

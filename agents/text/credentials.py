@@ -79,7 +79,7 @@ _IS = (
     r"(?:['’]s|\s(?:is|was)(?:\s(?:now|still|just|set\sto|changed\sto))?)[:,]?\s{1,3}"
 )
 _MAILTO = r"<mailto:[^\s<>|]{1,200}\|[^\s<>|]{1,200}>"
-"""Slack makes a link of whatever looks like an address."""
+"""A Slack link to an address, which Slack makes of whatever looks like one."""
 _VALUE = (
     rf"""[`*“‘"']?(?P<secret>(?![$%{{\[/~]|<(?!mailto:))(?:{_MAILTO}|[^\s"'`“”‘’()\[\]{{}}<>,|\\]){{1,200}}+)"""
     r"(?![(\[])"
@@ -113,7 +113,7 @@ _AWS_SECRET = re.compile(
 )
 _AWS_WORDS = re.compile(r"(?i)secret[\s_-]?(?:access[\s_-]?)?key|aws[\s_-]secret")
 _NEAR = 300
-"""Characters between an AWS key's id, or its name, and its secret."""
+"""The most characters between an AWS key's id, or its name, and its secret."""
 
 
 @dataclass(frozen=True)
@@ -160,24 +160,24 @@ _RANDOM_PASSWORD = re.compile(
     rf"""(?:{_PASSWORD}(?:["']?\s?[:=]|(?=\s))|(?<![A-Za-z])(?i:pass)(?:=|:|\sis)|\s(?:-u|--user)\s["']?[\w.@-]{{1,60}}:)"""
     r"""\s?["'`]?(?P<secret>[\w!@#$%^&*+-]{8,200}+)(?![(\[/]|\.\w)"""
 )
-"""Less need introduce one that looks generated, as in JSON, a command line or "use password …" in chat."""
+"""A generated password needs less introduction, as in JSON, a command line or "use password …"."""
 _QUOTED_PASSWORD = re.compile(rf"""{_PASSWORD}{_IS}["“`](?P<secret>[^\n"”`\[{{$%]{{12,100}})["”`]""")
 
 
 def masked(text: str) -> str:
-    """Masking it again changes nothing."""
+    """Return a text with its credentials masked. Masking it again changes nothing."""
     return _replaced(text, spans) if (spans := spans_in(text)) else text
 
 
 def masked_value(value: object) -> object:
-    """Masks a record's field, if it is a text or holds several."""
+    """Mask a record's field, if it is a text or holds several."""
     if isinstance(value, tuple | list):
         return tuple(map(masked_value, value))
     return masked(value) if isinstance(value, str) else value
 
 
 def secrets_in(text: str) -> dict[str, str]:
-    """Each secret, with the most particular kind that fits it."""
+    """Return each secret, with the most particular kind that fits it."""
     found: dict[str, str] = {}
     for one in _find(text):
         found.setdefault(text[one.start : one.end], one.kind)
@@ -185,7 +185,7 @@ def secrets_in(text: str) -> dict[str, str]:
 
 
 def spans_in(text: str) -> list[tuple[int, int]]:
-    """Where each secret begins and ends, in order."""
+    """Return where each secret begins and ends, in order."""
     return [(one.start, one.end) for one in _find(text)]
 
 
@@ -194,7 +194,10 @@ def kinds_in(text: str) -> list[str]:
 
 
 def masked_lines(lines: Sequence[str]) -> tuple[list[str], list[tuple[int, str]]]:
-    """Masks lines that a secret may run across. Also gives each secret's kind, by its first line's index."""
+    """Mask lines that a secret may run across.
+
+    Also return each secret's kind, with its first line's index.
+    """
     if not (secrets := _find("\n".join(lines))):
         return list(lines), []
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
@@ -214,7 +217,7 @@ def _replaced(text: str, spans: Sequence[tuple[int, int]]) -> str:
 
 
 def _find(text: str) -> list[_Secret]:
-    """In order, and none overlapping."""
+    """Return the secrets in a text, in order and with none overlapping."""
     if len(text) < 10:
         return []
     lower = text.lower()
@@ -256,7 +259,7 @@ def _tokens(text: str) -> Iterator[_Secret]:
 
 
 def _token_at(text: str, prefix: re.Match[str]) -> _Secret | None:
-    """Takes the pieces after a prefix for as long as they are not words."""
+    """Take the pieces after a prefix for as long as they are not words."""
     token, piece_at = _BY_PREFIX[re.sub(r"[\s\\_-]", "", prefix[0]).lower()]
     body, end, pieces = "", prefix.end(), 0
     while pieces < _PIECES and not (token.fixed and len(body) >= token.length):
@@ -286,7 +289,7 @@ def _token_at(text: str, prefix: re.Match[str]) -> _Secret | None:
 
 
 def _pieces_complete(text: str, at: int, missing: int, piece_at: re.Pattern[str]) -> bool:
-    """Whether the next piece or two have exactly the characters that are missing."""
+    """Return whether the next piece or two have exactly the characters that are missing."""
     for _ in range(2):
         if not (match := piece_at.match(text, at)) or not match[2]:
             return False
@@ -298,7 +301,10 @@ def _pieces_complete(text: str, at: int, missing: int, piece_at: re.Pattern[str]
 
 
 def _aws_secrets(text: str, ids: Sequence[_Secret]) -> Iterator[_Secret]:
-    """One has no prefix, so it is known by its length and by what it stands beside."""
+    """Yield AWS secret keys.
+
+    They have no prefix, so they are known by their length and by what is beside them.
+    """
     anchors = [*((one.start, one.end) for one in ids), *(one.span() for one in _AWS_WORDS.finditer(text))]
     reached = 0
     for start, end in sorted(anchors):
@@ -328,7 +334,9 @@ def _url_passwords(text: str) -> Iterator[_Secret]:
 
 
 def _is_example(user: str, password: str, host: str) -> bool:
-    """As in manuals and tests: a stock login, or a simple password for a host that is nobody's server."""
+    """Return whether a login is an example: a stock one, or a simple password for a host that is nobody's
+    server.
+    """
     if password.lower() in ("pass", "password", "pwd") or (user, password) == ("scott", "tiger"):
         return True
     short, word = len(password) < 6, re.fullmatch("[a-z]{1,10}", password)
@@ -338,7 +346,7 @@ def _is_example(user: str, password: str, host: str) -> bool:
 
 
 def _named(text: str, cues: set[str]) -> Iterator[_Secret]:
-    """What follows "the password is", "token:" and the like, if it could not be an ordinary word."""
+    """Yield what follows "the password is", "token:" and the like, if it could not be an ordinary word."""
     if not cues.isdisjoint((*_NAMES, "bearer", "authorization")):
         for match in _NAMED_TOKEN.finditer(text):
             value, start = match["secret"].rstrip("."), match.start("secret")
@@ -367,7 +375,10 @@ def _looks_generated(value: str) -> bool:
 
 
 def _repeats(text: str, found: Sequence[_Secret]) -> Iterator[_Secret]:
-    """The same secrets where nothing introduces them. One that may be a word counts only as in its URL."""
+    """Yield the same secrets where nothing introduces them.
+
+    One that may be a word counts only as in its URL.
+    """
     kinds = {text[one.start : one.end]: one.kind for one in reversed(found)}
     for secret, kind in kinds.items():
         distinct = len(secret) >= 16 or (len(secret) >= 6 and not secret.isalpha())
@@ -379,7 +390,10 @@ def _repeats(text: str, found: Sequence[_Secret]) -> Iterator[_Secret]:
 
 
 def _merged(found: Sequence[_Secret]) -> list[_Secret]:
-    """Of two that begin together, the one that was found first gives the kind."""
+    """Merge the secrets that overlap.
+
+    Of two that begin together, the one that was found first gives the kind.
+    """
     merged: list[_Secret] = []
     for one in sorted(found, key=lambda one: one.start):
         if merged and one.start < merged[-1].end:

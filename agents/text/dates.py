@@ -1,4 +1,4 @@
-"""Dates as people say and type them. Words that could mean two days give no date."""
+"""Parses dates as people say and type them. Words that could mean two days give no date."""
 
 import calendar
 import datetime as dt
@@ -42,7 +42,10 @@ class Written:
     readings: frozenset[tuple[int, int]]
 
     def nearest(self, day: dt.date, *, ahead: bool) -> dt.date | None:
-        """With no year given, the first such date on or after the day, or the last on or before it."""
+        """Return the date.
+
+        With no year given, it is the first on or after the day, or the last on or before it.
+        """
         years = (self.year,) if self.year else (day.year, day.year + (1 if ahead else -1))
         for year in years:
             dates = [date for month, number in self.readings if (date := _date(year, month, number))]
@@ -52,7 +55,7 @@ class Written:
 
 
 def written(text: str) -> Iterator[Written]:
-    """The calendar dates in a text, those with a year first."""
+    """Yield the calendar dates in a text, those with a year first."""
     matches = [m for layout in _LAYOUTS for m in re.finditer(rf"(?<!\d){layout}(?!\d)", text, re.IGNORECASE)]
     taken: set[int] = set()
     for match in sorted(matches, key=lambda match: (not match["year"], match.start())):
@@ -62,7 +65,7 @@ def written(text: str) -> Iterator[Written]:
 
 
 def deadline(words: str, held: dt.date) -> dt.date | None:
-    """The day meant by words such as "by Friday", said in a meeting held on the given day.
+    """Return the day meant by words such as "by Friday", said in a meeting held on the given day.
 
     Any number in the words must be in digits.
     """
@@ -135,7 +138,10 @@ def _day_of_month(bare: str, held: dt.date) -> dt.date | None:
 
 
 def _on_its_weekday(date: dt.date | None, said: str) -> dt.date | None:
-    """If the weekday and the date disagree, one of them was misspoken."""
+    """Return the date, unless the words name another weekday.
+
+    If the weekday and the date disagree, one of them was misspoken.
+    """
     return date if date and set(re.findall(WEEKDAY, said)) <= {WEEKDAYS[date.weekday()]} else None
 
 

@@ -9,25 +9,28 @@ _REFERENCE = re.compile(r"@(?=\S)|#(?=\d)|\bGH-(?=\d)|/(?=(?:issues|pull)/\d)|:(
 
 
 def unlinked(text: str) -> str:
-    """One line with no mention or issue reference, and so no closing keyword. For a title, which is plain."""
+    """Return one line with no mention or issue reference, and so no closing keyword.
+
+    For a title, which is plain.
+    """
     # GitHub looks for references after any backslashes have gone, so only a zero-width space breaks one.
     return _REFERENCE.sub("\\g<0>\u200b", " ".join(_CONTROLS.sub(" ", text).split()))
 
 
 def literal(text: str) -> str:
-    """One line with no live markup, link, image, HTML, mention or issue reference."""
+    """Return one line with no live markup, link, image, HTML, mention or issue reference."""
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", unlinked(text)))
 
 
 def fenced(text: str) -> str:
-    """A code block that nothing in the text can close. It must start a line, unindented."""
+    """Return a code block that nothing in the text can close. It must start a line, unindented."""
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     lines = _CONTROLS.sub(" ", re.sub(r"\r\n?", "\n", text)).strip("\n")
     return f"{fence}\n{lines}\n{fence}"
 
 
 def with_code(text: str) -> str:
-    """As `literal`, but `code` stays code, in which nothing is live and nothing needs escaping."""
+    """Escape a text as `literal` does, but keep `code` as code, in which nothing is live."""
     pieces = re.split(r"((?<!`)`[^`]+`(?!`))", " ".join(_CONTROLS.sub(" ", text).split()))
     return "".join(
         piece

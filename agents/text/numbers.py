@@ -1,4 +1,4 @@
-"""Numbers in speech, where "twenty five" is 25 and "nine ninety" may be 9.90 or 990."""
+"""Parses numbers in speech, where "twenty five" is 25 and "nine ninety" may be 9.90 or 990."""
 
 import re
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Number:
 
 
 def in_digits(text: str) -> str:
-    """ "The twenty first" becomes "The 21th": enough for reading dates, and not for showing."""
+    """Write numbers in digits. "The twenty first" becomes "The 21th", which serves for reading dates only."""
     for number in reversed(_numbers(text)):
         if number.words[0].isalpha() and not text[number.end :].startswith(" thing"):
             ordinal = re.split("[- ]", number.words.casefold())[-1] in ORDINALS
@@ -47,7 +47,7 @@ def in_digits(text: str) -> str:
 
 
 def unsaid(statement: str, speech: str) -> list[str]:
-    """The numbers in a statement that no reading of the speech gives."""
+    """Return the numbers in a statement that no reading of the speech gives."""
     # These words seldom count anything: "one of the", "the first screen", "per second", "zero downtime".
     claims = [n for n in _numbers(statement) if n.value and n.words.casefold() not in ("one", *ORDINALS)]
     heard = _readings(re.sub(r"(?i),? \b(um|uh|er)\b,?", "", speech)) if claims else ()

@@ -7,18 +7,25 @@ from math import log
 
 
 def closest_first(texts: Sequence[str], sought: Sequence[str]) -> list[int]:
-    """Every text's position: the closest to each of `sought`, then the next closest to each, and so on."""
+    """Return every text's position: the closest to each of `sought`, then the next closest to each, and so
+    on.
+    """
     stems = [_stems(text) for text in texts]
-    spread = Counter(stem for found in stems for stem in found)
+    spread = Counter(one for found in stems for one in found)
 
     def ranking(wanted: set[str]) -> list[int]:
         shared = (sorted(found & wanted) for found in stems)
-        scores = [sum(log((len(texts) + 1) / spread[stem]) for stem in found) for found in shared]
+        scores = [sum(log((len(texts) + 1) / spread[one]) for one in found) for found in shared]
         return sorted(range(len(texts)), key=lambda position: -scores[position])
 
     rounds = zip(*(ranking(_stems(text)) for text in sought), strict=True)
     return list(dict.fromkeys(position for one in rounds for position in one))
 
 
+def stem(word: str) -> str:
+    """Return the start of a lower-case word, which most of its other forms share."""
+    return word.removesuffix("s")[:6]
+
+
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:6] for word in re.findall(r"\w{2,}", text.casefold())}
+    return {stem(word) for word in re.findall(r"\w{2,}", text.casefold())}

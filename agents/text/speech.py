@@ -1,4 +1,4 @@
-"""Spoken English, tidied enough to be searched for phrases."""
+"""Tidies spoken English enough to be searched for phrases."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _EMPTY = (
 
 
 def sentences(speech: str) -> Iterator[str]:
-    """Without the fillers and stutters that would hide a phrase."""
+    """Split speech into sentences, without the fillers and stutters that would hide a phrase."""
     speech = re.sub(_FILLER, "", speech.replace("’", "'"), flags=re.IGNORECASE)
     speech = re.sub(r"\b(gon|wan)na\b", lambda m: "going to" if m[1] == "gon" else "want to", speech)
     for sentence in re.split(_BOUNDARY, " ".join(speech.split())):
@@ -27,12 +27,12 @@ def sentences(speech: str) -> Iterator[str]:
 
 
 def substance(text: str) -> frozenset[str]:
-    """The words that say what a sentence is about."""
+    """Return the words that say what a sentence is about."""
     return frozenset(re.findall(r"[\w']{2,}|\d", text.casefold())) - frozenset(_EMPTY.split())
 
 
 def search(pattern: str, text: str) -> re.Match[str] | None:
-    """For whole words, in any case."""
+    """Search for whole words, in any case."""
     return re.search(rf"(?<![\w'-])(?:{pattern})(?!\w)", text.replace("’", "'"), re.IGNORECASE)
 
 

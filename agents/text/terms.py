@@ -1,4 +1,4 @@
-"""Exact terms, whatever their case and accents. `ERR_42`, `v2.1` and `99.9%` are each one term."""
+"""Splits text into search terms, ignoring case and accents. `ERR_42`, `v2.1` and `99.9%` are each one."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ def folded(text: str) -> str:
 
 
 def asked_for(text: str) -> list[str]:
-    """A code counts only whole, so that REQ-007 does not find every REQ."""
+    """Return the terms to search for. A code counts only whole, so that REQ-007 does not find every REQ."""
     terms = _terms(text)
     found = (one for term in terms for one in ((term,) if is_code(term) else (term, *_parts(term))))
     return [_singular(term) for term in dict.fromkeys(found) if term not in FILLERS]
@@ -36,7 +36,7 @@ def found_by(text: str) -> set[str]:
 
 
 def quoted(text: str) -> list[str]:
-    """The phrases in double quotes, in backticks, or in single quotes that are not apostrophes."""
+    """Return the phrases in double quotes, in backticks, or in single quotes that are not apostrophes."""
     pairs = re.findall(r"""(?<!\w)"([^"]+)"|`([^`]+)`|(?<!\w)'(\S.*?)'(?!\w)""", folded(text))
     return list(dict.fromkeys(phrase for pair in pairs if (phrase := "".join(pair).strip())))
 

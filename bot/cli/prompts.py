@@ -181,13 +181,13 @@ def _waiting(engine: "Engine", project: str | None, name: str) -> "Proposal":
 
 
 def _require_known(engine: "Engine", name: str) -> None:
-    from agents.prompting.validation import perhaps
+    from agents.prompting.validation import did_you_mean
     from agents.records.prompt_change import PromptChange
     from bot.features.prompts.versions import prompted
 
     agents = prompted(engine.routing)
     if name not in agents and not name.upper().startswith(f"{PromptChange.prefix}-"):
-        fail(f"There is no prompt called {name}.{perhaps(name, agents)}")
+        fail(f"There is no prompt called {name}.{did_you_mean(name, agents)}")
 
 
 def _only(edits: list["Proposal"], if_none: str) -> "Proposal":

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from agents.base import Failure
 from agents.interfaces.activity import DAY
 from agents.model import Usage
-from agents.records import digest
+from agents.records import short_hash
 from bot.engine.core import Engine
 from bot.store import disk
 from bot.store.tables import AuditRow, CallRow, ReplyRow, RunRow, StepRow
@@ -144,4 +144,4 @@ class StepMeter:
     def _in_project(self, key: str) -> str:
         projects = self.engine.settings.config.projects
         project = next((name for name in projects if self.channel in projects[name].channels), None)
-        return digest([project, None if project else self.channel, key])
+        return short_hash([project, None if project else self.channel, key])

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 from agents.base import Checker
-from agents.records import Card, Note, Record, digest
+from agents.records import Card, Note, Record, short_hash
 from agents.records.meeting import Item
 from agents.records.transcript import masked_quotes
 from agents.text.credentials import MASK, masked
@@ -47,7 +47,9 @@ class CardView:
         links = [astuple(relation.link) for relation in self.relations]
         # That warning follows from the revision, and buttons that were drawn before it existed must work.
         warnings = [one for one in self.warnings if one != MASKED]
-        return digest([row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews)])
+        return short_hash(
+            [row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews)]
+        )
 
 
 def _has_credential(record: Record) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from agents.base import Checker
-from agents.records import Record, digest
+from agents.records import Record, short_hash
 from bot.engine.card_views import CardViews, checks
 from bot.engine.routing import AnyAgent, Each, Fix, Route, side_by_side
 from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Check, Refused, Run
@@ -61,7 +61,7 @@ def _rerun_changed_routes(run: Run) -> None:
     ]
     waiting = sorted({row.kind for row in rows if row.gate and row.state in ("open", "checking")})
     more = [part for policy in run.policies for part in policy.fingerprint(run)]
-    state = digest([run.subject.hash, decided, waiting, *more])
+    state = short_hash([run.subject.hash, decided, waiting, *more])
     for trigger in run.routing.followers(run.read(run.subject)):
         leg = leg_of(run, trigger, run.subject)
         if leg or decided:

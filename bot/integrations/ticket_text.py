@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.ticket import MAX_TITLE, Ticket
 from agents.records.ticket_fields import ASSIGNEE, DUE
 from agents.text import clock
@@ -112,4 +112,4 @@ def summary(title: str) -> str:
 
 
 def _stamp(field: str, value: str | None) -> str:
-    return digest([field, value])[:5]
+    return short_hash([field, value])[:5]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sqlalchemy import exists, func, select, union
 from sqlalchemy.orm import Session
 
-from agents.interfaces.activity import DAY, Some
+from agents.interfaces.activity import DAY, Limited
 from agents.interfaces.memory import Origin
 from agents.records.minutes import Action, Closure
 from agents.records.pull_request import PullRequest
@@ -34,13 +34,13 @@ class OwnAction:
     closure: RecordRow | None = None
 
 
-def open_actions(session: Session, user: str, channels: Collection[str], limit: int) -> Some[OwnAction]:
+def open_actions(session: Session, user: str, channels: Collection[str], limit: int) -> Limited[OwnAction]:
     """Return a person's open actions: the soonest due first, then the oldest."""
     due = func.coalesce(RecordRow.body["due"].as_string(), dt.date.max.isoformat())
     theirs = still_open(Action, user).join(RunRow).where(held_in(channels))
     ids = session.scalars(theirs.order_by(due, RecordRow.id)).all()
     rows = (session.get_one(RecordRow, number) for number in ids[:limit])
-    return Some([OwnAction(row, Action.model_validate(row.body)) for row in rows], len(ids))
+    return Limited([OwnAction(row, Action.model_validate(row.body)) for row in rows], len(ids))
 
 
 def just_done(session: Session, user: str, channels: Collection[str], limit: int) -> list[OwnAction]:

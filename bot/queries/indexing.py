@@ -9,7 +9,7 @@ from functools import partial
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from agents.interfaces.search import wording
+from agents.interfaces.search import searchable_text
 from agents.records.bulletin import Bulletin
 from agents.records.meeting import Discussion, Meeting
 from agents.records.transcript import Line, Transcript
@@ -136,7 +136,7 @@ def _passages(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
 
 
 def _of_record(entry: AnyEntry) -> Text:
-    words = wording(entry)
+    words = searchable_text(entry)
     return Text(words, f"{words} {entry.record.kind} {entry.id} {known_as(entry)}", record=entry.id)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.interfaces.memory import Memory
 from agents.interfaces.tracker import Issue
-from agents.reports.linked_ticket import OWN
+from agents.reports.linked_ticket import OWN_PREFIXES
 from bot.integrations.project import Integrations
 from bot.integrations.tracker import home_of
 from bot.settings import Project
@@ -43,7 +43,7 @@ def key_in(project: Project, name: str, repository: str) -> str | None:
 def project_keys(project: Project, names: Iterable[str], repository: str) -> list[str]:
     """Return those of the names that could be the project's, with each issue's key in full."""
     keys = (
-        name if re.fullmatch(rf"({'|'.join(OWN)})-\d+", name) else key_in(project, name, repository)
+        name if re.fullmatch(rf"({'|'.join(OWN_PREFIXES)})-\d+", name) else key_in(project, name, repository)
         for name in names
     )
     return list(filter(None, keys))

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session, aliased
 from agents.base import require_alive
 from agents.interfaces.memory import REPLACING
 from agents.interfaces.reports import Listed, ListName
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.board import DOCUMENT_SIZE
 from agents.records.plan import Plan
 from agents.records.pull_request import PullRequest
@@ -76,11 +76,11 @@ class ProjectReports:
 
     @cached_property
     def _scope(self) -> str:
-        return digest(sorted(self._memory.readable))
+        return short_hash(sorted(self._memory.readable))
 
     @cached_property
     def _rules(self) -> str:
-        return digest([_release(), self._has.repository, self._has.tracker])
+        return short_hash([_release(), self._has.repository, self._has.tracker])
 
     def _changed_runs(self, among: Collection[int] | None = None) -> Sequence[int]:
         seen = ReportedRunRow

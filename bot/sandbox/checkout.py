@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from agents.base import Failure
-from agents.interfaces.repository import BadPath, Ran
+from agents.interfaces.repository import BadPath, CommandResult
 from bot.sandbox import shell
 from bot.sandbox.base import Sandbox, make_mounts
 from bot.sandbox.dependencies import Dependencies
@@ -53,7 +53,7 @@ class SandboxCheckout:
     """The sandbox for command lines. Its /tmp lasts as long as the checkout."""
     read_only: bool
 
-    def run(self, line: str) -> Ran:
+    def run(self, line: str) -> CommandResult:
         # A planner's search is brief, and should not wait behind other runs' tests.
         with nullcontext() if self.read_only else shell.slot(self.for_commands.alive):
             return shell.run(self.for_commands, line)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agents.base import Failure, Unavailable
-from agents.interfaces.repository import Ran
+from agents.interfaces.repository import CommandResult
 from agents.text.credentials import masked
 from bot.sandbox import indexes, shell
 from bot.sandbox.allowlist import Allowlist
@@ -138,7 +138,7 @@ def _install(recipe: Recipe, work_tree: WorkTree, folder: Path, hosts: Sequence[
     return entry
 
 
-def _run_online(sandbox: Sandbox, line: str, settings: dict[str, str], proxy: Proxy) -> Ran:
+def _run_online(sandbox: Sandbox, line: str, settings: dict[str, str], proxy: Proxy) -> CommandResult:
     environment = _ENVIRONMENT | _INSTALLING | _ONLINE | settings
     with proxy.serving() as tunnel:
         online = replace(
@@ -154,7 +154,7 @@ def _run_online(sandbox: Sandbox, line: str, settings: dict[str, str], proxy: Pr
     return ran
 
 
-def _failure(step: Step, ran: Ran, proxy: Proxy, settings: dict[str, str]) -> Failure:
+def _failure(step: Step, ran: CommandResult, proxy: Proxy, settings: dict[str, str]) -> Failure:
     """Return the error for a failed step: Unavailable if an index is down and nothing needs mending."""
     if step.online and not (proxy.refused or proxy.faults):
         if proxy.down:

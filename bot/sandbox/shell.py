@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agents.base import Alive, Failure, require_alive
-from agents.interfaces.repository import Ran
+from agents.interfaces.repository import CommandResult
 from bot.sandbox.base import Sandbox
 from bot.sandbox.process import POLL_SECONDS
 
@@ -26,10 +26,10 @@ def slot(alive: Alive) -> Iterator[None]:
         _SLOTS.release()
 
 
-def run(sandbox: Sandbox, line: str) -> Ran:
+def run(sandbox: Sandbox, line: str) -> CommandResult:
     script = line.encode(errors="replace")
     if b"\0" in script or len(script) > LONGEST_LINE:
-        return Ran(2, f"A command must be under {LONGEST_LINE} bytes, with no NUL character.")
+        return CommandResult(2, f"A command must be under {LONGEST_LINE} bytes, with no NUL character.")
     result = sandbox.run('exec bash -c "$1" 2>&1', script)
     # The command's two streams are one, so the other is bubblewrap's. Its trouble is no verdict on a test.
     if result.code and result.err.startswith(b"bwrap:") and not result.out:
@@ -37,4 +37,4 @@ def run(sandbox: Sandbox, line: str) -> Ran:
     out = result.out
     if len(out) > KEPT:
         out = b"%b\n[%d bytes left out]\n%b" % (out[: KEPT // 2], len(out) - KEPT, out[-KEPT // 2 :])
-    return Ran(result.code, out.decode(errors="replace"), result.stopped)
+    return CommandResult(result.code, out.decode(errors="replace"), result.stopped)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from agents.base import Failure, Unavailable
-from agents.records import digest
+from agents.records import short_hash
 from agents.text.credentials import masked
 from bot.engine.ledger import Ledger, WriteRequest
 from bot.slack import blocks as b
@@ -26,7 +26,7 @@ class Attachment:
 
     @property
     def hash(self) -> str:
-        return digest([self.name, self.text])
+        return short_hash([self.name, self.text])
 
 
 class AttachFailed(Unavailable):

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from agents.interfaces.memory import named_outside_slack
-from agents.records import digest
+from agents.records import short_hash
 from agents.text.credentials import masked
 
 Block = dict[str, Any]
@@ -31,7 +31,7 @@ class Message:
 
     @cached_property
     def hash(self) -> str:
-        return digest([self.summary, self.blocks])
+        return short_hash([self.summary, self.blocks])
 
 
 def escape(text: str) -> str:

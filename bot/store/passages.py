@@ -8,7 +8,7 @@ from typing import Self
 from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from agents.records import digest
+from agents.records import short_hash
 from agents.text import terms
 from bot.store.database import Database
 from bot.store.tables import IndexedRow, PassageRow, RunRow, TermRow
@@ -31,7 +31,7 @@ class Text:
 
     @property
     def key(self) -> str:
-        return digest([self.meaning, self.exact, self.record, self.lines])
+        return short_hash([self.meaning, self.exact, self.record, self.lines])
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def replace(
 def unembedded(session: Session, model: str, limit: int, *where: ColumnElement[bool]) -> dict[int, str]:
     # Not `!=`, for which the database would read every row.
     """Return, by id, the texts of some passages that have no vector from this model."""
-    other = (PassageRow.model < digest(model)) | (PassageRow.model > digest(model))
+    other = (PassageRow.model < short_hash(model)) | (PassageRow.model > short_hash(model))
     return dict(
         session.execute(select(PassageRow.id, PassageRow.text).where(other, *where).limit(limit)).all()
     )
@@ -104,7 +104,7 @@ def embed(database: Database, model: str, texts: dict[int, str], vectors_of: Emb
     with database.write() as session:
         # One that was erased meanwhile matches no row, and its id is never given to another.
         for number, vector in zip(texts, vectors, strict=True):
-            made = update(PassageRow).filter_by(id=number).values(model=digest(model), vector=vector)
+            made = update(PassageRow).filter_by(id=number).values(model=short_hash(model), vector=vector)
             session.connection().execute(made)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
-from agents.records import digest
+from agents.records import short_hash
 from agents.text import terms
 from bot.store import similarity
 from bot.store.passages import number_of
@@ -104,7 +104,7 @@ def _by_meaning(session: Session, scope: Scope, model: str, vector: bytes, floor
 
     columns = select(PassageRow.id, PassageRow.record, PassageRow.vector)
     # As an expression, since reading the table straight through is faster than by way of an index.
-    query = columns.where(PassageRow.model.concat("") == digest(model), scope.where)
+    query = columns.where(PassageRow.model.concat("") == short_hash(model), scope.where)
     scores: Scores = {}
     for rows in session.connection().execute(query.execution_options(yield_per=CHUNK)).partitions():
         numbers, records, vectors = zip(*rows, strict=True)

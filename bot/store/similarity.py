@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, select
 
-from agents.records import Ref, digest
+from agents.records import Ref, short_hash
 from bot.store import embedding
 from bot.store.database import Database, batches
 from bot.store.tables import RecordRow, VectorRow
@@ -95,7 +95,7 @@ class Similarity:
         return np.stack([np.frombuffer(self._vectors[text], "<f4") for text in texts])
 
     def _revision(self, hash: str) -> str:
-        return f"{digest(self._model)} {hash}"
+        return f"{short_hash(self._model)} {hash}"
 
     def _load(self, records: Sequence[Known]) -> list[Known]:
         """Read the stored vectors that still hold, and return the records whose row must be written."""
@@ -104,7 +104,7 @@ class Similarity:
             for names in batches(list(unchecked)):
                 for row in session.scalars(select(VectorRow).where(VectorRow.name.in_(names))):
                     one = unchecked[row.name]
-                    if row.made_from == digest([self._model, one.text]):
+                    if row.made_from == short_hash([self._model, one.text]):
                         self._vectors[one.text] = row.vector
                         if row.revision == self._revision(one.ref.hash):
                             del unchecked[row.name]
@@ -120,7 +120,7 @@ class Similarity:
                 session.add_all(self.row(by_name[name], self._vectors[by_name[name].text]) for name in there)
 
     def row(self, record: Known, vector: bytes) -> VectorRow:
-        made_from, revision = digest([self._model, record.text]), self._revision(record.ref.hash)
+        made_from, revision = short_hash([self._model, record.text]), self._revision(record.ref.hash)
         return VectorRow(name=record.ref.id, made_from=made_from, revision=revision, vector=vector)
 
 

@@ -1,6 +1,6 @@
 """Estimates what a case will cost. The prices are real; the lengths of replies and loops are guesses."""
 
-from agents.model.prices import priced
+from agents.model.meter import priced
 from agents.prompting.golden import Exercise
 from agents.prompting.template import Prompt
 from bot.engine.routing import AnyAgent

@@ -8,7 +8,7 @@ from functools import partial
 from pydantic import ValidationError
 from yaml import YAMLError
 
-from agents.prompting.golden import Golden, parse
+from agents.prompting.golden import GoldenCase, parse
 from agents.prompting.template import Prompt, Read
 from agents.text import clipped
 from bot.engine.routing import AnyAgent, Routing
@@ -34,7 +34,7 @@ def part(settings: Settings, routing: Routing, read: Read) -> Part:
     return Part(cases, prompts, partial(_summarise, [agent.name for agent in prompts if not goldens[agent]]))
 
 
-def _cases_of(agent: AnyAgent, read: Read) -> list[Golden]:
+def _cases_of(agent: AnyAgent, read: Read) -> list[GoldenCase]:
     path = f"{agent.group}/{agent.name}.cases.yaml"
     try:
         cases = parse(read(path))
@@ -47,13 +47,15 @@ def _cases_of(agent: AnyAgent, read: Read) -> list[Golden]:
     return cases
 
 
-def _estimate(settings: Settings, agent: AnyAgent, prompt: Prompt, case: Golden) -> float:
+def _estimate(settings: Settings, agent: AnyAgent, prompt: Prompt, case: GoldenCase) -> float:
     if case.exercise:
         return estimate.loop(settings, agent, prompt, case.exercise)
     return estimate.call(settings, agent, prompt, len(json.dumps(case.material)), estimate.REPLY_TOKENS)
 
 
-def _run(agent: AnyAgent, prompt: Prompt, case: Golden, examiner: Examiner, spend_cap: SpendCap) -> Outcome:
+def _run(
+    agent: AnyAgent, prompt: Prompt, case: GoldenCase, examiner: Examiner, spend_cap: SpendCap
+) -> Outcome:
     if misses := examiner.try_out(agent, prompt, case).misses:
         return Outcome(state="missed", says=f"expected: {'; '.join(misses)}")
     return Outcome(state="passed")

@@ -7,8 +7,8 @@ from difflib import unified_diff
 
 from agents.base import Failure
 from agents.code.diffs import Base, Change, FileDiff
-from agents.interfaces.repository import BadPath, Bench, Command, DependencyChanges, Ran
-from agents.records import digest
+from agents.interfaces.repository import BadPath, Checkout, Command, CommandResult, DependencyChanges
+from agents.records import short_hash
 from bot.integrations.git.mirror import Entry, Heads
 from evals.scenarios.given import Check, Given
 
@@ -52,7 +52,7 @@ class FakeRepository:
     def build(self, base: Base, changes: Sequence[Change]) -> str:
         head = base.commit
         for change in changes:
-            parent, head = head, digest([head, change.model_dump()])
+            parent, head = head, short_hash([head, change.model_dump()])
             self._commits[head] = _changed(self._at(parent), json.loads(change.patch))
         return head
 
@@ -80,7 +80,7 @@ class FakeRepository:
 
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
-    ) -> AbstractContextManager[Bench]:
+    ) -> AbstractContextManager[Checkout]:
         return nullcontext(FakeCheckout(self._at(commit), self._checks))
 
     def _at(self, commit: str) -> Files:
@@ -113,13 +113,13 @@ class FakeCheckout:
     def __init__(self, files: Files, checks: Sequence[Check]) -> None:
         self._committed, self._files, self._checks = files, dict(files), checks
 
-    def run(self, line: str) -> Ran:
+    def run(self, line: str) -> CommandResult:
         check = next((check for check in self._checks if check.line == line), None)
         if check is None:
             raise Failure(f"The scenario's checks have no command “{line}”.")
         if self._holds(check.fails_on) and not self._holds(check.unless):
-            return Ran(1, f"It fails on {check.fails_on}")
-        return Ran(0, "")
+            return CommandResult(1, f"It fails on {check.fails_on}")
+        return CommandResult(0, "")
 
     def read(self, path: str) -> str:
         if path not in self._files:

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.architecture.diagrams import diagrams_in, replaced
-from agents.architecture.mermaid import fault
+from agents.architecture.diagrams import diagrams_in, replaced, why_refused
 from tests.architecture.studio import AFTER, BEFORE
 
 FILES = [
@@ -61,20 +60,20 @@ def test_an_empty_unclosed_or_other_block_is_no_diagram(text):
     ],
 )
 def test_what_was_not_there_may_not_be_added(line, why):
-    assert fault(BEFORE, f"{AFTER}\n{line}").startswith(f"adds {why}")
-    assert fault(f"{BEFORE}\n{line}", f"{AFTER}\n{line}") is None
+    assert why_refused(BEFORE, f"{AFTER}\n{line}").startswith(f"adds {why}")
+    assert why_refused(f"{BEFORE}\n{line}", f"{AFTER}\n{line}") is None
 
 
 @pytest.mark.parametrize(
     "line", ["link --> click", "A <--> B", "A ~~~ B", 'A["p99 < 2 s"]', "<<interface>> A"]
 )
 def test_mermaids_own_notation_is_allowed(line):
-    assert fault(BEFORE, f"{AFTER}\n{line}") is None
+    assert why_refused(BEFORE, f"{AFTER}\n{line}") is None
 
 
 def test_the_type_must_stay():
     settings = "---\ntitle: Parts\n---\n%% A comment\n"
-    assert fault(f"{settings}graph TD", f"{settings}flowchart LR") is None
-    assert fault(f"{settings}graph TD", f"{settings}sequenceDiagram") == "is no longer a flowchart"
-    assert fault(BEFORE, "") == "is no longer a flowchart"
-    assert fault(BEFORE, settings + AFTER) == "adds settings or an init directive"
+    assert why_refused(f"{settings}graph TD", f"{settings}flowchart LR") is None
+    assert why_refused(f"{settings}graph TD", f"{settings}sequenceDiagram") == "is no longer a flowchart"
+    assert why_refused(BEFORE, "") == "is no longer a flowchart"
+    assert why_refused(BEFORE, settings + AFTER) == "adds settings or an init directive"

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from agents.interfaces.search import wording
-from agents.records.concerns import Concern, Echo, Worry
+from agents.interfaces.search import searchable_text
+from agents.records.concerns import Concern, OtherMention, Worry
 from agents.records.experiments import OpenDecision, Passage
 from bot.routes import ROUTING
 from bot.store.tables import RecordRow
@@ -17,7 +17,7 @@ def test_records_are_found_with_their_sections_and_without_other_runs_words(sett
     with driving(settings, replace(ROUTING, writes={})) as upload:
         run = upload()
         said = run.sheet("REQ-001").record.evidence[0].model_copy(update={"quote": "A zeppelin."})
-        echo = Echo(meeting="MTG-001", held=WEDNESDAY, said=said)
+        echo = OtherMention(meeting="MTG-001", held=WEDNESDAY, said=said)
         for record in (
             OpenDecision(text="Which model?", criteria=("accuracy >= 0.93",)),
             Passage(text="The labels are doubted.", decision="EXP-001", question="A zeppelin?"),
@@ -27,7 +27,7 @@ def test_records_are_found_with_their_sections_and_without_other_runs_words(sett
                 row = rows.add(record, RecordRow(leg_id=rows.first_leg.id, state="checking", offline=False))
             run.decide(row.name, "approved")
         team = Team(run.engine, claude)
-        found = {one.id: wording(one) for one in find(team, "Accuracy, labels and users?").records}
+        found = {one.id: searchable_text(one) for one in find(team, "Accuracy, labels and users?").records}
         assert "0.93" in found["EXP-001"]
         assert found["PSG-001"] == "The labels are doubted. · Bears on: EXP-001"
         assert found["CON-001"] == "Nobody meets users. · raised in 2 meetings"

@@ -4,7 +4,7 @@ import datetime as dt
 
 import time_machine
 
-from agents.knowledge.sources import OnRecord
+from agents.knowledge.answer_sources import RecordSource
 from agents.records import Ref
 from bot.features.digests import schedules
 from bot.features.meetings import done
@@ -26,7 +26,7 @@ def test_done_has_the_day_of_its_press_in_the_channels_zone(upload):
     press(meeting, "2040-05-01 20:00")
     action, closure = map(ProjectMemory(meeting.engine, "C1").entry, ("ACT-001", "CLS-001"))
     assert (closure.date, action.date) == (dt.date(2040, 5, 2), action.origin.date)
-    assert "done on Wed 2 May 2040" in OnRecord(closure, (), True, (), None).heading
+    assert "done on Wed 2 May 2040" in RecordSource(closure, (), True, (), None).heading
 
     with time_machine.travel(dt.datetime(2040, 5, 3, tzinfo=dt.UTC)):
         done.undo(meeting.service(), meeting.row, "CLS-001")

@@ -5,7 +5,7 @@ import pytest
 import yaml
 from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
-from agents.prompting.golden import Golden, parse
+from agents.prompting.golden import GoldenCase, parse
 from agents.prompting.template import Prompt, packaged
 from bot.features.prompts.golden import faults_of, form_of
 from bot.features.prompts.versions import prompted
@@ -37,7 +37,9 @@ REPLY = Reply(
 
 
 def expecting(expectation):
-    return Golden(name="a case", material={}, expect=[{"that": "it holds", **yaml.safe_load(expectation)}])
+    return GoldenCase(
+        name="a case", material={}, expect=[{"that": "it holds", **yaml.safe_load(expectation)}]
+    )
 
 
 def cases_of(agent):
@@ -119,7 +121,7 @@ def test_an_expectation_that_no_reply_could_sway_is_a_fault(expectation, fault):
 
 
 def test_a_case_that_expects_nothing_is_a_fault():
-    assert Golden(name="a case", material={}, expect=()).faults(Reply) == ("“a case” expects nothing.",)
+    assert GoldenCase(name="a case", material={}, expect=()).faults(Reply) == ("“a case” expects nothing.",)
 
 
 def test_a_misspelt_key_of_an_expectation_is_refused():

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.experiments.standing import DecisionSummary, standings
+from agents.experiments.scoring import DecisionSummary, open_statuses
 from agents.records import spelled
 from agents.records.minutes import Decision
 from agents.reports.chain import trace
@@ -20,7 +20,7 @@ def test_one_experiment_must_meet_everything_and_may_arrive_in_parts(lab):
     lab.attaches('{"accuracy": 0.99}')
     lab.attaches('{"labelled_examples": 500}')
     assert lab.names("decision") == []
-    assert "Not ready" in standings(lab.memory())[0].summary
+    assert "Not ready" in open_statuses(lab.memory())[0].summary
 
     lab.attaches("run,labelled_examples\nsharp,250\n")
     lab.attaches(f"{HEADER}later,0.99,999\n")
@@ -34,7 +34,7 @@ def test_one_experiment_must_meet_everything_and_may_arrive_in_parts(lab):
         "sharp: accuracy 0.95 (needs ≥ 0.9)",
         "sharp: labelled_examples 250 (needs ≥ 200)",
     )
-    assert standings(lab.memory()) == []
+    assert open_statuses(lab.memory()) == []
     assert "Decided in DEC-001" in lab.shows()
     (page,) = lab.engine.settings.home.rglob("DEC-001*.md")
     assert "accuracy 0.95" in page.read_text()
@@ -42,7 +42,7 @@ def test_one_experiment_must_meet_everything_and_may_arrive_in_parts(lab):
         lab.attaches(GOOD)
 
     lab.decides("DEC-001", "rejected")
-    assert len(standings(lab.memory())) == 1
+    assert len(open_statuses(lab.memory())) == 1
 
 
 def test_a_later_value_updates_a_ready_or_makes_it_stale_even_if_reworded(lab):
@@ -108,7 +108,7 @@ def test_an_outcome_can_be_approved_while_the_evidence_is_being_looked_at_again(
     run.advance("evidence_collector")
     assert run.steps["readiness_detector"] == "queued"
     lab.decides("DEC-001", "approved")
-    assert (standings(lab.memory()), lab.names("decision")) == ([], ["DEC-001"])
+    assert (open_statuses(lab.memory()), lab.names("decision")) == ([], ["DEC-001"])
 
 
 def test_a_run_counts_only_once_it_has_finished(lab):
@@ -139,7 +139,7 @@ def test_results_go_only_to_decisions_that_use_them_and_cross_channels_only_once
     assert [spelled(fact).split(" — ")[1] for fact in section.facts] == ["criteria met", "no results yet"]
 
     lab.engine.frontend.with_guests.add("C2")
-    assert standings(lab.memory("C2")) == []
+    assert open_statuses(lab.memory("C2")) == []
 
 
 def test_forgotten_results_no_longer_count(lab):

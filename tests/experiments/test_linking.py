@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from agents.experiments.standing import standings
+from agents.experiments.scoring import open_statuses
 from bot.engine import control
 from tests.databases import stored
 from tests.experiments.lab import GOOD, QUESTION, Lab
@@ -51,7 +51,7 @@ def test_a_passage_is_quoted_on_its_decision_until_it_is_rejected_or_forgotten(l
     control.forget(lab.engine, lab.run_of("PSG-001").id, "ana")
 
     meeting = lab.meets(SPEECH)
-    (passage,) = standings(lab.memory())[0].passages
+    (passage,) = open_statuses(lab.memory())[0].passages
     assert QUESTION in asked[0].user
     assert f"“{SPEECH[1][1]}” — Bo Lind" in lab.shows()
     lab.decides(passage.id, "rejected")
@@ -74,6 +74,6 @@ def test_another_channels_passage_shows_only_once_approved_and_never_to_guests(l
     assert "marzipan" in lab.shows()
 
     lab.engine.frontend.with_guests.add("C1")
-    assert standings(lab.memory())[0].passages == []
+    assert open_statuses(lab.memory())[0].passages == []
     lab.attaches(GOOD)
     assert "marzipan" not in lab.shows()

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.experiments.standing import scored
+from agents.experiments.scoring import scored
 from agents.records import Ref
 from agents.records.criteria import criteria_in
 from bot.features.experiments import readers

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.experiments.standing import doubts
+from agents.experiments.scoring import doubts
 from bot.features.experiments import readers
 from tests.experiments.test_ambiguity import scores
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.model import DEFAULT_MODELS, has_price
-from agents.model.prices import greatest_cost, priced
+from agents.model.meter import greatest_cost, priced
 from evals.messages_api import Calls
 from evals.speed.prefix import prefix
 from tests.model.bench import FINISH, read

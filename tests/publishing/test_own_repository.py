@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from agents.coaching.commitment_tracker import commitment_tracker
-from agents.knowledge.omissions import Correction, without
 from agents.knowledge.page_reader import parse
 from agents.knowledge.publisher import publisher
+from agents.knowledge.restatements import Correction, without_restatements
 from agents.records import Card, Person
 from agents.records.meeting import Meeting
 from agents.records.minutes import Action, Minutes
@@ -117,7 +117,7 @@ def test_minutes_wait_for_every_card_and_never_say_what_was_rejected(team, folde
     ],
 )
 def test_a_sentence_that_restates_a_rejected_item_is_left_out(summary, dropped, left):
-    assert without(Minutes(summary=summary), [dropped], [TIMELY]).summary == left
+    assert without_restatements(Minutes(summary=summary), [dropped], [TIMELY]).summary == left
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,10 @@ def test_a_sentence_that_restates_a_rejected_item_is_left_out(summary, dropped, 
 )
 def test_only_a_sentence_with_what_an_edit_changed_is_left_out(was, now, wrong, right):
     assert (
-        without(Minutes(summary=f"{wrong} {right}"), [], [now.text], [Correction(was, now)]).summary == right
+        without_restatements(
+            Minutes(summary=f"{wrong} {right}"), [], [now.text], [Correction(was, now)]
+        ).summary
+        == right
     )
 
 

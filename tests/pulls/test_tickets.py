@@ -4,7 +4,7 @@ import pytest
 
 from agents.records.pull import names_in
 from agents.reports.chain import trace
-from agents.reports.gaps import Lack, gaps, utc_today
+from agents.reports.gaps import GapKind, gaps, utc_today
 from agents.reports.lookup import named
 from agents.reports.work import on_record
 from bot.engine import control
@@ -53,7 +53,7 @@ def test_the_chain_reaches_the_meeting_and_counts_in_why_and_the_gaps(shop, code
             for gap in gaps(on_record(memory.find()), shop.engine.settings.project("C1").has, utc_today())
         ]
 
-    assert lacks() == [Lack.NO_PULL]
+    assert lacks() == [GapKind.NO_PULL]
     pull = coder.opens("Use UTF-8", branch=f"{key.lower()}-export")
     shop.polls()
     assert f"MTG-001 → REQ-001 → {key} → calc" in said(pull)
@@ -64,7 +64,7 @@ def test_the_chain_reaches_the_meeting_and_counts_in_why_and_the_gaps(shop, code
     hub.merge(pull.number)
     shop.polls()
     progress.catch_up(shop.engine)
-    assert lacks() == [Lack.LEFT_OPEN]
+    assert lacks() == [GapKind.LEFT_OPEN]
 
 
 def test_a_requirement_that_is_withdrawn_and_then_forgotten_leaves_the_comment(shop, coder):

@@ -9,10 +9,10 @@ from agents.code.diffs import FileDiff
 from agents.code.listing import MOST_FILES, left_out, listing
 from agents.code.weakening import parse_tests
 from agents.records.findings import Finding, Review
-from agents.repositories.change import Proposal
-from agents.repositories.repeated_findings import concluded, placed
+from agents.repositories.change import ProposedChange
+from agents.repositories.repeated_findings import finish_review, with_anchors
 from agents.review.changes.doc_passages import candidates, is_doc
-from agents.review.changes.weak_tests import hollow_tests, weakened_tests
+from agents.review.changes.weak_tests import ineffective_tests, weakened_tests
 from tests.ship.branches import Underway
 
 
@@ -55,7 +55,7 @@ def node(body):
 )
 def test_a_new_test_that_cannot_fail_is_found_at_its_line(file, flaw):
     path, source = file
-    (finding,) = hollow_tests(parse_tests([changed(path, None, source)]))
+    (finding,) = ineffective_tests(parse_tests([changed(path, None, source)]))
     assert (finding.grounds[0].partition(":")[0], finding.line) == (flaw, 4)
     assert finding.blocks == (flaw != "no assertion")
 
@@ -84,16 +84,17 @@ def test_a_new_test_that_cannot_fail_is_found_at_its_line(file, flaw):
     ],
 )
 def test_a_test_that_can_fail_or_says_why_not_raises_no_alarm(file):
-    assert hollow_tests(parse_tests([changed(file[0], None, file[1])])) == []
+    assert ineffective_tests(parse_tests([changed(file[0], None, file[1])])) == []
 
 
 def test_what_was_hollow_before_is_not_the_changes_doing_and_a_loss_is_told_once():
     path, hollow = python("cart.total()")
     assert (
-        hollow_tests(parse_tests([changed(path, hollow, None), changed("test_moved.py", None, hollow)])) == []
+        ineffective_tests(parse_tests([changed(path, hollow, None), changed("test_moved.py", None, hollow)]))
+        == []
     )
     gutted = [changed(path, python("assert cart.total() == 5")[1], hollow)]
-    (finding,) = hollow_tests(parse_tests(gutted)) + weakened_tests(parse_tests(gutted))
+    (finding,) = ineffective_tests(parse_tests(gutted)) + weakened_tests(parse_tests(gutted))
     assert (finding.text.split(".")[0], finding.blocks) == ("No assertions left: test_total", True)
 
 
@@ -146,7 +147,7 @@ SOURCE = (
 
 
 def finding(text, line=3, source=SOURCE, **fields):
-    return placed(Finding(**{"severity": "nit", "path": "a.py"} | fields, line=line, text=text), source)
+    return with_anchors(Finding(**{"severity": "nit", "path": "a.py"} | fields, line=line, text=text), source)
 
 
 @pytest.mark.parametrize(
@@ -164,5 +165,5 @@ def finding(text, line=3, source=SOURCE, **fields):
 def test_a_rejected_finding_is_known_by_its_place_and_sense_and_hides_no_other(new, returns):
     ctx = Underway(None, None, overruled=[finding("The text that was loaded is discarded.")]).context
     verdict = Review(commit="c", summary="Read.", blockers=0, nits=0)
-    review, *kept = concluded(verdict, [new], Proposal("c", [], ""), ctx)
+    review, *kept = finish_review(verdict, [new], ProposedChange("c", [], ""), ctx)
     assert (len(kept), review.overruled) == (returns, not returns)

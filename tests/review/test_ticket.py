@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from agents.records.pull import Pull
-from agents.repositories.change import proposal_of
-from agents.review.changes.reading import review
+from agents.repositories.change import proposed_change
+from agents.review.changes.review_loop import review
 from agents.review.changes.reviewer import Reviewer
 from bot.cli import terminal
 from bot.engine.routing import Routing
@@ -18,7 +18,7 @@ class Briefed(Reviewer):
     """Takes the ticket's words from the description, as this project has no tracker."""
 
     def run(self, subject, ctx):
-        proposal = replace(proposal_of(subject, ctx), asked=subject.description)
+        proposal = replace(proposed_change(subject, ctx), asked=subject.description)
         with ctx.project.repository("api").bench(subject.base, subject.head, read_only=True) as bench:
             return review(proposal, bench, ctx)
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from agents.code.diffs import Change
 from agents.records import Ref, Saved
-from agents.records.branch import Commit
+from agents.records.commit import Commit
 from agents.records.findings import Review
 from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.records.task import Task

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from agents.code.runner_output import EXCERPT, failures
-from agents.interfaces.repository import Command, Ran
+from agents.interfaces.repository import Command, CommandResult
 from agents.ship.checks import judge
 from agents.ship.totals import found_no_tests
 from tests.tools import need
@@ -35,7 +35,7 @@ def outcome(tmp_path):
         )
         for name in files:
             (tmp_path / name).unlink()
-        return Ran(done.returncode, done.stdout)
+        return CommandResult(done.returncode, done.stdout)
 
     return lambda line, base, head, kind="test": judge(
         Command(kind, line), run(head, line), partial(run, base)
@@ -121,7 +121,7 @@ def test_jest_and_eslint_name_their_failures():
         "\n/app/c.js\n  1:7  error  'x' is assigned a value but never used  no-unused-vars\n\n✖ 1 problem"
     )
     assert failures(eslint) == {"/app/c.js: error 'x' is assigned a value but never used no-unused-vars"}
-    assert found_no_tests(Ran(1, "No tests found, exiting with code 1\n"))
+    assert found_no_tests(CommandResult(1, "No tests found, exiting with code 1\n"))
 
 
 def test_an_unknown_tool_that_fails_as_before_is_not_known_to_have_run(outcome):
@@ -136,7 +136,7 @@ def test_only_the_exit_code_can_pass_a_command(outcome):
 
 
 def test_a_command_that_was_stopped_is_never_excused():
-    stopped = Ran(137, "", "it ran for over 600 s")
+    stopped = CommandResult(137, "", "it ran for over 600 s")
     found = judge(Command("test", "pytest"), stopped, lambda line: stopped)
     assert (found.state, found.says) == ("failed", "was stopped, as it ran for over 600 s")
 
@@ -149,7 +149,7 @@ def mocha(passing, *failing):
         for n, name in enumerate(failing, 1)
     )
     totals = f"  {passing} passing (6ms)\n  {len(failing)} failing"
-    return Ran(len(failing), f"\n  cart\n{listed}\n\n{totals}\n\n{told}")
+    return CommandResult(len(failing), f"\n  cart\n{listed}\n\n{totals}\n\n{told}")
 
 
 def test_mochas_failures_are_told_apart_by_name():

@@ -5,7 +5,7 @@ import pytest
 from agents.base import Remark
 from agents.records.plan import PlannedTask
 from agents.records.task import Feedback
-from agents.ship.steps import Steps
+from agents.ship.plan_steps import Steps
 from agents.tools import Halt
 from bot.settings import Limits
 from bot.store.tables import RecordRow

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from agents.interfaces.repository import Ran
+from agents.interfaces.repository import CommandResult
 from agents.ship import totals
 from agents.ship.diff_checks import check_diff
 from agents.ship.tester import tester
@@ -230,6 +230,6 @@ def test_other_runners_totals_and_unloaded_files_are_read(output):
 
 
 def test_a_suite_in_which_all_is_skipped_ran_nothing():
-    assert totals.found_no_tests(Ran(0, "Ran 2 tests in 0.001s\n\nOK (skipped=2)\n"))
-    assert totals.found_no_tests(Ran(0, "\n  0 passing (1ms)\n  2 pending\n"))
-    assert not totals.found_no_tests(Ran(0, "Ran 2 tests in 0.001s\n\nOK (skipped=1)\n"))
+    assert totals.found_no_tests(CommandResult(0, "Ran 2 tests in 0.001s\n\nOK (skipped=2)\n"))
+    assert totals.found_no_tests(CommandResult(0, "\n  0 passing (1ms)\n  2 pending\n"))
+    assert not totals.found_no_tests(CommandResult(0, "Ran 2 tests in 0.001s\n\nOK (skipped=1)\n"))

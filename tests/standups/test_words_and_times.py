@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agents.project.away_dates import away, back_on
-from agents.project.standup_words import is_blocker
+from agents.project.blocker_answers import is_blocker
 from bot.events.scheduler import next_slot
 from bot.events.timetable import DAYS, UTC, WORKING_DAYS, Times
 from bot.features.standups import people, slots

@@ -5,7 +5,7 @@ import datetime as dt
 import pytest
 
 from agents.reports.gaps import gaps, utc_today
-from agents.reports.ticket_history import holder
+from agents.reports.ticket_history import current_record
 from agents.reports.work import on_record
 from bot.app import LAYOUTS
 from bot.engine import amend
@@ -56,7 +56,7 @@ def test_withdrawing_a_change_offers_to_put_the_earlier_text_back(team, site, ch
     first.file()
     assert (first.draft.row.state, first.draft.warnings) == ("approved", ())
     assert (issues(site), reported(team)) == ({"TASK-1": TIMELY}, [])
-    assert holder(ProjectMemory(team.engine, "C1").placed_as("TASK-1")).id == "TKT-001"
+    assert current_record(ProjectMemory(team.engine, "C1").placed_as("TASK-1")).id == "TKT-001"
 
 
 def test_an_update_whose_answer_was_lost_counts_as_having_overwritten_the_issue(team, site):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Failure
-from agents.code.output import readable
+from agents.code.runner_output import sanitised
 from agents.records.bug import UnfiledBug
 from bot.cli.terminal import Terminal
 from bot.engine import control
@@ -156,9 +156,9 @@ def test_a_public_repository_takes_a_bug_that_came_only_of_its_own_ci(engine_wit
     ],
 )
 def test_a_secret_in_the_middle_of_a_logged_line_is_masked(line):
-    assert readable(line.format("k9Xq2mPz7Lw4Rt8v")) == line.format("[secret]")
+    assert sanitised(line.format("k9Xq2mPz7Lw4Rt8v")) == line.format("[secret]")
 
 
 def test_ordinary_output_is_left_alone():
     text = "FAILED tests/test_token.py::test_expiry_in_3600 - token: expected 2, password=None at 9f2c41ab"
-    assert readable(text) == text
+    assert sanitised(text) == text

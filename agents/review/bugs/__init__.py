@@ -1,1 +1,1 @@
-"""From a complaint, or red CI, to a bug."""
+"""The agent that triages a complaint, or red CI."""

@@ -10,13 +10,13 @@ from agents.interfaces.memory import Entry, Memory
 from agents.interfaces.tracker import Tracker
 from agents.meetings.material import numbered
 from agents.records import Cite
-from agents.records.bug import MAX_REASONING, MEETINGS, Bug, Cause, OneOff, Sighting, Stage, UnfiledBug
-from agents.records.bug_report import Breakage, Report, Scene
+from agents.records.bug import MAX_REASONING, MEETINGS, Bug, Cause, Mistake, OneOff, Stage, UnfiledBug
+from agents.records.bug_report import Breakage, Report, ReportedRun
 from agents.records.meeting import MAX_STATEMENT
 from agents.records.requirement import Level
 from agents.records.ticket import MAX_TITLE, PRIVATE, Ticket
 from agents.records.ticket_fields import proposed, type_for
-from agents.review.bugs import sightings
+from agents.review.bugs import mistakes
 from agents.text import clipped
 from agents.text.markdown import flat
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 CANDIDATES = 12
 QUOTES = DUPLICATES = 3
 CITED = 5
-"""All that the ticket will say must fit on its card."""
+"""The most mistakes that a bug cites, as all that its ticket will say must fit on its card."""
 NO_TRACKER = "This project has no tracker, so the bug is kept on record here."
 PUBLIC = (
     "This project's repositories on GitHub are public, and a bug may repeat what was said here. To file "
@@ -59,7 +59,7 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
 
     def run(self, subject: Report | Breakage, ctx: Context) -> Sequence[Bug | OneOff]:
         report = subject if isinstance(subject, Report) else None
-        scene, known = (report.scene, sightings.known(ctx)) if report else (None, [])
+        scene, known = (report.scene, mistakes.known_mistakes(ctx)) if report else (None, [])
         tracker, public = ctx.project.tracker(), None
         # The model is then told nothing that is not in that repository. A note came from Slack.
         if isinstance(subject, Breakage) and not (tracker or ctx.step.remarks):
@@ -99,11 +99,15 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
             commit = Cite(id=subject.commit, label=subject.card().text, url=subject.url)
             bug = bug.model_copy(update={"stage": "CI", "commit": commit, "public": bool(public)})
             bug = bug.passing(subject.green_at) if subject.green_at else bug
-        elif isinstance(weighed := _weighed(bug, reply, scene, _picked(reply.same, known)), OneOff):
+        elif isinstance(weighed := _bug_or_one_off(bug, reply, scene, _picked(reply.same, known)), OneOff):
             return [weighed]
         else:
             bug = weighed
-        return [_for_tracker(_beside(bug, _picked(reply.duplicates, candidates)[:DUPLICATES]), tracker, ctx)]
+        return [
+            _for_tracker(
+                _with_duplicates(bug, _picked(reply.duplicates, candidates)[:DUPLICATES]), tracker, ctx
+            )
+        ]
 
     def run_offline(self, subject: Report | Breakage, ctx: Context) -> Sequence[Bug | OneOff]:
         # Nobody asked for this run, so its refusal has to say what it was about.
@@ -111,8 +115,13 @@ class DefectTriager(Agent[Report | Breakage, Bug | OneOff]):
         raise NeedsModel(f"{about}Drafting a bug needs Claude, and ANTHROPIC_API_KEY is not set.")
 
 
-def _weighed(bug: Bug, reply: TriageReply, scene: Scene | None, same: list[Sighting]) -> Bug | OneOff:
-    """An agent's mistake is a bug only once it is known in enough meetings, whatever a model calls it."""
+def _bug_or_one_off(
+    bug: Bug, reply: TriageReply, scene: ReportedRun | None, same: list[Mistake]
+) -> Bug | OneOff:
+    """Decide between a bug and a one-off.
+
+    An agent's mistake is a bug only once it is known in enough meetings, whatever a model calls it.
+    """
     agent = _blamed(reply.agent, scene, same)
     one_off = OneOff(text=bug.statement, evidence=bug.evidence, sources=bug.sources)
     if reply.nature == "no defect":
@@ -121,9 +130,9 @@ def _weighed(bug: Bug, reply: TriageReply, scene: Scene | None, same: list[Sight
         return bug
     this = None
     if scene and scene.meeting and agent and (prompt := scene.prompts.get(agent)):
-        text = clipped(bug.statement, 2 * sightings.PART)
-        this = Sighting(id=scene.picked or "", meeting=scene.meeting, agent=agent, prompt=prompt, text=text)
-    seen = sightings.by_meeting(agent, [*same, *filter(None, [this])])
+        text = clipped(bug.statement, 2 * mistakes.PART)
+        this = Mistake(id=scene.picked or "", meeting=scene.meeting, agent=agent, prompt=prompt, text=text)
+    seen = mistakes.by_meeting(agent, [*same, *filter(None, [this])])
     if len(seen) < MEETINGS:
         meetings = tuple(sorted(one.meeting for one in seen))
         return one_off.model_copy(update={"sighting": this, "meetings": meetings})
@@ -132,11 +141,11 @@ def _weighed(bug: Bug, reply: TriageReply, scene: Scene | None, same: list[Sight
     )
 
 
-def _blamed(named: str, scene: Scene | None, same: Sequence[Sighting]) -> str | None:
+def _blamed(named: str, scene: ReportedRun | None, same: Sequence[Mistake]) -> str | None:
     if named in (*(scene.prompts if scene else ()), *(one.agent for one in same)):
         return named
     picked = (one.agent for one in scene.shown if one.id == scene.picked) if scene else ()
-    return next(iter(picked), None) or sightings.commonest(same)
+    return next(iter(picked), None) or mistakes.commonest(same)
 
 
 def _picked(numbers: Sequence[int], among: Sequence[T]) -> list[T]:
@@ -146,7 +155,9 @@ def _picked(numbers: Sequence[int], among: Sequence[T]) -> list[T]:
 def _candidates(
     ctx: Context, chosen: Sequence[int], public: str | None
 ) -> tuple[list[Entry[Ticket]], tuple[str, ...]]:
-    """Earlier bugs and tickets for the model to compare it with, and a warning if they are a poor choice."""
+    """Return earlier bugs and tickets for the model to compare it with, and a warning if they are a poor
+    choice.
+    """
     waiting: Sequence[Entry[Ticket]] = ctx.use(Memory).pending(Bug, UnfiledBug)
     found = {one.id: one for one in (*waiting, *ctx.use(Memory).approved(Ticket, Bug, UnfiledBug))}
     earlier = [one for one in found.values() if one.current and one.origin != ctx.run.origin]
@@ -171,8 +182,8 @@ def _described(ticket: Ticket) -> str:
     return f"({ticket.nature}) {ticket.title}. {clipped(ticket.statement, 300)}"
 
 
-def _beside(bug: Bug, twins: Sequence[Entry[Ticket]]) -> Bug:
-    """They are only named. Whether to file it anyway is for a person to say."""
+def _with_duplicates(bug: Bug, twins: Sequence[Entry[Ticket]]) -> Bug:
+    """Name a bug's possible duplicates on it. Whether to file it anyway is for a person to say."""
 
     def named(one: Entry[Ticket]) -> str:
         where = one.placed and ", ".join(filter(None, (one.placed.key, one.placed.status)))

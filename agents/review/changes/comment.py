@@ -1,4 +1,4 @@
-"""A verdict in Markdown, for its pull request."""
+"""Renders a verdict as the Markdown comment on its pull request."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -9,7 +9,7 @@ from agents.text.credentials import masked
 from agents.text.markdown import literal, with_code
 
 ROOM = 60_000
-"""Bytes, of the 65,536 characters that GitHub takes."""
+"""The most bytes, of the 65,536 characters that GitHub takes."""
 LINE = 1_300
 WITHHELD = (
     "This repository is public, so what was written after reading the team's own records is only in Slack."
@@ -18,7 +18,10 @@ FOOT = "Written by Countersign's agents, which read the change and ran none of i
 
 
 def comment(verdict: Verdict, public: bool) -> str:
-    """`public` keeps out meeting text, and whatever a model wrote after reading any."""
+    """Render a verdict as a comment.
+
+    `public` keeps out meeting text, and whatever a model wrote after reading any.
+    """
 
     def shown(part: Part) -> bool:
         return not (public and (verdict.told or part.reads_records))

@@ -11,10 +11,10 @@ from agents.code.listing import left_out, listing, named
 from agents.code.test_parsing import belongs_to_tests
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
-from agents.repositories.change import MAX_INTENT, Proposal, nothing_to_check, proposal_of
+from agents.repositories.change import MAX_INTENT, ProposedChange, nothing_to_check, proposed_change
 from agents.repositories.material import quoted
 from agents.repositories.passages import Passages
-from agents.repositories.repeated_findings import concluded, heard, placed
+from agents.repositories.repeated_findings import earlier_findings, finish_review, with_anchors
 from agents.review.changes.doc_passages import candidates, is_doc, nearest_first
 from agents.text import clipped, counted
 from agents.text.credentials import masked
@@ -54,10 +54,10 @@ class DocChecker(Agent[Pull, Review | Finding]):
 
 
 class _Search:
-    """The docs are read as the pull request leaves them, so that one which it has mended is not reported."""
+    """A search of the docs as the pull request leaves them, so that what it has mended is not reported."""
 
     def __init__(self, pull: Pull, ctx: Context) -> None:
-        whole, repository = proposal_of(pull, ctx), ctx.project.repository(pull.repository)
+        whole, repository = proposed_change(pull, ctx), ctx.project.repository(pull.repository)
         diff = [
             file
             for file in whole.diff
@@ -65,7 +65,7 @@ class _Search:
             # A page or a picture matters only once it is gone, to whatever links to it.
             if file.after is None or not (is_own_prose(file.path) or file.special)
         ]
-        self.proposal: Proposal = replace(whole, diff=diff)
+        self.proposal: ProposedChange = replace(whole, diff=diff)
         paths = nearest_first(list(filter(is_doc, repository.files(pull.head))), diff) if diff else []
         texts = repository.read_all(pull.head, paths[:MOST_DOCS])
         self.docs = {path: text for path, text in texts.items() if text}
@@ -83,7 +83,7 @@ class _Search:
         return nothing_to_check("docs", self.proposal, "No doc speaks of what it changes.")
 
     def judged(self, ctx: Context) -> list[Review | Finding]:
-        said = heard(self.proposal, ctx)
+        said = earlier_findings(self.proposal, ctx)
         reply = ctx.ask(
             DocsReply,
             commit=self.proposal.commit,
@@ -108,9 +108,9 @@ class _Search:
                 text=text,
                 grounds=quote.marks,
             )
-            found[quote] = placed(finding, self.docs[quote.document])
+            found[quote] = with_anchors(finding, self.docs[quote.document])
         summary = f"Read what {counted(len(self.candidates), 'doc says', 'docs say')} of what it changes."
-        return concluded(self._review(summary, warnings), list(found.values()), self.proposal, ctx)
+        return finish_review(self._review(summary, warnings), list(found.values()), self.proposal, ctx)
 
     def _review(self, summary: str, warnings: Sequence[str]) -> Review:
         commit = self.proposal.commit

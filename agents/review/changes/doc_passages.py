@@ -10,11 +10,12 @@ from agents.code.diffs import FileDiff
 from agents.code.documents import is_adr, is_own_prose
 from agents.repositories.architecture_documents import Document
 from agents.text import lines_of
+from agents.text.relevance import stem
 
 LOOSE = 30
 """The most passages that are shown only for sharing plain words with the change."""
 LONG = 20
-"""Lines. Of a longer table or listing, only the part around a match is shown."""
+"""The most lines in a passage. Of a longer table or listing, only the part around a match is shown."""
 
 _HISTORY = re.compile(
     r"(?i)(?:^|/)(?:change(?:log|s)|history|news|release[-_ ]?notes|releases|licen[cs]e|_?posts|blog)[./]"
@@ -30,19 +31,21 @@ _KEYWORD = re.compile(
 
 
 def is_doc(path: str) -> bool:
-    """Prose that should tell the present. A changelog or a decision record tells the past."""
+    """Return whether a file is prose that should describe the present, unlike a changelog or a decision
+    record.
+    """
     return is_own_prose(path) and not is_adr(path) and not _HISTORY.search(path)
 
 
 def nearest_first(paths: Sequence[str], diff: Sequence[FileDiff]) -> list[str]:
-    """Those beside or above a changed file, then the shallowest."""
+    """Sort the docs: first those beside or above a changed file, then the shallowest."""
     folders = {PurePosixPath(folder) for folder in {dirname(file.path) for file in diff}}
     above = folders.union(*(folder.parents for folder in folders))
     return sorted(paths, key=lambda path: (PurePosixPath(path).parent not in above, path.count("/"), path))
 
 
 def candidates(docs: Mapping[str, str], diff: Sequence[FileDiff]) -> list[Document]:
-    """Each doc that has such passages, with every other line blank."""
+    """Return each doc that has such passages, with every other line blank."""
     if not docs:
         return []
     names = {name for file in diff for name in _names(file)}
@@ -69,7 +72,9 @@ def candidates(docs: Mapping[str, str], diff: Sequence[FileDiff]) -> list[Docume
 
 
 def _names(file: FileDiff) -> Iterator[str]:
-    """Those on its changed lines, and what holds each: the definition, the setting or the line above."""
+    """Yield the names on a file's changed lines, and what holds each: the definition, the setting or the line
+    above.
+    """
     yield from (file.path, basename(file.path))
     holder = above = ""
     for row in lines_of(file.unified[file.unified.find("\n@@") + 1 :]):
@@ -82,18 +87,18 @@ def _names(file: FileDiff) -> Iterator[str]:
 
 
 def _tokens(text: str) -> Iterator[str]:
-    """`client.fetch_all` is also `client` and `fetch_all`."""
+    """Yield a text's tokens, with their parts. `client.fetch_all` is also `client` and `fetch_all`."""
     for token in _TOKEN.findall(text):
         yield from (one for one in {token, *re.split(r"[./]", token)} if len(one) > 2 or one.isdigit())
 
 
 def _words(text: str) -> set[str]:
     parts = re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}|[A-Z]{4,}|\d+", text)
-    return {part.lower().removesuffix("s")[:6] for part in parts if not _KEYWORD.fullmatch(part.lower())}
+    return {stem(part.lower()) for part in parts if not _KEYWORD.fullmatch(part.lower())}
 
 
 def _paragraphs(rows: Sequence[str]) -> Iterator[tuple[list[int], list[int], bool]]:
-    """The indexes of its heading and of its own lines, and whether it has code in it."""
+    """Yield the indexes of its heading and of its own lines, and whether it has code in it."""
     heading: list[int] = []
     fences = 0
     for filled, group in groupby(range(len(rows)), key=lambda n: bool(rows[n].strip())):

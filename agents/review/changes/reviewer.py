@@ -6,9 +6,9 @@ from dataclasses import replace
 from agents.base import Agent, Context
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
-from agents.reports.linked_ticket import asked_of
-from agents.repositories.change import Subject, checkout, proposal_of
-from agents.review.changes.reading import SubmitReview, review
+from agents.reports.linked_ticket import ticket_words
+from agents.repositories.change import Subject, proposed_change, read_only_checkout
+from agents.review.changes.review_loop import SubmitReview, review
 
 
 class Reviewer(Agent[Subject, Review | Finding]):
@@ -20,13 +20,13 @@ class Reviewer(Agent[Subject, Review | Finding]):
     reply = SubmitReview
 
     def run(self, subject: Subject, ctx: Context) -> Sequence[Review | Finding]:
-        proposal = proposal_of(subject, ctx)
+        proposal = proposed_change(subject, ctx)
         if not proposal.diff:
             return [Review(commit=proposal.commit, summary="The branch changes nothing.", blockers=0, nits=0)]
         if isinstance(subject, Pull):
-            proposal = replace(proposal, asked=asked_of(subject, ctx))
-        with checkout(subject, proposal, ctx) as bench:
-            return review(proposal, bench, ctx)
+            proposal = replace(proposal, asked=ticket_words(subject, ctx))
+        with read_only_checkout(subject, proposal, ctx) as checkout:
+            return review(proposal, checkout, ctx)
 
 
 reviewer = Reviewer()

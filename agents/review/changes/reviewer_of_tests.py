@@ -12,10 +12,16 @@ from agents.code.test_parsing import belongs_to_tests, is_test_file
 from agents.code.weakening import parse_tests
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
-from agents.repositories.change import Proposal, Subject, checkout, nothing_to_check, proposal_of
-from agents.repositories.repeated_findings import concluded
-from agents.review.changes.reading import MAX_TEXT, Submission, explore, sure_of
-from agents.review.changes.weak_tests import hollow_tests, weakened_tests
+from agents.repositories.change import (
+    ProposedChange,
+    Subject,
+    nothing_to_check,
+    proposed_change,
+    read_only_checkout,
+)
+from agents.repositories.repeated_findings import finish_review
+from agents.review.changes.review_loop import MAX_TEXT, Submission, confident_findings, explore
+from agents.review.changes.weak_tests import ineffective_tests, weakened_tests
 from agents.text import clipped
 from agents.text.credentials import masked
 
@@ -44,19 +50,19 @@ class ReviewerOfTests(Agent[Subject, Review | Finding]):
             return nothing_to_check("tests", proposal, NO_CODE)
         files = listing(proposal.diff)
         parsed = parse_tests(proposal.diff)
-        hollow, weakened = hollow_tests(parsed), weakened_tests(parsed)
+        hollow, weakened = ineffective_tests(parsed), weakened_tests(parsed)
         caught = [*hollow, *weakened]
-        with checkout(subject, proposal, ctx) as bench:
+        with read_only_checkout(subject, proposal, ctx) as checkout:
             reply = explore(
                 "submit_test_review",
                 SubmitTestReview,
                 proposal,
                 files,
-                bench,
+                checkout,
                 ctx,
                 caught=caught[:MOST_SHOWN],
             )
-            sure = sure_of(reply, "tests", proposal, bench)
+            sure = confident_findings(reply, "tests", proposal, checkout)
         verdict = Review(
             by="tests",
             commit=proposal.commit,
@@ -85,13 +91,13 @@ class ReviewerOfTests(Agent[Subject, Review | Finding]):
             nits=0,
             warnings=(f"Code could not read the tests in: {named(unread)}.",) if unread else (),
         )
-        caught = _listed(hollow_tests(parsed), weakened_tests(parsed), subject)
+        caught = _listed(ineffective_tests(parsed), weakened_tests(parsed), subject)
         return _with_code_checks(verdict, caught, [], proposal, ctx)
 
 
-def _of_code(subject: Subject, ctx: Context) -> Proposal:
-    """The code and the tests' own data. Empty if there is no code."""
-    proposal = proposal_of(subject, ctx)
+def _of_code(subject: Subject, ctx: Context) -> ProposedChange:
+    """Return the code and the tests' own data. Empty if there is no code."""
+    proposal = proposed_change(subject, ctx)
     diff = [f for f in proposal.diff if is_code(f) or (belongs_to_tests(f.path) and not f.special)]
     return replace(proposal, diff=diff if any(map(is_code, diff)) else [])
 
@@ -103,13 +109,17 @@ def _listed(hollow: Sequence[Finding], weakened: Sequence[Finding], subject: Sub
 
 
 def _with_code_checks(
-    verdict: Review, caught: Sequence[Finding], found: Sequence[Finding], proposal: Proposal, ctx: Context
+    verdict: Review,
+    caught: Sequence[Finding],
+    found: Sequence[Finding],
+    proposal: ProposedChange,
+    ctx: Context,
 ) -> list[Review | Finding]:
     if rest := caught[MOST_BY_CODE:]:
         paths = named(list(dict.fromkeys(one.path for one in rest)))
         more = f"Code found {len(rest)} more faults in tests than are listed, in: {paths}."
         verdict = verdict.model_copy(update={"warnings": (*verdict.warnings, more)})
-    return concluded(verdict, [*caught[:MOST_BY_CODE], *found], proposal, ctx)
+    return finish_review(verdict, [*caught[:MOST_BY_CODE], *found], proposal, ctx)
 
 
 test_reviewer = ReviewerOfTests()

@@ -1,4 +1,4 @@
-"""What code alone can say against a change's tests. Where it can't be sure, it says nothing."""
+"""Finds tests that cannot fail, or that a change weakens, with no model. It reports only what is certain."""
 
 import re
 from collections import defaultdict
@@ -9,12 +9,12 @@ from agents.code.listing import latest_text, named
 from agents.code.test_parsing import Case, cases, is_test_file
 from agents.code.weakening import ParsedTests, lost_tests
 from agents.records.findings import Finding, Severity
-from agents.repositories.repeated_findings import placed
-from agents.review.changes.tautologies import Flaw, python_flaws
+from agents.repositories.repeated_findings import with_anchors
+from agents.review.changes.python_test_flaws import Flaw, python_flaws
 from agents.text import clipped
 from agents.text.credentials import masked
 
-SAYS: dict[Flaw, tuple[Severity, str]] = {
+MESSAGES: dict[Flaw, tuple[Severity, str]] = {
     "empty": ("blocker", "does nothing, so it always passes. Write it, or mark it as skipped."),
     "always true": ("blocker", "asserts only what is true whatever the code does. Assert on the result."),
     "swallowed": ("blocker", "catches the failure of its own assertions. Take them out of the `try`."),
@@ -38,8 +38,11 @@ _MAY_CHECK = re.compile(
 )
 
 
-def hollow_tests(parsed: Sequence[ParsedTests]) -> list[Finding]:
-    """Tests that the change writes and that cannot fail. One that it only moves is not its doing."""
+def ineffective_tests(parsed: Sequence[ParsedTests]) -> list[Finding]:
+    """Return a finding for each test that the change writes and that cannot fail.
+
+    One that it only moves is not its doing.
+    """
     files = [one for one in parsed if is_test_file(one.file.path)]
     old = {case.body for one in files for case in (one.before or {}).values()}
     lost = {(loss.path, loss.name) for loss in lost_tests(parsed)}
@@ -51,14 +54,14 @@ def hollow_tests(parsed: Sequence[ParsedTests]) -> list[Finding]:
         for case, flaw in flawed:
             moved = case.acts and case.body in old
             if not (moved or case.name in before or (file.path, case.name) in lost):
-                severity, says = SAYS[flaw]
+                severity, says = MESSAGES[flaw]
                 text = f"{clipped(case.name)} {says}"
                 found.append(_finding(file, case.line, severity, text, f"{flaw}: {case.name}"))
     return found
 
 
 def weakened_tests(parsed: Sequence[ParsedTests]) -> list[Finding]:
-    """One finding for each way in which a file's tests were lost."""
+    """Return one finding for each way in which a file's tests were lost."""
     names = defaultdict(list)
     for loss in lost_tests(parsed):
         names[loss.path, loss.how].append(loss.name)
@@ -79,7 +82,7 @@ def _finding(file: FileDiff, line: int, severity: Severity, text: str, rule: str
     finding = Finding(
         by="tests", severity=severity, path=file.path, line=line, text=masked(text), grounds=(masked(rule),)
     )
-    return placed(finding, latest_text(file))
+    return with_anchors(finding, latest_text(file))
 
 
 def _flawed(path: str, source: str, tests: dict[str, Case] | None) -> list[tuple[Case, Flaw]]:
@@ -95,7 +98,7 @@ def _flawed(path: str, source: str, tests: dict[str, Case] | None) -> list[tuple
 
 
 def _other_flaws(path: str, source: str, tests: dict[str, Case]) -> dict[int, Flaw]:
-    """In Go and JavaScript, by the line of the test."""
+    """Return the flaws of Go and JavaScript tests, by each test's line."""
     bare = cases(path, _TAUTOLOGY.sub("x", source)) or {}
     own = set(re.findall(r"(?m)^\s*(?:func(?:tion)?|async function|const|let) (\w+)", source))
     flaws: dict[int, Flaw] = {}

@@ -1,1 +1,1 @@
-"""A prompt's new wording, held against the one in force."""
+"""The agent that compares a prompt's new wording with the one in force."""

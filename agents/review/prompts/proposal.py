@@ -3,24 +3,24 @@
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 
-from agents.interfaces.prompt_versions import Pair
-from agents.records import digest
+from agents.interfaces.prompt_versions import VersionPair
+from agents.records import short_hash
 from agents.records.prompt_change import PromptChange, version_of
 
 
-def proposing(pairs: Sequence[Pair], cause: str) -> PromptChange:
+def change_card(pairs: Sequence[VersionPair], cause: str) -> PromptChange:
     changes = tuple(pair.change for pair in pairs)
     # Prompts that include the same file have the same diff of it.
     diff = "\n".join(dict.fromkeys(piece for pair in pairs for piece in diffs(pair)))
-    return PromptChange(key=digest(version_of(changes)), changes=changes, cause=cause, diff=diff)
+    return PromptChange(key=short_hash(version_of(changes)), changes=changes, cause=cause, diff=diff)
 
 
-def changed_files(pair: Pair) -> list[str]:
+def changed_files(pair: VersionPair) -> list[str]:
     old, new = pair.old.files, pair.new.files
     return [path for path in {**new, **old} if old.get(path) != new.get(path)]
 
 
-def diffs(pair: Pair) -> Iterator[str]:
+def diffs(pair: VersionPair) -> Iterator[str]:
     for path in changed_files(pair):
         old, new = (
             side.files[path].split("\n") if path in side.files else [] for side in (pair.old, pair.new)

@@ -1,4 +1,4 @@
-"""Which of a meeting's reviewed items an agent has drafted again, in whatever words."""
+"""Matches an agent's new drafts to the items that people reviewed, whatever their wording."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,10 @@ ALIKE = 0.8
 
 
 def redrafted(cases: Sequence[Case], drafts: Sequence[Record]) -> frozenset[str]:
-    """The cases' ids. A draft stands for one case at most: the one that it is most like."""
+    """Return the ids of the cases that were drafted again.
+
+    A draft stands for one case at most: the one that it is most like.
+    """
     scores = [
         (_likeness(reviewed, draft), case.id, number)
         for case in cases
@@ -29,7 +32,7 @@ def redrafted(cases: Sequence[Case], drafts: Sequence[Record]) -> frozenset[str]
 
 
 def _likeness(one: Item, other: Item) -> float:
-    """Resting on the same line is enough, and so are nearly the same words."""
+    """Score how alike two items are. Resting on the same line is enough, and so are nearly the same words."""
     said, drafted = (re.findall(r"\w+", item.text.casefold()) for item in (one, other))
     ours, theirs = ([evidence.line for evidence in item.evidence] for item in (one, other))
     same_line = bool(ours and theirs) and (ours[0] in theirs or theirs[0] in ours)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from agents.records import Record, digest
+from agents.records import Record, short_hash
 from agents.records.minutes import Closure, Minutes
 from agents.records.transcript import Transcript
 from bot.cli.terminal import Entry, Processed
@@ -15,7 +15,7 @@ from bot.store.tables import CounterRow
 
 def transcript_hash(transcript: Transcript) -> str:
     """Return a hash of the words, which does not depend on the file's name or format."""
-    return digest([(line.speaker, line.text) for line in transcript.lines])[:8]
+    return short_hash([(line.speaker, line.text) for line in transcript.lines])[:8]
 
 
 def id_of(kind: type[Record], result: Processed, hash: str) -> str:

@@ -10,7 +10,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.exc import IntegrityError
 
 from agents.base import Failure, Unavailable
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.bug import Bug
 from agents.records.bug_report import Breakage
 from agents.records.transcript import Line, Transcript
@@ -65,7 +65,7 @@ def _note(engine: Engine, watched: str, forge: HostedForge, build: Build, names:
         # Whether the others are part of it, or came with its fix, is known once it has run.
         names = names and names & _passed_at_start(engine, forge, one)
     if names:
-        origin = f"red {digest([watched, build.commit, min(map(build.red.__getitem__, names))])}"
+        origin = f"red {short_hash([watched, build.commit, min(map(build.red.__getitem__, names))])}"
         rows += [RedCheckRow(watched=watched, name=name, origin=origin) for name in names]
     with suppress(IntegrityError), engine.database.write() as session:  # Another worker saw it too.
         session.add_all(rows)

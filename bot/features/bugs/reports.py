@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from agents.code.output import readable
-from agents.records import digest
-from agents.records.bug_report import Report, Scene, Shown
+from agents.code.runner_output import sanitised
+from agents.records import short_hash
+from agents.records.bug_report import Report, ReportedRun, ShownCard
 from agents.records.meeting import Meeting
 from agents.records.transcript import Transcript
-from agents.review.bugs.sightings import source_of, worded
+from agents.review.bugs.mistakes import source_of, worded
 from agents.text import clipped
 from agents.text.credentials import masked
 from bot.engine import control, redaction
@@ -40,25 +40,27 @@ def start(
 ) -> int | None:
     """None if this very request has been served before."""
     # A report often holds a program's output, which is masked more freely than speech.
-    lines = tuple(line.model_copy(update={"text": readable(line.text)}) for line in transcript.lines)
+    lines = tuple(line.model_copy(update={"text": sanitised(line.text)}) for line in transcript.lines)
     transcript, scene = transcript.model_copy(update={"lines": lines}), None
     if about:
         with engine.view(about) as run:
             scene = _scene(run, picked)
     said = [(line.speaker, line.text) for line in transcript.lines]
     # Each message of a thread may be a complaint of its own.
-    row.content = digest([Report.kind, row.thread, said, about, picked, list(chosen)])
+    row.content = short_hash([Report.kind, row.thread, said, about, picked, list(chosen)])
     started = control.start_once(engine, row, Report(chosen=tuple(chosen), scene=scene), transcript)
     if not started and control.started_before(engine, row):
         raise Refused("That has been reported before, and nobody has written in the thread since.")
     return started
 
 
-def _scene(run: Run, picked: str | None) -> Scene:
+def _scene(run: Run, picked: str | None) -> ReportedRun:
     card_views = sorted(CardViews(run).all(), key=lambda card_view: card_view.row.name != picked)[:CARDS]
     steps = run.steps()
     stops = [
-        Shown(id=run.title(step), agent=step.agent, text=f"{step.state}: {clipped(masked(step.says), 500)}")
+        ShownCard(
+            id=run.title(step), agent=step.agent, text=f"{step.state}: {clipped(masked(step.says), 500)}"
+        )
         for step in steps
         if step.state in STOPPED and step.says
     ]
@@ -77,7 +79,7 @@ def _scene(run: Run, picked: str | None) -> Scene:
             and step.agent
         ):
             prompts[step.agent] = step.prompt
-    return Scene(
+    return ReportedRun(
         sources=(run.subject.name, *sorted(drawn_on)),
         meeting=run.subject.name if isinstance(run.read(run.subject), Meeting) and not run.manual else None,
         prompts=prompts,
@@ -86,7 +88,7 @@ def _scene(run: Run, picked: str | None) -> Scene:
     )
 
 
-def _shown(run: Run, card_view: CardView) -> Shown:
+def _shown(run: Run, card_view: CardView) -> ShownCard:
     step = run.attempts.get(card_view.row.step_id or 0)
     notes = (
         f"; {run.attempts[one.step_id].agent} said {card_view.notes[one.id].finding}"
@@ -95,4 +97,4 @@ def _shown(run: Run, card_view: CardView) -> Shown:
     )
     state = "set aside" if card_view.row.state == "aside" else card_view.row.state
     text = f"{worded(card_view.record)}{source_of(card_view.record)}{''.join(notes)}; now {state}"
-    return Shown(id=card_view.row.name, agent=step.agent if step else None, text=masked(text))
+    return ShownCard(id=card_view.row.name, agent=step.agent if step else None, text=masked(text))

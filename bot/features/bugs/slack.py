@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from agents.code.output import uncoloured
+from agents.code.runner_output import uncoloured
 from bot.engine.run import Refused
 from bot.events.handlers import Event
 from bot.features.bugs import reports

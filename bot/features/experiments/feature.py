@@ -1,6 +1,6 @@
 """What this feature adds to the bot."""
 
-from agents.experiments.standing import DecisionSummary
+from agents.experiments.scoring import DecisionSummary
 from agents.interfaces.activity import Activity, OpenDecisions
 from agents.interfaces.memory import Memory
 from bot.features import Feature

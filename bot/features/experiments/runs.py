@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
-from agents.experiments.metrics import columns_for
+from agents.experiments.columns import columns_for
 from agents.interfaces.memory import Entry
 from agents.records.experiments import OpenDecision, Opening, Results
 from agents.text import clipped

@@ -7,7 +7,7 @@ from typing import Literal
 from sqlalchemy import select
 
 from agents.base import Failure, Unavailable
-from agents.experiments.standing import standings
+from agents.experiments.scoring import open_statuses
 from agents.records.experiments import MAX_QUESTION, Attachment, OpenDecision, Opening
 from agents.text import clipped
 from agents.text.credentials import masked
@@ -88,7 +88,7 @@ def _form(service: Service, question: str) -> Block | Message:
 
 
 def _listing(service: Service) -> list[Block]:
-    blocks, found = [], standings(service.memory)[::-1]
+    blocks, found = [], open_statuses(service.memory)[::-1]
     for one in found[:LISTED]:
         decision = one.decision
         lines = [clipped(decision.record.text, 150), one.summary]

@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Literal
 
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.meeting import Discussion
 from bot.engine.run import Refused
 from bot.events.handlers import Event
@@ -69,7 +69,7 @@ def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
         speakers=tuple(transcript.speakers),
         chosen=chosen,
     )
-    content = digest([asked.thread, asked.ts, [(line.speaker, line.text) for line in lines]])
+    content = short_hash([asked.thread, asked.ts, [(line.speaker, line.text) for line in lines]])
     delivery = Delivery(origin=key, content=content, thread=asked.thread)
     try:
         services.service(asked.by, asked.channel).submit_meeting(discussion, transcript, delivery)

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from agents.interfaces.activity import Some
+from agents.interfaces.activity import Limited
 from agents.text import clipped, day
 from bot.features.meetings.layout import done_button
 from bot.queries import home
@@ -26,7 +26,7 @@ def section(service: Service) -> HomeSection:
 
 
 def _draw(
-    actions: Some[OwnAction], done: Sequence[OwnAction], links: Links, today: dt.date
+    actions: Limited[OwnAction], done: Sequence[OwnAction], links: Links, today: dt.date
 ) -> Iterator[Block]:
     yield b.header(f"Your actions ({actions.total})" if actions.total else "Your actions")
     if not actions.total:

@@ -3,7 +3,7 @@
 import datetime as dt
 from pathlib import PurePath
 
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.meeting import describe
 from agents.records.transcript import Transcript
 from bot import transcripts
@@ -58,7 +58,7 @@ def on_file(services: SlackServices, key: str, upload: Upload) -> None:
 
 
 def _start(services: SlackServices, key: str, upload: Upload, name: str, transcript: Transcript) -> None:
-    content = digest([(line.speaker, line.text) for line in transcript.lines])
+    content = short_hash([(line.speaker, line.text) for line in transcript.lines])
     uploaded = dt.datetime.fromtimestamp(float(upload.ts), services.members.users.get(upload.by).zone).date()
     if services.inbox.has(deletion_key(upload.file)):
         return

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from agents.base import Context, Failure
 from agents.model import Claude, GaveUp, LoopLimits, Meter
-from agents.prompting.golden import Exercise, Golden, Trial
+from agents.prompting.golden import Exercise, GoldenCase, Trial
 from agents.prompting.template import Prompt
 from agents.records import Ask, Record
-from agents.records.branch import Commit
+from agents.records.commit import Commit
 from agents.records.findings import Finding, Review
 from agents.records.plan import Plan
 from agents.records.task import Feedback, Task
@@ -36,12 +36,12 @@ class Made(BaseModel, frozen=True):
     question: list[str]
 
 
-def form_of(agent: AnyAgent, case: Golden) -> type[BaseModel]:
+def form_of(agent: AnyAgent, case: GoldenCase) -> type[BaseModel]:
     """That of the reply which the case's expectations speak of."""
     return Made if case.exercise else agent.reply
 
 
-def faults_of(agent: AnyAgent, case: Golden) -> tuple[str, ...]:
+def faults_of(agent: AnyAgent, case: GoldenCase) -> tuple[str, ...]:
     """Why the case could say nothing of any wording. It takes no model to tell."""
     if case.exercise:
         fault = _unsuited(agent, case.exercise)
@@ -90,7 +90,7 @@ class Examiner:
     alive: Callable[[], bool] = lambda: True
     """Once it is false, an exercise ends with Failure."""
 
-    def try_out(self, agent: AnyAgent, prompt: Prompt, case: Golden) -> Trial:
+    def try_out(self, agent: AnyAgent, prompt: Prompt, case: GoldenCase) -> Trial:
         """A call or a sandbox that fails raises Failure, as it says nothing of the prompt."""
         assert agent.tier
         if not case.exercise:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from agents.base import Alive, Unworkable
 from agents.code.diffs import Base, Change
-from agents.interfaces.repository import Bench, Ran
+from agents.interfaces.repository import Checkout, CommandResult
 from agents.prompting.golden import Exercise
 from bot.integrations.git.mirror import EMAIL, NAME, Remote
 from bot.integrations.git.process import GitProcess
@@ -25,7 +25,7 @@ _ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{8,}\b")
 
 
 class _SteadyBench(SandboxCheckout):
-    def run(self, line: str) -> Ran:
+    def run(self, line: str) -> CommandResult:
         """Timings and addresses in a test's output would make each later request a new one."""
         ran = super().run(line)
         return replace(ran, output=_ADDRESS.sub("0x7f0000000000", _DURATION.sub("0.01s", ran.output)))
@@ -35,7 +35,7 @@ class _SteadyRepository(SandboxedRepository):
     @contextmanager
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
-    ) -> Iterator[Bench]:
+    ) -> Iterator[Checkout]:
         # Installing runs the repository's own code with the network, and nobody has approved an exercise.
         wanted = self._tree(dependencies_of or base.commit)
         if not read_only and any(step.online for step in conventions.recipe(wanted, None).steps):

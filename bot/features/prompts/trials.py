@@ -9,11 +9,11 @@ from sqlalchemy import select
 
 from agents.base import Checker, Failure, Tier, Unworkable
 from agents.interfaces.cases import Case
-from agents.interfaces.prompt_versions import Pair, Wording
+from agents.interfaces.prompt_versions import PromptVersion, VersionPair
 from agents.model import Claude, Meter
-from agents.prompting.golden import Golden, Trial
+from agents.prompting.golden import GoldenCase, Trial
 from agents.prompting.template import Prompt
-from agents.records import Ask, digest
+from agents.records import Ask, short_hash
 from agents.records.meeting import Item, Meeting
 from agents.records.prompt_change import PromptEdit
 from agents.records.pull import Pull
@@ -80,7 +80,7 @@ class StepPromptTrials:
     def asked(self) -> bool:
         return self.step.asked_by is not None
 
-    def of_edit(self, edit: PromptEdit) -> Sequence[Pair]:
+    def of_edit(self, edit: PromptEdit) -> Sequence[VersionPair]:
         agents, channels = prompted(self.engine.routing), self.engine.settings.project(self.channel).channels
         pairs = []
         with self.engine.database.read() as session:
@@ -94,7 +94,7 @@ class StepPromptTrials:
                 pairs.append(pair_of(agent, wording_of(agent, old), wording_of(agent, new), new.cases))
         return pairs
 
-    def of_pull(self, pull: Pull) -> tuple[Sequence[Pair], Sequence[str]]:
+    def of_pull(self, pull: Pull) -> tuple[Sequence[VersionPair], Sequence[str]]:
         integrations = self.engine.integrations(self.channel, StepCheckpoint(self.engine, self.step).alive)
         if not (folder := integrations.source(pull.repository).prompts):
             return [], []
@@ -114,7 +114,7 @@ class StepPromptTrials:
                 pairs.append(pair_of(agent, old, after.wording, base.texts.get(cases_path(agent))))
         return pairs, list(dict.fromkeys(faults))
 
-    def try_out(self, agent: str, wording: Wording, case: Golden) -> Trial:
+    def try_out(self, agent: str, wording: PromptVersion, case: GoldenCase) -> Trial:
         def examine() -> str:
             assert self.engine.claude
             if case.exercise:
@@ -135,7 +135,7 @@ class StepPromptTrials:
         drafts_items = not isinstance(its, Checker) and any(issubclass(kind, Item) for kind in its.produces)
         return drafts_items and subject is not None and issubclass(subject, Meeting)
 
-    def replay(self, agent: str, wording: Wording, cases: Sequence[Case]) -> frozenset[str]:
+    def replay(self, agent: str, wording: PromptVersion, cases: Sequence[Case]) -> frozenset[str]:
         def run_again() -> str:
             its, meter = self.engine.routing.agents[agent], _Forgetful(self.engine, self.step, self.channel)
             with self.engine.view(cases[0].run) as run:
@@ -150,7 +150,7 @@ class StepPromptTrials:
             json.loads(self._once([agent, wording.prompt.hash, [c.id for c in cases]], run_again))
         )
 
-    def _in_force(self, agent: AnyAgent) -> Wording:
+    def _in_force(self, agent: AnyAgent) -> PromptVersion:
         with self.engine.database.read() as session:
             row = in_force(
                 session, self.engine.settings.project(self.channel), agent.name, contract_of(agent)
@@ -159,7 +159,7 @@ class StepPromptTrials:
 
     def _once(self, what: object, work: Callable[[], str]) -> str:
         """So that Retry, Continue and Compare pay only for what is left."""
-        checkpoint, key = StepCheckpoint(self.engine, self.step), f"trial {digest(what)}"
+        checkpoint, key = StepCheckpoint(self.engine, self.step), f"trial {short_hash(what)}"
         if (outcome := checkpoint.load(key)) is None:
             checkpoint.save(key, outcome := work())
         return outcome

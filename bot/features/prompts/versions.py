@@ -11,9 +11,9 @@ from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from agents.interfaces.prompt_versions import Wording
+from agents.interfaces.prompt_versions import PromptVersion
 from agents.prompting.template import Prompt
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.prompt_change import PromptChange
 from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent, Routing
@@ -29,12 +29,12 @@ def path_of(agent: AnyAgent) -> str:
     return f"{agent.group}/{agent.name}.md"
 
 
-def whole(agent: AnyAgent, prompt: Prompt) -> Wording:
-    return Wording({path_of(agent): prompt.source, **prompt.includes}, prompt)
+def whole(agent: AnyAgent, prompt: Prompt) -> PromptVersion:
+    return PromptVersion({path_of(agent): prompt.source, **prompt.includes}, prompt)
 
 
 @cache
-def as_packaged(agent: AnyAgent) -> Wording:
+def as_packaged(agent: AnyAgent) -> PromptVersion:
     return whole(agent, Prompt.load(agent.group, agent.name))
 
 
@@ -42,7 +42,9 @@ def as_packaged(agent: AnyAgent) -> Wording:
 def contract_of(agent: AnyAgent) -> str:
     """What a wording relies on. A loop's other tools go to the model with their own descriptions."""
     prompt = as_packaged(agent).prompt
-    return digest([sorted(prompt.variables), sorted(prompt.fields), _shape(agent.reply.model_json_schema())])
+    return short_hash(
+        [sorted(prompt.variables), sorted(prompt.fields), _shape(agent.reply.model_json_schema())]
+    )
 
 
 def _shape(schema: JsonValue) -> JsonValue:
@@ -55,12 +57,12 @@ def _shape(schema: JsonValue) -> JsonValue:
     return {key: _shape(part) for key, part in schema.items() if key not in prose}
 
 
-def wording_of(agent: AnyAgent, row: PromptRow) -> Wording:
+def wording_of(agent: AnyAgent, row: PromptRow) -> PromptVersion:
     return _compiled(agent, tuple(row.files.items()))
 
 
 @lru_cache(256)
-def _compiled(agent: AnyAgent, files: tuple[tuple[str, str], ...]) -> Wording:
+def _compiled(agent: AnyAgent, files: tuple[tuple[str, str], ...]) -> PromptVersion:
     # The prompt's own file comes first, under the name that it had then.
     return whole(agent, Prompt(files[0][1], dict(files).__getitem__))
 

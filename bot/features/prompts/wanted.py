@@ -9,12 +9,12 @@ from pathlib import PurePosixPath
 import yaml
 from pydantic import ValidationError
 
-from agents.interfaces.prompt_versions import Pair, Wording
+from agents.interfaces.prompt_versions import PromptVersion, VersionPair
 from agents.prompting import golden
-from agents.prompting.golden import Golden
+from agents.prompting.golden import GoldenCase
 from agents.prompting.template import packaged
-from agents.prompting.validation import Broken, perhaps, vetted
-from agents.records import digest
+from agents.prompting.validation import InvalidPrompt, did_you_mean, validated_prompt
+from agents.records import short_hash
 from agents.records.prompt_change import Rewording
 from agents.text import clipped
 from bot.engine.routing import AnyAgent, Routing
@@ -29,7 +29,7 @@ MOST_VALUES = 100_000
 @dataclass(frozen=True)
 class Want:
     agent: AnyAgent
-    wording: Wording | None
+    wording: PromptVersion | None
     fault: str | None = None
     """Why there is no wording."""
     own: dict[str, str] = field(default_factory=dict)
@@ -46,7 +46,7 @@ def want(agent: AnyAgent, overrides: Overrides) -> Want:
 
     def read(path: str) -> str:
         if fault := overrides.fault(path):
-            raise Broken(fault)
+            raise InvalidPrompt(fault)
         if (text := overrides.texts.get(path, _packaged(path))) is None:
             raise FileNotFoundError(path)
         if text != _packaged(path):
@@ -54,25 +54,25 @@ def want(agent: AnyAgent, overrides: Overrides) -> Want:
         return text
 
     try:
-        prompt = vetted(path_of(agent), read, own.__contains__, original.prompt)
-    except Broken as fault:
+        prompt = validated_prompt(path_of(agent), read, own.__contains__, original.prompt)
+    except InvalidPrompt as fault:
         return Want(agent, None, str(fault), own)
     return Want(agent, whole(agent, prompt), None, own)
 
 
-def pair_of(agent: AnyAgent, old: Wording, new: Wording, own_cases: str | None) -> Pair:
+def pair_of(agent: AnyAgent, old: PromptVersion, new: PromptVersion, own_cases: str | None) -> VersionPair:
     change = Rewording(
         agent=agent.name,
         old=old.prompt.hash,
         new=new.prompt.hash,
         contract=contract_of(agent),
-        cases=digest(own_cases),
+        cases=short_hash(own_cases),
     )
     own, fault = _cases(agent, own_cases)
     names = {case.name for case in own}
     rest = [case for case in _parsed(_packaged(cases_path(agent)))[0] if case.name not in names]
     # The project's come first, as an unasked comparison may not get to them all.
-    return Pair(change, old, new, [*own, *rest], fault)
+    return VersionPair(change, old, new, [*own, *rest], fault)
 
 
 def cases_path(agent: AnyAgent) -> str:
@@ -94,7 +94,9 @@ def misfits(routing: Routing, overrides: Overrides) -> list[str]:
         meant = path.endswith((".md", ".cases.yaml")) or _stem(path) in stems
         included = any(f'"{path}"' in text or f"'{path}'" in text for text in overrides.texts.values())
         if meant and not included and _packaged(path) is None:
-            faults.append(f"{clipped(path)}: no prompt has that name, or includes it.{perhaps(path, known)}")
+            faults.append(
+                f"{clipped(path)}: no prompt has that name, or includes it.{did_you_mean(path, known)}"
+            )
     return faults
 
 
@@ -111,7 +113,7 @@ def _packaged(path: str) -> str | None:
 
 
 @lru_cache(256)
-def _cases(agent: AnyAgent, text: str | None) -> tuple[list[Golden], str | None]:
+def _cases(agent: AnyAgent, text: str | None) -> tuple[list[GoldenCase], str | None]:
     """A project's cases, or why there are none."""
     cases, fault = _parsed(text)
     names = Counter(case.name for case in cases)
@@ -121,7 +123,7 @@ def _cases(agent: AnyAgent, text: str | None) -> tuple[list[Golden], str | None]
 
 
 @lru_cache(256)
-def _parsed(text: str | None) -> tuple[list[Golden], str | None]:
+def _parsed(text: str | None) -> tuple[list[GoldenCase], str | None]:
     try:
         if not (text and (data := yaml.safe_load(text))):
             return [], None

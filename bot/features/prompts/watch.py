@@ -10,10 +10,10 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 
 from agents.base import Failure
-from agents.interfaces.prompt_versions import Pair
+from agents.interfaces.prompt_versions import VersionPair
 from agents.records import Record
 from agents.records.prompt_change import PromptChange, PromptEdit, PromptNotice
-from agents.review.prompts.proposal import changed_files, proposing
+from agents.review.prompts.proposal import change_card, changed_files
 from agents.text import clipped
 from bot.engine import privacy
 from bot.engine.background import checking
@@ -40,7 +40,7 @@ UPGRADE = "upgrade"
 
 @dataclass(frozen=True)
 class _Difference:
-    pair: Pair
+    pair: VersionPair
     own: list[str]
     cases: str | None
     causes: frozenset[str]
@@ -141,7 +141,7 @@ class _Look:
     def _carry_over(self, edit: Sequence[_Difference], approved: RecordRow, card: PromptChange) -> None:
         """It gets a card of its own, already approved, by which it can be rolled back like any other."""
         cause = f"{card.cause} That was approved as {approved.name}, and is now merged."
-        merged = proposing([one.pair for one in edit], cause).model_copy(
+        merged = change_card([one.pair for one in edit], cause).model_copy(
             update={"approved_as": approved.name}
         )
         with self._proposing(edit) as run:

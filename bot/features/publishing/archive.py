@@ -12,7 +12,7 @@ from agents.base import Failure
 from agents.code.diffs import Base
 from agents.interfaces.memory import Entry
 from agents.knowledge.pages import path_of
-from agents.records import Record, digest
+from agents.records import Record, short_hash
 from agents.records.adr import Adr
 from agents.records.publication import Comparison, Difference, File
 from agents.text.markdown import unlinked
@@ -42,7 +42,7 @@ def folder_key(settings: Settings, channel: str, private: bool) -> str:
     if not name or (private and len(projects[name].channels) > 1):
         name = f"channel-{channel}"
     safe = re.sub(r"[^\w-]", "-", name)[:60]
-    return f"records/{safe if safe == name else f'{safe}-{digest(name)[:6]}'}"
+    return f"records/{safe if safe == name else f'{safe}-{short_hash(name)[:6]}'}"
 
 
 class _Archive:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from agents.knowledge.keeping import keeping
+from agents.knowledge.manual_edits import with_manual_edits
 from bot.features.publishing import file_states
 from bot.features.publishing.archive import TeamArchive
 from bot.features.publishing.file_states import GONE, Copy, Tree, Wish
@@ -64,7 +64,7 @@ class Update:
             return wish.text  # A deprecated ADR is already people's own file, with another status.
         merged = self.merged.get(wish.row.name)
         replaced = (theirs, merged if not theirs or wish.path in self._behind else None)
-        return keeping(wish.text, [copy.page for copy in replaced if copy and copy.page])
+        return with_manual_edits(wish.text, [copy.page for copy in replaced if copy and copy.page])
 
     def commit(self, message: str) -> str:
         """It merges the default branch rather than conflict with it, unless people have to settle that."""

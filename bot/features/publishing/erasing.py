@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from agents.architecture.diagram_updater import diagram_updater
-from agents.records import digest
+from agents.records import short_hash
 from agents.ship.implementer import implementer
 from bot.engine.background import checking
 from bot.engine.core import Engine
@@ -40,7 +40,7 @@ class Eraser:
             private = sorted(privacy.private_channels(session))
         if not (forgotten or private):
             return
-        state = digest([forgotten, versions, private])
+        state = short_hash([forgotten, versions, private])
         jobs = {git.parent: self._records for git in self._home.glob("records/*/.git")}
         jobs |= {self._home / "benches": self._benches, self._home / "repositories": self._mirrors}
         for folder, job in {**jobs, self._home: self._paths}.items():
@@ -77,7 +77,7 @@ class Eraser:
             runs = [list(row) for row in session.execute(built)]
             keep: Sequence[str | None] = session.scalars(others.where(RunRow.state != "forgotten")).all()
         note = folder / "erased"
-        if not runs or (note.exists() and note.read_text() == digest(runs)):
+        if not runs or (note.exists() and note.read_text() == short_hash(runs)):
             return True
         if self._in_use():
             return False
@@ -88,7 +88,7 @@ class Eraser:
             return False
         for mirror in folder.glob("*/mirror.git"):
             pruning.prune(mirror, list(filter(None, keep)), before)
-        note.write_text(digest(runs))
+        note.write_text(short_hash(runs))
         return True
 
     def _in_use(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from agents.knowledge.page_reader import Page, Unreadable, parse, with_status
 from agents.knowledge.pages import DEPRECATED, SUPERSEDED
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.adr import Adr
 from agents.records.publication import Difference, File
 from agents.text import clipped
@@ -107,7 +107,7 @@ def _wish(row: PageRow, file: File | None, copy: Copy | None) -> Wish:
     if file and ours and (not file.held or (there and ours.status == SUPERSEDED)):
         difference = Difference(verb="update" if there else "add", id=row.name)
         same = there is not None and there.gist == ours.gist
-        return Wish(row, digest([path, ours.gist]), path, None if same else difference, file.text)
+        return Wish(row, short_hash([path, ours.gist]), path, None if same else difference, file.text)
     if ours and ours.status != DEPRECATED:
         return Wish(row, HELD, path)
     if not (copy and there) or (there.kind is Adr and there.status == DEPRECATED):

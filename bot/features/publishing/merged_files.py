@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from agents.code.documents import adr_number
 from agents.interfaces.memory import IN_GIT
-from agents.knowledge.page_reader import Page, Unreadable, fields_of, wording
+from agents.knowledge.page_reader import Page, Unreadable, checksum_of, fields_of
 from agents.records import Mention, Record
 from agents.text import clipped
 from bot.engine.card_views import CardViews
@@ -78,7 +78,10 @@ def _take_edit(run: Run, page_row: PageRow, copy: Copy, by: str) -> None:
         return
     began_as = copy.began_as(page_row)
     # Minutes are written without what was rejected, so their wording alone does not say which they were.
-    current = began_as == wording(fields_of(record)) or (began_as, row.hash) == (page.checksum, page.revision)
+    current = began_as == checksum_of(fields_of(record)) or (began_as, row.hash) == (
+        page.checksum,
+        page.revision,
+    )
     if not current and page.wording == page.checksum:
         return  # An edit that never became the record has been undone.
     if reason := _why_not(run, row, current):

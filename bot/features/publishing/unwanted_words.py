@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from agents.knowledge import pages as markdown
 from agents.knowledge.pages import masked_publication
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.minutes import Minutes
 from agents.records.publication import Publication
 from agents.records.transcript import Evidence
@@ -69,7 +69,7 @@ class Unwanted:
     @property
     def hash(self) -> str:
         ids = [sorted(one) for one in (self.records, self.texts, self.private)]
-        return digest([ids, sorted(self.revisions), self.quotes])
+        return short_hash([ids, sorted(self.revisions), self.quotes])
 
     def file(self, text: str) -> str | None:
         """What may stay of one version of a file. None if nothing may."""

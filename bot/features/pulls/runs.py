@@ -10,7 +10,7 @@ from sqlalchemy.exc import IntegrityError
 
 from agents.code.diffs import Base
 from agents.interfaces.activity import DAY
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.pull import Pull, names_in
 from agents.records.task import Ending
 from bot.engine import control, privacy
@@ -69,7 +69,7 @@ class Watched:
     def gist(self, one: PullDetails) -> str:
         """What a review depends on. A new title or description counts only if it names another ticket."""
         names = names_in(one.title, one.branch, one.description[:MAX_DESCRIPTION])
-        return digest([one.head, one.into, sorted(project_keys(self.project, names, self.name))])
+        return short_hash([one.head, one.into, sorted(project_keys(self.project, names, self.name))])
 
     def subject(self, one: PullDetails) -> Pull:
         return Pull(

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from agents.records import Record, spelled
 from agents.records.findings import Finding, Review
 from agents.records.pull import Pull
-from agents.records.verdict import Aside, Outcome, Part, Point, Trace, Verdict
+from agents.records.verdict import OtherCard, Outcome, Part, Point, Trace, Verdict
 from agents.text import clipped
 from bot.engine.run import BUSY, Check, Run
 from bot.integrations.tracker import home_of
@@ -138,13 +138,15 @@ def _point(row: RecordRow, record: Record) -> Point:
     return Point(id=row.name, blocks=record.blocks, where=where, text=record.card().text)
 
 
-def _aside(run: Run, row: RecordRow) -> Aside:
+def _aside(run: Run, row: RecordRow) -> OtherCard:
     undecided = "waits for approval" if row.gate else "not reviewed"
     standing = undecided if row.state == "open" else row.state
     face = (record := run.read(row)).card()
     figures = (f"{section.title}: {spelled(fact)}" for section in face.sections for fact in section.facts)
     details = (*figures, *(f"⚠️ {warning}" for warning in record.warnings))
-    return Aside.model_validate({"id": row.name, "text": face.text, "standing": standing, "details": details})
+    return OtherCard.model_validate(
+        {"id": row.name, "text": face.text, "standing": standing, "details": details}
+    )
 
 
 def _told(run: Run, pull: Pull) -> bool:

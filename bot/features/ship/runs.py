@@ -2,7 +2,7 @@
 
 from sqlalchemy import select, update
 
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.pull_request import PullRequest
 from agents.records.task import Ending, Feedback, Task
 from agents.text.credentials import masked
@@ -33,7 +33,7 @@ def require_means(engine: Engine) -> None:
 def ship(engine: Engine, row: RunRow, task: Task, only: AnyAgent | None = None) -> RunRow:
     """Starts the task in this row, unless it is already under way. Gives the run that has it."""
     what = task.source or " ".join(task.description.casefold().split())
-    row.content = None if only else digest([task.repository, what])
+    row.content = None if only else short_hash([task.repository, what])
     ours = RunRow.channel.in_(privacy.open_to(engine, row.channel))
     while True:
         with engine.database.read() as session:

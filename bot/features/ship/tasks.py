@@ -11,7 +11,7 @@ from agents.records.minutes import Decision
 from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket as Filed
-from agents.reports.ticket_history import holder
+from agents.reports.ticket_history import current_record
 from agents.text import clipped
 from agents.text.credentials import masked
 from bot.engine import privacy
@@ -58,7 +58,7 @@ def task_from(engine: Engine, channel: str, words: str) -> Task:
         ticket, note = FullIssue("", "", words.splitlines()[0], words, (), ()), ""
 
     if filed_here := [one for one in memory.placed_as(ticket.key) if isinstance(one.record, Filed)]:
-        source = source or holder(filed_here)
+        source = source or current_record(filed_here)
     if source:
         privacy.require_shared(engine, source.origin.channel or channel)
     if public and (source or _filed_anywhere(engine, ticket.key)):

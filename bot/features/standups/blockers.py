@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agents.project.standup_words import is_blocker, points_back
+from agents.project.blocker_answers import is_blocker, is_same_as_before
 from bot.features.standups import queries
 from bot.features.standups.routine import BLOCKED
 from bot.store.tables import BlockerRow, TurnRow
@@ -25,7 +25,7 @@ def state(session: Session, turn: TurnRow, text: str, listed: Sequence[BlockerRo
     if not is_blocker(text):
         return
     row = next((one for one in listed if _gist(one.text) == _gist(text)), None)
-    if row is None and points_back(text):
+    if row is None and is_same_as_before(text):
         last = queries.last_answered(session, turn.channel, turn.user, before=turn.day)
         if listed:
             row = next((one for one in listed if last and one.id == last.blocker_id), listed[-1])

@@ -5,7 +5,7 @@ import time
 from sqlalchemy import select
 
 from agents.interfaces.activity import DAY
-from agents.records import digest
+from agents.records import short_hash
 from agents.records.board import Board, Report
 from agents.records.requirement import Requirement
 from agents.records.task import Task
@@ -88,7 +88,7 @@ def refresh(engine: Engine, board: RunRow) -> None:
         stopped = session.scalars(select(RecordRow.name).filter_by(run_id=board.id, state="rejected")).all()
         seen = session.scalar(select(LegRow.subject_hash).filter_by(run_id=board.id))
         changes = runs.changes(session, readable)
-    state = digest([subject.hash, sorted(readable), changes, repr(has), str(utc_today()), stopped])
+    state = short_hash([subject.hash, sorted(readable), changes, repr(has), str(utc_today()), stopped])
     if state != seen:
         # Here, or each report's step would begin on the same work.
         ProjectReports(engine, board.channel).catch_up()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agents.base import Alive, Failure, Unavailable
 from agents.code.diffs import Base, Change, FileDiff
-from agents.interfaces.repository import Bench, Command, DependencyChanges
+from agents.interfaces.repository import Checkout, Command, DependencyChanges
 from bot.integrations.git.mirror import Mirror, Remote
 from bot.sandbox import conventions
 from bot.sandbox.backends import choose_backend
@@ -99,7 +99,7 @@ class SandboxedRepository:
     @contextmanager
     def bench(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
-    ) -> Iterator[Bench]:
+    ) -> Iterator[Checkout]:
         sandbox, origin, dependencies = self._sandbox(), self.mirror.origin(commit), None
         if not read_only:
             source = self._to_set_up(base, dependencies_of or base.commit)

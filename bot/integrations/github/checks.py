@@ -10,7 +10,7 @@ from operator import itemgetter
 from urllib.parse import quote
 
 from agents.base import Failure, Unavailable
-from agents.code.output import readable
+from agents.code.runner_output import sanitised
 from agents.text import cut
 from bot.integrations.errors import Refusal
 from bot.integrations.forge import Build, FailedCheck
@@ -69,8 +69,8 @@ class GitHubChecks:
     def _outcomes(self, commit: str) -> list[tuple[str, str, int]]:
         runs, statuses = self._runs(commit), self._statuses(commit)
         return [
-            *((readable(one["name"]), one["conclusion"] or "pending", one["id"]) for one in runs),
-            *((readable(one["context"]), one["state"], one["id"]) for one in statuses),
+            *((sanitised(one["name"]), one["conclusion"] or "pending", one["id"]) for one in runs),
+            *((sanitised(one["context"]), one["state"], one["id"]) for one in statuses),
         ]
 
     def failures(self, commit: str) -> list[FailedCheck]:
@@ -79,7 +79,7 @@ class GitHubChecks:
     def _failed_checks(self, commit: str) -> Iterator[FailedCheck]:
         for run in self._runs(commit):
             if run["conclusion"] in _RED:
-                name = readable(run["name"])
+                name = sanitised(run["name"])
                 lines = [f'Check "{name}": {run["conclusion"]}']
                 if output := run.get("output"):
                     summary = "\n".join(filter(None, (output["title"], output["summary"])))
@@ -122,7 +122,7 @@ class GitHubChecks:
             if status["state"] in _RED:
                 text = f'Status "{status["context"]}": {status["state"]}\n{status["description"] or ""}'
                 name = status["context"]
-                yield FailedCheck(f"status:{commit}:{name}", _clip(text, SUMMARY_CHARACTERS), readable(name))
+                yield FailedCheck(f"status:{commit}:{name}", _clip(text, SUMMARY_CHARACTERS), sanitised(name))
 
     def _runs(self, commit: str) -> list[Json]:
         """Return the commit's checks, or else its Actions jobs, which have their checks' ids and names.
@@ -157,7 +157,7 @@ class GitHubChecks:
 
 def _clip(text: str, limit: int) -> str:
     # Masked before it is cut, as half a secret would not be recognised.
-    return cut(readable(text).strip(), limit)
+    return cut(sanitised(text).strip(), limit)
 
 
 @cache
@@ -177,7 +177,7 @@ def _end_of_log(api: GitHubApi, job: int) -> str:
     if (error := text.rfind("##[error]")) >= 0:
         text = text[:error] + text[error:].partition("\n")[0]
     # Masked before it is cut, as half a secret would not be recognised.
-    text = readable(_STEP.sub(r"\1", _STAMP.sub("", text.replace("\r\n", "\n"))))
+    text = sanitised(_STEP.sub(r"\1", _STAMP.sub("", text.replace("\r\n", "\n"))))
     lines = [
         line[:LOG_LINE_CHARACTERS] for line in re.sub(r"##\[\w+\]", "", text).splitlines() if line.strip()
     ]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from agents.experiments.metrics import is_setting
+from agents.experiments.columns import is_setting
 from agents.records.criteria import words
 from bot.features.experiments.readers import vocabulary as v
 from bot.features.experiments.readers.cells import Cell, Row, as_text, is_number, is_word, readings

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agents.experiments.metrics import SPLITS
+from agents.experiments.columns import SPLITS
 from agents.records.criteria import words
 from agents.records.experiments import Experiment
 from agents.text import clipped

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from agents.experiments.standing import FINISHED, RUNNING
-from agents.experiments.summaries import Amount, derivation
-from agents.records import digest
+from agents.experiments.scoring import FINISHED, RUNNING
+from agents.experiments.summary_rows import Amount, derivation
+from agents.records import short_hash
 from agents.records.experiments import Experiment
 from agents.text import clipped
 from bot.features.experiments.readers import vocabulary as v
@@ -216,7 +216,7 @@ def _is_percent(column: str) -> bool:
 
 def _short(name: str) -> str:
     """Long names that differ only at the end must stay apart."""
-    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 9]}…{digest(name)[:8]}"
+    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 9]}…{short_hash(name)[:8]}"
 
 
 def _status(rows: list[Row], column: str | None, step: str | None) -> str | None:

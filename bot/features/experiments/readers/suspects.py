@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, takewhile
 
-from agents.experiments.summaries import Amounts, amounts_of, derivation, sums_up_some
+from agents.experiments.summary_rows import Amounts, amounts_of, derivation, sums_up_some
 from agents.records.experiments import Experiment
 from bot.features.experiments.readers import vocabulary as v
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from agents.experiments.metrics import MEASURES, SPLITS, STATISTIC, columns_for
+from agents.experiments.columns import MEASURES, SPLITS, STATISTIC, columns_for
 from agents.records.criteria import WRAPPERS, words
 
 RUN_NAMES = ("run name", "mlflow run name", "run")

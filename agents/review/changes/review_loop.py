@@ -1,4 +1,4 @@
-"""One review of one change, wherever the change came from."""
+"""Lets a model explore a change and submit findings, and validates those."""
 
 import json
 import posixpath
@@ -11,14 +11,14 @@ from pydantic import BaseModel, Field
 
 from agents.base import Context
 from agents.code.listing import Listed, latest_text, left_out, listing
-from agents.interfaces.repository import BadPath, Bench
-from agents.records import digest
+from agents.interfaces.repository import BadPath, Checkout
+from agents.records import short_hash
 from agents.records.findings import SURE, By, Finding, Meets, Review, Severity
 from agents.repositories.change import MAX_INTENT
-from agents.repositories.change import Proposal as Proposal
+from agents.repositories.change import ProposedChange as Proposal
 from agents.repositories.material import quoted
 from agents.repositories.read_tools import ReadFile, read_tools
-from agents.repositories.repeated_findings import concluded, heard, placed
+from agents.repositories.repeated_findings import earlier_findings, finish_review, with_anchors
 from agents.text import clipped, lines_of
 from agents.text.credentials import masked
 from agents.tools import Finished, Misuse, Tool, tool
@@ -51,7 +51,7 @@ class SubmitReview(Submission):
     meets_because: str = Field("", description="With `meets`, one sentence: what does it, or is missing.")
 
 
-class Callers:
+class OpenedFiles:
     """The unchanged files that have been opened. They are the review's progress, so a restart frees none."""
 
     def __init__(self, changed: set[str]) -> None:
@@ -78,12 +78,12 @@ class Callers:
         return text
 
 
-def review(proposal: Proposal, bench: Bench, ctx: Context) -> list[Review | Finding]:
-    """The review, then its findings, blockers first."""
+def review(proposal: Proposal, checkout: Checkout, ctx: Context) -> list[Review | Finding]:
+    """Return the review, then its findings, blockers first."""
     files = listing(proposal.diff)
     asked = proposal.asked and quoted(proposal.asked, MAX_INTENT)
-    reply = explore("submit_review", SubmitReview, proposal, files, bench, ctx, asked=asked)
-    found = sure_of(reply, "reviewer", proposal, bench)
+    reply = explore("submit_review", SubmitReview, proposal, files, checkout, ctx, asked=asked)
+    found = confident_findings(reply, "reviewer", proposal, checkout)
     verdict = Review(
         commit=proposal.commit,
         summary=clipped(masked(reply.summary), MAX_TEXT),
@@ -92,10 +92,10 @@ def review(proposal: Proposal, bench: Bench, ctx: Context) -> list[Review | Find
         doubtful=len(reply.findings) - len(found),
         meets=(reply.meets or "unknown") if asked else None,
         meets_because=clipped(masked(reply.meets_because), MAX_TEXT) if asked else "",
-        against=digest(proposal.asked) if asked else "",
+        against=short_hash(proposal.asked) if asked else "",
         warnings=left_out("The reviewer", proposal.diff, files),
     )
-    return concluded(verdict, found, proposal, ctx)
+    return finish_review(verdict, found, proposal, ctx)
 
 
 def explore(
@@ -103,19 +103,19 @@ def explore(
     form: type[Form],
     proposal: Proposal,
     files: Sequence[Listed],
-    bench: Bench,
+    checkout: Checkout,
     ctx: Context,
     **material: object,
 ) -> Form:
-    """Lets the model read the change and look around, until it hands in findings at places that exist."""
-    callers = Callers({file.path for file in proposal.diff})
+    """Let the model read the change and look around, until it hands in findings at places that exist."""
+    callers = OpenedFiles({file.path for file in proposal.diff})
     tools: list[Tool[Form]] = [
         replace(each, use=partial(callers.read, each)) if each.arguments is ReadFile else each
-        for each in read_tools(bench)
+        for each in read_tools(checkout)
     ]
 
     def submit(call: Form) -> Finished[Form]:
-        _vet(call, proposal, bench)
+        _require_valid(call, proposal, checkout)
         return Finished(call)
 
     return ctx.converse(
@@ -124,14 +124,14 @@ def explore(
         commit=proposal.commit,
         intent=quoted(proposal.intent, MAX_INTENT),
         files=files,
-        **heard(proposal, ctx),
+        **earlier_findings(proposal, ctx),
         **material,
     )
 
 
-def sure_of(reply: Submission, by: By, proposal: Proposal, bench: Bench) -> list[Finding]:
+def confident_findings(reply: Submission, by: By, proposal: Proposal, checkout: Checkout) -> list[Finding]:
     return [
-        placed(
+        with_anchors(
             Finding(
                 by=by,
                 severity=each.severity,
@@ -140,18 +140,18 @@ def sure_of(reply: Submission, by: By, proposal: Proposal, bench: Bench) -> list
                 text=clipped(masked(each.text), MAX_TEXT),
                 confidence=each.confidence,
             ),
-            _text_at(each.path, proposal, bench),
+            _text_at(each.path, proposal, checkout),
         )
         for each in reply.findings
         if each.confidence >= SURE
     ]
 
 
-def _vet(call: Submission, proposal: Proposal, bench: Bench) -> None:
+def _require_valid(call: Submission, proposal: Proposal, checkout: Checkout) -> None:
     faults = [
         f"Finding {number}: {fault}"
         for number, reported in enumerate(call.findings, 1)
-        if (fault := _fault(reported, proposal, bench))
+        if (fault := _fault(reported, proposal, checkout))
     ]
     if not call.summary.strip():
         faults.append("The summary is empty.")
@@ -159,7 +159,7 @@ def _vet(call: Submission, proposal: Proposal, bench: Bench) -> None:
         raise Misuse("\n".join([*faults, "Correct this, and submit the whole review again."]))
 
 
-def _fault(reported: Reported, proposal: Proposal, bench: Bench) -> str | None:
+def _fault(reported: Reported, proposal: Proposal, checkout: Checkout) -> str | None:
     if not 0 <= reported.confidence <= 1:
         return "its confidence must be from 0 to 1."
     if reported.confidence < SURE:
@@ -167,14 +167,14 @@ def _fault(reported: Reported, proposal: Proposal, bench: Bench) -> str | None:
     if not reported.text.strip():
         return "it has no text."
     try:
-        last = max(len(lines_of(_text_at(reported.path, proposal, bench))), 1)
+        last = max(len(lines_of(_text_at(reported.path, proposal, checkout))), 1)
     except BadPath as error:
         return str(error)
     path = posixpath.normpath(reported.path)
     return None if 1 <= reported.line <= last else f"{path} has no line {reported.line}: its last is {last}."
 
 
-def _text_at(path: str, proposal: Proposal, bench: Bench) -> str:
+def _text_at(path: str, proposal: Proposal, checkout: Checkout) -> str:
     path = posixpath.normpath(path)
     changed = next((file for file in proposal.diff if file.path == path), None)
-    return latest_text(changed) if changed else bench.read(path)
+    return latest_text(changed) if changed else checkout.read(path)

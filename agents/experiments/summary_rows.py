@@ -1,4 +1,4 @@
-"""Whether a row's figures can be worked out from other rows, as those of an average or a total can."""
+"""Recognises a row whose figures follow from other rows, such as an average or a total."""
 
 import math
 import statistics
@@ -25,7 +25,10 @@ SUBSETS = 8
 WEIGHTS = 20
 """The most columns that are tried as weights."""
 WIDEST = 500
-"""With more columns, the number of ways to choose among them would not fit a float."""
+"""The most columns that are counted.
+
+With more, the number of ways to choose among them would not fit a float.
+"""
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def amounts_of(experiment: Experiment) -> Amounts:
 class _Summary:
     what: str
     formulas: Sequence[Formula]
-    """Each column may use any of them."""
+    """The formulas. Each column may use any of them."""
     rows: Sequence[Amounts]
     inexact: bool = False
     """A spreadsheet saves the digits that it shows, but works from all of them."""
@@ -94,7 +97,10 @@ _CHANGES: tuple[Formula, ...] = (
 
 
 def derivation(row: Amounts, others: Sequence[Amounts], expected: bool) -> str | None:
-    """Says how, if its figures can. `expected` is for a row that stands where summaries do."""
+    """Return how a row's figures follow from the other rows, if they do.
+
+    `expected` is for a row that stands where summaries do.
+    """
     row = {name: own for name, own in row.items() if any(name in other for other in others)}
     if len(others) < 2 or not row:
         return None
@@ -124,7 +130,7 @@ def derivation(row: Amounts, others: Sequence[Amounts], expected: bool) -> str |
 
 
 def sums_up_some(row: Amounts, others: Sequence[Amounts]) -> bool:
-    """Whether it is the best or the average of any few of them."""
+    """Return whether it is the best or the average of any few of them."""
     sizes = range(2, len(others)) if len(others) <= SUBSETS else ()
     subsets = (some for size in sizes for some in combinations(others, size))
     summaries = (_Summary("", formulas, some) for some in subsets for formulas in (_EXTREMES, _TOTALS))
@@ -155,7 +161,10 @@ def _summaries(rows: Sequence[Amounts], expected: bool, figures: int) -> Iterato
 
 
 def _chance(row: Amounts, others: Sequence[Amounts], summary: _Summary, digits: float) -> float:
-    """Roughly how often a run would come within that much of the last digit. Infinite if the row does not."""
+    """Return roughly how often a run would come within that much of the last digit.
+
+    Infinite if the row does not.
+    """
     chance = 1.0
     for name, own in row.items():
         column = [other[name] for other in others if name in other]

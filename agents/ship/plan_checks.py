@@ -1,4 +1,4 @@
-"""What code can tell is wrong with a plan, in words that let the planner mend it."""
+"""Finds the faults in a plan, and words them so that the planner can mend them."""
 
 import re
 from collections.abc import Iterator
@@ -68,7 +68,10 @@ def _task_faults(task: PlannedTask) -> Iterator[str]:
 
 
 def _path_fault(file: PlannedFile, tree: set[str]) -> str | None:
-    """`tree` is the repository's files once the earlier tasks are done."""
+    """Return what is wrong with a planned file's path, if anything.
+
+    `tree` is the repository's files once the earlier tasks are done.
+    """
     path, parts = file.path, file.path.split("/")
     if {"", ".", ".."} & set(parts) or "\\" in path or path != path.strip() or not path.isprintable():
         return f"{path!r} must be a file's plain path from the repository's root, such as src/app.py."

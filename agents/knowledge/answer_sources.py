@@ -1,4 +1,4 @@
-"""What a search found, numbered for a model to cite, each with how it stands now."""
+"""Numbers a search's results for a model to cite, and says what has since become of each."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from agents.interfaces.memory import REPLACING, Memory, Origin
-from agents.interfaces.search import Found, Passage, wording
-from agents.knowledge.omissions import without
+from agents.interfaces.search import Found, Passage, searchable_text
+from agents.knowledge.restatements import without_restatements
 from agents.records.meeting import Item
 from agents.records.minutes import Minutes
 from agents.records.transcript import Line
@@ -18,19 +18,19 @@ from agents.text.markdown import flat
 SAID = "only said, not approved"
 CORRECTED = "was corrected before approval"
 OVERTAKEN, MAX_ITEM = 6, 80
-"""Items named beside a meeting's minutes, and characters of each."""
+"""The most items that are named beside a meeting's minutes, and the most characters of each."""
 
 
 @dataclass(frozen=True)
-class OnRecord:
+class RecordSource:
     entry: AnyEntry
     marks: tuple[str, ...]
     stands: bool
-    sequels: tuple[str, ...]
+    later_ids: tuple[str, ...]
     """The records that now stand in its place, or that closed it."""
     approver: str | None
     overtaken: tuple[str, ...] = ()
-    """Of minutes: the items in them that were since turned down, corrected, replaced or closed."""
+    """For minutes, the items in them that were since turned down, corrected, replaced or closed."""
 
     @property
     def origin(self) -> Origin:
@@ -42,7 +42,7 @@ class OnRecord:
 
     @property
     def words(self) -> str:
-        return wording(self.entry)
+        return searchable_text(self.entry)
 
     @property
     def heading(self) -> str:
@@ -54,16 +54,19 @@ class OnRecord:
 
 
 @dataclass(frozen=True)
-class Spoken:
+class LineSource:
     origin: Origin
     line: Line
     marks: tuple[str, ...]
     turned_down: bool
-    """By a person. A check also sets aside what is only said twice."""
-    records: tuple[OnRecord, ...]
-    """The approved ones that quote it."""
+    """Whether a person rejected or withdrew what was drafted from it.
+
+    A check also sets aside what is only said twice.
+    """
+    records: tuple[RecordSource, ...]
+    """The approved records that quote it."""
     likeness: float
-    sequels: tuple[str, ...]
+    later_ids: tuple[str, ...]
 
     @property
     def date(self) -> dt.date:
@@ -79,14 +82,14 @@ class Spoken:
         return f"{self.line.speaker or '?'}{fates}"
 
 
-Source = OnRecord | Spoken
+Source = RecordSource | LineSource
 
 
 class Sources:
     def __init__(self, found: Found, memory: Memory) -> None:
         self._memory, known = memory, {entry.id: entry for entry in found.records}
         self._entry = cache(lambda name: known.get(name) or memory.entry(name))
-        self.records: dict[str, OnRecord] = {}
+        self.records: dict[str, RecordSource] = {}
         self.hits = list({(one := self._add(entry)).entry.id: one for entry in found.records}.values())
         """The records that matched, without those that were brought in beside them."""
         self.passages = [[self._spoken(one, line) for line in one.lines] for one in found.passages]
@@ -98,17 +101,17 @@ class Sources:
 
     @property
     def ids(self) -> tuple[str, ...]:
-        meetings = (one.origin.id for one in self.all if isinstance(one, Spoken))
+        meetings = (one.origin.id for one in self.all if isinstance(one, LineSource))
         items = (name for one in self.records.values() for name in one.overtaken)
         return tuple(dict.fromkeys((*self.records, *items, *meetings)))
 
     def numbered(self) -> dict[str, str]:
         records: list[str] = []
         said: list[str] = []
-        last: Spoken | None = None
+        last: LineSource | None = None
         for number, source in enumerate(self.all, 1):
             row = f"[{number}] {flat(source.heading)}: {flat(source.words)}"
-            if isinstance(source, OnRecord):
+            if isinstance(source, RecordSource):
                 records.append(row)
                 continue
             if not last or last.origin != source.origin:
@@ -120,70 +123,78 @@ class Sources:
             last = source
         return {"records": "\n".join(records), "said": "\n".join(said)}
 
-    def _add(self, entry: AnyEntry) -> OnRecord:
-        """With whatever has replaced or closed it. A repeat gives way to the record that it repeats."""
+    def _add(self, entry: AnyEntry) -> RecordSource:
+        """Add a record as a source, with whatever has replaced or closed it.
+
+        A repeat gives way to the record that it repeats.
+        """
         entry = self._original(entry)
         if entry.id in self.records:
             return self.records[entry.id]
-        heirs, closures = self._heirs(entry), self._approved(entry.sources("closes"))
+        successors, closures = self._successors(entry), self._approved(entry.sources("closes"))
         stands = not (entry.sources(*REPLACING) or entry.stale)
         items = self._overtaken(entry)
         fates = [(f"{known_as(one)} “{clipped(_text(one), MAX_ITEM)}”", *self._fate(one)) for one in items]
-        self.records[entry.id] = source = OnRecord(
+        self.records[entry.id] = source = RecordSource(
             entry,
-            (*_marks(entry, heirs, closures), *(f"{item} {fate}" for item, fate, _ in fates)),
+            (*_marks(entry, successors, closures), *(f"{item} {fate}" for item, fate, _ in fates)),
             stands,
-            (*(one.id for one in (*heirs, *closures)), *(name for *_, names in fates for name in names)),
+            (*(one.id for one in (*successors, *closures)), *(name for *_, names in fates for name in names)),
             self._memory.name_of(entry.approval.by) if entry.approval else None,
             tuple(one.id for one in items),
         )
-        for sequel in (*heirs, *closures):
-            self._add(sequel)
+        for one in (*successors, *closures):
+            self._add(one)
         return source
 
     def _original(self, entry: AnyEntry) -> AnyEntry:
         return next(iter(self._approved(entry.targets("repeats"))), entry)
 
     def _changed(self, entry: AnyEntry) -> bool:
-        """Whether what its meeting said of it can no longer be taken as it was said."""
+        """Return whether what its meeting said of it can no longer be taken as it was said."""
         if entry.state != "approved":
             return entry.state in ("rejected", "withdrawn")
         return bool(entry.provenance.editor or self._original(entry).sources("closes", *REPLACING))
 
     def _fate(self, changed: AnyEntry) -> tuple[str, tuple[str, ...]]:
-        """What became of it, and the records to read instead."""
+        """Return what became of it, and the records to read instead."""
         if changed.state != "approved":
             return f"was {changed.state}", ()
         now = self._add(changed)
         if now.entry.sources("closes", *REPLACING):
-            return f"is {now.marks[0]}", now.sequels
+            return f"is {now.marks[0]}", now.later_ids
         return CORRECTED, (now.entry.id,)
 
     def _overtaken(self, entry: AnyEntry) -> list[AnyEntry]:
-        """Minutes are written before their meeting's items are decided, and no link joins the two."""
+        """Return the items that minutes restate, and that have since changed.
+
+        Minutes are written before their meeting's items are decided, and no link joins the two.
+        """
         if not isinstance(minutes := entry.record, Minutes):
             return []
         items = [one for one in self._memory.of_run(entry.origin.run) if isinstance(one.record, Item)]
         kept = [_text(one) for one in items if one.state == "approved" and not self._changed(one)]
         changed = filter(self._changed, items)
-        return [one for one in changed if without(minutes, [_text(one)], kept) != minutes][:OVERTAKEN]
+        return [one for one in changed if without_restatements(minutes, [_text(one)], kept) != minutes][
+            :OVERTAKEN
+        ]
 
     def _approved(self, names: Sequence[str]) -> list[AnyEntry]:
         return [entry for name in names if (entry := self._entry(name)) and entry.state == "approved"]
 
-    def _heirs(self, entry: AnyEntry) -> list[AnyEntry]:
-        """The last in each line of replacements, as far as this channel may follow it."""
-        line, heirs = {entry.id: entry}, []
+    def _successors(self, entry: AnyEntry) -> list[AnyEntry]:
+        """Return the last in each line of replacements, as far as this channel may follow it."""
+        line, successors = {entry.id: entry}, []
         ahead = [entry]
         for one in ahead:
             later = self._approved([*one.sources(*REPLACING), *one.targets("repeats")])
             ahead += [new for new in later if new.id not in line]
             line |= {new.id: new for new in later}
             if not later and one is not entry:
-                heirs.append(one)
-        return heirs
+                successors.append(one)
+        return successors
 
-    def _spoken(self, passage: Passage, line: Line) -> Spoken:
+    def _spoken(self, passage: Passage, line: Line) -> LineSource:
         drafted = passage.drafted.get(line.n, ())
         refused = [f"{one.id}, drafted from it, was {one.fate}" for one in drafted if one.fate != "approved"]
         approved = self._approved([one.id for one in drafted])
@@ -191,17 +202,17 @@ class Sources:
         fates = [(known_as(entry), *self._fate(entry)) for entry in approved if self._changed(entry)]
         later = [f"{name}, drafted from it, {fate}" for name, fate, _ in fates]
         turned_down = any(one.fate in ("rejected", "withdrawn") for one in drafted)
-        sequels = tuple(name for *_, names in fates for name in names)
+        later_ids = tuple(name for *_, names in fates for name in names)
         marks, likeness = (SAID, *refused, *later), passage.likeness.get(line.n, 0)
-        return Spoken(passage.origin, line, marks, turned_down, tuple(kept), likeness, sequels)
+        return LineSource(passage.origin, line, marks, turned_down, tuple(kept), likeness, later_ids)
 
 
 def _text(item: AnyEntry) -> str:
     return item.record.card().text
 
 
-def _marks(entry: AnyEntry, heirs: Sequence[AnyEntry], closures: Sequence[AnyEntry]) -> Iterator[str]:
-    for word, relations, by in (("superseded", REPLACING, heirs), ("closed", ("closes",), closures)):
+def _marks(entry: AnyEntry, successors: Sequence[AnyEntry], closures: Sequence[AnyEntry]) -> Iterator[str]:
+    for word, relations, by in (("superseded", REPLACING, successors), ("closed", ("closes",), closures)):
         if entry.sources(*relations):
             yield f"{word} by {' and '.join(map(known_as, by)) or 'a record that this channel cannot see'}"
     if entry.stale:

@@ -17,7 +17,7 @@ _OF_EQUALITY = re.compile(r"eq|refl|ident|same|hash|nan|compar|cmp|order|singlet
 
 
 def python_flaws(source: str) -> dict[int, Flaw]:
-    """By the line of the test. The source must parse."""
+    """Return each test's flaw, by its line. The source must parse."""
     tree, lines = ast.parse(source.removeprefix("\ufeff")), source.split("\n")
     own = {"self", "cls", "super", *_own_names(tree)}
     flaws = {}
@@ -30,7 +30,7 @@ def python_flaws(source: str) -> dict[int, Flaw]:
 
 
 def _own_names(tree: ast.Module) -> Iterator[str]:
-    """What the tests themselves define, and so may assert on a test's behalf."""
+    """Yield what the tests themselves define, and so may assert on a test's behalf."""
     for node in ast.walk(tree):
         if isinstance(node, _Function | ast.ClassDef):
             yield node.name
@@ -92,13 +92,18 @@ def _swallows(node: ast.AST) -> bool:
 
 
 def _tried(node: ast.AST) -> Iterator[ast.AST]:
-    """`pytest.fail` raises what `except Exception` does not catch."""
+    """Yield the nodes whose failures a `try` catches.
+
+    `pytest.fail` raises what `except Exception` does not catch.
+    """
     inside = (inner for statement in getattr(node, "body", ()) for inner in ast.walk(statement))
     return (one for one in inside if not (isinstance(one, ast.Call) and "pytest" in ast.unparse(one.func)))
 
 
 def _is_unmade(node: ast.AST) -> bool:
-    """`total == 5` alone on its line, or a mock's `assert_called_once` with no brackets."""
+    """Return whether a check is written and never made, such as `total == 5` alone on its line, or a mock's
+    `assert_called_once` with no brackets.
+    """
     match node:
         case ast.Expr(ast.Compare(ops=[ast.Eq() | ast.Is()])):
             return True
@@ -132,6 +137,9 @@ def _holds(test: ast.expr, of_equality: bool) -> bool:
 
 
 def _same(left: ast.expr, right: ast.expr, of_equality: bool) -> bool:
-    """A call or a property may give another value each time, and a test of `__eq__` compares on purpose."""
+    """Return whether two expressions are surely equal.
+
+    A call or a property may give another value each time, and a test of `__eq__` compares on purpose.
+    """
     plain = isinstance(left, ast.Constant) or (isinstance(left, ast.Name) and not of_equality)
     return plain and ast.dump(left) == ast.dump(right)

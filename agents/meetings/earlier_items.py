@@ -1,4 +1,4 @@
-"""What other meetings have left standing, and how a prompt shows it: without ids, so replies are reused."""
+"""Finds other meetings' current items, and lists them for a prompt without ids, so replies can be reused."""
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,10 @@ MAX_QUOTE = 400
 
 
 def by_meeting(entries: Iterable[Entry[Item]]) -> list[Entry[Item]]:
-    """Once each, oldest first. Ids play no part, as they follow the order in which agents finished."""
+    """Return the entries once each, oldest first.
+
+    Ids play no part, as they follow the order in which agents finished.
+    """
 
     def order(entry: Entry[Item]) -> tuple[object, ...]:
         item = entry.record
@@ -23,7 +26,10 @@ def by_meeting(entries: Iterable[Entry[Item]]) -> list[Entry[Item]]:
 
 
 def as_records(label: str, entries: Sequence[Entry[Item]], here: Origin) -> str:
-    """Numbered from 1, under a heading for each meeting. They must be in `by_meeting` order."""
+    """List the entries for a prompt, numbered from 1, under a heading for each meeting.
+
+    They must be in `by_meeting` order.
+    """
     rows: list[str] = []
     meetings: list[tuple[dt.date, int]] = []
     for number, entry in enumerate(entries, 1):

@@ -1,4 +1,4 @@
-"""How English speakers mark a point as settled, and how they mark it as not. No phrase names a subject."""
+"""The English phrases that mark a point as settled or unsettled. No phrase names a subject."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,7 +17,7 @@ class Rule:
     needs_assent: bool = False
     """A request or an offer counts only if someone else then agrees."""
     casual: bool = False
-    """People also chat in these words, so they do not count near small talk."""
+    """Whether people also chat in these words, so that they do not count near small talk."""
 
 
 WILL = r"(?:'ll| will|(?:'m|'re|'s| am| are| is) going to)"

@@ -9,8 +9,11 @@ import yaml
 from agents.knowledge.page_reader import Page, Unreadable, parse
 
 
-def keeping(text: str, pages: Sequence[Page]) -> str:
-    """`text` is as the bot has rendered it. Where the pages differ on a key or on markup, the last wins."""
+def with_manual_edits(text: str, pages: Sequence[Page]) -> str:
+    """Return `text`, as the bot has rendered it, with what people have added to the earlier pages.
+
+    Where the pages differ on a key or on markup, the last wins.
+    """
     for keep in (_markup, _keys, _sections) if pages else ():
         # People's part must not change what the file says of its record.
         with suppress(Unreadable):
@@ -20,7 +23,7 @@ def keeping(text: str, pages: Sequence[Page]) -> str:
 
 
 def _markup(text: str, pages: Sequence[Page]) -> str:
-    """Links and emphasis, in a section that still reads the same."""
+    """Keep people's links and emphasis, in each section that still reads the same."""
     for name, ours in parse(text).sources.items():
         same = (one for page in pages if (one := page.sources.get(name)) and one.reading == ours.reading)
         if typed := [one.markdown for one in same if one.markdown != ours.markdown]:

@@ -1,20 +1,20 @@
-"""How each open decision stands, going by the evidence that one channel may see."""
+"""Scores experiments against each open decision's criteria, with the evidence that a channel may see."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from agents.experiments.judging import Finding, judge, undecidable, units_in
-from agents.experiments.metrics import columns_for
-from agents.experiments.summaries import amounts_of, derivation
+from agents.experiments.columns import columns_for
+from agents.experiments.judging import CriterionResult, judge, undecidable, units_in
+from agents.experiments.summary_rows import amounts_of, derivation
 from agents.experiments.units import Unit, split_unit
 from agents.interfaces.activity import Activity
 from agents.interfaces.memory import Entry, Memory, R
 from agents.records import Fact, Ref, Section
 from agents.records.criteria import Criterion, Words, words
 from agents.records.experiments import Attachment, Experiment, OpenDecision, Passage
-from agents.reports.bulletin import section
+from agents.reports.bulletin_writer import section
 from agents.text import clipped, counted
 
 FINISHED, RUNNING = "finished", "running"
@@ -31,14 +31,14 @@ class Score:
     """One experiment, with all its parts, against every criterion."""
 
     label: str
-    findings: dict[Criterion, Finding]
+    findings: dict[Criterion, CriterionResult]
     units: Units
-    """Those in which any experiment gives each metric."""
+    """The units in which any experiment gives each metric."""
     status: str = FINISHED
     sources: dict[Criterion, Ref] = field(default_factory=dict)
     finished_in: Ref | None = None
     seen: dict[Criterion, dict[Words, tuple[str, object]]] = field(default_factory=dict)
-    """Each column that has answered to a criterion in any part, with its latest figure."""
+    """Each column that has matched a criterion in any part, with its latest figure."""
     parts: dict[Ref, Experiment] = field(default_factory=dict)
 
     def take(self, experiment: Experiment, ref: Ref) -> None:
@@ -61,12 +61,15 @@ class Score:
                 self.findings[criterion], self.sources[criterion] = finding, ref
 
     def unsettle(self, experiment: Experiment, ref: Ref) -> None:
-        """For later figures that may or may not replace its own."""
+        """Put in doubt the figures that a later experiment may or may not replace."""
         doubt = f"Later results for {experiment.name} may be another run's. Give each its id, seed or fold."
         for criterion, earlier in self.findings.items():
             finding = judge(criterion, experiment, self.units[criterion])
             if not finding.weak and finding.figure != earlier.figure:
-                self.findings[criterion], self.sources[criterion] = Finding(criterion, doubt=doubt), ref
+                self.findings[criterion], self.sources[criterion] = (
+                    CriterionResult(criterion, doubt=doubt),
+                    ref,
+                )
 
     @property
     def met(self) -> int:
@@ -93,7 +96,7 @@ class Score:
         return None
 
     def clash(self, ref: Ref, others: Iterable[Ref]) -> str | None:
-        """Something in which that part differs from any of the others."""
+        """Return something in which that part differs from any of the others."""
         found = (name for other in others for name in _differences(self.parts[ref], self.parts[other]))
         return next(found, None)
 
@@ -113,11 +116,11 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Standing:
+class DecisionStatus:
     decision: Entry[OpenDecision]
     attachments: Sequence[Entry[Attachment]]
     scores: Sequence[Score]
-    """The closest first."""
+    """The experiments' scores, the closest first."""
     passages: Sequence[Entry[Passage]]
 
     @property
@@ -128,18 +131,18 @@ class Standing:
 
 
 def open_decisions(memory: Memory) -> list[Entry[OpenDecision]]:
-    """Approved, and not yet decided."""
+    """Return the open decisions that are approved and not yet decided."""
     return [entry for entry in memory.approved(OpenDecision) if not entry.closed]
 
 
-def standings(memory: Memory) -> list[Standing]:
-    return [standing_of(decision, memory) for decision in open_decisions(memory)]
+def open_statuses(memory: Memory) -> list[DecisionStatus]:
+    return [status_of(decision, memory) for decision in open_decisions(memory)]
 
 
-def standing_of(decision: Entry[OpenDecision], memory: Memory) -> Standing:
+def status_of(decision: Entry[OpenDecision], memory: Memory) -> DecisionStatus:
     attachments = _evidence(decision, Attachment, memory)
     scores = scored(decision.record.tests, parts_of(attachments))
-    return Standing(decision, attachments, scores, _evidence(decision, Passage, memory))
+    return DecisionStatus(decision, attachments, scores, _evidence(decision, Passage, memory))
 
 
 @dataclass(frozen=True)
@@ -150,10 +153,10 @@ class DecisionSummary:
     activity: Activity
 
     def section(self) -> tuple[Section, ...]:
-        return section("Open decisions", standings(self.memory), self._fact)
+        return section("Open decisions", open_statuses(self.memory), self._fact)
 
-    def _fact(self, one: Standing) -> Fact:
-        # Without the experiment's name, which is a file's word and would have to be forgotten with it.
+    def _fact(self, one: DecisionStatus) -> Fact:
+        # The experiment's name is left out, as it would have to be forgotten with its file.
         best = one.scores[0] if one.scores else None
         met = f"{best.met} of {len(best.findings)} criteria met" if best else "no results yet"
         how = "criteria met" if best and best.ready else met
@@ -172,7 +175,10 @@ def parts_of(attachments: Iterable[Entry[Attachment]]) -> list[Part]:
 
 
 def _experiments_in(attachment: Attachment) -> Sequence[Experiment]:
-    """Release 0.1.0 kept summary rows, and not their places. Its last rows are checked by their figures."""
+    """Return an attachment's experiments.
+
+    Release 0.1.0 kept summary rows, and not their places. Its last rows are checked by their figures.
+    """
     if attachment.screened:
         return attachment.as_answered
     found = list(attachment.experiments)
@@ -185,7 +191,10 @@ def _experiments_in(attachment: Attachment) -> Sequence[Experiment]:
 
 
 def scored(criteria: Sequence[Criterion], parts: Iterable[Part]) -> list[Score]:
-    """Parts come oldest first. Only those with the same name, and no mark that differs, are one."""
+    """Score each experiment, the closest first, given its parts from oldest to newest.
+
+    Only those with the same name, and no mark that differs, are one.
+    """
     parts = _with_shared_marks(
         [(ref, name, _doubting_targets(found, criteria)) for ref, name, found in parts]
     )
@@ -196,15 +205,15 @@ def scored(criteria: Sequence[Criterion], parts: Iterable[Part]) -> list[Score]:
     scores: list[Score] = []
     named: dict[str, dict[Marks, Score]] = defaultdict(dict)
     for ref, source, experiments in parts:
-        inbox: dict[str, dict[Marks, Experiment]] = defaultdict(dict)
+        incoming: dict[str, dict[Marks, Experiment]] = defaultdict(dict)
         for experiment in experiments:
             if experiment.name:
-                inbox[experiment.name][_marks(experiment, ref)] = experiment
+                incoming[experiment.name][_marks(experiment, ref)] = experiment
             else:
                 place = experiment.detail or (experiment.row and f"row {experiment.row}")
                 scores.append(Score(f"{place} of {source}" if place else source, _blank(criteria), units))
                 scores[-1].take(experiment, ref)
-        for name, namesakes in inbox.items():
+        for name, namesakes in incoming.items():
             scores += _join(named[name], namesakes, units, ref)
     for runs in named.values():
         shared = Counter(score.label for score in runs.values())
@@ -216,7 +225,7 @@ def scored(criteria: Sequence[Criterion], parts: Iterable[Part]) -> list[Score]:
 
 
 def _doubting_targets(experiments: Sequence[Experiment], criteria: Sequence[Criterion]) -> list[Experiment]:
-    """A table's first or last row that repeats several thresholds may only state them."""
+    """Put in doubt a first or last row that repeats several thresholds, as it may only state them."""
     found = list(experiments)
     for place in (0, -1) if found[1:] and criteria[1:] else ():
         one = found[place]
@@ -227,21 +236,26 @@ def _doubting_targets(experiments: Sequence[Experiment], criteria: Sequence[Crit
 
 
 def _with_shared_marks(parts: list[Part]) -> list[Part]:
-    """A setting that tells a name's runs apart in one file does so in all."""
-    telling: dict[str | None, set[str]] = defaultdict(set)
+    """Mark the experiments so that a setting which tells a name's runs apart in one file does so in all."""
+    distinguishing: dict[str | None, set[str]] = defaultdict(set)
     for _, _, experiments in parts:
         for experiment in experiments:
-            telling[experiment.name] |= experiment.marks.keys()
+            distinguishing[experiment.name] |= experiment.marks.keys()
 
     def marked(one: Experiment) -> Experiment:
-        marks = {name: one.settings[name] for name in telling[one.name] & one.settings.keys()} | one.marks
+        marks = {
+            name: one.settings[name] for name in distinguishing[one.name] & one.settings.keys()
+        } | one.marks
         return one if marks == one.marks else one.model_copy(update={"marks": marks})
 
     return [(ref, source, [marked(one) for one in experiments]) for ref, source, experiments in parts]
 
 
 def _differences(one: Experiment, other: Experiment) -> Iterator[str]:
-    """Under a model's name, a configuration that only one part gives counts too, as does another figure."""
+    """Yield the settings in which two parts differ.
+
+    Under a model's name, a configuration that only one part gives counts too, as does another figure.
+    """
     yield from (name for name, value in other.settings.items() if one.settings.get(name, value) != value)
     if one.by_model and other.by_model:
         for given, silent in ((one, other), (other, one)):
@@ -252,8 +266,8 @@ def _differences(one: Experiment, other: Experiment) -> Iterator[str]:
         )
 
 
-def _blank(criteria: Iterable[Criterion]) -> dict[Criterion, Finding]:
-    return {criterion: Finding(criterion, weak=True) for criterion in criteria}
+def _blank(criteria: Iterable[Criterion]) -> dict[Criterion, CriterionResult]:
+    return {criterion: CriterionResult(criterion, weak=True) for criterion in criteria}
 
 
 def _marks(experiment: Experiment, ref: Ref) -> Marks:
@@ -262,13 +276,13 @@ def _marks(experiment: Experiment, ref: Ref) -> Marks:
     return frozenset((experiment.marks | row).items())
 
 
-def _join(runs: dict[Marks, Score], inbox: dict[Marks, Experiment], units: Units, ref: Ref) -> list[Score]:
-    """Adds one file's experiments to the earlier runs of their name. Gives the runs that are new."""
-    unclaimed = [marks for marks in runs if marks not in inbox]
-    possible = {marks: [old for old in unclaimed if _agree(marks, old)] for marks in inbox}
+def _join(runs: dict[Marks, Score], incoming: dict[Marks, Experiment], units: Units, ref: Ref) -> list[Score]:
+    """Add one file's experiments to the earlier runs of their name, and return the runs that are new."""
+    unclaimed = [marks for marks in runs if marks not in incoming]
+    possible = {marks: [old for old in unclaimed if _agree(marks, old)] for marks in incoming}
     claims = Counter(old for found in possible.values() for old in found)
     new = []
-    for marks, experiment in inbox.items():
+    for marks, experiment in incoming.items():
         found, key = possible[marks], marks
         if marks not in runs and len(found) == 1 and claims[found[0]] == 1:
             key = marks | found[0]
@@ -304,7 +318,9 @@ def headline(scores: Sequence[Score]) -> str:
 
 
 def doubts(scores: Sequence[Score], most: int = 3) -> tuple[str, ...]:
-    """The rows that would decide it if they were runs, then each criterion's from the closest with one."""
+    """Return the rows that would decide it if they were runs, then each criterion's from the closest with
+    one.
+    """
     would_do = [one for one in scores if one.status == FINISHED and one.met == len(one.findings)]
     asked = [
         f"Is {one.label} one run? It meets every criterion, but {one.unsure}. "

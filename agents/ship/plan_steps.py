@@ -6,17 +6,17 @@ from collections.abc import Iterable
 from agents.base import Remark
 from agents.code import runner_output
 from agents.code.test_parsing import is_test_file
-from agents.interfaces.repository import Bench, Ran
-from agents.records import digest
+from agents.interfaces.repository import Checkout, CommandResult
+from agents.records import short_hash
 from agents.records.plan import PlannedTask, Step
 from agents.ship import totals
 from agents.ship.checks import SHELL_COULD_NOT_START_IT
-from agents.ship.editing import report
+from agents.ship.edit_tools import report
 from agents.text import clipped
 from agents.text.credentials import masked
 from agents.tools import Halt, Misuse
 
-# Only as the start of a sentence, so that "don't skip step 2" and "why skip step 2?" waive nothing.
+# It must start a sentence, so that "don't skip step 2" and "why skip step 2?" waive nothing.
 WAIVER = re.compile(
     r"(?im)(?:^|[.;!] )[ \t\"'“`]*(?:please )?skip steps? "
     r"(\d{1,3}(?:(?:, and |, ?| and )\d{1,3})*)\b(?![^.;\n]*\?)"
@@ -40,32 +40,35 @@ class Steps:
     def left(self) -> list[int]:
         return self.due[self.done :]
 
-    def run(self, number: int, bench: Bench) -> str:
+    def run(self, number: int, checkout: Checkout) -> str:
         if [number] != self.left[:1]:
             raise Misuse(f"Step {number} is not the one to run. {self._next()}")
         step = self.task.steps[number - 1]
         if step.expect == "fail":
             # A test that has not been written fails too.
             written = {earlier.path for earlier in self.task.steps[:number] if earlier.path and earlier.code}
-            if missing := sorted(written - set(bench.changed())):
+            if missing := sorted(written - set(checkout.changed())):
                 raise Misuse(
                     f"The plan changes {', '.join(missing)} before step {number} runs. Do that first."
                 )
-        ran = self._judged(number, bench, "")
-        self.done, self.last_seen = self.done + 1, digest(bench.patch())
+        ran = self._judged(number, checkout, "")
+        self.done, self.last_seen = self.done + 1, short_hash(checkout.patch())
         return f"{report(ran)}\n\nStep {number} was expected to {step.expect}, and did. {self._next()}"
 
-    def confirm(self, patch: str, bench: Bench) -> None:
-        """A test that went from failing to passing says nothing of what was edited or left out after it."""
-        expected = [self.task.steps[n - 1].expect for n in self.due]
-        if "fail" in expected and expected[-1] == "pass" and digest(patch) != self.last_seen:
-            self._judged(self.due[-1], bench, " on the files that were to be committed")
+    def confirm(self, patch: str, checkout: Checkout) -> None:
+        """Run the last step again if the files have changed since.
 
-    def _judged(self, number: int, bench: Bench, where: str) -> Ran:
+        A test that went from failing to passing says nothing of what was edited or left out after it.
+        """
+        expected = [self.task.steps[n - 1].expect for n in self.due]
+        if "fail" in expected and expected[-1] == "pass" and short_hash(patch) != self.last_seen:
+            self._judged(self.due[-1], checkout, " on the files that were to be committed")
+
+    def _judged(self, number: int, checkout: Checkout, where: str) -> CommandResult:
         step = self.task.steps[number - 1]
-        ran = bench.run(step.command)
+        ran = checkout.run(step.command)
         has_tests = any(is_test_file(file.path) and file.change != "delete" for file in self.task.files)
-        if cause := _surprise(step, ran, has_tests):
+        if cause := _unexpected_result(step, ran, has_tests):
             raise Halt(
                 f"{self.name} stopped at step {number}: {clipped(step.command, 200)} {cause}{where}. "
                 f"Nothing was committed. If the step is wrong, retry with the note “skip step {number}”."
@@ -77,7 +80,7 @@ class Steps:
         return f"The next to run is step {self.left[0]}." if self.left else "No steps are left to run."
 
 
-def _surprise(step: Step, ran: Ran, has_tests: bool) -> str | None:
+def _unexpected_result(step: Step, ran: CommandResult, has_tests: bool) -> str | None:
     if ran.stopped:
         return f"was stopped, as {ran.stopped}"
     if ran.code in SHELL_COULD_NOT_START_IT:

@@ -1,4 +1,4 @@
-"""A pull request's title and body. They may be public, so they carry no meeting's words and no secret."""
+"""Writes a pull request's title and body. They may be public, so they hold no meeting's words or secret."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from agents.text.markdown import fenced, literal, unlinked
 
 MAX_TITLE = 200
 QUOTATION = 30
-"""Any shorter, and the same words may well be a coincidence."""
+"""The fewest characters that count as a quotation. Any shorter match may well be a coincidence."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,10 @@ class Description:
         return literal(clipped(self._public(text), limit))
 
     def _public(self, text: str) -> str:
-        """The planner reads the task's background, and may have copied from it."""
+        """Take the meeting's words and any credentials out of a text.
+
+        The planner reads the task's background, and may have copied from it.
+        """
         quotes = [evidence.quote for evidence in (*self.task.evidence, *self.plan.evidence)]
         for private in (*self.task.background, *quotes):
             for passage in re.split(r'[\n“”"]|[.:?!](?:\s|$)', private):
@@ -103,7 +106,7 @@ class Description:
 
 
 def _within(rows: Sequence[str], room: int) -> str:
-    """Whole rows only, as a cut could leave an escape or a code block open."""
+    """Join as many whole rows as fit, as a cut could leave an escape or a code block open."""
     for count, row in enumerate(rows):
         room -= len(row) + 1
         if room < 0:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from agents.base import Failure, Unavailable
 from agents.code.diffs import Change
-from agents.interfaces.repository import Bench, Ran
+from agents.interfaces.repository import Checkout, CommandResult
 from agents.repositories import installs
 from agents.repositories.branch import Branch
 from agents.tools import Misuse
@@ -17,19 +17,22 @@ NOT_INSTALLED = (
 )
 
 
-class Workbench:
-    """A Bench that can be given other dependencies. Close it after use."""
+class WorkingCopy:
+    """A checkout that can be given other dependencies. Close it after use."""
 
     def __init__(self, branch: Branch) -> None:
         self._branch, self._open = branch, ExitStack()
-        self._bench = self._open.enter_context(branch.bench())
+        self._checkout = self._open.enter_context(branch.checkout())
         self._installed = () if branch.unapproved else branch.dependencies.files
 
     def close(self) -> None:
         self._open.close()
 
     def install(self) -> str:
-        """Installs what its files now ask for, and says if it did. Raises NeedsApproval or Misuse."""
+        """Install what its files now ask for, and return a note if anything was installed.
+
+        Raises NeedsApproval or Misuse.
+        """
         wanted = branch = self._branch
         if (changed := self.changed()) and branch.repository.manifests(branch.head, changed):
             with _as_misuse():
@@ -38,15 +41,18 @@ class Workbench:
             if wanted.dependencies.files == self._installed:
                 return ""
         with ExitStack() as fresh:
-            bench = fresh.enter_context(approved_bench(wanted, branch.head))
-            bench.apply(self.patch())
+            checkout = fresh.enter_context(approved_checkout(wanted, branch.head))
+            checkout.apply(self.patch())
             self.close()
-            self._bench, self._open = bench, fresh.pop_all()
+            self._checkout, self._open = checkout, fresh.pop_all()
         self._installed = wanted.dependencies.files
         return REINSTALLED
 
     def try_to_install(self) -> str:
-        """For a command of the model's own, which decides nothing and so need not wait for a person."""
+        """Install what needs no approval.
+
+        This is for a command of the model's own, which decides nothing and so need not wait for a person.
+        """
         try:
             return self.install()
         except installs.NeedsApproval:
@@ -54,41 +60,44 @@ class Workbench:
         except Misuse as refusal:
             return f"This ran with the earlier dependencies. {refusal}"
 
-    def run(self, line: str) -> Ran:
-        return self._bench.run(line)
+    def run(self, line: str) -> CommandResult:
+        return self._checkout.run(line)
 
     def read(self, path: str) -> str:
-        return self._bench.read(path)
+        return self._checkout.read(path)
 
     def write(self, path: str, text: str) -> None:
-        self._bench.write(path, text)
+        self._checkout.write(path, text)
 
     def delete(self, path: str) -> None:
-        self._bench.delete(path)
+        self._checkout.delete(path)
 
     def changed(self) -> list[str]:
-        return self._bench.changed()
+        return self._checkout.changed()
 
     def patch(self, paths: Sequence[str] | None = None) -> str:
-        return self._bench.patch(paths)
+        return self._checkout.patch(paths)
 
     def apply(self, patch: str) -> None:
-        self._bench.apply(patch)
+        self._checkout.apply(patch)
 
 
 @contextmanager
-def approved_bench(branch: Branch, commit: str) -> Iterator[Bench]:
-    """A fresh checkout of the commit, with the branch's dependencies. Raises NeedsApproval or Misuse."""
+def approved_checkout(branch: Branch, commit: str) -> Iterator[Checkout]:
+    """Return a fresh checkout of the commit, with the branch's dependencies.
+
+    Raises NeedsApproval or Misuse.
+    """
     with ExitStack() as stack:
         with _as_misuse():
             _require_approval(branch)
-            bench = branch.repository.bench(branch.plan.base, commit, dependencies_of=branch.head)
-            opened = stack.enter_context(bench)
+            checkout = branch.repository.bench(branch.plan.base, commit, dependencies_of=branch.head)
+            opened = stack.enter_context(checkout)
         yield opened
 
 
 def lock_updates(branch: Branch, parent: str) -> dict[str, str]:
-    """As `Repository.lock_updates`. Raises NeedsApproval or Misuse."""
+    """Call `Repository.lock_updates`, if the dependencies are approved. Raises NeedsApproval or Misuse."""
     with _as_misuse():
         _require_approval(branch)
         return branch.repository.lock_updates(branch.plan.base, branch.head, parent)
@@ -101,7 +110,10 @@ def _require_approval(branch: Branch) -> None:
 
 @contextmanager
 def _as_misuse() -> Iterator[None]:
-    """The model can often mend a manifest that does not install."""
+    """Turn a failed installation into a message for the model.
+
+    The model can often mend a manifest that does not install.
+    """
     try:
         yield
     except Unavailable:

@@ -1,4 +1,4 @@
-"""What people type about blockers: that there is none, or that it is the same as before."""
+"""Recognises stand-up answers that mean "no blocker" or "the same as before"."""
 
 import re
 
@@ -26,26 +26,29 @@ _ASIDE = (
 _NO_AS_DENIAL = re.compile(
     r"\b(?:no|nothing|none|0|zero) (?:good|ok|okay|fine|clear|(?:\w+ )*(?:cleared|resolved|sorted|solved))\b"
 )
-"""With no comma between, as in "nothing resolved", two all-clears make a complaint."""
+"""Phrases such as "nothing resolved", in which two all-clears with no comma between make a complaint."""
 _ALL_CLEAR = re.compile(rf"(?:(?:currently |still )?(?:{_NOTHING}) (?:(?:{_ASIDE}) )*)*")
 _SAME = re.compile(
     r"(?:(?:still|the|same|ditto|unchanged|no changes?|blocked|stuck|blockers?|issues?|problem|thing|one"
     r"|as|from|since|on|by|before|above|yesterday(?: s)?|last time|" + "|".join(WEEKDAYS) + r") )+"
 )
 _LONGEST_ALL_CLEAR = 12
-"""Words."""
+"""The most words in an answer that means "no blocker"."""
 
 
 def is_blocker(answer: str) -> bool:
-    """Only a whole answer can say that there is none: "no access to staging" is one."""
+    """Return whether an answer reports a blocker.
+
+    Only a whole answer can say that there is none: "no access to staging" is one.
+    """
     words = _words(answer)
     if words.count(" ") > _LONGEST_ALL_CLEAR or _NO_AS_DENIAL.search(answer.casefold()):
         return True
     return not _ALL_CLEAR.fullmatch(words)
 
 
-def points_back(answer: str) -> bool:
-    """Whether all that it says is "same as yesterday" or "still blocked"."""
+def is_same_as_before(answer: str) -> bool:
+    """Return whether all that it says is "same as yesterday" or "still blocked"."""
     words = _words(answer)
     return bool(
         _SAME.fullmatch(words) and re.search(r"still|same|ditto|change|as (?:before|yesterday)", words)
@@ -53,6 +56,6 @@ def points_back(answer: str) -> bool:
 
 
 def _words(answer: str) -> str:
-    """Each is followed by a space."""
+    """Return an answer's words, each followed by a space."""
     plain = re.sub(r":[a-z0-9_+-]+:", " ", answer.casefold())
     return "".join(f"{word} " for word in re.findall(r"[^\W_]+", plain))

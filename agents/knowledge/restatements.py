@@ -31,16 +31,19 @@ class Correction:
     now: Card
 
     def overrules(self, text: str) -> bool:
-        """Whether this has something that the edit took out, or lacks a "not" that it put in."""
+        """Return whether this has something that the edit took out, or lacks a "not" that it put in."""
         taken_out = _stems(_wording(self.was)) - _stems(_wording(self.now))
         turned = _negated(text) == _negated(self.was.text) != _negated(self.now.text)
         return turned or bool(taken_out & _stems(text))
 
 
-def without(
+def without_restatements(
     minutes: Minutes, dropped: Sequence[str], kept: Sequence[str], corrections: Sequence[Correction] = ()
 ) -> Minutes:
-    """`dropped` and `kept` are the statements of the meeting's items."""
+    """Return the minutes without what restates a dropped or corrected item.
+
+    `dropped` and `kept` are the statements of the meeting's items.
+    """
     approved = frozenset().union(*map(_stems, kept))
     items = [_stems(text) for text in dropped]
 

@@ -7,7 +7,7 @@ from agents.base import Context
 from agents.interfaces.cases import Case, Cases
 from agents.interfaces.memory import Memory
 from agents.records import Record, spelled
-from agents.records.bug import OneOff, Sighting
+from agents.records.bug import Mistake, OneOff
 from agents.text import clipped
 
 CASES = 80
@@ -15,8 +15,11 @@ REPORTS = 40
 PART = 200
 
 
-def known(ctx: Context) -> list[Sighting]:
-    """The latest first. Another channel's cases are unapproved words, so not even the model reads them."""
+def known_mistakes(ctx: Context) -> list[Mistake]:
+    """Return the known mistakes, the latest first.
+
+    Another channel's cases are unapproved words, so not even the model reads them.
+    """
     reports = {one.id: one for one in (*ctx.use(Memory).pending(OneOff), *ctx.use(Memory).approved(OneOff))}
     reported = [
         seen.model_copy(update={"id": one.id})
@@ -24,20 +27,20 @@ def known(ctx: Context) -> list[Sighting]:
         if (seen := one.record.sighting) and one.origin != ctx.run.origin
     ]
     corrected = [
-        Sighting(id=case.id, meeting=case.meeting, agent=case.agent, prompt=case.prompt, text=_told(case))
+        Mistake(id=case.id, meeting=case.meeting, agent=case.agent, prompt=case.prompt, text=_described(case))
         for case in ctx.use(Cases).corrections(CASES)
         if case.meeting and case.prompt
     ]
     return [*corrected, *reported[:REPORTS]]
 
 
-def commonest(sightings: Sequence[Sighting]) -> str | None:
+def commonest(sightings: Sequence[Mistake]) -> str | None:
     return next((agent for agent, _ in Counter(one.agent for one in sightings).most_common(1)), None)
 
 
-def by_meeting(agent: str | None, sightings: Iterable[Sighting]) -> list[Sighting]:
-    """That agent's first in each meeting, as no meeting counts twice."""
-    first: dict[str, Sighting] = {}
+def by_meeting(agent: str | None, sightings: Iterable[Mistake]) -> list[Mistake]:
+    """Return that agent's first mistake in each meeting, as no meeting counts twice."""
+    first: dict[str, Mistake] = {}
     for one in sightings:
         if one.agent == agent:
             first.setdefault(one.meeting, one)
@@ -55,7 +58,7 @@ def source_of(record: Record) -> str:
     return "".join(f", from “{clipped(one.quote, PART)}”" for one in record.evidence[:1])
 
 
-def _told(case: Case) -> str:
+def _described(case: Case) -> str:
     record = case.drafted or case.kept
     assert record
     did = {"added": "missed", "restored": "wrongly set aside"}.get(case.outcome, "drafted")

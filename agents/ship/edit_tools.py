@@ -6,11 +6,11 @@ from typing import Never
 
 from pydantic import BaseModel
 
-from agents.interfaces.repository import BadPath, Bench, Ran
+from agents.interfaces.repository import BadPath, Checkout, CommandResult
 from agents.repositories.masked_file import MaskedFile, require_no_copied_mask
 from agents.repositories.material import abridged
-from agents.repositories.read_tools import telling_the_model
-from agents.ship.workbench import Workbench
+from agents.repositories.read_tools import bad_path_as_misuse
+from agents.ship.working_copy import WorkingCopy
 from agents.tools import Misuse, Tool, tool
 
 OUTPUT_SHOWN = 8000
@@ -43,37 +43,37 @@ class Run(BaseModel):
     command: str
 
 
-def edit_tools(bench: Workbench) -> list[Tool[Never]]:
+def edit_tools(checkout: WorkingCopy) -> list[Tool[Never]]:
     return [
-        tool("write_file", WriteFile, partial(_write, bench)),
-        tool("edit_file", EditFile, partial(_edit, bench)),
-        tool("delete_file", DeleteFile, partial(_delete, bench)),
-        tool("run", Run, partial(_run, bench)),
+        tool("write_file", WriteFile, partial(_write, checkout)),
+        tool("edit_file", EditFile, partial(_edit, checkout)),
+        tool("delete_file", DeleteFile, partial(_delete, checkout)),
+        tool("run", Run, partial(_run, checkout)),
     ]
 
 
-def report(ran: Ran) -> str:
+def report(ran: CommandResult) -> str:
     ending = f"It was stopped, as {ran.stopped}." if ran.stopped else f"Exit code {ran.code}."
     return f"{ending}\n{abridged(ran.output, OUTPUT_SHOWN)}".strip()
 
 
-def _write(bench: Bench, call: WriteFile) -> str:
+def _write(checkout: Checkout, call: WriteFile) -> str:
     try:
-        replaced = bench.read(call.path)
+        replaced = checkout.read(call.path)
     except BadPath:
         replaced = ""
-    with telling_the_model():
+    with bad_path_as_misuse():
         text = MaskedFile(replaced).rewritten(_with_endings_of(replaced, call.text))
         require_no_copied_mask(replaced, text)
-        bench.write(call.path, text)
+        checkout.write(call.path, text)
     return f"Wrote {call.path}."
 
 
-def _edit(bench: Bench, call: EditFile) -> str:
+def _edit(checkout: Checkout, call: EditFile) -> str:
     if not call.old:
         raise Misuse("`old` is empty. To add text, quote a line beside it; to make a file, use write_file.")
-    with telling_the_model():
-        text = bench.read(call.path)
+    with bad_path_as_misuse():
+        text = checkout.read(call.path)
         file, new = MaskedFile(text), _with_endings_of(text, call.new)
         # The model is shown the file masked, and knows the real text of what it has written itself.
         tries = product((file.shown, text), (_with_endings_of(text, call.old), call.old))
@@ -84,25 +84,28 @@ def _edit(bench: Bench, call: EditFile) -> str:
             raise Misuse(f"`old` is in {call.path} more than once. Quote more of the lines around it.")
         edited = file.edited(old, new) if seen == file.shown else text.replace(old, new)
         require_no_copied_mask(text, edited)
-        bench.write(call.path, edited)
+        checkout.write(call.path, edited)
     return f"Edited {call.path}."
 
 
-def _delete(bench: Bench, call: DeleteFile) -> str:
-    with telling_the_model():
-        bench.delete(call.path)
+def _delete(checkout: Checkout, call: DeleteFile) -> str:
+    with bad_path_as_misuse():
+        checkout.delete(call.path)
     return f"Deleted {call.path}."
 
 
-def _run(bench: Workbench, call: Run) -> str:
+def _run(checkout: WorkingCopy, call: Run) -> str:
     if not call.command.strip() or "\0" in call.command:
         raise Misuse("The command is empty, or holds a NUL character.")
-    note = bench.try_to_install()
-    return f"{note}\n{report(bench.run(call.command))}".lstrip()
+    note = checkout.try_to_install()
+    return f"{note}\n{report(checkout.run(call.command))}".lstrip()
 
 
 def _with_endings_of(file: str, text: str) -> str:
-    """A model is not shown line endings, and must not make a diff of every line by changing them."""
+    """Give a text the line endings of a file.
+
+    A model is not shown line endings, and must not make a diff of every line by changing them.
+    """
     if 2 * file.count("\r\n") > file.count("\n"):
         return text.replace("\r\n", "\n").replace("\n", "\r\n")
     return text

@@ -1,4 +1,4 @@
-"""Which of a file's columns a criterion's metric means."""
+"""Finds the columns of a results file that a criterion's metric means."""
 
 import re
 from collections.abc import Collection
@@ -18,7 +18,7 @@ _NARROWING |= {"target", "targets", "goal", "goals", "threshold", "thresholds", 
 
 
 def columns_for(metric: str, columns: Collection[str]) -> list[str]:
-    """More than one if it can't be told which is meant."""
+    """Return the columns that a metric may mean. There are several if it can't be told which is meant."""
     return list(_columns_for(metric, tuple(columns)))
 
 
@@ -48,12 +48,14 @@ def _held_out(bare: Words, columns: tuple[str, ...]) -> list[str]:
 
 
 def is_setting(column: str) -> bool:
-    """Whether a tool has filed it as one."""
+    """Return whether a tool has filed it as one."""
     return not _SETTINGS.isdisjoint(re.split(r"[./]", column.casefold())[:-1])
 
 
-def is_sidelong(column: str, metric: str) -> bool:
-    """Whether it is a training figure, one class, an extreme or a setting, which the metric does not say."""
+def is_indirect(column: str, metric: str) -> bool:
+    """Return whether it is a training figure, one class, an extreme or a setting, which the metric does not
+    say.
+    """
     unasked = set(words(column)) - set(words(metric))
     if column.startswith("class/") and unasked == {"class"}:
         return False
@@ -65,7 +67,10 @@ def is_sidelong(column: str, metric: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _shortenings(column: str) -> frozenset[Words]:
-    """Without its folders, its split or its unit. `top5_accuracy` is still another metric than `accuracy`."""
+    """Return a column's names without its folders, its split or its unit.
+
+    `top5_accuracy` is still another metric than `accuracy`.
+    """
     forms = set()
     for name in (column, re.sub(r"\s*[(\[][^()\[\]]*[)\]]$|_epoch$", "", column)):
         parts = re.split(r"[./]", name)

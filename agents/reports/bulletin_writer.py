@@ -1,4 +1,4 @@
-"""A message of facts that code has gathered, such as a digest. A model may add a lead, and nothing else."""
+"""Builds bulletins, such as digests. Code gathers the facts, and a model may add only a lead."""
 
 import re
 from abc import abstractmethod
@@ -15,7 +15,7 @@ from agents.text.markdown import flat
 from agents.text.numbers import unsaid
 
 MOST = 30
-"""Facts kept in a section."""
+"""The most facts kept in a section."""
 MAX_LEAD = 400
 
 
@@ -29,7 +29,10 @@ B = TypeVar("B", bound=Bulletin)
 
 
 def section(title: str, about: Sequence[T], fact: Callable[[T], Fact], total: int = 0) -> tuple[Section, ...]:
-    """Empty with nothing to say. Only what is kept becomes a fact, as each link is a call to Slack."""
+    """Return a section, or none if there is nothing to say.
+
+    Only what is kept becomes a fact, as each link is a call to Slack.
+    """
     facts = tuple(map(fact, about[:MOST]))
     return (Section(title=title, facts=facts, more=max(total, len(about)) - len(facts)),) if facts else ()
 
@@ -44,15 +47,17 @@ class BulletinWriter(Agent[P, B]):
         return self.complete(self.run_offline(subject, ctx), ctx)
 
     def complete(self, facts: Sequence[B], ctx: Context) -> Sequence[B]:
-        return [led(one, ctx) if one.sections else one for one in facts]
+        return [with_lead(one, ctx) if one.sections else one for one in facts]
 
     @abstractmethod
     def run_offline(self, subject: P, ctx: Context) -> Sequence[B]:
-        """The facts, which are the same with a key and without."""
+        """Return the facts, which are the same with a key and without."""
 
 
-def led(bulletin: B, ctx: Context) -> B:
-    """With a lead by the agent's own prompt, unless that names a figure or a record that the facts do not."""
+def with_lead(bulletin: B, ctx: Context) -> B:
+    """Return the bulletin with a lead by the agent's own prompt, unless that names a figure or a record that
+    the facts do not.
+    """
     facts = "\n".join(map(flat, bulletin.as_text().splitlines()))
     try:
         lead = clipped(ctx.ask(LeadReply, facts=facts).lead, MAX_LEAD)
@@ -67,10 +72,3 @@ def led(bulletin: B, ctx: Context) -> B:
         cause = "It said something that the facts do not, so it is left out."
         return bulletin.model_copy(update={"lead_failure": cause})
     return bulletin.model_copy(update={"lead": lead})
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-from agents.records.bulletin import Bulletin as Bulletin  # noqa: E402 FORWARD
-__all__ = ['Bulletin']  # FORWARD

@@ -18,11 +18,11 @@ class Commit(Record, frozen=True):
     note: str = ""
     """What the implementer wants a reader to know."""
     left_out: tuple[str, ...] = ()
-    """Files that changed along the way, and that the implementer did not name."""
+    """The files that changed along the way, and that the implementer did not name."""
     allowed: tuple[str, ...] = ()
     """The fingerprints of changes to the dependencies that a person approved, and of `locks`."""
     locks: tuple[str, ...] = ()
-    """Those of its files that set-up wrote, to match the approved manifests."""
+    """The lock files that set-up wrote, to match the approved manifests."""
 
     def card(self) -> Card:
         facts = {
