@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 from bot.local import Pace, Workspace
 from bot.store.database import Database
 from evals.speed import logged_sql
+from evals.speed.bot_process import SLACK, start_bot, wait_until_idle
 from evals.speed.logged_sql import Statement
 from evals.speed.meeting import SPEAKERS, Model, transcript
-from evals.speed.rig import SLACK, rigged, wait_until_idle
 from evals.speed.row import Row
 
 TARGET = 80
@@ -37,19 +37,19 @@ def _median_approval() -> list[Statement]:
         home = Path(folder)
         with (
             closing(Database(f"sqlite:///{home / 'bot.db'}")) as database,
-            rigged(Model(scale=0.01), logged_sql.COMMAND, workspace, home) as rig,
+            start_bot(Model(scale=0.01), logged_sql.COMMAND, workspace, home) as bot,
         ):
-            upload = rig.upload(transcript(0))
-            rig.last_card([upload])
+            upload = bot.upload(transcript(0))
+            bot.last_card([upload])
             wait_until_idle(database)
             spans = []
             for _ in range(APPROVALS):
                 cards = (
-                    m for m in rig.replies(upload) if "Approve" in m.buttons and "Requirements" in m.text
+                    m for m in bot.replies(upload) if "Approve" in m.buttons and "Requirements" in m.text
                 )
                 card, before, began = next(cards), len(workspace.calls), time.monotonic()
-                rig.person.click(card, "Approve")
-                workspace.wait(lambda: rig.times("chat.update", before, ts=card.ts))  # noqa: B023
+                bot.person.click(card, "Approve")
+                workspace.wait(lambda: bot.times("chat.update", before, ts=card.ts))  # noqa: B023
                 spans.append((began, wait_until_idle(database)))
         return sorted((logged_sql.read(home, *span) for span in spans), key=len)[APPROVALS // 2]
 

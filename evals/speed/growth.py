@@ -37,12 +37,12 @@ def _approve(p: Project) -> None:
 
 def _edit(p: Project) -> None:
     p.click("Edit", "Decisions")
-    p.rig.person.submit({"Statement": f"Exports are kept for {time.monotonic_ns()} days."})
+    p.bot.person.submit({"Statement": f"Exports are kept for {time.monotonic_ns()} days."})
 
 
 def _open_standup_form(p: Project) -> None:
     p.command("standup")
-    p.rig.workspace.wait(lambda: p.rig.person.modal)
+    p.bot.workspace.wait(lambda: p.bot.person.modal)
 
 
 def _forget(p: Project) -> None:
@@ -63,7 +63,7 @@ ACTIONS = {
         lambda p: p.command(f"ship Export {time.monotonic_ns()} rows")
     ),
     "The stand-up form": Action(_open_standup_form, prepare=lambda p: p.command("standup join")),
-    "Home": Action(lambda p: p.rig.person.open_home()),
+    "Home": Action(lambda p: p.bot.person.open_home()),
     "Approve": Action(_approve),
     "Reject": Action(lambda p: p.click("Reject")),
     "Edit": Action(_edit),
@@ -88,14 +88,14 @@ def growth() -> Iterator[Row]:
         # A bare `why` renews the reports if they are behind, and does less besides than a poll.
         renewal = Action(why.act, prepare=_approve)
         yield _compare(f"CPU to renew the reports for one change {AGAINST}", renewal, both, 3)
-        peaks = large.rig.peak_megabytes(), small.rig.peak_megabytes()
+        peaks = large.bot.peak_megabytes(), small.bot.peak_megabytes()
         yield at_most(f"Peak memory in all that {AGAINST}", *peaks, "{:.0f} MB", 1.2)
 
 
 def actions() -> Iterator[Row]:
     with project.after(MANY) as large, project.after(FEW) as small:
         both = large, small
-        first = large.rig.cpu_seconds() * 1000, small.rig.cpu_seconds() * 1000
+        first = large.bot.cpu_seconds() * 1000, small.bot.cpu_seconds() * 1000
         yield at_most(f"CPU to start and make the first reports {AGAINST}", *first, "{:.0f} ms", None)
         for one in both:
             one.cpu_for(Project.upload)

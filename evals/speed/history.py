@@ -1,4 +1,4 @@
-"""A project's synthetic past, written straight into its database. Only its length varies."""
+"""Writes a project's synthetic history straight into its database. Only its length varies."""
 
 import datetime as dt
 import math
@@ -15,8 +15,9 @@ from sqlalchemy import insert, select
 
 from agents.interfaces.activity import HOUR
 from agents.records import Mention, Note, Person, Record, Ref
-from agents.records.meeting import Meeting
+from agents.records.meeting import Item, Meeting
 from agents.records.minutes import Action, Closure, Decision, Minutes, Question
+from agents.records.publication import File, Publication
 from agents.records.requirement import Priority, Requirement
 from agents.records.ticket import Ticket
 from agents.records.transcript import Evidence
@@ -73,25 +74,32 @@ AGENTS = ("minutes", "requirement_extractor", "commitment_tracker", "evidence_ch
 
 
 def write(database: Database, records: int, channel: str, thread: str, people: Sequence[Person]) -> str:
-    """Gives the id of a recent requirement that has a ticket. All runs share one thread, to link to."""
-    past = _Past(channel, thread, people)
+    """Write about so many records, and return the id of a recent requirement that has a ticket.
+
+    All runs share one thread, to link to.
+    """
+    history = _History(channel, thread, people)
     unclosed = RECENT * (ACTIONS + QUESTIONS)
-    _write(database, past, round((records + unclosed) / PER_MEETING), UNREVIEWED)
-    return past.traced
+    _write(database, history, round((records + unclosed) / PER_MEETING), UNREVIEWED)
+    return history.traced
 
 
 def write_unreviewed(database: Database, gates: int, channel: str, thread: str, uploader: Person) -> None:
     meetings = math.ceil(gates / (REQUIREMENTS + DECISIONS + ACTIONS))
-    _write(database, _Past(channel, thread, [uploader]), meetings, unreviewed=meetings)
+    _write(database, _History(channel, thread, [uploader]), meetings, unreviewed=meetings)
 
 
 def write_in_full(
     database: Database, meetings: int, channel: str, thread: str, people: Sequence[Person]
 ) -> str:
-    """Write the same with transcripts, review cases, the audit log and some cards that nobody reviewed."""
-    past = _FullPast(channel, thread, people)
-    _write(database, past, meetings, unreviewed=1)
-    return past.traced
+    """Write so many meetings, with all else that they leave behind.
+
+    That is transcripts, messages, published files, review cases, the audit log, and some cards that nobody
+    reviewed.
+    """
+    history = _FullHistory(channel, thread, people)
+    _write(database, history, meetings, unreviewed=1)
+    return history.traced
 
 
 def index(home: Path) -> None:
@@ -127,17 +135,17 @@ def index(home: Path) -> None:
             )
 
 
-def _write(database: Database, past: "_Past", meetings: int, unreviewed: int) -> None:
+def _write(database: Database, history: "_History", meetings: int, unreviewed: int) -> None:
     with database.write() as session:
         for age in range(meetings, 0, -1):
-            past.meeting(age, reviewed=age > unreviewed)
+            history.meeting(age, reviewed=age > unreviewed)
             if age % 100 == 1:
-                for table in filter(past.rows.get, TABLES):
-                    session.connection().execute(insert(table), past.rows.pop(table))
-        session.add_all(CounterRow(prefix=prefix, last=last) for prefix, last in past.names.items())
+                for table in filter(history.rows.get, TABLES):
+                    session.connection().execute(insert(table), history.rows.pop(table))
+        session.add_all(CounterRow(prefix=prefix, last=last) for prefix, last in history.names.items())
 
 
-class _Past:
+class _History:
     def __init__(self, channel: str, thread: str, people: Sequence[Person]) -> None:
         self._channel, self._thread, self._people, self._now = channel, thread, people, time.time()
         self._ids: Counter[type[Row]] = Counter()
@@ -261,7 +269,15 @@ class _Past:
         return self._ids[table]
 
 
-class _FullPast(_Past):
+class _FullHistory(_History):
+    def meeting(self, age: int, reviewed: bool) -> None:
+        self._files: list[File] = []
+        super().meeting(age, reviewed)
+        name, files = f"MTG-{self._run:03}", tuple(self._files)
+        self._add(
+            Publication(run=self._run, meeting=name, date=self._day, files=files, is_masked=True), "open"
+        )
+
     def _begin(self, meeting: Meeting) -> None:
         super()._begin(meeting)
         body = transcripts.read(transcript(-self._run)).model_dump_json()
@@ -279,6 +295,11 @@ class _FullPast(_Past):
 
     def _gate(self, record: Record, reject: bool = False) -> Ref:
         ref = super()._gate(record, reject)
+        if self._reviewed and not reject and isinstance(record, Item):
+            path, text = f"{record.kind}s/{ref.id}.md", record.model_dump_json(indent=2)
+            self._files.append(
+                File(id=ref.id, path=path, text=text, headline=record.text, approver=SPEAKERS[0])
+            )
         if self._reviewed:
             outcome, by, body = (
                 "rejected" if reject else "approved",

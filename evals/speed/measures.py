@@ -1,4 +1,4 @@
-"""Each measure starts its own rig, and gives a row for every target that it bears on."""
+"""The list of measures, and the short ones. Each gives a row for every target that it bears on."""
 
 import math
 import time
@@ -14,11 +14,12 @@ from bot import transcripts
 from bot.local import Message
 from bot.slack import blocks as b
 from evals.speed.approval import approval
+from evals.speed.bot_process import BARE_BOLT, SLACK, TIMEOUT, BotProcess, start_bot
 from evals.speed.growth import actions, growth
 from evals.speed.idle import idle
 from evals.speed.meeting import Model, transcript
 from evals.speed.prefix import prefix
-from evals.speed.rig import BARE_BOLT, PATIENCE, SLACK, Rig, rigged
+from evals.speed.pull_review import pull_review
 from evals.speed.row import Row, at_least, at_most
 from evals.speed.scale import scale
 from evals.speed.workers import workers
@@ -31,18 +32,18 @@ EVENTS = 200
 
 def upload() -> Iterator[Row]:
     data, model = transcript(0), Model()
-    with rigged(model) as rig, rigged(Model(one_at_a_time=True)) as slow:
-        began, first = time.monotonic(), rig.upload(data)
+    with start_bot(model) as bot, start_bot(Model(one_at_a_time=True)) as slow:
+        began, first = time.monotonic(), bot.upload(data)
         # Both mostly wait, so they can overlap once the first has asked the model.
         time.sleep(3)
         began_slow, second = time.monotonic(), slow.upload(data)
-        seconds, in_turn = rig.last_card([first]) - began, slow.last_card([second]) - began_slow
+        seconds, in_turn = bot.last_card([first]) - began, slow.last_card([second]) - began_slow
         # The status is posted while the model works.
-        posts = len(rig.replies(first)) - 1
-        calls, tokens = len(rig.claude.requests), sum(r.input_tokens for r in rig.claude.requests)
-        again = rig.upload(data, first.channel)
-        rig.workspace.wait(lambda: rig.replies(again))
-        more = len(rig.claude.requests) - calls
+        posts = len(bot.replies(first)) - 1
+        calls, tokens = len(bot.claude.requests), sum(r.input_tokens for r in bot.claude.requests)
+        again = bot.upload(data, first.channel)
+        bot.workspace.wait(lambda: bot.replies(again))
+        more = len(bot.claude.requests) - calls
 
     took = model.seconds
     checked = max(model.drafted, took["RequirementsReply"]) + max(
@@ -58,25 +59,25 @@ def upload() -> Iterator[Row]:
 
 
 def click() -> Iterator[Row]:
-    with rigged(Model(), BARE_BOLT) as rig:
-        client, channel = WebClient(rig.workspace.bot_token, rig.api_url), rig.channel()
+    with start_bot(Model(), BARE_BOLT) as bot:
+        client, channel = WebClient(bot.workspace.bot_token, bot.api_url), bot.channel()
         client.chat_postMessage(
             channel=channel, text="Card", blocks=b.actions(b.button("Approve", "approve", 1))
         )
-        (card,) = rig.workspace.messages(channel)
-        bare = [_click(rig, card) for _ in range(WAVES * CLICKS_A_WAVE)]
+        (card,) = bot.workspace.messages(channel)
+        bare = [_click(bot, card) for _ in range(WAVES * CLICKS_A_WAVE)]
 
     ours: list[float] = []
-    with rigged(Model()) as rig:
-        reviewed = [rig.upload(transcript(-1 - wave)) for wave in range(WAVES)]
-        rig.last_card(reviewed)
+    with start_bot(Model()) as bot:
+        reviewed = [bot.upload(transcript(-1 - wave)) for wave in range(WAVES)]
+        bot.last_card(reviewed)
         for wave, meeting in enumerate(reviewed):
             files, began = [transcript(wave * MEETINGS + n) for n in range(MEETINGS)], time.monotonic()
-            running = [rig.upload(data) for data in files]
+            running = [bot.upload(data) for data in files]
             for _ in range(CLICKS_A_WAVE):
-                ours.append(_click(rig, next(m for m in rig.replies(meeting) if "Approve" in m.buttons)))
+                ours.append(_click(bot, next(m for m in bot.replies(meeting) if "Approve" in m.buttons)))
                 time.sleep(1.8)
-            rig.last_card(running)
+            bot.last_card(running)
             # Slack's limit on updates would hold back any bot that was clicked much faster.
             time.sleep(max(0, began + 60 - time.monotonic()) * (wave + 1 < WAVES))
     measure = f"Click to updated card, p95 while {MEETINGS} meetings run, against bare Bolt"
@@ -84,15 +85,15 @@ def click() -> Iterator[Row]:
 
 
 def burst() -> Iterator[Row]:
-    with rigged(Model()) as rig:
+    with start_bot(Model()) as bot:
         # An upload is two events.
-        files = {rig.channel(): transcript(n) for n in range(EVENTS // 2)}
-        uploads = [rig.upload(data, channel) for channel, data in files.items()]
+        files = {bot.channel(): transcript(n) for n in range(EVENTS // 2)}
+        uploads = [bot.upload(data, channel) for channel, data in files.items()]
         time.sleep(3)
         with suppress(AssertionError):
-            rig.workspace.wait(lambda: all(map(rig.replies, uploads)), PATIENCE)
-        lost = sum(not rig.replies(upload) for upload in uploads)
-        p99 = _percentile([ack.latency for ack in rig.workspace.acks[:EVENTS]], 99)
+            bot.workspace.wait(lambda: all(map(bot.replies, uploads)), TIMEOUT)
+        lost = sum(not bot.replies(upload) for upload in uploads)
+        p99 = _percentile([ack.latency for ack in bot.workspace.acks[:EVENTS]], 99)
     measure, figures = (
         f"Acknowledgement, p99 in a burst of {EVENTS} events",
         f"{p99 * 1000:.0f} ms, {lost} lost",
@@ -109,14 +110,27 @@ def read() -> Iterator[Row]:
 
 MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
     m.__name__: m
-    for m in (upload, click, approval, burst, read, prefix, scale, growth, actions, idle, workers)
+    for m in (
+        upload,
+        click,
+        approval,
+        burst,
+        read,
+        prefix,
+        scale,
+        growth,
+        actions,
+        pull_review,
+        idle,
+        workers,
+    )
 }
 
 
-def _click(rig: Rig, card: Message) -> float:
-    before, began = len(rig.workspace.calls), time.monotonic()
-    rig.person.click(card, "Approve")
-    return rig.workspace.wait(lambda: rig.times("chat.update", before, ts=card.ts), PATIENCE)[0] - began
+def _click(bot: BotProcess, card: Message) -> float:
+    before, began = len(bot.workspace.calls), time.monotonic()
+    bot.person.click(card, "Approve")
+    return bot.workspace.wait(lambda: bot.times("chat.update", before, ts=card.ts), TIMEOUT)[0] - began
 
 
 def _percentile(values: Sequence[float], percent: int) -> float:

@@ -23,7 +23,7 @@ REQUIREMENTS, DECISIONS, ACTIONS, QUESTIONS = 8, 6, 6, 2
 
 
 def transcript(seed: int, hours: float = 1) -> bytes:
-    """WebVTT, at about 150 words a minute."""
+    """Return a meeting as WebVTT, at about 150 words a minute."""
     chance, cues = random.Random(seed), ["WEBVTT"]
     for n in range(int(LINES_AN_HOUR * hours)):
         times = " --> ".join(f"{clock(second):0>5}.000" for second in (n * 5, n * 5 + 4))

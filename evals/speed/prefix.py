@@ -30,7 +30,7 @@ class Finish(BaseModel):
     """End the work."""
 
 
-class Bill:
+class UsageLog:
     """A meter that allows everything."""
 
     def __init__(self) -> None:
@@ -49,8 +49,8 @@ class Bill:
         self.turns.append(usage)
 
 
-class Unattended:
-    """A notebook that keeps nothing, and hears from nobody."""
+class NoCheckpoint:
+    """A checkpoint that keeps nothing, and has no steering."""
 
     def load(self, key: str) -> None: ...
 
@@ -67,7 +67,7 @@ class Unattended:
 
 def prefix() -> Iterator[Row]:
     files = sorted(str(path.relative_to(SOURCE)) for path in SOURCE.rglob("*.py"))
-    chance, bill = random.Random(0), Bill()
+    chance, log = random.Random(0), UsageLog()
 
     def answer(request: Request) -> Calls:
         if request.turn == TURNS - 1:
@@ -80,8 +80,8 @@ def prefix() -> Iterator[Row]:
     ]
     with MessagesApi(answer) as api:
         claude, limits = Claude("any-key", api.url, DEFAULT_MODELS), LoopLimits(TURNS, 5, TURNS)
-        claude.converse("standard", PROMPT, {"files": files}, tools, bill, Unattended(), limits)
-    repeated = sum(turn.cache_read_tokens for turn in bill.turns)
+        claude.converse("standard", PROMPT, {"files": files}, tools, log, NoCheckpoint(), limits)
+    repeated = sum(turn.cache_read_tokens for turn in log.turns)
     total = sum(request.input_tokens for request in api.requests)
     yield Row(
         f"Share of a tool loop's input that repeats a marked prefix, over {len(api.requests)} turns",

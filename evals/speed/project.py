@@ -20,8 +20,8 @@ from bot.local import Message, Workspace, sample_repository
 from bot.store.database import Database
 from bot.store.tables import RecordRow, StepRow
 from evals.speed import history
+from evals.speed.bot_process import COUNTERSIGN, TIMEOUT, BotProcess, has_reports, has_work, start_bot
 from evals.speed.meeting import SPEAKERS, Model, transcript
-from evals.speed.rig import COUNTERSIGN, PATIENCE, Rig, has_work, rigged
 
 CHANNEL = "project"
 WEBHOOK_SECRET = "dummy-secret-for-the-benchmark"
@@ -33,7 +33,7 @@ IDLE_CPU = 0.005
 
 @dataclass
 class Project:
-    rig: Rig
+    bot: BotProcess
     database: Database
     channel: str
     port: int
@@ -41,24 +41,24 @@ class Project:
 
     def cpu_for(self, act: Callable[["Project"], object]) -> float:
         """Return the CPU seconds from the action until the bot is idle, with those of any command it ran."""
-        began, children = self.rig.cpu_seconds(), _cpu_of_children()
+        began, children = self.bot.cpu_seconds(), _cpu_of_children()
         act(self)
         return (_cpu_of_children() - children) or self._cpu_once_idle() - began
 
     def command(self, words: str) -> None:
-        problem = self.rig.person.command(self.channel, f"/countersign {words}")
+        problem = self.bot.person.command(self.channel, f"/countersign {words}")
         # A slow answer still arrives, and is what is being measured.
         if problem and "did not respond" not in problem:
             raise RuntimeError(problem)
 
     def upload(self) -> None:
-        self.uploads.append(self.rig.upload(transcript(len(self.uploads)), self.channel))
-        self.rig.last_card(self.uploads[-1:])
+        self.uploads.append(self.bot.upload(transcript(len(self.uploads)), self.channel))
+        self.bot.last_card(self.uploads[-1:])
 
     def click(self, button: str, among: str = "Requirements") -> None:
         """Press the first such button on the cards of one kind, in the meetings that were uploaded."""
-        messages = (message for upload in self.uploads for message in self.rig.replies(upload))
-        self.rig.person.click(next(m for m in messages if among in m.text and button in m.buttons), button)
+        messages = (message for upload in self.uploads for message in self.bot.replies(upload))
+        self.bot.person.click(next(m for m in messages if among in m.text and button in m.buttons), button)
 
     def poll(self) -> None:
         signature = hmac.new(WEBHOOK_SECRET.encode(), b"{}", "sha256").hexdigest()
@@ -66,7 +66,7 @@ class Project:
         httpx2.post(url, content=b"{}", headers=headers, trust_env=False).raise_for_status()
 
     def run_in_terminal(self, *words: str) -> None:
-        where = {"cwd": self.rig.folder, "env": self.rig.environment}
+        where = {"cwd": self.bot.folder, "env": self.bot.environment}
         subprocess.run([COUNTERSIGN[0], *words], check=True, stdout=subprocess.DEVNULL, **where)  # type: ignore[call-overload]
 
     def latest(self, kind: type[Record]) -> RecordRow:
@@ -81,13 +81,13 @@ class Project:
                 raise RuntimeError(f"{step.name} failed: {step.says}")
 
     def _cpu_once_idle(self) -> float:
-        give_up, quiet = time.monotonic() + PATIENCE, 0
-        at_work = previous = self.rig.cpu_seconds()
+        give_up, quiet = time.monotonic() + TIMEOUT, 0
+        at_work = previous = self.bot.cpu_seconds()
         while quiet < QUIET_SAMPLES:
             if time.monotonic() > give_up:
                 raise TimeoutError("The bot never finished its work.")
             time.sleep(SAMPLE_SECONDS)
-            now = self.rig.cpu_seconds()
+            now = self.bot.cpu_seconds()
             if now - previous > IDLE_CPU or has_work(self.database):
                 at_work, quiet = now, 0
             else:
@@ -117,12 +117,11 @@ def after(meetings: int) -> Iterator[Project]:
         command = (*COUNTERSIGN, "--port", str(port))
         with (
             closing(Database(f"sqlite:///{folder / 'bot.db'}")) as database,
-            rigged(Model(scale=0.01), command, workspace, folder, config, variables=variables) as rig,
+            start_bot(Model(scale=0.01), command, workspace, folder, config, variables=variables) as bot,
         ):
-            project = Project(rig, database, channel, port, [])
-            workspace.wait(
-                lambda: any("Traceability" in str(one.params) for one in workspace.calls), PATIENCE
-            )
+            project = Project(bot, database, channel, port, [])
+            workspace.wait(lambda: has_reports(workspace), TIMEOUT)
+            project.run_in_terminal("rebuild")
             project.cpu_for(Project.poll)
             yield project
             project.require_no_failure()

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from bot.local import Workspace
 from evals import postgres
+from evals.speed.bot_process import SLACK, start_bot
 from evals.speed.meeting import Model, transcript
-from evals.speed.rig import SLACK, rigged
 from evals.speed.row import Row, at_least
 
 MEETINGS = 100
@@ -29,9 +29,9 @@ def _seconds(server: postgres.Server, count: int) -> float:
     workspace, model = Workspace(pace=replace(SLACK, scale=SCALE)), Model(scale=SCALE)
     with (
         server.database() as name,
-        rigged(
+        start_bot(
             model, workspace=workspace, config=f"slots = {SLOTS}", database=server.url(name), workers=count
-        ) as rig,
+        ) as bot,
     ):
-        files, began = {rig.channel(): transcript(n) for n in range(MEETINGS)}, time.monotonic()
-        return rig.last_card([rig.upload(data, channel) for channel, data in files.items()]) - began
+        files, began = {bot.channel(): transcript(n) for n in range(MEETINGS)}, time.monotonic()
+        return bot.last_card([bot.upload(data, channel) for channel, data in files.items()]) - began

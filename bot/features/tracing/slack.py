@@ -84,9 +84,8 @@ def _way_to_board(services: SlackServices, service: Service) -> Block:
 def _key(words: str) -> str:
     """Return the name that was typed, less Slack's link brackets and any formatting or punctuation."""
     words = re.sub(r"<([^<>|]*)(\|[^<>]*)?>", r"\1", words).strip(" `*_~\"'“”().,:;?!")
-    in_link = re.fullmatch(r"https?://\S+[?&]selectedIssue=(\w+-\d+)\S*", words)
     adr = re.fullmatch(r"https?://\S+/(\d+)-[^/\s]+\.md(?:[?#]\S*)?", words)
-    return in_link[1] if in_link else f"ADR-{adr[1]}" if adr else key_in_link(words) or words
+    return f"ADR-{adr[1]}" if adr else key_in_link(words) or words
 
 
 SLACK = SlackFeature(

@@ -1,6 +1,7 @@
-"""A bot in a process of its own, between a workspace and a model that keep Slack's and Claude's pace."""
+"""Runs the bot in its own process, against a workspace and a model that keep Slack's and Claude's pace."""
 
 import gc
+import os
 import resource
 import subprocess
 import sys
@@ -27,11 +28,13 @@ COUNTERSIGN = (str(Path(sys.executable).with_name("countersign")), "serve")
 BARE_BOLT = (sys.executable, str(Path(__file__).with_name("bare_bolt.py")))
 CHECKOUT = Path(__file__).parents[2]
 """The code that is measured, whichever copy is installed."""
-PATIENCE = 300
+TIMEOUT = 300
 
 
 @dataclass(frozen=True)
-class Rig:
+class BotProcess:
+    """A running bot, its stand-ins, and a person who uses it."""
+
     workspace: Workspace
     claude: MessagesApi
     person: Actor
@@ -42,6 +45,7 @@ class Rig:
     """With `folder`, what a command needs to find the same settings as the bot."""
 
     def channel(self) -> str:
+        """Make a new channel, and return its id."""
         return self.workspace.add_channel(f"room-{time.monotonic_ns()}", members=[self.person]).id
 
     def upload(self, data: bytes, channel: str | None = None) -> Message:
@@ -54,8 +58,11 @@ class Rig:
         return any(message.text == "Open questions" for message in self.replies(upload))
 
     def last_card(self, uploads: Sequence[Message]) -> float:
-        """When it was posted. This looks only now and then, or it would slow the stand-in."""
-        give_up = time.monotonic() + PATIENCE + 10 * len(uploads)
+        """Wait for these meetings' cards, and return when the last was posted.
+
+        It looks only now and then, or it would slow the stand-in.
+        """
+        give_up = time.monotonic() + TIMEOUT + 10 * len(uploads)
         for upload in uploads:
             while not self.finished(upload):
                 if time.monotonic() > give_up:
@@ -64,11 +71,14 @@ class Rig:
         return self.times("chat.postMessage")[-1]
 
     def cpu_seconds(self) -> float:
-        """Of the bot's processes so far. Linux has a clock for each."""
-        return sum(time.clock_gettime(~pid << 3 | 2) for pid in self.pids)
+        """Return the CPU time so far of the bot's processes, and of their ended children, such as git."""
+        own = sum(time.clock_gettime(~pid << 3 | 2) for pid in self.pids)
+        stats = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in self.pids)
+        children = sum(int(ticks) for stat in stats for ticks in stat[13:15])
+        return own + children / os.sysconf("SC_CLK_TCK")
 
     def megabytes(self) -> float:
-        """Resident."""
+        """Return the resident memory."""
         pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in self.pids)
         return pages * resource.getpagesize() / 1e6
 
@@ -77,7 +87,7 @@ class Rig:
         return sum(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) * 1024 / 1e6
 
     def times(self, method: str, skip: int = 0, **params: str) -> list[float]:
-        """When each such call took effect, but for the first `skip` calls of any kind."""
+        """Return when each such call took effect, but for the first `skip` calls of any kind."""
         calls = (
             call for call in self.workspace.calls[skip:] if (call.method, call.outcome) == (method, "ok")
         )
@@ -87,7 +97,7 @@ class Rig:
 def has_work(database: Database) -> bool:
     """Return whether an event, a step or a redraw is due."""
     busy = select(
-        exists().where(InboxRow.due <= time.time() + PATIENCE)
+        exists().where(InboxRow.due <= time.time() + TIMEOUT)
         | exists().where(StepRow.state.in_(WORKING))
         | exists().where(RunRow.undrawn)
     )
@@ -95,11 +105,15 @@ def has_work(database: Database) -> bool:
         return bool(session.scalar(busy))
 
 
+def has_reports(workspace: Workspace) -> bool:
+    return any("Traceability" in str(call.params) for call in workspace.calls)
+
+
 def wait_until_idle(database: Database, quiet: float = 0.3) -> float:
     """Wait until no event, step or redraw has been due for `quiet` seconds, and return the time."""
     began = last_busy = time.monotonic()
     while (now := time.monotonic()) < last_busy + quiet:
-        if now > began + PATIENCE:
+        if now > began + TIMEOUT:
             raise TimeoutError("The bot never finished its work.")
         if has_work(database):
             last_busy = time.monotonic()
@@ -108,7 +122,7 @@ def wait_until_idle(database: Database, quiet: float = 0.3) -> float:
 
 
 @contextmanager
-def rigged(
+def start_bot(
     model: Model | None,
     command: Sequence[str] = COUNTERSIGN,
     workspace: Workspace | None = None,
@@ -117,8 +131,11 @@ def rigged(
     database: str | None = None,
     workers: int = 1,
     variables: Mapping[str, str] | None = None,
-) -> Iterator[Rig]:
-    """With no model, the bot is offline. `workspace` and `home` are for a bot that has a past."""
+) -> Iterator[BotProcess]:
+    """Start the bot and wait until it has connected.
+
+    With no model, it is offline. `workspace` and `home` are for a bot that has a history.
+    """
     # The stand-ins share this process, and must not add their own pauses to the bot's time.
     sys.setswitchinterval(0.0005)
     gc.freeze()
@@ -143,13 +160,15 @@ def rigged(
             **({"DATABASE_URL": database} if database else {}),
             **(variables or {}),
         }
-        bots = []
+        processes = []
         for number in range(workers):
             own = environment | {"COUNTERSIGN_HOME": str(home or folder / f"worker-{number}")}
-            bots.append(stack.enter_context(subprocess.Popen(command, cwd=folder, env=own, stdout=PIPE)))
-            stack.callback(bots[-1].kill)
+            processes.append(stack.enter_context(subprocess.Popen(command, cwd=folder, env=own, stdout=PIPE)))
+            stack.callback(processes[-1].kill)
         # Each prints a line once it is connected.
-        if not all(bot.stdout and bot.stdout.readline() for bot in bots):
+        if not all(one.stdout and one.stdout.readline() for one in processes):
             raise ChildProcessError("The bot stopped before it had connected.")
-        workspace.wait(lambda: workspace.connected, PATIENCE)
-        yield Rig(workspace, claude, person, server.api_url, [bot.pid for bot in bots], folder, own)
+        workspace.wait(lambda: workspace.connected, TIMEOUT)
+        yield BotProcess(
+            workspace, claude, person, server.api_url, [one.pid for one in processes], folder, own
+        )
