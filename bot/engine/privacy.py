@@ -5,7 +5,9 @@ ask Slack, so none is for use within a write. If Slack can't say, it raises: not
 """
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
 
 from sqlalchemy import select, union, update
 
@@ -22,6 +24,8 @@ from bot.store.runs import all_channels
 from bot.store.tables import LegRow, LinkRow, RecordRow, RunRow, StepRow
 
 log = logging.getLogger(__name__)
+
+Answer = TypeVar("Answer")
 
 
 def is_private(engine: Engine, channel: str, afresh: bool = False) -> bool:
@@ -47,17 +51,26 @@ def has_guests(engine: Engine, channel: str) -> bool:
 def channel_for_code(engine: Engine, project: Project) -> str:
     """Return the channel for threads about the project's repositories: its first, unless that has guests."""
     first, *others = project.channels
+    answers = ask_about_each([first, *used_first(engine, others)], partial(has_guests, engine))
+    return next((channel for channel, guests in answers if not guests), first)
+
+
+def used_first(engine: Engine, channels: Sequence[str]) -> list[str]:
+    """Return the channels in their order, but with those that have runs ahead of the rest."""
     with engine.database.read() as session:
-        used = runs.changes(session, others)
-    for channel in (first, *sorted(others, key=lambda one: one not in used)):
+        used = runs.changes(session, channels)
+    return sorted(channels, key=lambda one: one not in used)
+
+
+def ask_about_each(channels: Iterable[str], ask: Callable[[str], Answer]) -> Iterator[tuple[str, Answer]]:
+    """Yield each channel with its answer, leaving out those that Slack does not show to the bot."""
+    for channel in channels:
         try:
-            if not has_guests(engine, channel):
-                return channel
+            yield channel, ask(channel)
         except Unavailable:
-            raise  # Or an outage would choose a channel with guests.
+            raise  # Passing over it during an outage could choose a channel with guests.
         except Failure:
-            continue  # Slack does not show it to the bot.
-    return first
+            continue
 
 
 def require_shared(engine: Engine, channel: str, afresh: bool = False) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from sqlalchemy import delete, select, update
 from sqlalchemy.exc import IntegrityError
 
-from agents.base import Failure, Unavailable
+from agents.base import Failure
 from agents.records import short_hash
 from agents.records.bug import Bug
 from agents.records.bug_report import Breakage
@@ -19,7 +19,7 @@ from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.integrations.forge import Build, HostedForge
 from bot.settings import Project
-from bot.store import records, runs
+from bot.store import records
 from bot.store.tables import UNASKED, RedCheckRow, RunRow
 
 LINES = 200
@@ -101,23 +101,14 @@ def _start(
 
 
 def _channel(engine: Engine, project: Project) -> str:
-    """The first that the bot works in. It avoids guests, and then a private one, which can't file the bug."""
-    with engine.database.read() as session:
-        used = runs.changes(session, project.channels)
-    fitness = {}
-    for channel in sorted(project.channels, key=lambda one: one not in used):
-        try:
-            fitness[channel] = (
-                not privacy.has_guests(engine, channel),
-                not privacy.is_private(engine, channel),
-            )
-        except Unavailable:
-            raise  # Or an outage would choose a channel with guests.
-        except Failure:
-            continue  # The bot is not in it.
-    if not fitness:
+    """Return the bug's channel. Avoid one with guests, and then a private one, which can't file it."""
+
+    def drawbacks(channel: str) -> tuple[bool, bool]:
+        return privacy.has_guests(engine, channel), privacy.is_private(engine, channel)
+
+    if not (found := dict(privacy.ask_about_each(privacy.used_first(engine, project.channels), drawbacks))):
         raise Failure("Slack shows none of its project's channels.")
-    return max(fitness, key=fitness.__getitem__)
+    return min(found, key=found.__getitem__)
 
 
 def _mend(engine: Engine, checks: Sequence[RedCheckRow], build: Build) -> None:
