@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel, ValidationError
 
-from bot.cli.terminal import Entry, process
+from bot.cli.drafting import Draft, process_file
 from bot.settings import Settings
 from bot.transcripts import Unreadable
 
@@ -53,10 +53,10 @@ class Labels(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Score:
-    pairs: tuple[tuple[Entry, Label], ...] = ()
-    extra: tuple[Entry, ...] = ()
+    pairs: tuple[tuple[Draft, Label], ...] = ()
+    extra: tuple[Draft, ...] = ()
     missed: tuple[Label, ...] = ()
-    small_talk: tuple[Entry, ...] = ()
+    small_talk: tuple[Draft, ...] = ()
     cost_usd: float = 0
 
     @property
@@ -134,7 +134,7 @@ def meetings(folder: Path, only: str = "*") -> dict[str, tuple[Path, Labels]]:
 def measure(transcript: Path, labels: Labels, settings: Settings) -> Score:
     """Score a meeting by running the real route in a scratch folder, so that nothing is reused or left."""
     with TemporaryDirectory() as home:
-        result = process(transcript, settings.model_copy(update={"home": Path(home)}))
+        result = process_file(transcript, settings.model_copy(update={"home": Path(home)}))
     if result.failures:
         raise Unscorable(f"{transcript.name}: {result.failures[0]}", result.cost_usd)
     if any(cited.start is None for item in result.items for cited in item.evidence):
@@ -143,7 +143,7 @@ def measure(transcript: Path, labels: Labels, settings: Settings) -> Score:
     return score(result.items, labels) + Score(cost_usd=result.cost_usd)
 
 
-def score(entries: Iterable[Entry], labels: Labels) -> Score:
+def score(entries: Iterable[Draft], labels: Labels) -> Score:
     items = [entry for entry in entries if entry.kind in LABELLED_AS]
     total = Score(small_talk=tuple(item for item in items if _inside(passage(item), labels.small_talk)))
     for kind, noted in (("decision", labels.decisions), ("action", labels.actions)):
@@ -152,7 +152,7 @@ def score(entries: Iterable[Entry], labels: Labels) -> Score:
     return total
 
 
-def passage(item: Entry) -> list[Span]:
+def passage(item: Draft) -> list[Span]:
     """Return the spans of time in which an item was said."""
     spans = [
         Span(start=cited.start, end=min(cited.end or cited.start, cited.start + LONGEST))
@@ -162,7 +162,7 @@ def passage(item: Entry) -> list[Span]:
     return [span for span in spans if abs(span.start - spans[0].start) <= SPREAD]
 
 
-def _paired(items: Sequence[Entry], labels: Sequence[Label]) -> Score:
+def _paired(items: Sequence[Draft], labels: Sequence[Label]) -> Score:
     """Match items and labels one to one, as many as possible, by augmenting paths."""
     near = [[n for n, label in enumerate(labels) if _near(passage(item), label)] for item in items]
     item_of: dict[int, int] = {}

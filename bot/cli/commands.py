@@ -15,14 +15,14 @@ import typer
 
 from agents.records.transcript import Transcript
 from bot import logs, transcripts
-from bot.cli import data, prompts
+from bot.cli import database, prompts
 from bot.cli.errors import configured, fail, say
 from bot.cli.signals import Signals
 from bot.text import printable, spoken
 from bot.transcripts.sources import LocalFiles
 
 if TYPE_CHECKING:
-    from bot.cli.terminal import Processed
+    from bot.cli.drafting import ProcessedMeeting
     from bot.engine.routing import AnyAgent
     from bot.settings import Settings
 
@@ -32,7 +32,7 @@ OFFLINE = "ANTHROPIC_API_KEY is not set, so drafts will come from plain rules, m
 
 cli = typer.Typer(help="Agents draft, people countersign.", add_completion=False, no_args_is_help=True)
 cli.add_typer(prompts.cli, name="prompts")
-cli.add_typer(data.cli)
+cli.add_typer(database.cli)
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Comment = Annotated[
@@ -204,7 +204,7 @@ def run(
     """Run one agent alone. A checker takes each line as a draft; clarifier and planner take a task."""
     from agents.records.meeting import Meeting
     from agents.records.task import Task
-    from bot.cli import terminal
+    from bot.cli.drafting import process_transcript
     from bot.routes import ROUTING
 
     if not (only := ROUTING.agents.get(agent)):
@@ -217,7 +217,9 @@ def run(
             text = sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()
             _ship(text.decode("utf-8-sig", "replace"), repo, only)
         channel, transcript = _channel(settings, project), _load(file) or _exit()
-        done = _show(terminal.work(transcript, _name(file), settings, comment, channel, only, say), as_json)
+        done = _show(
+            process_transcript(transcript, _name(file), settings, comment, channel, only, say), as_json
+        )
     raise typer.Exit(not done)
 
 
@@ -264,7 +266,7 @@ def _channel(settings: "Settings", project: str | None) -> str:
     return settings.config.projects[project].channels[0] if project else CHANNEL
 
 
-def _show(result: "Processed", as_json: bool) -> bool:
+def _show(result: "ProcessedMeeting", as_json: bool) -> bool:
     """Print a processed meeting, and return whether every step succeeded."""
     from bot.cli.report import as_text
 

@@ -13,7 +13,7 @@ from typing import Literal
 from agents.base import Failure, Unavailable
 from bot import sandbox, transcripts
 from bot.app import LAYOUTS
-from bot.cli import terminal
+from bot.cli import drafting, terminal
 from bot.engine.core import claude_for
 from bot.features.prompts import overrides
 from bot.features.prompts.versions import prompted
@@ -225,14 +225,14 @@ def _cards(settings: Settings) -> str:
 
 
 def _sample_thread(settings: Settings) -> list[Message]:
-    """Drafted by the offline rules in a folder of its own, so it costs nothing and leaves nothing."""
+    """Draft a sample meeting offline in a temporary folder, so that it costs nothing and leaves nothing."""
     transcript = transcripts.read((files("bot") / "local" / "sample" / SAMPLE).read_bytes(), asked=True)
-    meeting = terminal.meeting_in(transcript, SAMPLE, "")
+    meeting = drafting.describe_meeting(transcript, SAMPLE, "")
     with TemporaryDirectory() as folder:
         config = Config(similarity_model=settings.config.similarity_model)
         apart = {"home": Path(folder), "anthropic_api_key": None, "config": config}
         with terminal.engine_for(settings.model_copy(update=apart)) as engine:
-            drafted = terminal.draft(
+            drafted = drafting.draft(
                 engine, meeting, transcript, SAMPLE, terminal.CHANNEL, None, lambda _: None
             )
             with engine.view(drafted.run) as run:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from agents.records.transcript import Evidence
 from agents.text import clock, day
-from bot.cli.terminal import Entry, Processed, Relation
+from bot.cli.drafting import Draft, ProcessedMeeting, RelatedRecord
 from bot.routes import ROUTING
 from bot.text import printable
 
 
-def as_text(result: Processed) -> str:
+def as_text(result: ProcessedMeeting) -> str:
     lines = [result.title, _about(result), *(f"Failed: {failure}" for failure in result.failures)]
     for title, entries in _sections(result):
         lines += ["", title.upper()]
@@ -25,12 +25,12 @@ def as_text(result: Processed) -> str:
     return "\n".join(map(printable, lines))
 
 
-def related(other: Relation) -> str:
+def related(other: RelatedRecord) -> str:
     said = f": “{other.text}”" if other.text else "."
     return f"{other.relation.capitalize()} {other.id}, of {day(other.date)}{said}"
 
 
-def _about(result: Processed) -> str:
+def _about(result: ProcessedMeeting) -> str:
     source = (
         "offline, by plain rules" if result.mode == "offline" else f"by Claude, for ${result.cost_usd:.2f}"
     )
@@ -39,7 +39,7 @@ def _about(result: Processed) -> str:
     return f"{held}.{kind} Drafted {source}. Nobody has approved this."
 
 
-def _sections(result: Processed) -> Iterator[tuple[str, list[Entry]]]:
+def _sections(result: ProcessedMeeting) -> Iterator[tuple[str, list[Draft]]]:
     for name, kind in ROUTING.kinds.items():
         if entries := [entry for entry in (*result.overview, *result.items) if entry.kind == name]:
             yield kind.plural, entries
@@ -47,11 +47,11 @@ def _sections(result: Processed) -> Iterator[tuple[str, list[Entry]]]:
         yield "Set aside", result.set_aside
 
 
-def _heading(entry: Entry) -> str:
+def _heading(entry: Draft) -> str:
     return " · ".join((entry.id, *entry.labels))
 
 
-def _details(entry: Entry) -> list[str]:
+def _details(entry: Draft) -> list[str]:
     facts = [f"{label}: {value}" for label, value in entry.facts]
     reason = [f"Set aside: {entry.reason}"] if entry.reason else []
     warnings = [f"Warning: {warning}" for warning in entry.warnings]

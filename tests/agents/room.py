@@ -3,7 +3,7 @@
 import re
 
 from agents.records.transcript import Line, Transcript
-from bot.cli import terminal
+from bot.cli.drafting import process_transcript
 from bot.settings import Config, Project, Settings
 
 CHANNEL = "C1"
@@ -72,7 +72,7 @@ class Room:
             anthropic_api_key=key,
             config=Config(projects={"billing": project}),
         )
-        return terminal.work(transcript, name, settings, comment, CHANNEL)
+        return process_transcript(transcript, name, settings, comment, CHANNEL)
 
     def asked(self, title):
         (request,) = (request for request in self.api.requests if request.title == title)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from agents.records.transcript import Evidence
-from bot.cli.terminal import Entry
+from bot.cli.drafting import Draft
 from evals.__main__ import app
 from evals.extraction import Label, Labels, Span, score
 from evals.messages_api import MessagesApi, Stop
@@ -28,7 +28,7 @@ Ana Ruiz: Nightly backups, then.
 
 def item(*times, kind="decision"):
     evidence = [Evidence(line=1, speaker=None, start=start, end=end, quote="") for start, end in times]
-    return Entry.model_construct(kind=kind, text="", evidence=evidence)
+    return Draft.model_construct(kind=kind, text="", evidence=evidence)
 
 
 def spans(*times):

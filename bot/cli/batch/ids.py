@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from agents.records import Record, short_hash
 from agents.records.minutes import Closure, Minutes
 from agents.records.transcript import Transcript
-from bot.cli.terminal import Entry, Processed
+from bot.cli.drafting import Draft, ProcessedMeeting
 from bot.engine.core import Engine
 from bot.routes import ROUTING
 from bot.store.tables import CounterRow
@@ -18,7 +18,7 @@ def transcript_hash(transcript: Transcript) -> str:
     return short_hash([(line.speaker, line.text) for line in transcript.lines])[:8]
 
 
-def id_of(kind: type[Record], result: Processed, hash: str) -> str:
+def id_of(kind: type[Record], result: ProcessedMeeting, hash: str) -> str:
     return f"{kind.prefix}-{result.date:%Y%m%d}-{hash}"
 
 
@@ -38,7 +38,7 @@ class LastingIds:
     def __init__(self) -> None:
         self._lasting: dict[str, str] = {}
 
-    def apply(self, result: Processed, hash: str) -> Processed:
+    def apply(self, result: ProcessedMeeting, hash: str) -> ProcessedMeeting:
         lists = {"overview": result.overview, "items": result.items, "set_aside": result.set_aside}
         counts: Counter[str] = Counter()
         for entry in (entry for entries in lists.values() for entry in entries):
@@ -47,7 +47,7 @@ class LastingIds:
             self._lasting[entry.id] = id_of(ROUTING.kinds[entry.kind], result, hash) + number
         return result.model_copy(update={key: list(map(self._renamed, old)) for key, old in lists.items()})
 
-    def _renamed(self, entry: Entry) -> Entry:
+    def _renamed(self, entry: Draft) -> Draft:
         changes = {
             "id": self._lasting[entry.id],
             # Any other statement is the meeting's, and an id in it is one that somebody said.

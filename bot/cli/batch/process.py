@@ -11,7 +11,8 @@ from bot.cli import terminal
 from bot.cli.batch import existing_records
 from bot.cli.batch.ids import LastingIds, reserve, transcript_hash
 from bot.cli.batch.proposal import Proposal
-from bot.cli.terminal import Drafted, Processed, Saved, Terminal
+from bot.cli.drafting import DraftedMeeting, ProcessedMeeting, SavedFiles, describe_meeting, draft
+from bot.cli.terminal import Terminal
 from bot.engine.core import Engine
 from bot.settings import Settings
 
@@ -33,9 +34,9 @@ class Batch:
 
     def process(
         self, named: Sequence[tuple[str, Transcript]], comment: str, only_new: bool, patience: float = 0
-    ) -> Iterator[Processed]:
+    ) -> Iterator[ProcessedMeeting]:
         """Draft the meetings in date order, and yield their results in the order given."""
-        given = [_Input(n, t, terminal.meeting_in(t, n, comment), transcript_hash(t)) for n, t in named]
+        given = [_Input(n, t, describe_meeting(t, n, comment), transcript_hash(t)) for n, t in named]
         for one in [one for one in given if only_new and self._is_saved(one)]:
             self._say(f"{one.name}: passed over, as its records are already in {self._out}.")
             given.remove(one)
@@ -43,7 +44,7 @@ class Batch:
         firsts: dict[str, _Input] = {}
         for one in sorted(given, key=lambda one: one.meeting.date):
             firsts.setdefault(one.hash, one)
-        waiting, done = iter(firsts.values()), dict[str, Processed]()
+        waiting, done = iter(firsts.values()), dict[str, ProcessedMeeting]()
         with terminal.engine_for(self._settings, patience=patience) as engine:
             engine = replace(self._with_existing_records(engine), frontend=self._frontend)
             for one in given:
@@ -61,14 +62,12 @@ class Batch:
         reserve(engine, (entry.id for entry in records))
         return replace(engine, shelf=records)
 
-    def _draft(self, engine: Engine, one: _Input) -> Processed:
+    def _draft(self, engine: Engine, one: _Input) -> ProcessedMeeting:
         others = replace(engine, shelf=[entry for entry in engine.shelf if one.hash not in entry.id])
-        drafted = terminal.draft(
-            others, one.meeting, one.transcript, one.name, self._channel, None, self._say
-        )
+        drafted = draft(others, one.meeting, one.transcript, one.name, self._channel, None, self._say)
         return self._save(drafted, one, self._out) if self._out else drafted.result
 
-    def _save(self, drafted: Drafted, one: _Input, out: Path) -> Processed:
+    def _save(self, drafted: DraftedMeeting, one: _Input, out: Path) -> ProcessedMeeting:
         result = self._ids.apply(drafted.result, one.hash)
         if result.failures or self._is_saved(one):
             # No file may point at a draft that has none.
@@ -83,7 +82,9 @@ class Batch:
         _write(out, {path: proposal.page(id, paths) for id, path in proposal.paths.items()})
         files = [str(out / path) for path in proposal.paths.values()]
         self._say(f"{one.name}: wrote {len(files)} file{'s' * (len(files) != 1)} in {out}.")
-        saved = Saved(transcript=one.hash, files=files, title=proposal.title, checklist=proposal.checklist)
+        saved = SavedFiles(
+            transcript=one.hash, files=files, title=proposal.title, checklist=proposal.checklist
+        )
         return result.model_copy(update={"saved": saved})
 
     def _is_saved(self, one: _Input) -> bool:
@@ -98,12 +99,12 @@ def _write(folder: Path, pages: dict[str, str]) -> None:
     placed: list[Path] = []
     with TemporaryDirectory(dir=folder, prefix=".") as staging:
         staged = {folder / path: Path(staging, Path(path).name) for path in pages}
-        for draft, text in zip(staged.values(), pages.values(), strict=True):
-            draft.write_bytes(text.encode())
+        for file, text in zip(staged.values(), pages.values(), strict=True):
+            file.write_bytes(text.encode())
         try:
-            for target, draft in staged.items():
+            for target, file in staged.items():
                 target.parent.mkdir(exist_ok=True)
-                placed.append(draft.rename(target))
+                placed.append(file.rename(target))
         except BaseException:
             for target in placed:
                 target.unlink()

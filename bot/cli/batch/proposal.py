@@ -15,8 +15,8 @@ from agents.text import clipped, day
 from agents.text.markdown import literal, unlinked
 from bot.cli.batch.existing_records import CLOSED, LINKS, ON_MERGE
 from bot.cli.batch.ids import id_of
+from bot.cli.drafting import Draft, ProcessedMeeting
 from bot.cli.report import quoted, related
-from bot.cli.terminal import Entry, Processed
 from bot.engine.card_views import CardView
 
 MERGING = "Merging this file is its approval. Until then, nobody has approved it."
@@ -31,7 +31,7 @@ MAX_BODY = 60_000
 
 
 class Proposal:
-    def __init__(self, result: Processed, card_views: Sequence[CardView], hash: str) -> None:
+    def __init__(self, result: ProcessedMeeting, card_views: Sequence[CardView], hash: str) -> None:
         """`result` must already have its lasting ids. `hash` is that of its transcript."""
         self._result = result
         origin = Origin(id_of(Meeting, result, hash), result.title, result.date, run=0)
@@ -89,13 +89,13 @@ class Proposal:
         if aside := len(result.set_aside):
             yield from ("", f"Set aside by the checks, and in no file: {aside}.")
 
-    def _warnings_of(self, shown: Entry) -> list[str]:
+    def _warnings_of(self, shown: Draft) -> list[str]:
         return [
             *map(related, shown.relations),
             *(one for one in shown.warnings if one not in self._common_warnings),
         ]
 
-    def _unfiled(self, shown: Entry) -> list[str]:
+    def _unfiled(self, shown: Draft) -> list[str]:
         """Return the facts and the first quote of a draft that has no file of its own to show them."""
         if shown.id in self.paths:
             return []
@@ -110,7 +110,7 @@ class Proposal:
                 yield from (f"{other.id}: {outcome}" for other in shown.relations)
 
 
-def _record(shown: Entry, card_view: CardView, origin: Origin) -> memory.Entry[Record]:
+def _record(shown: Draft, card_view: CardView, origin: Origin) -> memory.Entry[Record]:
     links = (
         Link(shown.id, relation, one.id) if outgoing else Link(one.id, relation, shown.id)
         for one in shown.relations
