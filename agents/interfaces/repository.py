@@ -112,7 +112,7 @@ class Repository(Protocol):
         Approve the commit's `dependency_changes` first.
         """
 
-    def bench(
+    def checkout(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> AbstractContextManager[Checkout]:
         """Check out a commit, with the dependencies of the base.

@@ -125,7 +125,7 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     """
     news: ClassVar[bool] = False
     """Whether it is something that happened outside. It is announced, and has no review."""
-    standing: ClassVar[bool] = False
+    auto_updated: ClassVar[bool] = False
     """Whether code keeps it up to date in place. It waits for nobody, and rejecting it stops the updates."""
     changes_outside: ClassVar[bool] = False
     """As a subject: others can revise it, so Start and Resume cover only the revision that was shown."""

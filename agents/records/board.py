@@ -15,7 +15,7 @@ class Board(Record, frozen=True):
     kind = "board"
     prefix = "BRD"
     plural = "Boards"
-    standing = True
+    auto_updated = True
 
     own_only: bool = False
     """Whether its channel may not see the records of the project's others."""
@@ -31,7 +31,7 @@ class Board(Record, frozen=True):
 
 class Report(Record, frozen=True):
     prefix = "RPT"
-    standing = True
+    auto_updated = True
 
     headline: str
     counts: tuple[str, ...] = ()

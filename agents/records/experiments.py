@@ -196,7 +196,7 @@ class Progress(Bulletin, frozen=True):
     kind = "progress"
     prefix = "PRG"
     plural = "Progress"
-    standing = True
+    auto_updated = True
 
     sources: tuple[str, ...] = ()
 
@@ -218,7 +218,7 @@ class Candidate(Record, frozen=True):
     kind = "figures"
     prefix = "FIG"
     plural = "Figures"
-    standing = True
+    auto_updated = True
 
     turn: int = 0
     """A count that goes up each time that an experiment comes to meet the criteria."""

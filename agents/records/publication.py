@@ -39,7 +39,7 @@ class Publication(Record, frozen=True):
     kind = "publication"
     prefix = "PUB"
     plural = "Records in git"
-    standing = True
+    auto_updated = True
 
     run: int
     meeting: str

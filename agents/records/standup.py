@@ -33,7 +33,7 @@ class RollCall(Occasion, frozen=True):
     """Who answered what. Code revises it for late answers and edits, and its route then runs again."""
 
     kind = "roll call"
-    standing = True
+    auto_updated = True
 
     day: dt.date
     blockers: tuple[Blocker, ...] = ()
@@ -75,7 +75,7 @@ class Summary(Record, frozen=True):
     kind = "stand-up"
     prefix = "STU"
     plural = "Stand-ups"
-    standing = True
+    auto_updated = True
 
     title: str
     covers: str

@@ -76,7 +76,7 @@ class _Walk:
             parents = self._get(
                 [name for one in self._verdicts(subject[0]) for name in one.record.serves[:1]]
             )
-        elif entry.record.standing:
+        elif entry.record.auto_updated:
             parents = subject  # A publication is of its whole meeting.
         else:
             parents = self._get(entry.targets(BUILT_ON, *FOLLOW_UPS))

@@ -39,7 +39,7 @@ class GapKind(Enum):
 
 @dataclass(frozen=True)
 class Gap:
-    lack: GapKind
+    kind: GapKind
     about: str
     """A record's id."""
     text: str
@@ -50,24 +50,24 @@ class Gap:
 def gaps(work: Work, has: Capabilities, today: dt.date) -> list[Gap]:
     """Return the gaps that matter in this project, gravest first. With no tracker, nothing lacks a ticket."""
     found = [*_stale(work)]
-    for entry in work.standing(Record):
+    for entry in work.in_force(Record):
         if entry.edited:
             what = "an update" if entry.placed and isinstance(entry.record, Ticket) else "an edit"
             found.append(_gap(GapKind.EDITED, entry, f"has {what} that waits for approval"))
-    for requirement in work.standing(Requirement):
+    for requirement in work.in_force(Requirement):
         found += _of_requirement(work, requirement, has, today)
-    for decision in work.standing(Decision):
+    for decision in work.in_force(Decision):
         # An experiment's outcome has no discussion to draft an ADR from.
         if decision.record.architectural and not decision.record.grounds:
             found += _of_decision(work, decision)
     for ticket in work.all(Ticket):
         if ticket.state in ("draft", "approved") and ticket.current and not ticket.stale:
             found += _of_ticket(work, ticket, has)
-    return sorted(found, key=lambda gap: list(GapKind).index(gap.lack))
+    return sorted(found, key=lambda gap: list(GapKind).index(gap.kind))
 
 
 def tally(found: Iterable[Gap]) -> list[str]:
-    return [f"{lack.value}: {count}" for lack, count in Counter(gap.lack for gap in found).items()]
+    return [f"{kind.value}: {count}" for kind, count in Counter(gap.kind for gap in found).items()]
 
 
 def calls_for_work(record: Record) -> bool:
@@ -82,18 +82,18 @@ def utc_today() -> dt.date:
     return dt.datetime.now(dt.UTC).date()
 
 
-def _gap(lack: GapKind, entry: AnyEntry, predicate: str) -> Gap:
-    return Gap(lack, entry.id, f"{known_as(entry)} {predicate}.")
+def _gap(kind: GapKind, entry: AnyEntry, predicate: str) -> Gap:
+    return Gap(kind, entry.id, f"{known_as(entry)} {predicate}.")
 
 
 def _stale(work: Work) -> Iterator[Gap]:
     """Yield what is still in force, or still being worked on, although its grounds have changed."""
-    tickets = [one for one in work.standing(Ticket) if not (done(one) or abandoned(one))]
+    tickets = [one for one in work.in_force(Ticket) if not (done(one) or abandoned(one))]
     # An issue that has gone back to an earlier ticket is that one's to answer for.
     sound = {known_as(one) for one in tickets if not one.stale}
     tickets = [one for one in tickets if known_as(one) not in sound]
     pulls = [one for one in work.all(PullRequest) if _on_github(one) and _is_open(one)]
-    in_force: list[AnyEntry] = [*work.standing(Adr), *tickets, *pulls]
+    in_force: list[AnyEntry] = [*work.in_force(Adr), *tickets, *pulls]
     for entry in in_force:
         if entry.stale:
             yield _gap(GapKind.STALE, entry, "is stale: what it was built on has been withdrawn or revised")

@@ -25,7 +25,7 @@ BROKEN, WHOLE = "broken", "whole"
 STAGES = ("in review", "merged", "planned", "ticketed", "not started", "done")
 """The labels of the breakdown's lines, in the order shown: what is under way comes first."""
 DISAGREEMENTS = (GapKind.UNMERGED, GapKind.LEFT_OPEN, GapKind.ABANDONED)
-RANKS_TO_A_LACK = 8
+RANKS_TO_A_GAP_KIND = 8
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,15 @@ class Line:
 def lines(work: Work, has: Capabilities) -> Iterator[Line]:
     entries = {entry.id: entry for entry in work.all(Record)}
     found = gaps(work, has, dt.date.max)
-    loud = [gap for gap in found if gap.lack is not GapKind.QUIET]
+    loud = [gap for gap in found if gap.kind is not GapKind.QUIET]
     for gap in found:
-        if gap.lack is GapKind.QUIET:
+        if gap.kind is GapKind.QUIET:
             text = f"{gap.text}\n{clipped(entries[gap.about].record.card().text, 150)}"
-            yield Line("quiet", gap.about, label=gap.lack.value, text=text, since=gap.since)
+            yield Line("quiet", gap.about, label=gap.kind.value, text=text, since=gap.since)
         else:
-            yield Line("gaps", gap.about, list(GapKind).index(gap.lack), gap.lack.value)
+            yield Line("gaps", gap.about, list(GapKind).index(gap.kind), gap.kind.value)
     yield from _matrix(work, entries, loud)
-    yield from _breakdown(work, {gap.about: gap.text for gap in found if gap.lack in DISAGREEMENTS})
+    yield from _breakdown(work, {gap.about: gap.text for gap in found if gap.kind in DISAGREEMENTS})
     yield from (Line("progress", one.id) for one in work.all(Ticket) if one.placed)
     yield from (Line("progress", one.id) for one in work.all(Requirement) if work.pulls(one))
 
@@ -60,7 +60,7 @@ def _matrix(work: Work, entries: Mapping[str, AnyEntry], found: Sequence[Gap]) -
     """Yield every requirement, each decision or action that led somewhere, and whatever else has a gap."""
     heads: dict[str, str] = {}
     listed = []
-    for item in work.standing(Item):
+    for item in work.in_force(Item):
         made = [one for stage in _made_from(work, item).values() for one in stage]
         if made or isinstance(item.record, Requirement):
             listed.append(item)
@@ -70,19 +70,19 @@ def _matrix(work: Work, entries: Mapping[str, AnyEntry], found: Sequence[Gap]) -
         broken.setdefault(heads.get(gap.about, gap.about), []).append(gap)
     for name, lacking in broken.items():
         gravest, text = lacking[0], "\n".join(_chain(work, entries[name], lacking))
-        yield Line("matrix", gravest.about, _rank(gravest.lack, entries[gravest.about]), BROKEN, text)
+        yield Line("matrix", gravest.about, _rank(gravest.kind, entries[gravest.about]), BROKEN, text)
     for item in listed:
         if item.id not in broken:
             yield Line(
-                "matrix", item.id, len(GapKind) * RANKS_TO_A_LACK, WHOLE, "\n".join(_chain(work, item, ()))
+                "matrix", item.id, len(GapKind) * RANKS_TO_A_GAP_KIND, WHOLE, "\n".join(_chain(work, item, ()))
             )
 
 
-def _rank(lack: GapKind, entry: AnyEntry) -> int:
+def _rank(gap: GapKind, entry: AnyEntry) -> int:
     """Return a number that sorts gaps as `gaps` does: by gravity, then by kind, with the approved first."""
-    is_ticket = isinstance(entry.record, Ticket) and lack is not GapKind.EDITED
+    is_ticket = isinstance(entry.record, Ticket) and gap is not GapKind.EDITED
     kind = 2 if isinstance(entry.record, PullRequest) else int(is_ticket)
-    return list(GapKind).index(lack) * RANKS_TO_A_LACK + 2 * kind + (entry.state != "approved")
+    return list(GapKind).index(gap) * RANKS_TO_A_GAP_KIND + 2 * kind + (entry.state != "approved")
 
 
 def _made_from(work: Work, entry: AnyEntry) -> dict[str, Sequence[AnyEntry]]:
@@ -107,7 +107,7 @@ def _chain(work: Work, entry: AnyEntry, lacking: Sequence[Gap]) -> Iterator[str]
 
 
 def _breakdown(work: Work, doubts: Mapping[str, str]) -> Iterator[Line]:
-    for entry in work.standing(Requirement):
+    for entry in work.in_force(Requirement):
         stage, tickets = _stage(work, entry), work.tickets(entry)
         if stage != "not started" or calls_for_work(entry.record):
             places: list[AnyEntry] = [*tickets, *(work.pulls(entry) or work.plans(entry))]

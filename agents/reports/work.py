@@ -43,7 +43,7 @@ class Work:
     def all(self, *kinds: type[R]) -> list[Entry[R]]:
         return _only(self._entries.values(), *kinds)
 
-    def standing(self, *kinds: type[R]) -> list[Entry[R]]:
+    def in_force(self, *kinds: type[R]) -> list[Entry[R]]:
         """Return the records that are approved, and neither replaced nor a repeat."""
         return [entry for entry in self.all(*kinds) if entry.state == "approved" and entry.current]
 

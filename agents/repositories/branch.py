@@ -57,7 +57,7 @@ class Branch:
         It has the base commit's dependencies while any are `unapproved`.
         """
         own = None if self.unapproved else self.head
-        return self.repository.bench(self.plan.base, self.head, dependencies_of=own)
+        return self.repository.checkout(self.plan.base, self.head, dependencies_of=own)
 
     def diff(self) -> list[FileDiff]:
         return self.repository.diff(self.plan.base.commit, self.head)

@@ -47,9 +47,11 @@ def read_only_checkout(
 ) -> AbstractContextManager[Checkout]:
     """Check out the change read-only, so that nothing is installed and none of the repository's code runs."""
     if isinstance(subject, Pull):
-        return ctx.project.repository(subject.repository).bench(subject.base, proposal.commit, read_only=True)
+        return ctx.project.repository(subject.repository).checkout(
+            subject.base, proposal.commit, read_only=True
+        )
     branch = Branch.so_far(ctx)
-    return branch.repository.bench(branch.plan.base, proposal.commit, read_only=True)
+    return branch.repository.checkout(branch.plan.base, proposal.commit, read_only=True)
 
 
 def nothing_to_check(by: By, proposal: ProposedChange, why: str) -> list[Review | Finding]:

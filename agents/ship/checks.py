@@ -105,7 +105,7 @@ def _on_base(branch: Branch) -> Iterator[Runner]:
     """Run each command once at most on the base commit, which has its own dependencies."""
     base = branch.plan.base
     with ExitStack() as stack:
-        checkout = cache(lambda: stack.enter_context(branch.repository.bench(base, base.commit)))
+        checkout = cache(lambda: stack.enter_context(branch.repository.checkout(base, base.commit)))
         yield cache(lambda line: checkout().run(line))
 
 

@@ -96,7 +96,7 @@ def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
     tests = [file for file in diff if belongs_to_tests(file.path)]
     if any(file.special and file.after is not None for file in tests):
         return DiffCheck(title, ("not tried on the base commit, as they come with a binary or a symlink",))
-    with branch.repository.bench(base, base.commit) as checkout:
+    with branch.repository.checkout(base, base.commit) as checkout:
         try:
             for file in sorted(tests, key=lambda file: file.after is not None):
                 if file.after is None:

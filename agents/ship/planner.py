@@ -71,7 +71,7 @@ class Planner(Agent[Task, Plan]):
         repository = ctx.project.repository(subject.repository)
         base = repository.latest()
         submit = tool("submit_plan", SubmitPlan, partial(_submit, repository, base))
-        with repository.bench(base, base.commit, read_only=True) as checkout:
+        with repository.checkout(base, base.commit, read_only=True) as checkout:
             result = ctx.converse(
                 [*read_tools(checkout), submit],
                 progress=None,

@@ -91,7 +91,7 @@ def approved_checkout(branch: Branch, commit: str) -> Iterator[Checkout]:
     with ExitStack() as stack:
         with _as_misuse():
             _require_approval(branch)
-            checkout = branch.repository.bench(branch.plan.base, commit, dependencies_of=branch.head)
+            checkout = branch.repository.checkout(branch.plan.base, commit, dependencies_of=branch.head)
             opened = stack.enter_context(checkout)
         yield opened
 

@@ -203,7 +203,7 @@ def forget(engine: Engine, run_id: int, by: str) -> int:
 
 def erase(run: Run) -> int:
     """Erase all but the approved records of a forgotten run, and return how many those are."""
-    derived = {Check.kind, *(name for name, kind in run.routing.kinds.items() if kind.standing)}
+    derived = {Check.kind, *(name for name, kind in run.routing.kinds.items() if kind.auto_updated)}
     before = set(run.records)
     # Their earlier wordings go too, and a digest may have given one.
     reworded = [row.name for row in run.records.values() if len({one.hash for one in row.reviews}) > 1]

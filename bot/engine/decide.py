@@ -82,7 +82,7 @@ def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bo
         set_off(run, row)
     elif verdict == "rejected":
         relations.withdraw(run, row)
-    elif card_view.record.standing and row.leg_id:
+    elif card_view.record.auto_updated and row.leg_id:
         renew(run, run.legs[row.leg_id], f"reopened {len(row.reviews)}")
     if verdict == "reopened" and card_view.record.blocks and row.step_id:
         require_latest(run, run.attempts[row.step_id])

@@ -11,7 +11,7 @@ def is_open_again(run: Run, row: RecordRow) -> bool:
     if row.state not in UNDECIDED or not was_approved(row):
         return False
     # Code rewrites a standing record in place, and a branch's records are made again, never restored.
-    return not (run.options.one_leg_at_a_time or run.read(row).standing or run.read(row).on_reject)
+    return not (run.options.one_leg_at_a_time or run.read(row).auto_updated or run.read(row).on_reject)
 
 
 def is_pending(run: Run, row: RecordRow) -> bool:

@@ -107,7 +107,7 @@ def writing(engine: Engine, run: Run, step: StepRow) -> Job:
         return write.apply(integrations, written.record, marker)
 
     def find(marker: str) -> str | None:
-        if written.record.standing:
+        if written.record.auto_updated:
             confirm()  # It is looked for by writing it again.
         return write.find(integrations, written.record, marker)
 

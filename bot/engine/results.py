@@ -66,9 +66,9 @@ def save(run: Run, step: StepRow, outcome: Outcome) -> None:
         findings = tuple(sorted(Counter(note.finding for note in notes).items()))
         drafts.append(Check(findings=findings, attempt=step.attempt))
     for draft in drafts:
-        if draft.standing:
-            _overwrite_standing(run, step, draft, offline)
-    if not any(draft.standing for draft in drafts):
+        if draft.auto_updated:
+            _overwrite_auto_updated(run, step, draft, offline)
+    if not any(draft.auto_updated for draft in drafts):
         _replace_drafts(run, step, drafts, offline)
 
 
@@ -109,7 +109,7 @@ def _with_sources(run: Run, step: StepRow, outcome: Outcome, record: Record) -> 
     return record
 
 
-def _overwrite_standing(run: Run, step: StepRow, draft: Record, offline: bool) -> None:
+def _overwrite_auto_updated(run: Run, step: StepRow, draft: Record, offline: bool) -> None:
     """Store a standing record in place. It can be worked out again, so no earlier revision is kept."""
     row = next((row for row in run.made_by(step.leg_id, step.name) if row.kind == draft.kind), None)
     row = row or run.add(draft, RecordRow(leg_id=step.leg_id, state="checking", offline=offline))

@@ -205,7 +205,7 @@ class Run:
     def in_background(self, leg: LegRow) -> bool:
         """Return whether the leg keeps something up to date. Nobody waits for it, and it outlasts Cancel."""
         subject = self.records.get(leg.subject)
-        return self.follows(leg) or bool(subject and self.read(subject).standing)
+        return self.follows(leg) or bool(subject and self.read(subject).auto_updated)
 
     def source_is_current(self, leg: LegRow) -> bool:
         """Return whether the revision that started this leg still stands."""
@@ -215,7 +215,7 @@ class Run:
             return False
         # A standing record rests on the whole state, which it shows only once its own route has caught up.
         row = self.records[leg.subject]
-        return not (row.leg_id and self.read(row).standing) or self.legs[row.leg_id].finished
+        return not (row.leg_id and self.read(row).auto_updated) or self.legs[row.leg_id].finished
 
     def transcript(self) -> Transcript | None:
         return self.transcript_for_later()()

@@ -36,7 +36,7 @@ def proceed(run: Run) -> None:
     _note_waiting_times(run)
     if run.ended:
         return
-    if run.row.occasion and run.read(run.subject).standing:
+    if run.row.occasion and run.read(run.subject).auto_updated:
         # Here, so that a step's end catches up with whatever changed while it ran.
         renew(run, run.first_leg, run.subject.hash)
     if not run.manual:
@@ -53,7 +53,7 @@ def proceed(run: Run) -> None:
 
 def _rerun_changed_routes(run: Run) -> None:
     """Start the run's `Changed` routes again if what people have decided differs from last time."""
-    rows = [row for row in run.records.values() if row.place and not run.read(row).standing]
+    rows = [row for row in run.records.values() if row.place and not run.read(row).auto_updated]
     decided = [
         (row.name, row.state, row.hash, run.stale(row), _link_fingerprint(run, row))
         for row in rows

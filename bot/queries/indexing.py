@@ -92,7 +92,7 @@ def is_searched(entry: AnyEntry) -> bool:
     Reports, digests and answers only repeat other words, some of which nobody has approved.
     """
     record = entry.record
-    return not (record.standing or record.quiet or isinstance(record, Bulletin))
+    return not (record.auto_updated or record.quiet or isinstance(record, Bulletin))
 
 
 def _index(engine: Engine, run_id: int, keep_going: Callable[[], bool]) -> bool:

@@ -114,7 +114,7 @@ class CardControls:
         """Say who decided on the card, or else what its buttons will do."""
         row, review = self._row, self._view.review
         notes = [_by("Edited" if row.step_id else "Added", row.author)] if row.author else []
-        if not review and was_approved(row) and not self._record.standing:
+        if not review and was_approved(row) and not self._record.auto_updated:
             since = (
                 "It needs approving again. It was"
                 if row.reviews[-1].hash == row.hash
@@ -198,7 +198,7 @@ class CardControls:
         if kind is Check:
             reject = "Reject takes its notes off the undecided cards."
             return Consequences("Approve", ("countersigns this check",), reject)
-        if kind.standing:
+        if kind.auto_updated:
             approve = "It is kept up to date. Approve"
             return Consequences(approve, ("countersigns it as it is now",), "Reject stops the updates.")
         if instead := next(filter(None, (relation.instead for relation in self._view.relations)), None):

@@ -93,7 +93,7 @@ class Layout:
             buttons = [*_approve_rest_button(run, page)]
             if number == len(pages) and run.row.state == "active":
                 buttons += [*extra_buttons, *_redo_button(run, page)]
-            blocks = [*blocks, *b.actions(*buttons)] if buttons and not kind.standing else blocks[:-1]
+            blocks = [*blocks, *b.actions(*buttons)] if buttons and not kind.auto_updated else blocks[:-1]
             ready = not (wait and run.working(page[0].row.leg_id))
             parts |= {f"{kind.kind} {number}": Part(Message(title, blocks), ready)} | documents(page)
         return parts

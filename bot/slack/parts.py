@@ -59,5 +59,5 @@ def documents(cards: Sequence[CardView], ready: bool = True) -> Parts:
     return {
         f"file {view.row.name} {view.row.hash}": Part(Attachment(f"{view.row.name}.md", document), ready)
         for view in cards
-        if not view.record.standing and (document := view.record.document())
+        if not view.record.auto_updated and (document := view.record.document())
     }

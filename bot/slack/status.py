@@ -22,7 +22,7 @@ def message(run: Run, headline: str, details: Sequence[Block], buttons: Sequence
     card = subject.card()
     if run.row.state == "forgotten":
         return Message(headline, [b.section(b.plain(headline))])
-    if subject.standing:
+    if subject.auto_updated:
         points = (b.paragraph(b.words(point)) for point in card.points)
         return Message(card.text, [b.rich(b.paragraph(b.words(card.text, "bold")), *points)])
     about = "  ·  ".join((run.subject.name, b.clip(card.text, 200), *card.labels))
@@ -66,7 +66,7 @@ def _card_states(run: Run) -> Counter[str]:
     return Counter(
         row.state
         for row in run.records.values()
-        if not (isinstance(record := run.read(row), Check) or record.standing or record.quiet)
+        if not (isinstance(record := run.read(row), Check) or record.auto_updated or record.quiet)
         if not (row.state == "open" and run.stale(row))
     )
 

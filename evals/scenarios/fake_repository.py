@@ -78,7 +78,7 @@ class FakeRepository:
     def lock_updates(self, base: Base, commit: str, parent: str) -> dict[str, str]:
         return {}
 
-    def bench(
+    def checkout(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> AbstractContextManager[Checkout]:
         return nullcontext(FakeCheckout(self._at(commit), self._checks))

@@ -17,5 +17,5 @@ def door(api):
 
 
 @pytest.fixture
-def bench(door):
+def checkout(door):
     return Bench(door)

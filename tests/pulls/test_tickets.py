@@ -49,7 +49,7 @@ def test_the_chain_reaches_the_meeting_and_counts_in_why_and_the_gaps(shop, code
 
     def lacks():
         return [
-            gap.lack
+            gap.kind
             for gap in gaps(on_record(memory.find()), shop.engine.settings.project("C1").has, utc_today())
         ]
 

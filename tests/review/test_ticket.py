@@ -19,7 +19,7 @@ class Briefed(Reviewer):
 
     def run(self, subject, ctx):
         proposal = replace(proposed_change(subject, ctx), asked=subject.description)
-        with ctx.project.repository("api").bench(subject.base, subject.head, read_only=True) as bench:
+        with ctx.project.repository("api").checkout(subject.base, subject.head, read_only=True) as bench:
             return review(proposal, bench, ctx)
 
 

@@ -49,6 +49,6 @@ def bench_of(project):
 
         def open_bench(files=None, read_only=False, **options):
             repo, base = project(files or {"a.txt": "one\n"}, **options)
-            return stack.enter_context(repo.bench(base, base.commit, read_only=read_only))
+            return stack.enter_context(repo.checkout(base, base.commit, read_only=read_only))
 
         yield open_bench

@@ -19,7 +19,7 @@ def change(bench, paths=None):
 def test_odd_names_crlf_binary_and_modes_reach_the_commit_and_another_bench(project):
     attributes = "* text=auto eol=lf\n*.md -diff\n"
     repo, base = project({".gitattributes": attributes, "gone": "x", "run.sh": "a\n", "was-file": "x"})
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         for name in ODD:
             bench.write(name, f"{name} é\r\nno newline ")
         bench.delete("gone")
@@ -43,10 +43,10 @@ def test_odd_names_crlf_binary_and_modes_reach_the_commit_and_another_bench(proj
     assert (diffs["gone"].before, diffs["gone"].after) == ("x", None)
     assert "new mode 100755" in diffs["run.sh"].unified
     assert [repo.read(head, path) for path in ("blob", "link", "gone", "was-file")] == [None] * 4
-    with repo.bench(base, base.commit) as again:
+    with repo.checkout(base, base.commit) as again:
         again.apply(made.patch)
         assert again.patch() == made.patch
-    with repo.bench(base, head) as built:
+    with repo.checkout(base, head) as built:
         assert built.changed() == []
         assert built.run(r"cat blob $'caf\351' | od -An -tx1").output.split() == [
             *["00", "ff", "63", "61", "66", "e9", "0a"]
@@ -55,7 +55,7 @@ def test_odd_names_crlf_binary_and_modes_reach_the_commit_and_another_bench(proj
 
 def test_a_patch_holds_only_the_files_named(project):
     repo, base = project({"a.txt": "one\n"})
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         assert bench.patch() == ""
         for name in ("a.txt", "*", "b.txt"):
             bench.write(name, "two\n")
@@ -127,7 +127,7 @@ def test_benches_at_once_share_one_set_up_and_nothing_else(project):
     together = Barrier(3, timeout=30)
 
     def work(name):
-        with repo.bench(base, base.commit) as bench:
+        with repo.checkout(base, base.commit) as bench:
             bench.run(f"touch {name} /tmp/note-{name}")
             together.wait()
             return bench.changed(), bench.run("ls /tmp | grep note-").output, bench.read("stamp")

@@ -37,7 +37,7 @@ def test_pytest_runs_offline_on_a_src_layout_and_sees_an_edit_at_once(project):
     }
     repo, base = project(files)
     (check,) = repo.checks(base)
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         assert "1 passed" in bench.run("pytest").output
         assert bench.changed() == []
         bench.write("src/calc.py", PYTHON["calc.py"].replace("+", "-"))
@@ -83,13 +83,13 @@ def test_node_has_its_packages_and_a_branch_can_not_change_its_test_command(proj
             "calc.js": 'module.exports = require("@calc/sum");\n',
         }
     )
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         assert bench.run(repo.checks(base)[0].line).code == 0
         assert bench.changed() == []
         bench.write("packages/sum/index.js", NODE["calc.js"].replace("+", "-"))
         bench.write("package.json", '{"scripts": {"test": "true"}}')
         head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
-    with repo.bench(base, head) as bench:
+    with repo.checkout(base, head) as bench:
         ran = bench.run(repo.checks(base)[0].line)
         assert ran.code == 1 and "-1 == 3" in ran.output
 
@@ -111,12 +111,12 @@ def test_go_finds_a_race_with_a_downloaded_module_and_no_bench_spoils_another(pr
     needs = GO["go.mod"] + "\nrequire example.com/one v1.0.0\n"
     repo, base = project(GO | {"go.mod": needs, "go.sum": sums, "count.go": uses})
     vet, test = repo.checks(base)
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         race = "c := make(chan int); go func() { count++; c <- 1 }(); count++; <-c; return"
         bench.write("calc.go", GO["calc.go"].replace("return", race))
         assert "DATA RACE" in bench.run(test.line).output
         assert bench.run('find "$GOCACHE" -name "*-d" -exec truncate -s 1 {} +').code == 0
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         assert [bench.run(command.line).code for command in (vet, test)] == [0, 0]
 
 
@@ -127,7 +127,7 @@ def go_sum(files, prefix=""):
 
 def test_an_installation_is_kept_until_a_manifest_changes_and_never_shared(project, home, tmp_path):
     def installations(repo):
-        with repo.bench(base := repo.latest(), base.commit):
+        with repo.checkout(base := repo.latest(), base.commit):
             return sorted(home.glob("repositories/*/dependencies/*/"))
 
     repo, _ = project(PYTHON)
@@ -143,13 +143,13 @@ def test_an_installation_is_kept_until_a_manifest_changes_and_never_shared(proje
 
 def test_configured_set_up_runs_on_the_base_and_what_it_makes_is_no_change(project):
     repo, base = project({"a.txt": "base"}, setup=["mkdir -p 'out [1]' node_modules/p", "cp a.txt 'out [1]'"])
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         bench.write("a.txt", "branch")
         bench.write("out [1]/a.txt", "spoiled")
         assert bench.changed() == ["a.txt"]
         assert "Read-only" in bench.run("touch node_modules/p/index.js").output
         head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
-    with repo.bench(base, head) as bench:
+    with repo.checkout(base, head) as bench:
         assert bench.read("out [1]/a.txt") == "base"
 
 

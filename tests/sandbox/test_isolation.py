@@ -37,7 +37,7 @@ def test_hooks_in_the_tree_and_a_nested_repositorys_filter_never_run_on_the_host
     canary = tmp_path / "fired"
     repo, base = project({"a.txt": "one\n"})
     git(tmp_path / "project0", "config", "core.hooksPath", ".husky")
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         for hook in ("pre-commit", "pre-push", "post-checkout", "reference-transaction"):
             bench.write(f".husky/{hook}", f"#!/bin/sh\ntouch {canary}\n")
         ran = bench.run(
@@ -75,7 +75,7 @@ def test_removing_a_bench_follows_no_link_and_minds_no_permission(project, home,
     kept.write_text("canary")
     kept.chmod(0o400)
     repo, base = project({"a.txt": ""})
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         bench.run(
             f"ln -s {tmp_path} up; ln -s {kept} file; mkdir -p $(printf 'd/%.0s' {{1..1500}}); chmod 0 d ."
         )

@@ -126,7 +126,7 @@ def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, 
     code = (
         "import sys, pathlib; from tests.repos import Sandbox, repository\n"
         f"repo = repository(*map(pathlib.Path, sys.argv[1:3]), sandbox={sandbox!r}); base = repo.latest()\n"
-        "with repo.bench(base, base.commit) as bench: bench.run(sys.argv[3])"
+        "with repo.checkout(base, base.commit) as bench: bench.run(sys.argv[3])"
     )
     command = [sys.executable, "-c", code, path, home, f"{sleeper(name)} wait"]
     with subprocess.Popen(command, cwd=Path(__file__).parents[2]) as bot:
@@ -137,7 +137,7 @@ def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, 
     soon(lambda: not running(name))
     assert list(home.glob("benches/*/tree/a.txt"))
     repo = repository(path, home, sandbox=sandbox)
-    with repo.bench(base := repo.latest(), base.commit):
+    with repo.checkout(base := repo.latest(), base.commit):
         pass
     assert list(home.glob("benches/*")) == []
 

@@ -116,10 +116,10 @@ def test_a_dependencys_postinstall_is_refused_until_its_host_is_named(
     with pytest.raises(
         Failure, match=rf'tried to reach {other.address}.*`setup_hosts`.*\["{other.address}"]'
     ):
-        repo.bench(base, base.commit).__enter__()
+        repo.checkout(base, base.commit).__enter__()
     assert other.connections == 0
     repo = repository(tmp_path / "project0", home, sandbox=sandbox, setup_hosts=[other.address])
-    with repo.bench(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as bench:
         assert len(other.requests) == 2
         assert bench.run("HTTP_PROXY=http://127.0.0.1 node node_modules/@acme/native/fetch.js").code == 1
     assert len(other.requests) == 2

@@ -47,7 +47,7 @@ class Underway:
 
     def commit(self, files=None, shell="true", message="feat(calc): change it"):
         branch = self.branch
-        with self.home.bench(branch.plan.base, branch.head) as bench:
+        with self.home.checkout(branch.plan.base, branch.head) as bench:
             for path, text in (files or {}).items():
                 bench.delete(path) if text is None else bench.write(path, text)
             assert bench.run(shell).code == 0

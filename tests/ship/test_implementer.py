@@ -157,7 +157,7 @@ def test_a_command_that_never_got_to_its_test_is_not_the_expected_failure(tmp_pa
     folder = repos.make_repo(tmp_path / "app", {"README.md": "Notes.\n"})
     repository = repos.repository(folder, tmp_path / "home", Limits(command_seconds=1.5))
     base, steps = repository.latest(), Steps(PlannedTask(**task(steps=[runs("fail", command)])), 1, [])
-    with repository.bench(base, base.commit) as bench, pytest.raises(Halt, match=cause):
+    with repository.checkout(base, base.commit) as bench, pytest.raises(Halt, match=cause):
         steps.run(1, bench)
 
 

@@ -91,7 +91,7 @@ def test_a_replacement_is_beside_the_chain_and_its_gaps_are_its_own(memory, past
     past.requirement(past.meeting(day=11), "Exports finish in a second.", supersedes="REQ-001")
     traced = trace(memory, memory.entry("TKT-001"))
     assert "REQ-002" in traced.beside
-    assert [(gap.about, gap.lack.value) for gap in traced.gaps(Capabilities(True, True))] == [
+    assert [(gap.about, gap.kind.value) for gap in traced.gaps(Capabilities(True, True))] == [
         ("TKT-001", "stale"),
         ("PR-001", "stale"),
     ]

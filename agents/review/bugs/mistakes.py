@@ -34,14 +34,14 @@ def known_mistakes(ctx: Context) -> list[Mistake]:
     return [*corrected, *reported[:REPORTS]]
 
 
-def commonest(sightings: Sequence[Mistake]) -> str | None:
-    return next((agent for agent, _ in Counter(one.agent for one in sightings).most_common(1)), None)
+def commonest(mistakes: Sequence[Mistake]) -> str | None:
+    return next((agent for agent, _ in Counter(one.agent for one in mistakes).most_common(1)), None)
 
 
-def by_meeting(agent: str | None, sightings: Iterable[Mistake]) -> list[Mistake]:
+def by_meeting(agent: str | None, mistakes: Iterable[Mistake]) -> list[Mistake]:
     """Return that agent's first mistake in each meeting, as no meeting counts twice."""
     first: dict[str, Mistake] = {}
-    for one in sightings:
+    for one in mistakes:
         if one.agent == agent:
             first.setdefault(one.meeting, one)
     return list(first.values())

@@ -50,8 +50,8 @@ class ReviewerOfTests(Agent[Subject, Review | Finding]):
             return nothing_to_check("tests", proposal, NO_CODE)
         files = listing(proposal.diff)
         parsed = parse_tests(proposal.diff)
-        hollow, weakened = ineffective_tests(parsed), weakened_tests(parsed)
-        caught = [*hollow, *weakened]
+        ineffective, weakened = ineffective_tests(parsed), weakened_tests(parsed)
+        caught = [*ineffective, *weakened]
         with read_only_checkout(subject, proposal, ctx) as checkout:
             reply = explore(
                 "submit_test_review",
@@ -74,7 +74,7 @@ class ReviewerOfTests(Agent[Subject, Review | Finding]):
         )
         places = {(one.path, one.line) for one in caught}
         new = [one for one in sure if (one.path, one.line) not in places]
-        return _with_code_checks(verdict, _listed(hollow, weakened, subject), new, proposal, ctx)
+        return _with_code_checks(verdict, _listed(ineffective, weakened, subject), new, proposal, ctx)
 
     def run_offline(self, subject: Subject, ctx: Context) -> Sequence[Review | Finding]:
         if not (proposal := _of_code(subject, ctx)).diff:
@@ -102,10 +102,12 @@ def _of_code(subject: Subject, ctx: Context) -> ProposedChange:
     return replace(proposal, diff=diff if any(map(is_code, diff)) else [])
 
 
-def _listed(hollow: Sequence[Finding], weakened: Sequence[Finding], subject: Subject) -> list[Finding]:
+def _listed(ineffective: Sequence[Finding], weakened: Sequence[Finding], subject: Subject) -> list[Finding]:
     """Return the faults that code found and this review reports, blockers first."""
     # In /ship, the pull request's own card warns of weakened tests, and knows which the plan allowed.
-    return sorted([*hollow, *(weakened if isinstance(subject, Pull) else ())], key=lambda one: not one.blocks)
+    return sorted(
+        [*ineffective, *(weakened if isinstance(subject, Pull) else ())], key=lambda one: not one.blocks
+    )
 
 
 def _with_code_checks(

@@ -142,7 +142,7 @@ def _implement(agent: AnyAgent, exercise: Exercise, laid: Laid, ctx: ExerciseCon
     records = agent.run(subject, cast("Context", replace(ctx, made=[plan, *earlier], task=exercise.plan)))
     assert not isinstance(records, Ask)
     changes = [*laid.changes, *(record.change for record in records if isinstance(record, Commit))]
-    with laid.repository.bench(laid.base, laid.repository.build(laid.base, changes)) as bench:
+    with laid.repository.checkout(laid.base, laid.repository.build(laid.base, changes)) as bench:
         return Done(
             records, failed_checks=tuple(c.that for c in exercise.afterwards if bench.run(c.run).code)
         )

@@ -33,14 +33,14 @@ class _SteadyBench(SandboxCheckout):
 
 class _SteadyRepository(SandboxedRepository):
     @contextmanager
-    def bench(
+    def checkout(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> Iterator[Checkout]:
         # Installing runs the repository's own code with the network, and nobody has approved an exercise.
         wanted = self._tree(dependencies_of or base.commit)
         if not read_only and any(step.online for step in conventions.recipe(wanted, None).steps):
             raise Unworkable("Its files need packages to be installed, and an exercise has no network.")
-        with super().bench(base, commit, read_only=read_only, dependencies_of=dependencies_of) as bench:
+        with super().checkout(base, commit, read_only=read_only, dependencies_of=dependencies_of) as bench:
             assert isinstance(bench, SandboxCheckout)
             yield _SteadyBench(bench.work_tree, bench.for_commands, bench.read_only)
 

@@ -133,7 +133,7 @@ class _Drawing:
             label = f"{origin.id} {clipped(origin.title, 60)}"
             yield from (b.words("In "), b.link(url, label) if url else b.words(label))
             yield b.words(f", {day(origin.date)}.\n")
-        elif not entry.record.standing and run.by_a_person:
+        elif not entry.record.auto_updated and run.by_a_person:
             yield from (b.words(f"{day(origin.date)}. Started by "), b.person(run.started_by), b.words(". "))
             yield from (b.link(url, "Open its thread"), b.words("\n")) if url else (b.words("\n"),)
 

@@ -97,7 +97,7 @@ class SandboxedRepository:
         return dict.fromkeys(locks, "") | patches
 
     @contextmanager
-    def bench(
+    def checkout(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> Iterator[Checkout]:
         sandbox, origin, dependencies = self._sandbox(), self.mirror.origin(commit), None
