@@ -89,7 +89,7 @@ def _serve(services: SlackServices, body: Payload, name: str, button: Button, re
     except Beaten as refusal:
         _tell_beaten(click, refusal, name)
     finally:
-        services.message_sync.answer(run.id, body.get("message", {}).get("ts"))
+        services.message_sync.redraw_now(run.id, body.get("message", {}).get("ts"))
     if button.shows_card:
         return Outcome(decided=(run.id, value[0]))
     if isinstance(button, RunButton) and button.outcome:

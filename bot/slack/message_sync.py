@@ -83,7 +83,7 @@ class MessageSync:
         else:
             self._coordinator.publish("changed", str(run))
 
-    def answer(self, run: int, clicked: str | None = None) -> None:
+    def redraw_now(self, run: int, clicked: str | None = None) -> None:
         """Redraw a run's cards at once, as someone has acted on it. `clicked` is the message to do first."""
         self._clicks.submit(self._after_click, run, clicked)
 

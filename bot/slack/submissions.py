@@ -54,7 +54,7 @@ def _save(services: SlackServices, form: Form, user: str, view: Payload, values:
     service = services.service(user, None if at_home else run.channel)
     service.require(form.needs, run.channel)
     form.save(RunSubmission(services, service, view["id"], value, values, run))
-    services.message_sync.answer(run.id)
+    services.message_sync.redraw_now(run.id)
     if at_home:
         home.show(services, user, Outcome(b.notice(form.outcome).blocks))
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import sqlite3
-from contextlib import closing, nullcontext
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -133,7 +133,7 @@ class Slack:
             users={"U1": SimpleNamespace(names=("Ana Ruiz",), id="U1")},
         )
         api = SimpleNamespace(call=self.show)
-        message_sync = SimpleNamespace(answer=lambda *_: None, answering=lambda *_: nullcontext())
+        message_sync = SimpleNamespace(redraw_now=lambda *_: None)
         desk = SlackServices(engine, api, members, message_sync, None, features=SLACK_FEATURES)
         self.app = App(
             client=WebClient(base_url=CLOSED),

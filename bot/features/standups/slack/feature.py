@@ -3,7 +3,7 @@
 from agents.records.standup import RollCall
 from bot.events.handlers import Handler
 from bot.features.standups.slack import form, listeners, membership, reminders, settings
-from bot.features.standups.slack.summary import StandupLayout
+from bot.features.standups.slack.layout import StandupLayout
 from bot.service import Permission
 from bot.slack.commands import ShortCommand
 from bot.slack.feature import SlackFeature
