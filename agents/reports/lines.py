@@ -25,7 +25,7 @@ BROKEN, WHOLE = "broken", "whole"
 STAGES = ("in review", "merged", "planned", "ticketed", "not started", "done")
 """The labels of the breakdown's lines, in the order shown: what is under way comes first."""
 DISAGREEMENTS = (GapKind.UNMERGED, GapKind.LEFT_OPEN, GapKind.ABANDONED)
-RANKS_TO_A_GAP_KIND = 8
+RANKS_PER_KIND = 8
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _matrix(work: Work, entries: Mapping[str, AnyEntry], found: Sequence[Gap]) -
     for item in listed:
         if item.id not in broken:
             yield Line(
-                "matrix", item.id, len(GapKind) * RANKS_TO_A_GAP_KIND, WHOLE, "\n".join(_chain(work, item, ()))
+                "matrix", item.id, len(GapKind) * RANKS_PER_KIND, WHOLE, "\n".join(_chain(work, item, ()))
             )
 
 
@@ -82,7 +82,7 @@ def _rank(gap: GapKind, entry: AnyEntry) -> int:
     """Return a number that sorts gaps as `gaps` does: by gravity, then by kind, with the approved first."""
     is_ticket = isinstance(entry.record, Ticket) and gap is not GapKind.EDITED
     kind = 2 if isinstance(entry.record, PullRequest) else int(is_ticket)
-    return list(GapKind).index(gap) * RANKS_TO_A_GAP_KIND + 2 * kind + (entry.state != "approved")
+    return list(GapKind).index(gap) * RANKS_PER_KIND + 2 * kind + (entry.state != "approved")
 
 
 def _made_from(work: Work, entry: AnyEntry) -> dict[str, Sequence[AnyEntry]]:
