@@ -10,10 +10,10 @@ from bot.guards import ledger_write
 from bot.settings import Settings
 from bot.store.database import Database
 from evals.messages_api import MessagesApi
-from tests import thrift
-from tests.meeting import Script
-from tests.tools import missing
-from tests.toys import Journal
+from tests.support import speedups
+from tests.support.meeting import Script
+from tests.support.tools import missing
+from tests.support.toys import Journal
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("quick")
@@ -24,7 +24,10 @@ for name in list(os.environ):
         del os.environ[name]
 
 
-pytest_plugins = ["tests.postgres"]
+pytest_plugins = [
+    f"tests.support.fixtures.{name}"
+    for name in ("engine", "postgres", "repositories", "services", "ship", "slack")
+]
 
 
 def pytest_addoption(parser):
@@ -43,8 +46,8 @@ def pytest_runtest_setup(item):
 
 
 def pytest_collection_finish():
-    thrift.share_compiled_statements()
-    thrift.collect_less()
+    speedups.share_compiled_statements()
+    speedups.collect_less()
 
 
 @pytest.fixture(scope="session")

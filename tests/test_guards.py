@@ -18,11 +18,11 @@ from bot.slack.api import Api
 from bot.slack.blocks import notice
 from bot.store.database import Database
 from bot.store.tables import RunRow
-from tests.engine.driver import driving
-from tests.repos import git, make_repo
-from tests.standins.github import GitHubStandIn
-from tests.standins.jira import JiraStandIn
-from tests.toys import agent
+from tests.support.repos import git, make_repo
+from tests.support.runs import driving
+from tests.support.standins.github import GitHubStandIn
+from tests.support.standins.jira import JiraStandIn
+from tests.support.toys import agent
 
 
 def refused():

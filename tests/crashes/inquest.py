@@ -19,7 +19,7 @@ from bot.store.database import Database
 from bot.store.tables import InboxRow, IntentRow, RecordRow, ReviewRow, RunRow, StepRow
 from bot.wiring import EXTENSIONS
 from tests.crashes import model
-from tests.threads import thread
+from tests.support.threads import thread
 
 
 class Inquest:

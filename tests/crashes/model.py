@@ -3,20 +3,20 @@
 import re
 
 from evals.messages_api import Calls
-from tests.meeting import Script, claim, vtt
-from tests.ship import sketches
-from tests.slack.shipping import write
+from tests.support.meeting import Script, claim, vtt
+from tests.support.ship import plans
+from tests.support.ship.jobs import write
 
 TURNS = (
-    [write("test_total.py", sketches.TEST_TOTAL), ("run_step", {"step": 2})],
+    [write("test_total.py", plans.TEST_TOTAL), ("run_step", {"step": 2})],
     [
-        write("invoice.py", sketches.FILES["invoice.py"] + sketches.TOTAL),
+        write("invoice.py", plans.FILES["invoice.py"] + plans.TOTAL),
         ("run_step", {"step": 4}),
         ("finish", {"files": ["test_total.py", "invoice.py"]}),
     ],
 )
 SOUND = {"findings": [], "summary": "It is sound."}
-ENDINGS = {"submit_plan": sketches.plan(), "submit_review": SOUND, "submit_test_review": SOUND}
+ENDINGS = {"submit_plan": plans.plan(), "submit_review": SOUND, "submit_test_review": SOUND}
 
 
 def requirement(meeting):
@@ -40,7 +40,7 @@ def answer(request):
     if ending := next((name for name in request.tools if name in ENDINGS), None):
         return Calls((ending, ENDINGS[ending]))
     if request.title == "ClarifierReply":
-        return sketches.CLEAR
+        return plans.CLEAR
     script = Script()
     if meeting := re.search(r"Welcome to sync number (\d+)", request.user):
         script.requirements = [claim(f"{requirement(meeting[1])}.", 2, 3, type="non-functional")]

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.local.validation import controls
-from tests import repos
 from tests.crashes import model
+from tests.support import repos
 
 
 @dataclass

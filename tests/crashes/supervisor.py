@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.command import environment
+from tests.support.command import environment
 
 PAUSE_AFTER_FAILING = 1
 

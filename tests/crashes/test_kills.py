@@ -11,8 +11,8 @@ from tests.crashes.inquest import inquest
 from tests.crashes.people import People
 from tests.crashes.supervisor import supervised
 from tests.crashes.world import AFTER, BEFORE, Calm, World
-from tests.slack.office import Thread
-from tests.tools import need
+from tests.support.slack.office import Thread
+from tests.support.tools import need
 
 SEED = int(os.environ.get("KILL_SEED", 1))
 PATIENCE = 600

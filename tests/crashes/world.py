@@ -8,13 +8,13 @@ from bot.local.api_calls import ApiCalls, Fault
 from bot.local.workspace import UNLIMITED
 from evals.messages_api import Drop, HttpError, MessagesApi
 from evals.scenarios import fake_similarity
-from tests import repos
 from tests.crashes import model
-from tests.services.loopback import Response
-from tests.ship import sketches
-from tests.slack.office import Office
-from tests.standins.github import GitHubStandIn
-from tests.standins.jira import JiraStandIn
+from tests.support import repos
+from tests.support.ship import plans
+from tests.support.slack.office import Office
+from tests.support.standins.github import GitHubStandIn
+from tests.support.standins.jira import JiraStandIn
+from tests.support.standins.loopback import Response
 
 BEFORE, AFTER = "drop_before", "drop_after"
 """The connection is lost before or after the request takes effect. A fault may also be a status."""
@@ -74,7 +74,7 @@ class World:
         self.trunks = {}
         for name in ("app", "tools"):
             # With this file it gets no virtual environment, which would take seconds to make.
-            clone = repos.make_repo(folder / name, sketches.FILES | {"package.json": "{}"})
+            clone = repos.make_repo(folder / name, plans.FILES | {"package.json": "{}"})
             repos.git(folder, "clone", "--bare", clone, f"{name}.git")
             repo = self.hub.add_repo(f"acme/{name}", folder / f"{name}.git")
             self.trunks[repo.name] = repo.tip("trunk")
@@ -86,7 +86,7 @@ class World:
         config = CONFIG.format(
             poll_seconds=poll_seconds,
             fake_similarity=fake_similarity.NAME,
-            check=sketches.UNITTEST,
+            check=plans.UNITTEST,
             **channels,
         )
         (self.folder / "countersign.toml").write_text(config)

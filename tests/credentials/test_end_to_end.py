@@ -9,14 +9,12 @@ from contextlib import closing
 import pytest
 
 from bot.features.standups.routine import Routine
-from tests.command import countersign
-from tests.meeting import AUDITED, ENCRYPTED, POSTGRES, SPEECH, TIMELY, claim, vtt
-from tests.planted import ANTHROPIC, AWS_ID, AWS_SECRET, DATABASE, GITHUB, PASSWORD, SLACK, leaked
-from tests.services.conftest import hub  # noqa: F401
-from tests.slack.conftest import office, start  # noqa: F401
-from tests.slack.office import Thread
-from tests.standins.jira import JiraStandIn
-from tests.tickets.team import connected
+from tests.support.command import countersign
+from tests.support.credentials import ANTHROPIC, AWS_ID, AWS_SECRET, DATABASE, GITHUB, PASSWORD, SLACK, leaked
+from tests.support.meeting import AUDITED, ENCRYPTED, POSTGRES, SPEECH, TIMELY, claim, vtt
+from tests.support.slack.office import Thread
+from tests.support.standins.jira import JiraStandIn
+from tests.support.tickets import connected
 
 pytestmark = pytest.mark.sqlite
 
@@ -39,7 +37,7 @@ PLANTED = speech(f"{AWS_ID} and {AWS_SECRET}", GITHUB, DATABASE)
 class Places:
     """The running bot, and all that it has sent or kept."""
 
-    def __init__(self, office, start, settings, claude, caplog, site=None, hub=None):  # noqa: F811
+    def __init__(self, office, start, settings, claude, caplog, site=None, hub=None):
         self.office, self.claude, self.caplog, self.home = office, claude, caplog, settings.home
         self.tracker, self.stop = site or hub, start.stop
         project = {"jira": "TASK"} if site else {"repositories": {"api": {"github": "acme/api"}}}
@@ -72,7 +70,7 @@ class Places:
 
 
 @pytest.fixture
-def places_with(office, start, settings, claude, caplog):  # noqa: F811
+def places_with(office, start, settings, claude, caplog):
     return lambda **tracker: Places(office, start, settings, claude, caplog, **tracker)
 
 
@@ -89,12 +87,12 @@ def places(request, places_with):
     return places_with(hub=request.getfixturevalue("hub"))
 
 
-def told(office, person, *words):  # noqa: F811
+def told(office, person, *words):
     __tracebackhide__ = True
     office.wait(lambda: any(all(one in dm.words for one in words) for dm in person.dms))
 
 
-def file_and_publish(office, places, thread):  # noqa: F811
+def file_and_publish(office, places, thread):
     thread.click(office.ana, "Approve", TIMELY)
     thread.card("TKT-001", "File creates")
     thread.click(office.ana, "File", "TKT-001")
@@ -103,7 +101,7 @@ def file_and_publish(office, places, thread):  # noqa: F811
     office.wait(lambda: b"for the bucket" in places.git())
 
 
-def test_an_upload_is_masked_and_its_uploader_told(office, places):  # noqa: F811
+def test_an_upload_is_masked_and_its_uploader_told(office, places):
     thread = office.meeting(data=PLANTED, name=f"sync {SLACK}.vtt", comment=f"Our key is {ANTHROPIC}")
     notice = thread.says("Rotate 5 credentials").words
     assert "@Ana Ruiz" in notice and "a Slack token, in the file's name" in notice
@@ -115,7 +113,7 @@ def test_an_upload_is_masked_and_its_uploader_told(office, places):  # noqa: F81
     assert places.leaks(stored_too=True) == {}
 
 
-def test_what_people_type_is_masked_and_they_are_told(office, on_jira, script):  # noqa: F811
+def test_what_people_type_is_masked_and_they_are_told(office, on_jira, script):
     ana, bo, channel, reply = office.ana, office.bo, office.channel, script.reply
     logged = {"decisions": [claim("Move to the new database.", 1, architectural=False)]}
     script.reply = lambda request: logged if request.title == "ThreadReply" else reply(request)
@@ -169,7 +167,7 @@ def store_as_before_masking(path, words):
 
 
 @pytest.mark.parametrize("places", ["Jira", pytest.param("GitHub", marks=pytest.mark.long)], indirect=True)
-def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(office, places):  # noqa: F811
+def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(office, places):
     ana, filler = office.ana, "very " * 55
     thread = office.meeting(data=speech("alpaca", "bison", f"{filler}camel"))
     places.stop()

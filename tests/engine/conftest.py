@@ -1,13 +1,7 @@
 import pytest
 
-from tests.engine.driver import driving
-from tests.toys import Parcel, toy_routing
-
-
-@pytest.fixture
-def upload(settings):
-    with driving(settings) as upload:
-        yield upload
+from tests.support.runs import driving
+from tests.support.toys import Parcel, toy_routing
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from sqlalchemy import select
 
 from bot.engine import control, waiting
 from bot.store.tables import StepRow
-from tests.databases import engine_for
-from tests.engine.driver import upload
-from tests.meeting import SPEECH
+from tests.support.databases import engine_for
+from tests.support.meeting import SPEECH
+from tests.support.runs import upload
 
 LATER = [*SPEECH, ("Bo Lind", "That is all.")]
 DRAFTERS = ("minutes", "requirement_extractor", "commitment_tracker", "decision_linker")

@@ -9,7 +9,7 @@ from agents.records import Ref
 from bot.features.digests import schedules
 from bot.features.meetings import done
 from bot.queries.memory import ProjectMemory
-from tests.meeting import MIGRATION
+from tests.support.meeting import MIGRATION
 
 
 def press(meeting, at):

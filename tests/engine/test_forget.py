@@ -11,15 +11,10 @@ from bot.engine.run import Refused
 from bot.events.poll import poll
 from bot.store.tables import RunRow
 from bot.wiring import POLLS
-from tests.databases import engine_for, stored
-from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY
+from tests.support.databases import engine_for, on_disk
+from tests.support.meeting import AUDITED, POSTGRES, SPEECH, TIMELY
 
 pytestmark = pytest.mark.both_databases
-
-
-def on_disk(run):
-    files = (path for path in run.engine.settings.home.rglob("*") if path.is_file())
-    return b"".join([stored(run.engine.database), *(path.read_bytes() for path in files)]).decode("latin-1")
 
 
 def test_only_approved_records_and_their_quotes_stay(upload):

@@ -11,10 +11,10 @@ from bot.engine import control
 from bot.engine.budget import cost_of
 from bot.store.tables import AuditRow
 from evals.messages_api import HttpError, StreamError
-from tests.databases import engine_for
-from tests.engine.driver import upload
-from tests.meeting import POSTGRES, SPEECH, TIMELY
-from tests.threads import thread
+from tests.support.databases import engine_for
+from tests.support.meeting import POSTGRES, SPEECH, TIMELY
+from tests.support.runs import upload
+from tests.support.threads import thread
 
 DRAFTERS = ("minutes", "requirement_extractor", "commitment_tracker", "decision_linker")
 CHECKERS = ("evidence_checker", "priority_classifier", "duplicate_finder", "drift_detector")

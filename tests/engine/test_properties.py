@@ -32,9 +32,9 @@ from bot.engine.card_views import CardViews, Seen
 from bot.engine.decide import approve_the_rest, ask_for, decide
 from bot.engine.routing import Approved, Asked, Routing, always, if_warned
 from bot.engine.run import WORKING, Refused
-from tests.engine.driver import WEDNESDAY, driving
-from tests.engine.inspection import inspector
-from tests.toys import Commit, agent
+from tests.engine.toy_checker import inspector
+from tests.support.runs import WEDNESDAY, driving
+from tests.support.toys import Commit, agent
 
 
 class Wish(Item, frozen=True):

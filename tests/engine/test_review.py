@@ -14,8 +14,8 @@ from bot.engine.editable import NotSaid
 from bot.engine.run import Refused
 from bot.store.tables import AuditRow, RevisionRow
 from evals.messages_api import HttpError, Stop
-from tests.engine.driver import driving
-from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
+from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
+from tests.support.runs import driving
 
 pytestmark = pytest.mark.both_databases
 

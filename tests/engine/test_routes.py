@@ -10,8 +10,8 @@ from bot.engine.decide import approve_the_rest
 from bot.engine.routing import Approved, Routing, RunOptions, always
 from bot.engine.run import Refused
 from bot.store.tables import RunRow
-from tests.engine.driver import driving
-from tests.toys import Commit, Plan, Toy, agent
+from tests.support.runs import driving
+from tests.support.toys import Commit, Plan, Toy, agent
 
 pytestmark = pytest.mark.both_databases
 

@@ -7,8 +7,8 @@ from bot.engine import control
 from bot.settings import Config
 from bot.store.tables import CallRow, StepRow
 from evals.messages_api import HttpError, Stop, StreamError
-from tests.engine.driver import driving
-from tests.meeting import TIMELY
+from tests.support.meeting import TIMELY
+from tests.support.runs import driving
 
 pytestmark = pytest.mark.both_databases
 

@@ -12,10 +12,10 @@ from bot.engine import amend, control
 from bot.engine.decide import approve_the_rest, ask_for
 from bot.engine.routing import Approved, Asked, Routing, always
 from bot.engine.run import UNFINISHED, Refused
-from tests.engine.driver import WEDNESDAY, driving
-from tests.engine.inspection import inspector
-from tests.threads import thread
-from tests.toys import Blocker, Commit, Parcel, Plan, Post, agent
+from tests.engine.toy_checker import inspector
+from tests.support.runs import WEDNESDAY, driving
+from tests.support.threads import thread
+from tests.support.toys import Blocker, Commit, Parcel, Plan, Post, agent
 
 BEFORE, AFTER = "clarifier surveyor planner inspector", "builder varnisher packer"
 

@@ -11,7 +11,7 @@ from bot.cli.drafting import Draft
 from evals.__main__ import app
 from evals.extraction import Label, Labels, Span, score
 from evals.messages_api import MessagesApi, Stop
-from tests.agents.room import Room, decision
+from tests.support.meeting_route import Room, decision
 
 VTT = """WEBVTT
 

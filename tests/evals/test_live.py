@@ -30,8 +30,8 @@ from evals.live.command import Options, run
 from evals.live.part import Outcome
 from evals.live.spend_cap import SpendCap
 from evals.messages_api import Calls, HttpError, Stop
-from tests.meeting import vtt
-from tests.tools import need
+from tests.support.meeting import vtt
+from tests.support.tools import need
 
 DIFFS = {path.stem: review.read_diff(path) for path in sorted(review.DIFFS.glob("*.yaml"))}
 BUGGY, CLEAN = "quiet-hours", "daily-takings"

@@ -10,9 +10,9 @@ from urllib.request import Request, urlopen
 import pytest
 from websockets.sync.client import connect
 
-from tests.command import environment
 from tests.install.package import PACKAGES, ROOT, build, tracked
-from tests.meeting import MIGRATION, vtt
+from tests.support.command import environment
+from tests.support.meeting import MIGRATION, vtt
 
 pytestmark = pytest.mark.long
 

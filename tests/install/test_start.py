@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from tests.command import environment
 from tests.install.package import ROOT
-from tests.meeting import vtt
+from tests.support.command import environment
+from tests.support.meeting import vtt
 
 # fmt: off
 HEAVY = {

@@ -10,9 +10,8 @@ import pytest
 from agents.base import Failure
 from bot.integrations.forge import PullText
 from bot.integrations.project import Integrations, key_in_link
-from tests import repos
-from tests.services.conftest import hub  # noqa: F401
-from tests.tickets.team import connected
+from tests.support import repos
+from tests.support.tickets import connected
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
@@ -59,7 +58,7 @@ def local_git(settings, tmp_path):
 
 
 @pytest.fixture
-def github(settings, hub):  # noqa: F811
+def github(settings, hub):
     return GitHub(settings, hub)
 
 

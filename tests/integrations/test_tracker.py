@@ -15,9 +15,8 @@ from agents.records.ticket_fields import Choice
 from bot.integrations.errors import Unconfirmed
 from bot.integrations.project import Integrations, key_in_link
 from bot.integrations.tracker import home_of
-from tests.services.conftest import hub  # noqa: F401
-from tests.standins.jira import JiraStandIn
-from tests.tickets.team import connected
+from tests.support.standins.jira import JiraStandIn
+from tests.support.tickets import connected
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
@@ -101,7 +100,7 @@ def jira_data_center():
 
 
 @pytest.fixture
-def github_issues(hub):  # noqa: F811
+def github_issues(hub):
     return GitHub(hub)
 
 

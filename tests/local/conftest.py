@@ -2,7 +2,7 @@ import pytest
 from slack_sdk import WebClient
 
 from bot.local import Workspace, serve
-from tests.local.parrot import Parrot
+from tests.support.bolt_app import Parrot
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from bot.local import validation
 from bot.local.errors import SlackError
-from tests.local.parrot import SURE, actions, button, field, modal, option, plain, section
+from tests.support.bolt_app import SURE, actions, button, field, modal, option, plain, section
 
 DIVIDER = {"type": "divider"}
 

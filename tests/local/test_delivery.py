@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from bot.local import Workspace, connection, serve
-from tests.local.parrot import CARDS, Parrot
+from tests.support.bolt_app import CARDS, Parrot
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import time_machine
 from slack_sdk.errors import SlackApiError
 
 from bot.local import Impossible
-from tests.local.parrot import CARDS, actions, button, field, modal, option, plain, section
+from tests.support.bolt_app import CARDS, actions, button, field, modal, option, plain, section
 
 
 def refusal(method, **arguments):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from bot import transcripts
 from bot.local import Workspace, serve
-from tests.local.parrot import CARDS, Parrot, actions, button, field, modal, option, plain, section
+from tests.support.bolt_app import CARDS, Parrot, actions, button, field, modal, option, plain, section
 
 pytestmark = pytest.mark.long
 

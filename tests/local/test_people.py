@@ -5,7 +5,7 @@ import datetime as dt
 import pytest
 
 from bot.local import Impossible
-from tests.local.parrot import Parrot
+from tests.support.bolt_app import Parrot
 
 
 @pytest.fixture(params=["on_socket", "on_http"])

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.local import Impossible, mrkdwn, visible_text
-from tests.local.parrot import actions, button, plain, section
+from tests.support.bolt_app import actions, button, plain, section
 
 HOSTILE = "<!channel> <https://a.example|the docs> @here https://b.example"
 

@@ -10,7 +10,7 @@ from slack_sdk.webhook import WebhookClient
 
 from bot.app import manifest
 from bot.local import Pace, Workspace, installation, responses, serve
-from tests.local.parrot import modal, section
+from tests.support.bolt_app import modal, section
 
 
 def refusal(method, **arguments):

@@ -13,9 +13,9 @@ from bot.engine.routing import Changed
 from bot.features.publishing.erasing import Eraser
 from bot.features.publishing.merged import take_in
 from bot.routes import ROUTING
-from tests.memory.meetings import MEETINGS_ONLY
-from tests.rhythm.team import Rhythm
-from tests.threads import thread
+from tests.support.bulletins import Rhythm
+from tests.support.memory import MEETINGS_ONLY
+from tests.support.threads import thread
 
 _WANTED = (Inquiry, DigestTime, AlertCheck, BriefingTime, Board, Changed(Meeting))
 ROUTES = replace(ROUTING, routes=MEETINGS_ONLY.routes | {one: ROUTING.routes[one] for one in _WANTED})

@@ -4,13 +4,10 @@ from dataclasses import replace
 import pytest
 
 from bot.settings import Config
-from tests.asking.questions import Answering
-from tests.databases import engine_for
-from tests.memory.conftest import model_folder  # noqa: F401
-from tests.memory.meetings import Recall
 from tests.privacy.channels import ROUTES, Slack, Team
-from tests.publishing.conftest import repository  # noqa: F401
-from tests.slack.conftest import office, start  # noqa: F401
+from tests.support.databases import engine_for
+from tests.support.memory import Recall
+from tests.support.questions import Answering
 
 
 @pytest.fixture
@@ -39,3 +36,8 @@ def team_with(settings, claude, script):
 @pytest.fixture
 def team(team_with):
     return team_with()
+
+
+@pytest.fixture(autouse=True)
+def similarity_model(model_folder):
+    """These tests search or compare records."""

@@ -5,11 +5,10 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Unavailable
-from tests.prompts.conftest import folder, studio  # noqa: F401
-from tests.prompts.studio import rule
-from tests.pulls.conftest import coder, script, shop, shop_with  # noqa: F401
-from tests.pulls.shop import Channels
-from tests.slack.conftest import hub  # noqa: F401
+from tests.features.prompts.conftest import folder, studio  # noqa: F401
+from tests.features.pulls.conftest import coder, script, shop, shop_with  # noqa: F401
+from tests.support.prompts import rule
+from tests.support.pulls import Channels
 
 
 def down(channel):

@@ -7,13 +7,13 @@ from bot.engine import privacy
 from bot.features.publishing import rebuild
 from bot.queries.memory import ProjectMemory
 from bot.settings import Config
-from tests.databases import engine_for
-from tests.disk import found_under
-from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, POSTGRES, REDIS
 from tests.privacy.channels import drawn
-from tests.publishing import projects
-from tests.publishing.projects import DEC1, files
-from tests.repos import git
+from tests.support import publishing as projects
+from tests.support.databases import engine_for
+from tests.support.disk import found_under
+from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, POSTGRES, REDIS
+from tests.support.publishing import DEC1, files
+from tests.support.repos import git
 
 
 def publishing_to(repository):

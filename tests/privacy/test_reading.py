@@ -10,10 +10,10 @@ from bot.features.tracing import board
 from bot.queries.activity import ChannelActivity
 from bot.queries.cases import ProjectCases
 from bot.queries.memory import ProjectMemory
-from tests.asking.questions import find, spoken, texts
-from tests.engine.driver import Driver
-from tests.memory.meetings import EMAIL, LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
 from tests.privacy.channels import among, drawn
+from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
+from tests.support.questions import find, spoken, texts
+from tests.support.runs import Driver
 
 MIGRATED = "So, the migration is written."
 

@@ -9,12 +9,11 @@ from bot.features.standups.drafts import draft
 from bot.features.standups.routine import Routine
 from bot.store.tables import ParticipantRow
 from tests.privacy.channels import among
-from tests.rhythm.conftest import clock  # noqa: F401
-from tests.rhythm.team import said
-from tests.tracing.history import History
+from tests.support.bulletins import said
+from tests.support.history import History
 
 
-def test_work_is_alerted_briefed_and_drafted_only_in_its_private_channel(clock, team):  # noqa: F811
+def test_work_is_alerted_briefed_and_drafted_only_in_its_private_channel(clock, team):
     past, names = History(team.engine.database, "C1"), {}
     for channel, text in {"C1": "Order the cake.", "C2": "Count the zeppelins."}.items():
         action = Action(text=text, owner=Person(name="Bo", user="bo"), due=dt.date(2026, 3, 3))

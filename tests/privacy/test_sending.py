@@ -11,12 +11,11 @@ from bot.features.ship.runs import ship
 from bot.features.ship.tasks import task_from
 from bot.routes import ROUTING
 from bot.store.tables import RunRow
-from tests.meeting import TIMELY
+from tests.features.pulls.conftest import coder, script, shop_with  # noqa: F401
 from tests.privacy.channels import Slack, among, drawn
-from tests.pulls.conftest import coder, script, shop_with, site  # noqa: F401
-from tests.pulls.shop import routing, said
-from tests.slack.conftest import hub  # noqa: F401
-from tests.tickets.team import action, requirement
+from tests.support.meeting import TIMELY
+from tests.support.pulls import routing, said
+from tests.support.tickets import action, requirement
 
 
 @pytest.fixture
@@ -29,7 +28,7 @@ def shop(shop_with, site):  # noqa: F811
     return shop
 
 
-def test_no_ticket_is_drafted_and_one_that_waits_is_not_filed(shop, site):  # noqa: F811
+def test_no_ticket_is_drafted_and_one_that_waits_is_not_filed(shop, site):
     waiting = shop.approves(requirement())
     shop.private.add("C1")
     waiting.file()

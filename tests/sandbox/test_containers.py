@@ -14,8 +14,8 @@ from bot.sandbox.backends import choose_backend
 from bot.sandbox.base import Sandbox
 from bot.sandbox.container import Container
 from bot.settings import Limits, SandboxConfig
-from tests.sandbox.engines import STARTS, Pretender
-from tests.tools import need
+from tests.support.container_engines import STARTS, Pretender
+from tests.support.tools import need
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from agents.base import Failure
 from bot.sandbox import conventions
 from bot.sandbox.conventions.recipe import Tree
-from tests.repos import GO, NODE, PYTHON
+from tests.support.repos import GO, NODE, PYTHON
 
 PYTEST = "python -m pytest -rfE --tb=short"
 GO_CHECKS = ["go vet ./...", "go test -race -short -count=1 -timeout 120s ./..."]

@@ -2,33 +2,14 @@
 
 import json
 import os
-import zipfile
-from base64 import b64encode
-from hashlib import sha256
 
 import pytest
 
 from agents.base import Failure
 from agents.code.diffs import Change
-from tests.repos import GO, NODE, PYTHON, commit
-from tests.tools import need
-
-
-def archive(path, files):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(path, "w") as zipped:
-        for name, text in files.items():
-            zipped.writestr(name, text)
-
-
-def wheel(folder, name, files):
-    about = {
-        "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n",
-        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        "RECORD": "",
-    }
-    described = {f"{name}-1.dist-info/{key}": text for key, text in about.items()}
-    archive(folder / f"{name}-1-py3-none-any.whl", files | described)
+from tests.support.packages import archive, go_sum, wheel
+from tests.support.repos import GO, NODE, PYTHON, commit
+from tests.support.tools import need
 
 
 def test_pytest_runs_offline_on_a_src_layout_and_sees_an_edit_at_once(project):
@@ -118,11 +99,6 @@ def test_go_finds_a_race_with_a_downloaded_module_and_no_bench_spoils_another(pr
         assert bench.run('find "$GOCACHE" -name "*-d" -exec truncate -s 1 {} +').code == 0
     with repo.checkout(base, base.commit) as bench:
         assert [bench.run(command.line).code for command in (vet, test)] == [0, 0]
-
-
-def go_sum(files, prefix=""):
-    rows = "".join(f"{sha256(files[name].encode()).hexdigest()}  {prefix}{name}\n" for name in sorted(files))
-    return f"h1:{b64encode(sha256(rows.encode()).digest()).decode()}"
 
 
 def test_an_installation_is_kept_until_a_manifest_changes_and_never_shared(project, home, tmp_path):

@@ -8,8 +8,8 @@ from agents.interfaces.repository import BadPath
 from bot.guards import ledger_write
 from bot.sandbox import self_test
 from bot.settings import SandboxConfig
-from tests.repos import git
-from tests.tools import need
+from tests.support.repos import git
+from tests.support.tools import need
 
 
 def test_the_bots_environment_is_in_no_process_inside(bench_of, monkeypatch):

@@ -13,7 +13,7 @@ import pytest
 from agents.base import Failure
 from bot.sandbox import base, bubblewrap, shell
 from bot.settings import Limits
-from tests.repos import make_repo, repository
+from tests.support.repos import make_repo, repository
 
 
 def running(name):
@@ -124,7 +124,7 @@ def test_a_command_waits_its_turn_until_cancelled_while_reading_goes_ahead(bench
 def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, name, sandbox):
     path = make_repo(tmp_path / "project", {"a.txt": ""})
     code = (
-        "import sys, pathlib; from tests.repos import SandboxConfig, repository\n"
+        "import sys, pathlib; from tests.support.repos import SandboxConfig, repository\n"
         f"repo = repository(*map(pathlib.Path, sys.argv[1:3]), sandbox={sandbox!r}); base = repo.latest()\n"
         "with repo.checkout(base, base.commit) as bench: bench.run(sys.argv[3])"
     )

@@ -10,7 +10,7 @@ import pytest
 from agents.base import Failure
 from agents.code.diffs import Change
 from bot.integrations.git.mirror import Mirror, Remote
-from tests.repos import commit, git, make_repo, repository
+from tests.support.repos import commit, git, make_repo, repository
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 

@@ -13,11 +13,11 @@ from bot.sandbox import self_test
 from bot.sandbox.base import Sandbox
 from bot.sandbox.container import Container
 from bot.settings import Limits
-from tests.command import countersign
-from tests.repos import make_repo
-from tests.sandbox.engines import real_engine
-from tests.ship.sketches import Coordinator
-from tests.slack.shipping import PYTHON, subjects
+from tests.support.command import countersign
+from tests.support.container_engines import real_engine
+from tests.support.repos import make_repo
+from tests.support.ship.jobs import PYTHON, subjects
+from tests.support.ship.plans import Coordinator
 
 pytestmark = pytest.mark.long
 

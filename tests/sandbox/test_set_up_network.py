@@ -17,10 +17,10 @@ from bot.sandbox.backends import choose_backend
 from bot.sandbox.base import Sandbox
 from bot.sandbox.proxy import Proxy
 from bot.settings import Limits
-from tests.repos import repository
-from tests.sandbox.sites import Site, serving, tarball
-from tests.sandbox.test_dependencies import wheel
-from tests.tools import need
+from tests.support.packages import wheel
+from tests.support.repos import repository
+from tests.support.standins.sites import Site, serving, tarball
+from tests.support.tools import need
 
 # Tries the address directly, and then through the proxy. It fails unless one of them answers.
 POSTINSTALL = """

@@ -14,8 +14,8 @@ from bot.slack.frontend import SlackFrontend
 from bot.slack.members import Members
 from bot.store.coordinator import Coordinator
 from bot.store.tables import AuditRow, InboxRow, RunRow
-from tests.engine.driver import Driver
-from tests.meeting import vtt
+from tests.support.meeting import vtt
+from tests.support.runs import Driver
 
 HOME = None
 

@@ -8,10 +8,10 @@ import pytest
 from bot.engine.run import Refused
 from bot.service import AlreadySubmitted, Delivery, Permission, Service
 from bot.store.tables import InboxRow
-from tests.engine.driver import Driver
-from tests.meeting import AUDITED, MIGRATION, THEME, TIMELY
 from tests.service.company import HOME, sample
-from tests.toys import toy_routing
+from tests.support.meeting import AUDITED, MIGRATION, THEME, TIMELY
+from tests.support.runs import Driver
+from tests.support.toys import toy_routing
 
 NOT_FULL = "Only full members of this channel can do that."
 NOT_LISTED = "Only this project's approvers can do that."

@@ -6,7 +6,7 @@ from slack_sdk.errors import SlackApiError
 from agents.base import Unavailable
 from bot.local import Pace, Workspace, serve
 from bot.slack.api import Api, RateLimited, SlackRefusal
-from tests.local.parrot import Parrot, section
+from tests.support.bolt_app import Parrot, section
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from bot import app
 from bot.engine.routing import Routing, always
 from bot.slack.api import TIMEOUT, Api
 from bot.slack.attachments import TRIES
-from tests.meeting import SPEECH, vtt
-from tests.toys import Parcel, Toy, agent
+from tests.support.meeting import SPEECH, vtt
+from tests.support.toys import Parcel, Toy, agent
 
 ADDRESS, UPLOAD, COMPLETE = "files.getUploadURLExternal", "upload", "files.completeUploadExternal"
 FIRST = "Paint it <!channel> & café ✓"

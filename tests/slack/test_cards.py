@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from evals.messages_api import Stop
-from tests.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim, vtt
+from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim, vtt
 
 
 @pytest.mark.parametrize("http", [False, True], ids=["socket mode", "http"])

@@ -14,8 +14,8 @@ from bot.store.backup import back_up
 from bot.store.database import Database
 from bot.store.tables import InboxRow, RunRow
 from bot.store.tables.outside import CatchUpRow, CursorRow
-from tests import repos
-from tests.slack.shipping import PYTHON, configured, ship
+from tests.support import repos
+from tests.support.ship.jobs import PYTHON, configured, ship
 
 
 @pytest.fixture

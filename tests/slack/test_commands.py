@@ -2,8 +2,8 @@
 
 import threading
 
-from tests.meeting import POSTGRES, TIMELY
-from tests.slack.office import Thread
+from tests.support.meeting import POSTGRES, TIMELY
+from tests.support.slack.office import Thread
 
 
 def test_help_works_even_where_the_bot_is_not(office, bot):

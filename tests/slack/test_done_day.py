@@ -1,7 +1,7 @@
 import datetime as dt
 
 from agents.text import day
-from tests.meeting import MIGRATION
+from tests.support.meeting import MIGRATION
 
 
 def test_done_is_dated_today_on_its_actions_card_and_in_why(office, bot):

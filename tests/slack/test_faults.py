@@ -3,7 +3,7 @@
 import pytest
 
 from bot.settings import BadSettings
-from tests.meeting import MIGRATION, POSTGRES, TIMELY
+from tests.support.meeting import MIGRATION, POSTGRES, TIMELY
 
 WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
 

@@ -1,6 +1,6 @@
 """What a form says when it refuses, and Reject on an edit as a person meets it."""
 
-from tests.meeting import MIGRATION, TIMELY
+from tests.support.meeting import MIGRATION, TIMELY
 
 
 def test_a_form_refuses_in_plain_words_and_takes_no_absurd_date(office, thread):

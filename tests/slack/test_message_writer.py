@@ -9,7 +9,7 @@ from bot.slack.message_writer import MessageWriter
 from bot.slack.rate_limit import UpdateLimit
 from bot.store.coordinator import Coordinator
 from bot.store.tables import RunRow
-from tests.engine.driver import driving
+from tests.support.runs import driving
 
 PAGE = "requirement 1"
 

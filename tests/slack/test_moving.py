@@ -6,7 +6,7 @@ import pytest
 
 from bot.store.backup import back_up
 from bot.store.transfer import copy_to
-from tests.meeting import AUDITED, SPEECH, TIMELY, vtt
+from tests.support.meeting import AUDITED, SPEECH, TIMELY, vtt
 
 pytestmark = pytest.mark.long
 

@@ -11,8 +11,8 @@ from sqlalchemy import select, update
 from bot.events.dispatcher import TRIES
 from bot.store.database import Database
 from bot.store.tables import InboxRow
-from tests.command import SCRIPT
-from tests.meeting import MIGRATION
+from tests.support.command import SCRIPT
+from tests.support.meeting import MIGRATION
 
 
 def later(**span):

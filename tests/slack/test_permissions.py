@@ -4,7 +4,7 @@ import httpx2
 import pytest
 
 from bot.settings import Config
-from tests.meeting import POSTGRES
+from tests.support.meeting import POSTGRES
 
 
 @pytest.mark.parametrize("kind", ["guest", "outsider", "bot", "passer-by"])

@@ -3,8 +3,8 @@
 import pytest
 
 from bot.slack import blocks as b
-from tests.asking.questions import Answering
-from tests.meeting import MIGRATION
+from tests.support.meeting import MIGRATION
+from tests.support.questions import Answering
 
 
 def test_a_refused_click_is_answered_where_it_was_made(office, thread):

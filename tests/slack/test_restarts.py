@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from tests.command import SCRIPT, countersign
-from tests.meeting import POSTGRES
+from tests.support.command import SCRIPT, countersign
+from tests.support.meeting import POSTGRES
 
 pytestmark = pytest.mark.long
 

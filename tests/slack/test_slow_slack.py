@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bot.local import Pace
 from bot.slack.submissions import STILL_SAVING
-from tests.meeting import MIGRATION, TIMELY
+from tests.support.meeting import MIGRATION, TIMELY
 
 FAR = Pace(latency=1.1)
 """Three calls in a row take longer than Slack waits, and so do two and the opening of a modal."""

@@ -6,9 +6,9 @@ from sqlalchemy import select
 
 from bot.store.database import Database
 from bot.store.tables import RecordRow, TranscriptRow, TurnRow
-from tests.asking.questions import Answering
-from tests.meeting import claim
-from tests.slack.office import Thread
+from tests.support.meeting import claim
+from tests.support.questions import Answering
+from tests.support.slack.office import Thread
 
 TOKEN = "ghp_" + "q7Zk2" * 8
 

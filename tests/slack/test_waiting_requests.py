@@ -9,7 +9,7 @@ from bot.local import Pace
 from bot.store.database import Database
 from bot.store.inbox import Inbox
 from bot.store.tables import InboxRow
-from tests.command import SCRIPT
+from tests.support.command import SCRIPT
 
 
 def notices(database):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.meeting import POSTGRES, TIMELY, vtt
-from tests.memory.meetings import LOGS, LOGS_AGAIN, MIGRATE, REDIS, Recall
-from tests.slack.office import Thread, in_order
-from tests.slack.shipping import approve_plan, status
+from tests.support.meeting import POSTGRES, TIMELY, vtt
+from tests.support.memory import LOGS, LOGS_AGAIN, MIGRATE, REDIS, Recall
+from tests.support.ship.jobs import approve_plan, status
+from tests.support.slack.office import Thread, in_order
 
 SLOWER = "The export must finish within 90 seconds."
 
@@ -17,11 +17,11 @@ def why(office, words):
 
 
 @pytest.mark.both_databases
-def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(office, connect, hub, jira):
+def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(office, connect, calc_hub, jira):
     connect(more={"publish_to": "calc"}, poll_seconds=1)
-    trunk, before = hub.repo.tip("trunk"), set(jira.issues)
+    trunk, before = calc_hub.repo.tip("trunk"), set(jira.issues)
     meeting = office.meeting()
-    assert (set(jira.issues), hub.pulls) == (before, [])
+    assert (set(jira.issues), calc_hub.pulls) == (before, [])
 
     meeting.click(office.ana, "Approve", TIMELY)
     meeting.card("TKT-001", "File creates an issue in TASK")
@@ -30,7 +30,7 @@ def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(office, connect
     meeting.card("TKT-001", "📍 TASK-")
     (key,) = set(jira.issues) - before
     assert all(part in jira.issues[key].description for part in ("60 seconds", "Ana Ruiz", "REQ-001"))
-    records = office.wait(lambda: hub.pulls)[0]
+    records = office.wait(lambda: calc_hub.pulls)[0]
 
     office.ana.command(office.channel, f"/ship {key}")
     head = office.wait(
@@ -39,12 +39,14 @@ def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(office, connect
     shipping = Thread(office, office.channel.id, head[0].ts)
     approve_plan(shipping)
     shipping.says("is ready for a person to review")
-    code = hub.pulls[-1]
-    assert (key in code.body, hub.repo.tip("trunk")) == (True, trunk)
-    hub.merge(code.number)
+    code = calc_hub.pulls[-1]
+    assert (key in code.body, calc_hub.repo.tip("trunk")) == (True, trunk)
+    calc_hub.merge(code.number)
     status(shipping, "was merged")
-    hub.merge(records.number)
-    assert "60 seconds" in hub.repo.git("grep", "-h", "export", "trunk", "--", "docs/records/requirements")
+    calc_hub.merge(records.number)
+    assert "60 seconds" in calc_hub.repo.git(
+        "grep", "-h", "export", "trunk", "--", "docs/records/requirements"
+    )
 
     for end in ("REQ-001", key, f"#{code.number}"):
         in_order(

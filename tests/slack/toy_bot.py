@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot import app
 from bot.settings import Settings
-from tests.toys import Journal, toy_routing
+from tests.support.toys import Journal, toy_routing
 
 if __name__ == "__main__":
     with app.running(Settings.load(), toy_routing(Journal(Path(sys.argv[1])))):

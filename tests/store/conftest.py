@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from bot.cli.commands import cli
 from bot.store.database import Database
-from tests.stored.shelf import STORED
+from tests.support.stored_databases import STORED
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from bot.store.database import Database, backend_for
 from bot.store.tables import Row
 from bot.store.transfer import copy_to
 from tests.store.contents import contents
-from tests.stored.shelf import STORED
+from tests.support.stored_databases import STORED
 
 both = pytest.mark.parametrize("kind", ["SQLite", "PostgreSQL"])
 

@@ -45,10 +45,10 @@ from bot.wiring import HANDLERS
 from evals.scenarios import fake_similarity
 from evals.scenarios.given import CHANNEL
 from evals.scenarios.simulation import Simulation, World
-from tests.command import CLOSED
-from tests.stored.shelf import STORED
 from tests.stored.write import story
-from tests.threads import thread
+from tests.support.command import CLOSED
+from tests.support.stored_databases import STORED
+from tests.support.threads import thread
 
 
 @pytest.fixture(params=STORED, ids=lambda stored: stored.name)

@@ -51,8 +51,8 @@ from evals.scenarios.fake_repository import FakeRepository
 from evals.scenarios.given import CHANNEL, Data, Given
 from evals.scenarios.runner import START
 from evals.scenarios.simulation import Simulation, World
-from tests.stored.shelf import Stored
-from tests.threads import thread
+from tests.support.stored_databases import Stored
+from tests.support.threads import thread
 
 
 class Act(Data, frozen=True):

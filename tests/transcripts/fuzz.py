@@ -16,8 +16,8 @@ import atheris
 with atheris.instrument_imports(include=["bot.transcripts"]):
     import bot.transcripts  # noqa: F401
 
+from tests.support.transcripts import LAYOUTS, MEETING, archive, word_file
 from tests.transcripts.promises import SCRAPS, keeps_its_promises
-from tests.transcripts.samples import LAYOUTS, MEETING, archive, word_file
 
 MAX_BYTES = 4096
 SLOW = 1.0

@@ -5,8 +5,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.transcripts import LAYOUTS, MEETING, archive
 from tests.transcripts.promises import SCRAPS, keeps_its_promises
-from tests.transcripts.samples import LAYOUTS, MEETING, archive
 
 SCRAP = st.sampled_from(SCRAPS) | st.text(max_size=3)
 WORDS = st.lists(SCRAP | st.sampled_from(["Ana", "we ", "a" * 399]), max_size=5).map("".join)

@@ -5,7 +5,7 @@ import docx
 import pytest
 
 from bot.transcripts import Unreadable, read
-from tests.transcripts.samples import ANA, BO, GUID, LAYOUTS, MEETING, said, saved, word_file
+from tests.support.transcripts import ANA, BO, GUID, LAYOUTS, MEETING, said, saved, word_file
 
 
 def vtt(*cues):

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.transcripts import read
-from tests.transcripts.samples import ANA, BO, LAYOUTS, said
+from tests.support.transcripts import ANA, BO, LAYOUTS, said
 
 
 def zoom(*cues):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bot.transcripts import MAX_BYTES, NotATranscript, Unreadable, read
-from tests.transcripts.samples import LAYOUTS, MEETING, archive, said, word_file
+from tests.support.transcripts import LAYOUTS, MEETING, archive, said, word_file
 
 NEVER_SPEECH = {
     "a picture": b"\x89PNG\r\n\x1a\n" + bytes(64),

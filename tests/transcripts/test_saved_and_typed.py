@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from bot.transcripts import read
-from tests.transcripts.samples import ANA, BO, LAYOUTS, MEETING, said
+from tests.support.transcripts import ANA, BO, LAYOUTS, MEETING, said
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

@@ -9,8 +9,8 @@ import timeit
 import pytest
 
 from bot import transcripts
+from tests.support.transcripts import LAYOUTS, MEETING, archive
 from tests.transcripts.pumps import expressions, pumps
-from tests.transcripts.samples import LAYOUTS, MEETING, archive
 
 EXPRESSIONS = expressions(transcripts)
 # fmt: off

@@ -2,12 +2,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.slack.conftest import coordinator, hub, office  # noqa: F401
 from tests.workers.worker import Worker
 
 
 @pytest.fixture
-def hire(office, claude, tmp_path, postgres_url):  # noqa: F811
+def hire(office, claude, tmp_path, postgres_url):
     """Starts workers side by side, and waits until Slack has them all."""
     hired = []
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from bot.engine import amend, control
 from bot.features.publishing import rebuild
-from tests.publishing.conftest import script, team_with  # noqa: F401
-from tests.publishing.projects import files
-from tests.repos import git
+from tests.features.publishing.conftest import script, team_with  # noqa: F401
+from tests.support.publishing import files
+from tests.support.repos import git
 
 
 def contents(engine):

@@ -9,10 +9,10 @@ import pytest
 
 from bot.store.coordinator import SILENCE
 from bot.store.database import Database
-from tests.command import countersign
-from tests.meeting import AUDITED, POSTGRES, SPEECH, TIMELY, vtt
-from tests.slack.shipping import approve_plan, ship
-from tests.tracing.history import History
+from tests.support.command import countersign
+from tests.support.history import History
+from tests.support.meeting import AUDITED, POSTGRES, SPEECH, TIMELY, vtt
+from tests.support.ship.jobs import approve_plan, ship
 from tests.workers.worker import Worker
 
 
@@ -45,11 +45,11 @@ def meeting(office, number):
 
 
 def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(
-    office, hire, hub, coordinator, claude
+    office, hire, calc_hub, coordinator, claude
 ):
     stall = Stall(claude, lambda request: "finish" in request.tools and request.turn == 1, "Too late.")
     toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.github = "acme/calc"\n'
-    workers = hire(2, toml, GITHUB_API_URL=hub.url, GITHUB_TOKEN=hub.token)
+    workers = hire(2, toml, GITHUB_API_URL=calc_hub.url, GITHUB_TOKEN=calc_hub.token)
     thread = ship(office)
     office.wait(lambda: "Spent so far" in thread.words, 180)
     approve_plan(thread)
@@ -58,8 +58,8 @@ def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(
     stall.over.set()
 
     office.wait(lambda: "is ready for a person to review" in thread.words, 180)
-    (pull,) = hub.pulls
-    assert hub.repo.git("diff", "--name-only", "trunk", pull.sha).split() == [
+    (pull,) = calc_hub.pulls
+    assert calc_hub.repo.git("diff", "--name-only", "trunk", pull.sha).split() == [
         "calc.py",
         "tests/test_double.py",
     ]

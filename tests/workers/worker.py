@@ -3,8 +3,8 @@
 import subprocess
 from contextlib import contextmanager
 
-from tests.command import SCRIPT, environment
-from tests.slack.process import Process
+from tests.support.command import SCRIPT, environment
+from tests.support.slack.process import Process
 
 
 class Worker:

@@ -1,0 +1,154 @@
+"""Made-up coach meetings in which a line's wording says what it is, and model-written replies about them."""
+
+import datetime as dt
+import re
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from agents.records import spelled
+from agents.records.meeting import Meeting, describe
+from bot import transcripts
+from bot.engine import amend, control
+from bot.engine.routing import OfType, Routing
+from bot.features.digests import schedules
+from bot.routes import ROUTING
+from bot.store.tables import RunRow
+from tests.support.meeting import Script, claim, drafts_in, vtt
+from tests.support.memory import listed
+from tests.support.runs import Driver
+
+FIRST_DAY = dt.date(2026, 2, 2)
+
+USERS = "I worry that you have not talked to any users."
+USERS_AGAIN = "I worry that you are still guessing what users want."
+USERS_STILL = "I worry that no users have seen it, three weeks in."
+TESTS = "I worry that there are no tests."
+SCOPE = "I worry that the scope keeps growing."
+INTERVIEW = "I will interview five customers by Friday."
+PIPELINE = "I will set up the pipeline."
+INTERVIEWED = "The five interviews are written up."
+PRICE = "What should it cost?"
+
+ABOUT = ("users", "tests", "scope")
+
+
+def without(routing, *names):
+    """The similarity model and the publisher have no bearing here, and would treble the time."""
+
+    def kept(stage):
+        return tuple(a for a in (stage if isinstance(stage, tuple) else (stage,)) if a.name not in names)
+
+    routes = {trigger: list(map(kept, route)) for trigger, route in routing.routes.items() if wanted(trigger)}
+    return Routing(routes, routing.gates)
+
+
+def wanted(trigger):
+    return trigger in (Meeting, schedules.BriefingTime) or isinstance(trigger, OfType)
+
+
+QUICK = without(ROUTING, "duplicate_finder", "drift_detector")
+
+
+def transcript(*lines):
+    return vtt([("Dana Coe" if line.startswith("I worry") else "Bo Lind", line) for line in lines])
+
+
+def summary_of(line):
+    return f"Concern: {line.removeprefix('I worry that ')}"
+
+
+class Coaching(Script):
+    """Two worries are the same if they share a word of ABOUT."""
+
+    def __init__(self):
+        super().__init__()
+        self.blind = False
+
+    def reply(self, request):
+        lines = {text: int(n) for n, text in re.findall(r"(?m)^\[(\d+)\] .*?: (.*)$", request.user)}
+        if request.title == "ConcernsReply":
+            known = [] if self.blind else re.findall(r"(?m)^Concern (\d+): (.*)$", request.user)
+
+            def same(line):
+                return [int(n) for n, text in known if any(w in line and w in text for w in ABOUT)]
+
+            worries = (line for line in lines if line.startswith("I worry"))
+            return {"concerns": [claim(summary_of(one), lines[one], same_as=same(one)) for one in worries]}
+        if request.title == "ClosuresReply":
+            item = listed("Item", request).get(INTERVIEW)
+            kept = item and INTERVIEWED in lines
+            return {"settled": [claim(INTERVIEWED, lines[INTERVIEWED], item=item)] if kept else []}
+        if request.title == "ComparisonReply":
+            known = listed("Record", request)
+            repeats = {text: [{"record": n, "verdict": "repeats"}] for text, n in known.items()}
+            drafts = drafts_in(request).items()
+            return {"drafts": [{"draft": n, "matches": repeats.get(text, [])} for n, text in drafts]}
+        if request.title == "MinutesReply" and "zeppelin" not in request.user:
+            promises = (line for line in lines if line.startswith("I will"))
+            return self.minutes | {
+                "decisions": [],
+                "actions": [claim(one, lines[one], owner="Bo Lind", due="by Friday") for one in promises],
+                "questions": [claim(one, lines[one]) for one in lines if one.endswith("?")],
+            }
+        if request.title == "RequirementsReply" and "zeppelin" not in request.user:
+            return {"requirements": []}
+        return super().reply(request)
+
+
+class Session(Driver):
+    def becomes(self, type, go=True):
+        amend.set_type(self.engine, self.id, type, "ana")
+        if go:
+            self.drain()
+
+    def approve(self, *texts):
+        for text in texts:
+            self.decide(text, "approved")
+        return self
+
+    def forget(self):
+        control.forget(self.engine, self.id, "ana")
+
+    def of_kind(self, kind):
+        return [sheet for sheet in self.sheets if sheet.row.kind == kind]
+
+    @property
+    def counts(self):
+        return {sheet.card.text: sheet.card.labels[0] for sheet in self.of_kind("concern")}
+
+
+@dataclass
+class Team:
+    engine: object
+    claude: object
+    weeks: int = 0
+
+    def meets(self, *lines, kind="coach", week=None, channel="C1", go=True):
+        """A week after the last, unless told. With no lines, it is the standard meeting."""
+        words = transcripts.read(transcript(*lines) if lines else vtt(), asked=True)
+        day = FIRST_DAY + dt.timedelta(weeks=self.weeks if week is None else week)
+        self.weeks += 1
+        row = RunRow(channel=channel, started_by="ana", state="active")
+        meeting = describe(words, f"{kind}.vtt", "", day)
+        return Session(self.engine, control.start(self.engine, row, meeting, words), go)
+
+    def briefed(self, kind="coach", channel="C1", by="ana"):
+        schedules.start(self.engine, str(self._last_run()), channel, schedules.BRIEFING, kind, "UTC", by)
+        return Session(self.engine, self._last_run())
+
+    def briefing(self, *args, **how):
+        return sections(self.briefed(*args, **how))
+
+    def _last_run(self):
+        with self.engine.database.read() as session:
+            return session.scalar(select(func.max(RunRow.id)))
+
+    @property
+    def asked(self):
+        return [request.title for request in self.claude.requests]
+
+
+def sections(briefed):
+    (sheet,) = briefed.sheets
+    return {one.title: list(map(spelled, one.facts)) for one in sheet.card.sections}

@@ -1,0 +1,125 @@
+import pytest
+
+from bot.engine import amend, control
+from bot.engine.run import Refused
+from tests.agents.coaching.sessions import USERS
+from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, THEME, TIMELY, drafts_in
+
+
+def states(meeting):
+    return {sheet.row.name: (sheet.row.state, sheet.shown) for sheet in meeting.sheets}
+
+
+@pytest.mark.parametrize(
+    ("kind", "more"),
+    [
+        ("client", {"requirement_extractor", "priority_classifier"}),
+        ("coach", {"concern_tracker"}),
+        ("standup", set()),
+    ],
+)
+def test_each_kind_takes_its_own_route(team, kind, more):
+    meeting = team.meets(kind=kind)
+    assert set(meeting.steps) - {"decision_linker"} == {
+        "minutes",
+        "commitment_tracker",
+        "evidence_checker",
+        *more,
+    }
+    assert meeting.sheet(MIGRATION).card.facts == (
+        ("Owner", meeting.sheet(MIGRATION).record.owner),
+        ("Due", "Fri 6 Feb 2026 (“by Friday”)"),
+    )
+
+
+def test_going_there_and_back_restores_every_card_and_repeats_no_call(team):
+    meeting = team.meets(kind="team")
+    before, asked = states(meeting), len(team.asked)
+    meeting.becomes("client")
+    assert states(meeting) == before
+    meeting.becomes("coach")
+    assert meeting.of_kind("requirement") == []
+    assert meeting.texts("action") == [MIGRATION]
+    for kind in ("stand-up", "team", "coach", "team"):
+        meeting.becomes(kind)
+    assert states(meeting) == before
+    assert meeting.texts("requirement", "aside") == [THEME]
+    assert team.asked[asked:] == ["ConcernsReply"]
+
+
+def test_what_people_decided_or_edited_stays_and_is_not_drafted_again(team):
+    meeting = team.meets(kind="team").approve(TIMELY)
+    meeting.edit(AUDITED, text="Exports are audited.")
+    asked = len(team.asked)
+    meeting.becomes("stand-up")
+    assert [(one.card.text, one.row.state) for one in meeting.of_kind("requirement")] == [
+        (TIMELY, "approved"),
+        ("Exports are audited.", "open"),
+    ]
+    with pytest.raises(Refused, match="Change its kind"):
+        meeting.again("requirement_extractor")
+    with pytest.raises(Refused, match="no requirements"):
+        amend.add(team.engine, meeting.id, "requirement", "It must be quick.", "", "ana")
+    meeting.becomes("team")
+    assert meeting.texts("requirement") == ["Exports are audited.", ENCRYPTED]
+    assert team.asked[asked:] == []
+
+
+def test_the_drafts_of_an_added_agent_are_checked_before_they_open(team):
+    meeting = team.meets(kind="standup").approve(POSTGRES)
+    asked = len(team.asked)
+    meeting.becomes("team", go=False)
+    meeting.advance("requirement_extractor")
+    assert meeting.texts("requirement") == []
+    meeting.drain()
+    assert sorted(team.asked[asked:]) == ["EvidenceReply", "PriorityReply", "RequirementsReply"]
+    assert {"agreed", "P1"} <= set(meeting.sheet(TIMELY).card.labels)
+    assert meeting.texts("requirement", "aside") == [THEME]
+    assert meeting.texts("decision", "approved") == [POSTGRES]
+
+
+def test_drafts_that_were_dropped_unchecked_are_checked_on_their_return(team):
+    meeting = team.meets(kind="team", go=False)
+    meeting.advance("requirement_extractor")
+    meeting.becomes("stand-up")
+    meeting.becomes("team")
+    assert team.asked.count("RequirementsReply") == team.asked.count("MinutesReply") == 1
+    assert meeting.sheet(TIMELY).warnings == ()
+    assert "agreed" in meeting.sheet(TIMELY).card.labels
+
+
+def test_an_agent_that_is_dropped_during_its_call_leaves_no_card(team, script):
+    meeting = team.meets(kind="team", go=False)
+    script.first["RequirementsReply"] = [lambda: meeting.becomes("coach", go=False)]
+    meeting.drain()
+    assert meeting.of_kind("requirement") == []
+    assert meeting.steps["concern_tracker"] == "done"
+    meeting.becomes("team")
+    assert meeting.texts("requirement") == [TIMELY, AUDITED, ENCRYPTED]
+
+
+def test_a_decision_set_aside_for_a_requirement_comes_back_when_that_goes(team, script, claude):
+    def prefer_the_requirement(request):
+        reply, drafts = script(request), {text: n for n, text in drafts_in(request).items()}
+        for judgement in reply.get("judgements", ()):
+            judgement["repeats"] = drafts.get(TIMELY, 0) if judgement["draft"] == drafts[POSTGRES] else 0
+        return reply
+
+    claude.answer = prefer_the_requirement
+    meeting = team.meets(kind="team")
+    assert meeting.texts("decision", "aside") == [POSTGRES]
+    meeting.becomes("stand-up")
+    assert meeting.texts("decision") == [POSTGRES]
+
+
+def test_a_cancelled_run_changes_kind_and_starts_nothing_until_resumed(team):
+    meeting = team.meets(USERS, kind="team", go=False)
+    control.cancel(team.engine, meeting.id, "ana")
+    meeting.becomes("coach")
+    assert team.asked == []
+    control.resume(team.engine, meeting.id, "ana")
+    meeting.drain()
+    assert sorted(team.asked) == ["ConcernsReply", "MinutesReply"]
+    meeting.forget()
+    with pytest.raises(Refused, match="forgotten"):
+        meeting.becomes("team")

@@ -1,0 +1,178 @@
+import pytest
+
+from agents.base import Failure
+from agents.model.toolbox import LONGEST_RESULT
+from agents.tools import LimitReached
+from evals.messages_api import Calls, Drop, Stop, ToolResult
+from tests.agents.model.bench import FINISH, Change, Finish, Read, last_words, read, write
+from tests.agents.model.door import in_turn
+
+
+def test_tools_run_in_order_until_one_finishes(api, bench):
+    both = Calls(("write", {"path": "c", "text": "gamma"}), ("read", {"path": "c"}), text="First, a file.")
+    api.answer = in_turn(read("a"), both, FINISH)
+    assert bench.converse() == Finish(summary="Done")
+    assert [[result.text for result in request.results] for request in api.requests] == [
+        [],
+        ["alpha"],
+        ["Written.", "gamma"],
+    ]
+    assert [request.turn for request in api.requests] == [0, 1, 2]
+    assert (bench.checkpoint.pages, bench.door.meter.replies) == ({}, {})
+
+
+def test_tools_are_strict_described_by_their_docstrings_and_never_forced(api, bench):
+    api.answer = in_turn(FINISH)
+    bench.converse()
+    [request] = api.requests
+    assert request.tools == ["read", "write", "finish", "give_up"]
+    assert request.body["tools"][0]["description"] == "Read a file."
+    assert all(tool["strict"] for tool in request.body["tools"])
+    assert "tool_choice" not in request.body
+
+
+def test_claudes_turn_goes_back_as_it_came(api, bench):
+    api.answer = in_turn(Calls(("read", {"path": "é", "line": None}), text="Looking."), FINISH)
+    bench.converse()
+    thinking, text, call = api.requests[1].body["messages"][1]["content"]
+    assert thinking["signature"] == api.requests[0].signature(1)
+    assert text == {"type": "text", "text": "Looking."}
+    assert call == {
+        "type": "tool_use",
+        "id": "toolu_0_0",
+        "name": "read",
+        "input": {"path": "é", "line": None},
+    }
+
+
+def test_a_big_nested_call_arrives_whole_with_its_enums_recased(api, bench):
+    changes = [{"path": f"src/module_{n}.py", "kind": "Create"} for n in range(2_000)]
+    api.answer = in_turn(Calls(("finish", {"summary": "Plan", "changes": changes})))
+    assert bench.converse().changes == tuple(Change(path=c["path"], kind="create") for c in changes)
+    assert bench.door.meter.settled[0].output_tokens > 20_000
+
+
+@pytest.mark.parametrize(
+    ("call", "told"),
+    [
+        (("delete", {}), "There is no tool delete. There are: read, write, finish, give_up."),
+        (("read", {}), "path: Field required"),
+        (("finish", {"summary": "", "changes": [{"path": "a", "kind": "move"}]}), "changes.0.kind"),
+        (("read", {"path": "c"}), "There is no file c."),
+        (("read", {"path": ""}), "(no output)"),
+    ],
+)
+def test_a_bad_call_goes_back_as_an_error_and_the_next_still_runs(api, bench, call, told):
+    api.answer = in_turn(Calls(call, ("read", {"path": "a"})), FINISH)
+    assert bench.converse().summary == "Done"
+    bad, good = api.requests[1].results
+    assert bad.is_error
+    assert told in bad.text
+    assert good == ToolResult("alpha", is_error=False)
+
+
+def test_a_long_result_keeps_its_beginning_and_its_end(api, bench):
+    bench.base["log"] = "first" + "x" * 1_000_000 + "last"
+    api.answer = in_turn(read("log"), FINISH)
+    bench.converse()
+    [result] = api.requests[1].results
+    assert (result.text[:5], result.text[-4:]) == ("first", "last")
+    assert "940,009 characters left out" in result.text
+    assert len(result.text) < LONGEST_RESULT + 100
+
+
+def test_a_result_with_stray_bytes_is_sent_and_saved(api, bench):
+    bench.base["names"] = b"caf\xe9.txt".decode(errors="surrogateescape")
+    api.answer = in_turn(read("names"), FINISH)
+    bench.converse()
+    assert api.requests[1].results[0].text == "caf?.txt"
+
+
+def test_calls_after_the_one_that_finishes_are_not_run(api, bench):
+    api.answer = in_turn(Calls(*FINISH.calls, *write("c").calls))
+    bench.converse()
+    assert bench.used == [Finish(summary="Done")]
+
+
+def test_a_fault_in_a_tool_is_not_shown_to_claude(api, bench):
+    bench.on_use = lambda arguments: 1 / 0
+    api.answer = in_turn(read("a"))
+    with pytest.raises(ZeroDivisionError):
+        bench.converse()
+    assert len(api.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("wasted", "reminder", "failure"),
+    [
+        (Stop("end_turn", "All done, and the tests pass."), "only a tool", "without using its tools"),
+        (Stop("end_turn", " "), "only a tool", "without using its tools"),
+        (Calls(*FINISH.calls, reason="max_tokens"), "smaller steps", "cut off"),
+        (Calls(*FINISH.calls, reason="schema_enforcement_failed"), "not in the form", "required form"),
+    ],
+    ids=["words", "blank", "max_tokens", "schema"],
+)
+def test_a_wasted_turn_runs_nothing_and_the_third_in_a_row_fails(api, bench, wasted, reminder, failure):
+    api.answer = in_turn(wasted, wasted, read("a"), wasted)
+    with pytest.raises(Failure, match=failure):
+        bench.converse()
+    assert len(api.requests) == 6
+    assert bench.used == [Read(path="a")]
+    assert reminder in last_words(api.requests[1])[-1]
+    api.answer = in_turn(FINISH)
+    bench.converse()
+    assert "alpha" in api.requests[-1].user
+
+
+def test_half_a_file_is_never_written(api, bench):
+    api.answer = in_turn(write("c", "x" * 200_000), FINISH)
+    bench.converse()
+    assert "c" not in bench.files
+    assert "smaller steps" in api.requests[1].user
+
+
+def test_a_broken_stream_is_sent_again_without_running_a_tool_twice(api, bench):
+    api.answer = in_turn(read("a"), Drop(midway=True), FINISH)
+    bench.converse()
+    assert api.requests[1].body == api.requests[2].body
+    assert bench.used == [Read(path="a"), Finish(summary="Done")]
+
+
+def test_turns_are_counted_afresh_after_continue(api, bench):
+    api.answer = lambda request: write(str(request.turn)) if request.turn < 5 else FINISH
+    with pytest.raises(LimitReached, match=r"not finished after 3 turns\."):
+        bench.converse(turns=3)
+    assert len(api.requests) == 3
+    bench.converse(turns=3)
+    assert [request.turn for request in api.requests] == [0, 1, 2, 3, 4, 5]
+
+
+def test_time_running_out_keeps_the_turn_that_was_under_way(api, bench):
+    api.first_token_seconds = 0.35
+    api.answer = in_turn(write("c"), FINISH)
+    with pytest.raises(LimitReached, match=r"0\.005 minutes"):
+        bench.converse(minutes=0.005)
+    bench.converse(minutes=0.005)
+    assert "c" in bench.files
+
+
+@pytest.mark.parametrize(("paths", "turns"), [("a", 4), ("ab", 8), ("c", 4)], ids=["same", "seesaw", "error"])
+def test_going_in_circles_gets_one_nudge_and_then_stops(api, bench, paths, turns):
+    api.answer = lambda request: read(paths[request.turn % len(paths)])
+    with pytest.raises(LimitReached, match="same call 4 times"):
+        bench.converse()
+    assert len(api.requests) == turns
+    assert api.requests[-1].user.count("Try something else") == 1
+
+
+def test_the_same_call_between_new_ones_is_no_circle(api, bench):
+    api.answer = in_turn(*(call for n in range(6) for call in (write(str(n)), read("a"))), FINISH)
+    bench.converse()
+    assert "Try something else" not in api.requests[-1].user
+
+
+def test_the_same_call_with_a_new_result_is_no_circle(api, bench):
+    bench.on_use = lambda arguments: bench.files.update(a=str(len(bench.used)))
+    api.answer = in_turn(*[read("a")] * 6, FINISH)
+    bench.converse()
+    assert "Try something else" not in api.requests[-1].user

@@ -1,1 +1,0 @@
-from tests.engine.conftest import upload  # noqa: F401

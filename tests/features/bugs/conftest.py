@@ -1,0 +1,37 @@
+from contextlib import ExitStack
+from itertools import count
+
+import pytest
+
+from agents.records.transcript import Line, Transcript
+from bot.features.bugs import reports
+from bot.routes import ROUTING
+from bot.store.tables import RunRow
+from tests.support.databases import engine_for
+from tests.support.meeting import triage
+from tests.support.runs import Driver
+from tests.support.tickets import connected
+
+
+@pytest.fixture
+def engine_with(settings):
+    def engine_with(project=(), site=None, hub=None, **changes):
+        ready = connected(settings, {"app": {"channels": ["C1", "C2"], **dict(project)}}, site, hub)
+        return stack.enter_context(engine_for(ready.model_copy(update=changes), ROUTING))
+
+    with ExitStack() as stack:
+        yield engine_with
+
+
+@pytest.fixture
+def report(script):
+    numbers = count()
+
+    def report(engine, words="Exports lose a row.", about=None, **reply):
+        script.first["TriageReply"] = [triage(**reply)]
+        line = Line(n=1, speaker="Bo", start=None, end=None, text=f"{words} ({next(numbers)})")
+        row = RunRow(channel="C1", thread="1.0", started_by="ana", state="active")
+        transcript = Transcript(format="slack", lines=(line,))
+        return Driver(engine, reports.start(engine, row, transcript, [1], about and about.id))
+
+    return report

@@ -1,0 +1,248 @@
+import datetime as dt
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from agents.coaching.commitment_tracker import commitment_tracker
+from agents.knowledge.page_reader import parse
+from agents.knowledge.publisher import publisher
+from agents.knowledge.restatements import Correction, without_restatements
+from agents.records import Card, Person
+from agents.records.meeting import Meeting
+from agents.records.minutes import Action, Minutes
+from agents.requirements.evidence_checker import evidence_checker
+from agents.requirements.minutes import minutes
+from agents.requirements.requirement_extractor import requirement_extractor
+from bot.engine import amend, control
+from bot.engine.routing import Changed
+from bot.features.publishing.rebuild import rebuild
+from bot.integrations.git.process import GitProcess
+from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
+from tests.support.publishing import ADR1, failures, files, publication
+from tests.support.repos import git
+from tests.support.runs import upload
+
+MINUTES = "minutes/2026-03-04-MIN-001.md"
+
+
+@pytest.fixture
+def team(team_with):
+    return team_with()
+
+
+@pytest.fixture
+def folder(settings):
+    return settings.home / "records" / "channel-C1"
+
+
+def contents(folder):
+    assert git(folder, "status", "--porcelain") == ""
+    return {path: (folder / path).read_text() for path in files(folder)}
+
+
+def test_each_approval_is_one_commit_that_names_the_record_and_its_approver(team, folder, monkeypatch):
+    meeting = team.meet()
+    team.reject("REQ-003")
+    assert not folder.exists()
+    team.approve("REQ-001")
+    ran, run = [], GitProcess.run
+    monkeypatch.setattr(GitProcess, "run", lambda *given, **more: ran.append(given[1]) or run(*given, **more))
+    team.approve("REQ-002", by="bo")
+    team.approve("ACT-001")
+    assert ran == ["update-index", "commit"]
+    team.reject("REQ-001")
+    assert git(folder, "log", "--format=%s: %b").replace("\n\n", "\n").splitlines() == [
+        "Remove REQ-001: Remove REQ-001",
+        "Add REQ-002: Add REQ-002, approved by Bo Lind",
+        "Add REQ-001: Add REQ-001, approved by Ana Ruiz",
+    ]
+    ((path, text),) = contents(folder).items()
+    assert (path, parse(text).fields["text"]) == ("requirements/REQ-002.md", AUDITED)
+    assert "“Every export has to be written to the audit log.” — Ana Ruiz, 0:05:00" in text
+    assert publication(meeting).record.quiet
+
+
+def test_a_project_has_only_its_own_records_and_only_as_they_were_approved(team, folder):
+    meeting = team.meet([TIMELY])
+    team.meet([AUDITED], channel="C2")
+    team.approve("REQ-001", "REQ-002")
+    meeting.edit("REQ-001", text="Within 90 seconds.")
+    assert [parse(text).fields["text"] for text in contents(folder).values()] == [TIMELY]
+    team.approve("REQ-001")
+    assert [parse(text).fields["text"] for text in contents(folder).values()] == ["Within 90 seconds."]
+    assert files(folder.with_name("channel-C2")) == ["requirements/REQ-002.md"]
+
+
+def test_minutes_wait_for_every_card_and_never_say_what_was_rejected(team, folder, script):
+    script.minutes["summary"] = "The team settled how exports work. Encryption is a must."
+    meeting = team.meet()
+    team.reject("REQ-003", "REQ-004", "DEC-001")
+    team.approve("MIN-001", "REQ-001", "REQ-002")
+    assert MINUTES not in contents(folder)
+    team.approve("ACT-001")
+    text = contents(folder)[MINUTES]
+    assert "The team settled how exports work." in text
+    assert f"- [REQ-001](../requirements/REQ-001.md): {TIMELY}" in text
+    assert "- ACT-001: Write the migration. Owner: Bo Lind." in text
+
+    amend.set_date(team.engine, meeting.id, dt.date(2026, 3, 3), "ana")
+    team.settle()
+    moved = MINUTES.replace("04", "03")
+    assert [path for path in contents(folder) if "MIN" in path] == [moved]
+
+    control.forget(team.engine, meeting.id, "ana")
+    team.settle()
+    assert "Forgotten meeting" in contents(folder)[moved]
+    history = git(folder, "log", "--patch").lower()
+    assert [word for word in ("encrypt", "kaleidoscope", "postgres", "zeppelin") if word in history] == []
+
+    team.reject("REQ-001")
+    assert list(contents(folder)) == [moved, "requirements/REQ-002.md"]
+
+
+@pytest.mark.parametrize(
+    ("summary", "dropped", "left"),
+    [
+        (
+            "Exports are timed. Encryption came up. It ships in May. Logs stay.",
+            ENCRYPTED,
+            "Exports are timed. Logs stay.",
+        ),
+        ("Exports are timed.\nThemes, e.g. a dark one, come later.", THEME, "Exports are timed."),
+        ("Jobs go in PostgreSQL. Logs stay.", POSTGRES, "Logs stay."),
+        ("The export will finish in 60 seconds.", "The export must not finish within 60 seconds.", ""),
+        ("Exports are timed.\n\nLogs stay.", THEME, "Exports are timed.\n\nLogs stay."),
+    ],
+)
+def test_a_sentence_that_restates_a_rejected_item_is_left_out(summary, dropped, left):
+    assert without_restatements(Minutes(summary=summary), [dropped], [TIMELY]).summary == left
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "wrong", "right"),
+    [
+        (
+            Card(TIMELY),
+            Card(TIMELY.replace("60", "90")),
+            "The limit is sixty seconds.",
+            "Exports finish within 90 seconds.",
+        ),
+        (Card("Keep 100000 rows."), Card("Keep 1000000 rows."), "We keep 100,000.", "Rows are kept."),
+        (
+            Card(ENCRYPTED),
+            Card("Exports must not be encrypted."),
+            "Exports are encrypted.",
+            "Exports aren't encrypted.",
+        ),
+        (
+            Action(text=MIGRATION, owner=Person(name="Bo Lind")).card(),
+            Action(text=MIGRATION, owner=Person(name="Ana Ruiz")).card(),
+            "Bo writes the migration.",
+            "Bo led the meeting.",
+        ),
+    ],
+)
+def test_only_a_sentence_with_what_an_edit_changed_is_left_out(was, now, wrong, right):
+    assert (
+        without_restatements(
+            Minutes(summary=f"{wrong} {right}"), [], [now.text], [Correction(was, now)]
+        ).summary
+        == right
+    )
+
+
+def test_minutes_lose_a_corrected_figure_what_was_set_aside_and_a_rejected_close_card(team, folder, script):
+    stages = [(minutes, requirement_extractor, commitment_tracker), evidence_checker]
+    routing = replace(team.engine.routing, routes={Meeting: stages, Changed(Meeting): [publisher]})
+    engine, script.requirements = replace(team.engine, routing=routing), []
+    upload(engine).decide("ACT-001", "approved")
+
+    summary = "Exports take 60 seconds. A kaleidoscope theme was agreed. Bo did the migration. Logs stay."
+    script.minutes |= {"summary": summary, "decisions": [], "actions": [], "questions": []}
+    script.requirements = [claim(TIMELY, 3, type="functional"), claim(THEME, 9, type="functional")]
+    script.first["ClosuresReply"] = [{"settled": [claim("The migration is written.", 8, item=1)]}]
+    meeting = upload(engine, speech=[*SPEECH, ("Bo Lind", "See you next week.")])
+    meeting.edit("REQ-001", text=TIMELY.replace("60", "90"))
+    for name, verdict in (("CLS-001", "rejected"), ("REQ-001", "approved"), ("MIN-002", "approved")):
+        meeting.decide(name, verdict)
+    assert parse(contents(folder)[MINUTES.replace("001", "002")]).fields["summary"] == "Logs stay."
+
+
+def test_a_repeat_adds_a_quote_and_a_replaced_record_links_to_its_successor(team, folder):
+    team.meet([TIMELY, AUDITED])
+    team.approve("REQ-001", "REQ-002")
+    team.meet([("Be done in a minute.", "repeats", "REQ-001"), ("Log nothing.", "supersedes", "REQ-002")])
+    team.approve("REQ-003", "REQ-004")
+    now = contents(folder)
+    assert list(now) == [f"requirements/REQ-00{n}.md" for n in (1, 2, 4)]
+    assert ", in MTG-002 on Wed 4 Mar 2026" in now["requirements/REQ-001.md"]
+    assert parse(now["requirements/REQ-002.md"]).status == "superseded"
+    assert "- Superseded by [REQ-004](REQ-004.md)" in now["requirements/REQ-002.md"]
+    assert [parse(text).added_keys for text in now.values()] == [()] * 3
+    team.reject("REQ-004")
+    assert parse(contents(folder)["requirements/REQ-002.md"]).status == "approved"
+
+
+def test_an_adr_is_numbered_after_the_projects_own_and_deprecated_with_its_decision(
+    team_with, repository, settings
+):
+    repository.push({"doc/adr/ADR-006_use_go.md": "# Use Go\n"})
+    team = team_with({"a/../b": {"channels": ["C1"], "repositories": {"api": {"path": repository.path}}}})
+    team.meet([], [POSTGRES])
+    team.approve("DEC-001", "ARC-001")
+    (folder,) = (settings.home / "records").glob("*/")
+    path = "doc/adr/ADR-007_use_postgres_for_the_queue.md"
+    assert "- Built on [DEC-001](../../decisions/DEC-001.md)" in contents(folder)[path]
+    assert (team.entry("ARC-001").placed.key, repository.branches) == ("ADR-0007", [])
+    team.reject("DEC-001")
+    assert {name: parse(text).status for name, text in contents(folder).items()} == {path: "deprecated"}
+
+
+def test_the_folder_is_written_again_from_the_database_alone(team, folder):
+    team.meet([TIMELY], [POSTGRES])
+    team.approve("REQ-001", "DEC-001", "ARC-001")
+    before = contents(folder)
+    assert ADR1 in before
+    without_slack = replace(team.engine, frontend=None)
+    (folder / "requirements/REQ-001.md").write_text("Scribbled on.")
+    (folder / ADR1).unlink()
+    assert (rebuild(without_slack), contents(folder)) == ({folder: 3}, before)
+    shutil.rmtree(folder)
+    assert (rebuild(without_slack), contents(folder)) == ({folder: 3}, before)
+
+    shutil.rmtree(folder)
+    team.meet([AUDITED])
+    team.approve("REQ-002")
+    assert set(contents(folder)) == {*before, "requirements/REQ-002.md"}
+
+
+@pytest.mark.parametrize("killed_at", ["init", "commit"])
+def test_a_write_that_is_cut_short_is_finished_by_the_next(team, folder, monkeypatch, killed_at):
+    first, run = team.meet([TIMELY, AUDITED]), GitProcess.run
+    if killed_at != "init":
+        team.approve("REQ-002")
+
+    def cut_short(git, *arguments, **more):
+        if arguments[0] == killed_at:
+            git.folder.mkdir(exist_ok=True)
+            (git.folder / "index.lock").touch()
+            raise SystemExit
+        return run(git, *arguments, **more)
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(GitProcess, "run", cut_short)
+        first.decide("REQ-001", "approved")
+    team.meet([ENCRYPTED]).decide("REQ-003", "approved")
+    assert {"requirements/REQ-001.md", "requirements/REQ-003.md"} <= set(contents(folder))
+    team.settle()
+    assert (failures(first), git(folder, "log", "--format=%s").count("REQ-001")) == ([], 1)
+
+
+def test_meetings_that_publish_at_once_lose_nothing_and_share_no_number(team, folder):
+    meetings = [team.meet([], [f"Use Postgres {n}."]) for n in range(3)]
+    team.approve("DEC-001", "DEC-002", "DEC-003")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda meeting: meeting.decide(team.adr(meeting), "approved"), meetings))
+    assert [path[15:19] for path in contents(folder) if path.startswith("docs")] == ["0001", "0002", "0003"]

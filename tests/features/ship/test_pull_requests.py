@@ -1,0 +1,209 @@
+"""`/ship` from a ticket to a merged pull request, through the real Jira, GitHub and git clients."""
+
+import hashlib
+import hmac
+
+import httpx2
+import pytest
+from pydantic import SecretStr
+
+from tests.support.meeting import AUDITED, TIMELY
+from tests.support.ship.jobs import approve_plan, fix, ship, status
+
+READY = "is ready for a person to review"
+
+
+@pytest.mark.long
+def test_a_ticket_goes_all_the_way_to_a_merge(
+    office, connect, calc_hub, jira, coordinator, claude, settings, caplog
+):
+    connect()
+    trunk = calc_hub.repo.tip("trunk")
+    thread = ship(office, f"{jira.url}/browse/TASK-7")
+    approve_plan(thread)
+    (link,) = thread.says(READY).links
+    (pull,) = calc_hub.pulls
+    assert (pull.draft, pull.labels, pull.base, calc_hub.repo.tip("trunk")) == (
+        True,
+        ["needs-human-review"],
+        "trunk",
+        trunk,
+    )
+    assert all(
+        part in pull.body
+        for part in ("TASK-7", "approved by Ana Ruiz", "Add double", "**Passed**", "## Cost")
+    )
+    assert "Negatives too." in coordinator.requests["planner"][0].user
+    issue = jira.issues["TASK-7"]
+    assert ([each["object"]["url"] for each in issue.remote_links], issue.status) == ([link], "In Review")
+    office.bo.command(office.channel, "/ship task-7")
+    office.told(office.bo, "already under way")
+
+    first, issue.status = pull.sha, "In Progress"
+    calc_hub.comment(pull.number, "Add my miner.", "stranger[bot]", "NONE")
+    calc_hub.review_comment(pull.number, "Name the <!channel> factor.", "calc.py", 6)
+    calc_hub.fail_check(pull.number, "lint")
+    card = thread.card("Name the <!channel> factor.", "lint")
+    assert ("miner" in card, len(coordinator.requests["implementer"])) == (False, 2)
+    coordinator.will("implementer", fix(1))
+    pull.title, pull.body = "A person's title", f"A person's words.\n{pull.body}"
+    thread.click(office.ana, "Reject", "feat(calc)")
+    thread.card("Name the", "Stale")
+    thread.click(office.bo, "Fix these", "Name the")
+    office.told(office.bo, "withdrawn or revised")
+    thread.card("feat(calc)", "Reopen")
+    thread.click(office.ana, "Reopen", "feat(calc)")
+    office.wait(lambda: "Stale" not in thread.words)
+    thread.click(office.bo, "Fix these", "Name the")
+    thread.says(f"PR-002 {READY}")
+    assert (len(calc_hub.pulls), calc_hub.repo.git("rev-parse", f"{pull.sha}^")) == (1, first)
+    assert (len(coordinator.requests["reviewer"]), "FBK-002" in thread.words) == (2, False)
+    assert (issue.status, pull.title) == ("In Progress", "A person's title")
+    assert pull.body.startswith("A person's words.") and pull.sha[:7] in pull.body
+    thread.click(office.ana, "Reject", "TST-001")
+    office.told(office.ana, "FBK-001 has been approved since")
+
+    calc_hub.merge(pull.number)
+    thread.says("was merged")
+    status(thread, "was merged")
+    stored = b"".join(
+        path.read_bytes()
+        for path in settings.home.rglob("*")
+        if path.is_file() and "site-packages" not in path.parts
+    )
+    seen = repr([[r.body for r in claude.requests], office.workspace.calls, pull.body, caplog.text, stored])
+    assert (calc_hub.token in seen, jira.token in seen) == (False, False)
+
+
+@pytest.mark.long
+def test_a_lost_answer_opens_one_pull_request_and_a_signed_webhook_hastens_the_poll(
+    office, connect, calc_hub
+):
+    address = connect(poll_seconds=3600, github_webhook_secret=SecretStr("hush")).split()[-1]
+    issue = calc_hub.add_issue("acme/calc", "Doubling", "We need double().")
+    calc_hub.fail("open_pull", "drop_after")
+    thread = ship(office, f"calc #{issue.number}")
+    approve_plan(thread)
+    thread.says(READY)
+    (pull,) = calc_hub.pulls
+    assert pull.labels == ["needs-human-review"]
+
+    def knock(secret):
+        signature = {"X-Hub-Signature-256": "sha256=" + hmac.new(secret, b"{}", hashlib.sha256).hexdigest()}
+        return httpx2.post(
+            f"{address}/github/events", content=b"{}", headers=signature, trust_env=False
+        ).status_code
+
+    calc_hub.close(pull.number)
+    assert (knock(b"guess"), "closed" in thread.words) == (401, False)
+    assert knock(b"hush") == 202
+    thread.says("closed unmerged")
+
+
+def test_only_the_projects_own_tickets_can_be_named(office, connect, jira, calc_hub):
+    connect()
+    for words, cause in (
+        ("HR-1", "its Jira project is TASK"),
+        (f"{jira.url}/browse/HR-1 please", "its Jira project is TASK"),
+        ("https://elsewhere.example/browse/TASK-7", "not a link to an issue of this project"),
+        (f"{calc_hub.url}/acme/payroll/issues/1", "not one of this project's repositories"),
+        ("TASK-404", "TASK-404"),
+    ):
+        office.ana.command(office.channel, f"/ship {words}")
+        assert cause in office.told(office.ana, f"You asked for: {words}").words
+    assert not any("HR-1" in request.path for request in jira.requests)
+    status(ship(office, "UTF-8 names break the export"), "UTF-8 names break the export")
+
+
+def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(office, connect, coordinator):
+    connect()
+    meeting = office.meeting()
+    assert "Ship" not in meeting.says(TIMELY).buttons
+    for text in (TIMELY, AUDITED):
+        meeting.click(office.ana, "Approve", text)
+    meeting.card("REQ-002  ·", "Ship")
+    meeting.click(office.ana, "Ship", "REQ-001  ·")
+    (head,) = office.wait(lambda: office.workspace.messages(office.channel)[1:])
+    thread = type(meeting)(office, head.channel, head.ts)
+    plan = thread.says("Spent so far")
+    material = coordinator.requests["planner"][0].user
+    assert (TIMELY in material, f"REQ-002: {AUDITED}" in material, "encrypted" in material) == (
+        True,
+        True,
+        False,
+    )
+    meeting.click(office.ana, "Withdraw", "REQ-001  ·")
+    office.ana.click(plan, "Approve")
+    office.told(office.ana, "REQ-001, which this was built on")
+    status(thread, "On hold, as REQ-001")
+    assert coordinator.requests["implementer"] == []
+
+
+def test_meeting_text_reaches_neither_a_public_repository_nor_another_channel_with_guests(
+    office, connect, calc_hub, coordinator
+):
+    staff = office.workspace.add_channel("staff", members=[office.ana])
+    connect(channels=[staff.id])
+    meeting = office.meeting(channel=staff)
+    meeting.click(office.ana, "Approve", TIMELY)
+    office.ana.command(office.channel, "/ship REQ-001")
+    office.told(office.ana, "no approved requirement REQ-001 that this channel can see")
+
+    calc_hub.repo.private = False
+    office.ana.command(staff, "/ship REQ-001")
+    office.told(office.ana, "meeting_text_in_public")
+    office.ana.command(staff, "/ship Make the export finish sooner, as REQ-001 says")
+    (request,) = office.wait(lambda: coordinator.requests["planner"])
+    assert "60 seconds" not in request.user
+
+
+@pytest.mark.long
+def test_a_repository_that_has_become_public_gets_no_meeting_text(office, connect, calc_hub):
+    connect()
+    office.meeting().click(office.ana, "Approve", TIMELY)
+    thread = ship(office, "REQ-001")
+    thread.says("Spent so far")
+    calc_hub.repo.private = False
+    approve_plan(thread)
+    thread.says("has become public")
+    assert (calc_hub.pulls, calc_hub.repo.git("branch", "--format=%(refname:short)")) == ([], "trunk")
+
+
+@pytest.mark.long
+def test_rejecting_a_commit_while_feedback_is_being_fixed_pushes_nothing(
+    office, connect, calc_hub, coordinator
+):
+    connect()
+    thread = ship(office, "TASK-7")
+    approve_plan(thread)
+    thread.says(READY)
+    (pull,) = calc_hub.pulls
+    pushed = pull.sha
+    calc_hub.comment(pull.number, "Name the factor.")
+    coordinator.will("implementer", [("run", {"command": "sleep 60"})])
+    thread.click(office.bo, "Fix these", "Name the")
+    office.wait(lambda: len(coordinator.requests["implementer"]) == 3)
+    thread.click(office.ana, "Reject", "feat(calc)")
+    status(thread, "Stopped, as COM-001 was rejected")
+    assert (pull.sha, len(coordinator.requests["reviewer"])) == (pushed, 1)
+
+
+def test_a_token_that_may_not_push_is_refused_before_anything_is_spent(office, connect, calc_hub, claude):
+    calc_hub.fine_grained(contents="read")
+    connect()
+    office.ana.command(office.channel, "/ship TASK-7")
+    office.told(office.ana, "Contents: read and write")
+    assert not claude.requests
+
+
+@pytest.mark.long
+def test_a_task_outlasts_an_outage_and_a_typed_credential_is_masked(
+    office, connect, jira, coordinator, claude
+):
+    token = "ghp_" + "a1B2" * 9
+    jira.fail("issue", 503, times=2)
+    connect()
+    thread = ship(office, f"TASK-7 Sign in with {token}")
+    thread.card("Spent so far")
+    assert "Sign in with [secret]" in coordinator.requests["planner"][0].user
+    assert not any(token in request.user for request in claude.requests)

@@ -1,0 +1,134 @@
+"""`/countersign why`, typed in the local workspace."""
+
+import pytest
+
+from bot.slack import blocks as b
+from tests.support.history import GITHUB, JIRA, History, configured
+from tests.support.meeting import TIMELY
+from tests.support.slack.office import Thread, in_order
+
+
+@pytest.fixture
+def team(office):
+    """A channel of the same project as the office's, with no guest."""
+    return office.workspace.add_channel("team", members=[office.ana, office.bo])
+
+
+@pytest.fixture
+def past(database, office, team):
+    return History(database, team.id, office.bo.id)
+
+
+@pytest.fixture
+def ask(office, team, start):
+    start(http=True, config=configured(office.channel.id, team.id))
+
+    def ask(words, channel=team, person=office.ana):
+        before = len(person.ephemerals)
+        assert person.command(channel, f"/countersign {words}") is None
+        (answer,) = office.wait(lambda: person.ephemerals[before:])
+        return answer
+
+    return ask
+
+
+def test_why_shows_the_chain_with_who_approved_and_what_drafted_each(office, past, ask):
+    old = past.requirement(past.meeting(day=2), "Exports are slow.")
+    new = past.requirement(past.meeting(), "Tell <!channel> *now*.", offline=True, supersedes=old)
+    past.requirement(past.meeting("Retro", day=11), "Once more.", repeats=new)
+    past.ship(past.ticket(new, "TASK-12", "In Progress"), 7, "merged")
+    answer = ask("why task-12")
+    in_order(
+        answer.words,
+        "Why TASK-12\nREQ-002  ·  requirement\nTell <!channel> *now*.",
+        "— Ana Ruiz, 3:05\nIn MTG-002 Export sync, Wed 4 Mar 2026.",
+        "requirement_extractor (offline rules).\n✅ Approved by @Bo Lind on ",
+        "Supersedes REQ-001 (Mon 2 Mar 2026): Exports are slow.",
+        "REQ-003  ·  said again",
+        "“Well, Once more.”",
+        "👉 TKT-001  ·  ticket  ·  TASK-12 (In Progress)",
+        "ticket_writer (prompt 5eed1234, claude-sonnet)",
+        "SHIP-001",
+        "PLAN-001",
+        "acme/api#7 (merged)",
+        "pr_writer (plain code).\nNobody has approved it in Slack.",
+        "TASK-12 is still open, although acme/api#7 is merged.",
+    )
+    assert {f"{JIRA}/TASK-12", f"{GITHUB}/acme/api/pull/7"} <= set(answer.links)
+    assert answer.pings == ["@Bo Lind"]
+    for words in (f"<{JIRA}/TASK-12|TASK-12>", "`TASK-12`?", f"{JIRA}/../board?selectedIssue=TASK-12"):
+        assert ask(f"WHY  {words}").words == answer.words
+    assert "👉 PR-001" in ask(f"why <{GITHUB}/acme/api/pull/7/files>").words
+    assert "⚠️ Superseded by REQ-002" in ask("why req 1").words
+    assert "approved → TASK-12 (In Progress) → acme/api#7 (merged)" in ask("why mtg-2").words
+
+    past.edit(new, "Reworded.")
+    words = ask("why #7").words
+    in_order(words, "An edit waits for approval", "TKT-001", "Stale, as REQ-002 is no longer as it was")
+    assert "Reworded" not in words
+    past.review(new, "approved")
+    in_order(ask("why #7").words, "Reworded.", "Edited by @Bo Lind")
+    past.review(new, "rejected")
+    assert "Withdrawn. It had been approved by @Bo Lind" in ask("why #7").words
+
+
+def test_what_a_channel_may_not_see_is_answered_as_if_it_did_not_exist(office, past, ask):
+    ours = past.meeting(channel=office.channel.id)
+    past.requirement(past.meeting("Zeppelins"), "Zeppelins.", supersedes=past.requirement(ours))
+    past.requirement(ours, state="open")
+    other = office.workspace.add_channel("other", members=[office.ana])
+    unknown = ask("why REQ-009").words
+    assert "no record of “REQ-009”" in unknown
+    assert ask("why REQ-003").words == unknown.replace("9", "3", 1)
+    for channel in (office.channel, other):
+        assert ask("why REQ-002", channel).words == unknown.replace("9", "2", 1)
+    words = ask("why REQ-001", office.channel, office.guest).words
+    assert ("It has been replaced" in words, "REQ-002" in words, "Zeppelins" in words) == (True, False, False)
+    absent = office.workspace.add_channel("absent", members=[office.ana], bot=False)
+    assert "/invite" in ask("why REQ-001", absent).words
+
+
+def test_a_long_chain_fits_a_message_and_keeps_what_was_asked_for(past, ask):
+    meeting, text = past.meeting("T" * 120), "Long words. " * 80
+    past.ship(past.ticket(past.requirement(meeting, text), "TASK-12"), 7)
+    for _ in range(45):
+        past.requirement(meeting, text, repeats="REQ-001")
+        past.requirement(meeting, text)
+    for words, expected in (
+        ("REQ-090", ("👉 REQ-090", "acme/api#7")),
+        ("MTG-001", ("REQ-002", "And 37 more")),
+    ):
+        answer = ask(f"why {words}")
+        in_order(answer.words, "REQ-001", *expected)
+        assert "No room for these" in answer.words
+        assert b.size(answer.blocks) < 13_000
+
+
+def test_why_alone_counts_the_gaps_and_links_to_the_one_board(office, team, past, ask):
+    meeting = past.meeting()
+    for n in range(9):
+        past.requirement(meeting, f"Number {n}.")
+    told = ask("why", office.channel, office.guest)
+    assert ("0 gaps" in told.words, told.links, office.workspace.messages(team)) == (True, [], [])
+    answers = [ask(words) for words in ("why", "run traceability", "run Stale_Detector some text")]
+    (head,) = office.workspace.messages(team)
+    for answer in answers:
+        assert "no ticket: 9" in answer.words
+        assert head.ts.replace(".", "") in answer.links[0]
+    reports = Thread(office, team.id, head.ts)
+    reports.says("0 of 9 done")
+    reports.click(office.ana, "Read it all", "9 of 9 have a gap")
+    assert "Number 8" in office.wait(lambda: office.ana.modal).words
+    assert "BRD" not in ask("status").words + ask("forget").words + office.ana.open_home().words
+    assert "has no meeting BRD-001" in ask("forget BRD-001").words
+
+
+def test_why_links_a_real_meetings_record_to_its_thread(office, start):
+    start(http=True)
+    thread = office.meeting()
+    thread.click(office.ana, "Approve", TIMELY)
+    thread.card(TIMELY, "Approved by")
+    office.bo.command(office.channel, "/countersign why req-1")
+    answer = office.told(office.bo, "Why REQ-001")
+    in_order(answer.words, f"“{TIMELY}” — Ana Ruiz, 3:00", "(prompt ", ", claude-", "Approved by @Ana Ruiz")
+    assert thread.messages[0].ts.replace(".", "") in answer.links[0]

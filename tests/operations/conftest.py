@@ -1,0 +1,1 @@
+from tests.features.digests.conftest import team  # noqa: F401

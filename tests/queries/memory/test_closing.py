@@ -1,0 +1,113 @@
+"""Open actions and questions that a later meeting settles."""
+
+import pytest
+
+from agents.records.minutes import MOST_COMPARED
+from bot.engine.decide import approve_the_rest
+from tests.support.meeting import claim
+from tests.support.memory import LOGS, MIGRATE, WHO_PAYS, listed
+from tests.support.threads import thread
+
+MIGRATED = "So, the migration is merged."
+FINANCE = "So, finance pays for it."
+
+
+@pytest.fixture(autouse=True)
+def settles(script):
+    script.settles = {MIGRATE: MIGRATED, WHO_PAYS: FINANCE}
+
+
+def offered(team):
+    return list(listed("Item", team.asked("ClosuresReply")[-1]))
+
+
+def test_one_button_closes_what_is_done_and_answered(team):
+    first = team.meets(MIGRATE, "Write the guide.", WHO_PAYS).approve(MIGRATE, "Write the guide.")
+    second = team.meets(MIGRATED, "So, I'll get to the guide.", FINANCE)
+    done, answered = second.closures
+    assert (done.card.text, answered.card.text) == (
+        f"ACT-001 is done: {MIGRATED}",
+        f"QST-001 is answered: {FINANCE}",
+    )
+    assert (second.relations("CLS-001"), done.record.evidence[0].quote) == ([("Closes", MIGRATE)], MIGRATED)
+    assert team.on_record == [MIGRATE, "Write the guide."]
+    with team.engine.view(second.id) as run:
+        assert "Close the rest (2 with no warning)" in str(thread(run)["closure 1"].message)
+
+    assert (
+        approve_the_rest(team.engine, second.id, [second.seen("CLS-001"), second.seen("CLS-002")], "ana")
+        == []
+    )
+    assert team.on_record == ["Write the guide."]
+    assert first.sheet(WHO_PAYS).relations[0].evidence[0].quote == FINANCE
+    team.meets(LOGS, MIGRATE)
+    assert offered(team) == list(listed("Record", team.asked("ComparisonReply")[-1])) == ["Write the guide."]
+
+
+def test_withdrawing_a_closure_opens_the_item_again(team):
+    team.agrees(MIGRATE)
+    team.meets(MIGRATED).approve("CLS-001").decide("CLS-001", "rejected")
+    assert team.on_record == [MIGRATE]
+    assert len(team.meets(MIGRATED, LOGS).closures) == 1
+
+
+def test_an_unapproved_action_or_one_from_a_later_meeting_is_not_looked_for(team):
+    team.meets(MIGRATE, week=0)
+    team.agrees("Write the guide.", WHO_PAYS, week=2)
+    assert team.meets(MIGRATED, FINANCE, week=1).steps["commitment_tracker"] == "idle"
+
+
+def test_what_another_meetings_card_offers_to_close_is_not_offered_twice(team):
+    team.agrees(MIGRATE, WHO_PAYS)
+    team.meets(MIGRATED)
+    team.meets(MIGRATED, FINANCE)
+    assert offered(team) == [WHO_PAYS]
+
+
+def test_items_and_lines_that_do_not_exist_close_nothing(team, script):
+    team.agrees(MIGRATE, WHO_PAYS)
+    settled = [
+        claim("It is done.", 1, item=0),
+        claim("It is done.", 1, item=3),
+        claim("It is done.", 99, item=1),
+    ]
+    script.first["ClosuresReply"] = [{"settled": [*settled, claim("Finance pays 500.", 1, item=2)]}]
+    second = team.meets(FINANCE)
+    unquoted, doubtful = second.closures
+    assert (unquoted.row.state, unquoted.set_aside) == ("aside", "It cites no line of the transcript.")
+    assert doubtful.warnings == ("Not said in or near the quoted lines: 500.",)
+    second.edit("CLS-002", text="Finance pays.")
+    assert (second.sheet("CLS-002").warnings, second.relations("CLS-002")) == ((), [("Closes", WHO_PAYS)])
+
+
+@pytest.mark.parametrize("verdict", ["approved", "rejected"])
+def test_redo_leaves_a_decided_closure_alone(team, script, verdict):
+    team.agrees(MIGRATE, WHO_PAYS)
+    second = team.meets(MIGRATED, FINANCE, "So, I mean that legal pays.")
+    second.decide("CLS-001", verdict)
+    script.settles[WHO_PAYS] = "So, I mean that legal pays."
+    second.again("commitment_tracker", "Read the last line")
+    assert offered(team) == [WHO_PAYS] and "Read the last line" in team.asked("ClosuresReply")[-1].user
+    assert [(one.row.state, one.record.text) for one in second.closures] == [
+        (verdict, MIGRATED),
+        ("open", "So, I mean that legal pays."),
+    ]
+
+
+def test_of_too_many_the_oldest_are_left_out_unless_the_meeting_speaks_of_them(team):
+    team.meets("Which came first?")
+    team.meets(*(f"What is in box {n}?" for n in range(MOST_COMPARED // 2)))
+    team.meets(*(f"What is in bag {n}?" for n in range(MOST_COMPARED // 2 - 1)), WHO_PAYS)
+    (closure,) = team.meets(FINANCE).closures
+    assert len(offered(team)) == MOST_COMPARED and "Which came first?" not in offered(team)
+    assert closure.card.facts == (("Not looked for", f"1 open item, as only {MOST_COMPARED} are compared"),)
+    team.meets("So, the egg came first.")
+    assert "Which came first?" in offered(team)
+
+
+def test_with_no_key_it_declines_only_when_something_is_open(team_with):
+    offline = team_with(anthropic_api_key=None)
+    assert offline.meets(MIGRATED, week=1).steps["commitment_tracker"] == "idle"
+    team_with().agrees(MIGRATE)
+    second = offline.meets(MIGRATED, FINANCE, week=1)
+    assert (second.steps["commitment_tracker"], second.closures) == ("declined", [])

@@ -1,0 +1,27 @@
+"""Packages that tests build, so that nothing is downloaded."""
+
+import zipfile
+from base64 import b64encode
+from hashlib import sha256
+
+
+def archive(path, files):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as zipped:
+        for name, text in files.items():
+            zipped.writestr(name, text)
+
+
+def wheel(folder, name, files):
+    about = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "RECORD": "",
+    }
+    described = {f"{name}-1.dist-info/{key}": text for key, text in about.items()}
+    archive(folder / f"{name}-1-py3-none-any.whl", files | described)
+
+
+def go_sum(files, prefix=""):
+    rows = "".join(f"{sha256(files[name].encode()).hexdigest()}  {prefix}{name}\n" for name in sorted(files))
+    return f"h1:{b64encode(sha256(rows.encode()).digest()).decode()}"

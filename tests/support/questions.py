@@ -1,0 +1,60 @@
+"""Asks questions of the engine, with model-written replies that cite sources by their words."""
+
+import re
+from uuid import uuid4
+
+from agents.records import spelled
+from bot.features.ask import runs
+from bot.queries.memory import ProjectMemory
+from bot.queries.search import ChannelSearch
+from tests.support.runs import Driver
+
+
+def reply(request, statements, complete=True):
+    """Each statement is its text, then its sources: a number, or how a source's row begins or ends."""
+    rows = re.findall(r"(?m)^\[(\d+)\] (.*)$", request.user)
+
+    def number(source):
+        if isinstance(source, int):
+            return source
+        return next(int(n) for n, row in rows if row.startswith(source) or row.endswith(f": {source}"))
+
+    said = [{"text": text, "sources": [number(one) for one in sources]} for text, *sources in statements]
+    return {"statements": said, "complete": complete}
+
+
+class Answering:
+    def __init__(self, others):
+        self.others, self.statements, self.complete, self.fault = others, [], True, None
+
+    def __call__(self, request):
+        if request.title != "AnswerReply":
+            return self.others(request)
+        return (self.fault and self.fault()) or reply(request, self.statements, self.complete)
+
+
+class Asked(Driver):
+    @property
+    def answer(self):
+        (sheet,) = self.sheets
+        return sheet.record
+
+    def section(self, title):
+        return [spelled(fact) for one in self.answer.sections if one.title == title for fact in one.facts]
+
+
+def ask(team, question, *statements, channel="C1", thread=None):
+    team.claude.answer.statements = statements
+    return Asked(team.engine, runs.start(team.engine, uuid4().hex, channel, thread, "ana", question))
+
+
+def find(team, question, channel="C1"):
+    return ChannelSearch(team.engine, channel, ProjectMemory(team.engine, channel)).find(question)
+
+
+def texts(found):
+    return [entry.record.text for entry in found.records]
+
+
+def spoken(found):
+    return {line.text for passage in found.passages for line in passage.lines}

@@ -1,0 +1,102 @@
+"""Acts on a run through `Service`, as the terminal does, and reads it the way its thread would show it."""
+
+import datetime as dt
+from contextlib import contextmanager
+from functools import cached_property, partial
+
+from sqlalchemy import select
+
+from agents.records.meeting import describe
+from bot import transcripts
+from bot.cli import terminal
+from bot.engine.advance import advance
+from bot.engine.card_views import CardViews
+from bot.routes import ROUTING
+from bot.service import Seen
+from bot.store.tables import RunRow
+from tests.support.meeting import SPEECH, vtt
+
+WEDNESDAY = dt.date(2026, 3, 4)
+
+
+@contextmanager
+def driving(settings, routing=ROUTING):
+    with terminal.engine_for(settings, routing, settings.database_url) as engine:
+        yield partial(upload, engine)
+
+
+def upload(engine, comment="", speech=SPEECH, channel="C1", only=None, go=True):
+    transcript = transcripts.read(vtt(speech))
+    meeting = describe(transcript, "sync.vtt", comment, WEDNESDAY)
+    service = terminal.service_for(engine, channel, "ana")
+    row = service.submit_meeting(meeting, transcript, only=only and engine.routing.agents[only])
+    return Driver(engine, row.id, go)
+
+
+class Driver:
+    def __init__(self, engine, run_id, go=True):
+        self.engine, self.id = engine, run_id
+        if go:
+            self.drain()
+
+    @cached_property
+    def row(self):
+        with self.engine.database.read() as session:
+            return session.get_one(RunRow, self.id)
+
+    def service(self, user="ana"):
+        return terminal.service_for(self.engine, self.row.channel, user)
+
+    def drain(self):
+        terminal.drain(self.engine, self.id)
+
+    def advance(self, name):
+        advance(self.engine, self.step(name).id)
+
+    @property
+    def steps(self):
+        with self.service().view(self.row) as run:
+            return {step.name: step.state for step in run.steps()}
+
+    def step(self, name):
+        with self.service().view(self.row) as run:
+            return next(step for step in run.steps() if step.name == name)
+
+    @property
+    def sheets(self):
+        with self.service().view(self.row) as run:
+            return CardViews(run).all()
+
+    def sheet(self, which):
+        """By id or by statement."""
+        (sheet,) = [sheet for sheet in self.sheets if which in (sheet.row.name, sheet.card.text)]
+        return sheet
+
+    def texts(self, kind, state="open"):
+        return [s.card.text for s in self.sheets if (s.row.kind, s.row.state) == (kind, state)]
+
+    def seen(self, which):
+        sheet = self.sheet(which)
+        return Seen(sheet.row.name, sheet.shown)
+
+    def check(self, agent):
+        """The id of a checker's own card."""
+        step = self.step(agent)
+        return next(sheet.row.name for sheet in self.sheets if sheet.row.step_id == step.id)
+
+    def decide(self, which, verdict, by="ana", go=True):
+        self.service(by).decide(self.row, which if isinstance(which, Seen) else self.seen(which), verdict)
+        if go:
+            self.drain()
+
+    def edit(self, which, **changes):
+        self.service().edit(self.row, self.seen(which), changes)
+        self.drain()
+
+    def again(self, name, note="", **how):
+        self.service().retry(self.row, self.step(name).id, note, **how)
+        self.drain()
+
+    def rows(self, table):
+        with self.engine.database.read() as session:
+            return session.scalars(select(table).order_by(*table.__table__.primary_key)).unique().all()

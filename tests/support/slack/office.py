@@ -1,0 +1,74 @@
+"""A channel with three people in it, as they see it."""
+
+from bot.local import Workspace
+from tests.support.meeting import vtt
+
+
+def in_order(words, *parts):
+    __tracebackhide__ = True
+    for part in parts:
+        assert part in words, f"{part!r} is not in {words!r}"
+        words = words.partition(part)[2]
+
+
+class Office:
+    def __init__(self):
+        self.workspace = Workspace()
+        self.ana, self.bo = self.workspace.add_user("Ana Ruiz"), self.workspace.add_user("Bo Lind")
+        self.guest = self.workspace.add_user("Gil Guest", guest=True)
+        self.channel = self.workspace.add_channel("product", members=[self.ana, self.bo, self.guest])
+
+    def wait(self, predicate, timeout=60):
+        __tracebackhide__ = True
+        return self.workspace.wait(predicate, timeout)
+
+    def drop(self, data=None, name="sync.vtt", by=None, channel=None, **how):
+        upload = (by or self.ana).upload(
+            channel or self.channel, name, vtt() if data is None else data, **how
+        )
+        return Thread(self, upload.channel, upload.thread or upload.ts, upload)
+
+    def meeting(self, **how):
+        """A thread whose last cards have arrived."""
+        thread = self.drop(**how)
+        thread.says("Open questions")
+        thread.says("👉 Review")
+        return thread
+
+    def told(self, person, words):
+        __tracebackhide__ = True
+        return self.wait(lambda: next((m for m in person.ephemerals if words in m.words), None))
+
+    def calls(self, method):
+        return [call for call in self.workspace.calls if call.method == method]
+
+
+class Thread:
+    def __init__(self, office, channel, ts, upload=None):
+        self.office, self.channel, self.ts, self.upload = office, channel, ts, upload
+
+    @property
+    def messages(self):
+        return self.office.workspace.thread(self.channel, self.ts)
+
+    @property
+    def words(self):
+        return "\n".join(message.words for message in self.messages)
+
+    @property
+    def headings(self):
+        """Of the messages after the status."""
+        return [message.words.splitlines()[0] for message in self.messages[1:]]
+
+    def says(self, words):
+        """Waits for these words, and gives the last message that has them."""
+        __tracebackhide__ = True
+        return self.office.wait(lambda: next((m for m in reversed(self.messages) if words in m.words), None))
+
+    def card(self, text, showing=""):
+        __tracebackhide__ = True
+        self.office.wait(lambda: showing in self.says(text).card(text))
+        return self.says(text).card(text)
+
+    def click(self, person, button, near):
+        assert person.click(self.says(near), button, near=near) is None
