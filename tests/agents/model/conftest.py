@@ -17,5 +17,5 @@ def door(api):
 
 
 @pytest.fixture
-def checkout(door):
+def bench(door):
     return Bench(door)
