@@ -66,7 +66,7 @@ def _still_open(ctx: Context) -> list[Entry[Item]]:
 
     Those that a card already offers to close, or that a person has ruled on, are left out.
     """
-    items = by_meeting(ctx.use(Memory).standing(approved=(Action, Question), pending=(Question,)))
+    items = by_meeting(ctx.use(Memory).in_force(approved=(Action, Question), pending=(Question,)))
     closures = [*ctx.step.reviewed, *(entry.record for entry in ctx.use(Memory).pending(Closure))]
     offered = {closure.item for closure in closures if isinstance(closure, Closure)}
     items = [entry for entry in items if entry.origin.date <= ctx.run.origin.date and entry.id not in offered]

@@ -46,8 +46,8 @@ class Activity(Protocol):
     What waits is always the channel's own, and `own` limits the rest to that.
     """
 
-    def waiting(self, limit: int) -> Limited[Waiting]:
-        """Return the runs that wait for a person, the longest wait first."""
+    def waiting(self, limit: int, among: Sequence[Origin] | None = None) -> Limited[Waiting]:
+        """Return the runs that wait for a person, the longest wait first. `among` keeps only these runs."""
 
     def opened(self, span: Span) -> Sequence[Waiting]:
         """Return only the gates that began to wait in the span, and still do."""

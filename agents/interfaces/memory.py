@@ -143,10 +143,12 @@ class Memory(Protocol):
         going to see this one.
         """
 
-    def standing(self, approved: Sequence[type[R]], pending: Sequence[type[R]]) -> Sequence[Entry[R]]:
+    def in_force(self, approved: Sequence[type[R]], pending: Sequence[type[R]]) -> Sequence[Entry[R]]:
         """Return other runs' approved and pending records of these kinds, unless replaced or closed."""
 
-    def standing_near(self, texts: Sequence[str], kinds: Sequence[type[R]], limit: int) -> Sequence[Entry[R]]:
+    def in_force_near(
+        self, texts: Sequence[str], limit: int, approved: Sequence[type[R]], pending: Sequence[type[R]]
+    ) -> Sequence[Entry[R]]:
         """Return a few of those, which include the `nearest` to each text. May raise Failure."""
 
     def unrejected(self, kind: type[R], among: Sequence[Origin]) -> Sequence[Entry[R]]:

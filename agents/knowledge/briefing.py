@@ -69,7 +69,7 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
         one for one in ctx.use(Memory).unrejected(Question, meetings) if one.current and not one.closed
     ]
     shipped: list[AnyEntry] = [*facts.tickets_moved(span, ctx), *facts.pulls_moved(span, ctx)]
-    unreviewed = [one for one in ctx.use(Activity).waiting(LOOK_BACK).first if one.origin in meetings]
+    unreviewed = ctx.use(Activity).waiting(LOOK_BACK, among=meetings).first
     promised = partial(facts.action_line, today=time.today, ctx=ctx)
     return (
         *section(f"Promised on {day(last.origin.date)}, and still open", fresh, promised),

@@ -122,7 +122,7 @@ def _candidates(drafts: Sequence[Saved[Item]], ctx: Context, limit: int) -> dict
     for kinds in comparable:
         these = [draft for draft in drafts if isinstance(draft.record, kinds)]
         texts = [draft.record.text for draft in these]
-        if these and (among := by_meeting(ctx.use(Memory).standing_near(texts, kinds, limit))):
+        if these and (among := by_meeting(ctx.use(Memory).in_force_near(texts, limit, kinds, kinds))):
             ranked = ctx.use(Memory).nearest(texts, among, limit)
             found.update(zip((draft.ref.id for draft in these), ranked, strict=True))
     if not found:

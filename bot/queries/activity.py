@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, exists, func, select, union_all
 from sqlalchemy.orm import InstrumentedAttribute
 
 from agents.base import Checker
-from agents.interfaces.activity import DAY, Some, Waiting
+from agents.interfaces.activity import DAY, Limited, Waiting
 from agents.interfaces.memory import Entry, Origin, R
 from agents.records import Cite, Record
 from agents.records.bulletin import Span
@@ -38,10 +38,15 @@ class ChannelActivity:
         self._engine, self._channel, self._memory = engine, channel, memory
         self._threads: dict[int, str | None] = {}
 
-    def waiting(self, limit: int) -> Some[Waiting]:
+    def waiting(self, limit: int, among: Sequence[Origin] | None = None) -> Limited[Waiting]:
         with self._engine.database.read() as session:
             runs = session.execute(waits(self._engine.routing, [self._channel])).all()
-        return Some([replace(self._waiting(run), since=since) for run, since, _ in runs[:limit]], len(runs))
+        if among is not None:
+            wanted = {origin.run for origin in among}
+            runs = [one for one in runs if one.run_id in wanted]
+        return Limited(
+            [replace(self._waiting(run), since=since) for run, since, _ in runs[:limit]], len(runs)
+        )
 
     def opened(self, span: Span) -> Sequence[Waiting]:
         here = select(RecordRow.run_id).join(RunRow).where(self._channels(own=True))
@@ -72,7 +77,7 @@ class ChannelActivity:
         owner: str | None = None,
         among: Sequence[Origin] | None = None,
         own: bool = False,
-    ) -> Some[Entry[R]]:
+    ) -> Limited[Entry[R]]:
         query = still_open(kind, owner)
         if due:
             query = query.where(RecordRow.body["due"].as_string().between(*map(dt.date.isoformat, due)))
@@ -80,7 +85,7 @@ class ChannelActivity:
             query = query.where(RecordRow.run_id.in_([origin.run for origin in among]))
         with self._engine.database.read() as session:
             ids = session.scalars(query.join(RunRow).where(self._channels(own))).all()
-        return Some(self._find([kind], RecordRow.id.in_(sorted(ids)[-limit:]))[::-1], len(ids))
+        return Limited(self._find([kind], RecordRow.id.in_(sorted(ids)[-limit:]))[::-1], len(ids))
 
     def meetings(self, limit: int, type: MeetingType | None = None) -> Sequence[tuple[Entry[Meeting], float]]:
         query = (

@@ -65,18 +65,20 @@ class ProjectMemory:
         found: Sequence[Entry[Any]] = self.find(self._is_pending(kinds))
         return found
 
-    def standing(self, approved: Sequence[type[R]], pending: Sequence[type[R]]) -> Sequence[Entry[R]]:
+    def in_force(self, approved: Sequence[type[R]], pending: Sequence[type[R]]) -> Sequence[Entry[R]]:
         found: list[Entry[Any]] = self.find(*self._in_force_conditions(approved, pending))
         return [*self._files_in_force(approved), *found]
 
-    def standing_near(self, texts: Sequence[str], kinds: Sequence[type[R]], limit: int) -> Sequence[Entry[R]]:
-        where = self._in_force_conditions(kinds, kinds)
+    def in_force_near(
+        self, texts: Sequence[str], limit: int, approved: Sequence[type[R]], pending: Sequence[type[R]]
+    ) -> Sequence[Entry[R]]:
+        where = self._in_force_conditions(approved, pending)
         among = select(RecordRow.name).join(RunRow).where(*where, *self._visible)
         found: list[Entry[Any]] = self.find(self._similarity.shortlist(texts, among, limit), *where[1:])
-        return [*self._files_in_force(kinds), *found]
+        return [*self._files_in_force(approved), *found]
 
     def statements(self, *kinds: type[Item]) -> dict[str, str]:
-        """Return the texts, by id, of the approved records that stand and have no edit waiting."""
+        """Return the texts, by id, of the approved records that are in force and have no edit waiting."""
         query = select(RecordRow.name, RecordRow.body["text"].as_string()).join(RunRow)
         query = query.where(_of(kinds), RecordRow.state == "approved", *is_in_force(), *self._visible)
         with self._engine.database.read() as session:
@@ -158,7 +160,7 @@ class ProjectMemory:
     def _in_force_conditions(
         self, approved: Sequence[type[Record]], pending: Sequence[type[Record]]
     ) -> list[ColumnElement[bool]]:
-        """Return the conditions for `standing`. The first only narrows the search to an index of kinds."""
+        """Return the conditions for `in_force`. The first only narrows the search to an index of kinds."""
         others = [RecordRow.run_id != self._run.id] if self._run else []
         wanted = (_of(approved, indexed=False) & _IS_APPROVED) | self._is_pending(pending, indexed=False)
         return [_of([*approved, *pending]), *is_in_force(), *others, wanted]

@@ -158,24 +158,31 @@ def _candidates(
     """Return earlier bugs and tickets for the model to compare it with, and a warning if they are a poor
     choice.
     """
-    waiting: Sequence[Entry[Ticket]] = ctx.use(Memory).pending(Bug, UnfiledBug)
-    found = {one.id: one for one in (*waiting, *ctx.use(Memory).approved(Ticket, Bug, UnfiledBug))}
-    earlier = [one for one in found.values() if one.current and one.origin != ctx.run.origin]
+    memory, transcript = ctx.use(Memory), ctx.run.transcript
+    words = " ".join(line.text for line in (*transcript.around(chosen, 0, 0), *transcript.lines))
+    earlier: list[Entry[Ticket]] = [*memory.in_force(approved=(Bug, UnfiledBug), pending=(Bug, UnfiledBug))]
     if public:
         earlier = [one for one in earlier if one.record.home == public and not one.record.confidential]
+    else:
+        earlier += _tickets_near(words, memory)
     earlier.sort(key=lambda one: -one.origin.run)
     if len(earlier) <= CANDIDATES:
         return earlier, ()
     # A complaint about one card reads nothing like the bug that names the pattern.
     latest = [one for one in earlier if isinstance(one.record, Bug)][: CANDIDATES // 2]
-    words = " ".join(
-        line.text for line in (*ctx.run.transcript.around(chosen, 0, 0), *ctx.run.transcript.lines)
-    )
     try:
-        (nearest,) = ctx.use(Memory).nearest([words], earlier, CANDIDATES)
+        (nearest,) = memory.nearest([words], earlier, CANDIDATES)
     except Failure as failure:
         return earlier[:CANDIDATES], (f"Only the latest {CANDIDATES} were checked for duplicates. {failure}",)
     return list({one.id: one for one in (*(one for one, _ in nearest), *latest)}.values()), ()
+
+
+def _tickets_near(words: str, memory: Memory) -> Sequence[Entry[Ticket]]:
+    """Return the likeliest tickets, and more than `CANDIDATES` of them if the project has so many."""
+    try:
+        return memory.in_force_near([words], CANDIDATES + 1, approved=(Ticket,), pending=())
+    except Failure:
+        return memory.in_force(approved=(Ticket,), pending=())
 
 
 def _described(ticket: Ticket) -> str:

@@ -8,13 +8,13 @@ OTHERS = ("Passwords have twelve characters.", "The page loads in a second.", "P
 
 
 def shortlist(team, text, limit=1):
-    found = ProjectMemory(team.engine, "C1").standing_near([text], [Requirement], limit)
+    found = ProjectMemory(team.engine, "C1").in_force_near([text], limit, [Requirement], [Requirement])
     return [entry.record.text for entry in found]
 
 
 def embed_all(team):
     memory = ProjectMemory(team.engine, "C1")
-    memory.nearest([EMAIL], memory.standing([Requirement], [Requirement]), 1)
+    memory.nearest([EMAIL], memory.in_force([Requirement], [Requirement]), 1)
 
 
 def test_only_the_nearest_are_read_once_they_have_vectors(team):
