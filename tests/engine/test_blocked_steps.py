@@ -7,7 +7,7 @@ import pytest
 import time_machine
 from sqlalchemy import select
 
-from bot.engine import control, waiting
+from bot.engine import waiting
 from bot.store.tables import StepRow
 from tests.support.databases import engine_for
 from tests.support.meeting import SPEECH
@@ -68,7 +68,7 @@ def test_a_blocked_step_shows_no_fault_and_is_enqueued_when_the_other_ends(meeti
 
 def test_a_blocked_step_is_due_once_the_other_run_is_cancelled(meetings, clock):
     earlier, later = meetings
-    control.cancel(earlier.engine, earlier.id, "ana")
+    earlier.cancel()
     clock.shift(1)
     assert is_due(later, "commitment_tracker")
 

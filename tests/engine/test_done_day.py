@@ -13,7 +13,7 @@ from tests.support.meeting import MIGRATION
 
 
 def press(meeting, at):
-    seen = Ref(id="ACT-001", hash=meeting.sheet("ACT-001").row.hash)
+    seen = Ref(id="ACT-001", hash=meeting.card("ACT-001").row.hash)
     with time_machine.travel(dt.datetime.fromisoformat(f"{at}+00:00")):
         done.mark_done(meeting.service(), meeting.row, seen)
     meeting.drain()

@@ -5,8 +5,7 @@ import time
 import pytest
 from sqlalchemy import select
 
-from bot.engine import amend, control
-from bot.engine.decide import explain
+from bot.engine import control
 from bot.engine.run import Refused
 from bot.events.poll import poll
 from bot.store.tables import RunRow
@@ -23,7 +22,7 @@ def test_only_approved_records_and_their_quotes_stay(upload):
     run.edit("REQ-001", text="Exports take a minute at most.")
     run.decide("REQ-001", "approved")
     run.decide(POSTGRES, "rejected")
-    explain(run.engine, run.id, run.seen(POSTGRES), "Too much tapioca", "ana")
+    run.explain(run.seen(POSTGRES), "Too much tapioca")
     run.again("minutes", "Mind the marzipan")
     private = [
         "zeppelin",
@@ -37,9 +36,9 @@ def test_only_approved_records_and_their_quotes_stay(upload):
     ]
     assert all(word in on_disk(run) for word in private)
 
-    assert control.forget(run.engine, run.id, "ana") == 1
+    assert run.forget() == 1
     assert [word for word in private if word in on_disk(run)] == []
-    (kept,) = run.sheets
+    (kept,) = run.cards
     assert (kept.card.text, kept.review.by) == ("Exports take a minute at most.", "ana")
     assert kept.record.evidence[0].quote == SPEECH[2][1]
 
@@ -50,7 +49,7 @@ def test_a_long_read_holds_up_only_the_overwriting_which_a_poll_finishes(upload)
     with run.engine.database.read() as backup:
         backup.scalar(select(RunRow.id))
         began = time.monotonic()
-        control.forget(run.engine, run.id, "ana")
+        run.forget()
         assert time.monotonic() - began < 20
     poll(run.engine, POLLS)
     assert "zeppelin" not in on_disk(run)
@@ -59,7 +58,7 @@ def test_a_long_read_holds_up_only_the_overwriting_which_a_poll_finishes(upload)
 def test_the_next_start_finishes_the_overwriting_that_a_crash_cut_off(upload, monkeypatch):
     run = upload()
     monkeypatch.setattr(run.engine.database, "scrub", lambda: None)
-    control.forget(run.engine, run.id, "ana")
+    run.forget()
     with engine_for(run.engine.settings) as restarted:
         poll(restarted, POLLS)
         assert "zeppelin" not in on_disk(run)
@@ -69,7 +68,7 @@ def test_an_approved_revision_outlasts_an_edit_that_nobody_approved(upload):
     run = upload()
     run.decide(POSTGRES, "approved")
     run.edit(POSTGRES, text="Use a walrus.")
-    assert control.forget(run.engine, run.id, "ana") == 1
+    assert run.forget() == 1
     assert run.texts("decision", "approved") == [POSTGRES]
     assert "walrus" not in on_disk(run)
 
@@ -77,15 +76,15 @@ def test_an_approved_revision_outlasts_an_edit_that_nobody_approved(upload):
 def test_withdrawing_what_was_kept_erases_it(upload):
     run = upload()
     run.decide(POSTGRES, "approved")
-    control.forget(run.engine, run.id, "ana")
+    run.forget()
     run.decide(POSTGRES, "rejected")
-    cards = [sheet for sheet in run.sheets if not sheet.record.quiet]
+    cards = [view for view in run.cards if not view.record.quiet]
     assert (cards, "Postgres" in on_disk(run)) == ([], False)
 
 
 def test_a_reply_in_flight_is_not_saved(upload, script, claude):
     run = upload(go=False)
-    script.first["MinutesReply"] = [lambda: control.forget(run.engine, run.id, "ana") or None]
+    script.first["MinutesReply"] = [lambda: run.forget() or None]
     run.advance("minutes")
     run.drain()
     assert len(claude.requests) == 1
@@ -94,8 +93,8 @@ def test_a_reply_in_flight_is_not_saved(upload, script, claude):
 
 def test_saved_replies_go_and_ids_are_not_reused(upload, claude):
     first = upload()
-    control.forget(first.engine, first.id, "ana")
-    assert upload().sheet(TIMELY).row.name == "REQ-005"
+    first.forget()
+    assert upload().card(TIMELY).row.name == "REQ-005"
     assert len(claude.requests) == 8
 
 
@@ -103,14 +102,14 @@ def test_nothing_can_be_done_to_a_forgotten_meeting(upload):
     run = upload()
     erased, step = run.seen(AUDITED), run.step("minutes").id
     run.decide(TIMELY, "approved")
-    control.forget(run.engine, run.id, "ana")
+    run.forget()
     for attempt in (
         lambda: run.decide(erased, "approved"),
         lambda: run.edit(TIMELY, text="Changed."),
-        lambda: amend.add(run.engine, run.id, "action", "New.", "", "ana"),
+        lambda: run.add("action", "New.", ""),
         lambda: control.again(run.engine, run.id, step, "ana"),
-        lambda: control.resume(run.engine, run.id, "ana"),
-        lambda: control.forget(run.engine, run.id, "ana"),
+        lambda: run.resume(),
+        lambda: run.forget(),
     ):
         with pytest.raises(Refused):
             attempt()

@@ -76,7 +76,7 @@ def test_a_new_revision_updates_what_was_written_and_creates_nothing(run, journa
 
 def test_a_write_that_arrives_although_its_run_is_cancelled_is_in_the_audit_log(run, post):
     send = post.apply
-    post.apply = lambda *what: control.cancel(run.engine, run.id, "bo") or send(*what)
+    post.apply = lambda *what: run.cancel(by="bo") or send(*what)
     run.decide("PLAN-001", "approved")
     last = run.rows(AuditRow)[-1]
     assert (last.actor, last.action, last.subject) == ("ledger", "done", "PAR-001: write, attempt 1")

@@ -7,7 +7,6 @@ import pytest
 import time_machine
 
 from agents.interfaces.activity import DAY
-from bot.engine import control
 from bot.engine.budget import cost_of
 from bot.store.tables import AuditRow
 from evals.messages_api import HttpError, StreamError
@@ -96,7 +95,7 @@ def test_a_fault_that_will_not_pass_is_not_waited_for(run, script):
 def test_cancel_ends_a_wait(run, script, claude):
     script.first["MinutesReply"] = overloaded()
     run.advance("minutes")
-    control.cancel(run.engine, run.id, "ana")
+    run.cancel()
     run.advance("minutes")
     assert (run.steps["minutes"], len(claude.requests)) == ("paused", 1)
     assert "overloaded" not in shown(run)
@@ -109,11 +108,11 @@ def test_a_delayed_check_holds_no_card_back_and_is_no_pass(run, script, clock):
     clock.shift(90)
     run.advance("priority_classifier")
     assert all(words in shown(run) for words in (TIMELY, "👉 Review", "Claude is overloaded"))
-    assert run.sheet(TIMELY).warnings == ("Not checked: Priority.",)
+    assert run.card(TIMELY).warnings == ("Not checked: Priority.",)
 
     clock.shift(90)
     run.drain()
-    assert (run.sheet(TIMELY).warnings, "P1" in run.sheet(TIMELY).card.labels) == ((), True)
+    assert (run.card(TIMELY).warnings, "P1" in run.card(TIMELY).card.labels) == ((), True)
 
 
 def test_a_step_behind_an_earlier_meeting_that_waits_holds_no_slot_either(run, script, clock):

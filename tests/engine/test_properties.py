@@ -171,13 +171,13 @@ class Reviewing(RuleBasedStateMachine):
     def look(self, settle=False):
         world, self.looks = self.world, self.looks + 1
         with self.engine.view(self.id) as run:
-            sheets = CardViews(run).all()
+            views = CardViews(run).all()
             self.steps = {step.id: step.state for step in run.attempts.values()}
             self.cancelled = run.row.state == "cancelled"
         self.cards = {}
-        for sheet in sheets:
-            name, record, seen = sheet.row.name, sheet.record, Seen(sheet.row.name, sheet.shown)
-            card = Drawn(name, record, sheet.row.state, sheet.warnings, self.verdicts[name], seen)
+        for view in views:
+            name, record, seen = view.row.name, view.record, Seen(view.row.name, view.shown)
+            card = Drawn(name, record, view.row.state, view.warnings, self.verdicts[name], seen)
             self.cards[name] = self.windows[seen] = card
             if world.approved.get(name, record) != record:
                 self.revised[name] = world.approved.pop(name)

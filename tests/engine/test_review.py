@@ -7,9 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from agents.records import Person
-from bot.engine import amend
 from bot.engine.card_views import OFFLINE, Beaten, Outdated
-from bot.engine.decide import approve_the_rest, explain
 from bot.engine.editable import NotSaid
 from bot.engine.run import Refused
 from bot.store.tables import AuditRow, RevisionRow
@@ -26,7 +24,7 @@ def test_cards_open_only_once_their_checks_have_settled(upload):
         run.advance(step)
     for step in ("evidence_checker", "duplicate_finder", "drift_detector"):
         run.advance(step)
-    assert run.sheet(POSTGRES).row.state == "open"
+    assert run.card(POSTGRES).row.state == "open"
     with pytest.raises(Refused, match="checking"):
         run.decide(TIMELY, "approved")
     run.drain()
@@ -34,7 +32,7 @@ def test_cards_open_only_once_their_checks_have_settled(upload):
 
 
 def test_the_quote_comes_from_the_transcript(upload):
-    evidence = upload().sheet(AUDITED).record.evidence
+    evidence = upload().card(AUDITED).record.evidence
     assert [(e.speaker, e.quote, e.start) for e in evidence] == [(*SPEECH[4], 300)]
 
 
@@ -44,7 +42,7 @@ def test_a_click_on_a_card_from_before_an_edit_is_refused(upload):
     run.edit(TIMELY, text="The export must finish within 6 seconds.")
     with pytest.raises(Outdated):
         run.decide(old, "approved")
-    assert run.sheet(old.name).warnings == ("Edited since it was checked.",)
+    assert run.card(old.name).warnings == ("Edited since it was checked.",)
 
 
 def test_a_click_on_a_card_whose_notes_have_changed_is_refused(upload):
@@ -67,7 +65,7 @@ def test_an_edit_that_changes_nothing_makes_no_revision(upload):
     run.decide(POSTGRES, "approved")
     before = len(run.rows(RevisionRow))
     run.edit(POSTGRES, text=POSTGRES)
-    assert (len(run.rows(RevisionRow)), run.sheet(POSTGRES).row.state) == (before, "approved")
+    assert (len(run.rows(RevisionRow)), run.card(POSTGRES).row.state) == (before, "approved")
 
 
 def test_an_edit_cannot_blank_a_statement_or_touch_its_evidence(upload):
@@ -75,7 +73,7 @@ def test_an_edit_cannot_blank_a_statement_or_touch_its_evidence(upload):
     with pytest.raises(ValidationError):
         run.edit(POSTGRES, text="  ")
     run.edit(POSTGRES, text="Use Postgres.", evidence=())
-    assert run.sheet("Use Postgres.").record.evidence
+    assert run.card("Use Postgres.").record.evidence
 
 
 def test_of_many_clicks_at_once_one_counts_and_the_rest_learn_whose(upload):
@@ -90,7 +88,7 @@ def test_of_many_clicks_at_once_one_counts_and_the_rest_learn_whose(upload):
 
     with ThreadPoolExecutor(8) as pool:
         outcomes = list(pool.map(click, range(8)))
-    (review,) = run.sheet(TIMELY).row.reviews
+    (review,) = run.card(TIMELY).row.reviews
     assert outcomes.count(None) == 1
     assert outcomes.count((review.by, review.verdict)) == 7
 
@@ -99,17 +97,17 @@ def test_approve_the_rest_passes_over_warnings_and_changed_cards(upload):
     run = upload()
     cards = [run.seen(text) for text in (TIMELY, AUDITED, ENCRYPTED)]
     run.edit(AUDITED, text="Log every export.")
-    assert len(approve_the_rest(run.engine, run.id, cards, "ana")) == 2
+    assert len(run.approve_the_rest(cards)) == 2
     assert run.texts("requirement", "approved") == [TIMELY]
 
 
 def test_a_failed_check_is_a_warning_until_a_retry_makes_it(upload, script):
     script.first["EvidenceReply"] = [Stop("refusal")]
     run = upload()
-    assert run.sheet(TIMELY).warnings == ("Not checked: Evidence.",)
+    assert run.card(TIMELY).warnings == ("Not checked: Evidence.",)
     assert THEME in run.texts("requirement")
     run.again("evidence_checker")
-    assert run.sheet(TIMELY).warnings == ()
+    assert run.card(TIMELY).warnings == ()
     assert run.texts("requirement", "aside") == [THEME]
 
 
@@ -117,16 +115,16 @@ def test_a_second_check_that_fails_is_a_warning_too(upload, script):
     run = upload()
     script.first["EvidenceReply"] = [Stop("refusal")]
     run.again("evidence_checker", "Too lenient")
-    assert run.sheet(TIMELY).warnings == ("Not checked: Evidence.",)
+    assert run.card(TIMELY).warnings == ("Not checked: Evidence.",)
 
 
 def test_a_p0_set_by_a_person_needs_its_own_click_however_often_it_is_checked(upload):
     run = upload()
     run.edit(TIMELY, priority="P0")
     run.again("minutes")
-    assert approve_the_rest(run.engine, run.id, [run.seen(TIMELY)], "bo")
+    assert run.approve_the_rest([run.seen(TIMELY)], by="bo")
     run.edit(TIMELY, priority="P2")
-    assert run.sheet(TIMELY).record.warnings == ()
+    assert run.card(TIMELY).record.warnings == ()
 
 
 def test_rejected_minutes_can_be_redone(upload, script):
@@ -141,28 +139,28 @@ def test_a_failed_drafter_is_never_nothing_found_and_holds_up_no_other(upload, s
     script.first["RequirementsReply"] = [HttpError(401)]
     run = upload()
     assert run.steps["requirement_extractor"] == "failed"
-    assert (run.texts("requirement"), run.sheet(POSTGRES).warnings) == ([], ())
+    assert (run.texts("requirement"), run.card(POSTGRES).warnings) == ([], ())
     run.again("requirement_extractor")
-    assert run.sheet(TIMELY).card.labels == ("non-functional", "agreed", "P1")
+    assert run.card(TIMELY).card.labels == ("non-functional", "agreed", "P1")
 
 
 def test_rejecting_a_check_withdraws_its_notes(upload):
     run = upload()
     run.decide(run.check("evidence_checker"), "rejected")
     assert THEME in run.texts("requirement")
-    assert run.sheet(TIMELY).warnings == ("Not checked: Evidence.",)
+    assert run.card(TIMELY).warnings == ("Not checked: Evidence.",)
 
 
 def test_a_restored_draft_keeps_the_reason_as_a_warning(upload):
     run = upload()
-    amend.restore(run.engine, run.id, run.sheet(THEME).row.name, "ana")
-    assert run.sheet(THEME).row.state == "open"
-    assert run.sheet(THEME).warnings == ("A check would set this aside: Dropped later. See the lines.",)
+    run.restore(run.card(THEME).row.name)
+    assert run.card(THEME).row.state == "open"
+    assert run.card(THEME).warnings == ("A check would set this aside: Dropped later. See the lines.",)
 
 
 def test_a_draft_that_cites_no_real_line_is_set_aside(upload, script):
     script.requirements = [claim("Exports are free.", 99, type="goal")]
-    assert upload().sheet("Exports are free.").set_aside == "It cites no line of the transcript."
+    assert upload().card("Exports are free.").set_aside == "It cites no line of the transcript."
 
 
 def test_redo_replaces_undecided_drafts_and_leaves_the_rest(upload, script, claude):
@@ -178,7 +176,7 @@ def test_redo_replaces_undecided_drafts_and_leaves_the_rest(upload, script, clau
         [AUDITED],
         ["Exports are encrypted at rest."],
     ]
-    assert run.sheet("Exports are encrypted at rest.").row.name == "REQ-005"
+    assert run.card("Exports are encrypted at rest.").row.name == "REQ-005"
     with pytest.raises(Refused, match="dropped when its step was redone"):
         run.decide(dropped, "approved")
 
@@ -192,39 +190,39 @@ def test_a_failed_redo_loses_no_card(upload, script):
 
 def test_a_missed_item_is_added_as_a_draft_with_its_quote(upload):
     run = upload()
-    name = amend.add(run.engine, run.id, "action", "Find who pays.", "who PAYS for the storage", "bo")
-    assert [evidence.line for evidence in run.sheet(name).record.evidence] == [11]
-    assert (run.sheet(name).row.state, run.sheet(name).row.gate) == ("open", True)
+    name = run.add("action", "Find who pays.", "who PAYS for the storage", by="bo")
+    assert [evidence.line for evidence in run.card(name).record.evidence] == [11]
+    assert (run.card(name).row.state, run.card(name).row.gate) == ("open", True)
     with pytest.raises(NotSaid):
-        amend.add(run.engine, run.id, "action", "Buy a boat.", "we need a boat", "bo")
+        run.add("action", "Buy a boat.", "we need a boat", by="bo")
     with pytest.raises(Refused, match="already been added"):
-        amend.add(run.engine, run.id, "action", "Find who pays.", "who pays for the storage", "bo")
+        run.add("action", "Find who pays.", "who pays for the storage", by="bo")
 
 
 def test_the_meetings_real_date_moves_deadlines_and_reopens_only_those(upload):
     run = upload()
-    assert run.sheet(MIGRATION).record.due == dt.date(2026, 3, 6)
+    assert run.card(MIGRATION).record.due == dt.date(2026, 3, 6)
     run.decide(MIGRATION, "approved")
     run.decide(POSTGRES, "approved")
-    amend.set_date(run.engine, run.id, dt.date(2026, 2, 24), "ana")
-    moved = run.sheet(MIGRATION)
+    run.set_date(dt.date(2026, 2, 24))
+    moved = run.card(MIGRATION)
     assert (moved.record.due, moved.row.state, moved.warnings) == (dt.date(2026, 2, 27), "open", ())
-    assert run.sheet(POSTGRES).row.state == "approved"
+    assert run.card(POSTGRES).row.state == "approved"
 
 
 def test_an_owner_chosen_once_is_remembered_in_that_channel_only(upload):
     upload().edit(MIGRATION, owner=Person(name="Bo Lind", user="UBO"))
-    assert upload().sheet(MIGRATION).record.owner.user == "UBO"
-    assert upload(channel="C2").sheet(MIGRATION).record.owner.user is None
+    assert upload().card(MIGRATION).record.owner.user == "UBO"
+    assert upload(channel="C2").card(MIGRATION).record.owner.user is None
     upload().edit(MIGRATION, owner=Person(name="Bo Lind"))
-    assert upload().sheet(MIGRATION).record.owner.user is None
+    assert upload().card(MIGRATION).record.owner.user is None
 
 
 def test_with_no_key_every_card_says_offline_and_no_model_is_called(settings, claude):
     with driving(settings.model_copy(update={"anthropic_api_key": None})) as upload:
         run = upload()
         assert run.texts("requirement")
-        assert all(OFFLINE in sheet.warnings for sheet in run.sheets)
+        assert all(OFFLINE in view.warnings for view in run.cards)
         assert run.steps["evidence_checker"] == "skipped"
     assert claude.requests == []
 
@@ -233,9 +231,9 @@ def test_the_audit_log_says_who_did_what_and_quotes_nobody(upload):
     run = upload()
     run.decide(POSTGRES, "rejected", by="bo")
     with pytest.raises(Refused, match="Only whoever rejected"):
-        explain(run.engine, run.id, run.seen(POSTGRES), "Words in Bo's mouth", "ana")
-    explain(run.engine, run.id, run.seen(POSTGRES), "Postgres was a joke", "bo")
-    assert run.sheet(POSTGRES).review.reason == "Postgres was a joke"
+        run.explain(run.seen(POSTGRES), "Words in Bo's mouth")
+    run.explain(run.seen(POSTGRES), "Postgres was a joke", by="bo")
+    assert run.card(POSTGRES).review.reason == "Postgres was a joke"
     log = [(row.actor, row.action, row.subject) for row in run.rows(AuditRow)]
-    assert ("bo", "rejected", f"DEC-001 at {run.sheet(POSTGRES).row.hash}") in log
+    assert ("bo", "rejected", f"DEC-001 at {run.card(POSTGRES).row.hash}") in log
     assert "Postgres" not in str(log)

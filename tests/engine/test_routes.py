@@ -6,7 +6,6 @@ import pytest
 
 from agents.records.meeting import Meeting
 from bot.engine import control
-from bot.engine.decide import approve_the_rest
 from bot.engine.routing import Approved, Routing, RunOptions, always
 from bot.engine.run import Refused
 from bot.store.tables import RunRow
@@ -45,7 +44,7 @@ def test_withdrawing_an_approval_stops_what_it_started(toys, journal):
     run.advance("builder task 1")
     run.decide("PLAN-001", "rejected")
     assert journal.entries[2:] == ["sand"]
-    assert run.sheet("sand").warnings[0].startswith("Stale: PLAN-001")
+    assert run.card("sand").warnings[0].startswith("Stale: PLAN-001")
     with pytest.raises(Refused, match="withdrawn or revised"):
         run.decide("sand", "approved")
 
@@ -101,7 +100,7 @@ def test_redo_sees_every_earlier_note_and_keeps_the_id(toys):
     run = toys(comment="clear")
     run.again("planner", "red")
     run.again("planner", "twice")
-    assert run.sheet("PLAN-001").card.text == "Paint it red twice"
+    assert run.card("PLAN-001").card.text == "Paint it red twice"
     assert run.texts("plan") == ["Paint it red twice"]
 
 
@@ -139,23 +138,23 @@ def test_a_route_that_goes_on_after_a_gate_is_refused():
 def test_cancel_stops_the_run_and_resume_takes_it_up(toys, journal):
     run = toys(comment="clear", go=False)
     queued = run.step("clarifier")
-    control.cancel(run.engine, run.id, "ana")
+    run.cancel()
     run.advance(queued.name)
     assert journal.entries == []
-    control.resume(run.engine, run.id, "bo")
+    run.resume(by="bo")
     run.drain()
     assert journal.entries == ["clarify", "plan"]
 
 
 def test_a_result_that_arrives_after_cancel_is_dropped(settings):
     def plan(meeting, ctx):
-        control.cancel(run.engine, run.id, "ana")
+        run.cancel()
         return [Plan(text="Late", tasks=())]
 
     with driving(settings, Routing({Meeting: [agent("planner", (Plan,), plan)]}, {})) as upload:
         run = upload(go=False)
         run.drain()
-        assert (run.steps, run.sheets) == ({"planner": "paused"}, [])
+        assert (run.steps, run.cards) == ({"planner": "paused"}, [])
 
 
 @pytest.mark.parametrize("fault", [lambda: 1 / 0, lambda: [Toy(text="A secret, of an undeclared kind")]])
@@ -206,5 +205,5 @@ def test_a_card_that_approve_the_rest_passes_over_stays_open(settings):
     ) as upload:
         run = upload()
         run.decide("First", "approved", go=False)
-        (refusal,) = approve_the_rest(run.engine, run.id, [run.seen("Second")], "ana")
+        (refusal,) = run.approve_the_rest([run.seen("Second")])
         assert (str(refusal), run.texts("plan")) == ("Builder has to finish first.", ["Second"])

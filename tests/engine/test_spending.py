@@ -3,7 +3,6 @@
 import pytest
 from sqlalchemy import update
 
-from bot.engine import control
 from bot.settings import Config
 from bot.store.tables import CallRow, StepRow
 from evals.messages_api import HttpError, Stop, StreamError
@@ -134,7 +133,7 @@ def test_a_call_cut_off_by_a_crash_costs_what_it_was_last_known_to(upload, so_fa
 def test_a_reservation_that_nobody_will_settle_holds_up_no_other_run(upload):
     cancelled = upload(channel="C2", go=False)
     left_by_a_crash(cancelled, 49.9, 0.02)
-    control.cancel(cancelled.engine, cancelled.id, "ana")
+    cancelled.cancel()
     assert upload().steps["minutes"] == "done"
 
 

@@ -8,8 +8,6 @@ import pytest
 from agents.base import Failure
 from agents.records import Ask
 from agents.records.meeting import Meeting
-from bot.engine import amend, control
-from bot.engine.decide import approve_the_rest, ask_for
 from bot.engine.routing import Approved, Asked, Routing, always
 from bot.engine.run import UNFINISHED, Refused
 from tests.engine.toy_checker import inspector
@@ -93,8 +91,8 @@ def test_open_gates_work_with_the_buttons_as_they_were_drawn(upload, release, jo
     upgrade(run, release(before, after), journal)
     assert all(card.shown in drawn(run) for card in (paint, risky, parcel))
 
-    amend.set_date(run.engine, run.id, WEDNESDAY, "ana")
-    (refusal,) = approve_the_rest(run.engine, run.id, [paint, risky], "ana")
+    run.set_date(WEDNESDAY)
+    (refusal,) = run.approve_the_rest([paint, risky])
     run.drain()
     assert "PLAN-002 has a warning" in str(refusal)
     assert (journal.entries, journal.outside) == (after.split(), [])
@@ -111,7 +109,7 @@ def test_a_gate_of_a_kind_that_is_gone_is_still_drawn_and_decided(upload, releas
     assert card.shown in drawn(run)
     run.decide(card, "approved")
     assert (run.texts("plan", "approved"), journal.entries) == (["Paint"], [])
-    assert control.forget(run.engine, run.id, "ana") == 1
+    assert run.forget() == 1
 
 
 def test_redo_of_a_removed_agent_is_refused_and_leaves_its_cards(upload, release, journal):
@@ -136,11 +134,11 @@ def test_a_step_whose_agent_is_gone_holds_nothing_up(upload, release, journal, l
     run = upload(release(after=f"{first} packer"))
     run.decide("Paint", "approved", go=left in ("failed", "asking"))
     if left == "paused":
-        control.cancel(run.engine, run.id, "ana")
+        run.cancel()
     assert run.steps[first] == left
     upgrade(run, release(after="packer"), journal)
     if left == "paused":
-        control.resume(run.engine, run.id, "ana")
+        run.resume()
     elif left != "queued":
         run.again(first, "Go on")
     run.drain()
@@ -162,9 +160,9 @@ def test_a_button_starts_what_it_said_or_is_refused(upload, release, journal):
     card = run.seen("Paint")
     assert f"{card.shown} Ask right'" in drawn(run)
     upgrade(run, release(buttons=("Ask right", "Ask newcomer")), journal)
-    ask_for(run.engine, run.id, card, "Ask right", "ana")
+    run.ask_for(card, "Ask right")
     with pytest.raises(Refused, match="Ask left is no longer offered"):
-        ask_for(run.engine, run.id, card, "Ask left", "ana")
+        run.ask_for(card, "Ask left")
     run.drain()
     assert journal.entries == ["right"]
 

@@ -3,7 +3,6 @@ import time
 
 from sqlalchemy import select, update
 
-from bot.engine import control
 from bot.events.cleaning import clean_up
 from bot.integrations.git.repository import drop_unused
 from bot.sandbox.folders import scratch
@@ -32,7 +31,7 @@ def test_silent_checks_go_but_the_next_still_covers_the_time_since_the_last(team
     meeting, asked = team.meets(POSTGRES), team.run("alerts", by="ana")
     clock.to("2026-03-06 09:00")
     spoke = team.run("alerts")
-    assert spoke.sheets
+    assert spoke.cards
     meeting.approve(POSTGRES)
     last += [team.run("alerts"), team.run("digest", "daily", go=False)]
     runs, kept = column(team, RunRow.id), [column(team, t.id) for t in (AuditRow, ReviewRow, CallRow)]
@@ -52,7 +51,7 @@ def test_only_a_long_finished_run_loses_its_replies_and_notebooks(team, clock):
     finished.approve(POSTGRES)
 
     failed, given_up = (team.run("digest", "daily", channel=one, go=False) for one in ("C1", "C2"))
-    control.cancel(team.engine, given_up.id, "ana")
+    given_up.cancel()
     with team.engine.database.write() as session:
         session.add_all(CheckpointRow(run_id=run, key="k", body="{}") for run in column(team, RunRow.id))
         session.execute(update(StepRow).filter_by(run_id=failed.id).values(state="failed"))
@@ -61,7 +60,7 @@ def test_only_a_long_finished_run_loses_its_replies_and_notebooks(team, clock):
     clean(team)
     assert column(team, CheckpointRow.run_id) == {waiting.id, lately.id, failed.id}
     assert column(team, ReplyRow.run_id) == {waiting.id, lately.id}
-    assert finished.sheet(POSTGRES).row.state == "approved"
+    assert finished.card(POSTGRES).row.state == "approved"
 
 
 def test_an_inbox_key_goes_once_nothing_could_repeat_it(team, clock):

@@ -63,7 +63,7 @@ def test_a_private_card_shows_a_public_record_and_changes_nothing_of_it(team, sc
     script.settles[MIGRATE] = MIGRATED
     private = team.meets(REDIS, LOGS_AGAIN, MIGRATED, channel="C2")
     assert (private.relations(REDIS), private.closures) == ([("Similar to", POSTGRES)], [])
-    assert private.sheet(REDIS).warnings == (
+    assert private.card(REDIS).warnings == (
         "DEC-001 is another channel's, and stays as it is, because this one is private.",
     )
     assert "puts it on this private channel's record" in drawn(private)

@@ -3,9 +3,7 @@ import datetime as dt
 import pytest
 
 from agents.prompting.template import Prompt
-from bot.engine import amend, control
 from bot.engine.card_views import Outdated
-from bot.engine.decide import approve_the_rest, explain
 from bot.features.meetings.done import mark_done
 from bot.queries.cases import ProjectCases
 from bot.settings import Config
@@ -30,7 +28,7 @@ def counts(run, agent=EXTRACTOR):
 def test_each_word_on_a_draft_is_kept_and_only_the_last_is_counted(upload):
     run = upload()
     assert run.rows(CaseRow) == []
-    assert approve_the_rest(run.engine, run.id, [run.seen(TIMELY), run.seen(ENCRYPTED)], "ana")
+    assert run.approve_the_rest([run.seen(TIMELY), run.seen(ENCRYPTED)])
     outdated = run.seen(AUDITED)
     run.edit(AUDITED, text="Exports are logged.")
     run.edit("Exports are logged.", text="All exports are logged.")
@@ -48,7 +46,7 @@ def test_each_word_on_a_draft_is_kept_and_only_the_last_is_counted(upload):
     assert counts(run) == {"approved": 1, "edited": 1}
 
     run.decide(TIMELY, "rejected")
-    explain(run.engine, run.id, run.seen(TIMELY), "Never agreed.", "ana")
+    run.explain(run.seen(TIMELY), "Never agreed.")
     withdrawn, _ = cases(run)
     assert (withdrawn.outcome, withdrawn.kept, withdrawn.reason) == ("rejected", None, "Never agreed.")
     assert counts(run) == {"rejected": 1, "edited": 1}
@@ -60,14 +58,14 @@ def test_each_word_on_a_draft_is_kept_and_only_the_last_is_counted(upload):
 
 def test_misses_checks_and_redone_drafts_go_to_the_step_that_is_answerable(upload, script):
     run = upload()
-    added = amend.add(run.engine, run.id, "requirement", "Storage is paid for.", "", "ana")
+    added = run.add("requirement", "Storage is paid for.", "")
     run.decide(added, "approved")
     (missed,) = cases(run)
     assert (missed.agent, missed.outcome, missed.drafted) == (EXTRACTOR, "added", None)
     run.decide(added, "rejected")
     assert cases(run) == []
 
-    amend.restore(run.engine, run.id, run.sheet(THEME).row.name, "ana")
+    run.restore(run.card(THEME).row.name)
     run.decide(THEME, "approved")
     assert {c.agent: c.outcome for c in cases(run)} == {EXTRACTOR: "approved", "evidence_checker": "restored"}
     run.decide(THEME, "rejected")
@@ -87,16 +85,16 @@ def test_misses_checks_and_redone_drafts_go_to_the_step_that_is_answerable(uploa
 def test_a_corrected_date_and_pressing_done_are_no_word_on_the_agent(upload):
     run = upload()
     run.decide(MIGRATION, "approved")
-    amend.set_date(run.engine, run.id, dt.date(2026, 2, 2), "ana")
+    run.set_date(dt.date(2026, 2, 2))
     run.decide(MIGRATION, "approved")
     with run.engine.view(run.id) as view:
-        ref = view.saved(view.records[run.sheet(MIGRATION).row.name]).ref
+        ref = view.saved(view.records[run.card(MIGRATION).row.name]).ref
     mark_done(run.service(), run.row, ref)
     (case,) = cases(run)
     assert case.outcome == "approved" and case.drafted == case.kept
 
     run.edit(MIGRATION, text="Write it.")
-    amend.set_date(run.engine, run.id, dt.date(2026, 1, 5), "ana")
+    run.set_date(dt.date(2026, 1, 5))
     (case,) = cases(run)
     assert case.drafted.due == case.kept.due == dt.date(2026, 1, 9)
 
@@ -115,22 +113,22 @@ def test_forgetting_erases_the_words_of_its_cases_and_of_those_that_quote_it(upl
     first = upload()
     first.edit(AUDITED, text="Log the zeppelin.")
     first.decide(TIMELY, "rejected")
-    explain(first.engine, first.id, first.seen(TIMELY), "A zeppelin reason.", "ana")
+    first.explain(first.seen(TIMELY), "A zeppelin reason.")
     first.decide(POSTGRES, "approved")
     first.decide(MIGRATION, "approved")
     script.first["ClosuresReply"] = [{"settled": [claim("Bo wrote it.", 1, item=1)]}]
     second = upload(speech=[("Bo Lind", "I wrote it."), *SPEECH[1:]])
-    (closure,) = [sheet.row.name for sheet in second.sheets if sheet.record.mentions and sheet.row.step_id]
+    (closure,) = [view.row.name for view in second.cards if view.record.mentions and view.row.step_id]
     second.decide(closure, "rejected")
-    explain(second.engine, second.id, second.seen(closure), "Not the zeppelin one.", "ana")
+    second.explain(second.seen(closure), "Not the zeppelin one.")
     second.decide(ENCRYPTED, "rejected")
     before = counts(first)
 
-    control.forget(first.engine, first.id, "ana")
+    first.forget()
     assert counts(first) == before
     assert [case.drafted.text for case in cases(second)] == [ENCRYPTED]
     first.decide(POSTGRES, "rejected")
     assert [row.record for row in first.rows(CaseRow) if row.drafted or row.kept or row.reason] == [
-        second.sheet(ENCRYPTED).row.name
+        second.card(ENCRYPTED).row.name
     ]
     assert b"zeppelin reason" not in stored(first.engine.database)

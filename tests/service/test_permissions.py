@@ -90,7 +90,7 @@ def add(company, journal):
 @action("restored")
 def restore(company, journal):
     run = company.meeting()
-    return lambda service: service.restore(run.row, run.sheet(THEME).row.name)
+    return lambda service: service.restore(run.row, run.card(THEME).row.name)
 
 
 @action("dated")
@@ -200,7 +200,7 @@ def test_a_meeting_is_forgotten_by_its_uploader_or_an_approver(company):
 @covers("view", "get")
 def test_drafts_are_read_by_everyone_in_their_channel_and_nobody_else(company):
     run, private = company.meeting(), company.meeting("leads")
-    name = run.sheet(TIMELY).row.name
+    name = run.card(TIMELY).row.name
     for person in ("Bo", "Gil", "Oz"):
         for place in ("product", HOME):
             assert company.service(person, place).get(run.row, name).card.text == TIMELY
@@ -210,7 +210,7 @@ def test_drafts_are_read_by_everyone_in_their_channel_and_nobody_else(company):
     hidden += [(private, "Bo", HOME, LEFT), (private, "Ana", "product", ELSEWHERE)]
     for meeting, person, place, why in hidden:
         with refused(why):
-            company.service(person, place).get(meeting.row, meeting.sheet(TIMELY).row.name)
+            company.service(person, place).get(meeting.row, meeting.card(TIMELY).row.name)
         with refused(why):
             company.service(person, place).view(meeting.row)
 
@@ -224,7 +224,7 @@ def test_a_record_is_found_only_where_it_may_be_shown(company, held_in, approved
     run = company.meeting(held_in)
     run.decide(TIMELY, "approved", go=False)
     for text, shown_in in ((TIMELY, approved_shown_in), (AUDITED, [held_in])):
-        name = run.sheet(text).row.name
+        name = run.card(text).row.name
         for channel in company.channels.keys() - {"random"}:
             service = company.service("Ana", channel)
             if channel in shown_in:
@@ -376,6 +376,6 @@ def test_a_request_asks_slack_once_however_often_it_is_checked(company):
     run = company.meeting()
     service, earlier = company.service("Bo", HOME), len(company.workspace.calls)
     service.require(Permission.APPROVE, run.row.channel)
-    service.get(run.row, run.sheet(TIMELY).row.name)
+    service.get(run.row, run.card(TIMELY).row.name)
     service.decide(run.row, run.seen(TIMELY), "rejected")
     assert Counter(call.method for call in company.workspace.calls[earlier:]) == {"conversations.members": 1}

@@ -161,8 +161,8 @@ def test_its_buttons_still_work_and_its_runs_go_on(simulation, stored):
     cards = {tuple(one["value"].split()) for one in stored.buttons("approve", "reject", "reopen", "edit")}
     for number in {card[0] for card in cards}:
         with engine.view(int(number)) as run:
-            sheets = CardViews(run)
-            assert all(as_seen(run, sheets, Seen(*card[1:])) for card in cards if card[0] == number)
+            views = CardViews(run)
+            assert all(as_seen(run, views, Seen(*card[1:])) for card in cards if card[0] == number)
 
     modals = [stored.buttons(name)[0] for name in ("context", "document", "edit", "redo", "answer", "add")]
     for button in modals:

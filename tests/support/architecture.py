@@ -24,8 +24,8 @@ def point(text, *lines, **more):
 
 
 def only(run, kind):
-    (sheet,) = [sheet for sheet in run.sheets if sheet.row.kind == kind]
-    return sheet
+    (view,) = [view for view in run.cards if view.row.kind == kind]
+    return view
 
 
 class Architect(Script):

@@ -39,4 +39,4 @@ class Rhythm(meetings.Team):
 
 
 def said(run):
-    return next((f"{sheet.card.text}\n{sheet.record.as_text()}".strip() for sheet in run.sheets), None)
+    return next((f"{view.card.text}\n{view.record.as_text()}".strip() for view in run.cards), None)

@@ -93,11 +93,11 @@ class Held(Driver):
         return self
 
     def relations(self, which):
-        return [(tie.label, tie.text) for tie in self.sheet(which).relations]
+        return [(tie.label, tie.text) for tie in self.card(which).relations]
 
     @property
     def closures(self):
-        return [sheet for sheet in self.sheets if sheet.row.kind == "closure"]
+        return [view for view in self.cards if view.row.kind == "closure"]
 
 
 @dataclass

@@ -99,7 +99,7 @@ class Team:
 
     def decide(self, verdict, *names, by="ana"):
         for name in names:
-            home = next(one for one in self.meetings if any(s.row.name == name for s in one.sheets))
+            home = next(one for one in self.meetings if any(s.row.name == name for s in one.cards))
             home.decide(name, verdict, by)
             self.settle()
 
@@ -121,7 +121,7 @@ class Team:
         return ProjectMemory(self.engine, "C1").entry(name)
 
     def adr(self, meeting):
-        return next(sheet.row.name for sheet in meeting.sheets if isinstance(sheet.record, Adr))
+        return next(view.row.name for view in meeting.cards if isinstance(view.record, Adr))
 
 
 def _text(statement):
@@ -129,7 +129,7 @@ def _text(statement):
 
 
 def publication(meeting):
-    return next(sheet for sheet in meeting.sheets if sheet.row.kind == "publication")
+    return next(view for view in meeting.cards if view.row.kind == "publication")
 
 
 def failures(meeting):

@@ -36,8 +36,8 @@ class Answering:
 class Asked(Driver):
     @property
     def answer(self):
-        (sheet,) = self.sheets
-        return sheet.record
+        (view,) = self.cards
+        return view.record
 
     def section(self, title):
         return [spelled(fact) for one in self.answer.sections if one.title == title for fact in one.facts]

@@ -63,26 +63,26 @@ class Driver:
             return next(step for step in run.steps() if step.name == name)
 
     @property
-    def sheets(self):
+    def cards(self):
         with self.service().view(self.row) as run:
             return CardViews(run).all()
 
-    def sheet(self, which):
+    def card(self, which):
         """By id or by statement."""
-        (sheet,) = [sheet for sheet in self.sheets if which in (sheet.row.name, sheet.card.text)]
-        return sheet
+        (view,) = [view for view in self.cards if which in (view.row.name, view.card.text)]
+        return view
 
     def texts(self, kind, state="open"):
-        return [s.card.text for s in self.sheets if (s.row.kind, s.row.state) == (kind, state)]
+        return [s.card.text for s in self.cards if (s.row.kind, s.row.state) == (kind, state)]
 
     def seen(self, which):
-        sheet = self.sheet(which)
-        return Seen(sheet.row.name, sheet.shown)
+        view = self.card(which)
+        return Seen(view.row.name, view.shown)
 
     def check(self, agent):
         """The id of a checker's own card."""
         step = self.step(agent)
-        return next(sheet.row.name for sheet in self.sheets if sheet.row.step_id == step.id)
+        return next(view.row.name for view in self.cards if view.row.step_id == step.id)
 
     def decide(self, which, verdict, by="ana", go=True):
         self.service(by).decide(self.row, which if isinstance(which, Seen) else self.seen(which), verdict)
@@ -96,6 +96,35 @@ class Driver:
     def again(self, name, note="", **how):
         self.service().retry(self.row, self.step(name).id, note, **how)
         self.drain()
+
+    def approve_the_rest(self, seen, by="ana"):
+        return self.service(by).approve_the_rest(self.row, seen)
+
+    def explain(self, seen, reason, by="ana"):
+        self.service(by).explain(self.row, seen, reason)
+
+    def ask_for(self, seen, button, by="ana"):
+        self.service(by).ask_for(self.row, seen, button)
+
+    def add(self, kind, text, said, by="ana"):
+        return self.service(by).add(self.row, kind, text, said)
+
+    def restore(self, name):
+        self.service().restore(self.row, name)
+
+    def set_date(self, day):
+        self.service().set_date(self.row, day)
+
+    def cancel(self, by="ana"):
+        self.service(by).cancel(self.row)
+
+    def resume(self, shown=None, by="ana"):
+        self.service(by).resume(self.row, shown)
+
+    def forget(self):
+        return self.service().forget(self.row)
+
+    sheets, sheet = cards, card  # FORWARD
 
     def rows(self, table):
         with self.engine.database.read() as session:

@@ -15,7 +15,6 @@ from agents.records.requirement import Requirement
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.requirements.priority_classifier import priority_classifier
 from bot.engine import control
-from bot.engine.decide import ask_for
 from bot.engine.routing import Approved, Asked
 from bot.engine.walk import WRITE
 from bot.features.tickets import progress
@@ -96,7 +95,7 @@ class Team:
         case = Case(self.engine, control.start(self.engine, row, meeting, transcript))
         case.decide(case.source, "approved")
         if isinstance(item, Action):
-            ask_for(self.engine, case.id, case.seen(case.source), "Make ticket", "ana")
+            case.ask_for(case.seen(case.source), "Make ticket")
             case.drain()
         return case
 
@@ -114,12 +113,12 @@ class Case(Driver):
 
     @property
     def source(self):
-        return next(sheet.row.name for sheet in self.sheets if sheet.row.kind in ("requirement", "action"))
+        return next(view.row.name for view in self.cards if view.row.kind in ("requirement", "action"))
 
     @property
     def draft(self):
-        (sheet,) = [sheet for sheet in self.sheets if sheet.row.kind == "ticket"]
-        return sheet
+        (view,) = [view for view in self.cards if view.row.kind == "ticket"]
+        return view
 
     @property
     def sending(self):
@@ -139,8 +138,8 @@ class Case(Driver):
 
     def fill_in(self, entries):
         """Through the Edit form, by its labels."""
-        sheet = self.draft
-        state, faults = local_forms.fill(list(edit_form.edit_fields(sheet.record)), entries)
+        view = self.draft
+        state, faults = local_forms.fill(list(edit_form.edit_fields(view.record)), entries)
         assert not faults
         values = forms.submitted({"state": {"values": state}})
-        self.edit(sheet.row.name, **edit_form.changes(sheet.record, values, None, "C1"))
+        self.edit(view.row.name, **edit_form.changes(view.record, values, None, "C1"))

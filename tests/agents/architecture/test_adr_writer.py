@@ -46,9 +46,9 @@ def written(upload):
 
 def test_an_adr_holds_what_was_said_and_says_what_was_not(upload, script):
     script.adr |= DISCUSSED
-    sheet = only(written(upload), "ADR")
-    assert (sheet.row.state, sheet.row.gate, sheet.warnings) == ("open", True, ())
-    assert sheet.record.document().split("\n\n") == [
+    view = only(written(upload), "ADR")
+    assert (view.row.state, view.row.gate, view.warnings) == ("open", True, ())
+    assert view.record.document().split("\n\n") == [
         "# Postgres for the queue",
         "## Context and problem",
         "Jobs are lost when the worker restarts.",
@@ -64,8 +64,8 @@ def test_an_adr_holds_what_was_said_and_says_what_was_not(upload, script):
         "## Pros and cons of the options",
         "- Redis (for): It is fast.\n- Redis (against): It is one more server.\n",
     ]
-    assert [said.line for said in sheet.record.evidence] == [7, 6, 2, 3, 1, 5]
-    assert sheet.record.deciders == ("Ana Ruiz", "Bo Lind", "Cy Oduya")
+    assert [said.line for said in view.record.evidence] == [7, 6, 2, 3, 1, 5]
+    assert view.record.deciders == ("Ana Ruiz", "Bo Lind", "Cy Oduya")
 
 
 def test_points_that_cite_nothing_real_are_dropped_and_numbers_are_checked(upload, script):
@@ -127,9 +127,9 @@ def test_a_decision_with_no_evidence_gets_an_adr_that_says_so(upload, script):
         changing.add(added, row)
     script.adr["title"] = "3 replicas"
     run.decide(added.text, "approved")
-    sheet = only(run, "ADR")
-    assert sheet.warnings == ("Nothing that was said in the meeting supports this.",)
-    assert sheet.record.deciders == ()
+    view = only(run, "ADR")
+    assert view.warnings == ("Nothing that was said in the meeting supports this.",)
+    assert view.record.deciders == ()
     assert "A person added it" in script.asked("AdrReply")[0]
 
 
@@ -140,9 +140,9 @@ def test_a_redo_passes_on_its_note_and_an_edited_decision_revises_the_adr(upload
     run.decide("ARC-001", "approved")
     run.edit("DEC-001", text="Use SQLite for the queue.")
     run.decide("DEC-001", "approved")
-    sheet = only(run, "ADR")
-    assert (sheet.row.name, sheet.row.state) == ("ARC-001", "open")
-    assert sheet.record.outcome.startswith("Use SQLite for the queue.")
+    view = only(run, "ADR")
+    assert (view.row.name, view.row.state) == ("ARC-001", "open")
+    assert view.record.outcome.startswith("Use SQLite for the queue.")
 
 
 def test_an_adr_supersedes_that_of_a_decision_which_its_own_replaced(upload):
@@ -154,8 +154,8 @@ def test_an_adr_supersedes_that_of_a_decision_which_its_own_replaced(upload):
         with run.engine.database.write() as session:
             session.add(LinkRow(source=name, relation="revises", target=older, live=False))
         run.decide(name, "approved")
-    sheet = only(last, "ADR")
-    assert [tie.link for tie in sheet.relations] == [Link(sheet.row.name, "supersedes", "ARC-001")]
+    view = only(last, "ADR")
+    assert [tie.link for tie in view.relations] == [Link(view.row.name, "supersedes", "ARC-001")]
 
 
 def test_the_card_stays_short_and_the_document_keeps_everything_as_text():

@@ -9,22 +9,22 @@ FILE = "ARCHITECTURE.md"
 
 
 def changes(run):
-    return [sheet for sheet in run.sheets if sheet.row.kind == "diagram change"]
+    return [view for view in run.cards if view.row.kind == "diagram change"]
 
 
 def test_the_card_shows_the_diff_and_approval_makes_a_branch(start, project, repo):
     page = "\ufeff" + PAGE.replace("\n", "\r\n")
     run = approved_adr(start(project({FILE: page})))
-    sheet = only(run, "diagram change")
-    assert "-    API --> Redis\n+    API --> Postgres" in sheet.card.code
-    assert (sheet.warnings, git(repo, "branch", "--format=%(refname:short)")) == ((), "trunk")
+    view = only(run, "diagram change")
+    assert "-    API --> Redis\n+    API --> Postgres" in view.card.code
+    assert (view.warnings, git(repo, "branch", "--format=%(refname:short)")) == ((), "trunk")
 
     moved = page.replace("Three parts.", "```mermaid\r\npie\r\n```")
     head = commit(repo, {FILE: moved})
     run.decide("DIA-001", "approved")
-    assert run.step("write").says == f"branch {sheet.record.branch} in {repo}"
-    assert git(repo, "rev-parse", "trunk", f"{sheet.record.branch}^").split() == [head, head]
-    git(repo, "switch", "--quiet", sheet.record.branch)
+    assert run.step("write").says == f"branch {view.record.branch} in {repo}"
+    assert git(repo, "rev-parse", "trunk", f"{view.record.branch}^").split() == [head, head]
+    git(repo, "switch", "--quiet", view.record.branch)
     assert (repo / FILE).read_bytes() == moved.replace("Redis", "Postgres").encode()
 
 
@@ -40,7 +40,7 @@ def test_a_diagram_that_has_changed_since_is_not_overwritten_and_can_be_redone(s
     run.again("diagram_updater", "Keep Blobs.")
     assert "- Keep Blobs." in script.asked("DiagramReply")[-1]
     run.decide("DIA-001", "approved")
-    assert "Postgres\n    API --> Blobs" in git(repo, "show", f"{run.sheet('DIA-001').record.branch}:{FILE}")
+    assert "Postgres\n    API --> Blobs" in git(repo, "show", f"{run.card('DIA-001').record.branch}:{FILE}")
 
 
 def test_with_no_diagram_no_model_is_asked(start, project, script):
@@ -69,10 +69,10 @@ def test_a_bad_drawing_fails_and_a_drastic_one_is_warned_of(start, project, scri
 
     script.changes[0] |= {"diagram": 2, "mermaid": "flowchart LR" + "\n    API --> Postgres" * 150}
     run.again("diagram_updater")
-    sheet = only(run, "diagram change")
-    assert sheet.warnings == ("It removes or rewrites 3 of the diagram's 4 lines.",)
-    assert sheet.card.code.endswith("The rest is under Read it all.")
-    assert sheet.record.document().count("Postgres") == 150
+    view = only(run, "diagram change")
+    assert view.warnings == ("It removes or rewrites 3 of the diagram's 4 lines.",)
+    assert view.card.code.endswith("The rest is under Read it all.")
+    assert view.record.document().count("Postgres") == 150
 
 
 def test_a_file_that_is_not_utf8_is_left_alone(start, project):

@@ -16,10 +16,10 @@ def test_a_conflict_quotes_both_sides_with_the_file_and_line(start, project, scr
     script.requirements = [claim(TIMELY, 3, type="non-functional")]
     script.conflict(1, 9)
     run = start(project({FILE: saved}))()
-    assert run.sheet(POSTGRES).warnings == (
+    assert run.card(POSTGRES).warnings == (
         f"Conflicts with {FILE}, line 9: “{REDIS}” This says: “{POSTGRES}” The queue can't be in both.",
     )
-    assert (run.sheet(TIMELY).warnings, run.sheet(TIMELY).card.facts) == ((), ())
+    assert (run.card(TIMELY).warnings, run.card(TIMELY).card.facts) == ((), ())
     (asked,) = script.asked("DriftReply")
     assert f"[9] {REDIS}" in asked
     assert "Said by Ana Ruiz: We have decided to use Postgres" in asked
@@ -28,7 +28,7 @@ def test_a_conflict_quotes_both_sides_with_the_file_and_line(start, project, scr
 def test_a_citation_that_does_not_exist_is_still_a_warning(start, project, script):
     for citation in ((7, 9), (1, 99), (1, 2), (1,)):
         script.conflict(*citation)
-    (warning,) = start(project({FILE: ADR}))().sheet(POSTGRES).warnings
+    (warning,) = start(project({FILE: ADR}))().card(POSTGRES).warnings
     assert warning.startswith("May conflict with the architecture, but the lines cited do not exist.")
 
 
@@ -39,9 +39,9 @@ def test_a_skipped_or_misnumbered_draft_is_not_passed(start, project, script):
         {"comparisons": []},
     ]
     run = start(project({FILE: ADR}))()
-    assert run.sheet(POSTGRES).warnings == ("Not checked: Architecture.",)
+    assert run.card(POSTGRES).warnings == ("Not checked: Architecture.",)
     run.again("drift_detector")
-    assert run.sheet(POSTGRES).warnings == ("Not checked: the architecture check skipped it.",)
+    assert run.card(POSTGRES).warnings == ("Not checked: the architecture check skipped it.",)
 
 
 def test_only_what_is_in_force_on_each_default_branch_is_read(start, settings, script, tmp_path):
@@ -56,7 +56,7 @@ def test_only_what_is_in_force_on_each_default_branch_is_read(start, settings, s
         "Redis",
         "static",
     ]
-    assert run.sheet(POSTGRES).warnings[0].startswith("Conflicts with web: docs/architecture.rst, line 1")
+    assert run.card(POSTGRES).warnings[0].startswith("Conflicts with web: docs/architecture.rst, line 1")
 
 
 def test_our_own_adr_counts_only_while_this_channel_sees_it_approved(start, project, script):
@@ -86,13 +86,13 @@ def test_with_no_repository_or_no_documents_there_is_nothing_to_do(start, settin
     for given in (settings, empty, keyless(empty)):
         run = start(given)()
         assert run.steps["drift_detector"] == "idle"
-        assert not any("Architecture" in warning for sheet in run.sheets for warning in sheet.warnings)
+        assert not any("Architecture" in warning for view in run.cards for warning in view.warnings)
     assert script.asked("DriftReply") == []
 
 
 def test_with_documents_and_no_key_the_cards_say_not_checked(start, project):
     run = start(keyless(project({FILE: ADR})))()
-    assert "Not checked: Architecture." in run.sheet("DEC-001").warnings
+    assert "Not checked: Architecture." in run.card("DEC-001").warnings
 
 
 def test_a_repository_that_cannot_be_read_is_a_failed_check(start, project, repo):
@@ -100,7 +100,7 @@ def test_a_repository_that_cannot_be_read_is_a_failed_check(start, project, repo
     shutil.rmtree(repo)
     run = upload()
     assert run.step("drift_detector").says.startswith("The documents of api could not be read.")
-    assert run.sheet(POSTGRES).warnings == ("Not checked: Architecture.",)
+    assert run.card(POSTGRES).warnings == ("Not checked: Architecture.",)
 
 
 def test_a_document_that_is_not_text_is_named(start, project, repo):
@@ -109,7 +109,7 @@ def test_a_document_that_is_not_text_is_named(start, project, repo):
     assert (run.steps["drift_detector"], run.step("drift_detector").says) == ("failed", said)
     commit(repo, {FILE: ADR})
     run.again("drift_detector")
-    assert run.sheet(POSTGRES).card.facts == (("Architecture check", said),)
+    assert run.card(POSTGRES).card.facts == (("Architecture check", said),)
 
 
 def test_too_many_documents_are_cut_to_those_that_bear_on_the_drafts(start, project, script):
@@ -119,7 +119,7 @@ def test_too_many_documents_are_cut_to_those_that_bear_on_the_drafts(start, proj
     (asked,) = script.asked("DriftReply")
     assert f"[501] {REDIS}" in asked
     assert len(asked) < ROOM + 1000
-    assert run.sheet(POSTGRES).card.facts == (
+    assert run.card(POSTGRES).card.facts == (
         ("Architecture check", "Too much to read: 3 of 4 documents left out, wholly or in part."),
     )
 

@@ -111,11 +111,11 @@ class Session(Driver):
         control.forget(self.engine, self.id, "ana")
 
     def of_kind(self, kind):
-        return [sheet for sheet in self.sheets if sheet.row.kind == kind]
+        return [view for view in self.cards if view.row.kind == kind]
 
     @property
     def counts(self):
-        return {sheet.card.text: sheet.card.labels[0] for sheet in self.of_kind("concern")}
+        return {view.card.text: view.card.labels[0] for view in self.of_kind("concern")}
 
 
 @dataclass
@@ -150,5 +150,5 @@ class Team:
 
 
 def sections(briefed):
-    (sheet,) = briefed.sheets
-    return {one.title: list(map(spelled, one.facts)) for one in sheet.card.sections}
+    (view,) = briefed.cards
+    return {one.title: list(map(spelled, one.facts)) for one in view.card.sections}

@@ -50,7 +50,7 @@ def test_a_promise_kept_before_a_late_upload_is_still_news_and_only_once(team, c
 def test_a_promise_that_repeats_a_team_meetings_is_still_a_promise_to_the_coach(team_with):
     team = team_with(without(ROUTING, "drift_detector"))
     team.meets(INTERVIEW, PIPELINE, kind="team").approve(INTERVIEW, PIPELINE)
-    assert team.meets(INTERVIEW).approve(INTERVIEW).sheet(INTERVIEW).relations[0].label == "Repeats"
+    assert team.meets(INTERVIEW).approve(INTERVIEW).card(INTERVIEW).relations[0].label == "Repeats"
     (promised,) = team.briefing()["Promised on Mon 9 Feb 2026, and still open"]
     assert promised.startswith("ACT-001")
     team.meets(INTERVIEWED, kind="standup").approve(DONE)
@@ -75,7 +75,7 @@ def test_a_concern_that_has_gone_quiet_is_left_out(team):
 
 def test_with_nothing_to_say_it_answers_a_person_and_is_otherwise_silent(team):
     team.meets(INTERVIEW, PRICE, channel="C2")
-    assert team.briefed(by=UNASKED).sheets == []
+    assert team.briefed(by=UNASKED).cards == []
     assert team.briefed().texts("briefing") == ["This channel has had no coach meeting."]
     assert "LeadReply" not in team.asked
 
@@ -90,7 +90,7 @@ def test_a_lead_that_invents_a_figure_is_left_out_and_the_facts_stay(team, scrip
     team.meets(INTERVIEW).approve(INTERVIEW)
     script.first["LeadReply"] = [{"lead": "All 47 promises are late."}]
     briefed = team.briefed()
-    assert "47" not in briefed.sheets[0].card.text
+    assert "47" not in briefed.cards[0].card.text
     assert len(sections(briefed)) == 1
 
 

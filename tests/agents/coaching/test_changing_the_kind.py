@@ -1,13 +1,12 @@
 import pytest
 
-from bot.engine import amend, control
 from bot.engine.run import Refused
 from tests.agents.coaching.sessions import USERS
 from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, THEME, TIMELY, drafts_in
 
 
 def states(meeting):
-    return {sheet.row.name: (sheet.row.state, sheet.shown) for sheet in meeting.sheets}
+    return {view.row.name: (view.row.state, view.shown) for view in meeting.cards}
 
 
 @pytest.mark.parametrize(
@@ -26,8 +25,8 @@ def test_each_kind_takes_its_own_route(team, kind, more):
         "evidence_checker",
         *more,
     }
-    assert meeting.sheet(MIGRATION).card.facts == (
-        ("Owner", meeting.sheet(MIGRATION).record.owner),
+    assert meeting.card(MIGRATION).card.facts == (
+        ("Owner", meeting.card(MIGRATION).record.owner),
         ("Due", "Fri 6 Feb 2026 (“by Friday”)"),
     )
 
@@ -59,7 +58,7 @@ def test_what_people_decided_or_edited_stays_and_is_not_drafted_again(team):
     with pytest.raises(Refused, match="Change its kind"):
         meeting.again("requirement_extractor")
     with pytest.raises(Refused, match="no requirements"):
-        amend.add(team.engine, meeting.id, "requirement", "It must be quick.", "", "ana")
+        meeting.add("requirement", "It must be quick.", "")
     meeting.becomes("team")
     assert meeting.texts("requirement") == ["Exports are audited.", ENCRYPTED]
     assert team.asked[asked:] == []
@@ -73,7 +72,7 @@ def test_the_drafts_of_an_added_agent_are_checked_before_they_open(team):
     assert meeting.texts("requirement") == []
     meeting.drain()
     assert sorted(team.asked[asked:]) == ["EvidenceReply", "PriorityReply", "RequirementsReply"]
-    assert {"agreed", "P1"} <= set(meeting.sheet(TIMELY).card.labels)
+    assert {"agreed", "P1"} <= set(meeting.card(TIMELY).card.labels)
     assert meeting.texts("requirement", "aside") == [THEME]
     assert meeting.texts("decision", "approved") == [POSTGRES]
 
@@ -84,8 +83,8 @@ def test_drafts_that_were_dropped_unchecked_are_checked_on_their_return(team):
     meeting.becomes("stand-up")
     meeting.becomes("team")
     assert team.asked.count("RequirementsReply") == team.asked.count("MinutesReply") == 1
-    assert meeting.sheet(TIMELY).warnings == ()
-    assert "agreed" in meeting.sheet(TIMELY).card.labels
+    assert meeting.card(TIMELY).warnings == ()
+    assert "agreed" in meeting.card(TIMELY).card.labels
 
 
 def test_an_agent_that_is_dropped_during_its_call_leaves_no_card(team, script):
@@ -114,10 +113,10 @@ def test_a_decision_set_aside_for_a_requirement_comes_back_when_that_goes(team, 
 
 def test_a_cancelled_run_changes_kind_and_starts_nothing_until_resumed(team):
     meeting = team.meets(USERS, kind="team", go=False)
-    control.cancel(team.engine, meeting.id, "ana")
+    meeting.cancel()
     meeting.becomes("coach")
     assert team.asked == []
-    control.resume(team.engine, meeting.id, "ana")
+    meeting.resume()
     meeting.drain()
     assert sorted(team.asked) == ["ConcernsReply", "MinutesReply"]
     meeting.forget()

@@ -20,12 +20,12 @@ def test_first_time_concerns_share_a_card_and_one_that_recurs_has_its_own(team):
         summary_of(USERS_STILL): "raised in 3 meetings",
         summary_of("I worry about sleep."): "first time",
     }
-    sheet = third.sheet(summary_of(USERS_STILL))
-    assert sheet.card.facts == (
+    view = third.card(summary_of(USERS_STILL))
+    assert view.card.facts == (
         ("Mon 2 Feb 2026 (MTG-001)", f"“{USERS}” — Dana Coe"),
         ("Mon 9 Feb 2026 (MTG-002)", f"“{USERS_AGAIN}” — Dana Coe"),
     )
-    assert (sheet.record.evidence[0].quote, sheet.row.gate) == (USERS_STILL, False)
+    assert (view.record.evidence[0].quote, view.row.gate) == (USERS_STILL, False)
 
 
 @pytest.mark.parametrize("order", [(2, 1, 0), (2, 0, 1)])
@@ -80,7 +80,7 @@ def test_forgetting_a_meeting_erases_its_quote_from_later_cards_and_briefings(te
     first, second = team.meets(USERS), team.meets(USERS_AGAIN).approve(summary_of(USERS_AGAIN))
     assert USERS in team.briefing()[RECURRING][0]
     first.forget()
-    card = second.sheet(summary_of(USERS_AGAIN)).card
+    card = second.card(summary_of(USERS_AGAIN)).card
     assert card.facts == (("No longer counted", "1 forgotten meeting"),)
     with team.engine.database.read() as session:
         bodies = [session.scalars(select(table.body)).all() for table in (RecordRow, RevisionRow, ReplyRow)]

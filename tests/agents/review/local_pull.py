@@ -98,11 +98,11 @@ class Desk:
         return head
 
     def review(self, by):
-        (sheet,) = [s for s in self.run.sheets if s.row.kind == "review" and s.record.by == by]
-        return sheet
+        (view,) = [s for s in self.run.cards if s.row.kind == "review" and s.record.by == by]
+        return view
 
     @property
     def findings(self):
         """Those that stand, by id."""
-        sheets = self.run.sheets
-        return {s.row.name: s.record for s in sheets if (s.row.kind, s.row.state) == ("finding", "open")}
+        views = self.run.cards
+        return {s.row.name: s.record for s in views if (s.row.kind, s.row.state) == ("finding", "open")}

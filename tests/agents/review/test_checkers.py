@@ -94,7 +94,7 @@ def test_with_nothing_left_to_check_no_model_is_called_and_old_findings_go(desk,
     pull.push({"jobs.py": JOBS, "test_jobs.py": None, "README.md": "# Jobs\n"})
     assert [len(panel.asked[by]) for by in ("tests", "docs", "architecture")] == [1, 1, 0]
     assert pull.findings == {}
-    assert all(sheet.record.quiet for sheet in pull.run.sheets)
+    assert all(view.record.quiet for view in pull.run.cards)
 
 
 def test_a_pull_request_cannot_excuse_itself_by_retiring_the_rule(desk, panel):

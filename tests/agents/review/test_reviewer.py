@@ -31,7 +31,7 @@ def read(path):
 
 
 def records(run, kind):
-    return [sheet.record for sheet in run.sheets if sheet.row.kind == kind]
+    return [view.record for view in run.cards if view.row.kind == kind]
 
 
 def writes_document(path, text):
@@ -131,7 +131,7 @@ def test_a_diff_that_was_not_all_seen_makes_the_pull_request_a_gate(implemented)
         [document("NOTES.md")], [writes_document("NOTES.md", "Totals are sums.\n" * 9000)]
     )
     run.drain()
-    pull = run.sheet("PR-001")
+    pull = run.card("PR-001")
     assert pull.row.gate
     assert pull.warnings == ("The reviewer did not see all of the changes to: NOTES.md.",)
     assert coordinator.requests["test_reviewer"] == []

@@ -70,12 +70,12 @@ def works(run, coordinator, *turns, name=FIRST):
 
 
 def commits(run):
-    return [sheet.record for sheet in run.sheets if sheet.row.kind == "commit"]
+    return [view.record for view in run.cards if view.row.kind == "commit"]
 
 
 def committed(run):
     """Each file that the commits change, as they leave it."""
-    repository, base = run.engine.integrations("C1").repository("app"), run.sheet("PLAN-001").record.base
+    repository, base = run.engine.integrations("C1").repository("app"), run.card("PLAN-001").record.base
     head = repository.build(base, [commit.change for commit in commits(run)])
     return {file.path: file.after for file in repository.diff(base.commit, head)}
 

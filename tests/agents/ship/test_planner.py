@@ -46,17 +46,17 @@ def record(*tasks, **changes):
 def test_a_plan_that_edits_a_workflow_warns_of_the_permission(yard, path, warns):
     ship, coordinator = yard()
     coordinator.will("planner", submits(document(path)))
-    assert ["`workflow` scope" in warning for warning in ship().sheet("PLAN-001").warnings] == [True] * warns
+    assert ["`workflow` scope" in warning for warning in ship().card("PLAN-001").warnings] == [True] * warns
 
 
 def test_a_plan_waits_for_a_person_and_no_code_is_written(yard):
     ship, coordinator = yard()
     run = ship()
-    sheet = run.sheet("PLAN-001")
-    assert (sheet.row.state, sheet.row.gate) == ("open", True)
-    assert sheet.card.points == ("Task 1: Add the total",)
-    assert dict(sheet.card.facts)["Files"] == "test_total.py (new), invoice.py"
-    assert sheet.record.spent_usd > 0
+    view = run.card("PLAN-001")
+    assert (view.row.state, view.row.gate) == ("open", True)
+    assert view.card.points == ("Task 1: Add the total",)
+    assert dict(view.card.facts)["Files"] == "test_total.py (new), invoice.py"
+    assert view.record.spent_usd > 0
     assert coordinator.requests["planner"][0].tools == ["list_files", "read_file", "search", "submit_plan"]
     assert coordinator.requests["implementer"] == []
 
@@ -68,7 +68,7 @@ def test_the_planner_is_told_of_conventions_checks_files_and_decisions(yard):
     told = coordinator.requests["planner"][0].user
     assert told.count(rules) == 1
     assert re.search(r"decision records.*\n```\ndocs/adr/0001-cents.md", told)
-    assert all(words in told for words in (UNITTEST, "invoice.py", run.sheet("PLAN-001").record.base.commit))
+    assert all(words in told for words in (UNITTEST, "invoice.py", run.card("PLAN-001").record.base.commit))
 
 
 def test_it_lists_reads_and_searches_the_repository(yard):
@@ -129,7 +129,7 @@ def test_blocking_questions_come_alone_and_the_others_become_assumptions(yard):
 
     run.again("planner", "No tax, euros.")
     assert "In which currency?\nAnswer: No tax, euros." in coordinator.requests["planner"][-1].user
-    assert dict(run.sheet("PLAN-001").card.facts)["Assumes"] == "It is called total."
+    assert dict(run.card("PLAN-001").card.facts)["Assumes"] == "It is called total."
 
 
 def test_requested_changes_are_made_to_the_plan_that_was_shown(yard):
@@ -189,7 +189,7 @@ def test_each_faulty_plan_goes_back_to_the_model_with_its_fault_named(yard):
     run = ship()
     for (fault, _), refusal in zip(FAULTY, coordinator.refusals("planner"), strict=True):
         assert fault in refusal
-    assert len(run.sheet("PLAN-001").record.tasks[0].steps) == 4
+    assert len(run.card("PLAN-001").record.tasks[0].steps) == 4
 
 
 def test_paths_are_judged_by_what_earlier_tasks_leave_and_a_reason_excuses_a_test(yard):
@@ -201,7 +201,7 @@ def test_paths_are_judged_by_what_earlier_tasks_leave_and_a_reason_excuses_a_tes
     )
     tasks = [document("a.md"), document("a.md", "modify"), document("a.md", "delete"), document("a.md/b.md")]
     coordinator.will("planner", submits(*tasks, wiring))
-    facts = dict(ship().sheet("PLAN-001").card.facts)
+    facts = dict(ship().card("PLAN-001").card.facts)
     assert coordinator.refusals("planner") == []
     assert facts["No failing test first"] == "task 5"
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from agents.knowledge.answerer import ERASED, IN_PART, NOT_ALL_SEARCHED, NOT_IN_RECORD
 from agents.records.ticket import Ticket
-from bot.engine import control
 from bot.routes import ROUTING
 from bot.store.tables import RecordRow
 from evals.messages_api.answers import HttpError
@@ -61,14 +60,14 @@ def test_not_in_the_record_is_never_said_of_a_failure(team, modelless):
     assert blind.warnings[0].startswith("Only exact terms were searched. There is no folder")
 
     invented = ask(team, HOW_LONG, ("For 30 days.", "REQ-001"))
-    assert (invented.steps, invented.sheets) == ({"answerer": "failed"}, [])
+    assert (invented.steps, invented.cards) == ({"answerer": "failed"}, [])
     team.claude.answer.statements = [(LOGS, "REQ-001")]
     invented.again("answerer")
     assert invented.section("Answer") == [f"{LOGS} — REQ-001"]
 
     team.claude.answer.fault = lambda: HttpError(400)
     refused = ask(team, "Are logs kept?")
-    assert (refused.steps, refused.sheets) == ({"answerer": "failed"}, [])
+    assert (refused.steps, refused.cards) == ({"answerer": "failed"}, [])
 
 
 def test_a_superseded_record_is_marked_and_brings_in_the_latest_successor(team, recall):
@@ -133,7 +132,7 @@ def test_with_no_key_the_answer_is_the_search_hits(team):
     asked = ask(offline, "Do logs go to the zeppelin?")
     assert asked.section("Records") == [f"REQ-001, Wed 4 Mar 2026: {LOGS}"]
     assert f"(only said, not approved): “{ASIDE}”" in asked.section("In meetings")[0]
-    assert asked.sheets[0].warnings[0].startswith("Offline")
+    assert asked.cards[0].warnings[0].startswith("Offline")
     assert ask(offline, "Favourite pizza topping?").answer.lead == NOT_IN_RECORD
 
 
@@ -152,7 +151,7 @@ def test_forgetting_a_meeting_erases_its_passages_and_the_answers_that_read_it(t
     elsewhere = ask(team, HOW_LONG, (LOGS, "REQ-001"), channel="C2")
 
     def forget_meanwhile():
-        control.forget(team.engine, held.id, "ana")
+        held.forget()
 
     team.claude.answer.fault = forget_meanwhile
     under_way = ask(team, "Where do the logs live?", ("In a zeppelin.", ASIDE))

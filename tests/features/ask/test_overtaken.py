@@ -2,7 +2,6 @@
 
 import pytest
 
-from bot.engine import control
 from bot.store.tables import ReplyRow
 from tests.support.databases import on_disk
 from tests.support.memory import EMAIL, LOGS, POSTGRES, REDIS
@@ -59,6 +58,6 @@ def test_forgetting_erases_the_reply_of_an_answer_that_failed(team, settings):
     other = team.meets(EMAIL)
     failed = ask(team, "Where do logs live?", ("In the zeppelin archive for 99 days.", aside))
     assert failed.steps == {"answerer": "failed"}
-    control.forget(team.engine, held.id, "ana")
+    held.forget()
     assert "zeppelin" not in on_disk(team)
     assert other.rows(ReplyRow)

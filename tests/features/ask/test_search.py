@@ -119,7 +119,7 @@ def test_the_poll_indexes_ahead_and_then_only_looks(team, modelless):
 
     with team.engine.view(held.id) as run:
         read_at = run.row.version
-    control.forget(team.engine, held.id, "ana")
+    held.forget()
     late = [passages.Text("walrus", "walrus")]
     assert not passages.replace(team.engine.database, held.id, read_at, late, lambda: True)
     assert held.rows(PassageRow) == held.rows(TermRow) == []

@@ -16,7 +16,7 @@ def test_records_are_found_with_their_sections_and_without_other_runs_words(sett
     claude.answer = Answering(script)
     with driving(settings, replace(ROUTING, writes={})) as upload:
         run = upload()
-        said = run.sheet("REQ-001").record.evidence[0].model_copy(update={"quote": "A zeppelin."})
+        said = run.card("REQ-001").record.evidence[0].model_copy(update={"quote": "A zeppelin."})
         echo = OtherMention(meeting="MTG-001", held=WEDNESDAY, said=said)
         for record in (
             OpenDecision(text="Which model?", criteria=("accuracy >= 0.93",)),

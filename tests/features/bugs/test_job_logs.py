@@ -13,7 +13,7 @@ def test_with_a_fine_grained_token_a_failed_job_is_triaged_from_its_log(engine_w
     assert "KeyError: 'currency', signed in with [secret]" in claude.requests[0].user
     hub.job("acme/api", "tests", "success")
     main.ci()
-    assert "CI is green again" in run.sheet("BUG-001").warnings[0]
+    assert "CI is green again" in run.card("BUG-001").warnings[0]
 
 
 class WithPrivate(Terminal):

@@ -6,7 +6,6 @@ from agents.base import Failure
 from agents.code.runner_output import sanitised
 from agents.records.bug import UnfiledBug
 from bot.cli.terminal import Terminal
-from bot.engine import control
 from bot.engine.card_views import Outdated
 from bot.features.bugs import builds
 from bot.store.tables import UNASKED, RunRow
@@ -56,8 +55,8 @@ def test_one_breakage_is_one_draft_however_long_it_lasts(main, hub):
     main.push(tests="cancelled", lint="success")
     main.push(tests=None, lint="failure")
     (run,) = main.push(tests="failure", lint="success")
-    assert run.sheet("BUG-001").warnings == ()
-    control.forget(main.engine, run.id, "ana")
+    assert run.card("BUG-001").warnings == ()
+    run.forget()
     assert len(main.push(tests="failure")) == 1
     main.ci(tests="success")
     assert len(main.ci(tests="failure")) == 2
@@ -79,7 +78,7 @@ def test_red_ci_is_always_a_bug_and_its_secrets_go_nowhere(main, hub, script, cl
     assert "Login failed with \\[secret\\]" in issue.body and "/commit/" in issue.body
     assert "**Stage found**: CI" in issue.body and "@root" not in issue.body
     assert "ghp_" not in issue.body + claude.requests[0].user
-    assert (run.sheet("BUG-001").row.state, issue.state) == ("approved", "open")
+    assert (run.card("BUG-001").row.state, issue.state) == ("approved", "open")
 
 
 @pytest.mark.parametrize("drafted", [True, False])
@@ -88,13 +87,13 @@ def test_going_green_before_a_click_is_put_on_the_card(main, hub, drafted):
     seen = drafted and run.seen("BUG-001")
     main.push(tests="success")
     main.ci()
-    (warning,) = run.sheet("BUG-001").warnings
+    (warning,) = run.card("BUG-001").warnings
     assert "CI is green again" in warning
     if drafted:
         with pytest.raises(Outdated):
             run.decide(seen, "approved")
         hub.repos["acme/api"].git("update-ref", "HEAD", "HEAD^")  # A force push takes the fix away.
-        assert len(main.ci()) == 1 and run.sheet("BUG-001").warnings == ()
+        assert len(main.ci()) == 1 and run.card("BUG-001").warnings == ()
     assert not hub.issues
 
 
@@ -134,7 +133,7 @@ def test_a_public_repository_takes_a_bug_that_came_only_of_its_own_ci(engine_wit
     main = Branch(engine_with(WATCHED | {"glossary": {"Okapi": "a client"}}, hub=hub), hub)
     report(main.engine, title="The Okapi export fails").decide("BUG-001", "approved")
     (run,) = main.ci(tests="failure", lint="success")
-    assert "public" in run.sheet("BUG-002").card.does
+    assert "public" in run.card("BUG-002").card.does
     run.decide("BUG-002", "approved")
     (issue,) = hub.issues.values()
     assert "Okapi" not in claude.requests[-1].user + issue.body
@@ -142,7 +141,7 @@ def test_a_public_repository_takes_a_bug_that_came_only_of_its_own_ci(engine_wit
     _, second = main.push(lint="failure")
     assert "Ticket 1: (bug) Exports lose" in claude.requests[-1].user
     second.again("defect_triager", "It is what Okapi told us of.")
-    assert isinstance(second.sheets[-1].record, UnfiledBug) and len(second.sheets) == 1
+    assert isinstance(second.cards[-1].record, UnfiledBug) and len(second.cards) == 1
 
 
 @pytest.mark.parametrize(

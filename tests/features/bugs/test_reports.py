@@ -48,15 +48,15 @@ def digest(engine):
 
 
 def result(run):
-    (sheet,) = run.sheets
-    return sheet.record
+    (view,) = run.cards
+    return view.record
 
 
 def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_with, site, report):
     site.add_field(Field("customfield_1", "Build", "number", required=True), ["Bug"])
     engine = engine_with({"jira": "TASK"}, site)
     run = report(engine, "Exports lose a row {code} [~admin]", lines=[7, 1])
-    assert "TASK requires: Build" in run.sheet("BUG-001").warnings[0] and not site.issues
+    assert "TASK requires: Build" in run.card("BUG-001").warnings[0] and not site.issues
     fields = [one.set_to("12") if one.label == "Build" else one for one in result(run).fields]
     run.edit("BUG-001", level="P0", fields=tuple(fields))
     assert {("Priority", "Highest"), ("Build", "12")} <= set(result(run).card().facts)
@@ -67,7 +67,7 @@ def test_a_bug_is_filed_once_on_approval_and_a_duplicate_is_only_named(engine_wi
 
     progress.catch_up(engine)
     again = report(engine, duplicates=[1, 9], title="A row is missing")
-    assert re.search(rf"duplicate of BUG-001 \({issue.key}, \w", " ".join(again.sheet("BUG-002").warnings))
+    assert re.search(rf"duplicate of BUG-001 \({issue.key}, \w", " ".join(again.card("BUG-002").warnings))
     again.edit("BUG-002", fields=tuple(fields))
     again.decide("BUG-002", "approved")
     run.edit("BUG-001", cause="data")
@@ -94,7 +94,7 @@ def test_with_nowhere_to_file_it_a_bug_is_still_a_record(engine_with, hub, repor
 
 def test_with_no_key_it_refuses(engine_with, report):
     run = report(engine_with(anthropic_api_key=None))
-    assert run.sheets == [] and "ANTHROPIC_API_KEY" in run.step("defect_triager").says
+    assert run.cards == [] and "ANTHROPIC_API_KEY" in run.step("defect_triager").says
 
 
 def test_the_same_mistake_is_a_bug_in_the_third_meeting_and_not_before(engine_with, hub, complain, claude):
@@ -106,7 +106,7 @@ def test_the_same_mistake_is_a_bug_in_the_third_meeting_and_not_before(engine_wi
     for nature in ("drafting mistake", "drafting mistake", "defect"):
         run = complain(engine, first, nature=nature, cause="prompt")
         assert (result(run).card().title, result(run).meetings) == ("One-off, no ticket", ("MTG-001",))
-    run.decide(run.sheets[0].row.name, "approved")
+    run.decide(run.cards[0].row.name, "approved")
 
     elsewhere = meeting(engine, "C2")
     elsewhere.decide(TIMELY, "rejected")
@@ -123,7 +123,7 @@ def test_the_same_mistake_is_a_bug_in_the_third_meeting_and_not_before(engine_wi
     run.decide("BUG-001", "approved")
     (issue,) = hub.issues.values()
     assert issue.labels == ["countersign", "bug"]
-    assert first.sheet("Log it.").row.name in issue.body and "ONE-004" in issue.body
+    assert first.card("Log it.").row.name in issue.body and "ONE-004" in issue.body
 
 
 def test_a_rejected_report_does_not_count_and_forgetting_reaches_the_rest(engine_with, complain):

@@ -4,7 +4,6 @@ import pytest
 
 from agents.records import Cite, Person
 from agents.records.minutes import Action
-from bot.engine import control
 from bot.queries.memory import ProjectMemory
 from bot.slack import blocks as b
 from bot.slack.parts import STATUS
@@ -41,7 +40,7 @@ def test_what_waits_comes_first_and_every_fact_links_to_its_record(team, clock):
         *("Actions due:", f"- ACT-001: {MIGRATE} — Bo, due today", ""),
         *("Spend:", "- $0.01 since Tue 24 Feb 2026"),
     ]
-    facts = [fact for section in run.sheets[0].record.sections[:-1] for fact in section.facts]
+    facts = [fact for section in run.cards[0].record.sections[:-1] for fact in section.facts]
     assert all(isinstance(fact[0], Cite) and fact[0].url.startswith("https://") for fact in facts)
     assert list(drawn(run)) == [STATUS]
 
@@ -115,7 +114,7 @@ def test_forgetting_a_meeting_reaches_the_digests_that_named_it(team):
     meeting = team.meets(LOGS, EMAIL).approve(LOGS)
     team.claude.answer.first["LeadReply"] = [{"lead": "The walrus meeting waits."}]
     run = team.run("digest", "daily")
-    control.forget(team.engine, meeting.id, "ana")
+    meeting.forget()
     assert ("Sync" in said(run), LOGS in said(run)) == (False, True)
     meeting.decide(LOGS, "rejected")
     left = stored(team.engine.database)
@@ -130,8 +129,8 @@ def test_a_busy_day_fits_in_one_message_and_the_rest_can_be_read(team):
         past.ticket(past.requirement(meeting, f"Need {n}. " + '"' * 900), f"TASK-{n}")
     run = team.run("digest", "daily")
     assert b.size(drawn(run)[STATUS].blocks) < 12_500
-    assert all(len(one.facts) + one.more == 35 for one in run.sheets[0].card.sections[:3])
-    assert "Need 29." in run.sheets[0].record.document()
+    assert all(len(one.facts) + one.more == 35 for one in run.cards[0].card.sections[:3])
+    assert "Need 29." in run.cards[0].record.document()
 
 
 def test_approving_a_digest_shows_it_to_no_other_channel(team):
@@ -156,7 +155,7 @@ def test_todays_actions_come_first_old_ones_make_no_digest_and_only_their_channe
     for day in (*range(1, 10), 10):
         past.add(meeting, Action(text=f"Job {day}.", owner=BO, due=dt.date(2026, 3, day)), "minutes")
     clock.to("2026-03-10 09:00")
-    own, other = (team.run("digest", "daily", channel).sheets[0].card.sections[0] for channel in ("C1", "C2"))
+    own, other = (team.run("digest", "daily", channel).cards[0].card.sections[0] for channel in ("C1", "C2"))
     assert (own.facts[0][1], BO in own.facts[0], BO in other.facts[0]) == (": Job 10.", True, False)
     clock.to("2026-03-24 09:00")
     assert "Long overdue:\n- 9 actions, by over 14 days" in team.digest()
@@ -168,5 +167,5 @@ def test_forgetting_reaches_a_wording_that_was_edited_out(team):
     meeting = team.agrees(LOGS)
     run = team.run("digest", "daily")
     meeting.edit(LOGS, text=EMAIL)
-    control.forget(team.engine, meeting.approve(EMAIL).id, "ana")
+    meeting.approve(EMAIL).forget()
     assert LOGS not in said(run)

@@ -58,8 +58,8 @@ class Lab:
     def names(self, kind):
         return self._all(select(RecordRow.name).filter_by(kind=kind).order_by(RecordRow.id))
 
-    def sheet(self, name):
-        return self.run_of(name).sheet(name)
+    def card(self, name):
+        return self.run_of(name).card(name)
 
     def shows(self, name="EXP-001"):
         """All that Slack would hold for that record's run."""

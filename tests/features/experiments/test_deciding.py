@@ -6,7 +6,6 @@ from agents.experiments.scoring import DecisionSummary, open_statuses
 from agents.records import spelled
 from agents.records.minutes import Decision
 from agents.reports.chain import trace
-from bot.engine import control
 from bot.engine.run import Refused
 from bot.queries.activity import ChannelActivity
 from tests.features.experiments.experiments import GOOD, HEADER
@@ -51,7 +50,7 @@ def test_a_later_value_updates_a_ready_or_makes_it_stale_even_if_reworded(lab):
     lab.edits("DEC-001", text="Ship it.")
     lab.attaches("run,accuracy\nsmall-3,0.94\n")
     assert lab.ready == ["DEC-001"]
-    assert (lab.sheet("DEC-001").card.text, "0.94" in lab.sheet("DEC-001").card.points[0]) == (
+    assert (lab.card("DEC-001").card.text, "0.94" in lab.card("DEC-001").card.points[0]) == (
         "Ship it.",
         True,
     )
@@ -92,7 +91,7 @@ def test_a_rejected_outcome_gives_way_to_the_next_and_is_not_offered_again(lab):
     lab.opens()
     lab.attaches(f"{GOOD}small-4,0.92,300\n")
     lab.decides("DEC-001", "rejected")
-    assert "small-4" in lab.sheet(*lab.ready).card.text
+    assert "small-4" in lab.card(*lab.ready).card.text
     lab.decides("DEC-002", "rejected")
     lab.attaches(GOOD)
     assert (lab.ready, len(lab.names("decision"))) == ([], 2)
@@ -146,7 +145,7 @@ def test_forgotten_results_no_longer_count(lab):
     lab.opens()
     lab.attaches(f"{HEADER}zeppelin,0.5,10\n")
     assert "zeppelin" in lab.shows()
-    control.forget(lab.engine, lab.run_of("RES-001").id, "ana")
+    lab.run_of("RES-001").forget()
     lab.settle()
     assert b"zeppelin" not in stored(lab.engine.database)
     assert "No results yet" in lab.shows()

@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from agents.experiments.scoring import open_statuses
-from bot.engine import control
 from tests.features.experiments.experiments import GOOD, QUESTION, Lab
 from tests.support.databases import stored
 from tests.support.meeting import claim
@@ -48,7 +47,7 @@ def test_a_passage_is_quoted_on_its_decision_until_it_is_rejected_or_forgotten(l
     lab.opens()
     lab.meets(SPEECH, only="decision_linker")
     assert "marzipan" not in lab.shows()
-    control.forget(lab.engine, lab.run_of("PSG-001").id, "ana")
+    lab.run_of("PSG-001").forget()
 
     meeting = lab.meets(SPEECH)
     (passage,) = open_statuses(lab.memory())[0].passages
@@ -59,7 +58,7 @@ def test_a_passage_is_quoted_on_its_decision_until_it_is_rejected_or_forgotten(l
     lab.decides(passage.id, "reopened")
     lab.attaches(GOOD)
 
-    control.forget(lab.engine, meeting.id, "ana")
+    meeting.forget()
     assert "marzipan" not in lab.shows()
     assert b"marzipan" not in stored(lab.engine.database)
     lab.settle()

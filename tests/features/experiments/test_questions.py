@@ -14,7 +14,7 @@ TOKEN = "ghp_" + "aB3x" * 9
 
 
 def answer(lab, name, value):
-    lab.edits(name, questions=tuple(one.set_to(value) for one in lab.sheet(name).record.questions))
+    lab.edits(name, questions=tuple(one.set_to(value) for one in lab.card(name).record.questions))
 
 
 def test_a_doubtful_row_counts_only_while_a_person_says_that_it_is_a_run(lab):

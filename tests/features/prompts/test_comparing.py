@@ -9,7 +9,7 @@ from agents.prompting.template import packaged
 from agents.records.pull import Pull
 from agents.review.prompts.prompt_regression import prompt_regression
 from bot.cli import terminal
-from bot.engine import amend, control
+from bot.engine import control
 from bot.routes import ROUTING
 from bot.store.tables import CallRow, CaseRow, CheckpointRow, RecordRow, ReplyRow, RunRow
 from evals.messages_api import HttpError, Stop
@@ -51,7 +51,7 @@ def reviewed(studio, channel):
     run.decide("Exports are audited.", "approved")
     run.decide(ENCRYPTED, "rejected")
     run.decide(THEME, "rejected")
-    amend.add(run.engine, run.id, "requirement", MISSED, "use Postgres for the queue", "ana")
+    run.add("requirement", MISSED, "use Postgres for the queue")
     run.drain()
     return run
 
@@ -75,8 +75,8 @@ def test_past_reviews_are_counted_and_their_words_go_nowhere(studio, claude, scr
         "Approved items still drafted: 2 → 1 of 2",
         "Rejected items that come back: 1 → 1 of 2",
         "Added items now found: 0 → 1 of 1",
-        f"no longer drafts what people approved: {meeting.sheet(TIMELY).row.name}.",
-        f"brings back what people rejected: {meeting.sheet(THEME).row.name}.",
+        f"no longer drafts what people approved: {meeting.card(TIMELY).row.name}.",
+        f"brings back what people rejected: {meeting.card(THEME).row.name}.",
     ):
         assert line in card(run).record.report
     replays = [request for request in claude.requests[calls:] if "zeppelin" in request.user]
@@ -90,7 +90,7 @@ def test_past_reviews_are_counted_and_their_words_go_nowhere(studio, claude, scr
 
 def test_only_the_last_word_on_a_redone_item_counts(studio):
     meeting = studio.meeting(only=None)
-    name = meeting.sheet(AUDITED).row.name
+    name = meeting.card(AUDITED).row.name
     meeting.decide(name, "approved")
     meeting.decide(meeting.check("priority_classifier"), "approved")
     with studio.engine.database.write() as session:
@@ -150,7 +150,7 @@ def test_a_failed_call_is_a_failure_and_retry_pays_only_for_the_rest(studio, cla
     studio.write(CASES_PATH, CASES)
     script.first["RequirementsReply"] = [None, HttpError(400)]
     run = studio.edit("Be kind.")
-    assert (run.steps, run.sheets, studio.poll()) == ({STEP: "failed"}, [], [])
+    assert (run.steps, run.cards, studio.poll()) == ({STEP: "failed"}, [], [])
     run.again(STEP)
     first, *later = [(request.system, request.user) for request in claude.requests]
     assert card(run).row.state == "open" and first not in later

@@ -78,7 +78,7 @@ def test_a_further_edit_outdates_the_waiting_card(keyless):
     first = keyless.edit("Be terse.")
     seen = first.seen(card(first).row.name)
     second = keyless.edit("Be kind.")
-    assert "outdated" in notice(first) and first.sheets == []
+    assert "outdated" in notice(first) and first.cards == []
     with pytest.raises(Refused):
         first.decide(seen, "approved")
     assert [one.run.id for one in keyless.standing.waiting] == [second.id]
@@ -140,7 +140,7 @@ def test_a_removal_is_asked_about_and_an_unreadable_folder_is_not_one(studio):
     rule(studio.edit("Be terse."), "approved")
     shutil.rmtree(studio.folder)
     (told,) = studio.poll()
-    assert "can't be read" in notice(told) and told.sheets == []
+    assert "can't be read" in notice(told) and told.cards == []
     assert (studio.poll(), studio.brief()) == ([], "Be terse.")
     studio.folder.mkdir()
     (removal,) = studio.poll()
@@ -166,7 +166,7 @@ def test_an_edit_to_an_included_file_is_one_card_and_costs_nothing_unasked(studi
 def test_a_broken_override_gets_one_message_and_no_card(studio):
     rule(studio.edit("Be terse."), "approved")
     told = studio.edit("{{ transcipt }}")
-    assert "there is no variable transcipt" in notice(told) and told.sheets == []
+    assert "there is no variable transcipt" in notice(told) and told.cards == []
     assert (studio.poll(), studio.brief()) == ([], "Be terse.")
     assert card(studio.edit("Be kind.")).row.state == "open" and studio.standing.faults == []
 

@@ -24,7 +24,7 @@ def test_two_rival_edits_are_rejected_and_the_record_stays(local, repository, me
     (from_git,) = returned(meeting)
     local.reject(from_git.row.name)
     local.reject("REQ-001")
-    assert (local.entry("REQ-001").record.text, meeting.sheet("REQ-001").row.state) == (
+    assert (local.entry("REQ-001").record.text, meeting.card("REQ-001").row.state) == (
         TIMELY,
         "approved",
     )

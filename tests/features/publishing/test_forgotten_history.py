@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import pytest
 
-from bot.engine import control
 from bot.features.publishing import rebuild
 from bot.features.publishing.erasing import Eraser
 from tests.support.disk import found_under
@@ -61,7 +60,7 @@ def test_the_words_go_from_every_object_and_other_records_keep_their_history(tea
     others, log = history(folder, "requirements/REQ-001.md"), git(folder, "log", "--format=%at %s")
     assert in_git(settings.home) == set(FORGOTTEN)
 
-    control.forget(team.engine, meeting.id, "ana")
+    meeting.forget()
     team.settle()
     assert in_git(settings.home) == set()
     Eraser(team.engine).catch_up()
@@ -84,7 +83,7 @@ def test_its_quote_goes_from_another_meetings_file_unless_the_repeat_stands(team
     team.approve("REQ-001", "REQ-002")
     meeting = team.meet([("Be quick.", "repeats", "REQ-001")])
     team.approve("REQ-003")
-    control.forget(team.engine, meeting.id, "ana")
+    meeting.forget()
     team.settle()
     assert "in MTG-002 on" in (folder / "requirements/REQ-001.md").read_text()
     team.reject("REQ-003")
@@ -100,7 +99,7 @@ def test_every_worker_erases_its_own_folders_also_those_that_an_earlier_release_
     )
     for name in ("channel-C1", "a project since renamed"):
         shutil.copytree(folder, there.settings.home / "records" / name)
-    control.forget(team.engine, meeting.id, "ana")
+    meeting.forget()
     team.settle()
     Eraser(there).catch_up()
     assert in_git(there.settings.home) == set()
@@ -131,7 +130,7 @@ with terminal.engine_for(settings, url=sys.argv[2]) as engine:
 def test_an_erasure_that_is_killed_is_finished_by_the_next(team, folder, settings, tmp_path, command):
     meeting = a_meeting_with_a_past(team)
     others = history(folder, "requirements/REQ-001.md")
-    control.forget(team.engine, meeting.id, "ana")
+    meeting.forget()
     (tmp_path / "git").write_text(KILLING_GIT.format(command=command, git=shutil.which("git")))
     (tmp_path / "git").chmod(0o755)
     arguments = [sys.executable, "-c", ERASING, settings.home, f"sqlite:///{team.engine.database.name}"]
@@ -151,7 +150,7 @@ def test_the_mirror_and_abandoned_benches_lose_them_and_other_branches_go_on(loc
     (settings.home / "benches" / "left").mkdir(parents=True)
     (settings.home / "benches" / "left" / "notes.txt").write_text(WITHDRAWN)
     words = ("Airships", "Blimps", "Jobs need a queue")
-    control.forget(local.engine, meeting.id, "ana")
+    meeting.forget()
     local.settle()
     assert {word for word, _ in found_under(settings.home / "repositories", *words)} == set(words)
 

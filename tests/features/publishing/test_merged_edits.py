@@ -29,9 +29,7 @@ def meeting(local, merge):
 
 
 def returned(meeting):
-    return [
-        sheet for sheet in meeting.sheets if sheet.row.author == "git:Owner" and sheet.row.state == "open"
-    ]
+    return [view for view in meeting.cards if view.row.author == "git:Owner" and view.row.state == "open"]
 
 
 def test_edits_in_the_pull_request_and_after_it_become_approved_revisions(local, repository, merge):
@@ -45,14 +43,14 @@ def test_edits_in_the_pull_request_and_after_it_become_approved_revisions(local,
         "git:Owner",
         False,
     )
-    assert meeting.sheet("REQ-001").card.labels == ("functional", "P1")
+    assert meeting.card("REQ-001").card.labels == ("functional", "P1")
     (case,) = [row for row in meeting.rows(CaseRow) if row.stands]
     assert (case.outcome, case.by, case.drafted["text"]) == ("edited", "git:Owner", TIMELY)
     assert case.kept["text"] == entry.record.text
     for old, new in (("45 seconds.", "60 seconds."), ("priority: P1", "priority: P2")):
         repository.edit(REQ1, old, new)
         local.poll()
-    assert (meeting.sheet("REQ-001").card.text, meeting.sheet("REQ-001").card.labels) == (
+    assert (meeting.card("REQ-001").card.text, meeting.card("REQ-001").card.labels) == (
         TIMELY,
         ("functional", "P2"),
     )
@@ -66,7 +64,7 @@ def test_a_decision_edited_in_git_makes_its_adr_stale_and_drafts_it_again(local,
     repository.edit(DEC1, "\nUse Postgres", "\nUse Postgres 16")
     local.poll()
     assert (local.entry("ARC-001").stale, repository.branches) == ("DEC-001", [])
-    assert "Postgres 16" in meeting.sheet("ARC-001").record.outcome
+    assert "Postgres 16" in meeting.card("ARC-001").record.outcome
 
 
 def test_our_own_merge_and_a_formatters_make_no_revision(local, repository, merge, script):
@@ -93,12 +91,12 @@ def test_an_edit_never_reverts_newer_work_and_comes_back_once(local, repository,
     else:
         meeting.edit("REQ-001", text="Within 90 seconds.")
         local.approve(*["REQ-001"] * (newer == "approved"))
-    before = meeting.sheet("REQ-001").row
+    before = meeting.card("REQ-001").row
     repository.edit(REQ1, "60 seconds.", "45 seconds.")
     local.poll()
     repository.push({"README.md": "Later.\n"})
     local.poll()
-    after, (draft,) = meeting.sheet("REQ-001").row, returned(meeting)
+    after, (draft,) = meeting.card("REQ-001").row, returned(meeting)
     assert (after.hash, after.state) == (before.hash, before.state)
     assert (draft.card.text, draft.relations[0].other) == (TIMELY.replace("60", "45"), "REQ-001")
     assert any("was edited in git" in warning for warning in draft.warnings)

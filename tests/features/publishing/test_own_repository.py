@@ -15,7 +15,6 @@ from agents.records.minutes import Action, Minutes
 from agents.requirements.evidence_checker import evidence_checker
 from agents.requirements.minutes import minutes
 from agents.requirements.requirement_extractor import requirement_extractor
-from bot.engine import amend, control
 from bot.engine.routing import Changed
 from bot.features.publishing.rebuild import rebuild
 from bot.integrations.git.process import GitProcess
@@ -87,12 +86,12 @@ def test_minutes_wait_for_every_card_and_never_say_what_was_rejected(team, folde
     assert f"- [REQ-001](../requirements/REQ-001.md): {TIMELY}" in text
     assert "- ACT-001: Write the migration. Owner: Bo Lind." in text
 
-    amend.set_date(team.engine, meeting.id, dt.date(2026, 3, 3), "ana")
+    meeting.set_date(dt.date(2026, 3, 3))
     team.settle()
     moved = MINUTES.replace("04", "03")
     assert [path for path in contents(folder) if "MIN" in path] == [moved]
 
-    control.forget(team.engine, meeting.id, "ana")
+    meeting.forget()
     team.settle()
     assert "Forgotten meeting" in contents(folder)[moved]
     history = git(folder, "log", "--patch").lower()

@@ -3,7 +3,6 @@ from contextlib import contextmanager
 import pytest
 
 from agents.knowledge.page_reader import parse
-from bot.engine import control
 from bot.features.publishing.merged import take_in
 from bot.guards import ledger_write
 from bot.integrations.adr_numbers import Series
@@ -102,7 +101,7 @@ def test_a_withdrawn_record_is_removed_but_a_merged_adr_is_deprecated(local, rep
     local.approve("DEC-001", "ARC-001")
     repository.merge(first := repository.branches[0])
     merged = repository.show(ADR1)
-    control.forget(local.engine, meeting.id, "ana")
+    meeting.forget()
     local.settle()
     assert repository.branches == [first]
     local.reject("ARC-001", "DEC-001")

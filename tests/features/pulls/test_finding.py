@@ -167,7 +167,7 @@ def test_closing_ends_it_and_reopening_goes_on_in_the_same_run(shop, coder, calc
 def test_a_forgotten_review_is_not_begun_again(shop, coder):
     pull = coder.opens()
     shop.polls()
-    control.forget(shop.engine, shop.runs[1].id, "ana")
+    shop.runs[1].forget()
     coder.pushes(pull)
     shop.polls()
     assert (shop.runs[1].row.state, pull.sha[:7] in said(pull)) == ("forgotten", False)

@@ -68,17 +68,17 @@ def test_each_push_from_a_fork_waits_for_a_click_on_that_commit(
     coder.pushes(pull)
     shop.polls()
     with pytest.raises(Refused, match="has changed"):
-        control.resume(shop.engine, run.id, "ana", seen)
+        run.resume(seen)
     assert (calc_hub.sent("git"), script.reviews, pull.comments) == ([], [], [])
 
-    control.resume(shop.engine, run.id, "ana", run.subject.hash)
+    run.resume(run.subject.hash)
     clicked = pull.sha
     coder.pushes(pull, {"unseen.py": "UNSEEN = 1\n"})
     shop_with(home=tmp_path / "another worker").runs[1].drain()
     assert clicked[:7] in said(pull) and "UNSEEN" not in script.reviews[0].user
     shop.polls()
     assert (run.row.state, len(script.reviews), clicked[:7] in said(pull)) == ("waiting", 1, True)
-    control.resume(shop.engine, run.id, "ana", run.subject.hash)
+    run.resume(run.subject.hash)
     run.drain()
     assert pull.sha[:7] in said(pull) and "UNSEEN" in script.reviews[1].user
 

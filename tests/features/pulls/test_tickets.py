@@ -7,7 +7,6 @@ from agents.reports.chain import trace
 from agents.reports.gaps import GapKind, gaps, utc_today
 from agents.reports.lookup import named
 from agents.reports.work import on_record
-from bot.engine import control
 from bot.features.tickets import progress
 from bot.queries.memory import ProjectMemory
 from bot.store.tables import RecordRow, RevisionRow
@@ -75,7 +74,7 @@ def test_a_requirement_that_is_withdrawn_and_then_forgotten_leaves_the_comment(s
     case.decide("REQ-001", "rejected")
     shop.polls()
     assert "REQ-001 has been withdrawn or revised since this review" in said(pull)
-    control.forget(shop.engine, case.id, "ana")
+    case.forget()
     bodies = [str(row.body) for table in (RecordRow, RevisionRow) for row in case.rows(table)]
     assert not any(SECRET in words for words in (*bodies, said(pull)))
 

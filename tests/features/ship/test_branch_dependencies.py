@@ -66,13 +66,13 @@ def test_a_change_that_nobody_approved_is_neither_installed_nor_passed(tmp_path,
 
 def test_a_planned_change_is_on_the_card_and_ships_with_its_lock_and_no_click(planned, tmp_path, registry):
     run, coordinator = planned
-    facts = dict(run.sheet("PLAN-001").card.facts)
+    facts = dict(run.card("PLAN-001").card.facts)
     assert (facts["Installs dependencies from"], registry.asked) == ('package.json: "dep":"2.0.0"', [])
     assert "Changes test or CI configuration" not in facts
     coordinator.will("implementer", dependency_update.RED, dependency_update.green())
     run.decide("PLAN-001", "approved")
-    assert run.sheet("TST-001").record.state == "passed"
-    assert "New tests: the base commit fails them, as it should." in run.sheet("PR-001").record.checked
+    assert run.card("TST-001").record.state == "passed"
+    assert "New tests: the base commit fails them, as it should." in run.card("PR-001").record.checked
     (branch,) = branches(tmp_path / "app")
     lock = json.loads(repos.git(tmp_path / "app", "show", f"{branch}:package-lock.json"))
     assert (
@@ -119,7 +119,7 @@ def test_a_package_that_the_plan_did_not_name_waits_for_approval_of_exactly_that
 
     turns = len(coordinator.requests["implementer"])
     run.again(FIRST, approval_of(second.says))
-    assert (run.sheet("TST-001").record.state, len(coordinator.requests["implementer"])) == (
+    assert (run.card("TST-001").record.state, len(coordinator.requests["implementer"])) == (
         "passed",
         turns,
     )
@@ -138,7 +138,7 @@ def test_the_models_own_command_asks_nobody_and_hears_what_was_not_installed(pla
     run.decide("PLAN-001", "approved")
     told = " ".join(result.text for result in coordinator.results("implementer"))
     assert ("package.json is not valid" in told, "the plan did not name" in told) == (True, True)
-    assert run.sheet("TST-001").record.state == "passed"
+    assert run.card("TST-001").record.state == "passed"
     assert not any("extra" in path for path in registry.asked)
 
 
@@ -262,8 +262,8 @@ def test_go_downloads_a_planned_module_and_asks_only_about_those_that_it_adds(
             assert "example.com/one v1.0.0 // indirect" in asked
             run.again(FIRST, approval_of(asked))
         assert run.step(FIRST).state == "done", run.step(FIRST).says
-        assert run.sheet("TST-001").record.state == "passed"
-        assert go_sum(go_proxy[name], f"{module}@v1.0.0/") in run.sheet("COM-001").record.change.patch
+        assert run.card("TST-001").record.state == "passed"
+        assert go_sum(go_proxy[name], f"{module}@v1.0.0/") in run.card("COM-001").record.change.patch
 
 
 @pytest.mark.long

@@ -52,5 +52,5 @@ def test_a_fix_that_changes_nothing_is_a_warning_on_the_pull_request(run, coordi
     coordinator.will("reviewer", blocker("It overflows."))
     coordinator.will("implementer", [("finish", {"files": [], "note": "I could not."})])
     run.decide("PLAN-001", "approved")
-    assert "The fix changed nothing. The implementer says: I could not." in run.sheet("PR-001").warnings
+    assert "The fix changed nothing. The implementer says: I could not." in run.card("PR-001").warnings
     assert branches(folder) == []

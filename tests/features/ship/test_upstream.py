@@ -71,7 +71,7 @@ def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, coo
     replanning.replan(run.engine, run.id, "cy")
     run.drain()
     assert all(part in coordinator.requests["planner"][-1].user for part in (SLOWER, "keep it small"))
-    assert (run.sheet("PLAN-001").row.state, notices(run), branches(folder)) == ("open", [], [])
+    assert (run.card("PLAN-001").row.state, notices(run), branches(folder)) == ("open", [], [])
     run.decide("PLAN-001", "approved")
     assert len(subjects(folder)) == 1
 
@@ -85,7 +85,7 @@ def test_a_withdrawal_stops_planning_until_it_is_undone(meeting, coordinator):
     meeting.decide(TIMELY, "reopened")
     meeting.decide(TIMELY, "approved")
     run.drain()
-    assert (run.sheet("PLAN-001").warnings, notices(run)) == ((), [])
+    assert (run.card("PLAN-001").warnings, notices(run)) == ((), [])
 
 
 def test_a_change_to_another_requirement_holds_nothing(meeting):

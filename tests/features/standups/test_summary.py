@@ -2,7 +2,6 @@ import dataclasses
 
 import pytest
 
-from bot.engine import control
 from bot.engine.run import Refused
 from bot.features.standups import people, turns
 from bot.features.standups.routine import Routine
@@ -38,7 +37,7 @@ def test_there_is_no_summary_of_nobody_and_nothing_until_a_late_answer(team, clo
 def test_reviews_lose_no_answer_and_reject_withdraws_only_the_overview(team, ana, claude):
     team.run().decide("STU-001", "approved")
     team.answer(team.join("Bo"), next="Imports.")
-    assert team.run().sheet("STU-001").row.state == "open"
+    assert team.run().card("STU-001").row.state == "open"
     team.run().decide("STU-001", "rejected")
     calls = len(claude.requests)
     team.answer(team.join("Cy"), next="Billing.")
@@ -144,7 +143,7 @@ def test_answers_reach_no_other_channel(team, ana, script):
 
 def test_forgetting_a_summary_erases_its_answers(team, ana):
     run = team.run()
-    control.forget(team.engine, run.id, "ana")
+    run.forget()
     run.drain()
     assert run.rows(TurnRow) == [] and "Exports" not in str([row.body for row in run.rows(RevisionRow)])
 
@@ -202,6 +201,6 @@ def test_forgetting_a_summary_by_its_id_takes_its_blockers_out_of_later_ones(tea
     with team.engine.database.read() as session:
         assert runs.of_subject(session, "C1", "STU-001").id == monday.id
         assert runs.of_subject(session, "C2", "STU-001") is None
-    control.forget(team.engine, monday.id, "ana")
+    monday.forget()
     assert "staging" not in team.summary(TUESDAY) + stored(monday)
     assert [row.text for row in monday.rows(BlockerRow)] == ["CI is red"]

@@ -89,8 +89,8 @@ def test_a_figure_that_a_person_corrected_does_not_come_back_from_the_quote(team
 
 
 def test_with_no_key_the_statement_is_the_ticket(team_with, site, claude):
-    sheet = team_with({"jira": "TASK"}, site, offline=True).approves(requirement()).draft
-    assert (sheet.card.text, sheet.card.points, sheet.warnings) == (TIMELY[:-1], (TIMELY,), (OFFLINE,))
+    view = team_with({"jira": "TASK"}, site, offline=True).approves(requirement()).draft
+    assert (view.card.text, view.card.points, view.warnings) == (TIMELY[:-1], (TIMELY,), (OFFLINE,))
     assert not claude.requests
 
 

@@ -8,7 +8,6 @@ from agents.reports.gaps import gaps, utc_today
 from agents.reports.ticket_history import current_record
 from agents.reports.work import on_record
 from bot.app import LAYOUTS
-from bot.engine import amend
 from bot.engine.decide import decide
 from bot.queries.memory import ProjectMemory
 from tests.support.meeting import TIMELY
@@ -127,7 +126,7 @@ def test_a_repeat_inherits_the_issue_of_a_withdrawn_requirement(team, site, repe
     first = team.files()
     texts = ["A minute at most.", "Sixty seconds."][:repeats]
     *others, heir = [team.approves(requirement(text), revising=[first], relation="repeats") for text in texts]
-    amend.set_date(team.engine, first.id, dt.date(2026, 4, 1), "ana")
+    first.set_date(dt.date(2026, 4, 1))
     for case in (first, *others):
         case.decide(case.source, "rejected")
     assert f"{heir.source} says the same, and is now the record." in told(first)
@@ -150,7 +149,7 @@ def test_a_repeat_in_another_channel_inherits_the_issue_too(team_with, site):
 
 def test_a_corrected_date_gives_the_issue_to_the_later_meeting(team, site, changed):
     first, second = changed
-    amend.set_date(team.engine, second.id, dt.date(2026, 1, 5), "ana")
+    second.set_date(dt.date(2026, 1, 5))
     second.decide(second.source, "approved")
     first.file()
     assert (issues(site), reported(team)) == ({"TASK-1": TIMELY}, [])

@@ -3,7 +3,6 @@
 import datetime as dt
 
 from agents.records.transcript import Evidence
-from bot.engine import amend
 from tests.features.tickets.test_going_back import issues, reported
 from tests.support.meeting import TIMELY
 from tests.support.tickets import SAID, action, requirement
@@ -46,14 +45,14 @@ def test_a_rejected_redraft_leaves_the_issue_alone_and_can_be_drafted_again(team
 def test_rejecting_a_moved_deadline_keeps_the_one_that_was_approved(team, site):
     case = team.files(action(due=dt.date(2026, 3, 6), due_said="by Friday"))
     sent = writes(site)
-    amend.set_date(team.engine, case.id, dt.date(2026, 3, 11), "ana")
+    case.set_date(dt.date(2026, 3, 11))
     case.again("scribe")
-    assert (case.sheet(case.source).record.due, case.sheet(case.source).row.state) == (
+    assert (case.card(case.source).record.due, case.card(case.source).row.state) == (
         dt.date(2026, 3, 13),
         "open",
     )
     case.decide(case.source, "rejected")
-    assert (case.sheet(case.source).record.due, case.sheet(case.source).row.state) == (
+    assert (case.card(case.source).record.due, case.card(case.source).row.state) == (
         dt.date(2026, 3, 6),
         "approved",
     )

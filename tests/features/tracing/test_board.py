@@ -22,7 +22,7 @@ def poll(engine):
     def poll():
         board.keep_up(engine)
         if row := board.find(engine, "C1"):
-            return {sheet.record.plural: sheet for sheet in Driver(engine, row.id).sheets}
+            return {view.record.plural: view for view in Driver(engine, row.id).cards}
         return None
 
     return poll
@@ -33,8 +33,8 @@ def messages(engine):
         return {name: part.message for name, part in thread(run).items()}
 
 
-def text(sheet):
-    return "\n".join((sheet.record.headline, *sheet.record.rows))
+def text(view):
+    return "\n".join((view.record.headline, *view.record.rows))
 
 
 @pytest.mark.parametrize("news", ["filed", "shipped", "quiet"])
@@ -124,7 +124,7 @@ def test_once_a_guest_joins_no_report_keeps_another_channels_records(engine, pas
     past.requirement(past.meeting(), "Ours.")
     past.ticket(past.requirement(past.meeting(channel="C2"), "Zeppelins."), "TASK-1")
     reports, run = poll(), Driver(engine, board.find(engine, "C1").id)
-    assert all("Zeppelins" in text(sheet) for sheet in reports.values())
+    assert all("Zeppelins" in text(view) for view in reports.values())
     run.decide(reports["Traceability"].row.name, "rejected")
     run.decide(reports["Work breakdown"].row.name, "approved")
     engine.frontend.with_guests.add("C1")

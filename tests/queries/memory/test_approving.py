@@ -4,7 +4,6 @@ from itertools import permutations
 
 import pytest
 
-from bot.engine import control
 from bot.store.forget import ERASED
 from bot.store.tables import VectorRow
 from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, POSTGRES, REDIS
@@ -15,7 +14,7 @@ def test_a_repeat_adds_its_words_to_the_record_until_it_is_withdrawn(team, scrip
     first, second = team.agrees(LOGS), team.meets(LOGS_AGAIN)
     assert (second.relations(LOGS_AGAIN), first.relations(LOGS)) == ([("Repeats", LOGS)], [])
     second.approve(LOGS_AGAIN)
-    (tie,) = first.sheet(LOGS).relations
+    (tie,) = first.card(LOGS).relations
     assert (team.on_record, tie.label, tie.evidence[0].quote) == ([LOGS], "Said again as", LOGS_AGAIN)
     second.decide(LOGS_AGAIN, "rejected")
     assert (team.on_record, first.relations(LOGS)) == ([LOGS], [])
@@ -28,7 +27,7 @@ def test_a_repeat_adds_its_words_to_the_record_until_it_is_withdrawn(team, scrip
 def test_a_change_takes_the_records_place_until_it_is_withdrawn(team, script, verdict, labels):
     script.verdicts = {(LOGS_LONGER, LOGS): verdict}
     first, second = team.agrees(LOGS), team.meets(LOGS_LONGER)
-    assert second.sheet(LOGS_LONGER).warnings == ("This takes the place of REQ-001.",)
+    assert second.card(LOGS_LONGER).warnings == ("This takes the place of REQ-001.",)
     assert team.on_record == [LOGS]
     second.approve(LOGS_LONGER)
     assert team.on_record == [LOGS_LONGER]
@@ -130,7 +129,7 @@ def test_a_tie_to_a_draft_goes_when_that_is_rejected(team, script):
     script.verdicts = {(REDIS, POSTGRES): "contradicts"}
     first, second = team.meets(POSTGRES), team.meets(REDIS)
     first.decide(POSTGRES, "rejected")
-    assert (second.relations(REDIS), second.sheet(REDIS).warnings) == ([], ())
+    assert (second.relations(REDIS), second.card(REDIS).warnings) == ([], ())
 
 
 @pytest.mark.parametrize("approved", [True, False])
@@ -148,9 +147,9 @@ def test_forgetting_a_meeting_erases_its_drafts_from_the_other_meetings_cards(
     )
     second.approve(*[LOGS_LONGER, "CLS-001"] * approved)
 
-    control.forget(team.engine, first.id, "ana")
+    first.forget()
     assert [text for _, text in second.relations(LOGS_LONGER)] == [LOGS]
-    assert second.sheet("CLS-001").record.mentions[0].text == ERASED
+    assert second.card("CLS-001").record.mentions[0].text == ERASED
     assert first.rows(VectorRow) == []
     assert not any(b"walrus" in file.read_bytes() for file in settings.home.iterdir())
 

@@ -3,7 +3,6 @@
 import pytest
 
 from agents.records.minutes import MOST_COMPARED
-from bot.engine.decide import approve_the_rest
 from tests.support.meeting import claim
 from tests.support.memory import LOGS, MIGRATE, WHO_PAYS, listed
 from tests.support.threads import thread
@@ -34,12 +33,9 @@ def test_one_button_closes_what_is_done_and_answered(team):
     with team.engine.view(second.id) as run:
         assert "Close the rest (2 with no warning)" in str(thread(run)["closure 1"].message)
 
-    assert (
-        approve_the_rest(team.engine, second.id, [second.seen("CLS-001"), second.seen("CLS-002")], "ana")
-        == []
-    )
+    assert second.approve_the_rest([second.seen("CLS-001"), second.seen("CLS-002")]) == []
     assert team.on_record == ["Write the guide."]
-    assert first.sheet(WHO_PAYS).relations[0].evidence[0].quote == FINANCE
+    assert first.card(WHO_PAYS).relations[0].evidence[0].quote == FINANCE
     team.meets(LOGS, MIGRATE)
     assert offered(team) == list(listed("Record", team.asked("ComparisonReply")[-1])) == ["Write the guide."]
 
@@ -77,7 +73,7 @@ def test_items_and_lines_that_do_not_exist_close_nothing(team, script):
     assert (unquoted.row.state, unquoted.set_aside) == ("aside", "It cites no line of the transcript.")
     assert doubtful.warnings == ("Not said in or near the quoted lines: 500.",)
     second.edit("CLS-002", text="Finance pays.")
-    assert (second.sheet("CLS-002").warnings, second.relations("CLS-002")) == ((), [("Closes", WHO_PAYS)])
+    assert (second.card("CLS-002").warnings, second.relations("CLS-002")) == ((), [("Closes", WHO_PAYS)])
 
 
 @pytest.mark.parametrize("verdict", ["approved", "rejected"])

@@ -4,7 +4,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 from agents.requirements.duplicate_finder import CANDIDATES, NO_VERDICT, SKIPPED
-from bot.engine import control
 from tests.support.memory import (
     EMAIL,
     LOGS,
@@ -26,7 +25,7 @@ def test_a_first_meeting_needs_no_model_of_either_sort(team_with, tmp_path):
     team = team_with(tmp_path / "absent")
     first = team.meets(LOGS, MIGRATE, WHO_PAYS)
     assert (first.steps["duplicate_finder"], first.steps["commitment_tracker"]) == ("idle", "idle")
-    assert (first.sheet(LOGS).warnings, len(team.claude.requests)) == ((), 2)
+    assert (first.card(LOGS).warnings, len(team.claude.requests)) == ((), 2)
 
 
 def test_a_paraphrase_is_found_among_many_and_shown_with_quotes_but_no_ids(team):
@@ -50,28 +49,26 @@ def test_a_repeat_with_another_number_cannot_be_approved_in_bulk(team, script):
     script.verdicts = {("Logs are kept for 70 days.", LOGS): "repeats", (LOGS_AGAIN, LOGS): "repeats"}
     team.agrees(LOGS)
     second = team.meets("Logs are kept for 70 days.", LOGS_AGAIN)
-    assert second.sheet("REQ-002").warnings == (
-        "It has a number that REQ-001 lacks, so it may be no repeat.",
-    )
-    assert second.sheet(LOGS_AGAIN).warnings == ()
+    assert second.card("REQ-002").warnings == ("It has a number that REQ-001 lacks, so it may be no repeat.",)
+    assert second.card(LOGS_AGAIN).warnings == ()
 
 
 def test_without_the_model_the_card_says_not_checked_until_a_retry_works(team_with, tmp_path, model_folder):
     team = team_with(tmp_path / "model")
     team.agrees(LOGS)
     second = team.meets(LOGS_AGAIN)
-    assert second.sheet(LOGS_AGAIN).warnings == ("Not checked: Earlier records.",)
+    assert second.card(LOGS_AGAIN).warnings == ("Not checked: Earlier records.",)
     assert "no folder" in second.step("duplicate_finder").says
     (tmp_path / "model").symlink_to(model_folder)
     second.again("duplicate_finder")
-    assert (second.sheet(LOGS_AGAIN).warnings, shown(team)) == ((), [LOGS])
+    assert (second.card(LOGS_AGAIN).warnings, shown(team)) == ((), [LOGS])
 
 
 def test_offline_shows_what_is_similar_and_gives_no_verdict(team_with):
     team_with().agrees(LOGS, EMAIL)
     team = team_with(anthropic_api_key=None)
     second = team.meets("The logs must be kept for 7 years.", "The app must have a dark theme.", week=1)
-    logs, theme = (second.sheet(text) for text in second.texts("requirement"))
+    logs, theme = (second.card(text) for text in second.texts("requirement"))
     assert (second.relations(logs.row.name), theme.relations) == ([("Similar to", LOGS)], ())
     assert NO_VERDICT in logs.warnings and NO_VERDICT in theme.warnings
     second.approve(logs.row.name)
@@ -84,8 +81,8 @@ def test_invented_numbers_are_ignored_and_a_skipped_draft_is_not_checked(team, s
     script.first["ComparisonReply"] = [{"drafts": [{"draft": n, "matches": matches} for n in (0, 1, 9)]}]
     second = team.meets(EMAIL, "Write the guide.")
     assert shown(team) == [LOGS, MIGRATE]
-    assert (second.relations(EMAIL), second.sheet(EMAIL).warnings) == ([], ())
-    assert second.sheet("Write the guide.").warnings == (SKIPPED,)
+    assert (second.relations(EMAIL), second.card(EMAIL).warnings) == ([], ())
+    assert second.card("Write the guide.").warnings == (SKIPPED,)
 
 
 def test_a_pair_that_is_judged_twice_gets_the_closer_look(team, script):
@@ -126,7 +123,7 @@ def test_a_conflict_with_part_of_a_record_warns_and_retires_nothing(team, script
     script.verdicts = {(LOGS_LONGER, both): "conflicts in part"}
     team.agrees(both)
     second = team.meets(LOGS_LONGER)
-    assert "Conflicts with part of REQ-001" in second.sheet(LOGS_LONGER).warnings[0]
+    assert "Conflicts with part of REQ-001" in second.card(LOGS_LONGER).warnings[0]
     second.approve(LOGS_LONGER)
     assert team.on_record == [both, LOGS_LONGER]
 
@@ -174,8 +171,8 @@ def test_meetings_that_arrive_together_are_compared_in_date_order(team, script):
 def test_a_meeting_that_was_held_up_is_compared_with_one_that_overtook_it(team, script):
     script.verdicts = {(POSTGRES, REDIS): "contradicts", (REDIS, POSTGRES): "contradicts"}
     first = team.meets(POSTGRES, week=0, go=False)
-    control.cancel(team.engine, first.id, "ana")
+    first.cancel()
     assert team.meets(REDIS, week=1).relations(REDIS) == []
-    control.resume(team.engine, first.id, "ana")
+    first.resume()
     first.drain()
     assert first.relations(POSTGRES) == [("Contradicted by", REDIS)]

@@ -6,7 +6,6 @@ import json
 import pytest
 
 from bot.app import LAYOUTS
-from bot.engine import amend
 from bot.engine.card_views import CardViews, Outdated
 from bot.store.tables import CaseRow, LinkRow
 from tests.support.memory import LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
@@ -66,7 +65,7 @@ def test_several_edits_are_dropped_together_even_if_they_end_where_they_began(te
     reversal.edit("DEC-002", text=REWORDED)
     reversal.edit("DEC-002", text=last)
     reversal.decide("DEC-002", "rejected")
-    assert (team.on_record, reversal.sheet("DEC-002").row.state) == ([REDIS], "approved")
+    assert (team.on_record, reversal.card("DEC-002").row.state) == ([REDIS], "approved")
 
 
 def test_it_goes_back_to_the_latest_approval_and_not_the_first(team, reversal):
@@ -83,7 +82,7 @@ def test_an_edit_of_a_reopened_record_has_no_approval_to_go_back_to(team, revers
     reversal.edit("DEC-002", text=REWORDED)
     assert "Reject drops it." in json.dumps(drawn(reversal, "DEC-002"))
     reversal.decide("DEC-002", "rejected")
-    assert (team.on_record, reversal.sheet("DEC-002").row.state) == ([POSTGRES], "rejected")
+    assert (team.on_record, reversal.card("DEC-002").row.state) == ([POSTGRES], "rejected")
 
 
 def test_a_dropped_edit_does_not_count_against_the_agent(reversal):
@@ -94,14 +93,14 @@ def test_a_dropped_edit_does_not_count_against_the_agent(reversal):
 
 
 def test_a_record_that_a_corrected_date_opens_again_asks_before_it_is_withdrawn(team, reversal):
-    amend.set_date(team.engine, reversal.id, dt.date(2026, 1, 5), "ana")
-    assert reversal.sheet("DEC-002").row.state == "open"
+    reversal.set_date(dt.date(2026, 1, 5))
+    assert reversal.card("DEC-002").row.state == "open"
     assert "Reject" not in buttons(reversal, "DEC-002")
     assert "will count as rejected" in withdrawing(reversal, "DEC-002")
 
 
 def test_a_redo_that_drafts_it_no_more_leaves_such_a_record_on_the_record(team, reversal, script):
-    amend.set_date(team.engine, reversal.id, dt.date(2026, 1, 5), "ana")
+    reversal.set_date(dt.date(2026, 1, 5))
     script.first["MinutesReply"] = [script.minutes | {"decisions": [], "actions": [], "questions": []}]
     reversal.again("minutes", "Shorter.")
     reversal.approve("DEC-002", as_new=True)

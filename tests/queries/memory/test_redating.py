@@ -4,7 +4,6 @@ import datetime as dt
 
 import pytest
 
-from bot.engine import amend
 from tests.support.memory import POSTGRES, REDIS
 from tests.support.runs import WEDNESDAY
 
@@ -12,7 +11,7 @@ KAFKA = "Use Kafka for the queue."
 
 
 def move(meeting, week):
-    amend.set_date(meeting.engine, meeting.id, WEDNESDAY + dt.timedelta(weeks=week), "ana")
+    meeting.set_date(WEDNESDAY + dt.timedelta(weeks=week))
 
 
 @pytest.mark.parametrize(("moved", "week", "as_new"), [(1, -1, False), (0, 2, True)])
@@ -20,7 +19,7 @@ def test_the_record_that_now_loses_is_opened_again(team, script, moved, week, as
     script.verdicts = {(REDIS, POSTGRES): "contradicts"}
     _, second = held = [team.agrees(POSTGRES), team.agrees(REDIS)]
     move(held[moved], week)
-    assert (team.on_record, second.sheet(REDIS).row.state) == ([POSTGRES], "open")
+    assert (team.on_record, second.card(REDIS).row.state) == ([POSTGRES], "open")
     assert second.relations(REDIS) == [("Contradicted by", POSTGRES)]
     second.approve(REDIS, as_new=as_new)
     assert set(team.on_record) == ({POSTGRES, REDIS} if as_new else {POSTGRES})
@@ -30,7 +29,7 @@ def test_a_date_that_keeps_the_order_opens_nothing(team, script):
     script.verdicts = {(REDIS, POSTGRES): "contradicts"}
     _, second = map(team.agrees, (POSTGRES, REDIS))
     move(second, 5)
-    assert (team.on_record, second.sheet(REDIS).row.state) == ([REDIS], "approved")
+    assert (team.on_record, second.card(REDIS).row.state) == ([REDIS], "approved")
 
 
 @pytest.mark.parametrize(("moved", "week", "winner"), [(0, 3, POSTGRES), (1, -1, KAFKA), (2, -1, REDIS)])

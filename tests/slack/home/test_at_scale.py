@@ -76,7 +76,7 @@ def test_reading_records_takes_no_query_for_each_record(engine, database):
 def test_reports_follow_each_change_and_drop_what_they_must_not_show(engine, past):
     def poll():
         board.keep_up(engine)
-        return str([sheet.record for sheet in Driver(engine, board.find(engine, "C1").id).sheets])
+        return str([view.record for view in Driver(engine, board.find(engine, "C1").id).cards])
 
     ours = past.meeting()
     past.ticket(past.requirement(past.meeting(channel="C2"), "Zeppelins."), "TASK-1")
@@ -84,7 +84,7 @@ def test_reports_follow_each_change_and_drop_what_they_must_not_show(engine, pas
     past.requirement(ours, "Blimps.")
     assert "Blimps" in poll()
     run = Driver(engine, board.find(engine, "C1").id)
-    run.decide(run.sheets[0].row.name, "rejected")
+    run.decide(run.cards[0].row.name, "rejected")
     assert "This report is stopped" in poll()
     engine.frontend.with_guests.add("C1")
     # The guest comes while the reports are being worked out.

@@ -10,7 +10,6 @@ from agents.records.minutes import Action, Closure
 from agents.records.publication import Publication
 from bot.cli.batch import existing_records
 from bot.cli.terminal import LocalMembership
-from bot.engine import control
 from bot.engine.card_views import Outdated
 from bot.engine.run import Refused
 from bot.events.inbox import EventInbox
@@ -40,7 +39,7 @@ def service(meeting, user, approver):
 
 
 def done(meeting, by="bo", approver=False, hash=None):
-    seen = Ref(id="ACT-001", hash=hash or meeting.sheet("ACT-001").row.hash)
+    seen = Ref(id="ACT-001", hash=hash or meeting.card("ACT-001").row.hash)
     closing.mark_done(service(meeting, by, approver), meeting.row, seen)
     meeting.drain()
 
@@ -58,21 +57,21 @@ def standing(meeting):
 
 
 def minutes(meeting):
-    (files,) = [sheet.record.files for sheet in meeting.sheets if isinstance(sheet.record, Publication)]
+    (files,) = [view.record.files for view in meeting.cards if isinstance(view.record, Publication)]
     return next(file.text for file in files if file.id == "MIN-001")
 
 
 def test_done_acts_once_reaches_git_and_can_be_undone_and_done_again(script, upload, tmp_path):
     script.minutes["summary"] = "Exports are marked as done once they finish."
     meeting = upload()
-    for sheet in meeting.sheets:
-        if sheet.row.state == "open" and sheet.row.kind in ("minutes", "requirement", "decision", "action"):
-            meeting.decide(sheet.row.name, "approved", go=False)
+    for view in meeting.cards:
+        if view.row.state == "open" and view.row.kind in ("minutes", "requirement", "decision", "action"):
+            meeting.decide(view.row.name, "approved", go=False)
     meeting.drain()
     before = minutes(meeting)
     for _ in range(2):
         done(meeting, "ana", approver=True)
-    assert (standing(meeting), len(meeting.sheet("CLS-001").row.reviews)) == ((0, ["ana"]), 1)
+    assert (standing(meeting), len(meeting.card("CLS-001").row.reviews)) == ((0, ["ana"]), 1)
     (tmp_path / "minutes").mkdir()
     (tmp_path / "minutes/one.md").write_text(minutes(meeting))
     assert [one.closed for one in existing_records.read(tmp_path, print) if one.id == "ACT-001"] == [True]
@@ -98,7 +97,7 @@ def test_done_and_undo_are_for_the_owner_or_an_approver(meeting):
 
 
 def test_done_covers_only_the_action_as_it_was_shown(meeting):
-    shown = meeting.sheet("ACT-001").row.hash
+    shown = meeting.card("ACT-001").row.hash
     meeting.edit(MIGRATION, text="Write and run the migration.")
     meeting.decide("ACT-001", "approved")
     with pytest.raises(Outdated):
@@ -110,7 +109,7 @@ def test_done_covers_only_the_action_as_it_was_shown(meeting):
 
 
 def test_an_action_outlasts_its_forgotten_meeting_and_so_does_done(meeting):
-    control.forget(meeting.engine, meeting.id, "ana")
+    meeting.forget()
     done(meeting)
     assert standing(meeting) == (0, ["bo"])
     for _ in range(2):
