@@ -85,10 +85,3 @@ class Activity(Protocol):
 class OpenDecisions(Protocol):
     def section(self) -> tuple[Section, ...]:
         """Return a bulletin's section on the decisions that wait for an experiment, or none."""
-
-
-# FORWARD
-# fmt: off
-# ruff: noqa: E402, E501, F811, I001, RUF022, RUF100
-Some = Limited  # FORWARD
-__all__ = ['Some']  # FORWARD
