@@ -10,7 +10,6 @@ from functools import partial
 from bot import logs, peers, wiring
 from bot.engine.core import Engine, claude_for
 from bot.engine.durable import DurableQueue
-from bot.engine.routing import Routing
 from bot.events import dispatcher
 from bot.events.cleaning import clean_up
 from bot.events.inbox import EventInbox
@@ -31,6 +30,7 @@ from bot.features.tickets import slack as tickets
 from bot.features.tracing import slack as tracing
 from bot.repeat import every
 from bot.routes import ROUTING
+from bot.routing import Routing
 from bot.settings import Settings
 from bot.slack import connection
 from bot.slack.api import is_temporary

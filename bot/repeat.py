@@ -30,3 +30,12 @@ def every(seconds: float | None, task: Callable[[], None]) -> Iterator[Callable[
         closed.set()
         due.set()
         thread.join()
+
+
+@contextmanager
+def logging_failure(what: str) -> Iterator[None]:
+    """Log a failure to check something and go on, so that it holds up no other part of a repeated task."""
+    try:
+        yield
+    except Exception as error:
+        log.warning("Could not check %s: %s: %s", what, type(error).__name__, error)

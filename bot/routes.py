@@ -54,23 +54,12 @@ from agents.ship.implementer import implementer
 from agents.ship.planner import planner
 from agents.ship.pr_writer import pr_writer
 from agents.ship.tester import tester
-from bot.engine.routing import (
-    Approved,
-    Asked,
-    Changed,
-    Each,
-    Fix,
-    OfType,
-    Routing,
-    RunOptions,
-    always,
-    if_warned,
-)
 from bot.features.publishing.diagrams import Redrawing
 from bot.features.publishing.publish import Publishing
 from bot.features.pulls.commenting import Commenting
 from bot.features.ship.delivery import Delivery
 from bot.features.tickets.filing import Filing
+from bot.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing, RunOptions, always, if_warned
 
 FIX = Fix([(reviewer, test_reviewer), tester], by=implementer, rounds=2)
 

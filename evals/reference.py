@@ -16,9 +16,9 @@ from agents.prompting.golden import Exercise, Expectation, GoldenCase, HiddenChe
 from agents.records import Note, Record
 from bot.cli.commands import cli
 from bot.engine.editable import editable
-from bot.engine.routing import AnyAgent, always, name_of, stages
 from bot.local import Actor, Message, Pace, View, Workspace
 from bot.routes import ROUTING
+from bot.routing import AnyAgent, always, name_of, stages
 from bot.settings import Budgets, Config, Environment, Limits, Project, SandboxConfig, Source
 from bot.slack.manifest import SCOPES
 from evals.__main__ import app as evals_cli

@@ -18,12 +18,12 @@ from bot import transcripts
 from bot.cli import terminal
 from bot.engine import control
 from bot.engine.budget import spent
-from bot.engine.card_views import CardView, CardViews, Seen
+from bot.engine.card_views import CardView, CardViews, SeenCard
 from bot.engine.core import Engine
 from bot.engine.decide import decide
-from bot.engine.routing import Routing
 from bot.engine.run import STOPPED
 from bot.routes import ROUTING
+from bot.routing import Routing
 from bot.settings import Settings
 from bot.store.tables import CallRow, RunRow
 from bot.text import printable
@@ -115,7 +115,7 @@ def _finding(card: CardView) -> Finding:
 def _approve(engine: Engine, run_id: int, name: str) -> None:
     # Read again, as approving one card can change what the next shows.
     with engine.view(run_id) as run:
-        seen = Seen(name, CardViews(run).of(run.records[name]).shown)
+        seen = SeenCard(name, CardViews(run).of(run.records[name]).shown)
     decide(engine, run_id, seen, "approved", "terminal")
 
 

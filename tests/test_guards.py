@@ -8,12 +8,12 @@ import pytest
 from agents.base import Failure
 from agents.records.meeting import Meeting
 from bot.engine.ledger import Ledger, WriteRequest
-from bot.engine.routing import Routing
 from bot.guards import BrokenConvention, require_ledger_write
 from bot.integrations.git.mirror import Mirror, Remote
 from bot.integrations.github.api import GitHubApi
 from bot.integrations.jira.api import JiraApi
 from bot.local import Workspace, serve
+from bot.routing import Routing
 from bot.slack.api import Api
 from bot.slack.blocks import notice
 from bot.store.database import Database

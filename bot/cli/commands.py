@@ -23,7 +23,7 @@ from bot.transcripts.sources import LocalFiles
 
 if TYPE_CHECKING:
     from bot.cli.drafting import ProcessedMeeting
-    from bot.engine.routing import AnyAgent
+    from bot.routing import AnyAgent
     from bot.settings import Settings
 
 log = logging.getLogger(__name__)

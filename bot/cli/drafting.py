@@ -18,8 +18,8 @@ from bot.engine.budget import spent
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.core import Engine
 from bot.engine.relations import CardRelation
-from bot.engine.routing import AnyAgent
 from bot.engine.run import STOPPED, Check, Run
+from bot.routing import AnyAgent
 from bot.settings import Settings
 from bot.store.tables import CallRow
 from bot.transcripts.sources import LocalFiles

@@ -10,10 +10,10 @@ from sqlalchemy.orm import Session
 
 from bot.engine.advance import advance
 from bot.engine.core import Engine, claude_for
-from bot.engine.routing import Routing
 from bot.engine.run import WORKING
 from bot.events.inbox import EventInbox
 from bot.routes import ROUTING
+from bot.routing import Routing
 from bot.service import Service, Viewer
 from bot.settings import Settings
 from bot.store.database import Database

@@ -16,11 +16,11 @@ from bot import logs
 from bot.engine import waiting
 from bot.engine.budget import Draining, OverBudget, settle_abandoned
 from bot.engine.core import Engine
-from bot.engine.jobs import Job, Overtaken, drafting, writing
+from bot.engine.jobs import Job, Superseded, agent_job, write_job
 from bot.engine.ledger import Unsure
 from bot.engine.results import Outcome, log_outcome, save
 from bot.engine.run import WORKING, Run
-from bot.engine.walk import WRITE, overtaken
+from bot.engine.walk import WRITE, outdated_reason
 from bot.guards import running_step
 from bot.integrations.errors import Unconfirmed
 from bot.store import disk
@@ -134,7 +134,7 @@ def _try(job: Job, step: StepRow) -> Outcome:
         return Outcome("held", str(stop))
     except Unsure as stop:
         return Outcome("unsure", str(stop))
-    except Overtaken as stop:
+    except Superseded as stop:
         return Outcome("skipped", str(stop))
     except waiting.Blocked as other:
         return Outcome("queued", blocked_by=other.step_id)
@@ -160,9 +160,9 @@ def _prepare(engine: Engine, run: Run, step: StepRow) -> Job:
     if step.starts > STARTS:
         return partial(Outcome, "failed", f"The bot stopped {STARTS} times while running this.")
     if not run.source_is_current(leg):
-        return partial(Outcome, "skipped", overtaken(run, leg))
+        return partial(Outcome, "skipped", outdated_reason(run, leg))
     if leg.trigger == WRITE:
-        return writing(engine, run, step)
+        return write_job(engine, run, step)
     if agent is None:
         return partial(Outcome, "failed", f"There is no longer an agent called {step.agent}.")
-    return drafting(engine, run, step, agent)
+    return agent_job(engine, run, step, agent)

@@ -6,7 +6,7 @@ from typing import Any
 from agents.records import Person
 from agents.records.transcript import masked_quotes
 from bot.engine import relations
-from bot.engine.card_views import CardViews, Outdated, Seen, as_seen, existing
+from bot.engine.card_views import CardViews, Outdated, SeenCard, as_seen, existing_record
 from bot.engine.core import Engine
 from bot.engine.editable import NotSaid, addable, editable, has_type, require_plausible
 from bot.engine.reroute import reroute
@@ -14,7 +14,7 @@ from bot.engine.run import Refused, Run
 from bot.store import owners, records
 
 
-def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: str) -> None:
+def edit(engine: Engine, run_id: int, seen: SeenCard, changes: dict[str, Any], by: str) -> None:
     """Make a new revision, which needs an approval of its own. Raise ValidationError on a bad value.
 
     Besides its editable fields, `changes` may have `without_quotes`: the places of the quotes to remove.
@@ -56,7 +56,7 @@ def edit(engine: Engine, run_id: int, seen: Seen, changes: dict[str, Any], by: s
 def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
     """Give a card to a draft that a check had set aside."""
     with engine.change(run_id) as run:
-        row = existing(run, name)
+        row = existing_record(run, name)
         if row.state == "aside":
             run.notify("restored", row, by)
             row.restored = True
@@ -125,6 +125,3 @@ def _require_not_forgotten(run: Run) -> Run:
     if run.row.state == "forgotten":
         raise Refused("That meeting has been forgotten.")
     return run
-
-
-__all__ = ["NotSaid", "addable", "editable", "has_type", "require_plausible"]  # FORWARD

@@ -11,8 +11,8 @@ from agents.records.transcript import masked_quotes
 from agents.text.credentials import MASK, masked
 from bot.engine import private_mentions, relations
 from bot.engine.relations import CardRelation
-from bot.engine.routing import AnyAgent
 from bot.engine.run import DECIDED, STOPPED, Check, Refused, Run
+from bot.routing import AnyAgent
 from bot.store.tables import RecordRow, ReviewRow
 
 OFFLINE = "Offline: from plain rules, not from Claude."
@@ -141,7 +141,7 @@ class CardViews:
 
 
 @dataclass(frozen=True)
-class Seen:
+class SeenCard:
     """A card as it was when someone clicked it."""
 
     name: str
@@ -154,7 +154,7 @@ class Outdated(Refused):
         self.name = name
 
 
-class Beaten(Refused):
+class AlreadyDecided(Refused):
     """Someone, perhaps the same person, had already decided on the very same card."""
 
     def __init__(self, name: str, review: ReviewRow) -> None:
@@ -172,18 +172,18 @@ def own_rejection(card_view: CardView, by: str) -> ReviewRow:
     return review
 
 
-def as_seen(run: Run, card_views: CardViews, seen: Seen) -> CardView:
+def as_seen(run: Run, card_views: CardViews, seen: SeenCard) -> CardView:
     """Return the card if it is still as the person saw it, and otherwise refuse."""
-    row = existing(run, seen.name)
+    row = existing_record(run, seen.name)
     card_view = card_views.of(row)
     if card_view.shown == seen.shown:
         return card_view
     if row.reviews and row.reviews[-1].shown == seen.shown and row.reviews[-1].hash == row.hash:
-        raise Beaten(row.name, row.reviews[-1])
+        raise AlreadyDecided(row.name, row.reviews[-1])
     raise Outdated(row.name)
 
 
-def existing(run: Run, name: str) -> RecordRow:
+def existing_record(run: Run, name: str) -> RecordRow:
     """Return the record, or refuse with the reason why it is gone."""
     if name not in run.records:
         raise Refused(f"{name} was erased with its meeting.")
@@ -191,3 +191,8 @@ def existing(run: Run, name: str) -> RecordRow:
         moved = f", or {run.subject.name} has changed since" * run.options.revised_outside
         raise Refused(f"{name} was dropped when its step was redone{moved}.")
     return run.records[name]
+
+
+Beaten = AlreadyDecided  # FORWARD
+Seen = SeenCard  # FORWARD
+existing = existing_record  # FORWARD

@@ -25,10 +25,10 @@ from bot.engine import privacy
 from bot.engine.budget import StepMeter, spent
 from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.core import Engine
-from bot.engine.routing import AnyAgent, Each
 from bot.engine.run import Run
 from bot.engine.walk import blockers
 from bot.integrations.project import Integrations
+from bot.routing import AnyAgent, Each
 from bot.store import owners, records
 from bot.store.tables import CallRow, RecordRow, StepRow
 
@@ -72,7 +72,7 @@ class StepContext:
         """Yield what a call to the model needs, and note which prompt and model the step has used."""
         claude, tier = self.engine.claude, self.agent.tier
         assert claude and tier, "only a model agent's run() may ask"
-        # It is built once, so one wording serves the whole step, whatever is approved meanwhile.
+        # It is built once, so one version serves the whole step, whatever is approved meanwhile.
         prompt = self.use(Prompt)
         self.prompt_hash, self.model = prompt.hash, self.engine.settings.models[tier]
         try:

@@ -16,10 +16,10 @@ from bot.engine import redaction
 from bot.engine.budget import cost_of
 from bot.engine.core import Engine
 from bot.engine.results import retire, rewind
-from bot.engine.routing import AnyAgent, alone
 from bot.engine.run import BUSY, STOPPED, Check, Refused, Run
-from bot.engine.walk import Slot, attempt, pull, require_latest
+from bot.engine.walk import Slot, add_attempt, require_latest, start_route
 from bot.guards import require_outside_step
+from bot.routing import AnyAgent, alone
 from bot.store import forget as store_forget
 from bot.store import records, runs
 from bot.store.tables import RunRow, SteerRow, StepRow, TranscriptRow
@@ -39,9 +39,9 @@ def starting(
     row.occasion = row.occasion or isinstance(subject, Occasion)
     with engine.change(row) as run:
         saved = run.add_given(subject)
-        pull(run, alone(only) if only else run.routing.trigger_for(subject), saved)
-        yield run
+        start_route(run, alone(only) if only else run.routing.trigger_for(subject), saved)
         run.log(row.started_by, "started", saved.name)
+        yield run
 
 
 def start(
@@ -96,7 +96,7 @@ def _as_drafts(kind: type[Record], transcript: Transcript) -> Sequence[Record]:
     ]
 
 
-def again(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", insist: bool = False) -> None:
+def retry(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", insist: bool = False) -> None:
     """Make a new attempt at a step, for Retry, Redo, Continue or an answer. It sees every earlier note.
 
     `insist` sends an outside write although the last one may have arrived.
@@ -104,11 +104,11 @@ def again(engine: Engine, run_id: int, step_id: int, by: str, note: str = "", in
     with engine.change(run_id) as run:
         if step_id not in run.attempts:  # A standing route drops its old attempts.
             raise Refused("That step has already been sent round again.")
-        repeat(run, run.attempts[step_id], by, note, insist)
+        retry_step(run, run.attempts[step_id], by, note, insist)
 
 
-def repeat(run: Run, step: StepRow, by: str, note: str = "", insist: bool = False) -> None:
-    """Do what `again` does, inside a change of the run."""
+def retry_step(run: Run, step: StepRow, by: str, note: str = "", insist: bool = False) -> None:
+    """Do what `retry` does, inside a change of the run."""
     made = run.made_by(step.leg_id, step.name)
     if run.row.state != "active" and not run.in_background(run.legs[step.leg_id]):
         raise Refused(f"This run is {run.row.state}.")
@@ -150,7 +150,7 @@ def reply(engine: Engine, run_id: int, origin: str, text: str, by: str) -> bool:
             return False
         asking = next((s for s in run.steps() if s.state == "asking" and run.row.state == "active"), None)
         if asking:
-            repeat(run, asking, by, text)
+            retry_step(run, asking, by, text)
         elif run.row.state != "forgotten":
             run.session.add(SteerRow(run_id=run_id, origin=origin, by=by, text=masked(text)))
             run.log(by, "steered", run.subject.name)
@@ -216,6 +216,10 @@ def erase(run: Run) -> int:
 def _next_attempt(run: Run, step: StepRow) -> StepRow:
     step.state = "replaced"
     slot = Slot(step.name, run.agent(step), step.task, tuple(step.fixes))
-    new = attempt(run, run.legs[step.leg_id], step.position, slot)
+    new = add_attempt(run, run.legs[step.leg_id], step.position, slot)
     new.agent = step.agent  # Even if the agent is gone, as a step with none is a write.
     return new
+
+
+again = retry  # FORWARD
+repeat = retry_step  # FORWARD

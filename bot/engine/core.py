@@ -14,10 +14,10 @@ from agents.interfaces.memory import Entry
 from agents.model import Claude, Usage
 from agents.records import Record
 from bot.engine.policy import Extensions
-from bot.engine.routing import Routing
 from bot.engine.run import Run, load_rows
 from bot.engine.walk import proceed
 from bot.integrations.project import Integrations
+from bot.routing import Routing
 from bot.settings import BadSettings, Settings
 from bot.store import links
 from bot.store.database import Database

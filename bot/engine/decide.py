@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 
 from bot.engine import edits, relations
-from bot.engine.card_views import CardView, CardViews, Outdated, Seen, as_seen, own_rejection, policy_warnings
-from bot.engine.control import erase, repeat
+from bot.engine.card_views import (
+    CardView,
+    CardViews,
+    Outdated,
+    SeenCard,
+    as_seen,
+    own_rejection,
+    policy_warnings,
+)
+from bot.engine.control import erase, retry_step
 from bot.engine.core import Engine
 from bot.engine.results import rewind
-from bot.engine.routing import Approved, Asked, name_of
 from bot.engine.run import BUSY, UNFINISHED, Refused, Run
-from bot.engine.walk import leg_of, pull, renew, require_idle, require_latest
+from bot.engine.walk import leg_of, require_idle, require_latest, rerun_leg, start_route
+from bot.routing import Approved, Asked, name_of
 from bot.store.tables import RecordRow, RecordState, ReviewRow, Verdict
 
 STATES_BEFORE: dict[Verdict, tuple[RecordState, ...]] = {
@@ -19,10 +27,12 @@ STATES_BEFORE: dict[Verdict, tuple[RecordState, ...]] = {
 }
 
 
-def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, as_new: bool = False) -> None:
+def decide(
+    engine: Engine, run_id: int, seen: SeenCard, verdict: Verdict, by: str, as_new: bool = False
+) -> None:
     """Apply a verdict. `as_new` overrules a finding that the record repeats or replaces another."""
     with engine.change(run_id) as run:
-        rule_on(run, as_seen(run, CardViews(run), seen), verdict, by, as_new)
+        apply_verdict(run, as_seen(run, CardViews(run), seen), verdict, by, as_new)
         if forgotten := run.row.state == "forgotten":
             # Only its approval had kept it.
             erase(run)
@@ -30,7 +40,7 @@ def decide(engine: Engine, run_id: int, seen: Seen, verdict: Verdict, by: str, a
         engine.database.scrub()
 
 
-def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str) -> list[Refused]:
+def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[SeenCard], by: str) -> list[Refused]:
     """Approve those of the cards that are as drawn and have no warning. Return why any were not."""
     passed_over: list[Refused] = []
     with engine.change(run_id) as run:
@@ -40,13 +50,13 @@ def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[Seen], by: str
                 card_view = as_seen(run, card_views, seen)
                 if card_view.warnings:
                     raise Refused(f"{seen.name} has a warning, so it needs a click of its own.")
-                rule_on(run, card_view, "approved", by)
+                apply_verdict(run, card_view, "approved", by)
             except Refused as refusal:
                 passed_over.append(refusal)
     return passed_over
 
 
-def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> None:
+def explain(engine: Engine, run_id: int, seen: SeenCard, reason: str, by: str) -> None:
     """Add the reason for a rejection. Reject acts at once, so its reason comes afterwards."""
     with engine.change(run_id) as run:
         card_view = as_seen(run, CardViews(run), seen)
@@ -56,7 +66,7 @@ def explain(engine: Engine, run_id: int, seen: Seen, reason: str, by: str) -> No
         run.log(by, "explained", seen.name)
 
 
-def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bool = False) -> None:
+def apply_verdict(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bool = False) -> None:
     """Check and apply a verdict on one card, inside a change of its run."""
     row = card_view.row
     if row.state not in STATES_BEFORE[verdict]:
@@ -79,11 +89,11 @@ def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bo
     row.state = "open" if verdict == "reopened" else "approved" if verdict == "approved" else "rejected"
     if verdict == "approved":
         relations.approve(run, row, () if as_new else card_view.relations)
-        set_off(run, row)
+        start_approved_routes(run, row)
     elif verdict == "rejected":
         relations.withdraw(run, row)
     elif card_view.record.auto_updated and row.leg_id:
-        renew(run, run.legs[row.leg_id], f"reopened {len(row.reviews)}")
+        rerun_leg(run, run.legs[row.leg_id], f"reopened {len(row.reviews)}")
     if verdict == "reopened" and card_view.record.blocks and row.step_id:
         require_latest(run, run.attempts[row.step_id])
         rewind(run, run.attempts[row.step_id])
@@ -91,16 +101,16 @@ def rule_on(run: Run, card_view: CardView, verdict: Verdict, by: str, as_new: bo
         _undo_consequences(run, row, by)
 
 
-def set_off(run: Run, row: RecordRow) -> None:
+def start_approved_routes(run: Run, row: RecordRow) -> None:
     """Start what follows an approval, and repeat whatever a button had asked of an earlier revision."""
     record = run.read(row)
     asked = [name for name in map(name_of, run.routing.buttons(record)) if leg_of(run, name, row)]
     for trigger in (name_of(Approved(type(record))), *asked):
         if run.routing.route(trigger) and not run.manual:
-            pull(run, trigger, row)
+            start_route(run, trigger, row)
 
 
-def ask_for(engine: Engine, run_id: int, seen: Seen, button: str, by: str) -> None:
+def press_button(engine: Engine, run_id: int, seen: SeenCard, button: str, by: str) -> None:
     """Start the route of one of an approved record's own buttons, such as Make ticket."""
     with engine.change(run_id) as run:
         card_view = as_seen(run, CardViews(run), seen)
@@ -111,10 +121,10 @@ def ask_for(engine: Engine, run_id: int, seen: Seen, button: str, by: str) -> No
             raise Refused(f"This run is {run.row.state}.")
         if not run.stands(run.saved(card_view.row).ref):
             raise Outdated(seen.name)
-        leg = pull(run, name_of(trigger), card_view.row)
+        leg = start_route(run, name_of(trigger), card_view.row)
         for step in run.steps(leg):
             if step.state in ("idle", "declined"):
-                repeat(run, step, by)
+                retry_step(run, step, by)
         run.log(by, "asked", f"{trigger.button} on {seen.name}")
 
 
@@ -129,7 +139,7 @@ def _undo_consequences(run: Run, row: RecordRow, by: str) -> None:
     """Stop or undo whatever a record that has just been rejected had led to."""
     step, how = run.attempts.get(row.step_id or 0), run.read(row).on_reject
     if step and step.state == "done" and how == "repeat":
-        repeat(run, step, by)
+        retry_step(run, step, by)
     elif step and how == "drop fix" and run.read(row).blocks:
         require_latest(run, step)
         rewind(run, step)
@@ -151,6 +161,6 @@ def _record_review(run: Run, card_view: CardView, verdict: Verdict, by: str) -> 
     run.log(by, verdict, f"{row.name} at {row.hash}")
 
 
-from bot.engine.card_views import Beaten, existing  # noqa: E402 FORWARD
-
-__all__ = ["Beaten", "Outdated", "Seen", "as_seen", "existing", "own_rejection"]  # FORWARD
+rule_on = apply_verdict  # FORWARD
+set_off = start_approved_routes  # FORWARD
+ask_for = press_button  # FORWARD

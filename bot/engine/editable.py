@@ -4,8 +4,8 @@ import datetime as dt
 
 from agents.records import Editable, Record
 from agents.records.meeting import Item
-from bot.engine.routing import agents_in
 from bot.engine.run import Refused, Run
+from bot.routing import agents_in
 
 
 class NotSaid(Refused):

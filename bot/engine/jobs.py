@@ -12,20 +12,20 @@ from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
 from bot.engine.ledger import Ledger, WriteRequest
-from bot.engine.results import Outcome, hand_in
-from bot.engine.routing import AnyAgent
+from bot.engine.results import Outcome, save_early
 from bot.engine.run import UNDECIDED, Run
 from bot.integrations.errors import Gone
+from bot.routing import AnyAgent
 from bot.store.tables import IntentRow, StepRow
 
 Job = Callable[[], Outcome]
 
 
-class Overtaken(Failure):
+class Superseded(Failure):
     """What was to be written no longer stands. If it comes to stand again, so does its write."""
 
 
-def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
+def agent_job(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
     """Prepare the job that runs a step's agent."""
     leg = run.legs[step.leg_id]
     subject = run.saved(run.records[leg.subject])
@@ -45,7 +45,7 @@ def drafting(engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> Job:
         if offline or isinstance(facts, Ask):
             return facts
         with engine.change(step.run_id) as now:
-            hand_in(now, step, Outcome("running", None, tuple(facts), subject.ref, rests_on=rests_on))
+            save_early(now, step, Outcome("running", None, tuple(facts), subject.ref, rests_on=rests_on))
         return agent.complete(facts, context)
 
     def job() -> Outcome:
@@ -84,7 +84,7 @@ def _rests_on(run: Run, step: StepRow, subject: Saved[Record]) -> tuple[Ref, ...
     return (*sources, *foundations[-1:])
 
 
-def writing(engine: Engine, run: Run, step: StepRow) -> Job:
+def write_job(engine: Engine, run: Run, step: StepRow) -> Job:
     """Prepare the job that creates or updates a record outside, through the ledger."""
     written = run.saved(run.records[run.legs[step.leg_id].subject])
     if type(written.record) not in run.routing.writes:
@@ -97,7 +97,7 @@ def writing(engine: Engine, run: Run, step: StepRow) -> Job:
         with engine.view(step.run_id) as now:
             wanted = now.attempts[step.id].state == "running" and now.source_is_current(now.legs[step.leg_id])
             if not (wanted and now.stands(written.ref)):
-                raise Overtaken(f"{written.ref.id} was withdrawn or revised first.")
+                raise Superseded(f"{written.ref.id} was withdrawn or revised first.")
             channels = privacy.channels_quoted(now, written.record)
         for channel in channels:
             privacy.require_shared(engine, channel, afresh=True)
@@ -128,3 +128,8 @@ def writing(engine: Engine, run: Run, step: StepRow) -> Job:
         return Outcome("done", intent.receipt)
 
     return job
+
+
+Overtaken = Superseded  # FORWARD
+drafting = agent_job  # FORWARD
+writing = write_job  # FORWARD

@@ -1,4 +1,4 @@
-"""All that is created outside is created here, so that a crash or a lost answer makes no second copy."""
+"""The ledger of outside writes. With it, a crash or a lost answer never makes a second copy."""
 
 import logging
 import time
@@ -22,18 +22,21 @@ SENDS = 3
 
 
 def has_arrived(session: Session, ref: Ref) -> bool:
-    """Whether this very revision is what stands outside."""
+    """Return whether this very revision is what is outside."""
     intent = session.get(IntentRow, IntentRow.of(ref.id))
     return bool(intent and intent.receipt and intent.content == ref.hash)
 
 
 class Unsure(Exception):
-    """It may or may not have been created, and only a person can settle that."""
+    """It is unknown whether the thing was created, and only a person can settle that."""
 
 
 @dataclass(frozen=True)
 class WriteRequest:
-    """`send` and `find` take the marker and give the receipt. `send` raises Failure if it surely failed."""
+    """How to create one thing outside, and how to find it again.
+
+    `send` and `find` take the marker and return the receipt. `send` raises Failure if it surely failed.
+    """
 
     key: str
     send: Callable[[str], str]
@@ -49,7 +52,7 @@ class Ledger:
     database: Database
 
     def create(self, request: WriteRequest, insist: bool = False) -> IntentRow:
-        """The intent with its receipt, from now or earlier. `insist` is a person's word to send again."""
+        """Create the thing, unless it has been. `insist` is a person's permission to send it again."""
         for _ in range(SENDS):
             intent, mine = self._claim(request)
             if mine:
@@ -74,7 +77,7 @@ class Ledger:
         raise Unavailable(f"{SENDS} requests got no answer, and none took effect.")
 
     def look(self, intent: IntentRow, find: Callable[[str], str | None], timeout: float) -> str | None:
-        """The receipt of an intent, searching for its marker if the outcome is unknown."""
+        """Return an intent's receipt, searching for its marker if the outcome is unknown."""
         sure_at = intent.claimed_at + timeout
         too_early = time.time() < sure_at
         with ledger_write():  # A Write that finds its work half done finishes it.
@@ -94,6 +97,7 @@ class Ledger:
         self.updated(intent, content, intent.receipt)
 
     def updated(self, intent: IntentRow, content: str | None, receipt: str | None = None) -> None:
+        """Record which content is outside. None means that this is unknown."""
         values = {"content": content} | ({"receipt": receipt} if receipt else {})
         with self.database.write() as session:
             session.execute(update(IntentRow).filter_by(key=intent.key).values(values))
@@ -101,7 +105,7 @@ class Ledger:
             log.info("Updated %s", intent.key, extra={"run": intent.run_id})
 
     def release(self, intent: IntentRow) -> None:
-        """It doesn't exist outside, so the next attempt may create it."""
+        """Forget an intent whose thing does not exist outside, so that the next attempt may create it."""
         with self.database.write() as session:
             mine = {"key": intent.key, "marker": intent.marker, "receipt": intent.receipt}
             session.execute(delete(IntentRow).filter_by(**mine))
@@ -127,7 +131,7 @@ class Ledger:
             return intent, True
 
     def _wait_from_now(self, intent: IntentRow) -> None:
-        """It is saved because the search may fail, and be left to a later attempt."""
+        """Restart the wait for a lost request. It is stored, as a later attempt may have to search."""
         intent.claimed_at = time.time()
         mine = update(IntentRow).filter_by(key=intent.key, marker=intent.marker)
         with self.database.write() as session:

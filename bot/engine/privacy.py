@@ -13,10 +13,10 @@ from sqlalchemy import select, union, update
 
 from agents.base import Failure, Unavailable
 from agents.records import Record
-from bot.engine.background import checking
 from bot.engine.core import Engine
-from bot.engine.routing import Changed, name_of
 from bot.engine.run import Run
+from bot.repeat import logging_failure
+from bot.routing import Changed, name_of
 from bot.settings import Project
 from bot.store import privacy, runs
 from bot.store.links import DRAWS_ON, INDEXES, MENTIONS
@@ -102,12 +102,12 @@ def before_deciding(engine: Engine, run_id: int) -> None:
         _private_among(engine, channels)
 
 
-def keep_up(engine: Engine) -> None:
+def refresh(engine: Engine) -> None:
     """Notice the channels that have been made private or public, and changes to `share_private`."""
     with engine.database.read() as session:
         channels = all_channels(session)
     for channel in channels:
-        with checking(f"whether {channel} is private"):
+        with logging_failure(f"whether {channel} is private"):
             is_private(engine, channel)
 
 
@@ -162,3 +162,6 @@ def _change(engine: Engine, channel: str, private: bool) -> None:
         again = update(LegRow).where(standing, LegRow.run_id.in_(run.also_changed))
         run.session.execute(again.values(subject_hash=""))
     log.info("The records of %s %s", channel, "now stay in it, as it is private" if private else "are shared")
+
+
+keep_up = refresh  # FORWARD

@@ -6,8 +6,8 @@ from agents.base import Checker
 from agents.records import Note
 from bot.engine.card_views import checks
 from bot.engine.results import retire
-from bot.engine.routing import AnyAgent, agents_in, stages
 from bot.engine.run import Run
+from bot.routing import AnyAgent, agents_in, stages
 from bot.store.tables import RecordRow, StepRow
 
 

@@ -33,7 +33,7 @@ class Outcome:
     """Seconds that a failing service has asked for. The state is then "queued", and `says` is the cause."""
 
 
-def hand_in(run: Run, step: StepRow, outcome: Outcome) -> None:
+def save_early(run: Run, step: StepRow, outcome: Outcome) -> None:
     """Store drafts while their step still runs, so that facts are shown before the model adds to them."""
     if run.still_runs(step):
         drafts = [
@@ -149,3 +149,6 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
             new.append((draft, row := RecordRow(leg_id=step.leg_id)))
         row.state, row.step_id, row.offline, row.author = "checking", step.id, offline, None
     run.add_all(new)
+
+
+hand_in = save_early  # FORWARD

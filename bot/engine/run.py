@@ -13,8 +13,8 @@ from agents.base import Checker
 from agents.records import Card, Note, Record, Ref, Saved
 from agents.records.transcript import Transcript
 from bot.engine.policy import Policy, ReviewAction, ReviewEvent
-from bot.engine.routing import ALONE, AnyAgent, Routing, RunOptions, agents_in
 from bot.engine.unknown_kind import unknown_kind
+from bot.routing import ALONE, AnyAgent, Routing, RunOptions, agents_in
 from bot.settings import Project
 from bot.store import records
 from bot.store.links import LinkGraph
@@ -163,10 +163,6 @@ class Run:
     @property
     def options(self) -> RunOptions:
         return self.routing.options.get(kind_of(self.routing, self.subject), _USUAL)
-
-    @property
-    def long(self) -> bool:  # FORWARD
-        return self.options.one_leg_at_a_time
 
     @property
     def waits_at(self) -> list[RecordRow]:

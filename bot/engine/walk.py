@@ -8,8 +8,8 @@ from itertools import count
 from agents.base import Checker
 from agents.records import Record, short_hash
 from bot.engine.card_views import CardViews, checks
-from bot.engine.routing import AnyAgent, Each, Fix, Route, side_by_side
 from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Check, Refused, Run
+from bot.routing import AnyAgent, Each, Fix, Route, side_by_side
 from bot.store.links import BUILT_ON
 from bot.store.tables import LegRow, RecordRow, StepRow
 
@@ -38,7 +38,7 @@ def proceed(run: Run) -> None:
         return
     if run.row.occasion and run.read(run.subject).auto_updated:
         # Here, so that a step's end catches up with whatever changed while it ran.
-        renew(run, run.first_leg, run.subject.hash)
+        rerun_leg(run, run.first_leg, run.subject.hash)
     if not run.manual:
         _rerun_changed_routes(run)
         for policy in policies:
@@ -65,7 +65,7 @@ def _rerun_changed_routes(run: Run) -> None:
     for trigger in run.routing.followers(run.read(run.subject)):
         leg = leg_of(run, trigger, run.subject)
         if leg or decided:
-            renew(run, leg or pull(run, trigger, run.subject), state)
+            rerun_leg(run, leg or start_route(run, trigger, run.subject), state)
 
 
 def _link_fingerprint(run: Run, row: RecordRow) -> list[str]:
@@ -75,7 +75,7 @@ def _link_fingerprint(run: Run, row: RecordRow) -> list[str]:
     )
 
 
-def renew(run: Run, leg: LegRow, state: str) -> None:
+def rerun_leg(run: Run, leg: LegRow, state: str) -> None:
     """Run a leg again, unless it has already seen this state. Changes that come while it runs are merged."""
     steps = run.steps(leg)
     if leg.subject_hash == state or any(step.state == "running" for step in steps):
@@ -100,7 +100,7 @@ def _start_write(run: Run, row: RecordRow) -> None:
     """Start the record's write, unless one is running: an earlier revision could otherwise land last."""
     leg = leg_of(run, WRITE, row)
     if not (leg and any(step.state == "running" for step in run.steps(leg))):
-        pull(run, WRITE, row)
+        start_route(run, WRITE, row)
 
 
 def leg_of(run: Run, trigger: str, subject: RecordRow) -> LegRow | None:
@@ -109,7 +109,7 @@ def leg_of(run: Run, trigger: str, subject: RecordRow) -> LegRow | None:
     )
 
 
-def pull(run: Run, trigger: str, subject: RecordRow) -> LegRow:
+def start_route(run: Run, trigger: str, subject: RecordRow) -> LegRow:
     """Start a trigger's route for a record, once for each revision."""
     leg = leg_of(run, trigger, subject)
     if leg is None:
@@ -127,7 +127,7 @@ def pull(run: Run, trigger: str, subject: RecordRow) -> LegRow:
     return leg
 
 
-def attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
+def add_attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
     """Add a new attempt at a step. It is queued, unless the run is stopped or a person must go on first."""
     may_run = run.row.state == "active" or run.in_background(leg)
     step = StepRow(
@@ -153,7 +153,7 @@ def attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
 
 def _first_attempt(run: Run, leg: LegRow, position: int, slot: Slot) -> StepRow:
     """Add the attempt, and end it at once if its agent has no work, which needs no worker to find out."""
-    step, agent = attempt(run, leg, position, slot), slot.agent
+    step, agent = add_attempt(run, leg, position, slot), slot.agent
     subject = run.read(run.records[leg.subject])
     has_work = not agent or isinstance(agent, Checker) or agent.takes(subject, run.project.has)
     if step.state == "queued" and not has_work:
@@ -219,7 +219,7 @@ def walk(run: Run, leg: LegRow) -> None:
         if run.orphaned(step) and step.state in UNFINISHED:
             step.state = "replaced"
         elif not source_is_current and step.state in (*BUSY, "failed", "asking", "held"):
-            step.state, step.says = "skipped", overtaken(run, leg)
+            step.state, step.says = "skipped", outdated_reason(run, leg)
         elif source_is_current and step.state == "skipped" and not isinstance(run.agent(step), Checker):
             step.state = "replaced"
     if not source_is_current:
@@ -250,7 +250,7 @@ def walk(run: Run, leg: LegRow) -> None:
     leg.finished = not stopped
 
 
-def overtaken(run: Run, leg: LegRow) -> str:
+def outdated_reason(run: Run, leg: LegRow) -> str:
     """Return why a leg whose source no longer stands was not finished."""
     return f"{run.stale(run.subject) or leg.subject} was withdrawn or revised first."
 
@@ -258,10 +258,10 @@ def overtaken(run: Run, leg: LegRow) -> str:
 def _passed(run: Run, step: StepRow) -> bool:
     """Return whether the route may go on after this step. A failed check is only a warning on the cards."""
     excused = isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped")
-    return (step.state in ("done", "idle", "declined") or excused) and not undermined(run, step)
+    return (step.state in ("done", "idle", "declined") or excused) and not rejected_foundation(run, step)
 
 
-def undermined(run: Run, step: StepRow) -> RecordRow | None:
+def rejected_foundation(run: Run, step: StepRow) -> RecordRow | None:
     """Return a rejected result of this step that the rest of its route would rest on."""
     rejected = (row for row in run.records.values() if row.step_id == step.id and row.state == "rejected")
     return next((row for row in rejected if run.read(row).on_reject == "stop"), None)
@@ -325,3 +325,10 @@ def _rounds(fix: Fix, needs_fixing: Callable[[Slot], bool]) -> Iterator[list[Slo
                 break
         else:
             return
+
+
+pull = start_route  # FORWARD
+renew = rerun_leg  # FORWARD
+attempt = add_attempt  # FORWARD
+overtaken = outdated_reason  # FORWARD
+undermined = rejected_foundation  # FORWARD

@@ -10,8 +10,8 @@ from agents.interfaces.memory import Approval, Entry, Origin, Placed, Provenance
 from agents.records import Note, Record, Ref
 from agents.records.experiments import OpenDecision, Opening
 from bot.engine.done_day import done_day
-from bot.engine.routing import Routing
 from bot.engine.run import Check, kind_of
+from bot.routing import Routing
 from bot.store import records
 from bot.store.database import batches
 from bot.store.links import LinkGraph, was_approved

@@ -15,9 +15,9 @@ from agents.records.meeting import Discussion, Meeting
 from agents.records.transcript import Line, Transcript
 from agents.reports.work import AnyEntry, known_as
 from bot.engine.core import Engine
-from bot.engine.routing import ALONE
 from bot.engine.run import kind_of
 from bot.queries.entries import entries
+from bot.routing import ALONE
 from bot.store import embedding, passages, similarity
 from bot.store.passages import Embed, Text
 from bot.store.tables import LegRow, RecordRow, RunRow, TranscriptRow

@@ -1,6 +1,6 @@
 """What a person can read and do, from any front end. Permission and visibility are checked here."""
 
-from bot.engine.card_views import Beaten, Outdated, Seen
+from bot.engine.card_views import AlreadyDecided, Outdated, SeenCard
 from bot.engine.editable import NotSaid
 from bot.service.access import Membership, Permission, ProjectChannels, Viewer, Visibility
 from bot.service.service import SHIP_NEEDS_KEY, SHIP_USAGE, AlreadySubmitted, Delivery, Service, WaitingRun
@@ -8,17 +8,20 @@ from bot.service.service import SHIP_NEEDS_KEY, SHIP_USAGE, AlreadySubmitted, De
 __all__ = [
     "SHIP_NEEDS_KEY",
     "SHIP_USAGE",
+    "AlreadyDecided",
     "AlreadySubmitted",
-    "Beaten",
     "Delivery",
     "Membership",
     "NotSaid",
     "Outdated",
     "Permission",
     "ProjectChannels",
-    "Seen",
+    "SeenCard",
     "Service",
     "Viewer",
     "Visibility",
     "WaitingRun",
 ]
+
+Seen = SeenCard  # FORWARD
+Beaten = AlreadyDecided  # FORWARD

@@ -14,15 +14,15 @@ from agents.records import Record
 from agents.records.meeting import Meeting, MeetingType
 from agents.records.transcript import Transcript
 from bot.engine import amend, control, decide, privacy
-from bot.engine.card_views import CardView, CardViews, Seen, as_seen, existing
+from bot.engine.card_views import CardView, CardViews, SeenCard, as_seen, existing_record
 from bot.engine.core import Engine
-from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused, Run
 from bot.events.inbox import EventInbox
 from bot.events.requests import ShipRequest
 from bot.queries.activity import waits
 from bot.queries.chains import Chain, chain_of, records_named
 from bot.queries.memory import ProjectMemory
+from bot.routing import AnyAgent
 from bot.service.access import Access, Membership, Permission, Viewer
 from bot.store.tables import RunRow, Verdict
 
@@ -91,12 +91,14 @@ class Service(Access):
         self.require(Permission.VIEW, run.channel)
         return self.engine.view(run.id)
 
-    def get(self, run: RunRow, card: str | Seen) -> CardView:
+    def get(self, run: RunRow, card: str | SeenCard) -> CardView:
         """Return one of a run's cards, by id. Given a card as seen, raise if it has changed since."""
         with self.view(run) as loaded:
             views = CardViews(loaded)
             return (
-                as_seen(loaded, views, card) if isinstance(card, Seen) else views.of(existing(loaded, card))
+                as_seen(loaded, views, card)
+                if isinstance(card, SeenCard)
+                else views.of(existing_record(loaded, card))
             )
 
     def pending(self) -> list[WaitingRun]:
@@ -155,7 +157,7 @@ class Service(Access):
 
     # Deciding on cards
 
-    def decide(self, run: RunRow, seen: Seen, verdict: Verdict, as_new: bool = False) -> None:
+    def decide(self, run: RunRow, seen: SeenCard, verdict: Verdict, as_new: bool = False) -> None:
         """Approve, reject or reopen a card as it was seen. Raises Outdated or Beaten if it has changed.
 
         `as_new` overrules a finding that the record repeats or replaces another.
@@ -165,25 +167,25 @@ class Service(Access):
             privacy.before_deciding(self.engine, run.id)
         decide.decide(self.engine, run.id, seen, verdict, self.user, as_new)
 
-    def approve_the_rest(self, run: RunRow, cards: Sequence[Seen]) -> list[Refused]:
+    def approve_the_rest(self, run: RunRow, cards: Sequence[SeenCard]) -> list[Refused]:
         """Approve those of the cards that are as seen and have no warning. Return why any were not."""
         self.require(Permission.APPROVE, run.channel)
         privacy.before_deciding(self.engine, run.id)
         return decide.approve_the_rest(self.engine, run.id, cards, self.user)
 
-    def explain(self, run: RunRow, seen: Seen, reason: str) -> None:
+    def explain(self, run: RunRow, seen: SeenCard, reason: str) -> None:
         """Give the reason for the viewer's own rejection."""
         self.require(Permission.APPROVE, run.channel)
         decide.explain(self.engine, run.id, seen, reason, self.user)
 
-    def ask_for(self, run: RunRow, seen: Seen, button: str) -> None:
+    def ask_for(self, run: RunRow, seen: SeenCard, button: str) -> None:
         """Start what one of an approved record's own buttons offers, such as Make ticket."""
         self.require(Permission.APPROVE, run.channel)
-        decide.ask_for(self.engine, run.id, seen, button, self.user)
+        decide.press_button(self.engine, run.id, seen, button, self.user)
 
     # Changing what was drafted
 
-    def edit(self, run: RunRow, seen: Seen, changes: dict[str, Any]) -> None:
+    def edit(self, run: RunRow, seen: SeenCard, changes: dict[str, Any]) -> None:
         """Make a new revision, which needs an approval of its own. Raises ValidationError on a bad value."""
         self.require(Permission.APPROVE, run.channel)
         amend.edit(self.engine, run.id, seen, changes, self.user)
@@ -214,7 +216,7 @@ class Service(Access):
         `insist` sends an outside write although the last attempt may have arrived.
         """
         self.require(Permission.APPROVE, run.channel)
-        control.again(self.engine, run.id, step, self.user, note, insist)
+        control.retry(self.engine, run.id, step, self.user, note, insist)
 
     def waive(self, run: RunRow, step: int) -> None:
         """End a fix loop that has reached its limit, and go on with its findings unresolved."""

@@ -11,9 +11,9 @@ from bot.engine import edits
 from bot.engine.card_views import CardView
 from bot.engine.editable import editable
 from bot.engine.relations import after_withdrawal, made
-from bot.engine.routing import AnyAgent, Approved, agents_in, name_of
 from bot.engine.run import Check, Run
 from bot.engine.walk import leg_of
+from bot.routing import AnyAgent, Approved, agents_in, name_of
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
 from bot.store import privacy

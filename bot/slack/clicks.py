@@ -7,7 +7,7 @@ from functools import partial
 from slack_bolt import Ack, App
 
 from agents.interfaces.memory import named_outside_slack
-from bot.engine.card_views import CardViews, existing
+from bot.engine.card_views import CardViews, existing_record
 from bot.service import Beaten, Outdated
 from bot.slack import blocks as b
 from bot.slack import modals, run_actions
@@ -111,7 +111,7 @@ def _tell_outdated(click: RunClick, refusal: Outdated) -> None:
         click.reply(f"{refusal} Below is how things stand now.")
         return
     with click.service.view(click.run) as run:
-        card = click.services.layouts.of(run).card(CardViews(run).of(existing(run, refusal.name)))
+        card = click.services.layouts.of(run).card(CardViews(run).of(existing_record(run, refusal.name)))
     lead = b.section(b.plain(f"{refusal} This is how it stands now:"))
     click.reply(Message(str(refusal), [lead, *(block for block in card if block["type"] != "actions")]))
 

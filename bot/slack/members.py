@@ -10,7 +10,7 @@ from http.client import HTTPException
 from slack_sdk.errors import SlackApiError
 
 from agents.base import Unavailable
-from bot.engine.background import checking
+from bot.repeat import logging_failure
 from bot.settings import Settings
 from bot.slack.api import Api, RateLimited, SlackRefusal
 from bot.slack.cache import Cache
@@ -66,7 +66,7 @@ class Members:
 
     def read_ahead(self) -> None:
         """Look up the members of large channels in the background, so that nobody waits for Slack's list."""
-        with checking("who is in the bot's channels"), suppress(RateLimited):
+        with logging_failure("who is in the bot's channels"), suppress(RateLimited):
             if self._directory.is_large():
                 if not self._listed:
                     self._unread.update(self._list_channels(None).names)

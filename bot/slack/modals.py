@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from agents.records import Record
 from agents.text.credentials import masked
 from bot.engine.card_views import CardView, CardViews, own_rejection
-from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused, Run
+from bot.routing import AnyAgent
 from bot.slack import blocks as b
 from bot.slack import cards
 from bot.slack.blocks import Block

@@ -3,7 +3,7 @@
 from functools import partial
 
 from agents.text import counted
-from bot.engine.card_views import CardViews, existing
+from bot.engine.card_views import CardViews, existing_record
 from bot.service import Beaten, Permission, Seen, Service
 from bot.slack import edit_form, modals
 from bot.slack.blocks import Block
@@ -60,7 +60,7 @@ def _set_aside_list(click: RunClick) -> Block:
 
 def _context(click: RunClick) -> Block:
     with click.service.view(click.run) as run:
-        return modals.context(run, CardViews(run).of(existing(run, click.value[0])))
+        return modals.context(run, CardViews(run).of(existing_record(run, click.value[0])))
 
 
 def _redo_form(click: RunClick) -> Block:
@@ -80,7 +80,7 @@ def _reason_form(click: RunClick) -> Block:
 def _save_edit(form: RunSubmission) -> None:
     seen = Seen(*form.value)
     with form.service.view(form.run) as run:
-        record = run.read(existing(run, seen.name))
+        record = run.read(existing_record(run, seen.name))
     changes = edit_form.changes(record, form.values, form.services.members, form.run.channel)
     form.service.edit(form.run, seen, changes)
 

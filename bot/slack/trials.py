@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agents.records import Record
-from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused
+from bot.routing import AnyAgent
 from bot.service import Permission, Service
 from bot.slack import modals
 from bot.slack.blocks import Block

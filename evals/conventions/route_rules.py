@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from bot.engine.routing import Approved, Asked, Changed, Fix, Routing, agents_in
+from bot.routing import Approved, Asked, Changed, Fix, Routing, agents_in
 from evals.conventions.agent_rules import is_kind, label
 from evals.conventions.checkout import Checkout, Place, Violation
 

@@ -3,7 +3,7 @@
 from agents.model.meter import priced
 from agents.prompting.golden import Exercise
 from agents.prompting.template import Prompt
-from bot.engine.routing import AnyAgent
+from bot.routing import AnyAgent
 from bot.settings import Settings
 
 CHARACTERS_A_TOKEN = 3

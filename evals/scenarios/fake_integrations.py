@@ -6,11 +6,11 @@ from typing import Any, cast
 
 from agents.base import Failure
 from agents.records import Record
-from bot.engine.routing import Write
 from bot.integrations.forge import Build, FailedCheck, Pull, PullDetails, Remark, State
 from bot.integrations.github.tracker import GitHubTracker
 from bot.integrations.jira.tracker import JiraTracker
 from bot.integrations.project import Integrations
+from bot.routing import Write
 from evals.scenarios.fake_repository import MAIN, FakeRepository
 from evals.scenarios.given import Fault
 from evals.scenarios.trace import RecordedWrite, Trace

@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bot.engine.routing import Routing
 from bot.routes import ROUTING
+from bot.routing import Routing
 from bot.text import printable
 from evals.scenarios.expectations import passed
 from evals.scenarios.runner import run_all

@@ -23,8 +23,8 @@ import time_machine
 from pydantic import ValidationError
 from sqlalchemy.event import listen
 
-from bot.engine.routing import Routing
 from bot.engine.run import Refused
+from bot.routing import Routing
 from bot.store import embedding
 from bot.store.database import Database
 from evals.scenarios import fake_similarity

@@ -15,11 +15,11 @@ from agents.base import Checker
 from agents.records.transcript import Transcript
 from bot import transcripts
 from bot.engine.advance import advance
-from bot.engine.card_views import Seen
+from bot.engine.card_views import SeenCard
 from bot.engine.core import Engine
-from bot.engine.routing import AnyAgent, Routing
 from bot.events.inbox import EventInbox
 from bot.integrations.project import Integrations
+from bot.routing import AnyAgent, Routing
 from bot.service import Service, Viewer
 from bot.settings import Config, Settings
 from bot.store.database import Database
@@ -131,7 +131,7 @@ class World:
     github: FakeGitHub
     trace: Trace = field(default_factory=Trace)
     queue: _Queue = field(default_factory=_Queue)
-    on_screen: dict[str, Seen] = field(default_factory=dict)
+    on_screen: dict[str, SeenCard] = field(default_factory=dict)
     """Cards that someone looked at earlier, and will click as they were then."""
 
     @classmethod
@@ -210,11 +210,11 @@ class Simulation:
             known = session.scalars(select(RecordRow.name).where(RecordRow.place.is_not(None))).all()
         raise ScenarioError(f"there is no {name}; the cards are {', '.join(known) or 'none'}")
 
-    def as_it_is(self, name: str) -> Seen:
+    def as_it_is(self, name: str) -> SeenCard:
         service, run = self.in_run(self.run_of(name))
-        return Seen(name, service.get(run, name).shown)
+        return SeenCard(name, service.get(run, name).shown)
 
-    def as_last_seen(self, name: str) -> Seen:
+    def as_last_seen(self, name: str) -> SeenCard:
         """Return a card as a `look` saw it, or else as it is."""
         return self.world.on_screen.get(name) or self.as_it_is(name)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bot.engine.routing import Each, Fix, name_of, side_by_side
 from bot.routes import ROUTING
+from bot.routing import Each, Fix, name_of, side_by_side
 from evals.scenarios.expectations import passed
 from evals.scenarios.report import report
 from evals.scenarios.runner import open_runner

@@ -9,10 +9,10 @@ from agents.records.inquiry import Inquiry
 from agents.records.meeting import Meeting
 from bot.cli import terminal
 from bot.engine import privacy
-from bot.engine.routing import Changed
 from bot.features.publishing.erasing import Eraser
 from bot.features.publishing.merged import take_in
 from bot.routes import ROUTING
+from bot.routing import Changed
 from tests.support.bulletins import Rhythm
 from tests.support.memory import MEETINGS_ONLY
 from tests.support.threads import thread
@@ -43,7 +43,7 @@ class Team(Rhythm):
         self.polls()
 
     def polls(self):
-        privacy.keep_up(self.engine)
+        privacy.refresh(self.engine)
         take_in(self.engine)
         for meeting in self.held:
             meeting.drain()

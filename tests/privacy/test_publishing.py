@@ -103,6 +103,6 @@ def test_an_adr_keeps_its_number_in_its_channels_own_folder(settings, claude):
         team.meet([], [POSTGRES], channel="C2")
         team.approve("DEC-001", "ARC-001")
         team.engine.frontend.is_private = lambda channel, afresh: channel == "C2"
-        privacy.keep_up(team.engine)
+        privacy.refresh(team.engine)
         team.settle()
     assert files(settings.home / "records/channel-C2") == ["decisions/DEC-001.md", projects.ADR1]

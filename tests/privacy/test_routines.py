@@ -32,7 +32,7 @@ def test_work_is_alerted_briefed_and_drafted_only_in_its_private_channel(clock, 
 
     assert naming("C2", "C1") == ["briefing", "stand-up"]
     team.engine.frontend.private.add("C2")
-    privacy.keep_up(team.engine)
+    privacy.refresh(team.engine)
     assert naming("C2", "C1") == []
     assert naming("C1", "C1") == naming("C2", "C2") == ["briefing", "stand-up"]
 

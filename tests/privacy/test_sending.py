@@ -42,7 +42,7 @@ def test_no_ticket_is_drafted_and_one_that_waits_is_not_filed(shop, site):
     assert not site.issues
 
     shop.private.clear()
-    privacy.keep_up(shop.engine)
+    privacy.refresh(shop.engine)
     assert "Make ticket" in drawn(without)
     without.again("ticket_writer")
     assert (without.steps["ticket_writer"], "No ticket" in drawn(without)) == ("done", False)

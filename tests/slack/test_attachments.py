@@ -9,7 +9,7 @@ from pydantic import SecretStr
 from agents.base import Failure
 from agents.records.meeting import Meeting
 from bot import app
-from bot.engine.routing import Routing, always
+from bot.routing import Routing, always
 from bot.slack.api import TIMEOUT, Api
 from bot.slack.attachments import TRIES
 from tests.support.meeting import SPEECH, vtt

@@ -11,7 +11,7 @@ from typing import Annotated
 from agents.base import Agent, Failure
 from agents.records import Ask, Card, Editable, Record
 from agents.records.meeting import Meeting
-from bot.engine.routing import Approved, Each, Fix, Routing, always, if_warned
+from bot.routing import Approved, Each, Fix, Routing, always, if_warned
 
 
 class Toy(Record, frozen=True):

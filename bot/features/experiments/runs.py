@@ -15,12 +15,12 @@ from agents.text import clipped
 from agents.text.credentials import masked
 from bot.engine import control
 from bot.engine.core import Engine
-from bot.engine.routing import name_of
 from bot.engine.run import Refused
-from bot.engine.walk import pull
+from bot.engine.walk import start_route
 from bot.features.experiments import readers
 from bot.queries.entries import entries
 from bot.queries.memory import ProjectMemory
+from bot.routing import name_of
 from bot.store.tables import RecordRow, RunRow
 
 HOW_TO_OPEN = "Open one with /countersign experiment."
@@ -31,7 +31,7 @@ def open_decision(engine: Engine, origin: str, channel: str, by: str, decision: 
     row = RunRow(origin=origin, channel=channel, started_by=by, state="active", occasion=True)
     row.held = dt.datetime.now(dt.UTC).date()
     with suppress(IntegrityError), engine.change(row) as run:
-        leg = pull(run, name_of(Opening), run.add(Opening(), RecordRow(state="given", offline=False)))
+        leg = start_route(run, name_of(Opening), run.add(Opening(), RecordRow(state="given", offline=False)))
         card = run.add(decision, RecordRow(leg_id=leg.id, state="checking", author=by, offline=False))
         run.log(by, "added", card.name)
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from agents.records import Mention, Ref
 from agents.records.minutes import Action, Closure
-from bot.engine.card_views import Beaten, CardViews, Outdated, Seen, existing
-from bot.engine.decide import decide, rule_on
+from bot.engine.card_views import AlreadyDecided, CardViews, Outdated, SeenCard, existing_record
+from bot.engine.decide import apply_verdict, decide
 from bot.engine.run import Refused, Run
 from bot.service import Permission, Service
 from bot.store.tables import RecordRow, RunRow
@@ -23,7 +23,7 @@ def mark_done(service: Service, meeting: RunRow, seen: Ref) -> None:
     service.require(Permission.READ, meeting.channel)
     by, approver = service.user, service.may_approve(meeting.channel)
     with service.engine.change(meeting.id) as run:
-        row = existing(run, seen.id)
+        row = existing_record(run, seen.id)
         action = run.read(row)
         if not isinstance(action, Action) or row.hash != seen.hash:
             raise Outdated(row.name)
@@ -37,7 +37,7 @@ def mark_done(service: Service, meeting: RunRow, seen: Ref) -> None:
             raise Refused(f"{row.name} has been withdrawn or replaced, so there is nothing to close.")
         mention = Mention(relation="closes", ref=seen, text=action.text, held=run.row.held)
         card = _card_for(run, Closure(item=row.name, outcome="done", text=DONE, mentions=(mention,)), by)
-        rule_on(run, CardViews(run).of(card), "approved", by)
+        apply_verdict(run, CardViews(run).of(card), "approved", by)
 
 
 def undo(service: Service, meeting: RunRow, closure: str) -> None:
@@ -51,8 +51,8 @@ def undo(service: Service, meeting: RunRow, closure: str) -> None:
             return
         if not approver and _pressed_by(row) != by:
             raise Refused("Only whoever pressed Done, or someone who may approve, can undo it.")
-        seen = Seen(closure, CardViews(run).of(row).shown)
-    with suppress(Beaten):
+        seen = SeenCard(closure, CardViews(run).of(row).shown)
+    with suppress(AlreadyDecided):
         decide(service.engine, meeting.id, seen, "rejected", by)
 
 

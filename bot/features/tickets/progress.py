@@ -9,7 +9,6 @@ from sqlalchemy import select
 from agents.interfaces.memory import Placed
 from agents.records.bug import Bug
 from agents.records.ticket import Ticket
-from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
 from bot.engine.results import Outcome, save
@@ -17,6 +16,7 @@ from bot.engine.run import WORKING, Run
 from bot.engine.walk import WRITE, leg_of
 from bot.integrations.project import key_in_link
 from bot.integrations.tracker import home_of
+from bot.repeat import logging_failure
 from bot.store import records
 from bot.store.tables import IntentRow, PlaceRow, RecordRow, RunRow, StepRow
 
@@ -27,10 +27,10 @@ LOOK_FOR = 30 * 24 * 3600
 
 def catch_up(engine: Engine) -> None:
     for intent, name, run_id in _in_doubt(engine):
-        with checking(name):
+        with logging_failure(name):
             _look_again(engine, intent, name, run_id)
     for (channel, home), filed in _filed(engine).items():
-        with checking(f"the tickets in {home}"):
+        with logging_failure(f"the tickets in {home}"):
             _bring_up_to_date(engine, channel, home, filed)
 
 

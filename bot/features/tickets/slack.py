@@ -4,10 +4,10 @@ from agents.project.ticket_writer import ticket_writer
 from agents.records.meeting import Item
 from agents.records.ticket import Ticket
 from bot.engine.card_views import CardView
-from bot.engine.routing import Approved, name_of
 from bot.engine.run import Run
 from bot.engine.walk import leg_of
 from bot.features.tickets.policy import given_back
+from bot.routing import Approved, name_of
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
 from bot.slack.card_controls import CardHook, can_be_built_on, is_private

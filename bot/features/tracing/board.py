@@ -13,11 +13,11 @@ from agents.records.ticket import Ticket
 from agents.reports.gaps import QUIET_DAYS, utc_today
 from agents.reports.work import BUILT_ON
 from bot.engine import control, privacy
-from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.engine.run import Run
-from bot.engine.walk import renew
+from bot.engine.walk import rerun_leg
 from bot.queries.reports import ProjectReports
+from bot.repeat import logging_failure
 from bot.store import records, runs
 from bot.store.tables import (
     UNASKED,
@@ -35,11 +35,11 @@ def keep_up(engine: Engine) -> None:
     with engine.database.read() as session:
         boards, channels = runs.boards(session), runs.all_channels(session)
     for board in boards:
-        with checking(f"the reports of {board.channel}"):
+        with logging_failure(f"the reports of {board.channel}"):
             refresh(engine, board)
     served = {board.channel for board in boards}
     for channel in channels:
-        with checking(f"the reports of {channel}"):
+        with logging_failure(f"the reports of {channel}"):
             if channel in served or not _may_have_news(engine, channel):
                 continue
             if served.isdisjoint(sharing := _sharing(engine, channel)):
@@ -96,7 +96,7 @@ def refresh(engine: Engine, board: RunRow) -> None:
             records.revise(run.session, run.subject, subject, author=None)
             for name in stopped:
                 _blank(run, run.records[name])
-            renew(run, run.first_leg, state)
+            rerun_leg(run, run.first_leg, state)
 
 
 def _sharing(engine: Engine, channel: str) -> tuple[str, ...]:

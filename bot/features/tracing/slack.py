@@ -7,11 +7,11 @@ from dataclasses import replace
 from agents.records.board import Board
 from agents.reports.work import known_as
 from agents.text import clipped, counted
-from bot.engine.routing import agents_in
 from bot.engine.run import Refused
 from bot.features.tracing import board, chain_message
 from bot.integrations.project import key_in_link
 from bot.queries.reports import ProjectReports
+from bot.routing import agents_in
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message

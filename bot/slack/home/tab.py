@@ -9,7 +9,7 @@ from functools import partial
 
 from sqlalchemy import Select, delete, exists, select
 
-from bot.engine.background import checking
+from bot.repeat import logging_failure
 from bot.slack.api import RateLimited, SlackRefusal
 from bot.slack.blocks import Block
 from bot.slack.home import layout
@@ -45,7 +45,7 @@ def redraw_outdated(services: SlackServices, coordinator: Coordinator) -> None:
         users = session.scalars(outdated_homes()).all()
     for user in users:
         if not services.engine.winding_down:
-            with checking(f"the Home of {user}"):
+            with logging_failure(f"the Home of {user}"):
                 show(services, user).result()
 
 

@@ -11,8 +11,8 @@ from agents.records.meeting import Meeting
 from agents.records.minutes import Decision
 from agents.requirements.minutes import minutes
 from agents.requirements.requirement_extractor import requirement_extractor
-from bot.engine.routing import Approved
 from bot.routes import ROUTING
+from bot.routing import Approved
 from tests.support.architecture import Architect, with_repositories
 from tests.support.repos import make_repo
 from tests.support.runs import driving

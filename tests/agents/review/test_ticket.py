@@ -7,7 +7,7 @@ from agents.repositories.change import proposed_change
 from agents.review.changes.review_loop import review
 from agents.review.changes.reviewer import Reviewer
 from bot.cli import terminal
-from bot.engine.routing import Routing
+from bot.routing import Routing
 from evals.messages_api import Calls
 from tests.agents.review.local_pull import CHANGE, FILES, Desk
 from tests.support.architecture import with_repositories

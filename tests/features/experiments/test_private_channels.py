@@ -14,7 +14,7 @@ def test_its_results_stop_counting_elsewhere_and_new_ones_are_not_shown_there(la
     assert lab.ready == ["DEC-001"]
 
     lab.engine.frontend.is_private = lambda channel, afresh: channel == "C2"
-    privacy.keep_up(lab.engine)
+    privacy.refresh(lab.engine)
     lab.attaches(f"{HEADER}zeppelin,0.99,999\n", "C2")
     for text in (drawn(lab.run_of(name)) for name in ("RES-002", "RES-003")):
         assert "leaves it here" in text and "it count" not in text

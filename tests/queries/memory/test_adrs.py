@@ -6,8 +6,8 @@ import pytest
 
 from agents.architecture.adr_writer import adr_writer
 from agents.records.minutes import Decision
-from bot.engine.routing import Approved
 from bot.queries.memory import ProjectMemory
+from bot.routing import Approved
 from tests.support.memory import MEETINGS_ONLY, POSTGRES, REDIS
 
 
