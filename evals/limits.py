@@ -46,7 +46,7 @@ LIMITS = {
     "Home": [
         Limit("Actions", "bot.features.meetings.home.MAX_OPEN"),
         Limit("Done actions with Undo", "bot.features.meetings.home.MAX_DONE"),
-        Limit("Ships", "bot.features.ship.home.MAX_LISTED"),
+        Limit("Ships", "bot.features.ship.slack.home.MAX_LISTED"),
         Limit("Projects", "bot.slack.home.layout.MAX_PROJECTS"),
         Limit(
             "A stopped step or unstarted upload stays listed, also in digests",
@@ -70,12 +70,12 @@ LIMITS = {
         Limit("Faults in tests that code lists", "agents.review.changes.reviewer_of_tests.MOST_BY_CODE"),
         Limit("Docs checked", "agents.review.changes.doc_checker.MOST_DOCS"),
         Limit("Lookups in the tracker", "agents.reports.linked_ticket.LOOKUPS"),
-        Limit("Reviews at once in a repository", "bot.features.pulls.runs.AT_ONCE"),
-        Limit("New threads a day that wait for Start", "bot.features.pulls.runs.STRANGERS_A_DAY"),
-        Limit("Quiet time after repeated pushes", "bot.features.pulls.runs.BURST", "seconds"),
+        Limit("Reviews at once in a repository", "bot.features.pulls.repository.MAX_REVIEWS_AT_ONCE"),
+        Limit("New threads a day that wait for Start", "bot.features.pulls.repository.MAX_OUTSIDERS_A_DAY"),
+        Limit("Quiet time after repeated pushes", "bot.features.pulls.runs.QUIET_SECONDS", "seconds"),
     ],
     "Bugs": [
-        Limit("Messages read from a thread", "bot.features.bugs.slack.MESSAGES"),
+        Limit("Messages read from a thread", "bot.features.bugs.slack.MAX_MESSAGES"),
         Limit("Earlier corrections compared", "agents.review.bugs.mistakes.CASES"),
         Limit("Earlier one-off reports compared", "agents.review.bugs.mistakes.REPORTS"),
         Limit("Lines of a failed job's log", "bot.integrations.github.checks.LOG_LINES"),

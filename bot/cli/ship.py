@@ -29,12 +29,12 @@ def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = N
         terminal.engine_for(_with_project(settings, channel, folder), patience=terminal.PATIENCE) as engine,
         ExitStack() as stack,
     ):
-        runs.require_means(engine)
+        runs.require_model_and_sandbox(engine)
         task = task_from(engine, channel, _masked(words))
         engine.integrations(channel).repository(task.repository).latest()
         service = terminal.service_for(engine, channel)
         # No dispatcher runs here, so the run is started at once, where Slack stores a request.
-        run = runs.ship(engine, RunRow(channel=channel, started_by=service.user, state="active"), task, only)
+        run = runs.ship(engine, RunRow(channel=channel, started_by=service.user), task, only)
         try:
             stack.enter_context(FileLock(settings.home / f"terminal.{run.id}.lock", blocking=False))
         except Timeout:

@@ -43,15 +43,6 @@ class ShipRequest(Event):
     """The agent to run alone, if any."""
 
 
-class Replan(Event):
-    """Someone asked for a change to be planned again."""
-
-    event: Literal["replan"] = "replan"
-    run: int
-    thread: str | None
-    by: str
-
-
 class ThreadReply(Event):
     """Someone wrote in the thread of a run."""
 

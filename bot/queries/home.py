@@ -5,22 +5,20 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import exists, func, select, union
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from agents.interfaces.activity import DAY, Limited
 from agents.interfaces.memory import Origin
 from agents.records.minutes import Action, Closure
-from agents.records.pull_request import PullRequest
-from agents.records.task import Ending, Task
 from bot.engine.budget import midnight, spent
 from bot.engine.routing import Routing
-from bot.engine.run import BUSY, Run
+from bot.engine.run import Run
 from bot.engine.unknown_kind import unknown_kind
-from bot.queries.activity import recent, still_open, stops
+from bot.queries.activity import still_open, stops
 from bot.queries.entries import origin_of
 from bot.store.runs import held_in
-from bot.store.tables import CallRow, LegRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
+from bot.store.tables import CallRow, LegRow, RecordRow, ReviewRow, RunRow, StepRow
 
 UNDO_FOR = DAY
 
@@ -61,21 +59,6 @@ def just_done(session: Session, user: str, channels: Collection[str], limit: int
 def stopped_steps(run: Run) -> list[StepRow]:
     query = stops(run.routing).with_only_columns(StepRow.id).where(StepRow.run_id == run.row.id)
     return [run.attempts[step] for step in sorted(run.session.scalars(query))]
-
-
-def ships(session: Session, routing: Routing, channels: Collection[str]) -> list[int]:
-    """Return the `/ship` runs that are working, waiting, or have a new pull request open, latest first."""
-    pulls = select(RecordRow.run_id).join(PlaceRow).where(RecordRow.kind.concat("") == PullRequest.kind)
-    alive = union(
-        select(StepRow.run_id).where(StepRow.state.in_(BUSY)),
-        stops(routing).with_only_columns(StepRow.run_id),
-        select(RecordRow.run_id).where(RecordRow.waits_since > 0),
-        pulls.where(recent(PlaceRow.moved_at), PlaceRow.url.is_not(None)),
-    )
-    given = exists().where(RecordRow.run_id == RunRow.id, RecordRow.state == "given")
-    query = select(RunRow.id).where(RunRow.id.in_(alive), RunRow.state == "active", held_in(channels))
-    query = query.where(given.where(RecordRow.kind == Task.kind), ~given.where(RecordRow.kind == Ending.kind))
-    return list(session.scalars(query.order_by(RunRow.id.desc())))
 
 
 def spent_today(session: Session, channels: Collection[str]) -> float:

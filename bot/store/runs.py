@@ -87,10 +87,3 @@ def headed_by(session: Session, channel: str, ts: str) -> RunRow | None:
     return session.scalar(
         select(RunRow).filter_by(channel=channel, thread=None).join(IntentRow).filter_by(receipt=ts)
     )
-
-
-def between(session: Session, opening: str, closing: str) -> list[int]:
-    """Return the runs that have a record of the first kind, and none yet of the second."""
-    closed = select(RecordRow.run_id).filter_by(kind=closing)
-    opened = select(RecordRow.run_id).filter_by(kind=opening).where(RecordRow.run_id.not_in(closed))
-    return list(session.scalars(opened.distinct()))

@@ -20,12 +20,14 @@ from bot.engine.editable import editable
 from bot.engine.walk import pull
 from bot.events.requests import ShipRequest
 from bot.features.ask import runs as asking
-from bot.features.bugs import builds, reports
+from bot.features.bugs.polling import poll_ci
+from bot.features.bugs.runs import start_triage
 from bot.features.digests import schedules
 from bot.features.experiments import runs as experiments
 from bot.features.prompts import watch
-from bot.features.pulls import runs as pulls
-from bot.features.ship import runs as shipping
+from bot.features.pulls.polling import poll_pull_requests
+from bot.features.ship.polling import check_pull_request
+from bot.features.ship.runs import ship
 from bot.features.ship.tasks import task_from
 from bot.features.tracing import board
 from bot.integrations.forge import PullDetails, State
@@ -36,7 +38,7 @@ from evals.scenarios.given import CHANNEL, Data
 from evals.scenarios.names import AgentName, KindName, Role, kind_called
 from evals.scenarios.simulation import MEMBER, OUTSIDER, ScenarioError, Simulation
 
-POLLS = {"reports": board.keep_up, "pulls": pulls.catch_up, "prompts": watch.keep_up}
+POLLS = {"reports": board.keep_up, "pulls": poll_pull_requests, "prompts": watch.keep_up}
 
 
 class Event(Data, frozen=True):
@@ -108,7 +110,7 @@ class Ship(_InChannel, frozen=True):
         simulation.inbox.done(stored)
         request = ShipRequest.model_validate_json(stored.body)
         task = task_from(simulation.engine, request.channel, request.words)
-        shipping.ship(simulation.engine, self.row(), task, only)
+        ship(simulation.engine, self.row(), task, only)
 
 
 class Ask(_InChannel, frozen=True):
@@ -312,7 +314,7 @@ class News(Event, frozen=True):
     def apply(self, simulation: Simulation) -> None:
         simulation.world.github.said += self.comments
         simulation.world.github.state = self.state
-        shipping.look_in(simulation.engine, simulation.run_of(self.news_of))
+        check_pull_request(simulation.engine, simulation.run_of(self.news_of))
 
 
 class Propose(Event, frozen=True):
@@ -341,7 +343,7 @@ class Propose(Event, frozen=True):
             stranger=False,
             updated_at=time.time(),
         )
-        pulls.catch_up(simulation.engine)
+        poll_pull_requests(simulation.engine)
 
 
 class Merge(Event, frozen=True):
@@ -363,7 +365,7 @@ class Ci(Event, frozen=True):
 
     def apply(self, simulation: Simulation) -> None:
         simulation.world.github.ci.append(self.says if self.ci == "red" else "")
-        builds.watch(simulation.engine)
+        poll_ci(simulation.engine)
 
 
 class Report(_InChannel, frozen=True):
@@ -375,7 +377,7 @@ class Report(_InChannel, frozen=True):
     def apply(self, simulation: Simulation) -> None:
         said = Line(n=1, speaker=MEMBER, start=None, end=None, text=self.report)
         about = simulation.run_of(self.record) if self.record else None
-        reports.start(
+        start_triage(
             simulation.engine, self.row(), Transcript(format="slack", lines=(said,)), [1], about, self.record
         )
 

@@ -1,1 +1,4 @@
-"""Triage of bug reports and failing CI."""
+"""Drafts a bug from a person's report, or from failing CI on a default branch.
+
+A report begins in `slack`, and `runs` starts its triage. `polling` watches CI.
+"""

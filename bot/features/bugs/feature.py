@@ -1,7 +1,7 @@
-"""What this feature adds to the bot."""
+"""Declares the triage of bugs: the policy for reports, and the poll of CI."""
 
 from bot.features import Feature
-from bot.features.bugs import builds
 from bot.features.bugs.policy import ReportPolicy
+from bot.features.bugs.polling import poll_ci
 
-FEATURE = Feature(policies=[ReportPolicy()], polls={40: builds.watch})
+FEATURE = Feature(policies=[ReportPolicy()], polls={40: poll_ci})

@@ -1,4 +1,4 @@
-"""Erases a complaint when the card that it is about is forgotten, as it is likely to quote the card."""
+"""Erases a report when the card that it is about is forgotten, as it is likely to quote the card."""
 
 from sqlalchemy import delete, update
 

@@ -1,4 +1,4 @@
-"""Report a bug, in a message's menu. On one of the bot's own messages, it first asks what is wrong."""
+"""Serves Report a bug, in a message's menu. On the bot's own messages, it first asks what is wrong."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 from agents.code.runner_output import uncoloured
 from bot.engine.run import Refused
 from bot.events.handlers import Event
-from bot.features.bugs import reports
+from bot.features.bugs import runs
 from bot.service import Permission
 from bot.slack import blocks as b
 from bot.slack import modals
@@ -31,11 +31,13 @@ from bot.transcripts.turns import Kind, Turn
 
 SHORTCUT = "report_bug"
 TYPED = "typed"
-"""Stands for a message's time, for what was typed into the form."""
-MESSAGES = 100
+"""The key, in place of a message's timestamp, of what was typed into the form."""
+MAX_MESSAGES = 100
 
 
 class BugReport(Event):
+    """Someone reported a message as a bug."""
+
     event: Literal["bug"] = "bug"
     channel: str
     thread: str
@@ -67,12 +69,12 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
 
 
 def _on_submit(form: Submission) -> None:
-    thread, ts, me, *only = form.value
+    thread, ts, bot, *only = form.value
     if not (words := form.values["text"]):
         raise Invalid("text", "Say what is wrong.")
-    card = next((one for one in (*only, form.values.get("card")) if one != NONE), None)
+    card = next((name for name in (*only, form.values.get("card")) if name != NONE), None)
     channel, user = form.service.channel, form.service.user
-    asked = BugReport(channel=channel, thread=thread, ts=ts, by=user, bot=me, words=words, card=card)
+    asked = BugReport(channel=channel, thread=thread, ts=ts, by=user, bot=bot, words=words, card=card)
     form.services.inbox.store(f"bug {form.view}", asked)
 
 
@@ -89,17 +91,21 @@ def _form(where: Sequence[str], cards: dict[str, str]) -> Block:
 
 
 def _cards(services: SlackServices, channel: str, thread: str, message: Payload) -> dict[str, str]:
-    """Those on the message, by id. Each has a button that names it."""
-    if not (about := reports.run_at(services.engine, channel, thread, message["ts"])):
+    """Return a label for each card on the message, by id. A card is known by the button that names it."""
+    if not (about := runs.run_at(services.engine, channel, thread, message["ts"])):
         return {}
     words = (word for control in controls_of(message) for word in control.get("value", "").split())
     with services.engine.view(about) as run:
-        return {w: f"{w}  {run.read(run.records[w]).card().text}" for w in words if w in run.records}
+        return {
+            word: f"{word}  {run.read(run.records[word]).card().text}"
+            for word in words
+            if word in run.records
+        }
 
 
-def start(services: SlackServices, key: str, asked: BugReport) -> None:
+def _handle_report(services: SlackServices, key: str, asked: BugReport) -> None:
     try:
-        _start(services, key, asked)
+        _read_and_start(services, key, asked)
     except (Refused, SlackRefusal) as refusal:
         typed = f"\nYou wrote: {asked.words}" if asked.words else ""
         services.api.post_ephemeral(
@@ -107,11 +113,13 @@ def start(services: SlackServices, key: str, asked: BugReport) -> None:
         )
 
 
-def _start(services: SlackServices, key: str, asked: BugReport) -> None:
+def _read_and_start(services: SlackServices, key: str, asked: BugReport) -> None:
     replies = services.api.each("conversations.replies", "messages", channel=asked.channel, ts=asked.thread)
     # Another bot's alert is as good a report as a person's. Our own cards are read from their rows.
-    messages = {one["ts"]: one for one in replies if one.get("user") != asked.bot and full_text(one)}
-    wanted = {asked.thread, asked.ts, *list(messages)[-MESSAGES:]}
+    messages = {
+        reply["ts"]: reply for reply in replies if reply.get("user") != asked.bot and full_text(reply)
+    }
+    wanted = {asked.thread, asked.ts, *list(messages)[-MAX_MESSAGES:]}
     turns = {
         ts: _turn(_author(services, message), plain_text(services, full_text(message)))
         for ts, message in messages.items()
@@ -123,9 +131,9 @@ def _start(services: SlackServices, key: str, asked: BugReport) -> None:
     transcript, chosen = as_transcript(turns, TYPED if asked.words else asked.ts)
     if not chosen:
         raise Refused("That message is gone, or has no words in it.")
-    row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, started_by=asked.by, state="active")
-    about = reports.run_at(services.engine, asked.channel, asked.thread, asked.ts)
-    reports.start(services.engine, row, transcript, chosen, about, asked.card)
+    row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, started_by=asked.by)
+    about = runs.run_at(services.engine, asked.channel, asked.thread, asked.ts)
+    runs.start_triage(services.engine, row, transcript, chosen, about, asked.card)
 
 
 def _author(services: SlackServices, message: Payload) -> str:
@@ -147,6 +155,6 @@ SLACK = SlackFeature(
         Shortcut(SHORTCUT, "Report a bug", "Draft a bug from this message and its thread", _on_shortcut)
     ],
     help={230: "If something is broken, or a card is wrong, choose *Report a bug* there."},
-    handlers=[request_handler(BugReport, start, _describe)],
+    handlers=[request_handler(BugReport, _handle_report, _describe)],
     forms={SHORTCUT: ChannelForm(Permission.START, _on_submit)},
 )

@@ -1,4 +1,4 @@
-"""Keeps one comment on a pull request."""
+"""Writes a verdict as the one comment that the bot keeps on a pull request."""
 
 import re
 
@@ -28,10 +28,10 @@ class Commenting:
 
     def update(self, integrations: Integrations, record: Verdict, receipt: str) -> str:
         forge = _forge(integrations, record)
-        if (there := forge.comment_text(receipt)) is None:
+        if (existing := forge.comment_text(receipt)) is None:
             forge.pull(record.number)  # A token that has lost its access finds no comment either.
             raise Gone
-        marker = re.match(MARKER.format(r"[\w-]+"), there)
+        marker = re.match(MARKER.format(r"[\w-]+"), existing)
         with repeatable():
             forge.edit_comment(receipt, (marker[0] if marker else "") + _body(integrations, record))
         return receipt
@@ -44,5 +44,5 @@ def _forge(integrations: Integrations, record: Verdict) -> HostedForge:
 
 
 def _body(integrations: Integrations, record: Verdict) -> str:
-    """Asked at each write, as a repository can become public at any time."""
+    """Return the comment's text. Each write asks whether the repository is public, as that can change."""
     return comment(record, public=not integrations.takes_meeting_text(record.repository))

@@ -1,7 +1,7 @@
-"""What this feature adds to the bot."""
+"""Declares the review of pull requests: its policy and its poll."""
 
 from bot.features import Feature
-from bot.features.pulls import runs
 from bot.features.pulls.policy import PullPolicy
+from bot.features.pulls.polling import poll_pull_requests
 
-FEATURE = Feature(policies=[PullPolicy()], polls={30: runs.catch_up})
+FEATURE = Feature(policies=[PullPolicy()], polls={30: poll_pull_requests})

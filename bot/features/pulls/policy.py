@@ -1,4 +1,4 @@
-"""Keeps a pull request's verdict in step with its run."""
+"""Fetches a pull request's commits for its agents, and keeps its verdict up to date."""
 
 from agents.records import Record
 from agents.records.pull import Pull
@@ -21,4 +21,4 @@ class PullPolicy(Policy):
             return
         if not run.first_leg.finished:
             walk(run, run.first_leg)  # First, as a verdict must not leave out a step that is to start.
-        verdicts.keep_up(run, pull)
+        verdicts.update(run, pull)

@@ -1,4 +1,4 @@
-"""Works a pull request's verdict out of its run's rows, so that a failure or a click shows in it too."""
+"""Derives a pull request's verdict from its run's rows, so that a failure or a click shows in it too."""
 
 from sqlalchemy import select
 
@@ -14,48 +14,48 @@ from bot.store import records
 from bot.store.tables import RecordRow, RevisionRow, StepRow
 
 READ_ONLY_CODE = ("reviewer", "test_reviewer", "doc_checker", "drift_detector")
-"""Besides the repository, these are given only what its pull request names. Others may read meetings."""
+"""Agents that see only the repository and what the pull request names. The others may read meetings."""
 OUTCOMES: dict[str, Outcome] = {"done": "checked", "idle": "nothing to check", "failed": "failed"}
 
 
 def pull_of(run: Run) -> Pull | None:
-    """The pull request that the run follows, unless it has been forgotten."""
+    """Return the pull request that the run follows, unless it has been forgotten."""
     subject = run.read(run.subject)
     return subject if isinstance(subject, Pull) and run.row.state != "forgotten" else None
 
 
 def settled(run: Run) -> bool:
-    """Whether every agent has had its turn at the present commit."""
+    """Return whether every agent has had its turn at the present commit."""
     steps = run.steps(run.first_leg)
     return bool(steps) and not any(step.state in BUSY for step in steps)
 
 
-def stored(run: Run) -> RecordRow | None:
+def verdict_row(run: Run) -> RecordRow | None:
     return next((row for row in run.records.values() if row.kind == Verdict.kind), None)
 
 
-def keep_up(run: Run, pull: Pull) -> None:
-    """Until the new commit's is ready, the last verdict is stale, and so is not written."""
-    _carry_over(run)
+def update(run: Run, pull: Pull) -> None:
+    """Store the verdict once the review is settled. Until then the last one is stale, and is not written."""
+    _repeat_decisions(run)
     source = run.project.repositories.get(pull.repository)
     if not (source and source.hosted_as and settled(run)):
         return
     verdict = verdict_of(run, pull)
-    if not (row := stored(run)):
+    if not (row := verdict_row(run)):
         run.add_given(verdict, run.first_leg)
     else:
         records.overwrite(run.session, row, verdict)
 
 
-def _carry_over(run: Run) -> None:
-    """A card that comes back unchanged after a push is not decided twice."""
+def _repeat_decisions(run: Run) -> None:
+    """Apply earlier decisions to the cards that have come back unchanged after a push."""
     for row in run.records.values():
         if row.state == "open":
             run.decide_as_before(row)
 
 
-def outgoing(run: Run) -> list[RecordRow]:
-    """The last cards of the agents that have yet to finish with the present commit."""
+def previous_cards(run: Run) -> list[RecordRow]:
+    """Return the last cards of the agents that have yet to finish with the present commit."""
     finished = {step.name for step in run.steps(run.first_leg) if step.state in ("done", "idle")}
     made = [(run.attempts[row.step_id], row) for row in run.records.values() if row.step_id]
     last = {step.name: step for step, _ in sorted(made, key=lambda pair: pair[0].id)}
@@ -74,9 +74,10 @@ def cards_of(run: Run, step: StepRow) -> list[RecordRow]:
 def verdict_of(run: Run, pull: Pull) -> Verdict:
     steps = run.steps(run.first_leg)
     cards = [(row, run.read(row)) for step in steps for row in cards_of(run, step)]
-    reviews = (one for row, one in cards if isinstance(one, Review) and row.state != "rejected")
-    judged = next((one for one in reviews if one.meets), None)
-    row, trace = next(((row, one) for row, one in cards if isinstance(one, Trace)), (None, Trace()))
+    reviews = (record for row, record in cards if isinstance(record, Review) and row.state != "rejected")
+    judged = next((review for review in reviews if review.meets), None)
+    traces = ((row, record) for row, record in cards if isinstance(record, Trace))
+    row, trace = next(traces, (None, Trace()))
     changed = run.stale(row) if row else None
     # Either agent can be redone alone, and so see a later requirement than the other did.
     if changed or (judged and row and judged.against != trace.against):
@@ -101,7 +102,7 @@ def verdict_of(run: Run, pull: Pull) -> Verdict:
         ),
         lapsed=lapsed,
         serves=trace.serves,
-        told=_told(run, pull),
+        told=_was_told_private_text(run, pull),
         built_on=(run.saved(run.subject).ref,),
     )
 
@@ -113,17 +114,19 @@ def _part(run: Run, step: StepRow) -> Part:
     outcome = OUTCOMES.get(step.state, "not checked")
     if outcome == "checked" and rows and all(record.quiet for _, record in rows):
         outcome = "nothing to check"
+    elif outcome == "checked" and any(row.offline for row, _ in rows):
+        outcome = "code checks only"
     return Part(
         title=run.title(step),
-        outcome="code checks only"
-        if outcome == "checked" and any(row.offline for row, _ in rows)
-        else outcome,
+        outcome=outcome,
         cause=clipped(step.says or "", 300),
         summary=" ".join(review.summary for review in reviews),
         left_out=tuple(warning for review in reviews for warning in review.warnings),
-        points=tuple(_point(row, one) for row, one in kept if isinstance(one, Finding) or one.blocks),
+        points=tuple(
+            _point(row, record) for row, record in kept if isinstance(record, Finding) or record.blocks
+        ),
         asides=tuple(
-            _aside(run, row)
+            _other_card(run, row)
             for row, record in rows
             if not (isinstance(record, Review | Finding | Trace) or record.blocks)
             if row.gate or row.state != "rejected"
@@ -138,28 +141,28 @@ def _point(row: RecordRow, record: Record) -> Point:
     return Point(id=row.name, blocks=record.blocks, where=where, text=record.card().text)
 
 
-def _aside(run: Run, row: RecordRow) -> OtherCard:
+def _other_card(run: Run, row: RecordRow) -> OtherCard:
     undecided = "waits for approval" if row.gate else "not reviewed"
     standing = undecided if row.state == "open" else row.state
-    face = (record := run.read(row)).card()
-    figures = (f"{section.title}: {spelled(fact)}" for section in face.sections for fact in section.facts)
+    card = (record := run.read(row)).card()
+    figures = (f"{section.title}: {spelled(fact)}" for section in card.sections for fact in section.facts)
     details = (*figures, *(f"⚠️ {warning}" for warning in record.warnings))
     return OtherCard.model_validate(
-        {"id": row.name, "text": face.text, "standing": standing, "details": details}
+        {"id": row.name, "text": card.text, "standing": standing, "details": details}
     )
 
 
-def _told(run: Run, pull: Pull) -> bool:
-    """Once told, always: a rejected finding is shown to the agents at every later push."""
-    if (row := stored(run)) and row.body["told"]:
+def _was_told_private_text(run: Run, pull: Pull) -> bool:
+    """Return whether the agents have ever been given a person's note, or an issue that may be private.
+
+    It stays true, as a rejected finding is shown to the agents at every later push.
+    """
+    if (row := verdict_row(run)) and row.body["told"]:
         return True
     past = run.session.scalars(select(RevisionRow.body).filter_by(record_id=run.subject.id))
     names = {name for body in past for name in Pull.model_validate(body).names}
-    home = (
-        run.project.repositories[pull.repository].hosted_as
-        if pull.repository in run.project.repositories
-        else None
-    )
+    source = run.project.repositories.get(pull.repository)
+    home = source.hosted_as if source else None
     private = (
         home_of(key) != home or records.was_filed(run.session, key)
         for key in project_keys(run.project, names, pull.repository)
@@ -168,4 +171,5 @@ def _told(run: Run, pull: Pull) -> bool:
 
 
 def was_noted(run: Run) -> bool:
+    """Return whether a person has written a note to an agent, at this commit or an earlier one."""
     return run.subject.body["noted"] or any(step.remark for step in run.attempts.values())

@@ -1,7 +1,7 @@
-"""What this feature adds to the bot."""
+"""Declares `/ship`: its policy, and the poll of the pull requests that it has opened."""
 
 from bot.features import Feature
 from bot.features.ship.policy import ShipPolicy
-from bot.features.ship.polling import check_pull_requests
+from bot.features.ship.polling import poll_shipped
 
-FEATURE = Feature(policies=[ShipPolicy()], polls={20: check_pull_requests})
+FEATURE = Feature(policies=[ShipPolicy()], polls={20: poll_shipped})

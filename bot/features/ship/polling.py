@@ -1,16 +1,108 @@
-"""Asks GitHub about the pull requests that `/ship` has opened."""
+"""Follows the pull requests that `/ship` has opened: people's comments on them, and their merge or close."""
+
+from sqlalchemy import exists, select
 
 from agents.records.pull_request import PullRequest
-from agents.records.task import Ending
+from agents.records.task import Ending, Feedback
+from agents.text.credentials import masked
 from bot.engine.background import checking
 from bot.engine.core import Engine
-from bot.features.ship.runs import look_in
-from bot.store import runs
+from bot.engine.run import BUSY, UNFINISHED, Run
+from bot.engine.walk import WRITE
+from bot.features.ship.runs import open_pull
+from bot.integrations.forge import Remark
+from bot.store import records
+from bot.store.tables import LegRow, RecordRow, RunRow
+
+MAX_POINTS = 12
 
 
-def check_pull_requests(engine: Engine) -> None:
+def poll_shipped(engine: Engine) -> None:
+    for run_id in _runs_with_open_pulls(engine):
+        with checking(f"the pull request of run {run_id}"):
+            check_pull_request(engine, run_id)
+
+
+def _runs_with_open_pulls(engine: Engine) -> list[int]:
+    """Return the runs for which `open_pull` may find one.
+
+    A run that pushed a local branch, or sent nothing, never ends, so each poll would otherwise load it.
+    """
+    projects = engine.settings.config.projects.values()
+    hosted = [
+        name for project in projects for name, source in project.repositories.items() if source.hosted_as
+    ]
+    if not hosted:
+        return []
+    query = select(RecordRow.run_id).where(
+        RecordRow.kind == PullRequest.kind,
+        RecordRow.run_id.not_in(select(RecordRow.run_id).filter_by(kind=Ending.kind)),
+        RecordRow.body["repository"].as_string().in_(hosted),
+        exists().where(LegRow.subject == RecordRow.name, LegRow.trigger == WRITE),
+        exists().where(RunRow.id == RecordRow.run_id, RunRow.state != "forgotten"),
+    )
     with engine.database.read() as session:
-        waiting = runs.between(session, PullRequest.kind, Ending.kind)
-    for run in waiting:
-        with checking(f"the pull request of run {run}"):
-            look_in(engine, run)
+        return sorted(set(session.scalars(query)))
+
+
+def check_pull_request(engine: Engine, run_id: int) -> None:
+    """End the run if its pull request is merged or closed, and otherwise offer any new comments as a card."""
+    with engine.view(run_id) as run:
+        if not (row := open_pull(run)):
+            return
+        record, channel = PullRequest.model_validate(row.body), run.row.channel
+        idle = run.row.state == "active" and not any(step.state in BUSY for step in run.steps())
+        shown = _remarks_shown(run)
+    forge = engine.integrations(channel).hosted_forge(record.repository)
+    if not (forge and (pull := forge.find_pull(record.branch))):
+        return
+    if pull.state != "open":
+        _end(engine, run_id, Ending(merged=pull.state == "merged", url=pull.url))
+    elif idle and (new := [remark for remark in forge.remarks(pull) if remark.id not in shown]):
+        _offer_feedback(engine, run_id, pull.url, new)
+
+
+def _feedback_cards(run: Run) -> list[tuple[RecordRow, Feedback]]:
+    return [(row, record) for row in run.records.values() if isinstance(record := run.read(row), Feedback)]
+
+
+def _remarks_shown(run: Run) -> set[str]:
+    """Return the remarks that have had a card, but for one that went stale undecided and is useless."""
+    usable = (feedback for row, feedback in _feedback_cards(run) if row.state != "open" or not run.stale(row))
+    return {remark for feedback in usable for remark in feedback.seen}
+
+
+def _offer_feedback(engine: Engine, run_id: int, url: str, remarks: list[Remark]) -> None:
+    """Add the remarks to the one open card, or make it. With two, their fixes would race for the branch."""
+    with engine.change(run_id) as run:
+        pull, at_work = open_pull(run), any(step.state in UNFINISHED for step in run.steps())
+        if at_work or any(row.kind != Feedback.kind for row in run.waits_at):
+            return
+        if not (pull and run.stands(about := run.saved(pull).ref)):
+            return
+        undecided = ((row, card) for row, card in _feedback_cards(run) if row.state == "open")
+        row, card = next(undecided, (None, None))
+        points = dict(zip(card.seen, card.points, strict=True)) if row and card and not run.stale(row) else {}
+        shown = _remarks_shown(run)
+        points |= {remark.id: masked(remark.text) for remark in remarks if remark.id not in shown}
+        seen = tuple(points)[:MAX_POINTS]
+        feedback = Feedback(
+            url=url, points=tuple(points[remark] for remark in seen), seen=seen, built_on=(about,)
+        )
+        if row:
+            records.revise(run.session, row, feedback, author=None)
+        elif seen:
+            run.add_draft(feedback)
+
+
+def _end(engine: Engine, run_id: int, ending: Ending) -> None:
+    with engine.change(run_id) as run:
+        if not (pull := open_pull(run)):
+            return
+        for leg in run.legs.values():
+            leg.finished = True  # So that the checklist promises nothing more.
+        status = "merged" if ending.merged else "closed"
+        if place := run.places.get(pull.name):
+            place.status, place.done = status, ending.merged
+        run.close(ending, "The pull request is no longer open.")
+        run.log("github", status, run.subject.name)

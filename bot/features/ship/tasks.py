@@ -10,7 +10,7 @@ from agents.records.meeting import MAX_TITLE
 from agents.records.minutes import Decision
 from agents.records.requirement import Requirement
 from agents.records.task import Task
-from agents.records.ticket import Ticket as Filed
+from agents.records.ticket import Ticket
 from agents.reports.ticket_history import current_record
 from agents.text import clipped
 from agents.text.credentials import masked
@@ -26,87 +26,88 @@ from bot.settings import Project
 from bot.store.records import was_filed
 
 ASKER = "Whoever asked for this: "
-BACKGROUND = 8
+MAX_BACKGROUND = 8
 
 _KEY = re.compile(r"([A-Za-z][A-Za-z0-9_]+)-(\d+)")
 
 
 def task_from(engine: Engine, channel: str, words: str) -> Task:
+    """Read the task that the words name or describe. Raise Refused if it may not be shipped from here."""
     integrations, memory = engine.integrations(channel), ProjectMemory(engine, channel)
-    repository, words = _repository(integrations, masked(words).strip())
-    project, (first, note) = integrations.project, _split(words)
+    repository, words = _choose_repository(integrations, masked(words).strip())
+    project, (first, note) = integrations.project, _split_first_word(words)
     public = not integrations.takes_meeting_text(repository)
 
     # A tracker's project may have the very key that our own ids begin with.
     ours = not first.upper().startswith(f"{project.tracker_key}-") or memory.entry(first.upper())
-    source, key = _record(memory, first) if ours else None, None
-    if source and isinstance(source.record, Filed):
-        first = _filed(source).key
+    source, key = _named_record(memory, first) if ours else None, None
+    if source and isinstance(source.record, Ticket):
+        first = _require_filed(source).key
     if source and isinstance(source.record, Requirement):
-        ticket = FullIssue(source.id, "", source.record.text, source.record.text, (), ())
+        issue = FullIssue(source.id, "", source.record.text, source.record.text, (), ())
     elif key := _tracker_key(integrations, first, alone=not note):
-        ticket = integrations.tracker(home_of(key)).full_issue(key)
-    elif issue := forge_issue_named(first):
+        issue = integrations.tracker(home_of(key)).full_issue(key)
+    elif named := forge_issue_named(first):
         if not (home := integrations.source(_repository_of(project, first) or repository).hosted_as):
             raise Refused(f"{repository} is not on GitHub, so it has no issues.")
-        ticket = integrations.tracker(home).full_issue(f"{home}#{issue[1]}")
+        issue = integrations.tracker(home).full_issue(f"{home}#{named[1]}")
     elif not note and re.match("https?://", first):
         raise Refused(
             f"That is not a link to an issue of this project's {project.tracker_service} or GitHub."
         )
     else:
-        ticket, note = FullIssue("", "", words.splitlines()[0], words, (), ()), ""
+        issue, note = FullIssue("", "", words.splitlines()[0], words, (), ()), ""
 
-    if filed_here := [one for one in memory.placed_as(ticket.key) if isinstance(one.record, Filed)]:
+    if filed_here := [entry for entry in memory.placed_as(issue.key) if isinstance(entry.record, Ticket)]:
         source = source or current_record(filed_here)
     if source:
         privacy.require_shared(engine, source.origin.channel or channel)
-    if public and (source or _filed_anywhere(engine, ticket.key)):
+    if public and (source or _filed_anywhere(engine, issue.key)):
         raise Refused(
-            f"{ticket.key} came from a meeting, and the repository is public. To allow that, set "
+            f"{issue.key} came from a meeting, and the repository is public. To allow that, set "
             "meeting_text_in_public for it in countersign.toml."
         )
-    if source and (doubt := _doubt(engine, source)):
-        raise Refused(f"{ticket.key} can't be shipped as it stands: {doubt}.")
+    if source and (reason := _why_not_shippable(engine, source)):
+        raise Refused(f"{issue.key} can't be shipped as it stands: {reason}.")
     known = {} if public else ProjectMemory(engine, channel, outward=True).statements(Requirement, Decision)
-    related = _bearing_on(f"{ticket.title}\n{ticket.description}\n{note}", known)
+    related = _related(f"{issue.title}\n{issue.description}\n{note}", known)
     background = [f"{name}: {known[name]}" for name in related if not source or name != source.id]
-    title = masked(ticket.title)
+    title = masked(issue.title)
     return Task(
         title=clipped(title, MAX_TITLE),
-        description=masked(ticket.description),
-        comments=(*map(masked, ticket.comments), *([f"{ASKER}{note}"] if note else [])),
-        background=tuple(map(masked, (*ticket.linked, *background))),
-        source=ticket.key or None,
-        url=ticket.url or None,
+        description=masked(issue.description),
+        comments=(*map(masked, issue.comments), *([f"{ASKER}{note}"] if note else [])),
+        background=tuple(map(masked, (*issue.linked, *background))),
+        source=issue.key or None,
+        url=issue.url or None,
         jira=key,
         from_meetings=bool(background or source),
         repository=repository,
-        branch=_branch(f"{key or ''} {title}"),
+        branch=_branch_name(f"{key or ''} {title}"),
         built_on=(source.ref,) if source else (),
     )
 
 
-def _split(words: str) -> tuple[str, str]:
-    """The first word, without Slack's brackets round a link or any punctuation after it, and the rest."""
+def _split_first_word(words: str) -> tuple[str, str]:
+    """Return the first word, without Slack's brackets round a link or punctuation after it, and the rest."""
     first, rest = [*words.split(maxsplit=1), "", ""][:2]
     return first.strip("<>").partition("|")[0].rstrip(".,:"), rest
 
 
-def _repository(integrations: Integrations, words: str) -> tuple[str, str]:
-    """Which one is meant, and the words without its name."""
+def _choose_repository(integrations: Integrations, words: str) -> tuple[str, str]:
+    """Return the repository that is meant, and the words without its name."""
     repositories = integrations.project.repositories
     if not repositories:
         raise Refused("This channel's project has no repository. Add one in countersign.toml.")
     if not words:
         raise Refused(SHIP_USAGE)
-    name, rest = _split(words)
+    name, rest = _split_first_word(words)
     # With only one to choose from, "api should answer 404" is a sentence.
-    following = _split(rest)[0]
+    following = _split_first_word(rest)[0]
     ticket_follows = bool(_KEY.match(following) or re.match(r"([\w-]+/[\w.-]+)?#\d|https?://", following))
     named = name in repositories and bool(rest) and (ticket_follows or len(repositories) > 1)
     words = rest if named else words
-    if home := _repository_of(integrations.project, _split(words)[0]):
+    if home := _repository_of(integrations.project, _split_first_word(words)[0]):
         return home, words
     if named or len(repositories) == 1:
         return name if named else next(iter(repositories)), words
@@ -145,31 +146,31 @@ def _tracker_key(integrations: Integrations, word: str, alone: bool) -> str | No
     return None
 
 
-def _record(memory: Memory, word: str) -> Entry[Record] | None:
-    """The requirement or ticket draft that the word names, if it has the form of such an id."""
-    if not (named := re.fullmatch(rf"(?i)({Requirement.prefix}|{Filed.prefix})-(\d+)", word)):
+def _named_record(memory: Memory, word: str) -> Entry[Record] | None:
+    """Return the requirement or ticket draft that the word names, if it has the form of such an id."""
+    if not (named := re.fullmatch(rf"(?i)({Requirement.prefix}|{Ticket.prefix})-(\d+)", word)):
         return None
     name = f"{named[1].upper()}-{int(named[2]):03}"
     entry = memory.entry(name)
     if entry is None or entry.state != "approved":
-        kind = Filed.kind if named[1].upper() == Filed.prefix else Requirement.kind
+        kind = Ticket.kind if named[1].upper() == Ticket.prefix else Requirement.kind
         raise Refused(f"There is no approved {kind} {name} that this channel can see.")
     return entry
 
 
-def _filed(ticket: Entry[Record]) -> Placed:
+def _require_filed(ticket: Entry[Record]) -> Placed:
     if ticket.placed is None:
         raise Refused(f"{ticket.id} has not been filed yet.")
     return ticket.placed
 
 
 def _filed_anywhere(engine: Engine, key: str) -> bool:
-    """It then holds a meeting's words, even if this channel may not see which."""
+    """Return whether the bot filed the issue. It then quotes a meeting, which this channel may not see."""
     with engine.database.read() as session:
         return was_filed(session, key)
 
 
-def _doubt(engine: Engine, source: Entry[Record]) -> str | None:
+def _why_not_shippable(engine: Engine, source: Entry[Record]) -> str | None:
     if successors := [*source.sources(*REPLACING), *source.targets("repeats")]:
         return f"{successors[0]} stands in the place of {source.id}"
     if source.stale:
@@ -183,7 +184,7 @@ def _doubt(engine: Engine, source: Entry[Record]) -> str | None:
     return f"the latest revision of {source.id} has not reached it yet" if behind else None
 
 
-def _bearing_on(text: str, known: Mapping[str, str]) -> list[str]:
+def _related(text: str, known: Mapping[str, str]) -> list[str]:
     """Return the ids that the text names, then those of the statements that share the most words with it."""
 
     def stems(text: str) -> set[str]:
@@ -191,11 +192,11 @@ def _bearing_on(text: str, known: Mapping[str, str]) -> list[str]:
 
     wanted, named = stems(text), set(re.findall(r"[A-Z]+-\d+", text))
     scores = {name: (name in named, len(wanted & stems(statement))) for name, statement in known.items()}
-    bearing = (name for name in known if scores[name] >= (False, 1))
-    return sorted(bearing, key=scores.__getitem__, reverse=True)[:BACKGROUND]
+    related = (name for name in known if scores[name] >= (False, 1))
+    return sorted(related, key=scores.__getitem__, reverse=True)[:MAX_BACKGROUND]
 
 
-def _branch(title: str) -> str:
+def _branch_name(title: str) -> str:
     return "countersign/" + "-".join(
         [*re.findall(r"[a-z0-9]{1,20}", title.lower())[:6], secrets.token_hex(3)]
     )

@@ -1,13 +1,17 @@
 """`/ship` in Slack: asking for a change, starting its run, and planning it again."""
 
+from typing import Literal
+
 from agents.base import Failure, Unavailable
 from agents.records.requirement import Requirement
 from agents.records.task import Task
 from agents.records.ticket import Ticket
 from bot.engine.run import Refused
-from bot.events.requests import Replan, ShipRequest
-from bot.features.ship import home, replanning, runs
-from bot.features.ship.layout import ShipButtons, ShipLayout
+from bot.events.handlers import Event
+from bot.events.requests import ShipRequest
+from bot.features.ship import runs
+from bot.features.ship.slack import home
+from bot.features.ship.slack.layout import ShipButtons, ShipLayout
 from bot.features.ship.tasks import task_from
 from bot.service import Permission
 from bot.slack import blocks as b
@@ -19,6 +23,15 @@ from bot.slack.private_replies import thread_in_view
 from bot.slack.services import SlackServices
 from bot.slack.trials import Trial
 from bot.store.tables import RunRow
+
+
+class Replan(Event):
+    """Someone asked for a change to be planned again."""
+
+    event: Literal["replan"] = "replan"
+    run: int
+    thread: str | None
+    by: str
 
 
 def _on_command(services: SlackServices, command: Command) -> None:
@@ -47,17 +60,15 @@ def _on_install_button(click: RunClick) -> None:
     click.service.retry(click.run, int(step), " ".join(approval))
 
 
-def start(services: SlackServices, key: str, asked: ShipRequest) -> None:
-    engine, row = (
-        services.engine,
-        RunRow(origin=key, channel=asked.channel, started_by=asked.by, state="active"),
-    )
+def _handle_ship(services: SlackServices, key: str, asked: ShipRequest) -> None:
+    engine = services.engine
+    row = RunRow(origin=key, channel=asked.channel, started_by=asked.by)
     try:
-        runs.require_means(engine)
+        runs.require_model_and_sandbox(engine)
         task = task_from(engine, asked.channel, asked.words)
         integrations = engine.integrations(asked.channel)
         if not asked.only:
-            # Or the refusal would come at the very end, once the work has been paid for.
+            # Check now, so that a refusal does not come after the work has been paid for.
             integrations.repository(task.repository).mirror.require_right_to_push()
     except Unavailable:
         raise
@@ -74,10 +85,10 @@ def start(services: SlackServices, key: str, asked: ShipRequest) -> None:
     services.api.post_ephemeral(asked.channel, None, asked.by, answer)
 
 
-def plan_again(services: SlackServices, _: str, asked: Replan) -> None:
+def _handle_replan(services: SlackServices, _: str, asked: Replan) -> None:
     run = services.run(asked.run)
     try:
-        replanning.replan(services.engine, run.id, asked.by)
+        runs.replan(services.engine, run.id, asked.by)
     except Unavailable:
         raise
     except (Refused, Failure) as refusal:
@@ -106,8 +117,8 @@ SLACK = SlackFeature(
     help={10: "`/ship TASK-1234`  plan, write, review and test a change, and open its pull request"},
     trials={Task: _try_agent},
     handlers=[
-        request_handler(ShipRequest, start, _describe_ship),
-        request_handler(Replan, plan_again, _describe_replan),
+        request_handler(ShipRequest, _handle_ship, _describe_ship),
+        request_handler(Replan, _handle_replan, _describe_replan),
     ],
     buttons={
         "ship": RunButton(Permission.APPROVE, _on_ship_button),

@@ -30,7 +30,7 @@ class _FindingCards(CardHook):
 
 
 class PullLayout(Layout):
-    """Once the pull request is forgotten, what is left of its run has the usual layout."""
+    """Draws a review. Once the pull request is forgotten, what is left of its run has the usual layout."""
 
     card_hook = _FindingCards()
 
@@ -44,8 +44,8 @@ class PullLayout(Layout):
         rows = (row for step in run.steps(run.first_leg) for row in verdicts.cards_of(run, step))
         shown = [by_name[row.name] for row in rows if row.name in by_name]
         # The last commit's pages and files keep their places, or each push would post them anew.
-        outgoing = () if run.ended or verdicts.settled(run) else verdicts.outgoing(run)
-        awaited = [view for view in map(CardViews(run).of, outgoing) if not view.record.quiet]
+        previous = () if run.ended or verdicts.settled(run) else verdicts.previous_cards(run)
+        awaited = [view for view in map(CardViews(run).of, previous) if not view.record.quiet]
         pages = paginate(run, shown)
         pages += [[]] * (max(len(paginate(run, [*shown, *awaited])), 1) - len(pages))
         parts = {STATUS: Part(self.status(), ready)}
@@ -75,8 +75,8 @@ class PullLayout(Layout):
         """Cover only the commit that is shown, as others can push before the button is pressed."""
         return status.start_button(self.run, self.run.subject.hash)
 
-    def _page(self, cards: Sequence[CardView], number: int, of: int) -> Message:
-        run, title = self.run, "What the agents found" + (f" ({number} of {of})" if of > 1 else "")
+    def _page(self, cards: Sequence[CardView], number: int, total: int) -> Message:
+        run, title = self.run, "What the agents found" + (f" ({number} of {total})" if total > 1 else "")
         blocks = [b.header(title)]
         for agent, views in groupby(cards, key=lambda view: run.title(run.attempts[view.row.step_id or 0])):
             blocks += [b.DIVIDER, b.context(b.plain(agent))]
@@ -95,7 +95,7 @@ def _status(run: Run, pull: Pull, headline: str, buttons: Sequence[Block]) -> Me
     parts = [b.paragraph(b.words(headline, "bold"), b.words("\n"), b.link(pull.url, title), about)]
     if verdicts.settled(run):
         parts += _verdict(verdicts.verdict_of(run, pull))
-    stored, facts = verdicts.stored(run), [run.subject.name]
+    stored, facts = verdicts.verdict_row(run), [run.subject.name]
     if stored and (place := run.places.get(stored.name)) and place.url:
         parts.append(b.paragraph(b.link(place.url, "The comment on GitHub")))
     if not run.working() and (cost := cost_of(run.session, run.row.id)):

@@ -7,7 +7,7 @@ from agents.repositories.installs import approval_of
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, Run
 from bot.engine.walk import undermined
-from bot.features.ship.replanning import replan_from
+from bot.features.ship.runs import replan_from
 from bot.slack import blocks as b
 from bot.slack import stale_notices, status, stops
 from bot.slack.blocks import Block, Message
