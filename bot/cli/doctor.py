@@ -16,8 +16,8 @@ from bot.app import LAYOUTS
 from bot.cli import drafting, terminal
 from bot.engine.core import claude_for
 from bot.features.prompts import overrides
-from bot.features.prompts.versions import prompted
-from bot.features.prompts.wanted import misfits, want
+from bot.features.prompts.candidates import candidate_for, file_faults
+from bot.features.prompts.versions import agents_with_prompts
 from bot.integrations.project import Integrations
 from bot.routes import ROUTING
 from bot.settings import BadSettings, Config, Settings
@@ -122,8 +122,8 @@ def _repository(integrations: Integrations, name: str) -> str:
 
 def _prompts(integrations: Integrations) -> str:
     found = overrides.of_project(integrations)
-    wants = [want(agent, found) for agent in prompted(ROUTING).values()]
-    if faults := dict.fromkeys([*(one.fault for one in wants if one.fault), *misfits(ROUTING, found)]):
+    wants = [candidate_for(agent, found) for agent in agents_with_prompts(ROUTING).values()]
+    if faults := dict.fromkeys([*(one.fault for one in wants if one.fault), *file_faults(ROUTING, found)]):
         raise Failure(" ".join(faults))
     return f"overrides for {', '.join(one.agent.name for one in wants if one.own) or 'no agent'}"
 

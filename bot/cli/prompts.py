@@ -31,10 +31,10 @@ def list_(
 ) -> None:
     """What is in force, what waits, and what is broken."""
     from agents.records.prompt_change import SHORT
-    from bot.features.prompts.status import standing
+    from bot.features.prompts.status import status_of
 
     with _engine() as engine:
-        projects = {name: standing(engine, home) for name, home in _projects(engine, project).items()}
+        projects = {name: status_of(engine, home) for name, home in _projects(engine, project).items()}
     if as_json:
         listed = [
             {
@@ -69,10 +69,10 @@ def show(
     path: Annotated[str, typer.Argument(help="An agent's name, or the path of an included file.")],
 ) -> None:
     """Print a packaged prompt, to start an override from."""
-    from bot.features.prompts.versions import as_packaged, path_of, prompted
+    from bot.features.prompts.versions import agents_with_prompts, as_packaged, path_of
     from bot.routes import ROUTING
 
-    agents = prompted(ROUTING)
+    agents = agents_with_prompts(ROUTING)
     files = {name: text for agent in agents.values() for name, text in as_packaged(agent).files.items()}
     if (name := path_of(agents[path]) if path in agents else path) not in files:
         fail(f"There is no prompt called {path}. There are: {', '.join(agents)}.")
@@ -114,14 +114,14 @@ def reject(
 def rollback(name: Name, project: Project = None) -> None:
     """Withdraw the approval of the wording in force, which brings back the one before."""
     from agents.records.prompt_change import SHORT
-    from bot.features.prompts.status import standing
+    from bot.features.prompts.status import status_of
 
     with _engine() as engine:
         _require_known(engine, name)
         approvals = {
             one.approval.run.id: one.approval
             for home in _projects(engine, project).values()
-            for one in standing(engine, home).in_force
+            for one in status_of(engine, home).in_force
             if one.approval and (name == one.agent or name.upper() == one.approval.seen.name)
         }
         edit = _only(
@@ -129,7 +129,7 @@ def rollback(name: Name, project: Project = None) -> None:
             f"No approved wording of {name} is in force, so there is none to roll back.",
         )
         _decide(engine, edit, "rejected")
-        for one in standing(engine, edit.run.channel).in_force:
+        for one in status_of(engine, edit.run.channel).in_force:
             if one.agent in edit.agents:
                 _print(f"{edit.seen.name} is withdrawn. {one.agent} is at {one.hash[:SHORT]} ({one.source}).")
 
@@ -183,9 +183,9 @@ def _waiting(engine: "Engine", project: str | None, name: str) -> "Proposal":
 def _require_known(engine: "Engine", name: str) -> None:
     from agents.prompting.validation import did_you_mean
     from agents.records.prompt_change import PromptChange
-    from bot.features.prompts.versions import prompted
+    from bot.features.prompts.versions import agents_with_prompts
 
-    agents = prompted(engine.routing)
+    agents = agents_with_prompts(engine.routing)
     if name not in agents and not name.upper().startswith(f"{PromptChange.prefix}-"):
         fail(f"There is no prompt called {name}.{did_you_mean(name, agents)}")
 
@@ -198,10 +198,10 @@ def _only(edits: list["Proposal"], if_none: str) -> "Proposal":
 
 def _projects(engine: "Engine", chosen: str | None) -> dict[str, str]:
     """Return each project's first channel, by name. A channel that is its own project goes by its id."""
-    from bot.features.prompts.status import homes
+    from bot.features.prompts.status import home_channels
 
     names = {project.channels[0]: name for name, project in engine.settings.config.projects.items()}
-    projects = {names.get(home, home): home for home in homes(engine)}
+    projects = {names.get(home, home): home for home in home_channels(engine)}
     if chosen is None:
         return projects
     its = engine.settings.project(projects.get(chosen, chosen)).channels[0]

@@ -20,7 +20,7 @@ from agents.text import clipped, counted
 from bot.cli.terminal import PATIENCE
 from bot.engine.core import claude_for
 from bot.engine.routing import Routing
-from bot.features.prompts.golden import Examiner
+from bot.features.prompts.golden import CaseRunner
 from bot.routes import ROUTING
 from bot.settings import BadSettings, Settings
 from bot.text import printable
@@ -144,10 +144,10 @@ def _run_cases(
             ThreadPool(options.jobs) as pool,
             closing(spend_cap),
         ):
-            examiner = Examiner(
+            runner = CaseRunner(
                 settings.model_copy(update={"home": Path(home)}), claude, spend_cap, spend_cap.is_open
             )
-            for key, outcome in pool.imap_unordered(partial(_outcome_of, examiner, spend_cap), cases):
+            for key, outcome in pool.imap_unordered(partial(_outcome_of, runner, spend_cap), cases):
                 done[key] = outcome
                 _say(f"[{len(done)}/{len(cases)}] {' / '.join(key)}: {outcome.state}", err=True)
     finally:
@@ -158,12 +158,12 @@ def _run_cases(
     return {name: {case.name: done[name, case.name] for case in part.cases} for name, part in parts.items()}
 
 
-def _run(case: Case, examiner: Examiner, spend_cap: SpendCap) -> Outcome:
+def _run(case: Case, runner: CaseRunner, spend_cap: SpendCap) -> Outcome:
     """Run a case, waiting out a short outage, which would otherwise leave a whole part without a result."""
     deadline = time.monotonic() + PATIENCE
     while True:
         try:
-            return case.run(examiner, spend_cap)
+            return case.run(runner, spend_cap)
         except Unavailable as fault:
             if time.monotonic() + (pause := max(fault.retry_after, 2)) > deadline:
                 raise
@@ -171,11 +171,11 @@ def _run(case: Case, examiner: Examiner, spend_cap: SpendCap) -> Outcome:
 
 
 def _outcome_of(
-    examiner: Examiner, spend_cap: SpendCap, named: tuple[str, Case]
+    runner: CaseRunner, spend_cap: SpendCap, named: tuple[str, Case]
 ) -> tuple[tuple[str, str], Outcome]:
     name, case = named
     try:
-        outcome = _run(case, examiner, spend_cap)
+        outcome = _run(case, runner, spend_cap)
     except Failure as failure:
         outcome = Outcome(state="error", says=clipped(str(failure), 500))
     except Exception as fault:

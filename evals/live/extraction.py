@@ -9,7 +9,7 @@ from agents.prompting.template import Prompt
 from agents.records.meeting import Meeting
 from bot import transcripts
 from bot.engine.routing import agents_in
-from bot.features.prompts.golden import Examiner
+from bot.features.prompts.golden import CaseRunner
 from bot.routes import ROUTING
 from bot.settings import Settings
 from evals.extraction import Labels, Unscorable, measure, meetings
@@ -47,18 +47,18 @@ def _characters(transcript: Path) -> int:
     return sum(len(f"{line.n} {line.speaker}: {line.text}") for line in lines)
 
 
-def _run(transcript: Path, labels: Labels, examiner: Examiner, spend_cap: SpendCap) -> Outcome:
+def _run(transcript: Path, labels: Labels, runner: CaseRunner, spend_cap: SpendCap) -> Outcome:
     """Score one meeting. The engine meters its own calls, so its run budget is a share of the cap."""
-    config = examiner.settings.config
+    config = runner.settings.config
     reservation, share = spend_cap.hold(config.budgets.run_usd)
     config = config.model_copy(update={"budgets": config.budgets.model_copy(update={"run_usd": share})})
     cost = None
     try:
-        score = measure(transcript, labels, examiner.settings.model_copy(update={"config": config}))
+        score = measure(transcript, labels, runner.settings.model_copy(update={"config": config}))
         cost = score.cost_usd
     except Unscorable as error:
         cost = error.cost_usd
-        short = share < examiner.settings.config.budgets.run_usd
+        short = share < runner.settings.config.budgets.run_usd
         advice = f" Its budget was the ${share:.2f} left of --max-usd." if short else ""
         raise Failure(f"{error}{advice}") from None
     finally:

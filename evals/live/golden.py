@@ -12,7 +12,7 @@ from agents.prompting.golden import GoldenCase, parse
 from agents.prompting.template import Prompt, Read
 from agents.text import clipped
 from bot.engine.routing import AnyAgent, Routing
-from bot.features.prompts.golden import Examiner
+from bot.features.prompts.golden import CaseRunner
 from bot.settings import Settings
 from evals.live import estimate
 from evals.live.part import Case, NotRun, Outcome, Part, Summary
@@ -54,9 +54,9 @@ def _estimate(settings: Settings, agent: AnyAgent, prompt: Prompt, case: GoldenC
 
 
 def _run(
-    agent: AnyAgent, prompt: Prompt, case: GoldenCase, examiner: Examiner, spend_cap: SpendCap
+    agent: AnyAgent, prompt: Prompt, case: GoldenCase, runner: CaseRunner, spend_cap: SpendCap
 ) -> Outcome:
-    if misses := examiner.try_out(agent, prompt, case).misses:
+    if misses := runner.try_out(agent, prompt, case).misses:
         return Outcome(state="missed", says=f"expected: {'; '.join(misses)}")
     return Outcome(state="passed")
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from agents.prompting.template import Prompt
 from bot.engine.routing import AnyAgent
-from bot.features.prompts.golden import Examiner
+from bot.features.prompts.golden import CaseRunner
 from evals.live.spend_cap import SpendCap
 
 
@@ -25,7 +25,7 @@ class Outcome(BaseModel, frozen=True, extra="forbid"):
 class Case:
     name: str
     estimate_usd: float
-    run: Callable[[Examiner, SpendCap], Outcome]
+    run: Callable[[CaseRunner, SpendCap], Outcome]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from agents.prompting.template import Prompt, Read
 from agents.records.findings import Finding
 from agents.review.changes.reviewer import reviewer
 from agents.text import clipped, lines_of
-from bot.features.prompts.golden import Examiner
+from bot.features.prompts.golden import CaseRunner
 from bot.settings import Settings
 from evals.live import estimate
 from evals.live.part import Case, NotRun, Outcome, Part, Summary, total
@@ -121,8 +121,8 @@ def _read(path: Path) -> Diff:
         raise NotRun(f"{path.name} is not a diff to review: {clipped(str(error))}") from None
 
 
-def _run(prompt: Prompt, diff: Diff, examiner: Examiner, spend_cap: SpendCap) -> Outcome:
-    done = examiner.work(reviewer, prompt, diff.exercise)
+def _run(prompt: Prompt, diff: Diff, runner: CaseRunner, spend_cap: SpendCap) -> Outcome:
+    done = runner.work(reviewer, prompt, diff.exercise)
     if done.gave_up:
         return Outcome(state="missed", says=f"expected: {done.gave_up}")
     return scored(diff, [record for record in done.records if isinstance(record, Finding)])

@@ -24,7 +24,7 @@ from bot.features.bugs.polling import poll_ci
 from bot.features.bugs.runs import start_triage
 from bot.features.digests import schedules
 from bot.features.experiments import runs as experiments
-from bot.features.prompts import watch
+from bot.features.prompts.polling import poll_prompts
 from bot.features.pulls.polling import poll_pull_requests
 from bot.features.ship.polling import check_pull_request
 from bot.features.ship.runs import ship
@@ -38,7 +38,7 @@ from evals.scenarios.given import CHANNEL, Data
 from evals.scenarios.names import AgentName, KindName, Role, kind_called
 from evals.scenarios.simulation import MEMBER, OUTSIDER, ScenarioError, Simulation
 
-POLLS = {"reports": board.keep_up, "pulls": poll_pull_requests, "prompts": watch.keep_up}
+POLLS = {"reports": board.keep_up, "pulls": poll_pull_requests, "prompts": poll_prompts}
 
 
 class Event(Data, frozen=True):
@@ -353,7 +353,7 @@ class Merge(Event, frozen=True):
 
     def apply(self, simulation: Simulation) -> None:
         simulation.world.files.merge(simulation.branch(self.merge))
-        watch.keep_up(simulation.engine)
+        poll_prompts(simulation.engine)
 
 
 class Ci(Event, frozen=True):

@@ -8,10 +8,12 @@ from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 from agents.prompting.golden import GoldenCase, parse
 from agents.prompting.template import Prompt, packaged
 from bot.features.prompts.golden import faults_of, form_of
-from bot.features.prompts.versions import prompted
+from bot.features.prompts.versions import agents_with_prompts
 from bot.routes import ROUTING
 
-each_agent = pytest.mark.parametrize("agent", prompted(ROUTING).values(), ids=lambda agent: agent.name)
+each_agent = pytest.mark.parametrize(
+    "agent", agents_with_prompts(ROUTING).values(), ids=lambda agent: agent.name
+)
 
 
 class Point(BaseModel):

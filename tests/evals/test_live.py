@@ -22,7 +22,7 @@ from agents.ship.implementer import implementer
 from agents.ship.planner import planner
 from bot.engine.core import claude_for
 from bot.engine.routing import Routing
-from bot.features.prompts.golden import Examiner
+from bot.features.prompts.golden import CaseRunner
 from bot.settings import Config, Limits
 from evals.__main__ import app
 from evals.live import review
@@ -59,7 +59,7 @@ def try_out(settings):
 
     def try_out(agent, number, prompt=None, alive=lambda: True, **limits):
         limited = settings.model_copy(update={"config": Config(limits=Limits(**limits))})
-        examiner = Examiner(limited, claude_for(settings), SpendCap(20), alive)
+        examiner = CaseRunner(limited, claude_for(settings), SpendCap(20), alive)
         prompt = prompt or Prompt.load(agent.group, agent.name)
         return examiner.try_out(agent, prompt, cases_of(agent)[number]).misses
 

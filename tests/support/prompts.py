@@ -5,8 +5,8 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from agents.prompting.template import packaged
-from bot.features.prompts import watch
-from bot.features.prompts.status import standing
+from bot.features.prompts.polling import poll_prompts
+from bot.features.prompts.status import status_of
 from bot.settings import Config
 from bot.store.tables import RecordRow, RunRow
 from tests.support.runs import Driver, upload
@@ -51,7 +51,7 @@ class Studio:
 
     def poll(self):
         """The runs that it starts, each taken as far as it goes."""
-        watch.keep_up(self.engine)
+        poll_prompts(self.engine)
         with self.engine.database.read() as session:
             ids = set(session.scalars(select(RunRow.id).filter_by(occasion=True))) - self._known
         self._known |= ids
@@ -73,7 +73,7 @@ class Studio:
 
     @property
     def standing(self):
-        return standing(self.engine, "C1")
+        return status_of(self.engine, "C1")
 
 
 def card(run):

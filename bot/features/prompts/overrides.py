@@ -8,14 +8,14 @@ from agents.base import Failure
 from bot.integrations.git.mirror import Mirror
 from bot.integrations.project import Integrations
 
-MOST_FILES = 500
+MAX_FILES = 500
 PROMPT_KB, CASES_KB = 64, 512
-READ = (".md", ".yaml")
+SUFFIXES = (".md", ".yaml")
 
 
 @dataclass(frozen=True)
 class Overrides:
-    """By path within the folder."""
+    """The files of a project's folder of prompts, by their paths within it."""
 
     texts: dict[str, str] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
@@ -24,19 +24,19 @@ class Overrides:
     """Files of any other type."""
 
     def fault(self, path: str) -> str | None:
-        at = next((one for one in (path, path.partition("/")[0]) if one in self.faults), None)
+        at = next((part for part in (path, path.partition("/")[0]) if part in self.faults), None)
         return at and f"{at}: {self.faults[at]}"
 
-    def wants(self, path: str, size: int) -> bool:
-        """Whether to read it. If not, it is noted."""
+    def accepts(self, path: str, size: int) -> bool:
+        """Return whether to read the file. If not, list it under `others` or `faults`."""
         limit = PROMPT_KB if path.endswith(".md") else CASES_KB
-        if not path.endswith(READ):
+        if not path.endswith(SUFFIXES):
             self.others.append(path)
         elif size > limit * 1024:
             self.faults[path] = f"it is over {limit} KB."
-        return path.endswith(READ) and path not in self.faults
+        return path.endswith(SUFFIXES) and path not in self.faults
 
-    def take(self, path: str, data: bytes) -> None:
+    def add(self, path: str, data: bytes) -> None:
         try:
             text = data.decode("utf-8-sig")
         except UnicodeDecodeError:
@@ -50,7 +50,7 @@ class Overrides:
 
 
 def of_project(integrations: Integrations) -> Overrides:
-    """Raises Failure if they can't be read, which is not the same as there being none."""
+    """Read the project's overrides. Raise Failure if they can't be read, which differs from having none."""
     if folder := integrations.project.prompts:
         return in_folder(folder)
     for name, source in integrations.project.repositories.items():
@@ -64,15 +64,15 @@ def in_folder(folder: Path) -> Overrides:
     found = Overrides()
     try:
         root = folder.resolve(strict=True)
-        _require_few(files := list(_listed(root, root)))
+        _require_few(files := list(_list_files(root, root)))
         for file in files:
             path = file.relative_to(root).as_posix().encode(errors="replace").decode()
             if not _within(file, root):
                 found.faults[path] = "it is a link that leads out of the folder."
             elif not file.is_file():
                 found.faults[path] = "it is not an ordinary file."
-            elif found.wants(path, file.stat().st_size):
-                found.take(path, file.read_bytes())
+            elif found.accepts(path, file.stat().st_size):
+                found.add(path, file.read_bytes())
     except (OSError, RuntimeError) as error:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else error
         raise Failure(f"{cause}.") from None
@@ -81,7 +81,7 @@ def in_folder(folder: Path) -> Overrides:
 
 def in_commit(mirror: Mirror, commit: str, folder: str) -> Overrides:
     found, entries, wanted = Overrides(), mirror.entries(commit), {}
-    if blocking := next((one for one in entries if f"{folder}/".startswith(f"{one}/")), None):
+    if blocking := next((name for name in entries if f"{folder}/".startswith(f"{name}/")), None):
         raise Failure(f"{blocking} is a file, a link or a submodule, and must be a folder.")
     for name, entry in entries.items():
         path = name.removeprefix(f"{folder}/")
@@ -89,25 +89,25 @@ def in_commit(mirror: Mirror, commit: str, folder: str) -> Overrides:
             continue
         if not entry.mode.startswith("100"):
             found.faults[path] = "it is a link or a submodule, and those are not followed."
-        elif found.wants(path, entry.size):
+        elif found.accepts(path, entry.size):
             wanted[path] = entry
     _require_few(wanted)
     for path, data in zip(wanted, mirror.contents(list(wanted.values())), strict=True):
-        found.take(path, data)
+        found.add(path, data)
     return found
 
 
-def _listed(folder: Path, root: Path) -> Iterator[Path]:
-    for entry in sorted(one for one in folder.iterdir() if not _is_clutter(one.name)):
+def _list_files(folder: Path, root: Path) -> Iterator[Path]:
+    for entry in sorted(child for child in folder.iterdir() if not _is_clutter(child.name)):
         if not (entry.is_dir() and _within(entry, root)):
             yield entry
         elif folder is root:
-            yield from _listed(entry, root)
+            yield from _list_files(entry, root)
 
 
 def _require_few(files: Sized) -> None:
-    if len(files) > MOST_FILES:
-        raise Failure(f"It has over {MOST_FILES} files, so it is no folder of prompts.")
+    if len(files) > MAX_FILES:
+        raise Failure(f"It has over {MAX_FILES} files, so it is no folder of prompts.")
 
 
 def _within(file: Path, root: Path) -> bool:
@@ -115,5 +115,5 @@ def _within(file: Path, root: Path) -> bool:
 
 
 def _is_clutter(name: str) -> bool:
-    """What editors, Python and people leave in such a folder."""
+    """Return whether it is something that editors, Python or people leave in such a folder."""
     return name.startswith((".", "#", "__", "README")) or name.endswith(("~", ".bak", ".orig"))

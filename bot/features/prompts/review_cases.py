@@ -1,4 +1,4 @@
-"""Keeps what people make of a draft as a case, against the step that drafted it."""
+"""Stores each review of a draft as a case, credited to the step and the prompt that drafted it."""
 
 import time
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from bot.store import records
 from bot.store.tables import CaseRow, RecordRow, StepRow
 
 MISSES = ("added", "restored")
+"""The outcomes which mean that an agent left something out."""
 
 
 class ReviewCases(Policy):
@@ -32,7 +33,7 @@ class ReviewCases(Policy):
             case "restored":
                 _restored(run, event.row, event.by)
             case action:
-                _follow(run, event.row, action, event.by, event.body_before)
+                _reviewed(run, event.row, action, event.by, event.body_before)
 
     def on_redate(self, run: Run) -> None:
         """Move the cases' dates too, so that a deadline which moved does not count as a correction."""
@@ -47,7 +48,7 @@ class ReviewCases(Policy):
 def _dropped(run: Run, row: RecordRow, by: str) -> None:
     """Remove the cases of an edit that is dropped, as it says nothing of the agent's draft."""
     if not row.author and row.hash != row.reviews[-1].hash:
-        _follow(run, row, "rejected", by, row.body)  # It was the agent's own redraft.
+        _reviewed(run, row, "rejected", by, row.body)  # It was the agent's own redraft.
         return
     history, kind = _history(run, row), kind_of(run.routing, row)
     approved = records.revision(run.session, row, row.reviews[-1].hash)
@@ -61,31 +62,33 @@ def _dropped(run: Run, row: RecordRow, by: str) -> None:
 
 
 def _explained(run: Run, row: RecordRow) -> None:
+    """Copy the reason that a person gave to the case of their rejection."""
     rejections = (case for case in reversed(_history(run, row)) if case.outcome == "rejected")
     if (case := next(rejections, None)) and not case.erased:
         case.reason = row.reviews[-1].reason
 
 
 def _added(run: Run, row: RecordRow, by: str) -> None:
-    """Against the agent that should have found it, if that one has had its turn."""
+    """Count an added record against the agent that should have found it, if that one has run."""
     for step in run.steps(run.first_leg):
         if step.state == "done" and (agent := run.agent(step)) and type(run.read(row)) in agent.produces:
             offline = agent.tier is not None and step.prompt is None
-            _keep(run, row, step, CaseRow(outcome="added", kept=row.body, offline=offline, by=by))
+            _store(run, row, step, CaseRow(outcome="added", kept=row.body, offline=offline, by=by))
             return
 
 
 def _restored(run: Run, row: RecordRow, by: str) -> None:
-    """Against whichever agent set it aside."""
+    """Count a restored record against the agent that set it aside."""
     notes = CardViews(run).undecided(row).notes
-    checks = (one for one in run.records.values() if one.id in notes and notes[one.id].set_aside)
+    checks = (note for note in run.records.values() if note.id in notes and notes[note.id].set_aside)
     source = row if run.read(row).set_aside else next(checks, row)
     if source.step_id:
         case = CaseRow(outcome="restored", drafted=row.body, kept=row.body, offline=source.offline, by=by)
-        _keep(run, row, run.attempts[source.step_id], case)
+        _store(run, row, run.attempts[source.step_id], case)
 
 
-def _follow(run: Run, row: RecordRow, action: str, by: str, before: dict[str, Any]) -> None:
+def _reviewed(run: Run, row: RecordRow, action: str, by: str, before: dict[str, Any]) -> None:
+    """Add the case for a verdict or an edit, in place of earlier cases on the same draft."""
     history = _history(run, row)
     last = _last(history, row)
     if not (step := run.attempts.get(row.step_id or (last and last.step_id) or 0)):
@@ -94,7 +97,10 @@ def _follow(run: Run, row: RecordRow, action: str, by: str, before: dict[str, An
     done = [case.outcome for case in own]
     case = CaseRow(outcome=action, offline=last.offline if last else row.offline, by=by)
     if action in ("approved", "edited"):
-        case.outcome, case.kept = next((one for one in (*MISSES, "edited") if one in done), action), row.body
+        case.outcome, case.kept = (
+            next((past for past in (*MISSES, "edited") if past in done), action),
+            row.body,
+        )
     if last and row.author and ("edited" in done or set(MISSES) & set(done)):
         case.drafted, case.erased = last.drafted, last.erased
     else:
@@ -104,15 +110,15 @@ def _follow(run: Run, row: RecordRow, action: str, by: str, before: dict[str, An
     # To reject one's own addition says nothing of the agent.
     case.stands = action != "reopened" and not (action == "rejected" and "added" in done)
     for earlier in history:
-        if earlier in own or _came_back(run, row, step, earlier):
+        if earlier in own or _is_same_draft(run, row, step, earlier):
             earlier.stands = False
         elif earlier.outcome == "restored":
             earlier.stands = action != "rejected"  # If so, the check was right after all.
-    _keep(run, row, step, case)
+    _store(run, row, step, case)
 
 
-def _came_back(run: Run, row: RecordRow, step: StepRow, case: CaseRow) -> bool:
-    """Whether it was of this same draft, which a later step has made again, as after a push."""
+def _is_same_draft(run: Run, row: RecordRow, step: StepRow, case: CaseRow) -> bool:
+    """Return whether the case was of this same draft, which a later step has made again, as after a push."""
     if not case.drafted or case.outcome in MISSES or (case.agent, case.prompt) != (step.agent, step.prompt):
         return False
     then, now = kind_of(run.routing, row).model_validate(case.drafted), run.read(row)
@@ -125,11 +131,11 @@ def _history(run: Run, row: RecordRow) -> Sequence[CaseRow]:
 
 
 def _last(history: Sequence[CaseRow], row: RecordRow) -> CaseRow | None:
-    """On its present draft. What a person added has no step of its own."""
+    """Return the last case on the record's present draft. What a person added has no step of its own."""
     return next((case for case in reversed(history) if row.step_id in (None, case.step_id)), None)
 
 
-def _keep(run: Run, row: RecordRow, step: StepRow, case: CaseRow) -> None:
+def _store(run: Run, row: RecordRow, step: StepRow, case: CaseRow) -> None:
     case.run_id, case.channel, case.record, case.kind = run.row.id, run.row.channel, row.name, row.kind
     case.step_id, case.agent, case.prompt = step.id, step.agent or "", step.prompt
     if isinstance(run.read(run.subject), Meeting) and not run.manual:

@@ -1,4 +1,4 @@
-"""Tries wordings out for one step, on its meter."""
+"""Runs versions of a prompt on golden cases and past meetings, at the cost of the step that compares them."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -26,15 +26,24 @@ from bot.engine.core import Engine
 from bot.engine.routing import AnyAgent
 from bot.engine.run import Run
 from bot.features.prompts import overrides
-from bot.features.prompts.golden import Examiner
-from bot.features.prompts.versions import as_packaged, contract_of, in_force, prompted, wording_of
-from bot.features.prompts.wanted import cases_path, misfits, pair_of, want
+from bot.features.prompts.candidates import candidate_for, cases_path, file_faults, version_pair
+from bot.features.prompts.golden import CaseRunner
+from bot.features.prompts.versions import (
+    agents_with_prompts,
+    as_packaged,
+    contract_of,
+    in_force,
+    stored_version,
+)
 from bot.settings import Settings
 from bot.store.tables import PromptRow, StepRow
 
 
-class _Forgetful(StepMeter):
-    """A reply holds its meeting's words. And a saved one would flatter the wording that people reviewed."""
+class _UncachedMeter(StepMeter):
+    """A meter that neither saves nor reuses replies.
+
+    A reply holds its meeting's words, and a saved one would favour the version that people reviewed.
+    """
 
     def recall(self, key: str) -> None:
         return None
@@ -43,7 +52,7 @@ class _Forgetful(StepMeter):
         pass
 
 
-class _Replay(StepContext):
+class _ReplayContext(StepContext):
     """The context for running an agent again on a past meeting, with another prompt and meter."""
 
     def __init__(
@@ -81,17 +90,21 @@ class StepPromptTrials:
         return self.step.asked_by is not None
 
     def of_edit(self, edit: PromptEdit) -> Sequence[VersionPair]:
-        agents, channels = prompted(self.engine.routing), self.engine.settings.project(self.channel).channels
+        agents = agents_with_prompts(self.engine.routing)
+        channels = self.engine.settings.project(self.channel).channels
+        stored = select(PromptRow).where(PromptRow.channel.in_(channels))
         pairs = []
         with self.engine.database.read() as session:
             for change in edit.changes:
                 agent = agents.get(change.agent)
                 if not agent or contract_of(agent) != change.contract:
                     return []
-                its = select(PromptRow).filter_by(agent=agent.name).where(PromptRow.channel.in_(channels))
-                old = session.scalars(its.filter_by(hash=change.old).limit(1)).one()
-                new = session.scalars(its.filter_by(run_id=self.step.run_id)).one()
-                pairs.append(pair_of(agent, wording_of(agent, old), wording_of(agent, new), new.cases))
+                versions = stored.filter_by(agent=agent.name)
+                old = session.scalars(versions.filter_by(hash=change.old).limit(1)).one()
+                new = session.scalars(versions.filter_by(run_id=self.step.run_id)).one()
+                pairs.append(
+                    version_pair(agent, stored_version(agent, old), stored_version(agent, new), new.cases)
+                )
         return pairs
 
     def of_pull(self, pull: Pull) -> tuple[Sequence[VersionPair], Sequence[str]]:
@@ -102,52 +115,59 @@ class StepPromptTrials:
         base, head = (overrides.in_commit(mirror, commit, folder) for commit in (pull.base.commit, pull.head))
         if base == head:
             return [], []
-        pairs, faults = [], [fault for fault in misfits(routing, head) if fault not in misfits(routing, base)]
-        for agent in prompted(routing).values():
-            before, after = want(agent, base), want(agent, head)
+        known_faults = file_faults(routing, base)
+        faults = [fault for fault in file_faults(routing, head) if fault not in known_faults]
+        pairs = []
+        for agent in agents_with_prompts(routing).values():
+            before, after = candidate_for(agent, base), candidate_for(agent, head)
             if (before.own, before.fault) == (after.own, after.fault):
                 continue
             if after.fault:
                 faults.append(after.fault)
-            elif after.wording and (old := self._in_force(agent)).files != after.wording.files:
+            elif after.version and (old := self._in_force(agent)).files != after.version.files:
                 # The base's cases, as a pull request could otherwise set its own exam.
-                pairs.append(pair_of(agent, old, after.wording, base.texts.get(cases_path(agent))))
+                pairs.append(version_pair(agent, old, after.version, base.texts.get(cases_path(agent))))
         return pairs, list(dict.fromkeys(faults))
 
     def try_out(self, agent: str, wording: PromptVersion, case: GoldenCase) -> Trial:
-        def examine() -> str:
+        def run_case() -> str:
             assert self.engine.claude
             if case.exercise:
                 _require_sandbox(self.engine.settings)
             meter = StepMeter(self.engine, self.step, self.channel)
             alive = StepCheckpoint(self.engine, self.step).alive
-            examiner = Examiner(self.engine.settings, self.engine.claude, meter, alive)
-            return examiner.try_out(self.engine.routing.agents[agent], wording.prompt, case).model_dump_json()
+            runner = CaseRunner(self.engine.settings, self.engine.claude, meter, alive)
+            return runner.try_out(self.engine.routing.agents[agent], wording.prompt, case).model_dump_json()
 
         return Trial.model_validate_json(
-            self._once([agent, wording.prompt.hash, case.model_dump_json()], examine)
+            self._once([agent, wording.prompt.hash, case.model_dump_json()], run_case)
         )
 
     def can_replay(self, agent: str) -> bool:
-        """The others work from drafts, records or code, which have moved on since people reviewed them."""
-        its = self.engine.routing.agents[agent]
-        subject = self.engine.routing.starts_from(its)
-        drafts_items = not isinstance(its, Checker) and any(issubclass(kind, Item) for kind in its.produces)
-        return drafts_items and subject is not None and issubclass(subject, Meeting)
+        """Return whether the agent drafts from a transcript alone.
+
+        The others work from drafts, records or code, which have changed since people reviewed them.
+        """
+        drafter = self.engine.routing.agents[agent]
+        subject = self.engine.routing.starts_from(drafter)
+        if isinstance(drafter, Checker) or subject is None:
+            return False
+        return issubclass(subject, Meeting) and any(issubclass(kind, Item) for kind in drafter.produces)
 
     def replay(self, agent: str, wording: PromptVersion, cases: Sequence[Case]) -> frozenset[str]:
         def run_again() -> str:
-            its, meter = self.engine.routing.agents[agent], _Forgetful(self.engine, self.step, self.channel)
+            drafter = self.engine.routing.agents[agent]
+            meter = _UncachedMeter(self.engine, self.step, self.channel)
             with self.engine.view(cases[0].run) as run:
                 if run.row.state == "forgotten":
                     raise Failure("A meeting was forgotten while it was being compared. Retry.")
                 step = next(iter(run.attempts.values()))
-                context = _Replay(self.engine, run, step, its, wording.prompt, meter)
-            drafts = its.run(context.run.subject, context)
+                context = _ReplayContext(self.engine, run, step, drafter, wording.prompt, meter)
+            drafts = drafter.run(context.run.subject, context)
             return json.dumps(sorted(redrafted(cases, () if isinstance(drafts, Ask) else drafts)))
 
         return frozenset(
-            json.loads(self._once([agent, wording.prompt.hash, [c.id for c in cases]], run_again))
+            json.loads(self._once([agent, wording.prompt.hash, [case.id for case in cases]], run_again))
         )
 
     def _in_force(self, agent: AnyAgent) -> PromptVersion:
@@ -155,10 +175,10 @@ class StepPromptTrials:
             row = in_force(
                 session, self.engine.settings.project(self.channel), agent.name, contract_of(agent)
             )
-        return wording_of(agent, row) if row else as_packaged(agent)
+        return stored_version(agent, row) if row else as_packaged(agent)
 
     def _once(self, what: object, work: Callable[[], str]) -> str:
-        """So that Retry, Continue and Compare pay only for what is left."""
+        """Do the work unless its result is saved. Retry, Continue and Compare then pay only for the rest."""
         checkpoint, key = StepCheckpoint(self.engine, self.step), f"trial {short_hash(what)}"
         if (outcome := checkpoint.load(key)) is None:
             checkpoint.save(key, outcome := work())

@@ -1,6 +1,6 @@
-"""Which wording of each prompt is in force for a project.
+"""Finds the version of each prompt that is in force for a project.
 
-That follows from the cards: it is the one approved last, or else the packaged text as it was first used.
+It follows from the cards: the one approved last, or else the packaged text as it was first used.
 """
 
 from contextlib import suppress
@@ -21,7 +21,7 @@ from bot.settings import Project
 from bot.store.tables import PromptRow, RecordRow, ReviewRow
 
 
-def prompted(routing: Routing) -> dict[str, AnyAgent]:
+def agents_with_prompts(routing: Routing) -> dict[str, AnyAgent]:
     return {name: agent for name, agent in routing.agents.items() if agent.tier}
 
 
@@ -29,18 +29,21 @@ def path_of(agent: AnyAgent) -> str:
     return f"{agent.group}/{agent.name}.md"
 
 
-def whole(agent: AnyAgent, prompt: Prompt) -> PromptVersion:
+def with_includes(agent: AnyAgent, prompt: Prompt) -> PromptVersion:
     return PromptVersion({path_of(agent): prompt.source, **prompt.includes}, prompt)
 
 
 @cache
 def as_packaged(agent: AnyAgent) -> PromptVersion:
-    return whole(agent, Prompt.load(agent.group, agent.name))
+    return with_includes(agent, Prompt.load(agent.group, agent.name))
 
 
 @cache
 def contract_of(agent: AnyAgent) -> str:
-    """What a wording relies on. A loop's other tools go to the model with their own descriptions."""
+    """Hash what a version relies on: the prompt's variables and the shape of the agent's reply.
+
+    A loop's other tools are left out, as they go to the model with their own descriptions.
+    """
     prompt = as_packaged(agent).prompt
     return short_hash(
         [sorted(prompt.variables), sorted(prompt.fields), _shape(agent.reply.model_json_schema())]
@@ -48,7 +51,7 @@ def contract_of(agent: AnyAgent) -> str:
 
 
 def _shape(schema: JsonValue) -> JsonValue:
-    """Less its prose, so that rewording a field's description puts nobody's override out of force."""
+    """Remove titles and descriptions, so that rewording one puts nobody's override out of force."""
     if isinstance(schema, list):
         return [_shape(part) for part in schema]
     if not isinstance(schema, dict):
@@ -57,38 +60,38 @@ def _shape(schema: JsonValue) -> JsonValue:
     return {key: _shape(part) for key, part in schema.items() if key not in prose}
 
 
-def wording_of(agent: AnyAgent, row: PromptRow) -> PromptVersion:
+def stored_version(agent: AnyAgent, row: PromptRow) -> PromptVersion:
     return _compiled(agent, tuple(row.files.items()))
 
 
 @lru_cache(256)
 def _compiled(agent: AnyAgent, files: tuple[tuple[str, str], ...]) -> PromptVersion:
     # The prompt's own file comes first, under the name that it had then.
-    return whole(agent, Prompt(files[0][1], dict(files).__getitem__))
+    return with_includes(agent, Prompt(files[0][1], dict(files).__getitem__))
 
 
 def in_force(session: Session, project: Project, agent: str, contract: str) -> PromptRow | None:
     which = {"agent": agent, "contract": contract, "channels": project.channels}
-    approved, pinned = _wordings()
+    approved, pinned = _version_queries()
     return session.scalar(approved, which) or session.scalar(pinned, which)
 
 
 @cache
-def _wordings() -> tuple[Select[PromptRow], Select[PromptRow]]:
-    """Made once: each poll asks for every agent of every project."""
-    its = select(PromptRow).filter_by(agent=bindparam("agent"), contract=bindparam("contract"))
-    its = its.where(PromptRow.channel.in_(bindparam("channels", expanding=True)))
+def _version_queries() -> tuple[Select[PromptRow], Select[PromptRow]]:
+    """Build the queries for the approved and the pinned version once, as each poll runs them per agent."""
+    versions = select(PromptRow).filter_by(agent=bindparam("agent"), contract=bindparam("contract"))
+    versions = versions.where(PromptRow.channel.in_(bindparam("channels", expanding=True)))
     approved = (
-        its.join(RecordRow, RecordRow.run_id == PromptRow.run_id)
+        versions.join(RecordRow, RecordRow.run_id == PromptRow.run_id)
         .filter_by(kind=PromptChange.kind, state="approved")
         .order_by(select(func.max(ReviewRow.id)).filter_by(record_id=RecordRow.id).scalar_subquery().desc())
     )
-    pinned = its.filter_by(run_id=None).order_by(PromptRow.id)
+    pinned = versions.filter_by(run_id=None).order_by(PromptRow.id)
     return approved.limit(1), pinned.limit(1)
 
 
-def current(engine: Engine, channel: str, agent: AnyAgent) -> PromptRow:
-    """Pins the packaged text if the project has no wording for the agent as it now is."""
+def ensure_in_force(engine: Engine, channel: str, agent: AnyAgent) -> PromptRow:
+    """Return the version in force. If none fits the agent's contract, pin the packaged text first."""
     project = engine.settings.project(channel)
     while True:
         with engine.database.read() as session:
@@ -101,10 +104,11 @@ def current(engine: Engine, channel: str, agent: AnyAgent) -> PromptRow:
 def prompt_for(engine: Engine, channel: str, agent: AnyAgent) -> Prompt:
     if not engine.pins_prompts:
         return as_packaged(agent).prompt
-    return wording_of(agent, current(engine, channel, agent)).prompt
+    return stored_version(agent, ensure_in_force(engine, channel, agent)).prompt
 
 
 def _pin(session: Session, project: Project, agent: AnyAgent) -> PromptRow:
+    """Return a row for the packaged text, which notes the version that it replaces after an upgrade."""
     home, packaged, contract = project.channels[0], as_packaged(agent), contract_of(agent)
     earlier = (
         select(PromptRow.contract).filter_by(agent=agent.name, run_id=None).order_by(PromptRow.id.desc())

@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.store.tables.base import (
@@ -144,6 +144,7 @@ class PullRow(Row):
     """Someone's pull request, as it was last seen."""
 
     __tablename__ = "pulls"
+    __table_args__ = (Index(None, "channel", "repo", "open"), Index(None, "run_id", "channel", "repo"))
 
     channel: Mapped[str] = mapped_column(primary_key=True)
     repo: Mapped[str] = mapped_column(primary_key=True)

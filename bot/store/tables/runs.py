@@ -41,7 +41,7 @@ class RunRow(Row):
     content: Mapped[str | None]
     """A hash of the uploaded words, or of the task while it is under way."""
     started_by: Mapped[str]
-    started_at: Mapped[Now]
+    started_at: Mapped[Now] = mapped_column(index=True)
     held: Mapped[dt.date]
     """The day of its meeting, or else the day it began. Records replace one another in this order."""
     occasion: Mapped[bool] = mapped_column(default=False)

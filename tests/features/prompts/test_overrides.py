@@ -7,9 +7,9 @@ from jinja2 import TemplateError
 
 from agents.base import Failure
 from agents.prompting.template import Prompt, packaged
+from bot.features.prompts.candidates import candidate_for, file_faults
 from bot.features.prompts.overrides import Overrides, in_folder
-from bot.features.prompts.versions import as_packaged, prompted
-from bot.features.prompts.wanted import misfits, want
+from bot.features.prompts.versions import agents_with_prompts, as_packaged
 from bot.routes import ROUTING
 from tests.support.prompts import AGENT, CASES, CASES_PATH, PATH, configured, worded, write
 
@@ -43,35 +43,37 @@ BROKEN = {
 @pytest.mark.parametrize(("text", "cause"), BROKEN.values(), ids=BROKEN)
 def test_a_broken_override_names_its_file_and_its_cause(folder, text, cause):
     write(folder, PATH, text)
-    wanted = want(EXTRACTOR, in_folder(folder))
+    wanted = candidate_for(EXTRACTOR, in_folder(folder))
     assert wanted.wording is None
     assert wanted.fault.startswith(PATH) and cause in wanted.fault
 
 
-@pytest.mark.parametrize("agent", prompted(ROUTING).values(), ids=lambda agent: agent.name)
+@pytest.mark.parametrize("agent", agents_with_prompts(ROUTING).values(), ids=lambda agent: agent.name)
 def test_every_packaged_prompt_can_be_the_start_of_an_override(agent):
     edited = {path: f"Be brief.\n{text}" for path, text in as_packaged(agent).files.items()}
-    wanted = want(agent, Overrides(edited))
+    wanted = candidate_for(agent, Overrides(edited))
     assert (wanted.fault, wanted.own) == (None, edited)
 
 
 def test_a_copy_saved_on_windows_is_no_new_version(folder):
     write(folder, PATH, packaged(PATH).replace("\n", "\r\n").encode("utf-8-sig"))
-    assert want(EXTRACTOR, in_folder(folder)).wording.prompt.hash == as_packaged(EXTRACTOR).prompt.hash
+    assert (
+        candidate_for(EXTRACTOR, in_folder(folder)).wording.prompt.hash == as_packaged(EXTRACTOR).prompt.hash
+    )
 
 
 @pytest.mark.parametrize("end", ["", "\n\n\n", "\n  "])
 def test_how_an_editor_ends_a_file_makes_no_new_version_and_joins_no_lines(folder, end):
     for path, text in as_packaged(EXTRACTOR).files.items():
         write(folder, path, text.rstrip() + end)
-    assert want(EXTRACTOR, in_folder(folder)).wording.files == as_packaged(EXTRACTOR).files
+    assert candidate_for(EXTRACTOR, in_folder(folder)).wording.files == as_packaged(EXTRACTOR).files
 
 
 def test_an_override_may_include_a_file_of_its_own(folder):
     write(folder, PATH, worded('{% include "ours/tone.md" %}'))
     write(folder, "ours/tone.md", "Be dry.\n")
     found = in_folder(folder)
-    assert (want(EXTRACTOR, found).wording.files["ours/tone.md"], misfits(ROUTING, found)) == (
+    assert (candidate_for(EXTRACTOR, found).wording.files["ours/tone.md"], file_faults(ROUTING, found)) == (
         "Be dry.\n",
         [],
     )
@@ -82,20 +84,20 @@ def test_links_are_followed_only_inside_the_folder(folder, tmp_path):
     write(tmp_path, f"elsewhere/{AGENT}.md", worded("Outside."))
     (folder / "requirements").mkdir()
     (folder / PATH).symlink_to(folder / "..data/text")
-    assert want(EXTRACTOR, in_folder(folder)).wording.prompt.source.startswith("Inside.")
+    assert candidate_for(EXTRACTOR, in_folder(folder)).wording.prompt.source.startswith("Inside.")
     (folder / PATH).unlink()
     (folder / PATH).symlink_to(tmp_path / f"elsewhere/{AGENT}.md")
-    assert "leads out of the folder" in want(EXTRACTOR, in_folder(folder)).fault
+    assert "leads out of the folder" in candidate_for(EXTRACTOR, in_folder(folder)).fault
     (folder / PATH).unlink()
     (folder / "requirements").rmdir()
     (folder / "requirements").symlink_to(tmp_path / "elsewhere")
-    assert "leads out of the folder" in want(EXTRACTOR, in_folder(folder)).fault
+    assert "leads out of the folder" in candidate_for(EXTRACTOR, in_folder(folder)).fault
 
 
 def test_a_pipe_is_not_waited_for(folder):
     (folder / "requirements").mkdir()
     os.mkfifo(folder / PATH)
-    assert "not an ordinary file" in want(EXTRACTOR, in_folder(folder)).fault
+    assert "not an ordinary file" in candidate_for(EXTRACTOR, in_folder(folder)).fault
 
 
 def test_a_missing_folder_is_not_an_empty_one(folder):
@@ -107,7 +109,7 @@ def test_a_missing_folder_is_not_an_empty_one(folder):
 def test_a_misnamed_file_is_pointed_out_and_clutter_is_not(folder, name):
     for path in (name, "README.md", "requirements/.minutes.md.swp", "requirements/minutes.md~", "logo.png"):
         write(folder, path, "Words")
-    (fault,) = misfits(ROUTING, in_folder(folder))
+    (fault,) = file_faults(ROUTING, in_folder(folder))
     assert fault.startswith(f"{name}: no prompt has that name") and "Did you mean" in fault
 
 
@@ -128,7 +130,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" f
     ids=["syntax", "field", "aliases", "place", "variable", "twice", "exercise"],
 )
 def test_golden_cases_that_cannot_be_read_are_pointed_out(text, cause):
-    (fault,) = misfits(ROUTING, Overrides({CASES_PATH: text}))
+    (fault,) = file_faults(ROUTING, Overrides({CASES_PATH: text}))
     assert fault.startswith(CASES_PATH) and cause in fault
 
 
@@ -142,7 +144,7 @@ def test_golden_cases_that_cannot_be_read_are_pointed_out(text, cause):
 )
 def test_a_case_that_an_agent_with_tools_cannot_work_on_is_pointed_out(path, case, cause):
     text = f"- {{name: a, {case}, expect: [{{that: b}}]}}"
-    (fault,) = misfits(ROUTING, Overrides({f"{path}.cases.yaml": text}))
+    (fault,) = file_faults(ROUTING, Overrides({f"{path}.cases.yaml": text}))
     assert cause in fault
 
 

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from bot.features.prompts import watch
+from bot.features.prompts.polling import poll_prompts
 from tests.support.prompts import PATH, card, rule, worded
 
 pytestmark = pytest.mark.both_databases
@@ -22,7 +22,7 @@ def interrupted_poll(studio, turn, act):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(database, "read", read_after_acting)
-        watch.keep_up(studio.engine)
+        poll_prompts(studio.engine)
     return studio.poll() if acted else None
 
 

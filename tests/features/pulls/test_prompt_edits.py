@@ -8,9 +8,9 @@ from agents.records.pull import Pull
 from agents.review.changes.reviewer import reviewer
 from agents.review.prompts.prompt_regression import NOT_YET, UNASKED_PROMPTS, prompt_regression
 from bot.engine import control
-from bot.features.prompts import watch
-from bot.features.prompts.status import standing
-from bot.features.prompts.versions import path_of, prompted
+from bot.features.prompts.polling import poll_prompts
+from bot.features.prompts.status import status_of
+from bot.features.prompts.versions import agents_with_prompts, path_of
 from bot.routes import ROUTING
 from tests.support.prompts import AGENT, PATH, worded
 from tests.support.pulls import said
@@ -30,8 +30,8 @@ def shop_of(shop_with):
 def source_after_merge(shop, calc_hub, pull):
     calc_hub.merge(pull.number)
     shop.polls()
-    watch.keep_up(shop.engine)
-    return next(one.source for one in standing(shop.engine, "C1").in_force if one.agent == AGENT)
+    poll_prompts(shop.engine)
+    return next(one.source for one in status_of(shop.engine, "C1").in_force if one.agent == AGENT)
 
 
 def test_its_card_is_in_the_thread_and_the_comment_and_its_approval_lasts_to_the_merge(
@@ -82,7 +82,7 @@ def test_a_broken_prompt_is_a_blocker(shop_of, coder):
 
 def test_compare_is_paid_for_once_and_a_push_keeps_its_results_and_the_decision(shop_of, coder, claude):
     names = ("minutes", AGENT, "priority_classifier", "evidence_checker")
-    paths = [path_of(prompted(ROUTING)[name]) for name in names]
+    paths = [path_of(agents_with_prompts(ROUTING)[name]) for name in names]
     assert len(paths) > UNASKED_PROMPTS
     shop, pull = shop_of(), coder.opens(files={f"ai/{path}": worded("Be terse.", path) for path in paths})
     shop.polls()

@@ -1,4 +1,4 @@
-"""The wordings that a project's overrides ask for, laid over the packaged prompts."""
+"""Lays a project's overrides over the packaged prompts, and validates the result and its golden cases."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -20,29 +20,37 @@ from agents.text import clipped
 from bot.engine.routing import AnyAgent, Routing
 from bot.features.prompts.golden import faults_of
 from bot.features.prompts.overrides import Overrides
-from bot.features.prompts.versions import as_packaged, contract_of, path_of, prompted, whole
+from bot.features.prompts.versions import (
+    agents_with_prompts,
+    as_packaged,
+    contract_of,
+    path_of,
+    with_includes,
+)
 
-MOST_VALUES = 100_000
+MAX_VALUES = 100_000
 """In a file of cases, once its aliases are followed."""
 
 
 @dataclass(frozen=True)
-class Want:
+class Candidate:
+    """The version of an agent's prompt that the overrides ask for, whether or not it is in force."""
+
     agent: AnyAgent
-    wording: PromptVersion | None
+    version: PromptVersion | None
     fault: str | None = None
-    """Why there is no wording."""
+    """Why there is no version."""
     own: dict[str, str] = field(default_factory=dict)
     """The files that it takes from the project, where they differ from the packaged ones."""
 
 
-def want(agent: AnyAgent, overrides: Overrides) -> Want:
+def candidate_for(agent: AnyAgent, overrides: Overrides) -> Candidate:
     original, own = as_packaged(agent), {}
     if not any(
         overrides.fault(path) or overrides.texts.get(path, text) != text
         for path, text in original.files.items()
     ):
-        return Want(agent, original)
+        return Candidate(agent, original)
 
     def read(path: str) -> str:
         if fault := overrides.fault(path):
@@ -56,11 +64,14 @@ def want(agent: AnyAgent, overrides: Overrides) -> Want:
     try:
         prompt = validated_prompt(path_of(agent), read, own.__contains__, original.prompt)
     except InvalidPrompt as fault:
-        return Want(agent, None, str(fault), own)
-    return Want(agent, whole(agent, prompt), None, own)
+        return Candidate(agent, None, str(fault), own)
+    return Candidate(agent, with_includes(agent, prompt), None, own)
 
 
-def pair_of(agent: AnyAgent, old: PromptVersion, new: PromptVersion, own_cases: str | None) -> VersionPair:
+def version_pair(
+    agent: AnyAgent, old: PromptVersion, new: PromptVersion, own_cases: str | None
+) -> VersionPair:
+    """Return two versions with the golden cases to compare them on: the project's, then the packaged."""
     change = Rewording(
         agent=agent.name,
         old=old.prompt.hash,
@@ -79,9 +90,9 @@ def cases_path(agent: AnyAgent) -> str:
     return f"{agent.group}/{agent.name}.cases.yaml"
 
 
-def misfits(routing: Routing, overrides: Overrides) -> list[str]:
-    """What is wrong with files that no prompt reads: golden cases, and those that are misnamed."""
-    agents = prompted(routing).values()
+def file_faults(routing: Routing, overrides: Overrides) -> list[str]:
+    """Return what is wrong with the files that no prompt reads: golden cases, and misnamed files."""
+    agents = agents_with_prompts(routing).values()
     cases = {cases_path(agent): agent for agent in agents}
     faults = [
         overrides.fault(path) or f"{path}: {fault}"
@@ -114,7 +125,7 @@ def _packaged(path: str) -> str | None:
 
 @lru_cache(256)
 def _cases(agent: AnyAgent, text: str | None) -> tuple[list[GoldenCase], str | None]:
-    """A project's cases, or why there are none."""
+    """Return a project's cases, or why they can't be used."""
     cases, fault = _parsed(text)
     names = Counter(case.name for case in cases)
     twice = (f"two cases are called “{name}”." for name, times in names.items() if times > 1)
@@ -144,6 +155,6 @@ def _is_small(data: object) -> bool:
     values = [data]
     for value in values:
         values += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        if len(values) > MOST_VALUES:
+        if len(values) > MAX_VALUES:
             return False
     return True

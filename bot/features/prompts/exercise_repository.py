@@ -1,4 +1,4 @@
-"""An exercise's files as a real git repository, which looks the same to a model every time it is made."""
+"""Makes an exercise's files into a real git repository, which looks the same to a model every time."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -17,21 +17,21 @@ from bot.sandbox.checkout import PATCH_ENCODING, SandboxCheckout
 from bot.sandbox.folders import scratch
 from bot.settings import Settings, Source
 
-WHEN = 1_750_000_000
-"""Of every commit. Prompts name commits, and a hash depends on its time."""
+COMMIT_TIME = 1_750_000_000
+"""The time of every commit. Prompts name commits, and a hash depends on its time."""
 
 _DURATION = re.compile(r"(?<= in )\d+\.\d+s\b")
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{8,}\b")
 
 
-class _SteadyBench(SandboxCheckout):
+class _RepeatableCheckout(SandboxCheckout):
     def run(self, line: str) -> CommandResult:
-        """Timings and addresses in a test's output would make each later request a new one."""
-        ran = super().run(line)
-        return replace(ran, output=_ADDRESS.sub("0x7f0000000000", _DURATION.sub("0.01s", ran.output)))
+        """Replace timings and addresses in the output, which would make each later request a new one."""
+        result = super().run(line)
+        return replace(result, output=_ADDRESS.sub("0x7f0000000000", _DURATION.sub("0.01s", result.output)))
 
 
-class _SteadyRepository(SandboxedRepository):
+class _RepeatableRepository(SandboxedRepository):
     @contextmanager
     def checkout(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
@@ -40,13 +40,13 @@ class _SteadyRepository(SandboxedRepository):
         wanted = self._tree(dependencies_of or base.commit)
         if not read_only and any(step.online for step in conventions.recipe(wanted, None).steps):
             raise Unworkable("Its files need packages to be installed, and an exercise has no network.")
-        with super().checkout(base, commit, read_only=read_only, dependencies_of=dependencies_of) as bench:
-            assert isinstance(bench, SandboxCheckout)
-            yield _SteadyBench(bench.work_tree, bench.for_commands, bench.read_only)
+        with super().checkout(base, commit, read_only=read_only, dependencies_of=dependencies_of) as checkout:
+            assert isinstance(checkout, SandboxCheckout)
+            yield _RepeatableCheckout(checkout.work_tree, checkout.for_commands, checkout.read_only)
 
 
 @dataclass(frozen=True)
-class Laid:
+class ExerciseRepository:
     repository: SandboxedRepository
     base: Base
     changes: tuple[Change, ...]
@@ -54,23 +54,27 @@ class Laid:
 
 
 @contextmanager
-def laid_out(exercise: Exercise, settings: Settings, alive: Alive) -> Iterator[Laid]:
-    """The mirror, the dependencies and the benches are all in one folder, which goes afterwards."""
+def exercise_repository(exercise: Exercise, settings: Settings, alive: Alive) -> Iterator[ExerciseRepository]:
+    """Make the repository, with its mirror and checkouts, in one folder that is deleted afterwards."""
     with scratch(settings.home / "benches") as home:
         git = GitProcess(home / "origin.git", alive, None)
         git.output("init", "--quiet", "--bare", "--template=", "--initial-branch=main")
         history = _commit("main", exercise.files) + _commit("work", exercise.change, "from refs/heads/main\n")
         git.output("fast-import", "--quiet", stdin=history)
         patch = git.output("diff-tree", "--patch", "--binary", "--no-renames", "main", "work")
-        change = Change(message="Work so far", patch=patch.decode(PATCH_ENCODING), at=WHEN)
+        change = Change(message="Work so far", patch=patch.decode(PATCH_ENCODING), at=COMMIT_TIME)
         remote, source = Remote(str(git.folder)), Source(path=git.folder)
-        repository = _SteadyRepository(home, remote, source, settings.config, alive)
-        yield Laid(repository, repository.latest(), (change,) if patch else ())
+        repository = _RepeatableRepository(home, remote, source, settings.config, alive)
+        yield ExerciseRepository(repository, repository.latest(), (change,) if patch else ())
 
 
 def _commit(branch: str, files: Mapping[str, str | None], parent: str = "") -> bytes:
-    """As `git fast-import` reads it."""
-    parts = [f"commit refs/heads/{branch}\ncommitter {NAME} <{EMAIL}> {WHEN} +0000\n", _data("Begin"), parent]
+    """Return a commit in the format of `git fast-import`."""
+    parts = [
+        f"commit refs/heads/{branch}\ncommitter {NAME} <{EMAIL}> {COMMIT_TIME} +0000\n",
+        _data("Begin"),
+        parent,
+    ]
     for path, text in files.items():
         parts.append(f"D {path}\n" if text is None else f"M 100644 inline {path}\n{_data(text)}")
     return "".join(parts).encode()

@@ -1,4 +1,4 @@
-"""`/countersign prompts`: what is in force and what waits, with Roll back."""
+"""Serves `/countersign prompts`, which lists what is in force and what waits, with Roll back."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,8 @@ from slack_bolt import Respond
 
 from agents.records.prompt_change import SHORT, PromptChange, PromptEdit
 from bot.engine.run import Refused
-from bot.features.prompts.layout import PromptChangeCard, PromptEditLayout
-from bot.features.prompts.status import InForce, Proposal, standing
+from bot.features.prompts.slack.layout import PromptChangeCard, PromptEditLayout
+from bot.features.prompts.status import InForce, Proposal, status_of
 from bot.service import Beaten, Outdated, Permission
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
@@ -17,8 +17,8 @@ from bot.slack.interactions import RunButton, RunClick
 from bot.slack.services import SlackServices
 
 ROLL_BACK = "rollback"
-SHOWN = 10
-SHOWN_APPROVED = 15
+MAX_LISTED = 10
+MAX_APPROVALS = 15
 
 
 def _roll_back(click: RunClick) -> None:
@@ -28,31 +28,31 @@ def _roll_back(click: RunClick) -> None:
         # The button is on a list, which may be in another channel than the card, so no card is shown.
         raise Refused(str(refusal)) from None
     done = b.notice(f"↩️ {click.seen.name} is rolled back. Reopen on its card offers it again.")
-    blocks = [*done.blocks, *listing(click.services, click.run.channel).blocks]
+    blocks = [*done.blocks, *_listing(click.services, click.run.channel).blocks]
     respond = Respond(response_url=click.body["response_url"], ssl=click.services.api.client.ssl)
     respond(done.text, blocks, replace_original=True)
 
 
 def _on_command(services: SlackServices, command: Command) -> Message:
     services.service(command.user, command.channel).require(Permission.START)
-    return listing(services, command.channel)
+    return _listing(services, command.channel)
 
 
-def listing(services: SlackServices, channel: str) -> Message:
-    now = standing(services.engine, channel)
+def _listing(services: SlackServices, channel: str) -> Message:
+    status = status_of(services.engine, channel)
     blocks = [
-        *_list("Waiting", [_waiting(services, one) for one in now.waiting[:SHOWN]]),
-        *_list("To fix", [b.paragraph(b.words(b.clip(fault, 250))) for fault in now.faults[:SHOWN]]),
+        *_list("Waiting", [_waiting(services, proposal) for proposal in status.waiting[:MAX_LISTED]]),
+        *_list("To fix", [b.paragraph(b.words(b.clip(fault, 250))) for fault in status.faults[:MAX_LISTED]]),
         b.header("Prompts in force"),
     ]
     approved: dict[int, list[InForce]] = {}
-    for one in now.in_force:
-        if one.approval:
-            approved.setdefault(one.approval.run.id, []).append(one)
-    latest = [approved[run] for run in sorted(approved, reverse=True)[:SHOWN_APPROVED]]
+    for prompt in status.in_force:
+        if prompt.approval:
+            approved.setdefault(prompt.approval.run.id, []).append(prompt)
+    latest = [approved[run] for run in sorted(approved, reverse=True)[:MAX_APPROVALS]]
     blocks += (block for group in latest for block in _approved(group))
-    if rest := [one for one in now.in_force if not any(one in group for group in latest)]:
-        blocks.append(b.rich(b.bullets([b.paragraph(b.words(_named(one))) for one in rest])))
+    if rest := [prompt for prompt in status.in_force if not any(prompt in group for group in latest)]:
+        blocks.append(b.rich(b.bullets([b.paragraph(b.words(_label(prompt))) for prompt in rest])))
     return Message("This project's prompts", blocks)
 
 
@@ -63,10 +63,8 @@ def _list(title: str, items: list[Block]) -> Iterator[Block]:
 
 
 def _waiting(services: SlackServices, proposal: Proposal) -> Block:
-    label, url = (
-        b.clip(f"{proposal.version} of {', '.join(proposal.agents)}", 120),
-        services.link_to(proposal.run),
-    )
+    label = b.clip(f"{proposal.version} of {', '.join(proposal.agents)}", 120)
+    url = services.link_to(proposal.run)
     return b.paragraph(
         b.link(url, label) if url else b.words(label), b.words(b.clip(f" {proposal.status}", 200))
     )
@@ -81,11 +79,11 @@ def _approved(prompts: list[InForce]) -> list[Block]:
         300,
     )
     button = b.button("Roll back", ROLL_BACK, approval.run.id, seen.name, seen.shown, confirm=warning)
-    names = b.section(b.plain("\n".join(map(_named, prompts))))
+    names = b.section(b.plain("\n".join(map(_label, prompts))))
     return [names, b.section(b.plain(f"Approved as {seen.name}"), button)]
 
 
-def _named(prompt: InForce) -> str:
+def _label(prompt: InForce) -> str:
     return f"{prompt.agent}  ·  {prompt.hash[:SHORT]}  ·  {prompt.source}"
 
 
