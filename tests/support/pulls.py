@@ -8,7 +8,7 @@ from agents.architecture.traceability import traceability
 from agents.records.pull import Pull
 from agents.review.changes.reviewer import reviewer
 from bot.cli.terminal import Terminal
-from bot.features.pulls import runs
+from bot.features.pulls.polling import poll_pull_requests
 from bot.store.tables import PullRow
 from evals.messages_api import Calls
 from tests.support import repos
@@ -82,7 +82,7 @@ class Coder:
 
 class Shop(team.Team):
     def polls(self, go=True):
-        runs.catch_up(self.engine)
+        poll_pull_requests(self.engine)
         for run in self.runs.values() if go else ():
             run.drain()
 

@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from agents.records.transcript import Line, Transcript
-from bot.features.bugs import reports
+from bot.features.bugs import runs
 from bot.routes import ROUTING
 from bot.store.tables import RunRow
 from tests.support.databases import engine_for
@@ -30,8 +30,8 @@ def report(script):
     def report(engine, words="Exports lose a row.", about=None, **reply):
         script.first["TriageReply"] = [triage(**reply)]
         line = Line(n=1, speaker="Bo", start=None, end=None, text=f"{words} ({next(numbers)})")
-        row = RunRow(channel="C1", thread="1.0", started_by="ana", state="active")
+        row = RunRow(channel="C1", thread="1.0", started_by="ana")
         transcript = Transcript(format="slack", lines=(line,))
-        return Driver(engine, reports.start(engine, row, transcript, [1], about and about.id))
+        return Driver(engine, runs.start_triage(engine, row, transcript, [1], about and about.id))
 
     return report

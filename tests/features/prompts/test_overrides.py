@@ -44,7 +44,7 @@ BROKEN = {
 def test_a_broken_override_names_its_file_and_its_cause(folder, text, cause):
     write(folder, PATH, text)
     wanted = candidate_for(EXTRACTOR, in_folder(folder))
-    assert wanted.wording is None
+    assert wanted.version is None
     assert wanted.fault.startswith(PATH) and cause in wanted.fault
 
 
@@ -58,7 +58,7 @@ def test_every_packaged_prompt_can_be_the_start_of_an_override(agent):
 def test_a_copy_saved_on_windows_is_no_new_version(folder):
     write(folder, PATH, packaged(PATH).replace("\n", "\r\n").encode("utf-8-sig"))
     assert (
-        candidate_for(EXTRACTOR, in_folder(folder)).wording.prompt.hash == as_packaged(EXTRACTOR).prompt.hash
+        candidate_for(EXTRACTOR, in_folder(folder)).version.prompt.hash == as_packaged(EXTRACTOR).prompt.hash
     )
 
 
@@ -66,14 +66,14 @@ def test_a_copy_saved_on_windows_is_no_new_version(folder):
 def test_how_an_editor_ends_a_file_makes_no_new_version_and_joins_no_lines(folder, end):
     for path, text in as_packaged(EXTRACTOR).files.items():
         write(folder, path, text.rstrip() + end)
-    assert candidate_for(EXTRACTOR, in_folder(folder)).wording.files == as_packaged(EXTRACTOR).files
+    assert candidate_for(EXTRACTOR, in_folder(folder)).version.files == as_packaged(EXTRACTOR).files
 
 
 def test_an_override_may_include_a_file_of_its_own(folder):
     write(folder, PATH, worded('{% include "ours/tone.md" %}'))
     write(folder, "ours/tone.md", "Be dry.\n")
     found = in_folder(folder)
-    assert (candidate_for(EXTRACTOR, found).wording.files["ours/tone.md"], file_faults(ROUTING, found)) == (
+    assert (candidate_for(EXTRACTOR, found).version.files["ours/tone.md"], file_faults(ROUTING, found)) == (
         "Be dry.\n",
         [],
     )
@@ -84,7 +84,7 @@ def test_links_are_followed_only_inside_the_folder(folder, tmp_path):
     write(tmp_path, f"elsewhere/{AGENT}.md", worded("Outside."))
     (folder / "requirements").mkdir()
     (folder / PATH).symlink_to(folder / "..data/text")
-    assert candidate_for(EXTRACTOR, in_folder(folder)).wording.prompt.source.startswith("Inside.")
+    assert candidate_for(EXTRACTOR, in_folder(folder)).version.prompt.source.startswith("Inside.")
     (folder / PATH).unlink()
     (folder / PATH).symlink_to(tmp_path / f"elsewhere/{AGENT}.md")
     assert "leads out of the folder" in candidate_for(EXTRACTOR, in_folder(folder)).fault
