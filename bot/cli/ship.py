@@ -11,10 +11,10 @@ from agents.repositories.installs import approval_of
 from agents.text.credentials import kinds_in, masked
 from bot.cli import terminal
 from bot.engine.card_views import CardView, CardViews
-from bot.engine.routing import AnyAgent
 from bot.engine.run import STOPPED, Refused
 from bot.features.ship import runs
 from bot.features.ship.tasks import task_from
+from bot.routing import AnyAgent
 from bot.service import Seen, Service
 from bot.settings import Project, Settings, Source
 from bot.store.tables import RunRow, StepRow

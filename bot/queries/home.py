@@ -12,11 +12,11 @@ from agents.interfaces.activity import DAY, Limited
 from agents.interfaces.memory import Origin
 from agents.records.minutes import Action, Closure
 from bot.engine.budget import midnight, spent
-from bot.engine.routing import Routing
 from bot.engine.run import Run
 from bot.engine.unknown_kind import unknown_kind
 from bot.queries.activity import still_open, stops
 from bot.queries.entries import origin_of
+from bot.routing import Routing
 from bot.store.runs import held_in
 from bot.store.tables import CallRow, LegRow, RecordRow, ReviewRow, RunRow, StepRow
 

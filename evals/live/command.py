@@ -19,9 +19,9 @@ from agents.prompting.template import Read, packaged
 from agents.text import clipped, counted
 from bot.cli.terminal import PATIENCE
 from bot.engine.core import claude_for
-from bot.engine.routing import Routing
 from bot.features.prompts.golden import CaseRunner
 from bot.routes import ROUTING
+from bot.routing import Routing
 from bot.settings import BadSettings, Settings
 from bot.text import printable
 from evals.live import baseline, extraction, golden, review

@@ -8,9 +8,9 @@ from agents.base import Failure
 from agents.prompting.template import Prompt
 from agents.records.meeting import Meeting
 from bot import transcripts
-from bot.engine.routing import agents_in
 from bot.features.prompts.golden import CaseRunner
 from bot.routes import ROUTING
+from bot.routing import agents_in
 from bot.settings import Settings
 from evals.extraction import Labels, Unscorable, measure, meetings
 from evals.live import estimate

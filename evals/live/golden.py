@@ -11,8 +11,8 @@ from yaml import YAMLError
 from agents.prompting.golden import GoldenCase, parse
 from agents.prompting.template import Prompt, Read
 from agents.text import clipped
-from bot.engine.routing import AnyAgent, Routing
 from bot.features.prompts.golden import CaseRunner
+from bot.routing import AnyAgent, Routing
 from bot.settings import Settings
 from evals.live import estimate
 from evals.live.part import Case, NotRun, Outcome, Part, Summary

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agents.prompting.template import Prompt
-from bot.engine.routing import AnyAgent
 from bot.features.prompts.golden import CaseRunner
+from bot.routing import AnyAgent
 from evals.live.spend_cap import SpendCap
 
 

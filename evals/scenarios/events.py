@@ -15,9 +15,9 @@ from agents.records.experiments import OpenDecision
 from agents.records.meeting import MeetingType, describe
 from agents.records.transcript import Line, Transcript
 from bot.engine import control
-from bot.engine.card_views import CardViews, Seen
+from bot.engine.card_views import CardViews, SeenCard
 from bot.engine.editable import editable
-from bot.engine.walk import pull
+from bot.engine.walk import start_route as pull
 from bot.events.requests import ShipRequest
 from bot.features.ask import runs as asking
 from bot.features.bugs.polling import poll_ci
@@ -228,7 +228,7 @@ class ApproveTheRest(Event, frozen=True):
     def apply(self, simulation: Simulation) -> None:
         service, run = simulation.in_run(simulation.run_of(self.approve_the_rest))
         with service.view(run) as loaded:
-            cards = [Seen(row.name, CardViews(loaded).of(row).shown) for row in loaded.waits_at]
+            cards = [SeenCard(row.name, CardViews(loaded).of(row).shown) for row in loaded.waits_at]
         service.approve_the_rest(run, cards)
 
 
@@ -244,7 +244,7 @@ class Edit(Event, frozen=True):
         fields = editable(type(card.record))
         if others := self.fields.keys() - fields.keys():
             raise ScenarioError(f"{self.edit} has no field {min(others)} to edit, only {', '.join(fields)}")
-        service.edit(run, Seen(self.edit, card.shown), self.fields)
+        service.edit(run, SeenCard(self.edit, card.shown), self.fields)
 
 
 class Press(Event, frozen=True):

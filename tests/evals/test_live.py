@@ -21,8 +21,8 @@ from agents.review.changes.reviewer import reviewer
 from agents.ship.implementer import implementer
 from agents.ship.planner import planner
 from bot.engine.core import claude_for
-from bot.engine.routing import Routing
 from bot.features.prompts.golden import CaseRunner
+from bot.routing import Routing
 from bot.settings import Config, Limits
 from evals.__main__ import app
 from evals.live import review

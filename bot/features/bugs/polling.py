@@ -15,9 +15,9 @@ from agents.records.bug import Bug
 from agents.records.bug_report import Breakage
 from agents.records.transcript import Line, Transcript
 from bot.engine import control, privacy
-from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.integrations.forge import Build, HostedForge
+from bot.repeat import logging_failure
 from bot.settings import Project
 from bot.store import records
 from bot.store.tables import UNASKED, RedCheckRow, RunRow
@@ -28,7 +28,7 @@ MAX_LINES = 200
 def poll_ci(engine: Engine) -> None:
     for title, project in engine.settings.config.projects.items():
         for name, source in project.repositories.items():
-            with checking(f"the CI of {source.hosted_as}"):
+            with logging_failure(f"the CI of {source.hosted_as}"):
                 if source.triage_red_ci and (
                     forge := engine.integrations(project.channels[0]).hosted_forge(name)
                 ):

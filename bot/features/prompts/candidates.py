@@ -17,7 +17,6 @@ from agents.prompting.validation import InvalidPrompt, did_you_mean, validated_p
 from agents.records import short_hash
 from agents.records.prompt_change import Rewording
 from agents.text import clipped
-from bot.engine.routing import AnyAgent, Routing
 from bot.features.prompts.golden import faults_of
 from bot.features.prompts.overrides import Overrides
 from bot.features.prompts.versions import (
@@ -27,6 +26,7 @@ from bot.features.prompts.versions import (
     path_of,
     with_includes,
 )
+from bot.routing import AnyAgent, Routing
 
 MAX_VALUES = 100_000
 """In a file of cases, once its aliases are followed."""

@@ -15,8 +15,8 @@ from agents.records.findings import Finding, Review
 from agents.records.plan import Plan, PlannedTask
 from agents.records.task import Feedback, Task
 from agents.tools import Progress, Tool
-from bot.engine.routing import AnyAgent
 from bot.features.prompts.exercise_repository import ExerciseRepository
+from bot.routing import AnyAgent
 
 Converse = Callable[[dict[str, object], Sequence[Tool[Any]], Progress | None], Any]
 

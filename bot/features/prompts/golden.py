@@ -15,7 +15,6 @@ from agents.prompting.template import Prompt
 from agents.records.task import Task
 from agents.text import clipped
 from agents.tools import LimitReached, Progress, Tool
-from bot.engine.routing import AnyAgent
 from bot.features.prompts.exercise_repository import exercise_repository
 from bot.features.prompts.exercises import (
     JOBS,
@@ -26,6 +25,7 @@ from bot.features.prompts.exercises import (
     why_unsuited,
 )
 from bot.features.prompts.versions import as_packaged
+from bot.routing import AnyAgent
 from bot.settings import Settings
 
 

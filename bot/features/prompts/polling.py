@@ -15,16 +15,16 @@ from agents.records.prompt_change import PromptChange, PromptEdit, PromptNotice,
 from agents.review.prompts.proposal import change_card, changed_files
 from agents.text import clipped
 from bot.engine import control, privacy
-from bot.engine.background import checking
 from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
-from bot.engine.decide import rule_on
+from bot.engine.decide import apply_verdict
 from bot.engine.run import DECIDED, Run
 from bot.features.prompts import overrides
 from bot.features.prompts.candidates import Candidate, candidate_for, cases_path, file_faults, version_pair
 from bot.features.prompts.overrides import Overrides
 from bot.features.prompts.status import home_channels, waiting
 from bot.features.prompts.versions import agents_with_prompts, ensure_in_force, stored_version
+from bot.repeat import logging_failure
 from bot.store.runs import held_in
 from bot.store.tables import UNASKED, PromptFaultRow, PromptRow, RecordRow, ReviewRow, RunRow
 
@@ -55,7 +55,7 @@ class _Difference:
 def poll_prompts(engine: Engine) -> None:
     for home in home_channels(engine) if PromptEdit.kind in engine.routing.kinds else ():
         # Another worker may have just done the same.
-        with checking(f"the prompts of {home}"), suppress(IntegrityError):
+        with logging_failure(f"the prompts of {home}"), suppress(IntegrityError):
             _ProjectPoll(engine, home).run()
 
 
@@ -157,7 +157,7 @@ class _ProjectPoll:
             run.first_leg.finished = True
             row = run.add_draft(merged)
             run.open_gate(row)
-            rule_on(run, CardViews(run).of(row), "approved", approved.reviews[-1].by)
+            apply_verdict(run, CardViews(run).of(row), "approved", approved.reviews[-1].by)
 
     @contextmanager
     def _proposing(self, edit: Sequence[_Difference]) -> Iterator[Run]:

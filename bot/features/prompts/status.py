@@ -14,7 +14,7 @@ from agents.records.prompt_change import (
     PromptNotice,
     version_of,
 )
-from bot.engine.card_views import CardView, CardViews, Seen
+from bot.engine.card_views import CardView, CardViews, SeenCard
 from bot.engine.core import Engine
 from bot.engine.run import STOPPED, Run
 from bot.features.prompts.versions import agents_with_prompts, as_packaged, contract_of, in_force
@@ -42,9 +42,9 @@ class Proposal:
         return [change.agent for change in self.edit.changes]
 
     @property
-    def seen(self) -> Seen:
+    def seen(self) -> SeenCard:
         assert self.card_view
-        return Seen(self.card_view.row.name, self.card_view.shown)
+        return SeenCard(self.card_view.row.name, self.card_view.shown)
 
     @property
     def status(self) -> str:

@@ -23,7 +23,6 @@ from bot.engine.budget import StepMeter
 from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.context import StepContext
 from bot.engine.core import Engine
-from bot.engine.routing import AnyAgent
 from bot.engine.run import Run
 from bot.features.prompts import overrides
 from bot.features.prompts.candidates import candidate_for, cases_path, file_faults, version_pair
@@ -35,6 +34,7 @@ from bot.features.prompts.versions import (
     in_force,
     stored_version,
 )
+from bot.routing import AnyAgent
 from bot.settings import Settings
 from bot.store.tables import PromptRow, StepRow
 

@@ -16,7 +16,7 @@ from agents.prompting.template import Prompt
 from agents.records import short_hash
 from agents.records.prompt_change import PromptChange
 from bot.engine.core import Engine
-from bot.engine.routing import AnyAgent, Routing
+from bot.routing import AnyAgent, Routing
 from bot.settings import Project
 from bot.store.tables import PromptRow, RecordRow, ReviewRow
 

@@ -8,11 +8,11 @@ from sqlalchemy import delete, select, tuple_
 from sqlalchemy.exc import IntegrityError
 
 from agents.interfaces.activity import DAY
-from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.features.pulls import runs
 from bot.features.pulls.repository import WatchedRepository, is_ours
 from bot.integrations.forge import PullDetails
+from bot.repeat import logging_failure
 from bot.store.tables import UNASKED, PullRow, WatchRow
 
 MAX_AT_FIRST_POLL = 3
@@ -37,7 +37,7 @@ def poll_pull_requests(engine: Engine) -> None:
 
 @contextmanager
 def _checking(what: str) -> Iterator[None]:
-    with checking(what), suppress(IntegrityError):  # Another worker has just done the same.
+    with logging_failure(what), suppress(IntegrityError):  # Another worker has just done the same.
         yield
 
 

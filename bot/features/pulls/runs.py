@@ -6,11 +6,11 @@ from agents.records.pull import Pull
 from agents.records.task import Ending
 from bot.engine import control, privacy
 from bot.engine.core import Engine
-from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused, Run
 from bot.features.pulls import verdicts
 from bot.features.pulls.repository import WatchedRepository, is_ours
 from bot.integrations.forge import PullDetails
+from bot.routing import AnyAgent
 from bot.store import records
 from bot.store.runs import PULL
 from bot.store.tables import UNASKED, PullRow, RunRow

@@ -5,12 +5,12 @@ from sqlalchemy import exists, select
 from agents.records.pull_request import PullRequest
 from agents.records.task import Ending, Feedback
 from agents.text.credentials import masked
-from bot.engine.background import checking
 from bot.engine.core import Engine
 from bot.engine.run import BUSY, UNFINISHED, Run
 from bot.engine.walk import WRITE
 from bot.features.ship.runs import open_pull
 from bot.integrations.forge import Remark
+from bot.repeat import logging_failure
 from bot.store import records
 from bot.store.tables import LegRow, RecordRow, RunRow
 
@@ -19,7 +19,7 @@ MAX_POINTS = 12
 
 def poll_shipped(engine: Engine) -> None:
     for run_id in _runs_with_open_pulls(engine):
-        with checking(f"the pull request of run {run_id}"):
+        with logging_failure(f"the pull request of run {run_id}"):
             check_pull_request(engine, run_id)
 
 

@@ -10,10 +10,10 @@ from bot import sandbox
 from bot.engine import control, privacy
 from bot.engine.core import Engine
 from bot.engine.ledger import has_arrived
-from bot.engine.routing import AnyAgent
 from bot.engine.run import Refused, Run
-from bot.engine.walk import WRITE, pull
+from bot.engine.walk import WRITE, start_route
 from bot.features.ship.tasks import ASKER, task_from
+from bot.routing import AnyAgent
 from bot.service import SHIP_NEEDS_KEY
 from bot.store import records
 from bot.store.privacy import is_hidden
@@ -82,5 +82,5 @@ def replan(engine: Engine, run_id: int, by: str) -> None:
     with engine.change(run_id) as run:
         if run.stale(run.subject) and run.row.state == "active":
             records.revise(run.session, run.subject, fresh.model_copy(update=kept), by)
-            pull(run, run.first_leg.trigger, run.subject)
+            start_route(run, run.first_leg.trigger, run.subject)
             run.log(by, "replanned", f"{run.subject.name} from {source}")

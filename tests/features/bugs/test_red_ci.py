@@ -7,7 +7,7 @@ from agents.code.runner_output import sanitised
 from agents.records.bug import UnfiledBug
 from bot.cli.terminal import Terminal
 from bot.engine.card_views import Outdated
-from bot.features.bugs import builds
+from bot.features.bugs import polling
 from bot.store.tables import UNASKED, RunRow
 from tests.support.meeting import triage
 from tests.support.runs import Driver, upload
@@ -30,7 +30,7 @@ class Branch:
         """The triages so far, after a poll."""
         for name, result in checks.items():
             self.hub.report("acme/api", name, result)
-        builds.watch(self.engine)
+        polling.poll_ci(self.engine)
         with self.engine.database.read() as session:
             ids = [row.id for row in session.query(RunRow).filter_by(started_by=UNASKED)]
         return [Driver(self.engine, id, go) for id in ids]

@@ -13,7 +13,7 @@ from agents.reports.chain import trace
 from agents.reports.work import on_record
 from bot.engine import control
 from bot.engine.decide import explain
-from bot.features.bugs import reports
+from bot.features.bugs import runs
 from bot.features.tickets import progress
 from bot.queries import indexing
 from bot.queries.counts import tally
@@ -170,7 +170,7 @@ def test_two_messages_of_one_thread_may_be_two_bugs(engine_with):
 
     def reported(origin, line):
         row = RunRow(origin=origin, channel="C1", thread="1.0", started_by="ana", state="active")
-        return reports.start(engine, row, Transcript(format="slack", lines=lines), [line])
+        return runs.start_triage(engine, row, Transcript(format="slack", lines=lines), [line])
 
     engine = engine_with()
     assert [reported("a", 1), reported("b", 2), reported("b", 2)] == [1, 2, None]

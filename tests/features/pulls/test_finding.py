@@ -4,7 +4,8 @@ import pytest
 
 from bot.engine import control
 from bot.engine.run import Refused
-from bot.features.pulls import runs as pulls
+from bot.features.pulls.repository import MAX_OUTSIDERS_A_DAY, MAX_REVIEWS_AT_ONCE
+from bot.features.pulls.runs import request_review
 from bot.queries.activity import waits
 from bot.store import runs
 from tests.support.pulls import said
@@ -75,7 +76,7 @@ def test_the_bots_own_are_skipped_but_not_its_owners_nor_an_imitation(shop, code
     states = {number: run.row.state for number, run in shop.runs.items()}
     assert states == {owners.number: "active", imitation.number: "waiting"}
     with pytest.raises(Refused, match="my own"):
-        pulls.ask_for(shop.engine, "C1", "calc", 1, "ana")
+        request_review(shop.engine, "C1", "calc", 1, "ana")
 
 
 def test_in_public_a_stranger_waits_even_with_one_of_the_repositorys_branches(shop, coder, calc_hub):
@@ -96,7 +97,7 @@ def test_turning_it_on_reviews_only_the_latest_few(shop_with, coder, calc_hub):
     shop.polls()
     assert sorted(shop.runs) == [pull.number for pull in recent[1:]]
     coder.pushes(old)
-    pulls.ask_for(shop.engine, "C2", "calc", recent[0].number, "ana")
+    request_review(shop.engine, "C2", "calc", recent[0].number, "ana")
     shop.polls()
     assert (len(shop.runs), {run.row.channel for run in shop.runs.values()}) == (5, {"C1"})
     assert old.comments and recent[0].comments
@@ -115,7 +116,7 @@ def test_only_a_few_are_reviewed_at_once_and_none_is_lost(shop, coder, calc_hub)
     copies(calc_hub, coder.opens(), 4)
     shop.polls(go=False)
     shop.polls(go=False)
-    assert len(shop.runs) == pulls.AT_ONCE
+    assert len(shop.runs) == MAX_REVIEWS_AT_ONCE
     shop.polls()
     shop.polls()
     assert all(len(pull.comments) == 1 for pull in calc_hub.pulls)
@@ -125,7 +126,7 @@ def test_strangers_cannot_flood_the_channel_or_hold_up_the_team(shop, coder, cal
     copies(calc_hub, coder.opens(fork="mallory/calc"), 14)
     ours = coder.opens()
     shop.polls()
-    assert (len(waiting(shop)), len(ours.comments)) == (pulls.STRANGERS_A_DAY, 1)
+    assert (len(waiting(shop)), len(ours.comments)) == (MAX_OUTSIDERS_A_DAY, 1)
 
 
 def test_a_burst_of_pushes_is_reviewed_once_it_stops(shop, shop_with, coder):

@@ -4,7 +4,8 @@ import pytest
 
 from bot.cli import terminal
 from bot.engine.run import Refused
-from bot.features.ship import replanning, runs
+from bot.features.ship import runs
+from bot.features.ship.runs import replan
 from bot.features.ship.tasks import task_from
 from bot.settings import Config
 from bot.store.tables import RunRow
@@ -63,12 +64,12 @@ def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, coo
     assert all(part in notice for part in ("REQ-001 was revised", "'cy'", "'dee'", "SHIP-001, PLAN-001"))
     assert "replan" not in notice
     with pytest.raises(Refused, match="nothing newer"):
-        replanning.replan(run.engine, run.id, "cy")
+        replan(run.engine, run.id, "cy")
 
     meeting.decide(SLOWER, "approved")
     assert "Plan again from REQ-001" in notices(run)[0]
     assert branches(folder) == []
-    replanning.replan(run.engine, run.id, "cy")
+    replan(run.engine, run.id, "cy")
     run.drain()
     assert all(part in coordinator.requests["planner"][-1].user for part in (SLOWER, "keep it small"))
     assert (run.card("PLAN-001").row.state, notices(run), branches(folder)) == ("open", [], [])

@@ -5,6 +5,7 @@ from sqlalchemy import event, func, select, update
 
 from agents.records import Person
 from agents.records.ticket import Ticket
+from bot.features.ship.slack.home import running_ships
 from bot.features.tracing import board
 from bot.queries import home
 from bot.queries.activity import waits
@@ -46,7 +47,7 @@ def test_no_query_of_homes_scans_the_records(engine, database):
         assert len(session.execute(waits(engine.routing, ["C1"])).all()) == history.UNREVIEWED
         assert len(home.open_actions(session, "ana", ["C1"], 10).first) == 10
         home.just_done(session, "ana", ["C1"], 3)
-        home.ships(session, engine.routing, ["C1"])
+        running_ships(session, engine.routing, ["C1"])
         home.spent_today(session, ["C1"])
         tally(session, ["C1"], ["C1"])
         explain = session.connection().exec_driver_sql

@@ -3,11 +3,11 @@
 import re
 
 from agents.records.pull import Pull
-from bot.engine.routing import AnyAgent, agents_in
 from bot.engine.run import Refused
 from bot.features.pulls import runs
 from bot.features.pulls.slack.layout import PullLayout
 from bot.integrations.project import key_in_link
+from bot.routing import AnyAgent, agents_in
 from bot.service import Permission, Service
 from bot.settings import Project
 from bot.slack import blocks as b

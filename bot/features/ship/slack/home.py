@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 from agents.records.pull_request import PullRequest
 from agents.records.task import Ending, Task
 from agents.text import clipped, counted
-from bot.engine.routing import Routing
 from bot.engine.run import BUSY
 from bot.features.ship.slack.layout import headline
 from bot.queries.activity import recent, stops
+from bot.routing import Routing
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block

@@ -6,7 +6,7 @@ from agents.records.ticket import Ticket
 from agents.repositories.installs import approval_of
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, Run
-from bot.engine.walk import undermined
+from bot.engine.walk import rejected_foundation
 from bot.features.ship.runs import replan_from
 from bot.slack import blocks as b
 from bot.slack import stale_notices, status, stops
@@ -120,7 +120,7 @@ def _active_headline(run: Run) -> str:
             if status.blocked_by_outage(run)
             else "⏳ Working on it. Reply in the thread to steer."
         )
-    if rejected := next(filter(None, (undermined(run, step) for step in run.steps())), None):
+    if rejected := next(filter(None, (rejected_foundation(run, step) for step in run.steps())), None):
         return f"🚫 Stopped, as {rejected.name} was rejected. Redo its step, or reopen it."
     if run.waits_at:
         return f"👉 Review {run.waits_at[0].name} in the thread. Nothing goes on until it is approved."
