@@ -19,6 +19,7 @@ from evals.speed.growth import actions, growth
 from evals.speed.idle import idle
 from evals.speed.meeting import Model, transcript
 from evals.speed.prefix import prefix
+from evals.speed.publishing import publishing
 from evals.speed.pull_review import pull_review
 from evals.speed.row import Row, at_least, at_most
 from evals.speed.scale import scale
@@ -120,6 +121,7 @@ MEASURES: dict[str, Callable[[], Iterator[Row]]] = {
         scale,
         growth,
         actions,
+        publishing,
         pull_review,
         idle,
         workers,

@@ -15,10 +15,10 @@ from agents.requirements.minutes import minutes
 from agents.requirements.priority_classifier import priority_classifier
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot.cli import terminal
-from bot.engine.routing import Approved, Changed
-from bot.features.publishing.merged import take_in
+from bot.features.publishing.merged import poll
 from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
+from bot.routing import Approved, Changed
 from tests.support.meeting import SPEECH, Script, claim
 from tests.support.repos import git
 from tests.support.runs import upload
@@ -114,7 +114,7 @@ class Team:
             meeting.drain()
 
     def poll(self):
-        take_in(self.engine)
+        poll(self.engine)
         self.settle()
 
     def entry(self, name):

@@ -1,11 +1,12 @@
-"""Where a project's records are kept: a repository in the data folder, or the one that it publishes to."""
+"""The two places where a project's records are kept, and the path that each record's file gets there."""
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agents.base import Failure
@@ -16,13 +17,13 @@ from agents.records import Record, short_hash
 from agents.records.adr import Adr
 from agents.records.publication import Comparison, Difference, File
 from agents.text.markdown import unlinked
-from bot.features.publishing import file_states
-from bot.features.publishing.file_states import Copy, Tree, Wish
+from bot.features.publishing import file_states, page_store
+from bot.features.publishing.file_states import FileVersion, Target, Tree
 from bot.integrations.adr_numbers import Series
 from bot.integrations.git.mirror import Heads, Mirror
 from bot.integrations.project import Integrations
 from bot.settings import Settings
-from bot.store import pages, privacy, records
+from bot.store import privacy, records
 from bot.store.tables import PageRow, ProposalRow
 
 MOST_NAMED = 4
@@ -36,7 +37,7 @@ def archive_of(integrations: Integrations, channel: str, private: bool) -> "OwnA
 
 
 def folder_key(settings: Settings, channel: str, private: bool) -> str:
-    """The path, within the data folder, of the repository for a channel's records."""
+    """Return the path, within the data folder, of the repository for a channel's records."""
     projects = settings.config.projects
     name = next((name for name in projects if channel in projects[name].channels), None)
     if not name or (private and len(projects[name].channels) > 1):
@@ -46,32 +47,30 @@ def folder_key(settings: Settings, channel: str, private: bool) -> str:
 
 
 class _Archive:
+    """What the two implementations of `agents.interfaces.archive.Archive` share. Make one for each step."""
+
     repository: str | None
     private_to: str | None = None
 
     def __init__(self, integrations: Integrations, key: str, folder: str) -> None:
         assert integrations.database
-        self.integrations, self.database, self.key, self._folder = (
-            integrations,
-            integrations.database,
-            key,
-            folder,
-        )
+        self.integrations, self.database = integrations, integrations.database
+        self.key, self._folder = key, folder
 
     @property
     def instead_of(self) -> str | None:
         return self.integrations.project.publish_to if self.private_to else None
 
     def channels(self, session: Session) -> tuple[str, ...]:
-        """Those whose records belong in it."""
+        """Return the channels whose records belong in it."""
         if self.private_to:
             return (self.private_to,)
         private = privacy.private_channels(session)
-        return tuple(one for one in self.integrations.project.channels if one not in private)
+        return tuple(channel for channel in self.integrations.project.channels if channel not in private)
 
     def rows(self, run: int) -> Sequence[PageRow]:
         with self.database.read() as session:
-            return pages.of_run(session, self.key, run)
+            return page_store.of_run(session, self.key, run)
 
     def written(self, run: int) -> dict[str, str]:
         return {row.name: row.sent_as for row in self.rows(run) if row.sent_as}
@@ -79,41 +78,69 @@ class _Archive:
     def path_of(self, entry: Entry[Record]) -> str | None:
         with self.database.read() as session:
             row = session.get(PageRow, (self.key, entry.id))
-        return row.path if row else None if isinstance(entry.record, Adr) else self._usual_path(entry)
+        if row:
+            return row.path
+        return None if isinstance(entry.record, Adr) else self._usual_path(entry)
 
     def _usual_path(self, entry: Entry[Record]) -> str:
         return posixpath.join(self._folder, path_of(entry))
 
-    def _reserve(
-        self, entries: Sequence[Entry[Record]], paths: dict[str, str], series: Series | None
-    ) -> dict[str, str]:
-        """`paths` are those that are settled. An ADR with none takes the next number in the series."""
-        with self.database.write() as session:
-            rows = [self._row(session, entry, paths.get(entry.id), series) for entry in entries]
-        return {row.name: row.path for row in rows}
+    def _rows_of(self, entries: Sequence[Entry[Record]]) -> dict[str, PageRow]:
+        """Return the rows of the meeting that these records come from, by id."""
+        return {row.name: row for entry in entries[:1] for row in self.rows(entry.origin.run)}
 
-    def _row(
-        self, session: Session, entry: Entry[Record], path: str | None, series: Series | None
-    ) -> PageRow:
-        row = session.get(PageRow, (self.key, entry.id))
+    def _reserve(
+        self,
+        entries: Sequence[Entry[Record]],
+        rows: Mapping[str, PageRow],
+        settled: Mapping[str, str],
+        series: Series | None,
+    ) -> dict[str, str]:
+        """Store each record's path, unless its row already has it, and return them all.
+
+        An ADR with no `settled` path takes the next number in the series. It is always stored, as its record
+        may show the number that it has in another archive.
+        """
+        paths = {
+            entry.id: settled.get(entry.id) or self._usual_path(entry)
+            for entry in entries
+            if not isinstance(entry.record, Adr)
+        }
+        unchanged = {name for name, row in rows.items() if row.path == paths.get(name)}
+        if to_store := {entry.id: entry for entry in entries if entry.id not in unchanged}:
+            with self.database.write() as session:
+                query = select(PageRow).filter_by(archive=self.key).where(PageRow.name.in_(to_store))
+                stored = {row.name: row for row in session.scalars(query)}
+                for name, entry in to_store.items():
+                    paths[name] = self._store(session, entry, stored.get(name), settled.get(name), series)
+        return paths
+
+    def _store(
+        self,
+        session: Session,
+        entry: Entry[Record],
+        row: PageRow | None,
+        path: str | None,
+        series: Series | None,
+    ) -> str:
         if not row:
             row = PageRow(archive=self.key, name=entry.id, run_id=entry.origin.run)
-            if self.private_to and (earlier := pages.numbered(session, entry.id, free_in=self.key)):
+            if self.private_to and (earlier := page_store.numbered(session, entry.id, free_in=self.key)):
                 row.number, path = earlier.number, earlier.path  # It keeps the number that people know.
         if path is None and isinstance(entry.record, Adr):
             assert series
             row.number = 1 + max(
-                series.last, pages.highest_number(session, self.key, self.integrations.project.channels)
+                series.last, page_store.highest_number(session, self.key, self.integrations.project.channels)
             )
             path = series.path(row.number, entry.record.title)
         row.path = path or self._usual_path(entry)
         session.add(row)
         if row.number is not None:
             records.place(session, entry.id, f"ADR-{row.number:04}", None)
-        return row
+        return row.path
 
     def _series(self, repository: str, merged: Sequence[str]) -> Series:
-        """With the ADRs that are still to be merged."""
+        """Return a repository's series of ADRs, including those that are still to be merged."""
         own = Series.among(merged)
         return Series.among(
             [*merged, *self.integrations.forge(repository).proposed_paths()],
@@ -122,18 +149,25 @@ class _Archive:
 
 
 class OwnArchive(_Archive):
-    """One in the data folder: the project's, or else that of a private channel."""
+    """A repository in the data folder: the project's, or else a private channel's."""
 
     repository = None
 
     def __init__(self, integrations: Integrations, private_to: str | None = None) -> None:
         self.private_to, channel = private_to, private_to or integrations.project.channels[0]
         super().__init__(integrations, folder_key(integrations.settings, channel, bool(private_to)), "")
+        self._rows: dict[int, Sequence[PageRow]] = {}
+
+    def rows(self, run: int) -> Sequence[PageRow]:
+        """Return the rows as this step first read them. No poll changes them, as one does a team's."""
+        if run not in self._rows:
+            self._rows[run] = super().rows(run)
+        return self._rows[run]
 
     def place(self, entries: Sequence[Entry[Record]]) -> dict[str, str]:
-        adrs = {one.id: self.path_of(one) for one in entries if isinstance(one.record, Adr)}
-        numbered = {name: path for name, path in adrs.items() if path}
-        return self._reserve(entries, numbered, self._longest_series() if numbered != adrs else None)
+        rows, adrs = self._rows_of(entries), {entry.id for entry in entries if isinstance(entry.record, Adr)}
+        numbered = {name: row.path for name, row in rows.items() if name in adrs and row.path}
+        return self._reserve(entries, rows, numbered, self._longest_series() if adrs - {*numbered} else None)
 
     def compare(self, run: int, files: Sequence[File]) -> None:
         return None
@@ -142,12 +176,12 @@ class OwnArchive(_Archive):
         repositories = {
             name: self.integrations.repository(name) for name in self.integrations.project.repositories
         }
-        found = (self._series(name, one.files(one.latest().commit)) for name, one in repositories.items())
+        found = (self._series(name, repo.files(repo.latest().commit)) for name, repo in repositories.items())
         return max(found, key=lambda series: series.last, default=Series.among(()))
 
 
 class TeamArchive(_Archive):
-    """One of the project's repositories, as its default branch was when this first looked."""
+    """One of the project's repositories, with its default branch as it was when first read."""
 
     repository: str
 
@@ -182,22 +216,23 @@ class TeamArchive(_Archive):
 
     @cached_property
     def numbers(self) -> set[int]:
-        """Those of the ADRs on the default branch."""
+        """The numbers of the ADRs on the default branch."""
         return set(Series.among(self.tree).paths)
 
-    def merged(self, rows: Sequence[PageRow]) -> dict[str, Copy]:
-        return file_states.copies(self.mirror, self.tree, rows)
+    def merged(self, rows: Sequence[PageRow]) -> dict[str, FileVersion]:
+        """Return these records' files on the default branch, by id."""
+        return file_states.versions(self.mirror, self.tree, rows)
 
     def place(self, entries: Sequence[Entry[Record]]) -> dict[str, str]:
-        rows = {row.name: row for entry in entries[:1] for row in self.rows(entry.origin.run)}
-        self._require_room([entry for entry in entries if entry.id not in rows])
-        paths = {name: copy.path for name, copy in self.merged(list(rows.values())).items()}
-        # One that has been on the default branch keeps its number, wherever people have since put it.
+        rows = self._rows_of(entries)
+        self._require_free_paths([entry for entry in entries if entry.id not in rows])
+        paths = {name: version.path for name, version in self.merged(list(rows.values())).items()}
+        # An ADR that has been on the default branch keeps its number, wherever people have since put it.
         kept = (row for row in rows.values() if row.number and (row.stamp or row.number not in self.numbers))
         paths = {row.name: row.path for row in kept} | paths
-        unnumbered = any(isinstance(one.record, Adr) and one.id not in paths for one in entries)
+        unnumbered = any(isinstance(entry.record, Adr) and entry.id not in paths for entry in entries)
         return self._reserve(
-            entries, paths, self._series(self.repository, list(self.tree)) if unnumbered else None
+            entries, rows, paths, self._series(self.repository, list(self.tree)) if unnumbered else None
         )
 
     def compare(self, run: int, files: Sequence[File]) -> Comparison:
@@ -205,48 +240,48 @@ class TeamArchive(_Archive):
         with self.database.read() as session:
             proposal = session.get(ProposalRow, (self.key, run))
         unmerged = proposal.branch if proposal and proposal.state != "merged" else ""
-        to_merge, troubles = [], [self._unread(row) for row in rows if row.trouble]
-        for wish in file_states.wishes(rows, files, self.merged(rows)):
-            if wish.difference and (wish.new or wish.row.offered_on == unmerged):
-                to_merge.append(wish.difference)
-            elif wish.difference:
-                troubles.append(self._overruled(wish))
+        to_merge, troubles = [], [self._import_warning(row) for row in rows if row.trouble]
+        for target in file_states.targets(rows, files, self.merged(rows)):
+            if target.difference and (target.is_new or target.row.offered_on == unmerged):
+                to_merge.append(target.difference)
+            elif target.difference:
+                troubles.append(self._conflict_warning(target))
         return Comparison(commit=self.base.commit, to_merge=tuple(to_merge), troubles=tuple(troubles))
 
-    def _unread(self, row: PageRow) -> str:
+    def _import_warning(self, row: PageRow) -> str:
         cause = f"{row.path} on {self.base.branch} was not taken in, as {row.trouble}."
         return f"{cause} {row.name} is unchanged, and the file is left alone until that is put right."
 
-    def _overruled(self, wish: Wish) -> str:
-        name, where = wish.row.name, f"{wish.path} on {self.base.branch}"
-        if wish.gist == file_states.GONE:
+    def _conflict_warning(self, target: Target) -> str:
+        name, where = target.row.name, f"{target.path} on {self.base.branch}"
+        if target.gist == file_states.GONE:
             return f"{name} no longer stands, but {where} says that it does. Change or delete that file."
-        if wish.path not in self.tree:
+        if target.path not in self.tree:
             return f"There is no {where}, but {name} is still on record. To drop it, withdraw it here."
         return f"{where} differs from {name} in its status, quotes or links, which can't be changed in git."
 
-    def _require_room(self, entries: Sequence[Entry[Record]]) -> None:
-        """Ids start again with a new database, and the files of an earlier one are not ours to replace."""
-        usual = {self._usual_path(one): one for one in entries if not isinstance(one.record, Adr)}
-        for copy in file_states.read(self.mirror, self.tree, usual.keys() & self.tree.keys()).values():
-            if not copy.page or copy.page.revision != usual[copy.path].ref.hash:
+    def _require_free_paths(self, entries: Sequence[Entry[Record]]) -> None:
+        """Refuse to replace a file from an earlier database, as ids start again with a new one."""
+        usual = {self._usual_path(entry): entry for entry in entries if not isinstance(entry.record, Adr)}
+        for version in file_states.read(self.mirror, self.tree, usual.keys() & self.tree.keys()).values():
+            if not version.page or version.page.revision != usual[version.path].ref.hash:
                 raise Failure(
-                    f"{self.repository} already has a {copy.path}, which is not this record's. "
+                    f"{self.repository} already has a {version.path}, which is not this record's. "
                     "Move that file, or set another records_folder in countersign.toml."
                 )
 
 
 def commit_message(differences: Sequence[Difference], files: Sequence[File]) -> str:
-    """It names records and people, and has none of the meeting's words."""
+    """Return a message that names records and people, and has none of the meeting's words."""
     approvers = {file.id: file.approver for file in files if not file.held}
-    ordered = sorted(differences, key=lambda one: (one.verb, one.id))
-    groups = groupby(ordered, key=lambda one: one.verb)
-    subject = "; ".join(f"{verb} {', '.join(one.id for one in group)}" for verb, group in groups)
+    ordered = sorted(differences, key=lambda change: (change.verb, change.id))
+    groups = groupby(ordered, key=lambda change: change.verb)
+    subject = "; ".join(f"{verb} {', '.join(change.id for change in group)}" for verb, group in groups)
     if not 0 < len(ordered) <= MOST_NAMED:
         subject = f"record {len(ordered)} changes" if ordered else "take back what no longer stands"
     lines = (
-        f"{one.verb.title()} {one.id}"
-        + (f", approved by {unlinked(by)}" if (by := approvers.get(one.id)) else "")
-        for one in ordered
+        f"{change.verb.title()} {change.id}"
+        + (f", approved by {unlinked(by)}" if (by := approvers.get(change.id)) else "")
+        for change in ordered
     )
     return "\n".join((subject[0].upper() + subject[1:], "", *lines))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from agents.knowledge.manual_edits import with_manual_edits
 from bot.features.publishing import file_states
 from bot.features.publishing.archive import TeamArchive
-from bot.features.publishing.file_states import GONE, Copy, Tree, Wish
+from bot.features.publishing.file_states import GONE, FileVersion, Target, Tree
 from bot.integrations.git.mirror import Entry
 
 
@@ -15,23 +15,23 @@ def _changed(before: Tree, after: Tree) -> set[str]:
 
 
 def offered_by(archive: TeamArchive, commit: str) -> set[str]:
-    """The paths that merging this would change."""
+    """Return the paths that merging this commit would change."""
     mirror = archive.mirror
     at_fork, there = mirror.entries(mirror.fork(archive.base.commit, commit)), mirror.entries(commit)
     return _changed(at_fork, there) & _changed(archive.tree, there)
 
 
 @dataclass
-class Update:
+class BranchUpdate:
     """The next commit on a branch."""
 
     archive: TeamArchive
     tip: str
-    wishes: Sequence[Wish]
-    merged: dict[str, Copy]
-    granted: list[Wish] = field(default_factory=list)
-    left: list[Wish] = field(default_factory=list)
-    """Those whose files people have edited on the branch."""
+    targets: Sequence[Target]
+    merged: dict[str, FileVersion]
+    applied: list[Target] = field(default_factory=list)
+    skipped: list[Target] = field(default_factory=list)
+    """The targets whose files people have edited on the branch."""
 
     def __post_init__(self) -> None:
         mirror, default = self.archive.mirror, self.archive.tree
@@ -40,34 +40,36 @@ class Update:
         self._ahead = _changed(at_fork, self._there) & _changed(default, self._there)
         self._behind = _changed(at_fork, default)
         self._files: dict[str, str | Entry | None] = {}
-        on_branch = file_states.copies(mirror, self._there, [wish.row for wish in self.wishes])
-        for wish in self.wishes:
-            paths = {wish.path, wish.row.sent_as or wish.path}
-            if not (wish.new or paths & self._ahead & self._behind):
+        on_branch = file_states.versions(mirror, self._there, [target.row for target in self.targets])
+        for target in self.targets:
+            paths = {target.path, target.row.sent_as or target.path}
+            if not (target.is_new or paths & self._ahead & self._behind):
                 continue
-            copy = on_branch.get(wish.row.name)
-            theirs = copy if copy and copy.path in self._ahead else None
+            version = on_branch.get(target.row.name)
+            theirs = version if version and version.path in self._ahead else None
             if (
                 theirs
-                and wish.gist != GONE
+                and target.gist != GONE
                 and not (theirs.page and theirs.page.wording == theirs.page.checksum)
             ):
-                self.left.append(wish)
+                self.skipped.append(target)
                 continue
-            self.granted.append(wish)
+            self.applied.append(target)
             self._files |= {path: default.get(path) for path in paths}
-            if wish.difference:
-                self._files[wish.path] = self._text(wish, theirs)
+            if target.difference:
+                self._files[target.path] = self._text(target, theirs)
 
-    def _text(self, wish: Wish, theirs: Copy | None) -> str | None:
-        if wish.text is None or wish.gist == GONE:
-            return wish.text  # A deprecated ADR is already people's own file, with another status.
-        merged = self.merged.get(wish.row.name)
-        replaced = (theirs, merged if not theirs or wish.path in self._behind else None)
-        return with_manual_edits(wish.text, [copy.page for copy in replaced if copy and copy.page])
+    def _text(self, target: Target, theirs: FileVersion | None) -> str | None:
+        if target.text is None or target.gist == GONE:
+            return target.text  # A deprecated ADR is already people's own file, with another status.
+        merged = self.merged.get(target.row.name)
+        replaced = (theirs, merged if not theirs or target.path in self._behind else None)
+        return with_manual_edits(
+            target.text, [version.page for version in replaced if version and version.page]
+        )
 
     def commit(self, message: str) -> str:
-        """It merges the default branch rather than conflict with it, unless people have to settle that."""
+        """Make the commit. It merges the default branch to avoid a conflict, unless people must settle it."""
         mirror, files = self.archive.mirror, self._files
         if files.keys() & self._behind and self._ahead & self._behind <= files.keys():
             ahead = {path: self._there.get(path) for path in self._ahead}

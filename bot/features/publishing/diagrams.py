@@ -52,7 +52,7 @@ class Redrawing:
 
 
 def _latest(forge: Forge, first: str) -> tuple[str, Pull | None]:
-    """The branch to push, and the last pull request. After a merge, the next change has a new branch."""
+    """Return the branch to push and the last pull request. After a merge, a change gets a new branch."""
     branch, last = first, None
     while pull := forge.find_pull(branch):
         if pull.state != "merged":

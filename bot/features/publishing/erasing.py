@@ -8,24 +8,21 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from agents.architecture.diagram_updater import diagram_updater
 from agents.records import short_hash
 from agents.ship.implementer import implementer
-from bot.engine.background import checking
 from bot.engine.core import Engine
-from bot.features.publishing import record_history
-from bot.features.publishing.unwanted_words import Unwanted
+from bot.features.publishing import page_store, record_history
+from bot.features.publishing.unwanted_words import UnwantedWords, erasure_state
 from bot.features.publishing.work_tree import WorkTree
 from bot.integrations.git import pruning
+from bot.repeat import logging_failure
 from bot.sandbox.folders import scratch
-from bot.store import pages, privacy
 from bot.store.tables import ProposalRow, RunRow, StepRow
 
 _FORGOTTEN = select(RunRow.id, RunRow.version).filter_by(state="forgotten").order_by(RunRow.id)
-_ERASURES = select(func.count(), func.sum(RunRow.version)).where(RunRow.state == "forgotten")
-"""Changes whenever a run is forgotten, or loses a record after that. An index answers it alone."""
 
 
 class Eraser:
@@ -35,41 +32,43 @@ class Eraser:
         """For each folder, the state of the database that it was last found to agree with."""
 
     def catch_up(self) -> None:
+        """Clean each folder that is behind. A job returns whether it finished, and is otherwise run again."""
         with self._engine.database.read() as session:
-            forgotten, versions = session.execute(_ERASURES).one()
-            private = sorted(privacy.private_channels(session))
-        if not (forgotten or private):
+            state = erasure_state(session)
+        if not state:
             return
-        state = short_hash([forgotten, versions, private])
-        jobs = {git.parent: self._records for git in self._home.glob("records/*/.git")}
-        jobs |= {self._home / "benches": self._benches, self._home / "repositories": self._mirrors}
-        for folder, job in {**jobs, self._home: self._paths}.items():
+        jobs = {git.parent: self._erase_history for git in self._home.glob("records/*/.git")}
+        jobs |= {
+            self._home / "benches": self._remove_checkouts,
+            self._home / "repositories": self._prune_mirrors,
+        }
+        for folder, job in {**jobs, self._home: self._blank_paths}.items():
             if self._done.get(folder) != state and folder.exists() and not self._engine.winding_down:
-                with checking(f"that {folder} holds nothing forgotten"):
+                with logging_failure(f"that {folder} holds nothing forgotten"):
                     if job(folder):
                         self._done[folder] = state
 
-    def _records(self, folder: Path) -> bool:
+    def _erase_history(self, folder: Path) -> bool:
         tree = WorkTree(folder, lambda: not self._engine.winding_down)
         with tree.locked():
             with self._engine.database.read() as session:
-                unwanted = Unwanted.read(session, self._engine.settings, f"records/{folder.name}")
+                unwanted = UnwantedWords.read(session, self._engine.settings, f"records/{folder.name}")
             record_history.erase(tree, unwanted)
         return True
 
-    def _paths(self, _: Path) -> bool:
+    def _blank_paths(self, _: Path) -> bool:
         with self._engine.database.write() as session:
-            changed = pages.blank_erased(session)
+            changed = page_store.blank_erased(session)
         if changed:
             self._engine.database.scrub()
         return True
 
-    def _benches(self, folder: Path) -> bool:
+    def _remove_checkouts(self, folder: Path) -> bool:
         with scratch(folder):  # It removes those that killed processes left.
             return True
 
-    def _mirrors(self, folder: Path) -> bool:
-        """False while a step may be using one. Packing is costly, so what is done is noted on disk."""
+    def _prune_mirrors(self, folder: Path) -> bool:
+        """Prune the mirrors, unless a step may be using one. Packing is costly, so it is noted on disk."""
         builders = select(StepRow.run_id).where(StepRow.agent.in_((implementer.name, diagram_updater.name)))
         built = _FORGOTTEN.where(RunRow.id.in_(builders.union(select(ProposalRow.run_id))))
         others = select(ProposalRow.head).filter_by(state="open").join(RunRow)
@@ -79,19 +78,19 @@ class Eraser:
         note = folder / "erased"
         if not runs or (note.exists() and note.read_text() == short_hash(runs)):
             return True
-        if self._in_use():
+        if self._mirrors_in_use():
             return False
         # git goes by whole seconds, and must tell what is there now from what the next step builds.
         before = int(time.time())
         time.sleep(1)
-        if self._in_use():
+        if self._mirrors_in_use():
             return False
         for mirror in folder.glob("*/mirror.git"):
             pruning.prune(mirror, list(filter(None, keep)), before)
         note.write_text(short_hash(runs))
         return True
 
-    def _in_use(self) -> bool:
+    def _mirrors_in_use(self) -> bool:
         running = select(RunRow.channel).join(StepRow).where(StepRow.state == "running").distinct()
         with self._engine.database.read() as session:
-            return any(self._engine.settings.project(one).repositories for one in session.scalars(running))
+            return any(self._engine.settings.project(name).repositories for name in session.scalars(running))

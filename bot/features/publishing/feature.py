@@ -1,4 +1,4 @@
-"""What this feature adds to the bot."""
+"""Declares publishing: its policy, its poll, the upkeep of the data folder, and the `Archive` interface."""
 
 from agents.interfaces.archive import Archive
 from bot.features import Feature, Loop
@@ -9,7 +9,7 @@ from bot.features.publishing.policy import PublishingPolicy
 
 FEATURE = Feature(
     policies=[PublishingPolicy()],
-    polls={50: merged.take_in},
+    polls={50: merged.poll},
     loops=[
         Loop(5, lambda engine: rebuild.FolderSync(engine).run, only_if_shared=True),
         Loop(5, lambda engine: Eraser(engine).catch_up),

@@ -10,19 +10,18 @@ from agents.base import Failure, Unavailable, require_alive
 from agents.records.publication import Publication
 from agents.text import day
 from agents.text.markdown import literal
-from bot.features.publishing import file_states
+from bot.features.publishing import file_states, page_store
 from bot.features.publishing.archive import TeamArchive, commit_message
-from bot.features.publishing.branch_update import Update, offered_by
-from bot.features.publishing.file_states import Wish
+from bot.features.publishing.branch_update import BranchUpdate, offered_by
+from bot.features.publishing.file_states import Target
 from bot.integrations.forge import OUR_BRANCHES, Pull, PullText
-from bot.store import pages
 from bot.store.tables import ProposalRow
 
 MOST_LISTED = 100
 
 
 def state_of(archive: TeamArchive, proposal: ProposalRow) -> tuple[str, Pull | None]:
-    """Open, merged or closed. In a local repository, deleting the branch closes it."""
+    """Return open, merged or closed, and the pull request. A deleted local branch counts as closed."""
     if forge := archive.integrations.hosted_forge(archive.repository):
         pull = forge.find_pull(proposal.branch)
         return pull.state if pull else proposal.state, pull
@@ -39,7 +38,7 @@ def state_of(archive: TeamArchive, proposal: ProposalRow) -> tuple[str, Pull | N
 
 
 def propose(archive: TeamArchive, publication: Publication) -> str:
-    """Gives the receipt."""
+    """Bring the meeting's branch and pull request up to date, and return the receipt."""
     name, integrations = archive.repository, archive.integrations
     if not integrations.takes_meeting_text(name):
         raise Failure(
@@ -48,22 +47,24 @@ def propose(archive: TeamArchive, publication: Publication) -> str:
         )
     with archive.database.read() as session:
         proposal = session.get(ProposalRow, (archive.key, publication.run))
-    # Before the default branch is read, or a merge in between would look like files that people had dropped.
+    # This comes before the default branch is read, or a merge in between would look like dropped files.
     state, pull = state_of(archive, proposal) if proposal else ("merged", None)
     rows = archive.rows(publication.run)
     merged = archive.merged(rows)
-    wishes = file_states.wishes(rows, publication.files, merged)
+    targets = file_states.targets(rows, publication.files, merged)
     if proposal is None or state != "open":
-        if not any(wish.new and wish.difference for wish in wishes):
-            _note(archive, proposal, [wish for wish in wishes if wish.new], state=state)
+        if not any(target.is_new and target.difference for target in targets):
+            _save_offer(archive, proposal, [target for target in targets if target.is_new], state=state)
             return _receipt(archive, proposal, pull)
         proposal, pull = _begin(archive, publication, proposal if state == "closed" else None), None
-        wishes = file_states.wishes(archive.rows(publication.run), publication.files, merged)
+        targets = file_states.targets(archive.rows(publication.run), publication.files, merged)
 
     tip = archive.tip(proposal.branch)
-    update = Update(archive, tip or archive.base.commit, wishes, merged)
+    update = BranchUpdate(archive, tip or archive.base.commit, targets, merged)
     head = update.commit(
-        commit_message([one.difference for one in update.granted if one.difference], publication.files)
+        commit_message(
+            [target.difference for target in update.applied if target.difference], publication.files
+        )
     )
     offering = offered_by(archive, head)
     if tip or offering:
@@ -75,22 +76,27 @@ def propose(archive: TeamArchive, publication: Publication) -> str:
         return propose(TeamArchive(integrations, name), publication)
     if pull or offering:
         title = f"Records of {publication.meeting}, {day(publication.date)}"
-        body = _body(publication, [wish for wish in update.wishes if wish.path in offering], update.left)
+        body = _body(
+            publication, [target for target in update.targets if target.path in offering], update.skipped
+        )
         first = bool(offering) and proposal.head is None
         pull = integrations.forge(name).propose(
             proposal.branch, archive.base.branch, PullText(title, body), pull, label=first
         )
         if hosted and not offering:
             hosted.close_pull(pull.number)
-    _note(archive, proposal, update.granted, head=head, state="open" if offering else "closed")
+    _save_offer(archive, proposal, update.applied, head=head, state="open" if offering else "closed")
     return _receipt(archive, proposal, pull)
 
 
 def _begin(archive: TeamArchive, publication: Publication, closed: ProposalRow | None) -> ProposalRow:
-    """Its name is saved first, and so serves as the marker. What a closed one held is offered again."""
+    """Start a proposal, which offers again what a closed one held.
+
+    The branch's name is stored before anything is pushed, and so serves as the marker.
+    """
     branch = f"{OUR_BRANCHES}records-{publication.meeting.lower()}-{uuid.uuid4().hex[:6]}"
     with archive.database.write() as session:
-        for row in pages.of_run(session, archive.key, publication.run):
+        for row in page_store.of_run(session, archive.key, publication.run):
             if closed and row.offered_on == closed.branch:
                 row.offered = None
         return session.merge(
@@ -98,14 +104,18 @@ def _begin(archive: TeamArchive, publication: Publication, closed: ProposalRow |
         )
 
 
-def _note(archive: TeamArchive, proposal: ProposalRow | None, granted: Sequence[Wish], **values: str) -> None:
+def _save_offer(
+    archive: TeamArchive, proposal: ProposalRow | None, applied: Sequence[Target], **values: str
+) -> None:
     with archive.database.write() as session:
-        for wish in granted:
-            branch = proposal.branch if proposal and wish.difference else None
-            sent_as = wish.path if wish.text else wish.row.sent_as
-            pages.change(session, wish.row, offered=wish.gist, offered_on=branch, sent_as=sent_as)
+        for target in applied:
+            branch = proposal.branch if proposal and target.difference else None
+            sent_as = target.path if target.text else target.row.sent_as
+            page_store.update_page(
+                session, target.row, offered=target.gist, offered_on=branch, sent_as=sent_as
+            )
         if proposal:
-            pages.settle(session, proposal, **values)
+            page_store.update_proposal(session, proposal, **values)
 
 
 def _receipt(archive: TeamArchive, proposal: ProposalRow | None, pull: Pull | None) -> str:
@@ -119,21 +129,21 @@ def _receipt(archive: TeamArchive, proposal: ProposalRow | None, pull: Pull | No
     )
 
 
-def _body(publication: Publication, offered: Sequence[Wish], left: Sequence[Wish]) -> str:
+def _body(publication: Publication, offered: Sequence[Target], skipped: Sequence[Target]) -> str:
     files = {file.id: file for file in publication.files if not file.held}
     lines = []
-    for one in (wish.difference for wish in offered[:MOST_LISTED] if wish.difference):
-        file = files.get(one.id)
+    for change in (target.difference for target in offered[:MOST_LISTED] if target.difference):
+        file = files.get(change.id)
         about = f"{file.headline} (approved by {file.approver})" if file else "it no longer stands"
-        lines.append(f"- {one.verb.title()} **{one.id}**: {literal(about)}")
+        lines.append(f"- {change.verb.title()} **{change.id}**: {literal(about)}")
     where = f"[its thread]({publication.thread})" if publication.thread else "its thread"
     paragraphs = (
         f"What people have approved of {publication.meeting} in {where}. This grows as they approve more.",
         "\n".join(lines) or "Nothing is left to merge: what this offered has been withdrawn.",
         "You can reword a record here: once merged, that becomes its next revision.",
         *(
-            f"**Note:** {wish.row.name} has changed in Slack, but its file is left as it was edited here."
-            for wish in left
+            f"**Note:** {target.row.name} has changed in Slack, but its file is left as it was edited here."
+            for target in skipped
         ),
     )
     return "\n\n".join(paragraphs)

@@ -1,4 +1,4 @@
-"""Commits a meeting's records. Doing it twice does no more than once, so `find` is simply doing it again."""
+"""The write that commits a meeting's records. It is idempotent, so `find` and `update` simply repeat it."""
 
 from agents.base import Failure
 from agents.knowledge.pages import masked_publication

@@ -1,4 +1,4 @@
-"""Writes the record repositories in the data folder again. Publications hold whole files, names and all."""
+"""Writes the record repositories in the data folder from the stored publications, which hold whole files."""
 
 import logging
 from pathlib import Path
@@ -8,10 +8,11 @@ from sqlalchemy.orm import Session
 
 from agents.base import Failure
 from bot.engine.core import Engine
+from bot.features.publishing import page_store
 from bot.features.publishing.archive import OwnArchive
 from bot.features.publishing.record_folder import RecordFolder
 from bot.features.publishing.work_tree import WorkTree
-from bot.store import pages, privacy
+from bot.store import privacy
 from bot.store.runs import all_channels
 from bot.store.tables import RunRow
 
@@ -23,10 +24,10 @@ def rebuild(engine: Engine) -> dict[Path, int]:
     with engine.database.read() as session:
         wanted = [
             RecordFolder(_archive(engine, session, channel))
-            for channel in pages.publishing_channels(session)
-            if any(one.repository is None for one in pages.publications(session, [channel]))
+            for channel in page_store.publishing_channels(session)
+            if any(found.repository is None for found in page_store.publications(session, [channel]))
         ]
-    return {path: folder.rebuild() for path, folder in {one.path: one for one in wanted}.items()}
+    return {path: folder.rebuild() for path, folder in {folder.path: folder for folder in wanted}.items()}
 
 
 class FolderSync:
@@ -40,25 +41,23 @@ class FolderSync:
         with self._engine.database.read() as session:
             versions = session.scalar(select(func.sum(RunRow.version + 1)))
             private = privacy.private_channels(session)
-        if (versions, private, self._whole_folders()) != self._synced and catch_up(self._engine):
-            self._synced = versions, private, self._whole_folders()
+        if (versions, private, self._complete_folders()) != self._synced and catch_up(self._engine):
+            self._synced = versions, private, self._complete_folders()
 
-    def _whole_folders(self) -> set[Path]:
-        return {one for one in self._engine.settings.home.glob("records/*") if WorkTree(one).whole.exists()}
+    def _complete_folders(self) -> set[Path]:
+        return {path for path in self._engine.settings.home.glob("records/*") if WorkTree(path).is_complete}
 
 
 def catch_up(engine: Engine) -> bool:
-    """Update this worker's folders with what any worker has published or forgotten. False if one failed."""
+    """Update this worker's folders with what any worker has published, and return whether all succeeded."""
     with engine.database.read() as session:
         channels = all_channels(session)
         archives = {channel: _archive(engine, session, channel) for channel in channels}
-        publishing = pages.publishing_channels(session)
+        publishing = page_store.publishing_channels(session)
     folders = {}
     for channel, archive in archives.items():
-        folder, goes_here = (
-            RecordFolder(archive),
-            archive.private_to or not archive.integrations.project.publish_to,
-        )
+        folder = RecordFolder(archive)
+        goes_here = archive.private_to or not archive.integrations.project.publish_to
         if folder.path.exists() or (channel in publishing and goes_here):
             folders[folder.path] = folder
     succeeded = True

@@ -1,4 +1,4 @@
-"""A project's repository in the data folder. It is a cache of what the database holds."""
+"""Writes publications to a project's repository in the data folder, which is a cache of the database."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,22 +6,10 @@ from sqlalchemy.orm import Session
 
 from agents.knowledge.pages import masked_publication
 from agents.records.publication import Difference, File, Publication
-from bot.features.publishing import record_history
+from bot.features.publishing import page_store, record_history
 from bot.features.publishing.archive import OwnArchive, commit_message
-from bot.features.publishing.unwanted_words import Unwanted
-from bot.features.publishing.work_tree import WorkTree, Written
-from bot.store import pages
-
-_NONE = Written(None, {})
-
-
-def _own(publication: Publication | None) -> Sequence[File]:
-    return masked_publication(publication).files if publication and publication.repository is None else ()
-
-
-def _written(publication: Publication) -> Written:
-    files = publication.files if publication.repository is None else ()
-    return Written(publication.hash, {file.path: file.id for file in files})
+from bot.features.publishing.unwanted_words import UnwantedWords, erasure_state, may_hold_unwanted_words
+from bot.features.publishing.work_tree import NO_FILES, Manifest, WorkTree
 
 
 class RecordFolder:
@@ -31,72 +19,84 @@ class RecordFolder:
         self._tree = WorkTree(self.path, archive.integrations.alive)
 
     def publish(self, publication: Publication) -> None:
-        rows, paths = self._archive.rows(publication.run), {file.id: file.path for file in publication.files}
+        """Commit one meeting's files.
+
+        The history is searched for unwanted words only if these files may have brought some, or if something
+        has been forgotten or made private since the last search.
+        """
+        paths = {file.id: file.path for file in publication.files}
         with self._tree.locked():
-            if self._tree.contents() is None:
+            if not self._tree.is_complete:
                 self._write_all()
-            earlier = {path: row.name for row in rows for path in (row.sent_as, row.path) if path}
-            self._replace(publication.run, publication, earlier)
+            checked_against = self._tree.checked_against
+            self._replace(publication.run, publication)
             with self._archive.database.write() as session:
-                for row in rows:
-                    pages.change(session, row, sent_as=paths.get(row.name))
-            self._erase()
+                page_store.mark_sent(session, self._archive.key, publication.run, paths)
+                if not (state := erasure_state(session)):
+                    return
+                is_clean = state == checked_against and not may_hold_unwanted_words(session, publication)
+            if not is_clean:
+                self._erase()
+            self._tree.mark_checked(state)
 
     def catch_up(self) -> None:
-        """With what other workers have published, changed or taken back."""
+        """Write what other workers have published, changed or taken back."""
         with self._tree.locked():
-            if (contents := self._tree.contents()) is None:
+            if not self._tree.is_complete:
                 self._write_all()
                 return
+            written = {run: manifest.hash for run, manifest in self._tree.manifests().items()}
             with self._archive.database.read() as session:
-                latest = pages.publication_hashes(session, self._archive.channels(session))
-                behind = [
-                    run for run in {*contents, *latest} if latest.get(run) != contents.get(run, _NONE).hash
-                ]
-                now = {one.run: one for one in self._publications(session, behind)} if behind else {}
+                latest = page_store.publication_hashes(session, self._archive.channels(session))
+                behind = [run for run in {*written, *latest} if latest.get(run) != written.get(run)]
+                if not behind:
+                    return
+                by_run = {publication.run: publication for publication in self._publications(session, behind)}
             for run in sorted(behind):
-                self._replace(run, now.get(run), {})
-            if behind:
-                self._erase()
+                self._replace(run, by_run.get(run))
+            self._erase()
 
     def rebuild(self) -> int:
-        """Gives the number of files."""
+        """Write every file again, and return how many there are."""
         with self._tree.locked():
-            written = self._write_all()
+            count = self._write_all()
             self._erase()
-            return written
+            return count
 
     def _erase(self) -> None:
-        """After every write, as a meeting may have been forgotten since its files were read."""
+        """Erase unwanted words after a write, as a meeting may be forgotten once its files are read."""
         with self._archive.database.read() as session:
-            unwanted = Unwanted.read(session, self._archive.integrations.settings, self._archive.key)
+            unwanted = UnwantedWords.read(session, self._archive.integrations.settings, self._archive.key)
         record_history.erase(self._tree, unwanted)
 
     def _publications(self, session: Session, runs: Sequence[int] | None = None) -> list[Publication]:
-        return pages.publications(session, self._archive.channels(session), runs)
+        return page_store.publications(session, self._archive.channels(session), runs)
 
     def _write_all(self) -> int:
         with self._archive.database.read() as session:
             publications = self._publications(session)
-        files, tree = [file for one in publications for file in _own(one)], self._tree
-        tracked = tree.git("ls-files", "-z").decode(errors="replace") if tree.whole.exists() else ""
-        tree.whole.unlink(missing_ok=True)
+        files, tree = [file for publication in publications for file in _files_of(publication)], self._tree
+        tree.mark_incomplete()
         self.path.mkdir(exist_ok=True)
         tree.git("init", "--quiet", "--initial-branch=main", "--template=")
-        self._write(files, {path: path for path in tracked.split("\0")[:-1]}, every=True)
-        tree.note({one.run: _written(one) for one in publications})
+        tracked = tree.git("ls-files", "-z").decode(errors="replace").split("\0")[:-1]
+        self._write(files, {path: path for path in tracked}, always_commit=True)
+        tree.mark_complete({publication.run: _manifest_of(publication) for publication in publications})
         return len(files)
 
-    def _replace(self, run: int, publication: Publication | None, earlier: Mapping[str, str]) -> None:
-        contents, new = self._tree.contents() or {}, _written(publication) if publication else _NONE
-        earlier = {**earlier, **contents.pop(run, _NONE).ids}
-        # First, so that no file is lost track of if this is cut short.
-        self._tree.note(contents | {run: Written("", {**earlier, **new.ids})})
-        self._write(_own(publication), earlier)
-        self._tree.note(contents | {run: new} if publication else contents)
+    def _replace(self, run: int, publication: Publication | None) -> None:
+        """Replace a run's files with those of its publication, or remove them if it has none."""
+        earlier, new = self._tree.manifest(run).ids, _manifest_of(publication) if publication else NO_FILES
+        # This comes first, so that no file is lost track of if the rest is cut short.
+        self._tree.save_manifest(run, Manifest("", earlier | new.ids))
+        self._write(_files_of(publication) if publication else (), earlier)
+        self._tree.save_manifest(run, new)
 
-    def _write(self, files: Sequence[File], earlier: Mapping[str, str], every: bool = False) -> None:
-        """`earlier` has the ids of the files that may be there now, by path. `every` trusts none of them."""
+    def _write(self, files: Sequence[File], earlier: Mapping[str, str], always_commit: bool = False) -> None:
+        """Write and commit these files, and remove the rest of `earlier`, which has records' ids by path.
+
+        `always_commit` does not trust that files which are right on disk are also committed.
+        """
         wanted = {file.path: file for file in files}
         before = {path: self._read(path) for path in {*earlier, *wanted}}
         gone = {path: name for path, name in earlier.items() if path not in wanted}
@@ -105,10 +105,10 @@ class RecordFolder:
             *(earlier[path] for path in gone if before[path]),
             *(file.id for file in files if before[file.path]),
         }
-        named = changed or (files if every else ())
+        named = changed or (files if always_commit else ())
         differences = [Difference(verb="update" if file.id in had else "add", id=file.id) for file in named]
         differences += [Difference(verb="remove", id=name) for name in had - {file.id for file in files}]
-        if not (differences or every):
+        if not (differences or always_commit):
             return
         with self._tree.committing(commit_message(differences, files), sorted(before)):
             for path in gone:
@@ -118,3 +118,13 @@ class RecordFolder:
 
     def _read(self, path: str) -> bytes | None:
         return file.read_bytes() if (file := self.path / path).is_file() else None
+
+
+def _files_of(publication: Publication) -> Sequence[File]:
+    """Return its files, masked. One that goes to the project's own repository has none here."""
+    return masked_publication(publication).files if publication.repository is None else ()
+
+
+def _manifest_of(publication: Publication) -> Manifest:
+    files = publication.files if publication.repository is None else ()
+    return Manifest(publication.hash, {file.path: file.id for file in files})

@@ -1,10 +1,10 @@
-"""What a folder of records must not hold: what was forgotten, and another channel's private records."""
+"""The words that a folder of records must not hold: forgotten ones, and another channel's private ones."""
 
 import re
 from dataclasses import dataclass, field
 from typing import Self
 
-from sqlalchemy import CompoundSelect, select, union
+from sqlalchemy import CompoundSelect, func, select, union
 from sqlalchemy.orm import Session
 
 from agents.knowledge import pages as markdown
@@ -22,12 +22,39 @@ _FRONT = re.compile(r"\A---\r?\n(.*?)\n---", re.DOTALL)
 _REPEAT = re.compile(r"^(> “.*, in ([A-Z]+-\d+) on .*)(?:\n\n|\n?\Z)", re.MULTILINE)
 _NAMING = re.compile(r"^- [A-Z]+-\d+\n|^- [A-Z][a-z ]+ \[?[A-Z]+-\d+.*\n| Repeats [A-Z]+-\d+\.", re.MULTILINE)
 _ID = re.compile(r"[A-Z]+-\d+")
+_FORGOTTEN = select(func.count(), func.sum(RunRow.version)).where(RunRow.state == "forgotten")
+"""Changes whenever a run is forgotten, or loses a record after that. An index answers it alone."""
+
+
+def erasure_state(session: Session) -> str | None:
+    """Return a hash that changes whenever more may have to be erased, or None if nothing ever had to be."""
+    forgotten, versions = session.execute(_FORGOTTEN).one()
+    private = sorted(privacy.private_channels(session))
+    return short_hash([forgotten, versions, private]) if forgotten or private else None
+
+
+def may_hold_unwanted_words(session: Session, publication: Publication) -> bool:
+    """Return False only if `UnwantedWords` would leave these files, and their commit's message, as they are.
+
+    It looks up just the ids that they name, so its cost does not grow with what has been forgotten.
+    """
+    names = {publication.meeting}
+    for file in publication.files:
+        names.update(meeting for _, meeting in _REPEAT.findall(file.text))
+        names.update(_ID.findall(" ".join(_NAMING.findall(file.text))))
+    private = privacy.private_channels(session) - {publication.private_to}
+    harmless = (
+        select(func.count(RecordRow.id))
+        .join(RunRow)
+        .where(RecordRow.name.in_(names), RunRow.state != "forgotten", RunRow.channel.not_in(private))
+    )
+    return session.scalar(harmless) != len(names)
 
 
 @dataclass
-class Unwanted:
+class UnwantedWords:
     records: set[str] = field(default_factory=set)
-    """The ids of those whose files go, but for `revisions` and `texts`."""
+    """The ids of the records whose files are erased, apart from the versions in `revisions` and `texts`."""
     revisions: set[tuple[str, str]] = field(default_factory=set)
     """The id and hash of each approved record that a forgotten meeting has left."""
     texts: set[str] = field(default_factory=set)
@@ -39,8 +66,8 @@ class Unwanted:
 
     @classmethod
     def read(cls, session: Session, settings: Settings, folder: str) -> Self:
-        folders = {one: folder_key(settings, one, True) for one in privacy.private_channels(session)}
-        private = [channel for channel, its in folders.items() if its != folder]
+        folders = {name: folder_key(settings, name, True) for name in privacy.private_channels(session)}
+        private = [channel for channel, own_folder in folders.items() if own_folder != folder]
         found, runs = cls(), set()
         for channel in private:
             for name, run in session.execute(_once_shared(channel, folders[channel])):
@@ -59,7 +86,7 @@ class Unwanted:
                 }
             elif row.state != "given" and row.kind != Minutes.kind:
                 found.revisions.add((row.name, row.hash))
-                evidence = (Evidence.model_validate(one) for one in row.body["evidence"][:1])
+                evidence = (Evidence.model_validate(said) for said in row.body["evidence"][:1])
                 quotes.setdefault(row.run_id, []).extend(map(markdown.quoted, evidence))
         subjects = select(LegRow.run_id, LegRow.subject).order_by(LegRow.id)
         subjects = subjects.where(LegRow.run_id.in_(forgotten) | LegRow.run_id.in_(runs))
@@ -68,11 +95,11 @@ class Unwanted:
 
     @property
     def hash(self) -> str:
-        ids = [sorted(one) for one in (self.records, self.texts, self.private)]
+        ids = [sorted(group) for group in (self.records, self.texts, self.private)]
         return short_hash([ids, sorted(self.revisions), self.quotes])
 
-    def file(self, text: str) -> str | None:
-        """What may stay of one version of a file. None if nothing may."""
+    def filter_file(self, text: str) -> str | None:
+        """Return what may stay of one version of a file, or None if nothing may."""
         front = found[1] if (found := _FRONT.match(text)) else ""
         name, revision = (_value(front, key) for key in ("id", "revision"))
         if name in self.records and text not in self.texts and (name, revision) not in self.revisions:
@@ -80,8 +107,8 @@ class Unwanted:
         text = _REPEAT.sub(lambda quote: quote[0] if self._may_stay(*quote.groups()) else "", text)
         return _NAMING.sub(lambda link: "" if self._names_private(link[0]) else link[0], text)
 
-    def message(self, text: str) -> str:
-        """A commit's has ids and approvers, and none of a meeting's words."""
+    def filter_message(self, text: str) -> str:
+        """Return a commit's message without private ids. It never has a meeting's words."""
         if not self._names_private(text):
             return text
         lines = [line for line in text.splitlines()[1:] if not self._names_private(line)]
@@ -95,7 +122,7 @@ class Unwanted:
 
 
 def _once_shared(channel: str, own_folder: str) -> CompoundSelect[str, int]:
-    """The ids and runs of a private channel's records that had a file, or a link, outside it."""
+    """Select the ids and runs of a private channel's records that had a file, or a link, outside it."""
     paged = select(PageRow.name, PageRow.run_id).where(PageRow.archive != own_folder)
     ends = union(select(SuspendedLinkRow.source), select(SuspendedLinkRow.target))
     linked = select(RecordRow.name, RecordRow.run_id).where(RecordRow.name.in_(ends))

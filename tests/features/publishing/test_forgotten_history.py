@@ -10,10 +10,12 @@ from dataclasses import replace
 import pytest
 
 from bot.features.publishing import rebuild
+from bot.features.publishing.archive import OwnArchive
 from bot.features.publishing.erasing import Eraser
+from bot.features.publishing.record_folder import RecordFolder
 from tests.support.disk import found_under
 from tests.support.meeting import AUDITED, POSTGRES, TIMELY
-from tests.support.publishing import files
+from tests.support.publishing import files, publication
 from tests.support.repos import git
 
 SUMMARY, WITHDRAWN, FIRST_WORDING = "how exports work", "Airships are counted.", "Blimps are weighed."
@@ -89,6 +91,22 @@ def test_its_quote_goes_from_another_meetings_file_unless_the_repeat_stands(team
     team.reject("REQ-003")
     assert found_under(folder, "in MTG-002 on") == []
     assert TIMELY in history(folder, "requirements/REQ-001.md")
+
+
+@pytest.mark.both_databases
+def test_a_write_that_was_under_way_during_an_erasure_does_not_bring_the_words_back(team, folder):
+    first = team.meet([TIMELY])
+    team.approve("REQ-001")
+    second = team.meet([("Be quick.", "repeats", "REQ-001"), WITHDRAWN])
+    team.approve("REQ-002", "REQ-003")
+    late = [publication(meeting).record for meeting in (first, second)]
+    team.reject("REQ-002", "REQ-003")
+    second.forget()
+    team.settle()
+    for words, overtaken in zip(("in MTG-002 on", WITHDRAWN), late, strict=True):
+        assert words in overtaken.files[0].text
+        RecordFolder(OwnArchive(team.engine.integrations("C1"))).publish(overtaken)
+        assert found_under(folder, words) == []
 
 
 @pytest.mark.both_databases

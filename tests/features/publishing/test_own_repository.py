@@ -1,4 +1,5 @@
 import datetime as dt
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,12 +16,12 @@ from agents.records.minutes import Action, Minutes
 from agents.requirements.evidence_checker import evidence_checker
 from agents.requirements.minutes import minutes
 from agents.requirements.requirement_extractor import requirement_extractor
-from bot.engine.routing import Changed
 from bot.features.publishing.rebuild import rebuild
 from bot.integrations.git.process import GitProcess
+from bot.routing import Changed
 from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
 from tests.support.publishing import ADR1, failures, files, publication
-from tests.support.repos import git
+from tests.support.repos import commit, git
 from tests.support.runs import upload
 
 MINUTES = "minutes/2026-03-04-MIN-001.md"
@@ -50,7 +51,7 @@ def test_each_approval_is_one_commit_that_names_the_record_and_its_approver(team
     monkeypatch.setattr(GitProcess, "run", lambda *given, **more: ran.append(given[1]) or run(*given, **more))
     team.approve("REQ-002", by="bo")
     team.approve("ACT-001")
-    assert ran == ["update-index", "commit"]
+    assert ran == ["update-index", "write-tree", "rev-list", "commit-tree", "update-ref"]
     team.reject("REQ-001")
     assert git(folder, "log", "--format=%s: %b").replace("\n\n", "\n").splitlines() == [
         "Remove REQ-001: Remove REQ-001",
@@ -217,7 +218,7 @@ def test_the_folder_is_written_again_from_the_database_alone(team, folder):
     assert set(contents(folder)) == {*before, "requirements/REQ-002.md"}
 
 
-@pytest.mark.parametrize("killed_at", ["init", "commit"])
+@pytest.mark.parametrize("killed_at", ["init", "write-tree", "update-ref"])
 def test_a_write_that_is_cut_short_is_finished_by_the_next(team, folder, monkeypatch, killed_at):
     first, run = team.meet([TIMELY, AUDITED]), GitProcess.run
     if killed_at != "init":
@@ -237,6 +238,17 @@ def test_a_write_that_is_cut_short_is_finished_by_the_next(team, folder, monkeyp
     assert {"requirements/REQ-001.md", "requirements/REQ-003.md"} <= set(contents(folder))
     team.settle()
     assert (failures(first), git(folder, "log", "--format=%s").count("REQ-001")) == ([], 1)
+
+
+def test_a_folder_from_an_earlier_release_keeps_track_of_its_files_and_leaves_other_files(team, folder):
+    meeting = team.meet([TIMELY, AUDITED])
+    team.approve("REQ-001", "REQ-002")
+    ids = {f"requirements/{name}.md": name for name in ("REQ-001", "REQ-002")}
+    shutil.rmtree(folder / ".git/countersign-meetings")
+    (folder / ".git/countersign-whole").write_text(json.dumps({meeting.id: ["its hash", ids]}))
+    commit(folder, {"README.md": "Ours.\n"})
+    team.reject("REQ-001")
+    assert list(contents(folder)) == ["README.md", "requirements/REQ-002.md"]
 
 
 def test_meetings_that_publish_at_once_lose_nothing_and_share_no_number(team, folder):

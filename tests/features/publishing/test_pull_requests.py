@@ -3,7 +3,7 @@ from contextlib import contextmanager
 import pytest
 
 from agents.knowledge.page_reader import parse
-from bot.features.publishing.merged import take_in
+from bot.features.publishing.merged import poll
 from bot.guards import ledger_write
 from bot.integrations.adr_numbers import Series
 from tests.support.meeting import AUDITED, ENCRYPTED, POSTGRES, TIMELY
@@ -210,7 +210,7 @@ def test_the_poll_tries_a_failed_publisher_again_under_one_message(local, reposi
     with outage(repository):
         local.reject("REQ-001")
         first = stops()
-        take_in(local.engine)
+        poll(local.engine)
         assert (len(first), meeting.steps["publisher"], stops()) == (1, "queued", first)
         local.settle()
         assert stops() == first

@@ -1,8 +1,8 @@
 """Stores where each record's file is in git, and what has been proposed and merged there."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy import ColumnElement, case, exists, func, null, select, update
 from sqlalchemy.orm import Session
 
 from agents.records.publication import Publication
@@ -10,8 +10,9 @@ from bot.store.tables import PageRow, ProposalRow, RecordRow, RunRow
 
 
 def of_run(session: Session, archive: str, run: int) -> Sequence[PageRow]:
-    query = select(PageRow).filter_by(archive=archive, run_id=run)
-    return session.scalars(query.order_by(PageRow.name)).all()
+    rows = session.scalars(select(PageRow).filter_by(archive=archive, run_id=run))
+    # With ORDER BY, SQLite would go through all of the archive's pages in the order of the primary key.
+    return sorted(rows, key=lambda row: row.name)
 
 
 def of_channels(
@@ -57,18 +58,27 @@ def blank_erased(session: Session) -> bool:
     return bool(session.connection().execute(own.values(path="", sent_as=None)).rowcount)
 
 
-def change(session: Session, row: PageRow, **values: object) -> None:
+def update_page(session: Session, row: PageRow, **values: object) -> None:
     """Update only these columns, as the publisher and the poll each have their own."""
     session.execute(update(PageRow).filter_by(archive=row.archive, name=row.name).values(values))
 
 
-def seen(session: Session, archive: str, channels: Collection[str], commit: str) -> None:
+def mark_sent(session: Session, archive: str, run: int, paths: Mapping[str, str]) -> None:
+    """Store the paths, by id, at which a run's files have been written. Its other records have none."""
+    path = case(dict(paths), value=PageRow.name) if paths else null()
+    behind = (
+        update(PageRow).filter_by(archive=archive, run_id=run).where(PageRow.sent_as.is_distinct_from(path))
+    )
+    session.connection().execute(behind.values(sent_as=path))
+
+
+def mark_seen(session: Session, archive: str, channels: Collection[str], commit: str) -> None:
     """Record the default branch's commit at which these channels' files were last looked at."""
     ours = PageRow.run_id.in_(select(RunRow.id).where(RunRow.channel.in_(channels)))
     session.execute(update(PageRow).filter_by(archive=archive).where(ours).values(seen_at=commit))
 
 
-def settle(session: Session, proposal: ProposalRow, **values: object) -> None:
+def update_proposal(session: Session, proposal: ProposalRow, **values: object) -> None:
     """Update a proposal, unless a newer branch has taken its place."""
     this = {"archive": proposal.archive, "run_id": proposal.run_id, "branch": proposal.branch}
     session.execute(update(ProposalRow).filter_by(**this).values(values))

@@ -1,4 +1,4 @@
-"""What a change to a record's file on the default branch does: makes a revision, a draft, or nothing."""
+"""Applies a change to a record's file on the default branch. It makes a revision, a draft, or nothing."""
 
 import logging
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ from agents.knowledge.page_reader import Page, Unreadable, checksum_of, fields_o
 from agents.records import Mention, Record
 from agents.text import clipped
 from bot.engine.card_views import CardViews
-from bot.engine.decide import set_off
+from bot.engine.decide import start_approved_routes
 from bot.engine.run import Run
-from bot.features.publishing.file_states import Copy
+from bot.features.publishing.file_states import FileVersion
 from bot.store import records
 from bot.store.links import was_approved
 from bot.store.tables import PageRow, RecordRow, ReviewRow
@@ -24,45 +24,45 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Arrival:
+class FileChange:
     """A change to a record's file on the default branch."""
 
     name: str
-    copy: Copy | None
+    version: FileVersion | None
     author: str | None = None
-    """Only looked up for an edit."""
+    """Who made the change. It is looked up only for an edit."""
 
 
-def take(run: Run, archive: str, arrival: Arrival) -> None:
-    row, copy = run.session.get_one(PageRow, (archive, arrival.name)), arrival.copy
-    row.blob, row.trouble = copy.blob if copy else None, None
-    if copy is None:
+def apply_change(run: Run, archive: str, change: FileChange) -> None:
+    row, version = run.session.get_one(PageRow, (archive, change.name)), change.version
+    row.blob, row.trouble = version.blob if version else None, None
+    if version is None:
         return
-    if copy.path not in (row.path, row.sent_as):
-        _renumber(run, row, adr_number(copy.path))
-    row.path = row.sent_as = copy.path
+    if version.path not in (row.path, row.sent_as):
+        _renumber(run, row, adr_number(version.path))
+    row.path = row.sent_as = version.path
     try:
-        if copy.page is None:
-            raise Unreadable(copy.trouble)
-        if copy.awaits_taking_in(row) and row.name in run.records:
-            _take_edit(run, row, copy, IN_GIT + clipped(printable(arrival.author or "someone"), 60))
+        if version.page is None:
+            raise Unreadable(version.trouble)
+        if version.needs_import(row) and row.name in run.records:
+            _import_edit(run, row, version, IN_GIT + clipped(printable(change.author or "someone"), 60))
     except Unreadable as cause:
         row.trouble = str(cause)
         log.warning("%s was not taken in, as %s.", row.name, cause, extra={"run": row.run_id})
     else:
-        if row.stamp != copy.page.stamp and _is_outdated(run, copy.page):
+        if row.stamp != version.page.stamp and _is_outdated(run, version.page):
             row.offered = None
-        row.stamp, row.wording = copy.page.stamp, copy.page.wording
+        row.stamp, row.wording = version.page.stamp, version.page.wording
 
 
 def _is_outdated(run: Run, page: Page) -> bool:
-    """An earlier revision with no edit in it, as a revert leaves."""
+    """Return whether the file is an earlier revision with no edit in it, as a revert leaves."""
     row = run.records.get(page.id)
     return bool(row and row.hash != page.revision and page.wording == page.checksum)
 
 
 def _renumber(run: Run, row: PageRow, number: int | None) -> None:
-    """People have renamed an ADR's file. A number that another of ours has reserved is still to be freed."""
+    """Give an ADR the number in its renamed file, unless another of ours still has that reserved."""
     if row.number is None or number is None or row.name not in run.records:
         return
     if not run.session.scalar(select(PageRow).filter_by(archive=row.archive, number=number)):
@@ -70,31 +70,30 @@ def _renumber(run: Run, row: PageRow, number: int | None) -> None:
         records.place(run.session, row.name, f"ADR-{number:04}", None)
 
 
-def _take_edit(run: Run, page_row: PageRow, copy: Copy, by: str) -> None:
-    row, page = run.records[page_row.name], copy.page
+def _import_edit(run: Run, page_row: PageRow, version: FileVersion, by: str) -> None:
+    row, page = run.records[page_row.name], version.page
     assert page
     record = run.read(row)
     if not (edited := _edited(record, page)):
         return
-    began_as = copy.began_as(page_row)
+    base_wording = version.base_wording(page_row)
     # Minutes are written without what was rejected, so their wording alone does not say which they were.
-    current = began_as == checksum_of(fields_of(record)) or (began_as, row.hash) == (
+    current = base_wording == checksum_of(fields_of(record)) or (base_wording, row.hash) == (
         page.checksum,
         page.revision,
     )
     if not current and page.wording == page.checksum:
         return  # An edit that never became the record has been undone.
-    if reason := _why_not(run, row, current):
-        warning = (
-            f"{copy.path} was edited in git, but {reason}. So the edit waits here, and has changed nothing."
-        )
+    if reason := _reason_to_hold(run, row, current):
+        cause = f"{version.path} was edited in git, but {reason}."
+        warning = f"{cause} So the edit waits here, and has changed nothing."
         mention = Mention(
             relation="revises", ref=run.saved(row).ref, text=record.card().text, held=run.row.held
         )
         draft = edited.model_copy(
             update={"key": None, "mentions": (mention,), "warnings": (*edited.warnings, warning)}
         )
-        added = run.add(draft, RecordRow(leg_id=row.leg_id, state="checking", author=by, offline=False))
+        added = run.add_draft(draft, author=by, leg_id=row.leg_id)
         run.relinked(added.name)
         run.log(by, "added", added.name)
         # The file no longer says what is on record, so that has to be offered again.
@@ -106,14 +105,14 @@ def _take_edit(run: Run, page_row: PageRow, copy: Copy, by: str) -> None:
         run.notify("edited", row, by, before)
         run.log(by, "edited", f"{row.name} to {row.hash}")
         row.reviews.append(
-            ReviewRow(hash=row.hash, shown=copy.blob, notes=notes, warnings=[], verdict="approved", by=by)
+            ReviewRow(hash=row.hash, shown=version.blob, notes=notes, warnings=[], verdict="approved", by=by)
         )
         run.log(by, "approved", f"{row.name} at {row.hash}")
-        set_off(run, row)
+        start_approved_routes(run, row)
 
 
 def _edited(record: Record, page: Page) -> Record | None:
-    """None if the file says what the record does."""
+    """Return the record with the file's edits, or None if there are none."""
     if page.kind is not type(record):
         raise Unreadable(f"its kind is {page.kind.kind}, and not {record.kind}")
     changes = page.changes(record)
@@ -126,8 +125,8 @@ def _edited(record: Record, page: Page) -> Record | None:
         raise Unreadable(f"its {first['loc'][0]} is not valid ({first['msg']})") from None
 
 
-def _why_not(run: Run, row: RecordRow, current: bool) -> str | None:
-    """Why an edit can't simply be the record's next revision."""
+def _reason_to_hold(run: Run, row: RecordRow, current: bool) -> str | None:
+    """Return why an edit can't simply be the record's next revision, or None if it can."""
     if not was_approved(row):
         return f"{row.name} has been withdrawn"
     if (successor := run.graph.successor(row.name)) != row.name:
