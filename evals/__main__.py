@@ -104,7 +104,7 @@ def live_tier(
 def speed(
     names: Annotated[list[str] | None, typer.Argument(help="Only these, such as click or burst.")] = None,
 ) -> None:
-    """Measure speed against stand-ins that keep Slack's and Claude's pace. All of it takes 25 minutes."""
+    """Measure speed against stand-ins that keep Slack's and Claude's pace. It takes most of an hour."""
     from evals.speed.measures import MEASURES
 
     if unknown := [name for name in names or () if name not in MEASURES]:
