@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from agents.records import Record, Ref
 from bot.store import links
-from bot.store.tables import CounterRow, PlaceRow, RecordRow, RevisionRow, RunRow
+from bot.store.tables import CounterRow, PlaceRow, RecordRow, RevisionRow
 
 
 def insert(session: Session, row: RecordRow, record: Record) -> RecordRow:
@@ -82,14 +82,6 @@ def before(session: Session, run: int, ref: Ref) -> list[tuple[str, dict[str, An
     this = session.scalar(select(func.max(RevisionRow.id)).where(*its, RevisionRow.hash == ref.hash))
     past = select(RecordRow.kind, RevisionRow.body).where(*its, RevisionRow.id < (this or 0))
     return [(kind, body) for kind, body in session.execute(past.order_by(RevisionRow.id))]
-
-
-def logged_before(session: Session, run: RunRow, kinds: Sequence[str]) -> Sequence[RecordRow]:
-    """Return what earlier requests drafted from this run's thread, less what was rejected or set aside."""
-    earlier = select(RunRow.id).filter_by(channel=run.channel, thread=run.thread, file=None)
-    theirs = RecordRow.run_id.in_(earlier.where(RunRow.id < run.id))
-    live = RecordRow.state.in_(("checking", "open", "approved"))
-    return session.scalars(select(RecordRow).where(theirs, live, RecordRow.kind.in_(kinds))).unique().all()
 
 
 def place(session: Session, name: str, key: str, url: str | None) -> None:

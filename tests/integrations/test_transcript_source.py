@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from bot.features.meetings.slack_files import SlackFiles
+from bot.features.meetings.slack.files import SlackFiles
 from bot.local import Workspace, serve
 from bot.slack.api import Api
 from bot.transcripts import MAX_BYTES, NotATranscript, Unreadable

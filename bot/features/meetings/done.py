@@ -1,4 +1,7 @@
-"""Done, and Undo. Done is an approved Closure like a meeting's, so all that reads records knows of it."""
+"""Marks an action as done, and takes that back.
+
+Done is stored as an approved Closure, like one from a meeting, so everything that reads records knows of it.
+"""
 
 from contextlib import suppress
 
@@ -13,7 +16,7 @@ from bot.store.tables import RecordRow, RunRow
 DONE = "Marked as done."
 
 
-def closable(run: Run, row: RecordRow) -> bool:
+def can_close(run: Run, row: RecordRow) -> bool:
     stands = row.kind == Action.kind and row.state == "approved" and not run.graph.replacement(row.name)
     return stands and not _closure_of(run, row.name)
 
@@ -33,7 +36,7 @@ def mark_done(service: Service, meeting: RunRow, seen: Ref) -> None:
             if _pressed_by(earlier) == by:
                 return  # A double click.
             raise Refused(f"{row.name} has already been closed, by {earlier.name}.")
-        if not closable(run, row):
+        if not can_close(run, row):
             raise Refused(f"{row.name} has been withdrawn or replaced, so there is nothing to close.")
         mention = Mention(relation="closes", ref=seen, text=action.text, held=run.row.held)
         card = _card_for(run, Closure(item=row.name, outcome="done", text=DONE, mentions=(mention,)), by)
@@ -62,12 +65,13 @@ def _closure_of(run: Run, action: str) -> RecordRow | None:
 
 
 def _pressed_by(closure: RecordRow) -> str | None:
+    """Return who pressed Done, or None if an agent drafted the closure."""
     return None if closure.step_id else closure.author
 
 
 def _card_for(run: Run, closure: Closure, by: str) -> RecordRow:
-    """Done after Undo takes the same card up again, so that the thread does not fill with them."""
+    """Open the closure's card. Done after Undo reuses the same one, so that the thread does not fill up."""
     rows = run.records.values()
-    earlier = next((one for one in rows if one.hash == closure.hash and one.author == by), None)
+    earlier = next((card for card in rows if card.hash == closure.hash and card.author == by), None)
     run.open_gate(row := earlier or run.add_draft(closure, author=by))
     return row

@@ -1,4 +1,4 @@
-"""What this feature adds to the bot."""
+"""Declares meetings: forgetting the runs of a deleted file, and the policy for logged decisions."""
 
 from bot.events.handlers import Handler
 from bot.events.requests import Deletion

@@ -1,4 +1,4 @@
-"""What this feature adds to the bot."""
+"""Declares tickets: their policy, and the poll of the trackers."""
 
 from bot.features import Feature
 from bot.features.tickets import progress

@@ -1,4 +1,4 @@
-"""Files a ticket, once."""
+"""The write that creates a ticket's issue in its tracker, or updates the issue that it already has."""
 
 import time
 
@@ -13,6 +13,7 @@ from bot.integrations.tracker import home_of
 from bot.store.tables import IntentRow, PlaceRow
 
 SEARCH_LAG = 15 * 60
+"""Seconds after which an issue that a search still can't find is taken not to exist."""
 
 
 class Filing:
@@ -22,7 +23,7 @@ class Filing:
     conclusive = False
 
     def apply(self, integrations: Integrations, record: Ticket, marker: str) -> str:
-        if key := record.updates or _arrived_since(integrations, record):
+        if key := record.updates or _late_issue(integrations, record):
             return _update(integrations, record, key)
         tracker = integrations.tracker(record.home, confidential=record.confidential)
         # A read that meets an outage can simply wait. The create would be left in doubt, for a person.
@@ -40,25 +41,25 @@ def _update(integrations: Integrations, ticket: Ticket, key: str) -> str:
     if home_of(key).lower() != ticket.home.lower():
         raise Failure(f"It is {key}, and this project's tickets now go to {ticket.home}. Change it by hand.")
     tracker = integrations.tracker(ticket.home, confidential=ticket.confidential)
-    _forget_content(integrations, key)
+    _mark_overwritten(integrations, key)
     with repeatable():
         return tracker.update(key, ticket)
 
 
-def _forget_content(integrations: Integrations, key: str) -> None:
-    """Earlier tickets of this issue no longer count as sent. First, as the update's answer may be lost."""
+def _mark_overwritten(integrations: Integrations, key: str) -> None:
+    """Mark this issue's earlier tickets as not sent. It precedes the update, whose answer may be lost."""
     if integrations.database:
         sharing = select(IntentRow.of("") + PlaceRow.name).where(PlaceRow.lookup == key.lower())
         with integrations.database.write() as session:
             session.execute(update(IntentRow).where(IntentRow.key.in_(sharing)).values(content=None))
 
 
-def _arrived_since(integrations: Integrations, ticket: Ticket) -> str | None:
-    """The issue of the ticket that this one revises, if that was still in doubt when this was drafted.
+def _late_issue(integrations: Integrations, ticket: Ticket) -> str | None:
+    """Return the issue of the ticket that this one revises, if that was in doubt when this was drafted.
 
-    Its card warned of the doubt, so once the search has had time, approving it is the word to go ahead.
+    Its card warned of the doubt, so once the search has had time, its approval allows a new issue.
     """
-    earlier = next((one.ref.id for one in ticket.mentions if one.relation == "revises"), None)
+    earlier = next((mention.ref.id for mention in ticket.mentions if mention.relation == "revises"), None)
     if not (earlier and integrations.database):
         return None
     with integrations.database.read() as session:

@@ -1,4 +1,4 @@
-"""An issue passes from ticket to ticket as its requirement is replaced, and back when that is undone."""
+"""Passes an issue from ticket to ticket as its requirement is replaced, and back when that is undone."""
 
 from collections.abc import Collection, Sequence
 
@@ -26,34 +26,34 @@ class TicketPolicy(Policy):
         for row in run.records.values():
             if isinstance(ticket := run.read(row), Ticket):
                 _give_back(run, row, ticket)
-                if was_approved(row) and row.reviews[-1].hash == row.hash and overwritten(run, row):
+                if was_approved(row) and row.reviews[-1].hash == row.hash and _overwritten_leg(run, row):
                     run.require_approval(row, not (run.stale(row) or run.graph.replacement(row.name)))
 
     def quoted_in(self, run: Run, record: Record) -> Collection[str]:
         return [run.subject.name] if isinstance(record, Ticket) and record.confidential else ()
 
     def warnings(self, run: Run, row: RecordRow) -> Sequence[str]:
-        if not overwritten(run, row):
+        if not _overwritten_leg(run, row):
             return ()
         return [f"{run.places[row.name].key} may now hold other text. Updating it puts this in its place."]
 
     def may_revert(self, run: Run, row: RecordRow) -> bool:
         if row.hash == row.reviews[-1].hash:
-            return not overwritten(run, row)
+            return not _overwritten_leg(run, row)
         if row.kind != Ticket.kind or row.body["mentions"]:
             return True
         # As it was approved, it may write to an issue that has gone back to an earlier ticket.
         approved = records.revision(run.session, row, row.reviews[-1].hash)
         mentions = approved.body["mentions"] if approved else ()
-        return all(run.graph.may_replace(row.name, one["ref"]["id"]) for one in mentions)
+        return all(run.graph.may_replace(row.name, mention["ref"]["id"]) for mention in mentions)
 
     def on_review(self, run: Run, event: ReviewEvent) -> None:
-        if event.action == "approved" and (sent := overwritten(run, event.row)):
+        if event.action == "approved" and (sent := _overwritten_leg(run, event.row)):
             sent.subject_hash = ""  # The revision is the same, so its write would otherwise count as done.
 
 
-def overwritten(run: Run, row: RecordRow) -> LegRow | None:
-    """The leg that sent this revision, if that is over and the issue may now hold other text."""
+def _overwritten_leg(run: Run, row: RecordRow) -> LegRow | None:
+    """Return the leg that sent this revision, if that is over and the issue may now hold other text."""
     if row.kind != Ticket.kind or row.name not in run.places:
         return None
     for leg in run.legs.values():
@@ -64,7 +64,7 @@ def overwritten(run: Run, row: RecordRow) -> LegRow | None:
 
 
 def given_back(run: Run, row: RecordRow) -> str | None:
-    """The earlier ticket whose issue this one took over, if it no longer has a claim to it."""
+    """Return the earlier ticket whose issue this one took over, if it no longer has a claim to it."""
     mentioned = [mention.ref.id for mention in run.read(row).mentions]
     links = (link for link in run.graph.links(row.name) if link.relation in REPLACING)
     earlier = (*mentioned, *(link.target for link in links if link.source == row.name))
@@ -72,7 +72,10 @@ def given_back(run: Run, row: RecordRow) -> str | None:
 
 
 def _give_back(run: Run, row: RecordRow, ticket: Ticket) -> None:
-    """If its source turns out to stand beside the one that it had replaced, it needs an issue of its own."""
+    """Detach a ticket from the issue that it took over, if its source stands beside the one it replaced.
+
+    The ticket then needs an issue of its own, and so a new approval.
+    """
     source = run.graph.row(ticket.source)
     if not (source and was_approved(source)) or run.graph.replacement(source.name):
         return

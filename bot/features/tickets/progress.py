@@ -26,16 +26,19 @@ LOOK_FOR = 30 * 24 * 3600
 
 
 def catch_up(engine: Engine) -> None:
-    for intent, name, run_id in _in_doubt(engine):
+    for intent, name, run_id in _unanswered(engine):
         with logging_failure(name):
-            _look_again(engine, intent, name, run_id)
+            _find_issue(engine, intent, name, run_id)
     for (channel, home), filed in _filed(engine).items():
         with logging_failure(f"the tickets in {home}"):
-            _bring_up_to_date(engine, channel, home, filed)
+            _update_statuses(engine, channel, home, filed)
 
 
-def _in_doubt(engine: Engine) -> list[tuple[IntentRow, str, int]]:
-    """By the ledger and not by the steps, as a ticket may have been edited or withdrawn since it was sent."""
+def _unanswered(engine: Engine) -> list[tuple[IntentRow, str, int]]:
+    """Return the intent, id and run of each ticket whose filing got no answer.
+
+    It goes by the ledger and not by the steps, as a ticket may have been edited or withdrawn since.
+    """
     query = (
         select(IntentRow, RecordRow.name, RecordRow.run_id)
         .join(RecordRow, IntentRow.key == IntentRow.of("") + RecordRow.name)
@@ -46,21 +49,21 @@ def _in_doubt(engine: Engine) -> list[tuple[IntentRow, str, int]]:
         return [(intent, name, run_id) for intent, name, run_id in session.execute(query)]
 
 
-def _sending(run: Run, name: str) -> StepRow | None:
+def _write_step(run: Run, name: str) -> StepRow | None:
     leg = leg_of(run, WRITE, run.records[name])
     return next(iter(run.steps(leg)), None) if leg else None
 
 
-def _look_again(engine: Engine, intent: IntentRow, name: str, run_id: int) -> None:
+def _find_issue(engine: Engine, intent: IntentRow, name: str, run_id: int) -> None:
     with engine.view(run_id) as run:
-        step, ticket, channel = _sending(run, name), run.read(run.records[name]), run.row.channel
+        step, ticket, channel = _write_step(run, name), run.read(run.records[name]), run.row.channel
     if step and step.state in WORKING:
-        return  # It looks for itself.
+        return  # The step searches for the issue itself.
     find = partial(engine.routing.writes[Ticket].find, engine.integrations(channel), ticket)
     if not (receipt := Ledger(engine.database).look(intent, find, timeout=0)):
         return
     with engine.change(run_id) as run:
-        step = _sending(run, name)
+        step = _write_step(run, name)
         if name in run.places or (step and step.state in WORKING):
             return
         records.place(run.session, name, key_in_link(receipt) or receipt, receipt)
@@ -75,7 +78,7 @@ def _look_again(engine: Engine, intent: IntentRow, name: str, run_id: int) -> No
 
 
 def _filed(engine: Engine) -> dict[tuple[str, str], list[tuple[int, PlaceRow]]]:
-    """With their runs, by one channel of their project and by where they were filed."""
+    """Return each filed ticket's run and place, by its project's first channel and its tracker."""
     query = (
         select(PlaceRow, RunRow.id, RunRow.channel)
         .join(RecordRow, RecordRow.name == PlaceRow.name)
@@ -88,20 +91,20 @@ def _filed(engine: Engine) -> dict[tuple[str, str], list[tuple[int, PlaceRow]]]:
         for place, run_id, channel in session.execute(query):
             project, home = engine.settings.project(channel), home_of(place.key)
             homes = (project.tracker_key, *project.hosted_repositories)
-            if home.lower() in (one.lower() for one in homes if one):
+            if home.lower() in (name.lower() for name in homes if name):
                 filed[project.channels[0], home].append((run_id, place))
     return filed
 
 
-def _bring_up_to_date(engine: Engine, channel: str, home: str, filed: list[tuple[int, PlaceRow]]) -> None:
+def _update_statuses(engine: Engine, channel: str, home: str, filed: list[tuple[int, PlaceRow]]) -> None:
     known = {row.key: Placed(row.key, row.url, row.status, row.done) for _, row in filed}
     tracker = engine.integrations(channel).tracker(home)
     seen = {place.key: place for place in tracker.progress(list(known.values()))}
-    news: defaultdict[int, dict[str, Placed]] = defaultdict(dict)
+    changed: defaultdict[int, dict[str, Placed]] = defaultdict(dict)
     for run_id, row in filed:
         if (now := seen.get(row.key)) and now != Placed(row.key, row.url, row.status, row.done):
-            news[run_id][row.name] = now
-    for run_id, places in news.items():
+            changed[run_id][row.name] = now
+    for run_id, places in changed.items():
         with engine.change(run_id) as run:
             for name, now in places.items():
                 if place := run.places.get(name):

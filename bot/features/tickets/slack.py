@@ -47,7 +47,10 @@ def _refusal(run: Run, card_view: CardView) -> StepRow | None:
     """Return the step that says why an approved item got no ticket."""
     leg = leg_of(run, name_of(Approved(type(card_view.record))), card_view.row)
     steps = run.steps(leg) if leg and card_view.row.state == "approved" else ()
-    return next((s for s in steps if (s.agent, s.state) == (ticket_writer.name, "idle") and s.says), None)
+    return next(
+        (step for step in steps if step.agent == ticket_writer.name and step.state == "idle" and step.says),
+        None,
+    )
 
 
 SLACK = SlackFeature(card_hooks={Item: SourceCard(), Ticket: TicketCard()})

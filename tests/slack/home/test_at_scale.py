@@ -5,6 +5,7 @@ from sqlalchemy import event, func, select, update
 
 from agents.records import Person
 from agents.records.ticket import Ticket
+from bot.features.meetings.own_actions import just_done, open_actions
 from bot.features.ship.slack.home import running_ships
 from bot.features.tracing import board
 from bot.queries import home
@@ -45,8 +46,8 @@ def test_no_query_of_homes_scans_the_records(engine, database):
         assert abs(session.scalar(select(func.max(RecordRow.id))) - 2_000) < 100
         asked.clear()
         assert len(session.execute(waits(engine.routing, ["C1"])).all()) == history.UNREVIEWED
-        assert len(home.open_actions(session, "ana", ["C1"], 10).first) == 10
-        home.just_done(session, "ana", ["C1"], 3)
+        assert len(open_actions(session, "ana", ["C1"], 10).first) == 10
+        just_done(session, "ana", ["C1"], 3)
         running_ships(session, engine.routing, ["C1"])
         home.spent_today(session, ["C1"])
         tally(session, ["C1"], ["C1"])

@@ -14,7 +14,7 @@ CANVAS = "application/vnd.slack-docs"
 
 
 class SlackFiles:
-    """A reference is a file's id. Slack is asked about each file once, so make a new one for each event."""
+    """A `TranscriptSource` whose references are file ids. It caches, so make a new one for each event."""
 
     def __init__(self, api: Api) -> None:
         self._api = api

@@ -5,7 +5,7 @@ import datetime as dt
 from agents.records import Ref
 from bot.engine.run import Refused
 from bot.features.meetings import done
-from bot.features.meetings.layout import add_form
+from bot.features.meetings.slack.layout import add_form
 from bot.service import NotSaid, Permission
 from bot.slack.blocks import Block
 from bot.slack.forms import Invalid

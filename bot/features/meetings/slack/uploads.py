@@ -11,7 +11,7 @@ from bot.engine.run import Refused
 from bot.events.handlers import Handler
 from bot.events.requests import Upload, deletion_key
 from bot.features.meetings.deleted_files import forget_runs_of
-from bot.features.meetings.slack_files import SlackFiles
+from bot.features.meetings.slack.files import SlackFiles
 from bot.service import AlreadySubmitted, Delivery
 from bot.slack import blocks as b
 from bot.slack.api import SlackRefusal
@@ -26,6 +26,7 @@ DOCUMENTS = {".txt", ".docx", ".md"}
 
 
 def on_shortcut(services: SlackServices, use: ShortcutUse) -> str | None:
+    """Store an event for each of the message's files, or return what to tell the user if it has none."""
     services.service(use.user, use.channel).require_presence()
     if not use.message.get("files"):
         return "That message has no file. To try pasted text, use /countersign run."
@@ -46,13 +47,13 @@ def on_file(services: SlackServices, key: str, upload: Upload) -> None:
     except SlackRefusal as refusal:
         if refusal.code != "missing_scope":
             raise
-        _tell(services, key, upload, b.notice("I can't open files: the app needs the files:read scope."))
+        _reply(services, key, upload, b.notice("I can't open files: the app needs the files:read scope."))
     except Missing as why:
         if upload.asked_by:
-            _tell(services, key, upload, b.notice(str(why)))
+            _reply(services, key, upload, b.notice(str(why)))
     except transcripts.Unreadable as why:
         if upload.asked_by or _meant_as_transcript(name, why):
-            _tell(services, key, upload, b.notice(f"I can't read {name}. {why}"))
+            _reply(services, key, upload, b.notice(f"I can't read {name}. {why}"))
     else:
         _start(services, key, upload, name, transcript)
 
@@ -69,17 +70,17 @@ def _start(services: SlackServices, key: str, upload: Upload, name: str, transcr
     try:
         service.submit_meeting(describe(transcript, name, upload.comment, uploaded), transcript, delivery)
     except AlreadySubmitted as refusal:
-        _tell(services, key, upload, _read_before(services.link_to(refusal.earlier)))
+        _reply(services, key, upload, _duplicate_notice(services.link_to(refusal.earlier)))
     # Its deletion may have been dealt with just before the run existed.
     if services.inbox.has(deletion_key(upload.file)):
         forget_runs_of(services.engine, upload.file)
 
 
-def _tell(services: SlackServices, key: str, upload: Upload, message: b.Message) -> None:
+def _reply(services: SlackServices, key: str, upload: Upload, message: b.Message) -> None:
     services.reply(key, upload.channel, upload.thread, message)
 
 
-def _read_before(url: str | None) -> b.Message:
+def _duplicate_notice(url: str | None) -> b.Message:
     text = "I have read this transcript before"
     if url is None:
         return b.notice(f"{text}, but its thread is gone. Use /countersign forget, then upload it again.")
@@ -88,7 +89,7 @@ def _read_before(url: str | None) -> b.Message:
 
 
 def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
-    """Whether a refusal would help. Any other file is none of our business."""
+    """Return whether an unreadable file deserves a refusal. Any other file is ignored."""
     suffix = PurePath(name).suffix.lower()
     if suffix in CAPTIONS or (suffix in DOCUMENTS and "transcript" in name.lower()):
         return True
@@ -96,7 +97,7 @@ def _meant_as_transcript(name: str, why: transcripts.Unreadable) -> bool:
 
 
 def _on_give_up(services: SlackServices, key: str, upload: Upload, error: Exception) -> None:
-    _tell(
+    _reply(
         services, key, upload, b.notice(f"I couldn't fetch this file. {reason_for(error)} Upload it again.")
     )
 

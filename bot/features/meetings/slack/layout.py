@@ -8,7 +8,7 @@ from agents.text import day
 from bot.engine.card_views import CardView
 from bot.engine.editable import addable, has_type
 from bot.engine.run import Run
-from bot.features.meetings.done import closable
+from bot.features.meetings.done import can_close
 from bot.slack import blocks as b
 from bot.slack import modals, status
 from bot.slack.blocks import Block, Message
@@ -51,7 +51,7 @@ class ActionCard(CardHook):
     """Puts Done on the card of an open action."""
 
     def buttons(self, run: Run, card_view: CardView, usual: list[Block]) -> list[Block]:
-        return [done_button(card_view.row), *usual] if closable(run, card_view.row) else usual
+        return [done_button(card_view.row), *usual] if can_close(run, card_view.row) else usual
 
 
 def done_button(action: RecordRow) -> Block:
@@ -81,7 +81,7 @@ def _date_picker(run: Run, meeting: Meeting) -> Block:
 def _type_picker(run: Run, meeting: Meeting) -> Block:
     text = f"Read as a {meeting.type} meeting"
     text += "." if Requirement in addable(run) else ", so no requirements are drafted."
-    picker = menu({one: one.capitalize() for one in get_args(MeetingType)}, meeting.type)
+    picker = menu({kind: kind.capitalize() for kind in get_args(MeetingType)}, meeting.type)
     # Slack goes on showing what a person picked for as long as the block keeps its id.
     block_id = f"{run.row.id} {meeting.type}"
     return b.section(b.plain(text), picker | {"action_id": "type"}) | {"block_id": block_id}

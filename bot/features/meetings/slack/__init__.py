@@ -6,20 +6,20 @@ from agents.records.meeting import Discussion, Meeting, describe
 from agents.records.minutes import Action
 from bot import transcripts
 from bot.engine.run import Refused
-from bot.features.meetings import buttons, discussions, home, uploads
-from bot.features.meetings.layout import ActionCard, MeetingLayout
+from bot.features.meetings.slack import buttons, discussions, home, uploads
+from bot.features.meetings.slack.layout import ActionCard, MeetingLayout
 from bot.service import Delivery
 from bot.slack.api import Payload
 from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 from bot.slack.shortcuts import Shortcut
 from bot.slack.trials import Trial
-from bot.slack.uploads import store as store_uploads
+from bot.slack.uploads import store
 
 
 def _on_message(services: SlackServices, message: Payload, _: str) -> None:
     # The file_shared event that comes with it has neither the thread nor the comment.
-    store_uploads(services, message["channel"], message)
+    store(services, message["channel"], message)
 
 
 def _try_agent(services: SlackServices, trial: Trial) -> None:

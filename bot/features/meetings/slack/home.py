@@ -6,9 +6,8 @@ from functools import partial
 
 from agents.interfaces.activity import Limited
 from agents.text import clipped, day
-from bot.features.meetings.layout import done_button
-from bot.queries import home
-from bot.queries.home import OwnAction
+from bot.features.meetings.own_actions import OwnAction, just_done, open_actions
+from bot.features.meetings.slack.layout import done_button
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
@@ -20,9 +19,9 @@ MAX_OPEN, MAX_DONE = 10, 3
 def section(service: Service) -> HomeSection:
     readable = service.visibility.readable
     with service.engine.database.read() as session:
-        actions = home.open_actions(session, service.user, readable, MAX_OPEN)
-        done = home.just_done(session, service.user, readable, MAX_DONE)
-    return HomeSection([one.row.run_id for one in (*actions.first, *done)], partial(_draw, actions, done))
+        actions = open_actions(session, service.user, readable, MAX_OPEN)
+        done = just_done(session, service.user, readable, MAX_DONE)
+    return HomeSection([own.row.run_id for own in (*actions.first, *done)], partial(_draw, actions, done))
 
 
 def _draw(
@@ -31,14 +30,14 @@ def _draw(
     yield b.header(f"Your actions ({actions.total})" if actions.total else "Your actions")
     if not actions.total:
         yield b.section(b.plain("No open action has you as its owner."))
-    for one in (*actions.first, *done):
-        name, text = linked(one.row.name, links.get(one.row.run_id)), f"  {clipped(one.action.text, 300)}"
-        if one.closure:
+    for own in (*actions.first, *done):
+        name, text = linked(own.row.name, links.get(own.row.run_id)), f"  {clipped(own.action.text, 300)}"
+        if own.closure:
             yield b.rich(b.paragraph(b.words("✅ "), name, b.words(text), b.words("  ·  done", "italic")))
-            yield from b.actions(b.button("Undo", "undo", one.row.run_id, one.closure.name, one.row.name))
+            yield from b.actions(b.button("Undo", "undo", own.row.run_id, own.closure.name, own.row.name))
         else:
-            yield b.rich(b.paragraph(name, b.words(text), _due(one.action.due, today)))
-            yield from b.actions(done_button(one.row))
+            yield b.rich(b.paragraph(name, b.words(text), _due(own.action.due, today)))
+            yield from b.actions(done_button(own.row))
     if more := actions.total - len(actions.first):
         yield b.context(b.plain(f"{more} more, due later or with no date, will move up as these are done."))
 

@@ -18,6 +18,8 @@ from bot.transcripts.turns import Kind, Turn
 
 
 class DecisionRequest(Event):
+    """A use of *Log a decision* on the message `ts`."""
+
     event: Literal["decision"] = "decision"
     channel: str
     thread: str
@@ -61,7 +63,7 @@ def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
     if not chosen and services.engine.claude is None:
         raise Refused("With no Anthropic key I draft the chosen message, so choose one that a person wrote.")
     discussion = Discussion(
-        # Not its first words: an approval publishes the title to the whole project.
+        # The thread's own words would leak, as an approval publishes the title to the whole project.
         title="Slack thread",
         date=dt.datetime.fromtimestamp(
             max(map(float, messages)), services.members.users.get(asked.by).zone
@@ -81,5 +83,5 @@ def _start(services: SlackServices, key: str, asked: DecisionRequest) -> None:
 
 
 HANDLER = request_handler(
-    DecisionRequest, start, lambda _, one: Request(one.by, one.channel, "log your decision")
+    DecisionRequest, start, lambda _, asked: Request(asked.by, asked.channel, "log your decision")
 )
