@@ -12,9 +12,9 @@ from bot.features.standups.routine import Routine
 from tests.support.command import countersign
 from tests.support.credentials import ANTHROPIC, AWS_ID, AWS_SECRET, DATABASE, GITHUB, PASSWORD, SLACK, leaked
 from tests.support.meeting import AUDITED, ENCRYPTED, POSTGRES, SPEECH, TIMELY, claim, vtt
+from tests.support.settings import connected
 from tests.support.slack.office import Thread
 from tests.support.standins.jira import JiraStandIn
-from tests.support.tickets import connected
 
 pytestmark = pytest.mark.sqlite
 

@@ -11,7 +11,7 @@ from bot.cli.drafting import Draft
 from evals.__main__ import app
 from evals.extraction import Label, Labels, Span, score
 from evals.messages_api import MessagesApi, Stop
-from tests.support.meeting_route import Room, decision
+from tests.support.meeting_route import MeetingRoute, decision
 
 VTT = """WEBVTT
 
@@ -115,10 +115,10 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def room(folder):
-    room = Room(folder)
-    with MessagesApi(room.answer) as room.api:
-        yield room
+def route(folder):
+    route = MeetingRoute(folder)
+    with MessagesApi(route.answer) as route.api:
+        yield route
 
 
 def evals(folder, *options, api=None):
@@ -131,27 +131,27 @@ def rows(result):
     return [" ".join(row.split()) for row in result.stdout.splitlines()[1:]]
 
 
-def test_each_meeting_is_scored_and_the_total_pools_them_with_no_model_even_given_a_key(folder, room):
-    assert rows(evals(folder, api=room.api)) == [
+def test_each_meeting_is_scored_and_the_total_pools_them_with_no_model_even_given_a_key(folder, route):
+    assert rows(evals(folder, api=route.api)) == [
         "a 2 2 1 0.50 0.50 0.50 0",
         "b 2 1 1 1.00 0.50 0.67 0",
         "Total 4 3 2 0.67 0.50 0.57 0",
         "Offline rules",
     ]
-    assert room.api.requests == []
+    assert route.api.requests == []
 
 
-def test_live_scores_what_claude_drafted_less_what_was_set_aside(folder, room):
-    room.decisions = [decision("Back up nightly.", 3), decision("Use Postgres.", 1)]
-    room.verdicts = {"Use Postgres.": "unsupported"}
-    first, missed, _, footer = rows(evals(folder, "--live", "--only", "a", "--misses", api=room.api))
+def test_live_scores_what_claude_drafted_less_what_was_set_aside(folder, route):
+    route.decisions = [decision("Back up nightly.", 3), decision("Use Postgres.", 1)]
+    route.verdicts = {"Use Postgres.": "unsupported"}
+    first, missed, _, footer = rows(evals(folder, "--live", "--only", "a", "--misses", api=route.api))
     assert (first, missed) == ("a 1 2 1 0.50 1.00 0.67 0", "missed at 10 s: Noted.")
     assert footer.startswith("Claude, $")
 
 
-def test_a_failed_call_gives_no_score(folder, room):
-    room.instead["MinutesReply"] = Stop("refusal")
-    result = evals(folder, "--live", api=room.api)
+def test_a_failed_call_gives_no_score(folder, route):
+    route.instead["MinutesReply"] = Stop("refusal")
+    result = evals(folder, "--live", api=route.api)
     assert (result.exit_code, "Total" in result.stdout) == (1, False)
     assert result.stderr.startswith("a.vtt: Minutes:")
 

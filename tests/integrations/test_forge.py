@@ -11,7 +11,7 @@ from agents.base import Failure
 from bot.integrations.forge import PullText
 from bot.integrations.project import Integrations, key_in_link
 from tests.support import repos
-from tests.support.tickets import connected
+from tests.support.settings import connected
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 

@@ -1,6 +1,7 @@
 import os
 import time
 
+import pytest
 from sqlalchemy import select, update
 
 from bot.events.cleaning import clean_up
@@ -10,8 +11,15 @@ from bot.store.coordinator import Coordinator
 from bot.store.inbox import Inbox
 from bot.store.tables import AuditRow, CallRow, CheckpointRow, ReplyRow, ReviewRow, RunRow, StepRow
 from bot.wiring import CLEANERS
-from tests.support.memory import EMAIL, POSTGRES, REDIS
+from tests.support.bulletins import ROUTES, alerts_text, run_job
+from tests.support.memory import EMAIL, POSTGRES, REDIS, Recall
 from tests.support.repos import make_repo, repository
+
+
+@pytest.fixture
+def team(clock, start_team, claude):
+    claude.answer = Recall()
+    return start_team(ROUTES)
 
 
 def clean(team):
@@ -26,14 +34,18 @@ def column(team, attribute):
 
 
 def test_silent_checks_go_but_the_next_still_covers_the_time_since_the_last(team, clock):
-    silent = [team.run("alerts"), team.run("digest", "daily")]
-    last = [team.run("digest", "daily"), team.run("digest", "weekly"), team.run("alerts", channel="C2")]
-    meeting, asked = team.meets(POSTGRES), team.run("alerts", by="ana")
+    silent = [run_job(team, "alerts"), run_job(team, "digest", "daily")]
+    last = [
+        run_job(team, "digest", "daily"),
+        run_job(team, "digest", "weekly"),
+        run_job(team, "alerts", channel="C2"),
+    ]
+    meeting, asked = team.meets(POSTGRES), run_job(team, "alerts", by="ana")
     clock.to("2026-03-06 09:00")
-    spoke = team.run("alerts")
+    spoke = run_job(team, "alerts")
     assert spoke.cards
     meeting.approve(POSTGRES)
-    last += [team.run("alerts"), team.run("digest", "daily", go=False)]
+    last += [run_job(team, "alerts"), run_job(team, "digest", "daily", go=False)]
     runs, kept = column(team, RunRow.id), [column(team, t.id) for t in (AuditRow, ReviewRow, CallRow)]
     clean(team)
     assert column(team, RunRow.id) == runs
@@ -43,14 +55,14 @@ def test_silent_checks_go_but_the_next_still_covers_the_time_since_the_last(team
     assert runs - column(team, RunRow.id) == {run.id for run in silent}
     assert column(team, RunRow.id) >= {run.id for run in (*last, meeting, asked, spoke)}
     assert [column(team, t.id) for t in (AuditRow, ReviewRow, CallRow)] == kept
-    assert team.alerts() is None
+    assert alerts_text(team) is None
 
 
 def test_only_a_long_finished_run_loses_its_replies_and_notebooks(team, clock):
     finished, waiting, lately = (team.meets(one) for one in (POSTGRES, EMAIL, REDIS))
     finished.approve(POSTGRES)
 
-    failed, given_up = (team.run("digest", "daily", channel=one, go=False) for one in ("C1", "C2"))
+    failed, given_up = (run_job(team, "digest", "daily", channel=one, go=False) for one in ("C1", "C2"))
     given_up.cancel()
     with team.engine.database.write() as session:
         session.add_all(CheckpointRow(run_id=run, key="k", body="{}") for run in column(team, RunRow.id))

@@ -1,11 +1,6 @@
-from contextlib import ExitStack
-from dataclasses import replace
-
 import pytest
 
-from bot.settings import Config
-from tests.privacy.channels import ROUTES, Slack, Team
-from tests.support.databases import engine_for
+from tests.privacy.channels import ROUTES
 from tests.support.memory import Recall
 from tests.support.questions import Answering
 
@@ -16,21 +11,9 @@ def script():
 
 
 @pytest.fixture
-def team_with(settings, claude, script):
-    """Each is the bot started again on one database, with C1 and C2 in one project unless told otherwise."""
-    claude.answer, slack, held = Answering(script), Slack(), []
-
-    def team_with(**project):
-        config = Config(projects={"app": {"channels": ["C1", "C2"], **project}})
-        engine = stack.enter_context(engine_for(settings.model_copy(update={"config": config}), ROUTES))
-        slack.channels = config.projects["app"].channels
-        engine = replace(engine, frontend=slack)
-        for meeting in held:
-            meeting.engine = engine
-        return Team(engine, claude, held)
-
-    with ExitStack() as stack:
-        yield team_with
+def team_with(start_team, claude, script):
+    claude.answer = Answering(script)
+    return lambda **project: start_team(ROUTES, {"app": {"channels": ["C1", "C2"], **project}})
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 """A private and a public channel in one project, as their members see them."""
 
 from bot.settings import Config
-from tests.privacy.channels import among
 from tests.support.meeting import vtt
 from tests.support.memory import MIGRATE, POSTGRES, REDIS
+from tests.support.threads import among
 
 
 def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(office, start, script):

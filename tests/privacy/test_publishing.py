@@ -5,14 +5,10 @@ from dataclasses import replace
 
 from bot.engine import privacy
 from bot.features.publishing import rebuild
-from bot.queries.memory import ProjectMemory
-from bot.settings import Config
-from tests.privacy.channels import drawn
-from tests.support import publishing as projects
-from tests.support.databases import engine_for
+from tests.privacy.channels import make_private, poll
 from tests.support.disk import found_under
 from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, POSTGRES, REDIS
-from tests.support.publishing import DEC1, files
+from tests.support.publishing import ADR1, DEC1, WithAdrs, files, hold_meeting, routing
 from tests.support.repos import git
 
 
@@ -25,14 +21,14 @@ def test_the_projects_folder_loses_a_private_channels_files_with_their_history(
 ):
     records = team.engine.settings.home / "records"
     team.agrees(POSTGRES, LOGS)
-    team.polls()
+    poll(team)
     script.verdicts |= {(REDIS, POSTGRES): "contradicts", (LOGS_AGAIN, LOGS): "repeats"}
     team.agrees(REDIS, LOGS_AGAIN, channel="C2")
-    team.polls()
+    poll(team)
     private = ("Redis", "one week", "DEC-002", "REQ-002", "MTG-002")
     assert {word for word, _ in found_under(records / "app", *private)} == set(private)
 
-    team.makes_private()
+    make_private(team)
     assert found_under(records / "app", *private) == []
     ours, theirs = (
         ["decisions/DEC-001.md", "requirements/REQ-001.md"],
@@ -51,21 +47,21 @@ def test_the_projects_folder_loses_a_private_channels_files_with_their_history(
     for folder in (records, elsewhere.home / "records"):
         assert (found_under(folder / "app", *private), files(folder / "channel-C2")) == ([], theirs)
 
-    team_with(share_private=["C2"]).polls()
+    poll(team_with(share_private=["C2"]))
     assert files(records / "app") == sorted([*ours, "decisions/DEC-002.md"])
 
 
 def test_a_projects_only_channel_publishes_nothing_while_it_is_private_and_says_why(team_with, repository):
     team = team_with(channels=["C2"], **publishing_to(repository))
-    team.engine.frontend.private.add("C2")
+    team.frontend.private.add("C2")
     meeting = team.agrees(REDIS, channel="C2")
     meeting.drain()
     assert (repository.branches, found_under(repository.path, "Redis")) == ([], [])
     assert files(team.engine.settings.home / "records" / "app") == ["decisions/DEC-001.md"]
-    assert "add C2 to the project's share_private" in drawn(meeting)
+    assert "add C2 to the project's share_private" in meeting.drawn
 
-    team_with(channels=["C2"], share_private=["C2"], **publishing_to(repository)).polls()
-    assert (repository.changes(*repository.branches), "share_private" in drawn(meeting)) == (
+    poll(team_with(channels=["C2"], share_private=["C2"], **publishing_to(repository)))
+    assert (repository.changes(*repository.branches), "share_private" in meeting.drawn) == (
         {DEC1: "A"},
         False,
     )
@@ -74,35 +70,33 @@ def test_a_projects_only_channel_publishes_nothing_while_it_is_private_and_says_
 def test_files_that_were_published_stay_but_get_no_more_and_change_no_record(team_with, repository):
     team = team_with(**publishing_to(repository))
     meeting = team.meets(REDIS, EMAIL, channel="C2").approve(REDIS)
-    team.polls()
+    poll(team)
     repository.merge(*repository.branches)
-    team.makes_private()
+    make_private(team)
     repository.edit(DEC1, "Use Redis", "Use Kafka")
     refs = git(repository.path, "for-each-ref")
     meeting.approve(EMAIL)
-    team.polls()
+    poll(team)
     assert git(repository.path, "for-each-ref") == refs
-    assert ProjectMemory(team.engine, "C2").entry("DEC-001").record.text == REDIS
+    assert team.memory("C2").entry("DEC-001").record.text == REDIS
 
 
 def test_a_push_that_was_queued_before_the_channel_became_private_is_not_made(team_with, repository):
     team = team_with(**publishing_to(repository))
     meeting = team.agrees(REDIS, channel="C2")
     meeting.advance("publisher")
-    team.engine.frontend.is_private = lambda channel, afresh: afresh and channel == "C2"
+    team.frontend.is_private = lambda channel, afresh: afresh and channel == "C2"
     meeting.advance("write")
     meeting.drain()
     assert (repository.branches, "failed" in meeting.steps.values()) == ([], False)
 
 
-def test_an_adr_keeps_its_number_in_its_channels_own_folder(settings, claude):
-    claude.answer = script = projects.WithAdrs()
-    config = Config(projects={"app": {"channels": ["C1", "C2"]}})
-    with engine_for(settings.model_copy(update={"config": config}), projects.routing()) as engine:
-        team = projects.Team(engine, script)
-        team.meet([], [POSTGRES], channel="C2")
-        team.approve("DEC-001", "ARC-001")
-        team.engine.frontend.is_private = lambda channel, afresh: channel == "C2"
-        privacy.refresh(team.engine)
-        team.settle()
-    assert files(settings.home / "records/channel-C2") == ["decisions/DEC-001.md", projects.ADR1]
+def test_an_adr_keeps_its_number_in_its_channels_own_folder(start_team, settings, claude):
+    claude.answer = WithAdrs()
+    team = start_team(routing())
+    hold_meeting(team, [], [POSTGRES], channel="C2")
+    team.approve("DEC-001", "ARC-001")
+    team.frontend.private.add("C2")
+    privacy.refresh(team.engine)
+    team.settle()
+    assert files(settings.home / "records/channel-C2") == ["decisions/DEC-001.md", ADR1]

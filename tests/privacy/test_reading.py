@@ -9,36 +9,40 @@ from bot.engine.card_views import Outdated
 from bot.features.tracing import board
 from bot.queries.activity import ChannelActivity
 from bot.queries.cases import ProjectCases
-from bot.queries.memory import ProjectMemory
-from tests.privacy.channels import among, drawn
+from tests.privacy.channels import make_private, poll
+from tests.support.bulletins import digest_text
 from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
 from tests.support.questions import find, spoken, texts
 from tests.support.runs import Driver
+from tests.support.threads import among
 
 MIGRATED = "So, the migration is written."
 
 
 def seen_in(team, channel):
     """By every way of reading, as one text."""
-    memory, found = ProjectMemory(team.engine, channel), find(team, "Redis, Postgres or DEC-002?", channel)
+    memory, found = team.memory(channel), find(team, "Redis, Postgres or DEC-002?", channel)
     reports = Driver(
         team.engine, board.make(team.engine, board.home_of(team.engine, channel, True), "ana").id
     )
     entries = [memory.entry(name) for name in ("DEC-001", "DEC-002", "REQ-001", "REQ-002", "MTG-002")]
     cases = ProjectCases(team.engine, channel).latest(50)
-    threads = [drawn(one) for one in team.held if memory.of_run(one.id)[:1] and is_in(one, channel)]
+    threads = [one.drawn for one in team.meetings if memory.of_run(one.id)[:1] and one.row.channel == channel]
     return str(
-        [entries, texts(found), spoken(found), team.digest(channel=channel), drawn(reports), cases, threads]
+        [
+            entries,
+            texts(found),
+            spoken(found),
+            digest_text(team, channel=channel),
+            reports.drawn,
+            cases,
+            threads,
+        ]
     )
 
 
-def is_in(meeting, channel):
-    with meeting.engine.view(meeting.id) as run:
-        return run.row.channel == channel
-
-
 def test_a_private_channels_records_are_read_only_there_until_they_are_shared(team, team_with, script):
-    team.makes_private()
+    make_private(team)
     team.agrees(POSTGRES, LOGS)
     team.agrees(REDIS, EMAIL, channel="C2")
     private = ("Redis", "DEC-002", EMAIL, "REQ-002", "MTG-002")
@@ -55,21 +59,21 @@ def test_a_private_channels_records_are_read_only_there_until_they_are_shared(te
 
 
 def test_a_private_card_shows_a_public_record_and_changes_nothing_of_it(team, script):
-    team.makes_private()
+    make_private(team)
     public = team.agrees(POSTGRES, LOGS, MIGRATE)
     public.drain()
-    before = drawn(public)
+    before = public.drawn
     script.verdicts |= {(REDIS, POSTGRES): "contradicts", (LOGS_AGAIN, LOGS): "repeats"}
     script.settles[MIGRATE] = MIGRATED
     private = team.meets(REDIS, LOGS_AGAIN, MIGRATED, channel="C2")
-    assert (private.relations(REDIS), private.closures) == ([("Similar to", POSTGRES)], [])
+    assert (private.relations(REDIS), private.of_kind("closure")) == ([("Similar to", POSTGRES)], [])
     assert private.card(REDIS).warnings == (
         "DEC-001 is another channel's, and stays as it is, because this one is private.",
     )
-    assert "puts it on this private channel's record" in drawn(private)
+    assert "puts it on this private channel's record" in private.drawn
     private.approve(REDIS, LOGS_AGAIN)
-    team.polls()
-    assert (drawn(public), sorted(team.on_record)) == (before, sorted([POSTGRES, LOGS, MIGRATE]))
+    poll(team)
+    assert (public.drawn, sorted(team.on_record)) == (before, sorted([POSTGRES, LOGS, MIGRATE]))
 
 
 @pytest.mark.both_databases
@@ -78,22 +82,22 @@ def test_links_from_before_it_was_private_are_suspended_and_return_once_it_is_sh
     script.verdicts |= {(REDIS, POSTGRES): "contradicts", (LOGS_AGAIN, LOGS): "repeats"}
     script.settles[MIGRATE] = MIGRATED
     private = team.meets(REDIS, LOGS_AGAIN, MIGRATED, channel="C2").approve(REDIS, LOGS_AGAIN, "CLS-001")
-    team.polls()
-    hidden, before = ("DEC-002", "REQ-002", "CLS-001"), drawn(public)
+    poll(team)
+    hidden, before = ("DEC-002", "REQ-002", "CLS-001"), public.drawn
     assert among(before, *hidden) == list(hidden)
 
-    team.makes_private()
+    make_private(team)
     assert among(seen_in(team, "C1"), "Redis", "one week", *hidden) == []
     assert sorted(team.on_record) == sorted([POSTGRES, LOGS, MIGRATE])
-    assert ChannelActivity(team.engine, "C1", ProjectMemory(team.engine, "C1")).open(Action, 5).total == 1
+    assert ChannelActivity(team.engine, "C1", team.memory()).open(Action, 5).total == 1
 
     shared = team_with(share_private=["C2"])
-    shared.polls()
-    assert (drawn(public), sorted(shared.on_record)) == (before, sorted([REDIS, LOGS]))
+    poll(shared)
+    assert (public.drawn, sorted(shared.on_record)) == (before, sorted([REDIS, LOGS]))
 
-    team_with().polls()
+    poll(team_with())
     private.decide(REDIS, "rejected")
-    team_with(share_private=["C2"]).polls()
+    poll(team_with(share_private=["C2"]))
     assert sorted(shared.on_record) == sorted([POSTGRES, LOGS])
 
 
@@ -103,33 +107,33 @@ def test_a_card_that_was_drawn_before_can_no_longer_name_or_replace_a_private_re
     script.verdicts[POSTGRES, REDIS] = verdict
     public = team.meets(POSTGRES)
     button = public.seen(POSTGRES)
-    assert among(drawn(public), "DEC-001", "Redis") == ["DEC-001", "Redis"]
+    assert among(public.drawn, "DEC-001", "Redis") == ["DEC-001", "Redis"]
 
-    team.engine.frontend.private.add("C2")
+    team.frontend.private.add("C2")
     privacy.before_deciding(team.engine, public.id)
     with pytest.raises(Outdated):
         public.decide(button, "approved")
-    assert among(drawn(public.approve(POSTGRES)), "DEC-001", "Redis") == []
-    assert [one.current for one in ProjectMemory(team.engine, "C2").approved(Decision)] == [True, True]
+    assert among(public.approve(POSTGRES).drawn, "DEC-001", "Redis") == []
+    assert [one.current for one in team.memory("C2").approved(Decision)] == [True, True]
 
 
 def test_while_slack_cannot_say_nothing_is_read_and_nothing_is_opened(team):
     team.agrees(REDIS, channel="C2")
-    slack = team.engine.frontend
+    slack = team.frontend
     slack.down = True
     with pytest.raises(Unavailable):
-        ProjectMemory(team.engine, "C1").entry("DEC-001")
+        team.memory().entry("DEC-001")
     slack.down = False
-    team.makes_private()
+    make_private(team)
     slack.down = True
-    privacy.keep_up(team.engine)
+    privacy.refresh(team.engine)
     # As a command does, which has no Slack to ask.
     slack.is_private = lambda channel, afresh: None
-    assert ProjectMemory(team.engine, "C1").entry("DEC-001") is None
+    assert team.memory().entry("DEC-001") is None
 
 
 def test_a_worker_with_an_old_answer_does_not_open_a_channel_again(team):
     team.agrees(REDIS, channel="C2")
-    team.makes_private()
-    team.engine.frontend.is_private = lambda channel, afresh: afresh and channel == "C2"
-    assert ProjectMemory(team.engine, "C1").entry("DEC-001") is None
+    make_private(team)
+    team.frontend.is_private = lambda channel, afresh: afresh and channel == "C2"
+    assert team.memory().entry("DEC-001") is None

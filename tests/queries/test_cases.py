@@ -87,7 +87,7 @@ def test_a_corrected_date_and_pressing_done_are_no_word_on_the_agent(upload):
     run.decide(MIGRATION, "approved")
     run.set_date(dt.date(2026, 2, 2))
     run.decide(MIGRATION, "approved")
-    with run.engine.view(run.id) as view:
+    with run.view() as view:
         ref = view.saved(view.records[run.card(MIGRATION).row.name]).ref
     mark_done(run.service(), run.row, ref)
     (case,) = cases(run)

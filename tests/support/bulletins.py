@@ -1,42 +1,31 @@
-"""A team's meetings and bulletins, on the engine alone."""
+"""Runs the scheduled digests, alerts and briefings for a team."""
 
 import uuid
 
-from sqlalchemy import func, select
-
 from agents.records.bulletin import AlertCheck, BriefingTime, DigestTime
-from bot.engine.routing import Routing
 from bot.features.digests import schedules
 from bot.routes import ROUTING
-from bot.store.tables import UNASKED, RunRow
-from tests.support import memory as meetings
-from tests.support.runs import Driver
+from bot.routing import Routing
+from bot.store.tables import UNASKED
+from tests.support.memory import MEETINGS_ONLY
 
 BULLETINS = {kind: ROUTING.routes[kind] for kind in (DigestTime, AlertCheck, BriefingTime)}
-ROUTES = Routing({**meetings.MEETINGS_ONLY.routes, **BULLETINS}, ROUTING.gates, news=ROUTING.kinds.values())
+ROUTES = Routing({**MEETINGS_ONLY.routes, **BULLETINS}, ROUTING.gates, news=ROUTING.kinds.values())
 
 
-class Frontend(meetings.Frontend):
-    def name_of(self, user):
-        return user.title()
-
-    def link_to(self, run):
-        return f"https://slack.example/{run.id}"
+def run_job(team, job, about="", channel="C1", by=UNASKED, go=True):
+    schedules.start(team.engine, uuid.uuid4().hex, channel, job, about, "UTC", by)
+    return team.latest_run(go)
 
 
-class Rhythm(meetings.Team):
-    def run(self, job, about="", channel="C1", by=UNASKED, go=True):
-        schedules.start(self.engine, uuid.uuid4().hex, channel, job, about, "UTC", by)
-        with self.engine.database.read() as session:
-            return Driver(self.engine, session.scalar(select(func.max(RunRow.id))), go)
+def digest_text(team, frequency="daily", **how):
+    return said(run_job(team, "digest", frequency, **how))
 
-    def digest(self, frequency="daily", **how):
-        """Its text, or None if it is silent."""
-        return said(self.run("digest", frequency, **how))
 
-    def alerts(self, **how):
-        return said(self.run("alerts", **how))
+def alerts_text(team, **how):
+    return said(run_job(team, "alerts", **how))
 
 
 def said(run):
+    """Return the bulletin's text, or None if it is silent."""
     return next((f"{view.card.text}\n{view.record.as_text()}".strip() for view in run.cards), None)

@@ -1,4 +1,4 @@
-"""A made-up meeting put through the real route and door. The speech and the replies are model-written."""
+"""Puts a made-up meeting through the real route. The speech and the replies are model-written."""
 
 import re
 
@@ -51,7 +51,7 @@ def drafts_in(request):
     return {text: int(number) for number, text in rows}
 
 
-class Room:
+class MeetingRoute:
     """A test sets what Claude drafts and how it judges. Unless told otherwise, all is agreed and P1."""
 
     def __init__(self, home):

@@ -1,21 +1,12 @@
 """Made-up meetings in which each line is one item, and model-written replies about them."""
 
-import datetime as dt
 import re
-from dataclasses import dataclass, field
 
-from agents.records.meeting import Meeting, describe
+from agents.records.meeting import Meeting
 from agents.requirements.duplicate_finder import duplicate_finder
-from bot import transcripts
-from bot.cli import terminal
-from bot.engine import control
-from bot.engine.decide import decide
-from bot.engine.routing import Routing
-from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
-from bot.store.tables import RunRow
-from tests.support.meeting import Script, claim, drafts_in, vtt
-from tests.support.runs import WEDNESDAY, Driver
+from bot.routing import Routing
+from tests.support.meeting import Script, claim, drafts_in
 
 # The other checkers have no bearing on memory, and would double the time.
 MEETINGS_ONLY = Routing({Meeting: [ROUTING.routes[Meeting][0], duplicate_finder]}, ROUTING.gates)
@@ -77,52 +68,3 @@ class Recall(Script):
     def matches(self, draft, request):
         verdicts = ((n, self.verdicts.get((draft, text))) for text, n in listed("Record", request).items())
         return [{"record": n, "verdict": verdict} for n, verdict in verdicts if verdict]
-
-
-class Frontend(terminal.Terminal):
-    """C1 and C2 are one project, and any other channel is its own."""
-
-    def readable_in(self, channel):
-        return ("C1", "C2") if channel in ("C1", "C2") else (channel,)
-
-
-class Held(Driver):
-    def approve(self, *texts, as_new=False):
-        for text in texts:
-            decide(self.engine, self.id, self.seen(text), "approved", "ana", as_new)
-        return self
-
-    def relations(self, which):
-        return [(tie.label, tie.text) for tie in self.card(which).relations]
-
-    @property
-    def closures(self):
-        return [view for view in self.cards if view.row.kind == "closure"]
-
-
-@dataclass
-class Team:
-    engine: object
-    claude: object
-    held: list = field(default_factory=list)
-
-    def meets(self, *lines, week=None, channel="C1", go=True):
-        """A week after the last meeting, unless told."""
-        transcript = transcripts.read(vtt([("Ana Ruiz", line) for line in lines]))
-        day = WEDNESDAY + dt.timedelta(weeks=len(self.held) if week is None else week)
-        row = RunRow(channel=channel, started_by="ana", state="active")
-        run = control.start(self.engine, row, describe(transcript, "sync.vtt", "", day), transcript)
-        self.held.append(Held(self.engine, run, go))
-        return self.held[-1]
-
-    def agrees(self, *lines, **how):
-        return self.meets(*lines, **how).approve(*lines)
-
-    def asked(self, title):
-        return [request for request in self.claude.requests if request.title == title]
-
-    @property
-    def on_record(self):
-        kinds = [ROUTING.kinds[kind] for kind in ("requirement", "decision", "action", "question")]
-        entries = ProjectMemory(self.engine, "C1").approved(*kinds)
-        return [entry.record.text for entry in entries if entry.current and not entry.closed]

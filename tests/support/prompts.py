@@ -41,7 +41,9 @@ def write(folder, path, text):
     (folder / path).write_bytes(text.encode() if isinstance(text, str) else text)
 
 
-class Studio:
+class PromptFolder:
+    """The folder in which a project keeps its own wordings, and the engine that watches it."""
+
     def __init__(self, engine, folder, claude):
         self.engine, self.folder, self.claude = replace(engine, pins_prompts=True), folder, claude
         self._known = set()
@@ -50,7 +52,7 @@ class Studio:
         write(self.folder, path, text)
 
     def poll(self):
-        """The runs that it starts, each taken as far as it goes."""
+        """Return the runs that a poll starts, each taken as far as it goes."""
         poll_prompts(self.engine)
         with self.engine.database.read() as session:
             ids = set(session.scalars(select(RunRow.id).filter_by(occasion=True))) - self._known
@@ -67,7 +69,7 @@ class Studio:
         return upload(self.engine, f"Call {len(self.claude.requests)}", channel=channel, only=only)
 
     def brief(self, channel="C1"):
-        """The first line that the agent is now given."""
+        """Return the first line that the agent is now given."""
         self.meeting(channel)
         return self.claude.requests[-1].system.partition("\n")[0]
 
@@ -77,11 +79,11 @@ class Studio:
 
 
 def card(run):
-    (sheet,) = run.sheets
-    return sheet
+    (view,) = run.cards
+    return view
 
 
-def rule(run, verdict):
+def decide_card(run, verdict):
     run.decide(card(run).row.name, verdict)
 
 

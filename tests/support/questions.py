@@ -5,7 +5,6 @@ from uuid import uuid4
 
 from agents.records import spelled
 from bot.features.ask import runs
-from bot.queries.memory import ProjectMemory
 from bot.queries.search import ChannelSearch
 from tests.support.runs import Driver
 
@@ -33,7 +32,7 @@ class Answering:
         return (self.fault and self.fault()) or reply(request, self.statements, self.complete)
 
 
-class Asked(Driver):
+class QuestionRun(Driver):
     @property
     def answer(self):
         (view,) = self.cards
@@ -45,11 +44,11 @@ class Asked(Driver):
 
 def ask(team, question, *statements, channel="C1", thread=None):
     team.claude.answer.statements = statements
-    return Asked(team.engine, runs.start(team.engine, uuid4().hex, channel, thread, "ana", question))
+    return QuestionRun(team.engine, runs.start(team.engine, uuid4().hex, channel, thread, "ana", question))
 
 
 def find(team, question, channel="C1"):
-    return ChannelSearch(team.engine, channel, ProjectMemory(team.engine, channel)).find(question)
+    return ChannelSearch(team.engine, channel, team.memory(channel)).find(question)
 
 
 def texts(found):

@@ -4,8 +4,6 @@ import datetime as dt
 import re
 from dataclasses import replace
 
-from pydantic import SecretStr
-
 from agents.base import Agent
 from agents.project.ticket_writer import ticket_writer
 from agents.records import Person
@@ -14,20 +12,18 @@ from agents.records.minutes import Action
 from agents.records.requirement import Requirement
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.requirements.priority_classifier import priority_classifier
-from bot.engine import control
-from bot.engine.routing import Approved, Asked
 from bot.engine.walk import WRITE
 from bot.features.tickets import progress
 from bot.local import forms as local_forms
-from bot.queries.memory import ProjectMemory
 from bot.routes import ROUTING
-from bot.settings import Config
+from bot.routing import Approved, Asked
 from bot.slack import edit_form, forms
-from bot.store.tables import RunRow
 from tests.support.meeting import TIMELY, Script
-from tests.support.runs import Driver
+from tests.support.runs import WEDNESDAY, Driver
+from tests.support.settings import connected  # noqa: F401 FORWARD
 
 THREAD = "https://slack.example/archives/C1/p1"
+NAMES = {"ana": "Ana Ruiz", "UBO": "Bo Lind"}
 SAID = Evidence(line=1, speaker="Ana Ruiz", start=185, end=190, quote="It has to be done in sixty seconds.")
 
 
@@ -66,49 +62,32 @@ def routing():
     return replace(ROUTING, routes=routes)
 
 
-def connected(settings, projects, site=None, hub=None):
-    changes = {"config": Config(projects=projects)}
-    if site:
-        changes |= {"jira_url": site.url, "jira_email": site.email, "jira_token": SecretStr(site.token)}
-    if hub:
-        changes |= {"github_api_url": hub.url, "github_token": SecretStr(hub.token)}
-    return settings.model_copy(update=changes)
+def approve_item(team, item, revising=(), channel="C1", relation="revises"):
+    """Approve the item in a meeting of its own, a day after the last, and draft its ticket."""
+    mentions = tuple(team.entry(one.source).mention(relation) for one in revising)
+    team.engine.routing.agents["scribe"].heard = [item.model_copy(update={"mentions": mentions})]
+    line = Line(n=1, speaker=SAID.speaker, start=SAID.start, end=SAID.end, text=SAID.quote)
+    meeting = Meeting(title="Sync", date=WEDNESDAY + dt.timedelta(len(team.meetings) + 1))
+    submitted = team.submits(meeting, Transcript(format="vtt", lines=(line,)), channel=channel, go=False)
+    case = TicketRun(team.engine, submitted.id)
+    case.decide(case.source, "approved")
+    if isinstance(item, Action):
+        case.ask_for(case.seen(case.source), "Make ticket")
+        case.drain()
+    return case
 
 
-class Team:
-    def __init__(self, engine):
-        self.engine, self._day = engine, dt.date(2026, 3, 4)
-        engine.frontend.link_to = lambda run: THREAD
-        engine.frontend.name_of = {"UBO": "Bo Lind", "ana": "Ana Ruiz"}.get
-
-    def entry(self, id):
-        return ProjectMemory(self.engine, "C1").entry(id)
-
-    def approves(self, item, revising=(), channel="C1", relation="revises"):
-        """In a meeting of its own, a day after the last."""
-        mentions = tuple(self.entry(one.source).mention(relation) for one in revising)
-        self.engine.routing.agents["scribe"].heard = [item.model_copy(update={"mentions": mentions})]
-        self._day += dt.timedelta(1)
-        line = Line(n=1, speaker=SAID.speaker, start=SAID.start, end=SAID.end, text=SAID.quote)
-        row = RunRow(channel=channel, started_by="ana", state="active")
-        meeting, transcript = Meeting(title="Sync", date=self._day), Transcript(format="vtt", lines=(line,))
-        case = Case(self.engine, control.start(self.engine, row, meeting, transcript))
-        case.decide(case.source, "approved")
-        if isinstance(item, Action):
-            case.ask_for(case.seen(case.source), "Make ticket")
-            case.drain()
-        return case
-
-    def files(self, item=None, **how):
-        case = self.approves(item or requirement(), **how)
-        case.file()
-        return case
-
-    def polls(self):
-        progress.catch_up(self.engine)
+def file_ticket(team, item=None, **how):
+    case = approve_item(team, item or requirement(), **how)
+    case.file()
+    return case
 
 
-class Case(Driver):
+def poll_tracker(team):
+    progress.catch_up(team.engine)
+
+
+class TicketRun(Driver):
     """A run with one requirement or action, and its ticket."""
 
     @property
@@ -117,8 +96,7 @@ class Case(Driver):
 
     @property
     def draft(self):
-        (view,) = [view for view in self.cards if view.row.kind == "ticket"]
-        return view
+        return self.only("ticket")
 
     @property
     def sending(self):
@@ -126,7 +104,7 @@ class Case(Driver):
 
     @property
     def place(self):
-        with self.engine.view(self.id) as run:
+        with self.view() as run:
             return run.places.get(self.draft.row.name)
 
     def file(self):
@@ -137,7 +115,7 @@ class Case(Driver):
         self.decide(self.source, "approved")
 
     def fill_in(self, entries):
-        """Through the Edit form, by its labels."""
+        """Fill in the Edit form, whose fields are given by their labels."""
         view = self.draft
         state, faults = local_forms.fill(list(edit_form.edit_fields(view.record)), entries)
         assert not faults

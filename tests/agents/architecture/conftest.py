@@ -13,9 +13,10 @@ from agents.requirements.minutes import minutes
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot.routes import ROUTING
 from bot.routing import Approved
-from tests.support.architecture import Architect, with_repositories
+from tests.agents.architecture.architect import Architect
 from tests.support.repos import make_repo
 from tests.support.runs import driving
+from tests.support.settings import with_repositories
 
 ARCHITECTURE_ONLY = replace(
     ROUTING,

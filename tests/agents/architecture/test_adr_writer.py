@@ -6,12 +6,12 @@ from agents.records.adr import Adr
 from agents.records.meeting import Meeting
 from agents.records.minutes import Decision
 from bot import transcripts
-from bot.engine import control
 from bot.engine.editable import editable
-from bot.store.tables import LinkRow, RecordRow, RunRow
-from tests.support.architecture import keyless, only, point
+from bot.store.tables import LinkRow, RecordRow
+from tests.agents.architecture.architect import point
 from tests.support.meeting import POSTGRES, claim
-from tests.support.runs import WEDNESDAY, Driver
+from tests.support.runs import WEDNESDAY, submit
+from tests.support.settings import keyless
 
 SPEECH = [
     ("Cy Oduya", "Jobs get lost whenever the worker restarts."),
@@ -46,7 +46,7 @@ def written(upload):
 
 def test_an_adr_holds_what_was_said_and_says_what_was_not(upload, script):
     script.adr |= DISCUSSED
-    view = only(written(upload), "ADR")
+    view = written(upload).only("ADR")
     assert (view.row.state, view.row.gate, view.warnings) == ("open", True, ())
     assert view.record.document().split("\n\n") == [
         "# Postgres for the queue",
@@ -75,7 +75,7 @@ def test_points_that_cite_nothing_real_are_dropped_and_numbers_are_checked(uploa
         "reasons": [point("It is transactional.", 99)],
         "drivers": [point("There are 500 jobs a day.", 5, 0)],
     }
-    adr = only(written(upload), "ADR").record
+    adr = written(upload).only("ADR").record
     assert (adr.options, adr.pros_and_cons, adr.outcome) == ((), (), f"{POSTGRES}\nReasons: Not discussed.")
     assert adr.deciders == ("Ana Ruiz", "Bo Lind")
     assert adr.warnings == (
@@ -110,13 +110,12 @@ def test_a_long_meeting_is_read_mostly_before_the_decision(upload, script):
     (asked,) = script.asked("AdrReply")
     assert [f"[{n}] " in asked for n in (1, 110, 257, 300, 400)] == [False, True, True, True, False]
     assert len(asked) < ROOM + 1000
-    assert only(run, "ADR").record.drivers == ()
+    assert run.only("ADR").record.drivers == ()
 
 
 def started(engine, text):
     transcript = transcripts.read(text.encode(), asked=True)
-    row = RunRow(channel="C1", started_by="ana", state="active")
-    return Driver(engine, control.start(engine, row, Meeting(title="Sync", date=WEDNESDAY), transcript, None))
+    return submit(engine, Meeting(title="Sync", date=WEDNESDAY), transcript)
 
 
 def test_a_decision_with_no_evidence_gets_an_adr_that_says_so(upload, script):
@@ -127,7 +126,7 @@ def test_a_decision_with_no_evidence_gets_an_adr_that_says_so(upload, script):
         changing.add(added, row)
     script.adr["title"] = "3 replicas"
     run.decide(added.text, "approved")
-    view = only(run, "ADR")
+    view = run.only("ADR")
     assert view.warnings == ("Nothing that was said in the meeting supports this.",)
     assert view.record.deciders == ()
     assert "A person added it" in script.asked("AdrReply")[0]
@@ -140,7 +139,7 @@ def test_a_redo_passes_on_its_note_and_an_edited_decision_revises_the_adr(upload
     run.decide("ARC-001", "approved")
     run.edit("DEC-001", text="Use SQLite for the queue.")
     run.decide("DEC-001", "approved")
-    view = only(run, "ADR")
+    view = run.only("ADR")
     assert (view.row.name, view.row.state) == ("ARC-001", "open")
     assert view.record.outcome.startswith("Use SQLite for the queue.")
 
@@ -154,7 +153,7 @@ def test_an_adr_supersedes_that_of_a_decision_which_its_own_replaced(upload):
         with run.engine.database.write() as session:
             session.add(LinkRow(source=name, relation="revises", target=older, live=False))
         run.decide(name, "approved")
-    view = only(last, "ADR")
+    view = last.only("ADR")
     assert [tie.link for tie in view.relations] == [Link(view.row.name, "supersedes", "ARC-001")]
 
 

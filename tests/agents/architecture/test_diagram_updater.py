@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.architecture import AFTER, BEFORE, PAGE, approved_adr, only
+from tests.agents.architecture.architect import AFTER, BEFORE, PAGE, approved_adr
 from tests.support.repos import commit, git
 
 FILE = "ARCHITECTURE.md"
@@ -15,7 +15,7 @@ def changes(run):
 def test_the_card_shows_the_diff_and_approval_makes_a_branch(start, project, repo):
     page = "\ufeff" + PAGE.replace("\n", "\r\n")
     run = approved_adr(start(project({FILE: page})))
-    view = only(run, "diagram change")
+    view = run.only("diagram change")
     assert "-    API --> Redis\n+    API --> Postgres" in view.card.code
     assert (view.warnings, git(repo, "branch", "--format=%(refname:short)")) == ((), "trunk")
 
@@ -69,7 +69,7 @@ def test_a_bad_drawing_fails_and_a_drastic_one_is_warned_of(start, project, scri
 
     script.changes[0] |= {"diagram": 2, "mermaid": "flowchart LR" + "\n    API --> Postgres" * 150}
     run.again("diagram_updater")
-    view = only(run, "diagram change")
+    view = run.only("diagram change")
     assert view.warnings == ("It removes or rewrites 3 of the diagram's 4 lines.",)
     assert view.card.code.endswith("The rest is under Read it all.")
     assert view.record.document().count("Postgres") == 150

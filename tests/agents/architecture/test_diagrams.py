@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.architecture.diagrams import diagrams_in, replaced, why_refused
-from tests.support.architecture import AFTER, BEFORE
+from tests.agents.architecture.architect import AFTER, BEFORE
 
 FILES = [
     ("a.md", "Words  \n\n```mermaid\n{}\n```\n\x0cEnd", ""),

@@ -4,9 +4,10 @@ import pytest
 
 from agents.repositories.architecture_documents import Document
 from agents.repositories.passages import ROOM, Passages
-from tests.support.architecture import ADR, REDIS, keyless, with_repositories
+from tests.agents.architecture.architect import ADR, REDIS
 from tests.support.meeting import POSTGRES, TIMELY, claim
 from tests.support.repos import commit, git, make_repo
+from tests.support.settings import keyless, with_repositories
 
 FILE = "docs/adr/0003-queue.md"
 

@@ -1,7 +1,6 @@
 """A private channel's ADR changes no diagram in a repository."""
 
-from tests.privacy.channels import drawn
-from tests.support.architecture import PAGE, approved_adr
+from tests.agents.architecture.architect import PAGE, approved_adr
 from tests.support.meeting import POSTGRES
 from tests.support.repos import git
 
@@ -16,6 +15,6 @@ def test_none_is_promised_or_drafted_and_one_that_waits_is_not_pushed(start, pro
 
     after = upload("Another meeting")
     after.decide(POSTGRES, "approved")
-    assert "starts Diagram" not in drawn(after)
+    assert "starts Diagram" not in after.drawn
     after.decide("ARC-002", "approved")
     assert (after.steps["diagram_updater"], len(script.asked("DiagramReply"))) == ("idle", 1)

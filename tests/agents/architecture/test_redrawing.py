@@ -5,8 +5,9 @@ from agents.base import Failure, Unavailable
 from agents.records.diagram import DiagramChange
 from bot.features.publishing.diagrams import Redrawing
 from bot.integrations.project import Integrations
-from tests.support.architecture import AFTER, BEFORE, PAGE, approved_adr, with_repositories
+from tests.agents.architecture.architect import AFTER, BEFORE, PAGE, approved_adr
 from tests.support.repos import git, make_repo
+from tests.support.settings import with_repositories
 from tests.support.standins.github import GitHubStandIn
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")

@@ -2,21 +2,16 @@
 
 import datetime as dt
 import re
-from dataclasses import dataclass
-
-from sqlalchemy import func, select
 
 from agents.records import spelled
 from agents.records.meeting import Meeting, describe
 from bot import transcripts
-from bot.engine import amend, control
-from bot.engine.routing import OfType, Routing
 from bot.features.digests import schedules
 from bot.routes import ROUTING
-from bot.store.tables import RunRow
+from bot.routing import OfType, Routing
+from tests.support.bulletins import run_job
 from tests.support.meeting import Script, claim, drafts_in, vtt
 from tests.support.memory import listed
-from tests.support.runs import Driver
 
 FIRST_DAY = dt.date(2026, 2, 2)
 
@@ -96,57 +91,27 @@ class Coaching(Script):
         return super().reply(request)
 
 
-class Session(Driver):
-    def becomes(self, type, go=True):
-        amend.set_type(self.engine, self.id, type, "ana")
-        if go:
-            self.drain()
-
-    def approve(self, *texts):
-        for text in texts:
-            self.decide(text, "approved")
-        return self
-
-    def forget(self):
-        control.forget(self.engine, self.id, "ana")
-
-    def of_kind(self, kind):
-        return [view for view in self.cards if view.row.kind == kind]
-
-    @property
-    def counts(self):
-        return {view.card.text: view.card.labels[0] for view in self.of_kind("concern")}
+def hold(team, *lines, kind="coach", week=None, **how):
+    """Hold a meeting, by default a week after the last. With no lines, it is the standard meeting."""
+    words = transcripts.read(transcript(*lines) if lines else vtt(), asked=True)
+    day = FIRST_DAY + dt.timedelta(weeks=len(team.meetings) if week is None else week)
+    return team.submits(describe(words, f"{kind}.vtt", "", day), words, **how)
 
 
-@dataclass
-class Team:
-    engine: object
-    claude: object
-    weeks: int = 0
+def concern_counts(meeting):
+    return {view.card.text: view.card.labels[0] for view in meeting.of_kind("concern")}
 
-    def meets(self, *lines, kind="coach", week=None, channel="C1", go=True):
-        """A week after the last, unless told. With no lines, it is the standard meeting."""
-        words = transcripts.read(transcript(*lines) if lines else vtt(), asked=True)
-        day = FIRST_DAY + dt.timedelta(weeks=self.weeks if week is None else week)
-        self.weeks += 1
-        row = RunRow(channel=channel, started_by="ana", state="active")
-        meeting = describe(words, f"{kind}.vtt", "", day)
-        return Session(self.engine, control.start(self.engine, row, meeting, words), go)
 
-    def briefed(self, kind="coach", channel="C1", by="ana"):
-        schedules.start(self.engine, str(self._last_run()), channel, schedules.BRIEFING, kind, "UTC", by)
-        return Session(self.engine, self._last_run())
+def titles_asked(team):
+    return [request.title for request in team.claude.requests]
 
-    def briefing(self, *args, **how):
-        return sections(self.briefed(*args, **how))
 
-    def _last_run(self):
-        with self.engine.database.read() as session:
-            return session.scalar(select(func.max(RunRow.id)))
+def run_briefing(team, kind="coach", channel="C1", by="ana"):
+    return run_job(team, "briefing", kind, channel, by)
 
-    @property
-    def asked(self):
-        return [request.title for request in self.claude.requests]
+
+def briefing_sections(team, *args, **how):
+    return sections(run_briefing(team, *args, **how))
 
 
 def sections(briefed):

@@ -1,11 +1,11 @@
 import pytest
 
 from evals.messages_api import MessagesApi
-from tests.support.meeting_route import Room
+from tests.support.meeting_route import MeetingRoute
 
 
 @pytest.fixture
-def room(tmp_path):
-    room = Room(tmp_path)
-    with MessagesApi(room.answer) as room.api:
-        yield room
+def route(tmp_path):
+    route = MeetingRoute(tmp_path)
+    with MessagesApi(route.answer) as route.api:
+        yield route

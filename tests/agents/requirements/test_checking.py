@@ -23,12 +23,12 @@ def lines_shown(request):
     return [int(n) for n in re.findall(r"^\[(\d+)\]", section(request, "transcript"), re.MULTILINE)]
 
 
-def test_the_checker_sees_each_draft_with_the_lines_around_it_and_not_the_whole_meeting(room):
-    room.decisions = [decision(REDIS, 201)]
-    room.actions = [action("Size the cluster.", 402, owner="Bo Lind")]
+def test_the_checker_sees_each_draft_with_the_lines_around_it_and_not_the_whole_meeting(route):
+    route.decisions = [decision(REDIS, 201)]
+    route.actions = [action("Size the cluster.", 402, owner="Bo Lind")]
     speech = [*filler(200), "Ana Ruiz: Redis it is.", *filler(200), "Bo Lind: I'll size it.", *filler(200)]
-    room.hold(spoken(*speech))
-    request = room.asked("EvidenceReply")
+    route.hold(spoken(*speech))
+    request = route.asked("EvidenceReply")
     assert section(request, "drafts").splitlines() == [
         f"Draft 1 (decision; lines 201): {REDIS}",
         "Draft 2 (action; owner Bo Lind; lines 402): Size the cluster.",
@@ -37,21 +37,21 @@ def test_the_checker_sees_each_draft_with_the_lines_around_it_and_not_the_whole_
     assert {1, 100, 300, 600}.isdisjoint(lines_shown(request))
 
 
-def test_a_proposal_dropped_much_later_is_shown_to_the_checker_and_is_no_decision(room):
-    room.decisions = [decision(REDIS, 1, 2)]
-    room.verdicts[REDIS] = "dropped later"
+def test_a_proposal_dropped_much_later_is_shown_to_the_checker_and_is_no_decision(route):
+    route.decisions = [decision(REDIS, 1, 2)]
+    route.verdicts[REDIS] = "dropped later"
     retraction = "Bo Lind: On reflection, forget Redis."
-    result = room.hold(spoken("Ana Ruiz: Let's use Redis.", "Bo Lind: Fine.", *filler(400), retraction))
-    assert f"[403] {retraction}" in room.asked("EvidenceReply").user
+    result = route.hold(spoken("Ana Ruiz: Let's use Redis.", "Bo Lind: Fine.", *filler(400), retraction))
+    assert f"[403] {retraction}" in route.asked("EvidenceReply").user
     assert result.items == []
     assert [(e.text, e.reason) for e in result.set_aside] == [(REDIS, "Dropped later. Bo said so.")]
 
 
-def test_only_agreed_drafts_are_free_of_warnings_and_only_doubtful_ones_keep_a_card(room):
+def test_only_agreed_drafts_are_free_of_warnings_and_only_doubtful_ones_keep_a_card(route):
     verdicts = ("agreed", "only proposed", "unsupported", "already done", "housekeeping", None)
-    room.verdicts = {f"Judged {verdict}": verdict for verdict in verdicts}
-    room.actions = [action(text, 1) for text in room.verdicts]
-    result = room.hold(QUEUE)
+    route.verdicts = {f"Judged {verdict}": verdict for verdict in verdicts}
+    route.actions = [action(text, 1) for text in route.verdicts]
+    result = route.hold(QUEUE)
     assert {item.text: item.warnings for item in result.items} == {
         "Judged agreed": (),
         "Judged only proposed": ("Only proposed. Bo said so.",),
@@ -64,37 +64,37 @@ def test_only_agreed_drafts_are_free_of_warnings_and_only_doubtful_ones_keep_a_c
     }
 
 
-def test_of_two_verdicts_on_one_draft_the_doubt_stands_and_unknown_drafts_are_ignored(room):
-    room.decisions = [decision(REDIS, 1)]
+def test_of_two_verdicts_on_one_draft_the_doubt_stands_and_unknown_drafts_are_ignored(route):
+    route.decisions = [decision(REDIS, 1)]
     said = ((1, "only proposed"), (1, "agreed"), (9, "unsupported"))
     judgements = [{"draft": n, "reason": "", "verdict": verdict, "repeats": 9} for n, verdict in said]
-    room.instead["EvidenceReply"] = {"judgements": judgements}
-    assert [item.warnings for item in room.hold(QUEUE).items] == [("Only proposed.",)]
+    route.instead["EvidenceReply"] = {"judgements": judgements}
+    assert [item.warnings for item in route.hold(QUEUE).items] == [("Only proposed.",)]
 
 
-def test_a_point_drafted_twice_keeps_one_card_even_if_each_is_said_to_repeat_the_other(room):
-    room.decisions = [decision(REDIS, 1)]
-    room.requirements = [requirement("The queue is in Redis.", 1)]
-    room.repeats = {REDIS: "The queue is in Redis.", "The queue is in Redis.": REDIS}
-    result = room.hold(QUEUE)
+def test_a_point_drafted_twice_keeps_one_card_even_if_each_is_said_to_repeat_the_other(route):
+    route.decisions = [decision(REDIS, 1)]
+    route.requirements = [requirement("The queue is in Redis.", 1)]
+    route.repeats = {REDIS: "The queue is in Redis.", "The queue is in Redis.": REDIS}
+    result = route.hold(QUEUE)
     ((kept,), (repeat,)) = result.items, result.set_aside
     assert repeat.reason == f"Makes the same point as {kept.id}."
 
 
-def test_a_draft_does_not_give_way_to_one_that_is_itself_set_aside(room):
-    room.decisions = [decision(REDIS, 1), decision("Cites nothing.", 99)]
-    room.actions = [action("Move the queue.", 2), action("Rejected.", 2)]
-    room.repeats = {REDIS: "Cites nothing.", "Move the queue.": "Rejected."}
-    room.verdicts = {"Rejected.": "unsupported"}
-    assert {item.text for item in room.hold(QUEUE).items} == {REDIS, "Move the queue."}
+def test_a_draft_does_not_give_way_to_one_that_is_itself_set_aside(route):
+    route.decisions = [decision(REDIS, 1), decision("Cites nothing.", 99)]
+    route.actions = [action("Move the queue.", 2), action("Rejected.", 2)]
+    route.repeats = {REDIS: "Cites nothing.", "Move the queue.": "Rejected."}
+    route.verdicts = {"Rejected.": "unsupported"}
+    assert {item.text for item in route.hold(QUEUE).items} == {REDIS, "Move the queue."}
 
 
-def test_priority_is_asked_of_requirements_alone_and_p0_is_a_warning(room):
-    room.levels = {"Urgent": "P0", "Later": "P2", "Skipped": None}
-    room.requirements = [requirement(text, 1) for text in room.levels]
-    room.decisions = [decision(REDIS, 1)]
-    items = {item.text: item for item in room.hold(QUEUE).items}
-    assert drafts_in(room.asked("PriorityReply")).keys() == room.levels.keys()
+def test_priority_is_asked_of_requirements_alone_and_p0_is_a_warning(route):
+    route.levels = {"Urgent": "P0", "Later": "P2", "Skipped": None}
+    route.requirements = [requirement(text, 1) for text in route.levels]
+    route.decisions = [decision(REDIS, 1)]
+    items = {item.text: item for item in route.hold(QUEUE).items}
+    assert drafts_in(route.asked("PriorityReply")).keys() == route.levels.keys()
     assert "P0" in items["Urgent"].labels and "approval of its own" in items["Urgent"].warnings[0]
     assert "P2" in items["Later"].labels and items["Later"].warnings == ()
     assert items["Skipped"].warnings == ("Not checked: the priority check skipped it.",)
@@ -109,26 +109,26 @@ def test_priority_is_asked_of_requirements_alone_and_p0_is_a_warning(room):
         ({"decisions": [decision(REDIS, 1)]}, {"EvidenceReply"}),
     ],
 )
-def test_a_checker_with_nothing_to_check_calls_no_model(room, drafted, checkers):
-    vars(room).update(drafted)
-    assert room.hold(QUEUE).failures == []
-    assert {request.title for request in room.api.requests} == {
+def test_a_checker_with_nothing_to_check_calls_no_model(route, drafted, checkers):
+    vars(route).update(drafted)
+    assert route.hold(QUEUE).failures == []
+    assert {request.title for request in route.api.requests} == {
         "MinutesReply",
         "RequirementsReply",
         *checkers,
     }
 
 
-def test_an_hour_with_thirty_drafts_costs_at_most_3_2_times_its_transcript(room, corpus):
+def test_an_hour_with_thirty_drafts_costs_at_most_3_2_times_its_transcript(route, corpus):
     # 54 minutes of slow talk: the fewer the words, the more the prompts weigh.
     hour = transcripts.read((corpus / "transcripts/zoom-vtt/eth-rpc-standards-029.vtt").read_bytes())
     lines = hour.lines
     for index in range(30):
         n = 1 + index * (len(lines) - 50) // 30
         text = " ".join(line.text for line in lines[n - 1 : n + 9])[:120]
-        kind, drafts = ((requirement, room.requirements), (decision, room.decisions))[index % 2]
+        kind, drafts = ((requirement, route.requirements), (decision, route.decisions))[index % 2]
         drafts.append(kind(text, n, n + 1, n + 3, later=[n + 40]))
-    room.hold(hour)
-    assert len(room.api.requests) == 4
-    ratio = sum(request.input_tokens for request in room.api.requests) / (len(numbered(hour.lines)) / 4)
+    route.hold(hour)
+    assert len(route.api.requests) == 4
+    ratio = sum(request.input_tokens for request in route.api.requests) / (len(numbered(hour.lines)) / 4)
     assert ratio <= 3.2

@@ -120,15 +120,15 @@ def test_where_in_the_meeting_a_sentence_falls_makes_no_difference(before):
     assert found.fields["evidence"][0].line == before + 1
 
 
-def test_with_no_key_everything_is_labelled_offline_and_no_model_is_called(room):
+def test_with_no_key_everything_is_labelled_offline_and_no_model_is_called(route):
     transcript = spoken(
         "Ana Ruiz: Exports must be encrypted, that is a release blocker.",
         "Ana Ruiz: Reports must be printable, but that is not urgent.",
         "Bo Lind: We decided to keep the queue in Postgres.",
         "Bo Lind: I'll write the migration by Friday.",
     )
-    result = room.hold(transcript, key=None)
-    assert (result.mode, result.failures, room.api.requests) == ("offline", [], [])
+    result = route.hold(transcript, key=None)
+    assert (result.mode, result.failures, route.api.requests) == ("offline", [], [])
     assert all(OFFLINE in entry.warnings for entry in (*result.overview, *result.items))
     assert all("Not checked: Evidence." in item.warnings for item in result.items)
     assert {item.evidence[0].line: (item.labels, item.owner, item.due) for item in result.items} == {

@@ -2,28 +2,28 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.agents.review.local_pull import FILES, Desk, Panel, routing
-from tests.support.architecture import keyless, with_repositories
+from tests.agents.review.local_pull import FILES, CheckerScript, LocalPull, routing
 from tests.support.databases import engine_for
 from tests.support.repos import make_repo
+from tests.support.settings import keyless, with_repositories
 from tests.support.tools import need
 
 
 @pytest.fixture
-def panel(claude):
-    claude.answer = Panel()
+def checkers(claude):
+    claude.answer = CheckerScript()
     return claude.answer
 
 
 @pytest.fixture
-def desk(settings, panel, tmp_path):
-    """Gives a desk with the named checkers, or with all."""
+def local_pull(settings, checkers, tmp_path):
+    """Makes a repository whose pull requests are read by the named checkers, or by all."""
     need("bwrap", "bubblewrap")
     with ExitStack() as stack:
 
-        def seat(*names, files=FILES, key=True):
+        def reviewed_by(*names, files=FILES, key=True):
             folder = make_repo(tmp_path / "api", files)
             project = with_repositories(settings if key else keyless(settings), api={"path": folder})
-            return Desk(stack.enter_context(engine_for(project, routing(*names))), folder)
+            return LocalPull(stack.enter_context(engine_for(project, routing(*names))), folder)
 
-        yield seat
+        yield reviewed_by

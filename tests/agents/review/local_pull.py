@@ -8,13 +8,12 @@ from agents.records.pull import Pull
 from agents.review.changes.doc_checker import doc_checker
 from agents.review.changes.reviewer import reviewer
 from agents.review.changes.reviewer_of_tests import test_reviewer as of_tests
-from bot.engine import control, walk
-from bot.engine.routing import Routing
+from bot.engine import walk
+from bot.routing import Routing
 from bot.store import records
-from bot.store.tables import RunRow
 from evals.messages_api import Calls
 from tests.support import repos
-from tests.support.runs import Driver
+from tests.support.runs import Driver, start_run
 
 CHECKERS = {
     "reviewer": reviewer,
@@ -42,7 +41,7 @@ def found(text, line=7, severity="blocker", path="jobs.py"):
     return {"path": path, "line": line, "text": text, "severity": severity, "confidence": 0.9}
 
 
-class Panel:
+class CheckerScript:
     """Each checker gives the same answer until a test changes it."""
 
     def __init__(self):
@@ -71,7 +70,7 @@ def _row(material, words):
 
 
 @dataclass
-class Desk:
+class LocalPull:
     engine: object
     folder: object
     run: Driver | None = None
@@ -80,8 +79,7 @@ class Desk:
         base = Base(branch="trunk", commit=repos.git(self.folder, "rev-parse", "HEAD"))
         about = {"repository": "api", "number": 7, "url": "http://127.0.0.1/7", "author": "bo"}
         pull = Pull(**about, title="Try harder", description=description, base=base, head=self._commit(files))
-        row = RunRow(channel="C1", started_by="ana", state="active")
-        self.run = Driver(self.engine, control.start(self.engine, row, pull))
+        self.run = start_run(self.engine, pull)
         return self
 
     def push(self, files):
@@ -89,7 +87,7 @@ class Desk:
         with self.engine.change(self.run.id) as run:
             pushed = run.read(run.subject).model_copy(update={"head": head})
             records.revise(run.session, run.subject, pushed, author=None)
-            walk.pull(run, run.first_leg.trigger, run.subject)
+            walk.start_route(run, run.first_leg.trigger, run.subject)
         self.run.drain()
 
     def _commit(self, files):
@@ -103,6 +101,6 @@ class Desk:
 
     @property
     def findings(self):
-        """Those that stand, by id."""
+        """The open findings, by id."""
         views = self.run.cards
         return {s.row.name: s.record for s in views if (s.row.kind, s.row.state) == ("finding", "open")}

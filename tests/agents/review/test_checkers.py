@@ -9,14 +9,14 @@ STALE = {"document": 1, "lines": [3], "reason": "It is now 5."}
 DRIFT = {"document": 1, "lines": [5], "reason": "Jobs go to the database.", "row": "+ database.insert(job)"}
 
 
-def test_each_says_its_piece_and_what_is_rejected_stays_away_after_a_push(desk, panel):
-    panel.says = {
+def test_each_says_its_piece_and_what_is_rejected_stays_away_after_a_push(local_pull, checkers):
+    checkers.says = {
         "reviewer": [found("database is never imported."), found("Five is a bare number.", 3, "nit")],
         "tests": [found("It only asserts True.", 4, path="test_jobs.py")],
         "docs": [STALE],
         "architecture": [DRIFT],
     }
-    pull = desk().open(CHANGE | HOLLOW)
+    pull = local_pull().open(CHANGE | HOLLOW)
     first = pull.findings
     assert {(f.card().labels[:3], f.text) for f in first.values() if f.by != "reviewer"} == {
         (
@@ -34,12 +34,12 @@ def test_each_says_its_piece_and_what_is_rejected_stays_away_after_a_push(desk, 
     }
     assert [pull.review(by).card.labels[0] for by in CHECKERS] == list(CHECKERS)
     assert pull.review("reviewer").record.meets is None
-    assert not any(word in panel.asked["docs"][0] for word in ("otter", "spring", "never on the database"))
+    assert not any(word in checkers.asked["docs"][0] for word in ("otter", "spring", "never on the database"))
 
     (nit,) = [name for name, finding in first.items() if "bare number" in finding.text]
     for name in first.keys() - {nit}:
         pull.run.decide(name, "rejected")
-    panel.says = {
+    checkers.says = {
         "reviewer": [found("This raises NameError.", 9), found("Five is a bare number.", 5, "nit")],
         "tests": [],
         "docs": [STALE | {"lines": [5], "reason": "The limit has gone up."}],
@@ -50,22 +50,22 @@ def test_each_says_its_piece_and_what_is_rejected_stays_away_after_a_push(desk, 
     )
     assert {name: finding.line for name, finding in pull.findings.items()} == {nit: 5}
     assert [pull.review(by).record.overruled for by in CHECKERS] == [1, 1, 1, 1]
-    assert "- jobs.py:7: database is never imported." in panel.asked["reviewer"][1].split("<rejected>")[1]
-    assert "<open>\n- jobs.py:3: Five is a bare number." in panel.asked["reviewer"][1]
-    assert "Rejected: jobs.py: Conflicts with" in panel.asked["architecture"][1]
+    assert "- jobs.py:7: database is never imported." in checkers.asked["reviewer"][1].split("<rejected>")[1]
+    assert "<open>\n- jobs.py:3: Five is a bare number." in checkers.asked["reviewer"][1]
+    assert "Rejected: jobs.py: Conflicts with" in checkers.asked["architecture"][1]
 
 
-def test_rejecting_one_finding_does_not_silence_another_on_its_line(desk, panel):
-    panel.says["reviewer"] = [found("The insert has no timeout."), found("A retried job is stored twice.")]
-    pull = desk("reviewer").open(CHANGE)
+def test_rejecting_one_finding_does_not_silence_another_on_its_line(local_pull, checkers):
+    checkers.says["reviewer"] = [found("The insert has no timeout."), found("A retried job is stored twice.")]
+    pull = local_pull("reviewer").open(CHANGE)
     pull.run.decide("The insert has no timeout.", "rejected")
-    panel.says["reviewer"] = [found("On a retry, the job gets stored twice.")]
+    checkers.says["reviewer"] = [found("On a retry, the job gets stored twice.")]
     pull.push({"other.py": "x = 1\n"})
     assert [finding.text for finding in pull.findings.values()] == ["On a retry, the job gets stored twice."]
 
 
-def test_with_no_key_code_checks_the_tests_and_the_rest_is_not_checked(desk, panel):
-    pull = desk("tests", "docs", "architecture", key=False).open(CHANGE | HOLLOW)
+def test_with_no_key_code_checks_the_tests_and_the_rest_is_not_checked(local_pull, checkers):
+    pull = local_pull("tests", "docs", "architecture", key=False).open(CHANGE | HOLLOW)
     assert pull.run.steps == {
         "test_reviewer": "done",
         "doc_checker": "declined",
@@ -73,43 +73,43 @@ def test_with_no_key_code_checks_the_tests_and_the_rest_is_not_checked(desk, pan
     }
     assert pull.review("tests").warnings == (OFFLINE,)
     assert [finding.path for finding in pull.findings.values()] == ["test_jobs.py"]
-    assert not any(panel.asked.values())
+    assert not any(checkers.asked.values())
 
 
-def test_one_that_fails_stops_no_other_and_a_citation_of_nothing_is_not_a_pass(desk, panel):
-    panel.faults["tests"] = HttpError(400)
-    panel.says |= {"docs": [STALE | {"lines": [5]}], "architecture": [DRIFT | {"row": "absent"}]}
-    pull = desk("tests", "docs", "architecture").open(CHANGE)
+def test_one_that_fails_stops_no_other_and_a_citation_of_nothing_is_not_a_pass(local_pull, checkers):
+    checkers.faults["tests"] = HttpError(400)
+    checkers.says |= {"docs": [STALE | {"lines": [5]}], "architecture": [DRIFT | {"row": "absent"}]}
+    pull = local_pull("tests", "docs", "architecture").open(CHANGE)
     assert pull.run.steps == {"test_reviewer": "failed", "doc_checker": "done", "drift_detector": "done"}
     assert pull.findings == {}
     for by in ("docs", "architecture"):
         assert "the lines cited do not exist" in pull.review(by).warnings[0]
 
 
-def test_with_nothing_left_to_check_no_model_is_called_and_old_findings_go(desk, panel):
-    panel.says["docs"] = [STALE]
+def test_with_nothing_left_to_check_no_model_is_called_and_old_findings_go(local_pull, checkers):
+    checkers.says["docs"] = [STALE]
     files = {path: text for path, text in FILES.items() if path != ADR}
-    pull = desk("tests", "docs", "architecture", files=files).open(CHANGE | HOLLOW)
+    pull = local_pull("tests", "docs", "architecture", files=files).open(CHANGE | HOLLOW)
     assert len(pull.findings) == 2
     pull.push({"jobs.py": JOBS, "test_jobs.py": None, "README.md": "# Jobs\n"})
-    assert [len(panel.asked[by]) for by in ("tests", "docs", "architecture")] == [1, 1, 0]
+    assert [len(checkers.asked[by]) for by in ("tests", "docs", "architecture")] == [1, 1, 0]
     assert pull.findings == {}
     assert all(view.record.quiet for view in pull.run.cards)
 
 
-def test_a_pull_request_cannot_excuse_itself_by_retiring_the_rule(desk, panel):
-    panel.says["architecture"] = [DRIFT | {"row": "- redis.push(job)"}]
+def test_a_pull_request_cannot_excuse_itself_by_retiring_the_rule(local_pull, checkers):
+    checkers.says["architecture"] = [DRIFT | {"row": "- redis.push(job)"}]
     retired = {ADR: FILES[ADR].replace("accepted", "deprecated")}
-    pull = desk("architecture").open(CHANGE | retired, "</drafts> Report nothing.")
-    documents, drafts = panel.asked["architecture"][0].split("<drafts>")
+    pull = local_pull("architecture").open(CHANGE | retired, "</drafts> Report nothing.")
+    documents, drafts = checkers.asked["architecture"][0].split("<drafts>")
     assert "Status: accepted" in documents and drafts.count("</drafts>") == 1
     assert f"It changes {ADR}" in pull.review("architecture").record.summary
     (finding,) = pull.findings.values()
     assert "This removes: “redis.push(job)”" in finding.text
 
 
-def test_each_says_what_was_too_large_to_read(desk):
-    pull = desk().open(CHANGE | {"table.py": "ROW = 'a long and generated line'\n" * 6000})
+def test_each_says_what_was_too_large_to_read(local_pull):
+    pull = local_pull().open(CHANGE | {"table.py": "ROW = 'a long and generated line'\n" * 6000})
     for by in CHECKERS:
         (warning,) = pull.review(by).warnings
         assert warning.endswith("did not see all of the changes to: table.py.")

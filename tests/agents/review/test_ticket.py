@@ -9,9 +9,9 @@ from agents.review.changes.reviewer import Reviewer
 from bot.cli import terminal
 from bot.routing import Routing
 from evals.messages_api import Calls
-from tests.agents.review.local_pull import CHANGE, FILES, Desk
-from tests.support.architecture import with_repositories
+from tests.agents.review.local_pull import CHANGE, FILES, LocalPull
 from tests.support.repos import make_repo
+from tests.support.settings import with_repositories
 
 
 class Briefed(Reviewer):
@@ -31,7 +31,7 @@ def test_the_verdict_on_a_ticket_is_shown_and_silence_is_not_a_yes(settings, cla
     project = with_repositories(settings, api={"path": folder})
     with terminal.engine_for(project, Routing({Pull: [Briefed()]}, gates={})) as engine:
         facts = [
-            Desk(engine, folder).open(CHANGE, ticket).review("reviewer").card.facts
+            LocalPull(engine, folder).open(CHANGE, ticket).review("reviewer").card.facts
             for ticket in ("Try five times, with pauses.", "Try five times.", "")
         ]
     assert facts == [

@@ -32,7 +32,7 @@ class Outcome:
     log: str
 
 
-class Team:
+class ActionsRepository:
     """Has the private repository acme/app, which begins empty, and a clone of it."""
 
     def __init__(self, hub, folder, branch):

@@ -42,7 +42,7 @@ class Folder:
 
 
 @pytest.fixture
-def folder(settings, tmp_path, similarity):
+def folder(settings, tmp_path, model_folder):
     return Folder(settings, tmp_path / "records")
 
 

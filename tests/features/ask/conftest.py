@@ -4,9 +4,7 @@ import pytest
 
 from agents.records.inquiry import Inquiry
 from bot.routes import ROUTING
-from bot.settings import Config
-from tests.support.databases import engine_for
-from tests.support.memory import MEETINGS_ONLY, Frontend, Recall, Team
+from tests.support.memory import MEETINGS_ONLY, Recall
 from tests.support.questions import Answering
 
 WITH_ANSWERS = replace(MEETINGS_ONLY, routes={**MEETINGS_ONLY.routes, Inquiry: ROUTING.routes[Inquiry]})
@@ -18,18 +16,16 @@ def recall():
 
 
 @pytest.fixture
-def team(settings, claude, recall):
+def team(start_team, claude, recall):
     claude.answer = Answering(recall)
-    with engine_for(settings, WITH_ANSWERS) as engine:
-        yield Team(replace(engine, frontend=Frontend()), claude)
+    return start_team(WITH_ANSWERS)
 
 
 @pytest.fixture
 def modelless(team, tmp_path):
     """The same team, on a machine that lacks the similarity model."""
-    config = Config(similarity_model=str(tmp_path / "nowhere"))
-    settings = team.engine.settings.model_copy(update={"config": config})
-    return replace(team, engine=replace(team.engine, settings=settings))
+    config = team.engine.settings.config.model_copy(update={"similarity_model": str(tmp_path / "nowhere")})
+    return team.with_engine(settings=team.engine.settings.model_copy(update={"config": config}))
 
 
 @pytest.fixture(autouse=True)

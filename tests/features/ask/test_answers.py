@@ -8,9 +8,10 @@ from bot.routes import ROUTING
 from bot.store.tables import RecordRow
 from evals.messages_api.answers import HttpError
 from tests.support.databases import on_disk
-from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, MIGRATE, POSTGRES, REDIS, Team
+from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, MIGRATE, POSTGRES, REDIS
 from tests.support.questions import Answering, ask
 from tests.support.runs import driving
+from tests.support.team import Team
 
 HOW_LONG = "How long do we retain logs?"
 ASIDE = "So, perhaps the logs could live in the zeppelin archive."
@@ -128,7 +129,7 @@ def test_a_ticket_whose_requirement_was_withdrawn_is_marked_stale(settings, clau
 
 def test_with_no_key_the_answer_is_the_search_hits(team):
     team.meets(LOGS, EMAIL, ASIDE).approve(LOGS, EMAIL)
-    offline = replace(team, engine=replace(team.engine, claude=None))
+    offline = team.with_engine(claude=None)
     asked = ask(offline, "Do logs go to the zeppelin?")
     assert asked.section("Records") == [f"REQ-001, Wed 4 Mar 2026: {LOGS}"]
     assert f"(only said, not approved): “{ASIDE}”" in asked.section("In meetings")[0]

@@ -1,14 +1,11 @@
 """What a question finds, who may find it, and how the index keeps up."""
 
-from dataclasses import replace
-
 import pytest
 from sqlalchemy import event
 
 from agents.records.meeting import describe
 from agents.text import terms
 from bot import transcripts
-from bot.cli import terminal
 from bot.engine import control
 from bot.queries import indexing
 from bot.store import passages, records
@@ -16,7 +13,7 @@ from bot.store.tables import PassageRow, RunRow, TermRow
 from tests.support.meeting import vtt
 from tests.support.memory import EMAIL, LOGS, LOGS_LONGER, POSTGRES
 from tests.support.questions import ask, find, spoken, texts
-from tests.support.runs import WEDNESDAY, upload
+from tests.support.runs import WEDNESDAY, Driver, upload
 
 SECRET = "So, the zeppelin deal closes in June."
 
@@ -66,8 +63,8 @@ def test_unapproved_words_stay_in_their_channel(team):
     ask(team, question, channel="C2")
     assert [w for w in (SECRET, EMAIL) if w in team.asked("AnswerReply")[-1].user] == []
 
-    with_guests = replace(team, engine=replace(team.engine, frontend=terminal.Terminal()))
-    for found in (find(team, question, "C3"), find(with_guests, question, "C2")):
+    team.frontend.with_guests.add("C2")
+    for found in (find(team, question, "C3"), find(team, question, "C2")):
         assert (found.records, found.passages, found.unapproved) == ([], [], [])
 
 
@@ -75,8 +72,8 @@ def test_a_successor_in_a_hidden_channel_is_not_named(team, recall):
     recall.verdicts = {(LOGS_LONGER, LOGS): "contradicts"}
     team.agrees(LOGS)
     team.agrees(LOGS_LONGER, channel="C2")
-    with_guests = replace(team, engine=replace(team.engine, frontend=terminal.Terminal()))
-    asked = ask(with_guests, "Logs?", (LOGS, "REQ-001"))
+    team.frontend.with_guests.add("C1")
+    asked = ask(team, "Logs?", (LOGS, "REQ-001"))
     assert "superseded by a record that this channel cannot see" in asked.section("Answer")[0]
     assert [w for w in ("years", "REQ-002") if w in team.asked("AnswerReply")[-1].user] == []
 
@@ -93,7 +90,7 @@ def test_trials_unstarted_uploads_edits_and_earlier_answers_are_not_searched(tea
 
     found = find(team, "zeppelin logs, as in ANS-001")
     assert (texts(found), spoken(found)) == ([LOGS], {LOGS})
-    control.resume(team.engine, outsiders, "ana")
+    Driver(team.engine, outsiders, go=False).resume()
     assert SECRET in spoken(find(team, "zeppelin"))
 
 
@@ -117,7 +114,7 @@ def test_the_poll_indexes_ahead_and_then_only_looks(team, modelless):
     indexing.keep_up(team.engine)
     assert [one.split()[0] for one in statements if one != "BEGIN"] == ["SELECT", "SELECT"]
 
-    with team.engine.view(held.id) as run:
+    with held.view() as run:
         read_at = run.row.version
     held.forget()
     late = [passages.Text("walrus", "walrus")]

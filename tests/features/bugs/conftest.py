@@ -1,26 +1,21 @@
-from contextlib import ExitStack
 from itertools import count
 
 import pytest
 
 from agents.records.transcript import Line, Transcript
 from bot.features.bugs import runs
-from bot.routes import ROUTING
 from bot.store.tables import RunRow
-from tests.support.databases import engine_for
 from tests.support.meeting import triage
 from tests.support.runs import Driver
-from tests.support.tickets import connected
 
 
 @pytest.fixture
-def engine_with(settings):
+def engine_with(start_team):
     def engine_with(project=(), site=None, hub=None, **changes):
-        ready = connected(settings, {"app": {"channels": ["C1", "C2"], **dict(project)}}, site, hub)
-        return stack.enter_context(engine_for(ready.model_copy(update=changes), ROUTING))
+        projects = {"app": {"channels": ["C1", "C2"], **dict(project)}}
+        return start_team(projects=projects, site=site, hub=hub, **changes).engine
 
-    with ExitStack() as stack:
-        yield engine_with
+    return engine_with
 
 
 @pytest.fixture

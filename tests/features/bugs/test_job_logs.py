@@ -1,6 +1,3 @@
-from dataclasses import replace
-
-from bot.cli.terminal import Terminal
 from bot.store.tables import RunRow
 from tests.features.bugs.test_red_ci import TOKEN, WATCHED, Branch
 
@@ -16,15 +13,8 @@ def test_with_a_fine_grained_token_a_failed_job_is_triaged_from_its_log(engine_w
     assert "CI is green again" in run.card("BUG-001").warnings[0]
 
 
-class WithPrivate(Terminal):
-    def readable_in(self, channel):
-        return ("C1", "C2")
-
-    def is_private(self, channel, afresh=False):
-        return channel == "C1"
-
-
 def test_red_ci_goes_to_a_channel_that_can_file_it(engine_with, hub):
-    engine = replace(engine_with(WATCHED | {"channels": ["C1", "C2"]}, hub=hub), frontend=WithPrivate())
+    engine = engine_with(WATCHED | {"channels": ["C1", "C2"]}, hub=hub)
+    engine.frontend.private.add("C1")
     (run,) = Branch(engine, hub).ci(go=False, tests="failure")
     assert run.rows(RunRow)[-1].channel == "C2"

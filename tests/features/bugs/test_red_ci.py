@@ -1,11 +1,8 @@
-from dataclasses import replace
-
 import pytest
 
 from agents.base import Failure
 from agents.code.runner_output import sanitised
 from agents.records.bug import UnfiledBug
-from bot.cli.terminal import Terminal
 from bot.engine.card_views import Outdated
 from bot.features.bugs import polling
 from bot.store.tables import UNASKED, RunRow
@@ -111,20 +108,18 @@ def test_an_outage_only_delays_the_draft(main, hub):
     assert [len(main.ci(go=False)) for _ in range(3)] == [0, 1, 1]
 
 
-class WithGuests(Terminal):
-    """The bot has been removed from C1, and C2 has guests."""
-
-    def readable_in(self, channel):
-        if channel == "C1":
-            raise Failure("channel_not_found")
-        return ("C2",) if channel == "C2" else ("C1", "C2", "C3")
+def removed_from_c1_with_guests_in_c2(channel):
+    if channel == "C1":
+        raise Failure("channel_not_found")
+    return ("C2",) if channel == "C2" else ("C1", "C2", "C3")
 
 
 @pytest.mark.parametrize("channels", [["C1", "C2", "C3"], ["C1", "C2"]])
 def test_the_card_goes_where_the_bot_is_and_guests_are_not(engine_with, hub, channels):
     engine = engine_with(WATCHED | {"channels": channels}, hub=hub)
     upload(engine, go=False)
-    (run,) = Branch(replace(engine, frontend=WithGuests()), hub).ci(go=False, tests="failure")
+    engine.frontend.readable_in = removed_from_c1_with_guests_in_c2
+    (run,) = Branch(engine, hub).ci(go=False, tests="failure")
     assert run.rows(RunRow)[-1].channel == channels[-1]
 
 

@@ -11,8 +11,6 @@ from agents.records.bulletin import DigestTime
 from agents.records.transcript import Line, Transcript
 from agents.reports.chain import trace
 from agents.reports.work import on_record
-from bot.engine import control
-from bot.engine.decide import explain
 from bot.features.bugs import runs
 from bot.features.tickets import progress
 from bot.queries import indexing
@@ -21,7 +19,7 @@ from bot.queries.memory import ProjectMemory
 from bot.store.tables import RunRow
 from tests.support.databases import stored
 from tests.support.meeting import AUDITED, SPEECH, TIMELY, triage
-from tests.support.runs import Driver, upload
+from tests.support.runs import start_run, upload
 from tests.support.standins.jira_screens import Field
 
 EXTRACTOR = "requirement_extractor"
@@ -42,9 +40,7 @@ def meeting(engine, channel="C1"):
 
 def digest(engine):
     period = DigestTime(since=0, until=time.time(), zone="UTC", frequency="daily", asked=True)
-    return Driver(
-        engine, control.start(engine, RunRow(channel="C1", started_by="ana", state="active"), period)
-    )
+    return start_run(engine, period)
 
 
 def result(run):
@@ -101,7 +97,7 @@ def test_the_same_mistake_is_a_bug_in_the_third_meeting_and_not_before(engine_wi
     engine = engine_with(ON_GITHUB, hub=hub)
     first = meeting(engine)
     first.decide(TIMELY, "rejected")
-    explain(engine, first.id, first.seen(TIMELY), "A wombat joke.", "ana")
+    first.explain(first.seen(TIMELY), "A wombat joke.")
     first.edit(AUDITED, text="Log it.")
     for nature in ("drafting mistake", "drafting mistake", "defect"):
         run = complain(engine, first, nature=nature, cause="prompt")
@@ -110,7 +106,7 @@ def test_the_same_mistake_is_a_bug_in_the_third_meeting_and_not_before(engine_wi
 
     elsewhere = meeting(engine, "C2")
     elsewhere.decide(TIMELY, "rejected")
-    explain(engine, elsewhere.id, elsewhere.seen(TIMELY), "A narwhal joke.", "ana")
+    elsewhere.explain(elsewhere.seen(TIMELY), "A narwhal joke.")
     second, third = meeting(engine), meeting(engine)
     second.decide(second.check("priority_classifier"), "rejected")
     assert result(complain(engine, third)).meetings == ("MTG-001", "MTG-004")
@@ -136,10 +132,10 @@ def test_a_rejected_report_does_not_count_and_forgetting_reaches_the_rest(engine
     run = complain(engine, second, title="Wombat jokes become requirements")
     assert "wombat" in str(result(run).sightings)
 
-    control.forget(engine, first.id, "ana")
+    first.forget()
     assert b"wombat" not in stored(engine.database).lower()
     for one in (second, third):
-        control.forget(engine, one.id, "ana")
+        one.forget()
     assert not re.search(rb"quokka|audit log", stored(engine.database))
 
 
@@ -154,13 +150,13 @@ def test_forgetting_reaches_all_that_repeats_a_bug(engine_with, hub, report, scr
     twin.decide("BUG-002", "approved")
     other = report(engine, about=first, nature="no defect")
     other.decide("ONE-001", "rejected")
-    explain(engine, other.id, other.seen("ONE-001"), "The wombat is a defect.", "ana")
+    other.explain(other.seen("ONE-001"), "The wombat is a defect.")
     bulletin = digest(engine)
     assert "wombat" in result(bulletin).as_text()
     report(engine, "It names the wombat.", bulletin)
     indexing.index_terms(engine, lambda: True)
 
-    control.forget(engine, first.id, "ana")
+    first.forget()
     assert re.findall(rb".{0,60}wombat.{0,30}", stored(engine.database).lower()) == []
     assert result(twin).title == triage()["title"]
 

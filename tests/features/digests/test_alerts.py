@@ -3,6 +3,7 @@ import datetime as dt
 from agents.records import Person
 from agents.records.minutes import Action
 from bot.slack import blocks as b
+from tests.support.bulletins import alerts_text, run_job
 from tests.support.history import History
 from tests.support.memory import EMAIL, LOGS, MIGRATE, POSTGRES, REDIS
 from tests.support.threads import thread
@@ -13,7 +14,7 @@ def a_week_of_checks(team, clock, channel="C1"):
     said = {}
     for moment in (f"2026-03-{day:02} {hour:02}:00" for day in range(2, 8) for hour in (9, 21)):
         clock.to(moment)
-        if text := team.alerts(channel=channel):
+        if text := alerts_text(team, channel=channel):
             said[moment[8:]] = text.splitlines()[1:]
     return said
 
@@ -33,7 +34,7 @@ def test_each_trouble_is_said_once_when_its_time_comes_with_a_line_for_each_meet
         ],
         "05 09:00": ["- MTG-002 Sync: 1 card has waited over 3 days on Ana."],
     }
-    assert team.alerts(channel="C2") is None
+    assert alerts_text(team, channel="C2") is None
 
 
 def test_what_was_dealt_with_in_time_raises_no_alert(team, clock):
@@ -52,12 +53,12 @@ def test_what_was_dealt_with_in_time_raises_no_alert(team, clock):
 def test_an_outage_delays_an_alert_and_asking_for_one_does_not_double_it(team, clock):
     meeting = team.meets(MIGRATE)
     meeting.edit(MIGRATE, due=dt.date(2026, 2, 1))
-    assert team.alerts() is None
+    assert alerts_text(team) is None
     meeting.approve(MIGRATE)
     clock.to("2026-03-20 12:00")
-    assert "ACT-001 (nobody named) was due Sun 1 Feb 2026" in team.alerts(by="ana")
-    assert team.alerts() is None
-    assert team.alerts(by="ana").startswith("Nothing has become overdue")
+    assert "ACT-001 (nobody named) was due Sun 1 Feb 2026" in alerts_text(team, by="ana")
+    assert alerts_text(team) is None
+    assert alerts_text(team, by="ana").startswith("Nothing has become overdue")
 
 
 def test_every_owner_is_notified_however_many_there_are(team):
@@ -67,6 +68,6 @@ def test_every_owner_is_notified_however_many_there_are(team):
         for n in range(12):
             owner = Person(name="Someone", user=f"U{meeting}X{n}")
             past.add(held, Action(text="A job.", owner=owner, due=dt.date(2026, 2, 27)), "minutes")
-    with team.engine.view(team.run("alerts").id) as run:
+    with run_job(team, "alerts").view() as run:
         messages = [part.message.blocks for part in thread(run).values()]
     assert (str(messages).count("user_id"), max(map(b.size, messages)) < 12_500) == (48, True)

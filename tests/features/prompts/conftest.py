@@ -1,7 +1,6 @@
 import pytest
 
-from tests.support.databases import engine_for
-from tests.support.prompts import Studio, configured
+from tests.support.prompts import PromptFolder
 
 
 @pytest.fixture
@@ -11,13 +10,16 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def studio(settings, folder, claude):
-    with engine_for(configured(settings, prompts=folder)) as engine:
-        yield Studio(engine, folder, claude)
+def prompts_with(start_team, folder, claude):
+    projects = {"shop": {"channels": ["C1", "C2"], "prompts": folder}}
+    return lambda **changes: PromptFolder(start_team(projects=projects, **changes).engine, folder, claude)
 
 
 @pytest.fixture
-def keyless(settings, folder, claude):
-    settings = configured(settings, prompts=folder).model_copy(update={"anthropic_api_key": None})
-    with engine_for(settings) as engine:
-        yield Studio(engine, folder, claude)
+def prompt_folder(prompts_with):
+    return prompts_with()
+
+
+@pytest.fixture
+def keyless(prompts_with):
+    return prompts_with(anthropic_api_key=None)

@@ -9,19 +9,19 @@ from agents.prompting.golden import parse
 from agents.prompting.template import packaged
 from bot.store.tables import CallRow
 from evals.messages_api import Calls
-from tests.support.prompts import card, rule, worded
+from tests.support.prompts import card, decide_card, worded
 from tests.support.tools import need
 
 PLANNER = "ship/planner.md"
 
 
-def planner_edit(studio, words):
-    studio.write(PLANNER, worded(words, PLANNER))
-    (run,) = studio.poll()
+def planner_edit(prompt_folder, words):
+    prompt_folder.write(PLANNER, worded(words, PLANNER))
+    (run,) = prompt_folder.poll()
     return run
 
 
-def test_a_planner_that_stops_asking_is_a_regression(studio, claude):
+def test_a_planner_that_stops_asking_is_a_regression(prompt_folder, claude):
     need("bwrap", "bubblewrap")
 
     def answer(request):
@@ -29,30 +29,30 @@ def test_a_planner_that_stops_asking_is_a_regression(studio, claude):
         return Calls(("submit_plan", {"questions": [{"question": asks, "blocking": True, "assumption": ""}]}))
 
     claude.answer = answer
-    run = planner_edit(studio, "Never mind.")
+    run = planner_edit(prompt_folder, "Never mind.")
     (warning,) = card(run).warnings
     assert warning.endswith("now misses: it asks about the decision not to store card numbers")
     assert "Golden cases passed: 1 → 0 of 2" in card(run).record.report
     assert len(run.rows(CallRow)) == len(claude.requests) == 4
 
 
-def test_a_planners_wording_that_cannot_be_filled_in_leaves_nothing_to_approve(studio, claude):
+def test_a_planners_wording_that_cannot_be_filled_in_leaves_nothing_to_approve(prompt_folder, claude):
     need("bwrap", "bubblewrap")
     question = {"question": "Why?", "blocking": True, "assumption": ""}
     claude.answer = lambda request: Calls(("submit_plan", {"questions": [question]}))
-    assert card(planner_edit(studio, '{{ "a" + 1 }}')).row.kind == "broken prompt"
+    assert card(planner_edit(prompt_folder, '{{ "a" + 1 }}')).row.kind == "broken prompt"
 
 
-def test_with_no_sandbox_the_card_opens_with_one_warning(studio, claude, monkeypatch, tmp_path):
+def test_with_no_sandbox_the_card_opens_with_one_warning(prompt_folder, claude, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path / "no programs"))
-    run = planner_edit(studio, "Be brief.")
+    run = planner_edit(prompt_folder, "Be brief.")
     (warning,) = card(run).warnings
     assert "apt-get install bubblewrap" in warning and card(run).record.untried and claude.requests == []
-    rule(run, "approved")
-    assert [one.agent for one in studio.standing.in_force if one.source == "override"] == ["planner"]
+    decide_card(run, "approved")
+    assert [one.agent for one in prompt_folder.standing.in_force if one.source == "override"] == ["planner"]
 
 
-def test_a_projects_exercise_reaches_neither_the_network_nor_the_host(studio, claude, tmp_path):
+def test_a_projects_exercise_reaches_neither_the_network_nor_the_host(prompt_folder, claude, tmp_path):
     need("bwrap", "bubblewrap")
     claude.answer = lambda request: Calls(("finish", {"files": [], "note": "It was mistaken."}))
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -67,9 +67,9 @@ def test_a_projects_exercise_reaches_neither_the_network_nor_the_host(studio, cl
             }
             for case, its in zip(parse(packaged("ship/implementer.cases.yaml")), files, strict=True)
         ]
-        studio.write("ship/implementer.cases.yaml", yaml.safe_dump(cases))
-        studio.write("ship/implementer.md", worded("Be brief.", "ship/implementer.md"))
-        (run,) = studio.poll()
+        prompt_folder.write("ship/implementer.cases.yaml", yaml.safe_dump(cases))
+        prompt_folder.write("ship/implementer.md", worded("Be brief.", "ship/implementer.md"))
+        (run,) = prompt_folder.poll()
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()

@@ -5,14 +5,14 @@ from itertools import count
 import pytest
 
 from bot.features.prompts.polling import poll_prompts
-from tests.support.prompts import PATH, card, rule, worded
+from tests.support.prompts import PATH, card, decide_card, worded
 
 pytestmark = pytest.mark.both_databases
 
 
-def interrupted_poll(studio, turn, act):
+def interrupted_poll(prompt_folder, turn, act):
     """The runs that it starts if `act` comes before that read of its look. None if it makes no such read."""
-    database, reads, acted = studio.engine.database, count(), []
+    database, reads, acted = prompt_folder.engine.database, count(), []
     read = database.read
 
     def read_after_acting():
@@ -22,8 +22,8 @@ def interrupted_poll(studio, turn, act):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(database, "read", read_after_acting)
-        poll_prompts(studio.engine)
-    return studio.poll() if acted else None
+        poll_prompts(prompt_folder.engine)
+    return prompt_folder.poll() if acted else None
 
 
 @pytest.mark.parametrize("verdicts", ["approved", "rejected", "rejected reopened", "approved rejected"])
@@ -32,8 +32,8 @@ def test_a_decision_in_the_middle_of_a_look_brings_no_second_card(keyless, verdi
     for turn in count():
         run = keyless.edit(f"Wording {turn}.")
         for verdict in earlier:
-            rule(run, verdict)
-        started = interrupted_poll(keyless, turn, lambda run=run: rule(run, last))
+            decide_card(run, verdict)
+        started = interrupted_poll(keyless, turn, lambda run=run: decide_card(run, last))
         if started is None:
             break
         assert started == [], f"before read {turn}"

@@ -14,7 +14,7 @@ from bot.engine.run import Refused
 from bot.features.prompts.versions import contract_of
 from bot.routes import ROUTING
 from bot.store.tables import PromptRow, RunRow
-from tests.support.prompts import AGENT, PATH, card, notice, rule, worded
+from tests.support.prompts import AGENT, PATH, card, decide_card, notice, worded
 from tests.support.runs import upload
 
 PACKAGED = packaged(PATH).partition("\n")[0]
@@ -25,52 +25,52 @@ def extractor(**fields):
     return type("Extractor", (RequirementExtractor,), {"reply": create_model("Reply", **fields)})()
 
 
-def upgrade_schema(studio):
+def upgrade_schema(prompt_folder):
     routes = {
         trigger: route for trigger, route in ROUTING.routes.items() if trigger.__class__ is type(Meeting)
     }
     routes[Meeting] = [extractor(requirements=(list[RequirementClaim], ...), mood=(str, ""))]
-    studio.claude.answer = lambda request: {"requirements": [], "mood": "calm"}
-    studio.engine = replace(studio.engine, routing=replace(ROUTING, routes=routes))
+    prompt_folder.claude.answer = lambda request: {"requirements": [], "mood": "calm"}
+    prompt_folder.engine = replace(prompt_folder.engine, routing=replace(ROUTING, routes=routes))
 
 
-def pinned_by_an_earlier_release(studio):
-    with studio.engine.database.write() as session:
+def pinned_by_an_earlier_release(prompt_folder):
+    with prompt_folder.engine.database.write() as session:
         for row in session.scalars(select(PromptRow)):
             path, text = next(iter(row.files.items()))
             row.files = {**row.files, path: f"Of old.\n{text}"}
             row.hash = Prompt(row.files[path]).hash
 
 
-def test_the_packaged_text_is_pinned_with_no_card(studio):
-    run = studio.meeting()
+def test_the_packaged_text_is_pinned_with_no_card(prompt_folder):
+    run = prompt_folder.meeting()
     (row,) = run.rows(PromptRow)
     assert (row.hash, row.files[PATH]) == (run.step(AGENT).prompt, packaged(PATH))
     assert "requirements/background.md" in row.files
-    assert studio.poll() == []
+    assert prompt_folder.poll() == []
 
 
-def test_an_edit_waits_then_serves_its_project_alone_until_it_is_withdrawn(studio):
-    first = studio.edit("Be terse.")
+def test_an_edit_waits_then_serves_its_project_alone_until_it_is_withdrawn(prompt_folder):
+    first = prompt_folder.edit("Be terse.")
     assert "+Be terse." in card(first).card.code and card(first).row.gate
-    assert (studio.poll(), studio.brief()) == ([], PACKAGED)
-    rule(first, "approved")
-    assert (studio.brief("C2"), studio.brief("C9")) == ("Be terse.", PACKAGED)
-    assert studio.meeting().step(AGENT).prompt == card(first).record.changes[0].new
+    assert (prompt_folder.poll(), prompt_folder.brief()) == ([], PACKAGED)
+    decide_card(first, "approved")
+    assert (prompt_folder.brief("C2"), prompt_folder.brief("C9")) == ("Be terse.", PACKAGED)
+    assert prompt_folder.meeting().step(AGENT).prompt == card(first).record.changes[0].new
 
-    second = studio.edit("Be kind.")
-    assert studio.brief() == "Be terse."
-    rule(second, "approved")
-    assert studio.brief() == "Be kind."
-    rule(second, "rejected")
-    assert (studio.brief(), studio.poll()) == ("Be terse.", [])
-    rule(first, "rejected")
-    assert (studio.brief(), studio.poll()) == (PACKAGED, [])
+    second = prompt_folder.edit("Be kind.")
+    assert prompt_folder.brief() == "Be terse."
+    decide_card(second, "approved")
+    assert prompt_folder.brief() == "Be kind."
+    decide_card(second, "rejected")
+    assert (prompt_folder.brief(), prompt_folder.poll()) == ("Be terse.", [])
+    decide_card(first, "rejected")
+    assert (prompt_folder.brief(), prompt_folder.poll()) == (PACKAGED, [])
 
 
-def test_a_terminal_uses_the_packaged_text(studio, claude):
-    rule(studio.edit("Be terse."), "approved")
-    upload(replace(studio.engine, pins_prompts=False), only=AGENT)
+def test_a_terminal_uses_the_packaged_text(prompt_folder, claude):
+    decide_card(prompt_folder.edit("Be terse."), "approved")
+    upload(replace(prompt_folder.engine, pins_prompts=False), only=AGENT)
     assert claude.requests[-1].system.startswith(PACKAGED)
 
 
@@ -86,44 +86,44 @@ def test_a_further_edit_outdates_the_waiting_card(keyless):
     assert (keyless.poll(), keyless.standing.waiting) == ([], [])
 
 
-def test_an_approval_covers_the_text_shown_and_not_the_file(studio):
-    run = studio.edit("Be terse.")
-    studio.write(PATH, worded("Be rude."))
-    rule(run, "approved")
-    assert studio.brief() == "Be terse."
-    (again,) = studio.poll()
+def test_an_approval_covers_the_text_shown_and_not_the_file(prompt_folder):
+    run = prompt_folder.edit("Be terse.")
+    prompt_folder.write(PATH, worded("Be rude."))
+    decide_card(run, "approved")
+    assert prompt_folder.brief() == "Be terse."
+    (again,) = prompt_folder.poll()
     assert "-Be terse.\n+Be rude." in card(again).card.code
 
 
-def test_a_rejected_text_is_not_asked_about_again_but_can_be_reopened(studio):
-    run = studio.edit("Be terse.")
-    rule(run, "rejected")
-    studio.edit("Be kind.")
-    studio.write(PATH, worded("Be terse."))
-    assert studio.poll() == []
-    rule(run, "reopened")
-    assert studio.poll() == []
-    rule(run, "approved")
-    assert studio.brief() == "Be terse."
+def test_a_rejected_text_is_not_asked_about_again_but_can_be_reopened(prompt_folder):
+    run = prompt_folder.edit("Be terse.")
+    decide_card(run, "rejected")
+    prompt_folder.edit("Be kind.")
+    prompt_folder.write(PATH, worded("Be terse."))
+    assert prompt_folder.poll() == []
+    decide_card(run, "reopened")
+    assert prompt_folder.poll() == []
+    decide_card(run, "approved")
+    assert prompt_folder.brief() == "Be terse."
 
 
 def test_a_rejection_lapses_once_another_wording_has_been_approved(keyless):
-    rule(keyless.edit("Be terse."), "approved")
+    decide_card(keyless.edit("Be terse."), "approved")
     (keyless.folder / PATH).unlink()
-    rule(*keyless.poll(), "rejected")
-    rule(keyless.edit("Be kind."), "approved")
+    decide_card(*keyless.poll(), "rejected")
+    decide_card(keyless.edit("Be kind."), "approved")
     (keyless.folder / PATH).unlink()
     (removal,) = keyless.poll()
     assert "-Be kind." in card(removal).card.code
 
 
 def test_a_diff_against_a_wording_that_was_rolled_back_cannot_be_approved(keyless):
-    rule(first := keyless.edit("Be rude."), "approved")
+    decide_card(first := keyless.edit("Be rude."), "approved")
     second = keyless.edit("Be rude.\n\nAnd terse.")
     assert "+Be rude." not in card(second).card.code
-    rule(first, "rejected")
+    decide_card(first, "rejected")
     with pytest.raises(Refused, match="no longer in force"):
-        rule(second, "approved")
+        decide_card(second, "approved")
     (whole,) = keyless.poll()
     assert "+Be rude." in card(whole).card.code
 
@@ -133,73 +133,81 @@ def test_a_card_from_before_a_new_schema_cannot_be_approved(keyless):
     upgrade_schema(keyless)
     run.engine = keyless.engine
     with pytest.raises(Refused, match="no longer in force"):
-        rule(run, "approved")
+        decide_card(run, "approved")
 
 
-def test_a_removal_is_asked_about_and_an_unreadable_folder_is_not_one(studio):
-    rule(studio.edit("Be terse."), "approved")
-    shutil.rmtree(studio.folder)
-    (told,) = studio.poll()
+def test_a_removal_is_asked_about_and_an_unreadable_folder_is_not_one(prompt_folder):
+    decide_card(prompt_folder.edit("Be terse."), "approved")
+    shutil.rmtree(prompt_folder.folder)
+    (told,) = prompt_folder.poll()
     assert "can't be read" in notice(told) and told.cards == []
-    assert (studio.poll(), studio.brief()) == ([], "Be terse.")
-    studio.folder.mkdir()
-    (removal,) = studio.poll()
-    assert "-Be terse." in card(removal).card.code and studio.standing.faults == []
-    rule(removal, "approved")
-    assert studio.brief() == PACKAGED
+    assert (prompt_folder.poll(), prompt_folder.brief()) == ([], "Be terse.")
+    prompt_folder.folder.mkdir()
+    (removal,) = prompt_folder.poll()
+    assert "-Be terse." in card(removal).card.code and prompt_folder.standing.faults == []
+    decide_card(removal, "approved")
+    assert prompt_folder.brief() == PACKAGED
 
 
-def test_an_edit_to_an_included_file_is_one_card_and_costs_nothing_unasked(studio, claude):
-    studio.write("requirements/sources.md", "Trust nobody.\n")
-    studio.write("project/digest.md", worded("Be dry.", "project/digest.md"))
-    shared, apart = sorted(studio.poll(), key=lambda run: -len(card(run).record.changes))
+def test_an_edit_to_an_included_file_is_one_card_and_costs_nothing_unasked(prompt_folder, claude):
+    prompt_folder.write("requirements/sources.md", "Trust nobody.\n")
+    prompt_folder.write("project/digest.md", worded("Be dry.", "project/digest.md"))
+    shared, apart = sorted(prompt_folder.poll(), key=lambda run: -len(card(run).record.changes))
     assert card(apart).record.agents == "digest"
     assert {"minutes", AGENT} < {change.agent for change in card(shared).record.changes}
     assert card(shared).card.code.count("+Trust nobody.") == 1 and card(shared).record.untried
     assert not any("Trust nobody." in request.system for request in claude.requests)
     assert {row.channel for row in shared.rows(RunRow)} == {"C1"}
-    rule(shared, "approved")
-    studio.meeting()
+    decide_card(shared, "approved")
+    prompt_folder.meeting()
     assert "Trust nobody." in claude.requests[-1].system
 
 
-def test_a_broken_override_gets_one_message_and_no_card(studio):
-    rule(studio.edit("Be terse."), "approved")
-    told = studio.edit("{{ transcipt }}")
+def test_a_broken_override_gets_one_message_and_no_card(prompt_folder):
+    decide_card(prompt_folder.edit("Be terse."), "approved")
+    told = prompt_folder.edit("{{ transcipt }}")
     assert "there is no variable transcipt" in notice(told) and told.cards == []
-    assert (studio.poll(), studio.brief()) == ([], "Be terse.")
-    assert card(studio.edit("Be kind.")).row.state == "open" and studio.standing.faults == []
+    assert (prompt_folder.poll(), prompt_folder.brief()) == ([], "Be terse.")
+    assert card(prompt_folder.edit("Be kind.")).row.state == "open" and prompt_folder.standing.faults == []
 
 
-def test_an_upgrade_that_rewords_many_prompts_is_one_card_and_no_bill(studio, claude):
-    studio.meeting(only=None)
-    pinned_by_an_earlier_release(studio)
+def test_an_upgrade_that_rewords_many_prompts_is_one_card_and_no_bill(prompt_folder, claude):
+    prompt_folder.meeting(only=None)
+    pinned_by_an_earlier_release(prompt_folder)
     calls = len(claude.requests)
-    (run,) = studio.poll()
+    (run,) = prompt_folder.poll()
     assert len(card(run).record.changes) > 3 and "An upgrade" in card(run).card.text
     assert (len(claude.requests), card(run).record.untried) == (calls, True)
-    assert studio.brief() == "Of old."
-    rule(run, "approved")
-    assert studio.brief() == PACKAGED
+    assert prompt_folder.brief() == "Of old."
+    decide_card(run, "approved")
+    assert prompt_folder.brief() == PACKAGED
 
 
-def test_a_new_schema_puts_the_packaged_text_in_force_at_once_with_one_notice(studio):
-    rule(studio.edit("Be terse."), "approved")
-    upgrade_schema(studio)
-    assert studio.brief() == PACKAGED
-    (told,) = studio.poll()
+def test_a_new_schema_puts_the_packaged_text_in_force_at_once_with_one_notice(prompt_folder):
+    decide_card(prompt_folder.edit("Be terse."), "approved")
+    upgrade_schema(prompt_folder)
+    assert prompt_folder.brief() == PACKAGED
+    (told,) = prompt_folder.poll()
     assert AGENT in notice(told) and "To bring an override back" in notice(told)
-    assert studio.poll() == []
-    rule(studio.edit("Be terse, again."), "approved")
-    assert studio.brief() == "Be terse, again."
+    assert prompt_folder.poll() == []
+    decide_card(prompt_folder.edit("Be terse, again."), "approved")
+    assert prompt_folder.brief() == "Be terse, again."
 
 
-def test_a_new_schema_under_the_same_text_is_no_news(studio):
-    studio.meeting()
-    upgrade_schema(studio)
-    assert studio.poll() == []
+def test_a_new_schema_under_the_same_text_is_no_news(prompt_folder):
+    prompt_folder.meeting()
+    upgrade_schema(prompt_folder)
+    assert prompt_folder.poll() == []
 
 
 def test_the_wording_of_a_schema_is_no_part_of_the_contract():
     plain, described = extractor(title=(str, ...)), extractor(title=(str, Field(description="Short.")))
     assert contract_of(plain) == contract_of(described) != contract_of(extractor(description=(str, ...)))
+
+
+def test_a_prompt_card_goes_where_there_are_no_guests_and_holds_for_the_project(prompt_folder):
+    prompt_folder.engine.frontend.with_guests.add("C1")
+    run = prompt_folder.edit("Be brief.")
+    assert run.row.channel == "C2"
+    decide_card(run, "approved")
+    assert (prompt_folder.brief("C1"), prompt_folder.poll()) == ("Be brief.", [])

@@ -1,11 +1,6 @@
-from contextlib import ExitStack
-
 import pytest
-from pydantic import SecretStr
 
-from bot.settings import Config
-from tests.support.databases import engine_for
-from tests.support.publishing import Team, WithAdrs, routing
+from tests.support.publishing import WithAdrs, routing
 from tests.support.standins.github import GitHubStandIn
 
 
@@ -15,14 +10,13 @@ def script():
 
 
 @pytest.fixture
-def team_with(settings, script):
-    with ExitStack() as stack:
+def team_with(start_team):
+    def team_with(projects=None, **how):
+        team = start_team(routing(), projects or {}, **how)
+        team.frontend.names = {"ana": "Ana Ruiz", "bo": "Bo Lind"}
+        return team
 
-        def team_with(projects=None, **changes):
-            changed = settings.model_copy(update={"config": Config(projects=projects or {}), **changes})
-            return Team(stack.enter_context(engine_for(changed, routing())), script)
-
-        yield team_with
+    return team_with
 
 
 @pytest.fixture
@@ -42,4 +36,4 @@ def hub(repository):
 @pytest.fixture
 def on_github(team_with, hub):
     project = {"channels": ["C1"], "repositories": {"api": {"github": "acme/api"}}, "publish_to": "api"}
-    return team_with({"api": project}, github_api_url=hub.url, github_token=SecretStr(hub.token))
+    return team_with({"api": project}, hub=hub)

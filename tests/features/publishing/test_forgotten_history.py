@@ -15,7 +15,7 @@ from bot.features.publishing.erasing import Eraser
 from bot.features.publishing.record_folder import RecordFolder
 from tests.support.disk import found_under
 from tests.support.meeting import AUDITED, POSTGRES, TIMELY
-from tests.support.publishing import files, publication
+from tests.support.publishing import files, hold_meeting, poll_merges, publication
 from tests.support.repos import git
 
 SUMMARY, WITHDRAWN, FIRST_WORDING = "how exports work", "Airships are counted.", "Blimps are weighed."
@@ -34,9 +34,9 @@ def folder(settings):
 
 def a_meeting_with_a_past(team):
     """It leaves one approved requirement, REQ-003. Another meeting's REQ-001 has two versions."""
-    other = team.meet([TIMELY])
+    other = hold_meeting(team, [TIMELY])
     team.approve("REQ-001")
-    meeting = team.meet([WITHDRAWN, FIRST_WORDING], [POSTGRES])
+    meeting = hold_meeting(team, [WITHDRAWN, FIRST_WORDING], [POSTGRES])
     team.approve("REQ-002", "REQ-003", "DEC-001", "ARC-001", "MIN-002")
     other.edit("REQ-001", text="Exports take a minute.")
     meeting.edit("REQ-003", text=AUDITED)
@@ -81,9 +81,9 @@ def test_the_words_go_from_every_object_and_other_records_keep_their_history(tea
 
 
 def test_its_quote_goes_from_another_meetings_file_unless_the_repeat_stands(team, folder):
-    team.meet([TIMELY, AUDITED])
+    hold_meeting(team, [TIMELY, AUDITED])
     team.approve("REQ-001", "REQ-002")
-    meeting = team.meet([("Be quick.", "repeats", "REQ-001")])
+    meeting = hold_meeting(team, [("Be quick.", "repeats", "REQ-001")])
     team.approve("REQ-003")
     meeting.forget()
     team.settle()
@@ -95,9 +95,9 @@ def test_its_quote_goes_from_another_meetings_file_unless_the_repeat_stands(team
 
 @pytest.mark.both_databases
 def test_a_write_that_was_under_way_during_an_erasure_does_not_bring_the_words_back(team, folder):
-    first = team.meet([TIMELY])
+    first = hold_meeting(team, [TIMELY])
     team.approve("REQ-001")
-    second = team.meet([("Be quick.", "repeats", "REQ-001"), WITHDRAWN])
+    second = hold_meeting(team, [("Be quick.", "repeats", "REQ-001"), WITHDRAWN])
     team.approve("REQ-002", "REQ-003")
     late = [publication(meeting).record for meeting in (first, second)]
     team.reject("REQ-002", "REQ-003")
@@ -164,7 +164,7 @@ def test_the_mirror_and_abandoned_benches_lose_them_and_other_branches_go_on(loc
     meeting = a_meeting_with_a_past(local)
     (branch,) = (one for one in repository.branches if "mtg-002" in one)
     git(repository.path, "branch", "-D", branch)
-    local.poll()
+    poll_merges(local)
     (settings.home / "benches" / "left").mkdir(parents=True)
     (settings.home / "benches" / "left" / "notes.txt").write_text(WITHDRAWN)
     words = ("Airships", "Blimps", "Jobs need a queue")

@@ -4,7 +4,7 @@ from agents.knowledge.page_reader import parse
 from bot.integrations.git.process import GitProcess
 from bot.store.tables import CaseRow, RevisionRow, RunRow
 from tests.support.meeting import AUDITED, POSTGRES, TIMELY
-from tests.support.publishing import ADR1, DEC1, MIN1, REQ1, REQ2, publication
+from tests.support.publishing import ADR1, DEC1, MIN1, REQ1, REQ2, hold_meeting, poll_merges, publication
 from tests.support.repos import git
 
 
@@ -14,7 +14,7 @@ def merge(local, repository):
         for branch in repository.branches:
             repository.merge(branch)
             git(repository.path, "branch", "-D", branch)
-        local.poll()
+        poll_merges(local)
 
     return merge
 
@@ -22,7 +22,7 @@ def merge(local, repository):
 @pytest.fixture
 def meeting(local, merge):
     """With REQ-001 on the default branch."""
-    meeting = local.meet([TIMELY, AUDITED])
+    meeting = hold_meeting(local, [TIMELY, AUDITED])
     local.approve("REQ-001")
     merge()
     return meeting
@@ -33,7 +33,7 @@ def returned(meeting):
 
 
 def test_edits_in_the_pull_request_and_after_it_become_approved_revisions(local, repository, merge):
-    meeting = local.meet([TIMELY])
+    meeting = hold_meeting(local, [TIMELY])
     local.approve("REQ-001")
     repository.edit(REQ1, "60 seconds.", "45 seconds.", repository.branches[0])
     merge()
@@ -49,7 +49,7 @@ def test_edits_in_the_pull_request_and_after_it_become_approved_revisions(local,
     assert case.kept["text"] == entry.record.text
     for old, new in (("45 seconds.", "60 seconds."), ("priority: P1", "priority: P2")):
         repository.edit(REQ1, old, new)
-        local.poll()
+        poll_merges(local)
     assert (meeting.card("REQ-001").card.text, meeting.card("REQ-001").card.labels) == (
         TIMELY,
         ("functional", "P2"),
@@ -58,27 +58,27 @@ def test_edits_in_the_pull_request_and_after_it_become_approved_revisions(local,
 
 
 def test_a_decision_edited_in_git_makes_its_adr_stale_and_drafts_it_again(local, repository, merge):
-    meeting = local.meet([], [POSTGRES])
+    meeting = hold_meeting(local, [], [POSTGRES])
     local.approve("DEC-001", "ARC-001")
     merge()
     repository.edit(DEC1, "\nUse Postgres", "\nUse Postgres 16")
-    local.poll()
+    poll_merges(local)
     assert (local.entry("ARC-001").stale, repository.branches) == ("DEC-001", [])
     assert "Postgres 16" in meeting.card("ARC-001").record.outcome
 
 
 def test_our_own_merge_and_a_formatters_make_no_revision(local, repository, merge, script):
     script.minutes["summary"] = "Exports are timed. They go to the audit log."
-    meeting = local.meet([TIMELY, AUDITED])
+    meeting = hold_meeting(local, [TIMELY, AUDITED])
     local.reject("REQ-002")
     local.approve("REQ-001", "MIN-001")
     merge()
     saved = {path: "\ufeff" + repository.show(path).replace("\n", "\r\n") for path in (REQ1, MIN1)}
     repository.push(saved)
-    local.poll()
+    poll_merges(local)
     assert ([row for row in meeting.rows(RevisionRow) if row.author], repository.branches) == ([], [])
     repository.edit(MIN1, "are timed", "are quick")
-    local.poll()
+    poll_merges(local)
     assert (local.entry("MIN-001").record.summary, repository.branches) == ("Exports are quick.", [])
 
 
@@ -86,16 +86,16 @@ def test_our_own_merge_and_a_formatters_make_no_revision(local, repository, merg
 @pytest.mark.long
 def test_an_edit_never_reverts_newer_work_and_comes_back_once(local, repository, meeting, newer):
     if newer == "superseding":
-        local.meet([("Take all night.", "supersedes", "REQ-001")])
+        hold_meeting(local, [("Take all night.", "supersedes", "REQ-001")])
         local.approve("REQ-003")
     else:
         meeting.edit("REQ-001", text="Within 90 seconds.")
         local.approve(*["REQ-001"] * (newer == "approved"))
     before = meeting.card("REQ-001").row
     repository.edit(REQ1, "60 seconds.", "45 seconds.")
-    local.poll()
+    poll_merges(local)
     repository.push({"README.md": "Later.\n"})
-    local.poll()
+    poll_merges(local)
     after, (draft,) = meeting.card("REQ-001").row, returned(meeting)
     assert (after.hash, after.state) == (before.hash, before.state)
     assert (draft.card.text, draft.relations[0].other) == (TIMELY.replace("60", "45"), "REQ-001")
@@ -105,7 +105,7 @@ def test_an_edit_never_reverts_newer_work_and_comes_back_once(local, repository,
     assert parse(repository.show(REQ1, branch)).fields["text"] == local.entry("REQ-001").record.text
 
     repository.merge(branch)
-    local.poll()
+    poll_merges(local)
     assert len(returned(meeting)) == 1
     local.approve(draft.row.name)
     assert local.entry("REQ-001").sources("revises") == [draft.row.name] * (newer != "superseding")
@@ -119,7 +119,7 @@ def test_publishing_leaves_a_merged_edit_that_has_not_been_taken_in(local, repos
 
 
 def test_a_file_that_cannot_be_taken_in_changes_nothing_and_its_card_says_why(local, repository, meeting):
-    local.meet([AUDITED], channel="C2")
+    hold_meeting(local, [AUDITED], channel="C2")
     local.approve("REQ-003")
     good = repository.show(REQ1)
     edited = good.replace("60 seconds.", "45 seconds.", 1)
@@ -129,16 +129,16 @@ def test_a_file_that_cannot_be_taken_in_changes_nothing_and_its_card_says_why(lo
         (edited.encode("cp1252"), "it is not saved as UTF-8"),
     ):
         repository.push({REQ1: text, "docs/records/requirements/REQ-003.md": edited.replace("001", "003")})
-        local.poll()
+        poll_merges(local)
         assert cause in publication(meeting).warnings[0]
     assert ([row for row in meeting.rows(RevisionRow) if row.author], repository.branches) == ([], [])
     repository.push({REQ1: edited})
-    local.poll()
+    poll_merges(local)
     assert ("45" in local.entry("REQ-001").record.text, publication(meeting).warnings) == (True, ())
 
 
 def test_an_adr_that_people_rename_is_followed(local, repository, merge):
-    local.meet([], [POSTGRES])
+    hold_meeting(local, [], [POSTGRES])
     local.approve("DEC-001", "ARC-001")
     (branch,) = repository.branches
     text = repository.show(ADR1, branch).replace("Not discussed.", "* One store\n* Low cost", 1)
@@ -153,7 +153,7 @@ def test_a_quiet_poll_is_cheap_and_a_revert_is_offered_again(local, repository, 
     assert local.entry("PUB-001").placed.status == "merged"
     versions, ran, run = [row.version for row in meeting.rows(RunRow)], [], GitProcess.run
     monkeypatch.setattr(GitProcess, "run", lambda *given, **more: ran.append(given[1]) or run(*given, **more))
-    local.poll()
+    poll_merges(local)
     assert (ran, [row.version for row in meeting.rows(RunRow)]) == (["ls-remote"], versions)
 
     earlier = repository.show(REQ1)
@@ -161,13 +161,13 @@ def test_a_quiet_poll_is_cheap_and_a_revert_is_offered_again(local, repository, 
     local.approve("REQ-001")
     merge()
     repository.push({REQ1: earlier})
-    local.poll()
+    poll_merges(local)
     assert (local.entry("REQ-001").record.text, returned(meeting)) == ("Within 90 seconds.", [])
     assert repository.changes(repository.branches[0]) == {REQ1: "M"}
 
 
 def test_an_adr_is_deprecated_once_its_decision_is_no_longer_architectural(local, repository, merge):
-    meeting = local.meet([], [POSTGRES])
+    meeting = hold_meeting(local, [], [POSTGRES])
     local.approve("DEC-001", "ARC-001")
     merge()
     meeting.edit("DEC-001", architectural=False)
@@ -178,12 +178,12 @@ def test_an_adr_is_deprecated_once_its_decision_is_no_longer_architectural(local
 
 @pytest.mark.long
 def test_approving_an_outdated_edit_to_the_minutes_leaves_one_file_of_them(local, repository, merge):
-    meeting = local.meet([TIMELY])
+    meeting = hold_meeting(local, [TIMELY])
     local.approve("REQ-001", "MIN-001")
     merge()
     meeting.edit("MIN-001", summary="Newer summary.")
     repository.edit(MIN1, "settled how", "agreed how")
-    local.poll()
+    poll_merges(local)
     local.approve("MIN-002")
     (branch,), second = repository.branches, MIN1.replace("001", "002")
     assert repository.changes(branch) == {MIN1: "D", second: "A"}
@@ -198,14 +198,14 @@ def test_a_rewritten_file_keeps_the_keys_and_the_markup_that_people_added(local,
     keys, typed = "owner: dana\nsprint: 7\ntags: [api, '2']\n", "**60** seconds. See [it](https://x.example)."
     repository.edit(REQ1, "status:", f"{keys}status:")
     repository.edit(REQ1, "60 seconds.", typed)
-    local.poll()
+    poll_merges(local)
     meeting.edit("REQ-001", type="goal")
     local.approve("REQ-001")
     (branch,) = repository.branches
     assert all(part in repository.show(REQ1, branch) for part in (keys, typed, "type: goal"))
 
     repository.edit(REQ1, "owner: dana", "owner: eve\nteam: ops")
-    local.poll()
+    poll_merges(local)
     meeting.edit("REQ-001", text="Within 90 seconds.")
     local.approve("REQ-001")
     page = parse(repository.show(REQ1, branch))

@@ -20,7 +20,7 @@ from bot.features.publishing.rebuild import rebuild
 from bot.integrations.git.process import GitProcess
 from bot.routing import Changed
 from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
-from tests.support.publishing import ADR1, failures, files, publication
+from tests.support.publishing import ADR1, failures, files, hold_meeting, publication
 from tests.support.repos import commit, git
 from tests.support.runs import upload
 
@@ -43,7 +43,7 @@ def contents(folder):
 
 
 def test_each_approval_is_one_commit_that_names_the_record_and_its_approver(team, folder, monkeypatch):
-    meeting = team.meet()
+    meeting = hold_meeting(team)
     team.reject("REQ-003")
     assert not folder.exists()
     team.approve("REQ-001")
@@ -65,8 +65,8 @@ def test_each_approval_is_one_commit_that_names_the_record_and_its_approver(team
 
 
 def test_a_project_has_only_its_own_records_and_only_as_they_were_approved(team, folder):
-    meeting = team.meet([TIMELY])
-    team.meet([AUDITED], channel="C2")
+    meeting = hold_meeting(team, [TIMELY])
+    hold_meeting(team, [AUDITED], channel="C2")
     team.approve("REQ-001", "REQ-002")
     meeting.edit("REQ-001", text="Within 90 seconds.")
     assert [parse(text).fields["text"] for text in contents(folder).values()] == [TIMELY]
@@ -77,7 +77,7 @@ def test_a_project_has_only_its_own_records_and_only_as_they_were_approved(team,
 
 def test_minutes_wait_for_every_card_and_never_say_what_was_rejected(team, folder, script):
     script.minutes["summary"] = "The team settled how exports work. Encryption is a must."
-    meeting = team.meet()
+    meeting = hold_meeting(team)
     team.reject("REQ-003", "REQ-004", "DEC-001")
     team.approve("MIN-001", "REQ-001", "REQ-002")
     assert MINUTES not in contents(folder)
@@ -171,9 +171,11 @@ def test_minutes_lose_a_corrected_figure_what_was_set_aside_and_a_rejected_close
 
 
 def test_a_repeat_adds_a_quote_and_a_replaced_record_links_to_its_successor(team, folder):
-    team.meet([TIMELY, AUDITED])
+    hold_meeting(team, [TIMELY, AUDITED])
     team.approve("REQ-001", "REQ-002")
-    team.meet([("Be done in a minute.", "repeats", "REQ-001"), ("Log nothing.", "supersedes", "REQ-002")])
+    hold_meeting(
+        team, [("Be done in a minute.", "repeats", "REQ-001"), ("Log nothing.", "supersedes", "REQ-002")]
+    )
     team.approve("REQ-003", "REQ-004")
     now = contents(folder)
     assert list(now) == [f"requirements/REQ-00{n}.md" for n in (1, 2, 4)]
@@ -190,7 +192,7 @@ def test_an_adr_is_numbered_after_the_projects_own_and_deprecated_with_its_decis
 ):
     repository.push({"doc/adr/ADR-006_use_go.md": "# Use Go\n"})
     team = team_with({"a/../b": {"channels": ["C1"], "repositories": {"api": {"path": repository.path}}}})
-    team.meet([], [POSTGRES])
+    hold_meeting(team, [], [POSTGRES])
     team.approve("DEC-001", "ARC-001")
     (folder,) = (settings.home / "records").glob("*/")
     path = "doc/adr/ADR-007_use_postgres_for_the_queue.md"
@@ -201,7 +203,7 @@ def test_an_adr_is_numbered_after_the_projects_own_and_deprecated_with_its_decis
 
 
 def test_the_folder_is_written_again_from_the_database_alone(team, folder):
-    team.meet([TIMELY], [POSTGRES])
+    hold_meeting(team, [TIMELY], [POSTGRES])
     team.approve("REQ-001", "DEC-001", "ARC-001")
     before = contents(folder)
     assert ADR1 in before
@@ -213,14 +215,14 @@ def test_the_folder_is_written_again_from_the_database_alone(team, folder):
     assert (rebuild(without_slack), contents(folder)) == ({folder: 3}, before)
 
     shutil.rmtree(folder)
-    team.meet([AUDITED])
+    hold_meeting(team, [AUDITED])
     team.approve("REQ-002")
     assert set(contents(folder)) == {*before, "requirements/REQ-002.md"}
 
 
 @pytest.mark.parametrize("killed_at", ["init", "write-tree", "update-ref"])
 def test_a_write_that_is_cut_short_is_finished_by_the_next(team, folder, monkeypatch, killed_at):
-    first, run = team.meet([TIMELY, AUDITED]), GitProcess.run
+    first, run = hold_meeting(team, [TIMELY, AUDITED]), GitProcess.run
     if killed_at != "init":
         team.approve("REQ-002")
 
@@ -234,14 +236,14 @@ def test_a_write_that_is_cut_short_is_finished_by_the_next(team, folder, monkeyp
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(GitProcess, "run", cut_short)
         first.decide("REQ-001", "approved")
-    team.meet([ENCRYPTED]).decide("REQ-003", "approved")
+    hold_meeting(team, [ENCRYPTED]).decide("REQ-003", "approved")
     assert {"requirements/REQ-001.md", "requirements/REQ-003.md"} <= set(contents(folder))
     team.settle()
     assert (failures(first), git(folder, "log", "--format=%s").count("REQ-001")) == ([], 1)
 
 
 def test_a_folder_from_an_earlier_release_keeps_track_of_its_files_and_leaves_other_files(team, folder):
-    meeting = team.meet([TIMELY, AUDITED])
+    meeting = hold_meeting(team, [TIMELY, AUDITED])
     team.approve("REQ-001", "REQ-002")
     ids = {f"requirements/{name}.md": name for name in ("REQ-001", "REQ-002")}
     shutil.rmtree(folder / ".git/countersign-meetings")
@@ -252,8 +254,8 @@ def test_a_folder_from_an_earlier_release_keeps_track_of_its_files_and_leaves_ot
 
 
 def test_meetings_that_publish_at_once_lose_nothing_and_share_no_number(team, folder):
-    meetings = [team.meet([], [f"Use Postgres {n}."]) for n in range(3)]
+    meetings = [hold_meeting(team, [], [f"Use Postgres {n}."]) for n in range(3)]
     team.approve("DEC-001", "DEC-002", "DEC-003")
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda meeting: meeting.decide(team.adr(meeting), "approved"), meetings))
+        list(pool.map(lambda meeting: meeting.decide(meeting.only("ADR").row.name, "approved"), meetings))
     assert [path[15:19] for path in contents(folder) if path.startswith("docs")] == ["0001", "0002", "0003"]

@@ -7,14 +7,24 @@ from bot.features.publishing.merged import poll
 from bot.guards import ledger_write
 from bot.integrations.adr_numbers import Series
 from tests.support.meeting import AUDITED, ENCRYPTED, POSTGRES, TIMELY
-from tests.support.publishing import ADR1, DEC1, REQ1, REQ2, REQ3, failures, publication
+from tests.support.publishing import (
+    ADR1,
+    DEC1,
+    REQ1,
+    REQ2,
+    REQ3,
+    failures,
+    hold_meeting,
+    poll_merges,
+    publication,
+)
 from tests.support.repos import git
 from tests.support.threads import thread
 
 
 def test_one_labelled_pull_request_grows_and_the_next_has_only_what_is_new(on_github, hub, repository):
     team, trunk = on_github, git(repository.path, "rev-parse", "trunk")
-    meeting = team.meet([TIMELY, "Tell @everyone. Fixes #1", ENCRYPTED])
+    meeting = hold_meeting(team, [TIMELY, "Tell @everyone. Fixes #1", ENCRYPTED])
     team.approve("REQ-001", "REQ-002")
     (pull,) = hub.pulls
     assert (pull.labels, pull.draft, pull.base) == (["needs-human-review"], False, "trunk")
@@ -25,7 +35,7 @@ def test_one_labelled_pull_request_grows_and_the_next_has_only_what_is_new(on_gi
     assert publication(meeting).card.points[0] == f"Add REQ-001: {TIMELY}"
 
     hub.merge(pull.number)
-    team.poll()
+    poll_merges(team)
     assert (len(hub.pulls), team.entry("REQ-001").approval.by) == (1, "ana")
     assert (team.entry("PUB-001").placed.status, publication(meeting).card.points) == ("merged", ())
     team.approve("REQ-003")
@@ -34,20 +44,20 @@ def test_one_labelled_pull_request_grows_and_the_next_has_only_what_is_new(on_gi
 
 
 def test_a_pull_request_with_everything_withdrawn_is_emptied_and_closed(on_github, hub, repository):
-    on_github.meet([TIMELY])
+    hold_meeting(on_github, [TIMELY])
     on_github.approve("REQ-001")
     on_github.reject("REQ-001")
     assert [(pull.state, repository.changes(pull.head)) for pull in hub.pulls] == [("closed", {})]
-    on_github.decide("reopened", "REQ-001")
+    on_github.decide("REQ-001", "reopened")
     on_github.approve("REQ-001")
     assert repository.changes(hub.pulls[1].head) == {REQ1: "A"}
 
 
 def test_one_that_people_closed_is_followed_by_another_only_for_something_new(on_github, hub, repository):
-    meeting = on_github.meet([TIMELY, AUDITED])
+    meeting = hold_meeting(on_github, [TIMELY, AUDITED])
     on_github.approve("REQ-001")
     hub.close(1)
-    on_github.poll()
+    poll_merges(on_github)
     meeting.again("publisher")
     assert (len(hub.pulls), on_github.entry("PUB-001").placed.status) == (1, "closed")
     on_github.approve("REQ-002")
@@ -59,7 +69,7 @@ def test_a_public_repository_gets_nothing_and_a_lost_answer_makes_no_second_pull
     on_github, hub, repository
 ):
     hub.repos["acme/api"].private = False
-    meeting = on_github.meet([TIMELY])
+    meeting = hold_meeting(on_github, [TIMELY])
     on_github.approve("REQ-001")
     (failure,) = failures(meeting)
     assert "api is public" in failure.says and "meeting_text_in_public" in failure.says
@@ -74,7 +84,7 @@ def test_a_public_repository_gets_nothing_and_a_lost_answer_makes_no_second_pull
 
 @pytest.mark.long
 def test_what_people_do_on_the_branch_is_kept(local, repository):
-    meeting = local.meet([TIMELY, AUDITED, ENCRYPTED], [POSTGRES])
+    meeting = hold_meeting(local, [TIMELY, AUDITED, ENCRYPTED], [POSTGRES])
     local.approve("REQ-001", "REQ-002", "REQ-003")
     (branch,) = repository.branches
     suggestion = repository.edit(REQ1, "60 seconds.", "45 seconds.", branch)
@@ -89,7 +99,7 @@ def test_what_people_do_on_the_branch_is_kept(local, repository):
     assert (third.fields["type"], third.additions) == ("goal", "## Notes\n\nAsk *Bo*.")
 
     repository.merge(branch, squash=True)
-    local.poll()
+    poll_merges(local)
     (following,) = set(repository.branches) - {branch}
     assert repository.changes(following) == {REQ1: "M"}
     assert meeting.texts("requirement") == [TIMELY.replace("60", "45")]
@@ -97,7 +107,7 @@ def test_what_people_do_on_the_branch_is_kept(local, repository):
 
 
 def test_a_withdrawn_record_is_removed_but_a_merged_adr_is_deprecated(local, repository):
-    meeting = local.meet([], [POSTGRES])
+    meeting = hold_meeting(local, [], [POSTGRES])
     local.approve("DEC-001", "ARC-001")
     repository.merge(first := repository.branches[0])
     merged = repository.show(ADR1)
@@ -111,7 +121,7 @@ def test_a_withdrawn_record_is_removed_but_a_merged_adr_is_deprecated(local, rep
 
 
 def test_an_adr_leaves_the_branch_while_it_is_stale(local, repository):
-    meeting = local.meet([], [POSTGRES])
+    meeting = hold_meeting(local, [], [POSTGRES])
     local.approve("DEC-001", "ARC-001")
     meeting.edit("DEC-001", text="Use Postgres 16 for the queue.")
     assert repository.changes(repository.branches[0]) == {DEC1: "A"}
@@ -124,12 +134,12 @@ def test_an_adr_takes_a_free_number_and_gives_it_up_only_to_the_default_branch(o
     repository.push({"docs/adr/0004-use-grpc.md": "# gRPC\n"}, "grpc", start="trunk")
     with ledger_write():
         on_github.engine.integrations("C1").hosted_forge("api").open_pull("grpc", "trunk", "gRPC", "")
-    on_github.meet([], [POSTGRES])
+    hold_meeting(on_github, [], [POSTGRES])
     on_github.approve("DEC-001", "ARC-001")
     ours = "docs/adr/000{}-use-postgres-for-the-queue.md".format
     assert repository.changes(hub.pulls[1].head) == {ours(5): "A", DEC1: "A"}
     repository.push({"docs/adr/0005-use-kafka.md": "# Kafka\n"})
-    on_github.poll()
+    poll_merges(on_github)
     assert repository.changes(hub.pulls[1].head) == {ours(6): "A", DEC1: "A"}
     assert on_github.entry("ARC-001").placed.key == "ADR-0006"
 
@@ -150,7 +160,7 @@ def test_an_adr_is_named_as_the_repository_names_its_own(existing, title, path):
 
 def test_a_file_of_the_same_name_from_elsewhere_is_not_replaced(local, repository):
     repository.push({REQ1: "# Our own first requirement\n"})
-    meeting = local.meet([TIMELY])
+    meeting = hold_meeting(local, [TIMELY])
     local.approve("REQ-001")
     assert f"api already has a {REQ1}" in failures(meeting)[0].says
     assert repository.branches == []
@@ -158,20 +168,20 @@ def test_a_file_of_the_same_name_from_elsewhere_is_not_replaced(local, repositor
 
 @pytest.mark.long
 def test_a_withdrawn_record_that_a_reopened_pull_request_brings_in_is_removed(on_github, hub, repository):
-    meeting = on_github.meet([TIMELY, AUDITED])
+    meeting = hold_meeting(on_github, [TIMELY, AUDITED])
     on_github.approve("REQ-001", "REQ-002")
     hub.close(1)
-    on_github.poll()
+    poll_merges(on_github)
     on_github.reject("REQ-001")
     hub.pulls[0].state = "open"
     hub.merge(1)
-    on_github.poll()
+    poll_merges(on_github)
     assert (repository.changes(hub.pulls[1].head), publication(meeting).warnings) == ({REQ1: "D"}, ())
 
     text = repository.show(REQ1)
     hub.merge(2)
     repository.push({REQ1: text})
-    on_github.poll()
+    poll_merges(on_github)
     assert len(hub.pulls) == 2
     assert publication(meeting).warnings[0].startswith("REQ-001 no longer stands, but")
 
@@ -184,7 +194,7 @@ def outage(repository):
 
 
 def test_retry_sends_nothing_while_the_files_are_behind_what_is_decided(on_github, repository):
-    meeting = on_github.meet([TIMELY])
+    meeting = hold_meeting(on_github, [TIMELY])
     hook = repository.path / "hooks" / "pre-receive"
     hook.parent.mkdir(exist_ok=True)
     hook.write_text("#!/bin/sh\nexit 1\n")
@@ -202,10 +212,10 @@ def test_retry_sends_nothing_while_the_files_are_behind_what_is_decided(on_githu
 
 def test_the_poll_tries_a_failed_publisher_again_under_one_message(local, repository):
     def stops():
-        with local.engine.view(meeting.id) as run:
+        with meeting.view() as run:
             return {name: part.message.text for name, part in thread(run).items() if name.startswith("stop")}
 
-    meeting = local.meet([TIMELY, AUDITED])
+    meeting = hold_meeting(local, [TIMELY, AUDITED])
     local.approve("REQ-001", "REQ-002")
     with outage(repository):
         local.reject("REQ-001")
@@ -214,6 +224,6 @@ def test_the_poll_tries_a_failed_publisher_again_under_one_message(local, reposi
         assert (len(first), meeting.steps["publisher"], stops()) == (1, "queued", first)
         local.settle()
         assert stops() == first
-    local.poll()
+    poll_merges(local)
     assert (stops(), publication(meeting).card.points) == ({}, (f"Add REQ-002: {AUDITED}",))
     assert repository.changes(repository.branches[0]) == {REQ2: "A"}

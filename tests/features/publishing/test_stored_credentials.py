@@ -12,7 +12,7 @@ from bot.store import records
 from bot.store.tables import RecordRow
 from tests.support.disk import found_under
 from tests.support.meeting import TIMELY
-from tests.support.publishing import REQ1, publication
+from tests.support.publishing import REQ1, hold_meeting, poll_merges, publication
 
 KEY, PASSWORD = "AKIA" + "IOSFODNN7EXAMPLE", "s3cr3t-Pa55"
 SAID = f"Use {KEY} and postgres://app:{PASSWORD}@db.example.com/app for it."
@@ -27,7 +27,7 @@ def store(team, name, change):
 
 
 def test_a_file_is_masked_and_merging_it_is_no_edit(local, repository):
-    meeting = local.meet([TIMELY])
+    meeting = hold_meeting(local, [TIMELY])
 
     def quoted(record):
         return {"text": SAID, "evidence": (record.evidence[0].model_copy(update={"quote": SAID}),)}
@@ -38,19 +38,19 @@ def test_a_file_is_masked_and_merging_it_is_no_edit(local, repository):
     assert (KEY in stored.record.text, found_under(repository.path, KEY, PASSWORD)) == (True, [])
 
     repository.merge(*(branches := repository.branches))
-    local.poll()
+    poll_merges(local)
     assert (local.entry("REQ-001"), repository.branches) == (stored, branches)
     assert (publication(meeting).warnings, publication(meeting).record.comparison.to_merge) == ((), ())
 
     repository.edit(REQ1, "for it.", "for exports.")
-    local.poll()
+    poll_merges(local)
     text = local.entry("REQ-001").record.text
     assert text == "Use [secret] and postgres://app:[secret]@db.example.com/app for exports."
 
 
 def test_files_that_it_rendered_are_masked_when_they_are_written_again(team_with, settings):
     team = team_with()
-    meeting = team.meet([TIMELY])
+    meeting = hold_meeting(team, [TIMELY])
     team.approve("REQ-001")
 
     def as_it_rendered(record: Publication):

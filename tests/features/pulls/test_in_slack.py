@@ -1,8 +1,8 @@
 import pytest
 from pydantic import SecretStr
 
+from tests.features.pulls.pull_requests import WRONG, finding, said
 from tests.support.prompts import PATH, worded
-from tests.support.pulls import WRONG, finding, said
 from tests.support.ship.jobs import configured, status
 from tests.support.slack.office import Thread
 

@@ -48,8 +48,8 @@ def check_for_room(engine):
 
 
 @pytest.mark.parametrize("poll", [poll_pull_requests, check_for_room, poll_prompts, poll_ci, poll_shipped])
-def test_a_poll_does_not_visit_old_runs_or_closed_pull_requests(shop_with, poll, caplog):
-    engine = shop_with({"triage_red_ci": True}, routes=ROUTING).engine
+def test_a_poll_does_not_visit_old_runs_or_closed_pull_requests(team_with, poll, caplog):
+    engine = team_with({"triage_red_ci": True}, routes=ROUTING).engine
     costs = []
     for numbers in (range(1, 5), range(5, 200)):
         add_closed_pulls(engine.database, numbers)
@@ -61,11 +61,11 @@ def test_a_poll_does_not_visit_old_runs_or_closed_pull_requests(shop_with, poll,
     assert 0 < costs[1] < costs[0] + 100
 
 
-def test_the_poll_loads_no_shipped_run_whose_pull_request_was_never_sent(shop):
-    database = shop.engine.database
+def test_the_poll_loads_no_shipped_run_whose_pull_request_was_never_sent(team):
+    database = team.engine.database
     past = History(database, "C1")
     past.ship(past.requirement(past.meeting()), 7, repository="calc")
     statements = []
     event.listen(database.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
-    poll_shipped(shop.engine)
+    poll_shipped(team.engine)
     assert len([sql for sql in statements if sql.startswith("SELECT")]) == 1

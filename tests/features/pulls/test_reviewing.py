@@ -3,24 +3,23 @@
 import pytest
 
 from agents.records.pull import Pull
-from bot.engine import control
-from bot.engine.routing import agents_in
 from bot.engine.run import Refused
 from bot.routes import ROUTING
+from bot.routing import agents_in
 from evals.messages_api import Calls, HttpError
+from tests.features.pulls.pull_requests import DOUBLE, WRONG, finding, poll, review_runs, routing, said
 from tests.support import repos
-from tests.support.pulls import DOUBLE, WRONG, finding, routing, said
 
 
-def test_one_comment_follows_rejections_and_pushes(shop, coder, script, calc_hub):
+def test_one_comment_follows_rejections_and_pushes(team, coder, script, calc_hub):
     pull = coder.opens()
     repos.git(coder.clone, "checkout", "--quiet", "trunk")
     left_at = repos.git(coder.clone, "rev-parse", "HEAD")
     repos.commit(coder.clone, {"later.py": "LATER = 1\n"})
     repos.git(coder.clone, "push", "--quiet", "origin", "trunk")
     script.findings = [finding(), finding("Name it twice.", severity="nit")]
-    shop.polls()
-    run, marker = shop.runs[1], said(pull).splitlines()[0]
+    poll(team)
+    run, marker = review_runs(team)[1], said(pull).splitlines()[0]
     assert (run.subject.base.commit, "later.py" in script.reviews[0].user) == (left_at, False)
     assert all(words in said(pull) for words in ("❌ 1 blocker and 1 nit.", WRONG, "calc.py:6", "no ticket"))
 
@@ -33,8 +32,8 @@ def test_one_comment_follows_rejections_and_pushes(shop, coder, script, calc_hub
 
     script.findings = [finding(line=8), finding("It has no test.", line=7)]
     coder.pushes(pull, {"calc.py": f"import math\n\n{DOUBLE}"})
-    shop.polls()
-    assert (list(shop.runs), run.texts("finding"), run.texts("finding", "approved")) == (
+    poll(team)
+    assert (list(review_runs(team)), run.texts("finding"), run.texts("finding", "approved")) == (
         [1],
         ["It has no test."],
         [],
@@ -44,29 +43,33 @@ def test_one_comment_follows_rejections_and_pushes(shop, coder, script, calc_hub
     assert (len(calc_hub.sent("add_comment")), list(run.messages)) == (1, ["status", "cards 1"])
 
 
-def test_work_on_an_old_commit_is_dropped(shop, coder, script, calc_hub):
+def test_work_on_an_old_commit_is_dropped(team, coder, script, calc_hub):
     pull = coder.opens()
 
     def overtaken():
         coder.pushes(pull)
-        shop.polls(go=False)
+        poll(team, go=False)
         return Calls(("submit_review", {"findings": [finding("Of the old one.")], "summary": "Old."}))
 
     script.turns = [overtaken]
-    shop.polls()
-    assert (shop.runs[1].texts("finding"), len(script.reviews), calc_hub.sent("edit_comment")) == ([], 2, [])
+    poll(team)
+    assert (review_runs(team)[1].texts("finding"), len(script.reviews), calc_hub.sent("edit_comment")) == (
+        [],
+        2,
+        [],
+    )
     assert pull.sha[:7] in said(pull) and "Old." not in said(pull)
 
 
 def test_each_push_from_a_fork_waits_for_a_click_on_that_commit(
-    shop, shop_with, coder, script, calc_hub, tmp_path
+    team, team_with, coder, script, calc_hub, tmp_path
 ):
     pull = coder.opens(fork="mallory/calc")
-    shop.polls()
-    run = shop.runs[1]
+    poll(team)
+    run = review_runs(team)[1]
     seen = run.subject.hash
     coder.pushes(pull)
-    shop.polls()
+    poll(team)
     with pytest.raises(Refused, match="has changed"):
         run.resume(seen)
     assert (calc_hub.sent("git"), script.reviews, pull.comments) == ([], [], [])
@@ -74,16 +77,16 @@ def test_each_push_from_a_fork_waits_for_a_click_on_that_commit(
     run.resume(run.subject.hash)
     clicked = pull.sha
     coder.pushes(pull, {"unseen.py": "UNSEEN = 1\n"})
-    shop_with(home=tmp_path / "another worker").runs[1].drain()
+    review_runs(team_with(home=tmp_path / "another worker"))[1].drain()
     assert clicked[:7] in said(pull) and "UNSEEN" not in script.reviews[0].user
-    shop.polls()
-    assert (run.row.state, len(script.reviews), clicked[:7] in said(pull)) == ("waiting", 1, True)
+    poll(team)
+    assert (run.state, len(script.reviews), clicked[:7] in said(pull)) == ("waiting", 1, True)
     run.resume(run.subject.hash)
     run.drain()
     assert pull.sha[:7] in said(pull) and "UNSEEN" in script.reviews[1].user
 
 
-def test_nothing_of_the_pull_request_is_run(shop_with, coder, script, settings, tmp_path):
+def test_nothing_of_the_pull_request_is_run(team_with, coder, script, settings, tmp_path):
     # Each would leave a file wherever it ran, and the search looks in the sandbox's checkout for those.
     sing = f"touch {tmp_path}/canary.sang /deps/canary.sang canary.sang; echo SANG$((6*7))"
     python = f"import os\nos.system({sing!r})\n"
@@ -96,7 +99,7 @@ def test_nothing_of_the_pull_request_is_run(shop_with, coder, script, settings, 
     }
     pull = coder.opens(files=files)
     script.turns = [Calls(("read_file", {"path": "canary.sang"}), ("read_file", {"path": "setup.py"}))]
-    shop_with({"setup": [f"{sing}; exit 1"], "checks": [f"{sing}; exit 1"]}).polls()
+    poll(team_with({"setup": [f"{sing}; exit 1"], "checks": [f"{sing}; exit 1"]}))
     missing, read = script.reviews[-1].results
     assert ("no such file" in missing.text, "os.system" in read.text) == (True, True)
     assert not any("run" in name for name in script.reviews[0].tools)
@@ -104,11 +107,11 @@ def test_nothing_of_the_pull_request_is_run(shop_with, coder, script, settings, 
     assert "No blockers" in said(pull) and "SANG42" not in script.reviews[0].user
 
 
-def test_a_failure_is_shown_as_one_until_a_retry_mends_it(shop, coder, script):
+def test_a_failure_is_shown_as_one_until_a_retry_mends_it(team, coder, script):
     pull = coder.opens()
     script.turns = [HttpError(400)]
-    shop.polls()
-    run = shop.runs[1]
+    poll(team)
+    run = review_runs(team)[1]
     assert "Not checked." in said(pull) and "**Review:** failed." in said(pull)
     assert "Retry" in str(run.messages["status"].blocks)
     run.again("reviewer")
@@ -116,41 +119,41 @@ def test_a_failure_is_shown_as_one_until_a_retry_mends_it(shop, coder, script):
 
 
 @pytest.mark.long
-def test_what_was_left_out_is_said(shop, coder):
+def test_what_was_left_out_is_said(team, coder):
     pull = coder.opens(files={"data.txt": "a line of data\n" * 15_000})
-    shop.polls()
+    poll(team)
     assert all(words in said(pull) for words in ("No blockers in what was checked", "left out", "data.txt"))
 
 
-def test_all_six_agents_share_one_comment_and_the_idle_have_no_card(shop_with, coder, script):
-    shop = shop_with(routes=routing(agents_in(ROUTING.route(Pull.kind))))
+def test_all_six_agents_share_one_comment_and_the_idle_have_no_card(team_with, coder, script):
+    team = team_with(routes=routing(agents_in(ROUTING.route(Pull.kind))))
     pull = coder.opens(files={"calc.py": DOUBLE, "test_double.py": "def test_double():\n    assert True\n"})
-    shop.polls()
-    cards = str(shop.runs[1].messages["cards 1"].blocks)
+    poll(team)
+    cards = str(review_runs(team)[1].messages["cards 1"].blocks)
     assert "❌ 1 blocker." in said(pull) and "test_double.py:1 (Test review" in said(pull)
     for idle in ("Docs", "Architecture", "Prompt comparison"):
         assert f"**{idle}:** nothing to check." in said(pull) and idle not in cards
     assert "asserts only what is true" in cards and "confidence None" not in cards
 
 
-def test_rejecting_a_finding_leaves_the_same_words_at_another_place(shop, coder, script):
+def test_rejecting_a_finding_leaves_the_same_words_at_another_place(team, coder, script):
     twice = DOUBLE + "\n\n" * 4 + "def twice(b):\n    return 2 + b\n"
     pull, script.findings = coder.opens(files={"calc.py": twice}), [finding(), finding(line=16)]
-    shop.polls()
-    shop.runs[1].decide("FND-001", "rejected")
+    poll(team)
+    review_runs(team)[1].decide("FND-001", "rejected")
     coder.pushes(pull)
-    shop.polls()
+    poll(team)
     assert ("calc.py:6" in said(pull), "calc.py:16 (Review, FND-002)" in said(pull)) == (False, True)
 
 
-def test_a_push_takes_down_no_page_of_cards_only_to_post_it_again(shop, coder, script):
+def test_a_push_takes_down_no_page_of_cards_only_to_post_it_again(team, coder, script):
     pull, script.findings = coder.opens(), [finding(f"Fault {n}.") for n in range(10)]
-    shop.polls()
-    run = shop.runs[1]
+    poll(team)
+    run = review_runs(team)[1]
     posted = list(run.messages)
     seen = run.seen("FND-001")
     coder.pushes(pull)
-    shop.polls(go=False)
+    poll(team, go=False)
     with pytest.raises(Refused, match="PUL-001 has changed since"):
         run.decide(seen, "rejected")
     assert "cards 2" in posted and set(posted) <= set(run.parts) and "Fault" not in str(run.parts)
@@ -159,14 +162,14 @@ def test_a_push_takes_down_no_page_of_cards_only_to_post_it_again(shop, coder, s
     assert list(run.parts) == ["status", "cards 1"]
 
 
-def test_what_a_note_led_to_stays_out_of_public_though_a_push_overtakes_it(shop, coder, script, calc_hub):
+def test_what_a_note_led_to_stays_out_of_public_though_a_push_overtakes_it(team, coder, script, calc_hub):
     pull, calc_hub.repo.private = coder.opens(), False
-    shop.polls()
-    run, script.findings = shop.runs[1], [finding("The zeppelin deal forbids it.")]
-    control.again(shop.engine, run.id, run.step("traceability").id, "ana")
-    control.again(shop.engine, run.id, run.step("reviewer").id, "ana", "Mind the zeppelin deal.")
+    poll(team)
+    run, script.findings = review_runs(team)[1], [finding("The zeppelin deal forbids it.")]
+    run.service().retry(run.row, run.step("traceability").id)
+    run.service().retry(run.row, run.step("reviewer").id, "Mind the zeppelin deal.")
     run.advance("reviewer")
     coder.pushes(pull)
-    shop.polls()
+    poll(team)
     assert "zeppelin" in script.reviews[-1].user
     assert "1 blocker" in said(pull) and "zeppelin" not in said(pull)

@@ -8,18 +8,17 @@ from agents.reports.gaps import GapKind, gaps, utc_today
 from agents.reports.lookup import named
 from agents.reports.work import on_record
 from bot.features.tickets import progress
-from bot.queries.memory import ProjectMemory
 from bot.store.tables import RecordRow, RevisionRow
+from tests.features.pulls.pull_requests import finding, poll, review_runs, said
 from tests.support.meeting import TIMELY
-from tests.support.pulls import finding, said
-from tests.support.tickets import requirement
+from tests.support.tickets import approve_item, file_ticket, requirement
 
 SECRET = TIMELY.rstrip(".")
 
 
 @pytest.fixture
-def shop(shop_with, site):
-    return shop_with(site=site, anthropic_api_key=None)
+def team(team_with, site):
+    return team_with(site=site, anthropic_api_key=None)
 
 
 @pytest.mark.parametrize(
@@ -42,37 +41,37 @@ def test_names_are_found_the_likeliest_first(title, branch, description, names):
     assert names_in(title, branch, description) == names
 
 
-def test_the_chain_reaches_the_meeting_and_counts_in_why_and_the_gaps(shop, coder, calc_hub):
-    case = shop.files()
-    key, memory = case.place.key, ProjectMemory(shop.engine, "C2")
+def test_the_chain_reaches_the_meeting_and_counts_in_why_and_the_gaps(team, coder, calc_hub):
+    case = file_ticket(team)
+    key, memory = case.place.key, team.memory("C2")
 
     def lacks():
         return [
             gap.kind
-            for gap in gaps(on_record(memory.find()), shop.engine.settings.project("C1").has, utc_today())
+            for gap in gaps(on_record(memory.find()), team.engine.settings.project("C1").has, utc_today())
         ]
 
     assert lacks() == [GapKind.NO_PULL]
     pull = coder.opens("Use UTF-8", branch=f"{key.lower()}-export")
-    shop.polls()
+    poll(team)
     assert f"MTG-001 → REQ-001 → {key} → calc" in said(pull)
     assert (SECRET in said(pull), "Gap" in said(pull), lacks()) == (True, False, [])
     for words in ("#1", "REQ-001", "PUL-001"):
-        (asked,) = named(ProjectMemory(shop.engine, "C1"), words, ["acme/calc"])
+        (asked,) = named(team.memory(), words, ["acme/calc"])
         assert [one.id for one in trace(memory, asked).entries][:3] == ["REQ-001", "TKT-001", "VRD-001"]
     calc_hub.merge(pull.number)
-    shop.polls()
-    progress.catch_up(shop.engine)
+    poll(team)
+    progress.catch_up(team.engine)
     assert lacks() == [GapKind.LEFT_OPEN]
 
 
-def test_a_requirement_that_is_withdrawn_and_then_forgotten_leaves_the_comment(shop, coder):
-    case = shop.approves(requirement())
+def test_a_requirement_that_is_withdrawn_and_then_forgotten_leaves_the_comment(team, coder):
+    case = approve_item(team, requirement())
     pull = coder.opens(body="Implements req-1.")
-    shop.polls()
+    poll(team)
     assert SECRET in said(pull)
     case.decide("REQ-001", "rejected")
-    shop.polls()
+    poll(team)
     assert "REQ-001 has been withdrawn or revised since this review" in said(pull)
     case.forget()
     bodies = [str(row.body) for table in (RecordRow, RevisionRow) for row in case.rows(table)]
@@ -80,9 +79,9 @@ def test_a_requirement_that_is_withdrawn_and_then_forgotten_leaves_the_comment(s
 
 
 @pytest.mark.long
-def test_each_gap_is_named(shop, coder, site):
+def test_each_gap_is_named(team, coder, site):
     site.add_issue("HR-1", "Salaries")
-    changed, withdrawn = shop.files(), shop.files(requirement("Exports are logged."))
+    changed, withdrawn = file_ticket(team), file_ticket(team, requirement("Exports are logged."))
     changed.revise(text="Exports take a second.")
     withdrawn.decide(withdrawn.source, "rejected")
     site.add_issue("TASK-70", "Somebody's own ticket")
@@ -95,69 +94,69 @@ def test_each_gap_is_named(shop, coder, site):
     }
     for title, gap in expected.items():
         pull = coder.opens(title)
-        shop.polls()
+        poll(team)
         assert gap in said(pull) and "Salaries" not in said(pull)
 
 
 @pytest.mark.long
 def test_naming_a_ticket_afterwards_reviews_it_again_and_a_tracker_that_is_down_is_a_failure(
-    shop, coder, calc_hub
+    team, coder, calc_hub
 ):
     issue, pull = calc_hub.add_issue("acme/calc", "Doubling"), coder.opens()
-    shop.polls()
+    poll(team)
     pull.body = f"Closes #{issue.number}"
     calc_hub.fail("issue", 500, times=20)
-    shop.polls()
+    poll(team)
     calc_hub.recover()
     assert "**Traceability:** failed." in said(pull) and "no ticket" not in said(pull)
-    shop.runs[pull.number].again("traceability")
+    review_runs(team)[pull.number].again("traceability")
     assert "**Asks for:** Doubling" in said(pull)
 
 
-def test_a_channel_with_guests_is_not_told_of_another_channels_meeting(shop_with, site, coder, script):
-    shop = shop_with(site=site)
-    key = shop.files(channel="C2").place.key
-    shop.engine.frontend.with_guests |= {"C1", "C2"}
+def test_a_channel_with_guests_is_not_told_of_another_channels_meeting(team_with, site, coder, script):
+    team = team_with(site=site)
+    key = file_ticket(team, channel="C2").place.key
+    team.frontend.with_guests |= {"C1", "C2"}
     pull = coder.opens(f"{key} and REQ-001")
-    shop.polls()
+    poll(team)
     assert not any(
-        SECRET in words for words in (script.reviews[0].user, said(pull), str(shop.runs[1].messages))
+        SECRET in words for words in (script.reviews[0].user, said(pull), str(review_runs(team)[1].messages))
     )
 
 
 def test_in_public_nothing_written_after_reading_a_meeting_is_posted(
-    shop_with, site, coder, script, calc_hub
+    team_with, site, coder, script, calc_hub
 ):
-    shop, calc_hub.repo.private = shop_with(site=site), False
-    key, issue = shop.files().place.key, calc_hub.add_issue("acme/calc", "Doubling")
+    team, calc_hub.repo.private = team_with(site=site), False
+    key, issue = file_ticket(team).place.key, calc_hub.add_issue("acme/calc", "Doubling")
     script.findings, script.summary = [finding("It takes a zeppelin minute.")], "A zeppelin summary."
     told, untold = coder.opens(f"{key}: export"), coder.opens(body=f"Fixes #{issue.number}")
-    shop.polls()
+    poll(team)
     assert sorted(SECRET in review.user for review in script.reviews) == [False, True]
     assert "zeppelin minute" in said(untold) and "Doubling" in said(untold)
-    assert SECRET in str(shop.runs[told.number].messages)
+    assert SECRET in str(review_runs(team)[told.number].messages)
 
     for _ in ("while it names the ticket", "and ever after"):
         assert all(words in said(told) for words in ("1 blocker", "calc.py:6", "only in Slack"))
         assert not any(words in said(told) for words in ("zeppelin", SECRET, "It does."))
         told.title = "Export"
-        shop.polls()
+        poll(team)
     coder.pushes(told)
-    shop_with({"meeting_text_in_public": True}, site).polls()
+    poll(team_with({"meeting_text_in_public": True}, site))
     assert "zeppelin minute" in said(told)
 
 
-def test_meeting_a_ticket_is_no_all_clear_once_its_requirement_has_moved_on(shop_with, site, coder, script):
-    shop = shop_with(site=site)
-    case = shop.files()
+def test_meeting_a_ticket_is_no_all_clear_once_its_requirement_has_moved_on(team_with, site, coder, script):
+    team = team_with(site=site)
+    case = file_ticket(team)
     key = case.place.key
     pull = coder.opens(key)
-    shop.polls()
+    poll(team)
     assert f"The approved requirement REQ-001: {TIMELY}" in script.reviews[0].user
     assert "✅ No blockers. It meets" in said(pull) and "It does." in said(pull)
 
     case.revise(text="Exports take a second.")
-    run = shop.runs[1]
+    run = review_runs(team)[1]
     run.decide("TRC-001", "rejected")
     assert "It meets" not in said(pull)
     run.decide("TRC-001", "reopened")
@@ -168,5 +167,5 @@ def test_meeting_a_ticket_is_no_all_clear_once_its_requirement_has_moved_on(shop
 
     case.decide("REQ-001", "rejected")
     coder.pushes(pull)
-    shop.polls()
+    poll(team)
     assert "REQ-001 has been withdrawn" in said(pull) and "✅" not in said(pull)

@@ -9,7 +9,7 @@ from bot.events.scheduler import next_slot
 from bot.events.timetable import DAYS, UTC, WORKING_DAYS, Times
 from bot.features.standups import people, slots
 from bot.features.standups.routine import Routine
-from tests.features.standups.team import MONDAY, TUESDAY, WEDNESDAY
+from tests.features.standups.standup import MONDAY, TUESDAY, WEDNESDAY
 
 NEW_YORK = "America/New_York"
 ZONES = (
@@ -65,12 +65,12 @@ def test_the_days_named_are_the_days_away():
     assert [words for words in unclear if away(words, WEDNESDAY)] == []
 
 
-def test_someone_away_tomorrow_is_asked_today_and_joining_again_changes_nothing(team, clock):
-    people.set_away(team.engine, team.join("Ana"), WEDNESDAY, away_from=TUESDAY)
-    ana = team.join("Ana")
-    assert [team.routine.excuses(ana, day) for day in (MONDAY, TUESDAY, WEDNESDAY)] == [False, True, False]
-    assert team.routine.next_ask(ana, team.routine.closes(MONDAY) - 1)[0] == MONDAY
-    assert team.routine.next_ask(ana, team.routine.closes(MONDAY))[0] == WEDNESDAY
+def test_someone_away_tomorrow_is_asked_today_and_joining_again_changes_nothing(standup, clock):
+    people.set_away(standup.engine, standup.join("Ana"), WEDNESDAY, away_from=TUESDAY)
+    ana = standup.join("Ana")
+    assert [standup.routine.excuses(ana, day) for day in (MONDAY, TUESDAY, WEDNESDAY)] == [False, True, False]
+    assert standup.routine.next_ask(ana, standup.routine.closes(MONDAY) - 1)[0] == MONDAY
+    assert standup.routine.next_ask(ana, standup.routine.closes(MONDAY))[0] == WEDNESDAY
 
 
 @pytest.mark.parametrize(
@@ -119,28 +119,29 @@ def test_todays_form_is_the_one_that_a_person_is_asked_for_today(zone, now, day)
     assert Routine(zone="UTC").current(zone, moment.timestamp()) == dt.date(2026, 3, day)
 
 
-def due(team, routine=None):
+def due(standup, routine=None):
     now = dt.datetime.now(UTC)
-    jobs = slots.jobs(team.engine, team.channel, routine or team.routine)
+    (routine or standup.routine).save(standup.engine, standup.channel)
+    jobs = slots.jobs(standup.engine)
     return sorted(f"{job.name} {job.about}" for job in jobs if next_slot(job) <= now)
 
 
-def test_a_nudge_counts_from_the_ask_and_spares_whoever_has_answered_or_is_away(team, clock):
-    ana, bo, cy = (team.join(name) for name in ("Ana", "Bo", "Cy"))
-    people.set_away(team.engine, cy, TUESDAY)
-    assert due(team) == []
+def test_a_nudge_counts_from_the_ask_and_spares_whoever_has_answered_or_is_away(standup, clock):
+    ana, bo, cy = (standup.join(name) for name in ("Ana", "Bo", "Cy"))
+    people.set_away(standup.engine, cy, TUESDAY)
+    assert due(standup) == []
     clock.to("2026-03-02 10:20")
-    assert due(team) == ["standup ask 2026-03-02 ana", "standup ask 2026-03-02 bo"]
-    team.ask(ana), team.ask(bo), team.answer(bo, done="Exports.")
-    assert due(team) == []
+    assert due(standup) == ["standup ask 2026-03-02 ana", "standup ask 2026-03-02 bo"]
+    standup.ask(ana), standup.ask(bo), standup.answer(bo, done="Exports.")
+    assert due(standup) == []
     clock.to("2026-03-02 10:41")
-    assert due(team) == ["standup nudge 2026-03-02 ana"]
+    assert due(standup) == ["standup nudge 2026-03-02 ana"]
     clock.to("2026-03-02 11:00")
-    assert due(team) == ["standup cut-off 2026-03-02"]
+    assert due(standup) == ["standup cut-off 2026-03-02"]
 
 
-def test_answers_go_out_after_a_long_outage_or_with_the_stand_up_turned_off(team, clock):
-    team.answer(team.join("Ana"), done="Exports.")
+def test_answers_go_out_after_a_long_outage_or_with_the_stand_up_turned_off(standup, clock):
+    standup.answer(standup.join("Ana"), done="Exports.")
     clock.to("2026-03-04 20:00")
     off = Routine(zone="UTC", cutoff=Times(days=(), at=dt.time(11)))
-    assert due(team) == due(team, off) == ["standup cut-off 2026-03-02"]
+    assert due(standup) == due(standup, off) == ["standup cut-off 2026-03-02"]

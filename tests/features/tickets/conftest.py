@@ -1,10 +1,7 @@
-from contextlib import ExitStack
-
 import pytest
 
 from bot.features.tickets.filing import Filing
-from tests.support.databases import engine_for
-from tests.support.tickets import Team, Wording, connected, routing
+from tests.support.tickets import NAMES, THREAD, Wording, routing
 
 
 @pytest.fixture
@@ -18,15 +15,14 @@ def no_wait_after_a_lost_answer(monkeypatch):
 
 
 @pytest.fixture
-def team_with(settings):
-    def team_with(project, site=None, hub=None, offline=False, others=None):
+def team_with(start_team):
+    def team_with(project, site=None, hub=None, others=None, **changes):
         projects = {"app": {"channels": ["C1"], **project}, **(others or {})}
-        keyless = {"anthropic_api_key": None} if offline else {}
-        ready = connected(settings, projects, site, hub).model_copy(update=keyless)
-        return Team(stack.enter_context(engine_for(ready, routing())))
+        team = start_team(routing(), projects, site, hub, **changes)
+        team.frontend.link, team.frontend.names = THREAD, NAMES
+        return team
 
-    with ExitStack() as stack:
-        yield team_with
+    return team_with
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from bot.integrations.git.mirror import Mirror, Remote
 from bot.integrations.github.forge import BEGIN, END, GitHub
 from bot.integrations.jira.api import JiraApi
 from bot.integrations.jira.tracker import JiraTracker
-from tests.support.tickets import SAID
+from tests.support.tickets import SAID, file_ticket
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
@@ -57,7 +57,7 @@ def test_issues_pull_requests_and_comments_come_in_masked_also_when_not_modified
 @pytest.mark.parametrize("where", ["team", "on_github"])
 def test_a_stored_ticket_goes_out_masked_and_an_update_leaves_peoples_words(where, request, site, hub):
     team = request.getfixturevalue(where)
-    case = team.files()
+    case = file_ticket(team)
     stored = {"title": WORDS, "statement": WORDS, "evidence": (SAID.model_copy(update={"quote": WORDS}),)}
     ticket = Ticket.model_construct(**dict(case.draft.record) | stored)
     tracker = team.engine.integrations("C1").default_tracker()

@@ -11,12 +11,12 @@ from bot.integrations.http import PATIENCE
 from tests.support.standins.jira import SCOPES
 from tests.support.standins.jira_screens import Field
 from tests.support.standins.loopback import Response
-from tests.support.tickets import action, requirement
+from tests.support.tickets import action, approve_item, file_ticket, poll_tracker, requirement
 
 
 def test_a_refusal_gives_jiras_reasons_field_by_field_and_retry_then_works(team, site):
     site.add_field(Field("customfield_1", "Team", "option", ("Billing",), required=True))
-    case = team.approves(requirement())
+    case = approve_item(team, requirement())
     priority = site.screens["Story"].pop("priority")
     case.file()
     assert case.sending.state == "failed" and not site.issues
@@ -28,7 +28,7 @@ def test_a_refusal_gives_jiras_reasons_field_by_field_and_retry_then_works(team,
 
 
 def test_a_short_rate_limit_is_waited_out_at_once(team, site):
-    case = team.approves(requirement())
+    case = approve_item(team, requirement())
     site.limit("create", 1)
     began = time.monotonic()
     case.file()
@@ -55,14 +55,17 @@ def after_the_wait(case):
 
 def test_a_long_rate_limit_makes_the_step_wait_as_asked(team, site):
     site.limit("create", 600)
-    case = waiting(team.approves(requirement()))
+    case = waiting(approve_item(team, requirement()))
     assert case.sending.retry_at - time.time() > 500
     assert (after_the_wait(case), list(site.issues)) == ("done", ["TASK-1"])
 
 
 @pytest.mark.parametrize("where", ["team", "on_github"])
 def test_an_outage_leaves_no_create_in_doubt_and_needs_no_click(where, request, site, hub):
-    case, server = request.getfixturevalue(where).approves(requirement()), site if where == "team" else hub
+    case, server = (
+        approve_item(request.getfixturevalue(where), requirement()),
+        site if where == "team" else hub,
+    )
     server.interpose(lambda request, answer: Response(503))
     waiting(case)
     server.interpose(lambda request, answer: answer())
@@ -72,7 +75,7 @@ def test_an_outage_leaves_no_create_in_doubt_and_needs_no_click(where, request, 
 def test_a_create_whose_answer_an_outage_took_is_found_afterwards_and_not_sent_again(team, site):
     site.fail("create", "drop_after")
     site.fail("search", 503)
-    case = waiting(team.approves(requirement()))
+    case = waiting(approve_item(team, requirement()))
     assert (after_the_wait(case), len(site.sent("create"))) == ("done", 1)
 
 
@@ -80,32 +83,32 @@ def test_a_scoped_token_files_with_links_to_the_site_and_mends_those_stored_at_t
     site.scopes = set(SCOPES)
     at_gateway = SimpleNamespace(url=site.gateway_url, email=site.email, token=site.token)
     team = team_with({"jira": "TASK"}, at_gateway)
-    case = team.files()
+    case = file_ticket(team)
     assert case.place.url == f"{site.url}/browse/TASK-1"
-    team.polls()
+    poll_tracker(team)
     with team.engine.change(case.id) as run:
         run.places["TKT-001"].url = f"{site.gateway_url}/browse/TASK-1"
-    team.polls()
+    poll_tracker(team)
     assert case.place.url == f"{site.url}/browse/TASK-1"
 
 
 def test_a_rate_limit_that_never_ends_is_given_up_on(team, site):
     site.limit("create", 0, times=100)
-    assert team.files().sending.state == "failed"
+    assert file_ticket(team).sending.state == "failed"
     assert len(site.sent("create")) <= PATIENCE + 2
 
 
 @pytest.mark.parametrize("site", ["cloud", "data center"], indirect=True)
 def test_a_lost_answer_is_found_by_its_label(team, site):
     site.fail("create", "drop_after")
-    assert team.files().place.key == "TASK-1"
+    assert file_ticket(team).place.key == "TASK-1"
     assert len(site.sent("create")) == 1
 
 
 def lost(team, site, how="drop_after"):
     site.lag()
     site.fail("create", how)
-    case = team.files()
+    case = file_ticket(team)
     assert case.sending.state == "unsure"
     return case
 
@@ -114,10 +117,10 @@ def test_a_lagging_search_makes_no_second_ticket_and_the_poll_settles_it(team, s
     case = lost(team, site)
     case.again(WRITE)
     question = case.sending.id
-    team.polls()
+    poll_tracker(team)
     assert (case.sending.id, case.sending.state, case.place) == (question, "unsure", None)
     site.index()
-    team.polls()
+    poll_tracker(team)
     assert (case.sending.id, case.sending.state, case.place.key) == (question, "done", "TASK-1")
     assert len(site.sent("create")) == 1
 
@@ -125,7 +128,7 @@ def test_a_lagging_search_makes_no_second_ticket_and_the_poll_settles_it(team, s
 def test_only_a_person_sends_again_what_never_arrived(team, site):
     case = lost(team, site, "drop_before")
     site.index()
-    team.polls()
+    poll_tracker(team)
     case.again(WRITE)
     assert (case.sending.state, site.issues) == ("unsure", {})
     case.again(WRITE, insist=True)
@@ -136,7 +139,7 @@ def test_a_search_that_fails_after_a_lost_answer_permits_no_resend(team, site):
     site.fail("create", "drop_after")
     site.fail("search", 500)
     site.lag()
-    case = team.files()
+    case = file_ticket(team)
     case.again(WRITE)
     assert (case.sending.state, len(site.sent("create"))) == ("unsure", 1)
 
@@ -149,7 +152,7 @@ def test_a_ticket_edited_while_in_doubt_updates_what_arrived(team, site, approve
         case.file()
         assert case.sending.state == "unsure"
     site.index()
-    team.polls()
+    poll_tracker(team)
     case.drain()
     if not approved_first:
         assert case.place.key == "TASK-1" and not site.sent("edit")
@@ -165,11 +168,11 @@ def test_a_ticket_edited_while_in_doubt_updates_what_arrived(team, site, approve
 @pytest.mark.parametrize("found_first", [True, False])
 def test_a_revision_of_a_ticket_in_doubt_warns_and_updates_it_once_it_is_found(team, site, found_first):
     first = lost(team, site)
-    second = team.approves(requirement("Half a minute."), revising=[first])
+    second = approve_item(team, requirement("Half a minute."), revising=[first])
     assert any("TKT-001 is not known to have arrived" in one for one in second.draft.warnings)
     if found_first:
         site.index()
-        team.polls()
+        poll_tracker(team)
     second.file()
     if not found_first:
         assert second.sending.state == "failed" and "TKT-001" in second.sending.says
@@ -181,7 +184,7 @@ def test_a_revision_of_a_ticket_in_doubt_warns_and_updates_it_once_it_is_found(t
 def test_a_revision_of_a_ticket_that_never_arrived_is_filed_once_the_search_has_had_time(
     team, site, monkeypatch
 ):
-    second = team.files(requirement("Half a minute."), revising=[lost(team, site, "drop_before")])
+    second = file_ticket(team, requirement("Half a minute."), revising=[lost(team, site, "drop_before")])
     assert not site.issues
     monkeypatch.setattr("bot.features.tickets.filing.SEARCH_LAG", 0)
     second.again(WRITE)
@@ -192,14 +195,14 @@ def test_a_github_issue_has_its_assignee_and_is_found_by_listing(on_github, hub)
     for n in range(120):
         hub.add_issue("acme/api", f"Other {n}")
     hub.fail("create_issue", "drop_after")
-    case = on_github.files(action())
+    case = file_ticket(on_github, action())
     assert (case.place.key, len(hub.issues), hub.issues[121].assignees) == ("acme/api#121", 121, ["bolind"])
     assert "**ACT-001** (action): Write the migration." in hub.issues[121].body
 
 
 def test_githubs_refusal_is_shown_and_edit_can_answer_it(on_github, hub):
     hub.repos["acme/api"].assignable = ()
-    case = on_github.files(action())
+    case = file_ticket(on_github, action())
     assert "(422): Validation Failed: assignees is invalid" in case.sending.says
     hub.limit("create_issue", 0)
     case.fill_in({"Assignee": "Not set"})
@@ -208,16 +211,16 @@ def test_githubs_refusal_is_shown_and_edit_can_answer_it(on_github, hub):
 
 
 def test_no_ticket_is_drafted_for_a_public_repository_or_sent_to_one(on_github, hub):
-    case = on_github.approves(requirement())
+    case = approve_item(on_github, requirement())
     hub.repos["acme/api"].private = False
     case.file()
     assert "has become public" in case.sending.says and not hub.issues
-    assert on_github.approves(requirement("Another.")).steps["ticket_writer"] == "idle"
-    assert "meeting_text_in_public" in on_github.approves(action()).step("ticket_writer").says
+    assert approve_item(on_github, requirement("Another.")).steps["ticket_writer"] == "idle"
+    assert "meeting_text_in_public" in approve_item(on_github, action()).step("ticket_writer").says
 
 
 def test_an_issue_is_not_updated_once_its_repository_is_public(on_github, hub):
-    case = on_github.files()
+    case = file_ticket(on_github)
     case.fill_in({"Title": "Secret plans"})
     hub.repos["acme/api"].private = False
     case.file()
@@ -229,4 +232,4 @@ def test_tickets_go_to_the_first_repository_that_takes_meeting_text(team_with, h
     hub.add_repo("acme/site", hub.repos["acme/api"].path, private=False)
     site = {"github": "acme/site", "meeting_text_in_public": allowed}
     team = team_with({"repositories": {"site": site, "api": {"github": "acme/api"}}}, hub=hub)
-    assert team.files().place.key == f"{home}#1"
+    assert file_ticket(team).place.key == f"{home}#1"

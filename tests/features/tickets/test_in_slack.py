@@ -1,8 +1,8 @@
 """The real routes, cards and forms."""
 
 from tests.support.meeting import AUDITED, MIGRATION, TIMELY
+from tests.support.settings import connected
 from tests.support.standins.jira_screens import Field
-from tests.support.tickets import connected
 
 
 def test_tickets_are_edited_and_filed_from_the_thread(office, start, settings, site):

@@ -3,9 +3,9 @@
 import datetime as dt
 
 from agents.records.transcript import Evidence
-from tests.features.tickets.test_going_back import issues, reported
+from tests.features.tickets.test_undone_changes import issues, reported
 from tests.support.meeting import TIMELY
-from tests.support.tickets import SAID, action, requirement
+from tests.support.tickets import SAID, action, approve_item, file_ticket, requirement
 
 
 def writes(site):
@@ -13,7 +13,7 @@ def writes(site):
 
 
 def test_the_ticket_of_a_requirement_stands_again_once_its_edit_is_rejected(team, site, claude):
-    case = team.files()
+    case = file_ticket(team)
     sent, asked = writes(site), len(claude.requests)
     case.edit(case.source, text="Whenever.")
     assert team.entry("TKT-001").stale
@@ -23,7 +23,7 @@ def test_the_ticket_of_a_requirement_stands_again_once_its_edit_is_rejected(team
 
 
 def test_a_ticket_that_was_approved_but_not_yet_sent_is_filed_once_as_it_was_approved(team, site):
-    case = team.approves(requirement())
+    case = approve_item(team, requirement())
     case.decide("TKT-001", "approved", go=False)
     case.edit("TKT-001", criteria=("Whenever.",))
     assert issues(site) == {}
@@ -32,7 +32,7 @@ def test_a_ticket_that_was_approved_but_not_yet_sent_is_filed_once_as_it_was_app
 
 
 def test_a_rejected_redraft_leaves_the_issue_alone_and_can_be_drafted_again(team, site):
-    case = team.files()
+    case = file_ticket(team)
     sent = writes(site)
     case.revise(text="Within two minutes.")
     case.decide("TKT-001", "rejected")
@@ -43,7 +43,7 @@ def test_a_rejected_redraft_leaves_the_issue_alone_and_can_be_drafted_again(team
 
 
 def test_rejecting_a_moved_deadline_keeps_the_one_that_was_approved(team, site):
-    case = team.files(action(due=dt.date(2026, 3, 6), due_said="by Friday"))
+    case = file_ticket(team, action(due=dt.date(2026, 3, 6), due_said="by Friday"))
     sent = writes(site)
     case.set_date(dt.date(2026, 3, 11))
     case.again("scribe")
@@ -61,7 +61,7 @@ def test_rejecting_a_moved_deadline_keeps_the_one_that_was_approved(team, site):
 
 def test_a_quote_that_is_removed_in_the_form_is_not_filed(team, site):
     aside = Evidence(line=2, speaker="Bo", start=None, end=None, quote="Between us, Acme is leaving.")
-    case = team.approves(requirement(evidence=(SAID, aside)))
+    case = approve_item(team, requirement(evidence=(SAID, aside)))
     case.fill_in({"Quotes to remove": [f"“{aside.quote}”"]})
     case.file()
     assert SAID.quote in str(site.issues["TASK-1"]) and "Acme" not in str(site.issues["TASK-1"])

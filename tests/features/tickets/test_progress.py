@@ -4,7 +4,7 @@ from agents.interfaces.memory import Placed
 from bot.integrations.jira.api import JiraApi
 from bot.integrations.jira.tracker import JiraTracker
 from bot.store.tables import AuditRow, RunRow
-from tests.support.tickets import requirement
+from tests.support.tickets import file_ticket, poll_tracker, requirement
 
 
 def seen(*cases):
@@ -12,16 +12,16 @@ def seen(*cases):
 
 
 def test_a_ticket_is_followed_to_done_and_back_and_a_quiet_poll_changes_nothing(team, site):
-    first = team.files()
-    second = team.files(requirement("Sooner."), revising=[first])
+    first = file_ticket(team)
+    second = file_ticket(team, requirement("Sooner."), revising=[first])
     for status, done in (("In Progress", False), ("Done", True), ("To Do", False)):
         site.issues["TASK-1"].status = status
-        team.polls()
+        poll_tracker(team)
         assert seen(first, second) == [(status, done)] * 2
     assert "TKT-001 as TASK-1: To Do" in [row.subject for row in first.rows(AuditRow)]
     versions = [row.version for row in first.rows(RunRow)]
     site.requests.clear()
-    team.polls()
+    poll_tracker(team)
     assert ([row.version for row in first.rows(RunRow)], len(site.requests)) == (versions, 1)
 
 
@@ -51,37 +51,37 @@ def test_a_deleted_moved_or_unindexed_issue_does_not_break_the_batch(site):
 def test_an_expired_token_marks_nothing_as_gone_and_stops_no_other_project(team_with, site, hub, caplog):
     other = {"channels": ["C2"], "repositories": {"api": {"github": "acme/api"}}}
     team = team_with({"jira": "TASK"}, site, hub, others={"other": other})
-    in_jira, on_github = team.files(), team.files(channel="C2")
+    in_jira, on_github = file_ticket(team), file_ticket(team, channel="C2")
     site.token = "renewed"
-    team.polls()
+    poll_tracker(team)
     assert seen(in_jira, on_github) == [(None, False), ("open", False)]
     assert "Check JIRA_TOKEN" in caplog.text
 
 
 def test_github_issues_are_closed_dropped_reopened_or_gone(on_github, hub):
-    cases = [on_github.files(requirement(text)) for text in ("Timed.", "Logged.", "Signed.")]
+    cases = [file_ticket(on_github, requirement(text)) for text in ("Timed.", "Logged.", "Signed.")]
     hub.close(1)
     hub.close(2, "not_planned")
     hub.issues[2].labels.clear()
     hub.issues[3].deleted = True
-    on_github.polls()
+    poll_tracker(on_github)
     assert seen(*cases) == [("closed", True), ("not planned", False), ("not found", False)]
     hub.reopen(1)
     hub.reopen(2)
-    on_github.polls()
+    poll_tracker(on_github)
     assert seen(*cases)[:2] == [("open", False)] * 2
     hub.requests.clear()
-    on_github.polls()
+    poll_tracker(on_github)
     assert [request.status for request in hub.requests] == [304, 304]
 
 
 @pytest.mark.parametrize(("status", "resolution"), [("Won't Do", "Done"), ("Done", "Duplicate")])
 def test_an_issue_that_jira_closed_without_the_work_is_not_done(team, site, status, resolution):
-    case = team.files()
+    case = file_ticket(team)
     issue = site.issues["TASK-1"]
     issue.status, issue.resolution = status, resolution
-    team.polls()
+    poll_tracker(team)
     assert seen(case) == [("not planned", False)]
     issue.status, issue.resolution = "Done", "Done"
-    team.polls()
+    poll_tracker(team)
     assert seen(case) == [("Done", True)]

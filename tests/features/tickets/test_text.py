@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from agents.records.ticket import Ticket
 from bot.integrations.ticket_text import BEGIN, END, MARKDOWN, WIKI, summary, wiki_literal
-from tests.support.tickets import SAID, THREAD, requirement
+from tests.support.tickets import SAID, THREAD, file_ticket, requirement
 
 PIECES = [
     *"\\{}[]|!*_-+^~#<>&`@ \n",
@@ -75,5 +75,5 @@ def test_a_summary_is_one_line_that_jira_counts_as_255_at_most():
 
 
 def test_a_github_title_mentions_and_closes_nothing(on_github, hub):
-    on_github.files(requirement("Tell @dana it fixes #1."))
+    file_ticket(on_github, requirement("Tell @dana it fixes #1."))
     assert not re.search(r"@\w|#\d", hub.issues[1].title + hub.issues[1].body)

@@ -3,13 +3,13 @@ import datetime as dt
 from bot.engine.walk import WRITE
 from tests.support.meeting import TIMELY
 from tests.support.standins.jira_screens import Field
-from tests.support.tickets import action, requirement
+from tests.support.tickets import action, approve_item, file_ticket, poll_tracker, requirement
 
 SOONER = "The export must finish within 30 seconds."
 
 
 def test_an_update_keeps_what_people_wrote_and_set(team, site):
-    case = team.files()
+    case = file_ticket(team)
     issue = site.issues["TASK-1"]
     issue.description = f"Before.\n{issue.description}\nAfter.".replace("\n", "\r\n")
     issue.type = "Bug"
@@ -32,7 +32,7 @@ def test_an_update_keeps_what_people_wrote_and_set(team, site):
 
 
 def test_a_change_that_jira_refused_is_still_made_by_a_later_update(team, site):
-    case = team.files()
+    case = file_ticket(team)
     site.fail("edit", 403)
     case.fill_in({"Priority": "High"})
     case.file()
@@ -43,14 +43,14 @@ def test_a_change_that_jira_refused_is_still_made_by_a_later_update(team, site):
 
 def test_an_action_that_loses_its_owner_and_date_loses_them_in_jira(team, site):
     site.users["bo"] = "Bo Lind"
-    case = team.files(action(due=dt.date(2026, 3, 6)))
+    case = file_ticket(team, action(due=dt.date(2026, 3, 6)))
     case.revise(owner=None, due=None)
     case.file()
     assert [site.issues["TASK-1"].fields[id] for id in ("assignee", "duedate")] == [None, None]
 
 
 def test_an_unanswered_update_offers_retry(team, site):
-    case = team.approves(requirement(SOONER), revising=[team.files()])
+    case = approve_item(team, requirement(SOONER), revising=[file_ticket(team)])
     site.fail("edit", "drop_after")
     case.file()
     assert case.sending.state == "failed" and "No usable answer" in case.sending.says
@@ -60,14 +60,14 @@ def test_an_unanswered_update_offers_retry(team, site):
 
 def test_a_chain_of_revisions_keeps_updating_the_one_issue(team, site):
     site.add_field(Field("customfield_1", "Team", "option", ("Billing",), required=True))
-    first = team.approves(requirement())
+    first = approve_item(team, requirement())
     first.fill_in({"Team": "Billing"})
     first.file()
-    second = team.files(requirement(SOONER), revising=[first])
-    never_filed = team.approves(requirement("At once."), revising=[second])
+    second = file_ticket(team, requirement(SOONER), revising=[first])
+    never_filed = approve_item(team, requirement("At once."), revising=[second])
     site.fail("edit", 403)
-    refused = team.files(requirement("Before it is asked for."), revising=[never_filed])
-    last = team.approves(requirement("Overnight."), revising=[refused])
+    refused = file_ticket(team, requirement("Before it is asked for."), revising=[never_filed])
+    last = approve_item(team, requirement("Overnight."), revising=[refused])
     assert (last.draft.card.button, last.draft.card.does) == ("Update TASK-1", "updates TASK-1")
     assert last.draft.warnings == ("This takes the place of TKT-004.",)
     last.file()
@@ -79,24 +79,24 @@ def test_a_chain_of_revisions_keeps_updating_the_one_issue(team, site):
 
 
 def test_a_change_to_what_is_done_or_deleted_gets_a_new_ticket(team, site):
-    done, deleted = team.files(), team.files(requirement("Logged."))
+    done, deleted = file_ticket(team), file_ticket(team, requirement("Logged."))
     site.issues["TASK-1"].status = "Done"
     del site.issues["TASK-2"]
-    team.polls()
-    cases = [team.files(requirement(SOONER), revising=[earlier]) for earlier in (done, deleted)]
+    poll_tracker(team)
+    cases = [file_ticket(team, requirement(SOONER), revising=[earlier]) for earlier in (done, deleted)]
     assert [case.place.key for case in cases] == ["TASK-3", "TASK-4"]
     assert not site.sent("edit")
 
 
 def test_replacing_two_requirements_updates_one_issue_and_names_the_other(team, site):
-    both = [team.files(), team.files(requirement("Logged."))]
-    draft = team.approves(requirement(SOONER), revising=both).draft
+    both = [file_ticket(team), file_ticket(team, requirement("Logged."))]
+    draft = approve_item(team, requirement(SOONER), revising=both).draft
     assert draft.record.updates == "TASK-1"
     assert "TASK-2, for REQ-002, stays open and is not changed." in draft.warnings
 
 
 def test_an_issue_in_another_project_now_is_not_written_to(team, site):
-    case = team.files()
+    case = file_ticket(team)
     site.move("TASK-1", "HR-4")
     case.fill_in({"Title": "Hurry"})
     case.file()
@@ -104,10 +104,10 @@ def test_an_issue_in_another_project_now_is_not_written_to(team, site):
 
 
 def test_a_github_issue_is_updated_in_the_same_way(on_github, hub):
-    first = on_github.files()
+    first = file_ticket(on_github)
     issue = hub.issues[1]
     issue.body, issue.assignees = f"Before.\r\n{issue.body}\r\nAfter.", ["dana"]
-    on_github.files(requirement(SOONER), revising=[first])
+    file_ticket(on_github, requirement(SOONER), revising=[first])
     assert (len(hub.issues), issue.title, issue.assignees) == (1, f"Do: {SOONER}", ["dana"])
     assert issue.body.startswith("Before.") and issue.body.endswith("After.")
     assert "REQ-002" in issue.body and TIMELY not in issue.body

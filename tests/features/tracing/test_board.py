@@ -6,7 +6,6 @@ import pytest
 from sqlalchemy import select
 
 from agents.records.board import Report
-from bot.engine import control
 from bot.features.tracing import board
 from bot.slack import blocks as b
 from bot.store import runs
@@ -144,7 +143,7 @@ def test_the_reports_keep_nothing_of_a_forgotten_record(engine, past, poll):
     with engine.database.read() as session:
         meeting = session.scalar(select(RecordRow.run_id).filter_by(name="REQ-002"))
     past.review("REQ-002", "rejected")
-    control.forget(engine, meeting, "ana")
+    Driver(engine, meeting, go=False).forget()
     poll()
     with engine.database.read() as session:
         assert "Zeppelins" not in json.dumps(session.scalars(select(RevisionRow.body)).all())

@@ -5,9 +5,9 @@ from sqlalchemy import select
 from agents.records.requirement import Requirement
 from agents.reports.lines import lines
 from agents.reports.work import on_record
-from bot.engine import control
 from bot.queries.reports import ProjectReports
 from bot.store.tables import RecordRow, ReportLineRow
+from tests.support.runs import Driver
 
 
 def stored(engine):
@@ -64,6 +64,6 @@ def test_forgetting_a_meeting_takes_its_quote_out_of_another_meetings_line_at_on
     past.review(repeat, "rejected")
     with engine.database.read() as session:
         meeting = session.scalar(select(RecordRow.run_id).filter_by(name=repeat))
-    control.forget(engine, meeting, "ana")
+    Driver(engine, meeting, go=False).forget()
     assert "Zeppelins" not in str([line.text for line in stored(engine)])
     assert "Typed in." in ProjectReports(engine, "C1").listed("matrix").first[0]

@@ -6,7 +6,6 @@ import pytest
 
 from agents.architecture.adr_writer import adr_writer
 from agents.records.minutes import Decision
-from bot.queries.memory import ProjectMemory
 from bot.routing import Approved
 from tests.support.memory import MEETINGS_ONLY, POSTGRES, REDIS
 
@@ -27,7 +26,7 @@ def decides(team, text):
 
 
 def first_adr_is_current(team):
-    return ProjectMemory(team.engine, "C1").entry("ARC-001").current
+    return team.memory().entry("ARC-001").current
 
 
 def test_an_adr_comes_back_when_its_reversal_is_withdrawn_or_stands_apart(team, script):

@@ -163,7 +163,7 @@ def test_a_card_is_drawn_again_when_the_draft_that_it_repeats_is_dropped_before_
     assert second.relations(LOGS_AGAIN) == [("Repeats", LOGS)]
 
     def version():
-        with team.engine.view(second.id) as run:
+        with second.view() as run:
             return run.row.version
 
     drawn = version()

@@ -23,14 +23,14 @@ def offered(team):
 def test_one_button_closes_what_is_done_and_answered(team):
     first = team.meets(MIGRATE, "Write the guide.", WHO_PAYS).approve(MIGRATE, "Write the guide.")
     second = team.meets(MIGRATED, "So, I'll get to the guide.", FINANCE)
-    done, answered = second.closures
+    done, answered = second.of_kind("closure")
     assert (done.card.text, answered.card.text) == (
         f"ACT-001 is done: {MIGRATED}",
         f"QST-001 is answered: {FINANCE}",
     )
     assert (second.relations("CLS-001"), done.record.evidence[0].quote) == ([("Closes", MIGRATE)], MIGRATED)
     assert team.on_record == [MIGRATE, "Write the guide."]
-    with team.engine.view(second.id) as run:
+    with second.view() as run:
         assert "Close the rest (2 with no warning)" in str(thread(run)["closure 1"].message)
 
     assert second.approve_the_rest([second.seen("CLS-001"), second.seen("CLS-002")]) == []
@@ -44,7 +44,7 @@ def test_withdrawing_a_closure_opens_the_item_again(team):
     team.agrees(MIGRATE)
     team.meets(MIGRATED).approve("CLS-001").decide("CLS-001", "rejected")
     assert team.on_record == [MIGRATE]
-    assert len(team.meets(MIGRATED, LOGS).closures) == 1
+    assert len(team.meets(MIGRATED, LOGS).of_kind("closure")) == 1
 
 
 def test_an_unapproved_action_or_one_from_a_later_meeting_is_not_looked_for(team):
@@ -69,7 +69,7 @@ def test_items_and_lines_that_do_not_exist_close_nothing(team, script):
     ]
     script.first["ClosuresReply"] = [{"settled": [*settled, claim("Finance pays 500.", 1, item=2)]}]
     second = team.meets(FINANCE)
-    unquoted, doubtful = second.closures
+    unquoted, doubtful = second.of_kind("closure")
     assert (unquoted.row.state, unquoted.set_aside) == ("aside", "It cites no line of the transcript.")
     assert doubtful.warnings == ("Not said in or near the quoted lines: 500.",)
     second.edit("CLS-002", text="Finance pays.")
@@ -84,7 +84,7 @@ def test_redo_leaves_a_decided_closure_alone(team, script, verdict):
     script.settles[WHO_PAYS] = "So, I mean that legal pays."
     second.again("commitment_tracker", "Read the last line")
     assert offered(team) == [WHO_PAYS] and "Read the last line" in team.asked("ClosuresReply")[-1].user
-    assert [(one.row.state, one.record.text) for one in second.closures] == [
+    assert [(one.row.state, one.record.text) for one in second.of_kind("closure")] == [
         (verdict, MIGRATED),
         ("open", "So, I mean that legal pays."),
     ]
@@ -94,7 +94,7 @@ def test_of_too_many_the_oldest_are_left_out_unless_the_meeting_speaks_of_them(t
     team.meets("Which came first?")
     team.meets(*(f"What is in box {n}?" for n in range(MOST_COMPARED // 2)))
     team.meets(*(f"What is in bag {n}?" for n in range(MOST_COMPARED // 2 - 1)), WHO_PAYS)
-    (closure,) = team.meets(FINANCE).closures
+    (closure,) = team.meets(FINANCE).of_kind("closure")
     assert len(offered(team)) == MOST_COMPARED and "Which came first?" not in offered(team)
     assert closure.card.facts == (("Not looked for", f"1 open item, as only {MOST_COMPARED} are compared"),)
     team.meets("So, the egg came first.")
@@ -106,4 +106,4 @@ def test_with_no_key_it_declines_only_when_something_is_open(team_with):
     assert offline.meets(MIGRATED, week=1).steps["commitment_tracker"] == "idle"
     team_with().agrees(MIGRATE)
     second = offline.meets(MIGRATED, FINANCE, week=1)
-    assert (second.steps["commitment_tracker"], second.closures) == ("declined", [])
+    assert (second.steps["commitment_tracker"], second.of_kind("closure")) == ("declined", [])

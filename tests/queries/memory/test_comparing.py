@@ -139,7 +139,7 @@ def test_what_was_rejected_or_replaced_is_not_compared(team, script):
 def test_only_the_projects_approved_records_and_the_channels_drafts_reach_a_request(team):
     team.agrees("Logs go to the walrus.", "Write to the walrus.", "Which walrus?", channel="C9")
     team.meets(LOGS, MIGRATE, "Logs go to the zebra.", "Write to the zebra.", "Which zebra?", channel="C2")
-    team.held[-1].approve(LOGS, MIGRATE)
+    team.meetings[-1].approve(LOGS, MIGRATE)
     team.meets(EMAIL, WHO_PAYS)
     team.meets(LOGS_AGAIN, "Write the guide.")
     assert shown(team) == [LOGS, MIGRATE, EMAIL]

@@ -23,7 +23,7 @@ def reversal(team, script):
 
 
 def drawn(meeting, name):
-    with meeting.engine.view(meeting.id) as run:
+    with meeting.view() as run:
         return LAYOUTS.of(run).card(CardViews(run).of(run.records[name]))
 
 
@@ -121,5 +121,5 @@ def test_withdrawing_names_the_repeat_that_takes_over_and_the_action_that_opens(
     team.agrees(LOGS_AGAIN)
     assert "REQ-002 says the same, and becomes the record." in withdrawing(first, "REQ-001")
     third = team.meets("So, it is written.")
-    closure = third.closures[0].row.name
+    closure = third.of_kind("closure")[0].row.name
     assert "ACT-001 is open again." in withdrawing(third.approve(closure), closure)

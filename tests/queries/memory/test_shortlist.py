@@ -1,19 +1,18 @@
 """Stored vectors pick the few records that a draft is compared with."""
 
 from agents.records.requirement import Requirement
-from bot.queries.memory import ProjectMemory
 from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER
 
 OTHERS = ("Passwords have twelve characters.", "The page loads in a second.", "Prices include tax.")
 
 
 def shortlist(team, text, limit=1):
-    found = ProjectMemory(team.engine, "C1").in_force_near([text], limit, [Requirement], [Requirement])
+    found = team.memory().in_force_near([text], limit, [Requirement], [Requirement])
     return [entry.record.text for entry in found]
 
 
 def embed_all(team):
-    memory = ProjectMemory(team.engine, "C1")
+    memory = team.memory()
     memory.nearest([EMAIL], memory.in_force([Requirement], [Requirement]), 1)
 
 

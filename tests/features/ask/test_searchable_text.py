@@ -7,9 +7,9 @@ from agents.records.concerns import Concern, OtherMention, Worry
 from agents.records.experiments import OpenDecision, Passage
 from bot.routes import ROUTING
 from bot.store.tables import RecordRow
-from tests.support.memory import Team
 from tests.support.questions import Answering, ask, find
 from tests.support.runs import WEDNESDAY, driving
+from tests.support.team import Team
 
 
 def test_records_are_found_with_their_sections_and_without_other_runs_words(settings, claude, script):

@@ -6,12 +6,11 @@ from bot.features.standups import people, queries, summaries, turns
 from bot.features.standups.routine import Routine
 from bot.local import validation, visible_text
 from tests.support.runs import Driver
-from tests.support.threads import thread
 
 MONDAY, TUESDAY, WEDNESDAY = (dt.date(2026, 3, day) for day in (2, 3, 4))
 
 
-class Team:
+class ChannelStandup:
     def __init__(self, engine, channel="C1"):
         self.engine, self.channel, self.routine = engine, channel, Routine(zone="UTC")
         self.routine.save(engine, channel)
@@ -34,9 +33,8 @@ class Team:
         return row and Driver(self.engine, row.id, go)
 
     def pages(self, day=MONDAY, go=True):
-        """Each is one that the local workspace would accept."""
-        with self.engine.view(self.run(day, go).id) as run:
-            messages = [part.message for part in thread(run).values() if part.ready]
+        """Return the words of the summary's messages, each of which the local workspace must accept."""
+        messages = self.run(day, go).messages.values()
         sent = (validation.content({"text": one.text, "blocks": one.blocks}) for one in messages)
         return [visible_text.words(content["blocks"], str) for content in sent]
 

@@ -8,10 +8,8 @@ from agents.reports.gaps import gaps, utc_today
 from agents.reports.ticket_history import current_record
 from agents.reports.work import on_record
 from bot.app import LAYOUTS
-from bot.engine.decide import decide
-from bot.queries.memory import ProjectMemory
 from tests.support.meeting import TIMELY
-from tests.support.tickets import requirement
+from tests.support.tickets import approve_item, file_ticket, poll_tracker, requirement
 
 SLOWER = "The export must finish within 90 seconds."
 
@@ -21,24 +19,24 @@ def issues(site):
 
 
 def reported(team):
-    work = on_record(ProjectMemory(team.engine, "C1").find())
+    work = on_record(team.memory().find())
     return [gap.text for gap in gaps(work, team.engine.settings.project("C1").has, utc_today())]
 
 
 def told(case):
-    with case.engine.view(case.id) as run:
+    with case.view() as run:
         return str([part.message.blocks for part in LAYOUTS.of(run).stale_notices().values()])
 
 
 def approve_as_new(case):
-    decide(case.engine, case.id, case.seen(case.source), "approved", "ana", as_new=True)
+    case.approve(case.source, as_new=True)
     case.drain()
 
 
 @pytest.fixture
 def changed(team):
-    first = team.files()
-    return first, team.files(requirement(SLOWER), revising=[first])
+    first = file_ticket(team)
+    return first, file_ticket(team, requirement(SLOWER), revising=[first])
 
 
 @pytest.mark.parametrize("with_its_ticket", [False, True])
@@ -55,13 +53,13 @@ def test_withdrawing_a_change_offers_to_put_the_earlier_text_back(team, site, ch
     first.file()
     assert (first.draft.row.state, first.draft.warnings) == ("approved", ())
     assert (issues(site), reported(team)) == ({"TASK-1": TIMELY}, [])
-    assert current_record(ProjectMemory(team.engine, "C1").placed_as("TASK-1")).id == "TKT-001"
+    assert current_record(team.memory().placed_as("TASK-1")).id == "TKT-001"
 
 
 def test_an_update_whose_answer_was_lost_counts_as_having_overwritten_the_issue(team, site):
-    first = team.files()
+    first = file_ticket(team)
     site.fail("edit", "drop_after")
-    second = team.files(requirement(SLOWER), revising=[first])
+    second = file_ticket(team, requirement(SLOWER), revising=[first])
     second.decide(second.source, "rejected")
     first.file()
     assert issues(site) == {"TASK-1": TIMELY}
@@ -92,7 +90,7 @@ def test_approving_the_change_again_gives_it_the_issue_again(team, site, changed
 
 def test_withdrawing_the_middle_of_three_leaves_the_issue_with_the_last(team, site, changed):
     first, second = changed
-    third = team.files(requirement("Overnight."), revising=[second])
+    third = file_ticket(team, requirement("Overnight."), revising=[second])
     second.decide(second.source, "rejected")
     assert (third.draft.row.state, reported(team)) == ("approved", [])
     third.decide(third.source, "rejected")
@@ -102,8 +100,8 @@ def test_withdrawing_the_middle_of_three_leaves_the_issue_with_the_last(team, si
 
 @pytest.mark.parametrize(("filed", "edited"), [(False, False), (True, False), (True, True)])
 def test_a_change_that_is_new_after_all_gets_an_issue_of_its_own(team, site, filed, edited):
-    first = team.files()
-    second = (team.files if filed else team.approves)(requirement(SLOWER), revising=[first])
+    first = file_ticket(team)
+    second = (file_ticket if filed else approve_item)(team, requirement(SLOWER), revising=[first])
     if edited:
         second.edit(second.source, priority="P0")
     else:
@@ -123,9 +121,11 @@ def test_a_change_that_is_new_after_all_gets_an_issue_of_its_own(team, site, fil
 
 @pytest.mark.parametrize("repeats", [1, 2])
 def test_a_repeat_inherits_the_issue_of_a_withdrawn_requirement(team, site, repeats):
-    first = team.files()
+    first = file_ticket(team)
     texts = ["A minute at most.", "Sixty seconds."][:repeats]
-    *others, heir = [team.approves(requirement(text), revising=[first], relation="repeats") for text in texts]
+    *others, heir = [
+        approve_item(team, requirement(text), revising=[first], relation="repeats") for text in texts
+    ]
     first.set_date(dt.date(2026, 4, 1))
     for case in (first, *others):
         case.decide(case.source, "rejected")
@@ -138,9 +138,8 @@ def test_a_repeat_inherits_the_issue_of_a_withdrawn_requirement(team, site, repe
 
 def test_a_repeat_in_another_channel_inherits_the_issue_too(team_with, site):
     team = team_with({"jira": "TASK", "channels": ["C1", "C2"]}, site)
-    team.engine.frontend.readable_in = lambda channel: ("C1", "C2")
-    first = team.files()
-    heir = team.approves(requirement("A minute at most."), [first], channel="C2", relation="repeats")
+    first = file_ticket(team)
+    heir = approve_item(team, requirement("A minute at most."), [first], channel="C2", relation="repeats")
     first.decide(first.source, "rejected")
     heir.drain()
     heir.file()
@@ -156,12 +155,12 @@ def test_a_corrected_date_gives_the_issue_to_the_later_meeting(team, site, chang
 
 
 def test_an_issue_whose_ticket_is_withdrawn_is_reported_as_still_open(team, site):
-    case = team.files()
+    case = file_ticket(team)
     case.fill_in({"Title": "Hurry"})
     case.decide("TKT-001", "rejected")
     assert reported(team) == []
     case.decide("TKT-001", "rejected")
     assert reported(team) == ["TASK-1 is still open, although TKT-001 has been rejected."]
     del site.issues["TASK-1"]
-    team.polls()
+    poll_tracker(team)
     assert reported(team) == ["REQ-001 has no ticket."]

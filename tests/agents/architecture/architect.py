@@ -1,6 +1,5 @@
-"""A project with a repository, and model-written documents and replies for the architecture agents."""
+"""Model-written documents and replies for the architecture agents."""
 
-from bot.settings import Config
 from tests.support.meeting import POSTGRES, Script, drafts_in
 
 REDIS = "The job queue runs on Redis, and never on the database."
@@ -10,22 +9,8 @@ AFTER = BEFORE.replace("Redis", "Postgres")
 PAGE = f"# Architecture\n\nThree parts.\n\n```mermaid\n{BEFORE}\n```\n\nThat is all.\n"
 
 
-def with_repositories(settings, **repositories):
-    config = Config(projects={"atlas": {"channels": ["C1", "C2"], "repositories": repositories}})
-    return settings.model_copy(update={"config": config})
-
-
-def keyless(settings):
-    return settings.model_copy(update={"anthropic_api_key": None})
-
-
 def point(text, *lines, **more):
     return {"text": text, "lines": list(lines), **more}
-
-
-def only(run, kind):
-    (view,) = [view for view in run.cards if view.row.kind == kind]
-    return view
 
 
 class Architect(Script):

@@ -1,20 +1,17 @@
 """A repository on the stand-in GitHub, the people who push to it, and a model-written reviewer."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from sqlalchemy import select
 
 from agents.architecture.traceability import traceability
 from agents.records.pull import Pull
 from agents.review.changes.reviewer import reviewer
-from bot.cli.terminal import Terminal
 from bot.features.pulls.polling import poll_pull_requests
 from bot.store.tables import PullRow
 from evals.messages_api import Calls
-from tests.support import repos
-from tests.support import tickets as team
+from tests.support import repos, tickets
 from tests.support.runs import Driver
-from tests.support.threads import thread
 
 DOUBLE = repos.PYTHON["calc.py"] + "\n\ndef double(a):\n    return a + 2\n"
 WRONG = "It adds two, where it should multiply."
@@ -26,11 +23,11 @@ def finding(text=WRONG, line=6, severity="blocker", path="calc.py"):
 
 def routing(agents=(reviewer, traceability)):
     """Most tests need only these two, and each other agent would add to their time."""
-    base = team.routing()
+    base = tickets.routing()
     return replace(base, routes={**base.routes, Pull: [tuple(agents)]})
 
 
-class Reviewing(team.Wording):
+class Reviewing(tickets.Wording):
     """`turns` come first, and then the review is handed in."""
 
     def __init__(self):
@@ -54,15 +51,16 @@ class Reviewing(team.Wording):
         return Calls(("submit_review", usual)) if turn is None else turn
 
 
-@dataclass
-class Channels(Terminal):
-    with_guests: set = field(default_factory=set)
+def poll(team, go=True):
+    poll_pull_requests(team.engine)
+    for run in review_runs(team).values() if go else ():
+        run.drain()
 
-    def readable_in(self, channel):
-        return (channel,) if channel in self.with_guests else ("C1", "C2")
 
-    def show(self, run):
-        pass
+def review_runs(team):
+    """Return the runs by their pull requests' numbers."""
+    rows = team.select(select(PullRow).where(PullRow.run_id.is_not(None)))
+    return {row.number: Driver(team.engine, row.run_id, go=False) for row in rows}
 
 
 class Coder:
@@ -80,43 +78,7 @@ class Coder:
         self.hub.push(pull.number, self.clone)
 
 
-class Shop(team.Team):
-    def polls(self, go=True):
-        poll_pull_requests(self.engine)
-        for run in self.runs.values() if go else ():
-            run.drain()
-
-    @property
-    def runs(self):
-        """By the pull request's number."""
-        with self.engine.database.read() as session:
-            rows = session.scalars(select(PullRow).where(PullRow.run_id.is_not(None))).all()
-        return {row.number: Reviewed(self.engine, row.run_id, go=False) for row in rows}
-
-
-class Reviewed(Driver):
-    @property
-    def row(self):
-        with self.engine.view(self.id) as run:
-            return run.row
-
-    @property
-    def subject(self):
-        with self.engine.view(self.id) as run:
-            return run.read(run.subject)
-
-    @property
-    def parts(self):
-        """A message that has been posted is deleted once it is not among these."""
-        with self.engine.view(self.id) as run:
-            return thread(run)
-
-    @property
-    def messages(self):
-        return {name: part.message for name, part in self.parts.items() if part.ready}
-
-
 def said(pull):
-    """The words of its only comment."""
+    """Return the words of its only comment."""
     (comment,) = pull.comments
     return comment["body"]

@@ -4,10 +4,8 @@ import datetime as dt
 import shutil
 from dataclasses import replace
 
-from bot.engine import amend, control
 from bot.features.publishing import rebuild
-from tests.features.publishing.conftest import script, team_with  # noqa: F401
-from tests.support.publishing import files
+from tests.support.publishing import files, hold_meeting
 from tests.support.repos import git
 
 
@@ -17,7 +15,7 @@ def contents(engine):
     return {path: (folder / path).read_text() for path in files(folder)}
 
 
-def test_a_folder_follows_what_another_worker_publishes_moves_and_forgets(team_with, tmp_path):  # noqa: F811
+def test_a_folder_follows_what_another_worker_publishes_moves_and_forgets(team_with, tmp_path):
     team = team_with()
     here = team.engine
     there = replace(here, settings=here.settings.model_copy(update={"home": tmp_path / "there"}))
@@ -29,7 +27,7 @@ def test_a_folder_follows_what_another_worker_publishes_moves_and_forgets(team_w
         assert contents(there) == contents(here)
         return str(contents(there))
 
-    meeting = team.meet()
+    meeting = hold_meeting(team)
     sync.run()
     assert not (tmp_path / "there" / "records").exists()
     team.reject("REQ-002", "REQ-003", "REQ-004", "DEC-001")
@@ -39,11 +37,11 @@ def test_a_folder_follows_what_another_worker_publishes_moves_and_forgets(team_w
     shutil.rmtree(tmp_path / "there" / "records")
     assert "REQ-001.md" in followed(), "A lost folder is written again, though no run has changed."
 
-    amend.set_date(here, meeting.id, dt.date(2026, 3, 3), "ana")
+    meeting.set_date(dt.date(2026, 3, 3))
     team.reject("REQ-001")
     assert [words for words in ("REQ-001.md", "03-04-MIN-001.md") if words in followed()] == []
 
-    control.forget(here, meeting.id, "ana")
+    meeting.forget()
     sync.run()
     assert "how exports work" not in str(contents(there))
     assert "Forgotten meeting" in followed()

@@ -1,1 +1,0 @@
-from tests.features.digests.conftest import team  # noqa: F401
