@@ -8,7 +8,7 @@ from agents.base import Agent, Context, NothingToDo
 from agents.experiments.scoring import DecisionStatus, Score, doubts, headline, parts_of, scored, status_of
 from agents.interfaces.activity import Activity
 from agents.interfaces.memory import Entry, Memory, R
-from agents.records import Fact, Record, Ref, Section
+from agents.records import Choice, Fact, Record, Ref, Section
 from agents.records.experiments import (
     YES_OR_NO,
     Attachment,
@@ -20,7 +20,6 @@ from agents.records.experiments import (
     Results,
 )
 from agents.records.minutes import Decision
-from agents.records.ticket_fields import Choice
 from agents.text import clipped, counted, day
 
 SHOWN = 4

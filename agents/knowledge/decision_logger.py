@@ -11,10 +11,9 @@ from agents.meetings.material import background, numbered
 from agents.meetings.offline_rules import decision_by_wording
 from agents.records.meeting import MAX_STATEMENT, Discussion
 from agents.records.minutes import Decision
+from agents.records.transcript import THREAD
 from agents.text import clipped
 
-THREAD = "slack"
-"""The format of a transcript that was read from a thread."""
 AS_WRITTEN = "No rule found a decision, so this is the chosen message as it was written. Edit it into one."
 LOGGED = "It has been logged from this thread before."
 

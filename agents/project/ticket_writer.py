@@ -10,12 +10,12 @@ from agents.interfaces.memory import Entry, Memory
 from agents.interfaces.tracker import Tracker, dropped
 from agents.meetings.claims import unsaid_numbers
 from agents.meetings.material import glossary, numbered
-from agents.records import Record
+from agents.records import Option, Record
 from agents.records.meeting import Item
 from agents.records.minutes import Action
 from agents.records.requirement import Priority, Requirement
 from agents.records.ticket import MAX_CRITERIA, MAX_CRITERION, MAX_TITLE, PRIVATE, UNSAID, Ticket
-from agents.records.ticket_fields import TYPES, Option, proposed, type_for
+from agents.records.ticket_fields import TYPES, proposed, type_for
 from agents.records.transcript import Line
 from agents.reports.ticket_history import inherited, latest, ticket_of
 from agents.text import clipped

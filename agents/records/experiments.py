@@ -6,10 +6,9 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, StringConstraints
 from pydantic_core import PydanticCustomError
 
-from agents.records import Card, Editable, Occasion, Record, Section
+from agents.records import Card, Choice, Editable, Occasion, Option, Record, Section
 from agents.records.bulletin import Bulletin
 from agents.records.criteria import BadCriterion, Criterion, criteria_in
-from agents.records.ticket_fields import Choice, Option
 
 MAX_QUESTION = 300
 YES_OR_NO = (Option(id="yes", name="Yes"), Option(id="no", name="No"))

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, StringConstraints
 
-from agents.records import Card, Editable, Record
-from agents.records.ticket_fields import PRIORITY, Choice, Form
+from agents.records import Card, Choice, Editable, Record
+from agents.records.ticket_fields import PRIORITY, Form
 
 MAX_TITLE = 255
 MAX_CRITERIA = 12

@@ -3,11 +3,10 @@
 import datetime as dt
 import re
 from collections.abc import Sequence
-from typing import Self
 
-from pydantic import BaseModel, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import BaseModel
 
+from agents.records import Choice, Option
 from agents.records.requirement import Level
 
 TYPES = {
@@ -28,46 +27,6 @@ SCALES = (
 
 PRIORITY, ASSIGNEE, DUE = "priority", "assignee", "duedate"
 """The ids of the fields that a meeting can give a value for."""
-
-
-class Option(BaseModel, frozen=True):
-    id: str
-    name: str
-
-
-class Choice(BaseModel, frozen=True):
-    """A field whose label and options are data. Edit shows a menu, or a box if it has no options."""
-
-    id: str
-    label: str
-    options: tuple[Option, ...] = ()
-    value: str | None = None
-    """An option's id, or what was typed."""
-    required: bool = False
-    holds: str = "string"
-    """The value's type, in the tracker's words. Edit knows "date" and "number"."""
-    many: bool = False
-    """Whether the tracker wants a list."""
-
-    @property
-    def shown(self) -> str | None:
-        return next((option.name for option in self.options if option.id == self.value), self.value)
-
-    def allows(self, value: str | None) -> bool:
-        return value is None or not self.options or value in (option.id for option in self.options)
-
-    def set_to(self, value: str | None) -> Self:
-        """Return the field with another value, or raise ValidationError if it can't hold that."""
-        return self.model_validate(dict(self) | {"value": value})
-
-    @model_validator(mode="after")
-    def _holds_its_value(self) -> Self:
-        words = {"label": self.label, "value": self.value}
-        if not self.allows(self.value):
-            raise PydanticCustomError("choice", "{label} has no option called “{value}”", words)
-        if self.holds == "number" and not re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", self.value or "0"):
-            raise PydanticCustomError("choice", "{label} must be a number, such as 3 or 2.5", words)
-        return self
 
 
 class Form(BaseModel, frozen=True):

@@ -10,6 +10,9 @@ from pydantic import BaseModel
 from agents.text import clipped, clock
 from agents.text.credentials import kinds_in, masked, masked_lines
 
+THREAD = "slack"
+"""The format of a transcript that was read from a thread."""
+
 _NAMES_A_SECRET = re.compile(r"(?i)(pass(word|wd|phrase|code)|pwd?|secret|token|key)$")
 
 

@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.orm import Session
 
 from agents.records import Record
-from bot.store.tables import RecordRow, RunRow, ScheduleRow
+from bot.store import schedules
+from bot.store.tables import RecordRow, RunRow
 
 
 def done_day(session: Session, row: RecordRow, record: Record) -> dt.date | None:
@@ -29,6 +30,5 @@ def _zone_of(session: Session, channel: str) -> ZoneInfo:
     """Return the zone of the channel's schedule. It is kept, so that many records need one query."""
     known: dict[str, ZoneInfo] = session.info.setdefault("zones", {})
     if channel not in known:
-        schedule = session.get(ScheduleRow, channel)
-        known[channel] = ZoneInfo(schedule.body["zone"] if schedule else "UTC")
+        known[channel] = ZoneInfo(schedules.zone_of(session, channel) or "UTC")
     return known[channel]

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
-from agents.records import Person, Record
-from agents.records.ticket_fields import Choice
+from agents.records import Choice, Person, Record
 from agents.records.transcript import masked_quotes
 from agents.text.credentials import masked
 from bot.engine.editable import editable

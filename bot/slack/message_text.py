@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from agents.knowledge.decision_logger import THREAD
-from agents.records.transcript import Line, Transcript
+from agents.records.transcript import THREAD, Line, Transcript
 from agents.text.credentials import kinds_in
 from bot.slack import blocks as b
 from bot.slack.api import Payload

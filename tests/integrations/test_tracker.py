@@ -10,8 +10,8 @@ import pytest
 from agents.base import Failure, Unavailable
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import NOT_FOUND, NOT_PLANNED, dropped
+from agents.records import Choice
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import Choice
 from bot.integrations.errors import Unconfirmed
 from bot.integrations.project import Integrations, key_in_link
 from bot.integrations.tracker import home_of

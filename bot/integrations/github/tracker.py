@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from agents.base import Failure
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import MOVED, NOT_FOUND, NOT_PLANNED, Issue, dropped
+from agents.records import Choice
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import ASSIGNEE, Choice, Form
+from agents.records.ticket_fields import ASSIGNEE, Form
 from agents.text.markdown import unlinked
 from bot.integrations.errors import Refusal
 from bot.integrations.github.api import GitHubApi, author_of

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from agents.records.ticket_fields import ASSIGNEE, DUE, PRIORITY, Choice, Form, Option
+from agents.records import Choice, Option
+from agents.records.ticket_fields import ASSIGNEE, DUE, PRIORITY, Form
 from bot.integrations.http import Json
 from bot.integrations.tracker import home_of
 

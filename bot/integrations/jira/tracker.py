@@ -13,8 +13,9 @@ from urllib.parse import parse_qs, urlsplit
 from agents.base import Failure
 from agents.interfaces.memory import Placed
 from agents.interfaces.tracker import MOVED, NOT_FOUND, NOT_PLANNED, Issue, dropped
+from agents.records import Choice
 from agents.records.ticket import Ticket
-from agents.records.ticket_fields import PRIORITY, Choice, Form
+from agents.records.ticket_fields import PRIORITY, Form
 from bot.integrations.errors import Refusal
 from bot.integrations.http import Json
 from bot.integrations.jira import replies

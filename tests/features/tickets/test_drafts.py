@@ -5,7 +5,8 @@ from pydantic import ValidationError
 
 from agents.base import Capabilities
 from agents.project.ticket_writer import ticket_writer
-from agents.records.ticket_fields import Form, Option, priority_for, type_for
+from agents.records import Option
+from agents.records.ticket_fields import Form, priority_for, type_for
 from bot.engine.card_views import OFFLINE
 from tests.support.meeting import ENCRYPTED, TIMELY
 from tests.support.standins.jira_screens import Field

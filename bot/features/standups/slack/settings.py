@@ -1,6 +1,5 @@
 """The modal in which those who may approve set a stand-up's questions and times."""
 
-from bot.features.digests import schedules
 from bot.features.standups.routine import BLOCKED, DONE, LONG_COMMAND, NEXT, Routine
 from bot.service import Permission, Service
 from bot.slack import blocks as b
@@ -10,6 +9,7 @@ from bot.slack.forms import Invalid, Values, field, text_box
 from bot.slack.interactions import Submission
 from bot.slack.private_replies import confirm_saved
 from bot.slack.services import SlackServices
+from bot.store import schedules
 
 CALLBACK = "standup settings"
 QUESTION = 150
@@ -24,8 +24,9 @@ HINTS = {
 
 def usual(services: SlackServices, channel: str, user: str) -> Routine:
     """For a channel that has no stand-up yet."""
-    schedule = schedules.schedule_of(services.engine, channel)
-    return Routine(zone=schedule.zone if schedule else services.members.users.get(user).zone.key)
+    with services.engine.database.read() as session:
+        zone = schedules.zone_of(session, channel)
+    return Routine(zone=zone or services.members.users.get(user).zone.key)
 
 
 def form(services: SlackServices, service: Service) -> Block:
