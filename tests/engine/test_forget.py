@@ -5,7 +5,6 @@ import time
 import pytest
 from sqlalchemy import select
 
-from bot.engine import control
 from bot.engine.run import Refused
 from bot.events.poll import poll
 from bot.store.tables import RunRow
@@ -107,7 +106,7 @@ def test_nothing_can_be_done_to_a_forgotten_meeting(upload):
         lambda: run.decide(erased, "approved"),
         lambda: run.edit(TIMELY, text="Changed."),
         lambda: run.add("action", "New.", ""),
-        lambda: control.again(run.engine, run.id, step, "ana"),
+        lambda: run.service().retry(run.row, step),
         lambda: run.resume(),
         lambda: run.forget(),
     ):

@@ -46,7 +46,7 @@ def test_a_persons_word_covers_one_more_request_only(run, post, journal):
 def test_a_persons_word_is_not_used_again_after_a_stop(run, post, journal):
     post.faults = ["lose request", "lose request"]
     run.decide("PLAN-001", "approved")
-    control.again(run.engine, run.id, run.step("write").id, "ana", insist=True)
+    run.service().retry(run.row, run.step("write").id, insist=True)
     stopping = replace(run.engine, closing=Event())
     post.find = lambda *_: stopping.closing.set()
     advance(stopping, run.step("write").id)
@@ -139,4 +139,4 @@ def test_the_wait_after_a_lost_answer_outlasts_the_attempt_that_began_it(run):
 
 def test_retry_on_an_attempt_that_is_no_longer_kept_is_refused(run):
     with pytest.raises(Refused, match="already been sent round again"):
-        control.again(run.engine, run.step("planner").run_id, 999, "U1")
+        control.retry(run.engine, run.step("planner").run_id, 999, "U1")

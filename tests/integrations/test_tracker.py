@@ -15,8 +15,8 @@ from agents.records.ticket import Ticket
 from bot.integrations.errors import Unconfirmed
 from bot.integrations.project import Integrations, key_in_link
 from bot.integrations.tracker import home_of
+from tests.support.settings import connected
 from tests.support.standins.jira import JiraStandIn
-from tests.support.tickets import connected
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
 

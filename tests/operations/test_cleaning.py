@@ -12,13 +12,13 @@ from bot.store.inbox import Inbox
 from bot.store.tables import AuditRow, CallRow, CheckpointRow, ReplyRow, ReviewRow, RunRow, StepRow
 from bot.wiring import CLEANERS
 from tests.support.bulletins import ROUTES, alerts_text, run_job
-from tests.support.memory import EMAIL, POSTGRES, REDIS, Recall
+from tests.support.memory import EMAIL, POSTGRES, REDIS, MemoryScript
 from tests.support.repos import make_repo, repository
 
 
 @pytest.fixture
 def team(clock, start_team, claude):
-    claude.answer = Recall()
+    claude.answer = MemoryScript()
     return start_team(ROUTES)
 
 

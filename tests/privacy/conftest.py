@@ -1,18 +1,18 @@
 import pytest
 
 from tests.privacy.channels import ROUTES
-from tests.support.memory import Recall
-from tests.support.questions import Answering
+from tests.support.memory import MemoryScript
+from tests.support.questions import AnswerScript
 
 
 @pytest.fixture
 def script():
-    return Recall()
+    return MemoryScript()
 
 
 @pytest.fixture
 def team_with(start_team, claude, script):
-    claude.answer = Answering(script)
+    claude.answer = AnswerScript(script)
     return lambda **project: start_team(ROUTES, {"app": {"channels": ["C1", "C2"], **project}})
 
 

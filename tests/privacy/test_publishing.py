@@ -8,7 +8,7 @@ from bot.features.publishing import rebuild
 from tests.privacy.channels import make_private, poll
 from tests.support.disk import found_under
 from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, POSTGRES, REDIS
-from tests.support.publishing import ADR1, DEC1, WithAdrs, files, hold_meeting, routing
+from tests.support.publishing import ADR1, DEC1, AdrScript, files, hold_meeting, routing
 from tests.support.repos import git
 
 
@@ -92,7 +92,7 @@ def test_a_push_that_was_queued_before_the_channel_became_private_is_not_made(te
 
 
 def test_an_adr_keeps_its_number_in_its_channels_own_folder(start_team, settings, claude):
-    claude.answer = WithAdrs()
+    claude.answer = AdrScript()
     team = start_team(routing())
     hold_meeting(team, [], [POSTGRES], channel="C2")
     team.approve("DEC-001", "ARC-001")

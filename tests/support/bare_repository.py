@@ -17,7 +17,7 @@ class Repository:
         return [branch for branch in listed if branch != "trunk"]
 
     def changes(self, branch):
-        """What merging it would do, which must be without a conflict."""
+        """Return what merging the branch would change. The merge must have no conflict."""
         merged = git(self.path, "merge-tree", "--write-tree", "trunk", branch)
         rows = git(self.path, "diff", "--name-status", "--no-renames", "trunk", merged).splitlines()
         return {row[2:]: row[0] for row in rows}

@@ -19,7 +19,7 @@ PIECE = 8
 
 
 def leaked(text):
-    """The pieces of any of them that are in the text, whatever its case."""
+    """Return the pieces of the secrets that are in the text, whatever its case."""
     text = (text.decode(errors="replace") if isinstance(text, bytes) else str(text)).lower()
     pieces = (one[at : at + PIECE] for one in SECRETS for at in range(len(one) - PIECE + 1))
     return [piece for piece in pieces if piece.lower() in text]

@@ -1,4 +1,4 @@
-"""Whichever database a test has been given."""
+"""Opens and searches the database that a test has been given, SQLite or PostgreSQL."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ def on_disk(run):
 
 
 def stored(database):
-    """Every byte of an SQLite file, or every row on a server, whose files are its vacuum's to clear."""
+    """Return every byte of an SQLite file, or every row on a server, where only a vacuum clears the files."""
     if database.engine.name == "sqlite":
         file = Path(database.name)
         return b"".join(path.read_bytes() for path in sorted(file.parent.glob(f"{file.name}*")))

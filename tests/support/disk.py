@@ -5,7 +5,7 @@ import subprocess
 
 
 def found_under(folder, *words):
-    """Each word that is there, with where it is. Paths are searched too."""
+    """Return each word that is there, with where it is. Paths are searched too."""
     places = {str(path): path.read_bytes() if path.is_file() else b"" for path in folder.rglob("*")}
     for objects in folder.rglob("objects"):
         command = ["git", f"--git-dir={objects.parent}", "cat-file", "--batch-all-objects", "--batch"]

@@ -62,7 +62,7 @@ class History:
         return self.place(name, key, f"{JIRA}/{key}", status, done)
 
     def ship(self, source, number=None, status=None, repository="api", channel=None):
-        """Gives the task, which has an approved plan, and a pull request if there is a number."""
+        """Add a task and return it. It has an approved plan, and a pull request if there is a number."""
         on = self.on(source)
         task = self._run(Task(title="Speed it up", repository=repository, branch="b", built_on=on), channel)
         plan = Plan(base=BASE, goal="Exports stream.", architecture="", stack="", tasks=(), built_on=on)
@@ -78,7 +78,7 @@ class History:
         return self.place(name, f"acme/{repository}#{number}", url, status, status == "merged")
 
     def add(self, beside, record, agent, state="approved", days_ago=0, offline=False, **links):
-        """In the run of `beside`. A link is given as `supersedes="REQ-001"`."""
+        """Add a record to the run of `beside`. A link is given as `supersedes="REQ-001"`."""
         with self.database.write() as session:
             run = self._row(session, beside).run_id
             leg = session.scalar(select(LegRow.id).filter_by(run_id=run))
@@ -127,7 +127,7 @@ class History:
             return (Ref(id=name, hash=session.scalar(select(RecordRow.hash).filter_by(name=name))),)
 
     def _row(self, session, name):
-        """Its run counts as changed, as it would in the engine."""
+        """Return a record's row, and count its run as changed, as the engine would."""
         row = session.scalar(select(RecordRow).filter_by(name=name))
         session.execute(update(RunRow).filter_by(id=row.run_id).values(version=RunRow.version + 1))
         return row

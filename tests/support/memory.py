@@ -22,7 +22,7 @@ WHO_PAYS = "Who pays for the storage?"
 
 
 def kind_of(line):
-    """A line's wording says what it is drafted as."""
+    """Return the kind that a line is drafted as, which its wording decides."""
     if line.endswith("?"):
         return "question"
     return {"Use": "decision", "Write": "action", "So,": None}.get(line.split()[0], "requirement")
@@ -32,7 +32,7 @@ def listed(label, request):
     return {text: int(n) for n, text in re.findall(rf"(?m)^{label} (\d+) \(.*?\): (.*)$", request.user)}
 
 
-class Recall(Script):
+class MemoryScript(Script):
     def __init__(self):
         super().__init__()
         self.verdicts = {}
@@ -68,3 +68,6 @@ class Recall(Script):
     def matches(self, draft, request):
         verdicts = ((n, self.verdicts.get((draft, text))) for text, n in listed("Record", request).items())
         return [{"record": n, "verdict": verdict} for n, verdict in verdicts if verdict]
+
+
+Recall = MemoryScript  # FORWARD

@@ -7,7 +7,6 @@ from sqlalchemy import select
 from agents.prompting.template import packaged
 from bot.features.prompts.polling import poll_prompts
 from bot.features.prompts.status import status_of
-from bot.settings import Config
 from bot.store.tables import RecordRow, RunRow
 from tests.support.runs import Driver, upload
 
@@ -29,11 +28,6 @@ CASES = """
 
 def worded(words, path=PATH):
     return f"{words}\n{packaged(path)}"
-
-
-def configured(settings, budgets=None, **project):
-    config = {"projects": {"shop": {"channels": ["C1", "C2"], **project}}, "budgets": budgets or {}}
-    return settings.model_copy(update={"config": Config.model_validate(config)})
 
 
 def write(folder, path, text):

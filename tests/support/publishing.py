@@ -24,7 +24,7 @@ MIN1 = "docs/records/minutes/2026-03-04-MIN-001.md"
 ADR1 = "docs/decisions/0001-use-postgres-for-the-queue.md"
 
 
-class WithAdrs(Script):
+class AdrScript(Script):
     def reply(self, request):
         if request.title != "AdrReply":
             return super().reply(request)

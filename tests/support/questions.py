@@ -10,7 +10,10 @@ from tests.support.runs import Driver
 
 
 def reply(request, statements, complete=True):
-    """Each statement is its text, then its sources: a number, or how a source's row begins or ends."""
+    """Return an answer to the request.
+
+    Each statement is its text, then its sources: a number, or how a source's row begins or ends.
+    """
     rows = re.findall(r"(?m)^\[(\d+)\] (.*)$", request.user)
 
     def number(source):
@@ -22,7 +25,7 @@ def reply(request, statements, complete=True):
     return {"statements": said, "complete": complete}
 
 
-class Answering:
+class AnswerScript:
     def __init__(self, others):
         self.others, self.statements, self.complete, self.fault = others, [], True, None
 
@@ -57,3 +60,6 @@ def texts(found):
 
 def spoken(found):
     return {line.text for passage in found.passages for line in passage.lines}
+
+
+Answering = AnswerScript  # FORWARD

@@ -191,8 +191,6 @@ class Driver:
     def forget(self):
         return self.service().forget(self.row)
 
-    sheets, sheet = cards, card  # FORWARD
-
     def rows(self, table):
         with self.engine.database.read() as session:
             return session.scalars(select(table).order_by(*table.__table__.primary_key)).unique().all()

@@ -22,3 +22,9 @@ def with_repositories(settings, **repositories):
 
 def keyless(settings):
     return settings.model_copy(update={"anthropic_api_key": None})
+
+
+def one_project(**folders):
+    """Return a project with the channels C1 and C2, and with these local repositories."""
+    repositories = {name: {"path": folder} for name, folder in folders.items()}
+    return {"atlas": {"channels": ["C1", "C2"], "repositories": repositories}}

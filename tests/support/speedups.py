@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 
 
 def share_compiled_statements():
-    """SQLAlchemy keeps them by engine and by dialect object, and each test has new ones."""
+    """Use one cache for all tests. SQLAlchemy keeps one by engine and dialect, and each test has new ones."""
     compiled = {}
     for dialect in (SQLiteDialect_pysqlite, PGDialect_psycopg):
         dialect.__eq__ = lambda one, other: type(one) is type(other)
@@ -17,6 +17,6 @@ def share_compiled_statements():
 
 
 def collect_less():
-    """Collections would spend a tenth of the time walking the libraries' classes."""
+    """Collect garbage less often. It would spend a tenth of the time walking the libraries' classes."""
     gc.freeze()
     gc.set_threshold(50_000)

@@ -26,7 +26,7 @@ class Stored:
         return [one for one in drawn if not actions or one["action_id"].split()[0] in actions]
 
     def unpack(self, file, changed=lambda sql: sql):
-        """As that version left it: nothing has migrated it."""
+        """Write the database as that version left it, with no migration applied."""
         with closing(sqlite3.connect(file)) as connection:
             connection.executescript(changed(self.dump.read_text("utf-8")))
         return file

@@ -20,7 +20,6 @@ from bot.routing import Approved, Asked
 from bot.slack import edit_form, forms
 from tests.support.meeting import TIMELY, Script
 from tests.support.runs import WEDNESDAY, Driver
-from tests.support.settings import connected  # noqa: F401 FORWARD
 
 THREAD = "https://slack.example/archives/C1/p1"
 NAMES = {"ana": "Ana Ruiz", "UBO": "Bo Lind"}
@@ -43,7 +42,7 @@ class Scribe(Agent):
         return self.heard
 
 
-class Wording(Script):
+class TicketScript(Script):
     ticket = None
 
     def reply(self, request):

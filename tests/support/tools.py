@@ -18,11 +18,11 @@ def need(program, package):
 
 
 def pinned(program):
-    """Its folder stays off PATH, where its Node would hide the system's."""
+    """Return a program that .ci/install-tools installed. On PATH, its Node would hide the system's."""
     return shutil.which(program, path=INSTALLED) or missing(f"{program}: run .ci/install-tools")
 
 
 def stand_in(service):
-    """The address of a third party's stand-in for Slack, GitHub or Jira."""
+    """Return the address of a third party's stand-in for Slack, GitHub or Jira."""
     address = os.environ.get(f"STAND_IN_{service.upper()}")
     return address or missing(f"the third-party {service} stand-in: run make test-all")

@@ -13,7 +13,7 @@ def point(text, *lines, **more):
     return {"text": text, "lines": list(lines), **more}
 
 
-class Architect(Script):
+class ArchitectureScript(Script):
     """Its meeting has one decision and nothing else, unless a test adds more."""
 
     def __init__(self):

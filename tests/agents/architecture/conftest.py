@@ -13,7 +13,7 @@ from agents.requirements.minutes import minutes
 from agents.requirements.requirement_extractor import requirement_extractor
 from bot.routes import ROUTING
 from bot.routing import Approved
-from tests.agents.architecture.architect import Architect
+from tests.agents.architecture.architect import ArchitectureScript
 from tests.support.repos import make_repo
 from tests.support.runs import driving
 from tests.support.settings import with_repositories
@@ -30,7 +30,7 @@ ARCHITECTURE_ONLY = replace(
 
 @pytest.fixture
 def script():
-    return Architect()
+    return ArchitectureScript()
 
 
 @pytest.fixture

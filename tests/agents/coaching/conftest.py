@@ -1,11 +1,11 @@
 import pytest
 
-from tests.agents.coaching.sessions import QUICK, Coaching
+from tests.agents.coaching.sessions import QUICK, CoachingScript
 
 
 @pytest.fixture
 def script():
-    return Coaching()
+    return CoachingScript()
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ ABOUT = ("users", "tests", "scope")
 
 
 def without(routing, *names):
-    """The similarity model and the publisher have no bearing here, and would treble the time."""
+    """Return the routes without these agents, or the publisher. They would treble the tests' time."""
 
     def kept(stage):
         return tuple(a for a in (stage if isinstance(stage, tuple) else (stage,)) if a.name not in names)
@@ -53,7 +53,7 @@ def summary_of(line):
     return f"Concern: {line.removeprefix('I worry that ')}"
 
 
-class Coaching(Script):
+class CoachingScript(Script):
     """Two worries are the same if they share a word of ABOUT."""
 
     def __init__(self):

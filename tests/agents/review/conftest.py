@@ -1,11 +1,8 @@
-from contextlib import ExitStack
-
 import pytest
 
 from tests.agents.review.local_pull import FILES, CheckerScript, LocalPull, routing
-from tests.support.databases import engine_for
 from tests.support.repos import make_repo
-from tests.support.settings import keyless, with_repositories
+from tests.support.settings import one_project
 from tests.support.tools import need
 
 
@@ -16,14 +13,12 @@ def checkers(claude):
 
 
 @pytest.fixture
-def local_pull(settings, checkers, tmp_path):
+def local_pull(start_team, checkers, tmp_path):
     """Makes a repository whose pull requests are read by the named checkers, or by all."""
     need("bwrap", "bubblewrap")
-    with ExitStack() as stack:
 
-        def reviewed_by(*names, files=FILES, key=True):
-            folder = make_repo(tmp_path / "api", files)
-            project = with_repositories(settings if key else keyless(settings), api={"path": folder})
-            return LocalPull(stack.enter_context(engine_for(project, routing(*names))), folder)
+    def local_pull(*names, files=FILES, **changes):
+        folder = make_repo(tmp_path / "api", files)
+        return LocalPull(start_team(routing(*names), one_project(api=folder), **changes).engine, folder)
 
-        yield reviewed_by
+    return local_pull

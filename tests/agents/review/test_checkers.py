@@ -65,7 +65,7 @@ def test_rejecting_one_finding_does_not_silence_another_on_its_line(local_pull, 
 
 
 def test_with_no_key_code_checks_the_tests_and_the_rest_is_not_checked(local_pull, checkers):
-    pull = local_pull("tests", "docs", "architecture", key=False).open(CHANGE | HOLLOW)
+    pull = local_pull("tests", "docs", "architecture", anthropic_api_key=None).open(CHANGE | HOLLOW)
     assert pull.run.steps == {
         "test_reviewer": "done",
         "doc_checker": "declined",

@@ -6,12 +6,11 @@ from agents.records.pull import Pull
 from agents.repositories.change import proposed_change
 from agents.review.changes.review_loop import review
 from agents.review.changes.reviewer import Reviewer
-from bot.cli import terminal
 from bot.routing import Routing
 from evals.messages_api import Calls
 from tests.agents.review.local_pull import CHANGE, FILES, LocalPull
 from tests.support.repos import make_repo
-from tests.support.settings import with_repositories
+from tests.support.settings import one_project
 
 
 class Briefed(Reviewer):
@@ -23,17 +22,16 @@ class Briefed(Reviewer):
             return review(proposal, bench, ctx)
 
 
-def test_the_verdict_on_a_ticket_is_shown_and_silence_is_not_a_yes(settings, claude, tmp_path):
+def test_the_verdict_on_a_ticket_is_shown_and_silence_is_not_a_yes(start_team, claude, tmp_path):
     folder = make_repo(tmp_path / "api", FILES)
     said = {"meets": "partly", "meets_because": "Nothing waits between tries."}
     replies = iter([said, {}, said])
     claude.answer = lambda _: Calls(("submit_review", {"findings": [], "summary": "Sound.", **next(replies)}))
-    project = with_repositories(settings, api={"path": folder})
-    with terminal.engine_for(project, Routing({Pull: [Briefed()]}, gates={})) as engine:
-        facts = [
-            LocalPull(engine, folder).open(CHANGE, ticket).review("reviewer").card.facts
-            for ticket in ("Try five times, with pauses.", "Try five times.", "")
-        ]
+    engine = start_team(Routing({Pull: [Briefed()]}, gates={}), one_project(api=folder)).engine
+    facts = [
+        LocalPull(engine, folder).open(CHANGE, ticket).review("reviewer").card.facts
+        for ticket in ("Try five times, with pauses.", "Try five times.", "")
+    ]
     assert facts == [
         (("Meets its ticket", "Partly. Nothing waits between tries."),),
         (("Meets its ticket", "Unknown."),),

@@ -4,20 +4,20 @@ import pytest
 
 from agents.records.inquiry import Inquiry
 from bot.routes import ROUTING
-from tests.support.memory import MEETINGS_ONLY, Recall
-from tests.support.questions import Answering
+from tests.support.memory import MEETINGS_ONLY, MemoryScript
+from tests.support.questions import AnswerScript
 
 WITH_ANSWERS = replace(MEETINGS_ONLY, routes={**MEETINGS_ONLY.routes, Inquiry: ROUTING.routes[Inquiry]})
 
 
 @pytest.fixture
 def recall():
-    return Recall()
+    return MemoryScript()
 
 
 @pytest.fixture
 def team(start_team, claude, recall):
-    claude.answer = Answering(recall)
+    claude.answer = AnswerScript(recall)
     return start_team(WITH_ANSWERS)
 
 

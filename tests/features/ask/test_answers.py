@@ -9,9 +9,7 @@ from bot.store.tables import RecordRow
 from evals.messages_api.answers import HttpError
 from tests.support.databases import on_disk
 from tests.support.memory import EMAIL, LOGS, LOGS_AGAIN, LOGS_LONGER, MIGRATE, POSTGRES, REDIS
-from tests.support.questions import Answering, ask
-from tests.support.runs import driving
-from tests.support.team import Team
+from tests.support.questions import AnswerScript, ask
 
 HOW_LONG = "How long do we retain logs?"
 ASIDE = "So, perhaps the logs could live in the zeppelin archive."
@@ -111,20 +109,20 @@ def test_what_people_rejected_does_not_read_as_if_it_stood(team):
     )
 
 
-def test_a_ticket_whose_requirement_was_withdrawn_is_marked_stale(settings, claude, script):
-    claude.answer = Answering(script)
-    with driving(settings, replace(ROUTING, writes={})) as upload:
-        run = upload()
-        run.decide("REQ-001", "approved")
-        with run.engine.change(run.id) as rows:
-            ticket = Ticket(title="Time the export", built_on=(rows.saved(rows.records["REQ-001"]).ref,))
-            row = rows.add(ticket, RecordRow(leg_id=rows.first_leg.id, state="checking", offline=False))
-        run.decide(row.name, "approved")
-        run.decide("REQ-001", "rejected")
-        asked = ask(Team(run.engine, claude), "Do we time the export?", ("It is planned.", row.name))
-        assert asked.section("Answer") == [
-            f"No longer current: It is planned. — {row.name} (stale: what it was built on has changed)"
-        ]
+def test_a_ticket_whose_requirement_was_withdrawn_is_marked_stale(start_team, claude, script):
+    claude.answer = AnswerScript(script)
+    team = start_team(replace(ROUTING, writes={}))
+    run = team.uploads()
+    run.decide("REQ-001", "approved")
+    with run.engine.change(run.id) as rows:
+        ticket = Ticket(title="Time the export", built_on=(rows.saved(rows.records["REQ-001"]).ref,))
+        row = rows.add(ticket, RecordRow(leg_id=rows.first_leg.id, state="checking", offline=False))
+    run.decide(row.name, "approved")
+    run.decide("REQ-001", "rejected")
+    asked = ask(team, "Do we time the export?", ("It is planned.", row.name))
+    assert asked.section("Answer") == [
+        f"No longer current: It is planned. — {row.name} (stale: what it was built on has changed)"
+    ]
 
 
 def test_with_no_key_the_answer_is_the_search_hits(team):

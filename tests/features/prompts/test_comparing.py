@@ -8,7 +8,6 @@ from agents.code.diffs import Base
 from agents.prompting.template import packaged
 from agents.records.pull import Pull
 from agents.review.prompts.prompt_regression import prompt_regression
-from bot.cli import terminal
 from bot.routes import ROUTING
 from bot.store.tables import CallRow, CaseRow, CheckpointRow, RecordRow, ReplyRow
 from evals.messages_api import HttpError, Stop
@@ -21,7 +20,6 @@ from tests.support.prompts import (
     PATH,
     PromptFolder,
     card,
-    configured,
     decide_card,
     notice,
     worded,
@@ -157,11 +155,10 @@ def test_a_failed_call_is_a_failure_and_retry_pays_only_for_the_rest(prompt_fold
     assert card(run).row.state == "open" and first not in later
 
 
-def test_the_budget_holds_a_comparison(settings, folder, claude):
-    with terminal.engine_for(configured(settings, {"day_usd": 0.001}, prompts=folder)) as engine:
-        prompt_folder = PromptFolder(engine, folder, claude)
-        prompt_folder.write(CASES_PATH, CASES)
-        assert "budgets.day_usd" in prompt_folder.edit("Be terse.").step(STEP).says
+def test_the_budget_holds_a_comparison(prompts_with, claude):
+    prompt_folder = prompts_with(config={"budgets": {"day_usd": 0.001}})
+    prompt_folder.write(CASES_PATH, CASES)
+    assert "budgets.day_usd" in prompt_folder.edit("Be terse.").step(STEP).says
     assert claude.requests == []
 
 
@@ -185,7 +182,7 @@ def test_a_wording_that_cannot_be_filled_in_leaves_nothing_to_approve(keyless):
     assert keyless.poll() == [] and not any(one.approval for one in keyless.standing.in_force)
 
 
-class Repo(PromptFolder):
+class PromptRepository(PromptFolder):
     def propose(self, files):
         base = repos.git(self.folder, "rev-parse", "trunk")
         repos.git(self.folder, "checkout", "--quiet", "-B", "change", "trunk")
@@ -202,12 +199,11 @@ class Repo(PromptFolder):
 
 
 @pytest.fixture
-def repo(settings, tmp_path, claude):
+def repo(start_team, tmp_path, claude):
     path = repos.make_repo(tmp_path / "app", {f"ai/{CASES_PATH}": CASES})
-    settings = configured(settings, repositories={"app": {"path": path, "prompts": "ai"}})
+    project = {"channels": ["C1", "C2"], "repositories": {"app": {"path": path, "prompts": "ai"}}}
     routing = replace(ROUTING, routes={**ROUTING.routes, Pull: [prompt_regression]})
-    with terminal.engine_for(settings, routing) as engine:
-        yield Repo(engine, path, claude)
+    return PromptRepository(start_team(routing, {"shop": project}).engine, path, claude)
 
 
 def test_a_pull_request_is_held_to_the_bases_cases_and_needs_no_second_click(repo):

@@ -11,7 +11,8 @@ from bot.features.prompts.candidates import candidate_for, file_faults
 from bot.features.prompts.overrides import Overrides, in_folder
 from bot.features.prompts.versions import agents_with_prompts, as_packaged
 from bot.routes import ROUTING
-from tests.support.prompts import AGENT, CASES, CASES_PATH, PATH, configured, worded, write
+from bot.settings import Config
+from tests.support.prompts import AGENT, CASES, CASES_PATH, PATH, worded, write
 
 EXTRACTOR = ROUTING.agents[AGENT]
 BROKEN = {
@@ -154,6 +155,7 @@ def test_filling_in_is_stopped_when_it_runs_away():
         prompt.render({"said": "x" * 100_000})
 
 
-def test_a_project_has_one_folder_of_prompts(settings, folder):
+def test_a_project_has_one_folder_of_prompts(folder):
+    repositories = {"app": {"path": folder, "prompts": "prompts"}}
     with pytest.raises(ValueError, match="give prompts once"):
-        configured(settings, prompts=folder, repositories={"app": {"path": folder, "prompts": "prompts"}})
+        Config(projects={"shop": {"channels": ["C1", "C2"], "prompts": folder, "repositories": repositories}})

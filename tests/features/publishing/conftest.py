@@ -1,12 +1,12 @@
 import pytest
 
-from tests.support.publishing import WithAdrs, routing
+from tests.support.publishing import AdrScript, routing
 from tests.support.standins.github import GitHubStandIn
 
 
 @pytest.fixture
 def script():
-    return WithAdrs()
+    return AdrScript()
 
 
 @pytest.fixture

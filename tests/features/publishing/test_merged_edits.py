@@ -3,6 +3,7 @@ import pytest
 from agents.knowledge.page_reader import parse
 from bot.integrations.git.process import GitProcess
 from bot.store.tables import CaseRow, RevisionRow, RunRow
+from tests.support.credentials import GITHUB, leaked
 from tests.support.meeting import AUDITED, POSTGRES, TIMELY
 from tests.support.publishing import ADR1, DEC1, MIN1, REQ1, REQ2, hold_meeting, poll_merges, publication
 from tests.support.repos import git
@@ -211,3 +212,33 @@ def test_a_rewritten_file_keeps_the_keys_and_the_markup_that_people_added(local,
     page = parse(repository.show(REQ1, branch))
     assert (page.front["owner"], page.front["team"], page.front["sprint"]) == ("eve", "ops", "7")
     assert (page.fields["text"], repository.changes(branch)) == ("Within 90 seconds.", {REQ1: "M"})
+
+
+def test_reject_goes_back_to_what_was_merged_in_git_and_offers_nothing(local, repository, meeting):
+    repository.edit(REQ1, "60 seconds.", "45 seconds.")
+    poll_merges(local)
+    meeting.edit("REQ-001", text="Whenever.")
+    local.reject("REQ-001")
+    entry = local.entry("REQ-001")
+    assert (entry.record.text, entry.approval.by) == (TIMELY.replace("60", "45"), "git:Owner")
+    assert (entry.state, entry.edited, repository.branches) == ("approved", False, [])
+
+
+def test_two_rival_edits_are_rejected_and_the_record_stays(local, repository, meeting):
+    meeting.edit("REQ-001", text="Whenever.")
+    repository.edit(REQ1, "60 seconds.", "45 seconds.")
+    poll_merges(local)
+    (from_git,) = returned(meeting)
+    local.reject(from_git.row.name)
+    local.reject("REQ-001")
+    assert (local.entry("REQ-001").record.text, meeting.card("REQ-001").row.state) == (
+        TIMELY,
+        "approved",
+    )
+
+
+def test_a_credential_in_a_merged_edit_is_not_stored(local, repository, meeting):
+    repository.edit(REQ1, "60 seconds.", f"60 seconds, with {GITHUB}.")
+    poll_merges(local)
+    assert local.entry("REQ-001").record.text.endswith("with [secret].")
+    assert not leaked([revision.body for revision in meeting.rows(RevisionRow)])

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from bot.features.pulls.commenting import Commenting
-from tests.features.pulls.pull_requests import Coder, Reviewing, routing
+from tests.features.pulls.pull_requests import Coder, ReviewScript, routing
 from tests.support import repos
 from tests.support.tickets import NAMES, THREAD
 from tests.support.tools import need
@@ -15,7 +15,7 @@ class Impatient(Commenting):
 
 @pytest.fixture
 def script():
-    return Reviewing()
+    return ReviewScript()
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ def routing(agents=(reviewer, traceability)):
     return replace(base, routes={**base.routes, Pull: [tuple(agents)]})
 
 
-class Reviewing(tickets.Wording):
+class ReviewScript(tickets.TicketScript):
     """`turns` come first, and then the review is handed in."""
 
     def __init__(self):

@@ -1,12 +1,12 @@
 import pytest
 
 from bot.features.tickets.filing import Filing
-from tests.support.tickets import NAMES, THREAD, Wording, routing
+from tests.support.tickets import NAMES, THREAD, TicketScript, routing
 
 
 @pytest.fixture
 def script():
-    return Wording()
+    return TicketScript()
 
 
 @pytest.fixture(autouse=True)

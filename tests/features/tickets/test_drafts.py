@@ -10,7 +10,7 @@ from agents.records.ticket_fields import Form, priority_for, type_for
 from bot.engine.card_views import OFFLINE
 from tests.support.meeting import ENCRYPTED, TIMELY
 from tests.support.standins.jira_screens import Field
-from tests.support.tickets import SAID, THREAD, action, requirement
+from tests.support.tickets import SAID, THREAD, action, approve_item, file_ticket, requirement
 
 both = pytest.mark.parametrize("site", ["cloud", "data center"], indirect=True)
 
@@ -31,7 +31,7 @@ def test_only_work_that_can_be_built_and_has_somewhere_to_go_gets_a_ticket():
 
 @both
 def test_a_requirement_is_filed_with_its_criteria_quote_thread_and_priority(team, site):
-    case = team.approves(requirement(ENCRYPTED))
+    case = approve_item(team, requirement(ENCRYPTED))
     assert (case.draft.card.labels, case.draft.warnings) == (("Story", "Highest"), ())
     assert (case.draft.record.evidence, site.issues) == ((SAID,), {})
     case.file()
@@ -68,14 +68,14 @@ def test_fields_that_a_project_lacks_are_not_sent(team, site):
     for id in ("priority", "labels", "duedate", "assignee"):
         site.remove_field(id)
     site.users["bo"] = "Bo Lind"
-    team.files(requirement(priority="P0"))
-    team.files(action(due=dt.date(2026, 3, 6)))
+    file_ticket(team, requirement(priority="P0"))
+    file_ticket(team, action(due=dt.date(2026, 3, 6)))
     assert [issue.fields for issue in site.issues.values()] == [{}, {}]
 
 
 def test_a_number_that_nobody_said_is_a_warning_until_the_words_are_edited(team, script):
     script.ticket = {"title": "Export in\n60 seconds", "criteria": ["It holds for 10,000 rows.", " "]}
-    case = team.approves(requirement("Exports are quick."))
+    case = approve_item(team, requirement("Exports are quick."))
     assert case.draft.card.text == "Export in 60 seconds"
     assert case.draft.warnings == ("Not said in REQ-001 or its quotes: 10,000.",)
     case.fill_in({"Acceptance criteria": "It is quick."})
@@ -84,13 +84,13 @@ def test_a_number_that_nobody_said_is_a_warning_until_the_words_are_edited(team,
 
 def test_a_figure_that_a_person_corrected_does_not_come_back_from_the_quote(team, script):
     script.ticket = {"title": "Speed up exports", "criteria": ["It takes 60 seconds at most."]}
-    case = team.approves(requirement())
+    case = approve_item(team, requirement())
     case.revise(text="The export must finish within 30 seconds.")
     assert case.draft.warnings == ("Not said in REQ-001: 60.",)
 
 
 def test_with_no_key_the_statement_is_the_ticket(team_with, site, claude):
-    view = team_with({"jira": "TASK"}, site, offline=True).approves(requirement()).draft
+    view = approve_item(team_with({"jira": "TASK"}, site, anthropic_api_key=None), requirement()).draft
     assert (view.card.text, view.card.points, view.warnings) == (TIMELY[:-1], (TIMELY,), (OFFLINE,))
     assert not claude.requests
 
@@ -98,7 +98,7 @@ def test_with_no_key_the_statement_is_the_ticket(team_with, site, claude):
 @both
 def test_an_action_is_assigned_to_the_one_user_of_that_name_and_has_its_date(team, site):
     site.users = {"bo": "Bo Lind", "other": "Bo Lindqvist"}
-    case = team.files(action(due=dt.date(2026, 3, 6)))
+    case = file_ticket(team, action(due=dt.date(2026, 3, 6)))
     assert ("Assignee", "Bo Lind") in case.draft.card.facts
     issue = site.issues["TASK-1"]
     assert (issue.type, issue.fields["assignee"], issue.fields["duedate"]) == ("Task", "bo", "2026-03-06")
@@ -106,18 +106,18 @@ def test_an_action_is_assigned_to_the_one_user_of_that_name_and_has_its_date(tea
 
 def test_nobody_is_assigned_on_a_guess(team, site):
     site.users = {"bo": "Bo Lind", "spoken": "Bo"}
-    team.files(action(user=None))
+    file_ticket(team, action(user=None))
     site.users["namesake"] = "Bo Lind"
-    team.files(action())
+    file_ticket(team, action())
     site.users = {"bo": "Bo Lind"}
     site.permissions.remove("BROWSE_USERS")
-    team.files(action())
+    file_ticket(team, action())
     assert [issue.fields.get("assignee") for issue in site.issues.values()] == [None] * 3
 
 
 def test_the_settings_say_which_of_two_namesakes_is_meant(team_with, site):
     site.users = {"bo": "Bo Lind", "namesake": "Bo Lind"}
-    team_with({"jira": "TASK", "accounts": {"UBO": "namesake"}}, site).files(action())
+    file_ticket(team_with({"jira": "TASK", "accounts": {"UBO": "namesake"}}, site), action())
     assert site.issues["TASK-1"].fields["assignee"] == "namesake"
 
 
@@ -134,7 +134,7 @@ def test_required_fields_are_never_guessed_and_are_filled_in_with_edit(team, sit
         Field("customfield_6", "Origin", required=True, default="Meeting"),
     ):
         site.add_field(field)
-    case = team.approves(requirement())
+    case = approve_item(team, requirement())
     case.fill_in({})
     assert not case.draft.row.author
     assert case.draft.warnings == (
@@ -159,14 +159,14 @@ def test_required_fields_are_never_guessed_and_are_filled_in_with_edit(team, sit
 def test_a_value_that_a_field_cannot_hold_is_refused_by_name(team, site):
     site.add_field(POINTS)
     with pytest.raises(ValidationError, match="Story points must be a number"):
-        team.approves(requirement()).fill_in({"Story points": "a few"})
+        approve_item(team, requirement()).fill_in({"Story points": "a few"})
 
 
 def test_another_type_brings_its_own_required_fields_and_keeps_what_was_chosen(team, site):
     site.add_field(TEAM)
     site.add_field(POINTS, ["Story"])
     site.add_field(Field("customfield_3", "Steps", required=True), ["Bug"])
-    case = team.approves(requirement())
+    case = approve_item(team, requirement())
     case.fill_in({"Type": "Bug", "Team": "Billing", "Story points": "3"})
     assert case.draft.warnings == ("Use Edit to fill in what TASK requires: Steps.",)
     case.fill_in({"Steps": "Export twice."})
@@ -176,7 +176,7 @@ def test_another_type_brings_its_own_required_fields_and_keeps_what_was_chosen(t
 
 def test_what_a_person_chose_outlasts_an_edit_of_the_requirement(team, site):
     site.add_field(TEAM)
-    case = team.approves(requirement())
+    case = approve_item(team, requirement())
     case.fill_in({"Type": "Bug", "Team": "Billing", "Priority": "High"})
     case.revise(text="The export must finish within 30 seconds.")
     card = case.draft.card
@@ -189,5 +189,5 @@ def test_what_a_person_chose_outlasts_an_edit_of_the_requirement(team, site):
 
 def test_an_account_that_may_not_create_issues_is_told_so(team, site):
     site.permissions.remove("CREATE_ISSUES")
-    step = team.approves(requirement()).step("ticket_writer")
+    step = approve_item(team, requirement()).step("ticket_writer")
     assert step.state == "failed" and "Create Issues" in step.says

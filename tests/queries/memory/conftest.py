@@ -1,11 +1,11 @@
 import pytest
 
-from tests.support.memory import MEETINGS_ONLY, Recall
+from tests.support.memory import MEETINGS_ONLY, MemoryScript
 
 
 @pytest.fixture
 def script():
-    return Recall()
+    return MemoryScript()
 
 
 @pytest.fixture
