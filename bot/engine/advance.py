@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
 
 from agents.base import Failure, Unavailable
@@ -59,12 +58,13 @@ def advance(engine: Engine, step_id: int) -> None:
 
 def _begin(engine: Engine, step_id: int) -> StepRow | None:
     """Mark the step as running, unless it is over. Nothing follows from that, so its run is left alone."""
-    begin = update(StepRow).filter_by(id=step_id).where(StepRow.state.in_(WORKING))
-    begin = begin.values(state="running", starts=StepRow.starts + 1, started_at=time.time())
     with engine.database.write() as session:
-        step = session.scalar(begin.returning(StepRow))
-        if step and (step.starts > 1 or step.retry_at):
+        step = session.get_one(StepRow, step_id)
+        if step.state not in WORKING:
+            return None
+        if step.started_at:
             settle_abandoned(session, CallRow.step_id == step_id)
+        step.state, step.starts, step.started_at = "running", step.starts + 1, time.time()
     return step
 
 

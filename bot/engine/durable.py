@@ -86,7 +86,9 @@ class DurableQueue:
 
         @DBOS.workflow(name="advance")
         def workflow(step_id: int) -> None:
-            self._at_work.add(me := DBOS.workflow_id or "")
+            if (me := DBOS.workflow_id or "") in self._at_work:
+                return
+            self._at_work.add(me)
             self._untaken_since = None
             try:
                 step(step_id)

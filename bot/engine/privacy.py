@@ -58,7 +58,7 @@ def channel_for_code(engine: Engine, project: Project) -> str:
 def used_first(engine: Engine, channels: Sequence[str]) -> list[str]:
     """Return the channels in their order, but with those that have runs ahead of the rest."""
     with engine.database.read() as session:
-        used = runs.changes(session, channels)
+        used = [one for one in channels if runs.has_work(session, one)]
     return sorted(channels, key=lambda one: one not in used)
 
 
