@@ -49,6 +49,10 @@ def boards(session: Session) -> list[RunRow]:
     return list(session.scalars(select(RunRow).where(IS_BOARD).order_by(RunRow.id)))
 
 
+def has_work(session: Session, channel: str) -> bool:
+    return bool(session.scalar(select(exists().where(RunRow.channel == channel, _IS_WORK))))
+
+
 def changes(session: Session, channels: Collection[str]) -> dict[str, int]:
     """Return, for each channel that has runs, a number that grows whenever one starts or changes."""
     count = select(RunRow.channel, func.sum(RunRow.version + 1)).group_by(RunRow.channel)

@@ -17,13 +17,15 @@ def job(at, zone="Europe/Lisbon", days=DAYS, set_at=0):
     return Job("digest", "C1", Times(days=days, at=dt.time.fromisoformat(at)), zone, 4 * HOUR, set_at)
 
 
-class Keeper:
+class ScheduledJobs:
+    """Runs the scheduler on some jobs, and stands in for its inbox."""
+
     def __init__(self, clock, *jobs):
         self.clock, self.jobs, self.fired, self.broken = clock, list(jobs), [], 0
 
     @contextmanager
     def running(self):
-        self.scheduler = Scheduler(lambda: self.jobs, self._enqueue)
+        self.scheduler = Scheduler(engine=None, inbox=self, schedules=[lambda _: self.jobs])
         with self.scheduler.running():
             self.settle()
             yield self
@@ -36,7 +38,7 @@ class Keeper:
 
     def settle(self):
         """A job of our own, due last, tells when the scheduler has dealt with the others."""
-        self.scheduler.follow()
+        self.scheduler.reload()
         done = threading.Event()
         last = self.scheduler._scheduler.add_job(done.set, misfire_grace_time=None)
         assert done.wait(20)
@@ -47,11 +49,11 @@ class Keeper:
     def slots(self):
         return list(dict.fromkeys(key for key, _ in self.fired))
 
-    def _enqueue(self, job, slot):
+    def store(self, key, due):
         if self.broken:
             self.broken -= 1
             raise OSError("The database is away.")
-        self.fired.append((job.key(slot.date()), f"{dt.datetime.now(dt.UTC):%m-%d %H:%M}"))
+        self.fired.append((key, f"{dt.datetime.now(dt.UTC):%m-%d %H:%M}"))
 
 
 def half_hours(start, count):
@@ -59,9 +61,9 @@ def half_hours(start, count):
 
 
 def test_weekdays_are_monday_to_friday_in_the_jobs_zone_and_not_the_hosts(clock):
-    with Keeper(clock, job("09:00", "Pacific/Auckland", WORKING_DAYS)).running() as keeper:
-        keeper.passes(*(f"2026-03-{day:02} {at}" for day in range(2, 9) for at in ("19:59", "20:00")))
-    assert keeper.fired == [(f"digest C1 2026-03-0{n + 1} 09:00", f"03-0{n} 20:00") for n in (2, 3, 4, 5, 8)]
+    with ScheduledJobs(clock, job("09:00", "Pacific/Auckland", WORKING_DAYS)).running() as jobs:
+        jobs.passes(*(f"2026-03-{day:02} {at}" for day in range(2, 9) for at in ("19:59", "20:00")))
+    assert jobs.fired == [(f"digest C1 2026-03-0{n + 1} 09:00", f"03-0{n} 20:00") for n in (2, 3, 4, 5, 8)]
 
 
 @pytest.mark.parametrize(
@@ -76,39 +78,39 @@ def test_weekdays_are_monday_to_friday_in_the_jobs_zone_and_not_the_hosts(clock)
 )
 def test_a_change_of_the_clocks_neither_loses_nor_doubles_a_slot(clock, at, start, slot, first):
     clock.to(start)
-    with Keeper(clock, job(at, "America/New_York")).running() as keeper:
-        keeper.passes(*half_hours(start, 9))
-    with keeper.running():
-        keeper.passes(*half_hours(start, 16)[9:])
-    assert (keeper.slots, keeper.fired[0][1]) == ([f"digest C1 {slot}"], first)
+    with ScheduledJobs(clock, job(at, "America/New_York")).running() as jobs:
+        jobs.passes(*half_hours(start, 9))
+    with jobs.running():
+        jobs.passes(*half_hours(start, 16)[9:])
+    assert (jobs.slots, jobs.fired[0][1]) == ([f"digest C1 {slot}"], first)
 
 
 @pytest.mark.parametrize("asleep", [True, False], ids=["asleep", "stopped"])
 @pytest.mark.parametrize(("back", "late"), [("05 12:59", ["digest C1 2026-03-05 09:00"]), ("05 13:01", [])])
 def test_after_an_outage_only_a_slot_that_was_just_missed_is_made_up_for(clock, asleep, back, late):
-    with Keeper(clock, job("09:00")).running() as keeper:
+    with ScheduledJobs(clock, job("09:00")).running() as jobs:
         if asleep:
-            keeper.passes(f"2026-03-{back}")
+            jobs.passes(f"2026-03-{back}")
     if not asleep:
         clock.to(f"2026-03-{back}")
-        with keeper.running():
+        with jobs.running():
             pass
-    assert [key for key, _ in keeper.fired] == late
+    assert [key for key, _ in jobs.fired] == late
 
 
 def test_a_new_time_replaces_the_old_and_makes_up_for_nothing(clock):
-    with Keeper(clock, job("09:00")).running() as keeper:
-        keeper.jobs = [job("06:00", set_at=time.time()), job("08:00", days=())]
-        keeper.settle()
-        keeper.passes("2026-03-02 09:00", "2026-03-03 06:00")
-    assert keeper.slots == ["digest C1 2026-03-03 06:00"]
+    with ScheduledJobs(clock, job("09:00")).running() as jobs:
+        jobs.jobs = [job("06:00", set_at=time.time()), job("08:00", days=())]
+        jobs.settle()
+        jobs.passes("2026-03-02 09:00", "2026-03-03 06:00")
+    assert jobs.slots == ["digest C1 2026-03-03 06:00"]
 
 
 def test_a_slot_that_could_not_be_stored_is_tried_again(clock):
-    with Keeper(clock, job("09:00")).running() as keeper:
-        keeper.broken = 1
-        keeper.passes("2026-03-02 09:00", "2026-03-02 09:01")
-    assert (keeper.broken, keeper.slots) == (0, ["digest C1 2026-03-02 09:00"])
+    with ScheduledJobs(clock, job("09:00")).running() as jobs:
+        jobs.broken = 1
+        jobs.passes("2026-03-02 09:00", "2026-03-02 09:01")
+    assert (jobs.broken, jobs.slots) == (0, ["digest C1 2026-03-02 09:00"])
 
 
 def test_an_hour_before_half_past_midnight_is_the_day_before():

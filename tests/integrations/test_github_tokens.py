@@ -109,7 +109,7 @@ def test_in_public_an_outage_does_not_make_a_colleague_a_stranger(hub, repo, git
         github.pull_details(1)
     assert not github.pull_details(1).stranger
     repo.writers = ()
-    assert GitHub(hub.url, hub.token, "acme/api").proposed(1).stranger
+    assert GitHub(hub.url, hub.token, "acme/api").pull_details(1).stranger
 
 
 @pytest.fixture
