@@ -17,7 +17,7 @@ from agents.records.transcript import Line, Transcript
 from bot.engine import control
 from bot.engine.card_views import CardViews, SeenCard
 from bot.engine.editable import editable
-from bot.engine.walk import start_route as pull
+from bot.engine.walk import start_route
 from bot.events.requests import ShipRequest
 from bot.features.ask import runs as asking
 from bot.features.bugs.polling import poll_ci
@@ -185,7 +185,7 @@ class Trigger(Event, frozen=True):
 
     def apply(self, simulation: Simulation) -> None:
         with simulation.engine.change(simulation.run_of(self.record)) as run:
-            pull(run, self.trigger, run.records[self.record])
+            start_route(run, self.trigger, run.records[self.record])
 
 
 class Look(Event, frozen=True):
