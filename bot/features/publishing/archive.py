@@ -212,6 +212,7 @@ class TeamArchive(_Archive):
 
     @cached_property
     def tree(self) -> Tree:
+        """Every file on the default branch. Listing them is slow in a large repository."""
         return self.mirror.entries(self.base.commit)
 
     @cached_property
@@ -221,7 +222,7 @@ class TeamArchive(_Archive):
 
     def merged(self, rows: Sequence[PageRow]) -> dict[str, FileVersion]:
         """Return these records' files on the default branch, by id."""
-        return file_states.versions(self.mirror, self.tree, rows)
+        return file_states.versions(self.mirror, self.base.commit, rows)
 
     def place(self, entries: Sequence[Entry[Record]]) -> dict[str, str]:
         rows = self._rows_of(entries)
@@ -263,7 +264,8 @@ class TeamArchive(_Archive):
     def _require_free_paths(self, entries: Sequence[Entry[Record]]) -> None:
         """Refuse to replace a file from an earlier database, as ids start again with a new one."""
         usual = {self._usual_path(entry): entry for entry in entries if not isinstance(entry.record, Adr)}
-        for version in file_states.read(self.mirror, self.tree, usual.keys() & self.tree.keys()).values():
+        taken = self.mirror.entries_at(self.base.commit, usual)
+        for version in file_states.read(self.mirror, taken, taken).values():
             if not version.page or version.page.revision != usual[version.path].ref.hash:
                 raise Failure(
                     f"{self.repository} already has a {version.path}, which is not this record's. "

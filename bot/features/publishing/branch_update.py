@@ -6,19 +6,16 @@ from dataclasses import dataclass, field
 from agents.knowledge.manual_edits import with_manual_edits
 from bot.features.publishing import file_states
 from bot.features.publishing.archive import TeamArchive
-from bot.features.publishing.file_states import GONE, FileVersion, Target, Tree
+from bot.features.publishing.file_states import GONE, FileVersion, Target
 from bot.integrations.git.mirror import Entry
-
-
-def _changed(before: Tree, after: Tree) -> set[str]:
-    return {path for path in {*before, *after} if before.get(path) != after.get(path)}
 
 
 def offered_by(archive: TeamArchive, commit: str) -> set[str]:
     """Return the paths that merging this commit would change."""
-    mirror = archive.mirror
-    at_fork, there = mirror.entries(mirror.fork(archive.base.commit, commit)), mirror.entries(commit)
-    return _changed(at_fork, there) & _changed(archive.tree, there)
+    mirror, base = archive.mirror, archive.base.commit
+    fork = mirror.fork(base, commit)
+    since_fork = mirror.changed_paths(fork, commit)
+    return since_fork if fork == base else since_fork & mirror.changed_paths(base, commit)
 
 
 @dataclass
@@ -34,13 +31,13 @@ class BranchUpdate:
     """The targets whose files people have edited on the branch."""
 
     def __post_init__(self) -> None:
-        mirror, default = self.archive.mirror, self.archive.tree
-        at_fork = mirror.entries(mirror.fork(self.archive.base.commit, self.tip))
-        self._there = mirror.entries(self.tip)
-        self._ahead = _changed(at_fork, self._there) & _changed(default, self._there)
-        self._behind = _changed(at_fork, default)
+        mirror, base = self.archive.mirror, self.archive.base.commit
+        self._ahead = offered_by(self.archive, self.tip)
+        self._behind = mirror.changed_paths(mirror.fork(base, self.tip), base)
         self._files: dict[str, str | Entry | None] = {}
-        on_branch = file_states.versions(mirror, self._there, [target.row for target in self.targets])
+        rows = [target.row for target in self.targets]
+        on_branch = file_states.versions(mirror, self.tip, rows)
+        default = mirror.entries_at(base, file_states.paths_of(rows))
         for target in self.targets:
             paths = {target.path, target.row.sent_as or target.path}
             if not (target.is_new or paths & self._ahead & self._behind):
@@ -72,6 +69,7 @@ class BranchUpdate:
         """Make the commit. It merges the default branch to avoid a conflict, unless people must settle it."""
         mirror, files = self.archive.mirror, self._files
         if files.keys() & self._behind and self._ahead & self._behind <= files.keys():
-            ahead = {path: self._there.get(path) for path in self._ahead}
+            on_branch = mirror.entries(self.tip)
+            ahead = {path: on_branch.get(path) for path in self._ahead}
             return mirror.commit_files(self.tip, ahead | files, message, merging=self.archive.base.commit)
         return mirror.commit_files(self.tip, files, message) if files else self.tip

@@ -38,8 +38,14 @@ class FileVersion:
         return self.page is None or self.page.wording != self.base_wording(row)
 
 
-def versions(mirror: Mirror, tree: Tree, rows: Sequence[PageRow]) -> dict[str, FileVersion]:
-    """Return these records' files by id, leaving out those that the tree lacks."""
+def paths_of(rows: Sequence[PageRow]) -> set[str]:
+    """Return the paths at which these records' files may be."""
+    return {path for row in rows for path in (row.sent_as, row.path) if path}
+
+
+def versions(mirror: Mirror, commit: str, rows: Sequence[PageRow]) -> dict[str, FileVersion]:
+    """Return these records' files by id, leaving out those that the commit lacks."""
+    tree = mirror.entries_at(commit, paths_of(rows))
     wanted = [(row, path) for row in rows for path in (row.sent_as, row.path) if path and path in tree]
     found = read(mirror, tree, {path for _, path in wanted})
     return {

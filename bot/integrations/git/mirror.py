@@ -26,6 +26,8 @@ NAME, EMAIL = "Countersign", "countersign@localhost"
 PATCH_MB = 5
 FILES_MB = 20
 BATCH_MB = 16
+NAMED_PATHS = 200
+"""The most paths that are given to git as arguments."""
 LISTINGS = 4
 USUAL_DEFAULTS = ("main", "master", "trunk", "develop", "default")
 
@@ -125,6 +127,21 @@ class Mirror:
         found = self._git.run("grep", "-lzIE", "-e", pattern, commit, "--", files).out
         return [path_text(path.partition(b":")[2]) for path in found.split(b"\0")[:-1]]
 
+    def entries_at(self, commit: str, paths: Collection[str]) -> dict[str, Entry]:
+        """Return the files at these paths. Unless they are many, it does not list the rest of the commit."""
+        if not paths:
+            return {}
+        found = self.entries(commit) if len(paths) > NAMED_PATHS else self._entries(commit, paths)
+        return {path: found[path] for path in paths if path in found}
+
+    def changed_paths(self, before: str, after: str) -> set[str]:
+        self._require_commit(before)
+        self._require_commit(after)
+        if before == after:
+            return set()
+        listing = self._git.output("diff-tree", "-r", "-z", "--name-only", "--no-renames", before, after)
+        return set(map(path_text, listing.split(b"\0")[:-1]))
+
     def contents(self, entries: Sequence[Entry]) -> list[bytes]:
         """Return the bytes of these files, starting git once for each batch."""
         found = []
@@ -176,7 +193,7 @@ class Mirror:
 
         With `merging`, that commit is a second parent, and every other file is as it is there.
         """
-        before = self.entries(parent)
+        before = self.entries_at(parent, files)
         with TemporaryDirectory() as folder:
             blobs = self._store({text for text in files.values() if isinstance(text, str)}, Path(folder))
             lines = (f"{_index_entry(new, before.get(path), blobs)}\t{path}\0" for path, new in files.items())
@@ -228,9 +245,10 @@ class Mirror:
         if b"No refs in common" not in result.err:
             _require_pushed(result)
 
-    def _entries(self, commit: str) -> Mapping[str, Entry]:
+    def _entries(self, commit: str, paths: Iterable[str] = ()) -> Mapping[str, Entry]:
         self._require_commit(commit)
-        rows = (row.split(b"\t", 1) for row in self._git.output("ls-tree", "-rlz", commit).split(b"\0")[:-1])
+        listing = self._git.output("ls-tree", "-rlz", commit, "--", *(f":(literal){path}" for path in paths))
+        rows = (row.split(b"\t", 1) for row in listing.split(b"\0")[:-1])
         entries = {}
         for about, path in rows:
             mode, _, blob, size = about.decode().split()
