@@ -8,7 +8,7 @@ from agents.records.inquiry import Inquiry
 from agents.records.meeting import Meeting
 from bot.engine import privacy
 from bot.features.publishing.erasing import Eraser
-from bot.features.publishing.merged import poll as take_in
+from bot.features.publishing.merged import poll as poll_merged
 from bot.routes import ROUTING
 from bot.routing import Changed
 from tests.support.memory import MEETINGS_ONLY
@@ -25,6 +25,6 @@ def make_private(team, channel="C2"):
 def poll(team):
     """Do what the bot does at each poll, as far as it bears on privacy and publishing."""
     privacy.refresh(team.engine)
-    take_in(team.engine)
+    poll_merged(team.engine)
     team.settle()
     Eraser(team.engine).catch_up()

@@ -151,6 +151,3 @@ def _moved(archive: TeamArchive, rows: Sequence[PageRow]) -> dict[str, FileVersi
             if (row := session.scalar(select(RecordRow).filter_by(name=version.page.id)))
             if records.revision(session, row, version.page.revision)
         }
-
-
-take_in = poll  # FORWARD
