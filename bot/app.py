@@ -25,7 +25,7 @@ from bot.features.prompts import slack as prompts
 from bot.features.publishing import slack as publishing
 from bot.features.pulls import slack as pulls
 from bot.features.ship import slack as ship
-from bot.features.standups.slack import feature as standups
+from bot.features.standups import slack as standups
 from bot.features.tickets import slack as tickets
 from bot.features.tracing import slack as tracing
 from bot.repeat import every

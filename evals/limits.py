@@ -83,7 +83,7 @@ LIMITS = {
     ],
     "Schedules": [
         Limit("Lateness of a digest or alert", "bot.features.digests.schedules.LATE", "seconds"),
-        Limit("Time that a digest covers", "bot.features.digests.schedules.LONGEST_COVER", "seconds"),
+        Limit("Time that a digest covers", "bot.features.digests.runs.LONGEST_COVER", "seconds"),
         Limit("Lines in a section", "agents.records.bulletin.ON_CARD"),
         Limit("Lines in a section under Read it all", "agents.reports.bulletin_writer.MOST"),
         Limit("Recurring meetings in a channel", "bot.features.digests.slack.MEETINGS"),
@@ -118,7 +118,7 @@ LIMITS = {
     "Experiments": [
         Limit("Criteria", "agents.records.criteria.MOST"),
         Limit("A file of results", "bot.features.experiments.readers.files.MAX_BYTES", "bytes"),
-        Limit("Experiments in a file", "bot.features.experiments.readers.reading.MOST_EXPERIMENTS"),
+        Limit("Experiments in a file", "bot.features.experiments.readers.reading.MAX_EXPERIMENTS"),
     ],
     "Prompts": [
         Limit("A prompt's file", "bot.features.prompts.overrides.PROMPT_KB", "KB"),

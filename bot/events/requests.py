@@ -56,20 +56,6 @@ class ThreadReply(Event):
     has_files: bool = False
 
 
-class QuestionAsked(Event):
-    """Someone asked a question about the project."""
-
-    event: Literal["asking"] = "asking"
-    channel: str
-    by: str
-    words: str
-    """In Slack's markup."""
-    ts: str | None = None
-    """Of the mention. A command has none."""
-    thread: str | None = None
-    files: tuple[str, ...] = ()
-
-
 def upload_key(channel: str, file: str) -> str:
     return f"upload {channel} {file}"
 

@@ -22,7 +22,7 @@ from bot.events.requests import ShipRequest
 from bot.features.ask import runs as asking
 from bot.features.bugs.polling import poll_ci
 from bot.features.bugs.runs import start_triage
-from bot.features.digests import schedules
+from bot.features.digests import runs as digest_runs
 from bot.features.experiments import runs as experiments
 from bot.features.prompts.polling import poll_prompts
 from bot.features.pulls.polling import poll_pull_requests
@@ -38,7 +38,7 @@ from evals.scenarios.given import CHANNEL, Data
 from evals.scenarios.names import AgentName, KindName, Role, kind_called
 from evals.scenarios.simulation import MEMBER, OUTSIDER, ScenarioError, Simulation
 
-POLLS = {"reports": board.keep_up, "pulls": poll_pull_requests, "prompts": poll_prompts}
+POLLS = {"reports": board.refresh_all, "pulls": poll_pull_requests, "prompts": poll_prompts}
 
 
 class Event(Data, frozen=True):
@@ -131,7 +131,7 @@ class Slot(_InChannel, frozen=True):
 
     def apply(self, simulation: Simulation) -> None:
         about = self.about or {"digest": "daily", "briefing": "team"}.get(self.slot, "")
-        schedules.start(
+        digest_runs.start(
             simulation.engine, f"{self.channel} {simulation.today}", self.channel, self.slot, about, "UTC"
         )
 

@@ -3,7 +3,7 @@
 import uuid
 
 from agents.records.bulletin import AlertCheck, BriefingTime, DigestTime
-from bot.features.digests import schedules
+from bot.features.digests import runs
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.store.tables import UNASKED
@@ -14,7 +14,7 @@ ROUTES = Routing({**MEETINGS_ONLY.routes, **BULLETINS}, ROUTING.gates, news=ROUT
 
 
 def run_job(team, job, about="", channel="C1", by=UNASKED, go=True):
-    schedules.start(team.engine, uuid.uuid4().hex, channel, job, about, "UTC", by)
+    runs.start(team.engine, uuid.uuid4().hex, channel, job, about, "UTC", by)
     return team.latest_run(go)
 
 

@@ -1,4 +1,4 @@
-"""What this feature adds to the bot."""
+"""Declares nothing, as questions need only their route and their Slack code."""
 
 from bot.features import Feature
 

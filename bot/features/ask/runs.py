@@ -10,18 +10,19 @@ from bot.store import runs
 from bot.store.tables import RecordRow, RunRow
 
 EARLIER = 2
+"""How many of a thread's earlier questions a new one follows."""
 
 
 def start(engine: Engine, key: str, channel: str, thread: str | None, by: str, question: str) -> int | None:
-    """`key` names the request, and a second start with it does nothing."""
-    follows = _above(engine, channel, thread) if thread else ()
+    """Start a question's run, and return its id. A second start with the same `key` returns None."""
+    follows = _earlier_subjects(engine, channel, thread) if thread else ()
     inquiry = Inquiry(question=question, by=None if thread else by, follows=follows)
-    row = RunRow(origin=key, channel=channel, thread=thread, started_by=by, state="active")
+    row = RunRow(origin=key, channel=channel, thread=thread, started_by=by)
     return control.start_once(engine, row, inquiry)
 
 
-def _above(engine: Engine, channel: str, thread: str) -> tuple[str, ...]:
-    """The subjects that "it" and "this meeting" may mean in a thread, oldest first."""
+def _earlier_subjects(engine: Engine, channel: str, thread: str) -> tuple[str, ...]:
+    """Return the subjects that "it" and "this meeting" may mean in a thread, oldest first."""
     with engine.database.read() as session:
         head = runs.headed_by(session, channel, thread)
         here = select(RunRow.id).filter_by(channel=channel, thread=thread).where(RunRow.state != "forgotten")

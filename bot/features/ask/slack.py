@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
+from typing import Literal
 
 from agents.knowledge.answerer import MAX_QUESTION, answerer
 from bot.engine.run import Refused
-from bot.events.requests import QuestionAsked, mention_key
-from bot.features.ask import runs as asking
+from bot.events.handlers import Event
+from bot.events.requests import mention_key
+from bot.features.ask import runs
 from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import uploads
@@ -23,6 +25,20 @@ from bot.slack.thread_replies import is_question
 USAGE = "Put your question after it, as in: /countersign ask How long do we keep logs?"
 GREETING = r"(?i)\W*(help|hi|hello|hey)?\W*"
 THANKS = r"(?i)\W*(thanks|thank you|thx|cheers)\W*"
+
+
+class QuestionAsked(Event):
+    """Someone asked a question about the project."""
+
+    event: Literal["asking"] = "asking"
+    channel: str
+    by: str
+    words: str
+    """In Slack's markup."""
+    ts: str | None = None
+    """The timestamp of the mention. A command has none."""
+    thread: str | None = None
+    files: tuple[str, ...] = ()
 
 
 def _on_mention(services: SlackServices, event: Payload, bot: str) -> None:
@@ -53,7 +69,7 @@ def _on_command(services: SlackServices, command: Command) -> Message:
     # Slack doesn't keep what was typed in a command.
     typed = f"You asked: {question}"
     try:
-        _require(services.service(user, channel), question)
+        _require_answerable(services.service(user, channel), question)
     except Refused as refusal:
         raise Refused(f"{refusal}\n{typed}") from None
     services.inbox.store(
@@ -62,7 +78,7 @@ def _on_command(services: SlackServices, command: Command) -> Message:
     return b.notice(f"The answer will be in this channel in a moment.\n{typed}")
 
 
-def start(services: SlackServices, key: str, asked: QuestionAsked) -> None:
+def _on_question(services: SlackServices, key: str, asked: QuestionAsked) -> None:
     if any(uploads.has_answer(services, asked.channel, file) for file in asked.files):
         return  # The words were a transcript's comment.
     question = " ".join(plain_text(services, asked.words).split())
@@ -70,14 +86,14 @@ def start(services: SlackServices, key: str, asked: QuestionAsked) -> None:
         _reply_privately(services, asked, help_message(services))
     elif not (asked.ts and re.fullmatch(THANKS, question)):
         try:
-            _require(services.service(asked.by, asked.channel), question)
+            _require_answerable(services.service(asked.by, asked.channel), question)
         except Refused as refusal:
             _reply_privately(services, asked, b.notice(str(refusal)))
         else:
-            asking.start(services.engine, key, asked.channel, asked.thread or asked.ts, asked.by, question)
+            runs.start(services.engine, key, asked.channel, asked.thread or asked.ts, asked.by, question)
 
 
-def _require(service: Service, question: str) -> None:
+def _require_answerable(service: Service, question: str) -> None:
     try:
         service.require(Permission.START)
     except Refused as refusal:
@@ -87,7 +103,7 @@ def _require(service: Service, question: str) -> None:
 
 
 def _reply_privately(services: SlackServices, asked: QuestionAsked, message: Message) -> None:
-    """Beside the mention, as Slack shows no private reply in a thread that has no others."""
+    """Reply beside the mention, as Slack shows no private reply in a thread that has no other replies."""
     with suppress(SlackRefusal):  # They, or the bot, have left the channel.
         services.api.post_ephemeral(asked.channel, asked.thread, asked.by, message)
 
@@ -103,5 +119,5 @@ SLACK = SlackFeature(
     },
     run_agent=_run_agent,
     events={"app_mention": _on_mention},
-    handlers=[request_handler(QuestionAsked, start, _describe)],
+    handlers=[request_handler(QuestionAsked, _on_question, _describe)],
 )

@@ -5,7 +5,8 @@ from sqlalchemy import delete, exists, func, select
 from bot.engine.core import Engine
 from bot.engine.run import STOPPED, WORKING
 from bot.events.cleaning import log_removed
-from bot.features.digests.schedules import ALERTS, COVERS, DIGEST, series_of
+from bot.features.digests.runs import COVERS, series_of
+from bot.features.digests.schedules import ALERTS, DIGEST
 from bot.store.tables import (
     UNASKED,
     CallRow,

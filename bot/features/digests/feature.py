@@ -1,4 +1,4 @@
-"""What this feature adds to the bot."""
+"""Declares the jobs of each channel's schedule, and the cleaning of the runs that posted nothing."""
 
 from bot.features import Feature
 from bot.features.digests import schedules

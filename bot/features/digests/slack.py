@@ -1,4 +1,4 @@
-"""Digests, alerts and briefings in Slack: on time, on demand, and the modal that says when."""
+"""Digests, alerts and briefings in Slack: their scheduled jobs, their commands and the schedule's form."""
 
 import datetime as dt
 import logging
@@ -12,7 +12,7 @@ from agents.records.meeting_type import type_called
 from bot.engine.run import Refused
 from bot.events.handlers import Handler
 from bot.events.timetable import Due, Times
-from bot.features.digests import schedules
+from bot.features.digests import runs, schedules
 from bot.features.digests.schedules import ALERTS, BRIEFING, DIGEST, Recurring, Schedule
 from bot.service import Permission, Service
 from bot.slack import blocks as b
@@ -46,16 +46,16 @@ def _refresh_zones(services: SlackServices) -> None:
     for channel, user in schedules.unscheduled(services.engine).items():
         try:
             schedules.set_schedule(
-                services.engine, channel, _schedule(services, channel, user), unless_set=True
+                services.engine, channel, _schedule_or_default(services, channel, user), unless_set=True
             )
         except Exception as error:
             log.warning("Could not look up the time zone for %s: %r", channel, error)
 
 
-def on_time(services: SlackServices, key: str, due: DigestDue) -> None:
+def _on_due(services: SlackServices, key: str, due: DigestDue) -> None:
     schedule = schedules.schedule_of(services.engine, due.channel)
     if schedule and time.time() <= due.good_until and services.members.has_bot(due.channel):
-        schedules.start(services.engine, key, due.channel, due.job, due.about, schedule.zone)
+        runs.start(services.engine, key, due.channel, due.job, due.about, schedule.zone)
 
 
 def _run_agent(services: SlackServices, name: str, command: Command) -> Message | None:
@@ -64,26 +64,32 @@ def _run_agent(services: SlackServices, name: str, command: Command) -> Message 
 
 def _on_schedule(services: SlackServices, command: Command) -> None:
     service = services.service(command.user, command.channel)
-    open_modal(services.api, command.trigger, partial(form, services, service))
+    open_modal(services.api, command.trigger, partial(_form, services, service))
 
 
 def _on_demand(job: str, services: SlackServices, command: Command) -> Message:
     channel, user, words = command.channel, command.user, " ".join(command.text.split())
     services.service(user, channel).require(Permission.START)
     words = (job == BRIEFING and type_called(words)) or words
-    choices = {one.replace("-", ""): one for one in CHOICES[job]}
+    choices = {choice.replace("-", ""): choice for choice in CHOICES[job]}
     about = choices.get(words.lower().replace("-", "")) if words else CHOICES[job][0]
     if about is None:
         raise Refused(f"After that, I expect {' or '.join(filter(None, CHOICES[job])) or 'nothing'}.")
-    schedules.start(
-        services.engine, command.trigger, channel, job, about, _schedule(services, channel, user).zone, user
+    runs.start(
+        services.engine,
+        command.trigger,
+        channel,
+        job,
+        about,
+        _schedule_or_default(services, channel, user).zone,
+        user,
     )
     return b.notice("It will be in this channel in a moment.")
 
 
-def form(services: SlackServices, service: Service) -> Block:
+def _form(services: SlackServices, service: Service) -> Block:
     service.require(Permission.START)
-    schedule = _schedule(services, service.channel, service.user)
+    schedule = _schedule_or_default(services, service.channel, service.user)
     off = "With no days, it is off."
     blocks = [
         time_fields.zone_field(schedule.zone),
@@ -105,7 +111,7 @@ def form(services: SlackServices, service: Service) -> Block:
     return modals.form("This channel's schedule", "Save", "schedule", (service.channel,), blocks)
 
 
-def _schedule(services: SlackServices, channel: str, user: str) -> Schedule:
+def _schedule_or_default(services: SlackServices, channel: str, user: str) -> Schedule:
     return schedules.schedule_of(services.engine, channel) or Schedule(
         zone=services.members.users.get(user).zone.key
     )
@@ -132,7 +138,8 @@ def _save(form: Submission) -> None:
 def _summary(schedule: Schedule) -> str:
     lines: list[tuple[str, Times]] = [("Daily digest", schedule.daily), ("Weekly digest", schedule.weekly)]
     lines += [
-        (f"Briefing for the {m.type} meeting", m.shifted(-schedules.BRIEF_BEFORE)) for m in schedule.meetings
+        (f"Briefing for the {meeting.type} meeting", meeting.shifted(-schedules.BRIEF_BEFORE))
+        for meeting in schedule.meetings
     ]
     times = "".join(f"\n{label}: {time_fields.described(times)}" for label, times in lines)
     alerts = f"at {CHECK_TIMES}" if schedule.alerts else "off"
@@ -152,7 +159,7 @@ SLACK = SlackFeature(
         60: "`/countersign schedule`  when digests, alerts and briefings come",
     },
     run_agent=_run_agent,
-    handlers=[Handler(DigestDue, on_time)],
+    handlers=[Handler(DigestDue, _on_due)],
     refresh_zones=_refresh_zones,
     forms={"schedule": ChannelForm(Permission.APPROVE, _save)},
 )

@@ -1,4 +1,4 @@
-"""What this feature adds to the bot."""
+"""Declares the policy for evidence, and the summary of open decisions that other agents read."""
 
 from agents.experiments.scoring import DecisionSummary
 from agents.interfaces.activity import Activity, OpenDecisions

@@ -1,4 +1,4 @@
-"""An open decision's run keeps up with evidence that other runs hold."""
+"""Keeps an open decision's run up to date with the evidence that other runs hold."""
 
 from collections.abc import Sequence
 
@@ -45,5 +45,5 @@ class EvidencePolicy(Policy):
 
 def _keep_grounds(run: Run, decision: Decision) -> None:
     """Detach the decision's results from their files, so that deleting one in Slack does not unsettle it."""
-    homes = select(RecordRow.run_id).where(RecordRow.name.in_([ref.id for ref in decision.built_on]))
-    run.session.execute(update(RunRow).where(RunRow.id.in_(homes)).values(file=None))
+    result_runs = select(RecordRow.run_id).where(RecordRow.name.in_([ref.id for ref in decision.built_on]))
+    run.session.execute(update(RunRow).where(RunRow.id.in_(result_runs)).values(file=None))

@@ -1,6 +1,6 @@
-"""What someone's form holds at first: their own work, as far as it is approved or filed.
+"""Drafts someone's answers from their own work, as far as it is approved or filed.
 
-It reads through the channel's memory, so it has nothing that the channel may not see.
+It reads through the channel's memory, so a draft has nothing that the channel may not see.
 """
 
 import datetime as dt
@@ -28,28 +28,28 @@ from bot.queries.memory import ProjectMemory
 from bot.store.links import BUILT_ON
 from bot.store.tables import LinkRow, ParticipantRow, PlaceRow, RecordRow, ReviewRow, RunRow
 
-LINES = 8
-TEXT = 120
+MAX_LINES = 8
+MAX_TEXT = 120
 LOOK_BACK = 31 * DAY
-READ = 50
+MAX_ACTIONS = 50
 """How many of their latest open actions are looked at."""
 
 
 def draft(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date) -> dict[str, str]:
-    """By the keys of the questions."""
+    """Return the drafted answers, by the keys of their questions."""
     memory, span = ProjectMemory(engine, person.channel), _since_last(engine, routine, person, day)
     activity = ChannelActivity(engine, person.channel, memory)
     theirs = RecordRow.name.in_(_filed(person.user))
-    moved = _standing(memory.find(theirs, _placed(PlaceRow.moved_at > span.start)))
-    live = _standing(memory.find(theirs, _placed(~PlaceRow.done)))
+    moved = _still_valid(memory.find(theirs, _tracked_where(PlaceRow.moved_at > span.start)))
+    live = _still_valid(memory.find(theirs, _tracked_where(~PlaceRow.done)))
     closed = memory.find(RecordRow.name.in_(_closed(person.user, span)))
-    actions = activity.open(Action, READ, owner=person.user).first
+    actions = activity.open(Action, MAX_ACTIONS, owner=person.user).first
     ticketed = {name for ticket in live for name in ticket.targets(BUILT_ON)}
-    behind = [
+    finished = [
         *(_line(entry, "done") for entry in closed if entry.state == "approved"),
         *(_line(entry, _status(entry)) for entry in moved if done(entry) or _is_pull(entry)),
     ]
-    ahead = [
+    planned = [
         *(
             _line(entry, f"due {named(entry.record.due)}" if entry.record.due else None)
             for entry in sorted(actions, key=lambda entry: entry.record.due or dt.date.max)
@@ -57,10 +57,11 @@ def draft(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date
         ),
         *(_line(entry, _status(entry)) for entry in live),
     ]
-    return {DONE: "\n".join(behind[:LINES]), NEXT: "\n".join(ahead[:LINES])}
+    return {DONE: "\n".join(finished[:MAX_LINES]), NEXT: "\n".join(planned[:MAX_LINES])}
 
 
 def _since_last(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date) -> Span:
+    """Return the time since the person last answered, or else since the previous stand-up."""
     with engine.database.read() as session:
         last = queries.last_answered(session, person.channel, person.user, before=day)
     answered = last.answered_at if last else None
@@ -81,7 +82,7 @@ def _shipped(user: str, kind: str) -> Select[str]:
 
 
 def _filed(user: str) -> Select[str]:
-    """The tickets made of their actions, those that they have shipped, and their pull requests."""
+    """Select the tickets made from the user's actions, those they have shipped, and their pull requests."""
     row, built = aliased(RecordRow), LinkRow.relation == BUILT_ON
     names = union(
         select(LinkRow.source).where(built, LinkRow.target.in_(_actions(user))),
@@ -94,6 +95,7 @@ def _filed(user: str) -> Select[str]:
 
 
 def _closed(user: str, span: Span) -> Select[str]:
+    """Select the user's actions that were closed within the span."""
     closure = aliased(RecordRow)
     lately = select(ReviewRow.record_id).filter_by(verdict="approved").where(ReviewRow.at > span.start)
     return (
@@ -104,8 +106,11 @@ def _closed(user: str, span: Span) -> Select[str]:
     )
 
 
-def _placed(where: ColumnElement[bool]) -> ColumnElement[bool]:
-    """A pull request or an issue may have been through several records, and the last knows how it stands."""
+def _tracked_where(where: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Match records whose issue or pull request meets the condition.
+
+    An issue or a pull request may have had several records, and only the last knows its status.
+    """
     later, place = aliased(RecordRow), aliased(PlaceRow)
     overtaken = select(later.id).join(place, place.name == later.name)
     overtaken = overtaken.where(place.lookup == PlaceRow.lookup, later.id > RecordRow.id)
@@ -114,10 +119,12 @@ def _placed(where: ColumnElement[bool]) -> ColumnElement[bool]:
     return own.correlate(RecordRow).exists()
 
 
-def _standing(entries: Sequence[AnyEntry]) -> list[AnyEntry]:
-    """The latest first."""
+def _still_valid(entries: Sequence[AnyEntry]) -> list[AnyEntry]:
+    """Return the entries that were not rejected, withdrawn or dropped, the latest first."""
     return [
-        one for one in reversed(entries) if one.state not in ("rejected", "withdrawn") and not _dropped(one)
+        entry
+        for entry in reversed(entries)
+        if entry.state not in ("rejected", "withdrawn") and not _dropped(entry)
     ]
 
 
@@ -135,4 +142,4 @@ def _status(entry: AnyEntry) -> str | None:
 
 def _line(entry: AnyEntry, how: str | None) -> str:
     note = f" ({clipped(how, 30)})" if how else ""
-    return f"• {clipped(known_as(entry), 60)} {clipped(entry.record.card().text, TEXT)}{note}"
+    return f"• {clipped(known_as(entry), 60)} {clipped(entry.record.card().text, MAX_TEXT)}{note}"

@@ -1,4 +1,4 @@
-"""What this feature adds to the bot."""
+"""Declares the stand-ups' scheduled jobs, and what forgetting a summary erases."""
 
 from bot.features import Feature
 from bot.features.standups import slots

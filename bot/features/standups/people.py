@@ -1,4 +1,4 @@
-"""Who has joined a stand-up, and who is away."""
+"""Stores who has joined a stand-up, and who is away."""
 
 import datetime as dt
 
@@ -29,12 +29,12 @@ def join(engine: Engine, channel: str, user: str, name: str, zone: str) -> Parti
 
 
 def leave(engine: Engine, channel: str, user: str) -> None:
-    """What they have submitted stays, and so do their blockers."""
+    """Remove a participant. Their answers and blockers stay."""
     with engine.database.write() as session:
         session.execute(delete(ParticipantRow).filter_by(channel=channel, user=user))
 
 
-def note_profile(engine: Engine, person: ParticipantRow, name: str, zone: str) -> None:
+def update_profile(engine: Engine, person: ParticipantRow, name: str, zone: str) -> None:
     if (person.name, person.zone) != (name, zone):
         _set(engine, person, name=name, zone=zone)
 

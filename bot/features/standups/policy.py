@@ -5,7 +5,7 @@ from sqlalchemy import select
 from agents.records.standup import RollCall
 from bot.engine.core import Engine
 from bot.engine.policy import Policy
-from bot.features.standups import attendance, blockers
+from bot.features.standups import blockers, summaries
 from bot.store.tables import BlockerRow
 
 
@@ -18,4 +18,4 @@ class RollCallPolicy(Policy):
         with engine.database.write() as session:
             for blocker in session.scalars(select(BlockerRow).filter_by(channel=channel, day=day)).all():
                 blockers.take_back(session, blocker)
-        attendance.refresh_since(engine, channel, day)
+        summaries.refresh_since(engine, channel, day)

@@ -9,7 +9,7 @@ from bot.store.tables import BlockerRow, ParticipantRow, RunRow, TurnRow
 
 
 def origin(channel: str, day: dt.date) -> str:
-    """Of a summary's run. These sort by day."""
+    """Return the origin of a summary's run. Within a channel, these sort by day."""
     return f"standup {channel} {day}"
 
 
@@ -18,10 +18,10 @@ def summary(session: Session, channel: str, day: dt.date) -> RunRow | None:
 
 
 def summarised(session: Session, channel: str, since: dt.date) -> list[dt.date]:
-    """The days that have a summary, in order."""
+    """Return the days from `since` on that have a summary, in order."""
     within = RunRow.origin.between(origin(channel, since), origin(channel, dt.date.max))
     origins = session.scalars(select(RunRow.origin).filter_by(channel=channel).where(within))
-    return sorted(dt.date.fromisoformat(one.split()[-1]) for one in origins if one)
+    return sorted(dt.date.fromisoformat(name.split()[-1]) for name in origins if name)
 
 
 def participants(session: Session, channel: str) -> list[ParticipantRow]:
@@ -30,7 +30,7 @@ def participants(session: Session, channel: str) -> list[ParticipantRow]:
 
 
 def turn(session: Session, person: ParticipantRow, day: dt.date) -> TurnRow:
-    """It is added if there is none yet."""
+    """Return the person's turn for the day, locked for update. It is added if there is none yet."""
     row = session.get(TurnRow, (person.channel, day, person.user), with_for_update=True)
     if row is None:
         row = TurnRow(channel=person.channel, day=day, user=person.user, name=person.name)
@@ -40,7 +40,7 @@ def turn(session: Session, person: ParticipantRow, day: dt.date) -> TurnRow:
 
 
 def turns(session: Session, channel: str, first: dt.date, last: dt.date) -> list[TurnRow]:
-    """In the order of their answers, and then of their names."""
+    """Return the turns from `first` to `last`, in the order of their answers and then of their names."""
     query = select(TurnRow).filter_by(channel=channel).where(TurnRow.day.between(first, last))
     return list(
         session.scalars(query.order_by(TurnRow.answered_at.nulls_first(), TurnRow.name, TurnRow.user))
@@ -58,7 +58,7 @@ def open_blockers(session: Session, person: ParticipantRow, before: dt.date) -> 
 
 
 def listed_blockers(session: Session, channel: str, day: dt.date, posted_at: float) -> list[BlockerRow]:
-    """Those said that day, and the earlier ones that were open when its summary was posted. Oldest first."""
+    """Return the day's blockers and the earlier ones that were open at `posted_at`, oldest first."""
     said = BlockerRow.id.in_(select(TurnRow.blocker_id).filter_by(channel=channel, day=day))
     listed = said | BlockerRow.cleared_at.is_(None) | (BlockerRow.cleared_at > posted_at)
     query = select(BlockerRow).filter_by(channel=channel).where(BlockerRow.day <= day, listed)

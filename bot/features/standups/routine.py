@@ -17,14 +17,16 @@ DONE, NEXT, BLOCKED = "done", "next", "blocked"
 
 WEEK = dt.timedelta(7)
 LONG_COMMAND = "/countersign standup"
-"""What messages name, since `/standup` may be another app's."""
+"""The command that messages name, since `/standup` may be another app's."""
 
 
 class Routine(BaseModel, frozen=True):
+    """One channel's stand-up settings. Each stand-up is identified by the date of its summary."""
+
     zone: str
     cutoff: Times = Times(days=WORKING_DAYS, at=dt.time(11))
     ask_at: dt.time = dt.time(9)
-    """On each person's own clock."""
+    """The time of the ask, in each person's own zone."""
     questions: dict[str, str] = {
         DONE: "What have you done since the last stand-up?",
         NEXT: "What will you do next?",
@@ -57,10 +59,14 @@ class Routine(BaseModel, frozen=True):
         return filter(self.meets, (first + dt.timedelta(n) for n in range((last - first).days + 1)))
 
     def closes(self, day: dt.date) -> float:
+        """Return the time of the day's cut-off, when its summary is posted."""
         return dt.datetime.combine(day, self.cutoff.at, ZoneInfo(self.zone)).timestamp()
 
     def asks(self, day: dt.date, zone: str) -> dt.datetime:
-        """On the same date in that zone, or, if the cut-off comes first, on the working day before."""
+        """Return when someone in the zone is asked for the day's summary.
+
+        That is on the same date, or on the working day before if the cut-off would come first.
+        """
         # A team that meets at the weekend has a working week of its own.
         working = WORKING_DAYS if set(self.cutoff.days) <= set(WORKING_DAYS) else self.cutoff.days
         working = working if len(working) > 3 else DAYS
@@ -70,12 +76,12 @@ class Routine(BaseModel, frozen=True):
         return slot
 
     def excuses(self, person: ParticipantRow, day: dt.date) -> bool:
-        """Whether they are away when they would be asked."""
+        """Return whether the person is away when they would be asked."""
         asked = self.asks(day, person.zone).date()
         return bool(person.back_on and (person.away_from or asked) <= asked < person.back_on)
 
     def current(self, zone: str, now: float) -> dt.date | None:
-        """The summary that someone in this zone means by "today's". None if the stand-up is off."""
+        """Return the day that someone in the zone means by "today's", or None if the stand-up is off."""
         today = dt.datetime.fromtimestamp(now, ZoneInfo(zone)).date()
         slots = {day: self.asks(day, zone) for day in self.days(today - WEEK, today + 2 * WEEK)}
         last = max((day for day, slot in slots.items() if slot.timestamp() <= now), default=None)
@@ -84,7 +90,7 @@ class Routine(BaseModel, frozen=True):
         return next((day for day, slot in slots.items() if slot.timestamp() > now), None)
 
     def next_ask(self, person: ParticipantRow, now: float) -> tuple[dt.date, dt.datetime] | None:
-        """The first summary that is still open to them, and when they are asked for it."""
+        """Return the day of the first summary that is still open to them, and when they are asked."""
         today = self.date_of(now)
         last = max(today, person.back_on or today) + 2 * WEEK
         ahead = (day for day in self.days(today, last) if self.closes(day) > now)

@@ -1,7 +1,7 @@
-"""The asks, nudges and cut-offs that are about to fall due.
+"""Lists the asks, nudges and cut-offs that are about to fall due, as jobs for the scheduler.
 
-Each is a job of its own, for one moment. A weekly one would not do, since the day on which someone is asked
-depends on two zones, whose clocks change on different dates.
+Each job is for one moment. A weekly job would not do, since the day on which someone is asked depends on
+two zones, whose clocks change on different dates.
 """
 
 import datetime as dt
@@ -20,9 +20,9 @@ ASK, NUDGE, CUTOFF = "standup ask", "standup nudge", "standup cut-off"
 AHEAD = HOUR
 LATE = 4 * HOUR
 LATE_WITH_ANSWERS = 6 * DAY
-"""Under a week, after which its job would name the same weekday again."""
+"""How late a summary with answers may be. After a week, its job would name the same weekday again."""
 NUDGE_AFTER = (300, 2 * HOUR)
-"""The least and the most. Between them, it comes halfway from the ask to the cut-off."""
+"""The shortest and longest wait for a nudge. Within those, it comes halfway from the ask to the cut-off."""
 
 Slot = tuple[str, str, float, float]
 """A job's name, what it is about, and from when to when it is worth doing."""

@@ -1,4 +1,4 @@
-"""One person's part in one day's stand-up: being asked, answering or skipping, and their blockers."""
+"""Stores a person's turn, which is their part in one day's stand-up: the ask, and their answer or skip."""
 
 import datetime as dt
 import re
@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from agents.text import day as named
 from bot.engine.core import Engine
 from bot.engine.run import Refused
-from bot.features.standups import attendance, blockers, queries, summaries
+from bot.features.standups import blockers, queries, summaries
 from bot.features.standups.routine import BLOCKED, LONG_COMMAND, WEEK, Routine
 from bot.store.tables import BlockerRow, ParticipantRow, TurnRow
 
@@ -21,7 +21,7 @@ def find(engine: Engine, channel: str, day: dt.date, user: str) -> TurnRow | Non
 
 
 def owed(routine: Routine, person: ParticipantRow, day: dt.date, turn: TurnRow | None) -> bool:
-    """Whether the summary is still to come, and still lacks a word from them."""
+    """Return whether the summary is still to come and still needs the person's answer."""
     waits = turn is None or (turn.state == "due" and turn.run_id is None)
     in_time = routine.meets(day) and time.time() < routine.closes(day)
     return waits and in_time and not routine.excuses(person, day)
@@ -34,7 +34,7 @@ def note_asked(engine: Engine, person: ParticipantRow, day: dt.date, dm: str) ->
 
 
 def begin(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date) -> TurnRow:
-    """Fixes the questions of their form, so that a change of settings puts no answer under another one."""
+    """Freeze the questions of their form, so that new settings put no answer under another question."""
     _require_recent(routine, day)
     with engine.database.write() as session:
         turn = queries.turn(session, person, day)
@@ -51,7 +51,10 @@ def submit(
     typed: Mapping[str, str | None],
     cleared: Collection[int] = (),
 ) -> None:
-    """`typed` is by the keys of the questions, and `cleared` has ids of their earlier blockers."""
+    """Save an answer, and update the summaries that show it.
+
+    `typed` is by the keys of the questions, and `cleared` has the ids of earlier blockers that are cleared.
+    """
     _require_recent(routine, day)
     with engine.database.write() as session:
         turn = queries.turn(session, person, day)
@@ -64,18 +67,18 @@ def submit(
         for blocker in earlier:
             if blocker.id in cleared:
                 blocker.cleared_by, blocker.cleared_at = person.name, time.time()
-        if reblocked := answers.get(BLOCKED) != turn.answers.get(BLOCKED):
+        if blocker_changed := answers.get(BLOCKED) != turn.answers.get(BLOCKED):
             listed = [blocker for blocker in earlier if not blocker.cleared_at]
-            blockers.state(session, turn, answers.get(BLOCKED, ""), listed)
+            blockers.record(session, turn, answers.get(BLOCKED, ""), listed)
         turn.state, turn.answers, turn.answered_at = "answered", answers, turn.answered_at or time.time()
     if time.time() >= routine.closes(day):
         summaries.close(engine, routine, person.channel, day)
     else:
-        attendance.refresh(engine, person.channel, day)
-    if reblocked:
-        attendance.refresh_since(engine, person.channel, day)
+        summaries.refresh(engine, person.channel, day)
+    if blocker_changed:
+        summaries.refresh_since(engine, person.channel, day)
     if cleared:
-        attendance.refresh_latest(engine, person.channel)
+        summaries.refresh_latest(engine, person.channel)
 
 
 def skip(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date) -> None:
@@ -85,7 +88,7 @@ def skip(engine: Engine, routine: Routine, person: ParticipantRow, day: dt.date)
         if turn.state == "answered":
             raise Refused(f"You have already answered for {named(day)}, and that stands. You can edit it.")
         turn.state = "skipped"
-    attendance.refresh(engine, person.channel, day)
+    summaries.refresh(engine, person.channel, day)
 
 
 def blockers_of(engine: Engine, person: ParticipantRow, before: dt.date) -> list[BlockerRow]:
@@ -102,13 +105,16 @@ def blocker(engine: Engine, blocker_id: int) -> BlockerRow:
 
 
 def set_cleared(engine: Engine, blocker: BlockerRow, by: str | None, seen_on: dt.date) -> None:
-    """`by` is a name, or None to list it again. Other past summaries stay as they were."""
+    """Clear a blocker in the name of `by`, or list it again if that is None.
+
+    Only the latest summary and that of `seen_on` are updated.
+    """
     with engine.database.write() as session:
         row = session.get(BlockerRow, blocker.id, with_for_update=True)
         if row and bool(row.cleared_by) != bool(by):
             row.cleared_by, row.cleared_at = by, time.time() if by else None
-    attendance.refresh(engine, blocker.channel, seen_on)
-    attendance.refresh_latest(engine, blocker.channel)
+    summaries.refresh(engine, blocker.channel, seen_on)
+    summaries.refresh_latest(engine, blocker.channel)
 
 
 def _require_recent(routine: Routine, day: dt.date) -> None:

@@ -30,7 +30,7 @@ from bot.store.tables import (
 )
 
 
-def keep_up(engine: Engine) -> None:
+def refresh_all(engine: Engine) -> None:
     """Renew every board that is behind, and make one for each project that now has something to report."""
     with engine.database.read() as session:
         boards, channels = runs.boards(session), runs.all_channels(session)
@@ -42,7 +42,7 @@ def keep_up(engine: Engine) -> None:
         with logging_failure(f"the reports of {channel}"):
             if channel in served or not _may_have_news(engine, channel):
                 continue
-            if served.isdisjoint(sharing := _sharing(engine, channel)):
+            if served.isdisjoint(sharing := _channels_sharing(engine, channel)):
                 served.update(sharing)
                 if (home := home_of(engine, channel)) and _has_news(engine, home):
                     make(engine, home, UNASKED)
@@ -50,7 +50,7 @@ def keep_up(engine: Engine) -> None:
 
 def find(engine: Engine, channel: str) -> RunRow | None:
     """Return the board of this channel's project, or its own if it is private."""
-    channels = _sharing(engine, channel)
+    channels = _channels_sharing(engine, channel)
     with engine.database.read() as session:
         return next((board for board in runs.boards(session) if board.channel in channels), None)
 
@@ -61,19 +61,20 @@ def home_of(engine: Engine, channel: str, present: bool = False) -> str | None:
     That is the project's first that the bot works in, and that may see all its records if any may. `present`
     says that the bot is in this channel, even if it has no run there.
     """
-    channels = _sharing(engine, channel)
+    channels = _channels_sharing(engine, channel)
     with engine.database.read() as session:
         used = runs.changes(session, channels)
-    known = [one for one in channels if one in used or (present and one == channel)]
-    open_to_all = (one for one in known if set(channels) <= set(privacy.readable_in(engine, one)))
+    known = [candidate for candidate in channels if candidate in used or (present and candidate == channel)]
+    open_to_all = (
+        candidate for candidate in known if set(channels) <= set(privacy.readable_in(engine, candidate))
+    )
     return next(open_to_all, None) or next(iter(known), None)
 
 
 def make(engine: Engine, home: str, by: str) -> RunRow:
-    origin = runs.BOARD + " ".join(sorted(_sharing(engine, home)))
-    control.start_once(
-        engine, RunRow(origin=origin, channel=home, started_by=by, state="active"), _subject(engine, home)
-    )
+    """Start the board in its home channel, unless there is one, and return it refreshed."""
+    origin = runs.BOARD + " ".join(sorted(_channels_sharing(engine, home)))
+    control.start_once(engine, RunRow(origin=origin, channel=home, started_by=by), _subject(engine, home))
     board = find(engine, home)
     assert board
     refresh(engine, board)
@@ -90,16 +91,16 @@ def refresh(engine: Engine, board: RunRow) -> None:
         changes = runs.changes(session, readable)
     state = short_hash([subject.hash, sorted(readable), changes, repr(has), str(utc_today()), stopped])
     if state != seen:
-        # Here, or each report's step would begin on the same work.
+        # Catch up once here, so that the reports' steps do not each do the same work.
         ProjectReports(engine, board.channel).catch_up()
         with engine.change(board.id) as run:
             records.revise(run.session, run.subject, subject, author=None)
             for name in stopped:
-                _blank(run, run.records[name])
+                _empty_rejected(run, run.records[name])
             rerun_leg(run, run.first_leg, state)
 
 
-def _sharing(engine: Engine, channel: str) -> tuple[str, ...]:
+def _channels_sharing(engine: Engine, channel: str) -> tuple[str, ...]:
     """Return the channels that have one board with this one."""
     channels = privacy.open_to(engine, channel)
     return (channel,) if len(channels) > 1 and privacy.is_private(engine, channel) else channels
@@ -110,10 +111,10 @@ def _subject(engine: Engine, channel: str) -> Board:
     return Board(own_only=bool(hidden))
 
 
-def _blank(run: Run, row: RecordRow) -> None:
+def _empty_rejected(run: Run, row: RecordRow) -> None:
     """Empty a rejected report.
 
-    It is not updated, and would go on showing what has been withdrawn, and to new guests.
+    It is not updated, so it would go on showing withdrawn records, and would show them to new guests.
     """
     report = run.read(row)
     if row.state == "rejected" and isinstance(report, Report):

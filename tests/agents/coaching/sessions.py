@@ -4,9 +4,9 @@ import datetime as dt
 import re
 
 from agents.records import spelled
+from agents.records.bulletin import BriefingTime
 from agents.records.meeting import Meeting, describe
 from bot import transcripts
-from bot.features.digests import schedules
 from bot.routes import ROUTING
 from bot.routing import OfType, Routing
 from tests.support.bulletins import run_job
@@ -39,7 +39,7 @@ def without(routing, *names):
 
 
 def wanted(trigger):
-    return trigger in (Meeting, schedules.BriefingTime) or isinstance(trigger, OfType)
+    return trigger in (Meeting, BriefingTime) or isinstance(trigger, OfType)
 
 
 QUICK = without(ROUTING, "duplicate_finder", "drift_detector")

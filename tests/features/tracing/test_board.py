@@ -19,7 +19,7 @@ def poll(engine):
     """Gives the reports by their headings, or None if there is no board."""
 
     def poll():
-        board.keep_up(engine)
+        board.refresh_all(engine)
         if row := board.find(engine, "C1"):
             return {view.record.plural: view for view in Driver(engine, row.id).cards}
         return None

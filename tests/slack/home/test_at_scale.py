@@ -77,7 +77,7 @@ def test_reading_records_takes_no_query_for_each_record(engine, database):
 
 def test_reports_follow_each_change_and_drop_what_they_must_not_show(engine, past):
     def poll():
-        board.keep_up(engine)
+        board.refresh_all(engine)
         return str([view.record for view in Driver(engine, board.find(engine, "C1").id).cards])
 
     ours = past.meeting()
@@ -94,5 +94,5 @@ def test_reports_follow_each_change_and_drop_what_they_must_not_show(engine, pas
         with engine.database.write() as session:
             session.execute(update(StepRow).filter_by(state=was).values(state=now))
         if now == "running":
-            board.keep_up(engine)
+            board.refresh_all(engine)
     assert "Zeppelins" not in poll()

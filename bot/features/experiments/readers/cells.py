@@ -1,4 +1,4 @@
-"""What one cell holds. Whether 1,234 is a thousand or one is settled by the file's other numbers."""
+"""Reads the figure in a cell. The file's other numbers settle whether the comma in 1,234 is decimal."""
 
 import re
 import unicodedata
@@ -34,11 +34,13 @@ _FORMS = {
 
 
 class Unreadable(Exception):
-    """Says why, and what to do about it."""
+    """The file can't be read. The message says why, and what to do about it."""
 
 
 @dataclass(frozen=True)
 class Doubt:
+    """The reason why a cell that should hold a figure can't be trusted."""
+
     why: str
 
 
@@ -67,7 +69,7 @@ def as_text(cell: Cell) -> str:
 
 
 def readings(cell: Cell) -> dict[str, Decimal]:
-    """By decimal mark. Empty if it is no number."""
+    """Return the cell's value under each decimal mark that fits it. It is empty if the cell is no number."""
     if isinstance(cell, Decimal):
         return dict.fromkeys(_FORMS, cell) if abs(cell.adjusted()) < 400 else {}
     text = as_text(cell).replace("−", "-").removeprefix("'").removesuffix("%").strip()
@@ -80,7 +82,7 @@ def readings(cell: Cell) -> dict[str, Decimal]:
 
 @lru_cache(maxsize=2**14)
 def _quantity(text: str) -> tuple[str, str | None]:
-    """The number and its unit or currency, if it has one. Accountants put a loss in brackets."""
+    """Split text into its number and its unit or currency, if any. Accountants put a loss in brackets."""
     text = text.replace("−", "-").removeprefix("'")
     if loss := re.fullmatch(rf"({CURRENCY})? ?\(([^()]*)\)", text):
         number, unit = _quantity(f"{loss[1] or ''}{loss[2]}")
@@ -100,12 +102,12 @@ def _parts(cell: Cell) -> tuple[Cell, str | None]:
 
 
 def is_number(cell: Cell) -> bool:
-    """With or without a unit."""
+    """Return whether the cell is a number, with or without a unit."""
     return bool((isinstance(cell, str) and _PLAIN.fullmatch(cell)) or readings(_parts(cell)[0]))
 
 
 def is_word(cell: Cell) -> bool:
-    """Whether it holds something that was not meant as a figure."""
+    """Return whether the cell holds something that was not meant as a figure."""
     return bool(text := as_text(cell)) and not is_number(cell) and not _NO_VALUE.match(text)
 
 
@@ -114,7 +116,7 @@ def is_unit(text: str) -> bool:
 
 
 def with_unit(cell: Cell, unit: Cell) -> Cell:
-    """For a unit that has a cell of its own."""
+    """Join a number to a unit that has a cell of its own."""
     symbol = as_text(unit).replace("percent", "%")
     return f"{cell} {symbol}" if is_unit(symbol) and readings(cell) and "%" not in str(cell) else cell
 
@@ -122,44 +124,52 @@ def with_unit(cell: Cell, unit: Cell) -> Cell:
 def with_units_agreed(
     rows: Sequence[Mapping[str, Figure | Doubt | None]],
 ) -> list[Mapping[str, Figure | Doubt | None]]:
-    """Where only some of a column's figures have a unit, what the others are in must be plain."""
+    """Settle the columns where only some figures have a unit, and doubt the figures that stay unclear."""
     units: dict[str, set[str | None]] = {}
     for row in rows:
-        for column, one in row.items():
-            if isinstance(one, Figure):
-                units.setdefault(column, set()).add(one.unit)
+        for column, value in row.items():
+            if isinstance(value, Figure):
+                units.setdefault(column, set()).add(value.unit)
     mixed = {column: found for column, found in units.items() if None in found and len(found) > 1}
 
-    def agreed(column: str, one: Figure | Doubt | None) -> Figure | Doubt | None:
-        if not isinstance(one, Figure) or column not in mixed:
-            return one
-        if one.unit:
-            return one if unit_of(one.unit).known else Doubt(f"“{one.number} {one.unit}” is not a number.")
+    def agreed(column: str, value: Figure | Doubt | None) -> Figure | Doubt | None:
+        if not isinstance(value, Figure) or column not in mixed:
+            return value
+        if value.unit:
+            return (
+                value
+                if unit_of(value.unit).known
+                else Doubt(f"“{value.number} {value.unit}” is not a number.")
+            )
         if split_unit(column)[1]:
-            return one
+            return value
         others = sorted(filter(None, mixed[column]))
         known = {unit_of(other).kind: other for other in others if unit_of(other).known}
         if known.keys() & {TIME, BYTES} or len(known) > 1:
-            return Doubt(f"“{one.number}” has no unit, and others are in {' or '.join(others)}.")
-        return next((Figure(one.number, unit) for unit in others if re.fullmatch(CURRENCY, unit)), one)
+            return Doubt(f"“{value.number}” has no unit, and others are in {' or '.join(others)}.")
+        return next((Figure(value.number, unit) for unit in others if re.fullmatch(CURRENCY, unit)), value)
 
     return (
-        [{column: agreed(column, one) for column, one in row.items()} for row in rows] if mixed else [*rows]
+        [{column: agreed(column, value) for column, value in row.items()} for row in rows]
+        if mixed
+        else [*rows]
     )
 
 
 class Numbers:
-    def __init__(self, cells: Iterable[Cell], continental: bool) -> None:
-        """`continental` is for semicolons, which Excel uses where the comma is the decimal mark."""
+    """Reads figures with the decimal mark that the whole file suggests."""
+
+    def __init__(self, cells: Iterable[Cell], decimal_comma: bool) -> None:
+        """`decimal_comma` is for files with semicolons, which Excel uses where the mark is a comma."""
         marks = {
             mark for cell in set(cells) if len(found := readings(_parts(cell)[0])) == 1 for mark in found
         }
         self._mark = next(iter(marks)) if len(marks) == 1 else None
-        self._continental = continental
-        self._points_are_plain = not continental and "," not in marks
+        self._continental = decimal_comma
+        self._points_are_plain = not decimal_comma and "," not in marks
 
     def figure(self, cell: Cell, percent: bool) -> Figure | Doubt | None:
-        """None for an empty cell, and for words."""
+        """Return the cell's figure, or a doubt about it. An empty cell or words give None."""
         text, (number, unit) = as_text(cell), _parts(cell)
         found = readings(number)
         if not found:

@@ -1,4 +1,4 @@
-"""From bytes to text."""
+"""Decodes a file of results into text, and refuses one that is not text."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Masks the credentials in a table. A cell at a time, as a mask in the text could break its syntax."""
+"""Masks the credentials in a table, a cell at a time, since a mask in the text could break its syntax."""
 
 from dataclasses import replace
 
@@ -7,7 +7,10 @@ from bot.features.experiments.readers.cells import Table, readings
 
 
 def masked_table(table: Table) -> tuple[Table, list[str]]:
-    """Also gives the kinds that it found. A column's name, such as `api_key`, can show what a cell is."""
+    """Return the masked table, and the kinds of credential found.
+
+    A column's name, such as `api_key`, can show that its cells are credentials.
+    """
     columns: dict[str, set[str]] = {}
     for row in (table.about, *table.rows):
         for column, cell in row.items():

@@ -10,17 +10,17 @@ from agents.text import clipped
 from agents.text.credentials import MASK
 from bot.features.experiments.readers.cells import Numbers, Table, Unreadable
 from bot.features.experiments.readers.masking import masked_table
-from bot.features.experiments.readers.rows import Grouped
+from bot.features.experiments.readers.rows import GroupedTable
 from bot.features.experiments.readers.suspects import Entry, suspects
 from bot.features.experiments.readers.vocabulary import (
     Vocabulary,
     is_statistic,
+    is_target,
     is_within_range,
-    is_yardstick,
 )
 
-MOST_EXPERIMENTS = 2000
-MOST_TABLES = 200
+MAX_EXPERIMENTS = 2000
+MAX_TABLES = 200
 
 
 @dataclass(frozen=True)
@@ -29,24 +29,24 @@ class Reading:
     notes: tuple[str, ...] = ()
 
 
-def gathered(
-    tables: Sequence[Table], known: Vocabulary, run: str | None = None, continental: bool = False
+def read_tables(
+    tables: Sequence[Table], known: Vocabulary, run: str | None = None, decimal_comma: bool = False
 ) -> Reading:
-    if len(tables) > MOST_TABLES:
-        raise Unreadable(f"It has {len(tables):,} tables. Export at most {MOST_TABLES}.")
+    if len(tables) > MAX_TABLES:
+        raise Unreadable(f"It has {len(tables):,} tables. Export at most {MAX_TABLES}.")
     safe = [masked_table(table) for table in tables]
-    found = [Grouped.of(table, known) for table in _by_split([table for table, _ in safe], known)]
-    if (count := sum(len(one.groups) for one in found)) > MOST_EXPERIMENTS:
-        raise Unreadable(f"It has {count:,} experiments. Export at most {MOST_EXPERIMENTS:,}.")
+    found = [GroupedTable.of(table, known) for table in _by_split([table for table, _ in safe], known)]
+    if (count := sum(len(grouped.groups) for grouped in found)) > MAX_EXPERIMENTS:
+        raise Unreadable(f"It has {count:,} experiments. Export at most {MAX_EXPERIMENTS:,}.")
     cells = (
         cell
-        for one in found
-        for row in one.table.rows
+        for grouped in found
+        for row in grouped.table.rows
         for c, cell in row.items()
-        if c not in one.layout.labels
+        if c not in grouped.roles.labels
     )
-    numbers = Numbers(cells, continental)
-    entries = _joined(found, [list(one.entries(n, numbers, run)) for n, one in enumerate(found, 1)])
+    numbers = Numbers(cells, decimal_comma)
+    entries = _joined(found, [list(grouped.entries(n, numbers, run)) for n, grouped in enumerate(found, 1)])
     if not any(entry.experiment.columns for entry in entries):
         raise Unreadable("I found no figures in it. It needs named metrics with numbers, as CSV or JSON.")
     experiments, left_out, suspected = [], [], suspects(entries)
@@ -58,7 +58,7 @@ def gathered(
         else:
             doubt = {"unsure": suspicion.why, "may_be_chance": suspicion.slight}
             experiments.append(entry.experiment.model_copy(update=doubt))
-    notes = list(dict.fromkeys(note for one in found if (note := one.note)))
+    notes = list(dict.fromkeys(note for grouped in found if (note := grouped.note)))
     if left_out:
         notes.append(
             f"Left out, as they sum up other rows: {clipped(', '.join(dict.fromkeys(left_out)), 100)}."
@@ -69,7 +69,10 @@ def gathered(
 
 
 def _by_split(tables: list[Table], known: Vocabulary) -> list[Table]:
-    """Tables titled "Training set" and "Test set" hold different figures under the same names."""
+    """Prefix the metrics with their table's split.
+
+    Tables titled "Training set" and "Test set" hold different figures under the same names.
+    """
     splits = [" ".join(sorted(SPLITS.intersection(words(table.title)))) for table in tables]
     if len(set(splits) - {""}) < 2:
         return tables
@@ -83,14 +86,18 @@ def _by_split(tables: list[Table], known: Vocabulary) -> list[Table]:
     ]
 
 
-def _joined(tables: list[Grouped], found: list[list[Entry]]) -> list[Entry]:
-    """Tables with different columns can each give a part of one run. Any other namesake is another run."""
+def _joined(tables: list[GroupedTable], found: list[list[Entry]]) -> list[Entry]:
+    """Join the entries of several tables.
+
+    Tables with different columns can each give a part of one run. Any other entry of the same name is
+    another run.
+    """
     if len(found) == 1:
         return found[0]
     has_labels = any(entry.label for entries in found for entry in entries)
-    headers = [{column for row in one.table.rows for column in row} for one in tables]
+    headers = [{column for row in grouped.table.rows for column in row} for grouped in tables]
     joined: list[Entry] = []
-    for one, header, entries in zip(tables, headers, found, strict=True):
+    for grouped, header, entries in zip(tables, headers, found, strict=True):
         before = list(joined)
         earlier = [(at, old) for at, old in enumerate(joined) if headers[old.block[0] - 1] != header]
         matches = [[at for at, old in earlier if _are_parts(old, entry)] for entry in entries]
@@ -99,27 +106,27 @@ def _joined(tables: list[Grouped], found: list[list[Entry]]) -> list[Entry]:
             experiment = entry.experiment
             if len(match) == 1 and sum(match[0] in other for other in matches) == 1:
                 old = joined[match[0]]
-                doubt = _why_two_runs(experiment, tables[old.block[0] - 1].table.title, one.table.title)
-                joined[match[0]] = _together(old, experiment, doubt)
+                doubt = _why_two_runs(experiment, tables[old.block[0] - 1].table.title, grouped.table.title)
+                joined[match[0]] = _merged(old, experiment, doubt)
                 continue
             changes: dict[str, object] = {}
             if experiment.name in taken:
-                where = clipped(one.table.title, 40) or f"table {entry.block[0]}"
+                where = clipped(grouped.table.title, 40) or f"table {entry.block[0]}"
                 changes = {
                     "row": len(joined) + 1,
                     "detail": ", ".join(filter(None, (experiment.detail, where))),
                 }
-            if why := experiment.unsure or _why_no_run(entry, one.table.title, before, has_labels):
+            if why := experiment.unsure or _why_no_run(entry, grouped.table.title, before, has_labels):
                 changes["unsure"] = why
             joined.append(replace(entry, experiment=experiment.model_copy(update=changes)))
     return joined
 
 
 def _why_no_run(entry: Entry, title: str, earlier: list[Entry], has_labels: bool) -> str | None:
-    """For a row of one table among several."""
+    """Return why a row of one table among several may not be a run, if there is a reason."""
     if has_labels and not entry.label:
         return "it has no name, and the runs in another table do"
-    if entry.block[0] > 1 and (is_yardstick(title) or (is_statistic(title) and not is_within_range(title))):
+    if entry.block[0] > 1 and (is_target(title) or (is_statistic(title) and not is_within_range(title))):
         return f"its table is titled “{clipped(title, 40)}”"
     for old in earlier:
         shared = old.amounts.keys() & entry.amounts.keys() if old.label == entry.label else set()
@@ -130,7 +137,10 @@ def _why_no_run(entry: Entry, title: str, earlier: list[Entry], has_labels: bool
 
 
 def _why_two_runs(part: Experiment, earlier: str, title: str) -> str | None:
-    """A title can name a configuration, such as INT8, unless it only repeats its table's columns."""
+    """Return why two joined parts may be different runs, if there is a reason.
+
+    A title can name a configuration, such as INT8, unless it only repeats its table's columns.
+    """
     named = {word for column in part.columns for word in words(column)}
     if not (part.by_model and title) or title == earlier or named.issuperset(words(title)):
         return None
@@ -138,15 +148,20 @@ def _why_two_runs(part: Experiment, earlier: str, title: str) -> str | None:
 
 
 def _are_parts(earlier: Entry, later: Entry) -> bool:
-    one, other = earlier.experiment, later.experiment
-    if one.name != other.name or (not one.name and earlier.label != later.label) or one.row or other.row:
+    first, other = earlier.experiment, later.experiment
+    if (
+        first.name != other.name
+        or (not first.name and earlier.label != later.label)
+        or first.row
+        or other.row
+    ):
         return False
     pairs = (
-        (one.settings | one.marks, other.settings | other.marks),
-        (one.figures | one.doubts, other.figures | other.doubts),
-        (one.units, other.units),
+        (first.settings | first.marks, other.settings | other.marks),
+        (first.figures | first.doubts, other.figures | other.doubts),
+        (first.units, other.units),
     )
-    same_status = len({one.status, other.status} - {None}) < 2
+    same_status = len({first.status, other.status} - {None}) < 2
     return (
         same_status
         and not other.unsure
@@ -154,7 +169,7 @@ def _are_parts(earlier: Entry, later: Entry) -> bool:
     )
 
 
-def _together(entry: Entry, part: Experiment, doubt: str | None) -> Entry:
+def _merged(entry: Entry, part: Experiment, doubt: str | None) -> Entry:
     whole = entry.experiment
     fields = ("marks", "settings", "figures", "units", "doubts")
     changes = {name: getattr(whole, name) | getattr(part, name) for name in fields}

@@ -17,12 +17,12 @@ from bot.features.experiments.readers.vocabulary import (
     STEPS,
     VALUE,
     Vocabulary,
-    called,
+    columns_named,
     is_measured,
     is_split,
     is_statistic,
+    normalised,
     of_statistic,
-    spelled,
 )
 
 _CHARTED = re.compile(r"(.+) - (.+?)(__MIN|__MAX)?")
@@ -42,15 +42,15 @@ class Shape:
     """Whether the rows are no longer the file's."""
 
 
-def widened(rows: list[Row], known: Vocabulary) -> tuple[list[Row], Shape]:
+def to_wide(rows: list[Row], known: Vocabulary) -> tuple[list[Row], Shape]:
     columns = columns_of(rows)
-    metric, value = called(METRIC, columns), called(VALUE, columns)
+    metric, value = columns_named(METRIC, columns), columns_named(VALUE, columns)
     long = bool(metric and value) and (
-        spelled(metric[0]) != "name" or known.has_metric(_down(rows, metric[0]))
+        normalised(metric[0]) != "name" or known.has_metric(_column_texts(rows, metric[0]))
     )
-    turned = not long and _on_its_side(rows, columns, known)
+    turned = not long and _is_transposed(rows, columns, known)
     for unit in [one for one in columns[1:] if words(one)[-1:] in (("unit",), ("units",), ("currency",))]:
-        if any(is_unit(cell) for cell in _down(rows, unit)):
+        if any(is_unit(cell) for cell in _column_texts(rows, unit)):
             measured = value[:1] if long else columns[1:] if turned else [_measured_in(unit, rows, columns)]
             rows = [
                 {c: with_unit(x, r.get(unit)) if c in measured else x for c, x in r.items() if c != unit}
@@ -59,43 +59,58 @@ def widened(rows: list[Row], known: Vocabulary) -> tuple[list[Row], Shape]:
             columns.remove(unit)
     if long:
         rows = [_one_figure(row, metric[0], value[0]) for row in rows]
-        if len(columns) == 2 and called((*NAMES, *KINDS), columns_of(rows)):
+        if len(columns) == 2 and columns_named((*NAMES, *KINDS), columns_of(rows)):
             return _listed(rows), Shape(turned=True)
-    elif called(STEPS, columns) and any(_CHARTED.fullmatch(column) for column in columns):
-        return _charted(rows, called(STEPS, columns)[0]), Shape(turned=True)
+    elif columns_named(STEPS, columns) and any(_CHARTED.fullmatch(column) for column in columns):
+        return _charted(rows, columns_named(STEPS, columns)[0]), Shape(turned=True)
     elif turned:
-        rows = _turned(rows, columns)
+        rows = _transposed(rows, columns)
     columns = columns_of(rows)
-    if columns and "macro avg" in _down(rows, columns[0]):
+    if columns and "macro avg" in _column_texts(rows, columns[0]):
         return [_report(rows, columns[0])], Shape(turned=True)
     rows, folded = _folded(rows, columns, known)
     columns = columns_of(rows)
-    labels = (*called(SPLIT, columns), *called((*INDEX, "dataset"), columns))
+    labels = (*columns_named(SPLIT, columns), *columns_named((*INDEX, "dataset"), columns))
     # Not all, as there may be an average of the splits under them.
-    if split := next((c for c in labels if 2 * sum(map(is_split, _down(rows, c))) > len(rows)), None):
+    if split := next((c for c in labels if 2 * sum(map(is_split, _column_texts(rows, c))) > len(rows)), None):
         return [_of_split(row, split, known) for row in rows], Shape(long, True, turned)
     return rows, Shape(long, long or folded, turned)
 
 
 def _measured_in(unit: str, rows: list[Row], columns: list[str]) -> str:
-    """The column that a column of units is for: the one that it names, or else its neighbour."""
+    """Return the column that a column of units is for: the one that it names, or else its neighbour."""
     place = columns.index(unit)
-    named = [one for one in columns if one != unit and words(one) == words(unit)[:-1] != ()]
-    beside = [one for one in columns[place - 1 : place + 2] if any(map(readings, _down(rows, one)))]
+    named = [column for column in columns if column != unit and words(column) == words(unit)[:-1] != ()]
+    beside = [
+        column for column in columns[place - 1 : place + 2] if any(map(readings, _column_texts(rows, column)))
+    ]
     return next(iter(named + beside), unit)
 
 
 def _folded(rows: list[Row], columns: list[str], known: Vocabulary) -> tuple[list[Row], bool]:
-    """Statistics and classes are parts of one experiment, so their labels go into the columns' names."""
-    labels = [one for one in columns if all(_down(rows, one))]
-    statistics = [one for one in labels if all(is_statistic(label, one) for label in _down(rows, one))]
+    """Move the labels of statistics and classes into the columns' names, as they are of one experiment."""
+    labels = [candidate for candidate in columns if all(_column_texts(rows, candidate))]
+    statistics = [
+        candidate
+        for candidate in labels
+        if all(is_statistic(label, candidate) for label in _column_texts(rows, candidate))
+    ]
     # A figure can be 50% too.
-    statistics = [one for one in statistics if not known.has_metric([one]) and one == labels[0]]
-    classes = called(CLASSES, columns) or (called(INDEX, labels) if "support" in columns else [])
-    if any(len(set(_down(rows, one))) == len(rows) for one in called((*NAMES, *IDS, *KINDS), labels)):
-        classes = called(CLASSES[:4], columns)
-    statistics = called(STATISTICS, columns) or [
-        one for one in statistics if spelled(one) in INDEX or not any(map(readings, _down(rows, one)))
+    statistics = [
+        candidate for candidate in statistics if not known.has_metric([candidate]) and candidate == labels[0]
+    ]
+    classes = columns_named(CLASSES, columns) or (
+        columns_named(INDEX, labels) if "support" in columns else []
+    )
+    if any(
+        len(set(_column_texts(rows, candidate))) == len(rows)
+        for candidate in columns_named((*NAMES, *IDS, *KINDS), labels)
+    ):
+        classes = columns_named(CLASSES[:4], columns)
+    statistics = columns_named(STATISTICS, columns) or [
+        candidate
+        for candidate in statistics
+        if normalised(candidate) in INDEX or not any(map(readings, _column_texts(rows, candidate)))
     ]
     by = next(iter(statistics or classes), None)
     if by is None:
@@ -109,12 +124,12 @@ def _folded(rows: list[Row], columns: list[str], known: Vocabulary) -> tuple[lis
     return [{named(c, as_text(r.get(by))): cell for c, cell in r.items() if c != by} for r in rows], True
 
 
-def _on_its_side(rows: list[Row], columns: list[str], known: Vocabulary) -> bool:
-    down = bool(columns) and known.has_metric(_down(rows, columns[0]))
+def _is_transposed(rows: list[Row], columns: list[str], known: Vocabulary) -> bool:
+    down = bool(columns) and known.has_metric(_column_texts(rows, columns[0]))
     return "macro avg" in columns or (down and not known.has_metric(columns[1:]))
 
 
-def _down(rows: list[Row], column: str) -> list[str]:
+def _column_texts(rows: list[Row], column: str) -> list[str]:
     return [as_text(row.get(column)) for row in rows]
 
 
@@ -126,17 +141,17 @@ def _one_figure(row: Row, metric: str, value: str) -> Row:
 
 
 def _listed(pairs: list[Row]) -> list[Row]:
-    """A list of keys and values that also has the run's name. Another run starts at another name."""
+    """Make runs from a list of keys and values that also has each run's name. A new name starts a new run."""
     runs: list[Row] = [{}]
     for pair in pairs:
-        if called((*NAMES, *KINDS), pair.keys() & runs[-1].keys()):
+        if columns_named((*NAMES, *KINDS), pair.keys() & runs[-1].keys()):
             runs.append({})
         runs[-1] |= pair
     return runs
 
 
 def _charted(rows: list[Row], step: str) -> list[Row]:
-    """A W&B chart has a column for each run and metric: "bold-sun-3 - accuracy"."""
+    """Read a W&B chart, which has a column for each run and metric: "bold-sun-3 - accuracy"."""
     return [
         {"run": match[1], step: row.get(step), match[2]: cell}
         for row in rows
@@ -145,12 +160,12 @@ def _charted(rows: list[Row], step: str) -> list[Row]:
     ]
 
 
-def _turned(rows: list[Row], columns: list[str]) -> list[Row]:
+def _transposed(rows: list[Row], columns: list[str]) -> list[Row]:
     first, *others = columns
     # A heading such as "Value", or pandas's "values", names nothing.
     return [
         {
-            "": None if spelled(name) in ("values", *VALUE) else name,
+            "": None if normalised(name) in ("values", *VALUE) else name,
             **{as_text(row.get(first)): row.get(name) for row in rows},
         }
         for name in others
@@ -158,7 +173,7 @@ def _turned(rows: list[Row], columns: list[str]) -> list[Row]:
 
 
 def _report(rows: list[Row], first: str) -> Row:
-    """The rows of scikit-learn's report are classes of one experiment. pandas repeats its accuracy."""
+    """Make one experiment of scikit-learn's report, whose rows are classes. pandas repeats its accuracy."""
     figures: Row = {}
     for row in rows:
         name = as_text(row.get(first))

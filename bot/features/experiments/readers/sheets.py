@@ -39,7 +39,7 @@ class Line:
 
     @property
     def is_pair(self) -> bool:
-        """A name and a number, so no header."""
+        """Whether it is a name and a number, and so not a header."""
         return len(self.filled) == 2 and bool(self.cells[0] and self.name) and is_number(self.filled[1])
 
 
@@ -56,7 +56,7 @@ class Part:
 
 
 def without_gaps(lines: list[Line]) -> list[Line]:
-    """Drops the empty lines and rules, and marks the lines that followed one."""
+    """Drop the empty lines and rules, and mark the lines that followed one."""
     kept, gap = [], False
     for line in lines:
         if "".join(line.cells).strip("-:= "):
@@ -67,7 +67,7 @@ def without_gaps(lines: list[Line]) -> list[Line]:
 
 
 @dataclass(frozen=True)
-class _Cut:
+class _TableEnd:
     """Where a table ends."""
 
     at: int
@@ -77,7 +77,7 @@ class _Cut:
 
 
 def parts_of(lines: list[Line], known: Vocabulary) -> Iterator[Part]:
-    cut = _Cut(0)
+    cut = _TableEnd(0)
     while cut.at < len(lines):
         first, above = cut.at, list[Line]()
         if cut.header_follows:
@@ -97,18 +97,18 @@ def _header(lines: list[Line], known: Vocabulary) -> int:
     enough = min(2, max(filled))
     start = next(place for place, count in enumerate(filled) if count >= enough)
     for place, line in enumerate(lines[start:SEARCHED], start):
-        wordy = not line.numeric
-        if wordy and known.has_metric(line.cells) and filled[place] >= max(enough, filled[start]):
+        textual = not line.numeric
+        if textual and known.has_metric(line.cells) and filled[place] >= max(enough, filled[start]):
             # Beside its name, a metric's own row in a table on its side has nothing but gaps.
             if sum(bool(as_text(cell)) for cell in line.cells) >= enough:
                 return place
-        elif wordy and filled[place] > filled[start] + 1:
+        elif textual and filled[place] > filled[start] + 1:
             start = place
     return start
 
 
-def _end(lines: list[Line], header: Line, first: int, known: Vocabulary, sectioned: bool) -> _Cut:
-    """`sectioned` is for a table whose first rows stand under a title of their own."""
+def _end(lines: list[Line], header: Line, first: int, known: Vocabulary, sectioned: bool) -> _TableEnd:
+    """Find where a table ends. `sectioned` says that its first rows stand under a title of their own."""
     numeric = set(header.numeric) if header.is_pair else set()
     names: set[str] = set()
     repeats, titled = False, False
@@ -118,41 +118,41 @@ def _end(lines: list[Line], header: Line, first: int, known: Vocabulary, section
         cut, apart = place - after_title, after_title or line.after_gap
         if numeric and not titled and (after_title or line.cells != header.cells):
             if line.name and line.name == header.name and (apart or not header.is_pair):
-                return _Cut(cut)
+                return _TableEnd(cut)
             if line.name not in names and _reads_as_header(line, numeric, lines[place + 1 : place + 4]):
                 has_metric = known.has_metric(line.cells) and len(line.filled) > 2
                 if apart or has_metric or (not repeats and _lists_again(names, lines, place)):
-                    return _Cut(cut)
+                    return _TableEnd(cut)
                 if _is_styled_as(line, header, numeric) and place > first:
-                    return _Cut(place, False, f"it may belong to another table, headed “{_shown(line)}”")
+                    return _TableEnd(place, False, f"it may belong to another table, headed “{_shown(line)}”")
             elif apart and not repeats and cut > first and _lists_again(names, lines, place):
                 if after_title and sectioned:
-                    return _Cut(cut, False)
+                    return _TableEnd(cut, False)
                 if after_title or line.name not in names or line.numeric != numeric:
-                    return _Cut(cut, False, "it seems to be in another table, which has no header")
+                    return _TableEnd(cut, False, "it seems to be in another table, which has no header")
         if line.numeric:
             numeric |= line.numeric
             repeats = repeats or line.name in names
             names |= {line.name} - {""}
-    return _Cut(len(lines))
+    return _TableEnd(len(lines))
 
 
 def _lists_again(names: set[str], lines: list[Line], place: int) -> bool:
-    """Whether any of these names has a row between that line and the next empty one."""
+    """Return whether any of these names has a row between that line and the next empty one."""
     below = takewhile(lambda line: not line.after_gap, lines[place + 1 : place + SEARCHED])
     return any(line.name in names for line in (lines[place], *below) if line.numeric)
 
 
 def _reads_as_header(line: Line, numeric: set[int], below: list[Line]) -> bool:
-    """It has different words where the table has had numbers, and numbers follow."""
+    """Return whether the line has different words where the table has had numbers, and numbers follow."""
     words = [as_text(cell).casefold() for place, cell in enumerate(line.cells) if place in numeric]
     words = [word for word in words if word]
-    wordy = not line.numeric and bool(words) and len(set(words)) == len(words)
-    return wordy and any(one.numeric for one in below) and not any(word[0] in "#<>~≈" for word in words)
+    textual = not line.numeric and bool(words) and len(set(words)) == len(words)
+    return textual and any(later.numeric for later in below) and not any(word[0] in "#<>~≈" for word in words)
 
 
 def _is_styled_as(line: Line, header: Line, numeric: set[int]) -> bool:
-    """Whether it fills the header's columns in the header's way, which "timeout" or "OOM" seldom does."""
+    """Return whether it fills the header's columns in the header's way, as "timeout" or "OOM" seldom does."""
     pairs = [
         pair for place, pair in enumerate(zip(line.cells, header.cells, strict=False)) if place in numeric
     ]
@@ -176,7 +176,9 @@ def _side_by_side(part: Part, known: Vocabulary) -> Iterator[Part]:
             header, *body = (replace(line, cells=line.cells[:place]) for line in lines)
             if header.filled:
                 yield replace(part, header=header, body=[line for line in body if line.filled])
-            yield from parts_of(without_gaps([replace(one, cells=one.cells[place:]) for one in lines]), known)
+            yield from parts_of(
+                without_gaps([replace(whole, cells=whole.cells[place:]) for whole in lines]), known
+            )
             return
     yield part
 
@@ -187,7 +189,7 @@ def _holds_names(lines: list[Line], place: int) -> bool:
 
 
 def with_units(part: Part) -> Part:
-    """Moves a row of units into the header above it."""
+    """Move a row of units into the header above it."""
     units = [cell.strip("()[]") for cell in part.body[0].cells] if part.body else []
     if not (any(map(is_unit, units[1:])) and not part.body[0].numeric):
         return part

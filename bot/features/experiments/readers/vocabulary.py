@@ -1,4 +1,4 @@
-"""What tools call their columns."""
+"""Recognises columns and labels by the names that tools give them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -36,7 +36,7 @@ REMARKS = {
 
 _COMMON = MEASURES | {"rate"}
 _SPREAD = re.compile(r"std|stdev|std.?dev|sd|sem?|stderr|variance|iqr|ci.?\d*|count|n|sum|(grand )?totals?")
-_YARDSTICK = re.compile(
+_TARGET = re.compile(
     r"(\w+ )?(target|goal|threshold|required|requirement|criteri(on|a)|budget|limit)s?( ?%| ?\(.*\))?"
     r"|(% ?)?([δ∆]|diff|change).*\b(vs|from|over)\b.*"
 )
@@ -45,38 +45,44 @@ _ALSO_NAMES = re.compile(r"best|worst|[pq]\d|n|s[de]|ci.?\d*")
 _LOGGED = {"lr", "learning", "time", "timestamp", "runtime", "seconds", "duration", "elapsed", "norm"}
 
 
-def spelled(column: str) -> str:
+def normalised(column: str) -> str:
     return " ".join(words(column))
 
 
-def called(names: Sequence[str], columns: Iterable[str]) -> list[str]:
-    """In the order of `names`."""
-    return sorted((one for one in columns if spelled(one) in names), key=lambda c: names.index(spelled(c)))
+def columns_named(names: Sequence[str], columns: Iterable[str]) -> list[str]:
+    """Return the columns that have any of the names, in the order of `names`."""
+    return sorted(
+        (column for column in columns if normalised(column) in names),
+        key=lambda c: names.index(normalised(c)),
+    )
 
 
 def is_split(word: str) -> bool:
-    return spelled(word) in SPLITS
+    return normalised(word) in SPLITS
 
 
 def is_statistic(label: str, column: str = "") -> bool:
     label = label.casefold().rstrip(":")
-    if spelled(column) in (*NAMES, *IDS, *KINDS) and _ALSO_NAMES.fullmatch(label):
+    if normalised(column) in (*NAMES, *IDS, *KINDS) and _ALSO_NAMES.fullmatch(label):
         return False
     return bool(STATISTIC.fullmatch(label) or _SPREAD.fullmatch(label))
 
 
 def is_within_range(label: str) -> bool:
-    """Whether it names a statistic that lies among the values, as a total or a spread does not."""
+    """Return whether the label names a statistic that lies among the values, unlike a total or a spread."""
     return bool(STATISTIC.fullmatch(label.casefold()))
 
 
-def is_yardstick(label: str) -> bool:
-    """A target, or a change from something that the table need not hold. Its figures can't show either."""
-    return bool(_YARDSTICK.fullmatch(label.casefold().rstrip(":")))
+def is_target(label: str) -> bool:
+    """Return whether the label names a target, or a change from something that the table need not hold.
+
+    A row's figures can't show either.
+    """
+    return bool(_TARGET.fullmatch(label.casefold().rstrip(":")))
 
 
 def of_statistic(label: str, column: str) -> str:
-    """A spread goes last, where it is never taken for the metric itself."""
+    """Name a statistic of a column. A spread's label goes last, so that it is never taken for the metric."""
     return f"{column} {label}" if _SPREAD.fullmatch(label.casefold()) else f"{label}/{column}"
 
 
@@ -85,14 +91,16 @@ def is_measured(column: str) -> bool:
 
 
 def is_folder(key: str) -> bool:
-    """Whether a JSON key holds a part of one experiment, and is not an experiment's name."""
-    return is_split(key) or spelled(key) in {*WRAPPERS, "macro avg", "weighted avg", "dataset"}
+    """Return whether a JSON key holds a part of one experiment, and is not an experiment's name."""
+    return is_split(key) or normalised(key) in {*WRAPPERS, "macro avg", "weighted avg", "dataset"}
 
 
 class Vocabulary:
+    """The metrics that people wait for, and the common ones."""
+
     def __init__(self, metrics: Sequence[str]) -> None:
         # "p95 latency_ms" is found under latency_ms.
-        bare = (" ".join(word for word in words(one) if not is_statistic(word)) for one in metrics)
+        bare = (" ".join(word for word in words(metric) if not is_statistic(word)) for metric in metrics)
         self._metrics = (*metrics, *filter(None, bare))
 
     def has_metric(self, names: Iterable[str]) -> bool:
@@ -100,13 +108,15 @@ class Vocabulary:
         return any(columns_for(metric, names) for metric in (*self._metrics, *_COMMON))
 
     def is_history(self, columns: Iterable[str]) -> bool:
-        """Whether these are what a training loop logs, with no setting that would make each row a run."""
-        columns = [one for one in columns if spelled(one) not in (*INDEX, *STEPS)]
+        """Return whether a training loop logs these, with no setting that would make each row a run."""
+        columns = [column for column in columns if normalised(column) not in (*INDEX, *STEPS)]
         logged = (
-            is_measured(one)
-            or self.has_metric([one])
-            or _LOGGED.intersection(words(one))
-            or f"val_{one}" in columns
-            for one in columns
+            is_measured(column)
+            or self.has_metric([column])
+            or _LOGGED.intersection(words(column))
+            or f"val_{column}" in columns
+            for column in columns
         )
-        return any("loss" in one.casefold() or "train" in words(one) for one in columns) and all(logged)
+        return any("loss" in column.casefold() or "train" in words(column) for column in columns) and all(
+            logged
+        )

@@ -1,4 +1,4 @@
-"""The form in which someone answers. What code drafts is stored nowhere until they submit it."""
+"""The form in which someone answers. Its draft is stored nowhere until they submit it."""
 
 import datetime as dt
 import logging
@@ -24,16 +24,16 @@ CALLBACK = "standup answers"
 TITLE = "Stand-up"
 ANSWER = 2000
 CLEARED = "cleared"
-CHECKBOXES = 10
-"""Slack's limit."""
+MAX_CHECKBOXES = 10
+"""The most that Slack allows in one field."""
 
 
 def save(form: Submission) -> None:
     services, channel, user = form.services, form.service.channel, form.service.user
     date, opened_in = form.value
     day = dt.date.fromisoformat(date)
-    routine, person = member_sync.require(services, channel, user)
-    cleared = [int(one) for one in (form.values.get(CLEARED) or "").split(",") if one]
+    routine, person = member_sync.require_participant(services, channel, user)
+    cleared = [int(blocker_id) for blocker_id in (form.values.get(CLEARED) or "").split(",") if blocker_id]
     turns.submit(services.engine, routine, person, day, form.values, cleared)
     late = time.time() >= routine.closes(day)
     when = (
@@ -41,22 +41,23 @@ def save(form: Submission) -> None:
         if late
         else f"is posted on {reminders.cutoff_for(routine, person, day)}"
     )
-    reminders.changed(
+    reminders.request_redraw(
         services, channel, user, day, None if opened_in == "dm" else f"Saved. Your answer {when}."
     )
 
 
-def drafted(
+def answer_form(
     services: SlackServices, routine: Routine, person: ParticipantRow, day: dt.date, in_dm: bool
 ) -> Block:
+    """Return the form, filled with the person's earlier answer or else with a draft."""
     turn = turns.begin(services.engine, routine, person, day)
     texts: Mapping[str, str] = turn.answers
     note = "Saving replaces your earlier answer."
     if turn.state != "answered":
         try:
             texts = drafts.draft(services.engine, routine, person, turn.day)
-            drafted = any(texts.get(key) for key in turn.questions)
-            note = "This is a draft, from your tickets, pull requests and actions. " * drafted
+            has_draft = any(texts.get(key) for key in turn.questions)
+            note = "This is a draft, from your tickets, pull requests and actions. " * has_draft
         except Exception as error:
             log.error("Could not draft a stand-up for %s: %r", person.user, error)
             note = "❌ I couldn't look up your tickets, pull requests and actions, so there is no draft. "
@@ -68,16 +69,17 @@ def drafted(
             field(key, question, text_box(texts.get(key), True, ANSWER), optional=True, hint=hints.get(key))
             for key, question in turn.questions.items()
         ),
-        *_still_listed(turns.blockers_of(services.engine, person, before=turn.day)),
+        *_blocker_checkboxes(turns.blockers_of(services.engine, person, before=turn.day)),
     ]
     return modals.form(
         TITLE, "Submit", CALLBACK, (turn.channel, turn.day, "dm" if in_dm else "channel"), blocks
     )
 
 
-def _still_listed(blockers: Sequence[BlockerRow]) -> list[Block]:
+def _blocker_checkboxes(blockers: Sequence[BlockerRow]) -> list[Block]:
     options = [
-        {"text": b.plain(clipped(one.text, 75)), "value": str(one.id)} for one in blockers[:CHECKBOXES]
+        {"text": b.plain(clipped(blocker.text, 75)), "value": str(blocker.id)}
+        for blocker in blockers[:MAX_CHECKBOXES]
     ]
     boxes, hint = {"type": "checkboxes", "options": options}, "The others stay listed."
     return [field(CLEARED, "Which of your blockers are cleared?", boxes, True, hint)] if options else []

@@ -1,4 +1,4 @@
-"""A day's summary, in as many messages as it takes. The first is in the channel, the rest in its thread.
+"""Draws a day's summary. Its first message is in the channel, and any others are in that thread.
 
 The answers are drawn from the roll call and not from the agent's record, so that no review, failed call or
 running step can hold one back.
@@ -31,8 +31,8 @@ class StandupLayout(OccasionLayout):
         if run.row.state == "forgotten":
             return []
         working = any(step.state in WORKING for step in run.attempts.values())
-        first, *rest = _paged(list(_body(run.row.channel, roll)))
-        head = [b.header(roll.title), b.context(b.plain(roll.tally)), *_lead(roll, card_view, working)]
+        first, *rest = _pages(list(_body(run.row.channel, roll)))
+        head = [b.header(roll.title), b.context(b.plain(roll.tally)), *_overview(roll, card_view, working)]
         more = [b.section(b.ours("*It goes on in the thread.*"))] * bool(rest)
         blocks = [*head, *first, *more, b.DIVIDER, *self._footer(roll, card_view)]
         messages = [Message(f"{roll.title}: {roll.tally}", blocks)]
@@ -51,7 +51,7 @@ class StandupLayout(OccasionLayout):
         return [*b.actions(mine, *controls.buttons()), footnote]
 
 
-def _lead(roll: RollCall, card_view: CardView | None, working: bool) -> list[Block]:
+def _overview(roll: RollCall, card_view: CardView | None, working: bool) -> list[Block]:
     if (
         not card_view
         or card_view.row.state == "rejected"
@@ -91,7 +91,7 @@ def _blocker(channel: str, roll: RollCall, blocker: Blocker) -> Block:
 
 
 def _answer(answer: Answer) -> list[Block]:
-    """Each reply is quoted, so that a name typed into one can't pass for the start of another's answer."""
+    """Draw an answer. Replies are quoted, so that a name typed in one can't pass for another's answer."""
     only = "" if answer.replies else "  answered only about blockers"
     name = b.paragraph(b.words(answer.name, "bold"), b.words(only, "italic"))
     replies = [
@@ -101,7 +101,7 @@ def _answer(answer: Answer) -> list[Block]:
     return [whole] if b.size([whole]) <= PAGE_SIZE else [b.rich(name, *reply) for reply in replies]
 
 
-def _paged(blocks: Sequence[Block]) -> list[list[Block]]:
+def _pages(blocks: Sequence[Block]) -> list[list[Block]]:
     paged: list[list[Block]] = [[]]
     for block in blocks:
         if len(paged[-1]) == PAGE_BLOCKS or (paged[-1] and b.size([*paged[-1], block]) > PAGE_SIZE):

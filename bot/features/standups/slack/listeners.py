@@ -1,4 +1,4 @@
-"""`/standup` and a stand-up's buttons. Their answers are seen only by whoever asked."""
+"""Serves `/standup` and a stand-up's buttons. Only the person who asked sees the reply."""
 
 import datetime as dt
 import time
@@ -35,7 +35,7 @@ def on_click(click: Click) -> None:
 
 
 def serve(services: SlackServices, command: Command) -> b.Message | None:
-    """Its answers name the command as it was typed, since `/standup` may be another app's."""
+    """Serve the command. Replies name it as it was typed, since `/standup` may be another app's."""
     name = COMMAND if command.name == COMMAND else LONG_COMMAND
     if command.text.lower().split()[:1] == ["help"]:
         return b.Message("How to use stand-ups", [b.section(b.ours(HELP.replace(COMMAND, name)))])
@@ -60,7 +60,7 @@ def _serve(services: SlackServices, command: Command) -> str | None:
         case "skip" if rest not in ([], ["today"]):
             raise Refused(f"Skip is for today's stand-up. For longer, use {LONG_COMMAND} away until Monday.")
         case "skip":
-            routine, person = member_sync.require(services, channel, user)
+            routine, person = member_sync.require_participant(services, channel, user)
             _skip(services, routine, person, day := _today(routine, person))
             return f"You have skipped the stand-up of {named(day)}. To answer after all, type {LONG_COMMAND}."
         case "away" if rest:
@@ -93,10 +93,12 @@ def _click(click: Click) -> str | None:
             open_modal(
                 services.api,
                 trigger,
-                lambda: form.drafted(services, *member_sync.require(services, channel, user), day, in_dm),
+                lambda: form.answer_form(
+                    services, *member_sync.require_participant(services, channel, user), day, in_dm
+                ),
             )
         case "skip":
-            _skip(services, *member_sync.require(services, channel, user), day)
+            _skip(services, *member_sync.require_participant(services, channel, user), day)
         case "away":
             open_modal(services.api, trigger, partial(membership.away_form, services, channel, user))
         case "back":
@@ -108,18 +110,18 @@ def _click(click: Click) -> str | None:
 
 def _today(routine: Routine, person: ParticipantRow) -> dt.date:
     if not (day := routine.current(person.zone, time.time())):
-        raise Refused(settings.described(routine))
+        raise Refused(settings.describe(routine))
     return day
 
 
 def _skip(services: SlackServices, routine: Routine, person: ParticipantRow, day: dt.date) -> None:
     turns.skip(services.engine, routine, person, day)
-    reminders.changed(services, person.channel, person.user, day)
+    reminders.request_redraw(services, person.channel, person.user, day)
 
 
 def _todays_form(services: SlackServices, channel: str, user: str) -> b.Block:
-    routine, person = member_sync.require(services, channel, user)
-    return form.drafted(services, routine, person, _today(routine, person), in_dm=False)
+    routine, person = member_sync.require_participant(services, channel, user)
+    return form.answer_form(services, routine, person, _today(routine, person), in_dm=False)
 
 
 def _clear(services: SlackServices, user: str, blocker_id: int, day: dt.date, cleared: bool) -> None:

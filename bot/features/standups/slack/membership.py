@@ -1,4 +1,4 @@
-"""Joining and leaving a stand-up, going away and coming back. Each gives what to tell the person."""
+"""Lets people join and leave a stand-up, go away and come back. Each action returns its reply."""
 
 import datetime as dt
 import time
@@ -51,18 +51,18 @@ def join(services: SlackServices, service: Service) -> str:
             f"You have started a stand-up here. Others join with {LONG_COMMAND}, "
             f"and {LONG_COMMAND} settings changes it."
         )
-        routine = settings.usual(services, channel, user)
+        routine = settings.default_routine(services, channel, user)
         routine.save(services.engine, channel, unless_set=True)
     person = people.join(services.engine, channel, user, member_sync.name_of(member), member.zone.key)
-    _redraw(services, person)
-    return f"{lead}\n{settings.described(routine)}\n{_next(services, routine, person)}".strip()
+    _redraw_recent_messages(services, person)
+    return f"{lead}\n{settings.describe(routine)}\n{_describe_next_ask(services, routine, person)}".strip()
 
 
 def leave(services: SlackServices, channel: str, user: str) -> str:
     if not (person := people.find(services.engine, channel, user)):
         raise Refused("You are not in this stand-up, so there is nothing to leave.")
     people.leave(services.engine, channel, user)
-    _redraw(services, person)
+    _redraw_recent_messages(services, person)
     listed = turns.blockers_of(services.engine, person, before=dt.date.max)
     return "You have left this stand-up." + " Your blockers stay listed until they are cleared." * bool(
         listed
@@ -70,7 +70,7 @@ def leave(services: SlackServices, channel: str, user: str) -> str:
 
 
 def go_away(services: SlackServices, channel: str, user: str, words: str) -> str:
-    routine, person = member_sync.require(services, channel, user)
+    routine, person = member_sync.require_participant(services, channel, user)
     if not (days := away(words, _today(person))):
         raise Refused(
             f"I can't tell which days “{clipped(words, 60)}” means, so nothing is booked. Try {DAYS_AWAY}."
@@ -79,13 +79,13 @@ def go_away(services: SlackServices, channel: str, user: str, words: str) -> str
 
 
 def come_back(services: SlackServices, channel: str, user: str) -> str:
-    routine, person = member_sync.require(services, channel, user)
-    lead = "Welcome back." if _away(person) else "You were not away."
+    routine, person = member_sync.require_participant(services, channel, user)
+    lead = "Welcome back." if _describe_absence(person) else "You were not away."
     if person.away_from and person.away_from > _today(person):
         lead = f"Your time away from {named(person.away_from)} is cancelled."
     people.set_away(services.engine, person, None)
-    _redraw(services, person)
-    return f"{lead} {_next(services, routine, person)}".strip()
+    _redraw_recent_messages(services, person)
+    return f"{lead} {_describe_next_ask(services, routine, person)}".strip()
 
 
 def status(services: SlackServices, service: Service) -> str:
@@ -93,25 +93,29 @@ def status(services: SlackServices, service: Service) -> str:
     channel, user = service.channel, service.user
     if not (routine := Routine.of(services.engine, channel)):
         return f"This channel has no stand-up yet. {LONG_COMMAND} starts one."
-    everyone = member_sync.take(services, channel)
-    names = [f"{one.name} ({when})" if (when := _away(one)) else one.name for one in everyone]
+    everyone = member_sync.sync_all(services, channel)
+    names = [
+        f"{person.name} ({when})" if (when := _describe_absence(person)) else person.name
+        for person in everyone
+    ]
     mine = next(
-        (_next(services, routine, one) for one in everyone if one.user == user), f"{LONG_COMMAND} joins it."
+        (_describe_next_ask(services, routine, person) for person in everyone if person.user == user),
+        f"{LONG_COMMAND} joins it.",
     )
     return "\n".join(
-        filter(None, (settings.described(routine), mine, f"In it: {', '.join(names) or 'nobody'}"))
+        filter(None, (settings.describe(routine), mine, f"In it: {', '.join(names) or 'nobody'}"))
     )
 
 
 def away_form(services: SlackServices, channel: str, user: str) -> Block:
-    member_sync.require(services, channel, user)
+    member_sync.require_participant(services, channel, user)
     box = field("text", "When are you back?", text_box(limit=60), hint=f"Such as {DATES}.")
     return modals.form("Away", "Save", AWAY_CALLBACK, (channel,), [box])
 
 
 def save_away(form: Submission) -> None:
     services, channel, user = form.services, form.service.channel, form.service.user
-    routine, person = member_sync.require(services, channel, user)
+    routine, person = member_sync.require_participant(services, channel, user)
     words, today = form.values["text"] or "", _today(person)
     if not (days := (today, back) if (back := back_on(words, today)) else away(words, today)):
         raise Refused(
@@ -123,18 +127,21 @@ def save_away(form: Submission) -> None:
 def _set_away(
     services: SlackServices, routine: Routine, person: ParticipantRow, first: dt.date, back: dt.date
 ) -> str:
-    today, earlier = _today(person), _away(person)
+    today, earlier = _today(person), _describe_absence(person)
     if not max(today, first) < back <= today + LONGEST_AWAY:
         raise Refused(
             f"I read that as back on {named(back)}. "
             f"Name a day after {named(max(today, first))}, and within two years."
         )
     people.set_away(services.engine, person, back, first if first > today else None)
-    _redraw(services, person)
+    _redraw_recent_messages(services, person)
     lead = f"You are away from {named(first) if first > today else 'now'}, and back on {named(back)}."
     replaced = earlier and f"That replaces what you had set ({earlier})."
     return " ".join(
-        filter(None, (lead, replaced, _next(services, routine, person), f"{LONG_COMMAND} back ends it."))
+        filter(
+            None,
+            (lead, replaced, _describe_next_ask(services, routine, person), f"{LONG_COMMAND} back ends it."),
+        )
     )
 
 
@@ -142,7 +149,7 @@ def _today(person: ParticipantRow) -> dt.date:
     return dt.datetime.now(ZoneInfo(person.zone)).date()
 
 
-def _away(person: ParticipantRow) -> str | None:
+def _describe_absence(person: ParticipantRow) -> str | None:
     today = _today(person)
     if not (person.back_on and person.back_on > today):
         return None
@@ -150,23 +157,23 @@ def _away(person: ParticipantRow) -> str | None:
     return f"{ahead}back {named(person.back_on)}"
 
 
-def _next(services: SlackServices, routine: Routine, person: ParticipantRow) -> str:
+def _describe_next_ask(services: SlackServices, routine: Routine, person: ParticipantRow) -> str:
     after = now = time.time()
     while upcoming := routine.next_ask(person, after):
         day, slot = upcoming
         turn = turns.find(services.engine, person.channel, day, person.user)
         if turn is None or (turn.state == "due" and not turn.asked_at):
-            when = "in a moment" if slot.timestamp() <= now else f"on {reminders.moment(slot)}"
+            when = "in a moment" if slot.timestamp() <= now else f"on {reminders.local_time(slot)}"
             return f"I will next ask you {when}."
         after = routine.closes(day)
     return ""
 
 
-def _redraw(services: SlackServices, person: ParticipantRow) -> None:
-    """The messages of the last few days have buttons that no longer fit."""
+def _redraw_recent_messages(services: SlackServices, person: ParticipantRow) -> None:
+    """Redraw the person's direct messages of the last few days, whose buttons may have stopped applying."""
     today = _today(person)
     with services.engine.database.read() as session:
         recent = queries.turns(session, person.channel, today - WEEK, today + WEEK)
     for turn in recent:
         if turn.user == person.user and turn.asked_at:
-            reminders.changed(services, person.channel, person.user, turn.day)
+            reminders.request_redraw(services, person.channel, person.user, turn.day)

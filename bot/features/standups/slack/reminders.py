@@ -1,4 +1,4 @@
-"""What a stand-up does by the clock: the direct message that asks, its one nudge, and the cut-off."""
+"""Handles a stand-up's scheduled jobs: the direct message that asks, its one nudge, and the cut-off."""
 
 import datetime as dt
 import logging
@@ -39,7 +39,7 @@ class TurnChanged(Event):
     user: str
     day: dt.date
     note: str | None = None
-    """To tell them in the channel."""
+    """A confirmation to show them in the channel."""
 
 
 def refresh_zones(services: SlackServices) -> None:
@@ -47,26 +47,28 @@ def refresh_zones(services: SlackServices) -> None:
     try:
         for channel in Routine.every(services.engine):
             with suppress(SlackRefusal):  # The bot has been removed from a private channel.
-                member_sync.take(services, channel)
+                member_sync.sync_all(services, channel)
     except Exception as error:
         log.warning("Could not look up time zones, so stand-ups go by the last known: %r", error)
 
 
-def on_time(services: SlackServices, key: str, due: StandupDue) -> None:
+def on_due(services: SlackServices, key: str, due: StandupDue) -> None:
     date, _, user = due.about.partition(" ")
     day, routine = dt.date.fromisoformat(date), Routine.of(services.engine, due.channel)
     if routine is None or time.time() > due.good_until or not services.members.has_bot(due.channel):
         return
     with suppress(Refused):  # The person has left.
         if due.job == CUTOFF:
-            member_sync.take(services, due.channel)
+            member_sync.sync_all(services, due.channel)
             summaries.close(services.engine, routine, due.channel, day)
         else:
-            _ask(services, due.job, *member_sync.require(services, due.channel, user), day)
+            _ask(services, due.job, *member_sync.require_participant(services, due.channel, user), day)
 
 
-def changed(services: SlackServices, channel: str, user: str, day: dt.date, note: str | None = None) -> None:
-    """Has their messages for that day redrawn, once Slack has had its answer."""
+def request_redraw(
+    services: SlackServices, channel: str, user: str, day: dt.date, note: str | None = None
+) -> None:
+    """Queue a redraw of their direct messages for that day, so that Slack's request need not wait for it."""
     services.inbox.store(f"turn {uuid.uuid4()}", TurnChanged(channel=channel, user=user, day=day, note=note))
 
 
@@ -79,16 +81,16 @@ def redraw(services: SlackServices, _: str, change: TurnChanged) -> None:
 
 
 def cutoff_for(routine: Routine, person: ParticipantRow, day: dt.date) -> str:
-    """Mon 2 Mar 2026 at 06:00, your time."""
-    return moment(dt.datetime.fromtimestamp(routine.closes(day), ZoneInfo(person.zone)))
+    """Return the cut-off in the person's zone, as in "Mon 2 Mar 2026 at 06:00, your time"."""
+    return local_time(dt.datetime.fromtimestamp(routine.closes(day), ZoneInfo(person.zone)))
 
 
-def moment(local: dt.datetime) -> str:
+def local_time(local: dt.datetime) -> str:
     return f"{named(local.date())} at {local:%H:%M}, your time"
 
 
 def _key(job: str, channel: str, user: str, day: dt.date) -> str:
-    """With no time in it, so that a change of schedule or zone asks nobody twice."""
+    """Return a message's ledger key. It has no time, so that a new schedule or zone asks nobody twice."""
     return f"{job} {channel} {day} {user}"
 
 
@@ -116,7 +118,7 @@ def _redraw(services: SlackServices, job: str, channel: str, user: str, day: dt.
     if not (turn and turn.dm and intent and intent.receipt):
         return
     shown = intent.content
-    # Until it holds still, since another worker may be drawing a later state.
+    # Repeat until the message stops changing, since another worker may be drawing a later state.
     while (message := _message(services, job, channel, user, day)).hash != shown:
         with suppress(SlackRefusal):
             content = {"text": message.text, "blocks": message.blocks, "parse": "none"}

@@ -12,7 +12,7 @@ from bot.slack.services import SlackServices
 from bot.store import schedules
 
 CALLBACK = "standup settings"
-QUESTION = 150
+MAX_QUESTION = 150
 MORE = 5
 LABELS = {DONE: "Question on what is done", NEXT: "Question on what is next", BLOCKED: "Question on blockers"}
 HINTS = {
@@ -22,8 +22,8 @@ HINTS = {
 }
 
 
-def usual(services: SlackServices, channel: str, user: str) -> Routine:
-    """For a channel that has no stand-up yet."""
+def default_routine(services: SlackServices, channel: str, user: str) -> Routine:
+    """Return the settings for a new stand-up, in the zone of the channel's schedule or else the user's."""
     with services.engine.database.read() as session:
         zone = schedules.zone_of(session, channel)
     return Routine(zone=zone or services.members.users.get(user).zone.key)
@@ -32,9 +32,9 @@ def usual(services: SlackServices, channel: str, user: str) -> Routine:
 def form(services: SlackServices, service: Service) -> Block:
     service.require(Permission.START)
     channel, user = service.channel, service.user
-    routine = Routine.of(services.engine, channel) or usual(services, channel, user)
+    routine = Routine.of(services.engine, channel) or default_routine(services, channel, user)
     boxes = {
-        key: field(key, label, text_box(routine.questions.get(key), limit=QUESTION), True, HINTS[key])
+        key: field(key, label, text_box(routine.questions.get(key), limit=MAX_QUESTION), True, HINTS[key])
         for key, label in LABELS.items()
     }
     more = "\n".join(question for key, question in routine.questions.items() if key not in LABELS)
@@ -61,11 +61,11 @@ def save(submission: Submission) -> None:
     fields = {"zone": zone, "cutoff": cutoff, "ask_at": values["ask"], "questions": _questions(values)}
     routine = Routine.model_validate(fields)
     routine.save(services.engine, channel)
-    saved = f"Saved. {described(routine)} People join with {LONG_COMMAND}."
+    saved = f"Saved. {describe(routine)} People join with {LONG_COMMAND}."
     confirm_saved(services.api, channel, submission.service.user, saved)
 
 
-def described(routine: Routine) -> str:
+def describe(routine: Routine) -> str:
     if not routine.cutoff.days:
         return f"The stand-up is off. {LONG_COMMAND} settings gives it days."
     eve = f" In {routine.zone}, that is on the working day before." * (routine.ask_at >= routine.cutoff.at)
@@ -79,8 +79,10 @@ def _questions(values: Values) -> dict[str, str]:
     more = [line.strip() for line in (values["more"] or "").splitlines() if line.strip()]
     if len(more) > MORE:
         raise Invalid("more", f"That is {len(more)} questions, and there is room for {MORE}.")
-    if any(len(question) > QUESTION for question in more):
-        raise Invalid("more", f"A question can have up to {QUESTION} characters. Put each on its own line.")
+    if any(len(question) > MAX_QUESTION for question in more):
+        raise Invalid(
+            "more", f"A question can have up to {MAX_QUESTION} characters. Put each on its own line."
+        )
     others = {f"more{number}": question for number, question in enumerate(more, 1)}
     asked = {DONE: values[DONE], NEXT: values[NEXT], **others, BLOCKED: values[BLOCKED]}
     if not any(asked.values()):

@@ -15,7 +15,7 @@ from bot.engine.run import Refused
 from bot.events.handlers import Event
 from bot.events.requests import deletion_key
 from bot.features.experiments import readers, runs
-from bot.features.experiments.layout import OpenDecisionLayout, ResultsCard
+from bot.features.experiments.slack.layout import OpenDecisionLayout, ResultsCard
 from bot.service import Permission, Service
 from bot.slack import blocks as b
 from bot.slack import modals
@@ -32,7 +32,7 @@ from bot.slack.shortcuts import Shortcut, ShortcutUse
 from bot.store.runs import of_subject
 from bot.store.tables import RecordRow, RunRow
 
-LISTED = 10
+MAX_LISTED = 10
 
 
 class ResultsFile(Event):
@@ -57,7 +57,7 @@ def _on_shortcut(services: SlackServices, use: ShortcutUse) -> None:
 
 
 def _on_command(services: SlackServices, command: Command) -> Message | None:
-    form = partial(_form, services.service(command.user, command.channel), command.text)
+    form = partial(_form, services.service(command.user, command.channel), " ".join(command.text.split()))
     return open_modal(services.api, command.trigger, form)
 
 
@@ -70,7 +70,7 @@ def _check_forget(services: SlackServices, channel: str, name: str) -> None:
 
 
 def _form(service: Service, question: str) -> Block | Message:
-    """Whoever can't open a decision still sees how they stand."""
+    """Return the form that opens a decision. Whoever may not open one still sees the open decisions."""
     service.require_presence()
     listing = _listing(service)
     if listing and not service.may_approve():
@@ -89,12 +89,14 @@ def _form(service: Service, question: str) -> Block | Message:
 
 def _listing(service: Service) -> list[Block]:
     blocks, found = [], open_statuses(service.memory)[::-1]
-    for one in found[:LISTED]:
-        decision = one.decision
-        lines = [clipped(decision.record.text, 150), one.summary]
-        lines.append(clipped(str(one.scores[0]) if one.scores else ", ".join(decision.record.criteria), 300))
+    for status in found[:MAX_LISTED]:
+        decision = status.decision
+        lines = [clipped(decision.record.text, 150), status.summary]
+        lines.append(
+            clipped(str(status.scores[0]) if status.scores else ", ".join(decision.record.criteria), 300)
+        )
         blocks.append(b.rich(b.paragraph(b.words(f"{decision.id}  ", "bold"), b.words("\n".join(lines)))))
-    if older := [one.decision.id for one in found[LISTED:]]:
+    if older := [status.decision.id for status in found[MAX_LISTED:]]:
         blocks.append(b.context(b.plain(b.clip(f"And {len(older)} older: {', '.join(older)}", 300))))
     return blocks
 
@@ -107,7 +109,7 @@ def _open(form: Submission) -> None:
     runs.open_decision(service.engine, f"experiment {form.view}", service.channel, service.user, decision)
 
 
-def on_file(services: SlackServices, key: str, asked: ResultsFile) -> None:
+def _on_file(services: SlackServices, key: str, asked: ResultsFile) -> None:
     try:
         _attach(services, key, asked)
     except Unavailable:
@@ -136,7 +138,7 @@ def _attach(services: SlackServices, key: str, asked: ResultsFile) -> None:
     except (Refused, readers.Unreadable) as why:
         raise Refused(f"{clipped(name, 60)}: {why}") from None
     # The same file can be attached again, but only to a decision that does not have it.
-    found = found.model_copy(update={"decisions": runs.lacking(engine, asked.file, found.decisions)})
+    found = found.model_copy(update={"decisions": runs.not_attached_to(engine, asked.file, found.decisions)})
     row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, file=asked.file, started_by=asked.by)
     row.content = f"results {asked.file} {' '.join(found.decisions)}"
     if services.inbox.has(deletion_key(asked.file)):
@@ -166,6 +168,6 @@ SLACK = SlackFeature(
         100: "`/countersign experiment`  open a decision that waits for results, or see how they stand",
         240: "To check a CSV or JSON file against the open decisions, choose *Attach as results* there.",
     },
-    handlers=[request_handler(ResultsFile, on_file, _describe)],
+    handlers=[request_handler(ResultsFile, _on_file, _describe)],
     forms={"experiment": ChannelForm(Permission.APPROVE, _open)},
 )

@@ -1,4 +1,4 @@
-"""Rows from JSON and JSON Lines."""
+"""Reads rows from JSON and JSON Lines."""
 
 import json
 import re
@@ -13,11 +13,11 @@ from bot.features.experiments.readers.vocabulary import (
     NAMES,
     STEPS,
     Vocabulary,
-    called,
+    columns_named,
     is_folder,
     is_statistic,
+    normalised,
     of_statistic,
-    spelled,
 )
 
 COLLECTIONS = (
@@ -60,20 +60,20 @@ def _rows(value: Any, known: Vocabulary) -> list[Row]:
             if not _all(value[0], str):
                 raise Unreadable('It has no column names. With pandas, use to_json(orient="records").')
             return [dict(zip(value[0], map(_cell, row), strict=False)) for row in value[1:]]
-        return [dict(_flat(one)) for one in value if isinstance(one, dict)]
+        return [dict(_flat(item)) for item in value if isinstance(item, dict)]
     if not (isinstance(value, dict) and value):
         return []
     if isinstance(value.get("data"), list) and ("columns" in value or "index" in value):
         return _split(value)
-    for key in called(COLLECTIONS, value):
+    for key in columns_named(COLLECTIONS, value):
         if _all(value[key], dict) and not _pairs(value[key]):
             return _with_the_rest(_rows(value[key], known), value, key)
     if _all(value, list) and len(set(map(len, value.values()))) == 1 and not any(map(_pairs, value.values())):
         rows = [dict(_flat(dict(zip(value, row, strict=True)))) for row in zip(*value.values(), strict=True)]
         # Keras's history has no column for the epoch.
-        history = "loss" in value and not called((*NAMES, *IDS, *STEPS, "model"), value)
+        history = "loss" in value and not columns_named((*NAMES, *IDS, *STEPS, "model"), value)
         return [{"epoch": Decimal(n), **row} for n, row in enumerate(rows)] if history else rows
-    figures = any(_statistics(one) or _is_value(one) for one in value.values())
+    figures = any(_statistics(item) or _is_value(item) for item in value.values())
     if _all(value, dict) and figures and known.has_metric(value):
         return [dict(_flat(value))]
     if _all(value, dict) and (_by_number(value) or "macro avg" in value or not any(map(is_folder, value))):
@@ -83,7 +83,7 @@ def _rows(value: Any, known: Vocabulary) -> list[Row]:
 
 def _all(values: Any, kind: type) -> bool:
     values = list(values.values()) if isinstance(values, dict) else values
-    return isinstance(values, list) and bool(values) and all(isinstance(one, kind) for one in values)
+    return isinstance(values, list) and bool(values) and all(isinstance(item, kind) for item in values)
 
 
 def _statistics(value: Any) -> bool:
@@ -99,7 +99,7 @@ def _by_number(value: dict[str, dict[str, Any]]) -> bool:
 
 
 def _split(value: dict[str, Any]) -> list[Row]:
-    """The "split" orient of pandas, and a W&B table."""
+    """Read the "split" orient of pandas, or a W&B table."""
     data, columns, index = value["data"], value.get("columns"), value.get("index")
     index = index if isinstance(index, list) and len(index) == len(data) else [None] * len(data)
     if not (isinstance(columns, list) and _all(data, list)):
@@ -111,41 +111,45 @@ def _split(value: dict[str, Any]) -> list[Row]:
 
 
 def _indexed(value: dict[str, dict[str, Any]], known: Vocabulary) -> list[Row]:
-    """The "index" and "columns" orients of pandas. Which it is shows by where the metrics are."""
-    inner = list(dict.fromkeys(key for one in value.values() for key in one))
+    """Read the "index" or "columns" orient of pandas. Where the metrics are shows which it is."""
+    inner = list(dict.fromkeys(key for nested in value.values() for key in nested))
     if _by_number(value) or (known.has_metric(value) and not known.has_metric(inner)):
         value = {name: {column: cells.get(name) for column, cells in value.items()} for name in inner}
     return [{"": name, **dict(_flat(cells))} for name, cells in value.items()]
 
 
 def _with_the_rest(rows: list[Row], value: dict[str, Any], key: str) -> list[Row]:
-    """What stands beside a list of runs, such as the size of the data set, holds for each."""
-    rest = dict(_flat({name: one for name, one in value.items() if name not in (key, "schema")}))
-    if any(called((*NAMES, *IDS, "model"), row) or row.get("") for row in rows) and "history" not in spelled(
-        key
-    ):
-        rest = {name: cell for name, cell in rest.items() if name not in called((*NAMES, *IDS), rest)}
+    """Add to each run what stands beside the list of runs, such as the size of the data set."""
+    rest = dict(_flat({name: item for name, item in value.items() if name not in (key, "schema")}))
+    if any(
+        columns_named((*NAMES, *IDS, "model"), row) or row.get("") for row in rows
+    ) and "history" not in normalised(key):
+        rest = {name: cell for name, cell in rest.items() if name not in columns_named((*NAMES, *IDS), rest)}
     return [rest | row for row in rows]
 
 
 def _pairs(value: Any) -> bool:
-    """MLflow's lists of a key and a value."""
+    """Return whether the value is a list of keys and values, as MLflow writes."""
     plain = isinstance(value, list) and _all(value, dict)
     return plain and all(
-        "value" in one and called(METRIC, one) and not called(("run", "experiment", *IDS), one)
-        for one in value
+        "value" in pair
+        and columns_named(METRIC, pair)
+        and not columns_named(("run", "experiment", *IDS), pair)
+        for pair in value
     )
 
 
 def _flat(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     if _pairs(value):
-        steps = sorted(value, key=lambda one: one["step"] if isinstance(one.get("step"), Decimal) else 0)
-        value = {_pair_name(one): {key: one[key] for key in one if key in ("value", "unit")} for one in steps}
-        value = {name: one if "unit" in one else one["value"] for name, one in value.items()}
+        steps = sorted(value, key=lambda item: item["step"] if isinstance(item.get("step"), Decimal) else 0)
+        value = {
+            _pair_name(item): {key: item[key] for key in item if key in ("value", "unit")} for item in steps
+        }
+        value = {name: item if "unit" in item else item["value"] for name, item in value.items()}
     if path and _is_value(value):
         yield path, with_unit(_cell(value["value"]), _cell(value.get("unit")))
-    elif path and _statistics(value) and not any(isinstance(one, dict | list) for one in value.values()):
-        yield from ((of_statistic(label, path), _cell(one)) for label, one in value.items())
+    elif path and _statistics(value) and not any(isinstance(item, dict | list) for item in value.values()):
+        yield from ((of_statistic(label, path), _cell(item)) for label, item in value.items())
     elif isinstance(value, dict):
         for key, inner in value.items():
             yield from _flat(inner, f"{path}.{key}" if path else key)
@@ -157,7 +161,9 @@ def _flat(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _pair_name(pair: dict[str, Any]) -> str:
-    return "/".join(str(pair[key]) for key in (*called(("split",), pair), called(METRIC, pair)[0]))
+    return "/".join(
+        str(pair[key]) for key in (*columns_named(("split",), pair), columns_named(METRIC, pair)[0])
+    )
 
 
 def _cell(value: Any) -> str | Decimal | None:

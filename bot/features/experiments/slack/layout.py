@@ -1,4 +1,4 @@
-"""An open decision in Slack: its card with how it stands, and a message of its own for each outcome."""
+"""Draws an open decision: its card with its progress, and a separate message for each outcome."""
 
 from dataclasses import replace
 
@@ -34,7 +34,8 @@ class OpenDecisionLayout(OccasionLayout):
         # A relation quotes the latest revision, and words that nobody approved did not close the decision.
         unapproved = {view.row.name for view in self.card_views if view.row.state != "approved"}
         relations = (
-            replace(one, text=None) if one.other in unapproved else one for one in decision.relations
+            replace(relation, text=None) if relation.other in unapproved else relation
+            for relation in decision.relations
         )
         card = self.card(replace(decision, relations=tuple(relations)))
         progress = (_progress(view.record) for view in self.card_views if isinstance(view.record, Progress))

@@ -1,4 +1,4 @@
-"""Tables from CSV, whatever its delimiter."""
+"""Reads tables from CSV, whatever its delimiter."""
 
 import csv
 import io
@@ -13,16 +13,20 @@ from bot.features.experiments.readers.vocabulary import Vocabulary
 
 DELIMITERS = "\t;|,"
 SAMPLE = 20_000
-TWICE = " (again)"
+DUPLICATE = " (again)"
 
 
 def tables_of(text: str, known: Vocabulary) -> tuple[list[Table], str]:
-    """And the delimiter."""
+    """Return the text's tables, and its delimiter."""
     if re.search(r"(?m)^ +precision +recall +f1-score +support *$", text):
         return [Table(_printed_report(text))], " "
     stated = re.match(r'(?i)\s*"?sep=(.)"?.*', text)
     text = re.sub(r"(?m)^#(?: [^,;\t\n]*|#.*)$", "", text[stated.end() :] if stated else text)
-    delimiter = stated[1] if stated else max(DELIMITERS, key=lambda one: _agreement(text[:SAMPLE], one))
+    delimiter = (
+        stated[1]
+        if stated
+        else max(DELIMITERS, key=lambda candidate: _consistent_lines(text[:SAMPLE], candidate))
+    )
     lines = _lines(text, delimiter, strict=True)
     if not lines:
         raise Unreadable("It has no rows.")
@@ -40,8 +44,8 @@ def _lines(text: str, delimiter: str, strict: bool = False) -> list[Line]:
     return without_gaps(lines)
 
 
-def _agreement(text: str, delimiter: str) -> int:
-    """How many lines it cuts into the same number of cells."""
+def _consistent_lines(text: str, delimiter: str) -> int:
+    """Return how many lines the delimiter cuts into the same number of cells."""
     widths = Counter(len(line.cells) for line in _lines(text, delimiter) if len(line.cells) > 1)
     return max(widths.values(), default=0)
 
@@ -51,7 +55,7 @@ def _table(part: Part) -> Table:
     if part.header.is_pair:
         header, body = ["metric", "value"], [part.header, *body]
     columns = [
-        name + TWICE * header[:place].count(name) if name else name for place, name in enumerate(header)
+        name + DUPLICATE * header[:place].count(name) if name else name for place, name in enumerate(header)
     ]
     rows, gaps = list[Row](), []
     for line in body:
@@ -77,7 +81,7 @@ def _row(columns: list[str], number: int, cells: list[str]) -> Row:
 
 
 def _printed_report(text: str) -> list[Row]:
-    """What scikit-learn's classification_report prints."""
+    """Read what scikit-learn's classification_report prints."""
     rows: list[Row] = []
     for name, figures in re.findall(r"(?m)^ *(\S.*?)((?: {2,}[\d.]+){2,4}) *$", text):
         *scores, support = figures.split()

@@ -23,30 +23,30 @@ from bot.slack.cards import attribution
 from bot.slack.services import SlackServices
 from bot.store.tables import RunRow
 
-ROOM = 9_000
-"""For the chain, of the 13,000 or so characters that a message may have."""
-ENTRIES = 22
+MAX_SIZE = 9_000
+"""The characters for the chain, of the 13,000 or so that a message may have."""
+MAX_ENTRIES = 22
 """With a divider after each, they keep within a message's 50 blocks."""
-QUOTES, GAPS, REPLACEMENTS = 2, 8, 2
+MAX_QUOTES, MAX_GAPS, MAX_REPLACEMENTS = 2, 8, 2
 
 
-def drawn(services: SlackServices, chain: Chain, has: Capabilities, zone: dt.tzinfo) -> Message:
+def draw(services: SlackServices, chain: Chain, has: Capabilities, zone: dt.tzinfo) -> Message:
     title = b.clip(f"Why {known_as(chain.asked)}", 150)
     return Message(
-        title, [b.header(title), *_Drawing(services, chain, zone).blocks(), _gaps(chain.gaps(has))]
+        title, [b.header(title), *_ChainBlocks(services, chain, zone).blocks(), _gaps(chain.gaps(has))]
     )
 
 
 def _gaps(found: Sequence[Gap]) -> Block:
     if not found:
         return b.rich(b.paragraph(b.words("No gaps in what is approved.", "bold")))
-    lines = [b.clip(gap.text, 200) for gap in found[:GAPS]]
-    if more := found[GAPS:]:
+    lines = [b.clip(gap.text, 200) for gap in found[:MAX_GAPS]]
+    if more := found[MAX_GAPS:]:
         lines.append(f"And {len(more)} more ({', '.join(tally(more))}).")
     return b.rich(b.paragraph(b.words("Gaps", "bold"), b.words("".join(f"\n⚠️ {line}" for line in lines))))
 
 
-class _Drawing:
+class _ChainBlocks:
     def __init__(self, services: SlackServices, chain: Chain, zone: dt.tzinfo) -> None:
         self._services, self._chain, self._zone = services, chain, zone
         self._runs: dict[int, tuple[RunRow, str | None]] = {}
@@ -55,13 +55,13 @@ class _Drawing:
         """Return the chain's blocks in its order. What does not fit is named at the end."""
         chain = self._chain
         whole_meeting = isinstance(chain.entries[0].record, Meeting)
-        entries = [one for one in chain.entries if not whole_meeting or self._listed(one)]
+        entries = [candidate for candidate in chain.entries if not whole_meeting or self._listed(candidate)]
         fitted: dict[str, Block] = {}
         for entry in sorted(entries, key=self._priority):
             block = (
                 self._line(entry) if whole_meeting and isinstance(entry.record, Item) else self._stage(entry)
             )
-            if fitted and (len(fitted) == ENTRIES or b.size([*fitted.values(), block]) > ROOM):
+            if fitted and (len(fitted) == MAX_ENTRIES or b.size([*fitted.values(), block]) > MAX_SIZE):
                 break
             fitted[entry.id] = block
         blocks = [block for entry in entries if entry.id in fitted for block in (fitted[entry.id], b.DIVIDER)]
@@ -89,8 +89,8 @@ class _Drawing:
     def _line(self, item: AnyEntry) -> Block:
         """Draw one of a meeting's many items in brief."""
         work = self._chain.work
-        made = [one for one in work.made_from(item, Record) if not isinstance(one.record, Task)]
-        made = [one for one in made if one.origin == item.origin] + list(work.pulls(item))
+        made = [derived for derived in work.made_from(item, Record) if not isinstance(derived.record, Task)]
+        made = [derived for derived in made if derived.origin == item.origin] + list(work.pulls(item))
         state = "not approved" if item.state == "draft" else item.state
         fate = "closed" if item.closed else "a repeat" if item.targets("repeats") else "replaced"
         trail = " → ".join(
@@ -104,13 +104,15 @@ class _Drawing:
         heading = [b.words(f"{mark}{entry.id}", "bold"), b.words(f"  ·  {_role(entry)}"), *_place(entry)]
         parts = [b.paragraph(*heading, b.words(f"\n{clipped(entry.record.card().text, 300)}"))]
         if said := isinstance(entry.record, Item) or bool(entry.targets("closes")):
-            for line in entry.record.evidence[:QUOTES]:
+            for line in entry.record.evidence[:MAX_QUOTES]:
                 source = attribution(line.speaker, line.start, line.line)
                 parts.append(b.quote(b.words(f"“{b.clip(line.quote, 300)}” — {source}")))
         if isinstance(entry.record, Decision) and entry.record.grounds:
             parts.append(b.quote(b.words("\n".join(entry.record.grounds))))
         if isinstance(entry.record, OpenDecision):
-            parts.append(b.quote(b.words("\n".join(f"Needs {one}" for one in entry.record.criteria))))
+            parts.append(
+                b.quote(b.words("\n".join(f"Needs {criterion}" for criterion in entry.record.criteria)))
+            )
         facts = [
             *(self._where(entry) if said or entry.id == entry.origin.id else ()),
             *self._review_facts(entry),
@@ -174,9 +176,9 @@ class _Drawing:
                 lines.append(f"{'⚠️ ' * replaced}{APPROVED_LABELS[link.relation][replaced]} {text}\n")
             elif link.relation in REPLACING and replaced:
                 lines.append("⚠️ It has been replaced.\n")
-        yield from map(b.words, sorted(lines, key=lambda line: not line.startswith("⚠️"))[:REPLACEMENTS])
+        yield from map(b.words, sorted(lines, key=lambda line: not line.startswith("⚠️"))[:MAX_REPLACEMENTS])
         if entry.closed:
-            closers = [one.id for one in self._chain.entries if entry.id in one.targets("closes")]
+            closers = [closer.id for closer in self._chain.entries if entry.id in closer.targets("closes")]
             yield b.words(f"Closed by {closers[0]}.\n" if closers else "It has been closed.\n")
 
 

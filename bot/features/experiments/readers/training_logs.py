@@ -1,4 +1,4 @@
-"""Where a training log ends, which is seldom where it was at its best."""
+"""Finds the figures at the end of a training log, which is seldom where it was at its best."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ def steps_of(rows: list[Row], step: str | None) -> Steps:
 
 
 def goes_up(rows: list[Row], step: str | None) -> bool:
-    """A table of runs can have a column of epochs too, but there they do not go up, or start again."""
+    """Return whether the steps go up or start again, as in a log. A table of runs can have epochs too."""
     if step is None:
         return False
     steps = [at for at in steps_of(rows, step) if at is not None]
@@ -38,7 +38,7 @@ def runs_backwards(steps: Steps) -> bool:
 
 
 def latest(rows: Sequence[Figures], steps: Steps) -> dict[str, Figure | Doubt]:
-    """In the file's order, so that a run which was started again ends where its last try did."""
+    """Return each column's last figure in the file's order, so a restarted run ends with its last try."""
     log = list(zip(steps, rows, strict=True))
     if runs_backwards(steps):
         log.sort(key=lambda line: Decimal("Infinity") if line[0] is None else line[0])

@@ -8,7 +8,8 @@ from agents.records.board import Board
 from agents.reports.work import known_as
 from agents.text import clipped, counted
 from bot.engine.run import Refused
-from bot.features.tracing import board, chain_message
+from bot.features.tracing import board
+from bot.features.tracing.slack import chain_message
 from bot.integrations.project import key_in_link
 from bot.queries.reports import ProjectReports
 from bot.routing import agents_in
@@ -20,14 +21,14 @@ from bot.slack.feature import SlackFeature
 from bot.slack.services import SlackServices
 
 USAGE = "Name a record, a ticket, an ADR or a pull request, such as REQ-007, TASK-12, ADR-0004 or #12."
-POSTING = 5
+POSTING_WAIT = 5
 """Seconds to wait for a new board's message, in order to link to it."""
 
 
 def _on_command(services: SlackServices, command: Command) -> Message:
     service, words = services.service(command.user, command.channel), " ".join(command.text.split())
     service.require_presence()
-    return why(services, service, words) if words else overview(services, service)
+    return _trace(services, service, words) if words else _overview(services, service)
 
 
 def _run_agent(services: SlackServices, name: str, command: Command) -> Message | None:
@@ -36,7 +37,7 @@ def _run_agent(services: SlackServices, name: str, command: Command) -> Message 
     return _on_command(services, replace(command, text="")) if is_report else None
 
 
-def why(services: SlackServices, service: Service, words: str) -> Message:
+def _trace(services: SlackServices, service: Service, words: str) -> Message:
     found = service.search(_key(words))
     if not found:
         # The same for what is hidden from this channel as for what does not exist.
@@ -47,23 +48,23 @@ def why(services: SlackServices, service: Service, words: str) -> Message:
         services.engine.settings.project(service.channel),
         services.members.users.get(service.user).zone,
     )
-    return chain_message.drawn(services, service.trace(found[0].id), project.has, zone)
+    return chain_message.draw(services, service.trace(found[0].id), project.has, zone)
 
 
-def overview(services: SlackServices, service: Service) -> Message:
+def _overview(services: SlackServices, service: Service) -> Message:
     reports = ProjectReports(services.engine, service.channel)
-    loud, quiet = reports.listed("gaps"), reports.listed("quiet")
-    total = loud.total + quiet.total
+    gaps, quiet = reports.listed("gaps"), reports.listed("quiet")
+    total = gaps.total + quiet.total
     parts = [b.paragraph(b.words(f"{counted(total, 'gap')} in what is approved or filed.", "bold"))]
     if total:
-        parts.append(b.bullets([b.paragraph(b.words(count)) for count in (*loud.tally, *quiet.tally)]))
-    parts.append(b.paragraph(_way_to_board(services, service)))
+        parts.append(b.bullets([b.paragraph(b.words(count)) for count in (*gaps.tally, *quiet.tally)]))
+    parts.append(b.paragraph(_board_link(services, service)))
     return Message(
         "The project's gaps", [b.rich(*parts), b.context(b.plain("To trace one: /countersign why REQ-007"))]
     )
 
 
-def _way_to_board(services: SlackServices, service: Service) -> Block:
+def _board_link(services: SlackServices, service: Service) -> Block:
     engine, channel = services.engine, service.channel
     run = board.find(engine, channel)
     home = run.channel if run else board.home_of(engine, channel, present=True)
@@ -75,7 +76,7 @@ def _way_to_board(services: SlackServices, service: Service) -> Block:
         run = board.make(engine, home, service.user)
     else:
         return b.words("There are no reports yet. They are posted when someone who may approve asks.")
-    give_up = time.monotonic() + POSTING
+    give_up = time.monotonic() + POSTING_WAIT
     while not (url := services.link_to(run)) and time.monotonic() < give_up:
         time.sleep(0.2)
     return b.link(url, "Open the reports") if url else b.words("The reports have not been posted yet.")
