@@ -22,7 +22,7 @@ RECHECK = 0.25
 
 
 class Blocked(Exception):
-    """The step needs the result of another. It is not a Failure, which some agents make do with."""
+    """The step needs the result of another. It is not a Failure, as some agents catch those."""
 
     def __init__(self, step_id: int) -> None:
         self.step_id = step_id
@@ -46,10 +46,13 @@ def wait_for_steps(engine: Engine, step: StepRow, *which: ColumnElement[bool]) -
 
 def block(run: Run, step: StepRow, by: int) -> None:
     """Have the step tried again when the other's try ends, or at once if that has happened meanwhile."""
-    now = time.time()
+    now, other = time.time(), run.session.get_one(StepRow, by)
     step.blocked_by, step.blocked_since, step.retry_at = by, step.blocked_since or now, now + RECHECK
-    step.says = step.waiting_since = None
-    if run.session.get_one(StepRow, by).state not in WORKING:
+    # An outage is not over while the other is only trying again. Cards that have opened without a late
+    # check would otherwise close at each of its tries.
+    if not (step.waiting and other.waiting):
+        step.says = step.waiting_since = None
+    if other.state not in WORKING:
         run.to_enqueue.append(step)
 
 

@@ -8,6 +8,7 @@ import time_machine
 from sqlalchemy import select
 
 from bot.engine import waiting
+from bot.engine.results import Outcome
 from bot.store.tables import StepRow
 from tests.support.databases import engine_for
 from tests.support.meeting import SPEECH
@@ -38,7 +39,7 @@ def clock():
 def meetings(settings, clock):
     """An earlier meeting with only its minutes to come, and a later one whose tracker waits for them."""
     with engine_for(settings) as engine:
-        earlier = upload(replace(engine, queue=RecordingQueue()), go=False)
+        earlier = upload(replace(engine, queue=RecordingQueue(), patience=3600), go=False)
         for name in DRAFTERS[1:]:
             earlier.advance(name)
         later = upload(earlier.engine, speech=LATER, go=False)
@@ -80,3 +81,20 @@ def test_a_blocked_step_goes_on_alone_in_the_end(meetings, clock):
     later.advance("commitment_tracker")
     assert later.steps["commitment_tracker"] in ("done", "idle")
     assert earlier.steps["minutes"] == "queued"
+
+
+def test_a_step_goes_on_showing_an_outage_while_the_step_that_it_waits_for_tries_again(meetings, clock):
+    earlier, later = meetings
+    minutes, cause = earlier.step("minutes").id, "Claude can't be reached."
+    with earlier.engine.change(earlier.id) as run:
+        waiting.postpone(run.attempts[minutes], Outcome("queued", cause), earlier.engine.patience)
+    for _ in range(2):
+        later.advance("commitment_tracker")
+        clock.shift(120)
+    assert later.step("commitment_tracker").delayed
+
+    with earlier.engine.change(earlier.id) as run:
+        run.attempts[minutes].state = "running"
+    later.advance("commitment_tracker")
+    step = later.step("commitment_tracker")
+    assert (step.blocked_by, step.says, step.delayed) == (minutes, cause, True)
