@@ -72,7 +72,10 @@ def _finish(engine: Engine, begun: StepRow, outcome: Outcome) -> str:
     """Store how a try ended, and return that in a word, for the log and the metrics."""
     with engine.change(begun.run_id) as run:
         ending = _store(engine, run, begun, outcome)
-        queues = waiting.unblock_others(engine, run, begun) if begun.leg_id == run.first_leg.id else ()
+        # Only first legs are waited for. A step that is blocked itself has no news for those behind it, and
+        # a try of theirs would use up the one workflow with which its real end can enqueue them.
+        has_news = begun.leg_id == run.first_leg.id and ending != "blocked"
+        queues = waiting.unblock_others(engine, run, begun) if has_news else ()
     for long in queues:
         engine.queue.wake(long)
     return ending
@@ -110,7 +113,7 @@ def _requeue(step: StepRow) -> None:
 
 @contextmanager
 def _dropping_old_cause(engine: Engine, begun: StepRow) -> Iterator[None]:
-    """Stops showing why a step waited, once its new try has got going. A tool loop can take half an hour."""
+    """Stop showing why a step waited, once its new try has got going. A tool loop can take half an hour."""
 
     def drop() -> None:
         with suppress(OperationalError), engine.change(begun.run_id) as run:

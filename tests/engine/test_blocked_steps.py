@@ -98,3 +98,18 @@ def test_a_step_goes_on_showing_an_outage_while_the_step_that_it_waits_for_tries
     later.advance("commitment_tracker")
     step = later.step("commitment_tracker")
     assert (step.blocked_by, step.says, step.delayed) == (minutes, cause, True)
+
+
+def test_a_step_is_not_enqueued_when_the_other_has_only_been_blocked_itself(meetings):
+    _, later = meetings
+    last = upload(later.engine, speech=[*LATER, ("Bo Lind", "Goodbye.")], go=False)
+    for name in DRAFTERS:
+        later.advance(name)
+    last.advance("commitment_tracker")
+    step, queued = last.step("commitment_tracker"), later.engine.queue.steps
+    [other] = [name for name in DRAFTERS if later.step(name).id == step.blocked_by]
+    queued.clear()
+
+    later.advance(other)
+    assert later.steps[other] == "queued"
+    assert step.id not in queued
