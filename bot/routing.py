@@ -110,7 +110,7 @@ class Write(Protocol):
     def find(self, integrations: "Integrations", record: Any, marker: str) -> str | None: ...
 
     def update(self, integrations: "Integrations", record: Any, receipt: str) -> str:
-        """Bring it up to date. Gives its receipt, which may be a new one."""
+        """Bring it up to date, and return its receipt, which may be a new one."""
 
 
 def name_of(trigger: Trigger) -> str:

@@ -128,11 +128,10 @@ class CardViews:
             reason = None
         mentions = private_mentions.mentions(self._run, (record, *notes.values()))
         warnings = private_mentions.warnings(self._run, (record, *notes.values()), warnings)
-        tied = relations.proposed(self._run, row, mentions)
-        warnings += [relation.warning for relation in tied if relation.warning] + policy_warnings(
-            self._run, row
-        )
-        return CardView(row, record, notes, tuple(dict.fromkeys(warnings)), reason, tied)
+        related = relations.proposed(self._run, row, mentions)
+        warnings += [relation.warning for relation in related if relation.warning]
+        warnings += policy_warnings(self._run, row)
+        return CardView(row, record, notes, tuple(dict.fromkeys(warnings)), reason, related)
 
     def _note(self, row: RecordRow) -> Note:
         note = self._run.read(row)

@@ -45,11 +45,8 @@ def save_early(run: Run, step: StepRow, outcome: Outcome) -> None:
 def save(run: Run, step: StepRow, outcome: Outcome) -> None:
     """End the step, and store its notes and drafts, or the receipt of its write."""
     step.state, step.says, step.finished_at = outcome.state, outcome.says, time.time()
-    step.prompt, step.model, offline = (
-        outcome.provenance.prompt,
-        outcome.provenance.model,
-        outcome.provenance.offline,
-    )
+    step.prompt, step.model = outcome.provenance.prompt, outcome.provenance.model
+    offline = outcome.provenance.offline
     log_outcome(run, step, outcome)
     if outcome.state != "done":
         return

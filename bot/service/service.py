@@ -133,9 +133,10 @@ class Service(Access):
             thread=delivery.thread,
             file=delivery.file,
             started_by=delivery.uploader or self.user,
-            state="active" if self.may_approve() else "waiting",
         )
-        if control.start_once(self.engine, row, meeting, transcript, only):
+        if control.start_once(
+            self.engine, row, meeting, transcript, only, needs_start=not self.may_approve()
+        ):
             return row
         if earlier := control.started_before(self.engine, row):
             raise AlreadySubmitted(earlier)
@@ -158,7 +159,7 @@ class Service(Access):
     # Deciding on cards
 
     def decide(self, run: RunRow, seen: SeenCard, verdict: Verdict, as_new: bool = False) -> None:
-        """Approve, reject or reopen a card as it was seen. Raises Outdated or Beaten if it has changed.
+        """Approve, reject or reopen a card as it was seen. Raises Outdated or AlreadyDecided otherwise.
 
         `as_new` overrules a finding that the record repeats or replaces another.
         """

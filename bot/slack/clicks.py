@@ -87,7 +87,7 @@ def _serve(services: SlackServices, body: Payload, name: str, button: Button, re
     except Outdated as refusal:
         _tell_outdated(click, refusal)
     except Beaten as refusal:
-        _tell_beaten(click, refusal, name)
+        _tell_who_decided(click, refusal, name)
     finally:
         services.message_sync.redraw_now(run.id, body.get("message", {}).get("ts"))
     if button.shows_card:
@@ -116,7 +116,7 @@ def _tell_outdated(click: RunClick, refusal: Outdated) -> None:
     click.reply(Message(str(refusal), [lead, *(block for block in card if block["type"] != "actions")]))
 
 
-def _tell_beaten(click: RunClick, refusal: Beaten, action: str) -> None:
+def _tell_who_decided(click: RunClick, refusal: Beaten, action: str) -> None:
     """Say who decided first on the same card, and let that person know of the late click."""
     user, label = click.service.user, LABELS[refusal.verdict]
     if refusal.by == user and label.lower() == action.replace("apart", "approve"):

@@ -11,10 +11,9 @@ from agents.base import Unavailable
 from bot.slack.api import Api, SlackRefusal
 from bot.slack.members import Members
 from bot.slack.message_sync import MessageSync
-from bot.slack.parts import STATUS
-from bot.slack.thread_snapshot import key_of
+from bot.store import runs
 from bot.store.database import Database
-from bot.store.tables import IntentRow, RunRow
+from bot.store.tables import RunRow
 
 
 @contextmanager
@@ -64,8 +63,8 @@ class SlackFrontend:
     def link_to(self, run: RunRow) -> str | None:
         """Return a link to the run's status message, or to its upload if there is no such message."""
         with self.database.read() as session:
-            status = session.get(IntentRow, key_of(run.id, STATUS))
-        for ts in filter(None, (status.receipt if status else None, run.thread)):
+            status = runs.status_message(session, run.id)
+        for ts in filter(None, (status, run.thread)):
             with suppress(SlackRefusal):
                 return self.api.permalink(run.channel, ts)
         return None

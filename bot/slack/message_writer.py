@@ -16,8 +16,9 @@ from bot.slack.blocks import Message, clip
 from bot.slack.layouts import Layouts
 from bot.slack.parts import STATUS
 from bot.slack.rate_limit import UpdateLimit
-from bot.slack.thread_snapshot import ThreadSnapshot, key_of
+from bot.slack.thread_snapshot import ThreadSnapshot
 from bot.store.coordinator import Coordinator
+from bot.store.runs import message_key
 from bot.store.tables import IntentRow, RunRow
 
 BAD_CONTENT = {
@@ -51,7 +52,7 @@ class MessageWriter:
 
     def prioritize(self, run: int, name: str) -> None:
         """Let the next update of this message use the share of Slack's rate limit that is kept for clicks."""
-        self._urgent.add(key_of(run, name))
+        self._urgent.add(message_key(run, name))
 
     def write(self, snapshot: ThreadSnapshot, name: str, just_taken: bool) -> ThreadSnapshot | None:
         """Make one message match the run. If the snapshot proves out of date, return the one used instead.
@@ -59,7 +60,7 @@ class MessageWriter:
         A snapshot that was `just_taken` may update a message although the run has changed since, as long as
         another round is still to come. Drawing again would give one that is hardly newer.
         """
-        key = key_of(snapshot.run.id, name)
+        key = message_key(snapshot.run.id, name)
         with self._coordinator.holding(key):
             if snapshot.posted(name):
                 newer = self._change(snapshot, name, just_taken)
@@ -87,7 +88,7 @@ class MessageWriter:
         return newer
 
     def _post(self, snapshot: ThreadSnapshot, name: str, message: Message | Attachment) -> None:
-        run, key, parent = snapshot.run, key_of(snapshot.run.id, name), snapshot.parent(name)
+        run, key, parent = snapshot.run, message_key(snapshot.run.id, name), snapshot.parent(name)
         if isinstance(message, Attachment):
             self._attacher.attach(key, run, parent, message)
             return
@@ -118,7 +119,7 @@ class MessageWriter:
         return newer
 
     def _take_turn_to_update(self, run: RunRow, name: str) -> None:
-        if key_of(run.id, name) in self._urgent or run.state == "forgotten":
+        if message_key(run.id, name) in self._urgent or run.state == "forgotten":
             self._limit.take()
         elif name == STATUS:
             self._limit.take_for_progress()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from slack_bolt import App, BoltRequest
-from sqlalchemy import exists, func, or_, select
+from sqlalchemy import select
 
 from agents.base import Unavailable
 from bot.engine.run import UNFINISHED
@@ -14,11 +14,9 @@ from bot.events.requests import mention_key, thread_reply_key
 from bot.slack import events
 from bot.slack.api import Payload, SlackRefusal, paged
 from bot.slack.message_text import is_from_person
-from bot.slack.parts import STATUS
 from bot.slack.services import SlackServices
-from bot.slack.thread_snapshot import key_of
 from bot.store import cursors, runs
-from bot.store.tables import IntentRow, RecordRow, RunRow, StepRow
+from bot.store.tables import RunRow
 
 log = logging.getLogger(__name__)
 
@@ -130,16 +128,8 @@ class MissedEvents:
 
     def _open_threads(self, channel: str) -> list[str]:
         """Return the bot's own threads in which a reply may still steer or answer."""
-        unfinished = or_(
-            exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(UNFINISHED)),
-            exists().where(RecordRow.run_id == RunRow.id, RecordRow.waits_since.is_not(None)),
-        )
-        headed = select(RunRow.id).filter_by(channel=channel, thread=None, occasion=False, state="active")
-        headed = headed.where(unfinished, ~func.coalesce(RunRow.origin, "").startswith(runs.PULL))
         with self._database.read() as session:
-            found = session.scalars(headed.order_by(RunRow.id.desc()).limit(OPEN_THREADS)).all()
-            heads = select(IntentRow.receipt).where(IntentRow.key.in_([key_of(run, STATUS) for run in found]))
-            return [ts for ts in session.scalars(heads) if ts]
+            return runs.open_threads(session, channel, UNFINISHED, OPEN_THREADS)
 
     def _deliver(self, channel: str, message: Payload) -> None:
         ts, inbox = message["ts"], self._services.inbox

@@ -9,9 +9,9 @@ from bot.slack import blocks as b
 from bot.slack.attachments import Attachment
 from bot.slack.blocks import Block, Message
 from bot.slack.cards import body
+from bot.store import runs
 
-STATUS = "status"
-"""The name of a run's first message."""
+STATUS = runs.STATUS
 APART = "apart "
 """The prefix of the name of a message that is posted in the channel, and not under the run's first."""
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from bot.slack.attachments import is_file
 from bot.slack.layouts import Layout
 from bot.slack.parts import APART, STATUS, Parts
+from bot.store.runs import message_key
 from bot.store.tables import IntentRow, RunRow
 
 _VERSION_AND_INTENTS = (
@@ -54,13 +55,11 @@ class ThreadSnapshot:
         return head.receipt if (head := self.intents.get(STATUS)) else None
 
 
-def key_of(run: int, part: str) -> str:
-    """Return a message's key in the ledger."""
-    return f"slack {run} {part}"
-
-
 def _read_ledger(session: Session, run: int) -> tuple[int | None, dict[str, IntentRow]]:
     """Return the run's version, and its messages' rows."""
-    prefix, rows = key_of(run, ""), session.execute(_VERSION_AND_INTENTS, {"run": run}).all()
+    prefix, rows = message_key(run, ""), session.execute(_VERSION_AND_INTENTS, {"run": run}).all()
     messages = (intent for _, intent in rows if intent and intent.key.startswith(prefix))
     return rows[0].version if rows else None, {one.key.removeprefix(prefix): one for one in messages}
+
+
+key_of = message_key  # FORWARD

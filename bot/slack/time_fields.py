@@ -14,7 +14,7 @@ NAMES = dict(zip(DAYS, map(str.capitalize, WEEKDAYS), strict=True))
 
 
 def zone_field(zone: str) -> Block:
-    """A box, as a menu holds only 100 of them."""
+    """Draw a text box for a time zone, as a menu holds only 100 options."""
     return field("zone", "Time zone", text_box(zone, limit=60), hint="Such as Europe/Lisbon, or just Lisbon.")
 
 
@@ -60,7 +60,7 @@ def times_in(name: str, values: Values) -> Times:
 
 
 def described(times: Times) -> str:
-    """Weekdays at 09:00."""
+    """Return the times in words, such as "weekdays at 09:00"."""
     named = {(): "", DAYS: "every day", WORKING_DAYS: "weekdays"}
     days = named.get(times.days, ", ".join(f"{NAMES[day]}s" for day in times.days))
     return f"{days} at {times.at:%H:%M}" if days else "off"

@@ -5,12 +5,14 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
-from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow
+from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow, StepRow
 
 BOARD = "board "
 """Begins the origin of a run that holds a project's reports, and that nobody counts as a meeting."""
 PULL = "pull "
 """Begins the origin of a run that reviews someone's pull request."""
+STATUS = "status"
+"""The name of a run's first message."""
 
 _IS_PULL = func.coalesce(RunRow.origin, "").startswith(PULL)
 IS_BOARD = func.coalesce(RunRow.origin, "").startswith(BOARD)
@@ -81,9 +83,24 @@ def undrawn(session: Session) -> dict[int, int]:
     return dict(session.execute(select(RunRow.id, RunRow.version).filter_by(undrawn=True)).all())
 
 
+def message_key(run: int, part: str) -> str:
+    """Return the ledger's key for one of a run's messages."""
+    return f"slack {run} {part}"
+
+
 def status_message(session: Session, run: int) -> str | None:
     """Return the timestamp of the run's status message, if that has been posted."""
-    return session.scalar(select(IntentRow.receipt).filter_by(key=f"slack {run} status"))
+    return session.scalar(select(IntentRow.receipt).filter_by(key=message_key(run, STATUS)))
+
+
+def open_threads(session: Session, channel: str, unfinished: Collection[str], limit: int) -> list[str]:
+    """Return the latest threads of the bot's own whose runs have an open gate or an `unfinished` step."""
+    waits = exists().where(RecordRow.run_id == RunRow.id, RecordRow.waits_since.is_not(None))
+    works = exists().where(StepRow.run_id == RunRow.id, StepRow.state.in_(unfinished))
+    headed = select(RunRow.id).filter_by(channel=channel, thread=None, occasion=False, state="active")
+    found = session.scalars(headed.where(works | waits, ~_IS_PULL).order_by(RunRow.id.desc()).limit(limit))
+    heads = select(IntentRow.receipt).where(IntentRow.key.in_([message_key(run, STATUS) for run in found]))
+    return [ts for ts in session.scalars(heads) if ts]
 
 
 def headed_by(session: Session, channel: str, ts: str) -> RunRow | None:

@@ -29,9 +29,9 @@ from bot.queries import indexing
 from bot.routes import ROUTING
 from bot.slack.blocks import Message
 from bot.slack.events import Invitation
-from bot.slack.thread_snapshot import key_of
 from bot.store import embedding, owners
 from bot.store.database import Database
+from bot.store.runs import message_key
 from bot.store.tables import (
     CatchUpRow,
     CursorRow,
@@ -158,7 +158,7 @@ def _post(engine):
         for place, (name, message) in enumerate(parts.items()):
             if isinstance(message, Message):
                 ts = f"{int(time.time()) + number}.{place:06}"
-                errand = WriteRequest(key_of(number, name), lambda _, ts=ts: ts, lambda _: None, 0, True)
+                errand = WriteRequest(message_key(number, name), lambda _, ts=ts: ts, lambda _: None, 0, True)
                 Ledger(engine.database).create(replace(errand, run=number, content=message.hash))
                 buttons += _buttons_in(list(message.blocks))
         with engine.database.write() as session:
