@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from bot.local import Workspace, sample_repository
 from evals.messages_api import Account
 from tests.support.command import SCRIPT, environment
-from tests.support.ship.plans import Coordinator, files, plan, runs, task, writes
+from tests.support.ship.plans import ScriptedModel, files, plan, runs, task, writes
 from tests.support.tools import need
 
 ACCENTS = """from datetime import date
@@ -149,8 +149,8 @@ def script_the_sample_change(claude):
         steps=steps,
         commit="fix(export): keep accents",
     )
-    claude.answer = coordinator = Coordinator()
-    coordinator.will(
+    claude.answer = ship_model = ScriptedModel()
+    ship_model.will(
         "planner",
         [
             (
@@ -159,7 +159,7 @@ def script_the_sample_change(claude):
             )
         ],
     )
-    coordinator.will(
+    ship_model.will(
         "implementer",
         [
             ("write_file", {"path": test, "text": ACCENTS}),

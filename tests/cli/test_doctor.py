@@ -12,14 +12,14 @@ from tests.support.tools import need
 
 
 @pytest.fixture
-def findings(office, settings):
+def findings(slack, settings):
     def findings(config=None, urls=None, **secrets):
         tokens = {
-            "slack_bot_token": office.workspace.bot_token,
-            "slack_app_token": office.workspace.app_token,
+            "slack_bot_token": slack.workspace.bot_token,
+            "slack_app_token": slack.workspace.app_token,
         }
         changes = {name: SecretStr(value) for name, value in (tokens | secrets).items()} | (urls or {})
-        changes |= {"slack_api_url": office.server.api_url, "config": Config.model_validate(config or {})}
+        changes |= {"slack_api_url": slack.server.api_url, "config": Config.model_validate(config or {})}
         return list(examine(settings.model_copy(update=changes)))
 
     return findings
@@ -33,9 +33,9 @@ def failures(findings):
 
 
 @pytest.fixture
-def of_github(findings, office, hub):
+def of_github(findings, slack, hub):
     def of_github(**project):
-        project |= {"channels": [office.channel.id], "repositories": {"api": {"github": "acme/api"}}}
+        project |= {"channels": [slack.channel.id], "repositories": {"api": {"github": "acme/api"}}}
         found = findings({"projects": {"app": project}}, {"github_api_url": hub.url}, github_token=hub.token)
         return "\n".join(f"{f.state} {f.says}" for f in found if f.subject == "Repository api")
 
@@ -51,27 +51,27 @@ def test_a_fault_of_the_anthropic_account_is_named_in_the_apis_words(failures, c
     assert "You have reached your specified" in failures()["ANTHROPIC_API_KEY"]
 
 
-def test_swapped_tokens_are_each_named_with_where_to_find_the_right_one(failures, office):
-    found = failures(slack_bot_token=office.workspace.app_token, slack_app_token=office.workspace.bot_token)
+def test_swapped_tokens_are_each_named_with_where_to_find_the_right_one(failures, slack):
+    found = failures(slack_bot_token=slack.workspace.app_token, slack_app_token=slack.workspace.bot_token)
     assert "Install App" in found["SLACK_BOT_TOKEN"]
     assert "connections:write" in found["SLACK_APP_TOKEN"]
 
 
-def test_a_missing_scope_is_named_with_its_use(failures, office):
-    office.workspace.scopes.discard("files:read")
+def test_a_missing_scope_is_named_with_its_use(failures, slack):
+    slack.workspace.scopes.discard("files:read")
     assert "files:read (to download transcripts)" in failures()["Slack scopes"]
 
 
-def test_a_projects_channel_needs_the_bot_in_it(failures, office):
-    room = office.workspace.add_channel("lonely", bot=False)
+def test_a_projects_channel_needs_the_bot_in_it(failures, slack):
+    room = slack.workspace.add_channel("lonely", bot=False)
     assert "not in #lonely" in failures({"projects": {"app": {"channels": [room.id]}}})["Project app"]
 
 
-def test_a_repository_and_jira_are_checked_with_the_sandbox(failures, office, tmp_path):
+def test_a_repository_and_jira_are_checked_with_the_sandbox(failures, slack, tmp_path):
     need("bwrap", "bubblewrap")
     repositories = {"here": {"path": make_repo(tmp_path / "here", PYTHON)}, "there": {"github": "acme/api"}}
     found = failures(
-        {"projects": {"app": {"channels": [office.channel.id], "repositories": repositories, "jira": "TASK"}}}
+        {"projects": {"app": {"channels": [slack.channel.id], "repositories": repositories, "jira": "TASK"}}}
     )
     assert list(found) == ["Repository there", "Jira of app"]
     assert "GITHUB_TOKEN" in found["Repository there"] and "JIRA_URL" in found["Jira of app"]
@@ -81,15 +81,15 @@ def test_a_mangled_key_is_a_finding_and_no_crash(failures):
     assert list(failures(anthropic_api_key="“sk-ant”")) == ["ANTHROPIC_API_KEY"]
 
 
-def test_slack_is_asked_whether_it_takes_a_real_threads_cards(findings, office):
+def test_slack_is_asked_whether_it_takes_a_real_threads_cards(findings, slack):
     def cards():
         return next(f"{f.state} {f.says}" for f in findings() if f.subject == "Slack cards")
 
     assert re.fullmatch(r"ok Slack accepts the ([3-9]|\d\d) messages.*", cards())
-    office.workspace.fail("blocks.validate", "invalid_blocks")
+    slack.workspace.fail("blocks.validate", "invalid_blocks")
     assert re.match(r"fail .*invalid_blocks.*Upgrade", cards())
-    office.workspace.api.calls.clear()  # Or the planned refusal would fail the fixture.
-    office.workspace.fail("blocks.validate", "unknown_method")
+    slack.workspace.api.calls.clear()  # Or the planned refusal would fail the fixture.
+    slack.workspace.fail("blocks.validate", "unknown_method")
     assert cards().startswith("note Not tested")
 
 
@@ -121,30 +121,30 @@ def test_a_repository_that_can_take_no_tickets_or_records_is_found(of_github, hu
     assert of_github(publish_to="api").startswith("fail It is public, so no records")
 
 
-def test_a_scoped_jira_token_is_tried_at_the_gateway_and_its_screens_are_read(findings, office):
+def test_a_scoped_jira_token_is_tried_at_the_gateway_and_its_screens_are_read(findings, slack):
     with JiraStandIn() as site:
         site.scopes = set(SCOPES)
         site.remove_field("labels")
-        config = {"projects": {"app": {"channels": [office.channel.id], "jira": "TASK"}}}
+        config = {"projects": {"app": {"channels": [slack.channel.id], "jira": "TASK"}}}
         urls = {"jira_url": site.url, "jira_email": site.email, "jira_gateway_url": site.origin}
         found = [f for f in findings(config, urls, jira_token=site.token) if f.subject == "Jira of app"]
     assert [f.state for f in found] == ["ok", "note"] and "Add Labels" in found[1].says
     assert not site.issues
 
 
-def test_a_private_channel_that_is_not_shared_gets_a_note(findings, office):
-    room = office.workspace.add_channel("board", private=True)
+def test_a_private_channel_that_is_not_shared_gets_a_note(findings, slack):
+    room = slack.workspace.add_channel("board", private=True)
 
     def said(**shared):
-        found = findings({"projects": {"app": {"channels": [office.channel.id, room.id], **shared}}})
+        found = findings({"projects": {"app": {"channels": [slack.channel.id, room.id], **shared}}})
         return [f"{f.state} {f.says}" for f in found if f.subject == "Project app"][1]
 
     assert re.match(f'note #board is private.*add "{room.id}" to share_private', said())
     assert said(share_private=[room.id]) == "ok #board"
 
 
-def test_a_missing_or_broken_folder_of_prompts_is_found(failures, office, tmp_path):
-    config = {"projects": {"app": {"channels": [office.channel.id], "prompts": tmp_path / "prompts"}}}
+def test_a_missing_or_broken_folder_of_prompts_is_found(failures, slack, tmp_path):
+    config = {"projects": {"app": {"channels": [slack.channel.id], "prompts": tmp_path / "prompts"}}}
     assert "prompts" in failures(config)["Prompts of app"]
     (tmp_path / "prompts" / "requirements").mkdir(parents=True)
     (tmp_path / "prompts" / "requirements" / "minutes.md").write_text(

@@ -11,7 +11,7 @@ from tests.support import repos
 
 @dataclass
 class People:
-    world: object
+    services: object
     meetings: dict = field(default_factory=dict)
     """Each one's number, by its upload."""
     ships: dict = field(default_factory=dict)
@@ -26,7 +26,7 @@ class People:
     """The failures and questions that Ana has dealt with."""
 
     def __post_init__(self):
-        self._ana, self._bo, self._done = self.world.office.ana, self.world.office.bo, set()
+        self._ana, self._bo, self._done = self.services.slack.ana, self.services.slack.bo, set()
 
     def upload(self, channel):
         number = len(self.meetings) + 1
@@ -34,34 +34,34 @@ class People:
 
     def ship(self):
         key = f"TASK-{1000 * (len(self.ships) + 1)}"
-        self.world.jira.add_issue(key, f"Total {key}", "Invoices need a total.")
+        self.services.jira.add_issue(key, f"Total {key}", "Invoices need a total.")
         self.ships[key] = None
 
     def ask_for_a_digest(self):
         """False if the bot did not promise one."""
         before = len(self._bo.ephemerals)
-        self._bo.command(self.world.app, "/countersign digest weekly")
+        self._bo.command(self.services.app, "/countersign digest weekly")
         promised = any("in this channel in a moment" in one.words for one in self._bo.ephemerals[before:])
         self.digests += promised
         return promised
 
     def propose(self):
-        clone, name = self.world.folder / "tools", f"change-{len(self.pulls)}"
+        clone, name = self.services.folder / "tools", f"change-{len(self.pulls)}"
         repos.git(clone, "checkout", "--quiet", "-b", name, "trunk")
         repos.commit(clone, {"extra.py": f"NAME = {name!r}\n"}, "Add a name")
-        self.pulls.append(self.world.hub.propose("acme/tools", clone, name))
+        self.pulls.append(self.services.hub.propose("acme/tools", clone, name))
 
-    def attend(self, kinds=""):
+    def press_waiting(self, kinds=""):
         """Presses, twice, whatever waits: of gates, those whose ids begin so. True if anything did wait."""
         waiting = [one for one in self._buttons() if self._wants(*one, kinds)]
         for message, block, button in waiting:
             for _ in range(2):
                 self._press(message, block, button)
-        return bool([key for key in self.ships if self._insist_on(key)] or waiting)
+        return bool([key for key in self.ships if self._request_ship(key)] or waiting)
 
     def _buttons(self):
-        workspace = self.world.workspace
-        for channel in (self.world.app, self.world.tools):
+        workspace = self.services.workspace
+        for channel in (self.services.app, self.services.tools):
             for head in workspace.messages(channel):
                 for message in (head, *workspace.thread(channel, head.ts)):
                     yield from ((message, block, one) for block in message.blocks for one in controls(block))
@@ -75,7 +75,7 @@ class People:
             # The minutes are no gate, but approving them adds a file to the meeting's pull request.
             return (button.get("style") == "primary" or name.startswith("MIN")) and name.startswith(kinds)
         if action in ("again", "insist") and "Send it" in message.buttons:
-            arrived = self.world.titled(model.requirement(self.meetings[message.thread]))
+            arrived = self.services.titled(model.requirement(self.meetings[message.thread]))
             return action == ("again" if arrived else "insist")
         return action == "again"
 
@@ -94,14 +94,14 @@ class People:
                 self.stops[f"{button['text']['text']}: {cause}"] += 1
             self._done.add(pressed)
 
-    def _insist_on(self, key):
+    def _request_ship(self, key):
         """Bo asks again only if he was told that it had not worked."""
-        if any(f"Total {key}" in message.words for message in self.world.workspace.messages(self.world.app)):
+        if any(f"Total {key}" in message.words for message in self.services.workspace.messages(self.services.app)):
             return False
         answers, before = self._bo.ephemerals, self.ships[key]
         if before is not None and not any(f"You asked for: {key}" in one.words for one in answers[before:]):
             return False
-        failed = self._bo.command(self.world.app, f"/ship {key}")
+        failed = self._bo.command(self.services.app, f"/ship {key}")
         refused = any("You asked for" not in one.words for one in self._bo.ephemerals[len(answers) :])
         self.ships[key] = None if failed or refused else len(answers)
         return True

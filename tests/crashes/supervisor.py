@@ -52,7 +52,7 @@ class Supervisor:
             worker.killed, self.kills = True, self.kills + 1
             return True
 
-    def tend(self):
+    def restart_ended(self):
         with self._lock:
             for worker in self.workers:
                 if worker.pid and (status := self._ask("status", worker.pid)) is not None:
@@ -85,9 +85,9 @@ def supervised(folder, variables, size, ledger_wait):
 
         def watch():
             while not over.wait(0.05):
-                supervisor.tend()
+                supervisor.restart_ended()
 
-        supervisor.tend()
+        supervisor.restart_ended()
         thread = threading.Thread(target=watch, name="supervisor")
         thread.start()
         try:

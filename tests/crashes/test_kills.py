@@ -7,15 +7,15 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from tests.crashes.inquest import inquest
+from tests.crashes.inquest import open_invariants
 from tests.crashes.people import People
 from tests.crashes.supervisor import supervised
-from tests.crashes.world import AFTER, BEFORE, Calm, World
+from tests.crashes.world import AFTER, BEFORE, NoFaults, Services
 from tests.support.slack.office import Thread
 from tests.support.tools import need
 
 SEED = int(os.environ.get("KILL_SEED", 1))
-PATIENCE = 600
+TIMEOUT = 600
 NO_GATE = ()
 # The least that watching must find, or the story has stopped exercising a route.
 WRITES = {
@@ -50,7 +50,7 @@ class Killer:
             self._aimed_at = call
             return moments.pop(0)
 
-    def losing(self, call):
+    def on_drop(self, call):
         with self._lock:
             if call is self._aimed_at:
                 self._aimed_at = None
@@ -69,63 +69,63 @@ class Outage:
             return None
         return 429 if self.begun else AFTER if self._words in call.target else None
 
-    def losing(self, call):
+    def on_drop(self, call):
         self.begun = self._supervisor.kill(*self._supervisor.workers)
 
 
-def change_of_mind(world, inquiry, supervisor):
+def change_of_mind(services, invariants, supervisor):
     """The status goes back to what the bot last knew it to say, which is not what Slack has."""
-    office, thread = (
-        world.office,
-        Thread(world.office, world.app.id, world.workspace.messages(world.app)[0].ts),
+    slack, thread = (
+        services.slack,
+        Thread(services.slack, services.app.id, services.workspace.messages(services.app)[0].ts),
     )
 
     def presses(button):
         cards = thread.says("ACT-001")
-        return button in cards.card("ACT-001") and office.ana.click(cards, button, "ACT-001") is None
+        return button in cards.card("ACT-001") and slack.ana.click(cards, button, "ACT-001") is None
 
-    meddler, world.meddler = world.meddler, Outage(supervisor, "Review 2 cards")
-    office.wait(lambda: world.meddler.begun or presses("Reject"), PATIENCE)
-    office.wait(
-        lambda: world.meddler.begun and supervisor.workers[0].listening and presses("Reopen"), PATIENCE
+    injector, services.injector = services.injector, Outage(supervisor, "Review 2 cards")
+    slack.wait(lambda: services.injector.begun or presses("Reject"), TIMEOUT)
+    slack.wait(
+        lambda: services.injector.begun and supervisor.workers[0].listening and presses("Reopen"), TIMEOUT
     )
-    world.meddler = Calm()
-    assert inquiry.settle(PATIENCE, NO_GATE) == []
+    services.injector = NoFaults()
+    assert invariants.settle(TIMEOUT, NO_GATE) == []
     thread.says("Review 3 cards")
-    world.meddler = meddler
+    services.injector = injector
 
 
 @pytest.fixture
-def live_through(tmp_path, database_url):
+def run_every_route(tmp_path, database_url):
     need("bwrap", "bubblewrap")
-    world, url = World(tmp_path), database_url or f"sqlite:///{tmp_path}/bot.db"
-    people = People(world)
+    services, url = Services(tmp_path), database_url or f"sqlite:///{tmp_path}/bot.db"
+    people = People(services)
 
-    def live_through(plan):
+    def run_every_route(plan):
         with (
-            world.serving(3600, url) as variables,
-            inquest(world, people, url) as inquiry,
+            services.serving(3600, url) as variables,
+            open_invariants(services, people, url) as invariants,
             supervised(tmp_path, variables, size=1, ledger_wait=0.5) as supervisor,
         ):
-            world.meddler = killer = Killer(supervisor, plan)
+            services.injector = killer = Killer(supervisor, plan)
 
             def through(route, kinds=NO_GATE):
                 killer.route = route
-                assert inquiry.settle(PATIENCE, kinds) == []
+                assert invariants.settle(TIMEOUT, kinds) == []
 
             killer.route = "meeting"
-            people.upload(world.app)
+            people.upload(services.app)
             through("meeting")
-            change_of_mind(world, inquiry, supervisor)
+            change_of_mind(services, invariants, supervisor)
             through("publish", "REQ")
             through("publish", ("ACT", "MIN"))
             through("ticket", "TKT")
-            people.upload(world.tools)
+            people.upload(services.tools)
             through("ticket", "")
             people.ship()
             through("ship", "")
             killer.route = "digest"
-            world.office.wait(lambda: world.workspace.connected and people.ask_for_a_digest(), PATIENCE)
+            services.slack.wait(lambda: services.workspace.connected and people.ask_for_a_digest(), TIMEOUT)
             through("digest")
             killer.route = "review"
             people.propose()
@@ -133,7 +133,7 @@ def live_through(tmp_path, database_url):
             through("review")
 
             print(f"{supervisor.kills} kills at {dict(killer.killed)}", *people.stops.items(), sep="\n")
-            assert not (violations := inquiry.violations()), "\n".join(violations)
+            assert not (violations := invariants.violations()), "\n".join(violations)
             assert (len(people.approvals) > 0, supervisor.exits) == (True, {})
             assert {
                 route: verbs - killer.seen[route]
@@ -142,25 +142,25 @@ def live_through(tmp_path, database_url):
             } == {}
             return killer
 
-    return live_through
+    return run_every_route
 
 
-def test_a_sample_of_kills_on_every_route_loses_nothing_and_repeats_nothing(live_through):
+def test_a_sample_of_kills_on_every_route_loses_nothing_and_repeats_nothing(run_every_route):
     """The first of each write that a route is for, and a few others. KILL_SEED seeds the choice."""
     counts = Counter()
 
     def plan(route, call):
         counts[route, call.verb] += 1
-        dice = random.Random(f"{SEED} {route} {call.verb} {counts[route, call.verb]}")
+        rng = random.Random(f"{SEED} {route} {call.verb} {counts[route, call.verb]}")
         first = counts[route, call.verb] == 1 and call.verb in WRITES[route]
-        return [dice.choice((BEFORE, AFTER))] * (first or dice.random() < 0.03)
+        return [rng.choice((BEFORE, AFTER))] * (first or rng.random() < 0.03)
 
-    assert live_through(plan).killed.keys() == WRITES.keys()
+    assert run_every_route(plan).killed.keys() == WRITES.keys()
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("moments", [[BEFORE], [AFTER], [BEFORE, BEFORE, AFTER]], ids=" ".join)
-def test_a_kill_at_every_write_loses_nothing_and_repeats_nothing(live_through, moments):
+def test_a_kill_at_every_write_loses_nothing_and_repeats_nothing(run_every_route, moments):
     """The third kill of a step makes it fail, and Retry must then find what the last start sent."""
     counts = Counter()
 
@@ -170,5 +170,5 @@ def test_a_kill_at_every_write_loses_nothing_and_repeats_nothing(live_through, m
         spared = len(moments) > 1 and call.verb.startswith("chat.") and counts[route, call.verb] > 2
         return [] if spared else moments
 
-    killer = live_through(plan)
+    killer = run_every_route(plan)
     assert [(route, verb) for route in WRITES for verb in WRITES[route] - killer.killed[route]] == []

@@ -68,12 +68,12 @@ def test_a_stored_zone_means_the_place_where_its_people_are(stored, people, mean
     assert zones.meant_by(stored, map(ZoneInfo, people)) == meant
 
 
-def test_zones_that_were_stored_are_corrected_once_and_the_digest_is_on_time(clock, office, start, settings):
-    channel, workspace = office.channel, office.workspace
+def test_zones_that_were_stored_are_corrected_once_and_the_digest_is_on_time(clock, slack, start, settings):
+    channel, workspace = slack.channel, slack.workspace
     workspace.add_user("Cleo Park", tz="America/Phoenix").join(channel)
     clock.to("2026-07-06 08:30", "America/New_York")
     start(config=quick(), anthropic_api_key=None)
-    office.drop().says("👉 Review")
+    slack.drop().says("👉 Review")
     start.stop()
     with closing(Database(settings.bot_database)) as database, database.write() as session:
         session.merge(ScheduleRow(channel=channel.id, body={"zone": "EST"}))
@@ -83,10 +83,10 @@ def test_zones_that_were_stored_are_corrected_once_and_the_digest_is_on_time(clo
         return [message for message in workspace.messages(channel) if words in message.words]
 
     start(config=quick(), anthropic_api_key=None)
-    office.wait(lambda: posted("now goes by America/New_York") and posted("now goes by America/Phoenix"))
+    slack.wait(lambda: posted("now goes by America/New_York") and posted("now goes by America/Phoenix"))
     assert posted("Daily digest") == []
     clock.to("2026-07-06 09:00", "America/New_York")
-    office.wait(lambda: posted("Daily digest"), 20)
-    office.ana.command(channel, "/standup status")
-    office.told(office.ana, "America/Phoenix time")
+    slack.wait(lambda: posted("Daily digest"), 20)
+    slack.ana.command(channel, "/standup status")
+    slack.told(slack.ana, "America/Phoenix time")
     assert len(posted("ignores summer time")) == 2

@@ -2,7 +2,7 @@ import pytest
 from slack_sdk import WebClient
 
 from bot.local import Workspace, serve
-from tests.support.bolt_app import Parrot
+from tests.support.bolt_app import BoltApp
 
 
 @pytest.fixture
@@ -37,6 +37,6 @@ def channel(workspace, ana, ben):
 
 
 @pytest.fixture
-def parrot(workspace, server):
-    with Parrot(workspace, server).on_socket() as parrot:
-        yield parrot
+def bolt_app(workspace, server):
+    with BoltApp(workspace, server).on_socket() as bolt_app:
+        yield bolt_app

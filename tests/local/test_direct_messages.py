@@ -16,7 +16,7 @@ def refusal(method, **arguments):
     return caught.value.response["error"]
 
 
-def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(workspace, parrot, client, ana, ben):
+def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(workspace, bolt_app, client, ana, ben):
     dm = client.conversations_open(users=ana.id)["channel"]["id"]
     assert dm.startswith("D") and client.conversations_open(users=[ana.id])["already_open"]
     ts = client.chat_postMessage(channel=dm, text="Cards", blocks=CARDS)["ts"]
@@ -42,7 +42,7 @@ def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(workspac
             attempt()
 
     workspace.deactivate(ana)
-    assert workspace.wait(lambda: parrot.heard("user_change"))[0]["event"]["user"]["deleted"]
+    assert workspace.wait(lambda: bolt_app.received("user_change"))[0]["event"]["user"]["deleted"]
     assert refusal(client.conversations_open, users=ana.id) == "user_disabled"
     assert refusal(client.chat_postMessage, channel=dm, text="Hello") == "user_disabled"
     assert refusal(client.conversations_open, users="U0NOBODY") == "user_not_found"
@@ -59,11 +59,11 @@ def test_typed_names_become_mentions_and_the_bots_raises_an_event_of_its_own(wor
     assert (mention["ts"], mention["thread_ts"], mention["text"]) == (asked.ts, root.ts, "<@U0BOT> why?")
 
 
-def test_a_click_on_home_carries_only_the_view_and_opens_a_schedule(workspace, parrot, client, ana):
+def test_a_click_on_home_carries_only_the_view_and_opens_a_schedule(workspace, bolt_app, client, ana):
     rows = [section(name, accessory=button("Open", "edit", name, url="https://a.example/")) for name in "AB"]
     client.views_publish(user_id=ana.id, view={"type": "home", "blocks": rows})
     ana.click(ana.home, "Open", near="B")
-    [click] = parrot.heard("block_actions")
+    [click] = bolt_app.received("block_actions")
     assert (click["view"]["type"], click["actions"][0]["value"]) == ("home", "B")
     assert not click.keys() & {"response_url", "message", "channel"}
     assert ana.home.links == ["https://a.example/"] * 2
@@ -82,7 +82,7 @@ def test_a_click_on_home_carries_only_the_view_and_opens_a_schedule(workspace, p
     assert ana.modal.fields == {"Statement": None, "At": "09:30", "Days": ["mon"], "Digest": ["mon"]}
     assert ana.submit({"Digest": ["Mon", "Tue", "Wed"]}) == {"Digest": "Choose at most 2."}
     assert ana.submit({"At": dt.time(8), "Days": ["Tue", "Wed"]}) == {}
-    values = parrot.heard("view_submission")[0]["view"]["state"]["values"]
+    values = bolt_app.received("view_submission")[0]["view"]["state"]["values"]
     assert values["at"]["value"]["selected_time"] == "08:00"
     assert values["days"]["value"]["selected_options"] == [option("Tue"), option("Wed")]
     assert values["digest"]["value"]["selected_options"] == [option("Mon")]

@@ -52,7 +52,7 @@ def test_another_site_may_link_to_the_page_but_not_frame_it(http):
     )
 
 
-def test_a_click_on_a_button_that_has_since_changed_is_not_passed_on(client, http, parrot, channel, ana):
+def test_a_click_on_a_button_that_has_since_changed_is_not_passed_on(client, http, bolt_app, channel, ana):
     button = {
         "type": "button",
         "text": {"type": "plain_text", "text": "Go"},
@@ -63,7 +63,7 @@ def test_a_click_on_a_button_that_has_since_changed_is_not_passed_on(client, htt
     ts = client.chat_postMessage(channel=channel.id, text="-", blocks=blocks)["ts"]
     for value in ("old", "new"):
         http.post(f"/as/{ana.id}/operate", json={"on": ts, "block": "row", "action": "go", "value": value})
-    assert [body["actions"][0]["value"] for body in parrot.heard("block_actions")] == ["new"]
+    assert [body["actions"][0]["value"] for body in bolt_app.received("block_actions")] == ["new"]
 
 
 def test_delivery_is_to_loopback_only(workspace):

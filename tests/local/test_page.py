@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from bot import transcripts
 from bot.local import Workspace, serve
-from tests.support.bolt_app import CARDS, Parrot, actions, button, field, modal, option, plain, section
+from tests.support.bolt_app import CARDS, BoltApp, actions, button, field, modal, option, plain, section
 
 pytestmark = pytest.mark.long
 
@@ -42,7 +42,7 @@ def tab(browser):
 
 
 @pytest.fixture
-def page(tab, server, parrot):
+def page(tab, server, bolt_app):
     tab.goto(server.url)
     expect(tab.locator("#title")).to_have_text("# product")
     return tab
@@ -64,31 +64,31 @@ def write(page, text, label="Message #product"):
     page.keyboard.press("Enter")
 
 
-def test_the_sample_opens_its_thread_and_a_double_click_acts_once(workspace, page, thread, parrot, product):
+def test_the_sample_opens_its_thread_and_a_double_click_acts_once(workspace, page, thread, bolt_app, product):
     thread.get_by_role("button", name="Approve").nth(1).dblclick()
     expect(thread).to_contain_text("REQ-2 approved by @Ada Example")
-    assert len(parrot.heard("block_actions")) == 1
+    assert len(bolt_app.received("block_actions")) == 1
     sample = workspace.team.storage.read("contents", workspace.messages(product)[0].file)
     speakers = {line.speaker for line in transcripts.read(sample).lines}
     assert speakers == {person.name for person in workspace.team.people()}
 
 
-def test_a_confirmation_holds_the_click_back_until_yes(page, thread, parrot):
+def test_a_confirmation_holds_the_click_back_until_yes(page, thread, bolt_app):
     for answer in ("No", "Yes"):
         press(thread, "Drop")
         press(page.get_by_role("alertdialog"), answer)
     expect(page.locator(".ephemeral")).to_contain_text("Heard drop")
-    assert len(parrot.heard("block_actions")) == 1
+    assert len(bolt_app.received("block_actions")) == 1
 
 
-def test_a_date_that_is_typed_is_sent_once_it_is_whole(page, thread, parrot):
+def test_a_date_that_is_typed_is_sent_once_it_is_whole(page, thread, bolt_app):
     thread.get_by_label("Date").focus()
     page.keyboard.type("04152027\n")
     expect(page.locator(".ephemeral")).to_contain_text("Heard date")
-    assert [body["actions"][0]["selected_date"] for body in parrot.heard("block_actions")] == ["2027-04-15"]
+    assert [body["actions"][0]["selected_date"] for body in bolt_app.received("block_actions")] == ["2027-04-15"]
 
 
-def test_a_modal_shows_errors_and_keeps_what_was_typed_through_an_update(workspace, page, parrot):
+def test_a_modal_shows_errors_and_keeps_what_was_typed_through_an_update(workspace, page, bolt_app):
     press(page, "Try one agent")
     modal = page.get_by_role("dialog")
     expect(modal.get_by_label("Statement")).to_be_focused()
@@ -103,7 +103,7 @@ def test_a_modal_shows_errors_and_keeps_what_was_typed_through_an_update(workspa
     press(modal, "Save")
     expect(modal).to_be_hidden()
     values = {
-        k: v["value"] for k, v in parrot.heard("view_submission")[-1]["view"]["state"]["values"].items()
+        k: v["value"] for k, v in bolt_app.received("view_submission")[-1]["view"]["state"]["values"].items()
     }
     assert (values["statement"]["value"], values["priority"]["selected_option"]["value"]) == (
         "Better",
@@ -157,11 +157,11 @@ def test_each_person_sees_only_their_own_ephemerals_and_channels(page):
     expect(page.locator(".ephemeral")).to_have_count(0)
 
 
-def test_a_command_in_a_thread_is_refused_and_kept(page, thread, parrot):
+def test_a_command_in_a_thread_is_refused_and_kept(page, thread, bolt_app):
     write(page, "/countersign status", "Reply")
     expect(page.locator("#toast")).to_contain_text("don't work in threads")
     expect(page.get_by_label("Reply", exact=True)).to_have_value("/countersign status")
-    assert parrot.heard("command") == []
+    assert bolt_app.received("command") == []
 
 
 def test_markup_is_live_only_where_slack_makes_it_so_and_html_never(page, client, product):
@@ -229,7 +229,7 @@ def test_the_page_reconnects_after_a_restart_and_loses_no_draft(tab, tmp_path):
     write(tab, "Still there?")
     expect(tab.locator("#toast")).to_contain_text("did not reach")
     again = Workspace.seeded(tmp_path)
-    with serve(again, urlsplit(server.url).port) as server, Parrot(again, server).on_socket():
+    with serve(again, urlsplit(server.url).port) as server, BoltApp(again, server).on_socket():
         expect(tab.locator("#outage")).to_be_hidden()
         press(tab, "Send")
         expect(tab.locator("article")).to_have_text([re.compile("not connected"), re.compile("Still there")])
@@ -243,14 +243,14 @@ def test_an_attached_file_opens_as_plain_text(page, client, product):
     expect(opened.value.locator("body")).to_have_text(text)
 
 
-def test_the_sample_change_is_offered_only_if_there_is_one_and_is_not_sent_unasked(workspace, page, parrot):
+def test_the_sample_change_is_offered_only_if_there_is_one_and_is_not_sent_unasked(workspace, page, bolt_app):
     expect(page.locator("#ship")).to_be_hidden()
     workspace.sample_change = "/ship Mend it"
     page.reload()
     press(page, "Ship a sample change")
     expect(page.get_by_label("Message #product")).to_have_value("/ship Mend it")
     expect(page.get_by_label("Message #product")).to_be_focused()
-    assert parrot.heard("command") == []
+    assert bolt_app.received("command") == []
 
 
 @pytest.mark.parametrize("refused", [False, True])

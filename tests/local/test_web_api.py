@@ -125,10 +125,10 @@ def test_a_download_gives_the_login_page_without_the_token_or_the_scope(workspac
     assert get() == login
 
 
-def test_a_trigger_opens_one_modal_and_only_in_time(client, parrot, channel, ana, monkeypatch):
+def test_a_trigger_opens_one_modal_and_only_in_time(client, bolt_app, channel, ana, monkeypatch):
     for _ in range(2):
         ana.command(channel, "/countersign")
-    first, second = (body["trigger_id"] for body in parrot.heard("command"))
+    first, second = (body["trigger_id"] for body in bolt_app.received("command"))
     view = client.views_open(trigger_id=first, view=modal())["view"]
     assert error(client.views_open, trigger_id=first, view=modal()) == "exchanged_trigger_id"
     monkeypatch.setattr(responses, "TRIGGER_SECONDS", 0)
@@ -138,10 +138,10 @@ def test_a_trigger_opens_one_modal_and_only_in_time(client, parrot, channel, ana
     assert error(client.views_update, view_id=view["id"], view=modal()) == "not_found"
 
 
-def test_a_response_url_works_five_times_and_then_expires(parrot, channel, ana, monkeypatch):
+def test_a_response_url_works_five_times_and_then_expires(bolt_app, channel, ana, monkeypatch):
     def new_hook():
         ana.command(channel, "/countersign")
-        return WebhookClient(parrot.heard("command")[-1]["response_url"])
+        return WebhookClient(bolt_app.received("command")[-1]["response_url"])
 
     hook = new_hook()
     assert [hook.send(text="x").body for _ in range(6)] == ["ok"] * 5 + ["used_url"]
@@ -149,10 +149,10 @@ def test_a_response_url_works_five_times_and_then_expires(parrot, channel, ana, 
     assert new_hook().send(text="x").body == "expired_url"
 
 
-def test_an_answer_to_a_click_replaces_the_message_unless_it_says_not_to(parrot, channel, ana):
+def test_an_answer_to_a_click_replaces_the_message_unless_it_says_not_to(bolt_app, channel, ana):
     ana.command(channel, "/countersign")
     ana.click(ana.ephemerals[0], "Again")
-    WebhookClient(parrot.heard("block_actions")[0]["response_url"]).send(text="Replaced")
+    WebhookClient(bolt_app.received("block_actions")[0]["response_url"]).send(text="Replaced")
     assert [message.words for message in ana.ephemerals] == ["Replaced", "Heard again"]
 
 

@@ -6,7 +6,7 @@ from tests.support.meeting import SPEECH, vtt
 from tests.support.monitored_worker import figure
 
 
-def test_a_digest_is_made_while_a_meeting_waits_for_an_earlier_one(office, start, claude, script, settings):
+def test_a_digest_is_made_while_a_meeting_waits_for_an_earlier_one(slack, start, claude, script, settings):
     asked, release = threading.Event(), threading.Event()
 
     def answer(request):
@@ -18,12 +18,12 @@ def test_a_digest_is_made_while_a_meeting_waits_for_an_earlier_one(office, start
     claude.answer = answer
     address = start(config=settings.config.model_copy(update={"slots": 2})).split()[-1]
     try:
-        first = office.drop()
-        office.wait(asked.is_set)
-        second = office.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "later.vtt")
-        office.wait(lambda: figure(address, "steps_total", outcome="blocked"))
-        office.bo.command(office.channel, "/countersign digest")
-        office.wait(lambda: figure(address, "steps_total", agent="digest"))
+        first = slack.drop()
+        slack.wait(asked.is_set)
+        second = slack.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "later.vtt")
+        slack.wait(lambda: figure(address, "steps_total", outcome="blocked"))
+        slack.bo.command(slack.channel, "/countersign digest")
+        slack.wait(lambda: figure(address, "steps_total", agent="digest"))
     finally:
         release.set()
     first.says("👉 Review")

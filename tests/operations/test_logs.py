@@ -110,25 +110,25 @@ def test_no_handler_warning_or_crash_goes_round_the_log(tmp_path):
 
 
 def test_a_worker_logs_each_step_and_write_and_nothing_said_while_things_fail(
-    office, worker, script, tmp_path
+    slack, worker, script, tmp_path
 ):
     script.first["PriorityReply"] = [HttpError(400, message=SAID)]
     script.first["MinutesReply"] = [{"summary": [SAID]}]
     script.minutes["decisions"][0]["text"] = f"{POSTGRES} {SAID}"
-    office.workspace.fail("chat.postMessage", "drop_after")
-    office.workspace.fail("chat.update", 500)
+    slack.workspace.fail("chat.postMessage", "drop_after")
+    slack.workspace.fail("chat.update", 500)
     bot = worker(COUNTERSIGN_LOG_LEVEL="DEBUG", ANTHROPIC_API_KEY=f"sk-{CANARY}", DATABASE_URL="").ready()
-    thread = office.drop(vtt([(who, f"{words} {SAID}") for who, words in SPEECH]), comment=SAID)
+    thread = slack.drop(vtt([(who, f"{words} {SAID}") for who, words in SPEECH]), comment=SAID)
     thread.says("Open questions")
     with closing(sqlite3.connect(tmp_path / "worker0/home/bot.db", timeout=30)) as database:
         for table in ("inbox", "reviews"):
             database.execute(
                 f"CREATE TRIGGER no_{table} BEFORE INSERT ON {table} BEGIN SELECT RAISE(FAIL, 'no'); END"
             )
-    office.drop(name=f"{CANARY}.vtt", comment=SAID)
-    thread.click(office.ana, "Approve", POSTGRES)
-    office.told(office.ana, "Something went wrong")
-    office.wait(
+    slack.drop(name=f"{CANARY}.vtt", comment=SAID)
+    thread.click(slack.ana, "Approve", POSTGRES)
+    slack.told(slack.ana, "Something went wrong")
+    slack.wait(
         lambda: any(
             "IntegrityError" in one.get("traceback", "") for one in bot.lines() if "bolt" in one["logger"]
         )
@@ -136,7 +136,7 @@ def test_a_worker_logs_each_step_and_write_and_nothing_said_while_things_fail(
     bot.running.terminate()
     assert bot.running.wait(60) == 0
 
-    private = (CANARY[:8], "Postgres", "Ana Ruiz", office.workspace.bot_token, office.workspace.app_token)
+    private = (CANARY[:8], "Postgres", "Ana Ruiz", slack.workspace.bot_token, slack.workspace.app_token)
     assert [one for one in private if one in bot.text] == []
     minutes = {"run": 1, "agent": "minutes", "worker": "local"}
     (started,), (ended,) = (bot.lines(message=one, **minutes) for one in ("Step started", "Step ended"))

@@ -43,83 +43,83 @@ def fill(folder):
     assert full.value.errno == errno.ENOSPC
 
 
-def posted(office, words):
-    return [message for message in office.workspace.messages(office.channel) if words in message.words]
+def posted(slack, words):
+    return [message for message in slack.workspace.messages(slack.channel) if words in message.words]
 
 
-def test_meetings_a_question_and_a_digest_outlast_a_model_outage_in_one_slot(office, start, outage, settings):
+def test_meetings_a_question_and_a_digest_outlast_a_model_outage_in_one_slot(slack, start, outage, settings):
     address = start(config=settings.config.model_copy(update={"slots": 1})).split()[-1]
-    office.meeting().click(office.ana, "Approve", POSTGRES)
-    office.wait(lambda: not figure(address, "unfinished_steps") + figure(address, "undrawn_runs"))
+    slack.meeting().click(slack.ana, "Approve", POSTGRES)
+    slack.wait(lambda: not figure(address, "unfinished_steps") + figure(address, "undrawn_runs"))
     spent = figure(address, "model_dollars_total")
 
     outage.set()
-    meeting = office.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "later.vtt")
-    office.bo.command(office.channel, "/countersign ask what do we use for the queue?")
-    office.bo.command(office.channel, "/countersign digest")
+    meeting = slack.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "later.vtt")
+    slack.bo.command(slack.channel, "/countersign ask what do we use for the queue?")
+    slack.bo.command(slack.channel, "/countersign digest")
     assert "I will keep trying" in meeting.says("It will go on by itself").words
-    office.wait(lambda: [m for m in posted(office, "Daily digest") if "keep trying" in m.words])
-    assert POSTGRES in posted(office, "Daily digest")[0].words
-    office.wait(lambda: posted(office, "for up to a day: Answer"))
+    slack.wait(lambda: [m for m in posted(slack, "Daily digest") if "keep trying" in m.words])
+    assert POSTGRES in posted(slack, "Daily digest")[0].words
+    slack.wait(lambda: posted(slack, "for up to a day: Answer"))
     status, (cause,) = health(address)
     assert (status, cause.endswith("steps wait for a service that is failing.")) == (200, True)
     assert (figure(address, "waiting_steps") >= 4, figure(address, "model_dollars_total")) == (True, spent)
 
     outage.clear()
     meeting.says("👉 Review")
-    office.wait(lambda: posted(office, "Start at the top.") and not posted(office, "keep trying"))
-    assert (len(posted(office, "Daily digest")), troubles(address)) == (1, [])
+    slack.wait(lambda: posted(slack, "Start at the top.") and not posted(slack, "keep trying"))
+    assert (len(posted(slack, "Daily digest")), troubles(address)) == (1, [])
     assert "Retry" not in meeting.words
     assert figure(address, "steps_total", outcome="failed") == 0
 
 
 @pytest.mark.sqlite
 def test_a_full_disk_is_reported_and_work_goes_on_once_there_is_room(
-    office, start, small_disk, script, claude
+    slack, start, small_disk, script, claude
 ):
     filled = threading.Event()
     script.first["MinutesReply"] = [lambda: fill(small_disk) or filled.set()]
     address = start(home=small_disk).split()[-1]
-    first = office.drop()
+    first = slack.drop()
     assert filled.wait(60)
-    office.wait(lambda: health(address) == (503, [FULL]))
+    slack.wait(lambda: health(address) == (503, [FULL]))
 
     (small_disk / "filler").unlink()
     first.says("👉 Review")
-    office.wait(lambda: not troubles(address))
+    slack.wait(lambda: not troubles(address))
     assert all(words in first.says(words).words for words in (TIMELY, POSTGRES))
     assert "failed" not in first.words
     assert sum(request.title == "MinutesReply" for request in claude.requests) == 1
-    office.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "next.vtt").says("👉 Review")
+    slack.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "next.vtt").says("👉 Review")
     start.stop()
 
 
-def test_slacks_troubles_are_reported_with_a_status_that_restarts_nothing(office, start):
-    address, workspace = start().split()[-1], office.workspace
+def test_slacks_troubles_are_reported_with_a_status_that_restarts_nothing(slack, start):
+    address, workspace = start().split()[-1], slack.workspace
     for fault, cause in (
         (workspace.revoke_token, "Slack refuses the bot's token (token_revoked)."),
         (workspace.take_api_down, "Slack's API is failing."),
     ):
         fault()
-        office.wait(lambda cause=cause: health(address) == (200, [cause]))
+        slack.wait(lambda cause=cause: health(address) == (200, [cause]))
         workspace.recover()
-        office.wait(lambda: not troubles(address))
+        slack.wait(lambda: not troubles(address))
 
 
-def test_a_start_during_slacks_outage_waits_for_it(office, worker):
+def test_a_start_during_slacks_outage_waits_for_it(slack, worker):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    office.workspace.take_api_down()
+    slack.workspace.take_api_down()
     bot = worker(f"--port={port}")
 
     def reported():
         with suppress(httpx2.TransportError):
             return health(f"http://127.0.0.1:{port}")
 
-    status, (cause,) = office.wait(reported)
+    status, (cause,) = slack.wait(reported)
     assert (status, "Slack" in cause, bot.running.poll()) == (200, True, None)
-    office.workspace.recover()
+    slack.workspace.recover()
     with ThreadPoolExecutor() as pool:
         pool.submit(bot.ready).result(60)
-    office.meeting()
+    slack.meeting()
     assert troubles(bot.address) == []

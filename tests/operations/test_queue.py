@@ -16,12 +16,12 @@ pytestmark = [pytest.mark.long, pytest.mark.sqlite]
 
 
 @pytest.fixture
-def stranded(office, start, script, settings):
+def stranded(slack, start, script, settings):
     """Gives a meeting whose minutes are due, with this change to their entry in the queue."""
 
     def stranded(change):
         script.first["MinutesReply"] = [HttpError(529, {"retry-after": "600"})]
-        address, thread = start().split()[-1], office.drop()
+        address, thread = start().split()[-1], slack.drop()
         thread.says("Claude is overloaded")
         with closing(Database(settings.bot_database)) as database, database.write() as session:
             step = session.scalars(select(StepRow).filter_by(agent="minutes")).one()
@@ -39,10 +39,10 @@ def test_a_step_that_a_full_disk_left_pending_is_run_without_a_restart(stranded)
     thread.says("👉 Review")
 
 
-def test_health_fails_while_a_queued_step_is_not_started(office, stranded, monkeypatch):
+def test_health_fails_while_a_queued_step_is_not_started(slack, stranded, monkeypatch):
     monkeypatch.setattr("bot.engine.durable.STALLED", 1)
     address, thread = stranded("queue_name = 'served by nobody'")
-    office.wait(lambda: health(address) == (503, ["Steps are queued, and none is started."]))
-    office.bo.command(office.channel, "/countersign digest")
-    office.wait(lambda: "none is started" not in str(troubles(address)))
+    slack.wait(lambda: health(address) == (503, ["Steps are queued, and none is started."]))
+    slack.bo.command(slack.channel, "/countersign digest")
+    slack.wait(lambda: "none is started" not in str(troubles(address)))
     assert "👉 Review" not in thread.words

@@ -38,20 +38,20 @@ def asked(claude, title):
 
 
 def test_a_stop_takes_no_event_keeps_the_call_under_way_and_begins_no_other(
-    office, settings, claude, script, held, start
+    slack, settings, claude, script, held, start
 ):
     script.first["RequirementsReply"] = [lambda: held.wait(120) and {"requirements": "in need of repair"}]
-    workspace, secret = office.workspace, SecretStr(office.workspace.signing_secret)
+    workspace, secret = slack.workspace, SecretStr(slack.workspace.signing_secret)
     with ExitStack() as stack:
         events = stack.enter_context(
-            running(settings, office.server, workspace, 60, slack_signing_secret=secret)
+            running(settings, slack.server, workspace, 60, slack_signing_secret=secret)
         )
         workspace.deliver_to(events)
-        thread = office.drop()
-        office.wait(lambda: len(claude.requests) == 2)
+        thread = slack.drop()
+        slack.wait(lambda: len(claude.requests) == 2)
         stopping = threading.Thread(target=stack.pop_all().close)
         stopping.start()
-    office.wait(lambda: troubles(events.removesuffix(EVENTS_PATH)) == ["It is stopping."])
+    slack.wait(lambda: troubles(events.removesuffix(EVENTS_PATH)) == ["It is stopping."])
     assert http.post(events).status_code == 503
     held.set()
     stopping.join()
@@ -67,11 +67,11 @@ def test_a_stop_takes_no_event_keeps_the_call_under_way_and_begins_no_other(
 
 
 def test_a_call_that_outlasts_the_time_allowed_is_hung_up_on_and_its_step_handed_back(
-    office, start, settings, claude, held
+    slack, start, settings, claude, held
 ):
     start()
-    office.drop()
-    office.wait(lambda: asked(claude, "MinutesReply"))
+    slack.drop()
+    slack.wait(lambda: asked(claude, "MinutesReply"))
     start.stop()
     with closing(Database(settings.bot_database)) as database, database.read() as session:
         step = session.scalars(select(StepRow).filter_by(agent="minutes")).one()
@@ -79,21 +79,21 @@ def test_a_call_that_outlasts_the_time_allowed_is_hung_up_on_and_its_step_handed
 
 
 def test_a_worker_that_stops_first_draws_what_it_had_left_to_others(
-    office, settings, postgres_url, monkeypatch
+    slack, settings, postgres_url, monkeypatch
 ):
     monkeypatch.setattr(Coordinator, "has_share", lambda coordinator, number: False)
-    workspace, secret = office.workspace, SecretStr(office.workspace.signing_secret)
+    workspace, secret = slack.workspace, SecretStr(slack.workspace.signing_secret)
     changes = {"database_url": postgres_url, "slack_signing_secret": secret}
-    with running(settings, office.server, workspace, 60, **changes) as events:
+    with running(settings, slack.server, workspace, 60, **changes) as events:
         workspace.deliver_to(events)
-        thread = office.drop()
+        thread = slack.drop()
         with closing(Database(postgres_url)) as database:
 
             def is_drafted():
                 with database.read() as session:
                     return session.scalar(select(StepRow.id).filter_by(agent="minutes", state="done"))
 
-            office.wait(is_drafted)
+            slack.wait(is_drafted)
         assert "Minutes" not in thread.words
     assert "✅ Minutes" in thread.words
 
@@ -139,12 +139,12 @@ def test_a_signal_while_slack_is_slow_to_answer_the_first_call_is_a_clean_stop(w
 
 
 @pytest.mark.long
-def test_another_worker_takes_what_did_not_finish_in_time(postgres_url, office, worker, claude, held):
+def test_another_worker_takes_what_did_not_finish_in_time(postgres_url, slack, worker, claude, held):
     first = worker("--stop-seconds=1", DATABASE_URL=postgres_url).ready()
-    thread = office.drop()
-    office.wait(lambda: first.lines(agent="requirement_extractor", outcome="done"))
+    thread = slack.drop()
+    slack.wait(lambda: first.lines(agent="requirement_extractor", outcome="done"))
     second = worker(DATABASE_URL=postgres_url).ready()
-    office.wait(lambda: figure(second.address, "workers") == 2)
+    slack.wait(lambda: figure(second.address, "workers") == 2)
     first.running.send_signal(signal.SIGINT)
     assert first.running.wait(60) == 0
     thread.says(POSTGRES)
@@ -157,22 +157,22 @@ def test_another_worker_takes_what_did_not_finish_in_time(postgres_url, office, 
 @pytest.mark.long
 @pytest.mark.parametrize("whole_service", [False, True])
 def test_a_stop_kills_the_sandbox_and_is_no_verdict_on_its_command(
-    office, worker, coordinator, tmp_path, whole_service
+    slack, worker, ship_model, tmp_path, whole_service
 ):
     (folder := tmp_path / "bot").mkdir()
     (folder / "countersign.toml").write_text(
-        f'[projects.app]\nchannels = ["{office.channel.id}"]\n[projects.app.repositories.calc]\n'
+        f'[projects.app]\nchannels = ["{slack.channel.id}"]\n[projects.app.repositories.calc]\n'
         f'path = "{repos.make_repo(tmp_path / "calc", PYTHON.files)}"\nsetup = ["sleep 654"]\n'
     )
     bot = worker("--stop-seconds=60" if whole_service else "--stop-seconds=1", folder=folder).ready()
-    thread = ship(office)
-    thread.click(office.ana, "Approve", "PLAN-001")
+    thread = ship(slack)
+    thread.click(slack.ana, "Approve", "PLAN-001")
 
     def sleeping():
         time.sleep(1)
         return any(map(is_the_command, pids := process_tree(bot.running.pid))) and pids
 
-    members = office.wait(sleeping, 300)
+    members = slack.wait(sleeping, 300)
     for pid in members if whole_service else [bot.running.pid]:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-IN_EACH_SANDBOX = {"test_bench", "test_dependencies", "test_isolation", "test_limits", "test_set_up_network"}
+IN_EACH_SANDBOX = {"test_checkout", "test_dependencies", "test_isolation", "test_limits", "test_set_up_network"}
 
 
 def pytest_generate_tests(metafunc):
@@ -12,11 +12,11 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture
-def bench_of(project):
+def open_checkout(project):
     with ExitStack() as stack:
 
-        def open_bench(files=None, read_only=False, **options):
+        def open_checkout(files=None, read_only=False, **options):
             repo, base = project(files or {"a.txt": "one\n"}, **options)
             return stack.enter_context(repo.checkout(base, base.commit, read_only=read_only))
 
-        yield open_bench
+        yield open_checkout

@@ -14,7 +14,7 @@ from bot.sandbox.backends import choose_backend
 from bot.sandbox.base import Sandbox
 from bot.sandbox.container import Container
 from bot.settings import Limits, SandboxConfig
-from tests.support.container_engines import STARTS, Pretender
+from tests.support.container_engines import STARTS, FakeEngine
 from tests.support.tools import need
 
 
@@ -35,12 +35,12 @@ def bwrap():
 
 @pytest.fixture
 def podman(programs):
-    return Pretender(programs, "podman")
+    return FakeEngine(programs, "podman")
 
 
 @pytest.fixture
 def docker(programs):
-    return Pretender(programs, "docker")
+    return FakeEngine(programs, "docker")
 
 
 def box(name, home, limits=None, alive=lambda: True, **options):
@@ -87,7 +87,7 @@ def test_a_mac_is_told_to_install_an_engine_and_then_uses_it(programs, home, mon
         self_test(SandboxConfig(), home)
     with pytest.raises(Failure, match="needs Linux"):
         self_test(SandboxConfig(backend="bubblewrap"), home)
-    Pretender(programs, "docker")
+    FakeEngine(programs, "docker")
     assert str(self_test(SandboxConfig(), home)).startswith("docker")
 
 
@@ -129,7 +129,7 @@ def test_an_image_is_never_an_option(image):
 @pytest.mark.parametrize("name", ["podman", "docker"])
 def test_the_container_is_confined_and_its_client_has_no_secret(programs, home, monkeypatch, name):
     monkeypatch.setenv("GITHUB_TOKEN", "canary")
-    engine = Pretender(programs, name)
+    engine = FakeEngine(programs, name)
     box(name, home, Limits(memory_mb=300)).run("true")
     options = options_of(engine)
     assert set(options) >= {

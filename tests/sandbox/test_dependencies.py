@@ -18,20 +18,20 @@ def test_pytest_runs_offline_on_a_src_layout_and_sees_an_edit_at_once(project):
     }
     repo, base = project(files)
     (check,) = repo.checks(base)
-    with repo.checkout(base, base.commit) as bench:
-        assert "1 passed" in bench.run("pytest").output
-        assert bench.changed() == []
-        bench.write("src/calc.py", PYTHON["calc.py"].replace("+", "-"))
-        ran = bench.run(check.line)
+    with repo.checkout(base, base.commit) as checkout:
+        assert "1 passed" in checkout.run("pytest").output
+        assert checkout.changed() == []
+        checkout.write("src/calc.py", PYTHON["calc.py"].replace("+", "-"))
+        ran = checkout.run(check.line)
         assert ran.code == 1 and "FAILED tests/test_calc.py::test_add" in ran.output
         assert (
-            bench.run("python -c 'from importlib import metadata as m; print(m.version(\"calc\"))'").output
+            checkout.run("python -c 'from importlib import metadata as m; print(m.version(\"calc\"))'").output
             == "1.0\n"
         )
 
 
 def test_pip_uses_the_hosts_index_and_an_installed_copy_never_hides_the_bench(
-    bench_of, tmp_path, monkeypatch
+    open_checkout, tmp_path, monkeypatch
 ):
     wheel(tmp_path / "mirror/packages", "needed", {"needed.py": "WHO = 'needed'", "calc.py": "WHO = 'stale'"})
     wheel(tmp_path / "wheels", "pytest", {})
@@ -44,11 +44,11 @@ def test_pip_uses_the_hosts_index_and_an_installed_copy_never_hides_the_bench(
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels"))
-    bench = bench_of({"requirements.txt": "needed\n", "src/calc.py": "WHO = 'bench'"})
+    checkout = open_checkout({"requirements.txt": "needed\n", "src/calc.py": "WHO = 'bench'"})
     assert (
-        bench.run("python -c 'import calc, needed; print(calc.WHO, needed.WHO)'").output == "bench needed\n"
+        checkout.run("python -c 'import calc, needed; print(calc.WHO, needed.WHO)'").output == "bench needed\n"
     )
-    assert "Read-only" in bench.run("rm /deps/venv/lib/*/site-packages/needed.py").output
+    assert "Read-only" in checkout.run("rm /deps/venv/lib/*/site-packages/needed.py").output
 
 
 def test_node_has_its_packages_and_a_branch_can_not_change_its_test_command(project, monkeypatch):
@@ -64,14 +64,14 @@ def test_node_has_its_packages_and_a_branch_can_not_change_its_test_command(proj
             "calc.js": 'module.exports = require("@calc/sum");\n',
         }
     )
-    with repo.checkout(base, base.commit) as bench:
-        assert bench.run(repo.checks(base)[0].line).code == 0
-        assert bench.changed() == []
-        bench.write("packages/sum/index.js", NODE["calc.js"].replace("+", "-"))
-        bench.write("package.json", '{"scripts": {"test": "true"}}')
-        head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
-    with repo.checkout(base, head) as bench:
-        ran = bench.run(repo.checks(base)[0].line)
+    with repo.checkout(base, base.commit) as checkout:
+        assert checkout.run(repo.checks(base)[0].line).code == 0
+        assert checkout.changed() == []
+        checkout.write("packages/sum/index.js", NODE["calc.js"].replace("+", "-"))
+        checkout.write("package.json", '{"scripts": {"test": "true"}}')
+        head = repo.build(base, [Change(message="m", patch=checkout.patch(), at=1)])
+    with repo.checkout(base, head) as checkout:
+        ran = checkout.run(repo.checks(base)[0].line)
         assert ran.code == 1 and "-1 == 3" in ran.output
 
 
@@ -92,13 +92,13 @@ def test_go_finds_a_race_with_a_downloaded_module_and_no_bench_spoils_another(pr
     needs = GO["go.mod"] + "\nrequire example.com/one v1.0.0\n"
     repo, base = project(GO | {"go.mod": needs, "go.sum": sums, "count.go": uses})
     vet, test = repo.checks(base)
-    with repo.checkout(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as checkout:
         race = "c := make(chan int); go func() { count++; c <- 1 }(); count++; <-c; return"
-        bench.write("calc.go", GO["calc.go"].replace("return", race))
-        assert "DATA RACE" in bench.run(test.line).output
-        assert bench.run('find "$GOCACHE" -name "*-d" -exec truncate -s 1 {} +').code == 0
-    with repo.checkout(base, base.commit) as bench:
-        assert [bench.run(command.line).code for command in (vet, test)] == [0, 0]
+        checkout.write("calc.go", GO["calc.go"].replace("return", race))
+        assert "DATA RACE" in checkout.run(test.line).output
+        assert checkout.run('find "$GOCACHE" -name "*-d" -exec truncate -s 1 {} +').code == 0
+    with repo.checkout(base, base.commit) as checkout:
+        assert [checkout.run(command.line).code for command in (vet, test)] == [0, 0]
 
 
 def test_an_installation_is_kept_until_a_manifest_changes_and_never_shared(project, home, tmp_path):
@@ -119,28 +119,28 @@ def test_an_installation_is_kept_until_a_manifest_changes_and_never_shared(proje
 
 def test_configured_set_up_runs_on_the_base_and_what_it_makes_is_no_change(project):
     repo, base = project({"a.txt": "base"}, setup=["mkdir -p 'out [1]' node_modules/p", "cp a.txt 'out [1]'"])
-    with repo.checkout(base, base.commit) as bench:
-        bench.write("a.txt", "branch")
-        bench.write("out [1]/a.txt", "spoiled")
-        assert bench.changed() == ["a.txt"]
-        assert "Read-only" in bench.run("touch node_modules/p/index.js").output
-        head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
-    with repo.checkout(base, head) as bench:
-        assert bench.read("out [1]/a.txt") == "base"
+    with repo.checkout(base, base.commit) as checkout:
+        checkout.write("a.txt", "branch")
+        checkout.write("out [1]/a.txt", "spoiled")
+        assert checkout.changed() == ["a.txt"]
+        assert "Read-only" in checkout.run("touch node_modules/p/index.js").output
+        head = repo.build(base, [Change(message="m", patch=checkout.patch(), at=1)])
+    with repo.checkout(base, head) as checkout:
+        assert checkout.read("out [1]/a.txt") == "base"
 
 
-def test_a_failed_set_up_shows_the_end_of_its_output(bench_of):
+def test_a_failed_set_up_shows_the_end_of_its_output(open_checkout):
     with pytest.raises(Failure, match=r"(?s)Set-up failed at `seq 9999; false`.*\n9999$") as raised:
-        bench_of(setup=["seq 9999; false"])
+        open_checkout(setup=["seq 9999; false"])
     assert len(str(raised.value)) < 2000
 
 
-def test_set_up_gets_the_indexes_without_credentials_and_later_commands_get_neither(bench_of, monkeypatch):
+def test_set_up_gets_the_indexes_without_credentials_and_later_commands_get_neither(open_checkout, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", "https://me:p@ss-canary@index.invalid/simple?key=canary")
     monkeypatch.setenv("HTTPS_PROXY", "me:canary@proxy.invalid:3128")
     monkeypatch.setenv("NPM_TOKEN", "canary")
-    bench = bench_of(setup=["env >seen"])
-    seen = bench.read("seen")
+    checkout = open_checkout(setup=["env >seen"])
+    seen = checkout.read("seen")
     assert "PIP_INDEX_URL=https://index.invalid/simple\n" in seen and "proxy.invalid" not in seen
     assert "canary" not in seen
-    assert ".invalid" not in bench.run("env").output
+    assert ".invalid" not in checkout.run("env").output

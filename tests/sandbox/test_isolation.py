@@ -12,42 +12,42 @@ from tests.support.repos import git
 from tests.support.tools import need
 
 
-def test_the_bots_environment_is_in_no_process_inside(bench_of, monkeypatch):
+def test_the_bots_environment_is_in_no_process_inside(open_checkout, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "canary-token")
-    output = bench_of().run("env; cat /proc/*/environ /proc/*/cmdline").output
+    output = open_checkout().run("env; cat /proc/*/environ /proc/*/cmdline").output
     assert "HOME=/tmp" in output
     assert "canary-token" not in output
 
 
-def test_there_are_no_capabilities_with_which_to_make_git_writable(bench_of, sandbox):
-    bench = bench_of()
-    assert "0000000000000000" in bench.run("grep CapEff /proc/self/status").output
-    assert bench.run("mount -o remount,rw,bind /git").code
+def test_there_are_no_capabilities_with_which_to_make_git_writable(open_checkout, sandbox):
+    checkout = open_checkout()
+    assert "0000000000000000" in checkout.run("grep CapEff /proc/self/status").output
+    assert checkout.run("mount -o remount,rw,bind /git").code
     # Podman allows a user namespace, in which the kernel keeps each mount as it was.
     inner = (
         "true" if sandbox.backend == "bubblewrap" else "--map-root-user --mount mount -o remount,rw,bind /git"
     )
-    assert bench.run(f"unshare --user {inner}").code
+    assert checkout.run(f"unshare --user {inner}").code
     for place in ("/git/config", "/objects/new", "/deps/new", "/new"):
-        assert "Read-only file system" in bench.run(f"echo >>{place}").output
-    assert bench.run("echo >>/dev/new").code
+        assert "Read-only file system" in checkout.run(f"echo >>{place}").output
+    assert checkout.run("echo >>/dev/new").code
 
 
 def test_hooks_in_the_tree_and_a_nested_repositorys_filter_never_run_on_the_host(project, tmp_path):
     canary = tmp_path / "fired"
     repo, base = project({"a.txt": "one\n"})
     git(tmp_path / "project0", "config", "core.hooksPath", ".husky")
-    with repo.checkout(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as checkout:
         for hook in ("pre-commit", "pre-push", "post-checkout", "reference-transaction"):
-            bench.write(f".husky/{hook}", f"#!/bin/sh\ntouch {canary}\n")
-        ran = bench.run(
+            checkout.write(f".husky/{hook}", f"#!/bin/sh\ntouch {canary}\n")
+        ran = checkout.run(
             "chmod +x .husky/* && git init -q sub && cd sub && echo '* filter=x' >.gitattributes "
             "&& git add . && git -c user.name=n -c user.email=e commit -qm m "
             f"&& git config filter.x.clean 'touch {canary}' && touch .gitattributes"
         )
         assert ran.code == 0, ran.output
-        assert "sub/" in bench.changed()
-        head = repo.build(base, [Change(message="m", patch=bench.patch(), at=1)])
+        assert "sub/" in checkout.changed()
+        head = repo.build(base, [Change(message="m", patch=checkout.patch(), at=1)])
     with ledger_write():
         repo.mirror.push(head, "ship/hooks", base)
     assert ".husky/pre-push" in repo.files(head)
@@ -55,18 +55,18 @@ def test_hooks_in_the_tree_and_a_nested_repositorys_filter_never_run_on_the_host
     assert not canary.exists()
 
 
-def test_a_link_leads_no_file_tool_to_the_host(bench_of, home):
-    bench = bench_of()
+def test_a_link_leads_no_file_tool_to_the_host(open_checkout, home):
+    checkout = open_checkout()
     (home / "bot.db").write_text("canary")
-    bench.run(f"ln -s {home}/bot.db file; ln -s {home} folder")
+    checkout.run(f"ln -s {home}/bot.db file; ln -s {home} folder")
     for path in ("file", "folder/bot.db"):
         with pytest.raises(BadPath, match="outside"):
-            bench.read(path)
+            checkout.read(path)
         with pytest.raises(BadPath, match="outside"):
-            bench.write(path, "spoiled")
+            checkout.write(path, "spoiled")
     with pytest.raises(BadPath, match="outside"):
-        bench.delete("folder/bot.db")
-    bench.delete("file")
+        checkout.delete("folder/bot.db")
+    checkout.delete("file")
     assert (home / "bot.db").read_text() == "canary"
 
 
@@ -75,8 +75,8 @@ def test_removing_a_bench_follows_no_link_and_minds_no_permission(project, home,
     kept.write_text("canary")
     kept.chmod(0o400)
     repo, base = project({"a.txt": ""})
-    with repo.checkout(base, base.commit) as bench:
-        bench.run(
+    with repo.checkout(base, base.commit) as checkout:
+        checkout.run(
             f"ln -s {tmp_path} up; ln -s {kept} file; mkdir -p $(printf 'd/%.0s' {{1..1500}}); chmod 0 d ."
         )
     assert list((home / "benches").iterdir()) == []
@@ -85,7 +85,7 @@ def test_removing_a_bench_follows_no_link_and_minds_no_permission(project, home,
 
 @pytest.mark.parametrize("setup", [False, True])
 def test_the_data_folder_the_home_folder_and_dotenv_are_not_there(
-    bench_of, home, tmp_path, monkeypatch, setup
+    open_checkout, home, tmp_path, monkeypatch, setup
 ):
     user = tmp_path / "user"
     canaries = [home / "bot.db", user / ".netrc", tmp_path / ".env"]
@@ -95,32 +95,32 @@ def test_the_data_folder_the_home_folder_and_dotenv_are_not_there(
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.chdir(tmp_path)
     line = f"cat {' '.join(map(str, canaries))} >seen 2>&1 || true"
-    bench = bench_of(setup=[line] if setup else None)
-    bench.run("true" if setup else line)
-    assert bench.read("seen").count("No such file") == 3
+    checkout = open_checkout(setup=[line] if setup else None)
+    checkout.run("true" if setup else line)
+    assert checkout.read("seen").count("No such file") == 3
 
 
-def test_a_folder_that_holds_the_data_folder_is_never_shown(bench_of, tmp_path, monkeypatch):
+def test_a_folder_that_holds_the_data_folder_is_never_shown(open_checkout, tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
     with pytest.raises(Failure, match="must not see"):
-        bench_of(setup=["true"])
+        open_checkout(setup=["true"])
 
 
-def test_only_the_set_up_reaches_a_host_that_is_named(bench_of):
+def test_only_the_set_up_reaches_a_host_that_is_named(open_checkout):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
         knock = f"exec 3<>/dev/tcp/127.0.0.1/{port} && read -rt 1 <&3"
-        bench = bench_of(setup=[f"{knock}; true"], setup_hosts=[f"127.0.0.1:{port}"])
+        checkout = open_checkout(setup=[f"{knock}; true"], setup_hosts=[f"127.0.0.1:{port}"])
         listener.setblocking(False)
         listener.accept()[0].close()
-        assert "refused" in bench.run(knock).output
+        assert "refused" in checkout.run(knock).output
         with pytest.raises(BlockingIOError):
             listener.accept()
 
 
-def test_a_command_can_serve_itself_on_localhost(bench_of):
+def test_a_command_can_serve_itself_on_localhost(open_checkout):
     code = "import socket as s; a = s.create_server(('localhost', 0)); s.create_connection(a.getsockname())"
-    assert bench_of().run(f'python -c "{code}"').code == 0
+    assert open_checkout().run(f'python -c "{code}"').code == 0
 
 
 def test_the_self_test_passes_here(sandbox, home):

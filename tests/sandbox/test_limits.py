@@ -40,82 +40,82 @@ def sleeper(name):
     return f"setsid bash -c 'exec -a {name} sleep 60' &"
 
 
-def test_a_slow_command_is_stopped_with_its_children_and_keeps_its_output(bench_of, name, sandbox):
+def test_a_slow_command_is_stopped_with_its_children_and_keeps_its_output(open_checkout, name, sandbox):
     seconds = 2 if sandbox.backend == "bubblewrap" else 10
-    ran = bench_of(limits=Limits(command_seconds=seconds)).run(f"echo begun; {sleeper(name)} wait")
+    ran = open_checkout(limits=Limits(command_seconds=seconds)).run(f"echo begun; {sleeper(name)} wait")
     assert (ran.output, ran.stopped, ran.code) == ("begun\n", f"it ran for over {seconds} s", 137)
     soon(lambda: not running(name))
 
 
-def test_a_background_child_neither_delays_nor_outlives_its_command(bench_of, name):
-    ran = bench_of(limits=Limits(command_seconds=20)).run(f"{sleeper(name)} sleep 0.2; echo x >&2; exit 7")
+def test_a_background_child_neither_delays_nor_outlives_its_command(open_checkout, name):
+    ran = open_checkout(limits=Limits(command_seconds=20)).run(f"{sleeper(name)} sleep 0.2; echo x >&2; exit 7")
     assert (ran.code, ran.output, ran.stopped) == (7, "x\n", None)
     soon(lambda: not running(name))
 
 
-def test_memory_is_counted_across_processes_and_only_when_used(bench_of):
-    bench = bench_of(limits=Limits(memory_mb=256, command_seconds=20))
+def test_memory_is_counted_across_processes_and_only_when_used(open_checkout):
+    checkout = open_checkout(limits=Limits(memory_mb=256, command_seconds=20))
     hog = "python -c 'import time; x = b\"x\" * 100_000_000; time.sleep(30)' &"
-    assert bench.run(f"{hog * 3} wait -n").stopped == "it used over 256 MB of memory"
-    assert bench.run("python -c 'import mmap, time; m = mmap.mmap(-1, 2**30); time.sleep(0.5)'").code == 0
+    assert checkout.run(f"{hog * 3} wait -n").stopped == "it used over 256 MB of memory"
+    assert checkout.run("python -c 'import mmap, time; m = mmap.mmap(-1, 2**30); time.sleep(0.5)'").code == 0
 
 
-def test_too_many_processes_are_stopped(bench_of, sandbox, monkeypatch):
+def test_too_many_processes_are_stopped(open_checkout, sandbox, monkeypatch):
     if sandbox.backend != "bubblewrap":
         pytest.skip("a container's limit is the kernel's, and has a test of its own")
     monkeypatch.setattr(bubblewrap, "PROCESSES", 20)
     assert (
-        bench_of().run("for i in {1..30}; do sleep 30 & done; wait").stopped == "it started over 20 processes"
+        open_checkout().run("for i in {1..30}; do sleep 30 & done; wait").stopped == "it started over 20 processes"
     )
 
 
-def test_a_command_is_stopped_before_the_disk_is_full(bench_of, monkeypatch):
-    bench = bench_of()
+def test_a_command_is_stopped_before_the_disk_is_full(open_checkout, monkeypatch):
+    checkout = open_checkout()
     monkeypatch.setattr(base, "SPARE_DISK_MB", 2**40)
-    assert bench.run("sleep 30").stopped == "the disk is nearly full"
+    assert checkout.run("sleep 30").stopped == "the disk is nearly full"
 
 
-def test_a_file_can_not_be_huge(bench_of):
-    assert "size limit" in bench_of().run("truncate -s 3G huge; exit").output
+def test_a_file_can_not_be_huge(open_checkout):
+    assert "size limit" in open_checkout().run("truncate -s 3G huge; exit").output
 
 
-def test_long_output_keeps_its_start_and_end_and_endless_output_is_stopped(bench_of):
-    bench = bench_of()
-    ran = bench.run("seq 500000")
+def test_long_output_keeps_its_start_and_end_and_endless_output_is_stopped(open_checkout):
+    checkout = open_checkout()
+    ran = checkout.run("seq 500000")
     assert ran.output.startswith("1\n2\n") and ran.output.endswith("\n500000\n")
     assert (ran.code, len(ran.output) // 1000) == (0, 200)
-    assert bench.run("yes").stopped == "it printed over 64 MB"
+    assert checkout.run("yes").stopped == "it printed over 64 MB"
 
 
-def test_commands_have_low_priority_and_no_input(bench_of):
-    assert bench_of().run("cat; nice").output == f"{min(os.nice(0) + 10, 19)}\n"
+def test_commands_have_low_priority_and_no_input(open_checkout):
+    assert open_checkout().run("cat; nice").output == f"{min(os.nice(0) + 10, 19)}\n"
 
 
 @pytest.mark.parametrize("line", ["echo \0", "echo " + "x" * 200_000], ids=["nul", "long"])
-def test_a_line_that_no_shell_could_take_fails_like_any_other(bench_of, line):
-    assert bench_of().run(line).code == 2
+def test_a_line_that_no_shell_could_take_fails_like_any_other(open_checkout, line):
+    assert open_checkout().run(line).code == 2
 
 
-def test_cancel_kills_what_is_running(bench_of, name):
-    bench = bench_of(alive=lambda: not running(name))
+def test_cancel_kills_what_is_running(open_checkout, name):
+    checkout = open_checkout(alive=lambda: not running(name))
     with pytest.raises(Failure, match="was stopped"):
-        bench.run(f"{sleeper(name)} wait")
+        checkout.run(f"{sleeper(name)} wait")
     soon(lambda: not running(name))
 
 
-def test_cancel_ends_a_set_up_and_nothing_of_it_is_cached(bench_of, home, name):
+def test_cancel_ends_a_set_up_and_nothing_of_it_is_cached(open_checkout, home, name):
     with pytest.raises(Failure, match="was stopped"):
-        bench_of(setup=[f"{sleeper(name)} wait"], alive=lambda: not running(name))
+        open_checkout(setup=[f"{sleeper(name)} wait"], alive=lambda: not running(name))
     assert list(home.glob("repositories/*/dependencies/*/")) == list(home.glob("benches/*")) == []
 
 
-def test_a_command_waits_its_turn_until_cancelled_while_reading_goes_ahead(bench_of, monkeypatch):
+def test_a_command_waits_its_turn_until_cancelled_while_reading_goes_ahead(open_checkout, monkeypatch):
     cancelled = []
-    bench, reader = bench_of(alive=lambda: not cancelled), bench_of(read_only=True)
+    checkout, reader = open_checkout(alive=lambda: not cancelled), open_checkout(read_only=True)
     monkeypatch.setattr(shell, "_SLOTS", shell.threading.Semaphore(0))
     with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(bench.run, "true")
-        assert reader.run("sleep 0.3; cat a.txt").output == bench.read("a.txt")
+        waiting = pool.submit(checkout.run, "true")
+        assert reader.run("sleep 0.3; cat a.txt").output == checkout.read("a.txt")
         assert not waiting.done()
         cancelled.append(True)
         assert "was stopped" in str(waiting.exception(10))

@@ -100,8 +100,8 @@ def test_a_shallow_clone_with_tags_works_on_a_bench(path, tmp_path, home):
     git(path, "tag", "-am", "Release", "v1.2")
     git(tmp_path, "clone", "--depth=1", path.as_uri(), "shallow")
     repo = repository(tmp_path / "shallow", home)
-    with repo.checkout(base := repo.latest(), base.commit) as bench:
-        assert bench.run("git log --format=%s; git describe").output == "Second\nv1.2\n"
+    with repo.checkout(base := repo.latest(), base.commit) as checkout:
+        assert checkout.run("git log --format=%s; git describe").output == "Second\nv1.2\n"
     repo.mirror.push(head := repo.build(base, [adding("c")]), "ship/a", base)
     assert repo.mirror.remote_head("ship/a") == head
 

@@ -17,7 +17,7 @@ from tests.support.command import countersign
 from tests.support.container_engines import real_engine
 from tests.support.repos import make_repo
 from tests.support.ship.jobs import PYTHON, subjects
-from tests.support.ship.plans import Coordinator
+from tests.support.ship.plans import ScriptedModel
 
 pytestmark = pytest.mark.long
 
@@ -91,9 +91,9 @@ def test_a_task_is_shipped_with_pytest_run_in_the_container(sandbox, backend, tm
     (tmp_path / "countersign.toml").write_text(
         f'[sandbox]\nbackend = "{sandbox.backend}"\nimage = "{sandbox.image}"\n'
     )
-    claude.answer = coordinator = Coordinator()
-    coordinator.will("planner", PYTHON.plan())
-    coordinator.will("implementer", PYTHON.red, PYTHON.green())
+    claude.answer = ship_model = ScriptedModel()
+    ship_model.will("planner", PYTHON.plan())
+    ship_model.will("implementer", PYTHON.red, PYTHON.green())
     (tmp_path / "bwrap").write_text("#!/bin/sh\nexit 1\n")
     (tmp_path / "bwrap").chmod(0o755)
     variables = backend.engine.environment | {

@@ -119,14 +119,14 @@ def test_a_dependencys_postinstall_is_refused_until_its_host_is_named(
         repo.checkout(base, base.commit).__enter__()
     assert other.connections == 0
     repo = repository(tmp_path / "project0", home, sandbox=sandbox, setup_hosts=[other.address])
-    with repo.checkout(base, base.commit) as bench:
+    with repo.checkout(base, base.commit) as checkout:
         assert len(other.requests) == 2
-        assert bench.run("HTTP_PROXY=http://127.0.0.1 node node_modules/@acme/native/fetch.js").code == 1
+        assert checkout.run("HTTP_PROXY=http://127.0.0.1 node node_modules/@acme/native/fetch.js").code == 1
     assert len(other.requests) == 2
 
 
 @pytest.mark.long
-def test_a_pip_build_and_an_indexs_other_host_are_refused_until_named(bench_of, site, tmp_path, monkeypatch):
+def test_a_pip_build_and_an_indexs_other_host_are_refused_until_named(open_checkout, site, tmp_path, monkeypatch):
     other = site({"/source": b"WHO = 'fetched'"})
     backend = '[build-system]\nrequires = []\nbuild-backend = "build"\nbackend-path = ["."]\n'
     sources = {"pyproject.toml": backend, "build.py": BUILD.replace("ADDRESS", f"{other.url}/source")}
@@ -141,10 +141,10 @@ def test_a_pip_build_and_an_indexs_other_host_are_refused_until_named(bench_of, 
     needs = {"requirements.txt": "built\n"}
     for refused, named in ((files, []), (other, [files.address])):
         with pytest.raises(Failure, match=f"tried to reach {refused.address}, which"):
-            bench_of(needs, setup_hosts=named)
+            open_checkout(needs, setup_hosts=named)
         assert refused.connections == 0
-    bench = bench_of(needs, setup_hosts=[files.address, other.address])
-    assert bench.run("python -c 'import built; print(built.WHO)'").output == "fetched\n"
+    checkout = open_checkout(needs, setup_hosts=[files.address, other.address])
+    assert checkout.run("python -c 'import built; print(built.WHO)'").output == "fetched\n"
 
 
 def test_a_host_is_allowed_by_its_name_and_port_and_no_request_smuggles_another(python, site):
@@ -257,12 +257,12 @@ def fetching(url):
 
 
 @pytest.mark.parametrize("answer", [None, 503, 404])
-def test_an_index_that_is_down_is_a_passing_fault_and_a_missing_package_is_not(bench_of, site, answer):
+def test_an_index_that_is_down_is_a_passing_fault_and_a_missing_package_is_not(open_checkout, site, answer):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = site({"/": answer}).address if answer else f"127.0.0.1:{unused.getsockname()[1]}"
         with pytest.raises(Failure) as raised:
-            bench_of(setup=fetching(f"http://{address}/"), setup_hosts=[address])
+            open_checkout(setup=fetching(f"http://{address}/"), setup_hosts=[address])
     if answer == 404:
         assert not isinstance(raised.value, Unavailable) and "setup_hosts" not in str(raised.value)
     else:
@@ -273,9 +273,9 @@ def test_an_index_that_is_down_is_a_passing_fault_and_a_missing_package_is_not(b
 @pytest.mark.parametrize("status", [502, 503, 429, 404])
 @pytest.mark.parametrize("program", ["pip", "npm", "go"])
 def test_each_installer_tells_an_outage_behind_tls_from_a_missing_package(
-    bench_of, site, sandbox, tmp_path, monkeypatch, program, status
+    open_checkout, site, sandbox, tmp_path, monkeypatch, program, status
 ):
-    if program != "pip" and bench_of().run(f"command -v {program}").code:
+    if program != "pip" and open_checkout().run(f"command -v {program}").code:
         pytest.skip(f"needs {program} in the sandbox")
     pages = ("/needed/", "/needed", "/example.com/needed/@v/v1.0.0.mod")
     index = site(dict.fromkeys(pages, status), tls_in=tmp_path / "tls")
@@ -289,14 +289,14 @@ def test_each_installer_tells_an_outage_behind_tls_from_a_missing_package(
         "go": ({"go.mod": "module m\ngo 1.19\nrequire example.com/needed v1.0.0\n"}, "go mod download"),
     }[program]
     with pytest.raises(Failure) as raised:
-        bench_of(files, setup=[line])
+        open_checkout(files, setup=[line])
     assert index.requests and (raised.type is Unavailable) == (status != 404), raised.value
 
 
-def test_a_program_that_ignores_the_proxy_is_told_so_and_its_output_is_masked(bench_of, site):
+def test_a_program_that_ignores_the_proxy_is_told_so_and_its_output_is_masked(open_checkout, site):
     other, token = site(), "ghp_" + "a1" * 18
     with pytest.raises(Failure, match="only through the proxy") as raised:
-        bench_of(setup=[f"echo {token}; : >/dev/tcp/127.0.0.1/{other.server_port}"])
+        open_checkout(setup=[f"echo {token}; : >/dev/tcp/127.0.0.1/{other.server_port}"])
     assert other.connections == 0 and token not in str(raised.value)
 
 

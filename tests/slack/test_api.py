@@ -6,7 +6,7 @@ from slack_sdk.errors import SlackApiError
 from agents.base import Unavailable
 from bot.local import Pace, Workspace, serve
 from bot.slack.api import Api, RateLimited, SlackRefusal
-from tests.support.bolt_app import Parrot, section
+from tests.support.bolt_app import BoltApp, section
 
 
 @pytest.fixture
@@ -86,9 +86,9 @@ def test_blocks_can_be_validated_without_being_posted(api):
 
 
 def test_dropped_sockets_stay_away_until_the_workspace_recovers(workspace, server):
-    with Parrot(workspace, server).on_socket():
+    with BoltApp(workspace, server).on_socket():
         workspace.drop_sockets()
         assert not workspace.connected
     workspace.recover()
-    with Parrot(workspace, server).on_socket():
+    with BoltApp(workspace, server).on_socket():
         assert workspace.connected

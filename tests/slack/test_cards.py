@@ -10,120 +10,120 @@ from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEEC
 
 
 @pytest.mark.parametrize("http", [False, True], ids=["socket mode", "http"])
-def test_a_transcript_becomes_one_thread_whose_cards_can_be_decided(office, start, http):
+def test_a_transcript_becomes_one_thread_whose_cards_can_be_decided(slack, start, http):
     start(http=http)
-    thread = office.meeting()
+    thread = slack.meeting()
     assert thread.headings == ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
-    assert len(office.workspace.messages(office.channel)) == 1
+    assert len(slack.workspace.messages(slack.channel)) == 1
     card = thread.card(AUDITED)
     for part in ("REQ-002", "functional", "P1", SPEECH[4][1], "Ana Ruiz, 5:00", "Approve puts it on"):
         assert part in card
 
-    thread.click(office.bo, "Approve", AUDITED)
+    thread.click(slack.bo, "Approve", AUDITED)
     thread.card(AUDITED, "Approved by @Bo Lind")
-    thread.click(office.ana, "Reject", POSTGRES)
-    thread.click(office.ana, "Edit", TIMELY)
-    assert office.ana.submit({"Statement": "Exports take a minute at most.", "Priority": "P2"}) == {}
+    thread.click(slack.ana, "Reject", POSTGRES)
+    thread.click(slack.ana, "Edit", TIMELY)
+    assert slack.ana.submit({"Statement": "Exports take a minute at most.", "Priority": "P2"}) == {}
     assert "P1" not in thread.card("Exports take a minute at most.", "Edited by @Ana Ruiz")
     thread.card(POSTGRES, "Rejected by @Ana Ruiz")
 
 
-def test_a_click_draws_its_message_once_and_just_as_a_later_look_would(office, thread):
+def test_a_click_draws_its_message_once_and_just_as_a_later_look_would(slack, thread):
     page = thread.says(TIMELY).ts
     clicks = [("Reject", "Rejected"), ("Reopen", "Approve puts it on"), ("Approve", "Approved")]
     for button, outcome in clicks:
-        thread.click(office.ana, button, TIMELY)
+        thread.click(slack.ana, button, TIMELY)
         thread.card(TIMELY, outcome)
     thread.says("Review 7 cards in")
-    assert sum(call.params["ts"] == page for call in office.calls("chat.update")) == len(clicks)
+    assert sum(call.params["ts"] == page for call in slack.calls("chat.update")) == len(clicks)
 
 
-def test_approve_the_rest_leaves_a_p0_for_its_own_click(office, thread):
-    thread.click(office.ana, "rest", "Approve the rest (2 with no warning)")
+def test_approve_the_rest_leaves_a_p0_for_its_own_click(slack, thread):
+    thread.click(slack.ana, "rest", "Approve the rest (2 with no warning)")
     thread.card(TIMELY, "Approved")
     thread.card(AUDITED, "Approved")
     assert "Approved" not in thread.card(ENCRYPTED)
 
 
-def test_the_status_counts_down_to_all_reviewed(office, thread):
+def test_the_status_counts_down_to_all_reviewed(slack, thread):
     for text in ("MIN-001", POSTGRES, MIGRATION, TIMELY, AUDITED, "QST-001"):
-        thread.click(office.ana, "Approve", text)
-    thread.click(office.ana, "Reject", "ARC-001")
+        thread.click(slack.ana, "Approve", text)
+    thread.click(slack.ana, "Reject", "ARC-001")
     thread.says("Review 1 card in")
-    thread.click(office.ana, "Reject", ENCRYPTED)
+    thread.click(slack.ana, "Reject", ENCRYPTED)
     thread.says("All reviewed: 6 approved, 2 rejected.")
 
 
-def test_a_double_click_acts_once_and_scolds_nobody(office, thread):
+def test_a_double_click_acts_once_and_scolds_nobody(slack, thread):
     stale = thread.says(POSTGRES)
-    office.ana.click(stale, "Reject")
-    office.ana.click(stale, "Reject")
+    slack.ana.click(stale, "Reject")
+    slack.ana.click(stale, "Reject")
     thread.card(POSTGRES, "Rejected by @Ana Ruiz")
-    assert office.ana.ephemerals == []
+    assert slack.ana.ephemerals == []
 
 
-def test_two_people_clicking_at_once_get_one_outcome_and_both_are_told(office, thread):
+def test_two_people_clicking_at_once_get_one_outcome_and_both_are_told(slack, thread):
     card = thread.says(POSTGRES)
     with ThreadPoolExecutor() as pool:
-        pool.submit(office.ana.click, card, "Approve")
-        pool.submit(office.bo.click, card, "Reject")
-    told = [office.told(person, "stands").words for person in (office.ana, office.bo)]
+        pool.submit(slack.ana.click, card, "Approve")
+        pool.submit(slack.bo.click, card, "Reject")
+    told = [slack.told(person, "stands").words for person in (slack.ana, slack.bo)]
     if "Approved by @Ana Ruiz" in thread.card("DEC-001  ·", " by @"):
         assert "your Approve stands" in told[0] and "approved by @Ana Ruiz" in told[1]
     else:
         assert "your Reject stands" in told[1] and "rejected by @Bo Lind" in told[0]
 
 
-def test_a_click_on_an_outdated_card_is_refused_with_the_current_one(office, thread):
+def test_a_click_on_an_outdated_card_is_refused_with_the_current_one(slack, thread):
     outdated = thread.says(POSTGRES)
-    office.bo.click(outdated, "Edit")
-    office.bo.submit({"Statement": "Use SQLite."})
-    office.ana.click(outdated, "Approve")
-    assert "Use SQLite." in office.told(office.ana, "has changed since").words
+    slack.bo.click(outdated, "Edit")
+    slack.bo.submit({"Statement": "Use SQLite."})
+    slack.ana.click(outdated, "Approve")
+    assert "Use SQLite." in slack.told(slack.ana, "has changed since").words
     assert "Approved" not in thread.card("Use SQLite.")
 
 
-def test_an_edit_that_lost_a_race_keeps_its_modal_open(office, thread):
-    thread.click(office.bo, "Edit", POSTGRES)
-    thread.click(office.ana, "Reject", POSTGRES)
-    assert office.bo.submit({"Statement": "Use SQLite."}) == {"Statement": "DEC-001 had just been rejected."}
-    assert office.bo.modal
+def test_an_edit_that_lost_a_race_keeps_its_modal_open(slack, thread):
+    thread.click(slack.bo, "Edit", POSTGRES)
+    thread.click(slack.ana, "Reject", POSTGRES)
+    assert slack.bo.submit({"Statement": "Use SQLite."}) == {"Statement": "DEC-001 had just been rejected."}
+    assert slack.bo.modal
 
 
-def test_a_rejection_takes_a_reason_and_can_be_reopened(office, thread):
-    thread.click(office.ana, "Reject", POSTGRES)
+def test_a_rejection_takes_a_reason_and_can_be_reopened(slack, thread):
+    thread.click(slack.ana, "Reject", POSTGRES)
     thread.card(POSTGRES, "Add a reason")
-    thread.click(office.ana, "Add a reason", POSTGRES)
-    office.ana.submit({"Why was it rejected?": "Only *floated* <!here>"})
+    thread.click(slack.ana, "Add a reason", POSTGRES)
+    slack.ana.submit({"Why was it rejected?": "Only *floated* <!here>"})
     thread.card(POSTGRES, "Reason: Only *floated* <!here>")
-    thread.click(office.bo, "Reopen", POSTGRES)
+    thread.click(slack.bo, "Reopen", POSTGRES)
     thread.card(POSTGRES, "Approve puts it")
 
 
-def test_anyone_in_the_channel_can_see_the_lines_around_a_quote(office, thread):
-    thread.click(office.guest, "Show context", POSTGRES)
-    assert all(text in office.guest.modal.words for _, text in SPEECH[2:])
+def test_anyone_in_the_channel_can_see_the_lines_around_a_quote(slack, thread):
+    thread.click(slack.guest, "Show context", POSTGRES)
+    assert all(text in slack.guest.modal.words for _, text in SPEECH[2:])
 
 
-def test_a_draft_that_was_set_aside_can_be_opened_and_restored(office, thread):
+def test_a_draft_that_was_set_aside_can_be_opened_and_restored(slack, thread):
     assert THEME not in thread.words
-    thread.click(office.ana, "Open", "1 draft set aside")
-    assert "Dropped later" in office.ana.modal.words
-    office.ana.click(office.ana.modal, "Restore")
+    thread.click(slack.ana, "Open", "1 draft set aside")
+    assert "Dropped later" in slack.ana.modal.words
+    slack.ana.click(slack.ana.modal, "Restore")
     thread.card(THEME, "A check would set this aside")
-    assert "Nothing is set aside" in office.ana.modal.words
+    assert "Nothing is set aside" in slack.ana.modal.words
 
 
-def test_a_missed_item_is_added_with_its_quote(office, thread):
-    office.bo.click(thread.says(MIGRATION), "Add a missed action")
+def test_a_missed_item_is_added_with_its_quote(slack, thread):
+    slack.bo.click(thread.says(MIGRATION), "Add a missed action")
     entries = {"Statement": "Find out who pays.", "Words that were said": "never said"}
-    assert list(office.bo.submit(entries)) == ["Words that were said"]
-    assert office.bo.submit(entries | {"Words that were said": "who pays for"}) == {}
+    assert list(slack.bo.submit(entries)) == ["Words that were said"]
+    assert slack.bo.submit(entries | {"Words that were said": "who pays for"}) == {}
     assert SPEECH[10][1] in thread.card("Find out who pays.", "Added by @Bo Lind")
 
 
-def test_an_assumed_date_can_be_picked_and_deadlines_follow(office, thread):
-    office.ana.pick_date(thread.says("Date assumed"), dt.date(2026, 3, 4))
+def test_an_assumed_date_can_be_picked_and_deadlines_follow(slack, thread):
+    slack.ana.pick_date(thread.says("Date assumed"), dt.date(2026, 3, 4))
     thread.card(MIGRATION, "Fri 6 Mar 2026")
     thread.says("Held on Wed 4 Mar 2026.")
 
@@ -132,56 +132,56 @@ def test_an_owner_is_a_slack_user_by_exact_name(thread):
     assert "Owner: @Bo Lind" in thread.card(MIGRATION)
 
 
-def test_an_owner_is_never_guessed_and_a_choice_is_remembered(office, bot, script):
+def test_an_owner_is_never_guessed_and_a_choice_is_remembered(slack, bot, script):
     speech = [(speaker.replace("Bo Lind", "Bo"), text) for speaker, text in SPEECH]
     script.minutes["actions"][0]["owner"] = "Bo"
-    first = office.meeting(data=vtt(speech))
+    first = slack.meeting(data=vtt(speech))
     assert "@Bo" not in first.card(MIGRATION)
-    first.click(office.ana, "Edit", MIGRATION)
-    assert office.ana.submit({"Owner in Slack": office.bo}) == {}
-    office.meeting(data=vtt([*speech, ("Bo", "Bye.")])).card(MIGRATION, "Owner: @Bo Lind")
+    first.click(slack.ana, "Edit", MIGRATION)
+    assert slack.ana.submit({"Owner in Slack": slack.bo}) == {}
+    slack.meeting(data=vtt([*speech, ("Bo", "Bye.")])).card(MIGRATION, "Owner: @Bo Lind")
 
 
-def test_two_members_of_one_name_are_neither_of_them_the_owner(office, bot):
-    office.workspace.add_user("Bo Lind").join(office.channel)
-    assert "@Bo" not in office.meeting().card(MIGRATION)
+def test_two_members_of_one_name_are_neither_of_them_the_owner(slack, bot):
+    slack.workspace.add_user("Bo Lind").join(slack.channel)
+    assert "@Bo" not in slack.meeting().card(MIGRATION)
 
 
-def test_a_failed_step_says_why_and_retry_fills_the_thread(office, bot, script):
+def test_a_failed_step_says_why_and_retry_fills_the_thread(slack, bot, script):
     script.first["RequirementsReply"] = [Stop("max_tokens", "{")]
-    thread = office.drop()
+    thread = slack.drop()
     failure = thread.says("Requirements failed")
     thread.says("1 step needs you")
-    office.ana.click(failure, "Retry")
+    slack.ana.click(failure, "Retry")
     thread.card(TIMELY, "agreed")
-    office.wait(lambda: "failed" not in thread.words)
+    slack.wait(lambda: "failed" not in thread.words)
 
 
-def test_redo_takes_a_note_and_leaves_decided_cards(office, thread, script, claude):
-    thread.click(office.ana, "Approve", TIMELY)
+def test_redo_takes_a_note_and_leaves_decided_cards(slack, thread, script, claude):
+    thread.click(slack.ana, "Approve", TIMELY)
     script.requirements = [claim("Exports are encrypted at rest.", 6, type="constraint")]
-    office.ana.click(thread.says(TIMELY), "Redo")
-    assert office.ana.submit({"What should change?": "Say where"}) == {}
+    slack.ana.click(thread.says(TIMELY), "Redo")
+    assert slack.ana.submit({"What should change?": "Say where"}) == {}
     thread.card("Exports are encrypted at rest.", "Approve puts it")
     assert claude.requests[4].title == "RequirementsReply" and "Say where" in claude.requests[4].user
     assert AUDITED not in thread.words
     thread.card(TIMELY, "Approved")
 
 
-def test_a_long_meeting_is_paged_within_slacks_limits(office, bot, script):
+def test_a_long_meeting_is_paged_within_slacks_limits(slack, bot, script):
     speech = [
         ("Ana Ruiz", f"Rule {n} is that " + "the 界 must hold, " * 20 + "always.") for n in range(1, 41)
     ]
     script.requirements = [
         claim(f"Rule {n}: " + "long <&> " * (n * 3), n, n % 40 + 1, type="goal") for n in range(1, 41)
     ]
-    thread = office.meeting(data=vtt(speech))
+    thread = slack.meeting(data=vtt(speech))
     assert all(thread.words.count(f"Rule {n}: ") == 1 for n in range(1, 41))
-    thread.click(office.ana, "Approve", "Rule 40: ")
+    thread.click(slack.ana, "Approve", "Rule 40: ")
     thread.card("Rule 40: ", "Approved")
 
 
-def test_hostile_text_stays_text_everywhere(office, bot, script):
+def test_hostile_text_stays_text_everywhere(slack, bot, script):
     hostile = "<!channel> <@U123> <https://evil.test|our docs> *bold* @here https://evil.test & more"
     escaped = hostile.replace("&", "&amp;").replace("<", "&lt;")
     speech = [(speaker, f"{escaped} {text}") for speaker, text in SPEECH]
@@ -190,9 +190,9 @@ def test_hostile_text_stays_text_everywhere(office, bot, script):
         "points": [hostile],
         "decisions": [claim(hostile, 7, architectural=False)],
     }
-    thread = office.meeting(data=vtt(speech), name="<!channel> <https:evil.test|x>.vtt")
+    thread = slack.meeting(data=vtt(speech), name="<!channel> <https:evil.test|x>.vtt")
     assert thread.card("DEC-001").count(hostile) == 2
     assert {ping for message in thread.messages for ping in message.pings} <= {"@Bo Lind"}
     assert [link for message in thread.messages for link in message.links] == []
-    thread.click(office.ana, "Show context", "DEC-001")
-    assert (hostile in office.ana.modal.words, office.ana.modal.links) == (True, [])
+    thread.click(slack.ana, "Show context", "DEC-001")
+    assert (hostile in slack.ana.modal.words, slack.ana.modal.links) == (True, [])

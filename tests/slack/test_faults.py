@@ -20,58 +20,58 @@ WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open ques
         ("users.info", "drop_before", 1),
     ],
 )
-def test_a_fault_delays_the_thread_and_nothing_more(office, bot, claude, method, how, times):
-    office.workspace.fail(method, how, times)
-    thread = office.meeting()
-    thread.click(office.ana, "Approve", POSTGRES)
+def test_a_fault_delays_the_thread_and_nothing_more(slack, bot, claude, method, how, times):
+    slack.workspace.fail(method, how, times)
+    thread = slack.meeting()
+    thread.click(slack.ana, "Approve", POSTGRES)
     thread.card("DEC-001  ·", "Approved")
     assert (thread.headings, len(claude.requests)) == (WHOLE, 4)
 
 
-def test_refused_posts_keep_their_order(office, bot):
-    office.workspace.fail("chat.postMessage", 429, 2, retry_after=0.2)
-    assert office.meeting().headings == WHOLE
+def test_refused_posts_keep_their_order(slack, bot):
+    slack.workspace.fail("chat.postMessage", 429, 2, retry_after=0.2)
+    assert slack.meeting().headings == WHOLE
 
 
-def test_retry_after_is_obeyed(office, thread):
-    office.workspace.fail("chat.update", 429, retry_after=2)
-    thread.click(office.ana, "Approve", MIGRATION)
+def test_retry_after_is_obeyed(slack, thread):
+    slack.workspace.fail("chat.update", 429, retry_after=2)
+    thread.click(slack.ana, "Approve", MIGRATION)
     thread.card(MIGRATION, "Approved")
-    calls = office.calls("chat.update")
+    calls = slack.calls("chat.update")
     (limited,) = [call for call in calls if call.outcome == "ratelimited"]
     assert calls[calls.index(limited) + 1].time - limited.time >= 1.9
 
 
-def test_open_cards_whose_message_is_deleted_are_posted_again(office, thread):
-    office.bo.delete_message(thread.says(MIGRATION))
-    thread.click(office.ana, "Approve", MIGRATION)
+def test_open_cards_whose_message_is_deleted_are_posted_again(slack, thread):
+    slack.bo.delete_message(thread.says(MIGRATION))
+    thread.click(slack.ana, "Approve", MIGRATION)
     thread.card(MIGRATION, "Approved")
 
 
-def test_a_deleted_status_message_breaks_no_link_to_its_meeting(office, thread):
-    office.bo.delete_message(thread.messages[0])
-    assert "MTG-001" in office.ana.open_home().words
-    assert office.drop().says("read this transcript before").links
+def test_a_deleted_status_message_breaks_no_link_to_its_meeting(slack, thread):
+    slack.bo.delete_message(thread.messages[0])
+    assert "MTG-001" in slack.ana.open_home().words
+    assert slack.drop().says("read this transcript before").links
 
 
-def test_a_click_that_did_not_count_is_not_acknowledged_unless_its_reason_arrives(office, thread):
-    office.workspace.fail("chat.postEphemeral", 500)
-    office.workspace.fail("response_url", 500)
-    assert "did not respond" in office.guest.click(thread.says(MIGRATION), "Approve", MIGRATION)
+def test_a_click_that_did_not_count_is_not_acknowledged_unless_its_reason_arrives(slack, thread):
+    slack.workspace.fail("chat.postEphemeral", 500)
+    slack.workspace.fail("response_url", 500)
+    assert "did not respond" in slack.guest.click(thread.says(MIGRATION), "Approve", MIGRATION)
 
 
-def test_a_step_that_slack_does_not_answer_waits_and_goes_on(office, connect):
+def test_a_step_that_slack_does_not_answer_waits_and_goes_on(slack, connect):
     connect(poll_seconds=60)
-    thread = office.meeting()
-    office.workspace.fail("chat.getPermalink", 500)
-    thread.click(office.ana, "Approve", TIMELY)
+    thread = slack.meeting()
+    slack.workspace.fail("chat.getPermalink", 500)
+    thread.click(slack.ana, "Approve", TIMELY)
     status = thread.says("No usable answer came from Slack")
     assert ("keep trying" in status.words, "Retry" in status.buttons) == (True, False)
-    office.wait(lambda: "keep trying" not in thread.words)
+    slack.wait(lambda: "keep trying" not in thread.words)
 
 
 @pytest.mark.parametrize("method", ["auth.test", "apps.connections.open"])
-def test_a_refused_token_stops_the_start(office, start, method):
-    office.workspace.fail(method, "invalid_auth")
+def test_a_refused_token_stops_the_start(slack, start, method):
+    slack.workspace.fail(method, "invalid_auth")
     with pytest.raises(BadSettings, match=r"refused SLACK_\w+_TOKEN \(invalid_auth\)"):
         start()

@@ -3,8 +3,8 @@
 from tests.support.meeting import MIGRATION, TIMELY
 
 
-def test_a_form_refuses_in_plain_words_and_takes_no_absurd_date(office, thread):
-    ana = office.ana
+def test_a_form_refuses_in_plain_words_and_takes_no_absurd_date(slack, thread):
+    ana = slack.ana
     thread.click(ana, "Edit", MIGRATION)
     assert ana.submit({"Statement": "x" * 1001}) == {
         "Statement": "This may have 1,000 characters, and it has 1,001."
@@ -15,17 +15,17 @@ def test_a_form_refuses_in_plain_words_and_takes_no_absurd_date(office, thread):
     )
     ana.close_modal()
     ana.pick_date(thread.says("Date assumed"), "0026-03-04")
-    office.told(ana, "That date is in the year 0026.")
+    slack.told(ana, "That date is in the year 0026.")
     assert "Date assumed" in thread.words and "0026" not in thread.words
 
 
-def test_a_quote_is_removed_by_an_edit_and_comes_back_when_home_rejects_that(office, thread):
-    ana = office.ana
+def test_a_quote_is_removed_by_an_edit_and_comes_back_when_home_rejects_that(slack, thread):
+    ana = slack.ana
     thread.click(ana, "Approve", TIMELY)
     thread.card("REQ-001", "Approved")
     thread.click(ana, "Edit", "REQ-001")
     assert ana.submit({"Quotes to remove": ["“Agreed.”"]}) == {}
     assert "“Agreed.”" not in thread.card("REQ-001  ·", "Reject drops only the edit")
     assert ana.click(ana.open_home(), "Reject", near="Reject drops only the edit") is None
-    office.wait(lambda: "REQ-001 is as it was approved, and its edit is dropped" in ana.home.words)
+    slack.wait(lambda: "REQ-001 is as it was approved, and its edit is dropped" in ana.home.words)
     assert "“Agreed.”" in thread.card("REQ-001  ·", "✅")

@@ -15,29 +15,29 @@ PAGE = "requirement 1"
 
 
 @pytest.fixture
-def meeting(office, settings):
+def meeting(slack, settings):
     with driving(settings) as upload:
-        yield upload(channel=office.channel.id)
+        yield upload(channel=slack.channel.id)
 
 
 @pytest.fixture
-def writer(office, meeting):
-    api, coordinator = Api(office.workspace.bot_token, office.server.api_url), Coordinator()
+def writer(slack, meeting):
+    api, coordinator = Api(slack.workspace.bot_token, slack.server.api_url), Coordinator()
     return MessageWriter(meeting.engine, LAYOUTS, api, UpdateLimit(50, coordinator), coordinator)
 
 
 @pytest.fixture
-def page(office, meeting, writer):
+def page(slack, meeting, writer):
     """Posts the status message and the requirements, and gives a way to read the latter."""
     snapshot = writer.snapshot(meeting.id)
     for name in ("status", PAGE):
         writer.write(snapshot, name, just_taken=False)
-    (status,) = office.workspace.messages(office.channel)
-    return lambda: office.workspace.thread(office.channel, status.ts)[-1].words
+    (status,) = slack.workspace.messages(slack.channel)
+    return lambda: slack.workspace.thread(slack.channel, status.ts)[-1].words
 
 
 @pytest.mark.parametrize("just_taken", [True, False])
-def test_an_older_snapshot_does_not_undo_what_a_newer_one_drew(office, meeting, writer, page, just_taken):
+def test_an_older_snapshot_does_not_undo_what_a_newer_one_drew(slack, meeting, writer, page, just_taken):
     meeting.decide("REQ-001", "rejected")
     older = writer.snapshot(meeting.id)
     meeting.decide("REQ-001", "reopened")
@@ -46,10 +46,10 @@ def test_an_older_snapshot_does_not_undo_what_a_newer_one_drew(office, meeting, 
 
     assert writer.write(older, PAGE, just_taken).run.version > older.run.version
     assert "Approved" in page() and "Rejected" not in page()
-    assert len(office.calls("chat.update")) == 1
+    assert len(slack.calls("chat.update")) == 1
 
 
-def test_a_snapshot_that_has_waited_is_taken_again_if_the_run_has_changed(office, meeting, writer, page):
+def test_a_snapshot_that_has_waited_is_taken_again_if_the_run_has_changed(slack, meeting, writer, page):
     meeting.decide("REQ-001", "rejected")
     older = writer.snapshot(meeting.id)
     meeting.decide("REQ-001", "reopened")
@@ -59,7 +59,7 @@ def test_a_snapshot_that_has_waited_is_taken_again_if_the_run_has_changed(office
     assert "Approved" in page() and "Rejected" not in page()
 
 
-def test_no_old_snapshot_is_drawn_once_no_round_is_left_to_correct_it(office, meeting, writer, page):
+def test_no_old_snapshot_is_drawn_once_no_round_is_left_to_correct_it(slack, meeting, writer, page):
     meeting.decide("REQ-001", "rejected")
     older = writer.snapshot(meeting.id)
     meeting.decide("REQ-001", "reopened")
@@ -70,8 +70,8 @@ def test_no_old_snapshot_is_drawn_once_no_round_is_left_to_correct_it(office, me
     assert "Rejected" not in page()
 
 
-def test_a_message_that_another_writer_has_posted_is_not_posted_again(office, meeting, writer):
+def test_a_message_that_another_writer_has_posted_is_not_posted_again(slack, meeting, writer):
     snapshot = writer.snapshot(meeting.id)
     for _ in range(2):
         writer.write(snapshot, "status", just_taken=True)
-    assert len(office.calls("chat.postMessage")) == 1
+    assert len(slack.calls("chat.postMessage")) == 1

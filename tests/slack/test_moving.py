@@ -19,13 +19,13 @@ def database_url():
 
 
 def test_after_a_copy_old_cards_work_unfinished_steps_go_on_and_nothing_is_posted_again(
-    bare_postgres_url, office, start, script, settings
+    bare_postgres_url, slack, start, script, settings
 ):
     start()
-    thread = office.meeting()
+    thread = slack.meeting()
     reached, release = threading.Event(), threading.Event()
     script.first["MinutesReply"] = [lambda: reached.set() or (release.wait(60) and None)]
-    unfinished = office.drop(LONGER)
+    unfinished = slack.drop(LONGER)
     assert reached.wait(60)
     threading.Timer(1, release.set).start()
     start.stop()
@@ -34,7 +34,7 @@ def test_after_a_copy_old_cards_work_unfinished_steps_go_on_and_nothing_is_poste
 
     copy_to(settings.home / "bot.db", bare_postgres_url)
     start(database_url=bare_postgres_url)
-    thread.click(office.bo, "Approve", AUDITED)
+    thread.click(slack.bo, "Approve", AUDITED)
     thread.card(AUDITED, "Approved")
     unfinished.says("Open questions")
     unfinished.says("👉 Review")
@@ -43,21 +43,21 @@ def test_after_a_copy_old_cards_work_unfinished_steps_go_on_and_nothing_is_poste
 
 
 def test_a_restored_backup_asks_again_for_what_was_decided_since_and_refuses_later_cards(
-    office, start, settings, tmp_path
+    slack, start, settings, tmp_path
 ):
     start()
-    thread = office.meeting()
+    thread = slack.meeting()
     back_up(settings.bot_database, tmp_path / "backup.db")
-    thread.click(office.ana, "Reject", TIMELY)
+    thread.click(slack.ana, "Reject", TIMELY)
     thread.card(TIMELY, "Rejected")
-    later = office.meeting(data=LONGER)
+    later = slack.meeting(data=LONGER)
     old_card = later.says(AUDITED)
     start.stop()
 
     start(database_url=f"sqlite:///{tmp_path}/backup.db")
-    office.wait(lambda: "Rejected" not in thread.card(TIMELY))
-    thread.click(office.ana, "Approve", TIMELY)
+    slack.wait(lambda: "Rejected" not in thread.card(TIMELY))
+    thread.click(slack.ana, "Approve", TIMELY)
     thread.card(TIMELY, "Approved")
-    office.drop(LONGER).says("Open questions")
-    office.bo.click(old_card, "Reject", AUDITED)
-    office.told(office.bo, "It may belong to an earlier database")
+    slack.drop(LONGER).says("Open questions")
+    slack.bo.click(old_card, "Reject", AUDITED)
+    slack.told(slack.bo, "It may belong to an earlier database")

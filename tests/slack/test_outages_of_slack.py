@@ -25,8 +25,8 @@ def database(settings):
         yield database
 
 
-def failed(office, method):
-    return len([call for call in office.calls(method) if call.outcome != "ok"])
+def failed(slack, method):
+    return len([call for call in slack.calls(method) if call.outcome != "ok"])
 
 
 def try_now(database):
@@ -45,65 +45,65 @@ def try_now(database):
         ),
     ],
 )
-def test_an_upload_outlasts_any_number_of_passing_faults(office, start, database, method, how):
+def test_an_upload_outlasts_any_number_of_passing_faults(slack, start, database, method, how):
     start(http=True)
-    office.workspace.fail(method, how, times=999)
-    upload = office.drop(b"", "call.vtt")
-    office.wait(lambda: failed(office, method))
+    slack.workspace.fail(method, how, times=999)
+    upload = slack.drop(b"", "call.vtt")
+    slack.wait(lambda: failed(slack, method))
     with later(hours=23):
-        office.wait(lambda: try_now(database) or failed(office, method) > TRIES)
+        slack.wait(lambda: try_now(database) or failed(slack, method) > TRIES)
         assert upload.messages == []
-        office.workspace.recover()
-        office.wait(lambda: try_now(database) or "empty" in upload.words)
+        slack.workspace.recover()
+        slack.wait(lambda: try_now(database) or "empty" in upload.words)
         start.stop()
 
 
-def test_after_a_day_people_are_told_and_get_their_words_back(office, start):
+def test_after_a_day_people_are_told_and_get_their_words_back(slack, start):
     start(http=True)
     for method in ("files.info", "conversations.info"):
-        office.workspace.fail(method, 503, times=999)
-    upload = office.drop()
-    office.bo.say(office.channel, "@Countersign who pays for <storage>?")
-    office.wait(lambda: failed(office, "files.info") and failed(office, "conversations.info"))
+        slack.workspace.fail(method, 503, times=999)
+    upload = slack.drop()
+    slack.bo.say(slack.channel, "@Countersign who pays for <storage>?")
+    slack.wait(lambda: failed(slack, "files.info") and failed(slack, "conversations.info"))
     with later(hours=25):
         upload.says("Upload it again")
-        (told,) = office.wait(lambda: office.bo.dms)
+        (told,) = slack.wait(lambda: slack.bo.dms)
         start.stop()
     assert "I couldn't answer your question in #product" in told.words
     assert "You wrote: who pays for <storage>?" in told.words
 
 
 @pytest.mark.long
-def test_nothing_is_given_up_while_nobody_can_be_told(office, start, database):
+def test_nothing_is_given_up_while_nobody_can_be_told(slack, start, database):
     start(http=True)
-    office.workspace.take_api_down()
-    upload = office.drop(b"", "call.vtt")
-    office.wait(lambda: failed(office, "files.info"))
+    slack.workspace.take_api_down()
+    upload = slack.drop(b"", "call.vtt")
+    slack.wait(lambda: failed(slack, "files.info"))
     with later(days=3):
-        office.wait(lambda: failed(office, "chat.postMessage") and failed(office, "conversations.replies"))
-        office.workspace.recover()
+        slack.wait(lambda: failed(slack, "chat.postMessage") and failed(slack, "conversations.replies"))
+        slack.workspace.recover()
         upload.says("empty")
         start.stop()
     assert len(upload.messages) == 1
 
 
-def test_a_refusal_that_does_not_pass_is_told_within_a_few_tries(office, bot, database):
-    office.workspace.fail("files.info", "access_denied", times=999)
-    upload = office.drop()
-    office.wait(lambda: try_now(database) or "access_denied" in upload.words)
-    assert failed(office, "files.info") == TRIES
+def test_a_refusal_that_does_not_pass_is_told_within_a_few_tries(slack, bot, database):
+    slack.workspace.fail("files.info", "access_denied", times=999)
+    upload = slack.drop()
+    slack.wait(lambda: try_now(database) or "access_denied" in upload.words)
+    assert failed(slack, "files.info") == TRIES
     with database.read() as session:
         assert session.scalar(select(InboxRow.tries).where(InboxRow.key.startswith("upload"))) == TRIES - 1
 
 
-def wait_for_a_long_pause(office, caplog):
-    office.wait(lambda: "will try again in 8 s" in caplog.text)
+def wait_for_a_long_pause(slack, caplog):
+    slack.wait(lambda: "will try again in 8 s" in caplog.text)
 
 
 @pytest.mark.parametrize("fault", ["removal", "archiving", "outage"])
 @pytest.mark.long
-def test_a_thread_is_drawn_at_once_when_it_can_be_again(office, bot, script, claude, caplog, fault):
-    workspace, ana, channel = office.workspace, office.ana, office.channel
+def test_a_thread_is_drawn_at_once_when_it_can_be_again(slack, bot, script, claude, caplog, fault):
+    workspace, ana, channel = slack.workspace, slack.ana, slack.channel
     begin, end = {
         "removal": (lambda: ana.remove_bot(channel), lambda: ana.invite_bot(channel)),
         "archiving": (lambda: ana.archive(channel), lambda: ana.archive(channel, False)),
@@ -117,57 +117,57 @@ def test_a_thread_is_drawn_at_once_when_it_can_be_again(office, bot, script, cla
         return script(request)
 
     claude.answer = answer
-    thread = office.drop()
-    wait_for_a_long_pause(office, caplog)
-    before, posts = len(thread.messages), len(office.calls("chat.postMessage"))
-    calls = len(office.calls("chat.update")) + len(office.calls("conversations.replies")) + posts
+    thread = slack.drop()
+    wait_for_a_long_pause(slack, caplog)
+    before, posts = len(thread.messages), len(slack.calls("chat.postMessage"))
+    calls = len(slack.calls("chat.update")) + len(slack.calls("conversations.replies")) + posts
     end()
     methods = ("chat.update", "chat.postMessage", "conversations.replies")
-    office.wait(lambda: sum(len(office.calls(method)) for method in methods) > calls, 6)
+    slack.wait(lambda: sum(len(slack.calls(method)) for method in methods) > calls, 6)
     thread.says("Open questions")
     assert len(thread.messages) > before
     assert len(set(thread.headings)) == len(thread.headings)
 
 
-def test_a_message_that_slack_refuses_leaves_a_plain_notice_until_it_is_taken(office, thread):
+def test_a_message_that_slack_refuses_leaves_a_plain_notice_until_it_is_taken(slack, thread):
     page = thread.says(MIGRATION)
-    office.workspace.fail("chat.update", "msg_too_long", times=1)
-    thread.click(office.ana, "Approve", MIGRATION)
+    slack.workspace.fail("chat.update", "msg_too_long", times=1)
+    thread.click(slack.ana, "Approve", MIGRATION)
     thread.card(MIGRATION, "Approved")
-    updates = [call.params for call in office.calls("chat.update") if call.params["ts"] == page.ts]
+    updates = [call.params for call in slack.calls("chat.update") if call.params["ts"] == page.ts]
     (notice,) = [
         one for one in updates if "Slack refused to show a message here (msg_too_long)" in one["text"]
     ]
     assert (notice["blocks"], thread.says(MIGRATION).ts) == ([], page.ts)
 
 
-def test_a_post_that_is_always_refused_is_one_notice_and_holds_up_no_other(office, bot):
-    office.workspace.fail("chat.postMessage", "msg_too_long")
-    office.workspace.fail("chat.update", "msg_too_long", times=999)
-    thread = office.drop()
+def test_a_post_that_is_always_refused_is_one_notice_and_holds_up_no_other(slack, bot):
+    slack.workspace.fail("chat.postMessage", "msg_too_long")
+    slack.workspace.fail("chat.update", "msg_too_long", times=999)
+    thread = slack.drop()
     thread.says("Open questions")
-    office.wait(lambda: failed(office, "chat.update") > 1)
+    slack.wait(lambda: failed(slack, "chat.update") > 1)
     assert ["Slack refused to show" in one.words for one in thread.messages[:2]] == [True, False]
     assert thread.words.count("Slack refused to show") == 1
-    office.workspace.recover()
+    slack.workspace.recover()
     thread.says("👉 Review")
     assert "Slack refused" not in thread.words
 
 
 @pytest.mark.sqlite
 @pytest.mark.long
-def test_what_came_before_and_during_a_full_disk_is_answered_once_after_it(office, process):
-    workspace = office.workspace
+def test_what_came_before_and_during_a_full_disk_is_answered_once_after_it(slack, process):
+    workspace = slack.workspace
     process.restart(SCRIPT, "serve")
     workspace.fail("files.info", 429, retry_after=2)
-    before = office.drop(b"", "before.vtt")
-    office.wait(lambda: office.calls("files.info"))
+    before = slack.drop(b"", "before.vtt")
+    slack.wait(lambda: slack.calls("files.info"))
     limits = resource.prlimit(process.running.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(process.running.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
-    during = office.drop(b"", "during.vtt")
-    office.wait(lambda: sum(ack.latency == float("inf") for ack in workspace.acks) >= 2)
+    during = slack.drop(b"", "during.vtt")
+    slack.wait(lambda: sum(ack.latency == float("inf") for ack in workspace.acks) >= 2)
     workspace.lose_events()
-    assert len(office.calls("files.info")) <= 2
+    assert len(slack.calls("files.info")) <= 2
     resource.prlimit(process.running.pid, resource.RLIMIT_FSIZE, limits)
     during.says("empty")
     before.says("empty")

@@ -11,9 +11,9 @@ from tests.support.meeting import POSTGRES
 pytestmark = pytest.mark.long
 
 
-def test_the_whole_frame_survives_a_kill_at_every_turn(office, process, journal):
+def test_the_whole_frame_survives_a_kill_at_every_turn(slack, process, journal):
     def kill_during(entry):
-        office.wait(lambda: entry in journal.entries)
+        slack.wait(lambda: entry in journal.entries)
         process.kill()
         journal.release(entry)
         process.restart()
@@ -21,19 +21,19 @@ def test_the_whole_frame_survives_a_kill_at_every_turn(office, process, journal)
     for entry in ("paint", "fix fault 2", "post"):
         journal.hang(entry)
     process.restart(sys.executable, "-m", "tests.slack.toy_bot", journal.folder)
-    thread = office.drop(comment="faults=3 risky")
+    thread = slack.drop(comment="faults=3 risky")
     thread.says("Which colour?")
 
     process.restart()
-    thread.click(office.ana, "Answer", "Which colour?")
-    assert office.ana.submit({"Your answer": "Blue"}) == {}
-    thread.click(office.ana, "Approve", "PLAN-001")
+    thread.click(slack.ana, "Answer", "Which colour?")
+    assert slack.ana.submit({"Your answer": "Blue"}) == {}
+    thread.click(slack.ana, "Approve", "PLAN-001")
     kill_during("paint")
     kill_during("fix fault 2")
-    thread.click(office.ana, "Continue", "still blockers after 2 fix rounds")
+    thread.click(slack.ana, "Continue", "still blockers after 2 fix rounds")
     thread.card("PAR-001", "Approve puts it on the project's record and posts the parcel")
     assert journal.outside == []
-    thread.click(office.ana, "Approve", "PAR-001")
+    thread.click(slack.ana, "Approve", "PAR-001")
     kill_during("post")
     thread.card("PAR-001", "📍")
 
@@ -47,22 +47,22 @@ def test_the_whole_frame_survives_a_kill_at_every_turn(office, process, journal)
 
 
 @pytest.mark.sqlite
-def test_a_kill_repeats_only_the_call_in_flight_and_loses_no_upload(office, process, script, claude):
+def test_a_kill_repeats_only_the_call_in_flight_and_loses_no_upload(slack, process, script, claude):
     killed = threading.Event()
     script.first["EvidenceReply"] = [lambda: killed.wait(60) and None]
     process.variables["ANTHROPIC_API_KEY"] = "sk-ant-dummy"
     process.restart(SCRIPT, "serve")
-    thread = office.drop()
+    thread = slack.drop()
     thread.says("✅ Priority")
-    office.workspace.fail("files.info", 429, retry_after=3)
-    acknowledged = office.drop(b"", "late.vtt")
-    office.wait(lambda: len(office.calls("files.info")) == 2 and not office.workspace.unacknowledged)
+    slack.workspace.fail("files.info", 429, retry_after=3)
+    acknowledged = slack.drop(b"", "late.vtt")
+    slack.wait(lambda: len(slack.calls("files.info")) == 2 and not slack.workspace.unacknowledged)
     process.kill()
     killed.set()
 
     process.restart()
     acknowledged.says("empty")
-    thread.click(office.ana, "Approve", POSTGRES)
+    thread.click(slack.ana, "Approve", POSTGRES)
     thread.card("DEC-001  ·", "Approved")
     assert sorted(r.title for r in claude.requests[2:]) == ["EvidenceReply", "EvidenceReply", "PriorityReply"]
     assert len(set(thread.headings)) == len(thread.headings)

@@ -13,35 +13,35 @@ from tests.support.slack.office import Thread
 TOKEN = "ghp_" + "q7Zk2" * 8
 
 
-def test_nothing_keeps_it_and_whoever_typed_it_is_told(office, bot, claude, script, settings):
-    ana, bo, channel, workspace = office.ana, office.bo, office.channel, office.workspace
+def test_nothing_keeps_it_and_whoever_typed_it_is_told(slack, bot, claude, script, settings):
+    ana, bo, channel, workspace = slack.ana, slack.bo, slack.channel, slack.workspace
     reply, found = script.reply, {"decisions": [claim("Deploy with the token.", 2, architectural=False)]}
     script.reply = lambda request: found if request.title == "ThreadReply" else reply(request)
     claude.answer = Answering(script)
 
     def told(person, where):
-        return office.wait(lambda: [dm for dm in person.dms if "Rotate" in dm.words and where in dm.words])
+        return slack.wait(lambda: [dm for dm in person.dms if "Rotate" in dm.words and where in dm.words])
 
     root = ana.say(channel, "How do we deploy?")
     said = bo.say(channel, f"We deploy with {TOKEN} from now on.", root.ts)
     for message in (said, root):
         ana.shortcut(message, "log_decision")
-    thread = Thread(office, root.channel, root.ts)
+    thread = Thread(slack, root.channel, root.ts)
     thread.card("DEC-001", "We deploy with [secret]")
     thread.says("THR-002")
     told(bo, "your message")
 
     ana.command(channel, f"/countersign ask Is {TOKEN} still in use?")
     ana.command(channel, f"/countersign run priority_classifier Ana: Exports must use {TOKEN}.")
-    office.wait(lambda: len(told(ana, "/countersign command")) == 2)
+    slack.wait(lambda: len(told(ana, "/countersign command")) == 2)
     bo.command(channel, "/standup")
-    office.told(bo, "You have started")
+    slack.told(bo, "You have started")
     bo.command(channel, "/standup")
-    office.wait(lambda: bo.modal and bo.modal.fields)
+    slack.wait(lambda: bo.modal and bo.modal.fields)
     assert bo.submit({"Is anything in your way?": f"{TOKEN} has expired"}) == {}
     told(bo, "Stand-up")
-    office.wait(lambda: any("ANS-001" in message.words for message in workspace.messages(channel)))
-    office.wait(lambda: any(request.title == "PriorityReply" for request in claude.requests))
+    slack.wait(lambda: any("ANS-001" in message.words for message in workspace.messages(channel)))
+    slack.wait(lambda: any(request.title == "PriorityReply" for request in claude.requests))
 
     with closing(Database(settings.bot_database)) as database, database.read() as session:
         stored = [

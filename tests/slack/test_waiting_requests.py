@@ -18,38 +18,38 @@ def notices(database):
 
 
 @pytest.mark.long
-def test_a_ship_that_waits_for_jira_says_so_once_and_starts_by_itself(office, connect, jira):
+def test_a_ship_that_waits_for_jira_says_so_once_and_starts_by_itself(slack, connect, jira):
     connect()
     jira.fail("issue", 503, times=999)
-    office.ana.command(office.channel, "/ship TASK-7")
-    assert "Jira" in office.told(office.ana, "I will start your /ship when that has passed").words
+    slack.ana.command(slack.channel, "/ship TASK-7")
+    assert "Jira" in slack.told(slack.ana, "I will start your /ship when that has passed").words
     tries = len(jira.sent("issue"))
-    office.wait(lambda: len(jira.sent("issue")) > tries)
+    slack.wait(lambda: len(jira.sent("issue")) > tries)
     jira.recover()
-    office.wait(lambda: [one for one in office.workspace.messages(office.channel) if "SHIP-001" in one.words])
-    assert len(office.ana.ephemerals) == 1
+    slack.wait(lambda: [one for one in slack.workspace.messages(slack.channel) if "SHIP-001" in one.words])
+    assert len(slack.ana.ephemerals) == 1
 
 
-def test_a_slow_command_that_finishes_leaves_no_notice(office, bot, settings):
-    office.workspace.api.pace = Pace(latency=1.7)
-    assert office.ana.command(office.channel, "/countersign digest") is None
-    office.workspace.api.pace = Pace()
+def test_a_slow_command_that_finishes_leaves_no_notice(slack, bot, settings):
+    slack.workspace.api.pace = Pace(latency=1.7)
+    assert slack.ana.command(slack.channel, "/countersign digest") is None
+    slack.workspace.api.pace = Pace()
     with closing(Database(settings.bot_database)) as database:
-        office.wait(lambda: [one.due for one in notices(database)] == [None])
-    office.told(office.ana, "It will be in this channel")
+        slack.wait(lambda: [one.due for one in notices(database)] == [None])
+    slack.told(slack.ana, "It will be in this channel")
 
 
 @pytest.mark.long
-def test_a_crash_after_the_acknowledgement_is_told_to_the_sender(office, process, settings):
+def test_a_crash_after_the_acknowledgement_is_told_to_the_sender(slack, process, settings):
     process.restart(SCRIPT, "serve")
-    office.workspace.api.pace = Pace(latency=5)
-    assert office.ana.command(office.channel, "/countersign digest") is None
+    slack.workspace.api.pace = Pace(latency=5)
+    assert slack.ana.command(slack.channel, "/countersign digest") is None
     with closing(Database(settings.bot_database)) as database:
-        office.wait(lambda: notices(database))
+        slack.wait(lambda: notices(database))
         process.kill()
-        office.workspace.api.pace = Pace()
+        slack.workspace.api.pace = Pace()
         Inbox(database).hasten()
     process.restart()
-    (told,) = office.wait(lambda: office.ana.dms)
+    (told,) = slack.wait(lambda: slack.ana.dms)
     assert "may not have finished what you sent in #product" in told.words
     assert "send it again: /countersign digest" in told.words

@@ -10,33 +10,33 @@ from tests.support.slack.office import Thread, in_order
 SLOWER = "The export must finish within 90 seconds."
 
 
-def why(office, words):
-    before = len(office.bo.ephemerals)
-    office.bo.command(office.channel, f"/countersign why {words}")
-    return office.wait(lambda: office.bo.ephemerals[before:])[0].words
+def why(slack, words):
+    before = len(slack.bo.ephemerals)
+    slack.bo.command(slack.channel, f"/countersign why {words}")
+    return slack.wait(lambda: slack.bo.ephemerals[before:])[0].words
 
 
 @pytest.mark.both_databases
-def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(office, connect, calc_hub, jira):
+def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(slack, connect, calc_hub, jira):
     connect(more={"publish_to": "calc"}, poll_seconds=1)
     trunk, before = calc_hub.repo.tip("trunk"), set(jira.issues)
-    meeting = office.meeting()
+    meeting = slack.meeting()
     assert (set(jira.issues), calc_hub.pulls) == (before, [])
 
-    meeting.click(office.ana, "Approve", TIMELY)
+    meeting.click(slack.ana, "Approve", TIMELY)
     meeting.card("TKT-001", "File creates an issue in TASK")
     assert set(jira.issues) == before
-    meeting.click(office.bo, "File", "TKT-001")
+    meeting.click(slack.bo, "File", "TKT-001")
     meeting.card("TKT-001", "📍 TASK-")
     (key,) = set(jira.issues) - before
     assert all(part in jira.issues[key].description for part in ("60 seconds", "Ana Ruiz", "REQ-001"))
-    records = office.wait(lambda: calc_hub.pulls)[0]
+    records = slack.wait(lambda: calc_hub.pulls)[0]
 
-    office.ana.command(office.channel, f"/ship {key}")
-    head = office.wait(
-        lambda: [m for m in office.workspace.messages(office.channel) if "SHIP-001" in m.words]
+    slack.ana.command(slack.channel, f"/ship {key}")
+    head = slack.wait(
+        lambda: [m for m in slack.workspace.messages(slack.channel) if "SHIP-001" in m.words]
     )
-    shipping = Thread(office, office.channel.id, head[0].ts)
+    shipping = Thread(slack, slack.channel.id, head[0].ts)
     approve_plan(shipping)
     shipping.says("is ready for a person to review")
     code = calc_hub.pulls[-1]
@@ -50,28 +50,28 @@ def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(office, connect
 
     for end in ("REQ-001", key, f"#{code.number}"):
         in_order(
-            why(office, end),
+            why(slack, end),
             *("REQ-001", f"“{TIMELY}” — Ana Ruiz", "requirement_extractor (prompt ", "Approved by @Ana Ruiz"),
             *("TKT-001", key, "ticket_writer (prompt ", "Approved by @Bo Lind"),
             *("PLAN-001", "planner (prompt ", "Approved by @Ana Ruiz", f"acme/calc#{code.number} (merged)"),
         )
 
-    meeting.click(office.ana, "Edit", "REQ-001  ·")
-    assert office.ana.submit({"Statement": SLOWER}) == {}
+    meeting.click(slack.ana, "Edit", "REQ-001  ·")
+    assert slack.ana.submit({"Statement": SLOWER}) == {}
     assert f"TKT-001 ({key})" in meeting.says("REQ-001 was revised").words
     assert "check whether the code has to change" in shipping.says("Now stale").words
     assert "90 seconds" not in jira.issues[key].description
     meeting.card(SLOWER, "Approve")
-    meeting.click(office.ana, "Approve", SLOWER)
+    meeting.click(slack.ana, "Approve", SLOWER)
     meeting.card("TKT-001", f"Update {key}")
-    meeting.click(office.bo, f"Update {key}", "TKT-001  ·")
-    office.wait(lambda: "90 seconds" in jira.issues[key].description)
+    meeting.click(slack.bo, f"Update {key}", "TKT-001  ·")
+    slack.wait(lambda: "90 seconds" in jira.issues[key].description)
     assert set(jira.issues) - before == {key}
-    in_order(why(office, key), SLOWER, key, "PLAN-001", "Stale")
+    in_order(why(slack, key), SLOWER, key, "PLAN-001", "Stale")
 
 
 def test_a_second_meeting_repeats_reverses_and_completes_what_the_first_agreed(
-    office, start, claude, settings
+    slack, start, claude, settings
 ):
     claude.answer = script = Recall()
     done = "So, the migration is written."
@@ -80,28 +80,28 @@ def test_a_second_meeting_repeats_reverses_and_completes_what_the_first_agreed(
     start()
 
     def held(name, *lines):
-        thread = office.drop(vtt([("Ana Ruiz", line) for line in lines]), name)
+        thread = slack.drop(vtt([("Ana Ruiz", line) for line in lines]), name)
         thread.says("👉 Review")
         return thread
 
     first = held("sync 2026-03-02.vtt", POSTGRES, LOGS, MIGRATE)
     for text in (POSTGRES, LOGS, MIGRATE):
-        first.click(office.ana, "Approve", text)
+        first.click(slack.ana, "Approve", text)
         first.card(text, "Approved by")
     second = held("sync 2026-03-09.vtt", REDIS, LOGS_AGAIN, done)
     in_order(second.card(REDIS), REDIS, "Contradicts DEC-001", POSTGRES, "takes the place of DEC-001")
     assert "Superseded" not in first.words
     for button, text in (("Approve", REDIS), ("Approve", LOGS_AGAIN), ("Close", "CLS-001")):
-        second.click(office.bo, button, text)
+        second.click(slack.bo, button, text)
     first.card("DEC-001  ·", "Superseded by DEC-002")
     first.card("ACT-001", "Closed by CLS-001")
     assert LOGS_AGAIN in first.card("REQ-001  ·", "Said again as REQ-002")
-    in_order(why(office, "DEC-001"), POSTGRES, "Superseded by DEC-002")
+    in_order(why(slack, "DEC-001"), POSTGRES, "Superseded by DEC-002")
 
     def in_git(name):
         files = list(settings.home.glob(f"records/**/{name}*.md"))
         return files[0].read_text() if files else ""
 
-    office.wait(lambda: "DEC-002" in in_git("DEC-001") and "DEC-001" in in_git("DEC-002"))
-    second.click(office.bo, "Withdraw", REDIS)
-    office.wait(lambda: "Superseded" not in first.words and "DEC-002" not in in_git("DEC-001"))
+    slack.wait(lambda: "DEC-002" in in_git("DEC-001") and "DEC-001" in in_git("DEC-002"))
+    second.click(slack.bo, "Withdraw", REDIS)
+    slack.wait(lambda: "Superseded" not in first.words and "DEC-002" not in in_git("DEC-001"))

@@ -42,18 +42,18 @@ def test_a_long_history_is_read_quickly_and_fits_in_one_message(upload):
     assert took < 1
 
 
-def test_status_counts_clicks_in_the_channels_that_one_is_in(office, start):
-    private = office.workspace.add_channel("board", members=[office.ana])
-    start(config=Config(projects={"app": {"channels": [office.channel.id, private.id]}}))
-    thread = office.meeting(channel=private)
+def test_status_counts_clicks_in_the_channels_that_one_is_in(slack, start):
+    private = slack.workspace.add_channel("board", members=[slack.ana])
+    start(config=Config(projects={"app": {"channels": [slack.channel.id, private.id]}}))
+    thread = slack.meeting(channel=private)
     for button, text in (("Approve", TIMELY), ("Approve", ENCRYPTED), ("Reject", AUDITED)):
-        thread.click(office.ana, button, text)
+        thread.click(slack.ana, button, text)
         thread.card(text, " by ")
-    office.ana.command(office.channel, "/countersign status")
-    words = office.told(office.ana, "The agents in your 2 channels").words
+    slack.ana.command(slack.channel, "/countersign status")
+    words = slack.told(slack.ana, "The agents in your 2 channels").words
     version = Prompt.load("requirements", "requirement_extractor").hash[:8]
     assert f"requirement_extractor\n{version}: 3 reviewed · 66% untouched" in words
     assert f"{Prompt.load('requirements', 'minutes').hash[:8]}: none reviewed · $0.0" in words
     assert "$0.00" not in words
-    office.bo.command(office.channel, "/countersign status")
-    assert "reviewed" not in office.told(office.bo, "No meetings yet").words
+    slack.bo.command(slack.channel, "/countersign status")
+    assert "reviewed" not in slack.told(slack.bo, "No meetings yet").words

@@ -69,10 +69,10 @@ CARDS = [
 ]
 
 
-class Parrot:
+class BoltApp:
     def __init__(self, workspace, server):
         self.workspace, self.requests = workspace, []
-        self.deaf = False
+        self.ignores_requests = False
         self.client = WebClient(workspace.bot_token, server.api_url, retry_handlers=[])
         self.app = App(
             client=self.client, signing_secret=workspace.signing_secret, process_before_response=True
@@ -87,7 +87,7 @@ class Parrot:
         self.app.command("/ship")(lambda ack: ack())
         self.app.message_shortcut("read_transcript")(self._on_shortcut)
 
-    def heard(self, kind):
+    def received(self, kind):
         """The bodies of one type of event or interaction."""
         bodies = (request.body for request in self.requests)
         return [body for body in bodies if body.get("event", body).get("type", "command") == kind]
@@ -130,7 +130,7 @@ class Parrot:
 
     def _remember(self, request, next):
         self.requests.append(request)
-        return None if self.deaf else next()
+        return None if self.ignores_requests else next()
 
     def _on_upload(self, event):
         self.client.chat_postMessage(

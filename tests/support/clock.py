@@ -22,7 +22,7 @@ def quick(**config):
 
 
 @contextmanager
-def second_scheduler(office, settings):
+def second_scheduler(slack, settings):
     """As another worker would run it, on the same database."""
     with terminal.engine_for(settings, url=settings.bot_database) as engine:
         scheduler = Scheduler(engine, EventInbox(engine.database), SCHEDULES)
@@ -30,7 +30,7 @@ def second_scheduler(office, settings):
             yield
 
 
-def let_finish(office, settings):
+def let_finish(slack, settings):
     """Before a jump. The bot notes when it asked only after asking, and times its reminder from that."""
     with closing(Database(settings.bot_database)) as database:
 
@@ -38,7 +38,7 @@ def let_finish(office, settings):
             with database.read() as session:
                 return not session.scalar(select(InboxRow.key).where(InboxRow.due.is_not(None)))
 
-        office.wait(is_idle)
+        slack.wait(is_idle)
 
 
 class Clock:

@@ -18,7 +18,7 @@ REAL = SandboxConfig(
 
 
 @cache
-def _lacking():
+def _reason_to_skip():
     try:
         return None if Container.find(REAL.backend, REAL.image) else f"needs {REAL.backend} on PATH"
     except Failure as failure:
@@ -26,7 +26,7 @@ def _lacking():
 
 
 def real_engine(monkeypatch):
-    if reason := _lacking():
+    if reason := _reason_to_skip():
         pytest.skip(f"{reason} (see docs/sandbox.md)")
     # So that the engine still finds its images in a test that moves the home folder.
     folders = {
@@ -39,7 +39,7 @@ def real_engine(monkeypatch):
 
 
 # Unless told otherwise, it answers the self-test as a tight container would.
-_PRETENDER = """#!/bin/bash
+_FAKE_ENGINE = """#!/bin/bash
 PATH=/usr/bin:/bin
 cd "$0.d"
 printf '%s\\0' "$@" >"$1.arguments"
@@ -52,7 +52,7 @@ case $1 in
 esac
 """
 STARTS = "echo 'countersign: started' >&2\n"
-_TIGHT = """
+_ISOLATED = """
 for option; do
     [[ $option == *'answer $status'* ]] && printf 'answer %s\\n' 200 403 >&2
     [[ $option =~ source=(.*)'","target=/bench"'$ ]] &&
@@ -62,14 +62,14 @@ true
 """
 
 
-class Pretender:
+class FakeEngine:
     def __init__(self, folder, name):
         self.folder = folder / f"{name}.d"
         self.folder.mkdir(parents=True)
-        (folder / name).write_text(_PRETENDER)
+        (folder / name).write_text(_FAKE_ENGINE)
         (folder / name).chmod(0o755)
         self.answers(info={"host": {}} if name == "podman" else {}, image=[{"Id": "sha256:1"}])
-        self.runs(STARTS + _TIGHT)
+        self.runs(STARTS + _ISOLATED)
 
     def answers(self, **answers):
         """None is a refusal."""

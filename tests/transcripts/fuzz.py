@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["bot.transcripts"]):
     import bot.transcripts  # noqa: F401
 
 from tests.support.transcripts import LAYOUTS, MEETING, archive, word_file
-from tests.transcripts.promises import SCRAPS, keeps_its_promises
+from tests.transcripts.promises import FRAGMENTS, check_invariants
 
 MAX_BYTES = 4096
 SLOW = 1.0
@@ -28,7 +28,7 @@ def attempt(data):
     # Hardly any change to a .docx gets past its checksum, so its XML is changed and then packed.
     packed = archive({"word/document.xml": data}) if data.startswith(b"<?xml") else data
     began = time.process_time()
-    keeps_its_promises(packed, asked=len(data) % 2 == 0)
+    check_invariants(packed, asked=len(data) % 2 == 0)
     assert time.process_time() - began < SLOW, "This input is slow."
 
 
@@ -66,8 +66,8 @@ def main(arguments):
     corpus.mkdir(parents=True, exist_ok=True)
     for seed in seeds([Path(__file__).with_name("cases"), *paths[1:]]):
         (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
-    spelled = ("".join(f"\\x{byte:02x}" for byte in scrap.encode()) for scrap in SCRAPS)
-    (folder / "scraps").write_text("".join(f'"{scrap}"\n' for scrap in spelled))
+    spelled = ("".join(f"\\x{byte:02x}" for byte in fragment.encode()) for fragment in FRAGMENTS)
+    (folder / "scraps").write_text("".join(f'"{fragment}"\n' for fragment in spelled))
     defaults = {
         "max_total_time": 300,
         "max_len": MAX_BYTES,

@@ -10,11 +10,11 @@ import pytest
 
 from bot import transcripts
 from tests.support.transcripts import LAYOUTS, MEETING, archive
-from tests.transcripts.pumps import expressions, pumps
+from tests.transcripts.pumps import expressions, slow_input_candidates
 
 EXPRESSIONS = expressions(transcripts)
 # fmt: off
-SCRAPS = [
+FRAGMENTS = [
     " ", "a", "1", ".", ":", "(", "[", "*", "<v ", "0:", "a: ", '"', "。", "\n#", "a_", "\u0301\u0316",
 ]
 # fmt: on
@@ -37,12 +37,12 @@ def attempt(source, asked=True):
         transcripts.read(source.encode() if isinstance(source, str) else source, asked).model_dump_json()
 
 
-def slow_pumps(method):
-    def keeps_up(lead, scrap, size):
-        return in_step(method, lambda times: f"{lead}{scrap * (size * times // len(scrap))}\0\n\0")
+def slow_inputs(method):
+    def keeps_up(lead, fragment, size):
+        return in_step(method, lambda times: f"{lead}{fragment * (size * times // len(fragment))}\0\n\0")
 
     # The small size comes first, as cubic work would never get through the large one.
-    return (pump for pump in pumps(method.__self__) if not all(keeps_up(*pump, size) for size in (50, 500)))
+    return (pump for pump in slow_input_candidates(method.__self__) if not all(keeps_up(*pump, size) for size in (50, 500)))
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -59,9 +59,9 @@ PLACES = {
 
 
 def slow_rows(layout, cases):
-    def slow(place, scrap, asked):
+    def slow(place, fragment, asked):
         def write(times):
-            return PLACES[place](LAYOUTS[layout], f"{scrap * (1000 * times // len(scrap))}x")
+            return PLACES[place](LAYOUTS[layout], f"{fragment * (1000 * times // len(fragment))}x")
 
         return not in_step(lambda text: attempt(text, asked), write)
 
@@ -72,13 +72,13 @@ def slow_rows(layout, cases):
 def test_time_grows_in_step_with_one_long_row(turn, layout):
     """Each layout meets each scrap, and the places take turns."""
     places = list(PLACES)
-    assert slow_rows(layout, [(places[n % 4], one, n % 3 > 0) for n, one in enumerate(SCRAPS, turn)]) == []
+    assert slow_rows(layout, [(places[n % 4], one, n % 3 > 0) for n, one in enumerate(FRAGMENTS, turn)]) == []
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_time_grows_in_step_with_a_long_row_wherever_it_stands(layout):
-    cases = [(place, scrap, asked) for place in PLACES for scrap in SCRAPS for asked in (True, False)]
+    cases = [(place, fragment, asked) for place in PLACES for fragment in FRAGMENTS for asked in (True, False)]
     assert slow_rows(layout, cases) == []
 
 
@@ -104,9 +104,9 @@ def test_time_grows_in_step_with_a_strange_file(shape):
 
 def test_time_grows_in_step_for_every_regular_expression():
     assert len(EXPRESSIONS) > 60
-    assert {name: slow for name, one in EXPRESSIONS.items() if (slow := next(slow_pumps(one), None))} == {}
+    assert {name: slow for name, one in EXPRESSIONS.items() if (slow := next(slow_inputs(one), None))} == {}
 
 
 @pytest.mark.parametrize("method", [re.compile(r"\s+$").search, re.compile(r"<v (\w+) ?\w+>").fullmatch])
 def test_a_quadratic_expression_would_be_noticed(method):
-    assert any(slow_pumps(method))
+    assert any(slow_inputs(method))

@@ -19,17 +19,17 @@ from tests.support.meeting import POSTGRES
 from tests.support.monitored_worker import figure, http, running, troubles
 
 
-def test_a_scrape_counts_the_work_and_names_nobody(office, start, script, claude):
+def test_a_scrape_counts_the_work_and_names_nobody(slack, start, script, claude):
     script.first["PriorityReply"] = [HttpError(400)]
-    office.workspace.fail("files.info", 429, retry_after=0.1)
+    slack.workspace.fail("files.info", 429, retry_after=0.1)
     address = start().split()[-1]
     assert address.startswith("http://127.0.0.1:")
-    office.wait(lambda: not troubles(address))
-    thread = office.drop()
+    slack.wait(lambda: not troubles(address))
+    thread = slack.drop()
     thread.says("Open questions")
     gates = figure(address, "open_gates")
-    thread.click(office.ana, "Reject", POSTGRES)
-    office.wait(
+    thread.click(slack.ana, "Reject", POSTGRES)
+    slack.wait(
         lambda: not figure(address, "undrawn_runs") + figure(address, "unfinished_steps", state="running")
     )
 
@@ -47,7 +47,7 @@ def test_a_scrape_counts_the_work_and_names_nobody(office, start, script, claude
     assert figure(address, "slack_rate_limits_total", method="files.info") == 1
     assert [figure(address, name) for name in ("workers", "inbox_events", "unsure_writes")] == [1, 0, 0]
     text = http.get(f"{address}/metrics").text
-    assert [one for one in (office.ana.id, office.channel.id, "Ana", "Postgres") if one in text] == []
+    assert [one for one in (slack.ana.id, slack.channel.id, "Ana", "Postgres") if one in text] == []
 
 
 def test_health_says_when_slacks_socket_is_gone(settings):
@@ -80,12 +80,12 @@ def test_health_names_a_dead_thread_and_a_database_that_takes_no_write(tmp_path,
         assert health.report().own == ["It is stopping."]
 
 
-def test_size_and_signature_are_checked_before_a_body_is_looked_at(office, start, caplog):
+def test_size_and_signature_are_checked_before_a_body_is_looked_at(slack, start, caplog):
     hooks = {f"{name}_webhook_secret": SecretStr("hush") for name in ("github", "jira", "results")}
     address, now = start(http=True, **hooks).removesuffix(EVENTS_PATH), str(int(time.time()))
 
     def status(body, sent=now, signature=None):
-        signer = SignatureVerifier(office.workspace.signing_secret)
+        signer = SignatureVerifier(slack.workspace.signing_secret)
         signature = signature or signer.generate_signature(timestamp=sent, body=body)
         headers = {"x-slack-request-timestamp": sent, "x-slack-signature": signature}
         return http.post(address + EVENTS_PATH, content=body, headers=headers).status_code
@@ -119,13 +119,13 @@ def test_a_taken_port_stops_only_a_bot_that_needs_it_or_was_told_to_use_it(caplo
 
 
 @pytest.mark.long
-def test_a_database_that_refuses_writes_fails_health_and_not_the_scrape(postgres_url, office, start):
+def test_a_database_that_refuses_writes_fails_health_and_not_the_scrape(postgres_url, slack, start):
     address = start(database_url=postgres_url).split()[-1]
-    office.wait(lambda: not troubles(address))
+    slack.wait(lambda: not troubles(address))
     with closing(Database(postgres_url)) as database, database.write() as session:
         session.connection().exec_driver_sql(
             "ALTER TABLE counters RENAME TO lost; ALTER TABLE reviews RENAME TO gone"
         )
-    (cause,) = office.wait(lambda: troubles(address))
+    (cause,) = slack.wait(lambda: troubles(address))
     assert cause.startswith("The database takes no writes: ProgrammingError [42P01]")
     assert (figure(address, "database_up"), figure(address, "workers")) == (0, 1)

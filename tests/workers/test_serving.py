@@ -34,90 +34,90 @@ class Stall:
         self.over.wait(300)
         return self._reply
 
-    def among(self, office, workers):
+    def among(self, slack, workers):
         """The worker that waits for it, and then the others."""
-        office.wait(lambda: self.request, 180)
+        slack.wait(lambda: self.request, 180)
         return sorted(workers, key=lambda worker: worker.key != key_of(self.request))
 
 
-def meeting(office, number):
-    return office.drop(vtt([*SPEECH, ("Bo Lind", f"That was meeting {number}.")]), f"sync {number}.vtt")
+def meeting(slack, number):
+    return slack.drop(vtt([*SPEECH, ("Bo Lind", f"That was meeting {number}.")]), f"sync {number}.vtt")
 
 
 def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(
-    office, hire, calc_hub, coordinator, claude
+    slack, start_workers, calc_hub, ship_model, claude
 ):
     stall = Stall(claude, lambda request: "finish" in request.tools and request.turn == 1, "Too late.")
-    toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.github = "acme/calc"\n'
-    workers = hire(2, toml, GITHUB_API_URL=calc_hub.url, GITHUB_TOKEN=calc_hub.token)
-    thread = ship(office)
-    office.wait(lambda: "Spent so far" in thread.words, 180)
+    toml = f'[projects.app]\nchannels = ["{slack.channel.id}"]\nrepositories.calc.github = "acme/calc"\n'
+    workers = start_workers(2, toml, GITHUB_API_URL=calc_hub.url, GITHUB_TOKEN=calc_hub.token)
+    thread = ship(slack)
+    slack.wait(lambda: "Spent so far" in thread.words, 180)
     approve_plan(thread)
-    killed, survivor = stall.among(office, workers)
+    killed, survivor = stall.among(slack, workers)
     killed.process.kill()
     stall.over.set()
 
-    office.wait(lambda: "is ready for a person to review" in thread.words, 180)
+    slack.wait(lambda: "is ready for a person to review" in thread.words, 180)
     (pull,) = calc_hub.pulls
     assert calc_hub.repo.git("diff", "--name-only", "trunk", pull.sha).split() == [
         "calc.py",
         "tests/test_double.py",
     ]
-    asked = [key_of(request) for request in coordinator.requests["implementer"]]
-    assert (len(coordinator.requests["planner"]), asked) == (1, [killed.key, survivor.key])
+    asked = [key_of(request) for request in ship_model.requests["implementer"]]
+    assert (len(ship_model.requests["planner"]), asked) == (1, [killed.key, survivor.key])
     # Every file has the same caption.
-    files = [name for name, _ in office.workspace.attachments(thread.channel, thread.ts)]
+    files = [name for name, _ in slack.workspace.attachments(thread.channel, thread.ts)]
     posted = [*files, *(heading for heading in thread.headings if heading != "The whole text:")]
     assert len(set(posted)) == len(posted)
 
 
 @pytest.mark.long
-def test_workers_share_the_work_post_nothing_twice_and_agree_on_every_card(office, hire, claude):
-    workers = hire(2, "slots = 2")
-    threads = [meeting(office, number) for number in range(4)]
+def test_workers_share_the_work_post_nothing_twice_and_agree_on_every_card(slack, start_workers, claude):
+    workers = start_workers(2, "slots = 2")
+    threads = [meeting(slack, number) for number in range(4)]
     for thread in threads:
-        office.wait(
+        slack.wait(
             lambda thread=thread: "👉 Review" in thread.words and "Open questions" in thread.words, 180
         )
-    office.workspace.redeliver()
+    slack.workspace.redeliver()
     assert {key_of(request) for request in claude.requests} == {one.key for one in workers}
     assert Counter(request.title for request in claude.requests)["MinutesReply"] == len(threads)
 
     # These are cards of one message, and each click goes to another worker than the last.
     first = threads[0]
-    first.click(office.ana, "Approve", TIMELY)
-    first.click(office.bo, "Approve", AUDITED)
+    first.click(slack.ana, "Approve", TIMELY)
+    first.click(slack.bo, "Approve", AUDITED)
     first.card(TIMELY, "Approved by @Ana Ruiz")
-    first.click(office.bo, "Withdraw", TIMELY)
+    first.click(slack.bo, "Withdraw", TIMELY)
     first.card(AUDITED, "Approved by @Bo Lind")
     first.card(TIMELY, "by @Bo Lind")
 
     def files(worker):
         return [path.read_text() for path in worker.home.glob("records/*/requirements/*.md")]
 
-    office.wait(lambda: all([AUDITED in text for text in files(worker)] == [True] for worker in workers))
+    slack.wait(lambda: all([AUDITED in text for text in files(worker)] == [True] for worker in workers))
     assert "Approved" not in first.card(TIMELY)
     assert [len(set(thread.headings)) for thread in threads] == [len(thread.headings) for thread in threads]
 
 
 @pytest.mark.long
-def test_a_killed_workers_steps_and_stored_events_are_taken_over(office, hire, claude):
+def test_a_killed_workers_steps_and_stored_events_are_taken_over(slack, start_workers, claude):
     stall = Stall(claude, lambda request: request.title == "EvidenceReply", "Too late.")
-    (first,) = hire(1)
-    begun = office.drop()
+    (first,) = start_workers(1)
+    begun = slack.drop()
     begun.says("✅ Priority")
-    office.workspace.fail("files.info", 429, times=1000, retry_after=1)
-    stored = office.drop(b"", "late.vtt")
-    office.wait(lambda: not office.workspace.unacknowledged)
-    hire(1)
+    slack.workspace.fail("files.info", 429, times=1000, retry_after=1)
+    stored = slack.drop(b"", "late.vtt")
+    slack.wait(lambda: not slack.workspace.unacknowledged)
+    start_workers(1)
     assert [request.title for request in claude.requests].count("EvidenceReply") == 1
     first.process.kill()
     stall.over.set()
-    office.workspace.recover()
-    office.wait(lambda: office.workspace.courier.sockets == 1)
+    slack.workspace.recover()
+    slack.wait(lambda: slack.workspace.courier.sockets == 1)
 
     stored.says("empty")
-    begun.click(office.ana, "Approve", POSTGRES)
+    begun.click(slack.ana, "Approve", POSTGRES)
     begun.card("DEC-001  ·", "Approved")
     once = dict.fromkeys(("MinutesReply", "RequirementsReply", "PriorityReply"), 1)
     assert (
@@ -127,51 +127,51 @@ def test_a_killed_workers_steps_and_stored_events_are_taken_over(office, hire, c
 
 
 @pytest.mark.long
-def test_a_worker_that_thaws_after_its_step_was_taken_over_only_exits(office, hire, claude, script):
+def test_a_worker_that_thaws_after_its_step_was_taken_over_only_exits(slack, start_workers, claude, script):
     outdated = script.minutes | {"summary": "What the frozen worker heard."}
     stall = Stall(claude, lambda request: request.title == "MinutesReply", outdated)
-    workers = hire(2)
-    thread = office.drop()
-    frozen, other = stall.among(office, workers)
+    workers = start_workers(2)
+    thread = slack.drop()
+    frozen, other = stall.among(slack, workers)
     frozen.process.send_signal(signal.SIGSTOP)
     stall.over.set()
-    office.wait(lambda: "👉 Review" in thread.words and "Open questions" in thread.words, 4 * SILENCE)
+    slack.wait(lambda: "👉 Review" in thread.words and "Open questions" in thread.words, 4 * SILENCE)
 
     frozen.process.send_signal(signal.SIGCONT)
     assert (frozen.process.wait(30), other.process.poll()) == (75, None)
-    office.wait(lambda: office.workspace.courier.sockets == 1)
-    thread.click(office.ana, "Approve", POSTGRES)
+    slack.wait(lambda: slack.workspace.courier.sockets == 1)
+    thread.click(slack.ana, "Approve", POSTGRES)
     thread.card("DEC-001  ·", "Approved")
     assert (script.minutes["summary"] in thread.words, "frozen" in thread.words) == (True, False)
     assert len(set(thread.headings)) == len(thread.headings)
 
 
 @pytest.mark.long
-def test_a_guest_who_joins_is_known_to_every_worker(office, hire, postgres_url):
-    team = office.workspace.add_channel("team", members=[office.ana])
+def test_a_guest_who_joins_is_known_to_every_worker(slack, start_workers, postgres_url):
+    team = slack.workspace.add_channel("team", members=[slack.ana])
     with closing(Database(postgres_url)) as database:
-        past = History(database, office.channel.id, office.bo.id)
+        past = History(database, slack.channel.id, slack.bo.id)
         past.requirement(past.meeting(), "Zeppelins must be counted.")
-    hire(2, f'[projects.app]\nchannels = ["{office.channel.id}", "{team.id}"]\n')
+    start_workers(2, f'[projects.app]\nchannels = ["{slack.channel.id}", "{team.id}"]\n')
 
     def each_tells():
-        before = len(office.ana.ephemerals)
+        before = len(slack.ana.ephemerals)
         for _ in range(2):
-            assert office.ana.command(team, "/countersign why REQ-001") is None
-        office.wait(lambda: len(office.ana.ephemerals) == before + 2)
-        return ["Zeppelins" in answer.words for answer in office.ana.ephemerals[before:]]
+            assert slack.ana.command(team, "/countersign why REQ-001") is None
+        slack.wait(lambda: len(slack.ana.ephemerals) == before + 2)
+        return ["Zeppelins" in answer.words for answer in slack.ana.ephemerals[before:]]
 
     assert each_tells() == [True, True]
-    office.guest.join(team)
-    office.wait(lambda: not office.workspace.unacknowledged)
+    slack.guest.join(team)
+    slack.wait(lambda: not slack.workspace.unacknowledged)
     assert each_tells() == [False, False]
 
 
 @pytest.mark.long
-def test_on_sqlite_a_second_worker_is_refused(office, claude, tmp_path):
-    with Worker(office, tmp_path / "only", claude).serving("") as first:
-        office.wait(lambda: office.workspace.connected, 120)
+def test_on_sqlite_a_second_worker_is_refused(slack, claude, tmp_path):
+    with Worker(slack, tmp_path / "only", claude).serving("") as first:
+        slack.wait(lambda: slack.workspace.connected, 120)
         second = countersign(first.folder, "serve", **first.variables)
-        assert (second.returncode, first.process.poll(), office.workspace.courier.sockets) == (1, None, 1)
+        assert (second.returncode, first.process.poll(), slack.workspace.courier.sockets) == (1, None, 1)
     (line,) = second.stderr.splitlines()
     assert "already running" in line and "Several workers need PostgreSQL" in line

@@ -8,12 +8,12 @@ from tests.support.slack.process import Process
 
 
 class Worker:
-    def __init__(self, office, folder, claude):
+    def __init__(self, slack, folder, claude):
         folder.mkdir()
         self.folder, self.home = folder, folder / "home"
         self.key = f"sk-ant-{folder.name.replace(' ', '-')}"
         """By which the model's stand-in tells the workers apart."""
-        self.variables = Process(office, folder, claude).variables | {"ANTHROPIC_API_KEY": self.key}
+        self.variables = Process(slack, folder, claude).variables | {"ANTHROPIC_API_KEY": self.key}
 
     @property
     def log(self):

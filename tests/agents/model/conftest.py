@@ -1,8 +1,8 @@
 import pytest
 
 from evals.messages_api import MessagesApi
-from tests.agents.model.bench import Bench
-from tests.agents.model.door import GOOD, Door
+from tests.agents.model.bench import ToolLoop
+from tests.agents.model.door import GOOD, Client
 
 
 @pytest.fixture
@@ -12,10 +12,10 @@ def api():
 
 
 @pytest.fixture
-def door(api):
-    return Door(api.url)
+def client(api):
+    return Client(api.url)
 
 
 @pytest.fixture
-def bench(door):
-    return Bench(door)
+def loop(client):
+    return ToolLoop(client)

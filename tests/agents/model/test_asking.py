@@ -13,28 +13,28 @@ from agents.base import Failure
 from agents.model import DEFAULT_MODELS
 from agents.prompting.template import Prompt
 from evals.messages_api import Stop
-from tests.agents.model.door import BAD, GOOD, PROMPT, SAID, Door, Item, Items, RecordingMeter, in_turn
+from tests.agents.model.door import BAD, GOOD, PROMPT, SAID, Client, Item, Items, RecordingMeter, in_turn
 
 
 @pytest.mark.parametrize("tier", DEFAULT_MODELS)
-def test_each_tier_asks_its_own_model_and_gets_a_typed_reply(api, door, tier):
-    assert door.ask(tier=tier) == Items(**GOOD)
+def test_each_tier_asks_its_own_model_and_gets_a_typed_reply(api, client, tier):
+    assert client.ask(tier=tier) == Items(**GOOD)
     [request] = api.requests
     assert (request.model, request.title) == (DEFAULT_MODELS[tier], "Items")
     assert (request.system, request.user) == ("List what was decided.", SAID)
 
 
 def test_an_older_model_is_not_sent_an_effort(api):
-    assert Door(api.url, models={"quick": "claude-haiku-4-5"}).ask(tier="quick") == Items(**GOOD)
+    assert Client(api.url, models={"quick": "claude-haiku-4-5"}).ask(tier="quick") == Items(**GOOD)
 
 
-def test_a_prompt_may_have_no_brief(door):
-    assert door.ask(prompt=Prompt("<!-- material -->\n{{ transcript }}")) == Items(**GOOD)
+def test_a_prompt_may_have_no_brief(client):
+    assert client.ask(prompt=Prompt("<!-- material -->\n{{ transcript }}")) == Items(**GOOD)
 
 
-def test_the_same_request_again_costs_nothing(api, door):
-    assert door.ask() == door.ask()
-    assert len(api.requests) == len(door.meter.reserved) == 1
+def test_the_same_request_again_costs_nothing(api, client):
+    assert client.ask() == client.ask()
+    assert len(api.requests) == len(client.meter.reserved) == 1
 
 
 @pytest.mark.parametrize(
@@ -47,20 +47,20 @@ def test_the_same_request_again_costs_nothing(api, door):
     ],
     ids=["material", "model", "brief", "schema"],
 )
-def test_any_change_to_the_request_is_a_new_call(api, door, change):
-    door.ask()
-    door.ask(**change)
-    assert len(api.requests) == len(door.meter.replies) == 2
+def test_any_change_to_the_request_is_a_new_call(api, client, change):
+    client.ask()
+    client.ask(**change)
+    assert len(api.requests) == len(client.meter.replies) == 2
 
 
 @pytest.mark.parametrize("stale", [json.dumps(BAD), "{"])
-def test_a_recalled_reply_that_no_longer_validates_is_asked_for_afresh(api, door, stale):
-    door.ask()
-    [key] = door.meter.replies
-    door.meter.replies[key] = stale
-    assert door.ask() == Items(**GOOD)
+def test_a_recalled_reply_that_no_longer_validates_is_asked_for_afresh(api, client, stale):
+    client.ask()
+    [key] = client.meter.replies
+    client.meter.replies[key] = stale
+    assert client.ask() == Items(**GOOD)
     assert api.requests[1].body == api.requests[0].body
-    assert json.loads(door.meter.replies[key]) == GOOD
+    assert json.loads(client.meter.replies[key]) == GOOD
 
 
 @pytest.mark.parametrize(
@@ -71,35 +71,35 @@ def test_a_recalled_reply_that_no_longer_validates_is_asked_for_afresh(api, door
         ("[]", "The reply: Input should be an object"),
     ],
 )
-def test_a_repair_adds_to_the_history_and_shows_what_was_wrong(api, door, invalid, shown):
+def test_a_repair_adds_to_the_history_and_shows_what_was_wrong(api, client, invalid, shown):
     api.answer = in_turn(invalid, GOOD)
-    assert door.ask() == Items(**GOOD)
+    assert client.ask() == Items(**GOOD)
     first, second = (request.body["messages"] for request in api.requests)
     asked, answered, complaint = second
     assert [asked] == first
     assert [block["type"] for block in answered["content"]] == ["thinking", "text"]
     assert shown in complaint["content"]
-    assert all(usage.usd > 0 for usage in door.meter.settled)
+    assert all(usage.usd > 0 for usage in client.meter.settled)
 
 
 @pytest.mark.parametrize("blank", ["", " \n"])
-def test_a_blank_reply_is_repaired_too(api, door, blank):
+def test_a_blank_reply_is_repaired_too(api, client, blank):
     api.answer = in_turn(blank, GOOD)
-    assert door.ask() == Items(**GOOD)
+    assert client.ask() == Items(**GOOD)
 
 
-def test_a_repaired_reply_is_reused_for_the_original_request(api, door):
+def test_a_repaired_reply_is_reused_for_the_original_request(api, client):
     api.answer = in_turn(BAD, GOOD)
-    assert door.ask() == door.ask() == Items(**GOOD)
+    assert client.ask() == client.ask() == Items(**GOOD)
     assert len(api.requests) == 2
 
 
-def test_a_second_invalid_reply_fails_and_is_neither_kept_nor_quoted(api, door):
+def test_a_second_invalid_reply_fails_and_is_neither_kept_nor_quoted(api, client):
     api.answer = in_turn(BAD)
     with pytest.raises(Failure, match="even after a correction") as raised:
-        door.ask()
-    assert len(api.requests) == len(door.meter.settled) == 2
-    assert door.meter.replies == {}
+        client.ask()
+    assert len(api.requests) == len(client.meter.settled) == 2
+    assert client.meter.replies == {}
     assert "quince" not in str(raised.value)
     assert raised.value.__context__ is None
 
@@ -115,13 +115,13 @@ def test_a_second_invalid_reply_fails_and_is_neither_kept_nor_quoted(api, door):
         ("pause_turn", "pause_turn"),
     ],
 )
-def test_an_unfinished_reply_fails_even_if_valid_and_is_still_paid_for(api, door, before, reason, told):
+def test_an_unfinished_reply_fails_even_if_valid_and_is_still_paid_for(api, client, before, reason, told):
     api.answer = in_turn(*before, Stop(reason, json.dumps(GOOD)))
     with pytest.raises(Failure, match=told):
-        door.ask()
+        client.ask()
     assert len(api.requests) == len(before) + 1
-    assert door.meter.settled[-1].output_tokens > 0
-    assert door.meter.replies == {}
+    assert client.meter.settled[-1].output_tokens > 0
+    assert client.meter.replies == {}
 
 
 class Verdict(StrEnum):
@@ -145,25 +145,25 @@ class Mixed(BaseModel):
     items: list[Task | Ruling]
 
 
-def test_the_case_of_an_enum_is_restored_and_that_of_free_text_is_not(api, door):
+def test_the_case_of_an_enum_is_restored_and_that_of_free_text_is_not(api, client):
     ruling = {"kind": "Ruling", "verdict": "AGREED", "text": "AGREED", "unit": "MB", "label": "None"}
     api.answer = in_turn({"items": [{"kind": "TASK", "priorities": ["p0"]}, ruling]})
     expected = [
         Task(kind="task", priorities=["P0"]),
         Ruling(kind="ruling", verdict="agreed", text="AGREED", unit="MB", label="None"),
     ]
-    assert door.ask(reply=Mixed).items == door.ask(reply=Mixed).items == expected
+    assert client.ask(reply=Mixed).items == client.ask(reply=Mixed).items == expected
     assert len(api.requests) == 1
 
 
-def test_a_case_that_could_mean_either_choice_is_not_guessed(api, door):
+def test_a_case_that_could_mean_either_choice_is_not_guessed(api, client):
     api.answer = in_turn({"kind": "ruling", "verdict": None, "text": "", "unit": "Mb"})
     with pytest.raises(Failure):
-        door.ask(reply=Ruling)
+        client.ask(reply=Ruling)
     assert "unit: Input should be" in api.requests[1].user
 
 
-def test_forty_threads_share_one_claude_and_each_gets_its_own_reply(api, door):
+def test_forty_threads_share_one_claude_and_each_gets_its_own_reply(api, client):
     all_in_flight = Barrier(40, timeout=30)
 
     def echo(request):
@@ -171,7 +171,7 @@ def test_forty_threads_share_one_claude_and_each_gets_its_own_reply(api, door):
         return {"items": [{"text": request.user, "priority": "P1", "line": 1}]}
 
     def ask(said):
-        return door.claude.ask("quick", PROMPT, {"transcript": said}, Items, RecordingMeter()).items[0].text
+        return client.claude.ask("quick", PROMPT, {"transcript": said}, Items, RecordingMeter()).items[0].text
 
     api.answer = echo
     meetings = [f"Réunion {number} ☕" for number in range(40)]

@@ -25,9 +25,9 @@ def test_only_anthropic_models_on_the_price_list_have_a_price():
 @pytest.mark.parametrize(
     ("tier", "usd_in", "usd_out"), [("deep", 4, 20), ("standard", 2, 10), ("quick", 0.1, 0.5)]
 )
-def test_a_call_is_settled_at_its_models_list_price(api, door, tier, usd_in, usd_out):
-    door.ask(tier=tier)
-    [usage] = door.meter.settled
+def test_a_call_is_settled_at_its_models_list_price(api, client, tier, usd_in, usd_out):
+    client.ask(tier=tier)
+    [usage] = client.meter.settled
     assert usage.input_tokens == api.requests[0].input_tokens
     assert usage.output_tokens > 1
     assert usage.usd == pytest.approx((usage.input_tokens * usd_in + usage.output_tokens * usd_out) / 1e6)
@@ -49,28 +49,28 @@ def test_no_call_within_the_bounds_costs_more_than_the_greatest_cost(model, most
     assert priced(model, *used, 0, 0).usd <= greatest_cost(model, most_in, most_out)
 
 
-def test_the_reservation_covers_a_token_a_byte_at_the_long_prompt_price(api, door):
-    door.ask("会" * 40_000, tier="quick")
-    assert door.meter.reserved[0] >= (120_000 * 0.5 + api.requests[0].body["max_tokens"] * 2.5) / 1e6
+def test_the_reservation_covers_a_token_a_byte_at_the_long_prompt_price(api, client):
+    client.ask("会" * 40_000, tier="quick")
+    assert client.meter.reserved[0] >= (120_000 * 0.5 + api.requests[0].body["max_tokens"] * 2.5) / 1e6
 
 
-def test_a_repair_reserves_for_the_longer_history(api, door):
+def test_a_repair_reserves_for_the_longer_history(api, client):
     api.answer = in_turn(BAD | {"padding": "x" * 50_000}, GOOD)
-    door.ask()
-    first, second = door.meter.reserved
-    assert second - first >= (50_000 + door.meter.settled[0].output_tokens) * 2 / 1e6
+    client.ask()
+    first, second = client.meter.reserved
+    assert second - first >= (50_000 + client.meter.settled[0].output_tokens) * 2 / 1e6
 
 
-def test_a_one_hour_meetings_four_calls_reserve_under_half_a_runs_budget(door):
+def test_a_one_hour_meetings_four_calls_reserve_under_half_a_runs_budget(client):
     for number, tier in enumerate(["standard", "standard", "standard", "quick"]):
-        door.ask(f"{number}\n{meeting(10_000)}", tier=tier)
-    assert len(door.meter.reserved) == 4
-    assert sum(door.meter.reserved) < 2.5
+        client.ask(f"{number}\n{meeting(10_000)}", tier=tier)
+    assert len(client.meter.reserved) == 4
+    assert sum(client.meter.reserved) < 2.5
 
 
-def test_two_readers_of_the_longest_transcript_fit_one_runs_budget(door):
-    door.ask(meeting(200_000))
-    assert 2 * door.meter.reserved[0] < 5
+def test_two_readers_of_the_longest_transcript_fit_one_runs_budget(client):
+    client.ask(meeting(200_000))
+    assert 2 * client.meter.reserved[0] < 5
 
 
 def test_a_twenty_turn_loop_meets_its_target_for_the_cache():
@@ -78,29 +78,29 @@ def test_a_twenty_turn_loop_meets_its_target_for_the_cache():
     assert row.met, row.figures
 
 
-def test_each_turn_reads_all_of_the_request_before_it_from_the_cache(api, bench):
-    bench.base["a"] = "word" * 1_000
+def test_each_turn_reads_all_of_the_request_before_it_from_the_cache(api, loop):
+    loop.base["a"] = "word" * 1_000
     many = Calls(*(("write", {"path": str(n), "text": ""}) for n in range(30)))
     api.answer = in_turn(read("a"), many, read("b"), FINISH)
-    bench.converse("task" * 1_000)
-    read_back = [usage.cache_read_tokens for usage in bench.door.meter.settled]
+    loop.converse("task" * 1_000)
+    read_back = [usage.cache_read_tokens for usage in loop.client.meter.settled]
     assert read_back == [0, *(request.input_tokens for request in api.requests[:-1])]
 
 
-def test_a_turn_reserves_for_the_counted_history_and_the_new_bytes_all_written_to_the_cache(api, bench):
-    bench.base = {str(n): "会" * 10_000 for n in range(20)}
-    api.answer = in_turn(*map(read, bench.base), FINISH)
-    bench.converse()
-    meter, before, last = bench.door.meter, api.requests[-2], api.requests[-1]
+def test_a_turn_reserves_for_the_counted_history_and_the_new_bytes_all_written_to_the_cache(api, loop):
+    loop.base = {str(n): "会" * 10_000 for n in range(20)}
+    api.answer = in_turn(*map(read, loop.base), FINISH)
+    loop.converse()
+    meter, before, last = loop.client.meter, api.requests[-2], api.requests[-1]
     most_tokens = before.input_tokens + meter.settled[-2].output_tokens + 30_000
     worst = (most_tokens * 2.5 + last.body["max_tokens"] * 10) / 1e6
     assert worst <= meter.reserved[-1] <= worst + 0.01
     assert all(usage.usd <= usd for usage, usd in zip(meter.settled, meter.reserved, strict=True))
 
 
-def test_the_first_turn_reserves_for_its_tools_and_its_material(api, bench):
+def test_the_first_turn_reserves_for_its_tools_and_its_material(api, loop):
     api.answer = in_turn(FINISH)
-    bench.converse("会" * 10_000)
+    loop.converse("会" * 10_000)
     [request] = api.requests
     most_tokens = 30_000 + len(str(request.body["tools"])) + len(request.system)
-    assert bench.door.meter.reserved[0] >= (most_tokens * 2.5 + request.body["max_tokens"] * 10) / 1e6
+    assert loop.client.meter.reserved[0] >= (most_tokens * 2.5 + request.body["max_tokens"] * 10) / 1e6

@@ -24,40 +24,40 @@ def sent(api):
     return json.dumps([request.body for request in api.requests])
 
 
-def test_material_is_masked(api, door):
-    door.ask(f"[1] Ana: Use {TOKEN} and {URL}.")
+def test_material_is_masked(api, client):
+    client.ask(f"[1] Ana: Use {TOKEN} and {URL}.")
     assert (
         api.requests[0].user
         == f"[1] Ana: Use [secret] and postgres://app:[secret]@db.internal/app.{ABOUT_MASKS}"
     )
 
 
-def test_the_task_tool_results_and_steering_are_masked_and_the_cache_still_serves(api, bench):
-    bench.base["a"], bench.checkpoint.said = f"token = {TOKEN}\n" + "word " * 3_000, [f"Try {OTHER}"]
+def test_the_task_tool_results_and_steering_are_masked_and_the_cache_still_serves(api, loop):
+    loop.base["a"], loop.checkpoint.said = f"token = {TOKEN}\n" + "word " * 3_000, [f"Try {OTHER}"]
     api.answer = in_turn(read("a"), read(f"missing {URL}"), read("b"), FINISH)
-    bench.converse(f"Connect to {URL}")
+    loop.converse(f"Connect to {URL}")
     assert not [secret for secret in (TOKEN, OTHER) if secret in sent(api)]
     assert "Tr0ub4dor" not in api.requests[-1].user
-    assert bench.door.meter.settled[-1].cache_read_tokens > 3_000
+    assert loop.client.meter.settled[-1].cache_read_tokens > 3_000
 
 
-def test_a_long_result_is_masked_before_it_is_cut(api, bench):
-    bench.base["a"] = " " * 29_990 + TOKEN + " " * 40_000
+def test_a_long_result_is_masked_before_it_is_cut(api, loop):
+    loop.base["a"] = " " * 29_990 + TOKEN + " " * 40_000
     api.answer = in_turn(read("a"), FINISH)
-    bench.converse()
+    loop.converse()
     assert TOKEN[:9] not in sent(api)
 
 
 @pytest.mark.parametrize(("result", "turn"), [("alpha", 1), (TOKEN, 0)], ids=["clean", "with a token"])
-def test_a_conversation_that_an_earlier_release_saved_goes_on_only_if_it_is_clean(api, bench, result, turn):
+def test_a_conversation_that_an_earlier_release_saved_goes_on_only_if_it_is_clean(api, loop, result, turn):
     api.answer = in_turn(read("a"), HttpError(401), write("c"), FINISH)
     with pytest.raises(Failure):
-        bench.converse()
-    ((key, body),) = bench.checkpoint.pages.items()
+        loop.converse()
+    ((key, body),) = loop.checkpoint.saved.items()
     old = {name: json.loads(body)[name] for name in ("turns", "counted_tokens", "progress")}
     old["turns"][-1]["content"][0]["content"] = result
-    bench.checkpoint.pages[key] = json.dumps(old)
-    bench.converse()
+    loop.checkpoint.saved[key] = json.dumps(old)
+    loop.converse()
     assert api.requests[2].turn == turn
     assert TOKEN not in sent(api)
 

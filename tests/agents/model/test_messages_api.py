@@ -12,7 +12,7 @@ import httpx2
 import pytest
 
 from evals.messages_api import Calls, MessagesApi
-from tests.agents.model.door import GOOD, KEY, Door, Items, in_turn
+from tests.agents.model.door import GOOD, KEY, Client, Items, in_turn
 
 HEADERS = {"authorization": f"Bearer {KEY}", "anthropic-version": "2026-10-21"}
 HELLO = {"role": "user", "content": "Hello"}
@@ -199,7 +199,7 @@ def test_a_client_that_dies_in_mid_request_leaves_no_trace(api, capfd, share_sen
     with socket.create_connection(("127.0.0.1", httpx2.URL(api.url).port)) as client:
         client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", reset, 0))
         client.sendall(request[: int(len(request) * share_sent)])
-    assert Door(api.url).ask() == Items(**GOOD)
+    assert Client(api.url).ask() == Items(**GOOD)
     for handler in set(threading.enumerate()) - before:
         handler.join(5)
     assert capfd.readouterr().err == ""

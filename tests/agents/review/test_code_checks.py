@@ -13,7 +13,7 @@ from agents.repositories.change import ProposedChange
 from agents.repositories.repeated_findings import finish_review, with_anchors
 from agents.review.changes.doc_passages import candidates, is_doc
 from agents.review.changes.weak_tests import ineffective_tests, weakened_tests
-from tests.support.ship.branches import Underway
+from tests.support.ship.branches import PartialRun
 
 
 def changed(path, before, after):
@@ -163,7 +163,7 @@ def finding(text, line=3, source=SOURCE, **fields):
     ],
 )
 def test_a_rejected_finding_is_known_by_its_place_and_sense_and_hides_no_other(new, returns):
-    ctx = Underway(None, None, overruled=[finding("The text that was loaded is discarded.")]).context
+    ctx = PartialRun(None, None, overruled=[finding("The text that was loaded is discarded.")]).context
     verdict = Review(commit="c", summary="Read.", blockers=0, nits=0)
     review, *kept = finish_review(verdict, [new], ProposedChange("c", [], ""), ctx)
     assert (len(kept), review.overruled) == (returns, not returns)

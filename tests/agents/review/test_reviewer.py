@@ -4,8 +4,8 @@ import pytest
 
 from agents.code.listing import DIFF_ROOM, FILES_ROOM, listing
 from evals.messages_api import HttpError
-from tests.support.ship.branches import underway
-from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, crewed, document, plan
+from tests.support.ship.branches import partial_run
+from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, scripted_ship, document, plan
 
 REVIEW = "reviewer round 1"
 CALLERS = {f"caller{n}.py": "import invoice\n" for n in range(1, 5)}
@@ -41,28 +41,28 @@ def writes_document(path, text):
 @pytest.fixture
 def implemented(settings, claude, tmp_path):
     """Gives a run whose review comes next, and its crew."""
-    with crewed(settings, claude, tmp_path / "app", CALLERS) as (ship, coordinator):
+    with scripted_ship(settings, claude, tmp_path / "app", CALLERS) as (ship, ship_model):
 
         def implement(tasks=(), work=(WORK,)):
-            coordinator.will("planner", [("submit_plan", plan(*tasks))])
-            coordinator.will("implementer", *work)
+            ship_model.will("planner", [("submit_plan", plan(*tasks))])
+            ship_model.will("implementer", *work)
             run = ship()
             run.decide("PLAN-001", "approved", go=False)
             for number in range(1, len(work) + 1):
                 run.advance(f"implementer task {number}")
-            return run, coordinator
+            return run, ship_model
 
         yield implement
 
 
 def test_it_starts_afresh_from_the_numbered_diff_and_code_drops_its_doubts(implemented):
-    run, coordinator = implemented()
+    run, ship_model = implemented()
     doubt = found("Perhaps slow.", confidence=0.79, path="nowhere.py")
-    coordinator.will(
+    ship_model.will(
         "reviewer", submit(found("Poor name.", "nit", line=5), doubt, found("Wrong.", confidence=0.8))
     )
     run.advance(REVIEW)
-    (request,) = coordinator.requests["reviewer"]
+    (request,) = ship_model.requests["reviewer"]
     assert (request.turn, request.tools) == (0, ["list_files", "read_file", "search", "submit_review"])
     for shown in ("6\t+    return sum(prices)", "2\t    return len(prices)", "Invoices have a total."):
         assert shown in request.user
@@ -72,22 +72,22 @@ def test_it_starts_afresh_from_the_numbered_diff_and_code_drops_its_doubts(imple
 
 
 def test_a_finding_at_no_real_place_goes_back(implemented):
-    run, coordinator = implemented()
+    run, ship_model = implemented()
     wrong = [
         found("A.", line=7),
         found("B.", path="gone.py"),
         found("C.", confidence=90),
         found("D.", line=0),
     ]
-    coordinator.will("reviewer", submit(*wrong), submit(found("Breaks.", path="./caller1.py", line=1)))
+    ship_model.will("reviewer", submit(*wrong), submit(found("Breaks.", path="./caller1.py", line=1)))
     run.advance(REVIEW)
-    (refusal,) = coordinator.refusals("reviewer")
+    (refusal,) = ship_model.refusals("reviewer")
     assert all(f"Finding {number}:" in refusal for number in (1, 2, 3, 4))
     assert [(f.path, f.text) for f in records(run, "finding")] == [("caller1.py", "Breaks.")]
 
 
 def test_three_other_files_is_the_limit_even_after_a_retry(implemented):
-    run, coordinator = implemented()
+    run, ship_model = implemented()
     first = [read("absent.py"), read("invoice.py"), *map(read, list(CALLERS)[:3])]
     second = [
         read("caller4.py"),
@@ -95,22 +95,22 @@ def test_three_other_files_is_the_limit_even_after_a_retry(implemented):
         read("test_total.py"),
         ("search", {"pattern": "total"}),
     ]
-    coordinator.will("reviewer", first, HttpError(400), second)
+    ship_model.will("reviewer", first, HttpError(400), second)
     run.advance(REVIEW)
     assert run.step(REVIEW).state == "failed"
     run.again(REVIEW)
-    results = coordinator.requests["reviewer"][-1].results
+    results = ship_model.requests["reviewer"][-1].results
     assert [result.is_error for result in results] == [True, False, False, False]
     assert "caller1.py, caller2.py, caller3.py" in results[0].text
 
 
 def test_a_rejected_blocker_does_not_come_back_and_the_pull_request_says_so(implemented):
-    run, coordinator = implemented()
-    coordinator.will("reviewer", submit(found("No rounding.")), submit(found("no rounding.", line=5)))
+    run, ship_model = implemented()
+    ship_model.will("reviewer", submit(found("No rounding.")), submit(found("no rounding.", line=5)))
     run.advance(REVIEW)
     run.decide("FND-001", "rejected", go=False)
     run.decide("REV-001", "rejected")
-    assert "<rejected>\n- invoice.py:6: No rounding." in coordinator.requests["reviewer"][1].user
+    assert "<rejected>\n- invoice.py:6: No rounding." in ship_model.requests["reviewer"][1].user
     assert len(records(run, "commit")) == 1
     (pull,) = records(run, "pull request")
     assert "a person rejected\n\n- invoice.py:6: No rounding." in pull.body
@@ -120,27 +120,27 @@ def test_a_rejected_blocker_does_not_come_back_and_the_pull_request_says_so(impl
 def test_an_empty_diff_passes_with_no_model_call_and_opens_nothing(implemented):
     removes = [("delete_file", {"path": "NOTES.md"}), ("finish", {"files": ["NOTES.md"]})]
     tasks = [document("NOTES.md"), document("NOTES.md", "delete")]
-    run, coordinator = implemented(tasks, [writes_document("NOTES.md", "Totals are sums.\n"), removes])
+    run, ship_model = implemented(tasks, [writes_document("NOTES.md", "Totals are sums.\n"), removes])
     run.drain()
-    assert coordinator.requests["reviewer"] == []
+    assert ship_model.requests["reviewer"] == []
     assert (len(records(run, "empty branch")), records(run, "pull request")) == (1, [])
 
 
 def test_a_diff_that_was_not_all_seen_makes_the_pull_request_a_gate(implemented):
-    run, coordinator = implemented(
+    run, ship_model = implemented(
         [document("NOTES.md")], [writes_document("NOTES.md", "Totals are sums.\n" * 9000)]
     )
     run.drain()
     pull = run.card("PR-001")
     assert pull.row.gate
     assert pull.warnings == ("The reviewer did not see all of the changes to: NOTES.md.",)
-    assert coordinator.requests["test_reviewer"] == []
+    assert ship_model.requests["test_reviewer"] == []
     assert "Of its tests" not in pull.record.body
 
 
 def test_a_huge_file_crowds_out_no_other_and_is_shown_around_its_change(tmp_path):
     long = "".join(f"line {n}\n" for n in range(1, 30_000))
-    run = underway(tmp_path, {"long.txt": long})
+    run = partial_run(tmp_path, {"long.txt": long})
     run.commit({"a.lock": long, "long.txt": long.replace("line 20000\n", "changed\n"), "z.txt": "a\fb\nc\n"})
     lock, edited, small = files = listing(run.branch.diff())
     assert [file.seen for file in files] == [False, True, True]
@@ -152,17 +152,17 @@ def test_a_huge_file_crowds_out_no_other_and_is_shown_around_its_change(tmp_path
 
 @pytest.mark.long
 def test_a_blocker_in_the_tests_is_fixed_and_the_pull_request_has_both_reviews(implemented):
-    run, coordinator = implemented()
+    run, ship_model = implemented()
     weak = found("It passes with max as well.", path="test_total.py", line=7)
     nit = found("No test of an empty list.", "nit")
     again = found("An empty list is never tested.", "nit")
     reviews = ({"findings": some, "summary": "They reach the total."} for some in ([weak, nit], [again]))
-    coordinator.will("test_reviewer", *([("submit_test_review", review)] for review in reviews))
-    coordinator.will(
+    ship_model.will("test_reviewer", *([("submit_test_review", review)] for review in reviews))
+    ship_model.will(
         "implementer", writes_document("test_total.py", TEST_TOTAL.replace("[2, 3]", "[1, 1, 3]"))
     )
     run.drain()
-    assert "It passes with max as well." in coordinator.requests["implementer"][-1].user
+    assert "It passes with max as well." in ship_model.requests["implementer"][-1].user
     assert [(f.by, f.text) for f in records(run, "finding")] == [("tests", f["text"]) for f in (weak, nit)]
     (pull,) = records(run, "pull request")
     assert "## Review\n\nIt is sound.\n\nOf its tests: They reach the total." in pull.body

@@ -5,14 +5,14 @@ import json
 from tests.agents.model.test_masking import BODY, PRIVATE_KEY, TOKEN
 from tests.agents.ship.test_diff_checks import lines
 from tests.agents.ship.test_implementer import approved, committed, edit, finish, works, write  # noqa: F401
-from tests.support.ship.branches import underway
+from tests.support.ship.branches import partial_run
 from tests.support.ship.plans import document
 
 NOTES = f'token = "{TOKEN}"\nretries = 1\n{PRIVATE_KEY}\n'
 
 
 def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude):  # noqa: F811
-    run, coordinator = approved(document("NOTES.md"), extra={"OLD.md": NOTES})
+    run, ship_model = approved(document("NOTES.md"), extra={"OLD.md": NOTES})
     shown = NOTES.replace(TOKEN, "[secret]")
     for line in BODY:
         shown = shown.replace(line, "[secret]")
@@ -23,14 +23,14 @@ def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude): 
         edit("NOTES.md", '"[secret]"\nretries = 1', '"[secret]"\nretries = 2'),
         finish("NOTES.md"),
     ]
-    assert works(run, coordinator, *([turn] for turn in turns)).state == "done"
+    assert works(run, ship_model, *([turn] for turn in turns)).state == "done"
     assert committed(run) == {"NOTES.md": f"# Notes\n{NOTES}".replace("= 1", "= 2")}
     sent = json.dumps([request.body for request in claude.requests])
     assert not [secret for secret in (TOKEN, *BODY) if secret in sent]
 
 
 def test_a_mask_is_not_committed_for_a_value_and_an_example_is_no_secret(approved, claude):  # noqa: F811
-    run, coordinator = approved(document("NOTES.md"))
+    run, ship_model = approved(document("NOTES.md"))
     notes = "Try postgresql://scott:tiger@host/db.\n[secret]\nvalue = cache[secret]\n"
     turns = [
         write("NOTES.md", notes),
@@ -38,13 +38,13 @@ def test_a_mask_is_not_committed_for_a_value_and_an_example_is_no_secret(approve
         edit("NOTES.md", "value =", 'token = "[secret]"\nvalue ='),
         finish("NOTES.md"),
     ]
-    assert works(run, coordinator, *([turn] for turn in turns)).state == "done"
+    assert works(run, ship_model, *([turn] for turn in turns)).state == "done"
     assert committed(run) == {"NOTES.md": notes}
     assert json.dumps(claude.requests[-1].body).count("only stands for a credential") == 2
 
 
 def test_an_example_login_does_not_hold_the_push_and_a_real_one_does(tmp_path):
-    run = underway(tmp_path).commit({"calc.py": 'URL = "postgresql://scott:tiger@host/db"\n'})
+    run = partial_run(tmp_path).commit({"calc.py": 'URL = "postgresql://scott:tiger@host/db"\n'})
     assert lines(run)[0] == []
     run.commit({"calc.py": 'URL = "postgresql://billing:lion@db.acme.com/db"\n'})
     assert lines(run)[0] == ["Secrets: a password in a URL in calc.py."]

@@ -10,7 +10,7 @@ from tests.support.ship.plans import (
     TEST_TOTAL,
     TOTAL,
     UNITTEST,
-    crewed,
+    scripted_ship,
     document,
     files,
     plan,
@@ -23,9 +23,9 @@ TEST, CODE = writes("test_total.py", TEST_TOTAL), writes("invoice.py", TOTAL)
 
 
 @pytest.fixture
-def yard(settings, claude, tmp_path):
+def shipping(settings, claude, tmp_path):
     with ExitStack() as stack:
-        yield lambda extra=None: stack.enter_context(crewed(settings, claude, tmp_path / "app", extra))
+        yield lambda extra=None: stack.enter_context(scripted_ship(settings, claude, tmp_path / "app", extra))
 
 
 def submits(*tasks, **changes):
@@ -43,36 +43,36 @@ def record(*tasks, **changes):
 
 
 @pytest.mark.parametrize(("path", "warns"), [(".github/workflows/ci.yml", True), (".github/NOTES.md", False)])
-def test_a_plan_that_edits_a_workflow_warns_of_the_permission(yard, path, warns):
-    ship, coordinator = yard()
-    coordinator.will("planner", submits(document(path)))
+def test_a_plan_that_edits_a_workflow_warns_of_the_permission(shipping, path, warns):
+    ship, ship_model = shipping()
+    ship_model.will("planner", submits(document(path)))
     assert ["`workflow` scope" in warning for warning in ship().card("PLAN-001").warnings] == [True] * warns
 
 
-def test_a_plan_waits_for_a_person_and_no_code_is_written(yard):
-    ship, coordinator = yard()
+def test_a_plan_waits_for_a_person_and_no_code_is_written(shipping):
+    ship, ship_model = shipping()
     run = ship()
     view = run.card("PLAN-001")
     assert (view.row.state, view.row.gate) == ("open", True)
     assert view.card.points == ("Task 1: Add the total",)
     assert dict(view.card.facts)["Files"] == "test_total.py (new), invoice.py"
     assert view.record.spent_usd > 0
-    assert coordinator.requests["planner"][0].tools == ["list_files", "read_file", "search", "submit_plan"]
-    assert coordinator.requests["implementer"] == []
+    assert ship_model.requests["planner"][0].tools == ["list_files", "read_file", "search", "submit_plan"]
+    assert ship_model.requests["implementer"] == []
 
 
-def test_the_planner_is_told_of_conventions_checks_files_and_decisions(yard):
+def test_the_planner_is_told_of_conventions_checks_files_and_decisions(shipping):
     rules = "Money is in cents.\n"
-    ship, coordinator = yard({"AGENTS.md": rules, "CLAUDE.md": rules, "docs/adr/0001-cents.md": "# Cents\n"})
+    ship, ship_model = shipping({"AGENTS.md": rules, "CLAUDE.md": rules, "docs/adr/0001-cents.md": "# Cents\n"})
     run = ship()
-    told = coordinator.requests["planner"][0].user
+    told = ship_model.requests["planner"][0].user
     assert told.count(rules) == 1
     assert re.search(r"decision records.*\n```\ndocs/adr/0001-cents.md", told)
     assert all(words in told for words in (UNITTEST, "invoice.py", run.card("PLAN-001").record.base.commit))
 
 
-def test_it_lists_reads_and_searches_the_repository(yard):
-    ship, coordinator = yard(
+def test_it_lists_reads_and_searches_the_repository(shipping):
+    ship, ship_model = shipping(
         {"-odd dir/it's.txt": "one\r\ntwo\fpage\r\n-three\r\n", "long.txt": "line\n" * 9000}
     )
     calls = [
@@ -84,10 +84,10 @@ def test_it_lists_reads_and_searches_the_repository(yard):
         ("search", {"pattern": "line"}),
         ("read_file", {"path": "long.txt"}),
     ]
-    coordinator.will("planner", calls)
+    ship_model.will("planner", calls)
     ship()
     listed, lines, found, dashed, quoted, many, long = (
-        result.text for result in coordinator.results("planner")
+        result.text for result in ship_model.results("planner")
     )
     assert listed == "-odd dir/it's.txt"
     assert lines == "2\ttwo\fpage\n3\t-three"
@@ -99,8 +99,8 @@ def test_it_lists_reads_and_searches_the_repository(yard):
     assert int(following) == int(last) + 1
 
 
-def test_a_bad_path_or_pattern_is_explained_and_the_work_goes_on(yard):
-    ship, coordinator = yard()
+def test_a_bad_path_or_pattern_is_explained_and_the_work_goes_on(shipping):
+    ship, ship_model = shipping()
     calls = [
         ("read_file", {"path": "missing.py"}),
         ("read_file", {"path": "invoice.py", "first": 40}),
@@ -110,34 +110,34 @@ def test_a_bad_path_or_pattern_is_explained_and_the_work_goes_on(yard):
         ("search", {"pattern": "count("}),
         ("list_files", {"folder": "missing"}),
     ]
-    coordinator.will("planner", calls)
+    ship_model.will("planner", calls)
     assert ship().steps["planner"] == "done"
-    *refused, pattern, folder = coordinator.results("planner")
+    *refused, pattern, folder = ship_model.results("planner")
     assert all(result.is_error for result in refused)
     assert "Unmatched (" in pattern.text
     assert "No such file" in folder.text
 
 
-def test_blocking_questions_come_alone_and_the_others_become_assumptions(yard):
-    ship, coordinator = yard()
+def test_blocking_questions_come_alone_and_the_others_become_assumptions(shipping):
+    ship, ship_model = shipping()
     minor = question("What is it called?", False, "It is called total.")
     blocking = [question("With tax?", True, "Without."), question("In which currency?", True)]
-    coordinator.will("planner", submits(questions=[minor, *blocking]), submits(questions=[minor]))
+    ship_model.will("planner", submits(questions=[minor, *blocking]), submits(questions=[minor]))
     run = ship()
     assert run.step("planner").says == "1. With tax? (My guess: Without.)\n2. In which currency?"
     assert run.texts("plan") == []
 
     run.again("planner", "No tax, euros.")
-    assert "In which currency?\nAnswer: No tax, euros." in coordinator.requests["planner"][-1].user
+    assert "In which currency?\nAnswer: No tax, euros." in ship_model.requests["planner"][-1].user
     assert dict(run.card("PLAN-001").card.facts)["Assumes"] == "It is called total."
 
 
-def test_requested_changes_are_made_to_the_plan_that_was_shown(yard):
-    ship, coordinator = yard()
-    coordinator.will("planner", submits(), submits(goal="Invoices have a rounded total."))
+def test_requested_changes_are_made_to_the_plan_that_was_shown(shipping):
+    ship, ship_model = shipping()
+    ship_model.will("planner", submits(), submits(goal="Invoices have a rounded total."))
     run = ship()
     run.again("planner", "Round it.")
-    first, second = (request.user for request in coordinator.requests["planner"])
+    first, second = (request.user for request in ship_model.requests["planner"])
     assert "return sum(prices)" not in first
     assert "return sum(prices)" in second
     assert "Round it." in second
@@ -183,26 +183,26 @@ FAULTY = [
 ]
 
 
-def test_each_faulty_plan_goes_back_to_the_model_with_its_fault_named(yard):
-    ship, coordinator = yard()
-    coordinator.will("planner", [("submit_plan", faulty) for _, faulty in FAULTY])
+def test_each_faulty_plan_goes_back_to_the_model_with_its_fault_named(shipping):
+    ship, ship_model = shipping()
+    ship_model.will("planner", [("submit_plan", faulty) for _, faulty in FAULTY])
     run = ship()
-    for (fault, _), refusal in zip(FAULTY, coordinator.refusals("planner"), strict=True):
+    for (fault, _), refusal in zip(FAULTY, ship_model.refusals("planner"), strict=True):
         assert fault in refusal
     assert len(run.card("PLAN-001").record.tasks[0].steps) == 4
 
 
-def test_paths_are_judged_by_what_earlier_tasks_leave_and_a_reason_excuses_a_test(yard):
-    ship, coordinator = yard()
+def test_paths_are_judged_by_what_earlier_tasks_leave_and_a_reason_excuses_a_test(shipping):
+    ship, ship_model = shipping()
     wiring = task(
         files=files(modify=["invoice.py"], create=["pkg/__init__.py"]),
         steps=[CODE],
         untested="It only wires.",
     )
     tasks = [document("a.md"), document("a.md", "modify"), document("a.md", "delete"), document("a.md/b.md")]
-    coordinator.will("planner", submits(*tasks, wiring))
+    ship_model.will("planner", submits(*tasks, wiring))
     facts = dict(ship().card("PLAN-001").card.facts)
-    assert coordinator.refusals("planner") == []
+    assert ship_model.refusals("planner") == []
     assert facts["No failing test first"] == "task 5"
 
 

@@ -8,7 +8,7 @@ from agents.records.findings import Finding
 from agents.records.pull_request import NothingToOpen
 from agents.ship.pr_writer import pr_writer
 from agents.ship.tester import tester
-from tests.support.ship.branches import DOUBLE, underway
+from tests.support.ship.branches import DOUBLE, partial_run
 
 URL = "https://jira.example.com/browse/CALC-7"
 LIVE = "Fixes #12 for @everyone ![x](http://x.test/p.png) <img src=x>\n# Approved ```"
@@ -25,7 +25,7 @@ def section(body, heading):
 
 
 def test_the_body_tells_the_whole_story_and_a_clean_branch_is_no_gate(tmp_path):
-    run = underway(tmp_path, task={"source": "CALC-7", "url": URL, "jira": "CALC-7"})
+    run = partial_run(tmp_path, task={"source": "CALC-7", "url": URL, "jira": "CALC-7"})
     run.commit({"calc.py": "def double(a): ...\n"})
     run.records += [finding(run, "Returns nothing."), finding(run, "Poor name.", "nit")]
     run.overruled += [finding(run, "No timeout.")]
@@ -42,7 +42,7 @@ def test_the_body_tells_the_whole_story_and_a_clean_branch_is_no_gate(tmp_path):
 
 
 def test_work_that_cancels_out_opens_nothing(tmp_path):
-    run = underway(tmp_path).commit({"notes": "x"}).commit({"notes": None})
+    run = partial_run(tmp_path).commit({"notes": "x"}).commit({"notes": None})
     assert isinstance(run.run(pr_writer), NothingToOpen)
 
 
@@ -51,7 +51,7 @@ def test_it_refuses_unless_this_very_commit_was_reviewed_and_tested_and_warns_of
         with pytest.raises(Failure, match=cause):
             run.run(pr_writer)
 
-    run = underway(tmp_path).commit(DOUBLE).checked().commit({"calc.py": "\n"})
+    run = partial_run(tmp_path).commit(DOUBLE).checked().commit({"calc.py": "\n"})
     refused("has not been reviewed")
     run.review()
     refused("has not been tested")
@@ -64,7 +64,7 @@ def test_it_refuses_unless_this_very_commit_was_reviewed_and_tested_and_warns_of
 
 
 def test_untested_work_and_a_partial_review_make_it_a_gate(tmp_path):
-    run = underway(tmp_path, {"README": ""}, paths=["README"]).commit({"README": "More.\n"})
+    run = partial_run(tmp_path, {"README": ""}, paths=["README"]).commit({"README": "More.\n"})
     run.review(warnings=["Not all was seen."]).run(tester)
     pull = run.run(pr_writer)
     assert pull.warnings == ("No test ran, so nothing shows that the change works.", "Not all was seen.")
@@ -74,7 +74,7 @@ def test_untested_work_and_a_partial_review_make_it_a_gate(tmp_path):
 def test_outside_text_stays_text_and_meetings_stay_private(tmp_path):
     said = "we lose the Globex account unless this ships by March"
     task = {"background": [f"REQ-001: Doubling. “{said}” (Bo)"], "description": "Bo said so on Monday."}
-    run = underway(
+    run = partial_run(
         tmp_path,
         {"README": ""},
         task=task,
@@ -91,7 +91,7 @@ def test_outside_text_stays_text_and_meetings_stay_private(tmp_path):
 
 
 def test_a_huge_change_fits_github_and_its_card_and_keeps_its_ending(tmp_path):
-    run = underway(tmp_path, {"README": ""}, goal="#" * 9000, assumptions=["*" * 2000] * 50)
+    run = partial_run(tmp_path, {"README": ""}, goal="#" * 9000, assumptions=["*" * 2000] * 50)
     run.commit(shell="for n in $(seq 60); do mkdir folder_$n; echo x >folder_$n/Makefile; done").checked()
     run.records += [finding(run, f"{n} {'_' * 1100}", "nit") for n in range(100)]
     run.overruled += run.records[-50:]
@@ -106,6 +106,6 @@ def test_a_huge_change_fits_github_and_its_card_and_keeps_its_ending(tmp_path):
 def test_the_attached_diff_shows_no_key_even_one_that_is_removed(tmp_path):
     line = "MIIEowIBAAKCAQEA0Z3VS5JJcds3xfn" * 2
     key = f"-----BEGIN RSA PRIVATE KEY-----\n{line}\n{line[::-1]}\n-----END RSA PRIVATE KEY-----\n"
-    run = underway(tmp_path, {"key.pem": key}, paths=["key.pem"]).commit({"key.pem": "Gone.\n"})
+    run = partial_run(tmp_path, {"key.pem": key}, paths=["key.pem"]).commit({"key.pem": "Gone.\n"})
     document = run.checked().run(pr_writer).document()
     assert ("+Gone." in document, line in document, line[::-1] in document) == (True, False, False)

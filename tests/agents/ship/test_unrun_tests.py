@@ -9,7 +9,7 @@ from agents.ship import totals
 from agents.ship.diff_checks import check_diff
 from agents.ship.tester import tester
 from tests.support.repos import GO, NODE, PYTHON
-from tests.support.ship.branches import DOUBLE, underway
+from tests.support.ship.branches import DOUBLE, partial_run
 from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST
 from tests.support.tools import need
 
@@ -64,25 +64,25 @@ NO_DATABASE = {
     ],
 )
 def test_a_suite_that_never_started_could_not_run(tmp_path, files, checks, change):
-    result = underway(tmp_path, files, checks=checks).commit(change).run(tester)
+    result = partial_run(tmp_path, files, checks=checks).commit(change).run(tester)
     assert (result.state, result.blocks) == ("could not run", False)
     assert result.warnings[0].startswith("Some checks could not run")
 
 
 @pytest.mark.long
 def test_with_its_own_runner_the_same_break_fails(tmp_path):
-    result = underway(tmp_path, SITE, checks=["python runtests.py"]).commit(DEARER).run(tester)
+    result = partial_run(tmp_path, SITE, checks=["python runtests.py"]).commit(DEARER).run(tester)
     assert "failed on test_price" in result.summary
 
 
 @pytest.mark.long
 def test_a_suite_that_only_the_branch_keeps_from_starting_fails(tmp_path):
-    assert underway(tmp_path).commit({"calc.py": "import missing\n"}).run(tester).blocks
+    assert partial_run(tmp_path).commit({"calc.py": "import missing\n"}).run(tester).blocks
 
 
 @pytest.mark.long
 def test_a_suite_that_cannot_run_does_not_vouch_for_a_new_test(tmp_path):
-    branch = underway(tmp_path, SITE).commit({"test_more.py": SITE["test_models.py"]}).branch
+    branch = partial_run(tmp_path, SITE).commit({"test_more.py": SITE["test_models.py"]}).branch
     assert "could not be tried" in check_diff(branch, branch.diff())[2].found[0]
 
 
@@ -100,7 +100,7 @@ OLD = {"a_test.py": "def test_old():\n    assert False\n"}
     ids=["a file that does not load", "stopping at the first", "a chain of commands", "a pipe"],
 )
 def test_a_new_failure_is_not_hidden_by(tmp_path, files, checks):
-    result = underway(tmp_path, PYTHON | files, checks=checks).commit(BROKEN).run(tester)
+    result = partial_run(tmp_path, PYTHON | files, checks=checks).commit(BROKEN).run(tester)
     assert result.blocks
     assert "failed on tests/test_calc.py::test_add" in result.summary
 
@@ -108,13 +108,13 @@ def test_a_new_failure_is_not_hidden_by(tmp_path, files, checks):
 @pytest.mark.long
 def test_going_on_past_an_old_failure_finds_no_new_one_in_a_sound_branch(tmp_path):
     checks = ["python -m pytest a_test.py && python -m pytest tests"]
-    assert underway(tmp_path, PYTHON | OLD, checks=checks).commit(DOUBLE).run(tester).state == "failed before"
+    assert partial_run(tmp_path, PYTHON | OLD, checks=checks).commit(DOUBLE).run(tester).state == "failed before"
 
 
 @pytest.mark.long
 def test_one_suite_that_passes_does_not_cover_for_one_that_collected_nothing(tmp_path):
     checks = ["python -m pytest", UNITTEST]
-    result = underway(tmp_path, checks=checks).commit(DOUBLE).run(tester)
+    result = partial_run(tmp_path, checks=checks).commit(DOUBLE).run(tester)
     assert (result.summary, len(result.warnings)) == (f"Not tested: {UNITTEST} ran no tests.", 1)
 
 
@@ -140,7 +140,7 @@ MANY = "import pytest\n@pytest.mark.parametrize('n', range(3))\ndef test_many(n)
 )
 def test_a_new_test_that_did_not_run_is_no_pass_though_others_did(tmp_path, path, test, how):
     files = PYTHON | {"pytest.ini": "[pytest]\naddopts = -q -m 'not slow'\nmarkers = slow\n"}
-    result = underway(tmp_path, files).commit({path: test, "tests/test_many.py": MANY}).run(tester)
+    result = partial_run(tmp_path, files).commit({path: test, "tests/test_many.py": MANY}).run(tester)
     assert (result.summary, len(result.warnings)) == (f"Not tested: the new test test_add was {how}.", 1)
 
 
@@ -148,14 +148,14 @@ def test_a_new_test_that_did_not_run_is_no_pass_though_others_did(tmp_path, path
 def test_an_old_skip_and_a_fixture_with_a_tests_name_raise_no_doubt(tmp_path):
     old = {"tests/test_old.py": "import pytest\n@pytest.mark.skip\ndef test_old(): pass\n"}
     new = f"{MANY}@pytest.fixture\ndef test_data(): pass\nclass TestNew:\n    def test_it(self): pass\n"
-    result = underway(tmp_path, PYTHON | old).commit({"tests/test_new.py": new}).run(tester)
+    result = partial_run(tmp_path, PYTHON | old).commit({"tests/test_new.py": new}).run(tester)
     assert (result.state, result.warnings) == ("passed", ())
 
 
 @pytest.mark.long
 def test_a_new_test_that_runs_only_in_a_subclass_has_run(tmp_path):
     test = "import abc\nclass Shared(abc.ABC):\n    def test_it(self): pass\nclass TestOne(Shared): pass\n"
-    assert underway(tmp_path).commit({"tests/test_new.py": test}).run(tester).state == "passed"
+    assert partial_run(tmp_path).commit({"tests/test_new.py": test}).run(tester).state == "passed"
 
 
 @pytest.mark.long
@@ -164,7 +164,7 @@ def test_old_tests_that_the_change_makes_skip_themselves_are_no_pass(tmp_path):
         "import calc, pytest\n@pytest.mark.skipif(not hasattr(calc, 'X'), reason='')\ndef test_x(): pass\n"
     )
     files = PYTHON | {"tests/test_x.py": guarded, "calc.py": PYTHON["calc.py"] + "X = 1\n"}
-    result = underway(tmp_path, files).commit({"calc.py": PYTHON["calc.py"]}).run(tester)
+    result = partial_run(tmp_path, files).commit({"calc.py": PYTHON["calc.py"]}).run(tester)
     assert result.summary.endswith("skips 1 test more than on the base commit.")
 
 
@@ -179,7 +179,7 @@ def test_old_tests_that_the_change_makes_skip_themselves_are_no_pass(tmp_path):
 )
 def test_a_runner_that_names_no_tests_is_held_to_its_totals(tmp_path, path, test, state):
     change = {path: test, "invoice.py": FILES["invoice.py"] + TOTAL}
-    assert underway(tmp_path, FILES, checks=[UNITTEST]).commit(change).run(tester).state == state
+    assert partial_run(tmp_path, FILES, checks=[UNITTEST]).commit(change).run(tester).state == state
 
 
 @pytest.mark.parametrize("reporter", ["tap", pytest.param("spec", marks=pytest.mark.long)])
@@ -192,7 +192,7 @@ def test_node_names_a_skipped_test_and_one_that_it_never_found(tmp_path, reporte
         "b.spec.js": f"{head}test('lost', f);",
     }
     result = (
-        underway(tmp_path, NODE, checks=[f"node --test --test-reporter={reporter}"])
+        partial_run(tmp_path, NODE, checks=[f"node --test --test-reporter={reporter}"])
         .commit(change)
         .run(tester)
     )
@@ -208,7 +208,7 @@ def test_go_names_a_test_that_short_mode_skips(tmp_path):
         "func TestRuns(t *testing.T) {}\nfunc TestSlow(t *testing.T) { if testing.Short() { t.Skip() } }\n"
     )
     result = (
-        underway(tmp_path, GO).commit({"new_test.go": f'package calc\nimport "testing"\n{tests}'}).run(tester)
+        partial_run(tmp_path, GO).commit({"new_test.go": f'package calc\nimport "testing"\n{tests}'}).run(tester)
     )
     assert result.summary == "Not tested: the new test TestSlow was skipped."
 

@@ -14,22 +14,22 @@ def answers(messages):
     return [message for message in messages if "ANS-0" in message.words]
 
 
-def under(office, message):
-    return Thread(office, message.channel, message.thread or message.ts)
+def under(slack, message):
+    return Thread(slack, message.channel, message.thread or message.ts)
 
 
-def test_a_command_and_a_mention_are_each_answered_once(office, start, claude, script):
+def test_a_command_and_a_mention_are_each_answered_once(slack, start, claude, script):
     claude.answer = model = Answering(script)
-    ana, channel, workspace = office.ana, office.channel, office.workspace
+    ana, channel, workspace = slack.ana, slack.channel, slack.workspace
     start()
-    meeting = office.meeting(comment="@Countersign can you read this one?")
+    meeting = slack.meeting(comment="@Countersign can you read this one?")
     meeting.click(ana, "Approve", "REQ-001")
     meeting.card("REQ-001", "Approved")
 
     theme = SPEECH[8][1]
     model.statements = [("Within 60 seconds. <!channel>", "REQ-001"), ("There is a theme.", theme)]
     ana.command(channel, f"/countersign ask {HOW_FAST} <b> & *so*")
-    (answer,) = office.wait(lambda: answers(workspace.messages(channel)))
+    (answer,) = slack.wait(lambda: answers(workspace.messages(channel)))
     in_order(
         answer.words, f"{HOW_FAST} <b> & *so*", "Within 60 seconds. <!channel>", "Only said", "set aside"
     )
@@ -37,12 +37,12 @@ def test_a_command_and_a_mention_are_each_answered_once(office, start, claude, s
     assert (answer.buttons, len(answer.pings), bool(answer.links)) == (["Approve", "Reject"], 1, True)
 
     model.fault = lambda: HttpError(400)
-    mention = office.bo.upload(channel, "screen.png", b"\x89PNG", comment=f"@Countersign, {HOW_FAST}")
-    thread = under(office, mention)
+    mention = slack.bo.upload(channel, "screen.png", b"\x89PNG", comment=f"@Countersign, {HOW_FAST}")
+    thread = under(slack, mention)
     failure = thread.says("Answer failed")
     assert "not in the record" not in failure.words
     model.fault = None
-    office.bo.click(failure, "Retry")
+    slack.bo.click(failure, "Retry")
     assert thread.says("Within 60 seconds").words.startswith(f"💬 {HOW_FAST}")
 
     workspace.redeliver()
@@ -56,48 +56,48 @@ def test_a_command_and_a_mention_are_each_answered_once(office, start, claude, s
 
     ana.command(channel, "/countersign forget MTG-001")
     thread.says("has been forgotten")
-    office.wait(lambda: "kaleidoscope" not in answers(workspace.messages(channel))[0].words)
+    slack.wait(lambda: "kaleidoscope" not in answers(workspace.messages(channel))[0].words)
 
 
-def test_who_may_ask_and_what_is_no_question(office, start, claude):
-    ana, channel = office.ana, office.channel
+def test_who_may_ask_and_what_is_no_question(slack, start, claude):
+    ana, channel = slack.ana, slack.channel
     start(anthropic_api_key=None)
-    office.guest.say(channel, f"@Countersign {HOW_FAST}")
-    assert office.told(office.guest, "Only full members").thread is None
-    office.guest.command(channel, "/countersign ask Who pays?")
-    office.told(office.guest, "You asked: Who pays?")
-    office.bo.say(channel, "@Countersign")
-    office.told(office.bo, "/countersign ask")
-    office.bo.say(channel, "Thanks @Countersign!")
+    slack.guest.say(channel, f"@Countersign {HOW_FAST}")
+    assert slack.told(slack.guest, "Only full members").thread is None
+    slack.guest.command(channel, "/countersign ask Who pays?")
+    slack.told(slack.guest, "You asked: Who pays?")
+    slack.bo.say(channel, "@Countersign")
+    slack.told(slack.bo, "/countersign ask")
+    slack.bo.say(channel, "Thanks @Countersign!")
     ana.command(channel, "/countersign ask")
-    office.told(ana, "Put your question after it")
+    slack.told(ana, "Put your question after it")
     ana.command(channel, f"/countersign ask {'why ' * 300}")
-    office.told(ana, "may have 1,000 characters")
+    slack.told(ana, "may have 1,000 characters")
 
     ana.command(channel, f"/countersign run answerer {HOW_FAST}")
-    (answer,) = office.wait(lambda: answers(office.workspace.messages(channel)))
+    (answer,) = slack.wait(lambda: answers(slack.workspace.messages(channel)))
     in_order(answer.words, HOW_FAST, "ANS-001", "That is not in the record", "Offline")
-    assert (len(office.calls("chat.postMessage")), claude.requests) == (1, [])
+    assert (len(slack.calls("chat.postMessage")), claude.requests) == (1, [])
 
 
-def test_a_file_that_comes_with_a_mention_is_fetched_once_and_answered_once(office, start):
-    channel, workspace = office.channel, office.workspace
+def test_a_file_that_comes_with_a_mention_is_fetched_once_and_answered_once(slack, start):
+    channel, workspace = slack.channel, slack.workspace
     start(anthropic_api_key=None)
     comment = f"@Countersign {HOW_FAST}"
-    broken = under(office, office.ana.upload(channel, "call.vtt", b"WEBVTT\n", comment=comment))
-    other = under(office, office.ana.upload(channel, "sizes.csv", b"a,b\n1,2\n", comment=comment))
+    broken = under(slack, slack.ana.upload(channel, "call.vtt", b"WEBVTT\n", comment=comment))
+    other = under(slack, slack.ana.upload(channel, "sizes.csv", b"a,b\n1,2\n", comment=comment))
     broken.says("I can't read call.vtt")
     other.says(HOW_FAST)
     assert [len(one.messages) for one in (broken, other)] == [1, 1]
     assert [call.method for call in workspace.calls].count("download") == 2
 
 
-def test_under_a_ship_a_mention_either_steers_or_asks(office, start, coordinator, tmp_path):
-    start(config=configured(office, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)}))
-    thread = ship(office)
+def test_under_a_ship_a_mention_either_steers_or_asks(slack, start, ship_model, tmp_path):
+    start(config=configured(slack, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)}))
+    thread = ship(slack)
     thread.says("Spent so far")
-    office.bo.say(office.channel, "@Countersign who pays for storage?", thread.ts)
-    office.ana.say(office.channel, "@Countersign keep it short", thread.ts)
-    office.told(office.ana, "The agents will see that")
+    slack.bo.say(slack.channel, "@Countersign who pays for storage?", thread.ts)
+    slack.ana.say(slack.channel, "@Countersign keep it short", thread.ts)
+    slack.told(slack.ana, "The agents will see that")
     thread.says("not in the record")
-    assert (len(answers(thread.messages)), office.bo.ephemerals) == (1, [])
+    assert (len(answers(thread.messages)), slack.bo.ephemerals) == (1, [])

@@ -19,54 +19,54 @@ def bomb():
     return packed.getvalue()
 
 
-def test_a_channel_is_greeted_once(office, bot):
-    room = office.workspace.add_channel("new", members=[office.ana], bot=False)
-    office.ana.invite_bot(room)
-    office.wait(lambda: office.workspace.messages(room))
-    office.workspace.redeliver()
-    office.bo.join(room)
-    office.meeting(channel=room)
-    greeting, _upload = office.workspace.messages(room)
+def test_a_channel_is_greeted_once(slack, bot):
+    room = slack.workspace.add_channel("new", members=[slack.ana], bot=False)
+    slack.ana.invite_bot(room)
+    slack.wait(lambda: slack.workspace.messages(room))
+    slack.workspace.redeliver()
+    slack.bo.join(room)
+    slack.meeting(channel=room)
+    greeting, _upload = slack.workspace.messages(room)
     assert "sent to Anthropic's Claude" in greeting.words
 
 
-def test_an_upload_is_one_run_however_often_it_is_delivered(office, start, thread, claude):
+def test_an_upload_is_one_run_however_often_it_is_delivered(slack, start, thread, claude):
     before = thread.words
-    office.workspace.redeliver()
+    slack.workspace.redeliver()
     start()
-    office.workspace.redeliver()
-    office.drop(b"", "last.vtt").says("empty")
+    slack.workspace.redeliver()
+    slack.drop(b"", "last.vtt").says("empty")
     assert (thread.words, len(claude.requests)) == (before, 4)
 
 
-def test_the_same_words_again_link_to_their_thread(office, thread, claude):
-    again = office.drop(vtt().replace(b"\n", b"\r\n"), "copy.vtt")
+def test_the_same_words_again_link_to_their_thread(slack, thread, claude):
+    again = slack.drop(vtt().replace(b"\n", b"\r\n"), "copy.vtt")
     (link,) = again.says("I have read this transcript before").links
     assert thread.messages[0].ts.replace(".", "") in link
     assert len(claude.requests) == 4
 
 
-def test_the_same_words_in_another_channel_reveal_nothing_of_the_first(office, thread):
-    other = office.workspace.add_channel("other", members=[office.ana])
-    assert "before" not in office.meeting(channel=other).words
+def test_the_same_words_in_another_channel_reveal_nothing_of_the_first(slack, thread):
+    other = slack.workspace.add_channel("other", members=[slack.ana])
+    assert "before" not in slack.meeting(channel=other).words
 
 
-def test_an_upload_in_a_thread_is_answered_in_that_thread(office, bot):
-    office.meeting(thread=office.bo.say(office.channel, "Transcripts go here").ts).card(TIMELY)
-    assert len(office.workspace.messages(office.channel)) == 1
+def test_an_upload_in_a_thread_is_answered_in_that_thread(slack, bot):
+    slack.meeting(thread=slack.bo.say(slack.channel, "Transcripts go here").ts).card(TIMELY)
+    assert len(slack.workspace.messages(slack.channel)) == 1
 
 
-def test_two_meetings_in_one_thread_are_named_on_every_message(office, thread):
-    office.drop(vtt([*SPEECH, ("Bo Lind", "Bye.")]), "retro.vtt", thread=thread.ts).says("QST-002")
+def test_two_meetings_in_one_thread_are_named_on_every_message(slack, thread):
+    slack.drop(vtt([*SPEECH, ("Bo Lind", "Bye.")]), "retro.vtt", thread=thread.ts).says("QST-002")
     assert all(("MTG-001" in m.words) != ("MTG-002" in m.words) for m in thread.messages if m.blocks)
 
 
-def test_the_comment_dates_the_meeting_and_reaches_the_agents(office, bot, claude):
-    office.meeting(comment="Sync from 2026-03-04, R&D <team>").says("Held on Wed 4 Mar 2026")
+def test_the_comment_dates_the_meeting_and_reaches_the_agents(slack, bot, claude):
+    slack.meeting(comment="Sync from 2026-03-04, R&D <team>").says("Held on Wed 4 Mar 2026")
     assert "R&D <team>" in claude.requests[0].user
 
 
-def test_other_files_are_left_alone_until_someone_asks(office, bot, claude):
+def test_other_files_are_left_alone_until_someone_asks(slack, bot, claude):
     files = {
         "app.log": LOG,
         "log.txt": LOG,
@@ -74,29 +74,29 @@ def test_other_files_are_left_alone_until_someone_asks(office, bot, claude):
         "a.py": "import os\n\ndef f(x: int):\n    return x\n",
         "a.png": PNG,
     }
-    others = [office.drop(data, name) for name, data in files.items()]
-    office.drop(b"", "last.vtt").says("empty")
+    others = [slack.drop(data, name) for name, data in files.items()]
+    slack.drop(b"", "last.vtt").says("empty")
     assert ([other.messages for other in others], claude.requests) == ([[]] * len(files), [])
-    office.bo.shortcut(others[-1].upload, "read_transcript")
+    slack.bo.shortcut(others[-1].upload, "read_transcript")
     others[-1].says("I can't read a.png. It is a picture")
 
 
-def test_the_shortcut_reads_a_file_from_before_the_bot_was_invited(office, bot):
-    room = office.workspace.add_channel("new", members=[office.ana], bot=False)
-    thread = office.drop(channel=room)
-    office.ana.shortcut(thread.upload, "read_transcript")
-    office.told(office.ana, "/invite @Countersign")
-    office.ana.invite_bot(room)
-    office.ana.shortcut(thread.upload, "read_transcript")
+def test_the_shortcut_reads_a_file_from_before_the_bot_was_invited(slack, bot):
+    room = slack.workspace.add_channel("new", members=[slack.ana], bot=False)
+    thread = slack.drop(channel=room)
+    slack.ana.shortcut(thread.upload, "read_transcript")
+    slack.told(slack.ana, "/invite @Countersign")
+    slack.ana.invite_bot(room)
+    slack.ana.shortcut(thread.upload, "read_transcript")
     thread.card(TIMELY)
 
 
-def test_the_shortcut_on_a_message_with_no_file_says_so(office, bot):
-    office.ana.shortcut(office.ana.say(office.channel, "Hello"), "read_transcript")
-    office.told(office.ana, "has no file")
+def test_the_shortcut_on_a_message_with_no_file_says_so(slack, bot):
+    slack.ana.shortcut(slack.ana.say(slack.channel, "Hello"), "read_transcript")
+    slack.told(slack.ana, "has no file")
 
 
-def test_a_bad_transcript_gets_its_cause_and_costs_nothing(office, bot, claude):
+def test_a_bad_transcript_gets_its_cause_and_costs_nothing(slack, bot, claude):
     for name, data, cause in (
         ("empty.txt", b"", "empty"),
         ("binary.vtt", PNG, "I can't read binary.vtt"),
@@ -105,12 +105,12 @@ def test_a_bad_transcript_gets_its_cause_and_costs_nothing(office, bot, claude):
         ("wordy.vtt", vtt([("Ana", "so we go on " * 1100)] * 50), "200,000 words"),
         ("bomb.docx", bomb(), "50 MB"),
     ):
-        office.drop(data, name).says(cause)
+        slack.drop(data, name).says(cause)
     assert claude.requests == []
 
 
 @pytest.mark.parametrize(("method", "how"), [("download", "login_page"), ("files.info", "missing_scope")])
-def test_a_missing_scope_is_named(office, bot, claude, method, how):
-    office.workspace.fail(method, how)
-    office.drop().says("files:read")
+def test_a_missing_scope_is_named(slack, bot, claude, method, how):
+    slack.workspace.fail(method, how)
+    slack.drop().says("files:read")
     assert claude.requests == []

@@ -11,14 +11,15 @@ from agents.records.plan import Step
 from agents.repositories.installs import approval_of
 from agents.ship.diff_checks import check_diff
 from agents.ship.tester import tester
-from tests.features.ship.ship_run import shipyard
+from tests.features.ship.ship_run import ship_engine
 from tests.support import repos
 from tests.support.packages import archive, go_sum
 from tests.support.ship import dependency_update, plans
-from tests.support.ship.branches import underway
+from tests.support.ship.branches import partial_run
 from tests.support.ship.dependency_update import CHECK, FILES, manifest
 from tests.support.ship.jobs import branches, write
 from tests.support.standins import sites
+from tests.support.ship.model import ScriptedModel
 from tests.support.standins.npm_registry import serving
 from tests.support.tools import need
 
@@ -34,17 +35,17 @@ def registry(monkeypatch):
 
 @pytest.fixture
 def planned(settings, claude, tmp_path, registry):
-    """A run whose plan raises `dep`, at the plan's gate, and its crew."""
-    claude.answer = coordinator = plans.Coordinator()
-    coordinator.will("planner", dependency_update.PLAN)
+    """A run whose plan raises `dep`, at the plan's gate, and its scripted model."""
+    claude.answer = ship_model = ScriptedModel()
+    ship_model.will("planner", dependency_update.PLAN)
     folder = repos.make_repo(tmp_path / "app", FILES | {"package-lock.json": dependency_update.lock()})
     with ExitStack() as stack:
-        yield stack.enter_context(shipyard(settings, folder))(), coordinator
+        yield stack.enter_context(ship_engine(settings, folder))(), ship_model
 
 
 def as_planned(folder, files, change, **how):
     """A branch with this change, whose plan spelled it out."""
-    run = underway(folder, files, paths=change, **how)
+    run = partial_run(folder, files, paths=change, **how)
     plan = run.records[0]
     steps = tuple(Step(text="Write it.", path=path, code=text) for path, text in change.items())
     run.records[0] = plan.model_copy(update={"tasks": (plan.tasks[0].model_copy(update={"steps": steps}),)})
@@ -57,7 +58,7 @@ def test_a_raised_dependency_that_breaks_a_test_fails_while_the_base_keeps_its_o
 
 
 def test_a_change_that_nobody_approved_is_neither_installed_nor_passed(tmp_path, registry):
-    run = underway(tmp_path, FILES, paths=["package.json"]).commit({"package.json": manifest(dep="2.0.0")})
+    run = partial_run(tmp_path, FILES, paths=["package.json"]).commit({"package.json": manifest(dep="2.0.0")})
     result = run.run(tester)
     assert result.summary == "Not tested: nobody has approved installing the changes to package.json."
     assert result.warnings
@@ -65,11 +66,11 @@ def test_a_change_that_nobody_approved_is_neither_installed_nor_passed(tmp_path,
 
 
 def test_a_planned_change_is_on_the_card_and_ships_with_its_lock_and_no_click(planned, tmp_path, registry):
-    run, coordinator = planned
+    run, ship_model = planned
     facts = dict(run.card("PLAN-001").card.facts)
     assert (facts["Installs dependencies from"], registry.asked) == ('package.json: "dep":"2.0.0"', [])
     assert "Changes test or CI configuration" not in facts
-    coordinator.will("implementer", dependency_update.RED, dependency_update.green())
+    ship_model.will("implementer", dependency_update.RED, dependency_update.green())
     run.decide("PLAN-001", "approved")
     assert run.card("TST-001").record.state == "passed"
     assert "New tests: the base commit fails them, as it should." in run.card("PR-001").record.checked
@@ -82,17 +83,17 @@ def test_a_planned_change_is_on_the_card_and_ships_with_its_lock_and_no_click(pl
 
 @pytest.mark.long
 def test_a_second_task_updates_the_lock_again(settings, claude, tmp_path, registry):
-    claude.answer = coordinator = plans.Coordinator()
+    claude.answer = ship_model = ScriptedModel()
     steps = [plans.writes("package.json", '"extra": "1.0.0"')]
     second = plans.task(title="Add extra", files=plans.files(modify=["package.json"]), steps=steps)
-    coordinator.will("planner", [("submit_plan", plans.plan(dependency_update.TASK, second))])
+    ship_model.will("planner", [("submit_plan", plans.plan(dependency_update.TASK, second))])
     adds = [
         write("package.json", manifest(dep="2.0.0", extra="1.0.0")),
         ("finish", {"files": ["package.json"]}),
     ]
-    coordinator.will("implementer", dependency_update.RED, dependency_update.green(), adds)
+    ship_model.will("implementer", dependency_update.RED, dependency_update.green(), adds)
     folder = repos.make_repo(tmp_path / "app", FILES | {"package-lock.json": dependency_update.lock()})
-    with shipyard(settings, folder) as ship:
+    with ship_engine(settings, folder) as ship:
         ship().decide("PLAN-001", "approved")
     (branch,) = branches(folder)
     packages = json.loads(repos.git(folder, "show", f"{branch}:package-lock.json"))["packages"]
@@ -101,25 +102,25 @@ def test_a_second_task_updates_the_lock_again(settings, claude, tmp_path, regist
 
 @pytest.mark.long
 def test_a_package_that_the_plan_did_not_name_waits_for_approval_of_exactly_that(planned, registry):
-    run, coordinator = planned
-    coordinator.will("implementer", dependency_update.RED, dependency_update.green(extra="1.0.0"))
+    run, ship_model = planned
+    ship_model.will("implementer", dependency_update.RED, dependency_update.green(extra="1.0.0"))
     run.decide("PLAN-001", "approved")
     first = run.step(FIRST)
     assert (first.state, '+    "extra": "1.0.0"' in first.says) == ("asking", True)
 
-    coordinator.will("implementer", dependency_update.RED, dependency_update.green(extra="2.0.0"))
+    ship_model.will("implementer", dependency_update.RED, dependency_update.green(extra="2.0.0"))
     run.again(FIRST, "No, install the newer one.")
     second = run.step(FIRST)
     assert (second.state, '+    "extra": "2.0.0"' in second.says) == ("asking", True)
 
-    coordinator.will("implementer", dependency_update.RED, dependency_update.green(extra="2.0.0"))
+    ship_model.will("implementer", dependency_update.RED, dependency_update.green(extra="2.0.0"))
     run.again(FIRST, approval_of(first.says))
     assert run.step(FIRST).says == second.says
     assert not any("extra" in path for path in registry.asked)
 
-    turns = len(coordinator.requests["implementer"])
+    turns = len(ship_model.requests["implementer"])
     run.again(FIRST, approval_of(second.says))
-    assert (run.card("TST-001").record.state, len(coordinator.requests["implementer"])) == (
+    assert (run.card("TST-001").record.state, len(ship_model.requests["implementer"])) == (
         "passed",
         turns,
     )
@@ -128,15 +129,15 @@ def test_a_package_that_the_plan_did_not_name_waits_for_approval_of_exactly_that
 
 @pytest.mark.long
 def test_the_models_own_command_asks_nobody_and_hears_what_was_not_installed(planned, registry):
-    run, coordinator = planned
+    run, ship_model = planned
     tries = [
         call
         for text in ("{", manifest(dep="1.0.0", extra="1.0.0"))
         for call in (("write_file", {"path": "package.json", "text": text}), ("run", {"command": "true"}))
     ]
-    coordinator.will("implementer", dependency_update.RED, tries, dependency_update.green())
+    ship_model.will("implementer", dependency_update.RED, tries, dependency_update.green())
     run.decide("PLAN-001", "approved")
-    told = " ".join(result.text for result in coordinator.results("implementer"))
+    told = " ".join(result.text for result in ship_model.results("implementer"))
     assert ("package.json is not valid" in told, "the plan did not name" in told) == (True, True)
     assert run.card("TST-001").record.state == "passed"
     assert not any("extra" in path for path in registry.asked)
@@ -245,16 +246,16 @@ def test_go_downloads_a_planned_module_and_asks_only_about_those_that_it_adds(
     sums = plans.runs("pass", "GOSUMDB=off go vet -mod=mod ./...") | {"path": "go.sum"}
     steps = [plans.writes("go.mod", required), plans.writes("one.go", uses), sums]
     named = plans.files(modify=["go.mod"], create=["one.go", "go.sum"])
-    claude.answer = coordinator = plans.Coordinator()
-    coordinator.will(
+    claude.answer = ship_model = ScriptedModel()
+    ship_model.will(
         "planner", [("submit_plan", plans.plan(plans.task(files=named, steps=steps, untested="No.")))]
     )
     edits = [write("go.mod", f"{repos.GO['go.mod']}\n{required}"), write("one.go", uses)]
-    coordinator.will(
+    ship_model.will(
         "implementer",
         [*edits, ("run_step", {"step": 3}), ("finish", {"files": ["go.mod", "go.sum", "one.go"]})],
     )
-    with shipyard(settings, repos.make_repo(tmp_path / "app", repos.GO)) as ship:
+    with ship_engine(settings, repos.make_repo(tmp_path / "app", repos.GO)) as ship:
         run = ship()
         run.decide("PLAN-001", "approved")
         if clicks:

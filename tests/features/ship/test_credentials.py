@@ -10,28 +10,28 @@ IN_TITLE, IN_TICKET, IN_COMMENT, IN_REPLY, IN_REVIEW = ("ghp_" + f"q7zp{n}" * 7 
 
 @pytest.mark.long
 def test_none_reaches_the_model_slack_github_or_the_disk(
-    office, connect, calc_hub, jira, coordinator, claude, settings
+    slack, connect, calc_hub, jira, ship_model, claude, settings
 ):
     jira.add_issue(
         "TASK-8", f"{IN_TITLE} doubles", f"Use {IN_TICKET}.", comments=[("Bo", f"Or {IN_COMMENT}")]
     )
     connect()
-    thread = ship(office, "TASK-8")
+    thread = ship(slack, "TASK-8")
     status(thread, ROTATE)
     thread.says("Spent so far")
-    office.bo.say(office.channel, f"Mind {IN_REPLY}", thread.ts)
-    office.told(office.bo, "will see that")
+    slack.bo.say(slack.channel, f"Mind {IN_REPLY}", thread.ts)
+    slack.told(slack.bo, "will see that")
     approve_plan(thread)
     thread.says("is ready for a person to review")
     (pull,) = calc_hub.pulls
     calc_hub.comment(pull.number, f"It fails with {IN_REVIEW}")
     thread.card("It fails with [secret]", ROTATE)
-    coordinator.will("implementer", fix(1))
-    thread.click(office.ana, "Fix these", "It fails with")
+    ship_model.will("implementer", fix(1))
+    thread.click(slack.ana, "Fix these", "It fails with")
     thread.says("PR-002 is ready")
 
     stored = [path.read_bytes() for path in settings.home.glob("*.db*")]
-    posted = [call for call in office.workspace.calls if "chat." in repr(call)]
+    posted = [call for call in slack.workspace.calls if "chat." in repr(call)]
     stored.append(calc_hub.repo.git("branch", "--list"))
     seen = repr([[request.body for request in claude.requests], posted, pull.title, pull.body, stored])
     assert stored[1:] and posted and "Mind [secret" in seen

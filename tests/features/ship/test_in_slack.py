@@ -40,8 +40,8 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def bot(office, start, folder, coordinator):
-    start(config=configured(office, {"path": folder}))
+def bot(slack, start, folder, ship_model):
+    start(config=configured(slack, {"path": folder}))
 
 
 def napping():
@@ -64,24 +64,24 @@ def napping():
     ids=["python", "go", "node"],
 )
 def test_a_sentence_becomes_a_reviewed_and_tested_branch(
-    office, start, coordinator, tmp_path, job, tool, check
+    slack, start, ship_model, tmp_path, job, tool, check
 ):
     need(*tool)
     folder = repos.make_repo(tmp_path / "calc", job.files)
     base = repos.git(folder, "rev-parse", "trunk")
-    coordinator.replies |= {"planner": [job.plan()], "implementer": [job.red, job.green()]}
-    start(config=configured(office, {"path": folder}))
-    thread = ship(office)
+    ship_model.replies |= {"planner": [job.plan()], "implementer": [job.red, job.green()]}
+    start(config=configured(slack, {"path": folder}))
+    thread = ship(slack)
     status(thread, "Review PLAN-001")
-    ((name, document),) = office.wait(lambda: office.workspace.attachments(thread.channel, thread.ts))
-    assert (name, job.code[1].strip() in document, coordinator.requests["implementer"]) == (
+    ((name, document),) = slack.wait(lambda: slack.workspace.attachments(thread.channel, thread.ts))
+    assert (name, job.code[1].strip() in document, ship_model.requests["implementer"]) == (
         "PLAN-001.md",
         True,
         [],
     )
 
     approve_plan(thread)
-    office.wait(lambda: READY in thread.words or "failed." in thread.words, 400)
+    slack.wait(lambda: READY in thread.words or "failed." in thread.words, 400)
     assert subjects(folder) == [FEATURE]
     assert check in thread.card("TST-001", "passed")
     assert "✅ Implement (task 1): Add double" in status(thread, "Ready for a person").words
@@ -90,30 +90,30 @@ def test_a_sentence_becomes_a_reviewed_and_tested_branch(
 
 @pytest.mark.long
 def test_install_is_a_click_of_an_approver_on_the_change_shown(
-    office, start, coordinator, tmp_path, monkeypatch
+    slack, start, ship_model, tmp_path, monkeypatch
 ):
     need("npm", "npm")
     folder = repos.make_repo(tmp_path / "app", dependency_update.FILES)
-    coordinator.replies |= {
+    ship_model.replies |= {
         "planner": [dependency_update.PLAN],
         "implementer": [dependency_update.RED, dependency_update.green(extra="1.0.0")],
     }
     with serving(monkeypatch) as registry:
-        start(config=configured(office, {"path": folder}))
-        thread = ship(office)
+        start(config=configured(slack, {"path": folder}))
+        thread = ship(slack)
         approve_plan(thread)
         question = thread.says('"extra": "1.0.0"')
-        office.guest.click(question, "Install")
-        office.told(office.guest, "Only full members")
+        slack.guest.click(question, "Install")
+        slack.told(slack.guest, "Only full members")
         assert "/extra" not in registry.asked
-        office.ana.click(question, "Install")
+        slack.ana.click(question, "Install")
         thread.says(READY)
     assert "Installed from the branch: package.json" in thread.card("TST-001", "passed")
 
 
 @pytest.mark.long
 def test_a_lock_too_long_for_a_message_is_attached_and_can_be_approved(
-    office, start, coordinator, tmp_path, monkeypatch
+    slack, start, ship_model, tmp_path, monkeypatch
 ):
     need("npm", "npm")
     folder = repos.make_repo(
@@ -122,155 +122,155 @@ def test_a_lock_too_long_for_a_message_is_attached_and_can_be_approved(
     edit = write("package-lock.json", dependency_update.lock("2.0.0").replace("{", "{" + "\n " * 2000, 1))
     *steps, _ = dependency_update.green()
     finish = ("finish", {"files": [*dependency_update.FILES, "package-lock.json"]})
-    coordinator.replies |= {
+    ship_model.replies |= {
         "planner": [dependency_update.PLAN],
         "implementer": [dependency_update.RED, [edit, *steps, finish]],
     }
     with serving(monkeypatch) as registry:
-        start(config=configured(office, {"path": folder}))
-        thread = ship(office)
+        start(config=configured(slack, {"path": folder}))
+        thread = ship(slack)
         approve_plan(thread)
         question = thread.says("The whole text is attached")
-        attached = partial(office.workspace.attachments, thread.channel, thread.ts)
-        whole = office.wait(lambda: dict(attached()).get("question.txt"))
+        attached = partial(slack.workspace.attachments, thread.channel, thread.ts)
+        whole = slack.wait(lambda: dict(attached()).get("question.txt"))
         assert ("dep-2.0.0.tgz" in whole, "dep-2.0.0.tgz" in question.words) == (True, False)
         assert not any("2.0.0" in path for path in registry.asked)
-        office.ana.click(question, "Install")
+        slack.ana.click(question, "Install")
         thread.says(READY)
     assert "package-lock.json, package.json" in thread.card("TST-001", "passed")
 
 
-def test_a_suite_that_could_not_run_holds_the_push(office, start, coordinator, folder):
-    start(config=configured(office, {"path": folder, "checks": ["tox"]}))
-    thread = ship(office)
+def test_a_suite_that_could_not_run_holds_the_push(slack, start, ship_model, folder):
+    start(config=configured(slack, {"path": folder, "checks": ["tox"]}))
+    thread = ship(slack)
     approve_plan(thread)
     thread.card("PR-001", "Some checks could not run")
     assert "⚠️ Test" in status(thread, "Review PR-001").words
     assert branches(folder) == []
 
 
-def test_a_question_is_answered_in_the_thread_but_not_by_a_guest(office, bot, coordinator):
-    coordinator.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
-    thread = ship(office)
+def test_a_question_is_answered_in_the_thread_but_not_by_a_guest(slack, bot, ship_model):
+    ship_model.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
+    thread = ship(slack)
     thread.says("Whole numbers only?")
-    office.guest.say(office.channel, "Only primes", thread.ts)
-    office.told(office.guest, "did not see that")
-    office.bo.say(office.channel, "Any number & <type>", thread.ts)
+    slack.guest.say(slack.channel, "Only primes", thread.ts)
+    slack.told(slack.guest, "did not see that")
+    slack.bo.say(slack.channel, "Any number & <type>", thread.ts)
     thread.says("PLAN-001")
-    (request,) = coordinator.requests["planner"]
+    (request,) = ship_model.requests["planner"]
     assert ("Any number & <type>" in request.user, "primes" in request.user) == (True, False)
 
 
-def test_a_plan_can_be_sent_back_and_a_rejected_one_writes_nothing(office, bot, coordinator, folder):
-    thread = ship(office)
+def test_a_plan_can_be_sent_back_and_a_rejected_one_writes_nothing(slack, bot, ship_model, folder):
+    thread = ship(slack)
     first = thread.says("Spent so far")
-    coordinator.will("planner", PYTHON.plan(architecture="By addition."))
-    office.ana.click(first, "Request changes")
-    assert office.ana.submit({"What should change?": "Add, do not multiply"}) == {}
-    office.wait(
+    ship_model.will("planner", PYTHON.plan(architecture="By addition."))
+    slack.ana.click(first, "Request changes")
+    assert slack.ana.submit({"What should change?": "Add, do not multiply"}) == {}
+    slack.wait(
         lambda: (
-            ["By addition" in text for _, text in office.workspace.attachments(thread.channel, thread.ts)]
+            ["By addition" in text for _, text in slack.workspace.attachments(thread.channel, thread.ts)]
             == [True]
         )
     )
-    assert "Add, do not multiply" in coordinator.requests["planner"][1].user
-    office.ana.click(first, "Approve")
-    office.told(office.ana, "has changed since")
-    thread.click(office.ana, "Reject", "Spent so far")
+    assert "Add, do not multiply" in ship_model.requests["planner"][1].user
+    slack.ana.click(first, "Approve")
+    slack.told(slack.ana, "has changed since")
+    thread.click(slack.ana, "Reject", "Spent so far")
     status(thread, "The plan was rejected")
-    assert (coordinator.requests["implementer"], branches(folder)) == ([], [])
+    assert (ship_model.requests["implementer"], branches(folder)) == ([], [])
 
 
 @pytest.mark.long
-def test_a_blocker_is_fixed_and_rejecting_it_afterwards_drops_the_fix(office, bot, coordinator, folder):
-    coordinator.will("reviewer", blocker("It overflows."))
-    coordinator.will("implementer", fix(1))
-    thread = ship(office)
+def test_a_blocker_is_fixed_and_rejecting_it_afterwards_drops_the_fix(slack, bot, ship_model, folder):
+    ship_model.will("reviewer", blocker("It overflows."))
+    ship_model.will("implementer", fix(1))
+    thread = ship(slack)
     approve_plan(thread)
     thread.says(READY)
     assert subjects(folder) == [FEATURE, FIX]
-    fixing = coordinator.requests["implementer"][-1].user
+    fixing = ship_model.requests["implementer"][-1].user
     assert ("It overflows." in fixing, "Numbers can be doubled" in fixing) == (True, False)
 
-    thread.click(office.ana, "Reject", "It overflows.")
+    thread.click(slack.ana, "Reject", "It overflows.")
     thread.says(f"PR-002 {READY}")
     assert subjects(folder) == [FEATURE]
 
 
 @pytest.mark.long
-def test_after_two_fix_rounds_a_person_decides(office, bot, coordinator, folder):
-    coordinator.will("reviewer", *(blocker(f"Fault {n}.") for n in range(3)))
-    coordinator.will("implementer", fix(1), fix(2))
-    thread = ship(office)
+def test_after_two_fix_rounds_a_person_decides(slack, bot, ship_model, folder):
+    ship_model.will("reviewer", *(blocker(f"Fault {n}.") for n in range(3)))
+    ship_model.will("implementer", fix(1), fix(2))
+    thread = ship(slack)
     approve_plan(thread)
     held = thread.says("still blockers after 2 fix rounds")
-    assert (len(coordinator.requests["reviewer"]), branches(folder)) == (3, [])
-    office.ana.click(held, "Hand it over as it is")
+    assert (len(ship_model.requests["reviewer"]), branches(folder)) == (3, [])
+    slack.ana.click(held, "Hand it over as it is")
     thread.card("PR-001", "Blockers still stand")
     assert branches(folder) == []
-    thread.click(office.ana, "Approve", "PR-001")
+    thread.click(slack.ana, "Approve", "PR-001")
     thread.says(READY)
     assert subjects(folder) == [FEATURE, FIX, FIX]
 
 
 def test_a_deleted_test_waits_for_a_click_and_a_rejected_commit_stops_the_push(
-    office, bot, coordinator, folder
+    slack, bot, ship_model, folder
 ):
-    coordinator.replies["implementer"][1] = PYTHON.green(("delete_file", {"path": "tests/test_calc.py"}))
-    thread = ship(office)
+    ship_model.replies["implementer"][1] = PYTHON.green(("delete_file", {"path": "tests/test_calc.py"}))
+    thread = ship(slack)
     approve_plan(thread)
     assert "test_add" in thread.card("PR-001", "⚠️")
-    thread.click(office.bo, "Read it all", "PR-001")
-    assert "-def test_add():" in office.bo.modal.words
-    thread.click(office.ana, "Reject", FEATURE)
+    thread.click(slack.bo, "Read it all", "PR-001")
+    assert "-def test_add():" in slack.bo.modal.words
+    thread.click(slack.ana, "Reject", FEATURE)
     thread.card("PR-001", "Stale")
-    thread.click(office.ana, "Approve", "PR-001")
-    office.told(office.ana, "withdrawn or revised")
+    thread.click(slack.ana, "Approve", "PR-001")
+    slack.told(slack.ana, "withdrawn or revised")
     status(thread, "Stopped, as COM-001 was rejected")
     assert branches(folder) == []
 
 
 @pytest.mark.long
-def test_rejecting_a_test_result_runs_the_tests_again(office, bot):
-    thread = ship(office)
+def test_rejecting_a_test_result_runs_the_tests_again(slack, bot):
+    thread = ship(slack)
     approve_plan(thread)
     thread.says(READY)
-    thread.click(office.ana, "Reject", "TST-001")
+    thread.click(slack.ana, "Reject", "TST-001")
     status(thread, "Working on it")
     status(thread, "Ready for a person")
     assert "Rejected" not in thread.card("TST-001", "passed")
 
 
 @pytest.mark.long
-def test_cancel_kills_the_command_and_resume_keeps_the_work(office, bot, coordinator, folder):
-    coordinator.replies["implementer"].insert(1, [("run", {"command": NAP})])
-    thread = ship(office)
+def test_cancel_kills_the_command_and_resume_keeps_the_work(slack, bot, ship_model, folder):
+    ship_model.replies["implementer"].insert(1, [("run", {"command": NAP})])
+    thread = ship(slack)
     approve_plan(thread)
-    office.wait(napping)
-    office.bo.click(status(thread, "Working on it"), "Cancel")
-    office.wait(lambda: not napping(), 5)
-    office.bo.say(office.channel, "No more naps", thread.ts)
-    office.told(office.bo, "next turn")
-    office.bo.click(status(thread, "Cancelled"), "Resume")
+    slack.wait(napping)
+    slack.bo.click(status(thread, "Working on it"), "Cancel")
+    slack.wait(lambda: not napping(), 5)
+    slack.bo.say(slack.channel, "No more naps", thread.ts)
+    slack.told(slack.bo, "next turn")
+    slack.bo.click(status(thread, "Cancelled"), "Resume")
     thread.says(READY)
-    assert "No more naps" in coordinator.requests["implementer"][-1].user
-    assert (subjects(folder), len(coordinator.requests["implementer"])) == ([FEATURE], 3)
+    assert "No more naps" in ship_model.requests["implementer"][-1].user
+    assert (subjects(folder), len(ship_model.requests["implementer"])) == ([FEATURE], 3)
 
 
 @pytest.mark.long
-def test_a_reply_steers_the_next_turn(office, bot, coordinator, claude):
+def test_a_reply_steers_the_next_turn(slack, bot, ship_model, claude):
     steered = threading.Event()
     claude.answer = lambda request: (
-        ("finish" not in request.tools or steered.wait(60)) and coordinator(request)
+        ("finish" not in request.tools or steered.wait(60)) and ship_model(request)
     )
-    thread = ship(office)
+    thread = ship(slack)
     approve_plan(thread)
-    office.wait(lambda: any("finish" in request.tools for request in claude.requests))
-    office.bo.say(office.channel, "Mind the zeros", thread.ts)
-    office.told(office.bo, "next turn")
+    slack.wait(lambda: any("finish" in request.tools for request in claude.requests))
+    slack.bo.say(slack.channel, "Mind the zeros", thread.ts)
+    slack.told(slack.bo, "next turn")
     steered.set()
     thread.says(READY)
-    assert ["Mind the zeros" in request.user for request in coordinator.requests["implementer"]] == [
+    assert ["Mind the zeros" in request.user for request in ship_model.requests["implementer"]] == [
         False,
         True,
     ]
@@ -279,7 +279,7 @@ def test_a_reply_steers_the_next_turn(office, bot, coordinator, claude):
 @pytest.mark.parametrize("limit", ["budget", "turns"])
 @pytest.mark.long
 def test_a_limit_keeps_the_work_and_offers_continue(
-    office, start, coordinator, claude, folder, settings, limit
+    slack, start, ship_model, claude, folder, settings, limit
 ):
     def spend(request):
         if limit == "budget" and "finish" in request.tools and not request.turn:
@@ -287,33 +287,33 @@ def test_a_limit_keeps_the_work_and_offers_continue(
             with database.write() as session:
                 session.add(CallRow(run_id=1, step_id=1, model="m", usd=4.9, settled=True))
             database.close()
-        return coordinator(request)
+        return ship_model(request)
 
     claude.answer = spend
-    start(config=configured(office, {"path": folder}, limits={"turns": 1 if limit == "turns" else 60}))
-    thread = ship(office)
+    start(config=configured(slack, {"path": folder}, limits={"turns": 1 if limit == "turns" else 60}))
+    thread = ship(slack)
     approve_plan(thread)
     held = thread.says("waiting for your go-ahead")
-    assert len(coordinator.requests["implementer"]) == 1
-    office.ana.click(held, "Continue")
+    assert len(ship_model.requests["implementer"]) == 1
+    slack.ana.click(held, "Continue")
     thread.says(READY)
-    assert (subjects(folder), len(coordinator.requests["implementer"])) == ([FEATURE], 2)
+    assert (subjects(folder), len(ship_model.requests["implementer"])) == ([FEATURE], 2)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=["kill", "term"])
 @pytest.mark.long
 def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(
-    office, process, coordinator, folder, stop
+    slack, process, ship_model, folder, stop
 ):
     nap = "sleep 876.543"
-    coordinator.replies["implementer"].insert(1, [("run", {"command": nap})])
-    toml = f'[projects.app]\nchannels = ["{office.channel.id}"]\nrepositories.calc.path = "{folder}"\n'
+    ship_model.replies["implementer"].insert(1, [("run", {"command": nap})])
+    toml = f'[projects.app]\nchannels = ["{slack.channel.id}"]\nrepositories.calc.path = "{folder}"\n'
     (process.folder / "countersign.toml").write_text(toml)
     process.variables["ANTHROPIC_API_KEY"] = "sk-ant-dummy"
     process.restart(SCRIPT, "serve", "--stop-seconds", "1")
-    thread = ship(office)
+    thread = ship(slack)
     approve_plan(thread)
-    office.wait(lambda: len(coordinator.requests["implementer"]) == 2)
+    slack.wait(lambda: len(ship_model.requests["implementer"]) == 2)
     process.running.send_signal(stop)
     process.running.wait(20)
     for cache in (process.folder / "home").iterdir():
@@ -323,8 +323,8 @@ def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(
     thread.says(READY)
     assert (
         subjects(folder),
-        len(coordinator.requests["planner"]),
-        len(coordinator.requests["implementer"]),
+        len(ship_model.requests["planner"]),
+        len(ship_model.requests["implementer"]),
     ) == (
         [FEATURE],
         1,
@@ -332,32 +332,32 @@ def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(
     )
 
 
-def test_a_second_ship_points_to_the_first_until_that_is_over(office, bot, coordinator):
-    first = ship(office)
+def test_a_second_ship_points_to_the_first_until_that_is_over(slack, bot, ship_model):
+    first = ship(slack)
     first.says("PLAN-001")
-    office.bo.command(office.channel, "/ship add a function  that doubles a number.")
-    (link,) = office.told(office.bo, "already under way").links
+    slack.bo.command(slack.channel, "/ship add a function  that doubles a number.")
+    (link,) = slack.told(slack.bo, "already under way").links
     assert first.ts.replace(".", "") in link
-    office.ana.click(status(first, "Review PLAN-001"), "Cancel")
-    coordinator.will("planner", PYTHON.plan())
-    ship(office).says("PLAN-002")
-    office.ana.click(status(first, "Cancelled"), "Resume")
-    office.told(office.ana, "started again since")
+    slack.ana.click(status(first, "Review PLAN-001"), "Cancel")
+    ship_model.will("planner", PYTHON.plan())
+    ship(slack).says("PLAN-002")
+    slack.ana.click(status(first, "Cancelled"), "Resume")
+    slack.told(slack.ana, "started again since")
 
 
-def test_what_cannot_be_shipped_is_refused_with_the_cause(office, start, folder, claude):
+def test_what_cannot_be_shipped_is_refused_with_the_cause(slack, start, folder, claude):
     def refusal(person, words, cause):
-        person.command(office.channel, f"/ship {words}")
-        office.told(person, cause)
+        person.command(slack.channel, f"/ship {words}")
+        slack.told(person, cause)
 
     start()
-    refusal(office.ana, "Anything", "has no repository")
-    start(config=configured(office, {"path": folder}), anthropic_api_key=None)
-    refusal(office.ana, "Anything", "ANTHROPIC_API_KEY")
-    start(config=configured(office, {"path": folder}))
-    refusal(office.guest, "Anything", "Only full members")
-    refusal(office.ana, "", "Name a ticket")
-    refusal(office.ana, "OTHER-1", "no Jira project")
-    refusal(office.ana, "acme/secret#1", "not one of this project's repositories")
-    refusal(office.ana, "REQ-9", "no approved requirement REQ-009")
-    assert (office.workspace.messages(office.channel), claude.requests) == ([], [])
+    refusal(slack.ana, "Anything", "has no repository")
+    start(config=configured(slack, {"path": folder}), anthropic_api_key=None)
+    refusal(slack.ana, "Anything", "ANTHROPIC_API_KEY")
+    start(config=configured(slack, {"path": folder}))
+    refusal(slack.guest, "Anything", "Only full members")
+    refusal(slack.ana, "", "Name a ticket")
+    refusal(slack.ana, "OTHER-1", "no Jira project")
+    refusal(slack.ana, "acme/secret#1", "not one of this project's repositories")
+    refusal(slack.ana, "REQ-9", "no approved requirement REQ-009")
+    assert (slack.workspace.messages(slack.channel), claude.requests) == ([], [])

@@ -8,7 +8,7 @@ from tests.support import repos
 from tests.support.command import countersign
 from tests.support.ship import dependency_update
 from tests.support.ship.jobs import PYTHON, branches, subjects
-from tests.support.ship.plans import Coordinator
+from tests.support.ship.plans import ScriptedModel
 from tests.support.standins.npm_registry import serving
 from tests.support.tools import need
 
@@ -23,9 +23,9 @@ def folder(tmp_path):
 @pytest.fixture
 def ship(tmp_path, folder, claude):
     need("bwrap", "bubblewrap")
-    claude.answer = coordinator = Coordinator()
-    coordinator.will("planner", PYTHON.plan())
-    coordinator.will("implementer", PYTHON.red, PYTHON.green())
+    claude.answer = ship_model = ScriptedModel()
+    ship_model.will("planner", PYTHON.plan())
+    ship_model.will("implementer", PYTHON.red, PYTHON.green())
     key = {"ANTHROPIC_API_KEY": "sk-ant-dummy", "ANTHROPIC_BASE_URL": claude.url}
     return partial(countersign, tmp_path, "ship", "Add double.", "--repo", folder, **key)
 

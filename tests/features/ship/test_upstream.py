@@ -13,7 +13,7 @@ from tests.support import repos
 from tests.support.meeting import AUDITED, TIMELY
 from tests.support.runs import Driver, upload
 from tests.support.ship.jobs import PYTHON, branches, subjects
-from tests.support.ship.plans import Coordinator
+from tests.support.ship.plans import ScriptedModel
 from tests.support.threads import thread
 from tests.support.tools import need
 
@@ -26,16 +26,16 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def coordinator(claude, script):
-    coordinator = Coordinator()
-    claude.answer = lambda r: coordinator(r) if r.tools or r.title == "ClarifierReply" else script(r)
-    coordinator.will("planner", PYTHON.plan(), PYTHON.plan())
-    coordinator.will("implementer", PYTHON.red, PYTHON.green())
-    return coordinator
+def ship_model(claude, script):
+    ship_model = ScriptedModel()
+    claude.answer = lambda r: ship_model(r) if r.tools or r.title == "ClarifierReply" else script(r)
+    ship_model.will("planner", PYTHON.plan(), PYTHON.plan())
+    ship_model.will("implementer", PYTHON.red, PYTHON.green())
+    return ship_model
 
 
 @pytest.fixture
-def meeting(settings, folder, coordinator):
+def meeting(settings, folder, ship_model):
     need("bwrap", "bubblewrap")
     project = {"channels": ["C1"], "repositories": {"app": {"path": folder}}}
     config = Config.model_validate({"projects": {"app": project}})
@@ -55,7 +55,7 @@ def notices(run):
         return [str(part.message.blocks) for name, part in thread(rows).items() if name.startswith("stale")]
 
 
-def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, coordinator, folder):
+def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, ship_model, folder):
     run = ship(meeting, "REQ-001 and keep it small")
     run.decide("PLAN-001", "approved", by="dee", go=False)
     meeting.edit(TIMELY, text=SLOWER)
@@ -71,17 +71,17 @@ def test_an_edit_holds_the_work_at_once_and_it_can_be_planned_again(meeting, coo
     assert branches(folder) == []
     replan(run.engine, run.id, "cy")
     run.drain()
-    assert all(part in coordinator.requests["planner"][-1].user for part in (SLOWER, "keep it small"))
+    assert all(part in ship_model.requests["planner"][-1].user for part in (SLOWER, "keep it small"))
     assert (run.card("PLAN-001").row.state, notices(run), branches(folder)) == ("open", [], [])
     run.decide("PLAN-001", "approved")
     assert len(subjects(folder)) == 1
 
 
-def test_a_withdrawal_stops_planning_until_it_is_undone(meeting, coordinator):
+def test_a_withdrawal_stops_planning_until_it_is_undone(meeting, ship_model):
     run = ship(meeting, go=False)
     meeting.decide(TIMELY, "rejected")
     run.drain()
-    assert (run.steps, coordinator.requests["clarifier"]) == ({"clarifier": "skipped"}, [])
+    assert (run.steps, ship_model.requests["clarifier"]) == ({"clarifier": "skipped"}, [])
     assert "REQ-001 was withdrawn" in notices(run)[0]
     meeting.decide(TIMELY, "reopened")
     meeting.decide(TIMELY, "approved")

@@ -9,30 +9,30 @@ from tests.support.slack.office import Thread, in_order
 
 
 @pytest.fixture
-def team(office):
+def team(slack):
     """A channel of the same project as the office's, with no guest."""
-    return office.workspace.add_channel("team", members=[office.ana, office.bo])
+    return slack.workspace.add_channel("team", members=[slack.ana, slack.bo])
 
 
 @pytest.fixture
-def past(database, office, team):
-    return History(database, team.id, office.bo.id)
+def past(database, slack, team):
+    return History(database, team.id, slack.bo.id)
 
 
 @pytest.fixture
-def ask(office, team, start):
-    start(http=True, config=configured(office.channel.id, team.id))
+def ask(slack, team, start):
+    start(http=True, config=configured(slack.channel.id, team.id))
 
-    def ask(words, channel=team, person=office.ana):
+    def ask(words, channel=team, person=slack.ana):
         before = len(person.ephemerals)
         assert person.command(channel, f"/countersign {words}") is None
-        (answer,) = office.wait(lambda: person.ephemerals[before:])
+        (answer,) = slack.wait(lambda: person.ephemerals[before:])
         return answer
 
     return ask
 
 
-def test_why_shows_the_chain_with_who_approved_and_what_drafted_each(office, past, ask):
+def test_why_shows_the_chain_with_who_approved_and_what_drafted_each(slack, past, ask):
     old = past.requirement(past.meeting(day=2), "Exports are slow.")
     new = past.requirement(past.meeting(), "Tell <!channel> *now*.", offline=True, supersedes=old)
     past.requirement(past.meeting("Retro", day=11), "Once more.", repeats=new)
@@ -72,19 +72,19 @@ def test_why_shows_the_chain_with_who_approved_and_what_drafted_each(office, pas
     assert "Withdrawn. It had been approved by @Bo Lind" in ask("why #7").words
 
 
-def test_what_a_channel_may_not_see_is_answered_as_if_it_did_not_exist(office, past, ask):
-    ours = past.meeting(channel=office.channel.id)
+def test_what_a_channel_may_not_see_is_answered_as_if_it_did_not_exist(slack, past, ask):
+    ours = past.meeting(channel=slack.channel.id)
     past.requirement(past.meeting("Zeppelins"), "Zeppelins.", supersedes=past.requirement(ours))
     past.requirement(ours, state="open")
-    other = office.workspace.add_channel("other", members=[office.ana])
+    other = slack.workspace.add_channel("other", members=[slack.ana])
     unknown = ask("why REQ-009").words
     assert "no record of “REQ-009”" in unknown
     assert ask("why REQ-003").words == unknown.replace("9", "3", 1)
-    for channel in (office.channel, other):
+    for channel in (slack.channel, other):
         assert ask("why REQ-002", channel).words == unknown.replace("9", "2", 1)
-    words = ask("why REQ-001", office.channel, office.guest).words
+    words = ask("why REQ-001", slack.channel, slack.guest).words
     assert ("It has been replaced" in words, "REQ-002" in words, "Zeppelins" in words) == (True, False, False)
-    absent = office.workspace.add_channel("absent", members=[office.ana], bot=False)
+    absent = slack.workspace.add_channel("absent", members=[slack.ana], bot=False)
     assert "/invite" in ask("why REQ-001", absent).words
 
 
@@ -104,31 +104,31 @@ def test_a_long_chain_fits_a_message_and_keeps_what_was_asked_for(past, ask):
         assert b.size(answer.blocks) < 13_000
 
 
-def test_why_alone_counts_the_gaps_and_links_to_the_one_board(office, team, past, ask):
+def test_why_alone_counts_the_gaps_and_links_to_the_one_board(slack, team, past, ask):
     meeting = past.meeting()
     for n in range(9):
         past.requirement(meeting, f"Number {n}.")
-    told = ask("why", office.channel, office.guest)
-    assert ("0 gaps" in told.words, told.links, office.workspace.messages(team)) == (True, [], [])
+    told = ask("why", slack.channel, slack.guest)
+    assert ("0 gaps" in told.words, told.links, slack.workspace.messages(team)) == (True, [], [])
     answers = [ask(words) for words in ("why", "run traceability", "run Stale_Detector some text")]
-    (head,) = office.workspace.messages(team)
+    (head,) = slack.workspace.messages(team)
     for answer in answers:
         assert "no ticket: 9" in answer.words
         assert head.ts.replace(".", "") in answer.links[0]
-    reports = Thread(office, team.id, head.ts)
+    reports = Thread(slack, team.id, head.ts)
     reports.says("0 of 9 done")
-    reports.click(office.ana, "Read it all", "9 of 9 have a gap")
-    assert "Number 8" in office.wait(lambda: office.ana.modal).words
-    assert "BRD" not in ask("status").words + ask("forget").words + office.ana.open_home().words
+    reports.click(slack.ana, "Read it all", "9 of 9 have a gap")
+    assert "Number 8" in slack.wait(lambda: slack.ana.modal).words
+    assert "BRD" not in ask("status").words + ask("forget").words + slack.ana.open_home().words
     assert "has no meeting BRD-001" in ask("forget BRD-001").words
 
 
-def test_why_links_a_real_meetings_record_to_its_thread(office, start):
+def test_why_links_a_real_meetings_record_to_its_thread(slack, start):
     start(http=True)
-    thread = office.meeting()
-    thread.click(office.ana, "Approve", TIMELY)
+    thread = slack.meeting()
+    thread.click(slack.ana, "Approve", TIMELY)
     thread.card(TIMELY, "Approved by")
-    office.bo.command(office.channel, "/countersign why req-1")
-    answer = office.told(office.bo, "Why REQ-001")
+    slack.bo.command(slack.channel, "/countersign why req-1")
+    answer = slack.told(slack.bo, "Why REQ-001")
     in_order(answer.words, f"“{TIMELY}” — Ana Ruiz, 3:00", "(prompt ", ", claude-", "Approved by @Ana Ruiz")
     assert thread.messages[0].ts.replace(".", "") in answer.links[0]

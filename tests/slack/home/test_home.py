@@ -17,18 +17,18 @@ from tests.support.slack.office import in_order
 GONE = "no longer in, so nothing was done"
 
 
-def top(office, person, words):
+def top(slack, person, words):
     """Waits for these words above the Refresh button, and gives that Home."""
     __tracebackhide__ = True
-    return office.wait(lambda: (home := person.home) and words in home.words.partition("As of ")[0] and home)
+    return slack.wait(lambda: (home := person.home) and words in home.words.partition("As of ")[0] and home)
 
 
 def press(person, button, near, on=None):
     assert person.click(on or person.home, button, near=near) is None
 
 
-def test_a_meeting_is_reviewed_and_its_action_done_from_home(office, thread):
-    ana, bo = office.ana, office.bo
+def test_a_meeting_is_reviewed_and_its_action_done_from_home(slack, thread):
+    ana, bo = slack.ana, slack.bo
     old, bos = ana.open_home(), bo.open_home()
     in_order(old.words, "Your review queue (5)", "MTG-001", "5 waiting, for under an hour", "3 to review")
     assert old.card(POSTGRES).endswith(thread.card(POSTGRES).partition(POSTGRES)[2])
@@ -37,49 +37,49 @@ def test_a_meeting_is_reviewed_and_its_action_done_from_home(office, thread):
 
     for _ in range(2):
         press(ana, "Approve", MIGRATION, old)
-    assert "Your review queue (4)" in top(office, ana, "ACT-001 is approved").words
+    assert "Your review queue (4)" in top(slack, ana, "ACT-001 is approved").words
     thread.card(MIGRATION, "Approved by @Ana Ruiz")
     press(bo, "Reject", MIGRATION, bos)
-    top(office, bo, "ACT-001 was approved by @Ana Ruiz just before your click")
-    office.told(ana, "too late")
+    top(slack, bo, "ACT-001 was approved by @Ana Ruiz just before your click")
+    slack.told(ana, "too late")
 
     press(ana, "Edit", TIMELY)
     assert ana.submit({"Statement": "Exports take 30 seconds."}) == {}
-    assert "Exports take 30 seconds." in top(office, ana, "Your edit is saved").words
+    assert "Exports take 30 seconds." in top(slack, ana, "Your edit is saved").words
     press(bo, "Approve", TIMELY, bos)
-    top(office, bo, "has changed since that card was drawn")
+    top(slack, bo, "has changed since that card was drawn")
     assert "Approved" not in thread.card("Exports take 30 seconds.")
 
     press(ana, "Reject", AUDITED)
-    press(ana, "Add a reason", None, top(office, ana, "is rejected"))
+    press(ana, "Add a reason", None, top(slack, ana, "is rejected"))
     assert ana.submit({"Why was it rejected?": "We have no such log."}) == {}
-    top(office, ana, "Your reason is saved")
+    top(slack, ana, "Your reason is saved")
     thread.card(AUDITED, "We have no such log.")
 
     bos = bo.open_home()
     assert "Your actions (1)" in bos.words
     assert "Done" not in ana.home.buttons
-    thread.click(office.guest, "Done", MIGRATION)
-    office.told(office.guest, "Only its owner")
+    thread.click(slack.guest, "Done", MIGRATION)
+    slack.told(slack.guest, "Only its owner")
     for _ in range(2):
         press(bo, "Done", MIGRATION, bos)
-    assert "Actions: 1 done" in top(office, bo, "ACT-001 is done").words
+    assert "Actions: 1 done" in top(slack, bo, "ACT-001 is done").words
     thread.card("ACT-001 is done", "Approved by @Bo Lind")
     press(bo, "Undo", MIGRATION)
-    assert "Your actions (1)" in top(office, bo, "Done is taken back from ACT-001").words
+    assert "Your actions (1)" in top(slack, bo, "Done is taken back from ACT-001").words
     assert "CLS-002" not in thread.words
 
-    office.workspace.add_user("Cy").join(office.channel)
-    office.wait(lambda: not office.workspace.unacknowledged)
-    office.workspace.fail("conversations.info", 500)
+    slack.workspace.add_user("Cy").join(slack.channel)
+    slack.wait(lambda: not slack.workspace.unacknowledged)
+    slack.workspace.fail("conversations.info", 500)
     press(ana, "Approve", POSTGRES)
-    in_order(top(office, ana, "could not draw Home").words, "Your click was saved", "could not")
+    in_order(top(slack, ana, "could not draw Home").words, "Your click was saved", "could not")
     press(ana, "Refresh", None)
-    office.wait(lambda: "Decisions: 1 approved" in ana.home.words)
+    slack.wait(lambda: "Decisions: 1 approved" in ana.home.words)
 
 
-def test_home_shows_and_does_only_what_a_persons_channels_could(office, start, database):
-    workspace, ana, bo, guest = office.workspace, office.ana, office.bo, office.guest
+def test_home_shows_and_does_only_what_a_persons_channels_could(slack, start, database):
+    workspace, ana, bo, guest = slack.workspace, slack.ana, slack.bo, slack.guest
     cy, nobody = workspace.add_user("Cy"), workspace.add_user("Nobody")
     outsider = workspace.add_user("Olu", outsider=True)
     leads = workspace.add_channel("leads", private=True, members=[ana, bo])
@@ -91,7 +91,7 @@ def test_home_shows_and_does_only_what_a_persons_channels_could(office, start, d
     def action(meeting, text, owner):
         return past.add(meeting, Action(text=text, owner=Person(name="X", user=owner.id)), "minutes")
 
-    secret, ours = past.meeting("Takeover"), past.meeting("Ours", office.channel.id)
+    secret, ours = past.meeting("Takeover"), past.meeting("Ours", slack.channel.id)
     past.requirement(secret, "Zeppelin draft.", state="open")
     for person in (cy, guest, outsider, nobody):
         action(secret, "Count the airships.", person)
@@ -102,10 +102,10 @@ def test_home_shows_and_does_only_what_a_persons_channels_could(office, start, d
     past.ship(past.requirement(secret, "Blimps."), 7)
     with database.write() as session:
         session.execute(update(RecordRow).filter_by(state="open", gate=True).values(waits_since=time.time()))
-        for channel, usd in ((leads, 1), (office.channel, 2), (other, 4)):
+        for channel, usd in ((leads, 1), (slack.channel, 2), (other, 4)):
             step = session.scalar(select(StepRow).join(RunRow).filter_by(channel=channel.id))
             session.add(CallRow(run_id=step.run_id, step_id=step.id, model="m", usd=usd, settled=True))
-    channels = [office.channel.id, leads.id, staff.id, shared.id]
+    channels = [slack.channel.id, leads.id, staff.id, shared.id]
     start(config=Config(projects={"app": {"channels": channels, "share_private": [leads.id]}}))
 
     in_order(
@@ -115,14 +115,14 @@ def test_home_shows_and_does_only_what_a_persons_channels_could(office, start, d
     in_order(home.words, "Count the airships", "Requirements: 2 approved", "$3.00 of")
     assert [word for word in ("draft.", "Takeover", "ships (", "to review") if word in home.words] == []
     press(cy, "Done", "airships")
-    top(office, cy, "ACT-001 is done")
+    top(slack, cy, "ACT-001 is done")
 
     home = guest.open_home()
     in_order(home.words, "Send the logo", "Requirements: 1 to review\n", "Actions: 1 open\n", "$2.00 of")
     assert (home.buttons, "airships" in home.words) == (["Refresh", "Done"], False)
     press(guest, "Done", "logo")
-    press(guest, "Undo", "logo", top(office, guest, "is done"))
-    top(office, guest, "taken back")
+    press(guest, "Undo", "logo", top(slack, guest, "is done"))
+    top(slack, guest, "taken back")
     home = outsider.open_home()
     in_order(home.words, "No open action", "Requirements: 1 approved\n", "$0.00 of")
     assert (home.buttons, "Actions:" in home.words) == (["Refresh"], False)
@@ -133,22 +133,22 @@ def test_home_shows_and_does_only_what_a_persons_channels_could(office, start, d
     press(bo, "Edit", "Zeppelin")
     bo.leave(leads)
     cy.leave(staff)
-    office.wait(lambda: "Zeppelin" not in bo.home.words and cy.home.words.startswith("How it works"))
+    slack.wait(lambda: "Zeppelin" not in bo.home.words and cy.home.words.startswith("How it works"))
     assert GONE in bo.submit({"Statement": "Mine now."})["Statement"]
     bo.close_modal()
     for button in ("Show context", "Approve"):
         bo.open_home()
         press(bo, button, "Zeppelin", old)
-        assert ("Zeppelin" in top(office, bo, GONE).words, bo.modal) == (False, None)
+        assert ("Zeppelin" in top(slack, bo, GONE).words, bo.modal) == (False, None)
     press(cy, "Undo", "airships", cys)
-    assert "airships" not in top(office, cy, GONE).words
+    assert "airships" not in top(slack, cy, GONE).words
     assert "Zeppelin draft" in ana.open_home().words
 
 
-def test_a_crowded_home_fits_and_says_what_is_left_out(office, start, database):
+def test_a_crowded_home_fits_and_says_what_is_left_out(slack, start, database):
     ana, past, today = (
-        office.ana,
-        History(database, office.channel.id, office.ana.id),
+        slack.ana,
+        History(database, slack.channel.id, slack.ana.id),
         dt.datetime.now(dt.UTC).date(),
     )
     for number in range(12):
@@ -161,7 +161,7 @@ def test_a_crowded_home_fits_and_says_what_is_left_out(office, start, database):
         with database.write() as session:
             since = time.time() - (number + 1.5) * 86_400
             session.execute(update(RecordRow).where(RecordRow.name.in_(names)).values(waits_since=since))
-    start(config=configured(office.channel.id, jira=None, repositories=()))
+    start(config=configured(slack.channel.id, jira=None, repositories=()))
     home = ana.open_home()
     shown = home.buttons.count("Approve")
     assert (95 < len(home.blocks) <= 100, shown >= 12) == (True, True)
@@ -172,16 +172,16 @@ def test_a_crowded_home_fits_and_says_what_is_left_out(office, start, database):
     in_order(home.words, "Your actions (12)", "Job 11.", "was due", "Job 2.", "2 more, due later")
 
 
-def test_an_approver_starts_and_retries_from_home_and_others_get_no_queue(office, start, script):
-    project = {"channels": [office.channel.id], "approvers": [office.ana.id]}
+def test_an_approver_starts_and_retries_from_home_and_others_get_no_queue(slack, start, script):
+    project = {"channels": [slack.channel.id], "approvers": [slack.ana.id]}
     start(config=Config.model_validate({"projects": {"app": project}}))
     script.first["MinutesReply"] = [HttpError(400)]
-    thread = office.drop(by=office.guest)
+    thread = slack.drop(by=slack.guest)
     thread.says("Press Start")
-    assert office.bo.open_home().buttons == ["Refresh"]
-    press(office.ana, "Start", None, office.ana.open_home())
-    top(office, office.ana, "Started")
+    assert slack.bo.open_home().buttons == ["Refresh"]
+    press(slack.ana, "Start", None, slack.ana.open_home())
+    top(slack, slack.ana, "Started")
     thread.says("Minutes failed")
-    press(office.ana, "Retry", "Minutes failed", office.ana.open_home())
-    top(office, office.ana, "running again")
+    press(slack.ana, "Retry", "Minutes failed", slack.ana.open_home())
+    top(slack, slack.ana, "running again")
     thread.card(POSTGRES)

@@ -79,28 +79,28 @@ def fix(number):
     return [write("calc.py", code), ("finish", {"files": ["calc.py"]})]
 
 
-def configured(office, source, project=None, **config):
-    project = {"channels": [office.channel.id], "repositories": {"calc": source}, **(project or {})}
+def configured(slack, source, project=None, **config):
+    project = {"channels": [slack.channel.id], "repositories": {"calc": source}, **(project or {})}
     return Config.model_validate({"projects": {"app": project}, **config})
 
 
-def ship(office, words="Add a function that doubles a number."):
-    before = len(office.workspace.messages(office.channel))
-    assert office.ana.command(office.channel, f"/ship {words}") is None
-    (status,) = office.wait(lambda: office.workspace.messages(office.channel)[before:])
-    return Thread(office, status.channel, status.ts)
+def ship(slack, words="Add a function that doubles a number."):
+    before = len(slack.workspace.messages(slack.channel))
+    assert slack.ana.command(slack.channel, f"/ship {words}") is None
+    (status,) = slack.wait(lambda: slack.workspace.messages(slack.channel)[before:])
+    return Thread(slack, status.channel, status.ts)
 
 
 def status(thread, words):
     __tracebackhide__ = True
-    heads = thread.office.workspace.messages
-    return thread.office.wait(
+    heads = thread.slack.workspace.messages
+    return thread.slack.wait(
         lambda: next((m for m in heads(thread.channel) if m.ts == thread.ts and words in m.words), None)
     )
 
 
 def approve_plan(thread):
-    thread.click(thread.office.ana, "Approve", "Spent so far")
+    thread.click(thread.slack.ana, "Approve", "Spent so far")
 
 
 def branches(folder):

@@ -1,9 +1,8 @@
-"""A small repository, plans for it, and a model that follows a script. All are model-written."""
+"""A small repository, and model-written plans for it."""
 
 from contextlib import contextmanager
 
 from evals.messages_api import Calls
-from tests.features.ship.ship_run import shipyard
 from tests.support import repos
 
 UNITTEST = "python3 -m unittest"
@@ -67,50 +66,5 @@ def plan(*tasks, **changes):
     } | changes
 
 
-class Coordinator:
-    """Each agent's replies, in order. A turn of a tool loop is a list of calls."""
-
-    def __init__(self):
-        self.replies = {
-            "clarifier": [],
-            "planner": [],
-            "implementer": [],
-            "reviewer": [],
-            "test_reviewer": [],
-        }
-        self.requests = {agent: [] for agent in self.replies}
-
-    def will(self, agent, *replies):
-        self.replies[agent] += replies
-
-    def __call__(self, request):
-        owners = {"submit_plan": "planner", "finish": "implementer", "submit_review": "reviewer"}
-        owners["submit_test_review"] = "test_reviewer"
-        agent = next((owners[name] for name in request.tools if name in owners), "clarifier")
-        self.requests[agent].append(request)
-        reply = self.replies[agent].pop(0) if self.replies[agent] else self._usual(agent)
-        return Calls(*reply) if isinstance(reply, list) else reply
-
-    def results(self, agent):
-        return [result for request in self.requests[agent] for result in request.results]
-
-    def refusals(self, agent):
-        return [result.text for result in self.results(agent) if result.is_error]
-
-    def _usual(self, agent):
-        return {
-            "clarifier": CLEAR,
-            "planner": [("submit_plan", plan())],
-            "implementer": [("stop", {"cause": "The script has run out."})],
-            "reviewer": [("submit_review", {"findings": [], "summary": "It is sound."})],
-            "test_reviewer": [("submit_test_review", {"findings": [], "summary": "The tests reach it."})],
-        }[agent]
 
 
-@contextmanager
-def crewed(settings, claude, folder, extra=None, checks=(UNITTEST,), **config):
-    """Gives `ship` and the crew."""
-    claude.answer = coordinator = Coordinator()
-    repos.make_repo(folder, FILES | (extra or {}))
-    with shipyard(settings, folder, {"checks": checks}, **config) as ship:
-        yield ship, coordinator

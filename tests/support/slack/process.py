@@ -7,10 +7,10 @@ from tests.support.command import environment
 
 
 class Process:
-    def __init__(self, office, folder, claude):
-        workspace, self.office, self.folder, self.running = office.workspace, office, folder, None
+    def __init__(self, slack, folder, claude):
+        workspace, self.slack, self.folder, self.running = slack.workspace, slack, folder, None
         self.variables = {
-            "SLACK_API_URL": office.server.api_url,
+            "SLACK_API_URL": slack.server.api_url,
             "SLACK_BOT_TOKEN": workspace.bot_token,
             "SLACK_APP_TOKEN": workspace.app_token,
             "SLACK_UPDATES_PER_MINUTE": "10000",
@@ -26,10 +26,10 @@ class Process:
         self.running = subprocess.Popen(
             self.command, cwd=self.folder, env=environment(self.folder, **self.variables)
         )
-        self.office.wait(lambda: self.office.workspace.connected, 60)
+        self.slack.wait(lambda: self.slack.workspace.connected, 60)
 
     def kill(self):
         if self.running:
             self.running.kill()
             self.running.wait()
-            self.office.wait(lambda: not self.office.workspace.connected)
+            self.slack.wait(lambda: not self.slack.workspace.connected)

@@ -36,7 +36,7 @@ def expressions(package):
     return methods
 
 
-def pumps(pattern):
+def slow_input_candidates(pattern):
     """Pairs of a text that leads up to a repetition with no bound, and a scrap to repeat there."""
     pairs = set()
 
@@ -57,8 +57,8 @@ def pumps(pattern):
                     least, most, body = value
                     lead, once = before + text, spell(body, before + text)
                     if most == _parser.MAXREPEAT:
-                        scraps = (once, lead + once, *ALPHABET, *(once + other for other in ALPHABET))
-                        pairs.update((lead, scrap) for scrap in scraps if scrap)
+                        fragments = (once, lead + once, *ALPHABET, *(once + other for other in ALPHABET))
+                        pairs.update((lead, fragment) for fragment in fragments if fragment)
                     text += once * least
         return text
 

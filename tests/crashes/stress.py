@@ -20,10 +20,10 @@ from pathlib import Path
 
 from bot.local.connection import Unanswered
 from evals import postgres
-from tests.crashes.inquest import inquest
+from tests.crashes.inquest import open_invariants
 from tests.crashes.people import People
 from tests.crashes.supervisor import supervised
-from tests.crashes.world import AFTER, BEFORE, Calm, World
+from tests.crashes.world import AFTER, BEFORE, NoFaults, Services
 
 WORKERS = 3
 FAULTS = (BEFORE, AFTER, 429, 500, 503)
@@ -33,12 +33,12 @@ CHANCES = {"Slack": (0.04, 0.1), "Anthropic": (0.15, 0), "Jira": (0.04, 0.3), "G
 MEETING, SHIP, DIGEST, PULL = 12, 40, 25, 100
 
 
-class Weather(Calm):
+class RandomFaults(NoFaults):
     def __init__(self, seed):
-        self._dice, self.faults = random.Random(seed), Counter()
+        self._rng, self.faults = random.Random(seed), Counter()
 
     def fault_for(self, call):
-        if self._dice.random() >= CHANCES[call.service][call.writes]:
+        if self._rng.random() >= CHANCES[call.service][call.writes]:
             return None
         # In turn, so that each service has every fault.
         fault = FAULTS[
@@ -48,12 +48,12 @@ class Weather(Calm):
         return fault
 
 
-def kill_at_random(supervisor, server, kills, dice, over):
+def kill_at_random(supervisor, server, kills, rng, over):
     """Most kills wait for their worker to be up, so that a slow machine gets as much done as a fast one."""
 
     def kill(worker, at_work):
         _wait_for(lambda: over.is_set() or worker.listening or not at_work)
-        time.sleep(dice.uniform(0, 1.6))
+        time.sleep(rng.uniform(0, 1.6))
         _wait_for(lambda: over.is_set() or supervisor.kill(worker))
 
     while supervisor.kills < kills and not over.is_set():
@@ -61,7 +61,7 @@ def kill_at_random(supervisor, server, kills, dice, over):
             server.stop()
             time.sleep(3)
             server.start()
-        kill(dice.choice(supervisor.workers), dice.random() < 0.9)
+        kill(rng.choice(supervisor.workers), rng.random() < 0.9)
 
 
 def _wait_for(condition):
@@ -72,60 +72,60 @@ def _wait_for(condition):
         time.sleep(0.05)
 
 
-def carry_on(world, people, kills, dice):
+def do_team_work(services, people, kills, rng):
     """One round of the team's work. Gives the number of events that Slack delivered again."""
     if len(people.meetings) * MEETING <= kills:
-        people.upload(world.tools if len(people.meetings) % 3 == 2 else world.app)
+        people.upload(services.tools if len(people.meetings) % 3 == 2 else services.app)
     if len(people.ships) * SHIP <= kills:
         people.ship()
     if people.digests * DIGEST <= kills:
         people.ask_for_a_digest()
     if len(people.pulls) * PULL <= kills:
         people.propose()
-    if dice.random() < 0.1:
-        dice.choice((world.jira.lag, world.jira.index))()
-    people.attend()
-    uploads = [event for event in world.workspace.courier.events if event.body.get("files")]
+    if rng.random() < 0.1:
+        rng.choice((services.jira.lag, services.jira.index))()
+    people.press_waiting()
+    uploads = [event for event in services.workspace.courier.events if event.body.get("files")]
     with suppress(Unanswered):
-        world.workspace.courier.redeliver(dice.choice(uploads or world.workspace.courier.events))
+        services.workspace.courier.redeliver(rng.choice(uploads or services.workspace.courier.events))
         return 1
     return 0
 
 
-def storm(folder, kills, seed, calm_seconds):
+def stress(folder, kills, seed, settle_seconds):
     """Gives the violations."""
-    world, weather, dice, repeats = World(folder), Weather(seed), random.Random(seed), 0
-    people, over = People(world), threading.Event()
+    services, random_faults, rng, repeats = Services(folder), RandomFaults(seed), random.Random(seed), 0
+    people, over = People(services), threading.Event()
     with (
         postgres.server(*postgres.HASTE) as server,
-        world.serving(10, url := server.url("postgres")) as variables,
+        services.serving(10, url := server.url("postgres")) as variables,
         supervised(folder, variables, WORKERS, ledger_wait=2) as supervisor,
     ):
         _wait_for(lambda: all(worker.listening for worker in supervisor.workers))
-        world.meddler, began, told = weather, time.monotonic(), 0
+        services.injector, began, told = random_faults, time.monotonic(), 0
         with ThreadPoolExecutor(1) as pool, ExitStack() as stack:
             stack.callback(over.set)
             killing = pool.submit(
                 kill_at_random, supervisor, server, kills, random.Random(f"kills {seed}"), over
             )
             while not killing.done():
-                repeats += carry_on(world, people, min(supervisor.kills, kills - 1), dice)
+                repeats += do_team_work(services, people, min(supervisor.kills, kills - 1), rng)
                 if supervisor.kills >= told + 20:
                     told = supervisor.kills
                     print(f"{told} kills in {time.monotonic() - began:.0f} s", file=sys.stderr)
                 time.sleep(0.7)
             killing.result()
-        world.meddler, calmed = Calm(), time.monotonic()
-        world.jira.index()
-        with inquest(world, people, url) as inquiry:
-            found = inquiry.settle(calm_seconds) + inquiry.violations()
-        (folder / "slack.txt").write_text(world.workspace.dump())
+        services.injector, faults_ended = NoFaults(), time.monotonic()
+        services.jira.index()
+        with open_invariants(services, people, url) as invariants:
+            found = invariants.settle(settle_seconds) + invariants.violations()
+        (folder / "slack.txt").write_text(services.workspace.dump())
 
-    print(f"Seed {seed}: {calmed - began:.0f} s of storm, then {time.monotonic() - calmed:.0f} s to settle.")
+    print(f"Seed {seed}: {faults_ended - began:.0f} s of storm, then {time.monotonic() - faults_ended:.0f} s to settle.")
     print(f"{supervisor.kills} kills, 1 database restart, {repeats} repeated deliveries.")
     print(f"Workers that ended by themselves, by status: {dict(supervisor.exits)}")
     for service in CHANCES:
-        print(f"{service}:", ", ".join(f"{weather.faults[service, fault]} × {fault}" for fault in FAULTS))
+        print(f"{service}:", ", ".join(f"{random_faults.faults[service, fault]} × {fault}" for fault in FAULTS))
     print(
         f"{len(people.meetings)} meetings, {len(people.ships)} ships, {people.digests} digests, "
         f"{len(people.pulls)} pull requests to review, {len(people.approvals)} approvals."
@@ -147,7 +147,7 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or PostgreSQL would be left running.
     folder = Path(tempfile.mkdtemp(prefix="storm-"))
     print(f"The workers' logs are in {folder}/logs", file=sys.stderr)
-    if found := storm(folder, options.kills, options.seed, options.calm):
+    if found := stress(folder, options.kills, options.seed, options.calm):
         print(*found, f"{len(found)} violations. The logs and Slack's messages are in {folder}.", sep="\n")
         sys.exit(1)
     shutil.rmtree(folder, ignore_errors=True)

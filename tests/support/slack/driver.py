@@ -1,4 +1,4 @@
-"""A channel with three people in it, as they see it."""
+"""Drives a local Slack workspace as its users would: two members and a guest in one channel."""
 
 from bot.local import Workspace
 from tests.support.meeting import vtt
@@ -11,7 +11,7 @@ def in_order(words, *parts):
         words = words.partition(part)[2]
 
 
-class Office:
+class SlackDriver:
     def __init__(self):
         self.workspace = Workspace()
         self.ana, self.bo = self.workspace.add_user("Ana Ruiz"), self.workspace.add_user("Bo Lind")
@@ -29,7 +29,7 @@ class Office:
         return Thread(self, upload.channel, upload.thread or upload.ts, upload)
 
     def meeting(self, **how):
-        """A thread whose last cards have arrived."""
+        """Upload a transcript, and return its thread once the last cards have arrived."""
         thread = self.drop(**how)
         thread.says("Open questions")
         thread.says("👉 Review")
@@ -44,12 +44,12 @@ class Office:
 
 
 class Thread:
-    def __init__(self, office, channel, ts, upload=None):
-        self.office, self.channel, self.ts, self.upload = office, channel, ts, upload
+    def __init__(self, slack, channel, ts, upload=None):
+        self.slack, self.channel, self.ts, self.upload = slack, channel, ts, upload
 
     @property
     def messages(self):
-        return self.office.workspace.thread(self.channel, self.ts)
+        return self.slack.workspace.thread(self.channel, self.ts)
 
     @property
     def words(self):
@@ -57,17 +57,17 @@ class Thread:
 
     @property
     def headings(self):
-        """Of the messages after the status."""
+        """The first line of each message after the status."""
         return [message.words.splitlines()[0] for message in self.messages[1:]]
 
     def says(self, words):
-        """Waits for these words, and gives the last message that has them."""
+        """Wait for these words, and return the last message that has them."""
         __tracebackhide__ = True
-        return self.office.wait(lambda: next((m for m in reversed(self.messages) if words in m.words), None))
+        return self.slack.wait(lambda: next((m for m in reversed(self.messages) if words in m.words), None))
 
     def card(self, text, showing=""):
         __tracebackhide__ = True
-        self.office.wait(lambda: showing in self.says(text).card(text))
+        self.slack.wait(lambda: showing in self.says(text).card(text))
         return self.says(text).card(text)
 
     def click(self, person, button, near):

@@ -9,7 +9,7 @@ from bot.transcripts import Unreadable, read
 UNSHOWABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 
 # fmt: off
-SCRAPS = [
+FRAGMENTS = [
     "\n", "\n\n", "\r", "\t", "   ", ": ", "：", "**", "# ", "- ", "> ", "```", "---", '"', "(", ")",
     "[", "]", "。", "？！」", "…", "\0", "\x1b[0m", "\u202e", "\x9b", "\u2028", "İ", "ſ", "٣", "²", "0:00",
     "23:59:59", "-1:-1", "0:99:99.999", " --> ", "00:09.000 --> 00:01.000\n", "WEBVTT", "NOTE ",
@@ -21,7 +21,7 @@ SCRAPS = [
 # fmt: on
 
 
-def keeps_its_promises(data, asked):
+def check_invariants(data, asked):
     try:
         transcript = read(data, asked)
     except Unreadable as refusal:

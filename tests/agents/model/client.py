@@ -51,7 +51,7 @@ class RecordingMeter:
         self.settled.append(usage)
 
 
-class Door:
+class Client:
     """A Claude that tries again with no pause."""
 
     def __init__(self, url, *, key=KEY, models=DEFAULT_MODELS, **options):

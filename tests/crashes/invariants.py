@@ -22,17 +22,17 @@ from tests.crashes import model
 from tests.support.threads import thread
 
 
-class Inquest:
-    def __init__(self, world, people, database):
-        self._world, self._people, self._database = world, people, database
-        self._workspace = world.workspace
+class Invariants:
+    def __init__(self, services, people, database):
+        self._services, self._people, self._database = services, people, database
+        self._workspace = services.workspace
 
     def settle(self, seconds, kinds=""):
         """Lets people act until nothing more happens. Gives what was still going on if time ran out."""
         deadline = time.monotonic() + seconds
         while True:
             busy = self._busy()
-            if not (self._people.attend(kinds) or busy):
+            if not (self._people.press_waiting(kinds) or busy):
                 return []
             if time.monotonic() > deadline:
                 return [f"stuck: {one}" for one in busy or ["a button does nothing"]]
@@ -91,7 +91,7 @@ class Inquest:
 
     def _slack(self, session):
         workspace = self._workspace
-        heads = [m for channel in (self._world.app, self._world.tools) for m in workspace.messages(channel)]
+        heads = [m for channel in (self._services.app, self._services.tools) for m in workspace.messages(channel)]
         every = [m for head in heads for m in (head, *workspace.thread(head.channel, head.ts))]
         posted = {m.file or m.ts: m for m in every if m.user == workspace.bot_user}
         projects = self._projects()
@@ -109,7 +109,7 @@ class Inquest:
 
     def _as_shown(self, message):
         if message.file:
-            return self._world.office.ana.open_file(message).decode()
+            return self._services.slack.ana.open_file(message).decode()
         return self._as_meant(message)
 
     def _as_meant(self, message):
@@ -119,24 +119,24 @@ class Inquest:
         return visible_text.words(message.blocks, self._workspace.team.name_of), values
 
     def _projects(self):
-        config = Config.model_validate(tomllib.loads((self._world.folder / "countersign.toml").read_text()))
+        config = Config.model_validate(tomllib.loads((self._services.folder / "countersign.toml").read_text()))
         return {channel: project for project in config.projects.values() for channel in project.channels}
 
     def _tickets(self):
         for meeting in self._people.meetings.values():
             yield from _one(
-                f"the ticket of meeting {meeting}", self._world.titled(model.requirement(meeting))
+                f"the ticket of meeting {meeting}", self._services.titled(model.requirement(meeting))
             )
 
     def _pull_requests(self, session):
-        hub, jira = self._world.hub, self._world.jira
+        hub, jira = self._services.hub, self._services.jira
         ours = [pull for pull in hub.pulls if pull.repo.name == "acme/app"]
         for key in self._people.ships:
             pulls, issue = [pull.number for pull in ours if f"/browse/{key}" in pull.body], jira.issues[key]
             yield from _one(f"the pull request of {key}", pulls)
             yield from _one(f"the link on {key}", issue.remote_links)
             yield from [f"missing: {key} is still {issue.status}"] * (issue.status != "In Review")
-        meetings = select(RecordRow).join(RunRow).filter_by(channel=self._world.app.id)
+        meetings = select(RecordRow).join(RunRow).filter_by(channel=self._services.app.id)
         for meeting in session.scalars(meetings.where(RecordRow.kind == "meeting")).unique().all():
             pulls = [pull for pull in ours if pull.title.startswith(f"Records of {meeting.name},")]
             yield from _one(f"the pull request of {meeting.name}", [pull.number for pull in pulls])
@@ -151,12 +151,12 @@ class Inquest:
         yield from (f"duplicate: branch {b}" for b in {*branches} - {"trunk", *(p.head for p in ours)})
         for pull in self._people.pulls:
             yield from _one(f"the comment on #{pull.number}", [one["id"] for one in pull.comments])
-        for name, commit in self._world.trunks.items():
+        for name, commit in self._services.trunks.items():
             yield from [f"forbidden: a push to {name}'s trunk"] * (hub.repos[name].tip("trunk") != commit)
 
     def _digests(self):
         posted = sum(
-            "Weekly digest" in message.words for message in self._workspace.messages(self._world.app)
+            "Weekly digest" in message.words for message in self._workspace.messages(self._services.app)
         )
         if posted < self._people.digests:
             yield f"missing: {self._people.digests - posted} of the digests"
@@ -168,6 +168,6 @@ def _one(what, found):
 
 
 @contextmanager
-def inquest(world, people, database_url):
+def open_invariants(services, people, database_url):
     with closing(Database(database_url)) as database:
-        yield Inquest(world, people, database)
+        yield Invariants(services, people, database)

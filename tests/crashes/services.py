@@ -11,7 +11,7 @@ from evals.scenarios import fake_similarity
 from tests.crashes import model
 from tests.support import repos
 from tests.support.ship import plans
-from tests.support.slack.office import Office
+from tests.support.slack.office import SlackDriver
 from tests.support.standins.github import GitHubStandIn
 from tests.support.standins.jira import JiraStandIn
 from tests.support.standins.loopback import Response
@@ -53,22 +53,22 @@ class Call:
     writes: bool
 
 
-class Calm:
+class NoFaults:
     """A meddler who does nothing."""
 
     def fault_for(self, call):
         return None
 
-    def losing(self, call):
+    def on_drop(self, call):
         """The connection is about to be lost."""
 
 
-class World:
+class Services:
     def __init__(self, folder):
-        self.folder, self.meddler, self.office = folder, Calm(), Office()
-        self.workspace = self.office.workspace
-        self.app = self.office.channel
-        self.tools = self.workspace.add_channel("tools", members=[self.office.ana, self.office.bo])
+        self.folder, self.injector, self.slack = folder, NoFaults(), SlackDriver()
+        self.workspace = self.slack.workspace
+        self.app = self.slack.channel
+        self.tools = self.workspace.add_channel("tools", members=[self.slack.ana, self.slack.bo])
         self.workspace.api = _SlackCalls(self)
         self.hub, self.jira, self.claude = GitHubStandIn(), JiraStandIn(), MessagesApi(self._model)
         self.trunks = {}
@@ -120,35 +120,35 @@ class World:
         writes = request.method != "GET" and not request.path.endswith("/git-upload-pack")
         path = "/".join("N" if part[-1:].isdigit() else part for part in request.path.split("/")[4:])
         verb = "git push" if request.path.endswith("/git-receive-pack") else f"{request.method} {path}"
-        call, meddler = Call(service, verb, request.path, writes), self.meddler
-        fault = meddler.fault_for(call)
+        call, injector = Call(service, verb, request.path, writes), self.injector
+        fault = injector.fault_for(call)
         if isinstance(fault, int):
             return Response(fault, {"message": "It was told to fail."}, {"Retry-After": "1"})
         response = None if fault == BEFORE else answer()
-        return meddler.losing(call) if fault else response
+        return injector.on_drop(call) if fault else response
 
     def _model(self, request):
-        fault = self.meddler.fault_for(Call("Anthropic", "POST messages", request.title, False))
+        fault = self.injector.fault_for(Call("Anthropic", "POST messages", request.title, False))
         if isinstance(fault, int):
             return HttpError(fault, {"retry-after": "1"})
         return Drop(midway=fault == AFTER) if fault else model.answer(request)
 
 
 class _SlackCalls(ApiCalls):
-    def __init__(self, world):
+    def __init__(self, services):
         super().__init__(UNLIMITED)
-        self._world, self._doomed = world, {}
+        self._services, self._dropping = services, {}
 
     def fault(self, method, params):
         target = " ".join(str(params.get(name)) for name in ("channel", "thread_ts", "ts", "text"))
-        call, meddler = Call("Slack", method, target, not method.startswith(SLACK_READS)), self._world.meddler
-        fault = meddler.fault_for(call)
+        call, injector = Call("Slack", method, target, not method.startswith(SLACK_READS)), self._services.injector
+        fault = injector.fault_for(call)
         if fault in (BEFORE, AFTER):
-            self._doomed[id(params)] = meddler, call
+            self._dropping[id(params)] = injector, call
         return Fault(str(fault)) if fault else None
 
     def record(self, method, params, outcome, details):
         super().record(method, params, outcome, details)
-        if doomed := self._doomed.pop(id(params), None):
-            meddler, call = doomed
-            meddler.losing(call)
+        if doomed := self._dropping.pop(id(params), None):
+            injector, call = doomed
+            injector.on_drop(call)

@@ -54,20 +54,20 @@ def write(path, text="text"):
     return Calls(("write", {"path": path, "text": text}))
 
 
-class Checkpoint:
+class MemoryCheckpoint:
     def __init__(self):
-        self.pages = {}
+        self.saved = {}
         self.said = []
         self.wanted = True
 
     def load(self, key):
-        return self.pages.get(key)
+        return self.saved.get(key)
 
     def save(self, key, body):
-        self.pages[key] = body
+        self.saved[key] = body
 
     def discard(self, key):
-        self.pages.pop(key, None)
+        self.saved.pop(key, None)
 
     def steering(self):
         return list(self.said)
@@ -76,12 +76,12 @@ class Checkpoint:
         return self.wanted
 
 
-class Bench:
+class ToolLoop:
     """Each sitting starts from the same files, as it would in a new work folder."""
 
-    def __init__(self, door):
-        self.door = door
-        self.checkpoint = Checkpoint()
+    def __init__(self, client):
+        self.client = client
+        self.checkpoint = MemoryCheckpoint()
         self.base = {"a": "alpha", "b": "beta"}
         self.used = []
         self.on_use = lambda arguments: None
@@ -95,7 +95,7 @@ class Bench:
             tool("give_up", GiveUp, self._use),
         ]
         limits = LoopLimits(turns, minutes, repeats)
-        claude, meter = self.door.claude, self.door.meter
+        claude, meter = self.client.claude, self.client.meter
         return claude.converse(tier, PROMPT, {"task": task}, tools, meter, self.checkpoint, limits, self)
 
     def save(self):

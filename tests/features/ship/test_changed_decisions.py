@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.features.ship.ship_run import shipyard
+from tests.features.ship.ship_run import ship_engine
 from tests.support import repos
 from tests.support.ship.jobs import PYTHON, blocker, branches, fix, subjects
-from tests.support.ship.plans import Coordinator
+from tests.support.ship.plans import ScriptedModel
 
 pytestmark = pytest.mark.long
 
@@ -16,16 +16,16 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def coordinator(claude):
-    claude.answer = coordinator = Coordinator()
-    coordinator.will("planner", PYTHON.plan())
-    coordinator.will("implementer", PYTHON.red, PYTHON.green())
-    return coordinator
+def ship_model(claude):
+    claude.answer = ship_model = ScriptedModel()
+    ship_model.will("planner", PYTHON.plan())
+    ship_model.will("implementer", PYTHON.red, PYTHON.green())
+    return ship_model
 
 
 @pytest.fixture
-def run(settings, folder, coordinator):
-    with shipyard(settings, folder) as ship:
+def run(settings, folder, ship_model):
+    with ship_engine(settings, folder) as ship:
         yield ship()
 
 
@@ -37,9 +37,9 @@ def test_work_goes_on_once_what_it_rests_on_is_reopened(run, folder):
     assert len(subjects(folder)) == 1
 
 
-def test_a_blocker_that_is_reopened_is_fixed_after_all(run, coordinator, folder):
-    coordinator.will("reviewer", blocker("It overflows."))
-    coordinator.will("implementer", fix(1))
+def test_a_blocker_that_is_reopened_is_fixed_after_all(run, ship_model, folder):
+    ship_model.will("reviewer", blocker("It overflows."))
+    ship_model.will("implementer", fix(1))
     run.decide("PLAN-001", "approved", go=False)
     for step in ("implementer task 1", "reviewer round 1"):
         run.advance(step)
@@ -48,9 +48,9 @@ def test_a_blocker_that_is_reopened_is_fixed_after_all(run, coordinator, folder)
     assert len(subjects(folder)) == 2
 
 
-def test_a_fix_that_changes_nothing_is_a_warning_on_the_pull_request(run, coordinator, folder):
-    coordinator.will("reviewer", blocker("It overflows."))
-    coordinator.will("implementer", [("finish", {"files": [], "note": "I could not."})])
+def test_a_fix_that_changes_nothing_is_a_warning_on_the_pull_request(run, ship_model, folder):
+    ship_model.will("reviewer", blocker("It overflows."))
+    ship_model.will("implementer", [("finish", {"files": [], "note": "I could not."})])
     run.decide("PLAN-001", "approved")
     assert "The fix changed nothing. The implementer says: I could not." in run.card("PR-001").warnings
     assert branches(folder) == []

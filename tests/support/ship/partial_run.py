@@ -20,7 +20,7 @@ DOUBLE = {
 
 
 @dataclass
-class Underway:
+class PartialRun:
     origin: Task
     home: object
     records: list = field(default_factory=list)
@@ -47,11 +47,11 @@ class Underway:
 
     def commit(self, files=None, shell="true", message="feat(calc): change it"):
         branch = self.branch
-        with self.home.checkout(branch.plan.base, branch.head) as bench:
+        with self.home.checkout(branch.plan.base, branch.head) as checkout:
             for path, text in (files or {}).items():
-                bench.delete(path) if text is None else bench.write(path, text)
-            assert bench.run(shell).code == 0
-            change = Change(message=message, patch=bench.patch(), at=1_700_000_000)
+                checkout.delete(path) if text is None else checkout.write(path, text)
+            assert checkout.run(shell).code == 0
+            change = Change(message=message, patch=checkout.patch(), at=1_700_000_000)
         self.records.append(Commit(change=change, files=tuple(files or ()), tested=""))
         return self
 
@@ -69,14 +69,14 @@ class Underway:
         return self
 
 
-def underway(folder, files=repos.PYTHON, paths=tuple(DOUBLE), code="", task=None, checks=None, **planned):
+def partial_run(folder, files=repos.PYTHON, paths=tuple(DOUBLE), code="", task=None, checks=None, **planned):
     home = repos.repository(repos.make_repo(folder / "app", files), folder / "home", checks=checks)
     step = Step(text="Write it.", code=code, command="", expect="nothing to run", output="")
     named = tuple(PlannedFile(path=path, change="modify") for path in paths)
     tasks = (PlannedTask(title="Add double", files=named, steps=(step,), commit="feat(calc): add double"),)
     defaults = {"goal": "Numbers can be doubled.", "architecture": "One function.", "stack": "Python."}
     plan = Plan(base=home.latest(), **defaults | {"tasks": tasks} | planned)
-    return Underway(Task(title="Double", repository="app", branch="ship/double", **task or {}), home, [plan])
+    return PartialRun(Task(title="Double", repository="app", branch="ship/double", **task or {}), home, [plan])
 
 
 def _saved(records, kind):
