@@ -10,7 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from bot.local import Workspace, sample_repository
 from evals.messages_api import Account
 from tests.support.command import SCRIPT, environment
-from tests.support.ship.plans import ScriptedModel, files, plan, runs, task, writes
+from tests.support.ship.model import ScriptedModel
+from tests.support.ship.plans import files, plan, runs, task, writes
 from tests.support.tools import need
 
 ACCENTS = """from datetime import date

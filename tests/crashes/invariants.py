@@ -91,7 +91,9 @@ class Invariants:
 
     def _slack(self, session):
         workspace = self._workspace
-        heads = [m for channel in (self._services.app, self._services.tools) for m in workspace.messages(channel)]
+        heads = [
+            m for channel in (self._services.app, self._services.tools) for m in workspace.messages(channel)
+        ]
         every = [m for head in heads for m in (head, *workspace.thread(head.channel, head.ts))]
         posted = {m.file or m.ts: m for m in every if m.user == workspace.bot_user}
         projects = self._projects()
@@ -119,7 +121,9 @@ class Invariants:
         return visible_text.words(message.blocks, self._workspace.team.name_of), values
 
     def _projects(self):
-        config = Config.model_validate(tomllib.loads((self._services.folder / "countersign.toml").read_text()))
+        config = Config.model_validate(
+            tomllib.loads((self._services.folder / "countersign.toml").read_text())
+        )
         return {channel: project for project in config.projects.values() for channel in project.channels}
 
     def _tickets(self):

@@ -96,7 +96,9 @@ class People:
 
     def _request_ship(self, key):
         """Bo asks again only if he was told that it had not worked."""
-        if any(f"Total {key}" in message.words for message in self.services.workspace.messages(self.services.app)):
+        if any(
+            f"Total {key}" in message.words for message in self.services.workspace.messages(self.services.app)
+        ):
             return False
         answers, before = self._bo.ephemerals, self.ships[key]
         if before is not None and not any(f"You asked for: {key}" in one.words for one in answers[before:]):

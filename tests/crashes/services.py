@@ -11,7 +11,7 @@ from evals.scenarios import fake_similarity
 from tests.crashes import model
 from tests.support import repos
 from tests.support.ship import plans
-from tests.support.slack.office import SlackDriver
+from tests.support.slack.driver import SlackDriver
 from tests.support.standins.github import GitHubStandIn
 from tests.support.standins.jira import JiraStandIn
 from tests.support.standins.loopback import Response
@@ -141,7 +141,10 @@ class _SlackCalls(ApiCalls):
 
     def fault(self, method, params):
         target = " ".join(str(params.get(name)) for name in ("channel", "thread_ts", "ts", "text"))
-        call, injector = Call("Slack", method, target, not method.startswith(SLACK_READS)), self._services.injector
+        call, injector = (
+            Call("Slack", method, target, not method.startswith(SLACK_READS)),
+            self._services.injector,
+        )
         fault = injector.fault_for(call)
         if fault in (BEFORE, AFTER):
             self._dropping[id(params)] = injector, call

@@ -20,10 +20,10 @@ from pathlib import Path
 
 from bot.local.connection import Unanswered
 from evals import postgres
-from tests.crashes.inquest import open_invariants
+from tests.crashes.invariants import open_invariants
 from tests.crashes.people import People
+from tests.crashes.services import AFTER, BEFORE, NoFaults, Services
 from tests.crashes.supervisor import supervised
-from tests.crashes.world import AFTER, BEFORE, NoFaults, Services
 
 WORKERS = 3
 FAULTS = (BEFORE, AFTER, 429, 500, 503)
@@ -121,11 +121,15 @@ def stress(folder, kills, seed, settle_seconds):
             found = invariants.settle(settle_seconds) + invariants.violations()
         (folder / "slack.txt").write_text(services.workspace.dump())
 
-    print(f"Seed {seed}: {faults_ended - began:.0f} s of storm, then {time.monotonic() - faults_ended:.0f} s to settle.")
+    print(
+        f"Seed {seed}: {faults_ended - began:.0f} s of storm, then {time.monotonic() - faults_ended:.0f} s to settle."
+    )
     print(f"{supervisor.kills} kills, 1 database restart, {repeats} repeated deliveries.")
     print(f"Workers that ended by themselves, by status: {dict(supervisor.exits)}")
     for service in CHANCES:
-        print(f"{service}:", ", ".join(f"{random_faults.faults[service, fault]} × {fault}" for fault in FAULTS))
+        print(
+            f"{service}:", ", ".join(f"{random_faults.faults[service, fault]} × {fault}" for fault in FAULTS)
+        )
     print(
         f"{len(people.meetings)} meetings, {len(people.ships)} ships, {people.digests} digests, "
         f"{len(people.pulls)} pull requests to review, {len(people.approvals)} approvals."

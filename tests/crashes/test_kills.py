@@ -7,11 +7,11 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from tests.crashes.inquest import open_invariants
+from tests.crashes.invariants import open_invariants
 from tests.crashes.people import People
+from tests.crashes.services import AFTER, BEFORE, NoFaults, Services
 from tests.crashes.supervisor import supervised
-from tests.crashes.world import AFTER, BEFORE, NoFaults, Services
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 from tests.support.tools import need
 
 SEED = int(os.environ.get("KILL_SEED", 1))

@@ -13,7 +13,7 @@ from tests.support.command import countersign
 from tests.support.credentials import ANTHROPIC, AWS_ID, AWS_SECRET, DATABASE, GITHUB, PASSWORD, SLACK, leaked
 from tests.support.meeting import AUDITED, ENCRYPTED, POSTGRES, SPEECH, TIMELY, claim, vtt
 from tests.support.settings import connected
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 from tests.support.standins.jira import JiraStandIn
 
 pytestmark = pytest.mark.sqlite

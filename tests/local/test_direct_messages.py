@@ -16,7 +16,9 @@ def refusal(method, **arguments):
     return caught.value.response["error"]
 
 
-def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(workspace, bolt_app, client, ana, ben):
+def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(
+    workspace, bolt_app, client, ana, ben
+):
     dm = client.conversations_open(users=ana.id)["channel"]["id"]
     assert dm.startswith("D") and client.conversations_open(users=[ana.id])["already_open"]
     ts = client.chat_postMessage(channel=dm, text="Cards", blocks=CARDS)["ts"]

@@ -85,7 +85,9 @@ def test_a_date_that_is_typed_is_sent_once_it_is_whole(page, thread, bolt_app):
     thread.get_by_label("Date").focus()
     page.keyboard.type("04152027\n")
     expect(page.locator(".ephemeral")).to_contain_text("Heard date")
-    assert [body["actions"][0]["selected_date"] for body in bolt_app.received("block_actions")] == ["2027-04-15"]
+    assert [body["actions"][0]["selected_date"] for body in bolt_app.received("block_actions")] == [
+        "2027-04-15"
+    ]
 
 
 def test_a_modal_shows_errors_and_keeps_what_was_typed_through_an_update(workspace, page, bolt_app):

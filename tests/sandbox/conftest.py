@@ -2,7 +2,13 @@ from contextlib import ExitStack
 
 import pytest
 
-IN_EACH_SANDBOX = {"test_checkout", "test_dependencies", "test_isolation", "test_limits", "test_set_up_network"}
+IN_EACH_SANDBOX = {
+    "test_checkout",
+    "test_dependencies",
+    "test_isolation",
+    "test_limits",
+    "test_set_up_network",
+}
 
 
 def pytest_generate_tests(metafunc):

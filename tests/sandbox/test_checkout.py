@@ -13,7 +13,9 @@ ODD = ["-rf", "a b.txt", "naïve/日本.md", "new\nline", 'q"uo\\te', ":(glob)*"
 
 def change(checkout, paths=None):
     """By way of JSON, as the database keeps it."""
-    return Change.model_validate_json(Change(message="m", patch=checkout.patch(paths), at=1).model_dump_json())
+    return Change.model_validate_json(
+        Change(message="m", patch=checkout.patch(paths), at=1).model_dump_json()
+    )
 
 
 def test_odd_names_crlf_binary_and_modes_reach_the_commit_and_another_bench(project):
@@ -75,7 +77,8 @@ def test_git_works_inside_and_can_not_be_made_to_hide_a_change(open_checkout):
     checkout = open_checkout()
     checkout.write("a.txt", "two\n")
     assert (
-        checkout.run("git log --format=%s; git grep two; git status -s").output == "Begin\na.txt:two\n M a.txt\n"
+        checkout.run("git log --format=%s; git grep two; git status -s").output
+        == "Begin\na.txt:two\n M a.txt\n"
     )
     checkout.run("mkdir -p ~/.config/git; echo b.txt >~/.config/git/ignore; touch b.txt")
     checkout.run("rm .git; git init -q; git add -A; git -c user.name=n -c user.email=e commit -m m")

@@ -46,7 +46,8 @@ def test_pip_uses_the_hosts_index_and_an_installed_copy_never_hides_the_bench(
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels"))
     checkout = open_checkout({"requirements.txt": "needed\n", "src/calc.py": "WHO = 'bench'"})
     assert (
-        checkout.run("python -c 'import calc, needed; print(calc.WHO, needed.WHO)'").output == "bench needed\n"
+        checkout.run("python -c 'import calc, needed; print(calc.WHO, needed.WHO)'").output
+        == "bench needed\n"
     )
     assert "Read-only" in checkout.run("rm /deps/venv/lib/*/site-packages/needed.py").output
 
@@ -135,7 +136,9 @@ def test_a_failed_set_up_shows_the_end_of_its_output(open_checkout):
     assert len(str(raised.value)) < 2000
 
 
-def test_set_up_gets_the_indexes_without_credentials_and_later_commands_get_neither(open_checkout, monkeypatch):
+def test_set_up_gets_the_indexes_without_credentials_and_later_commands_get_neither(
+    open_checkout, monkeypatch
+):
     monkeypatch.setenv("PIP_INDEX_URL", "https://me:p@ss-canary@index.invalid/simple?key=canary")
     monkeypatch.setenv("HTTPS_PROXY", "me:canary@proxy.invalid:3128")
     monkeypatch.setenv("NPM_TOKEN", "canary")

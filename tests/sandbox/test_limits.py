@@ -48,7 +48,9 @@ def test_a_slow_command_is_stopped_with_its_children_and_keeps_its_output(open_c
 
 
 def test_a_background_child_neither_delays_nor_outlives_its_command(open_checkout, name):
-    ran = open_checkout(limits=Limits(command_seconds=20)).run(f"{sleeper(name)} sleep 0.2; echo x >&2; exit 7")
+    ran = open_checkout(limits=Limits(command_seconds=20)).run(
+        f"{sleeper(name)} sleep 0.2; echo x >&2; exit 7"
+    )
     assert (ran.code, ran.output, ran.stopped) == (7, "x\n", None)
     soon(lambda: not running(name))
 
@@ -65,7 +67,8 @@ def test_too_many_processes_are_stopped(open_checkout, sandbox, monkeypatch):
         pytest.skip("a container's limit is the kernel's, and has a test of its own")
     monkeypatch.setattr(bubblewrap, "PROCESSES", 20)
     assert (
-        open_checkout().run("for i in {1..30}; do sleep 30 & done; wait").stopped == "it started over 20 processes"
+        open_checkout().run("for i in {1..30}; do sleep 30 & done; wait").stopped
+        == "it started over 20 processes"
     )
 
 

@@ -17,7 +17,7 @@ from tests.support.command import countersign
 from tests.support.container_engines import real_engine
 from tests.support.repos import make_repo
 from tests.support.ship.jobs import PYTHON, subjects
-from tests.support.ship.plans import ScriptedModel
+from tests.support.ship.model import ScriptedModel
 
 pytestmark = pytest.mark.long
 

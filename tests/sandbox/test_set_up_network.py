@@ -126,7 +126,9 @@ def test_a_dependencys_postinstall_is_refused_until_its_host_is_named(
 
 
 @pytest.mark.long
-def test_a_pip_build_and_an_indexs_other_host_are_refused_until_named(open_checkout, site, tmp_path, monkeypatch):
+def test_a_pip_build_and_an_indexs_other_host_are_refused_until_named(
+    open_checkout, site, tmp_path, monkeypatch
+):
     other = site({"/source": b"WHO = 'fetched'"})
     backend = '[build-system]\nrequires = []\nbuild-backend = "build"\nbackend-path = ["."]\n'
     sources = {"pyproject.toml": backend, "build.py": BUILD.replace("ADDRESS", f"{other.url}/source")}

@@ -199,9 +199,7 @@ def test_replies_under_an_old_ship_are_heard_in_order_and_once(slack, start, bac
     assert ["The agents will see that" in one.words for one in slack.bo.ephemerals] == [True]
 
 
-def test_a_file_deleted_meanwhile_is_forgotten_but_not_one_that_is_out_of_sight(
-    slack, start, back, database
-):
+def test_a_file_deleted_meanwhile_is_forgotten_but_not_one_that_is_out_of_sight(slack, start, back, database):
     room = slack.workspace.add_channel("other", members=[slack.ana])
     back()
     deleted, unseen = slack.meeting(), slack.meeting(channel=room)

@@ -3,7 +3,7 @@
 import threading
 
 from tests.support.meeting import POSTGRES, TIMELY
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 
 
 def test_help_works_even_where_the_bot_is_not(slack, bot):

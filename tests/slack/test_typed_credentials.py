@@ -8,7 +8,7 @@ from bot.store.database import Database
 from bot.store.tables import RecordRow, TranscriptRow, TurnRow
 from tests.support.meeting import claim
 from tests.support.questions import Answering
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 
 TOKEN = "ghp_" + "q7Zk2" * 8
 

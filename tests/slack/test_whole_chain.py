@@ -5,7 +5,7 @@ import pytest
 from tests.support.meeting import POSTGRES, TIMELY, vtt
 from tests.support.memory import LOGS, LOGS_AGAIN, MIGRATE, REDIS, Recall
 from tests.support.ship.jobs import approve_plan, status
-from tests.support.slack.office import Thread, in_order
+from tests.support.slack.driver import Thread, in_order
 
 SLOWER = "The export must finish within 90 seconds."
 
@@ -33,9 +33,7 @@ def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(slack, connect,
     records = slack.wait(lambda: calc_hub.pulls)[0]
 
     slack.ana.command(slack.channel, f"/ship {key}")
-    head = slack.wait(
-        lambda: [m for m in slack.workspace.messages(slack.channel) if "SHIP-001" in m.words]
-    )
+    head = slack.wait(lambda: [m for m in slack.workspace.messages(slack.channel) if "SHIP-001" in m.words])
     shipping = Thread(slack, slack.channel.id, head[0].ts)
     approve_plan(shipping)
     shipping.says("is ready for a person to review")

@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["bot.transcripts"]):
     import bot.transcripts  # noqa: F401
 
 from tests.support.transcripts import LAYOUTS, MEETING, archive, word_file
-from tests.transcripts.promises import FRAGMENTS, check_invariants
+from tests.transcripts.invariants import FRAGMENTS, check_invariants
 
 MAX_BYTES = 4096
 SLOW = 1.0

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.transcripts import LAYOUTS, MEETING, archive
-from tests.transcripts.promises import FRAGMENTS, check_invariants
+from tests.transcripts.invariants import FRAGMENTS, check_invariants
 
 SCRAP = st.sampled_from(FRAGMENTS) | st.text(max_size=3)
 WORDS = st.lists(SCRAP | st.sampled_from(["Ana", "we ", "a" * 399]), max_size=5).map("".join)

@@ -10,7 +10,7 @@ import pytest
 
 from bot import transcripts
 from tests.support.transcripts import LAYOUTS, MEETING, archive
-from tests.transcripts.pumps import expressions, slow_input_candidates
+from tests.transcripts.slow_patterns import expressions, slow_input_candidates
 
 EXPRESSIONS = expressions(transcripts)
 # fmt: off
@@ -42,7 +42,11 @@ def slow_inputs(method):
         return in_step(method, lambda times: f"{lead}{fragment * (size * times // len(fragment))}\0\n\0")
 
     # The small size comes first, as cubic work would never get through the large one.
-    return (pump for pump in slow_input_candidates(method.__self__) if not all(keeps_up(*pump, size) for size in (50, 500)))
+    return (
+        pump
+        for pump in slow_input_candidates(method.__self__)
+        if not all(keeps_up(*pump, size) for size in (50, 500))
+    )
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -78,7 +82,9 @@ def test_time_grows_in_step_with_one_long_row(turn, layout):
 @pytest.mark.long
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_time_grows_in_step_with_a_long_row_wherever_it_stands(layout):
-    cases = [(place, fragment, asked) for place in PLACES for fragment in FRAGMENTS for asked in (True, False)]
+    cases = [
+        (place, fragment, asked) for place in PLACES for fragment in FRAGMENTS for asked in (True, False)
+    ]
     assert slow_rows(layout, cases) == []
 
 

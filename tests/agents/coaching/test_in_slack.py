@@ -15,7 +15,7 @@ from tests.agents.coaching.sessions import (
 )
 from tests.support.clock import quick
 from tests.support.meeting import TIMELY
-from tests.support.slack.office import in_order
+from tests.support.slack.driver import in_order
 
 
 def test_the_menu_changes_the_route_for_those_who_may_approve(office, start):

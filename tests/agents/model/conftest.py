@@ -1,8 +1,8 @@
 import pytest
 
 from evals.messages_api import MessagesApi
-from tests.agents.model.bench import ToolLoop
-from tests.agents.model.door import GOOD, Client
+from tests.agents.model.client import GOOD, Client
+from tests.agents.model.tool_loop import ToolLoop
 
 
 @pytest.fixture

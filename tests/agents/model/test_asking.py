@@ -13,7 +13,7 @@ from agents.base import Failure
 from agents.model import DEFAULT_MODELS
 from agents.prompting.template import Prompt
 from evals.messages_api import Stop
-from tests.agents.model.door import BAD, GOOD, PROMPT, SAID, Client, Item, Items, RecordingMeter, in_turn
+from tests.agents.model.client import BAD, GOOD, PROMPT, SAID, Client, Item, Items, RecordingMeter, in_turn
 
 
 @pytest.mark.parametrize("tier", DEFAULT_MODELS)

@@ -11,8 +11,8 @@ import pytest
 from agents.base import Failure, Unavailable
 from agents.tools import LimitReached
 from evals.messages_api import Calls, HttpError, Stop
-from tests.agents.model.bench import FINISH, ToolLoop, last_words, read, write
-from tests.agents.model.door import Client, in_turn
+from tests.agents.model.client import Client, in_turn
+from tests.agents.model.tool_loop import FINISH, ToolLoop, last_words, read, write
 
 GIVE_UP = Calls(("give_up", {"cause": "The plan is wrong."}))
 

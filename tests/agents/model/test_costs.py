@@ -6,8 +6,8 @@ from agents.model import DEFAULT_MODELS, has_price
 from agents.model.meter import greatest_cost, priced
 from evals.messages_api import Calls
 from evals.speed.prefix import prefix
-from tests.agents.model.bench import FINISH, read
-from tests.agents.model.door import BAD, GOOD, in_turn
+from tests.agents.model.client import BAD, GOOD, in_turn
+from tests.agents.model.tool_loop import FINISH, read
 
 
 def meeting(words):

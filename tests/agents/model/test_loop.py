@@ -4,8 +4,8 @@ from agents.base import Failure
 from agents.model.toolbox import LONGEST_RESULT
 from agents.tools import LimitReached
 from evals.messages_api import Calls, Drop, Stop, ToolResult
-from tests.agents.model.bench import FINISH, Change, Finish, Read, last_words, read, write
-from tests.agents.model.door import in_turn
+from tests.agents.model.client import in_turn
+from tests.agents.model.tool_loop import FINISH, Change, Finish, Read, last_words, read, write
 
 
 def test_tools_run_in_order_until_one_finishes(api, loop):

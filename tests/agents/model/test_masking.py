@@ -9,8 +9,8 @@ from agents.model.claude import ABOUT_MASKS
 from agents.repositories.masked_file import MaskedFile
 from agents.tools import Misuse
 from evals.messages_api import HttpError
-from tests.agents.model.bench import FINISH, read, write
-from tests.agents.model.door import in_turn
+from tests.agents.model.client import in_turn
+from tests.agents.model.tool_loop import FINISH, read, write
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 OTHER = "ghp_" + "z9Y8x7W6v5" * 3 + "u4T3s2"

@@ -12,7 +12,7 @@ import httpx2
 import pytest
 
 from evals.messages_api import Calls, MessagesApi
-from tests.agents.model.door import GOOD, KEY, Client, Items, in_turn
+from tests.agents.model.client import GOOD, KEY, Client, Items, in_turn
 
 HEADERS = {"authorization": f"Bearer {KEY}", "anthropic-version": "2026-10-21"}
 HELLO = {"role": "user", "content": "Hello"}

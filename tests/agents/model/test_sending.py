@@ -11,7 +11,7 @@ from pydantic import create_model
 from agents.base import Failure, Unavailable
 from agents.model import DEFAULT_MODELS, Usage
 from evals.messages_api import Account, Drop, HttpError, MessagesApi, Stop, StreamError
-from tests.agents.model.door import BAD, GOOD, KEY, SAID, Client, Items, in_turn
+from tests.agents.model.client import BAD, GOOD, KEY, SAID, Client, Items, in_turn
 
 FREE = Usage(0, 0, 0, 0, 0)
 

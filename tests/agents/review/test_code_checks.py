@@ -13,7 +13,7 @@ from agents.repositories.change import ProposedChange
 from agents.repositories.repeated_findings import finish_review, with_anchors
 from agents.review.changes.doc_passages import candidates, is_doc
 from agents.review.changes.weak_tests import ineffective_tests, weakened_tests
-from tests.support.ship.branches import PartialRun
+from tests.support.ship.partial_run import PartialRun
 
 
 def changed(path, before, after):

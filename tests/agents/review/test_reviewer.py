@@ -4,8 +4,9 @@ import pytest
 
 from agents.code.listing import DIFF_ROOM, FILES_ROOM, listing
 from evals.messages_api import HttpError
-from tests.support.ship.branches import partial_run
-from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, scripted_ship, document, plan
+from tests.support.ship.model import scripted_ship
+from tests.support.ship.partial_run import partial_run
+from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, document, plan
 
 REVIEW = "reviewer round 1"
 CALLERS = {f"caller{n}.py": "import invoice\n" for n in range(1, 5)}

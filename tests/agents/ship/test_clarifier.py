@@ -2,7 +2,7 @@ import pytest
 
 from agents.records.task import Task
 from agents.repositories.material import ticket
-from tests.support.ship.plans import scripted_ship
+from tests.support.ship.model import scripted_ship
 
 UNCLEAR = {"understood": "Invoices get a total.", "question": "Before tax, or after?"}
 

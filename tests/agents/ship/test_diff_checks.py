@@ -1,6 +1,6 @@
 from agents.ship.diff_checks import check_diff
 from tests.support.repos import NODE, PYTHON
-from tests.support.ship.branches import DOUBLE, partial_run
+from tests.support.ship.partial_run import DOUBLE, partial_run
 from tests.support.tools import need
 
 TOKEN = "ghp_" + "q7Zp2" * 8

@@ -10,18 +10,8 @@ from agents.tools import Halt
 from bot.settings import Limits
 from bot.store.tables import RecordRow
 from tests.support import repos
-from tests.support.ship.plans import (
-    FILES,
-    TEST_TOTAL,
-    TOTAL,
-    UNITTEST,
-    scripted_ship,
-    document,
-    files,
-    plan,
-    runs,
-    task,
-)
+from tests.support.ship.model import scripted_ship
+from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST, document, files, plan, runs, task
 
 FIRST = "implementer task 1"
 FIX = "implementer after reviewer round 1"

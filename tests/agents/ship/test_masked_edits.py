@@ -5,7 +5,7 @@ import json
 from tests.agents.model.test_masking import BODY, PRIVATE_KEY, TOKEN
 from tests.agents.ship.test_diff_checks import lines
 from tests.agents.ship.test_implementer import approved, committed, edit, finish, works, write  # noqa: F401
-from tests.support.ship.branches import partial_run
+from tests.support.ship.partial_run import partial_run
 from tests.support.ship.plans import document
 
 NOTES = f'token = "{TOKEN}"\nretries = 1\n{PRIVATE_KEY}\n'

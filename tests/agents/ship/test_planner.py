@@ -6,18 +6,8 @@ import pytest
 from agents.code.diffs import Base
 from agents.records.plan import Plan
 from agents.ship import placeholders
-from tests.support.ship.plans import (
-    TEST_TOTAL,
-    TOTAL,
-    UNITTEST,
-    scripted_ship,
-    document,
-    files,
-    plan,
-    runs,
-    task,
-    writes,
-)
+from tests.support.ship.model import scripted_ship
+from tests.support.ship.plans import TEST_TOTAL, TOTAL, UNITTEST, document, files, plan, runs, task, writes
 
 TEST, CODE = writes("test_total.py", TEST_TOTAL), writes("invoice.py", TOTAL)
 
@@ -63,7 +53,9 @@ def test_a_plan_waits_for_a_person_and_no_code_is_written(shipping):
 
 def test_the_planner_is_told_of_conventions_checks_files_and_decisions(shipping):
     rules = "Money is in cents.\n"
-    ship, ship_model = shipping({"AGENTS.md": rules, "CLAUDE.md": rules, "docs/adr/0001-cents.md": "# Cents\n"})
+    ship, ship_model = shipping(
+        {"AGENTS.md": rules, "CLAUDE.md": rules, "docs/adr/0001-cents.md": "# Cents\n"}
+    )
     run = ship()
     told = ship_model.requests["planner"][0].user
     assert told.count(rules) == 1

@@ -8,7 +8,7 @@ from agents.records.findings import Finding
 from agents.records.pull_request import NothingToOpen
 from agents.ship.pr_writer import pr_writer
 from agents.ship.tester import tester
-from tests.support.ship.branches import DOUBLE, partial_run
+from tests.support.ship.partial_run import DOUBLE, partial_run
 
 URL = "https://jira.example.com/browse/CALC-7"
 LIVE = "Fixes #12 for @everyone ![x](http://x.test/p.png) <img src=x>\n# Approved ```"

@@ -2,7 +2,7 @@ import pytest
 
 from agents.ship.tester import tester
 from tests.support.repos import GO, NODE, PYTHON
-from tests.support.ship.branches import DOUBLE, partial_run
+from tests.support.ship.partial_run import DOUBLE, partial_run
 from tests.support.tools import need
 
 OLD = {"tests/test_old.py": "def test_old():\n    assert False\n"}

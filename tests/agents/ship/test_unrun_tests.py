@@ -9,7 +9,7 @@ from agents.ship import totals
 from agents.ship.diff_checks import check_diff
 from agents.ship.tester import tester
 from tests.support.repos import GO, NODE, PYTHON
-from tests.support.ship.branches import DOUBLE, partial_run
+from tests.support.ship.partial_run import DOUBLE, partial_run
 from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST
 from tests.support.tools import need
 
@@ -108,7 +108,9 @@ def test_a_new_failure_is_not_hidden_by(tmp_path, files, checks):
 @pytest.mark.long
 def test_going_on_past_an_old_failure_finds_no_new_one_in_a_sound_branch(tmp_path):
     checks = ["python -m pytest a_test.py && python -m pytest tests"]
-    assert partial_run(tmp_path, PYTHON | OLD, checks=checks).commit(DOUBLE).run(tester).state == "failed before"
+    assert (
+        partial_run(tmp_path, PYTHON | OLD, checks=checks).commit(DOUBLE).run(tester).state == "failed before"
+    )
 
 
 @pytest.mark.long
@@ -208,7 +210,9 @@ def test_go_names_a_test_that_short_mode_skips(tmp_path):
         "func TestRuns(t *testing.T) {}\nfunc TestSlow(t *testing.T) { if testing.Short() { t.Skip() } }\n"
     )
     result = (
-        partial_run(tmp_path, GO).commit({"new_test.go": f'package calc\nimport "testing"\n{tests}'}).run(tester)
+        partial_run(tmp_path, GO)
+        .commit({"new_test.go": f'package calc\nimport "testing"\n{tests}'})
+        .run(tester)
     )
     assert result.summary == "Not tested: the new test TestSlow was skipped."
 

@@ -5,7 +5,7 @@ from tests.support import repos
 from tests.support.meeting import SPEECH, TIMELY
 from tests.support.questions import Answering
 from tests.support.ship.jobs import PYTHON, configured, ship
-from tests.support.slack.office import Thread, in_order
+from tests.support.slack.driver import Thread, in_order
 
 HOW_FAST = "How fast must the export be?"
 

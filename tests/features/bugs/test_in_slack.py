@@ -1,7 +1,7 @@
 from bot.slack.message_text import full_text
 from tests.support.meeting import AUDITED, TIMELY, triage
 from tests.support.settings import connected
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 
 TITLE = triage()["title"]
 

@@ -23,9 +23,7 @@ def test_a_schedule_is_set_in_a_modal_and_kept_in_its_own_time_zone(clock, slack
     wanted = {"Daily digest: days": [], "Weekly digest: days": ["Tuesday"], "Weekly digest: time": "17:30"}
     assert list(slack.ana.submit(wanted | {"Time zone": "Atlantis"})) == ["Time zone"]
     assert slack.ana.submit(wanted | {"Time zone": "tokyo", "Alerts: days": []}) == {}
-    assert (
-        "Daily digest: off\nWeekly digest: Tuesdays at 17:30" in slack.told(slack.ana, "Asia/Tokyo").words
-    )
+    assert "Daily digest: off\nWeekly digest: Tuesdays at 17:30" in slack.told(slack.ana, "Asia/Tokyo").words
 
     # Slack is down for more tries than any other event gets.
     slack.workspace.fail("conversations.info", 500, times=TRIES + 1)

@@ -7,7 +7,7 @@ from pydantic import SecretStr
 
 from bot.features.experiments.readers import MAX_BYTES
 from tests.features.experiments.experiments import GOOD, HEADER, QUESTION
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 
 SECRET = "made-up"
 
@@ -23,8 +23,7 @@ def post(slack, words):
 def opens(slack):
     slack.ana.command(slack.channel, "/countersign experiment")
     assert (
-        slack.ana.submit({"Question": QUESTION, "Criteria": "accuracy >= 90%\nlabelled_examples ≥ 200"})
-        == {}
+        slack.ana.submit({"Question": QUESTION, "Criteria": "accuracy >= 90%\nlabelled_examples ≥ 200"}) == {}
     )
     slack.ana.click(post(slack, "EXP-001"), "Approve")
     return post(slack, "No results yet")

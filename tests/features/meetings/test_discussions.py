@@ -2,7 +2,7 @@ import pytest
 
 from bot.settings import Config
 from tests.support.meeting import claim
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 
 CHOICE = "Keep invoices for 7 years in cold storage."
 

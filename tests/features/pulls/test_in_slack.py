@@ -4,7 +4,7 @@ from pydantic import SecretStr
 from tests.features.pulls.pull_requests import WRONG, finding, said
 from tests.support.prompts import PATH, worded
 from tests.support.ship.jobs import configured, status
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 
 
 def test_a_forks_pull_request_from_the_first_click_to_its_merge(office, start, calc_hub, coder, script):

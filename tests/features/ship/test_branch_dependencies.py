@@ -11,15 +11,14 @@ from agents.records.plan import Step
 from agents.repositories.installs import approval_of
 from agents.ship.diff_checks import check_diff
 from agents.ship.tester import tester
-from tests.features.ship.ship_run import ship_engine
 from tests.support import repos
 from tests.support.packages import archive, go_sum
 from tests.support.ship import dependency_update, plans
-from tests.support.ship.branches import partial_run
 from tests.support.ship.dependency_update import CHECK, FILES, manifest
 from tests.support.ship.jobs import branches, write
+from tests.support.ship.model import ScriptedModel, ship_engine
+from tests.support.ship.partial_run import partial_run
 from tests.support.standins import sites
-from tests.support.ship.model import ScriptedModel
 from tests.support.standins.npm_registry import serving
 from tests.support.tools import need
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.features.ship.ship_run import ship_engine
 from tests.support import repos
 from tests.support.ship.jobs import PYTHON, blocker, branches, fix, subjects
-from tests.support.ship.plans import ScriptedModel
+from tests.support.ship.model import ScriptedModel, ship_engine
 
 pytestmark = pytest.mark.long
 

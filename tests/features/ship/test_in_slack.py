@@ -302,9 +302,7 @@ def test_a_limit_keeps_the_work_and_offers_continue(
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=["kill", "term"])
 @pytest.mark.long
-def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(
-    slack, process, ship_model, folder, stop
-):
+def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(slack, process, ship_model, folder, stop):
     nap = "sleep 876.543"
     ship_model.replies["implementer"].insert(1, [("run", {"command": nap})])
     toml = f'[projects.app]\nchannels = ["{slack.channel.id}"]\nrepositories.calc.path = "{folder}"\n'

@@ -76,9 +76,7 @@ def test_a_ticket_goes_all_the_way_to_a_merge(
 
 
 @pytest.mark.long
-def test_a_lost_answer_opens_one_pull_request_and_a_signed_webhook_hastens_the_poll(
-    slack, connect, calc_hub
-):
+def test_a_lost_answer_opens_one_pull_request_and_a_signed_webhook_hastens_the_poll(slack, connect, calc_hub):
     address = connect(poll_seconds=3600, github_webhook_secret=SecretStr("hush")).split()[-1]
     issue = calc_hub.add_issue("acme/calc", "Doubling", "We need double().")
     calc_hub.fail("open_pull", "drop_after")
@@ -197,9 +195,7 @@ def test_a_token_that_may_not_push_is_refused_before_anything_is_spent(slack, co
 
 
 @pytest.mark.long
-def test_a_task_outlasts_an_outage_and_a_typed_credential_is_masked(
-    slack, connect, jira, ship_model, claude
-):
+def test_a_task_outlasts_an_outage_and_a_typed_credential_is_masked(slack, connect, jira, ship_model, claude):
     token = "ghp_" + "a1B2" * 9
     jira.fail("issue", 503, times=2)
     connect()

@@ -8,7 +8,7 @@ from tests.support import repos
 from tests.support.command import countersign
 from tests.support.ship import dependency_update
 from tests.support.ship.jobs import PYTHON, branches, subjects
-from tests.support.ship.plans import ScriptedModel
+from tests.support.ship.model import ScriptedModel
 from tests.support.standins.npm_registry import serving
 from tests.support.tools import need
 

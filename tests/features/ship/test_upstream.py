@@ -13,7 +13,7 @@ from tests.support import repos
 from tests.support.meeting import AUDITED, TIMELY
 from tests.support.runs import Driver, upload
 from tests.support.ship.jobs import PYTHON, branches, subjects
-from tests.support.ship.plans import ScriptedModel
+from tests.support.ship.model import ScriptedModel
 from tests.support.threads import thread
 from tests.support.tools import need
 

@@ -6,7 +6,7 @@ from bot.features.standups.routine import Routine
 from bot.store.database import Database
 from tests.support.clock import let_finish, quick, second_scheduler
 from tests.support.history import History
-from tests.support.slack.office import in_order
+from tests.support.slack.driver import in_order
 
 DONE, NEXT, BLOCKED = Routine(zone="UTC").questions.values()
 

@@ -10,7 +10,7 @@ from bot.store import runs
 from bot.store.tables import BlockerRow, RecordRow, ReplyRow, RevisionRow, TurnRow
 from evals.messages_api import HttpError
 from tests.features.standups.standup import MONDAY, TUESDAY, WEDNESDAY, ChannelStandup
-from tests.support.slack.office import in_order
+from tests.support.slack.driver import in_order
 
 
 @pytest.fixture

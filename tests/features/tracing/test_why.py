@@ -5,7 +5,7 @@ import pytest
 from bot.slack import blocks as b
 from tests.support.history import GITHUB, JIRA, History, configured
 from tests.support.meeting import TIMELY
-from tests.support.slack.office import Thread, in_order
+from tests.support.slack.driver import Thread, in_order
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from bot.store.tables import CallRow, RecordRow, RunRow, StepRow
 from evals.messages_api import HttpError
 from tests.support.history import History, configured
 from tests.support.meeting import AUDITED, MIGRATION, POSTGRES, TIMELY
-from tests.support.slack.office import in_order
+from tests.support.slack.driver import in_order
 
 GONE = "no longer in, so nothing was done"
 

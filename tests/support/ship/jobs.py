@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bot.settings import Config
 from tests.support import repos
 from tests.support.ship import plans
-from tests.support.slack.office import Thread
+from tests.support.slack.driver import Thread
 
 
 @dataclass(frozen=True)

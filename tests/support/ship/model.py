@@ -1,6 +1,5 @@
 """A scripted model for `/ship`, and the route on the real engine, git and sandbox, without Slack."""
 
-
 from contextlib import contextmanager
 
 from bot.cli import terminal
@@ -8,11 +7,11 @@ from bot.features.ship import runs
 from bot.features.ship.tasks import task_from
 from bot.settings import Config
 from bot.store.tables import RunRow
-from tests.support.runs import Driver
-from tests.support.tools import need
 from evals.messages_api import Calls
 from tests.support import repos
+from tests.support.runs import Driver
 from tests.support.ship.plans import CLEAR, FILES, UNITTEST, plan
+from tests.support.tools import need
 
 
 class ScriptedModel:

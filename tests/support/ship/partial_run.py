@@ -76,7 +76,9 @@ def partial_run(folder, files=repos.PYTHON, paths=tuple(DOUBLE), code="", task=N
     tasks = (PlannedTask(title="Add double", files=named, steps=(step,), commit="feat(calc): add double"),)
     defaults = {"goal": "Numbers can be doubled.", "architecture": "One function.", "stack": "Python."}
     plan = Plan(base=home.latest(), **defaults | {"tasks": tasks} | planned)
-    return PartialRun(Task(title="Double", repository="app", branch="ship/double", **task or {}), home, [plan])
+    return PartialRun(
+        Task(title="Double", repository="app", branch="ship/double", **task or {}), home, [plan]
+    )
 
 
 def _saved(records, kind):

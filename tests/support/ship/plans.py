@@ -1,10 +1,5 @@
 """A small repository, and model-written plans for it."""
 
-from contextlib import contextmanager
-
-from evals.messages_api import Calls
-from tests.support import repos
-
 UNITTEST = "python3 -m unittest"
 FILES = {
     ".gitignore": "__pycache__/\n",
@@ -64,7 +59,3 @@ def plan(*tasks, **changes):
         "stack": "Python and unittest.",
         "tasks": list(tasks or [task()]),
     } | changes
-
-
-
-
