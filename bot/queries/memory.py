@@ -16,8 +16,8 @@ from agents.records.bulletin import Bulletin
 from agents.records.meeting import Item, Meeting
 from bot.engine import privacy, waiting
 from bot.engine.core import Engine
-from bot.engine.routing import ALONE
 from bot.queries.entries import entries
+from bot.routing import ALONE
 from bot.store import runs
 from bot.store.links import DRAWS_ON, is_in_force
 from bot.store.similarity import Known, Similarity

@@ -14,8 +14,8 @@ from bot.local.validation import controls
 from bot.routes import ROUTING
 from bot.settings import Config
 from bot.slack.attachments import Attachment
-from bot.slack.thread_snapshot import key_of
 from bot.store.database import Database
+from bot.store.runs import message_key
 from bot.store.tables import InboxRow, IntentRow, RecordRow, ReviewRow, RunRow, StepRow
 from bot.wiring import EXTENSIONS
 from tests.crashes import model
@@ -102,7 +102,7 @@ class Invariants:
             for name, part in thread(
                 Run(session, ROUTING, projects[row.channel], EXTENSIONS.policies, *rows)
             ).items():
-                intent = session.get(IntentRow, key_of(row.id, name))
+                intent = session.get(IntentRow, message_key(row.id, name))
                 if not (message := intent and posted.pop(intent.receipt, None)):
                     yield from [f"missing: message {name} of run {row.id}"] * part.ready
                 elif (shown := self._as_shown(message)) != (meant := self._as_meant(part.message)):

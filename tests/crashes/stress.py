@@ -1,6 +1,6 @@
 """Three workers on PostgreSQL, in use while they are killed and every service misbehaves.
 
-    python -m tests.crashes.storm --kills 200 --seed 1
+    python -m tests.crashes.stress --kills 200 --seed 1
 
 The seed fixes the dice but not the timing, so a run that finds something keeps its folder.
 """
@@ -121,9 +121,8 @@ def stress(folder, kills, seed, settle_seconds):
             found = invariants.settle(settle_seconds) + invariants.violations()
         (folder / "slack.txt").write_text(services.workspace.dump())
 
-    print(
-        f"Seed {seed}: {faults_ended - began:.0f} s of storm, then {time.monotonic() - faults_ended:.0f} s to settle."
-    )
+    settling = time.monotonic() - faults_ended
+    print(f"Seed {seed}: {faults_ended - began:.0f} s of faults, then {settling:.0f} s to settle.")
     print(f"{supervisor.kills} kills, 1 database restart, {repeats} repeated deliveries.")
     print(f"Workers that ended by themselves, by status: {dict(supervisor.exits)}")
     for service in CHANCES:
@@ -149,7 +148,7 @@ def main():
     if options.kills < 1:
         parser.error("--kills must be at least 1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or PostgreSQL would be left running.
-    folder = Path(tempfile.mkdtemp(prefix="storm-"))
+    folder = Path(tempfile.mkdtemp(prefix="stress-"))
     print(f"The workers' logs are in {folder}/logs", file=sys.stderr)
     if found := stress(folder, options.kills, options.seed, options.calm):
         print(*found, f"{len(found)} violations. The logs and Slack's messages are in {folder}.", sep="\n")

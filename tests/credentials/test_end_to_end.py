@@ -37,11 +37,11 @@ PLANTED = speech(f"{AWS_ID} and {AWS_SECRET}", GITHUB, DATABASE)
 class Places:
     """The running bot, and all that it has sent or kept."""
 
-    def __init__(self, office, start, settings, claude, caplog, site=None, hub=None):
-        self.office, self.claude, self.caplog, self.home = office, claude, caplog, settings.home
+    def __init__(self, slack, start, settings, claude, caplog, site=None, hub=None):
+        self.slack, self.claude, self.caplog, self.home = slack, claude, caplog, settings.home
         self.tracker, self.stop = site or hub, start.stop
         project = {"jira": "TASK"} if site else {"repositories": {"api": {"github": "acme/api"}}}
-        ready = connected(settings, {"app": {"channels": [office.channel.id], **project}}, site, hub)
+        ready = connected(settings, {"app": {"channels": [slack.channel.id], **project}}, site, hub)
         self.start = lambda: start(**{name: getattr(ready, name) for name in CONNECTION})
         caplog.set_level(logging.DEBUG, "bot")
         self.start()
@@ -54,8 +54,8 @@ class Places:
     def leaks(self, stored_too):
         """By place. The bot is stopped first, so that nothing is still on its way."""
         self.stop()
-        workspace = self.office.workspace
-        people = (self.office.ana, self.office.bo)
+        workspace = self.slack.workspace
+        people = (self.slack.ana, self.slack.bo)
         places = {
             "Slack": [call.params for call in workspace.calls],
             "private replies": [message.words for person in people for message in person.ephemerals],
@@ -70,8 +70,8 @@ class Places:
 
 
 @pytest.fixture
-def places_with(office, start, settings, claude, caplog):
-    return lambda **tracker: Places(office, start, settings, claude, caplog, **tracker)
+def places_with(slack, start, settings, claude, caplog):
+    return lambda **tracker: Places(slack, start, settings, claude, caplog, **tracker)
 
 
 @pytest.fixture
@@ -87,53 +87,53 @@ def places(request, places_with):
     return places_with(hub=request.getfixturevalue("hub"))
 
 
-def told(office, person, *words):
+def told(slack, person, *words):
     __tracebackhide__ = True
-    office.wait(lambda: any(all(one in dm.words for one in words) for dm in person.dms))
+    slack.wait(lambda: any(all(one in dm.words for one in words) for dm in person.dms))
 
 
-def file_and_publish(office, places, thread):
-    thread.click(office.ana, "Approve", TIMELY)
+def file_and_publish(slack, places, thread):
+    thread.click(slack.ana, "Approve", TIMELY)
     thread.card("TKT-001", "File creates")
-    thread.click(office.ana, "File", "TKT-001")
+    thread.click(slack.ana, "File", "TKT-001")
     thread.card("TKT-001", "📍")
     assert any(b"secret" in request.body for request in places.tracker.requests)
-    office.wait(lambda: b"for the bucket" in places.git())
+    slack.wait(lambda: b"for the bucket" in places.git())
 
 
-def test_an_upload_is_masked_and_its_uploader_told(office, places):
-    thread = office.meeting(data=PLANTED, name=f"sync {SLACK}.vtt", comment=f"Our key is {ANTHROPIC}")
+def test_an_upload_is_masked_and_its_uploader_told(slack, places):
+    thread = slack.meeting(data=PLANTED, name=f"sync {SLACK}.vtt", comment=f"Our key is {ANTHROPIC}")
     notice = thread.says("Rotate 5 credentials").words
     assert "@Ana Ruiz" in notice and "a Slack token, in the file's name" in notice
     assert "a GitHub token, in line 4 (Bo Lind, 4:00)" in notice
-    told(office, office.ana, "an Anthropic key", "#product")
+    told(slack, slack.ana, "an Anthropic key", "#product")
     assert WARNING in thread.card(TIMELY) and WARNING not in thread.card(AUDITED)
     thread.says("Approve the rest (1 with no warning)")
-    file_and_publish(office, places, thread)
+    file_and_publish(slack, places, thread)
     assert places.leaks(stored_too=True) == {}
 
 
-def test_what_people_type_is_masked_and_they_are_told(office, on_jira, script):
-    ana, bo, channel, reply = office.ana, office.bo, office.channel, script.reply
+def test_what_people_type_is_masked_and_they_are_told(slack, on_jira, script):
+    ana, bo, channel, reply = slack.ana, slack.bo, slack.channel, script.reply
     logged = {"decisions": [claim("Move to the new database.", 1, architectural=False)]}
     script.reply = lambda request: logged if request.title == "ThreadReply" else reply(request)
-    thread = office.meeting()
+    thread = slack.meeting()
 
     ana.command(channel, f"/countersign run minutes Ana: The password is {PASSWORD} for now.")
-    told(office, ana, "your /countersign command", "a password")
-    trial = office.wait(lambda: [m for m in office.workspace.messages(channel) if "Pasted text" in m.words])
-    Thread(office, channel.id, trial[0].ts).says("Minutes")  # Only then is the thread known to be the bot's.
+    told(slack, ana, "your /countersign command", "a password")
+    trial = slack.wait(lambda: [m for m in slack.workspace.messages(channel) if "Pasted text" in m.words])
+    Thread(slack, channel.id, trial[0].ts).says("Minutes")  # Only then is the thread known to be the bot's.
     bo.say(channel, f"Try it with {SLACK}", trial[0].ts)
-    told(office, bo, "your message", "a Slack token")
+    told(slack, bo, "your message", "a Slack token")
     bo.say(channel, f"@Countersign who made {GITHUB}?")
-    told(office, bo, "your message", "a GitHub token")
+    told(slack, bo, "your message", "a GitHub token")
     ana.command(channel, f"/countersign ask Who uses {AWS_ID}?")
-    told(office, ana, "your /countersign command", "an AWS access key")
-    office.told(ana, "You asked: Who uses [secret]?")
+    told(slack, ana, "your /countersign command", "an AWS access key")
+    slack.told(ana, "You asked: Who uses [secret]?")
 
     thread.click(ana, "Edit", AUDITED)
     assert ana.submit({"Statement": f"Exports are logged to {DATABASE}"}) == {}
-    told(office, ana, "Edit REQ-002", "a password in a URL")
+    told(slack, ana, "Edit REQ-002", "a password in a URL")
     assert WARNING in thread.card("Exports are logged to postgres://billing:[secret]@")
     thread.click(ana, "Reject", ENCRYPTED)
     thread.card(ENCRYPTED, "Add a reason")
@@ -143,17 +143,17 @@ def test_what_people_type_is_masked_and_they_are_told(office, on_jira, script):
 
     talk = bo.say(channel, f"We move to {DATABASE} today")
     ana.shortcut(talk, "log_decision")
-    Thread(office, talk.channel, talk.ts).says("a password in a URL, in line 1 (Bo Lind)")
+    Thread(slack, talk.channel, talk.ts).says("a password in a URL, in line 1 (Bo Lind)")
     complaint = bo.say(channel, f"The export fails with key {ANTHROPIC}")
     ana.shortcut(complaint, "report_bug")
-    Thread(office, complaint.channel, complaint.ts).says("an Anthropic key, in line 1 (Bo Lind)")
+    Thread(slack, complaint.channel, complaint.ts).says("an Anthropic key, in line 1 (Bo Lind)")
 
     bo.command(channel, "/standup join")
     bo.command(channel, "/standup")
-    office.wait(lambda: bo.modal and bo.modal.fields)
+    slack.wait(lambda: bo.modal and bo.modal.fields)
     blocked = list(Routine(zone="UTC").questions.values())[-1]
     assert bo.submit({blocked: f"AWS refuses {AWS_ID} {AWS_SECRET}"}) == {}
-    told(office, bo, "Stand-up", "an AWS secret key")
+    told(slack, bo, "Stand-up", "an AWS secret key")
     assert on_jira.leaks(stored_too=True) == {}
 
 
@@ -167,9 +167,9 @@ def store_as_before_masking(path, words):
 
 
 @pytest.mark.parametrize("places", ["Jira", pytest.param("GitHub", marks=pytest.mark.long)], indirect=True)
-def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(office, places):
-    ana, filler = office.ana, "very " * 55
-    thread = office.meeting(data=speech("alpaca", "bison", f"{filler}camel"))
+def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(slack, places):
+    ana, filler = slack.ana, "very " * 55
+    thread = slack.meeting(data=speech("alpaca", "bison", f"{filler}camel"))
     places.stop()
     # The card cuts the last quote short in the middle of its key.
     words = {"alpaca": f"{AWS_ID} and {AWS_SECRET}", "bison": DATABASE, "camel": f"{'very ' * 9}{GITHUB}"}
@@ -177,7 +177,7 @@ def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(office, p
     places.start()
 
     thread.click(ana, "rest", "Approve the rest (2 with no warning)")
-    office.told(ana, "REQ-001 has a warning")
+    slack.told(ana, "REQ-001 has a warning")
     thread.says("Rotate 4 credentials")
     thread.click(ana, "Show context", TIMELY)
     assert "using [secret] and [secret] for" in ana.modal.words
@@ -185,8 +185,8 @@ def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(office, p
     thread.click(ana, "Edit", TIMELY)
     ana.close_modal()
     ana.open_home()
-    ana.command(office.channel, "/countersign why REQ-001")
-    office.told(ana, "using [secret]")
+    ana.command(slack.channel, "/countersign why REQ-001")
+    slack.told(ana, "using [secret]")
     thread.click(ana, "Approve", POSTGRES)
     thread.card(POSTGRES, "Approved")
     thread.click(ana, "Approve", "REQ-001")
@@ -194,7 +194,7 @@ def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(office, p
     thread.click(ana, "File", "TKT-002")
     thread.card("TKT-002", "📍")
     assert any(b"for the bucket" in request.body for request in places.tracker.requests)
-    office.wait(lambda: b"for the bucket" in places.git())
+    slack.wait(lambda: b"for the bucket" in places.git())
     assert places.leaks(stored_too=False) == {}
 
 

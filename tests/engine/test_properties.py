@@ -28,10 +28,10 @@ from agents.records import Card, Editable, Record
 from agents.records.meeting import Item, Meeting
 from bot.engine import amend, control
 from bot.engine.advance import advance
-from bot.engine.card_views import CardViews, Seen
-from bot.engine.decide import approve_the_rest, ask_for, decide
-from bot.engine.routing import Approved, Asked, Routing, always, if_warned
+from bot.engine.card_views import CardViews, SeenCard
+from bot.engine.decide import approve_the_rest, decide, press_button
 from bot.engine.run import WORKING, Refused
+from bot.routing import Approved, Asked, Routing, always, if_warned
 from tests.engine.toy_checker import inspector
 from tests.support.runs import WEDNESDAY, driving
 from tests.support.toys import Commit, agent
@@ -72,7 +72,7 @@ class Drawn:
     state: str
     warnings: tuple[str, ...]
     verdicts: int
-    seen: Seen = field(compare=False)
+    seen: SeenCard = field(compare=False)
 
 
 class World:
@@ -176,7 +176,7 @@ class Reviewing(RuleBasedStateMachine):
             self.cancelled = run.row.state == "cancelled"
         self.cards = {}
         for view in views:
-            name, record, seen = view.row.name, view.record, Seen(view.row.name, view.shown)
+            name, record, seen = view.row.name, view.record, SeenCard(view.row.name, view.shown)
             card = Drawn(name, record, view.row.state, view.warnings, self.verdicts[name], seen)
             self.cards[name] = self.windows[seen] = card
             if world.approved.get(name, record) != record:
@@ -308,13 +308,13 @@ class Reviewing(RuleBasedStateMachine):
     @rule(pick=PICK, settle=SETTLE)
     def ask_for_a_letter(self, pick, settle):
         card = self.pick(pick, "approved", "open", kind=Wish)
-        if card and self.accepted(ask_for, card.seen, "Write a letter"):
+        if card and self.accepted(press_button, card.seen, "Write a letter"):
             self.look(settle)
 
     @rule(number=NUMBER, note=st.sampled_from(["", "Again"]), insist=st.booleans(), settle=SETTLE)
     def redo(self, number, note, insist, settle):
         step = list(self.steps)[number % len(self.steps)]
-        if self.accepted(partial(control.again, note=note, insist=insist), step):
+        if self.accepted(partial(control.retry, note=note, insist=insist), step):
             self.look(settle)
 
     @rule(days=st.integers(0, 1), settle=SETTLE)

@@ -7,7 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from agents.records import Person
-from bot.engine.card_views import OFFLINE, Beaten, Outdated
+from bot.engine.card_views import OFFLINE, AlreadyDecided, Outdated
 from bot.engine.editable import NotSaid
 from bot.engine.run import Refused
 from bot.store.tables import AuditRow, RevisionRow
@@ -83,7 +83,7 @@ def test_of_many_clicks_at_once_one_counts_and_the_rest_learn_whose(upload):
     def click(n):
         try:
             run.decide(seen, "approved" if n % 2 else "rejected", by=f"user{n}", go=False)
-        except Beaten as beaten:
+        except AlreadyDecided as beaten:
             return beaten.by, beaten.verdict
 
     with ThreadPoolExecutor(8) as pool:

@@ -6,8 +6,8 @@ import pytest
 
 from agents.records.meeting import Meeting
 from bot.engine import control
-from bot.engine.routing import Approved, Routing, RunOptions, always
 from bot.engine.run import Refused
+from bot.routing import Approved, Routing, RunOptions, always
 from bot.store.tables import RunRow
 from tests.support.runs import driving
 from tests.support.toys import Commit, Plan, Toy, agent

@@ -8,8 +8,8 @@ import pytest
 from agents.base import Failure
 from agents.records import Ask
 from agents.records.meeting import Meeting
-from bot.engine.routing import Approved, Asked, Routing, always
 from bot.engine.run import UNFINISHED, Refused
+from bot.routing import Approved, Asked, Routing, always
 from tests.engine.toy_checker import inspector
 from tests.support.runs import WEDNESDAY, driving
 from tests.support.threads import thread

@@ -6,45 +6,45 @@ from tests.support.memory import MIGRATE, POSTGRES, REDIS
 from tests.support.threads import among
 
 
-def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(office, start, script):
-    workspace, ana, bo = office.workspace, office.ana, office.bo
+def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(slack, start, script):
+    workspace, ana, bo = slack.workspace, slack.ana, slack.bo
     leads = workspace.add_channel("leads", members=[ana])
     staff = workspace.add_channel("staff", members=[ana, bo])
     # The bot has not been invited to this one, so Slack does not show it.
     unseen = workspace.add_channel("board", private=True, members=[ana], bot=False)
     start(config=Config(projects={"app": {"channels": [leads.id, staff.id, unseen.id]}}))
 
-    theirs = office.drop(vtt([("Ana Ruiz", REDIS), ("Ana Ruiz", MIGRATE)]), channel=leads)
+    theirs = slack.drop(vtt([("Ana Ruiz", REDIS), ("Ana Ruiz", MIGRATE)]), channel=leads)
     theirs.says("👉 Review")
     theirs.click(ana, "Edit", MIGRATE)
-    assert office.wait(lambda: ana.modal) and ana.submit({"Owner in Slack": bo}) == {}
+    assert slack.wait(lambda: ana.modal) and ana.submit({"Owner in Slack": bo}) == {}
     theirs.card(MIGRATE, "Edited by")
     for text in (REDIS, MIGRATE):
         theirs.click(ana, "Approve", text)
         theirs.card(text, "Approved by")
     script.verdicts[POSTGRES, REDIS] = "changes"
-    ours = office.drop(vtt([("Bo Lind", POSTGRES)]), channel=staff, by=bo)
+    ours = slack.drop(vtt([("Bo Lind", POSTGRES)]), channel=staff, by=bo)
     ours.says("Changes DEC-001")
     assert among(bo.open_home().words, MIGRATE, "Redis") == [MIGRATE, "Redis"]
 
     ana.convert(leads, private=True)
-    office.wait(lambda: not among(ours.words + bo.home.words, "DEC-001", "Redis", MIGRATE))
+    slack.wait(lambda: not among(ours.words + bo.home.words, "DEC-001", "Redis", MIGRATE))
     bo.command(staff, "/countersign why DEC-001")
-    office.told(bo, "This channel has no record of")
+    slack.told(bo, "This channel has no record of")
     ours.click(bo, "Approve", POSTGRES)
     ours.card(POSTGRES, "Approved by")
     bo.command(staff, "/countersign digest")
-    digest = office.wait(lambda: next((m for m in workspace.messages(staff) if "digest" in m.words), None))
+    digest = slack.wait(lambda: next((m for m in workspace.messages(staff) if "digest" in m.words), None))
     assert among(digest.words, POSTGRES, "Redis", "DEC-001", MIGRATE) == [POSTGRES]
     assert "Decisions: 2 approved" in ana.open_home().words
     ana.command(leads, "/countersign why DEC-001")
-    assert "replaced" not in office.told(ana, REDIS).words
+    assert "replaced" not in slack.told(ana, REDIS).words
 
 
-def test_a_home_is_drawn_again_once_a_meeting_on_it_is_forgotten(office, start):
+def test_a_home_is_drawn_again_once_a_meeting_on_it_is_forgotten(slack, start):
     start()
-    thread = office.drop(vtt([("Ana Ruiz", REDIS)]))
+    thread = slack.drop(vtt([("Ana Ruiz", REDIS)]))
     thread.says("👉 Review")
-    assert REDIS in office.bo.open_home().words
-    office.ana.delete_file(thread.upload)
-    office.wait(lambda: REDIS not in office.bo.home.words)
+    assert REDIS in slack.bo.open_home().words
+    slack.ana.delete_file(thread.upload)
+    slack.wait(lambda: REDIS not in slack.bo.home.words)

@@ -23,9 +23,10 @@ WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open ques
 def test_a_fault_delays_the_thread_and_nothing_more(slack, bot, claude, method, how, times):
     slack.workspace.fail(method, how, times)
     thread = slack.meeting()
+    assert len(claude.requests) == 4  # Approving the decision will start the ADR writer, which makes another.
     thread.click(slack.ana, "Approve", POSTGRES)
     thread.card("DEC-001  ·", "Approved")
-    assert (thread.headings, len(claude.requests)) == (WHOLE, 4)
+    assert thread.headings == WHOLE
 
 
 def test_refused_posts_keep_their_order(slack, bot):

@@ -4,7 +4,7 @@ import pytest
 
 from bot.slack import blocks as b
 from tests.support.meeting import MIGRATION
-from tests.support.questions import Answering
+from tests.support.questions import AnswerScript
 
 
 def test_a_refused_click_is_answered_where_it_was_made(slack, thread):
@@ -28,7 +28,7 @@ def test_a_refused_click_is_answered_where_it_was_made(slack, thread):
 
 
 def test_a_question_keeps_its_signs_whether_or_not_slack_escapes_them(slack, bot, claude, script):
-    claude.answer = Answering(script)
+    claude.answer = AnswerScript(script)
     question = "is p95 <200ms with >5 users in R&D, <@U0BOT>?"
     for count, sent in enumerate((question, b.escape(question)), 1):
         slack.ana.command(slack.channel, f"/countersign ask {sent}")

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from bot.store.database import Database
 from bot.store.tables import RecordRow, TranscriptRow, TurnRow
 from tests.support.meeting import claim
-from tests.support.questions import Answering
+from tests.support.questions import AnswerScript
 from tests.support.slack.driver import Thread
 
 TOKEN = "ghp_" + "q7Zk2" * 8
@@ -17,7 +17,7 @@ def test_nothing_keeps_it_and_whoever_typed_it_is_told(slack, bot, claude, scrip
     ana, bo, channel, workspace = slack.ana, slack.bo, slack.channel, slack.workspace
     reply, found = script.reply, {"decisions": [claim("Deploy with the token.", 2, architectural=False)]}
     script.reply = lambda request: found if request.title == "ThreadReply" else reply(request)
-    claude.answer = Answering(script)
+    claude.answer = AnswerScript(script)
 
     def told(person, where):
         return slack.wait(lambda: [dm for dm in person.dms if "Rotate" in dm.words and where in dm.words])

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.meeting import POSTGRES, TIMELY, vtt
-from tests.support.memory import LOGS, LOGS_AGAIN, MIGRATE, REDIS, Recall
+from tests.support.memory import LOGS, LOGS_AGAIN, MIGRATE, REDIS, MemoryScript
 from tests.support.ship.jobs import approve_plan, status
 from tests.support.slack.driver import Thread, in_order
 
@@ -71,7 +71,7 @@ def test_from_an_upload_to_a_merge_and_why_and_then_a_correction(slack, connect,
 def test_a_second_meeting_repeats_reverses_and_completes_what_the_first_agreed(
     slack, start, claude, settings
 ):
-    claude.answer = script = Recall()
+    claude.answer = script = MemoryScript()
     done = "So, the migration is written."
     script.verdicts = {(REDIS, POSTGRES): "contradicts", (LOGS_AGAIN, LOGS): "repeats"}
     script.settles = {MIGRATE: done}

@@ -15,14 +15,14 @@ from sqlalchemy import column, func, select, table
 
 from agents.records import Ref
 from bot.app import SLACK_FEATURES, SLACK_HANDLERS
-from bot.engine.card_views import CardViews, Seen, as_seen
+from bot.engine.card_views import CardViews, SeenCard, as_seen
 from bot.engine.ledger import has_arrived
-from bot.engine.routing import Approved, name_of
 from bot.engine.run import WORKING, kind_of
 from bot.events.dispatcher import event_reader
 from bot.features.digests import schedules
 from bot.features.standups.routine import Routine
 from bot.routes import ROUTING
+from bot.routing import Approved, name_of
 from bot.slack import clicks, modal_opening
 from bot.slack.services import SlackServices
 from bot.store import embedding, schema
@@ -162,7 +162,7 @@ def test_its_buttons_still_work_and_its_runs_go_on(simulation, stored):
     for number in {card[0] for card in cards}:
         with engine.view(int(number)) as run:
             views = CardViews(run)
-            assert all(as_seen(run, views, Seen(*card[1:])) for card in cards if card[0] == number)
+            assert all(as_seen(run, views, SeenCard(*card[1:])) for card in cards if card[0] == number)
 
     modals = [stored.buttons(name)[0] for name in ("context", "document", "edit", "redo", "answer", "add")]
     for button in modals:

@@ -18,56 +18,54 @@ from tests.support.meeting import TIMELY
 from tests.support.slack.driver import in_order
 
 
-def test_the_menu_changes_the_route_for_those_who_may_approve(office, start):
+def test_the_menu_changes_the_route_for_those_who_may_approve(slack, start):
     start()
-    thread = office.drop(name="standup.vtt")
+    thread = slack.drop(name="standup.vtt")
     thread.says("Open questions")
     status = thread.says("👉 Review")
     assert "Read as a stand-up meeting, so no requirements are drafted." in status.words
-    office.guest.choose(status, "Team")
-    office.wait(lambda: office.guest.ephemerals)
+    slack.guest.choose(status, "Team")
+    slack.wait(lambda: slack.guest.ephemerals)
     assert "Requirements" not in thread.words
 
-    assert office.ana.choose(thread.messages[0], "Client") is None
+    assert slack.ana.choose(thread.messages[0], "Client") is None
     thread.card(TIMELY, "agreed")
     thread.says("Read as a client meeting.")
-    office.ana.choose(thread.messages[0], "Coach")
+    slack.ana.choose(thread.messages[0], "Coach")
     thread.says("Concerns: none")
-    office.wait(lambda: "Requirements" not in thread.words and "Priorit" not in thread.words)
+    slack.wait(lambda: "Requirements" not in thread.words and "Priorit" not in thread.words)
 
 
-def test_two_coach_meetings_feed_the_briefing_before_the_third(clock, office, start):
+def test_two_coach_meetings_feed_the_briefing_before_the_third(clock, slack, start):
     start(config=quick())
-    ana, channel = office.ana, office.channel
-    first = office.drop(transcript(USERS, TESTS, SCOPE, INTERVIEW), "2026-02-16.vtt", comment="mentor call")
+    ana, channel = slack.ana, slack.channel
+    first = slack.drop(transcript(USERS, TESTS, SCOPE, INTERVIEW), "2026-02-16.vtt", comment="mentor call")
     first.click(ana, "Approve", INTERVIEW)
     first.card(INTERVIEW, "Approved")
-    second = office.drop(
-        transcript(INTERVIEWED, USERS_AGAIN, "Thanks <!channel>."), "coaching 2026-02-23.vtt"
-    )
+    second = slack.drop(transcript(INTERVIEWED, USERS_AGAIN, "Thanks <!channel>."), "coaching 2026-02-23.vtt")
     in_order(second.says("raised in 2 meetings").words, "Mon 16 Feb 2026", USERS, USERS_AGAIN)
     second.click(ana, "Close", "ACT-001 is done")
     second.card("ACT-001 is done", "Approved")
 
     def briefings():
-        return [m for m in office.workspace.messages(channel) if "Briefing for the coach" in m.words]
+        return [m for m in slack.workspace.messages(channel) if "Briefing for the coach" in m.words]
 
     ana.command(channel, "/countersign brief lunch")
-    office.told(ana, "I expect team or client or coach or stand-up")
+    slack.told(ana, "I expect team or client or coach or stand-up")
     ana.command(channel, "/countersign brief mentor")
     in_order(
-        office.wait(briefings)[0].words, "raised in 2 meetings", USERS, USERS_AGAIN, "Delivered", INTERVIEWED
+        slack.wait(briefings)[0].words, "raised in 2 meetings", USERS, USERS_AGAIN, "Delivered", INTERVIEWED
     )
 
     ana.command(channel, "/countersign schedule")
-    office.wait(lambda: ana.modal)
+    slack.wait(lambda: ana.modal)
     assert ana.submit({"Time zone": "UTC", "Meeting 1: days": ["Monday"], "Meeting 1: kind": "Coach"}) == {}
-    office.told(ana, "Briefing for the coach meeting: Mondays at 09:00")
+    slack.told(ana, "Briefing for the coach meeting: Mondays at 09:00")
     clock.to("2026-03-02 09:00")
-    office.wait(lambda: len(briefings()) == 2)
+    slack.wait(lambda: len(briefings()) == 2)
 
     ana.delete_file(first.upload)
-    office.wait(lambda: not any("any users" in m.words for m in (*briefings(), *second.messages)))
+    slack.wait(lambda: not any("any users" in m.words for m in (*briefings(), *second.messages)))
     assert len(briefings()) == 2
 
 

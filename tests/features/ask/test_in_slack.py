@@ -3,7 +3,7 @@
 from evals.messages_api.answers import HttpError
 from tests.support import repos
 from tests.support.meeting import SPEECH, TIMELY
-from tests.support.questions import Answering
+from tests.support.questions import AnswerScript
 from tests.support.ship.jobs import PYTHON, configured, ship
 from tests.support.slack.driver import Thread, in_order
 
@@ -19,7 +19,7 @@ def under(slack, message):
 
 
 def test_a_command_and_a_mention_are_each_answered_once(slack, start, claude, script):
-    claude.answer = model = Answering(script)
+    claude.answer = model = AnswerScript(script)
     ana, channel, workspace = slack.ana, slack.channel, slack.workspace
     start()
     meeting = slack.meeting(comment="@Countersign can you read this one?")

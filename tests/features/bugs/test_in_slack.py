@@ -6,40 +6,40 @@ from tests.support.slack.driver import Thread
 TITLE = triage()["title"]
 
 
-def test_reports_on_a_message_and_on_a_card(office, start, settings, site, script, claude):
-    ready = connected(settings, {"app": {"channels": [office.channel.id], "jira": "TASK"}}, site)
+def test_reports_on_a_message_and_on_a_card(slack, start, settings, site, script, claude):
+    ready = connected(settings, {"app": {"channels": [slack.channel.id], "jira": "TASK"}}, site)
     start(**{name: getattr(ready, name) for name in ("config", "jira_url", "jira_email", "jira_token")})
-    monitor = office.workspace.add_user("Monitor", bot=True)
-    members = (*office.channel.members, monitor.id)
-    office.workspace.team.channels.put(office.channel.model_copy(update={"members": members}))
-    root = monitor.say(office.channel, "The export has 99 of 100 rows, with key sk-ant-" + "x1" * 12)
-    office.guest.shortcut(root, "report_bug")
-    office.told(office.guest, "Only full members")
-    office.ana.shortcut(root, "report_bug")
-    office.told(office.ana, "I am reading it")
-    talk = Thread(office, root.channel, root.ts)
+    monitor = slack.workspace.add_user("Monitor", bot=True)
+    members = (*slack.channel.members, monitor.id)
+    slack.workspace.team.channels.put(slack.channel.model_copy(update={"members": members}))
+    root = monitor.say(slack.channel, "The export has 99 of 100 rows, with key sk-ant-" + "x1" * 12)
+    slack.guest.shortcut(root, "report_bug")
+    slack.told(slack.guest, "Only full members")
+    slack.ana.shortcut(root, "report_bug")
+    slack.told(slack.ana, "I am reading it")
+    talk = Thread(slack, root.channel, root.ts)
     assert "with key [secret]” — Monitor" in talk.card(TITLE, "File creates an issue in TASK")
-    talk.click(office.ana, "Edit", TITLE)
-    assert office.ana.submit({"Root cause": "data", "Why that cause": ""}) == {}
+    talk.click(slack.ana, "Edit", TITLE)
+    assert slack.ana.submit({"Root cause": "data", "Why that cause": ""}) == {}
     talk.card(TITLE, "Root cause: data")
-    talk.click(office.ana, "File", TITLE)
+    talk.click(slack.ana, "File", TITLE)
     talk.card(TITLE, "📍 TASK-")
-    office.bo.shortcut(root, "report_bug")
-    office.told(office.bo, "has been reported before")
+    slack.bo.shortcut(root, "report_bug")
+    slack.told(slack.bo, "has been reported before")
     talk.says("Rotate 1 credential")
     assert (len(talk.messages), len(site.issues), len(claude.requests)) == (2, 1, 1)
-    office.ana.command(office.channel, "/countersign why BUG-001")
-    assert TITLE in office.told(office.ana, "Why TASK-1").words
+    slack.ana.command(slack.channel, "/countersign why BUG-001")
+    assert TITLE in slack.told(slack.ana, "Why TASK-1").words
 
-    thread = office.meeting()
+    thread = slack.meeting()
     script.first["TriageReply"] = [triage(nature="drafting mistake", happened="It took a joke in earnest.")]
-    office.ana.shortcut(thread.says(AUDITED), "report_bug")
-    assert office.ana.submit({"Which card?": f"REQ-002  {AUDITED}", "What is wrong?": "A joke!"}) == {}
+    slack.ana.shortcut(thread.says(AUDITED), "report_bug")
+    assert slack.ana.submit({"Which card?": f"REQ-002  {AUDITED}", "What is wrong?": "A joke!"}) == {}
     card = thread.card("It took a joke", "One-off, no ticket")
     assert "1 meeting (MTG-001)" in card and "“A joke!” — Ana Ruiz" in card
     assert "it is about REQ-002" in claude.requests[-1].user
 
-    office.bo.shortcut(office.bo.say(office.channel, "The time limit is wrong too", thread.ts), "report_bug")
+    slack.bo.shortcut(slack.bo.say(slack.channel, "The time limit is wrong too", thread.ts), "report_bug")
     thread.card(TITLE)
     assert f"REQ-001, by requirement_extractor: “{TIMELY}”" in claude.requests[-1].user
     assert len(site.issues) == 1

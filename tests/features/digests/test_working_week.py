@@ -49,9 +49,9 @@ WEEK = {
 
 
 def test_each_message_comes_exactly_once_and_no_draft_leaves_its_channel(
-    clock, office, start, settings, script, claude
+    clock, slack, start, settings, script, claude
 ):
-    workspace = office.workspace
+    workspace = slack.workspace
     ana = workspace.add_user("Ana Lopes", tz="Europe/Lisbon")
     cleo = workspace.add_user("Cleo Park", tz="America/New_York")
     product = workspace.add_channel("team", members=[ana, cleo])
@@ -59,16 +59,16 @@ def test_each_message_comes_exactly_once_and_no_draft_leaves_its_channel(
     config = quick(projects={"app": {"channels": [product.id, billing.id]}})
     start(config=config)
 
-    meeting = office.meeting(by=ana, channel=product)
+    meeting = slack.meeting(by=ana, channel=product)
     for text in (TIMELY, ENCRYPTED, MIGRATION):
         meeting.click(ana, "Approve", text)
     script.requirements[1]["text"] = SECRET
-    office.meeting(by=cleo, channel=billing, data=vtt() + b"\n20:00.000 --> 20:01.000\nBo Lind: Bye.\n")
+    slack.meeting(by=cleo, channel=billing, data=vtt() + b"\n20:00.000 --> 20:01.000\nBo Lind: Bye.\n")
     ana.command(product, "/countersign schedule")
     recurring = {"Meeting 1: days": ["Wednesday"], "Meeting 1: time": "15:00"}
     assert ana.submit({"Weekly digest: days": ["Friday"], **recurring}) == {}
     ana.command(product, "/standup")
-    office.told(ana, "I will next ask you on Mon 2")
+    slack.told(ana, "I will next ask you on Mon 2")
 
     def heard():
         places = {"product": workspace.messages(product)[1:], "billing": workspace.messages(billing)[1:]}
@@ -80,11 +80,11 @@ def test_each_message_comes_exactly_once_and_no_draft_leaves_its_channel(
         )
 
     expected = Counter()
-    with second_scheduler(office, settings.model_copy(update={"config": config})):
+    with second_scheduler(slack, settings.model_copy(update={"config": config})):
         for moment, due in WEEK.items():
             if moment == "02 14:00":
                 cleo.command(product, "/standup")
-                office.told(cleo, "I will next ask you")
+                slack.told(cleo, "I will next ask you")
             if moment == "04 10:30":
                 start.stop()
                 clock.to("2026-03-04 09:00")
@@ -94,12 +94,12 @@ def test_each_message_comes_exactly_once_and_no_draft_leaves_its_channel(
             else:
                 clock.to(f"2026-03-{moment}")
             expected.update(due)
-            office.wait(lambda: heard() >= expected, 20)
-            let_finish(office, settings)
+            slack.wait(lambda: heard() >= expected, 20)
+            let_finish(slack, settings)
             assert heard() == expected, moment
             if "Ana ask" in due:
                 ana.click(ana.dms[-1], "Answer")
-                office.wait(lambda: ana.modal and ana.modal.fields)
+                slack.wait(lambda: ana.modal and ana.modal.fields)
                 assert ana.submit({DONE: f"The work of {moment}."}) == {}
         start(config=config)
         time.sleep(2)
@@ -107,9 +107,9 @@ def test_each_message_comes_exactly_once_and_no_draft_leaves_its_channel(
 
     ana.command(product, "/countersign ask Is Dana leaving us?")
     ana.command(product, "/countersign brief")
-    office.wait(lambda: heard().total() == expected.total() + 2)
+    slack.wait(lambda: heard().total() == expected.total() + 2)
     ana.open_home()
-    seen = [*workspace.messages(product), *ana.dms, office.wait(lambda: ana.home)]
+    seen = [*workspace.messages(product), *ana.dms, slack.wait(lambda: ana.home)]
     assert SECRET not in "\n".join(one.words for one in seen)
     asked = [request.user for request in claude.requests if request.title in ("LeadReply", "AnswerReply")]
     assert SECRET not in "\n".join(asked)

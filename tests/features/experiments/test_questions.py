@@ -82,15 +82,15 @@ def test_a_run_that_is_exactly_on_the_thresholds_can_be_confirmed(team):
     assert len(team.ready) == 1
 
 
-def test_the_question_is_answered_in_slack(office, start):
+def test_the_question_is_answered_in_slack(slack, start):
     start()
-    opens(office)
-    card = attaches(office, DOUBTFUL).says("Is blend one run?")
-    assert posted(office, "Ready to decide") == []
-    assert attaches(office, f"{HEADER}weak,0.5,10\n").says("weak").buttons == ["Approve", "Reject"]
-    office.ana.click(card, "Edit")
-    assert office.ana.submit({"Is blend one run?": "Yes"}) == {}
-    assert "blend" in post(office, "Ready to decide").words
+    opens(slack)
+    card = attaches(slack, DOUBTFUL).says("Is blend one run?")
+    assert posted(slack, "Ready to decide") == []
+    assert attaches(slack, f"{HEADER}weak,0.5,10\n").says("weak").buttons == ["Approve", "Reject"]
+    slack.ana.click(card, "Edit")
+    assert slack.ana.submit({"Is blend one run?": "Yes"}) == {}
+    assert "blend" in post(slack, "Ready to decide").words
 
 
 @pytest.mark.parametrize(

@@ -12,20 +12,20 @@ from tests.support.prompts import AGENT, PATH, worded, write
 
 
 @pytest.fixture
-def prompts(office, settings, folder, tmp_path, monkeypatch):
-    project = f'[projects.shop]\nchannels = ["{office.channel.id}"]\nprompts = "{folder}"\n'
+def prompts(slack, settings, folder, tmp_path, monkeypatch):
+    project = f'[projects.shop]\nchannels = ["{slack.channel.id}"]\nprompts = "{folder}"\n'
     (tmp_path / "countersign.toml").write_text(f"poll_seconds = 0.4\n{project}")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COUNTERSIGN_HOME", str(settings.home))
     return lambda *words: CliRunner().invoke(cli, ["prompts", *words])
 
 
-def test_a_prompt_is_edited_approved_and_rolled_back(office, start, folder, prompts):
+def test_a_prompt_is_edited_approved_and_rolled_back(slack, start, folder, prompts):
     def messages():
-        return office.workspace.messages(office.channel)
+        return slack.workspace.messages(slack.channel)
 
     def says(*words):
-        return office.wait(lambda: next((m for m in messages() if all(w in m.words for w in words)), None))
+        return slack.wait(lambda: next((m for m in messages() if all(w in m.words for w in words)), None))
 
     def save(text):
         write(folder, ".saving", text)
@@ -41,10 +41,10 @@ def test_a_prompt_is_edited_approved_and_rolled_back(office, start, folder, prom
 
     save(worded("Be terse, <!channel>.\n" + "And more.\n" * 300))
     first = says("PRM-001", "+Be terse, <!channel>.", "the diff only")
-    office.wait(lambda: office.workspace.thread(first.channel, first.ts))
-    office.guest.click(first, "Approve")
-    office.told(office.guest, "Only full members")
-    office.ana.click(first, "Approve")
+    slack.wait(lambda: slack.workspace.thread(first.channel, first.ts))
+    slack.guest.click(first, "Approve")
+    slack.told(slack.guest, "Only full members")
+    slack.ana.click(first, "Approve")
     says("PRM-001", "Approved by")
     assert source() == "override"
 
@@ -56,21 +56,21 @@ def test_a_prompt_is_edited_approved_and_rolled_back(office, start, folder, prom
     says("outdated by a later change")
     refused = prompts("approve", AGENT, old)
     assert refused.exit_code == 1 and "not the version that waits" in refused.stderr
-    office.bo.command(office.channel, "/countersign prompts")
-    office.told(office.bo, "waits as PRM-003")
+    slack.bo.command(slack.channel, "/countersign prompts")
+    slack.told(slack.bo, "waits as PRM-003")
     shown = prompts("diff", "prm-003").stdout
     assert "+Be kinder." in shown
     assert prompts(*shown.split()[-3:]).exit_code == 0
     says("PRM-003", "(at the command line)")
-    office.bo.click(waiting, "Reject")
-    office.told(office.bo, "(at the command line) just before your click")
+    slack.bo.click(waiting, "Reject")
+    slack.told(slack.bo, "(at the command line) just before your click")
 
-    office.guest.command(office.channel, "/countersign prompts")
-    office.wait(lambda: len(office.guest.ephemerals) == 2)
-    assert "Only full members" in office.guest.ephemerals[-1].words
-    office.ana.command(office.channel, "/countersign prompts")
-    office.ana.click(office.told(office.ana, "Approved as PRM-003"), "Roll back")
-    assert "Approved as PRM-001" in office.told(office.ana, "PRM-003 is rolled back").words
+    slack.guest.command(slack.channel, "/countersign prompts")
+    slack.wait(lambda: len(slack.guest.ephemerals) == 2)
+    assert "Only full members" in slack.guest.ephemerals[-1].words
+    slack.ana.command(slack.channel, "/countersign prompts")
+    slack.ana.click(slack.told(slack.ana, "Approved as PRM-003"), "Roll back")
+    assert "Approved as PRM-001" in slack.told(slack.ana, "PRM-003 is rolled back").words
     says("PRM-003", "Rejected by")
 
     save(worded("Be odd."))

@@ -7,30 +7,30 @@ from tests.support.ship.jobs import configured, status
 from tests.support.slack.driver import Thread
 
 
-def test_a_forks_pull_request_from_the_first_click_to_its_merge(office, start, calc_hub, coder, script):
+def test_a_forks_pull_request_from_the_first_click_to_its_merge(slack, start, calc_hub, coder, script):
     source = {"github": "acme/calc", "review_pull_requests": True}
-    config = configured(office, source, poll_seconds=0.3)
+    config = configured(slack, source, poll_seconds=0.3)
     start(config=config, github_api_url=calc_hub.url, github_token=SecretStr(calc_hub.token))
     script.findings = [finding()]
     pull = coder.opens("Add <!channel> double", fork="mallory/calc")
-    (head,) = office.wait(lambda: office.workspace.messages(office.channel))
-    thread = Thread(office, head.channel, head.ts)
-    office.guest.click(status(thread, "Press Start"), "Start")
-    office.told(office.guest, "Only full members")
-    office.ana.click(status(thread, "Press Start"), "Start")
+    (head,) = slack.wait(lambda: slack.workspace.messages(slack.channel))
+    thread = Thread(slack, head.channel, head.ts)
+    slack.guest.click(status(thread, "Press Start"), "Start")
+    slack.told(slack.guest, "Only full members")
+    slack.ana.click(status(thread, "Press Start"), "Start")
     status(thread, "❌ 1 blocker.")
     status(thread, "The comment on GitHub")
     thread.card(WRONG, "takes it off the comment")
-    thread.click(office.ana, "Reject", WRONG)
+    thread.click(slack.ana, "Reject", WRONG)
     status(thread, "No blockers")
-    office.wait(lambda: WRONG not in said(pull))
+    slack.wait(lambda: WRONG not in said(pull))
 
     before = [message.ts for message in thread.messages]
     script.summary = "It is the second commit."
     coder.pushes(pull)
-    office.bo.click(status(thread, f"Press Start to have commit {pull.sha[:7]}"), "Start")
+    slack.bo.click(status(thread, f"Press Start to have commit {pull.sha[:7]}"), "Start")
     thread.says("It is the second commit.")
-    office.wait(lambda: "second commit" in said(pull))
+    slack.wait(lambda: "second commit" in said(pull))
     assert ([message.ts for message in thread.messages], WRONG in thread.words) == (before, False)
 
     for words, answer in {
@@ -41,22 +41,20 @@ def test_a_forks_pull_request_from_the_first_click_to_its_merge(office, start, c
         "run reviewer some text": "Name a pull request",
         "run traceability #1": "Traceability is reading calc#1",
     }.items():
-        office.ana.command(office.channel, f"/countersign {words}")
-        office.told(office.ana, answer)
-    office.guest.command(office.channel, "/countersign review 1")
-    office.wait(lambda: len(office.guest.ephemerals) == 2)
-    office.wait(lambda: any("One agent alone" in m.words for m in office.workspace.messages(office.channel)))
+        slack.ana.command(slack.channel, f"/countersign {words}")
+        slack.told(slack.ana, answer)
+    slack.guest.command(slack.channel, "/countersign review 1")
+    slack.wait(lambda: len(slack.guest.ephemerals) == 2)
+    slack.wait(lambda: any("One agent alone" in m.words for m in slack.workspace.messages(slack.channel)))
     calc_hub.merge(pull.number)
     status(thread, "was merged")
     assert (len(script.reviews), len(calc_hub.sent("add_comment"))) == (2, 1)
 
 
 @pytest.mark.long
-def test_a_long_prompt_edit_is_approved_in_the_thread_and_a_push_posts_nothing(
-    office, start, calc_hub, coder
-):
+def test_a_long_prompt_edit_is_approved_in_the_thread_and_a_push_posts_nothing(slack, start, calc_hub, coder):
     source = {"github": "acme/calc", "review_pull_requests": True, "prompts": "ai"}
-    config = configured(office, source, poll_seconds=0.3)
+    config = configured(slack, source, poll_seconds=0.3)
     start(
         config=config,
         github_api_url=calc_hub.url,
@@ -64,14 +62,14 @@ def test_a_long_prompt_edit_is_approved_in_the_thread_and_a_push_posts_nothing(
         anthropic_api_key=None,
     )
     pull = coder.opens(files={f"ai/{PATH}": worded("Be terse, <!channel>.\n" * 40)})
-    (head,) = office.wait(lambda: office.workspace.messages(office.channel))
-    thread = Thread(office, head.channel, head.ts)
+    (head,) = slack.wait(lambda: slack.workspace.messages(slack.channel))
+    thread = Thread(slack, head.channel, head.ts)
     status(thread, "To approve: PRM-001.")
-    office.wait(lambda: any(message.file for message in thread.messages))
-    thread.click(office.ana, "Approve", "Review a new wording")
-    office.wait(lambda: pull.comments and "PRM-001 approved" in said(pull))
+    slack.wait(lambda: any(message.file for message in thread.messages))
+    thread.click(slack.ana, "Approve", "Review a new wording")
+    slack.wait(lambda: pull.comments and "PRM-001 approved" in said(pull))
     before = [message.ts for message in thread.messages]
     coder.pushes(pull)
-    office.wait(lambda: pull.sha[:7] in said(pull))
+    slack.wait(lambda: pull.sha[:7] in said(pull))
     status(thread, "PRM-001 approved")
     assert [message.ts for message in thread.messages] == before

@@ -5,25 +5,25 @@ from tests.support.settings import connected
 from tests.support.standins.jira_screens import Field
 
 
-def test_tickets_are_edited_and_filed_from_the_thread(office, start, settings, site):
+def test_tickets_are_edited_and_filed_from_the_thread(slack, start, settings, site):
     site.users["bo"] = "Bo Lind"
     site.add_field(Field("customfield_1", "Story points", "number", required=True), ["Story"])
-    ready = connected(settings, {"app": {"channels": [office.channel.id], "jira": "TASK"}}, site)
+    ready = connected(settings, {"app": {"channels": [slack.channel.id], "jira": "TASK"}}, site)
     start(**{name: getattr(ready, name) for name in ("config", "jira_url", "jira_email", "jira_token")})
-    thread = office.meeting()
-    thread.click(office.ana, "rest", "Approve the rest (2 with no warning)")
-    thread.click(office.ana, "Approve", MIGRATION)
+    thread = slack.meeting()
+    thread.click(slack.ana, "rest", "Approve the rest (2 with no warning)")
+    thread.click(slack.ana, "Approve", MIGRATION)
     thread.card(MIGRATION, "Make ticket")
-    thread.click(office.ana, "Make ticket", MIGRATION)
+    thread.click(slack.ana, "Make ticket", MIGRATION)
     thread.card(f"Do: {AUDITED}", "TASK requires: Story points")
     thread.card(f"Do: {MIGRATION}", "Assignee: Bo Lind")
     thread.card(f"Do: {TIMELY}", "File creates an issue in TASK")
 
-    thread.click(office.ana, "Edit", f"Do: {AUDITED}")
-    assert "Story points must be a number" in str(office.ana.submit({"Story points": "many"}))
-    assert office.ana.submit({"Story points": "3"}) == {}
+    thread.click(slack.ana, "Edit", f"Do: {AUDITED}")
+    assert "Story points must be a number" in str(slack.ana.submit({"Story points": "many"}))
+    assert slack.ana.submit({"Story points": "3"}) == {}
     site.limit("create", 0, times=2)
-    thread.click(office.ana, "rest", "File the rest (3 with no warning)")
+    thread.click(slack.ana, "rest", "File the rest (3 with no warning)")
     for text in (AUDITED, MIGRATION, TIMELY):
         thread.card(f"Do: {text}", "📍 TASK-")
     assert len(site.issues) == 3

@@ -10,7 +10,7 @@ from tests.support.slack.driver import Thread, in_order
 
 @pytest.fixture
 def team(slack):
-    """A channel of the same project as the office's, with no guest."""
+    """A channel of the same project as #product, with no guest."""
     return slack.workspace.add_channel("team", members=[slack.ana, slack.bo])
 
 
