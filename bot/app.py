@@ -53,6 +53,7 @@ from bot.web.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
+# Card hooks and Home's sections follow this order. Tickets must precede ship, or their buttons change places.
 SLACK_FEATURES = (
     meetings.SLACK,
     tickets.SLACK,
