@@ -15,7 +15,7 @@ from bot.engine.run import STOPPED, Refused
 from bot.features.ship import runs
 from bot.features.ship.tasks import task_from
 from bot.routing import AnyAgent
-from bot.service import Seen, Service
+from bot.service import SeenCard, Service
 from bot.settings import Project, Settings, Source
 from bot.store.tables import RunRow, StepRow
 from bot.text import printable
@@ -88,7 +88,7 @@ def _work_then_ask(service: Service, row: RunRow, shown: set[tuple[str, str]]) -
 
 
 def _ask_at_gate(service: Service, run: RunRow, card_view: CardView) -> None:
-    row, seen = card_view.row, Seen(card_view.row.name, card_view.shown)
+    row, seen = card_view.row, SeenCard(card_view.row.name, card_view.shown)
     changeable = card_view.record.key is not None
     choices = "y to approve, n to reject" + ", or say what should change" * changeable
     answer = _read(f"{row.name}: {choices}: ", f"{row.name} is not approved.")

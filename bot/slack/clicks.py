@@ -8,7 +8,7 @@ from slack_bolt import Ack, App
 
 from agents.interfaces.memory import named_outside_slack
 from bot.engine.card_views import CardViews, existing_record
-from bot.service import Beaten, Outdated
+from bot.service import AlreadyDecided, Outdated
 from bot.slack import blocks as b
 from bot.slack import modals, run_actions
 from bot.slack.api import Payload
@@ -86,7 +86,7 @@ def _serve(services: SlackServices, body: Payload, name: str, button: Button, re
             open_modal(services.api, click.trigger, partial(_draw_modal, button, click))
     except Outdated as refusal:
         _tell_outdated(click, refusal)
-    except Beaten as refusal:
+    except AlreadyDecided as refusal:
         _tell_who_decided(click, refusal, name)
     finally:
         services.message_sync.redraw_now(run.id, body.get("message", {}).get("ts"))
@@ -116,7 +116,7 @@ def _tell_outdated(click: RunClick, refusal: Outdated) -> None:
     click.reply(Message(str(refusal), [lead, *(block for block in card if block["type"] != "actions")]))
 
 
-def _tell_who_decided(click: RunClick, refusal: Beaten, action: str) -> None:
+def _tell_who_decided(click: RunClick, refusal: AlreadyDecided, action: str) -> None:
     """Say who decided first on the same card, and let that person know of the late click."""
     user, label = click.service.user, LABELS[refusal.verdict]
     if refusal.by == user and label.lower() == action.replace("apart", "approve"):

@@ -6,7 +6,7 @@ Each says which permission it needs, and its handler is called only for someone 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.service import Permission, Seen, Service
+from bot.service import Permission, SeenCard, Service
 from bot.slack.api import Payload
 from bot.slack.blocks import Block
 from bot.slack.forms import Values
@@ -37,9 +37,9 @@ class RunClick(Click):
     run: RunRow
 
     @property
-    def seen(self) -> Seen:
+    def seen(self) -> SeenCard:
         """The card that the button was on."""
-        return Seen(*self.value)
+        return SeenCard(*self.value)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from functools import partial
 
 from agents.text import counted
 from bot.engine.card_views import CardViews, existing_record
-from bot.service import Beaten, Permission, Seen, Service
+from bot.service import AlreadyDecided, Permission, SeenCard, Service
 from bot.slack import edit_form, modals
 from bot.slack.blocks import Block
 from bot.slack.interactions import Button, Form, ModalButton, RunButton, RunClick, RunForm, RunSubmission
@@ -25,18 +25,18 @@ def _verdict(verdict: Verdict, as_new: bool = False) -> RunButton:
 
 
 def _approve_the_rest(click: RunClick) -> None:
-    seen = [Seen(*pair) for pair in zip(click.value[::2], click.value[1::2], strict=True)]
+    seen = [SeenCard(*pair) for pair in zip(click.value[::2], click.value[1::2], strict=True)]
     refusals, own = click.service.approve_the_rest(click.run, seen), (click.service.user, "approved")
     # A double click finds the cards approved by the same person, which is no news.
     if news := [
-        str(one) for one in refusals if not (isinstance(one, Beaten) and (one.by, one.verdict) == own)
+        str(one) for one in refusals if not (isinstance(one, AlreadyDecided) and (one.by, one.verdict) == own)
     ]:
         click.reply(f"I approved {len(seen) - len(news)} of {len(seen)}. {' '.join(news)}")
 
 
 def _ask_for(click: RunClick) -> None:
     name, shown, *label = click.value
-    click.service.ask_for(click.run, Seen(name, shown), " ".join(label))
+    click.service.ask_for(click.run, SeenCard(name, shown), " ".join(label))
     click.reply(f"Working on that for {name}. Its card will be in this thread.")
 
 
@@ -78,7 +78,7 @@ def _reason_form(click: RunClick) -> Block:
 
 
 def _save_edit(form: RunSubmission) -> None:
-    seen = Seen(*form.value)
+    seen = SeenCard(*form.value)
     with form.service.view(form.run) as run:
         record = run.read(existing_record(run, seen.name))
     changes = edit_form.changes(record, form.values, form.services.members, form.run.channel)
@@ -86,7 +86,7 @@ def _save_edit(form: RunSubmission) -> None:
 
 
 def _save_reason(form: RunSubmission) -> None:
-    form.service.explain(form.run, Seen(*form.value), form.values["reason"] or "")
+    form.service.explain(form.run, SeenCard(*form.value), form.values["reason"] or "")
 
 
 def _retry_with_note(form: RunSubmission) -> None:

@@ -13,7 +13,7 @@ from bot.engine import control
 from bot.engine.advance import advance
 from bot.engine.card_views import CardViews
 from bot.routes import ROUTING
-from bot.service import Seen
+from bot.service import SeenCard
 from bot.store.tables import RunRow
 from tests.support.databases import engine_for
 from tests.support.meeting import SPEECH, vtt
@@ -134,7 +134,7 @@ class Driver:
 
     def seen(self, which):
         view = self.card(which)
-        return Seen(view.row.name, view.shown)
+        return SeenCard(view.row.name, view.shown)
 
     def check(self, agent):
         """Return the id of a checker's own card."""
@@ -142,7 +142,7 @@ class Driver:
         return next(view.row.name for view in self.cards if view.row.step_id == step.id)
 
     def decide(self, which, verdict, by="ana", go=True):
-        self.service(by).decide(self.row, which if isinstance(which, Seen) else self.seen(which), verdict)
+        self.service(by).decide(self.row, which if isinstance(which, SeenCard) else self.seen(which), verdict)
         if go:
             self.drain()
 

@@ -8,7 +8,7 @@ from agents.records.prompt_change import SHORT, PromptChange, PromptEdit
 from bot.engine.run import Refused
 from bot.features.prompts.slack.layout import PromptChangeCard, PromptEditLayout
 from bot.features.prompts.status import InForce, Proposal, status_of
-from bot.service import Beaten, Outdated, Permission
+from bot.service import AlreadyDecided, Outdated, Permission
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.commands import Command
@@ -24,7 +24,7 @@ MAX_APPROVALS = 15
 def _roll_back(click: RunClick) -> None:
     try:
         click.service.decide(click.run, click.seen, "rejected")
-    except (Beaten, Outdated) as refusal:
+    except (AlreadyDecided, Outdated) as refusal:
         # The button is on a list, which may be in another channel than the card, so no card is shown.
         raise Refused(str(refusal)) from None
     done = b.notice(f"↩️ {click.seen.name} is rolled back. Reopen on its card offers it again.")
