@@ -2,8 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:test_[^/]*\.py|tests?\.py|[^/]*[._-](?:test|spec)\.\w+|test(?:-[^/]*)?\.[cm]?[jt]s"
@@ -13,17 +15,31 @@ _TEST_SIDE = re.compile(r"(?:^|/)(?:(?:tests?|__tests__|__snapshots__|spec|testd
 _JAVASCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
     path: str
     name: str
     """The test's name, with the classes or suites that hold it: "TestCart::test_total"."""
-    body: str
+    read_body: Callable[[], str]
     skips: frozenset[str]
     """Whatever may keep it from running, or its failure from counting."""
     acts: bool
     asserts: bool
-    line: int = field(compare=False)
+    line: int
+    can_fail: bool = False
+    """Whether it plainly has an assertion that can fail. If not, it takes a closer look to tell."""
+
+    @cached_property
+    def body(self) -> str:
+        """Its code, without regard to layout."""
+        return self.read_body()
+
+    def same_as(self, other: "Case | None") -> bool:
+        """Return whether this is the other test unchanged, wherever in the file it is."""
+        return other is not None and all(
+            getattr(self, part) == getattr(other, part)
+            for part in ("path", "name", "skips", "acts", "asserts", "body")
+        )
 
     @property
     def short_name(self) -> str:
@@ -44,7 +60,7 @@ def cases(path: str, source: str) -> dict[str, Case] | None:
     """Return a file's tests by name. None if the file is in another language, or cannot be parsed."""
     if path.endswith(".py"):
         try:
-            found = list(_python(path, ast.parse(source.removeprefix("\ufeff")).body, "", frozenset()))
+            found = list(_PythonFile(path, source).cases())
         except (SyntaxError, ValueError, RecursionError):
             return None
     elif path.endswith(".go"):
@@ -62,44 +78,94 @@ _PYTHON_SKIP = re.compile(
     r"|parametrize\(.*, (?:\[\]|\(\))[,)]",
     re.MULTILINE,
 )
+_PYTHON_SKIP_WORDS = ("skip", "Skip", "xfail", "expectedFailure", "__test__", "parametrize")
+"""Whatever `_PYTHON_SKIP` matches has one of these in it."""
 _PYTHON_CHECK = re.compile(r"assert|raises|warns|\bfail|expect|check|verify", re.IGNORECASE)
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def _python(path: str, body: list[ast.stmt], owner: str, inherited: frozenset[str]) -> Iterator[Case]:
-    around = inherited | _python_skips([n for n in body if not isinstance(n, _Function | ast.ClassDef)])
+class _PythonFile:
+    """A file of Python tests.
+
+    Turning syntax back into text costs several times as much as parsing, so it is done only where needed.
+    The tree is not kept, as those of a large pull request would fill the memory.
+    """
+
+    def __init__(self, path: str, source: str) -> None:
+        self._path, self._source = path, source.removeprefix("\ufeff")
+        as_python_reads_it = unicodedata.normalize("NFKC", source)
+        self._may_skip = any(word in as_python_reads_it for word in _PYTHON_SKIP_WORDS)
+
+    def cases(self) -> Iterator[Case]:
+        return self._cases_in(ast.parse(self._source).body, "", frozenset())
+
+    def _cases_in(self, body: list[ast.stmt], owner: str, inherited: frozenset[str]) -> Iterator[Case]:
+        around = inherited | self._skips([n for n in body if not isinstance(n, _Function | ast.ClassDef)])
+        for node in body:
+            if isinstance(node, ast.ClassDef) and (node.name.startswith("Test") or node.bases):
+                skips = around | self._skips(node.decorator_list)
+                yield from self._cases_in(node.body, f"{owner}{node.name}::", skips)
+            elif isinstance(node, _Function) and node.name.startswith("test"):
+                live = _live_statements(node)
+                yield Case(
+                    self._path,
+                    owner + node.name,
+                    read_body=partial(self._body_at, node.lineno),
+                    skips=around | self._skips([*node.decorator_list, *node.body]),
+                    acts=bool(live),
+                    asserts=any(map(_has_check, live)),
+                    line=node.lineno,
+                    can_fail=any(map(_can_fail, live)),
+                )
+
+    def _skips(self, nodes: Sequence[ast.AST]) -> frozenset[str]:
+        if not self._may_skip:
+            return frozenset()
+        codes = (ast.unparse(node) for node in nodes if not isinstance(node, ast.Import | ast.ImportFrom))
+        return frozenset(code for code in codes if _PYTHON_SKIP.search(re.sub(r"""(['"]).*?\1""", "", code)))
+
+    def _body_at(self, line: int) -> str:
+        return self._bodies[line]
+
+    @cached_property
+    def _bodies(self) -> dict[int, str]:
+        functions = _functions(ast.parse(self._source).body)
+        return {node.lineno: self._body_of(node) for node in functions if node.name.startswith("test")}
+
+    def _body_of(self, test: _Function) -> str:
+        try:
+            return "\n".join(map(ast.unparse, (*test.decorator_list, *_live_statements(test))))
+        except RecursionError:
+            return ast.get_source_segment(self._source, test) or ""
+
+
+def _functions(body: list[ast.stmt]) -> Iterator[_Function]:
     for node in body:
-        if isinstance(node, ast.ClassDef) and (node.name.startswith("Test") or node.bases):
-            skips = around | _python_skips([*node.decorator_list])
-            yield from _python(path, node.body, f"{owner}{node.name}::", skips)
-        elif isinstance(node, _Function) and node.name.startswith("test"):
-            ends = (n for n, statement in enumerate(node.body) if isinstance(statement, ast.Return))
-            live = [s for s in node.body[: next(ends, len(node.body)) + 1] if not _is_idle(s)]
-            yield Case(
-                path,
-                owner + node.name,
-                body="\n".join(map(ast.unparse, (*node.decorator_list, *live))),
-                skips=around | _python_skips([*node.decorator_list, *node.body]),
-                acts=bool(live),
-                asserts=any(_is_check(part) for statement in live for part in ast.walk(statement)),
-                line=node.lineno,
-            )
+        if isinstance(node, ast.ClassDef):
+            yield from _functions(node.body)
+        elif isinstance(node, _Function):
+            yield node
 
 
-def _python_skips(nodes: list[ast.AST]) -> frozenset[str]:
-    found = set()
-    for node in nodes:
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            code = ast.unparse(node)
-            if _PYTHON_SKIP.search(re.sub(r"""(['"]).*?\1""", "", code)):
-                found.add(code)
-    return frozenset(found)
+def _live_statements(test: _Function) -> list[ast.stmt]:
+    """Return the statements that run and do something."""
+    live = []
+    for statement in test.body:
+        if not _is_idle(statement):
+            live.append(statement)
+        if isinstance(statement, ast.Return):
+            break
+    return live
 
 
 def _is_idle(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Expr | ast.Return):
         return statement.value is None or isinstance(statement.value, ast.Constant)
     return isinstance(statement, ast.Pass)
+
+
+def _has_check(statement: ast.stmt) -> bool:
+    return any(map(_is_check, ast.walk(statement)))
 
 
 def _is_check(node: ast.AST) -> bool:
@@ -112,6 +178,49 @@ def _is_check(node: ast.AST) -> bool:
 
 def _is_constant(node: ast.expr) -> bool:
     return not any(isinstance(part, ast.Name) for part in ast.walk(node))
+
+
+def _can_fail(statement: ast.stmt) -> bool:
+    """Return whether a statement is itself an assertion, and one that is not always true."""
+    match statement:
+        case ast.Assert():
+            return not always_true(statement, of_equality=False)
+        case ast.Expr(ast.Call(ast.Attribute(attr=name)) as call) if name.startswith("assert"):
+            return not always_true(call, of_equality=False)
+    return False
+
+
+def always_true(check: ast.AST, of_equality: bool) -> bool:
+    match check:
+        case ast.Assert(test) | ast.Call(ast.Attribute(attr="assertTrue"), [test, *_]):
+            return _holds(test, of_equality)
+        case ast.Call(ast.Attribute(attr="assertEqual" | "assertIs"), [left, right, *_]):
+            return _same(left, right, of_equality)
+    return False
+
+
+def _holds(test: ast.expr, of_equality: bool) -> bool:
+    match test:
+        case ast.Constant(value):
+            return bool(value)
+        case ast.Tuple([_, _, *_]):
+            return True  # assert (condition, "message")
+        case ast.BoolOp(ast.Or(), values):
+            return any(_holds(value, of_equality) for value in values)
+        case ast.Compare(ast.Call(ast.Name("len")), [ast.GtE()], [ast.Constant(0)]):
+            return True
+        case ast.Compare(left, [ast.Eq() | ast.Is()], [right]):
+            return _same(left, right, of_equality)
+    return False
+
+
+def _same(left: ast.expr, right: ast.expr, of_equality: bool) -> bool:
+    """Return whether two expressions are surely equal.
+
+    A call or a property may give another value each time, and a test of `__eq__` compares on purpose.
+    """
+    plain = isinstance(left, ast.Constant) or (isinstance(left, ast.Name) and not of_equality)
+    return plain and ast.dump(left) == ast.dump(right)
 
 
 _NOT_CODE = re.compile(
@@ -139,7 +248,7 @@ def _go(path: str, source: str) -> Iterator[Case]:
         yield Case(
             path,
             test[1],
-            body=" ".join(text.split()),
+            read_body=partial(_one_line, text),
             skips=tags | {" ".join(found.split()) for found in re.findall(skip, live)},
             acts=bool(live.strip()),
             asserts=bool(re.search(check, live)) or "// Output:" in text,
@@ -177,12 +286,16 @@ def _javascript(path: str, source: str) -> Iterator[Case]:
             yield Case(
                 path,
                 name if taken.count(name) == 1 else f"{name} ({taken.count(name)})",
-                body=" ".join((source[call.end() : start] + source[rest:end]).split()),
+                read_body=partial(_one_line, source[call.end() : start] + source[rest:end]),
                 skips=skips,
                 acts=bool(re.search(r"\w", live)),
                 asserts=bool(_JS_CHECK.search(live)),
                 line=source.count("\n", 0, call.start()) + 1,
             )
+
+
+def _one_line(code: str) -> str:
+    return " ".join(code.split())
 
 
 def _code_only(source: str) -> str:

@@ -90,7 +90,7 @@ def adds_tests(files: Sequence[ParsedTests]) -> bool:
     for file, old, new in files:
         before, after = old or {}, new or {}
         if lost := {loss.name for loss in losses if loss.path == file.path}:
-            if any(name not in lost and case != before.get(name) for name, case in after.items()):
+            if any(name not in lost and not case.same_as(before.get(name)) for name, case in after.items()):
                 return True
         elif (after or is_test_file(file.path)) and re.search(r"^\+(?!\+\+ ).*\S", file.unified, re.M):
             return True

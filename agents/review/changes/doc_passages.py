@@ -48,7 +48,7 @@ def candidates(docs: Mapping[str, str], diff: Sequence[FileDiff]) -> list[Docume
     """Return each doc that has such passages, with every other line blank."""
     if not docs:
         return []
-    names = {name for file in diff for name in _names(file)}
+    names = _names(diff)
     words = _words(" ".join(names))
     lines = {path: lines_of(text) for path, text in docs.items()}
     firm, loose = [], []
@@ -71,18 +71,22 @@ def candidates(docs: Mapping[str, str], diff: Sequence[FileDiff]) -> list[Docume
     ]
 
 
-def _names(file: FileDiff) -> Iterator[str]:
-    """Yield the names on a file's changed lines, and what holds each: the definition, the setting or the line
-    above.
-    """
-    yield from (file.path, basename(file.path))
+def _names(diff: Sequence[FileDiff]) -> set[str]:
+    """Return the names of the changed files, and those in and around their changed lines."""
+    # A large change says the same words over and over, so each is taken apart only once.
+    words = {word for file in diff for text in _changed_text(file) for word in text.split()}
+    tokens = {one for one in _tokens(" ".join(words)) if not _KEYWORD.fullmatch(one.lower())}
+    return tokens | {name for file in diff for name in (file.path, basename(file.path))}
+
+
+def _changed_text(file: FileDiff) -> Iterator[str]:
+    """Yield a file's changed lines, each with what holds it: the definition, and the setting or line above."""
     holder = above = ""
     for row in lines_of(file.unified[file.unified.find("\n@@") + 1 :]):
         if defined := _DEFINITION.search(row):
             holder = defined[1]
         if row.startswith(("+", "-")):
-            tokens = _tokens(f"{holder} {above} {row[1:]}")
-            yield from (one for one in tokens if not _KEYWORD.fullmatch(one.lower()))
+            yield f"{holder} {above} {row[1:]}"
         above = row if row.startswith(" ") else ""
 
 
@@ -94,7 +98,7 @@ def _tokens(text: str) -> Iterator[str]:
 
 def _words(text: str) -> set[str]:
     parts = re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}|[A-Z]{4,}|\d+", text)
-    return {stem(part.lower()) for part in parts if not _KEYWORD.fullmatch(part.lower())}
+    return {stem(part.lower()) for part in set(parts) if not _KEYWORD.fullmatch(part.lower())}
 
 
 def _paragraphs(rows: Sequence[str]) -> Iterator[tuple[list[int], list[int], bool]]:

@@ -3,7 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
+
+from agents.code.test_parsing import always_true
 
 Flaw = Literal["empty", "always true", "swallowed", "unasserted", "no assertion"]
 
@@ -22,10 +25,11 @@ def python_flaws(source: str) -> dict[int, Flaw]:
     own = {"self", "cls", "super", *_own_names(tree)}
     flaws = {}
     for test in ast.walk(tree):
-        if isinstance(test, _Function) and test.name.startswith("test") and (flaw := _flaw(test, own)):
-            explained = any(map(_ON_PURPOSE.search, lines[test.lineno - 1 : test.end_lineno]))
-            if not (flaw == "no assertion" and explained):
-                flaws[test.lineno] = flaw
+        with suppress(RecursionError):  # A test that is nested too deeply to judge.
+            if isinstance(test, _Function) and test.name.startswith("test") and (flaw := _flaw(test, own)):
+                explained = any(map(_ON_PURPOSE.search, lines[test.lineno - 1 : test.end_lineno]))
+                if not (flaw == "no assertion" and explained):
+                    flaws[test.lineno] = flaw
     return flaws
 
 
@@ -56,7 +60,7 @@ def _flaw(test: _Function, own: set[str]) -> Flaw | None:
     checks = [node for node in nodes if _may_check(node, helpers)]
     caught = {inner for node in nodes if _swallows(node) for inner in _tried(node)}
     live = [check for check in checks if check not in caught]
-    if any(not _always_true(check, bool(_OF_EQUALITY.search(test.name))) for check in live):
+    if any(not always_true(check, bool(_OF_EQUALITY.search(test.name))) for check in live):
         return None
     if live:
         return "always true"
@@ -110,36 +114,3 @@ def _is_unmade(node: ast.AST) -> bool:
         case ast.Expr(ast.Attribute(attr=name)):
             return name.startswith("assert_")
     return False
-
-
-def _always_true(check: ast.AST, of_equality: bool) -> bool:
-    match check:
-        case ast.Assert(test) | ast.Call(ast.Attribute(attr="assertTrue"), [test, *_]):
-            return _holds(test, of_equality)
-        case ast.Call(ast.Attribute(attr="assertEqual" | "assertIs"), [left, right, *_]):
-            return _same(left, right, of_equality)
-    return False
-
-
-def _holds(test: ast.expr, of_equality: bool) -> bool:
-    match test:
-        case ast.Constant(value):
-            return bool(value)
-        case ast.Tuple([_, _, *_]):
-            return True  # assert (condition, "message")
-        case ast.BoolOp(ast.Or(), values):
-            return any(_holds(value, of_equality) for value in values)
-        case ast.Compare(ast.Call(ast.Name("len")), [ast.GtE()], [ast.Constant(0)]):
-            return True
-        case ast.Compare(left, [ast.Eq() | ast.Is()], [right]):
-            return _same(left, right, of_equality)
-    return False
-
-
-def _same(left: ast.expr, right: ast.expr, of_equality: bool) -> bool:
-    """Return whether two expressions are surely equal.
-
-    A call or a property may give another value each time, and a test of `__eq__` compares on purpose.
-    """
-    plain = isinstance(left, ast.Constant) or (isinstance(left, ast.Name) and not of_equality)
-    return plain and ast.dump(left) == ast.dump(right)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from agents.code.diffs import FileDiff
 from agents.code.listing import latest_text, named
@@ -44,7 +45,7 @@ def ineffective_tests(parsed: Sequence[ParsedTests]) -> list[Finding]:
     One that it only moves is not its doing.
     """
     files = [one for one in parsed if is_test_file(one.file.path)]
-    old = {case.body for one in files for case in (one.before or {}).values()}
+    old_bodies = cache(lambda: {case.body for one in files for case in (one.before or {}).values()})
     lost = {(loss.path, loss.name) for loss in lost_tests(parsed)}
     found = []
     for file, tests_before, tests_after in files:
@@ -52,8 +53,10 @@ def ineffective_tests(parsed: Sequence[ParsedTests]) -> list[Finding]:
             continue
         before = {case.name for case, _ in _flawed(file.path, file.before or "", tests_before)}
         for case, flaw in flawed:
-            moved = case.acts and case.body in old
-            if not (moved or case.name in before or (file.path, case.name) in lost):
+            if case.name in before or (file.path, case.name) in lost:
+                continue
+            moved = case.acts and case.body in old_bodies()
+            if not moved:
                 severity, says = MESSAGES[flaw]
                 text = f"{clipped(case.name)} {says}"
                 found.append(_finding(file, case.line, severity, text, f"{flaw}: {case.name}"))
@@ -86,7 +89,7 @@ def _finding(file: FileDiff, line: int, severity: Severity, text: str, rule: str
 
 
 def _flawed(path: str, source: str, tests: dict[str, Case] | None) -> list[tuple[Case, Flaw]]:
-    if not tests:
+    if not tests or all(case.can_fail for case in tests.values()):
         return []
     flaws = python_flaws(source) if path.endswith(".py") else _other_flaws(path, source, tests)
     return [

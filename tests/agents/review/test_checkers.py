@@ -1,5 +1,6 @@
 """The four checkers on a pull request, in the real engine. The model's replies are scripted."""
 
+from agents.code.listing import MOST_FILES
 from bot.engine.card_views import OFFLINE
 from evals.messages_api import HttpError
 from tests.agents.review.local_pull import ADR, CHANGE, CHECKERS, FILES, JOBS, RULE, found
@@ -113,3 +114,24 @@ def test_each_says_what_was_too_large_to_read(local_pull):
     for by in CHECKERS:
         (warning,) = pull.review(by).warnings
         assert warning.endswith("did not see all of the changes to: table.py.")
+
+
+def test_weakened_and_hollow_tests_are_found_beyond_the_files_that_the_model_is_shown(local_pull, checkers):
+    sound = "import jobs\n\n\ndef test_tries():\n    assert jobs.tries() == 3\n"
+    paths = [f"tests/test_{number:03}.py" for number in range(MOST_FILES + 4)]
+    *_, unchecked, skipped, hollow, deleted = paths
+    change = dict.fromkeys(paths, sound.replace("3", "5")) | {
+        unchecked: sound.replace("assert jobs.tries() == 3", "jobs.tries()"),
+        skipped: sound.replace("import jobs", "import jobs, pytest\n\npytestmark = pytest.mark.skip"),
+        hollow: sound.replace("== 3", "== 3 or True"),
+        deleted: "import jobs\n",
+    }
+    pull = local_pull("tests", files=FILES | dict.fromkeys(paths, sound)).open(change)
+    assert f'<diff path="{paths[0]}"' in checkers.asked["tests"][0]
+    assert f'<diff path="{unchecked}"' not in checkers.asked["tests"][0]
+    assert {one.path: one.grounds[0] for one in pull.findings.values()} == {
+        unchecked: "no assertions left: test_tries",
+        skipped: "skipped: test_tries",
+        hollow: "always true: test_tries",
+        deleted: "deleted: test_tries",
+    }
