@@ -3,7 +3,7 @@
 import ast
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -80,6 +80,7 @@ _PYTHON_SKIP = re.compile(
 )
 _PYTHON_SKIP_WORDS = ("skip", "Skip", "xfail", "expectedFailure", "__test__", "parametrize")
 """Whatever `_PYTHON_SKIP` matches has one of these in it."""
+_QUOTED = re.compile(r"""(['"]).*?\1""")
 _PYTHON_CHECK = re.compile(r"assert|raises|warns|\bfail|expect|check|verify", re.IGNORECASE)
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -100,10 +101,10 @@ class _PythonFile:
         return self._cases_in(ast.parse(self._source).body, "", frozenset())
 
     def _cases_in(self, body: list[ast.stmt], owner: str, inherited: frozenset[str]) -> Iterator[Case]:
-        around = inherited | self._skips([n for n in body if not isinstance(n, _Function | ast.ClassDef)])
+        around = self._skips(inherited, (n for n in body if not isinstance(n, _Function | ast.ClassDef)))
         for node in body:
             if isinstance(node, ast.ClassDef) and (node.name.startswith("Test") or node.bases):
-                skips = around | self._skips(node.decorator_list)
+                skips = self._skips(around, node.decorator_list)
                 yield from self._cases_in(node.body, f"{owner}{node.name}::", skips)
             elif isinstance(node, _Function) and node.name.startswith("test"):
                 live = _live_statements(node)
@@ -111,18 +112,18 @@ class _PythonFile:
                     self._path,
                     owner + node.name,
                     read_body=partial(self._body_at, node.lineno),
-                    skips=around | self._skips([*node.decorator_list, *node.body]),
+                    skips=self._skips(around, [*node.decorator_list, *node.body]),
                     acts=bool(live),
                     asserts=any(map(_has_check, live)),
                     line=node.lineno,
                     can_fail=any(map(_can_fail, live)),
                 )
 
-    def _skips(self, nodes: Sequence[ast.AST]) -> frozenset[str]:
+    def _skips(self, inherited: frozenset[str], nodes: Iterable[ast.AST]) -> frozenset[str]:
         if not self._may_skip:
-            return frozenset()
+            return inherited
         codes = (ast.unparse(node) for node in nodes if not isinstance(node, ast.Import | ast.ImportFrom))
-        return frozenset(code for code in codes if _PYTHON_SKIP.search(re.sub(r"""(['"]).*?\1""", "", code)))
+        return inherited | {code for code in codes if _PYTHON_SKIP.search(_QUOTED.sub("", code))}
 
     def _body_at(self, line: int) -> str:
         return self._bodies[line]
@@ -165,7 +166,7 @@ def _is_idle(statement: ast.stmt) -> bool:
 
 
 def _has_check(statement: ast.stmt) -> bool:
-    return any(map(_is_check, ast.walk(statement)))
+    return _is_check(statement) or any(map(_is_check, ast.walk(statement)))
 
 
 def _is_check(node: ast.AST) -> bool:
@@ -176,8 +177,8 @@ def _is_check(node: ast.AST) -> bool:
     return isinstance(node, ast.Raise)
 
 
-def _is_constant(node: ast.expr) -> bool:
-    return not any(isinstance(part, ast.Name) for part in ast.walk(node))
+def _is_constant(node: ast.AST) -> bool:
+    return not isinstance(node, ast.Name) and all(map(_is_constant, ast.iter_child_nodes(node)))
 
 
 def _can_fail(statement: ast.stmt) -> bool:
