@@ -80,7 +80,7 @@ def _names(diff: Sequence[FileDiff]) -> set[str]:
 
 
 def _changed_text(file: FileDiff) -> Iterator[str]:
-    """Yield a file's changed lines, each with what holds it: the definition, and the setting or line above."""
+    """Yield each changed line, with what holds it: the definition, the setting or the line above."""
     holder = above = ""
     for row in lines_of(file.unified[file.unified.find("\n@@") + 1 :]):
         if defined := _DEFINITION.search(row):
