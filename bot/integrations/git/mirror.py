@@ -11,7 +11,9 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 from agents.base import Alive, Failure
 from agents.code.diffs import Base, Change, FileDiff
@@ -67,6 +69,17 @@ class Heads:
     default: Base
     branches: Mapping[str, str]
     """Each branch's commit."""
+
+
+class _SharedDiff(list[FileDiff]):
+    """A diff that the first to ask for it fills in, while the others wait."""
+
+    def __init__(self) -> None:
+        self.filling = Lock()
+
+
+_diffs_in_use: WeakValueDictionary[tuple[Path, str, str], _SharedDiff] = WeakValueDictionary()
+_diffs_lock = Lock()
 
 
 class Mirror:
@@ -158,6 +171,18 @@ class Mirror:
         return {entry: data.decode(errors="replace") for entry, data in read if b"\0" not in data}
 
     def diff(self, before: str, after: str) -> list[FileDiff]:
+        """Return the changes between two commits, in a list that must not be altered.
+
+        A pull request's agents all ask at once, so they share one diff, which lasts while any holds it.
+        """
+        with _diffs_lock:
+            shared = _diffs_in_use.setdefault((self._folder, before, after), _SharedDiff())
+        with shared.filling:
+            if not shared:
+                shared.extend(self._diff(before, after))
+        return shared
+
+    def _diff(self, before: str, after: str) -> list[FileDiff]:
         old, new = self.entries(before), self.entries(after)
         paths = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
         sides = {path: (old.get(path), new.get(path)) for path in paths}
