@@ -68,6 +68,3 @@ class MemoryScript(Script):
     def matches(self, draft, request):
         verdicts = ((n, self.verdicts.get((draft, text))) for text, n in listed("Record", request).items())
         return [{"record": n, "verdict": verdict} for n, verdict in verdicts if verdict]
-
-
-Recall = MemoryScript  # FORWARD

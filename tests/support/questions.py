@@ -60,6 +60,3 @@ def texts(found):
 
 def spoken(found):
     return {line.text for passage in found.passages for line in passage.lines}
-
-
-Answering = AnswerScript  # FORWARD
