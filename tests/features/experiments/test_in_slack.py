@@ -114,3 +114,9 @@ def test_a_signed_webhook_attaches_results_once(slack, start):
     post(slack, "Ready to decide")
     thread.says("small-3 meets every criterion")
     assert len(thread.messages) == 2
+
+
+def test_a_question_typed_after_the_command_fills_the_form_on_one_line(slack, start):
+    start()
+    slack.ana.command(slack.channel, "/countersign experiment Is the  small model\ngood enough?")
+    assert slack.wait(lambda: slack.ana.modal).fields["Question"] == "Is the small model good enough?"

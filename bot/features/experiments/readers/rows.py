@@ -204,16 +204,18 @@ def _marks(rows: list[Row], columns: list[str]) -> dict[str, str]:
 def _values(rows: list[Row], figures: list[Figures], roles: ColumnRoles) -> Values:
     if roles.step or (roles.history and not roles.shape.parts):
         steps = steps_of(rows, roles.step)
-        logged = [_amounts(one) for one, at in zip(figures, steps, strict=True) if at is not None]
-        kept = [
-            (one, at)
-            for row, one, at in zip(rows, figures, steps, strict=True)
-            if at is not None or not logged or not _sums_up_log(row, one, logged, roles)
+        logged = [
+            _amounts(row_figures) for row_figures, at in zip(figures, steps, strict=True) if at is not None
         ]
-        values = latest([one for one, _ in kept], [at for _, at in kept])
+        kept = [
+            (row_figures, at)
+            for row, row_figures, at in zip(rows, figures, steps, strict=True)
+            if at is not None or not logged or not _sums_up_log(row, row_figures, logged, roles)
+        ]
+        values = latest([row_figures for row_figures, _ in kept], [at for _, at in kept])
     else:
         values = {column: value for row in figures for column, value in row.items() if value}
-    for column in [one for one in values if one.endswith(DUPLICATE)]:
+    for column in [name for name in values if name.endswith(DUPLICATE)]:
         name, again = column.replace(DUPLICATE, ""), values.pop(column)
         if values.setdefault(name, again) != again:
             values[name] = Doubt("two columns have this name, and they differ.")

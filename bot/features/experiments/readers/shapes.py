@@ -49,7 +49,7 @@ def to_wide(rows: list[Row], known: Vocabulary) -> tuple[list[Row], Shape]:
         normalised(metric[0]) != "name" or known.has_metric(_column_texts(rows, metric[0]))
     )
     turned = not long and _is_transposed(rows, columns, known)
-    for unit in [one for one in columns[1:] if words(one)[-1:] in (("unit",), ("units",), ("currency",))]:
+    for unit in [name for name in columns[1:] if words(name)[-1:] in (("unit",), ("units",), ("currency",))]:
         if any(is_unit(cell) for cell in _column_texts(rows, unit)):
             measured = value[:1] if long else columns[1:] if turned else [_measured_in(unit, rows, columns)]
             rows = [
