@@ -79,7 +79,7 @@ class Engine:
     extensions: Extensions
     closing: threading.Event = field(default_factory=threading.Event)
     """Once set, running steps stop, and are left for the next start."""
-    shelf: Sequence[Entry[Record]] = ()
+    file_records: Sequence[Entry[Record]] = ()
     """Approved records that are only files, for a terminal to compare a meeting with."""
     pins_prompts: bool = False
     """Whether agents use their project's approved wording. A terminal has nobody to approve one."""

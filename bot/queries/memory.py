@@ -151,7 +151,7 @@ class ProjectMemory:
         return Similarity(self._engine.database, self._engine.settings.config.similarity_model)
 
     def _approved_files(self, kinds: Sequence[type[R]]) -> list[Entry[R]]:
-        files: Sequence[Entry[Any]] = self._engine.shelf
+        files: Sequence[Entry[Any]] = self._engine.file_records
         return [one for one in files if one.state == "approved" and isinstance(one.record, tuple(kinds))]
 
     def _files_in_force(self, kinds: Sequence[type[R]]) -> list[Entry[R]]:

@@ -60,10 +60,12 @@ class Batch:
         self._out.mkdir(parents=True, exist_ok=True)
         records = existing_records.read(self._out, self._say)
         reserve(engine, (entry.id for entry in records))
-        return replace(engine, shelf=records)
+        return replace(engine, file_records=records)
 
     def _draft(self, engine: Engine, one: _Input) -> ProcessedMeeting:
-        others = replace(engine, shelf=[entry for entry in engine.shelf if one.hash not in entry.id])
+        others = replace(
+            engine, file_records=[entry for entry in engine.file_records if one.hash not in entry.id]
+        )
         drafted = draft(others, one.meeting, one.transcript, one.name, self._channel, None, self._say)
         return self._save(drafted, one, self._out) if self._out else drafted.result
 
