@@ -60,6 +60,3 @@ def _read_ledger(session: Session, run: int) -> tuple[int | None, dict[str, Inte
     prefix, rows = message_key(run, ""), session.execute(_VERSION_AND_INTENTS, {"run": run}).all()
     messages = (intent for _, intent in rows if intent and intent.key.startswith(prefix))
     return rows[0].version if rows else None, {one.key.removeprefix(prefix): one for one in messages}
-
-
-key_of = message_key  # FORWARD
