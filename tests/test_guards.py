@@ -12,7 +12,7 @@ from bot.guards import BrokenConvention, require_ledger_write
 from bot.integrations.git.mirror import Mirror, Remote
 from bot.integrations.github.api import GitHubApi
 from bot.integrations.jira.api import JiraApi
-from bot.local import Workspace, serve
+from bot.local import serve
 from bot.routing import Routing
 from bot.slack.api import Api
 from bot.slack.blocks import notice
@@ -33,11 +33,6 @@ def refused():
 def ledger(settings):
     with closing(Database(f"sqlite:///{settings.home / 'bot.db'}")) as database:
         yield Ledger(database)
-
-
-@pytest.fixture
-def workspace():
-    return Workspace()
 
 
 @pytest.fixture

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from agents.base import Failure
-from agents.records import Record
+from agents.records import Choice, Option, Record
+from agents.records.ticket_fields import ASSIGNEE, Form
 from bot.integrations.forge import Build, FailedCheck, Pull, PullDetails, Remark, State
-from bot.integrations.github.tracker import GitHubTracker
-from bot.integrations.jira.tracker import JiraTracker
 from bot.integrations.project import Integrations
 from bot.routing import Write
 from evals.scenarios.fake_repository import MAIN, FakeRepository
@@ -17,6 +16,8 @@ from evals.scenarios.trace import RecordedWrite, Trace
 
 SITE = "https://outside.invalid"
 CHECK = "tests"
+GITHUB_FORM = Form(fields=(Choice(id=ASSIGNEE, label="Assignee"),))
+JIRA_FORM = Form(type=Option(id="1", name="Task"), labelled=False)
 
 
 class FakeWrite:
@@ -50,6 +51,24 @@ class FakeWrite:
         return receipt
 
 
+@dataclass(frozen=True)
+class FakeTracker:
+    """The part of a tracker that drafts read, with one type of issue. FakeWrite takes the place of filing."""
+
+    home: str
+    form: Form
+    accounts: Mapping[str, str]
+
+    def forms(self) -> list[Form]:
+        return [self.form]
+
+    def account(self, user: str, name: str) -> str | None:
+        return self.accounts.get(user)
+
+    def require_reachable(self) -> None:
+        pass
+
+
 @dataclass
 class FakeGitHub:
     """A GitHub in which every branch that /ship pushes has the same pull request, and CI has one check."""
@@ -64,10 +83,6 @@ class FakeGitHub:
     """What CI said of each commit on the default branch. It is empty for one that passed."""
 
     @property
-    def api(self) -> "FakeGitHub":
-        return self
-
-    @property
     def checks(self) -> "FakeGitHub":
         return self
 
@@ -78,8 +93,8 @@ class FakeGitHub:
     def is_private(self) -> bool:
         return not self.public
 
-    def tracker(self, accounts: Mapping[str, str]) -> GitHubTracker:
-        return GitHubTracker(cast(Any, self), accounts)
+    def tracker(self, accounts: Mapping[str, str]) -> FakeTracker:
+        return FakeTracker(self.repo, GITHUB_FORM, accounts)
 
     def proposed_paths(self) -> list[str]:
         return []
@@ -108,18 +123,6 @@ class FakeGitHub:
         return [FailedCheck(sha, self.ci[int(sha) - 1], CHECK)]
 
 
-class _JiraApi:
-    """A project with one type of issue, which asks for no field and has nobody to assign it to."""
-
-    cloud = True
-
-    def get(self, path: str, purpose: str, **query: object) -> Any:
-        if not path.startswith("issue/createmeta/"):
-            return []
-        types = [{"id": "1", "name": "Task"}] if path.endswith("/issuetypes") else []
-        return {"values": types, "total": len(types)}
-
-
 @dataclass(frozen=True, kw_only=True)
 class FakeIntegrations(Integrations):
     files: FakeRepository
@@ -134,5 +137,5 @@ class FakeIntegrations(Integrations):
         self.source(name)
         return self.files
 
-    def standalone_tracker(self, home: str) -> JiraTracker:
-        return JiraTracker(cast(Any, _JiraApi()), home, self.project.accounts)
+    def standalone_tracker(self, home: str) -> Any:
+        return FakeTracker(home, JIRA_FORM, self.project.accounts)

@@ -1,4 +1,4 @@
-"""What must hold once the bot has been left in peace and people have pressed every button that waited."""
+"""Checks what must hold once the faults have stopped and people have pressed every waiting button."""
 
 import time
 import tomllib
@@ -28,7 +28,7 @@ class Invariants:
         self._workspace = services.workspace
 
     def settle(self, seconds, kinds=""):
-        """Lets people act until nothing more happens. Gives what was still going on if time ran out."""
+        """Let people act until nothing more happens. Return what was still going on if time ran out."""
         deadline = time.monotonic() + seconds
         while True:
             busy = self._busy()
@@ -39,7 +39,7 @@ class Invariants:
             time.sleep(0.2)
 
     def violations(self, seconds=60):
-        """A poll can begin more work at any time, so it waits for a reading that nothing has disturbed."""
+        """Return the broken invariants. A poll can start work at any time, so wait for an idle reading."""
         deadline = time.monotonic() + seconds
         while True:
             versions, busy, found = self._versions(), self._busy(), self._examine()
@@ -82,7 +82,7 @@ class Invariants:
         yield from (f"duplicate: the approval of {name}" for (name, _), n in counted.items() if n > 1)
 
     def _runs(self, session):
-        """People leave no button unpressed, so what still waits has none."""
+        """Yield what still waits. People press every button, so Slack shows none for it."""
         for step in session.scalars(select(StepRow).where(StepRow.state.in_(UNFINISHED))):
             yield f"silent: {step.name} of run {step.run_id} is {step.state} ({step.says})"
         undecided = RecordRow.waits_since.is_not(None) | (RecordRow.state == "checking")

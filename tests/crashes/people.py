@@ -38,7 +38,7 @@ class People:
         self.ships[key] = None
 
     def ask_for_a_digest(self):
-        """False if the bot did not promise one."""
+        """Ask for a digest, and return whether the bot promised one."""
         before = len(self._bo.ephemerals)
         self._bo.command(self.services.app, "/countersign digest weekly")
         promised = any("in this channel in a moment" in one.words for one in self._bo.ephemerals[before:])
@@ -52,7 +52,7 @@ class People:
         self.pulls.append(self.services.hub.propose("acme/tools", clone, name))
 
     def press_waiting(self, kinds=""):
-        """Presses, twice, whatever waits: of gates, those whose ids begin so. True if anything did wait."""
+        """Press each waiting button twice, approving only ids that begin with `kinds`. True if any waited."""
         waiting = [one for one in self._buttons() if self._wants(*one, kinds)]
         for message, block, button in waiting:
             for _ in range(2):
@@ -95,7 +95,7 @@ class People:
             self._done.add(pressed)
 
     def _request_ship(self, key):
-        """Bo asks again only if he was told that it had not worked."""
+        """Have Bo ask for this `/ship`. He asks again only if he was told that it failed."""
         if any(
             f"Total {key}" in message.words for message in self.services.workspace.messages(self.services.app)
         ):

@@ -1,4 +1,4 @@
-"""Slack, Anthropic, Jira and GitHub for two projects, with a meddler who sees every request to them."""
+"""Slack, Anthropic, Jira and GitHub for two projects, with a fault injector that sees every request."""
 
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -54,13 +54,13 @@ class Call:
 
 
 class NoFaults:
-    """A meddler who does nothing."""
+    """A fault injector that lets every request through."""
 
     def fault_for(self, call):
         return None
 
     def on_drop(self, call):
-        """The connection is about to be lost."""
+        """Called just before the connection is dropped."""
 
 
 class Services:
@@ -81,7 +81,7 @@ class Services:
 
     @contextmanager
     def serving(self, poll_seconds, database_url):
-        """Gives the bot's environment."""
+        """Start the services, and yield the bot's environment variables."""
         channels = {"app": self.app.id, "tools": self.tools.id}
         config = CONFIG.format(
             poll_seconds=poll_seconds,

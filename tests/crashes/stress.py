@@ -2,7 +2,7 @@
 
     python -m tests.crashes.stress --kills 200 --seed 1
 
-The seed fixes the dice but not the timing, so a run that finds something keeps its folder.
+The seed fixes the random choices but not the timing, so a run that finds something keeps its folder.
 """
 
 import argparse
@@ -73,7 +73,7 @@ def _wait_for(condition):
 
 
 def do_team_work(services, people, kills, rng):
-    """One round of the team's work. Gives the number of events that Slack delivered again."""
+    """Do one round of the team's work. Return the number of events that Slack delivered again."""
     if len(people.meetings) * MEETING <= kills:
         people.upload(services.tools if len(people.meetings) % 3 == 2 else services.app)
     if len(people.ships) * SHIP <= kills:
@@ -93,7 +93,7 @@ def do_team_work(services, people, kills, rng):
 
 
 def stress(folder, kills, seed, settle_seconds):
-    """Gives the violations."""
+    """Run the stress test, and return the broken invariants."""
     services, random_faults, rng, repeats = Services(folder), RandomFaults(seed), random.Random(seed), 0
     people, over = People(services), threading.Event()
     with (

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.integrations.git.mirror import Mirror, Remote
 from bot.integrations.github.forge import GitHub
 from bot.integrations.jira.api import JiraApi
 from bot.integrations.jira.tracker import JiraTracker
@@ -21,3 +22,13 @@ def jira(site):
 @pytest.fixture
 def github(hub):
     return GitHub(hub.url, hub.token, "acme/api")
+
+
+@pytest.fixture
+def repo(hub):
+    return hub.repos["acme/api"]
+
+
+@pytest.fixture
+def mirror(hub, tmp_path):
+    return Mirror(tmp_path / "mirror.git", Remote(f"{hub.url}/acme/api.git", hub.token))

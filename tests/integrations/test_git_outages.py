@@ -1,15 +1,9 @@
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.integrations.git.mirror import Mirror, Remote
 from tests.support.standins.loopback import Response
 
 pytestmark = pytest.mark.usefixtures("as_the_ledger")
-
-
-@pytest.fixture
-def mirror(hub, tmp_path):
-    return Mirror(tmp_path / "mirror.git", Remote(f"{hub.url}/acme/api.git", hub.token))
 
 
 def spoil(hub, ending, fault):

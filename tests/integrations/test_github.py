@@ -13,11 +13,6 @@ pytestmark = pytest.mark.usefixtures("as_the_ledger")
 
 
 @pytest.fixture
-def repo(hub):
-    return hub.repos["acme/api"]
-
-
-@pytest.fixture
 def pull(github):
     return github.open_pull("topic", "main", "Title", "Body")
 

@@ -3,7 +3,6 @@
 import pytest
 
 from agents.base import Failure, Unavailable
-from bot.integrations.git.mirror import Mirror, Remote
 from bot.integrations.github import checks
 from bot.integrations.github.forge import GitHub
 
@@ -13,11 +12,6 @@ TOKEN = "ghp_" + "a1B2" * 9
 @pytest.fixture(autouse=True)
 def no_logs_from_a_server_that_had_this_port():
     checks._logs.clear()
-
-
-@pytest.fixture
-def repo(hub):
-    return hub.repos["acme/api"]
 
 
 @pytest.fixture
@@ -110,11 +104,6 @@ def test_in_public_an_outage_does_not_make_a_colleague_a_stranger(hub, repo, git
     assert not github.pull_details(1).stranger
     repo.writers = ()
     assert GitHub(hub.url, hub.token, "acme/api").pull_details(1).stranger
-
-
-@pytest.fixture
-def mirror(hub, tmp_path):
-    return Mirror(tmp_path / "mirror.git", Remote(f"{hub.url}/acme/api.git", hub.token))
 
 
 def test_a_token_that_may_not_push_is_found_out_with_nothing_pushed(hub, repo, github, mirror):

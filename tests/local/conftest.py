@@ -1,19 +1,7 @@
 import pytest
 from slack_sdk import WebClient
 
-from bot.local import Workspace, serve
 from tests.support.bolt_app import BoltApp
-
-
-@pytest.fixture
-def workspace():
-    return Workspace()
-
-
-@pytest.fixture
-def server(workspace):
-    with serve(workspace) as server:
-        yield server
 
 
 @pytest.fixture

@@ -58,7 +58,7 @@ def test_silent_checks_go_but_the_next_still_covers_the_time_since_the_last(team
     assert alerts_text(team) is None
 
 
-def test_only_a_long_finished_run_loses_its_replies_and_notebooks(team, clock):
+def test_only_a_long_finished_run_loses_its_replies_and_checkpoints(team, clock):
     finished, waiting, lately = (team.meets(one) for one in (POSTGRES, EMAIL, REDIS))
     finished.approve(POSTGRES)
 
@@ -93,7 +93,7 @@ def age(folder, days):
     return folder
 
 
-def test_folders_go_when_nothing_has_used_them_and_never_while_a_bench_is_open(tmp_path, home):
+def test_folders_go_when_nothing_has_used_them_and_never_while_a_checkout_is_open(tmp_path, home):
     source = make_repo(tmp_path / "project", {"a.txt": "one\n"})
     base = repository(source, home).latest()
     (used,) = (home / "repositories").glob("*/")

@@ -18,7 +18,7 @@ def change(checkout, paths=None):
     )
 
 
-def test_odd_names_crlf_binary_and_modes_reach_the_commit_and_another_bench(project):
+def test_odd_names_crlf_binary_and_modes_reach_the_commit_and_another_checkout(project):
     attributes = "* text=auto eol=lf\n*.md -diff\n"
     repo, base = project({".gitattributes": attributes, "gone": "x", "run.sh": "a\n", "was-file": "x"})
     with repo.checkout(base, base.commit) as checkout:
@@ -117,7 +117,7 @@ def test_a_patch_that_does_not_fit_is_a_failure(open_checkout):
         checkout.apply(checkout.patch())
 
 
-def test_a_read_only_bench_installs_nothing_and_can_not_be_changed(open_checkout):
+def test_a_read_only_checkout_installs_nothing_and_can_not_be_changed(open_checkout):
     checkout = open_checkout(read_only=True, setup=["false"])
     with pytest.raises(BadPath, match="Read-only"):
         checkout.write("a.txt", "two\n")
@@ -125,7 +125,7 @@ def test_a_read_only_bench_installs_nothing_and_can_not_be_changed(open_checkout
     assert (checkout.read("a.txt"), checkout.changed()) == ("one\n", [])
 
 
-def test_benches_at_once_share_one_set_up_and_nothing_else(project):
+def test_checkouts_at_once_share_one_set_up_and_nothing_else(project):
     repo, base = project({"a.txt": ""}, setup=["date +%N >stamp"])
     together = Barrier(3, timeout=30)
 

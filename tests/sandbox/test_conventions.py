@@ -4,17 +4,12 @@ import pytest
 
 from agents.base import Failure
 from bot.sandbox import conventions
-from bot.sandbox.conventions.recipe import Tree
-from tests.support.repos import GO, NODE, PYTHON
+from tests.support.repos import GO, NODE, PYTHON, tree
 
 PYTEST = "python -m pytest -rfE --tb=short"
 GO_CHECKS = ["go vet ./...", "go test -race -short -count=1 -timeout 120s ./..."]
 PROJECT = PYTHON["pyproject.toml"]
 BUILT = '[build-system]\nrequires = ["hatchling"]\n'
-
-
-def tree(files):
-    return Tree({path: str(hash(text)) for path, text in files.items()}, files.get)
 
 
 def scripts(**texts):

@@ -30,7 +30,7 @@ def test_pytest_runs_offline_on_a_src_layout_and_sees_an_edit_at_once(project):
         )
 
 
-def test_pip_uses_the_hosts_index_and_an_installed_copy_never_hides_the_bench(
+def test_pip_uses_the_hosts_index_and_an_installed_copy_never_hides_the_checkout(
     open_checkout, tmp_path, monkeypatch
 ):
     wheel(tmp_path / "mirror/packages", "needed", {"needed.py": "WHO = 'needed'", "calc.py": "WHO = 'stale'"})
@@ -77,7 +77,9 @@ def test_node_has_its_packages_and_a_branch_can_not_change_its_test_command(proj
 
 
 @pytest.mark.long
-def test_go_finds_a_race_with_a_downloaded_module_and_no_bench_spoils_another(project, tmp_path, monkeypatch):
+def test_go_finds_a_race_with_a_downloaded_module_and_no_checkout_spoils_another(
+    project, tmp_path, monkeypatch
+):
     need("go", "golang-go")
     need("gcc", "gcc")
     versions, module = tmp_path / "proxy/example.com/one/@v", "module example.com/one\n"

@@ -70,7 +70,7 @@ def test_a_link_leads_no_file_tool_to_the_host(open_checkout, home):
     assert (home / "bot.db").read_text() == "canary"
 
 
-def test_removing_a_bench_follows_no_link_and_minds_no_permission(project, home, tmp_path):
+def test_removing_a_checkout_follows_no_link_and_minds_no_permission(project, home, tmp_path):
     kept = tmp_path / "kept"
     kept.write_text("canary")
     kept.chmod(0o400)

@@ -124,7 +124,7 @@ def test_a_command_waits_its_turn_until_cancelled_while_reading_goes_ahead(open_
         assert "was stopped" in str(waiting.exception(10))
 
 
-def test_commands_die_with_the_bot_and_the_next_bench_clears_up(tmp_path, home, name, sandbox):
+def test_commands_die_with_the_bot_and_the_next_checkout_clears_up(tmp_path, home, name, sandbox):
     path = make_repo(tmp_path / "project", {"a.txt": ""})
     code = (
         "import sys, pathlib; from tests.support.repos import SandboxConfig, repository\n"

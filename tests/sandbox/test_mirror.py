@@ -95,7 +95,7 @@ def test_a_missing_or_empty_repository_is_named_as_the_cause(tmp_path, home):
         Mirror(home / "m", Remote(str(tmp_path / "empty"))).latest()
 
 
-def test_a_shallow_clone_with_tags_works_on_a_bench(path, tmp_path, home):
+def test_a_shallow_clone_with_tags_works_on_a_checkout(path, tmp_path, home):
     commit(path, {"b.txt": ""}, "Second")
     git(path, "tag", "-am", "Release", "v1.2")
     git(tmp_path, "clone", "--depth=1", path.as_uri(), "shallow")

@@ -4,20 +4,9 @@ import pytest
 from slack_sdk.errors import SlackApiError
 
 from agents.base import Unavailable
-from bot.local import Pace, Workspace, serve
+from bot.local import Pace
 from bot.slack.api import Api, RateLimited, SlackRefusal
 from tests.support.bolt_app import BoltApp, section
-
-
-@pytest.fixture
-def workspace():
-    return Workspace()
-
-
-@pytest.fixture
-def server(workspace):
-    with serve(workspace) as server:
-        yield server
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import logging
-from contextlib import closing
 
 import pytest
 import time_machine
@@ -11,17 +10,10 @@ from sqlalchemy import delete, select
 from bot.local import Pace
 from bot.slack import missed_events
 from bot.store.backup import back_up
-from bot.store.database import Database
 from bot.store.tables import InboxRow, RunRow
 from bot.store.tables.outside import CatchUpRow, CursorRow
 from tests.support import repos
 from tests.support.ship.jobs import PYTHON, configured, ship
-
-
-@pytest.fixture
-def database(settings):
-    with closing(Database(settings.bot_database)) as database:
-        yield database
 
 
 @pytest.fixture

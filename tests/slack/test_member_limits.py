@@ -1,4 +1,4 @@
-"""The roster stays within Slack's limits, in a small workspace and in a large one."""
+"""Reading members stays within Slack's limits, in a small workspace and in a large one."""
 
 import time
 from collections import Counter
@@ -51,9 +51,9 @@ def test_a_persons_channels_are_listed_once_and_then_follow_events(slack, member
 def test_more_people_than_the_limit_get_their_channels_at_once_from_two_workers(slack, members_for):
     people, coordinator = add_members(slack, 60), Coordinator()
     leads = slack.workspace.add_channel("leads", private=True, members=people[::2])
-    rosters = [members_for(slack.channel, leads, coordinator=coordinator) for _ in range(2)]
+    workers = [members_for(slack.channel, leads, coordinator=coordinator) for _ in range(2)]
     found = [
-        rosters[n // 2 % 2].channels_of(one.id, [slack.channel.id, leads.id]) for n, one in enumerate(people)
+        workers[n // 2 % 2].channels_of(one.id, [slack.channel.id, leads.id]) for n, one in enumerate(people)
     ]
     assert (found, calls(slack)["users.conversations"]) == ([{leads.id: "leads"}, {}] * 30, TIER_TWO)
 

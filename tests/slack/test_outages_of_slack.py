@@ -2,14 +2,12 @@
 
 import datetime as dt
 import resource
-from contextlib import closing
 
 import pytest
 import time_machine
 from sqlalchemy import select, update
 
 from bot.events.dispatcher import TRIES
-from bot.store.database import Database
 from bot.store.tables import InboxRow
 from tests.support.command import SCRIPT
 from tests.support.meeting import MIGRATION
@@ -17,12 +15,6 @@ from tests.support.meeting import MIGRATION
 
 def later(**span):
     return time_machine.travel(dt.datetime.now(dt.UTC) + dt.timedelta(**span))
-
-
-@pytest.fixture
-def database(settings):
-    with closing(Database(settings.bot_database)) as database:
-        yield database
 
 
 def failed(slack, method):

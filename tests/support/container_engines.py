@@ -1,4 +1,4 @@
-"""A real container engine for the `long` tests, and a pretended one for the others."""
+"""A real container engine for the `long` tests, and a fake one for the others."""
 
 import json
 import os

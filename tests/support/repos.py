@@ -5,6 +5,7 @@ import subprocess
 
 from bot.integrations.git.mirror import Remote
 from bot.integrations.git.repository import SandboxedRepository
+from bot.sandbox.conventions.recipe import Tree
 from bot.settings import Config, Limits, SandboxConfig, Source
 from tests.support.tools import need
 
@@ -70,3 +71,7 @@ def repository(path, home, limits=None, alive=lambda: True, sandbox=None, **sour
         need("bwrap", "bubblewrap")
     config = Config(limits=limits or Limits(), sandbox=sandbox or SandboxConfig(backend="bubblewrap"))
     return SandboxedRepository(home, Remote(str(path)), Source(path=path, **source), config, alive)
+
+
+def tree(files):
+    return Tree({path: str(hash(text)) for path, text in files.items()}, files.get)

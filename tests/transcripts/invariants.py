@@ -1,4 +1,4 @@
-"""What the readers promise of any bytes at all. The fuzzer and the property tests hold them to it."""
+"""What must hold when any bytes at all are read as a transcript, for the fuzzer and the property tests."""
 
 import math
 import re

@@ -37,7 +37,7 @@ def expressions(package):
 
 
 def slow_input_candidates(pattern):
-    """Pairs of a text that leads up to a repetition with no bound, and a scrap to repeat there."""
+    """Return pairs of a text that leads up to an unbounded repetition, and a fragment to repeat there."""
     pairs = set()
 
     def spell(nodes, before):

@@ -1,4 +1,4 @@
-"""What the door's tests share: a reply type, a prompt, and a meter that keeps a record."""
+"""The model client under test, with a reply type, a prompt, and a meter that records its calls."""
 
 from typing import Literal
 
@@ -52,7 +52,7 @@ class RecordingMeter:
 
 
 class Client:
-    """A Claude that tries again with no pause."""
+    """A Claude client that retries without pausing."""
 
     def __init__(self, url, *, key=KEY, models=DEFAULT_MODELS, **options):
         self.meter = RecordingMeter()
@@ -63,6 +63,6 @@ class Client:
 
 
 def in_turn(*answers):
-    """Gives each answer once, and the last one from then on."""
+    """Return a responder that gives each answer once, and the last one from then on."""
     left = list(answers)
     return lambda request: left.pop(0) if len(left) > 1 else left[0]

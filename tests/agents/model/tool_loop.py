@@ -1,4 +1,4 @@
-"""What the loop's tests share: a few tools over files in memory, and a notebook."""
+"""The tool loop under test, with a few tools over files in memory, and a checkpoint."""
 
 import json
 from typing import Literal
@@ -77,7 +77,7 @@ class MemoryCheckpoint:
 
 
 class ToolLoop:
-    """Each sitting starts from the same files, as it would in a new work folder."""
+    """Runs the loop. Each conversation starts from the same files, as it would in a new work folder."""
 
     def __init__(self, client):
         self.client = client
@@ -121,5 +121,5 @@ class ToolLoop:
 
 
 def last_words(request):
-    """What the last turn says outside its tool results."""
+    """Return what the last turn says outside its tool results."""
     return [block["text"] for block in request.body["messages"][-1]["content"] if block["type"] == "text"]

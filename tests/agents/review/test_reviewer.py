@@ -41,7 +41,7 @@ def writes_document(path, text):
 
 @pytest.fixture
 def implemented(settings, claude, tmp_path):
-    """Gives a run whose review comes next, and its crew."""
+    """Gives a run whose review comes next, and its scripted model."""
     with scripted_ship(settings, claude, tmp_path / "app", CALLERS) as (ship, ship_model):
 
         def implement(tasks=(), work=(WORK,)):

@@ -1,5 +1,3 @@
-from contextlib import ExitStack
-
 import pytest
 
 from agents.base import Remark
@@ -10,64 +8,16 @@ from agents.tools import Halt
 from bot.settings import Limits
 from bot.store.tables import RecordRow
 from tests.support import repos
-from tests.support.ship.model import scripted_ship
-from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST, document, files, plan, runs, task
+from tests.support.ship.implementer import FIRST, commits, committed, edit, finish, step, works
+from tests.support.ship.jobs import write
+from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST, document, files, runs, task
 
-FIRST = "implementer task 1"
 FIX = "implementer after reviewer round 1"
-
-
-def write(path, text):
-    return "write_file", {"path": path, "text": text}
-
-
-def edit(path, old, new):
-    return "edit_file", {"path": path, "old": old, "new": new}
-
-
-def step(number):
-    return "run_step", {"step": number}
-
-
-def finish(*paths, **more):
-    return "finish", {"files": list(paths), **more}
 
 
 TEST, CODE = write("test_total.py", TEST_TOTAL), write("invoice.py", FILES["invoice.py"] + TOTAL)
 BOTH = finish("test_total.py", "invoice.py")
 BY_THE_BOOK = [TEST, step(2), CODE, step(4), BOTH]
-
-
-@pytest.fixture
-def approved(settings, claude, tmp_path):
-    """A run whose plan has just been approved, and its crew."""
-    with ExitStack() as stack:
-
-        def approve(*tasks, **how):
-            ship, ship_model = stack.enter_context(scripted_ship(settings, claude, tmp_path / "app", **how))
-            ship_model.will("planner", [("submit_plan", plan(*tasks))])
-            run = ship()
-            run.decide("PLAN-001", "approved", go=False)
-            return run, ship_model
-
-        yield approve
-
-
-def works(run, ship_model, *turns, name=FIRST):
-    ship_model.will("implementer", *turns)
-    run.advance(name)
-    return run.step(name)
-
-
-def commits(run):
-    return [view.record for view in run.cards if view.row.kind == "commit"]
-
-
-def committed(run):
-    """Each file that the commits change, as they leave it."""
-    repository, base = run.engine.integrations("C1").repository("app"), run.card("PLAN-001").record.base
-    head = repository.build(base, [commit.change for commit in commits(run)])
-    return {file.path: file.after for file in repository.diff(base.commit, head)}
 
 
 def test_each_task_is_one_tested_commit_of_the_named_files(approved):

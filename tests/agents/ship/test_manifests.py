@@ -12,7 +12,7 @@ from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.repositories import installs
 from bot.sandbox import conventions
 from bot.sandbox.conventions.manifests import ManifestChanges, changed_manifests
-from tests.sandbox.test_conventions import tree
+from tests.support.repos import tree
 
 
 def package(**keys):

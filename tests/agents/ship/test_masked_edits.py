@@ -4,14 +4,15 @@ import json
 
 from tests.agents.model.test_masking import BODY, PRIVATE_KEY, TOKEN
 from tests.agents.ship.test_diff_checks import lines
-from tests.agents.ship.test_implementer import approved, committed, edit, finish, works, write  # noqa: F401
+from tests.support.ship.implementer import committed, edit, finish, works
+from tests.support.ship.jobs import write
 from tests.support.ship.partial_run import partial_run
 from tests.support.ship.plans import document
 
 NOTES = f'token = "{TOKEN}"\nretries = 1\n{PRIVATE_KEY}\n'
 
 
-def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude):  # noqa: F811
+def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude):
     run, ship_model = approved(document("NOTES.md"), extra={"OLD.md": NOTES})
     shown = NOTES.replace(TOKEN, "[secret]")
     for line in BODY:
@@ -29,7 +30,7 @@ def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude): 
     assert not [secret for secret in (TOKEN, *BODY) if secret in sent]
 
 
-def test_a_mask_is_not_committed_for_a_value_and_an_example_is_no_secret(approved, claude):  # noqa: F811
+def test_a_mask_is_not_committed_for_a_value_and_an_example_is_no_secret(approved, claude):
     run, ship_model = approved(document("NOTES.md"))
     notes = "Try postgresql://scott:tiger@host/db.\n[secret]\nvalue = cache[secret]\n"
     turns = [

@@ -2,24 +2,10 @@
 
 import pytest
 
-from tests.support import repos
-from tests.support.ship.jobs import PYTHON, blocker, branches, fix, subjects
-from tests.support.ship.model import ScriptedModel, ship_engine
+from tests.support.ship.jobs import blocker, branches, fix, subjects
+from tests.support.ship.model import ship_engine
 
 pytestmark = pytest.mark.long
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return repos.make_repo(tmp_path / "calc", PYTHON.files)
-
-
-@pytest.fixture
-def ship_model(claude):
-    claude.answer = ship_model = ScriptedModel()
-    ship_model.will("planner", PYTHON.plan())
-    ship_model.will("implementer", PYTHON.red, PYTHON.green())
-    return ship_model
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from bot.store.database import Database
 from bot.store.tables import CallRow
 from tests.support import repos
 from tests.support.command import SCRIPT
+from tests.support.meeting import TIMELY
 from tests.support.ship import dependency_update
 from tests.support.ship.jobs import (
     GO,
@@ -32,11 +33,6 @@ from tests.support.tools import need
 FEATURE, FIX = "feat(calc): add double", "fix(review): resolve review blockers"
 READY = "is ready for a person to review"
 NAP = "sleep 987.654"
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return repos.make_repo(tmp_path / "calc", PYTHON.files)
 
 
 @pytest.fixture
@@ -359,3 +355,30 @@ def test_what_cannot_be_shipped_is_refused_with_the_cause(slack, start, folder, 
     refusal(slack.ana, "acme/secret#1", "not one of this project's repositories")
     refusal(slack.ana, "REQ-9", "no approved requirement REQ-009")
     assert (slack.workspace.messages(slack.channel), claude.requests) == ([], [])
+
+
+def test_plan_again_is_an_approvers_click_and_plans_from_the_revised_requirement(
+    slack, bot, ship_model, claude, script
+):
+    claude.answer = lambda r: ship_model(r) if r.tools or r.title == "ClarifierReply" else script(r)
+    ship_model.will("planner", PYTHON.plan(architecture="One function, with time to spare."))
+    slower, meeting = "The export must finish within 90 seconds.", slack.meeting()
+    meeting.click(slack.ana, "Approve", TIMELY)
+    meeting.card(TIMELY, "Approved")
+    thread = ship(slack, "REQ-001")
+    status(thread, "Review PLAN-001")
+
+    meeting.click(slack.ana, "Edit", TIMELY)
+    assert slack.ana.submit({"Statement": slower}) == {}
+    meeting.click(slack.ana, "Approve", slower)
+    notice = thread.says("Planning again keeps its thread")
+    slack.guest.click(notice, "Plan again from REQ-001")
+    slack.told(slack.guest, "Only full members")
+    assert len(ship_model.requests["planner"]) == 1
+
+    slack.ana.click(notice, "Plan again from REQ-001")
+    slack.told(slack.ana, "Reading the task again")
+    thread.says("with time to spare")
+    slack.wait(lambda: "on hold" not in thread.words)
+    assert slower in ship_model.requests["planner"][-1].user
+    assert ship_model.requests["implementer"] == []

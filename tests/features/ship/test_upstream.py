@@ -9,7 +9,6 @@ from bot.features.ship.runs import replan
 from bot.features.ship.tasks import task_from
 from bot.settings import Config
 from bot.store.tables import RunRow
-from tests.support import repos
 from tests.support.meeting import AUDITED, TIMELY
 from tests.support.runs import Driver, upload
 from tests.support.ship.jobs import PYTHON, branches, subjects
@@ -18,11 +17,6 @@ from tests.support.threads import thread
 from tests.support.tools import need
 
 SLOWER = "The export must finish within 90 seconds."
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return repos.make_repo(tmp_path / "calc", PYTHON.files)
 
 
 @pytest.fixture

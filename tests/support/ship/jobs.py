@@ -31,7 +31,7 @@ class Job:
         return [write(*self.test), ("run_step", {"step": 2})]
 
     def green(self, *more):
-        """More calls, each of which changes a file."""
+        """Return the calls that make the test pass. `more` are further calls that each change a file."""
         files = [self.test[0], self.code[0], *(call[1]["path"] for call in more)]
         code = write(self.code[0], self.files[self.code[0]] + self.code[1])
         return [code, *more, ("run_step", {"step": 4}), ("finish", {"files": files})]

@@ -84,9 +84,9 @@ class Loopback:
         """Drops the faults that are still to come."""
         self._faults.clear()
 
-    def interpose(self, meddler):
-        """From now on `meddler(request, answer)` gives the response, or None. `answer()` does the work."""
-        self._server.answer = lambda request: meddler(request, lambda: self._answer(request))
+    def interpose(self, injector):
+        """Let `injector(request, answer)` return each response, or None. `answer()` does the work."""
+        self._server.answer = lambda request: injector(request, lambda: self._answer(request))
 
     def sent(self, route):
         assert route in self._routes, f"the routes are {', '.join(self._routes)}"

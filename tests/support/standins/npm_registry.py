@@ -1,29 +1,20 @@
 """An npm registry on loopback, whose packages each export their own version."""
 
-import io
 import json
-import tarfile
 import threading
 from base64 import b64encode
 from contextlib import contextmanager
 from hashlib import sha512
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support.standins.sites import tarball
+
 VERSIONS = ("1.0.0", "2.0.0")
 
 
-def tarball(name, version):
-    files = {
-        "package.json": json.dumps({"name": name, "version": version}),
-        "index.js": f"exports.version = {version!r};\n",
-    }
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
-        for path, text in files.items():
-            entry = tarfile.TarInfo(f"package/{path}")
-            entry.size = len(text)
-            archive.addfile(entry, io.BytesIO(text.encode()))
-    return packed.getvalue()
+def _package(name, version):
+    about = json.dumps({"name": name, "version": version})
+    return tarball("package", {"package.json": about, "index.js": f"exports.version = {version!r};\n"})
 
 
 class Registry(ThreadingHTTPServer):
@@ -32,7 +23,7 @@ class Registry(ThreadingHTTPServer):
         self.url, self.asked, self.down = f"http://127.0.0.1:{self.server_port}", [], False
         self.files = {}
         for name in ("dep", "extra"):
-            self.files |= {f"/{name}/-/{name}-{v}.tgz": tarball(name, v) for v in VERSIONS}
+            self.files |= {f"/{name}/-/{name}-{v}.tgz": _package(name, v) for v in VERSIONS}
             versions = {v: {"name": name, "version": v, "dist": self.dist(name, v)} for v in VERSIONS}
             listing = {"name": name, "versions": versions, "dist-tags": {"latest": VERSIONS[-1]}}
             self.files[f"/{name}"] = json.dumps(listing).encode()
