@@ -72,7 +72,7 @@ def run_series(files: Sequence[Path], settings: Settings) -> Iterator[MeetingRes
         for week, (file, transcript) in enumerate(zip(files, read, strict=True)):
             date = FIRST_DAY + dt.timedelta(weeks=week)
             meeting = describe(transcript, file.name, "", date).dated(date)
-            row = RunRow(channel=terminal.CHANNEL, started_by="terminal", state="active")
+            row = RunRow(channel=terminal.CHANNEL, started_by="terminal")
             run_id = control.start(engine, row, meeting, transcript)
             terminal.drain(engine, run_id)
             with engine.view(run_id) as run:

@@ -190,8 +190,3 @@ def existing_record(run: Run, name: str) -> RecordRow:
         moved = f", or {run.subject.name} has changed since" * run.options.revised_outside
         raise Refused(f"{name} was dropped when its step was redone{moved}.")
     return run.records[name]
-
-
-Beaten = AlreadyDecided  # FORWARD
-Seen = SeenCard  # FORWARD
-existing = existing_record  # FORWARD

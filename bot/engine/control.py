@@ -34,7 +34,7 @@ def starting(
     With `needs_start`, no step runs until someone who may approve has pressed Start.
     """
     require_outside_step()
-    row.state = "waiting" if needs_start or row.state == "waiting" else "active"  # FORWARD: only needs_start
+    row.state = "waiting" if needs_start else "active"
     row.held = subject.held_on or dt.datetime.now(dt.UTC).date()
     row.occasion = row.occasion or isinstance(subject, Occasion)
     with engine.change(row) as run:
@@ -219,7 +219,3 @@ def _next_attempt(run: Run, step: StepRow) -> StepRow:
     new = add_attempt(run, run.legs[step.leg_id], step.position, slot)
     new.agent = step.agent  # Even if the agent is gone, as a step with none is a write.
     return new
-
-
-again = retry  # FORWARD
-repeat = retry_step  # FORWARD

@@ -159,8 +159,3 @@ def _record_review(run: Run, card_view: CardView, verdict: Verdict, by: str) -> 
     row.reviews.append(review)
     run.notify(verdict, row, by)
     run.log(by, verdict, f"{row.name} at {row.hash}")
-
-
-rule_on = apply_verdict  # FORWARD
-set_off = start_approved_routes  # FORWARD
-ask_for = press_button  # FORWARD

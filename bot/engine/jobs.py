@@ -128,8 +128,3 @@ def write_job(engine: Engine, run: Run, step: StepRow) -> Job:
         return Outcome("done", intent.receipt)
 
     return job
-
-
-Overtaken = Superseded  # FORWARD
-drafting = agent_job  # FORWARD
-writing = write_job  # FORWARD

@@ -162,6 +162,3 @@ def _change(engine: Engine, channel: str, private: bool) -> None:
         again = update(LegRow).where(standing, LegRow.run_id.in_(run.also_changed))
         run.session.execute(again.values(subject_hash=""))
     log.info("The records of %s %s", channel, "now stay in it, as it is private" if private else "are shared")
-
-
-keep_up = refresh  # FORWARD

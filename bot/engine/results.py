@@ -146,6 +146,3 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
             new.append((draft, row := RecordRow(leg_id=step.leg_id)))
         row.state, row.step_id, row.offline, row.author = "checking", step.id, offline, None
     run.add_all(new)
-
-
-hand_in = save_early  # FORWARD

@@ -325,10 +325,3 @@ def _rounds(fix: Fix, needs_fixing: Callable[[Slot], bool]) -> Iterator[list[Slo
                 break
         else:
             return
-
-
-pull = start_route  # FORWARD
-renew = rerun_leg  # FORWARD
-attempt = add_attempt  # FORWARD
-overtaken = outdated_reason  # FORWARD
-undermined = rejected_foundation  # FORWARD

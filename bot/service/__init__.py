@@ -22,6 +22,3 @@ __all__ = [
     "Visibility",
     "WaitingRun",
 ]
-
-Seen = SeenCard  # FORWARD
-Beaten = AlreadyDecided  # FORWARD

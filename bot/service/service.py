@@ -179,7 +179,7 @@ class Service(Access):
         self.require(Permission.APPROVE, run.channel)
         decide.explain(self.engine, run.id, seen, reason, self.user)
 
-    def ask_for(self, run: RunRow, seen: SeenCard, button: str) -> None:
+    def press_button(self, run: RunRow, seen: SeenCard, button: str) -> None:
         """Start what one of an approved record's own buttons offers, such as Make ticket."""
         self.require(Permission.APPROVE, run.channel)
         decide.press_button(self.engine, run.id, seen, button, self.user)

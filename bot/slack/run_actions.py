@@ -34,9 +34,9 @@ def _approve_the_rest(click: RunClick) -> None:
         click.reply(f"I approved {len(seen) - len(news)} of {len(seen)}. {' '.join(news)}")
 
 
-def _ask_for(click: RunClick) -> None:
+def _press_button(click: RunClick) -> None:
     name, shown, *label = click.value
-    click.service.ask_for(click.run, SeenCard(name, shown), " ".join(label))
+    click.service.press_button(click.run, SeenCard(name, shown), " ".join(label))
     click.reply(f"Working on that for {name}. Its card will be in this thread.")
 
 
@@ -99,7 +99,7 @@ BUTTONS: dict[str, Button] = {
     "reject": _verdict("rejected"),
     "reopen": _verdict("reopened"),
     "rest": RunButton(APPROVE, _approve_the_rest),
-    "ask": RunButton(APPROVE, _ask_for),
+    "ask": RunButton(APPROVE, _press_button),
     "restore": RunButton(APPROVE, _restore),
     "again": RunButton(APPROVE, _retry, "⏳ The step is running again."),
     "insist": RunButton(APPROVE, partial(_retry, insist=True), "⏳ It is being sent."),

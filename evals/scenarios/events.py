@@ -58,7 +58,7 @@ class _InChannel(Event, frozen=True):
     """The channel in which the run starts."""
 
     def row(self) -> RunRow:
-        return RunRow(channel=self.channel, started_by=MEMBER, state="active")
+        return RunRow(channel=self.channel, started_by=MEMBER)
 
 
 class Upload(_InChannel, frozen=True):
@@ -258,7 +258,7 @@ class Press(Event, frozen=True):
         buttons = simulation.engine.routing.buttons(service.get(run, self.record).record)
         if self.press not in (one.button for one in buttons):
             raise ScenarioError(f"{self.record} has no button {self.press}")
-        service.ask_for(run, simulation.as_last_seen(self.record), self.press)
+        service.press_button(run, simulation.as_last_seen(self.record), self.press)
 
 
 class Again(Event, frozen=True):

@@ -160,9 +160,9 @@ def test_a_button_starts_what_it_said_or_is_refused(upload, release, journal):
     card = run.seen("Paint")
     assert f"{card.shown} Ask right'" in drawn(run)
     upgrade(run, release(buttons=("Ask right", "Ask newcomer")), journal)
-    run.ask_for(card, "Ask right")
+    run.press_button(card, "Ask right")
     with pytest.raises(Refused, match="Ask left is no longer offered"):
-        run.ask_for(card, "Ask left")
+        run.press_button(card, "Ask left")
     run.drain()
     assert journal.entries == ["right"]
 

@@ -69,10 +69,10 @@ def explain(company, journal):
 
 
 @action("asked")
-def ask_for(company, journal):
+def press_button(company, journal):
     run = company.meeting()
     run.decide(MIGRATION, "approved", go=False)
-    return lambda service: service.ask_for(run.row, run.seen(MIGRATION), "Make ticket")
+    return lambda service: service.press_button(run.row, run.seen(MIGRATION), "Make ticket")
 
 
 @action("edited")

@@ -170,8 +170,8 @@ class Driver:
     def explain(self, seen, reason, by="ana"):
         self.service(by).explain(self.row, seen, reason)
 
-    def ask_for(self, seen, button, by="ana"):
-        self.service(by).ask_for(self.row, seen, button)
+    def press_button(self, seen, button, by="ana"):
+        self.service(by).press_button(self.row, seen, button)
 
     def add(self, kind, text, said, by="ana"):
         return self.service(by).add(self.row, kind, text, said)

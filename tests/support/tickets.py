@@ -71,7 +71,7 @@ def approve_item(team, item, revising=(), channel="C1", relation="revises"):
     case = TicketRun(team.engine, submitted.id)
     case.decide(case.source, "approved")
     if isinstance(item, Action):
-        case.ask_for(case.seen(case.source), "Make ticket")
+        case.press_button(case.seen(case.source), "Make ticket")
         case.drain()
     return case
 

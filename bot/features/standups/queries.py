@@ -33,8 +33,15 @@ def turn(session: Session, person: ParticipantRow, day: dt.date) -> TurnRow:
     """Return the person's turn for the day, locked for update. It is added if there is none yet."""
     row = session.get(TurnRow, (person.channel, day, person.user), with_for_update=True)
     if row is None:
-        row = TurnRow(channel=person.channel, day=day, user=person.user, name=person.name)
-        row.state, row.questions, row.answers = "due", {}, {}
+        row = TurnRow(
+            channel=person.channel,
+            day=day,
+            user=person.user,
+            name=person.name,
+            state="due",
+            questions={},
+            answers={},
+        )
         session.add(row)
     return row
 

@@ -81,8 +81,10 @@ def test_a_successor_in_a_hidden_channel_is_not_named(team, recall):
 def test_trials_unstarted_uploads_edits_and_earlier_answers_are_not_searched(team):
     upload(team.engine, speech=[("Ana", "The zeppelin is a trial.")], only="minutes")
     transcript = transcripts.read(vtt([("Gil", SECRET)]))
-    row = RunRow(channel="C1", started_by="gil", state="waiting")
-    outsiders = control.start(team.engine, row, describe(transcript, "a.vtt", "", WEDNESDAY), transcript)
+    row = RunRow(channel="C1", started_by="gil")
+    outsiders = control.start(
+        team.engine, row, describe(transcript, "a.vtt", "", WEDNESDAY), transcript, needs_start=True
+    )
     team.agrees(LOGS).edit(LOGS, text="Logs go by zeppelin.")
     asked = ask(team, "Do logs go by zeppelin?", (LOGS, "REQ-001"))
     assert asked.section("Answer") == [f"{LOGS} — REQ-001 (an edit awaits approval)"]

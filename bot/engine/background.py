@@ -1,3 +1,0 @@
-from bot.repeat import logging_failure  # FORWARD
-
-checking = logging_failure

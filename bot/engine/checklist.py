@@ -1,1 +1,0 @@
-from bot.queries.checklist import *  # noqa: F403 FORWARD

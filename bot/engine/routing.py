@@ -1,1 +1,0 @@
-from bot.routing import *  # noqa: F403 FORWARD
