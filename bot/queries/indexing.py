@@ -29,7 +29,7 @@ PASSAGE = 300
 VECTORS = 16
 """Made at a time, which takes a fraction of a second."""
 POLL_SECONDS = 20
-"""After this long, the poll's other chores get their turn."""
+"""After this long, the poll's other jobs get their turn."""
 
 
 def keep_up(engine: Engine) -> None:

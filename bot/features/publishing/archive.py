@@ -18,8 +18,8 @@ from agents.records.adr import Adr
 from agents.records.publication import Comparison, Difference, File
 from agents.text.markdown import unlinked
 from bot.features.publishing import file_states, page_store
+from bot.features.publishing.adr_numbers import Series
 from bot.features.publishing.file_states import FileVersion, Target, Tree
-from bot.integrations.adr_numbers import Series
 from bot.integrations.git.mirror import Heads, Mirror
 from bot.integrations.project import Integrations
 from bot.settings import Settings

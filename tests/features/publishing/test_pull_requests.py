@@ -3,9 +3,9 @@ from contextlib import contextmanager
 import pytest
 
 from agents.knowledge.page_reader import parse
+from bot.features.publishing.adr_numbers import Series
 from bot.features.publishing.merged import poll
 from bot.guards import ledger_write
-from bot.integrations.adr_numbers import Series
 from tests.support.meeting import AUDITED, ENCRYPTED, POSTGRES, TIMELY
 from tests.support.publishing import (
     ADR1,
