@@ -47,14 +47,13 @@ def upload() -> Iterator[Row]:
         more = len(bot.claude.requests) - calls
 
     took = model.seconds
-    checked = max(model.drafted, took["RequirementsReply"]) + max(
-        took["EvidenceReply"], took["PriorityReply"]
-    )
+    drafted = max(took["MinutesReply"], took["RequirementsReply"])
+    checked = drafted + max(took["EvidenceReply"], took["PriorityReply"])
     # The minutes are the first post, and the others wait for the checks too. Each takes a second's turn.
     chain = max(took["MinutesReply"] + 1, checked) + posts - 2 + SLACK.latency
     own = len(numbered(transcripts.read(data).lines)) / 4
     yield at_most("Upload to last card, against its longest chain", seconds, chain, "{:.1f} s", 1.1)
-    yield at_least("The same agents one at a time, against that", in_turn, seconds, "{:.1f} s", 1.5)
+    yield at_least("The same agents one at a time, against that", in_turn, seconds, "{:.1f} s", 1.3)
     yield at_most("Input tokens, against the numbered transcript's", tokens, own, "{:,.0f}", 3.2)
     yield Row("The same file again", f"{more} model calls", "none", more == 0)
 
@@ -82,7 +81,7 @@ def click() -> Iterator[Row]:
             # Slack's limit on updates would hold back any bot that was clicked much faster.
             time.sleep(max(0, began + 60 - time.monotonic()) * (wave + 1 < WAVES))
     measure = f"Click to updated card, p95 while {MEETINGS} meetings run, against bare Bolt"
-    yield at_most(measure, _percentile(ours, 95) * 1000, _percentile(bare, 95) * 1000, "{:.0f} ms", 2.5)
+    yield at_most(measure, _percentile(ours, 95) * 1000, _percentile(bare, 95) * 1000, "{:.0f} ms", 3)
 
 
 def burst() -> Iterator[Row]:

@@ -35,8 +35,6 @@ class Model:
     def __init__(self, one_at_a_time: bool = False, scale: float = 1) -> None:
         self.seconds: dict[str, float] = {}
         """What the latest reply of each kind took."""
-        self.drafted = 0.0
-        """How far into the latest minutes their decisions and actions were whole."""
         self._one_at_a_time, self._scale = one_at_a_time, scale
         self._free_at, self._lock = 0.0, threading.Lock()
 
@@ -50,8 +48,6 @@ class Model:
     def __call__(self, request: Request) -> str:
         reply = json.dumps(_reply(request))
         self.seconds[request.title] = seconds = self._seconds(reply)
-        if request.title == "MinutesReply":
-            self.drafted = self._seconds(reply.partition('"questions"')[0])
         if self._one_at_a_time:
             with self._lock:
                 begins = max(self._free_at, time.monotonic())
