@@ -66,7 +66,7 @@ CHECKOUT = {
         from agents.risks.filer import Filer, filer
         from agents.risks.kinds import GraveRisk, Meeting, Note, Risk, Ticket
         from agents.risks.spotter import spotter
-        from bot.engine.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing
+        from bot.routing import Approved, Asked, Changed, Each, Fix, OfType, Routing
 
         class Filing:
             apply = find = update = None
@@ -160,9 +160,7 @@ def test_an_empty_folder_does_not_pass(tree):
     assert [one.wrong for one in check(empty)] == ["found no agents", "found no routing table"]
 
 
-@pytest.mark.parametrize(
-    "text", ["ROUTING = None", "from bot.engine.routing import *\nROUTING = Routing({}, {})"]
-)
+@pytest.mark.parametrize("text", ["ROUTING = None", "from bot.routing import *\nROUTING = Routing({}, {})"])
 def test_agents_with_no_routing_table_do_not_pass(tree, text):
     tree.write(ROUTES, text)
     tree.breaks("table", ROUTES, 1, "Routing(routes=", "found no routing table")
