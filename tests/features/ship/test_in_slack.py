@@ -361,7 +361,7 @@ def test_plan_again_is_an_approvers_click_and_plans_from_the_revised_requirement
     slack, bot, ship_model, claude, script
 ):
     claude.answer = lambda r: ship_model(r) if r.tools or r.title == "ClarifierReply" else script(r)
-    ship_model.will("planner", PYTHON.plan(assumptions=["One function does it with time to spare."]))
+    ship_model.will("planner", PYTHON.plan(goal="Numbers are doubled with time to spare."))
     slower, meeting = "The export must finish within 90 seconds.", slack.meeting()
     meeting.click(slack.ana, "Approve", TIMELY)
     meeting.card(TIMELY, "Approved")

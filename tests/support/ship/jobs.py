@@ -15,7 +15,7 @@ class Job:
     code: tuple[str, str]
     command: str
 
-    def plan(self, **changes):
+    def plan(self, goal="Numbers can be doubled.", **changes):
         steps = [
             plans.writes(*self.test),
             plans.runs("fail", self.command),
@@ -24,7 +24,7 @@ class Job:
         ]
         files = plans.files(create=[self.test[0]], modify=[self.code[0]])
         task = {"title": "Add double", "files": files, "steps": steps, "commit": "feat(calc): add double"}
-        return [("submit_plan", plans.plan(task, goal="Numbers can be doubled.", **changes))]
+        return [("submit_plan", plans.plan(task, goal=goal, **changes))]
 
     @property
     def red(self):
