@@ -169,9 +169,9 @@ def chatter(slack, messages):
 
 
 @pytest.mark.long
-def test_replies_under_an_old_ship_are_heard_in_order_and_once(slack, start, back, coordinator, tmp_path):
+def test_replies_under_an_old_ship_are_heard_in_order_and_once(slack, start, back, ship_model, tmp_path):
     config = configured(slack, {"path": repos.make_repo(tmp_path / "calc", PYTHON.files)})
-    coordinator.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
+    ship_model.will("clarifier", {"understood": "Doubling.", "question": "Whole numbers only?"})
     back(config=config)
     thread = ship(slack)
     thread.says("Whole numbers only?")
@@ -186,7 +186,7 @@ def test_replies_under_an_old_ship_are_heard_in_order_and_once(slack, start, bac
         thread.says("PLAN-001")
         back(config=config)
         start.stop()
-    assert "Any, says @Bo Lind" in coordinator.requests["planner"][0].user
+    assert "Any, says @Bo Lind" in ship_model.requests["planner"][0].user
     assert ["can't open attachments" in one.words for one in slack.ana.ephemerals].count(True) == 1
     assert ["The agents will see that" in one.words for one in slack.bo.ephemerals] == [True]
 
