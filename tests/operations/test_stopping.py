@@ -185,3 +185,16 @@ def test_a_stop_kills_the_sandbox_and_is_no_verdict_on_its_command(
 def is_the_command(pid):
     with suppress(OSError):
         return Path(f"/proc/{pid}/cmdline").read_bytes() == b"sleep\x00654\x00"
+
+
+def test_a_signal_that_another_thread_receives_still_stops_the_process():
+    """The kernel picks the thread, and the main one may be blocked, with no chance to run a handler."""
+    program = """
+import signal, threading
+from bot.cli.signals import Signals
+signals = Signals(60)
+signals.work_begins()
+threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGTERM)).start()
+signals.asked.wait()
+"""
+    assert subprocess.run([sys.executable, "-c", program], env={}, timeout=30).returncode == 0
