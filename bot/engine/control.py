@@ -1,7 +1,7 @@
 """What a person can do to a run as a whole: start it, retry a step, reply, cancel, resume and forget."""
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from sqlalchemy import select
@@ -50,17 +50,15 @@ def start(
     subject: Record,
     transcript: Transcript | None = None,
     only: AnyAgent | None = None,
-    also: Callable[[Run], None] = lambda _: None,
     needs_start: bool = False,
 ) -> int:
-    """Start a run with its transcript, and return its id. `also` is called in the same commit."""
+    """Start a run with its transcript, and return its id."""
     with starting(engine, row, subject, only, needs_start) as run:
         if transcript:
             run.session.add(TranscriptRow(run_id=row.id, body=transcript.model_dump_json()))
         if isinstance(only, Checker) and transcript:
             for draft in _as_drafts(only.checks[0], transcript):
                 run.add_draft(draft, author=row.started_by)
-        also(run)
     return row.id
 
 
@@ -70,12 +68,11 @@ def start_once(
     subject: Record,
     transcript: Transcript | None = None,
     only: AnyAgent | None = None,
-    also: Callable[[Run], None] = lambda _: None,
     needs_start: bool = False,
 ) -> int | None:
     """Start a run, or return None if one has that origin or content, as when Slack sends an event twice."""
     try:
-        return start(engine, row, subject, transcript, only, also, needs_start)
+        return start(engine, row, subject, transcript, only, needs_start)
     except IntegrityError:
         return None
 

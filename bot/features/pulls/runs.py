@@ -1,6 +1,9 @@
 """Starts, updates and ends reviews. Each pull request is one run, which follows it through its pushes."""
 
 import time
+from contextlib import suppress
+
+from sqlalchemy.exc import IntegrityError
 
 from agents.records.pull import Pull
 from agents.records.task import Ending
@@ -54,13 +57,11 @@ def start(repository: WatchedRepository, pull: PullDetails, by: str) -> None:
     origin = f"{PULL}{repository.key}#{pull.number} {project.channels[0]}"
     row = RunRow(origin=origin, channel=privacy.channel_for_code(engine, project), started_by=by)
     seen = repository.new_row(pull)
-
-    def store_seen(run: Run) -> None:
+    needs_start = subject.from_outside and by == UNASKED
+    # If the run is there already, another worker was first.
+    with suppress(IntegrityError), control.starting(engine, row, subject, needs_start=needs_start) as run:
         seen.run_id = run.row.id
         run.session.merge(seen)
-
-    needs_start = subject.from_outside and by == UNASKED
-    control.start_once(engine, row, subject, also=store_seen, needs_start=needs_start)
 
 
 def update(repository: WatchedRepository, row: PullRow, pull: PullDetails) -> None:
