@@ -29,7 +29,7 @@ from bot.engine.run import Run
 from bot.engine.walk import blockers
 from bot.integrations.project import Integrations
 from bot.routing import AnyAgent, Each
-from bot.store import owners, records
+from bot.store import owners, records, runs
 from bot.store.tables import CallRow, RecordRow, StepRow
 
 
@@ -132,7 +132,7 @@ class _StepInfo:
 
 class _RunInfo:
     def __init__(self, engine: Engine, run: Run) -> None:
-        self._engine, self._row, self._transcript = engine, run.row, run.transcript_for_later()
+        self._engine, self._row = engine, run.row
         self.subject = run.read(run.subject)
         usual = Origin(run.subject.name, self.subject.card().text, run.row.held, run.row.id, run.row.channel)
         self.origin = next(filter(None, (one.origin(run) for one in run.policies_for(run.subject))), usual)
@@ -145,9 +145,11 @@ class _RunInfo:
             raise Failure("It needs a meeting, and this run did not start from one.")
         return self.subject
 
-    @property
+    @cached_property
     def transcript(self) -> Transcript:
-        if (transcript := self._transcript()) is None:
+        with self._engine.database.read() as session:
+            transcript = runs.transcript(session, self._row.id)
+        if transcript is None:
             raise Failure("It needs a transcript, and this run has none.")
         return transcript
 

@@ -18,6 +18,7 @@ from sqlalchemy.orm import Session
 from bot.engine import waiting
 from bot.engine.advance import advance
 from bot.engine.core import Engine
+from bot.engine.run import options_of
 from bot.store.coordinator import SILENCE, Coordinator
 from bot.store.tables import StepRow
 
@@ -134,9 +135,8 @@ class DurableQueue:
             busy = session.scalars(select(StepRow).where(waiting.is_due())).all()
         for step in busy:
             if _workflow_id(step) not in going:
-                with engine.view(step.run_id) as run:
-                    long = run.options.long_queue
                 with engine.database.write() as session:
+                    long = options_of(session, engine.routing, step.run_id).long_queue
                     self.put(session, step, long)
                 self.wake(long)
 

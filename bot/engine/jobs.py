@@ -91,6 +91,11 @@ def write_job(engine: Engine, run: Run, step: StepRow) -> Job:
         return partial(Outcome, "idle")
     write, ledger = run.routing.writes[type(written.record)], Ledger(engine.database)
     integrations = engine.integrations(run.row.channel, StepCheckpoint(engine, step).alive)
+    key = IntentRow.of(written.ref.id)
+
+    def require_shared(channels: Sequence[str]) -> None:
+        for channel in channels:
+            privacy.require_shared(engine, channel, afresh=True)
 
     def confirm() -> None:
         """Check that the write is still wanted and allowed, as the ledger may have waited since it began."""
@@ -99,8 +104,7 @@ def write_job(engine: Engine, run: Run, step: StepRow) -> Job:
             if not (wanted and now.stands(written.ref)):
                 raise Superseded(f"{written.ref.id} was withdrawn or revised first.")
             channels = privacy.channels_quoted(now, written.record)
-        for channel in channels:
-            privacy.require_shared(engine, channel, afresh=True)
+        require_shared(channels)
 
     def send(marker: str) -> str:
         confirm()
@@ -111,20 +115,24 @@ def write_job(engine: Engine, run: Run, step: StepRow) -> Job:
             confirm()  # It is looked for by writing it again.
         return write.find(integrations, written.record, marker)
 
-    def job() -> Outcome:
-        key = IntentRow.of(written.ref.id)
+    def create() -> Outcome:
         request = WriteRequest(
             key, send, find, write.timeout, write.conclusive, step.run_id, written.ref.hash
         )
-        intent = ledger.create(request, insist=step.afresh and step.starts == 1)
+        return update(ledger.create(request, insist=step.afresh and step.starts == 1), confirm)
+
+    def update(intent: IntentRow, check: Callable[[], None]) -> Outcome:
         if intent.receipt and intent.content != written.ref.hash:
-            confirm()
-            update = partial(write.update, integrations, written.record, intent.receipt)
+            check()
+            send_update = partial(write.update, integrations, written.record, intent.receipt)
             try:
-                ledger.update(intent, written.ref.hash, update)
+                ledger.update(intent, written.ref.hash, send_update)
             except Gone:
                 ledger.release(intent)
-                return job()
+                return create()
         return Outcome("done", intent.receipt)
 
-    return job
+    if (earlier := run.session.get(IntentRow, key)) and earlier.receipt:
+        # Nothing is waited for before an update, so the run as it has just been read will do.
+        return partial(update, earlier, partial(require_shared, privacy.channels_quoted(run, written.record)))
+    return create

@@ -1,8 +1,8 @@
 """A run's rows, loaded together: the questions that can be asked of them, and their transitions."""
 
 import time
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -16,9 +16,9 @@ from bot.engine.policy import Policy, ReviewAction, ReviewEvent
 from bot.engine.unknown_kind import unknown_kind
 from bot.routing import ALONE, AnyAgent, Routing, RunOptions, agents_in
 from bot.settings import Project
-from bot.store import records
+from bot.store import records, runs
 from bot.store.links import LinkGraph
-from bot.store.tables import AuditRow, LegRow, PlaceRow, RecordRow, RunRow, StepRow, TranscriptRow
+from bot.store.tables import AuditRow, LegRow, PlaceRow, RecordRow, RunRow, StepRow
 
 WORKING = ("queued", "running")
 BUSY = (*WORKING, "paused")
@@ -62,6 +62,13 @@ def kind_of(routing: Routing, row: RecordRow) -> type[Record]:
     if row.kind == Check.kind:
         return Check
     return routing.kinds.get(row.kind) or unknown_kind(row.kind, note=row.name.startswith(f"{Note.prefix}-"))
+
+
+def options_of(session: Session, routing: Routing, run_id: int) -> RunOptions:
+    """Return a run's options, reading only its subject."""
+    subject = select(LegRow.subject).filter_by(run_id=run_id).order_by(LegRow.id).limit(1).scalar_subquery()
+    row = session.scalars(select(RecordRow).filter_by(name=subject)).unique().one()
+    return routing.options.get(kind_of(routing, row), _USUAL)
 
 
 def title_of(agent: AnyAgent, step: str, fixing: bool) -> str:
@@ -214,12 +221,7 @@ class Run:
         return not (row.leg_id and self.read(row).auto_updated) or self.legs[row.leg_id].finished
 
     def transcript(self) -> Transcript | None:
-        return self.transcript_for_later()()
-
-    def transcript_for_later(self) -> Callable[[], Transcript | None]:
-        """Read the transcript now, and return a function that parses it, for use outside the transaction."""
-        row = self.session.get(TranscriptRow, self.row.id)
-        return cache(partial(Transcript.model_validate_json, row.body)) if row else lambda: None
+        return runs.transcript(self.session, self.row.id)
 
     def steps(self, leg: LegRow | None = None) -> list[StepRow]:
         """Return the latest attempt at each step, in the route's order."""

@@ -11,7 +11,7 @@ from sqlalchemy.orm import aliased
 from agents.base import Unavailable
 from bot.engine.core import Engine
 from bot.engine.results import Outcome
-from bot.engine.run import WORKING, Run
+from bot.engine.run import WORKING, Run, options_of
 from bot.store.tables import LegRow, RunRow, StepRow
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 1, 60
@@ -60,7 +60,7 @@ def unblock_others(engine: Engine, run: Run, ended: StepRow) -> set[bool]:
     """Enqueue the steps that wait for this one. Return the queues to wake after the commit."""
     queues = set()
     for step in run.session.scalars(select(StepRow).filter_by(state="queued", blocked_by=ended.id)).all():
-        queues.add(long := engine.load(run.session, step.run_id).options.long_queue)
+        queues.add(long := options_of(run.session, run.routing, step.run_id).long_queue)
         engine.queue.put(run.session, step, long)
     return queues
 

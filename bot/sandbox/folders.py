@@ -20,9 +20,10 @@ def locked(folder: Path, alive: Alive) -> Iterator[None]:
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(_lock_file(folder))
     while not lock.is_locked:
-        require_alive(alive)
-        with suppress(Timeout):
+        try:
             lock.acquire(timeout=POLL_SECONDS)
+        except Timeout:
+            require_alive(alive)
     try:
         yield
     finally:

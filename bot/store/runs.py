@@ -5,7 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
-from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow, StepRow
+from agents.records.transcript import Transcript
+from bot.store.tables import UNASKED, IntentRow, RecordRow, RunRow, StepRow, TranscriptRow
 
 BOARD = "board "
 """Begins the origin of a run that holds a project's reports, and that nobody counts as a meeting."""
@@ -108,3 +109,8 @@ def headed_by(session: Session, channel: str, ts: str) -> RunRow | None:
     return session.scalar(
         select(RunRow).filter_by(channel=channel, thread=None).join(IntentRow).filter_by(receipt=ts)
     )
+
+
+def transcript(session: Session, run: int) -> Transcript | None:
+    row = session.get(TranscriptRow, run)
+    return Transcript.model_validate_json(row.body) if row else None
