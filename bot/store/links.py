@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
-from sqlalchemy import BindParameter, ColumnElement, Exists, Select, bindparam, delete, exists, select, union
+from sqlalchemy import BindParameter, ColumnElement, Exists, Select, bindparam, exists, select, union
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from agents.interfaces.memory import REPLACING
@@ -21,15 +21,16 @@ INDEXES = (BUILT_ON, *COPIES)
 
 def index(session: Session, row: RecordRow, record: Record, again: bool) -> None:
     """Store the links that mirror a record's own fields. `again` is for a new revision."""
-    if again:
-        # What an earlier revision mentioned stays, as that revision still holds the text.
-        session.execute(delete(LinkRow).filter_by(source=row.name, relation=BUILT_ON))
     ends = {(BUILT_ON, ref.id) for ref in record.built_on}
     ends |= {(MENTIONS, mention.ref.id) for mention in record.mentions}
     ends |= {(DRAWS_ON, name) for name in record.draws_on}
-    for relation, target in ends:
-        link = LinkRow(source=row.name, relation=relation, target=target, live=True)
-        session.merge(link) if again else session.add(link)
+    for link in session.scalars(select(LinkRow).filter_by(source=row.name)).all() if again else ():
+        if (link.relation, link.target) in ends:
+            ends.remove((link.relation, link.target))
+        elif link.relation == BUILT_ON:
+            # What an earlier revision mentioned stays, as that revision still holds the text.
+            session.delete(link)
+    session.add_all(LinkRow(source=row.name, relation=how, target=to, live=True) for how, to in ends)
 
 
 def runs_affected(session: Session, names: Collection[str]) -> list[int]:
