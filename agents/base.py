@@ -14,7 +14,6 @@ from agents.interfaces.memory import Origin
 from agents.interfaces.repository import Repository
 from agents.interfaces.tracker import Tracker
 from agents.records import Ask, Person, Record, Ref, Saved
-from agents.records.meeting import Meeting
 from agents.records.transcript import Transcript
 from agents.tools import Progress, Tool
 
@@ -124,9 +123,6 @@ class RunInfo(Protocol):
     @property
     def origin(self) -> Origin:
         """The run as the entries in memory name it."""
-
-    @property
-    def meeting(self) -> Meeting: ...
 
     @property
     def transcript(self) -> Transcript: ...

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from functools import partial
 
 from bot import logs, peers, wiring
-from bot.engine.core import Engine, claude_for
+from bot.engine.core import Engine
 from bot.engine.durable import DurableQueue
 from bot.events import dispatcher
 from bot.events.cleaning import clean_up
@@ -28,6 +28,7 @@ from bot.features.ship import slack as ship
 from bot.features.standups import slack as standups
 from bot.features.tickets import slack as tickets
 from bot.features.tracing import slack as tracing
+from bot.integrations.claude import claude_for
 from bot.repeat import every
 from bot.routes import ROUTING
 from bot.routing import Routing

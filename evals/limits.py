@@ -32,7 +32,7 @@ LIMITS = {
         Limit("Words in a transcript", "bot.transcripts.errors.MAX_WORDS"),
         Limit("Characters in a line", "bot.transcripts.lines.MAX_CHARACTERS"),
         Limit("A line's length in time", "bot.transcripts.lines.MAX_SECONDS", "seconds"),
-        Limit("Characters in a statement", "agents.records.meeting.MAX_STATEMENT"),
+        Limit("Characters in a statement", "agents.records.item.MAX_STATEMENT"),
         Limit("Quotes on a card", "bot.slack.cards.QUOTES_SHOWN"),
         Limit("Cards in a message", "bot.slack.parts.CARDS_PER_PAGE"),
         Limit("Years back that a date may be", "bot.engine.editable.YEARS_BACK"),

@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agents.records import Mention
-from agents.records.meeting import Item, Meeting, describe
+from agents.records.item import Item
+from agents.records.meeting import Meeting, describe
 from agents.records.minutes import Closure
 from agents.records.transcript import Transcript
 from agents.requirements.duplicate_finder import Comparison, duplicate_finder
@@ -17,7 +18,6 @@ from agents.text import day
 from bot import transcripts
 from bot.cli import terminal
 from bot.engine import control
-from bot.engine.budget import spent
 from bot.engine.card_views import CardView, CardViews, SeenCard
 from bot.engine.core import Engine
 from bot.engine.decide import decide
@@ -25,6 +25,7 @@ from bot.engine.run import STOPPED
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.settings import Settings
+from bot.store.calls import spent
 from bot.store.tables import CallRow, RunRow
 from bot.text import printable
 from evals.extraction import Unscorable, answered_by

@@ -10,7 +10,8 @@ from agents.meetings.claims import NEAR, unsaid_numbers
 from agents.meetings.material import background, numbered
 from agents.records import Mention
 from agents.records.adr import NOT_DISCUSSED, Adr
-from agents.records.meeting import MAX_STATEMENT, MAX_TITLE
+from agents.records.item import MAX_STATEMENT
+from agents.records.meeting import MAX_TITLE
 from agents.records.minutes import Decision
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.text import clipped

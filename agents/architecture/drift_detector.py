@@ -11,7 +11,7 @@ from agents.code.listing import left_out, listing, named
 from agents.meetings.material import glossary, in_order
 from agents.records import Card, Note, Saved
 from agents.records.findings import Finding, Review
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.minutes import Decision
 from agents.records.pull import Pull
 from agents.records.requirement import Requirement

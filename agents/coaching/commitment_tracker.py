@@ -10,7 +10,8 @@ from agents.meetings.claims import Claim, grounded
 from agents.meetings.earlier_items import as_records, by_meeting
 from agents.meetings.material import background, numbered
 from agents.records import Ask
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from agents.records.minutes import MOST_COMPARED, Action, Closure, Question
 from agents.text.relevance import closest_first
 

@@ -8,7 +8,7 @@ from functools import cache
 from agents.interfaces.memory import REPLACING, Memory, Origin
 from agents.interfaces.search import Found, Passage, searchable_text
 from agents.knowledge.restatements import without_restatements
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.minutes import Minutes
 from agents.records.transcript import Line
 from agents.reports.work import AnyEntry, known_as

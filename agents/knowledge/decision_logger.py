@@ -9,7 +9,8 @@ from agents.meetings import offline_rules
 from agents.meetings.claims import DecisionClaim, grounded
 from agents.meetings.material import background, numbered
 from agents.meetings.offline_rules import decision_by_wording
-from agents.records.meeting import MAX_STATEMENT, Discussion
+from agents.records.item import MAX_STATEMENT
+from agents.records.meeting import Discussion
 from agents.records.minutes import Decision
 from agents.records.transcript import THREAD
 from agents.text import clipped

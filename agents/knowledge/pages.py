@@ -24,7 +24,7 @@ from agents.knowledge.page_reader import (
 )
 from agents.records import Person, Record
 from agents.records.adr import NOT_DISCUSSED, Adr
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.minutes import Action, Decision, Minutes
 from agents.records.publication import Publication
 from agents.records.requirement import Priority, Requirement

@@ -11,7 +11,8 @@ from agents.knowledge.pages import DEPRECATED, render, without_credentials
 from agents.knowledge.restatements import Correction, without_restatements
 from agents.records import Card, Record
 from agents.records.adr import Adr
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from agents.records.minutes import Action, Closure, Decision, Minutes
 from agents.records.publication import File, Publication
 from agents.records.requirement import Requirement
@@ -144,7 +145,7 @@ def _as_published(entry: Entry[Record], entries: Sequence[Entry[Record]], ctx: C
     if named_outside_slack(entry.provenance.editor or ""):
         # These words are people's own, and already in git.
         dropped, aside = [one for one in items if one.state == "withdrawn"], ()
-    elif ctx.run.meeting == ctx.run.meeting.forgotten():
+    elif ctx.run.subject == ctx.run.subject.forgotten():
         # What was rejected has been erased, so there is no telling which sentences restate it.
         return replace(entry, record=minutes.model_copy(update={"summary": "", "points": ()}))
     else:

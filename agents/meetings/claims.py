@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from pydantic import BaseModel, Field
 
-from agents.records.meeting import MAX_STATEMENT
+from agents.records.item import MAX_STATEMENT
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.text import clipped
 from agents.text.numbers import unsaid

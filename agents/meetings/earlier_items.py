@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 
 from agents.interfaces.memory import Entry, Origin
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.minutes import Action
 from agents.text import clipped, day
 from agents.text.markdown import flat

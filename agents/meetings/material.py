@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from agents.base import Context
+from agents.base import Context, Failure
 from agents.records import Saved
-from agents.records.meeting import Item
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from agents.records.transcript import Line
 from agents.text.markdown import flat
 
@@ -32,8 +33,10 @@ def background(ctx: Context) -> dict[str, object]:
 
     It leaves out ids, file names and dates, which would defeat reuse.
     """
+    if not isinstance(meeting := ctx.run.subject, Meeting):
+        raise Failure("It needs a meeting, and this run did not start from one.")
     return {
-        "comment": flat(ctx.run.meeting.comment),
+        "comment": flat(meeting.comment),
         "glossary": glossary(ctx),
         "remarks": [flat(remark.text) for remark in ctx.step.remarks],
         "reviewed": sorted(flat(f"{r.kind}: {r.text}") for r in ctx.step.reviewed if isinstance(r, Item)),

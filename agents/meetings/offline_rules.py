@@ -12,7 +12,7 @@ from agents.meetings.claims import (
     name_words,
 )
 from agents.meetings.phrases import Kind, Rule
-from agents.records.meeting import MAX_STATEMENT
+from agents.records.item import MAX_STATEMENT
 from agents.records.minutes import Decision
 from agents.records.transcript import Line, Transcript
 from agents.text import clipped

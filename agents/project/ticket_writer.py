@@ -11,7 +11,7 @@ from agents.interfaces.tracker import Tracker, dropped
 from agents.meetings.claims import unsaid_numbers
 from agents.meetings.material import glossary, numbered
 from agents.records import Option, Record
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.minutes import Action
 from agents.records.requirement import Priority, Requirement
 from agents.records.ticket import MAX_CRITERIA, MAX_CRITERION, MAX_TITLE, PRIVATE, UNSAID, Ticket

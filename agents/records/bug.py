@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, StringConstraints
 
 from agents.records import Card, Cite, Editable, Record, Section
-from agents.records.meeting import MAX_STATEMENT
+from agents.records.item import MAX_STATEMENT
 from agents.records.requirement import Level
 from agents.records.ticket import Ticket
 from agents.records.ticket_fields import PRIORITY, Form, priority_for

@@ -1,19 +1,18 @@
-"""A meeting, and the shape shared by everything that is drawn from one."""
+"""A meeting, and how its title and date are worked out from an upload."""
 
 import datetime as dt
 import re
-from typing import Annotated, Any, Self
+from typing import Self
 
-from pydantic import StringConstraints
-
-from agents.records import Card, Editable, Record
+from agents.records import Card, Record
+from agents.records.item import MAX_STATEMENT as MAX_STATEMENT  # FORWARD
+from agents.records.item import Item as Item  # FORWARD
 from agents.records.meeting_type import MeetingType as MeetingType
 from agents.records.meeting_type import type_of
 from agents.records.transcript import Masked, Transcript
 from agents.text.credentials import kinds_in, masked
 from agents.text.dates import WEEKDAY, WEEKDAYS, Written, written
 
-MAX_STATEMENT = 1000
 MAX_TITLE = 120
 
 _MEETING = (
@@ -76,21 +75,6 @@ class Discussion(Meeting, frozen=True):
     def card(self) -> Card:
         count = len(self.speakers)
         return Card(self.title, labels=(f"{count} {'person' if count == 1 else 'people'}",))
-
-
-class Item(Record, frozen=True):
-    """One statement from a meeting. People can add a missed one, so `text` is its only required field."""
-
-    text: Annotated[
-        str,
-        StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_STATEMENT),
-        Editable("Statement", multiline=True),
-    ]
-
-    def edited(self, changes: dict[str, Any]) -> Self:
-        # The drafting agent's doubts were about its own wording.
-        reworded = changes.get("text", self.text) != self.text
-        return super().edited(changes | ({"warnings": (), "set_aside": None} if reworded else {}))
 
 
 def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.date) -> Meeting:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StringConstraints
 
 from agents.records import Card, Editable, Person, Record
-from agents.records.meeting import MAX_STATEMENT, Item
+from agents.records.item import MAX_STATEMENT, Item
 from agents.text import clipped, day
 from agents.text.dates import deadline
 from agents.text.numbers import in_digits

@@ -11,7 +11,8 @@ from agents.interfaces.memory import REPLACING, Entry, Memory
 from agents.records.adr import Adr
 from agents.records.diagram import DiagramChange
 from agents.records.experiments import OpenDecision, Opening
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from agents.records.minutes import Decision
 from agents.records.plan import Plan
 from agents.records.pull import Pull

@@ -12,7 +12,7 @@ from agents.base import Capabilities
 from agents.interfaces.reports import ListName
 from agents.records import Record
 from agents.records.adr import Adr
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.pull_request import PullRequest
 from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket

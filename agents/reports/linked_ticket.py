@@ -6,7 +6,7 @@ from agents.base import Context, Failure, Unavailable
 from agents.interfaces.memory import REPLACING, Entry, Memory
 from agents.interfaces.tracker import Issue, Issues
 from agents.records import Record
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.pull import Pull
 from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket

@@ -10,7 +10,7 @@ from agents.interfaces.memory import Entry, Memory
 from agents.meetings.earlier_items import as_records, by_meeting, described, quoted
 from agents.meetings.material import background, in_order
 from agents.records import Card, Note, Relation, Saved
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.minutes import Action, Decision
 from agents.records.requirement import Requirement
 from agents.text.numbers import unsaid

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from agents.base import Checker, Context
 from agents.meetings.material import background, in_order, listed, numbered
 from agents.records import Card, Note, Ref, Saved
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.minutes import Action, Decision
 from agents.records.requirement import Requirement
 from agents.requirements.excerpts import excerpts

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from agents.meetings.material import listed, numbered
 from agents.records import Saved
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.transcript import Line, Transcript
 
 REACH = 15

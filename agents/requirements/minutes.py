@@ -10,7 +10,8 @@ from agents.meetings.claims import Claim, DecisionClaim, deadline_said, grounded
 from agents.meetings.material import background, numbered
 from agents.meetings.offline_rules import decision_by_wording
 from agents.records import Record
-from agents.records.meeting import MAX_STATEMENT, Meeting
+from agents.records.item import MAX_STATEMENT
+from agents.records.meeting import Meeting
 from agents.records.minutes import MAX_POINT, Action, Decision, Minutes, Question
 from agents.text import clipped
 

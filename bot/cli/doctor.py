@@ -14,10 +14,10 @@ from agents.base import Failure, Unavailable
 from bot import sandbox, transcripts
 from bot.app import LAYOUTS
 from bot.cli import drafting, terminal
-from bot.engine.core import claude_for
 from bot.features.prompts import overrides
 from bot.features.prompts.candidates import candidate_for, file_faults
 from bot.features.prompts.versions import agents_with_prompts
+from bot.integrations.claude import claude_for
 from bot.integrations.project import Integrations
 from bot.routes import ROUTING
 from bot.settings import BadSettings, Config, Settings

@@ -10,17 +10,18 @@ from pydantic import BaseModel
 
 from agents.interfaces.memory import REPLACING
 from agents.records import Person
-from agents.records.meeting import Item, Meeting, MeetingType, describe
+from agents.records.item import Item
+from agents.records.meeting import Meeting, MeetingType, describe
 from agents.records.transcript import Evidence, Masked, Transcript
 from agents.text.credentials import masked
 from bot.cli.terminal import CHANNEL, PATIENCE, drain, engine_for, service_for
-from bot.engine.budget import spent
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.core import Engine
 from bot.engine.relations import CardRelation
 from bot.engine.run import STOPPED, Check, Run
 from bot.routing import AnyAgent
 from bot.settings import Settings
+from bot.store.calls import spent
 from bot.store.tables import CallRow
 from bot.transcripts.sources import LocalFiles
 

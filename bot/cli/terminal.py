@@ -9,9 +9,10 @@ from functools import partial
 from sqlalchemy.orm import Session
 
 from bot.engine.advance import advance
-from bot.engine.core import Engine, claude_for
+from bot.engine.core import Engine
 from bot.engine.run import WORKING
 from bot.events.inbox import EventInbox
+from bot.integrations.claude import claude_for
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.service import Service, Viewer

@@ -13,7 +13,7 @@ from agents.base import Failure, Unavailable
 from agents.tools import LimitReached
 from bot import logs
 from bot.engine import waiting
-from bot.engine.budget import Draining, OverBudget, settle_abandoned
+from bot.engine.budget import Draining, OverBudget
 from bot.engine.core import Engine
 from bot.engine.jobs import Job, Superseded, agent_job, write_job
 from bot.engine.ledger import Unsure
@@ -23,6 +23,7 @@ from bot.engine.walk import WRITE, outdated_reason
 from bot.guards import running_step
 from bot.integrations.errors import Unconfirmed
 from bot.store import disk
+from bot.store.calls import settle_abandoned
 from bot.store.tables import CallRow, StepRow
 
 log = logging.getLogger(__name__)

@@ -1,4 +1,4 @@
-"""Counts what model calls cost, holds them to the budgets, and keeps their replies for reuse."""
+"""Holds model calls to the budgets, and keeps their replies for reuse."""
 
 import logging
 import time
@@ -6,16 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy import exists, select, update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from agents.base import Failure
-from agents.interfaces.activity import DAY
 from agents.model import Usage
 from agents.records import short_hash
 from bot.engine.core import Engine
 from bot.store import disk
+from bot.store.calls import midnight, settle_abandoned, spent
 from bot.store.tables import AuditRow, CallRow, ReplyRow, RunRow, StepRow
 
 log = logging.getLogger(__name__)
@@ -30,26 +30,6 @@ class OverBudget(Exception):
 
 class Draining(Exception):
     """This worker is stopping, and might miss the reply. Not a Failure, which agents may catch."""
-
-
-def spent(session: Session, *where: ColumnElement[bool]) -> float:
-    return session.scalar(select(func.sum(CallRow.usd)).where(*where)) or 0.0
-
-
-def cost_of(session: Session, run: int) -> float:
-    """Return the cost of the run's calls that have settled."""
-    return spent(session, CallRow.run_id == run, CallRow.settled.is_(True))
-
-
-def settle_abandoned(session: Session, *where: ColumnElement[bool]) -> None:
-    """Book the calls that nobody will settle at what they were last known to have cost."""
-    unsettled = update(CallRow).filter_by(settled=False).where(*where)
-    session.execute(unsettled.values(settled=True, usd=func.coalesce(CallRow.usd_so_far, 0)))
-
-
-def midnight() -> float:
-    """Return when today began for the daily budget, which is at midnight UTC."""
-    return time.time() // DAY * DAY
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,11 @@ from agents.interfaces.tracker import Tracker
 from agents.model import Claude, LoopLimits, Meter
 from agents.prompting.template import Prompt
 from agents.records import Person, Record, Ref, Saved
-from agents.records.meeting import Meeting
 from agents.records.transcript import Transcript
 from agents.text import clipped
 from agents.tools import Progress, Tool
 from bot.engine import privacy
-from bot.engine.budget import StepMeter, spent
+from bot.engine.budget import StepMeter
 from bot.engine.checkpoint import StepCheckpoint
 from bot.engine.core import Engine
 from bot.engine.run import Run
@@ -30,6 +29,7 @@ from bot.engine.walk import blockers
 from bot.integrations.project import Integrations
 from bot.routing import AnyAgent, Each
 from bot.store import owners, records, runs
+from bot.store.calls import spent
 from bot.store.tables import CallRow, RecordRow, StepRow
 
 
@@ -138,12 +138,6 @@ class _RunInfo:
         self.origin = next(filter(None, (one.origin(run) for one in run.policies_for(run.subject))), usual)
         self.set_aside = [run.read(row) for row in run.records.values() if row.state == "aside"]
         self.all_rejected = [run.saved(row) for row in run.records.values() if _rejected(row)]
-
-    @property
-    def meeting(self) -> Meeting:
-        if not isinstance(self.subject, Meeting):
-            raise Failure("It needs a meeting, and this run did not start from one.")
-        return self.subject
 
     @cached_property
     def transcript(self) -> Transcript:

@@ -9,11 +9,10 @@ from sqlalchemy.exc import IntegrityError
 
 from agents.base import Checker
 from agents.records import Occasion, Record
-from agents.records.meeting import MAX_STATEMENT, Item
+from agents.records.item import MAX_STATEMENT, Item
 from agents.records.transcript import Transcript
 from agents.text.credentials import masked
 from bot.engine import redaction
-from bot.engine.budget import cost_of
 from bot.engine.core import Engine
 from bot.engine.results import retire, rewind
 from bot.engine.run import BUSY, STOPPED, Check, Refused, Run
@@ -22,6 +21,7 @@ from bot.guards import require_outside_step
 from bot.routing import AnyAgent, alone
 from bot.store import forget as store_forget
 from bot.store import records, runs
+from bot.store.calls import cost_of
 from bot.store.tables import RunRow, SteerRow, StepRow, TranscriptRow
 
 

@@ -8,7 +8,6 @@ from typing import Protocol
 
 from sqlalchemy.orm import Session
 
-from agents.base import Failure
 from agents.interfaces.activity import DAY
 from agents.interfaces.memory import Entry
 from agents.model import Claude, Usage
@@ -18,7 +17,7 @@ from bot.engine.run import Run, load_rows
 from bot.engine.walk import proceed
 from bot.integrations.project import Integrations
 from bot.routing import Routing
-from bot.settings import BadSettings, Settings
+from bot.settings import Settings
 from bot.store import links
 from bot.store.database import Database
 from bot.store.tables import RunRow, StepRow
@@ -144,14 +143,3 @@ class Engine:
         for step in queued:
             self.queue.put(run.session, step, run.options.long_queue)
         return {run.options.long_queue} if queued else set()
-
-
-def claude_for(settings: Settings) -> Claude | None:
-    """Return the model client, or None if there is no key, which is what offline means."""
-    if not (key := settings.anthropic_api_key):
-        return None
-    try:
-        url, workspace = settings.anthropic_base_url, settings.anthropic_workspace_id
-        return Claude(key.get_secret_value(), url, settings.models, workspace_id=workspace)
-    except Failure as fault:
-        raise BadSettings(str(fault)) from None

@@ -3,7 +3,7 @@
 import datetime as dt
 
 from agents.records import Editable, Record
-from agents.records.meeting import Item
+from agents.records.item import Item
 from bot.engine.run import Refused, Run
 from bot.routing import agents_in
 

@@ -5,27 +5,22 @@ ask Slack, so none is for use within a write. If Slack can't say, it raises: not
 """
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import partial
-from typing import TypeVar
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import select, union, update
 
-from agents.base import Failure, Unavailable
+from agents.base import Failure
 from agents.records import Record
 from bot.engine.core import Engine
 from bot.engine.run import Run
 from bot.repeat import logging_failure
 from bot.routing import Changed, name_of
-from bot.settings import Project
-from bot.store import privacy, runs
+from bot.store import privacy
 from bot.store.links import DRAWS_ON, INDEXES, MENTIONS
 from bot.store.runs import all_channels
 from bot.store.tables import LegRow, LinkRow, RecordRow, RunRow, StepRow
 
 log = logging.getLogger(__name__)
-
-Answer = TypeVar("Answer")
 
 
 def is_private(engine: Engine, channel: str, afresh: bool = False) -> bool:
@@ -41,36 +36,6 @@ def readable_in(engine: Engine, channel: str) -> tuple[str, ...]:
 def open_to(engine: Engine, channel: str) -> tuple[str, ...]:
     """Return the channels whose approved records could be shown in this one if it had no guests."""
     return _less_private(engine, channel, engine.settings.project(channel).channels)
-
-
-def has_guests(engine: Engine, channel: str) -> bool:
-    """Return whether the channel has guests. A project of one channel counts as having none."""
-    return not set(engine.settings.project(channel).channels) <= set(engine.frontend.readable_in(channel))
-
-
-def channel_for_code(engine: Engine, project: Project) -> str:
-    """Return the channel for threads about the project's repositories: its first, unless that has guests."""
-    first, *others = project.channels
-    answers = ask_about_each([first, *used_first(engine, others)], partial(has_guests, engine))
-    return next((channel for channel, guests in answers if not guests), first)
-
-
-def used_first(engine: Engine, channels: Sequence[str]) -> list[str]:
-    """Return the channels in their order, but with those that have runs ahead of the rest."""
-    with engine.database.read() as session:
-        used = [one for one in channels if runs.has_work(session, one)]
-    return sorted(channels, key=lambda one: one not in used)
-
-
-def ask_about_each(channels: Iterable[str], ask: Callable[[str], Answer]) -> Iterator[tuple[str, Answer]]:
-    """Yield each channel with its answer, leaving out those that Slack does not show to the bot."""
-    for channel in channels:
-        try:
-            yield channel, ask(channel)
-        except Unavailable:
-            raise  # Passing over it during an outage could choose a channel with guests.
-        except Failure:
-            continue
 
 
 def require_shared(engine: Engine, channel: str, afresh: bool = False) -> None:

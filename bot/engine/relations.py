@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, replace
 from agents.interfaces.memory import REPLACING, Link
 from agents.records import Mention
 from agents.records.transcript import Evidence
-from bot.engine.done_day import done_day
 from bot.engine.run import Run
+from bot.store.done_day import done_day
 from bot.store.links import BUILT_ON, INDEXES, was_approved
 from bot.store.tables import LinkRow, RecordRow, RunRow
 

@@ -18,13 +18,13 @@ from agents.records.bulletin import Span
 from agents.records.meeting import Meeting, MeetingType
 from agents.reports.work import known_as
 from agents.text import clipped
-from bot.engine.budget import spent
 from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
 from bot.engine.run import STOPPED
 from bot.queries.entries import origin_of
 from bot.queries.memory import IS_TRIAL, ProjectMemory
 from bot.routing import Routing
+from bot.store.calls import spent
 from bot.store.links import BUILT_ON, is_in_force, linked
 from bot.store.runs import held_in
 from bot.store.tables import CallRow, LegRow, LinkRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow

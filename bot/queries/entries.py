@@ -9,11 +9,11 @@ from sqlalchemy.orm import Session, object_session
 from agents.interfaces.memory import Approval, Entry, Origin, Placed, Provenance
 from agents.records import Note, Record, Ref
 from agents.records.experiments import OpenDecision, Opening
-from bot.engine.done_day import done_day
 from bot.engine.run import Check, kind_of
 from bot.routing import Routing
 from bot.store import records
 from bot.store.database import batches
+from bot.store.done_day import done_day
 from bot.store.links import LinkGraph, was_approved
 from bot.store.tables import LegRow, PlaceRow, RecordRow, ReviewRow, RunRow, StepRow
 

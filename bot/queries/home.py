@@ -6,12 +6,12 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from agents.interfaces.memory import Origin
-from bot.engine.budget import midnight, spent
 from bot.engine.run import Run
 from bot.engine.unknown_kind import unknown_kind
 from bot.queries.activity import stops
 from bot.queries.entries import origin_of
 from bot.routing import Routing
+from bot.store.calls import midnight, spent
 from bot.store.runs import held_in
 from bot.store.tables import CallRow, LegRow, RecordRow, RunRow, StepRow
 

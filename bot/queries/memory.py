@@ -13,7 +13,8 @@ from agents.base import Checker
 from agents.interfaces.memory import Entry, Origin, R, named_outside_slack
 from agents.records import Record
 from agents.records.bulletin import Bulletin
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from bot.engine import privacy, waiting
 from bot.engine.core import Engine
 from bot.queries.entries import entries

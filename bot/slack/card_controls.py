@@ -6,7 +6,7 @@ from functools import cached_property
 
 from agents.interfaces.memory import named_outside_slack
 from agents.records import Record
-from agents.records.meeting import Item
+from agents.records.item import Item
 from bot.engine import edits
 from bot.engine.card_views import CardView
 from bot.engine.editable import editable

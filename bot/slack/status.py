@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from agents.text import counted, dollars
-from bot.engine.budget import cost_of
 from bot.engine.run import STOPPED, WORKING, Check, Run
 from bot.queries.checklist import checklist
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
+from bot.store.calls import cost_of
 from bot.store.tables import StepRow
 
 STEPS_SHOWN = 25

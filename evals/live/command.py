@@ -18,8 +18,8 @@ from agents.model import Claude
 from agents.prompting.template import Read, packaged
 from agents.text import clipped, counted
 from bot.cli.terminal import PATIENCE
-from bot.engine.core import claude_for
 from bot.features.prompts.golden import CaseRunner
+from bot.integrations.claude import claude_for
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.settings import BadSettings, Settings

@@ -15,7 +15,8 @@ from sqlalchemy import insert, select
 
 from agents.interfaces.activity import HOUR
 from agents.records import Mention, Note, Person, Record, Ref
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from agents.records.minutes import Action, Closure, Decision, Minutes, Question
 from agents.records.publication import File, Publication
 from agents.records.requirement import Priority, Requirement

@@ -7,7 +7,7 @@ import pytest
 import time_machine
 
 from agents.interfaces.activity import DAY
-from bot.engine.budget import cost_of
+from bot.store.calls import cost_of
 from bot.store.tables import AuditRow
 from evals.messages_api import HttpError, StreamError
 from tests.support.databases import engine_for

@@ -25,7 +25,8 @@ from hypothesis.stateful import (
 
 from agents.base import Failure
 from agents.records import Card, Editable, Record
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from bot.engine import amend, control
 from bot.engine.advance import advance
 from bot.engine.card_views import CardViews, SeenCard

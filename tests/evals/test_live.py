@@ -20,8 +20,8 @@ from agents.records.inquiry import Inquiry
 from agents.review.changes.reviewer import reviewer
 from agents.ship.implementer import implementer
 from agents.ship.planner import planner
-from bot.engine.core import claude_for
 from bot.features.prompts.golden import CaseRunner
+from bot.integrations.claude import claude_for
 from bot.routing import Routing
 from bot.settings import Config, Limits
 from evals.__main__ import app

@@ -7,7 +7,8 @@ from agents.base import Checker
 from agents.interfaces.memory import Memory
 from agents.knowledge.publisher import publisher
 from agents.records import Card, Note
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from agents.records.minutes import Decision
 from agents.requirements.minutes import minutes
 from agents.requirements.priority_classifier import priority_classifier

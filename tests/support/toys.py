@@ -120,13 +120,13 @@ def toy_routing(journal):
 
     def review(plan, ctx):
         journal.log("review")
-        faults, number = re.search(r"faults=(\d+)", ctx.run.meeting.comment), journal.entries.count("review")
+        faults, number = re.search(r"faults=(\d+)", ctx.run.subject.comment), journal.entries.count("review")
         return [Blocker(text=f"fault {number}")] if faults and number <= int(faults[1]) else []
 
     def pack(plan, ctx):
         journal.log("pack")
         return [
-            Parcel(key="parcel", text=plan.text, warnings=("Risky.",) * ("risky" in ctx.run.meeting.comment))
+            Parcel(key="parcel", text=plan.text, warnings=("Risky.",) * ("risky" in ctx.run.subject.comment))
         ]
 
     builder = agent("builder", (Commit,), build)

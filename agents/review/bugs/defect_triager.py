@@ -12,7 +12,7 @@ from agents.meetings.material import numbered
 from agents.records import Cite
 from agents.records.bug import MAX_REASONING, MEETINGS, Bug, Cause, Mistake, OneOff, Stage, UnfiledBug
 from agents.records.bug_report import Breakage, Report, ReportedRun
-from agents.records.meeting import MAX_STATEMENT
+from agents.records.item import MAX_STATEMENT
 from agents.records.requirement import Level
 from agents.records.ticket import MAX_TITLE, PRIVATE, Ticket
 from agents.records.ticket_fields import proposed, type_for

@@ -10,7 +10,7 @@ from agents.base import Agent, Context, NothingToDo, Unworkable
 from agents.interfaces.cases import Case, Cases
 from agents.interfaces.prompt_versions import PromptTrials, PromptVersion, VersionPair
 from agents.prompting.golden import GoldenCase
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.prompt_change import FINDINGS_ON_CARD, BrokenPrompt, PromptChange, PromptEdit, Result
 from agents.records.pull import Pull
 from agents.review.prompts.proposal import change_card, changed_files

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from agents.interfaces.cases import Case
 from agents.records import Record
-from agents.records.meeting import Item
+from agents.records.item import Item
 
 ALIKE = 0.8
 

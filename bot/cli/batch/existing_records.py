@@ -12,7 +12,7 @@ from agents.interfaces.memory import Entry, Link, Origin
 from agents.knowledge import markdown_text
 from agents.knowledge.page_reader import Page, Unreadable, parse
 from agents.records import Person, Record, Ref, Relation
-from agents.records.meeting import MAX_STATEMENT
+from agents.records.item import MAX_STATEMENT
 from agents.records.minutes import Action, Decision, Minutes, Question
 from agents.records.requirement import Requirement
 

@@ -17,6 +17,7 @@ from agents.records.transcript import Line, Transcript
 from bot.engine import control, privacy
 from bot.engine.core import Engine
 from bot.integrations.forge import Build, HostedForge
+from bot.queries.channels import ask_about_each, has_guests, used_first
 from bot.repeat import logging_failure
 from bot.settings import Project
 from bot.store import records
@@ -111,9 +112,9 @@ def _channel_for_bug(engine: Engine, project: Project) -> str:
     """Return the bug's channel. Avoid one with guests, and then a private one, which can't file it."""
 
     def drawbacks(channel: str) -> tuple[bool, bool]:
-        return privacy.has_guests(engine, channel), privacy.is_private(engine, channel)
+        return has_guests(engine, channel), privacy.is_private(engine, channel)
 
-    if not (found := dict(privacy.ask_about_each(privacy.used_first(engine, project.channels), drawbacks))):
+    if not (found := dict(ask_about_each(used_first(engine, project.channels), drawbacks))):
         raise Failure("Slack shows none of its project's channels.")
     return min(found, key=found.__getitem__)
 

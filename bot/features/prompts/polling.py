@@ -14,7 +14,7 @@ from agents.records import Record
 from agents.records.prompt_change import PromptChange, PromptEdit, PromptNotice, Rewording
 from agents.review.prompts.proposal import change_card, changed_files
 from agents.text import clipped
-from bot.engine import control, privacy
+from bot.engine import control
 from bot.engine.card_views import CardViews
 from bot.engine.core import Engine
 from bot.engine.decide import apply_verdict
@@ -24,6 +24,7 @@ from bot.features.prompts.candidates import Candidate, candidate_for, cases_path
 from bot.features.prompts.overrides import Overrides
 from bot.features.prompts.status import home_channels, waiting
 from bot.features.prompts.versions import agents_with_prompts, ensure_in_force, stored_version
+from bot.queries.channels import channel_for_code
 from bot.repeat import logging_failure
 from bot.store.runs import held_in
 from bot.store.tables import UNASKED, PromptFaultRow, PromptRow, RecordRow, ReviewRow, RunRow
@@ -184,7 +185,7 @@ class _ProjectPoll:
 
     def _starting(self, subject: Record, key: str | None) -> AbstractContextManager[Run]:
         """Start a run that commits with the block. Two workers that give the same key collide."""
-        channel = privacy.channel_for_code(self._engine, self._project)
+        channel = channel_for_code(self._engine, self._project)
         row = RunRow(origin=key and f"prompts {self._home} {key}", channel=channel, started_by=UNASKED)
         return control.starting(self._engine, row, subject)
 

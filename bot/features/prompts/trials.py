@@ -14,7 +14,8 @@ from agents.model import Claude, Meter
 from agents.prompting.golden import GoldenCase, Trial
 from agents.prompting.template import Prompt
 from agents.records import Ask, short_hash
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from agents.records.prompt_change import PromptEdit
 from agents.records.pull import Pull
 from agents.review.prompts.redrafts import redrafted

@@ -7,12 +7,13 @@ from sqlalchemy.exc import IntegrityError
 
 from agents.records.pull import Pull
 from agents.records.task import Ending
-from bot.engine import control, privacy
+from bot.engine import control
 from bot.engine.core import Engine
 from bot.engine.run import Refused, Run
 from bot.features.pulls import verdicts
 from bot.features.pulls.repository import WatchedRepository, is_ours
 from bot.integrations.forge import PullDetails
+from bot.queries.channels import channel_for_code
 from bot.routing import AnyAgent
 from bot.store import records
 from bot.store.runs import PULL
@@ -55,7 +56,7 @@ def start(repository: WatchedRepository, pull: PullDetails, by: str) -> None:
     engine, project, subject = repository.engine, repository.project, repository.subject(pull)
     # The keys have the first channel wherever the thread goes, so that two workers collide on them.
     origin = f"{PULL}{repository.key}#{pull.number} {project.channels[0]}"
-    row = RunRow(origin=origin, channel=privacy.channel_for_code(engine, project), started_by=by)
+    row = RunRow(origin=origin, channel=channel_for_code(engine, project), started_by=by)
     seen = repository.new_row(pull)
     needs_start = subject.from_outside and by == UNASKED
     # If the run is there already, another worker was first.

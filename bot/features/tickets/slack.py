@@ -1,7 +1,7 @@
 """What tickets add to cards in Slack."""
 
 from agents.project.ticket_writer import ticket_writer
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.ticket import Ticket
 from bot.engine.card_views import CardView
 from bot.engine.run import Run

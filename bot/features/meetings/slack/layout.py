@@ -2,7 +2,8 @@
 
 from typing import get_args
 
-from agents.records.meeting import MAX_STATEMENT, Item, Meeting, MeetingType
+from agents.records.item import MAX_STATEMENT, Item
+from agents.records.meeting import Meeting, MeetingType
 from agents.records.requirement import Requirement
 from agents.text import day
 from bot.engine.card_views import CardView

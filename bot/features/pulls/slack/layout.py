@@ -7,7 +7,6 @@ from itertools import groupby
 from agents.records.pull import Pull
 from agents.records.verdict import Verdict
 from agents.text import dollars
-from bot.engine.budget import cost_of
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.run import STOPPED, Run
 from bot.features.pulls import verdicts
@@ -18,6 +17,7 @@ from bot.slack.card_controls import CardHook, Consequences
 from bot.slack.cards import body
 from bot.slack.layouts import Layout
 from bot.slack.parts import STATUS, Part, Parts, documents, paginate
+from bot.store.calls import cost_of
 
 
 class _FindingCards(CardHook):

@@ -8,7 +8,8 @@ from agents.base import Capabilities
 from agents.interfaces.memory import REPLACING
 from agents.records import Record
 from agents.records.experiments import OpenDecision
-from agents.records.meeting import Item, Meeting
+from agents.records.item import Item
+from agents.records.meeting import Meeting
 from agents.records.minutes import Decision
 from agents.records.task import Task
 from agents.reports.chain import Chain
