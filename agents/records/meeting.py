@@ -5,7 +5,6 @@ import re
 from typing import Self
 
 from agents.records import Card, Record
-from agents.records.item import MAX_STATEMENT as MAX_STATEMENT  # FORWARD
 from agents.records.item import Item as Item  # FORWARD
 from agents.records.meeting_type import MeetingType as MeetingType
 from agents.records.meeting_type import type_of
