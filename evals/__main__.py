@@ -53,11 +53,32 @@ def extraction(
     misses: Annotated[bool, typer.Option("--misses", help="List what found no partner.")] = False,
 ) -> None:
     """Score the requirements, decisions and actions drawn from labelled meetings."""
-    from evals.extraction import Unscorable, meetings, table
+    from evals.extraction import Labels, Unscorable, meetings, table
 
     settings = _settings(live)
     try:
-        for line in table(meetings(folder, only or "*"), settings, misses):
+        for line in table(meetings(folder, Labels, only or "*"), settings, misses):
+            typer.echo(line)
+    except Unscorable as error:
+        _stop(str(error))
+
+
+@app.command()
+def calls(
+    folder: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="Transcripts, each with a NAME.labels.json.")
+    ],
+    live: Live = False,
+    only: Annotated[str, typer.Option(metavar="GLOB", help="Score only calls with such a name.")] = "*",
+    misses: Annotated[bool, typer.Option("--misses", help="List what found no partner.")] = False,
+) -> None:
+    """Score the key points found in labelled calls, and count their threads' messages, words and buttons."""
+    from evals.calls import Labels, table
+    from evals.extraction import Unscorable, meetings
+
+    settings = _settings(live)
+    try:
+        for line in table(meetings(folder, Labels, only or "*"), settings, misses):
             typer.echo(line)
     except Unscorable as error:
         _stop(str(error))

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from bot.cli.drafting import Draft, process_file
+from bot.cli.drafting import Draft, ProcessedMeeting, process_file
 from bot.settings import Settings
 from bot.transcripts import Unreadable
 
@@ -25,6 +26,8 @@ TOLERANCE = 5
 """Seconds that may lie between a quote and a label that match."""
 
 LABELLED_AS = {"requirement": "decision", "decision": "decision", "action": "action"}
+
+Form = TypeVar("Form", bound=BaseModel)
 
 
 class Unscorable(Exception):
@@ -111,7 +114,7 @@ def answered_by(settings: Settings, cost_usd: float) -> str:
     return f"Claude, ${cost_usd:.2f}" if settings.anthropic_api_key else "Offline rules"
 
 
-def meetings(folder: Path, only: str = "*") -> dict[str, tuple[Path, Labels]]:
+def meetings(folder: Path, form: type[Form], only: str = "*") -> dict[str, tuple[Path, Form]]:
     """Return each NAME.labels.json with the transcript beside it. All are read before money is spent."""
     found = {}
     for path in sorted(folder.glob("*.labels.json")):
@@ -122,7 +125,7 @@ def meetings(folder: Path, only: str = "*") -> dict[str, tuple[Path, Labels]]:
         if len(transcripts) != 1:
             raise Unscorable(f"{path.name} needs one transcript beside it, such as {name}.vtt.")
         try:
-            found[name] = transcripts[0], Labels.model_validate_json(path.read_bytes())
+            found[name] = transcripts[0], form.model_validate_json(path.read_bytes())
         except ValidationError as error:
             first = error.errors()[0]
             raise Unscorable(": ".join((path.name, *map(str, first["loc"]), first["msg"]))) from None
@@ -135,12 +138,16 @@ def measure(transcript: Path, labels: Labels, settings: Settings) -> Score:
     """Score a meeting by running the real route in a scratch folder, so that nothing is reused or left."""
     with TemporaryDirectory() as home:
         result = process_file(transcript, settings.model_copy(update={"home": Path(home)}))
+    require_scorable(result, transcript)
+    return score(result.items, labels) + Score(cost_usd=result.cost_usd)
+
+
+def require_scorable(result: ProcessedMeeting, transcript: Path) -> None:
     if result.failures:
         raise Unscorable(f"{transcript.name}: {result.failures[0]}", result.cost_usd)
     if any(cited.start is None for item in result.items for cited in item.evidence):
         cause = f"{transcript.name} has no times, and items are paired with labels by time."
         raise Unscorable(cause, result.cost_usd)
-    return score(result.items, labels) + Score(cost_usd=result.cost_usd)
 
 
 def score(entries: Iterable[Draft], labels: Labels) -> Score:
@@ -162,9 +169,11 @@ def passage(item: Draft) -> list[Span]:
     return [span for span in spans if abs(span.start - spans[0].start) <= SPREAD]
 
 
-def _paired(items: Sequence[Draft], labels: Sequence[Label]) -> Score:
-    """Match items and labels one to one, as many as possible, by augmenting paths."""
-    near = [[n for n, label in enumerate(labels) if _near(passage(item), label)] for item in items]
+def most_pairs(near: Sequence[Sequence[int]]) -> dict[int, int]:
+    """Pair items and labels one to one, as many as possible, by augmenting paths. Return each label's item.
+
+    `near` lists the labels that each item may be paired with.
+    """
     item_of: dict[int, int] = {}
 
     def place(item: int, tried: set[int]) -> bool:
@@ -176,10 +185,16 @@ def _paired(items: Sequence[Draft], labels: Sequence[Label]) -> Score:
                     return True
         return False
 
-    extra = tuple(item for n, item in enumerate(items) if not place(n, set()))
+    for item in range(len(near)):
+        place(item, set())
+    return item_of
+
+
+def _paired(items: Sequence[Draft], labels: Sequence[Label]) -> Score:
+    item_of = most_pairs([[n for n, one in enumerate(labels) if _near(passage(item), one)] for item in items])
     return Score(
         pairs=tuple((items[item], labels[label]) for label, item in sorted(item_of.items())),
-        extra=extra,
+        extra=tuple(item for n, item in enumerate(items) if n not in item_of.values()),
         missed=tuple(label for n, label in enumerate(labels) if n not in item_of),
     )
 

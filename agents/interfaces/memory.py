@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeVar
 
-from agents.records import Mention, Note, R_co, Record, Ref, Relation
+from agents.records import Mention, Note, R_co, Record, Ref, Relation, Weight
 
 R = TypeVar("R", bound=Record)
 N = TypeVar("N", bound=Note)
@@ -98,6 +98,8 @@ class Entry(Generic[R_co]):
     """The ids of the records that repeat it, and of any withdrawn record whose place it has taken."""
     done_on: dt.date | None = None
     """The day on which Done was pressed, if that made this record."""
+    weight: Weight = "key"
+    """Its weight after its checks, and after any person's change."""
 
     @property
     def id(self) -> str:

@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from pydantic import BaseModel, Field
 
+from agents.records import Weight
 from agents.records.item import MAX_STATEMENT
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.text import clipped
@@ -28,6 +29,10 @@ class Claim(BaseModel):
     unclear: str = Field(description="What a reviewer must verify. Usually empty.")
 
 
+class WeighedClaim(Claim):
+    weight: Weight
+
+
 class DecisionClaim(Claim):
     architectural: bool
 
@@ -39,6 +44,7 @@ class Grounded(TypedDict):
     evidence: tuple[Evidence, ...]
     warnings: tuple[str, ...]
     set_aside: str | None
+    weight: Weight | None
 
 
 def grounded(claim: Claim, transcript: Transcript) -> Grounded:
@@ -59,7 +65,11 @@ def grounded(claim: Claim, transcript: Transcript) -> Grounded:
     if unclear := clipped(claim.unclear):
         warnings.append(f"Unclear: {unclear}")
     return Grounded(
-        text=clipped(text, MAX_STATEMENT), evidence=evidence, warnings=tuple(warnings), set_aside=set_aside
+        text=clipped(text, MAX_STATEMENT),
+        evidence=evidence,
+        warnings=tuple(warnings),
+        set_aside=set_aside,
+        weight=claim.weight if isinstance(claim, WeighedClaim) else None,
     )
 
 

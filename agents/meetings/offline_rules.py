@@ -94,6 +94,7 @@ def _fields(cue: re.Match[str], cited: list[int], transcript: Transcript) -> Gro
         evidence=transcript.cite([*cited, cited[0] - 1] if pointer else cited),
         warnings=(f"Unclear: what “{pointer[1]}” refers to.",) if pointer else (),
         set_aside=None,
+        weight=None,
     )
 
 

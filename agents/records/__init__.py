@@ -27,6 +27,9 @@ class Ref(BaseModel, frozen=True):
     hash: str
 
 
+Weight = Literal["key", "minor"]
+"""Whether a teammate who missed the meeting must know it. Nothing minor waits for anyone."""
+
 Relation = Literal["repeats", "revises", "supersedes", "closes", "resembles"]
 
 
@@ -173,6 +176,8 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     """As a subject: others can revise it, so Start and Resume cover only the revision that was shown."""
     dated_by_approval: ClassVar[bool] = False
     """Whether one that a person made with a button takes the day of that click as its date."""
+    has_weight: ClassVar[bool] = False
+    """Whether people can make it minor, which is how they skip it."""
     approve_label: ClassVar[str] = "Approve"
     redo_label: ClassVar[str] = "Redo"
 
@@ -189,6 +194,8 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     """Reasons for a closer look. Any warning keeps a card out of "Approve the rest"."""
     set_aside: str | None = None
     """Why this gets no card unless a person restores it."""
+    weight: Weight | None = None
+    """What its agent made of it, if anything. Checks and people can overrule that: see `Entry.weight`."""
 
     def card(self) -> Card:
         raise NotImplementedError
@@ -262,7 +269,10 @@ class Occasion(Record, frozen=True):
 
 
 class Note(Record, frozen=True):
-    """A checker's result for one revision of a draft. Its `warnings` and `set_aside` apply to that draft."""
+    """A checker's result for one revision of a draft.
+
+    Its `warnings`, `set_aside` and `weight` apply to that draft.
+    """
 
     prefix = "NOTE"
     plural = "Notes"

@@ -12,6 +12,8 @@ MAX_STATEMENT = 1000
 class Item(Record, frozen=True):
     """One statement from a meeting. People can add a missed one, so `text` is its only required field."""
 
+    has_weight = True
+
     text: Annotated[
         str,
         StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_STATEMENT),

@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints
 
 from agents.records import Card, Editable, Person, Record
 from agents.records.item import MAX_STATEMENT, Item
@@ -20,6 +20,13 @@ said.
 """
 
 
+class Sentence(BaseModel, frozen=True):
+    """One sentence of a summary, with the numbers of the transcript's lines that it rests on."""
+
+    text: str
+    lines: tuple[int, ...]
+
+
 class Minutes(Record, frozen=True):
     kind = "minutes"
     prefix = "MIN"
@@ -29,6 +36,10 @@ class Minutes(Record, frozen=True):
     summary: Annotated[str, Field(min_length=1), Editable("Summary", multiline=True)]
     points: Annotated[tuple[str, ...], Editable("Points")] = ()
     speakers: tuple[str, ...] = ()
+    title: str = ""
+    """What the meeting was about, in a few words."""
+    sentences: tuple[Sentence, ...] = ()
+    """The summary as it was drafted."""
 
     def card(self) -> Card:
         facts = (("Spoke", clipped(" · ".join(self.speakers), MAX_POINT)),) if self.speakers else ()
@@ -90,6 +101,7 @@ class Closure(Record, frozen=True):
     plural = "Done and answered"
     approve_label = "Close"
     dated_by_approval = True
+    has_weight = True
 
     item: str
     """The id of what it closes, whose text is in `mentions` alone."""

@@ -1,6 +1,6 @@
 """Checks each draft against the lines that it cites."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -44,6 +44,7 @@ class Judgement(BaseModel):
     reason: str
     verdict: Verdict
     repeats: int = Field(description="The number of a better draft of the same point, or 0.")
+    part_of: int = Field(description="The number of the draft that this is a detail or a step of, or 0.")
 
 
 class EvidenceReply(BaseModel):
@@ -68,13 +69,33 @@ class EvidenceChecker(Checker[Item, Support]):
         ranked = sorted(reply.judgements, key=lambda judgement: judgement.verdict != "agreed")
         judged = {judgement.draft: judgement for judgement in ranked if judgement.draft in refs}
         notes = {number: _note(ref, judged.get(number)) for number, ref in refs.items()}
-        for number, judgement in sorted(judged.items(), reverse=True):
-            # The better draft must keep its card, so that two cannot cancel each other.
-            better = notes.get(judgement.repeats) if judgement.repeats != number else None
-            if better and not better.set_aside and not notes[number].set_aside:
-                reason = f"Makes the same point as {better.about.id}."
-                notes[number] = Support(about=refs[number], verdict="repeat", reason=reason, set_aside=reason)
+        key = {number for number, draft in enumerate(drafts, 1) if draft.record.weight != "minor"}
+        _merge(notes, judged, key)
         return list(notes.values())
+
+
+def _merge(notes: dict[int, Support], judged: Mapping[int, Judgement], key: set[int]) -> None:
+    """Leave each point to one draft. A repeat is set aside, and a slice, which adds something, is minor.
+
+    The draft that carries the point is key if any of them was. All three arguments go by the draft's number.
+    """
+    merged: set[int] = set()
+    for number, judgement in sorted(judged.items(), reverse=True):
+        main = judgement.repeats or judgement.part_of
+        # The main draft must keep its place, so that two cannot cancel each other.
+        if main not in notes.keys() - merged - {number} or notes[main].set_aside or notes[number].set_aside:
+            continue
+        merged.add(number)
+        if judgement.repeats:
+            reason = f"Makes the same point as {notes[main].about.id}."
+            notes[number] = Support(
+                about=notes[number].about, verdict="repeat", reason=reason, set_aside=reason
+            )
+        else:
+            notes[number] = notes[number].model_copy(update={"weight": "minor"})
+        if number in key and main not in key:
+            key.add(main)
+            notes[main] = notes[main].model_copy(update={"weight": "key"})
 
 
 def _note(about: Ref, judgement: Judgement | None) -> Support:

@@ -6,29 +6,38 @@ from pydantic import BaseModel, Field
 
 from agents.base import Agent, Context
 from agents.meetings import offline_rules
-from agents.meetings.claims import Claim, DecisionClaim, deadline_said, grounded, owner_said, unsaid_numbers
+from agents.meetings.claims import WeighedClaim, deadline_said, grounded, owner_said, unsaid_numbers
 from agents.meetings.material import background, numbered
 from agents.meetings.offline_rules import decision_by_wording
 from agents.records import Record
 from agents.records.item import MAX_STATEMENT
-from agents.records.meeting import Meeting
-from agents.records.minutes import MAX_POINT, Action, Decision, Minutes, Question
+from agents.records.meeting import MAX_TITLE, Meeting
+from agents.records.minutes import MAX_POINT, Action, Decision, Minutes, Question, Sentence
 from agents.text import clipped
 
-MAX_POINTS = 6
+MOST_SENTENCES = MAX_STATEMENT // MAX_POINT
 
 
-class ActionClaim(Claim):
+class OutcomeClaim(WeighedClaim):
+    architectural: bool
+
+
+class ActionClaim(WeighedClaim):
     owner: str = Field(description="Empty unless someone took it on or was given it.")
     due: str = Field(description="The deadline, word for word. Empty if none was said.")
 
 
+class CitedSentence(BaseModel):
+    text: str
+    lines: list[int]
+
+
 class MinutesReply(BaseModel):
-    decisions: list[DecisionClaim]
+    decisions: list[OutcomeClaim]
     actions: list[ActionClaim]
-    questions: list[Claim]
-    summary: str
-    points: list[str]
+    questions: list[WeighedClaim]
+    summary: list[CitedSentence]
+    title: str
 
 
 class MinuteTaker(Agent[Meeting, Record]):
@@ -66,13 +75,23 @@ class MinuteTaker(Agent[Meeting, Record]):
 
 
 def _minutes(reply: MinutesReply, ctx: Context) -> Minutes:
-    summary = clipped(reply.summary, MAX_STATEMENT)
-    points = tuple(clipped(point, MAX_POINT) for point in reply.points if point.strip())[:MAX_POINTS]
+    transcript = ctx.run.transcript
+    sentences = tuple(
+        Sentence(text=text, lines=tuple(cited.line for cited in transcript.cite(one.lines)))
+        for one in reply.summary
+        if (text := clipped(one.text, MAX_POINT))
+    )[:MOST_SENTENCES]
+    summary = " ".join(sentence.text for sentence in sentences)
     warnings = [] if summary else ["Claude wrote no summary."]
-    if numbers := unsaid_numbers("\n".join((summary, *points)), list(ctx.run.transcript.lines)):
+    if numbers := unsaid_numbers(summary, list(transcript.lines)):
         warnings.append(f"Not said in the meeting: {numbers}.")
-    speakers = tuple(ctx.run.transcript.speakers)
-    return Minutes(summary=summary or "(empty)", points=points, speakers=speakers, warnings=tuple(warnings))
+    return Minutes(
+        summary=summary or "(empty)",
+        sentences=sentences,
+        title=clipped(reply.title, MAX_TITLE),
+        speakers=tuple(transcript.speakers),
+        warnings=tuple(warnings),
+    )
 
 
 def _action(claim: ActionClaim, ctx: Context) -> Action:

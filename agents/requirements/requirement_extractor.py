@@ -6,14 +6,14 @@ from pydantic import BaseModel
 
 from agents.base import Agent, Context
 from agents.meetings import offline_rules
-from agents.meetings.claims import Claim, grounded
+from agents.meetings.claims import WeighedClaim, grounded
 from agents.meetings.material import background, numbered
 from agents.records.meeting import Meeting
 from agents.records.requirement import Requirement, RequirementType
 from agents.text.speech import says
 
 
-class RequirementClaim(Claim):
+class RequirementClaim(WeighedClaim):
     type: RequirementType
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agents.interfaces.memory import REPLACING
-from agents.records import Person
+from agents.records import Person, Weight
 from agents.records.item import Item
 from agents.records.meeting import Meeting, MeetingType, describe
 from agents.records.transcript import Evidence, Masked, Transcript
@@ -40,6 +40,7 @@ class Draft(BaseModel):
     id: str
     kind: str
     text: str
+    weight: Weight
     owner: str | None
     due: dt.date | None
     evidence: tuple[Evidence, ...]
@@ -162,6 +163,7 @@ def _as_draft(card_view: CardView) -> Draft:
         id=card_view.row.name,
         kind=card_view.record.kind,
         text=card.text,
+        weight=card_view.weight,
         owner=owner.name if owner else None,
         due=getattr(card_view.record, "due", None),
         evidence=card_view.record.evidence,

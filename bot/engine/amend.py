@@ -1,9 +1,9 @@
-"""How people change what was drafted: edit it, restore it, add what was missed, or correct the meeting."""
+"""How people change what was drafted: edit, weigh or restore it, add to it, or correct the meeting."""
 
 import datetime as dt
 from typing import Any
 
-from agents.records import Person
+from agents.records import Person, Weight
 from agents.records.transcript import masked_quotes
 from bot.engine import relations
 from bot.engine.card_views import CardViews, Outdated, SeenCard, as_seen, existing_record
@@ -51,6 +51,19 @@ def edit(engine: Engine, run_id: int, seen: SeenCard, changes: dict[str, Any], b
             ):
                 owners.remember(run.session, run.row, value)
         run.log(by, "edited", f"{row.name} to {row.hash}")
+
+
+def weigh(engine: Engine, run_id: int, seen: SeenCard, weight: Weight, by: str) -> None:
+    """Make an item key or minor. That is no edit, and no verdict on it or on its agent."""
+    with engine.change(run_id) as run:
+        row = existing_record(run, seen.name)
+        if (row.weight, row.weighed_by) == (weight, by):
+            return  # A double click.
+        card_view = as_seen(_require_not_forgotten(run), CardViews(run), seen)
+        if not card_view.record.has_weight or row.state not in ("open", "approved"):
+            raise Refused(f"{row.name} can't be skipped or made key.")
+        row.weight, row.weighed_by = weight, by
+        run.log(by, "weighed", f"{row.name} as {weight}")
 
 
 def restore(engine: Engine, run_id: int, name: str, by: str) -> None:

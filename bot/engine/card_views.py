@@ -5,7 +5,8 @@ from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 from agents.base import Checker
-from agents.records import Card, Note, Record, short_hash
+from agents.interfaces.memory import REPLACING
+from agents.records import Card, Note, Record, Weight, short_hash
 from agents.records.meeting import Item
 from agents.records.transcript import masked_quotes
 from agents.text.credentials import MASK, masked
@@ -41,14 +42,27 @@ class CardView:
         return self.row.reviews[-1] if self.row.state in DECIDED else None
 
     @property
+    def weight(self) -> Weight:
+        """A person's word stands. Whatever changes the record is key, and a check overrules the drafter."""
+        if self.row.weighed_by or self.row.state in DECIDED:
+            return self.row.weight
+        notes = self.notes.values()
+        if any(note.conflict for note in notes) or any(
+            one.link.relation in REPLACING for one in self.relations
+        ):
+            return "key"
+        return next((source.weight for source in (*notes, self.record) if source.weight), "key")
+
+    @property
     def shown(self) -> str:
         """The hash that the card's buttons carry. It covers all that could change a person's mind."""
         row = self.row
         links = [astuple(relation.link) for relation in self.relations]
         # That warning follows from the revision, and buttons that were drawn before it existed must work.
         warnings = [one for one in self.warnings if one != MASKED]
+        weighed = [row.weight] if row.weighed_by else []
         return short_hash(
-            [row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews)]
+            [row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews), *weighed]
         )
 
 

@@ -173,10 +173,9 @@ class Run:
 
     @property
     def waits_at(self) -> list[RecordRow]:
-        """The open gates: records that wait for a person, and that are not stale."""
-        return [
-            row for row in self.records.values() if row.state == "open" and row.gate and not self.stale(row)
-        ]
+        """The records that wait for a person: open gates that are key, and not stale."""
+        gates = (row for row in self.records.values() if row.state == "open" and row.gate)
+        return [row for row in gates if row.weight == "key" and not self.stale(row)]
 
     @property
     def unfinished(self) -> bool:
@@ -294,8 +293,8 @@ class Run:
         return self.graph.stands(ref)
 
     def touched_by_person(self, row: RecordRow) -> bool:
-        """Return whether a person has decided, edited, added or restored it. A Redo then leaves it alone."""
-        touched = row.state in DECIDED or bool(row.author) or row.restored
+        """Return whether a person has decided, edited, added, weighed or restored it. Redo leaves it be."""
+        touched = row.state in DECIDED or bool(row.author or row.weighed_by) or row.restored
         return touched and not self.read(row).on_reject and not self.stale(row)
 
     def add(self, record: Record, row: RecordRow) -> RecordRow:

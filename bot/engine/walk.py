@@ -59,7 +59,8 @@ def _rerun_changed_routes(run: Run) -> None:
         for row in rows
         if any(review.verdict == "approved" for review in row.reviews) and row.kind != Check.kind
     ]
-    waiting = sorted({row.kind for row in rows if row.gate and row.state in ("open", "checking")})
+    gates = (row for row in rows if row.gate and row.weight == "key")
+    waiting = sorted({row.kind for row in gates if row.state in ("open", "checking")})
     more = [part for policy in run.policies for part in policy.fingerprint(run)]
     state = short_hash([run.subject.hash, decided, waiting, *more])
     for trigger in run.routing.followers(run.read(run.subject)):
@@ -183,7 +184,7 @@ def _open_cards(run: Run) -> None:
         gate = run.routing.gates.get(type(card_view.record))
         # Once a gate, always a gate: an edit that clears a warning is no approval.
         _assign_changed(row, gate=row.gate or bool(gate and gate(card_view.warnings)))
-        _assign_changed(row, state="aside" if card_view.set_aside else "open")
+        _assign_changed(row, state="aside" if card_view.set_aside else "open", weight=card_view.weight)
         if row.state == "open" and row.place is None:
             row.place = next(places)
 

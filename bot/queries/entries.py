@@ -139,4 +139,5 @@ class _Reader:
             edited=was_approved(row) and row.state != "approved",
             stands_for=tuple(sorted(link.source for link in repeats if link.target == row.name)),
             done_on=done_day(self._session, row, record),
+            weight=row.weight,
         )

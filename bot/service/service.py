@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import select
 
 from agents.interfaces.memory import Entry
-from agents.records import Record
+from agents.records import Record, Weight
 from agents.records.meeting import Meeting, MeetingType
 from agents.records.transcript import Transcript
 from bot.engine import amend, control, decide, privacy
@@ -190,6 +190,11 @@ class Service(Access):
         """Make a new revision, which needs an approval of its own. Raises ValidationError on a bad value."""
         self.require(Permission.APPROVE, run.channel)
         amend.edit(self.engine, run.id, seen, changes, self.user)
+
+    def weigh(self, run: RunRow, seen: SeenCard, weight: Weight) -> None:
+        """Make an item key or minor. To skip one, as true but not worth keeping, is to make it minor."""
+        self.require(Permission.APPROVE, run.channel)
+        amend.weigh(self.engine, run.id, seen, weight, self.user)
 
     def add(self, run: RunRow, kind: str, text: str, said: str) -> str:
         """Add a missed item, and return its id. Raises NotSaid if the transcript lacks the words `said`."""

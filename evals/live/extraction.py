@@ -25,7 +25,7 @@ def part(settings: Settings, folder: Path | None) -> Part:
     if folder is None:
         raise NotRun("It needs labelled meetings. Give --meetings FOLDER, or leave it out with --only.")
     try:
-        labelled = meetings(folder)
+        labelled = meetings(folder, Labels)
     except Unscorable as error:
         raise NotRun(str(error)) from None
     prompts = {

@@ -6,6 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from sqlalchemy import JSON, Double, ForeignKey, MetaData, String
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
+from agents.records import Weight
+
 RunState = Literal["active", "waiting", "cancelled", "forgotten"]
 StepState = Literal[
     "queued",
@@ -50,5 +52,5 @@ class Row(DeclarativeBase):
         dict[str, Any]: JSON,
         list[int]: JSON,
         list[str]: JSON,
-        **dict.fromkeys((RunState, StepState, RecordState, Verdict, TurnState), String),
+        **dict.fromkeys((RunState, StepState, RecordState, Verdict, TurnState, Weight), String),
     }

@@ -6,6 +6,7 @@ from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from agents.interfaces.memory import Link
+from agents.records import Weight
 from bot.store.tables.base import (
     NEVER_REUSE_IDS,
     Id,
@@ -53,7 +54,10 @@ class RecordRow(Row):
     """Subjects and notes are "given": they have no review of their own."""
     gate: Mapped[bool] = mapped_column(default=False)
     waits_since: Mapped[float | None] = mapped_column(index=True)
-    """Set while it is an open gate that a person could approve."""
+    """Set while it is an open gate that is key, and that a person could approve."""
+    weight: Mapped[Weight] = mapped_column(default="key", server_default="key")
+    weighed_by: Mapped[str | None]
+    """Whoever overruled the agents on its weight. A person who makes it minor has skipped it."""
     restored: Mapped[bool] = mapped_column(default=False)
     place: Mapped[int | None]
     """Its place among the run's cards, from when it first opened."""
