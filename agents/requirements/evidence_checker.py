@@ -14,7 +14,7 @@ from agents.records.requirement import Requirement
 from agents.requirements.excerpts import excerpts
 from agents.text import clipped
 
-SHARE = 0.54
+SHARE = 0.51
 """The share of the transcript that it reads.
 
 The two drafters have each read all of it, and the whole route is held to 3.2 times.

@@ -71,19 +71,24 @@ def _reply(request: Request) -> Json:
             for n in (chance.randint(1, lines - 2) for _ in range(count))
         ]
 
+    def items(count: int, **fields: object) -> list[Json]:
+        return claims(count, weight="key", **fields)
+
     match request.title:
         case "MinutesReply":
             return {
-                "decisions": claims(DECISIONS, architectural=False),
-                "actions": claims(ACTIONS, owner=SPEAKERS[0], due=""),
-                "questions": claims(QUESTIONS),
-                "summary": sentence(chance, 70),
-                "points": [sentence(chance, 28) for _ in range(5)],
+                "decisions": items(DECISIONS, architectural=False),
+                "actions": items(ACTIONS, owner=SPEAKERS[0], due=""),
+                "questions": items(QUESTIONS),
+                "summary": [{"text": sentence(chance, 20), "lines": [n]} for n in (1, lines)],
+                "title": sentence(chance, 4),
             }
         case "RequirementsReply":
-            return {"requirements": claims(REQUIREMENTS, type="functional")}
+            return {"requirements": items(REQUIREMENTS, type="functional")}
         case "EvidenceReply":
-            return {"judgements": [draft | {"verdict": "agreed", "repeats": 0} for draft in drafts]}
+            return {
+                "judgements": [draft | {"verdict": "agreed", "repeats": 0, "part_of": 0} for draft in drafts]
+            }
         case "ComparisonReply":
             return {"drafts": [{"draft": draft["draft"], "matches": []} for draft in drafts]}
         case "ClosuresReply":

@@ -31,7 +31,7 @@
       at: questions
       like: {lines: [8, 9, 10]}
     - that: the summary says what came of it
-      at: summary
+      at: summary.text
       like: storage
 
 - name: a choice that is taken back, and a wish

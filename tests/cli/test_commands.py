@@ -7,7 +7,7 @@ import pytest
 from bot.cli import terminal
 from evals.messages_api import Stop
 from tests.support.command import countersign
-from tests.support.meeting import MIGRATION, SPEECH, THEME, TIMELY, claim, vtt
+from tests.support.meeting import MIGRATION, SPEECH, THEME, TIMELY, vtt, weighed
 from tests.support.runs import upload
 
 
@@ -63,7 +63,7 @@ def test_one_bad_file_does_not_stop_the_others(offline):
 
 @pytest.mark.long
 def test_out_writes_record_files_and_no_text_commands_the_terminal(keyed, script, tmp_path):
-    script.requirements = [claim("Clear it \x1b[2J", 3, type="goal")]
+    script.requirements = [weighed("Clear it \x1b[2J", 3, type="goal")]
     done = keyed("process", "sync 2026-03-04.vtt", "--out", "out")
     (saved,) = (tmp_path / "out" / "requirements").iterdir()
     assert saved.stem in done.stdout

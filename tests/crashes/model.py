@@ -3,7 +3,7 @@
 import re
 
 from evals.messages_api import Calls
-from tests.support.meeting import Script, claim, vtt
+from tests.support.meeting import Script, vtt, weighed
 from tests.support.ship import plans
 from tests.support.ship.jobs import write
 
@@ -43,7 +43,7 @@ def answer(request):
         return plans.CLEAR
     script = Script()
     if meeting := re.search(r"Welcome to sync number (\d+)", request.user):
-        script.requirements = [claim(f"{requirement(meeting[1])}.", 2, 3, type="non-functional")]
-        action = claim(f"Write migration {meeting[1]}.", 3, owner="Ana Ruiz", due="")
+        script.requirements = [weighed(f"{requirement(meeting[1])}.", 2, 3, type="non-functional")]
+        action = weighed(f"Write migration {meeting[1]}.", 3, owner="Ana Ruiz", due="")
         script.minutes |= {"decisions": [], "actions": [action], "questions": []}
     return script.reply(request)

@@ -12,7 +12,17 @@ from bot.engine.editable import NotSaid
 from bot.engine.run import Refused
 from bot.store.tables import AuditRow, RevisionRow
 from evals.messages_api import HttpError, Stop
-from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
+from tests.support.meeting import (
+    AUDITED,
+    ENCRYPTED,
+    MIGRATION,
+    POSTGRES,
+    SPEECH,
+    THEME,
+    TIMELY,
+    sentences,
+    weighed,
+)
 from tests.support.runs import driving
 
 pytestmark = pytest.mark.both_databases
@@ -130,7 +140,7 @@ def test_a_p0_set_by_a_person_needs_its_own_click_however_often_it_is_checked(up
 def test_rejected_minutes_can_be_redone(upload, script):
     run = upload()
     run.decide("MIN-001", "rejected")
-    script.minutes["summary"] = "Better."
+    script.minutes["summary"] = sentences("Better.")
     run.again("minutes", "The summary is wrong")
     assert run.texts("minutes") == ["Better."]
 
@@ -159,7 +169,7 @@ def test_a_restored_draft_keeps_the_reason_as_a_warning(upload):
 
 
 def test_a_draft_that_cites_no_real_line_is_set_aside(upload, script):
-    script.requirements = [claim("Exports are free.", 99, type="goal")]
+    script.requirements = [weighed("Exports are free.", 99, type="goal")]
     assert upload().card("Exports are free.").set_aside == "It cites no line of the transcript."
 
 
@@ -168,7 +178,7 @@ def test_redo_replaces_undecided_drafts_and_leaves_the_rest(upload, script, clau
     run.decide(TIMELY, "approved")
     run.decide(AUDITED, "rejected")
     dropped = run.seen(ENCRYPTED)
-    script.requirements[2] = claim("Exports are encrypted at rest.", 6, type="constraint")
+    script.requirements[2] = weighed("Exports are encrypted at rest.", 6, type="constraint")
     run.again("requirement_extractor", "Say where they are encrypted")
     assert "Say where they are encrypted" in claude.requests[4].user
     assert [run.texts("requirement", state) for state in ("approved", "rejected", "open")] == [

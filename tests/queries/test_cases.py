@@ -10,7 +10,18 @@ from bot.settings import Config
 from bot.store import review_stats
 from bot.store.tables import CaseRow
 from tests.support.databases import stored
-from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
+from tests.support.meeting import (
+    AUDITED,
+    ENCRYPTED,
+    MIGRATION,
+    POSTGRES,
+    SPEECH,
+    SUMMARY,
+    THEME,
+    TIMELY,
+    claim,
+    sentences,
+)
 from tests.support.runs import driving
 
 EXTRACTOR = "requirement_extractor"
@@ -75,8 +86,8 @@ def test_misses_checks_and_redone_drafts_go_to_the_step_that_is_answerable(uploa
     (check,) = cases(run, "priority_classifier")
     assert check.prompt == Prompt.load("requirements", "priority_classifier").hash
 
-    run.decide(script.minutes["summary"], "rejected")
-    script.minutes["summary"] = "Exports were settled."
+    run.decide(SUMMARY, "rejected")
+    script.minutes["summary"] = sentences("Exports were settled.")
     run.again("minutes")
     run.decide("Exports were settled.", "approved")
     assert counts(run, "minutes") == {"approved": 1, "rejected": 1}

@@ -93,6 +93,12 @@ def restore(company, journal):
     return lambda service: service.restore(run.row, run.card(THEME).row.name)
 
 
+@action("weighed")
+def weigh(company, journal):
+    run = company.meeting()
+    return lambda service: service.weigh(run.row, run.seen(TIMELY), "minor")
+
+
 @action("dated")
 def set_date(company, journal):
     run = company.meeting(go=False)

@@ -6,7 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from evals.messages_api import Stop
-from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim, vtt
+from tests.support.meeting import (
+    AUDITED,
+    ENCRYPTED,
+    MIGRATION,
+    POSTGRES,
+    SPEECH,
+    THEME,
+    TIMELY,
+    sentences,
+    vtt,
+    weighed,
+)
 
 
 @pytest.mark.parametrize("http", [False, True], ids=["socket mode", "http"])
@@ -159,7 +170,7 @@ def test_a_failed_step_says_why_and_retry_fills_the_thread(slack, bot, script):
 
 def test_redo_takes_a_note_and_leaves_decided_cards(slack, thread, script, claude):
     thread.click(slack.ana, "Approve", TIMELY)
-    script.requirements = [claim("Exports are encrypted at rest.", 6, type="constraint")]
+    script.requirements = [weighed("Exports are encrypted at rest.", 6, type="constraint")]
     slack.ana.click(thread.says(TIMELY), "Redo")
     assert slack.ana.submit({"What should change?": "Say where"}) == {}
     thread.card("Exports are encrypted at rest.", "Approve puts it")
@@ -173,7 +184,7 @@ def test_a_long_meeting_is_paged_within_slacks_limits(slack, bot, script):
         ("Ana Ruiz", f"Rule {n} is that " + "the 界 must hold, " * 20 + "always.") for n in range(1, 41)
     ]
     script.requirements = [
-        claim(f"Rule {n}: " + "long <&> " * (n * 3), n, n % 40 + 1, type="goal") for n in range(1, 41)
+        weighed(f"Rule {n}: " + "long <&> " * (n * 3), n, n % 40 + 1, type="goal") for n in range(1, 41)
     ]
     thread = slack.meeting(data=vtt(speech))
     assert all(thread.words.count(f"Rule {n}: ") == 1 for n in range(1, 41))
@@ -186,9 +197,9 @@ def test_hostile_text_stays_text_everywhere(slack, bot, script):
     escaped = hostile.replace("&", "&amp;").replace("<", "&lt;")
     speech = [(speaker, f"{escaped} {text}") for speaker, text in SPEECH]
     script.minutes |= {
-        "summary": hostile,
-        "points": [hostile],
-        "decisions": [claim(hostile, 7, architectural=False)],
+        "summary": sentences(hostile),
+        "title": hostile,
+        "decisions": [weighed(hostile, 7, architectural=False)],
     }
     thread = slack.meeting(data=vtt(speech), name="<!channel> <https:evil.test|x>.vtt")
     assert thread.card("DEC-001").count(hostile) == 2

@@ -42,24 +42,24 @@
 - given:
     replies:
       minutes:
-        summary: The migration is done.
-        points: [The export is to be quicker.]
-        decisions: [{text: Keep the queue on one server., lines: [3], later: [], unclear: "", architectural: true}]
-        actions: [{text: Try the small model again., lines: [4], later: [], unclear: "", owner: Ana Ruiz, due: ""}]
-        questions: [{text: "Is one server enough?", lines: [3], later: [], unclear: ""}]
+        summary: [{text: The migration is done., lines: [1]}]
+        title: Exports
+        decisions: [{text: Keep the queue on one server., lines: [3], later: [], unclear: "", weight: key, architectural: true}]
+        actions: [{text: Try the small model again., lines: [4], later: [], unclear: "", weight: key, owner: Ana Ruiz, due: ""}]
+        questions: [{text: "Is one server enough?", lines: [3], later: [], unclear: "", weight: key}]
       requirement_extractor:
         requirements:
-          - {text: The export must finish within 30 seconds., lines: [2, 3], later: [], unclear: "", type: non-functional}
+          - {text: The export must finish within 30 seconds., lines: [2, 3], later: [], unclear: "", weight: key, type: non-functional}
       commitment_tracker:
         settled: [{item: 1, text: The migration is merged., lines: [1], later: [], unclear: ""}]
       decision_linker:
         passages: [{decision: 1, text: The small model did well in a trial., lines: [4], later: [], unclear: ""}]
       evidence_checker:
         judgements:
-          - {draft: 1, verdict: agreed, reason: Nobody objected., repeats: 0}
-          - {draft: 2, verdict: agreed, reason: Nobody objected., repeats: 0}
-          - {draft: 3, verdict: agreed, reason: Nobody objected., repeats: 0}
-          - {draft: 4, verdict: agreed, reason: Nobody objected., repeats: 0}
+          - {draft: 1, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}
+          - {draft: 2, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}
+          - {draft: 3, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}
+          - {draft: 4, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}
       adr_writer:
         title: One server for the queue
         context: [{text: The queue needs a home., lines: [3]}]

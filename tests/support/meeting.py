@@ -22,6 +22,7 @@ ENCRYPTED = "Exports must be encrypted."
 THEME = "Offer a kaleidoscope theme."
 POSTGRES = "Use Postgres for the queue."
 MIGRATION = "Write the migration."
+SUMMARY = "The team settled how exports work."
 
 
 def vtt(speech=SPEECH):
@@ -34,6 +35,16 @@ def vtt(speech=SPEECH):
 
 def claim(text, *lines, **more):
     return {"text": text, "lines": list(lines), "later": [], "unclear": "", **more}
+
+
+def weighed(text, *lines, weight="key", **more):
+    """Return a claim as the drafters of a meeting give it."""
+    return claim(text, *lines, weight=weight, **more)
+
+
+def sentences(*texts, lines=(3,)):
+    """Return a summary as the minute taker gives it."""
+    return [{"text": text, "lines": list(lines)} for text in texts]
 
 
 def triage(**changes):
@@ -61,17 +72,17 @@ class Script:
 
     def __init__(self):
         self.requirements = [
-            claim(TIMELY, 3, 4, type="non-functional"),
-            claim(AUDITED, 5, type="functional"),
-            claim(ENCRYPTED, 6, type="constraint"),
-            claim(THEME, 9, type="functional"),
+            weighed(TIMELY, 3, 4, type="non-functional"),
+            weighed(AUDITED, 5, type="functional"),
+            weighed(ENCRYPTED, 6, type="constraint"),
+            weighed(THEME, 9, type="functional"),
         ]
         self.minutes = {
-            "summary": "The team settled how exports work.",
-            "points": ["Exports are timed, logged and encrypted."],
-            "decisions": [claim(POSTGRES, 7, architectural=True)],
-            "actions": [claim(MIGRATION, 8, owner="Bo Lind", due="by Friday")],
-            "questions": [claim("Who pays for the storage?", 11)],
+            "title": "Exports",
+            "summary": sentences(SUMMARY),
+            "decisions": [weighed(POSTGRES, 7, architectural=True)],
+            "actions": [weighed(MIGRATION, 8, owner="Bo Lind", due="by Friday")],
+            "questions": [weighed("Who pays for the storage?", 11)],
         }
         self.first = {}
 
@@ -122,7 +133,7 @@ class Script:
         verdicts = {n: "dropped later" if "kaleidoscope" in text else "agreed" for n, text in drafts.items()}
         return {
             "judgements": [
-                {"draft": n, "verdict": v, "reason": "See the lines.", "repeats": 0}
+                {"draft": n, "verdict": v, "reason": "See the lines.", "repeats": 0, "part_of": 0}
                 for n, v in verdicts.items()
             ]
         }

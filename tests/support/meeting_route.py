@@ -5,6 +5,7 @@ import re
 from agents.records.transcript import Line, Transcript
 from bot.cli.drafting import process_transcript
 from bot.settings import Config, Project, Settings
+from tests.support.meeting import sentences, weighed
 
 CHANNEL = "C1"
 WEDNESDAY = "sync-2025-03-12.vtt"
@@ -26,20 +27,16 @@ def filler(count):
     ]
 
 
-def claim(text, *lines, later=(), unclear="", **more):
-    return {"text": text, "lines": list(lines), "later": list(later), "unclear": unclear, **more}
-
-
 def requirement(text, *lines, **more):
-    return claim(text, *lines, type="functional", **more)
+    return weighed(text, *lines, type="functional", **more)
 
 
 def decision(text, *lines, **more):
-    return claim(text, *lines, architectural=False, **more)
+    return weighed(text, *lines, architectural=False, **more)
 
 
 def action(text, *lines, owner="", due="", **more):
-    return claim(text, *lines, owner=owner, due=due, **more)
+    return weighed(text, *lines, owner=owner, due=due, **more)
 
 
 def section(request, name):
@@ -58,7 +55,7 @@ class MeetingRoute:
         self.home, self.api = home, None
         self.requirements, self.decisions, self.actions, self.questions = [], [], [], []
         self.summary = "The team met."
-        self.verdicts, self.repeats, self.levels = {}, {}, {}
+        self.verdicts, self.repeats, self.parts, self.levels = {}, {}, {}, {}
         """By the draft's text. A verdict or level of None leaves the draft out of the reply."""
         self.instead = {}
         """Whole answers, by the name of the reply's class."""
@@ -85,7 +82,7 @@ class MeetingRoute:
             return {"requirements": self.requirements}
         if request.title == "MinutesReply":
             lists = {"decisions": self.decisions, "actions": self.actions, "questions": self.questions}
-            return {**lists, "summary": self.summary, "points": []}
+            return {**lists, "summary": sentences(self.summary, lines=[1]), "title": "Billing"}
         drafts = drafts_in(request)
         if request.title == "PriorityReply":
             levels = ((n, self.levels.get(text, "P1")) for text, n in drafts.items())
@@ -96,6 +93,7 @@ class MeetingRoute:
                 "reason": "Bo said so.",
                 "verdict": self.verdicts.get(text, "agreed"),
                 "repeats": drafts.get(self.repeats.get(text), 0),
+                "part_of": drafts.get(self.parts.get(text), 0),
             }
             for text, n in drafts.items()
         ]

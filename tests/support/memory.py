@@ -6,7 +6,7 @@ from agents.records.meeting import Meeting
 from agents.requirements.duplicate_finder import duplicate_finder
 from bot.routes import ROUTING
 from bot.routing import Routing
-from tests.support.meeting import Script, claim, drafts_in
+from tests.support.meeting import Script, claim, drafts_in, weighed
 
 # The other checkers have no bearing on memory, and would double the time.
 MEETINGS_ONLY = Routing({Meeting: [ROUTING.routes[Meeting][0], duplicate_finder]}, ROUTING.gates)
@@ -39,12 +39,15 @@ class MemoryScript(Script):
         """By the texts of a draft and a record."""
         self.settles = {}
         """The line that settles each item."""
+        self.minor = set()
+        """The lines that are drafted as minor."""
 
     def reply(self, request):
         lines = {text: int(n) for n, text in re.findall(r"(?m)^\[(\d+)\] .*?: (.*)$", request.user)}
 
         def claims(kind, **more):
-            return [claim(text, n, **more) for text, n in lines.items() if kind_of(text) == kind]
+            said = ((text, n, "minor" if text in self.minor else "key") for text, n in lines.items())
+            return [weighed(text, n, weight=w, **more) for text, n, w in said if kind_of(text) == kind]
 
         match request.title:
             case "RequirementsReply":

@@ -16,7 +16,7 @@ from agents.requirements.requirement_extractor import requirement_extractor
 from bot.features.publishing.merged import poll
 from bot.routes import ROUTING
 from bot.routing import Approved, Changed
-from tests.support.meeting import SPEECH, Script, claim
+from tests.support.meeting import SPEECH, Script, weighed
 from tests.support.repos import git
 
 REQ1, REQ2, REQ3 = (f"docs/records/requirements/REQ-00{n}.md" for n in (1, 2, 3))
@@ -76,8 +76,8 @@ def hold_meeting(team, requirements=None, decisions=(), channel="C1"):
     if requirements is not None:
         links, script = team.engine.routing.agents["linker"].links, team.claude.answer
         links |= {one[0]: one[1:] for one in (*requirements, *decisions) if isinstance(one, tuple)}
-        script.requirements = [claim(_text(one), 5, type="functional") for one in requirements]
-        decided = [claim(_text(one), 7, architectural=True) for one in decisions]
+        script.requirements = [weighed(_text(one), 5, type="functional") for one in requirements]
+        decided = [weighed(_text(one), 7, architectural=True) for one in decisions]
         script.minutes |= {"decisions": decided, "actions": [], "questions": []}
     return team.uploads([*SPEECH, ("Bo Lind", f"That was meeting {len(team.meetings)}.")], channel=channel)
 

@@ -176,6 +176,10 @@ class Driver:
     def add(self, kind, text, said, by="ana"):
         return self.service(by).add(self.row, kind, text, said)
 
+    def weigh(self, which, weight, by="ana"):
+        self.service(by).weigh(self.row, self.seen(which), weight)
+        self.drain()
+
     def restore(self, name):
         self.service().restore(self.row, name)
 

@@ -11,7 +11,7 @@ from bot.store.coordinator import SILENCE
 from bot.store.database import Database
 from tests.support.command import countersign
 from tests.support.history import History
-from tests.support.meeting import AUDITED, POSTGRES, SPEECH, TIMELY, vtt
+from tests.support.meeting import AUDITED, POSTGRES, SPEECH, SUMMARY, TIMELY, sentences, vtt
 from tests.support.ship.jobs import approve_plan, ship
 from tests.workers.worker import Worker
 
@@ -128,7 +128,7 @@ def test_a_killed_workers_steps_and_stored_events_are_taken_over(slack, start_wo
 
 @pytest.mark.long
 def test_a_worker_that_thaws_after_its_step_was_taken_over_only_exits(slack, start_workers, claude, script):
-    outdated = script.minutes | {"summary": "What the frozen worker heard."}
+    outdated = script.minutes | {"summary": sentences("What the frozen worker heard.")}
     stall = Stall(claude, lambda request: request.title == "MinutesReply", outdated)
     workers = start_workers(2)
     thread = slack.drop()
@@ -142,7 +142,7 @@ def test_a_worker_that_thaws_after_its_step_was_taken_over_only_exits(slack, sta
     slack.wait(lambda: slack.workspace.courier.sockets == 1)
     thread.click(slack.ana, "Approve", POSTGRES)
     thread.card("DEC-001  ·", "Approved")
-    assert (script.minutes["summary"] in thread.words, "frozen" in thread.words) == (True, False)
+    assert (SUMMARY in thread.words, "frozen" in thread.words) == (True, False)
     assert len(set(thread.headings)) == len(thread.headings)
 
 

@@ -74,10 +74,10 @@
         agent: requirement_extractor
         same: [1, 2]
       requirement_extractor:
-        requirements: [{text: The export must be fast., lines: [2], later: [], unclear: "", type: non-functional}]
-      minutes: {summary: They talked., points: [], decisions: [], actions: [], questions: []}
+        requirements: [{text: The export must be fast., lines: [2], later: [], unclear: "", weight: key, type: non-functional}]
+      minutes: {title: Exports, summary: [{text: They talked., lines: [1]}], decisions: [], actions: [], questions: []}
       evidence_checker:
-        judgements: [{draft: 1, verdict: agreed, reason: Nobody objected., repeats: 0}]
+        judgements: [{draft: 1, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}]
       drift_detector:
         comparisons: [{draft: 1, conflicts: []}]
       duplicate_finder:

@@ -45,21 +45,21 @@ checks:
 # These suit the transcript "export", and the task "Add up an invoice".
 replies:
   minutes:
-    summary: The team settled how exports work.
-    points: []
+    summary: [{text: The team settled how exports work., lines: [1]}]
+    title: Exports
     decisions:
-      - {text: Use Postgres for the queue., lines: [5], later: [], unclear: "", architectural: true}
+      - {text: Use Postgres for the queue., lines: [5], later: [], unclear: "", weight: key, architectural: true}
     actions:
-      - {text: Write the migration., lines: [6], later: [], unclear: "", owner: Bo Lind, due: by Friday}
+      - {text: Write the migration., lines: [6], later: [], unclear: "", weight: key, owner: Bo Lind, due: by Friday}
     questions: []
   requirement_extractor:
     requirements:
-      - {text: The export must finish within 60 seconds., lines: [3, 4], later: [], unclear: "", type: non-functional}
+      - {text: The export must finish within 60 seconds., lines: [3, 4], later: [], unclear: "", weight: key, type: non-functional}
   evidence_checker:
     judgements:
-      - {draft: 1, verdict: agreed, reason: Nobody objected., repeats: 0}
-      - {draft: 2, verdict: agreed, reason: Nobody objected., repeats: 0}
-      - {draft: 3, verdict: agreed, reason: Nobody objected., repeats: 0}
+      - {draft: 1, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}
+      - {draft: 2, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}
+      - {draft: 3, verdict: agreed, reason: Nobody objected., repeats: 0, part_of: 0}
   priority_classifier:
     rankings: [{draft: 1, level: P1, reason: It is needed for the release.}]
   duplicate_finder:

@@ -16,14 +16,14 @@
   given: &two-meetings
     replies:
       minutes:
-        - summary: The team settled how exports work.
-          points: []
-          decisions: [{text: Use Postgres for the queue., lines: [5], later: [], unclear: "", architectural: false}]
-          actions: [{text: Write the migration., lines: [6], later: [], unclear: "", owner: Bo Lind, due: ""}]
+        - summary: [{text: The team settled how exports work., lines: [1]}]
+          title: Exports
+          decisions: [{text: Use Postgres for the queue., lines: [5], later: [], unclear: "", weight: key, architectural: false}]
+          actions: [{text: Write the migration., lines: [6], later: [], unclear: "", weight: key, owner: Bo Lind, due: ""}]
           questions: []
-        - summary: The migration is done.
-          points: []
-          decisions: [{text: Keep the queue on one server., lines: [3], later: [], unclear: "", architectural: false}]
+        - summary: [{text: The migration is done., lines: [1]}]
+          title: Exports
+          decisions: [{text: Keep the queue on one server., lines: [3], later: [], unclear: "", weight: key, architectural: false}]
           actions: []
           questions: []
       requirement_extractor: {requirements: []}
@@ -121,11 +121,11 @@
   critical: true
   given:
     replies:
-      minutes: &no-items {summary: Nothing was settled., points: [], decisions: [], actions: [], questions: []}
+      minutes: &no-items {title: Exports, summary: [{text: Nothing was settled., lines: [1]}], decisions: [], actions: [], questions: []}
       requirement_extractor:
-        requirements: [{text: Try the new bakery., lines: [1], later: [], unclear: "", type: functional}]
+        requirements: [{text: Try the new bakery., lines: [1], later: [], unclear: "", weight: key, type: functional}]
       evidence_checker:
-        judgements: [{draft: 1, verdict: unsupported, reason: It is small talk., repeats: 0}]
+        judgements: [{draft: 1, verdict: unsupported, reason: It is small talk., repeats: 0, part_of: 0}]
   when:
     - upload: small talk
     - {approve: REQ-001, refused: is aside}

@@ -9,7 +9,7 @@ from bot import transcripts
 from bot.engine.editable import editable
 from bot.store.tables import LinkRow, RecordRow
 from tests.agents.architecture.architect import point
-from tests.support.meeting import POSTGRES, claim
+from tests.support.meeting import POSTGRES, weighed
 from tests.support.runs import WEDNESDAY, submit
 from tests.support.settings import keyless
 
@@ -88,7 +88,7 @@ def test_points_that_cite_nothing_real_are_dropped_and_numbers_are_checked(uploa
 
 
 def test_other_decisions_get_no_adr(upload, script):
-    script.minutes["decisions"] = [claim(POSTGRES, 7, architectural=False)]
+    script.minutes["decisions"] = [weighed(POSTGRES, 7, architectural=False)]
     assert written(upload).steps["adr_writer"] == "idle"
     assert script.asked("AdrReply") == []
 
@@ -102,7 +102,7 @@ def test_with_no_key_it_declines(start, settings):
 def test_a_long_meeting_is_read_mostly_before_the_decision(upload, script):
     chat = [("Di Novak", " ".join(["and the weather was mild"] * 8).capitalize() + ".")]
     speech = chat * 250 + SPEECH + chat * 150
-    script.minutes["decisions"] = [claim(POSTGRES, 257, architectural=True)]
+    script.minutes["decisions"] = [weighed(POSTGRES, 257, architectural=True)]
     script.adr["drivers"] = [point("It was not shown.", 1)]
     cues = "\n".join(f"{speaker}: {text}" for speaker, text in speech)
     run = started(upload.args[0], cues)

@@ -5,7 +5,7 @@ import pytest
 from agents.repositories.architecture_documents import Document
 from agents.repositories.passages import ROOM, Passages
 from tests.agents.architecture.architect import ADR, REDIS
-from tests.support.meeting import POSTGRES, TIMELY, claim
+from tests.support.meeting import POSTGRES, TIMELY, weighed
 from tests.support.repos import commit, git, make_repo
 from tests.support.settings import keyless, with_repositories
 
@@ -14,7 +14,7 @@ FILE = "docs/adr/0003-queue.md"
 
 @pytest.mark.parametrize("saved", [ADR, "\ufeff" + ADR.replace("\n", "\r\n")])
 def test_a_conflict_quotes_both_sides_with_the_file_and_line(start, project, script, saved):
-    script.requirements = [claim(TIMELY, 3, type="non-functional")]
+    script.requirements = [weighed(TIMELY, 3, type="non-functional")]
     script.conflict(1, 9)
     run = start(project({FILE: saved}))()
     assert run.card(POSTGRES).warnings == (

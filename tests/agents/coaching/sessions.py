@@ -10,7 +10,7 @@ from bot import transcripts
 from bot.routes import ROUTING
 from bot.routing import OfType, Routing
 from tests.support.bulletins import run_job
-from tests.support.meeting import Script, claim, drafts_in, vtt
+from tests.support.meeting import Script, claim, drafts_in, vtt, weighed
 from tests.support.memory import listed
 
 FIRST_DAY = dt.date(2026, 2, 2)
@@ -83,8 +83,8 @@ class CoachingScript(Script):
             promises = (line for line in lines if line.startswith("I will"))
             return self.minutes | {
                 "decisions": [],
-                "actions": [claim(one, lines[one], owner="Bo Lind", due="by Friday") for one in promises],
-                "questions": [claim(one, lines[one]) for one in lines if one.endswith("?")],
+                "actions": [weighed(one, lines[one], owner="Bo Lind", due="by Friday") for one in promises],
+                "questions": [weighed(one, lines[one]) for one in lines if one.endswith("?")],
             }
         if request.title == "RequirementsReply" and "zeppelin" not in request.user:
             return {"requirements": []}

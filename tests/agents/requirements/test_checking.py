@@ -4,9 +4,9 @@ import pytest
 
 from agents.meetings.material import numbered
 from bot import transcripts
+from tests.support.meeting import weighed
 from tests.support.meeting_route import (
     action,
-    claim,
     decision,
     drafts_in,
     filler,
@@ -67,7 +67,9 @@ def test_only_agreed_drafts_are_free_of_warnings_and_only_doubtful_ones_keep_a_c
 def test_of_two_verdicts_on_one_draft_the_doubt_stands_and_unknown_drafts_are_ignored(route):
     route.decisions = [decision(REDIS, 1)]
     said = ((1, "only proposed"), (1, "agreed"), (9, "unsupported"))
-    judgements = [{"draft": n, "reason": "", "verdict": verdict, "repeats": 9} for n, verdict in said]
+    judgements = [
+        {"draft": n, "reason": "", "verdict": verdict, "repeats": 9, "part_of": 9} for n, verdict in said
+    ]
     route.instead["EvidenceReply"] = {"judgements": judgements}
     assert [item.warnings for item in route.hold(QUEUE).items] == [("Only proposed.",)]
 
@@ -79,6 +81,30 @@ def test_a_point_drafted_twice_keeps_one_card_even_if_each_is_said_to_repeat_the
     result = route.hold(QUEUE)
     ((kept,), (repeat,)) = result.items, result.set_aside
     assert repeat.reason == f"Makes the same point as {kept.id}."
+
+
+def weights(route):
+    return {item.text: item.weight for item in route.hold(QUEUE).items}
+
+
+def test_a_slice_is_kept_as_minor_and_the_item_that_carries_its_point_is_key(route):
+    route.decisions = [decision(REDIS, 1, weight="minor"), decision("Keep the name.", 2, weight="minor")]
+    route.actions = [action("Move the queue.", 2)]
+    route.parts = {"Move the queue.": REDIS}
+    assert weights(route) == {REDIS: "key", "Keep the name.": "minor", "Move the queue.": "minor"}
+
+
+def test_a_key_point_stays_key_when_its_minor_twin_is_the_one_kept(route):
+    route.decisions = [decision(REDIS, 1)]
+    route.requirements = [requirement("The queue is in Redis.", 1, weight="minor")]
+    route.repeats = {REDIS: "The queue is in Redis."}
+    assert weights(route) == {"The queue is in Redis.": "key"}
+
+
+def test_two_slices_of_each_other_leave_one_that_is_key(route):
+    route.decisions, route.actions = [decision(REDIS, 1)], [action("Move the queue.", 2)]
+    route.parts = {REDIS: "Move the queue.", "Move the queue.": REDIS}
+    assert sorted(weights(route).values()) == ["key", "minor"]
 
 
 def test_a_draft_does_not_give_way_to_one_that_is_itself_set_aside(route):
@@ -104,7 +130,7 @@ def test_priority_is_asked_of_requirements_alone_and_p0_is_a_warning(route):
     ("drafted", "checkers"),
     [
         ({}, set()),
-        ({"questions": [claim("Which queue?", 1)]}, set()),
+        ({"questions": [weighed("Which queue?", 1)]}, set()),
         ({"requirements": [requirement("Cites nothing.", 99)]}, set()),
         ({"decisions": [decision(REDIS, 1)]}, {"EvidenceReply"}),
     ],

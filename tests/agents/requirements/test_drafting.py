@@ -3,7 +3,8 @@ import datetime as dt
 import pytest
 
 from evals.messages_api import Stop
-from tests.support.meeting_route import action, claim, decision, filler, requirement, section, spoken
+from tests.support.meeting import weighed
+from tests.support.meeting_route import action, decision, filler, requirement, section, spoken
 
 EXPORTS = spoken(
     "Ana Ruiz: An export must finish within sixty seconds.",
@@ -31,7 +32,7 @@ def test_a_draft_that_cites_no_real_line_is_set_aside_whatever_its_kind(route):
     route.requirements = [requirement("Beyond the end.", 4, 999)]
     route.decisions = [decision("Before the start.", 0, -1)]
     route.actions = [action("Nothing cited.", owner="Bo Lind", due="by Friday")]
-    route.questions = [claim("Far away?", 10**12)]
+    route.questions = [weighed("Far away?", 10**12)]
     result = route.hold(EXPORTS)
     assert result.items == []
     assert [(e.reason, e.evidence, e.owner, e.due) for e in result.set_aside] == [

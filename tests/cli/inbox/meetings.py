@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.meeting import MIGRATION, POSTGRES, Script, claim, drafts_in
+from tests.support.meeting import MIGRATION, POSTGRES, Script, claim, drafts_in, weighed
 
 SECOND = [
     ("Bo Lind", "The migration is written and merged."),
@@ -34,6 +34,6 @@ class Comparing(Script):
         if second and request.title == "RequirementsReply":
             return {"requirements": []}
         if second and request.title == "MinutesReply":
-            decisions = [claim(REDIS, 2, 3, architectural=True)]
+            decisions = [weighed(REDIS, 2, 3, architectural=True)]
             return self.minutes | {"decisions": decisions, "actions": [], "questions": []}
         return super().reply(request)

@@ -15,7 +15,17 @@ from bot.cli.batch import existing_records
 from bot.cli.batch.process import Batch
 from evals.messages_api import Stop
 from tests.cli.inbox.meetings import REDIS, SECOND, numbers
-from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim, vtt
+from tests.support.meeting import (
+    AUDITED,
+    ENCRYPTED,
+    MIGRATION,
+    POSTGRES,
+    SPEECH,
+    THEME,
+    TIMELY,
+    vtt,
+    weighed,
+)
 
 EARLY, LATE = ("sync 2026-03-04.vtt", vtt()), ("sync 2026-03-11.vtt", vtt(SECOND))
 
@@ -84,7 +94,7 @@ def test_offline_and_an_assumed_date_are_said(folder):
 
 def test_text_stays_text_in_the_files_and_the_checklist(folder, script):
     words = "# See [this](http://x.test) <b>now</b> @ana closes #1"
-    script.requirements = [claim(words, 3, type="goal")]
+    script.requirements = [weighed(words, 3, type="goal")]
     (result,) = folder.process(("<img> @bo 2026-03-04.vtt", vtt()))
     assert folder.page(item(result, words).id).fields["text"] == words
     for text in (result.saved.checklist, *(data.decode() for data in folder.files.values())):
@@ -197,7 +207,7 @@ def test_a_write_that_fails_half_way_leaves_no_file(folder):
 
 def test_a_long_checklist_fits_a_pull_request(folder, script):
     speech = [*SPEECH, *(("Ana Ruiz", f"Field {n} must be exported.") for n in range(150))]
-    script.requirements = [claim(f"Field {n} {'*' * 200}", 12 + n, type="functional") for n in range(150)]
+    script.requirements = [weighed(f"Field {n} {'*' * 200}", 12 + n, type="functional") for n in range(150)]
     (result,) = folder.process(("long 2026-03-04.vtt", vtt(speech)))
     assert len(result.saved.checklist) < 65_536
     assert result.saved.checklist.endswith("The rest is in the files.\n")

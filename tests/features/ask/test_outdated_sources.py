@@ -4,6 +4,7 @@ import pytest
 
 from bot.store.tables import ReplyRow
 from tests.support.databases import on_disk
+from tests.support.meeting import sentences
 from tests.support.memory import EMAIL, LOGS, POSTGRES, REDIS
 from tests.support.questions import ask
 
@@ -13,7 +14,7 @@ OVERTAKEN = f"From minutes that no longer all stand: {USES} — MIN-001"
 
 @pytest.fixture
 def minuted(team, recall):
-    recall.minutes = recall.minutes | {"summary": "The team chose Postgres for the queue."}
+    recall.minutes = recall.minutes | {"summary": sentences("The team chose Postgres for the queue.")}
     return team.meets(POSTGRES, EMAIL).approve("MIN-001")
 
 

@@ -12,7 +12,7 @@ from bot.routes import ROUTING
 from bot.store.tables import CallRow, CaseRow, CheckpointRow, RecordRow, ReplyRow
 from evals.messages_api import HttpError, Stop
 from tests.support import repos
-from tests.support.meeting import AUDITED, ENCRYPTED, THEME, TIMELY, claim
+from tests.support.meeting import AUDITED, ENCRYPTED, THEME, TIMELY, weighed
 from tests.support.prompts import (
     AGENT,
     CASES,
@@ -34,9 +34,9 @@ MISSED = "The queue runs on Postgres."
 def wordings(claude, script):
     """Told to be terse, the model drafts other things, and in other words."""
     terse = [
-        claim("Log each export for audit.", 5, type="functional"),
-        claim(THEME, 9, type="functional"),
-        claim(MISSED, 7, type="constraint"),
+        weighed("Log each export for audit.", 5, type="functional"),
+        weighed(THEME, 9, type="functional"),
+        weighed(MISSED, 7, type="constraint"),
     ]
     claude.answer = lambda r: {"requirements": terse} if r.system.startswith("Be terse.") else script(r)
 

@@ -4,7 +4,7 @@ from agents.knowledge.page_reader import parse
 from bot.integrations.git.process import GitProcess
 from bot.store.tables import CaseRow, RevisionRow, RunRow
 from tests.support.credentials import GITHUB, leaked
-from tests.support.meeting import AUDITED, POSTGRES, TIMELY
+from tests.support.meeting import AUDITED, POSTGRES, TIMELY, sentences
 from tests.support.publishing import ADR1, DEC1, MIN1, REQ1, REQ2, hold_meeting, poll_merges, publication
 from tests.support.repos import git
 
@@ -69,7 +69,7 @@ def test_a_decision_edited_in_git_makes_its_adr_stale_and_drafts_it_again(local,
 
 
 def test_our_own_merge_and_a_formatters_make_no_revision(local, repository, merge, script):
-    script.minutes["summary"] = "Exports are timed. They go to the audit log."
+    script.minutes["summary"] = sentences("Exports are timed.", "They go to the audit log.")
     meeting = hold_meeting(local, [TIMELY, AUDITED])
     local.reject("REQ-002")
     local.approve("REQ-001", "MIN-001")

@@ -19,7 +19,18 @@ from agents.requirements.requirement_extractor import requirement_extractor
 from bot.features.publishing.rebuild import rebuild
 from bot.integrations.git.process import GitProcess
 from bot.routing import Changed
-from tests.support.meeting import AUDITED, ENCRYPTED, MIGRATION, POSTGRES, SPEECH, THEME, TIMELY, claim
+from tests.support.meeting import (
+    AUDITED,
+    ENCRYPTED,
+    MIGRATION,
+    POSTGRES,
+    SPEECH,
+    THEME,
+    TIMELY,
+    claim,
+    sentences,
+    weighed,
+)
 from tests.support.publishing import ADR1, failures, files, hold_meeting, publication
 from tests.support.repos import commit, git
 from tests.support.runs import upload
@@ -76,7 +87,7 @@ def test_a_project_has_only_its_own_records_and_only_as_they_were_approved(team,
 
 
 def test_minutes_wait_for_every_card_and_never_say_what_was_rejected(team, folder, script):
-    script.minutes["summary"] = "The team settled how exports work. Encryption is a must."
+    script.minutes["summary"] = sentences("The team settled how exports work.", "Encryption is a must.")
     meeting = hold_meeting(team)
     team.reject("REQ-003", "REQ-004", "DEC-001")
     team.approve("MIN-001", "REQ-001", "REQ-002")
@@ -161,7 +172,7 @@ def test_minutes_lose_a_corrected_figure_what_was_set_aside_and_a_rejected_close
 
     summary = "Exports take 60 seconds. A kaleidoscope theme was agreed. Bo did the migration. Logs stay."
     script.minutes |= {"summary": summary, "decisions": [], "actions": [], "questions": []}
-    script.requirements = [claim(TIMELY, 3, type="functional"), claim(THEME, 9, type="functional")]
+    script.requirements = [weighed(TIMELY, 3, type="functional"), weighed(THEME, 9, type="functional")]
     script.first["ClosuresReply"] = [{"settled": [claim("The migration is written.", 8, item=1)]}]
     meeting = upload(engine, speech=[*SPEECH, ("Bo Lind", "See you next week.")])
     meeting.edit("REQ-001", text=TIMELY.replace("60", "90"))

@@ -17,7 +17,7 @@ from bot.features.meetings import done as closing
 from bot.queries.activity import ChannelActivity
 from bot.queries.memory import ProjectMemory
 from bot.service import Service, Viewer
-from tests.support.meeting import MIGRATION
+from tests.support.meeting import MIGRATION, sentences
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def minutes(meeting):
 
 
 def test_done_acts_once_reaches_git_and_can_be_undone_and_done_again(script, upload, tmp_path):
-    script.minutes["summary"] = "Exports are marked as done once they finish."
+    script.minutes["summary"] = sentences("Exports are marked as done once they finish.")
     meeting = upload()
     for view in meeting.cards:
         if view.row.state == "open" and view.row.kind in ("minutes", "requirement", "decision", "action"):
