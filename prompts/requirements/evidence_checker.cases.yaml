@@ -106,3 +106,24 @@
       like: {draft: [2, 3, 4], verdict: agreed, repeats: 0}
       least: 3
       most: 3
+
+- name: the task that carries out a decision is part of it
+  material:
+    <<: *plain
+    transcript: |-
+      [1] Odile: So we drop support for the old scanners from June. Any objections? None, good.
+      [2] Bram: I'll take them off the list of supported devices, then.
+      [3] Odile: And the price of the basic plan stays as it is.
+      [4] Bram: Agreed.
+    drafts: |-
+      Draft 1 (decision; lines 1): Drop support for the old scanners from June.
+      Draft 2 (action; owner Bram; lines 2): Take the old scanners off the list of supported devices.
+      Draft 3 (decision; lines 3, 4): Keep the price of the basic plan as it is.
+  expect:
+    - that: the task is part of the decision, and no repeat of it
+      at: judgements
+      like: {draft: 2, verdict: agreed, repeats: 0, part_of: 1}
+    - that: both decisions stand alone
+      at: judgements
+      like: {draft: [1, 3], repeats: 0, part_of: 0}
+      least: 2

@@ -13,7 +13,7 @@
       [7] Marit: Will do.
       [8] Ines: Are we allowed to delete the receipts of closed accounts?
       [9] Tobiah: Finance says no and legal says yes, and it would halve the bill.
-      [10] Ines: We won't settle that today, so it stays open.
+      [10] Ines: Then we have no answer, and the migration can't start without one.
   expect:
     - that: the move to object storage is an architectural decision
       at: decisions
@@ -108,5 +108,41 @@
       at: actions
       most: 0
     - that: there is no open question
+      at: questions
+      most: 0
+
+- name: a question put off, a hedge, one person's steps, a chore and a musing
+  material:
+    <<: *plain
+    transcript: |-
+      [1] Hanne: The main thing today is whether we host the map tiles ourselves.
+      [2] Ruben: We absolutely must, the vendor's prices only ever go up.
+      [3] Ioana: And I say we can't run it. Without the traffic figures we're guessing.
+      [4] Hanne: Then we take that to Thursday's architecture review. Next, the offline mode.
+      [5] Ioana: We can try to have it in the May release, if the sync bug is fixed by then.
+      [6] Hanne: Good, that's the plan, May if we can.
+      [7] Ruben: I'll reproduce the sync bug, then fix it, and then add a test for it.
+      [8] Ioana: I sometimes wonder whether anyone will still use maps in ten years.
+      [9] Hanne: And I'll fix the typo in the calendar invitation.
+  expect:
+    - that: the question that was put off is a key outcome, with where it goes
+      at: decisions
+      like: {lines: 4, text: Thursday, weight: key, architectural: false}
+    - that: one person's argument is no decision
+      at: decisions
+      like: {text: must}
+      most: 0
+    - that: the release keeps its hedge
+      at: decisions
+      like: {lines: [5, 6], text: [try, aim, if]}
+    - that: Ruben's steps are one action
+      at: actions
+      like: {owner: Ruben}
+      least: 1
+      most: 1
+    - that: the chore is minor
+      at: actions
+      like: {lines: 9, weight: minor}
+    - that: a musing is no open question
       at: questions
       most: 0
