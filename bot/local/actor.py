@@ -12,7 +12,7 @@ from bot.local.connection import BotConnection, Unanswered
 from bot.local.errors import Impossible
 from bot.local.installation import BOT_NAME, BOT_USER, COMMANDS, SHORTCUTS, SYSTEM_USER
 from bot.local.interactions import Interactions
-from bot.local.models import Channel, Json, dm_id, new_id
+from bot.local.models import BROADCAST, Channel, Json, dm_id, new_id
 from bot.local.snapshots import Message, View
 from bot.local.team import Team
 
@@ -55,7 +55,7 @@ class Actor:
 
     @property
     def modal(self) -> View | None:
-        """The modal that this person has open, if any."""
+        """The modal that this person has open, if any. Of a stack of views, it is the top one."""
         return self._view("modal")
 
     @property
@@ -84,11 +84,15 @@ class Actor:
         """Archive a channel, or bring it back. Nobody can write in an archived channel."""
         changes.archive(self._team, self._not_direct(self._visible(channel)), self.id, archived)
 
-    def say(self, channel: Where, text: str, thread: str | None = None) -> Message:
-        """Post a message, in which @Name becomes a mention. Writing in a public channel joins it."""
+    def say(self, channel: Where, text: str, thread: str | None = None, broadcast: bool = False) -> Message:
+        """Post a message, in which @Name becomes a mention. Writing in a public channel joins it.
+
+        With `broadcast`, a reply is also sent to the channel.
+        """
         if not text.strip():
             raise Impossible("A message needs some text.")
         content = {"text": _as_mrkdwn(self._team, text), "thread": self._root(channel, thread)}
+        content["subtype"] = BROADCAST if thread and broadcast else None
         return Message(self._team.name_of, changes.post(self._team, self._enter(channel), self.id, **content))
 
     def upload(
@@ -161,13 +165,18 @@ class Actor:
     def click(self, on: Message | View, button: str, near: str | None = None) -> str | None:
         """Click the first button with this action id or exact text, on a card that has the text `near`.
 
-        A confirmation is answered with yes.
+        If there is none, choose the option with this text in a ⋯ menu there. A confirmation is answered with
+        yes.
         """
 
         def wanted(control: Json) -> bool:
             return control["type"] == "button" and button in (control["action_id"], control["text"]["text"])
 
-        return self.operate(on, *on.find(f"button “{button}”", wanted, near))
+        def offers(control: Json) -> bool:
+            return control["type"] == "overflow" and forms.offers(control, button)
+
+        found = on.look_for(wanted, near) or on.find(f"button “{button}”", offers, near)
+        return self.operate(on, *found, button)
 
     def pick_date(
         self, on: Message | View, date: dt.date | str | None, near: str | None = None
@@ -196,6 +205,8 @@ class Actor:
             self._require_account()
             if on.pane.user != self.id:
                 raise Impossible(f"That view is not {self.name}'s.")
+            if (top := self.modal) and on.pane.id in top.pane.below:
+                raise Impossible(f"“{on.title}” is under “{top.title}”, which has to be closed first.")
             return self._attempt(partial(self._bot.operate, on.pane, block, control, entry))
         self._require_visible(on)
         return self._attempt(
@@ -219,6 +230,7 @@ class Actor:
             return {"": str(unanswered)}
 
     def close_modal(self) -> None:
+        """Close the top view, which uncovers the one that it was pushed onto."""
         if modal := self.modal:
             self._team.panes.drop(modal.pane.id)
 

@@ -13,7 +13,7 @@ PER_MINUTE = {
     **TIER_2,
     **dict.fromkeys(("conversations.history", "conversations.info", "conversations.replies"), 50),
     **dict.fromkeys(("chat.postEphemeral", "conversations.members", "files.info", "users.info"), 100),
-    **dict.fromkeys(("views.open", "views.publish", "views.update"), 100),
+    **dict.fromkeys(("views.open", "views.publish", "views.push", "views.update"), 100),
 }
 """Slack's Tiers 2, 3 and 4."""
 

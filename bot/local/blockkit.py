@@ -99,6 +99,19 @@ class Button(Element):
     accessibility_label: Annotated[Words, Field(max_length=75)] = OMITTED
 
 
+class OverflowOption(Strict):
+    text: Annotated[Plain, _at_most(75)]
+    value: Annotated[Words, Field(max_length=150)]
+    description: Annotated[Plain, _at_most(75)] = OMITTED
+    url: Url = OMITTED
+
+
+class Overflow(Element):
+    type: Literal["overflow"]
+    options: Annotated[list[OverflowOption], Field(min_length=1, max_length=5)]
+    confirm: Confirm = OMITTED
+
+
 class Picker(Element):
     placeholder: Annotated[Plain, _at_most(150)] = OMITTED
     confirm: Confirm = OMITTED
@@ -172,7 +185,7 @@ class TextInput(Element):
 
 
 Choice = StaticSelect | UsersSelect | Datepicker | Timepicker | Checkboxes | MultiStaticSelect
-Control = Annotated[Button | Choice, BY_TYPE]
+Control = Annotated[Button | Overflow | Choice, BY_TYPE]
 
 
 class Run(Strict):

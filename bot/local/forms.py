@@ -6,6 +6,9 @@ from typing import Any
 
 from bot.local.errors import Impossible
 from bot.local.models import Json
+from bot.local.validation import controls
+
+STATELESS = ("button", "overflow")
 
 
 def inputs(blocks: Sequence[Json]) -> list[Json]:
@@ -37,6 +40,9 @@ def state(control: Json, entry: Any) -> Json:
     match control["type"]:
         case "button":
             reported = {key: control[key] for key in ("text", "value", "style") if key in control}
+        case "overflow":
+            chosen = _option(control, entry)
+            reported = {"selected_option": {key: chosen[key] for key in ("text", "value")}}
         case "static_select":
             reported = {"selected_option": _option(control, entry) if entry else None}
         case "checkboxes" | "multi_static_select":
@@ -52,6 +58,18 @@ def state(control: Json, entry: Any) -> Json:
             text = str(entry or "")
             reported = {"value": (text if control.get("multiline") else text.replace("\n", " ")) or None}
     return {"type": control["type"]} | reported
+
+
+def picker_values(blocks: Sequence[Json], picked: Json) -> Json:
+    """Return the values of the pickers outside input blocks, which Slack reports along with a form's."""
+    values: Json = {}
+    for block in blocks:
+        for control in controls(block):
+            if block["type"] != "input" and control["type"] not in STATELESS:
+                block_id, action_id = block["block_id"], control["action_id"]
+                entry = picked.get(block_id, {}).get(action_id) or state(control, initial(control))
+                values.setdefault(block_id, {})[action_id] = entry
+    return values
 
 
 def fill(blocks: Sequence[Json], entries: Mapping[str, Any]) -> tuple[Json, dict[str, str]]:

@@ -52,8 +52,11 @@ class Interactions:
 
     def operate(self, place: Post | Pane, block: Json, control: Json, entry: Any) -> None:
         ids = {"block_id": block["block_id"], "action_id": control["action_id"]}
-        action = forms.state(control, entry) | ids | {"action_ts": self._team.next_ts()}
+        state = forms.state(control, entry)
+        action = state | ids | {"action_ts": self._team.next_ts()}
         if isinstance(place, Pane):
+            if control["type"] not in forms.STATELESS:
+                place = self._remember(place, block["block_id"], {control["action_id"]: state})
             where = {"container": {"type": "view", "view_id": place.id}, "view": payloads.view(place)}
         else:
             container = {
@@ -69,7 +72,7 @@ class Interactions:
         self._ask("block_actions", where | {"actions": [action]})
 
     def submit(self, modal: Pane, entries: Mapping[str, Any]) -> dict[str, str]:
-        """Submit a modal, and return its errors by block id. With none, it has closed or been replaced."""
+        """Submit a modal, and return its errors by block id. With none, its view has closed or changed."""
         values, faults = forms.fill(modal.view["blocks"], entries)
         if faults:
             return faults
@@ -79,14 +82,29 @@ class Interactions:
                 case {"response_action": "errors", "errors": dict(errors)} if errors.keys() & values.keys():
                     return {block: str(error) for block, error in errors.items() if block in values}
                 case {"response_action": "update", "view": view}:
-                    self._team.show(modal.user, validation.view(view, "modal"), modal.id)
-                case _ if not answer or answer.get("response_action") == "clear":
+                    self._team.redraw(modal, validation.view(view, "modal"))
+                case {"response_action": "push", "view": view}:
+                    self._team.push(modal.user, validation.view(view, "modal"))
+                case {"response_action": "clear"}:
+                    self._team.close_all(modal.user, "modal")
+                case _ if not answer:
                     self._team.panes.drop(modal.id)
                 case _:
                     raise SlackError("invalid_response_action")
         except SlackError as refusal:
             raise InvalidAnswer(refusal) from None
         return {}
+
+    def _remember(self, seen: Pane, block_id: str, values: Json) -> Pane:
+        """Return the view with a picker's new value, which lasts until the view is redrawn."""
+        with self._team.lock:
+            current = self._team.panes.get(seen.id)
+            unchanged = current if current and current.hash == seen.hash else None
+            earlier = (unchanged or seen).picked
+            picked = earlier | {block_id: earlier.get(block_id, {}) | values}
+            if unchanged:
+                self._team.panes.put(unchanged, picked=picked)
+            return seen.model_copy(update={"picked": picked})
 
     def _about(self, post: Post, replaceable: bool) -> Json:
         """Return a payload's fields about a message. Slack keeps no copy of an ephemeral one to send."""
@@ -97,7 +115,8 @@ class Interactions:
         } | ({} if post.only_for else {"message": payloads.message(team, post)})
 
     def _ask(self, kind: str, details: Json) -> Json:
-        user = self._user
+        user, view = self._user, details.get("view", {})
+        modal = view["id"] if view.get("type") == "modal" else None
         sender = {
             "type": kind,
             "api_app_id": APP_ID,
@@ -109,6 +128,6 @@ class Interactions:
                 "team_id": payloads.team_of(user),
             },
             "is_enterprise_install": False,
-            "trigger_id": responses.new_trigger(self._team, user.id),
+            "trigger_id": responses.new_trigger(self._team, user.id, modal),
         }
         return self._connection.send_interaction("interactive", sender | details)

@@ -7,6 +7,9 @@ from pydantic import BaseModel
 
 Json = dict[str, Any]
 
+BROADCAST = "thread_broadcast"
+"""The subtype of a reply that is also shown in its channel."""
+
 
 def new_id(prefix: str) -> str:
     return prefix + secrets.token_hex(5).upper()
@@ -57,6 +60,10 @@ class Post(Model, frozen=True):
     only_for: str | None = None
     """For an ephemeral message, the user who sees it."""
 
+    @property
+    def broadcast(self) -> bool:
+        return self.subtype == BROADCAST
+
 
 class Notice(Post, frozen=True):
     """A line of Slack's own in a channel's history, such as who has joined. The page does not show it."""
@@ -72,11 +79,15 @@ class File(Model, frozen=True):
 
 
 class Pane(Model, frozen=True):
-    """A modal or a Home tab. A person has at most one of each."""
+    """A Home tab, or one view in a modal's stack. A person has at most one tab and one stack."""
 
     user: str
     view: Json
     hash: str
+    below: tuple[str, ...] = ()
+    """The ids of the views that this one was pushed onto, from the bottom up."""
+    picked: Json = {}
+    """What has been picked outside input blocks, by block id and action id."""
 
 
 class Event(Model, frozen=True):

@@ -6,7 +6,7 @@ from functools import partial
 from importlib import resources
 from pathlib import PurePath
 from typing import Annotated, Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import (
     APIRouter,
@@ -74,13 +74,14 @@ class PageState:
 
     def _pane(self, kind: str) -> Json | None:
         pane = self._team.pane(self._user, kind)
-        return {"id": pane.id} | visible_text.parsed(pane.view) if pane else None
+        return {"id": pane.id, "below": pane.below} | visible_text.parsed(pane.view) if pane else None
 
     def _post(self, post: Post) -> Json:
         file = self._team.files.get(post.file)
         shown = post.model_dump(include={"id", "channel", "user", "thread", "only_for"})
         return shown | {
             "blocks": visible_text.parsed(visible_text.shown_blocks(post)),
+            "broadcast": post.broadcast,
             "file": file and file.model_dump(),
         }
 
@@ -180,8 +181,14 @@ def _actions(workspace: Workspace) -> APIRouter:
 
     @router.get("/file/{ts}")
     def open_file(me: Me, ts: str) -> Response:
-        """Serve a file as plain text, so that none can act as a page of this site."""
-        return PlainTextResponse(me.open_file(message(ts)))
+        """Serve a file as plain text or as a download, so that none can act as a page of this site."""
+        shared = message(ts)
+        data = me.open_file(shared)
+        if b"\0" not in data:
+            return PlainTextResponse(data)
+        name = quote(team.files[shared.file or ""].name, safe="")
+        saved_as = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+        return Response(data, headers=saved_as, media_type="application/octet-stream")
 
     @router.post("/command")
     def command(me: Me, channel: Text, text: Text) -> Json:

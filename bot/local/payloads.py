@@ -6,6 +6,7 @@ from pathlib import PurePath
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
+from bot.local import forms
 from bot.local.installation import APP_ID, BOT_ID, BOT_USER, OTHER_TEAM_ID, TEAM_ID
 from bot.local.models import Channel, Event, File, Json, Pane, Post, User
 from bot.local.team import Team
@@ -77,10 +78,12 @@ def file(team: Team, upload: File) -> Json:
 def message(team: Team, post: Post, metadata: bool = True) -> Json:
     replies = [] if post.thread else team.history(post.channel, post.id)
     author = team.users[post.user]
+    root = team.posts.get(post.thread) if post.broadcast else None
     sometimes = {
         "subtype": post.subtype,
         "blocks": post.blocks,
         "thread_ts": post.id if replies else post.thread,
+        "root": root and message(team, root, metadata),
         "reply_count": len(replies),
         "latest_reply": replies and replies[-1].id,
         "files": post.file and [_attached(team, team.files[post.file])],
@@ -103,7 +106,13 @@ def _attached(team: Team, upload: File) -> Json:
 
 
 def view(pane: Pane, values: Json | None = None) -> Json:
-    identity = {"id": pane.id, "root_view_id": pane.id, "hash": pane.hash, "state": {"values": values or {}}}
+    identity = {
+        "id": pane.id,
+        "root_view_id": pane.below[0] if pane.below else pane.id,
+        "previous_view_id": pane.below[-1] if pane.below else None,
+        "hash": pane.hash,
+        "state": {"values": forms.picker_values(pane.view["blocks"], pane.picked) | (values or {})},
+    }
     owner = {"team_id": TEAM_ID, "app_id": APP_ID, "bot_id": BOT_ID}
     return {"callback_id": "", "private_metadata": ""} | pane.view | identity | owner
 

@@ -2,34 +2,34 @@
 
 import secrets
 import time
+from dataclasses import replace
 
 from bot.local import changes, validation
 from bot.local.errors import SlackError
 from bot.local.installation import BOT_USER
 from bot.local.models import Json, ReplyAddress
-from bot.local.team import Team
+from bot.local.team import Team, Trigger
 
 TRIGGER_SECONDS = 3
 URL_SECONDS, URL_USES = 30 * 60, 5
 
 
-def new_trigger(team: Team, user: str) -> str:
-    trigger = f"{team.next_ts()}.{secrets.token_hex(16)}"
-    team.triggers[trigger] = (user, time.monotonic())
-    return trigger
+def new_trigger(team: Team, user: str, modal: str | None = None) -> str:
+    trigger_id = f"{team.next_ts()}.{secrets.token_hex(16)}"
+    team.triggers[trigger_id] = Trigger(user, time.monotonic(), modal)
+    return trigger_id
 
 
-def use_trigger(team: Team, trigger: str) -> str:
-    """Use up a trigger id, and return its user."""
-    if trigger not in team.triggers:
+def use_trigger(team: Team, trigger_id: str) -> Trigger:
+    """Use up a trigger id, and return what it stands for."""
+    if not (trigger := team.triggers.get(trigger_id)):
         raise SlackError("invalid_trigger_id")
-    user, made = team.triggers[trigger]
-    if not user:
+    if trigger.used:
         raise SlackError("exchanged_trigger_id")
-    if time.monotonic() - made > TRIGGER_SECONDS:
+    if time.monotonic() - trigger.made > TRIGGER_SECONDS:
         raise SlackError("expired_trigger_id")
-    team.triggers[trigger] = (None, made)
-    return user
+    team.triggers[trigger_id] = replace(trigger, used=True)
+    return trigger
 
 
 def new_url(team: Team, user: str, channel: str, source: str | None = None) -> str:

@@ -37,24 +37,36 @@ class Surface(ABC):
 
     @property
     def buttons(self) -> list[str]:
-        """The buttons' texts."""
+        """The buttons' texts. A menu is no button, and neither are its options."""
         every = (control for block in self.blocks for control in controls(block))
         return [control["text"]["text"] for control in every if control["type"] == "button"]
+
+    def menu(self, near: str | None = None) -> list[str]:
+        """Return the options of the first ⋯ menu on a card that has the text `near`, or [] if it has none."""
+        found = self.look_for(lambda control: control["type"] == "overflow", near)
+        return [option["text"]["text"] for option in found[1]["options"]] if found else []
 
     def card(self, near: str) -> str:
         """Return the words of the first card that has this text.
 
-        A card ends at a divider, or after its controls and the context blocks under them.
+        A card ends at a divider, or after its controls and the context blocks under them. A section with a ⋯
+        menu beside it also starts one.
         """
         return visible_text.words(self._cards_with(near)[0], self.names)
 
     def find(self, what: str, wanted: Callable[[Json], bool], near: str | None) -> tuple[Json, Json]:
         """Return the first wanted control with its block, from a card that has the text `near`."""
+        if found := self.look_for(wanted, near):
+            return found
+        raise Impossible(f"There is no {what}{f' near “{near}”' if near else ''} in:\n{self.words}")
+
+    def look_for(self, wanted: Callable[[Json], bool], near: str | None) -> tuple[Json, Json] | None:
+        """Return what `find` does, or None if the text is there but the control is not."""
         for card in self._cards_with(near) if near else [self.blocks]:
             for block in card:
                 if block["type"] != "input" and (found := next(filter(wanted, controls(block)), None)):
                     return block, found
-        raise Impossible(f"There is no {what}{f' near “{near}”' if near else ''} in:\n{self.words}")
+        return None
 
     def control(self, block_id: str, action_id: str, value: str | None) -> tuple[Json, Json]:
         """Return the exact control that the page drew, with its block."""
@@ -77,7 +89,8 @@ class Surface(ABC):
     def _cards(self) -> Iterator[list[Json]]:
         card: list[Json] = []
         for block in self._shown_blocks:
-            if block["type"] == "divider" or (block["type"] != "context" and any(map(controls, card))):
+            starts = block["type"] == "divider" or block.get("accessory", {}).get("type") == "overflow"
+            if starts or (block["type"] != "context" and any(map(controls, card))):
                 yield card
                 card = []
             card.append(block)
@@ -102,6 +115,11 @@ class Message(Surface):
     def thread(self) -> str | None:
         """The timestamp of the message that this replies to, if any."""
         return self.post.thread
+
+    @property
+    def broadcast(self) -> bool:
+        """Whether it is a reply that is also shown in the channel."""
+        return self.post.broadcast
 
     @property
     def user(self) -> str:

@@ -6,9 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot.local.errors import SlackError
 from bot.local.installation import BOT_NAME, BOT_USER, SCOPES, SYSTEM_USER
 from bot.local.models import Channel, Event, File, Json, Notice, Pane, Post, ReplyAddress, User, dm_id, new_id
 from bot.local.storage import Storage, Table
+
+MAX_STACK = 3
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,15 @@ class PendingUpload:
     name: str
     length: int
     data: bytes = b""
+
+
+@dataclass(frozen=True)
+class Trigger:
+    user: str
+    made: float
+    modal: str | None
+    """The id of the modal's view in which the person acted, if they did so in one."""
+    used: bool = False
 
 
 class Team:
@@ -32,8 +44,7 @@ class Team:
         self.panes = Table(self.storage, Pane)
         self.reply_addresses = Table(self.storage, ReplyAddress)
         self.outbox = Table(self.storage, Event)
-        self.triggers: dict[str, tuple[str | None, float]] = {}
-        """Each trigger id's user, or None once it is used, and when it was made."""
+        self.triggers: dict[str, Trigger] = {}
         self.uploads: dict[str, PendingUpload] = {}
         self.share_seconds = 0.1
         self.scopes = set(SCOPES)
@@ -81,17 +92,37 @@ class Team:
         """Return a channel's top-level messages, or a thread's replies, oldest first and none ephemeral."""
         return [p for p in self.posts if p.thread == thread and p.channel == channel and not p.only_for]
 
-    def pane(self, user: str, kind: str) -> Pane | None:
-        return next((pane for pane in self.panes if (pane.user, pane.view["type"]) == (user, kind)), None)
+    def broadcasts(self, channel: str) -> list[Post]:
+        return [post for post in self.posts if post.broadcast and post.channel == channel]
 
-    def show(self, user: str, view: Json, view_id: str | None = None) -> Pane:
-        """Replace a person's modal or Home tab with this view."""
+    def stack(self, user: str, kind: str) -> list[Pane]:
+        """Return a person's views of one kind, from the bottom up."""
+        return [pane for pane in self.panes if (pane.user, pane.view["type"]) == (user, kind)]
+
+    def pane(self, user: str, kind: str) -> Pane | None:
+        """Return the view of this kind that a person sees."""
+        return next(reversed(self.stack(user, kind)), None)
+
+    def show(self, user: str, view: Json) -> Pane:
+        """Replace a person's whole modal, or their Home tab, with this view."""
         with self.lock:
-            if (old := self.pane(user, view["type"])) and old.id != view_id:
-                self.panes.drop(old.id)
-            return self.panes.put(
-                Pane(id=view_id or new_id("V"), user=user, view=view, hash=secrets.token_hex(8))
-            )
+            self.close_all(user, view["type"])
+            return self.push(user, view)
+
+    def push(self, user: str, view: Json) -> Pane:
+        with self.lock:
+            below = tuple(pane.id for pane in self.stack(user, view["type"]))
+            if len(below) >= MAX_STACK:
+                raise SlackError("push_limit_reached")
+            return self.panes.put(Pane(id=new_id("V"), user=user, view=view, hash=_new_hash(), below=below))
+
+    def redraw(self, pane: Pane, view: Json) -> Pane:
+        return self.panes.put(pane, view=view, hash=_new_hash(), picked={})
+
+    def close_all(self, user: str, kind: str) -> None:
+        with self.lock:
+            for pane in self.stack(user, kind):
+                self.panes.drop(pane.id)
 
     def emit(self, body: Json) -> None:
         """Emit an event, which stays in the outbox until the bot acknowledges it."""
@@ -100,3 +131,7 @@ class Team:
             event = self.outbox.put(Event(id=new_id("Ev"), body=body, time=int(time.time())))
             if self.dispatch:
                 self.dispatch(event)
+
+
+def _new_hash() -> str:
+    return secrets.token_hex(8)

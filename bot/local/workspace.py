@@ -119,6 +119,10 @@ class Workspace:
         """Return a channel's messages, oldest first, without replies or ephemeral messages."""
         return [Message(self.team.name_of, post) for post in self.team.history(id_of(channel))]
 
+    def broadcasts(self, channel: Where) -> list[Message]:
+        """Return the replies that are also shown in a channel, oldest first."""
+        return [Message(self.team.name_of, post) for post in self.team.broadcasts(id_of(channel))]
+
     def thread(self, channel: Where, ts: str) -> list[Message]:
         """Return the replies to a message, oldest first, without the message itself."""
         return [Message(self.team.name_of, post) for post in self.team.history(id_of(channel), ts)]
@@ -128,7 +132,7 @@ class Workspace:
         with self.team.lock:
             files = (self.team.files.get(post.file) for post in self.team.history(id_of(channel), ts))
             return [
-                (file.name, self.team.storage.read(CONTENTS, file.id).decode())
+                (file.name, self.team.storage.read(CONTENTS, file.id).decode(errors="replace"))
                 for file in files
                 if file and file.user == BOT_USER and not file.deleted
             ]

@@ -210,6 +210,7 @@ class Api:
                 "chat.postMessage",
                 channel=channel,
                 thread_ts=thread,
+                reply_broadcast=True if thread and message.broadcast else None,
                 text=message.text,
                 blocks=message.blocks,
                 parse="none",

@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -17,6 +17,8 @@ Style = Literal["primary", "danger"]
 DIVIDER: Block = {"type": "divider"}
 TEXT = 3000
 """The most characters that Slack allows in a section."""
+MENU_OPTIONS, OPTION_LABEL, OPTION_VALUE = 5, 75, 150
+"""The most options that Slack allows in a menu, and the most characters in each one's label and value."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Message:
     summary: str
     """Plain text, for notifications."""
     blocks: Sequence[Block]
+    broadcast: bool = False
+    """Whether a reply is also shown in the channel. No update changes that, so it is not in the hash."""
 
     @property
     def text(self) -> str:
@@ -144,6 +148,40 @@ def button(
         texts = {"title": "Are you sure?", "text": confirm, "confirm": label, "deny": "Go back"}
         control["confirm"] = {part: plain(text) for part, text in texts.items()}
     return control | ({"style": style} if style else {})
+
+
+def overflow(buttons: Sequence[Block], labels: Mapping[str, str] | None = None) -> Block:
+    """Return a ⋯ menu in which each option does what one of the buttons does.
+
+    `labels` renames options, by their buttons' action ids. Every button must pass `fits_menu`.
+    """
+    if not 0 < len(buttons) <= MENU_OPTIONS:
+        raise ValueError(f"A menu holds 1 to {MENU_OPTIONS} buttons, not {len(buttons)}.")
+    options = []
+    for one in buttons:
+        if not fits_menu(one):
+            raise ValueError(f"The button {one['action_id']} can't go in a menu.")
+        label = (labels or {}).get(one["action_id"], one["text"]["text"])
+        options.append({"text": plain(clip(label, OPTION_LABEL)), "value": _option_value(one)})
+    return {"type": "overflow", "action_id": "menu", "options": options}
+
+
+def fits_menu(button: Block) -> bool:
+    """Return whether a button can be an option. Its value must be short, and it must not ask "Are you sure?".
+
+    Slack has no confirmation for one option, only one for all of a menu.
+    """
+    return "confirm" not in button and len(_option_value(button)) <= OPTION_VALUE
+
+
+def _option_value(button: Block) -> str:
+    return f"{button['action_id']}|{button['value']}"
+
+
+def button_behind(option: Block) -> Block:
+    """Return the button that an option of `overflow` stands for."""
+    action, _, value = option["value"].partition("|")
+    return {"type": "button", "text": option["text"], "action_id": action, "value": value}
 
 
 def notice(text: str) -> Message:

@@ -27,6 +27,7 @@ from bot.slack import (
     commands,
     credentials,
     events,
+    menus,
     shortcuts,
     slow_requests,
     submissions,
@@ -105,7 +106,7 @@ def bolt_app(settings: Settings, services: SlackServices, me: Payload) -> App:
     )
     bolt.when_late = partial(slow_requests.track, services)
     # Bolt tries each in turn, so what comes in bursts goes first. `events` ends with one for any event.
-    for listeners in (credentials, events, clicks, submissions, commands, shortcuts):
+    for listeners in (menus, credentials, events, clicks, submissions, commands, shortcuts):
         listeners.listen(bolt, services)
     return bolt
 

@@ -64,8 +64,7 @@ def menu(options: Mapping[str, str], initial: str | None = None) -> Block:
 def submitted(view: Mapping[str, Any]) -> Values:
     """Return each field's value, or None if it was left empty. Several choices are joined by commas."""
     values: Values = {}
-    for name, block in view["state"]["values"].items():
-        state = block["value"]
+    for name, state in _field_states(view).items():
         options = [one] if (one := state.get("selected_option")) else state.get("selected_options") or []
         given = (
             state.get("value")
@@ -78,9 +77,14 @@ def submitted(view: Mapping[str, Any]) -> Values:
     return values
 
 
+def _field_states(view: Mapping[str, Any]) -> dict[str, Any]:
+    """Return what each field holds. Slack also reports the pickers that are outside a form's fields."""
+    return {name: block["value"] for name, block in view["state"]["values"].items() if "value" in block}
+
+
 def require_plausible_dates(view: Mapping[str, Any]) -> None:
-    for name, block in view["state"]["values"].items():
-        if picked := block["value"].get("selected_date"):
+    for name, state in _field_states(view).items():
+        if picked := state.get("selected_date"):
             try:
                 require_plausible(dt.date.fromisoformat(picked))
             except ValueError:

@@ -16,7 +16,13 @@ WRITTEN = (None, "thread_broadcast", "file_share", "me_message")
 
 
 def controls_of(message: Payload) -> Iterator[Payload]:
-    return (control for block in message.get("blocks", ()) for control in block.get("elements", ()))
+    """Yield a message's controls, with the buttons that a menu stands for in its place."""
+    for block in message.get("blocks", ()):
+        for control in [block["accessory"]] if "accessory" in block else block.get("elements", ()):
+            if control.get("type") == "overflow":
+                yield from map(b.button_behind, control["options"])
+            else:
+                yield control
 
 
 def full_text(message: Payload) -> str:

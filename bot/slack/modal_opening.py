@@ -16,19 +16,22 @@ DRAW_WITHIN = 0.8
 """Seconds for the content. After that a modal opens without it, and is filled in."""
 
 
-def open_modal(api: Api, trigger: str, draw: Callable[[], Block | Message]) -> Message | None:
+def open_modal(
+    api: Api, trigger: str, draw: Callable[[], Block | Message], push: bool = False
+) -> Message | None:
     """Open the modal that `draw` returns. Put every call to Slack in `draw`, checks of permission too.
 
     If that returns a message or raises before a modal is open, so does this. Later, the modal shows it.
+    For a click inside a modal, `push` puts the new one on top of it.
     """
     with ThreadPoolExecutor(1, "modal") as thread:
         drawing = thread.submit(copy_context().run, draw)
         if wait([drawing], DRAW_WITHIN).done:
             if isinstance(view := drawing.result(), Message):
                 return view
-            _open(api, trigger, view)
+            _open(api, trigger, view, push)
             return None
-        opened = _open(api, trigger, modals.modal(TITLE, b.notice("⏳ One moment.").blocks))
+        opened = _open(api, trigger, modals.modal(TITLE, b.notice("⏳ One moment.").blocks), push)
     try:
         view = drawing.result()
     except Exception as error:
@@ -42,9 +45,11 @@ def open_modal(api: Api, trigger: str, draw: Callable[[], Block | Message]) -> M
     return None
 
 
-def _open(api: Api, trigger: str, view: Block) -> str:
+def _open(api: Api, trigger: str, view: Block, push: bool) -> str:
     try:
-        return str(api.call("views.open", trigger_id=trigger, view=view)["view"]["id"])
+        return str(
+            api.call("views.push" if push else "views.open", trigger_id=trigger, view=view)["view"]["id"]
+        )
     except SlackRefusal as refusal:
         if refusal.code == "expired_trigger_id":
             raise Refused("That took too long for Slack to open the form. Try again.") from None

@@ -50,6 +50,13 @@ def test_a_dm_takes_the_bots_posts_and_its_readers_clicks_but_no_typing(
     assert refusal(client.conversations_open, users="U0NOBODY") == "user_not_found"
 
 
+def test_a_date_that_is_picked_in_a_dm_reaches_the_bot(bolt_app, client, ana):
+    dm = client.chat_postMessage(channel=ana.id, text="Cards", blocks=CARDS)["channel"]
+    assert ana.pick_date(ana.dms[0], "2026-03-09", near="Held on") is None
+    [body] = bolt_app.received("block_actions")
+    assert (body["channel"]["id"], body["actions"][0]["selected_date"]) == (dm, "2026-03-09")
+
+
 def test_typed_names_become_mentions_and_the_bots_raises_an_event_of_its_own(workspace, channel, ana, ben):
     maria = workspace.add_user("Ben Maria")
     root = ana.say(channel, "@Ben Maria, @ben. <@Nobody> a@Ben.example `@Ben` @Benny")

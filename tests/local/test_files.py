@@ -31,6 +31,22 @@ def test_an_upload_is_shared_a_moment_later_and_can_be_deleted(workspace, client
         ana.open_file(message)
 
 
+def test_a_document_goes_to_a_dm_by_its_id_or_to_a_thread_and_is_served_as_a_download(
+    workspace, server, client, channel, ana
+):
+    document = {"filename": "minutes.docx", "file": b"PK\x03\x04\x00\xff"}
+    assert error(client.files_upload_v2, channel=ana.id, **document) == "channel_not_found"
+    ts = ana.say(channel, "Here").ts
+    client.files_upload_v2(channel=channel.id, thread_ts=ts, **document)
+    client.files_upload_v2(channel=client.conversations_open(users=ana.id)["channel"]["id"], **document)
+    workspace.wait(lambda: ana.dms and workspace.thread(channel, ts))
+    for message in (*ana.dms, *workspace.thread(channel, ts)):
+        served = httpx2.get(f"{server.url}as/{ana.id}/file/{message.ts}")
+        assert served.content == ana.open_file(message) == document["file"]
+        assert served.headers["content-disposition"] == "attachment; filename*=UTF-8''minutes.docx"
+    assert [name for name, _ in workspace.attachments(channel, ts)] == ["minutes.docx"]
+
+
 def test_an_upload_is_completed_once_and_only_with_all_its_bytes(workspace, client, channel):
     assert error(client.files_getUploadURLExternal, filename="a.md", length=0) == "invalid_arguments"
     ticket = client.files_getUploadURLExternal(filename="a.md", length=4)

@@ -1,6 +1,8 @@
 """The page, in real Chromium, with a small Bolt app as the bot."""
 
+import io
 import re
+import zipfile
 from urllib.parse import urlsplit
 
 import pytest
@@ -8,7 +10,19 @@ from playwright.sync_api import expect, sync_playwright
 
 from bot import transcripts
 from bot.local import Workspace, serve
-from tests.support.bolt_app import CARDS, BoltApp, actions, button, field, modal, option, plain, section
+from tests.support.bolt_app import (
+    CARDS,
+    SURE,
+    BoltApp,
+    actions,
+    button,
+    field,
+    modal,
+    option,
+    overflow,
+    plain,
+    section,
+)
 
 pytestmark = pytest.mark.long
 
@@ -57,6 +71,10 @@ def thread(page):
 
 def press(within, name, nth=0):
     within.get_by_role("button", name=name, exact=True).nth(nth).click()
+
+
+def choose(within, name):
+    within.get_by_role("menuitem", name=name, exact=True).click()
 
 
 def write(page, text, label="Message #product"):
@@ -131,10 +149,10 @@ def test_a_dropped_file_goes_up_whole_with_its_comment_and_can_be_deleted(worksp
     assert (upload.text, workspace.team.storage.read("contents", upload.file)) == ("From Monday", b"\xff\0\r")
 
     press(thread, "Message actions")
-    press(thread, "Read as a transcript")
+    choose(thread, "Read as a transcript")
     expect(page.locator(".ephemeral")).to_contain_text("Shortcut taken")
     press(thread, "Message actions")
-    press(thread, "Delete file")
+    choose(thread, "Delete file")
     press(page.get_by_role("alertdialog"), "Delete")
     expect(thread).to_contain_text("This file was deleted.")
 
@@ -304,3 +322,84 @@ def test_a_dm_is_unread_until_seen_takes_no_typing_and_links_to_threads(workspac
     )
     assert sent["starts"]["value"]["selected_time"] == "08:15"
     assert sent["days"]["value"]["selected_options"] == [option("Tue")]
+
+
+def chosen(bolt_app):
+    return [body["actions"][0]["selected_option"]["value"] for body in bolt_app.received("block_actions")]
+
+
+def test_a_menu_works_by_keyboard_and_escape_closes_only_the_menu(
+    page, thread, client, bolt_app, workspace, product
+):
+    line = section("A line", accessory=overflow("Keep", "Skip", "Wrong", confirm=SURE))
+    client.chat_postMessage(
+        channel=product.id, thread_ts=workspace.messages(product)[0].ts, text="-", blocks=[line]
+    )
+    opener = thread.get_by_role("button", name="More options")
+    opener.press("Enter")
+    expect(thread.get_by_role("menuitem", name="Keep")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(opener).to_be_focused()
+    for key in ("Enter", "ArrowUp", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("alertdialog")).to_be_visible()
+    assert chosen(bolt_app) == []
+    press(page.get_by_role("alertdialog"), "Yes")
+    assert workspace.wait(lambda: chosen(bolt_app)) == ["skip"]
+
+
+def test_on_a_phone_a_menu_opens_within_the_screen_wherever_it_is(page, client, bolt_app, workspace, product):
+    page.set_viewport_size({"width": 390, "height": 700})
+    menu = overflow("Skip", "A long label " * 5)
+    blocks = [
+        section("A long line. " * 12, accessory=menu),
+        actions(menu),
+        actions(button("Approve this", "a"), menu),
+    ]
+    client.chat_postMessage(channel=product.id, text="-", blocks=blocks)
+    for nth in range(3):
+        press(page, "More options", nth)
+        box = page.get_by_role("menu").bounding_box()
+        assert 0 <= box["x"] <= 390 - box["width"] and 0 <= box["y"] <= 700 - box["height"]
+        choose(page, "Skip")
+    workspace.wait(lambda: chosen(bolt_app) == ["skip"] * 3)
+
+
+def test_a_broadcast_shows_in_the_channel_and_in_its_thread_until_deleted(workspace, page, client, product):
+    root = workspace.user("Bo Sample").say(product, "The call")
+    ts = client.chat_postMessage(channel=product.id, thread_ts=root.ts, text="Recap", reply_broadcast=True)[
+        "ts"
+    ]
+    page.locator("#channel").get_by_role("link", name="replied to a thread").click()
+    expect(page.locator("#thread")).to_contain_text("Also sent to the channel")
+    client.chat_update(channel=product.id, ts=ts, text="Approved recap")
+    expect(page.get_by_text("Approved recap")).to_have_count(2)
+    client.chat_delete(channel=product.id, ts=ts)
+    expect(page.get_by_text("Approved recap")).to_have_count(0)
+
+
+def test_a_covered_form_comes_back_with_what_was_typed(page, client, product):
+    press(page, "Try one agent")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Statement").fill("Half typed")
+    for leave in (lambda: press(dialog, "Close"), lambda: page.keyboard.press("Escape")):
+        press(dialog, "Deeper")
+        expect(dialog).to_contain_text("On top")
+        expect(dialog.get_by_label("Statement")).to_have_count(0)
+        leave()
+        expect(dialog.get_by_label("Statement")).to_have_value("Half typed")
+    press(dialog, "Close")
+    expect(dialog).to_be_hidden()
+
+
+def test_a_document_in_a_dm_is_downloaded_whole_under_its_name(workspace, page, client):
+    document = io.BytesIO()
+    with zipfile.ZipFile(document, "w") as archive:
+        archive.writestr("word/document.xml", "<document/>")
+    dm = client.conversations_open(users=workspace.user("Ada Example").id)["channel"]["id"]
+    client.files_upload_v2(filename="Café minutes.docx", file=document.getvalue(), channel=dm)
+    page.goto(f"{page.url.partition('#')[0]}#channel={dm}")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="minutes.docx").click()
+    assert download.value.suggested_filename == "Café minutes.docx"
+    assert download.value.path().read_bytes() == document.getvalue()

@@ -30,6 +30,10 @@ def option(label):
     return {"text": plain(label), "value": label.lower()}
 
 
+def overflow(*labels, **more):
+    return {"type": "overflow", "action_id": "menu", "options": [option(label) for label in labels], **more}
+
+
 def field(name, element, **more):
     element = element | {"action_id": "value"}
     return {"type": "input", "block_id": name.lower(), "label": plain(name), "element": element, **more}
@@ -46,7 +50,7 @@ FORM = modal(
     field("Owner", {"type": "users_select"}, optional=True),
     field("Due", {"type": "datepicker"}, optional=True),
     field("Remember", {"type": "checkboxes", "options": [option("Always")]}, optional=True),
-    actions(button("More", "more")),
+    actions(button("More", "more"), button("Deeper", "push")),
     submit=plain("Save"),
     callback_id="edit",
 )
@@ -147,21 +151,28 @@ class BoltApp:
         elif action["action_id"] == "more":
             longer = FORM | {"blocks": [*FORM["blocks"], section("There is more")]}
             self.client.views_update(view_id=body["view"]["id"], view=longer)
+        elif action["action_id"] == "push":
+            self.client.views_push(trigger_id=body["trigger_id"], view=modal(section("On top")))
         elif action["action_id"] == "approve":
             blocks = [*CARDS, section(f"{action['value']} *approved* by <@{body['user']['id']}>")]
             self.client.chat_update(
                 channel=body["channel"]["id"], ts=body["message"]["ts"], text="-", blocks=blocks
             )
-        else:
+        elif "response_url" in body:
             thread = body["container"].get("thread_ts")
             respond(f"Heard {action['action_id']}", replace_original=False, thread_ts=thread)
         ack()
 
     def _on_submit(self, ack, view):
-        if view["state"]["values"]["statement"]["value"]["value"] == "bad":
-            ack(response_action="errors", errors={"statement": "Not that."})
-        else:
-            ack()
+        match view["state"]["values"]["statement"]["value"]["value"]:
+            case "bad":
+                ack(response_action="errors", errors={"statement": "Not that."})
+            case "push":
+                ack(response_action="push", view=FORM)
+            case "clear":
+                ack(response_action="clear")
+            case _:
+                ack()
 
     def _on_command(self, ack, command):
         if command["text"] == "run":

@@ -43,6 +43,7 @@ METHODS = {
     "users.list": Method(directory.users, "users:read"),
     "views.open": Method(views.open_modal, None, ("trigger_id", "view")),
     "views.publish": Method(views.publish, None, ("user_id", "view")),
+    "views.push": Method(views.push, None, ("trigger_id", "view")),
     "views.update": Method(views.update, None, ("view_id", "view")),
 }
 

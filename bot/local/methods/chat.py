@@ -3,8 +3,15 @@
 from bot.local import changes, payloads, validation
 from bot.local.errors import SlackError
 from bot.local.installation import BOT_USER
-from bot.local.methods.arguments import joined_channel, reachable, thread_root, visible_channel, writable
-from bot.local.models import Channel, Json, Post
+from bot.local.methods.arguments import (
+    flag,
+    joined_channel,
+    reachable,
+    thread_root,
+    visible_channel,
+    writable,
+)
+from bot.local.models import BROADCAST, Channel, Json, Post
 from bot.local.team import Team
 
 
@@ -12,7 +19,8 @@ def post(team: Team, arguments: Json) -> Json:
     channel = writable(_destination(team, arguments))
     content = validation.content(arguments) | {"thread": thread_root(team, channel, arguments)}
     metadata, warning = _metadata(arguments)
-    new = changes.post(team, channel.id, BOT_USER, metadata=metadata, **content)
+    subtype = BROADCAST if content["thread"] and flag(arguments, "reply_broadcast") else None
+    new = changes.post(team, channel.id, BOT_USER, metadata=metadata, subtype=subtype, **content)
     return {"channel": channel.id, "ts": new.id, "message": payloads.message(team, new)} | warning
 
 
@@ -29,7 +37,10 @@ def update(team: Team, arguments: Json) -> Json:
     if team.channels[old.channel].archived:
         raise SlackError("is_inactive")
     metadata, warning = _metadata(arguments)
-    new = changes.edit_message(team, old, metadata=metadata or old.metadata, **validation.content(arguments))
+    content = (
+        _broadcast(old, arguments) if flag(arguments, "reply_broadcast") else validation.content(arguments)
+    )
+    new = changes.edit_message(team, old, metadata=metadata or old.metadata, **content)
     return {
         "channel": new.channel,
         "ts": new.id,
@@ -49,6 +60,15 @@ def permalink(team: Team, arguments: Json) -> Json:
     address = f"{team.url}archives/{target.channel}/p{target.id.replace('.', '')}"
     query = f"?thread_ts={target.thread}&cid={target.channel}" if target.thread else ""
     return {"channel": target.channel, "permalink": address + query}
+
+
+def _broadcast(old: Post, arguments: Json) -> Json:
+    """Return the change that shows an existing reply in its channel too."""
+    if any(arguments.get(part) for part in ("text", "blocks", "attachments")):
+        raise SlackError("no_dual_broadcast_content_update")
+    if not old.thread or old.subtype:
+        raise SlackError("cant_broadcast_message")
+    return {"subtype": BROADCAST}
 
 
 def _destination(team: Team, arguments: Json) -> Channel:

@@ -32,7 +32,8 @@ def members(team: Team, arguments: Json) -> Json:
 
 def history(team: Team, arguments: Json) -> Json:
     channel = _permitted(team, joined_channel(team, arguments), "history")
-    posts = [*team.history(channel.id), *(one for one in team.notices if one.channel == channel.id)]
+    notices = (one for one in team.notices if one.channel == channel.id)
+    posts = [*team.history(channel.id), *team.broadcasts(channel.id), *notices]
     return _listed(team, _between(sorted(posts, key=lambda post: post.id), arguments)[::-1], arguments)
 
 

@@ -10,7 +10,17 @@ MAX_PAYLOAD = 100_000
 
 def open_modal(team: Team, arguments: Json) -> Json:
     view = validation.view(arguments["view"], "modal")
-    return {"view": payloads.view(team.show(responses.use_trigger(team, str(arguments["trigger_id"])), view))}
+    trigger = responses.use_trigger(team, str(arguments["trigger_id"]))
+    return {"view": payloads.view(team.show(trigger.user, view))}
+
+
+def push(team: Team, arguments: Json) -> Json:
+    """Put a view on top of a modal. That takes a trigger id from inside the modal."""
+    view = validation.view(arguments["view"], "modal")
+    trigger = responses.use_trigger(team, str(arguments["trigger_id"]))
+    if not team.panes.get(trigger.modal):
+        raise SlackError("not_found")
+    return {"view": payloads.view(team.push(trigger.user, view))}
 
 
 def update(team: Team, arguments: Json) -> Json:
@@ -29,7 +39,7 @@ def publish(team: Team, arguments: Json) -> Json:
 def _replace(team: Team, user: str, old: Pane | None, view: Json, arguments: Json) -> Json:
     if old and arguments.get("hash") not in (None, old.hash):
         raise SlackError("hash_conflict")
-    return {"view": payloads.view(team.show(user, view, old.id if old else None))}
+    return {"view": payloads.view(team.redraw(old, view) if old else team.show(user, view))}
 
 
 def validate_blocks(_: Team, arguments: Json) -> Json:

@@ -3,6 +3,7 @@
 import { drawBlocks } from "./blocks.js";
 import { byId, h } from "./dom.js";
 import { Feed } from "./feed.js";
+import { isInChannel } from "./message.js";
 import { addressOf } from "./place.js";
 import { act, state } from "./workspace.js";
 
@@ -11,7 +12,8 @@ const feed = new Feed({ fromEnd: true, preface: byId("dm-preface") });
 
 let opened = null;
 
-const received = () => [...state.posts.values()].filter((post) => post.channel === state.dm && !post.thread);
+const received = () =>
+  [...state.posts.values()].filter((post) => post.channel === state.dm && isInChannel(post));
 const readKey = () => `read ${state.dm}`;
 
 export function unread() {

@@ -1,11 +1,15 @@
 // Block Kit's interactive elements. Each gives its element, and a way to read what was entered.
 
 import { h } from "./dom.js";
+import { popupMenu } from "./menu.js";
 import { confirmed } from "./notices.js";
 import { link, text } from "./text.js";
 import { act, state } from "./workspace.js";
 
 const valued = (element) => ({ element, read: () => element.value });
+
+const caption = (one) =>
+  h("div", {}, text(one.text), one.description && h("div.hint", {}, text(one.description)));
 
 function menu(control, options, initial) {
   const blank = h("option", { value: "" }, control.placeholder?.text ?? "Choose…");
@@ -16,7 +20,6 @@ function menu(control, options, initial) {
 function several(control, look) {
   const ticked = (control.initial_options ?? []).map((one) => one.value);
   const box = ({ value }) => h("input", { type: "checkbox", value, checked: ticked.includes(value) });
-  const caption = (one) => h("div", {}, text(one.text), one.description && h("div.hint", {}, text(one.description)));
   const boxes = control.options.map((one) => h("label", {}, box(one), caption(one)));
   const element = h(`div.${look}`, { role: "group", tabIndex: -1 }, boxes);
   return { element, read: () => [...element.querySelectorAll(":checked")].map((one) => one.value) };
@@ -56,20 +59,20 @@ export const field = (control) => CONTROLS[control.type](control);
 
 /** For anywhere else, where using it tells the bot at once. `on` is the id of the message or the view. */
 export function live(control, block, on) {
-  const { element, read } = field(control);
-  async function send() {
+  async function operate(element, entry, url) {
     if (control.confirm && !(await confirmed(question(control)))) return;
-    if (control.url) link(control.url, "").click();
+    if (url) link(url, "").click();
     element.ariaBusy = "true";
-    await act("operate", {
-      on,
-      block: block.block_id,
-      action: control.action_id,
-      value: control.value,
-      entry: read(),
-    });
+    await act("operate", { on, block: block.block_id, action: control.action_id, value: control.value, entry });
     element.ariaBusy = null;
   }
+  if (control.type === "overflow") {
+    const choice = (one) => [caption(one), () => operate(opener, one.value, one.url)];
+    const [opener, list] = popupMenu("More options", () => control.options.map(choice));
+    return h("div.overflow", {}, opener, list);
+  }
+  const { element, read } = field(control);
+  const send = () => operate(element, read(), control.url);
   if (control.type === "button") {
     // The second half of a double click could land on whatever has taken the button's place.
     element.addEventListener("click", (event) => event.detail < 2 && send());

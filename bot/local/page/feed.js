@@ -39,7 +39,7 @@ export class Feed {
     const elements = reconcile(this.#list, posts, (post) => `${post.id} ${post.user}`, buildMessage);
     posts.forEach((post, index) => {
       this.#update(elements[index], post, replies.get(post.id));
-      elements[index].classList.toggle("continued", continues(posts[index - 1], post));
+      elements[index].classList.toggle("continued", this.#isThread && continues(posts[index - 1], post));
     });
     const news = posts.filter((post) => !this.#known.has(post.id));
     this.#known = new Set(posts.map((post) => post.id));
@@ -61,9 +61,14 @@ export class Feed {
     this.#point();
   }
 
+  get #isThread() {
+    return !this.#fromEnd;
+  }
+
   #update(element, post, replies) {
     const last = this.#drawn.get(element);
-    if (last?.post !== post || last.replies !== replies) updateMessage(element, post, replies);
+    if (last?.post !== post || last.replies !== replies)
+      updateMessage(element, post, replies, this.#isThread);
     this.#drawn.set(element, { post, replies });
   }
 

@@ -5,6 +5,7 @@ import { drawApp } from "./app.js";
 import { Composer } from "./composer.js";
 import { byId, counted } from "./dom.js";
 import { Feed } from "./feed.js";
+import { isInChannel } from "./message.js";
 import { drawModal } from "./modal.js";
 import { go, here } from "./place.js";
 import { drawSidebar, showSidebar } from "./sidebar.js";
@@ -48,11 +49,7 @@ function drawChannel(channel, posts, replies) {
   byId("ship").hidden = !(hasBot && state.sample_change);
   byId("invite").hidden = hasBot;
   channelComposer.draw({ channel: channel.id }, `Message #${channel.name}`);
-  channelFeed.draw(
-    channel.id,
-    posts.filter((post) => !post.thread),
-    replies,
-  );
+  channelFeed.draw(channel.id, posts.filter(isInChannel), replies);
 }
 
 function drawPreface(channel, hasBot) {

@@ -2,6 +2,7 @@
 
 import { drawBlocks } from "./blocks.js";
 import { byContent, counted, h, reconcile } from "./dom.js";
+import { popupMenu } from "./menu.js";
 import { confirmed } from "./notices.js";
 import { addressOf, go } from "./place.js";
 import { act, nameOf, state } from "./workspace.js";
@@ -21,8 +22,8 @@ export function buildMessage(post) {
   );
   const corner = post.only_for
     ? h("button.icon", { ariaLabel: "Dismiss", onclick: () => act("delete-message", { ts: post.id }) }, "✕")
-    : menu(post.id);
-  const content = h("div.content", {}, byline, h("div.blocks"), h("div.extras"));
+    : popupMenu("Message actions", () => choices(state.posts.get(post.id)));
+  const content = h("div.content", {}, byline, h("div.origin"), h("div.blocks"), h("div.extras"));
   return h(
     post.only_for ? "article.ephemeral" : "article",
     {},
@@ -32,7 +33,12 @@ export function buildMessage(post) {
   );
 }
 
-export function updateMessage(element, post, replies) {
+export function updateMessage(element, post, replies, inThread) {
+  reconcile(element.querySelector(".origin"), post.broadcast ? [post.id] : [], String, () =>
+    inThread
+      ? h("span", {}, "Also sent to the channel")
+      : h("a", { href: addressOf(threadOf(post)) }, "replied to a thread"),
+  );
   drawBlocks(element.querySelector(".blocks"), post.blocks, post.id);
   const extras = [post.file && { file: post.file, reader: state.me }, replies && { replies }].filter(Boolean);
   reconcile(element.querySelector(".extras"), extras, byContent, ({ file }) =>
@@ -41,6 +47,9 @@ export function updateMessage(element, post, replies) {
       : h("a.replies", { href: addressOf(threadOf(post)) }, counted(replies, "reply", "replies")),
   );
 }
+
+/** A reply can be sent to its channel too. */
+export const isInChannel = (post) => !post.thread || post.broadcast;
 
 const threadOf = (post) => ({ channel: post.channel, thread: post.thread ?? post.id });
 
@@ -59,26 +68,10 @@ function attachment({ name, size, deleted }, ts) {
   const kind = name.match(/\.(\w{1,4})$/)?.[1] ?? "file";
   return h(
     "a.file",
-    { href: `/as/${state.me}/file/${ts}`, target: "_blank", title: "Open as plain text" },
+    { href: `/as/${state.me}/file/${ts}`, target: "_blank", title: "Open as plain text, or download" },
     h("span.kind", {}, kind),
     h("div", {}, h("strong", {}, name), h("small", {}, weight)),
   );
-}
-
-function menu(ts) {
-  const list = h("div.menu", { popover: "auto", onclick: () => list.hidePopover() });
-  const opener = h("button.icon", { ariaLabel: "Message actions", popoverTargetElement: list }, "⋯");
-  list.addEventListener("beforetoggle", ({ newState }) => {
-    if (newState !== "open") return;
-    list.replaceChildren(
-      ...choices(state.posts.get(ts)).map(([label, onclick]) => h("button", { onclick }, label)),
-    );
-    const { top, bottom, right } = opener.getBoundingClientRect();
-    const [above, below] =
-      bottom < innerHeight / 2 ? [`${bottom}px`, "auto"] : ["auto", `${innerHeight - top}px`];
-    list.style.inset = `${above} ${innerWidth - right}px ${below} auto`;
-  });
-  return [opener, list];
 }
 
 function choices(post) {
