@@ -49,8 +49,11 @@ _SOURCE = re.compile(
 
 
 def is_code(file: FileDiff) -> bool:
-    script = any((text or "").startswith("#!") for text in (file.before, file.after))
-    return not file.special and (script or bool(_SOURCE.search(file.path)))
+    if file.special:
+        return False
+    return bool(_SOURCE.search(file.path)) or any(
+        text and text.startswith("#!") for text in (file.before, file.after)
+    )
 
 
 def masked_diff(file: FileDiff) -> str:

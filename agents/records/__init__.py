@@ -289,6 +289,10 @@ class Note(Record, frozen=True):
         """Whether it found the draft at odds with something on record."""
         return False
 
+    def suggestion(self, field: str) -> str | None:
+        """Return the value that it gives one of the draft's fields for as long as nobody sets that."""
+        return None
+
     def applies_to(self, draft: Record) -> bool:
         """Return whether the note still applies.
 

@@ -47,5 +47,8 @@ class Priority(Note, frozen=True):
         facts = ((f"Why {self.level}", self.reason),) if self.reason else ()
         return Card(f"Priority {self.level}", labels=(self.level,), facts=facts)
 
+    def suggestion(self, field: str) -> str | None:
+        return self.level if field == "priority" else None
+
     def applies_to(self, draft: Record) -> bool:
         return not (isinstance(draft, Requirement) and draft.priority)

@@ -1,7 +1,7 @@
 """Ranks texts by the rare words that they share with what is being looked for."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from math import log
 
@@ -10,13 +10,18 @@ def closest_first(texts: Sequence[str], sought: Sequence[str]) -> list[int]:
     """Return every text's position: the closest to each of `sought`, then the next closest to each, and so
     on.
     """
-    stems = [_stems(text) for text in texts]
-    spread = Counter(one for found in stems for one in found)
+    holders = defaultdict(list)
+    for position, text in enumerate(texts):
+        for one in _stems(text):
+            holders[one].append(position)
 
     def ranking(wanted: set[str]) -> list[int]:
-        shared = (sorted(found & wanted) for found in stems)
-        scores = [sum(log((len(texts) + 1) / spread[one]) for one in found) for found in shared]
-        return sorted(range(len(texts)), key=lambda position: -scores[position])
+        scores = [0.0] * len(texts)
+        for one in sorted(wanted & holders.keys()):
+            rarity = log((len(texts) + 1) / len(holders[one]))
+            for position in holders[one]:
+                scores[position] += rarity
+        return sorted(range(len(texts)), key=scores.__getitem__, reverse=True)
 
     rounds = zip(*(ranking(_stems(text)) for text in sought), strict=True)
     return list(dict.fromkeys(position for one in rounds for position in one))

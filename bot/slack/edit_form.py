@@ -1,11 +1,11 @@
 """The Edit form: an input for each of a record's editable fields, and the changes that a submission makes."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
-from agents.records import Choice, Person, Record
+from agents.records import Choice, Note, Person, Record
 from agents.records.transcript import masked_quotes
 from agents.text.credentials import masked
 from bot.engine.editable import editable
@@ -51,7 +51,7 @@ class _FieldType:
         return [choice for one in self.types if get_origin(one) is Literal for choice in get_args(one)]
 
 
-def edit_fields(record: Record) -> Iterator[Block]:
+def edit_fields(record: Record, notes: Collection[Note] = ()) -> Iterator[Block]:
     for name, editing in editable(type(record)).items():
         field_type, value = _FieldType.of(record, name), getattr(record, name)
         if Person in field_type.types:
@@ -62,7 +62,7 @@ def edit_fields(record: Record) -> Iterator[Block]:
             picker = {"type": "datepicker", "initial_date": value and value.isoformat()}
             yield field(name, editing.label, picker, field_type.optional)
         elif field_type.literals:
-            options = ({NONE: "Not set"} if field_type.optional else {}) | {
+            options = ({NONE: _unset_label(name, notes)} if field_type.optional else {}) | {
                 one: one for one in field_type.literals
             }
             yield field(name, editing.label, menu(options, value or NONE))
@@ -74,6 +74,14 @@ def edit_fields(record: Record) -> Iterator[Block]:
         else:
             yield from _text_fields(name, editing.label, value or "", editing.multiline, field_type.optional)
     yield from _quote_fields(record)
+
+
+def _unset_label(name: str, notes: Collection[Note]) -> str:
+    """Name the option that leaves a field unset, by what the card then shows.
+
+    Preselecting the suggested value itself would make any edit overrule the checker, and drop its warnings.
+    """
+    return next((f"{value} (suggested)" for note in notes if (value := note.suggestion(name))), "Not set")
 
 
 def _quote_fields(record: Record) -> Iterator[Block]:

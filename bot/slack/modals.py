@@ -47,7 +47,7 @@ def edit(card_view: CardView) -> Block:
         "Save",
         "edit",
         (row.run_id, row.name, card_view.shown),
-        [*edit_fields(card_view.record), note],
+        [*edit_fields(card_view.record, card_view.notes.values()), note],
     )
 
 

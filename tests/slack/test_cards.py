@@ -39,6 +39,16 @@ def test_a_transcript_becomes_one_thread_whose_cards_can_be_decided(slack, start
     thread.card(POSTGRES, "Rejected by @Ana Ruiz")
 
 
+def test_the_edit_form_shows_the_checkers_priority_and_saving_does_not_overrule_it(slack, thread):
+    thread.click(slack.ana, "Edit", TIMELY)
+    (priority,) = [one["element"] for one in slack.ana.modal.blocks if one.get("block_id") == "priority"]
+    assert priority["initial_option"]["text"]["text"] == "P1 (suggested)"
+    assert slack.ana.submit({"Statement": "Exports take a minute at most."}) == {}
+    assert "P1" in thread.card("Exports take a minute at most.", "Edited by @Ana Ruiz")
+    thread.click(slack.ana, "Edit", "Exports take a minute at most.")
+    assert priority in [one.get("element") for one in slack.ana.modal.blocks]
+
+
 def test_a_click_draws_its_message_once_and_just_as_a_later_look_would(slack, thread):
     page = thread.says(TIMELY).ts
     clicks = [("Reject", "Rejected"), ("Reopen", "Approve puts it on"), ("Approve", "Approved")]

@@ -70,7 +70,10 @@ class _Search:
         texts = repository.read_all(pull.head, paths[:MOST_DOCS])
         self.docs = {path: text for path, text in texts.items() if text}
         self.files = listing(diff)
-        self.candidates = candidates(self.docs, diff)
+        # A passage can be judged only against a change that the model is shown.
+        shown = {file.path for file in self.files}
+        self.unsearched = [file.path for file in diff if file.path not in shown] if self.docs else []
+        self.candidates = candidates(self.docs, [file for file in diff if file.path in shown])
         self.passages = Passages(self.candidates, about=[file.diff for file in self.files])
         unread = [*self.passages.left_out, *paths[MOST_DOCS:]]
         self.warnings = (
@@ -78,6 +81,10 @@ class _Search:
         )
 
     def fruitless(self) -> list[Review | Finding]:
+        if self.unsearched:
+            rest = f"The docs were not searched for the changes to: {named(self.unsearched)}."
+            summary = "None of the docs that were read speaks of the changes that were read."
+            return [self._review(summary, (rest, *self.warnings))]
         if self.warnings:
             return [self._review("None of the docs that were read speaks of what it changes.", self.warnings)]
         return nothing_to_check("docs", self.proposal, "No doc speaks of what it changes.")

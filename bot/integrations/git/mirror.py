@@ -160,7 +160,7 @@ class Mirror:
         found = []
         for batch in _batches(entries, lambda entry: entry.size):
             asked = "".join(f"{entry.blob}\n" for entry in batch).encode()
-            stream = io.BytesIO(self._git.output("cat-file", "--batch=", stdin=asked))
+            stream = io.BytesIO(self._git.output("cat-file", "--batch=", "--buffer", stdin=asked))
             found += [stream.read(entry.size + 2)[1:-1] for entry in batch]
         return found
 

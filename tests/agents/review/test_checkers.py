@@ -135,3 +135,10 @@ def test_weakened_and_hollow_tests_are_found_beyond_the_files_that_the_model_is_
         hollow: "always true: test_tries",
         deleted: "deleted: test_tries",
     }
+
+
+def test_changes_past_the_cap_are_said_not_to_have_been_looked_for_in_the_docs(local_pull, checkers):
+    filler = {f"a{number:03}.py": "x = y\n" for number in range(MOST_FILES)}
+    pull = local_pull("docs").open(filler | CHANGE)
+    assert pull.review("docs").warnings == ("The docs were not searched for the changes to: jobs.py.",)
+    assert not checkers.asked["docs"]
