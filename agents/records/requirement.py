@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 
 from agents.records import Card, Editable, Note, Record
-from agents.records.meeting import Item
+from agents.records.item import Item
 
 RequirementType = Literal["functional", "non-functional", "constraint", "goal"]
 Level = Literal["P0", "P1", "P2"]

@@ -83,7 +83,8 @@ def _serve(services: SlackServices, body: Payload, name: str, button: Button, re
         if isinstance(button, RunButton):
             button.press(click)
         else:
-            open_modal(services.api, click.trigger, partial(_draw_modal, button, click))
+            in_modal = "view" in body and not _at_home(body)
+            open_modal(services.api, click.trigger, partial(_draw_modal, button, click), push=in_modal)
     except Outdated as refusal:
         _tell_outdated(click, refusal)
     except AlreadyDecided as refusal:

@@ -3,8 +3,9 @@
 import pytest
 from slack_sdk import WebClient
 
+from bot.local import validation
 from bot.slack import blocks as b
-from bot.slack import forms
+from bot.slack import forms, modals
 from bot.slack.message_text import controls_of
 from tests.support.meeting import AUDITED
 
@@ -24,6 +25,16 @@ def test_an_option_is_served_by_its_buttons_handler_under_the_same_permission(sl
     assert slack.wait(lambda: slack.ana.modal.title == "Edit REQ-002")
     thread.click(slack.ana, "Wrong", "The line")
     thread.card(AUDITED, "Rejected by @Ana Ruiz")
+
+
+def test_a_form_that_is_opened_from_a_modal_goes_on_top_of_it(slack, thread):
+    _, edit = thread.says(AUDITED).find("button", lambda control: control["action_id"] == "edit", AUDITED)
+    lines = modals.modal("Lines", [b.section(b.plain("The line"), b.overflow([edit]))])
+    slack.workspace.team.show(slack.ana.id, validation.view(lines, "modal"))
+    slack.ana.click(slack.ana.modal, "Edit")
+    assert slack.ana.submit({"Statement": "Every export is logged."}) == {}
+    assert slack.ana.modal.title == "Lines"
+    thread.says("Every export is logged.")
 
 
 def test_a_messages_controls_include_the_buttons_behind_its_menus():
