@@ -15,6 +15,7 @@ from bot.events.cleaning import clean_up
 from bot.events.inbox import EventInbox
 from bot.events.poll import poll
 from bot.events.scheduler import Scheduler
+from bot.features.actions import slack as actions
 from bot.features.ask import slack as ask
 from bot.features.bugs import slack as bugs
 from bot.features.digests import slack as digests
@@ -57,6 +58,7 @@ log = logging.getLogger(__name__)
 # Card hooks and Home's sections follow this order. Tickets must precede ship, or their buttons change places.
 SLACK_FEATURES = (
     meetings.SLACK,
+    actions.SLACK,
     tickets.SLACK,
     publishing.SLACK,
     pulls.SLACK,

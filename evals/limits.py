@@ -44,8 +44,8 @@ LIMITS = {
         Limit("Concerns matched", "agents.coaching.concern_tracker.MOST"),
     ],
     "Home": [
-        Limit("Actions", "bot.features.meetings.slack.home.MAX_OPEN"),
-        Limit("Done actions with Undo", "bot.features.meetings.slack.home.MAX_DONE"),
+        Limit("Actions", "bot.features.actions.slack.home.MAX_OPEN"),
+        Limit("Done actions with Undo", "bot.features.actions.slack.home.MAX_DONE"),
         Limit("Ships", "bot.features.ship.slack.home.MAX_LISTED"),
         Limit("Projects", "bot.slack.home.layout.MAX_PROJECTS"),
         Limit(

@@ -6,8 +6,8 @@ import time_machine
 
 from agents.knowledge.answer_sources import RecordSource
 from agents.records import Ref
+from bot.features.actions import done
 from bot.features.digests import schedules
-from bot.features.meetings import done
 from bot.queries.memory import ProjectMemory
 from tests.support.meeting import MIGRATION
 

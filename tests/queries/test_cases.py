@@ -4,7 +4,7 @@ import pytest
 
 from agents.prompting.template import Prompt
 from bot.engine.card_views import Outdated
-from bot.features.meetings.done import mark_done
+from bot.features.actions.done import mark_done
 from bot.queries.cases import ProjectCases
 from bot.settings import Config
 from bot.store import review_stats

@@ -5,7 +5,7 @@ from sqlalchemy import event, func, select, update
 
 from agents.records import Person
 from agents.records.ticket import Ticket
-from bot.features.meetings.own_actions import just_done, open_actions
+from bot.features.actions.own_actions import just_done, open_actions
 from bot.features.ship.slack.home import running_ships
 from bot.features.tracing import board
 from bot.queries import home

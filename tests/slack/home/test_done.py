@@ -13,7 +13,7 @@ from bot.cli.terminal import LocalMembership
 from bot.engine.card_views import Outdated
 from bot.engine.run import Refused
 from bot.events.inbox import EventInbox
-from bot.features.meetings import done as closing
+from bot.features.actions import done as closing
 from bot.queries.activity import ChannelActivity
 from bot.queries.memory import ProjectMemory
 from bot.service import Service, Viewer

@@ -3,11 +3,10 @@
 import datetime as dt
 
 from agents.records.meeting import Discussion, Meeting, describe
-from agents.records.minutes import Action
 from bot import transcripts
 from bot.engine.run import Refused
-from bot.features.meetings.slack import buttons, discussions, home, uploads
-from bot.features.meetings.slack.layout import ActionCard, MeetingLayout
+from bot.features.meetings.slack import buttons, discussions, uploads
+from bot.features.meetings.slack.layout import MeetingLayout
 from bot.service import Delivery
 from bot.slack.api import Payload
 from bot.slack.feature import SlackFeature
@@ -36,7 +35,6 @@ def _try_agent(services: SlackServices, trial: Trial) -> None:
 
 SLACK = SlackFeature(
     layouts={Meeting: MeetingLayout},
-    card_hooks={Action: ActionCard()},
     events={"message": _on_message},
     shortcuts=[
         Shortcut(
@@ -57,5 +55,4 @@ SLACK = SlackFeature(
     handlers=[uploads.HANDLER, discussions.HANDLER],
     buttons=buttons.BUTTONS,
     forms=buttons.FORMS,
-    home=home.section,
 )

@@ -1,10 +1,8 @@
-"""A meeting's own buttons: its date and its kind, adding a missed item, and Done and Undo on an action."""
+"""A meeting's own buttons: its date, its kind, and adding a missed item."""
 
 import datetime as dt
 
-from agents.records import Ref
 from bot.engine.run import Refused
-from bot.features.meetings import done
 from bot.features.meetings.slack.layout import add_form
 from bot.service import NotSaid, Permission
 from bot.slack.blocks import Block
@@ -37,21 +35,9 @@ def _add(form: RunSubmission) -> None:
         raise Invalid("said", str(why)) from None
 
 
-def _mark_done(click: RunClick) -> None:
-    name, hash = click.value
-    done.mark_done(click.service, click.run, Ref(id=name, hash=hash))
-
-
-def _undo(click: RunClick) -> None:
-    done.undo(click.service, click.run, click.value[0])
-
-
 BUTTONS: dict[str, Button] = {
     "date": RunButton(Permission.APPROVE, _set_date),
     "type": RunButton(Permission.APPROVE, _set_type),
     "add": ModalButton(Permission.APPROVE, _add_form),
-    # An action's owner need not be an approver, and may know of it from another of the project's channels.
-    "done": RunButton(Permission.READ, _mark_done, "✅ {0} is done. Undo is under Your actions."),
-    "undo": RunButton(Permission.READ, _undo, "↩️ Done is taken back from {1}."),
 }
 FORMS: dict[str, Form] = {"add": RunForm(Permission.APPROVE, _add)}

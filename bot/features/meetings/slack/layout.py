@@ -6,19 +6,15 @@ from agents.records.item import MAX_STATEMENT, Item
 from agents.records.meeting import Meeting, MeetingType
 from agents.records.requirement import Requirement
 from agents.text import day
-from bot.engine.card_views import CardView
 from bot.engine.editable import addable, has_type
 from bot.engine.run import Run
-from bot.features.meetings.done import can_close
 from bot.slack import blocks as b
 from bot.slack import modals, status
 from bot.slack.blocks import Block, Message
-from bot.slack.card_controls import CardHook
 from bot.slack.forms import field, menu, text_box
 from bot.slack.layouts import Layout
 from bot.slack.masked_notice import masked_notice
 from bot.slack.parts import STATUS, Part, Parts
-from bot.store.tables import RecordRow
 
 
 class MeetingLayout(Layout):
@@ -46,17 +42,6 @@ class MeetingLayout(Layout):
         may_add = run.row.state == "active" and not run.working() and addable(run)
         add = [b.button("Add a missed item", "add", run.row.id)] if may_add else []
         return [*add, *super().run_buttons()]
-
-
-class ActionCard(CardHook):
-    """Puts Done on the card of an open action."""
-
-    def buttons(self, run: Run, card_view: CardView, usual: list[Block]) -> list[Block]:
-        return [done_button(card_view.row), *usual] if can_close(run, card_view.row) else usual
-
-
-def done_button(action: RecordRow) -> Block:
-    return b.button("Done", "done", action.run_id, action.name, action.hash)
 
 
 def add_form(run: Run, kind: str | None) -> Block:

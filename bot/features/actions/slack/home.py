@@ -6,8 +6,8 @@ from functools import partial
 
 from agents.interfaces.activity import Limited
 from agents.text import clipped, day
-from bot.features.meetings.own_actions import OwnAction, just_done, open_actions
-from bot.features.meetings.slack.layout import done_button
+from bot.features.actions.own_actions import OwnAction, just_done, open_actions
+from bot.features.actions.slack.cards import done_button
 from bot.service import Service
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
