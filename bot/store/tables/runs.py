@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.store.tables.base import (
@@ -46,6 +46,8 @@ class RunRow(Row):
     """The day of its meeting, or else the day it began. Records replace one another in this order."""
     occasion: Mapped[bool] = mapped_column(default=False)
     """A digest, an answer or the like, which nobody counts as a meeting."""
+    before_recaps: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether it is from a version that posted a card for each item. Its thread stays that way."""
     state: Mapped[RunState] = mapped_column(default="active")
     stopped_by: Mapped[str | None]
     budget_from: Mapped[float] = mapped_column(default=0)
