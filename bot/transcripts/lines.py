@@ -22,6 +22,7 @@ _FEW_WORDS = 3
 
 # A word and the space after it. Chinese and Japanese have no spaces, so their stops end a word too.
 _WORD = re.compile(rf"[^\s。？！]{{1,{MAX_CHARACTERS - 3}}}[。？！」]{{0,3}}\s*|[。？！]\s*")
+_MAY_BREAK = re.compile(r"[.?!。？！؟।\n].", re.S)
 
 
 @dataclass(slots=True)
@@ -53,10 +54,11 @@ def lines_of(turns: Sequence[Turn]) -> tuple[Line, ...]:
 
 def _spellings(turns: Sequence[Turn]) -> dict[str | None, str]:
     """Return each label's commonest spelling. Labels that differ only in case or spacing are one person."""
-    counts = Counter(turn.speaker for turn in turns if turn.speaker and not names.is_unknown(turn.speaker))
+    counts = Counter(turn.speaker for turn in turns if turn.speaker)
+    known = [label for label in counts if not names.is_unknown(label)]
     usual: dict[str, str] = {}
     spelled: dict[str | None, str] = {}
-    for label in sorted(counts, key=lambda label: (-counts[label], label.isupper(), label)):
+    for label in sorted(known, key=lambda label: (-counts[label], label.isupper(), label)):
         name = " ".join(label.split())[:MAX_NAME].rstrip()
         spelled[label] = usual.setdefault(name.casefold(), name)
     return spelled
@@ -67,49 +69,51 @@ def _cut(turn: Turn) -> Iterator[_Piece]:
 
     If it has no end, each has its start.
     """
-    words: list[str] = _WORD.findall(turn.text)
-    if not words:
+    said = turn.text.lstrip()
+    if not said:
         return
-    offsets = [0, *accumulate(map(len, words))]
     start, end, limit = turn.start, turn.end, float(MAX_CHARACTERS)
-    pace = (end - start) / offsets[-1] if start is not None and end is not None and end >= start else None
+    pace = (end - start) / len(said) if start is not None and end is not None and end >= start else None
     if pace:
         limit = min(limit, max(MAX_SECONDS / pace, 60))
-    for first, last in _spans(words, offsets, limit, rows_are_whole=turn.kind is Kind.MESSAGE):
-        text = " ".join("".join(words[first:last]).split())
+    for first, last in _spans(said, limit, rows_are_whole=turn.kind is Kind.MESSAGE):
+        text = " ".join(said[first:last].split())
         if start is None or pace is None:
             yield _Piece(turn, text, start, None)
         else:
-            yield _Piece(turn, text, *(round(start + pace * offsets[at], 3) for at in (first, last)))
+            yield _Piece(turn, text, round(start + pace * first, 3), round(start + pace * last, 3))
 
 
-def _spans(
-    words: list[str], offsets: list[int], limit: float, rows_are_whole: bool
-) -> Iterator[tuple[int, int]]:
-    """Yield each sentence's range of words.
+def _spans(text: str, limit: float, rows_are_whole: bool) -> Iterator[tuple[int, int]]:
+    """Yield each sentence's range of characters.
 
     A very short one ("Okay.") stays with the next, and a long one is cut, at a comma if possible.
     """
+    if len(text) <= limit and not _MAY_BREAK.search(text):  # Most captions need no look at each word.
+        yield 0, len(text)
+        return
+    words: list[str] = _WORD.findall(text)
+    offsets = [0, *accumulate(map(len, words))]
     first = comma = 0
     for at, word in enumerate(words):
         while at > first and offsets[at + 1] - offsets[first] > limit:
             cut = comma if comma > (first + at) / 2 else at
-            yield first, cut
+            yield offsets[first], offsets[cut]
             first = cut
         last = word.rstrip()[-1]
         if last in ",;:…，、":
             comma = at + 1
         stops = not last.isalnum() and ends_sentence(word) and (at - first >= _FEW_WORDS or last in "。？！")
         if stops or (rows_are_whole and "\n" in word):
-            yield first, at + 1
+            yield offsets[first], offsets[at + 1]
             first = at + 1
     if first < len(words):
-        yield first, len(words)
+        yield offsets[first], len(text)
 
 
 def _continues(before: _Piece, after: _Piece, between: list[_Piece]) -> bool:
     """Return whether `after` finishes the sentence that the same speaker left open in `before`."""
-    kind, known = after.turn.kind, not names.is_unknown(after.turn.speaker or "")
+    kind = after.turn.kind
     if kind is Kind.MESSAGE or ends_sentence(before.text):
         return False
     if len(before.text) + len(after.text) >= MAX_CHARACTERS:
@@ -118,7 +122,7 @@ def _continues(before: _Piece, after: _Piece, between: list[_Piece]) -> bool:
         return False
     if after.turn.utterance and after.turn.utterance == before.turn.utterance:
         return True
-    if not known and (between or after.turn.utterance):
+    if (between or after.turn.utterance) and names.is_unknown(after.turn.speaker or ""):
         return False
     mid_sentence = after.text[0].islower()
     trails_off = before.text.endswith(("…", "...")) and not mid_sentence

@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from bot.transcripts import markup, names
@@ -65,6 +64,8 @@ def _spoken(rows: list[str]) -> list[str]:
 
 def _unroll(blocks: list[cues.Cue]) -> None:
     """Remove the repeats of rolling captions, in which a cue's last row is also the next one's first."""
+    if all(len(cue.rows) < 2 for cue in blocks):
+        return
     shown = [(cue, [_untagged(row).strip() for row in cue.rows]) for cue in blocks if cue.rows]
     repeats = [cue for (_, before), (cue, now) in pairwise(shown) if before[-1] == now[0] != ""]
     rolled = [cue for cue in repeats if len(cue.rows) > 1]
@@ -94,9 +95,10 @@ def _named_in_text(turns: list[Turn]) -> list[Turn]:
 
     A stray "Look: ..." is speech.
     """
-    labels = [label[0] for turn in turns if (label := _label(turn.rows[0]))]
+    split = {row: _label(row) for turn in turns for row in turn.rows}
+    labels = [label[0] for turn in turns if (label := split[turn.rows[0]])]
     throughout = len(labels) >= len(turns) / 2
-    later = [label[0] for turn in turns for row in turn.rows[1:] if (label := _label(row))]
+    later = [label[0] for turn in turns for row in turn.rows[1:] if (label := split[row])]
     speakers = names.speakers_among(labels, by_machine=throughout)
     if not throughout and len(labels) - len(set(labels)) < max(len(turns) / 10, 1):
         return turns
@@ -104,14 +106,19 @@ def _named_in_text(turns: list[Turn]) -> list[Turn]:
         speakers |= names.speakers_among(label for label in later if len(label.split()) > 1)
     named = []
     for turn in turns:
-        named.append(replace(turn, rows=[]))
+        named.append(_begin(turn, turn.speaker))
         for row in turn.rows:
-            label = _label(row)
+            label = split[row]
             if label and label[0] in speakers:
-                named.append(replace(turn, speaker=label[0], rows=[]))
+                named.append(_begin(turn, label[0]))
                 row = label[1]
             named[-1].rows.append(row)
     return named
+
+
+def _begin(cue: Turn, speaker: str | None) -> Turn:
+    """Return an empty turn within a cue."""
+    return Turn(speaker, [], cue.start, cue.end, utterance=cue.utterance)
 
 
 def _label(row: str) -> tuple[str, str] | None:
