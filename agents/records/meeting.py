@@ -5,7 +5,6 @@ import re
 from typing import Self
 
 from agents.records import Card, Record
-from agents.records.item import Item as Item  # FORWARD
 from agents.records.meeting_type import MeetingType as MeetingType
 from agents.records.meeting_type import type_of
 from agents.records.transcript import Masked, Transcript

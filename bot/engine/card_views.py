@@ -7,7 +7,7 @@ from functools import cached_property
 from agents.base import Checker
 from agents.interfaces.memory import REPLACING
 from agents.records import Card, Note, Record, Weight, short_hash
-from agents.records.meeting import Item
+from agents.records.item import Item
 from agents.records.transcript import masked_quotes
 from agents.text.credentials import MASK, masked
 from bot.engine import private_mentions, relations
