@@ -1,55 +1,54 @@
 """How people change what was drafted: edit, weigh or restore it, add to it, or correct the meeting."""
 
 import datetime as dt
+from collections.abc import Collection
 from typing import Any
 
 from agents.records import Person, Weight
 from agents.records.transcript import masked_quotes
 from bot.engine import relations
-from bot.engine.card_views import CardViews, Outdated, SeenCard, as_seen, existing_record
+from bot.engine.assignment import assign, identify, is_assignment, require_changeable
+from bot.engine.card_views import CardViews, SeenCard, as_seen, existing_record
 from bot.engine.core import Engine
-from bot.engine.editable import NotSaid, addable, editable, has_type, require_plausible
+from bot.engine.editable import NotSaid, addable, editable, has_type, require_not_forgotten, require_plausible
 from bot.engine.reroute import reroute
 from bot.engine.run import Refused, Run
-from bot.store import owners, records
+from bot.store import records
+from bot.store.tables import RecordRow
 
 
 def edit(engine: Engine, run_id: int, seen: SeenCard, changes: dict[str, Any], by: str) -> None:
-    """Make a new revision, which needs an approval of its own. Raise ValidationError on a bad value.
+    """Apply a person's changes to a card. Raise ValidationError on a bad value.
 
     Besides its editable fields, `changes` may have `without_quotes`: the places of the quotes to remove.
     """
     with engine.change(run_id) as run:
-        card_view = as_seen(_require_not_forgotten(run), CardViews(run), seen)
-        row = card_view.row
-        if row.state not in ("open", "approved"):
-            raise Outdated(row.name)
-        if (successor := run.graph.successor(row.name)) != row.name:
-            raise Refused(f"{successor} stands in the place of {row.name}. Edit that one.")
-        record, before = card_view.record, row.body
-        removed = changes.get("without_quotes", ())
-        kept = tuple(one for place, one in enumerate(record.evidence) if place not in removed)
+        row = as_seen(require_not_forgotten(run), CardViews(run), seen).row
+        require_changeable(run, row)
+        record, removed = run.read(row), changes.get("without_quotes", ())
         changes = {name: changes[name] for name in editable(type(record)) if name in changes}
-        if any(value != getattr(record, name) for name, value in changes.items()):
-            record = record.edited(changes)
-        elif kept == record.evidence:
-            return
-        if not records.revise(
-            run.session, row, record.model_copy(update={"evidence": masked_quotes(kept)}), by
-        ):
-            return
+        for name, now in changes.items():
+            was = getattr(record, name)
+            # The same name with another user says whom that name means.
+            if isinstance(now, Person) and isinstance(was, Person) and was != now and was.name == now.name:
+                identify(run, [now], by)
+        changes = {name: value for name, value in changes.items() if value != getattr(run.read(row), name)}
+        if removed or not is_assignment(record, changes):
+            reword(run, row, changes, by, removed)
+        elif changes:
+            assign(run, row, changes, by)
+
+
+def reword(
+    run: Run, row: RecordRow, changes: dict[str, Any], by: str, without_quotes: Collection[int] = ()
+) -> None:
+    """Make a new revision, which needs an approval of its own, inside a change of its run."""
+    record, before = run.read(row), row.body
+    kept = tuple(one for place, one in enumerate(record.evidence) if place not in without_quotes)
+    record = record.edited(changes) if changes else record
+    if records.revise(run.session, row, record.model_copy(update={"evidence": masked_quotes(kept)}), by):
         row.state, row.author = "open", by
         run.notify("edited", row, by, before)
-        for name, value in changes.items():
-            was = getattr(card_view.record, name)
-            # The same name with another user says whom that name means.
-            if (
-                isinstance(value, Person)
-                and isinstance(was, Person)
-                and was != value
-                and was.name == value.name
-            ):
-                owners.remember(run.session, run.row, value)
         run.log(by, "edited", f"{row.name} to {row.hash}")
 
 
@@ -59,7 +58,7 @@ def weigh(engine: Engine, run_id: int, seen: SeenCard, weight: Weight, by: str) 
         row = existing_record(run, seen.name)
         if (row.weight, row.weighed_by) == (weight, by):
             return  # A double click.
-        card_view = as_seen(_require_not_forgotten(run), CardViews(run), seen)
+        card_view = as_seen(require_not_forgotten(run), CardViews(run), seen)
         if not card_view.record.has_weight or row.state not in ("open", "approved"):
             raise Refused(f"{row.name} can't be skipped or made key.")
         row.weight, row.weighed_by = weight, by
@@ -79,12 +78,12 @@ def restore(engine: Engine, run_id: int, name: str, by: str) -> None:
 def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -> str:
     """Add a missed item, as a draft like any other. `said` are words of the transcript that support it."""
     with engine.view(run_id) as run:
-        transcript = _require_not_forgotten(run).transcript()
+        transcript = require_not_forgotten(run).transcript()
     evidence = transcript.cite(transcript.find(said)) if transcript else ()
     if said.strip() and not evidence:
         raise NotSaid("I can't find those words in the transcript. Try fewer, exactly as it has them.")
     with engine.change(run_id) as run:
-        if not (item := {known.kind: known for known in addable(_require_not_forgotten(run))}.get(kind)):
+        if not (item := {known.kind: known for known in addable(require_not_forgotten(run))}.get(kind)):
             raise Refused(
                 f"This kind of meeting has no {kind}s. Change its kind on the status message first."
             )
@@ -103,7 +102,7 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
     """Change the run's date, and resolve "by Friday" again. An approved record whose dates move reopens."""
     require_plausible(day)
     with engine.change(run_id) as run:
-        for row in _require_not_forgotten(run).records.values():
+        for row in require_not_forgotten(run).records.values():
             before = run.read(row)
             after = before.dated(day)
             moved = any(getattr(before, name) != getattr(after, name) for name in editable(type(before)))
@@ -125,16 +124,10 @@ def set_date(engine: Engine, run_id: int, day: dt.date, by: str) -> None:
 def set_type(engine: Engine, run_id: int, type: str, by: str) -> None:
     """Change a meeting's type. It takes that type's route from where it has got to."""
     with engine.change(run_id) as run:
-        if not has_type(_require_not_forgotten(run)):
+        if not has_type(require_not_forgotten(run)):
             raise Refused("Only an uploaded meeting has a kind.")
         before = run.read(run.subject)
         meeting = before.model_validate(dict(before) | {"type": type})
         if records.revise(run.session, run.subject, meeting, by):
             reroute(run, run.routing.trigger_for(meeting))
             run.log(by, "retyped", f"{run.subject.name} as {type}")
-
-
-def _require_not_forgotten(run: Run) -> Run:
-    if run.row.state == "forgotten":
-        raise Refused("That meeting has been forgotten.")
-    return run

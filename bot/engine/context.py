@@ -28,7 +28,7 @@ from bot.engine.run import Run
 from bot.engine.walk import blockers
 from bot.integrations.project import Integrations
 from bot.routing import AnyAgent, Each
-from bot.store import owners, records, runs
+from bot.store import names, records, runs
 from bot.store.calls import spent
 from bot.store.tables import CallRow, RecordRow, StepRow
 
@@ -167,6 +167,7 @@ class _RunInfo:
 class _ProjectInfo:
     def __init__(self, engine: Engine, run: Run, integrations: Integrations) -> None:
         self._engine, self._channel, self._integrations = engine, run.row.channel, integrations
+        self._row = run.row
         self._subject, self._policies = run.read(run.subject), run.policies_for(run.subject)
         self.glossary, self.has = run.project.glossary, run.project.has
         self.repositories = list(run.project.repositories)
@@ -190,8 +191,8 @@ class _ProjectInfo:
 
     def person(self, name: str) -> Person:
         with self._engine.database.read() as session:
-            chosen = owners.recall(session, self._channel, name)
-        return Person(name=name, user=chosen or self._engine.frontend.user_named(self._channel, name))
+            chosen = names.recall(session, self._row, [name]).get(name)
+        return chosen or Person(name=name, user=self._engine.frontend.user_named(self._channel, name))
 
 
 def _rejected(row: RecordRow) -> bool:

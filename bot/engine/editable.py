@@ -23,6 +23,12 @@ def require_plausible(day: dt.date) -> None:
         raise Refused(f"That date is in the year {day.year:04}. Pick one between {first} and {last}.")
 
 
+def require_not_forgotten(run: Run) -> Run:
+    if run.row.state == "forgotten":
+        raise Refused("That meeting has been forgotten.")
+    return run
+
+
 def editable(kind: type[Record]) -> dict[str, Editable]:
     """Return the fields of a kind that its Edit form has."""
     fields = kind.model_fields.items()

@@ -125,6 +125,8 @@ def _replace_drafts(run: Run, step: StepRow, drafts: Sequence[Record], offline: 
         (earlier[past.record_id].kind, past.body["key"] or past.hash): earlier[past.record_id]
         for past in history
     }
+    # A record whose owner has been matched since has kept its hash, which a new draft of it won't have.
+    known |= {(row.kind, run.read(row).hash): row for row in earlier.values() if row.body.get("owner")}
     kept_by_people = {
         (row.kind, run.read(row).card().text)
         for row in run.records.values()

@@ -293,8 +293,10 @@ class Run:
         return self.graph.stands(ref)
 
     def touched_by_person(self, row: RecordRow) -> bool:
-        """Return whether a person has decided, edited, added, weighed or restored it. Redo leaves it be."""
-        touched = row.state in DECIDED or bool(row.author or row.weighed_by) or row.restored
+        """Return whether a person has decided on it, added it or changed it in any way. Redo leaves it be."""
+        touched = (
+            row.state in DECIDED or bool(row.author or row.assigned_by or row.weighed_by) or row.restored
+        )
         return touched and not self.read(row).on_reject and not self.stale(row)
 
     def add(self, record: Record, row: RecordRow) -> RecordRow:

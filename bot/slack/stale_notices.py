@@ -117,4 +117,6 @@ def _cause(run: Run, ref: Ref) -> Cause:
         rejections = [review.by for review in row.reviews if review.verdict == "rejected"]
         by, heir = next(reversed(rejections), None), run.graph.heir(row.name)
         return Cause(row.name, "was withdrawn", by, withdrawn=True, successor=heir)
-    return Cause(row.name, "was revised", row.author, awaits_approval=row.state != "approved")
+    return Cause(
+        row.name, "was revised", row.author or row.assigned_by, awaits_approval=row.state != "approved"
+    )

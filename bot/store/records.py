@@ -1,15 +1,15 @@
 """Stores records. Each keeps its id for good, and every revision that it has had."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import sqlalchemy
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from agents.records import Record, Ref
+from agents.records import Person, Record, Ref
 from bot.store import links
-from bot.store.tables import CounterRow, PlaceRow, RecordRow, RevisionRow
+from bot.store.tables import CaseRow, CounterRow, PlaceRow, RecordRow, RevisionRow
 
 
 def insert(session: Session, row: RecordRow, record: Record) -> RecordRow:
@@ -56,6 +56,24 @@ def overwrite(session: Session, row: RecordRow, record: Record) -> None:
     if record.hash != row.hash:
         session.execute(delete(RevisionRow).filter_by(record_id=row.id))
         revise(session, row, record, author=None)
+
+
+def set_owners_users(session: Session, run: int, people: Collection[Person]) -> None:
+    """Put these people's users beside their names, in every copy of a run's records. No hash changes."""
+    users = {person.name.casefold(): person.user for person in people}
+
+    def matched(body: dict[str, Any]) -> dict[str, Any]:
+        owner = body.get("owner")
+        if not owner or (name := owner["name"].casefold()) not in users:
+            return body
+        return body | {"owner": owner | {"user": users[name]}}
+
+    for row in session.scalars(select(RecordRow).filter_by(run_id=run)).unique():
+        row.body = matched(row.body)
+    for past in session.scalars(select(RevisionRow).join(RecordRow).filter_by(run_id=run)):
+        past.body = matched(past.body)
+    for case in session.scalars(select(CaseRow).filter_by(run_id=run)):
+        case.drafted, case.kept = (body and matched(body) for body in (case.drafted, case.kept))
 
 
 def back_to_approved(session: Session, row: RecordRow) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy import select, text
 
 from agents.records import Person
 from bot.features.standups import queries
-from bot.store import owners
+from bot.store import names
 from bot.store.backend import BadDatabase
 from bot.store.database import Database
 from bot.store.tables import ParticipantRow, RunRow, ScheduleRow
@@ -41,8 +41,8 @@ def test_a_name_too_long_to_be_one_is_not_remembered(database):
         session.add(run := RunRow(channel="C1", started_by="ana", state="active", held=DAY))
         session.flush()
         for name in (endless := secrets.token_hex(4000), "Bo"):
-            owners.remember(session, run, Person(name=name, user="U1"))
-        assert [owners.recall(session, "C1", name) for name in (endless, "bo")] == [None, "U1"]
+            names.remember(session, run, Person(name=name, user="U1"))
+        assert names.recall(session, run, (endless, "bo")) == {"bo": Person(name="bo", user="U1")}
 
 
 def test_those_who_have_not_answered_come_first(database):

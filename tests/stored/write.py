@@ -29,12 +29,13 @@ from bot.queries import indexing
 from bot.routes import ROUTING
 from bot.slack.blocks import Message
 from bot.slack.events import Invitation
-from bot.store import embedding, owners
+from bot.store import embedding, names
 from bot.store.database import Database
 from bot.store.runs import message_key
 from bot.store.tables import (
     CatchUpRow,
     CursorRow,
+    GlossaryRow,
     HomeRow,
     PageRow,
     PrivateChannelRow,
@@ -127,13 +128,14 @@ def _be_at_work(simulation):
     with database.write() as session:
         step = session.scalars(select(StepRow).filter_by(state="queued").order_by(StepRow.id)).first()
         step.state, step.starts, step.started_at = "running", 1, time.time()
-        owners.remember(session, session.get_one(RunRow, 1), Person(name="Bo Lind", user="U2"))
+        names.remember(session, session.get_one(RunRow, 1), Person(name="Bo Lind", user="U2"))
         page = session.scalars(select(PageRow)).first()
         session.add(ProposalRow(archive=page.archive, run_id=page.run_id, branch="records", state="merged"))
         session.add(PrivateChannelRow(channel="CPRIVATE"))
         session.add(SuspendedLinkRow(source=page.name, relation="supersedes", target="DEC-999"))
         session.add(CursorRow(channel=CHANNEL, joined_at=step.started_at, read_to=step.started_at))
         session.add(CatchUpRow(id=1))
+        session.add(GlossaryRow(channel=CHANNEL, heard="cue", meant="Queue", run_id=1))
         session.add(HomeRow(user="U2", run_id=page.run_id, member=True))
     meter = StepMeter(engine, step, CHANNEL)
     meter.settle(meter.reserve("claude-sonnet-4-5", 0.25), Usage(1200, 300, 0, 0, 0.0081))

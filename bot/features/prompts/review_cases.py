@@ -47,7 +47,7 @@ class ReviewCases(Policy):
 
 def _dropped(run: Run, row: RecordRow, by: str) -> None:
     """Remove the cases of an edit that is dropped, as it says nothing of the agent's draft."""
-    if not row.author and row.hash != row.reviews[-1].hash:
+    if not (row.author or row.assigned_by) and row.hash != row.reviews[-1].hash:
         _reviewed(run, row, "rejected", by, row.body)  # It was the agent's own redraft.
         return
     history, kind = _history(run, row), kind_of(run.routing, row)

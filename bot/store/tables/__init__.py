@@ -15,7 +15,15 @@ from bot.store.tables.outside import (
 )
 from bot.store.tables.privacy import HomeRow, PrivateChannelRow, SuspendedLinkRow
 from bot.store.tables.prompts import CaseRow, PromptFaultRow, PromptRow
-from bot.store.tables.records import CounterRow, LinkRow, OwnerRow, RecordRow, ReviewRow, RevisionRow
+from bot.store.tables.records import (
+    CounterRow,
+    GlossaryRow,
+    LinkRow,
+    NameRow,
+    RecordRow,
+    ReviewRow,
+    RevisionRow,
+)
 from bot.store.tables.runs import (
     UNASKED,
     AuditRow,
@@ -41,13 +49,14 @@ __all__ = [
     "CheckpointRow",
     "CounterRow",
     "CursorRow",
+    "GlossaryRow",
     "HomeRow",
     "InboxRow",
     "IndexedRow",
     "IntentRow",
     "LegRow",
     "LinkRow",
-    "OwnerRow",
+    "NameRow",
     "PageRow",
     "ParticipantRow",
     "PassageRow",

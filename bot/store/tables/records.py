@@ -64,9 +64,11 @@ class RecordRow(Row):
     body: Mapped[dict[str, Any]]
     hash: Mapped[str]
     checked_as: Mapped[str]
-    """The hash that a note must be about. It differs from `hash` once the meeting's date is corrected."""
+    """The hash that a note must be about. It differs from `hash` once an owner or a date is changed."""
     author: Mapped[str | None]
     """Whoever added or last edited it, if not an agent."""
+    assigned_by: Mapped[str | None]
+    """Whoever last changed its owner or its date, and nothing else."""
     offline: Mapped[bool]
     reviews: Mapped[list[ReviewRow]] = relationship(
         order_by=ReviewRow.id, lazy="joined", cascade="all, delete-orphan"
@@ -111,12 +113,25 @@ class CounterRow(Row):
     last: Mapped[int]
 
 
-class OwnerRow(Row):
-    """Whom someone in this channel said that a spoken name means."""
+class NameRow(Row):
+    """Whom a person said that a name in a meeting means."""
 
     __tablename__ = "owners"
 
     channel: Mapped[str] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(primary_key=True)
-    user: Mapped[str]
+    run_id: Mapped[RunId] = mapped_column(primary_key=True)
+    user: Mapped[str | None]
+    """None if they are not in Slack."""
+    at: Mapped[Now]
+
+
+class GlossaryRow(Row):
+    """A term that a channel's transcripts get wrong, with the meeting in which a person corrected it."""
+
+    __tablename__ = "glossary"
+
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    heard: Mapped[str] = mapped_column(primary_key=True)
+    meant: Mapped[str]
     run_id: Mapped[RunId]
