@@ -1,5 +1,6 @@
-"""Finds the open actions and questions that a meeting completes or answers."""
+"""Finds the open actions and questions that a meeting settles, and the actions that it passes over."""
 
+import datetime as dt
 from collections.abc import Sequence
 
 from pydantic import BaseModel
@@ -13,7 +14,14 @@ from agents.records import Ask
 from agents.records.item import Item
 from agents.records.meeting import Meeting
 from agents.records.minutes import MOST_COMPARED, Action, Closure, Question
+from agents.records.unmentioned import Unmentioned
+from agents.reports.work import BUILT_ON
+from agents.text.record_ids import is_named
 from agents.text.relevance import closest_first
+
+MOST_NAMED = 10
+NAMED_FOR = dt.timedelta(weeks=8)
+"""An older action is only counted, as closing one redraws every recap that names it."""
 
 
 class Settled(Claim):
@@ -22,19 +30,20 @@ class Settled(Claim):
 
 class ClosuresReply(BaseModel):
     settled: list[Settled]
+    discussed: list[int]
 
 
-class CommitmentTracker(Agent[Meeting, Closure]):
+class CommitmentTracker(Agent[Meeting, Closure | Unmentioned]):
     name = "commitment_tracker"
     group = "coaching"
     title = "Follow-ups"
-    produces = (Closure,)
+    produces = (Closure, Unmentioned)
     tier = "standard"
     reply = ClosuresReply
     without_key = "refuses"
     optional = True
 
-    def run(self, subject: Meeting, ctx: Context) -> Sequence[Closure]:
+    def run(self, subject: Meeting, ctx: Context) -> Sequence[Closure | Unmentioned]:
         still_open = _still_open(ctx)
         items = _likeliest(still_open, ctx)
         left_out = len(still_open) - len(items)
@@ -45,9 +54,10 @@ class CommitmentTracker(Agent[Meeting, Closure]):
             **background(ctx),
         )
         claims = {claim.item: claim for claim in reversed(reply.settled)}
-        return [
+        closures = [
             Closure(
-                **grounded(claims[number], ctx.run.transcript),
+                **grounded(claims[number], ctx.run.transcript)
+                | {"weight": "minor" if entry.weight == "minor" else None},
                 item=entry.id,
                 outcome="done" if isinstance(entry.record, Action) else "answered",
                 mentions=(entry.mention("closes"),),
@@ -56,8 +66,11 @@ class CommitmentTracker(Agent[Meeting, Closure]):
             for number, entry in enumerate(items, 1)
             if number in claims
         ]
+        raised = {*claims, *reply.discussed}
+        passed_over = [entry for number, entry in enumerate(items, 1) if number not in raised]
+        return [*closures, *_unmentioned(passed_over, ctx)]
 
-    def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Closure] | Ask:
+    def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Closure | Unmentioned] | Ask:
         _still_open(ctx)
         return super().run_offline(subject, ctx)
 
@@ -88,6 +101,23 @@ def _likeliest(items: list[Entry[Item]], ctx: Context) -> list[Entry[Item]]:
     older, said = items[: -MOST_COMPARED // 2][::-1], " ".join(line.text for line in ctx.run.transcript.lines)
     closest = closest_first([one.record.text for one in older], [said])[: MOST_COMPARED // 2]
     return [*(older[position] for position in sorted(closest, reverse=True)), *items[-MOST_COMPARED // 2 :]]
+
+
+def _unmentioned(items: list[Entry[Item]], ctx: Context) -> list[Unmentioned]:
+    """Return a record of the channel's own key actions among these items, or none if there are none."""
+    memory, said = ctx.use(Memory), " ".join(line.text for line in ctx.run.transcript.lines)
+    actions = []
+    for entry in reversed(items):
+        if isinstance(entry.record, Action) and entry.weight == "key" and memory.is_own(entry.origin):
+            tickets = [one.placed for one in map(memory.entry, entry.sources(BUILT_ON)) if one and one.placed]
+            # The model is shown no ids, so it can't tell which item a spoken one means.
+            named = any(is_named(key, said) for key in (entry.id, *(ticket.key for ticket in tickets)))
+            if not named and not any(ticket.done for ticket in tickets):
+                actions.append(entry)
+    recent = [entry for entry in actions if ctx.run.origin.date - entry.origin.date <= NAMED_FOR]
+    # Of the relations, this is the one that never makes a link.
+    mentions = tuple(entry.mention("resembles") for entry in recent[:MOST_NAMED])
+    return [Unmentioned(mentions=mentions, more=len(actions) - len(mentions))] if mentions else []
 
 
 commitment_tracker = CommitmentTracker()

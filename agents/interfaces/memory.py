@@ -141,6 +141,8 @@ class Memory(Protocol):
     def pending(self, *kinds: type[R]) -> Sequence[Entry[R]]:
         """Return the undecided cards of this channel's other meetings.
 
+        Minor ones are left out: they may stay undecided for ever, and would pile up in every comparison.
+
         It waits for earlier meetings to be drafted. A later meeting's are left out if its own checks are
         going to see this one.
         """

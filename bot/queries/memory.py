@@ -173,7 +173,7 @@ class ProjectMemory:
         if this := self._run:
             self._wait_for_earlier(this)
             theirs += [RunRow.id != this.id, _before(this) | RunRow.id.in_(self._checked_before(this))]
-        undecided = RecordRow.state.in_(("open", "checking"))
+        undecided = RecordRow.state.in_(("open", "checking")) & (RecordRow.weight == "key")
         with self._engine.database.read() as session:
             drafted = session.scalars(select(RecordRow.run_id).where(_of(kinds), undecided).distinct()).all()
         unattended = [run for run in drafted if not self._engine.frontend.can_decide(run)]

@@ -92,7 +92,7 @@ def _reply(request: Request) -> Json:
         case "ComparisonReply":
             return {"drafts": [{"draft": draft["draft"], "matches": []} for draft in drafts]}
         case "ClosuresReply":
-            return {"settled": claims(1, item=1)}
+            return {"settled": claims(1, item=1), "discussed": []}
         case "AnswerReply":
             return {"statements": [], "complete": False}
         case "ClarifierReply":

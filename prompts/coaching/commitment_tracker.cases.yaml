@@ -27,6 +27,10 @@
       at: settled
       like: {item: 2}
       most: 0
+    - that: the guide was not discussed
+      at: discussed
+      like: 2
+      most: 0
 
 - name: nearly done, taken back, guessed at or merely ordered closed
   material:
@@ -47,6 +51,10 @@
       Item 3 (question): Why does the nightly import stall?
         > Juno: Why does the import keep stalling?
   expect:
+    - that: the runbook and the key were discussed
+      at: discussed
+      like: [1, 2]
+      least: 2
     - that: nothing is closed
       at: settled
       most: 0

@@ -127,7 +127,7 @@ def test_forgetting_erases_the_words_of_its_cases_and_of_those_that_quote_it(upl
     first.explain(first.seen(TIMELY), "A zeppelin reason.")
     first.decide(POSTGRES, "approved")
     first.decide(MIGRATION, "approved")
-    script.first["ClosuresReply"] = [{"settled": [claim("Bo wrote it.", 1, item=1)]}]
+    script.first["ClosuresReply"] = [{"settled": [claim("Bo wrote it.", 1, item=1)], "discussed": []}]
     second = upload(speech=[("Bo Lind", "I wrote it."), *SPEECH[1:]])
     (closure,) = [view.row.name for view in second.cards if view.record.mentions and view.row.step_id]
     second.decide(closure, "rejected")

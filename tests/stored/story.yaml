@@ -51,6 +51,7 @@
         requirements:
           - {text: The export must finish within 30 seconds., lines: [2, 3], later: [], unclear: "", weight: key, type: non-functional}
       commitment_tracker:
+        discussed: []
         settled: [{item: 1, text: The migration is merged., lines: [1], later: [], unclear: ""}]
       decision_linker:
         passages: [{decision: 1, text: The small model did well in a trial., lines: [4], later: [], unclear: ""}]

@@ -103,7 +103,7 @@ class Script:
         if request.title == "LeadReply":
             return {"lead": "Start at the top."}
         if request.title == "ClosuresReply":
-            return {"settled": []}
+            return {"settled": [], "discussed": []}
         if request.title == "ConcernsReply":
             return {"concerns": []}
         if request.title == "TicketReply":

@@ -39,6 +39,8 @@ class MemoryScript(Script):
         """By the texts of a draft and a record."""
         self.settles = {}
         """The line that settles each item."""
+        self.discusses = {}
+        """The line that speaks of each item, and leaves it open."""
         self.minor = set()
         """The lines that are drafted as minor."""
 
@@ -65,7 +67,12 @@ class MemoryScript(Script):
                 }
             case "ClosuresReply":
                 items = ((n, self.settles.get(text)) for text, n in listed("Item", request).items())
-                return {"settled": [claim(said, lines[said], item=n) for n, said in items if said in lines]}
+                return {
+                    "settled": [claim(said, lines[said], item=n) for n, said in items if said in lines],
+                    "discussed": [
+                        n for text, n in listed("Item", request).items() if self.discusses.get(text) in lines
+                    ],
+                }
         return super().reply(request)
 
     def matches(self, draft, request):

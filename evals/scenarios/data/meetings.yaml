@@ -28,6 +28,7 @@
           questions: []
       requirement_extractor: {requirements: []}
       commitment_tracker:
+        discussed: []
         settled: [{item: 1, text: The migration is merged., lines: [1], later: [], unclear: ""}]
       decision_linker:
         passages: [{decision: 1, text: The small model did well in a trial., lines: [4], later: [], unclear: ""}]

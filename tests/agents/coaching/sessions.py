@@ -73,7 +73,10 @@ class CoachingScript(Script):
         if request.title == "ClosuresReply":
             item = listed("Item", request).get(INTERVIEW)
             kept = item and INTERVIEWED in lines
-            return {"settled": [claim(INTERVIEWED, lines[INTERVIEWED], item=item)] if kept else []}
+            return {
+                "settled": [claim(INTERVIEWED, lines[INTERVIEWED], item=item)] if kept else [],
+                "discussed": [],
+            }
         if request.title == "ComparisonReply":
             known = listed("Record", request)
             repeats = {text: [{"record": n, "verdict": "repeats"}] for text, n in known.items()}

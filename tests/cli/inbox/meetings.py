@@ -30,7 +30,10 @@ class Comparing(Script):
             }
         if request.title == "ClosuresReply":
             done = numbers("Item", request).get(MIGRATION)
-            return {"settled": [claim("It is merged.", 1, item=done)] if second and done else []}
+            return {
+                "settled": [claim("It is merged.", 1, item=done)] if second and done else [],
+                "discussed": [],
+            }
         if second and request.title == "RequirementsReply":
             return {"requirements": []}
         if second and request.title == "MinutesReply":

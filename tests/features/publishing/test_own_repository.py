@@ -173,7 +173,9 @@ def test_minutes_lose_a_corrected_figure_what_was_set_aside_and_a_rejected_close
     summary = "Exports take 60 seconds. A kaleidoscope theme was agreed. Bo did the migration. Logs stay."
     script.minutes |= {"summary": summary, "decisions": [], "actions": [], "questions": []}
     script.requirements = [weighed(TIMELY, 3, type="functional"), weighed(THEME, 9, type="functional")]
-    script.first["ClosuresReply"] = [{"settled": [claim("The migration is written.", 8, item=1)]}]
+    script.first["ClosuresReply"] = [
+        {"settled": [claim("The migration is written.", 8, item=1)], "discussed": []}
+    ]
     meeting = upload(engine, speech=[*SPEECH, ("Bo Lind", "See you next week.")])
     meeting.edit("REQ-001", text=TIMELY.replace("60", "90"))
     for name, verdict in (("CLS-001", "rejected"), ("REQ-001", "approved"), ("MIN-002", "approved")):

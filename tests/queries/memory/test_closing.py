@@ -67,7 +67,9 @@ def test_items_and_lines_that_do_not_exist_close_nothing(team, script):
         claim("It is done.", 1, item=3),
         claim("It is done.", 99, item=1),
     ]
-    script.first["ClosuresReply"] = [{"settled": [*settled, claim("Finance pays 500.", 1, item=2)]}]
+    script.first["ClosuresReply"] = [
+        {"settled": [*settled, claim("Finance pays 500.", 1, item=2)], "discussed": []}
+    ]
     second = team.meets(FINANCE)
     unquoted, doubtful = second.of_kind("closure")
     assert (unquoted.row.state, unquoted.set_aside) == ("aside", "It cites no line of the transcript.")
