@@ -272,6 +272,10 @@ class _Variables(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Lets a signed webhook attach experiments' results to open decisions."""
     database_url: str | None = Field(None, repr=False)
     """For `serve`: PostgreSQL, which several workers can share, or an SQLite file other than bot.db."""
+    countersign_owner_messages: Annotated[
+        Literal["working-hours", "at-once", "off"], BeforeValidator(str.lower)
+    ] = "working-hours"
+    """When people get direct messages about their actions: working-hours, at-once or off."""
     countersign_log_format: Annotated[Literal["auto", "json", "text"], BeforeValidator(str.lower)] = "auto"
     """For `serve`: json or text. By default, text on a terminal and JSON elsewhere."""
     countersign_log_level: Annotated[

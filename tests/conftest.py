@@ -103,6 +103,7 @@ def settings(tmp_path, claude, migrated, database_url):
         database_url=database_url,
         slack_api_url="http://127.0.0.1:9/api/",
         slack_updates_per_minute=10_000,
+        countersign_owner_messages="off",  # Or what is posted would depend on the hour.
         github_api_url="http://127.0.0.1:9",
         anthropic_base_url=claude.url,
         anthropic_api_key="sk-ant-dummy",

@@ -32,6 +32,7 @@ def running(settings: Settings, port: int) -> Iterator[str]:
                 channels=tuple(channel.id for channel in workspace.team.channels if not channel.direct),
                 repositories={"invoices": Source(path=home / "invoices")},
             )
+        silent = settings.countersign_owner_messages == "off"
         with serve(workspace, port) as server:
             local = Settings(
                 home=home,
@@ -39,6 +40,8 @@ def running(settings: Settings, port: int) -> Iterator[str]:
                 slack_bot_token=SecretStr(workspace.bot_token),
                 slack_app_token=SecretStr(workspace.app_token),
                 slack_updates_per_minute=UNPACED,
+                # Whoever tries the demo plays every part, whatever the hour.
+                countersign_owner_messages="off" if silent else "at-once",
                 anthropic_base_url=settings.anthropic_base_url,
                 anthropic_api_key=settings.anthropic_api_key,
                 anthropic_workspace_id=settings.anthropic_workspace_id,

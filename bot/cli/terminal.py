@@ -57,6 +57,9 @@ class Terminal:
     def may_approve(self, user: str, channel: str) -> bool:
         return True
 
+    def can_see(self, user: str, channel: str, afresh: bool = True) -> bool:
+        return True
+
     def can_decide(self, run: int) -> bool:
         """Return whether this command made the run. Nobody is left to decide on an earlier command's."""
         return run in self._runs

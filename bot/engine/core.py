@@ -51,6 +51,9 @@ class Frontend(Protocol):
     def may_approve(self, user: str, channel: str) -> bool:
         """Return whether they may approve in the channel, and are in it to see what waits there."""
 
+    def can_see(self, user: str, channel: str, afresh: bool = True) -> bool:
+        """Return whether they are in the channel, and are a person: not a bot, and not deactivated."""
+
     def can_decide(self, run: int) -> bool:
         """Return whether anyone is still there to decide on this run's cards."""
 

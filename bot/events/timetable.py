@@ -22,6 +22,12 @@ class Times(BaseModel, frozen=True):
     """With no days, the job is off."""
     at: dt.time
 
+    @property
+    def working_week(self) -> tuple[Day, ...]:
+        """The days on which a team that meets at these times works. It may be one that meets at weekends."""
+        days = WORKING_DAYS if set(self.days) <= set(WORKING_DAYS) else self.days
+        return days if len(days) > 3 else DAYS
+
     def shifted(self, by: dt.timedelta) -> Self:
         """Return these times moved on the wall clock, and onto other days if that passes midnight."""
         moment = dt.datetime.combine(dt.date(2001, 1, 1), self.at) + by  # A Monday.

@@ -56,6 +56,10 @@ class SlackFrontend:
     def may_approve(self, user: str, channel: str) -> bool:
         return self.members.may_approve(user, channel) and user in self.members.channels.get(channel)
 
+    @_unavailable_on_error()
+    def can_see(self, user: str, channel: str, afresh: bool = True) -> bool:
+        return self.members.users.get(user).person and self.members.is_member(user, channel, afresh)
+
     def can_decide(self, run: int) -> bool:
         return True
 

@@ -16,6 +16,7 @@ from bot.store.tables import (
     LinkRow,
     NameRow,
     PassageRow,
+    RecipientRow,
     RecordRow,
     ReplyRow,
     ReportedRunRow,
@@ -73,6 +74,8 @@ def erase(session: Session, run: RunRow, subject: RecordRow, derived: Collection
         TurnRow,
     ):
         session.execute(delete(table).filter_by(run_id=run.id))
+    # Those who have had a message stay, so that it can be emptied.
+    session.execute(delete(RecipientRow).filter_by(run_id=run.id, conversation=None))
     _erase_report_lines(session, [run.id])
     wordless = update(StepRow).values(state="replaced", says=None, remark=None, question=None)
     session.execute(wordless.filter_by(run_id=run.id))

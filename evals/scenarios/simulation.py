@@ -87,6 +87,9 @@ class _Frontend:
     def may_approve(self, user: str, channel: str) -> bool:
         return user != OUTSIDER
 
+    def can_see(self, user: str, channel: str, afresh: bool = True) -> bool:
+        return True
+
     def can_decide(self, run: int) -> bool:
         return True
 

@@ -112,6 +112,7 @@ def after(meetings: int) -> Iterator[Project]:
         variables = {
             "JIRA_WEBHOOK_SECRET": WEBHOOK_SECRET,
             "SLACK_UPDATES_PER_MINUTE": "10000",
+            "COUNTERSIGN_OWNER_MESSAGES": "at-once",
             "PATH": os.defpath,
         }
         command = (*COUNTERSIGN, "--port", str(port))

@@ -17,6 +17,7 @@ def environment(folder, **variables):
         "PATH": os.environ["PATH"],
         "HOME": str(folder),
         "COUNTERSIGN_HOME": str(folder / "home"),
+        "COUNTERSIGN_OWNER_MESSAGES": "off",  # Or what is posted would depend on the hour.
         "HF_HUB_CACHE": HF_HUB_CACHE,
         "HF_ENDPOINT": CLOSED,
         **loopback,

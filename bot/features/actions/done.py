@@ -17,13 +17,15 @@ DONE = "Marked as done."
 
 
 def can_close(run: Run, row: RecordRow) -> bool:
-    stands = row.kind == Action.kind and row.state == "approved" and not run.graph.replacement(row.name)
-    return stands and not _closure_of(run, row.name)
+    stands = row.state in ("open", "approved") and not run.graph.replacement(row.name)
+    return row.kind == Action.kind and stands and not closure_of(run, row.name)
 
 
 def mark_done(service: Service, meeting: RunRow, seen: Ref) -> None:
-    """Close an action, for its owner or for an approver."""
-    service.require(Permission.READ, meeting.channel)
+    """Close an action, for its owner or for an approver. One that is undecided stays so."""
+    with service.engine.view(meeting.id) as run:
+        draft = seen.id in run.records and run.records[seen.id].state == "open"
+    service.require(Permission.VIEW if draft else Permission.READ, meeting.channel)
     by, approver = service.user, service.may_approve(meeting.channel)
     with service.engine.change(meeting.id) as run:
         row = existing_record(run, seen.id)
@@ -32,13 +34,15 @@ def mark_done(service: Service, meeting: RunRow, seen: Ref) -> None:
             raise Outdated(row.name)
         if not approver and not (action.owner and action.owner.user == by):
             raise Refused(f"Only its owner, or someone who may approve, can mark {row.name} as done.")
-        if earlier := _closure_of(run, row.name):
-            if _pressed_by(earlier) == by:
+        if earlier := closure_of(run, row.name):
+            if pressed_by(earlier) == by:
                 return  # A double click.
             raise Refused(f"{row.name} has already been closed, by {earlier.name}.")
         if not can_close(run, row):
             raise Refused(f"{row.name} has been withdrawn or replaced, so there is nothing to close.")
-        mention = Mention(relation="closes", ref=seen, text=action.text, held=run.row.held)
+        # The closure is approved, and so is read where a draft's words may not go.
+        text = action.text if row.state == "approved" else ""
+        mention = Mention(relation="closes", ref=seen, text=text, held=run.row.held)
         card = _card_for(run, Closure(item=row.name, outcome="done", text=DONE, mentions=(mention,)), by)
         apply_verdict(run, CardViews(run).of(card), "approved", by)
 
@@ -52,19 +56,19 @@ def undo(service: Service, meeting: RunRow, closure: str) -> None:
         # In a forgotten meeting, the first click erased it.
         if row is None or row.state == "rejected":
             return
-        if not approver and _pressed_by(row) != by:
+        if not approver and pressed_by(row) != by:
             raise Refused("Only whoever pressed Done, or someone who may approve, can undo it.")
         seen = SeenCard(closure, CardViews(run).of(row).shown)
     with suppress(AlreadyDecided):
         decide(service.engine, meeting.id, seen, "rejected", by)
 
 
-def _closure_of(run: Run, action: str) -> RecordRow | None:
+def closure_of(run: Run, action: str) -> RecordRow | None:
     links = (link for link in run.graph.links(action) if link.live and link.relation == "closes")
     return next((run.graph.row(link.source) for link in links if link.target == action), None)
 
 
-def _pressed_by(closure: RecordRow) -> str | None:
+def pressed_by(closure: RecordRow) -> str | None:
     """Return who pressed Done, or None if an agent drafted the closure."""
     return None if closure.step_id else closure.author
 

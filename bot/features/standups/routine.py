@@ -67,18 +67,14 @@ class Routine(BaseModel, frozen=True):
 
         That is on the same date, or on the working day before if the cut-off would come first.
         """
-        # A team that meets at the weekend has a working week of its own.
-        working = WORKING_DAYS if set(self.cutoff.days) <= set(WORKING_DAYS) else self.cutoff.days
-        working = working if len(working) > 3 else DAYS
         slot = dt.datetime.combine(day, self.ask_at, ZoneInfo(zone))
-        while slot.timestamp() >= self.closes(day) or DAYS[slot.weekday()] not in working:
+        while slot.timestamp() >= self.closes(day) or DAYS[slot.weekday()] not in self.cutoff.working_week:
             slot -= dt.timedelta(1)
         return slot
 
     def excuses(self, person: ParticipantRow, day: dt.date) -> bool:
         """Return whether the person is away when they would be asked."""
-        asked = self.asks(day, person.zone).date()
-        return bool(person.back_on and (person.away_from or asked) <= asked < person.back_on)
+        return person.is_away(self.asks(day, person.zone).date())
 
     def current(self, zone: str, now: float) -> dt.date | None:
         """Return the day that someone in the zone means by "today's", or None if the stand-up is off."""

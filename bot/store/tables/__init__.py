@@ -1,5 +1,6 @@
 """Every table. Times are seconds since the epoch; users and channels are Slack ids."""
 
+from bot.store.tables.actions import OptOutRow, RecipientRow, Response, ResponseRow
 from bot.store.tables.base import RecordState, Row, RunState, StepState, TurnState, Verdict
 from bot.store.tables.outside import (
     CatchUpRow,
@@ -57,6 +58,7 @@ __all__ = [
     "LegRow",
     "LinkRow",
     "NameRow",
+    "OptOutRow",
     "PageRow",
     "ParticipantRow",
     "PassageRow",
@@ -66,12 +68,15 @@ __all__ = [
     "PromptRow",
     "ProposalRow",
     "PullRow",
+    "RecipientRow",
     "RecordRow",
     "RecordState",
     "RedCheckRow",
     "ReplyRow",
     "ReportLineRow",
     "ReportedRunRow",
+    "Response",
+    "ResponseRow",
     "ReviewRow",
     "RevisionRow",
     "Row",

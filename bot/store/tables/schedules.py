@@ -48,6 +48,9 @@ class ParticipantRow(Row):
     """None if they went at once."""
     back_on: Mapped[dt.date | None]
 
+    def is_away(self, day: dt.date) -> bool:
+        return bool(self.back_on and (self.away_from or day) <= day < self.back_on)
+
 
 class TurnRow(Row):
     """One person's part in one day's stand-up."""
