@@ -23,7 +23,6 @@ from bot.features.experiments import slack as experiments
 from bot.features.experiments.webhook import attach_results
 from bot.features.meetings import slack as meetings
 from bot.features.prompts import slack as prompts
-from bot.features.publishing import slack as publishing
 from bot.features.pulls import slack as pulls
 from bot.features.ship import slack as ship
 from bot.features.standups import slack as standups
@@ -60,7 +59,6 @@ SLACK_FEATURES = (
     meetings.SLACK,
     actions.SLACK,
     tickets.SLACK,
-    publishing.SLACK,
     pulls.SLACK,
     bugs.SLACK,
     prompts.SLACK,

@@ -1,11 +1,9 @@
-"""A card's buttons and the footnote that explains them, with the hook by which features change both."""
+"""A card's buttons and its footnote, with the hook by which features change both."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from agents.interfaces.memory import named_outside_slack
-from agents.records import Record
 from agents.records.item import Item
 from bot.engine import edits
 from bot.engine.card_views import CardView
@@ -13,8 +11,9 @@ from bot.engine.editable import editable
 from bot.engine.relations import after_withdrawal, made
 from bot.engine.run import Check, Run
 from bot.engine.walk import leg_of
-from bot.routing import AnyAgent, Approved, agents_in, name_of
+from bot.routing import agents_in, name_of
 from bot.slack import blocks as b
+from bot.slack import listings
 from bot.slack.blocks import Block
 from bot.store import privacy
 from bot.store.links import was_approved
@@ -22,38 +21,10 @@ from bot.store.links import was_approved
 CONFIRMATION_LIMIT = 300
 """The most characters that Slack allows in a confirmation dialog."""
 REJECTION_EFFECTS = {
-    None: "withdraws it",
-    "stop": "stops all that rests on it",
-    "repeat": "runs its step again",
-    "drop fix": "drops its fix",
+    "stop": "Reject stops all that rests on it.",
+    "repeat": "Reject runs its step again.",
+    "drop fix": "Reject drops its fix.",
 }
-
-
-@dataclass(frozen=True)
-class Consequences:
-    """The line under an open card, in parts: "File creates an issue. Reject drops it." """
-
-    approve: str
-    """The word for the Approve button, which begins the line."""
-    effects: tuple[str, ...]
-    reject: str
-    """A whole sentence."""
-    write: str | None = None
-    """What approving writes outside."""
-    starts: Sequence[AnyAgent] = ()
-    recorded: str | None = None
-    """What approving does to the record itself: "puts it on the project's record"."""
-    always_say_recorded: bool = False
-    """If not, `recorded` is said only when approving does nothing else."""
-
-    def __str__(self) -> str:
-        starts = self.starts and f"starts {', '.join(agent.title for agent in self.starts)}"
-        effects = [effect for effect in (*self.effects, self.write, starts) if isinstance(effect, str)]
-        if self.recorded and (self.always_say_recorded or not effects):
-            effects.insert(0, self.recorded)
-        does = " and ".join(effects)
-        # "This closes ACT-001", not "Close closes ACT-001".
-        return f"{'This' if does.startswith(self.approve.lower()) else self.approve} {does}. {self.reject}"
 
 
 class CardHook:
@@ -69,11 +40,12 @@ class CardHook:
     def withdraw_warning(self, run: Run, card_view: CardView, usual: str) -> str:
         return usual
 
-    def consequences(self, run: Run, card_view: CardView, usual: Consequences) -> Consequences:
+    def explanation(self, run: Run, card_view: CardView, usual: list[str]) -> list[str]:
+        """Return the sentences under an open card, on buttons that write outside or would surprise."""
         return usual
 
     def footnotes(self, run: Run, card_view: CardView, usual: list[Block]) -> list[Block]:
-        """Return the remarks that follow the consequences or, on a decided card, the decision."""
+        """Return the remarks that follow the explanation or, on a decided card, the decision."""
         return usual
 
     def stale_advice(self, run: Run, card_view: CardView, usual: str) -> str:
@@ -85,6 +57,12 @@ def can_be_built_on(run: Run, card_view: CardView) -> bool:
     """Return whether the record is approved and current, so that its card may offer next steps."""
     row = card_view.row
     return row.state == "approved" and not run.graph.replacement(row.name) and not run.stale(row)
+
+
+def skipped_by(card_view: CardView) -> str | None:
+    """Return who has skipped the item, if it is still undecided."""
+    row = card_view.row
+    return row.weighed_by if row.state == "open" and row.weight == "minor" else None
 
 
 def is_private(run: Run) -> bool:
@@ -100,6 +78,7 @@ class CardControls:
         row, buttons = self._row, self._review_buttons()
         for hook in self._hooks:
             buttons = hook.buttons(self._run, self._view, buttons)
+        buttons = [*buttons, *self._weight_buttons()]
         if self._record.evidence and not self._forgotten:
             buttons.append(b.button("Show context", "context", row.run_id, row.name))
         if self._record.document():
@@ -110,29 +89,47 @@ class CardControls:
             buttons.append(b.button(self._view.card.retry, "again", row.run_id, row.step_id))
         return buttons
 
-    def footnote(self) -> Block:
-        """Say who decided on the card, or else what its buttons will do."""
+    def menu(self, leave_out: Collection[str] = (), labels: Mapping[str, str] | None = None) -> Block | None:
+        """Return the buttons as a ⋯ menu, or None if there are none. The arguments go by action id.
+
+        Those that a menu can't hold are named in its last option, which opens the whole card.
+        """
+        buttons = [one for one in self.buttons() if one["action_id"] not in leave_out]
+        options = [one for one in buttons if b.fits_menu(one)]
+        if len(buttons) > min(len(options), b.MENU_OPTIONS):
+            options = options[: b.MENU_OPTIONS - 1]
+            others = ", ".join(one["text"]["text"] for one in buttons if one not in options)
+            options.append(listings.button(f"{others}…", self._run, self._row.name))
+        return b.overflow(options, {"context": "Show quotes", **(labels or {})}) if options else None
+
+    def footnote(self) -> list[Block]:
+        """Draw the small print under a card, if it has any."""
+        explanation = " ".join(self._explanation())
+        notes = [*([b.plain(explanation)] if explanation else []), *self.remarks()]
+        return [b.context(*notes)] if notes else []
+
+    def remarks(self, decision: bool = True) -> list[Block]:
+        """Return who has decided, skipped or edited the record, and what features have to say of it."""
         row, review = self._row, self._view.review
-        notes = [_by("Edited" if row.step_id else "Added", row.author)] if row.author else []
+        notes = [by("Edited" if row.step_id else "Added", row.author)] if row.author else []
         if not review and was_approved(row) and not self._record.auto_updated:
             since = (
                 "It needs approving again. It was"
                 if row.reviews[-1].hash == row.hash
                 else "An edit waits for approval. It has changed since it was"
             )
-            notes.append(_by(f"{since} approved", row.reviews[-1].by))
+            notes.append(by(f"{since} approved", row.reviews[-1].by))
         for hook in self._hooks:
             notes = hook.footnotes(self._run, self._view, notes)
-        if review:
+        if row.state == "checking":
+            return [b.plain("⏳ Being checked again."), *notes]
+        if decision and review:
             outcome = "✅ *Approved*" if row.state == "approved" else "🚫 *Rejected*"
             reason = [b.plain(f"Reason: {review.reason}")] if review.reason else []
-            return b.context(_by(outcome, review.by), *reason, *notes)
-        if row.state == "checking":
-            return b.context(b.plain("⏳ Being checked again."), *notes)
-        consequences = self._consequences()
-        for hook in self._hooks:
-            consequences = hook.consequences(self._run, self._view, consequences)
-        return b.context(b.plain(str(consequences)), *notes)
+            return [by(outcome, review.by), *reason, *notes]
+        if decision and (person := skipped_by(self._view)):
+            return [by("⏭️ *Skipped*", person), *notes]
+        return notes
 
     def stale_advice(self) -> str:
         advice = ""
@@ -157,6 +154,15 @@ class CardControls:
             reason = [] if review.reason else [self._button("Add a reason", "explain")]
             return [*reason, self._button("Reopen", "reopen")]
         return []
+
+    def _weight_buttons(self) -> list[Block]:
+        row = self._row
+        if not self._record.has_weight or row.state != "open" or self._forgotten:
+            return []
+        if row.weight == "minor":
+            return [self._button("Undo skip" if row.weighed_by else "Make key", "key")]
+        # Skipping an edit would leave it undecided, with nobody reminded of it.
+        return [] if was_approved(row) else [self._button("Skip", "skip")]
 
     def _button(
         self, label: str, action: str, style: b.Style | None = None, confirm: str | None = None
@@ -193,48 +199,40 @@ class CardControls:
         replaced = any(one.effect and one.binding for one in made(self._run, self._row))
         return not (replaced and edits.is_pending(self._run, self._row))
 
-    def _consequences(self) -> Consequences:
-        run, card, kind, gate = self._run, self._view.card, type(self._record), self._row.gate
-        if kind is Check:
-            reject = "Reject takes its notes off the undecided cards."
-            return Consequences("Approve", ("countersigns this check",), reject)
+    def _explanation(self) -> list[str]:
+        if self._row.state != "open":
+            return []
+        sentences = [*filter(None, (self._approval_effect(), self._rejection_effect()))]
+        for hook in self._hooks:
+            sentences = hook.explanation(self._run, self._view, sentences)
+        return sentences
+
+    def _approval_effect(self) -> str | None:
+        """Say what approving does to other records, and what it writes outside."""
+        run, relations, kind = self._run, self._view.relations, type(self._record)
+        if instead := next(filter(None, (relation.instead for relation in relations)), None):
+            return f"Approve {instead}."
+        effects = [relation.effect for relation in relations if relation.effect]
+        if self._row.gate and kind in run.routing.writes and not run.manual:
+            place = run.places.get(self._row.name)
+            usual = self._view.card.does or run.routing.writes[kind].action
+            effects.append(f"updates {place.key}" if place else usual)
+        does, label = " and ".join(effects), self._approve_label.split()[0]
+        # "This closes ACT-001", not "Close closes ACT-001".
+        return does and f"{'This' if does.startswith(label.lower()) else label} {does}."
+
+    def _rejection_effect(self) -> str | None:
+        """Say what rejecting does, where that is more or less than dropping the record."""
+        kind, row = type(self._record), self._row
         if kind.auto_updated:
-            approve = "It is kept up to date. Approve"
-            return Consequences(approve, ("countersigns it as it is now",), "Reject stops the updates.")
-        if instead := next(filter(None, (relation.instead for relation in self._view.relations)), None):
-            return Consequences("Approve", (instead,), self._reject_sentence("drops it"))
-        private, write, starts = is_private(run), None, []
-        if not run.manual:
-            if gate and kind in run.routing.writes:
-                place = run.places.get(self._row.name)
-                write = f"updates {place.key}" if place else card.does or run.routing.writes[kind].action
-            # Nothing from a private channel goes to a tracker.
-            has = replace(run.project.has, tracker=False) if private else run.project.has
-            route = agents_in(run.routing.route(name_of(Approved(kind))))
-            starts = [agent for agent in route if agent.takes(self._record, has)]
-        whose = "this private channel's" if private else "the project's"
-        return Consequences(
-            approve=self._approve_label.split()[0],
-            effects=tuple(relation.effect for relation in self._view.relations if relation.effect),
-            reject=self._reject_sentence(self._rejection_effect()),
-            write=write,
-            starts=starts,
-            recorded=f"puts it on {whose} record" if gate else "countersigns it",
-            always_say_recorded=kind.approve_label == Record.approve_label,
-        )
-
-    def _rejection_effect(self) -> str:
-        kind, gate = type(self._record), self._row.gate
-        if kind in self._run.routing.writes and not gate:
-            return "withdraws it here, and undoes nothing outside"
-        if kind.on_reject == "drop fix" and not self._record.blocks:
-            return REJECTION_EFFECTS[None]
-        return "drops it" if gate else REJECTION_EFFECTS[kind.on_reject]
-
-    def _reject_sentence(self, effect: str) -> str:
-        if edits.is_pending(self._run, self._row):
-            return f"Reject drops only the edit, and {self._row.name} stays as it was approved."
-        return "Withdraw takes its approval back." if self._only_withdrawable else f"Reject {effect}."
+            return "Reject stops its updates."
+        if edits.is_pending(self._run, row):
+            return f"Reject drops only the edit, and {row.name} stays as it was approved."
+        if row.gate or (kind.on_reject == "drop fix" and not self._record.blocks):
+            return None
+        if kind in self._run.routing.writes:
+            return "Reject withdraws it here, and undoes nothing outside."
+        return kind.on_reject and REJECTION_EFFECTS[kind.on_reject]
 
     @cached_property
     def _approve_label(self) -> str:
@@ -260,7 +258,7 @@ class CardControls:
         return self._run.row.state == "forgotten"
 
 
-def _by(markup: str, actor: str) -> Block:
+def by(markup: str, actor: str) -> Block:
     """Say who did something. `markup` is shown as mrkdwn, so it must be our own words."""
     name = named_outside_slack(actor)
     return b.plain(f"{markup.replace('*', '')} by {name}.") if name else b.ours(f"{markup} by <@{actor}>.")

@@ -1,5 +1,7 @@
 """The body of a card, drawn the same way for every kind of record. Its buttons are in card_controls.py."""
 
+from collections.abc import Collection, Sequence
+
 from agents.records import Cite, Fact, Person, Section
 from agents.records.transcript import Evidence, masked_quotes
 from agents.text import clock, day
@@ -13,33 +15,59 @@ QUOTES_SHOWN = 3
 RELATIONS_SHOWN = 3
 
 
-def body(run: Run, card_view: CardView) -> Block:
-    """Draw what the record says, with its evidence, related records and warnings."""
+def body(run: Run, card_view: CardView, said: Collection[str] = ()) -> Block:
+    """Draw what the record says, with its evidence, related records and warnings.
+
+    `said` are the warnings that its message gives once, for all its cards.
+    """
     card, row = card_view.card, card_view.row
     title = row.name
     if isinstance(card_view.record, Check) and row.step_id:
         title = run.title(run.attempts[row.step_id])
     labels = (row.name, *card.labels) if card.title else card.labels
-    heading = [b.words(card.title or title, "bold"), b.words("".join(f"  ·  {label}" for label in labels))]
     if card.hide_if_rejected and row.state == "rejected":
-        return b.rich(b.paragraph(*heading))
-    parts = [b.paragraph(*heading, b.words(card.text and f"\n{card.text}"))]
+        return b.rich(statement(card.title or title, labels, ""))
+    parts = [statement(card.title or title, labels, card.text)]
     parts += [part for section in card.sections for part in titled_list(section)]
-    if card.points:
-        parts.append(b.bullets([b.paragraph(b.words(point)) for point in card.points if point]))
-    parts += [b.paragraph(b.words(f"{label}: ", "bold"), _inline(value)) for label, value in card.facts]
+    parts += [*points(card.points), *facts(card.facts)]
     if card.code.strip():
         parts.append(b.code(b.clip(card.code, 2500)))
-    parts += [_quote(evidence) for evidence in masked_quotes(card_view.record.evidence)[:QUOTES_SHOWN]]
-    parts += [part for relation in card_view.relations[:RELATIONS_SHOWN] for part in _relation(relation)]
-    if more := card_view.relations[RELATIONS_SHOWN:]:
-        parts.append(b.paragraph(b.words(b.clip(", ".join(f"{r.label} {r.other}" for r in more), 400))))
+    parts += [quote(evidence) for evidence in masked_quotes(card_view.record.evidence)[:QUOTES_SHOWN]]
+    parts += relations(card_view)
     if place := run.places.get(row.name):
         where = b.link(place.url, place.key) if place.url else b.words(b.clip(place.key, 300))
         status = b.words(f"  ·  {place.status}" if place.status else "")
         parts.append(b.paragraph(b.words("📍 "), where, status))
-    parts += [b.paragraph(b.words(f"⚠️ {warning}", "italic")) for warning in card_view.warnings]
-    return b.rich(*parts)
+    return b.rich(*parts, *warnings(card_view, said))
+
+
+def statement(title: str, labels: Sequence[str], text: str) -> Block:
+    after = "".join(f"  ·  {label}" for label in labels)
+    return b.paragraph(b.words(title, "bold"), b.words(f"{after}\n{text}" if text else after))
+
+
+def points(texts: Sequence[str]) -> list[Block]:
+    return [b.bullets([b.paragraph(b.words(text)) for text in texts if text])] if texts else []
+
+
+def facts(labelled: Sequence[tuple[str, str | Person]]) -> list[Block]:
+    return [b.paragraph(b.words(f"{label}: ", "bold"), _inline(value)) for label, value in labelled]
+
+
+def quote(evidence: Evidence, length: int = 400) -> Block:
+    source = attribution(evidence.speaker, evidence.start, evidence.line)
+    return b.quote(b.words(f"“{b.clip(evidence.quote, length)}”"), b.words(f" — {source}", "italic"))
+
+
+def relations(card_view: CardView) -> list[Block]:
+    parts = [part for relation in card_view.relations[:RELATIONS_SHOWN] for part in _relation(relation)]
+    if more := card_view.relations[RELATIONS_SHOWN:]:
+        parts.append(b.paragraph(b.words(b.clip(", ".join(f"{r.label} {r.other}" for r in more), 400))))
+    return parts
+
+
+def warnings(card_view: CardView, said: Collection[str] = ()) -> list[Block]:
+    return [b.paragraph(b.words(f"⚠️ {one}", "italic")) for one in card_view.warnings if one not in said]
 
 
 def attribution(speaker: str | None, start: float | None, line: int) -> str:
@@ -65,9 +93,4 @@ def _relation(relation: CardRelation) -> list[Block]:
     label = b.paragraph(
         b.words(f"{relation.label} {relation.other}", "bold"), b.words(f" ({day(relation.held)}){text}")
     )
-    return [label, *map(_quote, relation.evidence)]
-
-
-def _quote(evidence: Evidence) -> Block:
-    source = attribution(evidence.speaker, evidence.start, evidence.line)
-    return b.quote(b.words(f"“{b.clip(evidence.quote, 400)}”"), b.words(f" — {source}", "italic"))
+    return [label, *map(quote, relation.evidence)]

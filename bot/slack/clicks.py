@@ -1,7 +1,7 @@
 """Hands each click to its button's handler. Every click is answered: by a redraw, a modal or a reason."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from slack_bolt import Ack, App
@@ -10,13 +10,22 @@ from agents.interfaces.memory import named_outside_slack
 from bot.engine.card_views import CardViews, existing_record
 from bot.service import AlreadyDecided, Outdated
 from bot.slack import blocks as b
-from bot.slack import modals, run_actions
+from bot.slack import listing_updates, modals, run_actions
 from bot.slack.api import Payload
 from bot.slack.blocks import Block, Message
 from bot.slack.feature import SlackFeature
 from bot.slack.home import tab as home
 from bot.slack.home.layout import MARK, REFRESH, Outcome
-from bot.slack.interactions import Button, ChannelButton, Click, ModalButton, RunButton, RunClick
+from bot.slack.interactions import (
+    Button,
+    ChannelButton,
+    Click,
+    ListingButton,
+    ModalButton,
+    RunButton,
+    RunClick,
+)
+from bot.slack.listings import Position
 from bot.slack.modal_opening import TITLE, open_modal
 from bot.slack.private_replies import Reply, replying_privately, reporting_errors, thread_in_view
 from bot.slack.services import SlackServices
@@ -38,11 +47,17 @@ def listen(app: App, services: SlackServices) -> None:
     def on_click(ack: Ack, body: Payload, action: Payload) -> None:
         name = action["action_id"].split()[0]
         serve = partial(_serve, services, body, name, known[name])
+        told: list[Block] = []
+        telling = reporting_errors(lambda message: told.extend(message.blocks))
         if _at_home(body):
-            told: list[Block] = []
-            with reporting_errors(lambda message: told.extend(message.blocks)) as reply:
+            with telling as reply:
                 outcome = serve(reply)
             home.show(services, body["user"]["id"], Outcome(told) if told else outcome)
+        elif position := _position(body):
+            with telling as reply:
+                serve(reply)
+            if told or isinstance(known[name], RunButton):
+                listing_updates.redraw(services, body["user"]["id"], body["view"]["id"], position, told)
         else:
             in_modal = reporting_errors(partial(_show_in_modal, services, body))
             with in_modal if "view" in body else replying_privately(services.api, body) as reply:
@@ -57,6 +72,12 @@ def listen(app: App, services: SlackServices) -> None:
 
 def _at_home(body: Payload) -> bool:
     return bool(body.get("view", {}).get("type") == "home")
+
+
+def _position(body: Payload) -> Position | None:
+    """Return where the click was, if it was in a listing. A form on top of one carries more than that."""
+    view = body.get("view", {})
+    return None if "submit" in view else Position.read(view.get("private_metadata", ""))
 
 
 def _show_in_modal(services: SlackServices, body: Payload, message: Message) -> None:
@@ -77,14 +98,16 @@ def _serve(services: SlackServices, body: Payload, name: str, button: Button, re
     run = services.run(int(target))
     service = services.service(user, None if _at_home(body) else run.channel)
     click = RunClick(services, service, value, body, reply, run)
+    if isinstance(button, ListingButton):
+        _show_listing(click, *(button.page or (value[0], int(value[1]))))
+        return None
     if isinstance(button, RunButton):
         service.require(button.needs, run.channel)
     try:
         if isinstance(button, RunButton):
             button.press(click)
         else:
-            in_modal = "view" in body and not _at_home(body)
-            open_modal(services.api, click.trigger, partial(_draw_modal, button, click), push=in_modal)
+            _open(click, partial(_draw_modal, button, click))
     except Outdated as refusal:
         _tell_outdated(click, refusal)
     except AlreadyDecided as refusal:
@@ -98,17 +121,32 @@ def _serve(services: SlackServices, body: Payload, name: str, button: Button, re
     return None
 
 
+def _open(click: RunClick, draw: Callable[[], Block]) -> None:
+    in_modal = "view" in click.body and not _at_home(click.body)
+    open_modal(click.services.api, click.trigger, draw, push=in_modal)
+
+
+def _show_listing(click: RunClick, name: str, page: int) -> None:
+    """Open a listing. Within another it takes that one's place, as Slack stacks only three modals."""
+    services, user = click.services, click.service.user
+    if position := _position(click.body):
+        listing_updates.redraw(services, user, click.body["view"]["id"], position.at(name, page))
+    else:
+        _open(click, partial(listing_updates.draw, services, user, Position(click.run.id).at(name, page)))
+
+
 def _draw_modal(button: ModalButton, click: RunClick) -> Block:
     # The check may ask Slack, so it belongs to the part that `open_modal` does not wait long for.
     click.service.require(button.needs, click.run.channel)
     modal = button.draw(click)
-    if _at_home(click.body) and "private_metadata" in modal:
-        modal["private_metadata"] = f"{MARK} {modal['private_metadata']}"
+    # A form notes where it was opened, so that this can be drawn again once it is saved.
+    if (origin := MARK if _at_home(click.body) else _position(click.body)) and "private_metadata" in modal:
+        modal["private_metadata"] = f"{origin} {modal['private_metadata']}"
     return modal
 
 
 def _tell_outdated(click: RunClick, refusal: Outdated) -> None:
-    if _at_home(click.body):
+    if _at_home(click.body) or _position(click.body):
         click.reply(f"{refusal} Below is how things stand now.")
         return
     with click.service.view(click.run) as run:

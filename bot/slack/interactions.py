@@ -64,6 +64,17 @@ class ModalButton:
 
 
 @dataclass(frozen=True)
+class ListingButton:
+    """A button whose value starts with a run's id, and that shows one of its layout's listings.
+
+    The listing's name and page follow in the value, unless they are given here.
+    """
+
+    page: tuple[str, int] | None = None
+    needs = Permission.VIEW
+
+
+@dataclass(frozen=True)
 class ChannelButton:
     """A button whose value starts with a channel's id."""
 
@@ -71,7 +82,7 @@ class ChannelButton:
     press: Callable[[Click], None]
 
 
-Button = RunButton | ModalButton | ChannelButton
+Button = RunButton | ModalButton | ListingButton | ChannelButton
 
 
 @dataclass(frozen=True)

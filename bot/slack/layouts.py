@@ -3,23 +3,28 @@
 A feature subclasses `Layout` or `OccasionLayout` for the runs that start from its kind of subject.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from agents.base import Checker
 from agents.records import Record
 from agents.text import counted
-from bot.engine.card_views import CardView, CardViews
+from bot.engine.card_views import CardView, CardViews, existing_record
 from bot.engine.run import Check, Run
 from bot.slack import blocks as b
 from bot.slack import stale_notices, status, stops
 from bot.slack.blocks import Block, Message
-from bot.slack.card_controls import CardControls, CardHook
+from bot.slack.card_controls import CardControls, CardHook, skipped_by
 from bot.slack.cards import body
+from bot.slack.listings import Listing
 from bot.slack.masked_notice import masked_notice
 from bot.slack.parts import APART, STATUS, Part, Parts, documents, heading, paginate
+from bot.slack.shared_warnings import SharedWarnings
 from bot.store.tables import LegRow, StepRow
+
+ASIDE = "aside"
+"""The name of the listing of drafts that are set aside, and the id of a button that opens it."""
 
 
 class Layout:
@@ -73,9 +78,23 @@ class Layout:
         shown = [type(view.record) for view in self.cards]
         return [kind for kind in dict.fromkeys((*self.run.routing.kinds.values(), *shown)) if kind in shown]
 
-    def card(self, card_view: CardView) -> list[Block]:
+    def card(self, card_view: CardView, said: Collection[str] = ()) -> list[Block]:
+        """Draw a whole card, less the warnings that its message has `said` for all."""
         controls = self.controls(card_view)
-        return [body(self.run, card_view), *b.actions(*controls.buttons()), controls.footnote()]
+        return [body(self.run, card_view, said), *b.actions(*controls.buttons()), *controls.footnote()]
+
+    def page(self, cards: Sequence[CardView]) -> list[Block]:
+        """Draw whole cards with dividers between them, under the warnings that they share."""
+        shared = SharedWarnings.of(cards)
+        blocks = [block for view in cards for block in (*self.card(view, shared.said), b.DIVIDER)]
+        return [*shared.blocks, *blocks[:-1]]
+
+    def listing(self, name: str) -> Listing:
+        """Return what `listings.button` opens by this name: the drafts that are set aside, or one card."""
+        if name == ASIDE:
+            aside = [view for view in self.card_views if view.row.state == "aside"]
+            return Listing("Set aside", aside, self._set_aside)
+        return Listing(name, [CardViews(self.run).of(existing_record(self.run, name))], self.page)
 
     def controls(self, card_view: CardView) -> CardControls:
         hooks = (hook for kind, hook in self._layouts.card_hooks if isinstance(card_view.record, kind))
@@ -87,13 +106,13 @@ class Layout:
         pages = paginate(run, [view for view in self.cards if type(view.record) is kind])
         for number, page in enumerate(pages, 1):
             title = kind.plural if len(pages) == 1 else f"{kind.plural} ({number} of {len(pages)})"
-            blocks = heading(run, title)
-            for view in page:
-                blocks += [*self.card(view), b.DIVIDER]
-            buttons = [*_approve_rest_button(run, page)]
+            blocks = [*heading(run, title), *self.page(page)]
+            label = f"{kind.approve_label} the rest ({{}} with no warning)"
+            buttons = approve_all_button(run, page, label) if len(page) > 1 else []
             if number == len(pages) and run.row.state == "active":
                 buttons += [*extra_buttons, *_redo_button(run, page)]
-            blocks = [*blocks, *b.actions(*buttons)] if buttons and not kind.auto_updated else blocks[:-1]
+            if buttons and not kind.auto_updated:
+                blocks += [b.DIVIDER, *b.actions(*buttons)]
             ready = not (wait and run.working(page[0].row.leg_id))
             parts |= {f"{kind.kind} {number}": Part(Message(title, blocks), ready)} | documents(page)
         return parts
@@ -130,18 +149,31 @@ class Layout:
     def _checks_of(self, leg: LegRow) -> list[Block]:
         run, blocks = self.run, list[Block]()
         results = {view.row.step_id: view for view in self.card_views if isinstance(view.record, Check)}
+        shared = SharedWarnings.of([results[step.id] for step in run.steps(leg) if step.id in results])
+        blocks += shared.blocks
         for step in run.steps(leg):
             if step.id in results:
-                blocks += self.card(results[step.id])
+                blocks += self.card(results[step.id], shared.said)
             elif isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped"):
                 blocks += self.stopped_step(step)
         rows = (view.row for view in self.card_views)
         if aside := [row.name for row in rows if row.leg_id == leg.id and row.state == "aside"]:
             line = b.plain(b.clip(f"{counted(len(aside), 'draft')} set aside: {', '.join(aside)}", 300))
-            blocks.append(b.section(line, b.button("Open", "aside", run.row.id)))
+            blocks.append(b.section(line, b.button("Open", ASIDE, run.row.id)))
         if not blocks and run.working(leg.id):
             blocks.append(b.context(b.plain("⏳ The checks are waiting or running.")))
         return blocks
+
+    def _set_aside(self, cards: Sequence[CardView]) -> list[Block]:
+        blocks = []
+        for view in cards:
+            restore = b.button("Restore", "restore", self.run.row.id, view.row.name)
+            blocks += [
+                body(self.run, view),
+                b.section(b.plain(f"Set aside: {view.set_aside}"), restore),
+                b.DIVIDER,
+            ]
+        return blocks or [b.section(b.plain("Nothing is set aside now."))]
 
 
 class OccasionLayout(Layout):
@@ -162,11 +194,8 @@ class OccasionLayout(Layout):
 
     def results(self) -> list[Message]:
         """Return the messages that show the cards. The first one heads the thread."""
-        messages = []
-        for page in paginate(self.run, self.cards):
-            blocks = [block for view in page for block in (*self.card(view), b.DIVIDER)]
-            messages.append(Message(page[0].card.title or page[0].card.text, blocks[:-1]))
-        return messages
+        pages = paginate(self.run, self.cards)
+        return [Message(page[0].card.title or page[0].card.text, self.page(page)) for page in pages]
 
 
 @dataclass(frozen=True)
@@ -182,11 +211,16 @@ class Layouts:
         return next((self.by_subject[kind] for kind in kinds if kind in self.by_subject), usual)(run, self)
 
 
-def _approve_rest_button(run: Run, page: Sequence[CardView]) -> Iterator[Block]:
-    clean = [view for view in page if view.row.state == "open" and not view.warnings]
-    if clean and len(page) > 1:
-        label = f"{page[0].record.approve_label} the rest ({len(clean)} with no warning)"
-        yield b.button(label, "rest", run.row.id, *(f"{view.row.name} {view.shown}" for view in clean))
+def approve_all_button(
+    run: Run, cards: Sequence[CardView], label: str, style: b.Style | None = None
+) -> list[Block]:
+    """Return the button that approves those of the cards that are open and have no warning, if any are.
+
+    `{}` in the label stands for how many they are.
+    """
+    clean = [view for view in cards if view.row.state == "open" and not (view.warnings or skipped_by(view))]
+    seen = (f"{view.row.name} {view.shown}" for view in clean)
+    return [b.button(label.format(len(clean)), "rest", run.row.id, *seen, style=style)] if clean else []
 
 
 def _redo_button(run: Run, page: Sequence[CardView]) -> Iterator[Block]:

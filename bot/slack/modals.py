@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from agents.records import Record
 from agents.text.credentials import masked
-from bot.engine.card_views import CardView, CardViews, own_rejection
+from bot.engine.card_views import CardView, own_rejection
 from bot.engine.run import Refused, Run
 from bot.routing import AnyAgent
 from bot.slack import blocks as b
@@ -20,7 +20,6 @@ CONTEXT_LINES = 5
 LINES_SHOWN = 90
 CITED_SHOWN = 45
 """The most quotes shown, as a modal holds 100 blocks and a passage takes two."""
-ASIDE_SHOWN = 30
 DOCUMENT_PIECES = 40
 
 
@@ -86,21 +85,6 @@ def document(card_view: CardView) -> Block:
     pieces = re.findall(r"(?s).{1,2900}\Z|.{1450,2900}\n|.{2900}", masked(card_view.record.document() or ""))
     more = [b.context(b.plain("The rest is in the attached file."))] * (len(pieces) > DOCUMENT_PIECES)
     return modal(card_view.row.name, [*(b.rich(b.code(piece)) for piece in pieces[:DOCUMENT_PIECES]), *more])
-
-
-def set_aside(run: Run) -> Block:
-    card_views = [card_view for card_view in CardViews(run).all() if card_view.row.state == "aside"]
-    blocks = []
-    for card_view in card_views[:ASIDE_SHOWN]:
-        restore = b.button("Restore", "restore", run.row.id, card_view.row.name)
-        blocks += [
-            cards.body(run, card_view),
-            b.section(b.plain(f"Set aside: {card_view.set_aside}"), restore),
-            b.DIVIDER,
-        ]
-    if (more := len(card_views) - ASIDE_SHOWN) > 0:
-        blocks.append(b.context(b.plain(f"{more} more will show as these are restored.")))
-    return modal("Set aside", blocks or [b.section(b.plain("Nothing is set aside now."))])
 
 
 def redo(run: Run, step_id: int | None) -> Block:

@@ -2,12 +2,23 @@
 
 from functools import partial
 
+from agents.records import Weight
 from agents.text import counted
 from bot.engine.card_views import CardViews, existing_record
 from bot.service import AlreadyDecided, Permission, SeenCard, Service
-from bot.slack import edit_form, modals
+from bot.slack import edit_form, listings, modals
 from bot.slack.blocks import Block
-from bot.slack.interactions import Button, Form, ModalButton, RunButton, RunClick, RunForm, RunSubmission
+from bot.slack.interactions import (
+    Button,
+    Form,
+    ListingButton,
+    ModalButton,
+    RunButton,
+    RunClick,
+    RunForm,
+    RunSubmission,
+)
+from bot.slack.layouts import ASIDE
 from bot.store.tables import RunRow, Verdict
 
 APPROVE, VIEW = Permission.APPROVE, Permission.VIEW
@@ -48,14 +59,8 @@ def _waive(click: RunClick) -> None:
     click.service.waive(click.run, int(click.value[0]))
 
 
-def _restore(click: RunClick) -> None:
-    click.service.restore(click.run, click.value[0])
-    click.services.api.call("views.update", view_id=click.body["view"]["id"], view=_set_aside_list(click))
-
-
-def _set_aside_list(click: RunClick) -> Block:
-    with click.service.view(click.run) as run:
-        return modals.set_aside(run)
+def _weight(weight: Weight) -> RunButton:
+    return RunButton(APPROVE, lambda c: c.service.weigh(c.run, c.seen, weight), shows_card=True)
 
 
 def _context(click: RunClick) -> Block:
@@ -98,9 +103,11 @@ BUTTONS: dict[str, Button] = {
     "apart": _verdict("approved", as_new=True),
     "reject": _verdict("rejected"),
     "reopen": _verdict("reopened"),
+    "skip": _weight("minor"),
+    "key": _weight("key"),
     "rest": RunButton(APPROVE, _approve_the_rest),
     "ask": RunButton(APPROVE, _press_button),
-    "restore": RunButton(APPROVE, _restore),
+    "restore": RunButton(APPROVE, lambda c: c.service.restore(c.run, c.value[0])),
     "again": RunButton(APPROVE, _retry, "⏳ The step is running again."),
     "insist": RunButton(APPROVE, partial(_retry, insist=True), "⏳ It is being sent."),
     "waive": RunButton(APPROVE, _waive, "⏳ It is being handed over as it is."),
@@ -110,7 +117,8 @@ BUTTONS: dict[str, Button] = {
     "forget": RunButton(VIEW, lambda c: c.reply(forget(c.service, c.run))),
     "context": ModalButton(VIEW, _context),
     "document": ModalButton(VIEW, lambda c: modals.document(c.service.get(c.run, c.value[0]))),
-    "aside": ModalButton(VIEW, _set_aside_list),
+    listings.OPEN: ListingButton(),
+    ASIDE: ListingButton((ASIDE, 0)),
     "edit": ModalButton(APPROVE, lambda c: modals.edit(c.service.get(c.run, c.seen))),
     "explain": ModalButton(APPROVE, _reason_form, shows_card=True),
     "redo": ModalButton(APPROVE, _redo_form),

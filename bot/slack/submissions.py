@@ -13,13 +13,14 @@ from pydantic import ValidationError
 from slack_bolt import Ack, App
 
 from bot.slack import blocks as b
-from bot.slack import forms, modals, run_actions, trials
+from bot.slack import forms, listing_updates, modals, run_actions, trials
 from bot.slack.api import Api, Payload
 from bot.slack.blocks import Block
 from bot.slack.forms import Values
 from bot.slack.home import tab as home
 from bot.slack.home.layout import MARK, Outcome
 from bot.slack.interactions import ChannelForm, Form, RunSubmission, Submission
+from bot.slack.listings import Position
 from bot.slack.private_replies import error_message
 from bot.slack.services import SlackServices
 
@@ -43,8 +44,8 @@ def listen(app: App, services: SlackServices) -> None:
 
 def _save(services: SlackServices, form: Form, user: str, view: Payload, values: Values) -> None:
     carried = view["private_metadata"].split()
-    at_home = carried[0] == MARK
-    target, *value = carried[1:] if at_home else carried
+    at_home, position = carried[0] == MARK, Position.read(carried[0])
+    target, *value = carried[1:] if at_home or position else carried
     if isinstance(form, ChannelForm):
         service = services.service(user, None if at_home else target)
         service.require(form.needs, target)
@@ -57,6 +58,8 @@ def _save(services: SlackServices, form: Form, user: str, view: Payload, values:
     services.message_sync.redraw_now(run.id)
     if at_home:
         home.show(services, user, Outcome(b.notice(form.outcome).blocks))
+    elif position:
+        listing_updates.redraw(services, user, view["previous_view_id"], position)
 
 
 def _listen_for(app: App, api: Api, callback: str, save: Callable[[str, Payload, Values], None]) -> None:

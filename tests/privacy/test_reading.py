@@ -70,7 +70,7 @@ def test_a_private_card_shows_a_public_record_and_changes_nothing_of_it(team, sc
     assert private.card(REDIS).warnings == (
         "DEC-001 is another channel's, and stays as it is, because this one is private.",
     )
-    assert "puts it on this private channel's record" in private.drawn
+    assert "stays as it is" in private.drawn and "Approve supersedes" not in private.drawn
     private.approve(REDIS, LOGS_AGAIN)
     poll(team)
     assert (public.drawn, sorted(team.on_record)) == (before, sorted([POSTGRES, LOGS, MIGRATE]))

@@ -27,7 +27,7 @@ def test_a_transcript_becomes_one_thread_whose_cards_can_be_decided(slack, start
     assert thread.headings == ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
     assert len(slack.workspace.messages(slack.channel)) == 1
     card = thread.card(AUDITED)
-    for part in ("REQ-002", "functional", "P1", SPEECH[4][1], "Ana Ruiz, 5:00", "Approve puts it on"):
+    for part in ("REQ-002", "functional", "P1", SPEECH[4][1], "Ana Ruiz, 5:00", "Approve"):
         assert part in card
 
     thread.click(slack.bo, "Approve", AUDITED)
@@ -51,7 +51,7 @@ def test_the_edit_form_shows_the_checkers_priority_and_saving_does_not_overrule_
 
 def test_a_click_draws_its_message_once_and_just_as_a_later_look_would(slack, thread):
     page = thread.says(TIMELY).ts
-    clicks = [("Reject", "Rejected"), ("Reopen", "Approve puts it on"), ("Approve", "Approved")]
+    clicks = [("Reject", "Rejected"), ("Reopen", "Approve\n"), ("Approve", "Approved")]
     for button, outcome in clicks:
         thread.click(slack.ana, button, TIMELY)
         thread.card(TIMELY, outcome)
@@ -118,7 +118,7 @@ def test_a_rejection_takes_a_reason_and_can_be_reopened(slack, thread):
     slack.ana.submit({"Why was it rejected?": "Only *floated* <!here>"})
     thread.card(POSTGRES, "Reason: Only *floated* <!here>")
     thread.click(slack.bo, "Reopen", POSTGRES)
-    thread.card(POSTGRES, "Approve puts it")
+    thread.card(POSTGRES, "Approve\n")
 
 
 def test_anyone_in_the_channel_can_see_the_lines_around_a_quote(slack, thread):
@@ -183,7 +183,7 @@ def test_redo_takes_a_note_and_leaves_decided_cards(slack, thread, script, claud
     script.requirements = [weighed("Exports are encrypted at rest.", 6, type="constraint")]
     slack.ana.click(thread.says(TIMELY), "Redo")
     assert slack.ana.submit({"What should change?": "Say where"}) == {}
-    thread.card("Exports are encrypted at rest.", "Approve puts it")
+    thread.card("Exports are encrypted at rest.", "Approve\n")
     assert claude.requests[4].title == "RequirementsReply" and "Say where" in claude.requests[4].user
     assert AUDITED not in thread.words
     thread.card(TIMELY, "Approved")

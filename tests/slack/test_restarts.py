@@ -31,7 +31,7 @@ def test_the_whole_frame_survives_a_kill_at_every_turn(slack, process, journal):
     kill_during("paint")
     kill_during("fix fault 2")
     thread.click(slack.ana, "Continue", "still blockers after 2 fix rounds")
-    thread.card("PAR-001", "Approve puts it on the project's record and posts the parcel")
+    thread.card("PAR-001", "Approve posts the parcel")
     assert journal.outside == []
     thread.click(slack.ana, "Approve", "PAR-001")
     kill_during("post")

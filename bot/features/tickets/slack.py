@@ -3,6 +3,7 @@
 from agents.project.ticket_writer import ticket_writer
 from agents.records.item import Item
 from agents.records.ticket import Ticket
+from agents.text import counted
 from bot.engine.card_views import CardView
 from bot.engine.run import Run
 from bot.engine.walk import leg_of
@@ -30,7 +31,13 @@ class SourceCard(CardHook):
 
 
 class TicketCard(CardHook):
-    """Says what becomes of a filed ticket's issue when the ticket is withdrawn or stale."""
+    """Says that filing sends quotes, and what becomes of the issue when its ticket is withdrawn or stale."""
+
+    def explanation(self, run: Run, card_view: CardView, usual: list[str]) -> list[str]:
+        quotes = len(card_view.record.evidence)
+        if card_view.row.kind != Ticket.kind or run.manual or not (quotes and usual):
+            return usual
+        return [usual[0], f"It sends the statement and {counted(quotes, 'quote')} too.", *usual[1:]]
 
     def withdraw_warning(self, run: Run, card_view: CardView, usual: str) -> str:
         place = run.places.get(card_view.row.name)

@@ -14,6 +14,7 @@ from bot.queries.counts import tally
 from bot.service import Service, Visibility
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
+from bot.slack.card_controls import skipped_by
 from bot.slack.help_text import help_message
 from bot.slack.home import review_queue
 from bot.slack.home.section import Links, linked
@@ -94,6 +95,8 @@ def _decided(
         mark, state = {"approved": ("✅", "approved"), "rejected": ("🚫", "rejected")}.get(
             card_view.row.state, ("↩️", "open again")
         )
+        if skipped := skipped_by(card_view):
+            mark, state = "⏭️", "skipped"
         if dropped := edits.was_dropped(run, card_view.row):
             mark, state = "↩️", "as it was approved, and its edit is dropped"
         line = b.paragraph(
@@ -102,9 +105,10 @@ def _decided(
             b.words(f" is {state}", "bold"),
             b.words(f": {clipped(card_view.card.text or card_view.card.title)}"),
         )
-        undoable = card_view.review and not dropped
+        undoable = (card_view.review or skipped) and not dropped
         buttons = services.layouts.of(run).controls(card_view).buttons() if undoable else []
-    back = (one for one in buttons if one["action_id"] in ("reject", "reopen", "explain"))
+    ways_back = ("key",) if skipped else ("reject", "reopen", "explain")
+    back = (one for one in buttons if one["action_id"] in ways_back)
     return [b.rich(line), *b.actions(*back)]
 
 

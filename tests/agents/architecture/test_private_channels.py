@@ -15,6 +15,6 @@ def test_none_is_promised_or_drafted_and_one_that_waits_is_not_pushed(start, pro
 
     after = upload("Another meeting")
     after.decide(POSTGRES, "approved")
-    assert "starts Diagram" not in after.drawn
+    assert "Diagram" not in after.drawn
     after.decide("ARC-002", "approved")
     assert (after.steps["diagram_updater"], len(script.asked("DiagramReply"))) == ("idle", 1)

@@ -80,7 +80,8 @@ def test_an_edit_of_a_reopened_record_has_no_approval_to_go_back_to(team, revers
     reversal.decide("DEC-002", "rejected")
     reversal.decide("DEC-002", "reopened")
     reversal.edit("DEC-002", text=REWORDED)
-    assert "Reject drops it." in json.dumps(drawn(reversal, "DEC-002"))
+    assert "Reject" in buttons(reversal, "DEC-002")
+    assert "only the edit" not in json.dumps(drawn(reversal, "DEC-002"))
     reversal.decide("DEC-002", "rejected")
     assert (team.on_record, reversal.card("DEC-002").row.state) == ([POSTGRES], "rejected")
 

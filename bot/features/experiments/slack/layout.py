@@ -10,7 +10,7 @@ from bot.engine.run import Run
 from bot.slack import blocks as b
 from bot.slack import status
 from bot.slack.blocks import Block, Message
-from bot.slack.card_controls import CardHook, Consequences, is_private
+from bot.slack.card_controls import CardHook, is_private
 from bot.slack.cards import titled_list
 from bot.slack.layouts import OccasionLayout
 from bot.slack.parts import APART, STATUS, Part, Parts
@@ -54,7 +54,7 @@ class OpenDecisionLayout(OccasionLayout):
 class ResultsCard(CardHook):
     """Says whether results will count, when their decision is in another channel."""
 
-    def consequences(self, run: Run, card_view: CardView, usual: Consequences) -> Consequences:
+    def explanation(self, run: Run, card_view: CardView, usual: list[str]) -> list[str]:
         assert isinstance(card_view.record, Attachment)
         decision = run.graph.row(card_view.record.decision)
         if not decision or privacy.channel_of(run.session, decision) == run.row.channel:
@@ -64,7 +64,7 @@ class ResultsCard(CardHook):
             if is_private(run)
             else "has it count in that decision's channel"
         )
-        return replace(usual, effects=(*usual.effects, effect))
+        return [f"Approve {effect}.", *usual]
 
 
 def _progress(progress: Progress) -> Block:

@@ -3,7 +3,7 @@
 from agents.records.prompt_change import PromptChange
 from bot.engine.card_views import CardView
 from bot.engine.run import Run
-from bot.slack.card_controls import CardHook, Consequences
+from bot.slack.card_controls import CardHook
 from bot.slack.layouts import OccasionLayout
 from bot.slack.parts import Parts, documents
 
@@ -21,5 +21,5 @@ class PromptChangeCard(CardHook):
         name = card_view.row.name
         return f"{name} will count as rejected. Where it is in force, the wording before comes back."
 
-    def consequences(self, run: Run, card_view: CardView, usual: Consequences) -> Consequences:
-        return Consequences("Approve", (str(card_view.card.does),), "Reject drops it.")
+    def explanation(self, run: Run, card_view: CardView, usual: list[str]) -> list[str]:
+        return [f"Approve {card_view.card.does}."]

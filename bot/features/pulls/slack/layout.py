@@ -1,7 +1,6 @@
 """A pull request's thread: its verdict, then its agents' cards. Each push redraws the same messages."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from agents.records.pull import Pull
@@ -13,20 +12,21 @@ from bot.features.pulls import verdicts
 from bot.slack import blocks as b
 from bot.slack import status
 from bot.slack.blocks import Block, Message
-from bot.slack.card_controls import CardHook, Consequences
+from bot.slack.card_controls import CardHook
 from bot.slack.cards import body
 from bot.slack.layouts import Layout
 from bot.slack.parts import STATUS, Part, Parts, documents, paginate
+from bot.slack.shared_warnings import SharedWarnings
 from bot.store.calls import cost_of
 
 
 class _FindingCards(CardHook):
     """Says what rejecting a finding does here, where there is a comment and no fix to drop."""
 
-    def consequences(self, run: Run, card_view: CardView, usual: Consequences) -> Consequences:
+    def explanation(self, run: Run, card_view: CardView, usual: list[str]) -> list[str]:
         if card_view.record.on_reject != "drop fix" or run.manual:
             return usual
-        return replace(usual, reject="Reject takes it off the comment, for this push and later ones.")
+        return ["Reject takes it off the comment, for this push and later ones."]
 
 
 class PullLayout(Layout):
@@ -77,12 +77,13 @@ class PullLayout(Layout):
 
     def _page(self, cards: Sequence[CardView], number: int, total: int) -> Message:
         run, title = self.run, "What the agents found" + (f" ({number} of {total})" if total > 1 else "")
-        blocks = [b.header(title)]
+        shared = SharedWarnings.of(cards)
+        blocks = [b.header(title), *shared.blocks]
         for agent, views in groupby(cards, key=lambda view: run.title(run.attempts[view.row.step_id or 0])):
             blocks += [b.DIVIDER, b.context(b.plain(agent))]
             for view in views:
                 # Once the pull request is over its comment is left alone, so there is nothing to decide.
-                blocks += [body(run, view)] if run.ended else self.card(view)
+                blocks += [body(run, view, shared.said)] if run.ended else self.card(view, shared.said)
         if not cards:
             yet = "" if run.ended or verdicts.settled(run) else " yet"
             blocks.append(b.context(b.plain(f"No {'more ' * (number > 1)}cards for the latest commit{yet}.")))

@@ -1,17 +1,16 @@
 """The thread of a `/ship`, and the Ship button on other threads' cards."""
 
-from dataclasses import replace
-
 from agents.records.ticket import Ticket
 from agents.repositories.installs import approval_of
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, Run
 from bot.engine.walk import rejected_foundation
 from bot.features.ship.runs import replan_from
+from bot.routing import Approved, name_of
 from bot.slack import blocks as b
 from bot.slack import stale_notices, status, stops
 from bot.slack.blocks import Block, Message
-from bot.slack.card_controls import CardHook, Consequences, can_be_built_on
+from bot.slack.card_controls import CardHook, can_be_built_on
 from bot.slack.layouts import Layout
 from bot.slack.parts import Part, Parts
 from bot.store.tables import StepRow
@@ -37,14 +36,20 @@ class ShipButtons(CardHook):
 
 
 class _TaskCards(CardHook):
-    """Has each card say which step it starts, in its own words, even once its pull request is open."""
+    """Has each card say what it pushes, in its own words, even once its pull request is open."""
 
     def approve_label(self, run: Run, card_view: CardView, usual: str) -> str:
         return _approve_label(card_view)
 
-    def consequences(self, run: Run, card_view: CardView, usual: Consequences) -> Consequences:
-        write = usual.write and (card_view.card.does or run.routing.writes[type(card_view.record)].action)
-        return replace(usual, approve=_approve_label(card_view), write=write, always_say_recorded=False)
+    def explanation(self, run: Run, card_view: CardView, usual: list[str]) -> list[str]:
+        row, kind, label = card_view.row, type(card_view.record), _approve_label(card_view)
+        if run.manual or not row.gate:
+            return usual
+        if write := run.routing.writes.get(kind):
+            return [f"{label} {card_view.card.does or write.action}."]
+        if run.routing.route(name_of(Approved(kind))):
+            return [f"{label} has the code written and tested, and then pushed to its branch.", *usual]
+        return usual
 
 
 class ShipLayout(Layout):

@@ -20,7 +20,7 @@ PAGE_SIZE = 9_000
 NAMES = 25
 """The most names of absent people in one block."""
 ABSENT = {"missing": "No answer yet", "skipped": "Skipped", "away": "Away"}
-CONSEQUENCES = "Approve countersigns it as it is now. Reject withdraws any overview, and the answers stay."
+EXPLANATION = "Reject withdraws any overview, and the answers stay."
 
 
 class StandupLayout(OccasionLayout):
@@ -46,9 +46,9 @@ class StandupLayout(OccasionLayout):
         if card_view is None:
             return b.actions(mine)
         controls = self.controls(card_view)
-        consequences = b.context(b.plain(f"{card_view.row.name}  ·  {CONSEQUENCES}"))
-        footnote = consequences if card_view.row.state == "open" else controls.footnote()
-        return [*b.actions(mine, *controls.buttons()), footnote]
+        explanation = [b.context(b.plain(f"{card_view.row.name}  ·  {EXPLANATION}"))]
+        footnote = explanation if card_view.row.state == "open" else controls.footnote()
+        return [*b.actions(mine, *controls.buttons()), *footnote]
 
 
 def _overview(roll: RollCall, card_view: CardView | None, working: bool) -> list[Block]:

@@ -1,0 +1,150 @@
+"""The messages that follow a meeting's recap: Requirements, Needs a look and Checks.
+
+Each is one message however long the meeting was. It shows its first cards, and a listing has the others. A
+card keeps its place when it is decided, so that no other takes that place just before a click.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from agents.records import Ref
+from agents.records.item import Item
+from agents.records.minutes import Closure, Minutes
+from agents.records.requirement import Requirement
+from agents.records.ticket import Ticket
+from bot.engine.card_views import EDITED, CardView
+from bot.features.meetings import assumed_date
+from bot.features.meetings.slack import checks, short_cards
+from bot.slack import blocks as b
+from bot.slack import listings
+from bot.slack.blocks import Block, Message
+from bot.slack.layouts import Layout, approve_all_button
+from bot.slack.listings import Listing
+from bot.slack.parts import Part, Parts
+from bot.slack.shared_warnings import SharedWarnings
+from bot.store import records
+
+REQUIREMENTS, WARNED = "requirements", "warned"
+"""The names of the two messages of cards, and of their listings."""
+CARDS_SHOWN = 5
+MESSAGE_SIZE = 12_500
+"""Slack allows about 13,000 characters. The rest is for the heading and the count of other cards."""
+SHOWN_ON_A_LINE = {EDITED, assumed_date.WARNING}
+"""The warnings for which an item does not leave the recap."""
+
+
+class Review:
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._run = layout, layout.run
+        self._checks = checks.Checks(layout)
+
+    def messages(self) -> Parts:
+        messages = {name: self._message(name) for name in (REQUIREMENTS, WARNED)}
+        messages[checks.NAME] = self._checks.message([b.header("Checks")])
+        ready = not self._run.working(self._run.first_leg.id)
+        return {name: Part(message, ready) for name, message in messages.items() if message}
+
+    def listing(self, name: str) -> Listing | None:
+        if name in (REQUIREMENTS, WARNED):
+            title, cards = self._contents(name)
+            return Listing(title, cards[CARDS_SHOWN:], self._draw)
+        return self._checks.listing() if name == checks.NAME else None
+
+    @cached_property
+    def holds(self) -> set[str]:
+        """The ids of the cards that are in these messages or their listings."""
+        return {view.row.name for view in self._with_tickets([*self.requirements, *self.needs_a_look])}
+
+    @cached_property
+    def requirements(self) -> list[CardView]:
+        """The leading requirements, and the tickets of anything else."""
+        leading = {view.row.name for view in self._leading if isinstance(view.record, Requirement)}
+        return [
+            view
+            for view in self._layout.cards
+            if view.row.name in leading
+            or (isinstance(view.record, Ticket) and view.record.source not in leading)
+        ]
+
+    @cached_property
+    def needs_a_look(self) -> list[CardView]:
+        others = (view for view in self._leading if not isinstance(view.record, Requirement))
+        return [view for view in others if self._was_warned(view)]
+
+    @cached_property
+    def _leading(self) -> list[CardView]:
+        """The summary and the key items, with those that a person has skipped or restored."""
+        items = (view for view in self._layout.cards if isinstance(view.record, Item | Closure | Minutes))
+        return [view for view in items if view.weight == "key" or view.row.weighed_by or view.row.restored]
+
+    @cached_property
+    def _tickets(self) -> dict[str, list[CardView]]:
+        """The tickets of each requirement, by its id."""
+        tickets = defaultdict(list)
+        for view in self._layout.cards:
+            if isinstance(view.record, Ticket) and view.record.source.startswith(Requirement.prefix):
+                tickets[view.record.source].append(view)
+        return tickets
+
+    def _was_warned(self, view: CardView) -> bool:
+        """Return whether the card has a warning, or had one that an approval or an edit has answered."""
+        if set(view.warnings) - SHOWN_ON_A_LINE:
+            return True
+        if view.review and any(note.conflict for note in view.notes.values()):
+            return True
+        this = Ref(id=view.row.name, hash=view.row.hash)
+        earlier = records.before(self._run.session, self._run.row.id, this) if view.row.author else ()
+        return any(body.get("warnings") for _, body in earlier)
+
+    def _contents(self, name: str) -> tuple[str, list[CardView]]:
+        if name == WARNED:
+            return "Needs a look", self.needs_a_look
+        kinds = (
+            Requirement if isinstance(view.record, Requirement) else Ticket for view in self.requirements
+        )
+        return " and ".join(
+            dict.fromkeys(kind.plural for kind in kinds)
+        ).capitalize() or "Requirements", self.requirements
+
+    def _with_tickets(self, cards: Sequence[CardView]) -> list[CardView]:
+        return [one for view in cards for one in (view, *self._tickets.get(view.row.name, ()))]
+
+    def _message(self, name: str) -> Message | None:
+        title, cards = self._contents(name)
+        if not cards:
+            return None
+        first, others = cards[:CARDS_SHOWN], cards[CARDS_SHOWN:]
+        folded: set[str] = set()
+        while b.size(blocks := self._draw(first, folded)) > MESSAGE_SIZE:
+            whole = (view for view in self._with_tickets(first) if view.row.name not in folded)
+            longest = max(whole, key=lambda view: b.size(short_cards.draw(self._layout, view, (), None)))
+            folded.add(longest.row.name)
+        if others:
+            waiting = sum(
+                not short_cards.is_settled(self._layout, view) for view in self._with_tickets(others)
+            )
+            line = b.plain(f"{len(others)} more, {f'with {waiting} to decide' if waiting else 'all decided'}")
+            blocks += [b.DIVIDER, b.section(line, listings.button("Show them", self._run, name))]
+        return Message(title, [b.header(title), *blocks])
+
+    def _draw(self, cards: Sequence[CardView], folded: Collection[str] = ()) -> list[Block]:
+        """Draw cards with their tickets, and the buttons that approve those which are shown whole."""
+        layout = self._layout
+        undecided = [view for view in self._with_tickets(cards) if not short_cards.is_settled(layout, view)]
+        shared, blocks = SharedWarnings.of(undecided), list[Block]()
+        for card in cards:
+            blocks += [b.DIVIDER] * bool(blocks)
+            for view in self._with_tickets([card]):
+                if view.row.name in folded:
+                    blocks += short_cards.folded(layout, view)
+                else:
+                    source = None if view is card or card.row.name in folded else card
+                    blocks += short_cards.draw(layout, view, shared.said, source)
+        for kind in (Requirement, Ticket):
+            clean = [view for view in undecided if isinstance(view.record, kind) and not view.warnings]
+            shown = [view for view in clean if view.row.state == "open" and view.row.name not in folded]
+            if len(shown) > 1:
+                label = f"{kind.approve_label} {{}} with no warning"
+                blocks += [b.DIVIDER, *b.actions(*approve_all_button(self._run, shown, label, "primary"))]
+        return [*shared.blocks, *blocks] or [b.section(b.plain("There are no more."))]
