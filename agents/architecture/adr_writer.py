@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from agents.base import Agent, Capabilities, Context
 from agents.interfaces.memory import REPLACING, Memory
-from agents.meetings.claims import NEAR, unsaid_numbers
+from agents.meetings.claims import NOT_SAID, unsaid_figures
 from agents.meetings.material import background, numbered
 from agents.records import Mention
 from agents.records.adr import NOT_DISCUSSED, Adr
@@ -15,6 +15,7 @@ from agents.records.meeting import MAX_TITLE
 from agents.records.minutes import Decision
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.text import clipped
+from agents.text.figures import unsaid
 from agents.text.markdown import flat
 from agents.text.relevance import closest_first
 
@@ -73,7 +74,7 @@ class _CitationChecker:
     def __init__(self, decision: Decision, transcript: Transcript, shown: Sequence[Line]) -> None:
         self._transcript, self._shown = transcript, {line.n for line in shown}
         # A person has approved the decision's own numbers, and may have corrected them.
-        self._approved = Line(n=0, speaker=None, start=None, end=None, text=decision.text)
+        self._approved = decision.text
         self._cited = [evidence.line for evidence in decision.evidence]
         self._unsaid: list[str] = []
         self._dropped = self._miscited = self._cut = 0
@@ -97,7 +98,7 @@ class _CitationChecker:
 
     def title(self, text: str) -> str:
         self._check_numbers(text, self._cited)
-        return clipped(text.strip() or self._approved.text, MAX_TITLE)
+        return clipped(text.strip() or self._approved, MAX_TITLE)
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
@@ -111,13 +112,13 @@ class _CitationChecker:
             f"Points left out because they cite no line of the meeting: {self._dropped}.": self._dropped,
             "It also cited lines that do not exist.": self._miscited,
             "A point was too long, and is cut short.": self._cut,
-            f"Not said in or near the cited lines: {numbers}.": numbers,
+            f"{NOT_SAID}: {numbers}.": numbers,
         }
         return tuple(warning for warning, applies in warnings.items() if applies)
 
     def _check_numbers(self, text: str, lines: Sequence[int]) -> None:
-        if numbers := unsaid_numbers(text, [*self._transcript.around(lines, NEAR, NEAR), self._approved]):
-            self._unsaid.append(numbers)
+        figures = unsaid_figures(text, self._transcript, lines)
+        self._unsaid += [figure for figure in figures if unsaid(figure, self._approved)]
 
 
 def _discussion(decision: Decision, transcript: Transcript) -> list[Line]:

@@ -1,6 +1,7 @@
 """Answers a question from the record. A model words the statements, and code checks and labels each."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Self
@@ -19,8 +20,8 @@ from agents.records.inquiry import Inquiry
 from agents.records.minutes import Minutes
 from agents.reports.work import known_as
 from agents.text import clipped, clock, counted, day, terms
+from agents.text.figures import unsaid
 from agents.text.markdown import flat
-from agents.text.numbers import unsaid
 
 MAX_QUESTION = 1000
 STATEMENTS, CITED = 6, 4
@@ -179,7 +180,9 @@ def _is_supported(text: str, cited: Sequence[Source]) -> bool:
         month, nth = rf"{date:%b}[a-z]*\.?", rf"\b{date.day}(?:st|nd|rd|th)?\b"
         text = re.sub(rf"{date}|(?:{nth} (?:of )?{month}|{month} {nth})(?:,? {date.year})?", "", text)
     speakers = " · ".join(one.line.speaker or "" for one in cited if isinstance(one, LineSource))
-    return not unsaid(re.sub(_ID, "", terms.folded(text)), re.sub(_ID, "", f"{words} · {speakers}"))
+    return not unsaid(
+        re.sub(_ID, "", unicodedata.normalize("NFKC", text)), re.sub(_ID, "", f"{words} · {speakers}")
+    )
 
 
 def _stated(text: str, cited: Sequence[Source], ctx: Context) -> Fact:

@@ -1,6 +1,7 @@
 """Checks what a model says of a meeting against the transcript, as far as code can."""
 
 import re
+from collections.abc import Iterable
 from typing import TypedDict
 
 from pydantic import BaseModel, Field
@@ -9,9 +10,9 @@ from agents.records import Weight
 from agents.records.item import MAX_STATEMENT
 from agents.records.transcript import Evidence, Line, Transcript
 from agents.text import clipped
-from agents.text.numbers import unsaid
 
 NEAR = 3
+NOT_SAID = "Not said in the meeting"
 
 VOLUNTEERS = re.compile(
     r"\b(i['’]ll|i will|i can|i could|i['’]d|i would|i['’]m|i am|i (?:have|need|want|plan) to|i should|i must"
@@ -60,8 +61,8 @@ def grounded(claim: Claim, transcript: Transcript) -> Grounded:
         text, set_aside = evidence[0].quote if evidence else "(empty)", "The draft had no statement."
     if len(text) > MAX_STATEMENT:
         warnings.append("The statement was too long, and is cut short.")
-    if evidence and (numbers := unsaid_numbers(text, _near(evidence, transcript))):
-        warnings.append(f"Not said in or near the quoted lines: {numbers}.")
+    if evidence:
+        warnings += figure_warnings(text, transcript, [one.line for one in evidence])
     if unclear := clipped(claim.unclear):
         warnings.append(f"Unclear: {unclear}")
     return Grounded(
@@ -73,10 +74,19 @@ def grounded(claim: Claim, transcript: Transcript) -> Grounded:
     )
 
 
-def unsaid_numbers(text: str, lines: list[Line]) -> str:
-    for speaker in {line.speaker for line in lines if line.speaker}:
-        text = re.sub(rf"\b{re.escape(speaker)}(?!\w)", "", text)
-    return clipped(", ".join(unsaid(text, " ".join(line.text for line in lines))))
+def unsaid_figures(text: str, transcript: Transcript, cited: Iterable[int] = ()) -> list[str]:
+    """Return the figures in a text that nobody said, anywhere in the meeting."""
+    quoted = " ".join(line.text for line in transcript.around(cited, NEAR, NEAR))
+    return transcript.figures.unsaid(text, quoted)
+
+
+def figure_warnings(text: str, transcript: Transcript, cited: Iterable[int] = ()) -> list[str]:
+    figures = unsaid_figures(text, transcript, cited)
+    return [f"{NOT_SAID}: {clipped(', '.join(figures))}."] if figures else []
+
+
+def unsaid_numbers(text: str, lines: list[Line]) -> str:  # FORWARD
+    return clipped(", ".join(unsaid_figures(text, Transcript(format="", lines=tuple(lines), masked=()))))
 
 
 def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from agents.base import Agent, Capabilities, Context, Failure, NothingToDo
 from agents.interfaces.memory import Entry, Memory
 from agents.interfaces.tracker import Tracker, dropped
-from agents.meetings.claims import unsaid_numbers
 from agents.meetings.material import glossary, numbered
 from agents.records import Option, Record
 from agents.records.item import Item
@@ -19,6 +18,7 @@ from agents.records.ticket_fields import TYPES, proposed, type_for
 from agents.records.transcript import Line
 from agents.reports.ticket_history import inherited, latest, ticket_of
 from agents.text import clipped
+from agents.text.figures import unsaid
 from agents.text.markdown import flat
 
 PLAIN_TITLE = 120
@@ -133,8 +133,9 @@ def _ask(item: Item, source: Entry[Record], ctx: Context) -> Words:
     criteria = tuple(dict.fromkeys(clipped(one, MAX_CRITERION) for one in reply.criteria if one.strip()))
     # Once a person has edited the statement, a figure in the quotes may be the very one that they corrected.
     quoted = [] if source.provenance.editor else lines
-    said = [*quoted, Line(n=0, speaker=None, start=None, end=None, text=item.text)]
-    numbers = unsaid_numbers("; ".join((title, *criteria[:MAX_CRITERIA])), said)
+    said = " ".join((*(line.text for line in quoted), item.text))
+    speakers = [line.speaker for line in lines if line.speaker]
+    numbers = clipped(", ".join(unsaid("; ".join((title, *criteria[:MAX_CRITERIA])), said, speakers)))
     doubt = f"{UNSAID} {source.id}{' or its quotes' * bool(quoted)}: {numbers}."
     return Words(title, criteria[:MAX_CRITERIA], (doubt,) if numbers else ())
 

@@ -4,11 +4,13 @@ import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from pydantic import BaseModel
 
 from agents.text import clipped, clock
 from agents.text.credentials import kinds_in, masked, masked_lines
+from agents.text.figures import Source
 
 THREAD = "slack"
 """The format of a transcript that was read from a thread."""
@@ -73,6 +75,11 @@ class Transcript(BaseModel, frozen=True):
     @property
     def speakers(self) -> list[str]:
         return list(dict.fromkeys(line.speaker for line in self.lines if line.speaker))
+
+    @cached_property
+    def figures(self) -> Source:
+        """All that was said, for checking a statement's figures."""
+        return Source(" ".join(line.text for line in self.lines), self.speakers)
 
     def cite(self, numbers: Iterable[int]) -> tuple[Evidence, ...]:
         """Return evidence for those of the lines that exist, in the order given."""

@@ -11,8 +11,8 @@ from agents.base import Agent, Context, Failure, Unavailable
 from agents.records import Fact, Section
 from agents.records.bulletin import Bulletin, Period
 from agents.text import clipped
+from agents.text.figures import unsaid
 from agents.text.markdown import flat
-from agents.text.numbers import unsaid
 
 MOST = 30
 """The most facts kept in a section."""

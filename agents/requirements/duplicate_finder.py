@@ -13,7 +13,7 @@ from agents.records import Card, Note, Relation, Saved
 from agents.records.item import Item
 from agents.records.minutes import Action, Decision
 from agents.records.requirement import Requirement
-from agents.text.numbers import unsaid
+from agents.text.figures import unsaid
 
 CANDIDATES = 8
 QUOTES = 3

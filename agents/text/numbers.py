@@ -39,25 +39,18 @@ class Number:
 
 def in_digits(text: str) -> str:
     """Write numbers in digits. "The twenty first" becomes "The 21th", which serves for reading dates only."""
-    for number in reversed(_numbers(text)):
+    for number in reversed(numbers_in(text)):
         if number.words[0].isalpha() and not text[number.end :].startswith(" thing"):
             ordinal = re.split("[- ]", number.words.casefold())[-1] in ORDINALS
             text = f"{text[: number.start]}{number.value}{'th' * ordinal}{text[number.end :]}"
     return text
 
 
-def unsaid(statement: str, speech: str) -> list[str]:
-    """Return the numbers in a statement that no reading of the speech gives."""
-    # These words seldom count anything: "one of the", "the first screen", "per second", "zero downtime".
-    claims = [n for n in _numbers(statement) if n.value and n.words.casefold() not in ("one", *ORDINALS)]
-    heard = _readings(re.sub(r"(?i),? \b(um|uh|er)\b,?", "", speech)) if claims else ()
-    return list(dict.fromkeys(number.words for number in claims if number.value not in heard))
-
-
-def _readings(speech: str) -> set[Decimal]:
+def readings(speech: str) -> set[Decimal]:
+    """Return every number that the words could mean."""
     speech = re.sub(r"(?i)(?<=\w )oh(?= \w)", "0", speech)
     speech = re.sub(r"(?i)\b(both|twice|couple|pair)\b", "2", speech)
-    numbers = _numbers(speech)
+    numbers = numbers_in(speech)
     readings = {number.value for number in numbers}
     for index, first in enumerate(numbers):
         run, end = str(first.value), first.end
@@ -73,7 +66,7 @@ def _readings(speech: str) -> set[Decimal]:
     return readings
 
 
-def _numbers(text: str) -> list[Number]:
+def numbers_in(text: str) -> list[Number]:
     matches = re.finditer(_NUMBER, text, re.IGNORECASE | re.ASCII)
     return [Number(match[0], *match.span(), _value(match[0].casefold())) for match in matches if match[0]]
 

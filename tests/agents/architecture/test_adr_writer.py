@@ -70,7 +70,7 @@ def test_an_adr_holds_what_was_said_and_says_what_was_not(upload, script):
 
 def test_points_that_cite_nothing_real_are_dropped_and_numbers_are_checked(upload, script):
     script.adr |= {
-        "title": "Postgres 16 for the queue",
+        "title": "Postgres for the 16 queues",
         "options": [point("Kafka", pros=[point("It scales.", 4)], cons=[])],
         "reasons": [point("It is transactional.", 99)],
         "drivers": [point("There are 500 jobs a day.", 5, 0)],
@@ -81,7 +81,7 @@ def test_points_that_cite_nothing_real_are_dropped_and_numbers_are_checked(uploa
     assert adr.warnings == (
         "Points left out because they cite no line of the meeting: 2.",
         "It also cited lines that do not exist.",
-        "Not said in or near the cited lines: 500, 16.",
+        "Not said in the meeting: 500, 16.",
     )
     assert adr.edited({"title": "Queue"}).warnings == adr.warnings
     assert adr.edited({"drivers": ()}).warnings == ()

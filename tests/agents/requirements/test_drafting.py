@@ -56,12 +56,20 @@ def test_an_empty_statement_is_set_aside_and_an_endless_one_is_cut(route):
     ]
 
 
-def test_a_number_that_was_not_said_near_the_quote_is_a_warning(route):
-    route.requirements = [requirement("Exports finish within 30 seconds.", 1)]
+def test_a_figure_is_a_warning_unless_it_was_said_somewhere_in_the_meeting(route):
+    route.requirements = [
+        requirement("Exports finish within 30 seconds.", 1),
+        requirement("Exports serve all 30 customers.", 2),
+        requirement("Exports keep 12 files.", 3),
+    ]
     route.summary = "Exports get 30 seconds, or 45 at most."
-    transcript = spoken("Ana Ruiz: Exports must be quick.", *filler(9), "Bo Lind: We have 30 customers.")
+    transcript = spoken("Ana Ruiz: Exports get 20 seconds.", *filler(9), "Bo Lind: We have 30 customers.")
     result = route.hold(transcript)
-    assert result.items[0].warnings == ("Not said in or near the quoted lines: 30.",)
+    assert [item.warnings for item in result.items] == [
+        ("Not said in the meeting: 30 seconds.",),
+        (),
+        ("Not said in the meeting: 12.",),
+    ]
     assert result.overview[0].warnings == ("Not said in the meeting: 45.",)
 
 
@@ -165,7 +173,7 @@ def test_the_comment_and_glossary_support_no_number_owner_or_deadline(route):
         transcript, comment="Dmitri buys 12 by Monday", glossary={"disks": "12, Dmitri's"}
     ).items
     assert (item.owner, item.due) == (None, None)
-    assert item.warnings == ("Not said in or near the quoted lines: 12.",)
+    assert item.warnings == ("Not said in the meeting: 12.",)
     assert [e.quote for e in item.evidence] == ["The disks need buying."]
 
 

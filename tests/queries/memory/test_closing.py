@@ -73,7 +73,7 @@ def test_items_and_lines_that_do_not_exist_close_nothing(team, script):
     second = team.meets(FINANCE)
     unquoted, doubtful = second.of_kind("closure")
     assert (unquoted.row.state, unquoted.set_aside) == ("aside", "It cites no line of the transcript.")
-    assert doubtful.warnings == ("Not said in or near the quoted lines: 500.",)
+    assert doubtful.warnings == ("Not said in the meeting: 500.",)
     second.edit("CLS-002", text="Finance pays.")
     assert (second.card("CLS-002").warnings, second.relations("CLS-002")) == ((), [("Closes", WHO_PAYS)])
 
