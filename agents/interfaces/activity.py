@@ -12,6 +12,7 @@ from agents.interfaces.memory import Entry, Origin, R
 from agents.records import Cite, Record, Section
 from agents.records.bulletin import Span
 from agents.records.meeting import Meeting, MeetingType
+from agents.records.minutes import Action
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -68,9 +69,15 @@ class Activity(Protocol):
         among: Sequence[Origin] | None = None,
         own: bool = False,
     ) -> Limited[Entry[R]]:
-        """Return the records that are approved and current, and neither closed nor done in a tracker.
+        """Return the key records that are approved and current, and neither closed nor done in a tracker.
 
         The latest come first.
+        """
+
+    def undated(self, after: dt.date, today: dt.date) -> Sequence[Entry[Action]]:
+        """Return the channel's open key actions with no date that have come up since the day `after`.
+
+        One comes up before the next meeting of its series, or else a week after its own.
         """
 
     def meetings(self, limit: int, type: MeetingType | None = None) -> Sequence[tuple[Entry[Meeting], float]]:

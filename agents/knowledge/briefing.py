@@ -65,9 +65,8 @@ def _sections(time: BriefingTime, held: Held, ctx: Context) -> tuple[Section, ..
     still_open = _still_open([entry for entry, _ in promises.values()], ctx)
     fresh = [one for one in still_open if promises[one.id][1] == last.origin]
     older = [one for one in still_open if promises[one.id][1] != last.origin]
-    questions = [
-        one for one in ctx.use(Memory).unrejected(Question, meetings) if one.current and not one.closed
-    ]
+    asked = ctx.use(Memory).unrejected(Question, meetings)
+    questions = [one for one in asked if one.weight == "key" and one.current and not one.closed]
     shipped: list[AnyEntry] = [*facts.tickets_moved(span, ctx), *facts.pulls_moved(span, ctx)]
     unreviewed = ctx.use(Activity).waiting(LOOK_BACK, among=meetings).first
     promised = partial(facts.action_line, today=time.today, ctx=ctx)

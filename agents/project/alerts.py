@@ -88,7 +88,7 @@ def _paged(lines: Sequence[Fact]) -> list[Alerts]:
 def _unattended(check: AlertCheck, ctx: Context) -> Iterator[Trouble]:
     for entry in ctx.use(Activity).decided(check.span.earlier(P0_HOURS * HOUR), Requirement, own=True):
         urgent = entry.state == "approved" and entry.current and level_of(entry) == "P0"
-        if urgent and not _taken_up(entry, ctx):
+        if urgent and entry.weight == "key" and not _taken_up(entry, ctx):
             lack = f" is P0, and has no ticket or owner after {P0_HOURS} hours"
             yield entry.origin, (ctx.use(Activity).cite(entry), lack)
 

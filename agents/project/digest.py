@@ -62,6 +62,8 @@ def _news(time: DigestTime, ctx: Context) -> tuple[Section, ...]:
     due = activity.open(Action, ACTIONS, due=(time.today - LONG_OVERDUE, horizon))
     # Today's first, or a backlog would push them off the card.
     by_date = sorted(due.first, key=lambda entry: abs((entry.record.due or horizon) - time.today))
+    undated = activity.undated(time.date_of(time.since), time.today)
+    action = partial(facts.action_line, today=time.today, ctx=ctx)
     change, placed = partial(_change, ctx=ctx), partial(facts.status_line, ctx=ctx)
     return (
         *section(
@@ -72,7 +74,8 @@ def _news(time: DigestTime, ctx: Context) -> tuple[Section, ...]:
         *section("Tickets", facts.tickets_moved(span, ctx), placed),
         *section("Bugs", facts.bugs_moved(span, ctx), placed),
         *section("Pull requests", facts.pulls_moved(span, ctx), placed),
-        *section("Actions due", by_date, partial(facts.action_line, today=time.today, ctx=ctx), due.total),
+        *section("Actions due", by_date, action, due.total),
+        *section("Still open, with no date", undated, action),
     )
 
 

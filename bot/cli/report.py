@@ -1,9 +1,9 @@
-"""Formats a processed meeting as plain text."""
+"""Formats a processed meeting as plain text: its key items in full, and then a line for each minor one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agents.records.transcript import Evidence
-from agents.text import clock, day
+from agents.text import clock, counted, day
 from bot.cli.drafting import Draft, ProcessedMeeting, RelatedRecord
 from bot.routes import ROUTING
 from bot.text import printable
@@ -11,17 +11,12 @@ from bot.text import printable
 
 def as_text(result: ProcessedMeeting) -> str:
     lines = [result.title, _about(result), *(f"Failed: {failure}" for failure in result.failures)]
-    for title, entries in _sections(result):
-        lines += ["", title.upper()]
-        for entry in entries:
-            lines += [
-                "",
-                _heading(entry),
-                *(f"  {line}" for line in entry.text.splitlines()),
-                *(f"  - {point}" for point in entry.points),
-            ]
-            lines += [f"  {detail}" for detail in _details(entry)]
-            lines += [f"  > {quoted(evidence)}" for evidence in entry.evidence]
+    drafts = [*result.overview, *result.items]
+    for name, kind in ROUTING.kinds.items():
+        lines += _in_full(kind.plural, [one for one in drafts if one.kind == name and one.weight == "key"])
+    if minor := [one for one in drafts if one.weight == "minor"]:
+        lines += ["", "SMALLER POINTS (--json has their quotes)", "", *map(_in_one_line, minor)]
+    lines += _in_full("Set aside", result.set_aside)
     return "\n".join(map(printable, lines))
 
 
@@ -39,12 +34,21 @@ def _about(result: ProcessedMeeting) -> str:
     return f"{held}.{kind} Drafted {source}. Nobody has approved this."
 
 
-def _sections(result: ProcessedMeeting) -> Iterator[tuple[str, list[Draft]]]:
-    for name, kind in ROUTING.kinds.items():
-        if entries := [entry for entry in (*result.overview, *result.items) if entry.kind == name]:
-            yield kind.plural, entries
-    if result.set_aside:
-        yield "Set aside", result.set_aside
+def _in_full(title: str, entries: Sequence[Draft]) -> Iterator[str]:
+    if entries:
+        yield from ("", title.upper())
+    for entry in entries:
+        yield from ("", _heading(entry))
+        yield from (f"  {line}" for line in entry.text.splitlines())
+        yield from (f"  - {point}" for point in entry.points)
+        yield from (f"  {detail}" for detail in _details(entry))
+        yield from (f"  > {quoted(evidence)}" for evidence in entry.evidence)
+
+
+def _in_one_line(entry: Draft) -> str:
+    owner = f" ({entry.owner})" if entry.owner else ""
+    warned = f" [{counted(len(entry.warnings), 'warning')}]" if entry.warnings else ""
+    return f"{entry.id}  {' '.join(entry.text.split())}{owner}{warned}"
 
 
 def _heading(entry: Draft) -> str:

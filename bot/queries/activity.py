@@ -16,6 +16,7 @@ from agents.interfaces.memory import Entry, Origin, R
 from agents.records import Cite, Record
 from agents.records.bulletin import Span
 from agents.records.meeting import Meeting, MeetingType
+from agents.records.minutes import Action
 from agents.reports.work import known_as
 from agents.text import clipped
 from bot.engine.card_views import CardViews
@@ -23,6 +24,7 @@ from bot.engine.core import Engine
 from bot.engine.run import STOPPED
 from bot.queries.entries import origin_of
 from bot.queries.memory import IS_TRIAL, ProjectMemory
+from bot.queries.undated import UndatedActions, is_undated
 from bot.routing import Routing
 from bot.store.calls import spent
 from bot.store.links import BUILT_ON, is_in_force, linked
@@ -78,7 +80,7 @@ class ChannelActivity:
         among: Sequence[Origin] | None = None,
         own: bool = False,
     ) -> Limited[Entry[R]]:
-        query = still_open(kind, owner)
+        query = still_open(kind, owner).where(RecordRow.weight == "key")
         if due:
             query = query.where(RecordRow.body["due"].as_string().between(*map(dt.date.isoformat, due)))
         if among is not None:
@@ -86,6 +88,14 @@ class ChannelActivity:
         with self._engine.database.read() as session:
             ids = session.scalars(query.join(RunRow).where(self._channels(own))).all()
         return Limited(self._find([kind], RecordRow.id.in_(sorted(ids)[-limit:]))[::-1], len(ids))
+
+    def undated(self, after: dt.date, today: dt.date) -> Sequence[Entry[Action]]:
+        ids = still_open(Action).join(RunRow).where(RecordRow.weight == "key", self._channels(own=True))
+        with self._engine.database.read() as session:
+            rows = session.scalars(ids.where(is_undated(today)).with_only_columns(RecordRow)).unique()
+            undated = UndatedActions(session)
+            names = [row.name for row in rows.all() if after < undated.comes_up(row) <= today]
+        return self._find([Action], RecordRow.name.in_(names))
 
     def meetings(self, limit: int, type: MeetingType | None = None) -> Sequence[tuple[Entry[Meeting], float]]:
         query = (

@@ -43,7 +43,7 @@ def tally(session: Session, joined: Collection[str], readable: Collection[str]) 
     for kind in TITLES:
         found += _inside(session, kind, "approved", readable)
         found += _inside(session, kind, "rejected", joined)
-    # A question needs no approval to be open.
+    # A key question needs no approval to be open.
     for kind, status, count in (*found, *_inside(session, Question.kind, "open", joined)):
         counts[kind][status] += count
     return {
@@ -67,6 +67,8 @@ def _inside(
     Indexes alone answer this. Counting each status apart spares the database a sort.
     """
     query = select(func.count()).select_from(RecordRow).filter_by(kind=kind, state=state)
+    if state == "open":
+        query = query.filter_by(weight="key")
     if kind in PLACED:
         query = query.where(~exists().where(PlaceRow.name == RecordRow.name))
     query = query.join(RunRow).where(held_in(channels))

@@ -47,15 +47,17 @@ def inactive_headline(run: Run) -> str | None:
 
 def review_headline(run: Run) -> str:
     """Return the headline of an active run whose cards are all there is to act on."""
-    states = _card_states(run)
+    states, waiting = _card_states(run), len(run.waits_at)
     if stopped := sum(step.state in STOPPED for step in run.steps()):
         return f"❗ {counted(stopped, 'step needs', 'steps need')} you: see below."
     if run.working() and not blocked_by_outage(run):
         return "⏳ Working on it. Cards will appear in this thread."
-    if run.working(run.first_leg.id) or (run.working() and not states["open"]):
+    if run.working(run.first_leg.id) or (run.working() and not waiting):
         return OUTAGE
+    if waiting:
+        return f"👉 Review {counted(waiting, 'card')} in this thread."
     if states["open"]:
-        return f"👉 Review {counted(states['open'], 'card')} in this thread."
+        return "✅ Nothing waits for you. What is still open holds nothing up."
     if states["approved"] or states["rejected"]:
         return f"✅ All reviewed: {states['approved']} approved, {states['rejected']} rejected."
     return "Nothing to review: no cards came of this."
