@@ -3,11 +3,10 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from agents.records.meeting import Meeting
 from agents.records.minutes import Action
 from bot.engine.policy import Policy
 from bot.engine.run import Run
-from bot.features.meetings.recaps import has_recap
+from bot.features.meetings.recaps import has_recap, meeting_of
 from bot.store.tables import RecordRow
 
 WARNING = "Its deadline counts from the meeting's date, which is assumed."
@@ -19,9 +18,9 @@ class AssumedDatePolicy(Policy):
     kinds = (Action,)
 
     def warnings(self, run: Run, row: RecordRow) -> Sequence[str]:
-        meeting, action = run.read(run.subject), run.read(row)
         # A warning is in its buttons' hash, so the threads from before recaps must go without it.
-        if not (has_recap(run) and isinstance(meeting, Meeting) and meeting.date_assumed):
+        if not (has_recap(run) and meeting_of(run).date_assumed):
             return ()
+        action = run.read(row)
         assert isinstance(action, Action)
-        return [WARNING] if action.due and action.dated(meeting.date - EARLIER).due != action.due else ()
+        return [WARNING] if action.due and action.dated(run.row.held - EARLIER).due != action.due else ()

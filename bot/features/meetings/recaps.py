@@ -1,7 +1,13 @@
-"""Says which runs are reviewed in a recap."""
+"""Says which meeting a run is about, and whether it is reviewed in a recap."""
 
 from agents.records.meeting import Meeting
 from bot.engine.run import Run
+
+
+def meeting_of(run: Run) -> Meeting:
+    meeting = run.read(run.subject)
+    assert isinstance(meeting, Meeting)
+    return meeting
 
 
 def has_recap(run: Run) -> bool:

@@ -1,17 +1,21 @@
-"""A meeting's own buttons: its date, its kind, and adding a missed item."""
+"""A meeting's own buttons: its date, its kind, adding a missed item, and the recap's Reject."""
 
 import datetime as dt
 
+from agents.records.item import MAX_STATEMENT
+from bot.engine.editable import addable
 from bot.engine.run import Refused
-from bot.features.meetings.slack.layout import add_form
+from bot.features.meetings.slack import rejecting
+from bot.slack import modals
 from bot.service import NotSaid, Permission
 from bot.slack.blocks import Block
-from bot.slack.forms import Invalid
+from bot.slack.forms import Invalid, field, menu, text_box
 from bot.slack.interactions import Button, Form, ModalButton, RunButton, RunClick, RunForm, RunSubmission
 
 
 def _set_date(click: RunClick) -> None:
-    if not (picked := click.body["actions"][0]["selected_date"]):
+    """Take the day that was picked, or the one that a button confirms."""
+    if not (picked := click.value[0] if click.value else click.body["actions"][0]["selected_date"]):
         raise Refused("A meeting needs a date, so I have kept the one it had.")
     click.service.set_date(click.run, dt.date.fromisoformat(picked))
 
@@ -24,11 +28,18 @@ def _set_type(click: RunClick) -> None:
 
 def _add_form(click: RunClick) -> Block:
     with click.service.view(click.run) as run:
-        return add_form(run, click.value[0] if click.value else None)
+        kinds = {known.kind: known.kind.capitalize() for known in addable(run)}
+    hint = "A few words, exactly as the transcript has them. They become the card's quote."
+    blocks = [
+        field("kind", "Kind", menu(kinds, click.value[0] if click.value else None)),
+        field("text", "Statement", text_box(multiline=True, limit=MAX_STATEMENT)),
+        field("said", "Words that were said", text_box(limit=300), optional=True, hint=hint),
+    ]
+    return modals.form("Add a missed item", "Add", "add", (click.run.id,), blocks)
 
 
 def _add(form: RunSubmission) -> None:
-    kind, text, said = (form.values[field] or "" for field in ("kind", "text", "said"))
+    kind, text, said = (form.values[name] or "" for name in ("kind", "text", "said"))
     try:
         form.service.add(form.run, kind, text, said)
     except NotSaid as why:
@@ -39,5 +50,9 @@ BUTTONS: dict[str, Button] = {
     "date": RunButton(Permission.APPROVE, _set_date),
     "type": RunButton(Permission.APPROVE, _set_type),
     "add": ModalButton(Permission.APPROVE, _add_form),
+    "wrong": ModalButton(Permission.APPROVE, rejecting.form),
 }
-FORMS: dict[str, Form] = {"add": RunForm(Permission.APPROVE, _add)}
+FORMS: dict[str, Form] = {
+    "add": RunForm(Permission.APPROVE, _add),
+    "wrong": RunForm(Permission.APPROVE, rejecting.save),
+}

@@ -1,0 +1,78 @@
+"""Draws an item as one line with a ⋯ menu, on the recap or in a modal.
+
+Only a section can have a menu, and its markup can't be escaped. So a line is plain text, and names its owner
+with no mention.
+"""
+
+import datetime as dt
+from collections.abc import Collection, Iterator
+
+from agents.records.minutes import Action, Minutes
+from agents.records.transcript import masked_quotes
+from agents.text import day
+from bot.engine import edits
+from bot.engine.card_views import CardView
+from bot.engine.relations import CardRelation
+from bot.features.meetings import assumed_date
+from bot.features.meetings.summary import withheld_notice
+from bot.slack import blocks as b
+from bot.slack.blocks import Block
+from bot.slack.card_controls import skipped_by
+from bot.slack.cards import attribution
+from bot.slack.layouts import Layout
+
+MARKS = {"approved": "✅ ", "rejected": "🚫 Wrong: ", "checking": "⏳ "}
+RELATED_TEXT, QUOTE = 80, 200
+"""The most characters shown of another record, and of a quote."""
+
+
+def on_recap(layout: Layout, view: CardView) -> list[Block]:
+    """Draw the line alone, if nothing bears on it. The recap says once who approved, and asks for the date."""
+    notes = [*_cautions(view, said=[assumed_date.WARNING]), *layout.controls(view).remarks(decision=False)]
+    return [_line(layout, view), *([b.context(*notes)] if notes else [])]
+
+
+def in_modal(layout: Layout, view: CardView) -> list[Block]:
+    """Draw the line with its kind, its best quote, and what has become of it."""
+    about = [" · ".join((f"{view.record.kind.capitalize()} {view.row.name}", *view.card.labels))]
+    for best in masked_quotes(view.record.evidence)[:1]:
+        about.append(f"“{b.clip(best.quote, QUOTE)}” — {attribution(best.speaker, best.start, best.line)}")
+    notes = [*_cautions(view), *layout.controls(view).remarks()]
+    if view.row.weighed_by and view.row.weight == "key":
+        notes.append(b.plain("Made key."))
+    return [_line(layout, view), b.context(*map(b.plain, about)), *([b.context(*notes)] if notes else [])]
+
+
+def statement(view: CardView, held: dt.date) -> str:
+    """Return what the item says, and for an action, whose it is and when it is due."""
+    record = view.record
+    if not isinstance(record, Action):
+        return " ".join((view.card.text, *view.card.points)).strip() or "Nothing is left of the summary."
+    due = record.due_said and f"“{record.due_said}”"
+    if record.due:
+        due = f"by {day(record.due).removesuffix(f' {held.year}')}"
+    warned = " ⚠️" * (assumed_date.WARNING in view.warnings and not skipped_by(view))
+    owner = record.owner.name if record.owner else "No owner"
+    return f"{owner}: {record.text.removesuffix('.')} · {due}{warned}" if due else f"{owner}: {record.text}"
+
+
+def _line(layout: Layout, view: CardView) -> Block:
+    run = layout.run
+    mark = "⏭️ Skipped: " if skipped_by(view) else MARKS.get(view.row.state, "")
+    wrong = "Drop the edit" if edits.is_pending(run, view.row) else "Wrong"
+    menu = layout.controls(view).menu(labels={"approve": "Approve", "reject": wrong})
+    return b.section(b.plain(b.clip(mark + statement(view, run.row.held), b.TEXT)), menu)
+
+
+def _cautions(view: CardView, said: Collection[str] = ()) -> Iterator[Block]:
+    """Yield what an approval covers besides the statement: its bearing on other records, and its warnings."""
+    related = " · ".join(map(_related, view.relations))
+    warnings = " ".join(f"⚠️ {one}" for one in view.warnings if one not in said)
+    withheld = withheld_notice(view) if isinstance(view.record, Minutes) else ""
+    return (b.plain(b.clip(text, b.TEXT)) for text in (related, warnings, withheld) if text)
+
+
+def _related(relation: CardRelation) -> str:
+    named = f"{relation.label} {relation.other}"
+    acts = relation.effect or relation.instead
+    return f"{named}: {b.clip(relation.text, RELATED_TEXT)}" if acts and relation.text else named

@@ -1,0 +1,192 @@
+"""The recap: a meeting's first message, with its summary and a line for each key item."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import zip_longest
+
+from agents.base import Checker
+from agents.records import Record
+from agents.records.item import Item
+from agents.records.minutes import Action, Closure, Decision, Minutes, Question
+from agents.text import clipped, counted, day
+from bot.engine.card_views import CardView
+from bot.engine.run import STOPPED, WORKING
+from bot.features.meetings import assumed_date
+from bot.features.meetings.recaps import meeting_of
+from bot.features.meetings.slack import details, lines
+from bot.features.meetings.slack.pickers import date_question
+from bot.queries.unmentioned import unmentioned_actions
+from bot.slack import blocks as b
+from bot.slack import listings, status
+from bot.slack.blocks import Block, Message
+from bot.slack.card_controls import by, skipped_by
+from bot.slack.layouts import Layout, approve_all_button
+from bot.store.links import was_approved
+
+HEADINGS: dict[type[Record], str] = {
+    Decision: "Decided",
+    Action: "To do",
+    Question: "Still open",
+    Closure: "Closed",
+}
+MORE, SMALLER = "more", "smaller"
+"""The names of the listings of the key items that have no line, and of the minor ones."""
+MAX_LINES = 10
+MAX_SIZE = 13_000
+"""The most characters that Slack allows in a message's blocks. Long lines reach it before `MAX_LINES`."""
+EARLIER_SHOWN = 3
+APPROVERS_SHOWN = 5
+
+
+class Recap:
+    def __init__(self, layout: Layout, cards: Sequence[CardView], need_a_look: int) -> None:
+        """`cards` are the summary, items and closures that no other message holds."""
+        self._layout, self._run, self._need_a_look = layout, layout.run, need_a_look
+        self._summary = [view for view in cards if isinstance(view.record, Minutes)]
+        items = [view for view in cards if not isinstance(view.record, Minutes)]
+        # What a person has weighed is in both lists, so that neither shifts when they change their mind.
+        self._key = [view for view in items if view.row.weight == "key" or view.row.weighed_by]
+        self.smaller = [view for view in items if view.row.weight == "minor" or view.row.weighed_by]
+        self._drawn: dict[str, list[Block]] = {}
+
+    def message(self) -> Message:
+        run, title = self._run, meeting_of(self._run).title
+        blocks = self._blocks(self._lines) if self._has_results else self._blocks_before_results()
+        return Message(f"Recap: {title}", blocks, broadcast=bool(run.row.thread))
+
+    @property
+    def more(self) -> list[CardView]:
+        """The key items for which there is no room."""
+        return self._left_over(self._lines)
+
+    @property
+    def rejectable(self) -> list[CardView]:
+        """The summary and the lines that nobody has decided on, in the order in which they are shown."""
+        return _rejectable([*self._summary, *sorted(self._lines, key=_section)])
+
+    @cached_property
+    def _has_results(self) -> bool:
+        """False until the first reading is over. A Redo leaves the lines where they are."""
+        run, items = self._run, (view for view in self._layout.cards if isinstance(view.record, Item))
+        return run.row.state != "waiting" and (not run.working(run.first_leg.id) or any(items))
+
+    @cached_property
+    def _lines(self) -> list[CardView]:
+        """As many key items as fit. The sections take turns, so that many decisions can't hide the actions."""
+        sections = ([view for view in self._key if isinstance(view.record, kind)] for kind in HEADINGS)
+        shown = [view for turn in zip_longest(*sections) for view in turn if view][:MAX_LINES]
+        while shown and b.size(self._blocks(shown)) > MAX_SIZE:
+            shown.pop()
+        return shown
+
+    def _left_over(self, shown: Sequence[CardView]) -> list[CardView]:
+        names = {view.row.name for view in shown}
+        return [view for view in self._key if view.row.name not in names]
+
+    def _blocks_before_results(self) -> list[Block]:
+        start = [details.button(self._run)] * (self._run.row.state == "waiting")
+        return [*self._head(), *self._progress(), *b.actions(*self._run_buttons(), *start)]
+
+    def _blocks(self, shown: Sequence[CardView]) -> list[Block]:
+        undecided = [view for view in shown if view.row.state == "open" and not skipped_by(view)]
+        # A skipped line keeps its place for as long as someone may be about to press the next.
+        visible = [view for view in shown if undecided or not skipped_by(view)]
+        blocks = [*self._head(), *(block for view in self._summary for block in self._line(view))]
+        for kind, heading in HEADINGS.items():
+            if views := [view for view in visible if isinstance(view.record, kind)]:
+                blocks.append(b.rich(b.paragraph(b.words(heading, "bold"))))
+                blocks += [block for view in views for block in self._line(view)]
+        blocks += self._earlier_actions()
+        if any(assumed_date.WARNING in view.warnings and not skipped_by(view) for view in self._key):
+            blocks += date_question(self._run)
+        more = self._left_over(shown)
+        rows = b.actions(*self._main_buttons(shown)) + b.actions(*self._other_buttons(more))
+        return [*blocks, *self._counts(shown, more), *rows, *self._progress()]
+
+    def _line(self, view: CardView) -> list[Block]:
+        if view.row.name not in self._drawn:
+            self._drawn[view.row.name] = lines.on_recap(self._layout, view)
+        return self._drawn[view.row.name]
+
+    def _head(self) -> list[Block]:
+        """Draw the title, and under it whatever has stopped the run."""
+        run, meeting = self._run, meeting_of(self._run)
+        if run.row.state == "forgotten":
+            return [b.section(b.plain(self._layout.headline()))]
+        length = f" · {meeting.minutes_long} min" if meeting.minutes_long else ""
+        title = b.paragraph(b.words(meeting.title, "bold"), b.words(f" · {day(meeting.date)}{length}"))
+        stopped = run.row.state != "active" or any(step.state in STOPPED for step in run.steps())
+        return [b.rich(title), *([b.section(b.plain(self._layout.headline()))] if stopped else [])]
+
+    def _progress(self) -> list[Block]:
+        run = self._run
+        if outages := status.outage_notes(run):
+            return outages
+        if not run.working(run.first_leg.id):
+            return []
+        working = (step for step in run.steps(run.first_leg) if step.state in WORKING)
+        checking = all(isinstance(run.agent(step), Checker) for step in working)
+        return [b.context(b.plain("⏳ Checking the drafts." if checking else "⏳ Reading the transcript."))]
+
+    def _earlier_actions(self) -> list[Block]:
+        earlier = unmentioned_actions(self._run)
+        named = [
+            f"{'✅ ' * one.done}{one.id} {clipped(one.text, 50)}{f' ({one.owner})' if one.owner else ''}"
+            for one in earlier.first[:EARLIER_SHOWN]
+        ]
+        more = [f"{earlier.total - len(named)} more"] if earlier.total > len(named) else []
+        text = f"Open from before, and not mentioned: {' · '.join((*named, *more))}"
+        return [b.context(b.plain(text))] if named else []
+
+    def _counts(self, shown: Sequence[CardView], more: Sequence[CardView]) -> list[Block]:
+        """Draw the line that says who approved, and counts what is not shown."""
+        key = [view for view in more if view.row.weight == "key"]
+        waiting = sum(view.row.state == "open" for view in key)
+        smaller = sum(view.row.weight == "minor" for view in self.smaller)
+        counts = [
+            key and counted(len(key), "more key point") + f" ({waiting} to review)" * (waiting < len(key)),
+            smaller and counted(smaller, "smaller point"),
+            self._need_a_look and counted(self._need_a_look, "needs a look", "need a look"),
+        ]
+        text = " · ".join(count for count in counts if isinstance(count, str))
+        if not (self._layout.cards or self._run.unfinished or self._run.row.state == "forgotten"):
+            text = "Nothing to review came of this."
+        reviews = (view.review for view in (*self._summary, *shown))
+        approvers = [*dict.fromkeys(one.by for one in reviews if one and one.verdict == "approved")]
+        notes = [by("✅ Approved", one) for one in approvers[:APPROVERS_SHOWN]] + [b.plain(text)] * bool(text)
+        return [b.context(*notes)] if notes else []
+
+    def _main_buttons(self, shown: Sequence[CardView]) -> Iterator[Block]:
+        run, cards = self._run, [*self._summary, *shown]
+        count = sum(view.row.state == "open" and not (view.warnings or skipped_by(view)) for view in shown)
+        label = {0: "Approve the summary", 1: "Approve this"}.get(count, f"Approve these {count}")
+        yield from approve_all_button(run, cards, label, "primary")
+        if _rejectable(cards):
+            yield b.button("Reject", "wrong", run.row.id)
+        if run.row.state != "forgotten":
+            yield details.button(run)
+
+    def _other_buttons(self, more: Sequence[CardView]) -> Iterator[Block]:
+        run = self._run
+        yield from self._run_buttons()
+        if any(view.row.weight == "key" for view in more):
+            yield listings.button("More key points", run, MORE)
+        if any(view.row.weight == "minor" for view in self.smaller):
+            yield listings.button("Smaller points", run, SMALLER)
+        if run.row.state != "forgotten" and any(view.row.state == "approved" for view in self._summary):
+            yield details.share_button(run)
+
+    def _run_buttons(self) -> list[Block]:
+        run = self._run
+        if run.row.state in ("waiting", "cancelled"):
+            return [self._layout.start_button()]
+        return [status.cancel_button(run)] * run.working(run.first_leg.id)
+
+
+def _section(view: CardView) -> int:
+    return list(HEADINGS).index(type(view.record))
+
+
+def _rejectable(cards: Sequence[CardView]) -> list[CardView]:
+    """Leave out what has been approved before, as withdrawing that asks for a confirmation of its own."""
+    return [view for view in cards if view.row.state == "open" and not was_approved(view.row)]
