@@ -30,10 +30,7 @@ class SlackDriver:
 
     def meeting(self, **how):
         """Upload a transcript, and return its thread once the last cards have arrived."""
-        thread = self.drop(**how)
-        thread.says("Open questions")
-        thread.says("👉 Review")
-        return thread
+        return self.drop(**how).finished()
 
     def told(self, person, words):
         __tracebackhide__ = True
@@ -50,6 +47,21 @@ class Thread:
     @property
     def messages(self):
         return self.slack.workspace.thread(self.channel, self.ts)
+
+    @property
+    def recap(self):
+        return self.messages[0]
+
+    def finished(self):
+        """Wait for the meeting's recap, and for the checks, which are its last message."""
+        __tracebackhide__ = True
+        self.slack.wait(lambda: "Checks" in self.headings and "Details" in self.recap.buttons)
+        self.slack.wait(lambda: "Cancel" not in self.recap.buttons)
+        return self
+
+    def details(self, person):
+        assert person.click(self.says("Details"), "Details") is None
+        return person.modal
 
     @property
     def words(self):

@@ -1,0 +1,188 @@
+"""What a meeting's recap shows, and what its one Approve covers."""
+
+import datetime as dt
+
+import pytest
+
+from bot.app import LAYOUTS
+from bot.features.meetings import assumed_date
+from bot.local import validation, visible_text
+from bot.service import SeenCard
+from bot.slack import listings
+from bot.slack.parts import STATUS
+from tests.support.meeting import MIGRATION, POSTGRES, SUMMARY, weighed
+from tests.support.memory import MIGRATE, MemoryScript
+from tests.support.runs import WEDNESDAY
+from tests.support.slack.driver import in_order
+
+STORAGE = "Who pays for the storage?"
+DATED = "from 4 March 2026"
+
+
+def words(run):
+    return visible_text.words(run.messages[STATUS].blocks, str)
+
+
+def buttons(blocks):
+    every = (one for block in blocks for one in validation.controls(block))
+    return {one["text"]["text"]: one for one in every if one["type"] == "button"}
+
+
+def covered(blocks):
+    """Return the cards that the Approve button carries."""
+    values = [one["value"].split()[1:] for one in buttons(blocks).values() if one["action_id"] == "rest"]
+    return [SeenCard(*pair) for value in values for pair in zip(value[::2], value[1::2], strict=True)]
+
+
+def approve_recap(run):
+    assert run.approve_the_rest(covered(run.messages[STATUS].blocks)) == []
+    run.drain()
+
+
+def approved(run):
+    return {view.card.text for view in run.cards if view.row.state == "approved" and not view.record.quiet}
+
+
+def pages(run, name):
+    """Return every page of a listing, each as Slack would accept it."""
+    with run.view() as loaded:
+        listing = LAYOUTS.of(loaded).listing(name)
+        count = -(-len(listing.cards) // listing.per_page)
+        drawn = [
+            listings.modal(loaded, listing, listings.Position(run.id, ((name, n),))) for n in range(count)
+        ]
+    return [validation.view(page, "modal")["blocks"] for page in drawn]
+
+
+def test_it_reads_from_the_title_down_to_its_buttons(upload):
+    run = upload(DATED)
+    in_order(
+        words(run),
+        " · Wed 4 Mar 2026 · 10 min",
+        SUMMARY,
+        f"Decided\n{POSTGRES}",
+        "To do\nBo Lind: Write the migration · by Fri 6 Mar\n",
+        f"Still open\n{STORAGE}",
+    )
+    assert list(buttons(run.messages[STATUS].blocks))[:3] == ["Approve these 3", "Reject", "Details"]
+
+
+def test_while_the_run_works_it_is_a_title_and_one_line(upload):
+    run = upload(DATED, go=False)
+    assert words(run).splitlines()[1:] == ["⏳ Reading the transcript.", "Cancel"]
+    run.advance("minutes")
+    assert SUMMARY not in words(run)
+    run.cancel()
+    in_order(words(run), "Cancelled", "Resume")
+
+
+def test_approve_covers_the_summary_and_the_lines_but_nothing_folded_or_warned(upload, script):
+    script.minutes["decisions"] += [
+        weighed("Audit every export.", 5, architectural=False, weight="minor"),
+        weighed("Allow an export 90 seconds.", 3, architectural=False),
+    ]
+    run = upload(DATED)
+    assert run.card("Allow an export 90 seconds.").warnings
+    assert "1 smaller point · 1 needs a look" in words(run)
+    assert "Audit every" not in words(run) and "90 seconds" not in words(run)
+    approve_recap(run)
+    assert approved(run) == {SUMMARY, POSTGRES, MIGRATION, STORAGE}
+    in_order(words(run), f"✅ {POSTGRES}", "Approved by @ana", "Share")
+    assert not {"Reject", "Approve these 3"} & set(buttons(run.messages[STATUS].blocks))
+
+
+def test_lines_keep_their_places_while_any_is_undecided(upload):
+    run = upload(DATED)
+    run.weigh(POSTGRES, "minor")
+    run.edit(MIGRATION, text="Write and test the migration.")
+    run.decide(STORAGE, "rejected")
+    in_order(words(run), f"Skipped: {POSTGRES}", "Write and test the", "⚠️ Edited", f"Wrong: {STORAGE}")
+    assert [one.name for one in covered(run.messages[STATUS].blocks)] == ["MIN-001"]
+    run.approve("Write and test the migration.")
+    assert POSTGRES not in words(run)
+    in_order(visible_text.words(pages(run, "smaller")[0], str), POSTGRES, "Skipped by @ana")
+
+
+def test_outside_text_stays_text(upload, script):
+    script.minutes["actions"] = [weighed(text := "Fix *a_b* ~c~ <!here> & :tada:", 8, owner="Bo Lind", due="")]
+    assert f"Bo Lind: {text}" in words(upload(DATED))
+
+
+def test_an_assumed_date_is_asked_about_once_and_holds_back_only_what_counts_from_it(upload, script):
+    script.minutes["actions"] += [
+        weighed("Test the migration.", 8, owner="Bo Lind", due="by Friday"),
+        weighed("Review the migration.", 8, owner="Bo Lind", due=""),
+    ]
+    run = upload()
+    assert run.card(MIGRATION).warnings == (assumed_date.WARNING,)
+    assert words(run).count("Was it held on Wed 4 Mar 2026?") == 1 and "Needs a look" not in run.drawn
+    approve_recap(run)
+    assert run.texts("action") == [MIGRATION, "Test the migration."]
+    run.set_date(WEDNESDAY - dt.timedelta(weeks=1))
+    assert "Was it held" not in words(run) and "by Fri 27 Feb" in words(run)
+    approve_recap(run)
+    assert run.texts("action") == []
+
+
+def test_a_deadline_that_names_its_day_does_not_depend_on_the_date(upload, script):
+    script.minutes["actions"] = [weighed(MIGRATION, 1, owner="Bo Lind", due="by 20 March")]
+    script.minutes["summary"][0]["lines"], script.minutes["decisions"], script.minutes["questions"] = [1], [], []
+    script.requirements = []
+    run = upload(speech=[("Bo Lind", "I will write the migration by 20 March.")])
+    assert (run.card(MIGRATION).record.due, run.card(MIGRATION).warnings) == (dt.date(2026, 3, 20), ())
+
+
+def test_a_forgotten_meeting_keeps_only_the_lines_that_were_approved(upload):
+    run = upload(DATED).approve(POSTGRES)
+    run.forget()
+    in_order(words(run), "is forgotten", POSTGRES)
+    assert SUMMARY not in words(run) and "migration" not in words(run)
+    assert buttons(run.messages[STATUS].blocks) == {}
+
+
+def test_a_trial_of_one_agent_has_cards_and_no_recap(upload):
+    run = upload(only="minutes")
+    assert {"minutes 1", "decision 1"} <= set(run.parts) and not run.messages[STATUS].broadcast
+
+
+@pytest.mark.parametrize("length", [1, 120], ids=["short", "long"])
+def test_150_key_items_open_on_one_screen_and_each_can_be_approved(upload, script, length):
+    def items(word, **more):
+        names = (f"{a}{b}" for a in "bcdfghjklm" for b in "aeiou")
+        return [weighed(f"{word} {name}{' the lot' * length}.", 7, **more) for name in names]
+
+    script.requirements = []
+    script.minutes["decisions"] = items("Use", architectural=False)
+    script.minutes["actions"] = items("Write", owner="", due="")
+    script.minutes["questions"] = items("Ask")
+    run = upload(DATED)
+    recap = run.messages[STATUS].blocks
+    validation.content({"blocks": recap})
+    assert len(run.messages) <= 4
+    in_order(words(run), "Decided", "To do", "Still open", "more key points")
+    assert all(run.card(one.name).card.text in words(run) for one in covered(recap))
+    reached = [one for blocks in (recap, *pages(run, "more")) for one in covered(blocks)]
+    assert len(reached) == len(set(reached)) == 151
+    assert run.approve_the_rest(reached) == []
+    validation.content({"blocks": run.messages[STATUS].blocks})
+    assert len(approved(run)) == 151
+
+
+class TestAfterAnEarlierMeeting:
+    @pytest.fixture
+    def script(self):
+        return MemoryScript()
+
+    def test_a_line_says_what_approving_it_does_to_the_record(self, start_team, script):
+        team, again, done = start_team(), "Use Postgres to queue jobs.", "So, the migration is written."
+        team.agrees(POSTGRES, MIGRATE, "Write the runbook.")
+        script.verdicts[again, POSTGRES], script.settles[MIGRATE] = "same", done
+        run = team.meets(again, done, "So, that is all.")
+        in_order(
+            words(run),
+            f"{again}\nRepeats DEC-001: {POSTGRES}",
+            f"Closed\nACT-001 is done: {done}\nCloses ACT-001: {MIGRATE}",
+            "not mentioned: ACT-002 Write the runbook.",
+        )
+        approve_recap(run)
+        assert MIGRATE not in team.on_record
