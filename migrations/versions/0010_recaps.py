@@ -8,6 +8,5 @@ down_revision = "0009"
 
 
 def upgrade() -> None:
-    column = sa.Column("before_recaps", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("runs", column)
-    op.execute(sa.table("runs", sa.column(column.name, sa.Boolean())).update().values(before_recaps=True))
+    op.add_column("runs", sa.Column("before_recaps", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.execute("UPDATE runs SET before_recaps = TRUE")

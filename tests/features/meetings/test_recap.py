@@ -104,7 +104,9 @@ def test_lines_keep_their_places_while_any_is_undecided(upload):
 
 
 def test_outside_text_stays_text(upload, script):
-    script.minutes["actions"] = [weighed(text := "Fix *a_b* ~c~ <!here> & :tada:", 8, owner="Bo Lind", due="")]
+    script.minutes["actions"] = [
+        weighed(text := "Fix *a_b* ~c~ <!here> & :tada:", 8, owner="Bo Lind", due="")
+    ]
     assert f"Bo Lind: {text}" in words(upload(DATED))
 
 
@@ -126,7 +128,11 @@ def test_an_assumed_date_is_asked_about_once_and_holds_back_only_what_counts_fro
 
 def test_a_deadline_that_names_its_day_does_not_depend_on_the_date(upload, script):
     script.minutes["actions"] = [weighed(MIGRATION, 1, owner="Bo Lind", due="by 20 March")]
-    script.minutes["summary"][0]["lines"], script.minutes["decisions"], script.minutes["questions"] = [1], [], []
+    script.minutes["summary"][0]["lines"], script.minutes["decisions"], script.minutes["questions"] = (
+        [1],
+        [],
+        [],
+    )
     script.requirements = []
     run = upload(speech=[("Bo Lind", "I will write the migration by 20 March.")])
     assert (run.card(MIGRATION).record.due, run.card(MIGRATION).warnings) == (dt.date(2026, 3, 20), ())

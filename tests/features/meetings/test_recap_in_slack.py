@@ -23,7 +23,9 @@ def test_it_is_shown_in_the_channel_and_takes_two_clicks_with_an_assumed_date(sl
     assert set(thread.recap.menu(POSTGRES)) == {"Approve", "Edit", "Skip", "Wrong", "Show quotes"}
     slack.ana.click(thread.recap, "Yes")
     slack.ana.click(thread.says("Approve these 3"), "Approve these 3")
-    in_order(thread.says("Share").words, f"✅ {SUMMARY}", f"✅ {POSTGRES}", "✅ Bo Lind", "Approved by @Ana Ruiz")
+    in_order(
+        thread.says("Share").words, f"✅ {SUMMARY}", f"✅ {POSTGRES}", "✅ Bo Lind", "Approved by @Ana Ruiz"
+    )
 
 
 def test_reject_asks_what_is_wrong_and_marks_only_that(slack, thread):

@@ -6,7 +6,7 @@ from agents.records.meeting import Discussion, Meeting, describe
 from bot import transcripts
 from bot.engine.run import Refused
 from bot.features.meetings.slack import buttons, discussions, uploads
-from bot.features.meetings.slack.layout import MeetingLayout
+from bot.features.meetings.slack.layout import layout_of
 from bot.service import Delivery
 from bot.slack.api import Payload
 from bot.slack.feature import SlackFeature
@@ -34,7 +34,7 @@ def _try_agent(services: SlackServices, trial: Trial) -> None:
 
 
 SLACK = SlackFeature(
-    layouts={Meeting: MeetingLayout},
+    layouts={Meeting: layout_of},
     events={"message": _on_message},
     shortcuts=[
         Shortcut(

@@ -6,8 +6,8 @@ from agents.records.item import MAX_STATEMENT
 from bot.engine.editable import addable
 from bot.engine.run import Refused
 from bot.features.meetings.slack import rejecting
-from bot.slack import modals
 from bot.service import NotSaid, Permission
+from bot.slack import modals
 from bot.slack.blocks import Block
 from bot.slack.forms import Invalid, field, menu, text_box
 from bot.slack.interactions import Button, Form, ModalButton, RunButton, RunClick, RunForm, RunSubmission

@@ -27,7 +27,9 @@ class CardLayout(Layout):
 
     def status(self) -> Message:
         run = self.run
-        return status.message(run, self.headline(), [*pickers(run), *status.progress(run)], self.run_buttons())
+        return status.message(
+            run, self.headline(), [*pickers(run), *status.progress(run)], self.run_buttons()
+        )
 
     def run_buttons(self) -> list[Block]:
         run = self.run

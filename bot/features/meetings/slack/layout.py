@@ -1,4 +1,4 @@
-"""A meeting's thread: the recap, the requirements, what needs a look, the checks, and whatever else arises."""
+"""A meeting's thread: the recap, the requirements, what needs a look, the checks, and what else arises."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,6 +13,7 @@ from bot.features.meetings.slack import details, lines
 from bot.features.meetings.slack.card_layout import CardLayout
 from bot.features.meetings.slack.recap import MORE, SMALLER, Recap
 from bot.features.meetings.slack.review import Review
+from bot.features.meetings.slack.short_cards import is_settled
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.layouts import Layout, Layouts, approve_all_button
@@ -58,7 +59,7 @@ class MeetingLayout(Layout):
             for view in self.cards
             if isinstance(view.record, ON_RECAP) and not (view.row.name in review.holds or _marks_done(view))
         ]
-        return Recap(self, cards, sum(view.row.state == "open" for view in review.needs_a_look))
+        return Recap(self, cards, sum(not is_settled(self, view) for view in review.needs_a_look))
 
     @cached_property
     def _review(self) -> Review:

@@ -7,14 +7,13 @@ with no mention.
 import datetime as dt
 from collections.abc import Collection, Iterator
 
-from agents.records.minutes import Action, Minutes
+from agents.records.minutes import Action
 from agents.records.transcript import masked_quotes
 from agents.text import day
 from bot.engine import edits
 from bot.engine.card_views import CardView
 from bot.engine.relations import CardRelation
 from bot.features.meetings import assumed_date
-from bot.features.meetings.summary import withheld_notice
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
 from bot.slack.card_controls import skipped_by
@@ -27,7 +26,7 @@ RELATED_TEXT, QUOTE = 80, 200
 
 
 def on_recap(layout: Layout, view: CardView) -> list[Block]:
-    """Draw the line alone, if nothing bears on it. The recap says once who approved, and asks for the date."""
+    """Draw the line with what bears on it. The recap says once who approved, and asks for the date."""
     notes = [*_cautions(view, said=[assumed_date.WARNING]), *layout.controls(view).remarks(decision=False)]
     return [_line(layout, view), *([b.context(*notes)] if notes else [])]
 
@@ -68,8 +67,7 @@ def _cautions(view: CardView, said: Collection[str] = ()) -> Iterator[Block]:
     """Yield what an approval covers besides the statement: its bearing on other records, and its warnings."""
     related = " · ".join(map(_related, view.relations))
     warnings = " ".join(f"⚠️ {one}" for one in view.warnings if one not in said)
-    withheld = withheld_notice(view) if isinstance(view.record, Minutes) else ""
-    return (b.plain(b.clip(text, b.TEXT)) for text in (related, warnings, withheld) if text)
+    return (b.plain(b.clip(text, b.TEXT)) for text in (related, warnings) if text)
 
 
 def _related(relation: CardRelation) -> str:

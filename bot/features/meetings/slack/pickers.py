@@ -23,7 +23,7 @@ def pickers(run: Run) -> list[Block]:
 
 
 def date_question(run: Run) -> list[Block]:
-    """Ask whether the assumed date is right. Slack sends nothing if the same day is picked, hence a button."""
+    """Ask whether the assumed date is right. Picking the same day may send nothing, hence a button."""
     held = meeting_of(run).date
     question = b.plain(f"⚠️ Was it held on {day(held)}? The marked deadlines count from that.")
     row = b.actions(b.button("Yes", "date confirm", run.row.id, held), _date_picker(run))

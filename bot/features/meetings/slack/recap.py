@@ -66,13 +66,14 @@ class Recap:
 
     @cached_property
     def _has_results(self) -> bool:
-        """False until the first reading is over. A Redo leaves the lines where they are."""
-        run, items = self._run, (view for view in self._layout.cards if isinstance(view.record, Item))
-        return run.row.state != "waiting" and (not run.working(run.first_leg.id) or any(items))
+        """False until the first drafts have been checked. A Redo leaves the lines where they are."""
+        run = self._run
+        checked = any(view.row.gate and isinstance(view.record, Item) for view in self._layout.cards)
+        return run.row.state != "waiting" and (checked or not run.working(run.first_leg.id))
 
     @cached_property
     def _lines(self) -> list[CardView]:
-        """As many key items as fit. The sections take turns, so that many decisions can't hide the actions."""
+        """As many key items as fit. The sections take turns, so that decisions can't hide the actions."""
         sections = ([view for view in self._key if isinstance(view.record, kind)] for kind in HEADINGS)
         shown = [view for turn in zip_longest(*sections) for view in turn if view][:MAX_LINES]
         while shown and b.size(self._blocks(shown)) > MAX_SIZE:

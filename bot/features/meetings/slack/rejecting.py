@@ -13,7 +13,7 @@ from bot.slack.blocks import Block
 from bot.slack.forms import Invalid, field, menu
 from bot.slack.interactions import RunClick, RunSubmission
 
-HINT = "Wrong means that the meeting did not settle it. If it is true but not worth keeping, use Skip in its menu."
+HINT = "Wrong means that the meeting did not settle it. For what is true but not worth keeping, use Skip."
 
 
 def form(click: RunClick) -> Block:
@@ -23,7 +23,9 @@ def form(click: RunClick) -> Block:
     if not seen:
         raise Refused("Everything on the recap has been decided. Each line's menu has the way back.")
     whole = {value: "The summary" for value, view in seen.items() if isinstance(view.record, Minutes)}
-    some = {value: lines.statement(view, click.run.held) for value, view in seen.items() if value not in whole}
+    some = {
+        value: lines.statement(view, click.run.held) for value, view in seen.items() if value not in whole
+    }
     if len(seen) > 1:
         whole["all"] = "All of it"
     # Slack allows ten boxes in a field, which is as many as the recap has lines.
