@@ -182,7 +182,7 @@ class TestAfterAnEarlierMeeting:
     def test_a_line_says_what_approving_it_does_to_the_record(self, start_team, script):
         team, again, done = start_team(), "Use Postgres to queue jobs.", "So, the migration is written."
         team.agrees(POSTGRES, MIGRATE, "Write the runbook.")
-        script.verdicts[again, POSTGRES], script.settles[MIGRATE] = "same", done
+        script.verdicts[again, POSTGRES], script.settles[MIGRATE] = "repeats", done
         run = team.meets(again, done, "So, that is all.")
         in_order(
             words(run),

@@ -80,5 +80,5 @@ def test_done_on_a_line_can_be_withdrawn_from_its_menu(slack, thread):
     thread.card(line, "Closed by CLS-001")
     assert "Marked as done" not in thread.words
     slack.ana.click(thread.recap, thread.recap.menu(line)[-1], line)
-    slack.ana.click(slack.ana.modal, "Withdraw", "ACT-001 is done")
+    slack.ana.click(slack.ana.modal, "Withdraw", "Closes ACT-001")
     slack.wait(lambda: "Done" in thread.recap.menu(line))
