@@ -128,17 +128,10 @@ class RunInfo(Protocol):
     def transcript(self) -> Transcript: ...
 
     @property
-    def set_aside(self) -> Sequence[Record]:
-        """The drafts that a check has set aside, and that nobody has restored."""
-
-    @property
     def spent_usd(self) -> float: ...
 
     def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
         """Return the records of this kind that people have rejected, at any time in the run."""
-
-    def earlier(self, ref: Ref) -> Sequence[Record]:
-        """Return the revisions of one of the run's records that came before this one."""
 
     def thread_url(self) -> str | None: ...
 

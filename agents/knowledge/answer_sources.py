@@ -7,7 +7,6 @@ from functools import cache
 
 from agents.interfaces.memory import REPLACING, Memory, Origin
 from agents.interfaces.search import Found, Passage, searchable_text
-from agents.knowledge.restatements import without_restatements
 from agents.records.item import Item
 from agents.records.minutes import Minutes
 from agents.records.transcript import Line
@@ -166,18 +165,15 @@ class Sources:
         return CORRECTED, (now.entry.id,)
 
     def _overtaken(self, entry: AnyEntry) -> list[AnyEntry]:
-        """Return the items that minutes restate, and that have since changed.
-
-        Minutes are written before their meeting's items are decided, and no link joins the two.
-        """
+        """Return the items that the minutes' sentences rest on, and that have since changed."""
         if not isinstance(minutes := entry.record, Minutes):
             return []
-        items = [one for one in self._memory.of_run(entry.origin.run) if isinstance(one.record, Item)]
-        kept = [_text(one) for one in items if one.state == "approved" and not self._changed(one)]
-        changed = filter(self._changed, items)
-        return [one for one in changed if without_restatements(minutes, [_text(one)], kept) != minutes][
-            :OVERTAKEN
-        ]
+        items = (one for one in self._memory.of_run(entry.origin.run) if isinstance(one.record, Item))
+        return [
+            one
+            for one in filter(self._changed, items)
+            if any(cited.rests_on([said.line for said in one.record.evidence]) for cited in minutes.cited)
+        ][:OVERTAKEN]
 
     def _approved(self, names: Sequence[str]) -> list[AnyEntry]:
         return [entry for name in names if (entry := self._entry(name)) and entry.state == "approved"]

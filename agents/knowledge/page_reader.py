@@ -25,11 +25,12 @@ ADR_SECTIONS = {
 }
 POINTS, EVIDENCE, LINKS, WARNINGS = "Key points", "Evidence", "Links", "Check before approving"
 LISTS = ("Decisions", "Requirements", "Actions", "Open questions")
+CLOSED = "Done and answered"
 
 _FRONT = re.compile(r"(?s)\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)")
 _HEADINGS = {
     heading.casefold(): heading
-    for heading in (*ADR_SECTIONS.values(), POINTS, EVIDENCE, LINKS, WARNINGS, *LISTS)
+    for heading in (*ADR_SECTIONS.values(), POINTS, EVIDENCE, LINKS, WARNINGS, *LISTS, CLOSED)
 } | {"context and problem statement": ADR_SECTIONS["context"]}
 _KEYS = (
     *("id", "kind", "status", "meeting", "date", "approved_by", "approved_on", "revision", "checksum"),
@@ -117,7 +118,7 @@ def parse(text: str) -> Page:
     if not (name and kind and revision):
         raise Unreadable("its front matter needs the id, kind and revision that it was written with")
     lead, parts, additions = _parts(body)
-    ours = [_normalised(parts[heading].text) for heading in (EVIDENCE, LINKS, *LISTS) if heading in parts]
+    ours = [_normalised(parts[name].text) for name in (EVIDENCE, LINKS, *LISTS, CLOSED) if name in parts]
     frame = short_hash([_word(front, "date")[:10], _normalised(lead.heading), ours])
     fields = _fields(kind, front, lead, parts)
     checksum, status = _word(front, "checksum"), _word(front, "status")

@@ -13,6 +13,7 @@ from agents.interfaces.memory import REPLACING, Entry
 from agents.knowledge import markdown_text
 from agents.knowledge.page_reader import (
     ADR_SECTIONS,
+    CLOSED,
     EVIDENCE,
     LINKS,
     LISTS,
@@ -25,7 +26,7 @@ from agents.knowledge.page_reader import (
 from agents.records import Person, Record
 from agents.records.adr import NOT_DISCUSSED, Adr
 from agents.records.item import Item
-from agents.records.minutes import Action, Decision, Minutes
+from agents.records.minutes import Action, Closure, Decision, Minutes
 from agents.records.publication import Publication
 from agents.records.requirement import Priority, Requirement
 from agents.records.transcript import Evidence, masked_quotes
@@ -117,6 +118,7 @@ def render(
         WARNINGS: markdown_text.bullets(list(map(masked, warnings))),
         POINTS: markdown_text.bullets(record.points) if isinstance(record, Minutes) else "",
         **listed,
+        CLOSED: markdown_text.bullets([line for one in items for line in _closed(one)]),
         EVIDENCE: "\n\n".join(_quotes(entry, repeats)),
         LINKS: "\n".join(f"- {how.capitalize()} {', '.join(map(link, ids))}" for how, ids in links.items()),
     }
@@ -197,6 +199,13 @@ def _item(entry: Entry[Record]) -> str:
     facts += [f"Repeats {name}." for name in entry.targets("repeats")]
     facts += ["Done."] * (entry.closed and isinstance(entry.record, Action))
     return markdown_text.line(" ".join(masked(" ".join((card.text, *facts))).split()))
+
+
+def _closed(entry: Entry[Record]) -> list[str]:
+    """Return a line for each item that the entry closes. It goes by the link, which a private item loses."""
+    if not isinstance(closure := entry.record, Closure):
+        return []
+    return [f"Closes {name}: {masked(closure.text)}" for name in entry.targets("closes")]
 
 
 def _quotes(entry: Entry[Record], repeats: Sequence[Entry[Record]]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import datetime as dt
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
@@ -241,6 +241,15 @@ class Record(BaseModel, frozen=True, extra="forbid"):
 
     def without(self, erased: Collection[str]) -> Self:
         """Return what is left of it once some of what it draws on has been forgotten."""
+        return self
+
+    @property
+    def withholdable(self) -> Sequence[str]:
+        """Those of its sentences that a policy can withhold."""
+        return ()
+
+    def withholding(self, sentences: Collection[str]) -> Self:
+        """Return it without these of its withholdable sentences."""
         return self
 
     def edited(self, changes: dict[str, Any]) -> Self:

@@ -2,17 +2,25 @@
 
 import datetime as dt
 import re
-from typing import Self
+from collections.abc import Sequence
+from typing import Literal, Self
 
 from agents.records import Card, Record
 from agents.records.meeting_type import MeetingType as MeetingType
 from agents.records.meeting_type import type_of
 from agents.records.transcript import Masked, Transcript
+from agents.text import clipped
 from agents.text.credentials import kinds_in, masked
 from agents.text.dates import WEEKDAY, WEEKDAYS, Written, written
+from agents.text.speech import substance
 
 MAX_TITLE = 120
 
+_ANY_MEETING = frozenset(
+    "meeting call audio video recording transcript transcription captions subtitles saved chat notes text "  # noqa: SIM905
+    "new untitled document file copy of by standard input output zoom teams meet gemini otter ai gmt".split()
+)
+_MEET_CODE = r"^[a-z]{3}[- ][a-z]{4}[- ][a-z]{3} (?=\(.*gmt)"
 _MEETING = (
     r"(?:meeting|call|sync|stand-?up|review|retro|planning|kick-?off|workshop|session|interview|demo"
     r"|transcript|recording|recorded|notes|met)"
@@ -31,6 +39,8 @@ class Meeting(Record, frozen=True):
     plural = "Meetings"
 
     title: str
+    title_from: Literal["file", "speakers"] | None = None
+    """Where the title came from, for as long as the minute taker's may take its place."""
     date: dt.date
     date_assumed: bool = False
     type: MeetingType = "team"
@@ -57,6 +67,19 @@ class Meeting(Record, frozen=True):
     def dated(self, day: dt.date) -> Self:
         return self.model_copy(update={"date": day, "date_assumed": False})
 
+    def titled(self, title: str) -> Self:
+        return self.model_copy(update={"title": clipped(masked(title), MAX_TITLE), "title_from": None})
+
+    def prefers(self, drafted: str) -> bool:
+        """Return whether the minute taker's title is better than this one.
+
+        It beats the file's only if it came from the comment, which then has most of its words.
+        """
+        if not (self.title_from and _is_meaningful(drafted)):
+            return False
+        words = substance(drafted)
+        return self.title_from == "speakers" or len(words & substance(self.comment)) > len(words) / 2
+
     def forgotten(self) -> Self:
         kept = self.model_dump(include={"date", "date_assumed", "type"})
         return self.__class__(title="Forgotten meeting", **kept)
@@ -82,8 +105,10 @@ def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.d
     day = transcript.date or _day_in_name(filename, uploaded) or _day_in_comment(comment, uploaded)
     starts = [line.start for line in transcript.lines if line.start is not None]
     ends = [line.end or line.start or 0 for line in transcript.lines]
+    title = next(filter(_is_meaningful, (transcript.title or "", _title(filename))), None)
     return Meeting(
-        title=(transcript.title or _title(filename))[:MAX_TITLE],
+        title=clipped(title or _who_spoke(transcript.speakers), MAX_TITLE),
+        title_from="file" if title else "speakers",
         date=day or uploaded,
         date_assumed=day is None,
         type=type_of(filename, comment, transcript.speakers),
@@ -105,7 +130,22 @@ def _title(filename: str) -> str:
     name = re.sub(r"_" if " " in filename else r"[_-]", " ", name)
     name = re.sub(r"(?i)\b(meeting )?(recording|transcript|saved closed caption)\b|\(\s*\)", " ", name)
     name = " ".join(name.split()).strip("-–,. ")
-    return name[:1].upper() + name[1:] or "Meeting"
+    return name[:1].upper() + name[1:]
+
+
+def _is_meaningful(title: str) -> bool:
+    """Return whether a title has a word of its own, and not only codes and what tools call any meeting."""
+    words = re.findall(r"[^\W_]+", re.sub(_MEET_CODE, "", title.casefold()))
+    return any(len(word) > 1 and not re.search(r"\d", word) and word not in _ANY_MEETING for word in words)
+
+
+def _who_spoke(speakers: Sequence[str]) -> str:
+    names = [clipped(name, 40) for name in speakers]
+    if len(names) > 3:
+        names[2:] = [f"{len(names) - 2} others"]
+    if len(names) > 1:
+        return f"Call with {', '.join(names[:-1])} and {names[-1]}"
+    return f"Call with {names[0]}" if names else "Call with unnamed speakers"
 
 
 def _day_in_name(filename: str, uploaded: dt.date) -> dt.date | None:

@@ -1,9 +1,11 @@
 """A meeting's minutes, its decisions, actions and questions, and the records that close those."""
 
 import datetime as dt
+import re
+from collections.abc import Collection, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, StringConstraints
 
 from agents.records import Card, Editable, Person, Record
 from agents.records.item import MAX_STATEMENT, Item
@@ -13,6 +15,7 @@ from agents.text.numbers import in_digits
 
 MAX_POINT = 300
 
+_SENTENCE_END = r"(?:(?<=[.!?…])|(?<=[.!?…][\"”’)]))\s+(?![a-z])|\n+"
 
 MOST_COMPARED = 100
 """The most open items in one request: beyond that, the latest half, and the rest that most resemble what was
@@ -24,7 +27,15 @@ class Sentence(BaseModel, frozen=True):
     """One sentence of a summary, with the numbers of the transcript's lines that it rests on."""
 
     text: str
-    lines: tuple[int, ...]
+    lines: tuple[int, ...] | None
+    """None if they are unknown, so that it may rest on any."""
+
+    def rests_on(self, lines: Collection[int]) -> bool:
+        """Return whether it speaks of the item that cites these lines.
+
+        Only a shared line counts. The next one is as often about another item.
+        """
+        return self.lines is None or any(line in lines for line in self.lines)
 
 
 class Minutes(Record, frozen=True):
@@ -33,17 +44,50 @@ class Minutes(Record, frozen=True):
     plural = "Minutes"
 
     key: str | None = "minutes"
-    summary: Annotated[str, Field(min_length=1), Editable("Summary", multiline=True)]
+    summary: Annotated[str, Editable("Summary", multiline=True)]
     points: Annotated[tuple[str, ...], Editable("Points")] = ()
     speakers: tuple[str, ...] = ()
     title: str = ""
-    """What the meeting was about, in a few words."""
-    sentences: tuple[Sentence, ...] = ()
-    """The summary as it was drafted."""
+    """What the minute taker would call the meeting."""
+    sentences: tuple[Sentence, ...] | None = None
+    """Those that a model wrote. The rest of the summary is people's own. None if no lines were stored."""
 
     def card(self) -> Card:
         facts = (("Spoke", clipped(" · ".join(self.speakers), MAX_POINT)),) if self.speakers else ()
         return Card(self.summary, facts=facts, points=self.points)
+
+    @property
+    def cited(self) -> tuple[Sentence, ...]:
+        """The sentences that rest on the meeting's items. If no lines were stored, any of them may."""
+        if self.sentences is not None:
+            return self.sentences
+        texts = (*re.split(_SENTENCE_END, self.summary), *self.points)
+        return tuple(Sentence(text=text.strip(), lines=None) for text in texts if text.strip())
+
+    @property
+    def withholdable(self) -> Sequence[str]:
+        return [one.text for one in self.cited]
+
+    def withholding(self, sentences: Collection[str]) -> Self:
+        if not (gone := [text for text in self.withholdable if text in sentences]):
+            return self
+        summary = self.summary
+        for text in sorted(gone, key=len, reverse=True):
+            summary = re.sub(rf"{_however_wrapped(text)}\s*", "", summary)
+        points = tuple(point for point in self.points if point.strip() not in gone)
+        left = tuple(one for one in self.cited if one.text not in gone)
+        return self.model_copy(update={"summary": summary.strip(), "points": points, "sentences": left})
+
+    def edited(self, changes: dict[str, Any]) -> Self:
+        minutes = super().edited(changes)
+        words = "\n".join((minutes.summary, *minutes.points))
+        left_alone = tuple(one for one in self.cited if re.search(_however_wrapped(one.text), words))
+        return minutes.model_copy(update={"sentences": left_alone})
+
+
+def _however_wrapped(sentence: str) -> str:
+    """Return a pattern for these very words, with any white space between them."""
+    return r"(?<!\w)" + r"\s+".join(map(re.escape, sentence.split()))
 
 
 class Decision(Item, frozen=True):

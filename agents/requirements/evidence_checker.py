@@ -29,6 +29,8 @@ class Support(Note, frozen=True):
 
     verdict: Verdict | Literal["repeat", "not checked"]
     reason: str = ""
+    survivor: str | None = None
+    """For a repeat, the id of the draft that keeps the point."""
 
     @property
     def finding(self) -> str:
@@ -87,9 +89,14 @@ def _merge(notes: dict[int, Support], judged: Mapping[int, Judgement], key: set[
             continue
         merged.add(number)
         if judgement.repeats:
-            reason = f"Makes the same point as {notes[main].about.id}."
+            survivor = notes[main].about.id
+            reason = f"Makes the same point as {survivor}."
             notes[number] = Support(
-                about=notes[number].about, verdict="repeat", reason=reason, set_aside=reason
+                about=notes[number].about,
+                verdict="repeat",
+                reason=reason,
+                set_aside=reason,
+                survivor=survivor,
             )
         else:
             notes[number] = notes[number].model_copy(update={"weight": "minor"})

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from agents.base import Agent, Context
 from agents.meetings import offline_rules
-from agents.meetings.claims import WeighedClaim, deadline_said, grounded, owner_said, unsaid_numbers
+from agents.meetings.claims import WeighedClaim, deadline_said, figure_warnings, grounded, owner_said
 from agents.meetings.material import background, numbered
 from agents.meetings.offline_rules import decision_by_wording
 from agents.records import Record
@@ -62,7 +62,8 @@ class MinuteTaker(Agent[Meeting, Record]):
         summary = (
             "No summary: that needs Claude. The items are sentences picked by their wording, so expect gaps."
         )
-        records: list[Record] = [Minutes(summary=summary, speakers=tuple(ctx.run.transcript.speakers))]
+        speakers = tuple(ctx.run.transcript.speakers)
+        records: list[Record] = [Minutes(summary=summary, sentences=(), speakers=speakers)]
         for found in offline_rules.find(ctx.run.transcript):
             if found.kind == "decision":
                 records.append(decision_by_wording(found))
@@ -83,8 +84,7 @@ def _minutes(reply: MinutesReply, ctx: Context) -> Minutes:
     )[:MOST_SENTENCES]
     summary = " ".join(sentence.text for sentence in sentences)
     warnings = [] if summary else ["Claude wrote no summary."]
-    if numbers := unsaid_numbers(summary, list(transcript.lines)):
-        warnings.append(f"Not said in the meeting: {numbers}.")
+    warnings += figure_warnings(summary, transcript)
     return Minutes(
         summary=summary or "(empty)",
         sentences=sentences,

@@ -137,7 +137,7 @@ def draft(
         result = ProcessedMeeting(
             file=name,
             mode="model" if engine.claude else "offline",
-            title=meeting.title,
+            title=run.read(run.subject).card().text,
             date=meeting.date,
             date_assumed=meeting.date_assumed,
             meeting_kind=meeting.type,

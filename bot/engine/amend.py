@@ -25,14 +25,16 @@ def edit(engine: Engine, run_id: int, seen: SeenCard, changes: dict[str, Any], b
     with engine.change(run_id) as run:
         row = as_seen(require_not_forgotten(run), CardViews(run), seen).row
         require_changeable(run, row)
-        record, removed = run.read(row), changes.get("without_quotes", ())
+        record, removed = run.as_shown(row), changes.get("without_quotes", ())
         changes = {name: changes[name] for name in editable(type(record)) if name in changes}
         for name, now in changes.items():
             was = getattr(record, name)
             # The same name with another user says whom that name means.
             if isinstance(now, Person) and isinstance(was, Person) and was != now and was.name == now.name:
                 identify(run, [now], by)
-        changes = {name: value for name, value in changes.items() if value != getattr(run.read(row), name)}
+        changes = {
+            name: value for name, value in changes.items() if value != getattr(run.as_shown(row), name)
+        }
         if removed or not is_assignment(record, changes):
             reword(run, row, changes, by, removed)
         elif changes:
@@ -43,7 +45,7 @@ def reword(
     run: Run, row: RecordRow, changes: dict[str, Any], by: str, without_quotes: Collection[int] = ()
 ) -> None:
     """Make a new revision, which needs an approval of its own, inside a change of its run."""
-    record, before = run.read(row), row.body
+    record, before = run.as_shown(row), row.body
     kept = tuple(one for place, one in enumerate(record.evidence) if place not in without_quotes)
     record = record.edited(changes) if changes else record
     if records.revise(run.session, row, record.model_copy(update={"evidence": masked_quotes(kept)}), by):

@@ -9,6 +9,7 @@ from agents.interfaces.memory import REPLACING
 from agents.records import Card, Note, Record, Weight, short_hash
 from agents.records.item import Item
 from agents.records.transcript import masked_quotes
+from agents.text import counted
 from agents.text.credentials import MASK, masked
 from bot.engine import private_mentions, relations
 from bot.engine.relations import CardRelation
@@ -29,13 +30,18 @@ class CardView:
     warnings: tuple[str, ...]
     set_aside: str | None
     relations: tuple[CardRelation, ...]
+    withheld: tuple[str, ...]
+    """The sentences that `record` is without."""
 
     @cached_property
     def card(self) -> Card:
         """The record's card, with its notes' labels and facts."""
         cards = [self.record.card(), *(note.card() for note in self.notes.values())]
         labels = tuple(label for card in cards for label in card.labels)
-        return replace(cards[0], labels=labels, facts=tuple(fact for card in cards for fact in card.facts))
+        facts = [fact for card in cards for fact in card.facts]
+        if self.withheld:
+            facts.append(("Withheld", f"{counted(len(self.withheld), 'sentence')} that may not be true"))
+        return replace(cards[0], labels=labels, facts=tuple(facts))
 
     @property
     def review(self) -> ReviewRow | None:
@@ -61,9 +67,8 @@ class CardView:
         # That warning follows from the revision, and buttons that were drawn before it existed must work.
         warnings = [one for one in self.warnings if one != MASKED]
         weighed = [row.weight] if row.weighed_by else []
-        return short_hash(
-            [row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews), *weighed]
-        )
+        seen = [row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews)]
+        return short_hash([*seen, *weighed, *self.withheld])
 
 
 def _has_credential(record: Record) -> bool:
@@ -109,13 +114,13 @@ class CardViews:
     def _as_decided(self, row: RecordRow) -> CardView:
         review = row.reviews[-1]
         notes = {number: self._note(self._rows[number]) for number in review.notes}
-        record = self._run.read(row)
+        record, withheld = self._as_shown(row)
         warnings = private_mentions.warnings(self._run, (record, *notes.values()), review.warnings)
-        return CardView(row, record, notes, tuple(warnings), None, relations.made(self._run, row))
+        return CardView(row, record, notes, tuple(warnings), None, relations.made(self._run, row), withheld)
 
     def undecided(self, row: RecordRow) -> CardView:
         """Return the card as it would be reviewed now, whatever has become of what it was built on."""
-        record = self._run.read(row)
+        record, withheld = self._as_shown(row)
         written = {
             agent: note
             for agent, note in self._latest_notes[row.name].items()
@@ -145,7 +150,14 @@ class CardViews:
         related = relations.proposed(self._run, row, mentions)
         warnings += [relation.warning for relation in related if relation.warning]
         warnings += policy_warnings(self._run, row)
-        return CardView(row, record, notes, tuple(dict.fromkeys(warnings)), reason, related)
+        return CardView(row, record, notes, tuple(dict.fromkeys(warnings)), reason, related, withheld)
+
+    def _as_shown(self, row: RecordRow) -> tuple[Record, tuple[str, ...]]:
+        """Return the record as its card shows it, and the sentences that it is without."""
+        record = self._run.as_shown(row)
+        return record, tuple(
+            one for one in self._run.read(row).withholdable if one not in record.withholdable
+        )
 
     def _note(self, row: RecordRow) -> Note:
         note = self._run.read(row)

@@ -16,7 +16,7 @@ from agents.interfaces.repository import Repository
 from agents.interfaces.tracker import Tracker
 from agents.model import Claude, LoopLimits, Meter
 from agents.prompting.template import Prompt
-from agents.records import Person, Record, Ref, Saved
+from agents.records import Person, Saved
 from agents.records.transcript import Transcript
 from agents.text import clipped
 from agents.tools import Progress, Tool
@@ -28,7 +28,7 @@ from bot.engine.run import Run
 from bot.engine.walk import blockers
 from bot.integrations.project import Integrations
 from bot.routing import AnyAgent, Each
-from bot.store import names, records, runs
+from bot.store import names, runs
 from bot.store.calls import spent
 from bot.store.tables import CallRow, RecordRow, StepRow
 
@@ -86,7 +86,7 @@ class StepContext:
     def ignore_reviews(self) -> None:
         """Hide all that people have said or decided, so that the agent finds the run as it first did."""
         self.step.remarks, self.step.reviewed, self.step.earlier = [], [], []
-        self.run.set_aside, self.run.all_rejected = [], []
+        self.run.all_rejected = []
 
 
 class _StepInfo:
@@ -136,7 +136,6 @@ class _RunInfo:
         self.subject = run.read(run.subject)
         usual = Origin(run.subject.name, self.subject.card().text, run.row.held, run.row.id, run.row.channel)
         self.origin = next(filter(None, (one.origin(run) for one in run.policies_for(run.subject))), usual)
-        self.set_aside = [run.read(row) for row in run.records.values() if row.state == "aside"]
         self.all_rejected = [run.saved(row) for row in run.records.values() if _rejected(row)]
 
     @cached_property
@@ -154,11 +153,6 @@ class _RunInfo:
 
     def rejected(self, kind: type[Draft]) -> Sequence[Saved[Draft]]:
         return [Saved(one.ref, one.record) for one in self.all_rejected if isinstance(one.record, kind)]
-
-    def earlier(self, ref: Ref) -> Sequence[Record]:
-        with self._engine.database.read() as session:
-            past = records.before(session, self._row.id, ref)
-        return [self._engine.routing.kinds[kind].model_validate(body) for kind, body in past]
 
     def thread_url(self) -> str | None:
         return self._engine.frontend.link_to(self._row)

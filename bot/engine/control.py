@@ -12,7 +12,7 @@ from agents.records import Occasion, Record
 from agents.records.item import MAX_STATEMENT, Item
 from agents.records.transcript import Transcript
 from agents.text.credentials import masked
-from bot.engine import redaction
+from bot.engine import redaction, withholding
 from bot.engine.core import Engine
 from bot.engine.results import retire, rewind
 from bot.engine.run import BUSY, STOPPED, Check, Refused, Run
@@ -188,8 +188,8 @@ def forget(engine: Engine, run_id: int, by: str) -> int:
         if run.row.state == "forgotten":
             raise Refused(f"{run.subject.name} has already been forgotten.")
         records.revise(run.session, run.subject, run.read(run.subject).forgotten(), by)
+        run.row.state, run.row.stopped_by = "forgotten", by
         kept = erase(run)
-        run.row.stopped_by = by
         run.log(by, "forgot", run.subject.name)
         policies = run.policies
     for policy in policies:
@@ -204,6 +204,7 @@ def erase(run: Run) -> int:
     before = set(run.records)
     # Their earlier wordings go too, and a digest may have given one.
     reworded = [row.name for row in run.records.values() if len({one.hash for one in row.reviews}) > 1]
+    reworded += withholding.erase(run)
     kept = store_forget.erase(run.session, run.row, run.subject, derived)
     run.load_records()
     redaction.erase(run, {run.subject.name, *reworded, *before.difference(run.records)})

@@ -155,7 +155,7 @@ def _record_review(run: Run, card_view: CardView, verdict: Verdict, by: str) -> 
     answered = {*(relation.warning for relation in card_view.relations), *policy_warnings(run, row)}
     warnings = [one for one in card_view.warnings if one not in answered]
     review = ReviewRow(hash=row.hash, shown=card_view.shown, notes=list(card_view.notes), warnings=warnings)
-    review.verdict, review.by = verdict, by
+    review.verdict, review.by, review.withheld = verdict, by, list(card_view.withheld)
     row.reviews.append(review)
     run.notify(verdict, row, by)
     run.log(by, verdict, f"{row.name} at {row.hash}")

@@ -1,6 +1,6 @@
 """The hooks through which a feature takes part in what the engine does to its kinds of record."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -46,6 +46,10 @@ class Policy:
 
     def before_walk(self, run: "Run") -> None:
         """Change records before the engine works out which cards open and which steps start."""
+
+    def withheld(self, run: "Run") -> Iterable[tuple[RecordRow, Collection[str]]]:
+        """Return each record that can have sentences withheld, with those that nobody may read for now."""
+        return ()
 
     def fingerprint(self, run: "Run") -> Sequence[object]:
         """Return what the run's `Changed` routes depend on besides its own decided records. It is stored."""

@@ -281,6 +281,11 @@ class Run:
             record = self._parsed[revision] = kind_of(self.routing, row).model_validate(row.body)
         return record
 
+    def as_shown(self, row: RecordRow) -> Record:
+        """Return the record without what is withheld, nor what its approver was not shown."""
+        approval = row.reviews[-1] if row.state == "approved" and row.reviews else None
+        return self.read(row).withholding(row.withheld_from(approval))
+
     def saved(self, row: RecordRow) -> Saved[Record]:
         return Saved(Ref(id=row.name, hash=row.hash), self.read(row))
 

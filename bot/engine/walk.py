@@ -7,6 +7,7 @@ from itertools import count
 
 from agents.base import Checker
 from agents.records import Record, short_hash
+from bot.engine import withholding
 from bot.engine.card_views import CardViews, checks
 from bot.engine.run import BUSY, UNDECIDED, UNFINISHED, Check, Refused, Run
 from bot.routing import AnyAgent, Each, Fix, Route, side_by_side
@@ -33,6 +34,7 @@ def proceed(run: Run) -> None:
     for policy in policies:
         policy.before_walk(run)
     _open_cards(run)
+    withholding.update(run)
     _note_waiting_times(run)
     if run.ended:
         return

@@ -125,7 +125,7 @@ class _Reader:
             self._origins[run.id] = origin_of(run, *self._subjects[run.id])
         return Entry(
             ref=Ref(id=row.name, hash=shown.hash),
-            record=(record := self._read(row, shown.body)),
+            record=(record := self._read(row, shown.body).withholding(row.withheld_from(review))),
             state="approved" if was_approved(row) else "withdrawn" if review else undecided,
             origin=self._origins[run.id],
             approval=Approval(review.by, review.at, _revised(row, review)) if review else None,

@@ -10,14 +10,13 @@ from pydantic import ValidationError
 
 from agents.interfaces.memory import Entry, Link, Origin
 from agents.knowledge import markdown_text
-from agents.knowledge.page_reader import Page, Unreadable, parse
+from agents.knowledge.page_reader import CLOSED, Page, Unreadable, parse
 from agents.records import Person, Record, Ref, Relation
 from agents.records.item import MAX_STATEMENT
 from agents.records.minutes import Action, Decision, Minutes, Question
 from agents.records.requirement import Requirement
 
 ON_MERGE = "approved on merge"
-CLOSED = "Done and answered"
 LINKS: dict[str, tuple[Relation, bool]] = {
     # For each phrase in a record's file: the relation, and whether it runs from that record.
     "repeats": ("repeats", True),
@@ -97,7 +96,7 @@ def _listed(text: str, heading: str) -> Iterator[tuple[str, str]]:
     for section in markdown_text.sections(text):
         if section.heading.casefold() == heading.casefold():
             for point in section.points:
-                if found := re.match(r"([A-Z]+-[\w-]+): (.+)", point):
+                if found := re.match(r"(?:Closes )?([A-Z]+-[\w-]+): (.+)", point):
                     yield found[1], found[2]
 
 

@@ -31,6 +31,8 @@ class ReviewRow(Row):
     shown: Mapped[str]
     notes: Mapped[list[int]]
     warnings: Mapped[list[str]]
+    withheld: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    """The sentences that they were not shown."""
     verdict: Mapped[Verdict]
     reason: Mapped[str | None]
     by: Mapped[str]
@@ -58,6 +60,8 @@ class RecordRow(Row):
     weight: Mapped[Weight] = mapped_column(default="key", server_default="key")
     weighed_by: Mapped[str | None]
     """Whoever overruled the agents on its weight. A person who makes it minor has skipped it."""
+    withheld: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    """The sentences of it that a policy withholds."""
     restored: Mapped[bool] = mapped_column(default=False)
     place: Mapped[int | None]
     """Its place among the run's cards, from when it first opened."""
@@ -73,6 +77,10 @@ class RecordRow(Row):
     reviews: Mapped[list[ReviewRow]] = relationship(
         order_by=ReviewRow.id, lazy="joined", cascade="all, delete-orphan"
     )
+
+    def withheld_from(self, review: ReviewRow | None) -> list[str]:
+        """Return the sentences that are withheld, and those that a review did not cover."""
+        return sorted({*self.withheld, *(review.withheld if review else ())})
 
 
 class RevisionRow(Row):

@@ -113,15 +113,3 @@ def test_the_meetings_date_is_read_from_its_name_or_the_comment(name, comment, d
 def test_any_other_date_leaves_the_upload_day_marked_as_assumed(name, comment):
     meeting = describe(HELLO, name, comment, WEDNESDAY)
     assert (meeting.date, meeting.date_assumed) == (WEDNESDAY, True)
-
-
-@pytest.mark.parametrize(
-    ("name", "title"),
-    [
-        ("billing-sync-2025-03-03.vtt", "Billing sync"),
-        ("Kick-off call (1).docx", "Kick-off call"),
-        ("GMT20250303-140000_Recording.transcript.vtt", "Meeting"),
-    ],
-)
-def test_the_title_is_the_files_name_without_what_tools_add(name, title):
-    assert describe(HELLO, name, "", WEDNESDAY).title == title

@@ -14,7 +14,9 @@ OVERTAKEN = f"From minutes that no longer all stand: {USES} — MIN-001"
 
 @pytest.fixture
 def minuted(team, recall):
-    recall.minutes = recall.minutes | {"summary": sentences("The team chose Postgres for the queue.")}
+    recall.minutes = recall.minutes | {
+        "summary": sentences("The team chose Postgres for the queue.", lines=[1])
+    }
     return team.meets(POSTGRES, EMAIL).approve("MIN-001")
 
 
@@ -47,11 +49,14 @@ def test_minutes_bring_in_what_replaced_their_decision(team, recall, minuted):
     assert asked.section("Since then")[0].endswith(REDIS)
 
 
-def test_minutes_name_a_rejected_decision_only_in_its_own_channel(team, minuted):
+def test_no_channel_is_told_a_sentence_of_the_minutes_that_rests_on_a_rejected_decision(team, minuted):
+    def told(channel):
+        ask(team, "What do MIN-001 and the meeting say of the queue?", channel=channel)
+        return "The team chose Postgres" in team.asked("AnswerReply")[-1].user
+
+    assert (told("C1"), told("C2")) == (True, True)
     minuted.decide(POSTGRES, "rejected")
-    here, there = (ask(team, QUEUE, (USES, "MIN-001"), channel=one) for one in ("C1", "C2"))
-    assert here.section("Answer") == [f"{OVERTAKEN} (DEC-001 “{POSTGRES}” was rejected)"]
-    assert there.section("Answer") == [f"From the minutes: {USES} — MIN-001"]
+    assert (told("C1"), told("C2")) == (False, False)
 
 
 def test_forgetting_erases_the_reply_of_an_answer_that_failed(team, settings):

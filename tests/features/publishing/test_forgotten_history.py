@@ -14,7 +14,7 @@ from bot.features.publishing.archive import OwnArchive
 from bot.features.publishing.erasing import Eraser
 from bot.features.publishing.record_folder import RecordFolder
 from tests.support.disk import found_under
-from tests.support.meeting import AUDITED, POSTGRES, TIMELY
+from tests.support.meeting import AUDITED, POSTGRES, TIMELY, sentences
 from tests.support.publishing import files, hold_meeting, poll_merges, publication
 from tests.support.repos import git
 
@@ -36,6 +36,7 @@ def a_meeting_with_a_past(team):
     """It leaves one approved requirement, REQ-003. Another meeting's REQ-001 has two versions."""
     other = hold_meeting(team, [TIMELY])
     team.approve("REQ-001")
+    team.claude.answer.minutes["summary"] = sentences(f"The team settled {SUMMARY}.", lines=[5])
     meeting = hold_meeting(team, [WITHDRAWN, FIRST_WORDING], [POSTGRES])
     team.approve("REQ-002", "REQ-003", "DEC-001", "ARC-001", "MIN-002")
     other.edit("REQ-001", text="Exports take a minute.")

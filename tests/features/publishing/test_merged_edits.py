@@ -69,7 +69,7 @@ def test_a_decision_edited_in_git_makes_its_adr_stale_and_drafts_it_again(local,
 
 
 def test_our_own_merge_and_a_formatters_make_no_revision(local, repository, merge, script):
-    script.minutes["summary"] = sentences("Exports are timed.", "They go to the audit log.")
+    script.minutes["summary"] = [*sentences("Exports are timed."), *sentences("They are logged.", lines=[5])]
     meeting = hold_meeting(local, [TIMELY, AUDITED])
     local.reject("REQ-002")
     local.approve("REQ-001", "MIN-001")

@@ -9,10 +9,7 @@ import pytest
 from agents.coaching.commitment_tracker import commitment_tracker
 from agents.knowledge.page_reader import parse
 from agents.knowledge.publisher import publisher
-from agents.knowledge.restatements import Correction, without_restatements
-from agents.records import Card, Person
 from agents.records.meeting import Meeting
-from agents.records.minutes import Action, Minutes
 from agents.requirements.evidence_checker import evidence_checker
 from agents.requirements.minutes import minutes
 from agents.requirements.requirement_extractor import requirement_extractor
@@ -22,7 +19,6 @@ from bot.routing import Changed
 from tests.support.meeting import (
     AUDITED,
     ENCRYPTED,
-    MIGRATION,
     POSTGRES,
     SPEECH,
     THEME,
@@ -86,15 +82,17 @@ def test_a_project_has_only_its_own_records_and_only_as_they_were_approved(team,
     assert files(folder.with_name("channel-C2")) == ["requirements/REQ-002.md"]
 
 
-def test_minutes_wait_for_every_card_and_never_say_what_was_rejected(team, folder, script):
-    script.minutes["summary"] = sentences("The team settled how exports work.", "Encryption is a must.")
+def test_minutes_wait_for_every_key_item_and_never_say_what_was_rejected(team, folder, script):
+    script.minutes["summary"] = sentences("The team settled how exports work.")
+    script.minutes["summary"] += sentences("Encryption is a must.", lines=[6])
+    script.requirements.append(weighed("Exports have names.", 4, type="functional", weight="minor"))
     meeting = hold_meeting(team)
     team.reject("REQ-003", "REQ-004", "DEC-001")
     team.approve("MIN-001", "REQ-001", "REQ-002")
     assert MINUTES not in contents(folder)
     team.approve("ACT-001")
     text = contents(folder)[MINUTES]
-    assert "The team settled how exports work." in text
+    assert "The team settled how exports work." in text and "have names" not in text
     assert f"- [REQ-001](../requirements/REQ-001.md): {TIMELY}" in text
     assert "- ACT-001: Write the migration. Owner: Bo Lind." in text
 
@@ -114,63 +112,19 @@ def test_minutes_wait_for_every_card_and_never_say_what_was_rejected(team, folde
 
 
 @pytest.mark.parametrize(
-    ("summary", "dropped", "left"),
-    [
-        (
-            "Exports are timed. Encryption came up. It ships in May. Logs stay.",
-            ENCRYPTED,
-            "Exports are timed. Logs stay.",
-        ),
-        ("Exports are timed.\nThemes, e.g. a dark one, come later.", THEME, "Exports are timed."),
-        ("Jobs go in PostgreSQL. Logs stay.", POSTGRES, "Logs stay."),
-        ("The export will finish in 60 seconds.", "The export must not finish within 60 seconds.", ""),
-        ("Exports are timed.\n\nLogs stay.", THEME, "Exports are timed.\n\nLogs stay."),
-    ],
+    ("verdict", "left", "closed"),
+    [("rejected", "", False), ("approved", "Bo did the migration.", True)],
 )
-def test_a_sentence_that_restates_a_rejected_item_is_left_out(summary, dropped, left):
-    assert without_restatements(Minutes(summary=summary), [dropped], [TIMELY]).summary == left
-
-
-@pytest.mark.parametrize(
-    ("was", "now", "wrong", "right"),
-    [
-        (
-            Card(TIMELY),
-            Card(TIMELY.replace("60", "90")),
-            "The limit is sixty seconds.",
-            "Exports finish within 90 seconds.",
-        ),
-        (Card("Keep 100000 rows."), Card("Keep 1000000 rows."), "We keep 100,000.", "Rows are kept."),
-        (
-            Card(ENCRYPTED),
-            Card("Exports must not be encrypted."),
-            "Exports are encrypted.",
-            "Exports aren't encrypted.",
-        ),
-        (
-            Action(text=MIGRATION, owner=Person(name="Bo Lind")).card(),
-            Action(text=MIGRATION, owner=Person(name="Ana Ruiz")).card(),
-            "Bo writes the migration.",
-            "Bo led the meeting.",
-        ),
-    ],
-)
-def test_only_a_sentence_with_what_an_edit_changed_is_left_out(was, now, wrong, right):
-    assert (
-        without_restatements(
-            Minutes(summary=f"{wrong} {right}"), [], [now.text], [Correction(was, now)]
-        ).summary
-        == right
-    )
-
-
-def test_minutes_lose_a_corrected_figure_what_was_set_aside_and_a_rejected_close_card(team, folder, script):
+def test_minutes_lose_a_corrected_figure_what_was_set_aside_and_a_rejected_close_card(
+    team, folder, script, verdict, left, closed
+):
     stages = [(minutes, requirement_extractor, commitment_tracker), evidence_checker]
     routing = replace(team.engine.routing, routes={Meeting: stages, Changed(Meeting): [publisher]})
     engine, script.requirements = replace(team.engine, routing=routing), []
     upload(engine).decide("ACT-001", "approved")
 
-    summary = "Exports take 60 seconds. A kaleidoscope theme was agreed. Bo did the migration. Logs stay."
+    said = {3: "Exports take 60 seconds.", 9: "A theme was agreed.", 8: "Bo did the migration."}
+    summary = [{"text": text, "lines": [line]} for line, text in said.items()]
     script.minutes |= {"summary": summary, "decisions": [], "actions": [], "questions": []}
     script.requirements = [weighed(TIMELY, 3, type="functional"), weighed(THEME, 9, type="functional")]
     script.first["ClosuresReply"] = [
@@ -178,9 +132,11 @@ def test_minutes_lose_a_corrected_figure_what_was_set_aside_and_a_rejected_close
     ]
     meeting = upload(engine, speech=[*SPEECH, ("Bo Lind", "See you next week.")])
     meeting.edit("REQ-001", text=TIMELY.replace("60", "90"))
-    for name, verdict in (("CLS-001", "rejected"), ("REQ-001", "approved"), ("MIN-002", "approved")):
-        meeting.decide(name, verdict)
-    assert parse(contents(folder)[MINUTES.replace("001", "002")]).fields["summary"] == "Logs stay."
+    for name, decided in (("CLS-001", verdict), ("REQ-001", "approved"), ("MIN-002", "approved")):
+        meeting.decide(name, decided)
+    text = contents(folder)[MINUTES.replace("001", "002")]
+    assert (parse(text).fields["summary"], parse(text).additions) == (left, "")
+    assert ("## Done and answered\n\n- Closes ACT-001: The migration is written." in text) == closed
 
 
 def test_a_repeat_adds_a_quote_and_a_replaced_record_links_to_its_successor(team, folder):
