@@ -143,3 +143,11 @@ def test_forgetting_erases_the_words_of_its_cases_and_of_those_that_quote_it(upl
         second.card(ENCRYPTED).row.name
     ]
     assert b"zeppelin reason" not in stored(first.engine.database)
+
+
+def test_wrong_counts_against_an_agent_and_skip_does_not(upload):
+    run = upload()
+    run.weigh(TIMELY, "minor")
+    run.decide(AUDITED, "rejected")
+    assert [(case.drafted.text, case.outcome) for case in cases(run)] == [(AUDITED, "rejected")]
+    assert counts(run) == {"rejected": 1}

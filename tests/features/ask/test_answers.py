@@ -159,3 +159,14 @@ def test_forgetting_a_meeting_erases_its_passages_and_the_answers_that_read_it(t
     team.engine.database.scrub()
     assert "zeppelin" not in on_disk(team)
     assert elsewhere.section("Answer") == ask(team, HOW_LONG, (LOGS, "REQ-001")).section("Answer")
+
+
+def test_a_skipped_item_was_only_said_and_only_a_wrong_one_was_turned_down(team):
+    held = team.meets(POSTGRES, LOGS)
+    held.weigh(LOGS, "minor")
+    held.decide(POSTGRES, "rejected")
+    asked = ask(team, "What of DEC-001 and REQ-001?", ("We use Postgres.", POSTGRES), (LOGS, LOGS))
+    wrong, skipped = asked.section("Answer")
+    assert wrong.startswith("Said, but turned down: We use Postgres.")
+    assert skipped.startswith(f"Only said, not approved: {LOGS}")
+    assert not any("REQ-001 was" in warning for warning in asked.answer.warnings)

@@ -187,3 +187,14 @@ def test_the_golden_cases_fill_in_the_prompt():
     for case in parse(packaged("review/defect_triager.cases.yaml")):
         assert case.material.keys() == prompt.variables
         assert case.material["transcript"] in prompt.render(case.material)[1]
+
+
+@pytest.mark.parametrize(("tidied_by", "kind"), [("Skip", OneOff), ("Wrong", UnfiledBug)])
+def test_an_item_that_was_skipped_is_no_mistake_of_its_agent(engine_with, complain, tidied_by, kind):
+    engine = engine_with()
+    for earlier in (meeting(engine), meeting(engine)):
+        if tidied_by == "Skip":
+            earlier.weigh(TIMELY, "minor")
+        else:
+            earlier.decide(TIMELY, "rejected")
+    assert type(result(complain(engine, meeting(engine)))) is kind
