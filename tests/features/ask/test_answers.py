@@ -165,7 +165,12 @@ def test_a_skipped_item_was_only_said_and_only_a_wrong_one_was_turned_down(team)
     held = team.meets(POSTGRES, LOGS)
     held.weigh(LOGS, "minor")
     held.decide(POSTGRES, "rejected")
-    asked = ask(team, "Is the queue on Postgres, and how long are logs kept?", ("We use Postgres.", POSTGRES), (LOGS, LOGS))
+    asked = ask(
+        team,
+        "Is the queue on Postgres, and how long are logs kept?",
+        ("We use Postgres.", POSTGRES),
+        (LOGS, LOGS),
+    )
     wrong, skipped = asked.section("Answer")
     assert wrong.startswith("Said, but turned down: We use Postgres.")
     assert skipped.startswith(f"Only said, not approved: {LOGS}")

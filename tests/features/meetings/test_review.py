@@ -40,7 +40,7 @@ def test_a_skipped_card_shrinks_in_its_place_and_can_be_brought_back(slack, thre
     thread.click(slack.ana, "Skip", AUDITED)
     assert SPEECH[4][1] not in thread.card(AUDITED, "Skipped by @Ana Ruiz")
     in_order(thread.says(TIMELY).words, TIMELY, AUDITED, ENCRYPTED)
-    assert "with no warning" not in thread.words
+    assert "with no warning" not in thread.words and "Approve" not in thread.says(AUDITED).menu(AUDITED)
     thread.click(slack.bo, "Undo skip", AUDITED)
     thread.card(AUDITED, SPEECH[4][1])
 
@@ -151,7 +151,8 @@ def many(script, count, length=1):
     speech = [("Ana Ruiz", f"Rule {n} is agreed.{filler}") for n in range(1, count + 1)]
     script.requirements = [weighed(f"Rule {n}:{filler}", n, type="goal") for n in range(1, count + 1)]
     script.minutes["decisions"] = [
-        weighed(f"Choice {n}:{filler}", n, architectural=False) | {"unclear": DOUBT} for n in range(1, count + 1)
+        weighed(f"Choice {n}:{filler}", n, architectural=False) | {"unclear": DOUBT}
+        for n in range(1, count + 1)
     ]
     return speech
 
@@ -199,4 +200,4 @@ def test_a_refusal_shows_above_the_page_on_which_it_was_earned(slack, bot, scrip
     in_order(slack.ana.modal.words, "DEC-006 has changed since", "Skipped by @Bo Lind", "Choice 7:")
     slack.guest.click(slack.guest.modal, "Approve", near="Choice 7:")
     assert "Approved" not in slack.guest.modal.card("Choice 7:")
-    assert "uest" in slack.guest.modal.words.splitlines()[0]
+    assert slack.guest.modal.words.startswith("Only full members")

@@ -3,6 +3,8 @@
 from bot.local import Workspace
 from tests.support.meeting import vtt
 
+IN_A_MENU = {"Reject": "Wrong", "Show context": "Show quotes"}
+
 
 def in_order(words, *parts):
     __tracebackhide__ = True
@@ -83,4 +85,16 @@ class Thread:
         return self.says(text).card(text)
 
     def click(self, person, button, near):
-        assert person.click(self.says(near), button, near=near) is None
+        """Press a card's button, whether it is on the card, in its menu, or behind the menu's last option."""
+        message = self.says(near)
+        menu = message.menu(near)
+        if IN_A_MENU.get(button) in menu:
+            button = IN_A_MENU[button]
+        if not (menu and menu[-1].endswith("…") and button in menu[-1][:-1].split(", ")):
+            assert person.click(message, button, near=near) is None
+            return
+        assert person.click(message, menu[-1], near=near) is None
+        card = person.modal.pane.id
+        assert person.click(person.modal, button) is None
+        if person.modal.pane.id == card:
+            person.close_modal()

@@ -82,9 +82,11 @@ def _line(layout: Layout, view: CardView) -> list[Block]:
     labels = _labels(view) if kept and not isinstance(view.record, Ticket) else []
     text = "  ·  ".join((_name(view), b.clip(view.card.text, 2500 if kept else LINE_LENGTH), *labels))
     notes = [*_place(layout, view), *(_still_true(view) if kept else ()), *controls.remarks()]
+    # A line does not show enough to be approved.
+    menu = controls.menu(leave_out=("approve", "apart"))
     if layout.run.stale(view.row):
         notes.insert(0, b.plain(f"⚠️ {view.warnings[0]}"))
-    return [b.section(b.plain(text), controls.menu()), *_small_print(notes)]
+    return [b.section(b.plain(text), menu), *_small_print(notes)]
 
 
 def _place(layout: Layout, view: CardView) -> Iterator[Block]:
