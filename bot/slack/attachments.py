@@ -1,4 +1,4 @@
-"""Files that the bot attaches to a thread. Each is uploaded once, and never updated."""
+"""Files that the bot attaches to a thread, or sends to a person. Each is uploaded once, and never updated."""
 
 import logging
 from collections import Counter
@@ -29,6 +29,17 @@ class Attachment:
         return short_hash([self.name, self.text])
 
 
+@dataclass(frozen=True)
+class OutgoingFile:
+    """A file, the words that are shown above it, and where it goes."""
+
+    name: str
+    data: bytes
+    caption: str
+    channel: str
+    thread: str | None = None
+
+
 class AttachFailed(Unavailable):
     """The file was not attached, and another try may succeed."""
 
@@ -50,26 +61,10 @@ class Attacher:
         """
         if self._failures[key] >= TRIES:
             return
-        uploaded: list[str] = []
-
-        def send(marker: str) -> str:
-            # Slack shares a file in its own time, so one that was not found may yet appear.
-            for earlier in uploaded:
-                self._delete_file(earlier)
-            uploaded.append(self._upload(attachment))
-            caption = b.rich(b.paragraph(b.words("The whole text:"))) | {"block_id": marker}
-            self._api.call(
-                "files.completeUploadExternal",
-                files=[{"id": uploaded[-1], "title": attachment.name}],
-                channel_id=run.channel,
-                thread_ts=thread,
-                blocks=[caption],
-            )
-            return uploaded[-1]
-
-        find = partial(self._api.find, run.channel, thread)
+        data = masked(attachment.text).encode()
+        file = OutgoingFile(attachment.name, data, "The whole text:", run.channel, thread)
         try:
-            self._ledger.create(WriteRequest(key, send, find, TIMEOUT, True, run.id, attachment.hash))
+            self.send(key, run.id, file, attachment.hash)
         except RateLimited:
             raise
         except Unavailable as fault:
@@ -80,6 +75,27 @@ class Attacher:
                 raise AttachFailed(str(failure)) from None
             log.warning("Gave up attaching %s. %s", attachment.name, failure, extra={"run": run.id})
 
+    def send(self, key: str, run: int, file: OutgoingFile, content: str) -> None:
+        """Upload a file and share it, once for this key. `content` is a hash of what it says."""
+        uploaded: list[str] = []
+
+        def share(marker: str) -> str:
+            # Slack shares a file in its own time, so one that was not found may yet appear.
+            for earlier in uploaded:
+                self._delete_file(earlier)
+            uploaded.append(self._upload(file))
+            self._api.call(
+                "files.completeUploadExternal",
+                files=[{"id": uploaded[-1], "title": file.name}],
+                channel_id=file.channel,
+                thread_ts=file.thread,
+                blocks=[b.rich(b.paragraph(b.words(file.caption))) | {"block_id": marker}],
+            )
+            return uploaded[-1]
+
+        find = partial(self._api.find, file.channel, file.thread)
+        self._ledger.create(WriteRequest(key, share, find, TIMEOUT, True, run, content))
+
     def detach(self, intent: IntentRow, run: RunRow, thread: str | None) -> None:
         """Delete a file and its message, which would otherwise stay to say that a file was deleted."""
         self._delete_file(str(intent.receipt))
@@ -88,12 +104,11 @@ class Attacher:
                 if has_marker_block(message, intent.marker):
                     self._api.delete(run.channel, message["ts"])
 
-    def _upload(self, attachment: Attachment) -> str:
+    def _upload(self, file: OutgoingFile) -> str:
         """Upload a file, and return its id. Nobody can see it yet, so any fault is a sure failure."""
-        data = masked(attachment.text).encode()
         try:
-            upload = self._api.call("files.getUploadURLExternal", filename=attachment.name, length=len(data))
-            self._api.upload(upload["upload_url"], data)
+            upload = self._api.call("files.getUploadURLExternal", filename=file.name, length=len(file.data))
+            self._api.upload(upload["upload_url"], file.data)
         except Failure:
             raise
         except Exception as error:

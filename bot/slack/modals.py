@@ -46,8 +46,16 @@ def edit(card_view: CardView) -> Block:
         "Save",
         "edit",
         (row.run_id, row.name, card_view.shown),
-        [*edit_fields(card_view.record, card_view.notes.values()), note],
+        [*edit_fields(card_view.record, card_view.notes.values()), *_withheld(card_view), note],
     )
+
+
+def _withheld(card_view: CardView) -> list[Block]:
+    if not card_view.withheld:
+        return []
+    why = "Withheld, as it rests on a point that is wrong, was edited or has no quote. Write in what is true."
+    sentences = b.words(b.clip(" ".join(card_view.withheld), b.TEXT))
+    return [b.rich(b.paragraph(b.words(why, "italic")), b.quote(sentences))]
 
 
 def reason(card_view: CardView, user: str) -> Block:
@@ -81,10 +89,16 @@ def context(run: Run, card_view: CardView) -> Block:
 
 
 def document(card_view: CardView) -> Block:
+    text = card_view.record.document() or ""
+    return modal(card_view.row.name, long_text(text, "The rest is in the attached file."))
+
+
+def long_text(text: str, if_cut: str) -> list[Block]:
+    """Draw as much of a text as a modal can hold, in a fixed-width font."""
     # Each piece ends with a line, if one ends in its second half.
-    pieces = re.findall(r"(?s).{1,2900}\Z|.{1450,2900}\n|.{2900}", masked(card_view.record.document() or ""))
-    more = [b.context(b.plain("The rest is in the attached file."))] * (len(pieces) > DOCUMENT_PIECES)
-    return modal(card_view.row.name, [*(b.rich(b.code(piece)) for piece in pieces[:DOCUMENT_PIECES]), *more])
+    pieces = re.findall(r"(?s).{1,2900}\Z|.{1450,2900}\n|.{2900}", masked(text))
+    more = [b.context(b.plain(if_cut))] * (len(pieces) > DOCUMENT_PIECES)
+    return [*(b.rich(b.code(piece)) for piece in pieces[:DOCUMENT_PIECES]), *more]
 
 
 def redo(run: Run, step_id: int | None) -> Block:

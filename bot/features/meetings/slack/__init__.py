@@ -5,7 +5,7 @@ import datetime as dt
 from agents.records.meeting import Discussion, Meeting, describe
 from bot import transcripts
 from bot.engine.run import Refused
-from bot.features.meetings.slack import buttons, discussions, uploads
+from bot.features.meetings.slack import buttons, discussions, rename, share, uploads
 from bot.features.meetings.slack.layout import layout_of
 from bot.service import Delivery
 from bot.slack.api import Payload
@@ -52,7 +52,7 @@ SLACK = SlackFeature(
         220: "To put what a thread decided on record, choose *Log a decision* in the same menu.",
     },
     trials={Meeting: _try_agent, Discussion: _try_agent},
-    handlers=[uploads.HANDLER, discussions.HANDLER],
-    buttons=buttons.BUTTONS,
-    forms=buttons.FORMS,
+    handlers=[uploads.HANDLER, discussions.HANDLER, share.HANDLER],
+    buttons=buttons.BUTTONS | {"share": share.BUTTON, "rename": rename.BUTTON},
+    forms=buttons.FORMS | {"rename": rename.FORM},
 )
