@@ -74,7 +74,10 @@ class SharedMinutes:
 def shared_minutes(service: Service, run_row: RunRow) -> SharedMinutes:
     """Return what stands approved of a meeting. Refuse if nothing does, or if the viewer may not see it."""
     with service.view(run_row) as run:
-        meeting, withheld = meeting_of(run), {one.row.name: one.withheld for one in CardViews(run).all(Minutes)}
+        meeting, withheld = (
+            meeting_of(run),
+            {one.row.name: one.withheld for one in CardViews(run).all(Minutes)},
+        )
     memory = ProjectMemory(service.engine, run_row.channel)
     entries = memory.of_run(run_row.id)
     minutes, items = approved_minutes(entries), minuted(entries)
@@ -101,7 +104,8 @@ def shared_minutes(service: Service, run_row: RunRow) -> SharedMinutes:
 
 
 def _paragraphs(entry: Entry[Record]) -> list[str]:
-    assert isinstance(minutes := entry.record, Minutes)
+    minutes = entry.record
+    assert isinstance(minutes, Minutes)
     # With no key, all that the draft says is that there is no summary.
     if entry.provenance.offline and not entry.provenance.editor:
         return []

@@ -108,7 +108,7 @@ def approve_the_summary(slack, thread):
 def test_a_guest_gets_the_text_and_one_file_for_two_clicks_and_a_lost_answer(slack, bot):
     thread = slack.meeting()
     approve_the_summary(slack, thread)
-    slack.workspace.fail("files.completeUploadExternal", "lost")
+    slack.workspace.fail("files.completeUploadExternal", "drop_after")
     for _ in range(2):
         slack.guest.click(thread.recap, "Share")
         assert f"{SUMMARY} {QUEUE}" in slack.guest.modal.words and POSTGRES not in slack.guest.modal.words
