@@ -21,9 +21,12 @@ from bot.engine.run import WORKING, kind_of
 from bot.events.dispatcher import event_reader
 from bot.features.digests import schedules
 from bot.features.standups.routine import Routine
+from bot.local.validation import controls
 from bot.routes import ROUTING
 from bot.routing import Approved, name_of
 from bot.slack import clicks, modal_opening
+from bot.slack.blocks import Message
+from bot.slack.parts import STATUS
 from bot.slack.services import SlackServices
 from bot.store import embedding, schema
 from bot.store.backup import back_up
@@ -121,6 +124,22 @@ def test_it_opens_whole(simulation, original):
     assert [events.validate_json(body) for body in rows(database, InboxRow.body, InboxRow.due > 0)]
     assert schedules.schedule_of(engine, CHANNEL)
     assert Routine.of(engine, CHANNEL)
+
+
+def test_its_meetings_keep_their_cards_and_get_no_recap(simulation, stored):
+    engine, database = simulation.engine, simulation.engine.database
+    posted = set(rows(database, IntentRow.key, IntentRow.key.startswith("slack ")))
+    meetings = rows(database, RecordRow.run_id, RecordRow.kind == "meeting")
+    drawn, buttons = set(), set()
+    for number in (one for one in meetings if f"slack {one} {STATUS}" in posted):
+        with engine.view(number) as run:
+            parts = {name: part.message for name, part in thread(run).items() if part.ready}
+        drawn |= {f"slack {number} {name}" for name in parts}
+        blocks = (block for one in parts.values() if isinstance(one, Message) for block in one.blocks)
+        buttons |= {(one["action_id"], one.get("value")) for block in blocks for one in controls(block)}
+    assert set() != drawn <= posted, "Messages would be posted again."
+    verdicts = {(one["action_id"], one["value"]) for one in stored.buttons("approve", "reject", "rest")}
+    assert set() != {one for one in verdicts if int(one[1].split()[0]) in meetings} <= buttons
 
 
 class Slack:

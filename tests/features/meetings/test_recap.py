@@ -60,9 +60,9 @@ def test_it_reads_from_the_title_down_to_its_buttons(upload):
         words(run),
         " · Wed 4 Mar 2026 · 10 min",
         SUMMARY,
-        f"Decided\n{POSTGRES}",
-        "To do\nBo Lind: Write the migration · by Fri 6 Mar\n",
-        f"Still open\n{STORAGE}",
+        f"Decided\n• {POSTGRES}",
+        "To do\n• Bo Lind: Write the migration · by Fri 6 Mar\n",
+        f"Still open\n• {STORAGE}",
     )
     assert list(buttons(run.messages[STATUS].blocks))[:3] == ["Approve these 3", "Reject", "Details"]
 
@@ -83,7 +83,7 @@ def test_approve_covers_the_summary_and_the_lines_but_nothing_folded_or_warned(u
     ]
     run = upload(DATED)
     assert run.card("Allow an export 90 seconds.").warnings
-    assert "1 smaller point · 1 needs a look" in words(run)
+    assert "1 smaller point · 👉 In the thread: 3 requirements, 1 needs a look" in words(run)
     assert "Audit every" not in words(run) and "90 seconds" not in words(run)
     approve_recap(run)
     assert approved(run) == {SUMMARY, POSTGRES, MIGRATION, STORAGE}
@@ -99,7 +99,8 @@ def test_lines_keep_their_places_while_any_is_undecided(upload):
     in_order(words(run), f"Skipped: {POSTGRES}", "Write and test the", "⚠️ Edited", f"Wrong: {STORAGE}")
     assert [one.name for one in covered(run.messages[STATUS].blocks)] == ["MIN-001"]
     run.approve("Write and test the migration.")
-    assert POSTGRES not in words(run)
+    run.approve(SUMMARY)
+    assert POSTGRES not in words(run) and "Reject" not in words(run)
     in_order(visible_text.words(pages(run, "smaller")[0], str), POSTGRES, "Skipped by @ana")
 
 
@@ -187,7 +188,7 @@ class TestAfterAnEarlierMeeting:
         in_order(
             words(run),
             f"{again}\nRepeats DEC-001: {POSTGRES}",
-            f"Closed\nACT-001 is done: {done}\nCloses ACT-001: {MIGRATE}",
+            f"Closed\n• ACT-001 is done: {done}\nCloses ACT-001: {MIGRATE}",
             "not mentioned: ACT-002 Write the runbook.",
         )
         approve_recap(run)

@@ -30,7 +30,7 @@ def test_it_is_shown_in_the_channel_and_takes_two_clicks_with_an_assumed_date(sl
 
 def test_reject_asks_what_is_wrong_and_marks_only_that(slack, thread):
     slack.ana.click(thread.recap, "Reject")
-    assert slack.ana.submit() == {"These lines": "Tick what is wrong."}
+    assert slack.ana.submit() == {"The recap": "Tick what is wrong."}
     assert slack.ana.submit({"These lines": [POSTGRES]}) == {}
     assert thread.says(f"Wrong: {POSTGRES}").words.count("Wrong:") == 1
 
@@ -77,7 +77,7 @@ def test_done_on_a_line_can_be_withdrawn_from_its_menu(slack, thread):
     thread.click(slack.ana, "Approve", line)
     thread.card(line, "✅")
     thread.click(slack.ana, "Done", line)
-    thread.card(line, "Closed by CLS-001")
+    thread.card(line, "Done")
     assert "Marked as done" not in thread.words
     slack.ana.click(thread.recap, thread.recap.menu(line)[-1], line)
     slack.ana.click(slack.ana.modal, "Withdraw", "Closes ACT-001")

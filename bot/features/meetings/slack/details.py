@@ -28,7 +28,7 @@ def draw(layout: Layout) -> list[Block]:
     if run.row.state == "forgotten":
         return [b.section(b.plain(layout.headline()))]
     about = " · ".join(("", run.subject.name, *card.labels))
-    head = b.rich(b.paragraph(b.words(card.text, "bold"), b.words(f"{about}\n{layout.headline()}")))
+    head = b.rich(b.paragraph(b.words(card.text, "bold"), b.words(about)))
     steps = b.paragraph(b.words("\n".join(status.step_lines(run, with_cost=True))))
     return [
         head,

@@ -1,7 +1,7 @@
 """A meeting's thread: the recap, the requirements, what needs a look, the checks, and what else arises."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from agents.records.item import Item
 from agents.records.minutes import Closure, Minutes
@@ -22,7 +22,7 @@ from bot.slack.masked_notice import masked_notice
 from bot.slack.parts import STATUS, Part, Parts
 
 ON_RECAP = (Minutes, Item, Closure)
-PER_PAGE = 15
+PER_PAGE = 20
 
 
 def layout_of(run: Run, layouts: Layouts) -> Layout:
@@ -53,20 +53,15 @@ class MeetingLayout(Layout):
 
     @cached_property
     def recap(self) -> Recap:
-        review = self._review
-        cards = [
-            view
-            for view in self.cards
-            if isinstance(view.record, ON_RECAP) and not (view.row.name in review.holds or _marks_done(view))
-        ]
-        return Recap(self, cards, sum(not is_settled(self, view) for view in review.needs_a_look))
+        cards = [view for view in self.cards if isinstance(view.record, ON_RECAP) and not _marks_done(view)]
+        return Recap(self, cards, self._review)
 
     @cached_property
     def _review(self) -> Review:
         return Review(self)
 
     def _lines(self, cards: Sequence[CardView]) -> list[Block]:
-        blocks = [block for view in cards for block in lines.in_modal(self, view)]
+        blocks = list(lines.under_headings(cards, partial(lines.in_modal, self)))
         return blocks or [b.section(b.plain("There are none."))]
 
     def _lines_to_approve(self, cards: Sequence[CardView]) -> list[Block]:

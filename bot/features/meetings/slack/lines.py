@@ -5,24 +5,53 @@ with no mention.
 """
 
 import datetime as dt
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
-from agents.records.minutes import Action
+from agents.records import Record
+from agents.records.minutes import Action, Closure, Decision, Minutes, Question
 from agents.records.transcript import masked_quotes
 from agents.text import day
 from bot.engine import edits
 from bot.engine.card_views import CardView
 from bot.engine.relations import CardRelation
 from bot.features.meetings import assumed_date
+from bot.features.meetings.slack.short_cards import labels
+from bot.features.meetings.summary import withheld_notice
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
 from bot.slack.card_controls import skipped_by
 from bot.slack.cards import attribution
 from bot.slack.layouts import Layout
 
+HEADINGS: dict[type[Record], str] = {
+    Decision: "Decided",
+    Action: "To do",
+    Question: "Still open",
+    Closure: "Closed",
+}
+"""In their order. Any other kind of item follows, under its plural."""
 MARKS = {"approved": "✅ ", "rejected": "🚫 Wrong: ", "checking": "⏳ "}
 RELATED_TEXT, QUOTE = 80, 200
 """The most characters shown of another record, and of a quote."""
+
+
+def sections(views: Iterable[CardView]) -> dict[str, list[CardView]]:
+    """Group items by their headings."""
+    grouped: dict[str, list[CardView]] = {heading: [] for heading in HEADINGS.values()}
+    for view in views:
+        grouped.setdefault(HEADINGS.get(type(view.record), view.record.plural), []).append(view)
+    return {heading: section for heading, section in grouped.items() if section}
+
+
+def in_order(views: Iterable[CardView]) -> list[CardView]:
+    return [view for section in sections(views).values() for view in section]
+
+
+def under_headings(views: Iterable[CardView], draw: Callable[[CardView], list[Block]]) -> Iterator[Block]:
+    for heading, section in sections(views).items():
+        yield b.rich(b.paragraph(b.words(heading, "bold")))
+        for view in section:
+            yield from draw(view)
 
 
 def on_recap(layout: Layout, view: CardView) -> list[Block]:
@@ -32,14 +61,16 @@ def on_recap(layout: Layout, view: CardView) -> list[Block]:
 
 
 def in_modal(layout: Layout, view: CardView) -> list[Block]:
-    """Draw the line with its kind, its best quote, and what has become of it."""
-    about = [" · ".join((f"{view.record.kind.capitalize()} {view.row.name}", *view.card.labels))]
-    for best in masked_quotes(view.record.evidence)[:1]:
-        about.append(f"“{b.clip(best.quote, QUOTE)}” — {attribution(best.speaker, best.start, best.line)}")
+    """Draw the line with its best quote, and what has become of it."""
+    about = [
+        f"“{b.clip(best.quote, QUOTE)}” — {attribution(best.speaker, best.start, best.line)}"
+        for best in masked_quotes(view.record.evidence)[:1]
+    ]
+    source = b.context(b.plain(" · ".join((*about, view.row.name, *labels(view)))))
     notes = [*_cautions(view), *layout.controls(view).remarks()]
     if view.row.weighed_by and view.row.weight == "key":
         notes.append(b.plain("Made key."))
-    return [_line(layout, view), b.context(*map(b.plain, about)), *([b.context(*notes)] if notes else [])]
+    return [_line(layout, view), source, *([b.context(*notes)] if notes else [])]
 
 
 def statement(view: CardView, held: dt.date) -> str:
@@ -47,7 +78,7 @@ def statement(view: CardView, held: dt.date) -> str:
     record = view.record
     if not isinstance(record, Action):
         return " ".join((view.card.text, *view.card.points)).strip() or "Nothing is left of the summary."
-    due = record.due_said and f"“{record.due_said}”"
+    due = f"“{record.due_said}”" if record.due_said and record.due_said not in record.text else ""
     if record.due:
         due = f"by {day(record.due).removesuffix(f' {held.year}')}"
     warned = " ⚠️" * (assumed_date.WARNING in view.warnings and not skipped_by(view))
@@ -57,7 +88,8 @@ def statement(view: CardView, held: dt.date) -> str:
 
 def _line(layout: Layout, view: CardView) -> Block:
     run = layout.run
-    mark = "⏭️ Skipped: " if skipped_by(view) else MARKS.get(view.row.state, "")
+    bullet = "" if isinstance(view.record, Minutes) else "• "
+    mark = "⏭️ Skipped: " if skipped_by(view) else MARKS.get(view.row.state, bullet)
     wrong = "Drop the edit" if edits.is_pending(run, view.row) else "Wrong"
     menu = layout.controls(view).menu(labels={"approve": "Approve", "reject": wrong})
     return b.section(b.plain(b.clip(mark + statement(view, run.row.held), b.TEXT)), menu)
@@ -65,9 +97,11 @@ def _line(layout: Layout, view: CardView) -> Block:
 
 def _cautions(view: CardView, said: Collection[str] = ()) -> Iterator[Block]:
     """Yield what an approval covers besides the statement: its bearing on other records, and its warnings."""
-    related = " · ".join(map(_related, view.relations))
-    warnings = " ".join(f"⚠️ {one}" for one in view.warnings if one not in said)
-    return (b.plain(b.clip(text, b.TEXT)) for text in (related, warnings) if text)
+    # An action's own footnote says that it is done.
+    done = "closes" if isinstance(view.record, Action) else None
+    related = " · ".join(_related(one) for one in view.relations if one.link.relation != done)
+    warnings = " ".join(f"⚠️ {one}" for one in view.warnings if not (view.review or one in said))
+    return (b.plain(b.clip(text, b.TEXT)) for text in (related, warnings, withheld_notice(view)) if text)
 
 
 def _related(relation: CardRelation) -> str:

@@ -1,5 +1,6 @@
 """The recap: a meeting's first message, with its summary and a line for each key item."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -15,6 +16,8 @@ from bot.features.meetings import assumed_date
 from bot.features.meetings.recaps import meeting_of
 from bot.features.meetings.slack import details, lines
 from bot.features.meetings.slack.pickers import date_question
+from bot.features.meetings.slack.review import Review
+from bot.features.meetings.slack.short_cards import is_settled
 from bot.queries.unmentioned import unmentioned_actions
 from bot.slack import blocks as b
 from bot.slack import listings, status
@@ -23,12 +26,6 @@ from bot.slack.card_controls import by, skipped_by
 from bot.slack.layouts import Layout, approve_all_button
 from bot.store.links import was_approved
 
-HEADINGS: dict[type[Record], str] = {
-    Decision: "Decided",
-    Action: "To do",
-    Question: "Still open",
-    Closure: "Closed",
-}
 MORE, SMALLER = "more", "smaller"
 """The names of the listings of the key items that have no line, and of the minor ones."""
 MAX_LINES = 10
@@ -39,14 +36,17 @@ APPROVERS_SHOWN = 5
 
 
 class Recap:
-    def __init__(self, layout: Layout, cards: Sequence[CardView], need_a_look: int) -> None:
-        """`cards` are the summary, items and closures that no other message holds."""
-        self._layout, self._run, self._need_a_look = layout, layout.run, need_a_look
-        self._summary = [view for view in cards if isinstance(view.record, Minutes)]
-        items = [view for view in cards if not isinstance(view.record, Minutes)]
+    def __init__(self, layout: Layout, cards: Sequence[CardView], review: Review) -> None:
+        """`cards` are the summary, the items and the closures. Those that `review` holds get no line."""
+        self._layout, self._run = layout, layout.run
+        self._need_a_look = [view for view in review.needs_a_look if not is_settled(layout, view)]
+        items = lines.in_order(view for view in cards if not isinstance(view.record, Minutes))
         # What a person has weighed is in both lists, so that neither shifts when they change their mind.
-        self._key = [view for view in items if view.row.weight == "key" or view.row.weighed_by]
         self.smaller = [view for view in items if view.row.weight == "minor" or view.row.weighed_by]
+        key = (view for view in items if view.row.weight == "key" or view.row.weighed_by)
+        self._key = [view for view in key if view.row.name not in review.holds]
+        summaries = (view for view in cards if isinstance(view.record, Minutes))
+        self._summary = [view for view in summaries if view.row.name not in review.holds]
         self._drawn: dict[str, list[Block]] = {}
 
     def message(self) -> Message:
@@ -62,7 +62,7 @@ class Recap:
     @property
     def rejectable(self) -> list[CardView]:
         """The summary and the lines that nobody has decided on, in the order in which they are shown."""
-        return _rejectable([*self._summary, *sorted(self._lines, key=_section)])
+        return _rejectable([*self._summary, *lines.in_order(self._lines)])
 
     @cached_property
     def _has_results(self) -> bool:
@@ -74,7 +74,7 @@ class Recap:
     @cached_property
     def _lines(self) -> list[CardView]:
         """As many key items as fit. The sections take turns, so that decisions can't hide the actions."""
-        sections = ([view for view in self._key if isinstance(view.record, kind)] for kind in HEADINGS)
+        sections = lines.sections(self._key).values()
         shown = [view for turn in zip_longest(*sections) for view in turn if view][:MAX_LINES]
         while shown and b.size(self._blocks(shown)) > MAX_SIZE:
             shown.pop()
@@ -89,20 +89,20 @@ class Recap:
         return [*self._head(), *self._progress(), *b.actions(*self._run_buttons(), *start)]
 
     def _blocks(self, shown: Sequence[CardView]) -> list[Block]:
-        undecided = [view for view in shown if view.row.state == "open" and not skipped_by(view)]
+        in_review = any(map(_undecided, shown))
         # A skipped line keeps its place for as long as someone may be about to press the next.
-        visible = [view for view in shown if undecided or not skipped_by(view)]
+        visible = [view for view in shown if in_review or not skipped_by(view)]
         blocks = [*self._head(), *(block for view in self._summary for block in self._line(view))]
-        for kind, heading in HEADINGS.items():
-            if views := [view for view in visible if isinstance(view.record, kind)]:
-                blocks.append(b.rich(b.paragraph(b.words(heading, "bold"))))
-                blocks += [block for view in views for block in self._line(view)]
+        blocks += lines.under_headings(visible, self._line)
         blocks += self._earlier_actions()
-        if any(assumed_date.WARNING in view.warnings and not skipped_by(view) for view in self._key):
+        if any(assumed_date.WARNING in view.warnings and _undecided(view) for view in self._key):
             blocks += date_question(self._run)
         more = self._left_over(shown)
-        rows = b.actions(*self._main_buttons(shown)) + b.actions(*self._other_buttons(more))
-        return [*blocks, *self._counts(shown, more), *rows, *self._progress()]
+        counts = " · ".join(self._counts(more))
+        if notes := self._approvers(shown) + [b.plain(counts)] * bool(counts):
+            blocks.append(b.context(*notes))
+        buttons = b.actions(*self._main_buttons(shown), *self._other_buttons(more))
+        return [*blocks, *buttons, *self._progress()]
 
     def _line(self, view: CardView) -> list[Block]:
         if view.row.name not in self._drawn:
@@ -139,27 +139,32 @@ class Recap:
         text = f"Open from before, and not mentioned: {' · '.join((*named, *more))}"
         return [b.context(b.plain(text))] if named else []
 
-    def _counts(self, shown: Sequence[CardView], more: Sequence[CardView]) -> list[Block]:
-        """Draw the line that says who approved, and counts what is not shown."""
-        key = [view for view in more if view.row.weight == "key"]
-        waiting = sum(view.row.state == "open" for view in key)
-        smaller = sum(view.row.weight == "minor" for view in self.smaller)
-        counts = [
-            key and counted(len(key), "more key point") + f" ({waiting} to review)" * (waiting < len(key)),
-            smaller and counted(smaller, "smaller point"),
-            self._need_a_look and counted(self._need_a_look, "needs a look", "need a look"),
-        ]
-        text = " · ".join(count for count in counts if isinstance(count, str))
-        if not (self._layout.cards or self._run.unfinished or self._run.row.state == "forgotten"):
-            text = "Nothing to review came of this."
+    def _approvers(self, shown: Sequence[CardView]) -> list[Block]:
         reviews = (view.review for view in (*self._summary, *shown))
-        approvers = [*dict.fromkeys(one.by for one in reviews if one and one.verdict == "approved")]
-        notes = [by("✅ Approved", one) for one in approvers[:APPROVERS_SHOWN]] + [b.plain(text)] * bool(text)
-        return [b.context(*notes)] if notes else []
+        people = dict.fromkeys(one.by for one in reviews if one and one.verdict == "approved")
+        return [by("✅ Approved", person) for person in people][:APPROVERS_SHOWN]
+
+    def _counts(self, more: Sequence[CardView]) -> Iterator[str]:
+        """Count what is not shown. A reader in the channel sees nothing else of the thread."""
+        run = self._run
+        if key := [view for view in more if view.row.weight == "key"]:
+            waiting = sum(view.row.state == "open" for view in key)
+            yield counted(len(key), "more key point") + f" ({waiting} to review)" * (waiting < len(key))
+        if smaller := sum(view.row.weight == "minor" for view in self.smaller):
+            yield counted(smaller, "smaller point")
+        counted_already = {view.row.name for view in (*self._key, *self._need_a_look)}
+        kinds = Counter(type(run.read(row)) for row in run.waits_at if row.name not in counted_already)
+        below = [counted(count, kind.plural.lower().removesuffix("s")) for kind, count in kinds.items()]
+        if self._need_a_look:
+            below.append(counted(len(self._need_a_look), "needs a look", "need a look"))
+        if below:
+            yield f"👉 In the thread: {', '.join(below)}"
+        if not (self._layout.cards or run.unfinished or run.row.state == "forgotten"):
+            yield "Nothing to review came of this."
 
     def _main_buttons(self, shown: Sequence[CardView]) -> Iterator[Block]:
         run, cards = self._run, [*self._summary, *shown]
-        count = sum(view.row.state == "open" and not (view.warnings or skipped_by(view)) for view in shown)
+        count = sum(_undecided(view) and not view.warnings for view in shown)
         label = {0: "Approve the summary", 1: "Approve this"}.get(count, f"Approve these {count}")
         yield from approve_all_button(run, cards, label, "primary")
         if _rejectable(cards):
@@ -184,10 +189,10 @@ class Recap:
         return [status.cancel_button(run)] * run.working(run.first_leg.id)
 
 
-def _section(view: CardView) -> int:
-    return list(HEADINGS).index(type(view.record))
+def _undecided(view: CardView) -> bool:
+    return view.row.state == "open" and not skipped_by(view)
 
 
 def _rejectable(cards: Sequence[CardView]) -> list[CardView]:
     """Leave out what has been approved before, as withdrawing that asks for a confirmation of its own."""
-    return [view for view in cards if view.row.state == "open" and not was_approved(view.row)]
+    return [view for view in cards if _undecided(view) and not was_approved(view.row)]

@@ -29,7 +29,7 @@ def form(click: RunClick) -> Block:
     if len(seen) > 1:
         whole["all"] = "All of it"
     # Slack allows ten boxes in a field, which is as many as the recap has lines.
-    groups = (("lines", "These lines", some), ("whole", "The recap", whole))
+    groups = (("whole", "The recap", whole), ("lines", "These lines", some))
     fields = [field(name, label, _boxes(boxes), optional=True) for name, label, boxes in groups if boxes]
     return modals.form(
         "What is wrong?", "Mark as wrong", "wrong", (click.run.id, *seen), [*fields, b.context(b.plain(HINT))]

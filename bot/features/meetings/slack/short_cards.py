@@ -57,7 +57,7 @@ def _name(view: CardView) -> str:
     return f"🎫 {view.row.name}" if isinstance(view.record, Ticket) else view.row.name
 
 
-def _labels(view: CardView) -> list[str]:
+def labels(view: CardView) -> list[str]:
     """Return the record's own labels and its priority. That a check agreed is no news."""
     ranked = (note for note in view.notes.values() if isinstance(note, Priority))
     return [label for source in (view.record, *ranked) for label in source.card().labels]
@@ -65,7 +65,7 @@ def _labels(view: CardView) -> list[str]:
 
 def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
     card, record = view.record.card(), view.record
-    yield cards.statement(_name(view), _labels(view), card.text)
+    yield cards.statement(_name(view), labels(view), card.text)
     yield from cards.points(card.points)
     # A ticket need not repeat the statement that it stands under.
     yield from cards.facts([fact for fact in card.facts if not (source and fact[1] == source.card.text)])
@@ -79,8 +79,8 @@ def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
 
 def _line(layout: Layout, view: CardView) -> list[Block]:
     controls, kept = layout.controls(view), view.row.state == "approved"
-    labels = _labels(view) if kept and not isinstance(view.record, Ticket) else []
-    text = "  ·  ".join((_name(view), b.clip(view.card.text, 2500 if kept else LINE_LENGTH), *labels))
+    kept_labels = labels(view) if kept and not isinstance(view.record, Ticket) else []
+    text = "  ·  ".join((_name(view), b.clip(view.card.text, 2500 if kept else LINE_LENGTH), *kept_labels))
     notes = [*_place(layout, view), *(_still_true(view) if kept else ()), *controls.remarks()]
     # A line does not show enough to be approved.
     menu = controls.menu(leave_out=("approve", "apart"))
