@@ -134,8 +134,9 @@ def test_its_meetings_keep_their_cards_and_get_no_recap(simulation, stored):
     for number in (one for one in meetings if f"slack {one} {STATUS}" in posted):
         with engine.view(number) as run:
             parts = {name: part.message for name, part in thread(run).items() if part.ready}
+        parts = {name: one for name, one in parts.items() if isinstance(one, Message)}  # No file was stored.
         drawn |= {f"slack {number} {name}" for name in parts}
-        blocks = (block for one in parts.values() if isinstance(one, Message) for block in one.blocks)
+        blocks = (block for one in parts.values() for block in one.blocks)
         buttons |= {(one["action_id"], one.get("value")) for block in blocks for one in controls(block)}
     assert set() != drawn <= posted, "Messages would be posted again."
     verdicts = {(one["action_id"], one["value"]) for one in stored.buttons("approve", "reject", "rest")}

@@ -13,7 +13,6 @@ from bot.features.meetings.slack import details, lines
 from bot.features.meetings.slack.card_layout import CardLayout
 from bot.features.meetings.slack.recap import MORE, SMALLER, Recap
 from bot.features.meetings.slack.review import Review
-from bot.features.meetings.slack.short_cards import is_settled
 from bot.slack import blocks as b
 from bot.slack.blocks import Block, Message
 from bot.slack.layouts import Layout, Layouts, approve_all_button

@@ -6,9 +6,8 @@ from functools import cached_property
 from itertools import zip_longest
 
 from agents.base import Checker
-from agents.records import Record
 from agents.records.item import Item
-from agents.records.minutes import Action, Closure, Decision, Minutes, Question
+from agents.records.minutes import Minutes
 from agents.text import clipped, counted, day
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, WORKING
