@@ -85,10 +85,6 @@ def figure_warnings(text: str, transcript: Transcript, cited: Iterable[int] = ()
     return [f"{NOT_SAID}: {clipped(', '.join(figures))}."] if figures else []
 
 
-def unsaid_numbers(text: str, lines: list[Line]) -> str:  # FORWARD
-    return clipped(", ".join(unsaid_figures(text, Transcript(format="", lines=tuple(lines), masked=()))))
-
-
 def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript) -> str | None:
     """Return as much of the name as the meeting supports: they took the work on, or were named for it."""
     wanted = _words(name)

@@ -163,7 +163,8 @@ class _ProjectInfo:
         self._engine, self._channel, self._integrations = engine, run.row.channel, integrations
         self._row = run.row
         self._subject, self._policies = run.read(run.subject), run.policies_for(run.subject)
-        self.glossary, self.has = run.project.glossary, run.project.has
+        added = {term: meaning for one in self._policies for term, meaning in one.glossary(run).items()}
+        self.glossary, self.has = added | run.project.glossary, run.project.has
         self.repositories = list(run.project.repositories)
 
     @cached_property

@@ -74,6 +74,10 @@ class Policy:
         """Return how memory names the run, if not after its subject."""
         return None
 
+    def glossary(self, run: "Run") -> Mapping[str, str]:
+        """Return terms for the step's prompt, besides the project's own."""
+        return {}
+
     def reviewed_elsewhere(self, run: "Run", kinds: Sequence[type[Record]]) -> Sequence[Record]:
         """Return other runs' records of these kinds that the step's agent must not draft again."""
         return ()

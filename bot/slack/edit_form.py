@@ -11,15 +11,13 @@ from agents.text.credentials import masked
 from bot.engine.editable import editable
 from bot.slack import blocks as b
 from bot.slack.blocks import Block
-from bot.slack.forms import BOX_LIMIT, NONE, Values, field, menu, text_box
+from bot.slack.forms import BOX_LIMIT, CHECKBOX_LIMIT, NONE, Values, field, menu, text_box, ticked
 from bot.slack.members import Members
 
 MENU_LIMIT = 100
 """The most options that Slack allows in a menu."""
 PIECE_SIZE = 2500
 """The characters in each box of a text that needs several. It leaves room to type."""
-CHECKBOX_LIMIT = 10
-"""The most checkboxes that Slack allows in one field."""
 QUOTES = "quotes"
 
 
@@ -187,8 +185,7 @@ def changes(record: Record, values: Values, members: Members, channel: str) -> d
             was = getattr(record, name)
             typed = _typed(was or "", name, values)
             result[name] = was if typed is None else typed or (None if field_type.optional else "")
-    ticked = ",".join(value or "" for name, value in values.items() if name.startswith(f"{QUOTES}."))
-    removed = [int(place) for place in ticked.split(",") if place]
+    removed = [int(place) for place in ticked(values, QUOTES)]
     return result | ({"without_quotes": removed} if removed else {})
 
 

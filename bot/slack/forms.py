@@ -1,7 +1,7 @@
 """The inputs of a modal: drawing them, reading what was submitted, and explaining what is wrong with it."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, get_args
 
 from pydantic import ValidationError
@@ -17,6 +17,8 @@ NONE = "-"
 """The value of a menu's option for no choice."""
 BOX_LIMIT = 3000
 """The most characters that Slack allows in a text box."""
+CHECKBOX_LIMIT = 10
+"""The most checkboxes that Slack allows in one field."""
 Values = dict[str, str | None]
 
 
@@ -59,6 +61,19 @@ def menu(options: Mapping[str, str], initial: str | None = None) -> Block:
         "options": list(choices.values()),
         "initial_option": choices.get(initial or ""),
     }
+
+
+def checkboxes(options: Mapping[str, str], initial: Collection[str] = ()) -> Block:
+    """Draw up to `CHECKBOX_LIMIT` boxes. `options` maps each value to its label."""
+    boxes = menu(options)["options"]
+    chosen = [box for box in boxes if box["value"] in initial]
+    return {"type": "checkboxes", "options": boxes, "initial_options": chosen or None}
+
+
+def ticked(values: Values, name: str) -> list[str]:
+    """Return what is ticked in a list of boxes that is spread over the fields `name.…`."""
+    given = (value for key, value in values.items() if value and key.startswith(f"{name}."))
+    return [one for value in given for one in value.split(",")]
 
 
 def submitted(view: Mapping[str, Any]) -> Values:

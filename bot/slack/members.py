@@ -144,10 +144,13 @@ class Members:
                 found[channel] = about.name
         return found
 
+    def people_in(self, channel: str) -> list[Member]:
+        return [one for one in self._directory.members(self.channels.get(channel)) if one.person]
+
     def user_named(self, channel: str, name: str) -> str | None:
         """Return the one member of the channel who has exactly this name, if there is one."""
         try:
-            people = [one for one in self._directory.members(self.channels.get(channel)) if one.person]
+            people = self.people_in(channel)
         except (SlackApiError, OSError, HTTPException):
             # The step must wait, or its action would be left without an owner.
             raise Unavailable("Slack could not be asked who is in this channel.") from None

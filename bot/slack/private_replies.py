@@ -64,12 +64,12 @@ def _send(api: Api, body: Payload, message: Message) -> None:
         raise OSError(f"Slack answered a response URL with status {sent.status_code}.")
 
 
-def confirm_saved(api: Api, channel: str, user: str, text: str) -> None:
+def confirm_saved(api: Api, channel: str, user: str, what: str | Message) -> None:
     """Tell someone that their form was saved, without keeping the form's acknowledgement waiting."""
 
     def send() -> None:
         try:
-            api.post_ephemeral(channel, None, user, b.notice(text))
+            api.post_ephemeral(channel, None, user, b.notice(what) if isinstance(what, str) else what)
         except Exception as error:
             log.warning("Could not confirm a saved form to %s: %r", user, error)
 

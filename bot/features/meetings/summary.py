@@ -25,6 +25,7 @@ from agents.text.speech import substance
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.policy import Policy
 from bot.engine.run import Run
+from bot.features.meetings import glossary
 from bot.store import records
 from bot.store.links import was_approved
 from bot.store.tables import RecordRow, RevisionRow
@@ -101,7 +102,7 @@ def _doubts(run: Run) -> Iterator[Doubt]:
         twins = (run.read(run.records[name]) for name in _twins(row.name, verdicts))
         lines = frozenset(said.line for item in (drafted, *twins) for said in item.evidence)
         for now in _live_revisions(run, row, Record):
-            if is_wrong or _statement(now) != _statement(drafted):
+            if is_wrong or _is_reworded(run, drafted, now):
                 yield Doubt(lines)
             elif isinstance(drafted, Action) and isinstance(now, Action):
                 yield Doubt(lines, (drafted.dated(run.row.held), now.dated(run.row.held)))
@@ -138,8 +139,11 @@ def _live_revisions(run: Run, row: RecordRow, kind: type[R]) -> list[R]:
     return [one for one in found if isinstance(one, kind)]
 
 
-def _statement(item: Record) -> list[str]:
-    return item.card().text.split()
+def _is_reworded(run: Run, drafted: Record, now: Record) -> bool:
+    """Return whether the statement has changed in more than the spelling of the glossary's terms."""
+    before, after = (" ".join(item.card().text.split()) for item in (drafted, now))
+    terms = glossary.terms(run.session, run.row.channel) if before != after else []
+    return glossary.respelled(before, terms) != glossary.respelled(after, terms)
 
 
 def _states_what_changed(text: str, was: Action, now: Action) -> bool:

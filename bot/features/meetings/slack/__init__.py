@@ -5,7 +5,7 @@ import datetime as dt
 from agents.records.meeting import Discussion, Meeting, describe
 from bot import transcripts
 from bot.engine.run import Refused
-from bot.features.meetings.slack import buttons, discussions, rename, share, uploads
+from bot.features.meetings.slack import buttons, discussions, glossary, rename, share, uploads
 from bot.features.meetings.slack.layout import layout_of
 from bot.service import Delivery
 from bot.slack.api import Payload
@@ -50,7 +50,9 @@ SLACK = SlackFeature(
     help={
         210: "If I passed over a file, choose *Read as a transcript* in its message's menu.",
         220: "To put what a thread decided on record, choose *Log a decision* in the same menu.",
+        230: "`/countersign glossary` lists the misheard terms that this channel has corrected.",
     },
+    verbs={"glossary": glossary.command},
     trials={Meeting: _try_agent, Discussion: _try_agent},
     handlers=[uploads.HANDLER, discussions.HANDLER, share.HANDLER],
     buttons=buttons.BUTTONS | {"share": share.BUTTON, "rename": rename.BUTTON},

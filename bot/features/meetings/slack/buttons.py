@@ -5,12 +5,21 @@ import datetime as dt
 from agents.records.item import MAX_STATEMENT
 from bot.engine.editable import addable
 from bot.engine.run import Refused
-from bot.features.meetings.slack import rejecting
+from bot.features.meetings.slack import glossary, rejecting, speakers
 from bot.service import NotSaid, Permission
 from bot.slack import modals
 from bot.slack.blocks import Block
 from bot.slack.forms import Invalid, field, menu, text_box
-from bot.slack.interactions import Button, Form, ModalButton, RunButton, RunClick, RunForm, RunSubmission
+from bot.slack.interactions import (
+    Button,
+    ChannelForm,
+    Form,
+    ModalButton,
+    RunButton,
+    RunClick,
+    RunForm,
+    RunSubmission,
+)
 
 
 def _set_date(click: RunClick) -> None:
@@ -50,9 +59,14 @@ BUTTONS: dict[str, Button] = {
     "date": RunButton(Permission.APPROVE, _set_date),
     "type": RunButton(Permission.APPROVE, _set_type),
     "add": ModalButton(Permission.APPROVE, _add_form),
+    speakers.ACTION: ModalButton(Permission.APPROVE, speakers.form),
+    glossary.ACTION: ModalButton(Permission.VIEW, glossary.form),
     "wrong": ModalButton(Permission.APPROVE, rejecting.form),
 }
 FORMS: dict[str, Form] = {
     "add": RunForm(Permission.APPROVE, _add),
+    speakers.ACTION: RunForm(Permission.APPROVE, speakers.save),
+    glossary.ACTION: RunForm(Permission.APPROVE, glossary.save),
+    glossary.CHANNEL_FORM: ChannelForm(Permission.APPROVE, glossary.save_channel_form),
     "wrong": RunForm(Permission.APPROVE, rejecting.save),
 }
