@@ -77,7 +77,7 @@ def _import_edit(run: Run, page_row: PageRow, version: FileVersion, by: str) -> 
     if not (edited := _edited(record, page)):
         return
     base_wording = version.base_wording(page_row)
-    # Minutes are written without what was rejected, so their wording alone does not say which they were.
+    # Minutes are written without what is withheld, so their wording alone does not say which they were.
     current = base_wording == checksum_of(fields_of(record)) or (base_wording, row.hash) == (
         page.checksum,
         page.revision,
@@ -104,9 +104,9 @@ def _import_edit(run: Run, page_row: PageRow, version: FileVersion, by: str) -> 
         row.author, notes = by, list(CardViews(run).undecided(row).notes)
         run.notify("edited", row, by, before)
         run.log(by, "edited", f"{row.name} to {row.hash}")
-        row.reviews.append(
-            ReviewRow(hash=row.hash, shown=version.blob, notes=notes, warnings=[], verdict="approved", by=by)
-        )
+        review = ReviewRow(hash=row.hash, shown=version.blob, notes=notes, warnings=[], withheld=[])
+        review.verdict, review.by = "approved", by
+        row.reviews.append(review)
         run.log(by, "approved", f"{row.name} at {row.hash}")
         start_approved_routes(run, row)
 
