@@ -48,9 +48,9 @@ SLACK = SlackFeature(
         ),
     ],
     help={
+        135: "`/countersign glossary`  see or remove the misheard terms that this channel has corrected",
         210: "If I passed over a file, choose *Read as a transcript* in its message's menu.",
         220: "To put what a thread decided on record, choose *Log a decision* in the same menu.",
-        230: "`/countersign glossary` lists the misheard terms that this channel has corrected.",
     },
     verbs={"glossary": glossary.command},
     trials={Meeting: _try_agent, Discussion: _try_agent},

@@ -6,6 +6,7 @@ from agents.text import counted
 from bot.engine.editable import addable
 from bot.engine.run import Run
 from bot.features.meetings.recaps import meeting_of
+from bot.features.meetings.slack import glossary, speakers
 from bot.features.meetings.slack.pickers import pickers
 from bot.slack import blocks as b
 from bot.slack import listings, status
@@ -44,6 +45,7 @@ def draw(layout: Layout) -> list[Block]:
 def _meeting_buttons(run: Run) -> Iterator[Block]:
     if run.row.state == "active" and not run.working(run.first_leg.id) and addable(run):
         yield b.button("Add a missed item", "add", run.row.id)
+    yield from (speakers.button(run), glossary.button(run))
     yield b.button("Rename", "rename", run.row.id)
     if any(row.state == "approved" for row in run.records.values()):
         yield share_button(run)

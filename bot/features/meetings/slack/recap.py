@@ -13,7 +13,7 @@ from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, WORKING
 from bot.features.meetings import assumed_date
 from bot.features.meetings.recaps import meeting_of
-from bot.features.meetings.slack import details, lines
+from bot.features.meetings.slack import details, lines, speakers
 from bot.features.meetings.slack.pickers import date_question
 from bot.features.meetings.slack.review import Review
 from bot.features.meetings.slack.short_cards import is_settled
@@ -174,6 +174,7 @@ class Recap:
     def _other_buttons(self, more: Sequence[CardView]) -> Iterator[Block]:
         run = self._run
         yield from self._run_buttons()
+        yield from speakers.button_if_needed(run)
         if any(view.row.weight == "key" for view in more):
             yield listings.button("More key points", run, MORE)
         if any(view.row.weight == "minor" for view in self.smaller):

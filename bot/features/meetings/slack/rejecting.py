@@ -1,7 +1,5 @@
 """The form behind the recap's Reject, which asks what is wrong and marks only that."""
 
-from collections.abc import Mapping
-
 from agents.records.minutes import Minutes
 from bot.engine.run import Refused
 from bot.features.meetings.slack import lines
@@ -10,7 +8,7 @@ from bot.service import AlreadyDecided, SeenCard
 from bot.slack import blocks as b
 from bot.slack import modals
 from bot.slack.blocks import Block
-from bot.slack.forms import Invalid, field, menu
+from bot.slack.forms import Invalid, checkboxes, field
 from bot.slack.interactions import RunClick, RunSubmission
 
 HINT = "Wrong means that the meeting did not settle it. For what is true but not worth keeping, use Skip."
@@ -30,7 +28,7 @@ def form(click: RunClick) -> Block:
         whole["all"] = "All of it"
     # Slack allows ten boxes in a field, which is as many as the recap has lines.
     groups = (("whole", "The recap", whole), ("lines", "These lines", some))
-    fields = [field(name, label, _boxes(boxes), optional=True) for name, label, boxes in groups if boxes]
+    fields = [field(name, label, checkboxes(boxes), optional=True) for name, label, boxes in groups if boxes]
     return modals.form(
         "What is wrong?", "Mark as wrong", "wrong", (click.run.id, *seen), [*fields, b.context(b.plain(HINT))]
     )
@@ -50,7 +48,3 @@ def save(form: RunSubmission) -> None:
                 refusals.append(str(refusal))
     if refusals:
         raise Refused(" ".join((*refusals, "Any others that you ticked are marked as wrong.")))
-
-
-def _boxes(labels: Mapping[str, str]) -> Block:
-    return {"type": "checkboxes", "options": menu(labels)["options"]}
