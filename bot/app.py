@@ -171,6 +171,8 @@ def _upkeep(services: SlackServices, coordinator: Coordinator) -> Iterator[None]
         for loop in wiring.LOOPS:
             if coordinator.shared or not loop.only_if_shared:
                 stack.enter_context(every(loop.seconds, loop.make_task(engine)))
+        for task, seconds in (entry for feature in SLACK_FEATURES for entry in feature.loops.items()):
+            stack.enter_context(every(seconds, partial(task, services)))
         stack.enter_context(every(READ_AHEAD, services.members.read_ahead))
         stack.enter_context(every(SWEEP_SECONDS, partial(home.redraw_outdated, services, coordinator)))
         stack.enter_context(every(CLEAN_SECONDS, partial(clean_up, engine, coordinator, wiring.CLEANERS)))

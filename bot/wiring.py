@@ -1,6 +1,7 @@
 """The list of features, and what each layer below them is given of it."""
 
 from bot.engine.policy import Extensions
+from bot.features.actions.feature import FEATURE as ACTIONS
 from bot.features.ask.feature import FEATURE as ASK
 from bot.features.bugs.feature import FEATURE as BUGS
 from bot.features.digests.feature import FEATURE as DIGESTS
@@ -17,6 +18,7 @@ from bot.queries.interfaces import QUERIES
 
 FEATURES = [
     MEETINGS,
+    ACTIONS,
     TICKETS,
     PUBLISHING,
     SHIP,

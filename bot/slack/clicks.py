@@ -22,6 +22,7 @@ from bot.slack.interactions import (
     Click,
     ListingButton,
     ModalButton,
+    PersonalButton,
     RunButton,
     RunClick,
 )
@@ -29,7 +30,7 @@ from bot.slack.listings import Position
 from bot.slack.modal_opening import TITLE, open_modal
 from bot.slack.private_replies import Reply, replying_privately, reporting_errors, thread_in_view
 from bot.slack.services import SlackServices
-from bot.store.tables import Verdict
+from bot.store.tables import RunRow, Verdict
 
 LABELS: dict[Verdict, str] = {"approved": "Approve", "rejected": "Reject", "reopened": "Reopen"}
 
@@ -74,6 +75,12 @@ def _at_home(body: Payload) -> bool:
     return bool(body.get("view", {}).get("type") == "home")
 
 
+def _sent_direct(body: Payload, run: RunRow) -> bool:
+    """Return whether the click was in a direct message, which is no sign that they can see the channel."""
+    where: str = body.get("channel", {}).get("id", "")
+    return where.startswith("D") and where != run.channel
+
+
 def _position(body: Payload) -> Position | None:
     """Return where the click was, if it was in a listing. A form on top of one carries more than that."""
     view = body.get("view", {})
@@ -90,13 +97,16 @@ def _serve(services: SlackServices, body: Payload, name: str, button: Button, re
     user, action = body["user"]["id"], body["actions"][0]
     # A picker has no value of its own, so its block's id stands in.
     target, *value = (action.get("value") or action["block_id"]).split()
+    if isinstance(button, PersonalButton):
+        button.press(Click(services, services.service(user, None), [target, *value], body, reply))
+        return None
     if isinstance(button, ChannelButton):
         service = services.service(user, None if _at_home(body) else target)
         service.require(button.needs, target)
         button.press(Click(services, service, value, body, reply))
         return None
     run = services.run(int(target))
-    service = services.service(user, None if _at_home(body) else run.channel)
+    service = services.service(user, None if _at_home(body) or _sent_direct(body, run) else run.channel)
     click = RunClick(services, service, value, body, reply, run)
     if isinstance(button, ListingButton):
         _show_listing(click, *(button.page or (value[0], int(value[1]))))

@@ -11,6 +11,7 @@ from bot.slack.layouts import Layout, Layouts
 
 if TYPE_CHECKING:
     from agents.records import Record
+    from bot.engine.run import Run
     from bot.events.handlers import Handler
     from bot.service import Service
     from bot.slack.api import Payload
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from bot.slack.commands import Command, ShortCommand
     from bot.slack.home.section import HomeSection
     from bot.slack.interactions import Button, Form
+    from bot.slack.parts import Parts
     from bot.slack.services import SlackServices
     from bot.slack.shortcuts import Shortcut
     from bot.slack.trials import Trial
@@ -25,10 +27,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class SlackFeature:
-    layouts: Mapping[type[Record], type[Layout]] = field(default_factory=dict)
+    layouts: Mapping[type[Record], Callable[[Run, Layouts], Layout]] = field(default_factory=dict)
     """How a run's thread is drawn, by the kind of its subject."""
     card_hooks: Mapping[type[Record], CardHook] = field(default_factory=dict)
     """What it changes on the cards of a kind, in any thread. Hooks apply in the order of the features."""
+    direct_messages: Callable[[Layout], Parts] | None = None
+    """Draws the messages of a run that go to one person each. `parts.direct` names them."""
     verbs: Mapping[str, Callable[[SlackServices, Command], Message | None]] = field(default_factory=dict)
     """What serves `/countersign VERB`. Only the sender sees the message that it returns."""
     short_commands: Sequence[ShortCommand] = ()
@@ -53,10 +57,13 @@ class SlackFeature:
     """Listeners by Slack's event type, which are given the event and the bot's user id."""
     handlers: Sequence[Handler[SlackServices, Any]] = ()
     """For the stored events whose handling needs Slack."""
+    loops: Mapping[Callable[[SlackServices], None], float] = field(default_factory=dict)
+    """Work that needs Slack and that every worker repeats, each with the seconds between its turns."""
     refresh_zones: Callable[[SlackServices], None] | None = None
     """Updates the stored time zones from Slack, before each reading of the schedules."""
 
 
 def layouts_of(features: Sequence[SlackFeature]) -> Layouts:
     by_subject = {kind: layout for feature in features for kind, layout in feature.layouts.items()}
-    return Layouts(by_subject, [entry for feature in features for entry in feature.card_hooks.items()])
+    hooks = [entry for feature in features for entry in feature.card_hooks.items()]
+    return Layouts(by_subject, hooks, [one.direct_messages for one in features if one.direct_messages])

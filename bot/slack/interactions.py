@@ -82,7 +82,14 @@ class ChannelButton:
     press: Callable[[Click], None]
 
 
-Button = RunButton | ModalButton | ListingButton | ChannelButton
+@dataclass(frozen=True)
+class PersonalButton:
+    """A button that concerns only whoever presses it, and so names no run or channel."""
+
+    press: Callable[[Click], None]
+
+
+Button = PersonalButton | RunButton | ModalButton | ListingButton | ChannelButton
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 A feature subclasses `Layout` or `OccasionLayout` for the runs that start from its kind of subject.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,6 +41,10 @@ class Layout:
         for kind in self.kinds():
             parts |= self.pages(kind)
         return parts | self.checks() | self.stops() | self.news() | self.stale_notices()
+
+    def direct_messages(self) -> Parts:
+        """Return the run's messages that go to one person each, and not to its thread."""
+        return {name: part for draw in self._layouts.direct_messages for name, part in draw(self).items()}
 
     def headline(self) -> str:
         """Return one line that starts with what the reader must do. Home and lists of runs show it too."""
@@ -202,8 +206,9 @@ class OccasionLayout(Layout):
 class Layouts:
     """The layouts and card hooks that the features declare. Each applies to a kind and its subclasses."""
 
-    by_subject: Mapping[type[Record], type[Layout]]
+    by_subject: Mapping[type[Record], Callable[[Run, "Layouts"], Layout]]
     card_hooks: Sequence[tuple[type[Record], CardHook]]
+    direct_messages: Sequence[Callable[[Layout], Parts]] = ()
 
     def of(self, run: Run) -> Layout:
         kinds = type(run.read(run.subject)).__mro__

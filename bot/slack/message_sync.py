@@ -211,7 +211,7 @@ class MessageSync:
                 if is_new:
                     if not snapshot.parts[name].ready:
                         continue
-                    self._api.require_turn_to_post(snapshot.run.channel)
+                    self._api.require_turn_to_post(snapshot.channel(name))
                 if newer := self._writer.write(snapshot, name, just_taken=name == outdated[0]):
                     self._snapshots[run] = newer
                     return 0  # There may now be messages that belong before the next.

@@ -12,9 +12,9 @@ from bot.engine.core import Engine
 from bot.engine.ledger import Ledger
 from bot.slack.api import TIMEOUT, Api, RateLimited, SlackRefusal
 from bot.slack.attachments import Attacher, Attachment, is_file
-from bot.slack.blocks import Message, clip
+from bot.slack.blocks import Message, clip, notice
 from bot.slack.layouts import Layouts
-from bot.slack.parts import STATUS
+from bot.slack.parts import STATUS, addressee
 from bot.slack.rate_limit import UpdateLimit
 from bot.slack.thread_snapshot import ThreadSnapshot
 from bot.store.coordinator import Coordinator
@@ -31,6 +31,7 @@ BAD_CONTENT = {
 """The errors with which Slack would refuse the same message again."""
 REFUSED = "refused"
 """Stored in place of a hash when the message is a notice that Slack refused its content."""
+WITHHELD = "This was from a channel that you are no longer in."
 
 
 class MessageWriter:
@@ -77,27 +78,37 @@ class MessageWriter:
         current = self.snapshot(snapshot.run.id, snapshot)
         newer = current if current.run.version != snapshot.run.version else None
         intent, part = current.intents.get(name), current.parts.get(name)
-        find = partial(self._api.find, current.run.channel, current.parent(name))
+        find = partial(self._api.find, current.channel(name), current.parent(name))
         if intent and self._ledger.look(intent, find, TIMEOUT):
             return self._change(current, name, just_taken=True) or newer
         if intent:
             self._ledger.release(intent)
         # A message can't be moved, and after a change another may belong before this one.
-        if part and part.ready and (name == STATUS or not newer):
+        if (
+            part
+            and part.ready
+            and (name == STATUS or not newer)
+            and self._may_show(current, name, afresh=True)
+        ):
             self._post(current, name, part.message)
         return newer
+
+    def _may_show(self, snapshot: ThreadSnapshot, name: str, afresh: bool) -> bool:
+        """Return False for a message to someone who can't see the run's channel."""
+        to = addressee(name)
+        return not to or self._engine.frontend.can_see(to.user, snapshot.run.channel, afresh)
 
     def _post(self, snapshot: ThreadSnapshot, name: str, message: Message | Attachment) -> None:
         run, key, parent = snapshot.run, message_key(snapshot.run.id, name), snapshot.parent(name)
         if isinstance(message, Attachment):
             self._attacher.attach(key, run, parent, message)
             return
+        posting = partial(self._api.posting, key, snapshot.channel(name), parent)
         try:
-            self._ledger.create(self._api.posting(key, run.channel, parent, message, run.id))
+            self._ledger.create(posting(message, run.id))
         except SlackRefusal as refusal:
             if refusal.code in BAD_CONTENT:
-                notice = self._api.posting(key, run.channel, parent, _refused(message, refusal), run.id)
-                self._ledger.create(replace(notice, content=REFUSED))
+                self._ledger.create(replace(posting(_refused(message, refusal), run.id), content=REFUSED))
             raise
 
     def _change(self, snapshot: ThreadSnapshot, name: str, just_taken: bool) -> ThreadSnapshot | None:
@@ -111,11 +122,13 @@ class MessageWriter:
             snapshot = newer = self.snapshot(snapshot.run.id)
             if not (snapshot.differs(name) and self._clear_hash(snapshot, name, just_taken=True)):
                 return newer
-        run, intent, part = snapshot.run, snapshot.intents[name], snapshot.parts.get(name)
+        intent, part = snapshot.intents[name], snapshot.parts.get(name)
         if part is None:
-            self._delete(run, snapshot.parent(name), intent)
+            self._delete(snapshot, name)
         elif isinstance(part.message, Message):
-            self._update(run, intent, part.message)
+            shown = part.message if self._may_show(snapshot, name, afresh=False) else notice(WITHHELD)
+            self._update(snapshot.channel(name), intent, shown)
+            self._ledger.updated(intent, part.message.hash)
         return newer
 
     def _take_turn_to_update(self, run: RunRow, name: str) -> None:
@@ -138,30 +151,30 @@ class MessageWriter:
         with self._engine.database.write() as session:
             return bool(session.connection().execute(as_seen.where(current).values(content=None)).rowcount)
 
-    def _update(self, run: RunRow, intent: IntentRow, message: Message) -> None:
+    def _update(self, channel: str, intent: IntentRow, message: Message) -> None:
         try:
-            self._send_update(run, intent, message)
+            self._send_update(channel, intent, message)
         except SlackRefusal as refusal:
             if refusal.code in BAD_CONTENT:
                 if intent.content != REFUSED:
-                    self._send_update(run, intent, _refused(message, refusal))
+                    self._send_update(channel, intent, _refused(message, refusal))
                 self._ledger.updated(intent, REFUSED)
             if refusal.code != "message_not_found":
                 raise
             # Someone deleted it, but its cards still need deciding.
             self._ledger.release(intent)
             raise RateLimited(0) from None
-        self._ledger.updated(intent, message.hash)
 
-    def _send_update(self, run: RunRow, intent: IntentRow, message: Message) -> None:
+    def _send_update(self, channel: str, intent: IntentRow, message: Message) -> None:
         content = {"text": message.text, "blocks": message.blocks, "parse": "none"}
-        self._api.call("chat.update", channel=run.channel, ts=intent.receipt, **content)
+        self._api.call("chat.update", channel=channel, ts=intent.receipt, **content)
 
-    def _delete(self, run: RunRow, parent: str | None, intent: IntentRow) -> None:
+    def _delete(self, snapshot: ThreadSnapshot, name: str) -> None:
+        intent = snapshot.intents[name]
         if is_file(intent):
-            self._attacher.detach(intent, run, parent)
+            self._attacher.detach(intent, snapshot.run, snapshot.parent(name))
         else:
-            self._api.delete(run.channel, intent.receipt)
+            self._api.delete(snapshot.channel(name), intent.receipt)
         self._ledger.release(intent)
 
 

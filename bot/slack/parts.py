@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from bot.engine.card_views import CardView
 from bot.engine.run import Run
@@ -14,6 +15,8 @@ from bot.store import runs
 STATUS = runs.STATUS
 APART = "apart "
 """The prefix of the name of a message that is posted in the channel, and not under the run's first."""
+DIRECT = "direct"
+"""The first word of the name of a message that goes to one person."""
 
 # Slack allows 50 blocks and about 13,000 characters. A card's buttons and footnote are counted at their
 # largest, so that a click never pushes a card onto another page.
@@ -33,6 +36,21 @@ class Part:
 
 Parts = dict[str, Part]
 """Parts in the order of posting, by name. Names are stored in the ledger, so they must not change."""
+
+
+class Addressee(NamedTuple):
+    user: str
+    conversation: str
+
+
+def direct(user: str, conversation: str) -> str:
+    """Return the name of a run's one message to a person. The ledger finds it again by that alone."""
+    return f"{DIRECT} {user} {conversation}"
+
+
+def addressee(name: str) -> Addressee | None:
+    first, *address = name.split()
+    return Addressee(*address) if first == DIRECT else None
 
 
 def heading(run: Run, title: str) -> list[Block]:

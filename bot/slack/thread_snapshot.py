@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from bot.slack.attachments import is_file
 from bot.slack.layouts import Layout
-from bot.slack.parts import APART, STATUS, Parts
+from bot.slack.parts import APART, STATUS, Parts, addressee
 from bot.store.runs import message_key
 from bot.store.tables import IntentRow, RunRow
 
@@ -27,7 +27,7 @@ class ThreadSnapshot:
     @classmethod
     def of(cls, layout: Layout) -> Self:
         _, intents = _read_ledger(layout.run.session, layout.run.row.id)
-        return cls(layout.run.row, layout.messages(), intents)
+        return cls(layout.run.row, layout.messages() | layout.direct_messages(), intents)
 
     def refreshed(self, session: Session) -> Self | None:
         """Read the ledger again without drawing again, or return None if the run has changed."""
@@ -48,8 +48,14 @@ class ThreadSnapshot:
         intent, part = self.posted(name), self.parts.get(name)
         return bool(intent and not (part and (is_file(intent) or part.message.hash == intent.content)))
 
+    def channel(self, name: str) -> str:
+        """Return where a message goes: to the run's channel, or to a conversation with one person."""
+        return to.conversation if (to := addressee(name)) else self.run.channel
+
     def parent(self, name: str) -> str | None:
         """Return the timestamp of the message under which this one goes, or None for the channel."""
+        if addressee(name):
+            return None
         if self.run.thread or name == STATUS or name.startswith(APART):
             return self.run.thread
         return head.receipt if (head := self.intents.get(STATUS)) else None

@@ -1,0 +1,22 @@
+"""Has each owner told of their actions, and warns the lead of one that its owner has turned down."""
+
+from collections.abc import Sequence
+
+from agents.records.minutes import Action
+from bot.engine.policy import Policy
+from bot.engine.run import Run
+from bot.features.actions import recipients
+from bot.features.actions.ownership import action_in, who_has
+from bot.store.tables import RecordRow
+
+DISOWNED = "The person named says that this is not theirs. Name its owner."
+
+
+class ActionPolicy(Policy):
+    kinds = (Action,)
+
+    def before_writes(self, run: Run) -> None:
+        recipients.update(run)
+
+    def warnings(self, run: Run, row: RecordRow) -> Sequence[str]:
+        return [DISOWNED] if not action_in(run, row).owner and who_has(run, row, "declined") else []
