@@ -15,7 +15,7 @@ def as_text(result: ProcessedMeeting) -> str:
     for name, kind in ROUTING.kinds.items():
         lines += _in_full(kind.plural, [one for one in drafts if one.kind == name and one.weight == "key"])
     if minor := [one for one in drafts if one.weight == "minor"]:
-        lines += ["", "SMALLER POINTS (--json has their quotes)", "", *map(_in_one_line, minor)]
+        lines += ["", "SMALLER POINTS (--json has their quotes)", "", *map(in_one_line, minor)]
     lines += _in_full("Set aside", result.set_aside)
     return "\n".join(map(printable, lines))
 
@@ -45,7 +45,7 @@ def _in_full(title: str, entries: Sequence[Draft]) -> Iterator[str]:
         yield from (f"  > {quoted(evidence)}" for evidence in entry.evidence)
 
 
-def _in_one_line(entry: Draft) -> str:
+def in_one_line(entry: Draft) -> str:
     owner = f" ({entry.owner})" if entry.owner else ""
     warned = f" [{counted(len(entry.warnings), 'warning')}]" if entry.warnings else ""
     return f"{entry.id}  {' '.join(entry.text.split())}{owner}{warned}"

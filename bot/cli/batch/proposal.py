@@ -16,7 +16,7 @@ from agents.text.markdown import literal, unlinked
 from bot.cli.batch.existing_records import LINKS, ON_MERGE
 from bot.cli.batch.ids import id_of
 from bot.cli.drafting import Draft, ProcessedMeeting
-from bot.cli.report import quoted, related
+from bot.cli.report import in_one_line, quoted, related
 from bot.engine.card_views import CardView
 
 MERGING = "Merging this file is its approval. Until then, nobody has approved it."
@@ -26,6 +26,7 @@ HOW = (
     "its line in the minutes. To drop them all, close this pull request."
 )
 ROTATE = "**Rotate these credentials.** They are masked here, but the transcript's own file still has them."
+SMALLER = "These were only said. They are in no file, so merging does not approve them."
 MAX_BODY = 60_000
 """The most characters in a pull request's body. GitHub takes 65,536."""
 
@@ -35,10 +36,14 @@ class Proposal:
         """`result` must already have its lasting ids. `hash` is that of its transcript."""
         self._result = result
         origin = Origin(id_of(Meeting, result, hash), result.title, result.date, run=0)
-        self._shown = [*result.overview, *result.items]
+        drafts = [*result.overview, *result.items]
+        # Merging approves every file, and a minor point needs no record.
+        self._shown = [one for one in drafts if one.weight == "key"]
+        self._minor = [one for one in drafts if one.weight == "minor"]
         self._records = {
             shown.id: _record(shown, card_view, origin)
-            for shown, card_view in zip(self._shown, card_views, strict=True)
+            for shown, card_view in zip(drafts, card_views, strict=True)
+            if shown.weight == "key"
         }
         self.paths = {
             id: pages.path_of(entry) for id, entry in self._records.items() if isinstance(entry.record, KINDS)
@@ -86,6 +91,9 @@ class Proposal:
             for one in entries:
                 yield f"- [ ] **{literal(' · '.join((one.id, *one.labels)))}** {literal(clipped(one.text))}"
                 yield from (f"  - {literal(line)}" for line in (*self._warnings_of(one), *self._unfiled(one)))
+        if self._minor:
+            yield from ("", "## Smaller points", "", SMALLER, "")
+            yield from (f"- {literal(clipped(in_one_line(one), 300))}" for one in self._minor)
         if aside := len(result.set_aside):
             yield from ("", f"Set aside by the checks, and in no file: {aside}.")
 

@@ -211,3 +211,15 @@ def test_a_long_checklist_fits_a_pull_request(folder, script):
     (result,) = folder.process(("long 2026-03-04.vtt", vtt(speech)))
     assert len(result.saved.checklist) < 65_536
     assert result.saved.checklist.endswith("The rest is in the files.\n")
+
+
+def test_minor_points_are_folded_in_the_report_and_merging_approves_none(folder, script):
+    script.minutes["decisions"] = [weighed(POSTGRES, 7, weight="minor", architectural=True)]
+    script.minutes["actions"] = [weighed(MIGRATION, 8, weight="minor", owner="Bo Lind", due="")]
+    (result,) = folder.process(EARLY)
+    files = b"".join(folder.files.values()).decode()
+    assert (TIMELY in files, POSTGRES in files, MIGRATION in files) == (True, False, False)
+    for text, heading in ((result.saved.checklist, "## Smaller points"), (report.as_text(result), "SMALLER")):
+        key, minor = text.split(heading)
+        assert (TIMELY in key, POSTGRES in key, POSTGRES in minor) == (True, False, True)
+        assert "I will write" not in text and "Bo Lind" in minor
