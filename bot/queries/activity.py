@@ -93,7 +93,7 @@ class ChannelActivity:
         ids = still_open(Action).join(RunRow).where(RecordRow.weight == "key", self._channels(own=True))
         with self._engine.database.read() as session:
             rows = session.scalars(ids.where(is_undated(today)).with_only_columns(RecordRow)).unique()
-            undated = UndatedActions(session)
+            undated = UndatedActions(session, today)
             names = [row.name for row in rows.all() if after < undated.comes_up(row) <= today]
         return self._find([Action], RecordRow.name.in_(names))
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
@@ -28,52 +29,68 @@ def is_undated(today: dt.date) -> ColumnElement[bool]:
     return and_(RecordRow.body["due"].as_string().is_(None), RunRow.held >= today - LOOK_BACK)
 
 
-class UndatedActions:
-    """Works out when undated actions come up, looking at each meeting's series once."""
+@dataclass(frozen=True)
+class _Held:
+    day: dt.date
+    type: str
+    words: frozenset[str]
+    """Those of its title. Numbers, as in Sprint 12, are left out."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def is_like(self, other: "_Held") -> bool:
+        return 2 * len(self.words & other.words) > len(self.words | other.words)
+
+
+class UndatedActions:
+    """Works out when the actions that match `is_undated` come up. It reads each channel's meetings once."""
+
+    def __init__(self, session: Session, today: dt.date) -> None:
+        self._session, self._since = session, today - LOOK_BACK - GAPS * LONGEST_GAP
         self._days: dict[int, dt.date] = {}
+        self._channels: dict[str, dict[int, _Held]] = {}
 
     def comes_up(self, action: RecordRow) -> dt.date:
         """Return the day for an approved action. It is after the approval, so that its digest has it."""
         if action.run_id not in self._days:
             run = self._session.get_one(RunRow, action.run_id)
-            following = next_meeting(self._session, run)
+            following = self.next_meeting(run)
             day = _weekday_before(following) if following else run.held + WEEK
             self._days[run.id] = max(day, _date_of(run.started_at) + AFTER_UPLOAD)
         approved = next(review.at for review in action.reviews if review.verdict == "approved")
         return max(self._days[action.run_id], _date_of(approved) + DAY)
 
+    def next_meeting(self, run: RunRow) -> dt.date | None:
+        """Return when the run's series meets next, by the channel's schedule or else by its rhythm so far."""
+        meetings = self._meetings_in(run.channel)
+        if not (own := meetings.get(run.id)):
+            return None
+        days = schedules.meeting_days(self._session, run.channel, own.type)
+        # One that was held on another day is a meeting of the same type, but not of that series.
+        if WEEKDAYS[own.day.weekday()][:3] in days:
+            ahead = (own.day + n * DAY for n in range(1, 8))
+            return next(day for day in ahead if WEEKDAYS[day.weekday()][:3] in days)
+        first = own.day - GAPS * LONGEST_GAP
+        series = sorted(
+            {one.day for one in meetings.values() if first <= one.day <= own.day and one.is_like(own)}
+        )
+        gaps = [later - earlier for earlier, later in pairwise(series)][-GAPS:]
+        return own.day + gap if gaps and (gap := median_low(gaps)) <= LONGEST_GAP else None
 
-def next_meeting(session: Session, run: RunRow) -> dt.date | None:
-    """Return when the run's series meets next, by the channel's schedule or else by its rhythm so far."""
-    query = (
-        select(RunRow.id, RunRow.held, RecordRow.body)
-        .where(RunRow.channel == run.channel, ~RunRow.occasion)
-        .where(RunRow.held.between(run.held - GAPS * LONGEST_GAP, run.held))
-        .join_from(RunRow, LegRow)
-        .join(RecordRow, RecordRow.name == LegRow.subject)
-        .where(RecordRow.kind.concat("") == Meeting.kind)
-    )
-    meetings = {id: (held, body) for id, held, body in session.execute(query)}
-    if run.id not in meetings:
-        return None
-    _, own = meetings[run.id]
-    days = schedules.meeting_days(session, run.channel, own["type"])
-    # One that was held on another day is a meeting of the same type, but not of that series.
-    if WEEKDAYS[run.held.weekday()][:3] in days:
-        ahead = (run.held + n * DAY for n in range(1, 8))
-        return next(day for day in ahead if WEEKDAYS[day.weekday()][:3] in days)
-    series = sorted({held for held, body in meetings.values() if _alike(body["title"], own["title"])})
-    gaps = [later - earlier for earlier, later in pairwise(series)][-GAPS:]
-    return run.held + gap if gaps and (gap := median_low(gaps)) <= LONGEST_GAP else None
-
-
-def _alike(title: str, other: str) -> bool:
-    """Return whether two titles share most of their words. Numbers, as in Sprint 12, are ignored."""
-    ours, theirs = (set(re.findall(r"\b[^\W\d]+\b", one.casefold())) for one in (title, other))
-    return 2 * len(ours & theirs) > len(ours | theirs)
+    def _meetings_in(self, channel: str) -> dict[int, _Held]:
+        if channel not in self._channels:
+            query = (
+                select(RunRow.id, RunRow.held, RecordRow.body)
+                .where(RunRow.channel == channel, ~RunRow.occasion, RunRow.held >= self._since)
+                .join_from(RunRow, LegRow)
+                .join(RecordRow, RecordRow.name == LegRow.subject)
+                .where(RecordRow.kind.concat("") == Meeting.kind)
+            )
+            self._channels[channel] = {
+                run: _Held(
+                    day, body["type"], frozenset(re.findall(r"\b[^\W\d]+\b", body["title"].casefold()))
+                )
+                for run, day, body in self._session.execute(query)
+            }
+        return self._channels[channel]
 
 
 def _weekday_before(day: dt.date) -> dt.date:

@@ -7,7 +7,7 @@ import pytest
 from agents.records.meeting import describe
 from bot import transcripts
 from bot.features.digests.schedules import Recurring, Schedule, set_schedule
-from bot.queries.undated import next_meeting
+from bot.queries.undated import UndatedActions
 from tests.support.bulletins import alerts_text, digest_text, run_job, said
 from tests.support.meeting import vtt
 from tests.support.memory import MIGRATE, WHO_PAYS
@@ -31,7 +31,7 @@ def days_in_digest(team, clock, days):
 
 def following(team, meeting):
     with team.engine.database.read() as session:
-        day = next_meeting(session, meeting.row)
+        day = UndatedActions(session, meeting.row.held).next_meeting(meeting.row)
     return day and day.isoformat()
 
 
