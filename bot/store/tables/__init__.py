@@ -1,6 +1,6 @@
 """Every table. Times are seconds since the epoch; users and channels are Slack ids."""
 
-from bot.store.tables.actions import OptOutRow, RecipientRow, Response, ResponseRow
+from bot.store.tables.actions import OptOutRow, RecipientRow, ReminderRow, Response, ResponseRow
 from bot.store.tables.base import RecordState, Row, RunState, StepState, TurnState, Verdict
 from bot.store.tables.outside import (
     CatchUpRow,
@@ -72,6 +72,7 @@ __all__ = [
     "RecordRow",
     "RecordState",
     "RedCheckRow",
+    "ReminderRow",
     "ReplyRow",
     "ReportLineRow",
     "ReportedRunRow",

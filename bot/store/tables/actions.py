@@ -1,5 +1,6 @@
 """What passes between the bot and the owners of actions."""
 
+import datetime as dt
 from typing import Literal
 
 from sqlalchemy import ForeignKey, String
@@ -45,3 +46,19 @@ class OptOutRow(Row):
     __tablename__ = "opt_outs"
 
     user: Mapped[str] = mapped_column(primary_key=True)
+
+
+class ReminderRow(Row):
+    """One action in the reminder that its owner got on one day."""
+
+    __tablename__ = "reminders"
+
+    user: Mapped[str] = mapped_column(primary_key=True)
+    day: Mapped[dt.date] = mapped_column(primary_key=True)
+    """In their time zone."""
+    action: Mapped[str] = mapped_column(primary_key=True)
+    """No foreign key: when the action is erased, this row is how its words are found in Slack."""
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"))
+    conversation: Mapped[str]
+    drawn: Mapped[int | None]
+    """The version of the run that the message shows. None until it has been sent."""
