@@ -10,7 +10,7 @@ from bot.local import validation, visible_text
 from bot.service import SeenCard
 from bot.slack import listings
 from bot.slack.parts import STATUS
-from tests.support.meeting import MIGRATION, POSTGRES, SUMMARY, weighed
+from tests.support.meeting import AUDITED, MIGRATION, POSTGRES, SUMMARY, weighed
 from tests.support.memory import MIGRATE, MemoryScript
 from tests.support.runs import WEDNESDAY
 from tests.support.slack.driver import in_order
@@ -145,6 +145,35 @@ def test_a_forgotten_meeting_keeps_only_the_lines_that_were_approved(upload):
     in_order(words(run), "is forgotten", POSTGRES)
     assert SUMMARY not in words(run) and "migration" not in words(run)
     assert buttons(run.messages[STATUS].blocks) == {}
+
+
+def test_what_was_drafted_offline_is_left_to_the_cards_that_say_so(start_team):
+    run = start_team(anthropic_api_key=None).uploads(comment=DATED)
+    assert "need a look" in words(run) and covered(run.messages[STATUS].blocks) == []
+    run.approve("MIN-001")
+    assert "Share" in buttons(run.messages[STATUS].blocks)
+
+
+def test_a_meeting_that_is_not_a_team_meeting_says_so(upload):
+    run = upload(DATED)
+    assert "team" not in words(run).splitlines()[0]
+    run.set_type("stand-up")
+    assert words(run).splitlines()[0].endswith("10 min · stand-up meeting")
+
+
+def test_a_skipped_requirement_is_among_the_smaller_points(upload):
+    run = upload(DATED)
+    run.weigh(AUDITED, "minor")
+    assert "1 smaller point · 👉 In the thread: 2 requirements" in words(run)
+    in_order(visible_text.words(pages(run, "smaller")[0], str), "Requirements", AUDITED, "P1", "by @ana")
+
+
+def test_what_follows_from_a_line_comes_after_the_checks(upload):
+    run = upload(DATED)
+    before = list(run.messages)
+    approve_recap(run)
+    assert list(run.messages)[: len(before) + 1] == [*before, "ADR 1"]
+    assert "1 architecture decision record" in words(run)
 
 
 def test_a_trial_of_one_agent_has_cards_and_no_recap(upload):

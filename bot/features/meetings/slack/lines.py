@@ -11,6 +11,7 @@ from agents.records import Record
 from agents.records.minutes import Action, Closure, Decision, Minutes, Question
 from agents.records.transcript import masked_quotes
 from agents.text import day
+from agents.text.speech import substance
 from bot.engine import edits
 from bot.engine.card_views import CardView
 from bot.engine.relations import CardRelation
@@ -78,7 +79,7 @@ def statement(view: CardView, held: dt.date) -> str:
     record = view.record
     if not isinstance(record, Action):
         return " ".join((view.card.text, *view.card.points)).strip() or "Nothing is left of the summary."
-    due = f"“{record.due_said}”" if record.due_said and record.due_said not in record.text else ""
+    due = f"“{record.due_said}”" if substance(record.due_said or "") - substance(record.text) else ""
     if record.due:
         due = f"by {day(record.due).removesuffix(f' {held.year}')}"
     warned = " ⚠️" * (assumed_date.WARNING in view.warnings and not skipped_by(view))
