@@ -87,7 +87,7 @@ def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -
     with engine.change(run_id) as run:
         if not (item := {known.kind: known for known in addable(require_not_forgotten(run))}.get(kind)):
             raise Refused(
-                f"This kind of meeting has no {kind}s. Change its kind on the status message first."
+                f"This kind of meeting has no {kind}s. Change its kind first."
             )
         warnings = () if evidence else ("No words from the meeting were given for this.",)
         record = item(text=text, evidence=evidence, warnings=warnings)

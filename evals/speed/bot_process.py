@@ -17,6 +17,7 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from sqlalchemy import exists, select
 
 from bot.engine.run import WORKING
+from bot.local.models import Json
 from bot.local import Actor, Message, Pace, Workspace, serve
 from bot.store.database import Database
 from bot.store.tables import InboxRow, RunRow, StepRow
@@ -54,8 +55,17 @@ class BotProcess:
     def replies(self, upload: Message) -> list[Message]:
         return self.workspace.thread(upload.channel, upload.ts)
 
+    def offering(self, uploads: Sequence[Message], label: str, near: str | None = None) -> Message:
+        """Return the first reply with this button or option of a menu, on a card that says `near`."""
+
+        def has_label(control: Json) -> bool:
+            return any(one.get("text", {}).get("text") == label for one in control.get("options", [control]))
+
+        replies = (message for upload in uploads for message in self.replies(upload))
+        return next(one for one in replies if (near or "") in one.words and one.look_for(has_label, near))
+
     def finished(self, upload: Message) -> bool:
-        return any(message.text == "Open questions" for message in self.replies(upload))
+        return any(message.text == "Checks" for message in self.replies(upload))
 
     def last_card(self, uploads: Sequence[Message]) -> float:
         """Wait for these meetings' cards, and return when the last was posted.

@@ -8,10 +8,13 @@ from dataclasses import dataclass
 from agents.records.meeting import Meeting
 from agents.records.ticket import Ticket
 from evals.speed import project
+from evals.speed.meeting import SPEAKERS
 from evals.speed.project import Project
 from evals.speed.row import Row, at_most
 
 FEW, MANY = 3, 1_000
+OWNER = f"{SPEAKERS[0]}: "
+"""How the line of an action begins."""
 ROUNDS = 3
 AGAINST = f"after {MANY:,} meetings, against {FEW}"
 
@@ -36,7 +39,7 @@ def _approve(p: Project) -> None:
 
 
 def _edit(p: Project) -> None:
-    p.click("Edit", "Decisions")
+    p.click("Edit", "• ")
     p.bot.person.submit({"Statement": f"Exports are kept for {time.monotonic_ns()} days."})
 
 
@@ -67,7 +70,7 @@ ACTIONS = {
     "Approve": Action(_approve),
     "Reject": Action(lambda p: p.click("Reject")),
     "Edit": Action(_edit),
-    "Done": Action(lambda p: p.click("Done", "Actions"), prepare=lambda p: p.click("Approve", "Actions")),
+    "Done": Action(lambda p: p.click("Done", OWNER), prepare=lambda p: p.click("Approve", OWNER)),
     "A poll with nothing new": Action(Project.poll, prepare=Project.poll),
     "A poll after an approval": Action(Project.poll, prepare=_approve),
     "`forget`'s list": _command("forget"),
@@ -98,8 +101,8 @@ def actions() -> Iterator[Row]:
         first = large.bot.cpu_seconds() * 1000, small.bot.cpu_seconds() * 1000
         yield at_most(f"CPU to start and make the first reports {AGAINST}", *first, "{:.0f} ms", None)
         for one in both:
-            one.cpu_for(Project.upload)
-            one.cpu_for(Project.upload)
+            for _ in range(3):
+                one.cpu_for(Project.upload)
             one.cpu_for(Project.poll)
         for name, action in ACTIONS.items():
             yield _compare(f"{name}: CPU {AGAINST}", action, both, None)

@@ -75,7 +75,7 @@ def click() -> Iterator[Row]:
             files, began = [transcript(wave * MEETINGS + n) for n in range(MEETINGS)], time.monotonic()
             running = [bot.upload(data) for data in files]
             for _ in range(CLICKS_A_WAVE):
-                ours.append(_click(bot, next(m for m in bot.replies(meeting) if "Approve" in m.buttons)))
+                ours.append(_click(bot, bot.offering([meeting], "Approve")))
                 time.sleep(1.8)
             bot.last_card(running)
             # Slack's limit on updates would hold back any bot that was clicked much faster.

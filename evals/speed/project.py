@@ -55,10 +55,9 @@ class Project:
         self.uploads.append(self.bot.upload(transcript(len(self.uploads)), self.channel))
         self.bot.last_card(self.uploads[-1:])
 
-    def click(self, button: str, among: str = "Requirements") -> None:
-        """Press the first such button on the cards of one kind, in the meetings that were uploaded."""
-        messages = (message for upload in self.uploads for message in self.bot.replies(upload))
-        self.bot.person.click(next(m for m in messages if among in m.text and button in m.buttons), button)
+    def click(self, label: str, near: str = "REQ-") -> None:
+        """Press the first such button or option on a card that says `near`, in the uploaded meetings."""
+        self.bot.person.click(self.bot.offering(self.uploads, label, near), label, near)
 
     def poll(self) -> None:
         signature = hmac.new(WEBHOOK_SECRET.encode(), b"{}", "sha256").hexdigest()

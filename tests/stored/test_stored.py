@@ -21,7 +21,7 @@ from bot.engine.run import WORKING, kind_of
 from bot.events.dispatcher import event_reader
 from bot.features.digests import schedules
 from bot.features.standups.routine import Routine
-from bot.local.validation import controls
+from bot.slack.message_text import controls_of
 from bot.routes import ROUTING
 from bot.routing import Approved, name_of
 from bot.slack import clicks, modal_opening
@@ -126,7 +126,7 @@ def test_it_opens_whole(simulation, original):
     assert Routine.of(engine, CHANNEL)
 
 
-def test_its_meetings_keep_their_cards_and_get_no_recap(simulation, stored):
+def test_its_meetings_keep_their_messages_and_buttons(simulation, stored):
     engine, database = simulation.engine, simulation.engine.database
     posted = set(rows(database, IntentRow.key, IntentRow.key.startswith("slack ")))
     meetings = rows(database, RecordRow.run_id, RecordRow.kind == "meeting")
@@ -136,8 +136,8 @@ def test_its_meetings_keep_their_cards_and_get_no_recap(simulation, stored):
             parts = {name: part.message for name, part in thread(run).items() if part.ready}
         parts = {name: one for name, one in parts.items() if isinstance(one, Message)}  # No file was stored.
         drawn |= {f"slack {number} {name}" for name in parts}
-        blocks = (block for one in parts.values() for block in one.blocks)
-        buttons |= {(one["action_id"], one.get("value")) for block in blocks for one in controls(block)}
+        controls = (one for message in parts.values() for one in controls_of({"blocks": message.blocks}))
+        buttons |= {(one.get("action_id"), one.get("value")) for one in controls}
     assert set() != drawn <= posted, "Messages would be posted again."
     verdicts = {(one["action_id"], one["value"]) for one in stored.buttons("approve", "reject", "rest")}
     assert set() != {one for one in verdicts if int(one[1].split()[0]) in meetings} <= buttons

@@ -27,7 +27,7 @@ from bot.features.standups import people, summaries, turns
 from bot.features.standups.routine import Routine
 from bot.queries import indexing
 from bot.routes import ROUTING
-from bot.slack.blocks import Message
+from bot.slack.blocks import Message, button_behind
 from bot.slack.events import Invitation
 from bot.store import embedding, names
 from bot.store.database import Database
@@ -169,6 +169,8 @@ def _post(engine):
 
 
 def _buttons_in(node):
+    if isinstance(node, dict) and node.get("type") == "overflow":
+        return _buttons_in([button_behind(option) for option in node["options"]])
     if isinstance(node, dict) and node.get("type") == "button" and "value" in node:
         return [{"label": node["text"]["text"], "action_id": node["action_id"], "value": node["value"]}]
     inside = node.values() if isinstance(node, dict) else node if isinstance(node, list | tuple) else ()

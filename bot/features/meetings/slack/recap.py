@@ -44,7 +44,8 @@ class Recap:
         self.smaller = [view for view in items if view.row.weight == "minor" or view.row.weighed_by]
         key = (view for view in items if view.row.weight == "key" or view.row.weighed_by)
         self._key = [view for view in key if view.row.name not in review.holds]
-        summaries = (view for view in cards if isinstance(view.record, Minutes))
+        summaries = [view for view in cards if isinstance(view.record, Minutes)]
+        self._minutes_approved = any(view.row.state == "approved" for view in summaries)
         self._summary = [view for view in summaries if view.row.name not in review.holds]
         self._drawn: dict[str, list[Block]] = {}
 
@@ -114,7 +115,9 @@ class Recap:
         if run.row.state == "forgotten":
             return [b.section(b.plain(self._layout.headline()))]
         length = f" · {meeting.minutes_long} min" if meeting.minutes_long else ""
-        title = b.paragraph(b.words(meeting.title, "bold"), b.words(f" · {day(meeting.date)}{length}"))
+        # The other kinds yield no requirements, so a misread kind must be seen.
+        kind = f" · {meeting.type} meeting" * (meeting.type != "team")
+        title = b.paragraph(b.words(meeting.title, "bold"), b.words(f" · {day(meeting.date)}{length}{kind}"))
         stopped = run.row.state != "active" or any(step.state in STOPPED for step in run.steps())
         return [b.rich(title), *([b.section(b.plain(self._layout.headline()))] if stopped else [])]
 
@@ -174,12 +177,12 @@ class Recap:
     def _other_buttons(self, more: Sequence[CardView]) -> Iterator[Block]:
         run = self._run
         yield from self._run_buttons()
-        yield from speakers.button_if_needed(run)
         if any(view.row.weight == "key" for view in more):
             yield listings.button("More key points", run, MORE)
         if any(view.row.weight == "minor" for view in self.smaller):
             yield listings.button("Smaller points", run, SMALLER)
-        if run.row.state != "forgotten" and any(view.row.state == "approved" for view in self._summary):
+        yield from speakers.button_if_needed(run)
+        if run.row.state != "forgotten" and self._minutes_approved:
             yield details.share_button(run)
 
     def _run_buttons(self) -> list[Block]:
