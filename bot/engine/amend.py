@@ -86,9 +86,7 @@ def add(engine: Engine, run_id: int, kind: str, text: str, said: str, by: str) -
         raise NotSaid("I can't find those words in the transcript. Try fewer, exactly as it has them.")
     with engine.change(run_id) as run:
         if not (item := {known.kind: known for known in addable(require_not_forgotten(run))}.get(kind)):
-            raise Refused(
-                f"This kind of meeting has no {kind}s. Change its kind first."
-            )
+            raise Refused(f"This kind of meeting has no {kind}s. Change its kind first.")
         warnings = () if evidence else ("No words from the meeting were given for this.",)
         record = item(text=text, evidence=evidence, warnings=warnings)
         twin = next((row for row in run.records.values() if row.author and row.hash == record.hash), None)

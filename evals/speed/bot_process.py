@@ -17,8 +17,8 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from sqlalchemy import exists, select
 
 from bot.engine.run import WORKING
-from bot.local.models import Json
 from bot.local import Actor, Message, Pace, Workspace, serve
+from bot.local.models import Json
 from bot.store.database import Database
 from bot.store.tables import InboxRow, RunRow, StepRow
 from evals.messages_api import MessagesApi

@@ -21,11 +21,11 @@ from bot.engine.run import WORKING, kind_of
 from bot.events.dispatcher import event_reader
 from bot.features.digests import schedules
 from bot.features.standups.routine import Routine
-from bot.slack.message_text import controls_of
 from bot.routes import ROUTING
 from bot.routing import Approved, name_of
 from bot.slack import clicks, modal_opening
 from bot.slack.blocks import Message
+from bot.slack.message_text import controls_of
 from bot.slack.parts import STATUS
 from bot.slack.services import SlackServices
 from bot.store import embedding, schema
