@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.records import Person
+from agents.records import Person, short_hash
 from bot.features.meetings import speakers
 from bot.store.tables import NameRow
 from tests.support.meeting import MIGRATION, SPEECH, vtt, weighed
@@ -69,29 +69,35 @@ def test_the_latest_answer_counts_until_its_meeting_is_forgotten(meet):
     assert ([row.user for row in first.rows(NameRow)], users(meet())) == (["UBO"], {"UBO"})
 
 
+def owner_under_edit(thread, person, text):
+    thread.click(person, "Edit", text)
+    user = person.modal.fields["Owner in Slack"]
+    person.close_modal()
+    return user
+
+
 def test_the_form_suggests_applies_on_confirming_and_can_be_corrected(slack, bot, script):
     ana, bo = slack.ana, slack.bo
     thread = slack.meeting(data=vtt(relabelled(script, LABEL, ("Kim | Acme", "Bye."))))
     slack.guest.click(thread.recap, "Who is who (1)")
     assert slack.wait(lambda: slack.guest.ephemerals) and not slack.guest.modal
+    assert owner_under_edit(thread, ana, MIGRATION) is None
     ana.click(thread.recap, "Who is who (1)")
     fields = ana.modal.fields
     assert [name for name in fields if name != "Not in Slack"] == [LABEL, "Kim | Acme"]
     assert (fields[LABEL], fields["Kim | Acme"]) == (bo.id, None)
-    assert "@Bo Lind" not in thread.words
-    assert ana.submit({"Not in Slack": ["Bo (Platform)"]}) == {}
+    assert ana.submit() == {}
+    slack.told(ana, "Saved 1 name.")
     slack.wait(lambda: "Who is who (1)" not in thread.recap.buttons)
-    assert "@Bo Lind" not in thread.words
+    assert owner_under_edit(thread, ana, REVIEW) == bo.id and "Edited" not in thread.words
 
-    ana.click(thread.details(ana), "Who is who")
-    assert "an app" in ana.submit({LABEL: slack.workspace.bot_user})[LABEL]
-    assert ana.submit({LABEL: bo}) == {}
-    thread.card(MIGRATION, "@Bo Lind")
-    assert "Edited" not in thread.words
-
-    ana.click(ana.modal, "Who is who")
-    assert ana.submit({LABEL: slack.guest}) == {}
-    thread.card(REVIEW, "@Gil Guest")
+    for entries, user in (({f"absent.{short_hash(LABEL)}": True}, None), ({LABEL: slack.guest}, slack.guest.id)):
+        ana.click(thread.details(ana), "Who is who")
+        assert "an app" in ana.submit({"Kim | Acme": slack.workspace.bot_user})["Kim | Acme"]
+        assert ana.submit(entries | {"Kim | Acme": None}) == {}
+        ana.close_modal()
+        assert owner_under_edit(thread, ana, MIGRATION) == user
+        assert "Who is who (1)" not in thread.recap.buttons
 
 
 def test_two_hundred_speakers_can_all_be_reached(slack, bot, script):

@@ -1,5 +1,6 @@
 """The Who is who form, in which a person matches a meeting's names to Slack's users."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from agents.records import Person, short_hash
@@ -14,6 +15,7 @@ from bot.slack import modals
 from bot.slack.blocks import Block
 from bot.slack.forms import CHECKBOX_LIMIT, NONE, Invalid, checkboxes, field, ticked
 from bot.slack.interactions import RunClick, RunSubmission
+from bot.slack.private_replies import confirm_saved
 
 TITLE, ACTION, ABSENT = "Who is who", "who", "absent"
 PER_PAGE = 70
@@ -36,9 +38,9 @@ def form(click: RunClick) -> Block:
     with click.service.view(click.run) as run:
         everyone = speakers.everyone(require_not_forgotten(run))
     members = {one.id: one.names for one in click.services.members.people_in(click.run.channel)}
-    known = [name.casefold() for names in members.values() for name in {*map(str.casefold, names)}]
+    known = Counter(name for names in members.values() for name in {*map(str.casefold, names)})
     # Someone who has just one member's exact name is matched without being asked.
-    listed = [one for one in everyone if one.actions or one.settled or known.count(one.name.casefold()) != 1]
+    listed = [one for one in everyone if one.actions or one.settled or known[one.name.casefold()] != 1]
     page = int(click.value[0])
     if not (shown := listed[page * PER_PAGE :][:PER_PAGE]):
         return modals.modal(TITLE, b.notice("There is no name here to match.").blocks)
@@ -100,3 +102,6 @@ def save(form: RunSubmission) -> None:
             raise Invalid(field_id, "That is an app or a closed account. Choose a person.")
         people.append(Person(name=names[key], user=user))
     speakers.confirm(form.service, form.run, people)
+    if people:
+        saved = f"Saved {counted(len(people), 'name')}. To correct one, open {TITLE} in the recap's Details."
+        confirm_saved(form.services.api, form.run.channel, form.service.user, saved)
