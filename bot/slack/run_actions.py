@@ -88,6 +88,9 @@ def _save_edit(form: RunSubmission) -> None:
         record = run.read(existing_record(run, seen.name))
     changes = edit_form.changes(record, form.values, form.services.members, form.run.channel)
     form.service.edit(form.run, seen, changes)
+    for feature in form.services.features:
+        if feature.after_edit:
+            feature.after_edit(form, seen.name)
 
 
 def _save_reason(form: RunSubmission) -> None:

@@ -13,7 +13,7 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk import WebClient
 from sqlalchemy import column, func, select, table
 
-from agents.records import Ref
+from agents.records import Person, Ref
 from bot.app import SLACK_FEATURES, SLACK_HANDLERS
 from bot.engine.card_views import CardViews, SeenCard, as_seen
 from bot.engine.ledger import has_arrived
@@ -93,7 +93,14 @@ def require_true_hashes(database):
         record = kind_of(ROUTING, row).model_validate(one.body)
         # Forgetting a meeting takes its words out of other records, and leaves their hashes.
         if all(mention.text != ERASED for mention in record.mentions):
-            assert record.hash == one.hash, f"{row.name} no longer has the hash that was stored"
+            assert one.hash in hashes_of(record), f"{row.name} no longer has the hash that was stored"
+
+
+def hashes_of(record):
+    """Matching an owner's name to a user leaves the hash as it was with no user."""
+    owner = getattr(record, "owner", None)
+    unmatched = record.model_copy(update={"owner": Person(name=owner.name)}) if owner else record
+    return record.hash, unmatched.hash
 
 
 def require_every_row(original, database):

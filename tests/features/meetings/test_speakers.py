@@ -91,7 +91,8 @@ def test_the_form_suggests_applies_on_confirming_and_can_be_corrected(slack, bot
     slack.wait(lambda: "Who is who (1)" not in thread.recap.buttons)
     assert owner_under_edit(thread, ana, REVIEW) == bo.id and "Edited" not in thread.words
 
-    for entries, user in (({f"absent.{short_hash(LABEL)}": True}, None), ({LABEL: slack.guest}, slack.guest.id)):
+    absent = {f"absent.{short_hash(LABEL)}": True}
+    for entries, user in ((absent, None), ({LABEL: slack.guest}, slack.guest.id)):
         ana.click(thread.details(ana), "Who is who")
         assert "an app" in ana.submit({"Kim | Acme": slack.workspace.bot_user})["Kim | Acme"]
         assert ana.submit(entries | {"Kim | Acme": None}) == {}

@@ -53,6 +53,7 @@ SLACK = SlackFeature(
         220: "To put what a thread decided on record, choose *Log a decision* in the same menu.",
     },
     verbs={"glossary": glossary.command},
+    after_edit=glossary.offer,
     trials={Meeting: _try_agent, Discussion: _try_agent},
     handlers=[uploads.HANDLER, discussions.HANDLER, share.HANDLER],
     buttons=buttons.BUTTONS | {"share": share.BUTTON, "rename": rename.BUTTON},
