@@ -27,14 +27,14 @@ def _release(services: SlackServices, recipient: RecipientRow) -> None:
         recipients.pass_over(engine, recipient)
     elif not is_good_time(services, user):
         recipients.postpone(engine, recipient)
-    elif engine.frontend.can_see(user, run.channel) and (conversation := _open(services, user)):
+    elif engine.frontend.can_see(user, run.channel) and (conversation := open_conversation(services, user)):
         may_approve = services.service(user, None).may_approve(run.channel)
         recipients.release(engine, recipient, conversation, services.link_to(run), may_approve)
     else:
         recipients.pass_over(engine, recipient)
 
 
-def _open(services: SlackServices, user: str) -> str | None:
+def open_conversation(services: SlackServices, user: str) -> str | None:
     try:
         return str(services.api.call("conversations.open", users=user)["channel"]["id"])
     except SlackRefusal:
