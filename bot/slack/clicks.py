@@ -62,7 +62,10 @@ def listen(app: App, services: SlackServices) -> None:
         else:
             in_modal = reporting_errors(partial(_show_in_modal, services, body))
             with in_modal if "view" in body else replying_privately(services.api, body) as reply:
-                serve(reply)
+                outcome = serve(reply)
+                # Nothing redraws a message that only they can see.
+                if outcome and outcome.told and body.get("container", {}).get("is_ephemeral"):
+                    reply(Message("Saved.", outcome.told))
         ack()
 
     @app.action(REFRESH)

@@ -41,9 +41,10 @@ def save(form: Submission) -> None:
         if late
         else f"is posted on {reminders.cutoff_for(routine, person, day)}"
     )
-    reminders.request_redraw(
-        services, channel, user, day, None if opened_in == "dm" else f"Saved. Your answer {when}."
-    )
+    if opened_in == "dm":
+        reminders.request_redraw(services, channel, user, day, answered_in="dm")
+    else:
+        reminders.request_redraw(services, channel, user, day, f"Saved. Your answer {when}.", "channel")
 
 
 def answer_form(

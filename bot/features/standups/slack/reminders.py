@@ -15,7 +15,7 @@ from bot.events.handlers import Event
 from bot.events.timetable import Due
 from bot.features.standups import people, summaries, turns
 from bot.features.standups.routine import LONG_COMMAND, Routine
-from bot.features.standups.slack import member_sync
+from bot.features.standups.slack import done_offer, member_sync
 from bot.features.standups.slots import ASK, CUTOFF, NUDGE
 from bot.slack import blocks as b
 from bot.slack import stored_zones
@@ -40,6 +40,8 @@ class TurnChanged(Event):
     day: dt.date
     note: str | None = None
     """A confirmation to show them in the channel."""
+    answered_in: Literal["dm", "channel"] | None = None
+    """Where they opened the form, if they have just answered."""
 
 
 def refresh_zones(services: SlackServices) -> None:
@@ -66,10 +68,16 @@ def on_due(services: SlackServices, key: str, due: StandupDue) -> None:
 
 
 def request_redraw(
-    services: SlackServices, channel: str, user: str, day: dt.date, note: str | None = None
+    services: SlackServices,
+    channel: str,
+    user: str,
+    day: dt.date,
+    note: str | None = None,
+    answered_in: Literal["dm", "channel"] | None = None,
 ) -> None:
     """Queue a redraw of their direct messages for that day, so that Slack's request need not wait for it."""
-    services.inbox.store(f"turn {uuid.uuid4()}", TurnChanged(channel=channel, user=user, day=day, note=note))
+    change = TurnChanged(channel=channel, user=user, day=day, note=note, answered_in=answered_in)
+    services.inbox.store(f"turn {uuid.uuid4()}", change)
 
 
 def redraw(services: SlackServices, _: str, change: TurnChanged) -> None:
@@ -78,6 +86,8 @@ def redraw(services: SlackServices, _: str, change: TurnChanged) -> None:
     if change.note:
         with suppress(SlackRefusal):
             services.api.post_ephemeral(change.channel, None, change.user, b.notice(change.note))
+    if change.answered_in:
+        done_offer.offer(services, change.channel, change.user, change.day, change.answered_in == "dm")
 
 
 def cutoff_for(routine: Routine, person: ParticipantRow, day: dt.date) -> str:
