@@ -32,6 +32,8 @@ class Layout:
 
     card_hook = CardHook()
     """Applies to every card in the thread, after the hooks for the card's kind."""
+    cards_on_home = True
+    """Whether Home's review queue shows its cards, or only a line that leads to the thread."""
 
     def __init__(self, run: Run, layouts: "Layouts") -> None:
         self.run, self._layouts = run, layouts

@@ -182,7 +182,7 @@ def _refused(message: Message, refusal: SlackRefusal) -> Message:
     """Return a notice with no blocks, which Slack can't refuse. The message itself is tried again later."""
     return Message(
         f"⚠️ Slack refused to show a message here ({refusal.code}): {clip(message.summary, 60)}\n"
-        "Nothing is lost, and cards that wait for a decision are also in Home. "
+        "Nothing is lost, and whatever waits for a decision is listed in Home. "
         "Tell whoever runs the bot: its log has the details.",
         [],
     )

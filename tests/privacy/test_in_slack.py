@@ -43,8 +43,7 @@ def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(sla
 
 def test_a_home_is_drawn_again_once_a_meeting_on_it_is_forgotten(slack, start):
     start()
-    thread = slack.drop(vtt([("Ana Ruiz", REDIS)]))
-    thread.says("👉 Review")
-    assert REDIS in slack.bo.open_home().words
+    thread = slack.meeting(data=vtt([("Ana Ruiz", REDIS)]), name="Takeover.vtt")
+    assert "Takeover" in slack.bo.open_home().words
     slack.ana.delete_file(thread.upload)
-    slack.wait(lambda: REDIS not in slack.bo.home.words)
+    slack.wait(lambda: "Takeover" not in slack.bo.home.words)

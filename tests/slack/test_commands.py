@@ -15,7 +15,7 @@ def test_help_works_even_where_the_bot_is_not(slack, bot):
 
 def test_status_lists_what_each_meeting_waits_for(slack, thread):
     slack.bo.command(slack.channel, "/countersign status")
-    assert len(slack.told(slack.bo, "Review 7 cards").links) == 1
+    assert len(slack.told(slack.bo, "Review 5 cards").links) == 1
 
 
 def test_run_tries_one_agent_alone_on_pasted_text(slack, bot, claude):

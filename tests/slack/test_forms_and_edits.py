@@ -1,6 +1,7 @@
 """What a form says when it refuses, and Reject on an edit as a person meets it."""
 
 from tests.support.meeting import MIGRATION, TIMELY
+from tests.support.slack.before_recaps import predate_recaps
 
 
 def test_a_form_refuses_in_plain_words_and_takes_no_absurd_date(slack, thread):
@@ -19,7 +20,9 @@ def test_a_form_refuses_in_plain_words_and_takes_no_absurd_date(slack, thread):
     assert "Date assumed" in thread.words and "0026" not in thread.words
 
 
-def test_a_quote_is_removed_by_an_edit_and_comes_back_when_home_rejects_that(slack, thread):
+def test_a_quote_is_removed_by_an_edit_and_comes_back_when_home_rejects_that(slack, thread, database):
+    predate_recaps(database)
+    thread.says("Open questions")
     ana = slack.ana
     thread.click(ana, "Approve", TIMELY)
     thread.card("REQ-001", "Approved")

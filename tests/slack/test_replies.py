@@ -43,7 +43,7 @@ def test_a_question_keeps_its_signs_whether_or_not_slack_escapes_them(slack, bot
 def test_a_fault_of_slacks_is_named_as_that_and_costs_the_status_only_its_links(slack, thread):
     slack.workspace.fail("chat.getPermalink", 429, retry_after=30)
     slack.bo.command(slack.channel, "/countersign status")
-    assert slack.told(slack.bo, "Review 7 cards").links == []
+    assert slack.told(slack.bo, "Review 5 cards").links == []
     slack.workspace.fail("conversations.info", 500, times=20)
     slack.bo.command(slack.channel, "/countersign digest")
     slack.told(slack.bo, "No usable answer came from Slack. Try again")

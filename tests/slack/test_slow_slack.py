@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from bot.local import Pace
 from bot.slack.submissions import STILL_SAVING
 from tests.support.meeting import MIGRATION, TIMELY
+from tests.support.slack.before_recaps import predate_recaps
 
 FAR = Pace(latency=1.1)
 """Three calls in a row take longer than Slack waits, and so do two and the opening of a modal."""
@@ -19,7 +20,9 @@ def newcomers(slack, count, **how):
     return people
 
 
-def test_nothing_waits_for_slow_calls_to_be_acknowledged_or_opened(slack, thread):
+def test_nothing_waits_for_slow_calls_to_be_acknowledged_or_opened(slack, thread, database):
+    predate_recaps(database)  # So that Home has cards too.
+    thread.says("Open questions")
     channel, card = slack.channel, thread.says(TIMELY)
     asker, scheduler, setter, trier, reporter, editor, at_home, joiner, approver = newcomers(slack, 9)
     guest, home = slack.guest, at_home.open_home()

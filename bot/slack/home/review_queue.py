@@ -29,12 +29,12 @@ def draw(services: SlackServices, pending: Sequence[WaitingRun], links: Links, r
         name = _title(services, waiting.run, links)
         waited = b.words(f"  ·  {waiting.count} waiting, for {lasting(time.time() - waiting.since)}")
         taken = 0
-        for item in () if left_out else _items(services, waiting.run):
+        for item, count in () if left_out else _items(services, waiting.run):
             heading = [] if taken else [b.rich(b.paragraph(b.words("🧵 "), name, waited))]
-            item = [*heading, *item, b.DIVIDER]
+            item = [*heading, *item, b.DIVIDER] if item else heading
             if len(blocks) + len(item) > room - RESERVED_BLOCKS:
                 break
-            blocks, taken = blocks + item, taken + 1
+            blocks, taken = blocks + item, taken + count
         shown += taken
         if rest := max(waiting.count - taken, 0):
             left_out.append(b.paragraph(name, b.words(f"  ·  {rest} more") if taken else waited))
@@ -53,8 +53,11 @@ def _title(services: SlackServices, run: int, links: Links) -> Block:
     return linked(f"{origin.id} {clipped(origin.title, 80)}", links.get(run))
 
 
-def _items(services: SlackServices, run_id: int) -> list[list[Block]]:
-    """Draw each thing that waits in a run: its start, its stopped steps, and its cards at a gate."""
+def _items(services: SlackServices, run_id: int) -> list[tuple[list[Block], int]]:
+    """Draw what waits in a run: its start, its stopped steps, and its cards at a gate.
+
+    Each comes with how many things it stands for. Cards that are reviewed in their thread have no blocks.
+    """
     with services.engine.view(run_id) as run:
         layout, card_views = services.layouts.of(run), CardViews(run)
         items = []
@@ -63,4 +66,6 @@ def _items(services: SlackServices, run_id: int) -> list[list[Block]]:
         items += [layout.stopped_step(step) for step in home.stopped_steps(run)]
         gates = [row for row in run.records.values() if row.waits_since]
         gates.sort(key=lambda row: (row.waits_since, row.place))
-        return items + [layout.card(card_views.of(row)) for row in gates]
+        if not layout.cards_on_home:
+            return [*((item, 1) for item in items), ([], len(gates))]
+        return [(item, 1) for item in (*items, *(layout.card(card_views.of(row)) for row in gates))]

@@ -12,6 +12,7 @@ from bot.store.tables import CallRow, RecordRow, RunRow, StepRow
 from evals.messages_api import HttpError
 from tests.support.history import History, configured
 from tests.support.meeting import AUDITED, MIGRATION, POSTGRES, TIMELY
+from tests.support.slack.before_recaps import predate_recaps
 from tests.support.slack.driver import in_order
 
 GONE = "no longer in, so nothing was done"
@@ -27,7 +28,9 @@ def press(person, button, near, on=None):
     assert person.click(on or person.home, button, near=near) is None
 
 
-def test_a_meeting_is_reviewed_and_its_action_done_from_home(slack, thread):
+def test_a_meeting_from_before_recaps_is_reviewed_and_its_action_done_from_home(slack, thread, database):
+    predate_recaps(database)
+    thread.says("Open questions")
     ana, bo = slack.ana, slack.bo
     old, bos = ana.open_home(), bo.open_home()
     in_order(old.words, "Your review queue (5)", "MTG-001", "5 waiting, for under an hour", "3 to review")
@@ -105,6 +108,7 @@ def test_home_shows_and_does_only_what_a_persons_channels_could(slack, start, da
         for channel, usd in ((leads, 1), (slack.channel, 2), (other, 4)):
             step = session.scalar(select(StepRow).join(RunRow).filter_by(channel=channel.id))
             session.add(CallRow(run_id=step.run_id, step_id=step.id, model="m", usd=usd, settled=True))
+    predate_recaps(database)
     channels = [slack.channel.id, leads.id, staff.id, shared.id]
     start(config=Config(projects={"app": {"channels": channels, "share_private": [leads.id]}}))
 
@@ -119,7 +123,7 @@ def test_home_shows_and_does_only_what_a_persons_channels_could(slack, start, da
 
     home = guest.open_home()
     in_order(home.words, "Send the logo", "Requirements: 1 to review\n", "Actions: 1 open\n", "$2.00 of")
-    assert (home.buttons, "airships" in home.words) == (["Refresh", "Done"], False)
+    assert (home.buttons, "airships" in home.words) == (["Refresh", "Accept", "Not mine", "Done"], False)
     press(guest, "Done", "logo")
     press(guest, "Undo", "logo", top(slack, guest, "is done"))
     top(slack, guest, "taken back")
@@ -161,6 +165,7 @@ def test_a_crowded_home_fits_and_says_what_is_left_out(slack, start, database):
         with database.write() as session:
             since = time.time() - (number + 1.5) * 86_400
             session.execute(update(RecordRow).where(RecordRow.name.in_(names)).values(waits_since=since))
+    predate_recaps(database)
     start(config=configured(slack.channel.id, jira=None, repositories=()))
     home = ana.open_home()
     shown = home.buttons.count("Approve")

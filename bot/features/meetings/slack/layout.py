@@ -29,6 +29,8 @@ def layout_of(run: Run, layouts: Layouts) -> Layout:
 
 
 class MeetingLayout(Layout):
+    cards_on_home = False
+
     def messages(self) -> Parts:
         parts = {STATUS: Part(self.status())} | masked_notice(self.run) | self._review.messages()
         for kind in self.kinds():
