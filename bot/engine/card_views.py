@@ -15,6 +15,7 @@ from bot.engine import private_mentions, relations
 from bot.engine.relations import CardRelation
 from bot.engine.run import DECIDED, STOPPED, Check, Refused, Run
 from bot.routing import AnyAgent
+from bot.store.links import was_approved
 from bot.store.tables import RecordRow, ReviewRow
 
 OFFLINE = "Offline: from plain rules, not from Claude."
@@ -53,9 +54,8 @@ class CardView:
         if self.row.weighed_by or self.row.state in DECIDED:
             return self.row.weight
         notes = self.notes.values()
-        if any(note.conflict for note in notes) or any(
-            one.link.relation in REPLACING for one in self.relations
-        ):
+        replaces = any(one.link.relation in REPLACING for one in self.relations)
+        if replaces or was_approved(self.row) or any(note.conflict for note in notes):
             return "key"
         return next((source.weight for source in (*notes, self.record) if source.weight), "key")
 

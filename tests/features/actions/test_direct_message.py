@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from bot.store.database import Database
 from bot.store.tables import RecipientRow, RunRow
-from tests.support.meeting import MIGRATION, weighed
+from tests.support.meeting import MIGRATION, SPEECH, vtt, weighed
 from tests.support.settings import connected
 from tests.support.slack.driver import in_order
 
@@ -44,10 +44,13 @@ def dm(slack, person, words=MIGRATION):
     return message
 
 
-def give_to(script, *names):
+def hold(slack, script, *names):
+    """Upload a meeting in which each of these people takes an action."""
     script.minutes["actions"] = [
-        weighed(f"{MIGRATION}{' Really.' * n}", 8, owner=name, due="") for n, name in enumerate(names)
+        weighed(f"{MIGRATION}{' Really.' * n}", len(SPEECH) + n + 1, owner=name, due="")
+        for n, name in enumerate(names)
     ]
+    return slack.drop(vtt([*SPEECH, *((name, "I will write the migration.") for name in names)]))
 
 
 def test_an_owner_accepts_dates_and_finishes_their_action_in_one_message(slack, at_once):
@@ -56,7 +59,7 @@ def test_an_owner_accepts_dates_and_finishes_their_action_in_one_message(slack, 
     in_order(
         message.words, "Accept 1 action from", MIGRATION, "I will write the", "Accept", "Not mine", "Done"
     )
-    assert thread.ts.replace(".", "") in str(message.blocks) and "Make ticket" not in message.words
+    assert thread.recap.ts.replace(".", "") in str(message.blocks) and "Make ticket" not in message.words
     bo.click(message, "Accept")
     thread.says("Accepted by @Bo Lind")
     bo.pick_date(dm(slack, bo, "👍 Accepted.\n"), dt.date(2031, 5, 6))
@@ -67,8 +70,11 @@ def test_an_owner_accepts_dates_and_finishes_their_action_in_one_message(slack, 
 
 
 def test_a_guest_hands_their_action_on_but_only_to_a_person_in_the_channel(slack, script, at_once):
-    give_to(script, "Gil Guest")
-    thread, gil, outsider = slack.drop(), slack.guest, slack.workspace.add_user("Olu Outside")
+    thread, gil, outsider = (
+        hold(slack, script, "Gil Guest"),
+        slack.guest,
+        slack.workspace.add_user("Olu Outside"),
+    )
     gil.click(dm(slack, gil), "Not mine")
     slack.wait(lambda: gil.modal and "Hand it on to" in gil.modal.words)
     for person, why in ((outsider, "in the meeting's channel"), (gil, "That is you")):
@@ -81,10 +87,9 @@ def test_a_guest_hands_their_action_on_but_only_to_a_person_in_the_channel(slack
 
 
 def test_make_ticket_drafts_it_in_the_thread_behind_its_gate(slack, script, start, settings, site):
-    give_to(script, "Bo Lind", "Gil Guest")
     projects = {"app": {"channels": [slack.channel.id], "jira": "TASK"}}
     start(**dict(connected(settings, projects, site)) | {"countersign_owner_messages": "at-once"})
-    thread, bo = slack.drop(), slack.bo
+    thread, bo = hold(slack, script, "Bo Lind", "Gil Guest"), slack.bo
     bo.click(dm(slack, bo), "Accept")
     bo.click(dm(slack, bo, "Make ticket"), "Make ticket")
     thread.says("TKT-001")
@@ -98,9 +103,8 @@ def test_make_ticket_drafts_it_in_the_thread_behind_its_gate(slack, script, star
 def test_it_waits_for_working_hours_through_a_restart_and_a_lost_answer(slack, script, clock, start, settled):
     kim = slack.workspace.add_user("Kim Ito", tz="Asia/Tokyo")
     kim.join(slack.channel)
-    give_to(script, "Bo Lind", "Kim Ito")
     start(countersign_owner_messages="working-hours")
-    slack.drop()
+    hold(slack, script, "Bo Lind", "Kim Ito")
     dm(slack, kim)
     settled(2)
     assert slack.bo.dms == []
@@ -114,9 +118,8 @@ def test_it_waits_for_working_hours_through_a_restart_and_a_lost_answer(slack, s
 
 
 def test_whoever_has_left_or_been_deactivated_by_then_gets_nothing(slack, script, clock, start, settled):
-    give_to(script, "Ana Ruiz", "Bo Lind", "Gil Guest")
     start(countersign_owner_messages="working-hours")
-    slack.drop()
+    hold(slack, script, "Ana Ruiz", "Bo Lind", "Gil Guest")
     settled(3)
     slack.bo.leave(slack.channel)
     slack.workspace.deactivate(slack.guest)
@@ -132,7 +135,7 @@ def test_someone_who_leaves_can_no_longer_act_and_is_shown_nothing_new(slack, at
     bo.leave(slack.channel)
     bo.click(message, "Accept")
     slack.told(bo, "no longer in")
-    thread.click(slack.ana, "Approve", MIGRATION)
+    thread.click(slack.ana, "Approve", "Write the migration")
     assert dm(slack, bo, "no longer in").words == "This was from a channel that you are no longer in."
 
 
@@ -145,7 +148,7 @@ def test_forgetting_takes_the_meetings_words_out(slack, at_once):
     assert "migration" not in str(message.post) and "Exports" not in str(message.post)
 
 
-def test_it_is_turned_off_and_on_from_the_message_home_and_a_command(slack, at_once, settled):
+def test_it_is_turned_off_and_on_from_the_message_home_and_a_command(slack, script, at_once, settled):
     bo = slack.bo
     bo.command(slack.channel, "/countersign messages sometimes")
     slack.told(bo, "messages on, or")
@@ -158,7 +161,7 @@ def test_it_is_turned_off_and_on_from_the_message_home_and_a_command(slack, at_o
     bo.click(bo.home, "Turn on")
     slack.wait(lambda: "I message you" in bo.home.words)
     assert bo.dms == []
-    slack.drop(b"Ana Ruiz: Hello.\nBo Lind: Hello.\n" * 6, name="next.txt")
+    hold(slack, script, "Bo Lind")
     bo.click(dm(slack, bo), "Turn off these messages")
     told = slack.wait(lambda: next((m for m in bo.ephemerals if m.channel == bo.dms[0].channel), None))
     bo.click(told, "Turn on")
