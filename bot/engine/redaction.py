@@ -6,9 +6,9 @@ from sqlalchemy import delete, select
 
 from agents.records import Record
 from bot.engine.run import Run, kind_of
-from bot.store import forget
+from bot.store import forget, records
 from bot.store.links import DRAWS_ON, MENTIONS
-from bot.store.tables import LinkRow, RecordRow, ReplyRow, RevisionRow, RunRow, StepRow
+from bot.store.tables import LinkRow, RecordRow, ReplyRow, RunRow, StepRow
 
 
 def erase(run: Run, erased: Collection[str]) -> None:
@@ -29,9 +29,7 @@ def _erase_from_quoting(run: Run, erased: Collection[str]) -> list[str]:
     for row in session.scalars(select(RecordRow).where(RecordRow.name.in_(drawing))).unique().all():
         kind = kind_of(run.routing, row)
         before = kind.model_validate(row.body).card()
-        copies: list[RecordRow | RevisionRow] = [row]
-        copies += session.scalars(select(RevisionRow).filter_by(record_id=row.id))
-        for copy in copies:
+        for copy in records.copies(session, row):
             copy.body = kind.model_validate(copy.body).without(erased).model_dump(mode="json")
         if (after := kind.model_validate(row.body).card()) != before:
             changed.append(row)

@@ -3,11 +3,10 @@
 Cards and entries are read without them. An approval does not cover what was withheld from its approver.
 """
 
-from sqlalchemy import select
-
 from bot.engine.run import Run
+from bot.store import records
 from bot.store.links import was_approved
-from bot.store.tables import RecordRow, RevisionRow
+from bot.store.tables import RecordRow
 
 
 def update(run: Run) -> None:
@@ -31,9 +30,7 @@ def erase(run: Run) -> list[str]:
     rows = [row for row in rows if row.withheld or row.reviews[-1].withheld]
     for row in rows:
         kind, review = type(run.read(row)), row.reviews[-1]
-        copies: list[RecordRow | RevisionRow] = [row]
-        copies += run.session.scalars(select(RevisionRow).filter_by(record_id=row.id))
-        for copy in copies:
+        for copy in records.copies(run.session, row):
             left = kind.model_validate(copy.body).withholding(row.withheld_from(review))
             copy.body = left.model_dump(mode="json")
         row.withheld, review.withheld = [], []

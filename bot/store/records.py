@@ -94,6 +94,11 @@ def revision(session: Session, row: RecordRow, hash: str) -> RevisionRow | None:
     return session.scalar(query.order_by(RevisionRow.id).limit(1))
 
 
+def copies(session: Session, row: RecordRow) -> list[RecordRow | RevisionRow]:
+    """Return every row that holds a record's words, for erasing some of them in place."""
+    return [row, *session.scalars(select(RevisionRow).filter_by(record_id=row.id))]
+
+
 def before(session: Session, run: int, ref: Ref) -> list[tuple[str, dict[str, Any]]]:
     """Return the kind and body of each revision that came before this one."""
     its = (RecordRow.run_id == run, RecordRow.name == ref.id, RevisionRow.record_id == RecordRow.id)

@@ -115,9 +115,10 @@ def _paragraphs(entry: Entry[Record]) -> list[str]:
 def _line(entry: Entry[Record], memory: Memory) -> str:
     match record := entry.record:
         case Action():
-            due = f"due {day(record.due)}" if record.due else record.due_said
-            facts = (record.owner.name if record.owner else "no owner", due, "done" * entry.closed)
-            return f"{record.text} ({', '.join(filter(None, facts))})"
+            due = day(record.due) if record.due else record.due_said and f"“{record.due_said}”"
+            facts = ", ".join(filter(None, (due and f"due {due}", "done" * entry.closed)))
+            line = f"{record.owner.name if record.owner else 'No owner'}: {record.text}"
+            return f"{line.removesuffix('.')} ({facts})." if facts else line
         case Closure():
             closed = filter(None, map(memory.entry, entry.targets("closes")))
             what = (f"{one.record.card().text} " for one in closed if one.state == "approved")

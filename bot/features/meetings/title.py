@@ -16,9 +16,20 @@ class TitlePolicy(Policy):
 
     def before_walk(self, run: Run) -> None:
         meeting = run.read(run.subject)
+        if run.row.state == "forgotten":
+            _erase_drafted_titles(run)
+            return
         minutes = next(one for one in map(run.read, run.records.values()) if isinstance(one, Minutes))
         if isinstance(meeting, Meeting) and meeting.prefers(minutes.title):
             records.revise(run.session, run.subject, meeting.titled(printable(minutes.title)), author=None)
+
+
+def _erase_drafted_titles(run: Run) -> None:
+    """Erase the title from approved minutes too, as a forgotten meeting keeps none."""
+    for row in run.records.values():
+        if row.kind == Minutes.kind and row.body.get("title"):
+            for copy in records.copies(run.session, row):
+                copy.body = copy.body | {"title": ""}
 
 
 def rename(service: Service, run_row: RunRow, title: str) -> None:

@@ -49,7 +49,7 @@ def test_it_has_what_stands_approved_and_says_what_is_left_out(team, script):
     meeting.edit(STORAGE, text="Who pays at all?")
     assert shared(meeting).text == (
         f"Sync\nWed 4 Mar 2026\nSpoke: Ana Ruiz, Bo Lind\n\n{SUMMARY}\n\n"
-        f"Actions\n- {MIGRATION} (Bo Lind, due Fri 6 Mar 2026)\n\n"
+        "Actions\n- Bo Lind: Write the migration (due Fri 6 Mar 2026).\n\n"
         f"Requirements\n- {TIMELY}\n\nOpen questions\n- {STORAGE}"
     )
     assert shared(meeting).caveats[:2] == (

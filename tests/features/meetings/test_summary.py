@@ -5,13 +5,16 @@ import datetime as dt
 import pytest
 from sqlalchemy import select
 
+from agents.knowledge.page_reader import parse
 from agents.records import Person
 from agents.records.minutes import Minutes
+from bot import transcripts
+from bot.cli.batch.process import Batch
 from bot.engine.card_views import Outdated
 from bot.store import records
 from bot.store.tables import RecordRow
 from tests.support.databases import on_disk
-from tests.support.meeting import MIGRATION, POSTGRES, THEME, TIMELY, Script, drafts_in, weighed
+from tests.support.meeting import MIGRATION, POSTGRES, THEME, TIMELY, Script, drafts_in, vtt, weighed
 
 QUICK, QUEUE, WORK = "Exports will be quick.", "Jobs go in the database.", "Bo migrates it by Friday."
 FRIDAY = dt.date(2026, 3, 6)
@@ -200,6 +203,14 @@ def test_forgetting_erases_what_is_withheld_and_so_does_a_later_withdrawal(team,
     for item in (TIMELY, MIGRATION):
         meeting.decide(item, "rejected")
     assert (on_record(team), QUICK in published(meeting) + on_disk(team)) == ("", False)
+
+
+def test_a_batchs_files_and_result_are_without_what_a_check_found_untrue(team, script, tmp_path):
+    judge(script, {POSTGRES: "unsupported"})
+    batch = Batch(team.engine.settings, "C1", tmp_path / "out", print)
+    (result,) = batch.process([("sync.vtt", transcripts.read(vtt()))], "", only_new=False)
+    (file,) = (tmp_path / "out" / "minutes").iterdir()
+    assert (parse(file.read_text()).fields["summary"], result.overview[0].text) == (f"{QUICK} {WORK}",) * 2
 
 
 def store_without_lines(team):

@@ -6,6 +6,7 @@ from agents.records.meeting import describe
 from bot.cli.drafting import draft
 from bot.engine.run import Refused
 from bot.features.meetings.title import rename
+from tests.support.databases import on_disk
 from tests.support.meeting import MIGRATION, SPEECH, TIMELY
 from tests.support.meeting_route import spoken
 
@@ -113,3 +114,10 @@ def test_a_persons_title_stands_even_if_it_comes_before_the_draft(team):
     rename(meeting.service(), meeting.row, "Ours")
     meeting.drain()
     assert meeting.subject.title == "Ours"
+
+
+def test_forgetting_erases_the_drafted_title_from_approved_minutes(team, script):
+    script.minutes["title"] = "Airship takeover"
+    hold(team).approve("MIN-001").forget()
+    team.settle()
+    assert (team.entry("MIN-001").state, "Airship" in on_disk(team)) == ("approved", False)
