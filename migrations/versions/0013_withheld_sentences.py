@@ -2,11 +2,13 @@
 
 import sqlalchemy as sa
 from alembic import op
+from sqlalchemy.dialects.postgresql import JSONB
 
 revision = "0013"
 down_revision = "0012"
 
 
 def upgrade() -> None:
+    sentences = sa.JSON().with_variant(JSONB, "postgresql")
     for table in ("records", "reviews"):
-        op.add_column(table, sa.Column("withheld", sa.JSON(), nullable=False, server_default="[]"))
+        op.add_column(table, sa.Column("withheld", sentences, nullable=False, server_default="[]"))

@@ -23,7 +23,7 @@ MERGING = "Merging this file is its approval. Until then, nobody has approved it
 ASSUMED = "The meeting's date is assumed, and deadlines are counted from it. Put the date in the file's name."
 HOW = (
     "Read each statement against its quotes, and edit what is wrong. To drop a record, delete its file and "
-    "its line in the minutes. To drop them all, close this pull request."
+    "what the minutes say of it, summary included. To drop them all, close this pull request."
 )
 ROTATE = "**Rotate these credentials.** They are masked here, but the transcript's own file still has them."
 SMALLER = "These were only said. They are in no file, so merging does not approve them."

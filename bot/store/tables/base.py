@@ -4,6 +4,7 @@ import time
 from typing import Annotated, Any, ClassVar, Literal
 
 from sqlalchemy import JSON, Double, ForeignKey, MetaData, String
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 from agents.records import Weight
@@ -33,6 +34,10 @@ Now = Annotated[float, mapped_column(default=time.time)]
 RunId = Annotated[int, mapped_column(ForeignKey("runs.id"), index=True)]
 RecordId = Annotated[int, mapped_column(ForeignKey("records.id", ondelete="CASCADE"), index=True)]
 RecordName = Annotated[str, mapped_column(ForeignKey("records.name", ondelete="CASCADE"), primary_key=True)]
+# PostgreSQL can compare a JSONB column's default with the migrations', but not a JSON one's.
+Sentences = Annotated[
+    list[str], mapped_column(JSON().with_variant(JSONB, "postgresql"), default=list, server_default="[]")
+]
 
 # Buttons carry row ids, so the id of an erased row must never be given to another.
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}

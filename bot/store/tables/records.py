@@ -16,6 +16,7 @@ from bot.store.tables.base import (
     RecordState,
     Row,
     RunId,
+    Sentences,
     Verdict,
 )
 
@@ -31,7 +32,7 @@ class ReviewRow(Row):
     shown: Mapped[str]
     notes: Mapped[list[int]]
     warnings: Mapped[list[str]]
-    withheld: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    withheld: Mapped[Sentences]
     """The sentences that they were not shown."""
     verdict: Mapped[Verdict]
     reason: Mapped[str | None]
@@ -60,7 +61,7 @@ class RecordRow(Row):
     weight: Mapped[Weight] = mapped_column(default="key", server_default="key")
     weighed_by: Mapped[str | None]
     """Whoever overruled the agents on its weight. A person who makes it minor has skipped it."""
-    withheld: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    withheld: Mapped[Sentences]
     """The sentences of it that a policy withholds."""
     restored: Mapped[bool] = mapped_column(default=False)
     place: Mapped[int | None]
