@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from agents.records.meeting import Meeting
 from agents.records.ticket import Ticket
 from evals.speed import project
-from evals.speed.meeting import SPEAKERS
 from evals.speed.project import Project
 from evals.speed.row import Row, at_most
 
 FEW, MANY = 3, 1_000
-OWNER = f"{SPEAKERS[0]}: "
-"""How the line of an action begins."""
+ACTION = "No owner: "
+"""How most actions begin on the recap, as the synthetic meeting seldom bears out their owner."""
 ROUNDS = 3
 AGAINST = f"after {MANY:,} meetings, against {FEW}"
 
@@ -40,6 +39,7 @@ def _approve(p: Project) -> None:
 
 def _edit(p: Project) -> None:
     p.click("Edit", "• ")
+    p.bot.workspace.wait(lambda: (modal := p.bot.person.modal) and modal.fields)
     p.bot.person.submit({"Statement": f"Exports are kept for {time.monotonic_ns()} days."})
 
 
@@ -70,7 +70,7 @@ ACTIONS = {
     "Approve": Action(_approve),
     "Reject": Action(lambda p: p.click("Reject")),
     "Edit": Action(_edit),
-    "Done": Action(lambda p: p.click("Done", OWNER), prepare=lambda p: p.click("Approve", OWNER)),
+    "Done": Action(lambda p: p.click("Done", ACTION), prepare=lambda p: p.click("Approve", ACTION)),
     "A poll with nothing new": Action(Project.poll, prepare=Project.poll),
     "A poll after an approval": Action(Project.poll, prepare=_approve),
     "`forget`'s list": _command("forget"),
