@@ -158,7 +158,9 @@ class MessageSync:
     def _update_cards(self, run: int, clicked: str | None) -> ThreadSnapshot:
         snapshot = self._writer.snapshot(run)
         posted = {name: intent.receipt for name, intent in snapshot.intents.items()}
-        names = [n for n in snapshot.parts if snapshot.differs(n) and (n != STATUS or posted[n] == clicked)]
+        # A click in another message changes only the first one's counts, but a modal may change its results.
+        status_waits = posted.get(STATUS) != clicked and (clicked or snapshot.is_progress(STATUS))
+        names = [n for n in snapshot.parts if snapshot.differs(n) and not (n == STATUS and status_waits)]
         for number, name in enumerate(sorted(names, key=lambda name: posted[name] != clicked)):
             if snapshot.differs(name):
                 self._writer.prioritize(run, name)

@@ -116,7 +116,7 @@ class MessageWriter:
         if not snapshot.differs(name):
             return None
         if name in snapshot.parts:
-            self._take_turn_to_update(snapshot.run, name)
+            self._take_turn_to_update(snapshot, name)
         newer = None
         if not self._clear_hash(snapshot, name, just_taken):
             snapshot = newer = self.snapshot(snapshot.run.id)
@@ -131,10 +131,10 @@ class MessageWriter:
             self._ledger.updated(intent, part.message.hash)
         return newer
 
-    def _take_turn_to_update(self, run: RunRow, name: str) -> None:
-        if message_key(run.id, name) in self._urgent or run.state == "forgotten":
+    def _take_turn_to_update(self, snapshot: ThreadSnapshot, name: str) -> None:
+        if message_key(snapshot.run.id, name) in self._urgent or snapshot.run.state == "forgotten":
             self._limit.take()
-        elif name == STATUS:
+        elif snapshot.is_progress(name):
             self._limit.take_for_progress()
         else:
             self._limit.take_for_cards()

@@ -32,6 +32,8 @@ class Part:
     message: Message | Attachment
     ready: bool = True
     """Whether to post it yet. One that is already posted is kept up to date either way."""
+    has_results: bool = False
+    """Whether a run's first message has more than progress to show. It is then updated as cards are."""
 
 
 Parts = dict[str, Part]

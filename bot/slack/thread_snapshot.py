@@ -48,6 +48,10 @@ class ThreadSnapshot:
         intent, part = self.posted(name), self.parts.get(name)
         return bool(intent and not (part and (is_file(intent) or part.message.hash == intent.content)))
 
+    def is_progress(self, name: str) -> bool:
+        """Return whether the message only says how the run stands, so that its update can wait."""
+        return name == STATUS and not (name in self.parts and self.parts[name].has_results)
+
     def channel(self, name: str) -> str:
         """Return where a message goes: to the run's channel, or to a conversation with one person."""
         return to.conversation if (to := addressee(name)) else self.run.channel

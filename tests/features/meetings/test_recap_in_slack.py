@@ -82,3 +82,15 @@ def test_done_on_a_line_can_be_withdrawn_from_its_menu(slack, thread):
     slack.ana.click(thread.recap, thread.recap.menu(line)[-1], line)
     slack.ana.click(slack.ana.modal, "Withdraw", "Closes ACT-001")
     slack.wait(lambda: "Done" in thread.recap.menu(line))
+
+
+def test_it_does_not_wait_behind_progress_when_slack_is_nearly_out_of_updates(slack, start):
+    start(slack_updates_per_minute=10)
+    thread = slack.meeting()
+    while len(slack.calls("chat.update")) < 6:  # The share past which progress waits for a minute.
+        label = "Reopen" if "Wrong:" in thread.recap.card(STORAGE) else "Wrong"
+        thread.click(slack.ana, label, STORAGE)
+        slack.wait(lambda label=label: label not in thread.recap.menu(STORAGE))
+    thread.click(slack.ana, "Edit", POSTGRES)
+    assert slack.ana.submit({"Statement": "Use Redis for the queue."}) == {}
+    slack.wait(lambda: "Use Redis" in thread.recap.words, timeout=20)

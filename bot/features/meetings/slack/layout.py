@@ -32,7 +32,8 @@ class MeetingLayout(Layout):
     cards_on_home = False
 
     def messages(self) -> Parts:
-        parts = {STATUS: Part(self.status())} | masked_notice(self.run) | self._review.messages()
+        recap = Part(self.status(), has_results=self.recap.has_results)
+        parts = {STATUS: recap} | masked_notice(self.run) | self._review.messages()
         for kind in self.kinds():
             if not issubclass(kind, (*ON_RECAP, Ticket)):
                 parts |= self.pages(kind, wait=True)

@@ -51,7 +51,7 @@ class Recap:
 
     def message(self) -> Message:
         run, title = self._run, meeting_of(self._run).title
-        blocks = self._blocks(self._lines) if self._has_results else self._blocks_before_results()
+        blocks = self._blocks(self._lines) if self.has_results else self._blocks_before_results()
         return Message(f"Recap: {title}", blocks, broadcast=bool(run.row.thread))
 
     @property
@@ -65,7 +65,7 @@ class Recap:
         return _rejectable([*self._summary, *lines.in_order(self._lines)])
 
     @cached_property
-    def _has_results(self) -> bool:
+    def has_results(self) -> bool:
         """False until the first drafts have been checked. A Redo leaves the lines where they are."""
         run = self._run
         checked = any(view.row.gate and isinstance(view.record, Item) for view in self._layout.cards)
