@@ -11,7 +11,7 @@ from bot.store.coordinator import Coordinator
 from bot.store.tables import RunRow
 from tests.support.runs import driving
 
-PAGE = "requirement 1"
+PAGE = "requirements"
 
 
 @pytest.fixture
