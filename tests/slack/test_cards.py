@@ -12,6 +12,7 @@ from tests.support.meeting import (
     MIGRATION,
     POSTGRES,
     SPEECH,
+    SUMMARY,
     THEME,
     TIMELY,
     sentences,
@@ -24,7 +25,7 @@ from tests.support.meeting import (
 def test_a_transcript_becomes_one_thread_whose_cards_can_be_decided(slack, start, http):
     start(http=http)
     thread = slack.meeting()
-    assert thread.headings == ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
+    assert thread.headings == ["Requirements", "Checks"]
     assert len(slack.workspace.messages(slack.channel)) == 1
     card = thread.card(AUDITED)
     for part in ("REQ-002", "functional", "P1", SPEECH[4][1], "Ana Ruiz, 5:00", "Approve"):
@@ -36,7 +37,7 @@ def test_a_transcript_becomes_one_thread_whose_cards_can_be_decided(slack, start
     thread.click(slack.ana, "Edit", TIMELY)
     assert slack.ana.submit({"Statement": "Exports take a minute at most.", "Priority": "P2"}) == {}
     assert "P1" not in thread.card("Exports take a minute at most.", "Edited by @Ana Ruiz")
-    thread.card(POSTGRES, "Rejected by @Ana Ruiz")
+    thread.card(POSTGRES, "🚫 Wrong")
 
 
 def test_the_edit_form_shows_the_checkers_priority_and_saving_does_not_overrule_it(slack, thread):
@@ -55,70 +56,71 @@ def test_a_click_draws_its_message_once_and_just_as_a_later_look_would(slack, th
     for button, outcome in clicks:
         thread.click(slack.ana, button, TIMELY)
         thread.card(TIMELY, outcome)
-    thread.says("Review 7 cards in")
+    thread.click(slack.ana, "Approve", POSTGRES)
+    thread.card(POSTGRES, "✅")
     assert sum(call.params["ts"] == page for call in slack.calls("chat.update")) == len(clicks)
 
 
 def test_approve_the_rest_leaves_a_p0_for_its_own_click(slack, thread):
-    thread.click(slack.ana, "rest", "Approve the rest (2 with no warning)")
+    thread.click(slack.ana, "rest", "Approve 2 with no warning")
     thread.card(TIMELY, "Approved")
     thread.card(AUDITED, "Approved")
     assert "Approved" not in thread.card(ENCRYPTED)
 
 
 def test_the_status_counts_down_to_all_reviewed(slack, thread):
-    for text in ("MIN-001", POSTGRES, MIGRATION, TIMELY, AUDITED, "QST-001"):
+    for text in (SUMMARY, POSTGRES, MIGRATION, TIMELY, AUDITED, "Who pays"):
         thread.click(slack.ana, "Approve", text)
     thread.click(slack.ana, "Reject", "ARC-001")
-    thread.says("Review 1 card in")
-    thread.click(slack.ana, "Reject", ENCRYPTED)
-    thread.says("All reviewed: 6 approved, 2 rejected.")
+    assert "Review 1 card in" in thread.details(slack.ana).words
+    thread.click(slack.bo, "Reject", ENCRYPTED)
+    assert "All reviewed: 6 approved, 2 rejected." in thread.details(slack.bo).words
 
 
 def test_a_double_click_acts_once_and_scolds_nobody(slack, thread):
-    stale = thread.says(POSTGRES)
+    stale = thread.says(AUDITED)
     slack.ana.click(stale, "Reject")
     slack.ana.click(stale, "Reject")
-    thread.card(POSTGRES, "Rejected by @Ana Ruiz")
+    thread.card(AUDITED, "Rejected by @Ana Ruiz")
     assert slack.ana.ephemerals == []
 
 
 def test_two_people_clicking_at_once_get_one_outcome_and_both_are_told(slack, thread):
-    card = thread.says(POSTGRES)
+    card = thread.says(AUDITED)
     with ThreadPoolExecutor() as pool:
         pool.submit(slack.ana.click, card, "Approve")
         pool.submit(slack.bo.click, card, "Reject")
     told = [slack.told(person, "stands").words for person in (slack.ana, slack.bo)]
-    if "Approved by @Ana Ruiz" in thread.card("DEC-001  ·", " by @"):
+    if "Approved by @Ana Ruiz" in thread.card("REQ-002  ·", " by @"):
         assert "your Approve stands" in told[0] and "approved by @Ana Ruiz" in told[1]
     else:
         assert "your Reject stands" in told[1] and "rejected by @Bo Lind" in told[0]
 
 
 def test_a_click_on_an_outdated_card_is_refused_with_the_current_one(slack, thread):
-    outdated = thread.says(POSTGRES)
+    outdated = thread.says(AUDITED)
     slack.bo.click(outdated, "Edit")
-    slack.bo.submit({"Statement": "Use SQLite."})
+    slack.bo.submit({"Statement": "Log exports."})
     slack.ana.click(outdated, "Approve")
-    assert "Use SQLite." in slack.told(slack.ana, "has changed since").words
-    assert "Approved" not in thread.card("Use SQLite.")
+    assert "Log exports." in slack.told(slack.ana, "has changed since").words
+    assert "Approved" not in thread.card("Log exports.")
 
 
 def test_an_edit_that_lost_a_race_keeps_its_modal_open(slack, thread):
-    thread.click(slack.bo, "Edit", POSTGRES)
-    thread.click(slack.ana, "Reject", POSTGRES)
-    assert slack.bo.submit({"Statement": "Use SQLite."}) == {"Statement": "DEC-001 had just been rejected."}
+    thread.click(slack.bo, "Edit", AUDITED)
+    thread.click(slack.ana, "Reject", AUDITED)
+    assert slack.bo.submit({"Statement": "Log exports."}) == {"Statement": "REQ-002 had just been rejected."}
     assert slack.bo.modal
 
 
 def test_a_rejection_takes_a_reason_and_can_be_reopened(slack, thread):
-    thread.click(slack.ana, "Reject", POSTGRES)
-    thread.card(POSTGRES, "Add a reason")
-    thread.click(slack.ana, "Add a reason", POSTGRES)
+    thread.click(slack.ana, "Reject", AUDITED)
+    thread.card(AUDITED, "Rejected by")
+    thread.click(slack.ana, "Add a reason", AUDITED)
     slack.ana.submit({"Why was it rejected?": "Only *floated* <!here>"})
-    thread.card(POSTGRES, "Reason: Only *floated* <!here>")
-    thread.click(slack.bo, "Reopen", POSTGRES)
-    thread.card(POSTGRES, "Approve\n")
+    thread.card(AUDITED, "Reason: Only *floated* <!here>")
+    thread.click(slack.bo, "Reopen", AUDITED)
+    thread.card(AUDITED, "Approve\n")
 
 
 def test_anyone_in_the_channel_can_see_the_lines_around_a_quote(slack, thread):
@@ -136,36 +138,42 @@ def test_a_draft_that_was_set_aside_can_be_opened_and_restored(slack, thread):
 
 
 def test_a_missed_item_is_added_with_its_quote(slack, thread):
-    slack.bo.click(thread.says(MIGRATION), "Add a missed action")
-    entries = {"Statement": "Find out who pays.", "Words that were said": "never said"}
+    slack.bo.click(thread.details(slack.bo), "Add a missed item")
+    entries = {"Kind": "Requirement", "Statement": "Find out who pays.", "Words that were said": "never said"}
     assert list(slack.bo.submit(entries)) == ["Words that were said"]
     assert slack.bo.submit(entries | {"Words that were said": "who pays for"}) == {}
     assert SPEECH[10][1] in thread.card("Find out who pays.", "Added by @Bo Lind")
 
 
 def test_an_assumed_date_can_be_picked_and_deadlines_follow(slack, thread):
-    slack.ana.pick_date(thread.says("Date assumed"), dt.date(2026, 3, 4))
-    thread.card(MIGRATION, "Fri 6 Mar 2026")
-    thread.says("Held on Wed 4 Mar 2026.")
+    slack.ana.pick_date(thread.details(slack.ana), dt.date(2026, 3, 4))
+    thread.card(MIGRATION, "by Fri 6 Mar")
+    assert "Held on Wed 4 Mar 2026." in slack.ana.modal.words
 
 
-def test_an_owner_is_a_slack_user_by_exact_name(thread):
-    assert "Owner: @Bo Lind" in thread.card(MIGRATION)
+def actions_card(slack, thread):
+    """Return the whole card of the thread's action, which is the latest on Home. A line has no mention."""
+    thread.says(MIGRATION[:-1])
+    return slack.ana.open_home().words.rpartition(MIGRATION)[2].partition("Approve")[0]
+
+
+def test_an_owner_is_a_slack_user_by_exact_name(slack, thread):
+    assert "Owner: @Bo Lind" in actions_card(slack, thread)
 
 
 def test_an_owner_is_never_guessed_and_a_choice_is_remembered(slack, bot, script):
     speech = [(speaker.replace("Bo Lind", "Bo"), text) for speaker, text in SPEECH]
     script.minutes["actions"][0]["owner"] = "Bo"
     first = slack.meeting(data=vtt(speech))
-    assert "@Bo" not in first.card(MIGRATION)
+    assert "Owner: Bo\n" in actions_card(slack, first)
     first.click(slack.ana, "Edit", MIGRATION)
     assert slack.ana.submit({"Owner in Slack": slack.bo}) == {}
-    slack.meeting(data=vtt([*speech, ("Bo", "Bye.")])).card(MIGRATION, "Owner: @Bo Lind")
+    assert "Owner: @Bo Lind" in actions_card(slack, slack.meeting(data=vtt([*speech, ("Bo", "Bye.")])))
 
 
 def test_two_members_of_one_name_are_neither_of_them_the_owner(slack, bot):
     slack.workspace.add_user("Bo Lind").join(slack.channel)
-    assert "@Bo" not in slack.meeting().card(MIGRATION)
+    assert "Owner: Bo Lind" in actions_card(slack, slack.meeting())
 
 
 def test_a_failed_step_says_why_and_retry_fills_the_thread(slack, bot, script):
@@ -174,15 +182,15 @@ def test_a_failed_step_says_why_and_retry_fills_the_thread(slack, bot, script):
     failure = thread.says("Requirements failed")
     thread.says("1 step needs you")
     slack.ana.click(failure, "Retry")
-    thread.card(TIMELY, "agreed")
+    thread.card(TIMELY, "P1")
     slack.wait(lambda: "failed" not in thread.words)
 
 
 def test_redo_takes_a_note_and_leaves_decided_cards(slack, thread, script, claude):
     thread.click(slack.ana, "Approve", TIMELY)
     script.requirements = [weighed("Exports are encrypted at rest.", 6, type="constraint")]
-    slack.ana.click(thread.says(TIMELY), "Redo")
-    assert slack.ana.submit({"What should change?": "Say where"}) == {}
+    slack.ana.click(thread.details(slack.ana), "Redo a step")
+    assert slack.ana.submit({"Step": "Requirements", "What should change?": "Say where"}) == {}
     thread.card("Exports are encrypted at rest.", "Approve\n")
     assert claude.requests[4].title == "RequirementsReply" and "Say where" in claude.requests[4].user
     assert AUDITED not in thread.words
@@ -197,9 +205,15 @@ def test_a_long_meeting_is_paged_within_slacks_limits(slack, bot, script):
         weighed(f"Rule {n}: " + "long <&> " * (n * 3), n, n % 40 + 1, type="goal") for n in range(1, 41)
     ]
     thread = slack.meeting(data=vtt(speech))
-    assert all(thread.words.count(f"Rule {n}: ") == 1 for n in range(1, 41))
-    thread.click(slack.ana, "Approve", "Rule 40: ")
-    thread.card("Rule 40: ", "Approved")
+    ana = slack.ana
+    ana.click(thread.says("35 more"), "Show them")
+    words = thread.words + ana.modal.words
+    while "Next" in ana.modal.buttons:
+        ana.click(ana.modal, "Next")
+        words += ana.modal.words
+    assert all(words.count(f"Rule {n}: ") == 1 for n in range(1, 41))
+    ana.click(ana.modal, "Approve", near="Rule 40: ")
+    assert "Approved" in ana.modal.card("Rule 40: ")
 
 
 def test_hostile_text_stays_text_everywhere(slack, bot, script):
@@ -211,9 +225,12 @@ def test_hostile_text_stays_text_everywhere(slack, bot, script):
         "title": hostile,
         "decisions": [weighed(hostile, 7, architectural=False)],
     }
+    script.requirements = [weighed(hostile, 7, type="goal")]
     thread = slack.meeting(data=vtt(speech), name="<!channel> <https:evil.test|x>.vtt")
-    assert thread.card("DEC-001").count(hostile) == 2
-    assert {ping for message in thread.messages for ping in message.pings} <= {"@Bo Lind"}
+    assert (thread.card("REQ-001").count(hostile), thread.recap.words.count("<@U123>")) == (2, 3)
+    thread.click(slack.ana, "Approve", "REQ-001")
+    assert hostile in thread.card("REQ-001", "Approved")
+    assert {ping for message in thread.messages for ping in message.pings} <= {"@Ana Ruiz"}
     assert [link for message in thread.messages for link in message.links] == []
-    thread.click(slack.ana, "Show context", "DEC-001")
+    thread.click(slack.ana, "Show context", "REQ-001")
     assert (hostile in slack.ana.modal.words, slack.ana.modal.links) == (True, [])

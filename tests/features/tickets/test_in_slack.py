@@ -11,9 +11,9 @@ def test_tickets_are_edited_and_filed_from_the_thread(slack, start, settings, si
     ready = connected(settings, {"app": {"channels": [slack.channel.id], "jira": "TASK"}}, site)
     start(**{name: getattr(ready, name) for name in ("config", "jira_url", "jira_email", "jira_token")})
     thread = slack.meeting()
-    thread.click(slack.ana, "rest", "Approve the rest (2 with no warning)")
+    thread.click(slack.ana, "rest", "Approve 2 with no warning")
     thread.click(slack.ana, "Approve", MIGRATION)
-    thread.card(MIGRATION, "Make ticket")
+    thread.card(MIGRATION, "✅")
     thread.click(slack.ana, "Make ticket", MIGRATION)
     thread.card(f"Do: {AUDITED}", "TASK requires: Story points")
     thread.card(f"Do: {MIGRATION}", "Assignee: Bo Lind")
@@ -23,7 +23,7 @@ def test_tickets_are_edited_and_filed_from_the_thread(slack, start, settings, si
     assert "Story points must be a number" in str(slack.ana.submit({"Story points": "many"}))
     assert slack.ana.submit({"Story points": "3"}) == {}
     site.limit("create", 0, times=2)
-    thread.click(slack.ana, "rest", "File the rest (3 with no warning)")
+    thread.click(slack.ana, "rest", "File 3 with no warning)")
     for text in (AUDITED, MIGRATION, TIMELY):
         thread.card(f"Do: {text}", "📍 TASK-")
     assert len(site.issues) == 3
