@@ -72,15 +72,19 @@ def test_the_status_counts_down_to_all_reviewed(slack, thread):
     for text in (SUMMARY, POSTGRES, MIGRATION, TIMELY, AUDITED, "Who pays"):
         thread.click(slack.ana, "Approve", text)
     thread.click(slack.ana, "Reject", "ARC-001")
-    assert "Review 1 card in" in thread.details(slack.ana).words
+    thread.says("In the thread: 1 requirement")
+    slack.ana.command(slack.channel, "/countersign status")
+    slack.told(slack.ana, "Review 1 card in")
     thread.click(slack.bo, "Reject", ENCRYPTED)
-    assert "All reviewed: 6 approved, 2 rejected." in thread.details(slack.bo).words
+    slack.wait(lambda: "In the thread" not in thread.recap.words)
+    slack.bo.command(slack.channel, "/countersign status")
+    slack.told(slack.bo, "All reviewed: 6 approved, 2 rejected.")
 
 
 def test_a_double_click_acts_once_and_scolds_nobody(slack, thread):
     stale = thread.says(AUDITED)
-    slack.ana.click(stale, "Reject")
-    slack.ana.click(stale, "Reject")
+    slack.ana.click(stale, "Reject", AUDITED)
+    slack.ana.click(stale, "Reject", AUDITED)
     thread.card(AUDITED, "Rejected by @Ana Ruiz")
     assert slack.ana.ephemerals == []
 
@@ -88,8 +92,8 @@ def test_a_double_click_acts_once_and_scolds_nobody(slack, thread):
 def test_two_people_clicking_at_once_get_one_outcome_and_both_are_told(slack, thread):
     card = thread.says(AUDITED)
     with ThreadPoolExecutor() as pool:
-        pool.submit(slack.ana.click, card, "Approve")
-        pool.submit(slack.bo.click, card, "Reject")
+        pool.submit(slack.ana.click, card, "Approve", AUDITED)
+        pool.submit(slack.bo.click, card, "Reject", AUDITED)
     told = [slack.told(person, "stands").words for person in (slack.ana, slack.bo)]
     if "Approved by @Ana Ruiz" in thread.card("REQ-002  ·", " by @"):
         assert "your Approve stands" in told[0] and "approved by @Ana Ruiz" in told[1]
@@ -99,9 +103,9 @@ def test_two_people_clicking_at_once_get_one_outcome_and_both_are_told(slack, th
 
 def test_a_click_on_an_outdated_card_is_refused_with_the_current_one(slack, thread):
     outdated = thread.says(AUDITED)
-    slack.bo.click(outdated, "Edit")
+    slack.bo.click(outdated, "Edit", AUDITED)
     slack.bo.submit({"Statement": "Log exports."})
-    slack.ana.click(outdated, "Approve")
+    slack.ana.click(outdated, "Approve", AUDITED)
     assert "Log exports." in slack.told(slack.ana, "has changed since").words
     assert "Approved" not in thread.card("Log exports.")
 
@@ -227,7 +231,7 @@ def test_hostile_text_stays_text_everywhere(slack, bot, script):
     }
     script.requirements = [weighed(hostile, 7, type="goal")]
     thread = slack.meeting(data=vtt(speech), name="<!channel> <https:evil.test|x>.vtt")
-    assert (thread.card("REQ-001").count(hostile), thread.recap.words.count("<@U123>")) == (2, 3)
+    assert (thread.card("REQ-001").count(hostile), thread.recap.words.count(hostile)) == (2, 2)
     thread.click(slack.ana, "Approve", "REQ-001")
     assert hostile in thread.card("REQ-001", "Approved")
     assert {ping for message in thread.messages for ping in message.pings} <= {"@Ana Ruiz"}

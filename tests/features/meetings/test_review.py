@@ -163,7 +163,7 @@ def test_150_items_take_four_messages_that_slack_accepts(upload, script, length)
     assert list(run.messages) == ["status", "requirements", "warned", "checks"]
     for message in run.messages.values():
         assert isinstance(message, Message) and validation.content({"blocks": list(message.blocks)})
-    assert all("70 more, with 70 to decide" in words(run, name) for name in ("requirements", "warned"))
+    assert all("70 more  ·  70 to decide" in words(run, name) for name in ("requirements", "warned"))
     assert approved_at_once(run, "requirements") == [[f"REQ-00{n}" for n in range(1, 6)]]
 
 
@@ -183,7 +183,7 @@ def test_every_card_of_a_long_meeting_can_be_decided_and_none_moves(slack, bot, 
     ana.click(ana.modal, "Next")
     ana.click(ana.modal, "Reject", near="Rule 16:")
     ana.click(ana.modal, "Approve", near="Rule 17:")
-    thread.says("12 more, all decided")
+    thread.says("12 more  ·  all decided")
 
     ana.click(ana.modal, "Withdraw…", near="Rule 17:")
     ana.click(ana.modal, "Withdraw")

@@ -77,16 +77,28 @@ class Thread:
     def says(self, words):
         """Wait for these words, and return the last message that has them."""
         __tracebackhide__ = True
-        return self.slack.wait(lambda: next((m for m in reversed(self.messages) if words in m.words), None))
+        return self._find(words)[0]
+
+    def _find(self, words):
+        """Wait for the words, and return them as shown. On an action's line a date takes the full stop's place."""
+        __tracebackhide__ = True
+        forms = (words, f"{words[:-1]} · ") if words.endswith(".") else (words,)
+        return self.slack.wait(
+            lambda: next(((m, one) for m in reversed(self.messages) for one in forms if one in m.words), None)
+        )
 
     def card(self, text, showing=""):
         __tracebackhide__ = True
-        self.slack.wait(lambda: showing in self.says(text).card(text))
-        return self.says(text).card(text)
+
+        def current():
+            message, shown = self._find(text)
+            return showing in (card := message.card(shown)) and card
+
+        return self.slack.wait(current)
 
     def click(self, person, button, near):
         """Press a card's button, whether it is on the card, in its menu, or behind the menu's last option."""
-        message = self.says(near)
+        message, near = self._find(near)
         menu = message.menu(near)
         if IN_A_MENU.get(button) in menu:
             button = IN_A_MENU[button]

@@ -124,7 +124,7 @@ class Review:
             waiting = sum(
                 not short_cards.is_settled(self._layout, view) for view in self._with_tickets(others)
             )
-            line = b.plain(f"{len(others)} more, {f'with {waiting} to decide' if waiting else 'all decided'}")
+            line = b.plain(f"{len(others)} more  ·  {f'{waiting} to decide' if waiting else 'all decided'}")
             blocks += [b.DIVIDER, b.section(line, listings.button("Show them", self._run, name))]
         return Message(title, [b.header(title), *blocks])
 

@@ -35,7 +35,10 @@ def draw(layout: Layout, view: CardView, said: Collection[str], source: CardView
     controls = layout.controls(view)
     verdicts = [one for one in controls.buttons() if one["action_id"] in VERDICTS]
     row = b.actions(*verdicts, *filter(None, [controls.menu(leave_out=VERDICTS)]))
-    return [b.rich(*cards.warnings(view, said), *_body(view, source)), *row, *controls.footnote()]
+    warnings, body = cards.warnings(view, said), list(_body(view, source))
+    # Above a ticket, its warning would seem to be about the requirement.
+    parts = [*body, *warnings] if source else [*warnings, *body]
+    return [b.rich(*parts), *row, *controls.footnote()]
 
 
 def folded(layout: Layout, view: CardView) -> list[Block]:
