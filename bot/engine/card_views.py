@@ -19,6 +19,7 @@ from bot.store.links import was_approved
 from bot.store.tables import RecordRow, ReviewRow
 
 OFFLINE = "Offline: from plain rules, not from Claude."
+EDITED = "Edited since it was checked."
 MASKED = f"A credential in this was masked as {MASK}. Have it rotated, and check that this still makes sense."
 
 
@@ -132,7 +133,7 @@ class CardViews:
         warnings = [OFFLINE] * offline + [w for source in (record, *notes.values()) for w in source.warnings]
         warnings += [MASKED] * _has_credential(record)
         if any(note.about.hash != row.checked_as for note in notes.values()):
-            warnings.append("Edited since it was checked.")
+            warnings.append(EDITED)
         missing = {
             agent.title: None
             for step in self._steps

@@ -13,7 +13,7 @@ from agents.records.item import Item
 from agents.records.minutes import Closure, Minutes
 from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
-from bot.engine.card_views import CardView
+from bot.engine.card_views import EDITED, CardView
 from bot.features.meetings import assumed_date
 from bot.features.meetings.slack import checks, short_cards
 from bot.slack import blocks as b
@@ -30,7 +30,7 @@ REQUIREMENTS, WARNED = "requirements", "warned"
 CARDS_SHOWN = 5
 MESSAGE_SIZE = 12_500
 """Slack allows about 13,000 characters. The rest is for the heading and the count of other cards."""
-SHOWN_ON_A_LINE = {"Edited since it was checked.", assumed_date.WARNING}
+SHOWN_ON_A_LINE = {EDITED, assumed_date.WARNING}
 """The warnings for which an item does not leave the recap."""
 
 
