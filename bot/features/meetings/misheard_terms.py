@@ -22,20 +22,26 @@ _SOUNDS = {
     r"(?<=.)[hw]": "",
 }
 
+Words = list[re.Match[str]]
+
 
 def corrections(before: str, after: str) -> Iterator[tuple[str, str]]:
     """Yield what was heard and what was meant, for each term that the edit has replaced by a similar one."""
     old, new = list(_WORD.finditer(before)), list(_WORD.finditer(after))
     ours, theirs = ([word[0].casefold() for word in words] for words in (old, new))
     for change, i, j, k, m in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
-        if change != "replace":
-            continue
-        # Neighbouring words may have been changed for reasons of their own.
-        pairs = [([a], [b]) for a, b in zip(old[i:j], new[k:m], strict=False)] if j - i == m - k else []
-        for choices in (pairs, [(old[i:j], new[k:m])]):
-            if found := [pair for was, now in choices if (pair := _correction(was, now))]:
-                yield from found
-                break
+        if change == "replace":
+            ways = _pairings(old[i:j], new[k:m])
+            yield from max(([one for pair in way if (one := _correction(*pair))] for way in ways), key=len)
+
+
+def _pairings(was: Words, now: Words) -> Iterator[list[tuple[Words, Words]]]:
+    """Yield ways to pair old words with new ones, as neighbours may have changed for reasons of their own."""
+    if len(was) == len(now):
+        yield [([one], [other]) for one, other in zip(was, now, strict=True)]
+    yield [(was, now)]
+    for cut in (1, -1) if len(was) > 1 and len(now) > 1 else ():
+        yield [(was[:cut], now[:cut]), (was[cut:], now[cut:])]
 
 
 def replaced(text: str, heard: str, meant: str) -> str:
@@ -43,7 +49,7 @@ def replaced(text: str, heard: str, meant: str) -> str:
     return re.sub(rf"(?i)(?<![\w-]){re.escape(heard)}(?![\w-])", lambda _: meant, text)
 
 
-def _correction(was: list[re.Match[str]], now: list[re.Match[str]]) -> tuple[str, str] | None:
+def _correction(was: Words, now: Words) -> tuple[str, str] | None:
     heard, meant = (words[0].string[words[0].start() : words[-1].end()] for words in (was, now))
     if max(len(was), len(now)) > MAX_WORDS or _changes_meaning(heard, meant):
         return None

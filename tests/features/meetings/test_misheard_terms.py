@@ -55,6 +55,10 @@ def test_a_term_is_found_among_other_changes():
     assert list(corrections("Drain that cue daily.", "Drain every Queue hourly.")) == [("cue", "Queue")]
 
 
+def test_neighbouring_terms_are_told_apart():
+    assert found("read is cash", "Redis cache") == [("read is", "Redis"), ("cash", "cache")]
+
+
 def test_a_term_is_replaced_only_where_it_is_a_word():
     assert (
         replaced("Cue the rescue, then the cue's log.", "cue", "Queue")
