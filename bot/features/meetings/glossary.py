@@ -84,11 +84,11 @@ def respelled(text: str, wanted: Collection[Term]) -> str:
 
 
 def correctable(run: Run, wanted: Collection[Term]) -> list[CardView]:
-    """Return the undecided cards that have any of these terms."""
+    """Return the undecided cards that have any of these terms, even in a sentence that is withheld."""
     undecided = (
         view for view in CardViews(run).all() if view.row.state == "open" and not was_approved(view.row)
     )
-    return [view for view in undecided if _corrected(view.record, wanted) != view.record]
+    return [view for view in undecided if _corrected(run.read(view.row), wanted) != run.read(view.row)]
 
 
 def _corrected(record: Record, wanted: Collection[Term]) -> Record:

@@ -59,7 +59,7 @@ def test_other_undecided_cards_are_corrected_and_keep_their_warnings(run):
     run.approve(WATCH)
     with run.view() as loaded:
         cards = [view.row.name for view in glossary.correctable(loaded, [CUE])]
-    assert cards == [run.card(DRAIN).row.name]
+    assert cards == [run.only("minutes").row.name, run.card(DRAIN).row.name]
     glossary.update(run.service(), run.row, add=[CUE.key], correct=[run.seen(DRAIN), run.seen(WATCH)])
     assert run.card("Drain the Queue 77 times.").warnings == ("Not said in the meeting: 77.",)
     assert run.card(WATCH).row.state == "approved"
@@ -67,8 +67,7 @@ def test_other_undecided_cards_are_corrected_and_keep_their_warnings(run):
 
 def test_the_summary_stands_once_the_edit_is_known_for_a_spelling_and_keeps_its_lines(run):
     assert run.only("minutes").withheld
-    glossary.update(run.service(), run.row, add=[CUE.key])
-    glossary.update(run.service(), run.row, correct=[run.seen("The cue moves to Postgres.")])
+    glossary.update(run.service(), run.row, add=[CUE.key], correct=[run.seen(run.only("minutes").row.name)])
     assert run.only("minutes").card.text == "The Queue moves to Postgres."
     run.decide(FIXED, "rejected")
     assert run.only("minutes").withheld

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from os.path import commonprefix
 
+from agents.records.minutes import Minutes
 from agents.text import counted
+from bot.engine.card_views import CardView
 from bot.engine.editable import require_not_forgotten
 from bot.engine.run import Run
 from bot.features.meetings import glossary
@@ -22,6 +25,7 @@ from bot.slack.services import SlackServices
 TITLE, ACTION, CHANNEL_FORM = "Glossary", "glossary", "channel_glossary"
 ABOUT = "Claude is told of these terms in this channel's meetings."
 EMPTY = "This channel's glossary is empty. Correct a misheard term under Edit, and I will offer to keep it."
+WORDS_BEFORE = 5
 MAX_OFFERS, MAX_CARDS = 20, 200
 
 
@@ -45,7 +49,7 @@ def form(click: RunClick) -> Block:
         new = glossary.offered(require_not_forgotten(run))[:MAX_OFFERS]
         wanted = [*new, *glossary.terms(run.session, run.row.channel, run.row.id)]
         cards = {
-            f"{view.row.name} {view.shown}": f"{glossary.respelled(view.card.text, wanted)}"
+            f"{view.row.name} {view.shown}": _card_label(view, wanted)
             for view in glossary.correctable(run, wanted)
         }
         kept = glossary.terms(run.session, run.row.channel)
@@ -100,3 +104,13 @@ def _fields(name: str, label: str, options: Mapping[str, str], chosen: bool = Fa
 
 def _label(term: Term) -> str:
     return f"“{term.heard}” to “{term.meant}”"
+
+
+def _card_label(view: CardView, wanted: Sequence[Term]) -> str:
+    """Return the corrected statement from just before its first change, as a box shows only a few words."""
+    if isinstance(view.record, Minutes):
+        return "The summary"
+    text = glossary.respelled(view.card.text, wanted)
+    same = commonprefix([view.card.text, text]).split(" ")
+    skipped = len(" ".join(same[:-WORDS_BEFORE]))
+    return f"…{text[skipped:]}" if skipped else text
