@@ -1,11 +1,11 @@
-"""A meeting, and how its title and date are worked out from an upload."""
+"""A meeting, and how its date is worked out from an upload."""
 
 import datetime as dt
 import re
-from collections.abc import Sequence
 from typing import Literal, Self
 
 from agents.records import Card, Record
+from agents.records.meeting_title import MEETING, in_comment, in_file_name, is_meaningful, who_spoke
 from agents.records.meeting_type import MeetingType as MeetingType
 from agents.records.meeting_type import type_of
 from agents.records.transcript import Masked, Transcript
@@ -16,15 +16,6 @@ from agents.text.speech import substance
 
 MAX_TITLE = 120
 
-_ANY_MEETING = frozenset(
-    "meeting call audio video recording transcript transcription captions subtitles saved chat notes text "  # noqa: SIM905
-    "new untitled document file copy of by standard input output zoom teams meet gemini otter ai gmt".split()
-)
-_MEET_CODE = r"^[a-z]{3}[- ][a-z]{4}[- ][a-z]{3} (?=\(.*gmt)"
-_MEETING = (
-    r"(?:meeting|call|sync|stand-?up|review|retro|planning|kick-?off|workshop|session|interview|demo"
-    r"|transcript|recording|recorded|notes|met)"
-)
 _ANOTHER_DAY = (
     r"\b(?:by|before|until|till|due|deadline|next|upcoming|previous|since|after|ahead of|moved?|will"
     r"|follow[- ]?up (?:to|on|from)|prep\w*|(?:for|at|in)\W*$)\b"
@@ -39,7 +30,7 @@ class Meeting(Record, frozen=True):
     plural = "Meetings"
 
     title: str
-    title_from: Literal["file", "speakers"] | None = None
+    title_from: Literal["upload", "speakers"] | None = None
     """Where the title came from, for as long as the minute taker's may take its place."""
     date: dt.date
     date_assumed: bool = False
@@ -73,9 +64,9 @@ class Meeting(Record, frozen=True):
     def prefers(self, drafted: str) -> bool:
         """Return whether the minute taker's title is better than this one.
 
-        It beats the file's only if it came from the comment, which then has most of its words.
+        It beats the upload's only if it came from the comment, which then has most of its words.
         """
-        if not (self.title_from and _is_meaningful(drafted)):
+        if not (self.title_from and is_meaningful(drafted)):
             return False
         words = substance(drafted)
         return self.title_from == "speakers" or len(words & substance(self.comment)) > len(words) / 2
@@ -105,10 +96,11 @@ def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.d
     day = transcript.date or _day_in_name(filename, uploaded) or _day_in_comment(comment, uploaded)
     starts = [line.start for line in transcript.lines if line.start is not None]
     ends = [line.end or line.start or 0 for line in transcript.lines]
-    title = next(filter(_is_meaningful, (transcript.title or "", _title(filename))), None)
+    titles = in_comment(comment), transcript.title or "", in_file_name(filename)
+    title = next(filter(is_meaningful, titles), None)
     return Meeting(
-        title=clipped(title or _who_spoke(transcript.speakers), MAX_TITLE),
-        title_from="file" if title else "speakers",
+        title=clipped(title or who_spoke(transcript.speakers), MAX_TITLE),
+        title_from="upload" if title else "speakers",
         date=day or uploaded,
         date_assumed=day is None,
         type=type_of(filename, comment, transcript.speakers),
@@ -117,35 +109,6 @@ def describe(transcript: Transcript, filename: str, comment: str, uploaded: dt.d
         minutes_long=round((max(ends) - min(starts)) / 60) or None if starts else None,
         masked=tuple(found),
     )
-
-
-def _title(filename: str) -> str:
-    name = re.sub(
-        r"(?i)(\.(transcript|cc|vtt|srt|sbv|txt|md|docx|json|tsv|csv))+$| \(\d+\)(?=\.)", "", filename
-    )
-    name = re.sub(r"(?i)(\.transcript|\.cc)+$|GMT\d{8}-\d{6}|\d{8}_\d{6}", " ", name)
-    for date in sorted((date for date in written(name) if date.year), key=lambda date: -date.start):
-        name = f"{name[: date.start]} {name[date.end :]}"
-    # In a name that has spaces, a hyphen belongs to its word: "Kick-off call".
-    name = re.sub(r"_" if " " in filename else r"[_-]", " ", name)
-    name = re.sub(r"(?i)\b(meeting )?(recording|transcript|saved closed caption)\b|\(\s*\)", " ", name)
-    name = " ".join(name.split()).strip("-–,. ")
-    return name[:1].upper() + name[1:]
-
-
-def _is_meaningful(title: str) -> bool:
-    """Return whether a title has a word of its own, and not only codes and what tools call any meeting."""
-    words = re.findall(r"[^\W_]+", re.sub(_MEET_CODE, "", title.casefold()))
-    return any(len(word) > 1 and not re.search(r"\d", word) and word not in _ANY_MEETING for word in words)
-
-
-def _who_spoke(speakers: Sequence[str]) -> str:
-    names = [clipped(name, 40) for name in speakers]
-    if len(names) > 3:
-        names[2:] = [f"{len(names) - 2} others"]
-    if len(names) > 1:
-        return f"Call with {', '.join(names[:-1])} and {names[-1]}"
-    return f"Call with {names[0]}" if names else "Call with unnamed speakers"
 
 
 def _day_in_name(filename: str, uploaded: dt.date) -> dt.date | None:
@@ -175,8 +138,8 @@ def _names_the_meeting(before: str, after: str) -> bool:
     if re.search(_ANOTHER_DAY, re.split(r",\s", before)[-1]) or re.match(r"\W*(is the )?deadline", after):
         return False
     alone = not re.search(r"\w", before + after)
-    introduced = re.search(rf"(\b{_MEETING}( (was|is|on|of|from))*|\b(from|date|held( on)?))\W*$", before)
-    return bool(alone or introduced or re.match(rf"(['’]s)?( [\w-]+){{0,2}} {_MEETING}\b", after))
+    introduced = re.search(rf"(\b{MEETING}( (was|is|on|of|from))*|\b(from|date|held( on)?))\W*$", before)
+    return bool(alone or introduced or re.match(rf"(['’]s)?( [\w-]+){{0,2}} {MEETING}\b", after))
 
 
 def _plausible_day(date: Written, uploaded: dt.date) -> dt.date | None:

@@ -51,6 +51,37 @@ def test_the_title_is_the_files_name_without_what_tools_add(name, title):
 
 
 @pytest.mark.parametrize(
+    ("comment", "title"),
+    [
+        ("Billing sync", "Billing sync"),
+        ("Weekly billing sync, 3 March", "Weekly billing sync"),
+        ("the Acme call from 3 March; 'cue' means Queue", "Acme call"),
+        ("Here's the transcript of yesterday's Q3 roadmap review.", "Q3 roadmap review"),
+        ("Sprint planning 14 on Tuesday", "Sprint planning 14"),
+        ("Client call with Acme Ltd on Monday", "Client call with Acme Ltd"),
+        ("Design review 2026-03-03", "Design review"),
+        *(
+            (comment, "Atlas")
+            for comment in (
+                "can you read this?",
+                "Please review",
+                "ready for review",
+                "today's meeting",
+                "Zoom recording",
+                "coach meeting",
+                "'cue' means Queue",
+                "We need a follow-up call",
+                "billing sync from Tuesday?",
+                "word " * 50,
+            )
+        ),
+    ],
+)
+def test_a_comment_that_names_the_meeting_is_its_title_with_no_model(comment, title):
+    assert describe(TRANSCRIPT, "atlas.vtt", comment, WEDNESDAY).title == title
+
+
+@pytest.mark.parametrize(
     ("speakers", "stated", "title"),
     [
         (["?"], None, "Call with unnamed speakers"),
