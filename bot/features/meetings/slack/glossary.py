@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from os.path import commonprefix
 
 from agents.records.minutes import Minutes
 from agents.text import counted
@@ -110,7 +109,6 @@ def _card_label(view: CardView, wanted: Sequence[Term]) -> str:
     """Return the corrected statement from just before its first change, as a box shows only a few words."""
     if isinstance(view.record, Minutes):
         return "The summary"
-    text = glossary.respelled(view.card.text, wanted)
-    same = commonprefix([view.card.text, text]).split(" ")
-    skipped = len(" ".join(same[:-WORDS_BEFORE]))
-    return f"…{text[skipped:]}" if skipped else text
+    old, new = view.card.text.split(), glossary.respelled(view.card.text, wanted).split()
+    first = next((place for place, (was, now) in enumerate(zip(old, new, strict=False)) if was != now), 0)
+    return " ".join(["…", *new[first - WORDS_BEFORE :]] if first > WORDS_BEFORE else new)
