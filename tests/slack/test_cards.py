@@ -155,29 +155,31 @@ def test_an_assumed_date_can_be_picked_and_deadlines_follow(slack, thread):
     assert "Held on Wed 4 Mar 2026." in slack.ana.modal.words
 
 
-def actions_card(slack, thread):
-    """Return the whole card of the thread's action, which is the latest on Home. A line has no mention."""
-    thread.says(MIGRATION[:-1])
-    return slack.ana.open_home().words.rpartition(MIGRATION)[2].partition("Approve")[0]
+def owner_in_slack(slack, thread):
+    """Return the user whom the action's Edit form starts with, as its line has no mention."""
+    thread.click(slack.bo, "Edit", MIGRATION)
+    user = slack.bo.modal.fields["Owner in Slack"]
+    slack.bo.close_modal()
+    return user
 
 
 def test_an_owner_is_a_slack_user_by_exact_name(slack, thread):
-    assert "Owner: @Bo Lind" in actions_card(slack, thread)
+    assert owner_in_slack(slack, thread) == slack.bo.id
 
 
 def test_an_owner_is_never_guessed_and_a_choice_is_remembered(slack, bot, script):
     speech = [(speaker.replace("Bo Lind", "Bo"), text) for speaker, text in SPEECH]
     script.minutes["actions"][0]["owner"] = "Bo"
     first = slack.meeting(data=vtt(speech))
-    assert "Owner: Bo\n" in actions_card(slack, first)
+    assert owner_in_slack(slack, first) is None
     first.click(slack.ana, "Edit", MIGRATION)
     assert slack.ana.submit({"Owner in Slack": slack.bo}) == {}
-    assert "Owner: @Bo Lind" in actions_card(slack, slack.meeting(data=vtt([*speech, ("Bo", "Bye.")])))
+    assert owner_in_slack(slack, slack.meeting(data=vtt([*speech, ("Bo", "Bye.")]))) == slack.bo.id
 
 
 def test_two_members_of_one_name_are_neither_of_them_the_owner(slack, bot):
     slack.workspace.add_user("Bo Lind").join(slack.channel)
-    assert "Owner: Bo Lind" in actions_card(slack, slack.meeting())
+    assert owner_in_slack(slack, slack.meeting()) is None
 
 
 def test_a_failed_step_says_why_and_retry_fills_the_thread(slack, bot, script):

@@ -9,6 +9,7 @@ from evals.messages_api import Stop
 from tests.support.meeting import AUDITED, ENCRYPTED, POSTGRES, SPEECH, TIMELY, vtt, weighed
 from tests.support.runs import driving
 from tests.support.settings import connected
+from tests.support.slack.before_recaps import predate_recaps
 from tests.support.slack.driver import in_order
 
 DOUBT = "It may have been MySQL."
@@ -45,7 +46,8 @@ def test_a_skipped_card_shrinks_in_its_place_and_can_be_brought_back(slack, thre
     thread.card(AUDITED, SPEECH[4][1])
 
 
-def test_an_item_is_skipped_and_brought_back_from_home(slack, thread):
+def test_an_item_is_skipped_and_brought_back_from_home(slack, thread, database):
+    predate_recaps(database)
     ana = slack.ana
     ana.click(ana.open_home(), "Skip", near=AUDITED)
     slack.wait(lambda: "REQ-002 is skipped" in ana.home.words)
@@ -62,7 +64,8 @@ def test_a_warned_item_leads_with_what_to_check_and_stays_when_that_is_answered(
     run.edit(POSTGRES, text="Use MySQL.")
     run.decide("Use MySQL.", "approved")
     assert words(run, "warned").splitlines()[1:] == [
-        "DEC-001  ·  Use MySQL.  ·  architectural",
+        "DEC-001  ·  Use MySQL.",
+        "architectural",
         "✅ Approved by @ana.",
         "Edited by @ana.",
     ]

@@ -80,7 +80,7 @@ class Thread:
         return self._find(words)[0]
 
     def _find(self, words):
-        """Wait for the words, and return them as shown. On an action's line a date takes the full stop's place."""
+        """Wait for the words. Return their message, and them as shown: a deadline replaces a full stop."""
         __tracebackhide__ = True
         forms = (words, f"{words[:-1]} · ") if words.endswith(".") else (words,)
         return self.slack.wait(

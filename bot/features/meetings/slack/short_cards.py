@@ -82,8 +82,7 @@ def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
 
 def _line(layout: Layout, view: CardView) -> list[Block]:
     controls, kept = layout.controls(view), view.row.state == "approved"
-    kept_labels = labels(view) if kept and not isinstance(view.record, Ticket) else []
-    text = "  ·  ".join((_name(view), b.clip(view.card.text, 2500 if kept else LINE_LENGTH), *kept_labels))
+    text = f"{_name(view)}  ·  {b.clip(view.card.text, 2500 if kept else LINE_LENGTH)}"
     notes = [*_place(layout, view), *(_still_true(view) if kept else ()), *controls.remarks()]
     # A line does not show enough to be approved.
     menu = controls.menu(leave_out=("approve", "apart"))
@@ -102,7 +101,9 @@ def _place(layout: Layout, view: CardView) -> Iterator[Block]:
 
 
 def _still_true(view: CardView) -> Iterator[Block]:
-    """Yield what an approved item's line keeps: its owner, its date, and the records that it bears on."""
+    """Yield what an approved item's line keeps: its labels, owner and date, and what it bears on."""
+    if not isinstance(view.record, Ticket) and (kept := labels(view)):
+        yield b.plain(" · ".join(kept))
     for label, value in () if isinstance(view.record, Ticket | Minutes) else view.record.card().facts:
         if isinstance(value, Person) and value.user:
             yield b.ours(f"{label}: <@{value.user}>")
