@@ -18,7 +18,7 @@ CHANGES = [{"owner": BO}, {"owner": Person(name="Kim")}, {"owner": None}, {"due"
 @pytest.fixture
 def run(upload, script):
     script.minutes["actions"].append(weighed(REVIEW, 8, owner="Bo Lind", due=""))
-    return upload()
+    return upload("from 4 March 2026")
 
 
 def outcomes(run):
