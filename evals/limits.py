@@ -35,6 +35,7 @@ LIMITS = {
         Limit("Characters in a statement", "agents.records.item.MAX_STATEMENT"),
         Limit("Quotes on a card", "bot.slack.cards.QUOTES_SHOWN"),
         Limit("Cards in a message", "bot.slack.parts.CARDS_PER_PAGE"),
+        Limit("Actions in an owner's message", "bot.features.actions.slack.direct_message.MAX_ACTIONS"),
         Limit("Years back that a date may be", "bot.engine.editable.YEARS_BACK"),
         Limit("Years ahead that a date may be", "bot.engine.editable.YEARS_AHEAD"),
         Limit("Earlier records compared with a draft", "agents.requirements.duplicate_finder.CANDIDATES"),

@@ -71,7 +71,7 @@ def hold(start_team):
 
     def hold(owner=BO, file="F1", only=None):
         transcript = transcripts.read(vtt())
-        meeting = describe(transcript, "sync.vtt", "", WEDNESDAY)
+        meeting = describe(transcript, "sync-2026-03-04.vtt", "", WEDNESDAY)
         agent = only and team.engine.routing.agents[only]
         service = terminal.service_for(team.engine, "C1", "ana")
         held = Meeting(
