@@ -20,19 +20,20 @@ from tests.support.slack.driver import in_order
 
 def test_the_menu_changes_the_route_for_those_who_may_approve(slack, start):
     start()
-    thread = slack.drop(name="standup.vtt")
-    thread.says("Open questions")
-    status = thread.says("👉 Review")
-    assert "Read as a stand-up meeting, so no requirements are drafted." in status.words
-    slack.guest.choose(status, "Team")
-    slack.wait(lambda: slack.guest.ephemerals)
+    thread = slack.meeting(name="standup.vtt")
+    details = thread.details(slack.guest)
+    assert "Read as a stand-up meeting, so no requirements are drafted." in details.words
+    slack.guest.choose(details, "Team")
+    in_order(slack.guest.modal.words, "Only full members", "Read as a stand-up meeting")
     assert "Requirements" not in thread.words
 
-    assert slack.ana.choose(thread.messages[0], "Client") is None
-    thread.card(TIMELY, "agreed")
-    thread.says("Read as a client meeting.")
-    slack.ana.choose(thread.messages[0], "Coach")
-    thread.says("Concerns: none")
+    assert slack.ana.choose(thread.details(slack.ana), "Client") is None
+    thread.card(TIMELY, "P1")
+    assert "Read as a client meeting." in slack.ana.modal.words
+    slack.ana.choose(slack.ana.modal, "Coach")
+    thread.says("coach meeting")
+    slack.ana.close_modal()
+    assert "Concerns: none" in thread.finished().details(slack.ana).words
     slack.wait(lambda: "Requirements" not in thread.words and "Priorit" not in thread.words)
 
 
@@ -41,11 +42,11 @@ def test_two_coach_meetings_feed_the_briefing_before_the_third(clock, slack, sta
     ana, channel = slack.ana, slack.channel
     first = slack.drop(transcript(USERS, TESTS, SCOPE, INTERVIEW), "2026-02-16.vtt", comment="mentor call")
     first.click(ana, "Approve", INTERVIEW)
-    first.card(INTERVIEW, "Approved")
+    first.card(INTERVIEW, "✅")
     second = slack.drop(transcript(INTERVIEWED, USERS_AGAIN, "Thanks <!channel>."), "coaching 2026-02-23.vtt")
     in_order(second.says("raised in 2 meetings").words, "Mon 16 Feb 2026", USERS, USERS_AGAIN)
-    second.click(ana, "Close", "ACT-001 is done")
-    second.card("ACT-001 is done", "Approved")
+    second.click(ana, "Approve", "ACT-001 is done")
+    second.card("ACT-001 is done", "✅")
 
     def briefings():
         return [m for m in slack.workspace.messages(channel) if "Briefing for the coach" in m.words]

@@ -57,12 +57,15 @@ def test_an_upload_in_a_thread_is_answered_in_that_thread(slack, bot):
 
 
 def test_two_meetings_in_one_thread_are_named_on_every_message(slack, thread):
-    slack.drop(vtt([*SPEECH, ("Bo Lind", "Bye.")]), "retro.vtt", thread=thread.ts).says("QST-002")
-    assert all(("MTG-001" in m.words) != ("MTG-002" in m.words) for m in thread.messages if m.blocks)
+    slack.drop(vtt([*SPEECH, ("Bo Lind", "Bye.")]), "retro.vtt", thread=thread.ts)
+    slack.wait(lambda: sum(m.text == "Checks" for m in thread.messages) == 2)
+    titles = [m.words.partition(" · ")[0] for m in slack.workspace.broadcasts(slack.channel)]
+    assert len(set(titles)) == 2
+    assert all(sum(title in m.words for title in titles) == 1 for m in thread.messages if m.blocks)
 
 
 def test_the_comment_dates_the_meeting_and_reaches_the_agents(slack, bot, claude):
-    slack.meeting(comment="Sync from 2026-03-04, R&D <team>").says("Held on Wed 4 Mar 2026")
+    slack.meeting(comment="Sync from 2026-03-04, R&D <team>").says(" · Wed 4 Mar 2026")
     assert "R&D <team>" in claude.requests[0].user
 
 

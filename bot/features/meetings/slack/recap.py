@@ -95,7 +95,8 @@ class Recap:
         blocks = [*self._head(), *(block for view in self._summary for block in self._line(view))]
         blocks += lines.under_headings(visible, self._line)
         blocks += self._earlier_actions()
-        if any(assumed_date.WARNING in view.warnings and _undecided(view) for view in self._key):
+        waiting = filter(_undecided, (*self._key, *self._need_a_look))
+        if any(assumed_date.WARNING in view.warnings for view in waiting):
             blocks += date_question(self._run)
         more = self._left_over(shown)
         counts = " · ".join(self._counts(more))

@@ -21,7 +21,7 @@ from bot.slack import listings
 from bot.slack.blocks import Block, Message
 from bot.slack.layouts import Layout, approve_all_button
 from bot.slack.listings import Listing
-from bot.slack.parts import Part, Parts
+from bot.slack.parts import Part, Parts, heading
 from bot.slack.shared_warnings import SharedWarnings
 from bot.store import records
 
@@ -41,7 +41,7 @@ class Review:
 
     def messages(self) -> Parts:
         messages = {name: self._message(name) for name in (REQUIREMENTS, WARNED)}
-        messages[checks.NAME] = self._checks.message([b.header("Checks")])
+        messages[checks.NAME] = self._checks.message(heading(self._run, "Checks"))
         ready = not self._run.working(self._run.first_leg.id)
         return {name: Part(message, ready) for name, message in messages.items() if message}
 
@@ -126,7 +126,7 @@ class Review:
             )
             line = b.plain(f"{len(others)} more  ·  {f'{waiting} to decide' if waiting else 'all decided'}")
             blocks += [b.DIVIDER, b.section(line, listings.button("Show them", self._run, name))]
-        return Message(title, [b.header(title), *blocks])
+        return Message(title, [*heading(self._run, title), *blocks])
 
     def _draw(self, cards: Sequence[CardView], folded: Collection[str] = ()) -> list[Block]:
         """Draw cards with their tickets, and the buttons that approve those which are shown whole."""
