@@ -100,7 +100,10 @@ def owner_said(name: str, evidence: tuple[Evidence, ...], transcript: Transcript
     # A lone word is matched with its capital, or "someone will" would name Will.
     if _within(wanted, _words(speech)) and (len(wanted) > 1 or name.split()[-1] in speech):
         return clipped(name)
-    parts = [part for part in re.findall(r"\w{2,}", name) if re.search(rf"\b{part}\b", speech)]
+    parts = [part for part in re.findall(r"\w{2,}", name) if part.casefold() in name_words(name)]
+    # A label may be in lower case, which a name in speech is not.
+    parts = [part.capitalize() if name.islower() and speakers else part for part in parts]
+    parts = [part for part in parts if re.search(rf"\b{part}\b", speech)]
     parts = [part for part in parts if part[0].isupper()]
     bearers = [
         speaker for speaker in transcript.speakers if set(_words(" ".join(parts))) <= set(_words(speaker))

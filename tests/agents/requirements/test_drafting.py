@@ -79,6 +79,20 @@ def test_an_unclear_subject_is_a_warning_that_an_agreed_verdict_does_not_lift(ro
     assert item.warnings == ("Unclear: Which pull request.",)
 
 
+def test_a_speakers_label_is_matched_by_the_name_in_it(route):
+    transcript = spoken(
+        "Ana Ruiz: Could Dmitri write the migration?",
+        *filler(7),
+        "Ana Ruiz: And Billing should look at the totals.",
+        *filler(7),
+        "dmitri: The totals look odd.",
+        "Bo (Billing): They do.",
+    )
+    route.actions = [action("named", 1, owner="dmitri"), action("only his team", 9, owner="Bo (Billing)")]
+    owners = {item.text: item.owner for item in route.hold(transcript).items}
+    assert owners == {"named": "dmitri", "only his team": None}
+
+
 def test_an_action_has_an_owner_only_if_they_took_it_on_or_were_named(route):
     transcript = spoken(
         "Bo Lind: I'll write the migration.",
