@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 
 from sqlalchemy import select
 
+from bot.app import LAYOUTS
 from bot.engine.run import UNFINISHED, WORKING, Run, load_rows
 from bot.integrations.github.forge import LABEL
 from bot.local import visible_text
@@ -16,10 +17,9 @@ from bot.settings import Config
 from bot.slack.attachments import Attachment
 from bot.store.database import Database
 from bot.store.runs import message_key
-from bot.store.tables import InboxRow, IntentRow, RecordRow, ReviewRow, RunRow, StepRow
+from bot.store.tables import InboxRow, IntentRow, RecipientRow, RecordRow, ReviewRow, RunRow, StepRow
 from bot.wiring import EXTENSIONS
 from tests.crashes import model
-from tests.support.threads import thread
 
 
 class Invariants:
@@ -54,7 +54,8 @@ class Invariants:
     def _examine(self):
         with self._database.read() as session:
             found = [*self._approvals(session), *self._runs(session), *self._slack(session)]
-            return [*found, *self._tickets(), *self._pull_requests(session), *self._digests()]
+            found += [*self._owner_messages(), *self._tickets()]
+            return [*found, *self._pull_requests(session), *self._digests()]
 
     def _busy(self):
         if self._workspace.connected and self._workspace.unacknowledged:
@@ -65,8 +66,10 @@ class Invariants:
         with self._database.read() as session:
             steps = session.scalars(select(StepRow).where(StepRow.state.in_(WORKING)))
             inbox = session.scalars(select(InboxRow.key).where(InboxRow.due.is_not(None)))
+            owed = session.scalars(select(RecipientRow.run_id).where(RecipientRow.due.is_not(None)))
             return [
                 *events,
+                *(f"run {n} owes an owner a message" for n in owed),
                 *(f"{step.name} of run {step.run_id} is {step.state}" for step in steps),
                 *(f"{key} is in the inbox" for key in inbox),
                 *(
@@ -94,14 +97,14 @@ class Invariants:
         heads = [
             m for channel in (self._services.app, self._services.tools) for m in workspace.messages(channel)
         ]
+        heads += [*self._services.slack.ana.dms, *self._services.slack.bo.dms]
         every = [m for head in heads for m in (head, *workspace.thread(head.channel, head.ts))]
         posted = {m.file or m.ts: m for m in every if m.user == workspace.bot_user}
         projects = self._projects()
         for row in session.scalars(select(RunRow)).all():
             rows = load_rows(session, row.id)
-            for name, part in thread(
-                Run(session, ROUTING, projects[row.channel], EXTENSIONS.policies, *rows)
-            ).items():
+            layout = LAYOUTS.of(Run(session, ROUTING, projects[row.channel], EXTENSIONS.policies, *rows))
+            for name, part in (layout.messages() | layout.direct_messages()).items():
                 intent = session.get(IntentRow, message_key(row.id, name))
                 if not (message := intent and posted.pop(intent.receipt, None)):
                     yield from [f"missing: message {name} of run {row.id}"] * part.ready
@@ -117,7 +120,8 @@ class Invariants:
     def _as_meant(self, message):
         if isinstance(message, Attachment):
             return message.text
-        values = [control.get("value") for block in message.blocks for control in controls(block)]
+        every = (control for block in message.blocks for control in controls(block))
+        values = [one.get("value") for control in every for one in control.get("options", [control])]
         return visible_text.words(message.blocks, self._workspace.team.name_of), values
 
     def _projects(self):
@@ -125,6 +129,11 @@ class Invariants:
             tomllib.loads((self._services.folder / "countersign.toml").read_text())
         )
         return {channel: project for project in config.projects.values() for channel in project.channels}
+
+    def _owner_messages(self):
+        for meeting in self._people.meetings.values():
+            sent = [one.ts for one in self._services.slack.ana.dms if model.action(meeting) in one.words]
+            yield from _one(f"the owner's message of meeting {meeting}", sent)
 
     def _tickets(self):
         for meeting in self._people.meetings.values():

@@ -24,6 +24,10 @@ def requirement(meeting):
     return f"Export {meeting} must finish within 60 seconds"
 
 
+def action(meeting):
+    return f"Write migration {meeting}."
+
+
 def transcript(meeting):
     return vtt(
         [
@@ -44,6 +48,6 @@ def answer(request):
     script = Script()
     if meeting := re.search(r"Welcome to sync number (\d+)", request.user):
         script.requirements = [weighed(f"{requirement(meeting[1])}.", 2, 3, type="non-functional")]
-        action = weighed(f"Write migration {meeting[1]}.", 3, owner="Ana Ruiz", due="")
-        script.minutes |= {"decisions": [], "actions": [action], "questions": []}
+        owned = weighed(action(meeting[1]), 3, owner="Ana Ruiz", due="")
+        script.minutes |= {"decisions": [], "actions": [owned], "questions": []}
     return script.reply(request)

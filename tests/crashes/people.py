@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.local.validation import controls
+from bot.slack.blocks import button_behind
 from tests.crashes import model
 from tests.support import repos
 
@@ -54,34 +55,37 @@ class People:
     def press_waiting(self, kinds=""):
         """Press each waiting button twice, approving only ids that begin with `kinds`. True if any waited."""
         waiting = [one for one in self._buttons() if self._wants(*one, kinds)]
-        for message, block, button in waiting:
+        for message, block, control, button in waiting:
             for _ in range(2):
-                self._press(message, block, button)
+                self._press(message, block, control, button)
         return bool([key for key in self.ships if self._request_ship(key)] or waiting)
 
     def _buttons(self):
+        """Yield each button with its message, block and control. An option of a ⋯ menu counts as one."""
         workspace = self.services.workspace
         for channel in (self.services.app, self.services.tools):
             for head in workspace.messages(channel):
                 for message in (head, *workspace.thread(channel, head.ts)):
-                    yield from ((message, block, one) for block in message.blocks for one in controls(block))
+                    for block in message.blocks:
+                        for control in controls(block):
+                            yield from ((message, block, control, one) for one in _offered(control))
 
-    def _wants(self, message, block, button, kinds):
+    def _wants(self, message, block, control, button, kinds):
         action = button["action_id"]
         if (action, button.get("value")) in self._done:
             return False
         if action == "approve":
             name = button["value"].split()[1]
-            # The minutes are no gate, but approving them adds a file to the meeting's pull request.
-            return (button.get("style") == "primary" or name.startswith("MIN")) and name.startswith(kinds)
+            # A recap's menus have no colours. Its lines are gates, and its summary is published too.
+            return (button.get("style") == "primary" or control is not button) and name.startswith(kinds)
         if action in ("again", "insist") and "Send it" in message.buttons:
             arrived = self.services.titled(model.requirement(self.meetings[message.thread]))
             return action == ("again" if arrived else "insist")
         return action == "again"
 
-    def _press(self, message, block, button):
+    def _press(self, message, block, control, button):
         before, pressed = len(self._ana.ephemerals), (button["action_id"], button["value"])
-        if self._ana.operate(message, block, button):
+        if self._ana.operate(message, block, control, button["text"]["text"]):
             self.clicks["unanswered"] += 1
         elif len(self._ana.ephemerals) > before:
             self.clicks["refused"] += 1
@@ -107,3 +111,7 @@ class People:
         refused = any("You asked for" not in one.words for one in self._bo.ephemerals[len(answers) :])
         self.ships[key] = None if failed or refused else len(answers)
         return True
+
+
+def _offered(control):
+    return map(button_behind, control["options"]) if control["type"] == "overflow" else [control]

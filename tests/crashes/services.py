@@ -47,7 +47,7 @@ repositories.tools = {{ github = "acme/tools", review_pull_requests = true }}
 class Call:
     service: str
     verb: str
-    """Slack's method, or an HTTP method and a path."""
+    """Slack's method and whether it is in a DM, or an HTTP method and a path."""
     target: str
     """Tells it from other calls with this verb, and is the same when it is made again."""
     writes: bool
@@ -98,6 +98,7 @@ class Services:
             self.jira.interpose(lambda *exchange: self._http("Jira", *exchange))
             yield {
                 "DATABASE_URL": database_url,
+                "COUNTERSIGN_OWNER_MESSAGES": "at-once",
                 "SLACK_API_URL": slack.api_url,
                 "SLACK_BOT_TOKEN": self.workspace.bot_token,
                 "SLACK_APP_TOKEN": self.workspace.app_token,
@@ -141,8 +142,9 @@ class _SlackCalls(ApiCalls):
 
     def fault(self, method, params):
         target = " ".join(str(params.get(name)) for name in ("channel", "thread_ts", "ts", "text"))
+        verb = method + " in a DM" * target.startswith("D")
         call, injector = (
-            Call("Slack", method, target, not method.startswith(SLACK_READS)),
+            Call("Slack", verb, target, not method.startswith(SLACK_READS)),
             self._services.injector,
         )
         fault = injector.fault_for(call)

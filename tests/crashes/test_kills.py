@@ -19,8 +19,8 @@ TIMEOUT = 600
 NO_GATE = ()
 # The least that watching must find, or the story has stopped exercising a route.
 WRITES = {
-    "meeting": {"chat.postMessage", "chat.update"},
-    "publish": {"git push", "POST pulls", "POST issues/N/labels", "PATCH pulls/N"},
+    "meeting": {"chat.postMessage", "chat.update", "conversations.open", "chat.postMessage in a DM"},
+    "publish": {"git push", "POST pulls", "POST issues/N/labels", "PATCH pulls/N", "chat.update in a DM"},
     "ticket": {"POST issue", "POST issues"},
     "ship": {"files.completeUploadExternal", "git push", "POST pulls", "POST issue/N/transitions"},
     "digest": {"chat.postMessage"},
@@ -59,39 +59,42 @@ class Killer:
 
 
 class Outage:
-    """The bot is killed as an update with these words takes effect, and Slack then takes no more."""
+    """The bot is killed as an update of this message takes effect, and Slack then takes no more."""
 
-    def __init__(self, supervisor, words):
-        self._supervisor, self._words, self.begun = supervisor, words, False
+    def __init__(self, supervisor, ts):
+        self._supervisor, self._ts, self.begun = supervisor, ts, False
 
     def fault_for(self, call):
-        if call.verb != "chat.update":
+        if not call.verb.startswith("chat.update"):
             return None
-        return 429 if self.begun else AFTER if self._words in call.target else None
+        return 429 if self.begun else AFTER if self._ts in call.target.split() else None
 
     def on_drop(self, call):
         self.begun = self._supervisor.kill(*self._supervisor.workers)
 
 
 def change_of_mind(services, invariants, supervisor):
-    """The status goes back to what the bot last knew it to say, which is not what Slack has."""
+    """The recap goes back to what the bot last knew it to say, which is not what Slack has."""
     slack, thread = (
         services.slack,
         Thread(services.slack, services.app.id, services.workspace.messages(services.app)[0].ts),
     )
 
     def presses(button):
-        cards = thread.says("ACT-001")
-        return button in cards.card("ACT-001") and slack.ana.click(cards, button, "ACT-001") is None
+        cards = thread.says("REQ-001")
+        offered = button in (*cards.buttons, *cards.menu("REQ-001"))
+        return offered and slack.ana.click(cards, button, "REQ-001") is None
 
-    injector, services.injector = services.injector, Outage(supervisor, "Review 2 cards")
+    before = thread.recap.words
+    injector, services.injector = services.injector, Outage(supervisor, thread.recap.ts)
     slack.wait(lambda: services.injector.begun or presses("Reject"), TIMEOUT)
     slack.wait(
         lambda: services.injector.begun and supervisor.workers[0].listening and presses("Reopen"), TIMEOUT
     )
+    assert "1 requirement" in before and "1 requirement" not in thread.recap.words
     services.injector = NoFaults()
     assert invariants.settle(TIMEOUT, NO_GATE) == []
-    thread.says("Review 3 cards")
+    slack.wait(lambda: thread.recap.words == before)
     services.injector = injector
 
 
