@@ -79,7 +79,9 @@ def test_a_review_goes_on_after_the_demo_is_killed(restart, chromium, source, re
 
         expect(page.locator("#ship")).to_be_hidden()
 
-        press("Edit")
+        expect(thread.get_by_role("heading", name="Checks")).to_be_visible()
+        press("More options")
+        thread.get_by_role("menuitem", name="Edit", exact=True).click()
         page.get_by_role("dialog").get_by_label("Statement").fill("Reworded <b>by hand</b>.")
         press("Save", page)
         expect(thread).to_contain_text("Reworded <b>by hand</b>.")

@@ -58,7 +58,7 @@ def test_a_step_waits_out_an_outage_says_so_and_goes_on_with_no_click(run, scrip
         clock.shift(100)
         run.advance("minutes")
     assert pauses[0] in (4, 5) and pauses == sorted(pauses) and pauses[-1] in (59, 60)
-    assert all(words in shown(run) for words in ("go on by itself", "Claude is overloaded", "Minutes"))
+    assert all(words in shown(run) for words in ("I will keep trying", "Claude is overloaded", "Minutes"))
     assert "Retry" not in shown(run)
     assert [row for row in run.rows(AuditRow) if row.actor == "minutes"] == []
 
@@ -107,7 +107,9 @@ def test_a_delayed_check_holds_no_card_back_and_is_no_pass(run, script, clock):
     assert TIMELY not in shown(run)
     clock.shift(90)
     run.advance("priority_classifier")
-    assert all(words in shown(run) for words in (TIMELY, "👉 Review", "Claude is overloaded"))
+    assert all(
+        words in shown(run) for words in (TIMELY, POSTGRES, "👉 In the thread", "Claude is overloaded")
+    )
     assert run.card(TIMELY).warnings == ("Not checked: Priority.",)
 
     clock.shift(90)

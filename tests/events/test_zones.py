@@ -73,7 +73,7 @@ def test_zones_that_were_stored_are_corrected_once_and_the_digest_is_on_time(clo
     workspace.add_user("Cleo Park", tz="America/Phoenix").join(channel)
     clock.to("2026-07-06 08:30", "America/New_York")
     start(config=quick(), anthropic_api_key=None)
-    slack.drop().says("👉 Review")
+    slack.drop().finished()
     start.stop()
     with closing(Database(settings.bot_database)) as database, database.write() as session:
         session.merge(ScheduleRow(channel=channel.id, body={"zone": "EST"}))

@@ -26,5 +26,5 @@ def test_a_digest_is_made_while_a_meeting_waits_for_an_earlier_one(slack, start,
         slack.wait(lambda: figure(address, "steps_total", agent="digest"))
     finally:
         release.set()
-    first.says("👉 Review")
-    second.says("👉")
+    first.finished()
+    second.finished()

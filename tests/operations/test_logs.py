@@ -119,7 +119,7 @@ def test_a_worker_logs_each_step_and_write_and_nothing_said_while_things_fail(
     slack.workspace.fail("chat.update", 500)
     bot = worker(COUNTERSIGN_LOG_LEVEL="DEBUG", ANTHROPIC_API_KEY=f"sk-{CANARY}", DATABASE_URL="").ready()
     thread = slack.drop(vtt([(who, f"{words} {SAID}") for who, words in SPEECH]), comment=SAID)
-    thread.says("Open questions")
+    thread.finished()
     with closing(sqlite3.connect(tmp_path / "worker0/home/bot.db", timeout=30)) as database:
         for table in ("inbox", "reviews"):
             database.execute(

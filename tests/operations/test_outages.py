@@ -57,7 +57,7 @@ def test_meetings_a_question_and_a_digest_outlast_a_model_outage_in_one_slot(sla
     meeting = slack.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "later.vtt")
     slack.bo.command(slack.channel, "/countersign ask what do we use for the queue?")
     slack.bo.command(slack.channel, "/countersign digest")
-    assert "I will keep trying" in meeting.says("It will go on by itself").words
+    assert "Minutes" in meeting.says("I will keep trying").words
     slack.wait(lambda: [m for m in posted(slack, "Daily digest") if "keep trying" in m.words])
     assert POSTGRES in posted(slack, "Daily digest")[0].words
     slack.wait(lambda: posted(slack, "for up to a day: Answer"))
@@ -66,7 +66,7 @@ def test_meetings_a_question_and_a_digest_outlast_a_model_outage_in_one_slot(sla
     assert (figure(address, "waiting_steps") >= 4, figure(address, "model_dollars_total")) == (True, spent)
 
     outage.clear()
-    meeting.says("👉 Review")
+    meeting.finished()
     slack.wait(lambda: posted(slack, "Start at the top.") and not posted(slack, "keep trying"))
     assert (len(posted(slack, "Daily digest")), troubles(address)) == (1, [])
     assert "Retry" not in meeting.words
@@ -85,12 +85,12 @@ def test_a_full_disk_is_reported_and_work_goes_on_once_there_is_room(
     slack.wait(lambda: health(address) == (503, [FULL]))
 
     (small_disk / "filler").unlink()
-    first.says("👉 Review")
+    first.finished()
     slack.wait(lambda: not troubles(address))
     assert all(words in first.says(words).words for words in (TIMELY, POSTGRES))
     assert "failed" not in first.words
     assert sum(request.title == "MinutesReply" for request in claude.requests) == 1
-    slack.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "next.vtt").says("👉 Review")
+    slack.drop(vtt([*SPEECH, ("Bo Lind", "That is all.")]), "next.vtt").finished()
     start.stop()
 
 

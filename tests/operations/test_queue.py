@@ -10,6 +10,7 @@ from bot.store.coordinator import Coordinator
 from bot.store.database import Database
 from bot.store.tables import StepRow
 from evals.messages_api import HttpError
+from tests.support.meeting import POSTGRES
 from tests.support.monitored_worker import health, troubles
 
 pytestmark = [pytest.mark.long, pytest.mark.sqlite]
@@ -36,7 +37,7 @@ def stranded(slack, start, script, settings):
 
 def test_a_step_that_a_full_disk_left_pending_is_run_without_a_restart(stranded):
     _, thread = stranded(f"status = 'PENDING', executor_id = '{Coordinator.me}'")
-    thread.says("👉 Review")
+    assert POSTGRES in thread.finished().words
 
 
 def test_health_fails_while_a_queued_step_is_not_started(slack, stranded, monkeypatch):
@@ -45,4 +46,4 @@ def test_health_fails_while_a_queued_step_is_not_started(slack, stranded, monkey
     slack.wait(lambda: health(address) == (503, ["Steps are queued, and none is started."]))
     slack.bo.command(slack.channel, "/countersign digest")
     slack.wait(lambda: "none is started" not in str(troubles(address)))
-    assert "👉 Review" not in thread.words
+    assert POSTGRES not in thread.words

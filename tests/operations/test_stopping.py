@@ -17,7 +17,7 @@ from bot.sandbox.process import process_tree, supervise
 from bot.slack.manifest import EVENTS_PATH
 from bot.store.coordinator import Coordinator
 from bot.store.database import Database
-from bot.store.tables import StepRow
+from bot.store.tables import RecordRow, RunRow, StepRow
 from tests.support import repos
 from tests.support.meeting import POSTGRES
 from tests.support.monitored_worker import figure, http, running, troubles
@@ -56,13 +56,14 @@ def test_a_stop_takes_no_event_keeps_the_call_under_way_and_begins_no_other(
     held.set()
     stopping.join()
 
-    assert "✅ Minutes" in thread.words
     assert len(claude.requests) == 2
     with closing(Database(settings.bot_database)) as database, database.read() as session:
+        assert session.scalars(select(StepRow.state).filter_by(agent="minutes")).one() == "done"
+        assert not session.scalars(select(RunRow.undrawn)).one()
         step = session.scalars(select(StepRow).filter_by(agent="requirement_extractor")).one()
     assert (step.state, step.starts) == ("queued", 0)
     start(http=True)
-    thread.says("👉 Review")
+    thread.finished()
     assert (asked(claude, "MinutesReply"), asked(claude, "RequirementsReply")) == (1, 2)
 
 
@@ -91,11 +92,11 @@ def test_a_worker_that_stops_first_draws_what_it_had_left_to_others(
 
             def is_drafted():
                 with database.read() as session:
-                    return session.scalar(select(StepRow.id).filter_by(agent="minutes", state="done"))
+                    return session.scalar(select(RecordRow.name).filter_by(kind="decision", state="open"))
 
             slack.wait(is_drafted)
-        assert "Minutes" not in thread.words
-    assert "✅ Minutes" in thread.words
+        assert POSTGRES not in thread.words
+    assert POSTGRES in thread.words
 
 
 def test_a_command_that_a_supervisor_ends_has_no_exit_code_to_judge():

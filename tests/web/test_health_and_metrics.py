@@ -26,7 +26,7 @@ def test_a_scrape_counts_the_work_and_names_nobody(slack, start, script, claude)
     assert address.startswith("http://127.0.0.1:")
     slack.wait(lambda: not troubles(address))
     thread = slack.drop()
-    thread.says("Open questions")
+    thread.finished()
     gates = figure(address, "open_gates")
     thread.click(slack.ana, "Reject", POSTGRES)
     slack.wait(

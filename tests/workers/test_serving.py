@@ -6,9 +6,11 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
+from sqlalchemy import select
 
 from bot.store.coordinator import SILENCE
 from bot.store.database import Database
+from bot.store.tables import StepRow
 from tests.support.command import countersign
 from tests.support.history import History
 from tests.support.meeting import AUDITED, POSTGRES, SPEECH, SUMMARY, TIMELY, sentences, vtt
@@ -44,6 +46,11 @@ def meeting(slack, number):
     return slack.drop(vtt([*SPEECH, ("Bo Lind", f"That was meeting {number}.")]), f"sync {number}.vtt")
 
 
+def has_ranked(url):
+    with closing(Database(url)) as database, database.read() as session:
+        return session.scalar(select(StepRow.id).filter_by(agent="priority_classifier", state="done"))
+
+
 def test_a_ship_whose_worker_is_killed_in_mid_task_ends_in_one_pull_request(
     slack, start_workers, calc_hub, ship_model, claude
 ):
@@ -76,9 +83,8 @@ def test_workers_share_the_work_post_nothing_twice_and_agree_on_every_card(slack
     workers = start_workers(2, "slots = 2")
     threads = [meeting(slack, number) for number in range(4)]
     for thread in threads:
-        slack.wait(
-            lambda thread=thread: "👉 Review" in thread.words and "Open questions" in thread.words, 180
-        )
+        slack.wait(lambda thread=thread: "Checks" in thread.headings, 180)
+        thread.finished()
     slack.workspace.redeliver()
     assert {key_of(request) for request in claude.requests} == {one.key for one in workers}
     assert Counter(request.title for request in claude.requests)["MinutesReply"] == len(threads)
@@ -101,11 +107,11 @@ def test_workers_share_the_work_post_nothing_twice_and_agree_on_every_card(slack
 
 
 @pytest.mark.long
-def test_a_killed_workers_steps_and_stored_events_are_taken_over(slack, start_workers, claude):
+def test_a_killed_workers_steps_and_stored_events_are_taken_over(slack, start_workers, claude, postgres_url):
     stall = Stall(claude, lambda request: request.title == "EvidenceReply", "Too late.")
     (first,) = start_workers(1)
     begun = slack.drop()
-    begun.says("✅ Priority")
+    slack.wait(lambda: stall.request and has_ranked(postgres_url))
     slack.workspace.fail("files.info", 429, times=1000, retry_after=1)
     stored = slack.drop(b"", "late.vtt")
     slack.wait(lambda: not slack.workspace.unacknowledged)
@@ -118,7 +124,7 @@ def test_a_killed_workers_steps_and_stored_events_are_taken_over(slack, start_wo
 
     stored.says("empty")
     begun.click(slack.ana, "Approve", POSTGRES)
-    begun.card("DEC-001  ·", "Approved")
+    begun.card(POSTGRES, "✅")
     once = dict.fromkeys(("MinutesReply", "RequirementsReply", "PriorityReply"), 1)
     assert (
         Counter(request.title for request in claude.requests).items() >= (once | {"EvidenceReply": 2}).items()
@@ -135,13 +141,13 @@ def test_a_worker_that_thaws_after_its_step_was_taken_over_only_exits(slack, sta
     frozen, other = stall.among(slack, workers)
     frozen.process.send_signal(signal.SIGSTOP)
     stall.over.set()
-    slack.wait(lambda: "👉 Review" in thread.words and "Open questions" in thread.words, 4 * SILENCE)
+    slack.wait(lambda: "Checks" in thread.headings, 4 * SILENCE)
 
     frozen.process.send_signal(signal.SIGCONT)
     assert (frozen.process.wait(30), other.process.poll()) == (75, None)
     slack.wait(lambda: slack.workspace.courier.sockets == 1)
     thread.click(slack.ana, "Approve", POSTGRES)
-    thread.card("DEC-001  ·", "Approved")
+    thread.card(POSTGRES, "✅")
     assert (SUMMARY in thread.words, "frozen" in thread.words) == (True, False)
     assert len(set(thread.headings)) == len(thread.headings)
 

@@ -99,7 +99,7 @@
       priority_classifier:
         rankings: [{draft: 1, level: P0, reason: Nothing ships without it.}]
   when:
-    - upload: export
+    - {upload: export, comment: from today}
     - approve_the_rest: MTG-001
   then:
     cards: {REQ-001: open, DEC-001: approved, ACT-001: approved}
