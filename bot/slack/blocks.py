@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ TEXT = 3000
 """The most characters that Slack allows in a section."""
 MENU_OPTIONS, OPTION_LABEL, OPTION_VALUE = 5, 75, 150
 """The most options that Slack allows in a menu, and the most characters in each one's label and value."""
+_MARKUP = re.compile(r"([*_~`]).*\1|:[^\s:]+:|\n")
+"""What Slack may read as a style, an emoji or the start of a quote. None of these can be escaped."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,13 @@ def plain(text: str) -> Block:
 def ours(mrkdwn: str) -> Block:
     """Return mrkdwn text. Use it only for words that we wrote ourselves."""
     return {"type": "mrkdwn", "text": mrkdwn, "verbatim": True}
+
+
+def with_mention(before: str, user_id: str, after: str) -> Block | None:
+    """Return a section's text with a mention in it, or None if Slack might not show the rest literally."""
+    before, after = masked(before), masked(after)
+    text = f"{escape(before)}<@{user_id}>{escape(after)}"
+    return None if _MARKUP.search(before + after) or len(text) > TEXT else ours(text)
 
 
 def words(text: str, style: Literal["bold", "italic"] | None = None) -> Block:

@@ -4,6 +4,7 @@ import datetime as dt
 
 import pytest
 
+from agents.records import Person
 from bot.app import LAYOUTS
 from bot.features.meetings import assumed_date
 from bot.local import validation, visible_text
@@ -109,6 +110,24 @@ def test_outside_text_stays_text(upload, script):
         weighed(text := "Fix *a_b* ~c~ <!here> & :tada:", 8, owner="Bo Lind", due="")
     ]
     assert f"Bo Lind: {text}" in words(upload(DATED))
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Tell <!here> & <@U1> of snake_case.", "• @UBO: {}"),
+        ("Fix *a* and _b_ <!here>", "• {}\nOwner: @UBO"),
+        ("Say :tada:", "• {}\nOwner: @UBO"),
+        ("&" * 900, "• {}\nOwner: @UBO"),
+    ],
+    ids=["escaped", "styles", "emoji", "too long once escaped"],
+)
+def test_a_matched_owner_is_mentioned_and_the_statement_stays_text(upload, script, text, line):
+    script.minutes["actions"] = [weighed(text, 8, owner="Bo Lind", due="")]
+    run = upload(DATED)
+    run.edit("ACT-001", owner=Person(name="Bo Lind", user="UBO"))
+    assert line.format(text) in words(run) and "Bo Lind" not in words(run)
+    validation.content({"blocks": run.messages[STATUS].blocks})
 
 
 def test_an_assumed_date_is_asked_about_once_and_holds_back_only_what_counts_from_it(upload, script):

@@ -19,12 +19,12 @@ def thread(slack, bot, script):
 
 def test_it_is_shown_in_the_channel_and_takes_two_clicks_with_an_assumed_date(slack, thread):
     assert [one.ts for one in slack.workspace.broadcasts(slack.channel)] == [thread.recap.ts]
-    assert thread.recap.pings == []
+    assert thread.recap.pings == ["@Bo Lind"]
     assert set(thread.recap.menu(POSTGRES)) == {"Approve", "Edit", "Skip", "Wrong", "Show quotes"}
     slack.ana.click(thread.recap, "Yes")
     slack.ana.click(thread.says("Approve these 3"), "Approve these 3")
     in_order(
-        thread.says("Share").words, f"✅ {SUMMARY}", f"✅ {POSTGRES}", "✅ Bo Lind", "Approved by @Ana Ruiz"
+        thread.says("Share").words, f"✅ {SUMMARY}", f"✅ {POSTGRES}", "✅ @Bo Lind", "Approved by @Ana Ruiz"
     )
 
 

@@ -1,7 +1,7 @@
 """Draws an item as one line with a ⋯ menu, on the recap or in a modal.
 
-Only a section can have a menu, and its markup can't be escaped. So a line is plain text, and names its owner
-with no mention.
+Only a section can have a menu, and its markup can't be escaped. So a line that could be read as markup is
+plain text, and its owner is mentioned under it.
 """
 
 import datetime as dt
@@ -58,7 +58,7 @@ def under_headings(views: Iterable[CardView], draw: Callable[[CardView], list[Bl
 def on_recap(layout: Layout, view: CardView) -> list[Block]:
     """Draw the line with what bears on it. The recap says once who approved, and asks for the date."""
     notes = [*_cautions(view, said=[assumed_date.WARNING]), *layout.controls(view).remarks(decision=False)]
-    return [_line(layout, view), *([b.context(*notes)] if notes else [])]
+    return [*_line(layout, view), *([b.context(*notes)] if notes else [])]
 
 
 def in_modal(layout: Layout, view: CardView) -> list[Block]:
@@ -71,7 +71,7 @@ def in_modal(layout: Layout, view: CardView) -> list[Block]:
     notes = [*_cautions(view), *layout.controls(view).remarks()]
     if view.row.weighed_by and view.row.weight == "key":
         notes.append(b.plain("Made key."))
-    return [_line(layout, view), source, *([b.context(*notes)] if notes else [])]
+    return [*_line(layout, view), source, *([b.context(*notes)] if notes else [])]
 
 
 def statement(view: CardView, held: dt.date) -> str:
@@ -79,21 +79,29 @@ def statement(view: CardView, held: dt.date) -> str:
     record = view.record
     if not isinstance(record, Action):
         return " ".join((view.card.text, *view.card.points)).strip() or "Nothing is left of the summary."
-    due = f"“{record.due_said}”" if substance(record.due_said or "") - substance(record.text) else ""
-    if record.due:
-        due = f"by {day(record.due).removesuffix(f' {held.year}')}"
+    return f"{record.owner.name if record.owner else 'No owner'}: {_task(view, record, held)}"
+
+
+def _task(view: CardView, action: Action, held: dt.date) -> str:
+    due = f"“{action.due_said}”" if substance(action.due_said or "") - substance(action.text) else ""
+    if action.due:
+        due = f"by {day(action.due).removesuffix(f' {held.year}')}"
     warned = " ⚠️" * (assumed_date.WARNING in view.warnings and not skipped_by(view))
-    owner = record.owner.name if record.owner else "No owner"
-    return f"{owner}: {record.text.removesuffix('.')} · {due}{warned}" if due else f"{owner}: {record.text}"
+    return f"{action.text.removesuffix('.')} · {due}{warned}" if due else action.text
 
 
-def _line(layout: Layout, view: CardView) -> Block:
-    run = layout.run
-    bullet = "" if isinstance(view.record, Minutes) else "• "
+def _line(layout: Layout, view: CardView) -> list[Block]:
+    run, record = layout.run, view.record
+    bullet = "" if isinstance(record, Minutes) else "• "
     mark = "⏭️ Skipped: " if skipped_by(view) else MARKS.get(view.row.state, bullet)
     wrong = "Drop the edit" if edits.is_pending(run, view.row) else "Wrong"
     menu = layout.controls(view).menu(labels={"approve": "Approve", "reject": wrong})
-    return b.section(b.plain(b.clip(mark + statement(view, run.row.held), b.TEXT)), menu)
+    if not (isinstance(record, Action) and record.owner and (user := record.owner.user)):
+        return [b.section(b.plain(b.clip(mark + statement(view, run.row.held), b.TEXT)), menu)]
+    task = _task(view, record, run.row.held)
+    if mentioning := b.with_mention(mark, user, f": {task}"):
+        return [b.section(mentioning, menu)]
+    return [b.section(b.plain(b.clip(mark + task, b.TEXT)), menu), b.context(b.ours(f"Owner: <@{user}>"))]
 
 
 def _cautions(view: CardView, said: Collection[str] = ()) -> Iterator[Block]:
