@@ -45,14 +45,17 @@ class Addressee(NamedTuple):
     conversation: str
 
 
-def direct(user: str, conversation: str) -> str:
-    """Return the name of a run's one message to a person. The ledger finds it again by that alone."""
-    return f"{DIRECT} {user} {conversation}"
+def direct(user: str, conversation: str, resent: int = 0) -> str:
+    """Return the name of a run's one message to a person. The ledger finds it again by that alone.
+
+    With another count it is another message, which is posted as the earlier one is deleted.
+    """
+    return f"{DIRECT} {user} {conversation}" + f" {resent}" * bool(resent)
 
 
 def addressee(name: str) -> Addressee | None:
     first, *address = name.split()
-    return Addressee(*address) if first == DIRECT else None
+    return Addressee(*address[:2]) if first == DIRECT else None
 
 
 def heading(run: Run, title: str) -> list[Block]:

@@ -3,7 +3,8 @@
 import datetime as dt
 from typing import Literal
 
-from sqlalchemy import ForeignKey, String
+from sqlalchemy import JSON, ForeignKey, String
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.store.tables.base import RecordName, Row
@@ -26,6 +27,12 @@ class RecipientRow(Row):
     """To the meeting's thread."""
     may_approve: Mapped[bool] = mapped_column(default=False)
     """As it was on release. It only chooses the buttons, and each click is checked."""
+    told: Mapped[list[str]] = mapped_column(
+        JSON().with_variant(JSONB, "postgresql"), default=list, server_default="[]"
+    )
+    """The ids of those of their actions for which no message is owed."""
+    resent: Mapped[int] = mapped_column(default=0, server_default="0")
+    """How often the message has been replaced by a new one, since an update notifies nobody."""
 
 
 class ResponseRow(Row):

@@ -86,6 +86,20 @@ def test_a_guest_hands_their_action_on_but_only_to_a_person_in_the_channel(slack
     assert outsider.dms == []
 
 
+def test_an_action_handed_to_someone_who_has_the_message_sends_it_anew_once(slack, script, at_once, settled):
+    hold(slack, script, "Bo Lind", "Gil Guest")
+    bo, gil, first = slack.bo, slack.guest, dm(slack, slack.bo)
+    gil.click(dm(slack, gil), "Not mine")
+    slack.wait(lambda: gil.modal and "Hand it on to" in gil.modal.words)
+    assert gil.submit({"Hand it on to": bo}) == {}
+    slack.wait(lambda: len(bo.dms) == 1 and bo.dms[0].ts != first.ts)
+    second = dm(slack, bo, "@Gil Guest handed this on to you.")
+    bo.click(second, "Accept", near="Really.")
+    dm(slack, bo, "Accept 1 action")
+    settled(2)
+    assert [one.ts for one in bo.dms] == [second.ts]
+
+
 def test_make_ticket_drafts_it_in_the_thread_behind_its_gate(slack, script, start, settings, site):
     projects = {"app": {"channels": [slack.channel.id], "jira": "TASK"}}
     start(**dict(connected(settings, projects, site)) | {"countersign_owner_messages": "at-once"})

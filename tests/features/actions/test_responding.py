@@ -55,7 +55,9 @@ class Meeting(Driver):
         for row in self.rows(RecipientRow):
             recipients.release(self.engine, row, "D1", None, may_approve=row.user == "ana")
         with self.view() as run:
-            return LAYOUTS.of(run).direct_messages()[f"direct {user} D1"].message
+            parts = LAYOUTS.of(run).direct_messages()
+        (part,) = (part for name, part in parts.items() if name.split()[1] == user)
+        return part.message
 
     def told(self, user="bo"):
         return visible_text.words(self.message(user).blocks, str)
@@ -102,6 +104,21 @@ def test_an_owner_is_owed_a_message_from_when_they_are_matched_until_the_action_
     assert meeting.owed == ["bo"]
     meeting.decide(ACTION, "rejected")
     assert meeting.owed == []
+
+
+def test_an_owner_who_has_the_message_is_owed_another_only_while_an_action_is_news(script, hold):
+    script.minutes["actions"].append(weighed(room := "Book the room.", 8, owner="", due=""))
+    meeting = hold()
+    meeting.told()
+    meeting.edit(room, owner=BO)
+    assert meeting.owed == ["bo"]
+    meeting.edit(room, owner=None)
+    assert meeting.owed == []
+    meeting.edit(room, owner=BO)
+    assert room in meeting.told()
+    meeting.edit(room, due=LATER)
+    meeting.again("minutes")
+    assert (meeting.owed, [row.resent for row in meeting.rows(RecipientRow)]) == ([], [1])
 
 
 def test_nobody_is_told_of_a_trial_or_of_a_meeting_from_the_terminal(hold):

@@ -24,7 +24,8 @@ def messages(layout: Layout) -> Parts:
     for recipient in recipients.of_run(run):
         if recipient.conversation:
             owner = Owner(recipient.user, recipient.may_approve)
-            parts[direct(owner.user, recipient.conversation)] = _part(layout, owner, recipient.link)
+            name = direct(owner.user, recipient.conversation, recipient.resent)
+            parts[name] = _part(layout, owner, recipient.link)
     return parts
 
 
