@@ -7,7 +7,7 @@ from typing import Any
 from agents.records import Person, Weight
 from agents.records.transcript import masked_quotes
 from bot.engine import relations
-from bot.engine.assignment import assign, identify, is_assignment, require_changeable
+from bot.engine.assignment import assign_as_approver, identify, is_assignment, require_changeable
 from bot.engine.card_views import CardViews, SeenCard, as_seen, existing_record
 from bot.engine.core import Engine
 from bot.engine.editable import NotSaid, addable, editable, has_type, require_not_forgotten, require_plausible
@@ -18,7 +18,7 @@ from bot.store.tables import RecordRow
 
 
 def edit(engine: Engine, run_id: int, seen: SeenCard, changes: dict[str, Any], by: str) -> None:
-    """Apply a person's changes to a card. Raise ValidationError on a bad value.
+    """Apply an approver's changes to a card. Raise ValidationError on a bad value.
 
     Besides its editable fields, `changes` may have `without_quotes`: the places of the quotes to remove.
     """
@@ -38,7 +38,7 @@ def edit(engine: Engine, run_id: int, seen: SeenCard, changes: dict[str, Any], b
         if removed or not is_assignment(record, changes):
             reword(run, row, changes, by, removed)
         elif changes:
-            assign(run, row, changes, by)
+            assign_as_approver(run, row, changes, by)
 
 
 def reword(

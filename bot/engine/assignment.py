@@ -2,10 +2,13 @@
 
 import datetime as dt
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from agents.records import Person, Record
-from bot.engine.card_views import Outdated
+from agents.records.item import Item
+from bot.engine.card_views import CardViews, Outdated, policy_warnings
+from bot.engine.decide import apply_verdict
 from bot.engine.editable import require_not_forgotten, require_plausible
 from bot.engine.run import Refused, Run
 from bot.store import names, records
@@ -35,6 +38,28 @@ def assign(run: Run, row: RecordRow, changes: Mapping[str, Person | dt.date | No
         return False
     row.state, row.checked_as, row.assigned_by = "open", checked_as, by
     run.log(by, "assigned", f"{row.name} to {row.hash}")
+    return True
+
+
+def assign_as_approver(
+    run: Run, row: RecordRow, changes: Mapping[str, Person | dt.date | None], by: str
+) -> bool:
+    """Assign, and approve that in the same name if the item was approved. Return whether it changed.
+
+    A card that has come to say more than was approved needs its own click. So does anything but an item, as
+    approving that may write outside.
+    """
+    before = CardViews(run).of(row)
+    approved = row.state == "approved" and isinstance(before.record, Item)
+    seen, links = {*before.warnings, *policy_warnings(run, row)}, {one.link for one in before.relations}
+    if not assign(run, row, changes, by):
+        return False
+    after = CardViews(run).of(row)
+    seen.update(one.warning for one in after.relations if one.warning and one.link in links)
+    binds_more = any(one.binding and one.link not in links for one in after.relations)
+    if approved and seen.issuperset(after.warnings) and not binds_more:
+        with suppress(Refused):
+            apply_verdict(run, after, "approved", by)
     return True
 
 

@@ -187,8 +187,12 @@ class Service(Access):
     # Changing what was drafted
 
     def edit(self, run: RunRow, seen: SeenCard, changes: dict[str, Any]) -> None:
-        """Make a new revision, which needs an approval of its own. Raises ValidationError on a bad value."""
+        """Make a new revision. New words need an approval of their own, but an owner or a date does not.
+
+        Raises ValidationError on a bad value.
+        """
         self.require(Permission.APPROVE, run.channel)
+        privacy.before_deciding(self.engine, run.id)
         amend.edit(self.engine, run.id, seen, changes, self.user)
 
     def weigh(self, run: RunRow, seen: SeenCard, weight: Weight) -> None:

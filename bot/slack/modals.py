@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from agents.records import Record
+from agents.records.minutes import Action
 from agents.text.credentials import masked
 from bot.engine.card_views import CardView, own_rejection
 from bot.engine.run import Refused, Run
@@ -40,7 +41,10 @@ def form(title: str, submit: str, callback: str, value: Sequence[object], blocks
 
 def edit(card_view: CardView) -> Block:
     row = card_view.row
-    note = b.context(b.plain("Saving makes a new revision, which then needs approving."))
+    effect = "Saving makes a new revision, which then needs approving."
+    if row.state == "approved" and isinstance(card_view.record, Action):
+        effect = "New words need approving again. Another owner or date is approved as you save it."
+    note = b.context(b.plain(effect))
     return form(
         f"Edit {row.name}",
         "Save",

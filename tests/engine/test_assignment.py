@@ -5,6 +5,7 @@ import datetime as dt
 import pytest
 
 from agents.records import Person
+from bot.engine.assignment import assign
 from bot.store.names import is_placeholder
 from bot.store.tables import CaseRow
 from tests.support.meeting import MIGRATION, weighed
@@ -52,8 +53,26 @@ def test_saying_whom_a_name_means_keeps_approvals_and_reaches_the_other_cards(ru
     assert ([card.row.hash for card in cards], run.seen(MIGRATION)) == (hashes, seen)
 
 
-def test_another_owner_needs_approving_and_dropping_that_counts_against_no_agent(run):
-    run.approve(MIGRATION).edit(MIGRATION, owner=Person(name="Kim"))
+@pytest.mark.parametrize("change", CHANGES[1:])
+def test_an_approvers_owner_or_date_needs_no_second_click(run, change):
+    run.approve(MIGRATION).edit(MIGRATION, **change)
+    card = run.card(MIGRATION)
+    assert (card.row.state, card.review.hash) == ("approved", card.row.hash)
+    assert {field: getattr(card.record, field) for field in change} == change
+    assert outcomes(run) == ["approved"]
+
+
+def test_a_warning_that_was_approved_asks_for_no_second_click_either(start_team):
+    run = start_team(anthropic_api_key=None).uploads()
+    assert run.card("ACT-001").warnings
+    run.approve("ACT-001").edit("ACT-001", owner=Person(name="Kim"))
+    assert (run.card("ACT-001").row.state, run.card("ACT-001").record.owner.name) == ("approved", "Kim")
+
+
+def test_anyone_elses_change_needs_approving_and_dropping_that_counts_against_no_agent(run):
+    name = run.approve(MIGRATION).card(MIGRATION).row.name
+    with run.engine.change(run.id) as loaded:
+        assign(loaded, loaded.records[name], {"owner": Person(name="Kim")}, "bo")
     assert run.card(MIGRATION).row.state == "open"
     run.edit(REVIEW, owner=BO)
     run.decide(MIGRATION, "rejected")

@@ -9,7 +9,7 @@ import datetime as dt
 from agents.records import Person
 from agents.records.minutes import Action
 from bot.engine import privacy
-from bot.engine.assignment import assign, require_changeable
+from bot.engine.assignment import assign, assign_as_approver, require_changeable
 from bot.engine.card_views import AlreadyDecided, CardView, CardViews, SeenCard, as_seen, existing_record
 from bot.engine.decide import apply_verdict
 from bot.engine.run import Refused, Run
@@ -49,16 +49,9 @@ def set_due(service: Service, meeting: RunRow, seen: SeenCard, due: dt.date | No
     by, approver = service.user, _may_approve(service, meeting)
     with service.engine.change(meeting.id) as run:
         row = _own(run, seen, by).row
-        accepted, approved = who_has(run, row, "accepted") == by, row.state == "approved"
-        if not assign(run, row, {"due": due}, by):
-            return
-        if accepted:
+        accepted = who_has(run, row, "accepted") == by
+        if (assign_as_approver if approver else assign)(run, row, {"due": due}, by) and accepted:
             record(run, row, "accepted", by)
-        card_view = CardViews(run).of(row)
-        # A card that is open again may have more to say than they were shown. It then needs its own click.
-        unseen = card_view.warnings or any(relation.binding for relation in card_view.relations)
-        if approver and approved and not unseen:
-            apply_verdict(run, card_view, "approved", by)
 
 
 def _may_approve(service: Service, meeting: RunRow) -> bool:

@@ -114,6 +114,22 @@ def test_make_ticket_drafts_it_in_the_thread_behind_its_gate(slack, script, star
     assert "Make ticket" not in dm(slack, slack.guest, "👍 Accepted.\n").words
 
 
+def test_an_approvers_new_date_keeps_the_approval_and_its_ticket_waits(slack, script, start, settings, site):
+    projects = {"app": {"channels": [slack.channel.id], "jira": "TASK"}}
+    start(**dict(connected(settings, projects, site)) | {"countersign_owner_messages": "at-once"})
+    thread, ana, bo = hold(slack, script, "Bo Lind"), slack.ana, slack.bo
+    bo.click(dm(slack, bo), "Accept")
+    bo.click(dm(slack, bo, "Make ticket"), "Make ticket")
+    thread.click(ana, "approve", "TKT-001")
+    thread.says("📍 TASK-")
+    filed = repr(site.issues)
+    ana.click(thread.recap, "Edit", MIGRATION)
+    assert ana.submit({"Due": "2031-05-06"}) == {}
+    thread.says("✅ @Bo Lind: Write the migration · by Tue 6 May 2031")
+    thread.says("Update TASK-")
+    assert repr(site.issues) == filed
+
+
 def test_it_waits_for_working_hours_through_a_restart_and_a_lost_answer(slack, script, clock, start, settled):
     kim = slack.workspace.add_user("Kim Ito", tz="Asia/Tokyo")
     kim.join(slack.channel)
