@@ -14,6 +14,8 @@ from agents.text.dates import deadline
 from agents.text.numbers import in_digits
 
 MAX_POINT = 300
+DISOWNED = "The person named says that this is not theirs. Name its owner."
+"""The warning on an action that its owner has turned down and nobody has taken over."""
 
 _SENTENCE_END = r"(?:(?<=[.!?…])|(?<=[.!?…][\"”’)]))\s+(?![a-z])|\n+"
 

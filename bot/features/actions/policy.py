@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from agents.records.minutes import Action
+from agents.records.minutes import DISOWNED, Action
 from bot.engine.policy import Policy
 from bot.engine.run import Run
 from bot.features.actions import recipients
 from bot.features.actions.ownership import action_in, who_has
 from bot.store.tables import RecordRow
-
-DISOWNED = "The person named says that this is not theirs. Name its owner."
 
 
 class ActionPolicy(Policy):

@@ -7,6 +7,7 @@ from sqlalchemy import update
 
 from agents.records import Person, Ref
 from agents.records.meeting import describe
+from agents.records.minutes import DISOWNED
 from bot import transcripts
 from bot.app import LAYOUTS
 from bot.cli import terminal
@@ -16,7 +17,6 @@ from bot.engine.run import Refused
 from bot.events.inbox import EventInbox
 from bot.features.actions import done, recipients, responding
 from bot.features.actions.own_actions import open_actions
-from bot.features.actions.policy import DISOWNED
 from bot.local import visible_text
 from bot.service import Delivery, Service, Viewer
 from bot.slack import blocks as b
@@ -195,6 +195,18 @@ def test_not_mine_leaves_it_with_no_owner_and_warns_the_lead(meeting):
     meeting.edit(ACTION, owner=Person(name="Cy", user="cy"))
     assert (meeting.card(ACTION).warnings, meeting.owed) == ((), ["cy"])
     assert "handed this on" not in meeting.told("cy")
+
+
+@pytest.mark.parametrize("skipped", [False, True])
+def test_the_recap_names_a_minor_action_that_nobody_has_taken_and_does_not_wait(script, hold, skipped):
+    script.minutes["actions"][0]["weight"] = "key" if skipped else "minor"
+    meeting, line = hold(), f"“Not mine”, and nobody has taken it: ACT-001 {MIGRATION}"
+    if skipped:
+        meeting.weigh(ACTION, "minor")
+    meeting.respond(responding.decline)
+    assert line in visible_text.words(meeting.messages["status"].blocks, str) and meeting.waiting == []
+    meeting.edit(ACTION, owner=Person(name="Cy", user="cy"))
+    assert "nobody has taken" not in meeting.drawn
 
 
 def test_an_action_that_is_handed_on_goes_to_its_new_owner_and_stays_there_after_redo(meeting):

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from agents.base import Checker
 from agents.records.item import Item
-from agents.records.minutes import Minutes
+from agents.records.minutes import DISOWNED, Minutes
 from agents.text import clipped, counted, day
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, WORKING
@@ -30,7 +30,7 @@ MORE, SMALLER = "more", "smaller"
 MAX_LINES = 10
 MAX_SIZE = 13_000
 """The most characters that Slack allows in a message's blocks. Long lines reach it before `MAX_LINES`."""
-EARLIER_SHOWN = 3
+ACTIONS_NAMED = 3
 APPROVERS_SHOWN = 5
 
 
@@ -94,7 +94,7 @@ class Recap:
         visible = [view for view in shown if in_review or not skipped_by(view)]
         blocks = [*self._head(), *(block for view in self._summary for block in self._line(view))]
         blocks += lines.under_headings(visible, self._line)
-        blocks += self._earlier_actions()
+        blocks += [*self._disowned(), *self._earlier_actions()]
         waiting = filter(_undecided, (*self._key, *self._need_a_look))
         if any(assumed_date.WARNING in view.warnings for view in waiting):
             blocks += date_question(self._run)
@@ -132,15 +132,19 @@ class Recap:
         checking = all(isinstance(run.agent(step), Checker) for step in working)
         return [b.context(b.plain("⏳ Checking the drafts." if checking else "⏳ Reading the transcript."))]
 
+    def _disowned(self) -> list[Block]:
+        """Name the minor actions that their owners have turned down. A key one is under Needs a look."""
+        minor = (view for view in self.smaller if view.row.weight == "minor" and view.row.state == "open")
+        named = [f"{one.row.name} {clipped(one.card.text, 50)}" for one in minor if DISOWNED in one.warnings]
+        return _first_few("“Not mine”, and nobody has taken it", named, len(named))
+
     def _earlier_actions(self) -> list[Block]:
         earlier = unmentioned_actions(self._run)
         named = [
             f"{'✅ ' * one.done}{one.id} {clipped(one.text, 50)}{f' ({one.owner})' if one.owner else ''}"
-            for one in earlier.first[:EARLIER_SHOWN]
+            for one in earlier.first
         ]
-        more = [f"{earlier.total - len(named)} more"] if earlier.total > len(named) else []
-        text = f"Open from before, and not mentioned: {' · '.join((*named, *more))}"
-        return [b.context(b.plain(text))] if named else []
+        return _first_few("Open from before, and not mentioned", named, earlier.total)
 
     def _approvers(self, shown: Sequence[CardView]) -> list[Block]:
         reviews = (view.review for view in (*self._summary, *shown))
@@ -191,6 +195,12 @@ class Recap:
         if run.row.state in ("waiting", "cancelled"):
             return [self._layout.start_button()]
         return [status.cancel_button(run)] * run.working(run.first_leg.id)
+
+
+def _first_few(lead: str, named: Sequence[str], total: int) -> list[Block]:
+    shown = named[:ACTIONS_NAMED]
+    more = [f"{total - len(shown)} more"] if total > len(shown) else []
+    return [b.context(b.plain(f"{lead}: {' · '.join((*shown, *more))}"))] if shown else []
 
 
 def _undecided(view: CardView) -> bool:
