@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from agents.records import Record
-from agents.records.minutes import Action
+from agents.records.item import Item
 from agents.text.credentials import masked
 from bot.engine.card_views import CardView, own_rejection
 from bot.engine.run import Refused, Run
@@ -42,7 +42,7 @@ def form(title: str, submit: str, callback: str, value: Sequence[object], blocks
 def edit(card_view: CardView) -> Block:
     row = card_view.row
     effect = "Saving makes a new revision, which then needs approving."
-    if row.state == "approved" and isinstance(card_view.record, Action):
+    if row.state == "approved" and isinstance(card_view.record, Item) and "owner" in row.body:
         effect = "New words need approving again. Another owner or date is approved as you save it."
     note = b.context(b.plain(effect))
     return form(

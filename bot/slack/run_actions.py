@@ -128,7 +128,7 @@ BUTTONS: dict[str, Button] = {
     "answer": ModalButton(APPROVE, _answer_form),
 }
 FORMS: dict[str, Form] = {
-    "edit": RunForm(APPROVE, _save_edit, "✏️ Your edit is saved. A card that has changed needs approving."),
+    "edit": RunForm(APPROVE, _save_edit, "✏️ Your edit is saved. New words need approving."),
     "explain": RunForm(APPROVE, _save_reason, "✏️ Your reason is saved."),
     "redo": RunForm(APPROVE, _retry_with_note, "⏳ Sent. The step is running again."),
     "answer": RunForm(APPROVE, _retry_with_note, "⏳ Sent. The step is running again."),

@@ -30,10 +30,10 @@ def update(run: Run) -> None:
     for user, recipient in known.items():
         rows = owned.get(user, [])
         # Whoever has the message needs no other for an action that they took themselves.
-        taker = user if recipient.conversation else ""
-        recipient.told = [row.name for row in rows if row.name in recipient.told or row.assigned_by == taker]
+        taken = [row.name for row in rows if recipient.conversation and row.assigned_by == user]
+        recipient.told = [row.name for row in rows if row.name in (*recipient.told, *taken)]
         untold = (row for row in rows if row.name not in recipient.told and row.state != "rejected")
-        owed = sends and any(not closure_of(run, row.name) for row in untold)
+        owed = sends and any(not (recipient.conversation and closure_of(run, row.name)) for row in untold)
         recipient.due = (recipient.due or time.time()) if owed else None
         if recipient.due:
             run.session.add(recipient)
