@@ -108,7 +108,8 @@ def test_an_upload_is_masked_and_its_uploader_told(slack, places):
     assert "a GitHub token, in line 4 (Bo Lind, 4:00)" in notice
     told(slack, slack.ana, "an Anthropic key", "#product")
     assert WARNING in thread.card(TIMELY) and WARNING not in thread.card(AUDITED)
-    thread.says("Approve the rest (1 with no warning)")
+    assert "with no warning" not in thread.words  # Only one requirement has none.
+    assert WARNING in thread.card(POSTGRES) and POSTGRES not in thread.recap.words
     file_and_publish(slack, places, thread)
     assert places.leaks(stored_too=True) == {}
 
@@ -136,7 +137,7 @@ def test_what_people_type_is_masked_and_they_are_told(slack, on_jira, script):
     told(slack, ana, "Edit REQ-002", "a password in a URL")
     assert WARNING in thread.card("Exports are logged to postgres://billing:[secret]@")
     thread.click(ana, "Reject", ENCRYPTED)
-    thread.card(ENCRYPTED, "Add a reason")
+    thread.card(ENCRYPTED, "Rejected")
     thread.click(ana, "Add a reason", ENCRYPTED)
     assert ana.submit({"Why was it rejected?": f"The password is {PASSWORD}"}) == {}
     thread.card(ENCRYPTED, "Reason: The password is [secret]")
@@ -176,7 +177,7 @@ def test_what_an_earlier_release_stored_is_masked_and_its_buttons_work(slack, pl
     store_as_before_masking(places.home / "bot.db", words)
     places.start()
 
-    thread.click(ana, "rest", "Approve the rest (2 with no warning)")
+    thread.click(ana, "rest", "Approve 2 with no warning")
     slack.told(ana, "REQ-001 has a warning")
     thread.says("Rotate 4 credentials")
     thread.click(ana, "Show context", TIMELY)

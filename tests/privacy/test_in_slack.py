@@ -14,14 +14,13 @@ def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(sla
     unseen = workspace.add_channel("board", private=True, members=[ana], bot=False)
     start(config=Config(projects={"app": {"channels": [leads.id, staff.id, unseen.id]}}))
 
-    theirs = slack.drop(vtt([("Ana Ruiz", REDIS), ("Ana Ruiz", MIGRATE)]), channel=leads)
-    theirs.says("👉 Review")
+    theirs = slack.meeting(data=vtt([("Ana Ruiz", REDIS), ("Ana Ruiz", MIGRATE)]), channel=leads)
     theirs.click(ana, "Edit", MIGRATE)
     assert slack.wait(lambda: ana.modal) and ana.submit({"Owner in Slack": bo}) == {}
     theirs.card(MIGRATE, "Edited by")
     for text in (REDIS, MIGRATE):
         theirs.click(ana, "Approve", text)
-        theirs.card(text, "Approved by")
+        theirs.approved(text)
     script.verdicts[POSTGRES, REDIS] = "changes"
     ours = slack.drop(vtt([("Bo Lind", POSTGRES)]), channel=staff, by=bo)
     ours.says("Changes DEC-001")
@@ -32,7 +31,7 @@ def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(sla
     bo.command(staff, "/countersign why DEC-001")
     slack.told(bo, "This channel has no record of")
     ours.click(bo, "Approve", POSTGRES)
-    ours.card(POSTGRES, "Approved by")
+    ours.card(POSTGRES, "✅")
     bo.command(staff, "/countersign digest")
     digest = slack.wait(lambda: next((m for m in workspace.messages(staff) if "digest" in m.words), None))
     assert among(digest.words, POSTGRES, "Redis", "DEC-001", MIGRATE) == [POSTGRES]

@@ -70,7 +70,9 @@ def test_a_private_card_shows_a_public_record_and_changes_nothing_of_it(team, sc
     assert private.card(REDIS).warnings == (
         "DEC-001 is another channel's, and stays as it is, because this one is private.",
     )
-    assert "stays as it is" in private.drawn and "Approve supersedes" not in private.drawn
+    assert private.card(REDIS).warnings[0] in private.drawn
+    promises = ("supersedes DEC-001", "adds its words", "Approve as new", "Contradicts DEC", "Repeats REQ")
+    assert among(private.drawn, *promises) == []
     private.approve(REDIS, LOGS_AGAIN)
     poll(team)
     assert (public.drawn, sorted(team.on_record)) == (before, sorted([POSTGRES, LOGS, MIGRATE]))

@@ -40,9 +40,10 @@ def test_the_bot_ignores_its_own_broadcasts_and_catches_up_on_a_persons_once(
     slack, start, broadcast, database, caplog
 ):
     caplog.set_level(logging.INFO, "bot")
-    root = slack.ana.say(slack.channel, "The call")
     start()
     slack.wait(lambda: "Caught up" in caplog.text)
+    # Said before the start, its event would stay unacknowledged until Slack's retry a minute later.
+    root = slack.ana.say(slack.channel, "The call")
     ours = [broadcast(root.ts, f"Ask <@{slack.workspace.bot_user}>")]
     slack.wait(lambda: not slack.workspace.unacknowledged)
     start.stop()

@@ -59,9 +59,9 @@ def test_uploads_and_mentions_are_answered_once_in_channels_and_in_threads(slack
     slack.bo.say(channel, "@Countersign help", older.ts)
     slack.bo.say(channel, "Lunch, anyone?")
     back(http=http)
-    meeting.says("👉 Review")
+    meeting.finished()
     back(http=http)
-    assert (answers(*others), meeting.headings.count("Minutes")) == ([1, 1], 1)
+    assert (answers(*others), meeting.headings) == ([1, 1], ["Requirements", "Checks"])
     assert (len(ana.ephemerals), [one.thread for one in slack.bo.ephemerals]) == (1, [older.ts])
 
 

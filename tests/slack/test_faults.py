@@ -5,13 +5,13 @@ import pytest
 from bot.settings import BadSettings
 from tests.support.meeting import MIGRATION, POSTGRES, TIMELY
 
-WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open questions"]
+WHOLE = ["Requirements", "Checks"]
 
 
 @pytest.mark.parametrize(
     ("method", "how", "times"),
     [
-        ("chat.postMessage", "drop_after", 7),
+        ("chat.postMessage", "drop_after", 3),
         ("chat.postMessage", "drop_before", 1),
         ("chat.postMessage", "not_in_channel", 2),
         ("chat.update", 500, 2),
@@ -23,10 +23,11 @@ WHOLE = ["Minutes", "Checks", "Decisions", "Actions", "Requirements", "Open ques
 def test_a_fault_delays_the_thread_and_nothing_more(slack, bot, claude, method, how, times):
     slack.workspace.fail(method, how, times)
     thread = slack.meeting()
-    assert len(claude.requests) == 4  # Approving the decision will start the ADR writer, which makes another.
-    thread.click(slack.ana, "Approve", POSTGRES)
-    thread.card("DEC-001  ·", "Approved")
+    assert len(claude.requests) == 4
+    thread.click(slack.ana, "Approve", MIGRATION)
+    thread.approved(MIGRATION)
     assert thread.headings == WHOLE
+    assert [one.ts for one in slack.workspace.broadcasts(slack.channel)] == [thread.recap.ts]
 
 
 def test_refused_posts_keep_their_order(slack, bot):
@@ -37,16 +38,18 @@ def test_refused_posts_keep_their_order(slack, bot):
 def test_retry_after_is_obeyed(slack, thread):
     slack.workspace.fail("chat.update", 429, retry_after=2)
     thread.click(slack.ana, "Approve", MIGRATION)
-    thread.card(MIGRATION, "Approved")
+    thread.approved(MIGRATION)
     calls = slack.calls("chat.update")
     (limited,) = [call for call in calls if call.outcome == "ratelimited"]
     assert calls[calls.index(limited) + 1].time - limited.time >= 1.9
 
 
-def test_open_cards_whose_message_is_deleted_are_posted_again(slack, thread):
-    slack.bo.delete_message(thread.says(MIGRATION))
-    thread.click(slack.ana, "Approve", MIGRATION)
-    thread.card(MIGRATION, "Approved")
+@pytest.mark.parametrize("text", [MIGRATION, TIMELY], ids=["recap", "requirements"])
+def test_open_cards_whose_message_is_deleted_are_posted_again(slack, thread, text):
+    slack.bo.delete_message(thread.says(text))
+    thread.click(slack.ana, "Approve", text)
+    thread.card(text, "✅")
+    assert len(thread.messages) == 3
 
 
 def test_a_deleted_status_message_breaks_no_link_to_its_meeting(slack, thread):
@@ -58,7 +61,7 @@ def test_a_deleted_status_message_breaks_no_link_to_its_meeting(slack, thread):
 def test_a_click_that_did_not_count_is_not_acknowledged_unless_its_reason_arrives(slack, thread):
     slack.workspace.fail("chat.postEphemeral", 500)
     slack.workspace.fail("response_url", 500)
-    assert "did not respond" in slack.guest.click(thread.says(MIGRATION), "Approve", MIGRATION)
+    assert "did not respond" in slack.guest.click(thread.recap, "Approve", POSTGRES)
 
 
 def test_a_step_that_slack_does_not_answer_waits_and_goes_on(slack, connect):

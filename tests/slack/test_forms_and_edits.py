@@ -15,9 +15,9 @@ def test_a_form_refuses_in_plain_words_and_takes_no_absurd_date(slack, thread):
         "That date is in the year 0026."
     )
     ana.close_modal()
-    ana.pick_date(thread.says("Date assumed"), "0026-03-04")
+    ana.pick_date(thread.says("Was it held on"), "0026-03-04")
     slack.told(ana, "That date is in the year 0026.")
-    assert "Date assumed" in thread.words and "0026" not in thread.words
+    assert "Was it held on" in thread.words and "0026" not in thread.words
 
 
 def test_a_quote_is_removed_by_an_edit_and_comes_back_when_home_rejects_that(slack, thread, database):

@@ -10,10 +10,15 @@ from bot.slack.message_text import controls_of
 from tests.support.meeting import AUDITED
 
 
+def buttons_of(thread, *actions):
+    """Return buttons of REQ-002's card, whether they are on it or behind its menu."""
+    every = controls_of({"blocks": thread.says(AUDITED).blocks})
+    own = {one["action_id"]: one for one in every if one.get("value", "").split()[1:2] == ["REQ-002"]}
+    return [own[action] for action in actions]
+
+
 def test_an_option_is_served_by_its_buttons_handler_under_the_same_permission(slack, thread):
-    cards = thread.says(AUDITED)
-    row, _ = cards.find("button", lambda control: control["action_id"] == "approve", AUDITED)
-    buttons = [one for one in row["elements"] if one["action_id"] in ("approve", "edit", "reject")]
+    buttons = buttons_of(thread, "approve", "edit", "reject")
     line = b.section(b.plain("The line"), b.overflow(buttons, {"reject": "Wrong"}))
     client = WebClient(slack.workspace.bot_token, slack.server.api_url)
     client.chat_postMessage(channel=thread.channel, thread_ts=thread.ts, text="-", blocks=[line])
@@ -28,8 +33,7 @@ def test_an_option_is_served_by_its_buttons_handler_under_the_same_permission(sl
 
 
 def test_a_form_that_is_opened_from_a_modal_goes_on_top_of_it(slack, thread):
-    _, edit = thread.says(AUDITED).find("button", lambda control: control["action_id"] == "edit", AUDITED)
-    lines = modals.modal("Lines", [b.section(b.plain("The line"), b.overflow([edit]))])
+    lines = modals.modal("Lines", [b.section(b.plain("The line"), b.overflow(buttons_of(thread, "edit")))])
     slack.workspace.team.show(slack.ana.id, validation.view(lines, "modal"))
     slack.ana.click(slack.ana.modal, "Edit")
     assert slack.ana.submit({"Statement": "Every export is logged."}) == {}

@@ -30,14 +30,13 @@ def test_after_a_copy_old_cards_work_unfinished_steps_go_on_and_nothing_is_poste
     threading.Timer(1, release.set).start()
     start.stop()
     before = [message.ts for message in thread.messages]
-    assert "Open questions" not in unfinished.words
+    assert "Checks" not in unfinished.headings
 
     copy_to(settings.home / "bot.db", bare_postgres_url)
     start(database_url=bare_postgres_url)
     thread.click(slack.bo, "Approve", AUDITED)
     thread.card(AUDITED, "Approved")
-    unfinished.says("Open questions")
-    unfinished.says("👉 Review")
+    unfinished.finished()
     assert [message.ts for message in thread.messages] == before
     assert len(unfinished.messages) == len(before)
 
@@ -58,6 +57,6 @@ def test_a_restored_backup_asks_again_for_what_was_decided_since_and_refuses_lat
     slack.wait(lambda: "Rejected" not in thread.card(TIMELY))
     thread.click(slack.ana, "Approve", TIMELY)
     thread.card(TIMELY, "Approved")
-    slack.drop(LONGER).says("Open questions")
+    slack.meeting(data=LONGER)
     slack.bo.click(old_card, "Reject", AUDITED)
     slack.told(slack.bo, "It may belong to an earlier database")

@@ -116,7 +116,7 @@ def test_a_thread_is_drawn_at_once_when_it_can_be_again(slack, bot, script, clau
     end()
     methods = ("chat.update", "chat.postMessage", "conversations.replies")
     slack.wait(lambda: sum(len(slack.calls(method)) for method in methods) > calls, 6)
-    thread.says("Open questions")
+    thread.finished()
     assert len(thread.messages) > before
     assert len(set(thread.headings)) == len(thread.headings)
 
@@ -125,7 +125,7 @@ def test_a_message_that_slack_refuses_leaves_a_plain_notice_until_it_is_taken(sl
     page = thread.says(MIGRATION)
     slack.workspace.fail("chat.update", "msg_too_long", times=1)
     thread.click(slack.ana, "Approve", MIGRATION)
-    thread.card(MIGRATION, "Approved")
+    thread.approved(MIGRATION)
     updates = [call.params for call in slack.calls("chat.update") if call.params["ts"] == page.ts]
     (notice,) = [
         one for one in updates if "Slack refused to show a message here (msg_too_long)" in one["text"]
@@ -137,12 +137,12 @@ def test_a_post_that_is_always_refused_is_one_notice_and_holds_up_no_other(slack
     slack.workspace.fail("chat.postMessage", "msg_too_long")
     slack.workspace.fail("chat.update", "msg_too_long", times=999)
     thread = slack.drop()
-    thread.says("Open questions")
+    slack.wait(lambda: "Checks" in thread.headings)
     slack.wait(lambda: failed(slack, "chat.update") > 1)
     assert ["Slack refused to show" in one.words for one in thread.messages[:2]] == [True, False]
     assert thread.words.count("Slack refused to show") == 1
     slack.workspace.recover()
-    thread.says("👉 Review")
+    thread.finished()
     assert "Slack refused" not in thread.words
 
 

@@ -4,7 +4,7 @@ import httpx2
 import pytest
 
 from bot.settings import Config
-from tests.support.meeting import POSTGRES
+from tests.support.meeting import POSTGRES, TIMELY
 
 
 @pytest.mark.parametrize("kind", ["guest", "outsider", "bot", "passer-by"])
@@ -14,12 +14,16 @@ def test_only_a_full_member_of_the_channel_may_act(slack, thread, kind):
         person.join(slack.channel)
     for button in ("Approve", "Reject", "Edit"):
         thread.click(person, button, POSTGRES)
+        thread.click(person, button, TIMELY)
+    for button in ("rest", "Reject"):
+        assert person.click(thread.recap, button) is None
     assert [told.words for told in person.ephemerals] == [
         "Only full members of this channel can do that."
-    ] * 3
+    ] * 8
     assert person.modal is None
     thread.click(slack.ana, "Approve", POSTGRES)
-    thread.card("DEC-001  ·", "Approved by @Ana Ruiz")
+    thread.approved(POSTGRES)
+    assert "Approved by @Ana Ruiz" in thread.recap.words
 
 
 def test_someone_who_leaves_with_a_modal_open_cannot_submit_it(slack, thread):

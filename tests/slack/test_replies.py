@@ -9,11 +9,11 @@ from tests.support.questions import AnswerScript
 
 def test_a_refused_click_is_answered_where_it_was_made(slack, thread):
     guest = slack.guest
-    guest.click(thread.says(MIGRATION), "Approve", MIGRATION)
+    thread.click(guest, "Approve", MIGRATION)
     assert slack.told(guest, "Only full members").thread == thread.ts
 
     slack.workspace.fail("chat.postEphemeral", 500)
-    guest.click(thread.says(MIGRATION), "Approve", MIGRATION)
+    thread.click(guest, "Approve", MIGRATION)
     assert [one.thread for one in slack.wait(lambda: guest.ephemerals[1:])] == [None]
 
     # This status message is in the channel, and is the first of its own thread.

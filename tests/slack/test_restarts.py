@@ -63,7 +63,7 @@ def test_a_kill_repeats_only_the_call_in_flight_and_loses_no_upload(slack, proce
     process.restart()
     acknowledged.says("empty")
     thread.click(slack.ana, "Approve", POSTGRES)
-    thread.card("DEC-001  ·", "Approved")
+    thread.approved(POSTGRES)
     assert sorted(r.title for r in claude.requests[2:]) == ["EvidenceReply", "EvidenceReply", "PriorityReply"]
     assert len(set(thread.headings)) == len(thread.headings)
 

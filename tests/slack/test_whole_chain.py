@@ -78,22 +78,24 @@ def test_a_second_meeting_repeats_reverses_and_completes_what_the_first_agreed(
     start()
 
     def held(name, *lines):
-        thread = slack.drop(vtt([("Ana Ruiz", line) for line in lines]), name)
-        thread.says("👉 Review")
-        return thread
+        return slack.meeting(data=vtt([("Ana Ruiz", line) for line in lines]), name=name)
 
     first = held("sync 2026-03-02.vtt", POSTGRES, LOGS, MIGRATE)
     for text in (POSTGRES, LOGS, MIGRATE):
         first.click(slack.ana, "Approve", text)
-        first.card(text, "Approved by")
+        first.card(text, "✅")
     second = held("sync 2026-03-09.vtt", REDIS, LOGS_AGAIN, done)
     in_order(second.card(REDIS), REDIS, "Contradicts DEC-001", POSTGRES, "takes the place of DEC-001")
     assert "Superseded" not in first.words
-    for button, text in (("Approve", REDIS), ("Approve", LOGS_AGAIN), ("Close", "CLS-001")):
-        second.click(slack.bo, button, text)
-    first.card("DEC-001  ·", "Superseded by DEC-002")
-    first.card("ACT-001", "Closed by CLS-001")
-    assert LOGS_AGAIN in first.card("REQ-001  ·", "Said again as REQ-002")
+    for text in (REDIS, LOGS_AGAIN, "Closes ACT-001"):
+        second.click(slack.bo, "Approve", text)
+    slack.wait(lambda: "Superseded by DEC-002" in first.line(POSTGRES))
+    slack.wait(lambda: "Done" in first.line(MIGRATE))
+    first.card("REQ-001  ·", "Said again as REQ-002")
+    first.click(slack.ana, "Show context", "REQ-001  ·")
+    print(slack.ana.modal.words, first.words, second.words)
+    slack.ana.close_modal()
+    assert LOGS_AGAIN in why(slack, "REQ-001")
     in_order(why(slack, "DEC-001"), POSTGRES, "Superseded by DEC-002")
 
     def in_git(name):

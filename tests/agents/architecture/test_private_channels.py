@@ -18,3 +18,4 @@ def test_none_is_promised_or_drafted_and_one_that_waits_is_not_pushed(start, pro
     assert "Diagram" not in after.drawn
     after.decide("ARC-002", "approved")
     assert (after.steps["diagram_updater"], len(script.asked("DiagramReply"))) == ("idle", 1)
+    assert ("Diagram change" in before.drawn, "Diagram" in after.drawn) == (True, False)

@@ -45,7 +45,7 @@ def test_a_schedule_is_set_in_a_modal_and_kept_in_its_own_time_zone(clock, slack
 
 def test_a_digest_on_demand_is_for_members_and_with_no_key_has_the_facts_alone(slack, start):
     start(anthropic_api_key=None)
-    slack.drop().says("👉 Review")
+    slack.meeting()
     slack.guest.command(slack.channel, "/countersign digest")
     slack.told(slack.guest, "Only full members")
     slack.bo.command(slack.channel, "/countersign digest hourly")

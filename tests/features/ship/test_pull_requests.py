@@ -116,10 +116,10 @@ def test_only_the_projects_own_tickets_can_be_named(slack, connect, jira, calc_h
 def test_an_approved_requirement_ships_from_its_card_until_it_is_withdrawn(slack, connect, ship_model):
     connect()
     meeting = slack.meeting()
-    assert "Ship" not in meeting.says(TIMELY).buttons
+    assert "Ship" not in str(meeting.says(TIMELY).blocks)
     for text in (TIMELY, AUDITED):
         meeting.click(slack.ana, "Approve", text)
-    meeting.card("REQ-002  ·", "Ship")
+    meeting.card("REQ-002  ·", "Approved")
     meeting.click(slack.ana, "Ship", "REQ-001  ·")
     (head,) = slack.wait(lambda: slack.workspace.messages(slack.channel)[1:])
     thread = type(meeting)(slack, head.channel, head.ts)

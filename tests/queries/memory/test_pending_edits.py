@@ -9,6 +9,7 @@ from bot.app import LAYOUTS
 from bot.engine.card_views import CardViews, Outdated
 from bot.store.tables import CaseRow, LinkRow
 from tests.support.memory import LOGS, LOGS_AGAIN, MIGRATE, POSTGRES, REDIS
+from tests.support.threads import among
 
 SQLITE = "Use SQLite for the queue."
 REWORDED = "Use Redis 7 for the queue."
@@ -81,7 +82,7 @@ def test_an_edit_of_a_reopened_record_has_no_approval_to_go_back_to(team, revers
     reversal.decide("DEC-002", "reopened")
     reversal.edit("DEC-002", text=REWORDED)
     assert "Reject" in buttons(reversal, "DEC-002")
-    assert "only the edit" not in json.dumps(drawn(reversal, "DEC-002"))
+    assert among(json.dumps(drawn(reversal, "DEC-002")), "only the edit", "edit waits", "Withdraw") == []
     reversal.decide("DEC-002", "rejected")
     assert (team.on_record, reversal.card("DEC-002").row.state) == ([POSTGRES], "rejected")
 

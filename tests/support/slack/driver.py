@@ -52,7 +52,8 @@ class Thread:
 
     @property
     def recap(self):
-        return self.messages[0]
+        """The bot's first message. In a thread that was there before, people's messages come earlier."""
+        return next(one for one in self.messages if one.user == self.slack.workspace.bot_user)
 
     def finished(self):
         """Wait for the meeting's recap, and for the checks, which are its last message."""
@@ -72,7 +73,7 @@ class Thread:
     @property
     def headings(self):
         """The first line of each message after the status."""
-        return [message.words.splitlines()[0] for message in self.messages[1:]]
+        return [message.words.partition("\n")[0] for message in self.messages[1:]]
 
     def says(self, words):
         """Wait for these words, and return the last message that has them."""
@@ -95,6 +96,17 @@ class Thread:
             return showing in (card := message.card(shown)) and card
 
         return self.slack.wait(current)
+
+    def line(self, text):
+        """Wait for a line of the recap, and return it with the small print under it."""
+        __tracebackhide__ = True
+        text = text.removesuffix(".")
+        return self.slack.wait(lambda: text in (recap := self.recap).words and recap.card(text))
+
+    def approved(self, text):
+        """Wait until a line of the recap is marked as approved."""
+        __tracebackhide__ = True
+        self.slack.wait(lambda: self.line(text).startswith("✅"))
 
     def click(self, person, button, near):
         """Press a card's button, whether it is on the card, in its menu, or behind the menu's last option."""
