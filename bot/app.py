@@ -72,7 +72,8 @@ SLACK_FEATURES = (
 LAYOUTS = layouts_of(SLACK_FEATURES)
 SLACK_HANDLERS = [*connection.HANDLERS, *(one for feature in SLACK_FEATURES for one in feature.handlers)]
 USAGE_HINT = (
-    "help | status | why | ask | digest | schedule | review | prompts | run | forget | ship | standup"
+    "help | status | why | ask | digest | brief | schedule | messages | glossary | experiment | review | "
+    "prompts | run | forget | ship | standup"
 )
 manifest = partial(manifest_of, SLACK_FEATURES, USAGE_HINT)
 

@@ -5,8 +5,8 @@ from bot.slack.blocks import Block, Message
 from bot.slack.services import SlackServices
 
 HOW = (
-    "*Drop a meeting transcript in a channel that I am in.* I draft its minutes, requirements, decisions and "
-    "actions in a thread, each with the words it came from. Nothing counts until one of you approves it."
+    "*Drop a meeting transcript in a channel that I am in.* I reply with a recap of its decisions, actions "
+    "and requirements, each with the words it came from. Nothing counts until one of you approves it."
 )
 HELP = {
     70: "`/countersign status`  this channel's meetings, what they wait for, and how the agents fare",
