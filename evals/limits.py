@@ -1,5 +1,6 @@
 """The constants that docs/reference.md lists as limits. Their values are read from the code."""
 
+import datetime as dt
 import pkgutil
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ class Limit(NamedTuple):
     def value(self) -> str:
         """The constant's value, in the largest unit of which it is a whole number above one."""
         amount = pkgutil.resolve_name(self.constant)
+        if isinstance(amount, dt.timedelta):
+            amount = int(amount.total_seconds())
         for unit, size in LARGER_UNITS.get(self.unit, {}).items():
             if amount > size and amount % size == 0:
                 return f"{amount // size:,} {unit}"
@@ -34,8 +37,12 @@ LIMITS = {
         Limit("A line's length in time", "bot.transcripts.lines.MAX_SECONDS", "seconds"),
         Limit("Characters in a statement", "agents.records.item.MAX_STATEMENT"),
         Limit("Quotes on a card", "bot.slack.cards.QUOTES_SHOWN"),
-        Limit("Cards in a message", "bot.slack.parts.CARDS_PER_PAGE"),
-        Limit("Actions in an owner's message", "bot.features.actions.slack.direct_message.MAX_ACTIONS"),
+        Limit("Lines on a recap", "bot.features.meetings.slack.recap.MAX_LINES"),
+        Limit("Cards in Requirements, or Needs a look", "bot.features.meetings.slack.review.CARDS_SHOWN"),
+        Limit("Cards in any other message", "bot.slack.parts.CARDS_PER_PAGE"),
+        Limit("Terms in a channel's glossary", "bot.features.meetings.glossary.MAX_TERMS"),
+        Limit("Characters in a term", "bot.features.meetings.glossary.MAX_LENGTH"),
+        Limit("Words in a term", "bot.features.meetings.misheard_terms.MAX_WORDS"),
         Limit("Years back that a date may be", "bot.engine.editable.YEARS_BACK"),
         Limit("Years ahead that a date may be", "bot.engine.editable.YEARS_AHEAD"),
         Limit("Earlier records compared with a draft", "agents.requirements.duplicate_finder.CANDIDATES"),
@@ -44,9 +51,20 @@ LIMITS = {
         Limit("Coach meetings matched for concerns", "agents.coaching.concern_tracker.LOOK_BACK"),
         Limit("Concerns matched", "agents.coaching.concern_tracker.MOST"),
     ],
+    "Actions": [
+        Limit("Actions in an owner's message", "bot.features.actions.slack.direct_message.MAX_ACTIONS"),
+        Limit("Actions in a reminder", "bot.features.actions.slack.reminder_message.MAX_ACTIONS"),
+        Limit("Reminders of an action go on for", "bot.features.actions.reminders.GIVE_UP", "seconds"),
+        Limit("A reminder keeps its words for", "bot.features.actions.reminders.EXPIRY", "seconds"),
+        Limit("Age of a meeting whose undated actions come up", "bot.queries.undated.LOOK_BACK", "seconds"),
+        Limit("Gap between the meetings of a series", "bot.queries.undated.LONGEST_GAP", "seconds"),
+        Limit("Unmentioned actions that a recap names", "bot.features.meetings.slack.recap.EARLIER_SHOWN"),
+        Limit("Age of such an action", "agents.coaching.commitment_tracker.NAMED_FOR", "seconds"),
+    ],
     "Home": [
         Limit("Actions", "bot.features.actions.slack.home.MAX_OPEN"),
         Limit("Done actions with Undo", "bot.features.actions.slack.home.MAX_DONE"),
+        Limit("Undo is offered for", "bot.features.actions.own_actions.UNDO_FOR", "seconds"),
         Limit("Ships", "bot.features.ship.slack.home.MAX_LISTED"),
         Limit("Projects", "bot.slack.home.layout.MAX_PROJECTS"),
         Limit(
