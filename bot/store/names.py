@@ -14,7 +14,7 @@ from bot.store.tables import NameRow, RunRow
 LONGEST = 200
 """A name is a key, and PostgreSQL indexes none over 2,700 bytes."""
 _PLACEHOLDER = re.compile(
-    r"(speaker|spk|participant|guest|user|caller|unknown|unidentified)([\W_]*(speaker|user|\d+|\b[a-z]))*\W*"
+    r"(speaker|spk|participant|guest|user|caller|unknown|unidentified)([\W_]*(speaker|user|\d++|\b[a-z]))*\W*"
     r"|\w?[\W\d_]*"
 )
 

@@ -45,6 +45,12 @@ def test_an_answer_holds_for_decided_cards_a_redo_and_the_channels_later_meeting
     assert (users(meet()), users(meet(channel="C2"))) == ({"UBO"}, {None})
 
 
+def test_a_label_with_a_long_number_is_looked_up_at_once(meet):
+    label = f"user_{'7' * 40}ab"
+    answer(meet(label), label, "UBO")
+    assert users(meet(label)) == {"UBO"}
+
+
 def test_not_in_slack_is_an_answer_too(meet):
     answer(first := meet(), LABEL, None)
     assert not asks(first) and not asks(meet())
