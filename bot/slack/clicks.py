@@ -109,7 +109,10 @@ def _serve(services: SlackServices, body: Payload, name: str, button: Button, re
         button.press(Click(services, service, value, body, reply))
         return None
     run = services.run(int(target))
-    service = services.service(user, None if _at_home(body) or _sent_direct(body, run) else run.channel)
+    if _position(body):
+        service = services.service_later(user, run.channel)
+    else:
+        service = services.service(user, None if _at_home(body) or _sent_direct(body, run) else run.channel)
     click = RunClick(services, service, value, body, reply, run)
     if isinstance(button, ListingButton):
         _show_listing(click, *(button.page or (value[0], int(value[1]))))

@@ -14,7 +14,7 @@ from bot.slack.services import SlackServices
 
 def draw(services: SlackServices, user: str, position: Position, told: Sequence[Block] = ()) -> Block:
     row = services.run(position.run)
-    with services.service(user, row.channel).view(row) as run:
+    with services.service_later(user, row.channel).view(row) as run:
         return listings.modal(run, services.layouts.of(run).listing(position.name), position, told)
 
 

@@ -131,6 +131,10 @@ class Members:
                 raise
             return False
 
+    def can_open(self, user: str, channel: str) -> bool:
+        """Return whether Slack lets them read the channel. A full member need not join a public one."""
+        return self.is_member(user, channel) or not (self.is_private(channel) or self.is_guest(user))
+
     def channels_of(self, user: str, among: Collection[str]) -> dict[str, str]:
         """Return the names, by id, of those of these channels that the user is in."""
         try:

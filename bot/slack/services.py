@@ -37,6 +37,13 @@ class SlackServices:
         """Return what this person can read and do in this channel, or with None, on their Home."""
         return Service(self.engine, self.members, self.inbox, Viewer(user, channel))
 
+    def service_later(self, user: str, channel: str) -> Service:
+        """Return the service for what someone began in the channel, and may have left it since.
+
+        A modal stays open, and a request may wait out an outage.
+        """
+        return self.service(user, channel if self.members.can_open(user, channel) else None)
+
     def link_to(self, run: RunRow) -> str | None:
         return self.engine.frontend.link_to(run)
 

@@ -51,7 +51,7 @@ def _on_request(services: SlackServices, _: str, asked: ShareRequest) -> None:
 
 
 def _send_file(services: SlackServices, asked: ShareRequest) -> None:
-    minutes = shared_minutes(services.service(asked.by, asked.channel), services.run(asked.run))
+    minutes = shared_minutes(services.service_later(asked.by, asked.channel), services.run(asked.run))
     direct = services.api.call("conversations.open", users=asked.by)["channel"]["id"]
     caption = " ".join((f"The approved minutes of {minutes.title}.", *minutes.caveats))
     # The same minutes are sent once a day, as nobody wants to look further back than that for them.
