@@ -34,8 +34,11 @@ def assign(run: Run, row: RecordRow, changes: Mapping[str, Person | dt.date | No
             require_plausible(value)
     before, checked_as = run.read(row), row.checked_as
     after = before.edited(dict(changes))
-    if after == before or not records.revise(run.session, row, after, row.author):
+    if after == before:
         return False
+    if not records.revise(run.session, row, after, row.author):
+        # `identify` has put another user under the very hash that this would have.
+        raise Refused("That would undo an answer under Who is who. An approver can correct it there.")
     row.state, row.checked_as, row.assigned_by = "open", checked_as, by
     run.log(by, "assigned", f"{row.name} to {row.hash}")
     return True

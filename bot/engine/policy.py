@@ -91,6 +91,10 @@ class Policy:
         """Return more warnings for its undecided card. Deciding on the card clears them."""
         return ()
 
+    def is_touched(self, run: "Run", row: RecordRow) -> bool:
+        """Return whether a person has answered it in a way of the feature's own, which a Redo must keep."""
+        return False
+
     def check_approval(self, run: "Run", row: RecordRow) -> None:
         """Raise `Refused` if it may not be approved now."""
 

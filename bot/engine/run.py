@@ -299,9 +299,9 @@ class Run:
 
     def touched_by_person(self, row: RecordRow) -> bool:
         """Return whether a person has decided on it, added it or changed it in any way. Redo leaves it be."""
-        touched = (
-            row.state in DECIDED or bool(row.author or row.assigned_by or row.weighed_by) or row.restored
-        )
+        changed = bool(row.author or row.assigned_by or row.weighed_by) or row.restored
+        answered = (policy.is_touched(self, row) for policy in self.policies_for(row))
+        touched = row.state in DECIDED or changed or any(answered)
         return touched and not self.read(row).on_reject and not self.stale(row)
 
     def add(self, record: Record, row: RecordRow) -> RecordRow:

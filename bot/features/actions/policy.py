@@ -6,6 +6,7 @@ from agents.records.minutes import DISOWNED, Action
 from bot.engine.policy import Policy
 from bot.engine.run import Run
 from bot.features.actions import recipients
+from bot.features.actions.done import closure_of
 from bot.features.actions.ownership import action_in, who_has
 from bot.store.tables import RecordRow
 
@@ -15,6 +16,9 @@ class ActionPolicy(Policy):
 
     def before_writes(self, run: Run) -> None:
         recipients.update(run)
+
+    def is_touched(self, run: Run, row: RecordRow) -> bool:
+        return bool(who_has(run, row, "accepted") or closure_of(run, row.name))
 
     def warnings(self, run: Run, row: RecordRow) -> Sequence[str]:
         return [DISOWNED] if not action_in(run, row).owner and who_has(run, row, "declined") else []

@@ -17,6 +17,7 @@ from bot.engine.run import Refused
 from bot.events.inbox import EventInbox
 from bot.features.actions import done, recipients, responding
 from bot.features.actions.own_actions import open_actions
+from bot.features.meetings import speakers
 from bot.local import visible_text
 from bot.service import Delivery, Service, Viewer
 from bot.slack import blocks as b
@@ -262,6 +263,25 @@ def test_the_message_follows_skip_and_redo(script, meeting):
     meeting.edit("Book the room.", owner=BO)
     told = meeting.told()
     assert told.index("Book the room.") < told.index(MIGRATION)
+
+
+@pytest.mark.parametrize("finished", [False, True], ids=["accepted", "done"])
+def test_redo_leaves_an_action_that_its_owner_has_answered(script, hold, finished):
+    meeting = hold()
+    meeting.finish() if finished else meeting.respond(responding.accept)
+    script.minutes["actions"] = []
+    meeting.again("minutes")
+    assert meeting.texts("action") == [MIGRATION]
+    assert ("done\nUndo" if finished else "Accepted.") in meeting.told()
+
+
+def test_handing_an_action_back_over_an_answer_to_who_is_who_is_refused_and_not_lost(meeting):
+    meeting.respond(responding.decline, "cy")
+    name = meeting.card(ACTION).record.owner.name
+    speakers.confirm(meeting.service(), meeting.row, [Person(name=name, user="di")])
+    with pytest.raises(Refused, match="Who is who"):
+        meeting.respond(responding.decline, "cy", by="di")
+    assert "Not yours" not in meeting.told("di")
 
 
 def test_many_long_actions_fit_and_each_comes_up_in_turn(script, hold):
