@@ -1,12 +1,18 @@
 """A private and a public channel in one project, as their members see them."""
 
+import pytest
+
 from bot.settings import Config
 from tests.support.meeting import vtt
 from tests.support.memory import MIGRATE, POSTGRES, REDIS
+from tests.support.slack.before_recaps import predate_recaps
 from tests.support.threads import among
 
 
-def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(slack, start, script):
+@pytest.mark.parametrize("cards_on_home", [False, True], ids=["recap", "before recaps"])
+def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(
+    slack, start, script, database, cards_on_home
+):
     workspace, ana, bo = slack.workspace, slack.ana, slack.bo
     leads = workspace.add_channel("leads", members=[ana])
     staff = workspace.add_channel("staff", members=[ana, bo])
@@ -17,14 +23,17 @@ def test_a_channel_that_is_made_private_leaves_why_the_digest_home_and_cards(sla
     theirs = slack.meeting(data=vtt([("Ana Ruiz", REDIS), ("Ana Ruiz", MIGRATE)]), channel=leads)
     theirs.click(ana, "Edit", MIGRATE)
     assert slack.wait(lambda: ana.modal) and ana.submit({"Owner in Slack": bo}) == {}
-    theirs.card(MIGRATE, "Edited by")
+    theirs.card(MIGRATE, "@Bo Lind")
     for text in (REDIS, MIGRATE):
         theirs.click(ana, "Approve", text)
         theirs.approved(text)
     script.verdicts[POSTGRES, REDIS] = "changes"
-    ours = slack.drop(vtt([("Bo Lind", POSTGRES)]), channel=staff, by=bo)
-    ours.says("Changes DEC-001")
-    assert among(bo.open_home().words, MIGRATE, "Redis") == [MIGRATE, "Redis"]
+    ours = slack.meeting(data=vtt([("Bo Lind", POSTGRES)]), channel=staff, by=bo)
+    if cards_on_home:
+        predate_recaps(database)
+        slack.wait(lambda: "Decisions" in ours.headings and "Needs a look" not in ours.headings)
+    assert "Redis" in ours.says("Changes DEC-001").words
+    assert among(bo.open_home().words, MIGRATE, "Redis") == [MIGRATE, *["Redis"] * cards_on_home]
 
     ana.convert(leads, private=True)
     slack.wait(lambda: not among(ours.words + bo.home.words, "DEC-001", "Redis", MIGRATE))

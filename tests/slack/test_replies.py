@@ -3,18 +3,22 @@
 import pytest
 
 from bot.slack import blocks as b
-from tests.support.meeting import MIGRATION
+from tests.support.meeting import MIGRATION, TIMELY
 from tests.support.questions import AnswerScript
 
 
 def test_a_refused_click_is_answered_where_it_was_made(slack, thread):
     guest = slack.guest
-    thread.click(guest, "Approve", MIGRATION)
+    thread.click(guest, "Approve", TIMELY)
     assert slack.told(guest, "Only full members").thread == thread.ts
 
     slack.workspace.fail("chat.postEphemeral", 500)
-    thread.click(guest, "Approve", MIGRATION)
+    thread.click(guest, "Approve", TIMELY)
     assert [one.thread for one in slack.wait(lambda: guest.ephemerals[1:])] == [None]
+
+    # The recap is in the channel too, and Slack does not say in which of its places it was pressed.
+    thread.click(guest, "Approve", MIGRATION)
+    assert [one.thread for one in slack.wait(lambda: guest.ephemerals[2:])] == [None]
 
     # This status message is in the channel, and is the first of its own thread.
     slack.ana.command(slack.channel, "/countersign run priority_classifier Ana: Exports must be encrypted.")
@@ -23,7 +27,7 @@ def test_a_refused_click_is_answered_where_it_was_made(slack, thread):
     )
     slack.wait(lambda: slack.workspace.thread(slack.channel, status.ts))
     guest.click(status, "Redo a step")
-    assert [one.thread for one in slack.wait(lambda: guest.ephemerals[2:])] == [None]
+    assert [one.thread for one in slack.wait(lambda: guest.ephemerals[3:])] == [None]
     assert guest.modal is None or guest.modal.fields == {}
 
 

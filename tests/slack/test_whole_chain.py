@@ -85,7 +85,7 @@ def test_a_second_meeting_repeats_reverses_and_completes_what_the_first_agreed(
         first.click(slack.ana, "Approve", text)
         first.card(text, "✅")
     second = held("sync 2026-03-09.vtt", REDIS, LOGS_AGAIN, done)
-    in_order(second.card(REDIS), REDIS, "Contradicts DEC-001", POSTGRES, "takes the place of DEC-001")
+    in_order(second.card(REDIS), "takes the place of DEC-001", REDIS, "Contradicts DEC-001", POSTGRES)
     assert "Superseded" not in first.words
     for text in (REDIS, LOGS_AGAIN, "Closes ACT-001"):
         second.click(slack.bo, "Approve", text)
