@@ -156,6 +156,8 @@ def test_a_sample_of_kills_on_every_route_loses_nothing_and_repeats_nothing(run_
         counts[route, call.verb] += 1
         rng = random.Random(f"{SEED} {route} {call.verb} {counts[route, call.verb]}")
         first = counts[route, call.verb] == 1 and call.verb in WRITES[route]
+        if first and call.verb == "chat.postMessage in a DM":
+            return [BEFORE, AFTER]  # It is looked for elsewhere than the thread's messages.
         return [rng.choice((BEFORE, AFTER))] * (first or rng.random() < 0.03)
 
     assert run_every_route(plan).killed.keys() == WRITES.keys()
