@@ -50,6 +50,14 @@ class CardView:
         return self.row.reviews[-1] if self.row.state in DECIDED else None
 
     @property
+    def needs_own_click(self) -> bool:
+        """Whether a warning keeps it out of a bulk approval.
+
+        That a check was made offline does not, as each draft that it has a note on has that warning itself.
+        """
+        return any(one != OFFLINE or not isinstance(self.record, Check) for one in self.warnings)
+
+    @property
     def weight(self) -> Weight:
         """A person's word stands. Whatever changes the record is key, and a check overrules the drafter."""
         if self.row.weighed_by or self.row.state in DECIDED:

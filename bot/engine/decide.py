@@ -48,7 +48,7 @@ def approve_the_rest(engine: Engine, run_id: int, cards: Sequence[SeenCard], by:
         for seen in cards:
             try:
                 card_view = as_seen(run, card_views, seen)
-                if card_view.warnings:
+                if card_view.needs_own_click:
                     raise Refused(f"{seen.name} has a warning, so it needs a click of its own.")
                 apply_verdict(run, card_view, "approved", by)
             except Refused as refusal:

@@ -225,7 +225,8 @@ def approve_all_button(
 
     `{}` in the label stands for how many they are.
     """
-    clean = [view for view in cards if view.row.state == "open" and not (view.warnings or skipped_by(view))]
+    undecided = (view for view in cards if view.row.state == "open" and not skipped_by(view))
+    clean = [view for view in undecided if not view.needs_own_click]
     seen = (f"{view.row.name} {view.shown}" for view in clean)
     return [b.button(label.format(len(clean)), "rest", run.row.id, *seen, style=style)] if clean else []
 

@@ -78,12 +78,25 @@ def test_a_message_with_nothing_to_show_is_not_posted(upload, script):
     assert list(upload().messages) == ["status", "checks"]
 
 
-def test_offline_is_said_once_a_message_and_nothing_is_approved_in_bulk(settings):
+def test_offline_is_said_once_a_message_and_no_draft_is_approved_in_bulk(settings):
     with driving(settings.model_copy(update={"anthropic_api_key": None})) as upload:
         run = upload()
         for name in ("requirements", "warned", "checks"):
-            assert (words(run, name).count("Offline"), approved_at_once(run, name)) == (1, []), name
+            assert words(run, name).count("Offline") == 1, name
             assert words(run, name).lower().count("not checked") == 1, name
+        assert approved_at_once(run, "requirements") == approved_at_once(run, "warned") == []
+
+
+def test_with_no_key_one_approve_covers_the_checks_that_ran_and_passes_no_other(slack, start):
+    start(anthropic_api_key=None)
+    thread = slack.meeting()
+    checks = thread.says("Priority: ")
+    assert checks.buttons == ["Approve", "Reject…"]
+    slack.ana.click(checks, "Approve")
+    checks = thread.says("✅ Priority: ")
+    (unchecked,) = (line for line in checks.words.splitlines() if "not checked" in line)
+    assert "✅" not in unchecked and checks.buttons == ["Change…"] and "Offline" in checks.words
+    assert all(word in thread.says("REQ-001").words for word in ("Offline", "Not checked"))
 
 
 def test_a_failed_check_is_said_once_and_retry_clears_it(slack, bot, script):

@@ -76,9 +76,7 @@ class Checks:
         run, results = self._run, list(self._results.values())
         if not any(view.row.state == "open" for view in results):
             return [listings.button("Change…", run, NAME)] if results else []
-        # A check that was made offline has a warning, and so needs a click of its own.
-        approve = approve_all_button(run, results, "Approve") or [listings.button("Approve…", run, NAME)]
-        return [*approve, listings.button("Reject…", run, NAME)]
+        return [*approve_all_button(run, results, "Approve"), listings.button("Reject…", run, NAME)]
 
 
 def _line(title: str, text: str) -> Block:
