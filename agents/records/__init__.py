@@ -244,6 +244,11 @@ class Record(BaseModel, frozen=True, extra="forbid"):
         return self
 
     @property
+    def lines_cited(self) -> Sequence[int]:
+        """The numbers of the transcript's lines that it rests on."""
+        return [one.line for one in self.evidence]
+
+    @property
     def withholdable(self) -> Sequence[str]:
         """Those of its sentences that a policy can withhold."""
         return ()

@@ -67,6 +67,10 @@ class Minutes(Record, frozen=True):
         return tuple(Sentence(text=text.strip(), lines=None) for text in texts if text.strip())
 
     @property
+    def lines_cited(self) -> Sequence[int]:
+        return list(dict.fromkeys(line for one in self.cited for line in one.lines or ()))
+
+    @property
     def withholdable(self) -> Sequence[str]:
         return [one.text for one in self.cited]
 

@@ -79,7 +79,7 @@ class CardControls:
         for hook in self._hooks:
             buttons = hook.buttons(self._run, self._view, buttons)
         buttons = [*buttons, *self._weight_buttons()]
-        if self._record.evidence and not self._forgotten:
+        if self._record.lines_cited and not self._forgotten:
             buttons.append(b.button("Show context", "context", row.run_id, row.name))
         if self._record.document():
             buttons.append(b.button("Read it all", "document", row.run_id, row.name))
@@ -94,13 +94,16 @@ class CardControls:
 
         Those that a menu can't hold are named in its last option, which opens the whole card.
         """
+        labels = {"context": "Show quotes", **(labels or {})}
         buttons = [one for one in self.buttons() if one["action_id"] not in leave_out]
         options = [one for one in buttons if b.fits_menu(one)]
         if len(buttons) > min(len(options), b.MENU_OPTIONS):
             options = options[: b.MENU_OPTIONS - 1]
-            others = ", ".join(one["text"]["text"] for one in buttons if one not in options)
+            others = ", ".join(
+                labels.get(one["action_id"], one["text"]["text"]) for one in buttons if one not in options
+            )
             options.append(listings.button(f"{others}…", self._run, self._row.name))
-        return b.overflow(options, {"context": "Show quotes", **(labels or {})}) if options else None
+        return b.overflow(_mildest_first(options), labels) if options else None
 
     def footnote(self) -> list[Block]:
         """Draw the small print under a card, if it has any."""
@@ -256,6 +259,13 @@ class CardControls:
     @property
     def _forgotten(self) -> bool:
         return self._run.row.state == "forgotten"
+
+
+def _mildest_first(options: list[Block]) -> list[Block]:
+    """Move Skip, or the option that undoes it, ahead of Reject."""
+    reject = next((n for n, one in enumerate(options) if one["action_id"] == "reject"), len(options))
+    rest = sorted(options[reject:], key=lambda one: one["action_id"] not in ("skip", "key"))
+    return [*options[:reject], *rest]
 
 
 def by(markup: str, actor: str) -> Block:

@@ -73,7 +73,7 @@ def context(run: Run, card_view: CardView) -> Block:
     transcript = run.transcript()
     if transcript is None:
         raise Refused("The transcript has been erased. The card's quotes are all that is left.")
-    cited = [evidence.line for evidence in card_view.record.evidence[:CITED_SHOWN]]
+    cited = list(card_view.record.lines_cited[:CITED_SHOWN])
     around = min(CONTEXT_LINES, (LINES_SHOWN // len(cited) - 1) // 2) if cited else 0
     passages: list[list[Block]] = []
     last = -1

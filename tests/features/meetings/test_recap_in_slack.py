@@ -4,7 +4,7 @@ import datetime as dt
 
 import pytest
 
-from tests.support.meeting import MIGRATION, POSTGRES, SUMMARY, weighed
+from tests.support.meeting import MIGRATION, POSTGRES, SPEECH, SUMMARY, weighed
 from tests.support.slack.driver import in_order
 
 STORAGE = "Who pays for the storage?"
@@ -20,12 +20,21 @@ def thread(slack, bot, script):
 def test_it_is_shown_in_the_channel_and_takes_two_clicks_with_an_assumed_date(slack, thread):
     assert [one.ts for one in slack.workspace.broadcasts(slack.channel)] == [thread.recap.ts]
     assert thread.recap.pings == ["@Bo Lind"]
-    assert set(thread.recap.menu(POSTGRES)) == {"Approve", "Edit", "Skip", "Wrong", "Show quotes"}
+    assert thread.recap.menu(POSTGRES) == ["Approve", "Edit", "Skip", "Wrong", "Show quotes"]
     slack.ana.click(thread.recap, "Yes")
     slack.ana.click(thread.says("Approve these 3"), "Approve these 3")
     in_order(
         thread.says("Share").words, f"✅ {SUMMARY}", f"✅ {POSTGRES}", "✅ @Bo Lind", "Approved by @Ana Ruiz"
     )
+
+
+def test_the_summary_shows_the_lines_that_its_sentences_cite(slack, thread, script):
+    assert thread.recap.menu(SUMMARY) == ["Approve", "Edit", "Wrong", "Show quotes"]
+    slack.ana.click(thread.recap, "Show quotes", SUMMARY)
+    parts = (part for block in slack.ana.modal.blocks for part in block.get("elements", ()))
+    quoted = [part["elements"][-1]["text"] for part in parts if part["type"] == "rich_text_quote"]
+    cited = sorted({line for sentence in script.minutes["summary"] for line in sentence["lines"]})
+    assert quoted and quoted == [SPEECH[line - 1][1] for line in cited]
 
 
 def test_reject_asks_what_is_wrong_and_marks_only_that(slack, thread):
@@ -54,7 +63,7 @@ def test_a_smaller_point_is_edited_and_made_key_where_it_is(slack, thread):
     ana = slack.ana
     ana.click(thread.recap, "Smaller points")
     in_order(ana.modal.card(SMALL), SMALL, "“Every export has to be written to the audit log.” — Ana Ruiz")
-    assert set(ana.modal.menu(SMALL)) == {"Approve", "Edit", "Make key", "Wrong", "Show quotes"}
+    assert ana.modal.menu(SMALL) == ["Approve", "Edit", "Make key", "Wrong", "Show quotes"]
     ana.click(ana.modal, "Edit", SMALL)
     assert ana.submit({"Statement": "Log every export."}) == {}
     slack.wait(lambda: "Log every export." in ana.modal.words)
