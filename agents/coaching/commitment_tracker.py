@@ -40,7 +40,7 @@ class CommitmentTracker(Agent[Meeting, Closure | Unmentioned]):
     produces = (Closure, Unmentioned)
     tier = "standard"
     reply = ClosuresReply
-    without_key = "refuses"
+    without_key = "the open actions only"
     optional = True
 
     def run(self, subject: Meeting, ctx: Context) -> Sequence[Closure | Unmentioned]:
@@ -71,8 +71,8 @@ class CommitmentTracker(Agent[Meeting, Closure | Unmentioned]):
         return [*closures, *_unmentioned(passed_over, ctx)]
 
     def run_offline(self, subject: Meeting, ctx: Context) -> Sequence[Closure | Unmentioned] | Ask:
-        _still_open(ctx)
-        return super().run_offline(subject, ctx)
+        """List the open actions. Which of them the meeting spoke of or settled takes a model to tell."""
+        return _unmentioned(_still_open(ctx), ctx) or super().run_offline(subject, ctx)
 
 
 def _still_open(ctx: Context) -> list[Entry[Item]]:

@@ -7,6 +7,7 @@ class Unmentioned(Record, frozen=True):
     """The channel's key actions that were open when a meeting was read, and that it passed over.
 
     `mentions` has the latest of them. They are stored, so that a recap does not change with later meetings.
+    One that was made offline leaves out only those whose ids were spoken.
     """
 
     kind = "unmentioned"
@@ -22,4 +23,4 @@ class Unmentioned(Record, frozen=True):
         return True
 
     def card(self) -> Card:
-        return Card(f"Still open, and not mentioned: {', '.join(one.ref.id for one in self.mentions)}")
+        return Card(f"Open from before: {', '.join(one.ref.id for one in self.mentions)}")

@@ -27,7 +27,7 @@ def unmentioned_actions(run: Run) -> Limited[EarlierAction]:
 
     The commitment tracker listed them, so there are none if it has not run. Later meetings only tick one off.
     """
-    rows = [row for row in run.records.values() if row.state not in ("retired", "rejected")]
+    rows = _standing(run)
     if not (listed := next((row for row in rows if row.kind == Unmentioned.kind), None)):
         return Limited([], 0)
     record = run.read(listed)
@@ -41,6 +41,15 @@ def unmentioned_actions(run: Run) -> Limited[EarlierAction]:
         if run.session.get_one(RunRow, row.run_id).held <= run.row.held
     ]
     return Limited(actions, len(actions) + record.more if actions else 0)
+
+
+def listed_offline(run: Run) -> bool:
+    """Return whether they were listed with no model, so that the meeting may have spoken of any of them."""
+    return any(row.kind == Unmentioned.kind and row.offline for row in _standing(run))
+
+
+def _standing(run: Run) -> list[RecordRow]:
+    return [row for row in run.records.values() if row.state not in ("retired", "rejected")]
 
 
 def _earlier_action(run: Run, row: RecordRow, mention: Mention) -> EarlierAction:

@@ -3,9 +3,9 @@
 import pytest
 
 from agents.records.minutes import MOST_COMPARED
+from bot.slack.message_text import controls_of
 from tests.support.meeting import claim
 from tests.support.memory import LOGS, MIGRATE, WHO_PAYS, listed
-from tests.support.threads import thread
 
 MIGRATED = "So, the migration is merged."
 FINANCE = "So, finance pays for it."
@@ -30,8 +30,10 @@ def test_one_button_closes_what_is_done_and_answered(team):
     )
     assert (second.relations("CLS-001"), done.record.evidence[0].quote) == ([("Closes", MIGRATE)], MIGRATED)
     assert team.on_record == [MIGRATE, "Write the guide."]
-    with second.view() as run:
-        assert "Close the rest (2 with no warning)" in str(thread(run)["closure 1"].message)
+    controls = controls_of({"blocks": second.messages["status"].blocks})
+    (approve,) = (one for one in controls if one.get("action_id") == "rest")
+    assert approve["text"]["text"] == "Approve these 2"
+    assert {"CLS-001", "CLS-002"} <= set(approve["value"].split())
 
     assert second.approve_the_rest([second.seen("CLS-001"), second.seen("CLS-002")]) == []
     assert team.on_record == ["Write the guide."]
@@ -103,9 +105,13 @@ def test_of_too_many_the_oldest_are_left_out_unless_the_meeting_speaks_of_them(t
     assert "Which came first?" in offered(team)
 
 
-def test_with_no_key_it_declines_only_when_something_is_open(team_with):
+def test_with_no_key_it_closes_nothing_and_only_lists_the_open_actions(team_with):
     offline = team_with(anthropic_api_key=None)
     assert offline.meets(MIGRATED, week=1).steps["commitment_tracker"] == "idle"
-    team_with().agrees(MIGRATE)
+    team_with().agrees(WHO_PAYS)
     second = offline.meets(MIGRATED, FINANCE, week=1)
     assert (second.steps["commitment_tracker"], second.of_kind("closure")) == ("declined", [])
+    team_with().agrees(MIGRATE)
+    third = offline.meets(MIGRATED, FINANCE, LOGS, week=2)
+    assert f"Open from before (offline, so I can't tell if they came up): ACT-001 {MIGRATE}" in third.drawn
+    assert "not mentioned" not in third.drawn and third.of_kind("closure") == []

@@ -17,7 +17,7 @@ from bot.features.meetings.slack import details, lines, speakers
 from bot.features.meetings.slack.pickers import date_question
 from bot.features.meetings.slack.review import Review
 from bot.features.meetings.slack.short_cards import is_settled
-from bot.queries.unmentioned import unmentioned_actions
+from bot.queries.unmentioned import listed_offline, unmentioned_actions
 from bot.slack import blocks as b
 from bot.slack import listings, status
 from bot.slack.blocks import Block, Message
@@ -144,7 +144,8 @@ class Recap:
             f"{'✅ ' * one.done}{one.id} {clipped(one.text, 50)}{f' ({one.owner})' if one.owner else ''}"
             for one in earlier.first
         ]
-        return _first_few("Open from before, and not mentioned", named, earlier.total)
+        known = " (offline, so I can't tell if they came up)" if listed_offline(self._run) else ", and not mentioned"
+        return _first_few(f"Open from before{known}", named, earlier.total)
 
     def _approvers(self, shown: Sequence[CardView]) -> list[Block]:
         reviews = (view.review for view in (*self._summary, *shown))
