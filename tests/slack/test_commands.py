@@ -13,6 +13,11 @@ def test_help_works_even_where_the_bot_is_not(slack, bot):
         assert answer in slack.ana.ephemerals[-1].words
 
 
+def test_help_names_the_glossary_and_the_switch_for_messages(slack, bot):
+    slack.ana.command(slack.channel, "/countersign help")
+    assert "/countersign messages off" in slack.told(slack.ana, "/countersign glossary").words
+
+
 def test_status_lists_what_each_meeting_waits_for(slack, thread):
     slack.bo.command(slack.channel, "/countersign status")
     assert len(slack.told(slack.bo, "Review 5 cards").links) == 1

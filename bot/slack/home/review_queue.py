@@ -11,6 +11,7 @@ from bot.slack import blocks as b
 from bot.slack.blocks import Block
 from bot.slack.home.section import Links, linked
 from bot.slack.services import SlackServices
+from bot.slack.shared_warnings import SharedWarnings
 
 MAX_THREADS = 10
 """How many threads are named, with or without their cards."""
@@ -68,4 +69,8 @@ def _items(services: SlackServices, run_id: int) -> list[tuple[list[Block], int]
         gates.sort(key=lambda row: (row.waits_since, row.place))
         if not layout.cards_on_home:
             return [*((item, 1) for item in items), ([], len(gates))]
-        return [(item, 1) for item in (*items, *(layout.card(card_views.of(row)) for row in gates))]
+        views = [card_views.of(row) for row in gates]
+        shared = SharedWarnings.of(views)
+        cards = [layout.card(view, shared.said) for view in views]
+        cards[:1] = [[*shared.blocks, *first] for first in cards[:1]]
+        return [(item, 1) for item in (*items, *cards)]

@@ -198,6 +198,16 @@ def test_it_is_turned_off_and_on_from_the_message_home_and_a_command(slack, scri
     slack.told(bo, "I message you")
 
 
+def test_the_messages_own_switch_shows_how_it_stands(slack, at_once):
+    bo = slack.bo
+    slack.drop()
+    bo.click(dm(slack, bo), "Turn off these messages")
+    bo.click(dm(slack, bo, "Turn on these messages"), "Turn on these messages")
+    dm(slack, bo, "Turn off these messages")
+    bo.command(slack.channel, "/countersign messages off")
+    dm(slack, bo, "Turn on these messages")
+
+
 def test_home_offers_the_same_and_keeps_the_message_in_step(slack, at_once):
     bo = slack.bo
     slack.drop()

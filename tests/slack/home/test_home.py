@@ -190,3 +190,15 @@ def test_an_approver_starts_and_retries_from_home_and_others_get_no_queue(slack,
     press(slack.ana, "Retry", "Minutes failed", slack.ana.open_home())
     top(slack, slack.ana, "running again")
     thread.card(POSTGRES)
+
+
+def test_offline_is_said_once_for_a_threads_cards(slack, start, database):
+    start(anthropic_api_key=None)
+    thread = slack.meeting()
+    predate_recaps(database)
+    thread.says("Decisions")
+    home = slack.ana.open_home()
+    queue = home.words.partition("Your actions")[0]
+    assert home.buttons.count("Approve") > 1
+    in_order(queue, "MTG-001", "Offline", "Approve")
+    assert queue.count("Offline") == 1

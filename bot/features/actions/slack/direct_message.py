@@ -3,7 +3,7 @@
 from agents.text import counted, day
 from bot.engine.card_views import CardView
 from bot.engine.run import Run
-from bot.features.actions import recipients
+from bot.features.actions import recipients, switch
 from bot.features.actions.ownership import actions_of, owner_of, who_has
 from bot.features.actions.slack import action_blocks
 from bot.features.actions.slack.action_blocks import Owner, has_ended, needs_accepting
@@ -45,7 +45,7 @@ def _part(layout: Layout, owner: Owner, link: str | None) -> Part:
     blocks = [b.rich(b.paragraph(b.words(lead, "bold"), *source)), *_actions(run, own, owner)]
     if declined := [row.name for row in rows if who_has(run, row, "declined") == owner.user]:
         blocks.append(b.context(b.plain(b.clip(f"Not yours: {', '.join(declined)}", 300))))
-    blocks += [b.DIVIDER, *b.actions(switch_button(is_on=True))]
+    blocks += [b.DIVIDER, *b.actions(switch_button(switch.is_on(run.session, owner.user), run.row.id))]
     return Part(Message(f"{lead} from {title}", blocks), ready=bool(still_open))
 
 

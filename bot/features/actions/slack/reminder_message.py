@@ -6,6 +6,7 @@ from itertools import groupby
 
 from agents.text import counted, day
 from bot.engine.card_views import CardViews
+from bot.features.actions import switch
 from bot.features.actions.ownership import owner_of
 from bot.features.actions.slack import action_blocks
 from bot.features.actions.slack.action_blocks import Owner, has_ended
@@ -42,7 +43,9 @@ def draw(services: SlackServices, rows: Sequence[ReminderRow], today: dt.date) -
     how = " Press Done, or set a date." * bool(still_open)
     more = [b.context(b.plain(f"{left_out} more: see my Home tab."))] * bool(left_out)
     heading = b.rich(b.paragraph(b.words(lead, "bold"), b.words(how)))
-    return Message(lead, [heading, *blocks, *more, b.DIVIDER, *b.actions(switch_button(is_on=True))])
+    with services.engine.database.read() as session:
+        button = switch_button(switch.is_on(session, rows[0].user), rows[0].run_id)
+    return Message(lead, [heading, *blocks, *more, b.DIVIDER, *b.actions(button)])
 
 
 def _actions(services: SlackServices, rows: Sequence[ReminderRow], today: dt.date) -> Iterator[Drawn]:

@@ -12,9 +12,10 @@ VERB = "messages"
 WORDS = {"on": True, "off": False}
 
 
-def switch_button(is_on: bool) -> Block:
-    """Return the button that changes the switch from how it is."""
-    return b.button("Turn off these messages" if is_on else "Turn on", VERB, "off" if is_on else "on")
+def switch_button(is_on: bool, *shown_in: int) -> Block:
+    """Return the button that changes the switch from how it is. It carries the run whose message it is on."""
+    label, word = ("Turn off these messages", "off") if is_on else ("Turn on these messages" if shown_in else "Turn on", "on")
+    return b.button(label, VERB, word, *shown_in)
 
 
 def state(is_on: bool) -> Message:
@@ -26,7 +27,7 @@ def state(is_on: bool) -> Message:
 
 
 def on_click(click: Click) -> None:
-    switch.turn(click.service, on := WORDS[click.value[0]])
+    switch.turn(click.service, on := WORDS[click.value[0]], [int(run) for run in click.value[1:]])
     click.reply(state(on))
 
 
