@@ -14,6 +14,8 @@ _REACH = 60
 """Characters on each side of a number in which its name or its unit is looked for."""
 _WORD_BEFORE = re.compile(r"(?<!\w)(?P<word>[^\W\d]\w*)(?P<gap>[-‑ ]| ?#)\Z")
 _JOINED_BEFORE = re.compile(r"[^\W\d](?:[\d.]*\.)?\Z")
+_CURRENCY_BEFORE = re.compile(r"\b(?:USD|EUR|JPY|GBP|CNY|AUD|CAD|CHF|HKD|SGD|SEK|KRW|NOK|NZD|INR|MXN|BRL)[-‑ ]?\Z")
+"""The most traded currencies. Nothing in their form tells "USD 500" from "RFC 500"."""
 _SENTENCE_START = re.compile(r"(?:\A|[.!?:;\n])\W*\Z")
 
 
@@ -60,7 +62,8 @@ class Source:
     def _is_in_name(self, statement: str, number: Number) -> bool:
         """Return whether the digits are joined to letters, as in "v2", or follow a name: "DevNet 8"."""
         before = statement[max(number.start - _REACH, 0) : number.start]
-        if not number.words[0].isdigit():
+        # No name has its thousands set apart.
+        if not number.words[0].isdigit() or "," in number.words or _CURRENCY_BEFORE.search(before):
             return False
         if _JOINED_BEFORE.search(before):
             return True

@@ -64,12 +64,22 @@ def test_digits_in_a_name_are_no_figure(name, statement):
         "Keep it sub-60 seconds.",
         "Keep the CPU 60% idle.",
         "Give Ana 60GB.",
+        "The budget is USD 60.",
+        "EUR60 is the budget.",
         "DevNet 8 gets 60 nodes.",
         "It gets 30-60 seconds.",
     ],
 )
 def test_a_figure_is_caught_wherever_it_stands(statement):
     assert CALL.unsaid(statement) == ["60"]
+
+
+def test_a_number_with_its_thousands_set_apart_is_a_figure_after_any_name():
+    assert CALL.unsaid("Pay Acme 1,500 to run DevNet 8 as in RFC 9110.") == ["1,500"]
+
+
+def test_an_amount_that_was_said_is_no_warning():
+    assert unsaid("The budget is USD 500.", "We have five hundred dollars.") == []
 
 
 def test_a_day_of_a_month_is_a_figure():
