@@ -14,7 +14,9 @@ _REACH = 60
 """Characters on each side of a number in which its name or its unit is looked for."""
 _WORD_BEFORE = re.compile(r"(?<!\w)(?P<word>[^\W\d]\w*)(?P<gap>[-‑ ]| ?#)\Z")
 _JOINED_BEFORE = re.compile(r"[^\W\d](?:[\d.]*\.)?\Z")
-_CURRENCY_BEFORE = re.compile(r"\b(?:USD|EUR|JPY|GBP|CNY|AUD|CAD|CHF|HKD|SGD|SEK|KRW|NOK|NZD|INR|MXN|BRL)[-‑ ]?\Z")
+_CURRENCY_BEFORE = re.compile(
+    r"\b(?:USD|EUR|JPY|GBP|CNY|AUD|CAD|CHF|HKD|SGD|SEK|KRW|NOK|NZD|INR|MXN|BRL)[-‑ ]?\Z"
+)
 """The most traded currencies. Nothing in their form tells "USD 500" from "RFC 500"."""
 _SENTENCE_START = re.compile(r"(?:\A|[.!?:;\n])\W*\Z")
 

@@ -18,7 +18,9 @@ def is_on(session: Session, user: str) -> bool:
 
 def turn(service: Service, on: bool, shown_in: Collection[int] = ()) -> None:
     """Turn the viewer's own messages on or off, for every channel. `shown_in` are more runs to redraw."""
-    sent = select(RecipientRow.run_id).filter_by(user=service.user).where(RecipientRow.conversation.is_not(None))
+    sent = (
+        select(RecipientRow.run_id).filter_by(user=service.user).where(RecipientRow.conversation.is_not(None))
+    )
     with service.engine.database.write() as session:
         if on:
             session.execute(delete(OptOutRow).filter_by(user=service.user))

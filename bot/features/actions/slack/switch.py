@@ -14,7 +14,11 @@ WORDS = {"on": True, "off": False}
 
 def switch_button(is_on: bool, *shown_in: int) -> Block:
     """Return the button that changes the switch from how it is. It carries the run whose message it is on."""
-    label, word = ("Turn off these messages", "off") if is_on else ("Turn on these messages" if shown_in else "Turn on", "on")
+    label, word = (
+        ("Turn off these messages", "off")
+        if is_on
+        else ("Turn on these messages" if shown_in else "Turn on", "on")
+    )
     return b.button(label, VERB, word, *shown_in)
 
 

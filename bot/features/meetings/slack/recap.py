@@ -144,7 +144,11 @@ class Recap:
             f"{'✅ ' * one.done}{one.id} {clipped(one.text, 50)}{f' ({one.owner})' if one.owner else ''}"
             for one in earlier.first
         ]
-        known = " (offline, so I can't tell if they came up)" if listed_offline(self._run) else ", and not mentioned"
+        known = (
+            " (offline, so I can't tell if they came up)"
+            if listed_offline(self._run)
+            else ", and not mentioned"
+        )
         return _first_few(f"Open from before{known}", named, earlier.total)
 
     def _approvers(self, shown: Sequence[CardView]) -> list[Block]:
