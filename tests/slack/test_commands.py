@@ -2,8 +2,9 @@
 
 import threading
 
-from tests.support.meeting import POSTGRES, TIMELY
+from tests.support.meeting import POSTGRES, SUMMARY, TIMELY
 from tests.support.slack.driver import Thread
+from tests.support.threads import among
 
 
 def test_help_works_even_where_the_bot_is_not(slack, bot):
@@ -50,9 +51,11 @@ def test_forget_removes_every_card_but_the_approved(slack, thread):
     slack.bo.command(slack.channel, "/countersign forget")
     slack.bo.click(slack.told(slack.bo, "Choose a meeting"), "Forget")
     slack.told(slack.bo, "1 approved record stays")
-    slack.wait(lambda: thread.headings == ["Decisions"])
-    assert "We have decided to use Postgres" in thread.card("DEC-001  ·", "Approved by")
-    assert "is forgotten" in thread.messages[0].words
+    slack.wait(lambda: thread.headings == [] and "is forgotten" in thread.recap.words)
+    thread.approved(POSTGRES)
+    assert among(thread.words, SUMMARY, "migration", "Who pays", TIMELY, "Approved by") == ["Approved by"]
+    slack.bo.command(slack.channel, "/countersign why DEC-001")
+    slack.told(slack.bo, "We have decided to use Postgres")
 
 
 def test_deleting_the_file_forgets_it_and_it_can_be_uploaded_anew(slack, thread, claude):
@@ -72,7 +75,7 @@ def test_cancel_stops_the_spending_and_resume_goes_on(slack, bot, script, claude
     }
     thread = slack.drop()
     slack.wait(lambda: len(claude.requests) == 2)
-    slack.bo.click(thread.says("Working on it"), "Cancel")
+    slack.bo.click(thread.says("Reading the transcript"), "Cancel")
     released.set()
     cancelled = thread.says("Cancelled")
     assert (len(thread.messages), len(claude.requests)) == (1, 2)
