@@ -58,7 +58,7 @@ LIMITS = {
         Limit("A reminder keeps its words for", "bot.features.actions.reminders.EXPIRY", "seconds"),
         Limit("Age of a meeting whose undated actions come up", "bot.queries.undated.LOOK_BACK", "seconds"),
         Limit("Gap between the meetings of a series", "bot.queries.undated.LONGEST_GAP", "seconds"),
-        Limit("Unmentioned actions that a recap names", "bot.features.meetings.slack.recap.EARLIER_SHOWN"),
+        Limit("Unmentioned actions that a recap names", "bot.features.meetings.slack.recap.ACTIONS_NAMED"),
         Limit("Age of such an action", "agents.coaching.commitment_tracker.NAMED_FOR", "seconds"),
     ],
     "Home": [
