@@ -104,7 +104,7 @@ class Answerer(Agent[Inquiry, Answer]):
         sections = (
             *_section("Answer", [_stated(text, some, ctx) for text, some in shown]),
             *_section("Since then", [_quoted(one, ctx) for one in later]),
-            *_section("Sources", list(dict.fromkeys(_quoted(one, ctx) for one in cited))),
+            *_section("Sources", list(_listed(cited, ctx))),
         )
         lead = "" if reply.complete and shown == sound else IN_PART
         answer = _answer(subject, found, sources, ctx, lead, sections)
@@ -171,7 +171,9 @@ def _is_supported(text: str, cited: Sequence[Source]) -> bool:
         return False
     words = " · ".join(source.words for source in cited)
     known = terms.folded(" ".join((words, *(f"{one.heading} {one.origin.id}" for one in cited))))
-    if set(re.findall(_ID, terms.folded(text))) - set(re.findall(_ID, known)):
+    # A transcript writes RFC-9110 as RFC9110 or RFC 9110.
+    spellings = (name.replace("-", "[- ]?") for name in re.findall(_ID, terms.folded(text)))
+    if not all(re.search(rf"\b{one}\b", known) for one in spellings):
         return False
     if any(phrase.strip(".,") not in known for phrase in terms.quoted(text)):
         return False
@@ -231,12 +233,23 @@ def _quoted(source: Source, ctx: Context) -> Fact:
     if isinstance(source, RecordSource):
         card = without_borrowed_words(source.entry.record).card()
         return ctx.use(Activity).cite(source.entry), f"{when}: {clipped(card.text or card.title, MAX_QUOTE)}"
+    return ctx.use(Activity).cite(source.origin), f"{when}: {_said(source)}"
+
+
+def _said(source: LineSource) -> str:
     start = source.line.start
     where = f"line {source.line.n}" if start is None else clock(start)
     speaker = clipped(source.line.speaker or "Unknown speaker", 60)
-    return ctx.use(Activity).cite(
-        source.origin
-    ), f"{when}: “{clipped(source.words, MAX_QUOTE)}” — {speaker}, {where}"
+    return f"“{clipped(source.words, MAX_QUOTE)}” — {speaker}, {where}"
+
+
+def _listed(cited: Sequence[Source], ctx: Context) -> Iterator[Fact]:
+    """Yield each source once. Lines that follow one another name their meeting and its marks only once."""
+    previous = None
+    for fact, source in {_quoted(one, ctx): one for one in cited}.items():
+        heading = (source.origin, source.marks) if isinstance(source, LineSource) else None
+        yield (_said(source),) if isinstance(source, LineSource) and heading == previous else fact
+        previous = heading
 
 
 def _later_records(shown: Sequence[Source], sources: Sources) -> list[RecordSource]:

@@ -14,6 +14,7 @@ FILLERS = frozenset(_FILLERS.split())
 # Letters that Unicode does not take apart, and the marks that keyboards and editors swap.
 _PLAIN = str.maketrans("øłđı‘’“”„«»‐‑‒–", 'oldi\'\'"""""----') | str.maketrans({"æ": "ae", "œ": "oe"})
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_DISTINCTIVE_DIGITS = 4
 _TERM = re.compile(r"\w+(?:[-./:]\w+)*(?:%|\+\+|#)?")
 
 
@@ -24,9 +25,9 @@ def folded(text: str) -> str:
 
 
 def asked_for(text: str) -> list[str]:
-    """Return the terms to search for. A code counts only whole, so that REQ-007 does not find every REQ."""
+    """Return the terms to search for. A code's letters never count alone, or REQ-007 would find every REQ."""
     terms = _terms(text)
-    found = (one for term in terms for one in ((term,) if is_code(term) else (term, *_parts(term))))
+    found = (one for term in terms for one in (term, *(_spoken(term) if is_code(term) else _parts(term))))
     return [_singular(term) for term in dict.fromkeys(found) if term not in FILLERS]
 
 
@@ -55,6 +56,14 @@ def _terms(text: str) -> Iterator[str]:
 
 def _parts(term: str) -> list[str]:
     return re.findall(r"[^\W_]+", term)
+
+
+def _spoken(code: str) -> list[str]:
+    """Return the ways in which a transcript may have a code: RFC-9110, RFC9110, or a long number alone."""
+    if not (match := re.fullmatch(r"([a-z]+)-?(\d+)", code)):
+        return []
+    name, number = match.groups()
+    return [f"{name}-{number}", name + number, *[number] * (len(number) >= _DISTINCTIVE_DIGITS)]
 
 
 def _singular(term: str) -> str:

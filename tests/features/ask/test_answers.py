@@ -39,13 +39,34 @@ def test_only_statements_that_their_sources_bear_out_are_shown(team):
     ]
     sources = asked.section("Sources")
     assert sources[0] == f"REQ-001, Wed 4 Mar 2026: {LOGS}"
-    assert (
-        sources[-1] == f"MTG-001 Sync, Wed 4 Mar 2026 (only said, not approved): “{ASIDE}” — Ana Ruiz, 3:00"
-    )
+    assert sources[1:] == [
+        f"MTG-001 Sync, Wed 4 Mar 2026 (only said, not approved): “{LOGS}” — Ana Ruiz, 1:00",
+        f"“{ASIDE}” — Ana Ruiz, 3:00",
+    ]
     assert asked.answer.warnings == ("Left out 7 statements that the sources did not bear out.",)
 
     team.claude.answer.complete = False
     assert ask(team, f"{HOW_LONG} And where?", (LOGS, "REQ-001")).answer.lead == IN_PART
+
+
+def test_lines_in_a_row_name_their_meeting_once_unless_their_marks_differ(team):
+    doubt = "So, the zeppelin archive may lose logs."
+    team.meets(LOGS, ASIDE, doubt).decide(LOGS, "rejected")
+    asked = ask(
+        team, HOW_LONG, ("Ana spoke of an archive.", ASIDE, doubt), ("Ana spoke of logs.", LOGS, ASIDE)
+    )
+    first, second, third = asked.section("Sources")
+    assert first.startswith("MTG-001 Sync, Wed 4 Mar 2026 (only said, not approved): ")
+    assert second == f"“{doubt}” — Ana Ruiz, 3:00"
+    assert third.startswith("MTG-001 Sync") and "rejected" in third
+
+
+def test_a_code_is_borne_out_by_a_line_that_spells_it_without_its_hyphen(team):
+    line = "So, the logs could follow RFC5424 or ISO 8601."
+    team.meets(LOGS, line)
+    kept = "Ana suggested RFC-5424 or ISO-8601."
+    asked = ask(team, HOW_LONG, (kept, line), ("Ana named RFC-542.", line), ("Ana named RFC-8601.", line))
+    assert asked.section("Answer") == [f"Only said, not approved: {kept} — MTG-001"]
 
 
 def test_not_in_the_record_is_never_said_of_a_failure(team, modelless):

@@ -48,6 +48,20 @@ def test_exact_terms_are_text_in_any_case_and_with_any_accents(team, modelless):
     assert texts(find(modelless, "'storage is cold'")) == list(phrases[::-1])
 
 
+@pytest.mark.parametrize("asked", ["RFC-9110", "rfc9110"])
+@pytest.mark.parametrize(
+    ("said", "is_found"),
+    [("RFC-9110", True), ("RFC9110", True), ("RFC 9110", True), ("9110", True), ("RFC-9111", False)],
+)
+def test_a_code_is_found_however_the_transcript_spells_it(team, modelless, asked, said, is_found):
+    team.meets(LOGS, line := f"So, we looked at {said} again.")
+    assert (line in spoken(find(modelless, f"What about {asked}?"))) is is_found
+
+
+def test_a_codes_short_number_is_not_searched_for_alone():
+    assert terms.asked_for("REQ-12") == ["req-12", "req12"]
+
+
 @pytest.mark.parametrize("text", ["What's Bo's view?", "the users' and the admins' logs", 'a 5" or 7" disk'])
 def test_apostrophes_and_inches_are_not_quotes(text):
     assert terms.quoted(text) == []
