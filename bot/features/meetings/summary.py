@@ -60,8 +60,10 @@ class SummaryPolicy(Policy):
 
 
 def withheld_notice(card_view: CardView) -> str:
-    """Return a few words on how much of the summary is withheld, or none if nothing is."""
-    return f"{counted(len(card_view.withheld), 'sentence')} withheld" if card_view.withheld else ""
+    """Return how much of the summary is withheld and where to read it, or nothing if none is."""
+    if not card_view.withheld:
+        return ""
+    return f"{counted(len(card_view.withheld), 'sentence')} withheld as possibly untrue. See ⋯ → Edit."
 
 
 def _withheld(run: Run, row: RecordRow, doubts: Sequence[Doubt]) -> Iterator[Sentence]:
