@@ -158,7 +158,8 @@ def test_the_ticket_of_a_minor_requirement_has_a_card_of_its_own(start_team, scr
     run = start_team(projects={"app": {"channels": ["C1"], "jira": "TASK"}}, site=site).uploads()
     assert TIMELY not in words(run, "requirements")
     run.decide(TIMELY, "approved")
-    in_order(words(run, "requirements"), ENCRYPTED, "TKT-001", f"For REQ-001: {TIMELY}", "File")
+    in_order(words(run, "tickets"), "Tickets", "TKT-001", f"For REQ-001: {TIMELY}", "File")
+    assert "TKT-001" not in words(run, "requirements")
 
 
 def many(script, count, length=1):

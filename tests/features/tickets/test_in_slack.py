@@ -23,7 +23,8 @@ def test_tickets_are_edited_and_filed_from_the_thread(slack, start, settings, si
     assert "Story points must be a number" in str(slack.ana.submit({"Story points": "many"}))
     assert slack.ana.submit({"Story points": "3"}) == {}
     site.limit("create", 0, times=2)
-    thread.click(slack.ana, "rest", "File 3 with no warning")
+    thread.click(slack.ana, "rest", "File 2 with no warning")
+    thread.click(slack.ana, "File", f"Do: {MIGRATION}")
     for text in (AUDITED, MIGRATION, TIMELY):
         thread.card(f"Do: {text}", "📍 TASK-")
     assert len(site.issues) == 3

@@ -1,4 +1,4 @@
-"""The messages that follow a meeting's recap: Requirements, Needs a look and Checks.
+"""The messages that follow a meeting's recap: Requirements, Needs a look, Checks, and later Tickets.
 
 Each is one message however long the meeting was. It shows its first cards, and a listing has the others. A
 card keeps its place when it is decided, so that no other takes that place just before a click.
@@ -25,11 +25,13 @@ from bot.slack.parts import Part, Parts, heading
 from bot.slack.shared_warnings import SharedWarnings
 from bot.store import records
 
-REQUIREMENTS, WARNED = "requirements", "warned"
-"""The names of the two messages of cards, and of their listings."""
+REQUIREMENTS, WARNED, TICKETS = "requirements", "warned", "tickets"
+"""The names of the messages of cards, and of their listings."""
 CARDS_SHOWN = 5
-MESSAGE_SIZE = 12_500
-"""Slack allows about 13,000 characters. The rest is for the heading and the count of other cards."""
+UNSPLIT_REQUIREMENTS = 7
+"""Up to so many are all shown. One or two in a listing would double the clicks to approve and file them."""
+MESSAGE_BLOCKS, MESSAGE_SIZE = 46, 12_500
+"""Slack allows 50 blocks and about 13,000 characters. The rest is for the heading and the last line."""
 SHOWN_ON_A_LINE = {EDITED, assumed_date.WARNING}
 """The warnings for which an item does not leave the recap."""
 
@@ -42,29 +44,33 @@ class Review:
     def messages(self) -> Parts:
         messages = {name: self._message(name) for name in (REQUIREMENTS, WARNED)}
         messages[checks.NAME] = self._checks.message(heading(self._run, "Checks"))
+        messages[TICKETS] = self._message(TICKETS)
         ready = not self._run.working(self._run.first_leg.id)
         return {name: Part(message, ready) for name, message in messages.items() if message}
 
     def listing(self, name: str) -> Listing | None:
-        if name in (REQUIREMENTS, WARNED):
-            title, cards = self._contents(name)
-            return Listing(title, cards[CARDS_SHOWN:], self._draw)
+        if name in (REQUIREMENTS, WARNED, TICKETS):
+            title, _, others = self._contents(name)
+            return Listing(title, others, self._draw)
         return self._checks.listing() if name == checks.NAME else None
 
     @cached_property
     def holds(self) -> set[str]:
         """The ids of the cards that are in these messages or their listings."""
-        return {view.row.name for view in self._with_tickets([*self.requirements, *self.needs_a_look])}
+        cards = [*self.requirements, *self.needs_a_look, *self._other_tickets]
+        return {view.row.name for view in self._with_tickets(cards)}
 
     @cached_property
     def requirements(self) -> list[CardView]:
-        """The leading requirements, and the tickets of anything else."""
-        leading = {view.row.name for view in self._leading if isinstance(view.record, Requirement)}
+        return [view for view in self._leading if isinstance(view.record, Requirement)]
+
+    @cached_property
+    def _other_tickets(self) -> list[CardView]:
+        """The tickets that have no requirement's card to stand on, such as an action's."""
+        leading = {view.row.name for view in self.requirements}
+        cards = self._layout.cards
         return [
-            view
-            for view in self._layout.cards
-            if view.row.name in leading
-            or (isinstance(view.record, Ticket) and view.record.source not in leading)
+            view for view in cards if isinstance(view.record, Ticket) and view.record.source not in leading
         ]
 
     @cached_property
@@ -97,26 +103,26 @@ class Review:
         earlier = records.before(self._run.session, self._run.row.id, this) if view.row.author else ()
         return any(body.get("warnings") for _, body in earlier)
 
-    def _contents(self, name: str) -> tuple[str, list[CardView]]:
-        if name == WARNED:
-            return "Needs a look", self.needs_a_look
-        kinds = (
-            Requirement if isinstance(view.record, Requirement) else Ticket for view in self.requirements
-        )
-        return " and ".join(
-            dict.fromkeys(kind.plural for kind in kinds)
-        ).capitalize() or "Requirements", self.requirements
+    def _contents(self, name: str) -> tuple[str, list[CardView], list[CardView]]:
+        """Return a message's title, the cards that it shows, and those that are left to its listing."""
+        title, cards = {
+            REQUIREMENTS: (Requirement.plural, self.requirements),
+            WARNED: ("Needs a look", self.needs_a_look),
+            TICKETS: (Ticket.plural, self._other_tickets),
+        }[name]
+        if name == REQUIREMENTS and len(cards) <= UNSPLIT_REQUIREMENTS:
+            return title, cards, []
+        return title, cards[:CARDS_SHOWN], cards[CARDS_SHOWN:]
 
     def _with_tickets(self, cards: Sequence[CardView]) -> list[CardView]:
         return [one for view in cards for one in (view, *self._tickets.get(view.row.name, ()))]
 
     def _message(self, name: str) -> Message | None:
-        title, cards = self._contents(name)
-        if not cards:
+        title, first, others = self._contents(name)
+        if not first:
             return None
-        first, others = cards[:CARDS_SHOWN], cards[CARDS_SHOWN:]
         folded: set[str] = set()
-        while b.size(blocks := self._draw(first, folded)) > MESSAGE_SIZE:
+        while b.size(blocks := self._draw(first, folded)) > MESSAGE_SIZE or len(blocks) > MESSAGE_BLOCKS:
             whole = (view for view in self._with_tickets(first) if view.row.name not in folded)
             longest = max(whole, key=lambda view: b.size(short_cards.draw(self._layout, view, (), None)))
             folded.add(longest.row.name)
