@@ -6,7 +6,7 @@ from functools import cached_property
 
 from agents.base import Checker
 from agents.interfaces.memory import REPLACING
-from agents.records import Card, Note, Record, Weight, short_hash
+from agents.records import Card, Note, Person, Record, Weight, short_hash
 from agents.records.item import Item
 from agents.records.transcript import masked_quotes
 from agents.text import counted
@@ -60,7 +60,8 @@ class CardView:
     @property
     def weight(self) -> Weight:
         """A person's word stands. Whatever changes the record is key, and a check overrules the drafter."""
-        if self.row.weighed_by or self.row.state in DECIDED:
+        # Having skipped an item says nothing of a change to it once it has been approved.
+        if self.row.state in DECIDED or (self.row.weighed_by and not was_approved(self.row)):
             return self.row.weight
         notes = self.notes.values()
         replaces = any(one.link.relation in REPLACING for one in self.relations)
@@ -77,7 +78,12 @@ class CardView:
         warnings = [one for one in self.warnings if one != MASKED]
         weighed = [row.weight] if row.weighed_by else []
         seen = [row.name, row.hash, sorted(self.notes), warnings, links, row.state, len(row.reviews)]
-        return short_hash([*seen, *weighed, *self.withheld])
+        return short_hash([*seen, *weighed, *self.withheld, *self._users_matched_since()])
+
+    def _users_matched_since(self) -> list[str | None]:
+        """Return the Slack users of the people whom it names, if its revision's hash was made with others."""
+        users = [value.user for _, value in self.record.card().facts if isinstance(value, Person)]
+        return users if users and self.record.hash != self.row.hash else []
 
 
 def _has_credential(record: Record) -> bool:

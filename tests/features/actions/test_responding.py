@@ -256,6 +256,13 @@ def test_done_closes_a_minor_action_without_approving_it_or_copying_its_words(sc
     assert meeting.listed() == [ACTION]
 
 
+def test_a_change_to_an_action_that_was_skipped_and_then_approved_waits_for_the_lead(meeting):
+    meeting.weigh(ACTION, "minor")
+    meeting.decide(ACTION, "approved")
+    meeting.respond(responding.decline, "cy")
+    assert meeting.waiting == [ACTION] and "Skipped" not in meeting.drawn
+
+
 def test_the_message_follows_skip_and_redo(script, meeting):
     script.minutes["actions"].append(weighed("Book the room.", 8, owner="Bo Lind", due=""))
     meeting.weigh(ACTION, "minor")

@@ -3,6 +3,7 @@
 import pytest
 
 from agents.records import Person, short_hash
+from bot.engine.card_views import Outdated
 from bot.features.meetings import speakers
 from bot.store.tables import NameRow
 from tests.support.meeting import MIGRATION, SPEECH, vtt, weighed
@@ -43,6 +44,17 @@ def test_an_answer_holds_for_decided_cards_a_redo_and_the_channels_later_meeting
     first.again("minutes")
     assert (users(first), first.card(REVIEW).row.name, first.card(REVIEW).warnings) == ({"UBO"}, name, ())
     assert (users(meet()), users(meet(channel="C2"))) == ({"UBO"}, {None})
+
+
+def test_a_card_or_a_form_from_before_an_answer_neither_approves_nor_undoes_it(meet):
+    answer(run := meet(), LABEL, "UBO")
+    seen = run.seen(MIGRATION)
+    answer(run, LABEL, "UKIM")
+    with pytest.raises(Outdated):
+        run.decide(seen, "approved")
+    with pytest.raises(Outdated):
+        run.service().edit(run.row, seen, {"text": "Run it.", "owner": Person(name=LABEL, user="UBO")})
+    assert users(run) == users(meet()) == {"UKIM"}
 
 
 def test_a_label_with_a_long_number_is_looked_up_at_once(meet):
@@ -103,6 +115,7 @@ def test_the_form_suggests_applies_on_confirming_and_can_be_corrected(slack, bot
         assert "an app" in ana.submit({"Kim | Acme": slack.workspace.bot_user})["Kim | Acme"]
         assert ana.submit(entries | {"Kim | Acme": None}) == {}
         ana.close_modal()
+        thread.says(f"{'@Gil Guest' if user else LABEL}: {MIGRATION}")
         assert owner_under_edit(thread, ana, MIGRATION) == user
         assert "Who is who (1)" not in thread.recap.buttons
 
