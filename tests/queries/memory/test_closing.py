@@ -112,6 +112,6 @@ def test_with_no_key_it_closes_nothing_and_only_lists_the_open_actions(team_with
     second = offline.meets(MIGRATED, FINANCE, week=1)
     assert (second.steps["commitment_tracker"], second.of_kind("closure")) == ("declined", [])
     team_with().agrees(MIGRATE)
-    third = offline.meets(MIGRATED, FINANCE, LOGS, week=2)
+    third = offline.meets(MIGRATED, FINANCE, LOGS, week=5)
     assert f"Open from before (offline, so I can't tell if they came up): ACT-001 {MIGRATE}" in third.drawn
     assert "not mentioned" not in third.drawn and third.of_kind("closure") == []
