@@ -79,7 +79,6 @@ def test_a_new_date_is_a_new_reason_to_remind(team, clock):
     meeting = promises(team, MIGRATE)
     assert remind(team, clock, 11) == ["ACT-001"]
     meeting.edit(MIGRATE, due=dt.date(2026, 3, 13))
-    meeting.approve(MIGRATE)
     assert days_reminded(team, clock, range(12, 19)) == [13]
 
 
