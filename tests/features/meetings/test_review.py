@@ -218,3 +218,10 @@ def test_a_refusal_shows_above_the_page_on_which_it_was_earned(slack, bot, scrip
     slack.guest.click(slack.guest.modal, "Approve", near="Choice 7:")
     assert "Approved" not in slack.guest.modal.card("Choice 7:")
     assert slack.guest.modal.words.startswith("Only full members")
+
+
+def test_a_summary_that_is_too_long_for_a_line_is_approved_only_where_it_is_whole(upload):
+    run = upload()
+    run.edit("MIN-001", summary=f"{'We talked. ' * 300}The launch is off.")
+    assert approved_at_once(run, "status") == [["DEC-001", "QST-001"]]
+    in_order(words(run, "warned"), "MIN-001", "The launch is off.", "Approve")

@@ -34,6 +34,8 @@ MESSAGE_BLOCKS, MESSAGE_SIZE = 46, 12_500
 """Slack allows 50 blocks and about 13,000 characters. The rest is for the heading and the last line."""
 SHOWN_ON_A_LINE = {EDITED, assumed_date.WARNING}
 """The warnings for which an item does not leave the recap."""
+LONGEST_LINE = 2500
+"""A summary that an edit has made longer gets a card, since a line would be cut, and still approve it all."""
 
 
 class Review:
@@ -76,7 +78,7 @@ class Review:
     @cached_property
     def needs_a_look(self) -> list[CardView]:
         others = (view for view in self._leading if not isinstance(view.record, Requirement))
-        return [view for view in others if self._was_warned(view)]
+        return [view for view in others if self._was_warned(view) or _is_too_long(view)]
 
     @cached_property
     def _leading(self) -> list[CardView]:
@@ -154,3 +156,8 @@ class Review:
                 label = f"{kind.approve_label} {{}} with no warning"
                 blocks += [b.DIVIDER, *b.actions(*approve_all_button(self._run, shown, label, "primary"))]
         return [*shared.blocks, *blocks] or [b.section(b.plain("There are no more."))]
+
+
+def _is_too_long(view: CardView) -> bool:
+    # On a line, a break is drawn as a dot between spaces.
+    return len(" · ".join((*view.card.text.splitlines(), *view.card.points))) > LONGEST_LINE
