@@ -139,6 +139,6 @@ def test_rename_changes_the_title_in_the_recap_and_in_home(slack, bot):
     assert thread.recap.words.startswith("Exports · ")
     slack.ana.click(thread.details(slack.ana), "Rename")
     assert slack.ana.submit({"Title": "*Atlas* <!here>"}) == {}
-    assert thread.says("*Atlas* <!here> · ").pings == []
+    assert thread.says("*Atlas* <!here> · ").pings == ["@Bo Lind"]
     assert "*Atlas* <!here>" in slack.ana.modal.words
     assert "*Atlas* <!here>" in slack.ana.open_home().words
