@@ -230,6 +230,7 @@ def test_hostile_text_stays_text_everywhere(slack, bot, script):
         "summary": sentences(hostile),
         "title": hostile,
         "decisions": [weighed(hostile, 7, architectural=False)],
+        "actions": [],  # An owner is rightly mentioned.
     }
     script.requirements = [weighed(hostile, 7, type="goal")]
     thread = slack.meeting(data=vtt(speech), name="<!channel> <https:evil.test|x>.vtt")
