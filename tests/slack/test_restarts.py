@@ -4,7 +4,9 @@ import sys
 import threading
 
 import pytest
+from sqlalchemy import select
 
+from bot.store.tables import StepRow
 from tests.support.command import SCRIPT, countersign
 from tests.support.meeting import POSTGRES
 
@@ -47,13 +49,17 @@ def test_the_whole_frame_survives_a_kill_at_every_turn(slack, process, journal):
 
 
 @pytest.mark.sqlite
-def test_a_kill_repeats_only_the_call_in_flight_and_loses_no_upload(slack, process, script, claude):
+def test_a_kill_repeats_only_the_call_in_flight_and_loses_no_upload(slack, process, script, claude, database):
+    def priorities_are_stored():
+        with database.read() as session:
+            return session.scalar(select(StepRow.id).filter_by(agent="priority_classifier", state="done"))
+
     killed = threading.Event()
     script.first["EvidenceReply"] = [lambda: killed.wait(60) and None]
     process.variables["ANTHROPIC_API_KEY"] = "sk-ant-dummy"
     process.restart(SCRIPT, "serve")
     thread = slack.drop()
-    thread.says("✅ Priority")
+    slack.wait(priorities_are_stored)
     slack.workspace.fail("files.info", 429, retry_after=3)
     acknowledged = slack.drop(b"", "late.vtt")
     slack.wait(lambda: len(slack.calls("files.info")) == 2 and not slack.workspace.unacknowledged)
@@ -62,7 +68,7 @@ def test_a_kill_repeats_only_the_call_in_flight_and_loses_no_upload(slack, proce
 
     process.restart()
     acknowledged.says("empty")
-    thread.click(slack.ana, "Approve", POSTGRES)
+    thread.finished().click(slack.ana, "Approve", POSTGRES)
     thread.approved(POSTGRES)
     assert sorted(r.title for r in claude.requests[2:]) == ["EvidenceReply", "EvidenceReply", "PriorityReply"]
     assert len(set(thread.headings)) == len(thread.headings)
