@@ -241,3 +241,15 @@ class TestAfterAnEarlierMeeting:
         )
         approve_recap(run)
         assert MIGRATE not in team.on_record
+
+
+def test_smaller_points_say_how_many_of_them_are_actions(start_team, script):
+    script.minutes["actions"][0]["weight"] = script.minutes["questions"][0]["weight"] = "minor"
+    assert "2 smaller points (1 action)" in words(start_team().uploads(comment=DATED))
+
+
+def test_with_no_key_the_recap_says_why_it_has_no_summary_and_no_card_says_its_words_twice(start_team):
+    run = start_team(anthropic_api_key=None).uploads(comment=DATED)
+    in_order(words(run), "No summary: that needs Claude", "Offline")
+    cards = visible_text.words(run.messages["requirements"].blocks, str)
+    assert cards.count("The export must finish within 60 seconds.") == 1 and "— Ana Ruiz, 3:00" in cards

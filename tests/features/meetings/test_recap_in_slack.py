@@ -28,6 +28,15 @@ def test_it_is_shown_in_the_channel_and_takes_two_clicks_with_an_assumed_date(sl
     )
 
 
+def test_yes_to_a_date_that_has_been_corrected_since_changes_nothing(slack, thread):
+    asked = thread.recap
+    slack.bo.pick_date(asked, dt.date(2026, 3, 2))
+    thread.says("Mon 2 Mar 2026")
+    slack.ana.click(asked, "Yes")
+    slack.told(slack.ana, "has since been set to Mon 2 Mar 2026")
+    assert "Mon 2 Mar 2026" in thread.recap.words
+
+
 def test_the_summary_shows_the_lines_that_its_sentences_cite(slack, thread, script):
     assert thread.recap.menu(SUMMARY) == ["Approve", "Edit", "Wrong", "Show quotes"]
     slack.ana.click(thread.recap, "Show quotes", SUMMARY)

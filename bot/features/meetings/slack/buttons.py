@@ -3,8 +3,10 @@
 import datetime as dt
 
 from agents.records.item import MAX_STATEMENT
+from agents.text import day
 from bot.engine.editable import addable
 from bot.engine.run import Refused
+from bot.features.meetings.recaps import meeting_of
 from bot.features.meetings.slack import glossary, rejecting, speakers
 from bot.service import NotSaid, Permission
 from bot.slack import modals
@@ -24,6 +26,10 @@ from bot.slack.interactions import (
 
 def _set_date(click: RunClick) -> None:
     """Take the day that was picked, or the one that a button confirms."""
+    if click.value:
+        with click.service.view(click.run) as run:
+            if str(held := meeting_of(run).date) != click.value[0]:
+                raise Refused(f"Its date has since been set to {day(held)}, so I have kept that.")
     if not (picked := click.value[0] if click.value else click.body["actions"][0]["selected_date"]):
         raise Refused("A meeting needs a date, so I have kept the one it had.")
     click.service.set_date(click.run, dt.date.fromisoformat(picked))

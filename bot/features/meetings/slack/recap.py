@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from agents.base import Checker
 from agents.records.item import Item
-from agents.records.minutes import DISOWNED, Minutes
+from agents.records.minutes import DISOWNED, Action, Minutes
 from agents.text import clipped, counted, day
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, WORKING
@@ -162,8 +162,9 @@ class Recap:
         if key := [view for view in more if view.row.weight == "key"]:
             waiting = sum(view.row.state == "open" for view in key)
             yield counted(len(key), "more key point") + f" ({waiting} to review)" * (waiting < len(key))
-        if smaller := sum(view.row.weight == "minor" for view in self.smaller):
-            yield counted(smaller, "smaller point")
+        if smaller := [view for view in self.smaller if view.row.weight == "minor"]:
+            actions = sum(isinstance(view.record, Action) for view in smaller)
+            yield counted(len(smaller), "smaller point") + f" ({counted(actions, 'action')})" * bool(actions)
         counted_already = {view.row.name for view in (*self._key, *self._need_a_look)}
         kinds = Counter(type(run.read(row)) for row in run.waits_at if row.name not in counted_already)
         below = [counted(count, kind.plural.lower().removesuffix("s")) for kind, count in kinds.items()]

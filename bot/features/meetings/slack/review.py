@@ -13,7 +13,7 @@ from agents.records.item import Item
 from agents.records.minutes import Closure, Minutes
 from agents.records.requirement import Requirement
 from agents.records.ticket import Ticket
-from bot.engine.card_views import EDITED, CardView
+from bot.engine.card_views import EDITED, OFFLINE, CardView
 from bot.features.meetings import assumed_date
 from bot.features.meetings.slack import checks, short_cards
 from bot.slack import blocks as b
@@ -97,6 +97,8 @@ class Review:
 
     def _was_warned(self, view: CardView) -> bool:
         """Return whether the card has a warning, or had one that an approval or an edit has answered."""
+        if isinstance(view.record, Minutes) and view.warnings == (OFFLINE,):
+            return False  # It only explains that there is no summary, which the recap should say.
         if set(view.warnings) - SHOWN_ON_A_LINE:
             return True
         if view.review and any(note.conflict for note in view.notes.values()):

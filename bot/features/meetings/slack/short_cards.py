@@ -75,8 +75,13 @@ def _body(view: CardView, source: CardView | None) -> Iterator[Block]:
     for note in view.notes.values():
         if note.warnings or not isinstance(note, Priority):
             yield from cards.facts(note.card().facts)
-    if not source:
-        yield from (cards.quote(best, QUOTE_LENGTH) for best in masked_quotes(record.evidence)[:1])
+    for best in () if source else masked_quotes(record.evidence)[:1]:
+        if best.quote == card.text:
+            yield b.paragraph(
+                b.words(f"— {cards.attribution(best.speaker, best.start, best.line)}", "italic")
+            )
+        else:
+            yield cards.quote(best, QUOTE_LENGTH)
     yield from cards.relations(view)
 
 
