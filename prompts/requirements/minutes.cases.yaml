@@ -146,3 +146,18 @@
     - that: a musing is no open question
       at: questions
       most: 0
+
+- name: work that is promised by a day is key, and a chore with a day is not
+  material:
+    <<: *plain
+    transcript: |-
+      [1] Sunniva: So search moves to its own service. Everyone happy? Good.
+      [2] Kwame: I'll build a first version of it by Thursday.
+      [3] Sunniva: Thanks. And I'll forward the vendor's invoice to accounts tomorrow.
+  expect:
+    - that: the first version is key
+      at: actions
+      like: {lines: 2, weight: key}
+    - that: forwarding the invoice is minor
+      at: actions
+      like: {lines: 3, weight: minor}
