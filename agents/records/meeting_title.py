@@ -50,7 +50,7 @@ def in_comment(comment: str) -> str:
         rf"{_INTRODUCTION}((?:[\w&/#.+-]+ ){{1,4}}?{MEETING}(?: #?\d+)?(?: with(?: [\w&-]+){{1,3}}?)?){after}"
     )
     found = re.fullmatch(name, first.strip(), re.IGNORECASE)
-    only_its_kind = found and re.fullmatch(rf"(?i)(client|coach(ing)?|team) {MEETING}", found[1])
+    only_its_kind = found and re.fullmatch(rf"(?i)(client|coach(ing)?|team|{MEETING}) {MEETING}", found[1])
     if not found or only_its_kind or _NOT_A_NAME.intersection(found[1].casefold().split()):
         return ""
     return found[1][:1].upper() + found[1][1:]

@@ -69,6 +69,7 @@ def test_the_title_is_the_files_name_without_what_tools_add(name, title):
                 "today's meeting",
                 "Zoom recording",
                 "coach meeting",
+                "Here is the transcript of our planning call.",
                 "'cue' means Queue",
                 "We need a follow-up call",
                 "billing sync from Tuesday?",
