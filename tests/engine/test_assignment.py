@@ -50,7 +50,8 @@ def test_saying_whom_a_name_means_keeps_approvals_and_reaches_the_other_cards(ru
     run.edit(MIGRATION, owner=BO)
     cards = [run.card(text) for text in (MIGRATION, REVIEW)]
     assert [(card.record.owner, card.row.state) for card in cards] == [(BO, "approved"), (BO, "open")]
-    assert ([card.row.hash for card in cards], run.seen(MIGRATION)) == (hashes, seen)
+    assert [card.row.hash for card in cards] == hashes
+    assert run.seen(MIGRATION) != seen, "A button drawn before it showed no member."
 
 
 @pytest.mark.parametrize("change", CHANGES[1:])

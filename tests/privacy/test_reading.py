@@ -86,9 +86,11 @@ def test_links_from_before_it_was_private_are_suspended_and_return_once_it_is_sh
     private = team.meets(REDIS, LOGS_AGAIN, MIGRATED, channel="C2").approve(REDIS, LOGS_AGAIN, "CLS-001")
     poll(team)
     hidden, before = ("DEC-002", "REQ-002", "CLS-001"), public.drawn
-    assert among(before, *hidden) == list(hidden)
+    assert among(before, *hidden, "Done.") == ["DEC-002", "REQ-002", "Done."]
+    assert [one.other for one in public.card(MIGRATE).relations] == ["CLS-001"]
 
     make_private(team)
+    assert (among(public.drawn, *hidden, "Done."), public.card(MIGRATE).relations) == ([], ())
     assert among(seen_in(team, "C1"), "Redis", "one week", *hidden) == []
     assert sorted(team.on_record) == sorted([POSTGRES, LOGS, MIGRATE])
     assert ChannelActivity(team.engine, "C1", team.memory()).open(Action, 5).total == 1

@@ -44,7 +44,7 @@ def test_a_change_that_jira_refused_is_still_made_by_a_later_update(team, site):
 def test_an_action_that_loses_its_owner_and_date_loses_them_in_jira(team, site):
     site.users["bo"] = "Bo Lind"
     case = file_ticket(team, action(due=dt.date(2026, 3, 6)))
-    case.revise(owner=None, due=None)
+    case.edit(case.source, owner=None, due=None)
     case.file()
     assert [site.issues["TASK-1"].fields[id] for id in ("assignee", "duedate")] == [None, None]
 
