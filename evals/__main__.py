@@ -5,6 +5,7 @@ must report code that is too broken to import.
 """
 
 import gc
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 Live = Annotated[bool, typer.Option("--live", help="Ask Claude, which costs money.")]
+Labelled = Annotated[
+    Path, typer.Argument(exists=True, file_okay=False, help="Transcripts, each with a NAME.labels.json.")
+]
+Misses = Annotated[bool, typer.Option("--misses", help="List what found no partner.")]
 
 
 @app.callback()
@@ -45,43 +50,31 @@ def conventions(
 
 @app.command()
 def extraction(
-    folder: Annotated[
-        Path, typer.Argument(exists=True, file_okay=False, help="Transcripts, each with a NAME.labels.json.")
-    ],
+    folder: Labelled,
     live: Live = False,
     only: Annotated[str, typer.Option(metavar="GLOB", help="Score only meetings with such a name.")] = "*",
-    misses: Annotated[bool, typer.Option("--misses", help="List what found no partner.")] = False,
+    misses: Misses = False,
 ) -> None:
     """Score the requirements, decisions and actions drawn from labelled meetings."""
-    from evals.extraction import Labels, Unscorable, meetings, table
+    from evals.extraction import Labels, meetings, table
 
     settings = _settings(live)
-    try:
-        for line in table(meetings(folder, Labels, only or "*"), settings, misses):
-            typer.echo(line)
-    except Unscorable as error:
-        _stop(str(error))
+    _print_scores(lambda: table(meetings(folder, Labels, only or "*"), settings, misses))
 
 
 @app.command()
 def calls(
-    folder: Annotated[
-        Path, typer.Argument(exists=True, file_okay=False, help="Transcripts, each with a NAME.labels.json.")
-    ],
+    folder: Labelled,
     live: Live = False,
     only: Annotated[str, typer.Option(metavar="GLOB", help="Score only calls with such a name.")] = "*",
-    misses: Annotated[bool, typer.Option("--misses", help="List what found no partner.")] = False,
+    misses: Misses = False,
 ) -> None:
     """Score the key points found in labelled calls, and count their threads' messages, words and buttons."""
     from evals.calls import Labels, table
-    from evals.extraction import Unscorable, meetings
+    from evals.extraction import meetings
 
     settings = _settings(live)
-    try:
-        for line in table(meetings(folder, Labels, only or "*"), settings, misses):
-            typer.echo(line)
-    except Unscorable as error:
-        _stop(str(error))
+    _print_scores(lambda: table(meetings(folder, Labels, only or "*"), settings, misses))
 
 
 @app.command()
@@ -149,6 +142,16 @@ def scenarios(
     from evals.scenarios import report
 
     raise typer.Exit(0 if report.main(folder, typer.echo) else 1)
+
+
+def _print_scores(lines: Callable[[], Iterable[str]]) -> None:
+    from evals.extraction import Unscorable
+
+    try:
+        for line in lines():
+            typer.echo(line)
+    except Unscorable as error:
+        _stop(str(error))
 
 
 def _settings(live: bool) -> "Settings":
