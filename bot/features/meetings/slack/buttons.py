@@ -26,13 +26,21 @@ from bot.slack.interactions import (
 
 def _set_date(click: RunClick) -> None:
     """Take the day that was picked, or the one that a button confirms."""
-    if click.value:
-        with click.service.view(click.run) as run:
-            if str(held := meeting_of(run).date) != click.value[0]:
-                raise Refused(f"Its date has since been set to {day(held)}, so I have kept that.")
-    if not (picked := click.value[0] if click.value else click.body["actions"][0]["selected_date"]):
+    click.service.set_date(click.run, _confirmed_day(click) if click.value else _picked_day(click))
+
+
+def _confirmed_day(click: RunClick) -> dt.date:
+    with click.service.view(click.run) as run:
+        held = meeting_of(run).date
+    if str(held) != click.value[0]:
+        raise Refused(f"Its date has since been set to {day(held)}, so I have kept that.")
+    return held
+
+
+def _picked_day(click: RunClick) -> dt.date:
+    if not (picked := click.body["actions"][0]["selected_date"]):
         raise Refused("A meeting needs a date, so I have kept the one it had.")
-    click.service.set_date(click.run, dt.date.fromisoformat(picked))
+    return dt.date.fromisoformat(picked)
 
 
 def _set_type(click: RunClick) -> None:
