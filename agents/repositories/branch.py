@@ -6,12 +6,22 @@ from functools import cached_property
 from typing import Self
 
 from agents.base import Context, Failure
-from agents.code.diffs import Change, FileDiff
+from agents.code.diffs import Base, Change, FileDiff
 from agents.interfaces.repository import Checkout, DependencyChanges, Repository
 from agents.records.commit import Commit
 from agents.records.plan import Plan
 from agents.records.task import Task
 from agents.repositories import installs
+
+
+def task_of(ctx: Context) -> Task:
+    if not isinstance(task := ctx.run.subject, Task):
+        raise Failure("It needs a task. Start with /ship.")
+    return task
+
+
+def base_to_plan_from(ctx: Context) -> Base:
+    return ctx.project.repository(task_of(ctx).repository).latest()
 
 
 @dataclass(frozen=True)
@@ -37,13 +47,18 @@ class Branch:
         locks = frozenset(path for commit in commits for path in commit.locks)
         return cls(task, plan, repository, changes, repository.build(plan.base, changes), allowed, locks)
 
+    @property
+    def base(self) -> Base:
+        """The commit that its work is compared with."""
+        return self.plan.base
+
     def plus(self, change: Change) -> Self:
         changes = (*self.changes, change)
-        return replace(self, changes=changes, head=self.repository.build(self.plan.base, changes))
+        return replace(self, changes=changes, head=self.repository.build(self.base, changes))
 
     @cached_property
     def dependencies(self) -> DependencyChanges:
-        return self.repository.dependency_changes(self.plan.base, self.head)
+        return self.repository.dependency_changes(self.base, self.head)
 
     @property
     def unapproved(self) -> list[FileDiff]:
@@ -57,7 +72,7 @@ class Branch:
         It has the base commit's dependencies while any are `unapproved`.
         """
         own = None if self.unapproved else self.head
-        return self.repository.checkout(self.plan.base, self.head, dependencies_of=own)
+        return self.repository.checkout(self.base, self.head, dependencies_of=own)
 
     def diff(self) -> list[FileDiff]:
-        return self.repository.diff(self.plan.base.commit, self.head)
+        return self.repository.diff(self.base.commit, self.head)

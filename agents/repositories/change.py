@@ -51,7 +51,7 @@ def read_only_checkout(
             subject.base, proposal.commit, read_only=True
         )
     branch = Branch.so_far(ctx)
-    return branch.repository.checkout(branch.plan.base, proposal.commit, read_only=True)
+    return branch.repository.checkout(branch.base, proposal.commit, read_only=True)
 
 
 def nothing_to_check(by: By, proposal: ProposedChange, why: str) -> list[Review | Finding]:

@@ -70,13 +70,13 @@ class CheckReport:
         return frozenset(name for outcome in self.outcomes for name in outcome.failures)
 
 
-def check_branch(branch: Branch, checkout: Checkout, *, final: bool) -> CheckReport:
+def check_branch(branch: Branch, *, final: bool) -> CheckReport:
     """Check a fresh checkout of its head. Only a `final` check lints, and compares what is skipped."""
     if branch.unapproved:
         paths = clipped(", ".join(file.path for file in branch.unapproved))
         return CheckReport((), (f"nobody has approved installing the changes to {paths}",))
-    run = cache(checkout.run)
-    with _on_base(branch) as on_base:
+    with branch.checkout() as checkout, _on_base(branch) as on_base:
+        run = cache(checkout.run)
         outcomes = _outcomes(branch, run, on_base, KINDS if final else ("build", "test"))
         if any(outcome.state == "failed" for outcome in outcomes):
             return CheckReport(outcomes)
@@ -103,7 +103,7 @@ def check_tests(branch: Branch, checkout: Checkout) -> CheckReport:
 @contextmanager
 def _on_base(branch: Branch) -> Iterator[Runner]:
     """Run each command once at most on the base commit, which has its own dependencies."""
-    base = branch.plan.base
+    base = branch.base
     with ExitStack() as stack:
         checkout = cache(lambda: stack.enter_context(branch.repository.checkout(base, base.commit)))
         yield cache(lambda line: checkout().run(line))
@@ -112,7 +112,7 @@ def _on_base(branch: Branch) -> Iterator[Runner]:
 def _outcomes(branch: Branch, run: Runner, on_base: Runner, kinds: Collection[str]) -> tuple[Outcome, ...]:
     """Run the checks of these kinds, up to the first new failure."""
     outcomes = []
-    for command in branch.repository.checks(branch.plan.base):
+    for command in branch.repository.checks(branch.base):
         if command.kind in kinds:
             outcomes.append(_past_old_failures(command, run, on_base))
             if outcomes[-1].state == "failed":

@@ -60,7 +60,7 @@ def check_diff(branch: Branch, diff: Sequence[FileDiff]) -> list[DiffCheck]:
 
 def _history(branch: Branch) -> list[FileDiff]:
     """Return the branch's diffs commit by commit, as a push publishes what a later commit took out."""
-    base, repository = branch.plan.base, branch.repository
+    base, repository = branch.base, branch.repository
     commits = [repository.build(base, branch.changes[:count]) for count in range(1, len(branch.changes))]
     steps = pairwise([base.commit, *commits, branch.head])
     return [file for before, after in steps for file in repository.diff(before, after)]
@@ -88,7 +88,7 @@ def _wording(plan: Plan) -> str:
 
 
 def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
-    title, base = "New tests", branch.plan.base
+    title, base = "New tests", branch.base
     if not adds_tests(parse_tests(diff)):
         return DiffCheck(title)
     if branch.plan.tests_pass_before:

@@ -145,7 +145,7 @@ class Work:
     def _tested(self, after: Branch) -> CheckReport:
         """Run the checks on a fresh checkout of the commit, where no stray file can help."""
         with approved_checkout(after, after.head) as checkout:
-            verdict = check_branch(after, checkout, final=False)
+            verdict = check_branch(after, final=False)
             if verdict.state == "failed" and not self._inherited(verdict):
                 raise self._halt(f"{verdict.summary}\n\n{verdict.excerpt}")
             if self.steps:
@@ -159,8 +159,7 @@ class Work:
         """
         if self.steps:
             return False
-        with self.branch.checkout() as checkout:
-            return verdict.failures <= check_branch(self.branch, checkout, final=False).failures
+        return verdict.failures <= check_branch(self.branch, final=False).failures
 
     def _warnings(self, files: set[str]) -> tuple[str, ...]:
         if not self.steps:
@@ -208,7 +207,7 @@ class Implementer(Agent[Plan | Feedback, Commit | NoCommit]):
             steps, assignment = None, {"task": None, "blockers": [quoted(text, 6000) for text in blockers]}
         else:
             return []
-        material = {"notes": notes(remarks), **house_rules(branch.repository, branch.plan.base), **assignment}
+        material = {"notes": notes(remarks), **house_rules(branch.repository, branch.base), **assignment}
         with closing(WorkingCopy(branch)) as checkout:
             work = Work(branch, checkout, steps)
             try:

@@ -30,7 +30,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[PullRequest | NothingToOpen]:
         branch = Branch.so_far(ctx)
         if not (diff := branch.diff()):
-            return [NothingToOpen(base=branch.plan.base)]
+            return [NothingToOpen(base=branch.base)]
         review, tested = _review_of(branch.head, ctx), _tests_of(branch.head, ctx)
         of_tests = _latest(branch.head, "tests", ctx)
         checks = check_diff(branch, diff)
@@ -69,7 +69,7 @@ class PrWriter(Agent[Plan | Feedback, PullRequest | NothingToOpen]):
         pull_request = PullRequest(
             repository=branch.task.repository,
             branch=branch.task.branch,
-            base=branch.plan.base,
+            base=branch.base,
             changes=branch.changes,
             title=description.title(),
             body=description.body(),

@@ -62,8 +62,7 @@ class Tester(Agent[Plan | Feedback, CheckResult]):
 
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[CheckResult]:
         branch = Branch.so_far(ctx)
-        with branch.checkout() as checkout:
-            verdict = check_branch(branch, checkout, final=True)
+        verdict = check_branch(branch, final=True)
         changed = branch.dependencies
         stale = (
             f"{lock} was not updated with its manifest. Update it before merging, or an install from it "

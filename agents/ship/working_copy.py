@@ -91,7 +91,7 @@ def approved_checkout(branch: Branch, commit: str) -> Iterator[Checkout]:
     with ExitStack() as stack:
         with _as_misuse():
             _require_approval(branch)
-            checkout = branch.repository.checkout(branch.plan.base, commit, dependencies_of=branch.head)
+            checkout = branch.repository.checkout(branch.base, commit, dependencies_of=branch.head)
             opened = stack.enter_context(checkout)
         yield opened
 
@@ -100,7 +100,7 @@ def lock_updates(branch: Branch, parent: str) -> dict[str, str]:
     """Call `Repository.lock_updates`, if the dependencies are approved. Raises NeedsApproval or Misuse."""
     with _as_misuse():
         _require_approval(branch)
-        return branch.repository.lock_updates(branch.plan.base, branch.head, parent)
+        return branch.repository.lock_updates(branch.base, branch.head, parent)
 
 
 def _require_approval(branch: Branch) -> None:

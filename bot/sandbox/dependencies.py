@@ -14,7 +14,7 @@ from agents.text.credentials import masked
 from bot.sandbox import indexes, shell
 from bot.sandbox.allowlist import Allowlist
 from bot.sandbox.base import PATH, Sandbox, make_mounts
-from bot.sandbox.conventions.recipe import Recipe, Step
+from bot.sandbox.conventions.installation import Installation, Step
 from bot.sandbox.folders import locked, move_unused, scratch
 from bot.sandbox.proxy import Proxy
 from bot.sandbox.work_tree import Origin, WorkTree, path_text
@@ -96,30 +96,37 @@ class Dependencies:
 
 
 def installed(
-    recipe: Recipe, commit: str, origin: Origin, sandbox: Sandbox, cache: Path, hosts: Sequence[str] = ()
+    installation: Installation,
+    commit: str,
+    origin: Origin,
+    sandbox: Sandbox,
+    cache: Path,
+    hosts: Sequence[str] = (),
 ) -> Dependencies:
-    """Return a recipe's dependencies, installing them unless they are cached.
+    """Return an installation's dependencies, installing them unless they are cached.
 
     `cache` and `hosts`, its `setup_hosts`, belong to one repository.
     """
-    key = repr((recipe, sandbox.backend.toolchains(), sorted(hosts)))
+    key = repr((installation, sandbox.backend.toolchains(), sorted(hosts)))
     entry = cache / hashlib.sha256(key.encode()).hexdigest()[:20]
     with locked(entry, sandbox.alive):
         if not entry.exists():
             with scratch(sandbox.home / "benches") as folder:
                 move_unused(cache, UNUSED_DAYS, folder)
-                _install(recipe, WorkTree.of(commit, origin, sandbox, folder), folder, hosts).rename(entry)
+                _install(installation, WorkTree.of(commit, origin, sandbox, folder), folder, hosts).rename(
+                    entry
+                )
         entry.touch()
     return Dependencies(entry / "deps", json.loads((entry / "made.json").read_text()))
 
 
-def _install(recipe: Recipe, work_tree: WorkTree, folder: Path, hosts: Sequence[str]) -> Path:
+def _install(installation: Installation, work_tree: WorkTree, folder: Path, hosts: Sequence[str]) -> Path:
     entry = folder / "entry"
     writable = {**work_tree.sandbox.writable, **make_mounts(entry, "deps"), **make_mounts(folder, "tmp")}
     sandbox = replace(work_tree.sandbox, writable=writable, environment=_ENVIRONMENT | _OFFLINE | _INSTALLING)
-    settings = indexes.settings() if any(step.online for step in recipe.steps) else {}
+    settings = indexes.settings() if any(step.online for step in installation.steps) else {}
     proxy = Proxy(Allowlist.of(settings, hosts))
-    for step in recipe.steps:
+    for step in installation.steps:
         with shell.slot(sandbox.alive):
             if step.online:
                 ran = _run_online(sandbox, step.line, settings, proxy)
@@ -132,7 +139,7 @@ def _install(recipe: Recipe, work_tree: WorkTree, folder: Path, hosts: Sequence[
     added = work_tree.do("list what the set-up made", "git ls-files -z --others --directory").split(b"\0")[
         :-1
     ]
-    made = [path for name in added if recipe.keeps(path := path_text(name).removesuffix("/"))]
+    made = [path for name in added if installation.keeps(path := path_text(name).removesuffix("/"))]
     WorkTree(sandbox).do("keep what the set-up made", _KEEP, *made)
     (entry / "made.json").write_text(json.dumps(made))
     return entry

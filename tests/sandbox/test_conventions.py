@@ -81,7 +81,7 @@ def test_a_broken_manifest_is_named(name):
     ],
 )
 def test_the_network_is_used_only_for_what_the_project_asks_for(files, downloads):
-    steps = conventions.recipe(tree(files), None).steps
+    steps = conventions.installation(tree(files), None).steps
     online = [step.line for step in steps if step.online]
     assert len(online) == len(downloads)
     assert all(map(str.endswith, online, downloads))

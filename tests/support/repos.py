@@ -5,7 +5,7 @@ import subprocess
 
 from bot.integrations.git.mirror import Remote
 from bot.integrations.git.repository import SandboxedRepository
-from bot.sandbox.conventions.recipe import Tree
+from bot.sandbox.conventions.installation import Tree
 from bot.settings import Config, Limits, SandboxConfig, Source
 from tests.support.tools import need
 

@@ -15,8 +15,8 @@ from bot.sandbox.backends import choose_backend
 from bot.sandbox.base import Sandbox
 from bot.sandbox.checkout import PATCH_ENCODING, open_checkout
 from bot.sandbox.conventions import npm_locks
+from bot.sandbox.conventions.installation import Installation, Tree
 from bot.sandbox.conventions.manifests import ManifestChanges, changed_manifests, is_manifest, read_by_setup
-from bot.sandbox.conventions.recipe import Recipe, Tree
 from bot.sandbox.dependencies import UNUSED_DAYS, Dependencies, installed
 from bot.sandbox.folders import mark_used, move_unused, scratch
 from bot.sandbox.work_tree import Origin
@@ -84,8 +84,8 @@ class SandboxedRepository:
         if not changed.read:
             return DependencyChanges(unread=changed.unread, stale_locks=changed.stale_locks)
         files = tuple(file for file in self.diff(base.commit, commit) if file.path in changed.read)
-        recipe = self._recipe(self._with_manifests(base, commit, changed))
-        downloads = any(step.online for step in recipe.steps)
+        installation = self._installation(self._with_manifests(base, commit, changed))
+        downloads = any(step.online for step in installation.steps)
         return DependencyChanges(files, downloads, changed.unread, changed.stale_locks)
 
     def lock_updates(self, base: Base, commit: str, parent: str) -> dict[str, str]:
@@ -103,7 +103,7 @@ class SandboxedRepository:
         sandbox, origin, dependencies = self._sandbox(), self.mirror.origin(commit), None
         if not read_only:
             source = self._to_set_up(base, dependencies_of or base.commit)
-            dependencies = self._installed(self._recipe(source), source, sandbox, origin)
+            dependencies = self._installed(self._installation(source), source, sandbox, origin)
         with open_checkout(commit, origin, sandbox, dependencies) as bench:
             yield bench
 
@@ -112,12 +112,14 @@ class SandboxedRepository:
             choose_backend(self._config.sandbox, self._home), self._home, self._config.limits, self._alive
         )
 
-    def _recipe(self, commit: str) -> Recipe:
-        return conventions.recipe(self._tree(commit), self._source.setup)
+    def _installation(self, commit: str) -> Installation:
+        return conventions.installation(self._tree(commit), self._source.setup)
 
-    def _installed(self, recipe: Recipe, commit: str, sandbox: Sandbox, origin: Origin) -> Dependencies:
+    def _installed(
+        self, installation: Installation, commit: str, sandbox: Sandbox, origin: Origin
+    ) -> Dependencies:
         return installed(
-            recipe, commit, origin, sandbox, self._folder / "dependencies", self._source.setup_hosts
+            installation, commit, origin, sandbox, self._folder / "dependencies", self._source.setup_hosts
         )
 
     def _to_set_up(self, base: Base, commit: str) -> str:
@@ -132,7 +134,7 @@ class SandboxedRepository:
         tree = self._tree(source)
         try:
             made = self._installed(
-                npm_locks.recipe(tree, locks), source, self._sandbox(), self.mirror.origin(source)
+                npm_locks.installation(tree, locks), source, self._sandbox(), self.mirror.origin(source)
             )
         except Failure as failure:
             if isinstance(failure, Unavailable) or self._source.setup is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions import go, node, python
-from bot.sandbox.conventions.recipe import Recipe, Step, Tree
+from bot.sandbox.conventions.installation import Installation, Step, Tree
 
 _ORDER = ("build", "test", "lint")
 _LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet)\b")
@@ -22,9 +22,9 @@ def configured(line: str) -> Command:
     return Command("lint" if only_lints else "test", line)
 
 
-def recipe(tree: Tree, setup: Sequence[str] | None) -> Recipe:
+def installation(tree: Tree, setup: Sequence[str] | None) -> Installation:
     if setup is None:
-        return go.recipe(tree) + python.recipe(tree) + node.recipe(tree)
+        return go.installation(tree) + python.installation(tree) + node.installation(tree)
     # There is no telling which files such commands read.
-    own = Recipe(tuple(Step(line, online=True) for line in setup), tree.hashes("(?s).*"), kept=(".*",))
+    own = Installation(tuple(Step(line, online=True) for line in setup), tree.hashes("(?s).*"), kept=(".*",))
     return python.around(tree, own)

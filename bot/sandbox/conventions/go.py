@@ -3,7 +3,7 @@
 import re
 
 from agents.interfaces.repository import Command
-from bot.sandbox.conventions.recipe import Recipe, Step, Tree, named_paths
+from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths
 
 _VET = "go vet ./..."
 _TEST = "go test -race -short -count=1 -timeout 120s ./..."
@@ -17,16 +17,16 @@ def checks(tree: Tree) -> list[Command]:
     return [Command("build", _VET), Command("test", _TEST), *lint]
 
 
-def recipe(tree: Tree) -> Recipe:
+def installation(tree: Tree) -> Installation:
     """Download the modules and fill the build cache, so that no checkout compiles the standard library."""
     if "go.mod" not in tree.blobs:
-        return Recipe()
+        return Installation()
     requires = any(re.search(r"^require\b", tree.text(path), re.M) for path in reads(tree))
     downloads = requires and "vendor/modules.txt" not in tree.blobs
     # go.mod does not yet list what a newly required module imports, and a checkout can download nothing.
     download = "go mod download all" if _has_new_module(tree) else "go mod download"
     first = Step(download, online=True) if downloads else Step("go version")
-    return Recipe((first, Step(_COMPILE_ONLY, optional=True)), tree.hashes(r"(.*/)?go\.(mod|sum|work)"))
+    return Installation((first, Step(_COMPILE_ONLY, optional=True)), tree.hashes(r"(.*/)?go\.(mod|sum|work)"))
 
 
 def _has_new_module(tree: Tree) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from bot.sandbox.conventions import go, node, python
-from bot.sandbox.conventions.recipe import Tree, named_paths, reachable
+from bot.sandbox.conventions.installation import Tree, named_paths, reachable
 
 _LOCKS = {
     "package.json": (*node.LOCKS, "yarn.lock", "pnpm-lock.yaml", "bun.lock"),

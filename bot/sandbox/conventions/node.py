@@ -9,7 +9,7 @@ from typing import Any
 
 from agents.base import Failure
 from agents.interfaces.repository import Command
-from bot.sandbox.conventions.recipe import Recipe, Step, Tree, named_paths, reachable
+from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths, reachable
 
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepublish", "prepare")
 LOCKS = ("package-lock.json", "npm-shrinkwrap.json")
@@ -32,16 +32,16 @@ def checks(tree: Tree) -> list[Command]:
     ]
 
 
-def recipe(tree: Tree) -> Recipe:
+def installation(tree: Tree) -> Installation:
     package = _package(tree)
     if not any(package.get(key) for key in _NEEDS):
-        return Recipe()
+        return Installation()
     locked = any(lock in tree.blobs for lock in LOCKS)
     step = Step(f"npm {'ci' if locked else 'install'} --no-audit --no-fund", online=True)
     inputs = tuple(
         f"{tree.blobs[path]} {path}" for path in sorted({*reads(tree), *tree.matching(_MANIFESTS)})
     )
-    return Recipe((step,), inputs, kept=("(.*/)?node_modules",))
+    return Installation((step,), inputs, kept=("(.*/)?node_modules",))
 
 
 def reads(tree: Tree) -> set[str]:

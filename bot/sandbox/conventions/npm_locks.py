@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from bot.sandbox.conventions.recipe import Recipe, Step, Tree
+from bot.sandbox.conventions.installation import Installation, Step, Tree
 
 _UPDATE = "npm install --package-lock-only --ignore-scripts --no-audit --no-fund"
 _ANY_REGISTRY = "https://registry.npmjs.org"
 """In a lock, npm reads this as whichever registry is configured."""
 
 
-def recipe(tree: Tree, locks: Sequence[str]) -> Recipe:
+def installation(tree: Tree, locks: Sequence[str]) -> Installation:
     steps = [
         Step(
             f"cd {shlex.quote(f'./{posixpath.dirname(lock)}')} && {_UPDATE}{_same_format(tree.text(lock))} "
@@ -24,11 +24,11 @@ def recipe(tree: Tree, locks: Sequence[str]) -> Recipe:
         for number, lock in enumerate(locks)
     ]
     inputs = r"(.*/)?(package(-lock)?\.json|npm-shrinkwrap\.json|\.npmrc)|.*\.t(ar\.)?gz"
-    return Recipe(tuple(steps), tree.hashes(inputs))
+    return Installation(tuple(steps), tree.hashes(inputs))
 
 
 def updated(tree: Tree, locks: Sequence[str], folder: Path) -> dict[str, str]:
-    """Return each lock's new text, from the folder that `recipe` filled."""
+    """Return each lock's new text, from the folder that `installation` filled."""
     texts = {}
     for number, lock in enumerate(locks):
         if new := _text(folder / str(number)):

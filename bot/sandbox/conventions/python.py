@@ -9,8 +9,8 @@ from importlib import metadata
 from pathlib import Path
 
 from agents.interfaces.repository import Command
+from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths, reachable
 from bot.sandbox.conventions.python_project import PythonProject
-from bot.sandbox.conventions.recipe import Recipe, Step, Tree, named_paths, reachable
 
 _TESTS = r"(.*/)?(test_[^/]*|[^/]*_test)\.py"
 _MANIFESTS = r"(.*/)?(pyproject\.toml|setup\.(py|cfg))|.*(requirements|constraints).*\.(txt|in)"
@@ -48,17 +48,17 @@ def checks(tree: Tree) -> list[Command]:
     return found
 
 
-def recipe(tree: Tree) -> Recipe:
+def installation(tree: Tree) -> Installation:
     if not _is_python(tree):
-        return Recipe()
+        return Installation()
     project = PythonProject(tree)
     if project.self_contained and (copy := _copy_pytest()) and _our_pytest_fits(project):
-        return Recipe((Step(f"{_VENV} --without-pip"), copy, *_describe(project), _checkout_first()))
+        return Installation((Step(f"{_VENV} --without-pip"), copy, *_describe(project), _checkout_first()))
     installs = [Step(f"pip install --quiet {shlex.join(wanted)}", online=True) for wanted in _wanted(project)]
     inputs = tuple(
         f"{tree.blobs[path]} {path}" for path in sorted({*reads(tree), *tree.matching(_MANIFESTS)})
     )
-    return Recipe((Step(_VENV), *installs, _checkout_first()), inputs, _GENERATED)
+    return Installation((Step(_VENV), *installs, _checkout_first()), inputs, _GENERATED)
 
 
 def reads(tree: Tree) -> set[str]:
@@ -89,12 +89,12 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
                 yield from () if editable else tree.matching(f"{re.escape(local)}/.*")
 
 
-def around(tree: Tree, own: Recipe) -> Recipe:
+def around(tree: Tree, own: Installation) -> Installation:
     """Give configured set-up commands an environment to install into, and add pytest if they do not."""
     if not _is_python(tree):
         return own
     pytest = _copy_pytest() or Step("pip install --quiet pytest", online=True)
-    return Recipe((Step(_VENV),)) + own + Recipe((pytest, _checkout_first()))
+    return Installation((Step(_VENV),)) + own + Installation((pytest, _checkout_first()))
 
 
 def _is_python(tree: Tree) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from agents.base import Failure
-from bot.sandbox.conventions.recipe import Tree
+from bot.sandbox.conventions.installation import Tree
 
 GROUPS = ("test", "tests", "testing", "dev", "lint")
 

@@ -1,4 +1,4 @@
-"""What each language's conventions share: the files that they read, and the recipe that they return."""
+"""What each language's conventions share: the files that they read, and the installation that they return."""
 
 import posixpath
 import re
@@ -36,8 +36,8 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """The steps that install a commit's dependencies. Equal recipes share one installation."""
+class Installation:
+    """The steps that install a commit's dependencies. Equal ones are run once."""
 
     steps: tuple[Step, ...] = ()
     inputs: tuple[str, ...] = ()
@@ -45,8 +45,8 @@ class Recipe:
     kept: tuple[str, ...] = ()
     """Patterns for what the steps add to the work tree, and each checkout needs too."""
 
-    def __add__(self, other: "Recipe") -> "Recipe":
-        return Recipe(self.steps + other.steps, self.inputs + other.inputs, self.kept + other.kept)
+    def __add__(self, other: "Installation") -> "Installation":
+        return Installation(self.steps + other.steps, self.inputs + other.inputs, self.kept + other.kept)
 
     def keeps(self, path: str) -> bool:
         return any(re.fullmatch(pattern, path) for pattern in self.kept)
