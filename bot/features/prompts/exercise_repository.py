@@ -38,7 +38,7 @@ class _RepeatableRepository(SandboxedRepository):
     ) -> Iterator[Checkout]:
         # Installing runs the repository's own code with the network, and nobody has approved an exercise.
         wanted = self._tree(dependencies_of or base.commit)
-        if not read_only and any(step.online for step in conventions.recipe(wanted, None).steps):
+        if not read_only and any(step.online for step in conventions.installation(wanted, None).steps):
             raise Unworkable("Its files need packages to be installed, and an exercise has no network.")
         with super().checkout(base, commit, read_only=read_only, dependencies_of=dependencies_of) as checkout:
             assert isinstance(checkout, SandboxCheckout)
