@@ -6,14 +6,22 @@ from collections.abc import Sequence
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions import go, node, python
 from bot.sandbox.conventions.installation import Installation, Step, Tree
+from bot.sandbox.conventions.projects import Language, projects
+
+LANGUAGES: tuple[Language, ...] = (go, python, node)
 
 _ORDER = ("build", "test", "lint")
 _LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet)\b")
 
 
 def checks(tree: Tree) -> list[Command]:
-    found = [*go.checks(tree), *python.checks(tree), *node.checks(tree)]
+    found = [command for project in projects(tree, LANGUAGES) for command in project.checks()]
     return sorted(found, key=lambda command: _ORDER.index(command.kind))
+
+
+def reads(tree: Tree) -> set[str]:
+    """Return the files that the conventional installation reads."""
+    return {path for project in projects(tree, LANGUAGES) for path in project.reads()}
 
 
 def configured(line: str) -> Command:
@@ -24,7 +32,7 @@ def configured(line: str) -> Command:
 
 def installation(tree: Tree, setup: Sequence[str] | None) -> Installation:
     if setup is None:
-        return go.installation(tree) + python.installation(tree) + node.installation(tree)
+        return sum((project.installation() for project in projects(tree, LANGUAGES)), Installation())
     # There is no telling which files such commands read.
     own = Installation(tuple(Step(line, online=True) for line in setup), tree.hashes("(?s).*"), kept=(".*",))
     return python.around(tree, own)

@@ -1,9 +1,11 @@
-"""The set-up and checks of a Go module at the repository's root."""
+"""The set-up and checks of a Go module."""
 
 import re
 
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths
+
+MANIFEST = r"go\.mod"
 
 _VET = "go vet ./..."
 _TEST = "go test -race -short -count=1 -timeout 120s ./..."

@@ -2,18 +2,35 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Tree:
-    """The files of a commit."""
+    """The files of a commit, or of one of its folders."""
 
     blobs: Mapping[str, str]
     """Each file's hash, by its path."""
     read: Callable[[str], str | None]
+    folder: str = ""
+    """Where its paths start, from the repository's root."""
+    above: "Tree | None" = None
+
+    @property
+    def root(self) -> "Tree":
+        return self.above or self
+
+    def under(self, folder: str) -> "Tree":
+        """Return the files within one of its folders."""
+        start = f"{folder}/"
+        blobs = {path[len(start) :]: blob for path, blob in self.blobs.items() if path.startswith(start)}
+        return Tree(blobs, lambda path: self.read(start + path), self.from_root(folder), self.root)
+
+    def from_root(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.folder, path))
 
     def text(self, path: str) -> str:
         """Return a file's text, or nothing if there is no such file."""
@@ -48,8 +65,26 @@ class Installation:
     def __add__(self, other: "Installation") -> "Installation":
         return Installation(self.steps + other.steps, self.inputs + other.inputs, self.kept + other.kept)
 
+    def within(self, folder: str) -> "Installation":
+        """Return the same installation, for a project in that folder."""
+        if not folder:
+            return self
+        return replace(
+            self,
+            steps=tuple(replace(step, line=in_folder(folder, step.line)) for step in self.steps),
+            kept=tuple(f"{re.escape(folder)}/(?:{pattern})" for pattern in self.kept),
+        )
+
     def keeps(self, path: str) -> bool:
         return any(re.fullmatch(pattern, path) for pattern in self.kept)
+
+
+def in_folder(folder: str, line: str) -> str:
+    """Return a command line that runs in a folder. The empty name stands for the current one."""
+    if not folder:
+        return line
+    place = shlex.quote(f"./{folder}" if folder.startswith("-") else folder)
+    return f"cd {place} && ( {line} )" if re.search(r"[;\n]|\|\|", line) else f"cd {place} && {line}"
 
 
 def named_paths(text: str, folder: str = "") -> set[str]:

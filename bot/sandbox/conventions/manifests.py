@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from bot.sandbox.conventions import go, node, python
+from bot.sandbox.conventions import node, python, reads
 from bot.sandbox.conventions.installation import Tree, named_paths, reachable
 
 _LOCKS = {
@@ -45,7 +45,7 @@ def is_manifest(path: str) -> bool:
 
 def read_by_setup(tree: Tree, setup: Sequence[str] | None) -> set[str]:
     if setup is None:
-        return go.reads(tree) | python.reads(tree) | node.reads(tree)
+        return reads(tree)
     if not setup:
         return set()
     # Such commands may read any manifest, and do read the files that they name.

@@ -1,4 +1,4 @@
-"""The set-up and checks of a package.json at the repository's root."""
+"""The set-up and checks of a package.json."""
 
 import json
 import posixpath
@@ -11,6 +11,7 @@ from agents.base import Failure
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths, reachable
 
+MANIFEST = r"package\.json"
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepublish", "prepare")
 LOCKS = ("package-lock.json", "npm-shrinkwrap.json")
 

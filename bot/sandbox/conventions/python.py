@@ -12,6 +12,8 @@ from agents.interfaces.repository import Command
 from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths, reachable
 from bot.sandbox.conventions.python_project import PythonProject
 
+MANIFEST = r"pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|pytest\.ini"
+
 _TESTS = r"(.*/)?(test_[^/]*|[^/]*_test)\.py"
 _MANIFESTS = r"(.*/)?(pyproject\.toml|setup\.(py|cfg))|.*(requirements|constraints).*\.(txt|in)"
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -98,8 +100,10 @@ def around(tree: Tree, own: Installation) -> Installation:
 
 
 def _is_python(tree: Tree) -> bool:
-    if tree.matching(r"pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|pytest\.ini"):
+    if tree.matching(MANIFEST):
         return True
+    if tree.matching(rf"(?!docs?/|tests?/)[^/]+/(?:{MANIFEST})"):
+        return False
     return bool(tree.matching(r".*\.py")) and not tree.matching(r"go\.mod|package\.json")
 
 

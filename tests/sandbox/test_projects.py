@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from bot.sandbox import conventions
+from tests.support.repos import tree
+
+
+def package(folder, **scripts):
+    return {
+        f"{folder}/package.json".lstrip("/"): json.dumps({"scripts": scripts, "dependencies": {"a": "1"}})
+    }
+
+
+def folders(files):
+    """Return where each check runs."""
+    lines = [command.line for command in conventions.checks(tree(files))]
+    return sorted({line.split()[1] if line.startswith("cd ") else "." for line in lines})
+
+
+BACKEND = {"backend/requirements.txt": "a", "backend/test_a.py": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (BACKEND | package("frontend", build="tsc"), ["backend", "frontend"]),
+        ({"services/api/go.mod": "", "services/api/tools/go.mod": ""}, ["services/api"]),
+        (BACKEND | package("examples/shop", test="x") | package("docs", build="x"), ["backend"]),
+        (
+            BACKEND | package("backend/tests/fixtures/app", test="x") | package(".github/a", test="x"),
+            ["backend"],
+        ),
+        (package("", test="x") | package("plugin", test="y"), ["."]),
+        (package("", lint="x") | package("web", test="y"), [".", "web"]),
+        ({"go.mod": ""} | package("ui", build="x") | package("sdk", test="x"), [".", "sdk"]),
+    ],
+)
+def test_projects_are_found_below_the_root(files, expected):
+    assert folders(files) == expected
+
+
+def test_a_project_is_installed_in_its_folder():
+    files = tree(package("web", test="x"))
+    installation = conventions.installation(files, None)
+    assert all(step.line.startswith("cd web && ") for step in installation.steps)
+    assert installation.keeps("web/node_modules")
+    assert conventions.reads(files) == {"web/package.json"}
