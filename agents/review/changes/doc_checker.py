@@ -95,7 +95,7 @@ class _Search:
             DocsReply,
             commit=self.proposal.commit,
             intent=quoted(self.proposal.intent, MAX_INTENT),
-            files=[replace(file, text="") for file in self.files],
+            files=self.files,
             documents=str(self.passages),
             **said,
         )

@@ -10,7 +10,7 @@ from typing import Never, TypeVar
 from pydantic import BaseModel, Field
 
 from agents.base import Context
-from agents.code.listing import Listed, latest_text, left_out, listing
+from agents.code.listing import Listed, latest_text, left_out, listing_with_surroundings
 from agents.interfaces.repository import BadPath, Checkout
 from agents.records import short_hash
 from agents.records.findings import SURE, By, Finding, Meets, Review, Severity
@@ -80,7 +80,7 @@ class OpenedFiles:
 
 def review(proposal: Proposal, checkout: Checkout, ctx: Context) -> list[Review | Finding]:
     """Return the review, then its findings, blockers first."""
-    files = listing(proposal.diff)
+    files = listing_with_surroundings(proposal.diff)
     asked = proposal.asked and quoted(proposal.asked, MAX_INTENT)
     reply = explore("submit_review", SubmitReview, proposal, files, checkout, ctx, asked=asked)
     found = confident_findings(reply, "reviewer", proposal, checkout)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from agents.base import Agent, Context
 from agents.code.diffs import is_code
-from agents.code.listing import left_out, listing, named
+from agents.code.listing import left_out, listing_with_surroundings, named
 from agents.code.test_parsing import belongs_to_tests, is_test_file
 from agents.code.weakening import parse_tests
 from agents.records.findings import Finding, Review
@@ -48,7 +48,7 @@ class ReviewerOfTests(Agent[Subject, Review | Finding]):
     def run(self, subject: Subject, ctx: Context) -> Sequence[Review | Finding]:
         if not (proposal := _of_code(subject, ctx)).diff:
             return nothing_to_check("tests", proposal, NO_CODE)
-        files = listing(proposal.diff)
+        files = listing_with_surroundings(proposal.diff)
         parsed = parse_tests(proposal.diff)
         ineffective, weakened = ineffective_tests(parsed), weakened_tests(parsed)
         caught = [*ineffective, *weakened]

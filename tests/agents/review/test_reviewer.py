@@ -1,8 +1,10 @@
 """The reviewer in the real route and tool loop. The model's replies are scripted."""
 
+import json
+
 import pytest
 
-from agents.code.listing import DIFF_ROOM, FILES_ROOM, listing
+from agents.code.listing import DIFF_ROOM, listing_with_surroundings
 from evals.messages_api import HttpError
 from tests.support.ship.model import scripted_ship
 from tests.support.ship.partial_run import partial_run
@@ -65,11 +67,28 @@ def test_it_starts_afresh_from_the_numbered_diff_and_code_drops_its_doubts(imple
     run.advance(REVIEW)
     (request,) = ship_model.requests["reviewer"]
     assert (request.turn, request.tools) == (0, ["list_files", "read_file", "search", "submit_review"])
-    for shown in ("6\t+    return sum(prices)", "2\t    return len(prices)", "Invoices have a total."):
+    for shown in ("6\t+    return sum(prices)", "2\t     return len(prices)", "Invoices have a total."):
         assert shown in request.user
     (review,) = records(run, "review")
     assert (review.blockers, review.nits, review.doubtful, review.warnings) == (1, 1, 1, ())
     assert [(f.text, f.blocks) for f in records(run, "finding")] == [("Wrong.", True), ("Poor name.", False)]
+
+
+def test_a_small_fix_to_long_files_is_a_short_request_without_the_plans_reasoning(settings, claude, tmp_path):
+    others = "".join(f"\n\ndef other_{n}():\n    return {n}\n" for n in range(500))
+    with scripted_ship(settings, claude, tmp_path / "app", {"invoice.py": others}) as (ship, ship_model):
+        work = [*WORK[:2], ("write_file", {"path": "invoice.py", "text": others + TOTAL}), *WORK[3:]]
+        ship_model.will("planner", [("submit_plan", plan())])
+        ship_model.will("implementer", work)
+        run = ship()
+        run.decide("PLAN-001", "approved", go=False)
+        for step in ("implementer task 1", REVIEW, "test_reviewer round 1"):
+            run.advance(step)
+    for agent in ("reviewer", "test_reviewer"):
+        (request,) = ship_model.requests[agent]
+        assert "+    return sum(prices)" in request.user
+        assert "other_250" not in request.user and plan()["architecture"] not in request.user
+        assert len(json.dumps(request.body)) < 10_000
 
 
 def test_a_finding_at_no_real_place_goes_back(implemented):
@@ -143,11 +162,11 @@ def test_a_huge_file_crowds_out_no_other_and_is_shown_around_its_change(tmp_path
     long = "".join(f"line {n}\n" for n in range(1, 30_000))
     run = partial_run(tmp_path, {"long.txt": long})
     run.commit({"a.lock": long, "long.txt": long.replace("line 20000\n", "changed\n"), "z.txt": "a\fb\nc\n"})
-    lock, edited, small = files = listing(run.branch.diff())
+    lock, edited, small = files = listing_with_surroundings(run.branch.diff())
     assert [file.seen for file in files] == [False, True, True]
-    assert sum(len(file.diff + file.text) for file in files) < DIFF_ROOM + FILES_ROOM
+    assert sum(len(file.diff) for file in files) < DIFF_ROOM + 100
     assert lock.diff.endswith("[The rest is not shown.]")
-    assert "19970\tline 19970" in edited.text
+    assert "19999\t line 19999\n\t-line 20000\n20000\t+changed" in edited.diff
     assert small.diff.endswith("2\t+c")
 
 
