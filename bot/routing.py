@@ -169,7 +169,8 @@ class Routing:
             for stage in stages(route):
                 if gated and not all(isinstance(agent, Checker) for agent in stage):
                     raise ValueError(f"A gate ends its route, but {name_of(trigger)} goes on after one.")
-                gated |= any(kind in self.gates for agent in stage for kind in agent.produces)
+                made = (kind for agent in stage for kind in agent.produces)
+                gated |= any(kind in self.gates and not kind.prerequisite for kind in made)
 
     @cached_property
     def agents(self) -> dict[str, AnyAgent]:

@@ -168,6 +168,11 @@ class Record(BaseModel, frozen=True, extra="forbid"):
     Rejecting it stops them, runs its step again, or undoes its fix. Such a record belongs to its attempt, and
     goes when its step is redone, whatever people made of it.
     """
+    prerequisite: ClassVar[bool] = False
+    """Whether it is something that its route needs, and no result of the route's subject.
+
+    Its gate may come in the middle of the route, which goes on once it is approved. It never goes stale.
+    """
     news: ClassVar[bool] = False
     """Whether it is something that happened outside. It is announced, and has no review."""
     auto_updated: ClassVar[bool] = False

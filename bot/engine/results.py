@@ -97,6 +97,8 @@ def rewind(run: Run, step: StepRow) -> None:
 
 def _with_sources(run: Run, step: StepRow, outcome: Outcome, record: Record) -> Record:
     """Return the draft with what it was built on, or with the run's date if that has changed meanwhile."""
+    if record.prerequisite:
+        return record
     if sources := tuple(dict.fromkeys((*outcome.rests_on, *record.built_on))):
         return record.model_copy(update={"built_on": sources})
     subject = run.saved(run.subject)

@@ -261,7 +261,14 @@ def outdated_reason(run: Run, leg: LegRow) -> str:
 def _passed(run: Run, step: StepRow) -> bool:
     """Return whether the route may go on after this step. A failed check is only a warning on the cards."""
     excused = isinstance(run.agent(step), Checker) and step.state in ("failed", "skipped")
-    return (step.state in ("done", "idle", "declined") or excused) and not rejected_foundation(run, step)
+    ended = step.state in ("done", "idle", "declined") or excused
+    return ended and not (rejected_foundation(run, step) or unmet_prerequisite(run, step))
+
+
+def unmet_prerequisite(run: Run, step: StepRow) -> RecordRow | None:
+    """Return a result of this step that must be approved before its route goes on, and is not."""
+    unapproved = (row for row in run.records.values() if row.step_id == step.id and row.state != "approved")
+    return next((row for row in unapproved if run.read(row).prerequisite), None)
 
 
 def rejected_foundation(run: Run, step: StepRow) -> RecordRow | None:

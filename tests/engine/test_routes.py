@@ -135,6 +135,25 @@ def test_a_route_that_goes_on_after_a_gate_is_refused():
         Routing({Meeting: route}, gates={Plan: always})
 
 
+class Permit(Toy, frozen=True):
+    kind, prefix, plural = "permit", "PER", "Permits"
+    prerequisite = True
+
+
+@pytest.mark.parametrize("needed", [True, False])
+def test_a_route_waits_at_a_prerequisite_and_goes_on_once_it_is_approved(settings, needed):
+    route = [
+        agent("applicant", (Permit,), lambda *_: [Permit(text="Scaffolding")] * needed),
+        agent("planner", (Plan,), lambda *_: [Plan(text="Paint", tasks=())]),
+    ]
+    with driving(settings, Routing({Meeting: route}, {Permit: always, Plan: always})) as upload:
+        run = upload()
+        for verdict in ("rejected", "reopened", "approved") if needed else ():
+            assert run.steps == {"applicant": "done"}
+            run.decide("Scaffolding", verdict)
+        assert run.texts("plan") == ["Paint"]
+
+
 def test_cancel_stops_the_run_and_resume_takes_it_up(toys, journal):
     run = toys(comment="clear", go=False)
     queued = run.step("clarifier")
