@@ -18,6 +18,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agents.base import Capabilities, Tier
+from agents.interfaces.environment import Service, Variables
 from agents.model import DEFAULT_MODELS, has_price
 
 CONFIG_FILE = Path("countersign.toml")
@@ -81,6 +82,10 @@ class Source(_Table, frozen=True):
     """Hosts that set-up may reach besides the package indexes, such as "mirror.internal:8080"."""
     checks: tuple[str, ...] | None = None
     """The commands that test it. Each counts as a test unless it only runs a linter."""
+    services: tuple[Service, ...] | None = None
+    """The servers that its commands need: "postgresql", "redis". Without it, those that its CI declares."""
+    env: Variables = {}
+    """Environment variables for its set-up and commands. Models can read them, so give no secrets."""
     triage_red_ci: bool = False
     """Whether failed CI on the default branch drafts a bug. It needs `github`."""
     meeting_text_in_public: bool = False
@@ -207,6 +212,8 @@ class SandboxConfig(_Table, frozen=True):
     """bubblewrap, podman or docker. With auto, the first that passes its self-test is used."""
     image: str = Field("countersign-sandbox", pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:/@-]*$")
     """The image for Podman or Docker."""
+    toolchains: tuple[Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())], ...] = ()
+    """Folders outside /usr, such as "/opt/gradle", that commands may read. The `bin` of each is on PATH."""
 
 
 class Config(_Table, frozen=True):

@@ -30,7 +30,7 @@ def _first(config: SandboxConfig, home: Path, afresh: bool) -> Backend:
     for name in _ORDER if config.backend == "auto" else (config.backend,):
         backend = None
         try:
-            if not (backend := _find(name, config.image)):
+            if not (backend := _find(name, config, home)):
                 continue
             if afresh or backend not in _passed:
                 check_isolation(backend, home)
@@ -45,10 +45,10 @@ def _first(config: SandboxConfig, home: Path, afresh: bool) -> Backend:
     raise Failure(f"The sandbox does not work. {' · '.join(faults)}" if faults else _absent(config))
 
 
-def _find(name: str, image: str) -> Backend | None:
+def _find(name: str, config: SandboxConfig, home: Path) -> Backend | None:
     if name == "bubblewrap":
-        return Bubblewrap.find() if sys.platform == "linux" else None
-    return Container.find("podman" if name == "podman" else "docker", image)
+        return Bubblewrap.find(config.toolchains) if sys.platform == "linux" else None
+    return Container.find("podman" if name == "podman" else "docker", config.image, home, config.toolchains)
 
 
 def _absent(config: SandboxConfig) -> str:

@@ -9,20 +9,23 @@ from typing import Protocol
 
 from agents.base import Alive, Failure, require_alive
 from bot.sandbox.process import MB, ProcessResult
+from bot.sandbox.toolchains import Language, Toolchain
 from bot.settings import Limits
 
-PATH = "/tools:/usr/local/bin:/usr/bin:/bin"
 THREADS = 8192
 FILE_MB = 2048
 SPARE_DISK_MB = 256
 ENGINE_SOCKETS = ("/run/docker.sock", "/var/run/docker.sock", "/run/podman/podman.sock")
 
-_ENVIRONMENT = {"PATH": PATH, "HOME": "/tmp", "USER": "bench", "LANG": "C.UTF-8", "CI": "true"}
-# A new session is a scheduling group of its own, which `nice` alone does not lower.
+# Without LANG, Java and older Pythons read files as ASCII. Without CI, test runners wait for changes, or
+# write the snapshots that they should compare with.
+_ENVIRONMENT = {"HOME": "/tmp", "USER": "bench", "LANG": "C.UTF-8", "CI": "true"}
+# A new session is a scheduling group of its own, which `nice` alone does not lower. The command's own
+# variables come last, so that they can't change the programs that confine it.
 _WITH_LIMITS = f"""
 {{ echo 1000 >/proc/self/oom_score_adj; echo 10 >/proc/self/autogroup; ulimit -u {THREADS}; }} 2>/dev/null
 ulimit -c 0 -f {FILE_MB * 1024} 2>/dev/null
-exec nice -n 10 bash -c "$0" bash "$@"
+exec nice -n 10 env "PATH=${{0:+$0:}}$PATH" "$@"
 """
 
 
@@ -33,13 +36,26 @@ class Backend(Protocol):
     def probe(self) -> str:
         """Its own addition to the isolation check: a script that prints a line for each fault."""
 
-    def toolchains(self) -> str:
+    @property
+    def path(self) -> str:
+        """The PATH of its programs."""
+
+    def toolchains(self, language: Language) -> Sequence[Toolchain]:
+        """Return a language's versions: the one on PATH, and then the others, newest first."""
+
+    def fingerprint(self) -> str:
         """Return a text that changes whenever installed dependencies may no longer fit its programs."""
 
     def run(self, sandbox: "Sandbox", command: Sequence[str | bytes], stdin: bytes) -> ProcessResult: ...
 
     def fix(self, cause: str) -> str:
         """Return what a person can do when it fails the isolation check in this way."""
+
+
+def system_path(prefixes: Iterable[Path], *further: str) -> str:
+    """Return a backend's PATH, which begins with the toolchains that `[sandbox]` names."""
+    folders = (*(f"{prefix}/bin" for prefix in prefixes), "/tools:/usr/local/bin:/usr/bin:/bin", *further)
+    return ":".join(filter(None, folders))
 
 
 def make_mounts(folder: Path, *names: str) -> dict[str, Path]:
@@ -71,13 +87,18 @@ class Sandbox:
     writable: Mapping[str, Path] = field(default_factory=dict)
     """Both kinds of mount are keyed by their path inside."""
     environment: Mapping[str, str] = field(default_factory=dict)
+    """Its PATH, if it has one, goes before the backend's."""
+    toolchains: Sequence[Toolchain] = ()
+    """Versions to show besides those on the backend's PATH."""
     host_paths: Sequence[Path] = ()
     """Further files and folders to mount, read-only and at the same path."""
     tunnel: TunnelEnd | None = None
 
     def run(self, script: str, *arguments: str | bytes, stdin: bytes = b"") -> ProcessResult:
         require_alive(self.alive)
-        command = ["bash", "-c", _WITH_LIMITS, script, *arguments]
+        variables = [f"{name}={value}" for name, value in self.environment.items() if name != "PATH"]
+        confined = ["bash", "-c", _WITH_LIMITS, self.environment.get("PATH", ""), *variables]
+        command = [*confined, "bash", "-c", script, "bash", *arguments]
         if not self.tunnel:
             return self.backend.run(self, command, stdin)
         result = self.backend.run(self, [*self.tunnel.command, *command], b"")
@@ -86,7 +107,8 @@ class Sandbox:
 
     @property
     def variables(self) -> dict[str, str]:
-        return {**_ENVIRONMENT, **self.environment}
+        """The variables with which the backend starts."""
+        return {"PATH": self.backend.path, **_ENVIRONMENT}
 
     @property
     def start(self) -> str:

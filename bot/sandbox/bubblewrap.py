@@ -9,9 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from bot.sandbox.base import Sandbox
+from agents.base import Failure
+from bot.sandbox.base import Sandbox, system_path
+from bot.sandbox.host_programs import host_programs, host_toolchains
 from bot.sandbox.process import MB, ProcessResult, process_tree, stdin_file, supervise
-from bot.sandbox.toolchains import toolchains
+from bot.sandbox.toolchains import Language, Toolchain
 
 PROCESSES = 512
 
@@ -37,17 +39,28 @@ _END_WITH_BOT = '( {{ read -ru {0}; kill -KILL 0; }} >/dev/null 2>&1 & ); exec "
 @dataclass(frozen=True)
 class Bubblewrap:
     program: str
+    prefixes: tuple[Path, ...] = ()
+    """The toolchains that `[sandbox]` names."""
     probe = ""
 
     @classmethod
-    def find(cls) -> Self | None:
-        return cls(program) if (program := shutil.which("bwrap")) else None
+    def find(cls, prefixes: tuple[Path, ...] = ()) -> Self | None:
+        if absent := [prefix for prefix in prefixes if not prefix.is_dir()]:
+            raise Failure(f"`sandbox.toolchains` names {absent[0]}, which is not a folder.")
+        return cls(program, prefixes) if (program := shutil.which("bwrap")) else None
 
     def __str__(self) -> str:
         return "bubblewrap"
 
-    def toolchains(self) -> str:
-        programs = toolchains().programs.values()
+    @property
+    def path(self) -> str:
+        return system_path(self.prefixes)
+
+    def toolchains(self, language: Language) -> Sequence[Toolchain]:
+        return host_toolchains(language, self.prefixes)
+
+    def fingerprint(self) -> str:
+        programs = (*host_programs().programs.values(), *self.prefixes)
         return repr([(str(path), path.stat().st_mtime) for path in programs if path.exists()])
 
     def run(self, sandbox: Sandbox, command: Sequence[str | bytes], stdin: bytes) -> ProcessResult:
@@ -57,7 +70,7 @@ class Bubblewrap:
             process = subprocess.Popen(
                 [
                     self.program,
-                    *_options(sandbox),
+                    *_options(sandbox, self.prefixes),
                     "--",
                     "bash",
                     "-c",
@@ -91,11 +104,12 @@ class Bubblewrap:
         return "It needs user namespaces, which a container or a sysctl may forbid. See docs/sandbox.md."
 
 
-def _options(sandbox: Sandbox) -> Iterator[str]:
+def _options(sandbox: Sandbox, prefixes: Sequence[Path]) -> Iterator[str]:
     yield from _ISOLATION.split()
     for place in ("/tmp", "/dev/shm"):
         yield from ("--size", str(sandbox.tmpfs_bytes), "--tmpfs", place)
-    shown = sandbox.mountable((*_SYSTEM, *toolchains().paths, *sandbox.host_paths))
+    asked_for = [path for toolchain in sandbox.toolchains for path in toolchain.paths]
+    shown = sandbox.mountable((*_SYSTEM, *prefixes, *host_programs().paths, *asked_for, *sandbox.host_paths))
     for place, folder in sandbox.safely_writable(shown).items():
         yield from ("--bind", str(folder), place)
     for name in ("passwd", "group", "hosts"):
@@ -105,7 +119,7 @@ def _options(sandbox: Sandbox) -> Iterator[str]:
             yield from ("--symlink", str(path.resolve()), str(path))
         else:
             yield from ("--ro-bind", str(path), str(path))
-    for name, program in toolchains().programs.items():
+    for name, program in host_programs().programs.items():
         yield from ("--symlink", str(program), f"/tools/{name}")
     for place, folder in sandbox.readable.items():
         yield from ("--ro-bind", str(folder), place)

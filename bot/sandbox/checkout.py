@@ -115,7 +115,11 @@ def open_checkout(
     """Check out a commit in a temporary folder. Without dependencies, it is read-only."""
     with scratch(sandbox.home / "benches") as folder:
         if dependencies:
-            sandbox = replace(sandbox, readable={"/deps": dependencies.folder})
+            sandbox = replace(
+                sandbox,
+                readable={"/deps": dependencies.folder},
+                toolchains=dependencies.installation.toolchains,
+            )
             work_tree = WorkTree.of(commit, origin, sandbox, folder, dependencies.ignored)
             writable = {**work_tree.sandbox.writable, **make_mounts(folder, "tmp", "cache")}
             for_commands = replace(work_tree.sandbox, writable=writable, environment=dependencies.environment)

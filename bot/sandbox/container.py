@@ -8,14 +8,17 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
 from agents.base import Failure
-from bot.sandbox.base import Sandbox
+from bot.sandbox.base import Sandbox, system_path
 from bot.sandbox.container_engine import ContainerEngine, ContainerReaper
 from bot.sandbox.folders import scratch
 from bot.sandbox.process import ProcessResult, stdin_file, supervise
+from bot.sandbox.toolchains import Language, Toolchain, described, search_script
+from bot.settings import Limits
 
 TASKS = 2048
 """The limit on processes and threads, which the kernel counts alike."""
@@ -61,12 +64,16 @@ class Container:
     image_id: str
     """The image is run by its id, so that a rebuild never changes it halfway through a checkout."""
     path: str
-    """The image's own PATH."""
     rootless_podman: bool
+    home: Path
+    prefixes: tuple[Path, ...]
+    """The toolchains that `[sandbox]` names, which are folders of the image."""
     probe = _PROBE
 
     @classmethod
-    def find(cls, name: Literal["podman", "docker"], image: str) -> Self | None:
+    def find(
+        cls, name: Literal["podman", "docker"], image: str, home: Path, prefixes: tuple[Path, ...] = ()
+    ) -> Self | None:
         """Return the backend, or None if the engine is not installed. No image is ever pulled."""
         if not (program := shutil.which(name)):
             return None
@@ -93,13 +100,16 @@ class Container:
             raise Failure(f"The image {image} has a VOLUME, which would be writable. Build it without.")
         paths = [line.removeprefix("PATH=") for line in config.get("Env") or () if line.startswith("PATH=")]
         rootless = bool(about.get("host", {}).get("security", {}).get("rootless"))
-        return cls(engine, image, found["Id"], ":".join(paths), rootless)
+        return cls(engine, image, found["Id"], system_path(prefixes, *paths), rootless, home, prefixes)
 
     def __str__(self) -> str:
         return f"{self.engine.name} with the image {self.image}"
 
-    def toolchains(self) -> str:
-        return f"{self.engine.name} {self.image_id}"
+    def toolchains(self, language: Language) -> Sequence[Toolchain]:
+        return _toolchains(self, language)
+
+    def fingerprint(self) -> str:
+        return f"{self.engine.name} {self.image_id} {self.path}"
 
     def run(self, sandbox: Sandbox, command: Sequence[str | bytes], stdin: bytes) -> ProcessResult:
         for folder in sandbox.writable.values():
@@ -183,10 +193,8 @@ class Container:
 
     def _init_arguments(self, sandbox: Sandbox) -> list[str]:
         """Return the entry point's arguments, which drop the variables of the image and the engine."""
-        variables = sandbox.variables
-        variables["PATH"] = ":".join(filter(None, (variables["PATH"], self.path)))
         seconds = math.ceil(min(sandbox.limits.command_seconds + GRACE_SECONDS, 2**31))
-        return ["-i", "bash", "--norc", "-c", _INIT, str(seconds), *map("=".join, variables.items())]
+        return ["-i", "bash", "--norc", "-c", _INIT, str(seconds), *map("=".join, sandbox.variables.items())]
 
     def _interpret(self, result: ProcessResult, sandbox: Sandbox) -> ProcessResult:
         _, started, err = result.err.partition(_STARTED)
@@ -200,6 +208,15 @@ class Container:
         }
         stopped = next((reason for mark, reason in reasons.items() if mark in err), None)
         return ProcessResult(128 + signal.SIGKILL if stopped else result.code, result.out, err, stopped)
+
+
+@cache
+def _toolchains(container: Container, language: Language) -> list[Toolchain]:
+    sandbox = Sandbox(container, container.home, Limits(command_seconds=60), lambda: True)
+    found = sandbox.run(search_script(language), *map(str, container.prefixes))
+    if found.stopped:
+        raise Failure(f"The sandbox could not list the image's toolchains: {found.cause}")
+    return described(language, found.out.decode(errors="replace"))
 
 
 def _mount(source: Path, place: str, *flags: str) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,10 +14,11 @@ from agents.interfaces.repository import CommandResult
 from agents.text.credentials import masked
 from bot.sandbox import indexes, shell
 from bot.sandbox.allowlist import Allowlist
-from bot.sandbox.base import PATH, Sandbox, make_mounts
+from bot.sandbox.base import Sandbox, make_mounts
 from bot.sandbox.conventions.installation import Installation, Step
 from bot.sandbox.folders import locked, move_unused, scratch
 from bot.sandbox.proxy import Proxy
+from bot.sandbox.toolchains import Toolchain
 from bot.sandbox.work_tree import Origin, WorkTree, path_text
 
 log = logging.getLogger(__name__)
@@ -24,8 +26,7 @@ log = logging.getLogger(__name__)
 UNUSED_DAYS = 14
 
 _ENVIRONMENT = {
-    "PATH": f"/deps/venv/bin:/bench/node_modules/.bin:/deps/bin:{PATH}",
-    "NO_COLOR": "1",
+    "PATH": "/deps/venv/bin:/bench/node_modules/.bin:/deps/bin:/deps/toolchains",
     # Bytecode is trusted by size and whole second, so it would hide a quick edit of the same length.
     "PYTHONDONTWRITEBYTECODE": "1",
     "GOMODCACHE": "/deps/go/modules",
@@ -78,13 +79,14 @@ for path; do mkdir -p "$(dirname "/deps/tree/$path")"; mv "./$path" "/deps/tree/
 
 @dataclass(frozen=True)
 class Dependencies:
+    installation: Installation
     folder: Path
     made: list[str]
     """What the set-up added to the checkout itself, such as node_modules."""
 
     @property
     def environment(self) -> dict[str, str]:
-        return _ENVIRONMENT | _OFFLINE
+        return {**_ENVIRONMENT, **_OFFLINE, **self.installation.environment}
 
     @property
     def ignored(self) -> list[str]:
@@ -107,7 +109,7 @@ def installed(
 
     `cache` and `hosts`, its `setup_hosts`, belong to one repository.
     """
-    key = repr((installation, sandbox.backend.toolchains(), sorted(hosts)))
+    key = repr((installation, sandbox.backend.fingerprint(), sorted(hosts)))
     entry = cache / hashlib.sha256(key.encode()).hexdigest()[:20]
     with locked(entry, sandbox.alive):
         if not entry.exists():
@@ -117,21 +119,30 @@ def installed(
                     entry
                 )
         entry.touch()
-    return Dependencies(entry / "deps", json.loads((entry / "made.json").read_text()))
+    return Dependencies(installation, entry / "deps", json.loads((entry / "made.json").read_text()))
 
 
 def _install(installation: Installation, work_tree: WorkTree, folder: Path, hosts: Sequence[str]) -> Path:
     entry = folder / "entry"
     writable = {**work_tree.sandbox.writable, **make_mounts(entry, "deps"), **make_mounts(folder, "tmp")}
-    sandbox = replace(work_tree.sandbox, writable=writable, environment=_ENVIRONMENT | _OFFLINE | _INSTALLING)
+    _link_toolchains(installation.toolchains, entry / "deps/toolchains")
+    sandbox = replace(work_tree.sandbox, writable=writable, toolchains=installation.toolchains)
     settings = indexes.settings() if any(step.online for step in installation.steps) else {}
     proxy = Proxy(Allowlist.of(settings, hosts))
     for step in installation.steps:
         with shell.slot(sandbox.alive):
             if step.online:
-                ran = _run_online(sandbox, step.line, settings, proxy)
+                environment = {
+                    **_ENVIRONMENT,
+                    **_INSTALLING,
+                    **_ONLINE,
+                    **settings,
+                    **installation.environment,
+                }
+                ran = _run_online(replace(sandbox, environment=environment), step.line, settings, proxy)
             else:
-                ran = shell.run(replace(sandbox, host_paths=step.borrows), step.line)
+                environment = {**_ENVIRONMENT, **_OFFLINE, **_INSTALLING, **installation.environment}
+                ran = shell.run(replace(sandbox, environment=environment, host_paths=step.borrows), step.line)
         if ran.code and not step.optional:
             raise _failure(step, ran, proxy, settings)
     if proxy.refused:
@@ -145,12 +156,15 @@ def _install(installation: Installation, work_tree: WorkTree, folder: Path, host
     return entry
 
 
+def _link_toolchains(toolchains: Sequence[Toolchain], folder: Path) -> None:
+    folder.mkdir()
+    for name, program in ChainMap(*(toolchain.programs for toolchain in toolchains)).items():
+        (folder / name).symlink_to(program)
+
+
 def _run_online(sandbox: Sandbox, line: str, settings: dict[str, str], proxy: Proxy) -> CommandResult:
-    environment = _ENVIRONMENT | _INSTALLING | _ONLINE | settings
     with proxy.serving() as tunnel:
-        online = replace(
-            sandbox, tunnel=tunnel, environment=environment, host_paths=indexes.local_paths(settings)
-        )
+        online = replace(sandbox, tunnel=tunnel, host_paths=indexes.local_paths(settings))
         ran = shell.run(online, _OWN_NODE_HEADERS + line)
     # pip says the same whether an index lacks the package or answers with an error, unless asked again.
     missing = re.search(r"No matching distribution found for (\w[\w.-]*)", ran.output)

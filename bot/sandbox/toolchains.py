@@ -1,59 +1,118 @@
-"""Finds the languages' programs on the bot's PATH, behind any version manager's shim."""
+"""Finds the versions of each language that the machine, or a container's image, has."""
 
-import os
-import shutil
-import subprocess
-import sys
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
+from typing import Literal
 
-# Each prints where it really is, or for Go, its root.
-_WHERE = {
-    "python3": ("-Ic", "import sys; print(sys._base_executable)"),
-    "node": ("-p", "process.execPath"),
-    "go": ("env", "GOROOT"),
+Language = Literal["python", "node", "rust", "go"]
+
+# For each language: its program, the others that come with it, a command that prints where the one on PATH
+# really is, and where version managers and distributions keep more.
+_SEARCHES: dict[Language, tuple[str, str, str, str]] = {
+    "python": (
+        "python3",
+        "",
+        "python3 -Ic 'import sys; print(sys._base_executable)'",
+        """{"${PYENV_ROOT:-$HOME/.pyenv}"/versions,"${UV_PYTHON_INSTALL_DIR:-$data/uv/python}",\
+{"$asdf","$mise"}/python,/opt/python}/*/bin/python3 /usr{/local,}/bin/python3.+([0-9])""",
+    ),
+    "node": (
+        "node",
+        "npm npx corepack",
+        "node -p process.execPath",
+        """{"${NVM_DIR:-$HOME/.nvm}"/versions/node,"$asdf"/nodejs,"$mise"/node}/*/bin/node \
+/usr{/local,}/bin/node""",
+    ),
+    "rust": (
+        "rustc",
+        "cargo rustdoc rustfmt cargo-fmt cargo-clippy clippy-driver",
+        'echo "$(RUSTUP_AUTO_INSTALL=0 rustc --print sysroot)/bin/rustc"',
+        """{"${RUSTUP_HOME:-$HOME/.rustup}",/usr/local/rustup}/toolchains/*/bin/rustc""",
+    ),
+    "go": (
+        "go",
+        "gofmt",
+        'echo "$(go env GOROOT)/bin/go"',
+        """{"$HOME"/sdk/go*,"$asdf"/golang/*/go,"$mise"/go/*,/usr/local/go,/usr/lib/go-*}/bin/go""",
+    ),
 }
+_PRELUDE = r"""
+shopt -s extglob nullglob
+data=${XDG_DATA_HOME:-$HOME/.local/share}
+asdf=${ASDF_DATA_DIR:-$HOME/.asdf}/installs mise=${MISE_DATA_DIR:-$data/mise}/installs
+describe() {
+    test -x "$1" && ! test -e "${1%/bin/*}/pyvenv.cfg" || return 0
+    real=$(realpath "$1")
+    about=$("$real" --version || "$real" version)
+    [[ $about && $about != *PyPy* ]] || return 0
+    printf '%s\t%s' "${about%%$'\n'*}" "$real"
+    for name in $others; do
+        test -e "${real%/*}/$name" && printf '\t%s=%s' "$name" "$(realpath "${real%/*}/$name")"
+    done
+    echo
+}
+"""
 
 
 @dataclass(frozen=True)
-class Toolchains:
-    programs: dict[str, Path]
-    paths: tuple[Path, ...]
-    """All that the programs need beyond the system's own folders."""
+class Toolchain:
+    """One installed version of a language."""
+
+    language: Language
+    version: str
+    """As it calls itself, such as 3.12.1, 3.14.0rc1, 20.11.0 or 1.87.0-nightly."""
+    program: Path
+    """Its interpreter or compiler, which has the same path inside the sandbox."""
+    others: tuple[tuple[str, Path], ...] = ()
+    """The programs that come with it, such as npm, each with its name."""
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"(?:^|\.)(\d+)", self.version)[:3]))
+
+    @property
+    def programs(self) -> dict[str, Path]:
+        """Each of its programs, by its name on PATH."""
+        names = ("python3", "python") if self.language == "python" else _SEARCHES[self.language][:1]
+        return dict.fromkeys(names, self.program) | dict(self.others)
+
+    @property
+    def paths(self) -> list[Path]:
+        """All that it needs beyond the system's own folders."""
+        prefix = self.program.parent.parent
+        return [prefix] if self.language == "go" else [*libraries(prefix), *self.programs.values()]
 
 
-def toolchains() -> Toolchains:
-    return _on(os.environ.get("PATH", os.defpath))
+Toolchains = Callable[[Language], Sequence[Toolchain]]
+"""Returns a language's versions: the one on PATH, and then the others, newest first."""
 
 
-def output_of(program: str, *arguments: str) -> str:
-    """Return what one of the host's own programs prints, or nothing if it is absent or fails."""
-    try:
-        ran = subprocess.run([program, *arguments], cwd="/", capture_output=True, text=True, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return "" if ran.returncode else ran.stdout.strip()
+def libraries(prefix: Path) -> list[Path]:
+    """Return what a program needs of its prefix, which as a whole may be ~/.local or the home folder."""
+    return [prefix / part for part in ("lib", "lib64", "libexec", "include")]
 
 
-@cache
-def _on(path: str) -> Toolchains:
-    found = {name: output_of(name, *question) for name, question in _WHERE.items()}
-    found["python3"] = found["python3"] or sys.executable
-    found |= {name: shutil.which(name, path=path) or "" for name in ("git", "golangci-lint")}
-    programs = {name: Path(place).resolve() for name, place in found.items() if place}
-    paths = []
-    if root := programs.pop("go", None):
-        paths.append(root)
-        programs |= {name: root / "bin" / name for name in ("go", "gofmt")}
-    # Never a whole prefix, which may be ~/.local or the home folder itself.
-    for name in ("python3", "node", "git"):
-        if name in programs:
-            paths += [programs[name].parent.parent / part for part in ("lib", "lib64", "libexec", "include")]
-    paths += programs.values()
-    for name in ("npm", "npx"):
-        beside = programs["node"].with_name(name) if "node" in programs else None
-        if script := beside if beside and beside.exists() else shutil.which(name, path=path):
-            programs[name] = Path(script).resolve()
-    programs["python"] = programs["python3"]
-    return Toolchains(programs, tuple(dict.fromkeys(path for path in paths if path.exists())))
+def search_script(language: Language, *, only_on_path: bool = False) -> str:
+    """Return a bash script that describes a language's versions. Its arguments are further prefixes."""
+    name, others, on_path, elsewhere = _SEARCHES[language]
+    rest = "" if only_on_path else f'for one in "${{@/%//bin/{name}}}" {elsewhere}; do describe "$one"; done'
+    return f'{_PRELUDE}others="{others}"\ndescribe "$({on_path})"\necho\n{rest}'
+
+
+def described(language: Language, output: str) -> list[Toolchain]:
+    """Return the toolchains in the output of `search_script`, one for each version."""
+    on_path, _, elsewhere = f"\n{output}".partition("\n\n")
+    rest = sorted(_parse(language, elsewhere), key=lambda one: one.numbers, reverse=True)
+    by_version: dict[str, Toolchain] = {}
+    for toolchain in (*_parse(language, on_path), *rest):
+        by_version.setdefault(toolchain.version, toolchain)
+    return list(by_version.values())
+
+
+def _parse(language: Language, lines: str) -> Iterator[Toolchain]:
+    for about, *paths in (line.split("\t") for line in lines.splitlines()):
+        if paths and (version := re.search(r"\d+\.\d+[\w.-]*", about)):
+            others = tuple((name, Path(path)) for name, _, path in (one.partition("=") for one in paths[1:]))
+            yield Toolchain(language, version[0], Path(paths[0]), others)

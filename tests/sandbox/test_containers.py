@@ -44,7 +44,7 @@ def docker(programs):
 
 
 def box(name, home, limits=None, alive=lambda: True, **options):
-    return Sandbox(Container.find(name, "image"), home, limits or Limits(), alive, **options)
+    return Sandbox(Container.find(name, "image", home), home, limits or Limits(), alive, **options)
 
 
 def options_of(engine):
@@ -116,7 +116,7 @@ def test_a_new_image_is_tested_anew_and_shares_no_dependencies(podman, home):
     first = choose_backend(SandboxConfig(), home)
     assert (choose_backend(SandboxConfig(), home), podman.calls.count("run")) == (first, 2)
     podman.answers(image=[{"Id": "sha256:2"}])
-    assert choose_backend(SandboxConfig(), home).toolchains() != first.toolchains()
+    assert choose_backend(SandboxConfig(), home).fingerprint() != first.fingerprint()
     assert podman.calls.count("run") == 4
 
 

@@ -28,8 +28,8 @@ def sandbox(monkeypatch):
 
 
 @pytest.fixture
-def backend(sandbox):
-    return Container.find(sandbox.backend, sandbox.image)
+def backend(sandbox, home):
+    return Container.find(sandbox.backend, sandbox.image, home)
 
 
 def test_any_bytes_go_in_and_come_out_whole(backend, home):

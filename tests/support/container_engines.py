@@ -20,7 +20,7 @@ REAL = SandboxConfig(
 @cache
 def _reason_to_skip():
     try:
-        return None if Container.find(REAL.backend, REAL.image) else f"needs {REAL.backend} on PATH"
+        return None if Container.find(REAL.backend, REAL.image, Path()) else f"needs {REAL.backend} on PATH"
     except Failure as failure:
         return str(failure)
 

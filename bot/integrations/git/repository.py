@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agents.base import Alive, Failure, Unavailable
 from agents.code.diffs import Base, Change, FileDiff
+from agents.interfaces.environment import checked_variables
 from agents.interfaces.repository import Checkout, Command, DependencyChanges
 from bot.integrations.git.mirror import Mirror, Remote
 from bot.sandbox import conventions
@@ -118,6 +119,7 @@ class SandboxedRepository:
     def _installed(
         self, installation: Installation, commit: str, sandbox: Sandbox, origin: Origin
     ) -> Dependencies:
+        installation += Installation(environment=checked_variables(self._source.env))
         return installed(
             installation, commit, origin, sandbox, self._folder / "dependencies", self._source.setup_hosts
         )
@@ -158,4 +160,5 @@ class SandboxedRepository:
     def _tree(self, commit: str) -> Tree:
         entries = self.mirror.entries(commit)
         blobs = {path: entry.blob for path, entry in entries.items()}
-        return Tree(blobs, cache(lambda path: self.read(commit, path)))
+        toolchains = cache(lambda language: self._sandbox().backend.toolchains(language))
+        return Tree(blobs, cache(lambda path: self.read(commit, path)), toolchains=toolchains)

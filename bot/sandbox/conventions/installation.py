@@ -4,8 +4,10 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from bot.sandbox.toolchains import Toolchain, Toolchains
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Tree:
     folder: str = ""
     """Where its paths start, from the repository's root."""
     above: "Tree | None" = None
+    toolchains: Toolchains = lambda language: ()
+    """The versions with which it could be set up."""
 
     @property
     def root(self) -> "Tree":
@@ -27,7 +31,9 @@ class Tree:
         """Return the files within one of its folders."""
         start = f"{folder}/"
         blobs = {path[len(start) :]: blob for path, blob in self.blobs.items() if path.startswith(start)}
-        return Tree(blobs, lambda path: self.read(start + path), self.from_root(folder), self.root)
+        return Tree(
+            blobs, lambda path: self.read(start + path), self.from_root(folder), self.root, self.toolchains
+        )
 
     def from_root(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self.folder, path))
@@ -61,9 +67,19 @@ class Installation:
     """The hashes of whatever the steps read."""
     kept: tuple[str, ...] = ()
     """Patterns for what the steps add to the work tree, and each checkout needs too."""
+    toolchains: tuple[Toolchain, ...] = ()
+    """The versions that set-up and commands need. A language's first is the one on their PATH."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables for set-up and commands."""
 
     def __add__(self, other: "Installation") -> "Installation":
-        return Installation(self.steps + other.steps, self.inputs + other.inputs, self.kept + other.kept)
+        return Installation(
+            self.steps + other.steps,
+            self.inputs + other.inputs,
+            self.kept + other.kept,
+            self.toolchains + other.toolchains,
+            {**self.environment, **other.environment},
+        )
 
     def within(self, folder: str) -> "Installation":
         """Return the same installation, for a project in that folder."""
