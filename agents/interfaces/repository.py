@@ -71,6 +71,19 @@ class Checkout(Protocol):
     def apply(self, patch: str) -> None: ...
 
 
+class Results(Protocol):
+    """The remembered results of commands, for one git tree with one set-up."""
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Keep other threads and workers waiting, so that they don't run the same command too."""
+
+    def get(self, line: str) -> CommandResult | None: ...
+
+    def put(self, line: str, result: CommandResult) -> None: ...
+
+    def drop(self, line: str) -> None: ...
+
+
 class Repository(Protocol):
     def latest(self) -> Base:
         """Fetch and return the head of the default branch, whatever that is called."""
@@ -90,6 +103,12 @@ class Repository(Protocol):
         """
 
     def diff(self, before: str, after: str) -> list[FileDiff]: ...
+
+    def setup(self, base: Base) -> list[str]:
+        """Return the commands that install the base commit's dependencies."""
+
+    def results(self, base: Base, commit: str, *, dependencies_of: str | None = None) -> Results:
+        """Return what is remembered of commands in the `checkout` with these arguments."""
 
     def checks(self, base: Base) -> list[Command]:
         """Return the check commands in order: from the configuration, or else by the base commit's

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from agents.code.runner_output import plain
+from agents.code.runner_output import failures, plain
 from agents.interfaces.repository import CommandResult
 
 ENDING = 10
@@ -69,6 +69,23 @@ def totals(output: str) -> Totals | None:
     if not (lines or told):
         return None
     return Totals(*(sum(int(number) for number, word in told if word in words) for words in _WORDS))
+
+
+def tests_run(ran: CommandResult) -> int | None:
+    """Return how many tests passed or failed, or None unless the runner has reported it."""
+    counted = totals(ran.output)
+    return counted and (counted.passed + counted.failed if started(ran.output) else 0)
+
+
+def tests_passed(ran: CommandResult) -> int | None:
+    """Return how many tests passed, or None unless the runner has reported it."""
+    counted = totals(ran.output)
+    return counted and counted.passed
+
+
+def failing_tests(ran: CommandResult) -> list[str]:
+    """Return the names of the tests that failed, and of the files of tests that did not load."""
+    return sorted(failures(ran.output))
 
 
 def started(output: str) -> bool:

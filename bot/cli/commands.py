@@ -184,11 +184,30 @@ def process(
 
 
 @cli.command()
+def check_repo(
+    folder: Annotated[Path, typer.Argument(help="A git repository.")] = Path(), as_json: Json = False
+) -> None:
+    """Set a repository up and run its checks in the sandbox, as /ship does first. It needs no key."""
+    from agents.base import Failure
+    from bot.cli.check_repo import check_repo
+
+    with configured() as settings:
+        try:
+            passed = check_repo(settings, folder, as_json)
+        except Failure as failure:
+            fail(str(failure))
+    raise typer.Exit(not passed)
+
+
+@cli.command()
 def ship(
     task: Annotated[str, typer.Argument(help="A Jira key, or a sentence.")],
     repo: Annotated[Path, typer.Option(help="The git repository that gets the branch.")] = Path(),
+    verbose: Annotated[bool, typer.Option("--verbose", help="Log each step and each test run.")] = False,
 ) -> None:
     """Plan, write, review and test a change, asking at each gate. The result is a new branch."""
+    if verbose:
+        logs.set_level("info")
     _ship(task, repo, None)
 
 

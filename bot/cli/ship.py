@@ -10,13 +10,14 @@ from agents.records import Person
 from agents.repositories.installs import approval_of
 from agents.text.credentials import kinds_in, masked
 from bot.cli import terminal
+from bot.cli.folder_project import with_project
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.run import STOPPED, Refused
 from bot.features.ship import runs
 from bot.features.ship.tasks import task_from
 from bot.routing import AnyAgent
 from bot.service import SeenCard, Service
-from bot.settings import Project, Settings, Source
+from bot.settings import Settings
 from bot.store.tables import RunRow, StepRow
 from bot.text import printable
 
@@ -26,7 +27,7 @@ def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = N
     folder = folder.resolve()
     channel = f"terminal {folder}"
     with (
-        terminal.engine_for(_with_project(settings, channel, folder), patience=terminal.PATIENCE) as engine,
+        terminal.engine_for(with_project(settings, channel, folder), patience=terminal.PATIENCE) as engine,
         ExitStack() as stack,
     ):
         runs.require_model_and_sandbox(engine)
@@ -42,19 +43,6 @@ def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = N
         shown: set[tuple[str, str]] = set()
         while _work_then_ask(service, run, shown):
             pass
-
-
-def _with_project(settings: Settings, channel: str, folder: Path) -> Settings:
-    """Return settings in which the folder is the only project, as configured if a project names it."""
-    own = Project.model_construct(channels=(channel,), repositories={folder.name: Source(path=folder)})
-    for project in settings.config.projects.values():
-        for source in project.repositories.values():
-            if source.path and source.path.resolve() == folder:
-                own = project.model_copy(
-                    update={"channels": own.channels, "repositories": {folder.name: source}}
-                )
-    config = settings.config.model_copy(update={"projects": {channel: own}})
-    return settings.model_copy(update={"config": config})
 
 
 def _work_then_ask(service: Service, row: RunRow, shown: set[tuple[str, str]]) -> bool:

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from types import MappingProxyType
 from typing import Any
 
-from bot.logs.redaction import is_ours, message_of, traceback_of
+from bot.logs.redaction import OUR_PACKAGES, is_ours, message_of, traceback_of
 
 log = logging.getLogger(__name__)
 
@@ -47,10 +47,15 @@ def begin() -> None:
 def for_service(form: str, level: str, secrets: Collection[str]) -> None:
     """Set up the running bot's log. `level` is for our own lines; a library's are shown from warnings up."""
     _install(Lines(form == "json" or (form == "auto" and not sys.stderr.isatty()), secrets))
-    logging.getLogger("bot").setLevel(level.upper())
+    set_level(level)
     sys.excepthook = lambda _, error, __: _uncaught(error)
     threading.excepthook = lambda raised: _uncaught(raised.exc_value)
     sys.unraisablehook = lambda raised: _uncaught(raised.exc_value)
+
+
+def set_level(level: str) -> None:
+    for package in OUR_PACKAGES:
+        logging.getLogger(package).setLevel(level.upper())
 
 
 def name_worker(worker: str) -> None:

@@ -20,10 +20,11 @@ LONGEST = 600
 
 _WORD = re.compile(r"\w+")
 _CODE = re.compile(r"[a-z]+(_[a-z]+)*|SQLITE_[A-Z_]+|[0-9A-Z]{5}")
+OUR_PACKAGES = ("bot", "agents")
 
 
 def is_ours(record: logging.LogRecord) -> bool:
-    return record.name.startswith("bot.")
+    return record.name.partition(".")[0] in OUR_PACKAGES
 
 
 def message_of(record: logging.LogRecord) -> str:

@@ -65,6 +65,12 @@ class FakeRepository:
 
         return [FileDiff(path, old.get(path), new.get(path), unified(path)) for path in _differing(old, new)]
 
+    def setup(self, base: Base) -> list[str]:
+        return []
+
+    def results(self, base: Base, commit: str, *, dependencies_of: str | None = None) -> "NoResults":
+        return NoResults()
+
     def checks(self, base: Base) -> list[Command]:
         return [Command(check.kind, check.line) for check in self._checks]
 
@@ -87,6 +93,22 @@ class FakeRepository:
         if commit not in self._commits:
             raise Failure(f"The scenario has no branch called {commit}.")
         return self._commits[commit]
+
+
+class NoResults:
+    """Remembers nothing, as a scenario's commands cost nothing."""
+
+    def locked(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def get(self, line: str) -> CommandResult | None:
+        return None
+
+    def put(self, line: str, result: CommandResult) -> None:
+        pass
+
+    def drop(self, line: str) -> None:
+        pass
 
 
 class FakeMirror:

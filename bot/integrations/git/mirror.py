@@ -94,6 +94,17 @@ class Mirror:
         branch, ref = self._default(self._listing())
         return Base(branch=branch, commit=self._fetch(ref))
 
+    def checked_out(self) -> Base | None:
+        """Fetch and return the remote's HEAD, on a branch or not. None if it has no commit."""
+        if "HEAD" not in (refs := self._remote_refs("HEAD")):
+            return None
+        return Base(branch=refs.get("->HEAD", "HEAD").removeprefix("refs/heads/"), commit=self._fetch("HEAD"))
+
+    def tree(self, commit: str) -> str:
+        """Return the hash of a commit's files, which does not depend on its message or history."""
+        self._require_commit(commit)
+        return self._git.text("rev-parse", f"{commit}^{{tree}}")
+
     def remote_head(self, branch: str) -> str | None:
         return self._remote_refs(f"refs/heads/{branch}").get(f"refs/heads/{branch}")
 

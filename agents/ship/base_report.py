@@ -1,0 +1,151 @@
+"""Runs set-up and the base commit's checks, to learn whether a repository can be worked on."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from agents.base import Failure, Unavailable, Unworkable
+from agents.code import runner_output
+from agents.code.diffs import Base
+from agents.interfaces.repository import Command, CommandResult, Repository
+from agents.ship import totals
+from agents.ship.check_runner import SHELL_COULD_NOT_START_IT, check_runner
+from agents.text import clipped
+from agents.text.credentials import masked
+
+Verdict = Literal["passed", "failed", "could not run", "no tests"]
+
+NAMED = 5
+OUTPUT = 6000
+
+_SERVICES = {"postgres": r"5432", "redis": r"6379"}
+_SET_CHECKS = "Set the repository's `checks` in countersign.toml to the command that runs its tests."
+_SET_EITHER = "Set the repository's `setup`, `checks` or `env` in countersign.toml."
+
+
+@dataclass(frozen=True)
+class BaseOutcome:
+    """How one check went on the base commit."""
+
+    command: Command
+    verdict: Verdict
+    cause: str = ""
+    """Unless it passed: why not, and what to configure."""
+    tests_run: int | None = None
+    failing: tuple[str, ...] = ()
+    output: str = ""
+    """Unless it passed: the part of its output that shows why not."""
+    tests_passed: int | None = None
+
+
+@dataclass(frozen=True)
+class BaseReport:
+    """How set-up and the checks went on the base commit. Its texts are masked."""
+
+    setup: tuple[str, ...]
+    """Set-up's commands."""
+    outcomes: tuple[BaseOutcome, ...] = ()
+    setup_failure: str = ""
+    """Why set-up failed, and what to configure. There are then no outcomes."""
+    unworkable: bool = False
+    """Whether set-up failed for what this machine lacks, which no other commands would mend."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict. Only set-up or a test command can make it "could not run"."""
+        tests = {one.verdict for one in self._tests}
+        if self.setup_failure or "could not run" in tests:
+            return "could not run"
+        if tests <= {"no tests"}:
+            return "no tests"
+        return "passed" if all(one.verdict in ("passed", "no tests") for one in self.outcomes) else "failed"
+
+    @property
+    def cause(self) -> str:
+        """What kept it from passing, and what to configure. Empty if it passed."""
+        if self.setup_failure or self.verdict == "passed":
+            return self.setup_failure
+        absent = [] if self._tests else [f"No test command was found. {_SET_CHECKS}"]
+        return " ".join([*absent, *(one.cause for one in self._worst_first if one.cause)])
+
+    @property
+    def output(self) -> str:
+        """The telling part of what the check that decided the verdict printed."""
+        return next((one.output for one in self._worst_first if one.output), "")
+
+    @property
+    def tests_run(self) -> int | None:
+        """How many tests passed or failed, by the runners' own reports. None if there is no report."""
+        return _sum([one.tests_run for one in self._tests])
+
+    @property
+    def tests_passed(self) -> int | None:
+        return _sum([one.tests_passed for one in self._tests])
+
+    @property
+    def failing(self) -> tuple[str, ...]:
+        """The names of the tests that fail."""
+        return tuple(name for one in self._tests for name in one.failing)
+
+    @property
+    def _tests(self) -> list[BaseOutcome]:
+        return [one for one in self.outcomes if one.command.kind == "test"]
+
+    @property
+    def _worst_first(self) -> list[BaseOutcome]:
+        return sorted(self.outcomes, key=lambda one: (one.command.kind != "test", one.verdict != self.verdict))
+
+
+def check_base(repository: Repository, base: Base, *, afresh: bool = False) -> BaseReport:
+    """Run set-up and every check, unless their results are remembered. `afresh` runs them anyway."""
+    setup: tuple[str, ...] = ()
+    try:
+        setup = tuple(map(masked, repository.setup(base)))
+        with check_runner(repository, base, afresh=afresh) as runner:
+            return BaseReport(setup, tuple(_outcome(one, runner.run(one.line)) for one in runner.commands))
+    except Unavailable:
+        raise
+    except Failure as failure:
+        return BaseReport(setup, setup_failure=str(failure), unworkable=isinstance(failure, Unworkable))
+
+
+def _sum(counts: list[int | None]) -> int | None:
+    known = [count for count in counts if count is not None]
+    return sum(known) if known else None
+
+
+def _outcome(command: Command, ran: CommandResult) -> BaseOutcome:
+    tests = command.kind == "test"
+    failing = tuple(map(masked, totals.failing_tests(ran))) if tests else ()
+    verdict, says = _judge_tests(ran, failing) if tests else _judge_other(ran)
+    shown = Command(command.kind, masked(command.line))
+    count, passed = (totals.tests_run(ran), totals.tests_passed(ran)) if tests else (None, None)
+    if verdict == "passed":
+        return BaseOutcome(shown, verdict, tests_run=count, tests_passed=passed)
+    cause = f"`{clipped(shown.line, 120)}` {says}"
+    return BaseOutcome(shown, verdict, cause, count, failing, runner_output.excerpt(ran.output, room=OUTPUT), passed)
+
+
+def _judge_other(ran: CommandResult) -> tuple[Verdict, str]:
+    if ran.stopped:
+        return "could not run", f"was stopped, as {ran.stopped}. See `[limits]` in countersign.toml."
+    if ran.code in SHELL_COULD_NOT_START_IT:
+        return "could not run", "needs a program that is missing. Install it with the repository's `setup`."
+    return ("failed", f"ended with exit code {ran.code}.") if ran.code else ("passed", "")
+
+
+def _judge_tests(ran: CommandResult, failing: tuple[str, ...]) -> tuple[Verdict, str]:
+    if totals.found_no_tests(ran):
+        return "no tests", f"ran no tests. {_SET_CHECKS}"
+    if ran.stopped or ran.code in SHELL_COULD_NOT_START_IT:
+        return _judge_other(ran)
+    if not (ran.code or totals.ends_in_failure(ran.output)):
+        return "passed", ""
+    for service, port in _SERVICES.items():
+        if re.search(rf"(?i)\b{port}\b.*refused|refused.*\b{port}\b", ran.output):
+            return "could not run", f"needs {service}. Add it to the repository's `services`."
+    if not totals.started(ran.output):
+        return "could not run", f"fails with no sign that any test ran. {_SET_EITHER}"
+    more = f" and {len(failing) - NAMED} more" * (len(failing) > NAMED)
+    listed = ", ".join(clipped(name, 120) for name in failing[:NAMED])
+    return "failed", f"failed on {listed}{more}." if failing else f"ended with exit code {ran.code}."
