@@ -18,7 +18,7 @@ Verdict = Literal["passed", "failed", "could not run", "no tests"]
 NAMED = 5
 OUTPUT = 6000
 
-_SERVICES = {"postgres": r"5432", "redis": r"6379"}
+_SERVICES = {"postgresql": r"5432", "redis": r"6379"}
 _SET_CHECKS = "Set the repository's `checks` in countersign.toml to the command that runs its tests."
 _SET_EITHER = "Set the repository's `setup`, `checks` or `env` in countersign.toml."
 
@@ -93,7 +93,9 @@ class BaseReport:
 
     @property
     def _worst_first(self) -> list[BaseOutcome]:
-        return sorted(self.outcomes, key=lambda one: (one.command.kind != "test", one.verdict != self.verdict))
+        return sorted(
+            self.outcomes, key=lambda one: (one.command.kind != "test", one.verdict != self.verdict)
+        )
 
 
 def check_base(repository: Repository, base: Base, *, afresh: bool = False) -> BaseReport:
@@ -123,7 +125,9 @@ def _outcome(command: Command, ran: CommandResult) -> BaseOutcome:
     if verdict == "passed":
         return BaseOutcome(shown, verdict, tests_run=count, tests_passed=passed)
     cause = f"`{clipped(shown.line, 120)}` {says}"
-    return BaseOutcome(shown, verdict, cause, count, failing, runner_output.excerpt(ran.output, room=OUTPUT), passed)
+    return BaseOutcome(
+        shown, verdict, cause, count, failing, runner_output.excerpt(ran.output, room=OUTPUT), passed
+    )
 
 
 def _judge_other(ran: CommandResult) -> tuple[Verdict, str]:

@@ -42,9 +42,13 @@ class CheckRunner:
         for earlier in self.commands:
             # A remembered build has left nothing in this checkout.
             known = self._known.get(earlier.line)
-            if known and earlier.kind != "lint" and earlier.line not in self._ran_here:
-                if not totals.started(known.output):
-                    self._execute(earlier.line)
+            if (
+                known
+                and earlier.kind != "lint"
+                and earlier.line not in self._ran_here
+                and not totals.started(known.output)
+            ):
+                self._execute(earlier.line)
         ran = self._execute(line)
         if not (ran.stopped or ran.code in KILLED):
             self._results.put(line, ran)

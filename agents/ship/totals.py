@@ -73,14 +73,15 @@ def totals(output: str) -> Totals | None:
 
 def tests_run(ran: CommandResult) -> int | None:
     """Return how many tests passed or failed, or None unless the runner has reported it."""
-    counted = totals(ran.output)
-    return counted and (counted.passed + counted.failed if started(ran.output) else 0)
+    if not (counted := totals(ran.output)):
+        return None
+    return counted.passed + counted.failed if started(ran.output) else 0
 
 
 def tests_passed(ran: CommandResult) -> int | None:
     """Return how many tests passed, or None unless the runner has reported it."""
     counted = totals(ran.output)
-    return counted and counted.passed
+    return counted.passed if counted else None
 
 
 def failing_tests(ran: CommandResult) -> list[str]:

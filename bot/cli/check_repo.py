@@ -44,7 +44,12 @@ def _require_repository(folder: Path) -> None:
 
 def _as_json(report: BaseReport, base: Base) -> str:
     checks = [
-        {"kind": one.command.kind, "command": one.command.line, "verdict": one.verdict, "tests_run": one.tests_run}
+        {
+            "kind": one.command.kind,
+            "command": one.command.line,
+            "verdict": one.verdict,
+            "tests_run": one.tests_run,
+        }
         for one in report.outcomes
     ]
     return json.dumps(

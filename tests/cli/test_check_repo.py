@@ -32,7 +32,12 @@ def test_it_checks_the_commit_that_is_checked_out_though_detached(tmp_path, chec
     git(app, "checkout", "--detach", sound)
     done = check("--json", checks=[UNITTEST])
     report = json.loads(done.stdout)
-    assert (done.returncode, report["verdict"], report["tests_run"], report["cause"]) == (0, "passed", 1, None)
+    assert (done.returncode, report["verdict"], report["tests_run"], report["cause"]) == (
+        0,
+        "passed",
+        1,
+        None,
+    )
     assert (report["commit"], report["checks"][0]["command"]) == (sound, UNITTEST)
     assert "echo ready" in report["setup"]
     assert f"Checking HEAD at {sound[:12]}" in done.stderr

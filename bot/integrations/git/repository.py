@@ -9,8 +9,9 @@ from pathlib import Path
 from agents.base import Alive, Failure, Unavailable
 from agents.code.diffs import Base, Change, FileDiff
 from agents.interfaces.environment import checked_variables
-from agents.interfaces.repository import Checkout, Command, DependencyChanges
+from agents.interfaces.repository import Checkout, Command, DependencyChanges, Results
 from bot.integrations.git.mirror import Mirror, Remote
+from bot.integrations.git.results import StoredResults
 from bot.sandbox import conventions
 from bot.sandbox.backends import choose_backend
 from bot.sandbox.base import Sandbox
@@ -35,7 +36,7 @@ def drop_unused(home: Path) -> int:
         if any(one != trash for one in checkouts.glob("*/")):
             return 0  # It is in use, and there is no telling which caches it reads.
         moved = move_unused(repositories, MIRROR_DAYS, trash)
-        caches = repositories.glob("*/dependencies")
+        caches = [*repositories.glob("*/dependencies"), *repositories.glob("*/results")]
         return moved + sum(move_unused(cache, UNUSED_DAYS, trash) for cache in caches)
 
 
@@ -71,6 +72,17 @@ class SandboxedRepository:
     def diff(self, before: str, after: str) -> list[FileDiff]:
         return self.mirror.diff(before, after)
 
+    def setup(self, base: Base) -> list[str]:
+        return [step.line for step in self._installation(base.commit).steps]
+
+    def results(self, base: Base, commit: str, *, dependencies_of: str | None = None) -> Results:
+        dependencies = self._dependencies(base, dependencies_of or base.commit)
+        # The same installation may get newer packages when it is run again.
+        installed_at = dependencies.folder.stat().st_mtime_ns
+        settings = (self._source.model_copy(update={"checks": None}), self._config.limits.memory_mb)
+        key = (self.mirror.tree(commit), dependencies, dependencies.environment, installed_at, settings)
+        return StoredResults.of(self._folder / "results", key, self._alive)
+
     def checks(self, base: Base) -> list[Command]:
         if self._source.checks is not None:
             return [conventions.configured(line) for line in self._source.checks]
@@ -101,16 +113,20 @@ class SandboxedRepository:
     def checkout(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> Iterator[Checkout]:
-        sandbox, origin, dependencies = self._sandbox(), self.mirror.origin(commit), None
-        if not read_only:
-            source = self._to_set_up(base, dependencies_of or base.commit)
-            dependencies = self._installed(self._installation(source), source, sandbox, origin)
+        sandbox, origin = self._sandbox(), self.mirror.origin(commit)
+        dependencies = None if read_only else self._dependencies(base, dependencies_of or base.commit)
         with open_checkout(commit, origin, sandbox, dependencies) as bench:
             yield bench
 
     def _sandbox(self) -> Sandbox:
         return Sandbox(
             choose_backend(self._config.sandbox, self._home), self._home, self._config.limits, self._alive
+        )
+
+    def _dependencies(self, base: Base, commit: str) -> Dependencies:
+        source = self._to_set_up(base, commit)
+        return self._installed(
+            self._installation(source), source, self._sandbox(), self.mirror.origin(source)
         )
 
     def _installation(self, commit: str) -> Installation:
