@@ -37,7 +37,11 @@ class Misuse(Exception):
 
 
 class Halt(Exception):
-    """Raised by a tool, this fails the step with its message, and a Retry starts from a clean slate."""
+    """Raised by a tool, this fails the step with its message. A Retry goes on from there."""
+
+
+class Question(Halt):
+    """Raised by a tool, this comes out of the loop for its agent to ask. The answer goes on from there."""
 
 
 class LimitReached(Exception):
@@ -50,6 +54,16 @@ class Progress(Protocol):
     def save(self) -> str: ...
 
     def restore(self, saved: str) -> None: ...
+
+    def describe(self) -> str:
+        """Return what a new conversation is told of the work that came before it, if anything.
+
+        Unlike the prompt, it may differ between attempts, as a command's output does.
+        """
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        """What people have said on sending the work round again. The model is told each one once."""
 
 
 class Checkpoint(Protocol):

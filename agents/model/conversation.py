@@ -26,6 +26,7 @@ class Conversation(BaseModel):
     counted_tokens: int = 0
     """The API's own count of all before that last turn."""
     steering_delivered: int = 0
+    remarks_delivered: int = 0
     progress: str | None = None
     used: Used | None = None
     """What had been used of the limits when an outage began.

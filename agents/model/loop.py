@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from typing import Generic
+from itertools import chain, repeat
+from typing import Generic, Never
 
 from anthropic.types import Message, ToolUseBlock
 
@@ -16,7 +17,7 @@ from agents.model.sender import Request, Sender
 from agents.model.toolbox import Output, Toolbox
 from agents.records import short_hash
 from agents.text.credentials import masked
-from agents.tools import Checkpoint, Finished, Halt, LimitReached, Progress, Tool
+from agents.tools import Checkpoint, Finished, Halt, LimitReached, Progress, Question, Tool
 
 SUPERVISION = (
     "The people supervising this work may write to you while you are at it. Their words come between <{tag}> "
@@ -33,6 +34,11 @@ OVERTAKEN = Output(
     "Act on what they say below, then finish again."
 )
 NOT_RUN = Output("This was not run, because it came after the call that finishes.", is_error=True)
+HALTED = "The work stopped here, and people were told this:\n{cause}\n\nThey have since asked you to go on."
+TAKEN_BACK = Output(
+    "The calls of this turn were taken back, as the people supervising have asked for something else.",
+    is_error=True,
+)
 
 # For each kind of turn in which no tool runs: what Claude is told, and what people are if it goes on.
 IDLE = (
@@ -88,12 +94,14 @@ class Loop(Generic[Result]):
         self._conversation = Conversation(turns=[Turn(role="user", content=[material])], is_masked=True)
 
     def run(self) -> Result:
+        if not self._resume() and self._progress and (so_far := self._progress.describe()):
+            self._conversation.say(masked(so_far))
         try:
-            self._resume()
             while not (finished := self._turn()):
                 pass
+        except Question:
+            raise
         except Halt as halt:
-            self._discard()
             raise GaveUp(str(halt)) from halt
         self._discard()
         return finished.result
@@ -103,6 +111,9 @@ class Loop(Generic[Result]):
         used = self._tally.begin_turn()
         interrupted, self._conversation.interrupted = self._conversation.interrupted, None
         reply = Message.model_validate(interrupted) if interrupted else None
+        if reply and self._new_remarks():
+            self._add(reply, [TAKEN_BACK] * len(_calls(reply)))
+            reply = None
         try:
             reply = reply or self._send()
             return self._act_on(reply)
@@ -113,12 +124,12 @@ class Loop(Generic[Result]):
             raise
 
     def _act_on(self, reply: Message) -> Finished[Result] | None:
-        calls = [block for block in reply.content if block.type == "tool_use"]
+        calls = _calls(reply)
         match reply.stop_reason:
             case "refusal":
-                raise Halt(refusal(reply))
+                self._give_up(refusal(reply))
             case "model_context_window_exceeded":
-                raise Halt(FULL)
+                self._give_up(FULL)
             case "tool_use" | "end_turn" if calls:
                 return self._use_tools(reply, calls)
             case "tool_use" | "end_turn":
@@ -139,28 +150,38 @@ class Loop(Generic[Result]):
         try:
             return self._sender.send(request, self._meter, size, self._checkpoint.alive)
         except TooLong:
-            raise Halt(FULL) from None
+            self._give_up(FULL)
 
     def _use_tools(self, reply: Message, calls: Sequence[ToolUseBlock]) -> Finished[Result] | None:
         outputs: list[Output] = []
         for call in calls:
             require_alive(self._checkpoint.alive)
-            output = self._toolbox.use(call)
+            try:
+                output = self._toolbox.use(call)
+            except Halt as halt:
+                self._add(reply, [*outputs, Output(HALTED.format(cause=masked(str(halt))))])
+                self._save()
+                raise
             if not isinstance(output, Finished):
                 outputs.append(output)
             elif not self._new_steering():
                 return output
             else:
-                outputs += [OVERTAKEN, *[NOT_RUN] * (len(calls) - len(outputs) - 1)]
+                outputs.append(OVERTAKEN)
                 break
-        done = list(zip(calls, outputs, strict=True))
-        self._conversation.add(reply, [self._result(call, output) for call, output in done])
+        self._add(reply, outputs)
+        done = zip(calls, outputs, strict=False)
         made = {(call.name, json.dumps(call.input, sort_keys=True), output) for call, output in done}
         if OVERTAKEN not in outputs and self._tally.count(made):
             self._conversation.say(NUDGE)
         self._wasted = 0
         self._save()
         return None
+
+    def _add(self, reply: Message, outputs: Sequence[Output]) -> None:
+        """Add a turn to the conversation. The calls that have no output were not run."""
+        done = zip(_calls(reply), chain(outputs, repeat(NOT_RUN)), strict=False)
+        self._conversation.add(reply, [self._result(call, output) for call, output in done])
 
     def _result(self, call: ToolUseBlock, output: Output) -> Block:
         # Claude knows the tag, and could be talked into writing it to a file.
@@ -177,23 +198,30 @@ class Loop(Generic[Result]):
     def _new_steering(self) -> Sequence[str]:
         return self._checkpoint.steering()[self._conversation.steering_delivered :]
 
-    def _deliver_steering(self) -> None:
-        for text in self._new_steering():
-            self._conversation.say(STEERING.format(tag=self._tag, text=masked(text)))
-            self._conversation.steering_delivered += 1
+    def _new_remarks(self) -> Sequence[str]:
+        return self._progress.remarks[self._conversation.remarks_delivered :] if self._progress else ()
 
-    def _resume(self) -> None:
+    def _deliver_steering(self) -> None:
+        remarks, steering = self._new_remarks(), self._new_steering()
+        for text in (*remarks, *steering):
+            self._conversation.say(STEERING.format(tag=self._tag, text=masked(text)))
+        self._conversation.remarks_delivered += len(remarks)
+        self._conversation.steering_delivered += len(steering)
+
+    def _resume(self) -> bool:
+        """Take up the saved conversation, and return whether there was one."""
         if not (saved := self._checkpoint.load(self._key)):
-            return
+            return False
         conversation = Conversation.model_validate_json(saved)
         if conversation.holds_credentials():
-            return  # The API rejects an edited history, so the work starts again.
+            return False  # The API rejects an edited history, so the work starts again.
         self._conversation, conversation.is_masked = conversation, True
         if self._progress and conversation.progress is not None:
             self._progress.restore(conversation.progress)
         if conversation.used:
             self._tally, conversation.used = LimitTracker(self._limits, conversation.used), None
             self._store()
+        return True
 
     def _save(self) -> None:
         """Save the conversation and the tools' progress, unless the step has been stopped.
@@ -208,6 +236,15 @@ class Loop(Generic[Result]):
         """Keep the conversation, with the tools' progress as it was after the last whole turn."""
         self._checkpoint.save(self._key, self._conversation.model_dump_json())
 
+    def _give_up(self, cause: str) -> Never:
+        """Fail in a way that the conversation can't go on from, so that a Retry starts afresh."""
+        self._discard()
+        raise GaveUp(cause)
+
     def _discard(self) -> None:
         require_alive(self._checkpoint.alive)
         self._checkpoint.discard(self._key)
+
+
+def _calls(reply: Message) -> list[ToolUseBlock]:
+    return [block for block in reply.content if block.type == "tool_use"]

@@ -1,4 +1,4 @@
-"""The plan that a person approves before any code is written. The planner reads the fields' docstrings."""
+"""The plan that a person approves before any code reaches a branch. The planner reads `Instruction`'s words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
@@ -21,32 +21,39 @@ class PlannedFile(BaseModel, frozen=True, use_attribute_docstrings=True):
     change: Literal["create", "modify", "delete"]
 
 
-class Step(BaseModel, frozen=True, use_attribute_docstrings=True):
+class Instruction(BaseModel, frozen=True, use_attribute_docstrings=True):
     text: str
-    """What to do, in a sentence."""
+    """What to do, in a short sentence."""
     path: str = ""
-    """The one file that this step changes, if any."""
+    """The one file that it changes, if any."""
+    old: str = ""
+    """The passage that `code` replaces, which must occur once. Empty to append, or to create the file."""
     code: str = ""
-    """The code to put in that file, or empty."""
+    deletes: bool = False
+    """Whether it deletes the file."""
     command: str = ""
-    """A shell command to run at the repository's root once the code is in, or empty."""
+    """A shell command to run at the repository's root."""
     expect: Literal["pass", "fail", "nothing to run"] = "nothing to run"
-    """Whether the command exits with 0."""
+
+    @property
+    def edits(self) -> bool:
+        """Whether it changes its file itself. A step with only a command names a file that this generates."""
+        return bool(self.path) and bool(self.old or self.code or self.deletes or not self.command)
+
+
+class Step(Instruction, frozen=True):
     output: str = ""
-    """The telling part of what the command prints, or "no output". Empty if there is no command."""
+    """The telling part of what its command printed in the rehearsal."""
 
     def markdown(self, number: int, prose: Prose) -> Iterator[str]:
-        text = f"{self.text} (`{self.path}`)" if self.path else self.text
-        yield f"- [ ] **Step {number}:** {prose(text)}"
+        place = f"{'deletes ' * self.deletes}`{self.path}`"
+        yield f"- [ ] **Step {number}:** {prose(f'{self.text} ({place})' if self.path else self.text)}"
+        if self.old:
+            yield from ("Replace:", fenced(self.old), "With:" if self.code else "With nothing.")
         if self.code:
             yield fenced(self.code)
         if self.command:
-            yield from (
-                "Run:",
-                fenced(self.command),
-                f"Expected to {self.expect}, with:",
-                fenced(self.output),
-            )
+            yield from ("Run:", fenced(self.command), f"Expected to {self.expect}, with:", fenced(self.output))
 
 
 class PlannedTask(BaseModel, frozen=True, use_attribute_docstrings=True):
@@ -71,6 +78,17 @@ class PlannedTask(BaseModel, frozen=True, use_attribute_docstrings=True):
         return "\n\n".join(filter(None, parts))
 
 
+class Rehearsal(BaseModel, frozen=True):
+    """What code saw when it carried a plan out on a throwaway checkout."""
+
+    fixed: tuple[str, ...] = ()
+    """The tests that failed before the code was in and passed after, or the command if it names none."""
+    checks: str = ""
+    """How the repository's checks went with the whole change."""
+    allowed: tuple[str, ...] = ()
+    """The fingerprints of the changes to the dependencies that a person let it install."""
+
+
 class Plan(Record, frozen=True):
     kind = "plan"
     prefix = "PLAN"
@@ -93,6 +111,8 @@ class Plan(Record, frozen=True):
     """The files from which it installs other dependencies, each with the lines that it writes there."""
     keeps_configuration: tuple[str, ...] = ()
     """The files that can hold the settings of tests or linters, and of which it changes only other parts."""
+    rehearsal: Rehearsal | None = None
+    """None in a plan from a release that tried none out. Its steps don't say exactly where code goes."""
     spent_usd: float = 0
 
     @property
@@ -107,8 +127,11 @@ class Plan(Record, frozen=True):
         if len(points) > TASKS_SHOWN:
             points[TASKS_SHOWN - 1 :] = [f"and {len(points) - TASKS_SHOWN + 1} more tasks"]
         untested = [f"task {n}" for n, task in enumerate(self.tasks, 1) if task.untested]
+        seen = self.rehearsal or Rehearsal()
         facts = {
             "Files": _as_many_as_fit(self._files(), 480),
+            "Failed before, passed after": _as_many_as_fit(seen.fixed, 250),
+            "Checks, with the change": clipped(seen.checks, 160),
             "Installs dependencies from": _as_many_as_fit(self.installs, 400, " · "),
             "Assumes": _as_many_as_fit(self.assumptions, 250, " · "),
             "Removes or skips tests": _as_many_as_fit(self.drops_tests, 220),
@@ -139,9 +162,13 @@ class Plan(Record, frozen=True):
             f"**Stack:** {prose(self.stack)}",
             f"**Starts from:** {prose(self.base.branch)} at {self.base.commit[:12]}",
         ]
+        seen = self.rehearsal or Rehearsal()
+        if seen.checks:
+            parts.append(f"**Checks, with the change:** {prose(seen.checks)}")
         if self.tests_pass_before:
             parts.append("**New tests** are meant to pass before the change too.")
         for heading, rows in (
+            ("Failed before, passed after", seen.fixed),
             ("Assumptions", self.assumptions),
             ("Removes or skips tests", self.drops_tests),
         ):

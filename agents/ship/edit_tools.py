@@ -1,5 +1,6 @@
 """Tools with which a model changes a checkout and runs commands in it."""
 
+import shlex
 from functools import partial
 from itertools import product
 from typing import Never
@@ -24,7 +25,7 @@ class WriteFile(BaseModel):
 
 
 class EditFile(BaseModel):
-    """Replace one passage of a file. `old` must occur once, with its indentation and no line numbers."""
+    """Replace a passage that occurs once in a file. With `old` empty, append to the file or create it."""
 
     path: str
     old: str
@@ -43,12 +44,16 @@ class Run(BaseModel):
     command: str
 
 
+def trial_tools(checkout: WorkingCopy) -> list[Tool[Never]]:
+    """Return the least with which a change can be tried. Every turn pays for each tool's description."""
+    return [tool("edit_file", EditFile, partial(_edit, checkout)), tool("run", Run, partial(_run, checkout))]
+
+
 def edit_tools(checkout: WorkingCopy) -> list[Tool[Never]]:
     return [
         tool("write_file", WriteFile, partial(_write, checkout)),
-        tool("edit_file", EditFile, partial(_edit, checkout)),
         tool("delete_file", DeleteFile, partial(_delete, checkout)),
-        tool("run", Run, partial(_run, checkout)),
+        *trial_tools(checkout),
     ]
 
 
@@ -69,22 +74,41 @@ def _write(checkout: Checkout, call: WriteFile) -> str:
     return f"Wrote {call.path}."
 
 
-def _edit(checkout: Checkout, call: EditFile) -> str:
-    if not call.old:
-        raise Misuse("`old` is empty. To add text, quote a line beside it; to make a file, use write_file.")
+def edit(checkout: Checkout, path: str, old: str, new: str) -> None:
+    """Replace a file's one passage `old`. With none, append to the file or create it. Raises Misuse."""
     with bad_path_as_misuse():
-        text = checkout.read(call.path)
-        file, new = MaskedFile(text), _with_endings_of(text, call.new)
-        # The model is shown the file masked, and knows the real text of what it has written itself.
-        tries = product((file.shown, text), (_with_endings_of(text, call.old), call.old))
-        if not (found := next(((seen, old) for seen, old in tries if old in seen), None)):
-            raise Misuse(f"`old` is not in {call.path}. Read the file again, and copy the passage exactly.")
-        seen, old = found
-        if seen.find(old) != seen.rfind(old):
-            raise Misuse(f"`old` is in {call.path} more than once. Quote more of the lines around it.")
-        edited = file.edited(old, new) if seen == file.shown else text.replace(old, new)
+        text = checkout.read(path) if old or _exists(checkout, path) else ""
+        new = _with_endings_of(text, new)
+        edited = _replaced(text, old, new, path) if old else _appended(text, new)
         require_no_copied_mask(text, edited)
-        checkout.write(call.path, edited)
+        checkout.write(path, edited)
+
+
+def _exists(checkout: Checkout, path: str) -> bool:
+    """Return whether anything is there. A file that can't be read must not be taken for a new one."""
+    return not checkout.run(f"test -e {shlex.quote(f'./{path}')}").code
+
+
+def _appended(text: str, new: str) -> str:
+    return "".join(
+        part if part.endswith("\n") else part + _with_endings_of(text, "\n") for part in (text, new) if part
+    )
+
+
+def _replaced(text: str, old: str, new: str, path: str) -> str:
+    file = MaskedFile(text)
+    # The model is shown the file masked, and knows the real text of what it has written itself.
+    tries = product((file.shown, text), (_with_endings_of(text, old), old))
+    if not (found := next(((seen, old) for seen, old in tries if old in seen), None)):
+        raise Misuse(f"`old` is not in {path}. Read the file again, and copy the passage exactly.")
+    seen, old = found
+    if seen.find(old) != seen.rfind(old):
+        raise Misuse(f"`old` is in {path} more than once. Quote more of the lines around it.")
+    return file.edited(old, new) if seen == file.shown else text.replace(old, new)
+
+
+def _edit(checkout: Checkout, call: EditFile) -> str:
+    edit(checkout, call.path, call.old, call.new)
     return f"Edited {call.path}."
 
 

@@ -35,14 +35,6 @@ def in_command(line: str) -> str | None:
     return found[0].strip() if found else None
 
 
-def in_output(text: str) -> str | None:
-    """Return the placeholder that stands for a command's whole output, if any.
-
-    Output may be abridged, but not left out.
-    """
-    return text.strip() if _ALONE.fullmatch(text) else None
-
-
 def in_code(code: str, path: str, existing: str) -> str | None:
     """Return the first placeholder in a step's code, if any.
 

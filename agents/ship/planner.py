@@ -1,65 +1,113 @@
-"""Reads the repository, and comes back with a plan or with the questions that stand in its way."""
+"""Studies the repository, and comes back with a plan that has been seen to work, or with its questions."""
 
-import re
 from collections.abc import Sequence
-from functools import partial
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Never
 
 from pydantic import BaseModel
 
 from agents.base import Agent, Context
-from agents.code.diffs import Base
 from agents.code.weakening import keeps_configuration
-from agents.interfaces.repository import Repository
-from agents.records import Ask
-from agents.records.plan import Plan, PlannedTask
-from agents.records.task import Task
+from agents.records import Ask, Record
+from agents.records.plan import Instruction, Plan, PlannedTask
 from agents.repositories import installs
+from agents.repositories.branch import Branch, base_to_plan_from, task_of
 from agents.repositories.material import house_rules, notes, ticket
-from agents.repositories.read_tools import read_tools
 from agents.ship.clarifier import Understanding
+from agents.ship.edit_tools import trial_tools
+from agents.ship.orientation import orientation
 from agents.ship.plan_checks import faults
+from agents.ship.rehearsal import rehearsed
+from agents.ship.working_copy import WorkingCopy
 from agents.text import clipped
 from agents.text.markdown import fenced
-from agents.tools import Finished, Misuse, tool
+from agents.tools import Finished, Misuse, Question, Tool, tool
 
-FILES_SHOWN = 400
-ADRS_SHOWN = 50
 FAULTS_SHOWN = 25
 QUESTIONS_ASKED = 5
 WORKFLOWS = (
     "It edits .github/workflows. GitHub refuses that push unless the token has the `workflow` scope, or "
     "write access to Workflows if it is fine-grained."
 )
-ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions|decision-records)/.*\.(?:md|rst|adoc|txt)$|(?:^|/)adr-?\d+")
 
 
-class Question(BaseModel, use_attribute_docstrings=True):
-    question: str
-    blocking: bool
-    """Whether an answer could change which files or tests are needed."""
-    assumption: str
-    """The answer that you would go by if nobody gave one, as a sentence that makes sense alone."""
+class AskPeople(BaseModel):
+    """Stop until a person has answered. End each question with your best guess, if you have one."""
+
+    questions: list[str]
+
+
+class DraftTask(BaseModel, use_attribute_docstrings=True):
+    title: str
+    steps: list[Instruction]
+    commit: str
+    """The commit's subject, as type(scope): subject."""
+    untested: str = ""
+    """Only if no test could fail first for its code: the reason."""
 
 
 class SubmitPlan(BaseModel, use_attribute_docstrings=True):
-    """Hand in your questions and the plan. If any question is blocking, give the questions alone."""
+    """Try the plan on a fresh checkout, and hand it in if it works."""
 
-    questions: list[Question]
-    """What the ticket, the notes and the repository leave open. Often there is nothing."""
-    goal: str = ""
+    goal: str
     """One sentence: what will be true afterwards."""
-    architecture: str = ""
-    """Two or three sentences on the approach, and why it suits this repository."""
-    stack: str = ""
-    """The language, libraries and test runner that the change uses."""
-    tasks: list[PlannedTask] = []
+    architecture: str
+    """A sentence or two on the cause and the approach."""
+    stack: str
+    """The language and test runner."""
+    tasks: list[DraftTask]
+    assumptions: list[str] = []
+    """What the ticket leaves open, and you have settled."""
     drops_tests: list[str] = []
-    """The name of each existing test function that the plan deletes, renames, skips or empties."""
+    """Each existing test function that it deletes, renames, skips or empties."""
     tests_pass_before: bool = False
-    """True only if behaviour is not meant to change, as in a refactoring or when only adding tests."""
+    """True only if behaviour is not meant to change."""
 
 
-class Planner(Agent[Task, Plan]):
+@dataclass(frozen=True)
+class Study:
+    """The tools and state for making one plan."""
+
+    branch: Branch
+    """The branch as it would begin, with an empty plan."""
+    checkout: WorkingCopy
+    remarks: Sequence[str]
+
+    def tools(self) -> list[Tool[Plan]]:
+        return [
+            *trial_tools(self.checkout),
+            tool("ask", AskPeople, _ask),
+            tool("submit_plan", SubmitPlan, self._submit),
+        ]
+
+    def save(self) -> str:
+        return self.checkout.patch()
+
+    def restore(self, saved: str) -> None:
+        self.checkout.reset_to(saved)
+
+    def describe(self) -> str:
+        return ""
+
+    def _submit(self, call: SubmitPlan) -> Finished[Plan]:
+        repository, base = self.branch.repository, self.branch.base
+        tasks = [PlannedTask(files=(), **task.model_dump()) for task in call.tasks]
+        plan = Plan.model_validate(call.model_dump() | {"base": base, "tasks": tasks})
+        try:
+            if found := faults(plan, repository):
+                raise Misuse("\n".join(f"- {fault}" for fault in found[:FAULTS_SHOWN]))
+            plan = rehearsed(replace(self.branch, plan=plan))
+        except Misuse as fault:
+            raise Misuse(f"Nobody has seen this plan yet. Mend it, and submit it whole:\n{fault}") from None
+        before = repository.read_all(base.commit, plan.paths)
+        kept = (path for path in plan.paths if keeps_configuration(path, before[path] or "", plan.code_for(path)))
+        edits_workflows = any(path.startswith(".github/workflows/") for path in plan.paths)
+        noted = {"keeps_configuration": tuple(kept), "warnings": (WORKFLOWS,) * edits_workflows}
+        return Finished(plan.model_copy(update=noted))
+
+
+class Planner(Agent[Record, Plan]):
     name = "planner"
     group = "ship"
     title = "Plan"
@@ -67,90 +115,42 @@ class Planner(Agent[Task, Plan]):
     tier = "deep"
     reply = SubmitPlan
 
-    def run(self, subject: Task, ctx: Context) -> Sequence[Plan] | Ask:
-        repository = ctx.project.repository(subject.repository)
-        base = repository.latest()
-        submit = tool("submit_plan", SubmitPlan, partial(_submit, repository, base))
-        with repository.checkout(base, base.commit, read_only=True) as checkout:
-            result = ctx.converse(
-                [*read_tools(checkout), submit],
-                progress=None,
-                commit=base.commit,
-                **ticket(subject),
+    def run(self, subject: Record, ctx: Context) -> Sequence[Plan] | Ask:
+        task, base = task_of(ctx), base_to_plan_from(ctx)
+        repository = ctx.project.repository(task.repository)
+        empty = Plan(base=base, goal="", architecture="", stack="", tasks=())
+        allowed = frozenset(installs.allowed_by(ctx.step.remarks))
+        branch = Branch(task, empty, repository, (), base.commit, allowed)
+        with closing(WorkingCopy(branch)) as checkout:
+            study = Study(branch, checkout, notes(installs.other_than_approvals(ctx.step.remarks)))
+            material = {
+                **ticket(task),
                 **house_rules(repository, base),
-                **_layout(repository.files(base.commit)),
+                **orientation(repository.files(base.commit), f"{task.title}\n{task.description}", checkout),
                 **_history(ctx),
-            )
-        return (
-            result
-            if isinstance(result, Ask)
-            else [result.model_copy(update={"spent_usd": ctx.run.spent_usd})]
-        )
-
-
-def _layout(files: Sequence[str]) -> dict[str, object]:
-    """List the repository's files for the prompt.
-
-    Of a large one, those nearest the root say the most about the rest.
-    """
-    shown = sorted(sorted(files, key=lambda path: (path.count("/"), path))[:FILES_SHOWN])
-    adrs = "\n".join(sorted(filter(ADR.search, files))[-ADRS_SHOWN:])
-    return {
-        "files": fenced("\n".join(shown)),
-        "unlisted": len(files) - len(shown),
-        "adrs": adrs and fenced(adrs),
-    }
+            }
+            try:
+                plan = ctx.converse(study.tools(), study, commit=base.commit, **material)
+            except (Question, installs.NeedsApproval) as question:
+                return Ask(question=str(question))
+        return [plan.model_copy(update={"spent_usd": ctx.run.spent_usd})]
 
 
 def _history(ctx: Context) -> dict[str, object]:
     told = [remark for saved in ctx.step.so_far(Understanding) for remark in saved.record.remarks]
     plans = ctx.step.so_far(Plan) or ctx.run.rejected(Plan)
-    return {
-        "notes": notes([*told, *ctx.step.remarks]),
-        "replaced": fenced(plans[-1].record.markdown(str)) if plans else "",
-    }
+    return {"notes": notes(told), "replaced": fenced(plans[-1].record.markdown(str)) if plans else ""}
 
 
-def _submit(repository: Repository, base: Base, call: SubmitPlan) -> Finished[Plan | Ask]:
-    if any(not question.question.strip() for question in call.questions):
-        raise Misuse("A question is empty. If you have none, give an empty list.")
-    if blocking := [question for question in call.questions if question.blocking]:
-        return Finished(_asking(blocking))
-    plan = Plan(
-        base=base,
-        assumptions=tuple(question.assumption.strip() for question in call.questions),
-        **call.model_dump(exclude={"questions"}),
-    )
-    found = faults(plan, repository)
-    if not all(plan.assumptions):
-        found.insert(0, "A question that is not blocking needs the assumption that you made.")
-    if found:
-        listed = "\n".join(f"- {fault}" for fault in found[:FAULTS_SHOWN])
-        raise Misuse(
-            f"Nobody has seen this plan yet. Mend these, and submit the whole of it again:\n{listed}"
-        )
-    edits_workflows = any(path.startswith(".github/workflows/") for path in plan.paths)
-    noted = {
-        "installs": installs.named_by(plan, repository),
-        "keeps_configuration": tuple(
-            path
-            for path in plan.paths
-            if keeps_configuration(path, repository.read(base.commit, path) or "", plan.code_for(path))
-        ),
-        "warnings": (WORKFLOWS,) * edits_workflows,
-    }
-    return Finished(plan.model_copy(update=noted))
-
-
-def _asking(questions: Sequence[Question]) -> Ask:
-    if len(questions) > QUESTIONS_ASKED:
-        raise Misuse(f"Ask at most {QUESTIONS_ASKED} blocking questions: those on which the most depends.")
-    rows = [
-        clipped(q.question, 350)
-        + (f" (My guess: {clipped(q.assumption, 180)})" if q.assumption.strip() else "")
-        for q in questions
-    ]
-    return Ask(question="\n".join(f"{n}. {row}" for n, row in enumerate(rows, 1)) if rows[1:] else rows[0])
+def _ask(call: AskPeople) -> Never:
+    rows = [clipped(question, 530) for question in call.questions if question.strip()]
+    if not 0 < len(rows) <= QUESTIONS_ASKED:
+        raise Misuse(f"Ask between 1 and {QUESTIONS_ASKED} questions: those on which the most depends.")
+    asked = "\n".join(f"{n}. {row}" for n, row in enumerate(rows, 1)) if rows[1:] else rows[0]
+    # Such words would get an Install button, with none of the diff that a person is to see first.
+    if installs.approval_of(asked):
+        raise Misuse("Put the dependency in the plan. A person is then asked about installing it.")
+    raise Question(asked)
 
 
 planner = Planner()

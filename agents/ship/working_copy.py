@@ -1,19 +1,23 @@
-"""The implementer's checkout, whose dependencies follow its manifests as they are edited."""
+"""A checkout to work in, whose dependencies follow its manifests as they are edited."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 from agents.base import Failure, Unavailable
 from agents.code.diffs import Change
 from agents.interfaces.repository import Checkout, CommandResult
+from agents.records.commit import Commit
 from agents.repositories import installs
 from agents.repositories.branch import Branch
 from agents.tools import Misuse
 
+LEFT_OUT_SHOWN = 20
 REINSTALLED = "The changed dependencies were installed first, so files that git ignores are gone."
 NOT_INSTALLED = (
-    "This ran with the earlier dependencies, as the plan did not name your changes to them. If you keep "
-    "those changes, run_step or finish will ask a person to approve them."
+    "This ran with the earlier dependencies. If your changes to them are in the work that you hand in, a "
+    "person is then asked to approve installing them."
 )
 
 
@@ -22,11 +26,42 @@ class WorkingCopy:
 
     def __init__(self, branch: Branch) -> None:
         self._branch, self._open = branch, ExitStack()
-        self._checkout = self._open.enter_context(branch.checkout())
-        self._installed = () if branch.unapproved else branch.dependencies.files
+        self._check_out()
 
     def close(self) -> None:
         self._open.close()
+
+    def reset_to(self, patch: str) -> None:
+        """Drop the work so far, and put this in its place."""
+        if self.changed():
+            self.close()
+            self._check_out()
+        self.apply(patch)
+
+    def commit(self, message: str, files: Collection[str]) -> tuple[Commit, Branch]:
+        """Commit these changed files, with the locks that they outdate. Return it, and the branch with it.
+
+        Raises NeedsApproval or Misuse.
+        """
+        before = self._branch
+        change = Change(message=message, patch=self.patch(sorted(files)), at=int(time.time()))
+        after = before.plus(change)
+        if updates := _lock_updates(after, before.head):
+            files = set(files) - updates.keys()
+            change = change.model_copy(update={"patch": self.patch(sorted(files)) + "".join(updates.values())})
+            after = before.plus(change)
+            written = {installs.fingerprint(one) for one in after.dependencies.files if one.path in updates}
+            after = replace(after, allowed=after.allowed | written)
+        locks = tuple(path for path, patch in updates.items() if patch)
+        commit = Commit(
+            change=change,
+            files=tuple(sorted({*files, *locks})),
+            tested="",
+            left_out=tuple(sorted(set(self.changed()) - {*files, *locks}))[:LEFT_OUT_SHOWN],
+            allowed=tuple(sorted(after.allowed)),
+            locks=locks,
+        )
+        return commit, replace(after, locks=after.locks | set(locks))
 
     def install(self) -> str:
         """Install what its files now ask for, and return a note if anything was installed.
@@ -81,6 +116,10 @@ class WorkingCopy:
     def apply(self, patch: str) -> None:
         self._checkout.apply(patch)
 
+    def _check_out(self) -> None:
+        self._checkout = self._open.enter_context(self._branch.checkout())
+        self._installed = () if self._branch.unapproved else self._branch.dependencies.files
+
 
 @contextmanager
 def approved_checkout(branch: Branch, commit: str) -> Iterator[Checkout]:
@@ -96,7 +135,7 @@ def approved_checkout(branch: Branch, commit: str) -> Iterator[Checkout]:
         yield opened
 
 
-def lock_updates(branch: Branch, parent: str) -> dict[str, str]:
+def _lock_updates(branch: Branch, parent: str) -> dict[str, str]:
     """Call `Repository.lock_updates`, if the dependencies are approved. Raises NeedsApproval or Misuse."""
     with _as_misuse():
         _require_approval(branch)

@@ -12,7 +12,7 @@ from agents.prompting.golden import Exercise
 from agents.records import Ask, Record, Ref, Saved
 from agents.records.commit import Commit
 from agents.records.findings import Finding, Review
-from agents.records.plan import Plan, PlannedTask
+from agents.records.plan import Plan, PlannedTask, Rehearsal
 from agents.records.task import Feedback, Task
 from agents.tools import Progress, Tool
 from bot.features.prompts.exercise_repository import ExerciseRepository
@@ -161,6 +161,7 @@ def _branch(exercise: Exercise, prepared: ExerciseRepository, goal: str) -> tupl
         architecture="As the task sets out.",
         stack="What the repository already uses.",
         tasks=(exercise.plan,) if exercise.plan else (),
+        rehearsal=Rehearsal(),
     )
     return plan, [
         Commit(change=change, files=tuple(exercise.change), tested="") for change in prepared.changes

@@ -1,0 +1,86 @@
+"""Carries a plan out on throwaway checkouts before anyone sees it, and writes into it what was seen."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from agents.code import runner_output
+from agents.code.diffs import FileDiff
+from agents.records.plan import Plan, PlannedFile, PlannedTask, Rehearsal
+from agents.repositories import installs
+from agents.repositories.branch import Branch
+from agents.ship.checks import check_branch
+from agents.ship.plan_steps import EditNotMade, Steps, UnexpectedResult
+from agents.ship.working_copy import WorkingCopy
+from agents.text import clipped
+from agents.text.credentials import masked
+from agents.tools import Misuse
+
+OUTPUT_FOR_THE_PLANNER = 4000
+OUTPUT_IN_THE_PLAN = 600
+NAMES_KEPT = 30
+
+
+def rehearsed(branch: Branch) -> Plan:
+    """Return the plan of a branch with no commits, with the files that it changed and what was printed.
+
+    Raises Misuse if a step or a check goes wrong, and NeedsApproval before it installs anything new.
+    """
+    plan, allowed = branch.plan, branch.allowed
+    tasks: list[PlannedTask] = []
+    fixed: list[str] = []
+    for number, task in enumerate(plan.tasks, 1):
+        steps = Steps(task)
+        before, branch = branch, _committed(number, steps, branch)
+        tasks.append(_as_seen(steps, branch.repository.diff(before.head, branch.head)))
+        fixed += _fixed(steps)
+    report = check_branch(branch, final=True)
+    if report.state == "failed":
+        raise Misuse(f"The steps went as planned, but the checks did not. {report.summary}\n{report.excerpt}")
+    manifests = (file for file in branch.dependencies.files if file.path not in branch.locks)
+    seen = Rehearsal(
+        fixed=tuple(dict.fromkeys(fixed))[:NAMES_KEPT], checks=report.summary, allowed=tuple(sorted(allowed))
+    )
+    noted = {"tasks": tuple(tasks), "rehearsal": seen, "installs": installs.described(manifests)}
+    return plan.model_copy(update=noted)
+
+
+def _committed(number: int, steps: Steps, branch: Branch) -> Branch:
+    """Carry out a task in a fresh checkout, and return the branch with its commit."""
+    with closing(WorkingCopy(branch)) as checkout:
+        try:
+            steps.go_on(checkout)
+        except EditNotMade as cause:
+            raise Misuse(f"Task {number}: {cause}") from None
+        except UnexpectedResult as result:
+            output = runner_output.excerpt(result.output, room=OUTPUT_FOR_THE_PLANNER)
+            raise Misuse(f"Task {number}: {result}\n{output}") from None
+        named = {step.path for step in steps.task.steps if step.path}
+        if unchanged := named - set(checkout.changed()):
+            raise Misuse(
+                f"Task {number}: its steps leave these as they were, or git ignores them: "
+                + clipped(", ".join(sorted(unchanged)), 600)
+            )
+        return checkout.commit(steps.task.commit, named)[1]
+
+
+def _as_seen(steps: Steps, diff: list[FileDiff]) -> PlannedTask:
+    outputs = {
+        number: runner_output.excerpt(ran.output, room=OUTPUT_IN_THE_PLAN) or "no output"
+        for number, ran in steps.results.items()
+    }
+    seen = (step.model_copy(update={"output": outputs.get(n, "")}) for n, step in enumerate(steps.task.steps, 1))
+    return steps.task.model_copy(update={"steps": tuple(seen), "files": tuple(map(_planned, diff))})
+
+
+def _planned(file: FileDiff) -> PlannedFile:
+    if file.before is None:
+        return PlannedFile(path=file.path, change="create")
+    return PlannedFile(path=file.path, change="delete" if file.after is None else "modify")
+
+
+def _fixed(steps: Steps) -> Iterator[str]:
+    """Yield what failed as expected. The plan's checks have made sure that the same command passes later."""
+    for number, ran in steps.results.items():
+        if ran.code:
+            names = sorted(runner_output.failures(ran.output)) or [steps.task.steps[number - 1].command]
+            yield from (clipped(masked(name), 200) for name in names)
