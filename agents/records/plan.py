@@ -53,7 +53,12 @@ class Step(Instruction, frozen=True):
         if self.code:
             yield fenced(self.code)
         if self.command:
-            yield from ("Run:", fenced(self.command), f"Expected to {self.expect}, with:", fenced(self.output))
+            yield from (
+                "Run:",
+                fenced(self.command),
+                f"Expected to {self.expect}, with:",
+                fenced(self.output),
+            )
 
 
 class PlannedTask(BaseModel, frozen=True, use_attribute_docstrings=True):

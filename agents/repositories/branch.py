@@ -43,7 +43,7 @@ class Branch:
         plan, repository = plans[-1].record, ctx.project.repository(task.repository)
         commits = [saved.record for saved in ctx.step.so_far(Commit)]
         changes = tuple(commit.change for commit in commits)
-        allowed = frozenset(fingerprint for commit in commits for fingerprint in commit.allowed)
+        allowed = frozenset(one for each in (plan.rehearsal, *commits) if each for one in each.allowed)
         locks = frozenset(path for commit in commits for path in commit.locks)
         return cls(task, plan, repository, changes, repository.build(plan.base, changes), allowed, locks)
 
@@ -64,7 +64,7 @@ class Branch:
     def unapproved(self) -> list[FileDiff]:
         """The changes to its dependencies that nobody has agreed to install."""
         changes = self.dependencies
-        return installs.unapproved(changes.files, self.plan, self.allowed) if changes.downloads else []
+        return installs.unapproved(changes.files, self.allowed) if changes.downloads else []
 
     def checkout(self) -> AbstractContextManager[Checkout]:
         """Return a fresh checkout of its head.

@@ -1,15 +1,12 @@
 """Decides whether a branch's dependencies may be installed. A person must have allowed those very changes."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from agents.base import Remark
 from agents.code.diffs import FileDiff, masked_diff
-from agents.interfaces.repository import Repository
 from agents.records import short_hash
-from agents.records.plan import Plan
 from agents.text import clipped
 from agents.text.credentials import masked
 from agents.tools import LimitReached

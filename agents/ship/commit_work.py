@@ -78,7 +78,9 @@ class Work:
             untouched = self._planned - set(commit.files if commit else ())
             if commit and not (untouched or self.remarks):
                 return commit.model_copy(update={"tested": AS_PLANNED})
-            self._so_far = f"The steps are done. Planned files that are unchanged: {_listed(untouched) or 'none'}."
+            self._so_far = (
+                f"The steps are done. Planned files that are unchanged: {_listed(untouched) or 'none'}."
+            )
         return None
 
     def tools(self) -> list[Tool[Commit | NoCommit]]:
@@ -90,11 +92,11 @@ class Work:
         ]
 
     def save(self) -> str:
-        return json.dumps([self._checkout.patch(), self._steps.done, self._mended])
+        return json.dumps([self._checkout.save(), self._steps.done, self._mended])
 
     def restore(self, saved: str) -> None:
-        patch, self._steps.done, self._mended = json.loads(saved)
-        self._checkout.reset_to(patch)
+        files, self._steps.done, self._mended = json.loads(saved)
+        self._checkout.restore(files)
 
     def describe(self) -> str:
         return self._so_far
@@ -153,7 +155,9 @@ class Work:
             for n in self._waived
         ]
         if untouched := self._planned - set(commit.files):
-            warnings.append(f"The plan names files that this commit leaves as they were: {_listed(untouched)}.")
+            warnings.append(
+                f"The plan names files that this commit leaves as they were: {_listed(untouched)}."
+            )
         return tuple(warnings)
 
     def _slip(self, cause: str, output: str, advice: str = "") -> Never:
@@ -162,7 +166,9 @@ class Work:
             raise self._halt(f"{cause}{advice}\n\n{runner_output.excerpt(output)}")
         self._mended += 1
         tries = "once more" if self._mended == MENDS else "twice"
-        raise Misuse(f"Nothing was committed. {cause}\n{_for_the_model(output)}\nYou may mend a slip {tries}.")
+        raise Misuse(
+            f"Nothing was committed. {cause}\n{_for_the_model(output)}\nYou may mend a slip {tries}."
+        )
 
     def _halt(self, cause: str) -> Halt:
         self._mended = 0

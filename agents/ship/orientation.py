@@ -16,14 +16,20 @@ FILES_FOR_A_NAME = 6
 ADR = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions|decision-records)/.*\.(?:md|rst|adoc|txt)$|(?:^|/)adr-?\d+")
 
 # A word that is called, follows a backtick, or has an underscore or a capital inside it.
-_NAME = re.compile(r"\b[A-Za-z_]\w{2,}(?=\()|(?<=`)[A-Za-z_]\w{2,}(?=`)|\b[A-Za-z]\w*(?:_|[a-z][A-Z])\w+", re.A)
+_NAME = re.compile(
+    r"\b[A-Za-z_]\w{2,}(?=\()|(?<=`)[A-Za-z_]\w{2,}(?=`)|\b[A-Za-z]\w*(?:_|[a-z][A-Z])\w+", re.A
+)
 
 
 def orientation(files: Sequence[str], ticket: str, checkout: Checkout) -> dict[str, object]:
     """Return what the planner's prompt says of the repository's files."""
     adrs = "\n".join(sorted(filter(ADR.search, files))[-ADRS_SHOWN:])
     places = _places(ticket, checkout)
-    return {"files": fenced(_outline(files)), "adrs": adrs and fenced(adrs), "places": places and fenced(places)}
+    return {
+        "files": fenced(_outline(files)),
+        "adrs": adrs and fenced(adrs),
+        "places": places and fenced(places),
+    }
 
 
 def _outline(files: Sequence[str]) -> str:
@@ -37,7 +43,9 @@ def _outline(files: Sequence[str]) -> str:
 
 def _listing(files: Sequence[str], depth: int) -> list[str]:
     counts = Counter("/".join(path.split("/")[:depth]) + "/" * (path.count("/") >= depth) for path in files)
-    return [f"{one} ({counted(n, 'file')})" if one.endswith("/") else one for one, n in sorted(counts.items())]
+    return [
+        f"{one} ({counted(n, 'file')})" if one.endswith("/") else one for one, n in sorted(counts.items())
+    ]
 
 
 def _places(ticket: str, checkout: Checkout) -> str:

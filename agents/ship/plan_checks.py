@@ -26,12 +26,16 @@ def faults(plan: Plan, repository: Repository) -> list[str]:
     ]
     if not plan.tasks:
         found.append("There are no tasks.")
-    existing = repository.read_all(plan.base.commit, [step.path for task in plan.tasks for step in task.steps])
+    existing = repository.read_all(
+        plan.base.commit, [step.path for task in plan.tasks for step in task.steps]
+    )
     for number, task in enumerate(plan.tasks, 1):
         own = [*_task_faults(task), *_order_faults(task, plan.tests_pass_before)]
         found += [f"Task {number}: {fault}" for fault in own]
         for n, step in enumerate(task.steps, 1):
-            found += [f"Task {number}, step {n}: {one}" for one in _step_faults(step, existing[step.path] or "")]
+            found += [
+                f"Task {number}, step {n}: {one}" for one in _step_faults(step, existing[step.path] or "")
+            ]
     return found
 
 
@@ -73,7 +77,9 @@ def _is_plain(path: str) -> bool:
 def _order_faults(task: PlannedTask, tests_pass_before: bool) -> Iterator[str]:
     failing = [n for n, step in enumerate(task.steps, 1) if step.expect == "fail"]
     for n in failing:
-        if (task.steps[n - 1].command, "pass") not in ((step.command, step.expect) for step in task.steps[n:]):
+        if (task.steps[n - 1].command, "pass") not in (
+            (step.command, step.expect) for step in task.steps[n:]
+        ):
             yield f"The command of step {n} is never seen to pass. Run it again, unchanged, once the code is in."
     written = [(n, step.path) for n, step in enumerate(task.steps, 1) if step.old or step.code.strip()]
     tests = [n for n, path in written if belongs_to_tests(path)]

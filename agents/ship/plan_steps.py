@@ -36,7 +36,9 @@ class UnexpectedResult(Exception):
 
 def waived_by(remarks: Iterable[Remark], task: PlannedTask) -> list[int]:
     """Return the steps whose commands a person has said to skip."""
-    named = {int(n) for one in remarks for found in WAIVER.findall(one.text) for n in re.findall(r"\d+", found)}
+    named = {
+        int(n) for one in remarks for found in WAIVER.findall(one.text) for n in re.findall(r"\d+", found)
+    }
     return [number for number, step in enumerate(task.steps, 1) if step.command and number in named]
 
 
@@ -69,7 +71,9 @@ class Steps:
 
     def confirm(self, checkout: Checkout) -> None:
         """Run the last command again, as it says nothing of what was edited or left out after it ran."""
-        last = [number for number, action in self._actions if action == "run" and number not in self._waived][-1:]
+        last = [number for number, action in self._actions if action == "run" and number not in self._waived][
+            -1:
+        ]
         if last and self.task.steps[last[0] - 1].expect == "pass":
             self._run(last[0], checkout, " on the files that were to be committed")
 

@@ -82,10 +82,10 @@ class Study:
         ]
 
     def save(self) -> str:
-        return self.checkout.patch()
+        return self.checkout.save()
 
     def restore(self, saved: str) -> None:
-        self.checkout.reset_to(saved)
+        self.checkout.restore(saved)
 
     def describe(self) -> str:
         return ""
@@ -101,7 +101,9 @@ class Study:
         except Misuse as fault:
             raise Misuse(f"Nobody has seen this plan yet. Mend it, and submit it whole:\n{fault}") from None
         before = repository.read_all(base.commit, plan.paths)
-        kept = (path for path in plan.paths if keeps_configuration(path, before[path] or "", plan.code_for(path)))
+        kept = (
+            path for path in plan.paths if keeps_configuration(path, before[path] or "", plan.code_for(path))
+        )
         edits_workflows = any(path.startswith(".github/workflows/") for path in plan.paths)
         noted = {"keeps_configuration": tuple(kept), "warnings": (WORKFLOWS,) * edits_workflows}
         return Finished(plan.model_copy(update=noted))

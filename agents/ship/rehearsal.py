@@ -68,7 +68,9 @@ def _as_seen(steps: Steps, diff: list[FileDiff]) -> PlannedTask:
         number: runner_output.excerpt(ran.output, room=OUTPUT_IN_THE_PLAN) or "no output"
         for number, ran in steps.results.items()
     }
-    seen = (step.model_copy(update={"output": outputs.get(n, "")}) for n, step in enumerate(steps.task.steps, 1))
+    seen = (
+        step.model_copy(update={"output": outputs.get(n, "")}) for n, step in enumerate(steps.task.steps, 1)
+    )
     return steps.task.model_copy(update={"steps": tuple(seen), "files": tuple(map(_planned, diff))})
 
 

@@ -1,5 +1,6 @@
 """A checkout to work in, whose dependencies follow its manifests as they are edited."""
 
+import json
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -31,8 +32,13 @@ class WorkingCopy:
     def close(self) -> None:
         self._open.close()
 
-    def reset_to(self, patch: str) -> None:
-        """Drop the work so far, and put this in its place."""
+    def save(self) -> str:
+        return json.dumps([self.patch(), sorted(self._branch.allowed)])
+
+    def restore(self, saved: str) -> None:
+        """Drop the work so far, and put the saved work in its place."""
+        patch, allowed = json.loads(saved)
+        self._branch = replace(self._branch, allowed=self._branch.allowed | set(allowed))
         if self.changed():
             self.close()
             self._check_out()
@@ -48,10 +54,10 @@ class WorkingCopy:
         after = before.plus(change)
         if updates := _lock_updates(after, before.head):
             files = set(files) - updates.keys()
-            change = change.model_copy(update={"patch": self.patch(sorted(files)) + "".join(updates.values())})
-            after = before.plus(change)
-            written = {installs.fingerprint(one) for one in after.dependencies.files if one.path in updates}
-            after = replace(after, allowed=after.allowed | written)
+            change = change.model_copy(
+                update={"patch": self.patch(sorted(files)) + "".join(updates.values())}
+            )
+            after = _allowing(before.plus(change), updates)
         locks = tuple(path for path, patch in updates.items() if patch)
         commit = Commit(
             change=change,
@@ -69,18 +75,22 @@ class WorkingCopy:
         Raises NeedsApproval or Misuse.
         """
         wanted = branch = self._branch
-        if (changed := self.changed()) and branch.repository.manifests(branch.head, changed):
-            with _as_misuse():
-                wanted = branch.plus(Change(message="Work so far", patch=self.patch(), at=0))
         with _as_misuse():
+            if (changed := self.changed()) and branch.repository.manifests(branch.head, changed):
+                wanted = branch.plus(Change(message="Work so far", patch=self.patch(), at=0))
             if wanted.dependencies.files == self._installed:
                 return ""
+        # Some tools refuse to run beside a lock that is out of date.
+        updates = _lock_updates(wanted, wanted.head)
+        locks = Change(message="Update the locks", patch="".join(updates.values()), at=0)
         with ExitStack() as fresh:
             checkout = fresh.enter_context(approved_checkout(wanted, branch.head))
             checkout.apply(self.patch())
+            checkout.apply(locks.patch)
             self.close()
             self._checkout, self._open = checkout, fresh.pop_all()
-        self._installed = wanted.dependencies.files
+        wanted = _allowing(wanted.plus(locks), updates)
+        self._branch, self._installed = replace(branch, allowed=wanted.allowed), wanted.dependencies.files
         return REINSTALLED
 
     def try_to_install(self) -> str:
@@ -140,6 +150,12 @@ def _lock_updates(branch: Branch, parent: str) -> dict[str, str]:
     with _as_misuse():
         _require_approval(branch)
         return branch.repository.lock_updates(branch.base, branch.head, parent)
+
+
+def _allowing(branch: Branch, locks: Collection[str]) -> Branch:
+    """Return the branch with these files allowed, which set-up has written from approved manifests."""
+    written = {installs.fingerprint(file) for file in branch.dependencies.files if file.path in locks}
+    return replace(branch, allowed=branch.allowed | written)
 
 
 def _require_approval(branch: Branch) -> None:

@@ -7,10 +7,6 @@ def edit(path, old, new):
     return "edit_file", {"path": path, "old": old, "new": new}
 
 
-def step(number):
-    return "run_step", {"step": number}
-
-
 def finish(*paths, **more):
     return "finish", {"files": list(paths), **more}
 

@@ -15,26 +15,17 @@ class Job:
     code: tuple[str, str]
     command: str
 
-    def plan(self, goal="Numbers can be doubled.", **changes):
+    def plan(self, goal="Numbers can be doubled.", more=(), **changes):
+        """Return the planner's turn. `more` are further steps, which come before the test passes."""
         steps = [
             plans.writes(*self.test),
             plans.runs("fail", self.command),
             plans.writes(*self.code),
+            *more,
             plans.runs("pass", self.command),
         ]
-        files = plans.files(create=[self.test[0]], modify=[self.code[0]])
-        task = {"title": "Add double", "files": files, "steps": steps, "commit": "feat(calc): add double"}
+        task = {"title": "Add double", "steps": steps, "commit": "feat(calc): add double"}
         return [("submit_plan", plans.plan(task, goal=goal, **changes))]
-
-    @property
-    def red(self):
-        return [write(*self.test), ("run_step", {"step": 2})]
-
-    def green(self, *more):
-        """Return the calls that make the test pass. `more` are further calls that each change a file."""
-        files = [self.test[0], self.code[0], *(call[1]["path"] for call in more)]
-        code = write(self.code[0], self.files[self.code[0]] + self.code[1])
-        return [code, *more, ("run_step", {"step": 4}), ("finish", {"files": files})]
 
 
 PYTHON = Job(

@@ -17,22 +17,21 @@ TEST_TOTAL = (
 CLEAR = {"understood": "Invoices get a total.", "question": ""}
 
 
-def writes(path, code, text="Write it."):
-    return {"text": text, "path": path, "code": code, "command": "", "expect": "nothing to run", "output": ""}
+def writes(path, code, old=""):
+    return {"text": "Write it.", "path": path, "old": old, "code": code}
 
 
-def runs(expect, command=f"{UNITTEST} test_total", output="Ran 1 test"):
-    return {"text": "Run it.", "code": "", "command": command, "expect": expect, "output": output}
+def deletes(path):
+    return {"text": "Delete it.", "path": path, "deletes": True}
 
 
-def files(**changes):
-    return [{"path": path, "change": change} for change, paths in changes.items() for path in paths]
+def runs(expect, command=f"{UNITTEST} test_total"):
+    return {"text": "Run it.", "command": command, "expect": expect}
 
 
 def task(**changes):
     return {
         "title": "Add the total",
-        "files": files(create=["test_total.py"], modify=["invoice.py"]),
         "steps": [
             writes("test_total.py", TEST_TOTAL),
             runs("fail"),
@@ -43,17 +42,13 @@ def task(**changes):
     } | changes
 
 
-def document(path, change="create", text="Totals are sums.\n"):
+def document(path, text="Totals are sums.\n"):
     """A task with nothing to run."""
-    steps = [writes(path, "" if change == "delete" else text)]
-    return task(
-        title="Document it", files=files(**{change: [path]}), steps=steps, commit="docs(invoice): explain"
-    )
+    return task(title="Document it", steps=[writes(path, text)], commit="docs(invoice): explain")
 
 
 def plan(*tasks, **changes):
     return {
-        "questions": [],
         "goal": "Invoices have a total.",
         "architecture": "One function beside count.",
         "stack": "Python and unittest.",
