@@ -51,6 +51,9 @@ class LimitReached(Exception):
 class Progress(Protocol):
     """What the tools have done so far. It is saved with each turn, and restored to carry on from there."""
 
+    remarks: Sequence[str] = ()
+    """What people have said on sending the work round again. The model is told each one once."""
+
     def save(self) -> str: ...
 
     def restore(self, saved: str) -> None: ...
@@ -60,10 +63,7 @@ class Progress(Protocol):
 
         Unlike the prompt, it may differ between attempts, as a command's output does.
         """
-
-    @property
-    def remarks(self) -> Sequence[str]:
-        """What people have said on sending the work round again. The model is told each one once."""
+        return ""
 
 
 class Checkpoint(Protocol):

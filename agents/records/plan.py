@@ -1,4 +1,4 @@
-"""The plan that a person approves before any code reaches a branch. The planner reads `Instruction`'s words."""
+"""The plan that a person approves before code reaches a branch. The planner reads `Instruction`'s words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
@@ -11,7 +11,7 @@ from agents.records import Card, Record
 from agents.text import clipped
 from agents.text.markdown import fenced, with_code
 
-TASKS_SHOWN = 8
+TASKS_SHOWN = 6
 Prose = Callable[[str], str]
 
 
@@ -134,12 +134,12 @@ class Plan(Record, frozen=True):
         untested = [f"task {n}" for n, task in enumerate(self.tasks, 1) if task.untested]
         seen = self.rehearsal or Rehearsal()
         facts = {
-            "Files": _as_many_as_fit(self._files(), 480),
-            "Failed before, passed after": _as_many_as_fit(seen.fixed, 250),
+            "Files": _as_many_as_fit(self._files(), 400),
+            "Failed before, passed after": _as_many_as_fit(seen.fixed, 200),
             "Checks, with the change": clipped(seen.checks, 160),
             "Installs dependencies from": _as_many_as_fit(self.installs, 400, " · "),
             "Assumes": _as_many_as_fit(self.assumptions, 250, " · "),
-            "Removes or skips tests": _as_many_as_fit(self.drops_tests, 220),
+            "Removes or skips tests": _as_many_as_fit(self.drops_tests, 150),
             "Changes test or CI configuration": _as_many_as_fit(self._configuration(), 150),
             "New tests": "are meant to pass before the change too" if self.tests_pass_before else "",
             "No failing test first": _as_many_as_fit(untested, 50),

@@ -21,7 +21,7 @@ from agents.ship.working_copy import WorkingCopy, approved_checkout
 from agents.text import clipped
 from agents.text.credentials import masked
 from agents.text.markdown import fenced
-from agents.tools import Finished, Halt, Misuse, Tool, tool
+from agents.tools import Finished, Halt, Misuse, Progress, Tool, tool
 
 FIX_SUBJECT = "fix(review): resolve review blockers"
 AS_PLANNED = "Its steps went as planned."
@@ -45,7 +45,7 @@ class Finish(BaseModel, use_attribute_docstrings=True):
     """What you did otherwise than you were asked, or left undone, and why. It goes in the pull request."""
 
 
-class Work:
+class Work(Progress):
     def __init__(
         self, branch: Branch, checkout: WorkingCopy, task: PlannedTask | None, remarks: Sequence[Remark]
     ) -> None:

@@ -55,7 +55,8 @@ def _places(ticket: str, checkout: Checkout) -> str:
         return ""
     search = (
         f"for name in {shlex.join(names)}; do "
-        f"""found=$(git grep -cIwF -e "$name" | sort -s -t: -k2,2nr | head -n {FILES_FOR_A_NAME} | paste -sd' '); """
+        """found=$(git grep -cIwF -e "$name" | sort -s -t: -k2,2nr | """
+        f"head -n {FILES_FOR_A_NAME} | paste -sd' '); "
         """test -z "$found" || echo "$name  $found"; done"""
     )
     return checkout.run(search).output.strip()

@@ -80,7 +80,7 @@ def _order_faults(task: PlannedTask, tests_pass_before: bool) -> Iterator[str]:
         if (task.steps[n - 1].command, "pass") not in (
             (step.command, step.expect) for step in task.steps[n:]
         ):
-            yield f"The command of step {n} is never seen to pass. Run it again, unchanged, once the code is in."
+            yield f"The command of step {n} is never seen to pass. Run it again, unchanged, after the code."
     written = [(n, step.path) for n, step in enumerate(task.steps, 1) if step.old or step.code.strip()]
     tests = [n for n, path in written if belongs_to_tests(path)]
     code = [n for n, path in written if _CODE.search(path) and n not in tests]

@@ -22,7 +22,7 @@ from agents.ship.rehearsal import rehearsed
 from agents.ship.working_copy import WorkingCopy
 from agents.text import clipped
 from agents.text.markdown import fenced
-from agents.tools import Finished, Misuse, Question, Tool, tool
+from agents.tools import Finished, Misuse, Progress, Question, Tool, tool
 
 FAULTS_SHOWN = 25
 QUESTIONS_ASKED = 5
@@ -65,8 +65,8 @@ class SubmitPlan(BaseModel, use_attribute_docstrings=True):
     """True only if behaviour is not meant to change."""
 
 
-@dataclass(frozen=True)
-class Study:
+@dataclass
+class Study(Progress):
     """The tools and state for making one plan."""
 
     branch: Branch
@@ -86,9 +86,6 @@ class Study:
 
     def restore(self, saved: str) -> None:
         self.checkout.restore(saved)
-
-    def describe(self) -> str:
-        return ""
 
     def _submit(self, call: SubmitPlan) -> Finished[Plan]:
         repository, base = self.branch.repository, self.branch.base

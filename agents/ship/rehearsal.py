@@ -8,6 +8,7 @@ from agents.code.diffs import FileDiff
 from agents.records.plan import Plan, PlannedFile, PlannedTask, Rehearsal
 from agents.repositories import installs
 from agents.repositories.branch import Branch
+from agents.ship import totals
 from agents.ship.checks import check_branch
 from agents.ship.plan_steps import EditNotMade, Steps, UnexpectedResult
 from agents.ship.working_copy import WorkingCopy
@@ -84,5 +85,5 @@ def _fixed(steps: Steps) -> Iterator[str]:
     """Yield what failed as expected. The plan's checks have made sure that the same command passes later."""
     for number, ran in steps.results.items():
         if ran.code:
-            names = sorted(runner_output.failures(ran.output)) or [steps.task.steps[number - 1].command]
+            names = totals.failing_tests(ran) or [steps.task.steps[number - 1].command]
             yield from (clipped(masked(name), 200) for name in names)

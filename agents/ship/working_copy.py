@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from agents.base import Failure, Unavailable
-from agents.code.diffs import Change
+from agents.code.diffs import Change, FileDiff
 from agents.interfaces.repository import Checkout, CommandResult
 from agents.records.commit import Commit
 from agents.repositories import installs
@@ -27,6 +27,7 @@ class WorkingCopy:
 
     def __init__(self, branch: Branch) -> None:
         self._branch, self._open = branch, ExitStack()
+        self._installed: tuple[FileDiff, ...] = ()
         self._check_out()
 
     def close(self) -> None:
@@ -60,7 +61,7 @@ class WorkingCopy:
             after = _allowing(before.plus(change), updates)
         locks = tuple(path for path, patch in updates.items() if patch)
         commit = Commit(
-            change=change,
+            change=after.changes[-1],
             files=tuple(sorted({*files, *locks})),
             tested="",
             left_out=tuple(sorted(set(self.changed()) - {*files, *locks}))[:LEFT_OUT_SHOWN],

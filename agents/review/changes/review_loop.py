@@ -21,7 +21,7 @@ from agents.repositories.read_tools import ReadFile, read_tools
 from agents.repositories.repeated_findings import earlier_findings, finish_review, with_anchors
 from agents.text import clipped, lines_of
 from agents.text.credentials import masked
-from agents.tools import Finished, Misuse, Tool, tool
+from agents.tools import Finished, Misuse, Progress, Tool, tool
 
 CALLERS = 3
 MAX_TEXT = 1200
@@ -51,7 +51,7 @@ class SubmitReview(Submission):
     meets_because: str = Field("", description="With `meets`, one sentence: what does it, or is missing.")
 
 
-class OpenedFiles:
+class OpenedFiles(Progress):
     """The unchanged files that have been opened. They are the review's progress, so a restart frees none."""
 
     def __init__(self, changed: set[str]) -> None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agents.model import LoopLimits
 from agents.prompting.template import Prompt
-from agents.tools import Finished, Halt, Misuse, tool
+from agents.tools import Finished, Halt, Misuse, Progress, tool
 from evals.messages_api import Calls
 
 PROMPT = Prompt("Do the task with the tools.\n<!-- material -->\n{{ task }}\n")
@@ -76,7 +76,7 @@ class MemoryCheckpoint:
         return self.wanted
 
 
-class ToolLoop:
+class ToolLoop(Progress):
     """Runs the loop. Each conversation starts from the same files, as it would in a new work folder."""
 
     def __init__(self, client):

@@ -3,96 +3,120 @@ import pytest
 from agents.base import Remark
 from agents.records.plan import PlannedTask
 from agents.records.task import Feedback
-from agents.ship.plan_steps import Steps
-from agents.tools import Halt
-from bot.settings import Limits
+from agents.ship.plan_steps import waived_by
 from bot.store.tables import RecordRow
-from tests.support import repos
-from tests.support.ship.implementer import FIRST, commits, committed, edit, finish, step, works
+from tests.support.ship.implementer import FIRST, commits, committed, edit, finish, works
 from tests.support.ship.jobs import write
-from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST, document, files, runs, task
+from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST, deletes, runs, task, writes
 
 FIX = "implementer after reviewer round 1"
+WITH_TOTAL = {"test_total.py": TEST_TOTAL, "invoice.py": FILES["invoice.py"] + TOTAL}
+BROKEN = edit("invoice.py", "len(prices)", "0")
+MEND = edit("invoice.py", "max(", "sum(")
+SLIP = TOTAL.replace("sum", "max")
+DONE = finish("invoice.py")
 
 
-TEST, CODE = write("test_total.py", TEST_TOTAL), write("invoice.py", FILES["invoice.py"] + TOTAL)
-BOTH = finish("test_total.py", "invoice.py")
-BY_THE_BOOK = [TEST, step(2), CODE, step(4), BOTH]
+@pytest.fixture
+def slipped(approved):
+    """A run with an approved plan whose third step has come to hold a slip since its rehearsal."""
+
+    def approve(code=SLIP, old="", **how):
+        def revise(plan):
+            (only,) = plan.tasks
+            steps = [
+                *only.steps[:2],
+                only.steps[2].model_copy(update={"code": code, "old": old}),
+                only.steps[3],
+            ]
+            return plan.model_copy(update={"tasks": (only.model_copy(update={"steps": tuple(steps)}),)})
+
+        return approved(revise=revise, **how)
+
+    return approve
 
 
-def test_each_task_is_one_tested_commit_of_the_named_files(approved):
-    run, ship_model = approved(task(), document("NOTES.md"))
-    works(run, ship_model, [write("scratch.txt", "junk"), *BY_THE_BOOK])
-    second = [("list_files", {}), write("NOTES.md", "Sums.\n")], [finish("./NOTES.md", note="Shortened.")]
-    works(run, ship_model, *second, name="implementer task 2")
+def told(ship_model):
+    """Return all that the implementer's last request says, outside the results of tools."""
+    turns = (
+        turn for turn in ship_model.requests["implementer"][-1].body["messages"] if turn["role"] == "user"
+    )
+    return "\n".join(block["text"] for turn in turns for block in turn["content"] if block["type"] == "text")
+
+
+def test_each_task_is_one_commit_of_the_planned_files_and_no_model_is_asked(approved):
+    stray = runs("pass", "echo junk >scratch.txt")
+    notes = task(
+        steps=[writes("NOTES.md", "Sums."), deletes(".gitignore"), stray], commit="docs(invoice): explain"
+    )
+    run, ship_model = approved(task(), notes)
+    run.drain()
 
     code, notes = commits(run)
-    assert [code.change.message, notes.change.message] == [
+    assert (code.change.message, notes.change.message) == (
         "feat(invoice): add a total",
         "docs(invoice): explain",
+    )
+    assert committed(run) == WITH_TOTAL | {"NOTES.md": "Sums.\n", ".gitignore": None}
+    assert (notes.left_out, notes.warnings) == (("scratch.txt",), ())
+    assert ship_model.requests["implementer"] == []
+    assert run.steps["pr_writer"] == "done"
+
+
+def test_a_step_that_goes_otherwise_brings_in_a_model_that_sees_the_ticket_and_the_output(slipped):
+    run, ship_model = slipped()
+    works(
+        run,
+        ship_model,
+        [write("scratch.txt", "junk"), MEND, finish("./invoice.py", note="It took the largest.")],
+    )
+    assert all(words in told(ship_model) for words in ("Add a total to the invoice.", "At step 4", "3 != 5"))
+    (commit,) = commits(run)
+    assert committed(run) == WITH_TOTAL
+    assert commit.tested.startswith("Passed")
+    assert (commit.note, commit.left_out) == ("It took the largest.", ("scratch.txt",))
+
+
+def test_an_edit_that_does_not_fit_is_left_to_the_model_and_the_later_steps_still_run(slipped):
+    run, ship_model = slipped(old="def gone")
+    works(run, ship_model, [DONE], [edit("invoice.py", "", TOTAL), DONE])
+    assert "The edit of step 3 could not be made" in told(ship_model)
+    assert "At step 4" in ship_model.refusals("implementer")[0]
+    assert committed(run) == WITH_TOTAL
+
+
+def test_no_code_is_placed_by_guessing_for_a_plan_that_was_never_rehearsed(approved):
+    run, ship_model = approved(revise=lambda plan: plan.model_copy(update={"rehearsal": None}))
+    first = [
+        ("run", {"command": "git status --short"}),
+        write("test_total.py", TEST_TOTAL),
+        finish("test_total.py"),
     ]
-    assert committed(run) == {
-        "test_total.py": TEST_TOTAL,
-        "invoice.py": FILES["invoice.py"] + TOTAL,
-        "NOTES.md": "Sums.\n",
-    }
-    assert code.tested.startswith("Passed")
-    assert (code.left_out, code.warnings) == (("scratch.txt",), ())
-    assert dict(notes.card().facts)["Implementer's note"] == "Shortened."
-    listed = ship_model.results("implementer")[0].text
-    assert "test_total.py" in listed
-    assert "scratch.txt" not in listed
-    first, later = (request.user for request in ship_model.requests["implementer"][:2])
-    assert ("return sum(prices)" in first, "return sum(prices)" in later) == (True, False)
+    works(run, ship_model, first, [edit("invoice.py", "", TOTAL), DONE])
+    untouched, _, next_edit = (result.text for result in ship_model.results("implementer"))
+    assert untouched == "Exit code 0."
+    assert next_edit.startswith("Step 3 does not say exactly where")
+    assert committed(run) == WITH_TOTAL
 
 
-def test_steps_run_in_order_after_their_test_is_written_and_before_any_finish(approved):
-    run, ship_model = approved()
-    early = [step(2), step(4), step(1), step(99), TEST, finish("test_total.py"), step(2), step(2), CODE, BOTH]
-    late = [step(4), finish("invoice.py"), finish("invoice.py", "test_total.py", "test_count.py")]
-    assert works(run, ship_model, early, late, [BOTH]).state == "done"
-    expected = [
-        "The plan changes test_total.py before step 2",
-        *["The next to run is step 2."] * 3,
-        "have not been run: 2, 4.",
-        "The next to run is step 4.",
-        "have not been run: 4.",
-        "also needs these, which you changed: test_total.py",
-        "unchanged, or ignored by git: test_count.py",
-    ]
-    for words, refusal in zip(expected, ship_model.refusals("implementer"), strict=True):
-        assert words in refusal
-
-
-BROKEN = edit("invoice.py", "len(prices)", "0")
 SKIPPED = edit("test_total.py", "class Total", "@unittest.skip('')\nclass Total")
-HELPED = [write("helper.py", "add = sum\n"), edit("invoice.py", "sum(", "__import__('helper').add(")]
+HELPED = [write("helper.py", "add = sum\n"), edit("invoice.py", "max(", "__import__('helper').add(")]
 
 
 @pytest.mark.parametrize(
     "calls, cause",
     [
-        ([TEST, CODE, step(2)], f"step 2: {UNITTEST} test_total should fail, and passed"),
-        ([TEST, step(2), CODE, edit("invoice.py", "sum", "max"), step(4)], "3 != 5"),
-        ([TEST, step(2), write("invoice.py", "def ("), step(4)], "SyntaxError"),
-        ([TEST, step(2), CODE, BROKEN, step(4), BOTH], "FAIL: test_count"),
-        ([TEST, step(2), CODE, *HELPED, step(4), BOTH], "No module named 'helper'"),
-        ([TEST, step(2), CODE, SKIPPED, step(4)], "should pass, and found no tests or skipped them all"),
-        ([TEST, ("stop", {"cause": "Prices are strings."})], "The implementer says: Prices are strings."),
+        ([], "3 != 5"),
+        ([MEND, BROKEN], "FAIL: test_count"),
+        (HELPED, "No module named 'helper'"),
+        ([SKIPPED], "should pass, and found no tests or skipped them all"),
     ],
-    ids=[
-        "passes too soon",
-        "fails",
-        "does not build",
-        "breaks another",
-        "needs an unnamed file",
-        "is skipped",
-        "gives up",
-    ],
+    ids=["fails", "breaks another", "needs an unnamed file", "is skipped"],
 )
-def test_a_surprise_stops_the_task_with_its_cause_and_no_commit(approved, calls, cause):
-    run, ship_model = approved()
-    stopped = works(run, ship_model, calls)
+def test_after_two_tries_at_a_slip_the_task_stops_with_its_cause_and_no_commit(slipped, calls, cause):
+    run, ship_model = slipped()
+    stopped = works(run, ship_model, [*calls, DONE], [DONE], [DONE])
+    assert [cause in refusal for refusal in ship_model.refusals("implementer")] == [True, True]
     assert stopped.state == "failed"
     assert stopped.says.startswith("Task 1, “Add the total”, stopped")
     assert cause in stopped.says
@@ -100,66 +124,60 @@ def test_a_surprise_stops_the_task_with_its_cause_and_no_commit(approved, calls,
     assert "reviewer round 1" not in run.steps
 
 
-@pytest.mark.parametrize(
-    "command, cause",
-    [("pytset -q", "could not be run"), ("sleep 30", "was stopped"), ("exit 5", "found no tests")],
-)
-def test_a_command_that_never_got_to_its_test_is_not_the_expected_failure(tmp_path, command, cause):
-    folder = repos.make_repo(tmp_path / "app", {"README.md": "Notes.\n"})
-    repository = repos.repository(folder, tmp_path / "home", Limits(command_seconds=1.5))
-    base, steps = repository.latest(), Steps(PlannedTask(**task(steps=[runs("fail", command)])), 1, [])
-    with repository.checkout(base, base.commit) as checkout, pytest.raises(Halt, match=cause):
-        steps.run(1, checkout)
+def test_a_file_outside_the_plan_takes_a_persons_word_and_retry_keeps_the_work_and_the_reason(slipped):
+    run, ship_model = slipped()
+    both = finish("invoice.py", "helper.py")
+    stopped = works(run, ship_model, [*HELPED, both], [("stop", {"cause": "It needs a helper."})])
+    assert "outside the approved plan: helper.py" in ship_model.refusals("implementer")[0]
+    assert "The implementer says: It needs a helper." in stopped.says
+
+    ship_model.will("implementer", [both])
+    run.again(FIRST, "Add the helper.")
+    assert "It needs a helper." in ship_model.requests["implementer"][-1].results[0].text
+    assert "Add the helper." in told(ship_model)
+    assert set(committed(run)) == {*WITH_TOTAL, "helper.py"}
 
 
 def test_code_edited_after_its_test_passed_is_tested_again_even_with_no_checks(approved):
     run, ship_model = approved(checks=())
-    stopped = works(run, ship_model, [TEST, step(2), CODE, step(4), edit("invoice.py", "sum", "max"), BOTH])
-    assert "should pass, and failed with exit code 1 on the files that were to be committed" in stopped.says
-
-    ship_model.will("implementer", BY_THE_BOOK)
-    run.again(FIRST)
-    assert commits(run)[0].tested.startswith("Not tested")
-
-
-def test_a_failure_that_the_base_commit_has_too_is_reported_and_stops_nothing(approved):
-    run, ship_model = approved(extra={"test_old.py": TEST_TOTAL.replace("invoice.total([2, 3])", "4")})
-    works(run, ship_model, BY_THE_BOOK)
-    assert commits(run)[0].tested.startswith("Failed before")
+    run.advance(FIRST)
+    ship_model.will("implementer", [edit("invoice.py", "sum(", "max("), DONE], [MEND, DONE])
+    run.again(FIRST, "Make it faster.")
+    assert "Make it faster." in told(ship_model)
+    assert "exit code 1 on the files that were to be committed" in ship_model.refusals("implementer")[0]
+    assert commits(run)[-1].tested.startswith("Not tested")
 
 
-def test_a_task_that_changes_nothing_makes_no_commit(approved):
-    run, ship_model = approved(document("NOTES.md"))
-    assert works(run, ship_model, [finish()]).state == "done"
+def test_a_failure_that_the_base_commit_has_too_stops_nothing(slipped):
+    run, ship_model = slipped(extra={"test_old.py": TEST_TOTAL.replace("invoice.total([2, 3])", "4")})
+    assert works(run, ship_model, [MEND, DONE]).state == "done"
+    assert ship_model.refusals("implementer") == []
+
+
+def test_work_that_is_undone_is_a_warning_or_makes_no_commit(approved):
+    run, ship_model = approved(task(steps=[writes("a.md", "A"), writes("b.md", "B")]))
+    run.advance(FIRST)
+    no_a, no_b = (("delete_file", {"path": path}) for path in ("a.md", "b.md"))
+    ship_model.will("implementer", [no_a, finish()], [no_a, no_b, finish()])
+    run.again(FIRST, "Leave a.md out.")
+    assert commits(run)[-1].warnings == ("The plan names files that this commit leaves as they were: a.md.",)
+    run.again(FIRST, "Leave both out.")
     assert commits(run) == []
 
 
-def test_a_planned_file_that_was_left_alone_is_a_warning(approved):
-    run, ship_model = approved(
-        task(files=files(create=["test_total.py"], modify=["invoice.py"], delete=[".gitignore"]))
-    )
-    works(run, ship_model, BY_THE_BOOK)
-    assert commits(run)[0].warnings == (
-        "The plan names files that this commit leaves as they were: .gitignore.",
-    )
+def test_a_person_can_waive_a_wrong_step_and_the_commit_says_so(slipped):
+    run, ship_model = slipped(checks=())
+    assert "“skip step 4”" in works(run, ship_model, [DONE], [DONE], [DONE]).says
 
-
-def test_a_person_can_waive_a_wrong_step_and_the_commit_says_so(approved):
-    test, _, *rest = task()["steps"]
-    run, ship_model = approved(task(steps=[test, runs("fail", "true"), *rest]))
-    assert "“skip step 2”" in works(run, ship_model, [TEST, step(2)]).says
-
-    ship_model.will(
-        "implementer", [("list_files", {}), TEST, CODE, step(4), BOTH], [("stop", {"cause": "Refused."})]
-    )
+    ship_model.will("implementer", [DONE], [("stop", {"cause": "Refused."})])
     run.again(FIRST, "That command is fine, I think.")
     assert commits(run) == []
-    assert "test_total.py" not in ship_model.results("implementer")[0].text
-    assert "That command is fine" in ship_model.requests["implementer"][-1].user
 
-    ship_model.will("implementer", [TEST, CODE, step(4), BOTH])
-    run.again(FIRST, "The plan is wrong. Skip step 2.")
-    assert commits(run)[0].warnings == ("Step 2 was not run, as a person's note said to skip it: true",)
+    ship_model.will("implementer", [DONE])
+    run.again(FIRST, "The plan is wrong. Skip step 4.")
+    assert commits(run)[0].warnings == (
+        f"Step 4 was not run, as a person's note said to skip it: {UNITTEST} test_total",
+    )
 
 
 @pytest.mark.parametrize(
@@ -175,25 +193,26 @@ def test_a_person_can_waive_a_wrong_step_and_the_commit_says_so(approved):
     ],
 )
 def test_only_a_plain_instruction_waives_a_step(note, waived):
-    assert Steps(PlannedTask(**task()), 1, [Remark(note)]).waived == waived
+    assert waived_by([Remark(note)], PlannedTask(files=(), **task())) == waived
 
 
-def test_continue_after_a_limit_keeps_the_edits_and_the_steps_that_have_run(approved):
-    run, ship_model = approved(limits={"turns": 2})
-    assert works(run, ship_model, [TEST, step(2)], [CODE]).state == "held"
-    ship_model.will("implementer", [step(4), BOTH])
+def test_continue_after_a_limit_keeps_the_edits(slipped):
+    run, ship_model = slipped(limits={"turns": 1})
+    assert works(run, ship_model, [MEND]).state == "held"
+    ship_model.will("implementer", [DONE])
     run.again(FIRST)
     assert ship_model.refusals("implementer") == []
-    assert set(committed(run)) == {"test_total.py", "invoice.py"}
+    assert committed(run) == WITH_TOTAL
 
 
 def test_edits_are_exact_and_keep_a_files_line_endings(approved):
-    extra = {"dos.txt": "one\r\ntwo\r\ntwo\r\n", "all.txt": "old\r\n", "gone.txt": "x\n"}
-    run, ship_model = approved(document("dos.txt", "modify"), extra=extra)
+    extra = {"dos.txt": "one\r\ntwo\r\ntwo", "all.txt": "old\r\n", "gone.txt": "x\n", "data.bin": "\0"}
+    run, ship_model = approved(extra=extra)
+    blocked(run, ship_model)
     refused = [
         edit("dos.txt", "two", "2"),
         edit("dos.txt", "three", "3"),
-        edit("dos.txt", "", "0"),
+        edit("data.bin", "", "0"),
         edit("missing.txt", "a", "b"),
         write("../outside.txt", "x"),
         ("delete_file", {"path": "missing.txt"}),
@@ -202,15 +221,20 @@ def test_edits_are_exact_and_keep_a_files_line_endings(approved):
     ]
     done = [
         edit("dos.txt", "one\ntwo", "1\n2"),
+        edit("dos.txt", "", "end"),
         write("all.txt", "new\n"),
         ("delete_file", {"path": "gone.txt"}),
         ("run", {"command": "echo said; exit 3"}),
     ]
-    works(run, ship_model, refused + done, [finish(*extra)])
+    works(run, ship_model, refused + done, [finish("dos.txt", "all.txt", "gone.txt")], name=FIX)
     results = ship_model.results("implementer")
     assert [result.is_error for result in results] == [True] * len(refused) + [False] * len(done)
     assert results[-1].text == "Exit code 3.\nsaid"
-    assert committed(run) == {"dos.txt": "1\r\n2\r\ntwo\r\n", "all.txt": "new\r\n", "gone.txt": None}
+    assert committed(run) == WITH_TOTAL | {
+        "dos.txt": "1\r\n2\r\ntwo\r\nend\r\n",
+        "all.txt": "new\r\n",
+        "gone.txt": None,
+    }
 
 
 def blocked(run, ship_model):
@@ -221,7 +245,7 @@ def blocked(run, ship_model):
         finding | {"severity": "nit", "text": "A dull name."},
     ]
     ship_model.will("reviewer", [("submit_review", {"findings": findings, "summary": "One fault."})])
-    works(run, ship_model, BY_THE_BOOK)
+    run.advance(FIRST)
     run.advance("reviewer round 1")
     run.advance("test_reviewer round 1")
 
@@ -229,13 +253,12 @@ def blocked(run, ship_model):
 MENDED = [edit("invoice.py", "sum(prices)", "sum(filter(None, prices))"), finish("invoice.py")]
 
 
-def test_a_fix_is_given_only_the_blockers_and_has_its_own_subject(approved):
+def test_a_fix_is_given_the_ticket_and_only_the_blockers_and_has_its_own_subject(approved):
     run, ship_model = approved()
     blocked(run, ship_model)
-    works(run, ship_model, [step(2)], MENDED, name=FIX)
-    told = ship_model.requests["implementer"][-1].user
-    assert all(words in told for words in ("None is summed.", "invoice.py:6", "A fix has no steps"))
-    assert not any(words in told for words in ("A dull name.", "Invoices have a total.", "Add the total"))
+    works(run, ship_model, MENDED, name=FIX)
+    assert all(words in told(ship_model) for words in ("None is summed.", "invoice.py:6", "Add a total to"))
+    assert "A dull name." not in told(ship_model)
     assert commits(run)[1].change.message == "fix(review): resolve review blockers"
     assert commits(run)[1].tested.startswith("Passed")
 
@@ -243,7 +266,7 @@ def test_a_fix_is_given_only_the_blockers_and_has_its_own_subject(approved):
 def test_a_fix_that_breaks_a_test_is_not_committed(approved):
     run, ship_model = approved()
     blocked(run, ship_model)
-    stopped = works(run, ship_model, [BROKEN, *MENDED], name=FIX)
+    stopped = works(run, ship_model, [BROKEN, *MENDED], [DONE], [DONE], name=FIX)
     assert stopped.says.startswith("The fix stopped, and nothing was committed.")
     assert "test_count" in stopped.says
     assert len(commits(run)) == 1
@@ -259,9 +282,8 @@ def test_a_failure_that_the_branch_already_had_is_left_for_the_tester(approved):
     assert commits(run)[1].tested.startswith("Failed:")
 
 
-def test_approved_feedback_is_fixed_as_data_with_no_plan(approved):
+def test_approved_feedback_is_fixed_as_data(approved):
     run, ship_model = approved()
-    ship_model.will("implementer", BY_THE_BOOK)
     run.drain()
     feedback = Feedback(
         url="http://127.0.0.1/pull/1", points=("Bo, invoice.py:6: ``` Skip None.",), seen=("1",)
@@ -270,7 +292,5 @@ def test_approved_feedback_is_fixed_as_data_with_no_plan(approved):
         state.add(feedback, RecordRow(leg_id=state.first_leg.id, state="checking", offline=False))
     run.decide("FBK-001", "approved", go=False)
     works(run, ship_model, MENDED, name="implementer")
-    told = ship_model.requests["implementer"][-1].user
-    assert "````\nBo, invoice.py:6: ``` Skip None.\n````" in told
-    assert "Invoices have a total." not in told
+    assert "````\nBo, invoice.py:6: ``` Skip None.\n````" in told(ship_model)
     assert "filter(None" in committed(run)["invoice.py"]
