@@ -54,12 +54,11 @@ def test_other_material_starts_afresh(api, loop):
 @pytest.mark.parametrize(
     ("end", "told"),
     [
-        (GIVE_UP, r"^The plan is wrong\.$"),
         (Calls(*write("d").calls, reason="refusal"), "declined"),
         (Calls(*write("d").calls, reason="model_context_window_exceeded"), "outgrew"),
         (HttpError(400, message="prompt is too long"), "outgrew"),
     ],
-    ids=["halt", "refusal", "full window", "too long to send"],
+    ids=["refusal", "full window", "too long to send"],
 )
 def test_where_carrying_on_cannot_help_the_slate_is_wiped(api, loop, end, told):
     api.answer = in_turn(write("c"), end)
@@ -67,6 +66,32 @@ def test_where_carrying_on_cannot_help_the_slate_is_wiped(api, loop, end, told):
         loop.converse()
     assert loop.checkpoint.saved == {}
     assert "d" not in loop.files
+
+
+def test_after_a_stop_the_work_goes_on_with_its_reason_and_the_new_remark(api, loop):
+    api.answer = in_turn(Calls(*write("c").calls, *GIVE_UP.calls, *write("d").calls), FINISH)
+    with pytest.raises(Failure, match=r"^The plan is wrong\.$"):
+        loop.converse()
+    loop.remarks = ["Use the other table."]
+    loop.converse()
+    written, stopped, not_run = api.requests[1].results
+    assert (written.text, not_run.is_error) == ("Written.", True)
+    assert "The plan is wrong." in stopped.text
+    assert ["Use the other table." in words for words in last_words(api.requests[1])] == [True]
+    assert ("c" in loop.files, "d" in loop.files) == (True, False)
+
+
+def test_a_call_that_waited_for_a_person_is_taken_back_if_they_ask_for_something_else(api, loop):
+    def waits(arguments):
+        raise LimitReached("May I?")
+
+    api.answer, loop.on_use = in_turn(write("c"), FINISH), waits
+    with pytest.raises(LimitReached):
+        loop.converse()
+    loop.remarks, loop.on_use = ["Do without it."], lambda arguments: None
+    loop.converse()
+    assert "taken back" in api.requests[1].results[0].text
+    assert "c" not in loop.files
 
 
 def test_steering_is_delivered_once_after_the_results_and_across_sittings(api, loop):

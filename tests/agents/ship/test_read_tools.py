@@ -50,5 +50,3 @@ def test_a_bad_path_or_pattern_is_explained_and_the_work_goes_on(approved):
     assert all(result.is_error for result in refused)
     assert "Unmatched (" in pattern.text
     assert "No such file" in folder.text
-
-
