@@ -49,6 +49,7 @@ from agents.review.changes.doc_checker import doc_checker
 from agents.review.changes.reviewer import reviewer
 from agents.review.changes.reviewer_of_tests import test_reviewer
 from agents.review.prompts.prompt_regression import prompt_regression
+from agents.ship.base_checker import base_checker
 from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
 from agents.ship.planner import planner
@@ -95,7 +96,7 @@ ROUTING = Routing(
         Opening: [],
         Results: [evidence_collector],
         Changed(Opening): [evidence_collector, (readiness_detector, publisher)],
-        Task: [clarifier, planner],
+        Task: [base_checker, clarifier, planner],
         Approved(Plan): [Each(implementer, "tasks"), FIX, pr_writer],
         Approved(Feedback): [implementer, FIX, pr_writer],
         Pull: [(reviewer, test_reviewer, doc_checker, drift_detector, traceability, prompt_regression)],

@@ -6,7 +6,7 @@
     - ship: Add up an invoice
   then:
     ran:
-      task: [clarifier, planner]
+      task: [base_checker, clarifier, planner]
     never: anything else
     cards: {PLAN-001: open}
     writes: []
@@ -28,6 +28,8 @@
     - start: task
       with: {title: Add up an invoice, repository: api, branch: countersign/total}
   then:
+    ran:
+      task: [base_checker]
     stopped: {clarifier: ANTHROPIC_API_KEY is not set}
     never: anything else
     none: [plan]
@@ -53,7 +55,7 @@
   then:
     stopped: {clarifier: "Which total?"}
     ran:
-      task: [clarifier, planner]
+      task: [base_checker, clarifier, planner]
     writes: []
 
 - name: A requirement that nobody has approved can't be shipped

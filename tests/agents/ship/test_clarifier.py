@@ -5,6 +5,7 @@ from agents.repositories.material import ticket
 from tests.support.ship.model import scripted_ship
 
 UNCLEAR = {"understood": "Invoices get a total.", "question": "Before tax, or after?"}
+CHECKED = {"base_checker": "done"}
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def test_a_clear_task_is_said_back_and_goes_on_to_the_planner(shipping):
     ship, ship_model = shipping
     run = ship("Add a total to the invoice.")
     assert run.texts("understanding") == ["Invoices get a total."]
-    assert run.steps == {"clarifier": "done", "planner": "done"}
+    assert run.steps == CHECKED | {"clarifier": "done", "planner": "done"}
     (request,) = ship_model.requests["clarifier"]
     assert "Add a total to the invoice." in request.user
     assert "Add a total" not in request.system
@@ -27,7 +28,7 @@ def test_a_question_waits_and_its_answer_reaches_the_planner_word_for_word(shipp
     ship, ship_model = shipping
     ship_model.will("clarifier", UNCLEAR)
     run = ship()
-    assert run.steps == {"clarifier": "asking"}
+    assert run.steps == CHECKED | {"clarifier": "asking"}
     assert run.step("clarifier").says == "Before tax, or after?"
 
     run.again("clarifier", "After tax, in cents.")
@@ -43,7 +44,7 @@ def test_it_never_asks_twice_whatever_the_model_wants(shipping):
     ship_model.will("clarifier", UNCLEAR, UNCLEAR | {"question": "Which tax?"})
     run = ship()
     run.again("clarifier", "After.")
-    assert run.steps == {"clarifier": "done", "planner": "done"}
+    assert run.steps == CHECKED | {"clarifier": "done", "planner": "done"}
 
 
 def test_a_blank_question_is_no_question_and_a_blank_summary_is_the_title(shipping):

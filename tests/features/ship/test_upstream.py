@@ -75,7 +75,7 @@ def test_a_withdrawal_stops_planning_until_it_is_undone(meeting, ship_model):
     run = ship(meeting, go=False)
     meeting.decide(TIMELY, "rejected")
     run.drain()
-    assert (run.steps, ship_model.requests["clarifier"]) == ({"clarifier": "skipped"}, [])
+    assert (run.steps, ship_model.requests["clarifier"]) == ({"base_checker": "skipped"}, [])
     assert "REQ-001 was withdrawn" in notices(run)[0]
     meeting.decide(TIMELY, "reopened")
     meeting.decide(TIMELY, "approved")
@@ -87,7 +87,7 @@ def test_a_change_to_another_requirement_holds_nothing(meeting):
     run = ship(meeting, go=False)
     meeting.decide(AUDITED, "approved")
     meeting.decide(AUDITED, "rejected")
-    assert (run.steps, notices(run), notices(meeting)) == ({"clarifier": "queued"}, [], [])
+    assert (run.steps, notices(run), notices(meeting)) == ({"base_checker": "queued"}, [], [])
 
 
 def test_a_requirement_whose_edit_is_not_approved_cannot_be_shipped(meeting):
