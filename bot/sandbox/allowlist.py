@@ -51,7 +51,12 @@ class Allowlist:
     def of(cls, settings: Mapping[str, str], hosts: Iterable[str]) -> Self:
         """Allow the indexes in the result of `indexes.settings`, and these hosts."""
         pip = set(_addresses(indexes.pip_urls(settings)))
-        others = [*indexes.npm_urls(settings), *indexes.go_urls(settings), *(f"//{host}" for host in hosts)]
+        others = [
+            *indexes.npm_urls(settings),
+            *indexes.go_urls(settings),
+            *indexes.cargo_urls(settings),
+            *(f"//{host}" for host in hosts),
+        ]
         return cls(pip | set(_addresses(others)), dict.fromkeys(pip, indexes.pip_proxy()))
 
     def proxy_for(self, address: Address, scheme: str) -> str | None:

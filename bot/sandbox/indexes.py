@@ -4,6 +4,7 @@ import configparser
 import json
 import os
 import re
+import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -28,14 +29,16 @@ _FILE_HOSTS = {
     "pypi.python.org": ("files.pythonhosted.org", "pypi.org"),
     "test.pypi.org": ("test-files.pythonhosted.org",),
     "registry.npmjs.org": ("registry.yarnpkg.com",),
+    "index.crates.io": ("static.crates.io", "crates.io"),
     "proxy.golang.org": ("storage.googleapis.com",),
 }
 
 
 def settings() -> dict[str, str]:
-    """Return the host's settings for pip, npm, Go and certificates, as environment variables."""
-    found = {name: os.environ.get(name, "") for name in _INHERITED} | _pip(_PIP) | _npm() | _go()
-    return {name: _anonymous(value) for name, value in found.items() if value}
+    """Return the host's settings for pip, npm, Go, Cargo and certificates, as environment variables."""
+    found = {name: os.environ.get(name, "") for name in _INHERITED} | _pip(_PIP) | _npm() | _go() | _cargo()
+    found = {name: _anonymous(value) for name, value in found.items() if value}
+    return found | _for_other_installers(found)
 
 
 def pip_urls(found: Mapping[str, str]) -> list[str]:
@@ -60,6 +63,11 @@ def go_urls(found: Mapping[str, str]) -> list[str]:
     checksums = [word.partition("+")[0] for word in found.get("GOSUMDB", "sum.golang.org").split()[-1:]]
     places = [place.strip() for place in (*proxies, *checksums) if place.strip() not in ("direct", "off")]
     return _with_file_hosts(place if "://" in place else f"https://{place}" for place in places)
+
+
+def cargo_urls(found: Mapping[str, str]) -> list[str]:
+    place = found.get("CARGO_MIRROR", "https://index.crates.io").split()[-1]
+    return _with_file_hosts([place.removeprefix("sparse+")])
 
 
 def pip_proxy() -> str:
@@ -89,6 +97,35 @@ def _npm() -> dict[str, str]:
     with suppress(ValueError):
         config |= json.loads(output_of("npm", "config", "list", "--json"))
     return {f"npm_config_{name}": value for name, value in config.items() if re.fullmatch(_NPM, name)}
+
+
+def _for_other_installers(found: Mapping[str, str]) -> dict[str, str]:
+    """Return npm's registry under the names that pnpm, Yarn and Bun read."""
+    if not (registry := found.get("npm_config_registry", "").rstrip("/")):
+        return {}
+    named = dict.fromkeys(
+        ("pnpm_config_registry", "YARN_NPM_REGISTRY_SERVER", "BUN_CONFIG_REGISTRY"), registry
+    )
+    plain = re.match(r"http://([^/:]+)", registry)
+    return named | ({"YARN_UNSAFE_HTTP_WHITELIST": plain[1]} if plain else {})
+
+
+def _cargo() -> dict[str, str]:
+    """Return what replaces crates.io: Cargo's word for its kind, and then its address or folder."""
+    home = Path(os.environ.get("CARGO_HOME") or "~/.cargo").expanduser()
+    config = {}
+    for name in ("config.toml", "config"):
+        with suppress(OSError, ValueError):
+            config = tomllib.loads((home / name).read_text())
+    sources = {name: {"registry": one.get("index")} for name, one in config.get("registries", {}).items()}
+    sources |= config.get("source", {})
+    source = sources.pop("crates-io", {})
+    while "replace-with" in source:
+        source = sources.pop(source["replace-with"], {})
+    for kind in ("registry", "local-registry", "directory"):
+        if place := source.get(kind):
+            return {"CARGO_MIRROR": f"{kind} {place if kind == 'registry' else home.parent / place}"}
+    return {}
 
 
 def _go() -> dict[str, str]:

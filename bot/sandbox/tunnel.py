@@ -24,7 +24,14 @@ _HEADER = struct.Struct("!IH")
 
 Its first frame names its target, and an empty one closes it.
 """
-_PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+_PROXY_VARIABLES = (
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "YARN_HTTP_PROXY",
+    "YARN_HTTPS_PROXY",
+)
 
 
 class Connection:

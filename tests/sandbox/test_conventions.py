@@ -7,7 +7,7 @@ from bot.sandbox import conventions
 from tests.support.repos import GO, NODE, PYTHON, tree
 
 PYTEST = "python -m pytest -rfE --tb=short"
-GO_CHECKS = ["go vet ./...", "go test -race -short -count=1 -timeout 120s ./..."]
+GO_CHECKS = ["go vet ./...", "go test -v -race -short -count=1 -timeout 120s ./..."]
 PROJECT = PYTHON["pyproject.toml"]
 BUILT = '[build-system]\nrequires = ["hatchling"]\n'
 
@@ -33,8 +33,8 @@ def scripts(**texts):
         ({"pyproject.toml": '\ufeff[dependency-groups]\ndev = ["mypy"]\n[tool.mypy]\nfiles = "a"'}, ["mypy"]),
         (scripts(test='echo "Error: no test specified" && exit 1'), []),
         (scripts(lint="eslint .", test="jest", build="tsc", start="node ."), ["tsc", "jest", "eslint ."]),
-        (scripts(test="npm run unit -- -b && yarn e2e", unit="jest", e2e="x"), ["( jest -b ) && ( x )"]),
-        (scripts(pretest="tsc", test="mocha"), ["( tsc ) && ( mocha )"]),
+        (scripts(test="npm run unit -- -b && yarn e2e", unit="jest", e2e="x"), ["jest -b && x"]),
+        (scripts(pretest="tsc", test="mocha"), ["tsc", "tsc; mocha"]),
         (scripts(test="npm test"), ["npm test"]),
     ],
 )
@@ -76,7 +76,6 @@ def test_a_broken_manifest_is_named(name):
         ),
         ({"go.mod": "require a v1.0.0", "go.sum": "a v1.0.0 h1:x"}, ["go mod download"]),
         ({"go.mod": "require a v1.0.0\nreplace a => ./a"}, ["go mod download"]),
-        ({"go.mod": "require (\n\ta v1.1.0\n)", "go.sum": "a v1.0.0 h1:x"}, ["go mod download all"]),
         ({"go.mod": "require a v1.0.0", "vendor/modules.txt": ""}, []),
     ],
 )

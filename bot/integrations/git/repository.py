@@ -12,11 +12,10 @@ from agents.interfaces.environment import checked_variables
 from agents.interfaces.repository import Checkout, Command, DependencyChanges, Results
 from bot.integrations.git.mirror import Mirror, Remote
 from bot.integrations.git.results import StoredResults
-from bot.sandbox import conventions
+from bot.sandbox import conventions, indexes
 from bot.sandbox.backends import choose_backend
 from bot.sandbox.base import Sandbox
 from bot.sandbox.checkout import PATCH_ENCODING, open_checkout
-from bot.sandbox.conventions import npm_locks
 from bot.sandbox.conventions.installation import Installation, Tree
 from bot.sandbox.conventions.manifests import ManifestChanges, changed_manifests, is_manifest, read_by_setup
 from bot.sandbox.dependencies import UNUSED_DAYS, Dependencies, installed
@@ -102,7 +101,7 @@ class SandboxedRepository:
         return DependencyChanges(files, downloads, changed.unread, changed.stale_locks)
 
     def lock_updates(self, base: Base, commit: str, parent: str) -> dict[str, str]:
-        if not (changed := self._changed_manifests(base, commit)).npm_locks:
+        if not (changed := self._changed_manifests(base, commit)).locks:
             return {}
         locks = self._updated_locks(self._with_manifests(base, commit, changed), changed)
         diff = self.diff(parent, self.mirror.commit_files(parent, locks, "Update the locks"))
@@ -147,18 +146,20 @@ class SandboxedRepository:
         return self.mirror.commit_files(source, locks, "Update the locks") if locks else source
 
     def _updated_locks(self, source: str, changed: ManifestChanges) -> dict[str, str]:
-        if not (locks := changed.npm_locks):
-            return {}
         tree = self._tree(source)
-        try:
-            made = self._installed(
-                npm_locks.installation(tree, locks), source, self._sandbox(), self.mirror.origin(source)
-            )
-        except Failure as failure:
-            if isinstance(failure, Unavailable) or self._source.setup is None:
-                raise
-            return {}  # A configured set-up may give npm options that this lacks.
-        return npm_locks.updated(tree, locks, made.folder)
+        texts: dict[str, str] = {}
+        for lock, project in filter(None, (conventions.lock(tree, path) for path in changed.locks)):
+            settings = indexes.settings()
+            try:
+                made = self._installed(
+                    lock.installation(project, settings), source, self._sandbox(), self.mirror.origin(source)
+                )
+                texts |= lock.updated(project, made.folder, settings)
+            except Failure as failure:
+                # A configured set-up may give the installer options that this lacks.
+                if isinstance(failure, Unavailable) or self._source.setup is None:
+                    raise
+        return texts
 
     def _with_manifests(self, base: Base, commit: str, changed: ManifestChanges) -> str:
         """Return the base commit plus only those of a branch's files that affect the dependencies.

@@ -1,14 +1,17 @@
 """How a repository is set up and checked when its configuration does not say."""
 
+import posixpath
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agents.interfaces.repository import Command
-from bot.sandbox.conventions import go, node, python
+from bot.sandbox.conventions import cargo, go, node, python
 from bot.sandbox.conventions.installation import Installation, Step, Tree
-from bot.sandbox.conventions.projects import Language, projects
+from bot.sandbox.conventions.locks import Lock
+from bot.sandbox.conventions.projects import Language, product_folders, projects
 
-LANGUAGES: tuple[Language, ...] = (go, python, node)
+LANGUAGES: tuple[Language, ...] = (go, python, node, cargo)
 
 _ORDER = ("build", "test", "lint")
 _LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet)\b")
@@ -24,6 +27,14 @@ def reads(tree: Tree) -> set[str]:
     return {path for project in projects(tree, LANGUAGES) for path in project.reads()}
 
 
+def lock(tree: Tree, path: str) -> tuple[Lock, Tree] | None:
+    """Return how a lock is updated, with the files of its project."""
+    folder, name = posixpath.split(path)
+    project = tree.under(folder) if folder else tree
+    locks = (language.lock(project) for language in (go, node, cargo))
+    return next(((one, project) for one in locks if one and name in one.files), None)
+
+
 def configured(line: str) -> Command:
     """Classify a configured check. It is a test, unless it is one command that only names a linter."""
     only_lints = _LINTER.search(line) and not re.search(r"test|[;&|\n]", line)
@@ -35,4 +46,13 @@ def installation(tree: Tree, setup: Sequence[str] | None) -> Installation:
         return sum((project.installation() for project in projects(tree, LANGUAGES)), Installation())
     # There is no telling which files such commands read.
     own = Installation(tuple(Step(line, online=True) for line in setup), tree.hashes("(?s).*"), kept=(".*",))
-    return python.around(tree, own)
+    return _tools(tree) + python.around(tree, own) if setup else python.around(tree, own)
+
+
+def _tools(tree: Tree) -> Installation:
+    """Return the toolchains and installers that configured commands may call, though they need not."""
+    tools = Installation()
+    for language in (go, node, cargo):
+        for project in (tree, *map(tree.under, product_folders(tree, language.MANIFEST))):
+            tools += language.tools(project)
+    return replace(tools, steps=tuple(replace(step, optional=True) for step in dict.fromkeys(tools.steps)))

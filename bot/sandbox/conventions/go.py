@@ -1,49 +1,105 @@
-"""The set-up and checks of a Go module."""
+"""The set-up and checks of Go modules: those of a go.work, or else one and the tested ones below it."""
 
+import posixpath
 import re
+import shlex
 
 from agents.interfaces.repository import Command
-from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths
+from bot.sandbox.conventions.installation import Installation, Step, Tree, in_folder, named_paths
+from bot.sandbox.conventions.locks import Lock
+from bot.sandbox.conventions.projects import product_folders
 
-MANIFEST = r"go\.mod"
+MANIFEST = r"go\.(mod|work)"
 
 _VET = "go vet ./..."
-_TEST = "go test -race -short -count=1 -timeout 120s ./..."
+_TEST = "go test -v -race -short -count=1 -timeout 120s ./..."
 _COMPILE_ONLY = f"{_VET}; go test -race -count=1 -exec true ./..."
+_FILES = r"(.*/)?go\.(mod|sum|work|work\.sum)"
 
 
 def checks(tree: Tree) -> list[Command]:
-    if "go.mod" not in tree.blobs:
-        return []
-    lint = [Command("lint", "golangci-lint run")] if tree.matching(r"\.golangci\.(ya?ml|toml|json)") else []
-    return [Command("build", _VET), Command("test", _TEST), *lint]
+    own = [Command("build", _VET), Command("test", _TEST)]
+    if tree.matching(r"\.golangci\.(ya?ml|toml|json)"):
+        own.append(Command("lint", "golangci-lint run"))
+    return [
+        Command(command.kind, in_folder(folder, command.line))
+        for folder in _modules(tree)
+        for command in own
+        if command.kind != "test" or not folder or _has_tests(tree, folder)
+    ]
 
 
 def installation(tree: Tree) -> Installation:
     """Download the modules and fill the build cache, so that no checkout compiles the standard library."""
-    if "go.mod" not in tree.blobs:
+    if not (modules := _modules(tree)):
         return Installation()
-    requires = any(re.search(r"^require\b", tree.text(path), re.M) for path in reads(tree))
-    downloads = requires and "vendor/modules.txt" not in tree.blobs
-    # go.mod does not yet list what a newly required module imports, and a checkout can download nothing.
-    download = "go mod download all" if _has_new_module(tree) else "go mod download"
-    first = Step(download, online=True) if downloads else Step("go version")
-    return Installation((first, Step(_COMPILE_ONLY, optional=True)), tree.hashes(r"(.*/)?go\.(mod|sum|work)"))
+    downloads = [Step(in_folder(folder, "go mod download"), online=True) for folder in modules]
+    first = downloads if _downloads(tree) else [Step("go version")]
+    warm = (Step(in_folder(folder, _COMPILE_ONLY), optional=True) for folder in modules)
+    return tools(tree) + Installation((*first, *warm), tree.hashes(_FILES), kept=(r"go\.work\.sum",))
 
 
-def _has_new_module(tree: Tree) -> bool:
-    """Return whether go.mod requires a version that go.sum does not know, and does not replace it."""
-    manifest, sums = tree.text("go.mod"), tree.text("go.sum")
-    manifest = re.sub(r"(?ms)^exclude\s*\(.*?\)", "", manifest)
-    replaced = re.findall(r"(\S+)(?: v\S+)? +=>", manifest)
-    required = re.findall(r"(?m)^(?:require)?[ \t]+(\S+) (v\S+)", manifest)
-    return any(module not in replaced and f"{module} {version}" not in sums for module, version in required)
+def tools(tree: Tree) -> Installation:
+    """Return the Go on PATH, unless the `toolchain` or `go` line asks for a newer one that is here."""
+    text = f"{tree.text('go.work')}\n{tree.text('go.mod')}"
+    for line in (r"^toolchain +go([\d.]+)", r"^go +([\d.]+)"):
+        if asked := re.search(line, text, re.M):
+            least = tuple(map(int, re.findall(r"\d+", asked[1])))
+            if chosen := next((one for one in tree.toolchains("go") if one.numbers >= least), None):
+                return Installation(toolchains=(chosen,))
+    return Installation()
+
+
+def lock(tree: Tree) -> Lock | None:
+    """Add the checksums and indirect requirements that the base's code and each new module's packages need.
+
+    `go mod tidy` would drop a new module, as set-up does not have the code that imports it.
+    """
+    if "go.mod" not in tree.blobs or not _downloads(tree):
+        return None
+    packages = shlex.join(f"{module}/..." for module in _new_modules(tree))
+    listing = "GOWORK=off go list -mod=mod -e -deps"
+    lines = [f"{listing} -test ./...", *([f"{listing} {packages}"] if packages else [])]
+    # A workspace's module may require another member at a version that was never published.
+    works = bool(tree.root.matching(r"(.*/)?go\.work"))
+    steps = tuple(Step(f"{line} >/dev/null", online=True, optional=works) for line in lines)
+    return Lock(("go.mod", "go.sum"), tools(tree) + Installation(steps, tree.root.hashes(_FILES)))
 
 
 def reads(tree: Tree) -> set[str]:
-    """Return the module's files, and those of the folders that it replaces modules with or works beside."""
+    """Return the modules' files, and those of the folders that they replace other modules with."""
+    folders = set(_modules(tree))
+    for folder in _modules(tree):
+        folders |= named_paths(tree.text(posixpath.join(folder, "go.mod")), folder)
+    folders |= named_paths(tree.text("go.work"))
+    files = {posixpath.join(folder, name) for folder in folders for name in ("go.mod", "go.sum")}
+    return {"go.work", "go.work.sum", *files} & tree.blobs.keys()
+
+
+def _modules(tree: Tree) -> list[str]:
+    """Return each module's folder. `./...` stops where another module begins, so each is checked alone."""
+    if "go.work" in tree.blobs:
+        uses = re.findall(r"(?ms)^use\s*(\(.*?\)|\S+)", re.sub(r"//.*", "", tree.text("go.work")))
+        folders = {posixpath.normpath(word) for word in re.findall(r'[^\s()"]+', " ".join(uses))}
+        named = sorted("" if folder == "." else folder for folder in folders)
+        return [folder for folder in named if posixpath.join(folder, "go.mod") in tree.blobs]
     if "go.mod" not in tree.blobs:
-        return set()
-    folders = named_paths(f"{tree.text('go.mod')}\n{tree.text('go.work')}")
-    nested = {f"{folder}/{name}" for folder in folders for name in ("go.mod", "go.sum")}
-    return {"go.mod", "go.sum", "go.work", "go.work.sum", *nested} & tree.blobs.keys()
+        return []
+    return ["", *(folder for folder in product_folders(tree, r"go\.mod") if _has_tests(tree, folder))]
+
+
+def _has_tests(tree: Tree, folder: str) -> bool:
+    return bool(tree.matching(rf"{re.escape(folder)}/.*_test\.go"))
+
+
+def _downloads(tree: Tree) -> bool:
+    requires = any(re.search(r"^require\b", tree.text(path), re.M) for path in reads(tree))
+    return requires and "vendor/modules.txt" not in tree.blobs
+
+
+def _new_modules(tree: Tree) -> list[str]:
+    """Return the modules that go.mod requires directly, at a version whose code go.sum does not know."""
+    manifest, sums = re.sub(r"(?ms)^exclude\s*\(.*?\)", "", tree.text("go.mod")), tree.text("go.sum")
+    replaced = re.findall(r"(\S+)(?: v\S+)? +=>", manifest)
+    required = re.findall(r"(?m)^(?:require)?[ \t]+(\w\S*) (v\S+)[ \t\r]*(?!.*indirect)(?://.*)?$", manifest)
+    return [name for name, version in required if name not in replaced and f"{name} {version} " not in sums]

@@ -9,11 +9,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from bot.sandbox.conventions import node, python, reads
+from bot.sandbox.conventions import node, node_installers, python, reads
 from bot.sandbox.conventions.installation import Tree, named_paths, reachable
 
 _LOCKS = {
-    "package.json": (*node.LOCKS, "yarn.lock", "pnpm-lock.yaml", "bun.lock"),
+    "package.json": node_installers.LOCKS,
+    "pnpm-workspace.yaml": ("pnpm-lock.yaml",),
+    "Cargo.toml": ("Cargo.lock",),
+    "go.mod": ("go.mod",),  # It lists the indirect requirements too, and go.sum follows it.
     "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"),
 }
 _MANIFEST = re.compile(
@@ -23,7 +26,12 @@ _MANIFEST = re.compile(
     r"|.*(requirements|constraints).*\.(txt|in)"
 )
 _SAMPLE = re.compile(r"(^|/)(_*fixtures_*|testdata|node_modules|vendor)/")
-_PACKAGE_KEYS = re.compile(r".*[dD]ependencies.*|overrides|resolutions|workspaces|pnpm|name|version|bin")
+_PACKAGE_KEYS = re.compile(
+    r".*[dD]ependencies.*|overrides|resolutions|workspaces|pnpm|catalogs?|packageManager|name|version|bin"
+)
+_PINNED = re.compile(
+    "[dD]ependenc|overrides|resolutions|workspaces|catalog|members|patch|sources|requires-python"
+)
 _BUILD_TOOLS = re.compile(r"poetry.*|setuptools.*|hatch|flit|pdm|uv|maturin|scikit-build|meson-python")
 
 
@@ -34,8 +42,8 @@ class ManifestChanges:
     read: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
     stale_locks: tuple[str, ...] = ()
-    npm_locks: tuple[str, ...] = ()
-    """The locks that set-up reads and npm must update, as they or their manifests changed."""
+    locks: tuple[str, ...] = ()
+    """The locks that set-up reads and must update, as they or their manifests changed."""
 
 
 def is_manifest(path: str) -> bool:
@@ -68,12 +76,14 @@ def changed_manifests(base: Tree, branch: Tree, setup: Sequence[str] | None) -> 
     added = [path for path in differing if path not in base.blobs]
     read += [new for path in read if is_manifest(path) for new in _newly_named(base, branch, path, added)]
     locks = sorted({lock for path in relevant for lock in _affected_locks(base, branch, path, path in read)})
-    npm = {path for path in (*locks, *read) if posixpath.basename(path) in node.LOCKS}
+    touched = {
+        path for path in (*locks, *read) if any(posixpath.basename(path) in one for one in _LOCKS.values())
+    }
     return ManifestChanges(
         tuple(sorted(set(read))),
         tuple(path for path in relevant if path not in read),
         tuple(lock for lock in locks if lock not in differing),
-        tuple(sorted(npm & inputs & branch.blobs.keys())),
+        tuple(sorted(touched & inputs & branch.blobs.keys())),
     )
 
 
@@ -96,24 +106,30 @@ def _affected_locks(base: Tree, branch: Tree, manifest: str, read: bool) -> list
     locks = _LOCKS.get(posixpath.basename(manifest), ())
     before, after = _for_setup(base, manifest), _for_setup(branch, manifest)
     own, *above = PurePosixPath(manifest).parents
-    folders = [own] if _packages(before) != _packages(after) else []
-    if read and not any(str(own / lock) in branch.blobs for lock in locks):
-        folders = above if folders or _identity(before) != _identity(after) else []
-    for folder in folders:
+    if (
+        isinstance(after, dict)
+        and _packages(before) == _packages(after)
+        and _identity(before) == _identity(after)
+    ):
+        return []
+    for folder in (own, *above) if read else (own,):
         if found := [path for lock in locks if (path := str(folder / lock)) in branch.blobs]:
             return found
     return []
 
 
 def _identity(package: object) -> object:
-    return (package.get("name"), package.get("version")) if isinstance(package, dict) else None
+    if not isinstance(package, dict):
+        return None
+    inner = (_identity(package.get(key)) for key in ("project", "package", "workspace"))
+    return (package.get("name"), package.get("version"), *inner)
 
 
 def _packages(table: object) -> list[object]:
     """Return the parts of a manifest that a lock pins."""
     found: list[object] = []
     for key, value in sorted(table.items()) if isinstance(table, dict) else ():
-        found += [(key, value)] if re.search("[dD]ependenc|overrides|workspaces", key) else _packages(value)
+        found += [(key, value)] if _PINNED.search(key) else _packages(value)
     return found
 
 
@@ -135,6 +151,8 @@ def _for_setup(tree: Tree, path: str) -> object:
                 return project | {
                     f"tool.{name}": part for name, part in tools if _BUILD_TOOLS.fullmatch(name)
                 }
+            case "Cargo.toml":
+                return tomllib.loads(tree.text(path))
             case "setup.cfg":
                 parser = configparser.RawConfigParser()
                 parser.read_string(tree.text(path))

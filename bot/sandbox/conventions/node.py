@@ -1,101 +1,116 @@
-"""The set-up and checks of a package.json."""
+"""The set-up and checks of a package.json, with the members of its workspace."""
 
-import json
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator
-from fnmatch import fnmatch
-from typing import Any
+from dataclasses import replace
 
-from agents.base import Failure
 from agents.interfaces.repository import Command
-from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths, reachable
+from bot.sandbox.conventions import node_scripts, node_versions
+from bot.sandbox.conventions.installation import Installation, Step, Tree, in_folder, named_paths, reachable
+from bot.sandbox.conventions.locks import Lock
+from bot.sandbox.conventions.node_installers import LOCKS, SETTINGS, installer, uses_plug_and_play
+from bot.sandbox.conventions.node_package import NEEDS, in_build_order, members, package, strings
 
 MANIFEST = r"package\.json"
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepublish", "prepare")
-LOCKS = ("package-lock.json", "npm-shrinkwrap.json")
 
-_NEEDS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "workspaces")
-_MANIFESTS = r"(.*/)?package\.json|package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|\.npmrc|patches/.*"
-_CALL = re.compile(
-    r"(?:^|(?<=[;&|(]))(?P<space> *)(?:npm|yarn|pnpm) (?:run(?:-script)? )?(?:(?:-s|--silent) )?"
-    r"(?P<name>[\w:.-]+)(?: (?:-s|--silent))?(?: --(?P<arguments> [^;&|()]*?))?(?= *(?:$|[;&|)]))"
-)
+_ALSO_READ = r"patches/.*|\.yarn/(patches|plugins|releases)/.*"
+_KEPT = (r"(.*/)?node_modules", r"\.pnp\.[\w.]+", r"\.yarn(/.*)?", r"yarn\.lock|pnpm-lock\.yaml")
+_ENVIRONMENT = {
+    "YARN_GLOBAL_FOLDER": "/deps/yarn",
+    "pnpm_config_verify_deps_before_run": "false",
+    # Git's folder is read-only, and a browser would be downloaded to a home that no checkout has.
+    "HUSKY": "0",
+    "CYPRESS_INSTALL_BINARY": "0",
+    "PUPPETEER_SKIP_DOWNLOAD": "1",
+}
 
 
 def checks(tree: Tree) -> list[Command]:
-    """Return the scripts' own text, as `npm test` would obey a branch's edit of package.json."""
-    scripts = _package(tree).get("scripts") or {}
-    return [
-        Command(kind, _spelled_out(scripts, kind))
-        for kind in ("build", "test", "lint")
-        if scripts.get(kind) and "no test specified" not in scripts[kind]
-    ]
+    """Return the package's own scripts. If it has no tests, its members' scripts supply what it lacks."""
+    found = _checks_in(tree, "package.json")
+    if "test" in (kinds := {command.kind for command in found}):
+        return found
+    inner = (command for path in in_build_order(tree, members(tree)) for command in _checks_in(tree, path))
+    return found + [command for command in inner if command.kind not in kinds]
+
+
+def _checks_in(tree: Tree, path: str) -> list[Command]:
+    folder = posixpath.dirname(path)
+
+    def runnable(line: str) -> str:
+        if uses_plug_and_play(tree):
+            line = f"yarn exec bash -c {shlex.quote(line)}"
+        # Only the programs of the repository's root are on PATH.
+        if own := dict.fromkeys(filter(None, (posixpath.join(tree.folder, folder), tree.folder))):
+            bins = (shlex.quote(posixpath.join("/bench", one, "node_modules/.bin")) for one in own)
+            line = f"export PATH={':'.join(dict.fromkeys(bins))}:$PATH; {line}"
+        return in_folder(folder, line)
+
+    found = node_scripts.checks(package(tree, path)["scripts"])
+    return [replace(command, line=runnable(command.line)) for command in found]
 
 
 def installation(tree: Tree) -> Installation:
-    package = _package(tree)
-    if not any(package.get(key) for key in _NEEDS):
+    if "package.json" not in tree.blobs:
         return Installation()
-    locked = any(lock in tree.blobs for lock in LOCKS)
-    step = Step(f"npm {'ci' if locked else 'install'} --no-audit --no-fund", online=True)
-    inputs = tuple(
-        f"{tree.blobs[path]} {path}" for path in sorted({*reads(tree), *tree.matching(_MANIFESTS)})
+    fields, chosen = package(tree), installer(tree)
+    if not (chosen.version or members(tree) or any(fields.get(key) for key in NEEDS)):
+        return tools(tree)
+    steps = chosen.steps(chosen.frozen if chosen.lock(tree) else chosen.unlocked)
+    if tree.folder and chosen.version:
+        steps += (Step(chosen.link("node_modules/.bin")),)
+    return tools(tree) + Installation(steps, _inputs(tree), _KEPT)
+
+
+def tools(tree: Tree) -> Installation:
+    """Return what any commands for the project need: its Node and its installer."""
+    if "package.json" not in tree.blobs:
+        return Installation()
+    return Installation(
+        installer(tree).download, toolchains=node_versions.chosen(tree), environment=_ENVIRONMENT
     )
-    return Installation((step,), inputs, kept=("(.*/)?node_modules",))
+
+
+def lock(tree: Tree) -> Lock | None:
+    chosen = installer(tree)
+    if (name := chosen.lock(tree)) in (None, "bun.lockb"):  # That one is no text.
+        return None
+    update = tools(tree) + Installation(chosen.steps(chosen.update), _inputs(tree))
+    return Lock((name,), update, chosen.portable)
 
 
 def reads(tree: Tree) -> set[str]:
-    """Return the root's files, and those of its workspaces, its local packages and its install scripts."""
+    """Return the package's files, and those of its members, its local packages and its install scripts."""
     if "package.json" not in tree.blobs:
         return set()
-    return reachable(tree, ["package.json", *LOCKS, ".npmrc", *tree.matching("patches/.*")], referred)
+    own = installer(tree).lock(tree)
+    first = [
+        "package.json",
+        *([own] if own else []),
+        ".nvmrc",
+        ".node-version",
+        *SETTINGS,
+        *tree.matching(_ALSO_READ),
+    ]
+    return reachable(tree, first, referred)
 
 
 def referred(tree: Tree, path: str) -> Iterator[str]:
     """Yield the packages and files that installing one package.json also reads."""
     if posixpath.basename(path) != "package.json":
         return
-    package, folder = _package(tree, path), posixpath.dirname(path)
-    for pattern in _strings(package.get("workspaces")):
-        wanted = posixpath.normpath(posixpath.join(folder, pattern, "package.json"))
-        yield from (other for other in tree.matching(r".*/package\.json") if fnmatch(other, wanted))
-    versions = _strings([package.get(key) for key in (*_NEEDS, "overrides")])
-    scripts = _strings([package.get("scripts", {}).get(name) for name in INSTALL_SCRIPTS])
-    local = (version for version in versions if version.startswith(("file:", ".")) or version.endswith("gz"))
+    yield from members(tree, path)
+    fields, folder = package(tree, path), posixpath.dirname(path)
+    versions = strings([fields.get(key) for key in (*NEEDS, "overrides", "resolutions", "pnpm")])
+    scripts = strings([fields["scripts"].get(name) for name in INSTALL_SCRIPTS])
+    local = (one for one in versions if re.match(r"(file|link|portal):|\.|.*(gz|\.patch)$", one))
     for named in named_paths(" ".join((*local, *scripts)), folder):
         yield from (named, *(f"{named}/{name}" for name in ("package.json", *LOCKS)))
 
 
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _strings(part)
-
-
-def _package(tree: Tree, path: str = "package.json") -> dict[str, Any]:
-    try:
-        package = dict(json.loads(tree.text(path) or "{}"))
-        return package | {"scripts": dict(package.get("scripts") or {})}
-    except (ValueError, TypeError) as error:
-        if path != "package.json":
-            return {}  # It may be a fixture. If npm needs it, npm says what is wrong.
-        raise Failure(f"The repository's package.json is not valid: {error}") from None
-
-
-def _spelled_out(scripts: dict[str, str], name: str, arguments: str = "") -> str:
-    """Return a script's text with its pre and post scripts, and with each script that it calls expanded."""
-    others = {other: text for other, text in scripts.items() if other != name}
-
-    def called(call: re.Match[str]) -> str:
-        if not others.get(call["name"]):
-            return call[0]
-        return f"{call['space']}( {_spelled_out(others, call['name'], call['arguments'] or '')} )"
-
-    before, after = (
-        [_spelled_out(others, h)] if others.get(h) else [] for h in (f"pre{name}", f"post{name}")
-    )
-    parts = [*before, _CALL.sub(called, scripts[name] + arguments), *after]
-    return parts[0] if len(parts) == 1 else " && ".join(f"( {part} )" for part in parts)
+def _inputs(tree: Tree) -> tuple[str, ...]:
+    paths = {*reads(tree), *tree.matching(r"(.*/)?package\.json")}
+    return tuple(f"{tree.blobs[path]} {path}" for path in sorted(paths))

@@ -72,7 +72,7 @@ def projects(tree: Tree, languages: Sequence[Language]) -> list[Project]:
     found = [Project(language, tree) for language in languages]
     tested = any(project.has_tests for project in found)
     for language in languages:
-        for folder in _folders(tree, language.MANIFEST):
+        for folder in product_folders(tree, language.MANIFEST):
             project = Project(language, tree.under(folder))
             if any(outer.includes(project) for outer in found):
                 continue
@@ -81,7 +81,7 @@ def projects(tree: Tree, languages: Sequence[Language]) -> list[Project]:
     return found
 
 
-def _folders(tree: Tree, manifest: str) -> Iterator[str]:
+def product_folders(tree: Tree, manifest: str) -> Iterator[str]:
     """Yield the folders below the root that hold such a file, each before those within it."""
     for folder in sorted({posixpath.dirname(path) for path in tree.matching(f".*/(?:{manifest})")}):
         if folder.count("/") < DEEPEST and not _NOT_THE_PRODUCT.search(folder):

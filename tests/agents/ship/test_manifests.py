@@ -34,7 +34,8 @@ GO = {"go.mod": "module m\nreplace x => ./x\n", "x/go.mod": "module x\n", "y/go.
         (NODE, "package.json", package(overrides={"b": "2"}), "read"),
         (NODE, "package-lock.json", "{}", "read"),
         (NODE, ".npmrc", "x=1", "read"),
-        (NODE, "pnpm-lock.yaml", "x", "unread"),
+        (NODE, "pnpm-lock.yaml", "x", "read"),
+        (NODE, "package.json", package(packageManager="pnpm@9.0.0"), "read"),
         (NODE, "web/package.json", package(), "unread"),
         (NODE, "test/fixtures/app/package.json", package(), None),
         ({"package.json": package(dependencies={"a": "file:libs/a.tgz"})}, "libs/a.tgz", "x", "read"),
@@ -64,7 +65,7 @@ GO = {"go.mod": "module m\nreplace x => ./x\n", "x/go.mod": "module x\n", "y/go.
 )
 def test_a_change_is_read_by_set_up_or_known_not_to_be(base, path, text, expected):
     changed = changed_manifests(tree(base), tree(base | {path: text}), None)
-    assert replace(changed, npm_locks=()) == (
+    assert replace(changed, locks=()) == (
         ManifestChanges(**{expected: (path,)}) if expected else ManifestChanges()
     )
 
@@ -72,7 +73,7 @@ def test_a_change_is_read_by_set_up_or_known_not_to_be(base, path, text, expecte
 def test_configured_set_up_may_read_any_manifest_and_what_it_names():
     change = {"api/Cargo.lock": "x", "gen.sh": "x", "Makefile": "x", "main.rs": "x"}
     changed = changed_manifests(tree({}), tree(change), ["sh ./gen.sh", "make deps"])
-    assert changed == ManifestChanges(("Makefile", "api/Cargo.lock", "gen.sh"))
+    assert changed == ManifestChanges(("Makefile", "api/Cargo.lock", "gen.sh"), locks=("api/Cargo.lock",))
 
 
 def test_a_new_package_that_a_manifest_names_goes_to_set_up_with_it():

@@ -54,7 +54,7 @@ def napping():
     ("job", "tool", "check"),
     [
         (PYTHON, ("git", "git"), "pytest"),
-        pytest.param(GO, ("go", "golang-go"), "go test -race", marks=pytest.mark.long),
+        pytest.param(GO, ("go", "golang-go"), "go test -v -race", marks=pytest.mark.long),
         pytest.param(NODE, ("node", "nodejs"), "node --test", marks=pytest.mark.long),
     ],
     ids=["python", "go", "node"],
