@@ -26,6 +26,8 @@ class Listed:
     diff: str
     seen: bool
     """Whether all of its diff is here."""
+    text = ""
+    """Always empty. A wording that a project has approved may still ask for the file beside its diff."""
 
 
 class _Row(NamedTuple):
