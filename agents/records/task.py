@@ -33,21 +33,28 @@ class Task(Record, frozen=True):
     jira: str | None = None
     """The key of the Jira issue that gets the link."""
     from_meetings: bool = False
-    """Whether any of this came from an approved record, and so must not become public unasked."""
+    """Whether any of this came from an approved record or a thread, and so must not become public unasked."""
     repository: str
     """The repository's name in the project."""
     branch: str
+    base: str | None = None
+    """The branch to start from and to merge into. None for the default branch."""
+    thread: str | None = None
+    """The channel and timestamp of the Slack thread that it was made from, if it was."""
+    left_out: tuple[str, ...] = ()
+    """What that thread has and the description lacks, each with the reason."""
 
     def card(self) -> Card:
         notice = _masking_notice(self.title, self.description, *self.comments)
-        return Card(masked(self.title), labels=tuple(filter(None, (self.source, self.repository, *notice))))
+        labels = (self.source, self.repository, self.base and f"into {self.base}", *notice)
+        return Card(masked(self.title), labels=tuple(filter(None, labels)))
 
     def forgotten(self) -> Self:
         return type(self)(title="Forgotten task", repository=self.repository, branch="")
 
 
 class Feedback(Record, frozen=True):
-    """Red CI and reviewers' comments on the pull request. Approving it sends them to the implementer."""
+    """Red CI, and people's comments on a pushed branch. Approving it sends them to the implementer."""
 
     kind = "feedback"
     prefix = "FBK"

@@ -28,10 +28,9 @@ class StepCheckpoint:
             session.execute(delete(CheckpointRow).filter_by(run_id=self.step.run_id, key=key))
 
     def steering(self) -> Sequence[str]:
+        query = select(SteerRow.text).filter_by(run_id=self.step.run_id, for_card=False)
         with self.engine.database.read() as session:
-            return session.scalars(
-                select(SteerRow.text).filter_by(run_id=self.step.run_id).order_by(SteerRow.id)
-            ).all()
+            return session.scalars(query.order_by(SteerRow.id)).all()
 
     def alive(self) -> bool:
         with self.engine.database.read() as session:

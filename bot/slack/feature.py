@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from bot.slack.parts import Parts
     from bot.slack.services import SlackServices
     from bot.slack.shortcuts import Shortcut
+    from bot.slack.thread_replies import ReplyHandler
     from bot.slack.trials import Trial
 
 
@@ -55,6 +56,8 @@ class SlackFeature:
     recent_runs: Callable[[Service], Sequence[int]] | None = None
     """Returns runs that `/countersign status` lists apart, after the channel's latest."""
     shortcuts: Sequence[Shortcut] = ()
+    replies: Sequence[ReplyHandler] = ()
+    """For the replies in a run's thread that are neither answers nor steering."""
     events: Mapping[str, Callable[[SlackServices, Payload, str], None]] = field(default_factory=dict)
     """Listeners by Slack's event type, which are given the event and the bot's user id."""
     handlers: Sequence[Handler[SlackServices, Any]] = ()

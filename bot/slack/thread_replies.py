@@ -1,8 +1,11 @@
-"""Passes what people write in a run's thread on to its agents, as an answer or as steering."""
+"""Passes what people write in a run's thread on to its agents, as an answer or steering, or to a feature."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
+from bot.engine.run import Run
 from bot.events.handlers import NotYet
 from bot.events.requests import ThreadReply, thread_reply_key
 from bot.slack import blocks as b
@@ -14,6 +17,14 @@ from bot.store import runs
 
 CHECK_AGAIN = 0.2
 """Seconds between checks of whether an earlier reply has been handled."""
+
+
+@dataclass(frozen=True)
+class ReplyHandler:
+    takes: Callable[[Run], bool]
+    """Whether replies to the run are for this handler, as the run stands."""
+    handle: Callable[[SlackServices, str, ThreadReply], str]
+    """Is given the event's key, checks what the author may do, and returns what to tell them."""
 
 
 def store(services: SlackServices, message: Payload, bot: str | None) -> None:
@@ -39,7 +50,7 @@ def store(services: SlackServices, message: Payload, bot: str | None) -> None:
 def is_question(services: SlackServices, message: Payload, bot: str | None) -> bool:
     """Return whether a message asks the bot something.
 
-    Any mention does, except under a run that replies can steer. There it takes a question mark.
+    Any mention does, except under a run that takes replies. There it takes a question mark.
     """
     text = message.get("text") or ""
     if not re.search(rf"<@{bot}[|>]", text):
@@ -51,7 +62,11 @@ def is_question(services: SlackServices, message: Payload, bot: str | None) -> b
     if head is None:
         return True
     with services.engine.view(head.id) as run:
-        return not (run.options.steerable and run.unfinished)
+        return not ((run.options.steerable and run.unfinished) or _handler_for(services, run))
+
+
+def _handler_for(services: SlackServices, run: Run) -> ReplyHandler | None:
+    return next((one for feature in services.features for one in feature.replies if one.takes(run)), None)
 
 
 def _handle(services: SlackServices, key: str, reply: ThreadReply) -> None:
@@ -67,13 +82,16 @@ def _handle(services: SlackServices, key: str, reply: ThreadReply) -> None:
 def _pass_on(services: SlackServices, key: str, reply: ThreadReply) -> str | None:
     """Give the reply to its run if that takes any, and return what to tell its author."""
     with services.engine.view(reply.run) as run:
-        if not (
+        handler = _handler_for(services, run)
+        if not handler and not (
             run.unfinished
             and run.row.state != "forgotten"
             and (run.options.steerable or any(step.state == "asking" for step in run.steps()))
         ):
             return None
         gate = run.waits_at[0].name if run.waits_at else None
+    if handler:
+        return handler.handle(services, key, reply)
     service = services.service(reply.by, reply.channel)
     if not service.may_approve():
         return "The agents did not see that: only someone who may approve here can steer them."

@@ -3,18 +3,14 @@
 from sqlalchemy import exists, select
 
 from agents.records.pull_request import PullRequest
-from agents.records.task import Ending, Feedback
-from agents.text.credentials import masked
+from agents.records.task import Ending
 from bot.engine.core import Engine
-from bot.engine.run import BUSY, UNFINISHED, Run
+from bot.engine.run import BUSY
 from bot.engine.walk import WRITE
+from bot.features.ship import feedback
 from bot.features.ship.runs import open_pull
-from bot.integrations.forge import Remark
 from bot.repeat import logging_failure
-from bot.store import records
 from bot.store.tables import LegRow, RecordRow, RunRow
-
-MAX_POINTS = 12
 
 
 def poll_shipped(engine: Engine) -> None:
@@ -52,47 +48,15 @@ def check_pull_request(engine: Engine, run_id: int) -> None:
             return
         record, channel = PullRequest.model_validate(row.body), run.row.channel
         idle = run.row.state == "active" and not any(step.state in BUSY for step in run.steps())
-        shown = _remarks_shown(run)
+        shown = feedback.shown(run)
     forge = engine.integrations(channel).hosted_forge(record.repository)
     if not (forge and (pull := forge.find_pull(record.branch))):
         return
     if pull.state != "open":
         _end(engine, run_id, Ending(merged=pull.state == "merged", url=pull.url))
-    elif idle and (new := [remark for remark in forge.remarks(pull) if remark.id not in shown]):
-        _offer_feedback(engine, run_id, pull.url, new)
-
-
-def _feedback_cards(run: Run) -> list[tuple[RecordRow, Feedback]]:
-    return [(row, record) for row in run.records.values() if isinstance(record := run.read(row), Feedback)]
-
-
-def _remarks_shown(run: Run) -> set[str]:
-    """Return the remarks that have had a card, but for one that went stale undecided and is useless."""
-    usable = (feedback for row, feedback in _feedback_cards(run) if row.state != "open" or not run.stale(row))
-    return {remark for feedback in usable for remark in feedback.seen}
-
-
-def _offer_feedback(engine: Engine, run_id: int, url: str, remarks: list[Remark]) -> None:
-    """Add the remarks to the one open card, or make it. With two, their fixes would race for the branch."""
-    with engine.change(run_id) as run:
-        pull, at_work = open_pull(run), any(step.state in UNFINISHED for step in run.steps())
-        if at_work or any(row.kind != Feedback.kind for row in run.waits_at):
-            return
-        if not (pull and run.stands(about := run.saved(pull).ref)):
-            return
-        undecided = ((row, card) for row, card in _feedback_cards(run) if row.state == "open")
-        row, card = next(undecided, (None, None))
-        points = dict(zip(card.seen, card.points, strict=True)) if row and card and not run.stale(row) else {}
-        shown = _remarks_shown(run)
-        points |= {remark.id: masked(remark.text) for remark in remarks if remark.id not in shown}
-        seen = tuple(points)[:MAX_POINTS]
-        feedback = Feedback(
-            url=url, points=tuple(points[remark] for remark in seen), seen=seen, built_on=(about,)
-        )
-        if row:
-            records.revise(run.session, row, feedback, author=None)
-        elif seen:
-            run.add_draft(feedback)
+    elif idle and (new := {one.id: one.text for one in forge.remarks(pull) if one.id not in shown}):
+        with engine.change(run_id) as run:
+            feedback.offer(run, new)
 
 
 def _end(engine: Engine, run_id: int, ending: Ending) -> None:

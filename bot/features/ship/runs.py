@@ -28,8 +28,8 @@ def require_model_and_sandbox(engine: Engine) -> None:
 
 def ship(engine: Engine, row: RunRow, task: Task, only: AnyAgent | None = None) -> RunRow:
     """Start the task in this row, unless it is already under way, and return the run that has it."""
-    what = task.source or " ".join(task.description.casefold().split())
-    row.content = None if only else short_hash([task.repository, what])
+    what = task.thread or task.source or " ".join(task.description.casefold().split())
+    row.content = None if only else short_hash([task.repository, what, *filter(None, [task.base])])
     ours = RunRow.channel.in_(privacy.open_to(engine, row.channel))
     while True:
         with engine.database.read() as session:
@@ -47,14 +47,18 @@ def ship(engine: Engine, row: RunRow, task: Task, only: AnyAgent | None = None) 
             return row
 
 
-def open_pull(run: Run) -> RecordRow | None:
-    """Return the latest pull request that was sent to GitHub, until it is merged or closed."""
+def latest_sent(run: Run) -> RecordRow | None:
+    """Return the latest pull request that was sent, to a forge or as a local branch, until the run ends."""
     sent = [run.records.get(leg.subject) for leg in run.legs.values() if leg.trigger == WRITE]
     pulls = [row for row in sent if row and row.kind == PullRequest.kind]
-    source = run.project.repositories.get(pulls[-1].body["repository"]) if pulls else None
-    return (
-        pulls[-1] if source and source.hosted_as and not run.ended and run.row.state != "forgotten" else None
-    )
+    return pulls[-1] if pulls and not run.ended and run.row.state != "forgotten" else None
+
+
+def open_pull(run: Run) -> RecordRow | None:
+    """Return the latest pull request that was sent to GitHub, until it is merged or closed."""
+    row = latest_sent(run)
+    source = row and run.project.repositories.get(row.body["repository"])
+    return row if source and source.hosted_as else None
 
 
 def replan_from(run: Run) -> str | None:

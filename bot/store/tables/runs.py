@@ -172,7 +172,7 @@ class CheckpointRow(Row):
 
 
 class SteerRow(Row):
-    """What an approver wrote in a run's thread, for its tool loops."""
+    """What someone wrote in a run's thread, for its tool loops or for a card."""
 
     __tablename__ = "steering"
     __table_args__ = (UniqueConstraint("run_id", "origin"),)
@@ -182,6 +182,8 @@ class SteerRow(Row):
     origin: Mapped[str]
     by: Mapped[str]
     text: Mapped[str]
+    for_card: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether a feature shows it on a card. No tool loop is given such a reply."""
 
 
 class AuditRow(Row):

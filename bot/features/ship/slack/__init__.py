@@ -9,9 +9,10 @@ from agents.records.ticket import Ticket
 from bot.engine.run import Refused
 from bot.events.handlers import Event
 from bot.events.requests import ShipRequest
-from bot.features.ship import runs
+from bot.features.ship import feedback, runs
 from bot.features.ship.slack import home
 from bot.features.ship.slack.layout import ShipButtons, ShipLayout
+from bot.features.ship.slack.replies import take_as_feedback
 from bot.features.ship.tasks import task_from
 from bot.service import Permission
 from bot.slack import blocks as b
@@ -21,6 +22,7 @@ from bot.slack.feature import SlackFeature
 from bot.slack.interactions import RunButton, RunClick
 from bot.slack.private_replies import thread_in_view
 from bot.slack.services import SlackServices
+from bot.slack.thread_replies import ReplyHandler
 from bot.slack.trials import Trial
 from bot.store.tables import RunRow
 
@@ -127,5 +129,6 @@ SLACK = SlackFeature(
             Permission.APPROVE, _on_install_button, "⏳ The dependencies are being installed."
         ),
     },
+    replies=[ReplyHandler(feedback.takes_replies, take_as_feedback)],
     home=home.section,
 )

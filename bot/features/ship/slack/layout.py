@@ -5,7 +5,7 @@ from agents.repositories.installs import approval_of
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, Run
 from bot.engine.walk import rejected_foundation
-from bot.features.ship.runs import replan_from
+from bot.features.ship.runs import latest_sent, replan_from
 from bot.routing import Approved, name_of
 from bot.slack import blocks as b
 from bot.slack import stale_notices, status, stops
@@ -90,7 +90,8 @@ class ShipLayout(Layout):
                 is_url = receipt.startswith(("https://", "http://"))
                 lead = b.words(f"👉 {name} is ready for a person to review: ", "bold")
                 line = b.paragraph(lead, b.link(receipt, receipt) if is_url else b.words(receipt))
-                parts[f"written {name}"] = Part(Message(f"{name} is ready: {receipt}", [b.rich(line)]))
+                blocks = [b.rich(line), b.context(b.plain("To ask for a change, reply in this thread."))]
+                parts[f"written {name}"] = Part(Message(f"{name} is ready: {receipt}", blocks))
         return parts | super().news()
 
     def stale_notices(self) -> Parts:
@@ -120,11 +121,8 @@ def _active_headline(run: Run) -> str:
     if stopped := [run.title(step) for step in run.steps() if step.state in STOPPED]:
         return f"❗ {stopped[0]} needs you: see the thread."
     if run.working():
-        return (
-            status.OUTAGE
-            if status.blocked_by_outage(run)
-            else "⏳ Working on it. Reply in the thread to steer."
-        )
+        invitation = "" if latest_sent(run) else " Reply in the thread to steer."
+        return status.OUTAGE if status.blocked_by_outage(run) else f"⏳ Working on it.{invitation}"
     if rejected := next(filter(None, (rejected_foundation(run, step) for step in run.steps())), None):
         return f"🚫 Stopped, as {rejected.name} was rejected. Redo its step, or reopen it."
     if run.waits_at:

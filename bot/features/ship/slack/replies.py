@@ -1,0 +1,21 @@
+"""Takes a reply in the thread of a pushed branch as feedback on it."""
+
+from bot.events.requests import ThreadReply
+from bot.features.ship import feedback
+from bot.slack.message_text import plain_text
+from bot.slack.services import SlackServices
+
+
+def take_as_feedback(services: SlackServices, key: str, reply: ThreadReply) -> str:
+    """Put the reply on the Fix these card, and return what to tell its author.
+
+    They need not be an approver, since only an approver's click acts on it.
+    """
+    if services.members.is_guest(reply.by) and not services.members.may_approve(reply.by, reply.channel):
+        return "The agents did not see that: only full members of this workspace can ask for a fix."
+    author = services.engine.frontend.name_of(reply.by)
+    point = f"{author}, in Slack: {plain_text(services, reply.text)}"
+    card = feedback.add_reply(services.engine, reply.run, key, reply.by, point)
+    where = f"That is on {card}" if card else "That will go on a card here once the earlier work is settled"
+    unseen = " The agents can't open attachments, so paste what matters as text." * reply.has_files
+    return f"{where}. Nothing is changed until an approver presses Fix these.{unseen}"
