@@ -8,6 +8,7 @@ from typing import Self
 from agents.base import Context, Failure
 from agents.code.diffs import Base, Change, FileDiff
 from agents.interfaces.repository import Checkout, DependencyChanges, Repository
+from agents.records.base_check import BaseCheck
 from agents.records.commit import Commit
 from agents.records.plan import Plan
 from agents.records.task import Task
@@ -21,6 +22,12 @@ def task_of(ctx: Context) -> Task:
 
 
 def base_to_plan_from(ctx: Context) -> Base:
+    """Return the commit that was checked, or the latest if none was, as in a manual run."""
+    checks = ctx.step.so_far(BaseCheck)
+    return checks[-1].record.base if checks else latest_base(ctx)
+
+
+def latest_base(ctx: Context) -> Base:
     return ctx.project.repository(task_of(ctx).repository).latest()
 
 

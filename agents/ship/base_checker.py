@@ -8,6 +8,7 @@ from agents.code.test_parsing import is_test_file
 from agents.interfaces.repository import Repository
 from agents.records.base_check import BaseCheck, Fault
 from agents.records.task import Task
+from agents.repositories.branch import latest_base
 from agents.ship.base_report import BaseReport, check_base
 
 UNTESTED = "Until that is mended, nothing can show that a change works."
@@ -20,7 +21,7 @@ class BaseChecker(Agent[Task, BaseCheck]):
     produces = (BaseCheck,)
 
     def run(self, subject: Task, ctx: Context) -> Sequence[BaseCheck]:
-        base = ctx.project.repository(subject.repository).latest()
+        base = latest_base(ctx)
         doubted = any(saved.record.base == base for saved in ctx.run.rejected(BaseCheck))
         return [checked(ctx.project.repository(subject.repository), base, afresh=doubted)]
 
