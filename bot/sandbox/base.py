@@ -15,6 +15,7 @@ from bot.settings import Limits
 THREADS = 8192
 FILE_MB = 2048
 SPARE_DISK_MB = 256
+ETC_FILES = ("passwd", "group", "hosts")
 ENGINE_SOCKETS = ("/run/docker.sock", "/var/run/docker.sock", "/run/podman/podman.sock")
 
 # Without LANG, Java and older Pythons read files as ASCII. Without CI, test runners wait for changes, or

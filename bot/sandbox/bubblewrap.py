@@ -5,12 +5,13 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Self
 
 from agents.base import Failure
-from bot.sandbox.base import Sandbox, system_path
+from bot.sandbox.base import ETC_FILES, Sandbox, system_path
 from bot.sandbox.host_programs import host_programs, host_toolchains
 from bot.sandbox.process import MB, ProcessResult, process_tree, stdin_file, supervise
 from bot.sandbox.toolchains import Language, Toolchain
@@ -32,6 +33,22 @@ _SYSTEM = [
     ),
     *map(Path, ("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates")),
 ]
+# Distributions' toolchains link to their settings, in /etc.
+_TOOLCHAIN_SETTINGS = (
+    "java*",
+    "crypto-policies",
+    "pki/java",
+    "maven/m2.conf",
+    "maven/logging",
+    "m2.conf",
+    "fonts",
+)
+# Where a toolchain's folder can hold a login. A blank file is shown instead.
+_LOGINS = (
+    *("settings.xml", "conf/settings.xml", "gradle.properties", "management/jmxremote.password"),
+    *("credentials", "credentials.toml", "etc/npmrc", "pip.conf"),
+)
+_ETC = Path(__file__).with_name("etc")
 # bubblewrap arms --die-with-parent only once it is running. This pipe closes whenever the bot ends.
 _END_WITH_BOT = '( {{ read -ru {0}; kill -KILL 0; }} >/dev/null 2>&1 & ); exec "$@" {0}<&-'
 
@@ -109,16 +126,21 @@ def _options(sandbox: Sandbox, prefixes: Sequence[Path]) -> Iterator[str]:
     for place in ("/tmp", "/dev/shm"):
         yield from ("--size", str(sandbox.tmpfs_bytes), "--tmpfs", place)
     asked_for = [path for toolchain in sandbox.toolchains for path in toolchain.paths]
-    shown = sandbox.mountable((*_SYSTEM, *prefixes, *host_programs().paths, *asked_for, *sandbox.host_paths))
+    shown = sandbox.mountable(
+        (*_SYSTEM, *_toolchain_settings(), *prefixes, *host_programs().paths, *asked_for, *sandbox.host_paths)
+    )
     for place, folder in sandbox.safely_writable(shown).items():
         yield from ("--bind", str(folder), place)
-    for name in ("passwd", "group", "hosts"):
-        yield from ("--ro-bind", str(Path(__file__).with_name("etc") / name), f"/etc/{name}")
+    for name in ETC_FILES:
+        yield from ("--ro-bind", str(_ETC / name), f"/etc/{name}")
     for path in shown:
         if path in _SYSTEM and path.is_symlink() and path.is_dir():
             yield from ("--symlink", str(path.resolve()), str(path))
         else:
             yield from ("--ro-bind", str(path), str(path))
+    for login in _logins((Path("/usr/share/maven"), *_toolchain_settings(), *prefixes)):
+        blank = "settings.xml" if login.name == "settings.xml" else "empty"
+        yield from ("--ro-bind", str(_ETC / blank), str(login))
     for name, program in host_programs().programs.items():
         yield from ("--symlink", str(program), f"/tools/{name}")
     for place, folder in sandbox.readable.items():
@@ -126,6 +148,18 @@ def _options(sandbox: Sandbox, prefixes: Sequence[Path]) -> Iterator[str]:
     for name, value in sandbox.variables.items():
         yield from ("--setenv", name, value)
     yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", sandbox.start)
+
+
+@cache
+def _toolchain_settings() -> list[Path]:
+    return [path for pattern in _TOOLCHAIN_SETTINGS for path in Path("/etc").glob(pattern)]
+
+
+def _logins(folders: Sequence[Path]) -> Iterator[Path]:
+    """Yield the files in these folders that may hold a login. A link reveals nothing by itself."""
+    for folder, name in product(folders, _LOGINS):
+        if (file := folder / name).is_file() and file.resolve() == folder.resolve() / name:
+            yield file
 
 
 def _exceeded_limit(sandbox: Sandbox, pid: int) -> str | None:

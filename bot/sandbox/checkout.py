@@ -4,7 +4,7 @@ Even files are read inside the sandbox, where no link can lead to the host.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -13,6 +13,7 @@ from agents.interfaces.repository import BadPath, CommandResult
 from bot.sandbox import shell
 from bot.sandbox.base import Sandbox, make_mounts
 from bot.sandbox.dependencies import Dependencies
+from bot.sandbox.dependency_copies import lent_copy
 from bot.sandbox.folders import scratch
 from bot.sandbox.work_tree import Origin, WorkTree, path_text
 
@@ -44,6 +45,12 @@ inside "${{1%/*}}"
 test -e "$1" || test -L "$1" || refuse "there is no such file"
 rm "$1" || exit {_REFUSED}
 """
+# Python trusts bytecode by its source's size and whole second, so it would hide a quick edit of the same
+# length. What was committed or installed is older than the index, and stays.
+_DROP_BYTECODE = """
+command -p find /bench -name node_modules -prune -o -path '*/__pycache__/*.pyc' -newer /git/index -print0 \\
+    2>/dev/null | command -p xargs -0r rm -f --
+"""
 
 
 @dataclass(frozen=True)
@@ -54,9 +61,11 @@ class SandboxCheckout:
     read_only: bool
 
     def run(self, line: str) -> CommandResult:
-        # A planner's search is brief, and should not wait behind other runs' tests.
-        with nullcontext() if self.read_only else shell.slot(self.for_commands.alive):
+        # A search is brief, and should not wait behind other runs' tests.
+        if self.read_only:
             return shell.run(self.for_commands, line)
+        with shell.slot(self.for_commands.alive):
+            return shell.run(self.for_commands, line, first=_DROP_BYTECODE)
 
     def read(self, path: str) -> str:
         data = self._on_file("read", _READ, path)
@@ -114,18 +123,18 @@ def open_checkout(
 ) -> Iterator[SandboxCheckout]:
     """Check out a commit in a temporary folder. Without dependencies, it is read-only."""
     with scratch(sandbox.home / "benches") as folder:
-        if dependencies:
-            sandbox = replace(
-                sandbox,
-                readable={"/deps": dependencies.folder},
+        if not dependencies:
+            sandbox = WorkTree.of(commit, origin, sandbox, folder).sandbox
+            sandbox = replace(sandbox, readable={**sandbox.readable, **sandbox.writable}, writable={})
+            yield SandboxCheckout(WorkTree(sandbox), sandbox, read_only=True)
+            return
+        work_tree = WorkTree.of(commit, origin, sandbox, folder, dependencies.ignored)
+        writable = {**work_tree.sandbox.writable, **make_mounts(folder, "tmp")}
+        with lent_copy(dependencies.entry, dependencies.kept, sandbox, folder) as deps:
+            for_commands = replace(
+                work_tree.sandbox,
+                writable={**writable, "/deps": deps},
+                environment=dependencies.environment,
                 toolchains=dependencies.installation.toolchains,
             )
-            work_tree = WorkTree.of(commit, origin, sandbox, folder, dependencies.ignored)
-            writable = {**work_tree.sandbox.writable, **make_mounts(folder, "tmp", "cache")}
-            for_commands = replace(work_tree.sandbox, writable=writable, environment=dependencies.environment)
-            dependencies.link_into(for_commands)
-        else:
-            sandbox = WorkTree.of(commit, origin, sandbox, folder).sandbox
-            for_commands = replace(sandbox, readable={**sandbox.readable, **sandbox.writable}, writable={})
-            work_tree = WorkTree(for_commands)
-        yield SandboxCheckout(work_tree, for_commands, read_only=not dependencies)
+            yield SandboxCheckout(work_tree, for_commands, read_only=False)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from agents.base import Failure
-from bot.sandbox.base import Sandbox, system_path
+from bot.sandbox.base import ETC_FILES, Sandbox, system_path
 from bot.sandbox.container_engine import ContainerEngine, ContainerReaper
 from bot.sandbox.folders import scratch
 from bot.sandbox.process import ProcessResult, stdin_file, supervise
@@ -185,8 +185,7 @@ class Container:
         if "/tmp" not in writable:
             yield f"--tmpfs=/tmp:rw,exec,nosuid,nodev,mode=1777,size={sandbox.tmpfs_bytes}"
         yield from (_mount(folder, place) for place, folder in writable.items())
-        names = ("passwd", "group", "hosts")
-        readable = {f"/etc/{name}": etc / name for name in names} | {str(path): path for path in shown}
+        readable = {f"/etc/{name}": etc / name for name in ETC_FILES} | {str(path): path for path in shown}
         yield from (
             _mount(path, place, "readonly") for place, path in {**readable, **sandbox.readable}.items()
         )
@@ -234,12 +233,13 @@ def _give_to_fallback_user(folder: Path) -> None:
     """Change the owner of a folder that root made. This happens once, before untrusted code writes there."""
     if os.getuid() == 0 and folder.stat().st_uid == 0:
         for path in (*folder.rglob("*"), folder):
-            os.lchown(path, *_user())
+            if path.lstat().st_uid == 0:
+                os.lchown(path, *_user())
 
 
 def _write_etc(folder: Path) -> None:
     """Write the same /etc files as bubblewrap has, with this user's numbers."""
     user, group = _user()
-    for source in Path(__file__).with_name("etc").iterdir():
+    for source in (Path(__file__).with_name("etc") / name for name in ETC_FILES):
         text = source.read_text().replace(":1000:1000:", f":{user}:{group}:")
         (folder / source.name).write_text(text.replace(":1000:\n", f":{group}:\n"))

@@ -1,25 +1,27 @@
-"""Installs a commit's dependencies once, into a cache that checkouts mount read-only."""
+"""Installs a commit's dependencies once, into a cache of which each checkout gets a copy."""
 
 import hashlib
 import json
 import logging
+import os
 import re
 from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agents.base import Failure, Unavailable
+from agents.base import Failure, Unavailable, Unworkable
 from agents.interfaces.repository import CommandResult
 from agents.text.credentials import masked
 from bot.sandbox import indexes, shell
 from bot.sandbox.allowlist import Allowlist
 from bot.sandbox.base import Sandbox, make_mounts
 from bot.sandbox.conventions.installation import Installation, Step
+from bot.sandbox.dependency_copies import store
 from bot.sandbox.folders import locked, move_unused, scratch
 from bot.sandbox.proxy import Proxy
 from bot.sandbox.toolchains import Toolchain
-from bot.sandbox.work_tree import Origin, WorkTree, path_text
+from bot.sandbox.work_tree import Origin, WorkTree
 
 log = logging.getLogger(__name__)
 
@@ -27,16 +29,22 @@ UNUSED_DAYS = 14
 
 _ENVIRONMENT = {
     "PATH": "/deps/venv/bin:/bench/node_modules/.bin:/deps/bin:/deps/toolchains",
-    # Bytecode is trusted by size and whole second, so it would hide a quick edit of the same length.
-    "PYTHONDONTWRITEBYTECODE": "1",
     "GOMODCACHE": "/deps/go/modules",
+    "GOCACHE": "/deps/go/cache",
+    # Otherwise Go would download and run whichever compiler go.mod names.
     "GOTOOLCHAIN": "local",
-    "CC": "gcc",
-    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-    "npm_config_update_notifier": "false",
 }
-_INSTALLING = {"GOCACHE": "/deps/go/cache", "GOBIN": "/deps/bin", "PIP_NO_CACHE_DIR": "1"}
+_INSTALLING = {"GOBIN": "/deps/bin", "PIP_NO_CACHE_DIR": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 _ONLINE = {"NODE_USE_ENV_PROXY": "1"}
+# With no network, an installer should fail at once. A test may still serve it an index on the loopback.
+_OFFLINE = {"GOPROXY": "off", "PIP_RETRIES": "0", "npm_config_fetch_retries": "0"}
+# Where tools put what they download. The rest of the home folder may hold a login that `setup` supplied.
+_DOWNLOADS = (".m2/repository", ".m2/wrapper", ".gradle/caches", ".gradle/wrapper", ".cargo/registry")
+# Java reads no HTTP_PROXY, and Maven 3.9 must be told to heed Java's settings.
+_JAVA_PROXY = (
+    'export JAVA_TOOL_OPTIONS="$(echo -Dhttp{,s}.proxy{Host=127.0.0.1,Port=${HTTP_PROXY##*:}}) '
+    '-Dhttp.nonProxyHosts= -Daether.connector.http.useSystemProperties=true $JAVA_TOOL_OPTIONS"; '
+)
 # Without this, node-gyp would download the headers that came with Node.
 _OWN_NODE_HEADERS = (
     'if _node=$(realpath -e "$(command -v node)" 2>/dev/null) && _node=${_node%/bin/*} && '
@@ -48,41 +56,19 @@ _PIP_INDEX_ERRORS = "pip index versions -vv --retries 0 {} 2>&1 | grep 'Could no
 _NO_NETWORK = re.compile(
     r"(?i)EAI_AGAIN|ENOTFOUND|ECONNREFUSED|unreachable|connection refused|resol(ve|ution)"
 )
-_OFFLINE = {"GOCACHE": "/cache/go", "GOPROXY": "off", "PIP_NO_INDEX": "1", "npm_config_offline": "true"}
-# Packages are linked one by one: tools keep caches in node_modules, and workspaces' links are relative.
-# Go needs to write to its cache, so each checkout has a copy and none can spoil another's.
-_LINK = """
-set -e
-shopt -s dotglob nullglob
-link() {
-    mkdir -p "$1"
-    for entry in "/deps/tree/$1"/*; do
-        name=${entry##*/}
-        if test -L "$entry"; then cp -P "$entry" "$1"
-        elif [[ $name == @* || $name == .bin || $name == .cache ]]; then link "$1/$name"
-        else ln -s "$entry" "$1"
-        fi
-    done
-}
-for path; do
-    if test -e "./$path" || test -L "./$path"; then continue
-    elif [[ /$path == */node_modules ]]; then link "./$path"
-    elif test -d "$(dirname "./$path")"; then cp -a --reflink=auto "/deps/tree/$path" "./$path"
-    fi
-done
-if test -d /deps/go/cache; then cp -a --reflink=auto /deps/go/cache /cache/go; fi
-"""
-_KEEP = """
-for path; do mkdir -p "$(dirname "/deps/tree/$path")"; mv "./$path" "/deps/tree/$path"; done
-"""
 
 
 @dataclass(frozen=True)
 class Dependencies:
     installation: Installation
-    folder: Path
-    made: list[str]
-    """What the set-up added to the checkout itself, such as node_modules."""
+    entry: Path
+    kept: list[str]
+    """What the set-up added to `tree`, such as node_modules, and to `tmp`, which is the home folder."""
+
+    @property
+    def folder(self) -> Path:
+        """What the set-up left in /deps."""
+        return self.entry / "files/deps"
 
     @property
     def environment(self) -> dict[str, str]:
@@ -90,11 +76,8 @@ class Dependencies:
 
     @property
     def ignored(self) -> list[str]:
-        return ["/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) for path in self.made]
-
-    def link_into(self, sandbox: Sandbox) -> None:
-        if (result := sandbox.run(_LINK, *self.made)).code:
-            raise Failure(f"The sandbox could not lay out the dependencies: {result.cause}")
+        made = (path.removeprefix("tree") for path in self.kept if path.startswith("tree/"))
+        return [re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) for path in made]
 
 
 def installed(
@@ -119,13 +102,17 @@ def installed(
                     entry
                 )
         entry.touch()
-    return Dependencies(installation, entry / "deps", json.loads((entry / "made.json").read_text()))
+    return Dependencies(installation, entry, json.loads((entry / "kept.json").read_text()))
 
 
 def _install(installation: Installation, work_tree: WorkTree, folder: Path, hosts: Sequence[str]) -> Path:
     entry = folder / "entry"
-    writable = {**work_tree.sandbox.writable, **make_mounts(entry, "deps"), **make_mounts(folder, "tmp")}
-    _link_toolchains(installation.toolchains, entry / "deps/toolchains")
+    writable = {
+        **work_tree.sandbox.writable,
+        **make_mounts(entry / "files", "deps"),
+        **make_mounts(folder, "tmp"),
+    }
+    _link_toolchains(installation.toolchains, writable["/deps"] / "toolchains")
     sandbox = replace(work_tree.sandbox, writable=writable, toolchains=installation.toolchains)
     settings = indexes.settings() if any(step.online for step in installation.steps) else {}
     proxy = Proxy(Allowlist.of(settings, hosts))
@@ -147,12 +134,11 @@ def _install(installation: Installation, work_tree: WorkTree, folder: Path, host
             raise _failure(step, ran, proxy, settings)
     if proxy.refused:
         log.warning("Set-up succeeded without %s, which it may not reach.", ", ".join(proxy.refused))
-    added = work_tree.do("list what the set-up made", "git ls-files -z --others --directory").split(b"\0")[
-        :-1
-    ]
-    made = [path for name in added if installation.keeps(path := path_text(name).removesuffix("/"))]
-    WorkTree(sandbox).do("keep what the set-up made", _KEEP, *made)
-    (entry / "made.json").write_text(json.dumps(made))
+    made = [path for path in work_tree.untracked() if installation.keeps(path) and "__pycache__" not in path]
+    paths = [*(f"tree/{path}" for path in made), *(f"tmp/{path}" for path in _DOWNLOADS)]
+    store(paths, sandbox, folder)
+    kept = [path for path in paths if os.path.lexists(entry / "files" / path)]
+    (entry / "kept.json").write_text(json.dumps(kept))
     return entry
 
 
@@ -165,7 +151,7 @@ def _link_toolchains(toolchains: Sequence[Toolchain], folder: Path) -> None:
 def _run_online(sandbox: Sandbox, line: str, settings: dict[str, str], proxy: Proxy) -> CommandResult:
     with proxy.serving() as tunnel:
         online = replace(sandbox, tunnel=tunnel, host_paths=indexes.local_paths(settings))
-        ran = shell.run(online, _OWN_NODE_HEADERS + line)
+        ran = shell.run(online, _OWN_NODE_HEADERS + _JAVA_PROXY + line)
     # pip says the same whether an index lacks the package or answers with an error, unless asked again.
     missing = re.search(r"No matching distribution found for (\w[\w.-]*)", ran.output)
     if ran.code and missing and not (proxy.down or proxy.refused):
@@ -198,7 +184,7 @@ def _failure(step: Step, ran: CommandResult, proxy: Proxy, settings: dict[str, s
     advice.append(
         f"{'Otherwise mend' if advice else 'Mend'} it, or set the repository's `setup` in countersign.toml."
     )
-    return Failure(
+    return (Unworkable if proxy.refused or proxy.faults else Failure)(
         f"Set-up failed at `{masked(step.line)[:200]}`{f', as {ran.stopped}' if ran.stopped else ''}. "
         f"{' '.join(advice)}\n{masked(ran.output)[-1500:].strip()}"
     )

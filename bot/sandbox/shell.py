@@ -26,11 +26,12 @@ def slot(alive: Alive) -> Iterator[None]:
         _SLOTS.release()
 
 
-def run(sandbox: Sandbox, line: str) -> CommandResult:
+def run(sandbox: Sandbox, line: str, first: str = "") -> CommandResult:
+    """Run a command line, after a script of ours if one is given."""
     script = line.encode(errors="replace")
     if b"\0" in script or len(script) > LONGEST_LINE:
         return CommandResult(2, f"A command must be under {LONGEST_LINE} bytes, with no NUL character.")
-    result = sandbox.run('exec bash -c "$1" 2>&1', script)
+    result = sandbox.run(f'{first}\nexec bash -c "$1" 2>&1', script)
     # The command's two streams are one, so the other is bubblewrap's. Its trouble is no verdict on a test.
     if result.code and result.err.startswith(b"bwrap:") and not result.out:
         raise Failure(f"The sandbox could not start: {result.cause}")

@@ -75,6 +75,11 @@ class WorkTree:
         rows = self.do("list the changes", _STATUS).split(b"\0")[:-1]
         return sorted(row[3:] for row in rows)
 
+    def untracked(self) -> list[str]:
+        """Return what is not in the commit, ignored or not. A folder stands for all within it."""
+        names = self.do("list the new files", "git ls-files -z --others --directory").split(b"\0")[:-1]
+        return [path_text(name).removesuffix("/") for name in names]
+
     def patch(self, paths: Sequence[bytes]) -> bytes:
         return self.do("collect the changes", _PATCH, stdin=b"".join(path + b"\0" for path in paths))
 

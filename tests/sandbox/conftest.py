@@ -5,6 +5,7 @@ import pytest
 IN_EACH_SANDBOX = {
     "test_checkout",
     "test_dependencies",
+    "test_dependency_copies",
     "test_isolation",
     "test_limits",
     "test_set_up_network",

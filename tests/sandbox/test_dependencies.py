@@ -49,7 +49,6 @@ def test_pip_uses_the_hosts_index_and_an_installed_copy_never_hides_the_checkout
         checkout.run("python -c 'import calc, needed; print(calc.WHO, needed.WHO)'").output
         == "bench needed\n"
     )
-    assert "Read-only" in checkout.run("rm /deps/venv/lib/*/site-packages/needed.py").output
 
 
 def test_node_has_its_packages_and_a_branch_can_not_change_its_test_command(project, monkeypatch):
@@ -126,10 +125,11 @@ def test_configured_set_up_runs_on_the_base_and_what_it_makes_is_no_change(proje
         checkout.write("a.txt", "branch")
         checkout.write("out [1]/a.txt", "spoiled")
         assert checkout.changed() == ["a.txt"]
-        assert "Read-only" in checkout.run("touch node_modules/p/index.js").output
+        assert checkout.run("touch node_modules/p/index.js").code == 0
         head = repo.build(base, [Change(message="m", patch=checkout.patch(), at=1)])
     with repo.checkout(base, head) as checkout:
         assert checkout.read("out [1]/a.txt") == "base"
+        assert checkout.run("ls node_modules/p").output == ""
 
 
 def test_a_failed_set_up_shows_the_end_of_its_output(open_checkout):

@@ -28,7 +28,7 @@ def test_there_are_no_capabilities_with_which_to_make_git_writable(open_checkout
         "true" if sandbox.backend == "bubblewrap" else "--map-root-user --mount mount -o remount,rw,bind /git"
     )
     assert checkout.run(f"unshare --user {inner}").code
-    for place in ("/git/config", "/objects/new", "/deps/new", "/new"):
+    for place in ("/git/config", "/objects/new", "/new"):
         assert "Read-only file system" in checkout.run(f"echo >>{place}").output
     assert checkout.run("echo >>/dev/new").code
 
