@@ -92,6 +92,10 @@ class StepInfo(Protocol):
         """What people wrote at every attempt at this step, oldest first."""
 
     @property
+    def afresh(self) -> bool:
+        """Whether a person has asked for it to be done again, so that no remembered result will do."""
+
+    @property
     def reviewed(self) -> Sequence[Record]:
         """The records of this agent's kinds that people have decided, edited or added. A Redo keeps them.
 
@@ -207,6 +211,10 @@ class Agent(ABC, Generic[In, Out]):
     """Whether `run_offline`'s result is shown at once, and `complete` then adds the model's part."""
     optional: ClassVar[bool] = False
     """Whether it is skipped when there is no API key, where another agent would fail."""
+    most_turns: ClassVar[int | None] = None
+    """The turns after which its tool loop asks whether to go on, if fewer than the configuration's."""
+    steerable: ClassVar[bool] = True
+    """Whether replies in the thread reach its tool loop."""
     without_key: ClassVar[str] = "plain rules"
     """What `run_offline` gives, for the reference."""
 

@@ -48,12 +48,15 @@ _SOURCE = re.compile(
 )
 
 
+def is_source(path: str) -> bool:
+    """Return whether a file's name is that of source code."""
+    return bool(_SOURCE.search(path))
+
+
 def is_code(file: FileDiff) -> bool:
     if file.special:
         return False
-    return bool(_SOURCE.search(file.path)) or any(
-        text and text.startswith("#!") for text in (file.before, file.after)
-    )
+    return is_source(file.path) or any(text and text.startswith("#!") for text in (file.before, file.after))
 
 
 def masked_diff(file: FileDiff) -> str:

@@ -2,18 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from agents.base import Failure, Unavailable, Unworkable
 from agents.code import runner_output
 from agents.code.diffs import Base
 from agents.interfaces.repository import Command, CommandResult, Repository
+from agents.records.base_check import Verdict
 from agents.ship import totals
 from agents.ship.check_runner import SHELL_COULD_NOT_START_IT, check_runner
 from agents.text import clipped
 from agents.text.credentials import masked
-
-Verdict = Literal["passed", "failed", "could not run", "no tests"]
 
 NAMED = 5
 OUTPUT = 6000
@@ -49,6 +47,8 @@ class BaseReport:
     """Why set-up failed, and what to configure. There are then no outcomes."""
     unworkable: bool = False
     """Whether set-up failed for what this machine lacks, which no other commands would mend."""
+    changed: tuple[str, ...] = ()
+    """The files that the checks changed or added, if they were run `afresh`."""
 
     @property
     def verdict(self) -> Verdict:
@@ -104,7 +104,8 @@ def check_base(repository: Repository, base: Base, *, afresh: bool = False) -> B
     try:
         setup = tuple(map(masked, repository.setup(base)))
         with check_runner(repository, base, afresh=afresh) as runner:
-            return BaseReport(setup, tuple(_outcome(one, runner.run(one.line)) for one in runner.commands))
+            outcomes = tuple(_outcome(one, runner.run(one.line)) for one in runner.commands)
+            return BaseReport(setup, outcomes, changed=tuple(runner.changed() if afresh else ()))
     except Unavailable:
         raise
     except Failure as failure:

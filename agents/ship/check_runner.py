@@ -37,6 +37,10 @@ class CheckRunner:
                 self._known[line] = (None if self._afresh else self._results.get(line)) or self._renew(line)
         return self._known[line]
 
+    def changed(self) -> list[str]:
+        """Return the files that its commands have changed or added. A remembered result changes none."""
+        return self._checkout().changed() if self._ran_here else []
+
     def _renew(self, line: str) -> CommandResult:
         self._results.drop(line)
         for earlier in self.commands:

@@ -13,6 +13,7 @@ from bot.store.tables import CheckpointRow, RunRow, SteerRow, StepRow
 class StepCheckpoint:
     engine: Engine
     step: StepRow
+    steerable: bool = True
 
     def load(self, key: str) -> str | None:
         with self.engine.database.read() as session:
@@ -30,7 +31,7 @@ class StepCheckpoint:
     def steering(self) -> Sequence[str]:
         query = select(SteerRow.text).filter_by(run_id=self.step.run_id, for_card=False)
         with self.engine.database.read() as session:
-            return session.scalars(query.order_by(SteerRow.id)).all()
+            return session.scalars(query.order_by(SteerRow.id)).all() if self.steerable else ()
 
     def alive(self) -> bool:
         with self.engine.database.read() as session:

@@ -39,7 +39,7 @@ class StepContext:
     def __init__(self, engine: Engine, run: Run, step: StepRow, agent: AnyAgent) -> None:
         self.engine, self.agent, self.channel = engine, agent, run.row.channel
         self.run_row, self.step_row = run.row, step
-        self.checkpoint = StepCheckpoint(engine, step)
+        self.checkpoint = StepCheckpoint(engine, step, agent.steerable)
         self.integrations = engine.integrations(self.channel, self.checkpoint.alive)
         self.step = _StepInfo(engine, run, step, agent)
         self.run = _RunInfo(engine, run)
@@ -63,7 +63,8 @@ class StepContext:
         self, tools: Sequence[Tool[Result]], progress: Progress | None = None, **material: object
     ) -> Result:
         limits = self.engine.settings.config.limits
-        loop = LoopLimits(limits.turns, limits.minutes, limits.repeats)
+        turns = min(limits.turns, self.agent.most_turns or limits.turns)
+        loop = LoopLimits(turns, limits.minutes, limits.repeats)
         with self.model_call() as (claude, tier, prompt, meter):
             return claude.converse(tier, prompt, material, tools, meter, self.checkpoint, loop, progress)
 
@@ -94,6 +95,7 @@ class _StepInfo:
         leg, rows = run.legs[step.leg_id], run.records.values()
         source = run.saved(run.records[leg.subject])
         self._engine, self.source = engine, source.ref
+        self.afresh = step.afresh
         self.remarks = [
             Remark(one.remark, one.question) for one in run.attempts_at(leg.id, step.name) if one.remark
         ]
