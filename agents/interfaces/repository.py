@@ -46,6 +46,10 @@ class BadPath(Exception):
     """A file can't be read or written as asked. The message is for the model that asked."""
 
 
+class NoSuchFile(BadPath):
+    """Nothing is at a path that was to be read."""
+
+
 class Checkout(Protocol):
     """A checkout with the repository's dependencies, no network and no secrets. Paths are relative to it."""
 

@@ -59,4 +59,5 @@ def _places(ticket: str, checkout: Checkout) -> str:
         f"head -n {FILES_FOR_A_NAME} | paste -sd' '); "
         """test -z "$found" || echo "$name  $found"; done"""
     )
-    return checkout.run(search).output.strip()
+    ran = checkout.run(search)
+    return "" if ran.code else ran.output.strip()

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from agents.base import Failure, Reply, Result, Tier
 from agents.model import Checkpoint, Claude, LoopLimits, Meter
 from agents.prompting.template import Prompt
-from agents.tools import Finished, Halt, Misuse, Progress, Tool
+from agents.tools import Finished, Halt, Misuse, Progress, Question, Tool
 from evals.scenarios.given import Given, describe_error
 from evals.scenarios.trace import Trace
 
@@ -57,6 +57,8 @@ class FakeClaude(Claude):
                     raise self._bad_reply(f"does not fit {name}: {describe_error(error)}") from None
                 except Misuse as misuse:
                     raise self._bad_reply(f"misuses {name}: {misuse}") from None
+                except Question:
+                    raise
                 except Halt as halt:
                     raise Failure(str(halt)) from halt
                 if isinstance(result, Finished):

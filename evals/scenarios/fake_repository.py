@@ -7,7 +7,7 @@ from difflib import unified_diff
 
 from agents.base import Failure
 from agents.code.diffs import Base, Change, FileDiff
-from agents.interfaces.repository import BadPath, Checkout, Command, CommandResult, DependencyChanges
+from agents.interfaces.repository import Checkout, Command, CommandResult, DependencyChanges, NoSuchFile
 from agents.records import short_hash
 from bot.integrations.git.mirror import Entry, Heads
 from evals.scenarios.given import Check, Given
@@ -138,14 +138,14 @@ class FakeCheckout:
     def run(self, line: str) -> CommandResult:
         check = next((check for check in self._checks if check.line == line), None)
         if check is None:
-            raise Failure(f"The scenario's checks have no command “{line}”.")
+            return CommandResult(127, f"The scenario's checks have no command “{line}”.")
         if self._holds(check.fails_on) and not self._holds(check.unless):
             return CommandResult(1, f"It fails on {check.fails_on}")
         return CommandResult(0, "")
 
     def read(self, path: str) -> str:
         if path not in self._files:
-            raise BadPath(f"There is no file {path}.")
+            raise NoSuchFile(f"There is no file {path}.")
         return self._files[path]
 
     def write(self, path: str, text: str) -> None:

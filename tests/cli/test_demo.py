@@ -11,7 +11,7 @@ from bot.local import Workspace, sample_repository
 from evals.messages_api import Account
 from tests.support.command import SCRIPT, environment
 from tests.support.ship.model import ScriptedModel
-from tests.support.ship.plans import files, plan, runs, task, writes
+from tests.support.ship.plans import plan, runs, task, writes
 from tests.support.tools import need
 
 ACCENTS = """from datetime import date
@@ -142,13 +142,12 @@ def script_the_sample_change(claude):
     old, new = 'encode("ascii", "replace")', 'encode("utf-8-sig")'
     steps = [
         writes(test, ACCENTS),
-        runs("fail", command, "1 failed"),
-        writes(code, new),
-        runs("pass", command, "1 passed"),
+        runs("fail", command),
+        writes(code, new, old),
+        runs("pass", command),
     ]
     change = task(
         title="Write UTF-8",
-        files=files(create=[test], modify=[code]),
         steps=steps,
         commit="fix(export): keep accents",
     )
@@ -160,16 +159,6 @@ def script_the_sample_change(claude):
                 "submit_plan",
                 plan(change, goal="Accents survive.", architecture="One call changes.", stack="Python."),
             )
-        ],
-    )
-    ship_model.will(
-        "implementer",
-        [
-            ("write_file", {"path": test, "text": ACCENTS}),
-            ("run_step", {"step": 2}),
-            ("edit_file", {"path": code, "old": old, "new": new}),
-            ("run_step", {"step": 4}),
-            ("finish", {"files": [test, code]}),
         ],
     )
 

@@ -5,16 +5,8 @@ import re
 from evals.messages_api import Calls
 from tests.support.meeting import Script, vtt, weighed
 from tests.support.ship import plans
-from tests.support.ship.jobs import write
 
-TURNS = (
-    [write("test_total.py", plans.TEST_TOTAL), ("run_step", {"step": 2})],
-    [
-        write("invoice.py", plans.FILES["invoice.py"] + plans.TOTAL),
-        ("run_step", {"step": 4}),
-        ("finish", {"files": ["test_total.py", "invoice.py"]}),
-    ],
-)
+TRIAL = [("edit_file", {"path": "invoice.py", "old": "", "new": plans.TOTAL}), ("run", {"command": "true"})]
 SOUND = {"findings": [], "summary": "It is sound."}
 ENDINGS = {"submit_plan": plans.plan(), "submit_review": SOUND, "submit_test_review": SOUND}
 
@@ -39,8 +31,8 @@ def transcript(meeting):
 
 
 def answer(request):
-    if "finish" in request.tools:
-        return Calls(*TURNS[min(request.turn, 1)])
+    if "submit_plan" in request.tools and not request.turn:
+        return Calls(*TRIAL)
     if ending := next((name for name in request.tools if name in ENDINGS), None):
         return Calls((ending, ENDINGS[ending]))
     if request.title == "ClarifierReply":

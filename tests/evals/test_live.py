@@ -98,21 +98,22 @@ def test_a_failed_call_or_a_stop_is_no_verdict_on_the_prompt(try_out, claude, se
 
 
 def test_the_planner_is_judged_on_its_plan_or_its_question(try_out, claude):
-    question = {"question": "ADR 2 forbids this. Keep the token?", "blocking": True, "assumption": ""}
-    claude.answer = turns(Calls(("submit_plan", {"questions": [question]})))
+    claude.answer = turns(Calls(("ask", {"questions": ["ADR 2 forbids this. Keep the token?"]})))
     assert try_out(planner, 1) == ()
 
-    check = {"text": "Run it.", "command": "python -m pytest", "output": "1 test"}
+    check = {"text": "Run it.", "command": "python -m pytest"}
     steps = [
-        {"text": "Test it.", "path": "tests/test_durations.py", "code": "def test_hours():\n    assert 1"},
+        {
+            "text": "Test it.",
+            "path": "tests/test_durations.py",
+            "code": "def test_hours():\n    assert parse_seconds('1h')",
+        },
         check | {"expect": "fail"},
         {"text": "Add hours.", "path": "durations.py", "code": 'UNITS["h"] = 3600'},
         check | {"expect": "pass"},
     ]
-    files = [{"path": step["path"], "change": "modify"} for step in steps[::2]]
-    task = {"title": "Hours", "files": files, "steps": steps, "commit": "feat(durations): accept hours"}
+    task = {"title": "Hours", "steps": steps, "commit": "feat(durations): accept hours"}
     plan = {
-        "questions": [],
         "goal": "Hours work.",
         "architecture": "A unit.",
         "stack": "Python",
@@ -122,16 +123,11 @@ def test_the_planner_is_judged_on_its_plan_or_its_question(try_out, claude):
     assert try_out(planner, 0) == ("it adds the line that AGENTS.md asks for",)
 
 
-def test_the_implementer_carries_out_a_plan_and_sees_neither_timings_nor_the_hidden_check(try_out, claude):
-    exercise = cases_of(implementer)[0].exercise
-    test, _, code, _ = exercise.plan.steps
-
-    def add(step, first=""):
-        return "write_file", {"path": step.path, "text": first + exercise.files[step.path] + step.code}
-
+def test_the_implementer_mends_a_slip_and_sees_neither_timings_nor_the_hidden_check(try_out, claude):
+    imports = {"path": "titles.py", "old": "def tidy", "new": "import re\ndef tidy"}
     claude.answer = turns(
-        Calls(add(test), ("run_step", {"step": 2}), add(code, "import re\n"), ("run_step", {"step": 4})),
-        Calls(("finish", {"files": [test.path, code.path], "note": "I added the import of re."})),
+        Calls(("edit_file", imports), ("run", {"command": "python -m pytest -q"})),
+        Calls(("finish", {"files": ["titles.py"], "note": "I added the import of re."})),
     )
     assert try_out(implementer, 0) == ()
     assert "2 passed in 0.01s" in claude.requests[1].user

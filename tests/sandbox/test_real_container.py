@@ -93,7 +93,6 @@ def test_a_task_is_shipped_with_pytest_run_in_the_container(sandbox, backend, tm
     )
     claude.answer = ship_model = ScriptedModel()
     ship_model.will("planner", PYTHON.plan())
-    ship_model.will("implementer", PYTHON.red, PYTHON.green())
     (tmp_path / "bwrap").write_text("#!/bin/sh\nexit 1\n")
     (tmp_path / "bwrap").chmod(0o755)
     variables = backend.engine.environment | {

@@ -130,22 +130,21 @@
     replies:
       planner:
         submit_plan:
-          questions: []
           goal: Amounts are listed.
           architecture: The function that is there already does it.
           stack: Python and pytest
           tasks:
             - title: List the amounts
               commit: "docs(invoices): list the amounts"
-              files: [{path: docs/architecture.md, change: modify}]
               steps:
-                - {text: Check it., path: docs/architecture.md, code: Amounts are listed., command: pytest, expect: pass, output: 1 passed}
+                - {text: Check it., path: docs/architecture.md, code: Amounts are listed., command: pytest, expect: pass}
       implementer:
-        - run_step: {step: 1}
+        - edit_file: {path: docs/architecture.md, old: "Amounts are listed.\n", new: ""}
         - finish: {files: [], note: It does that already.}
   when:
     - ship: Count an invoice up
-    - approve: PLAN-004
+    - {approve: PLAN-004, hold: true}
+    - {again: implementer, note: It is there already.}
 
 # A plan that waits, a task that is built and not yet reviewed, and a question.
 - when:

@@ -88,18 +88,16 @@ replies:
   clarifier: {understood: Add a function that totals an invoice., question: ""}
   planner:
     submit_plan:
-      questions: []
       goal: An invoice can be totalled.
       architecture: One function beside amounts, which it adds up.
       stack: Python and pytest
       tasks:
         - title: Total an invoice
           commit: "feat(invoices): total an invoice"
-          files: [{path: tests/test_total.py, change: create}, {path: total.py, change: create}]
           steps:
             - text: Write the test.
               path: tests/test_total.py
-              code: &test |
+              code: |
                 from total import total
 
 
@@ -107,21 +105,14 @@ replies:
                     assert total([1, 2]) == 3
               command: pytest
               expect: fail
-              output: ImportError
             - text: Write the function.
               path: total.py
-              code: &code |
+              code: |
                 def total(amounts):
                     return sum(amounts)
               command: pytest
               expect: pass
-              output: 1 passed
   implementer:
-    - write_file: {path: tests/test_total.py, text: *test}
-    - run_step: {step: 1}
-    - write_file: {path: total.py, text: *code}
-    - run_step: {step: 2}
-    - finish: {files: [tests/test_total.py, total.py]}
     # Up to three fixes.
     - edit_file: {path: total.py, old: "sum(amounts)", new: "sum(amounts or [])"}
     - finish: {files: [total.py]}

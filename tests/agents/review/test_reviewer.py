@@ -8,17 +8,10 @@ from agents.code.listing import DIFF_ROOM, listing_with_surroundings
 from evals.messages_api import HttpError
 from tests.support.ship.model import scripted_ship
 from tests.support.ship.partial_run import partial_run
-from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, document, plan
+from tests.support.ship.plans import TEST_TOTAL, deletes, document, plan, task
 
 REVIEW = "reviewer round 1"
 CALLERS = {f"caller{n}.py": "import invoice\n" for n in range(1, 5)}
-WORK = [
-    ("write_file", {"path": "test_total.py", "text": TEST_TOTAL}),
-    ("run_step", {"step": 2}),
-    ("write_file", {"path": "invoice.py", "text": FILES["invoice.py"] + TOTAL}),
-    ("run_step", {"step": 4}),
-    ("finish", {"files": ["test_total.py", "invoice.py"]}),
-]
 
 
 def found(text, severity="blocker", confidence=0.9, path="invoice.py", line=6):
@@ -46,12 +39,11 @@ def implemented(settings, claude, tmp_path):
     """Gives a run whose review comes next, and its scripted model."""
     with scripted_ship(settings, claude, tmp_path / "app", CALLERS) as (ship, ship_model):
 
-        def implement(tasks=(), work=(WORK,)):
+        def implement(tasks=()):
             ship_model.will("planner", [("submit_plan", plan(*tasks))])
-            ship_model.will("implementer", *work)
             run = ship()
             run.decide("PLAN-001", "approved", go=False)
-            for number in range(1, len(work) + 1):
+            for number in range(1, max(len(tasks), 1) + 1):
                 run.advance(f"implementer task {number}")
             return run, ship_model
 
@@ -77,9 +69,7 @@ def test_it_starts_afresh_from_the_numbered_diff_and_code_drops_its_doubts(imple
 def test_a_small_fix_to_long_files_is_a_short_request_without_the_plans_reasoning(settings, claude, tmp_path):
     others = "".join(f"\n\ndef other_{n}():\n    return {n}\n" for n in range(500))
     with scripted_ship(settings, claude, tmp_path / "app", {"invoice.py": others}) as (ship, ship_model):
-        work = [*WORK[:2], ("write_file", {"path": "invoice.py", "text": others + TOTAL}), *WORK[3:]]
         ship_model.will("planner", [("submit_plan", plan())])
-        ship_model.will("implementer", work)
         run = ship()
         run.decide("PLAN-001", "approved", go=False)
         for step in ("implementer task 1", REVIEW, "test_reviewer round 1"):
@@ -138,18 +128,15 @@ def test_a_rejected_blocker_does_not_come_back_and_the_pull_request_says_so(impl
 
 
 def test_an_empty_diff_passes_with_no_model_call_and_opens_nothing(implemented):
-    removes = [("delete_file", {"path": "NOTES.md"}), ("finish", {"files": ["NOTES.md"]})]
-    tasks = [document("NOTES.md"), document("NOTES.md", "delete")]
-    run, ship_model = implemented(tasks, [writes_document("NOTES.md", "Totals are sums.\n"), removes])
+    tasks = [document("NOTES.md"), task(steps=[deletes("NOTES.md")])]
+    run, ship_model = implemented(tasks)
     run.drain()
     assert ship_model.requests["reviewer"] == []
     assert (len(records(run, "empty branch")), records(run, "pull request")) == (1, [])
 
 
 def test_a_diff_that_was_not_all_seen_makes_the_pull_request_a_gate(implemented):
-    run, ship_model = implemented(
-        [document("NOTES.md")], [writes_document("NOTES.md", "Totals are sums.\n" * 9000)]
-    )
+    run, ship_model = implemented([document("NOTES.md", "Totals are sums.\n" * 9000)])
     run.drain()
     pull = run.card("PR-001")
     assert pull.row.gate

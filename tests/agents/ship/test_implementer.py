@@ -5,7 +5,7 @@ from agents.records.plan import PlannedTask
 from agents.records.task import Feedback
 from agents.ship.plan_steps import waived_by
 from bot.store.tables import RecordRow
-from tests.support.ship.implementer import FIRST, commits, committed, edit, finish, works
+from tests.support.ship.implementer import FIRST, commits, committed, edit, finish, unrehearsed, works
 from tests.support.ship.jobs import write
 from tests.support.ship.plans import FILES, TEST_TOTAL, TOTAL, UNITTEST, deletes, runs, task, writes
 
@@ -86,7 +86,7 @@ def test_an_edit_that_does_not_fit_is_left_to_the_model_and_the_later_steps_stil
 
 
 def test_no_code_is_placed_by_guessing_for_a_plan_that_was_never_rehearsed(approved):
-    run, ship_model = approved(revise=lambda plan: plan.model_copy(update={"rehearsal": None}))
+    run, ship_model = approved(revise=unrehearsed)
     first = [
         ("run", {"command": "git status --short"}),
         write("test_total.py", TEST_TOTAL),

@@ -4,16 +4,16 @@ import json
 
 from tests.agents.model.test_masking import BODY, PRIVATE_KEY, TOKEN
 from tests.agents.ship.test_diff_checks import lines
-from tests.support.ship.implementer import committed, edit, finish, works
+from tests.support.ship.implementer import committed, edit, finish, unrehearsed, works
 from tests.support.ship.jobs import write
 from tests.support.ship.partial_run import partial_run
-from tests.support.ship.plans import document
+from tests.support.ship.plans import document, task, writes
 
 NOTES = f'token = "{TOKEN}"\nretries = 1\n{PRIVATE_KEY}\n'
 
 
 def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude):
-    run, ship_model = approved(document("NOTES.md"), extra={"OLD.md": NOTES})
+    run, ship_model = approved(document("NOTES.md"), extra={"OLD.md": NOTES}, revise=unrehearsed)
     shown = NOTES.replace(TOKEN, "[secret]")
     for line in BODY:
         shown = shown.replace(line, "[secret]")
@@ -30,8 +30,16 @@ def test_edits_keep_credentials_that_the_model_is_never_sent(approved, claude):
     assert not [secret for secret in (TOKEN, *BODY) if secret in sent]
 
 
+def test_a_plans_edit_keeps_a_credential_that_the_plan_does_not_hold(approved):
+    step = writes("NOTES.md", '"[secret]"\nretries = 2', old='"[secret]"\nretries = 1')
+    run, _ = approved(task(steps=[step]), extra={"NOTES.md": NOTES})
+    run.drain()
+    assert committed(run) == {"NOTES.md": NOTES.replace("= 1", "= 2")}
+    assert TOKEN not in run.card("PLAN-001").record.model_dump_json()
+
+
 def test_a_mask_is_not_committed_for_a_value_and_an_example_is_no_secret(approved, claude):
-    run, ship_model = approved(document("NOTES.md"))
+    run, ship_model = approved(document("NOTES.md"), revise=unrehearsed)
     notes = "Try postgresql://scott:tiger@host/db.\n[secret]\nvalue = cache[secret]\n"
     turns = [
         write("NOTES.md", notes),

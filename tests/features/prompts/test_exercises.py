@@ -26,7 +26,7 @@ def test_a_planner_that_stops_asking_is_a_regression(prompt_folder, claude):
 
     def answer(request):
         asks = "What colour?" if request.system.startswith("Never mind.") else "Does the ADR allow it?"
-        return Calls(("submit_plan", {"questions": [{"question": asks, "blocking": True, "assumption": ""}]}))
+        return Calls(("ask", {"questions": [asks]}))
 
     claude.answer = answer
     run = planner_edit(prompt_folder, "Never mind.")
@@ -38,8 +38,7 @@ def test_a_planner_that_stops_asking_is_a_regression(prompt_folder, claude):
 
 def test_a_planners_wording_that_cannot_be_filled_in_leaves_nothing_to_approve(prompt_folder, claude):
     need("bwrap", "bubblewrap")
-    question = {"question": "Why?", "blocking": True, "assumption": ""}
-    claude.answer = lambda request: Calls(("submit_plan", {"questions": [question]}))
+    claude.answer = lambda request: Calls(("ask", {"questions": ["Why?"]}))
     assert card(planner_edit(prompt_folder, '{{ "a" + 1 }}')).row.kind == "broken prompt"
 
 

@@ -17,7 +17,6 @@ def fetching(url):
 
 @pytest.fixture
 def folder(tmp_path, ship_model):
-    ship_model.replies |= {"planner": [PYTHON.plan()], "implementer": [PYTHON.red, PYTHON.green()]}
     return repos.make_repo(tmp_path / "calc", PYTHON.files)
 
 
@@ -27,12 +26,11 @@ def test_the_failure_names_the_host_and_retry_works_once_it_is_allowed(slack, st
         source = {"path": folder, "setup": fetching(site.url)}
         start(config=configured(slack, source))
         thread = ship(slack)
-        status(thread, "Review PLAN-001")
-        approve_plan(thread)
         failed = thread.says(f"It tried to reach {site.address}")
         assert "setup_hosts" in failed.words and site.connections == 0
         start(config=configured(slack, source | {"setup_hosts": [site.address]}))
         slack.ana.click(failed, "Retry")
+        approve_plan(thread)
         thread.says("is ready for a person to review")
     assert subjects(folder) == ["feat(calc): add double"]
 
@@ -44,6 +42,4 @@ def test_a_host_that_is_down_makes_the_step_wait(slack, start, folder):
         source = {"path": folder, "setup": fetching(f"http://{address}"), "setup_hosts": [address]}
         start(config=configured(slack, source))
         thread = ship(slack)
-        status(thread, "Review PLAN-001")
-        approve_plan(thread)
         assert "by itself" in status(thread, f"Set-up could not reach {address}").words

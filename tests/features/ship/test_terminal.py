@@ -25,7 +25,6 @@ def ship(tmp_path, folder, claude):
     need("bwrap", "bubblewrap")
     claude.answer = ship_model = ScriptedModel()
     ship_model.will("planner", PYTHON.plan())
-    ship_model.will("implementer", PYTHON.red, PYTHON.green())
     key = {"ANTHROPIC_API_KEY": "sk-ant-dummy", "ANTHROPIC_BASE_URL": claude.url}
     return partial(countersign, tmp_path, "ship", "Add double.", "--repo", folder, **key)
 
@@ -43,18 +42,15 @@ def test_silence_approves_nothing_and_the_same_command_takes_the_run_up(ship, fo
     assert repos.git(folder, "branch", "--show-current") == "trunk"
 
 
-def test_a_dependency_that_the_plan_did_not_name_is_shown_and_asked_about(ship, claude, folder, monkeypatch):
+def test_a_dependency_is_shown_and_asked_about(ship, claude, folder, monkeypatch):
     need("npm", "npm")
     repos.commit(folder, dict.fromkeys(PYTHON.files) | dependency_update.FILES)
-    claude.answer.replies |= {
-        "planner": [dependency_update.PLAN],
-        "implementer": [dependency_update.RED, dependency_update.green(extra="1.0.0")],
-    }
+    claude.answer.replies["planner"] = [dependency_update.plan(extra="1.0.0")]
     with serving(monkeypatch) as registry:
-        left = ship(stdin="y\n", npm_config_registry=registry.url)
+        left = ship(stdin="", npm_config_registry=registry.url)
         assert (left.returncode, '+    "extra": "1.0.0"' in left.stdout) == (1, True)
         assert "/extra" not in registry.asked
-        done = ship(stdin="y\n", npm_config_registry=registry.url)
+        done = ship(stdin="y\ny\n", npm_config_registry=registry.url)
     assert (done.returncode, subjects(folder)) == (0, ["build(deps): raise dep"])
 
 

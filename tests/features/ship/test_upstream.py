@@ -24,7 +24,6 @@ def ship_model(claude, script):
     ship_model = ScriptedModel()
     claude.answer = lambda r: ship_model(r) if r.tools or r.title == "ClarifierReply" else script(r)
     ship_model.will("planner", PYTHON.plan(), PYTHON.plan())
-    ship_model.will("implementer", PYTHON.red, PYTHON.green())
     return ship_model
 
 

@@ -3,7 +3,6 @@
 import json
 
 from tests.support.ship import plans
-from tests.support.ship.jobs import write
 
 CHECK = 'require("node:test")("version", () => require("node:assert").equal(require("dep").version, "{}"));\n'
 
@@ -13,23 +12,24 @@ def manifest(**needs):
 
 
 FILES = {"package.json": manifest(dep="1.0.0"), "dep.test.js": CHECK.format("1.0.0")}
-STEPS = [
-    plans.writes("dep.test.js", CHECK.format("2.0.0")),
-    plans.runs("fail", "node --test"),
-    plans.writes("package.json", '"dep": "2.0.0"'),
-    plans.runs("pass", "node --test"),
-]
-TASK = plans.task(files=plans.files(modify=list(FILES)), steps=STEPS, commit="build(deps): raise dep")
-PLAN = [("submit_plan", plans.plan(TASK))]
-RED = [write("dep.test.js", CHECK.format("2.0.0")), ("run_step", {"step": 2})]
+
+
+def task(**more):
+    """Return the task that raises `dep`, and adds these other packages."""
+    steps = [
+        plans.writes("dep.test.js", "2.0.0", old="1.0.0"),
+        plans.runs("fail", "node --test"),
+        plans.writes("package.json", manifest(dep="2.0.0", **more), old=FILES["package.json"]),
+        plans.runs("pass", "node --test"),
+    ]
+    return plans.task(steps=steps, commit="build(deps): raise dep")
+
+
+def plan(**more):
+    return [("submit_plan", plans.plan(task(**more)))]
 
 
 def lock(version="1.0.0"):
     pinned = {"version": version, "resolved": f"https://registry.npmjs.org/dep/-/dep-{version}.tgz"}
     packages = {"": {"name": "app", "dependencies": {"dep": version}}, "node_modules/dep": pinned}
     return json.dumps({"name": "app", "lockfileVersion": 3, "packages": packages}, indent=2) + "\n"
-
-
-def green(**more):
-    raised = write("package.json", manifest(dep="2.0.0", **more))
-    return [raised, ("run_step", {"step": 4}), ("finish", {"files": list(FILES)})]

@@ -11,6 +11,11 @@ def finish(*paths, **more):
     return "finish", {"files": list(paths), **more}
 
 
+def unrehearsed(plan):
+    """Return the plan as a release that tried none out would have stored it."""
+    return plan.model_copy(update={"rehearsal": None})
+
+
 def works(run, ship_model, *turns, name=FIRST):
     ship_model.will("implementer", *turns)
     run.advance(name)
