@@ -1,4 +1,4 @@
-"""Which changes bear on the dependencies, and which of those a plan has named."""
+"""Which changes bear on the dependencies, and which of those a person has approved."""
 
 import json
 from dataclasses import replace
@@ -6,9 +6,8 @@ from dataclasses import replace
 import pytest
 
 from agents.base import Remark
-from agents.code.diffs import Base, FileDiff
+from agents.code.diffs import FileDiff
 from agents.code.weakening import keeps_configuration
-from agents.records.plan import Plan, PlannedFile, PlannedTask, Step
 from agents.repositories import installs
 from bot.sandbox import conventions
 from bot.sandbox.conventions.manifests import ManifestChanges, changed_manifests
@@ -110,40 +109,24 @@ def test_a_configured_linter_is_no_test(line, kind):
     assert conventions.configured(line).kind == kind
 
 
-def plan_of(path, code, change="modify", text="Write it."):
-    files, steps = (PlannedFile(path=path, change=change),), (Step(text=text, path=path, code=code),)
-    task = PlannedTask(title="", files=files, steps=steps, commit="")
-    return Plan(base=Base(branch="main", commit=""), goal="", architecture="", stack="", tasks=(task,))
+def test_a_plans_card_names_what_is_new_in_a_manifest_whatever_its_layout():
+    before, after = package(), json.dumps({"dependencies": {"a": "1", "b": "2"}}, indent=4)
+    assert installs.described([FileDiff("package.json", before, after, "")]) == ('package.json: "b":"2"',)
 
 
-BEFORE = package(dependencies={"a": "1", "b": "1"})
-
-
-@pytest.mark.parametrize(
-    ("path", "before", "code", "after", "named"),
-    [
-        ("package.json", BEFORE, '  "a" : "2",', package(dependencies={"a": "2", "b": "1"}), True),
-        ("package.json", BEFORE, '"a": "2"', package(dependencies={"a": "2.1", "b": "1"}), False),
-        ("package.json", BEFORE, '"a": "2"', package(dependencies={"a": "2", "b": "2"}), False),
-        ("package.json", BEFORE, '"a": "2"', package(dependencies={"a": "2"}), False),
-        ("package.json", BEFORE, package(), package(), True),
-        ("package.json", BEFORE, '"a": "1"', BEFORE[:-1] + ', "scripts": {"install": "x"}}', False),
-        ("pyproject.toml", 'deps = ["a>1,<2"]', '"b",', 'deps = [\n  "a>1,<2",\n  "b",\n]', True),
-        ("requirements.txt", "a==1\n", "a==2", "a==2\n", True),
-        ("requirements.txt", "a==1\n", "a==2", "--index-url x\na==2\n", False),
-        ("requirements.txt", "a==1\n", "a==2", None, False),
-        ("go.mod", "module m\n", "require x v1.1.0", "module m\nrequire (\n\tx v1.1.0\n)\n", True),
-    ],
-)
-def test_naming_a_file_approves_only_the_lines_that_the_plan_wrote(path, before, code, after, named):
-    assert (not installs.unapproved([FileDiff(path, before, after, "")], plan_of(path, code), ())) == named
+def test_a_question_that_the_release_asked_can_still_be_approved():
+    asked = (
+        "This changes the dependencies in a way that the approved plan did not name. Installing it runs the "
+        "packages' own code in the sandbox. Approve exactly this (“install 0123456789ab”), or say what to do."
+    )
+    assert installs.approval_of(asked) == "install 0123456789ab"
 
 
 def test_only_the_answer_to_that_very_question_approves():
     one, other = (FileDiff("package.json", "", text, f"\n@@\n+{text}") for text in "ab")
-    asked, plan = installs.question([one]), plan_of("README", "")
+    asked = installs.question([one])
     allowed = installs.allowed_by([Remark(installs.approval_of(asked), asked)])
-    assert installs.unapproved([one, other], plan, allowed) == [other]
+    assert installs.unapproved([one, other], allowed) == [other]
     answers = ["yes", "install", f"Do not {installs.approval_of(asked)}"]
     unasked = Remark(installs.approval_of(asked))
     assert installs.allowed_by([unasked, *(Remark(answer, asked) for answer in answers)]) == set()

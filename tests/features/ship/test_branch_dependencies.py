@@ -1,14 +1,14 @@
 """A branch that changes its dependencies, with real git, bubblewrap, npm and pip."""
 
 import json
-from contextlib import ExitStack
+import shlex
 from dataclasses import replace
 
 import pytest
 
 from agents.base import Failure, Unavailable
-from agents.records.plan import Step
-from agents.repositories.installs import approval_of
+from agents.records.plan import Rehearsal
+from agents.repositories.installs import approval_of, fingerprint
 from agents.ship.diff_checks import check_diff
 from agents.ship.tester import tester
 from tests.support import repos
@@ -33,22 +33,29 @@ def registry(monkeypatch):
 
 
 @pytest.fixture
-def planned(settings, claude, tmp_path, registry):
-    """A run whose plan raises `dep`, at the plan's gate, and its scripted model."""
+def planning(settings, claude, tmp_path, registry):
+    """Gives a run whose planner has handed in a plan that raises `dep`, and its scripted model."""
     claude.answer = ship_model = ScriptedModel()
-    ship_model.will("planner", dependency_update.PLAN)
     folder = repos.make_repo(tmp_path / "app", FILES | {"package-lock.json": dependency_update.lock()})
-    with ExitStack() as stack:
-        yield stack.enter_context(ship_engine(settings, folder))(), ship_model
+    with ship_engine(settings, folder) as ship:
+
+        def plan(*turns):
+            ship_model.will("planner", *turns or [dependency_update.plan()])
+            return ship(), ship_model
+
+        yield plan
+
+
+def install(run, step="planner"):
+    run.again(step, approval_of(run.step(step).says))
 
 
 def as_planned(folder, files, change, **how):
-    """A branch with this change, whose plan spelled it out."""
-    run = partial_run(folder, files, paths=change, **how)
-    plan = run.records[0]
-    steps = tuple(Step(text="Write it.", path=path, code=text) for path, text in change.items())
-    run.records[0] = plan.model_copy(update={"tasks": (plan.tasks[0].model_copy(update={"steps": steps}),)})
-    return run.commit(change)
+    """A branch with this change, which a person has allowed to be installed."""
+    run = partial_run(folder, files, paths=change, **how).commit(change)
+    allowed = tuple(map(fingerprint, run.branch.dependencies.files))
+    run.records[0] = run.records[0].model_copy(update={"rehearsal": Rehearsal(allowed=allowed)})
+    return run
 
 
 def test_a_raised_dependency_that_breaks_a_test_fails_while_the_base_keeps_its_own(tmp_path, registry):
@@ -64,13 +71,17 @@ def test_a_change_that_nobody_approved_is_neither_installed_nor_passed(tmp_path,
     assert not any("2.0.0" in path for path in registry.asked)
 
 
-def test_a_planned_change_is_on_the_card_and_ships_with_its_lock_and_no_click(planned, tmp_path, registry):
-    run, ship_model = planned
+def test_a_plans_dependency_waits_for_one_click_and_ships_with_its_lock(planning, tmp_path, registry):
+    run, ship_model = planning()
+    assert (run.steps["planner"], '+    "dep": "2.0.0"' in run.step("planner").says) == ("asking", True)
+    assert not any("2.0.0" in path for path in registry.asked)
+    install(run)
     facts = dict(run.card("PLAN-001").card.facts)
-    assert (facts["Installs dependencies from"], registry.asked) == ('package.json: "dep":"2.0.0"', [])
+    assert facts["Installs dependencies from"] == 'package.json: "dep":"2.0.0"'
+    assert facts["Files"] == "dep.test.js, package-lock.json, package.json"
     assert "Changes test or CI configuration" not in facts
-    ship_model.will("implementer", dependency_update.RED, dependency_update.green())
     run.decide("PLAN-001", "approved")
+    assert (len(ship_model.requests["planner"]), ship_model.requests["implementer"]) == (1, [])
     assert run.card("TST-001").record.state == "passed"
     assert "New tests: the base commit fails them, as it should." in run.card("PR-001").record.checked
     (branch,) = branches(tmp_path / "app")
@@ -81,64 +92,66 @@ def test_a_planned_change_is_on_the_card_and_ships_with_its_lock_and_no_click(pl
 
 
 @pytest.mark.long
-def test_a_second_task_updates_the_lock_again(settings, claude, tmp_path, registry):
-    claude.answer = ship_model = ScriptedModel()
-    steps = [plans.writes("package.json", '"extra": "1.0.0"')]
-    second = plans.task(title="Add extra", files=plans.files(modify=["package.json"]), steps=steps)
-    ship_model.will("planner", [("submit_plan", plans.plan(dependency_update.TASK, second))])
-    adds = [
-        write("package.json", manifest(dep="2.0.0", extra="1.0.0")),
-        ("finish", {"files": ["package.json"]}),
-    ]
-    ship_model.will("implementer", dependency_update.RED, dependency_update.green(), adds)
-    folder = repos.make_repo(tmp_path / "app", FILES | {"package-lock.json": dependency_update.lock()})
-    with ship_engine(settings, folder) as ship:
-        ship().decide("PLAN-001", "approved")
+def test_a_second_task_updates_the_lock_again(planning, tmp_path):
+    adds = plans.writes("package.json", '"dep": "2.0.0",\n    "extra": "1.0.0"', old='"dep": "2.0.0"')
+    second, folder = plans.task(title="Add extra", steps=[adds]), tmp_path / "app"
+    run, _ = planning([("submit_plan", plans.plan(dependency_update.task(), second))])
+    install(run)
+    install(run)
+    run.decide("PLAN-001", "approved")
     (branch,) = branches(folder)
     packages = json.loads(repos.git(folder, "show", f"{branch}:package-lock.json"))["packages"]
     assert [packages[f"node_modules/{name}"]["version"] for name in ("dep", "extra")] == ["2.0.0", "1.0.0"]
 
 
 @pytest.mark.long
-def test_a_package_that_the_plan_did_not_name_waits_for_approval_of_exactly_that(planned, registry):
-    run, ship_model = planned
-    ship_model.will("implementer", dependency_update.RED, dependency_update.green(extra="1.0.0"))
-    run.decide("PLAN-001", "approved")
-    first = run.step(FIRST)
+def test_only_the_very_package_that_was_shown_is_installed(planning, registry):
+    run, ship_model = planning(*(dependency_update.plan(extra=one) for one in ("1.0.0", "2.0.0", "2.0.0")))
+    first = run.step("planner")
     assert (first.state, '+    "extra": "1.0.0"' in first.says) == ("asking", True)
 
-    ship_model.will("implementer", dependency_update.RED, dependency_update.green(extra="2.0.0"))
-    run.again(FIRST, "No, install the newer one.")
-    second = run.step(FIRST)
+    run.again("planner", "No, install the newer one.")
+    second = run.step("planner")
     assert (second.state, '+    "extra": "2.0.0"' in second.says) == ("asking", True)
 
-    ship_model.will("implementer", dependency_update.RED, dependency_update.green(extra="2.0.0"))
-    run.again(FIRST, approval_of(first.says))
-    assert run.step(FIRST).says == second.says
+    run.again("planner", approval_of(first.says))
+    assert run.step("planner").says == second.says
     assert not any("extra" in path for path in registry.asked)
 
-    turns = len(ship_model.requests["implementer"])
-    run.again(FIRST, approval_of(second.says))
-    assert (run.card("TST-001").record.state, len(ship_model.requests["implementer"])) == (
-        "passed",
-        turns,
-    )
+    install(run)
+    assert (run.steps["planner"], len(ship_model.requests["planner"])) == ("done", 3)
     assert [path for path in registry.asked if "extra-" in path] == ["/extra/-/extra-2.0.0.tgz"]
 
 
 @pytest.mark.long
-def test_the_models_own_command_asks_nobody_and_hears_what_was_not_installed(planned, registry):
-    run, ship_model = planned
-    tries = [
-        call
-        for text in ("{", manifest(dep="1.0.0", extra="1.0.0"))
-        for call in (("write_file", {"path": "package.json", "text": text}), ("run", {"command": "true"}))
-    ]
-    ship_model.will("implementer", dependency_update.RED, tries, dependency_update.green())
+def test_a_fix_that_adds_a_package_waits_for_a_click_too(planning, registry):
+    run, ship_model = planning()
+    install(run)
+    finding = {
+        "path": "package.json",
+        "line": 7,
+        "text": "It needs extra.",
+        "severity": "blocker",
+        "confidence": 1,
+    }
+    ship_model.will("reviewer", [("submit_review", {"findings": [finding], "summary": "One is missing."})])
+    adds = write("package.json", manifest(dep="2.0.0", extra="1.0.0"))
+    ship_model.will("implementer", [adds, ("finish", {"files": ["package.json"]})])
     run.decide("PLAN-001", "approved")
-    told = " ".join(result.text for result in ship_model.results("implementer"))
-    assert ("package.json is not valid" in told, "the plan did not name" in told) == (True, True)
-    assert run.card("TST-001").record.state == "passed"
+    assert not any("extra" in path for path in registry.asked)
+    install(run, "implementer after reviewer round 1")
+    assert (run.card("TST-001").record.state, len(ship_model.requests["implementer"])) == ("passed", 1)
+
+
+@pytest.mark.long
+def test_the_models_own_command_asks_nobody_and_hears_what_was_not_installed(planning, registry):
+    texts = ("{", manifest(dep="1.0.0", extra="1.0.0"))
+    lines = (line for text in texts for line in (f"echo {shlex.quote(text)} >package.json", "true"))
+    tries = [("run", {"command": line}) for line in lines]
+    run, ship_model = planning(tries, [("submit_plan", plans.plan(plans.document("NOTES.md")))])
+    told = " ".join(result.text for result in ship_model.results("planner"))
+    assert ("package.json is not valid" in told, "asked to approve" in told) == (True, True)
+    assert run.steps["planner"] == "done"
     assert not any("extra" in path for path in registry.asked)
 
 
@@ -236,31 +249,22 @@ def go_proxy(tmp_path, monkeypatch):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("name", "clicks"), [("one", 0), ("two", 1)])
-def test_go_downloads_a_planned_module_and_asks_only_about_those_that_it_adds(
-    settings, claude, tmp_path, go_proxy, name, clicks
-):
+@pytest.mark.parametrize("name", ["one", "two"])
+def test_go_downloads_an_allowed_module_with_those_that_it_needs(settings, claude, tmp_path, go_proxy, name):
     module = f"example.com/{name}"
     required, uses = f"require {module} v1.0.0\n", f'package calc\n\nimport _ "{module}"\n'
-    sums = plans.runs("pass", "GOSUMDB=off go vet -mod=mod ./...") | {"path": "go.sum"}
-    steps = [plans.writes("go.mod", required), plans.writes("one.go", uses), sums]
-    named = plans.files(modify=["go.mod"], create=["one.go", "go.sum"])
+    steps = [
+        plans.writes("go.mod", required),
+        plans.writes("one.go", uses),
+        plans.runs("pass", "go vet ./..."),
+    ]
     claude.answer = ship_model = ScriptedModel()
-    ship_model.will(
-        "planner", [("submit_plan", plans.plan(plans.task(files=named, steps=steps, untested="No.")))]
-    )
-    edits = [write("go.mod", f"{repos.GO['go.mod']}\n{required}"), write("one.go", uses)]
-    ship_model.will(
-        "implementer",
-        [*edits, ("run_step", {"step": 3}), ("finish", {"files": ["go.mod", "go.sum", "one.go"]})],
-    )
+    ship_model.will("planner", [("submit_plan", plans.plan(plans.task(steps=steps, untested="No.")))])
     with ship_engine(settings, repos.make_repo(tmp_path / "app", repos.GO)) as ship:
         run = ship()
+        install(run)
+        assert ship_model.refusals("planner") == []
         run.decide("PLAN-001", "approved")
-        if clicks:
-            asked = run.step(FIRST).says
-            assert "example.com/one v1.0.0 // indirect" in asked
-            run.again(FIRST, approval_of(asked))
         assert run.step(FIRST).state == "done", run.step(FIRST).says
         assert run.card("TST-001").record.state == "passed"
         assert go_sum(go_proxy[name], f"{module}@v1.0.0/") in run.card("COM-001").record.change.patch

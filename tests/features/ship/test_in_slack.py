@@ -12,7 +12,7 @@ from bot.store.tables import CallRow
 from tests.support import repos
 from tests.support.command import SCRIPT
 from tests.support.meeting import TIMELY
-from tests.support.ship import dependency_update
+from tests.support.ship import dependency_update, plans
 from tests.support.ship.jobs import (
     GO,
     NODE,
@@ -25,7 +25,6 @@ from tests.support.ship.jobs import (
     ship,
     status,
     subjects,
-    write,
 )
 from tests.support.standins.npm_registry import serving
 from tests.support.tools import need
@@ -33,6 +32,7 @@ from tests.support.tools import need
 FEATURE, FIX = "feat(calc): add double", "fix(review): resolve review blockers"
 READY = "is ready for a person to review"
 NAP = "sleep 987.654"
+NOTE, READ_NOTE = (("run", {"command": line}) for line in ("echo kept >note.txt", "cat note.txt"))
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_a_sentence_becomes_a_reviewed_and_tested_branch(
     need(*tool)
     folder = repos.make_repo(tmp_path / "calc", job.files)
     base = repos.git(folder, "rev-parse", "trunk")
-    ship_model.replies |= {"planner": [job.plan()], "implementer": [job.red, job.green()]}
+    ship_model.replies["planner"] = [job.plan()]
     start(config=configured(slack, {"path": folder}))
     thread = ship(slack)
     status(thread, "Review PLAN-001")
@@ -90,19 +90,16 @@ def test_install_is_a_click_of_an_approver_on_the_change_shown(
 ):
     need("npm", "npm")
     folder = repos.make_repo(tmp_path / "app", dependency_update.FILES)
-    ship_model.replies |= {
-        "planner": [dependency_update.PLAN],
-        "implementer": [dependency_update.RED, dependency_update.green(extra="1.0.0")],
-    }
+    ship_model.replies["planner"] = [dependency_update.plan(extra="1.0.0")]
     with serving(monkeypatch) as registry:
         start(config=configured(slack, {"path": folder}))
         thread = ship(slack)
-        approve_plan(thread)
         question = thread.says('"extra": "1.0.0"')
         slack.guest.click(question, "Install")
         slack.told(slack.guest, "Only full members")
         assert "/extra" not in registry.asked
         slack.ana.click(question, "Install")
+        approve_plan(thread)
         thread.says(READY)
     assert "Installed from the branch: package.json" in thread.card("TST-001", "passed")
 
@@ -115,23 +112,20 @@ def test_a_lock_too_long_for_a_message_is_attached_and_can_be_approved(
     folder = repos.make_repo(
         tmp_path / "app", dependency_update.FILES | {"package-lock.json": dependency_update.lock()}
     )
-    edit = write("package-lock.json", dependency_update.lock("2.0.0").replace("{", "{" + "\n " * 2000, 1))
-    *steps, _ = dependency_update.green()
-    finish = ("finish", {"files": [*dependency_update.FILES, "package-lock.json"]})
-    ship_model.replies |= {
-        "planner": [dependency_update.PLAN],
-        "implementer": [dependency_update.RED, [edit, *steps, finish]],
-    }
+    longer = dependency_update.lock("2.0.0").replace("{", "{" + "\n " * 2000, 1)
+    task = dependency_update.task()
+    task["steps"].insert(2, plans.writes("package-lock.json", longer, old=dependency_update.lock()))
+    ship_model.replies["planner"] = [[("submit_plan", plans.plan(task))]]
     with serving(monkeypatch) as registry:
         start(config=configured(slack, {"path": folder}))
         thread = ship(slack)
-        approve_plan(thread)
         question = thread.says("The whole text is attached")
         attached = partial(slack.workspace.attachments, thread.channel, thread.ts)
         whole = slack.wait(lambda: dict(attached()).get("question.txt"))
         assert ("dep-2.0.0.tgz" in whole, "dep-2.0.0.tgz" in question.words) == (True, False)
         assert not any("2.0.0" in path for path in registry.asked)
         slack.ana.click(question, "Install")
+        approve_plan(thread)
         thread.says(READY)
     assert "package-lock.json, package.json" in thread.card("TST-001", "passed")
 
@@ -185,8 +179,7 @@ def test_a_blocker_is_fixed_and_rejecting_it_afterwards_drops_the_fix(slack, bot
     approve_plan(thread)
     thread.says(READY)
     assert subjects(folder) == [FEATURE, FIX]
-    fixing = ship_model.requests["implementer"][-1].user
-    assert ("It overflows." in fixing, "Numbers can be doubled" in fixing) == (True, False)
+    assert "It overflows." in ship_model.requests["implementer"][-1].user
 
     thread.click(slack.ana, "Reject", "It overflows.")
     thread.says(f"PR-002 {READY}")
@@ -212,7 +205,7 @@ def test_after_two_fix_rounds_a_person_decides(slack, bot, ship_model, folder):
 def test_a_deleted_test_waits_for_a_click_and_a_rejected_commit_stops_the_push(
     slack, bot, ship_model, folder
 ):
-    ship_model.replies["implementer"][1] = PYTHON.green(("delete_file", {"path": "tests/test_calc.py"}))
+    ship_model.replies["planner"] = [PYTHON.plan(more=[plans.deletes("tests/test_calc.py")])]
     thread = ship(slack)
     approve_plan(thread)
     assert "test_add" in thread.card("PR-001", "⚠️")
@@ -239,37 +232,31 @@ def test_rejecting_a_test_result_runs_the_tests_again(slack, bot):
 
 @pytest.mark.long
 def test_cancel_kills_the_command_and_resume_keeps_the_work(slack, bot, ship_model, folder):
-    ship_model.replies["implementer"].insert(1, [("run", {"command": NAP})])
+    ship_model.replies["planner"][:0] = [[NOTE], [("run", {"command": NAP})], [READ_NOTE]]
     thread = ship(slack)
-    approve_plan(thread)
     slack.wait(napping)
     slack.bo.click(status(thread, "Working on it"), "Cancel")
     slack.wait(lambda: not napping(), 5)
     slack.bo.say(slack.channel, "No more naps", thread.ts)
     slack.told(slack.bo, "next turn")
     slack.bo.click(status(thread, "Cancelled"), "Resume")
-    thread.says(READY)
-    assert "No more naps" in ship_model.requests["implementer"][-1].user
-    assert (subjects(folder), len(ship_model.requests["implementer"])) == ([FEATURE], 3)
+    thread.says("Spent so far")
+    *_, resumed, last = ship_model.requests["planner"]
+    assert ("No more naps" in resumed.user, last.results[0].text.endswith("kept")) == (True, True)
 
 
 @pytest.mark.long
 def test_a_reply_steers_the_next_turn(slack, bot, ship_model, claude):
     steered = threading.Event()
-    claude.answer = lambda request: (
-        ("finish" not in request.tools or steered.wait(60)) and ship_model(request)
-    )
+    ship_model.replies["planner"].insert(0, [NOTE])
+    claude.answer = lambda request: (not request.tools or steered.wait(60)) and ship_model(request)
     thread = ship(slack)
-    approve_plan(thread)
-    slack.wait(lambda: any("finish" in request.tools for request in claude.requests))
+    slack.wait(lambda: any(request.tools for request in claude.requests))
     slack.bo.say(slack.channel, "Mind the zeros", thread.ts)
     slack.told(slack.bo, "next turn")
     steered.set()
-    thread.says(READY)
-    assert ["Mind the zeros" in request.user for request in ship_model.requests["implementer"]] == [
-        False,
-        True,
-    ]
+    thread.says("Spent so far")
+    assert ["Mind the zeros" in request.user for request in ship_model.requests["planner"]] == [False, True]
 
 
 @pytest.mark.parametrize("limit", ["budget", "turns"])
@@ -278,7 +265,7 @@ def test_a_limit_keeps_the_work_and_offers_continue(
     slack, start, ship_model, claude, folder, settings, limit
 ):
     def spend(request):
-        if limit == "budget" and "finish" in request.tools and not request.turn:
+        if limit == "budget" and "submit_plan" in request.tools and not request.turn:
             database = Database(settings.bot_database)
             with database.write() as session:
                 session.add(CallRow(run_id=1, step_id=1, model="m", usd=4.9, settled=True))
@@ -286,44 +273,37 @@ def test_a_limit_keeps_the_work_and_offers_continue(
         return ship_model(request)
 
     claude.answer = spend
+    ship_model.replies["planner"].insert(0, [NOTE])
     start(config=configured(slack, {"path": folder}, limits={"turns": 1 if limit == "turns" else 60}))
     thread = ship(slack)
-    approve_plan(thread)
     held = thread.says("waiting for your go-ahead")
-    assert len(ship_model.requests["implementer"]) == 1
+    assert len(ship_model.requests["planner"]) == 1
     slack.ana.click(held, "Continue")
-    thread.says(READY)
-    assert (subjects(folder), len(ship_model.requests["implementer"])) == ([FEATURE], 2)
+    thread.says("Spent so far")
+    assert [request.turn for request in ship_model.requests["planner"]] == [0, 1]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=["kill", "term"])
 @pytest.mark.long
 def test_a_stop_in_mid_task_loses_nothing_and_disk_is_only_a_cache(slack, process, ship_model, folder, stop):
     nap = "sleep 876.543"
-    ship_model.replies["implementer"].insert(1, [("run", {"command": nap})])
+    ship_model.replies["planner"][:0] = [[NOTE], [("run", {"command": nap})], [READ_NOTE]]
     toml = f'[projects.app]\nchannels = ["{slack.channel.id}"]\nrepositories.calc.path = "{folder}"\n'
     (process.folder / "countersign.toml").write_text(toml)
     process.variables["ANTHROPIC_API_KEY"] = "sk-ant-dummy"
     process.restart(SCRIPT, "serve", "--stop-seconds", "1")
     thread = ship(slack)
-    approve_plan(thread)
-    slack.wait(lambda: len(ship_model.requests["implementer"]) == 2)
+    slack.wait(lambda: len(ship_model.requests["planner"]) == 2)
     process.running.send_signal(stop)
     process.running.wait(20)
     for cache in (process.folder / "home").iterdir():
         if cache.is_dir():
             cache.rename(process.folder / f"lost {cache.name}")
     process.restart()
+    approve_plan(thread)
     thread.says(READY)
-    assert (
-        subjects(folder),
-        len(ship_model.requests["planner"]),
-        len(ship_model.requests["implementer"]),
-    ) == (
-        [FEATURE],
-        1,
-        3,
-    )
+    assert (subjects(folder), len(ship_model.requests["planner"])) == ([FEATURE], 4)
+    assert ship_model.requests["planner"][-1].results[0].text.endswith("kept")
 
 
 def test_a_second_ship_points_to_the_first_until_that_is_over(slack, bot, ship_model):
