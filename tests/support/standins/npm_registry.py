@@ -1,6 +1,7 @@
 """An npm registry on loopback, whose packages each export their own version."""
 
 import json
+import tarfile
 import threading
 from base64 import b64encode
 from contextlib import contextmanager
@@ -27,6 +28,17 @@ class Registry(ThreadingHTTPServer):
             versions = {v: {"name": name, "version": v, "dist": self.dist(name, v)} for v in VERSIONS}
             listing = {"name": name, "versions": versions, "dist-tags": {"latest": VERSIONS[-1]}}
             self.files[f"/{name}"] = json.dumps(listing).encode()
+
+    def publish(self, archive):
+        """Add a real package that has no dependencies."""
+        with tarfile.open(archive) as opened:
+            top = opened.next().name.partition("/")[0]
+            about = json.load(opened.extractfile(f"{top}/package.json"))
+        name, version = about["name"], about["version"]
+        self.files[f"/{name}/-/{name}-{version}.tgz"] = archive.read_bytes()
+        versions = {version: about | {"dist": self.dist(name, version)}}
+        listing = {"name": name, "versions": versions, "dist-tags": {"latest": version}}
+        self.files[f"/{name.replace('/', '%2f')}"] = json.dumps(listing).encode()
 
     def dist(self, name, version):
         path = f"/{name}/-/{name}-{version}.tgz"
