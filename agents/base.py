@@ -44,6 +44,10 @@ class Unavailable(Failure):
         """The seconds to wait, if the service has said how long."""
 
 
+class Stopped(Failure):
+    """The work was ended from outside, which says nothing of the work itself."""
+
+
 class NeedsModel(Failure):
     """There is no API key, and the agent has no rules to fall back on."""
 
@@ -61,7 +65,7 @@ Alive = Callable[[], bool]
 
 def require_alive(alive: Alive) -> None:
     if not alive():
-        raise Failure("It was stopped.")
+        raise Stopped("It was stopped.")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ Every method raises Failure, with a cause that is safe to show, if the repositor
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from agents.code.diffs import Base, Change, FileDiff
@@ -40,6 +40,14 @@ class CommandResult:
     """Both output streams. If they are long, only the start and the end."""
     stopped: str | None = None
     """Why it was killed, such as "it ran for over 600 s". The code is then not 0."""
+    uncut: str | None = field(default=None, repr=False)
+    """All of a long output, for code to read. None if nothing was left out, or it is too long even so."""
+    report_files: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """The path and text of each report that a test runner wrote, if they were looked for."""
+
+    @property
+    def whole(self) -> str:
+        return self.uncut or self.output
 
 
 class BadPath(Exception):

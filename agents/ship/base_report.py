@@ -3,20 +3,26 @@
 import re
 from dataclasses import dataclass
 
-from agents.base import Failure, Unavailable, Unworkable
+from agents.base import Failure, Stopped, Unavailable, Unworkable
 from agents.code import runner_output
 from agents.code.diffs import Base
 from agents.interfaces.repository import Command, CommandResult, Repository
 from agents.records.base_check import Verdict
-from agents.ship import totals
-from agents.ship.check_runner import SHELL_COULD_NOT_START_IT, check_runner
+from agents.ship import keep_going, totals
+from agents.ship.check_runner import CheckRunner
+from agents.ship.comparison import listed
 from agents.text import clipped
 from agents.text.credentials import masked
 
-NAMED = 5
 OUTPUT = 6000
 
-_SERVICES = {"postgresql": r"5432", "redis": r"6379"}
+_SERVICES = {
+    service: rf"\b{port}\b.{{0,120}}(?i:refused)|(?i:refused).{{0,120}}\b{port}\b"
+    for service, port in (("postgresql", 5432), ("redis", 6379))
+}
+_ERROR = re.compile(
+    r"^(?:E +)?((?:[\w.]*(?:Error|Exception|ImproperlyConfigured)|error(?:\[\w+\])?): .+)", re.M
+)
 _SET_CHECKS = "Set the repository's `checks` in countersign.toml to the command that runs its tests."
 _SET_EITHER = "Set the repository's `setup`, `checks` or `env` in countersign.toml."
 
@@ -103,10 +109,10 @@ def check_base(repository: Repository, base: Base, *, afresh: bool = False) -> B
     setup: tuple[str, ...] = ()
     try:
         setup = tuple(map(masked, repository.setup(base)))
-        with check_runner(repository, base, afresh=afresh) as runner:
-            outcomes = tuple(_outcome(one, runner.run(one.line)) for one in runner.commands)
+        with CheckRunner.of_base(repository, base, afresh=afresh) as runner:
+            outcomes = tuple(_outcome(one, runner.run(runner.thorough(one))) for one in runner.commands)
             return BaseReport(setup, outcomes, changed=tuple(runner.changed() if afresh else ()))
-    except Unavailable:
+    except (Unavailable, Stopped):
         raise
     except Failure as failure:
         return BaseReport(setup, setup_failure=str(failure), unworkable=isinstance(failure, Unworkable))
@@ -133,24 +139,47 @@ def _outcome(command: Command, ran: CommandResult) -> BaseOutcome:
 
 def _judge_other(ran: CommandResult) -> tuple[Verdict, str]:
     if ran.stopped:
-        return "could not run", f"was stopped, as {ran.stopped}. See `[limits]` in countersign.toml."
-    if ran.code in SHELL_COULD_NOT_START_IT:
-        return "could not run", "needs a program that is missing. Install it with the repository's `setup`."
-    return ("failed", f"ended with exit code {ran.code}.") if ran.code else ("passed", "")
+        return "could not run", f"was stopped, as {ran.stopped}. Raise `[limits]` in countersign.toml."
+    if not ran.code:
+        return "passed", ""
+    if totals.lacks_a_program(ran):
+        return "could not run", _missing_program(ran)
+    return "failed", f"ended with exit code {ran.code}."
 
 
 def _judge_tests(ran: CommandResult, failing: tuple[str, ...]) -> tuple[Verdict, str]:
     if totals.found_no_tests(ran):
         return "no tests", f"ran no tests. {_SET_CHECKS}"
-    if ran.stopped or ran.code in SHELL_COULD_NOT_START_IT:
+    if ran.stopped:
         return _judge_other(ran)
-    if not (ran.code or totals.ends_in_failure(ran.output)):
+    told, text = totals.report(ran), runner_output.plain(ran.whole)
+    if not (
+        totals.tests_fail(ran)
+        or any(totals.report(part).failed for part in keep_going.parts(ran) if part is not ran)
+    ):
         return "passed", ""
-    for service, port in _SERVICES.items():
-        if re.search(rf"(?i)\b{port}\b.*refused|refused.*\b{port}\b", ran.output):
-            return "could not run", f"needs {service}. Add it to the repository's `services`."
-    if not totals.started(ran.output):
-        return "could not run", f"fails with no sign that any test ran. {_SET_EITHER}"
-    more = f" and {len(failing) - NAMED} more" * (len(failing) > NAMED)
-    listed = ", ".join(clipped(name, 120) for name in failing[:NAMED])
-    return "failed", f"failed on {listed}{more}." if failing else f"ended with exit code {ran.code}."
+    if totals.lacks_a_program(ran):
+        return "could not run", _missing_program(ran)
+    for service, refusal in _SERVICES.items():
+        if re.search(refusal, text):
+            return (
+                "could not run",
+                f'needs a server. Add "{service}" to the repository\'s `services` in countersign.toml.',
+            )
+    error = (
+        f" It says: {clipped(masked(found[1]), 200).rstrip('.')}." if (found := _ERROR.search(text)) else ""
+    )
+    if not totals.started(ran):
+        return "could not run", f"fails with no sign that any test ran.{error} {_SET_EITHER}"
+    if told.unloaded > told.passed + told.failed:
+        return "could not run", f"can't load most of its tests.{error} {_SET_EITHER}"
+    return "failed", f"failed on {listed(list(failing))}." if failing else f"ended with exit code {ran.code}."
+
+
+def _missing_program(ran: CommandResult) -> str:
+    program = totals.missing_program(ran)
+    named = f"`{clipped(masked(program), 80)}`" if program else "a program"
+    return (
+        f"needs {named}, which is missing. Install it with "
+        "the repository's `setup` in countersign.toml, or name its folder in `[sandbox] toolchains`."
+    )

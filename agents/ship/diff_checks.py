@@ -1,6 +1,6 @@
 """Checks a branch's diff for what a person must see before it is pushed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,10 +8,12 @@ from agents.base import Failure
 from agents.code.diffs import FileDiff
 from agents.code.test_parsing import belongs_to_tests
 from agents.code.weakening import adds_tests, changes_configuration, lost_tests, parse_tests
-from agents.interfaces.repository import BadPath
+from agents.interfaces.repository import BadPath, Checkout, CommandResult
 from agents.records.plan import Plan
 from agents.repositories.branch import Branch
-from agents.ship.checks import check_tests
+from agents.ship import totals
+from agents.ship.base_report import BaseReport, check_base
+from agents.ship.check_runner import run_suite
 from agents.text import clipped
 from agents.text.credentials import masked, secrets_in
 
@@ -96,6 +98,9 @@ def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
     tests = [file for file in diff if belongs_to_tests(file.path)]
     if any(file.special and file.after is not None for file in tests):
         return DiffCheck(title, ("not tried on the base commit, as they come with a binary or a symlink",))
+    before = check_base(branch.repository, base)
+    if before.verdict == "could not run":
+        return DiffCheck(title, ("they could not be tried on the base commit, where the tests do not run",))
     with branch.repository.checkout(base, base.commit) as checkout:
         try:
             for file in sorted(tests, key=lambda file: file.after is not None):
@@ -105,16 +110,35 @@ def _new_tests(branch: Branch, diff: Sequence[FileDiff]) -> DiffCheck:
                     checkout.write(file.path, file.after)
         except BadPath as error:
             raise Failure(f"The new tests could not be tried on the base commit. {error}") from None
-        verdict = check_tests(branch, checkout)
-    if verdict.state == "failed":
-        return DiffCheck(title, clean="the base commit fails them, as it should")
-    if verdict.state == "could not run":
-        return DiffCheck(title, ("they could not be tried on the base commit, where the tests do not run",))
-    if all(outcome.state == "not tested" for outcome in verdict.outcomes):
+        ran_any = False
+        for ran in _runs_of_new_tests(branch, checkout):
+            if _fails_anew(ran, before):
+                return DiffCheck(title, clean="the base commit fails them, as it should")
+            ran_any |= not totals.found_no_tests(ran)
+    if not ran_any:
         return DiffCheck(title, ("no test command runs them",))
     return DiffCheck(
         title, ("they do not fail on the base commit, so they do not show that the change works",)
     )
+
+
+def _runs_of_new_tests(branch: Branch, checkout: Checkout) -> Iterator[CommandResult]:
+    """Run the commands that the plan expects to fail. Only if it has none is the whole suite run."""
+    steps = (step for task in branch.plan.tasks for step in task.steps)
+    planned = dict.fromkeys(step.command for step in steps if step.expect == "fail")
+    suites = [command.line for command in branch.repository.checks(branch.base) if command.kind == "test"]
+    for line in planned or suites:
+        where = "the base commit with the branch's tests"
+        yield run_suite(checkout, line, where) if line in suites else checkout.run(line)
+
+
+def _fails_anew(ran: CommandResult, before: BaseReport) -> bool:
+    """Return whether tests fail that did not on the base commit without the branch's tests."""
+    if totals.found_no_tests(ran) or totals.lacks_a_program(ran) or not totals.tests_fail(ran):
+        return False
+    if failing := set(map(masked, totals.failing_tests(ran))):
+        return not failing <= set(before.failing)
+    return all(one.verdict != "failed" for one in before.outcomes if one.command.kind == "test")
 
 
 def _split_by_plan(title: str, items: Iterable[tuple[str, bool]]) -> DiffCheck:

@@ -9,7 +9,6 @@ from agents.interfaces.repository import Checkout, CommandResult
 from agents.records.plan import PlannedTask, Step
 from agents.repositories.read_tools import bad_path_as_misuse
 from agents.ship import totals
-from agents.ship.checks import SHELL_COULD_NOT_START_IT
 from agents.ship.edit_tools import edit
 from agents.ship.working_copy import WorkingCopy
 from agents.text import clipped
@@ -109,7 +108,7 @@ class Steps:
 def _unexpected_result(step: Step, ran: CommandResult, has_tests: bool) -> str | None:
     if ran.stopped:
         return f"was stopped, as {ran.stopped}"
-    if ran.code in SHELL_COULD_NOT_START_IT:
+    if ran.code in totals.SHELL_COULD_NOT_START_IT:
         return f"could not be run (exit code {ran.code})"
     if totals.found_no_tests(ran) and (has_tests or step.expect == "fail"):
         return f"should {step.expect}, and found no tests or skipped them all"

@@ -7,7 +7,8 @@ from agents.records import Card, Record
 from agents.records.plan import Plan
 from agents.records.task import Feedback
 from agents.repositories.branch import Branch
-from agents.ship.checks import CheckReport, State, check_branch
+from agents.ship.checks import CheckReport, check_branch
+from agents.ship.comparison import State
 from agents.text import clipped
 from agents.text.credentials import masked
 
@@ -62,7 +63,7 @@ class Tester(Agent[Plan | Feedback, CheckResult]):
 
     def run(self, subject: Plan | Feedback, ctx: Context) -> Sequence[CheckResult]:
         branch = Branch.so_far(ctx)
-        verdict = check_branch(branch, final=True)
+        verdict = check_branch(branch, final=True, afresh=ctx.step.afresh)
         changed = branch.dependencies
         stale = (
             f"{lock} was not updated with its manifest. Update it before merging, or an install from it "
@@ -82,6 +83,8 @@ class Tester(Agent[Plan | Feedback, CheckResult]):
 
 
 def _doubts(verdict: CheckReport) -> tuple[str, ...]:
+    if verdict.state == "failed before" and not verdict.may_hide:
+        return ()
     some_ran = any(one.command.kind == "test" and one.state != "not tested" for one in verdict.outcomes)
     return IN_PART if verdict.state == "not tested" and some_ran else DOUBTS.get(verdict.state, ())
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import IO
 
-from agents.base import Alive, Failure, require_alive
+from agents.base import Alive, Stopped, require_alive
 
 POLL_SECONDS = 0.2
 MB = 2**20
@@ -79,7 +79,7 @@ def supervise(
                 _kill(process.pid)
     if process.returncode == -signal.SIGTERM and not stopped:
         # A supervisor may signal every process of the service, which is no verdict on the command.
-        raise Failure("It was stopped from outside.")
+        raise Stopped("It was stopped from outside.")
     return ProcessResult(
         128 + signal.SIGKILL if stopped else process.returncode, bytes(out), bytes(err), stopped
     )

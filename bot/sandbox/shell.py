@@ -11,6 +11,7 @@ from bot.sandbox.base import Sandbox
 from bot.sandbox.process import POLL_SECONDS
 
 KEPT = 200_000
+KEPT_UNCUT = 16_000_000
 LONGEST_LINE = 100_000
 
 _SLOTS = threading.BoundedSemaphore(max(2, (os.cpu_count() or 1) // 2))
@@ -36,6 +37,7 @@ def run(sandbox: Sandbox, line: str, first: str = "") -> CommandResult:
     if result.code and result.err.startswith(b"bwrap:") and not result.out:
         raise Failure(f"The sandbox could not start: {result.cause}")
     out = result.out
+    uncut = out.decode(errors="replace") if KEPT < len(out) <= KEPT_UNCUT else None
     if len(out) > KEPT:
         out = b"%b\n[%d bytes left out]\n%b" % (out[: KEPT // 2], len(out) - KEPT, out[-KEPT // 2 :])
-    return CommandResult(result.code, out.decode(errors="replace"), result.stopped)
+    return CommandResult(result.code, out.decode(errors="replace"), result.stopped, uncut)

@@ -2,15 +2,18 @@
 
 import gzip
 import hashlib
-import json
 import zlib
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from agents.base import Alive
 from agents.interfaces.repository import CommandResult
 from bot.sandbox.folders import locked
+
+_RESULT = TypeAdapter(CommandResult)
 
 
 def _name(key: object) -> str:
@@ -32,13 +35,13 @@ class StoredResults:
 
     def get(self, line: str) -> CommandResult | None:
         try:
-            return CommandResult(**json.loads(gzip.decompress(self._file(line).read_bytes())))
-        except (OSError, EOFError, zlib.error, ValueError, TypeError):
+            return _RESULT.validate_json(gzip.decompress(self._file(line).read_bytes()))
+        except (OSError, EOFError, zlib.error, ValueError):
             return None  # A file that a crash left half written fails its checksum.
 
     def put(self, line: str, result: CommandResult) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._file(line).write_bytes(gzip.compress(json.dumps(asdict(result)).encode(), compresslevel=1))
+        self._file(line).write_bytes(gzip.compress(_RESULT.dump_json(result), compresslevel=1))
 
     def drop(self, line: str) -> None:
         self._file(line).unlink(missing_ok=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from agents.code.runner_output import EXCERPT, failures
+from agents.code.runner_output import EXCERPT
 from agents.interfaces.repository import Command, CommandResult
-from agents.ship.checks import judge
-from agents.ship.totals import found_no_tests
+from agents.ship.comparison import judge
+from agents.ship.totals import failures, found_no_tests
 from tests.support.tools import need
 
 PYTEST = "pytest -q -p no:cacheprovider"
@@ -37,9 +37,7 @@ def outcome(tmp_path):
             (tmp_path / name).unlink()
         return CommandResult(done.returncode, done.stdout)
 
-    return lambda line, base, head, kind="test": judge(
-        Command(kind, line), run(head, line), partial(run, base)
-    )
+    return lambda line, base, head, kind="test": judge(Command(kind, line), run(head, line), run(base, line))
 
 
 def test_pytest_failures_are_told_apart_by_name_and_parameter(outcome):
@@ -116,11 +114,16 @@ def test_jest_and_eslint_name_their_failures():
         "FAIL ./a.test.js\n  ● Console\n\n    console.log\n\n  ● cart › adds\n\n    Expected: 2\n\n"
         "FAIL ./b.test.js\n  ● Test suite failed to run\n\nTests:       1 failed, 1 passed, 2 total\n"
     )
-    assert failures(jest) == {"./a.test.js: cart › adds", "./b.test.js: Test suite failed to run"}
+    assert failures(CommandResult(1, jest)) == {
+        "./a.test.js: cart › adds",
+        "./b.test.js: Test suite failed to run",
+    }
     eslint = (
         "\n/app/c.js\n  1:7  error  'x' is assigned a value but never used  no-unused-vars\n\n✖ 1 problem"
     )
-    assert failures(eslint) == {"/app/c.js: error 'x' is assigned a value but never used no-unused-vars"}
+    assert failures(CommandResult(1, eslint)) == {
+        "/app/c.js: error 'x' is assigned a value but never used no-unused-vars"
+    }
     assert found_no_tests(CommandResult(1, "No tests found, exiting with code 1\n"))
 
 
@@ -137,7 +140,7 @@ def test_only_the_exit_code_can_pass_a_command(outcome):
 
 def test_a_command_that_was_stopped_is_never_excused():
     stopped = CommandResult(137, "", "it ran for over 600 s")
-    found = judge(Command("test", "pytest"), stopped, lambda line: stopped)
+    found = judge(Command("test", "pytest"), stopped, stopped)
     assert (found.state, found.says) == ("failed", "was stopped, as it ran for over 600 s")
 
 
@@ -154,7 +157,8 @@ def mocha(passing, *failing):
 
 def test_mochas_failures_are_told_apart_by_name():
     def says(ran):
-        return judge(Command("test", "mocha"), ran, lambda _: mocha(2, "old", "older")).says
+        return judge(Command("test", "mocha"), ran, mocha(2, "old", "older")).says
 
-    assert says(mocha(3, "old", "older")) == says(mocha(3, "older")) == "fails on the base commit too"
+    assert says(mocha(3, "old", "older")).endswith("also fails on cart old, cart older")
+    assert says(mocha(3, "older")) == "has no new failure. The base commit also fails on cart older"
     assert says(mocha(3, "new", "older")) == "failed on cart new"

@@ -23,7 +23,8 @@ def test_a_sound_branch_passes_and_the_result_names_its_commit(tmp_path):
 def test_a_failure_that_the_base_has_is_reported_and_hides_no_new_one(tmp_path):
     run = partial_run(tmp_path, PYTHON | OLD).commit(DOUBLE)
     old = run.run(tester)
-    assert (old.state, old.blocks, len(old.warnings)) == ("failed before", False, 1)
+    assert (old.state, old.blocks, len(old.warnings)) == ("failed before", False, 0)
+    assert "has no new failure. The base commit also fails on tests/test_old.py::test_old" in old.summary
     new = run.commit({"calc.py": DOUBLE["calc.py"].replace("2 *", "3 *")}).run(tester)
     assert new.blocks
     assert "tests/test_double.py::test_double" in new.card().text

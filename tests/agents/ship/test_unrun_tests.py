@@ -217,22 +217,6 @@ def test_go_names_a_test_that_short_mode_skips(tmp_path):
     assert result.summary == "Not tested: the new test TestSlow was skipped."
 
 
-@pytest.mark.parametrize(
-    "output",
-    [
-        "FAIL ./b.test.js\n  ● Test suite failed to run\n\n"
-        "Tests:       1 failed, 1 skipped, 1 passed, 3 total\n",
-        " FAIL  b.test.js [ b.test.js ]\n Test Files  2 failed (2)\n"
-        "      Tests  1 failed | 1 passed | 1 skipped (3)\n",
-        '    1) "before all" hook for "z"\n\n  1 passing (13ms)\n  1 pending\n  1 failing\n',
-    ],
-    ids=["jest", "vitest", "mocha"],
-)
-def test_other_runners_totals_and_unloaded_files_are_read(output):
-    """Shortened from their real output."""
-    assert (totals.totals(output), totals.incomplete(output)) == (totals.Totals(1, 1, 1), True)
-
-
 def test_a_suite_in_which_all_is_skipped_ran_nothing():
     assert totals.found_no_tests(CommandResult(0, "Ran 2 tests in 0.001s\n\nOK (skipped=2)\n"))
     assert totals.found_no_tests(CommandResult(0, "\n  0 passing (1ms)\n  2 pending\n"))

@@ -26,6 +26,7 @@ class PartialRun:
     records: list = field(default_factory=list)
     overruled: list = field(default_factory=list)
     spent_usd: float = 1.234
+    afresh: bool = False
 
     def so_far(self, kind):
         return _saved(self.records, kind)
