@@ -33,6 +33,7 @@ from agents.records.prompt_change import PromptChange, PromptEdit, PromptNotice
 from agents.records.publication import Publication
 from agents.records.pull import Pull
 from agents.records.pull_request import PullRequest
+from agents.records.recipe import Recipe
 from agents.records.requirement import Requirement
 from agents.records.standup import RollCall
 from agents.records.task import Ending, Feedback, Task
@@ -54,6 +55,7 @@ from agents.ship.clarifier import clarifier
 from agents.ship.implementer import implementer
 from agents.ship.planner import planner
 from agents.ship.pr_writer import pr_writer
+from agents.ship.recipe_writer import recipe_writer
 from agents.ship.tester import tester
 from bot.features.publishing.diagrams import Redrawing
 from bot.features.publishing.publish import Publishing
@@ -96,7 +98,7 @@ ROUTING = Routing(
         Opening: [],
         Results: [evidence_collector],
         Changed(Opening): [evidence_collector, (readiness_detector, publisher)],
-        Task: [base_checker, clarifier, planner],
+        Task: [base_checker, recipe_writer, clarifier, planner],
         Approved(Plan): [Each(implementer, "tasks"), FIX, pr_writer],
         Approved(Feedback): [implementer, FIX, pr_writer],
         Pull: [(reviewer, test_reviewer, doc_checker, drift_detector, traceability, prompt_regression)],
@@ -113,6 +115,7 @@ ROUTING = Routing(
         Adr: always,
         DiagramChange: always,
         PromptChange: always,
+        Recipe: always,
         Plan: always,
         PullRequest: if_warned,
         Feedback: always,

@@ -43,7 +43,7 @@ class BaseCheck(Record, frozen=True):
             return f"{ran}, and {counted(self.failing, 'fails', 'fail')} already."
         return f"{ran}, and passed." if self.verdict == "passed" else f"{ran}. {clipped(self.cause, 300)}"
 
-    def advice(self, lead: str) -> str:
+    def advice(self, lead: str = "Nothing is planned yet, as the tests can't run.") -> str:
         """Return the cause and what to configure, then a blank line and the telling part of the output."""
         cause, _, printed = self.cause.partition("\n")
         return f"{lead}\n{cause}\n\n{excerpt(printed or self.output)}".strip()

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 
 from agents.base import Agent, Context
-from agents.code.diffs import Base
+from agents.code.diffs import is_source
 from agents.code.test_parsing import is_test_file
-from agents.interfaces.repository import Repository
+from agents.interfaces.recipes import Recipes
 from agents.records.base_check import BaseCheck, Fault
 from agents.records.task import Task
-from agents.repositories.branch import latest_base
+from agents.repositories.branch import latest_base, task_of
 from agents.ship.base_report import BaseReport, check_base
-
-UNTESTED = "Until that is mended, nothing can show that a change works."
 
 
 class BaseChecker(Agent[Task, BaseCheck]):
@@ -21,14 +19,16 @@ class BaseChecker(Agent[Task, BaseCheck]):
     produces = (BaseCheck,)
 
     def run(self, subject: Task, ctx: Context) -> Sequence[BaseCheck]:
-        base = latest_base(ctx)
-        doubted = any(saved.record.base == base for saved in ctx.run.rejected(BaseCheck))
-        return [checked(ctx.project.repository(subject.repository), base, afresh=doubted)]
+        return [check_latest(ctx)]
 
 
-def checked(repository: Repository, base: Base, *, afresh: bool) -> BaseCheck:
-    report = check_base(repository, base, afresh=afresh)
-    fault = _fault(report, repository, base)
+def check_latest(ctx: Context) -> BaseCheck:
+    recipes, base = ctx.use(Recipes), latest_base(ctx)
+    repository = ctx.project.repository(task_of(ctx).repository)
+    report = check_base(repository, base, afresh=ctx.step.afresh)
+    tests = (path for path in repository.files(base.commit) if is_test_file(path) and is_source(path))
+    # Configured checks that run no tests are the team's own choice.
+    fault = _fault(report, expects_tests="checks" not in recipes.configured and any(tests))
     return BaseCheck(
         base=base,
         verdict=report.verdict,
@@ -37,17 +37,15 @@ def checked(repository: Repository, base: Base, *, afresh: bool) -> BaseCheck:
         cause=report.cause,
         output=report.output if fault else "",
         fault=fault,
-        warnings=(UNTESTED,) if fault else (),
+        recipe=recipes.approved.ref.id if recipes.approved else None,
     )
 
 
-def _fault(report: BaseReport, repository: Repository, base: Base) -> Fault | None:
+def _fault(report: BaseReport, expects_tests: bool) -> Fault | None:
     if report.setup_failure:
         return "machine" if report.unworkable else "setup"
-    if report.verdict == "no tests":
-        has_tests = any(map(is_test_file, repository.files(base.commit)))
-        return "checks" if has_tests else None
-    return "checks" if report.verdict == "could not run" else None
+    none_ran = report.verdict == "could not run" or (report.verdict == "no tests" and expects_tests)
+    return "checks" if none_ran else None
 
 
 base_checker = BaseChecker()

@@ -9,7 +9,7 @@ from agents.code.runner_output import excerpt
 from agents.ship.base_report import BaseReport, check_base
 from agents.text import counted
 from bot.cli.errors import say
-from bot.cli.folder_project import with_project
+from bot.cli.folder_project import recipe_from_slack, recipe_from_terminal, with_project
 from bot.integrations.project import Integrations
 from bot.settings import Settings
 from bot.text import printable
@@ -21,11 +21,17 @@ def check_repo(settings: Settings, folder: Path, as_json: bool) -> bool:
     """Print the report, and return whether it passed. Raise Failure if there is no commit to check."""
     folder = folder.resolve()
     _require_repository(folder)
+    recipe = recipe_from_terminal(settings, folder) or recipe_from_slack(settings, folder)
     settings = with_project(settings, CHANNEL, folder)
-    repository = Integrations(settings, settings.project(CHANNEL)).repository(folder.name)
+    integrations = Integrations(settings, settings.project(CHANNEL), fallback_recipe=recipe)
+    repository = integrations.repository(folder.name)
     if not (base := repository.mirror.checked_out()):
         raise Failure(f"{folder} has no commit yet. Only what is committed is checked.")
     say(f"Checking {base.branch} at {base.commit[:12]}, without any uncommitted changes…")
+    if recipe:
+        say(
+            f"It follows {recipe.ref.id}, its approved recipe, except where the configuration says otherwise."
+        )
     try:
         report = check_base(repository, base, afresh=True)
     except Unavailable as fault:

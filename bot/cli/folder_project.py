@@ -1,18 +1,57 @@
-"""Makes a project of the repository that a command is given."""
+"""Makes a project of the repository that a command is given, and finds the recipe that it has."""
 
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from sqlalchemy.orm import Session
+
+from agents.records import Saved
+from agents.records.recipe import Recipe
+from bot.cli.errors import say
+from bot.cli.terminal import database_url
+from bot.integrations.recipes import location_of
 from bot.settings import Project, Settings, Source
+from bot.store.backend import BadDatabase
+from bot.store.recipes import approved_recipe
+from bot.store.snapshot import file_of, snapshot
+
+
+def channel_of(folder: Path) -> str:
+    return f"terminal {folder}"
 
 
 def with_project(settings: Settings, channel: str, folder: Path) -> Settings:
     """Return settings in which the folder is the only project, as configured if a project names it."""
     own = Project.model_construct(channels=(channel,), repositories={folder.name: Source(path=folder)})
+    for project, source in _naming(settings, folder):
+        own = project.model_copy(update={"channels": own.channels, "repositories": {folder.name: source}})
+    config = settings.config.model_copy(update={"projects": {channel: own}})
+    return settings.model_copy(update={"config": config})
+
+
+def recipe_from_slack(settings: Settings, folder: Path) -> Saved[Recipe] | None:
+    """Return the recipe that the project which `with_project` takes has approved for the folder."""
+    projects = [project for project, _ in _naming(settings, folder)]
+    return _approved(settings.bot_database, projects[-1].channels, folder) if projects else None
+
+
+def recipe_from_terminal(settings: Settings, folder: Path) -> Saved[Recipe] | None:
+    return _approved(database_url(settings), [channel_of(folder)], folder)
+
+
+def _naming(settings: Settings, folder: Path) -> Iterator[tuple[Project, Source]]:
     for project in settings.config.projects.values():
         for source in project.repositories.values():
             if source.path and source.path.resolve() == folder:
-                own = project.model_copy(
-                    update={"channels": own.channels, "repositories": {folder.name: source}}
-                )
-    config = settings.config.model_copy(update={"projects": {channel: own}})
-    return settings.model_copy(update={"config": config})
+                yield project, source
+
+
+def _approved(url: str, channels: Collection[str], folder: Path) -> Saved[Recipe] | None:
+    if (file := file_of(url)) and not file.exists():
+        return None
+    try:
+        with snapshot(url) as database, Session(database.connection) as session:
+            return approved_recipe(session, channels, location_of(Source(path=folder)))
+    except BadDatabase as fault:
+        say(f"Going on without any recipe that is approved there. {fault}")
+        return None

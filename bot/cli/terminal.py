@@ -4,15 +4,19 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sqlalchemy.orm import Session
 
+from agents.records import Saved
+from agents.records.recipe import Recipe
 from bot.engine.advance import advance
 from bot.engine.core import Engine
 from bot.engine.run import WORKING
 from bot.events.inbox import EventInbox
 from bot.integrations.claude import claude_for
+from bot.integrations.project import Integrations
 from bot.routes import ROUTING
 from bot.routing import Routing
 from bot.service import Service, Viewer
@@ -95,12 +99,29 @@ def service_for(engine: Engine, channel: str, user: str = USER) -> Service:
     return Service(engine, LocalMembership(), EventInbox(engine.database), Viewer(user, channel))
 
 
+@dataclass(frozen=True)
+class _TerminalEngine(Engine):
+    recipe: Saved[Recipe] | None = None
+    """The one that was approved in Slack, which this database does not hold."""
+
+    def integrations(self, channel: str, alive: Callable[[], bool] = lambda: True) -> Integrations:
+        return replace(super().integrations(channel, alive), fallback_recipe=self.recipe)
+
+
+def database_url(settings: Settings) -> str:
+    return f"sqlite:///{settings.home / 'terminal.db'}"
+
+
 @contextmanager
 def engine_for(
-    settings: Settings, routing: Routing = ROUTING, url: str | None = None, patience: float = 0
+    settings: Settings,
+    routing: Routing = ROUTING,
+    url: str | None = None,
+    patience: float = 0,
+    recipe: Saved[Recipe] | None = None,
 ) -> Iterator[Engine]:
-    with closing(Database(url or f"sqlite:///{settings.home / 'terminal.db'}")) as database:
-        yield Engine(
+    with closing(Database(url or database_url(settings))) as database:
+        yield _TerminalEngine(
             database,
             routing,
             settings,
@@ -109,6 +130,7 @@ def engine_for(
             Terminal(),
             EXTENSIONS,
             patience=patience,
+            recipe=recipe,
         )
 
 

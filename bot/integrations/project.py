@@ -4,15 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agents.base import Failure
+from agents.records import Saved
+from agents.records.recipe import Recipe
 from bot.integrations.forge import Forge, HostedForge
 from bot.integrations.git.forge import LocalForge
 from bot.integrations.git.repository import SandboxedRepository
 from bot.integrations.github import links as github_links
 from bot.integrations.github.forge import GitHub
 from bot.integrations.jira import tracker as jira
+from bot.integrations.recipes import location_of, with_recipe
 from bot.integrations.tracker import StandaloneTracker, Tracker
 from bot.settings import Project, Settings, Source
 from bot.store.database import Database
+from bot.store.recipes import approved_recipe
 
 
 def key_in_link(url: str) -> str | None:
@@ -35,6 +39,8 @@ class Integrations:
     """For writes that must remember where they wrote."""
     alive: Callable[[], bool] = lambda: True
     """Whether the work is still wanted."""
+    fallback_recipe: Saved[Recipe] | None = None
+    """For a terminal's only repository: the recipe that is approved in another database."""
 
     def source(self, name: str) -> Source:
         if name not in self.project.repositories:
@@ -54,8 +60,20 @@ class Integrations:
         return LocalForge(path, lambda: self.repository(name).mirror)
 
     def repository(self, name: str) -> SandboxedRepository:
+        source, recipe = self.source(name), self.recipe(name)
+        return self.repository_as(name, with_recipe(source, recipe.record.fields) if recipe else source)
+
+    def repository_as(self, name: str, source: Source) -> SandboxedRepository:
+        """Return the repository as it would be if it were configured like that."""
         settings, remote = self.settings, self.forge(name).remote()
-        return SandboxedRepository(settings.home, remote, self.source(name), settings.config, self.alive)
+        return SandboxedRepository(settings.home, remote, source, settings.config, self.alive)
+
+    def recipe(self, name: str) -> Saved[Recipe] | None:
+        if self.database is None:
+            return self.fallback_recipe
+        with self.database.read() as session:
+            approved = approved_recipe(session, self.project.channels, location_of(self.source(name)))
+        return approved or self.fallback_recipe
 
     def takes_meeting_text(self, name: str) -> bool:
         forge = self.forge(name)

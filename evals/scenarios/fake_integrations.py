@@ -10,6 +10,7 @@ from agents.records.ticket_fields import ASSIGNEE, Form
 from bot.integrations.forge import Build, FailedCheck, Pull, PullDetails, Remark, State
 from bot.integrations.project import Integrations
 from bot.routing import Write
+from bot.settings import Source
 from evals.scenarios.fake_repository import MAIN, FakeRepository
 from evals.scenarios.given import Fault
 from evals.scenarios.trace import RecordedWrite, Trace
@@ -133,9 +134,8 @@ class FakeIntegrations(Integrations):
             self.hub.repo = repo
         return self.hub if repo else None
 
-    def repository(self, name: str) -> Any:
-        self.source(name)
-        return self.files
+    def repository_as(self, name: str, source: Source) -> Any:
+        return self.files.checked_by(source.checks)
 
     def standalone_tracker(self, home: str) -> Any:
         return FakeTracker(home, JIRA_FORM, self.project.accounts)

@@ -3,13 +3,16 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from difflib import unified_diff
+from typing import Self
 
 from agents.base import Failure
 from agents.code.diffs import Base, Change, FileDiff
 from agents.interfaces.repository import Checkout, Command, CommandResult, DependencyChanges, NoSuchFile
 from agents.records import short_hash
 from bot.integrations.git.mirror import Entry, Heads
+from bot.sandbox import conventions
 from evals.scenarios.given import Check, Given
 
 MAIN = "main"
@@ -29,6 +32,7 @@ class FakeRepository:
     def __init__(self, given: Given) -> None:
         branches = {name: _changed(given.files, changes) for name, changes in given.branches.items()}
         self._commits, self._checks = {MAIN: given.files, **branches}, given.checks
+        self._configured: Sequence[str] | None = None
 
     @property
     def mirror(self) -> "FakeMirror":
@@ -37,8 +41,8 @@ class FakeRepository:
     def merge(self, branch: str) -> None:
         self._commits[MAIN] = self._at(branch)
 
-    def latest(self) -> Base:
-        return Base(branch=MAIN, commit=MAIN)
+    def latest(self, branch: str | None = None) -> Base:
+        return Base(branch=branch or MAIN, commit=MAIN)
 
     def files(self, commit: str) -> list[str]:
         return sorted(self._at(commit))
@@ -72,7 +76,15 @@ class FakeRepository:
         return NoResults()
 
     def checks(self, base: Base) -> list[Command]:
-        return [Command(check.kind, check.line) for check in self._checks]
+        if self._configured is not None:
+            return [conventions.configured(line) for line in self._configured]
+        return [Command(check.kind, check.line) for check in self._checks if check.usual]
+
+    def checked_by(self, lines: Sequence[str] | None) -> Self:
+        """Return the same repository, with these as its configured checks."""
+        same = copy(self)
+        same._configured = lines
+        return same
 
     def manifests(self, commit: str, paths: Iterable[str]) -> list[str]:
         """Return none, as nothing is ever installed here."""
@@ -141,7 +153,7 @@ class FakeCheckout:
             return CommandResult(127, f"The scenario's checks have no command “{line}”.")
         if self._holds(check.fails_on) and not self._holds(check.unless):
             return CommandResult(1, f"It fails on {check.fails_on}")
-        return CommandResult(0, "")
+        return CommandResult(0, check.prints)
 
     def read(self, path: str) -> str:
         if path not in self._files:

@@ -28,6 +28,10 @@ class Check(Data, frozen=True):
     """The command fails while any file holds this text."""
     unless: str | None = None
     """It passes all the same while any file holds this text."""
+    prints: str = ""
+    """Its output when it passes."""
+    usual: bool = True
+    """Whether the conventions find it. If not, only a recipe or the configuration can name it."""
 
 
 def _in_the_channel(project: Any) -> Any:

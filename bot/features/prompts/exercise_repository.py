@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from agents.base import Alive, Unworkable
 from agents.code.diffs import Base, Change
@@ -12,7 +13,7 @@ from agents.prompting.golden import Exercise
 from bot.integrations.git.mirror import EMAIL, NAME, Remote
 from bot.integrations.git.process import GitProcess
 from bot.integrations.git.repository import SandboxedRepository
-from bot.sandbox import conventions
+from bot.integrations.recipes import SourceRecipes
 from bot.sandbox.checkout import PATCH_ENCODING, SandboxCheckout
 from bot.sandbox.folders import scratch
 from bot.settings import Settings, Source
@@ -37,8 +38,8 @@ class _RepeatableRepository(SandboxedRepository):
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> Iterator[Checkout]:
         # Installing runs the repository's own code with the network, and nobody has approved an exercise.
-        wanted = self._tree(dependencies_of or base.commit)
-        if not read_only and any(step.online for step in conventions.installation(wanted, None).steps):
+        wanted = dependencies_of or base.commit
+        if not read_only and any(step.online for step in self._installation(wanted).steps):
             raise Unworkable("Its files need packages to be installed, and an exercise has no network.")
         with super().checkout(base, commit, read_only=read_only, dependencies_of=dependencies_of) as checkout:
             assert isinstance(checkout, SandboxCheckout)
@@ -51,6 +52,7 @@ class ExerciseRepository:
     base: Base
     changes: tuple[Change, ...]
     """The exercise's change, if it has one."""
+    recipes: SourceRecipes
 
 
 @contextmanager
@@ -64,8 +66,9 @@ def exercise_repository(exercise: Exercise, settings: Settings, alive: Alive) ->
         patch = git.output("diff-tree", "--patch", "--binary", "--no-renames", "main", "work")
         change = Change(message="Work so far", patch=patch.decode(PATCH_ENCODING), at=COMMIT_TIME)
         remote, source = Remote(str(git.folder)), Source(path=git.folder)
-        repository = _RepeatableRepository(home, remote, source, settings.config, alive)
-        yield ExerciseRepository(repository, repository.latest(), (change,) if patch else ())
+        repository_as = partial(_RepeatableRepository, home, remote, config=settings.config, alive=alive)
+        repository, recipes = repository_as(source), SourceRecipes(source, None, repository_as)
+        yield ExerciseRepository(repository, repository.latest(), (change,) if patch else (), recipes)
 
 
 def _commit(branch: str, files: Mapping[str, str | None], parent: str = "") -> bytes:

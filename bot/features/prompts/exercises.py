@@ -1,18 +1,20 @@
 """Runs an agent that has tools on an exercise: a golden case with a small repository, and no run."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
 from pydantic import BaseModel
 
 from agents.base import Context, Draft, Remark
+from agents.interfaces.recipes import Recipes
 from agents.interfaces.repository import Repository
 from agents.prompting.golden import Exercise
 from agents.records import Ask, Record, Ref, Saved
 from agents.records.commit import Commit
 from agents.records.findings import Finding, Review
 from agents.records.plan import Plan, PlannedTask, Rehearsal
+from agents.records.recipe import Recipe
 from agents.records.task import Feedback, Task
 from agents.tools import Progress, Tool
 from bot.features.prompts.exercise_repository import ExerciseRepository
@@ -55,6 +57,8 @@ class ExerciseContext:
     blockers: Sequence[Saved[Record]] = ()
     remarks: Sequence[Remark] = ()
     spent_usd: float = 0
+    afresh: bool = False
+    interfaces: Mapping[object, object] = field(default_factory=dict)
 
     @property
     def step(self) -> Self:
@@ -78,6 +82,9 @@ class ExerciseContext:
     def repository(self, name: str) -> Repository:
         return self.only_repository
 
+    def use(self, interface: object) -> object:
+        return self.interfaces[interface]
+
     def converse(
         self, tools: Sequence[Tool[Any]], progress: Progress | None = None, **material: object
     ) -> Any:
@@ -91,6 +98,7 @@ class Made(BaseModel, frozen=True):
     finding: list[Finding]
     plan: list[Plan]
     commit: list[Commit]
+    recipe: list[Recipe]
     question: list[str]
 
 
@@ -138,6 +146,12 @@ def _plan(
     return ExerciseResult(question=result.question) if isinstance(result, Ask) else ExerciseResult(result)
 
 
+def _write_recipe(
+    agent: AnyAgent, exercise: Exercise, prepared: ExerciseRepository, ctx: ExerciseContext
+) -> ExerciseResult:
+    return _plan(agent, exercise, prepared, replace(ctx, interfaces={Recipes: prepared.recipes}))
+
+
 def _implement(
     agent: AnyAgent, exercise: Exercise, prepared: ExerciseRepository, ctx: ExerciseContext
 ) -> ExerciseResult:
@@ -168,5 +182,11 @@ def _branch(exercise: Exercise, prepared: ExerciseRepository, goal: str) -> tupl
     ]
 
 
-JOBS = {"reviewer": _review, "test_reviewer": _review, "planner": _plan, "implementer": _implement}
+JOBS = {
+    "reviewer": _review,
+    "test_reviewer": _review,
+    "planner": _plan,
+    "implementer": _implement,
+    "recipe_writer": _write_recipe,
+}
 """How to run each agent that takes an exercise."""

@@ -7,6 +7,7 @@
   then:
     ran:
       task: [base_checker, clarifier, planner]
+    passed_over: [recipe_writer]
     never: anything else
     cards: {PLAN-001: open}
     writes: []
@@ -30,9 +31,42 @@
   then:
     ran:
       task: [base_checker]
+    passed_over: [recipe_writer]
     stopped: {clarifier: ANTHROPIC_API_KEY is not set}
     never: anything else
     none: [plan]
+    writes: []
+
+- name: Tests that can't run get a recipe, and nothing is planned before it is approved
+  critical: true
+  given: &unusual
+    files:
+      invoices.py: "def amounts(invoice): return []"
+      test_invoices.py: "def test_amounts(): assert amounts(None) == []"
+    checks:
+      - {kind: test, line: make suite, usual: false, fails_on: def test_, unless: def amounts, prints: 1 passed in 0.01s}
+    replies:
+      recipe_writer:
+        submit_recipe: {setup: null, services: null, env: [], checks: [make suite], reason: Only the Makefile runs them.}
+      clarifier: {understood: Something is to be totalled., question: "Which total?"}
+  when:
+    - ship: Fix the total
+  then:
+    ran:
+      task: [base_checker, recipe_writer]
+    never: anything else
+    cards: {RCP-001: open}
+    writes: []
+
+- name: An approved recipe lets its task go on, and serves the next
+  given: *unusual
+  when:
+    - ship: Fix the total
+    - approve: RCP-001
+    - ship: Fix the other total
+  then:
+    stopped: {clarifier: "Which total?"}
+    passed_over: [recipe_writer]
     writes: []
 
 - name: A vague task is not planned while its question is open

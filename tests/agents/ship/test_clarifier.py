@@ -5,7 +5,7 @@ from agents.repositories.material import ticket
 from tests.support.ship.model import scripted_ship
 
 UNCLEAR = {"understood": "Invoices get a total.", "question": "Before tax, or after?"}
-CHECKED = {"base_checker": "done"}
+CHECKED = {"base_checker": "done", "recipe_writer": "idle"}
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ class ScriptedModel:
 
     def __init__(self):
         self.replies = {
+            "recipe_writer": [],
             "clarifier": [],
             "planner": [],
             "implementer": [],
@@ -32,7 +33,7 @@ class ScriptedModel:
 
     def __call__(self, request):
         owners = {"submit_plan": "planner", "finish": "implementer", "submit_review": "reviewer"}
-        owners["submit_test_review"] = "test_reviewer"
+        owners |= {"submit_test_review": "test_reviewer", "submit_recipe": "recipe_writer"}
         agent = next((owners[name] for name in request.tools if name in owners), "clarifier")
         self.requests[agent].append(request)
         reply = self.replies[agent].pop(0) if self.replies[agent] else self._default_reply(agent)
@@ -46,6 +47,7 @@ class ScriptedModel:
 
     def _default_reply(self, agent):
         return {
+            "recipe_writer": [("give_up", {"cause": "The script has run out."})],
             "clarifier": CLEAR,
             "planner": [("submit_plan", plan())],
             "implementer": [("stop", {"cause": "The script has run out."})],
