@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agents.code.diffs import FileDiff, is_code
 from agents.code.surroundings import surroundings
-from agents.text import clipped, lines_of
+from agents.text import clipped, lines_of, shares
 from agents.text.credentials import masked_lines
 
 DIFF_ROOM = 160_000
@@ -47,7 +47,7 @@ def listing(diff: Sequence[FileDiff]) -> list[Listed]:
     diff = [file for file in diff if file.path in kept]
     changes = ["\n".join(row.text for row in _numbered_diff(file.unified)) for file in diff]
     listed = []
-    for file, change, room in zip(diff, changes, _shares(changes, DIFF_ROOM), strict=True):
+    for file, change, room in zip(diff, changes, shares(changes, DIFF_ROOM), strict=True):
         seen = len(change) <= room and (file.special != "binary" or file.after is None)
         listed.append(Listed(file.path, _change(file), _cut(change, room), seen))
     return listed
@@ -121,18 +121,6 @@ def _widened_diff(file: FileDiff) -> Iterator[str]:
         following = max(following, row.line + row.text[0].isdigit())
     if following <= len(lines):
         yield "..."
-
-
-def _shares(texts: Sequence[str], room: int) -> list[int]:
-    """Divide the room among the texts.
-
-    Short ones get all they need, so that one generated file cannot crowd out the rest.
-    """
-    shares = [0] * len(texts)
-    for done, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
-        shares[index] = min(len(texts[index]), room // (len(texts) - done))
-        room -= shares[index]
-    return shares
 
 
 def _cut(text: str, room: int) -> str:

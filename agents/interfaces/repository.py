@@ -97,8 +97,8 @@ class Results(Protocol):
 
 
 class Repository(Protocol):
-    def latest(self) -> Base:
-        """Fetch and return the head of the default branch, whatever that is called."""
+    def latest(self, branch: str | None = None) -> Base:
+        """Fetch and return the head of a branch, which is the default one unless it is named."""
 
     def files(self, commit: str) -> list[str]: ...
 

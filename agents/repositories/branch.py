@@ -28,7 +28,8 @@ def base_to_plan_from(ctx: Context) -> Base:
 
 
 def latest_base(ctx: Context) -> Base:
-    return ctx.project.repository(task_of(ctx).repository).latest()
+    task = task_of(ctx)
+    return ctx.project.repository(task.repository).latest(task.base)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Formats words, times and days for cards."""
 
 import datetime as dt
+from collections.abc import Sequence
 
 from agents.text.credentials import masked
 
@@ -53,3 +54,15 @@ def clock(seconds: float) -> str:
 
 def day(date: dt.date) -> str:
     return f"{date:%a} {date.day} {date:%b %Y}"
+
+
+def shares(texts: Sequence[str], room: int) -> list[int]:
+    """Divide the room among the texts.
+
+    Short ones get all they need, so that one long text cannot crowd out the rest.
+    """
+    given = [0] * len(texts)
+    for done, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
+        given[index] = min(len(texts[index]), room // (len(texts) - done))
+        room -= given[index]
+    return given

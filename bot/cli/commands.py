@@ -203,12 +203,13 @@ def check_repo(
 def ship(
     task: Annotated[str, typer.Argument(help="A Jira key, or a sentence.")],
     repo: Annotated[Path, typer.Option(help="The git repository that gets the branch.")] = Path(),
+    base: Annotated[str | None, typer.Option(help="The branch to start from, if not the default.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Log each step and each test run.")] = False,
 ) -> None:
     """Plan, write, review and test a change, asking at each gate. The result is a new branch."""
     if verbose:
         logs.set_level("info")
-    _ship(task, repo, None)
+    _ship(task, repo, None, base)
 
 
 @cli.command()
@@ -264,14 +265,14 @@ def agents(as_json: Json = False) -> None:
     Console().print(table)
 
 
-def _ship(words: str, repo: Path, only: "AnyAgent | None") -> NoReturn:
+def _ship(words: str, repo: Path, only: "AnyAgent | None", base: str | None = None) -> NoReturn:
     from agents.base import Failure
     from bot.cli.ship import ship as ship_in_terminal
     from bot.engine.run import Refused
 
     with configured() as settings:
         try:
-            ship_in_terminal(settings, words, repo, only)
+            ship_in_terminal(settings, words, repo, only, base)
         except (Refused, Failure) as refusal:
             fail(str(refusal))
     raise typer.Exit

@@ -22,7 +22,9 @@ from bot.store.tables import RunRow, StepRow
 from bot.text import printable
 
 
-def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = None) -> None:
+def ship(
+    settings: Settings, words: str, folder: Path, only: AnyAgent | None = None, base: str | None = None
+) -> None:
     """Take a change to a new branch, or raise Refused. The same words again resume a run that was left."""
     folder = folder.resolve()
     channel = f"terminal {folder}"
@@ -31,8 +33,8 @@ def ship(settings: Settings, words: str, folder: Path, only: AnyAgent | None = N
         ExitStack() as stack,
     ):
         runs.require_model_and_sandbox(engine)
-        task = task_from(engine, channel, _masked(words))
-        engine.integrations(channel).repository(task.repository).latest()
+        task = task_from(engine, channel, _masked(words), base)
+        engine.integrations(channel).repository(task.repository).latest(task.base)
         service = terminal.service_for(engine, channel)
         # No dispatcher runs here, so the run is started at once, where Slack stores a request.
         run = runs.ship(engine, RunRow(channel=channel, started_by=service.user), task, only)

@@ -34,4 +34,5 @@ SHORTCUTS = {
     "log_decision": "Log a decision",
     "report_bug": "Report a bug",
     "attach_results": "Attach as results",
+    "ship_thread": "Ship this thread",
 }

@@ -73,6 +73,12 @@ def plain_text(services: SlackServices, text: str) -> str:
     return b.unescape(re.sub(r"<([^<>]+)>", shown, text))
 
 
+def author_of(services: SlackServices, message: Payload) -> str:
+    if user := message.get("user"):
+        return services.engine.frontend.name_of(user)
+    return str(message.get("username") or message.get("bot_profile", {}).get("name") or "An app")
+
+
 def is_from_person(message: Payload) -> bool:
     """Return whether a person wrote the message, and not Slack or an app."""
     return message.get("subtype") in WRITTEN and bool(message.get("user")) and not message.get("bot_id")

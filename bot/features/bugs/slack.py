@@ -18,6 +18,7 @@ from bot.slack.forms import NONE, Invalid, field, menu, text_box
 from bot.slack.interactions import ChannelForm, Submission
 from bot.slack.message_text import (
     as_transcript,
+    author_of,
     controls_of,
     full_text,
     plain_text,
@@ -121,7 +122,7 @@ def _read_and_start(services: SlackServices, key: str, asked: BugReport) -> None
     }
     wanted = {asked.thread, asked.ts, *list(messages)[-MAX_MESSAGES:]}
     turns = {
-        ts: _turn(_author(services, message), plain_text(services, full_text(message)))
+        ts: _turn(author_of(services, message), plain_text(services, full_text(message)))
         for ts, message in messages.items()
         if ts in wanted
     }
@@ -134,12 +135,6 @@ def _read_and_start(services: SlackServices, key: str, asked: BugReport) -> None
     row = RunRow(origin=key, channel=asked.channel, thread=asked.thread, started_by=asked.by)
     about = runs.run_at(services.engine, asked.channel, asked.thread, asked.ts)
     runs.start_triage(services.engine, row, transcript, chosen, about, asked.card)
-
-
-def _author(services: SlackServices, message: Payload) -> str:
-    if user := message.get("user"):
-        return services.engine.frontend.name_of(user)
-    return str(message.get("username") or message.get("bot_profile", {}).get("name") or "An app")
 
 
 def _turn(speaker: str, words: str) -> Turn:

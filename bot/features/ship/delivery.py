@@ -25,7 +25,8 @@ class Delivery:
             raise Failure(f"The pull request has been {pull.state}, so nothing was pushed.")
         if record.from_meetings and not integrations.takes_meeting_text(record.repository):
             raise Failure(
-                "The repository has become public, and this work draws on meetings. Nothing was pushed."
+                "The repository has become public, and this work draws on meetings or on a Slack thread. "
+                "Nothing was pushed."
             )
         head = repository.build(record.base, record.changes)
         require_alive(integrations.alive)

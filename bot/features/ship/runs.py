@@ -79,7 +79,7 @@ def replan(engine: Engine, run_id: int, by: str) -> None:
         before, source, channel = run.read(run.subject), replan_from(run), run.row.channel
     if not (source and isinstance(before, Task)):
         raise Refused("There is nothing newer to plan from.")
-    fresh = task_from(engine, channel, f"{before.repository} {source}")
+    fresh = task_from(engine, channel, f"{before.repository} {source}", before.base)
     comments = (*fresh.comments, *(text for text in before.comments if text.startswith(ASKER)))
     # Its branch may already hold words from a meeting.
     kept = {"branch": before.branch, "from_meetings": True, "comments": comments}

@@ -1,8 +1,10 @@
-"""Turns the words after `/ship` into a task, reaching only what belongs to the channel's project."""
+"""Turns the words after `/ship`, or a thread, into a task, reaching only the channel's own project."""
 
 import re
 import secrets
 from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
 
 from agents.interfaces.memory import REPLACING, Entry, Memory, Placed
 from agents.records import Record
@@ -27,14 +29,29 @@ from bot.store.records import was_filed
 
 ASKER = "Whoever asked for this: "
 MAX_BACKGROUND = 8
+BRANCH_PREFIX = "countersign/"
 
 _KEY = re.compile(r"([A-Za-z][A-Za-z0-9_]+)-(\d+)")
+_BASE = re.compile(r"(?i)(?<!\S)base:(\S+?)[.,;]?(?: |$|(?=\s))")
 
 
-def task_from(engine: Engine, channel: str, words: str) -> Task:
+@dataclass(frozen=True)
+class Discussion:
+    """A Slack thread as a ticket. Its credentials are masked."""
+
+    thread: str
+    """Its channel and timestamp."""
+    url: str
+    title: str
+    text: str
+    left_out: tuple[str, ...]
+
+
+def task_from(engine: Engine, channel: str, words: str, base: str | None = None) -> Task:
     """Read the task that the words name or describe. Raise Refused if it may not be shipped from here."""
     integrations, memory = engine.integrations(channel), ProjectMemory(engine, channel)
-    repository, words = _choose_repository(integrations, masked(words).strip())
+    words, base = split_base(masked(words), base)
+    repository, words = _choose_repository(integrations, words)
     project, (first, note) = integrations.project, _split_first_word(words)
     public = not integrations.takes_meeting_text(repository)
 
@@ -69,9 +86,8 @@ def task_from(engine: Engine, channel: str, words: str) -> Task:
         )
     if source and (reason := _why_not_shippable(engine, source)):
         raise Refused(f"{issue.key} can't be shipped as it stands: {reason}.")
-    known = {} if public else ProjectMemory(engine, channel, outward=True).statements(Requirement, Decision)
-    related = _related(f"{issue.title}\n{issue.description}\n{note}", known)
-    background = [f"{name}: {known[name]}" for name in related if not source or name != source.id]
+    text = f"{issue.title}\n{issue.description}\n{note}"
+    background = [] if public else _background(engine, channel, text, but=source.id if source else None)
     title = masked(issue.title)
     return Task(
         title=clipped(title, MAX_TITLE),
@@ -84,8 +100,78 @@ def task_from(engine: Engine, channel: str, words: str) -> Task:
         from_meetings=bool(background or source),
         repository=repository,
         branch=_branch_name(f"{key or ''} {title}"),
+        base=checked_base(integrations, repository, base),
         built_on=(source.ref,) if source else (),
     )
+
+
+def task_from_thread(
+    engine: Engine, channel: str, discussion: Discussion, repository: str, note: str, base: str | None
+) -> Task:
+    """Make a task of a thread that has passed `require_thread_may_reach`. The note says what is wanted."""
+    title = note.partition("\n")[0] or discussion.title
+    return Task(
+        title=clipped(title, MAX_TITLE),
+        description=discussion.text,
+        comments=(f"{ASKER}{note}",) if note else (),
+        background=tuple(map(masked, _background(engine, channel, f"{discussion.text}\n{note}"))),
+        source="Slack thread",
+        url=discussion.url,
+        thread=discussion.thread,
+        left_out=discussion.left_out,
+        from_meetings=True,
+        repository=repository,
+        branch=_branch_name(title),
+        base=checked_base(engine.integrations(channel), repository, base),
+    )
+
+
+def require_thread_may_leave(engine: Engine, channel: str) -> None:
+    """Refuse a private channel's thread. Its authors did not write it for a pull request."""
+    if privacy.is_private(engine, channel, afresh=True):
+        raise Refused(
+            "This channel is private, and a thread's words may end up in a pull request. Use /ship with your "
+            f"own words, or add {channel} to its project's share_private in countersign.toml."
+        )
+
+
+def require_thread_may_reach(engine: Engine, channel: str, repository: str) -> None:
+    """Refuse a thread wherever a meeting's words would be refused."""
+    require_thread_may_leave(engine, channel)
+    if not engine.integrations(channel).takes_meeting_text(repository):
+        raise Refused(
+            f"{repository} is public, and a thread's words may end up in its pull request. Use /ship with "
+            "your own words, or set meeting_text_in_public for it in countersign.toml."
+        )
+
+
+def split_base(words: str, base: str | None = None) -> tuple[str, str | None]:
+    """Return the words without any `base:BRANCH`, and the branch that they or `base` name."""
+    named = list(dict.fromkeys(filter(None, (base, *_BASE.findall(words)))))
+    if len(named) > 1:
+        raise Refused(f"Name one base branch, not both {named[0]} and {named[1]}.")
+    return _BASE.sub("", words).strip(), next(iter(named), None)
+
+
+def checked_base(integrations: Integrations, repository: str, base: str | None) -> str | None:
+    """Return a base as a task stores it: None for the default branch. Refuse one that can't be used."""
+    if not base:
+        return None
+    if base.startswith(BRANCH_PREFIX):
+        raise Refused(f"{base} can't be a base: I rewrite my own branches. Merge it first.")
+    mirror = integrations.repository(repository).mirror
+    heads = mirror.heads()
+    if base not in heads.branches and not mirror.has_branch(base):
+        similar = get_close_matches(base, heads.branches, n=3)
+        hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
+        raise Refused(f"{repository} has no branch called {clipped(masked(base), 100)}.{hint}")
+    return None if base == heads.default.branch else base
+
+
+def repositories_of(project: Project) -> list[str]:
+    if not project.repositories:
+        raise Refused("This channel's project has no repository. Add one in countersign.toml.")
+    return list(project.repositories)
 
 
 def _split_first_word(words: str) -> tuple[str, str]:
@@ -96,9 +182,7 @@ def _split_first_word(words: str) -> tuple[str, str]:
 
 def _choose_repository(integrations: Integrations, words: str) -> tuple[str, str]:
     """Return the repository that is meant, and the words without its name."""
-    repositories = integrations.project.repositories
-    if not repositories:
-        raise Refused("This channel's project has no repository. Add one in countersign.toml.")
+    repositories = repositories_of(integrations.project)
     if not words:
         raise Refused(SHIP_USAGE)
     name, rest = _split_first_word(words)
@@ -184,6 +268,12 @@ def _why_not_shippable(engine: Engine, source: Entry[Record]) -> str | None:
     return f"the latest revision of {source.id} has not reached it yet" if behind else None
 
 
+def _background(engine: Engine, channel: str, text: str, but: str | None = None) -> list[str]:
+    """Return the approved records that bear on a text and may go outside, each beginning with its id."""
+    known = ProjectMemory(engine, channel, outward=True).statements(Requirement, Decision)
+    return [f"{name}: {known[name]}" for name in _related(text, known) if name != but]
+
+
 def _related(text: str, known: Mapping[str, str]) -> list[str]:
     """Return the ids that the text names, then those of the statements that share the most words with it."""
 
@@ -197,6 +287,4 @@ def _related(text: str, known: Mapping[str, str]) -> list[str]:
 
 
 def _branch_name(title: str) -> str:
-    return "countersign/" + "-".join(
-        [*re.findall(r"[a-z0-9]{1,20}", title.lower())[:6], secrets.token_hex(3)]
-    )
+    return BRANCH_PREFIX + "-".join([*re.findall(r"[a-z0-9]{1,20}", title.lower())[:6], secrets.token_hex(3)])

@@ -90,9 +90,16 @@ class Mirror:
         self._present: set[str] = set()
         self.entries = lru_cache(LISTINGS)(self._entries)
 
-    def latest(self) -> Base:
-        branch, ref = self._default(self._listing())
+    def latest(self, branch: str | None = None) -> Base:
+        """Fetch and return the head of a branch, which is the default one unless it is named."""
+        refs = self._listing()
+        branch, ref = (branch, _ref_of(branch, refs)) if branch else self._default(refs)
+        if not ref:
+            raise Failure(f"The repository has no branch called {branch}.")
         return Base(branch=branch, commit=self._fetch(ref))
+
+    def has_branch(self, branch: str) -> bool:
+        return bool(_ref_of(branch, self._listing()))
 
     def checked_out(self) -> Base | None:
         """Fetch and return the remote's HEAD, on a branch or not. None if it has no commit."""
@@ -244,13 +251,14 @@ class Mirror:
             )
 
     def push(self, commit: str, branch: str, base: Base, onto: str | None = None) -> None:
-        """Push a commit to a branch other than the default, without overwriting anyone else's work.
+        """Push a commit to a branch that is neither the default nor its base, overwriting nobody's work.
 
         `onto` is the branch's commit that this one was built on, which may be anyone's.
         """
         ref, heads = f"refs/heads/{branch}", self.heads()
-        if branch.casefold() in (base.branch.casefold(), heads.default.branch.casefold()):
-            raise Failure(f"{branch} is the default branch, and nothing is ever pushed to it.")
+        for role, name in (("default", heads.default.branch), ("base", base.branch)):
+            if branch.casefold() == name.casefold():
+                raise Failure(f"{branch} is the {role} branch, and nothing is ever pushed to it.")
         if self._git.run("check-ref-format", ref).code or branch == "HEAD":
             raise Failure(f"{branch!r} can't be a branch's name.")
         self._require_commit(commit)
@@ -303,9 +311,8 @@ class Mirror:
             upstream = refs.get("->refs/remotes/origin/HEAD", "").removeprefix("refs/remotes/origin/")
             names = [upstream, *USUAL_DEFAULTS, *head]
         for name in names:
-            for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}"):
-                if ref in refs:
-                    return name, ref
+            if ref := _ref_of(name, refs):
+                return name, ref
         raise Failure("The repository has no default branch with a commit on it.")
 
     def _remote_refs(self, *patterns: str) -> dict[str, str]:
@@ -441,6 +448,12 @@ def _index_entry(new: str | Entry | None, was: Entry | None, blobs: Mapping[str,
     if isinstance(new, str):
         return f"{was.mode if was and was.mode.startswith('100') else '100644'} {blobs[new]}"
     return f"{new.mode} {new.blob}" if new else f"0 {'0' * 40}"
+
+
+def _ref_of(branch: str, refs: Mapping[str, str]) -> str | None:
+    """Return the listed ref of a branch. A name is only looked up, so git never reads it as an expression."""
+    candidates = () if branch == "HEAD" else (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
+    return next((ref for ref in candidates if ref in refs), None)
 
 
 def _require_pushed(result: ProcessResult) -> None:

@@ -50,8 +50,8 @@ class SandboxedRepository:
         self._home, self._config, self._alive = home.absolute(), config, alive
         self.mirror = Mirror(self._folder / "mirror.git", remote, alive)
 
-    def latest(self) -> Base:
-        return self.mirror.latest()
+    def latest(self, branch: str | None = None) -> Base:
+        return self.mirror.latest(branch)
 
     def files(self, commit: str) -> list[str]:
         return list(self.mirror.entries(commit))

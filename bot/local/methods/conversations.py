@@ -41,7 +41,10 @@ def replies(team: Team, arguments: Json) -> Json:
     channel = _permitted(team, joined_channel(team, arguments), "history")
     if not (parent := team.post_in(channel.id, str(arguments["ts"]))):
         raise SlackError("thread_not_found")
-    return _listed(team, [parent, *_between(team.history(channel.id, parent.id), arguments)], arguments)
+    listed = _listed(team, [parent, *_between(team.history(channel.id, parent.id), arguments)], arguments)
+    if arguments.get("cursor"):  # Slack begins every page with the thread's first message.
+        listed["messages"].insert(0, payloads.message(team, parent, flag(arguments, "include_all_metadata")))
+    return listed
 
 
 def of_user(team: Team, arguments: Json) -> Json:

@@ -10,8 +10,8 @@ from bot.engine.run import Refused
 from bot.events.handlers import Event
 from bot.events.requests import ShipRequest
 from bot.features.ship import feedback, runs
-from bot.features.ship.slack import home
-from bot.features.ship.slack.layout import ShipButtons, ShipLayout
+from bot.features.ship.slack import home, shortcut
+from bot.features.ship.slack.layout import ShipButtons, ShipLayout, under_way
 from bot.features.ship.slack.replies import take_as_feedback
 from bot.features.ship.tasks import task_from
 from bot.service import Permission
@@ -81,9 +81,7 @@ def _handle_ship(services: SlackServices, key: str, asked: ShipRequest) -> None:
         run = runs.ship(engine, row, task, engine.routing.agents.get(asked.only or ""))
         if run.origin == key:
             return
-        text, url = "That is already under way", services.link_to(run)
-        link = [b.words(": "), b.link(url, "open its thread")] if url else []
-        answer = b.Message(f"{text}.", [b.rich(b.paragraph(b.words(text), *link, b.words(".")))])
+        answer = under_way(services.link_to(run))
     services.api.post_ephemeral(asked.channel, None, asked.by, answer)
 
 
@@ -116,11 +114,18 @@ SLACK = SlackFeature(
             "TASK-1234 | owner/repo#12 | REQ-007 | a sentence",
         )
     ],
-    help={10: "`/ship TASK-1234`  plan, write, review and test a change, and open its pull request"},
+    shortcuts=[shortcut.SHORTCUT],
+    forms={shortcut.SHORTCUT.id: shortcut.FORM},
+    help={
+        10: "`/ship TASK-1234`  plan, write, review and test a change, and open its pull request. "
+        "For a hotfix, add `base:release/1.4`",
+        250: "To make the change that a thread discusses, choose *Ship this thread* there.",
+    },
     trials={Task: _try_agent},
     handlers=[
         request_handler(ShipRequest, _handle_ship, _describe_ship),
         request_handler(Replan, _handle_replan, _describe_replan),
+        shortcut.HANDLER,
     ],
     buttons={
         "ship": RunButton(Permission.APPROVE, _on_ship_button),

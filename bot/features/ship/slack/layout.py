@@ -104,6 +104,13 @@ class ShipLayout(Layout):
         return parts
 
 
+def under_way(url: str | None) -> Message:
+    """Return the answer to a request for what another run is doing."""
+    text = "That is already under way"
+    link = [b.words(": "), b.link(url, "open its thread")] if url else []
+    return Message(f"{text}.", [b.rich(b.paragraph(b.words(text), *link, b.words(".")))])
+
+
 def _approve_label(card_view: CardView) -> str:
     return card_view.card.button or card_view.record.approve_label
 
