@@ -6,7 +6,7 @@ from typing import Never
 
 from pydantic import BaseModel
 
-from agents.base import Failure, Unavailable
+from agents.base import Failure, Stopped, Unavailable
 from agents.code.diffs import Base
 from agents.code.runner_output import sanitised
 from agents.interfaces.environment import Service, checked_variables
@@ -78,7 +78,7 @@ class RecipeSearch:
         try:
             with trial.checkout(self.base, self.base.commit) as checkout:
                 ran = checkout.run(call.command)
-        except Unavailable:
+        except (Unavailable, Stopped):
             raise
         except Failure as failure:
             raise Misuse(str(failure)) from None

@@ -5,7 +5,7 @@ Its trial set-ups reach the package indexes, so it is shown nothing of the task,
 
 from collections.abc import Sequence
 
-from agents.base import Agent, Context, Failure, NothingToDo, Remark, Unavailable
+from agents.base import Agent, Context, Failure, NothingToDo, Remark, Stopped, Unavailable
 from agents.code.diffs import Base
 from agents.interfaces.recipes import Recipes
 from agents.interfaces.repository import Repository
@@ -53,7 +53,7 @@ class RecipeWriter(Agent[Task, BaseCheck | Recipe | Untested]):
             raise Failure(check.advice())
         try:
             return [*news, _search(subject.repository, check, ctx)]
-        except Unavailable:
+        except (Unavailable, Stopped):
             raise
         except (Failure, LimitReached) as stop:
             raise type(stop)(check.advice(str(stop))) from None
@@ -89,7 +89,7 @@ def _search(name: str, check: BaseCheck, ctx: Context) -> Recipe:
 def _setup_of(repository: Repository, base: Base) -> list[str]:
     try:
         return repository.setup(base)
-    except Unavailable:
+    except (Unavailable, Stopped):
         raise
     except Failure as failure:
         return [f"# It could not be worked out: {failure}"]
