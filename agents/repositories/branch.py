@@ -7,10 +7,12 @@ from typing import Self
 
 from agents.base import Context, Failure
 from agents.code.diffs import Base, Change, FileDiff
+from agents.interfaces.recipes import Recipes
 from agents.interfaces.repository import Checkout, DependencyChanges, Repository
 from agents.records.base_check import BaseCheck
 from agents.records.commit import Commit
 from agents.records.plan import Plan
+from agents.records.recipe import Untested
 from agents.records.task import Task
 from agents.repositories import installs
 
@@ -19,6 +21,13 @@ def task_of(ctx: Context) -> Task:
     if not isinstance(task := ctx.run.subject, Task):
         raise Failure("It needs a task. Start with /ship.")
     return task
+
+
+def repository_of(ctx: Context) -> Repository:
+    """Return the task's repository, with nothing installed if a person has chosen to go on like that."""
+    if any(saved.record.without_setup for saved in ctx.step.so_far(Untested)):
+        return ctx.use(Recipes).without_setup()
+    return ctx.project.repository(task_of(ctx).repository)
 
 
 def base_to_plan_from(ctx: Context) -> Base:
@@ -48,7 +57,7 @@ class Branch:
         task, plans = ctx.run.subject, ctx.step.so_far(Plan)
         if not (isinstance(task, Task) and plans):
             raise Failure("It needs an approved plan. Start with /ship.")
-        plan, repository = plans[-1].record, ctx.project.repository(task.repository)
+        plan, repository = plans[-1].record, repository_of(ctx)
         commits = [saved.record for saved in ctx.step.so_far(Commit)]
         changes = tuple(commit.change for commit in commits)
         allowed = frozenset(one for each in (plan.rehearsal, *commits) if each for one in each.allowed)

@@ -12,7 +12,7 @@ from agents.code.weakening import keeps_configuration
 from agents.records import Ask, Record
 from agents.records.plan import Instruction, Plan, PlannedTask
 from agents.repositories import installs
-from agents.repositories.branch import Branch, base_to_plan_from, task_of
+from agents.repositories.branch import Branch, base_to_plan_from, repository_of, task_of
 from agents.repositories.material import house_rules, notes, ticket
 from agents.ship.clarifier import Understanding
 from agents.ship.edit_tools import trial_tools
@@ -116,7 +116,7 @@ class Planner(Agent[Record, Plan]):
 
     def run(self, subject: Record, ctx: Context) -> Sequence[Plan] | Ask:
         task, base = task_of(ctx), base_to_plan_from(ctx)
-        repository = ctx.project.repository(task.repository)
+        repository = repository_of(ctx)
         empty = Plan(base=base, goal="", architecture="", stack="", tasks=())
         allowed = frozenset(installs.allowed_by(ctx.step.remarks))
         branch = Branch(task, empty, repository, (), base.commit, allowed)

@@ -8,12 +8,14 @@ from filelock import FileLock, Timeout
 
 from agents.records import Person
 from agents.repositories.installs import approval_of
+from agents.ship.recipe_writer import WITHOUT_TESTS, recipe_writer
 from agents.text.credentials import kinds_in, masked
 from bot.cli import terminal
-from bot.cli.folder_project import with_project
+from bot.cli.folder_project import channel_of, recipe_from_slack, with_project
 from bot.engine.card_views import CardView, CardViews
 from bot.engine.run import STOPPED, Refused
 from bot.features.ship import runs
+from bot.features.ship.recipes import rejected_recipe
 from bot.features.ship.tasks import task_from
 from bot.routing import AnyAgent
 from bot.service import SeenCard, Service
@@ -27,9 +29,11 @@ def ship(
 ) -> None:
     """Take a change to a new branch, or raise Refused. The same words again resume a run that was left."""
     folder = folder.resolve()
-    channel = f"terminal {folder}"
+    channel, recipe = channel_of(folder), recipe_from_slack(settings, folder)
     with (
-        terminal.engine_for(with_project(settings, channel, folder), patience=terminal.PATIENCE) as engine,
+        terminal.engine_for(
+            with_project(settings, channel, folder), patience=terminal.PATIENCE, recipe=recipe
+        ) as engine,
         ExitStack() as stack,
     ):
         runs.require_model_and_sandbox(engine)
@@ -86,6 +90,9 @@ def _ask_at_gate(service: Service, run: RunRow, card_view: CardView) -> None:
         service.decide(run, seen, "approved")
     elif answer.lower() in ("n", "no", "reject"):
         service.decide(run, seen, "rejected")
+        with service.view(run) as now:
+            if recipe := rejected_recipe(now):
+                print(_lines(recipe.advice), flush=True)
         raise Refused(f"{row.name} was rejected, so no branch was made.")
     elif answer and changeable and row.step_id:
         service.retry(run, row.step_id, answer)
@@ -104,10 +111,14 @@ def _ask_about_step(service: Service, run: RunRow, title: str, step: StepRow) ->
         return
     hand_over = step.state == "held" and bool(step.fixes)
     word = "continue" if step.state == "held" else "retry"
-    answer = _read(f"Type {word} with any note, {'hand over, ' * hand_over}or stop: ", left)
+    untested = step.agent == recipe_writer.name
+    others = "hand over, " * hand_over + f"{WITHOUT_TESTS.lower()}, " * untested
+    answer = _read(f"Type {word} with any note, {others}or stop: ", left)
     verb, _, note = answer.partition(" ")
     if verb.lower() == word:
         service.retry(run, step.id, note)
+    elif untested and answer.lower() == WITHOUT_TESTS.lower():
+        service.retry(run, step.id, WITHOUT_TESTS)
     elif hand_over and answer.lower() == "hand over":
         service.waive(run, step.id)
     elif answer.lower() in ("stop", "n", "no"):

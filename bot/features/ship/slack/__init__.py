@@ -12,6 +12,7 @@ from bot.events.requests import ShipRequest
 from bot.features.ship import feedback, runs
 from bot.features.ship.slack import home, shortcut
 from bot.features.ship.slack.layout import ShipButtons, ShipLayout, under_way
+from bot.features.ship.slack.recipes import PLAN_WITHOUT_TESTS
 from bot.features.ship.slack.replies import take_as_feedback
 from bot.features.ship.tasks import task_from
 from bot.service import Permission
@@ -130,6 +131,7 @@ SLACK = SlackFeature(
     buttons={
         "ship": RunButton(Permission.APPROVE, _on_ship_button),
         "replan": RunButton(Permission.APPROVE, _on_replan_button),
+        "untested": PLAN_WITHOUT_TESTS,
         "install": RunButton(
             Permission.APPROVE, _on_install_button, "⏳ The dependencies are being installed."
         ),

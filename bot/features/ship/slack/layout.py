@@ -1,11 +1,15 @@
 """The thread of a `/ship`, and the Ship button on other threads' cards."""
 
+from agents.records.recipe import Recipe
 from agents.records.ticket import Ticket
 from agents.repositories.installs import approval_of
+from agents.ship.recipe_writer import recipe_writer
 from bot.engine.card_views import CardView
 from bot.engine.run import STOPPED, Run
 from bot.engine.walk import rejected_foundation
+from bot.features.ship.recipes import rejected_recipe
 from bot.features.ship.runs import latest_sent, replan_from
+from bot.features.ship.slack import recipes
 from bot.routing import Approved, name_of
 from bot.slack import blocks as b
 from bot.slack import stale_notices, status, stops
@@ -45,10 +49,17 @@ class _TaskCards(CardHook):
         row, kind, label = card_view.row, type(card_view.record), _approve_label(card_view)
         if run.manual or not row.gate:
             return usual
+        if isinstance(card_view.record, Recipe):
+            return [recipes.approval_effect(card_view.record)]
         if write := run.routing.writes.get(kind):
             return [f"{label} {card_view.card.does or write.action}."]
         if run.routing.route(name_of(Approved(kind))):
             return [f"{label} has the code written and tested, and then pushed to its branch.", *usual]
+        return usual
+
+    def withdraw_warning(self, run: Run, card_view: CardView, usual: str) -> str:
+        if isinstance(card_view.record, Recipe):
+            return f"No task will use {card_view.row.name} from now on, not even one that is under way."
         return usual
 
 
@@ -79,7 +90,12 @@ class ShipLayout(Layout):
                 buttons.append(b.button("Retry with a note", "redo", *target))
             case "held" if step.fixes:
                 buttons.append(b.button("Hand it over as it is", "waive", *target, confirm=HANDING_OVER))
+        if step.agent == recipe_writer.name and not self.run.manual:
+            buttons.append(recipes.without_tests_button(step))
         return stops.draw(self.run, step, buttons)
+
+    def stops(self) -> Parts:
+        return super().stops() | recipes.rejection_notice(self.run)
 
     def news(self) -> Parts:
         """Announce the pushed branch or the pull request, and then what became of it."""
@@ -132,9 +148,12 @@ def _active_headline(run: Run) -> str:
         return status.OUTAGE if status.blocked_by_outage(run) else f"⏳ Working on it.{invitation}"
     if rejected := next(filter(None, (rejected_foundation(run, step) for step in run.steps())), None):
         return f"🚫 Stopped, as {rejected.name} was rejected. Redo its step, or reopen it."
+    if recipe := rejected_recipe(run):
+        return f"❗ {recipe.row.name} was rejected, and the tests can't run: see the thread."
     if run.waits_at:
         return f"👉 Review {run.waits_at[0].name} in the thread. Nothing goes on until it is approved."
-    if any(row.gate and row.state == "rejected" and run.read(row).key for row in run.records.values()):
+    gates = (row for row in run.records.values() if row.gate and row.kind != Recipe.kind)
+    if any(row.state == "rejected" and run.read(row).key for row in gates):
         return "🚫 The plan was rejected, so nothing more is written."
     if any(step.agent is None and step.state == "done" for step in run.steps()):
         return "✅ Ready for a person to review: see the end of the thread."
