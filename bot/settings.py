@@ -86,6 +86,8 @@ class Source(_Table, frozen=True):
     """The servers that its commands need: "postgresql", "redis". Without it, those that its CI declares."""
     env: Variables = {}
     """Environment variables for its set-up and commands. Models can read them, so give no secrets."""
+    submodules: bool = True
+    """Whether its checkouts have its submodules, which must be on its own host or among `setup_hosts`."""
     triage_red_ci: bool = False
     """Whether failed CI on the default branch drafts a bug. It needs `github`."""
     meeting_text_in_public: bool = False

@@ -1,13 +1,13 @@
 """Tools with which a model changes a checkout and runs commands in it."""
 
-import shlex
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from typing import Never
 
 from pydantic import BaseModel
 
-from agents.interfaces.repository import BadPath, Checkout, CommandResult
+from agents.interfaces.repository import BadPath, Checkout, CommandResult, NoSuchFile
 from agents.repositories.masked_file import MaskedFile, require_no_copied_mask
 from agents.repositories.material import abridged
 from agents.repositories.read_tools import bad_path_as_misuse
@@ -77,16 +77,18 @@ def _write(checkout: Checkout, call: WriteFile) -> str:
 def edit(checkout: Checkout, path: str, old: str, new: str) -> None:
     """Replace a file's one passage `old`. With none, append to the file or create it. Raises Misuse."""
     with bad_path_as_misuse():
-        text = checkout.read(path) if old or _exists(checkout, path) else ""
+        text = checkout.read(path) if old else _text_so_far(checkout, path)
         new = _with_endings_of(text, new)
         edited = _replaced(text, old, new, path) if old else _appended(text, new)
         require_no_copied_mask(text, edited)
         checkout.write(path, edited)
 
 
-def _exists(checkout: Checkout, path: str) -> bool:
-    """Return whether anything is there. A file that can't be read must not be taken for a new one."""
-    return not checkout.run(f"test -e {shlex.quote(f'./{path}')}").code
+def _text_so_far(checkout: Checkout, path: str) -> str:
+    """Return a file's text, or nothing if it is new. A file that can't be read is not taken for a new one."""
+    with suppress(NoSuchFile):
+        return checkout.read(path)
+    return ""
 
 
 def _appended(text: str, new: str) -> str:

@@ -55,9 +55,10 @@ class Allowlist:
             *indexes.npm_urls(settings),
             *indexes.go_urls(settings),
             *indexes.cargo_urls(settings),
-            *(f"//{host}" for host in hosts),
         ]
-        return cls(pip | set(_addresses(others)), dict.fromkeys(pip, indexes.pip_proxy()))
+        return cls(
+            pip | set(_addresses(others)) | addresses_of(hosts), dict.fromkeys(pip, indexes.pip_proxy())
+        )
 
     def proxy_for(self, address: Address, scheme: str) -> str | None:
         from requests.utils import get_environ_proxies
@@ -67,6 +68,11 @@ class Allowlist:
         url = f"{scheme}://{address.authority}"
         proxy = self.proxies.get(address) or get_environ_proxies(url).get(scheme)
         return f"http://{proxy}" if proxy and "://" not in proxy else proxy
+
+
+def addresses_of(hosts: Iterable[str]) -> set[Address]:
+    """Return the addresses that `setup_hosts` stands for."""
+    return set(_addresses(f"//{host}" for host in hosts))
 
 
 def _addresses(urls: Iterable[str]) -> Iterator[Address]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from agents.base import Failure
-from agents.interfaces.repository import BadPath, CommandResult
+from agents.interfaces.repository import BadPath, CommandResult, NoSuchFile
 from bot.sandbox import shell
 from bot.sandbox.base import Sandbox, make_mounts
 from bot.sandbox.dependencies import Dependencies
@@ -21,7 +21,7 @@ LARGEST_FILE = 2_000_000
 PATCH_ENCODING = "latin-1"
 """A patch is bytes in no one encoding, and this maps any bytes to text and back."""
 
-_REFUSED = 3
+_REFUSED, _ABSENT = 3, 4
 _PRELUDE = f"""
 refuse() {{ echo "$1" >&2; exit {_REFUSED}; }}
 inside() {{
@@ -31,7 +31,7 @@ inside() {{
 """
 _READ = f"""
 inside "$1"
-test -e "$1" || refuse "there is no such file"
+test -e "$1" || exit {_ABSENT}
 test -f "$1" || refuse "it is not a regular file"
 head -c {LARGEST_FILE + 1} "$1" || exit {_REFUSED}
 """
@@ -42,7 +42,7 @@ mkdir -p "${{1%/*}}" && cat >"$1" || exit {_REFUSED}
 """
 _DELETE = f"""
 inside "${{1%/*}}"
-test -e "$1" || test -L "$1" || refuse "there is no such file"
+test -e "$1" || test -L "$1" || exit {_ABSENT}
 rm "$1" || exit {_REFUSED}
 """
 # Python trusts bytecode by its source's size and whole second, so it would hide a quick edit of the same
@@ -59,13 +59,14 @@ class SandboxCheckout:
     for_commands: Sandbox
     """The sandbox for command lines. Its /tmp lasts as long as the checkout."""
     read_only: bool
+    before_commands: Sequence[str] = ()
 
     def run(self, line: str) -> CommandResult:
         # A search is brief, and should not wait behind other runs' tests.
         if self.read_only:
             return shell.run(self.for_commands, line)
         with shell.slot(self.for_commands.alive):
-            return shell.run(self.for_commands, line, first=_DROP_BYTECODE)
+            return shell.run(self.for_commands, line, first="\n".join(self.before_commands))
 
     def read(self, path: str) -> str:
         data = self._on_file("read", _READ, path)
@@ -107,9 +108,15 @@ class SandboxCheckout:
             raise BadPath("Give a file's path inside the repository, relative to its root.")
         if ".git" in (part.lower() for part in place.parts):
             raise BadPath(f"Can't {verb} {path}: .git belongs to git.")
+        if verb != "read" and (
+            within := [one for one in self.work_tree.submodules if place.is_relative_to(one)]
+        ):
+            raise BadPath(f"Can't {verb} {path}: {within[0]} is a submodule, which is another repository.")
         result = self.work_tree.sandbox.run(
             _PRELUDE + script, f"./{place}".encode(errors="replace"), stdin=data
         )
+        if result.code == _ABSENT:
+            raise NoSuchFile(f"Can't {verb} {path}: there is no such file.")
         if result.code == _REFUSED:
             raise BadPath(f"Can't {verb} {path}: {result.cause.rpartition(': ')[2]}.")
         if result.code:
@@ -137,4 +144,5 @@ def open_checkout(
                 environment=dependencies.environment,
                 toolchains=dependencies.installation.toolchains,
             )
-            yield SandboxCheckout(work_tree, for_commands, read_only=False)
+            first = (_DROP_BYTECODE, *dependencies.installation.before_commands)
+            yield SandboxCheckout(work_tree, for_commands, read_only=False, before_commands=first)

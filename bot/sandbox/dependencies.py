@@ -92,7 +92,8 @@ def installed(
 
     `cache` and `hosts`, its `setup_hosts`, belong to one repository.
     """
-    key = repr((installation, sandbox.backend.fingerprint(), sorted(hosts)))
+    submodules = [(submodule.path, submodule.commit) for submodule in origin.submodules]
+    key = repr((installation, sandbox.backend.fingerprint(), sorted(hosts), submodules))
     entry = cache / hashlib.sha256(key.encode()).hexdigest()[:20]
     with locked(entry, sandbox.alive):
         if not entry.exists():

@@ -32,7 +32,7 @@ def run(sandbox: Sandbox, line: str, first: str = "") -> CommandResult:
     script = line.encode(errors="replace")
     if b"\0" in script or len(script) > LONGEST_LINE:
         return CommandResult(2, f"A command must be under {LONGEST_LINE} bytes, with no NUL character.")
-    result = sandbox.run(f'{first}\nexec bash -c "$1" 2>&1', script)
+    result = sandbox.run(f'{first}\nbash -c "$1" 2>&1', script)
     # The command's two streams are one, so the other is bubblewrap's. Its trouble is no verdict on a test.
     if result.code and result.err.startswith(b"bwrap:") and not result.out:
         raise Failure(f"The sandbox could not start: {result.cause}")

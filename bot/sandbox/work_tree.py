@@ -14,11 +14,24 @@ JUNK = ("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", "*.egg-info/", ".c
 # Files are kept byte for byte as they are committed, whatever .gitattributes says.
 _ATTRIBUTES = "* -text -ident -filter -working-tree-encoding !eol !diff\n"
 _GIT = {"GIT_DIR": "/git", "GIT_WORK_TREE": "/bench", "GIT_OPTIONAL_LOCKS": "0"}
+# The arguments, for the repository and then each submodule: a folder, git's own, the objects and a commit.
 _CHECK_OUT = """
-git init --quiet --template=
-echo /objects >/git/objects/info/alternates
-git checkout --quiet --detach "$1"
-echo 'gitdir: /git' >.git
+while (($#)); do
+    export GIT_WORK_TREE=$1 GIT_DIR=$2
+    cd "$1"
+    git init --quiet --template=
+    echo "$3" >"$2/objects/info/alternates"
+    git checkout --quiet --detach "$4"
+    echo "gitdir: $2" >.git
+    shift 4
+done
+"""
+_UNTRACKED = r"""
+while (($#)); do
+    GIT_WORK_TREE=/bench/$1 GIT_DIR=$2 git -C "/bench/$1" ls-files -z --others --directory >/tmp/names
+    while IFS= read -rd '' name; do printf '%s\0' "${1:+$1/}$name"; done </tmp/names
+    shift 2
+done
 """
 _STATUS = "git status --porcelain -z --untracked-files=all --no-renames --ignore-submodules=all"
 _PATCH = """
@@ -38,12 +51,24 @@ class Origin:
     tags: bytes
     """The tags, in the form of `packed-refs`. Some builds take their version from one."""
     shallow: Path
+    submodules: tuple["Submodule", ...] = ()
+    """Those of every depth, each before the ones within it."""
+
+
+@dataclass(frozen=True)
+class Submodule:
+    path: str
+    """Its folder, from the outermost repository's root."""
+    commit: str
+    origin: Origin
 
 
 @dataclass(frozen=True)
 class WorkTree:
     sandbox: Sandbox
     """It has the files at /bench, and git's own folder, read-only, at /git."""
+    submodules: tuple[str, ...] = ()
+    """Their folders. No change within one is listed, or enters a patch."""
 
     @classmethod
     def of(
@@ -51,17 +76,19 @@ class WorkTree:
     ) -> Self:
         tree, git = folder / "tree", folder / "git"
         tree.mkdir()
-        (git / "info").mkdir(parents=True)
-        (git / "info/attributes").write_text(_ATTRIBUTES)
-        (git / "info/exclude").write_text("\n".join([*JUNK, *ignored, ""]), "utf-8")
-        (git / "packed-refs").write_bytes(origin.tags)
-        if origin.shallow.exists():
-            shutil.copy(origin.shallow, git)
-        sandbox = replace(
-            sandbox, readable={**sandbox.readable, "/objects": origin.objects}, writable={"/bench": tree}
+        _prepare(git, origin, ignored)
+        objects = {"/objects": origin.objects}
+        arguments = ["/bench", "/git", "/objects", commit]
+        for number, submodule in enumerate(origin.submodules):
+            _prepare(git / f"modules/{number}", submodule.origin, ())
+            objects[place := f"/submodules/{number}"] = submodule.origin.objects
+            arguments += [f"/bench/{submodule.path}", _git_folder(number), place, submodule.commit]
+        sandbox = replace(sandbox, readable={**sandbox.readable, **objects}, writable={"/bench": tree})
+        cls(replace(sandbox, writable={**sandbox.writable, "/git": git})).do(
+            "check out", _CHECK_OUT, *arguments
         )
-        cls(replace(sandbox, writable={**sandbox.writable, "/git": git})).do("check out", _CHECK_OUT, commit)
-        return cls(replace(sandbox, readable={**sandbox.readable, "/git": git}))
+        submodules = tuple(submodule.path for submodule in origin.submodules)
+        return cls(replace(sandbox, readable={**sandbox.readable, "/git": git}), submodules)
 
     def do(self, what: str, script: str, *arguments: str, stdin: bytes = b"") -> bytes:
         """Run a script of ours, which nothing left in the work tree can reconfigure."""
@@ -77,7 +104,8 @@ class WorkTree:
 
     def untracked(self) -> list[str]:
         """Return what is not in the commit, ignored or not. A folder stands for all within it."""
-        names = self.do("list the new files", "git ls-files -z --others --directory").split(b"\0")[:-1]
+        nested = (part for number, path in enumerate(self.submodules) for part in (path, _git_folder(number)))
+        names = self.do("list the new files", _UNTRACKED, "", "/git", *nested).split(b"\0")[:-1]
         return [path_text(name).removesuffix("/") for name in names]
 
     def patch(self, paths: Sequence[bytes]) -> bytes:
@@ -85,6 +113,19 @@ class WorkTree:
 
     def apply(self, patch: bytes) -> None:
         self.do("restore the changes", "git apply --whitespace=nowarn", stdin=patch)
+
+
+def _git_folder(submodule: int) -> str:
+    return f"/git/modules/{submodule}"
+
+
+def _prepare(git: Path, origin: Origin, ignored: Sequence[str]) -> None:
+    (git / "info").mkdir(parents=True)
+    (git / "info/attributes").write_text(_ATTRIBUTES)
+    (git / "info/exclude").write_text("\n".join([*JUNK, *ignored, ""]), "utf-8")
+    (git / "packed-refs").write_bytes(origin.tags)
+    if origin.shallow.exists():
+        shutil.copy(origin.shallow, git)
 
 
 def path_text(path: bytes) -> str:

@@ -35,7 +35,7 @@ USUAL_DEFAULTS = ("main", "master", "trunk", "develop", "default")
 
 _OVERHEAD = 2048
 """Bytes counted for each file beside its content. This also keeps a batch's names within one command line."""
-_LINK, _NESTED = "120000", "160000"
+_LINK, NESTED = "120000", "160000"
 # Configuration from the environment does not reach the other side of a local push.
 _QUIET_RECEIVER = (
     "git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.denyCurrentBranch=refuse "
@@ -139,6 +139,12 @@ class Mirror:
             self._fetch(ref)
         self._require_commit(commit)
 
+    def fetch_commit(self, commit: str) -> None:
+        """Fetch a commit by its hash alone, as a submodule's repository may have no branch with it."""
+        self._create()
+        if self._lacks(commit):
+            self._fetch(commit)
+
     def fork(self, one: str, other: str) -> str:
         """Return the last commit that the two have in common."""
         self._require_commit(one)
@@ -184,7 +190,7 @@ class Mirror:
 
     def texts(self, entries: Iterable[Entry]) -> dict[Entry, str]:
         """Return the text of each of these files that is not binary or huge. A link's text is its target."""
-        small = [entry for entry in set(entries) if entry.mode != _NESTED and entry.size <= FILES_MB * MB]
+        small = [entry for entry in set(entries) if entry.mode != NESTED and entry.size <= FILES_MB * MB]
         read = zip(small, self.contents(small), strict=True)
         return {entry: data.decode(errors="replace") for entry, data in read if b"\0" not in data}
 
@@ -296,7 +302,7 @@ class Mirror:
         entries = {}
         for about, path in rows:
             mode, _, blob, size = about.decode().split()
-            entries[path_text(path)] = Entry(mode, blob, 0 if mode == _NESTED else int(size))
+            entries[path_text(path)] = Entry(mode, blob, 0 if mode == NESTED else int(size))
         return entries
 
     def _listing(self) -> dict[str, str]:
@@ -399,7 +405,7 @@ class Mirror:
             raise Failure(f"The change is too large: its files come to over {FILES_MB} MB.")
         targets = self.texts(entry for entry in changed.values() if entry.mode == _LINK)
         for path, entry in changed.items():
-            if entry.mode == _NESTED:
+            if entry.mode == NESTED:
                 raise Failure(f"The change puts a nested repository at {path}, which is not allowed.")
             if entry.mode == _LINK and _may_escape(path, targets.get(entry) or "/"):
                 raise Failure(f"The change makes {path} a link that may lead outside the repository's files.")

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,10 +13,12 @@ from agents.interfaces.environment import checked_variables
 from agents.interfaces.repository import Checkout, Command, DependencyChanges, Results
 from bot.integrations.git.mirror import Mirror, Remote
 from bot.integrations.git.results import StoredResults
-from bot.sandbox import conventions, indexes
+from bot.integrations.git.submodules import Submodules
+from bot.sandbox import conventions, indexes, services
 from bot.sandbox.backends import choose_backend
 from bot.sandbox.base import Sandbox
 from bot.sandbox.checkout import PATCH_ENCODING, open_checkout
+from bot.sandbox.conventions import declared_services
 from bot.sandbox.conventions.installation import Installation, Tree
 from bot.sandbox.conventions.manifests import ManifestChanges, changed_manifests, is_manifest, read_by_setup
 from bot.sandbox.dependencies import UNUSED_DAYS, Dependencies, installed
@@ -46,7 +49,7 @@ class SandboxedRepository:
         """Once `alive` is false, whatever is running is killed, and Failure is raised."""
         self._folder = home.absolute() / "repositories" / hashlib.sha256(remote.url.encode()).hexdigest()[:20]
         mark_used(self._folder)
-        self._source = source
+        self._remote, self._source = remote, source
         self._home, self._config, self._alive = home.absolute(), config, alive
         self.mirror = Mirror(self._folder / "mirror.git", remote, alive)
 
@@ -112,7 +115,8 @@ class SandboxedRepository:
     def checkout(
         self, base: Base, commit: str, *, read_only: bool = False, dependencies_of: str | None = None
     ) -> Iterator[Checkout]:
-        sandbox, origin = self._sandbox(), self.mirror.origin(commit)
+        sandbox = self._sandbox()
+        origin = self.mirror.origin(commit) if read_only else self._origin(base.commit, commit)
         dependencies = None if read_only else self._dependencies(base, dependencies_of or base.commit)
         with open_checkout(commit, origin, sandbox, dependencies) as bench:
             yield bench
@@ -123,17 +127,26 @@ class SandboxedRepository:
         )
 
     def _dependencies(self, base: Base, commit: str) -> Dependencies:
+        wanted = declared_services.servers(self._tree(base.commit), self._source.services, self._source.env)
+        servers = services.installation(wanted, self._sandbox())
         source = self._to_set_up(base, commit)
-        return self._installed(
-            self._installation(source), source, self._sandbox(), self.mirror.origin(source)
+        return self._installed(servers + self._installation(source), source)
+
+    def _origin(self, base: str, commit: str) -> Origin:
+        """Return what a work tree of the commit needs, with its submodules."""
+        origin = self.mirror.origin(commit)
+        if not self._source.submodules:
+            return origin
+        submodules = Submodules(
+            self._folder / "submodules", self._remote, self._source.setup_hosts, self._alive
         )
+        return replace(origin, submodules=submodules.of(self.mirror, commit, base))
 
     def _installation(self, commit: str) -> Installation:
         return conventions.installation(self._tree(commit), self._source.setup)
 
-    def _installed(
-        self, installation: Installation, commit: str, sandbox: Sandbox, origin: Origin
-    ) -> Dependencies:
+    def _installed(self, installation: Installation, commit: str) -> Dependencies:
+        sandbox, origin = self._sandbox(), self._origin(commit, commit)
         installation += Installation(environment=checked_variables(self._source.env))
         return installed(
             installation, commit, origin, sandbox, self._folder / "dependencies", self._source.setup_hosts
@@ -151,9 +164,7 @@ class SandboxedRepository:
         for lock, project in filter(None, (conventions.lock(tree, path) for path in changed.locks)):
             settings = indexes.settings()
             try:
-                made = self._installed(
-                    lock.installation(project, settings), source, self._sandbox(), self.mirror.origin(source)
-                )
+                made = self._installed(lock.installation(project, settings), source)
                 texts |= lock.updated(project, made.folder, settings)
             except Failure as failure:
                 # A configured set-up may give the installer options that this lacks.

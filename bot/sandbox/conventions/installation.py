@@ -71,6 +71,8 @@ class Installation:
     """The versions that set-up and commands need. A language's first is the one on their PATH."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """Variables for set-up and commands."""
+    before_commands: tuple[str, ...] = ()
+    """Scripts that run before each of a checkout's commands, to start its services."""
 
     def __add__(self, other: "Installation") -> "Installation":
         return Installation(
@@ -79,6 +81,7 @@ class Installation:
             self.kept + other.kept,
             self.toolchains + other.toolchains,
             {**self.environment, **other.environment},
+            self.before_commands + other.before_commands,
         )
 
     def within(self, folder: str) -> "Installation":
