@@ -1,9 +1,10 @@
 """Describes an agent's tools to Claude, and turns its calls into results."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic
+from typing import Any, Generic
 
 from anthropic import transform_schema
 from anthropic.types import ToolParam, ToolUseBlock
@@ -15,6 +16,8 @@ from agents.tools import Finished, Misuse, Tool
 
 LONGEST_RESULT = 60_000
 """The most characters in a tool's result. Every later turn pays for it again."""
+
+_EMPTY_DEFAULT = re.compile(r"\s*\{default: (?:|False|\[\])\}$")
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,19 @@ class Toolbox(Generic[Result]):
 
 
 def _definition(tool: Tool[Result]) -> ToolParam:
-    schema = transform_schema(tool.arguments)
+    schema = _shortened(transform_schema(tool.arguments))
     description = schema.pop("description", "")
     return {"name": tool.name, "description": description, "input_schema": schema, "strict": True}
+
+
+def _shortened(schema: dict[str, Any]) -> dict[str, Any]:
+    """Drop the titles, which repeat the names, and the mention of empty defaults. Each turn pays for them."""
+    kept = {key: _shortened(part) if isinstance(part, dict) else part for key, part in schema.items()}
+    if isinstance(kept.get("title"), str):
+        del kept["title"]
+    if isinstance(words := kept.get("description"), str):
+        kept["description"] = _EMPTY_DEFAULT.sub("", words)
+    return {key: part for key, part in kept.items() if part != ""}
 
 
 def _fit(text: str) -> str:

@@ -46,12 +46,21 @@ from bot.store.tables import (
 from bot.store.transfer import copy_to, last_id
 from bot.wiring import HANDLERS
 from evals.scenarios import fake_similarity
-from evals.scenarios.given import CHANNEL
+from evals.scenarios.given import CHANNEL, Given
 from evals.scenarios.simulation import Simulation, World
 from tests.stored.write import story
 from tests.support.command import CLOSED
 from tests.support.stored_databases import STORED
 from tests.support.threads import thread
+
+FINISH = {"finish": {"files": []}}
+IMPLEMENTER = [
+    # The feedback that waits, and then the plan, whose steps don't say exactly where their code goes.
+    {"edit_file": {"path": "total.py", "old": "sum(amounts)", "new": "sum(amounts or [])"}},
+    {"finish": {"files": ["total.py"]}},
+    {"write_file": {"path": "tests/test_total.py", "text": "from total import total\n"}} | FINISH,
+    {"write_file": {"path": "total.py", "text": "def total(amounts):\n    return sum(amounts)\n"}} | FINISH,
+]
 
 
 @pytest.fixture(params=STORED, ids=lambda stored: stored.name)
@@ -72,7 +81,7 @@ def simulation(request, stored, original, tmp_path):
     else:
         copy_to(original, url := request.getfixturevalue("bare_postgres_url"))
     embedding.provide(fake_similarity.NAME, fake_similarity.SharedWords())
-    given, _ = story()
+    given = story()[0].overlaid(Given(replies={"implementer": IMPLEMENTER}))
     with closing(Database(url)) as database:
         (then,) = rows(database, func.max(AuditRow.at))
         with time_machine.travel(dt.datetime.fromtimestamp(then + 3600, dt.UTC)) as clock:
@@ -220,6 +229,7 @@ def test_its_buttons_still_work_and_its_runs_go_on(simulation, stored):
             engine.queue.put(session, step, long=False)
     simulation.run_steps()
     assert [one for one in simulation.trace.attempts if "internal error" in one.says] == []
+    assert {one.state for one in simulation.trace.attempts if one.role == "implementer"} == {"done"}
     assert set(rows(database, StepRow.state, StepRow.id.in_([step.id for step in unfinished]))) <= {
         "done",
         "idle",

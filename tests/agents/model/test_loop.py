@@ -27,6 +27,7 @@ def test_tools_are_strict_described_by_their_docstrings_and_never_forced(api, lo
     [request] = api.requests
     assert request.tools == ["read", "write", "finish", "give_up"]
     assert request.body["tools"][0]["description"] == "Read a file."
+    assert request.body["tools"][0]["input_schema"]["properties"]["path"] == {"type": "string"}
     assert all(tool["strict"] for tool in request.body["tools"])
     assert "tool_choice" not in request.body
 
