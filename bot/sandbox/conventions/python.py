@@ -1,43 +1,49 @@
 """The set-up and checks of a Python project. Its virtual environment imports the checkout's code first."""
 
-import operator
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
+from packaging.requirements import InvalidRequirement, Requirement
+
+from agents.base import Unworkable
 from agents.interfaces.repository import Command
+from bot.sandbox.conventions import python_installers, python_tests
+from bot.sandbox.conventions.declared import tox
 from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths, reachable
+from bot.sandbox.conventions.python_installers import LOCKS, installer_of
+from bot.sandbox.conventions.python_project import MANIFEST as MANIFEST
 from bot.sandbox.conventions.python_project import PythonProject
+from bot.sandbox.conventions.python_versions import chosen_python
+from bot.sandbox.toolchains import Toolchain
 
-MANIFEST = r"pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|pytest\.ini"
-
-_TESTS = r"(.*/)?(test_[^/]*|[^/]*_test)\.py"
 _MANIFESTS = r"(.*/)?(pyproject\.toml|setup\.(py|cfg))|.*(requirements|constraints).*\.(txt|in)"
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _COMPILED = r".*\.(c|cc|cpp|h|hpp|pyx|pxd|rs)|(.*/)?Cargo\.(toml|lock)"
 _GENERATED = (r".*\.egg-info", r".*version\w*\.py", r".*\.so")
 _PYTEST = ("pytest", "pluggy", "iniconfig", "packaging", "pygments")
-_SIGNS = {">=": operator.ge, ">": operator.gt, "==": operator.eq, "<": operator.lt, "<=": operator.le}
 
-_SITE = "cd /deps/venv/lib/python*/site-packages"
-_VENV = '"$(realpath "$(command -v python3)")" -m venv /deps/venv'
+_VENV = "/deps/venv"
+"""The environment on every command's PATH: the root project's, or else a link to the first project's."""
+# Not one that another project has made or chosen.
+_USUAL_PYTHON = '"$(realpath "$(PATH=${PATH#*/deps/toolchains:} command -v python3)")"'
 # After the standard library, but ahead of any installed copy of the project.
 _CHECKOUT_FIRST = (
-    "import sys; at = [p.endswith('site-packages') for p in sys.path].index(True); "
-    "sys.path[at:at] = ['/bench/src', '/bench']"
+    "import sys; at = [p.endswith('site-packages') for p in sys.path].index(True); sys.path[at:at] = {}"
 )
-_PYTEST_SCRIPT = '#!/bin/sh\nexec /deps/venv/bin/python -m pytest "$@"'
+_PYTEST_SCRIPT = '#!/bin/sh\nexec "${0%/*}/python" -m pytest "$@"'
 
 
 def checks(tree: Tree) -> list[Command]:
-    if not _is_python(tree):
+    if not (project := _project(tree)):
         return []
-    project, found = PythonProject(tree), []
-    if tree.matching(_TESTS) or project.configures("pytest") or "pytest.ini" in tree.blobs:
-        found.append(Command("test", "python -m pytest -rfE --tb=short"))
+    found = [Command("test", line) for line in python_tests.lines(project)]
     if "ruff" in project.named and (project.configures("ruff") or tree.matching(r"\.?ruff\.toml")):
         found.append(Command("lint", "ruff check ."))
     ini = "".join(map(tree.text, ("mypy.ini", ".mypy.ini", "setup.cfg")))
@@ -47,29 +53,37 @@ def checks(tree: Tree) -> list[Command]:
             *re.findall(r"^(\w+) *=", ini.partition("[mypy]")[2], re.M),
         }
         found.append(Command("lint", "mypy" if options & {"files", "packages", "modules"} else "mypy ."))
-    return found
+    return [replace(command, line=_activated(tree, command.line)) for command in found]
 
 
 def installation(tree: Tree) -> Installation:
-    if not _is_python(tree):
+    if not (project := _project(tree)):
         return Installation()
-    project = PythonProject(tree)
-    if project.self_contained and (copy := _copy_pytest()) and _our_pytest_fits(project):
-        return Installation((Step(f"{_VENV} --without-pip"), copy, *_describe(project), _checkout_first()))
-    installs = [Step(f"pip install --quiet {shlex.join(wanted)}", online=True) for wanted in _wanted(project)]
-    inputs = tuple(
-        f"{tree.blobs[path]} {path}" for path in sorted({*reads(tree), *tree.matching(_MANIFESTS)})
-    )
-    return Installation((Step(_VENV), *installs, _checkout_first()), inputs, _GENERATED)
+    python, installer, venv = chosen_python(project), installer_of(project), _venv(tree)
+    first = _checkout_first(venv, [project])
+    if installer == "pip" and project.self_contained and (copy := _copy_pytest(venv, python, project.lines)):
+        return _environment(tree, python, [copy, *_describe(venv, project), first], pip=False)
+    steps = [*python_installers.provide(installer, project), *python_installers.install(installer, project)]
+    paths = map(tree.from_root, {*reads(tree), *tree.matching(_MANIFESTS)})
+    inputs = tuple(f"{tree.root.blobs[path]} {path}" for path in sorted(paths))
+    environment = _environment(tree, python, [*steps, first], pip=installer != "uv")
+    return environment + Installation(inputs=inputs, kept=_GENERATED)
 
 
 def reads(tree: Tree) -> set[str]:
-    """Return the project's files and requirements, what they refer to, and its extensions' sources."""
-    if not _is_python(tree):
+    """Return the workspace's files and requirements, what they refer to, and its extensions' sources."""
+    if not (project := _project(tree)):
         return set()
-    project = PythonProject(tree)
-    built = [*_PROJECT_FILES, *tree.matching(_COMPILED)] if project.buildable else []
-    return reachable(tree, ["pyproject.toml", *project.requirement_files, *built], referred)
+    installer = installer_of(project)
+    own = [".python-version", *tox.FILES]
+    own += project.requirement_files if installer == "pip" else [LOCKS[installer], f"{installer}.toml"]
+    for folder, one in {".": project, **project.members}.items():
+        built = [*_PROJECT_FILES, *one.tree.matching(_COMPILED)] if one.buildable else ["pyproject.toml"]
+        own += [posixpath.normpath(f"{folder}/{path}") for path in built]
+    local = (path for one in project.workspace for path in one.local_packages)
+    files = {posixpath.normpath(f"{path}/{name}") for path in local for name in (".", *_PROJECT_FILES)}
+    outside = {posixpath.relpath(f"/{path}", f"/{tree.folder}") for path in files & tree.root.blobs.keys()}
+    return reachable(tree, own, referred) | outside
 
 
 def referred(tree: Tree, path: str) -> Iterator[str]:
@@ -91,62 +105,92 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
                 yield from () if editable else tree.matching(f"{re.escape(local)}/.*")
 
 
-def around(tree: Tree, own: Installation) -> Installation:
-    """Give configured set-up commands an environment to install into, and add pytest if they do not."""
-    if not _is_python(tree):
+def around(trees: Sequence[Tree], own: Installation) -> Installation:
+    """Give configured set-up commands one environment to install into, and add pytest if they do not.
+
+    `trees` are the repository's projects. The commands can use uv and Poetry without installing them.
+    """
+    if not (found := [project for tree in trees if (project := _project(tree))]):
         return own
-    pytest = _copy_pytest() or Step("pip install --quiet pytest", online=True)
-    return Installation((Step(_VENV),)) + own + Installation((pytest, _checkout_first()))
+    python = None
+    with suppress(Unworkable):  # Whoever wrote the commands may know that another version will do.
+        python = chosen_python(found[0])
+    lines = "\n".join(step.line for step in own.steps)
+    used = [name for name in LOCKS if re.search(rf"(?m)(^|[;&|(]) *{name} ", lines)]
+    installers = [step for name in used for step in python_installers.provide(name, found[0])]
+    add_pytest = "python -c 'import pytest' || { python -m ensurepip && python -m pip install --quiet pytest; }"
+    pytest = _copy_pytest(_VENV, python) or Step(add_pytest, online=True)
+    before = _environment(trees[0].root, python, installers, pip=True)
+    return before + own + Installation((pytest, _checkout_first(_VENV, found)))
 
 
-def _is_python(tree: Tree) -> bool:
-    if tree.matching(MANIFEST):
-        return True
-    if tree.matching(rf"(?!docs?/|tests?/)[^/]+/(?:{MANIFEST})"):
-        return False
-    return bool(tree.matching(r".*\.py")) and not tree.matching(r"go\.mod|package\.json")
+def _project(tree: Tree) -> PythonProject | None:
+    """Return the folder's project. Tools' settings, or a few scripts, beside other projects don't make one."""
+    project = PythonProject(tree)
+    if not tree.matching(MANIFEST) and (tree.matching(r"go\.mod|package\.json") or not tree.matching(r".*\.py")):
+        return None
+    if project.nested and not (project.members or project.buildable or project.named):
+        return project if python_tests.own_tests(project) else None
+    return project
 
 
-def _wanted(project: PythonProject) -> Iterator[list[str]]:
-    """Yield the arguments of each `pip install`. A file with hashes can't be installed with anything else."""
-    yield from (["-r", path] for path in project.requirement_files)
-    itself = f".[{','.join(project.extras)}]" if project.extras else "."
-    yield [*(["-e", itself] if project.buildable else []), *project.requirements, "pytest"]
+def _venv(tree: Tree) -> str:
+    return shlex.quote(f"/deps/venvs/{tree.folder}/venv") if tree.folder else _VENV
 
 
-def _checkout_first() -> Step:
-    return Step(f"{_SITE} && echo {shlex.quote(_CHECKOUT_FIRST)} >0-bench.pth")
+def _activated(tree: Tree, line: str) -> str:
+    return f"export PATH={_venv(tree)}/bin:$PATH && {line}" if tree.folder else line
 
 
-def _describe(project: PythonProject) -> Iterator[Step]:
+def _environment(tree: Tree, python: Toolchain | None, steps: Sequence[Step], *, pip: bool) -> Installation:
+    """Return the installation that makes a project's virtual environment, and runs these steps in it."""
+    program = shlex.quote(str(python.program)) if python else _USUAL_PYTHON
+    create = f"{program} -m venv {_venv(tree)}{'' if pip else ' --without-pip'}"
+    if tree.folder:
+        create += f" && {{ test -e {_VENV} || ln -s {_venv(tree)} {_VENV}; }}"
+    within = (replace(step, line=_activated(tree, step.line)) for step in steps)
+    return Installation((Step(create), *within), toolchains=(python,) if python else ())
+
+
+def _in_site_packages(venv: str, line: str) -> str:
+    return f"cd {venv}/lib/python*/site-packages && {line}"
+
+
+def _checkout_first(venv: str, projects: Sequence[PythonProject]) -> Step:
+    """Put the projects' folders on the path, and those of local packages, which an installer may copy."""
+    folders = [project.tree.folder for project in projects]
+    folders += [path for project in projects for one in project.workspace for path in one.local_packages]
+    paths = [posixpath.normpath(f"/bench/{folder}/{part}") for folder in folders for part in ("src", "")]
+    code = shlex.quote(_CHECKOUT_FIRST.format(ascii(paths)))
+    return Step(_in_site_packages(venv, f"echo {code} >0-bench.pth"))
+
+
+def _describe(venv: str, project: PythonProject) -> Iterator[Step]:
     """Write the metadata that lets a project which was never installed look up its own version."""
     name, version = (project.table("project").get(key) for key in ("name", "version"))
     if name and version:
-        folder = shlex.quote(f"{re.sub(r'[-_.]+', '_', name).lower()}-{version}.dist-info")
+        folder = shlex.quote(f"{project.name.replace('-', '_')}-{version}.dist-info")
         fields = shlex.quote(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}")
-        yield Step(f"{_SITE} && mkdir -p {folder} && echo {fields} >{folder}/METADATA")
+        yield Step(_in_site_packages(venv, f"mkdir -p {folder} && echo {fields} >{folder}/METADATA"))
 
 
-def _our_pytest_fits(project: PythonProject) -> bool:
-    """Return whether the bot's pytest is a version that the project allows."""
-    ours = _numbers(metadata.version("pytest"))
-    pins = re.findall(r"^\s*pytest\s*([<>=!~][^;#\n]*)", "\n".join(project.lines), re.M | re.I)
-    clauses = re.findall(r"([<>=!~]+)\s*([\w.*]+)", " ".join(pins))
-    return all(sign in _SIGNS and _SIGNS[sign](ours, _numbers(version)) for sign, version in clauses)
+def _copy_pytest(venv: str, python: Toolchain | None, requirements: Sequence[str] = ()) -> Step | None:
+    """Return a step that copies the bot's pytest, which is pure Python, into an environment without one.
 
-
-def _numbers(version: str) -> list[int]:
-    return [*map(int, re.findall(r"\d+", version)), 0, 0][:3]
-
-
-def _copy_pytest() -> Step | None:
-    """Return a step that copies the bot's pytest, which is pure Python, into an environment without one."""
+    Return None if it does not meet the requirements, or might need more on an older Python.
+    """
     try:
         packages = [metadata.distribution(name) for name in _PYTEST]
-    except metadata.PackageNotFoundError:
+        wanted = [Requirement(text) for line in requirements if (text := line.partition("#")[0].strip())]
+    except (metadata.PackageNotFoundError, InvalidRequirement):
+        return None
+    if python and python.numbers[:2] < sys.version_info[:2]:
+        return None
+    if not all(one.specifier.contains(packages[0].version) for one in wanted):
         return None
     tops = {(package, file.parts[0]) for package in packages for file in package.files or ()}
     paths = sorted(Path(str(p.locate_file(top))) for p, top in tops if top not in ("..", "__pycache__"))
-    script = f"echo {shlex.quote(_PYTEST_SCRIPT)} >/deps/venv/bin/pytest && chmod +x /deps/venv/bin/pytest"
+    script = f"echo {shlex.quote(_PYTEST_SCRIPT)} >{venv}/bin/pytest && chmod +x {venv}/bin/pytest"
     copy = f"mkdir lent && cp -a {shlex.join(map(str, paths))} lent && echo lent >lent.pth"
-    return Step(f"{_SITE} && if ! test -e pytest; then {copy} && {script}; fi", borrows=tuple(paths))
+    line = _in_site_packages(venv, f"if ! test -e pytest; then {copy} && {script}; fi")
+    return Step(line, borrows=tuple(paths))
