@@ -12,14 +12,15 @@ def archive(path, files):
             zipped.writestr(name, text)
 
 
-def wheel(folder, name, files):
+def wheel(folder, name, files, version="1"):
     about = {
-        "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n",
+        "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
         "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         "RECORD": "",
     }
-    described = {f"{name}-1.dist-info/{key}": text for key, text in about.items()}
-    archive(folder / f"{name}-1-py3-none-any.whl", files | described)
+    described = {f"{name}-{version}.dist-info/{key}": text for key, text in about.items()}
+    archive(path := folder / f"{name}-{version}-py3-none-any.whl", files | described)
+    return path
 
 
 def go_sum(files, prefix=""):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions import cargo, go, node, python
+from bot.sandbox.conventions.declared.makefile import Makefile
 from bot.sandbox.conventions.installation import Installation, Step, Tree
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.conventions.projects import Language, product_folders, projects
@@ -18,7 +19,9 @@ _LINTER = re.compile(r"lint|\b(?:ruff|flake8|mypy|pyright|black|prettier|tsc|vet
 
 
 def checks(tree: Tree) -> list[Command]:
-    found = [command for project in projects(tree, LANGUAGES) for command in project.checks()]
+    found = [command for project in projects(tree, LANGUAGES) for command in project.checks]
+    if not any(command.kind == "test" for command in found) and (target := Makefile(tree).test_target):
+        found.append(Command("test", f"make {target}"))  # No language's runner was found in it to spell out.
     return sorted(found, key=lambda command: _ORDER.index(command.kind))
 
 
@@ -31,7 +34,7 @@ def lock(tree: Tree, path: str) -> tuple[Lock, Tree] | None:
     """Return how a lock is updated, with the files of its project."""
     folder, name = posixpath.split(path)
     project = tree.under(folder) if folder else tree
-    locks = (language.lock(project) for language in (go, node, cargo))
+    locks = (language.lock(project) for language in LANGUAGES)
     return next(((one, project) for one in locks if one and name in one.files), None)
 
 

@@ -9,6 +9,8 @@ from typing import Any
 
 from agents.base import Failure, Unworkable
 from agents.interfaces.repository import Command
+from bot.sandbox.conventions.declared import declared
+from bot.sandbox.conventions.declared.shell import without_options
 from bot.sandbox.conventions.installation import Installation, Step, Tree, reachable
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.toolchains import Toolchain
@@ -16,6 +18,7 @@ from bot.sandbox.toolchains import Toolchain
 MANIFEST = r"Cargo\.toml"
 
 _SETTINGS = ("rust-toolchain", "rust-toolchain.toml", ".cargo/config", ".cargo/config.toml")
+_OTHER_BUILD = re.compile(r"-Z|--(release|profile|target|no-run|bench)")
 _SEARCHED_FOR_TESTS = 20
 # Cargo takes a mirror only from a file. As a replacement for crates.io, it is never named in a lock.
 _USE_MIRROR = r"""read -r kind place <<<"$CARGO_MIRROR"; mkdir -p "$CARGO_HOME" && cd "$CARGO_HOME" &&
@@ -29,10 +32,19 @@ def checks(tree: Tree) -> list[Command]:
     # Below the root, a crate with no tests is most often a part of another language's project.
     if "Cargo.toml" not in tree.blobs or (tree.folder and not _has_tests(tree)):
         return []
-    found = [Command("test", f"cargo test{_scope(tree)} --no-fail-fast")]
+    line = declared(tree, MANIFEST, _as_test_command).line
+    found = [Command("test", line or f"cargo test{_scope(tree)} --no-fail-fast")]
     if tree.matching(r"\.?clippy\.toml"):
         found.append(Command("lint", f"cargo clippy{_scope(tree)} --all-targets"))
     return found
+
+
+def _as_test_command(words: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Return a `cargo test` that goes on past a failure, or None unless it can use what set-up compiled."""
+    if words[:2] != ("cargo", "test") or any(map(_OTHER_BUILD.match, words)):
+        return None
+    rest = without_options(words[2:], "-q|-v+|--(?:quiet|verbose|no-fail-fast)", "--color")
+    return "cargo", "test", "--no-fail-fast", *rest
 
 
 def installation(tree: Tree) -> Installation:

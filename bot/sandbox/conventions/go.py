@@ -5,6 +5,8 @@ import re
 import shlex
 
 from agents.interfaces.repository import Command
+from bot.sandbox.conventions.declared import declared
+from bot.sandbox.conventions.declared.shell import without_options
 from bot.sandbox.conventions.installation import Installation, Step, Tree, in_folder, named_paths
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.conventions.projects import product_folders
@@ -18,15 +20,23 @@ _FILES = r"(.*/)?go\.(mod|sum|work|work\.sum)"
 
 
 def checks(tree: Tree) -> list[Command]:
-    own = [Command("build", _VET), Command("test", _TEST)]
-    if tree.matching(r"\.golangci\.(ya?ml|toml|json)"):
-        own.append(Command("lint", "golangci-lint run"))
-    return [
-        Command(command.kind, in_folder(folder, command.line))
-        for folder in _modules(tree)
-        for command in own
-        if command.kind != "test" or not folder or _has_tests(tree, folder)
-    ]
+    found = []
+    for folder in _modules(tree):
+        found.append(Command("build", in_folder(folder, _VET)))
+        if not folder or _has_tests(tree, folder):
+            line = declared(tree.under(folder) if folder else tree, MANIFEST, _as_test_command).line
+            found.append(Command("test", in_folder(folder, line or _TEST)))
+        if tree.matching(r"\.golangci\.(ya?ml|toml|json)"):
+            found.append(Command("lint", in_folder(folder, "golangci-lint run")))
+    return found
+
+
+def _as_test_command(words: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Return a `go test` that names each test and writes no report, or None for any other command."""
+    if words[:2] != ("go", "test") or any(word.startswith(("-bench", "-fuzz")) for word in words):
+        return None
+    rest = without_options(words[2:], "-(?:v|json|cover|failfast)", "-(?:cover(?:profile|mode|pkg)|count)")
+    return "go", "test", "-v", "-count=1", *rest
 
 
 def installation(tree: Tree) -> Installation:

@@ -32,7 +32,7 @@ _PACKAGE_KEYS = re.compile(
 _PINNED = re.compile(
     "[dD]ependenc|overrides|resolutions|workspaces|catalog|members|patch|sources|requires-python"
 )
-_BUILD_TOOLS = re.compile(r"poetry.*|setuptools.*|hatch|flit|pdm|uv|maturin|scikit-build|meson-python")
+_BUILD_TOOLS = re.compile(r"poetry.*|setuptools.*|hatch|flit|pdm|uv|maturin|scikit-build|meson-python|tox")
 
 
 @dataclass(frozen=True)

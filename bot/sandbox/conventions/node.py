@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions import node_scripts, node_versions
+from bot.sandbox.conventions.declared import declared
 from bot.sandbox.conventions.installation import Installation, Step, Tree, in_folder, named_paths, reachable
 from bot.sandbox.conventions.locks import Lock
 from bot.sandbox.conventions.node_installers import LOCKS, SETTINGS, installer, uses_plug_and_play
@@ -16,6 +17,11 @@ from bot.sandbox.conventions.node_package import NEEDS, in_build_order, members,
 MANIFEST = r"package\.json"
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepublish", "prepare")
 
+_RUNNER = re.compile(
+    r"(?:(?:npx|bunx|yarn|pnpm(?: exec)?) |\S*/\.bin/)?"
+    r"((?:jest|vitest|mocha|ava|tap|node --test|bun test)(?: .*)?)"
+)
+_TEST_SCRIPT = re.compile(r"(?:npm|yarn|pnpm|bun) (?:run )?(?:tests|unit|test[:-](?:unit|ci|all|run))\b")
 _ALSO_READ = r"patches/.*|\.yarn/(patches|plugins|releases)/.*"
 _KEPT = (r"(.*/)?node_modules", r"\.pnp\.[\w.]+", r"\.yarn(/.*)?", r"yarn\.lock|pnpm-lock\.yaml")
 _ENVIRONMENT = {
@@ -29,15 +35,32 @@ _ENVIRONMENT = {
 
 
 def checks(tree: Tree) -> list[Command]:
-    """Return the package's own scripts. If it has no tests, its members' scripts supply what it lacks."""
+    """Return the package's own scripts. If it has no tests, its members' scripts supply what it lacks.
+
+    If they have none either, a Makefile or CI may say how to run them.
+    """
+    if "package.json" not in tree.blobs:
+        return []
     found = _checks_in(tree, "package.json")
     if "test" in (kinds := {command.kind for command in found}):
         return found
     inner = (command for path in in_build_order(tree, members(tree)) for command in _checks_in(tree, path))
-    return found + [command for command in inner if command.kind not in kinds]
+    found += [command for command in inner if command.kind not in kinds]
+    if not any(command.kind == "test" for command in found):
+        line = declared(tree, MANIFEST, _as_test_command).line
+        found += [one for one in _checks_in(tree, "package.json", test=line or "") if one.kind == "test"]
+    return found
 
 
-def _checks_in(tree: Tree, path: str) -> list[Command]:
+def _as_test_command(words: tuple[str, ...]) -> list[str] | None:
+    """Return a command that starts a test runner or a script named for tests, or None for any other."""
+    line = " ".join(words)
+    if runner := _RUNNER.fullmatch(line):
+        return [runner[1]]
+    return [line] if _TEST_SCRIPT.match(line) else None
+
+
+def _checks_in(tree: Tree, path: str, **scripts: str) -> list[Command]:
     folder = posixpath.dirname(path)
 
     def runnable(line: str) -> str:
@@ -49,7 +72,7 @@ def _checks_in(tree: Tree, path: str) -> list[Command]:
             line = f"export PATH={':'.join(dict.fromkeys(bins))}:$PATH; {line}"
         return in_folder(folder, line)
 
-    found = node_scripts.checks(package(tree, path)["scripts"])
+    found = node_scripts.checks(package(tree, path)["scripts"] | scripts)
     return [replace(command, line=runnable(command.line)) for command in found]
 
 

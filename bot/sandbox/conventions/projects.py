@@ -4,10 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 from agents.interfaces.repository import Command
 from bot.sandbox.conventions.installation import Installation, Tree, in_folder
+from bot.sandbox.conventions.locks import Lock
 
 DEEPEST = 3
 
@@ -30,6 +32,8 @@ class Language(Protocol):
 
     def installation(self, tree: Tree) -> Installation: ...
 
+    def lock(self, tree: Tree) -> Lock | None: ...
+
     def reads(self, tree: Tree) -> set[str]:
         """Return the files that the installation reads, with the manifests of a workspace's members."""
 
@@ -41,6 +45,7 @@ class Project:
     language: Language
     tree: Tree
 
+    @cached_property
     def checks(self) -> list[Command]:
         found = self.language.checks(self.tree)
         return [replace(command, line=in_folder(self.tree.folder, command.line)) for command in found]
@@ -53,7 +58,7 @@ class Project:
 
     @property
     def has_tests(self) -> bool:
-        return any(command.kind == "test" for command in self.language.checks(self.tree))
+        return any(command.kind == "test" for command in self.checks)
 
     def includes(self, other: "Project") -> bool:
         """Return whether the other is a part of this one: a member of its workspace, or under its tests."""
@@ -76,7 +81,7 @@ def projects(tree: Tree, languages: Sequence[Language]) -> list[Project]:
             project = Project(language, tree.under(folder))
             if any(outer.includes(project) for outer in found):
                 continue
-            if project.has_tests if tested else project.checks():
+            if project.has_tests if tested else project.checks:
                 found.append(project)
     return found
 

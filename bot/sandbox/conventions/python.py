@@ -14,9 +14,11 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from agents.base import Unworkable
 from agents.interfaces.repository import Command
-from bot.sandbox.conventions import python_installers, python_tests
+from bot.sandbox.conventions import python_installers, python_tests, uv_lock
 from bot.sandbox.conventions.declared import tox
 from bot.sandbox.conventions.installation import Installation, Step, Tree, named_paths, reachable
+from bot.sandbox.conventions.locks import Lock
+from bot.sandbox.conventions.projects import product_folders
 from bot.sandbox.conventions.python_installers import LOCKS, installer_of
 from bot.sandbox.conventions.python_project import MANIFEST as MANIFEST
 from bot.sandbox.conventions.python_project import PythonProject
@@ -64,10 +66,19 @@ def installation(tree: Tree) -> Installation:
     if installer == "pip" and project.self_contained and (copy := _copy_pytest(venv, python, project.lines)):
         return _environment(tree, python, [copy, *_describe(venv, project), first], pip=False)
     steps = [*python_installers.provide(installer, project), *python_installers.install(installer, project)]
-    paths = map(tree.from_root, {*reads(tree), *tree.matching(_MANIFESTS)})
-    inputs = tuple(f"{tree.root.blobs[path]} {path}" for path in sorted(paths))
     environment = _environment(tree, python, [*steps, first], pip=installer != "uv")
-    return environment + Installation(inputs=inputs, kept=_GENERATED)
+    return environment + Installation(inputs=_inputs(tree), kept=_GENERATED)
+
+
+def lock(tree: Tree) -> Lock | None:
+    project = PythonProject(tree)
+    if not tree.blobs.keys() & LOCKS.values():
+        return None
+    installer = installer_of(project)
+    steps = [*python_installers.provide(installer, project), Step(f"{installer} lock", online=True)]
+    update = _environment(tree, chosen_python(project), steps, pip=False) + Installation(inputs=_inputs(tree))
+    found = Lock((LOCKS[installer],), update)
+    return replace(found, portable=uv_lock.portable) if installer == "uv" else found
 
 
 def reads(tree: Tree) -> set[str]:
@@ -105,33 +116,44 @@ def referred(tree: Tree, path: str) -> Iterator[str]:
                 yield from () if editable else tree.matching(f"{re.escape(local)}/.*")
 
 
-def around(trees: Sequence[Tree], own: Installation) -> Installation:
+def around(tree: Tree, own: Installation) -> Installation:
     """Give configured set-up commands one environment to install into, and add pytest if they do not.
 
-    `trees` are the repository's projects. The commands can use uv and Poetry without installing them.
+    The commands can use uv and Poetry without installing them.
     """
-    if not (found := [project for tree in trees if (project := _project(tree))]):
+    trees = (tree, *map(tree.under, product_folders(tree, MANIFEST)))
+    if not (found := list(filter(None, map(_project, trees)))):
         return own
     python = None
     with suppress(Unworkable):  # Whoever wrote the commands may know that another version will do.
         python = chosen_python(found[0])
     lines = "\n".join(step.line for step in own.steps)
     used = [name for name in LOCKS if re.search(rf"(?m)(^|[;&|(]) *{name} ", lines)]
-    installers = [step for name in used for step in python_installers.provide(name, found[0])]
-    add_pytest = "python -c 'import pytest' || { python -m ensurepip && python -m pip install --quiet pytest; }"
+    steps = (step for name in used for step in python_installers.provide(name, found[0]))
+    installers = [replace(step, optional=True) for step in steps]
+    add_pytest = (
+        "python -c 'import pytest' || { python -m ensurepip && python -m pip install --quiet pytest; }"
+    )
     pytest = _copy_pytest(_VENV, python) or Step(add_pytest, online=True)
-    before = _environment(trees[0].root, python, installers, pip=True)
+    before = _environment(tree, python, installers, pip=True)
     return before + own + Installation((pytest, _checkout_first(_VENV, found)))
 
 
 def _project(tree: Tree) -> PythonProject | None:
-    """Return the folder's project. Tools' settings, or a few scripts, beside other projects don't make one."""
+    """Return the folder's project. Tools' settings or scripts beside other projects don't make one."""
     project = PythonProject(tree)
-    if not tree.matching(MANIFEST) and (tree.matching(r"go\.mod|package\.json") or not tree.matching(r".*\.py")):
+    if not tree.matching(MANIFEST) and (
+        tree.matching(r"go\.mod|package\.json") or not tree.matching(r".*\.py")
+    ):
         return None
     if project.nested and not (project.members or project.buildable or project.named):
         return project if python_tests.own_tests(project) else None
     return project
+
+
+def _inputs(tree: Tree) -> tuple[str, ...]:
+    paths = map(tree.from_root, {*reads(tree), *tree.matching(_MANIFESTS)})
+    return tuple(f"{tree.root.blobs[path]} {path}" for path in sorted(paths))
 
 
 def _venv(tree: Tree) -> str:

@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Literal
 
+from bot.sandbox.conventions import uv_lock
 from bot.sandbox.conventions.installation import Step
 from bot.sandbox.conventions.python_needs import package_name
 from bot.sandbox.conventions.python_project import PythonProject
@@ -15,7 +16,6 @@ from bot.sandbox.conventions.python_project import PythonProject
 Installer = Literal["uv", "poetry", "pip"]
 
 LOCKS: dict[Installer, str] = {"uv": "uv.lock", "poetry": "poetry.lock"}
-PYPI = "https://pypi.org/simple"
 
 _LAUNCHER = """#!/bin/bash
 export VIRTUAL_ENV=$(realpath "$(dirname "$(command -v python)")/..")
@@ -87,7 +87,9 @@ def provide(installer: Installer, project: PythonProject) -> list[Step]:
 def install(installer: Installer, project: PythonProject) -> list[Step]:
     """Return the steps that install the project's dependencies, the project itself and pytest."""
     if installer == "pip":
-        return [Step(f"pip install --quiet {shlex.join(wanted)}", online=True) for wanted in _for_pip(project)]
+        return [
+            Step(f"pip install --quiet {shlex.join(wanted)}", online=True) for wanted in _for_pip(project)
+        ]
     steps = _with_uv(project) if installer == "uv" else _with_poetry(project)
     # By name alone, so that whatever the lock has installed stays at its version.
     names = shlex.join(dict.fromkeys((*map(package_name, _further(project)), "pytest")))
@@ -105,7 +107,12 @@ def _for_pip(project: PythonProject) -> Iterator[list[str]]:
     """Yield the arguments of each `pip install`. A file with hashes can't be installed with anything else."""
     yield from (["-r", path] for path in project.requirement_files)
     itself = f".[{','.join(project.extras)}]" if project.extras else "."
-    yield [*(["-e", itself] if project.buildable else []), *project.requirements, *_further(project), "pytest"]
+    yield [
+        *(["-e", itself] if project.buildable else []),
+        *project.requirements,
+        *_further(project),
+        "pytest",
+    ]
 
 
 def _with_uv(project: PythonProject) -> list[Step]:
@@ -115,11 +122,13 @@ def _with_uv(project: PythonProject) -> list[Step]:
     if "uv.lock" not in project.tree.blobs:
         return [Step(f"uv sync {chosen}", online=True)]
     line = f"uv sync --frozen {chosen}"
-    indexes = dict.fromkeys(re.findall(r'registry = "(http[^"]+)"', project.tree.text("uv.lock")))
-    if PYPI in indexes:
+    indexes = uv_lock.indexes(project.tree.text("uv.lock"))
+    if uv_lock.PYPI in indexes:
         # The lock has PyPI's addresses. From any other index, the same files are found by their hashes.
-        others = "".join(f" --index {shlex.quote(url)}" for url in indexes if url != PYPI)
-        mirrored = f"uv export --frozen {chosen} -o /tmp/locked.txt && uv pip install -qr /tmp/locked.txt --no-deps"
+        others = "".join(f" --index {shlex.quote(url)}" for url in indexes if url != uv_lock.PYPI)
+        mirrored = (
+            f"uv export --frozen {chosen} -o /tmp/locked.txt && uv pip install -qr /tmp/locked.txt --no-deps"
+        )
         line = f'if test -z "$PIP_INDEX_URL$PIP_NO_INDEX"; then {line}; else {mirrored}{others}; fi'
     return [Step(line, online=True)]
 
@@ -127,7 +136,9 @@ def _with_uv(project: PythonProject) -> list[Step]:
 def _with_poetry(project: PythonProject) -> list[Step]:
     groups = project.table("tool", "poetry", "group") | project.table("dependency-groups")
     chosen = [f"--with={name}" for name in project.groups] + [f"--extras={name}" for name in project.extras]
-    chosen += [f"--without={name}" for name in ("doc", "docs") if name in groups and name not in project.groups]
+    chosen += [
+        f"--without={name}" for name in ("doc", "docs") if name in groups and name not in project.groups
+    ]
     return [
         Step("poetry check --lock >/dev/null 2>&1 || poetry lock", online=True),
         Step(shlex.join(("poetry", "install", "--no-root", *chosen)), online=True),

@@ -61,7 +61,9 @@ class Needs:
             requirement = Requirement(wanted)
         except InvalidRequirement:
             return
-        if not (requirement.url or wanted.endswith((".whl", ".gz")) or _NOT_FOR_TESTS.fullmatch(requirement.name)):
+        if not (
+            requirement.url or wanted.endswith((".whl", ".gz")) or _NOT_FOR_TESTS.fullmatch(requirement.name)
+        ):
             self.packages.append(wanted)
 
 

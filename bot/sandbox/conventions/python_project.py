@@ -13,7 +13,7 @@ from typing import Any
 from agents.base import Failure
 from bot.sandbox.conventions.declared import Declared, declared, tox
 from bot.sandbox.conventions.installation import Tree
-from bot.sandbox.conventions.projects import project_folders
+from bot.sandbox.conventions.projects import product_folders
 from bot.sandbox.conventions.python_needs import Needs, package_name
 from bot.sandbox.conventions.python_runners import as_test_command
 
@@ -78,14 +78,16 @@ class PythonProject:
     @cached_property
     def nested(self) -> list[str]:
         """The folders within it that have manifests of their own."""
-        return list(dict.fromkeys((*self.members, *project_folders(self.tree, MANIFEST))))
+        return list(dict.fromkeys((*self.members, *product_folders(self.tree, MANIFEST))))
 
     @property
     def local_packages(self) -> list[str]:
         """The paths of the folders and archives that it depends on, from the repository's root."""
         sources = (self.table("tool", "uv", "sources"), *self._poetry_tables.values())
         entries = (entry for table in sources for entry in table.values())
-        return [self.tree.from_root(one["path"]) for one in entries if isinstance(one, dict) and "path" in one]
+        return [
+            self.tree.from_root(one["path"]) for one in entries if isinstance(one, dict) and "path" in one
+        ]
 
     @property
     def buildable(self) -> bool:
@@ -158,7 +160,9 @@ class PythonProject:
     @property
     def _poetry_tables(self) -> dict[str, dict[str, Any]]:
         tables = {key: self.table("tool", "poetry", key) for key in ("dependencies", "dev-dependencies")}
-        return tables | {name: self.table("tool", "poetry", "group", name, "dependencies") for name in self.groups}
+        return tables | {
+            name: self.table("tool", "poetry", "group", name, "dependencies") for name in self.groups
+        }
 
     @property
     def _own(self) -> list[str]:

@@ -69,4 +69,6 @@ def _allows(text: str, python: Toolchain) -> bool:
 
 def _with_signs(clauses: str) -> str:
     found = re.findall(r"([<>=!~]*) *(\d[\w.*]*)", clauses)
-    return ",".join(f"{sign}{number}" if sign else f"=={number.removesuffix('.*')}.*" for sign, number in found)
+    return ",".join(
+        f"{sign}{number}" if sign else f"=={number.removesuffix('.*')}.*" for sign, number in found
+    )

@@ -14,7 +14,7 @@ from bot.sandbox.conventions.declared import workflows
 from bot.sandbox.conventions.declared.makefile import Makefile
 from bot.sandbox.conventions.declared.shell import Call, calls, is_known, unquoted, with_assignments
 from bot.sandbox.conventions.installation import Tree, in_folder
-from bot.sandbox.conventions.projects import project_folders
+from bot.sandbox.conventions.projects import product_folders
 
 Runner = Callable[[tuple[str, ...]], Sequence[str] | None]
 """Returns a command's words as they should be run, or None unless it starts one of a language's runners."""
@@ -27,7 +27,9 @@ _WRAPPER_VALUE = re.compile(r"-p|--(?:with.*|python|package|project|(?:only-|no-
 _INTERPRETER = re.compile(r"python3?|node")
 _ARGUMENTS = re.compile(r""""\$(?:[@*]|\{[@*]\})"|\$(?:[@*]|\{[@*]\})""")
 _OWN_FOLDER = re.compile(r"""\$\(dirname "?\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})"?\)""")
-_NOT_FOR_TESTS = re.compile(r"PATH|HOME|CI|.*COLORS?|COVERAGE_.*|(?:PIP|UV|POETRY|TOX)_.*|.*_VERSION")
+_NOT_FOR_TESTS = re.compile(
+    r"PATH|HOME|CI|.*COLORS?|(?:COVERAGE|PIP|UV|POETRY|TOX|CARGO)_.*|RUSTFLAGS|.*_VERSION"
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def declared(tree: Tree, manifest: str, runner: Runner, scripts: Sequence[str] =
     The order is the language's own `scripts`, a test script, the Makefile and CI. `manifest` is the
     language's, by which a command in another project's folder is left to that one.
     """
-    others = [*project_folders(tree.root, manifest), tree.from_root(".")]
+    others = [*product_folders(tree.root, manifest), tree.from_root(".")]
 
     def is_ours(call: Call) -> bool:
         holders = (folder for folder in others if f"{call.folder}/".startswith(f"{folder}/"))
@@ -148,11 +150,12 @@ def _line(tree: Tree, commands: Sequence[Call]) -> str | None:
         if not all(map(is_known, call.words)) or not (place == "." or tree.under(place).blobs):
             return None
         # The repository's configured `env` comes first.
-        variables = (
+        variables = " ".join(
             f"{name}=${{{name}-{value}}}"
             for name, value in call.variables.items()
             if not _NOT_FOR_TESTS.fullmatch(name)
         )
-        lines.append(in_folder("" if place == "." else place, " ".join((*variables, *call.words))))
+        line = f"export {variables} && " * bool(variables) + " ".join(call.words)
+        lines.append(in_folder("" if place == "." else place, line))
     lines = list(dict.fromkeys(lines))
-    return " && ".join(f"( {line} )" if lines[1:] and line.startswith("cd ") else line for line in lines)
+    return " && ".join(f"( {line} )" if lines[1:] and " && " in line else line for line in lines)

@@ -68,7 +68,7 @@ def _settings(tree: Tree, minor: int) -> Settings:
         if "[testenv" in text:
             return _from_ini(text, minor)
     table = tomllib.loads(tree.text("tox.toml")) or table
-    named = next(filter(None, map(table.get("env", {}).get, _SECTIONS)), {})
+    named: dict[str, Any] = next(filter(None, map(table.get("env", {}).get, _SECTIONS)), {})
     return {
         name.replace("_", ""): list(_toml_lines(value))
         for name, value in (table.get("env_run_base", {}) | named).items()
@@ -97,7 +97,8 @@ def _from_ini(text: str, minor: int) -> Settings:
     parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
     parser.read_string(text)
     sections = {
-        name: {key.replace("_", ""): value for key, value in parser[name].items()} for name in parser.sections()
+        name: {key.replace("_", ""): value for key, value in parser[name].items()}
+        for name in parser.sections()
     }
     core = sections.get("tox") or sections.get("tox:tox", {})
     listed = [name for part in _split(core.get("envlist", "")) for name in _alternatives(part)]

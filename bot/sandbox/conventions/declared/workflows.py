@@ -19,7 +19,7 @@ _OTHER_SYSTEM = re.compile(r"(?i)windows|macos")
 
 
 def jobs(tree: Tree) -> list[str]:
-    """Return a script for each job that checks a change on Linux, the likeliest to be the usual tests first."""
+    """Return a script for each job that checks a change on Linux, the likeliest to run the tests first."""
     found = [
         (f"{path.rpartition('/')[2]} {name}", name, script)
         for path in tree.matching(r"\.github/workflows/[^/]+\.ya?ml")
