@@ -56,7 +56,8 @@ def mirror(tmp_path, monkeypatch):
 
 
 def described(name, *needs):
-    return f'[project]\nname = "{name}"\nversion = "1"\nrequires-python = ">=3.11"\ndependencies = {list(needs)}\n'
+    fields = f'name = "{name}"\nversion = "1"\nrequires-python = ">=3.11"\ndependencies = {list(needs)}'
+    return f"[project]\ndescription = ''\n{fields}\n"
 
 
 def asserting(modules, condition):

@@ -86,8 +86,8 @@ def reads(tree: Tree) -> set[str]:
     if not (project := _project(tree)):
         return set()
     installer = installer_of(project)
-    own = [".python-version", *tox.FILES]
-    own += project.requirement_files if installer == "pip" else [LOCKS[installer], f"{installer}.toml"]
+    own = [".python-version", *tox.FILES, *project.requirement_files]
+    own += [] if installer == "pip" else [LOCKS[installer], f"{installer}.toml"]
     for folder, one in {".": project, **project.members}.items():
         built = [*_PROJECT_FILES, *one.tree.matching(_COMPILED)] if one.buildable else ["pyproject.toml"]
         own += [posixpath.normpath(f"{folder}/{path}") for path in built]

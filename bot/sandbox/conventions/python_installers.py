@@ -93,8 +93,11 @@ def install(installer: Installer, project: PythonProject) -> list[Step]:
     steps = _with_uv(project) if installer == "uv" else _with_poetry(project)
     # By name alone, so that whatever the lock has installed stays at its version.
     names = shlex.join(dict.fromkeys((*map(package_name, _further(project)), "pytest")))
-    pip = "uv pip" if installer == "uv" else "pip"
-    return [*steps, Step(f"{pip} install --quiet {names}", online=True)]
+    pip = f"{'uv pip' if installer == 'uv' else 'pip'} install --quiet"
+    # These come first, so that the lock has the last word. A requirements.txt is mostly its export.
+    lists = (path for path in project.requirement_files if path != "requirements.txt")
+    first = (Step(f"{pip} -r {shlex.quote(path)}", online=True) for path in lists)
+    return [*first, *steps, Step(f"{pip} {names}", online=True)]
 
 
 def _further(project: PythonProject) -> list[str]:
@@ -120,8 +123,8 @@ def _with_uv(project: PythonProject) -> list[Step]:
     extras = [f"--extra={name}" for one in project.workspace for name in one.extras if one.name]
     chosen = shlex.join(dict.fromkeys(("--quiet", "--all-packages", *groups, *extras)))
     if "uv.lock" not in project.tree.blobs:
-        return [Step(f"uv sync {chosen}", online=True)]
-    line = f"uv sync --frozen {chosen}"
+        return [Step(f"uv sync --inexact {chosen}", online=True)]
+    line = f"uv sync --frozen --inexact {chosen}"
     indexes = uv_lock.indexes(project.tree.text("uv.lock"))
     if uv_lock.PYPI in indexes:
         # The lock has PyPI's addresses. From any other index, the same files are found by their hashes.

@@ -24,9 +24,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
-        self.wfile.write(content)
+        self.wfile.write(b"" if self.command == "HEAD" else content)
 
-    do_GET = do_POST = do_CONNECT = answer
+    do_GET = do_HEAD = do_POST = do_CONNECT = answer
 
     def log_message(self, *_):
         pass
